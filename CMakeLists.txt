@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+project(pathyard VERSION 0.1.0 DESCRIPTION "A pathfinding service for games" LANGUAGES C)
+
+option(PATHYARD_TESTS "Build the tests (needs cmocka)" OFF)
+option(PATHYARD_BENCH "Build the benchmarks (needs libtcod)" OFF)
+option(PATHYARD_WERROR "Treat warnings as errors" OFF)
+set(PATHYARD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fused multiply-add would make results depend on the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
+                    $<$<BOOL:${PATHYARD_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(${PROJECT_SOURCE_DIR})
+if(PATHYARD_SANITIZE)
+  add_compile_options(-fsanitize=${PATHYARD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${PATHYARD_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# The product is held to stricter warnings than its tests.
+function(pathyard_strict target)
+  target_compile_options(${target} PRIVATE -Wpedantic -Wconversion -Wmissing-prototypes -Wformat=2
+                                           -Wundef -Wvla -Wwrite-strings)
+endfunction()
+
+# One target a folder. Dependencies point one way: service -> workers -> queue, maps.
+add_subdirectory(maps)
+add_subdirectory(queue)
+add_subdirectory(workers)
+add_subdirectory(config)
+add_subdirectory(service)
+
+if(PATHYARD_TESTS OR PATHYARD_BENCH)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

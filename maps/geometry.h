@@ -1,0 +1,47 @@
+/* Cells and rectangles. x is the column and y the row; y grows downwards. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int32_t x, y;
+} yard_cell;
+
+typedef struct {
+    int32_t x, y, width, height;
+} yard_rect;
+
+static inline bool yard_cell_equal(yard_cell a, yard_cell b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline bool yard_rect_holds(yard_rect rect, yard_cell cell)
+{
+    return cell.x >= rect.x && (int64_t)cell.x - rect.x < rect.width && cell.y >= rect.y &&
+           (int64_t)cell.y - rect.y < rect.height;
+}
+
+static inline int32_t yard_min(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int32_t yard_max(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The cells in both; its width or height is 0 if there are none. */
+static inline yard_rect yard_rect_overlap(yard_rect a, yard_rect b)
+{
+    int32_t x = yard_max(a.x, b.x);
+    int32_t y = yard_max(a.y, b.y);
+    return (yard_rect){x, y, yard_max(0, yard_min(a.x + a.width, b.x + b.width) - x),
+                       yard_max(0, yard_min(a.y + a.height, b.y + b.height) - y)};
+}
+
+static inline bool yard_rect_empty(yard_rect rect)
+{
+    return rect.width <= 0 || rect.height <= 0;
+}

@@ -1,0 +1,52 @@
+/* The structures that searches read, derived from a snapshot on first use and kept in a cache.
+ * They are a pure function of the cells, so no result depends on what the cache holds.
+ * Every call here is safe from any thread. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "maps/geometry.h"
+#include "maps/status.h"
+#include "maps/world/snapshot.h"
+
+typedef struct yard_cache yard_cache;
+typedef struct yard_view yard_view;
+
+typedef struct {
+    /* Open views and the one used last are never evicted, so they alone can exceed this. */
+    size_t budget_bytes;
+    bool portable_kernels; /* do not use AVX2 even if the CPU has it; results are the same */
+} yard_cache_options;
+
+typedef struct {
+    size_t bytes, views;
+    uint64_t hits, builds, evictions; /* of views, since creation */
+    const char *kernels;              /* "avx2" or "portable" */
+} yard_cache_stats;
+
+YARD_MUST_USE yard_status yard_cache_create(yard_cache_options options, yard_cache **out);
+
+/* Every view must be closed first. Accepts NULL. */
+void yard_cache_destroy(yard_cache *cache);
+
+void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes);
+
+yard_cache_stats yard_cache_read_stats(yard_cache *cache);
+
+typedef enum {
+    YARD_VIEW_REGIONS,   /* enough for reachability and exact searches */
+    YARD_VIEW_HIERARCHY, /* that, and the distance tables of fast searches */
+} yard_view_depth;
+
+/* Pins a snapshot's structures, building those that are missing or waiting for the thread that is
+ * building them. The view keeps the snapshot alive, and any number of threads may read it. */
+YARD_MUST_USE yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot,
+                                         yard_view_depth depth, yard_view **out);
+
+/* Accepts NULL. */
+void yard_view_close(yard_view *view);
+
+/* YARD_OK if a path joins the cells; else the first that holds of YARD_OUT_OF_BOUNDS,
+ * YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no search. */
+YARD_MUST_USE yard_status yard_view_reach(const yard_view *view, yard_cell from, yard_cell to);

@@ -1,0 +1,38 @@
+/* The changes that an edit is made of. Coordinates are absolute; shapes are clipped to the world.
+ * Workers replay stored edits, so the cells of a shape and these limits must never change. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#include "maps/geometry.h"
+
+enum {
+    /* Bounds the magnitude of an origin and of a shape's coordinates, sizes and radius. */
+    YARD_MAX_COORDINATE = 1 << 28,
+    /* Bounds one edit's drawing, in cells: each shape counts its clipped bounding box, or for
+     * `cells` its length, and each row that a line or polygon side crosses counts 64 more. */
+    YARD_MAX_EDIT_WORK = 1 << 28,
+};
+
+typedef enum {
+    YARD_SHAPE_RECT,    /* rect; a width or height of 0 is empty */
+    YARD_SHAPE_CELLS,   /* points; there may be none */
+    YARD_SHAPE_CIRCLE,  /* cells whose centres are at most `radius` from `centre` */
+    YARD_SHAPE_LINE,    /* at least one point; its cells join edge to edge */
+    YARD_SHAPE_POLYGON, /* that line, closed, and all that it winds around */
+} yard_shape_kind;
+
+typedef struct {
+    yard_shape_kind kind;
+    yard_rect rect;
+    yard_cell centre;
+    double radius;
+    const yard_cell *points; /* borrowed */
+    size_t point_count;
+} yard_shape;
+
+/* Sets the terrain of a shape's cells. */
+typedef struct {
+    yard_shape shape;
+    uint8_t terrain;
+} yard_change;

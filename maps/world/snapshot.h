@@ -1,0 +1,38 @@
+/* One version of a world, frozen at creation. Any thread that holds a reference may read, fork or
+ * edit it without a lock. On YARD_OK the caller owns one reference to *out; otherwise it is NULL. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#include "maps/geometry.h"
+#include "maps/status.h"
+#include "maps/world/change.h"
+
+enum { YARD_MAX_SIDE = 8192 };
+
+typedef struct yard_snapshot yard_snapshot;
+
+/* `bounds` is the origin and a size of 1 to YARD_MAX_SIDE a side. Copies `terrain`, one byte a
+ * cell, row by row; if it is NULL every cell is `fill`. */
+YARD_MUST_USE yard_status yard_snapshot_create(yard_rect bounds, const uint8_t *terrain,
+                                               uint8_t fill, yard_snapshot **out);
+
+/* The start of a separate world with the same cells, in constant time. Use it, not a second
+ * reference, when both will be edited: the cache keeps the newest structures of each world. */
+YARD_MUST_USE yard_status yard_snapshot_fork(const yard_snapshot *from, yard_snapshot **out);
+
+/* The next version: `from` with the changes applied in order, sharing every untouched tile.
+ * YARD_ERR_INVALID and YARD_ERR_TOO_LARGE (see change.h) are found before any drawing. */
+YARD_MUST_USE yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes,
+                                             size_t count, yard_snapshot **out);
+
+/* Adds a reference to one that is known to be alive. */
+yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);
+
+/* Drops a reference; the last one frees it. Accepts NULL. */
+void yard_snapshot_release(yard_snapshot *snapshot);
+
+yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
+
+/* Writes the terrain of `area` row by row; cells outside the world read as 0. */
+void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain);
