@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "workers/log.h"
+
 typedef struct yard_worker yard_worker;
 
 /* Strings are copied by yard_worker_start. */
@@ -14,6 +16,7 @@ typedef struct {
     unsigned threads;   /* that search; at least 1 */
     size_t cache_bytes; /* budget for derived structures */
     uint32_t reply_ttl_ms;
+    yard_logger logger;
 } yard_worker_options;
 
 /* Starts serving; while Redis cannot be reached it logs why and keeps trying.

@@ -1,0 +1,11 @@
+# Debian's interpreter is the one that sees python3-redis and python3-pytest.
+set(PATHYARD_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has redis and pytest")
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite IN LISTS suites)
+  get_filename_component(name ${suite} NAME_WE)
+  string(REPLACE "test_" "integration_" name ${name})
+  add_test(NAME ${name} COMMAND ${PATHYARD_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
+  set_tests_properties(${name} PROPERTIES LABELS integration TIMEOUT 900
+                       ENVIRONMENT PATHYARD_BIN=${PROJECT_BINARY_DIR}/pathyard)
+endforeach()

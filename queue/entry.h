@@ -1,0 +1,48 @@
+/* The streams of a partition and the entries in them. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    YARD_MAX_NAME = 128,    /* bytes in a name, and in a client's `id` */
+    YARD_ID_TEXT_SIZE = 42, /* two 64-bit numbers, a dash and a NUL */
+};
+
+typedef enum { YARD_STREAM_EDITS, YARD_STREAM_JOBS, YARD_STREAM_BULK } yard_stream;
+
+/* Borrowed bytes, not NUL-terminated. `at` is NULL for something absent. */
+typedef struct {
+    const char *at;
+    size_t size;
+} yard_bytes;
+
+/* A stream ID. No entry has 0-0. */
+typedef struct {
+    uint64_t ms, sequence;
+} yard_id;
+
+/* Its bytes belong to whatever it was read from. */
+typedef struct {
+    yard_id stream_id;
+    yard_bytes client, id, body, data;
+    yard_bytes stray; /* the name of the first field that is unknown or repeated */
+} yard_entry;
+
+/* "edits", "jobs" or "bulk". */
+const char *yard_stream_name(yard_stream stream);
+
+/* The bytes of a string, without its NUL. */
+yard_bytes yard_bytes_of(const char *text);
+
+/* True for 1 to YARD_MAX_NAME characters of A-Z a-z 0-9 . _ - : / */
+bool yard_name_valid(yard_bytes name);
+
+/* Accepts exactly "MS-SEQUENCE". */
+bool yard_id_parse(yard_bytes text, yard_id *id);
+
+/* Writes "MS-SEQUENCE" and a NUL, and returns `text`. */
+const char *yard_id_format(yard_id id, char text[YARD_ID_TEXT_SIZE]);
+
+/* Negative, zero or positive as `a` is before, at or after `b`. */
+int yard_id_compare(yard_id a, yard_id b);

@@ -1,0 +1,43 @@
+/* A small blocking client: add entries to a partition and wait for their replies.
+ * One thread at a time may use it. The program must ignore SIGPIPE. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "queue/entry.h"
+
+typedef struct yard_requester yard_requester;
+
+typedef struct {
+    yard_stream stream;
+    const char *id;   /* echoed in the reply */
+    const char *body; /* JSON */
+    const void *data; /* NULL for none */
+    size_t data_size;
+} yard_request;
+
+/* Connects under a fresh client name. `timeout_ms` bounds connecting and each command.
+ * Returns NULL with the cause in `why`. No error text ever holds a password. */
+yard_requester *yard_requester_connect(const char *redis_url, const char *partition,
+                                       uint32_t timeout_ms, char *why, size_t why_size);
+
+/* Accepts NULL. */
+void yard_requester_close(yard_requester *requester);
+
+/* Copies a request into the output buffer, with no round trip. The next flush or wait sends it. */
+bool yard_requester_send(yard_requester *requester, const yard_request *request);
+
+/* Sends what is buffered and checks that Redis took all of it. */
+bool yard_requester_flush(yard_requester *requester);
+
+/* Flushes, then returns the next reply, in whatever order they come: JSON text that the caller
+ * frees. NULL on failure, or when none came in `timeout_ms`, after which waiting again is fine. */
+char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms);
+
+/* Sends one request and waits for a reply. Use it when no other reply is outstanding. */
+char *yard_requester_ask(yard_requester *requester, const yard_request *request,
+                         uint32_t timeout_ms);
+
+/* Why the last call failed. */
+const char *yard_requester_error(const yard_requester *requester);

@@ -1,0 +1,77 @@
+"""Fixtures. Every server and worker is private to its test and is stopped by process ID."""
+
+import contextlib
+import os
+import pathlib
+import tempfile
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Client, RedisServer, Worker  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of the `pathyard` program."""
+    path = os.environ.get("PATHYARD_BIN")
+    assert path, "set PATHYARD_BIN to the pathyard program"
+    return os.path.abspath(path)
+
+
+@pytest.fixture
+def folder():
+    """A temporary folder whose path is short enough to hold a unix socket."""
+    with tempfile.TemporaryDirectory(prefix="yard-") as path:
+        yield pathlib.Path(path)
+
+
+@pytest.fixture
+def start_redis(folder):
+    """start_redis(*arguments, tcp=False, password=None) gives a running RedisServer."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*arguments, **options):
+            home = pathlib.Path(tempfile.mkdtemp(dir=folder))
+            started = RedisServer(home, *arguments, **options)
+            stack.callback(started.stop)
+            started.start()
+            return started
+
+        yield start
+
+
+@pytest.fixture
+def server(start_redis):
+    """A Redis with no workers: `server.url`, and `server.redis`, a connection."""
+    return start_redis()
+
+
+@pytest.fixture
+def start_worker(program, folder, start_redis):
+    """start_worker(url, threads=2, partitions=(), arguments=()) gives a Worker.
+
+    It depends on start_redis so that workers stop before their Redis does.
+    """
+    with contextlib.ExitStack() as stack:
+
+        def start(url, **options):
+            home = pathlib.Path(tempfile.mkdtemp(dir=folder))
+            started = Worker(program, url, home / "worker.log", **options)
+            stack.callback(started.stop)
+            started.wait_for_log("event=")  # by now it handles signals
+            return started
+
+        yield start
+
+
+@pytest.fixture
+def worker(server, start_worker):
+    return start_worker(server.url)
+
+
+@pytest.fixture
+def client(server, worker):
+    """A client of a Redis that one worker serves."""
+    return Client(server.redis)

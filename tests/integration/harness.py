@@ -1,0 +1,158 @@
+"""A private Redis, worker processes and a protocol client, for tests of the real program."""
+
+import itertools
+import json
+import os
+import socket
+import subprocess
+import time
+import uuid
+
+import redis
+
+PATIENCE = 60  # seconds; only a failing test waits this long
+
+
+def wait_until(condition, what):
+    """Polls until `condition` returns something true, and returns that."""
+    give_up = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < give_up, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def clean_environment():
+    """This process's environment without the developer's own Pathyard settings."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("PATHYARD_")}
+
+
+class RedisServer:
+    """A redis-server on a unix socket in `folder` and, with `tcp`, on a free loopback port."""
+
+    def __init__(self, folder, *arguments, tcp=False, password=None):
+        self.folder = folder
+        self.socket = str(folder / "redis.sock")
+        self.port = free_port() if tcp else 0
+        self.url = f"redis://127.0.0.1:{self.port}" if tcp else f"unix://{self.socket}"
+        self.arguments = [*arguments, *(["--requirepass", password] if password else [])]
+        self.redis = redis.Redis(unix_socket_path=self.socket, password=password)
+        self.process = None
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command += ["--unixsocket", self.socket, "--dir", str(self.folder), *self.arguments]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_until(self._answers, "Redis to start")
+
+    def stop(self):
+        """Kills it: whatever was not saved is lost."""
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+        self.redis.connection_pool.disconnect()
+
+    def _answers(self):
+        assert self.process.poll() is None, "redis-server exited"
+        try:
+            return self.redis.ping()
+        except redis.ConnectionError:
+            return False
+
+
+class Worker:
+    """One `pathyard serve` process."""
+
+    def __init__(self, program, url, log_path, threads=2, partitions=(), arguments=()):
+        command = [program, "serve", "--redis", url, "--threads", str(threads), *arguments]
+        for partition in partitions:
+            command += ["--partition", partition]
+        self.log_path = log_path
+        self.stopped = False
+        with open(log_path, "wb") as log:
+            self.process = subprocess.Popen(
+                command, stdout=log, stderr=log, cwd=log_path.parent, env=clean_environment()
+            )
+
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def wait_for_log(self, text, count=1):
+        wait_until(lambda: self.log().count(text) >= count, f"{text!r} in the log")
+
+    def stop(self, expect=0):
+        """Asks it to stop and checks its exit status, which is how sanitizers report."""
+        if self.stopped:
+            return
+        self.process.terminate()
+        try:
+            assert self.process.wait(PATIENCE) == expect, self.log()
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.stopped = True
+        self.process.kill()
+        self.process.wait()
+
+
+class Client:
+    """A game's side of the protocol. It fails the test if an entry is answered twice."""
+
+    def __init__(self, connection, partition="main"):
+        self.redis = connection
+        self.partition = partition
+        self.name = f"test-{uuid.uuid4().hex}"
+        self.versions = {}  # id -> the entry's stream ID
+        self._ids = itertools.count(1)
+        self._replies = {}
+
+    def key(self, name):
+        return f"pathyard:{{{self.partition}}}:{name}"
+
+    def send(self, body, data=None, stream=None):
+        """Adds an entry and returns its id. `body` is a dict, or text to send as it is."""
+        if isinstance(body, dict):
+            stream = stream or ("edits" if "." in str(body.get("op")) else "jobs")
+            body = json.dumps(body)
+        entry_id = str(next(self._ids))
+        fields = {"client": self.name, "id": entry_id, "body": body}
+        if data is not None:
+            fields["data"] = data
+        self.versions[entry_id] = self.redis.xadd(self.key(stream or "jobs"), fields).decode()
+        return entry_id
+
+    def next_reply(self):
+        popped = self.redis.blpop(self.key(f"reply:{self.name}"), PATIENCE)
+        assert popped, "no reply came"
+        reply = json.loads(popped[1])
+        assert reply["id"] not in self._replies, f"{reply['id']} was answered twice"
+        self._replies[reply["id"]] = reply
+        return reply
+
+    def wait(self, entry_id):
+        while entry_id not in self._replies:
+            self.next_reply()
+        return self._replies[entry_id]
+
+    def ask(self, body, data=None, stream=None):
+        return self.wait(self.send(body, data, stream))
+
+    def ok(self, body, data=None, stream=None):
+        reply = self.ask(body, data, stream)
+        assert reply["status"] == "ok", reply
+        return reply
+
+    def error(self, body, data=None, stream=None):
+        reply = self.ask(body, data, stream)
+        assert reply["status"] == "error", reply
+        return reply["error"]
+
+    def unread(self):
+        return self.redis.llen(self.key(f"reply:{self.name}"))
