@@ -1,0 +1,2 @@
+add_library(yard_formats STATIC movingai.c)
+pathyard_strict(yard_formats)

@@ -1,0 +1,1 @@
+pathyard_unit_test(movingai yard_formats)
