@@ -1,1 +1,16 @@
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+add_library(yard_maps STATIC
+  base/array.c base/hash.c base/index.c
+  cache/cache.c cache/derive.c cache/parts.c
+  ground/ground.c ground/outline.c ground/regions.c
+  hierarchy/climb.c hierarchy/cluster.c hierarchy/leaf.c hierarchy/marks.c hierarchy/portals.c
+  hierarchy/unpack.c
+  kernels/avx2.c kernels/portable.c
+  search/astar.c search/fast.c search/path.c search/price.c search/reach.c search/searcher.c
+  search/straighten.c
+  world/shape.c world/snapshot.c world/terrain.c)
+target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
+pathyard_strict(yard_maps)
+
 add_subdirectory(formats)

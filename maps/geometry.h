@@ -45,3 +45,39 @@ static inline bool yard_rect_empty(yard_rect rect)
 {
     return rect.width <= 0 || rect.height <= 0;
 }
+
+/* The change in [x, y] of one step, clockwise from east. The odd ones are diagonal. */
+typedef enum {
+    YARD_EAST,
+    YARD_SOUTH_EAST,
+    YARD_SOUTH,
+    YARD_SOUTH_WEST,
+    YARD_WEST,
+    YARD_NORTH_WEST,
+    YARD_NORTH,
+    YARD_NORTH_EAST,
+    YARD_DIRECTIONS,
+} yard_direction;
+
+static inline yard_cell yard_step(unsigned direction)
+{
+    static const yard_cell steps[YARD_DIRECTIONS] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
+                                                     {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
+    return steps[direction];
+}
+
+static inline yard_cell yard_cell_moved(yard_cell cell, unsigned direction, int32_t steps)
+{
+    yard_cell step = yard_step(direction);
+    return (yard_cell){cell.x + step.x * steps, cell.y + step.y * steps};
+}
+
+static inline bool yard_is_diagonal(unsigned direction)
+{
+    return direction & 1;
+}
+
+static inline unsigned yard_opposite(unsigned direction)
+{
+    return direction ^ 4;
+}

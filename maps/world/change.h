@@ -9,8 +9,9 @@
 enum {
     /* Bounds the magnitude of an origin and of a shape's coordinates, sizes and radius. */
     YARD_MAX_COORDINATE = 1 << 28,
-    /* Bounds one edit's drawing, in cells: each shape counts its clipped bounding box, or for
-     * `cells` its length, and each row that a line or polygon side crosses counts 64 more. */
+    /* Bounds one edit's drawing. Inside the world, a rectangle, circle or polygon counts the cells
+     * of its bounding box, and each side of a line or polygon its width plus 64 for each row;
+     * `cells` counts its length. */
     YARD_MAX_EDIT_WORK = 1 << 28,
 };
 

@@ -1,5 +1,6 @@
 /* One version of a world, frozen at creation. Any thread that holds a reference may read, fork or
- * edit it without a lock. On YARD_OK the caller owns one reference to *out; otherwise it is NULL. */
+ * edit it without a lock. On YARD_OK the caller owns one reference to *out; otherwise it is NULL.
+ */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +34,9 @@ yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);
 void yard_snapshot_release(yard_snapshot *snapshot);
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
+
+/* About how many bytes the edit that made this snapshot added to the one before it. */
+size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);
 
 /* Writes the terrain of `area` row by row; cells outside the world read as 0. */
 void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain);

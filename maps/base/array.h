@@ -1,0 +1,27 @@
+/* Arrays that grow. A zeroed one is empty; free `items` when done. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type */
+#define YARD_ARRAY(type)                                                                           \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Makes room for `needed` items in all. False if memory ran out; the array is then unchanged. */
+#define YARD_RESERVE(array, needed)                                                                \
+    ((needed) <= (array).capacity ||                                                               \
+     ((array).items = yard_array_grow((array).items, &(array).capacity, (needed),                  \
+                                      sizeof(__typeof__(*(array).items))),                         \
+      (needed) <= (array).capacity))
+
+/* Appends one item. False if memory ran out. */
+#define YARD_PUSH(array, ...)                                                                      \
+    (YARD_RESERVE(array, (array).count + 1) && ((array).items[(array).count++] = __VA_ARGS__, true))
+
+#define YARD_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+/* Returns the moved items, or the same ones with *capacity unchanged if memory ran out. */
+void *yard_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);

@@ -1,0 +1,170 @@
+#include "maps/cache/derive.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/hierarchy/leaf.h"
+#include "maps/hierarchy/portals.h"
+
+typedef struct {
+    yard_parts *parts;
+    yard_view *view;
+    const yard_terrain *terrain;
+    yard_leaf_bench *bench;
+} builder;
+
+/* The tiles of a block that must be built again. One may be listed twice. */
+typedef struct {
+    yard_cell *tiles;
+    size_t count;
+} stale_tiles;
+
+/* Reorders the list so that each half's tiles are together. */
+static void split_stale(stale_tiles stale, yard_block block, stale_tiles halves[2])
+{
+    size_t first_count = 0;
+    for (size_t i = 0; i < stale.count; i++) {
+        yard_cell tile = stale.tiles[i];
+        if (yard_block_half_with(block, tile) == 0) {
+            stale.tiles[i] = stale.tiles[first_count];
+            stale.tiles[first_count++] = tile;
+        }
+    }
+    halves[0] = (stale_tiles){stale.tiles, first_count};
+    halves[1] =
+        (stale_tiles){stale.tiles ? stale.tiles + first_count : NULL, stale.count - first_count};
+}
+
+static bool mark_stale(const yard_view *view, yard_tile_list *stale, yard_cell tile)
+{
+    return !yard_rect_holds(view->world, tile) || YARD_PUSH(*stale, tile);
+}
+
+static const yard_regions *build_tile_regions(const builder *work, yard_cell tile)
+{
+    yard_view *view = work->view;
+    const yard_ground *ground = yard_ground_derive(work->parts, work->terrain, view->world, tile);
+    if (!ground)
+        return NULL;
+    view->grounds[yard_view_tile_number(view, tile)] = ground;
+    const yard_regions *regions = yard_regions_of_tile(work->parts, ground);
+    yard_part_release(work->parts, ground);
+    return regions;
+}
+
+static const yard_regions *build_regions(const builder *work, yard_block block,
+                                         const yard_regions *base, stale_tiles stale)
+{
+    if (base && stale.count == 0)
+        return yard_part_retain(base);
+    if (yard_block_is_tile(block))
+        return build_tile_regions(work, (yard_cell){block.x, block.y});
+    stale_tiles stale_in[2];
+    split_stale(stale, block, stale_in);
+    const yard_regions *halves[2];
+    for (int half = 0; half < 2; half++)
+        halves[half] = build_regions(work, yard_block_half(block, half),
+                                     base ? base->halves[half] : NULL, stale_in[half]);
+    const yard_regions *joined = NULL;
+    if (halves[0] && halves[1])
+        joined = yard_regions_join(work->parts, halves[0], halves[1], yard_block_is_wide(block));
+    yard_part_release(work->parts, halves[0]);
+    yard_part_release(work->parts, halves[1]);
+    return joined;
+}
+
+bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_terrain *terrain,
+                         const yard_view *base, const yard_tile_list *changed)
+{
+    if (base)
+        memcpy(view->grounds, base->grounds, yard_view_tile_count(view) * sizeof(yard_ground *));
+    /* A terrain tile's first row and column are also in the ground to its left and above it. */
+    yard_tile_list stale = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < changed->count; i++)
+        for (int corner = 0; ok && corner < 4; corner++)
+            ok = mark_stale(
+                view, &stale,
+                (yard_cell){changed->items[i].x - corner % 2, changed->items[i].y - corner / 2});
+    const builder work = {.parts = parts, .view = view, .terrain = terrain};
+    if (ok)
+        view->regions = build_regions(&work, view->world, base ? base->regions : NULL,
+                                      (stale_tiles){stale.items, stale.count});
+    free(stale.items);
+    return view->regions != NULL;
+}
+
+static uint64_t portals_after(const yard_view *view, yard_cell before, yard_side side)
+{
+    yard_cell after = yard_cell_moved(before, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, 1);
+    if (!yard_rect_holds(view->world, before) || !yard_rect_holds(view->world, after))
+        return 0;
+    return yard_portals_choose(yard_view_ground(view, before), yard_view_ground(view, after), side);
+}
+
+static const yard_cluster *build_leaf(const builder *work, yard_cell tile)
+{
+    const yard_view *view = work->view;
+    const uint64_t portals[YARD_SIDES] = {
+        [YARD_TOP] = portals_after(view, (yard_cell){tile.x, tile.y - 1}, YARD_BOTTOM),
+        [YARD_RIGHT] = portals_after(view, tile, YARD_RIGHT),
+        [YARD_BOTTOM] = portals_after(view, tile, YARD_BOTTOM),
+        [YARD_LEFT] = portals_after(view, (yard_cell){tile.x - 1, tile.y}, YARD_RIGHT),
+    };
+    return (const yard_cluster *)yard_leaf_derive(work->parts, view->kernels, work->bench,
+                                                  yard_view_ground(view, tile), portals);
+}
+
+static const yard_cluster *build_clusters(const builder *work, yard_block block,
+                                          const yard_cluster *base, stale_tiles stale)
+{
+    if (base && stale.count == 0)
+        return yard_part_retain(base);
+    if (yard_block_is_tile(block))
+        return build_leaf(work, (yard_cell){block.x, block.y});
+    stale_tiles stale_in[2];
+    split_stale(stale, block, stale_in);
+    const yard_cluster *halves[2];
+    for (int half = 0; half < 2; half++)
+        halves[half] = build_clusters(work, yard_block_half(block, half),
+                                      base ? base->halves[half] : NULL, stale_in[half]);
+    const yard_cluster *joined = NULL;
+    if (halves[0] && halves[1])
+        joined = yard_cluster_join(work->parts, work->view->kernels, halves[0], halves[1],
+                                   yard_block_is_wide(block));
+    yard_part_release(work->parts, halves[0]);
+    yard_part_release(work->parts, halves[1]);
+    return joined;
+}
+
+/* A border's portals depend on the ground on both sides of it. */
+static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
+{
+    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < view->world.width; tile.x++) {
+            if (yard_view_ground(view, tile) == yard_view_ground(base, tile))
+                continue;
+            if (!mark_stale(view, stale, tile))
+                return false;
+            for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
+                if (!mark_stale(view, stale, yard_cell_moved(tile, direction, 1)))
+                    return false;
+        }
+    }
+    return true;
+}
+
+bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
+{
+    const builder work = {.parts = parts, .view = view, .bench = calloc(1, sizeof *work.bench)};
+    if (!work.bench)
+        return false;
+    yard_tile_list stale = {0};
+    if (!base || find_stale_leaves(view, base, &stale))
+        view->clusters = build_clusters(&work, view->world, base ? base->clusters : NULL,
+                                        (stale_tiles){stale.items, stale.count});
+    free(stale.items);
+    yard_leaf_bench_clear(work.bench);
+    free(work.bench);
+    return view->clusters != NULL;
+}

@@ -1,0 +1,78 @@
+/* A tile as searches see it: the cost of each cell and the moves allowed from it. This is the only
+ * place that knows the rules of movement. A ground tile also has the first row and column of its
+ * neighbours, so that every step lies inside one tile. A spot is a cell's index in it. */
+#pragma once
+#include "maps/cache/parts.h"
+#include "maps/world/terrain.h"
+
+enum {
+    YARD_SPAN = YARD_TILE + 1,
+    YARD_SPOTS = YARD_SPAN * YARD_SPAN,
+    YARD_AXES = 4, /* the directions from east to south-west */
+    YARD_NO_PATCH = UINT16_MAX,
+};
+
+typedef enum { YARD_TOP, YARD_RIGHT, YARD_BOTTOM, YARD_LEFT, YARD_SIDES } yard_side;
+
+typedef struct {
+    yard_part part;
+    uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
+    uint16_t patch_count;
+    /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
+    uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
+    uint8_t moves[YARD_SPOTS];  /* a bit for each direction; every move can be made in reverse */
+    uint16_t cost[YARD_SPOTS];  /* 0 is blocked */
+    uint16_t patch[YARD_SPOTS]; /* equal for cells that are connected inside this tile */
+} yard_ground;
+
+/* A reference to the ground of one tile. NULL if memory ran out. */
+const yard_ground *yard_ground_derive(yard_parts *parts, const yard_terrain *terrain,
+                                      yard_block world, yard_cell tile);
+
+static inline int yard_spot(int x, int y)
+{
+    return y * YARD_SPAN + x;
+}
+
+/* The spot of a cell in its own tile. */
+static inline int yard_spot_of(yard_cell cell)
+{
+    return yard_spot(cell.x & (YARD_TILE - 1), cell.y & (YARD_TILE - 1));
+}
+
+static inline int yard_spot_offset(unsigned direction)
+{
+    return yard_spot(yard_step(direction).x, yard_step(direction).y);
+}
+
+static inline bool yard_ground_allows(const yard_ground *ground, int spot, unsigned direction)
+{
+    return ground->moves[spot] >> direction & 1;
+}
+
+/* The direction in which positions along a side are counted. */
+static inline unsigned yard_side_direction(yard_side side)
+{
+    return side == YARD_TOP || side == YARD_BOTTOM ? YARD_EAST : YARD_SOUTH;
+}
+
+static inline int yard_side_spot(yard_side side, int position)
+{
+    int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
+    return yard_side_direction(side) == YARD_EAST ? yard_spot(position, line)
+                                                  : yard_spot(line, position);
+}
+
+/* Which of an axis's lines in `level_steps` passes through a cell of the tile. */
+static inline int yard_level_line(unsigned axis, int x, int y)
+{
+    if (axis == YARD_EAST)
+        return y;
+    return axis == YARD_SOUTH_EAST ? x - y + YARD_TILE - 1 : axis == YARD_SOUTH ? x : x + y;
+}
+
+/* Which bit of that line is the step from the cell. */
+static inline int yard_level_bit(unsigned axis, int x, int y)
+{
+    return axis == YARD_EAST ? x : y;
+}

@@ -1,0 +1,80 @@
+#include "maps/hierarchy/climb.h"
+
+bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
+{
+    yard_cell tile = yard_tile_of(cell);
+    const yard_cluster *cluster = view->clusters;
+    size_t length = cluster->stride;
+    int level = 0;
+    for (yard_block block = view->world; !yard_block_is_tile(block); level++) {
+        int half = yard_block_half_with(block, tile);
+        block = yard_block_half(block, half);
+        climb->clusters[level] = cluster;
+        climb->halves[level] = (uint8_t)half;
+        cluster = cluster->halves[half];
+        length += cluster->stride;
+    }
+    climb->clusters[level] = cluster;
+    climb->leaf_level = climb->reached = level;
+    climb->spot = yard_spot_of(cell);
+
+    /* The spare lanes let a kernel read past the end of any part of a row. */
+    if (!YARD_RESERVE(climb->storage, length + YARD_LANES))
+        return false;
+    climb->rows[0] = climb->storage.items;
+    for (int i = 0; i < level; i++)
+        climb->rows[i + 1] = climb->rows[i] + climb->clusters[i]->stride;
+    const yard_leaf *leaf = (const yard_leaf *)cluster;
+    for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++)
+        climb->rows[level][portal] = yard_mark_distance(yard_leaf_mark(leaf, portal, climb->spot));
+    return true;
+}
+
+void yard_climb_to(yard_climb *climb, const yard_kernels *kernels, int level)
+{
+    while (climb->reached > level) {
+        int next = --climb->reached;
+        yard_row_clear(climb->rows[next], climb->clusters[next]->stride);
+        yard_cluster_lift(climb->clusters[next], kernels, climb->halves[next],
+                          climb->rows[next + 1], climb->rows[next]);
+    }
+}
+
+/* The lowest level whose cluster holds both cells and has a seam, or -1. */
+static int lowest_common_level(const yard_climb *a, const yard_climb *b)
+{
+    int level = 0;
+    while (level < a->leaf_level - 1 && a->halves[level] == b->halves[level])
+        level++;
+    return a->leaf_level > 0 ? level : -1;
+}
+
+/* Whether a way that leaves the cluster of this level could be shorter than `best`. */
+static bool worth_leaving(const yard_climb *a, const yard_climb *b, const yard_kernels *kernels,
+                          int level, uint32_t best)
+{
+    const yard_outline *outline = &a->clusters[level]->outline;
+    uint32_t first = yard_outline_seam(outline);
+    size_t count = yard_outline_total(outline) - first;
+    const uint32_t *from_a = a->rows[level] + first;
+    const uint32_t *from_b = b->rows[level] + first;
+    return kernels->least_sum(from_a, from_a, count) / 2 +
+               kernels->least_sum(from_b, from_b, count) / 2 <
+           best;
+}
+
+yard_meeting yard_climb_meet(yard_climb *a, yard_climb *b, const yard_kernels *kernels)
+{
+    yard_meeting best = {.distance = YARD_FAR};
+    for (int level = lowest_common_level(a, b); level >= 0; level--) {
+        yard_climb_to(a, kernels, level);
+        yard_climb_to(b, kernels, level);
+        uint32_t distance = kernels->least_sum(a->rows[level], b->rows[level],
+                                               yard_outline_seam(&a->clusters[level]->outline));
+        if (distance < best.distance)
+            best = (yard_meeting){distance, level};
+        if (level > 0 && !worth_leaving(a, b, kernels, level, best.distance))
+            break;
+    }
+    return best;
+}

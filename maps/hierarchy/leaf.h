@@ -1,0 +1,60 @@
+/* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
+#pragma once
+#include "maps/hierarchy/cluster.h"
+#include "maps/hierarchy/marks.h"
+
+enum {
+    YARD_MAX_PORTALS = YARD_SIDES * YARD_SPAN,
+    YARD_PLANE = (YARD_SPOTS + 15) / 16 * 16, /* marks in one portal's field, with padding */
+    YARD_NARROW_FAR = UINT16_MAX,
+    YARD_RUN_SHIFT = 3, /* a packed run is its length less one, then its direction */
+};
+
+typedef struct {
+    yard_cluster cluster;
+    const yard_ground *ground;
+    const uint16_t *portal_spots;
+    /* A plane for each portal, in 16 bits if every mark fits. One of the two is NULL. */
+    const uint16_t *narrow_marks;
+    const uint32_t *wide_marks;
+    /* The path from portal a to a lower one b is runs[first_run[n]] up to runs[first_run[n + 1]],
+     * where n is yard_leaf_pair(a, b). */
+    const uint32_t *first_run;
+    const uint8_t *runs;
+    uint32_t storage[];
+} yard_leaf;
+
+/* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_bench_clear. */
+typedef struct {
+    yard_sweep sweep;
+    YARD_ARRAY(uint32_t) marks;
+    YARD_ARRAY(uint32_t) first_run;
+    YARD_ARRAY(uint8_t) runs;
+} yard_leaf_bench;
+
+void yard_leaf_bench_clear(yard_leaf_bench *bench);
+
+/* A reference to the leaf with these portals on each side. NULL if memory ran out. */
+const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels,
+                                  yard_leaf_bench *bench, const yard_ground *ground,
+                                  const uint64_t portals[YARD_SIDES]);
+
+static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
+{
+    return yard_outline_total(&leaf->cluster.outline);
+}
+
+static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
+{
+    return higher * (higher - 1) / 2 + lower;
+}
+
+/* The mark that leads from a spot towards a portal. */
+static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int spot)
+{
+    size_t index = (size_t)portal * YARD_PLANE + (size_t)spot;
+    if (!leaf->narrow_marks)
+        return leaf->wide_marks[index];
+    uint16_t mark = leaf->narrow_marks[index];
+    return mark == YARD_NARROW_FAR ? YARD_MARK_FAR : mark;
+}

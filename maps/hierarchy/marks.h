@@ -1,0 +1,45 @@
+/* Distances inside one tile, in the hierarchy's units, found by raster sweeps. */
+#pragma once
+#include "maps/kernels/kernels.h"
+
+/* Units in a step over cells of cost 1. The ratio is just over √2, so that a distance is never
+ * less than the true cost of its path. */
+enum { YARD_STRAIGHT_UNITS = 12, YARD_DIAGONAL_UNITS = 17 };
+
+/* `costs` is the sum of the step's two cells. */
+static inline uint32_t yard_step_units(unsigned direction, uint32_t costs)
+{
+    return (costs * (yard_is_diagonal(direction) ? YARD_DIAGONAL_UNITS : YARD_STRAIGHT_UNITS) + 1) /
+           2;
+}
+
+/* Straight ways sort before diagonal ones, so that ties always fall the same way and a path makes
+ * few turns. */
+static inline uint32_t yard_mark_of(uint32_t distance, unsigned direction)
+{
+    return distance << YARD_MARK_SHIFT | (direction & 1) << 2 | direction >> 1;
+}
+
+static inline unsigned yard_mark_direction(uint32_t mark)
+{
+    return (mark & 3) << 1 | (mark >> 2 & 1);
+}
+
+static inline uint32_t yard_mark_distance(uint32_t mark)
+{
+    return mark >= YARD_MARK_FAR ? YARD_FAR : mark >> YARD_MARK_SHIFT;
+}
+
+/* The marks of a spot, one for each lane. */
+static inline uint32_t *yard_sweep_at(yard_sweep *tile, int spot)
+{
+    return tile->marks[spot + YARD_SWEEP_MARGIN];
+}
+
+void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground);
+
+/* Makes every mark far. Set the sources' marks to 0 next, and then run it. */
+void yard_sweep_clear(yard_sweep *tile);
+
+/* Gives every spot its mark towards each lane's nearest source. */
+void yard_sweep_run(yard_sweep *tile, const yard_kernels *kernels);

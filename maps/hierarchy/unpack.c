@@ -1,0 +1,92 @@
+/* Tables keep no record of which way is shortest: it is found again as the one whose distances
+ * add up. */
+#include "maps/hierarchy/unpack.h"
+
+static void add_leaf_hop(const yard_leaf *leaf, uint32_t from, uint32_t to, yard_trail *trail)
+{
+    bool as_stored = from > to;
+    uint32_t pair = as_stored ? yard_leaf_pair(from, to) : yard_leaf_pair(to, from);
+    const uint8_t *runs = leaf->runs + leaf->first_run[pair];
+    uint32_t count = leaf->first_run[pair + 1] - leaf->first_run[pair];
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t run = runs[as_stored ? i : count - 1 - i];
+        unsigned direction = run % YARD_DIRECTIONS;
+        yard_trail_add(trail, as_stored ? direction : yard_opposite(direction),
+                       (run >> YARD_RUN_SHIFT) + 1);
+    }
+}
+
+/* The first portal from `portal` on where the two distances make `sum`. There must be one. */
+static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum, uint32_t portal)
+{
+    while (a[portal] + b[portal] != sum)
+        portal++;
+    return portal;
+}
+
+static void add_hop(const yard_cluster *cluster, uint32_t from, uint32_t to, yard_trail *trail)
+{
+    if (from == to)
+        return;
+    if (!cluster->halves[0]) {
+        add_leaf_hop((const yard_leaf *)cluster, from, to, trail);
+        return;
+    }
+    const uint32_t *from_row = yard_cluster_row(cluster, from);
+    for (int half = 0; half < 2; half++) {
+        uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
+        uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
+        if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
+            yard_cluster_row(cluster->halves[half], inner_from)[inner_to] == from_row[to]) {
+            add_hop(cluster->halves[half], inner_from, inner_to, trail);
+            return;
+        }
+    }
+    const uint32_t *to_row = yard_cluster_row(cluster, to);
+    uint32_t between = find_sum(from_row, to_row, from_row[to], 0);
+    while (between == from || between == to)
+        between = find_sum(from_row, to_row, from_row[to], between + 1);
+    add_hop(cluster, from, between, trail);
+    add_hop(cluster, between, to, trail);
+}
+
+static void add_walk(const yard_leaf *leaf, int spot, uint32_t portal, yard_trail *trail)
+{
+    for (uint32_t mark; (mark = yard_leaf_mark(leaf, portal, spot)) != 0;) {
+        unsigned direction = yard_mark_direction(mark);
+        yard_trail_add(trail, direction, 1);
+        spot += yard_spot_offset(direction);
+    }
+}
+
+/* Adds the way from the climb's cell to a portal of the cluster at `level`. */
+static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard_trail *trail)
+{
+    const yard_cluster *cluster = climb->clusters[level];
+    if (level == climb->leaf_level) {
+        add_walk((const yard_leaf *)cluster, climb->spot, portal, trail);
+        return;
+    }
+    int half = climb->halves[level];
+    const uint32_t *inner = climb->rows[level + 1];
+    uint32_t distance = climb->rows[level][portal];
+    uint32_t exit = portal;
+    uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
+    if (inner_portal == YARD_NOT_IN_HALF || inner[inner_portal] != distance)
+        exit = find_sum(yard_cluster_seam_of(cluster, half, inner),
+                        yard_cluster_row(cluster, portal), distance, 0);
+    add_ascent(climb, level + 1, yard_cluster_in_half(cluster, half, exit), trail);
+    add_hop(cluster, exit, portal, trail);
+}
+
+void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meeting,
+                 yard_trail *trail, yard_trail *spare)
+{
+    int level = meeting.level;
+    uint32_t portal = find_sum(from->rows[level], to->rows[level], meeting.distance, 0);
+    yard_trail_clear(trail);
+    yard_trail_clear(spare);
+    add_ascent(from, level, portal, trail);
+    add_ascent(to, level, portal, spare);
+    yard_trail_add_reversed(trail, spare);
+}

@@ -1,0 +1,8 @@
+/* Turns the meeting of two climbs into steps. */
+#pragma once
+#include "maps/hierarchy/climb.h"
+#include "maps/search/trail.h"
+
+/* Sets `trail` to the way from the first climb's cell to the second's. `spare` is scratch. */
+void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meeting,
+                 yard_trail *trail, yard_trail *spare);

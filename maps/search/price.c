@@ -1,0 +1,92 @@
+#include "maps/search/price.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to)
+{
+    int32_t across = abs(to.x - from.x);
+    int32_t down = abs(to.y - from.y);
+    int64_t length = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
+                     (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
+    return length * 2 * view->regions->cheapest;
+}
+
+static int64_t toll_by_steps(const yard_ground *ground, int spot, unsigned axis, int32_t steps)
+{
+    int offset = yard_spot_offset(axis);
+    int64_t toll = 0;
+    for (; steps > 0; steps--, spot += offset) {
+        if (!yard_ground_allows(ground, spot, axis))
+            return YARD_NO_WAY;
+        toll += ground->cost[spot] + ground->cost[spot + offset];
+    }
+    return toll;
+}
+
+/* On level ground one mask tests all of a run's steps in a tile. */
+static inline int64_t toll_in_tile(const yard_ground *ground, int x, int y, unsigned axis,
+                                   int32_t steps)
+{
+    uint32_t wanted = UINT32_MAX >> (YARD_TILE - steps) << yard_level_bit(axis, x, y);
+    bool level = (ground->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
+    if (ground->cheapest >= ground->dearest)
+        return level ? 2 * (int64_t)ground->cheapest * steps : YARD_NO_WAY;
+    return level ? 2 * (int64_t)ground->cost[yard_spot(x, y)] * steps
+                 : toll_by_steps(ground, yard_spot(x, y), axis, steps);
+}
+
+static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned axis, int32_t length)
+{
+    yard_cell step = yard_step(axis);
+    int64_t toll = 0;
+    while (length > 0) {
+        /* A step to the left from a border lies in the tile to the left. */
+        yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y});
+        int x = at.x - tile.x * YARD_TILE;
+        int y = at.y - tile.y * YARD_TILE;
+        int32_t steps = length;
+        if (step.x)
+            steps = yard_min(steps, step.x > 0 ? YARD_TILE - x : x);
+        if (step.y)
+            steps = yard_min(steps, YARD_TILE - y);
+        int64_t part = toll_in_tile(yard_view_ground(view, tile), x, y, axis, steps);
+        if (part == YARD_NO_WAY)
+            return YARD_NO_WAY;
+        toll += part;
+        length -= steps;
+        at = yard_cell_moved(at, axis, steps);
+    }
+    return toll;
+}
+
+int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run)
+{
+    if (run.direction >= YARD_AXES)
+        from = yard_cell_moved(from, run.direction, run.length);
+    /* A constant axis lets the compiler drop the tests on it. */
+    switch (run.direction % YARD_AXES) {
+    case YARD_EAST:
+        return toll_along(view, from, YARD_EAST, run.length);
+    case YARD_SOUTH_EAST:
+        return toll_along(view, from, YARD_SOUTH_EAST, run.length);
+    case YARD_SOUTH:
+        return toll_along(view, from, YARD_SOUTH, run.length);
+    default:
+        return toll_along(view, from, YARD_SOUTH_WEST, run.length);
+    }
+}
+
+yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail)
+{
+    int64_t tolls[2] = {0, 0}; /* straight, diagonal */
+    int64_t steps = 0;
+    for (size_t i = 0; i < trail->runs.count; i++) {
+        yard_run run = trail->runs.items[i];
+        tolls[yard_is_diagonal(run.direction)] += yard_legal_run_toll(view, from, run);
+        steps += run.length;
+        from = yard_cell_moved(from, run.direction, run.length);
+    }
+    return (yard_trail_total){tolls[0] * YARD_STRAIGHT_PRICE + tolls[1] * YARD_DIAGONAL_PRICE,
+                              steps, ((double)tolls[0] + M_SQRT2 * (double)tolls[1]) / 2};
+}

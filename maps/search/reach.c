@@ -1,0 +1,14 @@
+#include "maps/cache/view_internal.h"
+
+yard_status yard_view_reach(const yard_view *view, yard_cell from, yard_cell to)
+{
+    if (!yard_rect_holds(view->bounds, from) || !yard_rect_holds(view->bounds, to))
+        return YARD_OUT_OF_BOUNDS;
+    uint64_t start = yard_view_island(view, yard_view_local(view, from));
+    uint64_t goal = yard_view_island(view, yard_view_local(view, to));
+    if (!start)
+        return YARD_START_BLOCKED;
+    if (!goal)
+        return YARD_GOAL_BLOCKED;
+    return start == goal ? YARD_OK : YARD_UNREACHABLE;
+}

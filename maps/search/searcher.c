@@ -1,0 +1,27 @@
+#include "maps/search/searcher.h"
+
+#include <stdlib.h>
+
+yard_searcher *yard_searcher_create(void)
+{
+    return calloc(1, sizeof(yard_searcher));
+}
+
+void yard_searcher_destroy(yard_searcher *searcher)
+{
+    if (!searcher)
+        return;
+    free(searcher->climbs[0].storage.items);
+    free(searcher->climbs[1].storage.items);
+    yard_astar_clear(&searcher->astar);
+    free(searcher->trail.runs.items);
+    free(searcher->spare.runs.items);
+    free(searcher->points.items);
+    free(searcher);
+}
+
+void yard_searcher_set_stop_check(yard_searcher *searcher, bool (*should_stop)(void *context),
+                                  void *context)
+{
+    searcher->stop = (yard_stop){should_stop, context};
+}

@@ -1,0 +1,13 @@
+/* What a searcher holds, for the searches that use it. */
+#pragma once
+#include "maps/hierarchy/climb.h"
+#include "maps/search/astar.h"
+#include "maps/search/path.h"
+
+struct yard_searcher {
+    yard_stop stop;
+    yard_climb climbs[2];
+    yard_astar astar;
+    yard_trail trail, spare;
+    YARD_ARRAY(yard_cell) points;
+};

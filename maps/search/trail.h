@@ -1,0 +1,39 @@
+/* A path as a series of straight runs. */
+#pragma once
+#include "maps/base/array.h"
+#include "maps/geometry.h"
+
+typedef struct {
+    unsigned direction;
+    int32_t length; /* in steps */
+} yard_run;
+
+typedef struct {
+    YARD_ARRAY(yard_run) runs;
+    bool out_of_memory; /* a run was lost; check once, after the last is added */
+} yard_trail;
+
+static inline void yard_trail_clear(yard_trail *trail)
+{
+    trail->runs.count = 0;
+    trail->out_of_memory = false;
+}
+
+/* Lengthens the last run if it goes the same way. */
+static inline void yard_trail_add(yard_trail *trail, unsigned direction, int32_t length)
+{
+    size_t count = trail->runs.count;
+    if (count > 0 && trail->runs.items[count - 1].direction == direction)
+        trail->runs.items[count - 1].length += length;
+    else if (!YARD_PUSH(trail->runs, (yard_run){direction, length}))
+        trail->out_of_memory = true;
+}
+
+/* Adds `other` walked from its end to its start. */
+static inline void yard_trail_add_reversed(yard_trail *trail, const yard_trail *other)
+{
+    trail->out_of_memory |= other->out_of_memory;
+    for (size_t i = other->runs.count; i-- > 0;)
+        yard_trail_add(trail, yard_opposite(other->runs.items[i].direction),
+                       other->runs.items[i].length);
+}

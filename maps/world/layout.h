@@ -1,0 +1,61 @@
+/* How a world is cut up. Tiles are 32 cells square. A block is a rectangle of tiles; halving the
+ * longer side, from the whole world down to single tiles, gives the shape of every tree here.
+ * Inside the engine cells are counted from the world's top-left cell, whatever its origin. */
+#pragma once
+#include "maps/geometry.h"
+
+enum {
+    YARD_TILE_SHIFT = 5,
+    YARD_TILE = 1 << YARD_TILE_SHIFT,
+    YARD_TILE_CELLS = YARD_TILE * YARD_TILE,
+    YARD_MAX_LEVELS = 17, /* of the largest world's tree, root and tiles included */
+};
+
+typedef yard_rect yard_block; /* in tiles */
+
+static inline yard_cell yard_tile_of(yard_cell cell)
+{
+    return (yard_cell){cell.x >> YARD_TILE_SHIFT, cell.y >> YARD_TILE_SHIFT};
+}
+
+static inline yard_block yard_block_covering(yard_rect bounds)
+{
+    return (yard_block){0, 0, (bounds.width + YARD_TILE - 1) / YARD_TILE,
+                        (bounds.height + YARD_TILE - 1) / YARD_TILE};
+}
+
+static inline yard_rect yard_block_cells(yard_block block)
+{
+    return (yard_rect){block.x * YARD_TILE, block.y * YARD_TILE, block.width * YARD_TILE,
+                       block.height * YARD_TILE};
+}
+
+static inline bool yard_block_is_tile(yard_block block)
+{
+    return block.width == 1 && block.height == 1;
+}
+
+/* True if its halves lie side by side, false if one is above the other. */
+static inline bool yard_block_is_wide(yard_block block)
+{
+    return block.width >= block.height;
+}
+
+/* Half 0 is the left or upper one. */
+static inline yard_block yard_block_half(yard_block block, int half)
+{
+    if (yard_block_is_wide(block)) {
+        int32_t first = block.width / 2;
+        return (yard_block){block.x + half * first, block.y, half ? block.width - first : first,
+                            block.height};
+    }
+    int32_t first = block.height / 2;
+    return (yard_block){block.x, block.y + half * first, block.width,
+                        half ? block.height - first : first};
+}
+
+static inline int yard_block_half_with(yard_block block, yard_cell tile)
+{
+    return yard_block_is_wide(block) ? tile.x >= block.x + block.width / 2
+                                     : tile.y >= block.y + block.height / 2;
+}

@@ -1,0 +1,223 @@
+#include "maps/world/shape.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "maps/base/array.h"
+
+enum { WORK_PER_ROW = 64 };
+
+typedef struct {
+    yard_rect clip;
+    yard_brush brush;
+    void *context;
+} canvas;
+
+/* A side of a line or polygon, from its upper end to its lower. */
+typedef struct {
+    yard_cell top, bottom;
+    int32_t winding;
+} segment;
+
+/* Where a polygon's side crosses the middle of a row. */
+typedef struct {
+    int32_t y, x, winding;
+} crossing;
+
+static bool in_range(int32_t value)
+{
+    return value >= -YARD_MAX_COORDINATE && value <= YARD_MAX_COORDINATE;
+}
+
+bool yard_shape_valid(const yard_shape *shape)
+{
+    yard_rect rect = shape->rect;
+    if (shape->kind == YARD_SHAPE_RECT)
+        return in_range(rect.x) && in_range(rect.y) && in_range(rect.width) &&
+               in_range(rect.height) && rect.width >= 0 && rect.height >= 0;
+    if (shape->kind == YARD_SHAPE_CIRCLE)
+        return in_range(shape->centre.x) && in_range(shape->centre.y) && shape->radius >= 0 &&
+               shape->radius <= YARD_MAX_COORDINATE;
+    for (size_t i = 0; i < shape->point_count; i++)
+        if (!in_range(shape->points[i].x) || !in_range(shape->points[i].y))
+            return false;
+    return shape->kind == YARD_SHAPE_CELLS || shape->point_count > 0;
+}
+
+static size_t segment_count(const yard_shape *shape)
+{
+    bool closed = shape->kind == YARD_SHAPE_POLYGON || shape->point_count == 1;
+    return closed ? shape->point_count : shape->point_count - 1;
+}
+
+static segment segment_at(const yard_shape *shape, size_t index)
+{
+    yard_cell from = shape->points[index];
+    yard_cell to = shape->points[(index + 1) % shape->point_count];
+    return from.y <= to.y ? (segment){from, to, 1} : (segment){to, from, -1};
+}
+
+/* The part of the clip that has the segment's rows. */
+static yard_rect rows_of(segment side, yard_rect clip)
+{
+    return yard_rect_overlap(
+        clip, (yard_rect){clip.x, side.top.y, clip.width, side.bottom.y - side.top.y + 1});
+}
+
+/* The column nearest to a sloping segment, `half_rows` below its top. */
+static int32_t column_at(segment side, int64_t half_rows)
+{
+    int64_t rows = side.bottom.y - side.top.y;
+    half_rows = half_rows < 0 ? 0 : half_rows > 2 * rows ? 2 * rows : half_rows;
+    int64_t scaled = (int64_t)(side.bottom.x - side.top.x) * half_rows + rows;
+    int64_t rounded_down = scaled / (2 * rows) - (scaled % (2 * rows) < 0);
+    return side.top.x + (int32_t)rounded_down;
+}
+
+static yard_rect bounding_box(const yard_shape *shape)
+{
+    if (shape->kind == YARD_SHAPE_RECT)
+        return shape->rect;
+    if (shape->kind == YARD_SHAPE_CIRCLE) {
+        int32_t reach = (int32_t)shape->radius;
+        return (yard_rect){shape->centre.x - reach, shape->centre.y - reach, 2 * reach + 1,
+                           2 * reach + 1};
+    }
+    yard_cell least = shape->points[0];
+    yard_cell most = least;
+    for (size_t i = 1; i < shape->point_count; i++) {
+        yard_cell point = shape->points[i];
+        least = (yard_cell){yard_min(least.x, point.x), yard_min(least.y, point.y)};
+        most = (yard_cell){yard_max(most.x, point.x), yard_max(most.y, point.y)};
+    }
+    return (yard_rect){least.x, least.y, most.x - least.x + 1, most.y - least.y + 1};
+}
+
+uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip)
+{
+    if (shape->kind == YARD_SHAPE_CELLS)
+        return shape->point_count;
+    uint64_t work = 0;
+    if (shape->kind != YARD_SHAPE_LINE) {
+        yard_rect box = yard_rect_overlap(bounding_box(shape), clip);
+        work = (uint64_t)box.width * (uint64_t)box.height;
+    }
+    if (shape->kind == YARD_SHAPE_LINE || shape->kind == YARD_SHAPE_POLYGON) {
+        for (size_t i = 0; i < segment_count(shape); i++) {
+            segment side = segment_at(shape, i);
+            work += (uint64_t)rows_of(side, clip).height * WORK_PER_ROW +
+                    (uint64_t)yard_min(abs(side.bottom.x - side.top.x), clip.width);
+        }
+    }
+    return work;
+}
+
+static bool draw_rect(const canvas *target, yard_rect rect)
+{
+    rect = yard_rect_overlap(rect, target->clip);
+    return yard_rect_empty(rect) || target->brush(target->context, rect);
+}
+
+static bool draw_span(const canvas *target, int32_t y, int32_t one_end, int32_t other_end)
+{
+    return draw_rect(target,
+                     (yard_rect){yard_min(one_end, other_end), y, abs(other_end - one_end) + 1, 1});
+}
+
+static int32_t whole_root(int64_t square)
+{
+    int64_t root = (int64_t)sqrt((double)square);
+    while (root * root > square)
+        root--;
+    while ((root + 1) * (root + 1) <= square)
+        root++;
+    return (int32_t)root;
+}
+
+static bool draw_circle(const canvas *target, const yard_shape *shape)
+{
+    int64_t limit = (int64_t)(shape->radius * shape->radius);
+    yard_rect box = yard_rect_overlap(bounding_box(shape), target->clip);
+    for (int32_t y = box.y; box.width > 0 && y < box.y + box.height; y++) {
+        int64_t down = y - shape->centre.y;
+        if (down * down > limit)
+            continue;
+        int32_t across = whole_root(limit - down * down);
+        if (!draw_span(target, y, shape->centre.x - across, shape->centre.x + across))
+            return false;
+    }
+    return true;
+}
+
+/* Each row ends in the column where the next begins, so the cells join edge to edge. */
+static bool draw_segment(const canvas *target, segment side)
+{
+    if (side.top.y == side.bottom.y)
+        return draw_span(target, side.top.y, side.top.x, side.bottom.x);
+    yard_rect rows = rows_of(side, target->clip);
+    for (int32_t y = rows.y; y < rows.y + rows.height; y++) {
+        int64_t half_rows = 2 * (int64_t)(y - side.top.y);
+        if (!draw_span(target, y, column_at(side, half_rows - 1), column_at(side, half_rows + 1)))
+            return false;
+    }
+    return true;
+}
+
+static bool draw_outline(const canvas *target, const yard_shape *shape)
+{
+    for (size_t i = 0; i < segment_count(shape); i++)
+        if (!draw_segment(target, segment_at(shape, i)))
+            return false;
+    return true;
+}
+
+static int in_reading_order(const void *first, const void *second)
+{
+    const crossing *a = first;
+    const crossing *b = second;
+    return a->y != b->y ? a->y - b->y : a->x - b->x;
+}
+
+static bool draw_inside(const canvas *target, const yard_shape *shape)
+{
+    YARD_ARRAY(crossing) found = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < segment_count(shape); i++) {
+        segment side = segment_at(shape, i);
+        yard_rect rows = rows_of(side, target->clip);
+        for (int32_t y = rows.y; ok && y < yard_min(rows.y + rows.height, side.bottom.y); y++)
+            ok = YARD_PUSH(
+                found, (crossing){y, column_at(side, 2 * (int64_t)(y - side.top.y)), side.winding});
+    }
+    if (found.count > 0)
+        qsort(found.items, found.count, sizeof(crossing), in_reading_order);
+    int32_t winding = 0;
+    for (size_t i = 0; ok && i + 1 < found.count; i++) {
+        winding += found.items[i].winding;
+        if (winding != 0)
+            ok = draw_span(target, found.items[i].y, found.items[i].x, found.items[i + 1].x);
+    }
+    free(found.items);
+    return ok;
+}
+
+bool yard_shape_draw(const yard_shape *shape, yard_rect clip, yard_brush brush, void *context)
+{
+    const canvas target = {clip, brush, context};
+    switch (shape->kind) {
+    case YARD_SHAPE_RECT:
+        return draw_rect(&target, shape->rect);
+    case YARD_SHAPE_CIRCLE:
+        return draw_circle(&target, shape);
+    case YARD_SHAPE_LINE:
+        return draw_outline(&target, shape);
+    case YARD_SHAPE_POLYGON:
+        return draw_outline(&target, shape) && draw_inside(&target, shape);
+    case YARD_SHAPE_CELLS:
+        break;
+    }
+    for (size_t i = 0; i < shape->point_count; i++)
+        if (!draw_rect(&target, (yard_rect){shape->points[i].x, shape->points[i].y, 1, 1}))
+            return false;
+    return true;
+}

@@ -1,0 +1,169 @@
+#include "maps/world/terrain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static yard_terrain *new_draft(size_t cell_count)
+{
+    yard_terrain *draft = malloc(sizeof *draft + cell_count);
+    if (draft) {
+        atomic_init(&draft->references, 1);
+        draft->is_draft = true;
+        draft->halves[0] = draft->halves[1] = NULL;
+    }
+    return draft;
+}
+
+yard_terrain *yard_terrain_retain(yard_terrain *terrain)
+{
+    atomic_fetch_add_explicit(&terrain->references, 1, memory_order_relaxed);
+    return terrain;
+}
+
+void yard_terrain_release(yard_terrain *terrain)
+{
+    if (!terrain || atomic_fetch_sub_explicit(&terrain->references, 1, memory_order_acq_rel) != 1)
+        return;
+    yard_terrain_release(terrain->halves[0]);
+    yard_terrain_release(terrain->halves[1]);
+    free(terrain);
+}
+
+size_t yard_terrain_seal(yard_terrain *terrain)
+{
+    if (!terrain->is_draft)
+        return 0;
+    terrain->is_draft = false;
+    yard_terrain **halves = terrain->halves;
+    if (!halves[0]) {
+        terrain->hash = yard_hash_of(terrain->cells, YARD_TILE_CELLS);
+        return 1;
+    }
+    size_t tiles = yard_terrain_seal(halves[0]) + yard_terrain_seal(halves[1]);
+    terrain->hash = yard_hash_join(halves[0]->hash, halves[1]->hash);
+    /* Sharing equal halves keeps large plain areas small. */
+    if (yard_hash_equal(halves[0]->hash, halves[1]->hash)) {
+        yard_terrain *twin = halves[1];
+        halves[1] = yard_terrain_retain(halves[0]);
+        yard_terrain_release(twin);
+    }
+    return tiles;
+}
+
+yard_terrain *yard_terrain_tile(const uint8_t cells[YARD_TILE_CELLS])
+{
+    yard_terrain *tile = new_draft(YARD_TILE_CELLS);
+    if (tile) {
+        memcpy(tile->cells, cells, YARD_TILE_CELLS);
+        yard_terrain_seal(tile);
+    }
+    return tile;
+}
+
+yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second)
+{
+    yard_terrain *both = first && second ? new_draft(0) : NULL;
+    if (!both) {
+        yard_terrain_release(first);
+        yard_terrain_release(second);
+        return NULL;
+    }
+    both->halves[0] = first;
+    both->halves[1] = second;
+    yard_terrain_seal(both);
+    return both;
+}
+
+yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const uint8_t *cells,
+                                 uint8_t fill)
+{
+    if (!yard_block_is_tile(block)) {
+        yard_terrain *first =
+            yard_terrain_build(yard_block_half(block, 0), world_size, cells, fill);
+        return yard_terrain_join(
+            first, yard_terrain_build(yard_block_half(block, 1), world_size, cells, fill));
+    }
+    yard_rect area =
+        yard_rect_overlap(yard_block_cells(block), (yard_rect){0, 0, world_size.x, world_size.y});
+    uint8_t tile[YARD_TILE_CELLS] = {0};
+    for (int32_t row = 0; row < area.height; row++) {
+        if (cells)
+            memcpy(&tile[row * YARD_TILE], &cells[(area.y + row) * world_size.x + area.x],
+                   (size_t)area.width);
+        else
+            memset(&tile[row * YARD_TILE], fill, (size_t)area.width);
+    }
+    return yard_terrain_tile(tile);
+}
+
+static bool make_draft(yard_terrain **terrain)
+{
+    yard_terrain *shared = *terrain;
+    if (shared->is_draft)
+        return true;
+    yard_terrain *draft = new_draft(shared->halves[0] ? 0 : YARD_TILE_CELLS);
+    if (!draft)
+        return false;
+    if (shared->halves[0]) {
+        draft->halves[0] = yard_terrain_retain(shared->halves[0]);
+        draft->halves[1] = yard_terrain_retain(shared->halves[1]);
+    } else {
+        memcpy(draft->cells, shared->cells, YARD_TILE_CELLS);
+    }
+    yard_terrain_release(shared);
+    *terrain = draft;
+    return true;
+}
+
+static size_t offset_in_tile(int32_t x, int32_t y)
+{
+    return (size_t)(y % YARD_TILE * YARD_TILE + x % YARD_TILE);
+}
+
+bool yard_terrain_paint(yard_terrain **terrain, yard_block block, yard_rect area, uint8_t value)
+{
+    area = yard_rect_overlap(area, yard_block_cells(block));
+    if (yard_rect_empty(area))
+        return true;
+    if (!make_draft(terrain))
+        return false;
+    if (!yard_block_is_tile(block))
+        return yard_terrain_paint(&(*terrain)->halves[0], yard_block_half(block, 0), area, value) &&
+               yard_terrain_paint(&(*terrain)->halves[1], yard_block_half(block, 1), area, value);
+    for (int32_t y = area.y; y < area.y + area.height; y++)
+        memset(&(*terrain)->cells[offset_in_tile(area.x, y)], value, (size_t)area.width);
+    return true;
+}
+
+void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect area,
+                       uint8_t *cells)
+{
+    yard_rect part = yard_rect_overlap(area, yard_block_cells(block));
+    if (yard_rect_empty(part))
+        return;
+    if (!yard_block_is_tile(block)) {
+        yard_terrain_read(terrain->halves[0], yard_block_half(block, 0), area, cells);
+        yard_terrain_read(terrain->halves[1], yard_block_half(block, 1), area, cells);
+        return;
+    }
+    for (int32_t y = part.y; y < part.y + part.height; y++)
+        memcpy(&cells[(size_t)(y - area.y) * (size_t)area.width + (size_t)(part.x - area.x)],
+               &terrain->cells[offset_in_tile(part.x, y)], (size_t)part.width);
+}
+
+bool yard_terrain_compare(const yard_terrain *a, const yard_terrain *b, yard_block block,
+                          yard_tile_list *different, size_t *unshared)
+{
+    if (a == b)
+        return true;
+    if (yard_block_is_tile(block)) {
+        ++*unshared;
+        return yard_hash_equal(a->hash, b->hash) ||
+               YARD_PUSH(*different, (yard_cell){block.x, block.y});
+    }
+    for (int half = 0; half < 2; half++)
+        if (!yard_terrain_compare(a->halves[half], b->halves[half], yard_block_half(block, half),
+                                  different, unshared))
+            return false;
+    return true;
+}

@@ -1,0 +1,47 @@
+/* A tree of terrain tiles, shared between snapshots and copied on write. Only a draft, which one
+ * thread owns, is ever written; sealing makes it immutable. */
+#pragma once
+#include <stdatomic.h>
+
+#include "maps/base/array.h"
+#include "maps/base/hash.h"
+#include "maps/world/layout.h"
+
+typedef struct yard_terrain {
+    atomic_uint references;
+    bool is_draft;
+    yard_hash hash;                 /* of all the cells below */
+    struct yard_terrain *halves[2]; /* NULL in a tile */
+    uint8_t cells[];                /* a tile's, row by row; 0 outside the world */
+} yard_terrain;
+
+typedef YARD_ARRAY(yard_cell) yard_tile_list;
+
+/* Calls that return a tree give the caller one reference, or NULL if memory ran out. */
+
+yard_terrain *yard_terrain_tile(const uint8_t cells[YARD_TILE_CELLS]);
+
+/* Takes over a reference to each half, even on failure. Either may be NULL, which fails. */
+yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second);
+
+/* `cells` is the whole world row by row, or NULL for `fill` throughout. */
+yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const uint8_t *cells,
+                                 uint8_t fill);
+
+yard_terrain *yard_terrain_retain(yard_terrain *terrain);
+void yard_terrain_release(yard_terrain *terrain);
+
+/* Replaces *terrain by a draft with `area` painted. False if memory ran out. */
+bool yard_terrain_paint(yard_terrain **terrain, yard_block block, yard_rect area, uint8_t value);
+
+/* Returns the number of tiles that were drafts. */
+size_t yard_terrain_seal(yard_terrain *terrain);
+
+/* Copies the cells of `area` that lie in the block to their place in `cells`, row by row. */
+void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect area,
+                       uint8_t *cells);
+
+/* Lists the tiles whose cells differ, and counts those that are not shared in memory.
+ * False if memory ran out. */
+bool yard_terrain_compare(const yard_terrain *a, const yard_terrain *b, yard_block block,
+                          yard_tile_list *different, size_t *unshared);

@@ -1,0 +1,47 @@
+/* A map as a plain array, with the rules of movement written out: what the engine is checked
+ * against. Terrain 0 is blocked and any other value is its own cost. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "maps/geometry.h"
+#include "maps/world/snapshot.h"
+#include "tests/support/rng.h"
+
+typedef struct {
+    yard_rect bounds;
+    uint8_t *terrain; /* row by row */
+} grid;
+
+grid grid_create(yard_rect bounds, uint8_t fill);
+void grid_destroy(grid *map);
+
+grid grid_from_snapshot(const yard_snapshot *snapshot);
+yard_snapshot *grid_to_snapshot(const grid *map);
+
+static inline size_t grid_area(const grid *map)
+{
+    return (size_t)map->bounds.width * (size_t)map->bounds.height;
+}
+
+static inline yard_cell grid_cell(const grid *map, size_t index)
+{
+    size_t width = (size_t)map->bounds.width;
+    return (yard_cell){map->bounds.x + (int32_t)(index % width),
+                       map->bounds.y + (int32_t)(index / width)};
+}
+
+/* 0 outside the map. */
+uint8_t grid_at(const grid *map, yard_cell cell);
+
+/* These two are clipped to the map. */
+void grid_set(grid *map, yard_cell cell, uint8_t terrain);
+void grid_fill(grid *map, yard_rect area, uint8_t terrain);
+
+/* The step's length times the mean of its two cells. Infinite unless they are free neighbours
+ * and, on a diagonal, both side cells are free too. */
+double grid_step_cost(const grid *map, yard_cell from, yard_cell to);
+
+/* A free cell, if the map has one. */
+yard_cell grid_random_free_cell(const grid *map, rng *random);

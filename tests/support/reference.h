@@ -1,0 +1,21 @@
+/* Textbook Dijkstra and A* on a binary heap. They share no code with the engine: tests take them
+ * as the truth and benchmarks as the baseline. */
+#pragma once
+#include "maps/search/path.h"
+#include "tests/support/grid.h"
+
+typedef struct reference reference;
+
+/* Copies the map. */
+reference *reference_create(const grid *map);
+void reference_destroy(reference *search);
+
+/* Finds the cost from one cell to every other, for reference_cost_to to read. */
+void reference_dijkstra(reference *search, yard_cell from);
+
+/* Infinite if there is no path. */
+double reference_cost_to(const reference *search, yard_cell to);
+
+/* A shortest path with every cell, valid until the next search. If there is none, it has no points
+ * and an infinite cost. */
+yard_path reference_astar(reference *search, yard_cell from, yard_cell to);
