@@ -9,7 +9,7 @@ add_library(yard_maps STATIC
   kernels/avx2.c kernels/portable.c
   search/astar.c search/fast.c search/path.c search/price.c search/reach.c search/searcher.c
   search/straighten.c
-  world/shape.c world/snapshot.c world/terrain.c)
+  world/archive.c world/shape.c world/snapshot.c world/terrain.c)
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
 pathyard_strict(yard_maps)
 

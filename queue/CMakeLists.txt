@@ -1,0 +1,36 @@
+pkg_check_modules(HIREDIS REQUIRED IMPORTED_TARGET hiredis)
+pkg_check_modules(HIREDIS_TLS QUIET IMPORTED_TARGET hiredis_ssl openssl)
+
+# Each Lua script becomes a C string, after the files that it builds on.
+function(embed_script)
+  foreach(name IN ITEMS common ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS scripts/${name}.lua)
+    file(READ scripts/${name}.lua hex HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(APPEND script_sources "\"${escaped}\"")
+  endforeach()
+  set(script_sources "${script_sources},\n" PARENT_SCOPE)
+endfunction()
+
+# In the order of yard_script.
+embed_script(join)
+embed_script(inbox finish)
+embed_script(inbox answer)
+embed_script(reclaim)
+embed_script(heartbeat)
+embed_script(checkpoint)
+embed_script(preload)
+embed_script(skip)
+embed_script(retry)
+file(GENERATE OUTPUT script_sources.inc CONTENT "${script_sources}")
+
+add_library(yard_queue STATIC
+  admin.c command.c edits.c entries.c entry.c jobs.c link.c member.c replies.c request.c tls.c url.c)
+target_include_directories(yard_queue PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS)
+if(HIREDIS_TLS_FOUND)
+  target_compile_definitions(yard_queue PRIVATE YARD_HAVE_TLS)
+  target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS_TLS)
+endif()
+pathyard_strict(yard_queue)
+target_compile_options(yard_queue PRIVATE -Wno-overlength-strings)

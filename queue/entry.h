@@ -35,6 +35,14 @@ const char *yard_stream_name(yard_stream stream);
 /* The bytes of a string, without its NUL. */
 yard_bytes yard_bytes_of(const char *text);
 
+bool yard_bytes_are(yard_bytes bytes, const char *text);
+
+/* Accepts digits alone. */
+bool yard_number_parse(yard_bytes text, uint64_t *number);
+
+/* Writes up to 20 digits and no NUL, and returns how many. */
+size_t yard_number_format(uint64_t number, char *text);
+
 /* True for 1 to YARD_MAX_NAME characters of A-Z a-z 0-9 . _ - : / */
 bool yard_name_valid(yard_bytes name);
 
@@ -46,3 +54,13 @@ const char *yard_id_format(yard_id id, char text[YARD_ID_TEXT_SIZE]);
 
 /* Negative, zero or positive as `a` is before, at or after `b`. */
 int yard_id_compare(yard_id a, yard_id b);
+
+static inline bool yard_id_is_set(yard_id id)
+{
+    return id.ms != 0 || id.sequence != 0;
+}
+
+static inline size_t yard_entry_size(const yard_entry *entry)
+{
+    return entry->client.size + entry->id.size + entry->body.size + entry->data.size;
+}

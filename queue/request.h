@@ -25,19 +25,23 @@ yard_requester *yard_requester_connect(const char *redis_url, const char *partit
 /* Accepts NULL. */
 void yard_requester_close(yard_requester *requester);
 
-/* Copies a request into the output buffer, with no round trip. The next flush or wait sends it. */
+/* Copies a request into the output buffer, with no round trip. The next flush sends it, as
+ * does a wait that has to ask Redis. */
 bool yard_requester_send(yard_requester *requester, const yard_request *request);
 
 /* Sends what is buffered and checks that Redis took all of it. */
 bool yard_requester_flush(yard_requester *requester);
 
-/* Flushes, then returns the next reply, in whatever order they come: JSON text that the caller
+/* Returns the next reply, in whatever order they come: JSON text that the caller
  * frees. NULL on failure, or when none came in `timeout_ms`, after which waiting again is fine. */
 char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms);
 
 /* Sends one request and waits for a reply. Use it when no other reply is outstanding. */
 char *yard_requester_ask(yard_requester *requester, const yard_request *request,
                          uint32_t timeout_ms);
+
+/* The bytes under a key that a reply named, which the caller frees. NULL on failure. */
+char *yard_requester_get(yard_requester *requester, const char *key, size_t *size);
 
 /* Why the last call failed. */
 const char *yard_requester_error(const yard_requester *requester);

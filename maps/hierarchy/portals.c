@@ -9,12 +9,17 @@
 enum {
     REGULAR_SPACING = 16,
     NARROW_RUN = 4,    /* a run shorter than this gets one portal, in its middle */
-    UNRATIONED = 4,    /* so few candidates are all kept */
-    SPACING = 8,       /* between rationed portals that can stand in for each other */
-    ROAD_SPACING = 3,  /* the same for cells that are much cheaper than the rest */
+    UNRATIONED = 4,    /* a level border with so few landmarks has them as its portals */
     BAND_ROWS = 3,     /* the border and the rows beside it in which stand-ins must connect */
     APPROACH_ROWS = 3, /* how far from the border a cell's score looks */
     BLOCKED_APPROACH = 1 << 16,
+};
+
+/* The least gap between two portals that could stand in for each other. */
+enum {
+    CLUTTER_SPACING = 4, /* on level ground among many obstacles */
+    ROUGH_SPACING = 8,   /* where costs vary */
+    ROAD_SPACING = 3,    /* there, for a cell that is much cheaper than most */
 };
 
 /* One tile's side of the border. */
@@ -26,7 +31,7 @@ typedef struct {
 
 typedef struct {
     int position, run_length;
-    uint32_t score;    /* lower is better */
+    uint32_t score;    /* lower is better; 0 on a level border */
     bool is_landmark;  /* would be a portal if none were rationed */
     uint32_t group[2]; /* what it is connected to on each bank, near the border */
 } candidate;
@@ -150,7 +155,9 @@ static int ration(const bank banks[2], candidate *cells, int count)
     uint32_t median = cells[count / 2].score;
     int kept = 0;
     for (int i = 0; i < count; i++) {
-        int spacing = median > 0 && 2 * cells[i].score <= median ? ROAD_SPACING : SPACING;
+        int spacing = CLUTTER_SPACING;
+        if (median > 0)
+            spacing = 2 * cells[i].score <= median ? ROAD_SPACING : ROUGH_SPACING;
         int rival = 0;
         while (rival < kept && !stands_in_for(&cells[rival], &cells[i], spacing))
             rival++;
@@ -160,13 +167,13 @@ static int ration(const bank banks[2], candidate *cells, int count)
     return kept;
 }
 
-static int keep_landmarks(candidate *cells, int count)
+static uint64_t positions_of(const candidate *cells, int count, bool landmarks_only)
 {
-    int kept = 0;
+    uint64_t positions = 0;
     for (int i = 0; i < count; i++)
-        if (cells[i].is_landmark)
-            cells[kept++] = cells[i];
-    return kept;
+        if (cells[i].is_landmark || !landmarks_only)
+            positions |= UINT64_C(1) << cells[i].position;
+    return positions;
 }
 
 uint64_t yard_portals_choose(const yard_ground *before, const yard_ground *after, yard_side side)
@@ -175,17 +182,13 @@ uint64_t yard_portals_choose(const yard_ground *before, const yard_ground *after
                            bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
     candidate cells[YARD_SPAN];
     int count = list_free_cells(&banks[0], cells);
-    if (costs_vary(&banks[0], cells, count)) {
+    bool varied = costs_vary(&banks[0], cells, count);
+    uint64_t landmarks = positions_of(cells, count, true);
+    if (!varied && __builtin_popcountll(landmarks) <= UNRATIONED)
+        return landmarks;
+    if (varied) {
         score_approaches(&banks[0], cells, count);
         score_approaches(&banks[1], cells, count);
-        count = ration(banks, cells, count);
-    } else {
-        count = keep_landmarks(cells, count);
-        if (count > UNRATIONED)
-            count = ration(banks, cells, count);
     }
-    uint64_t portals = 0;
-    for (int i = 0; i < count; i++)
-        portals |= UINT64_C(1) << cells[i].position;
-    return portals;
+    return positions_of(cells, ration(banks, cells, count), false);
 }

@@ -6,3 +6,20 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+
+#include <string.h>
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        const char *whole_ = (text);                                                               \
+        if (!whole_ || !strstr(whole_, (part)))                                                    \
+            fail_msg("\"%s\" is not in \"%.600s\"", (part), whole_ ? whole_ : "(null)");           \
+    } while (0)
+
+/* A test that gets one row of a table as its state, and takes its name from the row. */
+#define row_test(function, row)                                                                    \
+    ((struct CMUnitTest){                                                                          \
+        .name = (row).name, .test_func = (function), .initial_state = (void *)&(row)})
+
+/* Of a test that needs no state. */
+#define NO_STATE void **state __attribute__((unused))

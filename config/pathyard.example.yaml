@@ -1,0 +1,63 @@
+# Every setting of Pathyard, at its default. Use a copy with `pathyard serve --config FILE`.
+#
+# A flag (--cache-size 1GiB) beats the environment (PATHYARD_CACHE_SIZE), which beats this file.
+# Relative paths start from this file's folder. SIGHUP makes a running worker take up the settings
+# marked "reloads"; the others need a restart.
+#
+# What all the workers of a partition must agree on, such as limits on worlds and the budget for
+# stored flow fields, is set with the edit `partition.configure` instead.
+
+# Redis or Valkey, 7.0 or later. Write special characters in a password as %XX.
+#   redis://[[user]:password@]host:port[/db]     one server
+#   redis://a:6379,b:6379,c:6379                 some nodes of a Cluster
+#   redis+sentinel://a:26379,b:26379/primary     sentinels, and the primary's name
+#   rediss://host:port?ca=FILE                   TLS, if hiredis has it
+#   unix:///path
+redis: redis://127.0.0.1:6379
+
+# Instead, run a private redis-server that keeps its data, and its socket redis.sock, in data_dir.
+embedded: false
+data_dir: pathyard-data
+
+# The partitions to serve. Each takes five connections or more.
+partitions: [main]
+
+# Threads that search. 0 is one for each CPU that the container allows. Reloads.
+threads: 0
+
+# Where to serve /metrics, /healthz and /readyz, such as 127.0.0.1:9750. Empty is off.
+http: ""
+
+# debug, info, warn or error. Reloads.
+log_level: info
+
+# Memory for search structures, and for flow fields. Those in use are never evicted. Both reload.
+cache_size: 512MiB
+field_cache_size: 256MiB
+
+# Unread replies that one client may have before its jobs get `overloaded`.
+unread_limit: 256MiB
+
+# How much of the edit stream must be older than the history before it is trimmed.
+checkpoint_after: 4MiB
+
+# The longest wait for Redis before connecting again.
+redis_timeout: 5s
+
+# How long a worker may be silent before others take over its jobs. Give every worker the same.
+lease: 5s
+
+# How long SIGTERM waits for the jobs in hand.
+drain_time: 25s
+
+# How long a client's unread replies are kept after the last one.
+reply_ttl: 5m
+
+# How many workers may die holding a job before it goes to the dead stream.
+max_attempts: 5
+
+# Moving AI maps to load at start, unless a world has the name already.
+#   - name: keep
+#     file: maps/keep.map
+#     partition: main    # without it, every partition that is served
+worlds: []

@@ -1,0 +1,20 @@
+/* Many snapshots as bytes, with each distinct tile and block stored once, so that forks are still
+ * shared when they are read back. All numbers are little-endian and 32 bits wide:
+ *
+ *   the number of nodes, then each: 0 and a tile's 1,024 cells, or 1 and two earlier nodes' indexes
+ *   the number of snapshots, then each: x, y, width, height and its root's index
+ */
+#pragma once
+#include "maps/base/array.h"
+#include "maps/world/snapshot.h"
+
+typedef YARD_ARRAY(uint8_t) yard_archive;
+
+/* Appends to `archive`. */
+YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count,
+                                             yard_archive *archive);
+
+/* Reads exactly `count` snapshots, which the caller then owns. Bytes that are not such an archive
+ * give YARD_ERR_INVALID; on any failure no snapshot is left to release. */
+YARD_MUST_USE yard_status yard_archive_read(const uint8_t *bytes, size_t size,
+                                            yard_snapshot **snapshots, size_t count);

@@ -1,0 +1,148 @@
+#include "queue/admin.h"
+
+#include <string.h>
+
+#include "queue/command.h"
+#include "queue/member.h"
+
+enum { DEAD_PER_PAGE = 16 };
+
+/* Receives the reply to a read of at most one entry. */
+static bool receive_only_id(yard_link *link, yard_id *id)
+{
+    yard_entries found;
+    bool ok = yard_entries_from_range(&found, yard_command_receive(link));
+    *id = found.count > 0 ? yard_entries_at(&found, 0).stream_id : (yard_id){0};
+    yard_entries_clear(&found);
+    return ok;
+}
+
+static bool read_stream(yard_link *link, yard_stream stream, uint64_t now_ms, bool has_group,
+                        yard_stream_state *state)
+{
+    const char *name = yard_stream_name(stream);
+    yard_command_send(link, "XLEN %k", name);
+    if (!yard_command_receive_number(link, &state->length))
+        return false;
+    if (stream == YARD_STREAM_EDITS)
+        return true;
+    yard_id oldest;
+    yard_command_send(link, "XRANGE %k - + COUNT 1", name);
+    if (!receive_only_id(link, &oldest))
+        return false;
+    state->oldest_ms = yard_id_is_set(oldest) && now_ms > oldest.ms ? now_ms - oldest.ms : 0;
+    if (!has_group || state->length == 0)
+        return true;
+    yard_command_send(link, "XPENDING %k " YARD_GROUP, name);
+    redisReply *pending = yard_command_receive_array(link, 1);
+    state->in_hand = pending ? yard_reply_number(pending->element[0]) : 0;
+    freeReplyObject(pending);
+    return yard_link_is_open(link);
+}
+
+bool yard_admin_overview(yard_link *link, yard_overview *overview)
+{
+    *overview = (yard_overview){0};
+    yard_command_send(link, "HMGET %k epoch answered checkpoint field_bytes", "state");
+    redisReply *state = yard_command_receive_array(link, 4);
+    if (!state)
+        return false;
+    bool has_group = yard_reply_bytes(state->element[0]).at != NULL;
+    overview->answered = yard_reply_id(state->element[1]);
+    overview->checkpoint = yard_reply_id(state->element[2]);
+    overview->field_bytes = yard_reply_number(state->element[3]);
+    freeReplyObject(state);
+
+    uint64_t now_us = 0;
+    bool ok = yard_link_time(link, &now_us);
+    for (yard_stream stream = 0; ok && stream <= YARD_STREAM_BULK; stream++)
+        ok = read_stream(link, stream, now_us / 1000, has_group, &overview->streams[stream]);
+    char after[1 + YARD_ID_TEXT_SIZE] = "(";
+    yard_id_format(overview->answered, after + 1);
+    yard_command_send(link, "XRANGE %k %s + COUNT 1", "edits", after);
+    yard_command_send(link, "XLEN %k", "dead");
+    return receive_only_id(link, &overview->first_unanswered) &&
+           yard_command_receive_number(link, &overview->dead);
+}
+
+bool yard_admin_workers(yard_link *link,
+                        void (*visit)(void *context, yard_bytes name, yard_bytes description),
+                        void *context)
+{
+    uint64_t now_us;
+    if (!yard_link_time(link, &now_us))
+        return false;
+    yard_command_send(link, "HGETALL %k", "workers");
+    redisReply *records = yard_command_receive_array(link, 0);
+    for (size_t i = 0; records && i + 1 < records->elements; i += 2) {
+        const char *record = records->element[i + 1]->str;
+        const char *space = record ? strchr(record, ' ') : NULL;
+        uint64_t alive_until_ms;
+        if (space &&
+            yard_number_parse((yard_bytes){record, (size_t)(space - record)}, &alive_until_ms) &&
+            alive_until_ms >= now_us / 1000)
+            visit(context, yard_reply_bytes(records->element[i]), yard_bytes_of(space + 1));
+    }
+    freeReplyObject(records);
+    return yard_link_is_open(link);
+}
+
+static yard_dead_job read_dead_job(const redisReply *entry)
+{
+    yard_dead_job dead = {.job = yard_reply_entry(entry)};
+    const redisReply *fields = entry->element[1];
+    for (size_t i = 0; i + 1 < fields->elements; i += 2) {
+        yard_bytes name = yard_reply_bytes(fields->element[i]);
+        if (yard_bytes_are(name, "reason"))
+            dead.reason = yard_reply_bytes(fields->element[i + 1]);
+        else if (yard_bytes_are(name, "stream"))
+            dead.stream = yard_reply_bytes(fields->element[i + 1]);
+    }
+    return dead;
+}
+
+bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_dead_job *dead),
+                     void *context)
+{
+    yard_id last;
+    yard_command_send(link, "XREVRANGE %k + - COUNT 1", "dead");
+    char after[1 + YARD_ID_TEXT_SIZE] = "(0-0";
+    bool has_more = receive_only_id(link, &last) && yard_id_is_set(last);
+    while (has_more) {
+        yard_command_send(link, "XRANGE %k %s %i COUNT %u", "dead", after, last,
+                          (uint64_t)DEAD_PER_PAGE);
+        redisReply *page = yard_command_receive_array(link, 0);
+        has_more = page && page->elements == DEAD_PER_PAGE;
+        for (size_t i = 0; page && i < page->elements; i++) {
+            yard_dead_job dead = read_dead_job(page->element[i]);
+            yard_id_format(dead.job.stream_id, after + 1);
+            visit(context, &dead);
+        }
+        freeReplyObject(page);
+    }
+    return yard_link_is_open(link);
+}
+
+static bool have_scripts(yard_link *link)
+{
+    return link->script_hashes[0][0] || yard_command_load_scripts(link);
+}
+
+bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved)
+{
+    uint64_t count = 0;
+    if (have_scripts(link))
+        yard_command_send(link, "%L 3 %k %k %k %i", YARD_SCRIPT_RETRY, "dead", "jobs", "bulk",
+                          dead_id);
+    bool ok = yard_command_receive_number(link, &count);
+    *moved = count > 0;
+    return ok;
+}
+
+bool yard_admin_skip(yard_link *link, yard_id edit)
+{
+    if (have_scripts(link))
+        yard_command_send(link, "%L 3 %k %k %k %i %s", YARD_SCRIPT_SKIP, "state", "edits",
+                          "skipped", edit, yard_token_create("epoch").text);
+    return yard_command_receive_number(link, NULL);
+}

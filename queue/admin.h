@@ -1,0 +1,37 @@
+/* What an operator looks at and repairs. These need an open link, and no worker. */
+#pragma once
+#include "queue/entries.h"
+#include "queue/link.h"
+
+typedef struct {
+    uint64_t length, in_hand, oldest_ms;
+} yard_stream_state;
+
+typedef struct {
+    yard_stream_state streams[YARD_STREAM_BULK + 1];
+    uint64_t dead, field_bytes;
+    yard_id answered, checkpoint;
+    yard_id first_unanswered; /* edit; not set if there is none */
+} yard_overview;
+
+bool yard_admin_overview(yard_link *link, yard_overview *overview);
+
+/* Calls `visit` for each live worker, with the JSON in which it describes itself. */
+bool yard_admin_workers(yard_link *link,
+                        void (*visit)(void *context, yard_bytes name, yard_bytes description),
+                        void *context);
+
+typedef struct {
+    yard_entry job; /* its stream ID is the one in `dead` */
+    yard_bytes reason, stream;
+} yard_dead_job;
+
+/* Calls `visit` for each job that is in `dead` now, the oldest first. */
+bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_dead_job *dead),
+                     void *context);
+
+/* Moves a dead job back to its stream, if it has a client, an id and a body. */
+bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved);
+
+/* Makes every worker pass over an edit that has not been answered. */
+bool yard_admin_skip(yard_link *link, yard_id edit);

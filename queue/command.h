@@ -1,0 +1,74 @@
+/* Commands and replies on a link, for the rest of this folder. */
+#pragma once
+#include <hiredis/hiredis.h>
+
+#include "queue/link.h"
+
+#define YARD_GROUP "workers"
+
+/* In the order of CMakeLists.txt. */
+typedef enum {
+    YARD_SCRIPT_JOIN,
+    YARD_SCRIPT_FINISH,
+    YARD_SCRIPT_ANSWER,
+    YARD_SCRIPT_RECLAIM,
+    YARD_SCRIPT_HEARTBEAT,
+    YARD_SCRIPT_CHECKPOINT,
+    YARD_SCRIPT_PRELOAD,
+    YARD_SCRIPT_SKIP,
+    YARD_SCRIPT_RETRY,
+    YARD_SCRIPT_COUNT,
+} yard_script;
+
+struct yard_link {
+    const yard_url *url;
+    char key_prefix[YARD_MAX_NAME + sizeof "pathyard:{}:"];
+    uint32_t timeout_ms;
+    redisContext *connection; /* NULL while closed */
+    yard_address address;
+    char error[512];
+    bool redis_is_full;
+    yard_address redirect; /* where the last MOVED pointed; its port is 0 if there was none */
+    char script_hashes[YARD_SCRIPT_COUNT][41];
+    struct {
+        char *bytes;
+        size_t size, capacity, arguments;
+    } draft;
+};
+
+/* Closes the link, with this cause unless it is closed already. Returns false. */
+__attribute__((format(printf, 2, 3))) bool yard_link_fail(yard_link *link, const char *format, ...);
+
+/* Adds arguments to the command being drafted. `words` are separated by single spaces, and each
+ * is a constant or one of:
+ *
+ *   %s  const char *     %k  const char *: a key of the partition
+ *   %b  yard_bytes       %K  const char *, yard_bytes: a key in two parts
+ *   %u  uint64_t         %L  yard_script: EVALSHA and its hash
+ *   %i  yard_id
+ */
+void yard_command_add(yard_link *link, const char *words, ...);
+
+/* Adds the last arguments, if any, and queues the command. The next receive sends the queue. */
+void yard_command_send(yard_link *link, const char *words, ...);
+
+/* The oldest queued command's reply, which the caller frees. NULL on any failure. */
+redisReply *yard_command_receive(yard_link *link);
+
+/* The same, but it fails unless the reply is an array of at least `count` elements. */
+redisReply *yard_command_receive_array(yard_link *link, size_t count);
+
+/* Receives a reply and keeps only its number. `number` may be NULL. */
+bool yard_command_receive_number(yard_link *link, uint64_t *number);
+
+/* Needed once after opening, before any %L. */
+bool yard_command_load_scripts(yard_link *link);
+
+/* These give nothing, or 0, for a reply of another type. */
+yard_bytes yard_reply_bytes(const redisReply *reply);
+uint64_t yard_reply_number(const redisReply *reply);
+yard_id yard_reply_id(const redisReply *reply);
+void yard_reply_copy(const redisReply *reply, char *text, size_t size);
+
+/* From a stream's [ID, [field, value, ...]]. */
+yard_entry yard_reply_entry(const redisReply *reply);

@@ -1,0 +1,148 @@
+#include "queue/edits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/command.h"
+
+/* Redis does nothing else while a script takes a piece. */
+enum { CHECKPOINT_PIECE_BYTES = 512 << 10, LEDGER_FIELDS = 5 };
+
+static void ask_ledger(yard_link *link)
+{
+    yard_command_send(link, "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size",
+                      "state");
+}
+
+static bool receive_ledger(yard_link *link, yard_edit_page *page)
+{
+    redisReply *reply = yard_command_receive_array(link, LEDGER_FIELDS);
+    if (!reply) {
+        yard_entries_clear(&page->edits);
+        return false;
+    }
+    yard_ledger *ledger = &page->ledger;
+    yard_reply_copy(reply->element[0], ledger->epoch.text, sizeof ledger->epoch.text);
+    ledger->answered = yard_reply_id(reply->element[1]);
+    ledger->checkpoint = yard_reply_id(reply->element[2]);
+    ledger->checkpoint_total = yard_reply_number(reply->element[3]);
+    ledger->checkpoint_size = yard_reply_number(reply->element[4]);
+    freeReplyObject(reply);
+    return true;
+}
+
+void yard_edits_ask(yard_link *link, yard_id from, bool inclusive)
+{
+    char start[1 + YARD_ID_TEXT_SIZE] = "(";
+    yard_id_format(from, start + 1);
+    yard_command_send(link, "XRANGE %k %s + COUNT %u", "edits", inclusive ? start + 1 : start,
+                      (uint64_t)YARD_EDITS_PER_PAGE);
+    ask_ledger(link);
+}
+
+bool yard_edits_receive(yard_link *link, yard_edit_page *page)
+{
+    return yard_entries_from_range(&page->edits, yard_command_receive(link)) &&
+           receive_ledger(link, page);
+}
+
+bool yard_edits_await(yard_link *link, yard_id after, uint32_t wait_ms, yard_edit_page *page)
+{
+    yard_command_send(link, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)YARD_EDITS_PER_PAGE,
+                      (uint64_t)wait_ms, "edits", after);
+    ask_ledger(link);
+    return yard_entries_from_read(&page->edits, yard_command_receive(link)) &&
+           receive_ledger(link, page);
+}
+
+bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost)
+{
+    yard_edit_page page;
+    yard_command_send(link, "XRANGE %k %i %i", "edits", id, id);
+    ask_ledger(link);
+    if (!yard_edits_receive(link, &page))
+        return false;
+    *is_lost = page.edits.count == 0 && yard_id_compare(page.ledger.checkpoint, id) < 0;
+    yard_entries_clear(&page.edits);
+    return true;
+}
+
+bool yard_edits_read_skipped(yard_link *link, yard_id **ids, size_t *count)
+{
+    *ids = NULL;
+    *count = 0;
+    yard_command_send(link, "ZRANGE %k 0 -1", "skipped");
+    redisReply *reply = yard_command_receive_array(link, 0);
+    if (!reply)
+        return false;
+    *ids = calloc(reply->elements + 1, sizeof **ids);
+    for (; *ids && *count < reply->elements; ++*count)
+        (*ids)[*count] = yard_reply_id(reply->element[*count]);
+    freeReplyObject(reply);
+    return *ids || yard_link_fail(link, "no memory for the skipped edits");
+}
+
+static bool receive_truth(yard_link *link, bool *truth)
+{
+    uint64_t number = 0;
+    bool ok = yard_command_receive_number(link, &number);
+    *truth = number != 0;
+    return ok;
+}
+
+bool yard_edits_preload(yard_link *link, const char *world, yard_id seen, yard_bytes body,
+                        yard_bytes data, bool *added)
+{
+    yard_command_send(link, "%L 2 %k %k %s %i %b %b", YARD_SCRIPT_PRELOAD, "state", "edits", world,
+                      seen, body, data);
+    return receive_truth(link, added);
+}
+
+bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
+{
+    *bytes = NULL;
+    *size = 0;
+    yard_command_send(link, "LRANGE %k 0 -1", "checkpoint");
+    redisReply *pieces = yard_command_receive_array(link, 0);
+    if (!pieces)
+        return false;
+    for (size_t i = 0; i < pieces->elements; i++)
+        *size += pieces->element[i]->len;
+    char *at = *bytes = *size > 0 ? malloc(*size) : NULL;
+    for (size_t i = 0; at && i < pieces->elements; i++)
+        at = mempcpy(at, pieces->element[i]->str, pieces->element[i]->len);
+    freeReplyObject(pieces);
+    return *size == 0 || *bytes || yard_link_fail(link, "no memory for the checkpoint");
+}
+
+static void add_checkpoint_step(yard_link *link, const yard_member *member, const char *step)
+{
+    yard_command_add(link, "%L 5 %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state", "edits",
+                     "checkpoint", "checkpoint-draft", "skipped", member->epoch.text,
+                     member->name.text, step);
+}
+
+bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted)
+{
+    add_checkpoint_step(link, member, "begin");
+    yard_command_send(link, "");
+    return receive_truth(link, granted);
+}
+
+bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_id at, uint64_t total,
+                           yard_bytes checkpoint, bool *stored)
+{
+    for (size_t done = 0; done < checkpoint.size; done += CHECKPOINT_PIECE_BYTES) {
+        size_t rest = checkpoint.size - done;
+        add_checkpoint_step(link, member, "add");
+        yard_command_send(link, "%b",
+                          (yard_bytes){checkpoint.at + done, rest < CHECKPOINT_PIECE_BYTES
+                                                                 ? rest
+                                                                 : CHECKPOINT_PIECE_BYTES});
+        if (!receive_truth(link, stored) || !*stored)
+            return yard_link_is_open(link);
+    }
+    add_checkpoint_step(link, member, "commit");
+    yard_command_send(link, "%i %u %u", at, total, (uint64_t)checkpoint.size);
+    return receive_truth(link, stored);
+}

@@ -1,0 +1,49 @@
+/* Reading `edits`, and the checkpoint that stands for the part of it that was trimmed. */
+#pragma once
+#include "queue/entries.h"
+#include "queue/member.h"
+
+enum { YARD_EDITS_PER_PAGE = 256 };
+
+/* Read just after a page of edits, so it tells whether that page can be trusted. */
+typedef struct {
+    yard_token epoch;
+    yard_id answered;          /* every edit up to this one has had its reply */
+    yard_id checkpoint;        /* the entries before this one are gone */
+    uint64_t checkpoint_total; /* bytes of edits that the checkpoint stands for */
+    uint64_t checkpoint_size;
+} yard_ledger;
+
+typedef struct {
+    yard_entries edits;
+    yard_ledger ledger;
+} yard_edit_page;
+
+/* Queues a read of the page that begins at `from`, or at the entry after it. */
+void yard_edits_ask(yard_link *link, yard_id from, bool inclusive);
+bool yard_edits_receive(yard_link *link, yard_edit_page *page);
+
+/* Waits up to `wait_ms` for a page of edits that come after `after`. */
+bool yard_edits_await(yard_link *link, yard_id after, uint32_t wait_ms, yard_edit_page *page);
+
+/* Whether this entry is gone from the stream with no checkpoint to stand for it. */
+bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost);
+
+/* The edits that no worker may apply, in an array that the caller frees. */
+bool yard_edits_read_skipped(yard_link *link, yard_id **ids, size_t *count);
+
+/* Adds an edit that creates `world`, unless another worker has: one that is later than `seen` or,
+ * if `seen` is not set, any. */
+bool yard_edits_preload(yard_link *link, const char *world, yard_id seen, yard_bytes body,
+                        yard_bytes data, bool *added);
+
+/* The caller frees *bytes, which is NULL if there is no checkpoint. */
+bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size);
+
+/* Sets *granted if no other worker is writing a checkpoint. */
+bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted);
+
+/* Stores the state at entry `at` and trims the entries before it. It does nothing, and leaves
+ * *stored false, if the grant was lost or a checkpoint as late is there already. */
+bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_id at, uint64_t total,
+                           yard_bytes checkpoint, bool *stored);

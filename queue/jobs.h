@@ -1,0 +1,21 @@
+/* Taking jobs from `jobs` and `bulk`. A job stays pending, under a lease, until it is finished. */
+#pragma once
+#include "queue/entries.h"
+#include "queue/member.h"
+
+/* Queues a read of up to `count` new jobs. A `wait_ms` of 0 does not wait. */
+void yard_jobs_ask(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
+                   uint32_t wait_ms);
+bool yard_jobs_receive(yard_link *link, yard_entries *jobs);
+
+typedef struct {
+    yard_entries jobs;
+    /* A suspect is a job that two workers or more have taken and not finished. If one was claimed
+     * it is the last, and this is how often it was taken before; else 0. */
+    uint64_t suspect_attempts;
+    bool more_are_waiting;
+} yard_reclaimed;
+
+/* Takes over up to `count` jobs whose leases have run out, and one suspect if `take_suspect`. */
+bool yard_jobs_reclaim(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
+                       bool take_suspect, yard_reclaimed *claimed);

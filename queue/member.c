@@ -1,0 +1,61 @@
+#include "queue/member.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "queue/command.h"
+
+yard_token yard_token_create(const char *label)
+{
+    uint64_t random;
+    if (getrandom(&random, sizeof random, 0) != sizeof random) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        random = (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec;
+    }
+    yard_token token;
+    snprintf(token.text, sizeof token.text, "%.64s-%d-%016" PRIx64, label, getpid(), random);
+    return token;
+}
+
+bool yard_member_join(yard_link *link, yard_token *epoch)
+{
+    if (!yard_command_load_scripts(link))
+        return false;
+    yard_command_send(link, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
+                      yard_token_create("epoch").text);
+    redisReply *reply = yard_command_receive(link);
+    if (!reply)
+        return false;
+    yard_reply_copy(reply, epoch->text, sizeof epoch->text);
+    freeReplyObject(reply);
+    return true;
+}
+
+bool yard_member_beat(yard_link *link, const yard_member *member, const yard_heartbeat *beat,
+                      yard_backlog *backlog)
+{
+    yard_command_add(link, "%L 5 %k %k %k %k %k %s %s %u %i %u", YARD_SCRIPT_HEARTBEAT, "jobs",
+                     "bulk", "workers", "dead", "edits", member->name.text,
+                     beat->description ? beat->description : "", (uint64_t)member->lease_ms,
+                     beat->applied, (uint64_t)beat->held_count[0]);
+    for (int queue = 0; queue < 2; queue++)
+        for (size_t i = 0; i < beat->held_count[queue]; i++)
+            yard_command_add(link, "%i", beat->held[queue][i]);
+    yard_command_send(link, "");
+
+    uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
+                                 &backlog->depth[1], &backlog->oldest_ms[1],
+                                 &backlog->dead,     &backlog->edit_lag_ms};
+    size_t count = sizeof figures / sizeof *figures;
+    redisReply *reply = yard_command_receive_array(link, count);
+    if (!reply)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        *figures[i] = yard_reply_number(reply->element[i]);
+    freeReplyObject(reply);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* A worker's place in a partition: joining, staying known, and leaving. */
+#pragma once
+#include "queue/link.h"
+
+/* A name that no other process or run has. */
+typedef struct {
+    char text[96];
+} yard_token;
+
+yard_token yard_token_create(const char *label);
+
+typedef struct {
+    yard_token name;  /* the consumer's */
+    yard_token epoch; /* the partition's; it changes if Redis is flushed or an edit is skipped */
+    uint32_t lease_ms;
+    uint32_t reply_ttl_ms;
+    uint64_t unread_bytes; /* that one client's replies may hold */
+} yard_member;
+
+/* Prepares a link that was just opened: loads the scripts, creates what the partition lacks, and
+ * reads its epoch. */
+bool yard_member_join(yard_link *link, yard_token *epoch);
+
+typedef struct {
+    const yard_id *held[2]; /* of `jobs` and of `bulk`: their leases are renewed */
+    size_t held_count[2];
+    const char *description; /* JSON, for operators; NULL to leave the partition */
+    yard_id applied;         /* the last edit that this worker has */
+} yard_heartbeat;
+
+typedef struct {
+    uint64_t depth[2], oldest_ms[2]; /* of `jobs` and of `bulk`: entries, and the first one's age */
+    uint64_t dead;
+    uint64_t edit_lag_ms; /* the age of the first edit that is not applied */
+} yard_backlog;
+
+/* Also forgets workers that have stopped beating and hold no job. */
+bool yard_member_beat(yard_link *link, const yard_member *member, const yard_heartbeat *beat,
+                      yard_backlog *backlog);

@@ -1,0 +1,58 @@
+#include "queue/replies.h"
+
+#include <string.h>
+
+#include "queue/command.h"
+
+typedef struct {
+    const char *names[YARD_MAX_OUTCOMES];
+    size_t count;
+} client_list;
+
+/* From 1, as Lua counts; 0 for nobody. */
+static uint64_t client_number(client_list *clients, const char *name)
+{
+    if (!name[0])
+        return 0;
+    for (size_t number = clients->count; number > 0; number--)
+        if (strcmp(clients->names[number - 1], name) == 0)
+            return number;
+    clients->names[clients->count++] = name;
+    return clients->count;
+}
+
+void yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
+                       const yard_outcome *outcomes, size_t count)
+{
+    client_list clients;
+    clients.count = 0;
+    uint64_t numbers[YARD_MAX_OUTCOMES];
+    yard_id first = {UINT64_MAX, UINT64_MAX};
+    yard_id last = {0};
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = client_number(&clients, outcomes[i].client);
+        if (yard_id_compare(outcomes[i].stream_id, first) < 0)
+            first = outcomes[i].stream_id;
+        if (yard_id_compare(outcomes[i].stream_id, last) > 0)
+            last = outcomes[i].stream_id;
+    }
+
+    bool are_edits = stream == YARD_STREAM_EDITS;
+    yard_command_add(link, "%L %u %k %k %k", are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH,
+                     (uint64_t)(3 + 2 * clients.count), "state", yard_stream_name(stream),
+                     are_edits ? "skipped" : "dead");
+    for (size_t i = 0; i < clients.count; i++)
+        yard_command_add(link, "%K %K", "reply:", yard_bytes_of(clients.names[i]),
+                         "unread:", yard_bytes_of(clients.names[i]));
+    yard_command_add(link, "%u %u %s %i %i", (uint64_t)member->reply_ttl_ms, member->unread_bytes,
+                     are_edits ? member->epoch.text : member->name.text, first, last);
+    for (size_t i = 0; i < count; i++)
+        yard_command_add(link, "%i %u %b %s", outcomes[i].stream_id, numbers[i], outcomes[i].reply,
+                         outcomes[i].given_up ? outcomes[i].given_up : "");
+    yard_command_send(link, "");
+}
+
+bool yard_replies_confirm(yard_link *link)
+{
+    return yard_command_receive_number(link, NULL);
+}

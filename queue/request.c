@@ -1,0 +1,136 @@
+#include "queue/request.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/command.h"
+#include "queue/member.h"
+
+/* Each wait must end well within the link's timeout, and a short one can run 100 ms over. */
+enum { LONGEST_WAIT_MS = 250, SHORTEST_TIMEOUT_MS = 1000, REPLIES_PER_POP = 256 };
+
+struct yard_requester {
+    yard_url url;
+    yard_link *link;
+    yard_token name;
+    size_t unconfirmed; /* entries sent whose XADD has not been read back */
+    redisReply *popped; /* [key, [reply, ...]] */
+    size_t next_popped;
+    bool timed_out;
+};
+
+yard_requester *yard_requester_connect(const char *redis_url, const char *partition,
+                                       uint32_t timeout_ms, char *why, size_t why_size)
+{
+    const char *cause = "out of memory";
+    yard_requester *requester = calloc(1, sizeof *requester);
+    if (!yard_name_valid(yard_bytes_of(partition))) {
+        cause = "a partition's name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /";
+    } else if (requester && yard_url_parse(redis_url, &requester->url, &cause)) {
+        requester->name = yard_token_create("client");
+        requester->link =
+            yard_link_create(&requester->url, partition,
+                             timeout_ms < SHORTEST_TIMEOUT_MS ? SHORTEST_TIMEOUT_MS : timeout_ms);
+        if (requester->link && yard_link_open(requester->link))
+            return requester;
+        cause = requester->link ? yard_link_error(requester->link) : "out of memory";
+    }
+    snprintf(why, why_size, "%s", cause);
+    yard_requester_close(requester);
+    return NULL;
+}
+
+void yard_requester_close(yard_requester *requester)
+{
+    if (!requester)
+        return;
+    freeReplyObject(requester->popped);
+    yard_link_destroy(requester->link);
+    free(requester);
+}
+
+bool yard_requester_send(yard_requester *requester, const yard_request *request)
+{
+    yard_link *link = requester->link;
+    yard_command_add(link, "XADD %k * client %s id %s body %s", yard_stream_name(request->stream),
+                     requester->name.text, request->id, request->body);
+    if (request->data)
+        yard_command_add(link, "data %b", (yard_bytes){request->data, request->data_size});
+    yard_command_send(link, "");
+    requester->unconfirmed++;
+    return yard_link_is_open(link);
+}
+
+bool yard_requester_flush(yard_requester *requester)
+{
+    for (; requester->unconfirmed > 0; requester->unconfirmed--)
+        yard_command_receive_number(requester->link, NULL);
+    return yard_link_is_open(requester->link);
+}
+
+static bool has_popped(const yard_requester *requester)
+{
+    const redisReply *popped = requester->popped;
+    return popped && popped->elements == 2 && requester->next_popped < popped->element[1]->elements;
+}
+
+/* The pop shares a round trip with whatever is still buffered. */
+static bool pop(yard_requester *requester, uint32_t wait_ms)
+{
+    char seconds[16];
+    snprintf(seconds, sizeof seconds, "0.%03u", wait_ms);
+    yard_command_send(requester->link, "BLMPOP %s 1 %K LEFT COUNT %u", seconds,
+                      "reply:", yard_bytes_of(requester->name.text), (uint64_t)REPLIES_PER_POP);
+    yard_requester_flush(requester);
+    freeReplyObject(requester->popped);
+    requester->popped = yard_command_receive(requester->link);
+    requester->next_popped = 0;
+    return requester->popped != NULL;
+}
+
+char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms)
+{
+    requester->timed_out = false;
+    while (!has_popped(requester)) {
+        requester->timed_out = timeout_ms == 0;
+        uint32_t wait_ms = timeout_ms < LONGEST_WAIT_MS ? timeout_ms : LONGEST_WAIT_MS;
+        if (requester->timed_out || !pop(requester, wait_ms))
+            return NULL;
+        timeout_ms -= wait_ms;
+    }
+    yard_bytes reply =
+        yard_reply_bytes(requester->popped->element[1]->element[requester->next_popped++]);
+    char *copy = strndup(reply.at ? reply.at : "", reply.size);
+    if (!copy)
+        yard_link_fail(requester->link, "no memory for a reply");
+    return copy;
+}
+
+char *yard_requester_ask(yard_requester *requester, const yard_request *request,
+                         uint32_t timeout_ms)
+{
+    return yard_requester_send(requester, request) ? yard_requester_wait(requester, timeout_ms)
+                                                   : NULL;
+}
+
+char *yard_requester_get(yard_requester *requester, const char *key, size_t *size)
+{
+    yard_requester_flush(requester);
+    yard_command_send(requester->link, "GET %s", key);
+    redisReply *reply = yard_command_receive(requester->link);
+    yard_bytes value = reply ? yard_reply_bytes(reply) : (yard_bytes){0};
+    char *copy = value.at ? malloc(value.size + 1) : NULL;
+    if (copy)
+        memcpy(copy, value.at, *size = value.size);
+    else
+        yard_link_fail(requester->link, value.at ? "no memory for a value" : "the key has expired");
+    freeReplyObject(reply);
+    return copy;
+}
+
+const char *yard_requester_error(const yard_requester *requester)
+{
+    return requester->timed_out ? "no reply came in time; is a worker serving this partition?"
+                                : yard_link_error(requester->link);
+}

@@ -1,0 +1,34 @@
+-- Writes a checkpoint in steps: `begin` grants one worker the draft, `add` appends a piece, and
+-- `commit` puts it in place and trims the edits that it stands for. Returns 1 if the step was done.
+local state, edits, checkpoint, draft, skipped = unpack(KEYS)
+local epoch, writer, step = ARGV[1], ARGV[2], ARGV[3]
+local GRANT_MS = 30000
+
+local ledger = redis.call('HMGET', state, 'epoch', 'writer', 'writer_until', 'answered', 'checkpoint')
+if ledger[1] ~= epoch then
+  return 0
+end
+if step == 'begin' then
+  if ledger[2] and ledger[2] ~= writer and tonumber(ledger[3]) > now_ms() then
+    return 0
+  end
+  redis.call('UNLINK', draft)
+elseif ledger[2] ~= writer then
+  return 0
+elseif step == 'add' then
+  redis.call('RPUSH', draft, ARGV[4])
+else
+  local at = ARGV[4]
+  redis.call('HDEL', state, 'writer', 'writer_until')
+  if is_after(at, ledger[4] or '0-0') or not is_after(at, ledger[5] or '0-0') then
+    redis.call('UNLINK', draft)
+    return 0
+  end
+  redis.call('RENAME', draft, checkpoint)
+  redis.call('HSET', state, 'checkpoint', at, 'checkpoint_total', ARGV[5], 'checkpoint_size', ARGV[6])
+  redis.call('XTRIM', edits, 'MINID', at)
+  redis.call('ZREMRANGEBYSCORE', skipped, '-inf', '(' .. string.match(at, '^%d+'))
+  return 1
+end
+redis.call('HSET', state, 'writer', writer, 'writer_until', string.format('%.0f', now_ms() + GRANT_MS))
+return 1

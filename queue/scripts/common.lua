@@ -1,0 +1,23 @@
+#!lua flags=allow-oom
+-- Every script begins with this. They run in a full Redis too, or it could never free itself.
+-- A script does not roll back, so each orders its writes to be safe if it stops half way.
+
+local GROUP = 'workers'
+
+local function now_ms()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function id_ms(id)
+  return tonumber(string.match(id, '^%d+'))
+end
+
+local function is_after(a, b)
+  local a_ms, a_sequence = string.match(a, '^(%d+)-(%d+)$')
+  local b_ms, b_sequence = string.match(b, '^(%d+)-(%d+)$')
+  if a_ms ~= b_ms then
+    return tonumber(a_ms) > tonumber(b_ms)
+  end
+  return tonumber(a_sequence) > tonumber(b_sequence)
+end

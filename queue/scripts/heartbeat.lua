@@ -1,0 +1,46 @@
+-- Renews a worker's leases, says that it is alive, forgets dead workers and measures the backlog.
+local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
+local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])
+local now = now_ms()
+
+for i = FIRST_HELD, #ARGV do
+  local stream = KEYS[i < FIRST_HELD + held_of_jobs and 1 or 2]
+  -- XCLAIM alone would take a job back from its new owner.
+  if redis.call('XPENDING', stream, GROUP, ARGV[i], ARGV[i], 1, name)[1] then
+    redis.call('XCLAIM', stream, GROUP, name, 0, ARGV[i], 'JUSTID')
+  end
+end
+
+-- A worker's record is the time until which it counts as alive, a space, and its description.
+if description == '' then
+  redis.call('HDEL', workers, name)
+else
+  redis.call('HSET', workers, name, string.format('%.0f %s', now + lease_ms, description))
+end
+local alive, records = {}, redis.call('HGETALL', workers)
+for i = 1, #records, 2 do
+  if id_ms(records[i + 1]) >= now then
+    alive[records[i]] = true
+  else
+    redis.call('HDEL', workers, records[i])
+  end
+end
+
+local function age_of_first(stream, from)
+  local entry = redis.call('XRANGE', stream, from, '+', 'COUNT', 1)[1]
+  return entry and now - id_ms(entry[1]) or 0
+end
+
+local backlog = {}
+for i = 1, 2 do
+  for _, consumer in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[i], GROUP)) do
+    -- Deleting a consumer that holds jobs would strand them.
+    if consumer[4] == 0 and not alive[consumer[2]] then
+      redis.call('XGROUP', 'DELCONSUMER', KEYS[i], GROUP, consumer[2])
+    end
+  end
+  backlog[2 * i - 1], backlog[2 * i] = redis.call('XLEN', KEYS[i]), age_of_first(KEYS[i], '-')
+end
+backlog[5], backlog[6] = redis.call('XLEN', dead), age_of_first(edits, '(' .. applied)
+return backlog

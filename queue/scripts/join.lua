@@ -1,0 +1,12 @@
+-- Creates what a partition lacks, and returns its epoch.
+local state, new_epoch = KEYS[1], ARGV[1]
+
+for i = 2, 3 do
+  -- From 0, so that jobs added before the first worker came are served.
+  local created = redis.pcall('XGROUP', 'CREATE', KEYS[i], GROUP, '0', 'MKSTREAM')
+  if created.err and not string.find(created.err, 'BUSYGROUP', 1, true) then
+    return created
+  end
+end
+redis.call('HSETNX', state, 'epoch', new_epoch)
+return redis.call('HGET', state, 'epoch')

@@ -1,0 +1,44 @@
+/* What the program's commands have in common. */
+#pragma once
+#include "config/settings.h"
+
+enum { YARD_EXIT_OK = 0, YARD_EXIT_FAILED = 1, YARD_EXIT_USAGE = 2 };
+
+typedef struct {
+    const char *name;
+    const char *argument; /* NULL if it takes none */
+    const char *summary;
+} yard_option;
+
+/* A command line, taken apart. Its texts are argv's. */
+typedef struct {
+    const struct yard_command *command;
+    const char **words; /* those that are not flags, after the command's name */
+    size_t word_count;
+    yard_sources sources; /* with every flag, the command's own too */
+    yard_settings settings;
+} yard_call;
+
+typedef struct yard_command {
+    const char *name, *usage, *summary;
+    size_t least_words, most_words;
+    const yard_option *options;  /* ends with a NULL name; NULL for none */
+    size_t setting_flags;        /* how many of the settings it takes as flags, from the first */
+    int (*run)(yard_call *call); /* returns the exit status */
+} yard_command;
+
+/* The settings that say where a partition is come first. */
+#define YARD_CLIENT_FLAGS 4
+#define YARD_ALL_FLAGS SIZE_MAX
+
+extern const yard_command yard_command_serve, yard_command_demo, yard_command_load,
+    yard_command_path, yard_command_reach, yard_command_status, yard_command_save,
+    yard_command_restore, yard_command_dead, yard_command_skip;
+
+/* The last value given, "true" for a flag that takes none, or NULL. */
+const char *yard_call_option(const yard_call *call, const char *name);
+
+/* Both print to stderr and return the exit status. */
+__attribute__((format(printf, 1, 2))) int yard_complain(const char *format, ...);
+__attribute__((format(printf, 2, 3))) int yard_call_misuse(const yard_call *call,
+                                                           const char *format, ...);

@@ -1,0 +1,129 @@
+/* `dead` and `skip`: what an operator does about entries that workers cannot get past. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/admin.h"
+#include "service/session.h"
+#include "workers/protocol/text.h"
+
+enum { SHOWN_BODY_BYTES = 200 };
+
+static void put_field(yard_text *line, const char *name, yard_bytes value)
+{
+    if (!value.at)
+        return;
+    yard_put(line, line->bytes.count > 0 ? ",\"" : "{\"");
+    yard_put(line, name);
+    yard_put(line, "\":");
+    yard_put_string(line, value);
+}
+
+static void print_dead(void *context, const yard_dead_job *dead)
+{
+    char id[YARD_ID_TEXT_SIZE];
+    yard_bytes body = dead->job.body;
+    if (!yard_call_option(context, "full") && body.size > SHOWN_BODY_BYTES)
+        body.size = SHOWN_BODY_BYTES;
+    yard_text line = {0};
+    put_field(&line, "dead", yard_bytes_of(yard_id_format(dead->job.stream_id, id)));
+    put_field(&line, "reason", dead->reason);
+    put_field(&line, "stream", dead->stream);
+    put_field(&line, "client", dead->job.client);
+    put_field(&line, "id", dead->job.id);
+    put_field(&line, "body", body);
+    printf("%s}\n", yard_text_bytes(&line).at);
+    yard_text_free(&line);
+}
+
+typedef struct {
+    yard_link *link;
+    size_t moved, left;
+} retrying;
+
+static void retry_one(retrying *progress, yard_id id)
+{
+    bool moved;
+    yard_admin_retry(progress->link, id, &moved);
+    ++*(moved ? &progress->moved : &progress->left);
+}
+
+static void retry_if_answerable(void *context, const yard_dead_job *dead)
+{
+    retrying *progress = context;
+    if (yard_entry_is_answerable(&dead->job))
+        retry_one(progress, dead->job.stream_id);
+    else
+        progress->left++;
+}
+
+/* A NULL id stands for all. */
+static void retry(yard_link *link, const yard_id *id)
+{
+    retrying progress = {.link = link};
+    if (id)
+        retry_one(&progress, *id);
+    else
+        yard_admin_dead(link, retry_if_answerable, &progress);
+    if (yard_link_is_open(link))
+        printf("retried %zu; left %zu that have no client, id or body\n", progress.moved,
+               progress.left);
+}
+
+static int finish(yard_direct *direct, bool opened)
+{
+    int status = opened ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+    if (opened && !yard_link_is_open(direct->link))
+        status = yard_complain("%s", yard_link_error(direct->link));
+    yard_link_destroy(direct->link);
+    return status;
+}
+
+static int dead(yard_call *call)
+{
+    bool lists =
+        call->word_count == 0 || (call->word_count == 1 && !strcmp(call->words[0], "list"));
+    bool retries = call->word_count == 2 && strcmp(call->words[0], "retry") == 0;
+    bool retries_all = retries && strcmp(call->words[1], "all") == 0;
+    yard_id id;
+    if (!lists && !retries_all && !(retries && yard_id_parse(yard_bytes_of(call->words[1]), &id)))
+        return yard_call_misuse(call, "expected list, or retry with a dead job's ID or all");
+    yard_direct direct;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    if (opened && lists)
+        yard_admin_dead(direct.link, print_dead, call);
+    else if (opened)
+        retry(direct.link, retries_all ? NULL : &id);
+    return finish(&direct, opened);
+}
+
+const yard_command yard_command_dead = {
+    .name = "dead",
+    .usage = "[list | retry ID | retry all] [FLAGS]",
+    .summary = "List the jobs that were given up on, or queue them again.",
+    .most_words = 2,
+    .options = (const yard_option[]){{"full", NULL, "list whole bodies"}, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = dead,
+};
+
+static int skip(yard_call *call)
+{
+    yard_id id;
+    if (!yard_id_parse(yard_bytes_of(call->words[0]), &id))
+        return yard_call_misuse(call, "expected a stream ID, such as 1766640000000-0");
+    yard_direct direct;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    if (opened && yard_admin_skip(direct.link, id))
+        printf("skipped %s; start the workers that it stopped again\n", call->words[0]);
+    return finish(&direct, opened);
+}
+
+const yard_command yard_command_skip = {
+    .name = "skip",
+    .usage = "EDIT_ID [FLAGS]",
+    .summary = "Make workers pass over an edit that stops them.",
+    .least_words = 1,
+    .most_words = 1,
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = skip,
+};

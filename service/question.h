@@ -1,0 +1,28 @@
+/* What the commands that ask about a world share: WORLD or --map, cells, and the request. */
+#pragma once
+#include "service/scene.h"
+
+#define YARD_QUESTION_OPTIONS                                                                      \
+    {"map", "FILE", "ask about a Moving AI map instead, with no Redis or worker"},                 \
+        {"json", NULL, "print the reply as it is"}, YARD_TIMEOUT_OPTION
+
+typedef struct {
+    const yard_call *call;
+    const char *world;
+    const char *const *cells; /* the words after the world */
+    size_t cell_count;
+    yard_session session;
+    json_t *reply;
+    const json_t *result; /* the reply's first */
+} yard_question;
+
+void yard_question_begin(yard_question *question, const yard_call *call);
+
+/* From text such as "3,-4". NULL, after complaining, unless it has `count` whole numbers. */
+json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
+
+/* Takes over `body`, adds the world and asks. False after complaining. */
+bool yard_question_ask(yard_question *question, json_t *body);
+
+/* Returns the exit status. */
+int yard_question_end(yard_question *question, bool succeeded);

@@ -1,0 +1,118 @@
+#include "service/serving.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "service/command.h"
+#include "service/cpus.h"
+#include "service/session.h"
+
+static yard_worker_size size_of(const yard_settings *settings)
+{
+    uint64_t threads = settings->threads ? settings->threads : yard_usable_cpus();
+    return (yard_worker_size){threads < YARD_MAX_THREADS ? (unsigned)threads : YARD_MAX_THREADS,
+                              settings->cache_size, settings->field_cache_size};
+}
+
+static bool read_worlds(yard_serving *serving, const yard_settings *settings, size_t *preload_count)
+{
+    const yard_strings *partitions = &settings->partitions;
+    serving->maps = calloc(settings->world_count + 1, sizeof *serving->maps);
+    serving->preloads = calloc(settings->world_count * partitions->count + 1, sizeof(yard_preload));
+    if (!serving->maps || !serving->preloads) {
+        yard_complain("out of memory");
+        return false;
+    }
+    for (size_t i = 0; i < settings->world_count; i++) {
+        const yard_world_setting *world = &settings->worlds[i];
+        yard_map *map = &serving->maps[serving->map_count++];
+        if (!yard_read_map(world->file, map))
+            return false;
+        for (size_t j = 0; j < partitions->count; j++)
+            if (!world->partition || strcmp(world->partition, partitions->items[j]) == 0)
+                serving->preloads[(*preload_count)++] = (yard_preload){
+                    partitions->items[j], world->name, map->width, map->height, map->terrain};
+    }
+    return true;
+}
+
+static bool start_worker(yard_serving *serving, const yard_settings *settings, size_t preload_count)
+{
+    const yard_worker_options options = {
+        .redis_url = serving->has_redis ? serving->redis.url.text : settings->redis,
+        .partitions = (const char *const *)settings->partitions.items,
+        .partition_count = settings->partitions.count,
+        .preloads = serving->preloads,
+        .preload_count = preload_count,
+        .logger = &serving->logger,
+        .release = PATHYARD_VERSION,
+        .size = size_of(settings),
+        .redis_timeout_ms = (uint32_t)settings->redis_timeout,
+        .lease_ms = (uint32_t)settings->lease,
+        .max_attempts = (uint32_t)settings->max_attempts,
+        .drain_ms = (uint32_t)settings->drain_time,
+        .reply_ttl_ms = (uint32_t)settings->reply_ttl,
+        .unread_bytes = settings->unread_limit,
+        .checkpoint_bytes = settings->checkpoint_after,
+    };
+    char why[256];
+    serving->worker = yard_worker_start(&options, why, sizeof why);
+    if (!serving->worker)
+        yard_complain("%s", why);
+    return serving->worker != NULL;
+}
+
+bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bool is_persistent)
+{
+    *serving = (yard_serving){.logger.least = (yard_log_level)settings->log_level};
+    size_t preload_count = 0;
+    if (!read_worlds(serving, settings, &preload_count))
+        return false;
+    if (settings->embedded) {
+        serving->has_redis =
+            yard_embedded_start(&serving->redis, settings->data_dir, is_persistent);
+        if (!serving->has_redis)
+            return false;
+        yard_log(&serving->logger, YARD_LOG_INFO, "started the embedded Redis", "url",
+                 serving->redis.url.text, NULL);
+    }
+    if (!settings->http[0])
+        return start_worker(serving, settings, preload_count);
+    int socket = yard_http_listen(settings->http);
+    if (socket < 0)
+        return false;
+    if (start_worker(serving, settings, preload_count))
+        serving->http = yard_http_start(socket, serving->worker);
+    else
+        close(socket);
+    return serving->http != NULL;
+}
+
+void yard_serving_adjust(yard_serving *serving, const yard_settings *settings)
+{
+    yard_worker_size size = size_of(settings);
+    serving->logger.least = (yard_log_level)settings->log_level;
+    if (yard_worker_resize(serving->worker, size))
+        yard_log(&serving->logger, YARD_LOG_INFO, "reloaded the settings", "threads",
+                 yard_log_number(size.threads).text, NULL);
+    else
+        yard_log(&serving->logger, YARD_LOG_ERROR, "cannot start that many threads", NULL);
+}
+
+void yard_serving_stop(yard_serving *serving)
+{
+    if (serving->worker) {
+        yard_log(&serving->logger, YARD_LOG_INFO, "draining", NULL);
+        yard_worker_drain(serving->worker);
+        yard_http_stop(serving->http);
+        yard_worker_destroy(serving->worker);
+        yard_log(&serving->logger, YARD_LOG_INFO, "stopped", NULL);
+    }
+    if (serving->has_redis)
+        yard_embedded_stop(&serving->redis);
+    for (size_t i = 0; i < serving->map_count; i++)
+        yard_map_free(&serving->maps[i]);
+    free(serving->maps);
+    free(serving->preloads);
+}

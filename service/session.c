@@ -1,0 +1,164 @@
+#include "service/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "service/embedded.h"
+
+enum { USUAL_TIMEOUT_S = 30, LONGEST_TIMEOUT_S = 86400 };
+
+const char *yard_call_partition(const yard_call *call)
+{
+    if (call->settings.partitions.count == 1)
+        return call->settings.partitions.items[0];
+    yard_complain("the settings name several partitions; choose one with --partition");
+    return NULL;
+}
+
+/* The result may point into `socket`. */
+static const char *redis_url(const yard_settings *settings, yard_socket_url *socket)
+{
+    if (!settings->embedded)
+        return settings->redis;
+    return yard_embedded_url(settings->data_dir, socket) ? socket->text : NULL;
+}
+
+static bool read_timeout(const yard_call *call, uint32_t *timeout_ms)
+{
+    const char *text = yard_call_option(call, "timeout");
+    char *end = NULL;
+    double seconds = text ? strtod(text, &end) : USUAL_TIMEOUT_S;
+    if ((end && *end) || !(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S)) {
+        yard_complain("--timeout: expected seconds from 0.001 to %d", LONGEST_TIMEOUT_S);
+        return false;
+    }
+    *timeout_ms = (uint32_t)(seconds * 1000);
+    return true;
+}
+
+bool yard_session_connect(yard_session *session, const yard_call *call)
+{
+    *session = (yard_session){0};
+    yard_socket_url socket;
+    const char *partition = yard_call_partition(call);
+    const char *url = partition ? redis_url(&call->settings, &socket) : NULL;
+    if (!url || !read_timeout(call, &session->timeout_ms))
+        return false;
+    char why[512];
+    session->requester = yard_requester_connect(
+        url, partition, (uint32_t)call->settings.redis_timeout, why, sizeof why);
+    if (!session->requester)
+        yard_complain("%s", why);
+    return session->requester != NULL;
+}
+
+bool yard_read_map(const char *file, yard_map *map)
+{
+    yard_map_error error;
+    if (yard_movingai_read(file, map, &error) == YARD_OK)
+        return true;
+    if (error.line > 0)
+        yard_complain("%s:%zu: %s", file, error.line, error.cause);
+    else
+        yard_complain("%s: %s", file, error.cause);
+    return false;
+}
+
+bool yard_session_open_map(yard_session *session, const char *file, const char *world)
+{
+    *session =
+        (yard_session){.offline = yard_offline_create((yard_cache_options){SIZE_MAX, false})};
+    if (!session->offline) {
+        yard_complain("out of memory");
+        return false;
+    }
+    yard_map map;
+    json_t *reply =
+        yard_read_map(file, &map) ? yard_session_create_world(session, world, &map, false) : NULL;
+    bool ok = reply != NULL;
+    json_decref(reply);
+    yard_map_free(&map);
+    return ok;
+}
+
+void yard_session_close(yard_session *session)
+{
+    yard_requester_close(session->requester);
+    yard_offline_destroy(session->offline);
+}
+
+static json_t *exchange(yard_session *session, yard_stream stream, const char *body,
+                        yard_bytes data)
+{
+    if (session->offline) {
+        yard_offline_reply reply =
+            stream == YARD_STREAM_EDITS
+                ? yard_offline_edit(session->offline, body, data.at, data.size)
+                : yard_offline_job(session->offline, body);
+        return json_loadb(reply.json, reply.size, 0, NULL);
+    }
+    yard_request request = {stream, "1", body, data.at, data.size};
+    char *text = yard_requester_ask(session->requester, &request, session->timeout_ms);
+    json_t *reply = text ? json_loads(text, 0, NULL) : NULL;
+    free(text);
+    return reply;
+}
+
+json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
+{
+    char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    if (!text) {
+        yard_complain("an argument is not UTF-8, or memory ran out");
+        return NULL;
+    }
+    json_t *reply = exchange(session, stream, text, data);
+    free(text);
+    const char *code;
+    const char *message;
+    if (!reply) {
+        const char *cause = session->requester ? yard_requester_error(session->requester) : "";
+        yard_complain("%s", cause[0] ? cause : "cannot read the reply");
+    } else if (json_unpack(reply, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message) ==
+               0) {
+        yard_complain("%s (%s)", message, code);
+        json_decref(reply);
+        reply = NULL;
+    }
+    return reply;
+}
+
+json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
+                                  bool replace)
+{
+    json_t *body = json_pack("{s:s,s:s,s:i,s:i,s:b}", "op", "world.create", "world", world, "width",
+                             map->width, "height", map->height, "replace", replace);
+    yard_bytes cells = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
+    return yard_session_ask(session, YARD_STREAM_EDITS, body, cells);
+}
+
+bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition)
+{
+    direct->link = NULL;
+    direct->partition = partition;
+    yard_socket_url socket;
+    const char *url = partition ? redis_url(&call->settings, &socket) : NULL;
+    if (!url)
+        return false;
+    const char *why;
+    if (yard_url_parse(url, &direct->url, &why)) {
+        direct->link =
+            yard_link_create(&direct->url, partition, (uint32_t)call->settings.redis_timeout);
+        if (direct->link && yard_link_open(direct->link))
+            return true;
+        why = direct->link ? yard_link_error(direct->link) : "out of memory";
+    }
+    yard_complain("%s", why);
+    return false;
+}
+
+void yard_print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    putchar('\n');
+}

@@ -1,0 +1,55 @@
+/* How a command talks to a partition: through Redis, or to one of its own that holds a map file.
+ * Every call that fails has complained already. */
+#pragma once
+#include <jansson.h>
+
+#include "maps/formats/movingai.h"
+#include "queue/link.h"
+#include "queue/request.h"
+#include "service/command.h"
+#include "workers/offline.h"
+
+/* One of the two is set. Close it whether or not it opened. */
+typedef struct {
+    yard_requester *requester;
+    yard_offline *offline;
+    uint32_t timeout_ms;
+} yard_session;
+
+#define YARD_TIMEOUT_OPTION                                                                        \
+    {                                                                                              \
+        "timeout", "SECONDS", "how long to wait for a reply [30]"                                  \
+    }
+
+/* Uses the call's settings and its --timeout. */
+bool yard_session_connect(yard_session *session, const yard_call *call);
+
+/* The map becomes a world of this name. */
+bool yard_session_open_map(yard_session *session, const char *file, const char *world);
+
+void yard_session_close(yard_session *session);
+
+/* Takes over `body`, which may be NULL if it could not be built. Returns a reply that the caller
+ * owns, or NULL unless its status is "ok". */
+json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
+
+json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
+                                  bool replace);
+
+/* A connection for commands that need no worker. It must stay where it was opened. */
+typedef struct {
+    yard_url url;
+    yard_link *link;
+    const char *partition;
+} yard_direct;
+
+/* Destroy direct->link whether or not it opened. */
+bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition);
+
+/* The one partition that the settings name, or NULL. */
+const char *yard_call_partition(const yard_call *call);
+
+bool yard_read_map(const char *file, yard_map *map);
+
+/* One line on stdout. */
+void yard_print_json(const json_t *value);

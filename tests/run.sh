@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Installs what is missing, and runs every linter and test.
+# Usage: run.sh [lint] [release] [address] [thread] [fuzz]    (all of them if none is named)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+builds=${PATHYARD_BUILDS:-build-tests}
+folders=(config deploy maps queue service tests workers)
+
+configure() {
+  cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON "${@:2}" >/dev/null
+}
+
+build() {
+  configure "$@"
+  cmake --build "$builds/$1" --parallel "$(nproc)" -- --no-print-directory --silent
+}
+
+run_tests() {
+  ctest --test-dir "$builds/$1" --output-on-failure --no-tests=error "${@:2}"
+}
+
+stage_lint() {
+  configure release -DPATHYARD_BENCH=ON
+  find "${folders[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
+  find "${folders[@]}" -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
+  black --quiet --check --diff --line-length 100 tests
+  flake8 --max-line-length 100 --extend-ignore E203 tests
+  # clang-tidy counts the warnings that it hides in system headers; those lines are dropped.
+  find "${folders[@]}" -name '*.c' -print0 |
+    xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$builds/release" 2>&1 |
+    sed '/ warnings\? generated\.$/d'
+}
+
+stage_release() {
+  build release -DPATHYARD_BENCH=ON
+  run_tests release
+}
+
+stage_address() {
+  build address -DPATHYARD_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  PATHYARD_DATA_STRIDE=50 run_tests address --label-exclude release
+}
+
+stage_thread() {
+  build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
+    --label-exclude release
+}
+
+stage_fuzz() {
+  build fuzz -DCMAKE_C_COMPILER=clang -DPATHYARD_FUZZ=ON -DPATHYARD_SANITIZE=address,undefined \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  run_tests fuzz
+}
+
+deploy/install-packages.sh test
+
+# The sanitizers of GCC 12 and Clang 14 cannot start where addresses are randomised widely.
+if [[ -z ${PATHYARD_FIXED_ADDRESSES:-} ]] && setarch --addr-no-randomize true 2>/dev/null; then
+  PATHYARD_FIXED_ADDRESSES=1 exec setarch --addr-no-randomize tests/run.sh "$@"
+fi
+
+if (($# == 0)); then
+  set -- lint release address thread fuzz
+fi
+for stage in "$@"; do
+  echo "== $stage"
+  "stage_$stage"
+done
+echo "All passed: $*"

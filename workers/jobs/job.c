@@ -1,0 +1,317 @@
+#include "workers/jobs/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "workers/clock.h"
+#include "workers/jobs/op.h"
+
+enum { MOST_CHANGES = 100000 };
+#define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
+
+static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
+    &yard_op_path, &yard_op_reach, &yard_op_info, &yard_op_worlds, &yard_op_terrain};
+static const char op_names[] = "path reach info worlds terrain"; /* in the same order */
+static const char ops_not_built[] =
+    "field matrix range nearest random sight check regions formation steer";
+
+size_t yard_job_op_number(const yard_job *job)
+{
+    size_t number = 0;
+    while (number < YARD_COUNT_OF(ops) && ops[number] != job->op)
+        number++;
+    return number;
+}
+
+const char *yard_op_name(size_t number)
+{
+    return number < YARD_COUNT_OF(ops) ? ops[number]->name : "none";
+}
+
+void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry)
+{
+    *job =
+        (yard_job){.site = site, .entry = *entry, .deadline_ms = UINT64_MAX, .items_per_slice = 1};
+}
+
+bool yard_job_fail(yard_job *job, const yard_fault *fault)
+{
+    if (!atomic_exchange(&job->failed, true))
+        job->fault = *fault;
+    return false;
+}
+
+bool yard_job_fail_with(yard_job *job, yard_status status)
+{
+    yard_fault fault;
+    if (status == YARD_STOPPED)
+        yard_refuse(&fault, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
+    else
+        yard_refuse_for_memory(&fault);
+    return yard_job_fail(job, &fault);
+}
+
+static bool should_stop(void *context)
+{
+    const yard_job *job = context;
+    if (job->failed || job->site->abandoned)
+        return true;
+    return job->deadline_ms != UINT64_MAX &&
+           (yard_clock_us() + (uint64_t)job->site->clock_offset_us) / 1000 > job->deadline_ms;
+}
+
+bool yard_job_may_go_on(yard_job *job)
+{
+    return !should_stop(job) || yard_job_fail_with(job, YARD_STOPPED);
+}
+
+bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
+{
+    static const char *const results[] = {
+        [YARD_UNREACHABLE] = "{\"status\":\"unreachable\"}",
+        [YARD_OUT_OF_BOUNDS] = "{\"status\":\"out_of_bounds\"}",
+        [YARD_START_BLOCKED] = "{\"status\":\"start_blocked\"}",
+        [YARD_GOAL_BLOCKED] = "{\"status\":\"goal_blocked\"}",
+    };
+    if (status >= YARD_COUNT_OF(results))
+        return yard_job_fail_with(job, status);
+    yard_put(out, results[status]);
+    return true;
+}
+
+bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *not_built,
+                        yard_mode *mode)
+{
+    int chosen = YARD_MODE_FAST;
+    bool ok = yard_json_choice(yard_json_at(body, "mode"), "fast exact", not_built, &chosen);
+    *mode = (yard_mode)chosen;
+    job->needs_view = true;
+    job->depth = *mode == YARD_MODE_FAST ? YARD_VIEW_HIERARCHY : YARD_VIEW_REGIONS;
+    return ok;
+}
+
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region)
+{
+    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
+    *region = was_given ? yard_rect_overlap(*region, bounds) : bounds;
+    if (!yard_rect_empty(*region))
+        return true;
+    yard_fault fault;
+    yard_refuse(&fault, YARD_BAD_REQUEST, "region: none of its cells is in the world");
+    return yard_job_fail(job, &fault);
+}
+
+static bool read_op(yard_job *job, const yard_json *body)
+{
+    int chosen = 0;
+    if (!yard_json_needs(body, "op") ||
+        !yard_json_choice(yard_json_at(body, "op"), op_names, ops_not_built, &chosen))
+        return false;
+    job->op = ops[chosen];
+    if (job->entry.data.at)
+        return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
+    return yard_json_only(body, job->op->fields, job->op->not_built) &&
+           yard_json_needs(body, job->op->needed);
+}
+
+static bool read_deadline(yard_job *job, const yard_json *body)
+{
+    int64_t allowed_ms = -1;
+    if (!yard_json_whole(yard_json_at(body, "deadline_ms"), 0, LONGEST_DEADLINE_MS, &allowed_ms))
+        return false;
+    if (allowed_ms >= 0)
+        job->deadline_ms = job->entry.stream_id.ms + (uint64_t)allowed_ms;
+    return true;
+}
+
+/* A world that Redis has lost, with all its edits, is older than any version too. */
+static bool check_after(yard_job *job, yard_id after, bool is_pinned, yard_fault *fault)
+{
+    yard_replica *replica = job->site->replica;
+    yard_world latest = job->world;
+    if (is_pinned) {
+        yard_fault unknown;
+        yard_replica_find(replica, job->world_name.text, job->entry.stream_id.ms, NULL, &latest,
+                          &unknown);
+        yard_snapshot_release(latest.snapshot);
+    }
+    char text[YARD_ID_TEXT_SIZE];
+    return yard_id_compare(latest.version, after) >= 0 ||
+           yard_refuse(fault, YARD_VERSION_LOST, "after: \"%s\" does not have the edit %s",
+                       job->world_name.text, yard_id_format(after, text));
+}
+
+static bool find_world(yard_job *job, const yard_json *body)
+{
+    yard_json pinned = yard_json_at(body, "version");
+    yard_name profile = {"default"};
+    yard_id version = {0};
+    yard_id after = {0};
+    if (!yard_json_name(yard_json_at(body, "world"), &job->world_name) ||
+        !yard_json_name(yard_json_at(body, "profile"), &profile) ||
+        !yard_json_id(pinned, &version) || !yard_json_id(yard_json_at(body, "after"), &after) ||
+        !yard_changes_read(yard_json_at(body, "changes"), MOST_CHANGES, &job->changes))
+        return false;
+    if (!job->world_name.text[0])
+        return true;
+    bool found =
+        yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
+                          pinned.value ? &version : NULL, &job->world, body->fault);
+    if (yard_id_is_set(after) && (found || !pinned.value) &&
+        !check_after(job, after, pinned.value != NULL, body->fault))
+        return false;
+    return found &&
+           (strcmp(profile.text, "default") == 0 ||
+            yard_refuse(body->fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
+                        job->world_name.text, profile.text));
+}
+
+static bool read_request(yard_job *job, const yard_json *body)
+{
+    job->request = calloc(1, job->op->request_size + 1);
+    return job->request ? job->op->read(job, body) : yard_refuse_for_memory(body->fault);
+}
+
+void yard_job_read(yard_job *job)
+{
+    if (job->failed)
+        return;
+    yard_fault fault;
+    yard_json body;
+    if (!yard_json_parse(&job->entry, &fault, &body) || !read_op(job, &body) ||
+        !read_deadline(job, &body) || !read_request(job, &body) ||
+        (yard_job_may_go_on(job) && !find_world(job, &body)))
+        yard_job_fail(job, &fault);
+    json_decref(body.value);
+}
+
+bool yard_job_is_quick(const yard_job *job)
+{
+    if (job->failed)
+        return true;
+    return job->op->is_quick && job->op->is_quick(job) && job->changes.count == 0 &&
+           (!job->needs_view ||
+            yard_view_is_ready(job->site->cache, job->world.snapshot, job->depth));
+}
+
+/* On a fork, so that the cache does not take the result for the world's next version. */
+static bool apply_what_if(yard_job *job)
+{
+    if (job->changes.count == 0)
+        return true;
+    yard_snapshot *fork;
+    if (yard_snapshot_fork(job->world.snapshot, &fork) != YARD_OK)
+        return yard_job_fail_with(job, YARD_ERR_NOMEM);
+    yard_snapshot_release(job->world.snapshot);
+    job->world.snapshot = fork;
+    yard_fault fault;
+    return yard_changes_apply(&job->changes, &job->world.snapshot, &fault) ||
+           yard_job_fail(job, &fault);
+}
+
+static bool open_view(yard_job *job)
+{
+    if (!job->needs_view || job->item_count == 0)
+        return true;
+    yard_status status =
+        yard_view_open(job->site->cache, job->world.snapshot, job->depth, &job->view);
+    return status == YARD_OK || yard_job_fail_with(job, status);
+}
+
+void yard_job_prepare(yard_job *job, yard_searcher *searcher)
+{
+    yard_searcher_set_stop_check(searcher, should_stop, job);
+    if (!yard_job_may_go_on(job) || !apply_what_if(job) || !open_view(job) ||
+        (job->op->prepare && !job->op->prepare(job, searcher)))
+        return;
+    size_t count = (job->item_count + job->items_per_slice - 1) / job->items_per_slice;
+    job->slices = calloc(count + 1, sizeof *job->slices);
+    if (job->slices)
+        job->slice_count = count;
+    else
+        yard_job_fail_with(job, YARD_ERR_NOMEM);
+}
+
+static bool refuse_long_reply(yard_job *job)
+{
+    yard_fault fault;
+    yard_refuse(&fault, YARD_TOO_LARGE,
+                "the reply would be over %d bytes; ask for less at a time, or for shorter output",
+                YARD_MAX_REPLY_BYTES);
+    return yard_job_fail(job, &fault);
+}
+
+void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
+{
+    yard_searcher_set_stop_check(searcher, should_stop, job);
+    /* Written here and stored at the end, since neighbouring slices share a cache line. */
+    yard_text out = {0};
+    size_t first = slice * job->items_per_slice;
+    for (size_t item = first; item < first + job->items_per_slice && item < job->item_count;
+         item++) {
+        yard_put(&out, item > 0 ? "," : "");
+        if (!yard_job_may_go_on(job) || !job->op->put_item(job, item, searcher, &out) ||
+            out.bytes.count > YARD_MAX_REPLY_BYTES)
+            break;
+    }
+    if (out.out_of_memory)
+        yard_job_fail_with(job, YARD_ERR_NOMEM);
+    if (atomic_fetch_add(&job->reply_bytes, out.bytes.count) + out.bytes.count >
+        YARD_MAX_REPLY_BYTES)
+        refuse_long_reply(job);
+    job->slices[slice] = out;
+}
+
+static void put_success(yard_job *job)
+{
+    enum { ROOM_AROUND_ITEMS = 256 };
+    yard_text *reply = &job->reply;
+    reply->out_of_memory = !YARD_RESERVE(reply->bytes, job->reply_bytes + ROOM_AROUND_ITEMS);
+    yard_put_opening(reply, job->entry.id);
+    yard_put(reply, "\"status\":\"ok\"");
+    if (job->world.snapshot) {
+        yard_put(reply, ",");
+        yard_put_world(reply, job->world_name.text, job->world.version);
+    }
+    if (job->op->list_name) {
+        yard_put(reply, ",\"");
+        yard_put(reply, job->op->list_name);
+        yard_put(reply, "\":[");
+        for (size_t slice = 0; slice < job->slice_count; slice++)
+            yard_put_bytes(reply, yard_text_bytes(&job->slices[slice]));
+        yard_put(reply, "]");
+    }
+    if (job->op->put_fields)
+        job->op->put_fields(job, reply);
+    yard_put(reply, "}");
+    if (reply->out_of_memory)
+        yard_job_fail_with(job, YARD_ERR_NOMEM);
+}
+
+void yard_job_conclude(yard_job *job)
+{
+    if (!job->failed)
+        put_success(job);
+    for (size_t slice = 0; slice < job->slice_count; slice++)
+        yard_text_free(&job->slices[slice]);
+    free(job->slices);
+    if (job->request && job->op->release)
+        job->op->release(job->request);
+    free(job->request);
+    yard_view_close(job->view);
+    yard_snapshot_release(job->world.snapshot);
+    yard_changes_clear(&job->changes);
+    if (job->failed) {
+        yard_text_free(&job->reply);
+        yard_put_opening(&job->reply, job->entry.id);
+        yard_put_error_outcome(&job->reply, &job->fault);
+    }
+}
+
+void yard_job_complete(yard_job *job, yard_searcher *searcher)
+{
+    yard_job_prepare(job, searcher);
+    for (size_t slice = 0; slice < job->slice_count; slice++)
+        yard_job_run_slice(job, slice, searcher);
+    yard_job_conclude(job);
+}

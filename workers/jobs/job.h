@@ -1,0 +1,76 @@
+/* One job, from its entry to its reply: read, prepare, run each slice, conclude. Slices may run on
+ * many threads at once. After a failure the later steps do nothing, and the reply is the error. */
+#pragma once
+#include <stdatomic.h>
+
+#include "maps/search/path.h"
+#include "workers/protocol/changes.h"
+#include "workers/protocol/text.h"
+#include "workers/replica/replica.h"
+
+enum {
+    YARD_MAX_QUERIES = 100000,
+    YARD_MAX_REPLY_BYTES = 128 << 20,
+};
+
+/* What the jobs of one partition work with. */
+typedef struct {
+    yard_replica *replica;
+    yard_cache *cache;
+    _Atomic int64_t clock_offset_us; /* Redis's clock less yard_clock_us */
+    atomic_bool abandoned;           /* running jobs should end now; their replies are not wanted */
+} yard_job_site;
+
+typedef struct {
+    yard_job_site *site;
+    yard_entry entry; /* borrowed until the job is concluded */
+
+    const struct yard_op *op; /* NULL if the entry names none */
+    void *request;            /* the op's */
+    yard_name world_name;
+    yard_world world;
+    yard_changes changes;
+    uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
+
+    /* The op sets these as it reads. */
+    bool needs_view;
+    yard_view_depth depth;
+    size_t item_count, items_per_slice;
+
+    yard_view *view;
+    size_t slice_count;
+    yard_text *slices;
+    atomic_size_t reply_bytes;
+
+    atomic_bool failed;
+    yard_fault fault;
+    yard_text reply;
+} yard_job;
+
+void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry);
+
+/* Parses the body and finds the world. */
+void yard_job_read(yard_job *job);
+
+/* After reading: true if all the rest will take no longer than handing it to another thread. */
+bool yard_job_is_quick(const yard_job *job);
+
+/* Builds what the slices share, and sets `slice_count`, which may be 0. */
+void yard_job_prepare(yard_job *job, yard_searcher *searcher);
+
+void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher);
+
+/* Sets `reply`, and lets go of everything else. If memory ran out even for an error, the reply
+ * says so in `out_of_memory`. */
+void yard_job_conclude(yard_job *job);
+
+/* The three steps after reading, on this thread. */
+void yard_job_complete(yard_job *job, yard_searcher *searcher);
+
+/* From any thread. The first fault stands. Returns false. */
+bool yard_job_fail(yard_job *job, const yard_fault *fault);
+
+/* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
+enum { YARD_OP_NUMBERS = 6 };
+size_t yard_job_op_number(const yard_job *job);
+const char *yard_op_name(size_t number);

@@ -1,0 +1,42 @@
+/* What an operation on `jobs` supplies. Its answer is a list of items, which are sliced across
+ * threads, and any further fields. */
+#pragma once
+#include "workers/jobs/job.h"
+
+#define YARD_ANY_JOB "op world profile version after changes deadline_ms"
+
+typedef struct yard_op {
+    const char *name;
+    const char *fields, *not_built, *needed; /* as yard_json_only and yard_json_needs take them */
+    size_t request_size;                     /* job->request is this large, and starts zeroed */
+    const char *list_name;                   /* NULL if it has no items */
+
+    /* Returns false with the body's fault set. */
+    bool (*read)(yard_job *job, const yard_json *body);
+
+    /* The rest may be NULL. They return false after yard_job_fail. */
+    bool (*prepare)(yard_job *job, yard_searcher *searcher);
+    bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
+    void (*put_fields)(yard_job *job, yard_text *out); /* each after a comma */
+    bool (*is_quick)(const yard_job *job);
+    void (*release)(void *request); /* what it points to */
+} yard_op;
+
+extern const yard_op yard_op_path, yard_op_reach, yard_op_info, yard_op_worlds, yard_op_terrain;
+
+/* Fails the job for YARD_STOPPED or one of the engine's errors. Returns false. */
+bool yard_job_fail_with(yard_job *job, yard_status status);
+
+/* False, after failing the job, if its deadline has passed or it has failed elsewhere. */
+bool yard_job_may_go_on(yard_job *job);
+
+/* Writes a result that is only a status, such as YARD_GOAL_BLOCKED, or else fails the job. */
+bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out);
+
+/* Reads `mode`, and asks for the view that it needs. */
+bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *not_built,
+                        yard_mode *mode);
+
+/* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
+ * is left. */
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region);

@@ -1,0 +1,66 @@
+/* `terrain`: a world's cells, for tools that draw them. */
+#include "workers/jobs/op.h"
+
+enum { ROWS_PER_SLICE = 64 };
+
+typedef struct {
+    bool has_region;
+    yard_rect region;
+} request;
+
+static bool read_terrain(yard_job *job, const yard_json *body)
+{
+    request *asked = job->request;
+    asked->has_region = yard_json_at(body, "region").value != NULL;
+    return yard_json_rect(yard_json_at(body, "region"), &asked->region);
+}
+
+static bool count_rows(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    request *asked = job->request;
+    if (!yard_job_clip_region(job, asked->has_region, &asked->region))
+        return false;
+    job->item_count = (size_t)asked->region.height;
+    job->items_per_slice = ROWS_PER_SLICE;
+    return true;
+}
+
+/* A row is a terrain and the number of cells that have it, then the next such pair. */
+static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
+{
+    (void)searcher;
+    yard_rect region = ((const request *)job->request)->region;
+    uint8_t cells[YARD_MAX_SIDE];
+    yard_snapshot_read(job->world.snapshot,
+                       (yard_rect){region.x, region.y + (int32_t)item, region.width, 1}, cells);
+    for (int32_t first = 0, next = 0; first < region.width; first = next) {
+        while (next < region.width && cells[next] == cells[first])
+            next++;
+        yard_put(out, first ? "," : "[");
+        yard_put_whole(out, cells[first]);
+        yard_put(out, ",");
+        yard_put_whole(out, next - first);
+    }
+    yard_put(out, "]");
+    return true;
+}
+
+static void put_region(yard_job *job, yard_text *out)
+{
+    yard_put(out, ",\"region\":");
+    yard_put_rect(out, ((const request *)job->request)->region);
+}
+
+const yard_op yard_op_terrain = {
+    .name = "terrain",
+    .fields = YARD_ANY_JOB " region",
+    .not_built = "",
+    .needed = "world",
+    .request_size = sizeof(request),
+    .list_name = "rows",
+    .read = read_terrain,
+    .prepare = count_rows,
+    .put_item = put_row,
+    .put_fields = put_region,
+};

@@ -1,0 +1,17 @@
+/* The `changes` of an edit or a job. */
+#pragma once
+#include "maps/world/snapshot.h"
+#include "workers/protocol/json.h"
+
+/* A zeroed list is empty. */
+typedef struct {
+    yard_change *items; /* each owns its shape's points */
+    size_t count;
+} yard_changes;
+
+/* Clear the list afterwards whether or not this succeeds. */
+bool yard_changes_read(yard_json list, size_t most, yard_changes *changes);
+void yard_changes_clear(yard_changes *changes);
+
+/* Replaces *snapshot by its next version, or leaves it alone and sets the fault. */
+bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, yard_fault *fault);

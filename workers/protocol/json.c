@@ -1,0 +1,292 @@
+#include "workers/protocol/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/world/change.h"
+
+enum { PLACE_SIZE = 160, SHOWN_NAME = 40 };
+
+/* A parsed value takes far more memory than its text, so values are counted first. */
+static bool check_extent(yard_bytes body, yard_fault *fault)
+{
+    size_t values = 0;
+    int depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < body.size; i++) {
+        char letter = body.at[i];
+        if (in_string) {
+            i += letter == '\\';
+            in_string = letter != '"';
+            continue;
+        }
+        bool opens = letter == '[' || letter == '{';
+        in_string = letter == '"';
+        values += opens || letter == ',';
+        depth += opens - (letter == ']' || letter == '}');
+        if (depth > YARD_MAX_BODY_DEPTH)
+            return yard_refuse(fault, YARD_TOO_LARGE, "body: nested more than %d deep",
+                               YARD_MAX_BODY_DEPTH);
+    }
+    return values <= YARD_MAX_BODY_VALUES ||
+           yard_refuse(fault, YARD_TOO_LARGE, "body: more than %d values; send it in parts",
+                       YARD_MAX_BODY_VALUES);
+}
+
+bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body)
+{
+    *body = (yard_json){.fault = fault};
+    if (entry->stray.at)
+        return yard_refuse(fault, YARD_BAD_REQUEST,
+                           "%.*s: an entry's fields are client, id, body and data, once each",
+                           entry->stray.size < SHOWN_NAME ? (int)entry->stray.size : SHOWN_NAME,
+                           entry->stray.at);
+    if (!entry->body.at)
+        return yard_refuse(fault, YARD_BAD_REQUEST, "body: missing");
+    if (entry->body.size > YARD_MAX_BODY_BYTES)
+        return yard_refuse(fault, YARD_TOO_LARGE, "body: %zu bytes is over the limit of %d",
+                           entry->body.size, YARD_MAX_BODY_BYTES);
+    if (!check_extent(entry->body, fault))
+        return false;
+    json_error_t error = {0};
+    body->value = json_loadb(entry->body.at, entry->body.size,
+                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    if (!body->value && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
+        return yard_refuse_for_memory(fault);
+    if (!body->value)
+        return yard_refuse(fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %d: %s",
+                           error.position, error.text);
+    return json_is_object(body->value) ||
+           yard_refuse(fault, YARD_BAD_REQUEST, "body: expected an object");
+}
+
+yard_json yard_json_at(const yard_json *object, const char *key)
+{
+    return (yard_json){json_object_get(object->value, key), object->fault, object, key, 0};
+}
+
+yard_json yard_json_item(const yard_json *list, size_t index)
+{
+    return (yard_json){json_array_get(list->value, index), list->fault, list, NULL, index};
+}
+
+static void describe_place(const yard_json *value, char place[PLACE_SIZE])
+{
+    place[0] = '\0';
+    if (!value->parent)
+        return;
+    describe_place(value->parent, place);
+    size_t used = strlen(place);
+    if (value->key)
+        snprintf(place + used, PLACE_SIZE - used, "%s%.*s", used ? "." : "", SHOWN_NAME,
+                 value->key);
+    else
+        snprintf(place + used, PLACE_SIZE - used, "[%zu]", value->index);
+}
+
+bool yard_json_refuse(yard_json value, yard_fault_code code, const char *format, ...)
+{
+    char place[PLACE_SIZE];
+    char message[sizeof value.fault->message];
+    describe_place(&value, place);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return yard_refuse(value.fault, code, "%s: %s", place[0] ? place : "body", message);
+}
+
+static bool expected(yard_json value, const char *what)
+{
+    return yard_json_refuse(value, YARD_BAD_REQUEST, "expected %s", what);
+}
+
+/* Which of the words this is, or -1. */
+static int place_among(const char *words, const char *word)
+{
+    size_t length = strlen(word);
+    for (int place = 0; *words; place++) {
+        size_t candidate = (size_t)(strchrnul(words, ' ') - words);
+        if (candidate == length && memcmp(words, word, length) == 0)
+            return place;
+        words += candidate + (words[candidate] == ' ');
+    }
+    return -1;
+}
+
+bool yard_json_only(const yard_json *object, const char *fields, const char *not_built)
+{
+    if (!json_is_object(object->value))
+        return expected(*object, "an object");
+    for (void *field = json_object_iter(object->value); field;
+         field = json_object_iter_next(object->value, field)) {
+        const char *key = json_object_iter_key(field);
+        if (place_among(fields, key) >= 0)
+            continue;
+        if (place_among(not_built, key) >= 0)
+            return yard_json_refuse(yard_json_at(object, key), YARD_UNSUPPORTED,
+                                    "not in this release");
+        return yard_json_refuse(yard_json_at(object, key), YARD_BAD_REQUEST,
+                                "unknown field; expected one of: %s", fields);
+    }
+    return true;
+}
+
+bool yard_json_needs(const yard_json *object, const char *fields)
+{
+    while (*fields) {
+        char key[SHOWN_NAME] = {0};
+        size_t length = (size_t)(strchrnul(fields, ' ') - fields);
+        yard_json field = yard_json_at(object, memcpy(key, fields, length));
+        if (!field.value)
+            return yard_json_refuse(field, YARD_BAD_REQUEST, "missing");
+        fields += length + (fields[length] == ' ');
+    }
+    return true;
+}
+
+bool yard_json_choice(yard_json value, const char *choices, const char *not_built, int *chosen)
+{
+    if (!value.value)
+        return true;
+    const char *word = json_is_string(value.value) ? json_string_value(value.value) : "";
+    int place = place_among(choices, word);
+    if (place >= 0) {
+        *chosen = place;
+        return true;
+    }
+    if (place_among(not_built, word) >= 0)
+        return yard_json_refuse(value, YARD_UNSUPPORTED, "\"%s\" is not in this release", word);
+    return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", choices);
+}
+
+bool yard_json_list(yard_json value, size_t most, size_t *count)
+{
+    if (!value.value)
+        return true;
+    if (!json_is_array(value.value))
+        return expected(value, "a list");
+    if (json_array_size(value.value) > most)
+        return yard_json_refuse(value, YARD_TOO_LARGE, "%zu items is over the limit of %zu",
+                                json_array_size(value.value), most);
+    *count = json_array_size(value.value);
+    return true;
+}
+
+bool yard_json_flag(yard_json value, bool *flag)
+{
+    if (json_is_boolean(value.value))
+        *flag = json_is_true(value.value);
+    return !value.value || json_is_boolean(value.value) || expected(value, "true or false");
+}
+
+static yard_bytes string_of(yard_json value)
+{
+    return (yard_bytes){json_string_value(value.value), json_string_length(value.value)};
+}
+
+bool yard_json_name(yard_json value, yard_name *name)
+{
+    if (!value.value)
+        return true;
+    yard_bytes string = string_of(value);
+    if (!yard_name_valid(string))
+        return expected(value, "a name of 1 to 128 characters of A-Z a-z 0-9 . _ - : /");
+    memcpy(name->text, string.at, string.size + 1);
+    return true;
+}
+
+bool yard_json_id(yard_json value, yard_id *id)
+{
+    return !value.value || yard_id_parse(string_of(value), id) ||
+           expected(value, "a stream ID, such as \"1766640000000-0\"");
+}
+
+static bool is_whole(const json_t *value, int64_t *number)
+{
+    const double saturated = 0x1p62;
+    if (json_is_integer(value)) {
+        *number = json_integer_value(value);
+        return true;
+    }
+    double real = json_real_value(value);
+    *number = (int64_t)fmax(-saturated, fmin(saturated, real));
+    return json_is_real(value) && real == floor(real);
+}
+
+bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number)
+{
+    int64_t read;
+    if (!value.value)
+        return true;
+    if (!is_whole(value.value, &read) || read < least || read > most)
+        return yard_json_refuse(value, YARD_BAD_REQUEST,
+                                "expected a whole number from %" PRId64 " to %" PRId64, least,
+                                most);
+    *number = read;
+    return true;
+}
+
+bool yard_json_distance(yard_json value, double *distance)
+{
+    if (!value.value)
+        return true;
+    double read = json_number_value(value.value);
+    if (!json_is_number(value.value) || read < 0 || read > YARD_MAX_COORDINATE)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from 0 to %d",
+                                YARD_MAX_COORDINATE);
+    *distance = read;
+    return true;
+}
+
+static int32_t clamped(int64_t number)
+{
+    return (int32_t)(number < INT32_MIN ? INT32_MIN : number > INT32_MAX ? INT32_MAX : number);
+}
+
+bool yard_json_cell(yard_json value, yard_cell *cell)
+{
+    int64_t x;
+    int64_t y;
+    if (!value.value)
+        return true;
+    if (json_array_size(value.value) != 2 || !is_whole(json_array_get(value.value, 0), &x) ||
+        !is_whole(json_array_get(value.value, 1), &y))
+        return expected(value, "[x, y]");
+    *cell = (yard_cell){clamped(x), clamped(y)};
+    return true;
+}
+
+bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count)
+{
+    if (!value.value)
+        return true;
+    if (!yard_json_list(value, most, count))
+        return false;
+    *cells = calloc(*count + 1, sizeof **cells);
+    if (!*cells)
+        return yard_refuse_for_memory(value.fault);
+    for (size_t i = 0; i < *count; i++)
+        if (!yard_json_cell(yard_json_item(&value, i), &(*cells)[i]))
+            return false;
+    return true;
+}
+
+bool yard_json_rect(yard_json value, yard_rect *rect)
+{
+    int64_t sides[4] = {0};
+    if (!value.value)
+        return true;
+    if (json_array_size(value.value) != 4)
+        return expected(value, "[x, y, width, height]");
+    for (size_t i = 0; i < 4; i++)
+        if (!yard_json_whole(yard_json_item(&value, i), i < 2 ? -YARD_MAX_COORDINATE : 0,
+                             YARD_MAX_COORDINATE, &sides[i]))
+            return false;
+    *rect = (yard_rect){(int32_t)sides[0], (int32_t)sides[1], (int32_t)sides[2], (int32_t)sides[3]};
+    return true;
+}

@@ -1,0 +1,68 @@
+/* Reading a request. A value knows where in the body it is, so every refusal names its field.
+ *
+ * Readers return false with the fault set. One whose value is absent succeeds and leaves its output
+ * alone, which is how a default stays; yard_json_needs says which fields must be there. */
+#pragma once
+#include <jansson.h>
+
+#include "maps/geometry.h"
+#include "queue/entry.h"
+#include "workers/protocol/fault.h"
+
+enum {
+    YARD_MAX_BODY_BYTES = 16 << 20,
+    YARD_MAX_BODY_DEPTH = 16,
+    YARD_MAX_BODY_VALUES = 2 << 20,
+};
+
+/* It borrows its parent, which must stay in place while it is used. */
+typedef struct yard_json {
+    json_t *value; /* NULL if absent */
+    yard_fault *fault;
+    const struct yard_json *parent;
+    const char *key; /* NULL in a list */
+    size_t index;
+} yard_json;
+
+typedef struct {
+    char text[YARD_MAX_NAME + 1];
+} yard_name;
+
+/* Checks the entry's fields and the limits above, and only then parses its body, which must be an
+ * object. The caller releases body->value with json_decref. */
+bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body);
+
+yard_json yard_json_at(const yard_json *object, const char *key);
+yard_json yard_json_item(const yard_json *list, size_t index);
+
+/* Refuses with the value's place before the message. Returns false. */
+__attribute__((format(printf, 3, 4))) bool yard_json_refuse(yard_json value, yard_fault_code code,
+                                                            const char *format, ...);
+
+/* Lists of names below are words separated by single spaces. */
+
+/* An object with no fields but those in the two lists. Those in `not_built` are in the protocol
+ * but not in this release, and are `unsupported`. */
+bool yard_json_only(const yard_json *object, const char *fields, const char *not_built);
+bool yard_json_needs(const yard_json *object, const char *fields);
+
+/* Sets *chosen to the string's place among `choices`. */
+bool yard_json_choice(yard_json value, const char *choices, const char *not_built, int *chosen);
+
+bool yard_json_list(yard_json value, size_t most, size_t *count);
+bool yard_json_flag(yard_json value, bool *flag);
+bool yard_json_name(yard_json value, yard_name *name);
+bool yard_json_id(yard_json value, yard_id *id);
+
+/* 3.0 is whole too, since many languages write every number that way. */
+bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number);
+bool yard_json_distance(yard_json value, double *distance);
+
+/* Whole numbers of any size; one that does not fit becomes a cell outside every world. */
+bool yard_json_cell(yard_json value, yard_cell *cell);
+
+/* A list of cells, in an array that the caller frees whether or not this succeeds. */
+bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count);
+
+/* [x, y, width, height], each within YARD_MAX_COORDINATE, and the sizes not negative. */
+bool yard_json_rect(yard_json value, yard_rect *rect);

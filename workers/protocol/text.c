@@ -1,0 +1,204 @@
+#include "workers/protocol/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NUMBER_SIZE = 32, CELL_SIZE = 26, DECIMAL_SCALE = 100000 };
+
+void yard_text_free(yard_text *text)
+{
+    free(text->bytes.items);
+    *text = (yard_text){0};
+}
+
+void yard_text_clear(yard_text *text)
+{
+    text->bytes.count = 0;
+    text->out_of_memory = false;
+}
+
+yard_bytes yard_text_bytes(const yard_text *text)
+{
+    return (yard_bytes){text->bytes.count ? text->bytes.items : "", text->bytes.count};
+}
+
+/* Where up to `size` more bytes can be written, or NULL. Pass the end of them to `close_at`. */
+static char *room_for(yard_text *text, size_t size)
+{
+    if (YARD_RESERVE(text->bytes, text->bytes.count + size + 1))
+        return text->bytes.items + text->bytes.count;
+    text->out_of_memory = true;
+    return NULL;
+}
+
+static void close_at(yard_text *text, char *end)
+{
+    *end = '\0';
+    text->bytes.count = (size_t)(end - text->bytes.items);
+}
+
+void yard_put_bytes(yard_text *text, yard_bytes json)
+{
+    char *at = json.size > 0 ? room_for(text, json.size) : NULL;
+    if (at)
+        close_at(text, mempcpy(at, json.at, json.size));
+}
+
+void yard_put(yard_text *text, const char *json)
+{
+    yard_put_bytes(text, yard_bytes_of(json));
+}
+
+/* The length of the UTF-8 character that `bytes` begins with, or 0 if it is malformed. */
+static size_t character_length(const unsigned char *bytes, size_t available)
+{
+    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (bytes[0] < 0x80)
+        return 1;
+    size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
+    if (length < 2 || length > 4 || length > available)
+        return 0;
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code >= least_of_length[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+static bool is_utf8(yard_bytes text)
+{
+    size_t length = 1;
+    for (size_t i = 0; length > 0 && i < text.size; i += length)
+        length = character_length((const unsigned char *)text.at + i, text.size - i);
+    return length > 0;
+}
+
+void yard_put_string(yard_text *text, yard_bytes string)
+{
+    char *at = room_for(text, string.size * strlen("\\u0000") + 2);
+    if (!at)
+        return;
+    *at++ = '"';
+    for (size_t i = 0; i < string.size;) {
+        const unsigned char *next = (const unsigned char *)string.at + i;
+        size_t length = character_length(next, string.size - i);
+        if (*next == '"' || *next == '\\')
+            *at++ = '\\';
+        if (length == 0 || *next < ' ')
+            at += sprintf(at, "\\u%04x", length ? *next : 0xFFFDU);
+        else
+            at = mempcpy(at, next, length);
+        i += length ? length : 1;
+    }
+    *at++ = '"';
+    close_at(text, at);
+}
+
+static char *write_whole(char *at, int64_t number)
+{
+    if (number < 0)
+        *at++ = '-';
+    return at + yard_number_format(number < 0 ? -(uint64_t)number : (uint64_t)number, at);
+}
+
+void yard_put_whole(yard_text *text, int64_t number)
+{
+    char *at = room_for(text, NUMBER_SIZE);
+    if (at)
+        close_at(text, write_whole(at, number));
+}
+
+void yard_put_cost(yard_text *text, double cost)
+{
+    if (isinf(cost)) {
+        yard_put(text, "null");
+        return;
+    }
+    char *at = room_for(text, NUMBER_SIZE);
+    if (!at)
+        return;
+    int64_t scaled = llrint(cost * DECIMAL_SCALE);
+    at = write_whole(at, scaled / DECIMAL_SCALE);
+    int32_t fraction = (int32_t)(scaled % DECIMAL_SCALE);
+    if (fraction > 0)
+        *at++ = '.';
+    for (; fraction > 0; fraction = fraction * 10 % DECIMAL_SCALE)
+        *at++ = (char)('0' + fraction / (DECIMAL_SCALE / 10));
+    close_at(text, at);
+}
+
+static void put_wholes(yard_text *text, const int32_t *numbers, size_t count)
+{
+    yard_put(text, "[");
+    for (size_t i = 0; i < count; i++) {
+        yard_put(text, i ? "," : "");
+        yard_put_whole(text, numbers[i]);
+    }
+    yard_put(text, "]");
+}
+
+void yard_put_cell(yard_text *text, yard_cell cell)
+{
+    put_wholes(text, (int32_t[]){cell.x, cell.y}, 2);
+}
+
+void yard_put_rect(yard_text *text, yard_rect rect)
+{
+    put_wholes(text, (int32_t[]){rect.x, rect.y, rect.width, rect.height}, 4);
+}
+
+void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count)
+{
+    char *at = room_for(text, count * CELL_SIZE + 2);
+    if (!at)
+        return;
+    *at++ = '[';
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            *at++ = ',';
+        *at++ = '[';
+        at = write_whole(at, cells[i].x);
+        *at++ = ',';
+        at = write_whole(at, cells[i].y);
+        *at++ = ']';
+    }
+    *at++ = ']';
+    close_at(text, at);
+}
+
+void yard_put_world(yard_text *text, const char *world, yard_id version)
+{
+    char id[YARD_ID_TEXT_SIZE];
+    yard_put(text, "\"world\":");
+    yard_put_string(text, yard_bytes_of(world));
+    yard_put(text, ",\"version\":\"");
+    yard_put(text, yard_id_format(version, id));
+    yard_put(text, "\"");
+}
+
+void yard_put_opening(yard_text *text, yard_bytes id)
+{
+    yard_put(text, "{\"id\":");
+    yard_put_string(text, id);
+    yard_put(text, ",");
+}
+
+void yard_put_error_outcome(yard_text *text, const yard_fault *fault)
+{
+    yard_put(text, "\"status\":\"error\",\"error\":{\"code\":\"");
+    yard_put(text, yard_fault_name(fault->code));
+    yard_put(text, "\",\"message\":");
+    yard_put_string(text, yard_bytes_of(fault->message));
+    yard_put(text, "}}");
+}
+
+bool yard_entry_is_answerable(const yard_entry *entry)
+{
+    return yard_name_valid(entry->client) && entry->id.at && entry->id.size <= YARD_MAX_NAME &&
+           is_utf8(entry->id);
+}

@@ -1,0 +1,256 @@
+#include "workers/replica/checkpoint.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+static const char magic[8] = "PATHYARD";
+enum { HEADER_SIZE = sizeof magic + sizeof(uint32_t), COMPRESSION_LEVEL = 1 };
+
+void yard_checkpoint_clear(yard_checkpoint *checkpoint)
+{
+    yard_world_list_clear(&checkpoint->worlds);
+    yard_tokens_clear(&checkpoint->tokens);
+}
+
+bool yard_checkpoint_take(const yard_replica *replica, bool latest, yard_checkpoint *checkpoint)
+{
+    checkpoint->at = latest ? replica->last : replica->settled;
+    checkpoint->entry_bytes = replica->settled_bytes;
+    checkpoint->limits = latest ? replica->limits : replica->settled_limits;
+    for (const yard_once *once = latest ? NULL : replica->tokens.oldest;
+         once && yard_id_compare(once->edit, checkpoint->at) <= 0; once = once->next)
+        if (!yard_tokens_add(&checkpoint->tokens, once->token, once->edit, once->expires_ms,
+                             once->outcome))
+            return false;
+    return yard_replica_capture(replica, latest, &checkpoint->worlds);
+}
+
+bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica)
+{
+    for (size_t i = 0; i < checkpoint->worlds.count; i++) {
+        const yard_named_world *listed = &checkpoint->worlds.items[i];
+        if (!yard_replica_set_world(replica, listed->name.text, listed->world))
+            return false;
+    }
+    if (!yard_replica_set_limits(replica, checkpoint->at, &checkpoint->limits) ||
+        !yard_replica_commit(replica, checkpoint->at, checkpoint->entry_bytes))
+        return false;
+    yard_replica_settle(replica, UINT64_MAX);
+    yard_tokens_clear(&replica->tokens);
+    replica->tokens = checkpoint->tokens;
+    checkpoint->tokens = (yard_tokens){0};
+    return true;
+}
+
+static json_t *id_as_json(yard_id id)
+{
+    char text[YARD_ID_TEXT_SIZE];
+    return json_string(yard_id_format(id, text));
+}
+
+static char *write_manifest(const yard_checkpoint *checkpoint)
+{
+    json_t *worlds = json_array();
+    json_t *tokens = json_array();
+    int failed = 0;
+    for (size_t i = 0; i < checkpoint->worlds.count; i++) {
+        const yard_named_world *listed = &checkpoint->worlds.items[i];
+        failed |= json_array_append_new(worlds, json_pack("[s,o,I]", listed->name.text,
+                                                          id_as_json(listed->world.version),
+                                                          (json_int_t)listed->world.ttl_ms));
+    }
+    for (const yard_once *once = checkpoint->tokens.oldest; once; once = once->next)
+        failed |= json_array_append_new(
+            tokens, json_pack("[s,o,I,s]", once->token, id_as_json(once->edit),
+                              (json_int_t)(once->expires_ms - once->edit.ms), once->outcome));
+    json_t *manifest =
+        json_pack("{s:o,s:I,s:o,s:o,s:o}", "at", id_as_json(checkpoint->at), "entry_bytes",
+                  (json_int_t)checkpoint->entry_bytes, "limits",
+                  yard_limits_as_json(&checkpoint->limits), "worlds", worlds, "tokens", tokens);
+    char *text = failed ? NULL : json_dumps(manifest, JSON_COMPACT);
+    json_decref(manifest);
+    return text;
+}
+
+static uint8_t *put_number(uint8_t *at, uint32_t number)
+{
+    number = htole32(number);
+    return mempcpy(at, &number, sizeof number);
+}
+
+static uint32_t number_at(const void *at)
+{
+    uint32_t number;
+    memcpy(&number, at, sizeof number);
+    return le32toh(number);
+}
+
+static bool write_content(const yard_checkpoint *checkpoint, yard_archive *content)
+{
+    size_t count = checkpoint->worlds.count;
+    char *manifest = write_manifest(checkpoint);
+    size_t length = manifest ? strlen(manifest) : 0;
+    yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
+    bool ok = manifest && snapshots && YARD_RESERVE(*content, sizeof(uint32_t) + length);
+    if (ok) {
+        memcpy(put_number(content->items, (uint32_t)length), manifest, length);
+        content->count = sizeof(uint32_t) + length;
+        for (size_t i = 0; i < count; i++)
+            snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
+        ok = yard_archive_write(snapshots, count, content) == YARD_OK;
+    }
+    free(snapshots);
+    free(manifest);
+    return ok;
+}
+
+bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
+{
+    yard_archive content = {0};
+    ZSTD_CCtx *packer = ZSTD_createCCtx();
+    bool ok = packer && write_content(checkpoint, &content) &&
+              YARD_RESERVE(*bytes, HEADER_SIZE + ZSTD_compressBound(content.count));
+    if (ok) {
+        ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+        ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+        uint8_t *frame =
+            put_number(mempcpy(bytes->items, magic, sizeof magic), YARD_CHECKPOINT_FORMAT);
+        size_t size = ZSTD_compress2(packer, frame, bytes->capacity - HEADER_SIZE, content.items,
+                                     content.count);
+        ok = !ZSTD_isError(size);
+        bytes->count = ok ? HEADER_SIZE + size : 0;
+    }
+    ZSTD_freeCCtx(packer);
+    free(content.items);
+    return ok;
+}
+
+static bool refuse_damaged(yard_fault *fault, const char *part)
+{
+    return yard_refuse(fault, YARD_BAD_REQUEST, "it is damaged or cut short, in its %s", part);
+}
+
+static bool read_id(const char *text, yard_id latest, yard_id *id)
+{
+    return yard_id_parse(yard_bytes_of(text), id) && yard_id_compare(*id, latest) <= 0;
+}
+
+static bool read_worlds(json_t *list, yard_checkpoint *checkpoint, yard_fault *fault)
+{
+    if (!YARD_RESERVE(checkpoint->worlds, json_array_size(list)))
+        return yard_refuse_for_memory(fault);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        yard_named_world listed = {0};
+        const char *name;
+        const char *version;
+        json_int_t ttl_ms;
+        if (json_unpack(json_array_get(list, i), "[s,s,I!]", &name, &version, &ttl_ms) != 0 ||
+            !yard_name_valid(yard_bytes_of(name)) || ttl_ms < 0 ||
+            !read_id(version, checkpoint->at, &listed.world.version))
+            return refuse_damaged(fault, "list of worlds");
+        memcpy(listed.name.text, name, strlen(name) + 1);
+        listed.world.ttl_ms = (uint64_t)ttl_ms;
+        checkpoint->worlds.items[checkpoint->worlds.count++] = listed;
+    }
+    return true;
+}
+
+static bool read_tokens(json_t *list, yard_checkpoint *checkpoint, yard_fault *fault)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *token;
+        const char *edit_text;
+        const char *outcome;
+        json_int_t life_ms;
+        yard_id edit;
+        if (json_unpack(json_array_get(list, i), "[s,s,I,s!]", &token, &edit_text, &life_ms,
+                        &outcome) != 0 ||
+            !read_id(edit_text, checkpoint->at, &edit))
+            return refuse_damaged(fault, "list of tokens");
+        if (!yard_tokens_add(&checkpoint->tokens, token, edit, edit.ms + (uint64_t)life_ms,
+                             outcome))
+            return yard_refuse_for_memory(fault);
+    }
+    return true;
+}
+
+static bool read_manifest(yard_bytes text, yard_checkpoint *checkpoint, yard_fault *fault)
+{
+    json_error_t error = {0};
+    json_t *manifest = json_loadb(text.at, text.size, 0, &error);
+    if (!manifest && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
+        return yard_refuse_for_memory(fault);
+    const char *at;
+    json_int_t entry_bytes = 0;
+    yard_json limits = {.fault = fault};
+    json_t *worlds = NULL;
+    json_t *tokens = NULL;
+    checkpoint->limits = yard_limits_default();
+    bool ok = manifest &&
+              json_unpack(manifest, "{s:s,s:I,s:o,s:o,s:o}", "at", &at, "entry_bytes", &entry_bytes,
+                          "limits", &limits.value, "worlds", &worlds, "tokens", &tokens) == 0 &&
+              yard_id_parse(yard_bytes_of(at), &checkpoint->at) && entry_bytes >= 0 &&
+              yard_limits_read(&limits, &checkpoint->limits);
+    checkpoint->entry_bytes = (uint64_t)entry_bytes;
+    ok = ok ? read_worlds(worlds, checkpoint, fault) && read_tokens(tokens, checkpoint, fault)
+            : refuse_damaged(fault, "manifest");
+    json_decref(manifest);
+    return ok;
+}
+
+static bool read_cells(const uint8_t *archive, size_t size, yard_world_list *worlds,
+                       yard_fault *fault)
+{
+    yard_snapshot **snapshots = calloc(worlds->count + 1, sizeof(yard_snapshot *));
+    yard_status status =
+        snapshots ? yard_archive_read(archive, size, snapshots, worlds->count) : YARD_ERR_NOMEM;
+    for (size_t i = 0; status == YARD_OK && i < worlds->count; i++)
+        worlds->items[i].world.snapshot = snapshots[i];
+    free(snapshots);
+    if (status == YARD_ERR_NOMEM)
+        return yard_refuse_for_memory(fault);
+    return status == YARD_OK || refuse_damaged(fault, "cells");
+}
+
+static bool read_content(const uint8_t *content, size_t size, yard_checkpoint *checkpoint,
+                         yard_fault *fault)
+{
+    if (size < sizeof(uint32_t) || number_at(content) > size - sizeof(uint32_t))
+        return refuse_damaged(fault, "manifest");
+    yard_bytes manifest = {(const char *)content + sizeof(uint32_t), number_at(content)};
+    size_t used = sizeof(uint32_t) + manifest.size;
+    return read_manifest(manifest, checkpoint, fault) &&
+           read_cells(content + used, size - used, &checkpoint->worlds, fault);
+}
+
+bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint *checkpoint,
+                            yard_fault *fault)
+{
+    if (bytes.size < HEADER_SIZE || memcmp(bytes.at, magic, sizeof magic) != 0)
+        return yard_refuse(fault, YARD_BAD_REQUEST, "it is not a file of Pathyard's worlds");
+    uint32_t format = number_at(bytes.at + sizeof magic);
+    if (format != YARD_CHECKPOINT_FORMAT)
+        return yard_refuse(fault, YARD_UNSUPPORTED, "it has format %u, and this release reads %d",
+                           format, YARD_CHECKPOINT_FORMAT);
+    yard_bytes frame = {bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE};
+    unsigned long long size = ZSTD_getFrameContentSize(frame.at, frame.size);
+    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
+        return refuse_damaged(fault, "compressed data");
+    if (size > most_bytes)
+        return yard_refuse(fault, YARD_TOO_LARGE, "it unpacks to %llu bytes, over the limit of %zu",
+                           size, most_bytes);
+    uint8_t *content = malloc(size + 1);
+    size_t unpacked = content ? ZSTD_decompress(content, size, frame.at, frame.size) : 0;
+    bool ok;
+    if (!content || ZSTD_getErrorCode(unpacked) == ZSTD_error_memory_allocation)
+        ok = yard_refuse_for_memory(fault);
+    else if (unpacked != size)
+        ok = refuse_damaged(fault, "compressed data");
+    else
+        ok = read_content(content, size, checkpoint, fault);
+    free(content);
+    return ok;
+}

@@ -1,0 +1,214 @@
+#include "workers/replica/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A world counts as gone the moment that it expires; sweeping only frees its memory. */
+enum { SWEEP_INTERVAL_MS = 1000 };
+
+void yard_replica_init(yard_replica *replica)
+{
+    *replica = (yard_replica){.lock = PTHREAD_MUTEX_INITIALIZER};
+    yard_replica_reset(replica);
+}
+
+static void free_event(yard_event *event)
+{
+    yard_snapshot_release(event->world.snapshot);
+    free(event->limits);
+    free(event);
+}
+
+static void free_lineage(void *owner)
+{
+    yard_lineage *lineage = owner;
+    for (yard_event *event = lineage->oldest, *newer; event; event = newer) {
+        newer = event->newer;
+        free_event(event);
+    }
+    free(lineage);
+}
+
+void yard_replica_reset(yard_replica *replica)
+{
+    pthread_mutex_lock(&replica->lock);
+    for (yard_event *event = replica->oldest_event, *next; event; event = next) {
+        next = event->next;
+        if (!event->lineage)
+            free_event(event);
+    }
+    yard_index_clear(&replica->lineages, free_lineage);
+    yard_tokens_clear(&replica->tokens);
+    replica->oldest_event = replica->newest_event = NULL;
+    replica->history_bytes = replica->settled_bytes = replica->last_sweep_ms = 0;
+    replica->world_count = 0;
+    replica->next_expiry_ms = UINT64_MAX;
+    replica->last = replica->settled = (yard_id){0};
+    replica->limits = replica->settled_limits = yard_limits_default();
+    pthread_mutex_unlock(&replica->lock);
+}
+
+void yard_replica_destroy(yard_replica *replica)
+{
+    yard_replica_reset(replica);
+    pthread_mutex_destroy(&replica->lock);
+}
+
+yard_lineage *yard_lineage_named(const yard_replica *replica, const char *name)
+{
+    return yard_index_find(&replica->lineages, yard_hash_of(name, strlen(name)));
+}
+
+static yard_event *add_event(yard_replica *replica, yard_id edit, size_t weight)
+{
+    yard_event *event = calloc(1, sizeof *event);
+    if (!event)
+        return NULL;
+    event->world.version = edit;
+    event->weight = weight;
+    replica->history_bytes += weight;
+    *(replica->oldest_event ? &replica->newest_event->next : &replica->oldest_event) = event;
+    return replica->newest_event = event;
+}
+
+static yard_lineage *add_lineage(yard_replica *replica, const char *name)
+{
+    size_t length = strlen(name);
+    yard_lineage *lineage = calloc(1, sizeof *lineage + length + 1);
+    if (lineage) {
+        lineage->entry.key = yard_hash_of(name, length);
+        memcpy(lineage->name, name, length + 1);
+        yard_index_add(&replica->lineages, &lineage->entry);
+    }
+    return lineage;
+}
+
+static void extend_lineage(yard_replica *replica, yard_lineage *lineage, yard_event *event)
+{
+    yard_event *older = lineage->newest;
+    replica->world_count -= older && older->world.snapshot;
+    replica->world_count += event->world.snapshot != NULL;
+    event->lineage = lineage;
+    event->older = older;
+    *(older ? &older->newer : &lineage->oldest) = event;
+    lineage->newest = event;
+    if (yard_world_expiry(&event->world) < replica->next_expiry_ms)
+        replica->next_expiry_ms = yard_world_expiry(&event->world);
+}
+
+bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world world)
+{
+    yard_lineage *lineage = yard_lineage_named(replica, name);
+    bool is_new_snapshot =
+        world.snapshot && (!lineage || lineage->newest->world.snapshot != world.snapshot);
+    yard_event *event = add_event(replica, world.version,
+                                  is_new_snapshot ? yard_snapshot_added_bytes(world.snapshot) : 0);
+    if (!event)
+        return false;
+    pthread_mutex_lock(&replica->lock);
+    if (!lineage)
+        lineage = add_lineage(replica, name);
+    if (lineage) {
+        event->world = world;
+        if (world.snapshot)
+            yard_snapshot_retain(world.snapshot);
+        extend_lineage(replica, lineage, event);
+    }
+    pthread_mutex_unlock(&replica->lock);
+    return lineage != NULL;
+}
+
+bool yard_replica_set_limits(yard_replica *replica, yard_id edit, const yard_limits *limits)
+{
+    yard_event *event = add_event(replica, edit, 0);
+    if (!event)
+        return false;
+    event->limits = malloc(sizeof *limits);
+    if (!event->limits)
+        return false;
+    pthread_mutex_lock(&replica->lock);
+    replica->limits = *event->limits = *limits;
+    pthread_mutex_unlock(&replica->lock);
+    return true;
+}
+
+bool yard_replica_sweep(yard_replica *replica, yard_id edit)
+{
+    if (edit.ms <= replica->next_expiry_ms)
+        return true;
+    uint64_t next_expiry_ms = UINT64_MAX;
+    for (yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
+         lineage = yard_index_next(&replica->lineages, &lineage->entry)) {
+        uint64_t expiry_ms = yard_world_expiry(&lineage->newest->world);
+        if (edit.ms <= expiry_ms)
+            next_expiry_ms = expiry_ms < next_expiry_ms ? expiry_ms : next_expiry_ms;
+        else if (!yard_replica_set_world(replica, lineage->name, (yard_world){.version = edit}))
+            return false;
+    }
+    replica->next_expiry_ms = next_expiry_ms;
+    replica->last_sweep_ms = edit.ms;
+    return true;
+}
+
+bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes)
+{
+    if (edit.ms - replica->last_sweep_ms >= SWEEP_INTERVAL_MS && !yard_replica_sweep(replica, edit))
+        return false;
+    yard_event *event = add_event(replica, edit, entry_bytes + 2 * sizeof *event);
+    if (!event)
+        return false;
+    event->entry_bytes = entry_bytes;
+    pthread_mutex_lock(&replica->lock);
+    replica->last = edit;
+    pthread_mutex_unlock(&replica->lock);
+    yard_replica_settle(replica, edit.ms);
+    return true;
+}
+
+/* Frees the version that the event replaced, and the event too unless it is a version itself. */
+static void settle_event(yard_replica *replica, yard_event *event)
+{
+    replica->settled = event->world.version;
+    replica->settled_bytes += event->entry_bytes;
+    replica->history_bytes -= event->weight;
+    if (event->limits)
+        replica->settled_limits = *event->limits;
+    if (event->older)
+        free_event(event->older);
+    event->older = NULL;
+    yard_lineage *lineage = event->lineage;
+    if (lineage && event->world.snapshot) {
+        lineage->oldest = event;
+        return;
+    }
+    if (lineage && event->newer) {
+        lineage->oldest = event->newer;
+        event->newer->older = NULL;
+    } else if (lineage) {
+        yard_index_remove(&replica->lineages, &lineage->entry);
+        free(lineage);
+    }
+    free_event(event);
+}
+
+static bool must_settle(const yard_replica *replica, const yard_event *event, uint64_t now_ms)
+{
+    yard_id edit = event->world.version;
+    /* An edit's effects are settled together. */
+    return yard_id_compare(edit, replica->settled) <= 0 ||
+           yard_is_past_history(replica, edit.ms, now_ms) ||
+           replica->history_bytes > (uint64_t)replica->limits.history_bytes;
+}
+
+void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
+{
+    pthread_mutex_lock(&replica->lock);
+    while (replica->oldest_event && must_settle(replica, replica->oldest_event, now_ms)) {
+        yard_event *event = replica->oldest_event;
+        replica->oldest_event = event->next;
+        settle_event(replica, event);
+    }
+    pthread_mutex_unlock(&replica->lock);
+    /* A checkpoint needs the tokens that the edits after it could still meet. */
+    yard_tokens_forget(&replica->tokens, replica->settled.ms);
+}

@@ -1,0 +1,43 @@
+/* How a replica keeps versions, for its own two files. */
+#pragma once
+#include "workers/replica/replica.h"
+
+/* One effect of an edit. An event that made a version lives on after it is settled, for as long as
+ * that version is its world's oldest. */
+typedef struct yard_event {
+    struct yard_event *next;
+    yard_world world; /* its `version` is the edit's ID, whatever the effect */
+    size_t entry_bytes, weight;
+    struct yard_lineage *lineage;
+    struct yard_event *older, *newer; /* in that lineage */
+    yard_limits *limits;
+} yard_event;
+
+/* All that has gone by one name. */
+typedef struct yard_lineage {
+    yard_index_entry entry;
+    yard_event *oldest, *newest;
+    char name[];
+} yard_lineage;
+
+yard_lineage *yard_lineage_named(const yard_replica *replica, const char *name);
+
+/* The last moment at which it exists, unless an edit renews it. */
+static inline uint64_t yard_world_expiry(const yard_world *world)
+{
+    uint64_t expiry;
+    bool lasts =
+        !world->ttl_ms || __builtin_add_overflow(world->version.ms, world->ttl_ms, &expiry);
+    return lasts ? UINT64_MAX : expiry;
+}
+
+static inline bool yard_world_exists(const yard_world *world, uint64_t now_ms)
+{
+    return world->snapshot && now_ms <= yard_world_expiry(world);
+}
+
+static inline bool yard_is_past_history(const yard_replica *replica, uint64_t then_ms,
+                                        uint64_t now_ms)
+{
+    return now_ms > then_ms && now_ms - then_ms > (uint64_t)replica->limits.history_ms;
+}

@@ -1,0 +1,28 @@
+/* What every worker of a partition must agree on. `partition.configure` sets it. */
+#pragma once
+#include "workers/protocol/json.h"
+
+enum {
+    YARD_FEATURE_LEVEL = 1, /* the highest that this release can serve */
+    YARD_MAX_EDIT_BYTES = 256 << 20,
+};
+
+#define YARD_LIMIT_NAMES                                                                           \
+    "level max_worlds max_side max_edit_bytes max_changes history_ms history_bytes"
+
+typedef struct {
+    int64_t level;
+    int64_t max_worlds, max_side;
+    int64_t max_edit_bytes, max_changes;
+    int64_t history_ms;    /* how long old versions and `once` tokens are kept */
+    int64_t history_bytes; /* old versions go sooner if they would take more than about this */
+} yard_limits;
+
+/* Stored edits are replayed under these, so they must never change. */
+yard_limits yard_limits_default(void);
+
+/* Overwrites those that the object has. */
+bool yard_limits_read(const yard_json *object, yard_limits *limits);
+
+/* An object with all of them, which the caller owns. NULL if memory ran out. */
+json_t *yard_limits_as_json(const yard_limits *limits);

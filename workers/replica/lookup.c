@@ -1,0 +1,130 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "workers/replica/history.h"
+
+void yard_world_list_clear(yard_world_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        yard_snapshot_release(list->items[i].world.snapshot);
+    free(list->items);
+    *list = (yard_world_list){0};
+}
+
+static yard_named_world named(const yard_lineage *lineage, const yard_event *version)
+{
+    yard_named_world listed = {.world = version->world};
+    snprintf(listed.name.text, sizeof listed.name.text, "%s", lineage->name);
+    return listed;
+}
+
+yard_world yard_replica_current(const yard_replica *replica, const char *name, uint64_t now_ms)
+{
+    const yard_lineage *lineage = yard_lineage_named(replica, name);
+    return lineage && yard_world_exists(&lineage->newest->world, now_ms) ? lineage->newest->world
+                                                                         : (yard_world){0};
+}
+
+bool yard_replica_capture(const yard_replica *replica, bool latest, yard_world_list *worlds)
+{
+    yard_id at = latest ? replica->last : replica->settled;
+    if (!YARD_RESERVE(*worlds, replica->lineages.count))
+        return false;
+    for (const yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
+         lineage = yard_index_next(&replica->lineages, &lineage->entry)) {
+        const yard_event *version = latest ? lineage->newest : lineage->oldest;
+        if (yard_id_compare(version->world.version, at) > 0 ||
+            !yard_world_exists(&version->world, at.ms))
+            continue;
+        yard_snapshot_retain(version->world.snapshot);
+        worlds->items[worlds->count++] = named(lineage, version);
+    }
+    return true;
+}
+
+static bool refuse_unknown(const char *name, yard_fault *fault)
+{
+    return yard_refuse(fault, YARD_UNKNOWN_WORLD, "world: there is no world \"%s\"", name);
+}
+
+static bool refuse_gone(yard_fault *fault)
+{
+    return yard_refuse(fault, YARD_VERSION_GONE,
+                       "version: older than the history; fork a world to keep a version of it");
+}
+
+static bool find_version(const yard_replica *replica, const char *name, uint64_t now_ms, yard_id at,
+                         yard_world *world, yard_fault *fault)
+{
+    if (yard_id_compare(at, replica->last) > 0)
+        return yard_refuse(fault, YARD_VERSION_LOST,
+                           "version: later than the partition's last edit");
+    const yard_lineage *lineage = yard_lineage_named(replica, name);
+    const yard_event *version = lineage ? lineage->newest : NULL;
+    while (version && yard_id_compare(version->world.version, at) > 0)
+        version = version->older;
+    /* Workers settle at different moments, so the job's own time decides. */
+    if (!version || !yard_world_exists(&version->world, at.ms)) {
+        bool is_old = yard_id_compare(at, replica->settled) < 0 ||
+                      yard_is_past_history(replica, at.ms, now_ms);
+        return is_old ? refuse_gone(fault) : refuse_unknown(name, fault);
+    }
+    uint64_t ended_ms = yard_world_expiry(&version->world);
+    if (version->newer && version->newer->world.version.ms < ended_ms)
+        ended_ms = version->newer->world.version.ms;
+    *world = version->world;
+    return !yard_is_past_history(replica, ended_ms, now_ms) || refuse_gone(fault);
+}
+
+bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms, const yard_id *at,
+                       yard_world *world, yard_fault *fault)
+{
+    pthread_mutex_lock(&replica->lock);
+    *world = yard_replica_current(replica, name, now_ms);
+    bool found = at ? find_version(replica, name, now_ms, *at, world, fault)
+                    : world->snapshot || refuse_unknown(name, fault);
+    if (found)
+        yard_snapshot_retain(world->snapshot);
+    else
+        *world = (yard_world){0};
+    pthread_mutex_unlock(&replica->lock);
+    return found;
+}
+
+/* Keeps the list in order and no longer than `most`; it has room for one more. */
+static void insert_in_order(yard_world_list *worlds, size_t most, const yard_lineage *lineage)
+{
+    size_t place = worlds->count;
+    for (; place > 0 && strcmp(worlds->items[place - 1].name.text, lineage->name) > 0; place--)
+        worlds->items[place] = worlds->items[place - 1];
+    if (place < most)
+        worlds->items[place] = named(lineage, lineage->newest);
+    worlds->count += worlds->count < most;
+}
+
+bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t most,
+                       uint64_t now_ms, yard_world_list *worlds)
+{
+    if (!YARD_RESERVE(*worlds, most + 1))
+        return false;
+    size_t prefix_length = strlen(prefix);
+    pthread_mutex_lock(&replica->lock);
+    for (const yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
+         lineage = yard_index_next(&replica->lineages, &lineage->entry))
+        if (strncmp(lineage->name, prefix, prefix_length) == 0 &&
+            strcmp(lineage->name, after) > 0 && yard_world_exists(&lineage->newest->world, now_ms))
+            insert_in_order(worlds, most, lineage);
+    for (size_t i = 0; i < worlds->count; i++)
+        yard_snapshot_retain(worlds->items[i].world.snapshot);
+    pthread_mutex_unlock(&replica->lock);
+    return true;
+}
+
+yard_replica_summary yard_replica_summarise(yard_replica *replica)
+{
+    pthread_mutex_lock(&replica->lock);
+    yard_replica_summary summary = {replica->last, replica->world_count};
+    pthread_mutex_unlock(&replica->lock);
+    return summary;
+}

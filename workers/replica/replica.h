@@ -1,0 +1,92 @@
+/* A worker's copy of a partition: its worlds, with their recent versions.
+ *
+ * Edits older than the history are settled: the versions that they replaced are gone, and the state
+ * just after the last of them is what a checkpoint holds.
+ *
+ * One thread at a time is the writer. Only it may read the fields; other threads keep to the calls
+ * marked for any thread. */
+#pragma once
+#include <pthread.h>
+
+#include "maps/base/array.h"
+#include "maps/world/snapshot.h"
+#include "workers/replica/limits.h"
+#include "workers/replica/tokens.h"
+
+typedef struct {
+    yard_snapshot *snapshot; /* NULL if there is no such world */
+    yard_id version;
+    uint64_t ttl_ms; /* 0 if it lasts */
+} yard_world;
+
+typedef struct {
+    yard_name name;
+    yard_world world;
+} yard_named_world;
+
+/* It holds a reference to each snapshot. A zeroed one is empty. */
+typedef YARD_ARRAY(yard_named_world) yard_world_list;
+
+void yard_world_list_clear(yard_world_list *list);
+
+typedef struct {
+    pthread_mutex_t lock; /* held by the writer while it writes, and by other threads to read */
+    yard_index lineages;
+    struct yard_event *oldest_event, *newest_event; /* those not yet settled */
+    uint64_t history_bytes;
+    size_t world_count;
+    uint64_t next_expiry_ms, last_sweep_ms;
+    yard_tokens tokens;
+
+    yard_id last; /* the latest edit */
+    yard_limits limits;
+
+    yard_id settled;
+    yard_limits settled_limits;
+    uint64_t settled_bytes; /* of all the entries up to `settled` */
+} yard_replica;
+
+void yard_replica_init(yard_replica *replica);
+void yard_replica_destroy(yard_replica *replica);
+
+/* Back to a partition that has had no edit. */
+void yard_replica_reset(yard_replica *replica);
+
+/* An edit is its effects, and then yard_replica_commit. These return false if memory ran out,
+ * after which the replica must be reset. */
+
+/* `world.version` is the edit's ID. It takes its own reference to the snapshot. */
+bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world world);
+bool yard_replica_set_limits(yard_replica *replica, yard_id edit, const yard_limits *limits);
+
+/* Deletes the worlds whose time has run out, which makes `world_count` exact. */
+bool yard_replica_sweep(yard_replica *replica, yard_id edit);
+
+bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes);
+
+/* Settles the edits that are older than the history at this time. */
+void yard_replica_settle(yard_replica *replica, uint64_t now_ms);
+
+/* A world as an edit at this time finds it. The snapshot is borrowed. */
+yard_world yard_replica_current(const yard_replica *replica, const char *name, uint64_t now_ms);
+
+/* Every world, as of `last` or else as of `settled`. False if memory ran out. */
+bool yard_replica_capture(const yard_replica *replica, bool latest, yard_world_list *worlds);
+
+/* For any thread: a world as a job added at `now_ms` finds it, at the stream ID `at` unless that is
+ * NULL. The caller owns a reference to the snapshot. */
+bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms, const yard_id *at,
+                       yard_world *world, yard_fault *fault);
+
+/* For any thread: in order, the first `most` worlds whose names begin with `prefix` and come after
+ * `after`. False if memory ran out. */
+bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t most,
+                       uint64_t now_ms, yard_world_list *worlds);
+
+typedef struct {
+    yard_id last;
+    size_t world_count;
+} yard_replica_summary;
+
+/* For any thread. */
+yard_replica_summary yard_replica_summarise(yard_replica *replica);

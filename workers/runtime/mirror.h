@@ -1,0 +1,64 @@
+/* Keeps a replica equal to what Redis has. Any thread with a channel may bring it up to date.
+ *
+ * If Redis may have lost or changed an edit that the replica has applied, the replica is loaded
+ * afresh as a new generation. Whatever was taken or worked out in an earlier one is dropped. */
+#pragma once
+#include "queue/edits.h"
+#include "workers/log.h"
+#include "workers/protocol/text.h"
+#include "workers/replica/replica.h"
+
+/* One thread's link, and the generation that it was last found to belong to. */
+typedef struct {
+    yard_link *link;
+    uint64_t generation;
+    yard_member member;
+    uint64_t redis_memory; /* its limit in bytes, or UINT64_MAX */
+} yard_channel;
+
+/* The last edit that was applied, and how to tell that Redis still has it. */
+typedef struct {
+    yard_id last, answered;
+    yard_hash last_hash;
+    size_t last_size; /* SIZE_MAX if it came from a checkpoint */
+} yard_position;
+
+typedef struct {
+    const char *partition;
+    const yard_logger *logger;
+    struct yard_outbox *outbox; /* for the replies to edits; NULL to answer none */
+
+    pthread_mutex_t lock; /* whoever holds it is the replica's writer */
+    yard_replica replica;
+    bool is_loaded;
+    yard_server server;
+    yard_ledger ledger;
+    yard_position position;
+    yard_id *skipped;
+    size_t skipped_count;
+    yard_text outcome, reply;
+
+    _Atomic uint64_t generation, loads, edits_applied;
+    atomic_bool halted; /* it met an edit that it cannot apply, and logged why */
+} yard_mirror;
+
+void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_logger *logger,
+                      struct yard_outbox *outbox);
+void yard_mirror_destroy(yard_mirror *mirror);
+
+/* The calls below return false if the link failed, the generation ended or the mirror halted. */
+
+/* Makes the channel one of the current generation, opening it and loading the replica if needed. */
+bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel);
+
+/* Queues a read of the edits that follow, so that it can share a round trip with a fetch. */
+yard_position yard_mirror_ask(yard_mirror *mirror, yard_channel *channel);
+
+/* Receives that, and goes on until every edit that Redis had by then is applied. */
+bool yard_mirror_catch_up(yard_mirror *mirror, yard_channel *channel, yard_position asked);
+
+/* Applies the next edits as soon as they come, waiting up to `wait_ms`. */
+bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wait_ms);
+
+/* Ends the channel's generation, if it is still the current one. */
+void yard_mirror_distrust(yard_mirror *mirror, const yard_channel *channel, const char *why);

@@ -1,0 +1,134 @@
+#include "workers/runtime/outbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "workers/clock.h"
+
+void yard_mail_init(yard_mail *mail)
+{
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        TAILQ_INIT(&mail->jobs[queue]);
+    STAILQ_INIT(&mail->edits);
+}
+
+bool yard_mail_is_empty(const yard_mail *mail)
+{
+    return TAILQ_EMPTY(&mail->jobs[YARD_URGENT]) && TAILQ_EMPTY(&mail->jobs[YARD_BULK]) &&
+           STAILQ_EMPTY(&mail->edits);
+}
+
+void yard_outbox_init(yard_outbox *outbox)
+{
+    *outbox = (yard_outbox){.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .posted = PTHREAD_COND_INITIALIZER,
+                            .released = PTHREAD_COND_INITIALIZER};
+    yard_mail_init(&outbox->mail);
+}
+
+void yard_outbox_destroy(yard_outbox *outbox)
+{
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        yard_outbox_release(outbox, &outbox->mail.jobs[queue]);
+    for (yard_edit_reply *reply = STAILQ_FIRST(&outbox->mail.edits), *next; reply; reply = next) {
+        next = STAILQ_NEXT(reply, turn);
+        free(reply);
+    }
+    pthread_cond_destroy(&outbox->released);
+    pthread_cond_destroy(&outbox->posted);
+    pthread_mutex_destroy(&outbox->lock);
+}
+
+void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets)
+{
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_ticket *ticket = TAILQ_FIRST(tickets); ticket; ticket = TAILQ_NEXT(ticket, turn)) {
+        ticket->outbox = outbox;
+        LIST_INSERT_HEAD(&outbox->held, ticket, lease);
+        outbox->held_count[ticket->queue]++;
+        outbox->holds_suspect[ticket->queue] |= ticket->is_suspect;
+    }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets)
+{
+    if (TAILQ_EMPTY(tickets))
+        return;
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_ticket *ticket = TAILQ_FIRST(tickets); ticket; ticket = TAILQ_NEXT(ticket, turn)) {
+        LIST_REMOVE(ticket, lease);
+        outbox->held_count[ticket->queue]--;
+        outbox->holds_suspect[ticket->queue] &= !ticket->is_suspect;
+    }
+    pthread_cond_broadcast(&outbox->released);
+    pthread_mutex_unlock(&outbox->lock);
+    for (yard_ticket *ticket = TAILQ_FIRST(tickets), *next; ticket; ticket = next) {
+        next = TAILQ_NEXT(ticket, turn);
+        yard_ticket_destroy(ticket);
+    }
+    TAILQ_INIT(tickets);
+}
+
+void yard_outbox_post_job(yard_ticket *ticket)
+{
+    yard_outbox *outbox = ticket->outbox;
+    pthread_mutex_lock(&outbox->lock);
+    TAILQ_INSERT_TAIL(&outbox->mail.jobs[ticket->queue], ticket, turn);
+    pthread_cond_signal(&outbox->posted);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome)
+{
+    size_t client_size = strlen(outcome.client) + 1;
+    yard_edit_reply *reply = malloc(sizeof *reply + client_size + outcome.reply.size);
+    if (!reply)
+        return false;
+    reply->generation = generation;
+    reply->outcome = outcome;
+    reply->outcome.client = memcpy(reply->bytes, outcome.client, client_size);
+    reply->outcome.reply.at =
+        memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
+    pthread_mutex_lock(&outbox->lock);
+    STAILQ_INSERT_TAIL(&outbox->mail.edits, reply, turn);
+    pthread_cond_signal(&outbox->posted);
+    pthread_mutex_unlock(&outbox->lock);
+    return true;
+}
+
+void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms)
+{
+    pthread_mutex_lock(&outbox->lock);
+    if (wait_ms > 0 && yard_mail_is_empty(&outbox->mail))
+        yard_wait_on(&outbox->posted, &outbox->lock, wait_ms);
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        TAILQ_CONCAT(&mail->jobs[queue], &outbox->mail.jobs[queue], turn);
+    STAILQ_CONCAT(&mail->edits, &outbox->mail.edits);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms)
+{
+    yard_holding holding;
+    pthread_mutex_lock(&outbox->lock);
+    if (wait_ms > 0 && !LIST_EMPTY(&outbox->held))
+        yard_wait_on(&outbox->released, &outbox->lock, wait_ms);
+    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+        holding.count[queue] = outbox->held_count[queue];
+        holding.has_suspect[queue] = outbox->holds_suspect[queue];
+    }
+    pthread_mutex_unlock(&outbox->lock);
+    return holding;
+}
+
+void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES])
+{
+    ids[YARD_URGENT].count = ids[YARD_BULK].count = 0;
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_ticket *ticket = LIST_FIRST(&outbox->held); ticket; ticket = LIST_NEXT(ticket, lease))
+        if (ticket->generation == generation &&
+            !YARD_PUSH(ids[ticket->queue], ticket->job.entry.stream_id))
+            break;
+    pthread_mutex_unlock(&outbox->lock);
+}

@@ -1,0 +1,59 @@
+/* What a worker owes one partition: the jobs in its hands, and replies waiting to be sent.
+ * Every call is safe from any thread. */
+#pragma once
+#include "workers/runtime/ticket.h"
+
+typedef struct yard_edit_reply {
+    STAILQ_ENTRY(yard_edit_reply) turn;
+    uint64_t generation;
+    yard_outcome outcome;
+    char bytes[];
+} yard_edit_reply;
+
+/* Replies that are ready. It must stay where yard_mail_init put it. */
+typedef struct {
+    yard_ticket_list jobs[YARD_QUEUES];
+    STAILQ_HEAD(, yard_edit_reply) edits; /* in order */
+} yard_mail;
+
+void yard_mail_init(yard_mail *mail);
+bool yard_mail_is_empty(const yard_mail *mail);
+
+typedef struct yard_outbox {
+    pthread_mutex_t lock;
+    pthread_cond_t posted, released;
+    yard_mail mail;
+    LIST_HEAD(, yard_ticket) held;
+    size_t held_count[YARD_QUEUES];
+    bool holds_suspect[YARD_QUEUES];
+} yard_outbox;
+
+void yard_outbox_init(yard_outbox *outbox);
+void yard_outbox_destroy(yard_outbox *outbox);
+
+/* From now until they are released, the tickets' leases are renewed. */
+void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets);
+
+/* Destroys the tickets, and empties the list. */
+void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets);
+
+void yard_outbox_post_job(yard_ticket *ticket);
+
+/* Copies the reply. False if memory ran out. */
+bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);
+
+/* Appends all that is ready to `mail`, after waiting up to `wait_ms` for there to be some. */
+void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms);
+
+typedef struct {
+    size_t count[YARD_QUEUES];
+    bool has_suspect[YARD_QUEUES];
+} yard_holding;
+
+/* What is held, after waiting up to `wait_ms` for something to be released. */
+yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms);
+
+typedef YARD_ARRAY(yard_id) yard_id_list;
+
+/* Sets the lists to the held jobs of this generation, or to as many as there is memory for. */
+void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES]);

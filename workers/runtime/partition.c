@@ -1,0 +1,154 @@
+#include "workers/runtime/partition.h"
+
+#include "workers/clock.h"
+
+enum {
+    FIRST_BACKOFF_MS = 10,
+    BACKOFF_DOUBLINGS = 6,
+    COMPLAINT_INTERVAL_MS = 5000,
+    UNREAD_SHARE = 8, /* one client's replies may take this part of a limited Redis */
+};
+
+static void *run_duty(void *argument)
+{
+    yard_duty *duty = argument;
+    pthread_setname_np(pthread_self(), duty->name);
+    duty->run(duty);
+    duty->is_connected = false;
+    return NULL;
+}
+
+bool yard_partition_start(yard_partition *partition, const char *name,
+                          const yard_partition_setup *setup)
+{
+    const yard_worker_options *options = setup->options;
+    *partition = (yard_partition){
+        .name = name,
+        .options = options,
+        .pool = setup->pool,
+        .site = {.replica = &partition->mirror.replica, .cache = setup->cache},
+        .duties = {[YARD_URGENT] = {.run = yard_run_intake, .name = "intake"},
+                   [YARD_BULK] = {.run = yard_run_intake,
+                                  .name = "intake-bulk",
+                                  .queue = YARD_BULK},
+                   [YARD_FOLLOWER] = {.run = yard_run_follower, .name = "follower"},
+                   [YARD_COURIER] = {.run = yard_run_courier, .name = "courier"},
+                   [YARD_KEEPER] = {.run = yard_run_keeper, .name = "keeper"}},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .phase_changed = PTHREAD_COND_INITIALIZER,
+    };
+    yard_outbox_init(&partition->outbox);
+    yard_mirror_init(&partition->mirror, name, options->logger, &partition->outbox);
+    for (yard_duty *duty = partition->duties; duty < partition->duties + YARD_DUTIES; duty++) {
+        duty->partition = partition;
+        duty->advanced_ms = yard_clock_ms();
+        duty->channel.link = yard_link_create(setup->url, name, options->redis_timeout_ms);
+        duty->channel.member = (yard_member){.name = setup->consumer,
+                                             .lease_ms = options->lease_ms,
+                                             .reply_ttl_ms = options->reply_ttl_ms};
+        duty->is_running =
+            duty->channel.link && pthread_create(&duty->thread, NULL, run_duty, duty) == 0;
+        if (!duty->is_running)
+            return false;
+    }
+    return true;
+}
+
+void yard_partition_enter(yard_partition *partition, yard_phase phase)
+{
+    pthread_mutex_lock(&partition->lock);
+    partition->phase = phase;
+    pthread_cond_broadcast(&partition->phase_changed);
+    pthread_mutex_unlock(&partition->lock);
+}
+
+void yard_partition_join(yard_partition *partition)
+{
+    int ended = partition->phase == YARD_STOPPING ? YARD_DUTIES : YARD_QUEUES;
+    for (yard_duty *duty = partition->duties; duty < partition->duties + ended; duty++) {
+        if (duty->is_running)
+            pthread_join(duty->thread, NULL);
+        duty->is_running = false;
+    }
+}
+
+void yard_partition_destroy(yard_partition *partition)
+{
+    for (int i = 0; i < YARD_DUTIES; i++)
+        yard_link_destroy(partition->duties[i].channel.link);
+    yard_mirror_destroy(&partition->mirror);
+    yard_outbox_destroy(&partition->outbox);
+    pthread_cond_destroy(&partition->phase_changed);
+    pthread_mutex_destroy(&partition->lock);
+}
+
+uint64_t yard_partition_now_us(const yard_partition *partition)
+{
+    return yard_clock_us() + (uint64_t)partition->site.clock_offset_us;
+}
+
+/* The reading is a little old when it arrives, so the estimate errs towards early. */
+bool yard_duty_set_clock(yard_duty *duty)
+{
+    uint64_t redis_us;
+    if (!yard_link_time(duty->channel.link, &redis_us))
+        return false;
+    duty->partition->site.clock_offset_us = (int64_t)(redis_us - yard_clock_us());
+    return true;
+}
+
+bool yard_duty_connect(yard_duty *duty)
+{
+    yard_channel *channel = &duty->channel;
+    uint64_t generation = yard_link_is_open(channel->link) ? channel->generation : 0;
+    if (!yard_mirror_attach(&duty->partition->mirror, channel))
+        return false;
+    if (channel->generation == generation)
+        return true;
+    uint64_t allowed = duty->partition->options->unread_bytes;
+    uint64_t share = channel->redis_memory / UNREAD_SHARE;
+    channel->member.unread_bytes = share < allowed ? share : allowed;
+    return duty->is_connected = yard_duty_set_clock(duty);
+}
+
+void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms)
+{
+    yard_partition *partition = duty->partition;
+    pthread_mutex_lock(&partition->lock);
+    if (partition->phase != YARD_STOPPING)
+        yard_wait_on(&partition->phase_changed, &partition->lock, wait_ms);
+    pthread_mutex_unlock(&partition->lock);
+}
+
+/* Five threads meet the same trouble, and go on meeting it, so it is logged sparingly. */
+static void complain(yard_partition *partition, const char *cause)
+{
+    pthread_mutex_lock(&partition->lock);
+    uint64_t now_ms = yard_clock_ms();
+    bool is_due =
+        !partition->complained_ms || now_ms - partition->complained_ms >= COMPLAINT_INTERVAL_MS;
+    if (is_due)
+        partition->complained_ms = now_ms;
+    pthread_mutex_unlock(&partition->lock);
+    yard_log(partition->options->logger, is_due ? YARD_LOG_WARN : YARD_LOG_DEBUG,
+             "cannot use Redis; retrying", "partition", partition->name, "cause", cause, NULL);
+}
+
+void yard_duty_report(yard_duty *duty, bool succeeded)
+{
+    if (succeeded) {
+        duty->failures = 0;
+        return;
+    }
+    duty->is_connected = false;
+    duty->advanced_ms = yard_clock_ms();
+    if (!yard_link_is_open(duty->channel.link)) {
+        duty->partition->tally.redis_errors++;
+        complain(duty->partition, yard_link_error(duty->channel.link));
+    }
+    yard_link_close(duty->channel.link);
+    uint64_t wait_ms = (uint64_t)FIRST_BACKOFF_MS << duty->failures;
+    duty->failures += duty->failures < BACKOFF_DOUBLINGS;
+    /* The clock's low digits spread out the workers that lost Redis together. */
+    yard_duty_sleep(duty, wait_ms / 2 + yard_clock_us() % wait_ms);
+}

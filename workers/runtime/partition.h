@@ -1,0 +1,94 @@
+/* One partition as a worker serves it. Five threads do, each with its own connection, so that
+ * none waits behind another's blocking read:
+ *
+ *   two intakes   fetch from `jobs` and `bulk`, and take over the jobs of dead workers
+ *   the follower  applies edits as they come, and writes checkpoints
+ *   the courier   sends replies
+ *   the keeper    renews leases, and watches the clock and the sentinels
+ */
+#pragma once
+#include "workers/runtime/metrics.h"
+#include "workers/runtime/mirror.h"
+#include "workers/runtime/outbox.h"
+#include "workers/runtime/pool.h"
+#include "workers/worker.h"
+
+/* How long any of them blocks before it looks up, which bounds how long stopping takes. */
+enum { YARD_BLOCK_MS = 200 };
+
+typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
+
+typedef struct yard_duty {
+    struct yard_partition *partition;
+    void (*run)(struct yard_duty *duty);
+    const char *name;
+    yard_queue queue; /* an intake's */
+    yard_channel channel;
+    pthread_t thread;
+    bool is_running;
+    unsigned failures; /* in a row */
+    atomic_bool is_connected;
+    _Atomic uint64_t advanced_ms;
+} yard_duty;
+
+enum { YARD_FOLLOWER = YARD_QUEUES, YARD_COURIER, YARD_KEEPER, YARD_DUTIES };
+
+typedef struct yard_partition {
+    const char *name;
+    const yard_worker_options *options;
+    yard_pool *pool;
+    yard_job_site site;
+    yard_mirror mirror;
+    yard_outbox outbox;
+    yard_tally tally;
+    yard_duty duties[YARD_DUTIES]; /* the intakes first */
+
+    pthread_mutex_t lock; /* guards the two below */
+    pthread_cond_t phase_changed;
+    yard_backlog backlog;
+    uint64_t complained_ms;
+    _Atomic yard_phase phase;
+} yard_partition;
+
+typedef struct {
+    const yard_worker_options *options;
+    const yard_url *url;
+    yard_token consumer;
+    yard_pool *pool;
+    yard_cache *cache;
+} yard_partition_setup;
+
+/* Whether or not it succeeds, the partition must then be taken through each phase. */
+bool yard_partition_start(yard_partition *partition, const char *name,
+                          const yard_partition_setup *setup);
+
+/* Announces a phase. yard_partition_join then waits for the threads that it ends. */
+void yard_partition_enter(yard_partition *partition, yard_phase phase);
+void yard_partition_join(yard_partition *partition);
+
+/* After the pool has let go of its jobs. */
+void yard_partition_destroy(yard_partition *partition);
+
+/* Redis's clock. */
+uint64_t yard_partition_now_us(const yard_partition *partition);
+
+/* For the duties. */
+
+void yard_run_intake(yard_duty *duty);
+void yard_run_follower(yard_duty *duty);
+void yard_run_courier(yard_duty *duty);
+void yard_run_keeper(yard_duty *duty);
+
+/* Begins a round: true if the channel is ready to use. */
+bool yard_duty_connect(yard_duty *duty);
+
+/* Ends a round. After a failure it logs the cause and waits, for longer each time. */
+void yard_duty_report(yard_duty *duty, bool succeeded);
+
+bool yard_duty_set_clock(yard_duty *duty);
+
+/* Ends early if the phase changes. */
+void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms);
+
+/* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
+bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets);

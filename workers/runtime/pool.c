@@ -1,0 +1,257 @@
+#include "workers/runtime/pool.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "workers/clock.h"
+#include "workers/runtime/outbox.h"
+#include "workers/worker.h"
+
+enum {
+    LOOKAHEAD_US = 4000,    /* of work waiting for each thread */
+    MOST_WAITING = 256,     /* jobs, however cheap */
+    STARTED_PER_THREAD = 4, /* jobs taking turns */
+    COST_MEMORY = 8,        /* jobs over which the mean cost is taken, roughly */
+    BULK_NICENESS = 10,
+};
+
+typedef struct {
+    yard_pool *pool;
+    yard_queue queue;
+    unsigned number;
+    pthread_t thread;
+    yard_searcher *searcher;
+} runner;
+
+typedef struct {
+    pthread_cond_t work, room;
+    yard_ticket_list turns;
+    size_t waiting, started; /* jobs */
+    unsigned busy;           /* threads */
+    uint64_t mean_cost_us;
+    unsigned runner_count;
+    runner runners[YARD_MAX_THREADS];
+} lane;
+
+struct yard_pool {
+    pthread_mutex_t lock;
+    unsigned threads;
+    uint64_t steps;
+    lane lanes[YARD_QUEUES];
+};
+
+static size_t room_in(const yard_pool *pool, const lane *line)
+{
+    if (line->started >= (size_t)pool->threads * STARTED_PER_THREAD)
+        return 0;
+    size_t wanted = (size_t)pool->threads * (1 + LOOKAHEAD_US / (line->mean_cost_us + 1));
+    wanted = wanted < MOST_WAITING ? wanted : MOST_WAITING;
+    /* Topping up only when half is gone keeps the batches large. */
+    return 2 * line->waiting <= wanted ? wanted - line->waiting : 0;
+}
+
+static bool has_turn(const yard_pool *pool, yard_queue queue)
+{
+    const lane *urgent = &pool->lanes[YARD_URGENT];
+    const lane *bulk = &pool->lanes[YARD_BULK];
+    if (queue == YARD_URGENT)
+        return !TAILQ_EMPTY(&urgent->turns);
+    return !TAILQ_EMPTY(&bulk->turns) && TAILQ_EMPTY(&urgent->turns) &&
+           urgent->busy + bulk->busy < pool->threads;
+}
+
+static void wake_others(yard_pool *pool)
+{
+    for (yard_queue queue = 0; queue < YARD_QUEUES; queue++) {
+        if (has_turn(pool, queue))
+            pthread_cond_signal(&pool->lanes[queue].work);
+        if (room_in(pool, &pool->lanes[queue]) > 0)
+            pthread_cond_broadcast(&pool->lanes[queue].room);
+    }
+}
+
+/* The next three are called with the lock, and let go of it while they work. */
+
+static void conclude(const runner *self, yard_ticket *ticket)
+{
+    lane *line = &self->pool->lanes[self->queue];
+    line->started--;
+    line->mean_cost_us = (line->mean_cost_us * (COST_MEMORY - 1) + ticket->work_us) / COST_MEMORY;
+    pthread_mutex_unlock(&self->pool->lock);
+    yard_job_conclude(&ticket->job);
+    yard_outbox_post_job(ticket);
+    pthread_mutex_lock(&self->pool->lock);
+}
+
+static void start(const runner *self, yard_ticket *ticket)
+{
+    lane *line = &self->pool->lanes[self->queue];
+    yard_job *job = &ticket->job;
+    ticket->is_started = true;
+    line->waiting--;
+    line->started++;
+    wake_others(self->pool);
+    pthread_mutex_unlock(&self->pool->lock);
+    uint64_t began_us = yard_clock_us();
+    if (!ticket->was_read)
+        yard_job_read(job);
+    yard_job_prepare(job, self->searcher);
+    if (job->slice_count == 1)
+        yard_job_run_slice(job, 0, self->searcher);
+    ticket->work_us += yard_clock_us() - began_us;
+    pthread_mutex_lock(&self->pool->lock);
+    if (job->slice_count > 1)
+        TAILQ_INSERT_TAIL(&line->turns, ticket, turn);
+    else
+        conclude(self, ticket);
+}
+
+static void run_slice(const runner *self, yard_ticket *ticket)
+{
+    size_t slice = ticket->slices_taken++;
+    if (ticket->slices_taken < ticket->job.slice_count)
+        TAILQ_INSERT_TAIL(&self->pool->lanes[self->queue].turns, ticket, turn);
+    wake_others(self->pool);
+    pthread_mutex_unlock(&self->pool->lock);
+    uint64_t began_us = yard_clock_us();
+    yard_job_run_slice(&ticket->job, slice, self->searcher);
+    uint64_t took_us = yard_clock_us() - began_us;
+    pthread_mutex_lock(&self->pool->lock);
+    ticket->work_us += took_us;
+    if (++ticket->slices_done == ticket->job.slice_count)
+        conclude(self, ticket);
+}
+
+static void *run(void *argument)
+{
+    const runner *self = argument;
+    yard_pool *pool = self->pool;
+    lane *line = &pool->lanes[self->queue];
+    pthread_setname_np(pthread_self(), self->queue == YARD_BULK ? "search-bulk" : "search");
+    if (self->queue == YARD_BULK) {
+        id_t thread = (id_t)gettid();
+        setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + BULK_NICENESS);
+    }
+    pthread_mutex_lock(&pool->lock);
+    while (self->number < pool->threads) {
+        if (!has_turn(pool, self->queue)) {
+            wake_others(pool);
+            pthread_cond_wait(&line->work, &pool->lock);
+            continue;
+        }
+        yard_ticket *ticket = TAILQ_FIRST(&line->turns);
+        TAILQ_REMOVE(&line->turns, ticket, turn);
+        line->busy++;
+        if (ticket->is_started)
+            run_slice(self, ticket);
+        else
+            start(self, ticket);
+        line->busy--;
+        pool->steps++;
+    }
+    wake_others(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+yard_pool *yard_pool_create(void)
+{
+    yard_pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        return NULL;
+    pthread_mutex_init(&pool->lock, NULL);
+    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+        lane *line = &pool->lanes[queue];
+        pthread_cond_init(&line->work, NULL);
+        pthread_cond_init(&line->room, NULL);
+        TAILQ_INIT(&line->turns);
+        line->mean_cost_us = LOOKAHEAD_US;
+    }
+    return pool;
+}
+
+static bool add_runner(yard_pool *pool, yard_queue queue)
+{
+    lane *line = &pool->lanes[queue];
+    runner *added = &line->runners[line->runner_count];
+    *added = (runner){pool, queue, line->runner_count, .searcher = yard_searcher_create()};
+    if (!added->searcher || pthread_create(&added->thread, NULL, run, added) != 0) {
+        yard_searcher_destroy(added->searcher);
+        return false;
+    }
+    line->runner_count++;
+    return true;
+}
+
+bool yard_pool_resize(yard_pool *pool, unsigned threads)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->threads = threads;
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        pthread_cond_broadcast(&pool->lanes[queue].work);
+    pthread_mutex_unlock(&pool->lock);
+    bool ok = true;
+    for (yard_queue queue = 0; queue < YARD_QUEUES; queue++) {
+        lane *line = &pool->lanes[queue];
+        while (line->runner_count > threads) {
+            runner *leaving = &line->runners[--line->runner_count];
+            pthread_join(leaving->thread, NULL);
+            yard_searcher_destroy(leaving->searcher);
+        }
+        while (ok && line->runner_count < threads)
+            ok = add_runner(pool, queue);
+    }
+    return ok;
+}
+
+void yard_pool_destroy(yard_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++)
+        while (line->waiting + line->started > 0)
+            yard_wait_on(&line->room, &pool->lock, 10);
+    pthread_mutex_unlock(&pool->lock);
+    yard_pool_resize(pool, 0);
+    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+        pthread_cond_destroy(&pool->lanes[queue].work);
+        pthread_cond_destroy(&pool->lanes[queue].room);
+    }
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms)
+{
+    lane *line = &pool->lanes[queue];
+    pthread_mutex_lock(&pool->lock);
+    if (room_in(pool, line) == 0)
+        yard_wait_on(&line->room, &pool->lock, wait_ms);
+    size_t room = room_in(pool, line);
+    pthread_mutex_unlock(&pool->lock);
+    return room;
+}
+
+void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_ticket_list *tickets)
+{
+    size_t count = 0;
+    for (const yard_ticket *ticket = TAILQ_FIRST(tickets); ticket;
+         ticket = TAILQ_NEXT(ticket, turn))
+        count++;
+    pthread_mutex_lock(&pool->lock);
+    TAILQ_CONCAT(&pool->lanes[queue].turns, tickets, turn);
+    pool->lanes[queue].waiting += count;
+    wake_others(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+yard_pool_stats yard_pool_read_stats(yard_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    yard_pool_stats stats = {
+        pool->threads, pool->lanes[YARD_URGENT].busy + pool->lanes[YARD_BULK].busy, pool->steps};
+    pthread_mutex_unlock(&pool->lock);
+    return stats;
+}

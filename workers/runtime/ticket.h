@@ -1,0 +1,42 @@
+/* A job that this worker has taken from Redis, with all that its threads note about it. */
+#pragma once
+#include <sys/queue.h>
+
+#include "queue/replies.h"
+#include "workers/jobs/job.h"
+
+/* `jobs` and `bulk`, as indexes. */
+typedef enum { YARD_URGENT, YARD_BULK, YARD_QUEUES } yard_queue;
+
+static inline yard_stream yard_queue_stream(yard_queue queue)
+{
+    return queue == YARD_URGENT ? YARD_STREAM_JOBS : YARD_STREAM_BULK;
+}
+
+typedef struct yard_ticket {
+    yard_job job;
+    struct yard_outbox *outbox; /* where it goes when it is done */
+    yard_queue queue;
+    uint64_t generation;            /* of the mirror when it was taken */
+    char client[YARD_MAX_NAME + 1]; /* empty if it cannot be answered */
+    const char *given_up;           /* why it goes to `dead`, or NULL */
+    bool is_suspect, was_read;
+
+    /* The pool's. */
+    bool is_started;
+    size_t slices_taken, slices_done;
+    uint64_t work_us;
+
+    TAILQ_ENTRY(yard_ticket) turn; /* in the pool, and then in the outbox */
+    LIST_ENTRY(yard_ticket) lease;
+    char bytes[]; /* the entry's */
+} yard_ticket;
+
+typedef TAILQ_HEAD(yard_ticket_list, yard_ticket) yard_ticket_list;
+
+/* Copies the entry. One that cannot be answered is given up on. NULL if memory ran out. */
+yard_ticket *yard_ticket_create(yard_job_site *site, const yard_entry *entry);
+
+/* After its job is concluded. */
+yard_outcome yard_ticket_outcome(const yard_ticket *ticket);
+void yard_ticket_destroy(yard_ticket *ticket);

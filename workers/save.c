@@ -1,0 +1,31 @@
+#include "workers/save.h"
+
+#include "workers/replica/checkpoint.h"
+#include "workers/runtime/mirror.h"
+
+/* Loading starts again if a worker trims the edits meanwhile. */
+enum { ATTEMPTS = 3 };
+
+bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
+                         yard_archive *file, size_t *world_count, const char **why)
+{
+    yard_mirror mirror;
+    yard_mirror_init(&mirror, partition, logger, NULL);
+    bool is_loaded = false;
+    for (int attempt = 0; !is_loaded && attempt < ATTEMPTS; attempt++) {
+        yard_link_close(link);
+        is_loaded = yard_mirror_attach(&mirror, &(yard_channel){.link = link});
+    }
+    yard_checkpoint state = {0};
+    bool ok = is_loaded && yard_checkpoint_take(&mirror.replica, true, &state) &&
+              yard_checkpoint_encode(&state, file);
+    if (is_loaded)
+        *why = "out of memory";
+    else
+        *why =
+            yard_link_is_open(link) ? "the partition could not be loaded" : yard_link_error(link);
+    *world_count = state.worlds.count;
+    yard_checkpoint_clear(&state);
+    yard_mirror_destroy(&mirror);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Saving a partition's worlds, straight from Redis and with no worker. */
+#pragma once
+#include "maps/world/archive.h"
+#include "queue/link.h"
+#include "workers/log.h"
+
+/* Sets `file` to the worlds as they are now, as `partition.restore` takes them. On failure `why`
+ * has the cause. */
+bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
+                         yard_archive *file, size_t *world_count, const char **why);
