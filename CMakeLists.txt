@@ -14,9 +14,9 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Fused multiply-add would make results depend on the CPU.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
                     $<$<BOOL:${PATHYARD_WERROR}>:-Werror>)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE PATHYARD_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 if(PATHYARD_SANITIZE)
   add_compile_options(-fsanitize=${PATHYARD_SANITIZE} -fno-sanitize-recover=all

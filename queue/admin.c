@@ -43,14 +43,13 @@ static bool read_stream(yard_link *link, yard_stream stream, uint64_t now_ms, bo
 bool yard_admin_overview(yard_link *link, yard_overview *overview)
 {
     *overview = (yard_overview){0};
-    yard_command_send(link, "HMGET %k epoch answered checkpoint field_bytes", "state");
-    redisReply *state = yard_command_receive_array(link, 4);
+    yard_command_send(link, "HMGET %k epoch answered checkpoint", "state");
+    redisReply *state = yard_command_receive_array(link, 3);
     if (!state)
         return false;
     bool has_group = yard_reply_bytes(state->element[0]).at != NULL;
     overview->answered = yard_reply_id(state->element[1]);
     overview->checkpoint = yard_reply_id(state->element[2]);
-    overview->field_bytes = yard_reply_number(state->element[3]);
     freeReplyObject(state);
 
     uint64_t now_us = 0;
@@ -61,8 +60,10 @@ bool yard_admin_overview(yard_link *link, yard_overview *overview)
     yard_id_format(overview->answered, after + 1);
     yard_command_send(link, "XRANGE %k %s + COUNT 1", "edits", after);
     yard_command_send(link, "XLEN %k", "dead");
+    yard_command_send(link, "GET %k", "field-bytes");
     return receive_only_id(link, &overview->first_unanswered) &&
-           yard_command_receive_number(link, &overview->dead);
+           yard_command_receive_number(link, &overview->dead) &&
+           yard_command_receive_number(link, &overview->field_bytes);
 }
 
 bool yard_admin_workers(yard_link *link,

@@ -4,6 +4,7 @@
 
 #include "queue/link.h"
 
+#define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */
 #define YARD_GROUP "workers"
 
 /* In the order of CMakeLists.txt. */
@@ -17,12 +18,13 @@ typedef enum {
     YARD_SCRIPT_PRELOAD,
     YARD_SCRIPT_SKIP,
     YARD_SCRIPT_RETRY,
+    YARD_SCRIPT_SHELF,
     YARD_SCRIPT_COUNT,
 } yard_script;
 
 struct yard_link {
     const yard_url *url;
-    char key_prefix[YARD_MAX_NAME + sizeof "pathyard:{}:"];
+    char key_prefix[YARD_MAX_NAME + sizeof YARD_KEY_PREFIX];
     uint32_t timeout_ms;
     redisContext *connection; /* NULL while closed */
     yard_address address;

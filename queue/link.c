@@ -16,7 +16,7 @@ yard_link *yard_link_create(const yard_url *url, const char *partition, uint32_t
     if (link) {
         link->url = url;
         link->timeout_ms = timeout_ms;
-        snprintf(link->key_prefix, sizeof link->key_prefix, "pathyard:{%s}:", partition);
+        snprintf(link->key_prefix, sizeof link->key_prefix, YARD_KEY_PREFIX, partition);
     }
     return link;
 }

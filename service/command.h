@@ -32,8 +32,8 @@ typedef struct yard_command {
 #define YARD_ALL_FLAGS SIZE_MAX
 
 extern const yard_command yard_command_serve, yard_command_demo, yard_command_load,
-    yard_command_path, yard_command_reach, yard_command_status, yard_command_save,
-    yard_command_restore, yard_command_dead, yard_command_skip;
+    yard_command_path, yard_command_reach, yard_command_field, yard_command_status,
+    yard_command_save, yard_command_restore, yard_command_dead, yard_command_skip;
 
 /* The last value given, "true" for a flag that takes none, or NULL. */
 const char *yard_call_option(const yard_call *call, const char *name);

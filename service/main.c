@@ -7,17 +7,10 @@
 #include "config/nearest.h"
 #include "service/command.h"
 
-static const yard_command *const commands[] = {&yard_command_serve,
-                                               &yard_command_demo,
-                                               &yard_command_load,
-                                               &yard_command_path,
-                                               &yard_command_reach,
-                                               &yard_command_status,
-                                               &yard_command_save,
-                                               &yard_command_restore,
-                                               &yard_command_dead,
-                                               &yard_command_skip,
-                                               NULL};
+static const yard_command *const commands[] = {
+    &yard_command_serve,   &yard_command_demo,  &yard_command_load,   &yard_command_path,
+    &yard_command_reach,   &yard_command_field, &yard_command_status, &yard_command_save,
+    &yard_command_restore, &yard_command_dead,  &yard_command_skip,   NULL};
 
 enum { MOST_OPTIONS = 48 };
 

@@ -46,7 +46,6 @@ static bool start_worker(yard_serving *serving, const yard_settings *settings, s
         .preloads = serving->preloads,
         .preload_count = preload_count,
         .logger = &serving->logger,
-        .release = PATHYARD_VERSION,
         .size = size_of(settings),
         .redis_timeout_ms = (uint32_t)settings->redis_timeout,
         .lease_ms = (uint32_t)settings->lease,

@@ -128,6 +128,16 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
     return reply;
 }
 
+char *yard_session_get(yard_session *session, const char *key, size_t *size)
+{
+    if (session->offline)
+        return yard_offline_take_field(session->offline, size);
+    char *bytes = yard_requester_get(session->requester, key, size);
+    if (!bytes)
+        yard_complain("%s", yard_requester_error(session->requester));
+    return bytes;
+}
+
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
                                   bool replace)
 {

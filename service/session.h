@@ -33,6 +33,9 @@ void yard_session_close(yard_session *session);
  * owns, or NULL unless its status is "ok". */
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
 
+/* The flow field that a reply named, which the caller frees. */
+char *yard_session_get(yard_session *session, const char *key, size_t *size);
+
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
                                   bool replace);
 

@@ -34,7 +34,7 @@ stage_lint() {
 
 stage_release() {
   build release -DPATHYARD_BENCH=ON
-  run_tests release
+  PATHYARD_DATA_STRIDE=${PATHYARD_DATA_STRIDE:-10} run_tests release
 }
 
 stage_address() {

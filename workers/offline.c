@@ -7,11 +7,33 @@
 #include "workers/replica/edit.h"
 
 struct yard_offline {
+    yard_store store;
+    void *last_field;
+    size_t last_field_size;
     yard_replica replica;
     yard_job_site site;
     yard_searcher *searcher;
     yard_text outcome, reply;
 };
+
+static bool grant(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+                  yard_shelf_answer *answer, yard_fault *fault)
+{
+    (void)store, (void)name, (void)terms, (void)fault;
+    *answer = YARD_SHELF_GRANTED;
+    return true;
+}
+
+static bool keep_as_last(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+                         void *bytes, yard_fault *fault)
+{
+    (void)name, (void)fault;
+    yard_offline *offline = (yard_offline *)store;
+    free(offline->last_field);
+    offline->last_field = bytes;
+    offline->last_field_size = terms.bytes;
+    return true;
+}
 
 yard_offline *yard_offline_create(yard_cache_options cache_options)
 {
@@ -20,8 +42,12 @@ yard_offline *yard_offline_create(yard_cache_options cache_options)
         return NULL;
     yard_replica_init(&offline->replica);
     offline->site.replica = &offline->replica;
+    offline->store = (yard_store){"offline", grant, keep_as_last, NULL, UINT64_MAX};
+    offline->site.store = &offline->store;
+    offline->site.fields = yard_field_cache_create(cache_options.budget_bytes);
     offline->searcher = yard_searcher_create();
-    if (offline->searcher && yard_cache_create(cache_options, &offline->site.cache) == YARD_OK)
+    if (offline->searcher && offline->site.fields &&
+        yard_cache_create(cache_options, &offline->site.cache) == YARD_OK)
         return offline;
     yard_offline_destroy(offline);
     return NULL;
@@ -31,6 +57,8 @@ void yard_offline_destroy(yard_offline *offline)
 {
     if (!offline)
         return;
+    free(offline->last_field);
+    yard_field_cache_destroy(offline->site.fields);
     yard_cache_destroy(offline->site.cache);
     yard_searcher_destroy(offline->searcher);
     yard_replica_destroy(&offline->replica);
@@ -79,7 +107,10 @@ yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
     return reply_of(offline, !job.failed);
 }
 
-yard_cache_stats yard_offline_cache_stats(yard_offline *offline)
+void *yard_offline_take_field(yard_offline *offline, size_t *size)
 {
-    return yard_cache_read_stats(offline->site.cache);
+    void *field = offline->last_field;
+    *size = offline->last_field_size;
+    offline->last_field = NULL;
+    return field;
 }

@@ -27,4 +27,6 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
 /* Answers the body of a `jobs` entry. A deadline counts from this call. */
 yard_offline_reply yard_offline_job(yard_offline *offline, const char *body);
 
-yard_cache_stats yard_offline_cache_stats(yard_offline *offline);
+/* Only the last flow field that a job stored is kept. The caller frees it; NULL if there is none.
+ */
+void *yard_offline_take_field(yard_offline *offline, size_t *size);

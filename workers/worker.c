@@ -14,6 +14,7 @@ struct yard_worker {
     yard_worker_options options;
     yard_url url;
     yard_cache *cache;
+    yard_field_cache *fields;
     yard_pool *pool;
     size_t partition_count; /* that were started */
     yard_partition partitions[];
@@ -35,16 +36,17 @@ static const char *start_threads(yard_worker *worker)
 {
     const yard_worker_options *options = &worker->options;
     worker->pool = yard_pool_create();
-    if (!worker->pool ||
+    worker->fields = yard_field_cache_create(options->size.field_cache_bytes);
+    if (!worker->pool || !worker->fields ||
         yard_cache_create((yard_cache_options){.budget_bytes = options->size.cache_bytes},
                           &worker->cache) != YARD_OK)
         return "out of memory";
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
-    yard_partition_setup setup = {options, &worker->url, yard_token_create(host), worker->pool,
-                                  worker->cache};
+    yard_partition_setup setup = {options,      &worker->url,  yard_token_create(host),
+                                  worker->pool, worker->cache, worker->fields};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
-             options->release, "threads", yard_log_number(options->size.threads).text, "kernels",
+             PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
              yard_cache_read_stats(worker->cache).kernels, NULL);
     bool ok = yard_pool_resize(worker->pool, options->size.threads);
     while (ok && worker->partition_count < options->partition_count) {
@@ -77,6 +79,7 @@ yard_worker *yard_worker_start(const yard_worker_options *options, char *why, si
 bool yard_worker_resize(yard_worker *worker, yard_worker_size size)
 {
     yard_cache_set_budget(worker->cache, size.cache_bytes);
+    yard_field_cache_set_budget(worker->fields, size.field_cache_bytes);
     return yard_pool_resize(worker->pool, size.threads);
 }
 
@@ -152,6 +155,7 @@ void yard_worker_destroy(yard_worker *worker)
     yard_pool_destroy(worker->pool);
     for (size_t i = 0; i < worker->partition_count; i++)
         yard_partition_destroy(&worker->partitions[i]);
+    yard_field_cache_destroy(worker->fields);
     yard_cache_destroy(worker->cache);
     free(worker);
 }

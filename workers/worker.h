@@ -32,7 +32,6 @@ typedef struct {
     const yard_preload *preloads;
     size_t preload_count;
     const yard_logger *logger;
-    const char *release; /* shown to operators */
     yard_worker_size size;
 
     uint32_t redis_timeout_ms; /* at least 1,000 */

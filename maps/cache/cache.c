@@ -211,7 +211,8 @@ static cached_view *add_view(yard_cache *cache, yard_snapshot *snapshot, yard_vi
     if (!fresh)
         return NULL;
     *fresh = (cached_view){.entry.key = key_of(snapshot, depth),
-                           .view = {.bounds = snapshot->bounds,
+                           .view = {.content = snapshot->content,
+                                    .bounds = snapshot->bounds,
                                     .world = yard_block_covering(snapshot->bounds),
                                     .kernels = cache->kernels},
                            .cache = cache,

@@ -13,28 +13,6 @@ typedef struct {
     yard_leaf_bench *bench;
 } builder;
 
-/* The tiles of a block that must be built again. One may be listed twice. */
-typedef struct {
-    yard_cell *tiles;
-    size_t count;
-} stale_tiles;
-
-/* Reorders the list so that each half's tiles are together. */
-static void split_stale(stale_tiles stale, yard_block block, stale_tiles halves[2])
-{
-    size_t first_count = 0;
-    for (size_t i = 0; i < stale.count; i++) {
-        yard_cell tile = stale.tiles[i];
-        if (yard_block_half_with(block, tile) == 0) {
-            stale.tiles[i] = stale.tiles[first_count];
-            stale.tiles[first_count++] = tile;
-        }
-    }
-    halves[0] = (stale_tiles){stale.tiles, first_count};
-    halves[1] =
-        (stale_tiles){stale.tiles ? stale.tiles + first_count : NULL, stale.count - first_count};
-}
-
 static bool mark_stale(const yard_view *view, yard_tile_list *stale, yard_cell tile)
 {
     return !yard_rect_holds(view->world, tile) || YARD_PUSH(*stale, tile);
@@ -53,14 +31,14 @@ static const yard_regions *build_tile_regions(const builder *work, yard_cell til
 }
 
 static const yard_regions *build_regions(const builder *work, yard_block block,
-                                         const yard_regions *base, stale_tiles stale)
+                                         const yard_regions *base, yard_tile_span stale)
 {
     if (base && stale.count == 0)
         return yard_part_retain(base);
     if (yard_block_is_tile(block))
         return build_tile_regions(work, (yard_cell){block.x, block.y});
-    stale_tiles stale_in[2];
-    split_stale(stale, block, stale_in);
+    yard_tile_span stale_in[2];
+    yard_tile_span_split(stale, block, stale_in);
     const yard_regions *halves[2];
     for (int half = 0; half < 2; half++)
         halves[half] = build_regions(work, yard_block_half(block, half),
@@ -89,7 +67,7 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_terrain 
     const builder work = {.parts = parts, .view = view, .terrain = terrain};
     if (ok)
         view->regions = build_regions(&work, view->world, base ? base->regions : NULL,
-                                      (stale_tiles){stale.items, stale.count});
+                                      (yard_tile_span){stale.items, stale.count});
     free(stale.items);
     return view->regions != NULL;
 }
@@ -116,14 +94,14 @@ static const yard_cluster *build_leaf(const builder *work, yard_cell tile)
 }
 
 static const yard_cluster *build_clusters(const builder *work, yard_block block,
-                                          const yard_cluster *base, stale_tiles stale)
+                                          const yard_cluster *base, yard_tile_span stale)
 {
     if (base && stale.count == 0)
         return yard_part_retain(base);
     if (yard_block_is_tile(block))
         return build_leaf(work, (yard_cell){block.x, block.y});
-    stale_tiles stale_in[2];
-    split_stale(stale, block, stale_in);
+    yard_tile_span stale_in[2];
+    yard_tile_span_split(stale, block, stale_in);
     const yard_cluster *halves[2];
     for (int half = 0; half < 2; half++)
         halves[half] = build_clusters(work, yard_block_half(block, half),
@@ -162,7 +140,7 @@ bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *b
     yard_tile_list stale = {0};
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = build_clusters(&work, view->world, base ? base->clusters : NULL,
-                                        (stale_tiles){stale.items, stale.count});
+                                        (yard_tile_span){stale.items, stale.count});
     free(stale.items);
     yard_leaf_bench_clear(work.bench);
     free(work.bench);

@@ -14,6 +14,8 @@ typedef enum {
     YARD_PART_LEAF,
     YARD_PART_TABLE,
     YARD_PART_CLUSTER,
+    YARD_PART_WAY_SHEET,
+    YARD_PART_COST_SHEET,
 } yard_part_kind;
 
 /* The first member of every part. */

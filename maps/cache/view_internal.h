@@ -5,6 +5,7 @@
 #include "maps/view.h"
 
 struct yard_view {
+    yard_hash content; /* of the bounds and the cells */
     yard_rect bounds;
     yard_block world;
     const yard_kernels *kernels;

@@ -4,7 +4,6 @@ bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
     const yard_cluster *cluster = view->clusters;
-    size_t length = cluster->stride;
     int level = 0;
     for (yard_block block = view->world; !yard_block_is_tile(block); level++) {
         int half = yard_block_half_with(block, tile);
@@ -12,14 +11,13 @@ bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
         climb->clusters[level] = cluster;
         climb->halves[level] = (uint8_t)half;
         cluster = cluster->halves[half];
-        length += cluster->stride;
     }
     climb->clusters[level] = cluster;
     climb->leaf_level = climb->reached = level;
     climb->spot = yard_spot_of(cell);
 
     /* The spare lanes let a kernel read past the end of any part of a row. */
-    if (!YARD_RESERVE(climb->storage, length + YARD_LANES))
+    if (!YARD_RESERVE(climb->storage, (size_t)view->clusters->strides_below + YARD_LANES))
         return false;
     climb->rows[0] = climb->storage.items;
     for (int i = 0; i < level; i++)
@@ -63,18 +61,33 @@ static bool worth_leaving(const yard_climb *a, const yard_climb *b, const yard_k
            best;
 }
 
+static void meet_at(const yard_climb *a, const yard_climb *b, const yard_kernels *kernels,
+                    int level, yard_meeting *best)
+{
+    uint32_t distance = kernels->least_sum(a->rows[level], b->rows[level],
+                                           yard_outline_seam(&a->clusters[level]->outline));
+    if (distance < best->distance)
+        *best = (yard_meeting){distance, level};
+}
+
 yard_meeting yard_climb_meet(yard_climb *a, yard_climb *b, const yard_kernels *kernels)
 {
     yard_meeting best = {.distance = YARD_FAR};
     for (int level = lowest_common_level(a, b); level >= 0; level--) {
         yard_climb_to(a, kernels, level);
         yard_climb_to(b, kernels, level);
-        uint32_t distance = kernels->least_sum(a->rows[level], b->rows[level],
-                                               yard_outline_seam(&a->clusters[level]->outline));
-        if (distance < best.distance)
-            best = (yard_meeting){distance, level};
+        meet_at(a, b, kernels, level, &best);
         if (level > 0 && !worth_leaving(a, b, kernels, level, best.distance))
             break;
     }
+    return best;
+}
+
+yard_meeting yard_climb_meet_whole(const yard_climb *a, const yard_climb *b,
+                                   const yard_kernels *kernels)
+{
+    yard_meeting best = {.distance = YARD_FAR};
+    for (int level = lowest_common_level(a, b); level >= 0; level--)
+        meet_at(a, b, kernels, level, &best);
     return best;
 }

@@ -26,6 +26,9 @@ bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell);
 /* Fills the rows up to `level`. */
 void yard_climb_to(yard_climb *climb, const yard_kernels *kernels, int level);
 
-/* The best way between two cells that passes a portal. It climbs only as high as could help, and
- * does not write to a climb that has reached the root. */
+/* The best way between two cells that passes a portal. It climbs only as high as could help. */
 yard_meeting yard_climb_meet(yard_climb *a, yard_climb *b, const yard_kernels *kernels);
+
+/* The same for two climbs that have reached the root. */
+yard_meeting yard_climb_meet_whole(const yard_climb *a, const yard_climb *b,
+                                   const yard_kernels *kernels);

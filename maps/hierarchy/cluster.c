@@ -27,9 +27,8 @@ yard_hash yard_cluster_hash_outward(const yard_cluster *cluster)
     return hash;
 }
 
-/* Lowers `row` to a half's own distances. */
-static void take_from_half(const yard_cluster *cluster, int half, const uint32_t *inner,
-                           uint32_t *row)
+void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
+                            uint32_t *row)
 {
     const yard_outline *outline = &cluster->halves[half]->outline;
     for (unsigned side = 0; side < YARD_SIDES; side++) {
@@ -41,8 +40,8 @@ static void take_from_half(const yard_cluster *cluster, int half, const uint32_t
     }
 }
 
-void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels, int half,
-                       const uint32_t *inner, uint32_t *row)
+void yard_cluster_lift_seam(const yard_cluster *cluster, const yard_kernels *kernels, int half,
+                            const uint32_t *inner, uint32_t *row)
 {
     /* A way that leaves the half does so at the seam. A portal there that is already reached as
      * cheaply through another has nothing to add. */
@@ -51,7 +50,6 @@ void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels,
         if (to_seam[portal] < row[portal])
             kernels->relax(row, yard_cluster_row(cluster, portal), to_seam[portal],
                            cluster->stride);
-    take_from_half(cluster, half, inner, row);
 }
 
 /* Floyd-Warshall, which needs no pivots but the seam's portals. */
@@ -62,10 +60,10 @@ static void fill_seam_rows(const yard_cluster *cluster, const yard_kernels *kern
     size_t stride = cluster->stride;
     for (int half = 0; half < 2; half++)
         for (uint32_t portal = 0; portal < seam; portal++)
-            take_from_half(cluster, half,
-                           yard_cluster_row(cluster->halves[half],
-                                            yard_cluster_in_half(cluster, half, portal)),
-                           distances + portal * stride);
+            yard_cluster_take_half(cluster, half,
+                                   yard_cluster_row(cluster->halves[half],
+                                                    yard_cluster_in_half(cluster, half, portal)),
+                                   distances + portal * stride);
     for (uint32_t pivot = 0; pivot < seam; pivot++) {
         for (uint32_t portal = 0; portal < seam; portal++) {
             uint32_t *row = distances + portal * stride;
@@ -122,6 +120,9 @@ const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *ker
     yard_cluster shape = {.halves = {first, second}, .wide = wide};
     shape.outline = yard_outline_join(&first->outline, &second->outline, wide);
     shape.stride = (uint32_t)yard_whole_lanes(yard_outline_total(&shape.outline));
+    shape.strides_below =
+        shape.stride +
+        (first->strides_below > second->strides_below ? first : second)->strides_below;
     const table *found = table_for(parts, kernels, &shape);
     yard_cluster *cluster = found ? yard_part_allocate(key, sizeof *cluster) : NULL;
     if (!cluster) {

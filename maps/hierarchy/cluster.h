@@ -9,6 +9,7 @@ typedef struct yard_cluster {
     yard_outline outline;                 /* of the portals */
     bool wide;
     uint32_t stride;           /* whole lanes; the padding is YARD_FAR */
+    uint32_t strides_below;    /* the most that the strides add up to, from here down to a leaf */
     const uint32_t *distances; /* a symmetric table */
     yard_hash outward;         /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
@@ -42,6 +43,16 @@ static inline const uint32_t *yard_cluster_seam_of(const yard_cluster *cluster, 
 void yard_row_clear(uint32_t *row, size_t length);
 
 /* `inner` has the distances from something in a half to that half's portals, inside the half.
- * Lowers `row` to its distances to the cluster's portals, inside the cluster. */
-void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels, int half,
-                       const uint32_t *inner, uint32_t *row);
+ * These two, in this order, lower `row` to its distances to the cluster's portals, inside the
+ * cluster: by the ways that touch the seam, and by those that need not. */
+void yard_cluster_lift_seam(const yard_cluster *cluster, const yard_kernels *kernels, int half,
+                            const uint32_t *inner, uint32_t *row);
+void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
+                            uint32_t *row);
+
+static inline void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels,
+                                     int half, const uint32_t *inner, uint32_t *row)
+{
+    yard_cluster_lift_seam(cluster, kernels, half, inner, row);
+    yard_cluster_take_half(cluster, half, inner, row);
+}

@@ -137,7 +137,8 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
         return NULL;
     *leaf = (yard_leaf){.cluster = {.part = leaf->cluster.part,
                                     .outline = portals->outline,
-                                    .stride = (uint32_t)stride}};
+                                    .stride = (uint32_t)stride,
+                                    .strides_below = (uint32_t)stride}};
     char *storage = (char *)leaf->storage;
     uint32_t *distances = take(&storage, table_bytes, NULL);
     leaf->first_run = take(&storage, pair_bytes, bench->first_run.items);

@@ -1,12 +1,11 @@
 /* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
 #pragma once
 #include "maps/hierarchy/cluster.h"
-#include "maps/hierarchy/marks.h"
+#include "maps/kernels/marks.h"
 
 enum {
     YARD_MAX_PORTALS = YARD_SIDES * YARD_SPAN,
     YARD_PLANE = (YARD_SPOTS + 15) / 16 * 16, /* marks in one portal's field, with padding */
-    YARD_NARROW_FAR = UINT16_MAX,
     YARD_RUN_SHIFT = 3, /* a packed run is its length less one, then its direction */
 };
 

@@ -28,6 +28,17 @@ AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, si
         store(row + i, _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), tolls)));
 }
 
+AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
+{
+    __m256i tolls = each(toll);
+    for (size_t i = 0; i < length; i += YARD_LANES) {
+        __m256i marks = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(through + i)));
+        __m256i are_far = _mm256_cmpeq_epi32(marks, each(YARD_NARROW_FAR));
+        __m256i offered = _mm256_or_si256(_mm256_add_epi32(marks, tolls), are_far);
+        store(row + i, _mm256_min_epu32(load(row + i), offered));
+    }
+}
+
 AVX2 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
     const __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -76,9 +87,29 @@ AVX2 static bool sweep(yard_sweep *tile, bool backwards)
     return !_mm256_testz_si256(changes, changes);
 }
 
+/* No way comes out as -1, which packs into the byte 255. */
+AVX2 static inline __m256i directions_of(const uint32_t *from)
+{
+    const __m256i direction_of_way = _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7);
+    __m256i marks = load(from);
+    __m256i directions = _mm256_permutevar8x32_epi32(direction_of_way, marks);
+    __m256i at_goal = _mm256_and_si256(_mm256_cmpeq_epi32(marks, each(0)), each(YARD_DIRECTIONS));
+    __m256i no_way = _mm256_cmpgt_epi32(marks, each(YARD_MARK_FAR - 1));
+    return _mm256_or_si256(directions, _mm256_or_si256(at_goal, no_way));
+}
+
+AVX2 static void point(uint8_t *directions, const uint32_t *marks)
+{
+    __m256i first = _mm256_packs_epi32(directions_of(marks), directions_of(marks + 8));
+    __m256i second = _mm256_packs_epi32(directions_of(marks + 16), directions_of(marks + 24));
+    /* Packing works within each half of the register, which leaves the groups of four shuffled. */
+    store(directions, _mm256_permutevar8x32_epi32(_mm256_packs_epi16(first, second),
+                                                  _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2", relax, least_sum, sweep};
+    static const yard_kernels kernels = {"avx2", relax, relax_narrow, least_sum, sweep, point};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

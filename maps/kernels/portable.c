@@ -1,6 +1,8 @@
 /* Plain loops, which say what each kernel means and which compilers vectorise for any CPU. */
 #include "maps/kernels/kernels.h"
 
+#include "maps/kernels/marks.h"
+
 static uint32_t lesser(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
@@ -10,6 +12,12 @@ static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, size_t 
 {
     for (size_t i = 0; i < length; i++)
         row[i] = lesser(row[i], through[i] + toll);
+}
+
+static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        row[i] = lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + toll);
 }
 
 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
@@ -41,8 +49,14 @@ static bool sweep(yard_sweep *tile, bool backwards)
     return changes != 0;
 }
 
+static void point(uint8_t *directions, const uint32_t *marks)
+{
+    for (int i = 0; i < YARD_TILE; i++)
+        directions[i] = yard_direction_of_mark(marks[i]);
+}
+
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable", relax, least_sum, sweep};
+    static const yard_kernels kernels = {"portable", relax, relax_narrow, least_sum, sweep, point};
     return &kernels;
 }

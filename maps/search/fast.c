@@ -60,6 +60,6 @@ yard_status yard_fast_cost(const yard_view *view, yard_searcher *searcher,
     }
     yard_status status = yard_fast_trail(view, searcher, query);
     if (status == YARD_OK)
-        *cost = yard_trail_add_up(view, query->from, &searcher->trail).cost;
+        *cost = yard_price_as_cost(yard_trail_add_up(view, query->from, &searcher->trail).price);
     return status;
 }

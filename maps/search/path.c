@@ -60,7 +60,7 @@ yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
         return status;
 
     yard_trail_total total = yard_trail_add_up(view, ends.from, &searcher->trail);
-    path->cost = total.cost;
+    path->cost = yard_price_as_cost(total.price);
     return query->output == YARD_OUTPUT_COST
                ? YARD_OK
                : list_points(searcher, query, (size_t)total.steps, path);

@@ -1,6 +1,5 @@
 #include "maps/search/price.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to)
@@ -79,14 +78,12 @@ int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run)
 
 yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail)
 {
-    int64_t tolls[2] = {0, 0}; /* straight, diagonal */
-    int64_t steps = 0;
+    yard_trail_total total = {0};
     for (size_t i = 0; i < trail->runs.count; i++) {
         yard_run run = trail->runs.items[i];
-        tolls[yard_is_diagonal(run.direction)] += yard_legal_run_toll(view, from, run);
-        steps += run.length;
+        total.price += yard_legal_run_toll(view, from, run) * yard_price_weight(run.direction);
+        total.steps += run.length;
         from = yard_cell_moved(from, run.direction, run.length);
     }
-    return (yard_trail_total){tolls[0] * YARD_STRAIGHT_PRICE + tolls[1] * YARD_DIAGONAL_PRICE,
-                              steps, ((double)tolls[0] + M_SQRT2 * (double)tolls[1]) / 2};
+    return total;
 }

@@ -14,6 +14,12 @@ static inline int64_t yard_price_weight(unsigned direction)
     return yard_is_diagonal(direction) ? YARD_DIAGONAL_PRICE : YARD_STRAIGHT_PRICE;
 }
 
+/* As the protocol counts it. Exact where there are no diagonals. */
+static inline double yard_price_as_cost(int64_t price)
+{
+    return (double)price / (2 * YARD_STRAIGHT_PRICE);
+}
+
 /* A price that no path between two cells can beat. */
 int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to);
 
@@ -31,7 +37,6 @@ static inline int64_t yard_legal_run_toll(const yard_view *view, yard_cell from,
 
 typedef struct {
     int64_t price, steps;
-    double cost; /* as the protocol counts it */
 } yard_trail_total;
 
 yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail);

@@ -14,6 +14,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
     free(searcher->climbs[0].storage.items);
     free(searcher->climbs[1].storage.items);
     yard_astar_clear(&searcher->astar);
+    yard_flood_clear(&searcher->flood);
     free(searcher->trail.runs.items);
     free(searcher->spare.runs.items);
     free(searcher->points.items);
@@ -24,4 +25,11 @@ void yard_searcher_set_stop_check(yard_searcher *searcher, bool (*should_stop)(v
                                   void *context)
 {
     searcher->stop = (yard_stop){should_stop, context};
+}
+
+void yard_searcher_trim(yard_searcher *searcher)
+{
+    enum { KEPT_CELLS = 5 << 20 };
+    if (searcher->flood.plot.cells.capacity > KEPT_CELLS)
+        yard_flood_clear(&searcher->flood);
 }

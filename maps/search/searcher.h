@@ -2,12 +2,17 @@
 #pragma once
 #include "maps/hierarchy/climb.h"
 #include "maps/search/astar.h"
+#include "maps/search/flood.h"
 #include "maps/search/path.h"
 
 struct yard_searcher {
     yard_stop stop;
     yard_climb climbs[2];
     yard_astar astar;
+    yard_flood flood;
     yard_trail trail, spare;
     YARD_ARRAY(yard_cell) points;
 };
+
+/* Gives back the scratch of a flood that was unusually large. */
+void yard_searcher_trim(yard_searcher *searcher);

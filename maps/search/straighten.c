@@ -3,6 +3,8 @@
  * directions. Each change lowers the price, or keeps it and saves a turn, so this ends. */
 #include "maps/search/straighten.h"
 
+#include <stdlib.h>
+
 #include "maps/search/price.h"
 
 enum { MAX_REPLACED = 3 };
@@ -164,10 +166,13 @@ static void improve_end(puller *work)
     bend way = last_runs(work, MAX_REPLACED);
     int first_turn = turn_between(way.runs[0], way.runs[1]);
     int second_turn = turn_between(way.runs[1], way.runs[2]);
-    if (first_turn == -second_turn)
-        merge_stairs(work, &way);
-    else if (first_turn == second_turn && (first_turn == 1 || first_turn == -1))
+    /* Other bends are corners, and rearranging those could also leave the world. */
+    if (abs(first_turn) != 1 || abs(second_turn) != 1)
+        return;
+    if (first_turn == second_turn)
         slide(work, MAX_REPLACED, way, growth_of(way.runs[1].direction));
+    else
+        merge_stairs(work, &way);
 }
 
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare)

@@ -2,6 +2,8 @@
  * longer side, from the whole world down to single tiles, gives the shape of every tree here.
  * Inside the engine cells are counted from the world's top-left cell, whatever its origin. */
 #pragma once
+#include <stddef.h>
+
 #include "maps/geometry.h"
 
 enum {
@@ -58,4 +60,27 @@ static inline int yard_block_half_with(yard_block block, yard_cell tile)
 {
     return yard_block_is_wide(block) ? tile.x >= block.x + block.width / 2
                                      : tile.y >= block.y + block.height / 2;
+}
+
+/* Some of a block's tiles, in borrowed memory. One may be there twice. */
+typedef struct {
+    yard_cell *tiles;
+    size_t count;
+} yard_tile_span;
+
+/* Reorders the tiles so that each half's are together. */
+static inline void yard_tile_span_split(yard_tile_span span, yard_block block,
+                                        yard_tile_span halves[2])
+{
+    size_t first_count = 0;
+    for (size_t i = 0; i < span.count; i++) {
+        yard_cell tile = span.tiles[i];
+        if (yard_block_half_with(block, tile) == 0) {
+            span.tiles[i] = span.tiles[first_count];
+            span.tiles[first_count++] = tile;
+        }
+    }
+    halves[0] = (yard_tile_span){span.tiles, first_count};
+    halves[1] =
+        (yard_tile_span){span.tiles ? span.tiles + first_count : NULL, span.count - first_count};
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "maps/world/shape.h"
 
@@ -34,8 +35,11 @@ yard_status yard_snapshot_wrap(yard_rect bounds, yard_terrain *terrain, yard_sna
     snapshot->terrain = terrain;
     snapshot->content = yard_hash_extend(terrain->hash, &bounds, sizeof bounds);
     snapshot->added_bytes = sizeof *snapshot;
-    /* An address can come round again, which costs the cache one poor guess. */
-    snapshot->line = yard_hash_join(snapshot->content, (yard_hash){(uintptr_t)snapshot, 0}).low;
+    /* Addresses come round again, but not at the same moment. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const uint64_t unique[] = {(uintptr_t)snapshot, (uint64_t)now.tv_sec, (uint64_t)now.tv_nsec};
+    snapshot->line = yard_hash_of(unique, sizeof unique).low;
     return YARD_OK;
 }
 

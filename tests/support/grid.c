@@ -34,21 +34,15 @@ yard_snapshot *grid_to_snapshot(const grid *map)
     return snapshot;
 }
 
-static size_t index_of(const grid *map, yard_cell cell)
-{
-    return (size_t)(cell.y - map->bounds.y) * (size_t)map->bounds.width +
-           (size_t)(cell.x - map->bounds.x);
-}
-
 uint8_t grid_at(const grid *map, yard_cell cell)
 {
-    return yard_rect_holds(map->bounds, cell) ? map->terrain[index_of(map, cell)] : 0;
+    return yard_rect_holds(map->bounds, cell) ? map->terrain[grid_index(map, cell)] : 0;
 }
 
 void grid_set(grid *map, yard_cell cell, uint8_t terrain)
 {
     if (yard_rect_holds(map->bounds, cell))
-        map->terrain[index_of(map, cell)] = terrain;
+        map->terrain[grid_index(map, cell)] = terrain;
 }
 
 void grid_fill(grid *map, yard_rect area, uint8_t terrain)

@@ -32,6 +32,12 @@ static inline yard_cell grid_cell(const grid *map, size_t index)
                        map->bounds.y + (int32_t)(index / width)};
 }
 
+static inline size_t grid_index(const grid *map, yard_cell cell)
+{
+    return (size_t)(cell.y - map->bounds.y) * (size_t)map->bounds.width +
+           (size_t)(cell.x - map->bounds.x);
+}
+
 /* 0 outside the map. */
 uint8_t grid_at(const grid *map, yard_cell cell);
 

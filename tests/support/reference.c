@@ -149,14 +149,19 @@ static void expand(reference *search, int32_t index, yard_cell goal, uint64_t we
     }
 }
 
+static void add_source(reference *search, yard_cell cell)
+{
+    if (!is_free(search, cell))
+        return;
+    search->nodes[index_of(search, cell)] = (node){.stamp = search->stamp};
+    heap_place(search, search->heap_size++, (heap_entry){.index = index_of(search, cell)});
+}
+
 static void begin(reference *search, yard_cell from)
 {
     search->stamp++;
     search->heap_size = 0;
-    if (!is_free(search, from))
-        return;
-    search->nodes[index_of(search, from)] = (node){.stamp = search->stamp};
-    heap_place(search, search->heap_size++, (heap_entry){.index = index_of(search, from)});
+    add_source(search, from);
 }
 
 void reference_dijkstra(reference *search, yard_cell from)
@@ -164,6 +169,18 @@ void reference_dijkstra(reference *search, yard_cell from)
     begin(search, from);
     while (search->heap_size)
         expand(search, heap_pop(search), from, 0);
+}
+
+void reference_dijkstra_from_all(reference *search, const bool *sources)
+{
+    yard_rect bounds = search->bounds;
+    begin(search, (yard_cell){bounds.x - 1, bounds.y});
+    for (yard_cell cell = {0, bounds.y}; cell.y < bounds.y + bounds.height; cell.y++)
+        for (cell.x = bounds.x; cell.x < bounds.x + bounds.width; cell.x++)
+            if (*sources++)
+                add_source(search, cell);
+    while (search->heap_size)
+        expand(search, heap_pop(search), (yard_cell){bounds.x, bounds.y}, 0);
 }
 
 double reference_cost_to(const reference *search, yard_cell to)

@@ -13,6 +13,9 @@ void reference_destroy(reference *search);
 /* Finds the cost from one cell to every other, for reference_cost_to to read. */
 void reference_dijkstra(reference *search, yard_cell from);
 
+/* The same from the nearest of the cells that are flagged, row by row. */
+void reference_dijkstra_from_all(reference *search, const bool *sources);
+
 /* Infinite if there is no path. */
 double reference_cost_to(const reference *search, yard_cell to);
 

@@ -10,10 +10,11 @@ enum { MOST_CHANGES = 100000 };
 #define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
-    &yard_op_path, &yard_op_reach, &yard_op_info, &yard_op_worlds, &yard_op_terrain};
-static const char op_names[] = "path reach info worlds terrain"; /* in the same order */
-static const char ops_not_built[] =
-    "field matrix range nearest random sight check regions formation steer";
+    &yard_op_path, &yard_op_reach,  &yard_op_field,  &yard_op_matrix,
+    &yard_op_info, &yard_op_worlds, &yard_op_terrain};
+static const char op_names[] =
+    "path reach field matrix info worlds terrain"; /* in the same order */
+static const char ops_not_built[] = "range nearest random sight check regions formation steer";
 
 size_t yard_job_op_number(const yard_job *job)
 {

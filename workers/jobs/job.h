@@ -3,7 +3,8 @@
 #pragma once
 #include <stdatomic.h>
 
-#include "maps/search/path.h"
+#include "maps/fields/field.h"
+#include "workers/jobs/store.h"
 #include "workers/protocol/changes.h"
 #include "workers/protocol/text.h"
 #include "workers/replica/replica.h"
@@ -17,6 +18,8 @@ enum {
 typedef struct {
     yard_replica *replica;
     yard_cache *cache;
+    yard_field_cache *fields;
+    yard_store *store;
     _Atomic int64_t clock_offset_us; /* Redis's clock less yard_clock_us */
     atomic_bool abandoned;           /* running jobs should end now; their replies are not wanted */
 } yard_job_site;
@@ -71,6 +74,6 @@ void yard_job_complete(yard_job *job, yard_searcher *searcher);
 bool yard_job_fail(yard_job *job, const yard_fault *fault);
 
 /* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
-enum { YARD_OP_NUMBERS = 6 };
+enum { YARD_OP_NUMBERS = 8 };
 size_t yard_job_op_number(const yard_job *job);
 const char *yard_op_name(size_t number);

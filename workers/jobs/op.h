@@ -9,7 +9,7 @@ typedef struct yard_op {
     const char *name;
     const char *fields, *not_built, *needed; /* as yard_json_only and yard_json_needs take them */
     size_t request_size;                     /* job->request is this large, and starts zeroed */
-    const char *list_name;                   /* NULL if it has no items */
+    const char *list_name;                   /* NULL if its items write nothing */
 
     /* Returns false with the body's fault set. */
     bool (*read)(yard_job *job, const yard_json *body);
@@ -22,7 +22,8 @@ typedef struct yard_op {
     void (*release)(void *request); /* what it points to */
 } yard_op;
 
-extern const yard_op yard_op_path, yard_op_reach, yard_op_info, yard_op_worlds, yard_op_terrain;
+extern const yard_op yard_op_path, yard_op_reach, yard_op_field, yard_op_matrix, yard_op_info,
+    yard_op_worlds, yard_op_terrain;
 
 /* Fails the job for YARD_STOPPED or one of the engine's errors. Returns false. */
 bool yard_job_fail_with(yard_job *job, yard_status status);

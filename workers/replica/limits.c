@@ -17,6 +17,8 @@ static const struct {
     {LIMIT(max_changes), 0, 100000, YARD_MAX_BODY_VALUES},
     {LIMIT(history_ms), 0, 60000, INT32_MAX},
     {LIMIT(history_bytes), 0, 256 << 20, INT64_C(1) << 40},
+    {LIMIT(field_bytes), 0, 512 << 20, INT64_C(1) << 40},
+    {LIMIT(field_ttl_ms), 100, 30000, INT32_MAX},
 };
 
 static int64_t *limit_at(const yard_limits *limits, size_t row)

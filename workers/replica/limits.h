@@ -8,7 +8,8 @@ enum {
 };
 
 #define YARD_LIMIT_NAMES                                                                           \
-    "level max_worlds max_side max_edit_bytes max_changes history_ms history_bytes"
+    "level max_worlds max_side max_edit_bytes max_changes history_ms history_bytes "               \
+    "field_bytes field_ttl_ms"
 
 typedef struct {
     int64_t level;
@@ -16,6 +17,7 @@ typedef struct {
     int64_t max_edit_bytes, max_changes;
     int64_t history_ms;    /* how long old versions and `once` tokens are kept */
     int64_t history_bytes; /* old versions go sooner if they would take more than about this */
+    int64_t field_bytes, field_ttl_ms; /* of the flow fields stored in Redis */
 } yard_limits;
 
 /* Stored edits are replayed under these, so they must never change. */

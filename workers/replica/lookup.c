@@ -124,7 +124,7 @@ bool yard_replica_list(yard_replica *replica, const char *prefix, const char *af
 yard_replica_summary yard_replica_summarise(yard_replica *replica)
 {
     pthread_mutex_lock(&replica->lock);
-    yard_replica_summary summary = {replica->last, replica->world_count};
+    yard_replica_summary summary = {replica->last, replica->world_count, replica->limits};
     pthread_mutex_unlock(&replica->lock);
     return summary;
 }

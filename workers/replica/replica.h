@@ -86,6 +86,7 @@ bool yard_replica_list(yard_replica *replica, const char *prefix, const char *af
 typedef struct {
     yard_id last;
     size_t world_count;
+    yard_limits limits;
 } yard_replica_summary;
 
 /* For any thread. */

@@ -10,7 +10,7 @@ static char *describe(yard_partition *partition, yard_replica_summary replica)
     char last_edit[YARD_ID_TEXT_SIZE];
     yard_holding holding = yard_outbox_holding(&partition->outbox, 0);
     json_t *description = json_pack(
-        "{s:s,s:s,s:I,s:I,s:I,s:I,s:s}", "release", partition->options->release, "state",
+        "{s:s,s:s,s:I,s:I,s:I,s:I,s:s}", "release", PATHYARD_VERSION, "state",
         partition->mirror.halted           ? "stopped"
         : partition->phase == YARD_SERVING ? "serving"
                                            : "draining",

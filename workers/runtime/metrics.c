@@ -173,6 +173,7 @@ static uint64_t resident_bytes(void)
 static void write_process(const yard_partition *any, FILE *out)
 {
     yard_cache_stats cache = yard_cache_read_stats(any->site.cache);
+    yard_field_stats fields = yard_field_cache_read_stats(any->site.fields);
     yard_pool_stats pool = yard_pool_read_stats(any->pool);
     const struct {
         family metric;
@@ -186,6 +187,13 @@ static void write_process(const yard_partition *any, FILE *out)
         {{"cache_hits_total", "counter", "Times that a set was found."}, cache.hits},
         {{"cache_builds_total", "counter", "Sets built or updated."}, cache.builds},
         {{"cache_evictions_total", "counter", "Sets evicted for the budget."}, cache.evictions},
+        {{"field_cache_bytes", "gauge", "Memory of the flow fields."}, fields.bytes},
+        {{"field_hits_total", "counter", "Fields found in this worker's cache."}, fields.hits},
+        {{"field_solves_total", "counter", "Fields computed."}, fields.solves},
+        {{"field_tiles_made_total", "counter", "Tiles of fast fields computed."},
+         fields.tiles_made},
+        {{"field_tiles_reused_total", "counter", "Tiles taken from other fields."},
+         fields.tiles_reused},
     };
     for (size_t row = 0; row < YARD_COUNT_OF(rows); row++) {
         begin(out, rows[row].metric);

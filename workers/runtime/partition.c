@@ -7,6 +7,7 @@ enum {
     BACKOFF_DOUBLINGS = 6,
     COMPLAINT_INTERVAL_MS = 5000,
     UNREAD_SHARE = 8, /* one client's replies may take this part of a limited Redis */
+    FIELD_SHARE = 2,  /* and flow fields this part */
 };
 
 static void *run_duty(void *argument)
@@ -26,7 +27,10 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .name = name,
         .options = options,
         .pool = setup->pool,
-        .site = {.replica = &partition->mirror.replica, .cache = setup->cache},
+        .site = {.replica = &partition->mirror.replica,
+                 .cache = setup->cache,
+                 .fields = setup->fields,
+                 .store = &partition->store.store},
         .duties = {[YARD_URGENT] = {.run = yard_run_intake, .name = "intake"},
                    [YARD_BULK] = {.run = yard_run_intake,
                                   .name = "intake-bulk",
@@ -39,6 +43,8 @@ bool yard_partition_start(yard_partition *partition, const char *name,
     };
     yard_outbox_init(&partition->outbox);
     yard_mirror_init(&partition->mirror, name, options->logger, &partition->outbox);
+    yard_redis_store_init(&partition->store, &partition->mirror, setup->url,
+                          options->redis_timeout_ms);
     for (yard_duty *duty = partition->duties; duty < partition->duties + YARD_DUTIES; duty++) {
         duty->partition = partition;
         duty->advanced_ms = yard_clock_ms();
@@ -76,6 +82,7 @@ void yard_partition_destroy(yard_partition *partition)
 {
     for (int i = 0; i < YARD_DUTIES; i++)
         yard_link_destroy(partition->duties[i].channel.link);
+    yard_redis_store_destroy(&partition->store);
     yard_mirror_destroy(&partition->mirror);
     yard_outbox_destroy(&partition->outbox);
     pthread_cond_destroy(&partition->phase_changed);
@@ -108,6 +115,7 @@ bool yard_duty_connect(yard_duty *duty)
     uint64_t allowed = duty->partition->options->unread_bytes;
     uint64_t share = channel->redis_memory / UNREAD_SHARE;
     channel->member.unread_bytes = share < allowed ? share : allowed;
+    duty->partition->store.store.most_bytes = channel->redis_memory / FIELD_SHARE;
     return duty->is_connected = yard_duty_set_clock(duty);
 }
 

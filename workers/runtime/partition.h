@@ -11,6 +11,7 @@
 #include "workers/runtime/mirror.h"
 #include "workers/runtime/outbox.h"
 #include "workers/runtime/pool.h"
+#include "workers/runtime/redis_store.h"
 #include "workers/worker.h"
 
 /* How long any of them blocks before it looks up, which bounds how long stopping takes. */
@@ -40,6 +41,7 @@ typedef struct yard_partition {
     yard_job_site site;
     yard_mirror mirror;
     yard_outbox outbox;
+    yard_redis_store store;
     yard_tally tally;
     yard_duty duties[YARD_DUTIES]; /* the intakes first */
 
@@ -56,6 +58,7 @@ typedef struct {
     yard_token consumer;
     yard_pool *pool;
     yard_cache *cache;
+    yard_field_cache *fields;
 } yard_partition_setup;
 
 /* Whether or not it succeeds, the partition must then be taken through each phase. */

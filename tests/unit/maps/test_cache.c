@@ -125,7 +125,7 @@ static void forks_share_and_the_budget_holds(NO_STATE)
     rig engine = rig_create(roomy);
     rig_show(&engine, base);
     size_t alone = yard_cache_read_stats(engine.cache).bytes;
-    yard_cache_set_budget(engine.cache, 2 * alone);
+    yard_cache_set_budget(engine.cache, alone + alone / 5);
     for (int i = 0; i < 100; i++) {
         yard_snapshot *fork;
         MUST(yard_snapshot_fork(base, &fork));
@@ -133,8 +133,7 @@ static void forks_share_and_the_budget_holds(NO_STATE)
         paint_cell(&fork, rng_cell(&random, yard_snapshot_bounds(base)), 9);
         rig_show(&engine, fork);
         yard_snapshot_release(fork);
-        assert_in_range(yard_cache_read_stats(engine.cache).bytes, alone / 2,
-                        i ? 2 * alone : alone + alone / 5);
+        assert_in_range(yard_cache_read_stats(engine.cache).bytes, alone / 2, alone + alone / 5);
     }
     assert_true(yard_cache_read_stats(engine.cache).evictions > 0);
     yard_snapshot_release(base);

@@ -1,4 +1,4 @@
-#include "maps/hierarchy/marks.h"
+#include "maps/kernels/marks.h"
 
 void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground)
 {

@@ -25,6 +25,14 @@ static inline unsigned yard_mark_direction(uint32_t mark)
     return (mark & 3) << 1 | (mark >> 2 & 1);
 }
 
+/* As a direction field has it: 8 at the source, and 255 for no way. */
+static inline uint8_t yard_direction_of_mark(uint32_t mark)
+{
+    if (mark >= YARD_MARK_FAR)
+        return UINT8_MAX;
+    return mark == 0 ? YARD_DIRECTIONS : (uint8_t)yard_mark_direction(mark);
+}
+
 static inline uint32_t yard_mark_distance(uint32_t mark)
 {
     return mark >= YARD_MARK_FAR ? YARD_FAR : mark >> YARD_MARK_SHIFT;

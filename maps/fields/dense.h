@@ -1,0 +1,18 @@
+/* Fields that are solved for every cell at once. Each writes the whole world row by row, in the
+ * field's format. */
+#pragma once
+#include "maps/fields/goals.h"
+#include "maps/search/searcher.h"
+
+/* Shortest directions or costs. */
+YARD_MUST_USE yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
+                                           const yard_goals *goals, yard_field_format format,
+                                           uint8_t *cells);
+
+YARD_MUST_USE yard_status yard_solve_headings(const yard_view *view, yard_searcher *searcher,
+                                              const yard_goals *goals, uint8_t *cells);
+
+/* Floods a block from the goals in its tiles, in searcher->flood. */
+YARD_MUST_USE yard_status yard_flood_from_goals(const yard_view *view, yard_searcher *searcher,
+                                                const yard_goals *goals, yard_block block,
+                                                yard_step_weights weights);

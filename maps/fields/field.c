@@ -1,0 +1,165 @@
+#include <stdlib.h>
+
+#include "maps/fields/dense.h"
+#include "maps/fields/field_internal.h"
+#include "maps/fields/values.h"
+
+yard_hash yard_field_name(const yard_view *view, const yard_field_query *query)
+{
+    /* Headings are the same in either mode, and only the whole part of within² picks cells. */
+    const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
+                                query->format == YARD_FIELD_HEADING ? 0 : query->mode,
+                                query->format};
+    yard_hash name = yard_hash_extend(view->content, options, sizeof options);
+    return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
+}
+
+static yard_status solve_fast(yard_field *field, const yard_view *view, yard_searcher *searcher,
+                              const yard_goals *goals)
+{
+    yard_status status = yard_relief_solve(&field->relief, view, searcher, goals);
+    if (status != YARD_OK) {
+        yard_relief_clear(&field->relief);
+        return status;
+    }
+    field->slots = calloc(yard_view_tile_count(view), sizeof *field->slots);
+    if (!field->slots)
+        return YARD_ERR_NOMEM;
+    field->slot_count = yard_view_tile_count(view);
+    field->own_bytes +=
+        yard_relief_bytes(&field->relief, view) + field->slot_count * sizeof *field->slots;
+    return YARD_OK;
+}
+
+static yard_status solve_dense(yard_field *field, const yard_view *view, yard_searcher *searcher,
+                               const yard_goals *goals)
+{
+    size_t bytes = (size_t)view->bounds.width * (size_t)view->bounds.height *
+                   yard_field_cell_bytes(field->format);
+    field->cells = malloc(bytes);
+    if (!field->cells)
+        return YARD_ERR_NOMEM;
+    field->own_bytes += bytes;
+    return field->format == YARD_FIELD_HEADING
+               ? yard_solve_headings(view, searcher, goals, field->cells)
+               : yard_solve_exact(view, searcher, goals, field->format, field->cells);
+}
+
+yard_status yard_field_solve(yard_field *field, const yard_view *view, yard_searcher *searcher,
+                             const yard_field_query *query)
+{
+    bool is_fast = yard_field_depth(query->mode, query->format) == YARD_VIEW_HIERARCHY;
+    if (is_fast && !view->clusters)
+        return YARD_ERR_INVALID;
+    field->own_bytes = sizeof *field;
+    yard_goals goals = {0};
+    yard_status status = yard_goals_find(&goals, view, query, searcher->stop);
+    if (status == YARD_OK) {
+        status = is_fast ? solve_fast(field, view, searcher, &goals) : YARD_ERR_TOO_LARGE;
+        if (status == YARD_ERR_TOO_LARGE)
+            status = solve_dense(field, view, searcher, &goals);
+    }
+    yard_goals_clear(&goals);
+    yard_searcher_trim(searcher);
+    return status;
+}
+
+void yard_field_free(yard_field *field)
+{
+    for (size_t i = 0; i < field->slot_count; i++)
+        yard_part_release(&field->cache->sheets, field->slots[i].sheet);
+    free(field->slots);
+    yard_relief_clear(&field->relief);
+    free(field->cells);
+    free(field);
+}
+
+/* Threads that race for a slot have the same sheet and base, so it does not matter which wins. */
+static bool fill_slot(yard_field *field, const yard_view *view, yard_cell tile, uint64_t counts[2])
+{
+    yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, tile)];
+    if (slot->sheet)
+        return true;
+    bool was_made;
+    yard_placed_sheet placed =
+        yard_sheet_derive(&field->cache->sheets, view->kernels,
+                          yard_relief_slope(&field->relief, view, tile), field->format, &was_made);
+    if (!placed.sheet)
+        return false;
+    counts[was_made]++;
+    atomic_store_explicit(&slot->base, placed.base, memory_order_relaxed);
+    yard_part_release(&field->cache->sheets, atomic_exchange(&slot->sheet, placed.sheet));
+    return true;
+}
+
+static void print_tile(const yard_field *field, const yard_view *view, yard_block filled,
+                       yard_cell tile, yard_rect region, uint8_t *cells)
+{
+    yard_placed_sheet around[4] = {0};
+    for (int i = 0; i < 4; i++) {
+        yard_cell holder = {tile.x - i % 2, tile.y - i / 2};
+        if (!yard_rect_holds(filled, holder))
+            continue;
+        const yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, holder)];
+        around[i].sheet = slot->sheet;
+        around[i].base = slot->base;
+    }
+    yard_sheet_print(around, tile, field->format, region, cells);
+}
+
+static yard_status read_sheets(yard_field *field, const yard_view *view, yard_rect region,
+                               uint8_t *cells)
+{
+    /* A region that begins on a border needs the tiles on its other side too. */
+    yard_cell first =
+        yard_tile_of((yard_cell){yard_max(region.x - 1, 0), yard_max(region.y - 1, 0)});
+    yard_cell last =
+        yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
+    yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
+    yard_cell first_printed = yard_tile_of((yard_cell){region.x, region.y});
+    uint64_t counts[2] = {0, 0}; /* reused, made */
+    for (yard_cell tile = first; tile.y <= last.y; tile.y++) {
+        for (tile.x = first.x; tile.x <= last.x; tile.x++) {
+            if (!fill_slot(field, view, tile, counts))
+                return YARD_ERR_NOMEM;
+            if (tile.x >= first_printed.x && tile.y >= first_printed.y)
+                print_tile(field, view, needed, tile, region, cells);
+        }
+    }
+    field->cache->tiles_reused += counts[0];
+    field->cache->tiles_made += counts[1];
+    return YARD_OK;
+}
+
+static const uint8_t *dense_cell(const yard_field *field, const yard_view *view, yard_cell cell)
+{
+    size_t index = (size_t)cell.y * (size_t)view->bounds.width + (size_t)cell.x;
+    return field->cells + index * yard_field_cell_bytes(field->format);
+}
+
+yard_status yard_field_read(yard_field *field, const yard_view *view, yard_rect region,
+                            uint8_t *cells)
+{
+    region.x -= view->bounds.x;
+    region.y -= view->bounds.y;
+    if (!field->cells)
+        return read_sheets(field, view, region, cells);
+    size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
+    for (int32_t y = region.y; y < region.y + region.height; y++, cells += row_bytes)
+        memcpy(cells, dense_cell(field, view, (yard_cell){region.x, y}), row_bytes);
+    return YARD_OK;
+}
+
+double yard_field_value(const yard_field *field, const yard_view *view, yard_cell cell)
+{
+    bool is_cost = field->format == YARD_FIELD_COST;
+    if (!yard_rect_holds(view->bounds, cell))
+        return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
+    cell = yard_view_local(view, cell);
+    if (field->cells) {
+        const uint8_t *stored = dense_cell(field, view, cell);
+        return is_cost ? yard_stored_cost(stored) : (double)*stored;
+    }
+    uint32_t mark = yard_relief_mark(&field->relief, view, cell);
+    return is_cost ? yard_cost_of_mark(mark) : (double)yard_direction_of_mark(mark);
+}

@@ -1,0 +1,146 @@
+/* Two passes over the islands' cells: one finds how near each island comes, and the next takes the
+ * cells that are that near. Distances are squared, so they are whole. */
+#include "maps/fields/stranded.h"
+
+#include <stdlib.h>
+
+#include "maps/base/index.h"
+
+#define HAS_A_GOAL (-1)
+
+typedef struct {
+    yard_index_entry entry;
+    int32_t nearest; /* or HAS_A_GOAL */
+} island;
+
+typedef struct {
+    yard_goals *goals;
+    const yard_view *view;
+    const yard_cell *wanted;
+    size_t wanted_count;
+    yard_index islands;
+    yard_cell *close_by; /* those of `wanted` that can be nearest to a cell of the tile in hand */
+    size_t close_count;
+} survey;
+
+/* NULL if memory ran out. */
+static island *island_of(survey *work, yard_cell tile, uint16_t patch)
+{
+    uint64_t number = yard_regions_island(work->view->regions, work->view->world, tile, patch);
+    yard_hash key = yard_hash_of(&number, sizeof number);
+    island *found = yard_index_find(&work->islands, key);
+    if (found)
+        return found;
+    found = malloc(sizeof *found);
+    if (found) {
+        *found = (island){.entry.key = key, .nearest = INT32_MAX};
+        yard_index_add(&work->islands, &found->entry);
+    }
+    return found;
+}
+
+static bool note_goal(void *context, yard_cell goal)
+{
+    survey *work = context;
+    yard_cell tile = yard_tile_of(goal);
+    island *home =
+        island_of(work, tile, yard_view_ground(work->view, tile)->patch[yard_spot_of(goal)]);
+    if (home)
+        home->nearest = HAS_A_GOAL;
+    return home != NULL;
+}
+
+static int32_t squared(int32_t across, int32_t down)
+{
+    return across * across + down * down;
+}
+
+static int32_t gap_to(int32_t at, int32_t first)
+{
+    return yard_max(0, yard_max(first - at, at - (first + YARD_TILE - 1)));
+}
+
+static int32_t reach_to(int32_t at, int32_t first)
+{
+    return yard_max(at - first, first + YARD_TILE - 1 - at);
+}
+
+/* Returns how near any cell of the tile can be. */
+static int32_t find_close_by(survey *work, yard_cell corner)
+{
+    int32_t enough = INT32_MAX;
+    for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++)
+        enough = yard_min(enough, squared(reach_to(at->x, corner.x), reach_to(at->y, corner.y)));
+    int32_t least = INT32_MAX;
+    work->close_count = 0;
+    for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++) {
+        int32_t gap = squared(gap_to(at->x, corner.x), gap_to(at->y, corner.y));
+        least = yard_min(least, gap);
+        if (gap <= enough)
+            work->close_by[work->close_count++] = *at;
+    }
+    return least;
+}
+
+static int32_t distance_from(const survey *work, yard_cell cell)
+{
+    int32_t least = INT32_MAX;
+    for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
+        least = yard_min(least, squared(at->x - cell.x, at->y - cell.y));
+    return least;
+}
+
+static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
+{
+    const yard_ground *ground = yard_view_ground(work->view, tile);
+    island *islands[YARD_SPOTS];
+    int32_t farthest = HAS_A_GOAL;
+    for (uint16_t patch = 0; patch < ground->patch_count; patch++) {
+        islands[patch] = island_of(work, tile, patch);
+        if (!islands[patch])
+            return false;
+        farthest = yard_max(farthest, islands[patch]->nearest);
+    }
+    yard_cell corner = {tile.x * YARD_TILE, tile.y * YARD_TILE};
+    if (farthest == HAS_A_GOAL || find_close_by(work, corner) > farthest)
+        return true;
+    for (int i = 0; i < YARD_TILE_CELLS; i++) {
+        yard_cell cell = {corner.x + i % YARD_TILE, corner.y + i / YARD_TILE};
+        uint16_t patch = ground->patch[yard_spot_of(cell)];
+        if (patch >= ground->patch_count || islands[patch]->nearest == HAS_A_GOAL)
+            continue;
+        int32_t distance = distance_from(work, cell);
+        islands[patch]->nearest = yard_min(islands[patch]->nearest, distance);
+        if (takes_cells && distance == islands[patch]->nearest &&
+            !yard_goals_add(work->goals, work->view, cell))
+            return false;
+    }
+    return true;
+}
+
+static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
+{
+    for (yard_cell tile = {0, 0}; tile.y < work->view->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < work->view->world.width; tile.x++)
+            if (!survey_tile(work, tile, takes_cells))
+                return YARD_ERR_NOMEM;
+        if (yard_stop_asked(stop))
+            return YARD_STOPPED;
+    }
+    return YARD_OK;
+}
+
+yard_status yard_goals_add_stranded(yard_goals *goals, const yard_view *view,
+                                    const yard_cell *wanted, size_t wanted_count, yard_stop stop)
+{
+    survey work = {goals, view, wanted, wanted_count,
+                   .close_by = calloc(wanted_count, sizeof *wanted)};
+    yard_status status = YARD_ERR_NOMEM;
+    if (work.close_by && yard_goals_each(goals, view, view->world, note_goal, &work))
+        status = survey_world(&work, false, stop);
+    if (status == YARD_OK)
+        status = survey_world(&work, true, stop);
+    yard_index_clear(&work.islands, free);
+    free(work.close_by);
+    return status;
+}

@@ -1,0 +1,32 @@
+/* How costs are stored in a field. */
+#pragma once
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+#include "maps/fields/field.h"
+#include "maps/kernels/marks.h"
+
+static inline void yard_store_cost(uint8_t *cell, float cost)
+{
+    uint32_t bits;
+    memcpy(&bits, &cost, sizeof bits);
+    bits = htole32(bits);
+    memcpy(cell, &bits, sizeof bits);
+}
+
+static inline float yard_stored_cost(const uint8_t *cell)
+{
+    uint32_t bits;
+    float cost;
+    memcpy(&bits, cell, sizeof bits);
+    bits = le32toh(bits);
+    memcpy(&cost, &bits, sizeof cost);
+    return cost;
+}
+
+static inline float yard_cost_of_mark(uint32_t mark)
+{
+    float cost = (float)(int32_t)(mark >> YARD_MARK_SHIFT) / YARD_STRAIGHT_UNITS;
+    return mark >= YARD_MARK_FAR ? INFINITY : cost;
+}

@@ -1,0 +1,38 @@
+/* Flow fields stored in Redis, under a TTL and a budget that all of a partition's workers share. */
+#pragma once
+#include "queue/link.h"
+
+/* It says what the field holds, so whoever has stored one of this name has stored this one. */
+typedef struct {
+    char text[33];
+} yard_shelf_name;
+
+typedef struct {
+    uint64_t bytes; /* of each field */
+    uint64_t ttl_ms, budget_bytes;
+} yard_shelf_terms;
+
+/* In the order of shelf.lua. */
+typedef enum {
+    YARD_SHELF_STORED,  /* already; its TTL is renewed */
+    YARD_SHELF_GRANTED, /* the caller must put or release it */
+    YARD_SHELF_BEING_WRITTEN,
+    YARD_SHELF_FULL,
+} yard_shelf_answer;
+
+bool yard_shelf_claim(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
+                      yard_shelf_answer *answer);
+bool yard_shelf_put(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
+                    const void *bytes);
+bool yard_shelf_release(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms);
+
+/* Starts their TTLs again, and counts those that are gone. */
+bool yard_shelf_renew(yard_link *link, const yard_shelf_name *names, size_t count,
+                      yard_shelf_terms terms, uint64_t *gone);
+
+/* The key that a client reads it from. */
+typedef struct {
+    char text[YARD_MAX_NAME + 64];
+} yard_shelf_key;
+
+yard_shelf_key yard_shelf_key_of(const char *partition, const yard_shelf_name *name);

@@ -1,0 +1,104 @@
+/* `matrix`: the cost from every source to every target. */
+#include "maps/search/matrix.h"
+
+#include <stdlib.h>
+
+#include "workers/jobs/op.h"
+
+enum { MOST_ENDS = 10000, MOST_PAIRS = 1 << 22, FAST_PAIRS_PER_SLICE = 4096 };
+enum { SOURCES, TARGETS };
+
+typedef struct {
+    yard_mode mode;
+    yard_cell *ends[2];
+    size_t counts[2];
+    /* The job's items are the ends of this kind. Each fills a line of `costs`. */
+    int outer;
+    yard_targets *inner;
+    double *costs;
+} request;
+
+static bool read_matrix(yard_job *job, const yard_json *body)
+{
+    request *asked = job->request;
+    size_t *counts = asked->counts;
+    if (!yard_job_read_mode(job, body, "", &asked->mode) ||
+        !yard_json_cells(yard_json_at(body, "sources"), MOST_ENDS, &asked->ends[SOURCES],
+                         &counts[SOURCES]) ||
+        !yard_json_cells(yard_json_at(body, "targets"), MOST_ENDS, &asked->ends[TARGETS],
+                         &counts[TARGETS]))
+        return false;
+    /* An exact cost is the same both ways, and each line takes a flood of the world. */
+    bool is_exact = asked->mode == YARD_MODE_EXACT;
+    asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
+    job->item_count = counts[asked->outer];
+    job->items_per_slice = is_exact ? 1 : 1 + FAST_PAIRS_PER_SLICE / (counts[TARGETS] + 64);
+    return counts[SOURCES] * counts[TARGETS] <= MOST_PAIRS ||
+           yard_refuse(body->fault, YARD_TOO_LARGE,
+                       "sources and targets: %zu pairs is over the limit of %d",
+                       counts[SOURCES] * counts[TARGETS], MOST_PAIRS);
+}
+
+static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    request *asked = job->request;
+    if (job->item_count == 0)
+        return true;
+    asked->costs =
+        calloc(asked->counts[SOURCES] * asked->counts[TARGETS] + 1, sizeof *asked->costs);
+    yard_status status = YARD_ERR_NOMEM;
+    if (asked->costs)
+        status = yard_targets_create(job->view, asked->mode, asked->ends[!asked->outer],
+                                     asked->counts[!asked->outer], &asked->inner);
+    return status == YARD_OK || yard_job_fail_with(job, status);
+}
+
+static bool measure_line(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
+{
+    (void)out;
+    request *asked = job->request;
+    yard_status status =
+        yard_targets_measure(asked->inner, searcher, asked->ends[asked->outer][item],
+                             asked->costs + item * asked->counts[!asked->outer]);
+    return status == YARD_OK || yard_job_fail_with(job, status);
+}
+
+static void put_costs(yard_job *job, yard_text *out)
+{
+    const request *asked = job->request;
+    size_t strides[2] = {1, 1};
+    strides[asked->outer] = asked->counts[!asked->outer];
+    yard_put(out, ",\"costs\":[");
+    for (size_t source = 0; source < asked->counts[SOURCES]; source++) {
+        yard_put(out, source ? ",[" : "[");
+        for (size_t target = 0; target < asked->counts[TARGETS]; target++) {
+            yard_put_bytes(out, (yard_bytes){",", target > 0});
+            yard_put_cost(out, asked->costs[source * strides[SOURCES] + target * strides[TARGETS]]);
+        }
+        yard_put(out, "]");
+    }
+    yard_put(out, "]");
+}
+
+static void release(void *argument)
+{
+    request *asked = argument;
+    free(asked->ends[SOURCES]);
+    free(asked->ends[TARGETS]);
+    yard_targets_destroy(asked->inner);
+    free(asked->costs);
+}
+
+const yard_op yard_op_matrix = {
+    .name = "matrix",
+    .fields = YARD_ANY_JOB " sources targets mode",
+    .not_built = "",
+    .needed = "world sources targets",
+    .request_size = sizeof(request),
+    .read = read_matrix,
+    .prepare = lift_inner_ends,
+    .put_item = measure_line,
+    .put_fields = put_costs,
+    .release = release,
+};

@@ -1,0 +1,125 @@
+#include "workers/jobs/stock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "workers/clock.h"
+#include "workers/jobs/op.h"
+
+enum { RENEWALS_PER_TTL = 3, WRITER_POLL_US = 500 };
+
+#define ADVICE "ask for fewer fields or a smaller region, or use `at`"
+
+static int compare_hashes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(yard_hash));
+}
+
+static size_t count_distinct(yard_hash *fields, size_t count)
+{
+    qsort(fields, count, sizeof *fields, compare_hashes);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        distinct += i == 0 || !yard_hash_equal(fields[i], fields[i - 1]);
+    return distinct;
+}
+
+bool yard_stock_open(yard_stock *stock, yard_job *job, yard_hash *fields, size_t count,
+                     uint64_t bytes_each)
+{
+    yard_limits limits = yard_replica_summarise(job->site->replica).limits;
+    uint64_t budget = job->site->store->most_bytes;
+    if (budget > (uint64_t)limits.field_bytes)
+        budget = (uint64_t)limits.field_bytes;
+    *stock = (yard_stock){job,
+                          {bytes_each, (uint64_t)limits.field_ttl_ms, budget},
+                          PTHREAD_MUTEX_INITIALIZER,
+                          .renewed_ms = yard_clock_ms()};
+    uint64_t bytes = count_distinct(fields, count) * bytes_each;
+    if (bytes > budget) {
+        yard_fault fault;
+        yard_refuse(&fault, YARD_TOO_LARGE,
+                    "queries: the fields take %" PRIu64
+                    " bytes and the partition may store %" PRIu64 "; " ADVICE,
+                    bytes, budget);
+        return yard_job_fail(job, &fault);
+    }
+    /* With room for all, the names stay in place while a renewal reads them. */
+    return YARD_RESERVE(stock->names, count) || yard_job_fail_with(job, YARD_ERR_NOMEM);
+}
+
+void yard_stock_close(yard_stock *stock)
+{
+    free(stock->names.items);
+    if (stock->job)
+        pthread_mutex_destroy(&stock->lock);
+}
+
+yard_shelf_name yard_stock_name(yard_hash field)
+{
+    /* Another release may find other values for the same query. */
+    field = yard_hash_extend(field, PATHYARD_VERSION, sizeof PATHYARD_VERSION);
+    yard_shelf_name name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64, field.high, field.low);
+    return name;
+}
+
+bool yard_stock_renew(yard_stock *stock)
+{
+    pthread_mutex_lock(&stock->lock);
+    size_t count = stock->names.count;
+    pthread_mutex_unlock(&stock->lock);
+    yard_store *store = stock->job->site->store;
+    yard_fault fault;
+    return count == 0 || !store->renew ||
+           store->renew(store, stock->names.items, count, stock->terms, &fault) ||
+           yard_job_fail(stock->job, &fault);
+}
+
+static bool keep(yard_stock *stock, const yard_shelf_name *name)
+{
+    uint64_t now_ms = yard_clock_ms();
+    pthread_mutex_lock(&stock->lock);
+    stock->names.items[stock->names.count++] = *name;
+    bool is_due = now_ms > stock->renewed_ms + stock->terms.ttl_ms / RENEWALS_PER_TTL;
+    if (is_due)
+        stock->renewed_ms = now_ms;
+    pthread_mutex_unlock(&stock->lock);
+    return !is_due || yard_stock_renew(stock);
+}
+
+bool yard_stock_claim(yard_stock *stock, const yard_shelf_name *name, bool *is_stored)
+{
+    yard_store *store = stock->job->site->store;
+    yard_shelf_answer answer;
+    yard_fault fault;
+    for (;; usleep(WRITER_POLL_US)) {
+        if (!yard_job_may_go_on(stock->job))
+            return false;
+        if (!store->claim(store, name, stock->terms, &answer, &fault))
+            return yard_job_fail(stock->job, &fault);
+        if (answer != YARD_SHELF_BEING_WRITTEN)
+            break;
+    }
+    *is_stored = answer == YARD_SHELF_STORED;
+    if (answer != YARD_SHELF_FULL)
+        return !*is_stored || keep(stock, name);
+    yard_refuse(&fault, YARD_OVERLOADED,
+                "stored fields fill the partition's %" PRIu64 " bytes, and each expires %" PRIu64
+                " ms after its last use; try again later, or " ADVICE,
+                stock->terms.budget_bytes, stock->terms.ttl_ms);
+    return yard_job_fail(stock->job, &fault);
+}
+
+bool yard_stock_put(yard_stock *stock, const yard_shelf_name *name, void *bytes)
+{
+    yard_store *store = stock->job->site->store;
+    bool gives_up = bytes == NULL;
+    yard_fault fault;
+    if (store->put(store, name, stock->terms, bytes, &fault) && !gives_up)
+        return keep(stock, name);
+    return gives_up || yard_job_fail(stock->job, &fault);
+}

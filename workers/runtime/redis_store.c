@@ -1,0 +1,113 @@
+#include "workers/runtime/redis_store.h"
+
+#include <stdlib.h>
+
+/* A spare connection may have been closed at the other end, so a first failure proves nothing. */
+enum { ATTEMPTS = 2 };
+
+typedef struct {
+    enum { CLAIM, PUT, RELEASE, RENEW } kind;
+    const yard_shelf_name *names;
+    size_t count;
+    yard_shelf_terms terms;
+    const void *bytes;
+    yard_shelf_answer answer;
+    uint64_t gone;
+} errand;
+
+static bool attempt(yard_link *link, errand *task)
+{
+    switch (task->kind) {
+    case CLAIM:
+        return yard_shelf_claim(link, task->names, task->terms, &task->answer);
+    case PUT:
+        return yard_shelf_put(link, task->names, task->terms, task->bytes);
+    case RELEASE:
+        return yard_shelf_release(link, task->names, task->terms);
+    default:
+        return yard_shelf_renew(link, task->names, task->count, task->terms, &task->gone);
+    }
+}
+
+static yard_channel borrow(yard_redis_store *self)
+{
+    pthread_mutex_lock(&self->lock);
+    yard_channel channel =
+        self->spare.count > 0 ? self->spare.items[--self->spare.count] : (yard_channel){0};
+    pthread_mutex_unlock(&self->lock);
+    if (!channel.link)
+        channel.link = yard_link_create(self->url, self->store.partition, self->timeout_ms);
+    return channel;
+}
+
+static void give_back(yard_redis_store *self, yard_channel channel)
+{
+    pthread_mutex_lock(&self->lock);
+    if (!YARD_PUSH(self->spare, channel))
+        yard_link_destroy(channel.link);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static bool run(yard_store *store, errand *task, yard_fault *fault)
+{
+    yard_redis_store *self = (yard_redis_store *)store;
+    yard_channel channel = borrow(self);
+    if (!channel.link)
+        return yard_refuse_for_memory(fault);
+    bool ok = false;
+    bool is_full = false;
+    for (int attempts = 0; !ok && !is_full && attempts < ATTEMPTS; attempts++) {
+        ok = yard_mirror_attach(self->mirror, &channel) && attempt(channel.link, task);
+        is_full = !ok && yard_link_redis_is_full(channel.link);
+    }
+    give_back(self, channel);
+    return ok || yard_refuse(fault, YARD_OVERLOADED, "Redis %s; try again later, or use `at`",
+                             is_full ? "has no memory for the field" : "could not take the field");
+}
+
+static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+                  yard_shelf_answer *answer, yard_fault *fault)
+{
+    errand task = {CLAIM, name, .terms = terms};
+    bool ok = run(store, &task, fault);
+    *answer = task.answer;
+    return ok;
+}
+
+static bool put(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms, void *bytes,
+                yard_fault *fault)
+{
+    bool ok = bytes && run(store, &(errand){PUT, name, .terms = terms, .bytes = bytes}, fault);
+    free(bytes);
+    if (!ok)
+        run(store, &(errand){RELEASE, name, .terms = terms}, &(yard_fault){0});
+    return ok;
+}
+
+static bool renew(yard_store *store, const yard_shelf_name *names, size_t count,
+                  yard_shelf_terms terms, yard_fault *fault)
+{
+    errand task = {RENEW, names, count, .terms = terms};
+    return run(store, &task, fault) &&
+           (task.gone == 0 ||
+            yard_refuse(fault, YARD_OVERLOADED,
+                        "some fields expired before the rest were done; ask for fewer at a time"));
+}
+
+void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, const yard_url *url,
+                           uint32_t timeout_ms)
+{
+    *store = (yard_redis_store){.store = {mirror->partition, claim, put, renew, UINT64_MAX},
+                                .mirror = mirror,
+                                .url = url,
+                                .timeout_ms = timeout_ms,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void yard_redis_store_destroy(yard_redis_store *store)
+{
+    for (size_t i = 0; i < store->spare.count; i++)
+        yard_link_destroy(store->spare.items[i].link);
+    free(store->spare.items);
+    pthread_mutex_destroy(&store->lock);
+}
