@@ -10,7 +10,7 @@ add_library(yard_maps STATIC
   hierarchy/unpack.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
   search/astar.c search/fast.c search/flood.c search/matrix.c search/path.c search/plot.c
-  search/price.c search/reach.c search/searcher.c search/straighten.c
+  search/price.c search/reach.c search/searcher.c search/straighten.c search/tide.c
   world/archive.c world/shape.c world/snapshot.c world/terrain.c)
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
 pathyard_strict(yard_maps)

@@ -56,7 +56,11 @@ static yard_status add_field(yard_field_cache *cache, yard_hash name, const yard
     yard_field *field = malloc(sizeof *field);
     if (!field)
         return YARD_ERR_NOMEM;
-    *field = (yard_field){.entry.key = name, .cache = cache, .format = query->format, .pins = 1};
+    *field = (yard_field){.entry.key = name,
+                          .cache = cache,
+                          .format = query->format,
+                          .pins = 1,
+                          .extending = PTHREAD_MUTEX_INITIALIZER};
     yard_index_add(&cache->fields, &field->entry);
     pthread_mutex_unlock(&cache->lock);
     yard_status status = yard_field_solve(field, view, searcher, query);

@@ -25,8 +25,8 @@ static uint8_t direction_of(uint64_t mark)
     return mark == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_mark_direction((uint32_t)mark);
 }
 
-yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
-                             const yard_goals *goals, yard_field_format format, uint8_t *cells)
+static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher,
+                                  const yard_goals *goals, yard_field_format format, uint8_t *cells)
 {
     yard_status status =
         yard_flood_from_goals(view, searcher, goals, view->world, yard_exact_weights());
@@ -44,4 +44,57 @@ yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
                 yard_store_cost(row + x * sizeof(float), (float)yard_flooded_cost(marks[x]));
     }
     return status;
+}
+
+static bool add_tide_source(void *tide, yard_cell goal)
+{
+    return yard_tide_add_source(tide, goal);
+}
+
+/* `marks` is NULL for cells that have no way. */
+static void print_marks(const yard_kernels *kernels, const uint32_t *marks, size_t count,
+                        yard_field_format format, uint8_t *out)
+{
+    if (format == YARD_FIELD_COST) {
+        for (size_t x = 0; x < count; x++)
+            yard_store_cost(out + x * sizeof(float),
+                            marks ? yard_cost_of_mark(marks[x], 2 * YARD_FINE_STRAIGHT) : INFINITY);
+    } else if (!marks) {
+        memset(out, YARD_FIELD_NO_WAY, count);
+    } else if (count == YARD_TILE) {
+        kernels->point(out, marks);
+    } else {
+        for (size_t x = 0; x < count; x++)
+            out[x] = yard_direction_of_mark(marks[x]);
+    }
+}
+
+static void print_tide(const yard_view *view, const yard_tide *tide, yard_field_format format,
+                       uint8_t *cells)
+{
+    size_t size = yard_field_cell_bytes(format);
+    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < view->world.width; tile.x++) {
+            yard_rect part =
+                yard_rect_overlap(yard_block_cells((yard_block){tile.x, tile.y, 1, 1}),
+                                  (yard_rect){0, 0, view->bounds.width, view->bounds.height});
+            for (int y = 0; y < part.height; y++)
+                print_marks(view->kernels, yard_tide_row(tide, tile, y), (size_t)part.width, format,
+                            cells + (size_t)((part.y + y) * view->bounds.width + part.x) * size);
+        }
+    }
+}
+
+yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
+                             const yard_goals *goals, yard_field_format format, uint8_t *cells)
+{
+    yard_tide *tide = &searcher->tide;
+    if (!yard_tide_begin(tide, view) ||
+        !yard_goals_each(goals, view, view->world, add_tide_source, tide))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_tide_run(tide, searcher->stop);
+    if (status == YARD_OK)
+        print_tide(view, tide, format, cells);
+    return status == YARD_ERR_TOO_LARGE ? solve_by_flood(view, searcher, goals, format, cells)
+                                        : status;
 }

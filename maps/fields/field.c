@@ -70,6 +70,7 @@ void yard_field_free(yard_field *field)
         yard_part_release(&field->cache->sheets, field->slots[i].sheet);
     free(field->slots);
     yard_relief_clear(&field->relief);
+    pthread_mutex_destroy(&field->extending);
     free(field->cells);
     free(field);
 }
@@ -116,6 +117,11 @@ static yard_status read_sheets(yard_field *field, const yard_view *view, yard_re
     yard_cell last =
         yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
     yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
+    pthread_mutex_lock(&field->extending);
+    yard_status status = yard_relief_extend_over(&field->relief, view, needed);
+    pthread_mutex_unlock(&field->extending);
+    if (status != YARD_OK)
+        return status;
     yard_cell first_printed = yard_tile_of((yard_cell){region.x, region.y});
     uint64_t counts[2] = {0, 0}; /* reused, made */
     for (yard_cell tile = first; tile.y <= last.y; tile.y++) {
@@ -150,7 +156,7 @@ yard_status yard_field_read(yard_field *field, const yard_view *view, yard_rect 
     return YARD_OK;
 }
 
-double yard_field_value(const yard_field *field, const yard_view *view, yard_cell cell)
+static double value_at(const yard_field *field, const yard_view *view, yard_cell cell)
 {
     bool is_cost = field->format == YARD_FIELD_COST;
     if (!yard_rect_holds(view->bounds, cell))
@@ -161,5 +167,39 @@ double yard_field_value(const yard_field *field, const yard_view *view, yard_cel
         return is_cost ? yard_stored_cost(stored) : (double)*stored;
     }
     uint32_t mark = yard_relief_mark(&field->relief, view, cell);
-    return is_cost ? yard_cost_of_mark(mark) : (double)yard_direction_of_mark(mark);
+    return is_cost ? yard_cost_of_mark(mark, YARD_STRAIGHT_UNITS)
+                   : (double)yard_direction_of_mark(mark);
+}
+
+static yard_status extend_to_cells(yard_field *field, const yard_view *view, const yard_cell *cells,
+                                   size_t count)
+{
+    yard_tile_list tiles = {0};
+    for (size_t i = 0; i < count; i++) {
+        yard_holder holders[4];
+        int holder_count = yard_rect_holds(view->bounds, cells[i])
+                               ? yard_holders_of(yard_view_local(view, cells[i]), holders)
+                               : 0;
+        for (int holder = 0; holder < holder_count; holder++) {
+            if (!YARD_PUSH(tiles, holders[holder].tile)) {
+                free(tiles.items);
+                return YARD_ERR_NOMEM;
+            }
+        }
+    }
+    pthread_mutex_lock(&field->extending);
+    yard_status status =
+        yard_relief_extend(&field->relief, view, (yard_tile_span){tiles.items, tiles.count});
+    pthread_mutex_unlock(&field->extending);
+    free(tiles.items);
+    return status;
+}
+
+yard_status yard_field_sample(yard_field *field, const yard_view *view, const yard_cell *cells,
+                              size_t count, double *values)
+{
+    yard_status status = field->cells ? YARD_OK : extend_to_cells(field, view, cells, count);
+    for (size_t i = 0; status == YARD_OK && i < count; i++)
+        values[i] = value_at(field, view, cells[i]);
+    return status;
 }

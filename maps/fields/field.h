@@ -77,5 +77,6 @@ void yard_field_close(yard_field *field);
 YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_view *view,
                                           yard_rect region, uint8_t *cells);
 
-/* One cell's value as a number. A cell outside the world has no way. */
-double yard_field_value(const yard_field *field, const yard_view *view, yard_cell cell);
+/* Writes each cell's value as a number. A cell outside the world has no way. */
+YARD_MUST_USE yard_status yard_field_sample(yard_field *field, const yard_view *view,
+                                            const yard_cell *cells, size_t count, double *values);

@@ -18,6 +18,7 @@ struct yard_field {
     /* Either every cell, or a relief and a slot for each tile. */
     uint8_t *cells;
     yard_relief relief;
+    pthread_mutex_t extending; /* the relief */
     yard_sheet_slot *slots;
     size_t slot_count;
 

@@ -13,8 +13,8 @@ enum {
 
 /* The distances from a cluster's portals to the goals, by ways that stay inside it. Only clusters
  * with a goal in or near them have one. */
-typedef struct rise {
-    struct rise *halves[2];
+typedef struct yard_rise {
+    struct yard_rise *halves[2];
     uint32_t row[];
 } rise;
 
@@ -22,13 +22,24 @@ typedef struct {
     yard_relief *relief;
     const yard_view *view;
     yard_tile_list near_tiles;
+    uint32_t farthest_near; /* the greatest distance in the near marks */
     yard_status status;
 } solver;
+
+static void free_rise(rise *gone)
+{
+    if (!gone)
+        return;
+    free_rise(gone->halves[0]);
+    free_rise(gone->halves[1]);
+    free(gone);
+}
 
 void yard_relief_clear(yard_relief *relief)
 {
     free(relief->tiles);
-    free(relief->distances.items);
+    free(relief->distances);
+    free_rise(relief->rise);
     free(relief->near_marks.items);
     *relief = (yard_relief){0};
 }
@@ -36,7 +47,7 @@ void yard_relief_clear(yard_relief *relief)
 size_t yard_relief_bytes(const yard_relief *relief, const yard_view *view)
 {
     return yard_view_tile_count(view) * sizeof *relief->tiles +
-           relief->distances.capacity * sizeof(uint32_t) +
+           view->clusters->leaf_strides * sizeof(uint32_t) + relief->rise_bytes +
            relief->near_marks.capacity * sizeof(yard_plane);
 }
 
@@ -87,15 +98,6 @@ static yard_status flood_around(solver *work, yard_searcher *searcher, const yar
     return status;
 }
 
-static void free_rise(rise *gone)
-{
-    if (!gone)
-        return;
-    free_rise(gone->halves[0]);
-    free_rise(gone->halves[1]);
-    free(gone);
-}
-
 static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, yard_tile_span near)
 {
     if (near.count == 0)
@@ -105,13 +107,18 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
         work->status = YARD_ERR_NOMEM;
         return NULL;
     }
+    work->relief->rise_bytes += sizeof *result + cluster->stride * sizeof(uint32_t);
     yard_row_clear(result->row, cluster->stride);
     if (yard_block_is_tile(block)) {
         const yard_leaf *leaf = (const yard_leaf *)cluster;
         const yard_plane *plane =
             &work->relief->near_marks.items[tile_at(work, near.tiles[0])->near - 1];
-        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++)
-            result->row[portal] = yard_mark_distance(plane->marks[leaf->portal_spots[portal]]);
+        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+            uint32_t distance = yard_mark_distance(plane->marks[leaf->portal_spots[portal]]);
+            if (distance != YARD_FAR && distance > work->farthest_near)
+                work->farthest_near = distance;
+            result->row[portal] = distance;
+        }
         return result;
     }
     yard_tile_span near_in[2];
@@ -130,59 +137,102 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
     return result;
 }
 
-static void keep_distances(solver *work, yard_cell tile, const uint32_t *row, size_t count)
+/* A cluster on the way down, and where its leaves' distances go. */
+typedef struct {
+    const yard_cluster *cluster;
+    yard_block block;
+    const rise *inside;
+    uint32_t first_portal;
+} stage;
+
+static void keep_distances(solver *work, stage at, const uint32_t *row)
 {
-    yard_relief *relief = work->relief;
-    if (!YARD_RESERVE(relief->distances, relief->distances.count + count + YARD_LANES)) {
-        work->status = YARD_ERR_NOMEM;
-        return;
-    }
-    tile_at(work, tile)->first_portal = (uint32_t)relief->distances.count;
-    for (size_t i = 0; i < count; i++) {
-        if (row[i] >= LONGEST_DISTANCE && row[i] != YARD_FAR)
+    uint32_t count = yard_outline_total(&at.cluster->outline);
+    uint32_t *kept = work->relief->distances + at.first_portal;
+    for (uint32_t i = 0; i < at.cluster->stride; i++) {
+        kept[i] = i < count ? row[i] : YARD_FAR;
+        if (kept[i] >= LONGEST_DISTANCE && kept[i] != YARD_FAR)
             work->status = YARD_ERR_TOO_LARGE;
-        relief->distances.items[relief->distances.count++] = row[i];
     }
+    tile_at(work, (yard_cell){at.block.x, at.block.y})->first_portal = at.first_portal + 1;
 }
 
 /* `row` has the true distances of the cluster's sides, and after it room for the rows below. */
-static void descend(solver *work, const yard_cluster *cluster, yard_block block, const rise *inside,
-                    uint32_t *row)
+static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row)
 {
-    uint32_t seam = yard_outline_seam(&cluster->outline);
-    uint32_t total = yard_outline_total(&cluster->outline);
-    if (yard_block_is_tile(block)) {
-        keep_distances(work, (yard_cell){block.x, block.y}, row, total);
+    if (yard_block_is_tile(at.block)) {
+        keep_distances(work, at, row);
         return;
     }
+    const yard_cluster *cluster = at.cluster;
+    uint32_t seam = yard_outline_seam(&cluster->outline);
+    uint32_t sides = yard_outline_total(&cluster->outline) - seam;
+    __builtin_prefetch(&cluster->halves[0]->outline);
+    __builtin_prefetch(&cluster->halves[1]->outline);
     for (uint32_t portal = 0; portal < seam; portal++) {
         uint32_t outwards = work->view->kernels->least_sum(
-            row + seam, yard_cluster_row(cluster, portal) + seam, total - seam);
-        row[portal] = inside && inside->row[portal] < outwards ? inside->row[portal] : outwards;
+            row + seam, yard_cluster_row(cluster, portal) + seam, sides);
+        row[portal] =
+            at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
     }
+    yard_tile_span wanted_in[2];
+    yard_tile_span_split(wanted, at.block, wanted_in);
     for (int half = 0; half < 2; half++) {
+        if (wanted_in[half].count == 0)
+            continue;
         const yard_outline *outline = &cluster->halves[half]->outline;
         uint32_t *below = row + cluster->stride;
         for (unsigned side = 0; side < YARD_SIDES; side++)
             memcpy(below + outline->start[side], row + cluster->outline.placed[half][side],
                    yard_outline_on(outline, side) * sizeof *row);
-        descend(work, cluster->halves[half], yard_block_half(block, half),
-                inside ? inside->halves[half] : NULL, below);
+        stage next = {cluster->halves[half], yard_block_half(at.block, half),
+                      at.inside ? at.inside->halves[half] : NULL,
+                      at.first_portal + (half ? cluster->halves[0]->leaf_strides : 0)};
+        descend(work, next, wanted_in[half], below);
     }
 }
 
-static void solve_portals(solver *work)
+yard_status yard_relief_extend(yard_relief *relief, const yard_view *view, yard_tile_span tiles)
 {
-    const yard_view *view = work->view;
-    rise *root = climb(work, view->clusters, view->world,
-                       (yard_tile_span){work->near_tiles.items, work->near_tiles.count});
+    solver work = {relief, view, .status = YARD_OK};
+    yard_tile_span missing = {tiles.tiles, 0};
+    for (size_t i = 0; i < tiles.count; i++)
+        if (!tile_at(&work, tiles.tiles[i])->first_portal)
+            missing.tiles[missing.count++] = tiles.tiles[i];
+    if (missing.count == 0)
+        return YARD_OK;
     uint32_t *rows = calloc(view->clusters->strides_below + YARD_LANES, sizeof *rows);
     if (!rows)
-        work->status = YARD_ERR_NOMEM;
-    else if (work->status == YARD_OK)
-        descend(work, view->clusters, view->world, root, rows);
+        return YARD_ERR_NOMEM;
+    descend(&work, (stage){view->clusters, view->world, relief->rise, 0}, missing, rows);
     free(rows);
-    free_rise(root);
+    return work.status;
+}
+
+yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, yard_block block)
+{
+    yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height, sizeof(yard_cell)), 0};
+    if (!all.tiles)
+        return YARD_ERR_NOMEM;
+    for (int32_t y = block.y; y < block.y + block.height; y++)
+        for (int32_t x = block.x; x < block.x + block.width; x++)
+            all.tiles[all.count++] = (yard_cell){x, y};
+    yard_status status = yard_relief_extend(relief, view, all);
+    free(all.tiles);
+    return status;
+}
+
+/* Whether the field is fast must not depend on which tiles are asked for. So unless no distance can
+ * be too long, all are found now. */
+static yard_status solve_portals(solver *work)
+{
+    const yard_view *view = work->view;
+    work->relief->rise = climb(work, view->clusters, view->world,
+                               (yard_tile_span){work->near_tiles.items, work->near_tiles.count});
+    if (work->status != YARD_OK ||
+        work->farthest_near + 2 * view->clusters->longest_climb < LONGEST_DISTANCE)
+        return work->status;
+    return yard_relief_extend_over(work->relief, view, view->world);
 }
 
 yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_searcher *searcher,
@@ -192,14 +242,16 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
         return YARD_ERR_TOO_LARGE;
     relief->tiles = calloc(yard_view_tile_count(view), sizeof *relief->tiles);
     solver work = {relief, view, .status = YARD_OK};
-    if (!relief->tiles || !YARD_RESERVE(relief->near_marks, (size_t)NEAR_AREA))
+    relief->distances = malloc((view->clusters->leaf_strides + 1) * sizeof *relief->distances);
+    if (!relief->tiles || !relief->distances ||
+        !YARD_RESERVE(relief->near_marks, (size_t)NEAR_AREA))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->tiles.count; i++)
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
                           : flood_around(&work, searcher, goals, goals->tiles.items[i].tile);
     if (work.status == YARD_OK)
-        solve_portals(&work);
+        work.status = solve_portals(&work);
     free(work.near_tiles.items);
     return work.status;
 }
@@ -213,7 +265,7 @@ yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, y
         cluster = cluster->halves[half];
     }
     yard_relief_tile record = relief->tiles[yard_view_tile_number(view, tile)];
-    return (yard_slope){(const yard_leaf *)cluster, relief->distances.items + record.first_portal,
+    return (yard_slope){(const yard_leaf *)cluster, relief->distances + record.first_portal - 1,
                         record.near ? relief->near_marks.items[record.near - 1].marks : NULL};
 }
 

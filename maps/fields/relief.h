@@ -6,7 +6,7 @@
 #include "maps/search/searcher.h"
 
 typedef struct {
-    uint32_t first_portal; /* in `distances` */
+    uint32_t first_portal; /* in `distances`, from 1; 0 until they are found */
     uint32_t near;         /* its place in `near_marks`, from 1; 0 if no goal is near */
 } yard_relief_tile;
 
@@ -17,7 +17,9 @@ typedef struct {
 /* A zeroed one is empty. */
 typedef struct {
     yard_relief_tile *tiles;
-    YARD_ARRAY(uint32_t) distances;
+    uint32_t *distances;
+    struct yard_rise *rise;
+    size_t rise_bytes;
     YARD_ARRAY(yard_plane) near_marks;
 } yard_relief;
 
@@ -29,13 +31,21 @@ void yard_relief_clear(yard_relief *relief);
 
 size_t yard_relief_bytes(const yard_relief *relief, const yard_view *view);
 
+/* Finds the distances of these tiles' portals, and of no others. One thread at a time may call it,
+ * while any number read the tiles that are done. The list is overwritten. */
+YARD_MUST_USE yard_status yard_relief_extend(yard_relief *relief, const yard_view *view,
+                                             yard_tile_span tiles);
+YARD_MUST_USE yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view,
+                                                  yard_block block);
+
 /* One tile's share of it. */
 typedef struct {
     const yard_leaf *leaf;
-    const uint32_t *distances;  /* readable up to whole lanes */
+    const uint32_t *distances;  /* in whole lanes */
     const uint32_t *near_marks; /* or NULL */
 } yard_slope;
 
+/* These two need it extended to the tile, or to every tile that holds the cell. */
 yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, yard_cell tile);
 
 uint32_t yard_relief_mark(const yard_relief *relief, const yard_view *view, yard_cell cell);

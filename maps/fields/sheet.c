@@ -20,19 +20,12 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
 {
     uint32_t count = yard_leaf_portal_count(slope.leaf);
     uint32_t base = slope.near_marks ? 0 : YARD_FAR;
+    uint32_t led[YARD_MAX_PORTALS + YARD_LANES];
+    kernels->find_led(led, slope.distances, slope.leaf->cluster.distances, count);
     exits->count = 0;
     for (uint32_t portal = 0; portal < count; portal++) {
         uint32_t distance = slope.distances[portal];
-        if (distance == YARD_FAR)
-            continue;
-        const uint32_t *row = yard_cluster_row(&slope.leaf->cluster, portal);
-        uint32_t next = portal + 1;
-        /* It is 0 from itself, so the search for another goes round it. */
-        if (kernels->least_sum(slope.distances, row, portal) <= distance)
-            continue;
-        while (next < count && slope.distances[next] + row[next] > distance)
-            next++;
-        if (next < count ||
+        if (led[portal] || distance == YARD_FAR ||
             (slope.near_marks &&
              yard_mark_distance(slope.near_marks[slope.leaf->portal_spots[portal]]) <= distance))
             continue;
@@ -86,7 +79,8 @@ static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uin
 yard_placed_sheet yard_sheet_derive(yard_parts *parts, const yard_kernels *kernels,
                                     yard_slope slope, yard_field_format format, bool *was_made)
 {
-    exit_list exits = {0};
+    exit_list exits;
+    exits.items[0].portal = 0; /* so that the compiler sees the hashed array set */
     yard_placed_sheet placed = {.base = find_exits(kernels, slope, &exits)};
     yard_hash name = yard_hash_extend(yard_part_name(slope.leaf), exits.items,
                                       exits.count * sizeof *exits.items);
@@ -118,7 +112,7 @@ static uint32_t edge_mark(yard_placed_sheet placed, yard_side side, int position
 static void print_mark(uint8_t *cell, uint32_t mark, yard_field_format format)
 {
     if (format == YARD_FIELD_COST)
-        yard_store_cost(cell, yard_cost_of_mark(mark));
+        yard_store_cost(cell, yard_cost_of_mark(mark, YARD_STRAIGHT_UNITS));
     else
         *cell = yard_direction_of_mark(mark);
 }
@@ -129,7 +123,8 @@ static void print_row(yard_placed_sheet own, int first, size_t count, yard_field
     if (format == YARD_FIELD_COST)
         for (size_t i = 0; i < count; i++)
             yard_store_cost(out + i * sizeof(float),
-                            yard_cost_of_mark(own.sheet->cells[(size_t)first + i] + own.base));
+                            yard_cost_of_mark(own.sheet->cells[(size_t)first + i] + own.base,
+                                              YARD_STRAIGHT_UNITS));
     else if (count == YARD_TILE) /* the usual case, at a size that the compiler knows */
         memcpy(out, (const uint8_t *)own.sheet->cells + first, YARD_TILE);
     else

@@ -25,8 +25,9 @@ static inline float yard_stored_cost(const uint8_t *cell)
     return cost;
 }
 
-static inline float yard_cost_of_mark(uint32_t mark)
+/* `units` is the distance of a straight step at cost 1. */
+static inline float yard_cost_of_mark(uint32_t mark, int units)
 {
-    float cost = (float)(int32_t)(mark >> YARD_MARK_SHIFT) / YARD_STRAIGHT_UNITS;
+    float cost = (float)((double)(int32_t)(mark >> YARD_MARK_SHIFT) / units);
     return mark >= YARD_MARK_FAR ? INFINITY : cost;
 }

@@ -5,6 +5,7 @@
 typedef struct {
     yard_part part;
     yard_hash outward;
+    uint32_t longest;
     uint32_t distances[];
 } table;
 
@@ -25,6 +26,15 @@ yard_hash yard_cluster_hash_outward(const yard_cluster *cluster)
         hash = yard_hash_extend(hash, yard_cluster_row(cluster, portal) + portal,
                                 (total - portal) * sizeof(uint32_t));
     return hash;
+}
+
+uint32_t yard_cluster_longest(const yard_cluster *cluster)
+{
+    /* Adding 1 wraps YARD_FAR round to the least number of all. */
+    int32_t longest = 1;
+    for (size_t i = 0; i < (size_t)yard_outline_total(&cluster->outline) * cluster->stride; i++)
+        longest = yard_max(longest, (int32_t)(cluster->distances[i] + 1));
+    return (uint32_t)longest - 1;
 }
 
 void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
@@ -105,6 +115,7 @@ static const table *table_for(yard_parts *parts, const yard_kernels *kernels, ya
     fill_seam_rows(shape, kernels, fresh->distances);
     fill_side_rows(shape, kernels, fresh->distances);
     fresh->outward = yard_cluster_hash_outward(shape);
+    fresh->longest = yard_cluster_longest(shape);
     return yard_part_publish(parts, fresh);
 }
 
@@ -133,6 +144,10 @@ const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *ker
     *cluster = shape;
     cluster->distances = found->distances;
     cluster->outward = found->outward;
+    cluster->leaf_strides = first->leaf_strides + second->leaf_strides;
+    cluster->longest_climb =
+        found->longest +
+        (first->longest_climb > second->longest_climb ? first : second)->longest_climb;
     cluster->part.held[0] = yard_part_retain(first);
     cluster->part.held[1] = yard_part_retain(second);
     cluster->part.held[2] = found;

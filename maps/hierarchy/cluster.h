@@ -10,6 +10,8 @@ typedef struct yard_cluster {
     bool wide;
     uint32_t stride;           /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below;    /* the most that the strides add up to, from here down to a leaf */
+    uint32_t leaf_strides;     /* of all the leaves below, added up */
+    uint64_t longest_climb;    /* no shortest way from a portal below to one here is longer */
     const uint32_t *distances; /* a symmetric table */
     yard_hash outward;         /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
@@ -21,6 +23,9 @@ const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *ker
 
 /* What `outward` must be, once the outline and the distances are set. */
 yard_hash yard_cluster_hash_outward(const yard_cluster *cluster);
+
+/* The greatest of the distances that are not YARD_FAR. */
+uint32_t yard_cluster_longest(const yard_cluster *cluster);
 
 static inline const uint32_t *yard_cluster_row(const yard_cluster *cluster, uint32_t portal)
 {

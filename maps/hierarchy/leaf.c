@@ -148,6 +148,8 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
     fill_distances(leaf, distances);
     leaf->cluster.distances = distances;
     leaf->cluster.outward = yard_cluster_hash_outward(&leaf->cluster);
+    leaf->cluster.leaf_strides = (uint32_t)stride;
+    leaf->cluster.longest_climb = yard_cluster_longest(&leaf->cluster);
     return leaf;
 }
 

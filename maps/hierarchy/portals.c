@@ -7,9 +7,9 @@
 #include "maps/base/sets.h"
 
 enum {
-    REGULAR_SPACING = 16,
+    REGULAR_SPACING = 11,
     NARROW_RUN = 4,    /* a run shorter than this gets one portal, in its middle */
-    UNRATIONED = 4,    /* a level border with so few landmarks has them as its portals */
+    UNRATIONED = 5,    /* a level border with so few landmarks has them as its portals */
     BAND_ROWS = 3,     /* the border and the rows beside it in which stand-ins must connect */
     APPROACH_ROWS = 3, /* how far from the border a cell's score looks */
     BLOCKED_APPROACH = 1 << 16,

@@ -3,6 +3,8 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+#include "maps/kernels/marks.h"
+
 /* Only these functions use AVX2, so the program still starts on a CPU without it. */
 #define AVX2 __attribute__((target("avx2")))
 
@@ -107,9 +109,107 @@ AVX2 static void point(uint8_t *directions, const uint32_t *marks)
                                                   _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
 }
 
+AVX2 static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *table,
+                          size_t count)
+{
+    size_t stride = yard_whole_lanes(count);
+    for (size_t i = 0; i < stride; i += YARD_LANES) {
+        __m256i own = load(distances + i);
+        __m256i found = _mm256_setzero_si256();
+        for (size_t other = 0; other < count; other++) {
+            __m256i between = load(table + other * stride + i);
+            __m256i adds_up =
+                _mm256_cmpeq_epi32(_mm256_add_epi32(between, each(distances[other])), own);
+            found = _mm256_or_si256(
+                found, _mm256_andnot_si256(_mm256_cmpeq_epi32(between, each(0)), adds_up));
+        }
+        store(led + i, _mm256_srli_epi32(found, 31));
+    }
+}
+
+/* What `advance` needs to know of one of its three ways. */
+typedef struct {
+    __m256i weight, code, move;
+    int offset;
+} approach;
+
+/* Multiplying pairs of 16 bits by a weight and by 0 drops the moves from the costs. */
+AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *ground, __m256i here,
+                                 const approach *way)
+{
+    __m256i step =
+        _mm256_madd_epi16(_mm256_add_epi16(here, load(ground + way->offset)), way->weight);
+    __m256i mark = _mm256_andnot_si256(each(YARD_MARK_WAY), load(marks + way->offset));
+    __m256i forbidden = _mm256_cmpeq_epi32(_mm256_and_si256(here, way->move), each(0));
+    return _mm256_or_si256(_mm256_add_epi32(mark, step), _mm256_or_si256(way->code, forbidden));
+}
+
+AVX2 static yard_lines advance(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
+                               int step, uint64_t stale)
+{
+    approach from[3];
+    for (int i = 0; i < 3; i++)
+        from[i] =
+            (approach){each((i == 1 ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL) << YARD_MARK_SHIFT),
+                       each(yard_mark_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
+                       i - 1 - step * YARD_SQUARE_SIDE};
+    yard_lines changed = {0, 0};
+    for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
+        if (!((stale | changed.lines) >> (line - step) & 1))
+            continue;
+        uint32_t *mark = yard_square_line(marks, line);
+        const uint32_t *cell = yard_square_line(ground, line);
+        uint64_t places = 0;
+        for (int x = 0; x < YARD_SQUARE_SIDE; x += YARD_LANES) {
+            __m256i here = load(cell + x);
+            __m256i before = load(mark + x);
+            __m256i best = before;
+            for (int i = 0; i < 3; i++)
+                best = _mm256_min_epu32(best, offer(mark + x, cell + x, here, &from[i]));
+            store(mark + x, best);
+            places |=
+                (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(before, best)))
+                << x;
+        }
+        changed.places |= places;
+        changed.lines |= (uint64_t)(places != 0) << line;
+    }
+    return changed;
+}
+
+/* Four columns of eight lines become four lines. */
+AVX2 static inline void turn_half_block(uint32_t *to, const uint32_t *from)
+{
+    __m256i rows[4];
+    for (int i = 0; i < 4; i++)
+        rows[i] = _mm256_loadu2_m128i((const void *)(from + (i + 4) * YARD_SQUARE_SIDE),
+                                      (const void *)(from + i * YARD_SQUARE_SIDE));
+    __m256i low[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
+                      _mm256_unpacklo_epi32(rows[2], rows[3])};
+    __m256i high[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
+                       _mm256_unpackhi_epi32(rows[2], rows[3])};
+    store(to, _mm256_unpacklo_epi64(low[0], low[1]));
+    store(to + YARD_SQUARE_SIDE, _mm256_unpackhi_epi64(low[0], low[1]));
+    store(to + 2 * YARD_SQUARE_SIDE, _mm256_unpacklo_epi64(high[0], high[1]));
+    store(to + 3 * YARD_SQUARE_SIDE, _mm256_unpackhi_epi64(high[0], high[1]));
+}
+
+AVX2 static void turn(yard_square *to, const yard_square *from, yard_lines changed)
+{
+    for (int y = 0; y < YARD_SQUARE_SIDE; y += YARD_LANES) {
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_SQUARE_SIDE; x += YARD_LANES) {
+            if (!(uint8_t)(changed.places >> x))
+                continue;
+            turn_half_block(yard_square_line(to, x) + y, yard_square_line(from, y) + x);
+            turn_half_block(yard_square_line(to, x + 4) + y, yard_square_line(from, y) + x + 4);
+        }
+    }
+}
+
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2", relax, relax_narrow, least_sum, sweep, point};
+    static const yard_kernels kernels = {"avx2", relax,    relax_narrow, least_sum, sweep,
+                                         point,  find_led, advance,      turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

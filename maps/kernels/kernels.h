@@ -27,6 +27,30 @@ typedef struct {
     int free_count;
 } yard_sweep;
 
+/* A tile laid out in whole lanes, with a margin so that every cell has neighbours to read. It
+ * holds marks, or each cell's cost with its moves above it. */
+enum { YARD_SQUARE_SIDE = 40, YARD_MOVES_SHIFT = 16 };
+
+typedef struct {
+    uint32_t cells[YARD_SQUARE_SIDE * YARD_SQUARE_SIDE + YARD_LANES];
+} yard_square;
+
+static inline uint32_t *yard_square_line(const yard_square *square, int line)
+{
+    return (uint32_t *)square->cells + YARD_LANES + line * YARD_SQUARE_SIDE;
+}
+
+/* Where a square changed: a bit for each line, and for each place along the lines. */
+typedef struct {
+    uint64_t lines, places;
+} yard_lines;
+
+#define YARD_ALL_LINES ((yard_lines){UINT64_MAX, UINT64_MAX})
+
+/* In a square's marks, a step is the sum of its two costs times one of these. Their ratio is √2 to
+ * two parts in a million. */
+enum { YARD_FINE_STRAIGHT = 408, YARD_FINE_DIAGONAL = 577 };
+
 typedef struct {
     const char *name;
 
@@ -46,6 +70,19 @@ typedef struct {
 
     /* Turns YARD_TILE marks into the bytes of a direction field. */
     void (*point)(uint8_t *directions, const uint32_t *marks);
+
+    /* Sets `led` for each portal whose distance is that of another plus the way between them.
+     * `table` has `count` rows of whole lanes, and `distances` and `led` are as long as a row. */
+    void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
+
+    /* Takes the lines in order (`step` is 1) or in reverse (-1). Each that is stale or has just
+     * changed lowers the marks of the next, whose cells see their three neighbours in it in the
+     * directions `ways`. */
+    yard_lines (*advance)(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
+                          int step, uint64_t stale);
+
+    /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */
+    void (*turn)(yard_square *to, const yard_square *from, yard_lines changed);
 } yard_kernels;
 
 const yard_kernels *yard_kernels_portable(void);

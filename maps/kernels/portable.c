@@ -1,6 +1,8 @@
 /* Plain loops, which say what each kernel means and which compilers vectorise for any CPU. */
 #include "maps/kernels/kernels.h"
 
+#include <string.h>
+
 #include "maps/kernels/marks.h"
 
 static uint32_t lesser(uint32_t a, uint32_t b)
@@ -55,8 +57,66 @@ static void point(uint8_t *directions, const uint32_t *marks)
         directions[i] = yard_direction_of_mark(marks[i]);
 }
 
+static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count)
+{
+    size_t stride = yard_whole_lanes(count);
+    memset(led, 0, stride * sizeof *led);
+    for (size_t other = 0; other < count; other++, table += stride)
+        for (size_t i = 0; i < stride; i++)
+            led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
+}
+
+static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const uint8_t ways[3],
+                             int before)
+{
+    uint32_t best[YARD_SPAN];
+    memcpy(best, marks, sizeof best);
+    for (int i = 0; i < 3; i++) {
+        int offset = before + i - 1;
+        uint32_t weight = i == 1 ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL;
+        for (int x = 0; x < YARD_SPAN; x++) {
+            uint32_t step =
+                yard_mark_of((uint16_t)(ground[x] + ground[x + offset]) * weight, ways[i]);
+            uint32_t forbidden = (ground[x] >> (YARD_MOVES_SHIFT + ways[i]) & 1) - 1;
+            best[x] = lesser(best[x],
+                             ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) | forbidden);
+        }
+    }
+    uint64_t changed = 0;
+    for (int x = 0; x < YARD_SPAN; x++)
+        changed |= (uint64_t)(best[x] != marks[x]) << x;
+    memcpy(marks, best, sizeof best);
+    return changed;
+}
+
+static yard_lines advance(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
+                          int step, uint64_t stale)
+{
+    yard_lines changed = {0, 0};
+    for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
+        if (!((stale | changed.lines) >> (line - step) & 1))
+            continue;
+        uint64_t places =
+            advance_line(yard_square_line(marks, line), yard_square_line(ground, line), ways,
+                         -step * YARD_SQUARE_SIDE);
+        changed.places |= places;
+        changed.lines |= (uint64_t)(places != 0) << line;
+    }
+    return changed;
+}
+
+static void turn(yard_square *to, const yard_square *from, yard_lines changed)
+{
+    for (int y = 0; y < YARD_SQUARE_SIDE; y += YARD_LANES)
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_SQUARE_SIDE; x += YARD_LANES)
+            for (int i = 0; (uint8_t)(changed.places >> x) && i < YARD_LANES * YARD_LANES; i++)
+                yard_square_line(to, x + i % YARD_LANES)[y + i / YARD_LANES] =
+                    yard_square_line(from, y + i / YARD_LANES)[x + i % YARD_LANES];
+}
+
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable", relax, relax_narrow, least_sum, sweep, point};
+    static const yard_kernels kernels = {"portable", relax,    relax_narrow, least_sum, sweep,
+                                         point,      find_led, advance,      turn};
     return &kernels;
 }

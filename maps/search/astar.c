@@ -53,31 +53,9 @@ static inline uint64_t *node_at(const quest *search, yard_cell cell)
     return &memory->nodes.items[page * YARD_TILE_CELLS + (size_t)within];
 }
 
-static inline bool goes_before(yard_open_node a, yard_open_node b)
-{
-    return (a.estimate < b.estimate) | ((a.estimate == b.estimate) & (a.tie < b.tie));
-}
-
-static inline void raise_node(yard_open_node *heap, size_t slot, yard_open_node node)
-{
-    for (; slot > 0 && goes_before(node, heap[(slot - 1) / 2]); slot = (slot - 1) / 2)
-        heap[slot] = heap[(slot - 1) / 2];
-    heap[slot] = node;
-}
-
 static yard_cell pop_best(yard_astar *memory)
 {
-    yard_open_node *heap = memory->open.items;
-    uint64_t tie = heap[0].tie;
-    size_t count = --memory->open.count;
-    size_t hole = 0;
-    for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        child += goes_before(heap[child + 1], heap[child]);
-        heap[hole] = heap[child];
-        hole = child;
-    }
-    if (hole < count)
-        raise_node(heap, hole, heap[count]);
+    uint64_t tie = yard_heap_pop(&memory->open).tie;
     return (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
 }
 
@@ -91,12 +69,9 @@ static inline bool offer(const quest *search, yard_cell cell, uint64_t price, un
     if (price >= *node >> NODE_SHIFT)
         return true;
     *node = price << NODE_SHIFT | NODE_OPEN | direction;
-    if (!YARD_RESERVE(memory->open, memory->open.count + 1))
-        return false;
     uint64_t rest = (uint64_t)yard_price_floor(search->view, cell, search->goal);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    raise_node(memory->open.items, memory->open.count++, (yard_open_node){price + rest, tie});
-    return true;
+    return yard_heap_push(&memory->open, (yard_heap_item){price + rest, tie});
 }
 
 static bool expand(const quest *search, yard_cell cell, uint64_t price)

@@ -1,13 +1,9 @@
 /* Exact A* over the cells. */
 #pragma once
 #include "maps/cache/view_internal.h"
+#include "maps/search/heap.h"
 #include "maps/search/stop.h"
 #include "maps/search/trail.h"
-
-typedef struct {
-    uint64_t estimate; /* the price of the whole path */
-    uint64_t tie;      /* the rest of it, coarsely, and then the cell */
-} yard_open_node;
 
 /* Scratch memory; a zeroed one is ready. Nodes come a tile at a time, so that a short search on a
  * large world stays small. */
@@ -15,7 +11,8 @@ typedef struct {
     YARD_ARRAY(uint32_t) page_of_tile; /* from 1; all 0 between searches */
     YARD_ARRAY(uint32_t) paged_tiles;
     YARD_ARRAY(uint64_t) nodes;
-    YARD_ARRAY(yard_open_node) open; /* a binary heap */
+    yard_heap
+        open; /* by the price of the whole path; then the rest of it, coarsely; then the cell */
 } yard_astar;
 
 void yard_astar_clear(yard_astar *search);

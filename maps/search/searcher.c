@@ -15,6 +15,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
     free(searcher->climbs[1].storage.items);
     yard_astar_clear(&searcher->astar);
     yard_flood_clear(&searcher->flood);
+    yard_tide_clear(&searcher->tide);
     free(searcher->trail.runs.items);
     free(searcher->spare.runs.items);
     free(searcher->points.items);
@@ -32,4 +33,6 @@ void yard_searcher_trim(yard_searcher *searcher)
     enum { KEPT_CELLS = 5 << 20 };
     if (searcher->flood.plot.cells.capacity > KEPT_CELLS)
         yard_flood_clear(&searcher->flood);
+    if (searcher->tide.squares.capacity > KEPT_CELLS / YARD_TILE_CELLS)
+        yard_tide_clear(&searcher->tide);
 }

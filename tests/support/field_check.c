@@ -51,7 +51,7 @@ double *follow_directions(const grid *map, const uint8_t *directions)
 
 double follow_headings(const grid *map, const uint8_t *headings, double x, double y)
 {
-    const double stride = 0.3;
+    const double stride = 0.2913; /* never lands on a cell's edge, where rounding would decide */
     for (size_t steps = 0; steps < 10 * grid_area(map); steps++) {
         yard_cell cell = {(int32_t)floor(x), (int32_t)floor(y)};
         uint8_t heading = grid_at(map, cell) ? headings[grid_index(map, cell)] : YARD_FIELD_NO_WAY;

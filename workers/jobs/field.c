@@ -123,16 +123,21 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
     const request *asked = job->request;
     yard_field *field;
     yard_status status = open_field(job, item, searcher, &field);
-    if (status != YARD_OK)
-        return yard_job_put_status(job, status, out);
-    yard_put(out, "{\"status\":\"ok\",\"values\":[");
-    for (size_t i = 0; i < asked->at_count; i++) {
-        yard_put(out, i ? "," : "");
-        yard_put_cost(out, yard_field_value(field, job->view, asked->at[i]));
-    }
-    yard_put(out, "]}");
+    double *values = calloc(asked->at_count + 1, sizeof *values);
+    if (status == YARD_OK)
+        status = values ? yard_field_sample(field, job->view, asked->at, asked->at_count, values)
+                        : YARD_ERR_NOMEM;
     yard_field_close(field);
-    return true;
+    if (status == YARD_OK) {
+        yard_put(out, "{\"status\":\"ok\",\"values\":[");
+        for (size_t i = 0; i < asked->at_count; i++) {
+            yard_put(out, i ? "," : "");
+            yard_put_cost(out, values[i]);
+        }
+        yard_put(out, "]}");
+    }
+    free(values);
+    return status == YARD_OK || yard_job_put_status(job, status, out);
 }
 
 /* *bytes is NULL unless it succeeds. */

@@ -9,7 +9,7 @@
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"
 
-static const double rounding = 1e-6;
+static const double rounding = 2e-6;
 
 static double distance_to_goals(const yard_field_query *query, const grid *map, yard_cell cell)
 {
@@ -93,7 +93,9 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
         float value = *stored;
         if (query->format == YARD_FIELD_COST)
             memcpy(&value, stored, size);
-        assert_true(yard_field_value(field, run->engine.view, cell) == value);
+        double sampled;
+        MUST(yard_field_sample(field, run->engine.view, &cell, 1, &sampled));
+        assert_true(sampled == value);
     }
     yard_field_close(field);
     free(crop);

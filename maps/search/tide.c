@@ -1,0 +1,195 @@
+#include "maps/search/tide.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/kernels/marks.h"
+
+enum {
+    ROUNDS_PER_TILE = 24, /* on average, past which a flood would have been quicker */
+    SPARE_ROUNDS = 200,
+    VISITS_PER_STOP_CHECK = 512,
+    DEAREST_MARK = YARD_MARK_FAR - (1 << 26), /* leaves room for any step */
+};
+
+/* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
+typedef struct {
+    yard_square ground, turned_ground, turned_marks;
+} workbench;
+
+void yard_tide_clear(yard_tide *tide)
+{
+    free(tide->tiles.items);
+    free(tide->squares.items);
+    free(tide->queue.items);
+    *tide = (yard_tide){0};
+}
+
+bool yard_tide_begin(yard_tide *tide, const yard_view *view)
+{
+    size_t count = yard_view_tile_count(view);
+    tide->view = view;
+    tide->squares.count = tide->queue.count = 0;
+    /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
+    if (!YARD_RESERVE(tide->tiles, count) || !YARD_RESERVE(tide->squares, count))
+        return false;
+    memset(tide->tiles.items, 0, count * sizeof *tide->tiles.items);
+    return true;
+}
+
+static yard_square *square_of(yard_tide *tide, yard_tide_tile *tile)
+{
+    if (!tile->square) {
+        yard_square *fresh = &tide->squares.items[tide->squares.count++];
+        for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
+            fresh->cells[i] = YARD_MARK_FAR;
+        tile->square = (uint32_t)tide->squares.count;
+    }
+    return &tide->squares.items[tile->square - 1];
+}
+
+static bool enqueue(yard_tide *tide, size_t number, uint32_t due)
+{
+    yard_tide_tile *tile = &tide->tiles.items[number];
+    if (tile->due && tile->due <= due)
+        return true;
+    tile->due = due;
+    return yard_heap_push(&tide->queue, (yard_heap_item){due, number});
+}
+
+bool yard_tide_add_source(yard_tide *tide, yard_cell cell)
+{
+    size_t number = yard_view_tile_number(tide->view, yard_tile_of(cell));
+    yard_tide_tile *tile = &tide->tiles.items[number];
+    yard_square_line(square_of(tide, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE] = 0;
+    tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
+    tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
+    return enqueue(tide, number, 1);
+}
+
+static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_ground *ground)
+{
+    for (int y = 0; y < YARD_SPAN; y++) {
+        uint32_t *restrict line = yard_square_line(&bench->ground, y);
+        for (int x = 0; x < YARD_SPAN; x++)
+            line[x] = (uint32_t)ground->moves[yard_spot(x, y)] << YARD_MOVES_SHIFT |
+                      ground->cost[yard_spot(x, y)];
+    }
+    kernels->turn(&bench->turned_ground, &bench->ground, YARD_ALL_LINES);
+}
+
+/* Advances both ways across the stale lines. */
+static yard_lines advance_both_ways(const yard_kernels *kernels, yard_square *marks,
+                                    const yard_square *ground, bool is_turned, uint64_t *stale)
+{
+    /* For each of a cell's three neighbours in the line before, the direction that it lies in. */
+    static const uint8_t ways[2][2][3] = {{{YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST},
+                                           {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}},
+                                          {{YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST},
+                                           {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}}};
+    yard_lines forth = kernels->advance(marks, ground, ways[is_turned][0], 1, *stale);
+    yard_lines back = kernels->advance(marks, ground, ways[is_turned][1], -1, *stale | forth.lines);
+    *stale = back.lines;
+    return (yard_lines){forth.lines | back.lines, forth.places | back.places};
+}
+
+/* Returns the number of rounds that it took. */
+static size_t settle(workbench *bench, const yard_kernels *kernels, yard_tide_tile *tile,
+                     yard_square *marks)
+{
+    size_t rounds = 0;
+    for (; tile->stale_rows | tile->stale_columns; rounds++) {
+        yard_lines rows =
+            advance_both_ways(kernels, marks, &bench->ground, false, &tile->stale_rows);
+        tile->stale_columns |= rows.places;
+        if (!tile->stale_columns)
+            continue;
+        kernels->turn(&bench->turned_marks, marks, rounds ? rows : YARD_ALL_LINES);
+        yard_lines columns = advance_both_ways(kernels, &bench->turned_marks, &bench->turned_ground,
+                                               true, &tile->stale_columns);
+        tile->stale_rows |= columns.places;
+        kernels->turn(marks, &bench->turned_marks, columns);
+    }
+    return rounds;
+}
+
+static uint32_t *on_side(yard_square *square, yard_side side, int position)
+{
+    int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
+    return yard_side_direction(side) == YARD_EAST ? yard_square_line(square, line) + position
+                                                  : yard_square_line(square, position) + line;
+}
+
+static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from, yard_side side)
+{
+    yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
+    if (!yard_rect_holds(tide->view->world, to))
+        return true;
+    size_t number = yard_view_tile_number(tide->view, to);
+    yard_tide_tile *neighbour = &tide->tiles.items[number];
+    yard_side facing = (side + 2) % YARD_SIDES;
+    yard_square *theirs = square_of(tide, neighbour);
+    uint64_t changed = 0;
+    uint32_t latest = 0;
+    for (int position = 0; position < YARD_SPAN; position++) {
+        uint32_t mark = *on_side(own, side, position);
+        if (mark >= *on_side(theirs, facing, position))
+            continue;
+        *on_side(theirs, facing, position) = mark;
+        changed |= UINT64_C(1) << position;
+        latest = mark > latest ? mark : latest;
+    }
+    if (!changed)
+        return true;
+    uint64_t border = UINT64_C(1) << (facing == YARD_TOP || facing == YARD_LEFT ? 0 : YARD_TILE);
+    bool is_row = yard_side_direction(side) == YARD_EAST;
+    neighbour->stale_rows |= is_row ? border : changed;
+    neighbour->stale_columns |= is_row ? changed : border;
+    /* Waiting until the whole border is due lets other neighbours have their say first. */
+    return enqueue(tide, number, latest + 1);
+}
+
+static bool is_too_dear(const yard_square *marks)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < YARD_COUNT_OF(marks->cells); i++)
+        found |= marks->cells[i] - DEAREST_MARK < YARD_MARK_FAR - DEAREST_MARK;
+    return found;
+}
+
+yard_status yard_tide_run(yard_tide *tide, yard_stop stop)
+{
+    const yard_view *view = tide->view;
+    workbench bench = {0};
+    size_t rounds = 0;
+    for (size_t visits = 1; tide->queue.count > 0; visits++) {
+        if (visits % VISITS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
+            return YARD_STOPPED;
+        yard_heap_item next = yard_heap_pop(&tide->queue);
+        yard_tide_tile *tile = &tide->tiles.items[next.tie];
+        if (tile->due != next.key)
+            continue;
+        tile->due = 0;
+        yard_square *marks = square_of(tide, tile);
+        lay_out(&bench, view->kernels, view->grounds[next.tie]);
+        rounds += settle(&bench, view->kernels, tile, marks);
+        if (rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * tide->squares.count)
+            return YARD_ERR_TOO_LARGE;
+        yard_cell place = {(int32_t)next.tie % view->world.width,
+                           (int32_t)next.tie / view->world.width};
+#pragma GCC unroll 4
+        for (yard_side side = 0; side < YARD_SIDES; side++)
+            if (!pass_border(tide, marks, place, side))
+                return YARD_ERR_NOMEM;
+    }
+    for (size_t i = 0; i < tide->squares.count; i++)
+        if (is_too_dear(&tide->squares.items[i]))
+            return YARD_ERR_TOO_LARGE;
+    return YARD_OK;
+}
+
+const uint32_t *yard_tide_row(const yard_tide *tide, yard_cell tile, int y)
+{
+    uint32_t square = tide->tiles.items[yard_view_tile_number(tide->view, tile)].square;
+    return square ? yard_square_line(&tide->squares.items[square - 1], y) : NULL;
+}

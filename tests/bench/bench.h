@@ -1,0 +1,58 @@
+/* What the benchmarks share. Times are in seconds. */
+#pragma once
+#include <stdio.h>
+
+#include "tests/support/must.h"
+#include "tests/support/scenario.h"
+#include "workers/offline.h"
+
+/* Each takes a folder of Moving AI files, or one map's .scen file. */
+void bench_paths(const char *path);
+void bench_excess(const char *path);
+void bench_edits(const char *path);
+void bench_threads(const char *path);
+void bench_matrix(const char *path);
+void bench_field_excess(const char *path);
+void bench_fields(const char *path);
+void bench_bulk(const char *path);
+void bench_army(const char *path);
+void bench_jobs(const char *path);
+
+double cpu_now(void); /* of this thread */
+double wall_now(void);
+
+/* It sorts the values. */
+double quantile(double *values, size_t count, double share);
+
+/* A request being written with fprintf. */
+typedef struct {
+    FILE *out;
+    char *text;
+    size_t size;
+} body;
+
+void body_begin(body *request, const char *op, const char *fields);
+
+/* Adds a comma unless `index` is 0. */
+void body_add_cell(body *request, size_t index, yard_cell cell);
+void body_add_pair(body *request, size_t index, const scenario_step *step);
+
+/* Closes the object, and returns text that the caller frees. */
+char *body_end(body *request, const char *ending);
+
+/* A job over every `stride`th query of a scenario. `fields` begin with a comma. */
+char *scenario_job(const scenario *loaded, const char *op, const char *fields, size_t stride);
+
+/* These three call the world "w". */
+char *create_body(const grid *map);
+char *wall_body(yard_rect wall, int terrain);
+yard_offline *offline_with(const grid *map);
+
+/* The CPU time that a worker takes from the request's text to the reply's. Frees the request. */
+double offline_job(yard_offline *offline, char *request);
+
+/* The mean CPU time of textbook A* over every `stride`th query. */
+double astar_seconds(const scenario *loaded, size_t stride);
+
+/* A stride that leaves about `count` of a scenario's queries. */
+size_t stride_for(const scenario *loaded, size_t count);

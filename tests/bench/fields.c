@@ -1,0 +1,189 @@
+/* Flow fields: their quality in one process, and their speed through the real service. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/bench/bench.h"
+#include "tests/bench/service.h"
+#include "tests/bench/tcod.h"
+#include "tests/support/field_check.h"
+#include "tests/support/reference.h"
+
+typedef struct {
+    double walked, said, steered; /* sums of ratios to the shortest grid path */
+    double cells, units;
+} totals;
+
+static void add_field(const grid *map, rig *engine, reference *truth, yard_cell goal, totals *sums)
+{
+    enum { CELLS_PER_UNIT = 997 };
+    yard_field_cache *cache = yard_field_cache_create(0);
+    uint8_t *cells[3];
+    for (yard_field_format format = 0; format <= YARD_FIELD_COST; format++)
+        cells[format] = field_cells(cache, engine, &(yard_field_query){&goal, 1, .format = format},
+                                    map->bounds);
+    double *walked = follow_directions(map, cells[YARD_FIELD_DIRECTION]);
+    reference_dijkstra(truth, goal);
+    for (size_t i = 0; i < grid_area(map); i++) {
+        yard_cell cell = grid_cell(map, i);
+        double shortest = reference_cost_to(truth, cell);
+        if (isinf(shortest) || shortest == 0)
+            continue;
+        sums->walked += walked[i] / shortest;
+        sums->said += ((const float *)cells[YARD_FIELD_COST])[i] / shortest;
+        sums->cells++;
+        if (i % CELLS_PER_UNIT == 0) {
+            sums->steered +=
+                follow_headings(map, cells[YARD_FIELD_HEADING], cell.x + 0.5, cell.y + 0.5) /
+                shortest;
+            sums->units++;
+        }
+    }
+    free(walked);
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        free(cells[i]);
+    yard_field_cache_destroy(cache);
+}
+
+void bench_field_excess(const char *path)
+{
+    enum { GOALS = 20 };
+    puts("| Map | `direction`, % | `cost`, % | `heading`, % |\n|---|--:|--:|--:|");
+    glob_t files = scenario_files(path, "*.map.scen");
+    for (size_t file = 0; file < files.gl_pathc; file++) {
+        scenario loaded = scenario_read(files.gl_pathv[file]);
+        rig engine = rig_create_for(&loaded.map);
+        reference *truth = reference_create(&loaded.map);
+        rng random = {1};
+        totals sums = {0};
+        for (int i = 0; i < GOALS; i++)
+            add_field(&loaded.map, &engine, truth, grid_random_free_cell(&loaded.map, &random),
+                      &sums);
+        printf("| %s | %.2f | %.2f | %.1f |\n", loaded.name, 100 * (sums.walked / sums.cells - 1),
+               100 * (sums.said / sums.cells - 1), 100 * (sums.steered / sums.units - 1));
+        reference_destroy(truth);
+        rig_destroy(&engine);
+        scenario_destroy(&loaded);
+    }
+    globfree(&files);
+}
+
+static void begin_field(body *request, yard_cell goal, const char *fields)
+{
+    body_begin(request, "field", fields);
+    fprintf(request->out, ",\"queries\":[{\"to\":[%d,%d]}]", goal.x, goal.y);
+}
+
+/* The mean round trip of fields that no cache has, one at a time. */
+static double field_seconds(service *running, const scenario *loaded, rng *random,
+                            const char *fields, bool is_cropped)
+{
+    enum { FIELDS = 60, CROP = 128 };
+    double sum = 0;
+    for (int i = 0; i < FIELDS; i++) {
+        body request;
+        begin_field(&request, grid_random_free_cell(&loaded->map, random), fields);
+        yard_rect bounds = loaded->map.bounds;
+        yard_cell corner = rng_cell(random, (yard_rect){0, 0, yard_max(1, bounds.width - CROP),
+                                                        yard_max(1, bounds.height - CROP)});
+        if (is_cropped)
+            fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, CROP, CROP);
+        sum += service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
+    }
+    return sum / FIELDS;
+}
+
+static double dijkstra_seconds(const grid *map, const yard_cell *goals, size_t count)
+{
+    reference *search = reference_create(map);
+    double began = cpu_now();
+    for (size_t i = 0; i < count; i++)
+        reference_dijkstra(search, goals[i]);
+    double seconds = cpu_now() - began;
+    reference_destroy(search);
+    return seconds / (double)count;
+}
+
+void bench_fields(const char *path)
+{
+    static const struct {
+        const char *name, *fields;
+        bool is_cropped;
+    } kinds[] = {{"`direction`", "", false},
+                 {"`direction`, 128 x 128", "", true},
+                 {"`direction`, `exact`", ",\"mode\":\"exact\"", false},
+                 {"`heading`", ",\"format\":\"heading\"", false},
+                 {"`cost`", ",\"format\":\"cost\"", false}};
+    scenario loaded = scenario_read(path);
+    rng random = {1};
+    yard_cell goals[10];
+    for (size_t i = 0; i < COUNT_OF(goals); i++)
+        goals[i] = grid_random_free_cell(&loaded.map, &random);
+    double tcod = tcod_dijkstra_seconds(&loaded.map, goals, COUNT_OF(goals));
+    double textbook = dijkstra_seconds(&loaded.map, goals, COUNT_OF(goals));
+    printf("%s: Dijkstra takes %.0f ms in libtcod and %.0f ms on a binary heap\n\n", loaded.name,
+           tcod * 1e3, textbook * 1e3);
+    puts("| Field | Round trip, ms | libtcod / it | Heap / it |\n|---|--:|--:|--:|");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        service running = service_start(&loaded.map);
+        double seconds =
+            field_seconds(&running, &loaded, &random, kinds[i].fields, kinds[i].is_cropped);
+        printf("| %s | %.2f | %.1f | %.1f |\n", kinds[i].name, seconds * 1e3, tcod / seconds,
+               textbook / seconds);
+        service_stop(&running);
+    }
+    scenario_destroy(&loaded);
+}
+
+/* Single paths, one after another, until the last of the fields has been answered. */
+static void measure_under_bulk(const scenario *loaded, const char *name, const char *fields)
+{
+    enum { FIELDS = 1000, FIELDS_PER_JOB = 10, PATHS_PER_LOOK = 200 };
+    service running = service_start(&loaded->map);
+    yard_requester *planner = service_connect(&running, "main");
+    service_round_trip(planner, YARD_STREAM_EDITS,
+                       strdup("{\"op\":\"partition.configure\",\"field_bytes\":2000000000}"));
+    rng random = {1};
+    for (int job = 0; job < FIELDS / FIELDS_PER_JOB; job++) {
+        body request;
+        body_begin(&request, "field", fields);
+        for (int i = 0; i < FIELDS_PER_JOB; i++) {
+            yard_cell goal = grid_random_free_cell(&loaded->map, &random);
+            fprintf(request.out, "%s{\"to\":[%d,%d]}", i ? "," : ",\"queries\":[", goal.x, goal.y);
+        }
+        service_send(planner, YARD_STREAM_BULK, body_end(&request, "]"));
+    }
+    yard_requester_flush(planner);
+    double began = wall_now();
+    double *waits = NULL;
+    size_t count = 0;
+    do {
+        for (int i = 0; i < PATHS_PER_LOOK; i++, count++) {
+            scenario one = {.steps = &loaded->steps[count * 7 % loaded->step_count],
+                            .step_count = 1};
+            waits = must_grow(waits, count, sizeof *waits);
+            waits[count] = service_round_trip(running.client, YARD_STREAM_JOBS,
+                                              scenario_job(&one, "path", "", 1));
+            usleep(500);
+        }
+    } while (service_bulk_length(&running) > 0);
+    double seconds = wall_now() - began;
+    for (int job = 0; job < FIELDS / FIELDS_PER_JOB; job++)
+        free(service_receive(planner));
+    printf("| %s | %.1f | %zu | %.2f | %.2f |\n", name, seconds, count,
+           quantile(waits, count, 0.5) * 1e3, quantile(waits, count, 0.99) * 1e3);
+    free(waits);
+    yard_requester_close(planner);
+    service_stop(&running);
+}
+
+void bench_bulk(const char *path)
+{
+    scenario loaded = scenario_read(path);
+    puts("| 1,000 fields on `bulk` | Done in, s | Paths meanwhile | p50, ms | p99, ms "
+         "|\n|---|--:|--:|--:|--:|");
+    measure_under_bulk(&loaded, "`fast`", "");
+    measure_under_bulk(&loaded, "`exact`", ",\"mode\":\"exact\"");
+    scenario_destroy(&loaded);
+}

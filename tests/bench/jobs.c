@@ -1,0 +1,127 @@
+/* Single-query jobs beside a worker that does nothing: one thread that fetches jobs and finishes
+ * them with the service's own script and a fixed reply. Runs of the two alternate. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/jobs.h"
+#include "queue/replies.h"
+#include "tests/bench/bench.h"
+#include "tests/bench/service.h"
+
+enum { RUNS = 7, PIPELINED_JOBS = 20000, WINDOW = 500, LONE_JOBS = 2000, IDLER_BATCH = 64 };
+
+typedef struct {
+    yard_url url;
+    atomic_bool must_stop;
+} idler;
+
+static void answer_with_nothing(yard_link *link, const yard_member *member,
+                                const yard_entries *jobs)
+{
+    yard_outcome outcomes[IDLER_BATCH];
+    for (size_t i = 0; i < jobs->count; i++) {
+        yard_entry job = yard_entries_at(jobs, i);
+        outcomes[i] = (yard_outcome){job.stream_id, job.client.at,
+                                     yard_bytes_of("{\"id\":\"1\",\"status\":\"ok\"}"), NULL};
+    }
+    yard_replies_send(link, member, YARD_STREAM_JOBS, outcomes, jobs->count);
+    yard_replies_confirm(link);
+}
+
+static void *run_idler(void *argument)
+{
+    idler *self = argument;
+    yard_link *link = yard_link_create(&self->url, "idle", 5000);
+    yard_member member = {.name = {"idler"}, .reply_ttl_ms = 60000, .unread_bytes = 1 << 30};
+    if (!yard_link_open(link) || !yard_member_join(link, &member.epoch))
+        die("%s", yard_link_error(link));
+    while (!self->must_stop) {
+        yard_entries jobs;
+        yard_jobs_ask(link, &member, YARD_STREAM_JOBS, IDLER_BATCH, 200);
+        if (!yard_jobs_receive(link, &jobs))
+            die("%s", yard_link_error(link));
+        if (jobs.count > 0)
+            answer_with_nothing(link, &member, &jobs);
+        yard_entries_clear(&jobs);
+    }
+    yard_link_destroy(link);
+    return NULL;
+}
+
+typedef struct {
+    char **bodies;
+    size_t count, next;
+} workload;
+
+static char *next_job(workload *jobs)
+{
+    return strdup(jobs->bodies[jobs->next++ * 7 % jobs->count]);
+}
+
+/* The client keeps between one and two windows of jobs in flight. */
+static double pipelined_rate(yard_requester *client, workload *jobs)
+{
+    double began = wall_now();
+    for (int done = -WINDOW; done < PIPELINED_JOBS; done += WINDOW) {
+        for (int i = 0; i < WINDOW && done + WINDOW < PIPELINED_JOBS; i++)
+            service_send(client, YARD_STREAM_JOBS, next_job(jobs));
+        yard_requester_flush(client);
+        for (int i = 0; i < WINDOW && done >= 0; i++)
+            free(service_receive(client));
+    }
+    return PIPELINED_JOBS / (wall_now() - began);
+}
+
+static double lone_median(yard_requester *client, workload *jobs)
+{
+    double waits[LONE_JOBS];
+    for (int i = 0; i < LONE_JOBS; i++)
+        waits[i] = service_round_trip(client, YARD_STREAM_JOBS, next_job(jobs));
+    return quantile(waits, LONE_JOBS, 0.5);
+}
+
+static void compare(const scenario *loaded, const char *op, yard_requester *clients[2])
+{
+    workload jobs = {must_allocate(loaded->step_count, sizeof(char *)), loaded->step_count, 0};
+    for (size_t i = 0; i < jobs.count; i++)
+        jobs.bodies[i] =
+            scenario_job(&(scenario){.steps = &loaded->steps[i], .step_count = 1}, op, "", 1);
+    double rates[2][RUNS];
+    double waits[2][RUNS];
+    for (int run = 0; run < 2 * RUNS; run++) {
+        rates[run % 2][run / 2] = pipelined_rate(clients[run % 2], &jobs);
+        waits[run % 2][run / 2] = lone_median(clients[run % 2], &jobs);
+    }
+    double rate = quantile(rates[0], RUNS, 0.5);
+    double wait = quantile(waits[0], RUNS, 0.5);
+    printf("| %s, `%s` | %.0f | %.0f%% | %.0f | %.2f |\n", loaded->name, op, rate,
+           100 * rate / quantile(rates[1], RUNS, 0.5), wait * 1e6,
+           wait / quantile(waits[1], RUNS, 0.5));
+    for (size_t i = 0; i < jobs.count; i++)
+        free(jobs.bodies[i]);
+    free(jobs.bodies);
+}
+
+void bench_jobs(const char *path)
+{
+    scenario loaded = scenario_read(path);
+    service running = service_start(&loaded.map);
+    idler other = {0};
+    const char *why;
+    yard_url_parse(running.url, &other.url, &why);
+    pthread_t thread;
+    pthread_create(&thread, NULL, run_idler, &other);
+    yard_requester *clients[2] = {running.client, service_connect(&running, "idle")};
+    puts("| Job | Pipelined, a second | Of the idle worker's | Lone p50, µs | Times the idle "
+         "worker's |\n"
+         "|---|--:|--:|--:|--:|");
+    compare(&loaded, "path", clients);
+    compare(&loaded, "reach", clients);
+    other.must_stop = true;
+    pthread_join(thread, NULL);
+    yard_requester_close(clients[1]);
+    service_stop(&running);
+    scenario_destroy(&loaded);
+}

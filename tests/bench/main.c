@@ -1,0 +1,37 @@
+#include <signal.h>
+#include <string.h>
+
+#include "tests/bench/bench.h"
+
+static const struct {
+    const char *name, *usage;
+    void (*run)(const char *path);
+} benchmarks[] = {
+    {"paths", "FOLDER    speed beside textbook A* and libtcod", bench_paths},
+    {"excess", "FOLDER   length of fast paths, on mirrored and shifted maps too", bench_excess},
+    {"field-excess", "FOLDER   length of the ways that fields lead", bench_field_excess},
+    {"edits", "SCEN      an edit and the next path", bench_edits},
+    {"threads", "SCEN    two threads beside one", bench_threads},
+    {"matrix", "SCEN     a matrix beside single costs", bench_matrix},
+    {"fields", "SCEN     stored fields beside libtcod's Dijkstra", bench_fields},
+    {"bulk", "SCEN       latency of single paths while fields are queued", bench_bulk},
+    {"army", "SCEN       a tick of 20,000 simulated units", bench_army},
+    {"jobs", "SCEN       single jobs beside a worker that does nothing", bench_jobs},
+};
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (size_t i = 0; argc == 3 && i < COUNT_OF(benchmarks); i++) {
+        if (strcmp(argv[1], benchmarks[i].name) == 0) {
+            benchmarks[i].run(argv[2]);
+            return 0;
+        }
+    }
+    fputs("FOLDER has Moving AI maps and scenarios; SCEN is one NAME.map.scen beside its map.\n",
+          stderr);
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        fprintf(stderr, "  pathyard-bench %s %s\n", benchmarks[i].name, benchmarks[i].usage);
+    return 2;
+}

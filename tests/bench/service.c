@@ -1,0 +1,108 @@
+#include "tests/bench/service.h"
+
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "queue/command.h"
+#include "tests/bench/bench.h"
+
+enum { PATIENCE_MS = 120000 };
+
+yard_requester *service_connect(const service *running, const char *partition)
+{
+    char why[256];
+    for (int attempt = 0; attempt < 500; attempt++, usleep(10000)) {
+        yard_requester *client =
+            yard_requester_connect(running->url, partition, PATIENCE_MS, why, sizeof why);
+        if (client)
+            return client;
+    }
+    die("%s", why);
+}
+
+static uint64_t ask_redis(const service *running, const char *command)
+{
+    yard_url url;
+    const char *why;
+    yard_url_parse(running->url, &url, &why);
+    yard_link *link = yard_link_create(&url, "main", PATIENCE_MS);
+    yard_link_open(link);
+    yard_command_send(link, command);
+    uint64_t number;
+    if (!yard_command_receive_number(link, &number))
+        die("%s", yard_link_error(link));
+    yard_link_destroy(link);
+    return number;
+}
+
+uint64_t service_bulk_length(const service *running)
+{
+    return ask_redis(running, "XLEN pathyard:{main}:bulk");
+}
+
+service service_start(const grid *map)
+{
+    service running = {.folder = "/tmp/pathyard-bench-XXXXXX"};
+    if (!mkdtemp(running.folder))
+        die("cannot create a folder");
+    snprintf(running.url, sizeof running.url, "unix://%s/redis.sock", running.folder);
+    running.process = fork();
+    if (running.process == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        execl(PATHYARD_PROGRAM, "pathyard", "serve", "--embedded", "--data-dir", running.folder,
+              "--partition", "main", "--log-level", "warn", NULL);
+        die("cannot run %s", PATHYARD_PROGRAM);
+    }
+    running.client = service_connect(&running, "main");
+    ask_redis(&running, "CONFIG SET appendonly no"); /* so that no figure is the disk's */
+    char *request = create_body(map);
+    yard_requester_send(running.client, &(yard_request){YARD_STREAM_EDITS, "1", request,
+                                                        map->terrain, grid_area(map)});
+    free(request);
+    free(service_receive(running.client));
+    scenario any = {.steps = &(scenario_step){.patch = -1}, .step_count = 1};
+    service_round_trip(running.client, YARD_STREAM_JOBS, scenario_job(&any, "path", "", 1));
+    return running;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+void service_stop(service *running)
+{
+    yard_requester_close(running->client);
+    kill(running->process, SIGTERM);
+    waitpid(running->process, NULL, 0);
+    nftw(running->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+void service_send(yard_requester *client, yard_stream stream, char *request)
+{
+    yard_requester_send(client, &(yard_request){stream, "1", request, NULL, 0});
+    free(request);
+}
+
+char *service_receive(yard_requester *client)
+{
+    static const char success[] = "{\"id\":\"1\",\"status\":\"ok\"";
+    char *reply = yard_requester_wait(client, PATIENCE_MS);
+    if (!reply || strncmp(reply, success, strlen(success)) != 0)
+        die("%s", reply ? reply : yard_requester_error(client));
+    return reply;
+}
+
+double service_round_trip(yard_requester *client, yard_stream stream, char *request)
+{
+    double began = wall_now();
+    service_send(client, stream, request);
+    free(service_receive(client));
+    return wall_now() - began;
+}
