@@ -1,11 +1,13 @@
 #include "queue/command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
-enum { LENGTH_LINE_SIZE = 24, KEPT_DRAFT_BYTES = 1 << 20 };
+enum { LENGTH_LINE_SIZE = 24, KEPT_DRAFT_BYTES = 1 << 20, WORTH_NOT_COPYING = 1 << 16 };
 
 static const char *const script_sources[YARD_SCRIPT_COUNT] = {
 #include "script_sources.inc"
@@ -108,15 +110,10 @@ static bool append(yard_link *link, const char *bytes, size_t size)
            yard_link_fail(link, "no memory for a command");
 }
 
-void yard_command_send(yard_link *link, const char *words, ...)
+static void queue_draft(yard_link *link, size_t more_arguments)
 {
-    va_list values;
-    va_start(values, words);
-    add_words(link, words, &values);
-    va_end(values);
-
     char header[LENGTH_LINE_SIZE];
-    char *end = write_length_line(header, '*', link->draft.arguments);
+    char *end = write_length_line(header, '*', link->draft.arguments + more_arguments);
     if (link->connection && append(link, header, (size_t)(end - header)))
         append(link, link->draft.bytes, link->draft.size);
     link->draft.size = link->draft.arguments = 0;
@@ -125,6 +122,47 @@ void yard_command_send(yard_link *link, const char *words, ...)
         link->draft.bytes = NULL;
         link->draft.capacity = 0;
     }
+}
+
+void yard_command_send(yard_link *link, const char *words, ...)
+{
+    va_list values;
+    va_start(values, words);
+    add_words(link, words, &values);
+    va_end(values);
+
+    queue_draft(link, 0);
+}
+
+static bool write_queue(yard_link *link)
+{
+    for (int is_done = 0; !is_done;)
+        if (redisBufferWrite(link->connection, &is_done) != REDIS_OK)
+            return yard_link_fail(link, "%s", link->connection->errstr);
+    return true;
+}
+
+void yard_command_send_ending_with(yard_link *link, yard_bytes last)
+{
+    if (last.size < WORTH_NOT_COPYING || link->url->tls) {
+        yard_command_send(link, "%b", last);
+        return;
+    }
+    queue_draft(link, 1);
+    char line[LENGTH_LINE_SIZE];
+    char *end = write_length_line(line, '$', last.size);
+    if (!link->connection || !append(link, line, (size_t)(end - line)) || !write_queue(link))
+        return;
+    while (last.size > 0) {
+        ssize_t written = send(link->connection->fd, last.at, last.size, MSG_NOSIGNAL);
+        if (written < 0 && errno != EINTR) {
+            yard_link_fail(link, "%s", strerror(errno));
+            return;
+        }
+        if (written > 0)
+            last = (yard_bytes){last.at + written, last.size - (size_t)written};
+    }
+    append(link, "\r\n", 2);
 }
 
 /* "MOVED slot host:port". An empty host means the one that answered. */

@@ -54,6 +54,10 @@ void yard_command_add(yard_link *link, const char *words, ...);
 /* Adds the last arguments, if any, and queues the command. The next receive sends the queue. */
 void yard_command_send(yard_link *link, const char *words, ...);
 
+/* The same, with one more argument at the end. A large one is written straight from `last`, with
+ * all that is queued before it. */
+void yard_command_send_ending_with(yard_link *link, yard_bytes last);
+
 /* The oldest queued command's reply, which the caller frees. NULL on any failure. */
 redisReply *yard_command_receive(yard_link *link);
 

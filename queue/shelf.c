@@ -46,8 +46,8 @@ bool yard_shelf_claim(yard_link *link, const yard_shelf_name *name, yard_shelf_t
 bool yard_shelf_put(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
                     const void *bytes)
 {
-    yard_command_send(link, "SET %K %b PX %u", "field:", yard_bytes_of(name->text),
-                      (yard_bytes){bytes, terms.bytes}, terms.ttl_ms);
+    yard_command_add(link, "PSETEX %K %u", "field:", yard_bytes_of(name->text), terms.ttl_ms);
+    yard_command_send_ending_with(link, (yard_bytes){bytes, terms.bytes});
     yard_command_send(link, "DEL %K", "writing:", yard_bytes_of(name->text));
     yard_command_receive_number(link, NULL);
     return yard_command_receive_number(link, NULL);

@@ -1,5 +1,6 @@
 #include "service/serving.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,9 +63,20 @@ static bool start_worker(yard_serving *serving, const yard_settings *settings, s
     return serving->worker != NULL;
 }
 
+/* By default glibc hands each large buffer back to the kernel, and faulting a field's worth of
+ * memory in again takes longer than computing the field. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bool is_persistent)
 {
     *serving = (yard_serving){.logger.least = (yard_log_level)settings->log_level};
+    keep_freed_memory();
     size_t preload_count = 0;
     if (!read_worlds(serving, settings, &preload_count))
         return false;

@@ -23,6 +23,14 @@ void *yard_index_find(const yard_index *index, yard_hash key)
     return entry;
 }
 
+void yard_index_prefetch(const yard_index *index, yard_hash key, int step)
+{
+    if (!index->buckets)
+        return;
+    yard_index_entry **bucket = &index->buckets[bucket_number(index, key)];
+    __builtin_prefetch(step == 0 ? (const void *)bucket : *bucket);
+}
+
 static void link_entry(yard_index *index, yard_index_entry *entry)
 {
     yard_index_entry **bucket = bucket_for(index, entry->key);
@@ -48,7 +56,7 @@ static void grow(yard_index *index)
 
 void yard_index_add(yard_index *index, yard_index_entry *entry)
 {
-    if (index->count >= index->bucket_count)
+    if (2 * index->count >= index->bucket_count)
         grow(index);
     link_entry(index, entry);
 }

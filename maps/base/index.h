@@ -19,6 +19,9 @@ typedef struct {
 /* The owner of the entry with this key, or NULL. */
 void *yard_index_find(const yard_index *index, yard_hash key);
 
+/* Each call starts loading one step more of what finding the key will read: 0, then 1. */
+void yard_index_prefetch(const yard_index *index, yard_hash key, int step);
+
 /* Cannot fail: without memory to grow, the table only gets slower. The key must be new. */
 void yard_index_add(yard_index *index, yard_index_entry *entry);
 

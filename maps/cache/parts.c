@@ -35,6 +35,17 @@ const void *yard_part_find(yard_parts *parts, yard_hash key)
     return found;
 }
 
+void yard_part_find_all(yard_parts *parts, const yard_hash *keys, size_t count, const void **found)
+{
+    pthread_mutex_lock(&parts->lock);
+    for (int step = 0; step < 2; step++)
+        for (size_t i = 0; i < count; i++)
+            yard_index_prefetch(&parts->index, keys[i], step);
+    for (size_t i = 0; i < count; i++)
+        found[i] = yard_part_retain(yard_index_find(&parts->index, keys[i]));
+    pthread_mutex_unlock(&parts->lock);
+}
+
 void *yard_part_allocate(yard_hash key, size_t bytes)
 {
     yard_part *part = malloc(bytes);

@@ -42,6 +42,9 @@ yard_hash yard_part_key(yard_part_kind kind, yard_hash input);
 /* A new reference to the part with this key, or NULL. */
 const void *yard_part_find(yard_parts *parts, yard_hash key);
 
+/* The same for many keys, whose cache misses then overlap. */
+void yard_part_find_all(yard_parts *parts, const yard_hash *keys, size_t count, const void **found);
+
 /* An unpublished part of `bytes` in all, with only its yard_part set. NULL if memory ran out. */
 void *yard_part_allocate(yard_hash key, size_t bytes);
 

@@ -12,7 +12,7 @@ YARD_MUST_USE yard_status yard_solve_exact(const yard_view *view, yard_searcher 
 YARD_MUST_USE yard_status yard_solve_headings(const yard_view *view, yard_searcher *searcher,
                                               const yard_goals *goals, uint8_t *cells);
 
-/* Floods a block from the goals in its tiles, in searcher->flood. */
-YARD_MUST_USE yard_status yard_flood_from_goals(const yard_view *view, yard_searcher *searcher,
-                                                const yard_goals *goals, yard_block block,
-                                                yard_step_weights weights);
+/* Runs searcher->tide over a block, from the goals in its tiles. */
+YARD_MUST_USE yard_status yard_tide_from_goals(const yard_view *view, yard_searcher *searcher,
+                                               const yard_goals *goals, yard_block block,
+                                               yard_units units, bool may_give_up);

@@ -2,20 +2,12 @@
 
 #include "maps/fields/values.h"
 
+/* Their ratio is √2 to two parts in a million. */
+enum { FINE_STRAIGHT = 816, FINE_DIAGONAL = 1154 };
+
 static bool add_source(void *flood, yard_cell goal)
 {
     return yard_flood_add_source(flood, goal);
-}
-
-yard_status yard_flood_from_goals(const yard_view *view, yard_searcher *searcher,
-                                  const yard_goals *goals, yard_block block,
-                                  yard_step_weights weights)
-{
-    yard_flood *flood = &searcher->flood;
-    if (!yard_flood_begin(flood, view, block) ||
-        !yard_goals_each(goals, view, block, add_source, flood))
-        return YARD_ERR_NOMEM;
-    return yard_flood_run(flood, weights, searcher->stop);
 }
 
 static uint8_t direction_of(uint64_t mark)
@@ -28,9 +20,11 @@ static uint8_t direction_of(uint64_t mark)
 static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher,
                                   const yard_goals *goals, yard_field_format format, uint8_t *cells)
 {
-    yard_status status =
-        yard_flood_from_goals(view, searcher, goals, view->world, yard_exact_weights());
-    const yard_flood *flood = &searcher->flood;
+    yard_flood *flood = &searcher->flood;
+    if (!yard_flood_begin(flood, view) ||
+        !yard_goals_each(goals, view, view->world, add_source, flood))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_flood_run(flood, searcher->stop);
     size_t width = (size_t)view->bounds.width;
     for (int32_t y = 0; status == YARD_OK && y < view->bounds.height; y++) {
         const uint64_t *marks =
@@ -51,6 +45,17 @@ static bool add_tide_source(void *tide, yard_cell goal)
     return yard_tide_add_source(tide, goal);
 }
 
+yard_status yard_tide_from_goals(const yard_view *view, yard_searcher *searcher,
+                                 const yard_goals *goals, yard_block block, yard_units units,
+                                 bool may_give_up)
+{
+    yard_tide *tide = &searcher->tide;
+    if (!yard_tide_begin(tide, view, block, units) ||
+        !yard_goals_each(goals, view, block, add_tide_source, tide))
+        return YARD_ERR_NOMEM;
+    return yard_tide_run(tide, may_give_up, searcher->stop);
+}
+
 /* `marks` is NULL for cells that have no way. */
 static void print_marks(const yard_kernels *kernels, const uint32_t *marks, size_t count,
                         yard_field_format format, uint8_t *out)
@@ -58,7 +63,7 @@ static void print_marks(const yard_kernels *kernels, const uint32_t *marks, size
     if (format == YARD_FIELD_COST) {
         for (size_t x = 0; x < count; x++)
             yard_store_cost(out + x * sizeof(float),
-                            marks ? yard_cost_of_mark(marks[x], 2 * YARD_FINE_STRAIGHT) : INFINITY);
+                            marks ? yard_cost_of_mark(marks[x], FINE_STRAIGHT) : INFINITY);
     } else if (!marks) {
         memset(out, YARD_FIELD_NO_WAY, count);
     } else if (count == YARD_TILE) {
@@ -88,13 +93,10 @@ static void print_tide(const yard_view *view, const yard_tide *tide, yard_field_
 yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
                              const yard_goals *goals, yard_field_format format, uint8_t *cells)
 {
-    yard_tide *tide = &searcher->tide;
-    if (!yard_tide_begin(tide, view) ||
-        !yard_goals_each(goals, view, view->world, add_tide_source, tide))
-        return YARD_ERR_NOMEM;
-    yard_status status = yard_tide_run(tide, searcher->stop);
+    yard_status status = yard_tide_from_goals(view, searcher, goals, view->world,
+                                              (yard_units){FINE_STRAIGHT, FINE_DIAGONAL}, true);
     if (status == YARD_OK)
-        print_tide(view, tide, format, cells);
+        print_tide(view, &searcher->tide, format, cells);
     return status == YARD_ERR_TOO_LARGE ? solve_by_flood(view, searcher, goals, format, cells)
                                         : status;
 }

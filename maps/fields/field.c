@@ -76,36 +76,47 @@ void yard_field_free(yard_field *field)
 }
 
 /* Threads that race for a slot have the same sheet and base, so it does not matter which wins. */
-static bool fill_slot(yard_field *field, const yard_view *view, yard_cell tile, uint64_t counts[2])
+static bool fill_slots(yard_field *field, const yard_view *view, yard_block run)
 {
-    yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, tile)];
-    if (slot->sheet)
-        return true;
-    bool was_made;
-    yard_placed_sheet placed =
-        yard_sheet_derive(&field->cache->sheets, view->kernels,
-                          yard_relief_slope(&field->relief, view, tile), field->format, &was_made);
-    if (!placed.sheet)
-        return false;
-    counts[was_made]++;
-    atomic_store_explicit(&slot->base, placed.base, memory_order_relaxed);
-    yard_part_release(&field->cache->sheets, atomic_exchange(&slot->sheet, placed.sheet));
-    return true;
+    yard_sheet_slot *slots[YARD_SHEET_BATCH];
+    yard_slope slopes[YARD_SHEET_BATCH] = {0};
+    size_t count = 0;
+    for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
+        slots[count] = &field->slots[yard_view_tile_number(view, tile)];
+        if (!slots[count]->sheet)
+            slopes[count++] = yard_relief_slope(&field->relief, view, tile);
+    }
+    yard_placed_sheet placed[YARD_SHEET_BATCH];
+    size_t made = yard_sheets_derive(&field->cache->sheets, view->kernels, slopes, count,
+                                     field->format, placed);
+    field->cache->tiles_made += made;
+    field->cache->tiles_reused += count - made;
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        ok &= placed[i].sheet != NULL;
+        atomic_store_explicit(&slots[i]->base, placed[i].base, memory_order_relaxed);
+        const yard_sheet *none = NULL;
+        if (!atomic_compare_exchange_strong(&slots[i]->sheet, &none, placed[i].sheet))
+            yard_part_release(&field->cache->sheets, placed[i].sheet);
+    }
+    return ok;
 }
 
-static void print_tile(const yard_field *field, const yard_view *view, yard_block filled,
-                       yard_cell tile, yard_rect region, uint8_t *cells)
+static void print_run(const yard_field *field, const yard_view *view, yard_block filled,
+                      yard_block run, yard_rect region, uint8_t *cells)
 {
-    yard_placed_sheet around[4] = {0};
-    for (int i = 0; i < 4; i++) {
-        yard_cell holder = {tile.x - i % 2, tile.y - i / 2};
-        if (!yard_rect_holds(filled, holder))
-            continue;
-        const yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, holder)];
-        around[i].sheet = slot->sheet;
-        around[i].base = slot->base;
+    yard_placed_sheet rows[2][1 + YARD_SHEET_BATCH] = {0};
+    for (int up = 0; up < 2; up++) {
+        for (int i = 0; i <= run.width; i++) {
+            yard_cell tile = {run.x - 1 + i, run.y - up};
+            if (!yard_rect_holds(filled, tile))
+                continue;
+            const yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, tile)];
+            rows[up][i].sheet = slot->sheet;
+            rows[up][i].base = slot->base;
+        }
     }
-    yard_sheet_print(around, tile, field->format, region, cells);
+    yard_sheets_print(view->kernels, rows[0], rows[1], run, field->format, region, cells);
 }
 
 static yard_status read_sheets(yard_field *field, const yard_view *view, yard_rect region,
@@ -122,18 +133,14 @@ static yard_status read_sheets(yard_field *field, const yard_view *view, yard_re
     pthread_mutex_unlock(&field->extending);
     if (status != YARD_OK)
         return status;
-    yard_cell first_printed = yard_tile_of((yard_cell){region.x, region.y});
-    uint64_t counts[2] = {0, 0}; /* reused, made */
-    for (yard_cell tile = first; tile.y <= last.y; tile.y++) {
-        for (tile.x = first.x; tile.x <= last.x; tile.x++) {
-            if (!fill_slot(field, view, tile, counts))
+    for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
+        for (run.x = first.x; run.x <= last.x; run.x += run.width) {
+            run.width = yard_min(YARD_SHEET_BATCH, last.x - run.x + 1);
+            if (!fill_slots(field, view, run))
                 return YARD_ERR_NOMEM;
-            if (tile.x >= first_printed.x && tile.y >= first_printed.y)
-                print_tile(field, view, needed, tile, region, cells);
+            print_run(field, view, needed, run, region, cells);
         }
     }
-    field->cache->tiles_reused += counts[0];
-    field->cache->tiles_made += counts[1];
     return YARD_OK;
 }
 

@@ -148,7 +148,7 @@ yard_status yard_solve_headings(const yard_view *view, yard_searcher *searcher,
                                 const yard_goals *goals, uint8_t *cells)
 {
     wave front = {.plot = &searcher->flood.plot, .buckets = &searcher->flood.buckets};
-    if (!yard_plot_lay_out(front.plot, view, view->world) ||
+    if (!yard_plot_lay_out(front.plot, view) ||
         !yard_buckets_begin(front.buckets,
                             BUCKETS_PER_CHEAPEST_STEP * front.plot->dearest / front.plot->cheapest +
                                 2))

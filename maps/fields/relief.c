@@ -9,6 +9,7 @@ enum {
     NEAR_TILES = 1, /* around a goal's, on each side */
     NEAR_AREA = (2 * NEAR_TILES + 1) * (2 * NEAR_TILES + 1),
     LONGEST_DISTANCE = 1 << 26, /* leaves room in a mark for the way across a tile */
+    PREFETCHED_BYTES = 4096,
 };
 
 /* The distances from a cluster's portals to the goals, by ways that stay inside it. Only clusters
@@ -56,8 +57,8 @@ static yard_relief_tile *tile_at(const solver *work, yard_cell tile)
     return &work->relief->tiles[yard_view_tile_number(work->view, tile)];
 }
 
-/* Lowers a tile's near marks to the flood's. */
-static bool take_flood(solver *work, const yard_flood *flood, yard_cell tile)
+/* Lowers a tile's near marks to the tide's. */
+static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
 {
     yard_relief *relief = work->relief;
     yard_relief_tile *record = tile_at(work, tile);
@@ -71,29 +72,27 @@ static bool take_flood(solver *work, const yard_flood *flood, yard_cell tile)
     }
     uint32_t *marks = relief->near_marks.items[record->near - 1].marks;
     for (int y = 0; y < YARD_SPAN; y++) {
-        for (int x = 0; x < YARD_SPAN; x++) {
-            uint64_t mark =
-                yard_flood_mark(flood, (yard_cell){tile.x * YARD_TILE + x, tile.y * YARD_TILE + y});
-            if (mark < marks[yard_spot(x, y)])
-                marks[yard_spot(x, y)] = (uint32_t)mark;
-        }
+        const uint32_t *row = yard_tide_row(tide, tile, y);
+        for (int x = 0; row && x < YARD_SPAN; x++)
+            marks[yard_spot(x, y)] =
+                row[x] < marks[yard_spot(x, y)] ? row[x] : marks[yard_spot(x, y)];
     }
     return true;
 }
 
-static yard_status flood_around(solver *work, yard_searcher *searcher, const yard_goals *goals,
+static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_goals *goals,
                                 yard_cell centre)
 {
     yard_block block = yard_rect_overlap(work->view->world,
                                          (yard_block){centre.x - NEAR_TILES, centre.y - NEAR_TILES,
                                                       2 * NEAR_TILES + 1, 2 * NEAR_TILES + 1});
     yard_status status =
-        yard_flood_from_goals(work->view, searcher, goals, block,
-                              (yard_step_weights){YARD_STRAIGHT_UNITS, YARD_DIAGONAL_UNITS});
+        yard_tide_from_goals(work->view, searcher, goals, block,
+                             (yard_units){YARD_STRAIGHT_UNITS, YARD_DIAGONAL_UNITS}, false);
     for (yard_cell tile = {0, block.y}; status == YARD_OK && tile.y < block.y + block.height;
          tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!take_flood(work, &searcher->flood, tile))
+            if (!take_tide(work, &searcher->tide, tile))
                 return YARD_ERR_NOMEM;
     return status;
 }
@@ -167,8 +166,15 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     const yard_cluster *cluster = at.cluster;
     uint32_t seam = yard_outline_seam(&cluster->outline);
     uint32_t sides = yard_outline_total(&cluster->outline) - seam;
-    __builtin_prefetch(&cluster->halves[0]->outline);
-    __builtin_prefetch(&cluster->halves[1]->outline);
+    /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
+    for (int half = 0; half < 2; half++) {
+        const yard_cluster *next = cluster->halves[half];
+        size_t seam_rows = (size_t)yard_outline_seam(&next->outline) * next->stride * sizeof *row;
+        yard_prefetch(next->distances, seam_rows < PREFETCHED_BYTES ? seam_rows : PREFETCHED_BYTES);
+        for (int quarter = 0; next->halves[0] && quarter < 2; quarter++)
+            yard_prefetch(&next->halves[quarter]->halves,
+                          sizeof *next - offsetof(yard_cluster, halves));
+    }
     for (uint32_t portal = 0; portal < seam; portal++) {
         uint32_t outwards = work->view->kernels->least_sum(
             row + seam, yard_cluster_row(cluster, portal) + seam, sides);
@@ -249,7 +255,7 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
     for (size_t i = 0; work.status == YARD_OK && i < goals->tiles.count; i++)
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
-                          : flood_around(&work, searcher, goals, goals->tiles.items[i].tile);
+                          : solve_around(&work, searcher, goals, goals->tiles.items[i].tile);
     if (work.status == YARD_OK)
         work.status = solve_portals(&work);
     free(work.near_tiles.items);

@@ -76,86 +76,139 @@ static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uin
     }
 }
 
-yard_placed_sheet yard_sheet_derive(yard_parts *parts, const yard_kernels *kernels,
-                                    yard_slope slope, yard_field_format format, bool *was_made)
+static yard_hash key_of(yard_slope slope, const exit_list *exits, yard_field_format format)
 {
-    exit_list exits;
-    exits.items[0].portal = 0; /* so that the compiler sees the hashed array set */
-    yard_placed_sheet placed = {.base = find_exits(kernels, slope, &exits)};
-    yard_hash name = yard_hash_extend(yard_part_name(slope.leaf), exits.items,
-                                      exits.count * sizeof *exits.items);
+    yard_hash name = yard_hash_extend(yard_part_name(slope.leaf), exits->items,
+                                      exits->count * sizeof *exits->items);
     if (slope.near_marks)
         name = yard_hash_extend(name, slope.near_marks, sizeof(yard_plane));
-    yard_hash key =
-        yard_part_key(format == YARD_FIELD_COST ? YARD_PART_COST_SHEET : YARD_PART_WAY_SHEET, name);
-    placed.sheet = yard_part_find(parts, key);
-    *was_made = !placed.sheet;
-    if (placed.sheet)
-        return placed;
+    return yard_part_key(format == YARD_FIELD_COST ? YARD_PART_COST_SHEET : YARD_PART_WAY_SHEET,
+                         name);
+}
+
+static const yard_sheet *make_sheet(yard_parts *parts, const yard_kernels *kernels,
+                                    yard_slope slope, const exit_list *exits,
+                                    yard_field_format format, yard_hash key)
+{
     yard_sheet *sheet =
         yard_part_allocate(key, sizeof *sheet + YARD_TILE_CELLS * yard_field_cell_bytes(format));
-    if (sheet) {
-        uint32_t marks[YARD_PLANE];
-        find_marks(kernels, slope, &exits, marks);
-        fill_sheet(sheet, kernels, marks, format);
-        placed.sheet = yard_part_publish(parts, sheet);
-    }
-    return placed;
+    if (!sheet)
+        return NULL;
+    uint32_t marks[YARD_PLANE];
+    find_marks(kernels, slope, exits, marks);
+    fill_sheet(sheet, kernels, marks, format);
+    return yard_part_publish(parts, sheet);
 }
+
+size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const yard_slope *slopes,
+                          size_t count, yard_field_format format, yard_placed_sheet *placed)
+{
+    if (count == 0)
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        const yard_cluster *leaf = &slopes[i].leaf->cluster;
+        yard_prefetch(leaf,
+                      sizeof(yard_leaf) + (size_t)leaf->stride * leaf->stride * sizeof(uint32_t));
+    }
+    exit_list exits[YARD_SHEET_BATCH];
+    yard_hash keys[YARD_SHEET_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        placed[i].base = find_exits(kernels, slopes[i], &exits[i]);
+        keys[i] = key_of(slopes[i], &exits[i], format);
+    }
+    const void *found[YARD_SHEET_BATCH];
+    yard_part_find_all(parts, keys, count, found);
+    size_t made = 0;
+    for (size_t i = 0; i < count; i++) {
+        made += !found[i];
+        placed[i].sheet =
+            found[i] ? found[i] : make_sheet(parts, kernels, slopes[i], &exits[i], format, keys[i]);
+        if (found[i])
+            yard_prefetch(found[i], sizeof(yard_sheet) + YARD_TILE_CELLS);
+    }
+    return made;
+}
+
+/* A tile's top row and left column, as the field has them. */
+typedef struct {
+    uint8_t top[YARD_TILE * sizeof(float)], left[YARD_TILE * sizeof(float)];
+} rim;
 
 /* A far mark stays at least YARD_MARK_FAR, whatever the base. */
-static uint32_t edge_mark(yard_placed_sheet placed, yard_side side, int position)
+static inline void lower_to_edge(uint32_t *marks, int count, yard_placed_sheet placed,
+                                 yard_side side, int first)
 {
-    return placed.sheet ? placed.sheet->edges[side][position] + placed.base : YARD_MARK_FAR;
+    for (int i = 0; placed.sheet && i < count; i++)
+        marks[i] = lesser(marks[i], placed.sheet->edges[side][first + i] + placed.base);
 }
 
-static void print_mark(uint8_t *cell, uint32_t mark, yard_field_format format)
+static inline void print_costs(uint8_t *out, const uint32_t *marks, size_t count, uint32_t base)
 {
-    if (format == YARD_FIELD_COST)
-        yard_store_cost(cell, yard_cost_of_mark(mark, YARD_STRAIGHT_UNITS));
-    else
-        *cell = yard_direction_of_mark(mark);
+    for (size_t i = 0; i < count; i++)
+        yard_store_cost(out + i * sizeof(float),
+                        yard_cost_of_mark(marks[i] + base, YARD_STRAIGHT_UNITS));
 }
 
-static void print_row(yard_placed_sheet own, int first, size_t count, yard_field_format format,
-                      uint8_t *out)
+static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_sheet *own,
+                     const yard_placed_sheet *above, yard_field_format format)
 {
-    if (format == YARD_FIELD_COST)
-        for (size_t i = 0; i < count; i++)
-            yard_store_cost(out + i * sizeof(float),
-                            yard_cost_of_mark(own.sheet->cells[(size_t)first + i] + own.base,
-                                              YARD_STRAIGHT_UNITS));
-    else if (count == YARD_TILE) /* the usual case, at a size that the compiler knows */
-        memcpy(out, (const uint8_t *)own.sheet->cells + first, YARD_TILE);
-    else
-        memcpy(out, (const uint8_t *)own.sheet->cells + first, count);
+    uint32_t top[YARD_TILE];
+    uint32_t left[YARD_TILE];
+    for (int i = 0; i < YARD_TILE; i++)
+        top[i] = left[i] = YARD_MARK_FAR;
+    lower_to_edge(top, YARD_TILE, *own, YARD_TOP, 0);
+    lower_to_edge(top, YARD_TILE, *above, YARD_BOTTOM, 0);
+    lower_to_edge(left, YARD_TILE, *own, YARD_LEFT, 0);
+    lower_to_edge(left, YARD_TILE, own[-1], YARD_RIGHT, 0);
+    lower_to_edge(left, 1, above[-1], YARD_RIGHT, YARD_TILE);
+    top[0] = left[0] = lesser(top[0], left[0]);
+    if (format == YARD_FIELD_COST) {
+        print_costs(found->top, top, YARD_TILE, 0);
+        print_costs(found->left, left, YARD_TILE, 0);
+    } else {
+        kernels->point(found->top, top);
+        kernels->point(found->left, left);
+    }
 }
 
-void yard_sheet_print(const yard_placed_sheet around[4], yard_cell tile, yard_field_format format,
-                      yard_rect region, uint8_t *cells)
+/* Writes one whole row of a tile. */
+static inline void print_row(yard_placed_sheet own, const rim *edge, int y,
+                             yard_field_format format, uint8_t *out)
 {
-    enum { OWN, LEFT, ABOVE, ABOVE_LEFT };
-    yard_rect part =
-        yard_rect_overlap(region, yard_block_cells((yard_block){tile.x, tile.y, 1, 1}));
     size_t size = yard_field_cell_bytes(format);
-    size_t pitch = (size_t)region.width * size;
-    uint8_t *out = cells + (size_t)(part.y - region.y) * pitch + (size_t)(part.x - region.x) * size;
-    int left = part.x % YARD_TILE;
-    int top = part.y % YARD_TILE;
-    for (int y = top; y < top + part.height; y++, out += pitch) {
-        print_row(around[OWN], y * YARD_TILE + left, (size_t)part.width, format, out);
-        for (int x = left; y == 0 && x < left + part.width; x++)
-            print_mark(out + (size_t)(x - left) * size,
-                       lesser(edge_mark(around[OWN], YARD_TOP, x),
-                              edge_mark(around[ABOVE], YARD_BOTTOM, x)),
-                       format);
-        if (left > 0)
-            continue;
-        uint32_t mark =
-            lesser(edge_mark(around[OWN], YARD_LEFT, y), edge_mark(around[LEFT], YARD_RIGHT, y));
-        if (y == 0)
-            mark = lesser(mark, lesser(edge_mark(around[ABOVE], YARD_BOTTOM, 0),
-                                       edge_mark(around[ABOVE_LEFT], YARD_BOTTOM, YARD_TILE)));
-        print_mark(out, mark, format);
+    if (y == 0) {
+        memcpy(out, edge->top, YARD_TILE * size);
+        return;
+    }
+    if (format == YARD_FIELD_COST)
+        print_costs(out, own.sheet->cells + y * YARD_TILE, YARD_TILE, own.base);
+    else
+        memcpy(out, (const uint8_t *)own.sheet->cells + y * YARD_TILE, YARD_TILE);
+    memcpy(out, edge->left + (size_t)y * size, size);
+}
+
+/* Whole rows of the region are written in order, which is kinder to the cache than tile by tile. */
+void yard_sheets_print(const yard_kernels *kernels, const yard_placed_sheet *own,
+                       const yard_placed_sheet *above, yard_block run, yard_field_format format,
+                       yard_rect region, uint8_t *cells)
+{
+    yard_rect part = yard_rect_overlap(region, yard_block_cells(run));
+    if (yard_rect_empty(part))
+        return;
+    rim rims[YARD_SHEET_BATCH];
+    for (int i = 0; i < run.width; i++)
+        find_rim(&rims[i], kernels, own + 1 + i, above + 1 + i, format);
+    size_t size = yard_field_cell_bytes(format);
+    for (int32_t y = part.y; y < part.y + part.height; y++) {
+        uint8_t line[YARD_SHEET_BATCH * sizeof rims[0].top];
+        /* A constant format lets the compiler use copies of a fixed size. */
+        for (int i = 0; format == YARD_FIELD_COST && i < run.width; i++)
+            print_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_COST,
+                      line + (size_t)i * YARD_TILE * size);
+        for (int i = 0; format != YARD_FIELD_COST && i < run.width; i++)
+            print_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_DIRECTION,
+                      line + i * YARD_TILE);
+        memcpy(cells + (size_t)((y - region.y) * region.width + (part.x - region.x)) * size,
+               line + (size_t)(part.x - run.x * YARD_TILE) * size, (size_t)part.width * size);
     }
 }

@@ -16,11 +16,17 @@ typedef struct {
     uint32_t base; /* add it to the sheet's marks */
 } yard_placed_sheet;
 
-/* `sheet` is a reference, or NULL if memory ran out. Sets *was_made unless it was there already. */
-yard_placed_sheet yard_sheet_derive(yard_parts *parts, const yard_kernels *kernels,
-                                    yard_slope slope, yard_field_format format, bool *was_made);
+/* Sheets are handled a run of tiles at a time, so that their cache misses overlap. */
+enum { YARD_SHEET_BATCH = 16 };
 
-/* Writes the part of `region` that lies in one tile. `around` is that tile's sheet, and those to
- * its left, above it, and above and to the left; `sheet` is NULL where there is no such tile. */
-void yard_sheet_print(const yard_placed_sheet around[4], yard_cell tile, yard_field_format format,
-                      yard_rect region, uint8_t *cells);
+/* Sets each of `placed` to a reference, and returns how many had to be made. A sheet is NULL if
+ * memory ran out. */
+size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const yard_slope *slopes,
+                          size_t count, yard_field_format format, yard_placed_sheet *placed);
+
+/* Writes the part of `region` that lies in a run of tiles. `own` has the sheet of the tile to the
+ * left of the run and then the run's, and `above` those of the tiles above these. Outside the run,
+ * a sheet that the region does not need may be NULL. */
+void yard_sheets_print(const yard_kernels *kernels, const yard_placed_sheet *own,
+                       const yard_placed_sheet *above, yard_block run, yard_field_format format,
+                       yard_rect region, uint8_t *cells);

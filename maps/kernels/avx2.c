@@ -139,20 +139,24 @@ AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *ground, 
 {
     __m256i step =
         _mm256_madd_epi16(_mm256_add_epi16(here, load(ground + way->offset)), way->weight);
+    step = _mm256_andnot_si256(each(YARD_MARK_WAY),
+                               _mm256_add_epi32(step, each(YARD_MARK_WAY))); /* rounds up */
     __m256i mark = _mm256_andnot_si256(each(YARD_MARK_WAY), load(marks + way->offset));
     __m256i forbidden = _mm256_cmpeq_epi32(_mm256_and_si256(here, way->move), each(0));
     return _mm256_or_si256(_mm256_add_epi32(mark, step), _mm256_or_si256(way->code, forbidden));
 }
 
-AVX2 static yard_lines advance(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
-                               int step, uint64_t stale)
+AVX2 static yard_lines advance(yard_square *marks, const yard_square *ground,
+                               const yard_front *front, uint64_t stale)
 {
+    int step = front->step;
+    const uint8_t *ways = front->ways;
     approach from[3];
     for (int i = 0; i < 3; i++)
-        from[i] =
-            (approach){each((i == 1 ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL) << YARD_MARK_SHIFT),
-                       each(yard_mark_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
-                       i - 1 - step * YARD_SQUARE_SIDE};
+        from[i] = (approach){
+            each((i == 1 ? front->units.straight : front->units.diagonal) << (YARD_MARK_SHIFT - 1)),
+            each(yard_mark_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
+            i - 1 - step * YARD_SQUARE_SIDE};
     yard_lines changed = {0, 0};
     for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
         if (!((stale | changed.lines) >> (line - step) & 1))

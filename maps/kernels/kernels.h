@@ -47,9 +47,18 @@ typedef struct {
 
 #define YARD_ALL_LINES ((yard_lines){UINT64_MAX, UINT64_MAX})
 
-/* In a square's marks, a step is the sum of its two costs times one of these. Their ratio is √2 to
- * two parts in a million. */
-enum { YARD_FINE_STRAIGHT = 408, YARD_FINE_DIAGONAL = 577 };
+/* The distance of a step over cells of cost 1. Other steps are in proportion, rounded up. */
+typedef struct {
+    uint32_t straight, diagonal;
+} yard_units;
+
+/* One way across a square: down or up its lines. */
+typedef struct {
+    int step; /* from line to line: 1 or -1 */
+    uint8_t
+        ways[3]; /* the directions in which a cell has its three neighbours in the line before */
+    yard_units units;
+} yard_front;
 
 typedef struct {
     const char *name;
@@ -75,11 +84,9 @@ typedef struct {
      * `table` has `count` rows of whole lanes, and `distances` and `led` are as long as a row. */
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
-    /* Takes the lines in order (`step` is 1) or in reverse (-1). Each that is stale or has just
-     * changed lowers the marks of the next, whose cells see their three neighbours in it in the
-     * directions `ways`. */
-    yard_lines (*advance)(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
-                          int step, uint64_t stale);
+    /* Each line that is stale, or has just changed, lowers the marks of the next. */
+    yard_lines (*advance)(yard_square *marks, const yard_square *ground, const yard_front *front,
+                          uint64_t stale);
 
     /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */
     void (*turn)(yard_square *to, const yard_square *from, yard_lines changed);
@@ -93,4 +100,12 @@ const yard_kernels *yard_kernels_avx2(void);
 static inline size_t yard_whole_lanes(size_t count)
 {
     return (count + YARD_LANES - 1) / YARD_LANES * YARD_LANES;
+}
+
+/* Starts loading memory that is about to be read. */
+static inline void yard_prefetch(const void *from, size_t bytes)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < bytes; i += CACHE_LINE)
+        __builtin_prefetch((const char *)from + i);
 }

@@ -66,18 +66,18 @@ static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *t
             led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
 }
 
-static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const uint8_t ways[3],
-                             int before)
+static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const yard_front *front)
 {
     uint32_t best[YARD_SPAN];
     memcpy(best, marks, sizeof best);
     for (int i = 0; i < 3; i++) {
-        int offset = before + i - 1;
-        uint32_t weight = i == 1 ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL;
+        int offset = i - 1 - front->step * YARD_SQUARE_SIDE;
+        uint32_t units = i == 1 ? front->units.straight : front->units.diagonal;
+        unsigned way = front->ways[i];
         for (int x = 0; x < YARD_SPAN; x++) {
             uint32_t step =
-                yard_mark_of((uint16_t)(ground[x] + ground[x + offset]) * weight, ways[i]);
-            uint32_t forbidden = (ground[x] >> (YARD_MOVES_SHIFT + ways[i]) & 1) - 1;
+                yard_mark_of(((uint16_t)(ground[x] + ground[x + offset]) * units + 1) / 2, way);
+            uint32_t forbidden = (ground[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
             best[x] = lesser(best[x],
                              ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) | forbidden);
         }
@@ -89,16 +89,16 @@ static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const uint
     return changed;
 }
 
-static yard_lines advance(yard_square *marks, const yard_square *ground, const uint8_t ways[3],
-                          int step, uint64_t stale)
+static yard_lines advance(yard_square *marks, const yard_square *ground, const yard_front *front,
+                          uint64_t stale)
 {
+    int step = front->step;
     yard_lines changed = {0, 0};
     for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint64_t places =
-            advance_line(yard_square_line(marks, line), yard_square_line(ground, line), ways,
-                         -step * YARD_SQUARE_SIDE);
+            advance_line(yard_square_line(marks, line), yard_square_line(ground, line), front);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }

@@ -15,11 +15,11 @@ void yard_flood_clear(yard_flood *flood)
     *flood = (yard_flood){0};
 }
 
-bool yard_flood_begin(yard_flood *flood, const yard_view *view, yard_block block)
+bool yard_flood_begin(yard_flood *flood, const yard_view *view)
 {
     yard_plot *plot = &flood->plot;
     /* A bucket is over half the cheapest step wide, and a diagonal under 1.5 straight steps. */
-    if (!yard_plot_lay_out(plot, view, block) || !YARD_RESERVE(flood->marks, plot->cells.count) ||
+    if (!yard_plot_lay_out(plot, view) || !YARD_RESERVE(flood->marks, plot->cells.count) ||
         !yard_buckets_begin(&flood->buckets, 3 * plot->dearest / plot->cheapest + 2))
         return false;
     memset(flood->marks.items, 0xFF, plot->cells.count * sizeof(uint64_t));
@@ -34,8 +34,7 @@ bool yard_flood_add_source(yard_flood *flood, yard_cell cell)
 }
 
 /* `shift` turns a mark into the number of its bucket. */
-static inline bool spread_from(yard_flood *flood, uint32_t index, yard_step_weights weights,
-                               int shift)
+static inline bool spread_from(yard_flood *flood, uint32_t index, int shift)
 {
     const yard_plot_cell *cell = &flood->plot.cells.items[index];
     uint64_t *mark = &flood->marks.items[index];
@@ -48,8 +47,8 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, yard_step_weig
         if (!(moves >> direction & 1))
             continue;
         int32_t offset = yard_plot_offset(&shape, direction);
-        uint64_t weight = yard_is_diagonal(direction) ? weights.diagonal : weights.straight;
-        uint64_t reached = distance + ((cost + cell[offset].cost) * weight + 1) / 2;
+        uint64_t reached =
+            distance + (cost + cell[offset].cost) * (uint64_t)yard_price_weight(direction);
         uint64_t offered = reached << YARD_MARK_SHIFT | yard_mark_of(0, yard_opposite(direction));
         uint64_t before = mark[offset];
         if (offered >= before)
@@ -62,9 +61,9 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, yard_step_weig
     return true;
 }
 
-yard_status yard_flood_run(yard_flood *flood, yard_step_weights weights, yard_stop stop)
+yard_status yard_flood_run(yard_flood *flood, yard_stop stop)
 {
-    uint64_t cheapest_step = (uint64_t)weights.straight * flood->plot.cheapest;
+    uint64_t cheapest_step = UINT64_C(2) * YARD_STRAIGHT_PRICE * flood->plot.cheapest;
     int shift = 63 - __builtin_clzll(cheapest_step) + YARD_MARK_SHIFT;
     size_t unchecked = 0;
     for (uint64_t number = 0; flood->buckets.waiting > 0; number++) {
@@ -72,8 +71,7 @@ yard_status yard_flood_run(yard_flood *flood, yard_step_weights weights, yard_st
         for (size_t i = 0; i < bucket->count; i++) {
             uint32_t index = bucket->items[i];
             /* A cell that has since moved to an earlier bucket was dealt with there. */
-            if (flood->marks.items[index] >> shift == number &&
-                !spread_from(flood, index, weights, shift))
+            if (flood->marks.items[index] >> shift == number && !spread_from(flood, index, shift))
                 return YARD_ERR_NOMEM;
         }
         unchecked += bucket->count;
@@ -83,9 +81,4 @@ yard_status yard_flood_run(yard_flood *flood, yard_step_weights weights, yard_st
         unchecked %= CELLS_PER_STOP_CHECK;
     }
     return YARD_OK;
-}
-
-yard_step_weights yard_exact_weights(void)
-{
-    return (yard_step_weights){2 * YARD_STRAIGHT_PRICE, 2 * YARD_DIAGONAL_PRICE};
 }

@@ -87,9 +87,8 @@ static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *
 {
     yard_flood *flood = &searcher->flood;
     yard_status status = YARD_ERR_NOMEM;
-    if (yard_flood_begin(flood, targets->view, targets->view->world) &&
-        yard_flood_add_source(flood, from))
-        status = yard_flood_run(flood, yard_exact_weights(), searcher->stop);
+    if (yard_flood_begin(flood, targets->view) && yard_flood_add_source(flood, from))
+        status = yard_flood_run(flood, searcher->stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
         if (targets->items[i].island)
             costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].cell));

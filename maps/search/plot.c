@@ -15,20 +15,18 @@ static void lay_out_tile(yard_plot *plot, const yard_ground *ground, yard_cell t
     }
 }
 
-bool yard_plot_lay_out(yard_plot *plot, const yard_view *view, yard_block block)
+bool yard_plot_lay_out(yard_plot *plot, const yard_view *view)
 {
-    plot->area = yard_block_cells(block);
-    plot->area.width++;
-    plot->area.height++;
+    plot->width = view->world.width * YARD_TILE + 1;
     plot->cheapest = view->regions->cheapest;
     plot->dearest = view->regions->dearest;
-    size_t count = (size_t)plot->area.width * (size_t)plot->area.height;
+    size_t count = (size_t)plot->width * ((size_t)view->world.height * YARD_TILE + 1);
     if (!YARD_RESERVE(plot->cells, count))
         return false;
     plot->cells.count = count;
     memset(plot->cells.items, 0, count * sizeof *plot->cells.items);
-    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++) {
-        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++) {
+    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < view->world.width; tile.x++) {
             const yard_ground *ground = yard_view_ground(view, tile);
             if (ground->patch_count > 0)
                 lay_out_tile(plot, ground, tile);

@@ -1,30 +1,30 @@
-/* A block's ground laid out as one array, and a bucket queue over it, for searches that visit all
+/* A world's ground laid out as one array, and a bucket queue over it, for searches that visit all
  * of its cells. Zeroed ones are empty. */
 #pragma once
 #include "maps/cache/view_internal.h"
 
 typedef struct {
     uint16_t cost;
-    uint8_t moves; /* those that stay in the plot */
+    uint8_t moves;
 } yard_plot_cell;
 
 typedef struct {
-    yard_rect area; /* the block's cells, with its far borders */
+    int32_t width; /* whole tiles, and the far border */
     uint32_t cheapest, dearest;
     YARD_ARRAY(yard_plot_cell) cells;
 } yard_plot;
 
 /* False if memory ran out. */
-bool yard_plot_lay_out(yard_plot *plot, const yard_view *view, yard_block block);
+bool yard_plot_lay_out(yard_plot *plot, const yard_view *view);
 
 static inline uint32_t yard_plot_index(const yard_plot *plot, yard_cell cell)
 {
-    return (uint32_t)((cell.y - plot->area.y) * plot->area.width + (cell.x - plot->area.x));
+    return (uint32_t)(cell.y * plot->width + cell.x);
 }
 
 static inline int32_t yard_plot_offset(const yard_plot *plot, unsigned direction)
 {
-    return yard_step(direction).y * plot->area.width + yard_step(direction).x;
+    return yard_step(direction).y * plot->width + yard_step(direction).x;
 }
 
 typedef YARD_ARRAY(uint32_t) yard_bucket;

@@ -25,10 +25,18 @@ void yard_tide_clear(yard_tide *tide)
     *tide = (yard_tide){0};
 }
 
-bool yard_tide_begin(yard_tide *tide, const yard_view *view)
+static size_t number_of(const yard_tide *tide, yard_cell tile)
 {
-    size_t count = yard_view_tile_count(view);
+    return (size_t)(tile.y - tide->block.y) * (size_t)tide->block.width +
+           (size_t)(tile.x - tide->block.x);
+}
+
+bool yard_tide_begin(yard_tide *tide, const yard_view *view, yard_block block, yard_units units)
+{
+    size_t count = (size_t)block.width * (size_t)block.height;
     tide->view = view;
+    tide->block = block;
+    tide->units = units;
     tide->squares.count = tide->queue.count = 0;
     /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
     if (!YARD_RESERVE(tide->tiles, count) || !YARD_RESERVE(tide->squares, count))
@@ -59,7 +67,7 @@ static bool enqueue(yard_tide *tide, size_t number, uint32_t due)
 
 bool yard_tide_add_source(yard_tide *tide, yard_cell cell)
 {
-    size_t number = yard_view_tile_number(tide->view, yard_tile_of(cell));
+    size_t number = number_of(tide, yard_tile_of(cell));
     yard_tide_tile *tile = &tide->tiles.items[number];
     yard_square_line(square_of(tide, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE] = 0;
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
@@ -78,34 +86,34 @@ static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_gr
     kernels->turn(&bench->turned_ground, &bench->ground, YARD_ALL_LINES);
 }
 
-/* Advances both ways across the stale lines. */
-static yard_lines advance_both_ways(const yard_kernels *kernels, yard_square *marks,
+static yard_lines advance_both_ways(const yard_tide *tide, yard_square *marks,
                                     const yard_square *ground, bool is_turned, uint64_t *stale)
 {
-    /* For each of a cell's three neighbours in the line before, the direction that it lies in. */
-    static const uint8_t ways[2][2][3] = {{{YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST},
-                                           {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}},
-                                          {{YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST},
-                                           {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}}};
-    yard_lines forth = kernels->advance(marks, ground, ways[is_turned][0], 1, *stale);
-    yard_lines back = kernels->advance(marks, ground, ways[is_turned][1], -1, *stale | forth.lines);
+    const yard_front fronts[2][2] = {
+        {{1, {YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST}, tide->units},
+         {-1, {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}, tide->units}},
+        {{1, {YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST}, tide->units},
+         {-1, {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}, tide->units}}};
+    const yard_kernels *kernels = tide->view->kernels;
+    yard_lines forth = kernels->advance(marks, ground, &fronts[is_turned][0], *stale);
+    yard_lines back = kernels->advance(marks, ground, &fronts[is_turned][1], *stale | forth.lines);
     *stale = back.lines;
     return (yard_lines){forth.lines | back.lines, forth.places | back.places};
 }
 
 /* Returns the number of rounds that it took. */
-static size_t settle(workbench *bench, const yard_kernels *kernels, yard_tide_tile *tile,
+static size_t settle(const yard_tide *tide, workbench *bench, yard_tide_tile *tile,
                      yard_square *marks)
 {
+    const yard_kernels *kernels = tide->view->kernels;
     size_t rounds = 0;
     for (; tile->stale_rows | tile->stale_columns; rounds++) {
-        yard_lines rows =
-            advance_both_ways(kernels, marks, &bench->ground, false, &tile->stale_rows);
+        yard_lines rows = advance_both_ways(tide, marks, &bench->ground, false, &tile->stale_rows);
         tile->stale_columns |= rows.places;
         if (!tile->stale_columns)
             continue;
         kernels->turn(&bench->turned_marks, marks, rounds ? rows : YARD_ALL_LINES);
-        yard_lines columns = advance_both_ways(kernels, &bench->turned_marks, &bench->turned_ground,
+        yard_lines columns = advance_both_ways(tide, &bench->turned_marks, &bench->turned_ground,
                                                true, &tile->stale_columns);
         tile->stale_rows |= columns.places;
         kernels->turn(marks, &bench->turned_marks, columns);
@@ -123,9 +131,9 @@ static uint32_t *on_side(yard_square *square, yard_side side, int position)
 static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from, yard_side side)
 {
     yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
-    if (!yard_rect_holds(tide->view->world, to))
+    if (!yard_rect_holds(tide->block, to))
         return true;
-    size_t number = yard_view_tile_number(tide->view, to);
+    size_t number = number_of(tide, to);
     yard_tide_tile *neighbour = &tide->tiles.items[number];
     yard_side facing = (side + 2) % YARD_SIDES;
     yard_square *theirs = square_of(tide, neighbour);
@@ -157,7 +165,7 @@ static bool is_too_dear(const yard_square *marks)
     return found;
 }
 
-yard_status yard_tide_run(yard_tide *tide, yard_stop stop)
+yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
 {
     const yard_view *view = tide->view;
     workbench bench = {0};
@@ -171,12 +179,12 @@ yard_status yard_tide_run(yard_tide *tide, yard_stop stop)
             continue;
         tile->due = 0;
         yard_square *marks = square_of(tide, tile);
-        lay_out(&bench, view->kernels, view->grounds[next.tie]);
-        rounds += settle(&bench, view->kernels, tile, marks);
-        if (rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * tide->squares.count)
+        yard_cell place = {tide->block.x + (int32_t)next.tie % tide->block.width,
+                           tide->block.y + (int32_t)next.tie / tide->block.width};
+        lay_out(&bench, view->kernels, yard_view_ground(view, place));
+        rounds += settle(tide, &bench, tile, marks);
+        if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * tide->squares.count)
             return YARD_ERR_TOO_LARGE;
-        yard_cell place = {(int32_t)next.tie % view->world.width,
-                           (int32_t)next.tie / view->world.width};
 #pragma GCC unroll 4
         for (yard_side side = 0; side < YARD_SIDES; side++)
             if (!pass_border(tide, marks, place, side))
@@ -190,6 +198,6 @@ yard_status yard_tide_run(yard_tide *tide, yard_stop stop)
 
 const uint32_t *yard_tide_row(const yard_tide *tide, yard_cell tile, int y)
 {
-    uint32_t square = tide->tiles.items[yard_view_tile_number(tide->view, tile)].square;
+    uint32_t square = tide->tiles.items[number_of(tide, tile)].square;
     return square ? yard_square_line(&tide->squares.items[square - 1], y) : NULL;
 }

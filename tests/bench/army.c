@@ -2,7 +2,6 @@
  * units take a step. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "tests/bench/bench.h"
 #include "tests/bench/service.h"
@@ -48,15 +47,6 @@ static size_t march(const grid *map, squad *squads, char *reply)
     return moved;
 }
 
-static double worker_cpu(const service *running)
-{
-    clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(running->process, &clock) != 0 || clock_gettime(clock, &used) != 0)
-        die("cannot read the worker's CPU time");
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 void bench_army(const char *path)
 {
     scenario loaded = scenario_read(path);
@@ -71,7 +61,7 @@ void bench_army(const char *path)
     service running = service_start(map);
     double ticks[TICKS];
     size_t moved = 0;
-    double cpu_before = worker_cpu(&running);
+    double cpu_before = service_cpu(&running);
     for (int tick = 0; tick < TICKS; tick++) {
         double began = wall_now();
         yard_cell corner = grid_random_free_cell(map, &random);
@@ -84,7 +74,7 @@ void bench_army(const char *path)
             moved += march(map, squads, yard_requester_wait(running.client, 60000));
         ticks[tick] = wall_now() - began;
     }
-    double cpu = (worker_cpu(&running) - cpu_before) / TICKS;
+    double cpu = (service_cpu(&running) - cpu_before) / TICKS;
     printf("%s: a tick takes %.0f ms of worker CPU and %.0f ms in all (p99 %.0f); %zu of %d units "
            "move\n",
            loaded.name, cpu * 1e3, quantile(ticks, TICKS, 0.5) * 1e3,

@@ -75,64 +75,65 @@ static void begin_field(body *request, yard_cell goal, const char *fields)
     fprintf(request->out, ",\"queries\":[{\"to\":[%d,%d]}]", goal.x, goal.y);
 }
 
-/* The mean round trip of fields that no cache has, one at a time. */
-static double field_seconds(service *running, const scenario *loaded, rng *random,
-                            const char *fields, bool is_cropped)
+typedef struct {
+    const char *name, *fields;
+    bool is_cropped;
+} field_kind;
+
+/* The round trip of a field to a new goal. */
+static double ask_field(service *running, const grid *map, rng *random, const field_kind *kind)
 {
-    enum { FIELDS = 60, CROP = 128 };
-    double sum = 0;
-    for (int i = 0; i < FIELDS; i++) {
-        body request;
-        begin_field(&request, grid_random_free_cell(&loaded->map, random), fields);
-        yard_rect bounds = loaded->map.bounds;
-        yard_cell corner = rng_cell(random, (yard_rect){0, 0, yard_max(1, bounds.width - CROP),
-                                                        yard_max(1, bounds.height - CROP)});
-        if (is_cropped)
-            fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, CROP, CROP);
-        sum += service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
-    }
-    return sum / FIELDS;
+    enum { CROP = 128 };
+    body request;
+    begin_field(&request, grid_random_free_cell(map, random), kind->fields);
+    yard_cell corner = rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - CROP),
+                                                    yard_max(1, map->bounds.height - CROP)});
+    if (kind->is_cropped)
+        fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, CROP, CROP);
+    return service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
 }
 
-static double dijkstra_seconds(const grid *map, const yard_cell *goals, size_t count)
+/* Rounds of libtcod and of the service alternate, so that a busy machine slows both. */
+static void measure_kind(const grid *map, const field_kind *kind)
 {
-    reference *search = reference_create(map);
-    double began = cpu_now();
-    for (size_t i = 0; i < count; i++)
-        reference_dijkstra(search, goals[i]);
-    double seconds = cpu_now() - began;
-    reference_destroy(search);
-    return seconds / (double)count;
+    enum { ROUNDS = 7, FIELDS = 16 };
+    service running = service_start(map);
+    rng random = {1};
+    double figures[5][ROUNDS] = {{0}};
+    for (int round = 0; round < ROUNDS; round++) {
+        yard_cell goals[2];
+        for (size_t i = 0; i < COUNT_OF(goals); i++)
+            goals[i] = grid_random_free_cell(map, &random);
+        double tcod = tcod_dijkstra_seconds(map, goals, COUNT_OF(goals));
+        double cpu = -service_cpu(&running);
+        double wall = 0;
+        for (int i = 0; i < FIELDS; i++)
+            wall += ask_field(&running, map, &random, kind);
+        cpu += service_cpu(&running);
+        const double row[] = {tcod * 1e3, cpu / FIELDS * 1e3, tcod * FIELDS / cpu,
+                              wall / FIELDS * 1e3, tcod * FIELDS / wall};
+        for (size_t i = 0; i < COUNT_OF(row); i++)
+            figures[i][round] = row[i];
+    }
+    printf("| %s |", kind->name);
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        printf(i % 2 ? " %.2f |" : " %.1f |", quantile(figures[i], ROUNDS, 0.5));
+    putchar('\n');
+    service_stop(&running);
 }
 
 void bench_fields(const char *path)
 {
-    static const struct {
-        const char *name, *fields;
-        bool is_cropped;
-    } kinds[] = {{"`direction`", "", false},
-                 {"`direction`, 128 x 128", "", true},
-                 {"`direction`, `exact`", ",\"mode\":\"exact\"", false},
-                 {"`heading`", ",\"format\":\"heading\"", false},
-                 {"`cost`", ",\"format\":\"cost\"", false}};
+    static const field_kind kinds[] = {{"`direction`", "", false},
+                                       {"`direction`, 128 x 128", "", true},
+                                       {"`direction`, `exact`", ",\"mode\":\"exact\"", false},
+                                       {"`heading`", ",\"format\":\"heading\"", false},
+                                       {"`cost`", ",\"format\":\"cost\"", false}};
     scenario loaded = scenario_read(path);
-    rng random = {1};
-    yard_cell goals[10];
-    for (size_t i = 0; i < COUNT_OF(goals); i++)
-        goals[i] = grid_random_free_cell(&loaded.map, &random);
-    double tcod = tcod_dijkstra_seconds(&loaded.map, goals, COUNT_OF(goals));
-    double textbook = dijkstra_seconds(&loaded.map, goals, COUNT_OF(goals));
-    printf("%s: Dijkstra takes %.0f ms in libtcod and %.0f ms on a binary heap\n\n", loaded.name,
-           tcod * 1e3, textbook * 1e3);
-    puts("| Field | Round trip, ms | libtcod / it | Heap / it |\n|---|--:|--:|--:|");
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        service running = service_start(&loaded.map);
-        double seconds =
-            field_seconds(&running, &loaded, &random, kinds[i].fields, kinds[i].is_cropped);
-        printf("| %s | %.2f | %.1f | %.1f |\n", kinds[i].name, seconds * 1e3, tcod / seconds,
-               textbook / seconds);
-        service_stop(&running);
-    }
+    puts("| Field | libtcod, ms | Worker CPU, ms | libtcod / it | Round trip, ms | libtcod / it "
+         "|\n|---|--:|--:|--:|--:|--:|");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        measure_kind(&loaded.map, &kinds[i]);
     scenario_destroy(&loaded);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "queue/command.h"
@@ -38,6 +39,15 @@ static uint64_t ask_redis(const service *running, const char *command)
         die("%s", yard_link_error(link));
     yard_link_destroy(link);
     return number;
+}
+
+double service_cpu(const service *running)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(running->process, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        die("cannot read the worker's CPU time");
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 uint64_t service_bulk_length(const service *running)

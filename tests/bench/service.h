@@ -17,6 +17,9 @@ void service_stop(service *running);
 
 yard_requester *service_connect(const service *running, const char *partition);
 
+/* Seconds that the worker has used, without Redis's. */
+double service_cpu(const service *running);
+
 uint64_t service_bulk_length(const service *running);
 
 /* These free the request. The reply is the caller's, and has the status "ok". */
