@@ -8,7 +8,7 @@
 enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a flood would have been quicker */
     SPARE_ROUNDS = 200,
-    VISITS_PER_STOP_CHECK = 512,
+    VISITS_PER_STOP_CHECK = 128,
     DEAREST_MARK = YARD_MARK_FAR - (1 << 26), /* leaves room for any step */
 };
 

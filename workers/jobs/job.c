@@ -1,5 +1,6 @@
 #include "workers/jobs/job.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,9 @@ bool yard_job_fail_with(yard_job *job, yard_status status)
 static bool should_stop(void *context)
 {
     const yard_job *job = context;
+    /* A low priority alone still lets a thread run out its time slice. */
+    if (job->gives_way)
+        sched_yield();
     if (job->failed || job->site->abandoned)
         return true;
     return job->deadline_ms != UINT64_MAX &&

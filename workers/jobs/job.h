@@ -28,6 +28,8 @@ typedef struct {
     yard_job_site *site;
     yard_entry entry; /* borrowed until the job is concluded */
 
+    bool gives_way; /* to any thread that wants its CPU, about once a millisecond */
+
     const struct yard_op *op; /* NULL if the entry names none */
     void *request;            /* the op's */
     yard_name world_name;

@@ -52,6 +52,8 @@ static bool dispatch(const intake *self, yard_ticket_list *tickets)
         return true;
     yard_outbox *outbox = &self->partition->outbox;
     yard_outbox_hold(outbox, tickets);
+    if (self->duty->queue == YARD_URGENT)
+        yard_pool_expect_urgent(self->partition->pool);
     uint64_t began_us = yard_clock_us();
     if (!is_for_this_thread(self, first)) {
         yard_pool_submit(self->partition->pool, self->duty->queue, tickets);

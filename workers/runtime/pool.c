@@ -13,6 +13,7 @@ enum {
     MOST_WAITING = 256,     /* jobs, however cheap */
     STARTED_PER_THREAD = 4, /* jobs taking turns */
     COST_MEMORY = 8,        /* jobs over which the mean cost is taken, roughly */
+    RESERVATION_MS = 100,   /* after an urgent job, for which a CPU is kept free for the next */
     BULK_NICENESS = 10,
 };
 
@@ -38,6 +39,7 @@ struct yard_pool {
     pthread_mutex_t lock;
     unsigned threads;
     uint64_t steps;
+    _Atomic uint64_t reserved_until_ms;
     lane lanes[YARD_QUEUES];
 };
 
@@ -57,8 +59,11 @@ static bool has_turn(const yard_pool *pool, yard_queue queue)
     const lane *bulk = &pool->lanes[YARD_BULK];
     if (queue == YARD_URGENT)
         return !TAILQ_EMPTY(&urgent->turns);
-    return !TAILQ_EMPTY(&bulk->turns) && TAILQ_EMPTY(&urgent->turns) &&
-           urgent->busy + bulk->busy < pool->threads;
+    if (TAILQ_EMPTY(&bulk->turns) || !TAILQ_EMPTY(&urgent->turns))
+        return false;
+    bool is_reserved =
+        bulk->busy > 0 && urgent->busy == 0 && yard_clock_ms() < pool->reserved_until_ms;
+    return urgent->busy + bulk->busy + is_reserved < pool->threads;
 }
 
 static void wake_others(yard_pool *pool)
@@ -89,6 +94,7 @@ static void start(const runner *self, yard_ticket *ticket)
     lane *line = &self->pool->lanes[self->queue];
     yard_job *job = &ticket->job;
     ticket->is_started = true;
+    job->gives_way = self->queue == YARD_BULK;
     line->waiting--;
     line->started++;
     wake_others(self->pool);
@@ -245,6 +251,11 @@ void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_ticket_list *ticke
     pool->lanes[queue].waiting += count;
     wake_others(pool);
     pthread_mutex_unlock(&pool->lock);
+}
+
+void yard_pool_expect_urgent(yard_pool *pool)
+{
+    pool->reserved_until_ms = yard_clock_ms() + RESERVATION_MS;
 }
 
 yard_pool_stats yard_pool_read_stats(yard_pool *pool)

@@ -23,6 +23,9 @@ size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms);
 /* Empties the list. Each ticket is posted to its outbox when its job is concluded. */
 void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_ticket_list *tickets);
 
+/* Says that urgent jobs are coming in. For a while, bulk work then leaves one CPU to them. */
+void yard_pool_expect_urgent(yard_pool *pool);
+
 typedef struct {
     unsigned threads, busy;
     uint64_t steps; /* grows for as long as any job advances */
