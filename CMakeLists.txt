@@ -3,6 +3,7 @@ project(pathyard VERSION 0.1.0 DESCRIPTION "A pathfinding service for games" LAN
 
 option(PATHYARD_TESTS "Build the tests (needs cmocka)" OFF)
 option(PATHYARD_BENCH "Build the benchmarks (needs libtcod)" OFF)
+option(PATHYARD_FUZZ "Build the fuzz targets in place of the tests (needs Clang)" OFF)
 option(PATHYARD_WERROR "Treat warnings as errors" OFF)
 set(PATHYARD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -24,6 +25,11 @@ if(PATHYARD_SANITIZE)
   add_link_options(-fsanitize=${PATHYARD_SANITIZE})
 endif()
 
+if(PATHYARD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -39,8 +45,9 @@ add_subdirectory(queue)
 add_subdirectory(workers)
 add_subdirectory(config)
 add_subdirectory(service)
+add_subdirectory(deploy)
 
-if(PATHYARD_TESTS OR PATHYARD_BENCH)
+if(PATHYARD_TESTS OR PATHYARD_BENCH OR PATHYARD_FUZZ)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # Installs whichever Debian packages are missing, and says which.
-# Usage: install-packages.sh [build | test]
+# Usage: install-packages.sh [build | package | test]
 set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libyaml-dev
   libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev)
+if [[ ${1:-build} != build ]]; then
+  packages+=(dpkg-dev file)
+fi
 if [[ ${1:-build} == test ]]; then
-  packages+=(libcmocka-dev libtcod-dev redis-sentinel python3-pytest python3-redis python3-yaml
-    clang clang-format clang-tidy libclang-rt-dev shellcheck black flake8 dpkg-dev file)
+  packages+=(libcmocka-dev libtcod-dev python3-pytest python3-redis clang clang-format clang-tidy
+    libclang-rt-dev shellcheck black flake8)
 fi
 
 if ! command -v dpkg-query >/dev/null; then

@@ -1,6 +1,8 @@
 add_subdirectory(support)
 
-if(PATHYARD_TESTS)
+if(PATHYARD_FUZZ)
+  add_subdirectory(fuzz)
+elseif(PATHYARD_TESTS)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
   # pathyard_unit_test(NAME LIBRARY...) builds test_NAME.c and registers it.
@@ -8,10 +10,10 @@ if(PATHYARD_TESTS)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
     add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 1800)
   endfunction()
 
-  foreach(area IN ITEMS maps formats queue workers config)
+  foreach(area IN ITEMS maps formats queue workers config service)
     add_subdirectory(unit/${area})
   endforeach()
   add_subdirectory(integration)

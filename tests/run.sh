@@ -39,13 +39,13 @@ stage_release() {
 
 stage_address() {
   build address -DPATHYARD_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
-  PATHYARD_DATA_STRIDE=50 run_tests address --label-exclude release
+  PATHYARD_DATA_STRIDE=50 run_tests address --exclude-regex package
 }
 
 stage_thread() {
   build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
   TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
-    --label-exclude release
+    --exclude-regex package
 }
 
 stage_fuzz() {

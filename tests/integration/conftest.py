@@ -3,13 +3,14 @@
 import contextlib
 import os
 import pathlib
+import subprocess
 import tempfile
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "load")
 
-from harness import Client, RedisServer, Worker  # noqa: E402
+from harness import PATIENCE, Client, RedisServer, Worker, clean_environment  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +30,7 @@ def folder():
 
 @pytest.fixture
 def start_redis(folder):
-    """start_redis(*arguments, tcp=False, password=None) gives a running RedisServer."""
+    """start_redis(*arguments, tcp=False, password=None, config="") gives a running RedisServer."""
     with contextlib.ExitStack() as stack:
 
         def start(*arguments, **options):
@@ -75,3 +76,22 @@ def worker(server, start_worker):
 def client(server, worker):
     """A client of a Redis that one worker serves."""
     return Client(server.redis)
+
+
+@pytest.fixture
+def run(program, folder):
+    """run(*arguments, status=0) runs a command and gives its stdout, or its stderr if it fails."""
+
+    def run_command(*arguments, status=0):
+        done = subprocess.run(
+            [program, *map(str, arguments)],
+            cwd=folder,
+            env=clean_environment(),
+            capture_output=True,
+            text=True,
+            timeout=4 * PATIENCE,
+        )
+        assert done.returncode == status, done.stderr
+        return done.stderr if status else done.stdout
+
+    return run_command

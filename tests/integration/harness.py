@@ -10,6 +10,7 @@ import uuid
 
 import redis
 
+REDIS_SERVER = os.environ.get("PATHYARD_REDIS_SERVER", "redis-server")
 PATIENCE = 60  # seconds; only a failing test waits this long
 
 
@@ -36,7 +37,7 @@ def clean_environment():
 class RedisServer:
     """A redis-server on a unix socket in `folder` and, with `tcp`, on a free loopback port."""
 
-    def __init__(self, folder, *arguments, tcp=False, password=None):
+    def __init__(self, folder, *arguments, tcp=False, password=None, config=""):
         self.folder = folder
         self.socket = str(folder / "redis.sock")
         self.port = free_port() if tcp else 0
@@ -44,9 +45,11 @@ class RedisServer:
         self.arguments = [*arguments, *(["--requirepass", password] if password else [])]
         self.redis = redis.Redis(unix_socket_path=self.socket, password=password)
         self.process = None
+        (folder / "redis.conf").write_text(config)
 
     def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [REDIS_SERVER, self.folder / "redis.conf", "--bind", "127.0.0.1"]
+        command += ["--port", str(self.port), "--save", ""]
         command += ["--unixsocket", self.socket, "--dir", str(self.folder), *self.arguments]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         wait_until(self._answers, "Redis to start")
@@ -70,7 +73,9 @@ class Worker:
     """One `pathyard serve` process."""
 
     def __init__(self, program, url, log_path, threads=2, partitions=(), arguments=()):
-        command = [program, "serve", "--redis", url, "--threads", str(threads), *arguments]
+        command = [program, "serve", "--redis", url, *arguments]
+        if threads:
+            command += ["--threads", str(threads)]
         for partition in partitions:
             command += ["--partition", partition]
         self.log_path = log_path
@@ -156,3 +161,38 @@ class Client:
 
     def unread(self):
         return self.redis.llen(self.key(f"reply:{self.name}"))
+
+    def create(self, world, width=5, height=3, **fields):
+        body = {"op": "world.create", "world": world, "width": width, "height": height, "fill": 1}
+        return self.ok({**body, **fields})
+
+    def cost(self, world, start=(0, 0), goal=(4, 0), **fields):
+        """The cost of a path, or the result's status if it has none."""
+        result = self.ok(path_job(world, start, goal, **fields))["results"][0]
+        return result.get("cost", result["status"])
+
+
+def path_job(world, start=(0, 0), goal=(4, 0), count=1, **fields):
+    return {
+        "op": "path",
+        "world": world,
+        "queries": [{"from": start, "to": goal}] * count,
+        **fields,
+    }
+
+
+def paint_edit(world, rect, terrain, **fields):
+    changes = [{"do": "paint", "rect": rect, "terrain": terrain}]
+    return {"op": "world.edit", "world": world, "changes": changes, **fields}
+
+
+def slow_job(client, count=20000):
+    """Creates a world, and returns a job on it that runs until it is stopped or, with a small
+    count, for a while: each query searches most of the world."""
+    wall = {"do": "paint", "rect": [200, 0, 1, 399], "terrain": 0}
+    client.create("slow", 400, 400, changes=[wall], replace=True)
+    return path_job("slow", (199, 0), (201, 0), count, mode="exact", output="cost")
+
+
+def jobs_in_hand(client, stream="jobs"):
+    return client.redis.xpending(client.key(stream), "workers")["pending"]

@@ -71,6 +71,8 @@ static bool find_version(const yard_replica *replica, const char *name, uint64_t
         return is_old ? refuse_gone(fault) : refuse_unknown(name, fault);
     }
     uint64_t ended_ms = yard_world_expiry(&version->world);
+    if (ended_ms < replica->settled.ms) /* a checkpoint would not have it */
+        return refuse_gone(fault);
     if (version->newer && version->newer->world.version.ms < ended_ms)
         ended_ms = version->newer->world.version.ms;
     *world = version->world;

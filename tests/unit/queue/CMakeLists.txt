@@ -1,0 +1,1 @@
+pathyard_unit_test(url yard_queue)

@@ -1,0 +1,2 @@
+pathyard_unit_test(requests yard_workers yard_test_support)
+pathyard_unit_test(replica yard_workers yard_test_support)

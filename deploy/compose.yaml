@@ -1,0 +1,24 @@
+# docker compose --file deploy/compose.yaml up --scale worker=4
+name: pathyard
+services:
+  redis:
+    image: redis:7.2
+    command: [redis-server, --appendonly, "yes", --maxmemory, 2gb, --maxmemory-policy, noeviction]
+    ports: ["127.0.0.1:6379:6379"]
+    volumes: [redis-data:/data]
+    restart: unless-stopped
+
+  worker:
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    environment:
+      PATHYARD_REDIS: redis://redis:6379
+    depends_on: [redis]
+    read_only: true
+    cap_drop: [ALL]
+    stop_grace_period: 30s # longer than drain_time
+    restart: unless-stopped
+
+volumes:
+  redis-data:

@@ -1,0 +1,42 @@
+/* The input is tried as it is, and as the content of a frame, which no mutation of compressed
+ * bytes would get past the checksum. */
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "workers/replica/checkpoint.h"
+
+static void load(yard_bytes bytes)
+{
+    yard_checkpoint checkpoint = {0};
+    yard_fault fault;
+    if (yard_checkpoint_decode(bytes, 1 << 20, &checkpoint, &fault)) {
+        yard_replica replica;
+        yard_replica_init(&replica);
+        if (!yard_checkpoint_install(&checkpoint, &replica))
+            abort();
+        for (size_t i = 0; i < checkpoint.worlds.count; i++) {
+            const yard_snapshot *snapshot = checkpoint.worlds.items[i].world.snapshot;
+            yard_rect bounds = yard_snapshot_bounds(snapshot);
+            uint8_t row[YARD_MAX_SIDE];
+            yard_snapshot_read(snapshot,
+                               (yard_rect){bounds.x, bounds.y + bounds.height - 1, bounds.width, 1},
+                               row);
+        }
+        yard_replica_destroy(&replica);
+    }
+    yard_checkpoint_clear(&checkpoint);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char header[12] = "PATHYARD\1";
+    load((yard_bytes){(const char *)data, size});
+    size_t room = ZSTD_compressBound(size);
+    char *packed = malloc(sizeof header + room);
+    memcpy(packed, header, sizeof header);
+    load((yard_bytes){packed,
+                      sizeof header + ZSTD_compress(packed + sizeof header, room, data, size, 1)});
+    free(packed);
+    return 0;
+}

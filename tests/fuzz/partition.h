@@ -1,0 +1,32 @@
+/* A small partition for the job and edit targets. */
+#pragma once
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "workers/offline.h"
+
+/* Worlds are kept small, or every input would spend its time filling one. */
+static inline yard_offline *small_partition(void)
+{
+    static const char *const edits[] = {
+        "{\"op\":\"partition.configure\",\"max_side\":200}",
+        ("{\"op\":\"world.create\",\"world\":\"w\",\"width\":130,\"height\":70,\"fill\":1,"
+         "\"changes\":["
+         "{\"do\":\"paint\",\"circle\":[40,30,9],\"terrain\":0},"
+         "{\"do\":\"paint\",\"rect\":[36,28,3,3],\"terrain\":7}]}")};
+    yard_offline *offline = yard_offline_create((yard_cache_options){.budget_bytes = 8 << 20});
+    for (size_t i = 0; i < sizeof edits / sizeof edits[0]; i++)
+        if (!yard_offline_edit(offline, edits[i], NULL, 0).ok)
+            abort();
+    return offline;
+}
+
+/* Whatever was asked, the reply must be JSON. */
+static inline void check_reply(yard_offline_reply reply)
+{
+    json_t *parsed = json_loadb(reply.json, reply.size, JSON_ALLOW_NUL, NULL);
+    if (!json_is_string(json_object_get(parsed, "status")))
+        abort();
+    json_decref(parsed);
+}

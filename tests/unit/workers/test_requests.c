@@ -1,0 +1,169 @@
+/* What the handlers answer, and how they refuse. The world "w" is 5 by 3 and open. */
+#include <stdlib.h>
+
+#include "tests/support/must.h"
+#include "tests/support/unit.h"
+#include "workers/offline.h"
+#include "workers/protocol/json.h"
+
+#define PATH "{'op':'path','world':'w',"
+#define QUERY "'queries':[{'from':[0,0],'to':[4,2]}]}"
+#define FIELD "{'op':'field','world':'w',"
+#define PAINT                                                                                      \
+    "{'op':'world.edit','world':'w','changes':[{'do':'paint','rect':[0,0,5,3],'terrain':0},{'do':" \
+    "'paint',"
+#define CREATE "{'op':'world.create','world':'n',"
+#define BAD "'bad_request','message':'"
+
+/* Single quotes stand for double ones. */
+static const struct row {
+    const char *name, *request, *reply, *data;
+} rows[] = {
+    {"a path", PATH QUERY, "'results':[{'status':'found','cost':4.82843,'path':[[0,0],", NULL},
+    {"only a cost", PATH "'output':'cost'," QUERY, "'cost':4.82843}]", NULL},
+    {"whole reals", PATH "'queries':[{'from':[0.0,0],'to':[2e0,0]}]}", "'path':[[0,0],[2,0]]",
+     NULL},
+    {"far cells", PATH "'queries':[{'from':[0,0],'to':[4294967296,0]}]}", "out_of_bounds", NULL},
+    {"no queries", PATH "'queries':[]}", "'results':[]", NULL},
+    {"what if", PATH "'changes':[{'do':'paint','line':[[2,0],[2,2]],'terrain':0}]," QUERY,
+     "unreachable", NULL},
+    {"reach", "{'op':'reach','world':'w'," QUERY, "{'status':'ok','reachable':true}", NULL},
+    {"info", "{'op':'info','world':'w'}", "'width':5,'height':3,'origin':[0,0],'grid':'square'",
+     NULL},
+    {"terrain", "{'op':'terrain','world':'w','region':[3,1,9,9]}",
+     "'rows':[[1,2],[1,2]],'region':[3,1,2,2]", NULL},
+    {"matrix",
+     "{'op':'matrix','world':'w','mode':'exact','sources':[[0,0],[9,9],[1,0]],'targets':[[4,0],[0,"
+     "2]]}",
+     "'costs':[[4,2],[null,null],[3,2.41421]]", NULL},
+    {"empty matrix", "{'op':'matrix','world':'w','mode':'exact','sources':[[0,0]],'targets':[]}",
+     "'costs':[[]]", NULL},
+    {"directions", FIELD "'at':[[0,0],[4,0],[4,2],[9,9]],'queries':[{'to':[4,0]}]}",
+     "'values':[0,8,6,255]", NULL},
+    {"headings",
+     FIELD "'format':'heading','at':[[0,0],[4,0],[4,2],[3,1]],'queries':[{'to':[4,0]}]}",
+     "'values':[0,254,180,210]", NULL},
+    {"bad goals", FIELD "'at':[[0,0]],'queries':[{'to':[5,0]},{'to_any':[[5,0],[0,0]]}]}",
+     "out_of_bounds'},{'status':'ok','values':[8]", NULL},
+    {"no fields", FIELD "'queries':[]}", "'results':[],'cache_hits':0", NULL},
+
+    {"not JSON", "{'op':", BAD "body: not valid JSON at byte 6", NULL},
+    {"not an object", "[]", BAD "body: expected an object", NULL},
+    {"a key twice", PATH "'world':'w'," QUERY, "duplicate object key", NULL},
+    {"deep", PATH "'queries':[[[[[[[[[[[[[[[[[", "'too_large','message':'body: nested", NULL},
+    {"no op", "{}", BAD "op: missing", NULL},
+    {"unknown op", "{'op':'paths'}", BAD "op: expected one of: path ", NULL},
+    {"unknown field", PATH "'mod':'fast'," QUERY, BAD "mod: unknown field", NULL},
+    {"unknown query field", PATH "'queries':[{'from':[0,0],'too':[0,0]}]}",
+     BAD "queries[0].too: unknown", NULL},
+    {"missing end", PATH "'queries':[{'from':[0,0]}]}", BAD "queries[0].to: missing", NULL},
+    {"half a cell", PATH "'queries':[{'from':[0,0],'to':[0.5,0]}]}",
+     BAD "queries[0].to: expected [x, y]", NULL},
+    {"null", PATH "'mode':null," QUERY, BAD "mode: expected one of: fast exact", NULL},
+    {"a later feature", PATH "'mode':'any_angle'," QUERY, "'unsupported','message':'mode:", NULL},
+    {"unknown world", "{'op':'info','world':'v'}", "unknown_world", NULL},
+    {"bad name", "{'op':'info','world':'a b'}", BAD "world: expected a name", NULL},
+    {"unknown profile", PATH "'profile':'boat'," QUERY, "unknown_profile", NULL},
+    {"lost edit", PATH "'after':'2-0'," QUERY, "version_lost", NULL},
+    {"lost world", "{'op':'info','world':'v','after':'1-0'}", "version_lost", NULL},
+    {"two kinds of goal", FIELD "'queries':[{'to':[0,0],'to_any':[[0,0]]}]}",
+     BAD "queries[0]: expected either", NULL},
+    {"region outside", FIELD "'region':[5,0,1,1],'queries':[{'to':[0,0]}]}", BAD "region:", NULL},
+
+    {"terrain too high", PAINT "'cells':[],'terrain':256}]}",
+     BAD "changes[1].terrain: expected a whole number from 0 to 255", NULL},
+    {"two shapes", PAINT "'cells':[],'line':[],'terrain':1}]}",
+     BAD "changes[1]: expected exactly one", NULL},
+    {"negative size", PAINT "'rect':[0,0,-1,1],'terrain':1}]}", BAD "changes[1].rect[2]:", NULL},
+    {"negative radius", PAINT "'circle':[0,0,-1],'terrain':1}]}",
+     BAD "changes[1].circle[2]:", NULL},
+    {"far point", PAINT "'line':[[0,0],[1e12,0]],'terrain':1}]}", BAD "changes[1].line[1]:", NULL},
+    {"short data", CREATE "'width':2,'height':2}", BAD "data: 3 bytes, but width and height make 4",
+     "abc"},
+    {"data and fill", CREATE "'width':1,'height':1,'fill':1}", BAD "data: give either", "a"},
+    {"stray data", "{'op':'world.delete','world':'w'}", BAD "data: this operation takes none", "a"},
+    {"too wide", CREATE "'width':8193,'height':1,'fill':1}", "'too_large','message':'width:", NULL},
+    {"name taken", "{'op':'world.fork','world':'w','from':'w'}", "world_exists", NULL},
+    {"conflict", "{'op':'world.delete','world':'w','if_version':'9-0'}", "version_conflict", NULL},
+    {"not saved worlds", "{'op':'partition.restore'}", BAD "data: it is not a file", "abc"},
+};
+
+static char *requoted(const char *text)
+{
+    char *copy = strdup(text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return copy;
+}
+
+static yard_offline *with_world(void)
+{
+    yard_offline *offline = yard_offline_create((yard_cache_options){0});
+    assert_true(yard_offline_edit(
+                    offline,
+                    "{\"op\":\"world.create\",\"world\":\"w\",\"width\":5,\"height\":3,\"fill\":1}",
+                    NULL, 0)
+                    .ok);
+    return offline;
+}
+
+static void reply_is_right_and_nothing_changes(void **state)
+{
+    const struct row *row = *state;
+    yard_offline *offline = with_world();
+    char *request = requoted(row->request);
+    char *expected = requoted(row->reply);
+    bool is_edit = strstr(request, "\"world.") || strstr(request, "\"partition.");
+    yard_offline_reply reply =
+        is_edit ? yard_offline_edit(offline, request, row->data, row->data ? strlen(row->data) : 0)
+                : yard_offline_job(offline, request);
+    assert_contains(reply.json, expected);
+    json_t *parsed = json_loads(reply.json, 0, NULL);
+    assert_non_null(parsed);
+    json_decref(parsed);
+    assert_contains(yard_offline_job(offline, "{\"op\":\"terrain\",\"world\":\"w\"}").json,
+                    "\"version\":\"1-0\",\"rows\":[[1,5],[1,5],[1,5]]");
+    free(request);
+    free(expected);
+    yard_offline_destroy(offline);
+}
+
+static char *repeated(const char *start, const char *item, size_t count, const char *end)
+{
+    char *text = must_allocate(strlen(start) + count * strlen(item) + strlen(end) + 1, 1);
+    char *at = stpcpy(text, start);
+    for (size_t i = 0; i < count; i++)
+        at = stpcpy(at, item);
+    stpcpy(at - 1, end); /* over the last comma */
+    return text;
+}
+
+static void size_limits_hold_on_both_sides(NO_STATE)
+{
+    const char *start = "{\"op\":\"reach\",\"world\":\"w\",\"queries\":[";
+    const char *query = "{\"from\":[0,0],\"to\":[1,1]},";
+    const struct {
+        const char *item;
+        size_t count;
+        const char *reply;
+    } cases[] = {{query, 100000, "\"results\""},
+                 {query, 100001, "queries: 100001 items is over the limit"},
+                 {"0,", YARD_MAX_BODY_VALUES, "body: more than"},
+                 {" ", YARD_MAX_BODY_BYTES, "bytes is over the limit"}};
+    yard_offline *offline = with_world();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *request = repeated(start, cases[i].item, cases[i].count, "]}");
+        assert_contains(yard_offline_job(offline, request).json, cases[i].reply);
+        free(request);
+    }
+    yard_offline_destroy(offline);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[1 + COUNT_OF(rows)] = {
+        cmocka_unit_test(size_limits_hold_on_both_sides)};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        tests[1 + i] = row_test(reply_is_right_and_nothing_changes, rows[i]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
