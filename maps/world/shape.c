@@ -53,7 +53,7 @@ static size_t segment_count(const yard_shape *shape)
 static segment segment_at(const yard_shape *shape, size_t index)
 {
     yard_cell from = shape->points[index];
-    yard_cell to = shape->points[(index + 1) % shape->point_count];
+    yard_cell to = shape->points[index + 1 < shape->point_count ? index + 1 : 0];
     return from.y <= to.y ? (segment){from, to, 1} : (segment){to, from, -1};
 }
 

@@ -117,7 +117,7 @@ static bool make_draft(yard_terrain **terrain)
 
 static size_t offset_in_tile(int32_t x, int32_t y)
 {
-    return (size_t)(y % YARD_TILE * YARD_TILE + x % YARD_TILE);
+    return (size_t)y % YARD_TILE * YARD_TILE + (size_t)x % YARD_TILE;
 }
 
 bool yard_terrain_paint(yard_terrain **terrain, yard_block block, yard_rect area, uint8_t value)

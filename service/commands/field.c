@@ -108,7 +108,7 @@ static double greatest_value(const fetched_field *field)
 /* A way is shown by its hue, and a cost by a hue that goes round twice over the field. */
 static bool write_picture(const char *path, fetched_field *field)
 {
-    yard_colour *colours = calloc(yard_scene_size(&field->scene), sizeof *colours);
+    yard_colour *colours = calloc(yard_scene_size(&field->scene) + 1, sizeof *colours);
     if (!colours)
         return !yard_complain("no memory for the picture");
     double turns = field->format == YARD_FIELD_COST ? 2 / greatest_value(field) : 1;

@@ -113,13 +113,13 @@ double offline_job(yard_offline *offline, char *request)
 double astar_seconds(const scenario *loaded, size_t stride)
 {
     reference *search = reference_create(&loaded->map);
-    double count = 0;
+    size_t count = 0;
     double began = cpu_now();
     for (size_t i = 0; i < loaded->step_count; i += stride, count++)
         reference_astar(search, loaded->steps[i].from, loaded->steps[i].to);
     double seconds = cpu_now() - began;
     reference_destroy(search);
-    return seconds / count;
+    return seconds / (double)count;
 }
 
 size_t stride_for(const scenario *loaded, size_t count)

@@ -57,6 +57,8 @@ typedef struct {
 
 static char *next_job(workload *jobs)
 {
+    if (jobs->count == 0)
+        die("the scenario has no queries");
     return strdup(jobs->bodies[jobs->next++ * 7 % jobs->count]);
 }
 

@@ -19,7 +19,7 @@ double tcod_astar_seconds(const scenario *loaded, size_t stride)
 {
     TCOD_map_t map = convert(&loaded->map);
     TCOD_path_t search = TCOD_path_new_using_map(map, (float)M_SQRT2);
-    double count = 0;
+    size_t count = 0;
     double began = cpu_now();
     for (size_t i = 0; i < loaded->step_count; i += stride, count++) {
         const scenario_step *step = &loaded->steps[i];
@@ -28,7 +28,7 @@ double tcod_astar_seconds(const scenario *loaded, size_t stride)
     double seconds = cpu_now() - began;
     TCOD_path_delete(search);
     TCOD_map_delete(map);
-    return seconds / count;
+    return seconds / (double)count;
 }
 
 double tcod_dijkstra_seconds(const grid *map, const yard_cell *goals, size_t count)

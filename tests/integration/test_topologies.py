@@ -89,7 +89,8 @@ def test_workers_follow_a_sentinel_failover(start_redis, start_worker, primary_d
     primary = start_redis("--repl-diskless-sync-delay", "0", tcp=True)
     replica = start_redis("--replicaof", "127.0.0.1", str(primary.port), tcp=True)
     wait_until(lambda: replica.redis.info()["master_link_status"] == "up", "replication")
-    watch = f"sentinel monitor games 127.0.0.1 {primary.port} 1\nsentinel down-after-milliseconds games 1500\n"
+    watch = f"sentinel monitor games 127.0.0.1 {primary.port} 1\n"
+    watch += "sentinel down-after-milliseconds games 1500\n"
     sentinel = start_redis("--sentinel", tcp=True, config=watch)
     url = f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{sentinel.port}/games"
     for _ in range(2):
@@ -167,7 +168,8 @@ def test_tls_works_or_is_clearly_refused(start_redis, start_worker, run, folder)
     if not shutil.which("openssl"):
         pytest.skip("there is no openssl to make a certificate with")
     cert, key = folder / "cert.pem", folder / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(
         [*request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
     )

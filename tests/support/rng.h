@@ -21,7 +21,8 @@ static inline uint64_t rng_next(rng *random)
 /* Both ends are included. */
 static inline int32_t rng_between(rng *random, int32_t low, int32_t high)
 {
-    return (int32_t)(low + (int64_t)(rng_next(random) % (uint64_t)((int64_t)high - low + 1)));
+    uint64_t choices = (uint64_t)((int64_t)high - low + 1);
+    return choices ? (int32_t)(low + (int64_t)(rng_next(random) % choices)) : low;
 }
 
 static inline bool rng_percent(rng *random, int32_t percent)

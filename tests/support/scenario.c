@@ -103,8 +103,9 @@ scenario scenario_read(const char *path)
     words in = open_words(path);
     skip_past(&in, "version");
     next_number(&in);
-    while (next_word(&in) && next_word(&in)) { /* the bucket and the map's name */
-        next_cell(&in);                        /* its size */
+    while (next_word(&in)) { /* the bucket */
+        next_word(&in);      /* the map's name */
+        next_cell(&in);      /* its size */
         scenario_step step = next_query(&in);
         /* These files give 0 for the length where there is no path. */
         if (step.length == 0 && !yard_cell_equal(step.from, step.to))

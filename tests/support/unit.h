@@ -22,4 +22,5 @@
         .name = (row).name, .test_func = (function), .initial_state = (void *)&(row)})
 
 /* Of a test that needs no state. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define NO_STATE void **state __attribute__((unused))

@@ -36,9 +36,10 @@ bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica)
             return false;
     }
     if (!yard_replica_set_limits(replica, checkpoint->at, &checkpoint->limits) ||
-        !yard_replica_commit(replica, checkpoint->at, checkpoint->entry_bytes))
+        !yard_replica_commit(replica, checkpoint->at, 0))
         return false;
     yard_replica_settle(replica, UINT64_MAX);
+    replica->settled_bytes = checkpoint->entry_bytes;
     yard_tokens_clear(&replica->tokens);
     replica->tokens = checkpoint->tokens;
     checkpoint->tokens = (yard_tokens){0};

@@ -12,7 +12,7 @@ enum { YARD_CHECKPOINT_FORMAT = 1 };
 /* A zeroed one is empty. */
 typedef struct {
     yard_id at;
-    uint64_t entry_bytes; /* of all the entries up to `at` */
+    uint64_t entry_bytes; /* the replica's settled_bytes */
     yard_limits limits;
     yard_world_list worlds;
     yard_tokens tokens;

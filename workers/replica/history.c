@@ -6,6 +6,9 @@
 /* A world counts as gone the moment that it expires; sweeping only frees its memory. */
 enum { SWEEP_INTERVAL_MS = 1000 };
 
+/* A short edit that draws much is slow to replay, so its drawing brings a checkpoint nearer too. */
+enum { DRAWN_BYTES_PER_ENTRY_BYTE = 64 };
+
 void yard_replica_init(yard_replica *replica)
 {
     *replica = (yard_replica){.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -110,6 +113,7 @@ bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world 
         lineage = add_lineage(replica, name);
     if (lineage) {
         event->world = world;
+        event->entry_bytes = event->weight / DRAWN_BYTES_PER_ENTRY_BYTE;
         if (world.snapshot)
             yard_snapshot_retain(world.snapshot);
         extend_lineage(replica, lineage, event);

@@ -43,7 +43,7 @@ typedef struct {
 
     yard_id settled;
     yard_limits settled_limits;
-    uint64_t settled_bytes; /* of all the entries up to `settled` */
+    uint64_t settled_bytes; /* of all the entries up to `settled`, with a share for drawing */
 } yard_replica;
 
 void yard_replica_init(yard_replica *replica);

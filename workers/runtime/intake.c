@@ -159,7 +159,8 @@ static bool take_jobs(intake *self)
         note_waiting(self);
         return true;
     }
-    uint64_t now_ms = self->duty->advanced_ms = yard_clock_ms();
+    uint64_t now_ms = yard_clock_ms();
+    self->duty->advanced_ms = now_ms;
     bool take_suspect = !holding.has_suspect[queue];
     bool is_due =
         now_ms >= self->next_reclaim_ms || (self->lapsed_jobs_are_waiting && take_suspect);

@@ -116,7 +116,8 @@ bool yard_duty_connect(yard_duty *duty)
     uint64_t share = channel->redis_memory / UNREAD_SHARE;
     channel->member.unread_bytes = share < allowed ? share : allowed;
     duty->partition->store.store.most_bytes = channel->redis_memory / FIELD_SHARE;
-    return duty->is_connected = yard_duty_set_clock(duty);
+    duty->is_connected = yard_duty_set_clock(duty);
+    return duty->is_connected;
 }
 
 void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms)

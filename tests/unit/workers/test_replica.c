@@ -143,8 +143,9 @@ static subject *from_checkpoint_of(const subject *original)
     yard_archive bytes = {0};
     yard_fault fault;
     subject *joiner = create_subject();
-    assert_true(yard_checkpoint_take(&original->replica, false, &taken) &&
-                yard_checkpoint_encode(&taken, &bytes));
+    if (!yard_checkpoint_take(&original->replica, false, &taken) ||
+        !yard_checkpoint_encode(&taken, &bytes))
+        die("out of memory");
     yard_bytes stored = {(char *)bytes.items, bytes.count};
     assert_true(yard_checkpoint_decode(stored, SIZE_MAX, &read, &fault) &&
                 yard_checkpoint_install(&read, &joiner->replica));
