@@ -44,8 +44,11 @@ typedef enum {
 YARD_MUST_USE yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot,
                                          yard_view_depth depth, yard_view **out);
 
-/* True if opening it now would build nothing. */
-bool yard_view_is_ready(yard_cache *cache, const yard_snapshot *snapshot, yard_view_depth depth);
+typedef enum { YARD_VIEW_ABSENT, YARD_VIEW_BUILDING, YARD_VIEW_READY } yard_view_presence;
+
+/* What opening it now would find. */
+yard_view_presence yard_view_look_for(yard_cache *cache, const yard_snapshot *snapshot,
+                                      yard_view_depth depth);
 
 /* Accepts NULL. */
 void yard_view_close(yard_view *view);

@@ -124,6 +124,12 @@ bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_de
     return yard_link_is_open(link);
 }
 
+bool yard_admin_clear_dead(yard_link *link, uint64_t *count)
+{
+    yard_command_send(link, "XTRIM %k MAXLEN 0", "dead");
+    return yard_command_receive_number(link, count);
+}
+
 static bool have_scripts(yard_link *link)
 {
     return link->script_hashes[0][0] || yard_command_load_scripts(link);

@@ -30,6 +30,8 @@ typedef struct {
 bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_dead_job *dead),
                      void *context);
 
+bool yard_admin_clear_dead(yard_link *link, uint64_t *count);
+
 /* Moves a dead job back to its stream, if it has a client, an id and a body. */
 bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved);
 

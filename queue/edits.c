@@ -31,12 +31,12 @@ static bool receive_ledger(yard_link *link, yard_edit_page *page)
     return true;
 }
 
-void yard_edits_ask(yard_link *link, yard_id from, bool inclusive)
+void yard_edits_ask(yard_link *link, yard_id from, bool inclusive, size_t count)
 {
     char start[1 + YARD_ID_TEXT_SIZE] = "(";
     yard_id_format(from, start + 1);
     yard_command_send(link, "XRANGE %k %s + COUNT %u", "edits", inclusive ? start + 1 : start,
-                      (uint64_t)YARD_EDITS_PER_PAGE);
+                      (uint64_t)count);
     ask_ledger(link);
 }
 
@@ -46,9 +46,10 @@ bool yard_edits_receive(yard_link *link, yard_edit_page *page)
            receive_ledger(link, page);
 }
 
-bool yard_edits_await(yard_link *link, yard_id after, uint32_t wait_ms, yard_edit_page *page)
+bool yard_edits_await(yard_link *link, yard_id after, size_t count, uint32_t wait_ms,
+                      yard_edit_page *page)
 {
-    yard_command_send(link, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)YARD_EDITS_PER_PAGE,
+    yard_command_send(link, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
                       (uint64_t)wait_ms, "edits", after);
     ask_ledger(link);
     return yard_entries_from_read(&page->edits, yard_command_receive(link)) &&

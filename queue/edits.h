@@ -3,8 +3,6 @@
 #include "queue/entries.h"
 #include "queue/member.h"
 
-enum { YARD_EDITS_PER_PAGE = 256 };
-
 /* Read just after a page of edits, so it tells whether that page can be trusted. */
 typedef struct {
     yard_token epoch;
@@ -20,11 +18,12 @@ typedef struct {
 } yard_edit_page;
 
 /* Queues a read of the page that begins at `from`, or at the entry after it. */
-void yard_edits_ask(yard_link *link, yard_id from, bool inclusive);
+void yard_edits_ask(yard_link *link, yard_id from, bool inclusive, size_t count);
 bool yard_edits_receive(yard_link *link, yard_edit_page *page);
 
 /* Waits up to `wait_ms` for a page of edits that come after `after`. */
-bool yard_edits_await(yard_link *link, yard_id after, uint32_t wait_ms, yard_edit_page *page);
+bool yard_edits_await(yard_link *link, yard_id after, size_t count, uint32_t wait_ms,
+                      yard_edit_page *page);
 
 /* Whether this entry is gone from the stream with no checkpoint to stand for it. */
 bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost);

@@ -21,8 +21,8 @@ bool yard_jobs_reclaim(yard_link *link, const yard_member *member, yard_stream s
                        bool take_suspect, yard_reclaimed *claimed)
 {
     *claimed = (yard_reclaimed){0};
-    yard_command_send(link, "%L 1 %k %s %u %u %u", YARD_SCRIPT_RECLAIM, yard_stream_name(stream),
-                      member->name.text, (uint64_t)member->lease_ms, (uint64_t)count,
+    yard_command_send(link, "%L 2 %k %k %s %u %u %u", YARD_SCRIPT_RECLAIM, yard_stream_name(stream),
+                      "workers", member->name.text, (uint64_t)member->lease_ms, (uint64_t)count,
                       (uint64_t)take_suspect);
     redisReply *reply = yard_command_receive_array(link, 3);
     if (!reply)

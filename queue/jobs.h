@@ -10,8 +10,8 @@ bool yard_jobs_receive(yard_link *link, yard_entries *jobs);
 
 typedef struct {
     yard_entries jobs;
-    /* A suspect is a job that two workers or more have taken and not finished. If one was claimed
-     * it is the last, and this is how often it was taken before; else 0. */
+    /* A suspect is a job that two workers or more have died holding. If one was claimed
+     * it is the last, and this is how many did; else 0. */
     uint64_t suspect_attempts;
     bool more_are_waiting;
 } yard_reclaimed;

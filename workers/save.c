@@ -12,12 +12,14 @@ bool yard_save_partition(yard_link *link, const char *partition, const yard_logg
     yard_mirror mirror;
     yard_mirror_init(&mirror, partition, logger, NULL);
     bool is_loaded = false;
-    for (int attempt = 0; !is_loaded && attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; !is_loaded && !mirror.halted && attempt < ATTEMPTS; attempt++) {
         yard_link_close(link);
         is_loaded = yard_mirror_attach(&mirror, &(yard_channel){.link = link});
     }
+    uint64_t now_us = 0;
+    is_loaded = is_loaded && yard_link_time(link, &now_us);
     yard_checkpoint state = {0};
-    bool ok = is_loaded && yard_checkpoint_take(&mirror.replica, true, &state) &&
+    bool ok = is_loaded && yard_checkpoint_take_latest(&mirror.replica, now_us / 1000, &state) &&
               yard_checkpoint_encode(&state, file);
     if (is_loaded)
         *why = "out of memory";

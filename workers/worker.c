@@ -16,6 +16,7 @@ struct yard_worker {
     yard_cache *cache;
     yard_field_cache *fields;
     yard_pool *pool;
+    yard_trial trial;
     size_t partition_count; /* that were started */
     yard_partition partitions[];
 };
@@ -43,8 +44,9 @@ static const char *start_threads(yard_worker *worker)
         return "out of memory";
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
-    yard_partition_setup setup = {options,      &worker->url,  yard_token_create(host),
-                                  worker->pool, worker->cache, worker->fields};
+    yard_partition_setup setup = {options,       &worker->url,  yard_token_create(host),
+                                  worker->pool,  worker->cache, worker->fields,
+                                  &worker->trial};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
              PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
              yard_cache_read_stats(worker->cache).kernels, NULL);
@@ -107,7 +109,8 @@ bool yard_worker_is_ready(const yard_worker *worker)
 {
     for (size_t i = 0; i < worker->partition_count; i++) {
         const yard_partition *partition = &worker->partitions[i];
-        if (partition->phase != YARD_SERVING || !partition->duties[YARD_URGENT].is_connected ||
+        if (partition->phase != YARD_SERVING || !yard_partition_is_preloaded(partition) ||
+            !partition->duties[YARD_URGENT].is_connected ||
             !partition->duties[YARD_BULK].is_connected)
             return false;
     }

@@ -259,13 +259,16 @@ yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot, yard_view
     return found ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-bool yard_view_is_ready(yard_cache *cache, const yard_snapshot *snapshot, yard_view_depth depth)
+yard_view_presence yard_view_look_for(yard_cache *cache, const yard_snapshot *snapshot,
+                                      yard_view_depth depth)
 {
     pthread_mutex_lock(&cache->lock);
     const cached_view *found = yard_index_find(&cache->views, key_of(snapshot, depth));
-    bool ready = found && found->state == READY;
+    yard_view_presence presence = YARD_VIEW_ABSENT;
+    if (found)
+        presence = found->state == READY ? YARD_VIEW_READY : YARD_VIEW_BUILDING;
     pthread_mutex_unlock(&cache->lock);
-    return ready;
+    return presence;
 }
 
 void yard_view_close(yard_view *view)

@@ -14,6 +14,20 @@ yard_hash yard_field_name(const yard_view *view, const yard_field_query *query)
     return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
 }
 
+yard_status yard_field_check(const yard_view *view, const yard_field_query *query)
+{
+    bool has_free_cell = view->regions->dearest > 0;
+    for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
+        if (yard_rect_holds(view->bounds, *goal) &&
+            (query->partial ? has_free_cell
+                            : yard_view_cost(view, yard_view_local(view, *goal)) > 0))
+            return YARD_OK;
+    yard_goals goals = {0};
+    yard_status status = yard_goals_find(&goals, view, query, (yard_stop){0});
+    yard_goals_clear(&goals);
+    return status;
+}
+
 static yard_status solve_fast(yard_field *field, const yard_view *view, yard_searcher *searcher,
                               const yard_goals *goals)
 {

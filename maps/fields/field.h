@@ -42,6 +42,9 @@ static inline yard_view_depth yard_field_depth(yard_mode mode, yard_field_format
 /* Equal for two fields only if they have the same values. */
 yard_hash yard_field_name(const yard_view *view, const yard_field_query *query);
 
+/* Answers as yard_field_open would about the goals, without solving anything. */
+YARD_MUST_USE yard_status yard_field_check(const yard_view *view, const yard_field_query *query);
+
 typedef struct yard_field_cache yard_field_cache;
 typedef struct yard_field yard_field;
 

@@ -1,9 +1,10 @@
 -- Answers and deletes the jobs that a consumer still holds.
 local stream, dead = KEYS[2], KEYS[3]
 local consumer, first, last = ARGV[3], ARGV[4], ARGV[5]
-local KEPT_DEAD, MOST_HELD = 10000, 100000
+local KEPT_DEAD, MOST_HELD, EXCERPT_BYTES = 10000, 100000, 1024
 
-local function bury(id, reason, keep_body)
+-- A job that cannot be retried keeps only an excerpt of each field, or `dead` could fill Redis.
+local function bury(id, reason, keep_body, is_retriable)
   local kept = { 'reason', reason, 'stream', string.match(stream, '%a+$'), 'entry', id }
   local entry = redis.call('XRANGE', stream, id, id)[1]
   local fields = entry and entry[2] or {}
@@ -11,16 +12,21 @@ local function bury(id, reason, keep_body)
     local name = fields[i]
     if name == 'client' or name == 'id' or (name == 'body' and keep_body) then
       kept[#kept + 1] = name
-      kept[#kept + 1] = fields[i + 1]
+      kept[#kept + 1] = is_retriable and fields[i + 1] or string.sub(fields[i + 1], 1, EXCERPT_BYTES)
     end
   end
   redis.call('XADD', dead, 'MAXLEN', '~', KEPT_DEAD, '*', unpack(kept))
 end
 
-local function overloaded(reply)
+local function refusal(reply)
+  local code, message = 'overloaded', 'this client has too many unread replies; read them and ask again'
+  if #reply > unread_limit then
+    code = 'too_large'
+    message = string.format('the reply has %.0f bytes and a client may have %.0f unread; ask for less',
+      #reply, unread_limit)
+  end
   return string.sub(reply, 1, (string.find(reply, '","status":', 1, true)))
-    .. ',"status":"error","error":{"code":"overloaded",'
-    .. '"message":"this client has too many unread replies; read them and ask again"}}'
+    .. string.format(',"status":"error","error":{"code":"%s","message":"%s"}}', code, message)
 end
 
 local held = {}
@@ -36,12 +42,12 @@ for i = FIRST_ENTRY, #ARGV, ENTRY_ARGUMENTS do
     finished[#finished + 1] = id
     local inbox = inbox_of(ARGV[i + 1])
     if reason ~= '' then
-      bury(id, reason, true)
+      bury(id, reason, true, inbox ~= nil)
     end
     if inbox and is_abandoned(inbox) then
       bury(id, "the client's reply list is full or is not a list", false)
     elseif inbox then
-      post(inbox, is_full(inbox) and overloaded(reply) or reply)
+      post(inbox, has_room(inbox, reply) and reply or refusal(reply))
     end
   end
 end

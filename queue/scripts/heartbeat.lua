@@ -14,6 +14,13 @@ end
 
 -- A worker's record is the time until which it counts as alive, a space, and its description.
 if description == '' then
+  -- A worker that leaves hands its jobs back at once, and its attempt at them does not count.
+  for i = 1, 2 do
+    for _, job in ipairs(redis.call('XPENDING', KEYS[i], GROUP, '-', '+', 10000, name)) do
+      redis.call('XCLAIM', KEYS[i], GROUP, name, 0, job[1], 'IDLE', lease_ms,
+        'RETRYCOUNT', math.max(job[4] - 1, 0), 'JUSTID')
+    end
+  end
   redis.call('HDEL', workers, name)
 else
   redis.call('HSET', workers, name, string.format('%.0f %s', now + lease_ms, description))

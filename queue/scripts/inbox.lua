@@ -33,8 +33,8 @@ local function inbox_of(number)
   return inboxes[number]
 end
 
-local function is_full(inbox)
-  return inbox.unread + inbox.added > unread_limit
+local function has_room(inbox, reply)
+  return inbox.unread + inbox.added + #reply <= unread_limit
 end
 
 -- Past this, not even an error is pushed.

@@ -1,26 +1,32 @@
--- Takes over jobs whose leases have run out. A job that has been taken twice may be what kills
--- its workers, so such suspects are handed out one at a time.
-local stream = KEYS[1]
+-- Takes over jobs whose leases have run out. A job that two workers have died holding may be what
+-- killed them, so such suspects are handed out one at a time.
+local stream, workers = KEYS[1], KEYS[2]
 local consumer, lease_ms, room, may_take_suspect = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
 local SCANNED = 1000
 
-local ids, suspect, more_are_waiting = {}, nil, 0
+-- A holder that is alive dropped the job when Redis restarted, which is not the job's fault.
+local function deaths_of(pending)
+  local holder, deliveries = pending[2], pending[4]
+  local record = redis.call('HGET', workers, holder)
+  local is_alive = holder == consumer or (record and id_ms(record) >= now_ms())
+  return is_alive and deliveries - 1 or deliveries
+end
+
+local function claim(id, deaths)
+  return redis.call('XCLAIM', stream, GROUP, consumer, 0, id, 'RETRYCOUNT', deaths + 1)[1]
+end
+
+local jobs, suspect, suspect_deaths, more_are_waiting = {}, nil, 0, 0
 for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, 'IDLE', lease_ms, '-', '+', SCANNED)) do
-  if pending[4] < 2 and #ids < room then
-    ids[#ids + 1] = pending[1]
-  elseif pending[4] >= 2 and may_take_suspect and not suspect then
-    suspect = pending
+  local deaths = deaths_of(pending)
+  if deaths < 2 and #jobs < room then
+    jobs[#jobs + 1] = claim(pending[1], deaths)
+  elseif deaths >= 2 and may_take_suspect and not suspect then
+    suspect = claim(pending[1], deaths)
+    suspect_deaths = suspect and deaths or 0
   else
     more_are_waiting = 1
   end
 end
-
-local jobs, attempts = {}, 0
-if #ids > 0 then
-  jobs = redis.call('XCLAIM', stream, GROUP, consumer, 0, unpack(ids))
-end
-local claimed = suspect and redis.call('XCLAIM', stream, GROUP, consumer, 0, suspect[1])[1]
-if claimed then
-  jobs[#jobs + 1], attempts = claimed, suspect[4]
-end
-return { jobs, attempts, more_are_waiting }
+jobs[#jobs + 1] = suspect
+return { jobs, suspect_deaths, more_are_waiting }

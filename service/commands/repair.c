@@ -69,6 +69,13 @@ static void retry(yard_link *link, const yard_id *id)
                progress.left);
 }
 
+static void clear(yard_link *link)
+{
+    uint64_t count;
+    if (yard_admin_clear_dead(link, &count))
+        printf("deleted %llu\n", (unsigned long long)count);
+}
+
 static int finish(yard_direct *direct, bool opened)
 {
     int status = opened ? YARD_EXIT_OK : YARD_EXIT_FAILED;
@@ -83,14 +90,18 @@ static int dead(yard_call *call)
     bool lists =
         call->word_count == 0 || (call->word_count == 1 && !strcmp(call->words[0], "list"));
     bool retries = call->word_count == 2 && strcmp(call->words[0], "retry") == 0;
+    bool clears = call->word_count == 1 && strcmp(call->words[0], "clear") == 0;
     bool retries_all = retries && strcmp(call->words[1], "all") == 0;
     yard_id id;
-    if (!lists && !retries_all && !(retries && yard_id_parse(yard_bytes_of(call->words[1]), &id)))
-        return yard_call_misuse(call, "expected list, or retry with a dead job's ID or all");
+    if (!lists && !clears && !retries_all &&
+        !(retries && yard_id_parse(yard_bytes_of(call->words[1]), &id)))
+        return yard_call_misuse(call, "expected list, clear, or retry with a dead job's ID or all");
     yard_direct direct;
     bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
     if (opened && lists)
         yard_admin_dead(direct.link, print_dead, call);
+    else if (opened && clears)
+        clear(direct.link);
     else if (opened)
         retry(direct.link, retries_all ? NULL : &id);
     return finish(&direct, opened);
@@ -98,8 +109,8 @@ static int dead(yard_call *call)
 
 const yard_command yard_command_dead = {
     .name = "dead",
-    .usage = "[list | retry ID | retry all] [FLAGS]",
-    .summary = "List the jobs that were given up on, or queue them again.",
+    .usage = "[list | retry ID | retry all | clear] [FLAGS]",
+    .summary = "List the jobs that were given up on, queue them again, or delete them.",
     .most_words = 2,
     .options = (const yard_option[]){{"full", NULL, "list whole bodies"}, {0}},
     .setting_flags = YARD_CLIENT_FLAGS,

@@ -63,6 +63,8 @@ def test_save_and_restore(run, server, client, start_worker):
     client.create("base", 100, 100, origin=[-3, 0])
     client.ok({"op": "world.fork", "world": "match", "from": "base", "ttl_ms": 600000})
     client.ok(paint_edit("match", [2, 0, 1, 100], 3))
+    client.create("brief", ttl_ms=50)
+    wait_until(lambda: "error" in client.ask({"op": "info", "world": "brief"}), "it to expire")
     assert run("save", "worlds", "--redis", server.url).startswith("saved 2 worlds")
     assert "world_exists" in run("restore", "worlds", "--redis", server.url, status=1)
 

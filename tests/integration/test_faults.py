@@ -92,8 +92,30 @@ def test_no_answer_comes_from_a_world_that_redis_lost(server, client, lose):
     lose(server)
     assert client.error(path_job("w"))["code"] == "unknown_world"
     assert client.error(path_job("w", after=version))["code"] == "version_lost"
-    client.create("w", fill=2)
-    assert client.cost("w") == 8
+    again = client.create("w", fill=2)["version"]
+    assert client.cost("w", after=again) == 8
+    assert client.error(path_job("w", after=version))["code"] == "version_lost"
+    client.ok({"op": "world.delete", "world": "w"})
+    assert client.error(path_job("w", after=again))["code"] == "unknown_world"
+
+
+def test_redis_restarts_are_not_held_against_a_job(start_redis, start_worker):
+    server = start_redis("--appendonly", "yes", "--appendfsync", "always")
+    start_worker(server.url, threads=1, arguments=[*BRISK, "--max-attempts", "3"])
+    client = Client(server.redis)
+    asked = client.send(slow_job(client))
+
+    def is_running():
+        pending = server.redis.xpending_range(client.key("jobs"), "workers", "-", "+", 1)
+        return pending and pending[0]["time_since_delivered"] < 100
+
+    for _ in range(4):
+        wait_until(is_running, "the job to be taken")
+        restart(server)
+        wait_until(lambda: not is_running(), "its lease to age")
+    server.redis.xadd(client.key("edits"), {"body": '{"op":"world.delete","world":"slow"}'})
+    restart(server)
+    assert client.wait(asked)["error"]["code"] == "unknown_world"
 
 
 @pytest.mark.parametrize(
@@ -181,4 +203,5 @@ def test_a_client_that_never_reads_cannot_fill_redis(server, start_worker):
     assert len(replies) + server.redis.xlen(deaf.key("dead")) == 1500
     assert other.cost("w") == 4
     server.redis.delete(deaf.key(f"reply:{deaf.name}"))
+    assert deaf.error(path_job("w", goal=(999, 0), count=50, output="cells"))["code"] == "too_large"
     assert deaf.cost("w") == 4

@@ -51,9 +51,9 @@ def test_the_budget_refuses_and_then_frees_itself(server, client):
     client.create("w", 40, 25, changes=[{"do": "paint", "cells": [[9, 9]], "terrain": 0}])
     refusal = client.error(field_job("w", [0, 0], [1, 0], [2, 0]))
     assert refusal["code"] == "too_large" and "smaller region" in refusal["message"]
-    assert client.ok(field_job("w", [9, 9]))["results"] == [{"status": "goal_blocked"}]
 
-    client.ok(field_job("w", [0, 0], [1, 0]))
+    results = client.ok(field_job("w", [0, 0], [1, 0], [9, 9], [-1, 0]))["results"]
+    assert [result["status"] for result in results] == ["ok", "ok", "goal_blocked", "out_of_bounds"]
     assert client.error(field_job("w", [2, 0]))["code"] == "overloaded"
     assert client.ok(field_job("w", [2, 0], at=[[0, 0]]))["results"][0]["values"] == [0]
     wait_until(lambda: client.ask(field_job("w", [2, 0]))["status"] == "ok", "room for the field")

@@ -73,6 +73,18 @@ def test_sigterm_answers_the_jobs_in_hand(server, worker, client):
     assert server.redis.hlen(client.key("workers")) == 0
 
 
+def test_jobs_left_by_a_drain_are_handed_back_at_once(server, start_worker):
+    settings = ["--lease", "1h", "--drain-time", "0s"]
+    leaving = start_worker(server.url, arguments=settings)
+    client = Client(server.redis)
+    asked = client.send(slow_job(client))
+    wait_until(lambda: jobs_in_hand(client), "the job to be taken")
+    leaving.stop()
+    server.redis.xadd(client.key("edits"), {"body": '{"op":"world.delete","world":"slow"}'})
+    start_worker(server.url, arguments=settings)
+    assert client.wait(asked)["error"]["code"] == "unknown_world"
+
+
 def test_configured_worlds_are_loaded_once_and_again_after_a_flush(server, start_worker, folder):
     (folder / "row.map").write_text("type octile\nheight 1\nwidth 5\nmap\n.....\n")
     (folder / "settings.yaml").write_text("worlds:\n- {name: row, file: row.map}\n")
@@ -83,9 +95,9 @@ def test_configured_worlds_are_loaded_once_and_again_after_a_flush(server, start
     server.start()
     client = Client(server.redis)
     for loads in (1, 2):
+        assert client.cost("row") == 4
         for worker in workers:
             worker.wait_for_log('event="serving"', loads)
-        wait_until(lambda: client.ask(path_job("row"))["status"] == "ok", "the world")
         assert server.redis.xlen(client.key("edits")) == 1
         server.redis.flushall()
 
@@ -107,6 +119,7 @@ def test_an_edit_that_stops_workers_can_be_skipped(server, worker, client, start
     worker.stopped = True
     assert f"unanswered from {client.versions[too_new]}" in run("status", "--redis", server.url)
     assert "has been answered" in run("skip", created, "--redis", server.url, status=1)
+    assert "could not be loaded" in run("save", "partial", "--redis", server.url, status=1)
 
     run("skip", client.versions[too_new], "--redis", server.url)
     start_worker(server.url, arguments=["--lease", "200ms"])

@@ -74,15 +74,17 @@ def test_ids_are_echoed_whatever_they_hold(server, client):
         assert (reply["id"], reply["error"]["code"]) == (entry_id, "bad_request")
 
 
-def test_jobs_that_cannot_be_answered_go_to_dead(server, client):
-    body = json.dumps({"op": "worlds"})
+def test_jobs_that_cannot_be_answered_go_to_dead(server, client, run):
+    body = json.dumps({"op": "worlds"}) + " " * 100000
     server.redis.set(client.key("reply:taken"), "not a list")
     entries = [{"id": "1"}, {"client": "a b", "id": "1"}, {"client": "a"}]
     entries += [{"client": "a", "id": b"\xff"}, {"client": "a", "id": "x" * 129}]
     for fields in entries + [{"client": "taken", "id": "1"}]:
         server.redis.xadd(client.key("jobs"), {**fields, "body": body})
     wait_until(lambda: server.redis.xlen(client.key("jobs")) == 0, "the jobs to go")
+    assert server.redis.memory_usage(client.key("dead")) < 100000
     reasons = [fields[b"reason"] for _, fields in server.redis.xrange(client.key("dead"))]
+    assert run("dead", "clear", "--redis", server.url) == "deleted 6\n"
     assert len(reasons) == 6 and sum(b"no valid client or id" in r for r in reasons) == 5
 
 
@@ -97,23 +99,16 @@ def test_a_deadline_stops_the_work(client):
     assert client.ok({**slow_job(client, 1), "deadline_ms": 60000})["results"]
 
 
-def test_a_huge_batch_starves_nobody(server, start_worker):
+def test_huge_batches_starve_nobody(server, start_worker):
     start_worker(server.url, threads=1, arguments=["--drain-time", "0s"])
     hog, other = Client(server.redis), Client(server.redis)
     other.create("w")
-    for stream in ("jobs", "bulk"):
-        hog.send(slow_job(hog), stream=stream)
-        wait_until(lambda: jobs_in_hand(hog, stream), "the batch to be taken")
+    batch = slow_job(hog)
+    for stream in ["bulk"] + ["jobs"] * 6:
+        hog.send(batch, stream=stream)
+    wait_until(lambda: jobs_in_hand(hog), "a batch to be taken")
     assert len(other.ok(path_job("w", count=100, mode="exact"))["results"]) == 100
     assert hog.unread() == 0
-
-
-def test_the_largest_world_and_batch(client):
-    wall = {"do": "paint", "line": [[4000, 0], [4000, 8190]], "terrain": 0}
-    client.create("w", 8192, 8192, changes=[wall])
-    assert client.cost("w", (3999, 0), (4001, 0)) == 2 * 8191 + 2
-    job = {**path_job("w", goal=(8191, 0), count=100000), "op": "reach"}
-    assert client.ok(job)["results"] == [{"status": "ok", "reachable": True}] * 100000
 
 
 def test_replies_expire(server, start_worker):

@@ -80,6 +80,14 @@ static yard_hash name_of(const yard_job *job, size_t item)
                             sizeof asked->region);
 }
 
+/* A query with no usable goal stores nothing, so it must not count against the budget. */
+static bool has_no_goal(const yard_job *job, size_t item)
+{
+    yard_status status =
+        yard_field_check(job->view, &((const request *)job->request)->queries[item]);
+    return status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED;
+}
+
 static bool open_stock(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
@@ -91,11 +99,13 @@ static bool open_stock(yard_job *job, yard_searcher *searcher)
     yard_hash *names = calloc(job->item_count + 1, sizeof *names);
     if (!names)
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
+    size_t count = 0;
     for (size_t i = 0; i < job->item_count; i++)
-        names[i] = name_of(job, i);
+        if (!has_no_goal(job, i))
+            names[count++] = name_of(job, i);
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
                      yard_field_cell_bytes(asked->queries[0].format);
-    bool ok = yard_stock_open(&asked->stock, job, names, job->item_count, bytes);
+    bool ok = yard_stock_open(&asked->stock, job, names, count, bytes);
     free(names);
     return ok;
 }
@@ -186,7 +196,8 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
 static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     const request *asked = job->request;
-    return (asked->at ? put_values : put_stored)(job, item, searcher, out);
+    return (asked->at || has_no_goal(job, item) ? put_values : put_stored)(job, item, searcher,
+                                                                           out);
 }
 
 static void put_hits(yard_job *job, yard_text *out)

@@ -59,7 +59,7 @@ static bool should_stop(void *context)
     /* A low priority alone still lets a thread run out its time slice. */
     if (job->gives_way)
         sched_yield();
-    if (job->failed || job->site->abandoned)
+    if (job->failed || job->site->abandoned || yard_job_is_outdated(job))
         return true;
     return job->deadline_ms != UINT64_MAX &&
            (yard_clock_us() + (uint64_t)job->site->clock_offset_us) / 1000 > job->deadline_ms;
@@ -129,19 +129,12 @@ static bool read_deadline(yard_job *job, const yard_json *body)
     return true;
 }
 
-/* A world that Redis has lost, with all its edits, is older than any version too. */
-static bool check_after(yard_job *job, yard_id after, bool is_pinned, yard_fault *fault)
+static bool check_after(const yard_job *job, yard_id after, yard_fault *fault)
 {
-    yard_replica *replica = job->site->replica;
-    yard_world latest = job->world;
-    if (is_pinned) {
-        yard_fault unknown;
-        yard_replica_find(replica, job->world_name.text, job->entry.stream_id.ms, NULL, &latest,
-                          &unknown);
-        yard_snapshot_release(latest.snapshot);
-    }
     char text[YARD_ID_TEXT_SIZE];
-    return yard_id_compare(latest.version, after) >= 0 ||
+    return !yard_id_is_set(after) ||
+           !yard_replica_has_lost(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
+                                  after) ||
            yard_refuse(fault, YARD_VERSION_LOST, "after: \"%s\" does not have the edit %s",
                        job->world_name.text, yard_id_format(after, text));
 }
@@ -159,13 +152,9 @@ static bool find_world(yard_job *job, const yard_json *body)
         return false;
     if (!job->world_name.text[0])
         return true;
-    bool found =
-        yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
-                          pinned.value ? &version : NULL, &job->world, body->fault);
-    if (yard_id_is_set(after) && (found || !pinned.value) &&
-        !check_after(job, after, pinned.value != NULL, body->fault))
-        return false;
-    return found &&
+    return check_after(job, after, body->fault) &&
+           yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
+                             pinned.value ? &version : NULL, &job->world, body->fault) &&
            (strcmp(profile.text, "default") == 0 ||
             yard_refuse(body->fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
                         job->world_name.text, profile.text));
@@ -195,8 +184,15 @@ bool yard_job_is_quick(const yard_job *job)
     if (job->failed)
         return true;
     return job->op->is_quick && job->op->is_quick(job) && job->changes.count == 0 &&
-           (!job->needs_view ||
-            yard_view_is_ready(job->site->cache, job->world.snapshot, job->depth));
+           (!job->needs_view || yard_view_look_for(job->site->cache, job->world.snapshot,
+                                                   job->depth) == YARD_VIEW_READY);
+}
+
+bool yard_job_would_wait(const yard_job *job)
+{
+    return !job->failed && job->needs_view && job->changes.count == 0 &&
+           yard_view_look_for(job->site->cache, job->world.snapshot, job->depth) ==
+               YARD_VIEW_BUILDING;
 }
 
 /* On a fork, so that the cache does not take the result for the world's next version. */

@@ -20,15 +20,17 @@ typedef struct {
     yard_cache *cache;
     yard_field_cache *fields;
     yard_store *store;
-    _Atomic int64_t clock_offset_us; /* Redis's clock less yard_clock_us */
-    atomic_bool abandoned;           /* running jobs should end now; their replies are not wanted */
+    _Atomic int64_t clock_offset_us;    /* Redis's clock less yard_clock_us */
+    const _Atomic uint64_t *generation; /* of the replica; NULL if it is never reloaded */
+    atomic_bool abandoned; /* running jobs should end now; their replies are not wanted */
 } yard_job_site;
 
 typedef struct {
     yard_job_site *site;
     yard_entry entry; /* borrowed until the job is concluded */
 
-    bool gives_way; /* to any thread that wants its CPU, about once a millisecond */
+    uint64_t generation; /* in which it was taken */
+    bool gives_way;      /* to any thread that wants its CPU, about once a millisecond */
 
     const struct yard_op *op; /* NULL if the entry names none */
     void *request;            /* the op's */
@@ -59,6 +61,15 @@ void yard_job_read(yard_job *job);
 
 /* After reading: true if all the rest will take no longer than handing it to another thread. */
 bool yard_job_is_quick(const yard_job *job);
+
+/* After reading: true if preparing it would only wait for what another job is building. */
+bool yard_job_would_wait(const yard_job *job);
+
+/* True if the replica has been reloaded since it was taken. It then stops, and is not answered. */
+static inline bool yard_job_is_outdated(const yard_job *job)
+{
+    return job->site->generation && *job->site->generation != job->generation;
+}
 
 /* Builds what the slices share, and sets `slice_count`, which may be 0. */
 void yard_job_prepare(yard_job *job, yard_searcher *searcher);

@@ -15,17 +15,25 @@ void yard_checkpoint_clear(yard_checkpoint *checkpoint)
     yard_tokens_clear(&checkpoint->tokens);
 }
 
-bool yard_checkpoint_take(const yard_replica *replica, bool latest, yard_checkpoint *checkpoint)
+bool yard_checkpoint_take(const yard_replica *replica, yard_checkpoint *checkpoint)
 {
-    checkpoint->at = latest ? replica->last : replica->settled;
+    checkpoint->at = replica->settled;
     checkpoint->entry_bytes = replica->settled_bytes;
-    checkpoint->limits = latest ? replica->limits : replica->settled_limits;
-    for (const yard_once *once = latest ? NULL : replica->tokens.oldest;
+    checkpoint->limits = replica->settled_limits;
+    for (const yard_once *once = replica->tokens.oldest;
          once && yard_id_compare(once->edit, checkpoint->at) <= 0; once = once->next)
         if (!yard_tokens_add(&checkpoint->tokens, once->token, once->edit, once->expires_ms,
                              once->outcome))
             return false;
-    return yard_replica_capture(replica, latest, &checkpoint->worlds);
+    return yard_replica_capture(replica, checkpoint->at, checkpoint->at.ms, &checkpoint->worlds);
+}
+
+bool yard_checkpoint_take_latest(const yard_replica *replica, uint64_t now_ms,
+                                 yard_checkpoint *checkpoint)
+{
+    checkpoint->at = replica->last;
+    checkpoint->limits = replica->limits;
+    return yard_replica_capture(replica, checkpoint->at, now_ms, &checkpoint->worlds);
 }
 
 bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica)

@@ -20,9 +20,11 @@ typedef struct {
 
 void yard_checkpoint_clear(yard_checkpoint *checkpoint);
 
-/* The replica's settled state or, with `latest`, its worlds as they are now and no tokens.
- * False if memory ran out. Only the replica's writer may call it. */
-bool yard_checkpoint_take(const yard_replica *replica, bool latest, yard_checkpoint *checkpoint);
+/* The replica's settled state; or the worlds that it has at `now_ms`, and no tokens.
+ * False if memory ran out. Only the replica's writer may call them. */
+bool yard_checkpoint_take(const yard_replica *replica, yard_checkpoint *checkpoint);
+bool yard_checkpoint_take_latest(const yard_replica *replica, uint64_t now_ms,
+                                 yard_checkpoint *checkpoint);
 
 /* Makes an empty replica the checkpoint's state. False if memory ran out. */
 bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica);

@@ -70,8 +70,11 @@ static yard_event *add_event(yard_replica *replica, yard_id edit, size_t weight)
     event->world.version = edit;
     event->weight = weight;
     replica->history_bytes += weight;
+    pthread_mutex_lock(&replica->lock);
     *(replica->oldest_event ? &replica->newest_event->next : &replica->oldest_event) = event;
-    return replica->newest_event = event;
+    replica->newest_event = event;
+    pthread_mutex_unlock(&replica->lock);
+    return event;
 }
 
 static yard_lineage *add_lineage(yard_replica *replica, const char *name)

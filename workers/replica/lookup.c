@@ -26,16 +26,17 @@ yard_world yard_replica_current(const yard_replica *replica, const char *name, u
                                                                          : (yard_world){0};
 }
 
-bool yard_replica_capture(const yard_replica *replica, bool latest, yard_world_list *worlds)
+bool yard_replica_capture(const yard_replica *replica, yard_id at, uint64_t now_ms,
+                          yard_world_list *worlds)
 {
-    yard_id at = latest ? replica->last : replica->settled;
+    bool latest = yard_id_compare(at, replica->last) == 0;
     if (!YARD_RESERVE(*worlds, replica->lineages.count))
         return false;
     for (const yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
          lineage = yard_index_next(&replica->lineages, &lineage->entry)) {
         const yard_event *version = latest ? lineage->newest : lineage->oldest;
         if (yard_id_compare(version->world.version, at) > 0 ||
-            !yard_world_exists(&version->world, at.ms))
+            !yard_world_exists(&version->world, now_ms))
             continue;
         yard_snapshot_retain(version->world.snapshot);
         worlds->items[worlds->count++] = named(lineage, version);
@@ -92,6 +93,34 @@ bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms,
         *world = (yard_world){0};
     pthread_mutex_unlock(&replica->lock);
     return found;
+}
+
+/* For an edit that is not settled. It is nearly always one of the world's last few versions. */
+static bool has_seen(const yard_replica *replica, const char *name, yard_id edit)
+{
+    const yard_lineage *lineage = yard_lineage_named(replica, name);
+    const yard_event *event = lineage ? lineage->newest : NULL;
+    while (event && yard_id_compare(event->world.version, edit) > 0)
+        event = event->older;
+    if (event && yard_id_compare(event->world.version, edit) == 0)
+        return true;
+    for (event = replica->oldest_event; event && yard_id_compare(event->world.version, edit) < 0;)
+        event = event->next;
+    return event && yard_id_compare(event->world.version, edit) == 0;
+}
+
+bool yard_replica_has_lost(yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit)
+{
+    pthread_mutex_lock(&replica->lock);
+    yard_world world = yard_replica_current(replica, name, now_ms);
+    /* A later edit to the world does not stand in for a lost one, while there is history to tell.
+     */
+    bool can_tell = yard_id_compare(edit, replica->settled) > 0 &&
+                    (!world.snapshot || !yard_is_past_history(replica, edit.ms, now_ms));
+    bool is_lost = (world.snapshot && yard_id_compare(world.version, edit) < 0) ||
+                   (can_tell && !has_seen(replica, name, edit));
+    pthread_mutex_unlock(&replica->lock);
+    return is_lost;
 }
 
 /* Keeps the list in order and no longer than `most`; it has room for one more. */

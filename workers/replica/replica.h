@@ -70,13 +70,19 @@ void yard_replica_settle(yard_replica *replica, uint64_t now_ms);
 /* A world as an edit at this time finds it. The snapshot is borrowed. */
 yard_world yard_replica_current(const yard_replica *replica, const char *name, uint64_t now_ms);
 
-/* Every world, as of `last` or else as of `settled`. False if memory ran out. */
-bool yard_replica_capture(const yard_replica *replica, bool latest, yard_world_list *worlds);
+/* The worlds as of `at`, which is `last` or `settled`, that have not expired by `now_ms`.
+ * False if memory ran out. */
+bool yard_replica_capture(const yard_replica *replica, yard_id at, uint64_t now_ms,
+                          yard_world_list *worlds);
 
 /* For any thread: a world as a job added at `now_ms` finds it, at the stream ID `at` unless that is
  * NULL. The caller owns a reference to the snapshot. */
 bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms, const yard_id *at,
                        yard_world *world, yard_fault *fault);
+
+/* For any thread: whether an edit to this world, which a client has seen acknowledged, is missing.
+ */
+bool yard_replica_has_lost(yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit);
 
 /* For any thread: in order, the first `most` worlds whose names begin with `prefix` and come after
  * `after`. False if memory ran out. */

@@ -9,8 +9,8 @@ static bool is_wanted(const yard_duty *duty, const yard_ticket *ticket)
 {
     const yard_partition *partition = duty->partition;
     bool was_cut_short = ticket->job.failed && partition->site.abandoned;
-    return ticket->generation == partition->mirror.generation &&
-           ticket->generation == duty->channel.generation && !was_cut_short &&
+    return !yard_job_is_outdated(&ticket->job) &&
+           ticket->job.generation == duty->channel.generation && !was_cut_short &&
            !ticket->job.reply.out_of_memory;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     yard_duty *duty;
     yard_mirror *mirror;
     yard_channel *channel;
-    uint64_t preloaded_generation, next_upkeep_ms, audited_ms;
+    uint64_t next_upkeep_ms, audited_ms;
 } follower;
 
 static bool preload(const follower *self, const yard_preload *world)
@@ -25,7 +25,8 @@ static bool preload(const follower *self, const yard_preload *world)
     pthread_mutex_lock(&self->mirror->lock);
     bool exists = yard_replica_current(&self->mirror->replica, world->name, now_ms).snapshot;
     /* At start a deleted world comes back. Later, only one that Redis has lost all record of. */
-    yard_id seen = self->preloaded_generation ? (yard_id){0} : self->mirror->replica.last;
+    yard_id seen =
+        self->duty->partition->preloaded_generation ? (yard_id){0} : self->mirror->replica.last;
     pthread_mutex_unlock(&self->mirror->lock);
     if (exists)
         return true;
@@ -43,16 +44,16 @@ static bool preload(const follower *self, const yard_preload *world)
     return ok;
 }
 
-static bool preload_all(follower *self)
+static bool preload_all(const follower *self)
 {
     const yard_worker_options *options = self->duty->partition->options;
-    if (self->preloaded_generation == self->channel->generation)
+    if (self->duty->partition->preloaded_generation == self->channel->generation)
         return true;
     for (size_t i = 0; i < options->preload_count; i++)
         if (strcmp(options->preloads[i].partition, self->mirror->partition) == 0 &&
             !preload(self, &options->preloads[i]))
             return false;
-    self->preloaded_generation = self->channel->generation;
+    self->duty->partition->preloaded_generation = self->channel->generation;
     return true;
 }
 
@@ -75,7 +76,7 @@ static bool write_checkpoint(const follower *self)
     yard_checkpoint checkpoint = {0};
     pthread_mutex_lock(&self->mirror->lock);
     bool is_taken =
-        checkpoint_is_due(self) && yard_checkpoint_take(&self->mirror->replica, false, &checkpoint);
+        checkpoint_is_due(self) && yard_checkpoint_take(&self->mirror->replica, &checkpoint);
     pthread_mutex_unlock(&self->mirror->lock);
     yard_archive bytes = {0};
     bool stored = false;

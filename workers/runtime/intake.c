@@ -7,7 +7,7 @@ enum {
     QUICK_BODY_BYTES = 512, /* a longer one is not even read here */
     RECLAIMS_PER_LEASE = 5,
     RECLAIMED_AT_ONCE = 64,
-    SUSPECT_POLL_MS = 2,
+    POLL_MS = 5,
 };
 
 typedef struct {
@@ -20,18 +20,19 @@ typedef struct {
 } intake;
 
 /* A job that there is no memory for stays pending, and comes round again when its lease ends. */
-static void make_tickets(const intake *self, const yard_entries *jobs, yard_ticket_list *tickets)
+static bool make_tickets(const intake *self, const yard_entries *jobs, yard_ticket_list *tickets)
 {
     TAILQ_INIT(tickets);
     for (size_t i = 0; i < jobs->count; i++) {
         yard_entry entry = yard_entries_at(jobs, i);
         yard_ticket *ticket = yard_ticket_create(&self->partition->site, &entry);
         if (!ticket)
-            return;
+            return false;
         ticket->queue = self->duty->queue;
-        ticket->generation = self->duty->channel.generation;
+        ticket->job.generation = self->duty->channel.generation;
         TAILQ_INSERT_TAIL(tickets, ticket, turn);
     }
+    return true;
 }
 
 /* Handing a lone small job to the pool, and its reply to the courier, takes longer than the job. */
@@ -67,10 +68,9 @@ static bool dispatch(const intake *self, yard_ticket_list *tickets)
     return false;
 }
 
-static void mark_suspect(const intake *self, yard_ticket *ticket, uint64_t attempts)
+static void judge_suspect(const intake *self, yard_ticket *ticket, uint64_t attempts)
 {
     const yard_worker_options *options = self->partition->options;
-    ticket->is_suspect = true;
     if (attempts < options->max_attempts)
         return;
     yard_fault fault;
@@ -91,29 +91,41 @@ static bool catch_up(const intake *self)
     return yard_mirror_catch_up(mirror, channel, yard_mirror_ask(mirror, channel));
 }
 
-static bool reclaim(intake *self, bool take_suspect)
+/* Takes over the trial, if its number is not 0. */
+static bool reclaim(intake *self, uint64_t trial_number)
 {
     yard_channel *channel = &self->duty->channel;
     yard_reclaimed claimed;
-    if (!yard_jobs_reclaim(channel->link, &channel->member, yard_queue_stream(self->duty->queue),
-                           RECLAIMED_AT_ONCE, take_suspect, &claimed))
-        return false;
+    bool ok =
+        yard_jobs_reclaim(channel->link, &channel->member, yard_queue_stream(self->duty->queue),
+                          RECLAIMED_AT_ONCE, trial_number != 0, &claimed);
     self->lapsed_jobs_are_waiting = claimed.more_are_waiting;
     self->next_reclaim_ms = yard_clock_ms() + channel->member.lease_ms / RECLAIMS_PER_LEASE;
     self->partition->tally.reclaimed += claimed.jobs.count;
-    bool ok = claimed.jobs.count == 0 || catch_up(self);
-    if (ok) {
-        yard_ticket_list tickets;
-        make_tickets(self, &claimed.jobs, &tickets);
-        yard_ticket *last = TAILQ_LAST(&tickets, yard_ticket_list);
-        if (claimed.suspect_attempts > 0 && last &&
-            yard_id_compare(last->job.entry.stream_id,
-                            yard_entries_at(&claimed.jobs, claimed.jobs.count - 1).stream_id) == 0)
-            mark_suspect(self, last, claimed.suspect_attempts);
-        ok = dispatch(self, &tickets);
+    ok = ok && (claimed.jobs.count == 0 || catch_up(self));
+    yard_ticket_list tickets = TAILQ_HEAD_INITIALIZER(tickets);
+    bool has_all = ok && make_tickets(self, &claimed.jobs, &tickets);
+    yard_ticket *last = TAILQ_LAST(&tickets, yard_ticket_list);
+    if (has_all && last && claimed.suspect_attempts > 0) {
+        last->trial = self->partition->trial;
+        last->trial_number = trial_number;
+        judge_suspect(self, last, claimed.suspect_attempts);
+    } else {
+        yard_trial_end(self->partition->trial, trial_number);
     }
+    ok = ok && dispatch(self, &tickets);
     yard_entries_clear(&claimed.jobs);
     return ok;
+}
+
+/* The end of a trial cuts it short. */
+static void pause_briefly(const intake *self)
+{
+    yard_holding holding = yard_outbox_holding(&self->partition->outbox, 0);
+    if (holding.count[self->duty->queue] > 0)
+        yard_outbox_holding(&self->partition->outbox, POLL_MS);
+    else
+        yard_duty_sleep(self->duty, POLL_MS);
 }
 
 static bool fetch(const intake *self, size_t room)
@@ -132,7 +144,7 @@ static bool fetch(const intake *self, size_t room)
         ok = dispatch(self, &tickets);
     }
     if (ok && jobs.count == 0 && self->lapsed_jobs_are_waiting)
-        yard_outbox_holding(&self->partition->outbox, SUSPECT_POLL_MS);
+        pause_briefly(self);
     yard_entries_clear(&jobs);
     return ok;
 }
@@ -148,6 +160,10 @@ static void note_waiting(intake *self)
 
 static bool take_jobs(intake *self)
 {
+    if (!yard_partition_is_preloaded(self->partition)) {
+        yard_duty_sleep(self->duty, POLL_MS);
+        return true;
+    }
     yard_queue queue = self->duty->queue;
     yard_holding holding = yard_outbox_holding(&self->partition->outbox, 0);
     size_t room = 0;
@@ -161,10 +177,12 @@ static bool take_jobs(intake *self)
     }
     uint64_t now_ms = yard_clock_ms();
     self->duty->advanced_ms = now_ms;
-    bool take_suspect = !holding.has_suspect[queue];
-    bool is_due =
-        now_ms >= self->next_reclaim_ms || (self->lapsed_jobs_are_waiting && take_suspect);
-    return (!is_due || reclaim(self, take_suspect)) && fetch(self, room);
+    bool is_due = now_ms >= self->next_reclaim_ms;
+    uint64_t trial_number = 0;
+    if (is_due || self->lapsed_jobs_are_waiting)
+        trial_number = yard_trial_begin(self->partition->trial,
+                                        self->duty->channel.member.lease_ms / RECLAIMS_PER_LEASE);
+    return ((!is_due && !trial_number) || reclaim(self, trial_number)) && fetch(self, room);
 }
 
 void yard_run_intake(yard_duty *duty)

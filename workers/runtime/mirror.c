@@ -10,6 +10,9 @@
 /* Each read asks for the last edit again, as proof that it is still there, unless it is large. */
 enum { REREAD_BYTES = 4096 };
 
+/* Redis pages by count alone, so the count follows the size of the latest edits. */
+enum { SHORTEST_PAGE = 2, LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
+
 void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_logger *logger,
                       struct yard_outbox *outbox)
 {
@@ -78,6 +81,13 @@ static bool post_reply(yard_mirror *mirror, const yard_entry *entry, yard_edit_r
            yard_outbox_post_edit(mirror->outbox, mirror->generation, outcome);
 }
 
+static size_t next_page_size(size_t page_size, size_t edit_bytes)
+{
+    size_t fitting = SHORTEST_PAGE + PAGE_BYTES / (edit_bytes + 1);
+    page_size += page_size < LONGEST_PAGE;
+    return page_size < fitting ? page_size : fitting;
+}
+
 static bool apply(yard_mirror *mirror, const yard_entry *entry)
 {
     char id[YARD_ID_TEXT_SIZE];
@@ -89,6 +99,7 @@ static bool apply(yard_mirror *mirror, const yard_entry *entry)
     mirror->edits_applied++;
     mirror->position.last = entry->stream_id;
     mirror->position.last_size = yard_entry_size(entry);
+    mirror->position.page_size = next_page_size(mirror->position.page_size, yard_entry_size(entry));
     if (mirror->position.last_size <= REREAD_BYTES)
         mirror->position.last_hash = hash_of_entry(entry);
 
@@ -146,7 +157,7 @@ static bool take_page(yard_mirror *mirror, const yard_channel *channel, yard_edi
         if (yard_id_compare(entry.stream_id, mirror->position.last) > 0)
             ok = apply(mirror, &entry);
     }
-    *is_last = page->edits.count < YARD_EDITS_PER_PAGE;
+    *is_last = page->edits.count < asked.page_size;
     yard_entries_clear(&page->edits);
     return ok;
 }
@@ -156,7 +167,7 @@ static bool read_to_end(yard_mirror *mirror, yard_channel *channel)
     for (bool is_last = false; !is_last;) {
         yard_edit_page page;
         yard_position asked = mirror->position;
-        yard_edits_ask(channel->link, asked.last, is_reread(asked));
+        yard_edits_ask(channel->link, asked.last, is_reread(asked), asked.page_size);
         if (!yard_edits_receive(channel->link, &page) ||
             !take_page(mirror, channel, &page, asked, &is_last))
             return false;
@@ -189,7 +200,7 @@ static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *
     channel->generation = mirror->generation;
     mirror->server = *server;
     mirror->ledger = (yard_ledger){.epoch = channel->member.epoch};
-    mirror->position = (yard_position){.last_size = SIZE_MAX};
+    mirror->position = (yard_position){.last_size = SIZE_MAX, .page_size = SHORTEST_PAGE};
     yard_replica_reset(&mirror->replica);
     free(mirror->skipped);
     bool ok = yard_edits_read_skipped(channel->link, &mirror->skipped, &mirror->skipped_count) &&
@@ -242,7 +253,7 @@ static yard_position read_position(yard_mirror *mirror)
 yard_position yard_mirror_ask(yard_mirror *mirror, yard_channel *channel)
 {
     yard_position asked = read_position(mirror);
-    yard_edits_ask(channel->link, asked.last, is_reread(asked));
+    yard_edits_ask(channel->link, asked.last, is_reread(asked), asked.page_size);
     return asked;
 }
 
@@ -264,7 +275,7 @@ bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wai
     yard_position asked = read_position(mirror);
     asked.last_size = SIZE_MAX; /* a blocking read cannot include the last edit */
     yard_edit_page page;
-    if (!yard_edits_await(channel->link, asked.last, wait_ms, &page))
+    if (!yard_edits_await(channel->link, asked.last, asked.page_size, wait_ms, &page))
         return false;
     bool is_last;
     pthread_mutex_lock(&mirror->lock);

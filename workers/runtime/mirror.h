@@ -21,6 +21,7 @@ typedef struct {
     yard_id last, answered;
     yard_hash last_hash;
     size_t last_size; /* SIZE_MAX if it came from a checkpoint */
+    size_t page_size; /* how many edits to ask for next */
 } yard_position;
 
 typedef struct {

@@ -46,7 +46,6 @@ void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets)
         ticket->outbox = outbox;
         LIST_INSERT_HEAD(&outbox->held, ticket, lease);
         outbox->held_count[ticket->queue]++;
-        outbox->holds_suspect[ticket->queue] |= ticket->is_suspect;
     }
     pthread_mutex_unlock(&outbox->lock);
 }
@@ -59,7 +58,6 @@ void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets)
     for (yard_ticket *ticket = TAILQ_FIRST(tickets); ticket; ticket = TAILQ_NEXT(ticket, turn)) {
         LIST_REMOVE(ticket, lease);
         outbox->held_count[ticket->queue]--;
-        outbox->holds_suspect[ticket->queue] &= !ticket->is_suspect;
     }
     pthread_cond_broadcast(&outbox->released);
     pthread_mutex_unlock(&outbox->lock);
@@ -116,7 +114,6 @@ yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms)
         yard_wait_on(&outbox->released, &outbox->lock, wait_ms);
     for (int queue = 0; queue < YARD_QUEUES; queue++) {
         holding.count[queue] = outbox->held_count[queue];
-        holding.has_suspect[queue] = outbox->holds_suspect[queue];
     }
     pthread_mutex_unlock(&outbox->lock);
     return holding;
@@ -127,7 +124,7 @@ void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_lis
     ids[YARD_URGENT].count = ids[YARD_BULK].count = 0;
     pthread_mutex_lock(&outbox->lock);
     for (yard_ticket *ticket = LIST_FIRST(&outbox->held); ticket; ticket = LIST_NEXT(ticket, lease))
-        if (ticket->generation == generation &&
+        if (ticket->job.generation == generation &&
             !YARD_PUSH(ids[ticket->queue], ticket->job.entry.stream_id))
             break;
     pthread_mutex_unlock(&outbox->lock);

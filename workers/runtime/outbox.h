@@ -25,7 +25,6 @@ typedef struct yard_outbox {
     yard_mail mail;
     LIST_HEAD(, yard_ticket) held;
     size_t held_count[YARD_QUEUES];
-    bool holds_suspect[YARD_QUEUES];
 } yard_outbox;
 
 void yard_outbox_init(yard_outbox *outbox);
@@ -47,7 +46,6 @@ void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms)
 
 typedef struct {
     size_t count[YARD_QUEUES];
-    bool has_suspect[YARD_QUEUES];
 } yard_holding;
 
 /* What is held, after waiting up to `wait_ms` for something to be released. */

@@ -27,7 +27,9 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .name = name,
         .options = options,
         .pool = setup->pool,
+        .trial = setup->trial,
         .site = {.replica = &partition->mirror.replica,
+                 .generation = &partition->mirror.generation,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
@@ -87,6 +89,12 @@ void yard_partition_destroy(yard_partition *partition)
     yard_outbox_destroy(&partition->outbox);
     pthread_cond_destroy(&partition->phase_changed);
     pthread_mutex_destroy(&partition->lock);
+}
+
+bool yard_partition_is_preloaded(const yard_partition *partition)
+{
+    return partition->options->preload_count == 0 ||
+           partition->preloaded_generation == partition->mirror.generation;
 }
 
 uint64_t yard_partition_now_us(const yard_partition *partition)

@@ -38,6 +38,9 @@ typedef struct yard_partition {
     const char *name;
     const yard_worker_options *options;
     yard_pool *pool;
+    yard_trial *trial;
+    _Atomic uint64_t
+        preloaded_generation; /* the latest in which the configured worlds were seen to */
     yard_job_site site;
     yard_mirror mirror;
     yard_outbox outbox;
@@ -59,6 +62,7 @@ typedef struct {
     yard_pool *pool;
     yard_cache *cache;
     yard_field_cache *fields;
+    yard_trial *trial;
 } yard_partition_setup;
 
 /* Whether or not it succeeds, the partition must then be taken through each phase. */
@@ -71,6 +75,9 @@ void yard_partition_join(yard_partition *partition);
 
 /* After the pool has let go of its jobs. */
 void yard_partition_destroy(yard_partition *partition);
+
+/* False while configured worlds may still be missing, when no job should be taken. */
+bool yard_partition_is_preloaded(const yard_partition *partition);
 
 /* Redis's clock. */
 uint64_t yard_partition_now_us(const yard_partition *partition);

@@ -9,11 +9,15 @@
 #include "workers/worker.h"
 
 enum {
-    LOOKAHEAD_US = 4000,    /* of work waiting for each thread */
-    MOST_WAITING = 256,     /* jobs, however cheap */
-    STARTED_PER_THREAD = 4, /* jobs taking turns */
-    COST_MEMORY = 8,        /* jobs over which the mean cost is taken, roughly */
-    RESERVATION_MS = 100,   /* after an urgent job, for which a CPU is kept free for the next */
+    LOOKAHEAD_US = 4000, /* of work waiting for each thread */
+    MOST_WAITING = 256,  /* jobs, however cheap */
+    /* Of long jobs taking turns. Past the first figure, more are taken slowly, so that idle workers
+     * get them; but taken they must be, to reach the short jobs behind them. */
+    USUAL_STARTED_PER_THREAD = 4,
+    MOST_STARTED_PER_THREAD = 64,
+    TRICKLE_MS = 10,
+    COST_MEMORY = 8,      /* jobs over which the mean cost is taken, roughly */
+    RESERVATION_MS = 100, /* after an urgent job, for which a CPU is kept free for the next */
     BULK_NICENESS = 10,
 };
 
@@ -28,9 +32,10 @@ typedef struct {
 typedef struct {
     pthread_cond_t work, room;
     yard_ticket_list turns;
+    yard_ticket_list parked; /* until another job has built what they need */
     size_t waiting, started; /* jobs */
     unsigned busy;           /* threads */
-    uint64_t mean_cost_us;
+    uint64_t mean_cost_us, long_job_started_ms;
     unsigned runner_count;
     runner runners[YARD_MAX_THREADS];
 } lane;
@@ -39,14 +44,19 @@ struct yard_pool {
     pthread_mutex_t lock;
     unsigned threads;
     uint64_t steps;
+    atomic_bool has_parked;
     _Atomic uint64_t reserved_until_ms;
     lane lanes[YARD_QUEUES];
 };
 
 static size_t room_in(const yard_pool *pool, const lane *line)
 {
-    if (line->started >= (size_t)pool->threads * STARTED_PER_THREAD)
-        return 0;
+    if (line->started >= (size_t)pool->threads * USUAL_STARTED_PER_THREAD) {
+        bool is_due = line->started < (size_t)pool->threads * MOST_STARTED_PER_THREAD &&
+                      line->waiting == 0 &&
+                      yard_clock_ms() >= line->long_job_started_ms + TRICKLE_MS;
+        return is_due ? pool->threads : 0;
+    }
     size_t wanted = (size_t)pool->threads * (1 + LOOKAHEAD_US / (line->mean_cost_us + 1));
     wanted = wanted < MOST_WAITING ? wanted : MOST_WAITING;
     /* Topping up only when half is gone keeps the batches large. */
@@ -76,6 +86,39 @@ static void wake_others(yard_pool *pool)
     }
 }
 
+/* Those that still have to wait stay parked. */
+static void unpark(yard_pool *pool)
+{
+    bool has_parked = false;
+    for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++) {
+        yard_ticket_list ready = TAILQ_HEAD_INITIALIZER(ready);
+        for (yard_ticket *ticket = TAILQ_FIRST(&line->parked), *next; ticket; ticket = next) {
+            next = TAILQ_NEXT(ticket, turn);
+            if (yard_job_would_wait(&ticket->job))
+                continue;
+            TAILQ_REMOVE(&line->parked, ticket, turn);
+            TAILQ_INSERT_TAIL(&ready, ticket, turn);
+            line->waiting++;
+        }
+        TAILQ_CONCAT(&ready, &line->turns, turn);
+        TAILQ_CONCAT(&line->turns, &ready, turn);
+        has_parked |= !TAILQ_EMPTY(&line->parked);
+    }
+    pool->has_parked = has_parked;
+    wake_others(pool);
+}
+
+/* The flag is set before unpark looks again, so a build that ends meanwhile is not missed. */
+static void park(const runner *self, yard_ticket *ticket)
+{
+    lane *line = &self->pool->lanes[self->queue];
+    ticket->is_started = false;
+    line->started--;
+    TAILQ_INSERT_TAIL(&line->parked, ticket, turn);
+    self->pool->has_parked = true;
+    unpark(self->pool);
+}
+
 /* The next three are called with the lock, and let go of it while they work. */
 
 static void conclude(const runner *self, yard_ticket *ticket)
@@ -102,15 +145,28 @@ static void start(const runner *self, yard_ticket *ticket)
     uint64_t began_us = yard_clock_us();
     if (!ticket->was_read)
         yard_job_read(job);
+    ticket->was_read = true;
+    if (yard_job_would_wait(job)) {
+        pthread_mutex_lock(&self->pool->lock);
+        park(self, ticket);
+        return;
+    }
     yard_job_prepare(job, self->searcher);
+    if (self->pool->has_parked) {
+        pthread_mutex_lock(&self->pool->lock);
+        unpark(self->pool);
+        pthread_mutex_unlock(&self->pool->lock);
+    }
     if (job->slice_count == 1)
         yard_job_run_slice(job, 0, self->searcher);
     ticket->work_us += yard_clock_us() - began_us;
     pthread_mutex_lock(&self->pool->lock);
-    if (job->slice_count > 1)
-        TAILQ_INSERT_TAIL(&line->turns, ticket, turn);
-    else
+    if (job->slice_count <= 1) {
         conclude(self, ticket);
+        return;
+    }
+    line->long_job_started_ms = yard_clock_ms();
+    TAILQ_INSERT_TAIL(&line->turns, ticket, turn);
 }
 
 static void run_slice(const runner *self, yard_ticket *ticket)
@@ -172,6 +228,7 @@ yard_pool *yard_pool_create(void)
         pthread_cond_init(&line->work, NULL);
         pthread_cond_init(&line->room, NULL);
         TAILQ_INIT(&line->turns);
+        TAILQ_INIT(&line->parked);
         line->mean_cost_us = LOOKAHEAD_US;
     }
     return pool;
@@ -217,7 +274,7 @@ void yard_pool_destroy(yard_pool *pool)
         return;
     pthread_mutex_lock(&pool->lock);
     for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++)
-        while (line->waiting + line->started > 0)
+        while (line->waiting + line->started > 0 || !TAILQ_EMPTY(&line->parked))
             yard_wait_on(&line->room, &pool->lock, 10);
     pthread_mutex_unlock(&pool->lock);
     yard_pool_resize(pool, 0);
@@ -233,6 +290,8 @@ size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms)
 {
     lane *line = &pool->lanes[queue];
     pthread_mutex_lock(&pool->lock);
+    if (pool->has_parked) /* in case the builder was not one of these threads */
+        unpark(pool);
     if (room_in(pool, line) == 0)
         yard_wait_on(&line->room, &pool->lock, wait_ms);
     size_t room = room_in(pool, line);

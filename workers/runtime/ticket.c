@@ -40,6 +40,8 @@ yard_outcome yard_ticket_outcome(const yard_ticket *ticket)
 
 void yard_ticket_destroy(yard_ticket *ticket)
 {
+    if (ticket->trial)
+        yard_trial_end(ticket->trial, ticket->trial_number);
     yard_text_free(&ticket->job.reply);
     free(ticket);
 }

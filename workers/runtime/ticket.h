@@ -4,6 +4,7 @@
 
 #include "queue/replies.h"
 #include "workers/jobs/job.h"
+#include "workers/runtime/trial.h"
 
 /* `jobs` and `bulk`, as indexes. */
 typedef enum { YARD_URGENT, YARD_BULK, YARD_QUEUES } yard_queue;
@@ -17,13 +18,14 @@ typedef struct yard_ticket {
     yard_job job;
     struct yard_outbox *outbox; /* where it goes when it is done */
     yard_queue queue;
-    uint64_t generation;            /* of the mirror when it was taken */
     char client[YARD_MAX_NAME + 1]; /* empty if it cannot be answered */
     const char *given_up;           /* why it goes to `dead`, or NULL */
-    bool is_suspect, was_read;
+    bool was_read;
+    yard_trial *trial; /* that it is on, if it is a suspect */
+    uint64_t trial_number;
 
     /* The pool's. */
-    bool is_started;
+    bool is_started; /* and not parked */
     size_t slices_taken, slices_done;
     uint64_t work_us;
 

@@ -129,7 +129,8 @@ static void forks_share_and_the_budget_holds(NO_STATE)
     for (int i = 0; i < 100; i++) {
         yard_snapshot *fork;
         MUST(yard_snapshot_fork(base, &fork));
-        assert_true(i > 0 || yard_view_is_ready(engine.cache, fork, YARD_VIEW_HIERARCHY));
+        assert_true(i > 0 ||
+                    yard_view_look_for(engine.cache, fork, YARD_VIEW_HIERARCHY) == YARD_VIEW_READY);
         paint_cell(&fork, rng_cell(&random, yard_snapshot_bounds(base)), 9);
         rig_show(&engine, fork);
         yard_snapshot_release(fork);

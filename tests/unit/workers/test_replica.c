@@ -143,7 +143,7 @@ static subject *from_checkpoint_of(const subject *original)
     yard_archive bytes = {0};
     yard_fault fault;
     subject *joiner = create_subject();
-    if (!yard_checkpoint_take(&original->replica, false, &taken) ||
+    if (!yard_checkpoint_take(&original->replica, &taken) ||
         !yard_checkpoint_encode(&taken, &bytes))
         die("out of memory");
     yard_bytes stored = {(char *)bytes.items, bytes.count};

@@ -65,7 +65,7 @@ static const struct row {
     {"bad name", "{'op':'info','world':'a b'}", BAD "world: expected a name", NULL},
     {"unknown profile", PATH "'profile':'boat'," QUERY, "unknown_profile", NULL},
     {"lost edit", PATH "'after':'2-0'," QUERY, "version_lost", NULL},
-    {"lost world", "{'op':'info','world':'v','after':'1-0'}", "version_lost", NULL},
+    {"lost world", "{'op':'info','world':'v','after':'2-0'}", "version_lost", NULL},
     {"two kinds of goal", FIELD "'queries':[{'to':[0,0],'to_any':[[0,0]]}]}",
      BAD "queries[0]: expected either", NULL},
     {"region outside", FIELD "'region':[5,0,1,1],'queries':[{'to':[0,0]}]}", BAD "region:", NULL},

@@ -1,0 +1,28 @@
+/* A suspect is a job that two workers have died holding. A process tries one at a time, so that a
+ * job that kills it takes no other suspect to `dead`. Any thread may call. */
+#pragma once
+#include <stdatomic.h>
+
+#include "workers/clock.h"
+
+/* Zeroed, no trial is on. */
+typedef struct {
+    _Atomic uint64_t ends_us;
+} yard_trial;
+
+/* The trial's number, or 0 if another is on. A suspect that outlasts `length_ms` runs on, but no
+ * longer keeps the others waiting. */
+static inline uint64_t yard_trial_begin(yard_trial *trial, uint64_t length_ms)
+{
+    uint64_t now_us = yard_clock_us();
+    uint64_t ends_us = trial->ends_us;
+    uint64_t number = now_us + 1000 * length_ms;
+    return ends_us <= now_us && atomic_compare_exchange_strong(&trial->ends_us, &ends_us, number)
+               ? number
+               : 0;
+}
+
+static inline void yard_trial_end(yard_trial *trial, uint64_t number)
+{
+    atomic_compare_exchange_strong(&trial->ends_us, &number, 0);
+}
