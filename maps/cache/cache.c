@@ -79,6 +79,7 @@ static void free_view(cached_view *gone)
     yard_parts *parts = &gone->cache->parts;
     if (gone->depth == YARD_VIEW_HIERARCHY) {
         yard_part_release(parts, gone->view.clusters);
+        free(gone->view.leaves);
     } else {
         yard_part_release(parts, gone->view.regions);
         free(gone->view.grounds);
@@ -172,6 +173,16 @@ static bool build_regions(cached_view *fresh, const cached_view *base)
     return ok;
 }
 
+static bool build_hierarchy(cached_view *fresh, const cached_view *base)
+{
+    yard_view *view = &fresh->view;
+    *view = fresh->ground->view;
+    view->leaves = calloc(yard_view_tile_count(view), sizeof(yard_leaf *));
+    fresh->own_bytes += yard_view_tile_count(view) * sizeof(yard_leaf *);
+    return view->leaves &&
+           yard_derive_clusters(&fresh->cache->parts, view, base ? &base->view : NULL);
+}
+
 static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_depth depth);
 
 /* Called with the lock, which it lets go of while it works. */
@@ -183,13 +194,8 @@ static void build(yard_cache *cache, cached_view *fresh)
     if (fresh->depth == YARD_VIEW_HIERARCHY)
         fresh->ground = acquire(cache, fresh->snapshot, YARD_VIEW_REGIONS);
     pthread_mutex_unlock(&cache->lock);
-    bool ok = false;
-    if (fresh->depth == YARD_VIEW_REGIONS) {
-        ok = build_regions(fresh, base);
-    } else if (fresh->ground) {
-        fresh->view = fresh->ground->view;
-        ok = yard_derive_clusters(&cache->parts, &fresh->view, base ? &base->view : NULL);
-    }
+    bool ok = fresh->depth == YARD_VIEW_REGIONS ? build_regions(fresh, base)
+                                                : fresh->ground && build_hierarchy(fresh, base);
     pthread_mutex_lock(&cache->lock);
     if (base)
         unpin(base, true);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/hierarchy/leaf.h"
 #include "maps/hierarchy/portals.h"
 
 typedef struct {
@@ -89,8 +88,10 @@ static const yard_cluster *build_leaf(const builder *work, yard_cell tile)
         [YARD_BOTTOM] = portals_after(view, tile, YARD_BOTTOM),
         [YARD_LEFT] = portals_after(view, (yard_cell){tile.x - 1, tile.y}, YARD_RIGHT),
     };
-    return (const yard_cluster *)yard_leaf_derive(work->parts, view->kernels, work->bench,
-                                                  yard_view_ground(view, tile), portals);
+    const yard_leaf *leaf = yard_leaf_derive(work->parts, view->kernels, work->bench,
+                                             yard_view_ground(view, tile), portals);
+    view->leaves[yard_view_tile_number(view, tile)] = leaf;
+    return (const yard_cluster *)leaf;
 }
 
 static const yard_cluster *build_clusters(const builder *work, yard_block block,
@@ -137,6 +138,8 @@ bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *b
     const builder work = {.parts = parts, .view = view, .bench = calloc(1, sizeof *work.bench)};
     if (!work.bench)
         return false;
+    if (base)
+        memcpy(view->leaves, base->leaves, yard_view_tile_count(view) * sizeof(yard_leaf *));
     yard_tile_list stale = {0};
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = build_clusters(&work, view->world, base ? base->clusters : NULL,

@@ -8,5 +8,6 @@
 bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_terrain *terrain,
                          const yard_view *base, const yard_tile_list *changed);
 
-/* Sets view->clusters from view->grounds. False if memory ran out. */
+/* Sets view->leaves, which must have room, and view->clusters from view->grounds.
+ * False if memory ran out. */
 bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base);

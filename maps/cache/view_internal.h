@@ -1,7 +1,7 @@
 /* What searches read of a view. Cells here are counted from the world's top-left cell. */
 #pragma once
 #include "maps/ground/regions.h"
-#include "maps/hierarchy/cluster.h"
+#include "maps/hierarchy/leaf.h"
 #include "maps/view.h"
 
 struct yard_view {
@@ -12,6 +12,7 @@ struct yard_view {
     const yard_ground **grounds; /* row by row; `regions` keeps them alive */
     const yard_regions *regions;
     const yard_cluster *clusters; /* NULL at depth YARD_VIEW_REGIONS */
+    const yard_leaf **leaves;     /* row by row; `clusters` keeps them alive */
 };
 
 static inline yard_cell yard_view_local(const yard_view *view, yard_cell absolute)

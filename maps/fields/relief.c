@@ -264,14 +264,9 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
 
 yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, yard_cell tile)
 {
-    const yard_cluster *cluster = view->clusters;
-    for (yard_block block = view->world; !yard_block_is_tile(block);) {
-        int half = yard_block_half_with(block, tile);
-        block = yard_block_half(block, half);
-        cluster = cluster->halves[half];
-    }
-    yard_relief_tile record = relief->tiles[yard_view_tile_number(view, tile)];
-    return (yard_slope){(const yard_leaf *)cluster, relief->distances + record.first_portal - 1,
+    size_t number = yard_view_tile_number(view, tile);
+    yard_relief_tile record = relief->tiles[number];
+    return (yard_slope){view->leaves[number], relief->distances + record.first_portal - 1,
                         record.near ? relief->near_marks.items[record.near - 1].marks : NULL};
 }
 

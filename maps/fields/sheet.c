@@ -47,6 +47,9 @@ static void find_marks(const yard_kernels *kernels, yard_slope slope, const exit
         for (int spot = 0; spot < YARD_PLANE; spot++)
             marks[spot] = YARD_MARK_FAR;
     const yard_leaf *leaf = slope.leaf;
+    for (uint32_t i = 0; leaf->narrow_marks && i < exits->count; i++)
+        yard_prefetch(leaf->narrow_marks + (size_t)exits->items[i].portal * YARD_PLANE,
+                      YARD_PLANE * sizeof(uint16_t));
     for (uint32_t i = 0; i < exits->count; i++) {
         size_t plane = (size_t)exits->items[i].portal * YARD_PLANE;
         /* A portal does not say which way to go from its own cell; another one does. */
@@ -105,11 +108,9 @@ size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const 
 {
     if (count == 0)
         return 0;
-    for (size_t i = 0; i < count; i++) {
-        const yard_cluster *leaf = &slopes[i].leaf->cluster;
-        yard_prefetch(leaf,
-                      sizeof(yard_leaf) + (size_t)leaf->stride * leaf->stride * sizeof(uint32_t));
-    }
+    enum { USUAL_TABLE_BYTES = 16 * 16 * sizeof(uint32_t) };
+    for (size_t i = 0; i < count; i++)
+        yard_prefetch(slopes[i].leaf, sizeof(yard_leaf) + USUAL_TABLE_BYTES);
     exit_list exits[YARD_SHEET_BATCH];
     yard_hash keys[YARD_SHEET_BATCH];
     for (size_t i = 0; i < count; i++) {

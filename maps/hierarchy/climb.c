@@ -3,6 +3,7 @@
 bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
+    yard_prefetch(view->leaves[yard_view_tile_number(view, tile)], sizeof(yard_leaf));
     const yard_cluster *cluster = view->clusters;
     int level = 0;
     for (yard_block block = view->world; !yard_block_is_tile(block); level++) {
