@@ -60,10 +60,10 @@ static yard_cell pop_best(yard_astar *memory)
 }
 
 /* A node that improves is pushed again; its older entry is skipped when it comes up. */
-static inline bool offer(const quest *search, yard_cell cell, uint64_t price, unsigned direction)
+static inline bool offer(const quest *search, uint64_t *node, yard_cell cell, uint64_t price,
+                         unsigned direction)
 {
     yard_astar *memory = search->memory;
-    uint64_t *node = node_at(search, cell);
     if (!node)
         return false;
     if (price >= *node >> NODE_SHIFT)
@@ -74,30 +74,50 @@ static inline bool offer(const quest *search, yard_cell cell, uint64_t price, un
     return yard_heap_push(&memory->open, (yard_heap_item){price + rest, tie});
 }
 
-static bool expand(const quest *search, yard_cell cell, uint64_t price)
+/* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
+static inline __attribute__((always_inline)) bool
+expand_in(const quest *search, yard_holder holder, yard_cell cell, uint64_t price, uint64_t *node)
 {
+    const yard_ground *ground = yard_view_ground(search->view, holder.tile);
+    const uint16_t *cost = &ground->cost[holder.spot];
+    unsigned moves = ground->moves[holder.spot];
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        if (!(moves >> direction & 1))
+            continue;
+        yard_cell step = yard_step(direction);
+        yard_cell next = yard_cell_moved(cell, direction, 1);
+        int64_t toll = cost[0] + cost[yard_spot_offset(direction)];
+        if (!offer(search, node ? node + step.y * YARD_TILE + step.x : node_at(search, next), next,
+                   price + (uint64_t)(toll * yard_price_weight(direction)), direction))
+            return false;
+    }
+    return true;
+}
+
+static bool is_inner(int32_t coordinate)
+{
+    return ((coordinate + 1) & (YARD_TILE - 1)) > 1;
+}
+
+static bool expand(const quest *search, yard_cell cell, uint64_t *node)
+{
+    uint64_t price = *node >> NODE_SHIFT;
+    if (is_inner(cell.x) && is_inner(cell.y))
+        return expand_in(search, (yard_holder){yard_tile_of(cell), yard_spot_of(cell)}, cell, price,
+                         node);
     yard_holder holders[4];
     int holder_count = yard_holders_of(cell, holders);
-    for (int i = 0; i < holder_count; i++) {
-        const yard_ground *ground = yard_view_ground(search->view, holders[i].tile);
-        int spot = holders[i].spot;
-#pragma GCC unroll 8
-        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            if (!yard_ground_allows(ground, spot, direction))
-                continue;
-            int64_t toll = ground->cost[spot] + ground->cost[spot + yard_spot_offset(direction)];
-            if (!offer(search, yard_cell_moved(cell, direction, 1),
-                       price + (uint64_t)(toll * yard_price_weight(direction)), direction))
-                return false;
-        }
-    }
+    for (int i = 0; i < holder_count; i++)
+        if (!expand_in(search, holders[i], cell, price, NULL))
+            return false;
     return true;
 }
 
 static yard_status explore(const quest *search, yard_cell from, size_t max_expansions,
                            yard_stop stop)
 {
-    if (!offer(search, from, 0, 0))
+    if (!offer(search, node_at(search, from), from, 0, 0))
         return YARD_ERR_NOMEM;
     for (size_t expansions = 0; search->memory->open.count > 0;) {
         yard_cell cell = pop_best(search->memory);
@@ -111,7 +131,7 @@ static yard_status explore(const quest *search, yard_cell from, size_t max_expan
             return YARD_ERR_TOO_LARGE;
         if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
             return YARD_STOPPED;
-        if (!expand(search, cell, *node >> NODE_SHIFT))
+        if (!expand(search, cell, node))
             return YARD_ERR_NOMEM;
     }
     return YARD_UNREACHABLE;

@@ -12,7 +12,8 @@ typedef YARD_ARRAY(yard_heap_item) yard_heap;
 
 static inline bool yard_heap_precedes(yard_heap_item a, yard_heap_item b)
 {
-    return (a.key < b.key) | ((a.key == b.key) & (a.tie < b.tie));
+    /* A tie decides by a borrow, which needs no branch. Keys are far below UINT64_MAX. */
+    return a.key < b.key + (a.tie < b.tie);
 }
 
 static inline void yard_heap_raise(yard_heap_item *items, size_t slot, yard_heap_item item)

@@ -1,16 +1,5 @@
 #include "maps/search/price.h"
 
-#include <stdlib.h>
-
-int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to)
-{
-    int32_t across = abs(to.x - from.x);
-    int32_t down = abs(to.y - from.y);
-    int64_t length = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
-                     (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
-    return length * 2 * view->regions->cheapest;
-}
-
 static int64_t toll_by_steps(const yard_ground *ground, int spot, unsigned axis, int32_t steps)
 {
     int offset = yard_spot_offset(axis);

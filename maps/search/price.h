@@ -1,5 +1,7 @@
 /* What straight runs cost, in integers that compare the same on every machine. */
 #pragma once
+#include <stdlib.h>
+
 #include "maps/cache/view_internal.h"
 #include "maps/search/trail.h"
 
@@ -21,7 +23,14 @@ static inline double yard_price_as_cost(int64_t price)
 }
 
 /* A price that no path between two cells can beat. */
-int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to);
+static inline int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to)
+{
+    int32_t across = abs(to.x - from.x);
+    int32_t down = abs(to.y - from.y);
+    int64_t length = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
+                     (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
+    return length * 2 * view->regions->cheapest;
+}
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
  * The run must stay inside the world. */
