@@ -1,5 +1,7 @@
 pkg_check_modules(HIREDIS REQUIRED IMPORTED_TARGET hiredis)
-pkg_check_modules(HIREDIS_TLS QUIET IMPORTED_TARGET hiredis_ssl openssl)
+pkg_check_modules(OPENSSL QUIET IMPORTED_TARGET openssl)
+# Only the one beside this hiredis will do, and its pkg-config file does not say where it is.
+find_library(HIREDIS_TLS hiredis_ssl PATHS ${HIREDIS_LIBDIR} NO_DEFAULT_PATH)
 
 # Each Lua script becomes a C string, after the files that it builds on.
 function(embed_script)
@@ -30,9 +32,9 @@ add_library(yard_queue STATIC
   tls.c url.c)
 target_include_directories(yard_queue PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS)
-if(HIREDIS_TLS_FOUND)
+if(HIREDIS_TLS AND OPENSSL_FOUND)
   target_compile_definitions(yard_queue PRIVATE YARD_HAVE_TLS)
-  target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS_TLS)
+  target_link_libraries(yard_queue PRIVATE ${HIREDIS_TLS} PkgConfig::OPENSSL)
 endif()
 pathyard_strict(yard_queue)
 target_compile_options(yard_queue PRIVATE -Wno-overlength-strings)

@@ -8,12 +8,13 @@ builds=${PATHYARD_BUILDS:-build-tests}
 folders=(config deploy maps queue service tests workers)
 
 configure() {
-  cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON "${@:2}" >/dev/null
+  cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON \
+    -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "${@:2}" >/dev/null
 }
 
 build() {
   configure "$@"
-  cmake --build "$builds/$1" --parallel "$(nproc)" -- --no-print-directory --silent
+  cmake --build "$builds/$1" --parallel "$(nproc)"
 }
 
 run_tests() {
