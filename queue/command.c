@@ -1,13 +1,21 @@
 #include "queue/command.h"
 
 #include <errno.h>
+#include <linux/sockios.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
-enum { LENGTH_LINE_SIZE = 24, KEPT_DRAFT_BYTES = 1 << 20, WORTH_NOT_COPYING = 1 << 16 };
+enum {
+    LENGTH_LINE_SIZE = 24,
+    KEPT_DRAFT_BYTES = 1 << 20,
+    WORTH_NOT_COPYING = 1 << 16,
+    PIECE_BYTES = 1 << 17
+};
 
 static const char *const script_sources[YARD_SCRIPT_COUNT] = {
 #include "script_sources.inc"
@@ -142,7 +150,20 @@ static bool write_queue(yard_link *link)
     return true;
 }
 
-void yard_command_send_ending_with(yard_link *link, yard_bytes last)
+/* Redis reads for as long as bytes keep coming, and storing them in fresh memory can take it many
+ * milliseconds. It turns to its other clients only when the socket is empty. */
+static void let_socket_empty(const yard_link *link)
+{
+    enum { POLL_US = 50, MOST_POLLS = 100 };
+    int unread = 1;
+    for (int polls = 0; unread > 0 && polls < MOST_POLLS; polls++) {
+        usleep(POLL_US);
+        if (ioctl(link->connection->fd, SIOCOUTQ, &unread) != 0)
+            return;
+    }
+}
+
+void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way)
 {
     if (last.size < WORTH_NOT_COPYING || link->url->tls) {
         yard_command_send(link, "%b", last);
@@ -154,13 +175,16 @@ void yard_command_send_ending_with(yard_link *link, yard_bytes last)
     if (!link->connection || !append(link, line, (size_t)(end - line)) || !write_queue(link))
         return;
     while (last.size > 0) {
-        ssize_t written = send(link->connection->fd, last.at, last.size, MSG_NOSIGNAL);
+        size_t piece = gives_way && last.size > PIECE_BYTES ? PIECE_BYTES : last.size;
+        ssize_t written = send(link->connection->fd, last.at, piece, MSG_NOSIGNAL);
         if (written < 0 && errno != EINTR) {
             yard_link_fail(link, "%s", strerror(errno));
             return;
         }
         if (written > 0)
             last = (yard_bytes){last.at + written, last.size - (size_t)written};
+        if (gives_way && last.size > 0)
+            let_socket_empty(link);
     }
     append(link, "\r\n", 2);
 }

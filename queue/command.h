@@ -55,8 +55,9 @@ void yard_command_add(yard_link *link, const char *words, ...);
 void yard_command_send(yard_link *link, const char *words, ...);
 
 /* The same, with one more argument at the end. A large one is written straight from `last`, with
- * all that is queued before it. */
-void yard_command_send_ending_with(yard_link *link, yard_bytes last);
+ * all that is queued before it. With `gives_way` it goes in pieces, between which Redis can serve
+ * others. */
+void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way);
 
 /* The oldest queued command's reply, which the caller frees. NULL on any failure. */
 redisReply *yard_command_receive(yard_link *link);

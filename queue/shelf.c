@@ -47,7 +47,7 @@ bool yard_shelf_put(yard_link *link, const yard_shelf_name *name, yard_shelf_ter
                     const void *bytes)
 {
     yard_command_add(link, "PSETEX %K %u", "field:", yard_bytes_of(name->text), terms.ttl_ms);
-    yard_command_send_ending_with(link, (yard_bytes){bytes, terms.bytes});
+    yard_command_send_ending_with(link, (yard_bytes){bytes, terms.bytes}, terms.gives_way);
     yard_command_send(link, "DEL %K", "writing:", yard_bytes_of(name->text));
     yard_command_receive_number(link, NULL);
     return yard_command_receive_number(link, NULL);

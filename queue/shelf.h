@@ -10,6 +10,7 @@ typedef struct {
 typedef struct {
     uint64_t bytes; /* of each field */
     uint64_t ttl_ms, budget_bytes;
+    bool gives_way; /* write slowly enough not to hold up Redis's other clients */
 } yard_shelf_terms;
 
 /* In the order of shelf.lua. */

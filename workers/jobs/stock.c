@@ -35,7 +35,7 @@ bool yard_stock_open(yard_stock *stock, yard_job *job, yard_hash *fields, size_t
     if (budget > (uint64_t)limits.field_bytes)
         budget = (uint64_t)limits.field_bytes;
     *stock = (yard_stock){job,
-                          {bytes_each, (uint64_t)limits.field_ttl_ms, budget},
+                          {bytes_each, (uint64_t)limits.field_ttl_ms, budget, job->gives_way},
                           PTHREAD_MUTEX_INITIALIZER,
                           .renewed_ms = yard_clock_ms()};
     uint64_t bytes = count_distinct(fields, count) * bytes_each;
