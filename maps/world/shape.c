@@ -64,10 +64,12 @@ static yard_rect rows_of(segment side, yard_rect clip)
         clip, (yard_rect){clip.x, side.top.y, clip.width, side.bottom.y - side.top.y + 1});
 }
 
-/* The column nearest to a sloping segment, `half_rows` below its top. */
+/* The column nearest to a segment, `half_rows` below its top. */
 static int32_t column_at(segment side, int64_t half_rows)
 {
     int64_t rows = side.bottom.y - side.top.y;
+    if (rows <= 0)
+        return side.top.x;
     half_rows = half_rows < 0 ? 0 : half_rows > 2 * rows ? 2 * rows : half_rows;
     int64_t scaled = (int64_t)(side.bottom.x - side.top.x) * half_rows + rows;
     int64_t rounded_down = scaled / (2 * rows) - (scaled % (2 * rows) < 0);
