@@ -10,11 +10,6 @@ typedef struct {
     } items[YARD_MAX_PORTALS];
 } exit_list;
 
-static uint32_t lesser(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Returns the base. */
 static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_list *exits)
 {
@@ -31,7 +26,7 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
             continue;
         exits->items[exits->count].portal = portal;
         exits->items[exits->count++].toll = distance;
-        base = lesser(base, distance);
+        base = yard_lesser(base, distance);
     }
     for (uint32_t i = 0; i < exits->count; i++)
         exits->items[i].toll = (exits->items[i].toll - base) << YARD_MARK_SHIFT;
@@ -140,7 +135,7 @@ static inline void lower_to_edge(uint32_t *marks, int count, yard_placed_sheet p
                                  yard_side side, int first)
 {
     for (int i = 0; placed.sheet && i < count; i++)
-        marks[i] = lesser(marks[i], placed.sheet->edges[side][first + i] + placed.base);
+        marks[i] = yard_lesser(marks[i], placed.sheet->edges[side][first + i] + placed.base);
 }
 
 static inline void print_costs(uint8_t *out, const uint32_t *marks, size_t count, uint32_t base)
@@ -162,7 +157,7 @@ static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_
     lower_to_edge(left, YARD_TILE, *own, YARD_LEFT, 0);
     lower_to_edge(left, YARD_TILE, own[-1], YARD_RIGHT, 0);
     lower_to_edge(left, 1, above[-1], YARD_RIGHT, YARD_TILE);
-    top[0] = left[0] = lesser(top[0], left[0]);
+    top[0] = left[0] = yard_lesser(top[0], left[0]);
     if (format == YARD_FIELD_COST) {
         print_costs(found->top, top, YARD_TILE, 0);
         print_costs(found->left, left, YARD_TILE, 0);

@@ -97,6 +97,12 @@ const yard_kernels *yard_kernels_portable(void);
 /* NULL if this CPU cannot run them. */
 const yard_kernels *yard_kernels_avx2(void);
 
+/* Of two distances or marks. */
+static inline uint32_t yard_lesser(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
 static inline size_t yard_whole_lanes(size_t count)
 {
     return (count + YARD_LANES - 1) / YARD_LANES * YARD_LANES;

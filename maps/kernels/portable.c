@@ -5,28 +5,24 @@
 
 #include "maps/kernels/marks.h"
 
-static uint32_t lesser(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = lesser(row[i], through[i] + toll);
+        row[i] = yard_lesser(row[i], through[i] + toll);
 }
 
 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + toll);
+        row[i] =
+            yard_lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + toll);
 }
 
 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
     uint32_t least = YARD_FAR;
     for (size_t i = 0; i < count; i++)
-        least = lesser(least, a[i] + b[i]);
+        least = yard_lesser(least, a[i] + b[i]);
     return least;
 }
 
@@ -42,7 +38,8 @@ static bool sweep(yard_sweep *tile, bool backwards)
                 tile->marks[spot + YARD_SWEEP_MARGIN + yard_spot_offset(direction)];
             uint32_t step = tile->steps[spot][direction];
             for (int lane = 0; lane < YARD_LANES; lane++) {
-                uint32_t best = lesser(marks[lane], (next[lane] & ~(uint32_t)YARD_MARK_WAY) + step);
+                uint32_t best =
+                    yard_lesser(marks[lane], (next[lane] & ~(uint32_t)YARD_MARK_WAY) + step);
                 changes |= best ^ marks[lane];
                 marks[lane] = best;
             }
@@ -78,8 +75,8 @@ static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const yard
             uint32_t step =
                 yard_mark_of(((uint16_t)(ground[x] + ground[x + offset]) * units + 1) / 2, way);
             uint32_t forbidden = (ground[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
-            best[x] = lesser(best[x],
-                             ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) | forbidden);
+            best[x] = yard_lesser(best[x], ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) |
+                                               forbidden);
         }
     }
     uint64_t changed = 0;

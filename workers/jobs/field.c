@@ -81,11 +81,9 @@ static yard_hash name_of(const yard_job *job, size_t item)
 }
 
 /* A query with no usable goal stores nothing, so it must not count against the budget. */
-static bool has_no_goal(const yard_job *job, size_t item)
+static bool is_without_goal(yard_status check)
 {
-    yard_status status =
-        yard_field_check(job->view, &((const request *)job->request)->queries[item]);
-    return status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED;
+    return check == YARD_OUT_OF_BOUNDS || check == YARD_GOAL_BLOCKED;
 }
 
 static bool open_stock(yard_job *job, yard_searcher *searcher)
@@ -101,7 +99,7 @@ static bool open_stock(yard_job *job, yard_searcher *searcher)
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
     size_t count = 0;
     for (size_t i = 0; i < job->item_count; i++)
-        if (!has_no_goal(job, i))
+        if (!is_without_goal(yard_field_check(job->view, &asked->queries[i])))
             names[count++] = name_of(job, i);
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
                      yard_field_cell_bytes(asked->queries[0].format);
@@ -196,8 +194,11 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
 static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     const request *asked = job->request;
-    return (asked->at || has_no_goal(job, item) ? put_values : put_stored)(job, item, searcher,
-                                                                           out);
+    if (asked->at)
+        return put_values(job, item, searcher, out);
+    yard_status check = yard_field_check(job->view, &asked->queries[item]);
+    return is_without_goal(check) ? yard_job_put_status(job, check, out)
+                                  : put_stored(job, item, searcher, out);
 }
 
 static void put_hits(yard_job *job, yard_text *out)

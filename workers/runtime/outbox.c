@@ -112,9 +112,8 @@ yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms)
     pthread_mutex_lock(&outbox->lock);
     if (wait_ms > 0 && !LIST_EMPTY(&outbox->held))
         yard_wait_on(&outbox->released, &outbox->lock, wait_ms);
-    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
         holding.count[queue] = outbox->held_count[queue];
-    }
     pthread_mutex_unlock(&outbox->lock);
     return holding;
 }
