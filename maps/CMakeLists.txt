@@ -1,17 +1,21 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_library(yard_maps STATIC
+  archive/archive.c archive/features.c archive/stream.c
   base/array.c base/hash.c base/index.c
-  cache/cache.c cache/derive.c cache/parts.c
-  fields/cache.c fields/exact.c fields/field.c fields/goals.c fields/headings.c fields/relief.c
-  fields/sheet.c fields/stranded.c
-  ground/ground.c ground/outline.c ground/regions.c
-  hierarchy/climb.c hierarchy/cluster.c hierarchy/leaf.c hierarchy/portals.c
+  cache/cache.c cache/derive.c cache/parts.c cache/view.c
+  fields/cache.c fields/exact.c fields/field.c fields/goals.c fields/headings.c fields/read.c
+  fields/relief.c fields/sheet.c fields/shortcuts.c fields/stranded.c fields/wave.c
+  ground/footing.c ground/ground.c ground/hops.c ground/outline.c ground/regions.c
+  hierarchy/climb.c hierarchy/cluster.c hierarchy/leaf.c hierarchy/portals.c hierarchy/transit.c
   hierarchy/unpack.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
-  search/astar.c search/fast.c search/flood.c search/matrix.c search/path.c search/plot.c
-  search/price.c search/reach.c search/searcher.c search/straighten.c search/tide.c
-  world/archive.c world/shape.c world/snapshot.c world/terrain.c)
+  probes/check.c probes/courtyards.c probes/range.c probes/sight.c probes/spots.c
+  search/aim.c search/astar.c search/buckets.c search/cell_set.c search/exact.c search/fast.c
+  search/flood.c search/guide.c search/matrix.c search/nearest.c search/path.c search/plan.c
+  search/plot.c search/price.c search/relay.c search/searcher.c search/straighten.c search/tide.c
+  world/catalog.c world/disc.c world/edit.c world/feature.c world/overlay.c world/shape.c
+  world/snapshot.c world/terrain.c)
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
 pathyard_strict(yard_maps)
 

@@ -41,6 +41,34 @@ static inline yard_rect yard_rect_overlap(yard_rect a, yard_rect b)
                        yard_max(0, yard_min(a.y + a.height, b.y + b.height) - y)};
 }
 
+static inline yard_rect yard_rect_of(yard_cell cell)
+{
+    return (yard_rect){cell.x, cell.y, 1, 1};
+}
+
+static inline yard_rect yard_rect_grown(yard_rect rect, int32_t margin)
+{
+    return (yard_rect){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
+                       rect.height + 2 * margin};
+}
+
+/* The least rectangle that holds both. `a` may be empty. */
+static inline yard_rect yard_rect_around(yard_rect a, yard_rect b)
+{
+    if (a.width <= 0)
+        return b;
+    int32_t x = yard_min(a.x, b.x);
+    int32_t y = yard_min(a.y, b.y);
+    return (yard_rect){x, y, yard_max(a.x + a.width, b.x + b.width) - x,
+                       yard_max(a.y + a.height, b.y + b.height) - y};
+}
+
+/* Row by row: negative if `a` comes first. For cells of one world. */
+static inline int yard_cell_compare(yard_cell a, yard_cell b)
+{
+    return a.y != b.y ? a.y - b.y : a.x - b.x;
+}
+
 static inline bool yard_rect_empty(yard_rect rect)
 {
     return rect.width <= 0 || rect.height <= 0;
@@ -64,6 +92,15 @@ static inline yard_cell yard_step(unsigned direction)
     static const yard_cell steps[YARD_DIRECTIONS] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
                                                      {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
     return steps[direction];
+}
+
+/* The direction that has the signs of `change`, or YARD_DIRECTIONS if both are 0. */
+static inline unsigned yard_direction_of(yard_cell change)
+{
+    static const uint8_t directions[3][3] = {{YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST},
+                                             {YARD_WEST, YARD_DIRECTIONS, YARD_EAST},
+                                             {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}};
+    return directions[1 + (change.y > 0) - (change.y < 0)][1 + (change.x > 0) - (change.x < 0)];
 }
 
 static inline yard_cell yard_cell_moved(yard_cell cell, unsigned direction, int32_t steps)

@@ -9,6 +9,7 @@ typedef enum {
     YARD_OUT_OF_BOUNDS,
     YARD_START_BLOCKED,
     YARD_GOAL_BLOCKED,
+    YARD_OVER_BUDGET,   /* a path exists, but none is cheap enough */
     YARD_STOPPED,       /* the caller's stop check ended the search */
     YARD_ERR_INVALID,   /* bad input; retrying cannot help */
     YARD_ERR_TOO_LARGE, /* input past a stated limit */

@@ -1,6 +1,6 @@
 /* The structures that searches read, derived from a snapshot on first use and kept in a cache.
- * They are a pure function of the cells, so no result depends on what the cache holds.
- * Every call here is safe from any thread. */
+ * They are a pure function of the world and the profile, so no result depends on what the cache
+ * holds. Every call here is safe from any thread. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -39,16 +39,25 @@ typedef enum {
     YARD_VIEW_HIERARCHY, /* that, and the distance tables of fast searches */
 } yard_view_depth;
 
+typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
+
+/* How a snapshot is looked at. */
+typedef struct {
+    yard_view_depth depth;
+    const yard_feature *profile; /* the snapshot's; NULL for its `default` */
+    yard_gates gates;
+} yard_view_spec;
+
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is
  * building them. The view keeps the snapshot alive, and any number of threads may read it. */
 YARD_MUST_USE yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot,
-                                         yard_view_depth depth, yard_view **out);
+                                         yard_view_spec spec, yard_view **out);
 
 typedef enum { YARD_VIEW_ABSENT, YARD_VIEW_BUILDING, YARD_VIEW_READY } yard_view_presence;
 
 /* What opening it now would find. */
 yard_view_presence yard_view_look_for(yard_cache *cache, const yard_snapshot *snapshot,
-                                      yard_view_depth depth);
+                                      yard_view_spec spec);
 
 /* Accepts NULL. */
 void yard_view_close(yard_view *view);
@@ -56,3 +65,9 @@ void yard_view_close(yard_view *view);
 /* YARD_OK if a path joins the cells; else the first that holds of YARD_OUT_OF_BOUNDS,
  * YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no search. */
 YARD_MUST_USE yard_status yard_view_reach(const yard_view *view, yard_cell from, yard_cell to);
+
+/* Writes what each cell of a row inside the world costs the unit; 0 if it cannot stand there. */
+void yard_view_read_costs(const yard_view *view, yard_cell first, int32_t count, uint16_t *costs);
+
+/* Whether the unit can take any. */
+bool yard_view_has_links(const yard_view *view);

@@ -1,6 +1,6 @@
 /* Saving a partition's worlds, straight from Redis and with no worker. */
 #pragma once
-#include "maps/world/archive.h"
+#include "maps/archive/archive.h"
 #include "queue/link.h"
 #include "workers/log.h"
 

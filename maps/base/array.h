@@ -2,6 +2,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type */
 #define YARD_ARRAY(type)                                                                           \
@@ -20,6 +21,14 @@
 /* Appends one item. False if memory ran out. */
 #define YARD_PUSH(array, ...)                                                                      \
     (YARD_RESERVE(array, (array).count + 1) && ((array).items[(array).count++] = __VA_ARGS__, true))
+
+/* Appends zeroed items until it has at least `needed`. False if memory ran out. */
+#define YARD_EXTEND(array, needed)                                                                 \
+    ((needed) <= (array).count ||                                                                  \
+     (YARD_RESERVE(array, needed) &&                                                               \
+      (memset((array).items + (array).count, 0,                                                    \
+              ((needed) - (array).count) * sizeof(__typeof__(*(array).items))),                    \
+       (array).count = (needed), true)))
 
 #define YARD_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 

@@ -4,7 +4,7 @@
 #include <sys/queue.h>
 
 #include "maps/cache/derive.h"
-#include "maps/world/snapshot_internal.h"
+#include "maps/hierarchy/transit.h"
 
 enum { HINT_SLOTS = 1 << 15, DEPTHS = YARD_VIEW_HIERARCHY + 1 };
 
@@ -14,7 +14,7 @@ typedef struct cached_view {
     yard_index_entry entry;
     yard_view view;
     yard_cache *cache;
-    yard_view_depth depth;
+    yard_hash rules;
     progress state;
     yard_snapshot *snapshot;    /* the first that was seen with this content */
     struct cached_view *ground; /* a hierarchy's view of depth YARD_VIEW_REGIONS, pinned */
@@ -46,16 +46,33 @@ static cached_view *owner_of(yard_view *view)
     return (cached_view *)(void *)((char *)view - offsetof(cached_view, view));
 }
 
-static yard_hash key_of(const yard_snapshot *snapshot, yard_view_depth depth)
+/* All that decides a tile's ground, but for the world's cells and features. */
+static yard_hash rules_of(const yard_snapshot *snapshot, yard_view_spec spec)
 {
-    return (yard_hash){snapshot->content.low + depth, snapshot->content.high};
+    const yard_layers *layers = &snapshot->layers;
+    const int32_t numbers[] = {
+        layers->bounds.width, layers->bounds.height, (int32_t)spec.gates,
+        (int32_t)yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y})};
+    return yard_hash_extend(spec.profile->effect, numbers, sizeof numbers);
 }
 
-/* Worlds of one size count as a line too: they are often versions of one map. */
-static uint64_t line_of_size(const yard_snapshot *snapshot)
+static yard_hash content_of(const yard_snapshot *snapshot, yard_view_spec spec)
 {
-    int32_t size[2] = {snapshot->bounds.width, snapshot->bounds.height};
-    return yard_hash_of(size, sizeof size).low;
+    return (yard_hash){snapshot->content.low ^ spec.profile->effect.low,
+                       (snapshot->content.high ^ spec.profile->effect.high) + spec.gates};
+}
+
+static yard_hash key_of(const yard_snapshot *snapshot, yard_view_spec spec)
+{
+    yard_hash content = content_of(snapshot, spec);
+    return (yard_hash){content.low + spec.depth, content.high};
+}
+
+static yard_view_spec completed(const yard_snapshot *snapshot, yard_view_spec spec)
+{
+    if (!spec.profile)
+        spec.profile = yard_snapshot_profile(snapshot, yard_default_profile.name);
+    return spec;
 }
 
 static void pin(cached_view *held)
@@ -77,12 +94,14 @@ static void unpin(cached_view *held, bool was_used)
 static void free_view(cached_view *gone)
 {
     yard_parts *parts = &gone->cache->parts;
-    if (gone->depth == YARD_VIEW_HIERARCHY) {
+    if (gone->view.spec.depth == YARD_VIEW_HIERARCHY) {
+        yard_transit_destroy(gone->view.transit);
         yard_part_release(parts, gone->view.clusters);
         free(gone->view.leaves);
     } else {
         yard_part_release(parts, gone->view.regions);
         free(gone->view.grounds);
+        yard_hops_clear(&gone->view.hops);
     }
     yard_snapshot_release(gone->snapshot);
     free(gone);
@@ -115,31 +134,35 @@ static void trim_and_unlock(yard_cache *cache)
     pthread_mutex_unlock(&cache->lock);
 }
 
-static cached_view *hinted(yard_cache *cache, uint64_t line, yard_view_depth depth)
+/* Each line has a hint for each set of rules. Line 0 stands for every world: those with the same
+ * rules are often versions of one map. */
+static yard_hash *hint_for(const cached_view *like, uint64_t line)
 {
-    cached_view *found = yard_index_find(&cache->views, cache->hints[depth][line % HINT_SLOTS]);
-    return found && found->state == READY ? found : NULL;
+    return &like->cache->hints[like->view.spec.depth][(line ^ like->rules.low) % HINT_SLOTS];
 }
 
-static cached_view *find_base(yard_cache *cache, const yard_snapshot *snapshot,
-                              yard_view_depth depth)
+static cached_view *hinted(const cached_view *like, uint64_t line)
 {
-    const uint64_t lines[] = {snapshot->line, snapshot->parent_line, line_of_size(snapshot)};
-    for (size_t i = 0; i < YARD_COUNT_OF(lines); i++) {
-        cached_view *base = hinted(cache, lines[i], depth);
-        if (base && base->view.bounds.width == snapshot->bounds.width &&
-            base->view.bounds.height == snapshot->bounds.height)
-            return base;
-    }
-    return NULL;
+    cached_view *found = yard_index_find(&like->cache->views, *hint_for(like, line));
+    return found && found->state == READY && yard_hash_equal(found->rules, like->rules) ? found
+                                                                                        : NULL;
+}
+
+static cached_view *find_base(const cached_view *fresh)
+{
+    const uint64_t lines[] = {fresh->snapshot->line, fresh->snapshot->parent_line, 0};
+    cached_view *base = NULL;
+    for (size_t i = 0; !base && i < YARD_COUNT_OF(lines); i++)
+        base = hinted(fresh, lines[i]);
+    return base;
 }
 
 /* Records that `snapshot` has this view, and lets go of the one that its world had before. */
-static void note_use(yard_cache *cache, cached_view *used, const yard_snapshot *snapshot)
+static void note_use(cached_view *used, const yard_snapshot *snapshot)
 {
     used->shared |= used->snapshot->line != snapshot->line;
     used->superseded = false;
-    cached_view *before = hinted(cache, snapshot->line, used->depth);
+    cached_view *before = hinted(used, snapshot->line);
     if (before && before != used && before->snapshot->line == snapshot->line) {
         if (before->snapshot->serial > snapshot->serial)
             return;
@@ -149,27 +172,31 @@ static void note_use(yard_cache *cache, cached_view *used, const yard_snapshot *
             unpin(before, false);
         }
     }
-    cache->hints[used->depth][snapshot->line % HINT_SLOTS] = used->entry.key;
+    *hint_for(used, snapshot->line) = used->entry.key;
 }
 
 static bool build_regions(cached_view *fresh, const cached_view *base)
 {
     yard_view *view = &fresh->view;
-    const yard_terrain *terrain = fresh->snapshot->terrain;
+    const yard_layers *before = base ? base->view.layers : NULL;
     size_t tile_count = yard_view_tile_count(view);
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
     view->grounds = calloc(tile_count, sizeof(yard_ground *));
-    bool ok = view->grounds &&
-              (!base || yard_terrain_compare(terrain, base->snapshot->terrain, view->world,
-                                             &changed, &unshared)) &&
-              yard_derive_regions(&fresh->cache->parts, view, terrain, base ? &base->view : NULL,
-                                  &changed);
+    bool ok =
+        view->grounds &&
+        (!base ||
+         (yard_terrain_compare(view->layers->terrain, before->terrain, view->world, &changed,
+                               &unshared) &&
+          yard_overlay_compare(view->layers->overlay, before->overlay, view->world, &changed))) &&
+        yard_derive_regions(&fresh->cache->parts, view, base ? &base->view : NULL, &changed) &&
+        yard_hops_find(&view->hops, view);
     free(changed.items);
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->own_bytes += tile_count * sizeof(yard_ground *) + fresh->terrain_tiles * YARD_TILE_CELLS;
+    fresh->own_bytes += tile_count * sizeof(yard_ground *) +
+                        fresh->terrain_tiles * YARD_TILE_CELLS + view->hops.bytes;
     return ok;
 }
 
@@ -177,25 +204,31 @@ static bool build_hierarchy(cached_view *fresh, const cached_view *base)
 {
     yard_view *view = &fresh->view;
     *view = fresh->ground->view;
+    view->spec.depth = YARD_VIEW_HIERARCHY;
     view->leaves = calloc(yard_view_tile_count(view), sizeof(yard_leaf *));
     fresh->own_bytes += yard_view_tile_count(view) * sizeof(yard_leaf *);
     return view->leaves &&
-           yard_derive_clusters(&fresh->cache->parts, view, base ? &base->view : NULL);
+           yard_derive_clusters(&fresh->cache->parts, view, base ? &base->view : NULL) &&
+           (view->hops.count == 0 ||
+            (view->transit = yard_transit_create(view, &fresh->cache->parts.bytes)));
 }
 
-static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_depth depth);
+static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_spec spec);
 
 /* Called with the lock, which it lets go of while it works. */
 static void build(yard_cache *cache, cached_view *fresh)
 {
-    cached_view *base = find_base(cache, fresh->snapshot, fresh->depth);
+    cached_view *base = find_base(fresh);
+    yard_view_spec spec = fresh->view.spec;
     if (base)
         pin(base);
-    if (fresh->depth == YARD_VIEW_HIERARCHY)
-        fresh->ground = acquire(cache, fresh->snapshot, YARD_VIEW_REGIONS);
+    bool is_ground = spec.depth == YARD_VIEW_REGIONS;
+    spec.depth = YARD_VIEW_REGIONS;
+    if (!is_ground)
+        fresh->ground = acquire(cache, fresh->snapshot, spec);
     pthread_mutex_unlock(&cache->lock);
-    bool ok = fresh->depth == YARD_VIEW_REGIONS ? build_regions(fresh, base)
-                                                : fresh->ground && build_hierarchy(fresh, base);
+    bool ok =
+        is_ground ? build_regions(fresh, base) : fresh->ground && build_hierarchy(fresh, base);
     pthread_mutex_lock(&cache->lock);
     if (base)
         unpin(base, true);
@@ -204,43 +237,49 @@ static void build(yard_cache *cache, cached_view *fresh)
     if (ok) {
         cache->own_bytes += fresh->own_bytes;
         cache->builds++;
-        cache->hints[fresh->depth][line_of_size(fresh->snapshot) % HINT_SLOTS] = fresh->entry.key;
+        *hint_for(fresh, 0) = fresh->entry.key;
     } else {
         yard_index_remove(&cache->views, &fresh->entry);
     }
     pthread_cond_broadcast(&cache->built);
 }
 
-static cached_view *add_view(yard_cache *cache, yard_snapshot *snapshot, yard_view_depth depth)
+static cached_view *add_view(yard_cache *cache, yard_snapshot *snapshot, yard_view_spec spec)
 {
     cached_view *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return NULL;
-    *fresh = (cached_view){.entry.key = key_of(snapshot, depth),
-                           .view = {.content = snapshot->content,
-                                    .bounds = snapshot->bounds,
-                                    .world = yard_block_covering(snapshot->bounds),
-                                    .kernels = cache->kernels},
-                           .cache = cache,
-                           .depth = depth,
-                           .snapshot = yard_snapshot_retain(snapshot),
-                           .own_bytes = sizeof *fresh,
-                           .pins = 1};
+    const yard_layers *layers = &snapshot->layers;
+    *fresh =
+        (cached_view){.entry.key = key_of(snapshot, spec),
+                      .view = {.content = content_of(snapshot, spec),
+                               .layers = layers,
+                               .spec = spec,
+                               .bounds = layers->bounds,
+                               .grid = yard_grid_from(
+                                   layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y}),
+                               .world = yard_block_covering(layers->bounds),
+                               .kernels = cache->kernels},
+                      .cache = cache,
+                      .rules = rules_of(snapshot, spec),
+                      .snapshot = yard_snapshot_retain(snapshot),
+                      .own_bytes = sizeof *fresh,
+                      .pins = 1};
     yard_index_add(&cache->views, &fresh->entry);
     return fresh;
 }
 
 /* Called with the lock. Returns a pinned view, or NULL if memory ran out. */
-static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_depth depth)
+static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_spec spec)
 {
-    cached_view *found = yard_index_find(&cache->views, key_of(snapshot, depth));
+    cached_view *found = yard_index_find(&cache->views, key_of(snapshot, spec));
     if (found) {
         pin(found);
         cache->hits++;
         while (found->state == BUILDING)
             pthread_cond_wait(&cache->built, &cache->lock);
     } else {
-        found = add_view(cache, snapshot, depth);
+        found = add_view(cache, snapshot, spec);
         if (!found)
             return NULL;
         build(cache, found);
@@ -249,27 +288,28 @@ static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_vie
         unpin(found, false);
         return NULL;
     }
-    note_use(cache, found, snapshot);
+    note_use(found, snapshot);
     if (found->ground)
-        note_use(cache, found->ground, snapshot);
+        note_use(found->ground, snapshot);
     return found;
 }
 
-yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot, yard_view_depth depth,
+yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot, yard_view_spec spec,
                            yard_view **out)
 {
     pthread_mutex_lock(&cache->lock);
-    cached_view *found = acquire(cache, snapshot, depth);
+    cached_view *found = acquire(cache, snapshot, completed(snapshot, spec));
     trim_and_unlock(cache);
     *out = found ? &found->view : NULL;
     return found ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 yard_view_presence yard_view_look_for(yard_cache *cache, const yard_snapshot *snapshot,
-                                      yard_view_depth depth)
+                                      yard_view_spec spec)
 {
     pthread_mutex_lock(&cache->lock);
-    const cached_view *found = yard_index_find(&cache->views, key_of(snapshot, depth));
+    const cached_view *found =
+        yard_index_find(&cache->views, key_of(snapshot, completed(snapshot, spec)));
     yard_view_presence presence = YARD_VIEW_ABSENT;
     if (found)
         presence = found->state == READY ? YARD_VIEW_READY : YARD_VIEW_BUILDING;

@@ -8,7 +8,6 @@
 typedef struct {
     yard_parts *parts;
     yard_view *view;
-    const yard_terrain *terrain;
     yard_leaf_bench *bench;
 } builder;
 
@@ -20,7 +19,9 @@ static bool mark_stale(const yard_view *view, yard_tile_list *stale, yard_cell t
 static const yard_regions *build_tile_regions(const builder *work, yard_cell tile)
 {
     yard_view *view = work->view;
-    const yard_ground *ground = yard_ground_derive(work->parts, work->terrain, view->world, tile);
+    yard_footing footing;
+    yard_footing_read(&footing, view->layers, &view->spec, tile);
+    const yard_ground *ground = yard_ground_derive(work->parts, &footing);
     if (!ground)
         return NULL;
     view->grounds[yard_view_tile_number(view, tile)] = ground;
@@ -50,20 +51,21 @@ static const yard_regions *build_regions(const builder *work, yard_block block,
     return joined;
 }
 
-bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_terrain *terrain,
-                         const yard_view *base, const yard_tile_list *changed)
+bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
+                         const yard_tile_list *changed)
 {
     if (base)
         memcpy(view->grounds, base->grounds, yard_view_tile_count(view) * sizeof(yard_ground *));
     /* A terrain tile's first row and column are also in the ground to its left and above it. */
     yard_tile_list stale = {0};
     bool ok = true;
+    int side = yard_footing_looks_back(view->grid, &view->spec) ? 3 : 2;
     for (size_t i = 0; ok && i < changed->count; i++)
-        for (int corner = 0; ok && corner < 4; corner++)
-            ok = mark_stale(
-                view, &stale,
-                (yard_cell){changed->items[i].x - corner % 2, changed->items[i].y - corner / 2});
-    const builder work = {.parts = parts, .view = view, .terrain = terrain};
+        for (int near = 0; ok && near < side * side; near++)
+            ok = mark_stale(view, &stale,
+                            (yard_cell){changed->items[i].x - 1 + near % side,
+                                        changed->items[i].y - 1 + near / side});
+    const builder work = {.parts = parts, .view = view};
     if (ok)
         view->regions = build_regions(&work, view->world, base ? base->regions : NULL,
                                       (yard_tile_span){stale.items, stale.count});

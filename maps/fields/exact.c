@@ -18,13 +18,17 @@ static uint8_t direction_of(uint64_t mark)
 }
 
 static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher,
-                                  const yard_goals *goals, yard_field_format format, uint8_t *cells)
+                                  const yard_cell_set *goals, yard_field_format format,
+                                  uint8_t *cells, yard_hop_list *taken)
 {
     yard_flood *flood = &searcher->flood;
-    if (!yard_flood_begin(flood, view) ||
-        !yard_goals_each(goals, view, view->world, add_source, flood))
+    if (!yard_flood_begin(flood, view, true) ||
+        !yard_cell_set_each(goals, view->world, add_source, flood))
         return YARD_ERR_NOMEM;
     yard_status status = yard_flood_run(flood, searcher->stop);
+    for (uint32_t hop = 0; hop < view->hops.count; hop++)
+        if (yard_flood_takes(flood, hop) && !YARD_PUSH(*taken, hop))
+            return YARD_ERR_NOMEM;
     size_t width = (size_t)view->bounds.width;
     for (int32_t y = 0; status == YARD_OK && y < view->bounds.height; y++) {
         const uint64_t *marks =
@@ -42,16 +46,16 @@ static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher
 
 static bool add_tide_source(void *tide, yard_cell goal)
 {
-    return yard_tide_add_source(tide, goal);
+    return yard_tide_add_source(tide, goal, yard_entry_units(((yard_tide *)tide)->view, goal));
 }
 
 yard_status yard_tide_from_goals(const yard_view *view, yard_searcher *searcher,
-                                 const yard_goals *goals, yard_block block, yard_units units,
+                                 const yard_cell_set *goals, yard_block block, yard_units units,
                                  bool may_give_up)
 {
     yard_tide *tide = &searcher->tide;
     if (!yard_tide_begin(tide, view, block, units) ||
-        !yard_goals_each(goals, view, block, add_tide_source, tide))
+        !yard_cell_set_each(goals, block, add_tide_source, tide))
         return YARD_ERR_NOMEM;
     return yard_tide_run(tide, may_give_up, searcher->stop);
 }
@@ -91,12 +95,16 @@ static void print_tide(const yard_view *view, const yard_tide *tide, yard_field_
 }
 
 yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
-                             const yard_goals *goals, yard_field_format format, uint8_t *cells)
+                             const yard_cell_set *goals, yard_field_format format, uint8_t *cells,
+                             yard_hop_list *taken)
 {
-    yard_status status = yard_tide_from_goals(view, searcher, goals, view->world,
-                                              (yard_units){FINE_STRAIGHT, FINE_DIAGONAL}, true);
+    if (view->hops.count > 0 || yard_view_charges_entry(view))
+        return solve_by_flood(view, searcher, goals, format, cells, taken);
+    yard_units units = {FINE_STRAIGHT, yard_view_is_hex(view) ? FINE_STRAIGHT : FINE_DIAGONAL};
+    yard_status status = yard_tide_from_goals(view, searcher, goals, view->world, units, true);
     if (status == YARD_OK)
         print_tide(view, &searcher->tide, format, cells);
-    return status == YARD_ERR_TOO_LARGE ? solve_by_flood(view, searcher, goals, format, cells)
-                                        : status;
+    return status == YARD_ERR_TOO_LARGE
+               ? solve_by_flood(view, searcher, goals, format, cells, taken)
+               : status;
 }

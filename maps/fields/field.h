@@ -10,12 +10,12 @@ typedef enum { YARD_FIELD_DIRECTION, YARD_FIELD_HEADING, YARD_FIELD_COST } yard_
 /* A direction is a yard_direction, and a heading counts steps of 1.5° from east towards south. */
 enum {
     YARD_DIRECTION_AT_GOAL = 8,
+    YARD_DIRECTION_TAKE_LINK = 9,
     YARD_HEADINGS = 240,
+    YARD_HEADING_TAKE_LINK = 253,
     YARD_HEADING_AT_GOAL = 254,
     YARD_FIELD_NO_WAY = 255,
 };
-
-enum { YARD_MAX_GOALS = 10000 };
 
 typedef struct {
     const yard_cell *goals; /* those outside the world are skipped */
@@ -24,6 +24,7 @@ typedef struct {
     bool partial;  /* cells that are cut off flow to their nearest cells to a goal */
     yard_mode mode;
     yard_field_format format;
+    bool has_within; /* then even 0 counts from a large unit's nearest cell */
 } yard_field_query;
 
 /* A cost is a little-endian float. */
@@ -74,7 +75,16 @@ YARD_MUST_USE yard_status yard_field_open(yard_field_cache *cache, const yard_vi
 /* Accepts NULL. */
 void yard_field_close(yard_field *field);
 
-/* Both take the view that the field was opened with. */
+/* These take the view that the field was opened with. */
+
+typedef struct {
+    const char *name; /* the view's */
+    yard_cell from, to;
+} yard_field_link;
+
+/* Sets the nth of the links that the field leads into. False if there are no more. */
+bool yard_field_link_at(const yard_field *field, const yard_view *view, size_t index,
+                        yard_field_link *link);
 
 /* Writes the cells of a region that lies inside the world, row by row. */
 YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_view *view,

@@ -15,6 +15,10 @@ struct yard_field {
     yard_field_format format;
     size_t own_bytes; /* beside its sheets */
 
+    yard_hop_list hops;
+    /* Only in a fast field for units that pay on entry, whose goals do not have the mark 0. */
+    yard_cell_set goals;
+
     /* Either every cell, or a relief and a slot for each tile. */
     uint8_t *cells;
     yard_relief relief;

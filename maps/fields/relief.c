@@ -9,6 +9,8 @@ enum {
     NEAR_TILES = 1, /* around a goal's, on each side */
     NEAR_AREA = (2 * NEAR_TILES + 1) * (2 * NEAR_TILES + 1),
     LONGEST_DISTANCE = 1 << 26, /* leaves room in a mark for the way across a tile */
+    DEAREST_CELL = 5000,        /* for which that way fits the room */
+    FEW_SPRINGS = 8,            /* more than these are exact only in their own tiles */
     PREFETCHED_BYTES = 4096,
 };
 
@@ -22,7 +24,6 @@ typedef struct yard_rise {
 typedef struct {
     yard_relief *relief;
     const yard_view *view;
-    yard_tile_list near_tiles;
     uint32_t farthest_near; /* the greatest distance in the near marks */
     yard_status status;
 } solver;
@@ -42,6 +43,7 @@ void yard_relief_clear(yard_relief *relief)
     free(relief->distances);
     free_rise(relief->rise);
     free(relief->near_marks.items);
+    free(relief->near_tiles.items);
     *relief = (yard_relief){0};
 }
 
@@ -64,7 +66,7 @@ static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
     yard_relief_tile *record = tile_at(work, tile);
     if (!record->near) {
         if (!YARD_RESERVE(relief->near_marks, relief->near_marks.count + 1) ||
-            !YARD_PUSH(work->near_tiles, tile))
+            !YARD_PUSH(work->relief->near_tiles, tile))
             return false;
         record->near = (uint32_t)++relief->near_marks.count;
         for (int spot = 0; spot < YARD_PLANE; spot++)
@@ -80,21 +82,44 @@ static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
     return true;
 }
 
-static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_goals *goals,
+static yard_block block_around(const yard_view *view, yard_cell tile, int32_t tiles)
+{
+    return yard_rect_overlap(view->world, yard_rect_grown(yard_rect_of(tile), tiles));
+}
+
+static yard_status take_block(solver *work, const yard_tide *tide)
+{
+    yard_block block = tide->block;
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (!take_tide(work, tide, tile))
+                return YARD_ERR_NOMEM;
+    return YARD_OK;
+}
+
+static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_cell_set *goals,
                                 yard_cell centre)
 {
-    yard_block block = yard_rect_overlap(work->view->world,
-                                         (yard_block){centre.x - NEAR_TILES, centre.y - NEAR_TILES,
-                                                      2 * NEAR_TILES + 1, 2 * NEAR_TILES + 1});
+    const yard_view *view = work->view;
     yard_status status =
-        yard_tide_from_goals(work->view, searcher, goals, block,
-                             (yard_units){YARD_STRAIGHT_UNITS, YARD_DIAGONAL_UNITS}, false);
-    for (yard_cell tile = {0, block.y}; status == YARD_OK && tile.y < block.y + block.height;
-         tile.y++)
-        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!take_tide(work, &searcher->tide, tile))
-                return YARD_ERR_NOMEM;
-    return status;
+        yard_tide_from_goals(view, searcher, goals, block_around(view, centre, NEAR_TILES),
+                             yard_table_units(yard_view_is_hex(view)), false);
+    return status == YARD_OK ? take_block(work, &searcher->tide) : status;
+}
+
+static yard_status solve_around_spring(solver *work, yard_searcher *searcher, yard_spring spring,
+                                       int32_t tiles)
+{
+    const yard_view *view = work->view;
+    yard_tide *tide = &searcher->tide;
+    if (spring.distance >= LONGEST_DISTANCE)
+        return YARD_ERR_TOO_LARGE;
+    if (!yard_tide_begin(tide, view, block_around(view, yard_tile_of(spring.cell), tiles),
+                         yard_table_units(yard_view_is_hex(view))) ||
+        !yard_tide_add_source(tide, spring.cell, spring.distance))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_tide_run(tide, false, searcher->stop);
+    return status == YARD_OK ? take_block(work, tide) : status;
 }
 
 static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, yard_tile_span near)
@@ -233,8 +258,9 @@ yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, 
 static yard_status solve_portals(solver *work)
 {
     const yard_view *view = work->view;
-    work->relief->rise = climb(work, view->clusters, view->world,
-                               (yard_tile_span){work->near_tiles.items, work->near_tiles.count});
+    work->relief->rise =
+        climb(work, view->clusters, view->world,
+              (yard_tile_span){work->relief->near_tiles.items, work->relief->near_tiles.count});
     if (work->status != YARD_OK ||
         work->farthest_near + 2 * view->clusters->longest_climb < LONGEST_DISTANCE)
         return work->status;
@@ -242,9 +268,10 @@ static yard_status solve_portals(solver *work)
 }
 
 yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_searcher *searcher,
-                              const yard_goals *goals)
+                              const yard_cell_set *goals)
 {
-    if (goals->tiles.count * NEAR_AREA >= yard_view_tile_count(view))
+    if (goals->groups.count * NEAR_AREA >= yard_view_tile_count(view) ||
+        view->regions->dearest > DEAREST_CELL)
         return YARD_ERR_TOO_LARGE;
     relief->tiles = calloc(yard_view_tile_count(view), sizeof *relief->tiles);
     solver work = {relief, view, .status = YARD_OK};
@@ -252,14 +279,30 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
     if (!relief->tiles || !relief->distances ||
         !YARD_RESERVE(relief->near_marks, (size_t)NEAR_AREA))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; work.status == YARD_OK && i < goals->tiles.count; i++)
+    for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
-                          : solve_around(&work, searcher, goals, goals->tiles.items[i].tile);
+                          : solve_around(&work, searcher, goals, goals->groups.items[i].tile);
     if (work.status == YARD_OK)
         work.status = solve_portals(&work);
-    free(work.near_tiles.items);
+
     return work.status;
+}
+
+yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
+                                    yard_searcher *searcher, const yard_spring *springs,
+                                    size_t count)
+{
+    solver work = {relief, view, .status = YARD_OK};
+    for (size_t i = 0; work.status == YARD_OK && i < count; i++)
+        work.status =
+            solve_around_spring(&work, searcher, springs[i], count <= FEW_SPRINGS ? NEAR_TILES : 0);
+    free_rise(relief->rise);
+    relief->rise = NULL;
+    relief->rise_bytes = 0;
+    for (size_t i = 0; i < yard_view_tile_count(view); i++)
+        relief->tiles[i].first_portal = 0;
+    return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
 yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, yard_cell tile)

@@ -21,13 +21,26 @@ typedef struct {
     struct yard_rise *rise;
     size_t rise_bytes;
     YARD_ARRAY(yard_plane) near_marks;
+    yard_tile_list near_tiles;
 } yard_relief;
 
 /* YARD_ERR_TOO_LARGE if an exact field would be no slower, or if a distance does not fit a mark.
  * Clear it either way. */
 YARD_MUST_USE yard_status yard_relief_solve(yard_relief *relief, const yard_view *view,
-                                            yard_searcher *searcher, const yard_goals *goals);
+                                            yard_searcher *searcher, const yard_cell_set *goals);
 void yard_relief_clear(yard_relief *relief);
+
+/* A cell that is known to be this far from the goals. */
+typedef struct {
+    yard_cell cell;
+    uint32_t distance;
+} yard_spring;
+
+/* Solves it again with these beside the goals, and answers as above. No tile is extended to after.
+ */
+YARD_MUST_USE yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
+                                                  yard_searcher *searcher,
+                                                  const yard_spring *springs, size_t count);
 
 size_t yard_relief_bytes(const yard_relief *relief, const yard_view *view);
 

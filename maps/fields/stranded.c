@@ -1,5 +1,5 @@
 /* Two passes over the islands' cells: one finds how near each island comes, and the next takes the
- * cells that are that near. Distances are squared, so they are whole. */
+ * cells that are that near. Distances are gaps, as grid.h has them. */
 #include "maps/fields/stranded.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ typedef struct {
 } island;
 
 typedef struct {
-    yard_goals *goals;
+    yard_cell_set *goals;
     const yard_view *view;
     const yard_cell *wanted;
     size_t wanted_count;
@@ -24,9 +24,8 @@ typedef struct {
 } survey;
 
 /* NULL if memory ran out. */
-static island *island_of(survey *work, yard_cell tile, uint16_t patch)
+static island *island_numbered(survey *work, uint64_t number)
 {
-    uint64_t number = yard_regions_island(work->view->regions, work->view->world, tile, patch);
     yard_hash key = yard_hash_of(&number, sizeof number);
     island *found = yard_index_find(&work->islands, key);
     if (found)
@@ -37,6 +36,12 @@ static island *island_of(survey *work, yard_cell tile, uint16_t patch)
         yard_index_add(&work->islands, &found->entry);
     }
     return found;
+}
+
+static island *island_of(survey *work, yard_cell tile, uint16_t patch)
+{
+    return island_numbered(
+        work, yard_regions_island(work->view->regions, work->view->world, tile, patch));
 }
 
 static bool note_goal(void *context, yard_cell goal)
@@ -50,31 +55,17 @@ static bool note_goal(void *context, yard_cell goal)
     return home != NULL;
 }
 
-static int32_t squared(int32_t across, int32_t down)
-{
-    return across * across + down * down;
-}
-
-static int32_t gap_to(int32_t at, int32_t first)
-{
-    return yard_max(0, yard_max(first - at, at - (first + YARD_TILE - 1)));
-}
-
-static int32_t reach_to(int32_t at, int32_t first)
-{
-    return yard_max(at - first, first + YARD_TILE - 1 - at);
-}
-
 /* Returns how near any cell of the tile can be. */
-static int32_t find_close_by(survey *work, yard_cell corner)
+static int32_t find_close_by(survey *work, yard_rect cells)
 {
+    yard_grid grid = work->view->grid;
     int32_t enough = INT32_MAX;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++)
-        enough = yard_min(enough, squared(reach_to(at->x, corner.x), reach_to(at->y, corner.y)));
+        enough = yard_min(enough, (int32_t)yard_gap_across_box(grid, *at, cells));
     int32_t least = INT32_MAX;
     work->close_count = 0;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++) {
-        int32_t gap = squared(gap_to(at->x, corner.x), gap_to(at->y, corner.y));
+        int32_t gap = (int32_t)yard_gap_to_box(grid, *at, cells);
         least = yard_min(least, gap);
         if (gap <= enough)
             work->close_by[work->close_count++] = *at;
@@ -86,7 +77,7 @@ static int32_t distance_from(const survey *work, yard_cell cell)
 {
     int32_t least = INT32_MAX;
     for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
-        least = yard_min(least, squared(at->x - cell.x, at->y - cell.y));
+        least = yard_min(least, (int32_t)yard_gap(work->view->grid, *at, cell));
     return least;
 }
 
@@ -101,18 +92,18 @@ static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
             return false;
         farthest = yard_max(farthest, islands[patch]->nearest);
     }
-    yard_cell corner = {tile.x * YARD_TILE, tile.y * YARD_TILE};
-    if (farthest == HAS_A_GOAL || find_close_by(work, corner) > farthest)
+    yard_rect cells = yard_tile_cells(tile);
+    if (farthest == HAS_A_GOAL || find_close_by(work, cells) > farthest)
         return true;
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
-        yard_cell cell = {corner.x + i % YARD_TILE, corner.y + i / YARD_TILE};
+        yard_cell cell = {cells.x + i % YARD_TILE, cells.y + i / YARD_TILE};
         uint16_t patch = ground->patch[yard_spot_of(cell)];
         if (patch >= ground->patch_count || islands[patch]->nearest == HAS_A_GOAL)
             continue;
         int32_t distance = distance_from(work, cell);
         islands[patch]->nearest = yard_min(islands[patch]->nearest, distance);
         if (takes_cells && distance == islands[patch]->nearest &&
-            !yard_goals_add(work->goals, work->view, cell))
+            !yard_cell_set_add(work->goals, cell))
             return false;
     }
     return true;
@@ -130,16 +121,40 @@ static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
     return YARD_OK;
 }
 
-yard_status yard_goals_add_stranded(yard_goals *goals, const yard_view *view,
+/* An island whose links lead somewhere nearer needs no goal of its own. */
+static bool follow_links(survey *work)
+{
+    const yard_hops *hops = &work->view->hops;
+    int32_t *nearest = calloc(hops->island_count + 1, sizeof *nearest);
+    bool ok = nearest != NULL;
+    for (uint32_t i = 0; ok && i < hops->island_count; i++) {
+        const island *own = island_numbered(work, hops->islands[i]);
+        ok = own != NULL;
+        nearest[i] = ok ? own->nearest : 0;
+    }
+    for (uint32_t from = 0; ok && from < hops->island_count; from++) {
+        uint32_t to = 0;
+        while (to < hops->island_count &&
+               !(nearest[to] < nearest[from] && yard_hops_lead(hops, from, to)))
+            to++;
+        island *own = island_numbered(work, hops->islands[from]);
+        if (own && to < hops->island_count)
+            own->nearest = HAS_A_GOAL;
+    }
+    free(nearest);
+    return ok;
+}
+
+yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_view *view,
                                     const yard_cell *wanted, size_t wanted_count, yard_stop stop)
 {
     survey work = {goals, view, wanted, wanted_count,
                    .close_by = calloc(wanted_count, sizeof *wanted)};
     yard_status status = YARD_ERR_NOMEM;
-    if (work.close_by && yard_goals_each(goals, view, view->world, note_goal, &work))
+    if (work.close_by && yard_cell_set_each(goals, view->world, note_goal, &work))
         status = survey_world(&work, false, stop);
     if (status == YARD_OK)
-        status = survey_world(&work, true, stop);
+        status = follow_links(&work) ? survey_world(&work, true, stop) : YARD_ERR_NOMEM;
     yard_index_clear(&work.islands, free);
     free(work.close_by);
     return status;

@@ -3,6 +3,6 @@
 #include "maps/fields/goals.h"
 
 /* Adds, for each island that has no goal, its cells that are nearest to one of `wanted`. */
-YARD_MUST_USE yard_status yard_goals_add_stranded(yard_goals *goals, const yard_view *view,
+YARD_MUST_USE yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_view *view,
                                                   const yard_cell *wanted, size_t wanted_count,
                                                   yard_stop stop);

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static void set_costs(yard_ground *ground, const uint8_t terrain[YARD_SPOTS])
+static void set_costs(yard_ground *ground, const yard_footing *footing)
 {
     ground->cheapest = UINT16_MAX;
     ground->dearest = 0;
     for (int spot = 0; spot < YARD_SPOTS; spot++) {
-        uint16_t cost = ground->cost[spot] = terrain[spot];
+        uint16_t cost = ground->cost[spot] = footing->cost[spot];
         if (cost != 0 && cost < ground->cheapest)
             ground->cheapest = cost;
         if (cost > ground->dearest)
@@ -15,14 +15,43 @@ static void set_costs(yard_ground *ground, const uint8_t terrain[YARD_SPOTS])
     }
 }
 
-/* A diagonal step needs both cells beside it to be free. */
-static bool can_step(const yard_ground *ground, int x, int y, unsigned axis)
+static void set_stops(yard_ground *ground, const yard_footing *footing)
+{
+    memset(ground->stops, 0, sizeof ground->stops);
+    for (int y = 0; y < YARD_TILE; y++)
+        for (int x = 0; x < YARD_TILE; x++)
+            ground->stops[y] |= (uint32_t)((footing->flags[yard_spot(x, y)] & YARD_STOPS) != 0)
+                                << x;
+}
+
+/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. */
+static bool can_pass_corner(const yard_footing *footing, int top_left, int one_side, int other_side)
+{
+    const uint8_t *flags = footing->flags;
+    if ((flags[top_left] & YARD_FENCED) || (flags[top_left + 1] & 1 << YARD_SOUTH) ||
+        (flags[top_left + YARD_SPAN] & 1 << YARD_EAST) ||
+        ((flags[one_side] | flags[other_side]) & YARD_STRADDLES))
+        return false;
+    static const int sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
+                                       [YARD_DIAGONAL_CORNER] = 1,
+                                       [YARD_DIAGONAL_ALWAYS] = 0,
+                                       [YARD_DIAGONAL_NEVER] = 3};
+    return (footing->cost[one_side] != 0) + (footing->cost[other_side] != 0) >=
+           sides_needed[footing->diagonal];
+}
+
+static inline bool can_step(const yard_footing *footing, int x, int y, unsigned axis)
 {
     yard_cell to = yard_cell_moved((yard_cell){x, y}, axis, 1);
-    if (to.x < 0 || to.x > YARD_TILE || to.y > YARD_TILE)
+    if (to.x < 0 || to.x > YARD_TILE || to.y > YARD_TILE || !footing->cost[yard_spot(to.x, to.y)] ||
+        footing->flags[yard_spot(x, y)] >> axis & 1)
         return false;
-    return ground->cost[yard_spot(to.x, to.y)] && ground->cost[yard_spot(to.x, y)] &&
-           ground->cost[yard_spot(x, to.y)];
+    if (!yard_is_diagonal(axis))
+        return true;
+    return yard_grid_is_hex(footing->grid)
+               ? yard_grid_adjoins(footing->grid, (yard_cell){x, y}, to)
+               : can_pass_corner(footing, yard_spot(yard_min(x, to.x), y), yard_spot(to.x, y),
+                                 yard_spot(x, to.y));
 }
 
 static void allow_step(yard_ground *ground, int x, int y, unsigned axis)
@@ -35,7 +64,7 @@ static void allow_step(yard_ground *ground, int x, int y, unsigned axis)
         ground->level_steps[axis][yard_level_line(axis, x, y)] |= 1U << yard_level_bit(axis, x, y);
 }
 
-static void set_moves(yard_ground *ground)
+static void set_moves(yard_ground *ground, const yard_footing *footing)
 {
     memset(ground->moves, 0, sizeof ground->moves);
     memset(ground->level_steps, 0, sizeof ground->level_steps);
@@ -45,7 +74,7 @@ static void set_moves(yard_ground *ground)
                 continue;
 #pragma GCC unroll 4
             for (unsigned axis = 0; axis < YARD_AXES; axis++)
-                if (can_step(ground, x, y, axis))
+                if (can_step(footing, x, y, axis))
                     allow_step(ground, x, y, axis);
         }
     }
@@ -77,22 +106,20 @@ static void set_patches(yard_ground *ground)
             flood_patch(ground, spot);
 }
 
-const yard_ground *yard_ground_derive(yard_parts *parts, const yard_terrain *terrain,
-                                      yard_block world, yard_cell tile)
+const yard_ground *yard_ground_derive(yard_parts *parts, const yard_footing *footing)
 {
-    uint8_t cells[YARD_SPOTS] = {0};
-    yard_rect area = {tile.x * YARD_TILE, tile.y * YARD_TILE, YARD_SPAN, YARD_SPAN};
-    yard_terrain_read(terrain, world, area, cells);
-
-    yard_hash key = yard_part_key(YARD_PART_GROUND, yard_hash_of(cells, sizeof cells));
+    size_t unpadded = offsetof(yard_footing, diagonal) + sizeof footing->diagonal;
+    yard_hash key = yard_part_key(YARD_PART_GROUND, yard_hash_of(footing, unpadded));
     const yard_ground *known = yard_part_find(parts, key);
     if (known)
         return known;
     yard_ground *ground = yard_part_allocate(key, sizeof *ground);
     if (!ground)
         return NULL;
-    set_costs(ground, cells);
-    set_moves(ground);
+    ground->is_hex = yard_grid_is_hex(footing->grid);
+    set_costs(ground, footing);
+    set_stops(ground, footing);
+    set_moves(ground, footing);
     set_patches(ground);
     return yard_part_publish(parts, ground);
 }

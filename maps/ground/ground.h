@@ -1,13 +1,11 @@
 /* A tile as searches see it: the cost of each cell and the moves allowed from it. This is the only
- * place that knows the rules of movement. A ground tile also has the first row and column of its
- * neighbours, so that every step lies inside one tile. A spot is a cell's index in it. */
+ * place that knows the rules of movement. Tiles share their borders, so every step lies inside one.
+ */
 #pragma once
 #include "maps/cache/parts.h"
-#include "maps/world/terrain.h"
+#include "maps/ground/footing.h"
 
 enum {
-    YARD_SPAN = YARD_TILE + 1,
-    YARD_SPOTS = YARD_SPAN * YARD_SPAN,
     YARD_AXES = 4, /* the directions from east to south-west */
     YARD_NO_PATCH = UINT16_MAX,
 };
@@ -18,6 +16,8 @@ typedef struct {
     yard_part part;
     uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
     uint16_t patch_count;
+    bool is_hex;               /* every step then has length 1 */
+    uint32_t stops[YARD_TILE]; /* a bit for each of its own cells in a zone of control */
     /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
     uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
     uint8_t moves[YARD_SPOTS];  /* a bit for each direction; every move can be made in reverse */
@@ -25,9 +25,8 @@ typedef struct {
     uint16_t patch[YARD_SPOTS]; /* equal for cells that are connected inside this tile */
 } yard_ground;
 
-/* A reference to the ground of one tile. NULL if memory ran out. */
-const yard_ground *yard_ground_derive(yard_parts *parts, const yard_terrain *terrain,
-                                      yard_block world, yard_cell tile);
+/* A reference to the ground with this footing. NULL if memory ran out. */
+const yard_ground *yard_ground_derive(yard_parts *parts, const yard_footing *footing);
 
 static inline int yard_spot(int x, int y)
 {

@@ -1,6 +1,7 @@
 #include "maps/hierarchy/climb.h"
 
-bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
+/* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
+static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
     yard_prefetch(view->leaves[yard_view_tile_number(view, tile)], sizeof(yard_leaf));
@@ -19,14 +20,33 @@ bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
 
     /* The spare lanes let a kernel read past the end of any part of a row. */
     if (!YARD_RESERVE(climb->storage, (size_t)view->clusters->strides_below + YARD_LANES))
-        return false;
+        return NULL;
     climb->rows[0] = climb->storage.items;
     for (int i = 0; i < level; i++)
         climb->rows[i + 1] = climb->rows[i] + climb->clusters[i]->stride;
-    const yard_leaf *leaf = (const yard_leaf *)cluster;
-    for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++)
-        climb->rows[level][portal] = yard_mark_distance(yard_leaf_mark(leaf, portal, climb->spot));
-    return true;
+    return (const yard_leaf *)cluster;
+}
+
+bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
+{
+    const yard_leaf *leaf = descend(climb, view, cell);
+    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
+        climb->rows[climb->leaf_level][portal] =
+            yard_mark_distance(yard_leaf_mark(leaf, portal, climb->spot));
+    return leaf != NULL;
+}
+
+bool yard_climb_start_from_all(yard_climb *climb, const yard_view *view, const yard_cell *cells,
+                               int count)
+{
+    const yard_leaf *leaf = descend(climb, view, cells[0]);
+    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
+        uint32_t least = YARD_FAR;
+        for (int i = 0; i < count; i++)
+            least = yard_lesser(least, yard_climb_portal_to_goal(view, leaf, portal, cells[i]));
+        climb->rows[climb->leaf_level][portal] = least;
+    }
+    return leaf != NULL;
 }
 
 void yard_climb_to(yard_climb *climb, const yard_kernels *kernels, int level)

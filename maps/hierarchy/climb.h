@@ -23,6 +23,35 @@ typedef struct {
 /* Fills the leaf's row for a free cell. False if memory ran out. */
 bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell);
 
+/* What a walk that ends on a cell counts more than the tables say, and one that starts on it less.
+ */
+static inline uint32_t yard_entry_units(const yard_view *view, yard_cell cell)
+{
+    return yard_view_charges_entry(view) ? yard_view_cost(view, cell) * (YARD_STRAIGHT_UNITS / 2)
+                                         : 0;
+}
+
+/* A distance from the tables, as the profile charges it. */
+static inline uint32_t yard_walk_charged(const yard_view *view, uint32_t distance, yard_cell from,
+                                         yard_cell to)
+{
+    return distance == YARD_FAR ? YARD_FAR
+                                : yard_lesser(YARD_FAR, distance + yard_entry_units(view, to) -
+                                                            yard_entry_units(view, from));
+}
+
+/* With the goal's entry units. It may be over YARD_FAR. */
+static inline uint32_t yard_climb_portal_to_goal(const yard_view *view, const yard_leaf *leaf,
+                                                 uint32_t portal, yard_cell goal)
+{
+    return yard_mark_distance(yard_leaf_mark(leaf, portal, yard_spot_of(goal))) +
+           yard_entry_units(view, goal);
+}
+
+/* The same for the nearest of some goals in one tile. Such a climb cannot be unpacked. */
+bool yard_climb_start_from_all(yard_climb *climb, const yard_view *view, const yard_cell *cells,
+                               int count);
+
 /* Fills the rows up to `level`. */
 void yard_climb_to(yard_climb *climb, const yard_kernels *kernels, int level);
 

@@ -115,8 +115,8 @@ static void fill_distances(const yard_leaf *leaf, uint32_t *distances)
         yard_row_clear(row, leaf->cluster.stride);
         for (uint32_t to = 0; to < count; to++) {
             row[to] = yard_mark_distance(yard_leaf_mark(leaf, from, leaf->portal_spots[to]));
-            /* A corner can be a portal of two sides. Keeping the two apart means that every hop
-             * gets nearer, so that unpacking a path ends. */
+            /* A corner can be a portal of two sides. Keeping the two apart means that every
+             * crossing gets nearer, so that unpacking a path ends. */
             if (row[to] == 0 && to != from)
                 row[to] = 1;
         }

@@ -2,7 +2,7 @@
  * add up. */
 #include "maps/hierarchy/unpack.h"
 
-static void add_leaf_hop(const yard_leaf *leaf, uint32_t from, uint32_t to, yard_trail *trail)
+static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to, yard_trail *trail)
 {
     bool as_stored = from > to;
     uint32_t pair = as_stored ? yard_leaf_pair(from, to) : yard_leaf_pair(to, from);
@@ -24,12 +24,12 @@ static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum, uin
     return portal;
 }
 
-static void add_hop(const yard_cluster *cluster, uint32_t from, uint32_t to, yard_trail *trail)
+static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to, yard_trail *trail)
 {
     if (from == to)
         return;
     if (!cluster->halves[0]) {
-        add_leaf_hop((const yard_leaf *)cluster, from, to, trail);
+        add_leaf_crossing((const yard_leaf *)cluster, from, to, trail);
         return;
     }
     const uint32_t *from_row = yard_cluster_row(cluster, from);
@@ -38,7 +38,7 @@ static void add_hop(const yard_cluster *cluster, uint32_t from, uint32_t to, yar
         uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
         if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
             yard_cluster_row(cluster->halves[half], inner_from)[inner_to] == from_row[to]) {
-            add_hop(cluster->halves[half], inner_from, inner_to, trail);
+            add_crossing(cluster->halves[half], inner_from, inner_to, trail);
             return;
         }
     }
@@ -46,8 +46,8 @@ static void add_hop(const yard_cluster *cluster, uint32_t from, uint32_t to, yar
     uint32_t between = find_sum(from_row, to_row, from_row[to], 0);
     while (between == from || between == to)
         between = find_sum(from_row, to_row, from_row[to], between + 1);
-    add_hop(cluster, from, between, trail);
-    add_hop(cluster, between, to, trail);
+    add_crossing(cluster, from, between, trail);
+    add_crossing(cluster, between, to, trail);
 }
 
 static void add_walk(const yard_leaf *leaf, int spot, uint32_t portal, yard_trail *trail)
@@ -59,7 +59,20 @@ static void add_walk(const yard_leaf *leaf, int spot, uint32_t portal, yard_trai
     }
 }
 
-/* Adds the way from the climb's cell to a portal of the cluster at `level`. */
+/* Where the way from the climb's cell to a portal of the cluster at `level` leaves its half. */
+static uint32_t exit_towards(const yard_climb *climb, int level, uint32_t portal)
+{
+    const yard_cluster *cluster = climb->clusters[level];
+    int half = climb->halves[level];
+    const uint32_t *inner = climb->rows[level + 1];
+    uint32_t distance = climb->rows[level][portal];
+    uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
+    if (inner_portal != YARD_NOT_IN_HALF && inner[inner_portal] == distance)
+        return portal;
+    return find_sum(yard_cluster_seam_of(cluster, half, inner), yard_cluster_row(cluster, portal),
+                    distance, 0);
+}
+
 static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard_trail *trail)
 {
     const yard_cluster *cluster = climb->clusters[level];
@@ -67,26 +80,31 @@ static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard
         add_walk((const yard_leaf *)cluster, climb->spot, portal, trail);
         return;
     }
-    int half = climb->halves[level];
-    const uint32_t *inner = climb->rows[level + 1];
-    uint32_t distance = climb->rows[level][portal];
-    uint32_t exit = portal;
-    uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
-    if (inner_portal == YARD_NOT_IN_HALF || inner[inner_portal] != distance)
-        exit = find_sum(yard_cluster_seam_of(cluster, half, inner),
-                        yard_cluster_row(cluster, portal), distance, 0);
-    add_ascent(climb, level + 1, yard_cluster_in_half(cluster, half, exit), trail);
-    add_hop(cluster, exit, portal, trail);
+    uint32_t exit = exit_towards(climb, level, portal);
+    add_ascent(climb, level + 1, yard_cluster_in_half(cluster, climb->halves[level], exit), trail);
+    add_crossing(cluster, exit, portal, trail);
+}
+
+static uint32_t meeting_portal(const yard_climb *from, const yard_climb *to, yard_meeting meeting)
+{
+    return find_sum(from->rows[meeting.level], to->rows[meeting.level], meeting.distance, 0);
 }
 
 void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meeting,
                  yard_trail *trail, yard_trail *spare)
 {
-    int level = meeting.level;
-    uint32_t portal = find_sum(from->rows[level], to->rows[level], meeting.distance, 0);
-    yard_trail_clear(trail);
+    uint32_t portal = meeting_portal(from, to, meeting);
     yard_trail_clear(spare);
-    add_ascent(from, level, portal, trail);
-    add_ascent(to, level, portal, spare);
+    add_ascent(from, meeting.level, portal, trail);
+    add_ascent(to, meeting.level, portal, spare);
     yard_trail_add_reversed(trail, spare);
+}
+
+uint32_t yard_unpack_last_portal(const yard_climb *from, const yard_climb *to, yard_meeting meeting)
+{
+    uint32_t portal = meeting_portal(from, to, meeting);
+    for (int level = meeting.level; level < to->leaf_level; level++)
+        portal = yard_cluster_in_half(to->clusters[level], to->halves[level],
+                                      exit_towards(to, level, portal));
+    return portal;
 }

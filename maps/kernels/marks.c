@@ -2,6 +2,7 @@
 
 void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground)
 {
+    yard_units units = yard_table_units(ground->is_hex);
     tile->free_count = 0;
     for (int spot = 0; spot < YARD_SPOTS; spot++) {
         if (!ground->moves[spot])
@@ -12,8 +13,8 @@ void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground)
             uint32_t step = YARD_MARK_FAR;
             if (yard_ground_allows(ground, spot, direction)) {
                 uint32_t next = ground->cost[spot + yard_spot_offset(direction)];
-                step =
-                    yard_mark_of(yard_step_units(direction, ground->cost[spot] + next), direction);
+                step = yard_mark_of(yard_step_units(units, direction, ground->cost[spot] + next),
+                                    direction);
             }
             tile->steps[spot][direction] = step;
         }

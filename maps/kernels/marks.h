@@ -6,11 +6,15 @@
  * less than the true cost of its path. */
 enum { YARD_STRAIGHT_UNITS = 12, YARD_DIAGONAL_UNITS = 17 };
 
-/* `costs` is the sum of the step's two cells. */
-static inline uint32_t yard_step_units(unsigned direction, uint32_t costs)
+static inline yard_units yard_table_units(bool is_hex)
 {
-    return (costs * (yard_is_diagonal(direction) ? YARD_DIAGONAL_UNITS : YARD_STRAIGHT_UNITS) + 1) /
-           2;
+    return (yard_units){YARD_STRAIGHT_UNITS, is_hex ? YARD_STRAIGHT_UNITS : YARD_DIAGONAL_UNITS};
+}
+
+/* `costs` is the sum of the step's two cells. */
+static inline uint32_t yard_step_units(yard_units units, unsigned direction, uint32_t costs)
+{
+    return (costs * (yard_is_diagonal(direction) ? units.diagonal : units.straight) + 1) / 2;
 }
 
 /* Straight ways sort before diagonal ones, so that ties always fall the same way and a path makes

@@ -1,16 +1,13 @@
 #include "maps/search/astar.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#include "maps/search/price.h"
 
 /* A node is its price, then a bit that is set while it is open, then the direction it was reached
  * by. One that has not been seen has every bit set. */
 enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
 enum {
     CELL_BITS = 16, /* for each coordinate in a tie */
-    TIE_SHIFT = 16, /* fits the longest remainder into the other 32 bits */
+    TIE_SHIFT = 16, /* fits a remainder into the other 32 bits; a longer one only ties worse */
     EXPANSIONS_PER_STOP_CHECK = 8192,
     KEPT_NODES = 4 << 20, /* scratch beyond this is given back after a search */
 };
@@ -18,78 +15,117 @@ enum {
 typedef struct {
     yard_astar *memory;
     const yard_view *view;
-    yard_cell goal;
-} quest;
+    const yard_quest *quest;
+    size_t expansions;
+} search_state;
 
 void yard_astar_clear(yard_astar *search)
 {
     free(search->page_of_tile.items);
-    free(search->paged_tiles.items);
+    free(search->pages.items);
     free(search->nodes.items);
+    free(search->landings.items);
+    free(search->guide.beacons.items);
     free(search->open.items);
     *search = (yard_astar){0};
 }
 
-static bool add_page(yard_astar *memory, size_t tile)
+static bool tile_has_hops(const yard_hops *hops, yard_cell tile)
 {
+    yard_rect cells = yard_tile_cells(tile);
+    for (uint32_t i = yard_hops_first_from(hops, (yard_cell){cells.x, cells.y});
+         i < hops->count && hops->items[i].from.y < cells.y + YARD_TILE; i++)
+        if (yard_rect_holds(cells, hops->items[i].from))
+            return true;
+    return false;
+}
+
+static bool add_page(const search_state *search, yard_cell tile)
+{
+    yard_astar *memory = search->memory;
+    yard_astar_page page = {.tile = (uint32_t)yard_view_tile_number(search->view, tile),
+                            .has_hops = search->quest->takes_links &&
+                                        tile_has_hops(&search->view->hops, tile)};
     if (!YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
-        !YARD_PUSH(memory->paged_tiles, (uint32_t)tile))
+        !yard_guide_choose(&memory->guide, search->view, tile, &page.beacons) ||
+        !YARD_PUSH(memory->pages, page))
         return false;
     memset(memory->nodes.items + memory->nodes.count, 0xFF, YARD_TILE_CELLS * sizeof(uint64_t));
     memory->nodes.count += YARD_TILE_CELLS;
-    memory->page_of_tile.items[tile] = (uint32_t)memory->paged_tiles.count;
+    memory->page_of_tile.items[page.tile] = (uint32_t)memory->pages.count;
     return true;
 }
 
 /* Valid until the next call. NULL if memory ran out. */
-static inline uint64_t *node_at(const quest *search, yard_cell cell)
+static inline uint64_t *node_at(const search_state *search, yard_cell cell)
 {
     yard_astar *memory = search->memory;
     size_t tile = yard_view_tile_number(search->view, yard_tile_of(cell));
-    if (!memory->page_of_tile.items[tile] && !add_page(memory, tile))
+    if (!memory->page_of_tile.items[tile] && !add_page(search, yard_tile_of(cell)))
         return NULL;
     size_t page = memory->page_of_tile.items[tile] - 1;
     int32_t within = (cell.y & (YARD_TILE - 1)) * YARD_TILE + (cell.x & (YARD_TILE - 1));
     return &memory->nodes.items[page * YARD_TILE_CELLS + (size_t)within];
 }
 
-static yard_cell pop_best(yard_astar *memory)
+static inline yard_astar_page *page_of(const yard_astar *memory, const uint64_t *node)
 {
-    uint64_t tie = yard_heap_pop(&memory->open).tie;
-    return (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
+    return &memory->pages.items[(size_t)(node - memory->nodes.items) / YARD_TILE_CELLS];
 }
 
 /* A node that improves is pushed again; its older entry is skipped when it comes up. */
-static inline bool offer(const quest *search, uint64_t *node, yard_cell cell, uint64_t price,
-                         unsigned direction)
+static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t price,
+                    unsigned direction)
 {
     yard_astar *memory = search->memory;
-    if (!node)
-        return false;
-    if (price >= *node >> NODE_SHIFT)
-        return true;
     *node = price << NODE_SHIFT | NODE_OPEN | direction;
-    uint64_t rest = (uint64_t)yard_price_floor(search->view, cell, search->goal);
+    uint64_t rest = (uint64_t)yard_guide_estimate(&memory->guide, search->view,
+                                                  page_of(memory, node)->beacons, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    return yard_heap_push(&memory->open, (yard_heap_item){price + rest, tie});
+    return price + rest > (uint64_t)search->quest->budget ||
+           yard_heap_push(&memory->open, (yard_heap_item){price + rest, tie});
 }
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
-static inline __attribute__((always_inline)) bool
-expand_in(const quest *search, yard_holder holder, yard_cell cell, uint64_t price, uint64_t *node)
+static inline __attribute__((always_inline)) bool expand_in(const search_state *search,
+                                                            yard_holder holder, yard_cell cell,
+                                                            uint64_t price, uint64_t *node)
 {
     const yard_ground *ground = yard_view_ground(search->view, holder.tile);
     const uint16_t *cost = &ground->cost[holder.spot];
     unsigned moves = ground->moves[holder.spot];
+    bool charges_entry = yard_view_charges_entry(search->view);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(moves >> direction & 1))
             continue;
         yard_cell step = yard_step(direction);
         yard_cell next = yard_cell_moved(cell, direction, 1);
-        int64_t toll = cost[0] + cost[yard_spot_offset(direction)];
-        if (!offer(search, node ? node + step.y * YARD_TILE + step.x : node_at(search, next), next,
-                   price + (uint64_t)(toll * yard_price_weight(direction)), direction))
+        int64_t entered = cost[yard_spot_offset(direction)];
+        int64_t toll = entered + (charges_entry ? entered : cost[0]);
+        uint64_t offered = price + (uint64_t)(toll * yard_price_weight(ground->is_hex, direction));
+        uint64_t *beyond = node ? node + step.y * YARD_TILE + step.x : node_at(search, next);
+        if (!beyond ||
+            (offered < *beyond >> NODE_SHIFT && !improve(search, beyond, next, offered, direction)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_hops(const search_state *search, yard_cell cell, uint64_t price)
+{
+    const yard_hops *hops = &search->view->hops;
+    for (uint32_t i = yard_hops_first_from(hops, cell);
+         i < hops->count && yard_cell_equal(hops->items[i].from, cell); i++) {
+        uint64_t offered = price + (uint64_t)yard_hop_price(&hops->items[i]);
+        uint64_t *exit = node_at(search, hops->items[i].to);
+        if (!exit)
+            return false;
+        if (offered >= *exit >> NODE_SHIFT)
+            continue;
+        page_of(search->memory, exit)->has_landings = true;
+        if (!YARD_PUSH(search->memory->landings, (yard_landing){i, offered}) ||
+            !improve(search, exit, hops->items[i].to, offered, 0))
             return false;
     }
     return true;
@@ -100,83 +136,125 @@ static bool is_inner(int32_t coordinate)
     return ((coordinate + 1) & (YARD_TILE - 1)) > 1;
 }
 
-static bool expand(const quest *search, yard_cell cell, uint64_t *node)
+static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
 {
     uint64_t price = *node >> NODE_SHIFT;
-    if (is_inner(cell.x) && is_inner(cell.y))
-        return expand_in(search, (yard_holder){yard_tile_of(cell), yard_spot_of(cell)}, cell, price,
-                         node);
-    yard_holder holders[4];
-    int holder_count = yard_holders_of(cell, holders);
-    for (int i = 0; i < holder_count; i++)
-        if (!expand_in(search, holders[i], cell, price, NULL))
+    bool has_hops = page_of(search->memory, node)->has_hops;
+    if (is_inner(cell.x) && is_inner(cell.y)) {
+        if (!expand_in(search, (yard_holder){yard_tile_of(cell), yard_spot_of(cell)}, cell, price,
+                       node))
             return false;
-    return true;
+    } else {
+        yard_holder holders[4];
+        int holder_count = yard_holders_of(cell, holders);
+        for (int i = 0; i < holder_count; i++)
+            if (!expand_in(search, holders[i], cell, price, NULL))
+                return false;
+    }
+    return !has_hops || take_hops(search, cell, price);
 }
 
-static yard_status explore(const quest *search, yard_cell from, size_t max_expansions,
-                           yard_stop stop)
+/* Closes the best open node. YARD_OVER_BUDGET if there is none. */
+static inline yard_status settle_next(search_state *search, yard_cell *cell, uint64_t **node)
 {
-    if (!offer(search, node_at(search, from), from, 0, 0))
+    do {
+        if (search->memory->open.count == 0)
+            return YARD_OVER_BUDGET;
+        uint64_t tie = yard_heap_pop(&search->memory->open).tie;
+        *cell = (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
+        *node = node_at(search, *cell);
+    } while (!(**node & NODE_OPEN));
+    **node ^= NODE_OPEN;
+    if (++search->expansions > search->quest->max_expansions)
+        return YARD_ERR_TOO_LARGE;
+    return search->expansions % EXPANSIONS_PER_STOP_CHECK == 0 &&
+                   yard_stop_asked(search->quest->stop)
+               ? YARD_STOPPED
+               : YARD_OK;
+}
+
+/* Moves from a settled cell, which is not the start, to the one that it was reached from. */
+static yard_run step_back(const search_state *search, yard_cell *at)
+{
+    const yard_astar *memory = search->memory;
+    const uint64_t *node = node_at(search, *at);
+    for (size_t i = page_of(memory, node)->has_landings ? memory->landings.count : 0; i-- > 0;) {
+        yard_landing landing = memory->landings.items[i];
+        const yard_hop *hop = &search->view->hops.items[landing.hop];
+        if (landing.price == *node >> NODE_SHIFT && yard_cell_equal(hop->to, *at)) {
+            *at = hop->from;
+            return (yard_run){YARD_HOP, (int32_t)landing.hop};
+        }
+    }
+    unsigned back = yard_opposite((unsigned)(*node % YARD_DIRECTIONS));
+    *at = yard_cell_moved(*at, back, 1);
+    return (yard_run){back, 1};
+}
+
+static yard_status begin(const search_state *search)
+{
+    yard_astar *memory = search->memory;
+    const yard_quest *quest = search->quest;
+    if (!YARD_EXTEND(memory->page_of_tile, yard_view_tile_count(search->view)) ||
+        !yard_guide_begin(&memory->guide, search->view, quest->goals, quest->takes_links))
         return YARD_ERR_NOMEM;
-    for (size_t expansions = 0; search->memory->open.count > 0;) {
-        yard_cell cell = pop_best(search->memory);
-        if (yard_cell_equal(cell, search->goal))
-            return YARD_OK;
-        uint64_t *node = node_at(search, cell);
-        if (!(*node & NODE_OPEN))
-            continue;
-        *node ^= NODE_OPEN;
-        if (++expansions > max_expansions)
-            return YARD_ERR_TOO_LARGE;
-        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
-            return YARD_STOPPED;
-        if (!expand(search, cell, node))
-            return YARD_ERR_NOMEM;
-    }
-    return YARD_UNREACHABLE;
-}
-
-static yard_status trace_back(const quest *search, yard_cell from, yard_trail *backwards)
-{
-    yard_trail_clear(backwards);
-    for (yard_cell at = search->goal; !yard_cell_equal(at, from);) {
-        unsigned back = yard_opposite((unsigned)(*node_at(search, at) % YARD_DIRECTIONS));
-        yard_trail_add(backwards, back, 1);
-        at = yard_cell_moved(at, back, 1);
-    }
-    return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
-}
-
-static bool fit_world(yard_astar *memory, size_t tile_count)
-{
-    if (tile_count <= memory->page_of_tile.count)
-        return true;
-    if (!YARD_RESERVE(memory->page_of_tile, tile_count))
-        return false;
-    memset(memory->page_of_tile.items, 0, tile_count * sizeof(uint32_t));
-    memory->page_of_tile.count = tile_count;
-    return true;
+    uint64_t *start = node_at(search, quest->from);
+    return start && improve(search, start, quest->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 static void forget_search(yard_astar *memory)
 {
-    for (size_t i = 0; i < memory->paged_tiles.count; i++)
-        memory->page_of_tile.items[memory->paged_tiles.items[i]] = 0;
+    for (size_t i = 0; i < memory->pages.count; i++)
+        memory->page_of_tile.items[memory->pages.items[i].tile] = 0;
     if (memory->nodes.count > KEPT_NODES)
         yard_astar_clear(memory);
-    memory->paged_tiles.count = memory->nodes.count = memory->open.count = 0;
+    memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
-yard_status yard_astar_find(yard_astar *search, const yard_view *view, yard_cell from, yard_cell to,
-                            size_t max_expansions, yard_stop stop, yard_trail *backwards)
+yard_status yard_astar_find(yard_astar *search, const yard_view *view, const yard_quest *quest,
+                            yard_trail *backwards)
 {
-    if (!fit_world(search, yard_view_tile_count(view)))
-        return YARD_ERR_NOMEM;
-    const quest current = {search, view, to};
-    yard_status status = explore(&current, from, max_expansions, stop);
-    if (status == YARD_OK)
-        status = trace_back(&current, from, backwards);
+    search_state state = {search, view, quest, 0};
+    yard_cell at = quest->from;
+    uint64_t *node;
+    yard_status status = begin(&state);
+    while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK &&
+           !yard_cell_set_holds(quest->goals, at))
+        status = expand(&state, at, node) ? YARD_OK : YARD_ERR_NOMEM;
+    yard_trail_clear(backwards);
+    while (status == YARD_OK && !yard_cell_equal(at, quest->from)) {
+        yard_run run = step_back(&state, &at);
+        yard_trail_add(backwards, run.direction, run.length);
+    }
     forget_search(search);
-    return status;
+    return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
+}
+
+static bool is_in_zone(const yard_view *view, yard_cell cell)
+{
+    return yard_view_ground(view, yard_tile_of(cell))->stops[cell.y % YARD_TILE] >>
+               cell.x % YARD_TILE &
+           1;
+}
+
+yard_status yard_astar_spread(yard_astar *search, const yard_view *view, const yard_quest *quest,
+                              yard_visit_list *visits)
+{
+    search_state state = {search, view, quest, 0};
+    yard_cell at;
+    uint64_t *node;
+    visits->count = 0;
+    yard_status status = begin(&state);
+    while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK) {
+        bool is_start = yard_cell_equal(at, quest->from);
+        yard_visit visit = {at, at, (int64_t)(*node >> NODE_SHIFT), 0};
+        if (!is_start)
+            step_back(&state, &visit.previous);
+        visit.previous_price = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
+        if (!YARD_PUSH(*visits, visit) ||
+            ((is_start || !is_in_zone(view, at)) && !expand(&state, at, node)))
+            status = YARD_ERR_NOMEM;
+    }
+    forget_search(search);
+    return status == YARD_OVER_BUDGET ? YARD_OK : status;
 }

@@ -1,24 +1,57 @@
-/* Exact A* over the cells. */
+/* Exact A* over the cells and links. */
 #pragma once
-#include "maps/cache/view_internal.h"
+#include "maps/search/guide.h"
 #include "maps/search/heap.h"
 #include "maps/search/stop.h"
-#include "maps/search/trail.h"
+
+typedef struct {
+    uint32_t tile;
+    yard_beacon_span beacons;
+    bool has_hops, has_landings;
+} yard_astar_page;
+
+/* A hop that bettered the price of its exit. */
+typedef struct {
+    uint32_t hop;
+    uint64_t price;
+} yard_landing;
 
 /* Scratch memory; a zeroed one is ready. Nodes come a tile at a time, so that a short search on a
  * large world stays small. */
 typedef struct {
     YARD_ARRAY(uint32_t) page_of_tile; /* from 1; all 0 between searches */
-    YARD_ARRAY(uint32_t) paged_tiles;
+    YARD_ARRAY(yard_astar_page) pages;
     YARD_ARRAY(uint64_t) nodes;
+    YARD_ARRAY(yard_landing) landings;
+    yard_guide guide;
     yard_heap
         open; /* by the price of the whole path; then the rest of it, coarsely; then the cell */
 } yard_astar;
 
 void yard_astar_clear(yard_astar *search);
 
-/* Sets `backwards` to a shortest path from `to` to `from`, two cells that a path joins.
- * YARD_STOPPED if `stop` says so; YARD_ERR_TOO_LARGE after `max_expansions` nodes. */
-YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_view *view, yard_cell from,
-                                          yard_cell to, size_t max_expansions, yard_stop stop,
-                                          yard_trail *backwards);
+typedef struct {
+    yard_cell from;
+    const yard_cell_set *goals;
+    bool takes_links;
+    int64_t budget;        /* a price */
+    size_t max_expansions; /* past these, YARD_ERR_TOO_LARGE */
+    yard_stop stop;
+} yard_quest;
+
+/* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
+ * within the budget. */
+YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_view *view,
+                                          const yard_quest *quest, yard_trail *backwards);
+
+typedef struct {
+    yard_cell cell, previous; /* the start is its own previous cell */
+    int64_t price, previous_price;
+} yard_visit;
+
+typedef YARD_ARRAY(yard_visit) yard_visit_list;
+
+/* For a quest with no goals: lists every cell within the budget. It goes into zones of control,
+ * but not on from them. */
+YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_view *view,
+                                            const yard_quest *quest, yard_visit_list *visits);

@@ -1,65 +1,103 @@
 #include "maps/search/fast.h"
 
 #include "maps/hierarchy/unpack.h"
-#include "maps/search/price.h"
+#include "maps/search/exact.h"
 #include "maps/search/straighten.h"
 
 /* A detour through a portal is a large part of a short path, so short paths are searched. */
 enum {
     SHORT_PATH_STEPS = 96,
+    SHORT_HEX_PATH_STEPS = 24, /* portals are closer together there */
     SHORT_PATH_EXPANSIONS = 8192,
     SHORT_COST_STEPS = 48, /* below this, a cost comes from the path and not from the tables */
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */
 };
 
-yard_status yard_exact_trail(const yard_view *view, yard_searcher *searcher, yard_cell from,
-                             yard_cell to, size_t max_expansions)
+bool yard_fast_is_far(const yard_view *view, yard_cell from, yard_cell to, uint32_t distance)
 {
-    yard_status status = yard_astar_find(&searcher->astar, view, from, to, max_expansions,
-                                         searcher->stop, &searcher->spare);
-    if (status != YARD_OK)
-        return status;
-    yard_trail_clear(&searcher->trail);
-    yard_trail_add_reversed(&searcher->trail, &searcher->spare);
-    /* Of the shortest paths, prefer one with few turns. */
-    yard_straighten(view, from, &searcher->trail, &searcher->spare);
-    return searcher->trail.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+    return distance != YARD_FAR &&
+           distance > (uint32_t)SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * view->regions->cheapest &&
+           !yard_cell_equal(yard_tile_of(from), yard_tile_of(to));
 }
 
-yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher,
-                            const yard_fast_query *query)
+static bool share_a_patch(const yard_view *view, yard_cell a, yard_cell b)
+{
+    const yard_ground *ground = yard_view_ground(view, yard_tile_of(a));
+    return yard_cell_equal(yard_tile_of(a), yard_tile_of(b)) &&
+           ground->patch[yard_spot_of(a)] == ground->patch[yard_spot_of(b)];
+}
+
+static yard_status add_walk(const yard_view *view, yard_searcher *searcher, yard_cell from,
+                            yard_cell to)
+{
+    yard_plan *plan = &searcher->plan;
+    if (!plan->is_direct && share_a_patch(view, from, to))
+        return yard_exact_add_walk(view, searcher, from, to);
+    if (!plan->is_direct && !yard_plan_meet(plan, view, from, to))
+        return YARD_ERR_NOMEM;
+    yard_unpack(&plan->start.climb, &plan->end_climb, plan->meeting, &searcher->trail,
+                &searcher->spare);
+    return YARD_OK;
+}
+
+static yard_status walk_plan(const yard_view *view, yard_searcher *searcher, yard_cell at)
+{
+    const yard_plan *plan = &searcher->plan;
+    yard_trail_clear(&searcher->trail);
+    for (size_t i = plan->hops.count; i-- > 0;) {
+        const yard_hop *hop = &view->hops.items[plan->hops.items[i]];
+        yard_status status = add_walk(view, searcher, at, hop->from);
+        if (status != YARD_OK)
+            return status;
+        yard_trail_add(&searcher->trail, YARD_HOP, (int32_t)plan->hops.items[i]);
+        at = hop->to;
+    }
+    return add_walk(view, searcher, at, plan->end);
+}
+
+/* Straightening can take a path through one goal on its way to another. */
+static void end_at_first_goal(const yard_view *view, const yard_cell_set *goals, yard_cell at,
+                              yard_trail *trail)
+{
+    for (size_t i = 0; i < trail->runs.count; i++) {
+        yard_run *run = &trail->runs.items[i];
+        yard_cell end = yard_run_end(view, at, *run);
+        bool is_near = !yard_rect_empty(
+            yard_rect_overlap(goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
+        for (int32_t steps = 0; is_near && steps < (run->direction == YARD_HOP ? 1 : run->length);
+             steps++) {
+            if (yard_cell_set_holds(
+                    goals, steps ? yard_grid_moved(view->grid, at, run->direction, steps) : at)) {
+                run->length = steps;
+                trail->runs.count = i + (steps > 0);
+                return;
+            }
+        }
+        at = end;
+    }
+}
+
+yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard_cell from)
 {
     /* The cells are shut inside one tile, or their distance is too great for the tables. */
-    if (query->meeting.distance == YARD_FAR)
-        return yard_exact_trail(view, searcher, query->from, query->to, SIZE_MAX);
+    if (searcher->plan.distance == YARD_FAR)
+        return yard_exact_trail(view, searcher, from, INT64_MAX, SIZE_MAX);
 
     yard_trail *trail = &searcher->trail;
-    yard_unpack(query->from_climb, query->to_climb, query->meeting, trail, &searcher->spare);
-    yard_straighten(view, query->from, trail, &searcher->spare);
+    yard_status status = walk_plan(view, searcher, from);
+    if (status != YARD_OK)
+        return status;
+    yard_straighten(view, from, trail, &searcher->spare);
     if (trail->out_of_memory)
         return YARD_ERR_NOMEM;
+    if (!yard_cell_set_has_one(&searcher->goals))
+        end_at_first_goal(view, &searcher->goals, from, trail);
 
-    yard_trail_total total = yard_trail_add_up(view, query->from, trail);
-    int64_t floor = yard_price_floor(view, query->from, query->to);
-    if (total.steps > SHORT_PATH_STEPS || total.price - floor <= floor / CLOSE_ENOUGH)
+    yard_trail_total total = yard_trail_add_up(view, from, trail);
+    int64_t floor = view->transit ? 0 : yard_price_floor(view, from, searcher->goals.box);
+    if (total.steps > (yard_view_is_hex(view) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
+        total.price - floor <= floor / CLOSE_ENOUGH)
         return YARD_OK;
-    yard_status status =
-        yard_exact_trail(view, searcher, query->from, query->to, SHORT_PATH_EXPANSIONS);
+    status = yard_exact_trail(view, searcher, from, total.price, SHORT_PATH_EXPANSIONS);
     return status == YARD_ERR_TOO_LARGE ? YARD_OK : status;
-}
-
-yard_status yard_fast_cost(const yard_view *view, yard_searcher *searcher,
-                           const yard_fast_query *query, double *cost)
-{
-    uint32_t distance = query->meeting.distance;
-    uint32_t short_distance = SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * view->regions->cheapest;
-    bool same_tile = yard_cell_equal(yard_tile_of(query->from), yard_tile_of(query->to));
-    if (distance != YARD_FAR && distance > short_distance && !same_tile) {
-        *cost = (double)distance / YARD_STRAIGHT_UNITS;
-        return YARD_OK;
-    }
-    yard_status status = yard_fast_trail(view, searcher, query);
-    if (status == YARD_OK)
-        *cost = yard_price_as_cost(yard_trail_add_up(view, query->from, &searcher->trail).price);
-    return status;
 }

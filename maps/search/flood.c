@@ -11,18 +11,22 @@ void yard_flood_clear(yard_flood *flood)
 {
     free(flood->plot.cells.items);
     free(flood->marks.items);
+    free(flood->hop_marks.items);
     yard_buckets_clear(&flood->buckets);
-    *flood = (yard_flood){0};
+    memset(flood, 0, sizeof *flood);
 }
 
-bool yard_flood_begin(yard_flood *flood, const yard_view *view)
+bool yard_flood_begin(yard_flood *flood, const yard_view *view, bool is_inward)
 {
     yard_plot *plot = &flood->plot;
-    /* A bucket is over half the cheapest step wide, and a diagonal under 1.5 straight steps. */
+    flood->view = view;
+    flood->is_inward = is_inward;
+    yard_buckets_begin(&flood->buckets);
     if (!yard_plot_lay_out(plot, view) || !YARD_RESERVE(flood->marks, plot->cells.count) ||
-        !yard_buckets_begin(&flood->buckets, 3 * plot->dearest / plot->cheapest + 2))
+        !YARD_RESERVE(flood->hop_marks, (size_t)view->hops.count + 1))
         return false;
     memset(flood->marks.items, 0xFF, plot->cells.count * sizeof(uint64_t));
+    memset(flood->hop_marks.items, 0xFF, view->hops.count * sizeof(uint64_t));
     return true;
 }
 
@@ -31,6 +35,31 @@ bool yard_flood_add_source(yard_flood *flood, yard_cell cell)
     uint32_t index = yard_plot_index(&flood->plot, cell);
     flood->marks.items[index] = 0;
     return yard_buckets_put(&flood->buckets, 0, index);
+}
+
+/* A cheap hop can better a cell of the bucket in hand, so its far end is always put again. */
+static bool spread_by_hops(yard_flood *flood, uint32_t index, int shift)
+{
+    const yard_hops *hops = &flood->view->hops;
+    yard_cell cell = yard_plot_cell_at(&flood->plot, index);
+    bool inward = flood->is_inward;
+    for (uint32_t i = inward ? yard_hops_first_to(hops, cell) : yard_hops_first_from(hops, cell);
+         i < hops->count; i++) {
+        uint32_t number = inward ? hops->by_end[i] : i;
+        const yard_hop *hop = &hops->items[number];
+        if (!yard_cell_equal(inward ? hop->to : hop->from, cell))
+            break;
+        uint32_t beyond = yard_plot_index(&flood->plot, inward ? hop->from : hop->to);
+        uint64_t offered =
+            ((flood->marks.items[index] >> YARD_MARK_SHIFT) + (uint64_t)yard_hop_price(hop))
+            << YARD_MARK_SHIFT;
+        if (offered >> YARD_MARK_SHIFT >= flood->marks.items[beyond] >> YARD_MARK_SHIFT)
+            continue;
+        flood->marks.items[beyond] = flood->hop_marks.items[number] = offered;
+        if (!yard_buckets_put(&flood->buckets, offered >> shift, beyond))
+            return false;
+    }
+    return true;
 }
 
 /* `shift` turns a mark into the number of its bucket. */
@@ -42,13 +71,16 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, int shift)
     unsigned moves = cell->moves;
     uint64_t cost = cell->cost;
     yard_plot shape = flood->plot;
+    bool is_hex = yard_view_is_hex(flood->view);
+    /* The halves of a step that are charged at this cell's cost; the rest are at the other's. */
+    uint64_t own = yard_view_charges_entry(flood->view) ? 2 * (uint64_t)flood->is_inward : 1;
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(moves >> direction & 1))
             continue;
         int32_t offset = yard_plot_offset(&shape, direction);
-        uint64_t reached =
-            distance + (cost + cell[offset].cost) * (uint64_t)yard_price_weight(direction);
+        uint64_t reached = distance + (own * cost + (2 - own) * cell[offset].cost) *
+                                          (uint64_t)yard_price_weight(is_hex, direction);
         uint64_t offered = reached << YARD_MARK_SHIFT | yard_mark_of(0, yard_opposite(direction));
         uint64_t before = mark[offset];
         if (offered >= before)
@@ -58,7 +90,7 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, int shift)
             !yard_buckets_put(&flood->buckets, offered >> shift, index + (uint32_t)offset))
             return false;
     }
-    return true;
+    return !cell->ends_a_hop || spread_by_hops(flood, index, shift);
 }
 
 yard_status yard_flood_run(yard_flood *flood, yard_stop stop)
@@ -66,19 +98,21 @@ yard_status yard_flood_run(yard_flood *flood, yard_stop stop)
     uint64_t cheapest_step = UINT64_C(2) * YARD_STRAIGHT_PRICE * flood->plot.cheapest;
     int shift = 63 - __builtin_clzll(cheapest_step) + YARD_MARK_SHIFT;
     size_t unchecked = 0;
-    for (uint64_t number = 0; flood->buckets.waiting > 0; number++) {
-        yard_bucket *bucket = yard_buckets_at(&flood->buckets, number);
+    for (const yard_bucket *bucket; yard_buckets_advance(&flood->buckets, &bucket);) {
+        if (!bucket)
+            return YARD_OK;
         for (size_t i = 0; i < bucket->count; i++) {
             uint32_t index = bucket->items[i];
             /* A cell that has since moved to an earlier bucket was dealt with there. */
-            if (flood->marks.items[index] >> shift == number && !spread_from(flood, index, shift))
+            if (flood->marks.items[index] >> shift == flood->buckets.now &&
+                !spread_from(flood, index, shift))
                 return YARD_ERR_NOMEM;
         }
         unchecked += bucket->count;
-        yard_buckets_empty(&flood->buckets, bucket);
+
         if (unchecked >= CELLS_PER_STOP_CHECK && yard_stop_asked(stop))
             return YARD_STOPPED;
         unchecked %= CELLS_PER_STOP_CHECK;
     }
-    return YARD_OK;
+    return YARD_ERR_NOMEM;
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include <math.h>
 
+#include "maps/search/buckets.h"
 #include "maps/search/plot.h"
 #include "maps/search/price.h"
 #include "maps/search/stop.h"
@@ -11,17 +12,20 @@
 
 /* A zeroed one is ready for yard_flood_begin, and can be used again. */
 typedef struct {
+    const yard_view *view;
+    bool is_inward; /* prices are of the ways to the sources, not from them */
     yard_plot plot;
     yard_buckets buckets;
     /* For each cell of the plot, a wide mark: its price, and the way to its nearest source in
      * the low bits as yard_mark_of has them. A source's is 0. */
     YARD_ARRAY(uint64_t) marks;
+    YARD_ARRAY(uint64_t) hop_marks; /* what each hop offered, if that was the best so far */
 } yard_flood;
 
 void yard_flood_clear(yard_flood *flood);
 
 /* These two return false if memory ran out. A source must be a free cell. */
-bool yard_flood_begin(yard_flood *flood, const yard_view *view);
+bool yard_flood_begin(yard_flood *flood, const yard_view *view, bool is_inward);
 bool yard_flood_add_source(yard_flood *flood, yard_cell cell);
 
 YARD_MUST_USE yard_status yard_flood_run(yard_flood *flood, yard_stop stop);
@@ -29,6 +33,14 @@ YARD_MUST_USE yard_status yard_flood_run(yard_flood *flood, yard_stop stop);
 static inline uint64_t yard_flood_mark(const yard_flood *flood, yard_cell cell)
 {
     return flood->marks.items[yard_plot_index(&flood->plot, cell)];
+}
+
+/* After an inward flood: whether the way from a hop's entry is that hop. */
+static inline bool yard_flood_takes(const yard_flood *flood, uint32_t hop)
+{
+    uint64_t offered = flood->hop_marks.items[hop];
+    return offered != YARD_UNFLOODED &&
+           offered == yard_flood_mark(flood, flood->view->hops.items[hop].from);
 }
 
 /* Infinite if there is no way. */

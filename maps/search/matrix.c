@@ -9,77 +9,112 @@
 enum { TARGETS_WORTH_A_FLOOD = 3 };
 
 typedef struct {
-    yard_cell absolute, cell;
-    uint64_t island; /* 0 if it is blocked or outside */
-    yard_climb climb;
+    yard_cell absolute;
+    yard_station station; /* its island is 0 if it is blocked or outside; only `fast` climbs */
 } target;
 
 struct yard_targets {
     const yard_view *view;
     yard_mode mode;
+    bool are_sources;
+    uint32_t *from_exits; /* for each target, a row with the walk to it from each hop */
     size_t count;
     target items[];
 };
 
-static uint64_t locate(const yard_view *view, yard_cell absolute, yard_cell *cell)
+static bool locate(const yard_view *view, yard_mode mode, yard_cell absolute, yard_station *station)
 {
+    station->island = 0;
     if (!yard_rect_holds(view->bounds, absolute))
-        return 0;
-    *cell = yard_view_local(view, absolute);
-    return yard_view_island(view, *cell);
+        return true;
+    station->cell = yard_view_local(view, absolute);
+    station->island = yard_view_island(view, station->cell);
+    return !station->island || mode != YARD_MODE_FAST ||
+           yard_station_set(station, view, station->cell);
 }
 
-static bool climb_to_root(yard_climb *climb, const yard_view *view, yard_cell cell)
+static yard_status measure_from_exits(yard_targets *targets, yard_searcher *searcher)
 {
-    if (!yard_climb_start(climb, view, cell))
-        return false;
-    yard_climb_to(climb, view->kernels, 0);
-    return true;
+    const yard_transit *transit = targets->view->transit;
+    targets->from_exits = calloc(targets->count * transit->stride + 1, sizeof(uint32_t));
+    for (uint32_t hop = 0; targets->from_exits && hop < transit->count; hop++) {
+        yard_ruler ruler = {
+            .view = targets->view, .tide = &searcher->tide, .from = transit->exits[hop]};
+        for (size_t i = 0; i < targets->count; i++)
+            targets->from_exits[i * transit->stride + hop] =
+                yard_ruler_to(&ruler, &targets->items[i].station);
+        if (ruler.out_of_memory || yard_stop_asked(searcher->stop))
+            return ruler.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
+    }
+    return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_targets_create(const yard_view *view, yard_mode mode, const yard_cell *cells,
-                                size_t count, yard_targets **out)
+yard_status yard_targets_create(const yard_view *view, yard_searcher *searcher, yard_mode mode,
+                                bool are_sources, const yard_cell *cells, size_t count,
+                                yard_targets **out)
 {
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
     if (!targets)
         return YARD_ERR_NOMEM;
-    *targets = (yard_targets){view, mode, count};
-    for (size_t i = 0; i < count; i++) {
-        target *item = &targets->items[i];
-        item->absolute = cells[i];
-        item->island = locate(view, cells[i], &item->cell);
-        if (item->island && mode == YARD_MODE_FAST &&
-            !climb_to_root(&item->climb, view, item->cell)) {
-            yard_targets_destroy(targets);
-            *out = NULL;
-            return YARD_ERR_NOMEM;
-        }
+    *targets = (yard_targets){view, mode, are_sources, NULL, count};
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < count; i++) {
+        targets->items[i].absolute = cells[i];
+        status =
+            locate(view, mode, cells[i], &targets->items[i].station) ? YARD_OK : YARD_ERR_NOMEM;
     }
-    return YARD_OK;
+    if (status == YARD_OK && mode == YARD_MODE_FAST && view->transit)
+        status = measure_from_exits(targets, searcher);
+    if (status != YARD_OK) {
+        yard_targets_destroy(targets);
+        *out = NULL;
+    }
+    return status;
 }
 
 void yard_targets_destroy(yard_targets *targets)
 {
-    for (size_t i = 0; targets && i < targets->count; i++)
-        free(targets->items[i].climb.storage.items);
+    if (!targets)
+        return;
+    for (size_t i = 0; i < targets->count; i++)
+        yard_station_clear(&targets->items[i].station);
+    free(targets->from_exits);
     free(targets);
 }
 
-static yard_status measure_fast(const yard_targets *targets, yard_searcher *searcher,
-                                yard_cell from, uint64_t island, double *costs)
+/* Leaves the costs of near targets, and of those that the tables know no way to, infinite. */
+static yard_status measure_by_tables(const yard_targets *targets, yard_searcher *searcher,
+                                     double *costs)
 {
     const yard_view *view = targets->view;
-    yard_climb *climb = &searcher->climbs[0];
-    yard_status status = climb_to_root(climb, view, from) ? YARD_OK : YARD_ERR_NOMEM;
-    for (size_t i = 0; status == YARD_OK && i < targets->count; i++) {
-        const target *item = &targets->items[i];
-        if (item->island != island)
-            continue;
-        yard_fast_query query = {from, item->cell, climb, &item->climb,
-                                 yard_climb_meet_whole(climb, &item->climb, view->kernels)};
-        status = yard_fast_cost(view, searcher, &query, &costs[i]);
+    const yard_station *from = &searcher->plan.start;
+    yard_relay *relay = &searcher->plan.relay;
+    if (view->transit) {
+        if (!yard_relay_begin(relay,
+                              &(yard_ruler){.view = view, .tide = &searcher->tide, .from = from}))
+            return YARD_ERR_NOMEM;
+        while (yard_relay_next(relay, view, &searcher->tide, YARD_FAR) != YARD_NO_HOP)
+            if (relay->settled_count % YARD_TILE == 0 && yard_stop_asked(searcher->stop))
+                return YARD_STOPPED;
+        if (relay->out_of_memory)
+            return YARD_ERR_NOMEM;
     }
-    return status;
+    for (size_t i = 0; i < targets->count; i++) {
+        const yard_station *to = &targets->items[i].station;
+        uint32_t distance = YARD_FAR;
+        if (to->island == from->island)
+            distance = yard_walk_charged(
+                view, yard_climb_meet_whole(&from->climb, &to->climb, view->kernels).distance,
+                from->cell, to->cell);
+        if (view->transit)
+            distance = yard_lesser(
+                distance, view->kernels->least_sum(relay->to_exit,
+                                                   targets->from_exits + i * view->transit->stride,
+                                                   view->transit->count));
+        if (yard_fast_is_far(view, from->cell, to->cell, distance))
+            costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
+    }
+    return YARD_OK;
 }
 
 static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *searcher,
@@ -87,21 +122,27 @@ static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *
 {
     yard_flood *flood = &searcher->flood;
     yard_status status = YARD_ERR_NOMEM;
-    if (yard_flood_begin(flood, targets->view) && yard_flood_add_source(flood, from))
+    if (yard_flood_begin(flood, targets->view, targets->are_sources) &&
+        yard_flood_add_source(flood, from))
         status = yard_flood_run(flood, searcher->stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
-        if (targets->items[i].island)
-            costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].cell));
+        if (targets->items[i].station.island)
+            costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].station.cell));
     yard_searcher_trim(searcher);
     return status;
 }
 
-static yard_status measure_each(const yard_targets *targets, yard_searcher *searcher,
-                                yard_cell from, double *costs)
+static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *searcher,
+                                    yard_cell from, double *costs)
 {
     for (size_t i = 0; i < targets->count; i++) {
-        yard_path_query query = {from, targets->items[i].absolute, YARD_MODE_EXACT,
-                                 YARD_OUTPUT_COST};
+        if (!isinf(costs[i]))
+            continue;
+        const yard_cell ends[2] = {from, targets->items[i].absolute};
+        yard_path_query query = {.from = ends[targets->are_sources],
+                                 .to = ends[!targets->are_sources],
+                                 .mode = targets->mode,
+                                 .output = YARD_OUTPUT_COST};
         yard_path path;
         yard_status status = yard_path_find(targets->view, searcher, &query, &path);
         if (status == YARD_OK)
@@ -117,13 +158,14 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
-    yard_cell cell;
-    uint64_t island = locate(targets->view, from, &cell);
-    if (!island)
+    yard_station *start = &searcher->plan.start;
+    if (!locate(targets->view, targets->mode, from, start))
+        return YARD_ERR_NOMEM;
+    if (!start->island)
         return YARD_OK;
-    if (targets->mode == YARD_MODE_FAST)
-        return measure_fast(targets, searcher, cell, island, costs);
-    return targets->count >= TARGETS_WORTH_A_FLOOD
-               ? measure_by_flood(targets, searcher, cell, costs)
-               : measure_each(targets, searcher, from, costs);
+    if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_FLOOD)
+        return measure_by_flood(targets, searcher, start->cell, costs);
+    yard_status status =
+        targets->mode == YARD_MODE_FAST ? measure_by_tables(targets, searcher, costs) : YARD_OK;
+    return status == YARD_OK ? measure_the_rest(targets, searcher, from, costs) : status;
 }

@@ -1,4 +1,4 @@
-/* Paths between two cells. */
+/* Paths from a cell to a goal. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,18 +32,60 @@ typedef enum {
     YARD_OUTPUT_COST, /* no points; in fast mode, an upper bound on the path's cost */
 } yard_output;
 
+typedef enum {
+    YARD_AIM_AT,
+    YARD_AIM_WITHIN, /* `distance` of the goal, from the unit's nearest cell */
+    YARD_AIM_AWAY,   /* at least `distance` from `to` */
+} yard_aim_kind;
+
+enum {
+    YARD_MAX_GOALS = 10000,
+    YARD_MAX_RIM_CELLS =
+        1 << 22, /* of the discs around a query's goals, with links counted for each */
+};
+
 typedef struct {
     yard_cell from, to;
     yard_mode mode;
     yard_output output;
+    const yard_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
+    size_t goal_count;
+    yard_aim_kind aim;
+    double distance;
+    bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
+    bool escape;  /* from a blocked start, begin at the nearest free cell */
+    bool has_budget;
+    double max_cost;
 } yard_path_query;
 
+static inline size_t yard_path_goal_count(const yard_path_query *query)
+{
+    return query->goals ? query->goal_count : 1;
+}
+
+static inline yard_cell yard_path_goal(const yard_path_query *query, size_t index)
+{
+    return query->goals ? query->goals[index] : query->to;
+}
+
+/* The leg from points[at] to the next. */
+typedef struct {
+    const char *name;
+    size_t at;
+} yard_path_link;
+
+/* Its arrays are the searcher's, until its next search. */
 typedef struct {
     double cost;
-    const yard_cell *points; /* the searcher's, until its next search */
+    const yard_cell *points;
     size_t point_count;
+    const yard_path_link *links;
+    size_t link_count;
+    size_t goal; /* an index in the query's `goals` */
+    bool is_partial;
 } yard_path;
 
-/* Answers as yard_view_reach does, and fills *path on YARD_OK. */
+/* Answers as yard_view_reach does, or with YARD_OVER_BUDGET, and fills *path on YARD_OK.
+ * YARD_ERR_TOO_LARGE past YARD_MAX_RIM_CELLS. */
 YARD_MUST_USE yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
                                          const yard_path_query *query, yard_path *path);

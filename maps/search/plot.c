@@ -19,7 +19,6 @@ bool yard_plot_lay_out(yard_plot *plot, const yard_view *view)
 {
     plot->width = view->world.width * YARD_TILE + 1;
     plot->cheapest = view->regions->cheapest;
-    plot->dearest = view->regions->dearest;
     size_t count = (size_t)plot->width * ((size_t)view->world.height * YARD_TILE + 1);
     if (!YARD_RESERVE(plot->cells, count))
         return false;
@@ -32,29 +31,9 @@ bool yard_plot_lay_out(yard_plot *plot, const yard_view *view)
                 lay_out_tile(plot, ground, tile);
         }
     }
-    return true;
-}
-
-void yard_buckets_clear(yard_buckets *buckets)
-{
-    for (size_t i = 0; i < buckets->size; i++)
-        free(buckets->ring[i].items);
-    free(buckets->ring);
-    *buckets = (yard_buckets){0};
-}
-
-bool yard_buckets_begin(yard_buckets *buckets, size_t reach)
-{
-    if (buckets->size <= reach) {
-        size_t size = 1;
-        while (size <= reach)
-            size *= 2;
-        yard_buckets_clear(buckets);
-        buckets->ring = calloc(size, sizeof *buckets->ring);
-        buckets->size = buckets->ring ? size : 0;
+    for (const yard_hop *hop = view->hops.items; hop < view->hops.items + view->hops.count; hop++) {
+        plot->cells.items[yard_plot_index(plot, hop->from)].ends_a_hop = true;
+        plot->cells.items[yard_plot_index(plot, hop->to)].ends_a_hop = true;
     }
-    for (size_t i = 0; i < buckets->size; i++)
-        buckets->ring[i].count = 0;
-    buckets->waiting = 0;
-    return buckets->ring != NULL;
+    return true;
 }

@@ -48,8 +48,28 @@ static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned a
     return toll;
 }
 
+static int64_t toll_over_hexes(const yard_view *view, yard_cell at, yard_run run)
+{
+    /* A straight run's changes in [x, y] alternate with the parity. */
+    const unsigned directions[2] = {
+        yard_grid_direction(view->grid, at, run.direction),
+        yard_grid_direction(view->grid, yard_grid_moved(view->grid, at, run.direction, 1),
+                            run.direction)};
+    int64_t toll = 0;
+    for (int32_t step = 0; step < run.length; step++) {
+        uint32_t part = yard_view_step_toll(view, at, directions[step & 1]);
+        if (!part)
+            return YARD_NO_WAY;
+        toll += part;
+        at = yard_cell_moved(at, directions[step & 1], 1);
+    }
+    return toll;
+}
+
 int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run)
 {
+    if (yard_view_is_hex(view))
+        return toll_over_hexes(view, from, run);
     if (run.direction >= YARD_AXES)
         from = yard_cell_moved(from, run.direction, run.length);
     /* A constant axis lets the compiler drop the tests on it. */
@@ -67,12 +87,20 @@ int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run)
 
 yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail)
 {
-    yard_trail_total total = {0};
-    for (size_t i = 0; i < trail->runs.count; i++) {
+    yard_trail_total total = {.end = from};
+    for (size_t i = 0; i < trail->runs.count; i++, from = total.end) {
         yard_run run = trail->runs.items[i];
-        total.price += yard_legal_run_toll(view, from, run) * yard_price_weight(run.direction);
+        total.end = yard_run_end(view, from, run);
+        if (run.direction == YARD_HOP) {
+            total.price += yard_hop_price(&view->hops.items[run.length]);
+            total.steps++;
+            continue;
+        }
+        int64_t toll = yard_legal_run_toll(view, from, run);
+        if (yard_view_charges_entry(view))
+            toll += (int64_t)yard_view_cost(view, total.end) - yard_view_cost(view, from);
+        total.price += toll * yard_price_weight(yard_view_is_hex(view), run.direction);
         total.steps += run.length;
-        from = yard_cell_moved(from, run.direction, run.length);
     }
     return total;
 }

@@ -11,9 +11,9 @@ enum { YARD_STRAIGHT_PRICE = 470832, YARD_DIAGONAL_PRICE = 665857 };
 
 #define YARD_NO_WAY INT64_C(-1)
 
-static inline int64_t yard_price_weight(unsigned direction)
+static inline int64_t yard_price_weight(bool is_hex, unsigned direction)
 {
-    return yard_is_diagonal(direction) ? YARD_DIAGONAL_PRICE : YARD_STRAIGHT_PRICE;
+    return yard_is_diagonal(direction) && !is_hex ? YARD_DIAGONAL_PRICE : YARD_STRAIGHT_PRICE;
 }
 
 /* As the protocol counts it. Exact where there are no diagonals. */
@@ -22,18 +22,39 @@ static inline double yard_price_as_cost(int64_t price)
     return (double)price / (2 * YARD_STRAIGHT_PRICE);
 }
 
-/* A price that no path between two cells can beat. */
-static inline int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_cell to)
+static inline int64_t yard_hop_price(const yard_hop *hop)
 {
-    int32_t across = abs(to.x - from.x);
-    int32_t down = abs(to.y - from.y);
-    int64_t length = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
-                     (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
+    return (int64_t)(hop->cost * (2 * YARD_STRAIGHT_PRICE) + 0.5);
+}
+
+/* Replies round costs to five decimals, and a client may send one back as a budget. */
+static inline int64_t yard_budget_price(double cost)
+{
+    return (int64_t)((cost + 5e-6) * (2 * YARD_STRAIGHT_PRICE));
+}
+
+/* A price that no walk from a cell into a box can beat. */
+static inline int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_rect to)
+{
+    yard_cell apart = yard_grid_apart(view->grid, from, to);
+    int64_t aside = yard_view_diagonal(view) == YARD_DIAGONAL_NEVER
+                        ? YARD_STRAIGHT_PRICE
+                        : YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE;
+    int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_PRICE +
+                     yard_min(apart.x, apart.y) * aside;
     return length * 2 * view->regions->cheapest;
 }
 
+/* From here on, runs have bearings. */
+
+static inline yard_cell yard_run_end(const yard_view *view, yard_cell from, yard_run run)
+{
+    return run.direction == YARD_HOP ? view->hops.items[run.length].to
+                                     : yard_grid_moved(view->grid, from, run.direction, run.length);
+}
+
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
- * The run must stay inside the world. */
+ * The run must start inside the world and, on a square grid, stay there. */
 int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run);
 
 /* The same for a run that is known to be allowed. */
@@ -45,7 +66,9 @@ static inline int64_t yard_legal_run_toll(const yard_view *view, yard_cell from,
 }
 
 typedef struct {
-    int64_t price, steps;
+    int64_t price; /* as the profile charges it */
+    int64_t steps; /* a hop is one */
+    yard_cell end;
 } yard_trail_total;
 
 yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail);

@@ -11,14 +11,18 @@ void yard_searcher_destroy(yard_searcher *searcher)
 {
     if (!searcher)
         return;
-    free(searcher->climbs[0].storage.items);
-    free(searcher->climbs[1].storage.items);
+    free(searcher->centres.items);
+    yard_nearest_clear(&searcher->nearest);
+    yard_cell_set_clear(&searcher->goals);
+    yard_cell_set_clear(&searcher->walk_end);
+    yard_plan_clear(&searcher->plan);
     yard_astar_clear(&searcher->astar);
     yard_flood_clear(&searcher->flood);
     yard_tide_clear(&searcher->tide);
     free(searcher->trail.runs.items);
     free(searcher->spare.runs.items);
     free(searcher->points.items);
+    free(searcher->links.items);
     free(searcher);
 }
 

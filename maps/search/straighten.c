@@ -9,8 +9,20 @@
 
 enum { MAX_REPLACED = 3 };
 
+/* The bearings that a unit has, clockwise, and each one's place among them. */
+typedef struct {
+    int count;
+    uint8_t bearings[YARD_DIRECTIONS], places[YARD_DIRECTIONS];
+} compass;
+
+static const compass eight_ways = {8, {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
+static const compass six_ways = {6, {0, 2, 3, 4, 6, 7}, {0, 0, 1, 2, 3, 0, 4, 5}};
+static const compass four_ways = {4, {0, 2, 4, 6}, {0, 0, 1, 0, 2, 0, 3, 0}};
+
 typedef struct {
     const yard_view *view;
+    const compass *ways;
+    size_t first_loose; /* in the finished trail, the run after the last hop */
     yard_trail *done;
     yard_trail *waiting; /* the next run is the last */
     yard_cell end;       /* of the finished trail */
@@ -22,15 +34,20 @@ typedef struct {
     yard_run runs[MAX_REPLACED];
 } bend;
 
-/* In eighths of a circle, clockwise: from -4 to 3. */
-static int turn_between(yard_run first, yard_run second)
+/* In places of the compass, clockwise. Turning right round is negative. */
+static int turn_between(const compass *ways, yard_run first, yard_run second)
 {
-    return (int)((second.direction - first.direction + 4) % YARD_DIRECTIONS) - 4;
+    int turn = ways->places[second.direction] - ways->places[first.direction];
+    turn += turn < 0 ? ways->count : 0;
+    return 2 * turn >= ways->count ? turn - ways->count : turn;
 }
 
-static unsigned turned(unsigned direction, int eighths)
+static unsigned turned(const compass *ways, unsigned bearing, int places)
 {
-    return (direction + (unsigned)(eighths + YARD_DIRECTIONS)) % YARD_DIRECTIONS;
+    int place = ways->places[bearing] + places;
+    return ways->bearings[place + (place < 0              ? ways->count
+                                   : place >= ways->count ? -ways->count
+                                                          : 0)];
 }
 
 /* Runs from `first_new` to `last_new` are tested; the others lie on the path already. */
@@ -44,8 +61,8 @@ static int64_t price_of(const yard_view *view, const bend *way, int first_new, i
                                                        : yard_legal_run_toll(view, at, run);
         if (toll == YARD_NO_WAY)
             return INT64_MAX;
-        price += toll * yard_price_weight(run.direction);
-        at = yard_cell_moved(at, run.direction, run.length);
+        price += toll * yard_price_weight(yard_view_is_hex(view), run.direction);
+        at = yard_grid_moved(view->grid, at, run.direction, run.length);
     }
     return price;
 }
@@ -63,7 +80,8 @@ static bend last_runs(const puller *work, size_t count)
     if (count == MAX_REPLACED)
         way.runs[1] = runs[1];
     for (size_t i = 0; i < count; i++)
-        way.start = yard_cell_moved(way.start, runs[i].direction, -runs[i].length);
+        way.start =
+            yard_grid_moved(work->view->grid, way.start, runs[i].direction, -runs[i].length);
     return way;
 }
 
@@ -115,31 +133,28 @@ static bool slide(puller *work, size_t count, bend way, int32_t growth)
     return depth > 0;
 }
 
-/* How many steps of a middle run stand for one step of each of the runs 45° either side. */
-static int32_t growth_of(unsigned middle)
+/* How many steps of a middle run stand for one step of each of the runs either side of it. */
+static int32_t growth_of(const compass *ways, unsigned middle)
 {
-    return yard_is_diagonal(middle) ? 1 : 2;
+    if (ways == &eight_ways)
+        return yard_is_diagonal(middle) ? 1 : 2;
+    return ways == &six_ways;
 }
 
 static bool cut_corner(puller *work)
 {
+    const compass *ways = work->ways;
     bend way = last_runs(work, 2);
     unsigned first = way.runs[0].direction;
-    int turn = turn_between(way.runs[0], way.runs[2]);
-    switch (turn) {
-    case -4:
+    int turn = turn_between(ways, way.runs[0], way.runs[2]);
+    if (2 * turn == -ways->count)
         return slide(work, 2, way, 0);
-    case -3:
-    case 3:
-        way.runs[1].direction = turned(first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
+    if (abs(turn) == 3) {
+        way.runs[1].direction = turned(ways, first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
         return slide(work, 2, way, 1);
-    case -2:
-    case 2:
-        way.runs[1].direction = turned(first, turn / 2);
-        return slide(work, 2, way, growth_of(way.runs[1].direction));
-    default:
-        return false;
     }
+    way.runs[1].direction = turned(ways, first, turn / 2);
+    return abs(turn) == 2 && slide(work, 2, way, growth_of(ways, way.runs[1].direction));
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
@@ -160,33 +175,72 @@ static bool merge_stairs(puller *work, const bend *way)
 
 static void improve_end(puller *work)
 {
-    size_t count = work->done->runs.count;
+    size_t count = work->done->runs.count - work->first_loose;
     if (count < 2 || cut_corner(work) || count < MAX_REPLACED)
         return;
     bend way = last_runs(work, MAX_REPLACED);
-    int first_turn = turn_between(way.runs[0], way.runs[1]);
-    int second_turn = turn_between(way.runs[1], way.runs[2]);
+    int first_turn = turn_between(work->ways, way.runs[0], way.runs[1]);
+    int second_turn = turn_between(work->ways, way.runs[1], way.runs[2]);
     /* Other bends are corners, and rearranging those could also leave the world. */
     if (abs(first_turn) != 1 || abs(second_turn) != 1)
         return;
     if (first_turn == second_turn)
-        slide(work, MAX_REPLACED, way, growth_of(way.runs[1].direction));
+        slide(work, MAX_REPLACED, way, growth_of(work->ways, way.runs[1].direction));
     else
         merge_stairs(work, &way);
 }
 
+static void find_hex_bearings(const yard_view *view, yard_cell at, const yard_trail *trail,
+                              yard_trail *bearings)
+{
+    for (const yard_run *run = trail->runs.items; run < trail->runs.items + trail->runs.count;
+         run++) {
+        if (run->direction == YARD_HOP) {
+            yard_trail_add(bearings, YARD_HOP, run->length);
+            at = yard_run_end(view, at, *run);
+            continue;
+        }
+        for (int32_t step = 0; step < run->length; step++) {
+            yard_cell next = yard_cell_moved(at, run->direction, 1);
+            yard_trail_add(bearings, yard_direction_of(yard_grid_offset(view->grid, at, next)), 1);
+            at = next;
+        }
+    }
+}
+
+/* Moves the runs to `stack`, with the first on top. */
+static void stack_runs(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *stack)
+{
+    yard_trail_clear(stack);
+    if (yard_view_is_hex(view)) {
+        find_hex_bearings(view, from, trail, stack);
+    } else {
+        yard_trail empty = *stack;
+        *stack = *trail;
+        *trail = empty;
+    }
+    trail->runs.count = 0;
+    yard_run *runs = stack->runs.items;
+    for (size_t low = 0, high = stack->runs.count; low + 1 < high; low++) {
+        yard_run run = runs[low];
+        runs[low] = runs[--high];
+        runs[high] = run;
+    }
+}
+
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare)
 {
-    yard_trail_clear(spare);
-    for (size_t i = trail->runs.count; i-- > 0;)
-        yard_trail_add(spare, trail->runs.items[i].direction, trail->runs.items[i].length);
-    trail->runs.count = 0;
-    puller work = {view, trail, spare, from};
+    stack_runs(view, from, trail, spare);
+    puller work = {.view = view, .ways = &eight_ways, .done = trail, .waiting = spare, .end = from};
+    if (yard_view_is_hex(view) || yard_view_diagonal(view) == YARD_DIAGONAL_NEVER)
+        work.ways = yard_view_is_hex(view) ? &six_ways : &four_ways;
     while (spare->runs.count > 0 && !spare->out_of_memory && !trail->out_of_memory) {
         yard_run run = spare->runs.items[--spare->runs.count];
         yard_trail_add(trail, run.direction, run.length);
-        work.end = yard_cell_moved(work.end, run.direction, run.length);
-        if (!trail->out_of_memory)
+        work.end = yard_run_end(view, work.end, run);
+        if (run.direction == YARD_HOP)
+            work.first_loose = trail->runs.count;
+        else if (!trail->out_of_memory)
             improve_end(&work);
     }
     trail->out_of_memory |= spare->out_of_memory;

@@ -4,5 +4,5 @@
 #include "maps/cache/view_internal.h"
 #include "maps/search/trail.h"
 
-/* `spare` is scratch. */
+/* Takes directions, and leaves bearings. `spare` is scratch. */
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare);

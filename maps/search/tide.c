@@ -9,7 +9,7 @@ enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a flood would have been quicker */
     SPARE_ROUNDS = 200,
     VISITS_PER_STOP_CHECK = 128,
-    DEAREST_MARK = YARD_MARK_FAR - (1 << 26), /* leaves room for any step */
+    DEAREST_MARK = YARD_MARK_FAR - (1 << 27), /* leaves room for any step */
 };
 
 /* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
@@ -65,11 +65,13 @@ static bool enqueue(yard_tide *tide, size_t number, uint32_t due)
     return yard_heap_push(&tide->queue, (yard_heap_item){due, number});
 }
 
-bool yard_tide_add_source(yard_tide *tide, yard_cell cell)
+bool yard_tide_add_source(yard_tide *tide, yard_cell cell, uint32_t distance)
 {
     size_t number = number_of(tide, yard_tile_of(cell));
     yard_tide_tile *tile = &tide->tiles.items[number];
-    yard_square_line(square_of(tide, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE] = 0;
+    uint32_t *mark =
+        &yard_square_line(square_of(tide, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
+    *mark = yard_lesser(*mark, distance << YARD_MARK_SHIFT);
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
     tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
     return enqueue(tide, number, 1);

@@ -24,9 +24,10 @@ typedef struct {
 
 void yard_tide_clear(yard_tide *tide);
 
-/* These two return false if memory ran out. A source must be a free cell of the block. */
+/* These two return false if memory ran out. A source must be a free cell of the block; its
+ * distance must fit a mark. */
 bool yard_tide_begin(yard_tide *tide, const yard_view *view, yard_block block, yard_units units);
-bool yard_tide_add_source(yard_tide *tide, yard_cell cell);
+bool yard_tide_add_source(yard_tide *tide, yard_cell cell, uint32_t distance);
 
 /* YARD_ERR_TOO_LARGE if a way is too dear for a mark or, with `may_give_up`, if the ways wind so
  * much that a flood is quicker. */

@@ -1,11 +1,14 @@
-/* A path as a series of straight runs. */
+/* A path as a series of straight runs. Searches give their directions as changes in [x, y], and
+ * straightening makes bearings of them; the two differ only on hexes. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/geometry.h"
 
+enum { YARD_HOP = YARD_DIRECTIONS };
+
 typedef struct {
-    unsigned direction;
-    int32_t length; /* in steps */
+    unsigned direction; /* or YARD_HOP */
+    int32_t length;     /* in steps; of a hop, its index in the view */
 } yard_run;
 
 typedef struct {
@@ -23,17 +26,19 @@ static inline void yard_trail_clear(yard_trail *trail)
 static inline void yard_trail_add(yard_trail *trail, unsigned direction, int32_t length)
 {
     size_t count = trail->runs.count;
-    if (count > 0 && trail->runs.items[count - 1].direction == direction)
+    if (count > 0 && trail->runs.items[count - 1].direction == direction && direction != YARD_HOP)
         trail->runs.items[count - 1].length += length;
     else if (!YARD_PUSH(trail->runs, (yard_run){direction, length}))
         trail->out_of_memory = true;
 }
 
-/* Adds `other` walked from its end to its start. */
+/* Adds `other` walked from its end to its start. A hop is taken as it is. */
 static inline void yard_trail_add_reversed(yard_trail *trail, const yard_trail *other)
 {
     trail->out_of_memory |= other->out_of_memory;
-    for (size_t i = other->runs.count; i-- > 0;)
-        yard_trail_add(trail, yard_opposite(other->runs.items[i].direction),
-                       other->runs.items[i].length);
+    for (size_t i = other->runs.count; i-- > 0;) {
+        yard_run run = other->runs.items[i];
+        yard_trail_add(trail, run.direction == YARD_HOP ? YARD_HOP : yard_opposite(run.direction),
+                       run.length);
+    }
 }

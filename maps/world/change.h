@@ -4,14 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "maps/geometry.h"
+#include "maps/world/feature.h"
 
 enum {
     /* Bounds the magnitude of an origin and of a shape's coordinates, sizes and radius. */
     YARD_MAX_COORDINATE = 1 << 28,
     /* Bounds one edit's drawing. Inside the world, a rectangle, circle or polygon counts the cells
      * of its bounding box, and each side of a line or polygon its width plus 64 for each row;
-     * `cells` counts its length. */
+     * `cells` counts its length. Areas and fences count more, for the tiles that list them. */
     YARD_MAX_EDIT_WORK = 1 << 28,
 };
 
@@ -32,8 +32,23 @@ typedef struct {
     size_t point_count;
 } yard_shape;
 
-/* Sets the terrain of a shape's cells. */
+typedef enum {
+    YARD_PAINT,  /* shape, terrain */
+    YARD_PLACE,  /* adds or replaces `feature`. An area has a shape; a fence's is its pairs of cells
+                  */
+    YARD_SWITCH, /* the name and `is_off` of `feature` */
+    YARD_REMOVE, /* the name of `feature` */
+} yard_action;
+
 typedef struct {
     yard_shape shape;
     uint8_t terrain;
+    yard_action action;
+    const yard_feature *feature; /* borrowed */
 } yard_change;
+
+/* Why an edit was refused. */
+typedef struct {
+    size_t change; /* its index; SIZE_MAX if it is all of them together */
+    char cause[200];
+} yard_edit_error;

@@ -32,6 +32,20 @@ static inline yard_rect yard_block_cells(yard_block block)
                        block.height * YARD_TILE};
 }
 
+static inline yard_rect yard_tile_cells(yard_cell tile)
+{
+    return yard_block_cells(yard_rect_of(tile));
+}
+
+/* The tiles that hold any of some cells. */
+static inline yard_block yard_block_touching(yard_rect cells)
+{
+    yard_cell first = yard_tile_of((yard_cell){cells.x, cells.y});
+    yard_cell last =
+        yard_tile_of((yard_cell){cells.x + cells.width - 1, cells.y + cells.height - 1});
+    return (yard_block){first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
+}
+
 static inline bool yard_block_is_tile(yard_block block)
 {
     return block.width == 1 && block.height == 1;

@@ -1,6 +1,5 @@
 #include "maps/world/shape.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "maps/base/array.h"
@@ -126,31 +125,6 @@ static bool draw_span(const canvas *target, int32_t y, int32_t one_end, int32_t 
                      (yard_rect){yard_min(one_end, other_end), y, abs(other_end - one_end) + 1, 1});
 }
 
-static int32_t whole_root(int64_t square)
-{
-    int64_t root = (int64_t)sqrt((double)square);
-    while (root * root > square)
-        root--;
-    while ((root + 1) * (root + 1) <= square)
-        root++;
-    return (int32_t)root;
-}
-
-static bool draw_circle(const canvas *target, const yard_shape *shape)
-{
-    int64_t limit = (int64_t)(shape->radius * shape->radius);
-    yard_rect box = yard_rect_overlap(bounding_box(shape), target->clip);
-    for (int32_t y = box.y; box.width > 0 && y < box.y + box.height; y++) {
-        int64_t down = y - shape->centre.y;
-        if (down * down > limit)
-            continue;
-        int32_t across = whole_root(limit - down * down);
-        if (!draw_span(target, y, shape->centre.x - across, shape->centre.x + across))
-            return false;
-    }
-    return true;
-}
-
 /* Each row ends in the column where the next begins, so the cells join edge to edge. */
 static bool draw_segment(const canvas *target, segment side)
 {
@@ -203,14 +177,17 @@ static bool draw_inside(const canvas *target, const yard_shape *shape)
     return ok;
 }
 
-bool yard_shape_draw(const yard_shape *shape, yard_rect clip, yard_brush brush, void *context)
+bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, yard_brush brush,
+                     void *context)
 {
     const canvas target = {clip, brush, context};
     switch (shape->kind) {
     case YARD_SHAPE_RECT:
         return draw_rect(&target, shape->rect);
-    case YARD_SHAPE_CIRCLE:
-        return draw_circle(&target, shape);
+    case YARD_SHAPE_CIRCLE: {
+        yard_disc disc = yard_disc_within(grid, shape->centre, shape->radius, 1);
+        return yard_disc_draw(&disc, YARD_WHOLE_DISC, clip, brush, context);
+    }
     case YARD_SHAPE_LINE:
         return draw_outline(&target, shape);
     case YARD_SHAPE_POLYGON:

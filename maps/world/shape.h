@@ -2,9 +2,7 @@
 #pragma once
 #include "maps/status.h"
 #include "maps/world/change.h"
-
-/* Receives rectangles, which may overlap, inside the clip. Returns false if memory ran out. */
-typedef bool (*yard_brush)(void *context, yard_rect cells);
+#include "maps/world/disc.h"
 
 bool yard_shape_valid(const yard_shape *shape);
 
@@ -12,4 +10,5 @@ bool yard_shape_valid(const yard_shape *shape);
 uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip);
 
 /* False if memory ran out. */
-bool yard_shape_draw(const yard_shape *shape, yard_rect clip, yard_brush brush, void *context);
+bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, yard_brush brush,
+                     void *context);

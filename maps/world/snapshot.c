@@ -4,17 +4,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "maps/world/shape.h"
-
-/* A copied tile comes with copies of the nodes above it. */
-enum { BYTES_PER_COPIED_TILE = YARD_TILE_CELLS + 512 };
-
-typedef struct {
-    yard_rect bounds;
-    yard_terrain *draft;
-    uint8_t terrain;
-} painter;
-
 yard_status yard_snapshot_check_bounds(yard_rect bounds)
 {
     if (bounds.width < 1 || bounds.height < 1 || llabs(bounds.x) > YARD_MAX_COORDINATE ||
@@ -23,17 +12,38 @@ yard_status yard_snapshot_check_bounds(yard_rect bounds)
     return yard_max(bounds.width, bounds.height) > YARD_MAX_SIDE ? YARD_ERR_TOO_LARGE : YARD_OK;
 }
 
-yard_status yard_snapshot_wrap(yard_rect bounds, yard_terrain *terrain, yard_snapshot **out)
+yard_layers yard_layers_retain(const yard_layers *layers)
 {
-    yard_snapshot *snapshot = *out = terrain ? calloc(1, sizeof *snapshot) : NULL;
+    yard_terrain_retain(layers->terrain);
+    yard_overlay_retain(layers->overlay);
+    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
+        yard_catalog_retain(layers->features[kind]);
+    return *layers;
+}
+
+void yard_layers_release(const yard_layers *layers)
+{
+    yard_terrain_release(layers->terrain);
+    yard_overlay_release(layers->overlay);
+    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
+        yard_catalog_release(layers->features[kind]);
+}
+
+yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
+{
+    yard_snapshot *snapshot = *out = layers.terrain ? calloc(1, sizeof *snapshot) : NULL;
     if (!snapshot) {
-        yard_terrain_release(terrain);
+        yard_layers_release(&layers);
         return YARD_ERR_NOMEM;
     }
     atomic_init(&snapshot->references, 1);
-    snapshot->bounds = bounds;
-    snapshot->terrain = terrain;
-    snapshot->content = yard_hash_extend(terrain->hash, &bounds, sizeof bounds);
+    snapshot->layers = layers;
+    const yard_hash parts[] = {layers.terrain->hash,
+                               yard_overlay_hash(layers.overlay),
+                               yard_catalog_hash(layers.features[YARD_LINK]),
+                               {layers.grid, 0}};
+    snapshot->content =
+        yard_hash_extend(yard_hash_of(parts, sizeof parts), &layers.bounds, sizeof layers.bounds);
     snapshot->added_bytes = sizeof *snapshot;
     /* Addresses come round again, but not at the same moment. */
     struct timespec now;
@@ -43,16 +53,17 @@ yard_status yard_snapshot_wrap(yard_rect bounds, yard_terrain *terrain, yard_sna
     return YARD_OK;
 }
 
-yard_status yard_snapshot_create(yard_rect bounds, const uint8_t *terrain, uint8_t fill,
-                                 yard_snapshot **out)
+yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid, const uint8_t *terrain,
+                                 uint8_t fill, yard_snapshot **out)
 {
     *out = NULL;
     yard_status status = yard_snapshot_check_bounds(bounds);
     if (status != YARD_OK)
         return status;
     yard_cell size = {bounds.width, bounds.height};
-    status = yard_snapshot_wrap(
-        bounds, yard_terrain_build(yard_block_covering(bounds), size, terrain, fill), out);
+    yard_terrain *tree = yard_terrain_build(yard_block_covering(bounds), size, terrain, fill);
+    status =
+        yard_snapshot_wrap((yard_layers){.bounds = bounds, .grid = grid, .terrain = tree}, out);
     if (status == YARD_OK && terrain)
         (*out)->added_bytes += (size_t)size.x * (size_t)size.y;
     return status;
@@ -60,55 +71,9 @@ yard_status yard_snapshot_create(yard_rect bounds, const uint8_t *terrain, uint8
 
 yard_status yard_snapshot_fork(const yard_snapshot *from, yard_snapshot **out)
 {
-    yard_status status = yard_snapshot_wrap(from->bounds, yard_terrain_retain(from->terrain), out);
+    yard_status status = yard_snapshot_wrap(yard_layers_retain(&from->layers), out);
     if (status == YARD_OK)
         (*out)->parent_line = from->line;
-    return status;
-}
-
-static yard_status check_changes(yard_rect bounds, const yard_change *changes, size_t count)
-{
-    uint64_t work = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!yard_shape_valid(&changes[i].shape))
-            return YARD_ERR_INVALID;
-        work += yard_shape_work(&changes[i].shape, bounds);
-    }
-    return work > YARD_MAX_EDIT_WORK ? YARD_ERR_TOO_LARGE : YARD_OK;
-}
-
-static bool paint(void *context, yard_rect cells)
-{
-    painter *brush = context;
-    cells.x -= brush->bounds.x;
-    cells.y -= brush->bounds.y;
-    return yard_terrain_paint(&brush->draft, yard_block_covering(brush->bounds), cells,
-                              brush->terrain);
-}
-
-yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes, size_t count,
-                               yard_snapshot **out)
-{
-    *out = NULL;
-    yard_status status = check_changes(from->bounds, changes, count);
-    if (status != YARD_OK)
-        return status;
-    painter brush = {.bounds = from->bounds, .draft = yard_terrain_retain(from->terrain)};
-    for (size_t i = 0; i < count; i++) {
-        brush.terrain = changes[i].terrain;
-        if (!yard_shape_draw(&changes[i].shape, from->bounds, paint, &brush)) {
-            yard_terrain_release(brush.draft);
-            return YARD_ERR_NOMEM;
-        }
-    }
-    size_t copied_tiles = yard_terrain_seal(brush.draft);
-    status = yard_snapshot_wrap(from->bounds, brush.draft, out);
-    if (status == YARD_OK) {
-        (*out)->added_bytes += copied_tiles * BYTES_PER_COPIED_TILE;
-        (*out)->line = from->line;
-        (*out)->parent_line = from->parent_line;
-        (*out)->serial = from->serial + 1;
-    }
     return status;
 }
 
@@ -122,13 +87,30 @@ void yard_snapshot_release(yard_snapshot *snapshot)
 {
     if (!snapshot || atomic_fetch_sub_explicit(&snapshot->references, 1, memory_order_acq_rel) != 1)
         return;
-    yard_terrain_release(snapshot->terrain);
+    yard_layers_release(&snapshot->layers);
     free(snapshot);
 }
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot)
 {
-    return snapshot->bounds;
+    return snapshot->layers.bounds;
+}
+
+yard_grid yard_snapshot_grid(const yard_snapshot *snapshot)
+{
+    return snapshot->layers.grid;
+}
+
+const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name)
+{
+    const yard_feature *found = yard_catalog_find(snapshot->layers.features[YARD_PROFILE], name);
+    return !found && strcmp(name, yard_default_profile.name) == 0 ? &yard_default_profile : found;
+}
+
+bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
+                        bool (*visit)(void *context, const yard_feature *feature), void *context)
+{
+    return yard_catalog_each(snapshot->layers.features[kind], visit, context);
 }
 
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)
@@ -139,7 +121,8 @@ size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)
 void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain)
 {
     memset(terrain, 0, (size_t)area.width * (size_t)area.height);
-    area.x -= snapshot->bounds.x;
-    area.y -= snapshot->bounds.y;
-    yard_terrain_read(snapshot->terrain, yard_block_covering(snapshot->bounds), area, terrain);
+    area.x -= snapshot->layers.bounds.x;
+    area.y -= snapshot->layers.bounds.y;
+    yard_terrain_read(snapshot->layers.terrain, yard_block_covering(snapshot->layers.bounds), area,
+                      terrain);
 }

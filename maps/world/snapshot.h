@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "maps/geometry.h"
+#include "maps/grid.h"
 #include "maps/status.h"
 #include "maps/world/change.h"
 
@@ -15,17 +15,19 @@ typedef struct yard_snapshot yard_snapshot;
 
 /* `bounds` is the origin and a size of 1 to YARD_MAX_SIDE a side. Copies `terrain`, one byte a
  * cell, row by row; if it is NULL every cell is `fill`. */
-YARD_MUST_USE yard_status yard_snapshot_create(yard_rect bounds, const uint8_t *terrain,
-                                               uint8_t fill, yard_snapshot **out);
+YARD_MUST_USE yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid,
+                                               const uint8_t *terrain, uint8_t fill,
+                                               yard_snapshot **out);
 
 /* The start of a separate world with the same cells, in constant time. Use it, not a second
  * reference, when both will be edited: the cache keeps the newest structures of each world. */
 YARD_MUST_USE yard_status yard_snapshot_fork(const yard_snapshot *from, yard_snapshot **out);
 
 /* The next version: `from` with the changes applied in order, sharing every untouched tile.
- * YARD_ERR_INVALID and YARD_ERR_TOO_LARGE (see change.h) are found before any drawing. */
+ * With YARD_ERR_INVALID and YARD_ERR_TOO_LARGE, `error` says why unless it is NULL. */
 YARD_MUST_USE yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes,
-                                             size_t count, yard_snapshot **out);
+                                             size_t count, yard_snapshot **out,
+                                             yard_edit_error *error);
 
 /* Adds a reference to one that is known to be alive. */
 yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);
@@ -34,6 +36,15 @@ yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);
 void yard_snapshot_release(yard_snapshot *snapshot);
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
+yard_grid yard_snapshot_grid(const yard_snapshot *snapshot);
+
+/* Borrowed from the snapshot; NULL if it has none of this name. */
+const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name);
+
+/* Visits the features of one kind in order of name, until `visit` returns false; returns that.
+ * The profile `default` is among them only if a change has set it. */
+bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
+                        bool (*visit)(void *context, const yard_feature *feature), void *context);
 
 /* About how many bytes the edit that made this snapshot added to the one before it. */
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);

@@ -1,22 +1,36 @@
 /* What the rest of the engine may know of a snapshot. */
 #pragma once
+#include "maps/world/catalog.h"
+#include "maps/world/overlay.h"
 #include "maps/world/snapshot.h"
-#include "maps/world/terrain.h"
+
+/* All that a world is. It holds a reference to each tree. */
+typedef struct {
+    yard_rect bounds;
+    yard_grid grid;
+    yard_terrain *terrain;
+    yard_overlay *overlay;
+    yard_catalog *features[YARD_FEATURE_KINDS];
+} yard_layers;
 
 struct yard_snapshot {
     atomic_uint references;
-    yard_rect bounds;
-    yard_terrain *terrain;
-    yard_hash content; /* of the bounds and the cells */
+    yard_layers layers;
+    yard_hash content; /* of the layers, but for the profiles */
     size_t added_bytes;
     /* Hints that help the cache find a similar snapshot; no result depends on them.
      * A line is one world's run of versions, and `serial` counts along it. */
     uint64_t line, parent_line, serial;
 };
 
-/* The first snapshot of a new line. Takes over a reference to `terrain`, even on failure; NULL
- * stands for a tree that could not be built. */
-YARD_MUST_USE yard_status yard_snapshot_wrap(yard_rect bounds, yard_terrain *terrain,
-                                             yard_snapshot **out);
+yard_layers yard_layers_retain(const yard_layers *layers);
+void yard_layers_release(const yard_layers *layers);
+
+/* The first snapshot of a new line. Takes over the layers, even on failure; a NULL terrain stands
+ * for one that could not be built. */
+YARD_MUST_USE yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out);
 
 YARD_MUST_USE yard_status yard_snapshot_check_bounds(yard_rect bounds);
+
+/* What is wrong with placing this feature in such a world, or NULL. */
+const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *layers);

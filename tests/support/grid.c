@@ -30,7 +30,7 @@ grid grid_from_snapshot(const yard_snapshot *snapshot)
 yard_snapshot *grid_to_snapshot(const grid *map)
 {
     yard_snapshot *snapshot;
-    MUST(yard_snapshot_create(map->bounds, map->terrain, 0, &snapshot));
+    MUST(yard_snapshot_create(map->bounds, YARD_GRID_SQUARE, map->terrain, 0, &snapshot));
     return snapshot;
 }
 

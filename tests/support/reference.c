@@ -199,7 +199,9 @@ static yard_path trace(reference *search, yard_cell from, yard_cell to)
         yard_cell step = steps[search->nodes[index_of(search, *first)].arrived_by];
         first[-1] = (yard_cell){first->x - step.x, first->y - step.y};
     }
-    return (yard_path){reference_cost_to(search, to), first, (size_t)(end - first)};
+    return (yard_path){.cost = reference_cost_to(search, to),
+                       .points = first,
+                       .point_count = (size_t)(end - first)};
 }
 
 yard_path reference_astar(reference *search, yard_cell from, yard_cell to)

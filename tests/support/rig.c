@@ -31,7 +31,8 @@ void rig_destroy(rig *engine)
 void rig_show(rig *engine, yard_snapshot *snapshot)
 {
     yard_view_close(engine->view);
-    MUST(yard_view_open(engine->cache, snapshot, YARD_VIEW_HIERARCHY, &engine->view));
+    MUST(yard_view_open(engine->cache, snapshot, (yard_view_spec){.depth = YARD_VIEW_HIERARCHY},
+                        &engine->view));
 }
 
 yard_path rig_path(rig *engine, yard_path_query query)

@@ -186,7 +186,7 @@ void simulate_change(yard_rect bounds, rng *random, simulated_change *out)
         out->points[i] = rng_cell(random, nearby);
 
     int32_t terrain = rng_between(random, 0, rng_percent(random, 75) ? 1 : UINT8_MAX);
-    out->change = (yard_change){shape, (uint8_t)terrain};
+    out->change = (yard_change){shape, .terrain = (uint8_t)terrain};
 }
 
 void simulate_edit(yard_snapshot **world, rng *random)
@@ -200,7 +200,7 @@ void simulate_edit(yard_snapshot **world, rng *random)
         changes[i] = simulated[i].change;
     }
     yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, changes, count, &next));
+    MUST(yard_snapshot_edit(*world, changes, count, &next, NULL));
     yard_snapshot_release(*world);
     *world = next;
 }

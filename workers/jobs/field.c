@@ -4,11 +4,8 @@
 #include "workers/jobs/op.h"
 #include "workers/jobs/stock.h"
 
-enum { MOST_CELLS_AT = 500000 };
-
 typedef struct {
-    yard_field_query *queries; /* each owns its goals */
-    size_t query_count;
+    yard_field_query common;
     bool has_region;
     yard_rect region;
     yard_cell *at; /* NULL if the fields are stored */
@@ -17,66 +14,53 @@ typedef struct {
     atomic_size_t cache_hits;
 } request;
 
-static bool read_goals(const yard_json *query, yard_field_query *field)
+static const yard_field_query *query_at(const yard_job *job, size_t item)
 {
-    yard_json one = yard_json_at(query, "to");
-    yard_json several = yard_json_at(query, "to_any");
-    if (!one.value == !several.value)
-        return yard_json_refuse(*query, YARD_BAD_REQUEST, "expected either to or to_any");
-    yard_cell *goals = NULL;
-    bool ok;
-    if (one.value) {
-        goals = malloc(sizeof *goals);
-        field->goal_count = 1;
-        ok = goals ? yard_json_cell(one, goals) : yard_refuse_for_memory(query->fault);
-    } else {
-        ok = yard_json_cells(several, YARD_MAX_GOALS, &goals, &field->goal_count);
-    }
-    field->goals = goals;
-    return ok && (field->goal_count > 0 ||
-                  yard_json_refuse(several, YARD_BAD_REQUEST, "expected at least one cell"));
+    return (const yard_field_query *)job->queries + item;
 }
 
-static bool read_queries(yard_job *job, yard_json list, yard_field_query common)
+static bool read_query(yard_job *job, const yard_json *query, void *item)
 {
-    request *asked = job->request;
-    if (!yard_json_list(list, YARD_MAX_QUERIES, &job->item_count))
+    yard_field_query *field = item;
+    *field = ((const request *)job->request)->common;
+    yard_json one = yard_json_at(query, "to");
+    yard_json several = yard_json_at(query, "to_any");
+    yard_json within = yard_json_at(query, "within");
+    field->has_within = within.value != NULL;
+    if (!yard_json_only(query, "to to_any within", "") ||
+        !yard_json_distance(within, &field->within))
         return false;
-    asked->queries = calloc(job->item_count + 1, sizeof *asked->queries);
-    if (!asked->queries)
-        return yard_refuse_for_memory(list.fault);
-    while (asked->query_count < job->item_count) {
-        yard_json query = yard_json_item(&list, asked->query_count);
-        yard_field_query *field = &asked->queries[asked->query_count++];
-        *field = common;
-        if (!yard_json_only(&query, "to to_any within", "") || !read_goals(&query, field) ||
-            !yard_json_distance(yard_json_at(&query, "within"), &field->within))
-            return false;
-    }
-    return true;
+    if (!one.value == !several.value)
+        return yard_json_refuse(*query, YARD_BAD_REQUEST, "expected either to or to_any");
+    if (several.value)
+        return yard_goals_read(several, &field->goals, &field->goal_count);
+    yard_cell *goal = malloc(sizeof *goal);
+    field->goals = goal;
+    field->goal_count = 1;
+    return goal ? yard_json_cell(one, goal) : yard_refuse_for_memory(query->fault);
 }
 
 static bool read_field(yard_job *job, const yard_json *body)
 {
     request *asked = job->request;
-    yard_field_query common = {0};
+    yard_field_query *common = &asked->common;
     int format = YARD_FIELD_DIRECTION;
     asked->has_region = yard_json_at(body, "region").value != NULL;
-    if (!yard_job_read_mode(job, body, "", &common.mode) ||
+    if (!yard_job_read_mode(job, body, "", &common->mode) ||
         !yard_json_choice(yard_json_at(body, "format"), "direction heading cost", "", &format) ||
-        !yard_json_flag(yard_json_at(body, "partial"), &common.partial) ||
+        !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
         !yard_json_rect(yard_json_at(body, "region"), &asked->region) ||
-        !yard_json_cells(yard_json_at(body, "at"), MOST_CELLS_AT, &asked->at, &asked->at_count))
+        !yard_json_cells(yard_json_at(body, "at"), YARD_MAX_CELLS_AT, &asked->at, &asked->at_count))
         return false;
-    common.format = (yard_field_format)format;
-    job->depth = yard_field_depth(common.mode, common.format);
-    return read_queries(job, yard_json_at(body, "queries"), common);
+    common->format = (yard_field_format)format;
+    job->spec.depth = yard_field_depth(common->mode, common->format);
+    return yard_job_read_queries(job, body, sizeof *common, read_query);
 }
 
 static yard_hash name_of(const yard_job *job, size_t item)
 {
     const request *asked = job->request;
-    return yard_hash_extend(yard_field_name(job->view, &asked->queries[item]), &asked->region,
+    return yard_hash_extend(yard_field_name(job->view, query_at(job, item)), &asked->region,
                             sizeof asked->region);
 }
 
@@ -99,10 +83,10 @@ static bool open_stock(yard_job *job, yard_searcher *searcher)
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
     size_t count = 0;
     for (size_t i = 0; i < job->item_count; i++)
-        if (!is_without_goal(yard_field_check(job->view, &asked->queries[i])))
+        if (!is_without_goal(yard_field_check(job->view, query_at(job, i))))
             names[count++] = name_of(job, i);
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
-                     yard_field_cell_bytes(asked->queries[0].format);
+                     yard_field_cell_bytes(asked->common.format);
     bool ok = yard_stock_open(&asked->stock, job, names, count, bytes);
     free(names);
     return ok;
@@ -114,16 +98,28 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
     request *asked = job->request;
     bool was_cached;
     yard_status status = yard_field_open(job->site->fields, job->view, searcher,
-                                         &asked->queries[item], field, &was_cached);
+                                         query_at(job, item), field, &was_cached);
     asked->cache_hits += was_cached;
-    if (status == YARD_ERR_TOO_LARGE) {
-        yard_fault fault;
-        yard_refuse(&fault, YARD_TOO_LARGE,
-                    "queries[%zu].within: around all the goals it covers more than %d cells", item,
-                    YARD_MAX_EDIT_WORK);
-        yard_job_fail(job, &fault);
-    }
+    if (status == YARD_ERR_TOO_LARGE)
+        yard_job_refuse(job, YARD_TOO_LARGE,
+                        "queries[%zu].within: around all the goals it covers more than %d cells",
+                        item, YARD_MAX_EDIT_WORK);
     return status;
+}
+
+static void put_links(const yard_job *job, const yard_field *field, yard_text *out)
+{
+    size_t count = 0;
+    for (yard_field_link link; yard_field_link_at(field, job->view, count, &link); count++) {
+        yard_put(out, count ? ",{\"name\":" : ",\"links\":[{\"name\":");
+        yard_put_string(out, yard_bytes_of(link.name));
+        yard_put(out, ",\"at\":");
+        yard_put_cell(out, link.from);
+        yard_put(out, ",\"to\":");
+        yard_put_cell(out, link.to);
+        yard_put(out, "}");
+    }
+    yard_put(out, count ? "]" : "");
 }
 
 static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -135,34 +131,35 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
     if (status == YARD_OK)
         status = values ? yard_field_sample(field, job->view, asked->at, asked->at_count, values)
                         : YARD_ERR_NOMEM;
-    yard_field_close(field);
     if (status == YARD_OK) {
         yard_put(out, "{\"status\":\"ok\",\"values\":[");
         for (size_t i = 0; i < asked->at_count; i++) {
             yard_put(out, i ? "," : "");
             yard_put_cost(out, values[i]);
         }
-        yard_put(out, "]}");
+        yard_put(out, "]");
+        put_links(job, field, out);
+        yard_put(out, "}");
     }
+    yard_field_close(field);
     free(values);
     return status == YARD_OK || yard_job_put_status(job, status, out);
 }
 
-/* *bytes is NULL unless it succeeds. */
-static yard_status make_bytes(yard_job *job, size_t item, yard_searcher *searcher, uint8_t **bytes)
+/* Ends the claim on the name, whatever happens. */
+static yard_status store(yard_job *job, yard_field *field, yard_status opened,
+                         const yard_shelf_name *name)
 {
-    const request *asked = job->request;
-    yard_field *field;
-    yard_status status = open_field(job, item, searcher, &field);
-    *bytes = status == YARD_OK ? malloc(asked->stock.terms.bytes) : NULL;
-    if (status == YARD_OK)
-        status = *bytes ? yard_field_read(field, job->view, asked->region, *bytes) : YARD_ERR_NOMEM;
-    yard_field_close(field);
+    request *asked = job->request;
+    uint8_t *bytes = opened == YARD_OK ? malloc(asked->stock.terms.bytes) : NULL;
+    yard_status status = opened;
+    if (opened == YARD_OK)
+        status = bytes ? yard_field_read(field, job->view, asked->region, bytes) : YARD_ERR_NOMEM;
     if (status != YARD_OK) {
-        free(*bytes);
-        *bytes = NULL;
+        free(bytes);
+        bytes = NULL;
     }
-    return status;
+    return yard_stock_put(&asked->stock, name, bytes) ? status : YARD_STOPPED;
 }
 
 static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -172,23 +169,29 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
     bool is_stored;
     if (!yard_stock_claim(&asked->stock, &name, &is_stored))
         return false;
-    asked->cache_hits += is_stored;
-    if (!is_stored) {
-        uint8_t *bytes;
-        yard_status status = make_bytes(job, item, searcher, &bytes);
-        if (!yard_stock_put(&asked->stock, &name, bytes))
-            return false;
-        if (status != YARD_OK)
-            return yard_job_put_status(job, status, out);
+    /* What is stored does not say which links it takes. */
+    yard_field *field = NULL;
+    yard_status status = YARD_OK;
+    if (is_stored && !yard_view_has_links(job->view))
+        asked->cache_hits++;
+    else
+        status = open_field(job, item, searcher, &field);
+    if (!is_stored)
+        status = store(job, field, status, &name);
+    if (status == YARD_OK) {
+        yard_put(out, "{\"status\":\"ok\",\"key\":");
+        yard_put_string(out,
+                        yard_bytes_of(yard_shelf_key_of(job->site->store->partition, &name).text));
+        yard_put(out, ",\"region\":");
+        yard_put_rect(out, asked->region);
+        yard_put(out, ",\"ttl_ms\":");
+        yard_put_whole(out, (int64_t)asked->stock.terms.ttl_ms);
+        if (field)
+            put_links(job, field, out);
+        yard_put(out, "}");
     }
-    yard_put(out, "{\"status\":\"ok\",\"key\":");
-    yard_put_string(out, yard_bytes_of(yard_shelf_key_of(job->site->store->partition, &name).text));
-    yard_put(out, ",\"region\":");
-    yard_put_rect(out, asked->region);
-    yard_put(out, ",\"ttl_ms\":");
-    yard_put_whole(out, (int64_t)asked->stock.terms.ttl_ms);
-    yard_put(out, "}");
-    return true;
+    yard_field_close(field);
+    return status == YARD_OK || yard_job_put_status(job, status, out);
 }
 
 static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -196,7 +199,7 @@ static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_
     const request *asked = job->request;
     if (asked->at)
         return put_values(job, item, searcher, out);
-    yard_status check = yard_field_check(job->view, &asked->queries[item]);
+    yard_status check = yard_field_check(job->view, query_at(job, item));
     return is_without_goal(check) ? yard_job_put_status(job, check, out)
                                   : put_stored(job, item, searcher, out);
 }
@@ -211,12 +214,11 @@ static void put_hits(yard_job *job, yard_text *out)
     yard_put_whole(out, (int64_t)asked->cache_hits);
 }
 
-static void release(void *argument)
+static void release(yard_job *job)
 {
-    request *asked = argument;
-    for (size_t i = 0; i < asked->query_count; i++)
-        free((void *)asked->queries[i].goals);
-    free(asked->queries);
+    request *asked = job->request;
+    for (size_t i = 0; i < job->item_count; i++)
+        free((void *)query_at(job, i)->goals);
     free(asked->at);
     yard_stock_close(&asked->stock);
 }

@@ -11,11 +11,13 @@ enum { MOST_CHANGES = 100000 };
 #define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
-    &yard_op_path, &yard_op_reach,  &yard_op_field,  &yard_op_matrix,
-    &yard_op_info, &yard_op_worlds, &yard_op_terrain};
+    &yard_op_path,    &yard_op_reach,  &yard_op_field,  &yard_op_matrix, &yard_op_range,
+    &yard_op_nearest, &yard_op_random, &yard_op_sight,  &yard_op_check,  &yard_op_regions,
+    &yard_op_info,    &yard_op_worlds, &yard_op_terrain};
+/* In the same order. */
 static const char op_names[] =
-    "path reach field matrix info worlds terrain"; /* in the same order */
-static const char ops_not_built[] = "range nearest random sight check regions formation steer";
+    "path reach field matrix range nearest random sight check regions info worlds terrain";
+static const char ops_not_built[] = "formation steer";
 
 size_t yard_job_op_number(const yard_job *job)
 {
@@ -70,42 +72,6 @@ bool yard_job_may_go_on(yard_job *job)
     return !should_stop(job) || yard_job_fail_with(job, YARD_STOPPED);
 }
 
-bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
-{
-    static const char *const results[] = {
-        [YARD_UNREACHABLE] = "{\"status\":\"unreachable\"}",
-        [YARD_OUT_OF_BOUNDS] = "{\"status\":\"out_of_bounds\"}",
-        [YARD_START_BLOCKED] = "{\"status\":\"start_blocked\"}",
-        [YARD_GOAL_BLOCKED] = "{\"status\":\"goal_blocked\"}",
-    };
-    if (status >= YARD_COUNT_OF(results))
-        return yard_job_fail_with(job, status);
-    yard_put(out, results[status]);
-    return true;
-}
-
-bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *not_built,
-                        yard_mode *mode)
-{
-    int chosen = YARD_MODE_FAST;
-    bool ok = yard_json_choice(yard_json_at(body, "mode"), "fast exact", not_built, &chosen);
-    *mode = (yard_mode)chosen;
-    job->needs_view = true;
-    job->depth = *mode == YARD_MODE_FAST ? YARD_VIEW_HIERARCHY : YARD_VIEW_REGIONS;
-    return ok;
-}
-
-bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region)
-{
-    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    *region = was_given ? yard_rect_overlap(*region, bounds) : bounds;
-    if (!yard_rect_empty(*region))
-        return true;
-    yard_fault fault;
-    yard_refuse(&fault, YARD_BAD_REQUEST, "region: none of its cells is in the world");
-    return yard_job_fail(job, &fault);
-}
-
 static bool read_op(yard_job *job, const yard_json *body)
 {
     int chosen = 0;
@@ -139,14 +105,22 @@ static bool check_after(const yard_job *job, yard_id after, yard_fault *fault)
                        job->world_name.text, yard_id_format(after, text));
 }
 
+static bool find_profile(yard_job *job, yard_fault *fault)
+{
+    job->spec.profile = yard_snapshot_profile(job->world.snapshot, job->profile_name.text);
+    return job->spec.profile ||
+           yard_refuse(fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
+                       job->world_name.text, job->profile_name.text);
+}
+
 static bool find_world(yard_job *job, const yard_json *body)
 {
     yard_json pinned = yard_json_at(body, "version");
-    yard_name profile = {"default"};
+    job->profile_name = (yard_name){"default"};
     yard_id version = {0};
     yard_id after = {0};
     if (!yard_json_name(yard_json_at(body, "world"), &job->world_name) ||
-        !yard_json_name(yard_json_at(body, "profile"), &profile) ||
+        !yard_json_name(yard_json_at(body, "profile"), &job->profile_name) ||
         !yard_json_id(pinned, &version) || !yard_json_id(yard_json_at(body, "after"), &after) ||
         !yard_changes_read(yard_json_at(body, "changes"), MOST_CHANGES, &job->changes))
         return false;
@@ -155,9 +129,7 @@ static bool find_world(yard_job *job, const yard_json *body)
     return check_after(job, after, body->fault) &&
            yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
                              pinned.value ? &version : NULL, &job->world, body->fault) &&
-           (strcmp(profile.text, "default") == 0 ||
-            yard_refuse(body->fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
-                        job->world_name.text, profile.text));
+           (job->changes.count > 0 || find_profile(job, body->fault));
 }
 
 static bool read_request(yard_job *job, const yard_json *body)
@@ -185,13 +157,13 @@ bool yard_job_is_quick(const yard_job *job)
         return true;
     return job->op->is_quick && job->op->is_quick(job) && job->changes.count == 0 &&
            (!job->needs_view || yard_view_look_for(job->site->cache, job->world.snapshot,
-                                                   job->depth) == YARD_VIEW_READY);
+                                                   job->spec) == YARD_VIEW_READY);
 }
 
 bool yard_job_would_wait(const yard_job *job)
 {
     return !job->failed && job->needs_view && job->changes.count == 0 &&
-           yard_view_look_for(job->site->cache, job->world.snapshot, job->depth) ==
+           yard_view_look_for(job->site->cache, job->world.snapshot, job->spec) ==
                YARD_VIEW_BUILDING;
 }
 
@@ -206,7 +178,8 @@ static bool apply_what_if(yard_job *job)
     yard_snapshot_release(job->world.snapshot);
     job->world.snapshot = fork;
     yard_fault fault;
-    return yard_changes_apply(&job->changes, &job->world.snapshot, &fault) ||
+    return (yard_changes_apply(&job->changes, &job->world.snapshot, &fault) &&
+            find_profile(job, &fault)) ||
            yard_job_fail(job, &fault);
 }
 
@@ -215,7 +188,7 @@ static bool open_view(yard_job *job)
     if (!job->needs_view || job->item_count == 0)
         return true;
     yard_status status =
-        yard_view_open(job->site->cache, job->world.snapshot, job->depth, &job->view);
+        yard_view_open(job->site->cache, job->world.snapshot, job->spec, &job->view);
     return status == YARD_OK || yard_job_fail_with(job, status);
 }
 
@@ -231,15 +204,6 @@ void yard_job_prepare(yard_job *job, yard_searcher *searcher)
         job->slice_count = count;
     else
         yard_job_fail_with(job, YARD_ERR_NOMEM);
-}
-
-static bool refuse_long_reply(yard_job *job)
-{
-    yard_fault fault;
-    yard_refuse(&fault, YARD_TOO_LARGE,
-                "the reply would be over %d bytes; ask for less at a time, or for shorter output",
-                YARD_MAX_REPLY_BYTES);
-    return yard_job_fail(job, &fault);
 }
 
 void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
@@ -259,7 +223,10 @@ void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
         yard_job_fail_with(job, YARD_ERR_NOMEM);
     if (atomic_fetch_add(&job->reply_bytes, out.bytes.count) + out.bytes.count >
         YARD_MAX_REPLY_BYTES)
-        refuse_long_reply(job);
+        yard_job_refuse(
+            job, YARD_TOO_LARGE,
+            "the reply would be over %d bytes; ask for less at a time, or for shorter output",
+            YARD_MAX_REPLY_BYTES);
     job->slices[slice] = out;
 }
 
@@ -297,8 +264,9 @@ void yard_job_conclude(yard_job *job)
         yard_text_free(&job->slices[slice]);
     free(job->slices);
     if (job->request && job->op->release)
-        job->op->release(job->request);
+        job->op->release(job);
     free(job->request);
+    free(job->queries);
     yard_view_close(job->view);
     yard_snapshot_release(job->world.snapshot);
     yard_changes_clear(&job->changes);

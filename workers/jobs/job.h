@@ -11,6 +11,7 @@
 
 enum {
     YARD_MAX_QUERIES = 100000,
+    YARD_MAX_CELLS_AT = 500000,
     YARD_MAX_REPLY_BYTES = 128 << 20,
 };
 
@@ -34,14 +35,15 @@ typedef struct {
 
     const struct yard_op *op; /* NULL if the entry names none */
     void *request;            /* the op's */
-    yard_name world_name;
+    void *queries;            /* the op's too: one for each item, if it takes them */
+    yard_name world_name, profile_name;
     yard_world world;
     yard_changes changes;
     uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
 
     /* The op sets these as it reads. */
     bool needs_view;
-    yard_view_depth depth;
+    yard_view_spec spec; /* the op sets only its depth */
     size_t item_count, items_per_slice;
 
     yard_view *view;
@@ -87,6 +89,6 @@ void yard_job_complete(yard_job *job, yard_searcher *searcher);
 bool yard_job_fail(yard_job *job, const yard_fault *fault);
 
 /* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
-enum { YARD_OP_NUMBERS = 8 };
+enum { YARD_OP_NUMBERS = 14 };
 size_t yard_job_op_number(const yard_job *job);
 const char *yard_op_name(size_t number);

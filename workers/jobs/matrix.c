@@ -28,7 +28,7 @@ static bool read_matrix(yard_job *job, const yard_json *body)
         !yard_json_cells(yard_json_at(body, "targets"), MOST_ENDS, &asked->ends[TARGETS],
                          &counts[TARGETS]))
         return false;
-    /* An exact cost is the same both ways, and each line takes a flood of the world. */
+    /* Each exact line takes a flood of the world, which can run either way. */
     bool is_exact = asked->mode == YARD_MODE_EXACT;
     asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
     job->item_count = counts[asked->outer];
@@ -41,7 +41,6 @@ static bool read_matrix(yard_job *job, const yard_json *body)
 
 static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)
 {
-    (void)searcher;
     request *asked = job->request;
     if (job->item_count == 0)
         return true;
@@ -49,8 +48,9 @@ static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)
         calloc(asked->counts[SOURCES] * asked->counts[TARGETS] + 1, sizeof *asked->costs);
     yard_status status = YARD_ERR_NOMEM;
     if (asked->costs)
-        status = yard_targets_create(job->view, asked->mode, asked->ends[!asked->outer],
-                                     asked->counts[!asked->outer], &asked->inner);
+        status = yard_targets_create(job->view, searcher, asked->mode, asked->outer == TARGETS,
+                                     asked->ends[!asked->outer], asked->counts[!asked->outer],
+                                     &asked->inner);
     return status == YARD_OK || yard_job_fail_with(job, status);
 }
 
@@ -81,9 +81,9 @@ static void put_costs(yard_job *job, yard_text *out)
     yard_put(out, "]");
 }
 
-static void release(void *argument)
+static void release(yard_job *job)
 {
-    request *asked = argument;
+    request *asked = job->request;
     free(asked->ends[SOURCES]);
     free(asked->ends[TARGETS]);
     yard_targets_destroy(asked->inner);

@@ -12,7 +12,9 @@ static bool read_terrain(yard_job *job, const yard_json *body)
 {
     request *asked = job->request;
     asked->has_region = yard_json_at(body, "region").value != NULL;
-    return yard_json_rect(yard_json_at(body, "region"), &asked->region);
+    job->item_count = 1; /* until the region is known */
+    return yard_json_rect(yard_json_at(body, "region"), &asked->region) &&
+           yard_json_flag(yard_json_at(body, "costs"), &job->needs_view);
 }
 
 static bool count_rows(yard_job *job, yard_searcher *searcher)
@@ -26,14 +28,25 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
     return true;
 }
 
-/* A row is a terrain and the number of cells that have it, then the next such pair. */
+static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
+{
+    if (job->view) {
+        yard_view_read_costs(job->view, (yard_cell){row.x, row.y}, row.width, cells);
+        return;
+    }
+    uint8_t terrain[YARD_MAX_SIDE];
+    yard_snapshot_read(job->world.snapshot, row, terrain);
+    for (int32_t x = 0; x < row.width; x++)
+        cells[x] = terrain[x];
+}
+
+/* A row is a value and the number of cells that have it, then the next such pair. */
 static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
     yard_rect region = ((const request *)job->request)->region;
-    uint8_t cells[YARD_MAX_SIDE];
-    yard_snapshot_read(job->world.snapshot,
-                       (yard_rect){region.x, region.y + (int32_t)item, region.width, 1}, cells);
+    uint16_t cells[YARD_MAX_SIDE];
+    read_row(job, (yard_rect){region.x, region.y + (int32_t)item, region.width, 1}, cells);
     for (int32_t first = 0, next = 0; first < region.width; first = next) {
         while (next < region.width && cells[next] == cells[first])
             next++;
@@ -50,11 +63,12 @@ static void put_region(yard_job *job, yard_text *out)
 {
     yard_put(out, ",\"region\":");
     yard_put_rect(out, ((const request *)job->request)->region);
+    yard_put_grid(job, out);
 }
 
 const yard_op yard_op_terrain = {
     .name = "terrain",
-    .fields = YARD_ANY_JOB " region",
+    .fields = YARD_ANY_JOB " region costs",
     .not_built = "",
     .needed = "world",
     .request_size = sizeof(request),

@@ -5,8 +5,9 @@
 
 /* A zeroed list is empty. */
 typedef struct {
-    yard_change *items; /* each owns its shape's points */
+    yard_change *items; /* each owns its shape's points, and a reference to its feature */
     size_t count;
+    size_t first_with_diagonal; /* from 1; a hex world must refuse even the default rule */
 } yard_changes;
 
 /* Clear the list afterwards whether or not this succeeds. */

@@ -231,16 +231,37 @@ bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *numb
     return true;
 }
 
-bool yard_json_distance(yard_json value, double *distance)
+bool yard_json_number(yard_json value, double most, double *number)
 {
     if (!value.value)
         return true;
     double read = json_number_value(value.value);
-    if (!json_is_number(value.value) || read < 0 || read > YARD_MAX_COORDINATE)
-        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from 0 to %d",
-                                YARD_MAX_COORDINATE);
-    *distance = read;
+    if (!json_is_number(value.value) || read < 0 || read > most)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from 0 to %.0f", most);
+    *number = read;
     return true;
+}
+
+bool yard_json_distance(yard_json value, double *distance)
+{
+    return yard_json_number(value, YARD_MAX_COORDINATE, distance);
+}
+
+bool yard_json_budget(yard_json value, double *cost)
+{
+    const double above_any_path = 1e12;
+    if (json_number_value(value.value) <= above_any_path)
+        return yard_json_number(value, above_any_path, cost);
+    *cost = above_any_path;
+    return true;
+}
+
+bool yard_json_seed(yard_json value, uint64_t *seed)
+{
+    int64_t whole = (int64_t)*seed;
+    bool ok = !value.value || is_whole(value.value, &whole) || expected(value, "a whole number");
+    *seed = (uint64_t)whole;
+    return ok;
 }
 
 static int32_t clamped(int64_t number)

@@ -56,7 +56,12 @@ bool yard_json_id(yard_json value, yard_id *id);
 
 /* 3.0 is whole too, since many languages write every number that way. */
 bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number);
+bool yard_json_seed(yard_json value, uint64_t *seed);
+
+/* None of these may be negative. */
+bool yard_json_number(yard_json value, double most, double *number);
 bool yard_json_distance(yard_json value, double *distance);
+bool yard_json_budget(yard_json value, double *cost);
 
 /* Whole numbers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_cell *cell);

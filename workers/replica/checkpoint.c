@@ -116,6 +116,15 @@ static bool write_content(const yard_checkpoint *checkpoint, yard_archive *conte
     return ok;
 }
 
+static uint32_t format_for(const yard_world_list *worlds)
+{
+    uint32_t format = 1;
+    for (size_t i = 0; i < worlds->count; i++)
+        if (yard_archive_format(worlds->items[i].world.snapshot) > format)
+            format = yard_archive_format(worlds->items[i].world.snapshot);
+    return format;
+}
+
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
 {
     yard_archive content = {0};
@@ -126,7 +135,7 @@ bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *byt
         ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
         uint8_t *frame =
-            put_number(mempcpy(bytes->items, magic, sizeof magic), YARD_CHECKPOINT_FORMAT);
+            put_number(mempcpy(bytes->items, magic, sizeof magic), format_for(&checkpoint->worlds));
         size_t size = ZSTD_compress2(packer, frame, bytes->capacity - HEADER_SIZE, content.items,
                                      content.count);
         ok = !ZSTD_isError(size);
@@ -241,9 +250,10 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint
     if (bytes.size < HEADER_SIZE || memcmp(bytes.at, magic, sizeof magic) != 0)
         return yard_refuse(fault, YARD_BAD_REQUEST, "it is not a file of Pathyard's worlds");
     uint32_t format = number_at(bytes.at + sizeof magic);
-    if (format != YARD_CHECKPOINT_FORMAT)
-        return yard_refuse(fault, YARD_UNSUPPORTED, "it has format %u, and this release reads %d",
-                           format, YARD_CHECKPOINT_FORMAT);
+    if (format < 1 || format > YARD_NEWEST_CHECKPOINT_FORMAT)
+        return yard_refuse(fault, YARD_UNSUPPORTED,
+                           "it has format %u, and this release reads 1 to %d", format,
+                           YARD_NEWEST_CHECKPOINT_FORMAT);
     yard_bytes frame = {bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE};
     unsigned long long size = ZSTD_getFrameContentSize(frame.at, frame.size);
     if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
@@ -259,7 +269,8 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint
     else if (unpacked != size)
         ok = refuse_damaged(fault, "compressed data");
     else
-        ok = read_content(content, size, checkpoint, fault);
+        ok = read_content(content, size, checkpoint, fault) &&
+             (format_for(&checkpoint->worlds) <= format || refuse_damaged(fault, "cells"));
     free(content);
     return ok;
 }

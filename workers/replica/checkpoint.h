@@ -2,12 +2,12 @@
  *
  * "PATHYARD", the format's number, and one zstd frame with a checksum. The frame holds a length,
  * that many bytes of JSON (the limits, worlds and tokens) and an archive of the worlds' cells.
- * The two numbers are little-endian and 32 bits wide. */
+ * The two numbers are little-endian and 32 bits wide. The format is that of the archive. */
 #pragma once
-#include "maps/world/archive.h"
+#include "maps/archive/archive.h"
 #include "workers/replica/replica.h"
 
-enum { YARD_CHECKPOINT_FORMAT = 1 };
+enum { YARD_NEWEST_CHECKPOINT_FORMAT = 2 };
 
 /* A zeroed one is empty. */
 typedef struct {

@@ -19,8 +19,8 @@ typedef struct {
     bool replace;
     int64_t ttl_ms;
     yard_rect bounds;
+    int grid;
     int64_t fill;
-
 } yard_edit;
 
 /* Reads the fields of any `world.*`. */

@@ -39,15 +39,14 @@ static bool read_bounds(yard_edit *edit)
 bool yard_world_edit_read(yard_edit *edit)
 {
     const yard_json *body = &edit->body;
-    int grid = 0;
+
     return yard_json_name(yard_json_at(body, "world"), &edit->world) &&
            yard_json_name(yard_json_at(body, "from"), &edit->from) &&
            yard_json_id(yard_json_at(body, "if_version"), &edit->if_version) &&
            yard_json_flag(yard_json_at(body, "replace"), &edit->replace) &&
            yard_json_whole(yard_json_at(body, "ttl_ms"), 1, LONGEST_TTL_MS, &edit->ttl_ms) &&
            yard_json_whole(yard_json_at(body, "fill"), 0, UINT8_MAX, &edit->fill) &&
-           yard_json_choice(yard_json_at(body, "grid"), "square", "odd-r even-r odd-q even-q",
-                            &grid) &&
+           yard_json_choice(yard_json_at(body, "grid"), YARD_GRID_NAMES, "", &edit->grid) &&
            read_bounds(edit) &&
            yard_changes_read(yard_json_at(body, "changes"),
                              (size_t)edit->replica->limits.max_changes, &edit->changes);
@@ -132,8 +131,9 @@ bool yard_world_create(yard_edit *edit)
         !check_name_is_free(edit))
         return false;
     yard_snapshot *snapshot;
-    if (yard_snapshot_create(edit->bounds, (const uint8_t *)edit->entry->data.at,
-                             (uint8_t)edit->fill, &snapshot) != YARD_OK)
+    if (yard_snapshot_create(edit->bounds, (yard_grid)edit->grid,
+                             (const uint8_t *)edit->entry->data.at, (uint8_t)edit->fill,
+                             &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
     return publish(edit, snapshot, (uint64_t)edit->ttl_ms);
 }

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "maps/world/archive.h"
+#include "maps/archive/archive.h"
 #include "tests/support/must.h"
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"

@@ -112,8 +112,9 @@ static void threads_and_evictions_change_no_answer(NO_STATE)
 static void paint_cell(yard_snapshot **world, yard_cell cell, uint8_t terrain)
 {
     yard_snapshot *next;
-    yard_change change = {{YARD_SHAPE_CELLS, .points = &cell, .point_count = 1}, terrain};
-    MUST(yard_snapshot_edit(*world, &change, 1, &next));
+    yard_change change = {{YARD_SHAPE_CELLS, .points = &cell, .point_count = 1},
+                          .terrain = terrain};
+    MUST(yard_snapshot_edit(*world, &change, 1, &next, NULL));
     yard_snapshot_release(*world);
     *world = next;
 }
@@ -129,8 +130,9 @@ static void forks_share_and_the_budget_holds(NO_STATE)
     for (int i = 0; i < 100; i++) {
         yard_snapshot *fork;
         MUST(yard_snapshot_fork(base, &fork));
-        assert_true(i > 0 ||
-                    yard_view_look_for(engine.cache, fork, YARD_VIEW_HIERARCHY) == YARD_VIEW_READY);
+        assert_true(i > 0 || yard_view_look_for(engine.cache, fork,
+                                                (yard_view_spec){.depth = YARD_VIEW_HIERARCHY}) ==
+                                 YARD_VIEW_READY);
         paint_cell(&fork, rng_cell(&random, yard_snapshot_bounds(base)), 9);
         rig_show(&engine, fork);
         yard_snapshot_release(fork);

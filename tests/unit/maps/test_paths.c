@@ -36,7 +36,7 @@ static void check_pair(rig *engine, const grid *map, yard_cell from, yard_cell t
     yard_status expected = true_status(map, from, to, shortest);
     assert_int_equal(yard_view_reach(engine->view, from, to), expected);
     for (yard_mode mode = YARD_MODE_FAST; mode <= YARD_MODE_EXACT; mode++) {
-        yard_path_query query = {from, to, mode, YARD_OUTPUT_COST};
+        yard_path_query query = {from, to, .mode = mode, .output = YARD_OUTPUT_COST};
         yard_path bound;
         assert_int_equal(yard_path_find(engine->view, engine->searcher, &query, &bound), expected);
         if (expected != YARD_OK)
@@ -135,7 +135,8 @@ static void costs_past_the_tables_are_still_right(NO_STATE)
         grid_fill(&map, (yard_rect){y % 4 == 1 ? 0 : 1, y, WIDTH - 1, 1}, 0);
     rig engine = rig_create_for(&map);
     double steps = 361.0 * (WIDTH - 1) + (HEIGHT - 1);
-    yard_path_query query = {{0, 0}, {WIDTH - 1, HEIGHT - 1}, YARD_MODE_FAST, YARD_OUTPUT_COST};
+    yard_path_query query = {
+        {0, 0}, {WIDTH - 1, HEIGHT - 1}, .mode = YARD_MODE_FAST, .output = YARD_OUTPUT_COST};
     assert_true(rig_path(&engine, query).cost == steps * UINT8_MAX);
     query.output = YARD_OUTPUT_WAYPOINTS;
     assert_true(sound_path(&engine, &map, query).cost == steps * UINT8_MAX);
@@ -156,7 +157,8 @@ static void a_stopped_search_leaves_the_searcher_usable(NO_STATE)
     grid_fill(&map, (yard_rect){0, 0, 5, 5}, 1);
     grid_fill(&map, (yard_rect){195, 195, 5, 5}, 1);
     rig engine = rig_create_for(&map);
-    yard_path_query query = {{0, 0}, {199, 199}, YARD_MODE_EXACT, YARD_OUTPUT_COST};
+    yard_path_query query = {
+        {0, 0}, {199, 199}, .mode = YARD_MODE_EXACT, .output = YARD_OUTPUT_COST};
     double cost = rig_path(&engine, query).cost;
     int calls = 0;
     yard_path path;

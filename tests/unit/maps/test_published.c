@@ -14,7 +14,7 @@ enum { SKIPPED = 77 };
 static void check_query(rig *engine, const scenario *loaded, const scenario_step *step,
                         yard_mode mode)
 {
-    yard_path_query query = {step->from, step->to, mode, YARD_OUTPUT_WAYPOINTS};
+    yard_path_query query = {step->from, step->to, .mode = mode, .output = YARD_OUTPUT_WAYPOINTS};
     yard_path path;
     bool found = yard_path_find(engine->view, engine->searcher, &query, &path) == YARD_OK;
     assert_int_equal(yard_view_reach(engine->view, step->from, step->to) == YARD_OK, found);
@@ -35,8 +35,9 @@ static void lay_patch(scenario *loaded, const scenario_step *step, yard_snapshot
 {
     const grid *patch = &loaded->patches[step->patch];
     yard_cell *cells = must_allocate(2 * grid_area(patch), sizeof *cells);
-    yard_change changes[2] = {{{YARD_SHAPE_CELLS, .points = cells}, 0},
-                              {{YARD_SHAPE_CELLS, .points = cells + grid_area(patch)}, 1}};
+    yard_change changes[2] = {
+        {{YARD_SHAPE_CELLS, .points = cells}, .terrain = 0},
+        {{YARD_SHAPE_CELLS, .points = cells + grid_area(patch)}, .terrain = 1}};
     for (size_t i = 0; i < grid_area(patch); i++) {
         yard_cell cell = {step->from.x + grid_cell(patch, i).x,
                           step->from.y + grid_cell(patch, i).y};
@@ -45,7 +46,7 @@ static void lay_patch(scenario *loaded, const scenario_step *step, yard_snapshot
         grid_set(&loaded->map, cell, terrain);
     }
     yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, changes, 2, &next));
+    MUST(yard_snapshot_edit(*world, changes, 2, &next, NULL));
     yard_snapshot_release(*world);
     *world = next;
     free(cells);

@@ -46,8 +46,8 @@ static grid painted(yard_rect bounds, yard_shape shape)
 {
     yard_snapshot *before;
     yard_snapshot *after;
-    MUST(yard_snapshot_create(bounds, NULL, 1, &before));
-    MUST(yard_snapshot_edit(before, &(yard_change){shape, 0}, 1, &after));
+    MUST(yard_snapshot_create(bounds, YARD_GRID_SQUARE, NULL, 1, &before));
+    MUST(yard_snapshot_edit(before, &(yard_change){shape, .terrain = 0}, 1, &after, NULL));
     grid map = grid_from_snapshot(after);
     yard_snapshot_release(before);
     yard_snapshot_release(after);
@@ -141,10 +141,10 @@ static void edits_leave_every_other_snapshot_alone(NO_STATE)
         MUST(yard_snapshot_fork(snapshots[rng_between(&random, 0, i - 1)], &fork));
         yard_cell corner = rng_cell(&random, maps[0].bounds);
         yard_change change = {{YARD_SHAPE_RECT, .rect = {corner.x - 9, corner.y - 9, 45, 20}},
-                              (uint8_t)i};
+                              .terrain = (uint8_t)i};
         maps[i] = grid_from_snapshot(fork);
         grid_fill(&maps[i], change.shape.rect, change.terrain);
-        MUST(yard_snapshot_edit(fork, &change, 1, &snapshots[i]));
+        MUST(yard_snapshot_edit(fork, &change, 1, &snapshots[i], NULL));
         yard_snapshot_release(fork);
     }
     for (int i = 0; i < VERSIONS; i++) {
@@ -160,20 +160,22 @@ static void limits_hold_on_both_sides(NO_STATE)
 {
     yard_snapshot *world;
     yard_snapshot *next;
-    assert_int_equal(yard_snapshot_create((yard_rect){0, 0, 8193, 1}, NULL, 1, &world),
-                     YARD_ERR_TOO_LARGE);
-    assert_int_equal(yard_snapshot_create((yard_rect){0, 0, 0, 1}, NULL, 1, &world),
-                     YARD_ERR_INVALID);
+    assert_int_equal(
+        yard_snapshot_create((yard_rect){0, 0, 8193, 1}, YARD_GRID_SQUARE, NULL, 1, &world),
+        YARD_ERR_TOO_LARGE);
+    assert_int_equal(
+        yard_snapshot_create((yard_rect){0, 0, 0, 1}, YARD_GRID_SQUARE, NULL, 1, &world),
+        YARD_ERR_INVALID);
     yard_rect largest = {0, 0, 8192, 8192};
-    MUST(yard_snapshot_create(largest, NULL, 1, &world));
+    MUST(yard_snapshot_create(largest, YARD_GRID_SQUARE, NULL, 1, &world));
     yard_change changes[5];
     for (size_t i = 0; i < COUNT_OF(changes); i++)
-        changes[i] = (yard_change){{YARD_SHAPE_RECT, .rect = largest}, 2};
-    assert_int_equal(yard_snapshot_edit(world, changes, 5, &next), YARD_ERR_TOO_LARGE);
-    MUST(yard_snapshot_edit(world, changes, 4, &next));
+        changes[i] = (yard_change){{YARD_SHAPE_RECT, .rect = largest}, .terrain = 2};
+    assert_int_equal(yard_snapshot_edit(world, changes, 5, &next, NULL), YARD_ERR_TOO_LARGE);
+    MUST(yard_snapshot_edit(world, changes, 4, &next, NULL));
     yard_snapshot_release(next);
     changes[0].shape.rect.width = -1;
-    assert_int_equal(yard_snapshot_edit(world, changes, 1, &next), YARD_ERR_INVALID);
+    assert_int_equal(yard_snapshot_edit(world, changes, 1, &next, NULL), YARD_ERR_INVALID);
     yard_snapshot_release(world);
 }
 

@@ -3,12 +3,17 @@
  *
  *   the number of nodes, then each: 0 and a tile's 1,024 cells, or 1 and two earlier nodes' indexes
  *   the number of snapshots, then each: x, y, width, height and its root's index
- */
+ *
+ * That is format 1. Format 2 goes on with the grids and features, as features.h describes. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/world/snapshot.h"
 
 typedef YARD_ARRAY(uint8_t) yard_archive;
+
+/* The oldest format that can hold it. An archive has the newest that any of its snapshots needs,
+ * so that older releases can read it for as long as nothing new is used. */
+uint32_t yard_archive_format(const yard_snapshot *snapshot);
 
 /* Appends to `archive`. */
 YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count,

@@ -1,45 +1,7 @@
-/* `info` and `worlds`: what there is. */
+/* `worlds`: what there is. */
 #include "workers/jobs/op.h"
 
 enum { USUAL_PAGE = 100, LARGEST_PAGE = 1000 };
-
-static bool read_info(yard_job *job, const yard_json *body)
-{
-    (void)job, (void)body;
-    return true;
-}
-
-static void put_info(yard_job *job, yard_text *out)
-{
-    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    yard_put(out, ",\"width\":");
-    yard_put_whole(out, bounds.width);
-    yard_put(out, ",\"height\":");
-    yard_put_whole(out, bounds.height);
-    yard_put(out, ",\"origin\":");
-    yard_put_cell(out, (yard_cell){bounds.x, bounds.y});
-    yard_put(out, ",\"grid\":\"square\",\"profiles\":[\"default\"],\"areas\":[],\"links\":[]");
-    if (job->world.ttl_ms) {
-        yard_put(out, ",\"ttl_ms\":");
-        yard_put_whole(out, (int64_t)job->world.ttl_ms);
-    }
-}
-
-static bool always(const yard_job *job)
-{
-    (void)job;
-    return true;
-}
-
-const yard_op yard_op_info = {
-    .name = "info",
-    .fields = YARD_ANY_JOB,
-    .not_built = "",
-    .needed = "world",
-    .read = read_info,
-    .put_fields = put_info,
-    .is_quick = always,
-};
 
 typedef struct {
     yard_name prefix, cursor;
@@ -94,9 +56,9 @@ static void put_cursor(yard_job *job, yard_text *out)
     }
 }
 
-static void release_page(void *asked)
+static void release_page(yard_job *job)
 {
-    yard_world_list_clear(&((page *)asked)->found);
+    yard_world_list_clear(&((page *)job->request)->found);
 }
 
 const yard_op yard_op_worlds = {

@@ -1,85 +1,57 @@
-#include "maps/world/archive.h"
+#include "maps/archive/archive.h"
 
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "maps/base/index.h"
-#include "maps/world/snapshot_internal.h"
+#include "maps/archive/features.h"
 
 enum { TILE_NODE, JOIN_NODE };
 
-typedef struct {
-    yard_index_entry entry;
-    uint32_t number;
-} written_node;
-
-typedef struct {
-    yard_archive *archive;
-    yard_index written;
-    bool out_of_memory;
-} writer;
-
-static void put_bytes(writer *out, const void *bytes, size_t size)
+uint32_t yard_archive_format(const yard_snapshot *snapshot)
 {
-    if (!YARD_RESERVE(*out->archive, out->archive->count + size)) {
-        out->out_of_memory = true;
-        return;
-    }
-    memcpy(out->archive->items + out->archive->count, bytes, size);
-    out->archive->count += size;
-}
-
-static void put_number(writer *out, uint32_t number)
-{
-    number = htole32(number);
-    put_bytes(out, &number, sizeof number);
+    bool is_plain = !yard_grid_is_hex(snapshot->layers.grid);
+    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
+        is_plain &= !snapshot->layers.features[kind];
+    return is_plain ? 1 : 2;
 }
 
 /* Writes a node after its halves unless it is there already, and returns its index. */
-static uint32_t put_node(writer *out, const yard_terrain *node)
+static uint32_t put_node(yard_writer *out, const yard_terrain *node)
 {
-    written_node *record = yard_index_find(&out->written, node->hash);
-    if (record || out->out_of_memory)
-        return record ? record->number : 0;
+    uint32_t index;
+    if (yard_write_has_record(out, node->hash, &index))
+        return index;
     if (node->halves[0]) {
         uint32_t first = put_node(out, node->halves[0]);
         uint32_t second = put_node(out, node->halves[1]);
-        put_number(out, JOIN_NODE);
-        put_number(out, first);
-        put_number(out, second);
+        yard_write_number(out, JOIN_NODE);
+        yard_write_number(out, first);
+        yard_write_number(out, second);
     } else {
-        put_number(out, TILE_NODE);
-        put_bytes(out, node->cells, YARD_TILE_CELLS);
+        yard_write_number(out, TILE_NODE);
+        yard_write_bytes(out, node->cells, YARD_TILE_CELLS);
     }
-    record = malloc(sizeof *record);
-    if (!record) {
-        out->out_of_memory = true;
-        return 0;
-    }
-    *record = (written_node){.entry.key = node->hash, .number = (uint32_t)out->written.count};
-    yard_index_add(&out->written, &record->entry);
-    return (uint32_t)out->written.count - 1;
+    return yard_write_end_record(out, node->hash);
 }
 
 yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, yard_archive *archive)
 {
-    writer out = {.archive = archive};
-    size_t start = archive->count;
-    put_number(&out, 0); /* filled in below */
+    yard_writer out = {.archive = archive};
+    yard_write_list_start(&out);
     for (size_t i = 0; i < count; i++)
-        put_node(&out, snapshots[i]->terrain);
-    put_number(&out, (uint32_t)count);
+        put_node(&out, snapshots[i]->layers.terrain);
+    yard_write_list_end(&out);
+    yard_write_number(&out, (uint32_t)count);
+    bool has_features = false;
     for (size_t i = 0; i < count; i++) {
-        yard_rect bounds = snapshots[i]->bounds;
+        yard_rect bounds = snapshots[i]->layers.bounds;
         const int32_t sides[] = {bounds.x, bounds.y, bounds.width, bounds.height};
         for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
-            put_number(&out, (uint32_t)sides[side]);
-        put_number(&out, put_node(&out, snapshots[i]->terrain));
+            yard_write_number(&out, (uint32_t)sides[side]);
+        yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain));
+        has_features |= yard_archive_format(snapshots[i]) > 1;
     }
-    uint32_t node_count = htole32((uint32_t)out.written.count);
-    if (!out.out_of_memory)
-        memcpy(archive->items + start, &node_count, sizeof node_count);
+    if (has_features)
+        yard_features_write(&out, snapshots, count);
     yard_index_clear(&out.written, free);
     return out.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
@@ -92,42 +64,22 @@ typedef struct {
 } read_node;
 
 typedef struct {
-    const uint8_t *at;
-    size_t left;
+    yard_reader bytes;
     YARD_ARRAY(read_node) nodes;
 } reader;
 
-static const uint8_t *take_bytes(reader *in, size_t size)
-{
-    if (in->left < size)
-        return NULL;
-    in->left -= size;
-    in->at += size;
-    return in->at - size;
-}
-
-static bool take_number(reader *in, uint32_t *number)
-{
-    const uint8_t *bytes = take_bytes(in, sizeof *number);
-    if (!bytes)
-        return false;
-    memcpy(number, bytes, sizeof *number);
-    *number = le32toh(*number);
-    return true;
-}
-
 static bool take_index(reader *in, uint32_t *index)
 {
-    return take_number(in, index) && *index < in->nodes.count;
+    return yard_read_index(&in->bytes, in->nodes.count, index);
 }
 
 static yard_status take_node(reader *in)
 {
     read_node node = {0};
     uint32_t kind;
-    if (!take_number(in, &kind))
+    if (!yard_read_number(&in->bytes, &kind))
         return YARD_ERR_INVALID;
-    const uint8_t *cells = kind == TILE_NODE ? take_bytes(in, YARD_TILE_CELLS) : NULL;
+    const uint8_t *cells = kind == TILE_NODE ? yard_read_bytes(&in->bytes, YARD_TILE_CELLS) : NULL;
     if (cells) {
         node.terrain = yard_terrain_tile(cells);
     } else if (kind == JOIN_NODE && take_index(in, &node.halves[0]) &&
@@ -177,40 +129,51 @@ static bool fits(reader *in, uint32_t index, yard_cell size)
     return true;
 }
 
-static yard_status take_snapshot(reader *in, yard_snapshot **snapshot)
+static yard_status take_world(reader *in, yard_layers *world)
 {
     uint32_t sides[4];
     uint32_t root;
     for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
-        if (!take_number(in, &sides[side]))
+        if (!yard_read_number(&in->bytes, &sides[side]))
             return YARD_ERR_INVALID;
     yard_rect bounds = {(int32_t)sides[0], (int32_t)sides[1], (int32_t)sides[2], (int32_t)sides[3]};
     if (!take_index(in, &root) || yard_snapshot_check_bounds(bounds) != YARD_OK ||
         !fits(in, root, (yard_cell){bounds.width, bounds.height}))
         return YARD_ERR_INVALID;
-    return yard_snapshot_wrap(bounds, yard_terrain_retain(in->nodes.items[root].terrain), snapshot);
+    *world = (yard_layers){.bounds = bounds,
+                           .terrain = yard_terrain_retain(in->nodes.items[root].terrain)};
+    return YARD_OK;
 }
 
-static yard_status take_all(reader *in, yard_snapshot **snapshots, size_t count)
+static yard_status take_all(reader *in, yard_layers *worlds, size_t count)
 {
     uint32_t number = 0;
-    yard_status status = take_number(in, &number) ? YARD_OK : YARD_ERR_INVALID;
+    yard_status status = yard_read_number(&in->bytes, &number) ? YARD_OK : YARD_ERR_INVALID;
     while (status == YARD_OK && in->nodes.count < number)
         status = take_node(in);
-    if (status == YARD_OK && (!take_number(in, &number) || number != count))
+    if (status == YARD_OK && (!yard_read_number(&in->bytes, &number) || number != count))
         status = YARD_ERR_INVALID;
     for (size_t i = 0; status == YARD_OK && i < count; i++)
-        status = take_snapshot(in, &snapshots[i]);
-    return status == YARD_OK && in->left > 0 ? YARD_ERR_INVALID : status;
+        status = take_world(in, &worlds[i]);
+    if (status == YARD_OK && in->bytes.left > 0)
+        status = yard_features_read(&in->bytes, worlds, count);
+    return status == YARD_OK && in->bytes.left > 0 ? YARD_ERR_INVALID : status;
 }
 
 yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot **snapshots,
                               size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    reader in = {.bytes = {bytes, size}};
+    yard_layers *worlds = calloc(count + 1, sizeof *worlds);
+    yard_status status = worlds ? take_all(&in, worlds, count) : YARD_ERR_NOMEM;
+    for (size_t i = 0; i < count; i++) {
         snapshots[i] = NULL;
-    reader in = {.at = bytes, .left = size};
-    yard_status status = take_all(&in, snapshots, count);
+        if (status == YARD_OK)
+            status = yard_snapshot_wrap(worlds[i], &snapshots[i]);
+        else if (worlds)
+            yard_layers_release(&worlds[i]);
+    }
+    free(worlds);
     for (size_t i = 0; status != YARD_OK && i < count; i++) {
         yard_snapshot_release(snapshots[i]);
         snapshots[i] = NULL;

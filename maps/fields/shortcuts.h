@@ -1,0 +1,7 @@
+/* Links in a fast field. The entry of each that is worth taking becomes a spring of the relief. */
+#pragma once
+#include "maps/fields/relief.h"
+
+/* Takes a relief that is solved for walking alone, and answers as yard_relief_solve does. */
+YARD_MUST_USE yard_status yard_shortcuts_add(yard_relief *relief, const yard_view *view,
+                                             yard_searcher *searcher, yard_hop_list *taken);

@@ -1,0 +1,160 @@
+#include "maps/fields/wave.h"
+
+#include <stdlib.h>
+
+enum { BUCKETS_PER_CHEAPEST_STEP = 2, CELLS_PER_STOP_CHECK = 1 << 15, STRAIGHT_MOVES = 0x55 };
+
+/* An improvement smaller than this part of a step is not worth spreading. */
+static const double negligible = 1e-3;
+
+void yard_wave_clear(yard_wave *wave)
+{
+    free(wave->times);
+    free(wave->hop_times);
+    free(wave->is_waiting);
+}
+
+void yard_wave_around_hex(const yard_wave *wave, uint32_t index, double times[YARD_HEX_SIDES])
+{
+    yard_cell cell = yard_plot_cell_at(wave->plot, index);
+    int parity = (yard_grid_shifts_columns(wave->view->grid) ? cell.x : cell.y) & 1;
+    for (int side = 0; side < YARD_HEX_SIDES; side++)
+        times[side] = yard_wave_beside(wave, index, wave->hex_directions[parity][side]);
+}
+
+static double arrival_at_hex(const yard_wave *wave, uint32_t index)
+{
+    double times[YARD_HEX_SIDES];
+    yard_wave_around_hex(wave, index, times);
+    double cost = wave->plot->cells.items[index].cost;
+    double first = INFINITY;
+    for (int side = 0; side < YARD_HEX_SIDES; side++) {
+        double other = times[(side + 1) % YARD_HEX_SIDES];
+        double gap = fabs(times[side] - other);
+        first = yard_earlier(
+            first, gap < cost / 2 ? (times[side] + other + sqrt(3 * (cost * cost - gap * gap))) / 2
+                                  : yard_earlier(times[side], other) + cost);
+    }
+    return first;
+}
+
+static inline double arrival_at_square(const yard_wave *wave, uint32_t index)
+{
+    double across = yard_earlier(yard_wave_beside(wave, index, YARD_EAST),
+                                 yard_wave_beside(wave, index, YARD_WEST));
+    double down = yard_earlier(yard_wave_beside(wave, index, YARD_SOUTH),
+                               yard_wave_beside(wave, index, YARD_NORTH));
+    double cost = wave->plot->cells.items[index].cost;
+    double gap = fabs(across - down);
+    return gap >= cost ? yard_earlier(across, down) + cost
+                       : (across + down + sqrt(2 * cost * cost - gap * gap)) / 2;
+}
+
+/* Buckets only order the work roughly, so a cell that improves later is spread from again. */
+static inline bool offer(yard_wave *wave, uint32_t index, double time, bool even_if_waiting)
+{
+    if (time >= wave->times[index] - negligible)
+        return true;
+    wave->times[index] = time;
+    if (wave->is_waiting[index] && !even_if_waiting)
+        return true;
+    wave->is_waiting[index] = true;
+    uint64_t due = (uint64_t)(int64_t)(time * wave->buckets_per_time);
+    return yard_buckets_put(wave->buckets, due > wave->buckets->now ? due : wave->buckets->now,
+                            index);
+}
+
+static bool spread_by_hops(yard_wave *wave, uint32_t index)
+{
+    const yard_hops *hops = &wave->view->hops;
+    yard_cell cell = yard_plot_cell_at(wave->plot, index);
+    for (uint32_t i = yard_hops_first_to(hops, cell);
+         i < hops->count && yard_cell_equal(hops->items[hops->by_end[i]].to, cell); i++) {
+        const yard_hop *hop = &hops->items[hops->by_end[i]];
+        uint32_t entry = yard_plot_index(wave->plot, hop->from);
+        double time = wave->times[index] + fmax(hop->cost, negligible);
+        if (!offer(wave, entry, time, true))
+            return false;
+        if (wave->times[entry] == time)
+            wave->hop_times[hops->by_end[i]] = time;
+    }
+    return true;
+}
+
+/* The moves that the wave takes: on squares the straight ones, and those that squeeze between two
+ * walls. */
+static unsigned moves_of(const yard_wave *wave, unsigned moves)
+{
+    unsigned straight = moves & STRAIGHT_MOVES;
+    return yard_view_is_hex(wave->view) ? moves
+                                        : moves & ~(straight << 1 | straight >> 1 | straight << 7);
+}
+
+static bool spread_from(yard_wave *wave, uint32_t index)
+{
+    if (!wave->is_waiting[index])
+        return true;
+    wave->is_waiting[index] = false;
+    const yard_plot_cell *cell = &wave->plot->cells.items[index];
+    bool is_hex = yard_view_is_hex(wave->view);
+    unsigned moves = moves_of(wave, cell->moves);
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        uint32_t next = index + (uint32_t)yard_plot_offset(wave->plot, direction);
+        if (!(moves >> direction & 1) || wave->times[next] <= wave->times[index])
+            continue;
+        double time = is_hex ? arrival_at_hex(wave, next)
+                      : yard_is_diagonal(direction)
+                          ? wave->times[index] + M_SQRT2 * wave->plot->cells.items[next].cost
+                          : arrival_at_square(wave, next);
+        if (!offer(wave, next, time, wave->plot->cells.items[next].ends_a_hop))
+            return false;
+    }
+    return !cell->ends_a_hop || spread_by_hops(wave, index);
+}
+
+static yard_status spread(yard_wave *wave, yard_stop stop)
+{
+    size_t spread_count = 0;
+    for (const yard_bucket *bucket; yard_buckets_advance(wave->buckets, &bucket);) {
+        if (!bucket)
+            return YARD_OK;
+        for (size_t i = 0; i < bucket->count; i++) {
+            if (!spread_from(wave, bucket->items[i]))
+                return YARD_ERR_NOMEM;
+            if (++spread_count % CELLS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
+                return YARD_STOPPED;
+        }
+    }
+    return YARD_ERR_NOMEM;
+}
+
+static bool add_source(void *context, yard_cell goal)
+{
+    yard_wave *wave = context;
+    return offer(wave, yard_plot_index(wave->plot, goal), 0, false);
+}
+
+yard_status yard_wave_run(yard_wave *wave, const yard_view *view, yard_searcher *searcher,
+                          const yard_cell_set *goals)
+{
+    yard_plot *plot = &searcher->flood.plot;
+    *wave = (yard_wave){.view = view, .plot = plot, .buckets = &searcher->flood.buckets};
+    yard_buckets_begin(wave->buckets);
+    if (!yard_plot_lay_out(plot, view))
+        return YARD_ERR_NOMEM;
+    wave->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / plot->cheapest;
+    for (int parity = 0; parity < 2; parity++)
+        for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
+            wave->hex_directions[parity][side] = (uint8_t)yard_grid_direction(
+                view->grid, (yard_cell){parity, parity}, yard_hex_bearing(side));
+    wave->times = calloc(plot->cells.count, sizeof *wave->times);
+    wave->hop_times = calloc(view->hops.count + 1, sizeof *wave->hop_times);
+    wave->is_waiting = calloc(plot->cells.count, sizeof *wave->is_waiting);
+    if (!wave->times || !wave->hop_times || !wave->is_waiting)
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < plot->cells.count; i++)
+        wave->times[i] = INFINITY;
+    return yard_cell_set_each(goals, view->world, add_source, wave) ? spread(wave, searcher->stop)
+                                                                    : YARD_ERR_NOMEM;
+}

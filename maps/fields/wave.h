@@ -1,0 +1,40 @@
+/* A wave that spreads from the goals equally fast in every direction: the eikonal equation, by
+ * upwind differences. Grid paths and portals play no part in it, so it has no lanes or seams. */
+#pragma once
+#include <math.h>
+
+#include "maps/fields/goals.h"
+#include "maps/search/searcher.h"
+
+typedef struct {
+    const yard_view *view;
+    const yard_plot *plot;
+    double *times;     /* for each cell of the plot; 0 only at a goal */
+    double *hop_times; /* what each hop offered its entry, if that was the best so far */
+
+    yard_buckets *buckets;
+    bool *is_waiting;
+    double buckets_per_time;
+    uint8_t hex_directions[2][YARD_HEX_SIDES]; /* by parity, then clockwise */
+} yard_wave;
+
+/* It borrows the searcher's memory. Clear it either way. */
+YARD_MUST_USE yard_status yard_wave_run(yard_wave *wave, const yard_view *view,
+                                        yard_searcher *searcher, const yard_cell_set *goals);
+void yard_wave_clear(yard_wave *wave);
+
+/* When it reached a neighbour; infinite if the step there is not allowed. */
+static inline double yard_wave_beside(const yard_wave *wave, uint32_t index, unsigned direction)
+{
+    bool allowed = wave->plot->cells.items[index].moves >> direction & 1;
+    return allowed ? wave->times[index + (uint32_t)yard_plot_offset(wave->plot, direction)]
+                   : INFINITY;
+}
+
+/* The same for all of a hex's neighbours, clockwise. */
+void yard_wave_around_hex(const yard_wave *wave, uint32_t index, double times[YARD_HEX_SIDES]);
+
+static inline double yard_earlier(double a, double b)
+{
+    return a < b ? a : b;
+}

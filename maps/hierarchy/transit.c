@@ -1,0 +1,152 @@
+#include "maps/hierarchy/transit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool yard_station_set(yard_station *station, const yard_view *view, yard_cell cell)
+{
+    station->cell = cell;
+    station->island = yard_view_island(view, cell);
+    if (!yard_climb_start(&station->climb, view, cell))
+        return false;
+    yard_climb_to(&station->climb, view->kernels, 0);
+    return true;
+}
+
+void yard_station_clear(yard_station *station)
+{
+    free(station->climb.storage.items);
+    *station = (yard_station){0};
+}
+
+uint32_t yard_ruler_inside(yard_ruler *ruler, yard_cell to)
+{
+    yard_cell tile = yard_tile_of(to);
+    if (!yard_cell_equal(tile, yard_tile_of(ruler->from->cell)))
+        return YARD_FAR;
+    if (!ruler->has_own_tile) {
+        /* Marks that are too dear for a larger tide are still right inside one tile. */
+        ruler->out_of_memory |= !yard_tide_begin(ruler->tide, ruler->view, yard_rect_of(tile),
+                                                 yard_table_units(yard_view_is_hex(ruler->view))) ||
+                                !yard_tide_add_source(ruler->tide, ruler->from->cell, 0) ||
+                                yard_tide_run(ruler->tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+        ruler->has_own_tile = true;
+    }
+    if (ruler->out_of_memory)
+        return YARD_FAR;
+    return yard_walk_charged(
+        ruler->view,
+        yard_mark_distance(yard_tide_row(ruler->tide, tile, to.y % YARD_TILE)[to.x % YARD_TILE]),
+        ruler->from->cell, to);
+}
+
+uint32_t yard_ruler_to(yard_ruler *ruler, const yard_station *to)
+{
+    if (to->island != ruler->from->island)
+        return YARD_FAR;
+    yard_meeting meeting =
+        yard_climb_meet_whole(&ruler->from->climb, &to->climb, ruler->view->kernels);
+    return yard_lesser(
+        yard_walk_charged(ruler->view, meeting.distance, ruler->from->cell, to->cell),
+        yard_ruler_inside(ruler, to->cell));
+}
+
+static void count_bytes(yard_transit *transit, size_t bytes)
+{
+    transit->bytes += bytes;
+    *transit->account += bytes;
+}
+
+/* Hops that start or end on a cell where one starts all share its station. */
+static const yard_station *station_for(yard_transit *transit, const yard_view *view, yard_cell cell,
+                                       uint32_t hop)
+{
+    uint32_t first = yard_hops_first_from(&view->hops, cell);
+    bool is_entry = first < transit->count && yard_cell_equal(view->hops.items[first].from, cell);
+    yard_station *station = &transit->stations[is_entry ? first : transit->count + hop];
+    if (station->island)
+        return station;
+    if (!yard_station_set(station, view, cell))
+        return NULL;
+    count_bytes(transit, station->climb.storage.capacity * sizeof(uint32_t));
+    return station;
+}
+
+static bool fill(yard_transit *transit, const yard_view *view)
+{
+    size_t count = transit->count;
+    transit->entries = calloc(2 * count, sizeof(yard_station *));
+    transit->stations = calloc(2 * count, sizeof *transit->stations);
+    transit->rows = calloc(count, sizeof(uint32_t *));
+    transit->tolls = calloc(transit->stride, sizeof *transit->tolls);
+    if (!transit->entries || !transit->stations || !transit->rows || !transit->tolls)
+        return false;
+    count_bytes(transit, 2 * count * (sizeof(yard_station) + 2 * sizeof(void *)));
+    transit->exits = transit->entries + count;
+    yard_row_clear(transit->tolls, transit->stride);
+    for (uint32_t i = 0; i < count; i++) {
+        const yard_hop *hop = &view->hops.items[i];
+        transit->tolls[i] = (uint32_t)fmax(1, ceil(hop->cost * YARD_STRAIGHT_UNITS));
+        transit->entries[i] = station_for(transit, view, hop->from, i);
+        transit->exits[i] = transit->entries[i] ? station_for(transit, view, hop->to, i) : NULL;
+        if (!transit->exits[i])
+            return false;
+    }
+    return true;
+}
+
+yard_transit *yard_transit_create(const yard_view *view, atomic_size_t *account)
+{
+    yard_transit *transit = malloc(sizeof *transit);
+    if (!transit)
+        return NULL;
+    *transit = (yard_transit){.count = view->hops.count,
+                              .stride = (uint32_t)yard_whole_lanes(view->hops.count)};
+    transit->account = account;
+    if (fill(transit, view))
+        return transit;
+    yard_transit_destroy(transit);
+    return NULL;
+}
+
+void yard_transit_destroy(yard_transit *transit)
+{
+    if (!transit)
+        return;
+    for (size_t i = 0; transit->stations && i < 2 * (size_t)transit->count; i++)
+        yard_station_clear(&transit->stations[i]);
+    for (size_t i = 0; transit->rows && i < transit->count; i++)
+        free(transit->rows[i]);
+    *transit->account -= transit->bytes;
+    free(transit->entries);
+    free(transit->stations);
+    free((void *)transit->rows);
+    free(transit->tolls);
+    free(transit);
+}
+
+void yard_transit_measure(yard_ruler *ruler, uint32_t *row)
+{
+    const yard_transit *transit = ruler->view->transit;
+    for (uint32_t hop = 0; hop < transit->stride; hop++)
+        row[hop] = hop < transit->count ? yard_ruler_to(ruler, transit->entries[hop]) : YARD_FAR;
+}
+
+const uint32_t *yard_transit_row(const yard_view *view, yard_tide *tide, uint32_t hop)
+{
+    yard_transit *transit = view->transit;
+    uint32_t *known = transit->rows[hop];
+    if (known)
+        return known;
+    uint32_t *row = calloc(transit->stride, sizeof *row);
+    yard_ruler ruler = {.view = view, .tide = tide, .from = transit->exits[hop]};
+    if (row)
+        yard_transit_measure(&ruler, row);
+    if (!row || ruler.out_of_memory ||
+        !atomic_compare_exchange_strong(&transit->rows[hop], &known, row)) {
+        free(row);
+        return known;
+    }
+    count_bytes(transit, transit->stride * sizeof *row);
+    return row;
+}

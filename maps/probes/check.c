@@ -1,0 +1,48 @@
+#include "maps/probes/probes.h"
+#include "maps/search/price.h"
+
+/* These give a price, or INT64_MAX for no way. */
+
+static int64_t walk_price(const yard_view *view, yard_cell from, yard_cell to)
+{
+    yard_cell offset = yard_grid_offset(view->grid, from, to);
+    yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
+    if (run.length == 0)
+        return 0;
+    bool is_bearing = !yard_view_is_hex(view) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
+    if (!is_bearing || !yard_cell_equal(yard_run_end(view, from, run), to) ||
+        yard_run_toll(view, from, run) == YARD_NO_WAY)
+        return INT64_MAX;
+    return yard_trail_add_up(view, from, &(yard_trail){.runs = {&run, 1, 1}}).price;
+}
+
+static int64_t leg_price(const yard_view *view, yard_cell from, yard_cell to)
+{
+    const yard_hops *hops = &view->hops;
+    int64_t least = walk_price(view, from, to);
+    for (uint32_t i = yard_hops_first_from(hops, from);
+         i < hops->count && yard_cell_equal(hops->items[i].from, from); i++)
+        if (yard_cell_equal(hops->items[i].to, to) && yard_hop_price(&hops->items[i]) < least)
+            least = yard_hop_price(&hops->items[i]);
+    return least;
+}
+
+bool yard_path_is_valid(const yard_view *view, const yard_cell *points, size_t count,
+                        size_t *broken_at, double *cost)
+{
+    *broken_at = 0;
+    *cost = 0;
+    if (count > 0 && yard_view_reach(view, points[0], points[0]) != YARD_OK)
+        return false;
+    for (; *broken_at + 1 < count; ++*broken_at) {
+        const yard_cell *leg = points + *broken_at;
+        int64_t price =
+            yard_rect_holds(view->bounds, leg[1])
+                ? leg_price(view, yard_view_local(view, leg[0]), yard_view_local(view, leg[1]))
+                : INT64_MAX;
+        if (price == INT64_MAX)
+            return false;
+        *cost += yard_price_as_cost(price);
+    }
+    return true;
+}

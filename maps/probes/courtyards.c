@@ -1,0 +1,232 @@
+/* A gate's passage is the cells that are free with every gate open, but not with every gate shut.
+ * Gates that touch share one, so each of them leads to all the courtyards that it does. */
+#include "maps/probes/courtyards.h"
+
+#include <stdlib.h>
+
+#include "maps/search/searcher.h"
+#include "maps/world/disc.h"
+
+typedef struct {
+    yard_index_entry entry;
+    uint32_t yard;
+} numbered;
+
+typedef struct {
+    yard_courtyards *found;
+    const yard_view *view, *open;
+    yard_searcher
+        *searcher; /* `goals` has the passage so far, and `points` its cells to go on from */
+    const yard_feature *gate;
+    yard_status status;
+} surveyor;
+
+void yard_courtyards_clear(yard_courtyards *found)
+{
+    free(found->yards.items);
+    free(found->gates.items);
+    free(found->sides.items);
+    yard_view_close(found->shut);
+    yard_index_clear(&found->by_island, free);
+    *found = (yard_courtyards){0};
+}
+
+static yard_hash key_at(const yard_view *view, yard_cell cell)
+{
+    uint64_t circuit = yard_hops_circuit(&view->hops, yard_view_island(view, cell));
+    return yard_hash_of(&circuit, sizeof circuit);
+}
+
+/* The number that a key has, after giving it `next` if it had none. NULL if memory ran out. */
+static const numbered *number_for(yard_index *index, yard_hash key, size_t next)
+{
+    numbered *known = yard_index_find(index, key);
+    if (known)
+        return known;
+    known = malloc(sizeof *known);
+    if (known) {
+        *known = (numbered){.entry.key = key, .yard = (uint32_t)next};
+        yard_index_add(index, &known->entry);
+    }
+    return known;
+}
+
+uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell)
+{
+    if (!yard_rect_holds(found->shut->bounds, cell))
+        return YARD_NO_COURTYARD;
+    const numbered *known =
+        yard_index_find(&found->by_island, key_at(found->shut, yard_view_local(found->shut, cell)));
+    return known ? known->yard : YARD_NO_COURTYARD;
+}
+
+static bool count_tile(yard_courtyards *found, yard_cell tile)
+{
+    const yard_ground *ground = yard_view_ground(found->shut, tile);
+    uint32_t yard_of[YARD_SPOTS];
+    memset(yard_of, 0xFF, ground->patch_count * sizeof *yard_of);
+    for (int i = 0; i < YARD_TILE_CELLS; i++) {
+        yard_cell cell = {tile.x * YARD_TILE + i % YARD_TILE, tile.y * YARD_TILE + i / YARD_TILE};
+        uint16_t patch = ground->patch[yard_spot_of(cell)];
+        if (patch >= ground->patch_count)
+            continue;
+        if (yard_of[patch] == YARD_NO_COURTYARD) {
+            const numbered *own =
+                number_for(&found->by_island, key_at(found->shut, cell), found->yards.count);
+            if (!own || (own->yard == found->yards.count &&
+                         !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_view_absolute(
+                                                                       found->shut, cell)})))
+                return false;
+            yard_of[patch] = own->yard;
+        }
+        found->yards.items[yard_of[patch]].size++;
+    }
+    return true;
+}
+
+static yard_status find_yards(yard_courtyards *found, const yard_view *view, yard_stop stop)
+{
+    bool ok = true;
+    for (yard_cell tile = {0, 0}; ok && tile.y < view->world.height; tile.y++) {
+        for (tile.x = 0; ok && tile.x < view->world.width; tile.x++)
+            ok = count_tile(found, tile);
+        if (yard_stop_asked(stop))
+            return YARD_STOPPED;
+    }
+    yard_index groups = {0};
+    for (size_t i = 0; ok && i < found->yards.count; i++) {
+        const numbered *first =
+            number_for(&groups, key_at(view, yard_view_local(view, found->yards.items[i].cell)), i);
+        ok = first != NULL;
+        found->yards.items[i].group = ok ? first->yard : 0;
+    }
+    yard_index_clear(&groups, free);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+/* A cell that the unit can come to in the passage or from it. */
+static bool arrive(const surveyor *work, yard_cell cell)
+{
+    yard_courtyards *found = work->found;
+    yard_searcher *searcher = work->searcher;
+    if (!yard_view_cost(work->open, cell) || yard_cell_set_holds(&searcher->goals, cell))
+        return true;
+    if (!yard_cell_set_add(&searcher->goals, cell))
+        return false;
+    return yard_view_cost(found->shut, cell)
+               ? YARD_PUSH(found->sides,
+                           yard_courtyard_at(found, yard_view_absolute(found->shut, cell)))
+               : YARD_PUSH(searcher->points, cell);
+}
+
+static bool arrive_in(void *context, yard_rect cells)
+{
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (!arrive(context, (yard_cell){x, y}))
+                return false;
+    return true;
+}
+
+static void stand_on_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
+{
+    surveyor *work = context;
+    const yard_view *view = work->view;
+    for (int y = 0; yard_hash_equal(stamp->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
+        for (uint32_t rest = stamp->rows[y]; rest; rest &= rest - 1) {
+            yard_disc places = yard_disc_within(
+                view->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
+                yard_view_unit_size(view));
+            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_view_cells(view), arrive_in, work))
+                work->status = YARD_ERR_NOMEM;
+        }
+    }
+}
+
+static bool go_on_from(const surveyor *work, yard_cell cell)
+{
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+        if (yard_view_step_toll(work->open, cell, direction) &&
+            !arrive(work, yard_cell_moved(cell, direction, 1)))
+            return false;
+    const yard_hops *hops = &work->open->hops;
+    for (uint32_t i = yard_hops_first_from(hops, cell);
+         i < hops->count && yard_cell_equal(hops->items[i].from, cell); i++)
+        if (!arrive(work, hops->items[i].to))
+            return false;
+    for (uint32_t i = yard_hops_first_to(hops, cell);
+         i < hops->count && yard_cell_equal(hops->items[hops->by_end[i]].to, cell); i++)
+        if (!arrive(work, hops->items[hops->by_end[i]].from))
+            return false;
+    return true;
+}
+
+static int ascending(const void *first, const void *second)
+{
+    return (int)*(const uint32_t *)first - (int)*(const uint32_t *)second;
+}
+
+static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
+{
+    size_t count = found->sides.count - gate->first_side;
+    if (count == 0)
+        return;
+    uint32_t *sides = found->sides.items + gate->first_side;
+    qsort(sides, count, sizeof *sides, ascending);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || sides[i] != sides[gate->side_count - 1])
+            sides[gate->side_count++] = sides[i];
+    found->sides.count = gate->first_side + gate->side_count;
+}
+
+/* A gate that blocks is open while it is idle. One that lays a cost, a drawbridge, is the reverse.
+ */
+static bool is_open(const yard_view *view, const yard_feature *gate)
+{
+    yard_area_state state = yard_area_state_for(gate, &view->spec);
+    return gate->traits.area.cost && !gate->traits.area.blocks ? state == YARD_AREA_ACTS
+                                                               : state != YARD_AREA_BLOCKS;
+}
+
+static bool survey_gate(void *context, const yard_feature *area)
+{
+    surveyor *work = context;
+    if (!area->traits.area.is_gate)
+        return true;
+    yard_searcher *searcher = work->searcher;
+    yard_gate gate = {area->name, is_open(work->view, area), work->found->sides.count, 0};
+    work->gate = area;
+    searcher->points.count = 0;
+    bool ok = yard_cell_set_begin(&searcher->goals, work->view);
+    if (ok)
+        yard_overlay_each(work->view->layers->overlay, work->view->world, area->traits.box,
+                          stand_on_stamp, work);
+    while (ok && searcher->points.count > 0)
+        ok = go_on_from(work, searcher->points.items[--searcher->points.count]);
+    keep_distinct_sides(work->found, &gate);
+    if (!ok || !YARD_PUSH(work->found->gates, gate))
+        work->status = YARD_ERR_NOMEM;
+    else if (yard_stop_asked(searcher->stop))
+        work->status = YARD_STOPPED;
+    return work->status == YARD_OK;
+}
+
+yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard_snapshot *snapshot,
+                                 const yard_feature *profile, const yard_view *view,
+                                 yard_searcher *searcher)
+{
+    yard_view_spec spec = {YARD_VIEW_REGIONS, profile, YARD_GATES_SHUT};
+    yard_view *open = NULL;
+    surveyor work = {.found = found, .view = view, .searcher = searcher};
+    work.status = yard_view_open(cache, snapshot, spec, &found->shut);
+    spec.gates = YARD_GATES_OPEN;
+    if (work.status == YARD_OK)
+        work.status = yard_view_open(cache, snapshot, spec, &open);
+    if (work.status == YARD_OK)
+        work.status = find_yards(found, view, searcher->stop);
+    work.open = open;
+    if (work.status == YARD_OK)
+        yard_snapshot_each(snapshot, YARD_AREA, survey_gate, &work);
+    yard_view_close(open);
+    return work.status;
+}

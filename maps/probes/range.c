@@ -1,0 +1,51 @@
+#include <stdlib.h>
+
+#include "maps/probes/probes.h"
+#include "maps/search/searcher.h"
+
+static int cheapest_first(const void *first, const void *second)
+{
+    const yard_visit *a = first;
+    const yard_visit *b = second;
+    return a->price != b->price ? (a->price > b->price) - (a->price < b->price)
+                                : yard_cell_compare(a->cell, b->cell);
+}
+
+static void list_cells(const yard_view *view, const yard_visit_list *visits, yard_range_cell *cells)
+{
+    qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
+    for (size_t i = 0; i < visits->count; i++) {
+        const yard_visit *visit = &visits->items[i];
+        const yard_visit *previous =
+            bsearch(&(yard_visit){.cell = visit->previous, .price = visit->previous_price},
+                    visits->items, visits->count, sizeof *visit, cheapest_first);
+        cells[i] = (yard_range_cell){yard_view_absolute(view, visit->cell),
+                                     yard_price_as_cost(visit->price),
+                                     previous == visit ? -1 : (int32_t)(previous - visits->items)};
+    }
+}
+
+yard_status yard_range_find(const yard_view *view, yard_searcher *searcher, yard_cell from,
+                            double max_cost, yard_range_cell **cells, size_t *count)
+{
+    *cells = NULL;
+    *count = 0;
+    yard_status status = yard_view_reach(view, from, from);
+    if (status != YARD_OK)
+        return status;
+    const yard_quest quest = {
+        yard_view_local(view, from), NULL,          true, yard_budget_price(max_cost),
+        YARD_MAX_RANGE_CELLS,        searcher->stop};
+    yard_visit_list visits = {0};
+    status = yard_astar_spread(&searcher->astar, view, &quest, &visits);
+    if (status == YARD_OK) {
+        *cells = calloc(visits.count, sizeof **cells);
+        status = *cells ? YARD_OK : YARD_ERR_NOMEM;
+    }
+    if (status == YARD_OK) {
+        list_cells(view, &visits, *cells);
+        *count = visits.count;
+    }
+    free(visits.items);
+    return status;
+}

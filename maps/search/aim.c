@@ -1,0 +1,136 @@
+/* A path that is to end in a disc, or outside one, first gets there at the rim, unless it starts
+ * there or a link drops it there. So no other cells are goals, however large the disc. */
+#include "maps/search/aim.h"
+
+#include "maps/world/disc.h"
+
+typedef struct {
+    const yard_view *view;
+    yard_cell_set *goals;
+    yard_cell from;
+    uint64_t island;
+    size_t looked_at;
+    /* Neighbours mostly share a patch, so the last answer is kept. */
+    const yard_ground *const *last_tile;
+    uint16_t last_patch;
+    bool last_was_reached;
+} aimer;
+
+static bool add_if_reached(aimer *work, yard_cell cell)
+{
+    const yard_view *view = work->view;
+    const yard_ground *const *tile =
+        &view->grounds[yard_view_tile_number(view, yard_tile_of(cell))];
+    uint16_t patch = (*tile)->patch[yard_spot_of(cell)];
+    if (patch == YARD_NO_PATCH)
+        return true;
+    if (tile != work->last_tile || patch != work->last_patch)
+        work->last_was_reached =
+            yard_hops_join(&view->hops, work->island, yard_view_island(view, cell));
+    work->last_tile = tile;
+    work->last_patch = patch;
+    return !work->last_was_reached || yard_cell_set_add(work->goals, cell);
+}
+
+static bool add_cells(void *context, yard_rect cells)
+{
+    aimer *work = context;
+    work->looked_at += (size_t)cells.width * (size_t)cells.height;
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (!add_if_reached(work, (yard_cell){x, y}))
+                return false;
+    return true;
+}
+
+static yard_disc disc_of(const yard_view *view, const yard_path_query *query, yard_cell centre)
+{
+    if (query->aim == YARD_AIM_AWAY)
+        return yard_disc_nearer_than(view->grid, centre, query->distance);
+    return query->aim == YARD_AIM_WITHIN
+               ? yard_disc_within(view->grid, centre, query->distance, yard_view_unit_size(view))
+               : yard_disc_within(view->grid, centre, 0, 1);
+}
+
+static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
+{
+    if (query->aim == YARD_AIM_AT)
+        return add_if_reached(work, centre);
+    const yard_hops *hops = &work->view->hops;
+    yard_disc disc = disc_of(work->view, query, centre);
+    bool inside = query->aim == YARD_AIM_WITHIN;
+    if (yard_disc_holds(&disc, work->from) == inside)
+        return yard_cell_set_add(work->goals, work->from);
+    work->looked_at += hops->count;
+    for (const yard_hop *hop = hops->items; hop < hops->items + hops->count; hop++)
+        if (yard_disc_holds(&disc, hop->to) == inside && !add_if_reached(work, hop->to))
+            return false;
+    return yard_disc_draw(&disc, inside ? YARD_INNER_RIM : YARD_OUTER_RIM,
+                          yard_view_cells(work->view), add_cells, work);
+}
+
+static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
+                               const yard_path_query *query)
+{
+    yard_nearest_cells *found = &searcher->nearest;
+    const yard_nearest_query nearest = {searcher->centres.items, searcher->centres.count,
+                                        work->island, query->aim == YARD_AIM_AWAY};
+    bool ok = yard_nearest_find(found, work->view, &nearest);
+    for (size_t i = 0; ok && i < found->cells.count; i++)
+        ok = yard_cell_set_add(work->goals, found->cells.items[i]);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+yard_status yard_aim(const yard_view *view, yard_searcher *searcher, const yard_path_query *query,
+                     yard_cell from, bool *is_partial)
+{
+    aimer work = {.view = view,
+                  .goals = &searcher->goals,
+                  .from = from,
+                  .island = yard_view_island(view, from)};
+    if (!yard_cell_set_begin(work.goals, view))
+        return YARD_ERR_NOMEM;
+    bool may_be_blocked =
+        query->aim == YARD_AIM_AWAY ||
+        (query->aim == YARD_AIM_WITHIN && (query->distance > 0 || yard_view_unit_size(view) > 1));
+    bool has_usable_goal = false;
+    searcher->centres.count = 0;
+    for (size_t i = 0; i < yard_path_goal_count(query); i++) {
+        if (!yard_rect_holds(view->bounds, yard_path_goal(query, i)))
+            continue;
+        yard_cell centre = yard_view_local(view, yard_path_goal(query, i));
+        has_usable_goal |= may_be_blocked || yard_view_cost(view, centre);
+        if (!YARD_PUSH(searcher->centres, centre) || !add_goal(&work, query, centre))
+            return YARD_ERR_NOMEM;
+        if (work.looked_at > YARD_MAX_RIM_CELLS)
+            return YARD_ERR_TOO_LARGE;
+    }
+    *is_partial = work.goals->groups.count == 0;
+    if (!*is_partial)
+        return YARD_OK;
+    if (query->partial)
+        return aim_nearest(&work, searcher, query);
+    if (has_usable_goal)
+        return YARD_UNREACHABLE;
+    return searcher->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS
+                                                                 : YARD_GOAL_BLOCKED;
+}
+
+size_t yard_aim_met(const yard_view *view, const yard_path_query *query, yard_cell end)
+{
+    size_t best = 0;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < query->goal_count; i++) {
+        if (!yard_rect_holds(view->bounds, query->goals[i]))
+            continue;
+        yard_cell centre = yard_view_local(view, query->goals[i]);
+        yard_disc disc = disc_of(view, query, centre);
+        if (yard_disc_holds(&disc, end))
+            return i;
+        if (yard_gap(view->grid, end, centre) < least) {
+            least = yard_gap(view->grid, end, centre);
+            best = i;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,12 @@
+/* Shortest paths. */
+#pragma once
+#include "maps/search/searcher.h"
+
+/* Sets searcher->trail to a shortest path to any of searcher->goals, or leaves it alone and answers
+ * as yard_astar_find. */
+YARD_MUST_USE yard_status yard_exact_trail(const yard_view *view, yard_searcher *searcher,
+                                           yard_cell from, int64_t budget, size_t max_expansions);
+
+/* Adds to searcher->trail a shortest walk between two cells of one island, not yet straightened. */
+YARD_MUST_USE yard_status yard_exact_add_walk(const yard_view *view, yard_searcher *searcher,
+                                              yard_cell from, yard_cell to);

@@ -1,0 +1,143 @@
+#include "maps/search/nearest.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    yard_nearest_cells *found;
+    const yard_view *view;
+    const yard_nearest_query *query;
+    yard_cell centre;
+} survey;
+
+/* A block on the way down. */
+typedef struct {
+    const yard_regions *regions;
+    yard_block block;
+    uint32_t place;    /* as in an island's number */
+    size_t first_flag; /* each of its open regions has a flag: whether it is wanted */
+} stage;
+
+void yard_nearest_clear(yard_nearest_cells *found)
+{
+    free(found->cells.items);
+    free(found->flags.items);
+    free(found->places.items);
+    *found = (yard_nearest_cells){0};
+}
+
+/* Lower is better. No cell of the box scores less. */
+static int64_t score_of(const survey *work, yard_rect box)
+{
+    yard_grid grid = work->view->grid;
+    if (!work->query->farthest)
+        return yard_gap_to_box(grid, work->centre, box);
+    return box.width == 1 ? -yard_gap_to_box(grid, work->centre, box)
+                          : -yard_gap_across_box(grid, work->centre, box);
+}
+
+static bool is_wanted(const survey *work, const stage *at, uint32_t region)
+{
+    if (!work->query->from_island)
+        return true;
+    if (at->place > 1 && region < at->regions->open_count)
+        return work->found->flags.items[at->first_flag + region];
+    return yard_hops_join(&work->view->hops, work->query->from_island,
+                          (uint64_t)at->place << 32 | region);
+}
+
+static bool encloses_wanted_island(const survey *work, uint32_t place)
+{
+    for (size_t i = 0; i < work->found->places.count; i++) {
+        uint32_t other = work->found->places.items[i];
+        if (other >= place && other >> (__builtin_clz(place) - __builtin_clz(other)) == place)
+            return true;
+    }
+    return false;
+}
+
+static bool search_tile(const survey *work, const stage *at)
+{
+    yard_nearest_cells *found = work->found;
+    yard_cell tile = {at->block.x, at->block.y};
+    const yard_ground *ground = yard_view_ground(work->view, tile);
+    bool wanted[YARD_SPOTS];
+    for (int patch = 0; patch < ground->patch_count; patch++)
+        wanted[patch] = is_wanted(work, at, at->regions->region_from[0][patch]);
+    for (int y = 0; y < YARD_TILE; y++) {
+        yard_rect row = {tile.x * YARD_TILE, tile.y * YARD_TILE + y, YARD_TILE, 1};
+        if (score_of(work, row) > found->gap)
+            continue;
+        for (int x = 0; x < YARD_TILE; x++) {
+            uint16_t patch = ground->patch[yard_spot(x, y)];
+            if (patch >= ground->patch_count || !wanted[patch])
+                continue;
+            yard_cell cell = {row.x + x, row.y};
+            int64_t score = score_of(work, yard_rect_of(cell));
+            if (score < found->gap) {
+                found->gap = score;
+                found->cells.count = 0;
+            }
+            if (score == found->gap && !YARD_PUSH(found->cells, cell))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool search_block(const survey *work, const stage *at)
+{
+    if (yard_block_is_tile(at->block))
+        return search_tile(work, at);
+    yard_nearest_cells *found = work->found;
+    int64_t scores[2];
+    for (int half = 0; half < 2; half++)
+        scores[half] = score_of(work, yard_block_cells(yard_block_half(at->block, half)));
+    for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
+         turn++, half = !half) {
+        stage next = {at->regions->halves[half], yard_block_half(at->block, half),
+                      at->place << 1 | (uint32_t)half, at->first_flag + at->regions->open_count};
+        if (!YARD_RESERVE(found->flags, next.first_flag + next.regions->open_count))
+            return false;
+        bool has_any = !work->query->from_island || encloses_wanted_island(work, next.place);
+        for (uint32_t region = 0; region < next.regions->open_count; region++)
+            has_any |= found->flags.items[next.first_flag + region] =
+                is_wanted(work, at, at->regions->region_from[half][region]);
+        if (has_any && next.regions->dearest > 0 && !search_block(work, &next))
+            return false;
+    }
+    return true;
+}
+
+/* Of the blocks that close off the islands that can be reached. */
+static bool list_places(yard_nearest_cells *found, const yard_hops *hops, uint64_t island)
+{
+    found->places.count = 0;
+    uint32_t own = yard_hops_island_place(hops, island);
+    for (uint32_t other = 0; own < hops->island_count && other < hops->island_count; other++)
+        if (yard_hops_lead(hops, own, other) &&
+            !YARD_PUSH(found->places, (uint32_t)(hops->islands[other] >> 32)))
+            return false;
+    return YARD_PUSH(found->places, (uint32_t)(island >> 32));
+}
+
+bool yard_nearest_find(yard_nearest_cells *found, const yard_view *view,
+                       const yard_nearest_query *query)
+{
+    found->cells.count = 0;
+    found->gap = INT64_MAX;
+    bool ok = list_places(found, &view->hops, query->from_island);
+    for (size_t i = 0; ok && i < query->centre_count; i++)
+        ok = search_block(&(survey){found, view, query, query->centres[i]},
+                          &(stage){view->regions, view->world, 1, 0});
+    found->gap = llabs(found->gap);
+    return ok;
+}
+
+yard_cell yard_nearest_first(const yard_nearest_cells *found)
+{
+    yard_cell first = found->cells.items[0];
+    for (size_t i = 1; i < found->cells.count; i++)
+        if (yard_cell_compare(found->cells.items[i], first) < 0)
+            first = found->cells.items[i];
+    return first;
+}

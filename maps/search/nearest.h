@@ -1,0 +1,32 @@
+/* The reachable cells that are nearest to a point in a straight line. It descends the tree of
+ * regions, and looks only at blocks that have such cells, so its time does not grow with the way.
+ */
+#pragma once
+#include "maps/cache/view_internal.h"
+
+typedef YARD_ARRAY(yard_cell) yard_cell_list;
+
+/* A zeroed one is ready, and can be used again. */
+typedef struct {
+    yard_cell_list cells; /* all that tie, in no order; one may be there twice */
+    int64_t gap;
+
+    YARD_ARRAY(bool) flags;
+    YARD_ARRAY(uint32_t) places;
+} yard_nearest_cells;
+
+void yard_nearest_clear(yard_nearest_cells *found);
+
+typedef struct {
+    const yard_cell *centres; /* the gap is to the nearest of these */
+    size_t centre_count;
+    uint64_t from_island; /* 0 for any free cell */
+    bool farthest;        /* from one centre, instead */
+} yard_nearest_query;
+
+/* False if memory ran out. */
+bool yard_nearest_find(yard_nearest_cells *found, const yard_view *view,
+                       const yard_nearest_query *query);
+
+/* Of at least one cell, the first in reading order. */
+yard_cell yard_nearest_first(const yard_nearest_cells *found);

@@ -1,0 +1,30 @@
+/* What the hierarchy decides about a path before it is walked: its links, and where it ends. */
+#pragma once
+#include "maps/search/cell_set.h"
+#include "maps/search/relay.h"
+
+/* A zeroed one is ready, and can be used again. */
+typedef struct {
+    uint32_t distance; /* in the tables' units; YARD_FAR if they know of no way */
+    yard_cell end;
+    YARD_ARRAY(uint32_t) hops; /* the last first */
+
+    /* With one goal and no links in the view, these two climbs and their meeting are the plan. */
+    bool is_direct;
+    yard_station start;
+    yard_climb end_climb;
+    yard_meeting meeting;
+
+    yard_relay relay;
+    YARD_ARRAY(yard_climb) group_climbs;
+    YARD_ARRAY(uint32_t) climb_of_group; /* from 1; 0 until it has climbed */
+} yard_plan;
+
+void yard_plan_clear(yard_plan *plan);
+
+/* False if memory ran out. */
+bool yard_plan_make(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
+                    const yard_cell_set *goals);
+
+/* Sets the two climbs and their meeting for one walk. False if memory ran out. */
+bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_cell from, yard_cell to);

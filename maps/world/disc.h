@@ -1,0 +1,35 @@
+/* The cells within some distance of a centre, on either grid. */
+#pragma once
+#include "maps/grid.h"
+
+typedef struct {
+    yard_grid grid;
+    yard_rect core;
+    int64_t gap; /* the greatest from the core; negative if the disc is empty */
+} yard_disc;
+
+/* Where a unit of this size can stand with its nearest cell at most `radius` from `centre`. */
+yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int32_t size);
+
+/* The cells that are less than `distance` away. */
+yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distance);
+
+static inline bool yard_disc_holds(const yard_disc *disc, yard_cell cell)
+{
+    return yard_gap_to_box(disc->grid, cell, disc->core) <= disc->gap;
+}
+
+yard_rect yard_disc_box(const yard_disc *disc);
+
+/* Receives rectangles, which may overlap, inside the clip. Returns false if memory ran out. */
+typedef bool (*yard_brush)(void *context, yard_rect cells);
+
+typedef enum {
+    YARD_WHOLE_DISC,
+    YARD_INNER_RIM, /* has every cell of the disc that a step from outside can end on */
+    YARD_OUTER_RIM, /* has every cell outside it that a step from the disc can end on */
+} yard_disc_part;
+
+/* False if the brush says so. */
+bool yard_disc_draw(const yard_disc *disc, yard_disc_part part, yard_rect clip, yard_brush brush,
+                    void *context);

@@ -1,0 +1,241 @@
+/* Makes a snapshot's next version. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "maps/world/shape.h"
+#include "maps/world/snapshot_internal.h"
+
+/* What is copied comes with copies of the nodes above it. */
+enum { BYTES_PER_COPIED_TILE = YARD_TILE_CELLS + 512, BYTES_PER_FEATURE = 1024 };
+
+typedef struct {
+    yard_layers layers; /* its overlay is NULL meanwhile */
+    yard_overlay_draft overlay;
+    uint64_t drawing; /* the work of all the shapes */
+    size_t feature_changes;
+    yard_edit_error *error;
+} editor;
+
+/* One shape being drawn: onto the terrain, into a box around it, or as a feature's stamps. */
+typedef struct {
+    editor *edit;
+    uint8_t terrain;
+    yard_rect box;
+    const yard_feature *feature;
+    uint32_t axis;
+} pen;
+
+__attribute__((format(printf, 3, 4))) static yard_status
+refuse(const editor *edit, yard_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(edit->error->cause, sizeof edit->error->cause, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+static bool is_overworked(const editor *edit)
+{
+    return edit->drawing + edit->overlay.work > YARD_MAX_EDIT_WORK;
+}
+
+static yard_status check_work(const editor *edit)
+{
+    if (!is_overworked(edit))
+        return YARD_OK;
+    edit->error->change = SIZE_MAX;
+    return refuse(edit, YARD_ERR_TOO_LARGE,
+                  "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
+}
+
+static yard_rect local(const pen *tip, yard_rect cells)
+{
+    yard_rect bounds = tip->edit->layers.bounds;
+    return (yard_rect){cells.x - bounds.x, cells.y - bounds.y, cells.width, cells.height};
+}
+
+static bool paint(void *context, yard_rect cells)
+{
+    pen *tip = context;
+    return yard_terrain_paint(&tip->edit->layers.terrain, tip->edit->overlay.world,
+                              local(tip, cells), tip->terrain);
+}
+
+static bool enclose(void *context, yard_rect cells)
+{
+    pen *tip = context;
+    tip->box = yard_rect_around(tip->box, local(tip, cells));
+    return true;
+}
+
+static bool stamp(void *context, yard_rect cells)
+{
+    pen *tip = context;
+    return is_overworked(tip->edit) ||
+           yard_overlay_stamp(&tip->edit->overlay, tip->feature, tip->axis, local(tip, cells));
+}
+
+/* An edge is drawn at whichever of its cells comes first in reading order. */
+static bool draw_edges(pen *tip, const yard_shape *pairs, yard_brush brush)
+{
+    yard_rect bounds = tip->edit->layers.bounds;
+    for (const yard_cell *pair = pairs->points; pair < pairs->points + pairs->point_count;
+         pair += 2) {
+        if (!yard_rect_holds(bounds, pair[0]) || !yard_rect_holds(bounds, pair[1]))
+            continue;
+        int first = yard_cell_compare(pair[0], pair[1]) > 0;
+        tip->axis = yard_direction_of(
+            (yard_cell){pair[!first].x - pair[first].x, pair[!first].y - pair[first].y});
+        if (!brush(tip, yard_rect_of(pair[first])))
+            return false;
+    }
+    return true;
+}
+
+static bool draw(pen *tip, const yard_change *change, yard_brush brush)
+{
+    const yard_layers *layers = &tip->edit->layers;
+    return change->action == YARD_PLACE && change->feature->traits.kind == YARD_FENCE
+               ? draw_edges(tip, &change->shape, brush)
+               : yard_shape_draw(&change->shape, layers->grid, layers->bounds, brush, tip);
+}
+
+const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *layers)
+{
+    const yard_traits *traits = &feature->traits;
+    bool is_hex = yard_grid_is_hex(layers->grid);
+    if (!yard_feature_valid(feature))
+        return "one of its numbers is out of range";
+    if (traits->kind == YARD_LINK && !(yard_rect_holds(layers->bounds, traits->link.from) &&
+                                       yard_rect_holds(layers->bounds, traits->link.to)))
+        return "from and to must be in the world";
+    if (is_hex && traits->profile.diagonal != YARD_DIAGONAL_CLEAR)
+        return "diagonal is for square grids only";
+    if (!is_hex && traits->profile.charges_entry && traits->profile.diagonal != YARD_DIAGONAL_NEVER)
+        return "charge: enter needs a hex grid or diagonal: never";
+    return NULL;
+}
+
+static yard_status check_placing(const editor *edit, const yard_change *change)
+{
+    const char *misfit = yard_feature_misfit(change->feature, &edit->layers);
+    if (misfit)
+        return refuse(edit, YARD_ERR_INVALID, "%s", misfit);
+    const yard_shape *pairs = &change->shape;
+    for (size_t i = 0; change->feature->traits.kind == YARD_FENCE && i < pairs->point_count; i += 2)
+        if (i + 1 == pairs->point_count ||
+            !yard_grid_adjoins(edit->layers.grid, pairs->points[i], pairs->points[i + 1]))
+            return refuse(edit, YARD_ERR_INVALID, "the cells of edges[%zu] do not share an edge",
+                          i / 2);
+    return YARD_OK;
+}
+
+static yard_status check_changes(editor *edit, const yard_change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        edit->error->change = i;
+        if (!yard_shape_valid(&changes[i].shape))
+            return refuse(edit, YARD_ERR_INVALID, "its shape is out of range");
+        yard_status status =
+            changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
+        if (status != YARD_OK)
+            return status;
+        edit->drawing += yard_shape_work(&changes[i].shape, edit->layers.bounds);
+    }
+    return check_work(edit);
+}
+
+/* Areas, fences and links share their names. */
+static const yard_feature *find_named(const editor *edit, const char *name)
+{
+    const yard_feature *found = NULL;
+    for (int kind = 0; !found && kind < YARD_PROFILE; kind++)
+        found = yard_catalog_find(edit->layers.features[kind], name);
+    return found;
+}
+
+/* `replacement` has the same name, kind and cells, or is NULL. */
+static bool replace(editor *edit, const yard_feature *old, const yard_feature *replacement)
+{
+    return yard_overlay_replace(&edit->overlay, old, replacement) &&
+           yard_catalog_set(&edit->layers.features[old->traits.kind], old->name, replacement);
+}
+
+static yard_status place(editor *edit, const yard_change *change)
+{
+    yard_traits traits = change->feature->traits;
+    const char *name = change->feature->name;
+    const yard_feature *old = traits.kind == YARD_PROFILE ? NULL : find_named(edit, name);
+    pen tip = {.edit = edit};
+    if ((old && !replace(edit, old, NULL)) || !draw(&tip, change, enclose))
+        return YARD_ERR_NOMEM;
+    traits.box = tip.box;
+    tip.feature = yard_feature_copy(change->feature, traits);
+    bool ok = tip.feature && draw(&tip, change, stamp) &&
+              yard_catalog_set(&edit->layers.features[traits.kind], name, tip.feature);
+    yard_feature_release(tip.feature);
+    if (yard_catalog_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
+        return refuse(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+static yard_status switch_or_remove(editor *edit, const yard_change *change)
+{
+    const yard_feature *old = find_named(edit, change->feature->name);
+    if (!old)
+        return refuse(edit, YARD_ERR_INVALID, "there is no area, link or fence \"%s\"",
+                      change->feature->name);
+    if (change->action == YARD_REMOVE)
+        return replace(edit, old, NULL) ? YARD_OK : YARD_ERR_NOMEM;
+    yard_traits traits = old->traits;
+    traits.is_off = change->feature->traits.is_off;
+    const yard_feature *switched = yard_feature_copy(old, traits);
+    bool ok = switched && replace(edit, old, switched);
+    yard_feature_release(switched);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+static yard_status apply(editor *edit, const yard_change *change)
+{
+    if (change->action == YARD_PAINT)
+        return draw(&(pen){.edit = edit, .terrain = change->terrain}, change, paint)
+                   ? YARD_OK
+                   : YARD_ERR_NOMEM;
+    edit->feature_changes++;
+    yard_status status =
+        change->action == YARD_PLACE ? place(edit, change) : switch_or_remove(edit, change);
+    return status == YARD_OK ? check_work(edit) : status;
+}
+
+yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes, size_t count,
+                               yard_snapshot **out, yard_edit_error *error)
+{
+    yard_edit_error unwanted;
+    editor edit = {.layers = yard_layers_retain(&from->layers),
+                   .overlay = {from->layers.overlay, yard_block_covering(from->layers.bounds), 0},
+                   .error = error ? error : &unwanted};
+    edit.layers.overlay = NULL;
+    yard_status status = check_changes(&edit, changes, count);
+    for (size_t i = 0; status == YARD_OK && i < count; i++) {
+        edit.error->change = i;
+        status = apply(&edit, &changes[i]);
+    }
+    edit.layers.overlay = edit.overlay.root;
+    if (status != YARD_OK) {
+        *out = NULL;
+        yard_layers_release(&edit.layers);
+        return status;
+    }
+    yard_overlay_seal(&edit.layers.overlay);
+    size_t copied_tiles = yard_terrain_seal(edit.layers.terrain);
+    status = yard_snapshot_wrap(edit.layers, out);
+    if (status == YARD_OK) {
+        (*out)->added_bytes += copied_tiles * BYTES_PER_COPIED_TILE +
+                               edit.feature_changes * BYTES_PER_FEATURE + edit.overlay.work;
+        (*out)->line = from->line;
+        (*out)->parent_line = from->parent_line;
+        (*out)->serial = from->serial + 1;
+    }
+    return status;
+}

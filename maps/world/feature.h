@@ -1,0 +1,82 @@
+/* The named things of a world: areas, fences, links and profiles. */
+#pragma once
+#include <stdatomic.h>
+
+#include "maps/base/hash.h"
+#include "maps/geometry.h"
+
+enum {
+    YARD_TERRAINS = 256,
+    /* Of a cell, penalties included. The longest way through a tile then still fits a mark. */
+    YARD_MAX_COST = 10000,
+    YARD_MAX_LINK_COST = 1000000,
+    YARD_MAX_LINKS = 4096,
+    /* Together these keep all that a cell depends on within the tiles next to its own. */
+    YARD_MAX_UNIT_SIZE = 16,
+    YARD_MAX_WALL_MARGIN = 8,
+};
+
+typedef enum {
+    YARD_AREA,
+    YARD_FENCE,
+    YARD_LINK,
+    YARD_PROFILE,
+    YARD_FEATURE_KINDS
+} yard_feature_kind;
+
+/* What a diagonal step needs of the two cells beside it. */
+typedef enum {
+    YARD_DIAGONAL_CLEAR,  /* both are free */
+    YARD_DIAGONAL_CORNER, /* one is */
+    YARD_DIAGONAL_ALWAYS,
+    YARD_DIAGONAL_NEVER,
+} yard_diagonal;
+
+/* Archives store these 32-bit numbers as they stand. Those of other kinds are 0. */
+typedef struct {
+    uint32_t kind, is_off;
+    yard_rect box; /* around an area's or fence's cells, counted from the world's top-left cell */
+    struct {
+        uint32_t blocks, stops, is_gate;
+        uint32_t cost; /* 0 leaves the terrain's */
+        uint32_t penalty;
+    } area;
+    struct {
+        yard_cell from, to;
+        uint32_t both_ways, cost, cost_millionths;
+    } link;
+    struct {
+        uint32_t diagonal, size, charges_entry, wall_margin;
+    } profile;
+} yard_traits;
+
+/* In a change it borrows what it points to, and the last three fields are unused. In a world it is
+ * immutable and counted by reference. Lists of tags are words with a space after each. */
+typedef struct {
+    yard_traits traits;
+    const char *name;
+    const char *only, *except; /* NULL or empty for no restriction */
+    const char *tags;          /* a profile's */
+    const uint16_t *costs;     /* a profile's, by terrain; NULL if each is its own cost */
+
+    atomic_uint references;
+    yard_hash effect; /* of all but the name */
+    yard_hash hash;
+} yard_feature;
+
+/* What `default` is until a change replaces it. */
+extern const yard_feature yard_default_profile;
+
+/* Whether its numbers are within the limits above. */
+bool yard_feature_valid(const yard_feature *feature);
+
+/* A counted copy with these traits. NULL if memory ran out. */
+const yard_feature *yard_feature_copy(const yard_feature *model, yard_traits traits);
+
+const yard_feature *yard_feature_retain(const yard_feature *feature);
+
+/* Accepts NULL. */
+void yard_feature_release(const yard_feature *feature);
+
+/* Whether it is switched on and its `only` and `except` let it act on this profile. */
+bool yard_feature_acts_on(const yard_feature *feature, const yard_feature *profile);

@@ -1,0 +1,214 @@
+#include "maps/world/overlay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Stored edits are replayed under these, so they must never change. */
+enum { WORK_PER_NEW_STAMP = 1024, WORK_PER_COPY = 128, WORK_PER_LOOK = 8 };
+
+yard_overlay *yard_overlay_create(void)
+{
+    yard_overlay *draft = malloc(sizeof *draft);
+    if (draft)
+        *draft = (yard_overlay){.references = 1, .is_draft = true};
+    return draft;
+}
+
+yard_overlay *yard_overlay_retain(yard_overlay *overlay)
+{
+    if (overlay)
+        atomic_fetch_add_explicit(&overlay->references, 1, memory_order_relaxed);
+    return overlay;
+}
+
+void yard_overlay_release(yard_overlay *overlay)
+{
+    if (!overlay || atomic_fetch_sub_explicit(&overlay->references, 1, memory_order_acq_rel) != 1)
+        return;
+    yard_overlay_release(overlay->halves[0]);
+    yard_overlay_release(overlay->halves[1]);
+    for (size_t i = 0; i < overlay->stamps.count; i++)
+        yard_feature_release(overlay->stamps.items[i].feature);
+    free(overlay->stamps.items);
+    free(overlay);
+}
+
+static bool make_draft(yard_overlay_draft *draft, yard_overlay **node)
+{
+    yard_overlay *shared = *node;
+    if (shared && shared->is_draft)
+        return true;
+    yard_overlay *copy = yard_overlay_create();
+    size_t count = shared ? shared->stamps.count : 0;
+    if (!copy || !YARD_RESERVE(copy->stamps, count)) {
+        yard_overlay_release(copy);
+        return false;
+    }
+    for (int half = 0; shared && half < 2; half++)
+        copy->halves[half] = yard_overlay_retain(shared->halves[half]);
+    for (size_t i = 0; i < count; i++) {
+        copy->stamps.items[copy->stamps.count++] = shared->stamps.items[i];
+        yard_feature_retain(shared->stamps.items[i].feature);
+    }
+    draft->work += (1 + count) * WORK_PER_COPY;
+    yard_overlay_release(shared);
+    *node = copy;
+    return true;
+}
+
+/* NULL if memory ran out. */
+static yard_overlay *draft_of_tile(yard_overlay_draft *draft, yard_cell tile)
+{
+    yard_overlay **node = &draft->root;
+    for (yard_block block = draft->world; make_draft(draft, node);) {
+        if (yard_block_is_tile(block))
+            return *node;
+        int half = yard_block_half_with(block, tile);
+        block = yard_block_half(block, half);
+        node = &(*node)->halves[half];
+    }
+    return NULL;
+}
+
+static yard_stamp *stamp_in(yard_overlay_draft *draft, yard_cell tile, const yard_feature *feature,
+                            uint32_t axis)
+{
+    yard_overlay *node = draft_of_tile(draft, tile);
+    if (!node)
+        return NULL;
+    for (size_t i = node->stamps.count; i-- > 0 && node->stamps.items[i].feature == feature;)
+        if (node->stamps.items[i].axis == axis)
+            return &node->stamps.items[i];
+    if (!YARD_PUSH(node->stamps, (yard_stamp){.feature = feature, .axis = axis}))
+        return NULL;
+    yard_feature_retain(feature);
+    draft->work += WORK_PER_NEW_STAMP;
+    return &node->stamps.items[node->stamps.count - 1];
+}
+
+bool yard_overlay_stamp(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
+                        yard_rect cells)
+{
+    yard_block tiles = yard_block_touching(cells);
+    for (yard_cell tile = {0, tiles.y}; tile.y < tiles.y + tiles.height; tile.y++) {
+        for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++) {
+            yard_stamp *stamp = stamp_in(draft, tile, feature, axis);
+            if (!stamp)
+                return false;
+            yard_rect part = yard_rect_overlap(cells, yard_tile_cells(tile));
+            for (int32_t y = part.y; y < part.y + part.height; y++)
+                stamp->rows[y % YARD_TILE] |= UINT32_MAX >> (YARD_TILE - part.width)
+                                                                << part.x % YARD_TILE;
+        }
+    }
+    return true;
+}
+
+static bool touches(const yard_overlay *overlay, yard_block block, yard_rect area)
+{
+    return overlay && !yard_rect_empty(yard_rect_overlap(area, yard_block_cells(block)));
+}
+
+void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
+                       yard_stamp_visitor visit, void *context)
+{
+    if (!touches(overlay, block, area))
+        return;
+    if (yard_block_is_tile(block))
+        for (size_t i = 0; i < overlay->stamps.count; i++)
+            visit(context, &overlay->stamps.items[i],
+                  (yard_cell){block.x * YARD_TILE, block.y * YARD_TILE});
+    else
+        for (int half = 0; half < 2; half++)
+            yard_overlay_each(overlay->halves[half], yard_block_half(block, half), area, visit,
+                              context);
+}
+
+typedef struct {
+    const yard_feature *feature;
+    yard_tile_list tiles;
+    uint64_t looks;
+    bool out_of_memory;
+} finder;
+
+static bool belongs_to(const yard_stamp *stamp, const yard_feature *feature)
+{
+    return yard_hash_equal(stamp->feature->hash, feature->hash);
+}
+
+static void note_tile(void *context, const yard_stamp *stamp, yard_cell corner)
+{
+    finder *found = context;
+    found->looks++;
+    if (belongs_to(stamp, found->feature) && !YARD_PUSH(found->tiles, yard_tile_of(corner)))
+        found->out_of_memory = true;
+}
+
+static void replace_in_tile(yard_overlay *tile, const yard_feature *old,
+                            const yard_feature *replacement)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tile->stamps.count; i++) {
+        yard_stamp *stamp = &tile->stamps.items[i];
+        if (belongs_to(stamp, old)) {
+            const yard_feature *gone = stamp->feature;
+            stamp->feature = replacement ? yard_feature_retain(replacement) : NULL;
+            yard_feature_release(gone);
+        }
+        if (stamp->feature)
+            tile->stamps.items[kept++] = *stamp;
+    }
+    tile->stamps.count = kept;
+}
+
+bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
+                          const yard_feature *replacement)
+{
+    finder found = {.feature = old};
+    yard_overlay_each(draft->root, draft->world, old->traits.box, note_tile, &found);
+    draft->work += found.looks * WORK_PER_LOOK;
+    bool ok = !found.out_of_memory;
+    for (size_t i = 0; ok && i < found.tiles.count; i++) {
+        yard_overlay *tile = draft_of_tile(draft, found.tiles.items[i]);
+        ok = tile != NULL;
+        if (ok)
+            replace_in_tile(tile, old, replacement);
+    }
+    free(found.tiles.items);
+    return ok;
+}
+
+void yard_overlay_seal(yard_overlay **overlay)
+{
+    yard_overlay *node = *overlay;
+    if (!node || !node->is_draft)
+        return;
+    node->is_draft = false;
+    yard_overlay_seal(&node->halves[0]);
+    yard_overlay_seal(&node->halves[1]);
+    node->hash =
+        yard_hash_join(yard_overlay_hash(node->halves[0]), yard_overlay_hash(node->halves[1]));
+    for (size_t i = 0; i < node->stamps.count; i++) {
+        const yard_stamp *stamp = &node->stamps.items[i];
+        node->hash = yard_hash_extend(yard_hash_join(node->hash, stamp->feature->hash),
+                                      &stamp->axis, sizeof stamp->axis + sizeof stamp->rows);
+    }
+    if (!node->halves[0] && !node->halves[1] && node->stamps.count == 0) {
+        yard_overlay_release(node);
+        *overlay = NULL;
+    }
+}
+
+bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,
+                          yard_tile_list *different)
+{
+    if (yard_hash_equal(yard_overlay_hash(a), yard_overlay_hash(b)))
+        return true;
+    if (yard_block_is_tile(block))
+        return YARD_PUSH(*different, (yard_cell){block.x, block.y});
+    for (int half = 0; half < 2; half++)
+        if (!yard_overlay_compare(a ? a->halves[half] : NULL, b ? b->halves[half] : NULL,
+                                  yard_block_half(block, half), different))
+            return false;
+    return true;
+}

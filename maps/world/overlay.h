@@ -1,0 +1,60 @@
+/* Where areas and fences lie: a tree of the terrain's shape whose tiles list the features that
+ * touch them. It is shared and copied on write as the terrain is. NULL is an empty one. */
+#pragma once
+#include "maps/world/feature.h"
+#include "maps/world/terrain.h"
+
+/* One feature's cells in one tile. */
+typedef struct {
+    const yard_feature *feature; /* a reference */
+    uint32_t axis;               /* of a fence: it bars the step from each cell in this direction */
+    uint32_t rows[YARD_TILE];    /* a bit for each cell */
+} yard_stamp;
+
+typedef struct yard_overlay {
+    atomic_uint references;
+    bool is_draft;
+    yard_hash hash;
+    struct yard_overlay *halves[2];
+    YARD_ARRAY(yard_stamp) stamps; /* a tile's */
+} yard_overlay;
+
+/* An empty draft. NULL if memory ran out. */
+yard_overlay *yard_overlay_create(void);
+
+/* Both accept NULL. */
+yard_overlay *yard_overlay_retain(yard_overlay *overlay);
+void yard_overlay_release(yard_overlay *overlay);
+
+/* One edit's changes to an overlay. */
+typedef struct {
+    yard_overlay *root;
+    yard_block world;
+    uint64_t work; /* as YARD_MAX_EDIT_WORK counts it; it is also about the bytes added */
+} yard_overlay_draft;
+
+/* These two return false if memory ran out. A feature's cells are stamped with no other change
+ * between them. */
+bool yard_overlay_stamp(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
+                        yard_rect cells);
+
+/* Gives the cells of the feature that has this name to `replacement`, or to none if it is NULL. */
+bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
+                          const yard_feature *replacement);
+
+/* Makes it immutable, and drops the blocks that have become empty. */
+void yard_overlay_seal(yard_overlay **overlay);
+
+static inline yard_hash yard_overlay_hash(const yard_overlay *overlay)
+{
+    return overlay ? overlay->hash : (yard_hash){0, 0};
+}
+
+/* Calls `visit` for the stamps of every tile that `area` touches, with the tile's top-left cell. */
+typedef void (*yard_stamp_visitor)(void *context, const yard_stamp *stamp, yard_cell corner);
+void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
+                       yard_stamp_visitor visit, void *context);
+
+/* Lists the tiles whose stamps differ. False if memory ran out. */
+bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,
+                          yard_tile_list *different);

@@ -1,0 +1,256 @@
+"""The protocol's rules, written out plainly, and Dijkstra over them: the truth for the service."""
+
+import fractions
+import functools
+import heapq
+import math
+
+STEPS = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
+MAX_COST = 10000
+
+
+def plus(cell, step):
+    return cell[0] + step[0], cell[1] + step[1]
+
+
+class Grid:
+    def __init__(self, name):
+        self.name = name
+        self.is_hex = name != "square"
+
+    def axial(self, cell):
+        x, y = cell
+        sign = 1 if self.name.startswith("even") else -1
+        if self.name.endswith("-r"):
+            return x - (y + sign * (y % 2)) // 2, y
+        return (x, y - (x + sign * (x % 2)) // 2) if self.is_hex else (x, y)
+
+    def offset(self, a, b):
+        a, b = self.axial(a), self.axial(b)
+        return b[0] - a[0], b[1] - a[1]
+
+    def distance(self, a, b):
+        q, r = self.offset(a, b)
+        return (abs(q) + abs(r) + abs(q + r)) // 2 if self.is_hex else math.hypot(q, r)
+
+    def disc(self, centre, radius):
+        span = range(-int(radius), int(radius) + 1)
+        box = (plus(centre, (x, y)) for x in span for y in span)
+        return [cell for cell in box if self.distance(centre, cell) <= radius]
+
+    @functools.lru_cache(None)
+    def _disc_steps(self, parity, radius):
+        return [(x - parity[0], y - parity[1]) for x, y in self.disc(parity, radius)]
+
+    def around(self, cell, radius=1):
+        """The cell, and those within a whole distance of it."""
+        return [plus(cell, step) for step in self._disc_steps((cell[0] % 2, cell[1] % 2), radius)]
+
+    def along(self, a, b):
+        """The cells of a straight run, without the first; None if it is not one."""
+        q, r = self.offset(a, b)
+        length = max(abs(q), abs(r))
+        if not length or q % length or r % length or (self.is_hex and q == r):
+            return None
+        cells = [a]
+        for _ in range(length):
+            near = (plus(cells[-1], step) for step in STEPS)
+            cells += [c for c in near if self.offset(cells[-1], c) == (q // length, r // length)]
+        return cells[1:]
+
+
+class World:
+    def __init__(self, create, data):
+        self.grid = Grid(create.get("grid", "square"))
+        self.origin = tuple(create.get("origin", (0, 0)))
+        self.width, self.height = create["width"], create["height"]
+        self.cells = self.rect(*self.origin, self.width, self.height)
+        self.terrain = dict(zip(self.cells, data))
+        self.features, self.profiles = {}, {"default": {}}
+        self.apply(create.get("changes", []))
+
+    @staticmethod
+    def rect(x, y, width, height):
+        return [(x + i, y + j) for j in range(height) for i in range(width)]
+
+    def shape(self, change):
+        if "circle" in change:
+            cells = self.grid.disc(tuple(change["circle"][:2]), change["circle"][2])
+        else:
+            cells = self.rect(*change["rect"]) if "rect" in change else map(tuple, change["cells"])
+        return {cell for cell in cells if cell in self.terrain}
+
+    def apply(self, changes):
+        for change in changes:
+            action, name = change["do"], change.get("name")
+            if action == "paint":
+                self.terrain.update(dict.fromkeys(self.shape(change), change["terrain"]))
+            elif action == "profile":
+                self.profiles[name] = change
+            elif action == "switch":
+                self.features[name]["active"] = change["active"]
+            elif action == "remove":
+                del self.features[name]
+            else:
+                self.features[name] = {**change, "active": True}
+
+
+class Unit:
+    """A world as one profile finds it: `cost` of each free place, and `edges` from each."""
+
+    def __init__(self, world, profile, gates_shut=False):
+        self.world, self.grid, self.rules = world, world.grid, world.profiles[profile]
+        self.size = self.rules.get("size", 1)
+        ground, zones = self._lay_areas(gates_shut)
+        edges = (edge for fence in self._acting("fence") for edge in fence["edges"])
+        self.fenced = {(tuple(a), tuple(b)) for edge in edges for a, b in (edge, edge[::-1])}
+        self.fenced = {edge for edge in self.fenced if all(c in ground for c in edge)}
+        self.by_fence = {a for a, _ in self.fenced}
+        self.cost, self.zone = {}, set()
+        for cell in world.cells:
+            covered = self.covers(cell)
+            costs = [ground.get(part, 0) for part in covered]
+            if all(costs) and not self._has_fence_in(covered):
+                self.cost[cell] = max(costs)
+                if not zones.isdisjoint(covered):
+                    self.zone.add(cell)
+        self.steps = {cell: dict(self._steps_from(cell)) for cell in self.cost}
+        self.links = {}
+        self.edges = {cell: dict(steps) for cell, steps in self.steps.items()}
+        for link in self._acting("link"):
+            ends = tuple(link["from"]), tuple(link["to"])
+            for a, b in [ends, ends[::-1]][: 1 + link.get("both_ways", False)]:
+                if a in self.cost and b in self.cost:
+                    self.links[link["name"], a, b] = link["cost"]
+                    self.edges[a][b] = min(link["cost"], self.edges[a].get(b, math.inf))
+
+    def acts(self, feature):
+        tags = set(self.rules.get("tags", []))
+        is_meant = not feature.get("only") or tags & set(feature["only"])
+        return feature["active"] and is_meant and not tags & set(feature.get("except", []))
+
+    def _acting(self, kind):
+        return [f for f in self.world.features.values() if f["do"] == kind and self.acts(f)]
+
+    def _lay_areas(self, gates_shut):
+        costs = self.rules.get("costs", {})
+        ground = {cell: costs.get(str(kind), kind) for cell, kind in self.world.terrain.items()}
+        areas = self._acting("area")
+        if gates_shut:
+            areas += [{**f, "block": True} for f in self.world.features.values() if f.get("gate")]
+        over = {}
+        for area in areas:
+            for cell in self.world.shape(area):
+                over.setdefault(cell, []).append(area)
+        for cell, areas in over.items():
+            cost = min((area["cost"] for area in areas if "cost" in area), default=ground[cell])
+            is_free = cost and not any(area.get("block") for area in areas)
+            cost += sum(area.get("penalty", 0) for area in areas)
+            ground[cell] = min(cost, MAX_COST) if is_free else 0
+        return ground, {cell for cell, areas in over.items() if any(a.get("stop") for a in areas)}
+
+    def covers(self, cell):
+        if self.size == 1:
+            return [cell]
+        if self.grid.is_hex:
+            return self.grid.around(cell, self.size - 1)
+        return World.rect(*cell, self.size, self.size)
+
+    def _has_fence_in(self, cells):
+        return any((a, b) in self.fenced for a in self.by_fence.intersection(cells) for b in cells)
+
+    def _may_cut(self, cell, there):
+        sides = (cell[0], there[1]), (there[0], cell[1])
+        needed = {"clear": 2, "corner": 1, "always": 0, "never": 3}
+        if sum(side in self.cost for side in sides) < needed[self.rules.get("diagonal", "clear")]:
+            return False
+        if self.size == 1:
+            return not self._has_fence_in([cell, there, *sides])
+        return not any(self._has_fence_in(self.covers(side)) for side in sides)
+
+    def _steps_from(self, cell):
+        near = self.grid.around(cell) if self.grid.is_hex else [plus(cell, step) for step in STEPS]
+        for there in near:
+            if there == cell or there not in self.cost or (cell, there) in self.fenced:
+                continue
+            is_diagonal = not self.grid.is_hex and there[0] != cell[0] and there[1] != cell[1]
+            if self.rules.get("charge") == "enter":
+                toll = self.cost[there]
+            else:
+                toll = (self.cost[cell] + self.cost[there]) / 2
+            if not is_diagonal or self._may_cut(cell, there):
+                yield there, toll * (math.sqrt(2) if is_diagonal else 1)
+
+    @functools.cached_property
+    def edges_into(self):
+        into = {cell: {} for cell in self.cost}
+        for cell, edges in self.edges.items():
+            for there, cost in edges.items():
+                into[there][cell] = cost
+        return into
+
+    def costs(self, sources, inward=False, stops=()):
+        """To each cell that can be reached, or with `inward` from each that can reach one."""
+        edges = self.edges_into if inward else self.edges
+        found, waiting = {}, [(0, cell) for cell in sorted(sources)]
+        while waiting:
+            cost, cell = heapq.heappop(waiting)
+            if cell in found:
+                continue
+            found[cell] = cost
+            if cell not in stops or cell in sources:
+                for there, toll in edges[cell].items():
+                    if there not in found:
+                        heapq.heappush(waiting, (cost + toll, there))
+        return found
+
+    def places_within(self, goal, radius):
+        near = World.rect(*plus(goal, (-25, -25)), 51, 51)
+        assert radius + self.size < 25
+        if self.grid.is_hex or self.size == 1:
+            near = self.grid.disc(goal, int(radius) + self.size - 1 if self.grid.is_hex else radius)
+            return {cell for cell in near if cell in self.cost}
+        parts = set(self.grid.disc(goal, radius))
+        return {
+            cell for cell in near if cell in self.cost and not parts.isdisjoint(self.covers(cell))
+        }
+
+    def walk(self, result):
+        """The true cost of a result's path. It fails on a leg that is not allowed."""
+        path = [tuple(point) for point in result["path"]]
+        links = {link["at"]: link["name"] for link in result.get("links", [])}
+        assert path[0] in self.cost
+        total = 0
+        for index, (a, b) in enumerate(zip(path, path[1:])):
+            if index in links:
+                total += self.links[links[index], a, b]
+                continue
+            cells = self.grid.along(a, b)
+            total += sum(self.steps[c][d] for c, d in zip([a, *cells], cells))
+        return total
+
+    def sight(self, a, b):
+        """The cells that may be named as the first in the way; none if the line is clear."""
+        (q, r), is_hex = self.grid.offset(a, b), self.grid.is_hex
+        normals = [(1, -1), (1, 2), (2, 1)] if is_hex else [(2, 0), (0, 2)]
+        corner = min(a[0], b[0]) - 1, min(a[1], b[1]) - 1
+        entered, touched = {}, {}
+        for cell in World.rect(*corner, abs(a[0] - b[0]) + 3, abs(a[1] - b[1]) + 3):
+            if cell in self.cost:
+                continue
+            centre = self.grid.offset(a, cell)
+            first, last, on_edge = 0, 1, False
+            for x, y in normals:
+                speed, middle = x * q + y * r, x * centre[0] + y * centre[1]
+                if speed:
+                    ends = sorted(fractions.Fraction(middle + side, speed) for side in (-1, 1))
+                    first, last = max(first, ends[0]), min(last, ends[1])
+                elif abs(middle) > 1:
+                    last = -1
+                on_edge |= not speed and abs(middle) == 1
+            if first < last and not on_edge:
+                entered[first] = [cell]
+            elif first <= last:
+                touched.setdefault(first, []).append(cell)
+        entered.update({when: cells for when, cells in touched.items() if len(cells) > 1})
+        return entered[min(entered)] if entered else []
