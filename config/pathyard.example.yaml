@@ -56,7 +56,7 @@ reply_ttl: 5m
 # How many workers may die holding a job before it goes to the dead stream.
 max_attempts: 5
 
-# Moving AI maps to load at start, unless a world has the name already.
+# Map files or world files (see docs/maps.md) to load at start, unless a world has the name already.
 #   - name: keep
 #     file: maps/keep.map
 #     partition: main    # without it, every partition that is served

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libyaml-dev
-  libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev)
+  libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev libexpat1-dev zlib1g-dev)
 if [[ ${1:-build} != build ]]; then
   packages+=(dpkg-dev file)
 fi

@@ -35,8 +35,10 @@ json_t *yard_question_numbers(const yard_question *question, const char *text, s
 bool yard_question_ask(yard_question *question, json_t *body)
 {
     const char *map = yard_call_option(question->call, "map");
-    if (map ? !yard_session_open_map(&question->session, map, question->world)
-            : !yard_session_connect(&question->session, question->call)) {
+    question->has_bad_flags = !yard_check_map_flags(question->call, map);
+    if (question->has_bad_flags ||
+        (map ? !yard_session_open_map(&question->session, question->call, question->world)
+             : !yard_session_connect(&question->session, question->call))) {
         json_decref(body);
         return false;
     }
@@ -50,5 +52,7 @@ int yard_question_end(yard_question *question, bool succeeded)
 {
     json_decref(question->reply);
     yard_session_close(&question->session);
+    if (question->has_bad_flags)
+        return YARD_EXIT_USAGE;
     return succeeded ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }

@@ -3,14 +3,15 @@
 #include "service/scene.h"
 
 #define YARD_QUESTION_OPTIONS                                                                      \
-    {"map", "FILE", "ask about a Moving AI map instead, with no Redis or worker"},                 \
-        {"json", NULL, "print the reply as it is"}, YARD_TIMEOUT_OPTION
+    {"map", "FILE", "ask about a map file instead, with no Redis or worker"},                      \
+        {"json", NULL, "print the reply as it is"}, YARD_TIMEOUT_OPTION, YARD_MAP_OPTIONS
 
 typedef struct {
     const yard_call *call;
     const char *world;
     const char *const *cells; /* the words after the world */
     size_t cell_count;
+    bool has_bad_flags;
     yard_session session;
     json_t *reply;
     const json_t *result; /* the reply's first */

@@ -28,8 +28,14 @@ static bool read_worlds(yard_serving *serving, const yard_settings *settings, si
     for (size_t i = 0; i < settings->world_count; i++) {
         const yard_world_setting *world = &settings->worlds[i];
         yard_map *map = &serving->maps[serving->map_count++];
-        if (!yard_read_map(world->file, map))
+        if (!yard_read_map(world->file, NULL, map))
             return false;
+        if (map->grid || map->origin.x || map->origin.y || map->changes) {
+            yard_complain("%s: a world in the settings can have only terrain, on squares from 0,0; "
+                          "create this one with `pathyard load`",
+                          world->file);
+            return false;
+        }
         for (size_t j = 0; j < partitions->count; j++)
             if (!world->partition || strcmp(world->partition, partitions->items[j]) == 0)
                 serving->preloads[(*preload_count)++] = (yard_preload){

@@ -1,7 +1,7 @@
 /* A worker and what the settings put around it: an embedded Redis, worlds to load, HTTP. */
 #pragma once
 #include "config/settings.h"
-#include "maps/formats/movingai.h"
+#include "maps/formats/map.h"
 #include "service/embedded.h"
 #include "service/http.h"
 

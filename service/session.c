@@ -52,19 +52,7 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
     return session->requester != NULL;
 }
 
-bool yard_read_map(const char *file, yard_map *map)
-{
-    yard_map_error error;
-    if (yard_movingai_read(file, map, &error) == YARD_OK)
-        return true;
-    if (error.line > 0)
-        yard_complain("%s:%zu: %s", file, error.line, error.cause);
-    else
-        yard_complain("%s: %s", file, error.cause);
-    return false;
-}
-
-bool yard_session_open_map(yard_session *session, const char *file, const char *world)
+bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)
 {
     *session =
         (yard_session){.offline = yard_offline_create((yard_cache_options){SIZE_MAX, false})};
@@ -73,8 +61,9 @@ bool yard_session_open_map(yard_session *session, const char *file, const char *
         return false;
     }
     yard_map map;
-    json_t *reply =
-        yard_read_map(file, &map) ? yard_session_create_world(session, world, &map, false) : NULL;
+    json_t *reply = yard_read_map(yard_call_option(call, "map"), call, &map)
+                        ? yard_session_create_world(session, world, &map, false)
+                        : NULL;
     bool ok = reply != NULL;
     json_decref(reply);
     yard_map_free(&map);
@@ -141,8 +130,8 @@ char *yard_session_get(yard_session *session, const char *key, size_t *size)
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
                                   bool replace)
 {
-    json_t *body = json_pack("{s:s,s:s,s:i,s:i,s:b}", "op", "world.create", "world", world, "width",
-                             map->width, "height", map->height, "replace", replace);
+    json_t *body = yard_map_request(map, world);
+    json_object_set_new(body, "replace", json_boolean(replace));
     yard_bytes cells = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
     return yard_session_ask(session, YARD_STREAM_EDITS, body, cells);
 }

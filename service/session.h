@@ -3,10 +3,9 @@
 #pragma once
 #include <jansson.h>
 
-#include "maps/formats/movingai.h"
 #include "queue/link.h"
 #include "queue/request.h"
-#include "service/command.h"
+#include "service/map_file.h"
 #include "workers/offline.h"
 
 /* One of the two is set. Close it whether or not it opened. */
@@ -24,8 +23,8 @@ typedef struct {
 /* Uses the call's settings and its --timeout. */
 bool yard_session_connect(yard_session *session, const yard_call *call);
 
-/* The map becomes a world of this name. */
-bool yard_session_open_map(yard_session *session, const char *file, const char *world);
+/* The call's --map, read by its flags, becomes a world of this name. */
+bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);
 
 void yard_session_close(yard_session *session);
 
@@ -51,8 +50,6 @@ bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *pa
 
 /* The one partition that the settings name, or NULL. */
 const char *yard_call_partition(const yard_call *call);
-
-bool yard_read_map(const char *file, yard_map *map);
 
 /* One line on stdout. */
 void yard_print_json(const json_t *value);

@@ -48,8 +48,8 @@ static bool create_matches(yard_session *session)
         char letter = town[i / WIDTH][i % WIDTH];
         terrain[i] = letter == '~' ? 5 : letter == '.';
     }
-    bool ok = was_answered(
-        yard_session_create_world(session, "town", &(yard_map){WIDTH, HEIGHT, terrain}, false));
+    bool ok = was_answered(yard_session_create_world(
+        session, "town", &(yard_map){.width = WIDTH, .height = HEIGHT, .terrain = terrain}, false));
     for (int i = 0; ok && i < MATCHES; i++)
         ok = edit(session, json_pack("{s:s,s:s,s:s}", "op", "world.fork", "world", matches[i],
                                      "from", "town"));

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/formats/movingai.h"
+#include "maps/formats/map.h"
 #include "tests/support/must.h"
 
 enum { MAX_WORD = 4096 };
@@ -96,7 +96,7 @@ scenario scenario_read(const char *path)
     sibling_path(path, "", map_path);
     yard_map map;
     yard_map_error error;
-    if (yard_movingai_read(map_path, &map, &error) != YARD_OK)
+    if (!yard_map_read(map_path, (yard_map_flags){0}, &map, &error))
         die("%s:%zu: %s", map_path, error.line, error.cause);
     loaded.map = (grid){{0, 0, map.width, map.height}, map.terrain};
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/formats/movingai.h"
+#include "maps/formats/map.h"
 #include "maps/world/snapshot.h"
 #include "tests/support/unit.h"
 
@@ -24,28 +24,28 @@ static const struct spelling {
 
 static const struct fault {
     const char *name, *text;
-    yard_status status;
     size_t line;
     const char *cause;
 } faults[] = {
-    {"empty", "", YARD_ERR_INVALID, 1, "ends before"},
-    {"another format", "version 1\n", YARD_ERR_INVALID, 1, "found \"version 1\""},
-    {"another type", "type hex\n", YARD_ERR_INVALID, 1, "found \"type hex\""},
-    {"terminal codes", "\x1B[2J\n", YARD_ERR_INVALID, 1, "found \"?[2J\""},
-    {"UTF-16", "\xFF\xFEt", YARD_ERR_INVALID, 1, "UTF-16"},
-    {"no width", "type octile\nheight 2\nmap\n", YARD_ERR_INVALID, 3, "no width"},
-    {"two heights", "height 2\nheight 3\n", YARD_ERR_INVALID, 2, "height is given twice"},
-    {"zero width", "width 0\n", YARD_ERR_INVALID, 1, "not \"0\""},
-    {"negative width", "width -4\n", YARD_ERR_INVALID, 1, "not \"-4\""},
-    {"too wide", "width 8193\n", YARD_ERR_TOO_LARGE, 1, "limit of 8192"},
-    {"past 64 bits", "height 18446744073709551617\n", YARD_ERR_TOO_LARGE, 1, "limit of 8192"},
-    {"truncated", HEADER ".GS@\n", YARD_ERR_INVALID, 6, "after 1 of its 2 rows"},
-    {"short row", HEADER ".GS\nOTW.\n", YARD_ERR_INVALID, 5, "3 cells but the width is 4"},
-    {"long row", HEADER ".GS@\r\nOTW..\r\n", YARD_ERR_INVALID, 6, "more than the 4 cells"},
-    {"extra row", HEADER ROWS "....\n", YARD_ERR_INVALID, 7, "more after the 2 rows"},
-    {"unknown letter", HEADER ".G#@\n", YARD_ERR_INVALID, 5, "'#' in column 3"},
-    {"space in a row", HEADER ". S@\n", YARD_ERR_INVALID, 5, "' ' in column 2"},
-    {"control byte", HEADER "\x07", YARD_ERR_INVALID, 5, "byte 0x07 in column 1"},
+    {"empty", "", 0, "is empty"},
+    {"half a header", "type octile\n", 1, "ends before"},
+    {"another format", "type octile\nversion 1\n", 2, "found \"version 1\""},
+    {"another type", "type hex\n", 1, "found \"type hex\""},
+    {"terminal codes", "type \x1B[2J\n", 1, "found \"type ?[2J\""},
+    {"UTF-16", "\xFF\xFEt", 0, "UTF-16"},
+    {"no width", "type octile\nheight 2\nmap\n", 3, "no width"},
+    {"two heights", "height 2\nheight 3\n", 2, "height is given twice"},
+    {"zero width", "width 0\n", 1, "not \"0\""},
+    {"negative width", "width -4\n", 1, "not \"-4\""},
+    {"too wide", "width 8193\n", 1, "limit of 8192"},
+    {"past 64 bits", "height 18446744073709551617\n", 1, "limit of 8192"},
+    {"truncated", HEADER ".GS@\n", 6, "after 1 of its 2 rows"},
+    {"short row", HEADER ".GS\nOTW.\n", 5, "3 cells but the width is 4"},
+    {"long row", HEADER ".GS@\r\nOTW..\r\n", 6, "more than the 4 cells"},
+    {"extra row", HEADER ROWS "....\n", 7, "more after the 2 rows"},
+    {"unknown letter", HEADER ".G#@\n", 5, "'#' in column 3"},
+    {"space in a row", HEADER ". S@\n", 5, "' ' in column 2"},
+    {"control byte", HEADER "\x07", 5, "byte 0x07 in column 1"},
 };
 
 enum {
@@ -58,7 +58,7 @@ static void spelling_gives_the_same_map(void **state)
     const struct spelling *row = *state;
     yard_map map;
     yard_map_error error;
-    assert_int_equal(yard_movingai_parse(row->text, strlen(row->text), &map, &error), YARD_OK);
+    assert_true(yard_map_parse(row->text, strlen(row->text), (yard_map_flags){0}, &map, &error));
     assert_int_equal(map.width, 4);
     assert_int_equal(map.height, 2);
     assert_memory_equal(map.terrain, "\1\1\1\0\0\0\0\1", 8);
@@ -70,7 +70,7 @@ static void fault_is_named(void **state)
     const struct fault *row = *state;
     yard_map map;
     yard_map_error error;
-    assert_int_equal(yard_movingai_parse(row->text, strlen(row->text), &map, &error), row->status);
+    assert_false(yard_map_parse(row->text, strlen(row->text), (yard_map_flags){0}, &map, &error));
     assert_null(map.terrain);
     assert_int_equal(error.line, row->line);
     if (!strstr(error.cause, row->cause))
@@ -85,7 +85,7 @@ static void widest_map_is_read(void **state)
     memset(text + header, '.', YARD_MAX_SIDE);
     yard_map map;
     yard_map_error error;
-    assert_int_equal(yard_movingai_parse(text, header + YARD_MAX_SIDE, &map, &error), YARD_OK);
+    assert_true(yard_map_parse(text, header + YARD_MAX_SIDE, (yard_map_flags){0}, &map, &error));
     assert_int_equal(map.terrain[YARD_MAX_SIDE - 1], 1);
     yard_map_free(&map);
 }
@@ -95,12 +95,12 @@ static void unusable_files_are_refused(void **state)
     (void)state;
     yard_map map;
     yard_map_error error;
-    assert_int_equal(yard_movingai_read("no-such.map", &map, &error), YARD_ERR_INVALID);
+    assert_false(yard_map_read("no-such.map", (yard_map_flags){0}, &map, &error));
     assert_string_equal(error.cause, "cannot open it: No such file or directory");
-    assert_int_equal(yard_movingai_read(".", &map, &error), YARD_ERR_INVALID);
+    assert_false(yard_map_read(".", (yard_map_flags){0}, &map, &error));
     assert_string_equal(error.cause, "cannot read it: Is a directory");
-    assert_int_equal(yard_movingai_read("/dev/zero", &map, &error), YARD_ERR_INVALID);
-    assert_non_null(strstr(error.cause, "too long"));
+    assert_false(yard_map_read("/dev/zero", (yard_map_flags){0}, &map, &error));
+    assert_non_null(strstr(error.cause, "neither text nor"));
 }
 
 int main(void)

@@ -1,0 +1,78 @@
+/* What the user says of a map: the keys that a world file and the flags have in common. */
+#pragma once
+#include "maps/formats/reading.h"
+
+/* What a legend can hold in place of a terrain byte. */
+enum {
+    YARD_UNSET = -1,
+    YARD_OWN_VALUE = -2, /* the number that the file has there */
+    YARD_IGNORED = -3,   /* of a layer */
+};
+
+typedef enum {
+    YARD_MOVINGAI,
+    YARD_ASCII,
+    YARD_CSV,
+    YARD_PNG,
+    YARD_TILED,
+    YARD_WORLD_FILE,
+} yard_format;
+
+typedef enum {
+    /* From names to terrain. */
+    YARD_KEY_LAYERS,
+    YARD_KEY_TILES,
+    YARD_KEY_PROPERTIES,
+    YARD_KEY_COLOURS, /* by the names that yard_colour_name gives */
+    YARD_KEY_CHARACTERS,
+    YARD_KEY_VALUES,
+    YARD_KEY_OBJECTS, /* names alone */
+    /* One number each. */
+    YARD_KEY_DEFAULT,
+    YARD_KEY_PAD,
+    YARD_KEY_THRESHOLD,
+    YARD_KEY_SKIP_ROWS,
+    YARD_KEY_SKIP_COLUMNS,
+    YARD_KEY_SHAPES,
+    YARD_KEY_COVER,
+    YARD_KEY_GRID,
+    YARD_KEYS,
+} yard_key;
+
+enum { YARD_COVER_OVERLAP, YARD_COVER_CENTRE };
+
+/* Zeroed, it is empty. */
+typedef struct yard_legend {
+    json_t *of[YARD_KEYS]; /* an object of integers, an integer, or NULL if it was not given */
+} yard_legend;
+
+void yard_legend_clear(yard_legend *legend);
+
+/* YARD_KEYS if a world file has no such key. */
+yard_key yard_legend_key(const char *name);
+void yard_legend_list_keys(yard_listing *listing);
+
+/* Sets a key of in->legend, or for a key with names, the entry `name`. */
+bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const char *name,
+                     const char *value);
+bool yard_legend_set_flags(const yard_reading *in, yard_map_flags flags);
+
+/* Refuses a key that means nothing for the format, as it would be ignored in silence. */
+bool yard_legend_check_format(const yard_reading *in, yard_format format);
+
+/* Both are YARD_UNSET if it was not given. */
+int yard_legend_number(const yard_legend *legend, yard_key key);
+int yard_legend_entry(const yard_legend *legend, yard_key key, const char *name);
+
+/* The protocol's name for the grid that the legend gives, or NULL if it gives none. */
+const char *yard_legend_grid(const yard_legend *legend);
+
+typedef struct {
+    char text[sizeof "transparent"];
+} yard_colour_text;
+
+/* "#rrggbb", "#rrggbbaa" or "transparent", from 0xRRGGBBAA. */
+yard_colour_text yard_colour_name(uint32_t rgba);
+
+/* The bytes in the UTF-8 character at `text`, or 0 if there is none. */
+size_t yard_character_size(const char *text);

@@ -1,0 +1,108 @@
+#include "maps/formats/reading.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/world/snapshot.h"
+
+/* Messages quote the file's text, which must not be able to drive a terminal. */
+__attribute__((format(printf, 3, 0))) static void format_plainly(char *text, size_t size,
+                                                                 const char *format, va_list values)
+{
+    vsnprintf(text, size, format, values);
+    for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {
+        if (byte[0] == 0xC2 && byte[1] >= 0x80 && byte[1] < 0xA0) /* a C1 control in UTF-8 */
+            byte[0] = byte[1] = '?';
+        if (iscntrl(*byte))
+            *byte = '?';
+    }
+}
+
+void yard_reading_fault(const yard_reading *in, size_t line, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    format_plainly(in->error->cause, sizeof in->error->cause, format, values);
+    va_end(values);
+    snprintf(in->error->file, sizeof in->error->file, "%s", in->path ? in->path : "");
+    in->error->line = line;
+}
+
+void yard_reading_note(const yard_reading *in, const char *format, ...)
+{
+    char note[2 * sizeof(yard_listing)];
+    va_list values;
+    va_start(values, format);
+    format_plainly(note, sizeof note, format, values);
+    va_end(values);
+    if (!in->map->notes)
+        in->map->notes = json_array();
+    json_array_append_new(in->map->notes, json_string_nocheck(note));
+}
+
+bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width, int64_t height)
+{
+    if (width < 1 || height < 1)
+        return YARD_REFUSE(in, line, "the map has no cells");
+    if (width > YARD_MAX_SIDE || height > YARD_MAX_SIDE)
+        return YARD_REFUSE(in, line,
+                           "%" PRId64 " x %" PRId64 " cells is over the limit of %d a side", width,
+                           height, YARD_MAX_SIDE);
+    return true;
+}
+
+bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height)
+{
+    if (!yard_reading_check_size(in, 0, width, height))
+        return false;
+    in->map->width = (int32_t)width;
+    in->map->height = (int32_t)height;
+    in->map->terrain = calloc((size_t)width, (size_t)height);
+    return yard_got_memory(in, in->map->terrain);
+}
+
+bool yard_reading_add_change(const yard_reading *in, json_t *change)
+{
+    if (!in->map->changes)
+        in->map->changes = json_array();
+    return yard_got_memory(in, json_array_append_new(in->map->changes, change) == 0);
+}
+
+void yard_listing_add(yard_listing *listing, const char *name)
+{
+    if (listing->is_full)
+        return;
+    char quoted[96];
+    snprintf(quoted, sizeof quoted, "\"%.80s\"", name);
+    if (strstr(listing->text, quoted))
+        return;
+    size_t used = strlen(listing->text);
+    listing->is_full = used + strlen(quoted) + sizeof ", , ..." > sizeof listing->text;
+    snprintf(listing->text + used, sizeof listing->text - used, "%s%s", used ? ", " : "",
+             listing->is_full ? "..." : quoted);
+}
+
+bool yard_whole_number(const char *text, int64_t least, int64_t most, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return end != text && !*end && !errno && *number >= least && *number <= most;
+}
+
+json_t *yard_json_scalar(const char *text)
+{
+    int64_t whole;
+    if (yard_whole_number(text, INT64_MIN, INT64_MAX, &whole))
+        return json_integer(whole);
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
+        return json_boolean(tolower((unsigned char)text[0]) == 't');
+    char *end;
+    double real = strtod(text, &end);
+    return strchr(text, '.') && !*end && isfinite(real) ? json_real(real) : json_string(text);
+}

@@ -1,0 +1,47 @@
+/* What every reader works with. A call that returns false has described the fault. */
+#pragma once
+#include "maps/formats/map.h"
+
+typedef struct {
+    const char *path; /* NULL for bytes that are no file */
+    struct yard_legend *legend;
+    yard_map *map;
+    yard_map_error *error;
+} yard_reading;
+
+__attribute__((format(printf, 3, 4))) void yard_reading_fault(const yard_reading *in, size_t line,
+                                                              const char *format, ...);
+
+/* Describes the fault and is false. */
+#define YARD_REFUSE(in, line, ...) (yard_reading_fault(in, line, __VA_ARGS__), false)
+
+static inline bool yard_got_memory(const yard_reading *in, bool got)
+{
+    return got || YARD_REFUSE(in, 0, "out of memory");
+}
+
+/* Adds a sentence to the map's notes. */
+__attribute__((format(printf, 2, 3))) void yard_reading_note(const yard_reading *in,
+                                                             const char *format, ...);
+
+bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width, int64_t height);
+
+/* Checks the size, and gives the map blocked terrain of that size. */
+bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height);
+
+/* Adds to the map's changes. Takes over `change`, which is NULL if it could not be built. */
+bool yard_reading_add_change(const yard_reading *in, json_t *change);
+
+/* Different names in quotes, for a message: as many as fit, then "...". Zeroed, it is empty. */
+typedef struct {
+    char text[400];
+    bool is_full;
+} yard_listing;
+
+void yard_listing_add(yard_listing *listing, const char *name);
+
+/* False unless all of `text` is a whole number in the range. */
+bool yard_whole_number(const char *text, int64_t least, int64_t most, int64_t *number);
+
+/* Text that holds a number or truth value as that value, and other text as a string. */
+json_t *yard_json_scalar(const char *text);

@@ -1,0 +1,171 @@
+#include "maps/formats/source.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "maps/base/array.h"
+
+static bool begins_with(const char *bytes, size_t size, const char *mark)
+{
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+}
+
+static bool is_png(const char *bytes, size_t size)
+{
+    return begins_with(bytes, size, "\x89PNG");
+}
+
+/* iconv's name for it, or NULL. With no mark, it shows in the zero half of the first letters. */
+static const char *utf16_kind(const char *bytes, size_t size)
+{
+    if (begins_with(bytes, size, "\xFF\xFE") ||
+        (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
+        return "UTF-16LE";
+    if (begins_with(bytes, size, "\xFE\xFF") ||
+        (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static bool convert_utf16(const yard_reading *in, const char *kind, yard_source *source)
+{
+    iconv_t converter = iconv_open("UTF-8", kind);
+    if ((intptr_t)converter == -1)
+        return YARD_REFUSE(in, 0, "this system cannot read UTF-16; save the file as UTF-8");
+    size_t room = source->size / 2 * 3;
+    char *converted = malloc(room + 1);
+    char *from = source->text;
+    char *to = converted;
+    size_t left = source->size;
+    bool ok = yard_got_memory(in, converted) &&
+              (iconv(converter, &from, &left, &to, &room) != (size_t)-1 ||
+               YARD_REFUSE(in, 0, "its UTF-16 is cut short or damaged; save it again as UTF-8"));
+    iconv_close(converter);
+    free(source->text);
+    *source = (yard_source){converted, ok ? (size_t)(to - converted) : 0, .was_utf16 = true};
+    return ok;
+}
+
+static void tidy_text(yard_source *source)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    char *text = source->text;
+    size_t size = source->size;
+    size_t from = 0;
+    while (begins_with(text + from, size - from, mark))
+        from += strlen(mark);
+    if (size > from && text[size - 1] == '\x1A') /* how DOS ends a file */
+        size--;
+    size_t to = 0;
+    while (from < size) {
+        size_t returns = 0;
+        while (from + returns < size && text[from + returns] == '\r')
+            returns++;
+        from += returns;
+        /* Python on Windows writes "\r\r\n" for one line ending. */
+        if (from < size && text[from] == '\n')
+            returns = 0;
+        for (; returns > 0; returns--)
+            text[to++] = '\n';
+        if (from < size)
+            text[to++] = text[from++];
+    }
+    text[to] = '\0';
+    source->size = to;
+}
+
+/* The bytes must have room for one more. */
+static bool decode(const yard_reading *in, yard_source *source)
+{
+    source->text[source->size] = '\0';
+    source->is_png = is_png(source->text, source->size);
+    if (source->is_png)
+        return true;
+    const char *kind = utf16_kind(source->text, source->size);
+    if (kind && !convert_utf16(in, kind, source))
+        return false;
+    if (memchr(source->text, '\0', source->size))
+        return YARD_REFUSE(in, 0,
+                           "it is neither text nor a PNG; unpack an archive, save a picture as "
+                           "PNG, or export a spreadsheet as CSV");
+    tidy_text(source);
+    return source->text[strspn(source->text, " \t\n")] || YARD_REFUSE(in, 0, "the file is empty");
+}
+
+bool yard_source_read(const yard_reading *in, yard_source *source)
+{
+    enum { PIECE = 1 << 16 };
+    *source = (yard_source){0};
+    FILE *file = fopen(in->path, "re");
+    if (!file)
+        return YARD_REFUSE(in, 0, "cannot open it: %s", strerror(errno));
+    YARD_ARRAY(char) bytes = {0};
+    bool ok = true;
+    for (bool has_more = true; ok && has_more;) {
+        ok = yard_got_memory(in, YARD_RESERVE(bytes, bytes.count + PIECE + 1) && bytes.items);
+        if (!ok)
+            break;
+        char *piece = bytes.items + bytes.count;
+        size_t size = fread(piece, 1, PIECE, file);
+        bytes.count += size;
+        /* What `decode` is sure to refuse is not read to its end. */
+        has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(bytes.items, size) ||
+                                     utf16_kind(bytes.items, size));
+        if (ferror(file))
+            ok = YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));
+        else if (bytes.count > YARD_MAX_SOURCE_BYTES)
+            ok = YARD_REFUSE(in, 0, "it is over the limit of %d MiB", YARD_MAX_SOURCE_BYTES >> 20);
+    }
+    fclose(file);
+    *source = (yard_source){.text = bytes.items, .size = bytes.count};
+    return ok && decode(in, source);
+}
+
+bool yard_source_read_regular(const yard_reading *in, yard_source *source)
+{
+    *source = (yard_source){0};
+    struct stat facts;
+    if (stat(in->path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return YARD_REFUSE(in, 0, "it is not a regular file");
+    return yard_source_read(in, source);
+}
+
+bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source)
+{
+    *source = (yard_source){.text = malloc(size + 1), .size = size};
+    if (!yard_got_memory(in, source->text))
+        return false;
+    memcpy(source->text, bytes, size);
+    return decode(in, source);
+}
+
+char *yard_source_beside(const yard_reading *in, const char *name)
+{
+    if (!in->path) {
+        yard_reading_fault(in, 0, "it names \"%.200s\" but has no folder to find it in", name);
+        return NULL;
+    }
+    const char *slash = name[0] == '/' ? NULL : strrchr(in->path, '/');
+    int folder_length = slash ? (int)(slash - in->path + 1) : 0;
+    char *path;
+    if (!yard_got_memory(in, asprintf(&path, "%.*s%s", folder_length, in->path, name) >= 0))
+        return NULL;
+    for (char *letter = path + folder_length; *letter; letter++)
+        if (*letter == '\\') /* typed on Windows */
+            *letter = '/';
+    return path;
+}
+
+bool yard_lines_next(yard_lines *lines)
+{
+    if (!*lines->next)
+        return false;
+    lines->start = lines->next;
+    lines->end = strchrnul(lines->start, '\n');
+    lines->next = lines->end + (*lines->end != '\0');
+    lines->number++;
+    return true;
+}

@@ -1,0 +1,37 @@
+/* A file in memory. A PNG stays as it is. Text loses its byte order mark, UTF-16 becomes UTF-8, and
+ * every line ending becomes '\n'. Other content is refused. */
+#pragma once
+#include "maps/formats/reading.h"
+
+enum { YARD_MAX_SOURCE_BYTES = 512 << 20 };
+
+/* Free `text` whether or not it was read. */
+typedef struct {
+    char *text; /* a NUL follows it, and unless it is a PNG there is none within it */
+    size_t size;
+    bool is_png, was_utf16;
+} yard_source;
+
+/* Reads in->path, which may be a pipe. */
+bool yard_source_read(const yard_reading *in, yard_source *source);
+
+/* For a path that another file gave: a pipe or a device there could block for ever. */
+bool yard_source_read_regular(const yard_reading *in, yard_source *source);
+
+bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source);
+
+/* Where `name` is, if in->path names it. The caller frees it. NULL after describing the fault. */
+char *yard_source_beside(const yard_reading *in, const char *name);
+
+/* Walks over text line by line. Start with `next` at the text and the rest zero. */
+typedef struct {
+    const char *next, *start, *end; /* the line is from `start` up to `end`, with no '\n' */
+    size_t number;                  /* from 1 */
+} yard_lines;
+
+bool yard_lines_next(yard_lines *lines);
+
+static inline bool yard_is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}

@@ -1,0 +1,33 @@
+/* A Tiled map, tileset or template, in the shape of Tiled's JSON whichever way it was saved. What
+ * comes from XML keeps its numbers as text, has its tiles as CSV, and has a "line" in each node. */
+#pragma once
+#include "maps/formats/source.h"
+
+/* The caller owns it. NULL after describing the fault. */
+json_t *yard_tiled_parse(const yard_reading *in, const yard_source *source);
+json_t *yard_tiled_parse_xml(const yard_reading *in, const yard_source *source);
+
+/* These accept NULL for the node. */
+
+/* "" if it is missing or not text. */
+const char *yard_tiled_text(const json_t *node, const char *key);
+
+/* `usual` if it is missing, and NaN if it is not a number. */
+double yard_tiled_number(const json_t *node, const char *key, double usual);
+
+/* A missing one is 0. */
+bool yard_tiled_whole(const yard_reading *in, const json_t *node, const char *key, int64_t least,
+                      int64_t most, int64_t *number);
+
+/* 0 if it is not known. */
+size_t yard_tiled_line(const json_t *node);
+
+typedef struct {
+    char text[256];
+} yard_tiled_value;
+
+/* A value of any plain type, as text. */
+yard_tiled_value yard_tiled_spell(const json_t *value);
+
+/* Copies the node's custom properties into an object, in place of any with the same names. */
+void yard_tiled_gather_properties(const json_t *node, json_t *properties);

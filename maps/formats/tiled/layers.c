@@ -1,0 +1,127 @@
+#include "maps/formats/tiled/layers.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "maps/formats/tiled/tilesets.h"
+
+enum { DEEPEST_GROUP = 60, FARTHEST_OFFSET_PIXELS = 1 << 24, LONGEST_PATH = 512 };
+
+typedef struct {
+    yard_tiled *tiled;
+    yard_listing paths; /* of all but image layers */
+    json_t *unmatched[YARD_KEYS];
+} search;
+
+/* By name or by path, in any letter case. Of several entries, the last counts. */
+static int look_up(search *found, yard_key key, const char *name, const char *path, int usual)
+{
+    json_t *entries = found->tiled->in->legend->of[key];
+    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
+        const char *wanted = json_object_iter_key(at);
+        if (strcasecmp(wanted, name) == 0 || strcasecmp(wanted, path) == 0) {
+            usual = (int)json_integer_value(json_object_iter_value(at));
+            json_object_del(found->unmatched[key], wanted);
+        }
+    }
+    return usual;
+}
+
+static bool add_layers(search *found, const yard_layer *group, const char *group_path, int depth);
+
+static bool add_layer(search *found, yard_layer layer, const char *group_path, int depth)
+{
+    const yard_reading *in = found->tiled->in;
+    const char *type = yard_tiled_text(layer.node, "type");
+    if (strcmp(type, "imagelayer") == 0)
+        return true;
+    layer.name = yard_tiled_text(layer.node, "name");
+    layer.has_objects = strcmp(type, "objectgroup") == 0;
+    layer.offset.x += yard_tiled_number(layer.node, "offsetx", 0);
+    layer.offset.y += yard_tiled_number(layer.node, "offsety", 0);
+    yard_xy cells = yard_affine_apply(found->tiled->space.screen_to_plane, layer.offset);
+    if (!(fabs(cells.x) + fabs(cells.y) <= FARTHEST_OFFSET_PIXELS))
+        return YARD_REFUSE(in, yard_tiled_line(layer.node),
+                           "the offset of layer \"%.80s\" is too large or not a number",
+                           layer.name);
+    char path[LONGEST_PATH];
+    snprintf(path, sizeof path, "%.300s%s%.200s", group_path, depth ? "/" : "", layer.name);
+    yard_listing_add(&found->paths, path);
+    int listed = look_up(found, YARD_KEY_LAYERS, layer.name, path, YARD_UNSET);
+    if (listed != YARD_UNSET ||
+        (strcasecmp(layer.name, "collision") == 0 && layer.terrain != YARD_IGNORED)) {
+        layer.is_collision = listed == YARD_UNSET;
+        layer.terrain = layer.is_collision ? 0 : listed;
+    }
+    bool is_group = strcmp(type, "group") == 0;
+    if (is_group || layer.has_objects)
+        layer.gives_areas = look_up(found, YARD_KEY_OBJECTS, layer.name, path, layer.gives_areas);
+    if (is_group)
+        return add_layers(found, &layer, path, depth + 1);
+    return yard_got_memory(in, YARD_PUSH(found->tiled->layers, layer));
+}
+
+static bool add_layers(search *found, const yard_layer *group, const char *group_path, int depth)
+{
+    if (depth > DEEPEST_GROUP)
+        return YARD_REFUSE(found->tiled->in, 0, "its groups are nested too deeply");
+    const json_t *nodes = json_object_get(group->node, "layers");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        yard_layer layer = *group;
+        layer.node = json_array_get(nodes, i);
+        if (!add_layer(found, layer, group_path, depth))
+            return false;
+    }
+    return true;
+}
+
+static const char *paths_of(const search *found)
+{
+    return found->paths.text[0] ? found->paths.text : "none";
+}
+
+static bool check_matched(const search *found, yard_key key, const char *kind)
+{
+    void *first = json_object_iter(found->unmatched[key]);
+    return !first ||
+           YARD_REFUSE(found->tiled->in, 0, "it has no %s named \"%.80s\"; its layers: %s", kind,
+                       json_object_iter_key(first), paths_of(found));
+}
+
+static bool check_something_blocks(const search *found)
+{
+    yard_tiled *tiled = found->tiled;
+    const yard_legend *legend = tiled->in->legend;
+    bool is_clear = legend->of[YARD_KEY_LAYERS] || legend->of[YARD_KEY_OBJECTS] ||
+                    legend->of[YARD_KEY_DEFAULT] || yard_tiled_uses_tiles(tiled);
+    for (size_t i = 0; i < tiled->layers.count; i++)
+        is_clear = is_clear || tiled->layers.items[i].is_collision;
+    if (is_clear)
+        return true;
+    yard_tile_survey tiles;
+    yard_tilesets_survey(tiled, &tiles);
+    return YARD_REFUSE(
+        tiled->in, 0,
+        "it has no layer named Collision, so say what blocks: --layer NAME, --property NAME, "
+        "--tile ID or --shapes, or --default open if nothing does (world file: layers, properties, "
+        "tiles, shapes, default). Its layers: %s%s%s%s%s",
+        paths_of(found), tiles.properties.text[0] ? ". Its tiles' properties: " : "",
+        tiles.properties.text, tiles.has_shapes ? ". Some tiles have collision shapes" : "",
+        tiled->space.orientation == YARD_STAGGERED && !legend->of[YARD_KEY_GRID]
+            ? ". As it is staggered isometric, it needs --grid square too"
+            : "");
+}
+
+bool yard_layers_find(yard_tiled *tiled)
+{
+    search found = {.tiled = tiled};
+    found.unmatched[YARD_KEY_LAYERS] = json_copy(tiled->in->legend->of[YARD_KEY_LAYERS]);
+    found.unmatched[YARD_KEY_OBJECTS] = json_copy(tiled->in->legend->of[YARD_KEY_OBJECTS]);
+    bool ok =
+        add_layers(&found, &(yard_layer){.node = tiled->root, .terrain = YARD_UNSET}, "", 0) &&
+        check_matched(&found, YARD_KEY_LAYERS, "layer") &&
+        check_matched(&found, YARD_KEY_OBJECTS, "object layer") && check_something_blocks(&found);
+    json_decref(found.unmatched[YARD_KEY_LAYERS]);
+    json_decref(found.unmatched[YARD_KEY_OBJECTS]);
+    return ok;
+}

@@ -1,0 +1,166 @@
+/* Reads a Tiled map: the order of the steps, and the world that comes of them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/formats/readers.h"
+#include "maps/formats/tiled/areas.h"
+#include "maps/formats/tiled/layers.h"
+#include "maps/formats/tiled/tiles.h"
+#include "maps/formats/tiled/tilesets.h"
+
+/* Eight full layers of the largest map. */
+enum { MOST_WORK = 1 << 29 };
+
+bool yard_tiled_spend(yard_tiled *tiled, uint64_t steps)
+{
+    tiled->work += steps;
+    return tiled->work <= MOST_WORK ||
+           YARD_REFUSE(tiled->in, 0,
+                       "its layers and shapes come to over the limit of %d cells; leave some out "
+                       "with --layer NAME=ignore (world file: layers)",
+                       MOST_WORK);
+}
+
+static bool check_is_map(const yard_tiled *tiled)
+{
+    const char *type = yard_tiled_text(tiled->root, "type");
+    if (strcmp(type, "tileset") == 0 || strcmp(type, "template") == 0)
+        return YARD_REFUSE(tiled->in, 0, "it is a Tiled %s; load a map that uses it", type);
+    return strcmp(type, "map") == 0 || json_is_array(json_object_get(tiled->root, "layers")) ||
+           YARD_REFUSE(tiled->in, 0,
+                       "this JSON is not a Tiled map, as it has no \"layers\"; a world file's name "
+                       "ends in .yaml");
+}
+
+static bool settle_grid(const yard_tiled *tiled)
+{
+    const yard_reading *in = tiled->in;
+    const char *asked = yard_legend_grid(in->legend);
+    in->map->grid = yard_space_grid(&tiled->space);
+    const char *own = in->map->grid ? in->map->grid : "square";
+    if (asked && strcmp(asked, own) != 0)
+        return YARD_REFUSE(in, 0, "its grid is %s, and cannot be %s", own, asked);
+    return asked || tiled->space.orientation != YARD_STAGGERED ||
+           YARD_REFUSE(in, 0,
+                       "it is staggered isometric, and no grid numbers its cells that way; --grid "
+                       "square (world file: grid) renumbers them along the diamonds' own axes");
+}
+
+static bool is_used(const yard_tiled *tiled, const yard_layer *layer)
+{
+    return layer->terrain != YARD_IGNORED &&
+           (layer->terrain != YARD_UNSET || (layer->gives_areas && layer->has_objects) ||
+            yard_tiled_uses_tiles(tiled));
+}
+
+/* Upper layers beat lower ones, but shapes and Collision block wherever they are in the stack. */
+static bool read_layers(yard_tiled *tiled)
+{
+    enum { ORDINARY, SHAPES, COLLISION };
+    bool ok = true;
+    for (int pass = ORDINARY; pass <= COLLISION; pass++) {
+        for (size_t i = 0; ok && i < tiled->layers.count; i++) {
+            const yard_layer *layer = &tiled->layers.items[i];
+            if (!is_used(tiled, layer))
+                continue;
+            if (pass == (layer->is_collision ? COLLISION : ORDINARY))
+                ok = layer->has_objects ? yard_areas_read_layer(tiled, layer)
+                                        : yard_tiles_paint(tiled, layer);
+            else if (pass == SHAPES && !layer->has_objects && yard_tiled_uses_shapes(tiled))
+                ok = yard_tiles_block_shapes(tiled, layer);
+        }
+    }
+    return ok;
+}
+
+static void note_layers(const yard_tiled *tiled)
+{
+    yard_listing used = {0};
+    yard_listing unused = {0};
+    yard_listing moved = {0};
+    for (size_t i = 0; i < tiled->layers.count; i++) {
+        const yard_layer *layer = &tiled->layers.items[i];
+        yard_listing_add(is_used(tiled, layer) ? &used : &unused, layer->name);
+        if (is_used(tiled, layer) && (layer->offset.x != 0 || layer->offset.y != 0))
+            yard_listing_add(&moved, layer->name);
+    }
+    if (used.text[0])
+        yard_reading_note(tiled->in, "layers used: %s", used.text);
+    if (moved.text[0])
+        yard_reading_note(tiled->in, "layers moved by their offsets: %s", moved.text);
+    if (unused.text[0])
+        yard_reading_note(tiled->in, "layers not used: %s", unused.text);
+}
+
+/* The diamonds fill a slanted part of the new rectangle, and the rest is blocked. */
+static bool renumber_staggered(const yard_tiled *tiled)
+{
+    yard_map *map = tiled->in->map;
+    yard_rect old = tiled->bounds;
+    size_t count = (size_t)old.width * (size_t)old.height;
+    yard_cell least = {INT32_MAX, INT32_MAX};
+    yard_cell most = {INT32_MIN, INT32_MIN};
+    for (int32_t y = old.y; y < old.y + old.height; y++) {
+        for (int32_t x = old.x; x < old.x + old.width; x++) {
+            yard_cell cell = yard_space_world_cell(&tiled->space, (yard_cell){x, y});
+            least = (yard_cell){yard_min(least.x, cell.x), yard_min(least.y, cell.y)};
+            most = (yard_cell){yard_max(most.x, cell.x), yard_max(most.y, cell.y)};
+        }
+    }
+    uint8_t *terrain = map->terrain;
+    map->terrain = NULL;
+    map->origin = least;
+    bool ok = yard_reading_allocate(tiled->in, (int64_t)most.x - least.x + 1,
+                                    (int64_t)most.y - least.y + 1);
+    for (int32_t i = 0; ok && (size_t)i < count; i++) {
+        yard_cell cell = yard_space_world_cell(
+            &tiled->space, (yard_cell){old.x + i % old.width, old.y + i / old.width});
+        map->terrain[(cell.y - least.y) * map->width + cell.x - least.x] = terrain[i];
+    }
+    free(terrain);
+    yard_reading_note(tiled->in, "the staggered cells are renumbered, and the corners are blocked");
+    return ok;
+}
+
+static bool read_map(yard_tiled *tiled)
+{
+    const yard_reading *in = tiled->in;
+    if (!check_is_map(tiled) || !yard_space_read(in, tiled->root, &tiled->space) ||
+        !yard_tilesets_list(tiled) || !yard_layers_find(tiled) || !settle_grid(tiled) ||
+        !yard_tilesets_check_legend(tiled) || !yard_tiles_find_bounds(tiled) ||
+        !yard_reading_allocate(in, tiled->bounds.width, tiled->bounds.height))
+        return false;
+    yard_map *map = in->map;
+    size_t count = (size_t)map->width * (size_t)map->height;
+    int ground = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
+    memset(map->terrain, ground == YARD_UNSET ? 1 : ground, count);
+    map->origin = (yard_cell){tiled->bounds.x, tiled->bounds.y};
+    note_layers(tiled);
+    if (!read_layers(tiled))
+        return false;
+    for (size_t i = 0; tiled->in_objects && i < count; i++)
+        map->cells_in_objects += tiled->in_objects[i] && map->terrain[i];
+    return tiled->space.orientation != YARD_STAGGERED || renumber_staggered(tiled);
+}
+
+bool yard_tiled_read(const yard_reading *in, const yard_source *source)
+{
+    json_t *root = yard_tiled_parse(in, source);
+    yard_tiled tiled = {.in = in,
+                        .root = root,
+                        .files = json_object(),
+                        .tile_terrains = json_object(),
+                        .area_names = json_object()};
+    bool ok = root && yard_got_memory(in, tiled.files && tiled.tile_terrains && tiled.area_names) &&
+              read_map(&tiled);
+    free(tiled.layers.items);
+    free(tiled.tilesets.items);
+    free(tiled.outline.items);
+    free(tiled.covered.items);
+    free(tiled.in_objects);
+    json_decref(tiled.files);
+    json_decref(tiled.tile_terrains);
+    json_decref(tiled.area_names);
+    json_decref(root);
+    return ok;
+}

@@ -1,0 +1,279 @@
+#include "maps/formats/tiled/tilesets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char text[24];
+} id_text;
+
+static id_text spell_id(int64_t id)
+{
+    id_text spelled;
+    snprintf(spelled.text, sizeof spelled.text, "%lld", (long long)id);
+    return spelled;
+}
+
+static json_t *read_file(yard_tiled *tiled, const char *path)
+{
+    yard_reading in = *tiled->in;
+    in.path = path;
+    yard_source source;
+    bool ok = yard_source_read_regular(&in, &source);
+    tiled->file_bytes += source.size;
+    if (ok && tiled->file_bytes > YARD_MAX_SOURCE_BYTES)
+        ok = YARD_REFUSE(&in, 0, "the tilesets and templates are over the limit of %d MiB in all",
+                         YARD_MAX_SOURCE_BYTES >> 20);
+    json_t *document = ok ? yard_tiled_parse(&in, &source) : NULL;
+    free(source.text);
+    if (document &&
+        !yard_got_memory(&in, json_object_set_new_nocheck(tiled->files, path, document) == 0))
+        return NULL;
+    return document;
+}
+
+/* `mark` is a key that every document of the kind has. */
+static json_t *find_file(yard_tiled *tiled, const char *name, const char *kind, const char *mark)
+{
+    char *path = yard_source_beside(tiled->in, name);
+    json_t *document = path ? json_object_get(tiled->files, path) : NULL;
+    if (path && !document && tiled->file_bytes <= YARD_MAX_SOURCE_BYTES)
+        document = read_file(tiled, path);
+    free(path);
+    if (json_object_get(document, mark) && !json_object_get(document, "layers"))
+        return document;
+    yard_map_error inner = *tiled->in->error;
+    bool has_line = !document && inner.line > 0;
+    yard_reading_fault(tiled->in, 0, "it needs the %s \"%.200s\"%s%s: %.800s", kind, name,
+                       has_line ? ", line " : "",
+                       has_line ? spell_id((int64_t)inner.line).text : "",
+                       document ? "that file holds something else" : inner.cause);
+    return NULL;
+}
+
+/* Gives it "by_id": its tiles, by the text of their IDs. */
+static json_t *open_tileset(yard_tiled *tiled, const yard_tileset *entry)
+{
+    const char *name = yard_tiled_text(entry->reference, "source");
+    json_t *tileset =
+        name[0] ? find_file(tiled, name, "tileset", "tilewidth") : (json_t *)entry->reference;
+    if (!tileset || json_object_get(tileset, "by_id"))
+        return tileset;
+    const json_t *tiles = json_object_get(tileset, "tiles");
+    if (json_is_object(tiles) || json_object_get(tileset, "tileproperties")) {
+        yard_reading_fault(tiled->in, 0, "a tileset is in the JSON of Tiled 1.1; save it again");
+        return NULL;
+    }
+    json_t *by_id = json_object();
+    for (size_t i = 0; i < json_array_size(tiles); i++) {
+        json_t *tile = json_array_get(tiles, i);
+        json_object_set(by_id, yard_tiled_spell(json_object_get(tile, "id")).text, tile);
+    }
+    return yard_got_memory(tiled->in, json_object_set_new(tileset, "by_id", by_id) == 0) ? tileset
+                                                                                         : NULL;
+}
+
+bool yard_tilesets_list(yard_tiled *tiled)
+{
+    const json_t *references = json_object_get(tiled->root, "tilesets");
+    for (size_t i = 0; i < json_array_size(references); i++) {
+        const json_t *reference = json_array_get(references, i);
+        int64_t first;
+        if (!yard_tiled_whole(tiled->in, reference, "firstgid", 1, YARD_GID_TILE, &first) ||
+            !yard_got_memory(
+                tiled->in, YARD_PUSH(tiled->tilesets, (yard_tileset){(uint32_t)first, reference})))
+            return false;
+    }
+    return true;
+}
+
+/* By its name if it is in the map, and else by its file's, with or without the extension. */
+static const yard_tileset *tileset_named(const yard_tiled *tiled, const char *name, size_t length,
+                                         yard_listing *names)
+{
+    for (size_t i = 0; i < tiled->tilesets.count; i++) {
+        const yard_tileset *entry = &tiled->tilesets.items[i];
+        const char *file = basename(yard_tiled_text(entry->reference, "source"));
+        const char *own = file[0] ? file : yard_tiled_text(entry->reference, "name");
+        if (strncmp(own, name, length) == 0 && (!own[length] || own + length == strrchr(file, '.')))
+            return entry;
+        yard_listing_add(names, own);
+    }
+    return NULL;
+}
+
+/* `key` is a global ID or TILESET:ID. */
+static bool resolve_tile(yard_tiled *tiled, const char *key, json_t *terrain)
+{
+    const char *colon = strrchr(key, ':');
+    yard_listing names = {0};
+    const yard_tileset *entry =
+        colon ? tileset_named(tiled, key, (size_t)(colon - key), &names) : NULL;
+    if (colon && !entry)
+        return YARD_REFUSE(tiled->in, 0, "tile \"%.80s\" names none of its tilesets: %s", key,
+                           names.text);
+    int64_t id;
+    if (!yard_whole_number(colon ? colon + 1 : key, colon ? 0 : 1, YARD_GID_TILE, &id))
+        return YARD_REFUSE(tiled->in, 0,
+                           "expected a tile as TILESET:ID or a global ID, not \"%.80s\"", key);
+    id += entry ? entry->first_gid : 0;
+    return yard_got_memory(tiled->in,
+                           json_object_set(tiled->tile_terrains, spell_id(id).text, terrain) == 0);
+}
+
+/* A tile's class counts as one. The caller owns the result. */
+static json_t *properties_of(const json_t *tile)
+{
+    json_t *properties = json_object();
+    json_object_set(properties, "class", json_object_get(tile, "type"));
+    json_object_set(properties, "class", json_object_get(tile, "class")); /* Tiled 1.9 alone */
+    yard_tiled_gather_properties(tile, properties);
+    return properties;
+}
+
+/* The value of the property that `rule`, which is NAME or NAME=VALUE, asks for; or NULL. */
+static const json_t *match_property(const json_t *properties, const char *rule)
+{
+    const char *equals = strchrnul(rule, '=');
+    const json_t *value = json_object_getn(properties, rule, (size_t)(equals - rule));
+    return !*equals || strcmp(yard_tiled_spell(value).text, equals + 1) == 0 ? value : NULL;
+}
+
+static const json_t *shapes_of(const json_t *tile)
+{
+    const json_t *shapes = json_object_get(json_object_get(tile, "objectgroup"), "objects");
+    return json_array_size(shapes) > 0 ? shapes : NULL;
+}
+
+static void survey_tile(const json_t *tile, json_t *unmatched, yard_tile_survey *survey)
+{
+    survey->has_shapes = survey->has_shapes || shapes_of(tile);
+    json_t *properties = properties_of(tile);
+    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
+        char pair[96];
+        snprintf(pair, sizeof pair, "%.40s=%.30s", json_object_iter_key(at),
+                 yard_tiled_spell(json_object_iter_value(at)).text);
+        yard_listing_add(&survey->properties, pair);
+    }
+    for (void *at = json_object_iter(unmatched); at; at = json_object_iter_next(unmatched, at))
+        if (match_property(properties, json_object_iter_key(at)))
+            json_object_iter_set(unmatched, at, json_null());
+    json_decref(properties);
+}
+
+void yard_tilesets_survey(yard_tiled *tiled, yard_tile_survey *survey)
+{
+    *survey = (yard_tile_survey){0};
+    json_t *rules = tiled->in->legend->of[YARD_KEY_PROPERTIES];
+    json_t *unmatched = json_copy(rules);
+    for (size_t i = 0; i < tiled->tilesets.count; i++) {
+        const json_t *tileset = open_tileset(tiled, &tiled->tilesets.items[i]);
+        const json_t *tiles = json_object_get(tileset, "tiles");
+        survey->is_partial = survey->is_partial || !tileset;
+        if (!yard_tiled_spend(tiled, 256 * json_array_size(tiles)))
+            break;
+        for (size_t j = 0; j < json_array_size(tiles); j++)
+            survey_tile(json_array_get(tiles, j), unmatched, survey);
+    }
+    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at))
+        if (!json_is_null(json_object_get(unmatched, json_object_iter_key(at))))
+            survey->unmatched = json_object_iter_key(at);
+    json_decref(unmatched);
+}
+
+bool yard_tilesets_check_legend(yard_tiled *tiled)
+{
+    const yard_reading *in = tiled->in;
+    json_t *tiles = in->legend->of[YARD_KEY_TILES];
+    for (void *at = json_object_iter(tiles); at; at = json_object_iter_next(tiles, at))
+        if (!resolve_tile(tiled, json_object_iter_key(at), json_object_iter_value(at)))
+            return false;
+    if (!in->legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
+        return true;
+    yard_tile_survey survey;
+    yard_tilesets_survey(tiled, &survey);
+    bool lacks_shapes = yard_tiled_uses_shapes(tiled) && !survey.has_shapes;
+    if (!survey.unmatched && !lacks_shapes)
+        return true;
+    if (survey.is_partial)
+        return false; /* the tileset that could not be read is the likely cause */
+    if (lacks_shapes)
+        return YARD_REFUSE(in, 0, "none of its tiles has collision shapes; leave out --shapes");
+    return YARD_REFUSE(in, 0, "no tile has the property \"%.80s\"; its tiles' properties: %s",
+                       survey.unmatched,
+                       survey.properties.text[0] ? survey.properties.text : "none");
+}
+
+/* The first of the legend's properties that the tile has counts. */
+static bool apply_properties(const yard_tiled *tiled, yard_tile *tile)
+{
+    json_t *rules = tiled->in->legend->of[YARD_KEY_PROPERTIES];
+    json_t *properties = properties_of(tile->node);
+    bool ok = true;
+    for (void *at = json_object_iter(rules); at && tile->terrain == YARD_UNSET;
+         at = json_object_iter_next(rules, at)) {
+        const char *rule = json_object_iter_key(at);
+        const json_t *match = match_property(properties, rule);
+        yard_tiled_value value = yard_tiled_spell(match);
+        int64_t terrain = json_integer_value(json_object_iter_value(at));
+        bool is_off =
+            !value.text[0] || !strcasecmp(value.text, "false") || !strcmp(value.text, "0");
+        if (!match || (is_off && terrain != YARD_OWN_VALUE && !strchr(rule, '=')))
+            continue;
+        if (terrain == YARD_OWN_VALUE && !yard_whole_number(value.text, 0, UINT8_MAX, &terrain)) {
+            ok = YARD_REFUSE(tiled->in, 0,
+                             "property \"%.60s\" of tile %s in tileset \"%.60s\" is \"%.40s\", but "
+                             "terrain is a whole number from 0 to 255",
+                             rule, yard_tiled_spell(json_object_get(tile->node, "id")).text,
+                             yard_tiled_text(tile->tileset, "name"), value.text);
+            break;
+        }
+        tile->terrain = (int)terrain;
+    }
+    json_decref(properties);
+    return ok;
+}
+
+bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *tile)
+{
+    gid &= YARD_GID_TILE;
+    const json_t *listed = json_object_get(tiled->tile_terrains, spell_id(gid).text);
+    *tile = (yard_tile){.terrain = listed ? (int)json_integer_value(listed) : YARD_UNSET};
+    if (!is_drawn && !tiled->in->legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
+        return true;
+    const yard_tileset *entry = NULL;
+    for (size_t i = 0; i < tiled->tilesets.count; i++) {
+        const yard_tileset *other = &tiled->tilesets.items[i];
+        if (other->first_gid <= gid && (!entry || other->first_gid > entry->first_gid))
+            entry = other;
+    }
+    if (!entry)
+        return YARD_REFUSE(tiled->in, 0, "tile %u is in none of its tilesets", gid);
+    tile->tileset = open_tileset(tiled, entry);
+    tile->node = json_object_get(json_object_get(tile->tileset, "by_id"),
+                                 spell_id(gid - entry->first_gid).text);
+    tile->shapes = shapes_of(tile->node);
+    return tile->tileset && yard_tiled_spend(tiled, 16 + tiled->tilesets.count) &&
+           apply_properties(tiled, tile);
+}
+
+json_t *yard_template_find(yard_tiled *tiled, const char *name)
+{
+    json_t *document = find_file(tiled, name, "template", "object");
+    json_t *object = json_object_get(document, "object");
+    const json_t *reference = json_object_get(document, "tileset");
+    if (!reference)
+        return object;
+    /* The template numbers tiles by itself, and reaches the tileset from another folder. */
+    const char *file = basename(yard_tiled_text(reference, "source"));
+    const yard_tileset *entry = tileset_named(tiled, file, strlen(file), &(yard_listing){0});
+    if (!entry) {
+        yard_reading_fault(tiled->in, 0, "template \"%.200s\" uses \"%.200s\", which the map lacks",
+                           name, file);
+        return NULL;
+    }
+    double gid = yard_tiled_number(object, "gid", 0) - yard_tiled_number(reference, "firstgid", 1);
+    json_object_set_new(object, "gid", json_real(gid + entry->first_gid));
+    json_object_del(document, "tileset"); /* so that it is changed only once */
+    return object;
+}
