@@ -174,7 +174,10 @@ static bool set_flag(const yard_reading *in, yard_key key, const char *text)
     if (key == YARD_KEY_OBJECTS)
         return yard_legend_set(in, 0, key, text, "true");
     const char *equals = strrchr(text, '=');
-    if (!equals || !equals[1])
+    int64_t number;
+    /* In "kind=wall", what follows the sign is the property's value. */
+    if (!equals || !equals[1] ||
+        (key == YARD_KEY_PROPERTIES && !read_value(in, 0, &keys[key], equals + 1, &number)))
         return yard_legend_set(in, 0, key, text, "blocked");
     char *name = strndup(text, (size_t)(equals - text));
     bool ok = yard_got_memory(in, name) && yard_legend_set(in, 0, key, name, equals + 1);

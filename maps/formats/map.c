@@ -39,7 +39,7 @@ static bool has_extension(const char *path, const char *const *extensions)
 static bool ends_with_separated_numbers(const yard_source *source)
 {
     const char *end = source->text + source->size;
-    while (end > source->text && strchr(" \t\n,;", end[-1]))
+    while (end > source->text && strchr(" \t\n,;\"", end[-1]))
         end--;
     bool has_digit = false;
     bool has_separator = false;

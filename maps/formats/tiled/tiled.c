@@ -108,7 +108,6 @@ static bool renumber_staggered(const yard_tiled *tiled)
         }
     }
     uint8_t *terrain = map->terrain;
-    map->terrain = NULL;
     map->origin = least;
     bool ok = yard_reading_allocate(tiled->in, (int64_t)most.x - least.x + 1,
                                     (int64_t)most.y - least.y + 1);
@@ -117,7 +116,8 @@ static bool renumber_staggered(const yard_tiled *tiled)
             &tiled->space, (yard_cell){old.x + i % old.width, old.y + i / old.width});
         map->terrain[(cell.y - least.y) * map->width + cell.x - least.x] = terrain[i];
     }
-    free(terrain);
+    if (map->terrain != terrain)
+        free(terrain);
     yard_reading_note(tiled->in, "the staggered cells are renumbered, and the corners are blocked");
     return ok;
 }
