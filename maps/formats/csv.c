@@ -1,4 +1,6 @@
 /* A table with a value for each cell, as spreadsheets and scripts write it. */
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "maps/formats/readers.h"
@@ -29,19 +31,21 @@ static char find_separator(const yard_lines *line)
     return ' ';
 }
 
-/* Writes "+07", "7.0" and "7,00" as "7". */
-static void respell_number(char *value)
+/* Writes "+07", "7.0", "7,00" and numpy's "7.000e+00" as "7". */
+static void respell_number(char value[static LONGEST_VALUE + 1])
 {
-    const char *digits = value + (value[0] == '-' || value[0] == '+');
-    const char *end = digits + strspn(digits, "0123456789");
-    bool has_fraction = *end == '.' || *end == ',';
-    if (end == digits || end[has_fraction ? 1 + strspn(end + 1, "0") : 0])
+    bool is_plain = value[0] != '0' && !value[strspn(value, "0123456789")];
+    if (is_plain || strcmp(value, "0") == 0 || value[strspn(value, "0123456789+-.,eE")])
         return;
-    while (digits[0] == '0' && digits + 1 < end)
-        digits++;
-    char *out = value + (value[0] == '-' && digits[0] != '0');
-    memmove(out, digits, (size_t)(end - digits));
-    out[end - digits] = '\0';
+    char dotted[LONGEST_VALUE + 1];
+    memcpy(dotted, value, strlen(value) + 1);
+    char *comma = strchr(dotted, ',');
+    if (comma)
+        *comma = '.';
+    char *end;
+    double number = strtod(dotted, &end);
+    if (!*end && fabs(number) <= UINT32_MAX && number == floor(number))
+        snprintf(value, LONGEST_VALUE + 1, "%lld", (long long)number);
 }
 
 /* Takes the line's next value and the separator after it. `start` is NULL after the last. */

@@ -44,7 +44,7 @@ static bool ends_with_separated_numbers(const yard_source *source)
     bool has_digit = false;
     bool has_separator = false;
     for (; end > source->text && end[-1] != '\n'; end--) {
-        if (!strchr("0123456789+-.\" \t,;|", end[-1]))
+        if (!strchr("0123456789eE+-.\" \t,;|", end[-1]))
             return false;
         has_digit = has_digit || strchr("0123456789", end[-1]);
         has_separator = has_separator || strchr(" \t,;|", end[-1]);

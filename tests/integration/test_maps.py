@@ -50,6 +50,7 @@ def test_ways_of_saving_text_give_one_world(load, clean):
     "saved",
     [
         *(CSV.replace(",", separator) for separator in (";", "\t", " , ", "  ", "|")),
+        "1.000e+00 0.000e+00 1E0\n0 1 1.000e+00\n",
         "sep=;\n1,0;0,00;1\n0;1;1\n",
         '"1","0",1.0,\n,,,\n00,+1,1,,\n"","",""\n',
     ],

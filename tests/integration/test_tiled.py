@@ -14,7 +14,7 @@ from loader import Loader
 from tiled_maps import FLIP_X, FLIP_Y, PACKERS, TRANSPOSE, TURN_120, as_xml, block, box, group
 from tiled_maps import objects, packed, points, properties, tiled, tiles, tileset
 
-WALLS = tiles("cOLLISION", [[0, 1 | FLIP_X, 0], [2 | TURN_120, FLIP_Y, 0]], visible=False)
+WALLS = tiles("cOLLISION ", [[0, 1 | FLIP_X, 0], [2 | TURN_120, FLIP_Y, 0]], visible=False)
 
 
 class TiledLoader(Loader):

@@ -13,13 +13,22 @@ typedef struct {
     json_t *unmatched[YARD_KEYS];
 } search;
 
-/* By name or by path, in any letter case. Of several entries, the last counts. */
+/* Letter case makes no difference, nor do spaces around a layer's name, which Tiled hides. */
+static bool is_named(const char *name, const char *wanted)
+{
+    const char *start = name + strspn(name, " ");
+    size_t length = strlen(wanted);
+    return strcasecmp(name, wanted) == 0 || (strncasecmp(start, wanted, length) == 0 &&
+                                             !start[length + strspn(start + length, " ")]);
+}
+
+/* By name or by path. Of several entries, the last counts. */
 static int look_up(search *found, yard_key key, const char *name, const char *path, int usual)
 {
     json_t *entries = found->tiled->in->legend->of[key];
     for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
         const char *wanted = json_object_iter_key(at);
-        if (strcasecmp(wanted, name) == 0 || strcasecmp(wanted, path) == 0) {
+        if (is_named(name, wanted) || is_named(path, wanted)) {
             usual = (int)json_integer_value(json_object_iter_value(at));
             json_object_del(found->unmatched[key], wanted);
         }
@@ -49,7 +58,7 @@ static bool add_layer(search *found, yard_layer layer, const char *group_path, i
     yard_listing_add(&found->paths, path);
     int listed = look_up(found, YARD_KEY_LAYERS, layer.name, path, YARD_UNSET);
     if (listed != YARD_UNSET ||
-        (strcasecmp(layer.name, "collision") == 0 && layer.terrain != YARD_IGNORED)) {
+        (is_named(layer.name, "Collision") && layer.terrain != YARD_IGNORED)) {
         layer.is_collision = listed == YARD_UNSET;
         layer.terrain = layer.is_collision ? 0 : listed;
     }

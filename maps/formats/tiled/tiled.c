@@ -116,7 +116,7 @@ static bool renumber_staggered(const yard_tiled *tiled)
             &tiled->space, (yard_cell){old.x + i % old.width, old.y + i / old.width});
         map->terrain[(cell.y - least.y) * map->width + cell.x - least.x] = terrain[i];
     }
-    if (map->terrain != terrain)
+    if (map->terrain != terrain) /* it is still the map's if the new size was refused */
         free(terrain);
     yard_reading_note(tiled->in, "the staggered cells are renumbered, and the corners are blocked");
     return ok;
