@@ -174,6 +174,8 @@ def test_objects_as_areas(load):
     ]
     said = load.run("load", "w", "map", "--dry-run", "--layer", "Things")
     assert "(1 of 3 cells)\nwith 4 areas\n" in said
+    (load.folder / "door.tx").unlink()
+    assert '--layer "Things=ignore"' in load.refusal(tiled(3, 1, layer), "--objects", "things")
 
 
 def test_damaged_maps_are_refused(load):

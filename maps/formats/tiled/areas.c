@@ -197,8 +197,13 @@ static bool resolve(thing *it, json_t *own)
 {
     const char *name = yard_tiled_text(own, "template");
     json_t *template = name[0] ? yard_template_find(it->tiled, name) : NULL;
-    if (name[0] && !template)
-        return false;
+    if (name[0] && !template) {
+        yard_map_error inner = *it->tiled->in->error;
+        return YARD_REFUSE(it->tiled->in, yard_tiled_line(own),
+                           "%.1000s; supply it, or leave its layer out with --layer "
+                           "\"%.80s=ignore\" (world file: layers)",
+                           inner.cause, it->layer->name);
+    }
     json_object_update(it->object, template);
     json_object_update(it->object, own);
     int64_t gid;
