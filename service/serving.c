@@ -16,12 +16,29 @@ static yard_worker_size size_of(const yard_settings *settings)
                               settings->cache_size, settings->field_cache_size};
 }
 
+/* The caller frees it. NULL after complaining. Nobody gets the reply to a preload, so changes
+ * that a worker would refuse are found here. */
+static char *checked_request(const yard_world_setting *world, const yard_map *map)
+{
+    yard_session trial = {0};
+    bool ok = !(map->changes || map->origin.x || map->origin.y) ||
+              yard_session_hold_map(&trial, map, world->name);
+    yard_session_close(&trial);
+    json_t *body = ok ? yard_map_request(map, world->name) : NULL;
+    char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    if (!text)
+        yard_complain("%s: cannot make a world of it", world->file);
+    return text;
+}
+
 static bool read_worlds(yard_serving *serving, const yard_settings *settings, size_t *preload_count)
 {
     const yard_strings *partitions = &settings->partitions;
     serving->maps = calloc(settings->world_count + 1, sizeof *serving->maps);
+    serving->bodies = calloc(settings->world_count + 1, sizeof *serving->bodies);
     serving->preloads = calloc(settings->world_count * partitions->count + 1, sizeof(yard_preload));
-    if (!serving->maps || !serving->preloads) {
+    if (!serving->maps || !serving->bodies || !serving->preloads) {
         yard_complain("out of memory");
         return false;
     }
@@ -30,16 +47,14 @@ static bool read_worlds(yard_serving *serving, const yard_settings *settings, si
         yard_map *map = &serving->maps[serving->map_count++];
         if (!yard_read_map(world->file, NULL, map))
             return false;
-        if (map->grid || map->origin.x || map->origin.y || map->changes) {
-            yard_complain("%s: a world in the settings can have only terrain, on squares from 0,0; "
-                          "create this one with `pathyard load`",
-                          world->file);
+        serving->bodies[i] = checked_request(world, map);
+        if (!serving->bodies[i])
             return false;
-        }
         for (size_t j = 0; j < partitions->count; j++)
             if (!world->partition || strcmp(world->partition, partitions->items[j]) == 0)
-                serving->preloads[(*preload_count)++] = (yard_preload){
-                    partitions->items[j], world->name, map->width, map->height, map->terrain};
+                serving->preloads[(*preload_count)++] =
+                    (yard_preload){partitions->items[j], world->name, serving->bodies[i],
+                                   map->terrain, (size_t)map->width * (size_t)map->height};
     }
     return true;
 }
@@ -128,8 +143,11 @@ void yard_serving_stop(yard_serving *serving)
     }
     if (serving->has_redis)
         yard_embedded_stop(&serving->redis);
-    for (size_t i = 0; i < serving->map_count; i++)
+    for (size_t i = 0; i < serving->map_count; i++) {
         yard_map_free(&serving->maps[i]);
+        free(serving->bodies[i]);
+    }
+    free(serving->bodies);
     free(serving->maps);
     free(serving->preloads);
 }

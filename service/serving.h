@@ -10,6 +10,7 @@ typedef struct {
     bool has_redis;
     yard_embedded redis;
     yard_map *maps; /* one for each world of the settings */
+    char **bodies;  /* the request for each */
     size_t map_count;
     yard_preload *preloads;
     yard_worker *worker;

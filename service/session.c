@@ -52,7 +52,7 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
     return session->requester != NULL;
 }
 
-bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)
+bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world)
 {
     *session =
         (yard_session){.offline = yard_offline_create((yard_cache_options){SIZE_MAX, false})};
@@ -60,12 +60,18 @@ bool yard_session_open_map(yard_session *session, const yard_call *call, const c
         yard_complain("out of memory");
         return false;
     }
-    yard_map map;
-    json_t *reply = yard_read_map(yard_call_option(call, "map"), call, &map)
-                        ? yard_session_create_world(session, world, &map, false)
-                        : NULL;
+    json_t *reply = yard_session_create_world(session, world, map, false);
     bool ok = reply != NULL;
     json_decref(reply);
+    return ok;
+}
+
+bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)
+{
+    *session = (yard_session){0};
+    yard_map map;
+    bool ok = yard_read_map(yard_call_option(call, "map"), call, &map) &&
+              yard_session_hold_map(session, &map, world);
     yard_map_free(&map);
     return ok;
 }

@@ -14,8 +14,9 @@ typedef struct yard_worker yard_worker;
 /* A world to create if its partition does not have it. */
 typedef struct {
     const char *partition, *name;
-    int32_t width, height;
+    const char *body; /* of its `world.create` */
     const uint8_t *terrain;
+    size_t cell_count;
 } yard_preload;
 
 /* What can change while it runs. */

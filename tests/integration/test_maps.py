@@ -200,7 +200,7 @@ def test_loading_into_the_service(load, run, server, client, start_worker, folde
     assert said[1] == "CSV map, square grid from -4,0, 0.0% blocked (0 of 5 cells)"
     assert client.cost("a", (-4, 0), (0, 0)) == 6
 
-    load.write("settings.yaml", "worlds:\n- {name: b, file: m.csv}\n")
+    load.write("settings.yaml", "worlds:\n- {name: b, file: w.yaml}\n")
     second = start_worker(server.url, arguments=["--config", str(folder / "settings.yaml")])
     second.wait_for_log("loaded a world")
-    assert client.cost("b") == 6
+    assert client.cost("b", (-4, 0), (0, 0)) == 6

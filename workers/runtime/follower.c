@@ -30,14 +30,10 @@ static bool preload(const follower *self, const yard_preload *world)
     pthread_mutex_unlock(&self->mirror->lock);
     if (exists)
         return true;
-    char body[YARD_MAX_NAME + 128];
-    snprintf(body, sizeof body,
-             "{\"op\":\"world.create\",\"world\":\"%s\",\"width\":%d,\"height\":%d}", world->name,
-             world->width, world->height);
-    yard_bytes cells = {(const char *)world->terrain, (size_t)world->width * (size_t)world->height};
+    yard_bytes cells = {(const char *)world->terrain, world->cell_count};
     bool added;
-    bool ok = yard_edits_preload(self->channel->link, world->name, seen, yard_bytes_of(body), cells,
-                                 &added);
+    bool ok = yard_edits_preload(self->channel->link, world->name, seen, yard_bytes_of(world->body),
+                                 cells, &added);
     if (added)
         yard_log(self->mirror->logger, YARD_LOG_INFO, "loaded a world", "partition",
                  world->partition, "world", world->name, NULL);
