@@ -12,7 +12,7 @@ static const yard_command *const commands[] = {
     &yard_command_reach,   &yard_command_field, &yard_command_status, &yard_command_save,
     &yard_command_restore, &yard_command_dead,  &yard_command_skip,   NULL};
 
-enum { MOST_OPTIONS = 48 };
+enum { MOST_OPTIONS = 64 };
 
 typedef struct {
     yard_flag_help items[MOST_OPTIONS];

@@ -1,5 +1,5 @@
-/* A scene as a PNG: walls dark, dearer ground darker, the path red, its start green and its goal
- * blue. Small scenes are enlarged. */
+/* A scene as a PNG: walls dark, dearer ground darker, the path red and dashed on a link, its start
+ * green and its goal blue. Small scenes are enlarged. */
 #pragma once
 #include "service/scene.h"
 

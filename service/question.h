@@ -4,6 +4,7 @@
 
 #define YARD_QUESTION_OPTIONS                                                                      \
     {"map", "FILE", "ask about a map file instead, with no Redis or worker"},                      \
+        {"profile", "NAME", "the kind of unit [default]"},                                         \
         {"json", NULL, "print the reply as it is"}, YARD_TIMEOUT_OPTION, YARD_MAP_OPTIONS
 
 typedef struct {
@@ -22,8 +23,16 @@ void yard_question_begin(yard_question *question, const yard_call *call);
 /* From text such as "3,-4". NULL, after complaining, unless it has `count` whole numbers. */
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
 
-/* Takes over `body`, adds the world and asks. False after complaining. */
+/* If the flag was given, sets the field that has its name, with _ for -. False, after complaining,
+ * if it should be a number and is not. */
+bool yard_question_pass_number(const yard_question *question, json_t *object, const char *flag);
+void yard_question_pass_switch(const yard_question *question, json_t *object, const char *flag);
+
+/* Takes over `body`, adds the world and the profile, and asks. False after complaining. */
 bool yard_question_ask(yard_question *question, json_t *body);
+
+/* As yard_scene_fetch, for the answer. */
+bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_t *region);
 
 /* Returns the exit status. */
 int yard_question_end(yard_question *question, bool succeeded);

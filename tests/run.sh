@@ -46,7 +46,7 @@ stage_address() {
 stage_thread() {
   build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
   TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
-    --exclude-regex 'package|size'
+    --exclude-regex 'package|size|rules|tiled|maps'
 }
 
 stage_fuzz() {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "maps/base/sets.h"
+
 static void set_costs(yard_ground *ground, const yard_footing *footing)
 {
     ground->cheapest = UINT16_MAX;
@@ -80,30 +82,32 @@ static void set_moves(yard_ground *ground, const yard_footing *footing)
     }
 }
 
-static void flood_patch(yard_ground *ground, int first)
-{
-    uint16_t patch = ground->patch_count++;
-    int waiting[YARD_SPOTS];
-    int count = 0;
-    ground->patch[waiting[count++] = first] = patch;
-    while (count > 0) {
-        int spot = waiting[--count];
-#pragma GCC unroll 8
-        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            int next = spot + yard_spot_offset(direction);
-            if (yard_ground_allows(ground, spot, direction) && ground->patch[next] != patch)
-                ground->patch[waiting[count++] = next] = patch;
-        }
-    }
-}
-
+/* Each run of a row is one set, joined to those that it can step to in the row above. */
 static void set_patches(yard_ground *ground)
 {
+    uint32_t sets[YARD_SPOTS];
+    uint32_t count = 0;
+    for (int spot = 0; spot < YARD_SPOTS; spot++) {
+        unsigned moves = ground->moves[spot];
+        if (!(moves >> YARD_WEST & 1) && ground->cost[spot]) {
+            sets[count] = count;
+            count++;
+        }
+        ground->patch[spot] = ground->cost[spot] ? (uint16_t)(count - 1) : YARD_NO_PATCH;
+        bool is_joined_already = (moves >> YARD_WEST & 1) && ground->moves[spot - 1] == UINT8_MAX &&
+                                 moves == UINT8_MAX &&
+                                 yard_ground_allows(ground, spot - YARD_SPAN, YARD_EAST);
+        for (unsigned direction = YARD_NORTH_WEST;
+             !is_joined_already && direction <= YARD_NORTH_EAST; direction++)
+            if (moves >> direction & 1)
+                yard_sets_unite(sets, count - 1, ground->patch[spot + yard_spot_offset(direction)]);
+    }
     ground->patch_count = 0;
-    memset(ground->patch, 0xFF, sizeof ground->patch);
+    for (uint32_t run = 0; run < count; run++)
+        sets[run] = sets[run] == run ? ground->patch_count++ : sets[sets[run]];
     for (int spot = 0; spot < YARD_SPOTS; spot++)
-        if (ground->cost[spot] && ground->patch[spot] == YARD_NO_PATCH)
-            flood_patch(ground, spot);
+        if (ground->patch[spot] != YARD_NO_PATCH)
+            ground->patch[spot] = (uint16_t)sets[ground->patch[spot]];
 }
 
 const yard_ground *yard_ground_derive(yard_parts *parts, const yard_footing *footing)

@@ -17,9 +17,11 @@ enum {
 
 /* The least gap between two portals that could stand in for each other. */
 enum {
-    CLUTTER_SPACING = 4, /* on level ground among many obstacles */
-    ROUGH_SPACING = 8,   /* where costs vary */
-    ROAD_SPACING = 3,    /* there, for a cell that is much cheaper than most */
+    CLUTTER_SPACING = 4,   /* on level ground among many obstacles */
+    ROUGH_SPACING = 8,     /* where costs vary */
+    ROAD_SPACING = 3,      /* there, for a cell that is much cheaper than most */
+    HEX_ROUGH_SPACING = 4, /* straightening wins back less on hexes */
+    HEX_ROAD_SPACING = 3,
 };
 
 /* One tile's side of the border. */
@@ -155,9 +157,10 @@ static int ration(const bank banks[2], candidate *cells, int count)
     uint32_t median = cells[count / 2].score;
     int kept = 0;
     for (int i = 0; i < count; i++) {
-        int spacing = CLUTTER_SPACING;
-        if (median > 0)
-            spacing = 2 * cells[i].score <= median ? ROAD_SPACING : ROUGH_SPACING;
+        static const int uneven[2][2] = {{ROUGH_SPACING, ROAD_SPACING},
+                                         {HEX_ROUGH_SPACING, HEX_ROAD_SPACING}};
+        int spacing = median > 0 ? uneven[banks[0].ground->is_hex][2 * cells[i].score <= median]
+                                 : CLUTTER_SPACING;
         int rival = 0;
         while (rival < kept && !stands_in_for(&cells[rival], &cells[i], spacing))
             rival++;

@@ -95,8 +95,10 @@ yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard
 
     yard_trail_total total = yard_trail_add_up(view, from, trail);
     int64_t floor = view->transit ? 0 : yard_price_floor(view, from, searcher->goals.box);
-    if (total.steps > (yard_view_is_hex(view) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
-        total.price - floor <= floor / CLOSE_ENOUGH)
+    bool is_short =
+        total.steps <= (yard_view_is_hex(view) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
+        share_a_patch(view, from, total.end);
+    if (!is_short || total.price - floor <= floor / CLOSE_ENOUGH)
         return YARD_OK;
     status = yard_exact_trail(view, searcher, from, total.price, SHORT_PATH_EXPANSIONS);
     return status == YARD_ERR_TOO_LARGE ? YARD_OK : status;

@@ -63,12 +63,12 @@ static bool show_route(yard_session *session, const char *world, bool is_drawn)
     json_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, job, (yard_bytes){0});
     const json_t *result = json_array_get(json_object_get(reply, "results"), 0);
     yard_scene scene = {0};
-    bool ok = reply && (!is_drawn || yard_scene_fetch(&scene, session, reply, NULL));
+    bool ok = reply && (!is_drawn || yard_scene_fetch(&scene, session, reply, NULL, NULL));
     if (ok)
         printf("%s: the route costs %.1f\n", world,
                json_number_value(json_object_get(result, "cost")));
     if (ok && is_drawn) {
-        yard_scene_mark_path(&scene, json_object_get(result, "path"));
+        ok = yard_scene_add_path(&scene, result);
         yard_scene_print(&scene, stdout);
     }
     yard_scene_clear(&scene);

@@ -33,15 +33,10 @@ static json_t *read_cells(const yard_question *question, bool of_flag)
 static json_t *field_job(const yard_question *question)
 {
     const yard_call *call = question->call;
-    const char *within = yard_call_option(call, "within");
     const char *region = yard_call_option(call, "region");
-    char *end = NULL;
-    double distance = within ? strtod(within, &end) : 0;
     const char *misuse = NULL;
     if (question->cell_count == 0)
         misuse = "expected a world or --map FILE, and at least one goal";
-    else if (end && (end == within || *end || !isfinite(distance)))
-        misuse = "--within: expected a number";
     else if (yard_call_option(call, "at") &&
              (yard_call_option(call, "png") || yard_call_option(call, "draw")))
         misuse = "--at stores no field to draw";
@@ -50,11 +45,13 @@ static json_t *field_job(const yard_question *question)
         return NULL;
     }
     json_t *job =
-        json_pack("{s:s,s:s*,s:s*,s:b,s:[{s:o,s:f}]}", "op", "field", "mode",
+        json_pack("{s:s,s:s*,s:s*,s:b,s:[{s:o}]}", "op", "field", "mode",
                   yard_call_option(call, "mode"), "format", yard_call_option(call, "format"),
                   "partial", yard_call_option(call, "partial") != NULL, "queries", "to_any",
-                  read_cells(question, false), "within", distance);
-    if (job && ((region &&
+                  read_cells(question, false));
+    if (job && (!yard_question_pass_number(
+                    question, json_array_get(json_object_get(job, "queries"), 0), "within") ||
+                (region &&
                  json_object_set_new(job, "region", yard_question_numbers(question, region, 4))) ||
                 (yard_call_option(call, "at") &&
                  json_object_set_new(job, "at", read_cells(question, true))))) {
@@ -73,8 +70,8 @@ static bool fetch(yard_question *question, fetched_field *field)
     field->bytes = yard_session_get(
         &question->session, json_string_value(json_object_get(question->result, "key")), &size);
     if (!field->bytes ||
-        !yard_scene_fetch(&field->scene, &question->session, question->reply,
-                          json_incref(json_object_get(question->result, "region"))))
+        !yard_question_fetch_scene(question, &field->scene,
+                                   json_incref(json_object_get(question->result, "region"))))
         return false;
     if (size != yard_scene_size(&field->scene) * yard_field_cell_bytes(field->format))
         return !yard_complain("the stored field has the wrong size");
@@ -82,7 +79,7 @@ static bool fetch(yard_question *question, fetched_field *field)
 }
 
 /* Of a circle for a way, or the cost itself. 0 or more unless it is one of these. */
-enum { AT_GOAL = -1, NO_WAY = -2 };
+enum { AT_GOAL = -1, NO_WAY = -2, TAKE_LINK = -3 };
 
 static double value_at(const fetched_field *field, size_t cell)
 {
@@ -92,6 +89,8 @@ static double value_at(const fetched_field *field, size_t cell)
         return isinf(cost) ? NO_WAY : cost == 0 ? AT_GOAL : (double)cost;
     }
     int ways = field->format == YARD_FIELD_HEADING ? YARD_HEADINGS : YARD_DIRECTIONS;
+    if (bytes[cell] == (ways == YARD_HEADINGS ? YARD_HEADING_TAKE_LINK : YARD_DIRECTION_TAKE_LINK))
+        return TAKE_LINK;
     if (bytes[cell] >= ways)
         return bytes[cell] == YARD_FIELD_NO_WAY ? NO_WAY : AT_GOAL;
     return (double)bytes[cell] / ways;
@@ -130,7 +129,10 @@ static void draw(const fetched_field *field)
     for (size_t i = 0; i < yard_scene_size(&field->scene); i++) {
         double value = value_at(field, i);
         if (value < 0)
-            putchar(value == AT_GOAL ? 'G' : field->scene.terrain[i] ? ' ' : '#');
+            putchar(value == AT_GOAL        ? 'G'
+                    : value == TAKE_LINK    ? 'L'
+                    : field->scene.costs[i] ? ' '
+                                            : '#');
         else if (field->format == YARD_FIELD_COST)
             putchar('0' + (int)(9.99 * value / greatest));
         else

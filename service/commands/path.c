@@ -25,9 +25,14 @@ static void print_path(const json_t *result)
     if (cost)
         printf(", cost %.15g", json_number_value(cost));
     for (size_t i = 0; i < json_array_size(points); i++) {
-        yard_cell point = yard_cell_from_json(json_array_get(points, i));
-        printf("%c%d,%d", i ? ' ' : '\n', point.x, point.y);
+        const json_t *point = json_array_get(points, i);
+        printf("%c%.15g,%.15g", i ? ' ' : '\n', json_number_value(json_array_get(point, 0)),
+               json_number_value(json_array_get(point, 1)));
     }
+    const json_t *links = json_object_get(result, "links");
+    for (size_t i = 0; i < json_array_size(links); i++)
+        printf("%s%s", i ? ", " : "\nby ",
+               json_string_value(json_object_get(json_array_get(links, i), "name")));
     putchar('\n');
 }
 
@@ -38,9 +43,8 @@ static bool draw_path(yard_question *question)
     if (!png && !in_terminal)
         return true;
     yard_scene scene;
-    bool ok = yard_scene_fetch(&scene, &question->session, question->reply, NULL);
-    if (ok)
-        yard_scene_mark_path(&scene, json_object_get(question->result, "path"));
+    bool ok = yard_question_fetch_scene(question, &scene, NULL) &&
+              yard_scene_add_path(&scene, question->result);
     if (ok && in_terminal)
         yard_scene_print(&scene, stdout);
     ok = ok && (!png || yard_picture_write(png, &scene, NULL));
@@ -48,13 +52,24 @@ static bool draw_path(yard_question *question)
     return ok;
 }
 
+static bool pass_options(const yard_question *question, json_t *job)
+{
+    yard_question_pass_switch(question, job, "partial");
+    yard_question_pass_switch(question, job, "escape");
+    return yard_question_pass_number(question, job, "max-cost") &&
+           yard_question_pass_number(question, json_array_get(json_object_get(job, "queries"), 0),
+                                     "within");
+}
+
 static int path(yard_call *call)
 {
     yard_question question;
     yard_question_begin(&question, call);
     json_t *job = pair_job(&question, "path");
-    if (!job)
+    if (!job || !pass_options(&question, job)) {
+        json_decref(job);
         return YARD_EXIT_USAGE;
+    }
     bool ok = yard_question_ask(&question, job);
     if (ok && yard_call_option(call, "json"))
         yard_print_json(question.reply);
@@ -69,12 +84,18 @@ const yard_command yard_command_path = {
     .summary = "Find a path between two cells.",
     .least_words = 2,
     .most_words = 3,
-    .options = (const yard_option[]){{"mode", "MODE", "fast or exact [fast]"},
-                                     {"output", "OUTPUT", "waypoints, cells or cost [waypoints]"},
-                                     {"draw", NULL, "draw the path in the terminal"},
-                                     {"png", "FILE", "draw the path as a picture"},
-                                     YARD_QUESTION_OPTIONS,
-                                     {0}},
+    .options =
+        (const yard_option[]){
+            {"mode", "MODE", "fast or exact [fast]"},
+            {"output", "OUTPUT", "waypoints, cells or cost [waypoints]"},
+            {"within", "DISTANCE", "stop this near the goal"},
+            {"partial", NULL, "go as near as can be if the goal is cut off"},
+            {"escape", NULL, "from a blocked start, begin at the nearest free cell"},
+            {"max-cost", "COST", "give up on dearer paths"},
+            {"draw", NULL, "draw the path in the terminal"},
+            {"png", "FILE", "draw the path as a picture"},
+            YARD_QUESTION_OPTIONS,
+            {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = path,
 };

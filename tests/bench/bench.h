@@ -18,6 +18,9 @@ void bench_bulk(const char *path);
 void bench_army(const char *path);
 void bench_jobs(const char *path);
 
+/* On simulated maps. */
+void bench_worlds(const char *seed);
+
 double cpu_now(void); /* of this thread */
 double wall_now(void);
 

@@ -17,6 +17,7 @@ static const struct {
     {"bulk", "SCEN       latency of single paths while fields are queued", bench_bulk},
     {"army", "SCEN       a tick of 20,000 simulated units", bench_army},
     {"jobs", "SCEN       single jobs beside a worker that does nothing", bench_jobs},
+    {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
 };
 
 int main(int argc, char **argv)

@@ -4,7 +4,19 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "maps/view.h"
 #include "workers/replica/checkpoint.h"
+
+static void look_at(yard_snapshot *snapshot)
+{
+    yard_cache *cache;
+    yard_view *view;
+    if (yard_cache_create((yard_cache_options){0}, &cache) != YARD_OK ||
+        yard_view_open(cache, snapshot, (yard_view_spec){0}, &view) != YARD_OK)
+        abort();
+    yard_view_close(view);
+    yard_cache_destroy(cache);
+}
 
 static void load(yard_bytes bytes)
 {
@@ -16,12 +28,14 @@ static void load(yard_bytes bytes)
         if (!yard_checkpoint_install(&checkpoint, &replica))
             abort();
         for (size_t i = 0; i < checkpoint.worlds.count; i++) {
-            const yard_snapshot *snapshot = checkpoint.worlds.items[i].world.snapshot;
+            yard_snapshot *snapshot = checkpoint.worlds.items[i].world.snapshot;
             yard_rect bounds = yard_snapshot_bounds(snapshot);
             uint8_t row[YARD_MAX_SIDE];
             yard_snapshot_read(snapshot,
                                (yard_rect){bounds.x, bounds.y + bounds.height - 1, bounds.width, 1},
                                row);
+            if (bounds.width * bounds.height <= 4096)
+                look_at(snapshot);
         }
         yard_replica_destroy(&replica);
     }
@@ -30,7 +44,7 @@ static void load(yard_bytes bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char header[12] = "PATHYARD\1";
+    static const char header[12] = "PATHYARD\2";
     load((yard_bytes){(const char *)data, size});
     size_t room = ZSTD_compressBound(size);
     char *packed = malloc(sizeof header + room);

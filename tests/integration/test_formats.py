@@ -3,23 +3,46 @@
 import json
 import pathlib
 
+import pytest
 from harness import Client
 
 FIXTURES = pathlib.Path(__file__).parents[1] / "fixtures"
 
 
-def terrain_of_all(client):
-    listed = client.ok({"op": "worlds"})["worlds"]
-    replies = [client.ok({"op": "terrain", "world": world["world"]}) for world in listed]
-    return {reply["world"]: [reply["region"], reply["rows"]] for reply in replies}
+@pytest.fixture(params=[1, 2])
+def version(request):
+    return request.param
 
 
-def stored_edits():
-    return [json.loads(line) for line in (FIXTURES / "edits-1.jsonl").read_text().splitlines()]
+def terrain_of_all(client, version):
+    worlds = [world["world"] for world in client.ok({"op": "worlds"})["worlds"]]
+    replies = [client.ok({"op": "terrain", "world": world}) for world in worlds]
+    found = {reply["world"]: [reply["region"], reply["rows"]] for reply in replies}
+    for world in worlds if version >= 2 else []:
+        found[world] += features_of(client, world)
+    return found
 
 
-def expected_terrain():
-    return json.loads((FIXTURES / "terrain-1.json").read_text())
+def features_of(client, world):
+    """Its names, and the exact costs of going anywhere from one cell, for each profile."""
+    info = client.ok({"op": "info", "world": world})
+    found = [{key: info[key] for key in ("grid", "areas", "links", "fences", "inactive")}]
+    for profile in info["profiles"]:
+        job = {"world": world, "profile": profile}
+        query = {"from": [info["origin"][0] + 2, info["origin"][1] + 2], "max_cost": 999}
+        cells = client.ok({"op": "range", **job, "queries": [query]})["results"][0]["cells"]
+        gates = client.ok({"op": "regions", **job})["gates"]
+        found += [[profile, len(cells), round(sum(cell[2] for cell in cells), 2), gates]]
+    return found
+
+
+def stored_edits(version):
+    lines = (FIXTURES / f"edits-{version}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def expected_terrain(version):
+    return json.loads((FIXTURES / f"terrain-{version}.json").read_text())
 
 
 def add_edits(client, edits):
@@ -35,22 +58,35 @@ def check_outcomes(client, edits):
         assert (reply.get("version") or reply["error"]["code"]) == edit["outcome"]
 
 
-def test_an_edit_stream_replays_to_the_same_worlds(client):
-    add_edits(client, stored_edits())
-    check_outcomes(client, stored_edits())
-    assert terrain_of_all(client) == expected_terrain()
+def test_an_edit_stream_replays_to_the_same_worlds(client, version):
+    add_edits(client, stored_edits(version))
+    check_outcomes(client, stored_edits(version))
+    assert terrain_of_all(client, version) == expected_terrain(version)
 
 
-def test_a_checkpoint_stands_for_the_edits_before_it(server, start_worker):
+def test_a_checkpoint_stands_for_the_edits_before_it(server, start_worker, version):
     client = Client(server.redis)
-    server.redis.rpush(client.key("checkpoint"), (FIXTURES / "checkpoint-1.bin").read_bytes())
-    later = [edit for edit in stored_edits() if edit.get("after_checkpoint")]
+    server.redis.rpush(
+        client.key("checkpoint"), (FIXTURES / f"checkpoint-{version}.bin").read_bytes()
+    )
+    later = [edit for edit in stored_edits(version) if edit.get("after_checkpoint")]
     add_edits(client, later)
     start_worker(server.url)
     check_outcomes(client, later)
-    assert terrain_of_all(client) == expected_terrain()
+    assert terrain_of_all(client, version) == expected_terrain(version)
 
 
-def test_saved_worlds_are_restored(run, server, client):
-    run("restore", FIXTURES / "worlds-1.bin", "--redis", server.url)
-    assert terrain_of_all(client) == expected_terrain()
+def test_saved_worlds_are_restored(run, server, client, version):
+    run("restore", FIXTURES / f"worlds-{version}.bin", "--redis", server.url)
+    assert terrain_of_all(client, version) == expected_terrain(version)
+
+
+def test_saving_keeps_everything_in_the_oldest_format_that_holds_it(
+    run, server, client, folder, version
+):
+    add_edits(client, stored_edits(version))
+    check_outcomes(client, stored_edits(version))
+    run("save", "saved", "--redis", server.url)
+    assert (folder / "saved").read_bytes()[8] == version
+    run("restore", "saved", "--replace", "--redis", server.url)
+    assert terrain_of_all(client, version) == expected_terrain(version)

@@ -128,9 +128,6 @@ def test_an_edit_that_stops_workers_can_be_skipped(server, worker, client, start
 
 
 def test_an_unsupported_edit_is_marked_so_that_later_releases_skip_it(server, client):
-    client.create("w")
-    edit = client.send(
-        {"op": "world.edit", "world": "w", "changes": [{"do": "remove", "name": "a"}]}
-    )
+    edit = client.send({"op": "partition.restore"}, b"PATHYARD\x63\0\0\0 of a later release")
     assert client.wait(edit)["error"]["code"] == "unsupported"
     assert server.redis.zrange(client.key("skipped"), 0, -1) == [client.versions[edit].encode()]

@@ -33,6 +33,7 @@ struct reference {
     int32_t stride;
     uint8_t *terrain; /* with a blocked cell all round */
     uint8_t cheapest;
+    bool is_hex;
     node *nodes;
     uint32_t stamp;
     heap_entry *heap;
@@ -66,6 +67,13 @@ reference *reference_create(const grid *map)
         if (map->terrain[i] && map->terrain[i] < search->cheapest)
             search->cheapest = map->terrain[i];
     }
+    return search;
+}
+
+reference *reference_create_hex(const grid *map)
+{
+    reference *search = reference_create(map);
+    search->is_hex = true;
     return search;
 }
 
@@ -120,21 +128,29 @@ static inline uint64_t octile_length(int32_t across, int32_t down)
     return (uint64_t)longer * STRAIGHT + (uint64_t)shorter * (DIAGONAL - STRAIGHT);
 }
 
-/* `weight` scales the heuristic; at 0 the search is Dijkstra's. */
-static void expand(reference *search, int32_t index, yard_cell goal, uint64_t weight)
+static inline uint64_t hex_length(int32_t across, int32_t down, int32_t row, int32_t goal_row)
+{
+    across -= (row >> 1) - (goal_row >> 1);
+    return (uint64_t)(abs(across) + abs(down) + abs(across + down)) / 2 * STRAIGHT;
+}
+
+static inline __attribute__((always_inline)) void
+expand_on(reference *search, int32_t index, yard_cell goal, uint64_t weight, bool is_hex)
 {
     const uint8_t *here = &search->terrain[index];
     int32_t stride = search->stride;
     int32_t across = search->bounds.x + index % stride - 1 - goal.x;
     int32_t down = search->bounds.y + index / stride - 1 - goal.y;
+    int32_t row = goal.y + down;
     uint64_t cost_here = search->nodes[index].cost;
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
         yard_cell step = steps[direction];
         int32_t offset = step.y * stride + step.x;
-        if (!here[offset] || !here[step.x] || !here[step.y * stride])
+        if (!here[offset] || (is_hex ? step.y && step.x == (row & 1 ? -1 : 1)
+                                     : !here[step.x] || !here[step.y * stride]))
             continue;
-        uint64_t length = step.x && step.y ? DIAGONAL : STRAIGHT;
+        uint64_t length = step.x && step.y && !is_hex ? DIAGONAL : STRAIGHT;
         uint64_t cost = cost_here + length * (*here + here[offset]);
         node *next = &search->nodes[index + offset];
         bool seen = next->stamp == search->stamp;
@@ -142,11 +158,22 @@ static void expand(reference *search, int32_t index, yard_cell goal, uint64_t we
             continue;
         int32_t slot = seen ? next->heap_slot : search->heap_size++;
         *next = (node){.cost = cost, .stamp = search->stamp, .arrived_by = direction};
-        uint64_t remaining = octile_length(across + step.x, down + step.y);
+        uint64_t remaining = is_hex
+                                 ? hex_length(across + step.x, down + step.y, row + step.y, goal.y)
+                                 : octile_length(across + step.x, down + step.y);
         heap_raise(
             search, slot,
             (heap_entry){cost + weight * remaining, (uint32_t)(remaining >> 16), index + offset});
     }
+}
+
+/* `weight` scales the heuristic; at 0 the search is Dijkstra's. */
+static void expand(reference *search, int32_t index, yard_cell goal, uint64_t weight)
+{
+    if (search->is_hex)
+        expand_on(search, index, goal, weight, true);
+    else
+        expand_on(search, index, goal, weight, false);
 }
 
 static void add_source(reference *search, yard_cell cell)

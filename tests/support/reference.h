@@ -8,6 +8,7 @@ typedef struct reference reference;
 
 /* Copies the map. */
 reference *reference_create(const grid *map);
+reference *reference_create_hex(const grid *map); /* in the layout odd-r */
 void reference_destroy(reference *search);
 
 /* Finds the cost from one cell to every other, for reference_cost_to to read. */

@@ -17,13 +17,14 @@ const char *land_name(land kind)
         [LAND_MAZE] = "maze",
         [LAND_ROADS] = "roads and swamps",
         [LAND_RANDOM_COSTS] = "random costs",
+        [LAND_BIOMES] = "biomes",
     };
     return names[kind];
 }
 
 bool land_is_uniform(land kind)
 {
-    return kind != LAND_ROADS && kind != LAND_RANDOM_COSTS;
+    return kind < LAND_ROADS;
 }
 
 static yard_rect random_rect(yard_rect area, int32_t max_side, rng *random)
@@ -109,6 +110,28 @@ static void randomise_costs(grid *map, rng *random)
     scatter_walls(map, rng_between(random, 0, 15), random);
 }
 
+/* Smooth noise, with a little that is not, cut into bands. */
+static void grow_biomes(grid *map, rng *random)
+{
+    enum { SCALE = 12 };
+    static const uint8_t bands[] = {0, 0, 0, 1, 1, 1, 2, 2, 3, 5, 5, 0};
+    int32_t across = map->bounds.width / SCALE + 2;
+    size_t count = (size_t)across * (size_t)(map->bounds.height / SCALE + 2);
+    int32_t *heights = must_allocate(count, sizeof *heights);
+    for (size_t i = 0; i < count; i++)
+        heights[i] = rng_between(random, 10, 100);
+    for (size_t i = 0; i < grid_area(map); i++) {
+        yard_cell at = grid_cell(map, i);
+        const int32_t *near = &heights[at.y / SCALE * across + at.x / SCALE];
+        int32_t x = at.x % SCALE;
+        int32_t y = at.y % SCALE;
+        int32_t sum = (near[0] * (SCALE - x) + near[1] * x) * (SCALE - y) +
+                      (near[across] * (SCALE - x) + near[across + 1] * x) * y;
+        map->terrain[i] = bands[(sum / (SCALE * SCALE) + rng_between(random, 0, 15)) / 10];
+    }
+    free(heights);
+}
+
 grid simulated_map(land kind, yard_rect bounds, rng *random)
 {
     grid map = grid_create((yard_rect){0, 0, bounds.width, bounds.height}, 1);
@@ -133,6 +156,9 @@ grid simulated_map(land kind, yard_rect bounds, rng *random)
         break;
     case LAND_RANDOM_COSTS:
         randomise_costs(&map, random);
+        break;
+    case LAND_BIOMES:
+        grow_biomes(&map, random);
         break;
     case LAND_OPEN:
     case LAND_COUNT:

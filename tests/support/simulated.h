@@ -13,6 +13,7 @@ typedef enum {
     LAND_MAZE,
     LAND_ROADS, /* cheap roads over fields, swamps and ponds */
     LAND_RANDOM_COSTS,
+    LAND_BIOMES, /* plains, forest, hills and lakes, mingling at their edges */
     LAND_COUNT,
 } land;
 

@@ -12,6 +12,9 @@
 #define PAINT                                                                                      \
     "{'op':'world.edit','world':'w','changes':[{'do':'paint','rect':[0,0,5,3],'terrain':0},{'do':" \
     "'paint',"
+#define CHANGE                                                                                     \
+    "{'op':'world.edit','world':'w','changes':[{'do':'paint','rect':[0,0,5,3],'terrain':0},{'do':"
+#define WHAT_IF(changes) "'changes':[" changes "],"
 #define CREATE "{'op':'world.create','world':'n',"
 #define BAD "'bad_request','message':'"
 
@@ -45,6 +48,43 @@ static const struct row {
      "'values':[0,254,180,210]", NULL},
     {"bad goals", FIELD "'at':[[0,0]],'queries':[{'to':[5,0]},{'to_any':[[5,0],[0,0]]}]}",
      "out_of_bounds'},{'status':'ok','values':[8]", NULL},
+    {"a bridge ends at the world's edge",
+     PATH WHAT_IF("{'do':'profile','name':'default','costs':{'0':1},'size':3}") QUERY,
+     "goal_blocked", NULL},
+    {"a large unit within 0 covers its goal",
+     PATH WHAT_IF("{'do':'profile','name':'default','size':2}") "'queries':[{'from':[0,1],'to':[4,"
+                                                                "2],'within':0}]}",
+     "'cost':3,'path':[[0,1],[3,1]]", NULL},
+    {"penalties are capped",
+     PATH WHAT_IF("{'do':'area','name':'a','rect':[0,0,5,3],'penalty':9000},{'do':'area','name':'b'"
+                  ",'rect':[0,0,5,3],'penalty':9000}") "'queries':[{'from':[0,0],'to':[1,0]}]}",
+     "'cost':10000,", NULL},
+    {"a name changes its kind",
+     "{'op':'info'," WHAT_IF(
+         "{'do':'area','name':'a','cells':[],'block':true},{'do':'fence','name':'a','edges':[]},{'"
+         "do':'switch','name':'a','active':false}") "'world':'w'}",
+     "'areas':[],'links':[],'fences':['a'],'inactive':['a']", NULL},
+    {"costs under areas",
+     "{'op':'terrain','costs':true," WHAT_IF(
+         "{'do':'area','name':'a','rect':[1,0,2,1],'cost':700}") "'world':'w'}",
+     "'rows':[[1,1,700,2,1,2],", NULL},
+    {"all goals are bad",
+     PATH WHAT_IF("{'do':'paint','cells':[[1,1]],'terrain':0}") "'queries':[{'from':[0,0],'to_any':"
+                                                                "[[1,1],[9,9]]},{'from':[0,0],'to_"
+                                                                "any':[[1,1]]},{'from':[0,0],'to_"
+                                                                "any':[[9,9],[1,1],[0,2]]}]}",
+     "out_of_bounds'},{'status':'goal_blocked'},{'status':'found','cost':2,'goal':2,", NULL},
+    {"sight of a wall",
+     "{'op':'sight','world':'w'," WHAT_IF("{'do':'paint','cells':[[4,2]],'terrain':0}") QUERY,
+     "{'status':'goal_blocked','clear':false,'hit':[4,2]}", NULL},
+    {"nothing is near",
+     "{'op':'nearest','world':'w'," WHAT_IF(
+         "{'do':'paint','rect':[0,0,5,3],'terrain':0}") "'queries':[{'at':[0,0]},{'at':[0,0],'"
+                                                        "reachable_from':[0,0]}]}",
+     "unreachable'},{'status':'start_blocked'}", NULL},
+    {"a path leaves the world",
+     "{'op':'check','world':'w','queries':[{'path':[[0,0],[4,0],[5,0]]}]}",
+     "{'status':'out_of_bounds','valid':false,'broken_at':1}", NULL},
     {"no fields", FIELD "'queries':[]}", "'results':[],'cache_hits':0", NULL},
 
     {"not JSON", "{'op':", BAD "body: not valid JSON at byte 6", NULL},
@@ -78,6 +118,32 @@ static const struct row {
     {"negative radius", PAINT "'circle':[0,0,-1],'terrain':1}]}",
      BAD "changes[1].circle[2]:", NULL},
     {"far point", PAINT "'line':[[0,0],[1e12,0]],'terrain':1}]}", BAD "changes[1].line[1]:", NULL},
+    {"two aims", PATH "'queries':[{'from':[0,0],'to':[0,0],'away_from':[0,0]}]}",
+     BAD "queries[0]: expected only one", NULL},
+    {"no distance", PATH "'queries':[{'from':[0,0],'away_from':[0,0]}]}",
+     BAD "queries[0].distance: missing", NULL},
+    {"no effect", CHANGE "'area','name':'a','cells':[],'gate':true}]}",
+     BAD "changes[1]: an area needs an effect", NULL},
+    {"too dear", CHANGE "'area','name':'a','cells':[],'cost':10001}]}",
+     BAD "changes[1].cost: expected a whole number from 1 to 10000", NULL},
+    {"unknown name", CHANGE "'remove','name':'a'}]}",
+     BAD "changes[1]: there is no area, link or fence", NULL},
+    {"link outside", CHANGE "'link','name':'a','from':[0,0],'to':[5,0],'cost':1}]}",
+     BAD "changes[1]: from and to must be in the world", NULL},
+    {"fence at a corner", CHANGE "'fence','name':'a','edges':[[[0,0],[0,1]],[[0,0],[1,1]]]}]}",
+     BAD "changes[1]: the cells of edges[1] do not share an edge", NULL},
+    {"far fence", CHANGE "'fence','name':'a','edges':[[[1e12,0],[-1e12,0]]]}]}",
+     BAD "changes[1]: its shape is out of range", NULL},
+    {"bad terrain key", CHANGE "'profile','name':'a','costs':{'256':1}}]}",
+     BAD "changes[1].costs.256: expected a terrain", NULL},
+    {"bad tag", CHANGE "'profile','name':'a','tags':['a b']}]}",
+     BAD "changes[1].tags[0]: expected a name", NULL},
+    {"entering diagonally", CHANGE "'profile','name':'a','charge':'enter'}]}",
+     BAD "changes[1]: charge: enter needs", NULL},
+    {"diagonals on hexes",
+     CREATE "'width':1,'height':1,'fill':1,'grid':'odd-q','changes':[{'do':'profile','name':'a','"
+            "diagonal':'clear'}]}",
+     BAD "changes[0].diagonal: it is for square", NULL},
     {"short data", CREATE "'width':2,'height':2}", BAD "data: 3 bytes, but width and height make 4",
      "abc"},
     {"data and fill", CREATE "'width':1,'height':1,'fill':1}", BAD "data: give either", "a"},
