@@ -88,11 +88,19 @@ static inline unsigned yard_hex_bearing(unsigned side)
     return bearings[side];
 }
 
-/* The change in [x, y] of a step on a bearing. */
-static inline unsigned yard_grid_direction(yard_grid grid, yard_cell cell, unsigned bearing)
+/* The changes in [x, y] of a step on a hex bearing: from a line that is not shifted, and from one
+ * that is. */
+static inline const uint8_t *yard_hex_directions(yard_grid grid, unsigned bearing)
 {
-    yard_cell next = yard_grid_moved(grid, cell, bearing, 1);
-    return yard_direction_of((yard_cell){next.x - cell.x, next.y - cell.y});
+    static const uint8_t directions[2][YARD_DIRECTIONS][2] = {
+        {{0, 0}, {0}, {2, 1}, {3, 2}, {4, 4}, {0}, {5, 6}, {6, 7}},
+        {{0, 1}, {0}, {2, 2}, {4, 3}, {5, 4}, {0}, {6, 6}, {7, 0}}};
+    return directions[yard_grid_shifts_columns(grid)][bearing];
+}
+
+static inline int yard_hex_is_shifted(yard_grid grid, yard_cell cell)
+{
+    return ((yard_grid_shifts_columns(grid) ? cell.x : cell.y) + yard_grid_shifts_even(grid)) & 1;
 }
 
 static inline int32_t yard_interval_gap(int32_t at, int32_t first, int32_t last)

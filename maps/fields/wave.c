@@ -16,10 +16,11 @@ void yard_wave_clear(yard_wave *wave)
 
 void yard_wave_around_hex(const yard_wave *wave, uint32_t index, double times[YARD_HEX_SIDES])
 {
-    yard_cell cell = yard_plot_cell_at(wave->plot, index);
-    int parity = (yard_grid_shifts_columns(wave->view->grid) ? cell.x : cell.y) & 1;
-    for (int side = 0; side < YARD_HEX_SIDES; side++)
-        times[side] = yard_wave_beside(wave, index, wave->hex_directions[parity][side]);
+    yard_grid grid = wave->view->grid;
+    int shifted = yard_hex_is_shifted(grid, yard_plot_cell_at(wave->plot, index));
+    for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
+        times[side] = yard_wave_beside(wave, index,
+                                       yard_hex_directions(grid, yard_hex_bearing(side))[shifted]);
 }
 
 static double arrival_at_hex(const yard_wave *wave, uint32_t index)
@@ -144,10 +145,6 @@ yard_status yard_wave_run(yard_wave *wave, const yard_view *view, yard_searcher 
     if (!yard_plot_lay_out(plot, view))
         return YARD_ERR_NOMEM;
     wave->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / plot->cheapest;
-    for (int parity = 0; parity < 2; parity++)
-        for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
-            wave->hex_directions[parity][side] = (uint8_t)yard_grid_direction(
-                view->grid, (yard_cell){parity, parity}, yard_hex_bearing(side));
     wave->times = calloc(plot->cells.count, sizeof *wave->times);
     wave->hop_times = calloc(view->hops.count + 1, sizeof *wave->hop_times);
     wave->is_waiting = calloc(plot->cells.count, sizeof *wave->is_waiting);

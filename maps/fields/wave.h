@@ -15,7 +15,6 @@ typedef struct {
     yard_buckets *buckets;
     bool *is_waiting;
     double buckets_per_time;
-    uint8_t hex_directions[2][YARD_HEX_SIDES]; /* by parity, then clockwise */
 } yard_wave;
 
 /* It borrows the searcher's memory. Clear it either way. */

@@ -41,7 +41,9 @@ static inline int yard_spot_of(yard_cell cell)
 
 static inline int yard_spot_offset(unsigned direction)
 {
-    return yard_spot(yard_step(direction).x, yard_step(direction).y);
+    static const int8_t offsets[YARD_DIRECTIONS] = {1,  YARD_SPAN + 1,  YARD_SPAN,  YARD_SPAN - 1,
+                                                    -1, -YARD_SPAN - 1, -YARD_SPAN, 1 - YARD_SPAN};
+    return offsets[direction];
 }
 
 static inline bool yard_ground_allows(const yard_ground *ground, int spot, unsigned direction)

@@ -48,32 +48,31 @@ static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned a
     return toll;
 }
 
+/* A straight run's changes in [x, y] alternate with the parity. */
 static int64_t toll_over_hexes(const yard_view *view, yard_cell at, yard_run run)
 {
-    /* A straight run's changes in [x, y] alternate with the parity. */
-    yard_cell next = yard_grid_moved(view->grid, at, run.direction, 1);
-    yard_cell after = yard_grid_moved(view->grid, next, run.direction, 1);
-    const unsigned directions[2] = {
-        yard_direction_of((yard_cell){next.x - at.x, next.y - at.y}),
-        yard_direction_of((yard_cell){after.x - next.x, after.y - next.y})};
-    const int offsets[2] = {yard_spot_offset(directions[0]), yard_spot_offset(directions[1])};
+    const uint8_t *directions = yard_hex_directions(view->grid, run.direction);
+    int shifted = yard_hex_is_shifted(view->grid, at);
+    unsigned next = directions[shifted];
+    unsigned either = directions[0] ^ directions[1];
     int64_t toll = 0;
-    for (int32_t step = 0; step < run.length;) {
-        next = yard_cell_moved(at, directions[step & 1], 1);
-        if ((next.x | next.y) < 0)
+    for (int32_t left = run.length; left > 0;) {
+        yard_cell step = yard_step(next);
+        yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y - (step.y < 0)});
+        if ((tile.x | tile.y) < 0)
             return YARD_NO_WAY;
-        yard_cell tile = yard_tile_of((yard_cell){yard_min(at.x, next.x), yard_min(at.y, next.y)});
         const yard_ground *ground = yard_view_ground(view, tile);
         int spot = yard_spot(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
         /* A tile allows no step out of itself, so only its first refusal is a wall. */
-        int32_t first = step;
-        for (; step < run.length && yard_ground_allows(ground, spot, directions[step & 1]);
-             step++) {
-            toll += ground->cost[spot] + ground->cost[spot + offsets[step & 1]];
-            spot += offsets[step & 1];
-        }
-        if (step == first)
+        if (!yard_ground_allows(ground, spot, next))
             return YARD_NO_WAY;
+        do {
+            toll += ground->cost[spot] + ground->cost[spot + yard_spot_offset(next)];
+            spot += yard_spot_offset(next);
+            next ^= either;
+            if (--left == 0)
+                return toll;
+        } while (yard_ground_allows(ground, spot, next));
         at = (yard_cell){tile.x * YARD_TILE + spot % YARD_SPAN,
                          tile.y * YARD_TILE + spot / YARD_SPAN};
     }

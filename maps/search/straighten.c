@@ -50,26 +50,18 @@ static unsigned turned(const compass *ways, unsigned bearing, int places)
                                                           : 0)];
 }
 
-/* Runs from `first_new` to `last_new` are tested; the others lie on the path already. */
-static int64_t price_of(const yard_view *view, const bend *way, int first_new, int last_new)
+/* Of a run that lies on the path. Moves `at` to its end. */
+static inline int64_t known_price(const yard_view *view, yard_cell *at, yard_run run)
 {
-    yard_cell at = way->start;
-    int64_t price = 0;
-    for (int i = 0; i < MAX_REPLACED; i++) {
-        yard_run run = way->runs[i];
-        int64_t toll = i >= first_new && i <= last_new ? yard_run_toll(view, at, run)
-                                                       : yard_legal_run_toll(view, at, run);
-        if (toll == YARD_NO_WAY)
-            return INT64_MAX;
-        price += toll * yard_price_weight(yard_view_is_hex(view), run.direction);
-        at = yard_grid_moved(view->grid, at, run.direction, run.length);
-    }
-    return price;
+    int64_t toll = run.length ? yard_legal_run_toll(view, *at, run) : 0;
+    *at = yard_grid_moved(view->grid, *at, run.direction, run.length);
+    return toll * yard_price_weight(yard_view_is_hex(view), run.direction);
 }
 
-static int64_t present_price(const yard_view *view, const bend *way)
+/* Negative if the run is not allowed. */
+static inline int64_t tried_price(const yard_view *view, yard_cell at, yard_run run)
 {
-    return price_of(view, way, MAX_REPLACED, MAX_REPLACED);
+    return yard_run_toll(view, at, run) * yard_price_weight(yard_view_is_hex(view), run.direction);
 }
 
 /* The end of the finished trail. Of two runs, the middle one is left empty. */
@@ -103,34 +95,66 @@ static bend slid(bend way, int32_t depth, int32_t growth)
     return way;
 }
 
+/* A bend whose middle run is being slid, a little at a time, to `depth`. */
+typedef struct {
+    const yard_view *view;
+    bend way;
+    int32_t growth, depth;
+    yard_cell ends[2]; /* of the middle run, as far as it has slid */
+    int64_t price;     /* of that run; negative until it is needed */
+} slider;
+
+/* Slides it by `stride` more if that is allowed and cheaper. Only the steps that change are priced.
+ */
+static bool slide_by(slider *bent, int32_t stride)
+{
+    const yard_view *view = bent->view;
+    const yard_run *runs = bent->way.runs;
+    yard_cell start = yard_grid_moved(view->grid, bent->ends[0], runs[0].direction, -stride);
+    int64_t tried =
+        tried_price(view, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
+    if (tried < 0)
+        return false;
+    if (bent->price < 0) {
+        bent->ends[1] = bent->ends[0];
+        bent->price = known_price(view, &bent->ends[1], runs[1]);
+    }
+    yard_cell before = start;
+    yard_cell end = bent->ends[1];
+    int64_t present = bent->price +
+                      known_price(view, &before, (yard_run){runs[0].direction, stride}) +
+                      known_price(view, &end, (yard_run){runs[2].direction, stride});
+    if (tried >= present)
+        return false;
+    bent->depth += stride;
+    bent->ends[0] = start;
+    bent->ends[1] = end;
+    bent->price = tried;
+    return true;
+}
+
 /* Slides the middle run towards the inside of a bend: all the way if it can, else until an
  * obstacle or dearer ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
+    const yard_view *view = work->view;
     int32_t deepest = yard_min(way.runs[0].length, way.runs[2].length);
-    int64_t price = present_price(work->view, &way);
-    bend whole = slid(way, deepest, growth);
-    if (price_of(work->view, &whole, 1, 1) < price) {
-        replace(work, count, &whole);
-        return true;
-    }
-    int32_t depth = 0;
-    for (int32_t stride = 1; stride > 0 && depth + 1 < deepest;) {
-        bend tried = slid(way, depth + stride, growth);
-        int64_t tried_price = depth + stride < deepest ? price_of(work->view, &tried, 1, 1) : price;
-        if (tried_price < price) {
-            price = tried_price;
-            depth += stride;
-            stride *= 2;
-        } else {
-            stride /= 2;
-        }
-    }
-    if (depth > 0) {
-        way = slid(way, depth, growth);
+    slider bent = {
+        view,
+        way,
+        growth,
+        0,
+        {yard_grid_moved(view->grid, way.start, way.runs[0].direction, way.runs[0].length)},
+        -1};
+    if (!slide_by(&bent, deepest))
+        for (int32_t stride = 1; stride > 0 && bent.depth + 1 < deepest;)
+            stride =
+                bent.depth + stride < deepest && slide_by(&bent, stride) ? 2 * stride : stride / 2;
+    if (bent.depth > 0) {
+        way = slid(way, bent.depth, growth);
         replace(work, count, &way);
     }
-    return depth > 0;
+    return bent.depth > 0;
 }
 
 /* How many steps of a middle run stand for one step of each of the runs either side of it. */
@@ -157,20 +181,33 @@ static bool cut_corner(puller *work)
     return abs(turn) == 2 && slide(work, 2, way, growth_of(ways, way.runs[1].direction));
 }
 
+/* Whether two runs of the path are allowed, and no dearer, the other way round. */
+static bool can_swap(const yard_view *view, yard_cell at, yard_run first, yard_run second)
+{
+    int64_t swapped = tried_price(view, at, second);
+    if (swapped < 0)
+        return false;
+    int64_t rest =
+        tried_price(view, yard_grid_moved(view->grid, at, second.direction, second.length), first);
+    if (rest < 0)
+        return false;
+    int64_t present = known_price(view, &at, first);
+    return swapped + rest <= present + known_price(view, &at, second);
+}
+
 /* Two runs in one direction with another between them: puts the two together. */
 static bool merge_stairs(puller *work, const bend *way)
 {
-    yard_run both = {way->runs[0].direction, way->runs[0].length + way->runs[2].length};
-    const bend choices[] = {{way->start, {way->runs[0], way->runs[2], way->runs[1]}},
-                            {way->start, {way->runs[1], both}}};
-    int64_t price = present_price(work->view, way);
-    for (int i = 0; i < 2; i++) {
-        if (price_of(work->view, &choices[i], 1 - i, 2 - i) <= price) {
-            replace(work, MAX_REPLACED, &choices[i]);
-            return true;
-        }
-    }
-    return false;
+    const yard_view *view = work->view;
+    const yard_run *runs = way->runs;
+    if (can_swap(view, yard_grid_moved(view->grid, way->start, runs[0].direction, runs[0].length),
+                 runs[1], runs[2]))
+        replace(work, MAX_REPLACED, &(bend){way->start, {runs[0], runs[2], runs[1]}});
+    else if (can_swap(view, way->start, runs[0], runs[1]))
+        replace(work, MAX_REPLACED, &(bend){way->start, {runs[1], runs[0], runs[2]}});
+    else
+        return false;
+    return true;
 }
 
 static void improve_end(puller *work)
