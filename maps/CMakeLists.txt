@@ -9,11 +9,16 @@ add_library(yard_maps STATIC
   ground/footing.c ground/ground.c ground/hops.c ground/outline.c ground/regions.c
   hierarchy/climb.c hierarchy/cluster.c hierarchy/leaf.c hierarchy/portals.c hierarchy/transit.c
   hierarchy/unpack.c
+  jumps/search.c jumps/shape.c jumps/table.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
+  motion/round.c motion/smooth.c
+  plane/any_angle.c plane/corners.c plane/line.c plane/scan.c
   probes/check.c probes/courtyards.c probes/range.c probes/sight.c probes/spots.c
   search/aim.c search/astar.c search/buckets.c search/cell_set.c search/exact.c search/fast.c
-  search/flood.c search/guide.c search/matrix.c search/nearest.c search/path.c search/plan.c
-  search/plot.c search/price.c search/relay.c search/searcher.c search/straighten.c search/tide.c
+  search/flood.c search/guide.c search/matrix.c search/nearest.c search/numbering.c
+  search/output.c search/path.c search/plan.c search/plot.c search/price.c search/relay.c
+  search/searcher.c search/straighten.c search/tide.c
+  style/lattice.c style/rejoin.c style/shuffle.c
   world/catalog.c world/disc.c world/edit.c world/feature.c world/overlay.c world/shape.c
   world/snapshot.c world/terrain.c)
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)

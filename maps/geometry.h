@@ -118,3 +118,13 @@ static inline unsigned yard_opposite(unsigned direction)
 {
     return direction ^ 4;
 }
+
+/* A point in the plane. Cell [x, y] is the square from (x, y) to (x + 1, y + 1). */
+typedef struct {
+    double x, y;
+} yard_point;
+
+static inline yard_point yard_centre_of(yard_cell cell)
+{
+    return (yard_point){cell.x + 0.5, cell.y + 0.5};
+}

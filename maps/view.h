@@ -35,9 +35,18 @@ void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes);
 yard_cache_stats yard_cache_read_stats(yard_cache *cache);
 
 typedef enum {
-    YARD_VIEW_REGIONS,   /* enough for reachability and exact searches */
+    YARD_VIEW_REGIONS,   /* enough for reachability, and for any search of the cells */
+    YARD_VIEW_JUMPS,     /* that, and what makes exact paths quick on even ground */
     YARD_VIEW_HIERARCHY, /* that, and the distance tables of fast searches */
+    YARD_VIEW_CORNERS,   /* regions, and the visibility graph of any-angle searches */
+    YARD_VIEW_DEPTHS,
 } yard_view_depth;
+
+typedef enum {
+    YARD_AS_IT_IS,
+    YARD_STEERING, /* cells within the profile's wall margin are dearer */
+    YARD_IN_PLANE, /* cells are joined as in the plane, whatever the profile's diagonal rule */
+} yard_manner;
 
 typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
 
@@ -46,6 +55,7 @@ typedef struct {
     yard_view_depth depth;
     const yard_feature *profile; /* the snapshot's; NULL for its `default` */
     yard_gates gates;
+    yard_manner manner; /* YARD_VIEW_CORNERS is always YARD_IN_PLANE */
 } yard_view_spec;
 
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is

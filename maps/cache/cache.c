@@ -4,9 +4,8 @@
 #include <sys/queue.h>
 
 #include "maps/cache/derive.h"
-#include "maps/hierarchy/transit.h"
 
-enum { HINT_SLOTS = 1 << 15, DEPTHS = YARD_VIEW_HIERARCHY + 1 };
+enum { HINT_SLOTS = 1 << 15 };
 
 typedef enum { BUILDING, READY, FAILED } progress;
 
@@ -17,7 +16,7 @@ typedef struct cached_view {
     yard_hash rules;
     progress state;
     yard_snapshot *snapshot;    /* the first that was seen with this content */
-    struct cached_view *ground; /* a hierarchy's view of depth YARD_VIEW_REGIONS, pinned */
+    struct cached_view *ground; /* the view that it is built on, if any, pinned */
     size_t terrain_tiles;       /* that only this view may be keeping alive */
     size_t own_bytes;           /* beside its parts */
     unsigned pins;
@@ -38,7 +37,7 @@ struct yard_cache {
     size_t budget_bytes, own_bytes;
     uint64_t hits, builds, evictions;
     /* The key of the latest view of each line. A slot that is stale or taken over is harmless. */
-    yard_hash hints[DEPTHS][HINT_SLOTS];
+    yard_hash hints[YARD_VIEW_DEPTHS][HINT_SLOTS];
 };
 
 static cached_view *owner_of(yard_view *view)
@@ -51,7 +50,7 @@ static yard_hash rules_of(const yard_snapshot *snapshot, yard_view_spec spec)
 {
     const yard_layers *layers = &snapshot->layers;
     const int32_t numbers[] = {
-        layers->bounds.width, layers->bounds.height, (int32_t)spec.gates,
+        layers->bounds.width, layers->bounds.height, (int32_t)spec.gates, (int32_t)spec.manner,
         (int32_t)yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y})};
     return yard_hash_extend(spec.profile->effect, numbers, sizeof numbers);
 }
@@ -59,7 +58,8 @@ static yard_hash rules_of(const yard_snapshot *snapshot, yard_view_spec spec)
 static yard_hash content_of(const yard_snapshot *snapshot, yard_view_spec spec)
 {
     return (yard_hash){snapshot->content.low ^ spec.profile->effect.low,
-                       (snapshot->content.high ^ spec.profile->effect.high) + spec.gates};
+                       (snapshot->content.high ^ spec.profile->effect.high) +
+                           ((uint64_t)spec.manner << 8 | spec.gates)};
 }
 
 static yard_hash key_of(const yard_snapshot *snapshot, yard_view_spec spec)
@@ -72,7 +72,25 @@ static yard_view_spec completed(const yard_snapshot *snapshot, yard_view_spec sp
 {
     if (!spec.profile)
         spec.profile = yard_snapshot_profile(snapshot, yard_default_profile.name);
+    const yard_traits *traits = &spec.profile->traits;
+    if (spec.depth == YARD_VIEW_CORNERS)
+        spec.manner = YARD_IN_PLANE;
+    if (spec.manner == YARD_STEERING ? !traits->profile.wall_margin
+                                     : traits->profile.diagonal == YARD_DIAGONAL_CLEAR)
+        spec.manner = YARD_AS_IT_IS;
     return spec;
+}
+
+/* False if a view of this kind needs no other. */
+static bool find_ground_spec(yard_view_spec *spec)
+{
+    if (spec->depth != YARD_VIEW_REGIONS) {
+        spec->depth = spec->depth == YARD_VIEW_HIERARCHY ? YARD_VIEW_JUMPS : YARD_VIEW_REGIONS;
+        return true;
+    }
+    bool is_steering = spec->manner == YARD_STEERING;
+    spec->manner = YARD_AS_IT_IS;
+    return is_steering;
 }
 
 static void pin(cached_view *held)
@@ -93,16 +111,7 @@ static void unpin(cached_view *held, bool was_used)
 
 static void free_view(cached_view *gone)
 {
-    yard_parts *parts = &gone->cache->parts;
-    if (gone->view.spec.depth == YARD_VIEW_HIERARCHY) {
-        yard_transit_destroy(gone->view.transit);
-        yard_part_release(parts, gone->view.clusters);
-        free(gone->view.leaves);
-    } else {
-        yard_part_release(parts, gone->view.regions);
-        free(gone->view.grounds);
-        yard_hops_clear(&gone->view.hops);
-    }
+    yard_derived_release(&gone->cache->parts, &gone->view);
     yard_snapshot_release(gone->snapshot);
     free(gone);
 }
@@ -182,35 +191,29 @@ static bool build_regions(cached_view *fresh, const cached_view *base)
     size_t tile_count = yard_view_tile_count(view);
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
-    view->grounds = calloc(tile_count, sizeof(yard_ground *));
-    bool ok =
-        view->grounds &&
-        (!base ||
-         (yard_terrain_compare(view->layers->terrain, before->terrain, view->world, &changed,
-                               &unshared) &&
-          yard_overlay_compare(view->layers->overlay, before->overlay, view->world, &changed))) &&
-        yard_derive_regions(&fresh->cache->parts, view, base ? &base->view : NULL, &changed) &&
-        yard_hops_find(&view->hops, view);
+    view->unsteered = fresh->ground ? &fresh->ground->view : view;
+    bool ok = (!base || (yard_terrain_compare(view->layers->terrain, before->terrain, view->world,
+                                              &changed, &unshared) &&
+                         yard_overlay_compare(view->layers->overlay, before->overlay, view->world,
+                                              &changed))) &&
+              yard_derive_regions(&fresh->cache->parts, view, base ? &base->view : NULL, &changed);
     free(changed.items);
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->own_bytes += tile_count * sizeof(yard_ground *) +
-                        fresh->terrain_tiles * YARD_TILE_CELLS + view->hops.bytes;
+    fresh->own_bytes += fresh->terrain_tiles * YARD_TILE_CELLS + view->hops.bytes;
     return ok;
 }
 
-static bool build_hierarchy(cached_view *fresh, const cached_view *base)
+static bool build_on_ground(cached_view *fresh, const cached_view *base)
 {
-    yard_view *view = &fresh->view;
-    *view = fresh->ground->view;
-    view->spec.depth = YARD_VIEW_HIERARCHY;
-    view->leaves = calloc(yard_view_tile_count(view), sizeof(yard_leaf *));
-    fresh->own_bytes += yard_view_tile_count(view) * sizeof(yard_leaf *);
-    return view->leaves &&
-           yard_derive_clusters(&fresh->cache->parts, view, base ? &base->view : NULL) &&
-           (view->hops.count == 0 ||
-            (view->transit = yard_transit_create(view, &fresh->cache->parts.bytes)));
+    yard_view_depth depth = fresh->view.spec.depth;
+    fresh->own_bytes += yard_view_tile_count(&fresh->view) * sizeof(void *);
+    if (depth == YARD_VIEW_REGIONS)
+        return build_regions(fresh, base);
+    fresh->view = fresh->ground->view;
+    fresh->view.spec.depth = depth;
+    return yard_derive_deeper(&fresh->cache->parts, &fresh->view, base ? &base->view : NULL);
 }
 
 static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_view_spec spec);
@@ -222,13 +225,11 @@ static void build(yard_cache *cache, cached_view *fresh)
     yard_view_spec spec = fresh->view.spec;
     if (base)
         pin(base);
-    bool is_ground = spec.depth == YARD_VIEW_REGIONS;
-    spec.depth = YARD_VIEW_REGIONS;
-    if (!is_ground)
+    bool needs_ground = find_ground_spec(&spec);
+    if (needs_ground)
         fresh->ground = acquire(cache, fresh->snapshot, spec);
     pthread_mutex_unlock(&cache->lock);
-    bool ok =
-        is_ground ? build_regions(fresh, base) : fresh->ground && build_hierarchy(fresh, base);
+    bool ok = (fresh->ground || !needs_ground) && build_on_ground(fresh, base);
     pthread_mutex_lock(&cache->lock);
     if (base)
         unpin(base, true);
@@ -288,9 +289,8 @@ static cached_view *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_vie
         unpin(found, false);
         return NULL;
     }
-    note_use(found, snapshot);
-    if (found->ground)
-        note_use(found->ground, snapshot);
+    for (cached_view *used = found; used; used = used->ground)
+        note_use(used, snapshot);
     return found;
 }
 

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "maps/hierarchy/portals.h"
+#include "maps/hierarchy/transit.h"
+#include "maps/jumps/table.h"
+#include "maps/plane/corners.h"
 
 typedef struct {
     yard_parts *parts;
@@ -54,6 +57,9 @@ static const yard_regions *build_regions(const builder *work, yard_block block,
 bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
                          const yard_tile_list *changed)
 {
+    view->grounds = calloc(yard_view_tile_count(view), sizeof(yard_ground *));
+    if (!view->grounds)
+        return false;
     if (base)
         memcpy(view->grounds, base->grounds, yard_view_tile_count(view) * sizeof(yard_ground *));
     /* A terrain tile's first row and column are also in the ground to its left and above it. */
@@ -70,7 +76,7 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
         view->regions = build_regions(&work, view->world, base ? base->regions : NULL,
                                       (yard_tile_span){stale.items, stale.count});
     free(stale.items);
-    return view->regions != NULL;
+    return view->regions && yard_hops_find(&view->hops, view);
 }
 
 static uint64_t portals_after(const yard_view *view, yard_cell before, yard_side side)
@@ -135,11 +141,14 @@ static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard
     return true;
 }
 
-bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
+static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
 {
     const builder work = {.parts = parts, .view = view, .bench = calloc(1, sizeof *work.bench)};
-    if (!work.bench)
+    view->leaves = work.bench ? calloc(yard_view_tile_count(view), sizeof(yard_leaf *)) : NULL;
+    if (!view->leaves) {
+        free(work.bench);
         return false;
+    }
     if (base)
         memcpy(view->leaves, base->leaves, yard_view_tile_count(view) * sizeof(yard_leaf *));
     yard_tile_list stale = {0};
@@ -150,4 +159,39 @@ bool yard_derive_clusters(yard_parts *parts, yard_view *view, const yard_view *b
     yard_leaf_bench_clear(work.bench);
     free(work.bench);
     return view->clusters != NULL;
+}
+
+bool yard_derive_deeper(yard_parts *parts, yard_view *view, const yard_view *base)
+{
+    if (view->spec.depth == YARD_VIEW_JUMPS)
+        return yard_jumps_derive(parts, view, base);
+    if (view->spec.depth == YARD_VIEW_CORNERS) {
+        view->corners = yard_corner_graph_create(view, base ? base->corners : NULL, &parts->bytes);
+        return view->corners != NULL;
+    }
+    if (!derive_clusters(parts, view, base))
+        return false;
+    view->transit = view->hops.count ? yard_transit_create(view, &parts->bytes) : NULL;
+    return view->transit || view->hops.count == 0;
+}
+
+void yard_derived_release(yard_parts *parts, yard_view *view)
+{
+    switch (view->spec.depth) {
+    case YARD_VIEW_JUMPS:
+        yard_jumps_release(parts, view);
+        break;
+    case YARD_VIEW_HIERARCHY:
+        yard_transit_destroy(view->transit);
+        yard_part_release(parts, view->clusters);
+        free(view->leaves);
+        break;
+    case YARD_VIEW_CORNERS:
+        yard_corner_graph_destroy(view->corners);
+        break;
+    default:
+        yard_part_release(parts, view->regions);
+        free(view->grounds);
+        yard_hops_clear(&view->hops);
+    }
 }

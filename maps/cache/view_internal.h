@@ -17,7 +17,11 @@ struct yard_view {
     const yard_regions *regions;
     yard_hops hops;
 
-    /* These are NULL at depth YARD_VIEW_REGIONS. */
+    const yard_view *unsteered; /* which has the true costs: itself, unless it is YARD_STEERING */
+
+    /* These are NULL at the depths that lack them. */
+    const struct yard_jump_tile **jumps; /* row by row; also NULL where jumps cannot be used */
+    struct yard_corner_graph *corners;
     const yard_cluster *clusters;
     const yard_leaf **leaves;     /* row by row; `clusters` keeps them alive */
     struct yard_transit *transit; /* also NULL if there are no hops */
@@ -43,6 +47,17 @@ static inline bool yard_view_is_hex(const yard_view *view)
     return yard_grid_is_hex(view->grid);
 }
 
+static inline bool yard_view_steers(const yard_view *view)
+{
+    return view->spec.manner == YARD_STEERING;
+}
+
+/* Whether every free cell costs the same. */
+static inline bool yard_view_is_even(const yard_view *view)
+{
+    return view->regions->cheapest >= view->regions->dearest;
+}
+
 static inline int32_t yard_view_unit_size(const yard_view *view)
 {
     return (int32_t)view->spec.profile->traits.profile.size;
@@ -50,7 +65,7 @@ static inline int32_t yard_view_unit_size(const yard_view *view)
 
 static inline yard_diagonal yard_view_diagonal(const yard_view *view)
 {
-    return view->spec.profile->traits.profile.diagonal;
+    return yard_diagonal_for(&view->spec);
 }
 
 /* All steps then have length 1, so a walk costs what it would at the mean of each step's cells,

@@ -13,8 +13,7 @@ YARD_MUST_USE yard_status yard_solve_headings(const yard_view *view, yard_search
                                               const yard_cell_set *goals, uint8_t *cells,
                                               yard_hop_list *taken);
 
-/* Runs searcher->tide over a block, from the goals in its tiles. For units that pay on entry,
- * `units` must be the tables'. */
+/* Runs searcher->tide over a block, from the goals in its tiles. */
 YARD_MUST_USE yard_status yard_tide_from_goals(const yard_view *view, yard_searcher *searcher,
                                                const yard_cell_set *goals, yard_block block,
                                                yard_units units, bool may_give_up);

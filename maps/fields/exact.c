@@ -2,14 +2,6 @@
 
 #include "maps/fields/values.h"
 
-/* Their ratio is √2 to two parts in a million. */
-enum { FINE_STRAIGHT = 816, FINE_DIAGONAL = 1154 };
-
-static bool add_source(void *flood, yard_cell goal)
-{
-    return yard_flood_add_source(flood, goal);
-}
-
 static uint8_t direction_of(uint64_t mark)
 {
     if (mark == YARD_UNFLOODED)
@@ -22,8 +14,7 @@ static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher
                                   uint8_t *cells, yard_hop_list *taken)
 {
     yard_flood *flood = &searcher->flood;
-    if (!yard_flood_begin(flood, view, true) ||
-        !yard_cell_set_each(goals, view->world, add_source, flood))
+    if (!yard_flood_begin(flood, view, true) || !yard_flood_add_sources(flood, goals))
         return YARD_ERR_NOMEM;
     yard_status status = yard_flood_run(flood, searcher->stop);
     for (uint32_t hop = 0; hop < view->hops.count; hop++)
@@ -44,18 +35,12 @@ static yard_status solve_by_flood(const yard_view *view, yard_searcher *searcher
     return status;
 }
 
-static bool add_tide_source(void *tide, yard_cell goal)
-{
-    return yard_tide_add_source(tide, goal, yard_entry_units(((yard_tide *)tide)->view, goal));
-}
-
 yard_status yard_tide_from_goals(const yard_view *view, yard_searcher *searcher,
                                  const yard_cell_set *goals, yard_block block, yard_units units,
                                  bool may_give_up)
 {
     yard_tide *tide = &searcher->tide;
-    if (!yard_tide_begin(tide, view, block, units) ||
-        !yard_cell_set_each(goals, block, add_tide_source, tide))
+    if (!yard_tide_begin(tide, view, block, units) || !yard_tide_add_goals(tide, goals))
         return YARD_ERR_NOMEM;
     return yard_tide_run(tide, may_give_up, searcher->stop);
 }
@@ -67,7 +52,7 @@ static void print_marks(const yard_kernels *kernels, const uint32_t *marks, size
     if (format == YARD_FIELD_COST) {
         for (size_t x = 0; x < count; x++)
             yard_store_cost(out + x * sizeof(float),
-                            marks ? yard_cost_of_mark(marks[x], FINE_STRAIGHT) : INFINITY);
+                            marks ? yard_cost_of_mark(marks[x], YARD_FINE_STRAIGHT) : INFINITY);
     } else if (!marks) {
         memset(out, YARD_FIELD_NO_WAY, count);
     } else if (count == YARD_TILE) {
@@ -100,7 +85,7 @@ yard_status yard_solve_exact(const yard_view *view, yard_searcher *searcher,
 {
     if (view->hops.count > 0 || yard_view_charges_entry(view))
         return solve_by_flood(view, searcher, goals, format, cells, taken);
-    yard_units units = {FINE_STRAIGHT, yard_view_is_hex(view) ? FINE_STRAIGHT : FINE_DIAGONAL};
+    yard_units units = yard_fine_units(yard_view_is_hex(view));
     yard_status status = yard_tide_from_goals(view, searcher, goals, view->world, units, true);
     if (status == YARD_OK)
         print_tide(view, &searcher->tide, format, cells);

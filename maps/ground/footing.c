@@ -1,10 +1,11 @@
-/* The work is done in a window: the tile, and as much around it as a unit there can cover. */
+/* The work is done in a window: the tile, and as much around it as a unit there can cover or
+ * keep its margin from. */
 #include "maps/ground/footing.h"
 
 #include <string.h>
 
 enum {
-    WIDEST = YARD_SPAN + 2 * (YARD_MAX_UNIT_SIZE - 1),
+    WIDEST = YARD_SPAN + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
     WALL = UINT16_MAX, /* so that a unit's dearest cell decides, walls included */
 };
 
@@ -37,7 +38,8 @@ static uint16_t capped(int cost)
 
 bool yard_footing_looks_back(yard_grid grid, const yard_view_spec *spec)
 {
-    return yard_grid_is_hex(grid) && spec->profile->traits.profile.size > 1;
+    return spec->manner == YARD_STEERING ||
+           (yard_grid_is_hex(grid) && spec->profile->traits.profile.size > 1);
 }
 
 yard_area_state yard_area_state_for(const yard_feature *area, const yard_view_spec *spec)
@@ -172,7 +174,49 @@ static void grow_unit(window *near, yard_rect part)
     memcpy(near->flags, flags, cell_count(near));
 }
 
-/* The cells that units cover from the places in `area`, beyond a first of `rings` more. */
+static bool is_free(const window *near, int index)
+{
+    return near->cost[index] != WALL && !(near->flags[index] & YARD_STRADDLES);
+}
+
+/* Whether a cell has a fence on one of its edges, or a neighbour that is `close`. */
+static bool is_beside(const window *near, const bool *close, yard_cell at)
+{
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        yard_cell next = yard_cell_moved(at, direction, 1);
+        if (yard_is_diagonal(direction) && yard_grid_is_hex(near->grid) &&
+            !yard_grid_adjoins(near->grid, at, next))
+            continue;
+        if (close[index_of(near, next)] ||
+            near->flags[index_of(near, direction < 4 ? at : next)] >> direction % 4 & 1)
+            return true;
+    }
+    return false;
+}
+
+/* A cell costs as much again for each step that it is inside the margin. */
+static void charge_for_margin(window *near, yard_rect own, int32_t margin)
+{
+    bool close[2][WIDEST * WIDEST] = {{false}};
+    uint8_t times[WIDEST * WIDEST] = {0};
+    for (size_t i = 0; i < cell_count(near); i++)
+        close[margin % 2][i] = !is_free(near, (int)i);
+    while (margin-- > 0) {
+        const bool *before = close[(margin + 1) % 2];
+        yard_rect part = yard_rect_grown(own, margin);
+        for (yard_cell at = {0, part.y}; at.y < part.y + part.height; at.y++) {
+            for (at.x = part.x; at.x < part.x + part.width; at.x++) {
+                int index = index_of(near, at);
+                times[index] += close[margin % 2][index] =
+                    before[index] || is_beside(near, before, at);
+            }
+        }
+    }
+    for (size_t i = 0; i < cell_count(near); i++)
+        near->cost[i] = near->cost[i] == WALL ? WALL : capped(near->cost[i] * (1 + times[i]));
+}
+
+/* The cells that a unit covers from the places in `area`, if it is `rings` larger than one cell. */
 static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
 {
     return yard_grid_is_hex(grid)
@@ -189,7 +233,9 @@ void yard_footing_read(yard_footing *footing, const yard_layers *layers, const y
     window near; /* too large to zero for every tile */
     near.spec = spec;
     near.grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y});
-    near.area = covered_from(near.grid, own, rings);
+    int32_t margin = spec->manner == YARD_STEERING ? (int32_t)traits->profile.wall_margin : 0;
+    yard_rect places = yard_rect_grown(own, margin);
+    near.area = covered_from(near.grid, places, rings);
     near.has_areas = false;
     read_terrain(&near, layers);
     yard_overlay_each(layers->overlay, yard_block_covering(layers->bounds), near.area, lay_stamp,
@@ -198,17 +244,17 @@ void yard_footing_read(yard_footing *footing, const yard_layers *layers, const y
         apply_areas(&near);
     wall_off_outside(&near, layers->bounds);
     while (rings-- > 0)
-        grow_unit(&near, covered_from(near.grid, own, rings));
+        grow_unit(&near, covered_from(near.grid, places, rings));
+    if (margin)
+        charge_for_margin(&near, own, margin);
 
     for (int y = 0; y < YARD_SPAN; y++) {
         int first = index_of(&near, (yard_cell){own.x, own.y + y});
         memcpy(footing->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
         for (int x = 0; x < YARD_SPAN; x++) {
-            bool is_free =
-                near.cost[first + x] != WALL && !(near.flags[first + x] & YARD_STRADDLES);
-            footing->cost[y * YARD_SPAN + x] = is_free ? near.cost[first + x] : 0;
+            footing->cost[y * YARD_SPAN + x] = is_free(&near, first + x) ? near.cost[first + x] : 0;
         }
     }
     footing->grid = (uint8_t)near.grid;
-    footing->diagonal = (uint8_t)traits->profile.diagonal;
+    footing->diagonal = (uint8_t)yard_diagonal_for(spec);
 }

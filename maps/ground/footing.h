@@ -24,6 +24,12 @@ typedef struct {
 void yard_footing_read(yard_footing *footing, const yard_layers *layers, const yard_view_spec *spec,
                        yard_cell tile);
 
+static inline yard_diagonal yard_diagonal_for(const yard_view_spec *spec)
+{
+    return spec->manner == YARD_IN_PLANE ? YARD_DIAGONAL_CLEAR
+                                         : spec->profile->traits.profile.diagonal;
+}
+
 /* True if a footing also depends on the tiles to its left and above it. */
 bool yard_footing_looks_back(yard_grid grid, const yard_view_spec *spec);
 

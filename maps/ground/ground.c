@@ -17,13 +17,20 @@ static void set_costs(yard_ground *ground, const yard_footing *footing)
     }
 }
 
-static void set_stops(yard_ground *ground, const yard_footing *footing)
+static void set_rows(yard_ground *ground, const yard_footing *footing)
 {
-    memset(ground->stops, 0, sizeof ground->stops);
-    for (int y = 0; y < YARD_TILE; y++)
+    uint8_t flags = 0;
+    for (int spot = 0; spot < YARD_SPOTS; spot++)
+        flags |= footing->flags[spot];
+    ground->has_fences = flags & YARD_FENCED;
+    for (int y = 0; y < YARD_TILE; y++) {
+        ground->free_rows[y] = ground->stops[y] = 0;
         for (int x = 0; x < YARD_TILE; x++)
+            ground->free_rows[y] |= (uint32_t)(footing->cost[yard_spot(x, y)] != 0) << x;
+        for (int x = 0; (flags & YARD_STOPS) && x < YARD_TILE; x++)
             ground->stops[y] |= (uint32_t)((footing->flags[yard_spot(x, y)] & YARD_STOPS) != 0)
                                 << x;
+    }
 }
 
 /* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. */
@@ -122,7 +129,7 @@ const yard_ground *yard_ground_derive(yard_parts *parts, const yard_footing *foo
         return NULL;
     ground->is_hex = yard_grid_is_hex(footing->grid);
     set_costs(ground, footing);
-    set_stops(ground, footing);
+    set_rows(ground, footing);
     set_moves(ground, footing);
     set_patches(ground);
     return yard_part_publish(parts, ground);

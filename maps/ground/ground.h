@@ -16,8 +16,10 @@ typedef struct {
     yard_part part;
     uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
     uint16_t patch_count;
-    bool is_hex;               /* every step then has length 1 */
-    uint32_t stops[YARD_TILE]; /* a bit for each of its own cells in a zone of control */
+    bool is_hex; /* every step then has length 1 */
+    bool has_fences;
+    /* A bit for each of its own cells that is free, or in a zone of control. */
+    uint32_t free_rows[YARD_TILE], stops[YARD_TILE];
     /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
     uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
     uint8_t moves[YARD_SPOTS];  /* a bit for each direction; every move can be made in reverse */

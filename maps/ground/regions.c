@@ -78,6 +78,7 @@ const yard_regions *yard_regions_of_tile(yard_parts *parts, const yard_ground *g
     regions->part.held[0] = yard_part_retain(ground);
     regions->cheapest = ground->cheapest;
     regions->dearest = ground->dearest;
+    regions->has_fences = ground->has_fences;
     memcpy(regions->region_of_run, patch_of_run, yard_outline_total(&outline) * sizeof(uint32_t));
     uint32_t sets[YARD_SPOTS];
     yard_sets_start(sets, ground->patch_count);
@@ -121,6 +122,7 @@ const yard_regions *yard_regions_join(yard_parts *parts, const yard_regions *fir
         regions->part.held[1] = regions->halves[1] = yard_part_retain(second);
         regions->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
         regions->dearest = (uint16_t)yard_max(first->dearest, second->dearest);
+        regions->has_fences = first->has_fences || second->has_fences;
         yard_sets_start(sets, members);
         gather_runs(regions, sets);
         number_regions(regions, sets, members);

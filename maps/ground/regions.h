@@ -9,6 +9,7 @@ typedef struct yard_regions {
     yard_outline outline;                 /* of the runs of free cells */
     uint32_t open_count;
     uint16_t cheapest, dearest; /* as in a ground tile */
+    bool has_fences;
     uint32_t *region_of_run;
     uint32_t *region_from[2]; /* by each half's open region; in a tile, [0] by patch */
     uint32_t numbers[];       /* holds the three arrays */

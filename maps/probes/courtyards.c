@@ -215,7 +215,7 @@ yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard
                                  const yard_feature *profile, const yard_view *view,
                                  yard_searcher *searcher)
 {
-    yard_view_spec spec = {YARD_VIEW_REGIONS, profile, YARD_GATES_SHUT};
+    yard_view_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT};
     yard_view *open = NULL;
     surveyor work = {.found = found, .view = view, .searcher = searcher};
     work.status = yard_view_open(cache, snapshot, spec, &found->shut);

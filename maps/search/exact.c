@@ -1,19 +1,100 @@
+/* Jump points on even ground. Elsewhere an estimate is too weak to spare A* much of the map, so
+ * after a short try the tide does the same work a line of cells at a time. A* takes what is left:
+ * links, and ways that are too dear or too winding for the tide. */
 #include "maps/search/exact.h"
 
+#include "maps/kernels/marks.h"
 #include "maps/search/straighten.h"
+
+enum {
+    SHORT_TRY_EXPANSIONS = 128,
+    EXPANSIONS_PER_TILE = 128, /* that a visit of the tide takes as long as */
+    FINE_ERROR = 250000,       /* fine units are right to one part in this */
+};
+
+yard_status yard_exact_tide(const yard_view *view, yard_searcher *searcher, yard_cell from,
+                            int64_t budget, bool only_shortest, size_t max_expansions)
+{
+    yard_tide *tide = &searcher->tide;
+    if (!yard_tide_begin(tide, view, view->world, yard_fine_units(yard_view_is_hex(view))))
+        return YARD_ERR_NOMEM;
+    int64_t bound = budget / YARD_FINE_PRICE;
+    bound +=
+        bound / FINE_ERROR + 2 +
+        (yard_view_charges_entry(view) ? yard_view_cost(view, from) * YARD_FINE_STRAIGHT / 2 : 0);
+    tide->aim = (yard_tide_aim){from, (uint32_t)(bound < YARD_FAR ? bound : YARD_FAR),
+                                only_shortest, max_expansions / EXPANSIONS_PER_TILE};
+    return yard_tide_add_goals(tide, &searcher->goals) ? yard_tide_run(tide, true, searcher->stop)
+                                                       : YARD_ERR_NOMEM;
+}
+
+static yard_status follow_tide(const yard_view *view, yard_searcher *searcher,
+                               const yard_quest *quest)
+{
+    yard_cell at = quest->from;
+    yard_status status =
+        yard_exact_tide(view, searcher, at, quest->budget, true, quest->max_expansions);
+    if (status != YARD_OK)
+        return status;
+    if (yard_mark_distance(yard_tide_mark(&searcher->tide, at)) >= searcher->tide.aim.bound)
+        return YARD_OVER_BUDGET;
+    yard_trail *found = &searcher->draft;
+    yard_trail_clear(found);
+    while (!yard_cell_set_holds(quest->goals, at)) {
+        unsigned direction = yard_mark_direction(yard_tide_mark(&searcher->tide, at));
+        yard_trail_add(found, direction, 1);
+        at = yard_cell_moved(at, direction, 1);
+    }
+    yard_straighten(view, quest->from, found, &searcher->spare);
+    yard_searcher_trim(searcher);
+    /* Only A* can tell a path that is this close to the budget from one that is within it. */
+    return !found->out_of_memory &&
+                   yard_trail_add_up(view, quest->from, found).price > quest->budget
+               ? YARD_ERR_TOO_LARGE
+               : YARD_OK;
+}
+
+static bool can_jump(const yard_view *view, const yard_quest *quest)
+{
+    return view->jumps && yard_cell_set_has_one(quest->goals) &&
+           !(quest->takes_links && view->hops.count);
+}
+
+static yard_status find_backwards(const yard_view *view, yard_searcher *searcher,
+                                  const yard_quest *quest)
+{
+    return can_jump(view, quest) ? yard_jump_find(&searcher->jumps, view, quest, &searcher->spare)
+                                 : yard_astar_find(&searcher->astar, view, quest, &searcher->spare);
+}
+
+static yard_status search(const yard_view *view, yard_searcher *searcher, const yard_quest *quest)
+{
+    yard_status status = find_backwards(view, searcher, quest);
+    if (status != YARD_OK)
+        return status;
+    yard_trail_clear(&searcher->draft);
+    yard_trail_add_reversed(&searcher->draft, &searcher->spare);
+    /* Of the shortest paths, prefer one with few turns. */
+    yard_straighten(view, quest->from, &searcher->draft, &searcher->spare);
+    return YARD_OK;
+}
 
 yard_status yard_exact_trail(const yard_view *view, yard_searcher *searcher, yard_cell from,
                              int64_t budget, size_t max_expansions)
 {
     const yard_quest quest = {from, &searcher->goals, true, budget, max_expansions, searcher->stop};
-    yard_status status = yard_astar_find(&searcher->astar, view, &quest, &searcher->spare);
-    if (status != YARD_OK)
-        return status;
-    yard_trail_clear(&searcher->trail);
-    yard_trail_add_reversed(&searcher->trail, &searcher->spare);
-    /* Of the shortest paths, prefer one with few turns. */
-    yard_straighten(view, from, &searcher->trail, &searcher->spare);
-    return searcher->trail.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+    yard_status status = YARD_ERR_TOO_LARGE;
+    bool suits_tide = !can_jump(view, &quest) && view->hops.count == 0;
+    if (suits_tide) {
+        yard_quest short_try = quest;
+        short_try.max_expansions = SHORT_TRY_EXPANSIONS;
+        status = search(view, searcher, &short_try);
+    }
+    if (suits_tide && status == YARD_ERR_TOO_LARGE)
+        status = follow_tide(view, searcher, &quest);
+    if (status == YARD_ERR_TOO_LARGE && (!suits_tide || max_expansions == SIZE_MAX))
+        status = search(view, searcher, &quest);
+    return status == YARD_OK ? yard_searcher_keep_draft(searcher) : status;
 }
 
 yard_status yard_exact_add_walk(const yard_view *view, yard_searcher *searcher, yard_cell from,
@@ -24,7 +105,7 @@ yard_status yard_exact_add_walk(const yard_view *view, yard_searcher *searcher, 
         return YARD_ERR_NOMEM;
     const yard_quest quest = {from,     &searcher->walk_end, false, INT64_MAX,
                               SIZE_MAX, searcher->stop};
-    yard_status status = yard_astar_find(&searcher->astar, view, &quest, &searcher->spare);
+    yard_status status = find_backwards(view, searcher, &quest);
     yard_trail_add_reversed(&searcher->trail, &searcher->spare);
     return status;
 }

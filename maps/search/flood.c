@@ -37,6 +37,16 @@ bool yard_flood_add_source(yard_flood *flood, yard_cell cell)
     return yard_buckets_put(&flood->buckets, 0, index);
 }
 
+static bool add_source(void *flood, yard_cell cell)
+{
+    return yard_flood_add_source(flood, cell);
+}
+
+bool yard_flood_add_sources(yard_flood *flood, const yard_cell_set *cells)
+{
+    return yard_cell_set_each(cells, flood->view->world, add_source, flood);
+}
+
 /* A cheap hop can better a cell of the bucket in hand, so its far end is always put again. */
 static bool spread_by_hops(yard_flood *flood, uint32_t index, int shift)
 {

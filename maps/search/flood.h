@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "maps/search/buckets.h"
+#include "maps/search/cell_set.h"
 #include "maps/search/plot.h"
 #include "maps/search/price.h"
 #include "maps/search/stop.h"
@@ -24,9 +25,10 @@ typedef struct {
 
 void yard_flood_clear(yard_flood *flood);
 
-/* These two return false if memory ran out. A source must be a free cell. */
+/* These return false if memory ran out. A source must be a free cell. */
 bool yard_flood_begin(yard_flood *flood, const yard_view *view, bool is_inward);
 bool yard_flood_add_source(yard_flood *flood, yard_cell cell);
+bool yard_flood_add_sources(yard_flood *flood, const yard_cell_set *cells);
 
 YARD_MUST_USE yard_status yard_flood_run(yard_flood *flood, yard_stop stop);
 

@@ -163,6 +163,9 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
         return YARD_ERR_NOMEM;
     if (!start->island)
         return YARD_OK;
+    /* What a path that keeps its margin truly costs is known only by finding it. */
+    if (yard_view_steers(targets->view))
+        return measure_the_rest(targets, searcher, from, costs);
     if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_FLOOD)
         return measure_by_flood(targets, searcher, start->cell, costs);
     yard_status status =

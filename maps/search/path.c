@@ -1,36 +1,21 @@
 #include "maps/search/path.h"
 
+#include "maps/motion/smooth.h"
 #include "maps/search/aim.h"
 #include "maps/search/exact.h"
 #include "maps/search/fast.h"
+#include "maps/search/output.h"
+#include "maps/style/style.h"
 
-static yard_status list_points(const yard_view *view, yard_searcher *searcher, yard_cell at,
-                               size_t count, bool every_cell, yard_path *path)
+/* In `fast`, only a short path's turns and variety are searched exactly, and not for long. */
+enum { SHORT_STYLED_STEPS = 48, SHORT_STYLED_EXPANSIONS = 16384 };
+
+const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query)
 {
-    const yard_trail *trail = &searcher->trail;
-    if (!YARD_RESERVE(searcher->points, count))
-        return YARD_ERR_NOMEM;
-    searcher->links.count = 0;
-    yard_cell *point = searcher->points.items;
-    *point = yard_view_absolute(view, at);
-    for (size_t i = 0; i < trail->runs.count; i++) {
-        yard_run run = trail->runs.items[i];
-        if (run.direction == YARD_HOP &&
-            !YARD_PUSH(searcher->links, (yard_path_link){view->hops.items[run.length].name,
-                                                         (size_t)(point - searcher->points.items)}))
-            return YARD_ERR_NOMEM;
-        for (int32_t steps = 1; every_cell && run.direction != YARD_HOP && steps < run.length;
-             steps++)
-            *++point =
-                yard_view_absolute(view, yard_grid_moved(view->grid, at, run.direction, steps));
-        at = yard_run_end(view, at, run);
-        *++point = yard_view_absolute(view, at);
-    }
-    path->points = searcher->points.items;
-    path->point_count = count;
-    path->links = searcher->links.items;
-    path->link_count = searcher->links.count;
-    return YARD_OK;
+    if (query->mode == YARD_MODE_ANY_ANGLE)
+        return yard_any_angle_obstacle(view);
+    return query->output == YARD_OUTPUT_SMOOTH && yard_view_is_hex(view) ? "it is a hex grid"
+                                                                         : NULL;
 }
 
 static yard_status find_start(const yard_view *view, yard_searcher *searcher,
@@ -54,31 +39,68 @@ static yard_status find_start(const yard_view *view, yard_searcher *searcher,
     return YARD_OK;
 }
 
-/* The hierarchy cannot say that no path is cheap enough, so past the budget a search does. */
-static yard_status walk_within_budget(const yard_view *view, yard_searcher *searcher,
-                                      yard_cell start, int64_t budget)
+static bool add_goal_point(void *context, yard_cell goal)
 {
-    yard_status status = yard_fast_trail(view, searcher, start);
-    if (status != YARD_OK || budget == INT64_MAX ||
-        yard_trail_add_up(view, start, &searcher->trail).price <= budget)
-        return status;
-    return yard_exact_trail(view, searcher, start, budget, SIZE_MAX);
+    yard_searcher *searcher = context;
+    return YARD_PUSH(searcher->plane_points, yard_centre_of(goal));
 }
 
-yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
-                           const yard_path_query *query, yard_path *path)
+static yard_status find_in_plane(const yard_view *view, yard_searcher *searcher,
+                                 const yard_path_query *query, yard_cell start, yard_path *path)
 {
-    *path = (yard_path){0};
-    if (query->mode == YARD_MODE_FAST && !view->clusters)
-        return YARD_ERR_INVALID;
-    yard_cell start;
-    yard_status status = find_start(view, searcher, query, &start);
-    if (status == YARD_OK)
-        status = yard_aim(view, searcher, query, start, &path->is_partial);
+    searcher->plane_points.count = 0;
+    if (!yard_cell_set_each(&searcher->goals, yard_block_touching(searcher->goals.box),
+                            add_goal_point, searcher))
+        return YARD_ERR_NOMEM;
+    yard_polyline *lines = &searcher->lines;
+    yard_status status = yard_any_angle_find(&searcher->any_angle, view, yard_centre_of(start),
+                                             searcher->plane_points.items,
+                                             searcher->plane_points.count, searcher->stop, lines);
     if (status != YARD_OK)
         return status;
+    path->goal = yard_aim_met(view, query, yard_cell_under(lines->items[lines->count - 1].point));
+    return yard_path_is_within_budget(query, yard_polyline_cost(view, lines))
+               ? yard_output_points(view, searcher, query, path)
+               : YARD_OVER_BUDGET;
+}
 
+static yard_status apply_style(const yard_view *view, yard_searcher *searcher,
+                               const yard_path_query *query, yard_cell start)
+{
+    yard_style style = {(int64_t)(query->turn_cost * (2 * YARD_STRAIGHT_PRICE)), query->varies,
+                        yard_hash_of(&query->seed, sizeof query->seed).low};
+    yard_status status =
+        style.turn_price ? yard_style_rejoin(view, searcher, start, &style) : YARD_OK;
+    if (status != YARD_OK || (!style.turn_price && !style.varies))
+        return status;
+    if (query->mode == YARD_MODE_EXACT)
+        return yard_style_exactly(view, searcher, start, &style, SIZE_MAX);
+    bool is_short = yard_trail_add_up(view, start, &searcher->trail).steps <= SHORT_STYLED_STEPS;
+    status = is_short ? yard_style_exactly(view, searcher, start, &style, SHORT_STYLED_EXPANSIONS)
+                      : YARD_ERR_TOO_LARGE;
+    if (status != YARD_ERR_TOO_LARGE)
+        return status;
+    return style.turn_price ? YARD_OK : yard_style_shuffle(view, searcher, start, &style);
+}
+
+static yard_status finish(const yard_view *view, yard_searcher *searcher,
+                          const yard_path_query *query, yard_cell start, yard_path *path)
+{
+    if (query->goals)
+        path->goal =
+            yard_aim_met(view, query, yard_trail_add_up(view, start, &searcher->trail).end);
+    if (query->output != YARD_OUTPUT_SMOOTH)
+        return yard_output_cells(view, searcher, start, query->output, path);
+    return yard_smooth(view, start, &searcher->trail, &searcher->lines)
+               ? yard_output_points(view, searcher, query, path)
+               : YARD_ERR_NOMEM;
+}
+
+static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
+                                const yard_path_query *query, yard_cell start, yard_path *path)
+{
     int64_t budget = query->has_budget ? yard_budget_price(query->max_cost) : INT64_MAX;
+    yard_status status;
     if (query->mode == YARD_MODE_EXACT) {
         status = yard_exact_trail(view, searcher, start, budget, SIZE_MAX);
     } else {
@@ -86,24 +108,42 @@ yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
         if (!yard_plan_make(plan, view, &searcher->tide, start, &searcher->goals))
             return YARD_ERR_NOMEM;
         path->cost = (double)plan->distance / YARD_STRAIGHT_UNITS;
-        if (query->output == YARD_OUTPUT_COST &&
+        path->goal = yard_aim_met(view, query, plan->end);
+        if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_view_steers(view) &&
             yard_fast_is_far(view, start, plan->end, plan->distance) &&
-            (!query->has_budget || path->cost <= query->max_cost)) {
-            path->goal = yard_aim_met(view, query, plan->end);
+            yard_path_is_within_budget(query, path->cost))
             return YARD_OK;
-        }
-        status = walk_within_budget(view, searcher, start, budget);
+        status = yard_fast_trail(view, searcher, start);
     }
+    if (status == YARD_OVER_BUDGET && !yard_view_steers(view))
+        return status;
+    if (status == YARD_OK)
+        status = apply_style(view, searcher, query, start);
+    if (status == YARD_OK)
+        status = finish(view, searcher, query, start, path);
+    if (status != YARD_OVER_BUDGET &&
+        (status != YARD_OK || yard_path_is_within_budget(query, path->cost)))
+        return status;
+    /* The hierarchy, a margin or few turns may have cost too much. Only the shortest path can say
+     * that none is cheap enough. */
+    status = yard_exact_trail(yard_view_steers(view) ? view->unsteered : view, searcher, start,
+                              budget, SIZE_MAX);
+    return status == YARD_OK ? finish(view->unsteered, searcher, query, start, path) : status;
+}
+
+yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
+                           const yard_path_query *query, yard_path *path)
+{
+    *path = (yard_path){0};
+    if ((query->mode == YARD_MODE_FAST && !view->clusters) ||
+        (query->mode == YARD_MODE_ANY_ANGLE && !view->corners) || yard_path_obstacle(view, query))
+        return YARD_ERR_INVALID;
+    yard_cell start;
+    yard_status status = find_start(view, searcher, query, &start);
+    if (status == YARD_OK)
+        status = yard_aim(view, searcher, query, start, &path->is_partial);
     if (status != YARD_OK)
         return status;
-
-    yard_trail_total total = yard_trail_add_up(view, start, &searcher->trail);
-    path->cost = yard_price_as_cost(total.price);
-    path->goal = yard_aim_met(view, query, total.end);
-    if (query->output == YARD_OUTPUT_COST)
-        return YARD_OK;
-    bool every_cell = query->output == YARD_OUTPUT_CELLS;
-    return list_points(view, searcher, start,
-                       1 + (every_cell ? (size_t)total.steps : searcher->trail.runs.count),
-                       every_cell, path);
+    return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(view, searcher, query, start, path)
+                                              : find_on_grid(view, searcher, query, start, path);
 }

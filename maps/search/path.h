@@ -22,14 +22,24 @@ void yard_searcher_set_stop_check(yard_searcher *searcher, bool (*should_stop)(v
                                   void *context);
 
 typedef enum {
-    YARD_MODE_FAST, /* nearly shortest; needs a view of depth YARD_VIEW_HIERARCHY */
-    YARD_MODE_EXACT,
+    YARD_MODE_FAST,      /* nearly shortest */
+    YARD_MODE_EXACT,     /* shortest; on uneven ground to two parts in a million */
+    YARD_MODE_ANY_ANGLE, /* shortest in the plane */
 } yard_mode;
+
+/* The view that paths of a mode need. */
+static inline yard_view_spec yard_path_view(yard_mode mode)
+{
+    static const yard_view_depth depths[] = {YARD_VIEW_HIERARCHY, YARD_VIEW_JUMPS,
+                                             YARD_VIEW_CORNERS};
+    return (yard_view_spec){.depth = depths[mode], .manner = YARD_STEERING};
+}
 
 typedef enum {
     YARD_OUTPUT_WAYPOINTS, /* the ends and the turning points */
     YARD_OUTPUT_CELLS,
-    YARD_OUTPUT_COST, /* no points; in fast mode, an upper bound on the path's cost */
+    YARD_OUTPUT_COST,   /* no points; in fast mode, an upper bound on the path's cost */
+    YARD_OUTPUT_SMOOTH, /* points in the plane */
 } yard_output;
 
 typedef enum {
@@ -40,6 +50,7 @@ typedef enum {
 
 enum {
     YARD_MAX_GOALS = 10000,
+    YARD_MAX_TURN_COST = 10000,
     YARD_MAX_RIM_CELLS =
         1 << 22, /* of the discs around a query's goals, with links counted for each */
 };
@@ -56,6 +67,10 @@ typedef struct {
     bool escape;  /* from a blocked start, begin at the nearest free cell */
     bool has_budget;
     double max_cost;
+    double turn_cost;   /* for each 45°, or 60° on hexes, in choosing the path */
+    double turn_radius; /* for points in the plane; 0 leaves the bends sharp */
+    bool varies;        /* the seed chooses among paths that are as good */
+    uint64_t seed;
 } yard_path_query;
 
 static inline size_t yard_path_goal_count(const yard_path_query *query)
@@ -68,6 +83,14 @@ static inline yard_cell yard_path_goal(const yard_path_query *query, size_t inde
     return query->goals ? query->goals[index] : query->to;
 }
 
+/* Replies round costs to five decimals, and a client may send one back as a budget. */
+#define YARD_COST_ROUNDING 5e-6
+
+static inline bool yard_path_is_within_budget(const yard_path_query *query, double cost)
+{
+    return !query->has_budget || cost <= query->max_cost + YARD_COST_ROUNDING;
+}
+
 /* The leg from points[at] to the next. */
 typedef struct {
     const char *name;
@@ -78,12 +101,16 @@ typedef struct {
 typedef struct {
     double cost;
     const yard_cell *points;
+    const yard_point *plane_points; /* in place of those, if the path is smooth or any-angle */
     size_t point_count;
     const yard_path_link *links;
     size_t link_count;
     size_t goal; /* an index in the query's `goals` */
     bool is_partial;
 } yard_path;
+
+/* Why a view cannot answer queries with this mode and output, or NULL. */
+const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query);
 
 /* Answers as yard_view_reach does, or with YARD_OVER_BUDGET, and fills *path on YARD_OK.
  * YARD_ERR_TOO_LARGE past YARD_MAX_RIM_CELLS. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/cache/view_internal.h"
+#include "maps/search/path.h"
 #include "maps/search/trail.h"
 
 /* A step's price is the sum of its two cells' costs times one of these. Their ratio is √2 to
@@ -27,10 +28,9 @@ static inline int64_t yard_hop_price(const yard_hop *hop)
     return (int64_t)(hop->cost * (2 * YARD_STRAIGHT_PRICE) + 0.5);
 }
 
-/* Replies round costs to five decimals, and a client may send one back as a budget. */
 static inline int64_t yard_budget_price(double cost)
 {
-    return (int64_t)((cost + 5e-6) * (2 * YARD_STRAIGHT_PRICE));
+    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_PRICE));
 }
 
 /* A price that no walk from a cell into a box can beat. */
@@ -57,7 +57,23 @@ static inline yard_cell yard_run_end(const yard_view *view, yard_cell from, yard
  * The run must start inside the world and, on a square grid, stay there. */
 int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run);
 
-/* The same for a run that is known to be allowed. */
+/* The price of one step as the profile charges it, or 0 if it is not allowed. Sets *to either way.
+ */
+static inline int64_t yard_step_price(const yard_view *view, yard_cell from, unsigned bearing,
+                                      yard_cell *to)
+{
+    bool is_hex = yard_view_is_hex(view);
+    unsigned direction =
+        is_hex ? yard_hex_directions(view->grid, bearing)[yard_hex_is_shifted(view->grid, from)]
+               : bearing;
+    int64_t toll = yard_view_step_toll(view, from, direction);
+    *to = yard_cell_moved(from, direction, 1);
+    if (toll && yard_view_charges_entry(view))
+        toll = 2 * (int64_t)yard_view_cost(view, *to);
+    return toll * yard_price_weight(is_hex, direction);
+}
+
+/* The toll of a run that is known to be allowed. */
 static inline int64_t yard_legal_run_toll(const yard_view *view, yard_cell from, yard_run run)
 {
     const yard_regions *all = view->regions;

@@ -21,6 +21,12 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_tide_clear(&searcher->tide);
     free(searcher->trail.runs.items);
     free(searcher->spare.runs.items);
+    free(searcher->draft.runs.items);
+    yard_jump_search_clear(&searcher->jumps);
+    yard_any_angle_clear(&searcher->any_angle);
+    free(searcher->lines.items);
+    free(searcher->rounded.items);
+    free(searcher->plane_points.items);
     free(searcher->points.items);
     free(searcher->links.items);
     free(searcher);
@@ -39,4 +45,14 @@ void yard_searcher_trim(yard_searcher *searcher)
         yard_flood_clear(&searcher->flood);
     if (searcher->tide.squares.capacity > KEPT_CELLS / YARD_TILE_CELLS)
         yard_tide_clear(&searcher->tide);
+}
+
+yard_status yard_searcher_keep_draft(yard_searcher *searcher)
+{
+    yard_trail draft = searcher->draft;
+    if (draft.out_of_memory)
+        return YARD_ERR_NOMEM;
+    searcher->draft = searcher->trail;
+    searcher->trail = draft;
+    return YARD_OK;
 }

@@ -1,6 +1,7 @@
 /* What a searcher holds, for the searches that use it. */
 #pragma once
-#include "maps/search/astar.h"
+#include "maps/jumps/search.h"
+#include "maps/plane/any_angle.h"
 #include "maps/search/flood.h"
 #include "maps/search/nearest.h"
 #include "maps/search/path.h"
@@ -13,12 +14,19 @@ struct yard_searcher {
     yard_cell_set goals, walk_end;
     yard_plan plan;
     yard_astar astar;
+    yard_jump_search jumps;
+    yard_any_angle any_angle;
     yard_flood flood;
     yard_tide tide;
-    yard_trail trail, spare;
+    yard_trail trail, draft, spare;
+    yard_polyline lines, rounded;
+    YARD_ARRAY(yard_point) plane_points;
     yard_cell_list points;
     YARD_ARRAY(yard_path_link) links;
 };
 
 /* Gives back the scratch of a flood or tide that was unusually large. */
 void yard_searcher_trim(yard_searcher *searcher);
+
+/* Makes the draft the trail, unless memory ran out for it. */
+YARD_MUST_USE yard_status yard_searcher_keep_draft(yard_searcher *searcher);

@@ -5,23 +5,14 @@
 
 #include <stdlib.h>
 
+#include "maps/search/compass.h"
 #include "maps/search/price.h"
 
 enum { MAX_REPLACED = 3 };
 
-/* The bearings that a unit has, clockwise, and each one's place among them. */
-typedef struct {
-    int count;
-    uint8_t bearings[YARD_DIRECTIONS], places[YARD_DIRECTIONS];
-} compass;
-
-static const compass eight_ways = {8, {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
-static const compass six_ways = {6, {0, 2, 3, 4, 6, 7}, {0, 0, 1, 2, 3, 0, 4, 5}};
-static const compass four_ways = {4, {0, 2, 4, 6}, {0, 0, 1, 0, 2, 0, 3, 0}};
-
 typedef struct {
     const yard_view *view;
-    const compass *ways;
+    const yard_compass *ways;
     size_t first_loose; /* in the finished trail, the run after the last hop */
     yard_trail *done;
     yard_trail *waiting; /* the next run is the last */
@@ -33,22 +24,6 @@ typedef struct {
     yard_cell start;
     yard_run runs[MAX_REPLACED];
 } bend;
-
-/* In places of the compass, clockwise. Turning right round is negative. */
-static int turn_between(const compass *ways, yard_run first, yard_run second)
-{
-    int turn = ways->places[second.direction] - ways->places[first.direction];
-    turn += turn < 0 ? ways->count : 0;
-    return 2 * turn >= ways->count ? turn - ways->count : turn;
-}
-
-static unsigned turned(const compass *ways, unsigned bearing, int places)
-{
-    int place = ways->places[bearing] + places;
-    return ways->bearings[place + (place < 0              ? ways->count
-                                   : place >= ways->count ? -ways->count
-                                                          : 0)];
-}
 
 /* Of a run that lies on the path. Moves `at` to its end. */
 static inline int64_t known_price(const yard_view *view, yard_cell *at, yard_run run)
@@ -158,26 +133,27 @@ static bool slide(puller *work, size_t count, bend way, int32_t growth)
 }
 
 /* How many steps of a middle run stand for one step of each of the runs either side of it. */
-static int32_t growth_of(const compass *ways, unsigned middle)
+static int32_t growth_of(const yard_compass *ways, unsigned middle)
 {
-    if (ways == &eight_ways)
+    if (ways->count == YARD_DIRECTIONS)
         return yard_is_diagonal(middle) ? 1 : 2;
-    return ways == &six_ways;
+    return ways->count == YARD_HEX_SIDES;
 }
 
 static bool cut_corner(puller *work)
 {
-    const compass *ways = work->ways;
+    const yard_compass *ways = work->ways;
     bend way = last_runs(work, 2);
     unsigned first = way.runs[0].direction;
-    int turn = turn_between(ways, way.runs[0], way.runs[2]);
+    int turn = yard_compass_turn(ways, way.runs[0].direction, way.runs[2].direction);
     if (2 * turn == -ways->count)
         return slide(work, 2, way, 0);
     if (abs(turn) == 3) {
-        way.runs[1].direction = turned(ways, first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
+        way.runs[1].direction =
+            yard_compass_turned(ways, first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
         return slide(work, 2, way, 1);
     }
-    way.runs[1].direction = turned(ways, first, turn / 2);
+    way.runs[1].direction = yard_compass_turned(ways, first, turn / 2);
     return abs(turn) == 2 && slide(work, 2, way, growth_of(ways, way.runs[1].direction));
 }
 
@@ -216,8 +192,8 @@ static void improve_end(puller *work)
     if (count < 2 || cut_corner(work) || count < MAX_REPLACED)
         return;
     bend way = last_runs(work, MAX_REPLACED);
-    int first_turn = turn_between(work->ways, way.runs[0], way.runs[1]);
-    int second_turn = turn_between(work->ways, way.runs[1], way.runs[2]);
+    int first_turn = yard_compass_turn(work->ways, way.runs[0].direction, way.runs[1].direction);
+    int second_turn = yard_compass_turn(work->ways, way.runs[1].direction, way.runs[2].direction);
     /* Other bends are corners, and rearranging those could also leave the world. */
     if (abs(first_turn) != 1 || abs(second_turn) != 1)
         return;
@@ -257,20 +233,14 @@ static void stack_runs(const yard_view *view, yard_cell from, yard_trail *trail,
         *trail = empty;
     }
     trail->runs.count = 0;
-    yard_run *runs = stack->runs.items;
-    for (size_t low = 0, high = stack->runs.count; low + 1 < high; low++) {
-        yard_run run = runs[low];
-        runs[low] = runs[--high];
-        runs[high] = run;
-    }
+    yard_trail_flip(stack);
 }
 
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare)
 {
     stack_runs(view, from, trail, spare);
-    puller work = {.view = view, .ways = &eight_ways, .done = trail, .waiting = spare, .end = from};
-    if (yard_view_is_hex(view) || yard_view_diagonal(view) == YARD_DIAGONAL_NEVER)
-        work.ways = yard_view_is_hex(view) ? &six_ways : &four_ways;
+    puller work = {
+        .view = view, .ways = yard_compass_of(view), .done = trail, .waiting = spare, .end = from};
     while (spare->runs.count > 0 && !spare->out_of_memory && !trail->out_of_memory) {
         yard_run run = spare->runs.items[--spare->runs.count];
         yard_trail_add(trail, run.direction, run.length);

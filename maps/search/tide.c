@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "maps/kernels/marks.h"
+#include "maps/search/price.h"
 
 enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a flood would have been quicker */
@@ -37,6 +38,7 @@ bool yard_tide_begin(yard_tide *tide, const yard_view *view, yard_block block, y
     tide->view = view;
     tide->block = block;
     tide->units = units;
+    tide->aim = (yard_tide_aim){0};
     tide->squares.count = tide->queue.count = 0;
     /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
     if (!YARD_RESERVE(tide->tiles, count) || !YARD_RESERVE(tide->squares, count))
@@ -56,9 +58,10 @@ static yard_square *square_of(yard_tide *tide, yard_tide_tile *tile)
     return &tide->squares.items[tile->square - 1];
 }
 
-static bool enqueue(yard_tide *tide, size_t number, uint32_t due)
+static bool enqueue(yard_tide *tide, size_t number, uint32_t due, uint32_t least)
 {
     yard_tide_tile *tile = &tide->tiles.items[number];
+    tile->least = tile->due ? yard_lesser(tile->least, least) : least;
     if (tile->due && tile->due <= due)
         return true;
     tile->due = due;
@@ -74,7 +77,20 @@ bool yard_tide_add_source(yard_tide *tide, yard_cell cell, uint32_t distance)
     *mark = yard_lesser(*mark, distance << YARD_MARK_SHIFT);
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
     tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
-    return enqueue(tide, number, 1);
+    return enqueue(tide, number, 1, 0);
+}
+
+static bool add_goal(void *context, yard_cell goal)
+{
+    yard_tide *tide = context;
+    uint32_t cost = yard_view_charges_entry(tide->view) ? yard_view_cost(tide->view, goal) : 0;
+    return yard_tide_add_source(tide, goal, cost * tide->units.straight / 2);
+}
+
+bool yard_tide_add_goals(yard_tide *tide, const yard_cell_set *goals)
+{
+    return yard_cell_set_each(
+        goals, yard_rect_overlap(tide->block, yard_block_touching(goals->box)), add_goal, tide);
 }
 
 static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_ground *ground)
@@ -130,6 +146,17 @@ static uint32_t *on_side(yard_square *square, yard_side side, int position)
                                                   : yard_square_line(square, position) + line;
 }
 
+/* A border cell's distance, and the least that is left from there to the aim. */
+static uint32_t estimate(const yard_tide *tide, uint32_t mark, yard_cell tile, yard_side side,
+                         int position)
+{
+    int spot = yard_side_spot(side, position);
+    yard_cell cell = {tile.x * YARD_TILE + spot % YARD_SPAN, tile.y * YARD_TILE + spot / YARD_SPAN};
+    int64_t rest =
+        yard_price_floor(tide->view, cell, yard_rect_of(tide->aim.cell)) / YARD_FINE_PRICE;
+    return (mark >> YARD_MARK_SHIFT) + (uint32_t)(rest < YARD_MARK_FAR ? rest : YARD_MARK_FAR);
+}
+
 static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from, yard_side side)
 {
     yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
@@ -141,12 +168,15 @@ static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from
     yard_square *theirs = square_of(tide, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
+    uint32_t least = UINT32_MAX;
     for (int position = 0; position < YARD_SPAN; position++) {
         uint32_t mark = *on_side(own, side, position);
         if (mark >= *on_side(theirs, facing, position))
             continue;
         *on_side(theirs, facing, position) = mark;
         changed |= UINT64_C(1) << position;
+        mark = tide->aim.bound ? estimate(tide, mark, from, side, position) : mark;
+        least = yard_lesser(least, mark);
         latest = mark > latest ? mark : latest;
     }
     if (!changed)
@@ -156,7 +186,7 @@ static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from
     neighbour->stale_rows |= is_row ? border : changed;
     neighbour->stale_columns |= is_row ? changed : border;
     /* Waiting until the whole border is due lets other neighbours have their say first. */
-    return enqueue(tide, number, latest + 1);
+    return enqueue(tide, number, latest + 1, least);
 }
 
 static bool is_too_dear(const yard_square *marks)
@@ -165,6 +195,26 @@ static bool is_too_dear(const yard_square *marks)
     for (size_t i = 0; i < YARD_COUNT_OF(marks->cells); i++)
         found |= marks->cells[i] - DEAREST_MARK < YARD_MARK_FAR - DEAREST_MARK;
     return found;
+}
+
+uint32_t yard_tide_mark(const yard_tide *tide, yard_cell cell)
+{
+    uint32_t least = YARD_MARK_FAR;
+    yard_holder holders[4];
+    for (int i = yard_holders_of(cell, holders); i-- > 0;) {
+        const uint32_t *row = yard_tide_row(tide, holders[i].tile, holders[i].spot / YARD_SPAN);
+        least = row ? yard_lesser(least, row[holders[i].spot % YARD_SPAN]) : least;
+    }
+    return least;
+}
+
+static bool is_worth_a_visit(yard_tide *tide, const yard_tide_tile *tile)
+{
+    yard_tide_aim *aim = &tide->aim;
+    if (aim->only_shortest)
+        aim->bound =
+            yard_lesser(aim->bound, 1 + yard_mark_distance(yard_tide_mark(tide, aim->cell)));
+    return !aim->bound || tile->least < aim->bound;
 }
 
 yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
@@ -180,6 +230,10 @@ yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
         if (tile->due != next.key)
             continue;
         tile->due = 0;
+        if (!is_worth_a_visit(tide, tile))
+            continue;
+        if (tide->aim.bound && tide->aim.max_visits-- == 0)
+            return YARD_ERR_TOO_LARGE;
         yard_square *marks = square_of(tide, tile);
         yard_cell place = {tide->block.x + (int32_t)next.tie % tide->block.width,
                            tide->block.y + (int32_t)next.tie / tide->block.width};

@@ -42,3 +42,14 @@ static inline void yard_trail_add_reversed(yard_trail *trail, const yard_trail *
                        run.length);
     }
 }
+
+/* Puts the runs in the opposite order, each as it is. */
+static inline void yard_trail_flip(yard_trail *trail)
+{
+    yard_run *runs = trail->runs.items;
+    for (size_t low = 0, high = trail->runs.count; low + 1 < high; low++) {
+        yard_run run = runs[low];
+        runs[low] = runs[--high];
+        runs[high] = run;
+    }
+}

@@ -17,9 +17,14 @@ void bench_fields(const char *path);
 void bench_bulk(const char *path);
 void bench_army(const char *path);
 void bench_jobs(const char *path);
+void bench_exact(const char *path);
+void bench_styles(const char *path);
+void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
 /* On simulated maps. */
 void bench_worlds(const char *seed);
+void bench_uneven(const char *seed);
+void bench_obstacles(const char *seed);
 
 double cpu_now(void); /* of this thread */
 double wall_now(void);

@@ -18,6 +18,12 @@ static const struct {
     {"army", "SCEN       a tick of 20,000 simulated units", bench_army},
     {"jobs", "SCEN       single jobs beside a worker that does nothing", bench_jobs},
     {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
+    {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
+    {"uneven", "SEED     paths on ground with costs", bench_uneven},
+    {"styles", "SCEN     turns, variety and smoothing", bench_styles},
+    {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",
+     bench_any_angle},
+    {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
 };
 
 int main(int argc, char **argv)

@@ -30,9 +30,13 @@ void rig_destroy(rig *engine)
 
 void rig_show(rig *engine, yard_snapshot *snapshot)
 {
+    rig_show_for(engine, snapshot, YARD_MODE_FAST);
+}
+
+void rig_show_for(rig *engine, yard_snapshot *snapshot, yard_mode mode)
+{
     yard_view_close(engine->view);
-    MUST(yard_view_open(engine->cache, snapshot, (yard_view_spec){.depth = YARD_VIEW_HIERARCHY},
-                        &engine->view));
+    MUST(yard_view_open(engine->cache, snapshot, yard_path_view(mode), &engine->view));
 }
 
 yard_path rig_path(rig *engine, yard_path_query query)

@@ -23,5 +23,8 @@ void rig_destroy(rig *engine);
 /* Closes the view and opens one of `snapshot`, hierarchy included. */
 void rig_show(rig *engine, yard_snapshot *snapshot);
 
+/* The same for the view that paths of a mode need. */
+void rig_show_for(rig *engine, yard_snapshot *snapshot, yard_mode mode);
+
 /* A path that is known to exist. It is valid until the next search. */
 yard_path rig_path(rig *engine, yard_path_query query);

@@ -46,7 +46,7 @@ static bool read_field(yard_job *job, const yard_json *body)
     yard_field_query *common = &asked->common;
     int format = YARD_FIELD_DIRECTION;
     asked->has_region = yard_json_at(body, "region").value != NULL;
-    if (!yard_job_read_mode(job, body, "", &common->mode) ||
+    if (!yard_job_read_mode(job, body, "fast exact", &common->mode) ||
         !yard_json_choice(yard_json_at(body, "format"), "direction heading cost", "", &format) ||
         !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
         !yard_json_rect(yard_json_at(body, "region"), &asked->region) ||
@@ -54,6 +54,7 @@ static bool read_field(yard_job *job, const yard_json *body)
         return false;
     common->format = (yard_field_format)format;
     job->spec.depth = yard_field_depth(common->mode, common->format);
+    job->spec.manner = common->format == YARD_FIELD_COST ? YARD_AS_IT_IS : YARD_STEERING;
     return yard_job_read_queries(job, body, sizeof *common, read_query);
 }
 

@@ -43,7 +43,7 @@ typedef struct {
 
     /* The op sets these as it reads. */
     bool needs_view;
-    yard_view_spec spec; /* the op sets only its depth */
+    yard_view_spec spec; /* all but its profile */
     size_t item_count, items_per_slice;
 
     yard_view *view;

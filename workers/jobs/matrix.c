@@ -22,7 +22,7 @@ static bool read_matrix(yard_job *job, const yard_json *body)
 {
     request *asked = job->request;
     size_t *counts = asked->counts;
-    if (!yard_job_read_mode(job, body, "", &asked->mode) ||
+    if (!yard_job_read_mode(job, body, "fast exact", &asked->mode) ||
         !yard_json_cells(yard_json_at(body, "sources"), MOST_ENDS, &asked->ends[SOURCES],
                          &counts[SOURCES]) ||
         !yard_json_cells(yard_json_at(body, "targets"), MOST_ENDS, &asked->ends[TARGETS],

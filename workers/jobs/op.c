@@ -27,14 +27,13 @@ bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
     return true;
 }
 
-bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *not_built,
-                        yard_mode *mode)
+bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode)
 {
     int chosen = YARD_MODE_FAST;
-    bool ok = yard_json_choice(yard_json_at(body, "mode"), "fast exact", not_built, &chosen);
+    bool ok = yard_json_choice(yard_json_at(body, "mode"), modes, "", &chosen);
     *mode = (yard_mode)chosen;
     job->needs_view = true;
-    job->spec.depth = *mode == YARD_MODE_FAST ? YARD_VIEW_HIERARCHY : YARD_VIEW_REGIONS;
+    job->spec = yard_path_view(*mode);
     return ok;
 }
 

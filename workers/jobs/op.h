@@ -41,9 +41,8 @@ void yard_put_status(yard_text *out, yard_status status);
 /* Writes a result that is only a status, such as YARD_GOAL_BLOCKED, or else fails the job. */
 bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out);
 
-/* Reads `mode`, and asks for the view that it needs. */
-bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *not_built,
-                        yard_mode *mode);
+/* Reads `mode`, one of the first few, and asks for the view that its paths need. */
+bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode);
 
 /* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
  * is left. */

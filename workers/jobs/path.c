@@ -37,6 +37,13 @@ static bool read_aim(const yard_json *object, yard_path_query *query)
            yard_json_distance(within, &query->distance);
 }
 
+static bool read_variation(const yard_json *object, yard_path_query *query)
+{
+    yard_json seed = yard_json_at(object, "variation");
+    query->varies |= seed.value != NULL;
+    return yard_json_seed(seed, &query->seed);
+}
+
 static bool read_query(yard_job *job, const yard_json *object, void *item)
 {
     request *asked = job->request;
@@ -47,9 +54,27 @@ static bool read_query(yard_job *job, const yard_json *object, void *item)
     if (from.value && to.value && json_object_size(object->value) == 2)
         return yard_json_cell(from, &query->from) && yard_json_cell(to, &query->to);
     asked->is_plain = false;
-    return yard_json_only(object, "from to to_any away_from distance within", "variation") &&
-           yard_json_needs(object, "from") && yard_json_cell(from, &query->from) &&
-           read_aim(object, query);
+    return yard_json_only(object, "from to to_any away_from distance within variation", "") &&
+           read_variation(object, query) && yard_json_needs(object, "from") &&
+           yard_json_cell(from, &query->from) && read_aim(object, query);
+}
+
+static bool read_style(const yard_json *body, yard_path_query *common)
+{
+    yard_json turn_cost = yard_json_at(body, "turn_cost");
+    yard_json turn_radius = yard_json_at(body, "turn_radius");
+    bool is_any_angle = common->mode == YARD_MODE_ANY_ANGLE;
+    if (!yard_json_number(turn_cost, YARD_MAX_TURN_COST, &common->turn_cost) ||
+        !yard_json_number(turn_radius, YARD_MAX_SIDE, &common->turn_radius))
+        return false;
+    if (is_any_angle && common->turn_cost > 0)
+        return yard_json_refuse(turn_cost, YARD_BAD_REQUEST, "any_angle paths do not count turns");
+    if (is_any_angle && common->output == YARD_OUTPUT_CELLS)
+        return yard_json_refuse(yard_json_at(body, "output"), YARD_BAD_REQUEST,
+                                "any_angle paths have points, not cells");
+    if (common->turn_radius > 0 && common->output != YARD_OUTPUT_SMOOTH && !is_any_angle)
+        return yard_json_refuse(turn_radius, YARD_BAD_REQUEST, "it needs output: smooth");
+    return read_variation(body, common);
 }
 
 static bool read_path(yard_job *job, const yard_json *body)
@@ -57,18 +82,33 @@ static bool read_path(yard_job *job, const yard_json *body)
     request *asked = job->request;
     yard_path_query *common = &asked->common;
     int output = YARD_OUTPUT_WAYPOINTS;
-    if (!yard_job_read_mode(job, body, "any_angle", &common->mode) ||
-        !yard_json_choice(yard_json_at(body, "output"), "waypoints cells cost", "smooth",
+    if (!yard_job_read_mode(job, body, "fast exact any_angle", &common->mode) ||
+        !yard_json_choice(yard_json_at(body, "output"), "waypoints cells cost smooth", "",
                           &output) ||
         !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
         !yard_json_flag(yard_json_at(body, "escape"), &common->escape) ||
         !yard_json_budget(yard_json_at(body, "max_cost"), &common->max_cost))
         return false;
     common->output = (yard_output)output;
+    if (!read_style(body, common))
+        return false;
     common->has_budget = yard_json_at(body, "max_cost").value != NULL;
-    asked->is_plain = common->mode == YARD_MODE_FAST && !common->has_budget;
+    asked->is_plain = common->mode == YARD_MODE_FAST && !common->has_budget && !common->varies &&
+                      common->turn_cost == 0;
     job->items_per_slice = asked->is_plain ? FAST_PATHS_PER_SLICE : 1;
     return yard_job_read_queries(job, body, sizeof *common, read_query);
+}
+
+static bool check_ground(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    const yard_path_query *common = &((const request *)job->request)->common;
+    const char *obstacle = job->view ? yard_path_obstacle(job->view, common) : NULL;
+    return !obstacle ||
+           yard_job_refuse(job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
+                           common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle"
+                                                               : "output: smooth",
+                           obstacle);
 }
 
 static void put_links(const yard_path *path, yard_text *out)
@@ -103,7 +143,10 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     }
     if (query->output != YARD_OUTPUT_COST) {
         yard_put(out, ",\"path\":");
-        yard_put_cells(out, path.points, path.point_count);
+        if (path.plane_points)
+            yard_put_points(out, path.plane_points, path.point_count);
+        else
+            yard_put_cells(out, path.points, path.point_count);
         put_links(&path, out);
     }
     yard_put(out, "}");
@@ -123,12 +166,14 @@ static void release(yard_job *job)
 
 const yard_op yard_op_path = {
     .name = "path",
-    .fields = YARD_ANY_JOB " queries mode output partial escape max_cost",
-    .not_built = "turn_cost turn_radius variation",
+    .fields =
+        YARD_ANY_JOB " queries mode output partial escape max_cost turn_cost turn_radius variation",
+    .not_built = "",
     .needed = "world queries",
     .request_size = sizeof(request),
     .list_name = "results",
     .read = read_path,
+    .prepare = check_ground,
     .put_item = put_path,
     .is_quick = is_quick,
     .release = release,

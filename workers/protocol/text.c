@@ -171,6 +171,25 @@ void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count)
     close_at(text, at);
 }
 
+void yard_put_point(yard_text *text, yard_point point)
+{
+    yard_put(text, point.x < 0 ? "[-" : "[");
+    yard_put_cost(text, fabs(point.x));
+    yard_put(text, point.y < 0 ? ",-" : ",");
+    yard_put_cost(text, fabs(point.y));
+    yard_put(text, "]");
+}
+
+void yard_put_points(yard_text *text, const yard_point *points, size_t count)
+{
+    yard_put(text, "[");
+    for (size_t i = 0; i < count; i++) {
+        yard_put(text, i ? "," : "");
+        yard_put_point(text, points[i]);
+    }
+    yard_put(text, "]");
+}
+
 void yard_put_world(yard_text *text, const char *world, yard_id version)
 {
     char id[YARD_ID_TEXT_SIZE];

@@ -33,6 +33,10 @@ void yard_put_cell(yard_text *text, yard_cell cell);
 void yard_put_rect(yard_text *text, yard_rect rect);
 void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count);
 
+/* To five decimals. */
+void yard_put_point(yard_text *text, yard_point point);
+void yard_put_points(yard_text *text, const yard_point *points, size_t count);
+
 /* "world":..., "version":... */
 void yard_put_world(yard_text *text, const char *world, yard_id version);
 

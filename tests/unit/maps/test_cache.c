@@ -151,7 +151,7 @@ static void a_world_that_keeps_changing_keeps_one_view(NO_STATE)
     for (int i = 2; i < 50; i++) {
         paint_cell(&world, (yard_cell){40, 40}, (uint8_t)i);
         rig_show(&engine, world);
-        assert_int_equal(yard_cache_read_stats(engine.cache).views, 2); /* one of each depth */
+        assert_int_equal(yard_cache_read_stats(engine.cache).views, 3); /* one of each depth */
     }
     yard_snapshot_release(world);
     rig_destroy(&engine);

@@ -1,10 +1,11 @@
-/* Against published lengths. PATHYARD_DATA names a folder with movingai/ and dynamic/ in it.
- * Every query is asked in `fast`, and one in PATHYARD_DATA_STRIDE (default 1) in `exact`. */
+/* Against published lengths. PATHYARD_DATA names a folder with movingai/, dynamic/ and anyangle/ in
+ * it. Every query is asked in `fast`, and one in PATHYARD_DATA_STRIDE (default 1) in `exact`. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/support/must.h"
 #include "tests/support/path_check.h"
+#include "tests/support/plane.h"
 #include "tests/support/rig.h"
 #include "tests/support/scenario.h"
 #include "tests/support/unit.h"
@@ -92,6 +93,37 @@ static void dynamic_scenarios(NO_STATE)
     check_scenarios("dynamic/*.scen", scenario_read_dynamic);
 }
 
+static void lengths_in_the_plane(NO_STATE)
+{
+    glob_t files = scenario_files(getenv("PATHYARD_DATA"), "anyangle/*");
+    yard_any_angle search = {0};
+    yard_polyline path = {0};
+    for (size_t file = 0; file < files.gl_pathc; file++) {
+        char name[128];
+        size_t count;
+        grid map = plane_map_for(files.gl_pathv[file], name);
+        plane_query *queries = plane_queries_read(files.gl_pathv[file], &count);
+        yard_snapshot *world = grid_to_snapshot(&map);
+        rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+        rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
+        for (size_t i = 0; i < count; i++) {
+            double length =
+                plane_engine_length(&search, engine.view, queries[i].from, queries[i].to, &path);
+            if (!(fabs(length - queries[i].length) < 1e-6))
+                fail_msg("%s, query %zu: %f for %f", name, i, length, queries[i].length);
+        }
+        print_message("%s: %zu queries\n", name, count);
+        assert_true(count > 0);
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+        free(queries);
+        grid_destroy(&map);
+    }
+    yard_any_angle_clear(&search);
+    free(path.items);
+    globfree(&files);
+}
+
 int main(void)
 {
     if (!getenv("PATHYARD_DATA")) {
@@ -99,6 +131,7 @@ int main(void)
         return SKIPPED;
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(static_scenarios),
-                                       cmocka_unit_test(dynamic_scenarios)};
+                                       cmocka_unit_test(dynamic_scenarios),
+                                       cmocka_unit_test(lengths_in_the_plane)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

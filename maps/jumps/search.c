@@ -1,0 +1,233 @@
+/* The way from a node to the next is a diagonal run and then a straight one; the cell where it
+ * turns is no node. */
+#include "maps/jumps/search.h"
+
+#include <stdlib.h>
+
+#include "maps/jumps/table.h"
+
+#define UNROLLED static inline __attribute__((always_inline))
+
+enum { FROM_START = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 16 };
+
+typedef struct {
+    yard_jump_search *memory;
+    const yard_jump_tile *const *tiles;
+    int32_t tiles_across;
+    yard_cell goal;
+    int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
+    int64_t bound;                     /* no dearer path is wanted */
+    uint32_t parent;
+    bool out_of_memory;
+} jumper;
+
+void yard_jump_search_clear(yard_jump_search *search)
+{
+    yard_numbering_clear(&search->numbers);
+    free(search->nodes.items);
+    free(search->open.items);
+    *search = (yard_jump_search){0};
+}
+
+UNROLLED const yard_jump_tile *tile_at(const jumper *work, yard_cell cell)
+{
+    return work
+        ->tiles[(cell.y >> YARD_TILE_SHIFT) * work->tiles_across + (cell.x >> YARD_TILE_SHIFT)];
+}
+
+UNROLLED unsigned moves_in(const yard_jump_tile *tile, yard_cell cell)
+{
+    return tile->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)];
+}
+
+/* Of a coordinate in its tile, counted the way that a step goes. */
+UNROLLED int place_of(int32_t coordinate, int32_t step)
+{
+    return (step < 0 ? ~coordinate : coordinate) & (YARD_TILE - 1);
+}
+
+static void offer(jumper *work, yard_cell cell, int64_t price, unsigned arrival)
+{
+    yard_jump_search *memory = work->memory;
+    int32_t across = abs(cell.x - work->goal.x);
+    int32_t down = abs(cell.y - work->goal.y);
+    int64_t rest = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
+                   (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
+    if (price + rest > work->bound || work->out_of_memory)
+        return;
+    uint32_t number;
+    if (!yard_number_of(&memory->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
+        !YARD_RESERVE(memory->nodes, (size_t)number + 1)) {
+        work->out_of_memory = true;
+        return;
+    }
+    if (number < memory->nodes.count && memory->nodes.items[number].price <= price)
+        return;
+    memory->nodes.count = memory->numbers.count;
+    memory->nodes.items[number] = (yard_jump_node){
+        price, (int16_t)cell.x, (int16_t)cell.y, work->parent & 0x7FFFFFF, arrival & 0xF, false};
+    work->bound = rest ? work->bound : price;
+    work->out_of_memory |= !yard_heap_push(
+        &memory->open,
+        (yard_heap_item){(uint64_t)(price + rest), (uint64_t)rest >> TIE_SHIFT << 32 | number});
+}
+
+UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at, int64_t price,
+                           unsigned direction)
+{
+    yard_cell step = yard_step(direction);
+    int32_t steps =
+        step.x
+            ? yard_jump_from(tile, direction / 2, at.y & (YARD_TILE - 1), place_of(at.x, step.x))
+            : yard_jump_from(tile, direction / 2, at.x & (YARD_TILE - 1), place_of(at.y, step.y));
+    if (step.x ? at.y == work->goal.y : at.x == work->goal.x) {
+        int32_t to_goal = (work->goal.x - at.x) * step.x + (work->goal.y - at.y) * step.y;
+        if (to_goal > 0 && to_goal <= work->goal_sees[yard_opposite(direction) / 2])
+            steps = to_goal;
+    }
+    if (steps)
+        offer(work, yard_cell_moved(at, direction, steps),
+              price + (int64_t)steps * YARD_STRAIGHT_PRICE, direction);
+}
+
+UNROLLED unsigned forced_after_diagonal(unsigned moves, unsigned direction)
+{
+    unsigned forced = 0;
+    for (int side = -1; side <= 1; side += 2)
+        forced |= (yard_forces_across(moves >> yard_turned(direction, 2 * side),
+                                      moves >> yard_turned(direction, 3 * side)) &
+                   1)
+                  << yard_turned(direction, 2 * side);
+    return forced;
+}
+
+/* The first step must be allowed. */
+UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t price, unsigned direction)
+{
+    yard_cell step = yard_step(direction);
+    /* Where it crosses the goal's row or column. */
+    int32_t to_goal_line = yard_min((work->goal.x - at.x) * step.x, (work->goal.y - at.y) * step.y);
+    for (unsigned moves = 1U << direction; moves >> direction & 1;) {
+        yard_cell next = yard_cell_moved(at, direction, 1);
+        const yard_jump_tile *tile = tile_at(work, next);
+        int x = place_of(next.x, step.x);
+        int y = place_of(next.y, step.y);
+        uint32_t stops = tile->diagonals[direction / 2][(x - y) & (YARD_TILE - 1)] >> y |
+                         1U << (YARD_TILE - 1 - yard_max(x, y));
+        int32_t steps = 1 + __builtin_ctz(stops);
+        steps = to_goal_line > 0 ? yard_min(steps, to_goal_line) : steps;
+        to_goal_line -= steps;
+        at = yard_cell_moved(at, direction, steps);
+        price += (int64_t)steps * YARD_DIAGONAL_PRICE;
+        moves = moves_in(tile, at);
+        if (forced_after_diagonal(moves, direction) || yard_cell_equal(at, work->goal)) {
+            offer(work, at, price, direction);
+            return;
+        }
+        if (moves >> yard_turned(direction, -1) & 1)
+            run_straight(work, tile, at, price, yard_turned(direction, -1));
+        if (moves >> yard_turned(direction, 1) & 1)
+            run_straight(work, tile, at, price, yard_turned(direction, 1));
+    }
+}
+
+static unsigned directions_from(const jumper *work, yard_cell at, unsigned moves, unsigned arrival)
+{
+    if (arrival == FROM_START)
+        return moves;
+    unsigned wanted = 1U << arrival;
+    if (yard_is_diagonal(arrival))
+        return moves & (wanted | 1U << yard_turned(arrival, -1) | 1U << yard_turned(arrival, 1) |
+                        forced_after_diagonal(moves, arrival));
+    yard_cell before = yard_cell_moved(at, arrival, -1);
+    unsigned moves_before = moves_in(tile_at(work, before), before);
+    for (int side = -1; side <= 1; side += 2) {
+        unsigned diagonal = yard_turned(arrival, side);
+        unsigned aside = yard_turned(arrival, 2 * side);
+        wanted |= (yard_forces_aside(moves >> aside, moves_before >> diagonal) & 1) << aside;
+        wanted |=
+            (yard_forces_diagonal(moves >> diagonal, moves >> aside, moves_before >> diagonal) & 1)
+            << diagonal;
+    }
+    return moves & wanted;
+}
+
+static void expand(jumper *work, yard_jump_node node)
+{
+    yard_cell at = {node.x, node.y};
+    const yard_jump_tile *tile = tile_at(work, at);
+    unsigned directions = directions_from(work, at, moves_in(tile, at), node.arrival);
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        if (!(directions >> direction & 1))
+            continue;
+        if (yard_is_diagonal(direction))
+            run_diagonal(work, at, node.price, direction);
+        else
+            run_straight(work, tile, at, node.price, direction);
+    }
+}
+
+static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned direction)
+{
+    yard_cell step = yard_step(direction);
+    int32_t total = 0;
+    while (moves_in(tile_at(work, at), at) >> direction & 1) {
+        at = yard_cell_moved(at, direction, 1);
+        int place = step.x ? place_of(at.x, step.x) : place_of(at.y, step.y);
+        uint32_t stops = tile_at(work, at)
+                             ->shape->lines[direction / 2][(step.x ? at.y : at.x) & (YARD_TILE - 1)]
+                             .stops;
+        int32_t steps = __builtin_ctz((stops | 1U << (YARD_TILE - 1)) >> place);
+        at = yard_cell_moved(at, direction, steps);
+        total += 1 + steps;
+    }
+    return total;
+}
+
+static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_trail *backwards)
+{
+    for (; number != 0; number = nodes[number].parent) {
+        const yard_jump_node *parent = &nodes[nodes[number].parent];
+        yard_cell back = {parent->x - nodes[number].x, parent->y - nodes[number].y};
+        int32_t diagonal = yard_min(abs(back.x), abs(back.y));
+        if (abs(back.x) != abs(back.y))
+            yard_trail_add(backwards, yard_opposite(nodes[number].arrival),
+                           abs(abs(back.x) - abs(back.y)));
+        if (diagonal)
+            yard_trail_add(backwards, yard_direction_of(back), diagonal);
+    }
+}
+
+yard_status yard_jump_find(yard_jump_search *search, const yard_view *view, const yard_quest *quest,
+                           yard_trail *backwards)
+{
+    jumper work = {.memory = search,
+                   .tiles = view->jumps,
+                   .tiles_across = view->world.width,
+                   .goal = {quest->goals->box.x, quest->goals->box.y},
+                   .bound = quest->budget / (2 * view->regions->cheapest),
+                   .out_of_memory = !yard_numbering_begin(&search->numbers)};
+    search->nodes.count = search->open.count = 0;
+    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
+        work.goal_sees[straight] = steps_to_wall(&work, work.goal, 2 * straight);
+    offer(&work, quest->from, 0, FROM_START);
+    for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
+        work.parent = (uint32_t)yard_heap_pop(&search->open).tie;
+        yard_jump_node *node = &search->nodes.items[work.parent];
+        if (node->x == work.goal.x && node->y == work.goal.y) {
+            yard_trail_clear(backwards);
+            trace_back(search->nodes.items, work.parent, backwards);
+            return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+        }
+        if (expansions > quest->max_expansions)
+            return YARD_ERR_TOO_LARGE;
+        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(quest->stop))
+            return YARD_STOPPED;
+        if (!node->is_closed) {
+            node->is_closed = true;
+            expand(&work, *node);
+        }
+    }
+    return work.out_of_memory ? YARD_ERR_NOMEM : YARD_OVER_BUDGET;
+}

@@ -1,0 +1,23 @@
+/* Jump-point search: A* whose only nodes are jump points. It takes no links. */
+#pragma once
+#include "maps/search/astar.h"
+#include "maps/search/numbering.h"
+
+typedef struct {
+    int64_t price; /* over cells of cost ½ */
+    int16_t x, y;
+    uint32_t parent : 27, arrival : 4, is_closed : 1;
+} yard_jump_node;
+
+/* Scratch memory; a zeroed one is ready. */
+typedef struct {
+    yard_numbering numbers;
+    YARD_ARRAY(yard_jump_node) nodes;
+    yard_heap open;
+} yard_jump_search;
+
+void yard_jump_search_clear(yard_jump_search *search);
+
+/* As yard_astar_find, for a view with jumps and a quest with one goal. */
+YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_view *view,
+                                         const yard_quest *quest, yard_trail *backwards);

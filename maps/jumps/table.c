@@ -1,0 +1,188 @@
+#include "maps/jumps/table.h"
+
+#include <stdlib.h>
+
+#include "maps/base/bits.h"
+
+typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
+
+typedef struct {
+    yard_parts *parts;
+    yard_view *view;
+    uint8_t *states;
+    yard_tile_list drafts; /* the reshaped ones first, in reading order */
+} repair;
+
+/* NULL if memory ran out. */
+static yard_jump_tile *draft_of(repair *work, yard_cell place)
+{
+    size_t number = yard_view_tile_number(work->view, place);
+    const yard_jump_tile *kept = work->view->jumps[number];
+    if (work->states[number] != KEPT)
+        return (yard_jump_tile *)kept;
+    yard_jump_tile *draft = yard_part_allocate((yard_hash){0, 0}, sizeof *draft);
+    if (!draft || !YARD_PUSH(work->drafts, place)) {
+        free(draft);
+        return NULL;
+    }
+    memset(draft->beyond, 0, sizeof draft->beyond);
+    if (kept) {
+        draft->part.held[0] = draft->shape = yard_part_retain(kept->shape);
+        memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
+    }
+    yard_part_release(work->parts, kept);
+    work->states[number] = DRAFT;
+    work->view->jumps[number] = draft;
+    return draft;
+}
+
+static bool reshape(repair *work, yard_cell place)
+{
+    size_t number = yard_view_tile_number(work->view, place);
+    const yard_jump_tile *kept = work->view->jumps[number];
+    const yard_jump_shape *shape = yard_jump_shape_derive(work->parts, work->view, place);
+    bool is_same = kept && kept->shape == shape;
+    yard_jump_tile *draft = shape && !is_same ? draft_of(work, place) : NULL;
+    if (!draft) {
+        yard_part_release(work->parts, shape);
+        return is_same;
+    }
+    yard_part_release(work->parts, draft->part.held[0]);
+    draft->part.held[0] = draft->shape = shape;
+    work->states[number] = RESHAPED;
+    return true;
+}
+
+/* Tells the tiles behind one what lies beyond them, until one knows it already. */
+static bool pass_back(repair *work, yard_cell place, unsigned straight)
+{
+    const yard_view *view = work->view;
+    for (;;) {
+        const yard_jump_tile *tile = view->jumps[yard_view_tile_number(view, place)];
+        place = yard_cell_moved(place, 2 * straight, -1);
+        if (!yard_rect_holds(view->world, place))
+            return true;
+        uint16_t beyond[YARD_TILE];
+        for (int line = 0; line < YARD_TILE; line++)
+            beyond[line] = (uint16_t)yard_jump_from(tile, straight, line, -1);
+        size_t behind = yard_view_tile_number(view, place);
+        if (memcmp(view->jumps[behind]->beyond[straight], beyond, sizeof beyond) == 0)
+            return true;
+        yard_jump_tile *draft = draft_of(work, place);
+        if (!draft)
+            return false;
+        memcpy(draft->beyond[straight], beyond, sizeof beyond);
+        if (work->states[behind] == RESHAPED) /* its own turn comes */
+            return true;
+    }
+}
+
+/* By row, left to right: the cells from which a straight run comes to a jump point. */
+static void find_leads(const yard_jump_tile *tile, unsigned straight, uint32_t leads[YARD_TILE])
+{
+    for (int line = 0; line < YARD_TILE; line++) {
+        uint32_t stops = tile->shape->lines[straight][line].stops;
+        uint32_t points = tile->shape->lines[straight][line].jump_points;
+        uint64_t found = 0;
+        for (uint64_t ends = points | (uint64_t)(tile->beyond[straight][line] != 0) << YARD_TILE;
+             ends; ends &= ends - 1) {
+            uint64_t before = (ends & -ends) - 1;
+            found |= before & ~((UINT64_C(1) << (63 - __builtin_clzll((stops & before) | 1))) - 1);
+        }
+        leads[line] = (uint32_t)found & (~stops | points);
+        leads[line] = straight >= 2 ? yard_bits_reversed(leads[line]) : leads[line];
+    }
+    if (straight % 2)
+        yard_bits_transpose(leads);
+}
+
+static void find_diagonals(yard_jump_tile *tile)
+{
+    uint32_t leads[YARD_STRAIGHTS][YARD_TILE];
+    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
+        find_leads(tile, straight, leads[straight]);
+    for (unsigned i = 0; i < YARD_STRAIGHTS; i++) {
+        yard_cell step = yard_step(2 * i + 1);
+        for (unsigned place = 0; place < YARD_TILE; place++) {
+            unsigned y = step.y > 0 ? place : YARD_TILE - 1 - place;
+            uint32_t stops = tile->shape->diagonal_stops[i][y] | leads[i][y] |
+                             leads[(i + 1) % YARD_STRAIGHTS][y];
+            tile->diagonals[i][place] =
+                yard_bits_rotated_down(step.x > 0 ? stops : yard_bits_reversed(stops), place);
+        }
+        yard_bits_transpose(tile->diagonals[i]);
+    }
+}
+
+/* If the repair has failed, its drafts are dropped. */
+static void finish(const repair *work, yard_cell place, bool ok)
+{
+    const yard_jump_tile **slot = &work->view->jumps[yard_view_tile_number(work->view, place)];
+    yard_jump_tile *draft = (yard_jump_tile *)*slot;
+    *slot = NULL;
+    if (ok) {
+        draft->part.entry.key = yard_part_key(
+            YARD_PART_JUMP_TILE,
+            yard_hash_extend(yard_part_name(draft->shape), draft->beyond, sizeof draft->beyond));
+        *slot = yard_part_find(work->parts, draft->part.entry.key);
+    }
+    if (ok && !*slot) {
+        find_diagonals(draft);
+        *slot = yard_part_publish(work->parts, draft);
+        return;
+    }
+    yard_part_release(work->parts, draft->part.held[0]);
+    free(draft);
+}
+
+static bool has_same_grounds(const yard_view *view, const yard_view *base, yard_cell tile)
+{
+    size_t own = yard_view_tile_number(view, tile);
+    size_t left = tile.x > 0;
+    size_t above = own - (tile.y > 0 ? (size_t)view->world.width : 0);
+    return view->grounds[own] == base->grounds[own] &&
+           view->grounds[own - left] == base->grounds[own - left] &&
+           view->grounds[above] == base->grounds[above] &&
+           view->grounds[above - left] == base->grounds[above - left];
+}
+
+static bool repair_tiles(repair *work, const yard_view *base)
+{
+    const yard_view *view = work->view;
+    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++)
+        for (tile.x = 0; tile.x < view->world.width; tile.x++)
+            if ((!base || !has_same_grounds(view, base, tile)) && !reshape(work, tile))
+                return false;
+    size_t reshaped = work->drafts.count;
+    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
+        for (size_t i = 0; i < reshaped; i++)
+            if (!pass_back(work, work->drafts.items[straight < 2 ? reshaped - 1 - i : i], straight))
+                return false;
+    return true;
+}
+
+bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base)
+{
+    if (!yard_view_is_even(view) || yard_view_is_hex(view) ||
+        yard_view_diagonal(view) == YARD_DIAGONAL_NEVER)
+        return true;
+    size_t count = yard_view_tile_count(view);
+    base = base && base->jumps ? base : NULL;
+    view->jumps = calloc(count, sizeof(yard_jump_tile *));
+    repair work = {parts, view, calloc(count, 1), {0}};
+    for (size_t i = 0; view->jumps && base && i < count; i++)
+        view->jumps[i] = yard_part_retain(base->jumps[i]);
+    bool ok = view->jumps && work.states && repair_tiles(&work, base);
+    for (size_t i = 0; i < work.drafts.count; i++)
+        finish(&work, work.drafts.items[i], ok);
+    free(work.states);
+    free(work.drafts.items);
+    return ok;
+}
+
+void yard_jumps_release(yard_parts *parts, yard_view *view)
+{
+    for (size_t i = 0; view->jumps && i < yard_view_tile_count(view); i++)
+        yard_part_release(parts, view->jumps[i]);
+    free(view->jumps);
+}

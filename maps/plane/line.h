@@ -1,0 +1,23 @@
+/* Straight lines over a square grid, and paths made of them. */
+#pragma once
+#include "maps/cache/view_internal.h"
+#include "maps/plane/point.h"
+
+typedef struct {
+    double cost;      /* each cell's times the length in it; infinite if the line is not allowed */
+    uint32_t dearest; /* of those cells */
+} yard_line;
+
+/* A line is allowed if the unit could make each move from one of its cells to the next, and none
+ * costs more than `dearest`. */
+yard_line yard_line_measure(const yard_view *view, yard_point from, yard_point to,
+                            uint32_t dearest);
+
+#define YARD_WALKED UINT32_MAX
+
+typedef struct {
+    yard_point point;
+    uint32_t hop; /* by which it is reached, or YARD_WALKED */
+} yard_bend;
+
+typedef YARD_ARRAY(yard_bend) yard_polyline;

@@ -1,0 +1,42 @@
+/* Finds the corners that a shortest path from a point could bend round first. A corner is a point
+ * of the lattice with exactly one blocked cell beside it; it has the coordinates of the cell to its
+ * south-east. A corner that lies straight behind another is left out, as that one leads to it. */
+#pragma once
+#include "maps/cache/view_internal.h"
+
+typedef struct {
+    double low, high; /* slopes: across for each cell down */
+    int32_t row;
+} yard_cone;
+
+/* A zeroed one is ready, and can be used again. Scans add to `corners` and `seen`. */
+typedef struct {
+    YARD_ARRAY(yard_cell) corners;
+    yard_rect seen; /* around every cell that the result depends on */
+    YARD_ARRAY(yard_cone) cones;
+    bool out_of_memory;
+} yard_scan;
+
+void yard_scan_begin(yard_scan *scan);
+void yard_scan_clear(yard_scan *scan);
+
+/* Those strictly inside the quadrant of a diagonal direction. */
+void yard_scan_quadrant(yard_scan *scan, const yard_view *view, yard_point from,
+                        unsigned direction);
+
+/* The first in a straight direction, if the point is on a line of the lattice. */
+void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction);
+
+/* A bit for each cell of a tile's row that is free; none outside the world. */
+static inline uint32_t yard_free_row(const yard_view *view, int32_t tile_x, int32_t y)
+{
+    yard_cell tile = {tile_x, y >> YARD_TILE_SHIFT};
+    return yard_rect_holds(view->world, tile)
+               ? yard_view_ground(view, tile)->free_rows[y & (YARD_TILE - 1)]
+               : 0;
+}
+
+static inline bool yard_is_free(const yard_view *view, int32_t x, int32_t y)
+{
+    return yard_free_row(view, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1)) & 1;
+}

@@ -1,0 +1,46 @@
+#include "maps/search/numbering.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Every search starts small, so that a short one clears little. */
+enum { FIRST_BITS = 10, GROWTH_BITS = 2, MOST_BITS = 30, KEPT_SLOTS = 1 << 20 };
+
+void yard_numbering_clear(yard_numbering *numbers)
+{
+    free(numbers->slots);
+    *numbers = (yard_numbering){0};
+}
+
+static bool empty_to_size(yard_numbering *numbers, uint32_t bits)
+{
+    if (numbers->allocated < 1U << bits) {
+        free(numbers->slots);
+        numbers->slots = malloc(sizeof *numbers->slots << bits);
+        numbers->allocated = numbers->slots ? 1U << bits : 0;
+    }
+    numbers->used_bits = bits;
+    return numbers->slots && memset(numbers->slots, 0, sizeof *numbers->slots << bits);
+}
+
+bool yard_numbering_begin(yard_numbering *numbers)
+{
+    if (numbers->allocated > KEPT_SLOTS)
+        yard_numbering_clear(numbers);
+    numbers->count = 0;
+    return empty_to_size(numbers, FIRST_BITS);
+}
+
+bool yard_numbering_grow(yard_numbering *numbers)
+{
+    uint32_t *keys =
+        numbers->used_bits < MOST_BITS ? calloc(numbers->count + 1, sizeof *keys) : NULL;
+    for (uint32_t i = 0; keys && i < 1U << numbers->used_bits; i++)
+        keys[numbers->slots[i].key ? numbers->slots[i].number : numbers->count] =
+            numbers->slots[i].key;
+    bool ok = keys && empty_to_size(numbers, numbers->used_bits + GROWTH_BITS);
+    for (uint32_t number = 0; ok && number < numbers->count; number++)
+        *yard_numbering_slot(numbers, keys[number]) = (yard_numbered){keys[number], number};
+    free(keys);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* Fills in a yard_path from what a search has left in the searcher. */
+#pragma once
+#include "maps/search/searcher.h"
+
+/* From searcher->trail: its cost, and unless only that is wanted its cells or waypoints. */
+YARD_MUST_USE yard_status yard_output_cells(const yard_view *view, yard_searcher *searcher,
+                                            yard_cell start, yard_output output, yard_path *path);
+
+/* From searcher->lines, rounded if the query says so and its budget allows. */
+YARD_MUST_USE yard_status yard_output_points(const yard_view *view, yard_searcher *searcher,
+                                             const yard_path_query *query, yard_path *path);

@@ -1,0 +1,145 @@
+/* Dynamic programming along the path's turning points, and the bearing that each is reached on. */
+#include <stdlib.h>
+
+#include "maps/base/random.h"
+#include "maps/search/compass.h"
+#include "maps/style/style.h"
+
+enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1 };
+
+typedef struct {
+    int64_t price; /* with turns */
+    uint32_t from, from_arrival, ties;
+    yard_run runs[2]; /* the first may be empty */
+} arrival;
+
+typedef struct {
+    yard_cell cell;
+    arrival arrivals[ARRIVALS];
+} turning_point;
+
+typedef struct {
+    const yard_view *view;
+    const yard_compass *ways;
+    yard_style *style;
+    turning_point *points;
+} joiner;
+
+static bool is_better(const joiner *work, arrival *known, int64_t price)
+{
+    if (price > known->price)
+        return false;
+    known->ties = price < known->price ? 1 : known->ties + 1;
+    return price < known->price ||
+           (work->style->varies && yard_random_below(&work->style->random, known->ties) == 0);
+}
+
+static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last,
+                  int64_t price)
+{
+    unsigned setting_out = first.length ? first.direction : last.direction;
+    price += work->style->turn_price * yard_compass_turns(work->ways, setting_out, last.direction);
+    arrival *known = &work->points[to].arrivals[last.direction];
+    for (unsigned before = 0; before < ARRIVALS; before++) {
+        int64_t so_far = work->points[from].arrivals[before].price;
+        if (so_far == INT64_MAX)
+            continue;
+        so_far +=
+            price + work->style->turn_price * yard_compass_turns(work->ways, before, setting_out);
+        if (is_better(work, known, so_far))
+            *known = (arrival){so_far, from, before, known->ties, {first, last}};
+    }
+}
+
+static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last)
+{
+    const yard_view *view = work->view;
+    yard_cell start = work->points[from].cell;
+    int64_t toll = yard_run_toll(view, start, first);
+    int64_t last_toll = toll == YARD_NO_WAY
+                            ? YARD_NO_WAY
+                            : yard_run_toll(view, yard_run_end(view, start, first), last);
+    bool is_hex = yard_view_is_hex(view);
+    if (last_toll != YARD_NO_WAY)
+        offer(work, from, to, first, last,
+              toll * yard_price_weight(is_hex, first.direction) +
+                  last_toll * yard_price_weight(is_hex, last.direction));
+}
+
+/* Any offset is some steps on one bearing and some on the next; tries them in both orders. */
+static void try_join(const joiner *work, uint32_t from, uint32_t to)
+{
+    yard_cell offset =
+        yard_grid_offset(work->view->grid, work->points[from].cell, work->points[to].cell);
+    for (int place = 0; place < work->ways->count; place++) {
+        unsigned bearings[2] = {work->ways->bearings[place],
+                                yard_compass_turned(work->ways, work->ways->bearings[place], 1)};
+        yard_cell steps[2] = {yard_step(bearings[0]), yard_step(bearings[1])};
+        yard_run one = {bearings[0], offset.x * steps[1].y - offset.y * steps[1].x};
+        yard_run other = {bearings[1], steps[0].x * offset.y - steps[0].y * offset.x};
+        if (one.length <= 0 || other.length < 0)
+            continue;
+        try_runs(work, from, to, other, one);
+        if (other.length)
+            try_runs(work, from, to, one, other);
+    }
+}
+
+static void trace(const joiner *work, uint32_t last, yard_trail *draft)
+{
+    arrival end = {.price = INT64_MAX};
+    for (unsigned bearing = 0; bearing < ARRIVALS; bearing++) {
+        int64_t price = work->points[last].arrivals[bearing].price;
+        if (price != INT64_MAX && is_better(work, &end, price))
+            end =
+                (arrival){.price = price, .from = last, .from_arrival = bearing, .ties = end.ties};
+    }
+    yard_trail_clear(draft);
+    for (const arrival *at = &end; at->from > 0;) {
+        at = &work->points[at->from].arrivals[at->from_arrival];
+        yard_trail_add(draft, at->runs[1].direction, at->runs[1].length);
+        if (at->runs[0].length)
+            yard_trail_add(draft, at->runs[0].direction, at->runs[0].length);
+    }
+    yard_trail_flip(draft);
+}
+
+static yard_status rejoin(const yard_view *view, yard_searcher *searcher, yard_cell from,
+                          yard_style *style)
+{
+    const yard_run *runs = searcher->trail.runs.items;
+    uint32_t count = (uint32_t)searcher->trail.runs.count;
+    const joiner work = {view, yard_compass_of(view), style,
+                         calloc(count + 1, sizeof(turning_point))};
+    if (!work.points)
+        return YARD_ERR_NOMEM;
+    for (uint32_t to = 0, first = 0; to <= count; to++) {
+        work.points[to].cell =
+            to ? yard_run_end(view, work.points[to - 1].cell, runs[to - 1]) : from;
+        for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)
+            work.points[to].arrivals[bearing].price =
+                to == 0 && bearing == YARD_HOP ? 0 : INT64_MAX;
+        if (to > 0 && runs[to - 1].direction == YARD_HOP) {
+            offer(&work, to - 1, to, (yard_run){0, 0}, runs[to - 1], 0);
+            first = to;
+        }
+        for (uint32_t before = to; before > first && to - before < FARTHEST_JOIN;)
+            try_join(&work, --before, to);
+    }
+    trace(&work, count, &searcher->draft);
+    free(work.points);
+    return yard_searcher_keep_draft(searcher);
+}
+
+yard_status yard_style_rejoin(const yard_view *view, yard_searcher *searcher, yard_cell from,
+                              yard_style *style)
+{
+    yard_status status = YARD_OK;
+    size_t runs_before = SIZE_MAX;
+    for (int pass = 0;
+         status == YARD_OK && pass < PASSES && searcher->trail.runs.count != runs_before; pass++) {
+        runs_before = searcher->trail.runs.count;
+        status = rejoin(view, searcher, from, style);
+    }
+    return status;
+}

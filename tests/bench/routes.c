@@ -1,0 +1,285 @@
+/* Exact and any-angle paths, in the engine alone. */
+#include <stdlib.h>
+
+#include "tests/bench/bench.h"
+#include "tests/support/plane.h"
+#include "tests/support/reference.h"
+#include "tests/support/rig.h"
+#include "tests/support/simulated.h"
+
+enum { SAMPLED_QUERIES = 200, ROUNDS = 3, EDITS = 300 };
+
+static rig roomy_rig(void)
+{
+    return rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+}
+
+static double query_seconds(rig *engine, const scenario *loaded, yard_path_query query,
+                            size_t stride)
+{
+    double seconds[ROUNDS];
+    for (size_t round = 0; round < ROUNDS; round++) {
+        size_t count = 0;
+        double began = cpu_now();
+        for (size_t i = 0; i < loaded->step_count; i += stride, count++) {
+            yard_path path;
+            query.from = loaded->steps[i].from;
+            query.to = loaded->steps[i].to;
+            if (yard_path_find(engine->view, engine->searcher, &query, &path) >= YARD_STOPPED)
+                die("a search failed");
+        }
+        seconds[round] = (cpu_now() - began) / (double)count;
+    }
+    return quantile(seconds, ROUNDS, 0.5);
+}
+
+static void build_wall(yard_snapshot **world, const grid *map, rng *random)
+{
+    yard_cell corner = grid_random_free_cell(map, random);
+    yard_snapshot *next;
+    MUST(yard_snapshot_edit(*world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1,
+                            &next, NULL));
+    yard_snapshot_release(*world);
+    *world = next;
+}
+
+/* The jump tables alone: the ground under them is made first. */
+static double jump_seconds(rig *engine, yard_snapshot *world)
+{
+    yard_view *ground;
+    MUST(yard_view_open(engine->cache, world, (yard_view_spec){.depth = YARD_VIEW_REGIONS},
+                        &ground));
+    double began = cpu_now();
+    rig_show_for(engine, world, YARD_MODE_EXACT);
+    double seconds = cpu_now() - began;
+    yard_view_close(ground);
+    return seconds;
+}
+
+void bench_exact(const char *path)
+{
+    puts("| Map | `exact`, µs | A* / it | Jumps: build, ms | Repair, µs | Build / repair "
+         "|\n|---|--:|--:|--:|--:|--:|");
+    glob_t files = scenario_files(path, "*.map.scen");
+    for (size_t file = 0; file < files.gl_pathc; file++) {
+        scenario loaded = scenario_read(files.gl_pathv[file]);
+        yard_snapshot *world = grid_to_snapshot(&loaded.map);
+        rig engine = roomy_rig();
+        double build = jump_seconds(&engine, world);
+        double exact =
+            query_seconds(&engine, &loaded, (yard_path_query){.mode = YARD_MODE_EXACT}, 1);
+        double astar = astar_seconds(&loaded, stride_for(&loaded, SAMPLED_QUERIES));
+        rng random = {1};
+        double repair = 0;
+        for (int i = 0; i < EDITS; i++) {
+            build_wall(&world, &loaded.map, &random);
+            repair += jump_seconds(&engine, world) / EDITS;
+        }
+        printf("| %s | %.1f | %.0f | %.1f | %.0f | %.0f |\n", loaded.name, exact * 1e6,
+               astar / exact, build * 1e3, repair * 1e6, build / repair);
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+        scenario_destroy(&loaded);
+    }
+    globfree(&files);
+}
+
+static scenario simulated_scenario(land kind, int32_t side, size_t count, rng *random)
+{
+    scenario made = {.map = simulated_map(kind, (yard_rect){0, 0, side, side}, random),
+                     .steps = must_allocate(count, sizeof(scenario_step))};
+    rig engine = rig_create_for(&made.map);
+    while (made.step_count < count) {
+        scenario_step step = {.from = grid_random_free_cell(&made.map, random)};
+        step.to = grid_random_free_cell(&made.map, random);
+        if (yard_view_reach(engine.view, step.from, step.to) == YARD_OK)
+            made.steps[made.step_count++] = step;
+    }
+    rig_destroy(&engine);
+    return made;
+}
+
+void bench_uneven(const char *seed)
+{
+    puts("| 1024 x 1024 | A*, ms | `exact`, ms | A* / it | `fast`, µs | On even ground, µs | Mean "
+         "excess, % |\n|---|--:|--:|--:|--:|--:|--:|");
+    rng random = {strtoull(seed, NULL, 10)};
+    for (land kind = LAND_ROADS; kind < LAND_COUNT; kind++) {
+        scenario made = simulated_scenario(kind, 1024, 1000, &random);
+        rig engine = rig_create_for(&made.map);
+        double astar = astar_seconds(&made, 20);
+        double exact =
+            query_seconds(&engine, &made, (yard_path_query){.mode = YARD_MODE_EXACT}, 20);
+        double fast = query_seconds(&engine, &made, (yard_path_query){0}, 1);
+        double excess = 0;
+        for (size_t i = 0; i < SAMPLED_QUERIES; i++) {
+            yard_path_query query = {.from = made.steps[i].from, .to = made.steps[i].to};
+            double cost = rig_path(&engine, query).cost;
+            query.mode = YARD_MODE_EXACT;
+            excess += (cost / rig_path(&engine, query).cost - 1) / SAMPLED_QUERIES;
+        }
+        rig_destroy(&engine);
+        for (size_t i = 0; i < grid_area(&made.map); i++)
+            made.map.terrain[i] = made.map.terrain[i] != 0;
+        engine = rig_create_for(&made.map);
+        printf("| %s | %.1f | %.1f | %.1f | %.0f | %.0f | %.2f |\n", land_name(kind), astar * 1e3,
+               exact * 1e3, astar / exact, fast * 1e6,
+               query_seconds(&engine, &made, (yard_path_query){0}, 1) * 1e6, 100 * excess);
+        rig_destroy(&engine);
+        scenario_destroy(&made);
+    }
+}
+
+static double cost_with_turns(rig *engine, yard_path_query query)
+{
+    yard_path path = rig_path(engine, query);
+    unsigned before = 0;
+    for (size_t i = 1; i < path.point_count; i++) {
+        unsigned now = yard_direction_of((yard_cell){path.points[i].x - path.points[i - 1].x,
+                                                     path.points[i].y - path.points[i - 1].y});
+        unsigned turn = (now - before) % YARD_DIRECTIONS;
+        path.cost += i > 1 ? query.turn_cost * (turn > 4 ? 8 - turn : turn) : 0;
+        before = now;
+    }
+    return path.cost;
+}
+
+void bench_styles(const char *path)
+{
+    static const struct {
+        const char *name;
+        yard_path_query query;
+    } styles[] = {{"Plain", {.turn_cost = 0}},
+                  {"`turn_cost` 1", {.turn_cost = 1}},
+                  {"`turn_cost` 10", {.turn_cost = 10}},
+                  {"`variation`", {.varies = true}},
+                  {"`smooth`", {.output = YARD_OUTPUT_SMOOTH}},
+                  {"`smooth`, `turn_radius` 3", {.output = YARD_OUTPUT_SMOOTH, .turn_radius = 3}}};
+    scenario loaded = scenario_read(path);
+    rig engine = rig_create_for(&loaded.map);
+    size_t stride = stride_for(&loaded, SAMPLED_QUERIES);
+    puts("| Style | `fast`, µs | `exact`, µs | Mean excess of `fast`, turns counted, % "
+         "|\n|---|--:|--:|--:|");
+    for (size_t style = 0; style < COUNT_OF(styles); style++) {
+        yard_path_query queries[2] = {styles[style].query, styles[style].query};
+        queries[1].mode = YARD_MODE_EXACT;
+        printf("| %s | %.0f | %.0f |", styles[style].name,
+               query_seconds(&engine, &loaded, queries[0], stride) * 1e6,
+               query_seconds(&engine, &loaded, queries[1], stride) * 1e6);
+        double sum = 0;
+        size_t count = 0;
+        for (size_t i = stride; queries[0].turn_cost > 0 && i < loaded.step_count;
+             i += stride, count++) {
+            queries[0].from = queries[1].from = loaded.steps[i].from;
+            queries[0].to = queries[1].to = loaded.steps[i].to;
+            sum += cost_with_turns(&engine, queries[0]) / cost_with_turns(&engine, queries[1]) - 1;
+        }
+        printf(count ? " %.2f |\n" : " |\n", 100 * sum / (double)count);
+    }
+    rig_destroy(&engine);
+    scenario_destroy(&loaded);
+}
+
+static double plane_seconds(const rig *engine, yard_any_angle *search, const plane_query *queries,
+                            size_t count)
+{
+    yard_polyline path = {0};
+    double began = cpu_now();
+    for (size_t i = 0; i < count; i++)
+        plane_engine_length(search, engine->view, queries[i].from, queries[i].to, &path);
+    free(path.items);
+    return (cpu_now() - began) / (double)count;
+}
+
+void bench_any_angle(const char *path)
+{
+    puts("| Map | Query, µs | Graph for all the queries, ms | First query, ms | A wall and a "
+         "query, µs |\n|---|--:|--:|--:|--:|");
+    glob_t files = scenario_files(path, "*");
+    yard_any_angle search = {0};
+    for (size_t file = 0; file < files.gl_pathc; file++) {
+        char name[128];
+        size_t count;
+        grid map = plane_map_for(files.gl_pathv[file], name);
+        plane_query *queries = plane_queries_read(files.gl_pathv[file], &count);
+        yard_snapshot *world = grid_to_snapshot(&map);
+        rig engine = roomy_rig();
+        rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
+        double first = plane_seconds(&engine, &search, queries + count / 2, 1);
+        double cold = plane_seconds(&engine, &search, queries, count) * (double)count + first;
+        double warm[ROUNDS];
+        for (size_t round = 0; round < ROUNDS; round++)
+            warm[round] = plane_seconds(&engine, &search, queries, count);
+        double query = quantile(warm, ROUNDS, 0.5);
+        rng random = {1};
+        double began = cpu_now();
+        for (size_t i = 0; i < count; i++) {
+            build_wall(&world, &map, &random);
+            rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
+            plane_seconds(&engine, &search, queries + i, 1);
+        }
+        printf("| %s | %.0f | %.0f | %.1f | %.0f |\n", name, query * 1e6,
+               (cold - query * (double)count) * 1e3, first * 1e3,
+               (cpu_now() - began) / (double)count * 1e6);
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+        free(queries);
+        grid_destroy(&map);
+    }
+    yard_any_angle_clear(&search);
+    globfree(&files);
+}
+
+/* Adds the times of grid A*, of a query on a built graph, and of building as much as it needs. */
+static void time_obstacles(int obstacles, rig *engine, rng *random, double seconds[3])
+{
+    enum { SIDE = 50, OBSTACLE = 5 };
+    for (bool is_joined = false; !is_joined;) {
+        grid map = grid_create((yard_rect){0, 0, SIDE, SIDE}, 1);
+        for (int i = 0; i < obstacles; i++) {
+            yard_cell corner =
+                rng_cell(random, (yard_rect){0, 0, SIDE - OBSTACLE + 1, SIDE - OBSTACLE + 1});
+            grid_fill(&map, (yard_rect){corner.x, corner.y, OBSTACLE, OBSTACLE}, 0);
+        }
+        yard_path_query query = {.from = grid_random_free_cell(&map, random),
+                                 .mode = YARD_MODE_ANY_ANGLE};
+        query.to = grid_random_free_cell(&map, random);
+        yard_snapshot *world = grid_to_snapshot(&map);
+        reference *search = reference_create(&map);
+        is_joined = !isinf(reference_astar(search, query.from, query.to).cost);
+        if (is_joined) {
+            double times[4] = {wall_now()};
+            reference_astar(search, query.from, query.to);
+            times[1] = wall_now();
+            rig_show_for(engine, world, YARD_MODE_ANY_ANGLE);
+            rig_path(engine, query);
+            times[2] = wall_now();
+            rig_path(engine, query);
+            times[3] = wall_now();
+            seconds[0] += times[1] - times[0];
+            seconds[1] += times[3] - times[2];
+            seconds[2] += times[2] - times[1] - (times[3] - times[2]);
+        }
+        reference_destroy(search);
+        yard_snapshot_release(world);
+        grid_destroy(&map);
+    }
+}
+
+void bench_obstacles(const char *seed)
+{
+    enum { MAPS = 1000 };
+    puts("| Obstacles | Grid A*, µs | Visibility graph, µs | Less by, % | Building, µs "
+         "|\n|--:|--:|--:|--:|--:|");
+    rng random = {strtoull(seed, NULL, 10)};
+    rig engine = rig_create((yard_cache_options){0});
+    for (int obstacles = 0; obstacles <= 140; obstacles += 20) {
+        double seconds[3] = {0};
+        for (int i = 0; i < MAPS; i++)
+            time_obstacles(obstacles, &engine, &random, seconds);
+        printf("| %d | %.1f | %.1f | %.0f | %.0f |\n", obstacles, seconds[0] / MAPS * 1e6,
+               seconds[1] / MAPS * 1e6, 100 * (1 - seconds[1] / seconds[0]),
+               seconds[2] / MAPS * 1e6);
+    }
+    rig_destroy(&engine);
+}
