@@ -8,7 +8,12 @@
 
 #define UNROLLED static inline __attribute__((always_inline))
 
-enum { FROM_START = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 16 };
+enum {
+    FROM_START = YARD_DIRECTIONS,
+    EXPANSIONS_PER_STOP_CHECK = 4096,
+    NODE_BITS = 24,
+    NODE_MASK = (1 << NODE_BITS) - 1
+};
 
 typedef struct {
     yard_jump_search *memory;
@@ -18,7 +23,7 @@ typedef struct {
     int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
     int64_t bound;                     /* no dearer path is wanted */
     uint32_t parent;
-    bool out_of_memory;
+    bool out_of_memory, is_too_large;
 } jumper;
 
 void yard_jump_search_clear(yard_jump_search *search)
@@ -66,20 +71,22 @@ static void offer(jumper *work, yard_cell cell, int64_t price, unsigned arrival)
     memory->nodes.count = memory->numbers.count;
     memory->nodes.items[number] = (yard_jump_node){
         price, (int16_t)cell.x, (int16_t)cell.y, work->parent & 0x7FFFFFF, arrival & 0xF, false};
+    __builtin_prefetch(
+        &tile_at(work, cell)->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)]);
     work->bound = rest ? work->bound : price;
-    work->out_of_memory |= !yard_heap_push(
-        &memory->open,
-        (yard_heap_item){(uint64_t)(price + rest), (uint64_t)rest >> TIE_SHIFT << 32 | number});
+    work->is_too_large |= ((price + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
+    work->out_of_memory |= !yard_word_heap_push(
+        &memory->open, (uint64_t)(price + rest) << NODE_BITS | (~number & NODE_MASK));
 }
 
 UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at, int64_t price,
                            unsigned direction)
 {
     yard_cell step = yard_step(direction);
-    int32_t steps =
-        step.x
-            ? yard_jump_from(tile, direction / 2, at.y & (YARD_TILE - 1), place_of(at.x, step.x))
-            : yard_jump_from(tile, direction / 2, at.x & (YARD_TILE - 1), place_of(at.y, step.y));
+    int line = (step.x ? at.y : at.x) & (YARD_TILE - 1);
+    int place = step.x ? place_of(at.x, step.x) : place_of(at.y, step.y);
+    int32_t steps = yard_jump_from(tile, direction / 2, line, place) &
+                    ((int32_t)(tile->shape->lines[direction / 2][line].walls >> place & 1) - 1);
     if (step.x ? at.y == work->goal.y : at.x == work->goal.x) {
         int32_t to_goal = (work->goal.x - at.x) * step.x + (work->goal.y - at.y) * step.y;
         if (to_goal > 0 && to_goal <= work->goal_sees[yard_opposite(direction) / 2])
@@ -107,7 +114,7 @@ UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t price, unsigned d
     yard_cell step = yard_step(direction);
     /* Where it crosses the goal's row or column. */
     int32_t to_goal_line = yard_min((work->goal.x - at.x) * step.x, (work->goal.y - at.y) * step.y);
-    for (unsigned moves = 1U << direction; moves >> direction & 1;) {
+    for (bool goes_on = true; goes_on;) {
         yard_cell next = yard_cell_moved(at, direction, 1);
         const yard_jump_tile *tile = tile_at(work, next);
         int x = place_of(next.x, step.x);
@@ -119,15 +126,17 @@ UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t price, unsigned d
         to_goal_line -= steps;
         at = yard_cell_moved(at, direction, steps);
         price += (int64_t)steps * YARD_DIAGONAL_PRICE;
-        moves = moves_in(tile, at);
-        if (forced_after_diagonal(moves, direction) || yard_cell_equal(at, work->goal)) {
+        const yard_jump_shape *shape = tile->shape;
+        int row = at.y & (YARD_TILE - 1);
+        uint32_t column = 1U << (at.x & (YARD_TILE - 1));
+        goes_on = !(shape->diagonal_walls[direction / 2][row] & column);
+        if ((shape->has_diagonal_points && shape->diagonal_points[direction / 2][row] & column) ||
+            yard_cell_equal(at, work->goal)) {
             offer(work, at, price, direction);
             return;
         }
-        if (moves >> yard_turned(direction, -1) & 1)
-            run_straight(work, tile, at, price, yard_turned(direction, -1));
-        if (moves >> yard_turned(direction, 1) & 1)
-            run_straight(work, tile, at, price, yard_turned(direction, 1));
+        run_straight(work, tile, at, price, yard_turned(direction, -1));
+        run_straight(work, tile, at, price, yard_turned(direction, 1));
     }
 }
 
@@ -177,7 +186,7 @@ static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned directio
         int place = step.x ? place_of(at.x, step.x) : place_of(at.y, step.y);
         uint32_t stops = tile_at(work, at)
                              ->shape->lines[direction / 2][(step.x ? at.y : at.x) & (YARD_TILE - 1)]
-                             .stops;
+                             .walls;
         int32_t steps = __builtin_ctz((stops | 1U << (YARD_TILE - 1)) >> place);
         at = yard_cell_moved(at, direction, steps);
         total += 1 + steps;
@@ -213,15 +222,15 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_view *view, cons
         work.goal_sees[straight] = steps_to_wall(&work, work.goal, 2 * straight);
     offer(&work, quest->from, 0, FROM_START);
     for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
-        work.parent = (uint32_t)yard_heap_pop(&search->open).tie;
+        if (expansions > quest->max_expansions || work.is_too_large)
+            return YARD_ERR_TOO_LARGE;
+        work.parent = ~(uint32_t)yard_word_heap_pop(&search->open) & NODE_MASK;
         yard_jump_node *node = &search->nodes.items[work.parent];
         if (node->x == work.goal.x && node->y == work.goal.y) {
             yard_trail_clear(backwards);
             trace_back(search->nodes.items, work.parent, backwards);
             return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
         }
-        if (expansions > quest->max_expansions)
-            return YARD_ERR_TOO_LARGE;
         if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(quest->stop))
             return YARD_STOPPED;
         if (!node->is_closed) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/search/astar.h"
 #include "maps/search/numbering.h"
+#include "maps/search/word_heap.h"
 
 typedef struct {
     int64_t price; /* over cells of cost ½ */
@@ -13,11 +14,12 @@ typedef struct {
 typedef struct {
     yard_numbering numbers;
     YARD_ARRAY(yard_jump_node) nodes;
-    yard_heap open;
+    yard_word_heap open; /* by the price of the whole path, and then the latest node first */
 } yard_jump_search;
 
 void yard_jump_search_clear(yard_jump_search *search);
 
-/* As yard_astar_find, for a view with jumps and a quest with one goal. */
+/* As yard_astar_find, for a view with jumps and a quest with one goal. It is also
+ * YARD_ERR_TOO_LARGE past two million steps or sixteen million nodes. */
 YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_view *view,
                                          const yard_quest *quest, yard_trail *backwards);

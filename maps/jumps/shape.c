@@ -81,23 +81,26 @@ static uint32_t find_jump_points(const boards *open, unsigned direction, int y)
 static void fill_direction(yard_jump_shape *shape, const boards *open, unsigned direction)
 {
     uint32_t points[YARD_TILE];
-    uint32_t stops[YARD_TILE];
+    uint32_t walls[YARD_TILE];
     for (int y = 0; y < YARD_TILE; y++) {
         points[y] = find_jump_points(open, direction, y);
-        stops[y] = points[y] | ~row_with(open, direction, y, (yard_cell){0, 0});
+        walls[y] = ~row_with(open, direction, y, (yard_cell){0, 0});
     }
     if (yard_is_diagonal(direction)) {
-        memcpy(shape->diagonal_stops[direction / 2], stops, sizeof stops);
+        memcpy(shape->diagonal_walls[direction / 2], walls, sizeof walls);
+        memcpy(shape->diagonal_points[direction / 2], points, sizeof points);
+        for (int y = 0; y < YARD_TILE; y++)
+            shape->has_diagonal_points |= points[y] != 0;
         return;
     }
     if (yard_step(direction).y) {
         yard_bits_transpose(points);
-        yard_bits_transpose(stops);
+        yard_bits_transpose(walls);
     }
     bool is_backwards = direction >= YARD_WEST;
     for (int line = 0; line < YARD_TILE; line++) {
-        shape->lines[direction / 2][line].stops =
-            is_backwards ? yard_bits_reversed(stops[line]) : stops[line];
+        shape->lines[direction / 2][line].walls =
+            is_backwards ? yard_bits_reversed(walls[line]) : walls[line];
         shape->lines[direction / 2][line].jump_points =
             is_backwards ? yard_bits_reversed(points[line]) : points[line];
     }
@@ -117,6 +120,7 @@ const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_view
         return NULL;
     for (int y = 0; y < YARD_TILE; y++)
         memcpy(shape->moves[y], &near.moves[1 + y][1], YARD_TILE);
+    shape->has_diagonal_points = false;
     boards open;
     split_by_direction(&open, &near);
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)

@@ -10,18 +10,26 @@ enum { YARD_STRAIGHTS = 4 };
  * cells in the order that the direction meets them. */
 typedef struct {
     yard_part part;
-    uint8_t moves[YARD_TILE][YARD_TILE]; /* those that leave the tile too */
+    bool has_diagonal_points;
     struct {
-        uint32_t stops; /* jump points, and cells with no move on */
+        uint32_t walls; /* cells with no move on */
         uint32_t jump_points;
     } lines[YARD_STRAIGHTS][YARD_TILE];
-    uint32_t diagonal_stops[YARD_STRAIGHTS][YARD_TILE]; /* by row, left to right */
+    /* By row, left to right. */
+    uint32_t diagonal_walls[YARD_STRAIGHTS][YARD_TILE], diagonal_points[YARD_STRAIGHTS][YARD_TILE];
+    uint8_t moves[YARD_TILE][YARD_TILE]; /* those that leave the tile too */
 } yard_jump_shape;
 
 /* A reference. It depends on the tile's ground and the three to its left and above it. NULL if
  * memory ran out. */
 const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_view *view,
                                               yard_cell tile);
+
+/* Where a straight run must stop. */
+static inline uint32_t yard_jump_stops(const yard_jump_shape *shape, unsigned straight, int line)
+{
+    return shape->lines[straight][line].walls | shape->lines[straight][line].jump_points;
+}
 
 static inline unsigned yard_turned(unsigned direction, int eighths)
 {

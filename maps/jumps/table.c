@@ -81,7 +81,7 @@ static bool pass_back(repair *work, yard_cell place, unsigned straight)
 static void find_leads(const yard_jump_tile *tile, unsigned straight, uint32_t leads[YARD_TILE])
 {
     for (int line = 0; line < YARD_TILE; line++) {
-        uint32_t stops = tile->shape->lines[straight][line].stops;
+        uint32_t stops = yard_jump_stops(tile->shape, straight, line);
         uint32_t points = tile->shape->lines[straight][line].jump_points;
         uint64_t found = 0;
         for (uint64_t ends = points | (uint64_t)(tile->beyond[straight][line] != 0) << YARD_TILE;
@@ -89,7 +89,7 @@ static void find_leads(const yard_jump_tile *tile, unsigned straight, uint32_t l
             uint64_t before = (ends & -ends) - 1;
             found |= before & ~((UINT64_C(1) << (63 - __builtin_clzll((stops & before) | 1))) - 1);
         }
-        leads[line] = (uint32_t)found & (~stops | points);
+        leads[line] = (uint32_t)found & ~tile->shape->lines[straight][line].walls;
         leads[line] = straight >= 2 ? yard_bits_reversed(leads[line]) : leads[line];
     }
     if (straight % 2)
@@ -105,7 +105,8 @@ static void find_diagonals(yard_jump_tile *tile)
         yard_cell step = yard_step(2 * i + 1);
         for (unsigned place = 0; place < YARD_TILE; place++) {
             unsigned y = step.y > 0 ? place : YARD_TILE - 1 - place;
-            uint32_t stops = tile->shape->diagonal_stops[i][y] | leads[i][y] |
+            uint32_t stops = tile->shape->diagonal_walls[i][y] |
+                             tile->shape->diagonal_points[i][y] | leads[i][y] |
                              leads[(i + 1) % YARD_STRAIGHTS][y];
             tile->diagonals[i][place] =
                 yard_bits_rotated_down(step.x > 0 ? stops : yard_bits_reversed(stops), place);

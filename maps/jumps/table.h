@@ -19,12 +19,13 @@ typedef struct yard_jump_tile {
 bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base);
 void yard_jumps_release(yard_parts *parts, yard_view *view);
 
-/* The steps from a place on a line to the next jump point, or 0 if a wall comes first. The place
- * must allow the move; it is -1 for the cell before the tile. */
+/* The steps from a place on a line to the next jump point, or 0 if a wall comes first, leaving
+ * aside any at the place itself. That is -1 for the cell before the tile. */
 static inline int32_t yard_jump_from(const yard_jump_tile *tile, unsigned straight, int line,
                                      int place)
 {
-    uint32_t ahead = (uint32_t)((uint64_t)tile->shape->lines[straight][line].stops >> (place + 1));
+    uint32_t ahead =
+        (uint32_t)((uint64_t)yard_jump_stops(tile->shape, straight, line) >> (place + 1));
     if (ahead) {
         int steps = __builtin_ctz(ahead) + 1;
         return tile->shape->lines[straight][line].jump_points >> (place + steps) & 1 ? steps : 0;

@@ -18,7 +18,8 @@ typedef struct {
     yard_point centre;
     double radius;      /* positive for a turn clockwise */
     yard_point in, out; /* the unit's headings */
-    uint32_t dearest;   /* of the leg that leaves it */
+    yard_line leg;      /* that leaves the bend */
+    uint32_t own_cost;  /* of the cell at the bend: its arc keeps to ground that is no dearer */
 } circle;
 
 typedef struct {
@@ -55,10 +56,20 @@ static yard_point point_on(const circle *own, yard_point heading)
     return (yard_point){round(point.x * per_cell) / per_cell, round(point.y * per_cell) / per_cell};
 }
 
-static bool is_allowed(const rounder *work, yard_point from, yard_point to, uint32_t dearest)
+static double cost_between(const rounder *work, yard_point from, yard_point to, uint32_t dearest)
 {
-    return fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE &&
-           !isinf(yard_line_measure(work->view, from, to, dearest).cost);
+    bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
+    return is_near ? yard_line_measure(work->view, from, to, dearest).cost : INFINITY;
+}
+
+/* It may have no more of the ground that is dearer than its leg's cheapest than the leg has. */
+static bool can_stand_for_leg(const rounder *work, size_t at, yard_point from, yard_point to)
+{
+    yard_line leg = work->circles[at].leg;
+    double longer_by =
+        yard_distance(from, to) - yard_distance(work->bends[at].point, work->bends[at + 1].point);
+    return cost_between(work, from, to, leg.dearest) <=
+           (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.dearest;
 }
 
 /* Sets the headings at both ends of the tangent from a circle to the next. */
@@ -75,7 +86,7 @@ static bool lay_tangent(const rounder *work, size_t at)
         return false;
     yard_point along = yard_point_times(between, sqrt(square - aside * aside) / square);
     from->out = to->in = yard_point_plus(along, yard_point_turned(between), -aside / square);
-    return is_allowed(work, point_on(from, from->out), point_on(to, to->in), from->dearest);
+    return can_stand_for_leg(work, at, point_on(from, from->out), point_on(to, to->in));
 }
 
 /* Checks the chords from one heading to another, or else adds their ends to `rounded`. */
@@ -89,8 +100,7 @@ static bool follow_arc(const rounder *work, const circle *own, yard_point first,
     }
     if (rounded)
         return YARD_PUSH(*rounded, (yard_bend){point_on(own, last), YARD_WALKED});
-    return is_allowed(work, point_on(own, first), point_on(own, last),
-                      own->dearest > own[-1].dearest ? own->dearest : own[-1].dearest);
+    return !isinf(cost_between(work, point_on(own, first), point_on(own, last), own->own_cost));
 }
 
 static bool has_sound_arc(const rounder *work, const circle *own)
@@ -131,10 +141,16 @@ static void start_circles(const rounder *work)
         bool is_left_on_foot = at + 1 < work->count && bend[1].hop == YARD_WALKED;
         work->circles[at].attempt =
             is_left_on_foot && at > 0 && bend->hop == YARD_WALKED ? 0 : LAST_ATTEMPT;
-        work->circles[at].dearest = work->view->regions->cheapest;
-        if (is_left_on_foot && !yard_view_is_even(work->view))
-            work->circles[at].dearest =
-                yard_line_measure(work->view, bend->point, bend[1].point, UINT32_MAX).dearest;
+        uint32_t cheapest = work->view->regions->cheapest;
+        work->circles[at].own_cost = cheapest;
+        if (is_left_on_foot && yard_view_is_even(work->view)) {
+            work->circles[at].leg = (yard_line){
+                cheapest * yard_distance(bend->point, bend[1].point), cheapest, cheapest};
+        } else if (is_left_on_foot) {
+            work->circles[at].leg =
+                yard_line_measure(work->view, bend->point, bend[1].point, UINT32_MAX);
+            work->circles[at].own_cost = yard_view_cost(work->view, yard_cell_under(bend->point));
+        }
         place_circle(work, at);
     }
 }

@@ -10,64 +10,69 @@ enum { FARTHEST_SKIP = 16 };
 
 typedef struct {
     yard_point point;
-    double cost;      /* from the start of the walk */
-    uint32_t dearest; /* of the cells since the point before, both included */
+    double cost, steered_cost; /* from the start of the walk */
+    uint32_t dearest;          /* of the cells since the point before, both included */
 } station;
 
 typedef YARD_ARRAY(station) walk;
 
-/* Whether a line can stand for the walk between two of its points. */
-static bool can_join(const yard_view *view, const station *from, const station *to, yard_line *line)
+/* The walk from one point to the next, with its costs counted from the first. */
+static station leg_from(const station *from)
 {
-    uint32_t dearest = 0;
-    for (const station *at = from + 1; at <= to; at++)
-        dearest = at->dearest > dearest ? at->dearest : dearest;
-    *line = yard_line_measure(view, from->point, to->point, dearest);
-    return line->cost <= (to->cost - from->cost) * (1 + 1e-9);
+    return (station){from[1].point, from[1].cost - from->cost,
+                     from[1].steered_cost - from->steered_cost, from[1].dearest};
 }
 
-static size_t stretch_from(const yard_view *view, const walk *points, size_t first, yard_line *line)
+/* Whether a line can stand for the walk between two of its points. If so, it becomes *leg. */
+static bool can_join(const yard_view *view, const station *from, const station *to, station *leg)
+{
+    const double tolerance = 1 + 1e-9;
+    yard_line line = yard_line_measure(view, from->point, to->point, UINT32_MAX);
+    if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
+        return false;
+    const station *as_dear = from + 1;
+    while (as_dear <= to && as_dear->dearest < line.dearest)
+        as_dear++;
+    double cost = yard_view_steers(view)
+                      ? yard_line_measure(view->unsteered, from->point, to->point, UINT32_MAX).cost
+                      : line.cost;
+    if (as_dear > to || cost > (to->cost - from->cost) * tolerance)
+        return false;
+    *leg = (station){to->point, cost, line.cost, line.dearest};
+    return true;
+}
+
+static size_t stretch_from(const yard_view *view, const walk *points, size_t first, station *leg)
 {
     const station *from = &points->items[first];
     size_t reached = 1;
     size_t failed = points->count - first;
-    *line = (yard_line){from[1].cost - from->cost, from[1].dearest};
-    for (size_t steps = failed - 1; steps > reached;
-         steps = 2 * reached < failed ? 2 * reached : (reached + failed) / 2) {
-        yard_line tried;
-        if (can_join(view, from, from + steps, &tried)) {
-            reached = steps;
-            *line = tried;
-        } else {
-            failed = steps;
-        }
-    }
+    for (size_t steps = first == 0 ? failed - 1 : 2; steps > reached && steps < failed;
+         steps = 2 * reached < failed ? 2 * reached : (reached + failed) / 2)
+        *(can_join(view, from, from + steps, leg) ? &reached : &failed) = steps;
     return first + reached;
 }
 
-static size_t skip_from(const yard_view *view, const walk *points, size_t first, yard_line *line)
+static size_t skip_from(const yard_view *view, const walk *points, size_t first, station *leg)
 {
-    const station *from = &points->items[first];
-    for (size_t last = first + FARTHEST_SKIP < points->count ? first + FARTHEST_SKIP
-                                                             : points->count - 1;
-         last > first + 1; last--)
-        if (can_join(view, from, &points->items[last], line))
-            return last;
-    *line = (yard_line){from[1].cost - from->cost, from[1].dearest};
-    return first + 1;
+    size_t last = first + FARTHEST_SKIP < points->count ? first + FARTHEST_SKIP : points->count - 1;
+    while (last > first + 1 && !can_join(view, &points->items[first], &points->items[last], leg))
+        last--;
+    return last;
 }
 
 /* Keeps only the points that `next` leads to. Returns whether any went. */
 static bool thin(const yard_view *view, walk *points,
-                 size_t (*next)(const yard_view *, const walk *, size_t, yard_line *))
+                 size_t (*next)(const yard_view *, const walk *, size_t, station *))
 {
     size_t kept = 0;
     station last = points->items[0];
     for (size_t at = 0; at + 1 < points->count;) {
-        yard_line line;
-        at = next(view, points, at, &line);
+        station leg = leg_from(&points->items[at]);
+        at = next(view, points, at, &leg);
         points->items[kept++] = last;
-        last = (station){points->items[at].point, last.cost + line.cost, line.dearest};
+        last = (station){leg.point, last.cost + leg.cost, last.steered_cost + leg.steered_cost,
+                         leg.dearest};
     }
     points->items[kept++] = last;
     bool has_shrunk = kept < points->count;
@@ -89,12 +94,17 @@ static bool add_walk(const yard_view *view, walk *points, uint32_t hop, yard_pol
 static bool add_steps(const yard_view *view, walk *points, yard_cell at, yard_run run)
 {
     for (int32_t i = 0; i < run.length; i++) {
-        uint32_t costs[2] = {yard_view_cost(view, at)};
+        yard_cell from = at;
         at = yard_cell_moved(at, run.direction, 1);
-        costs[1] = yard_view_cost(view, at);
-        double cost = points->items[points->count - 1].cost +
-                      (costs[0] + costs[1]) * (yard_is_diagonal(run.direction) ? M_SQRT2 : 1) / 2;
-        if (!YARD_PUSH(*points, (station){yard_centre_of(at), cost, costs[costs[1] > costs[0]]}))
+        double half = (yard_is_diagonal(run.direction) ? M_SQRT2 : 1) / 2;
+        uint32_t costs[2] = {yard_view_cost(view, from), yard_view_cost(view, at)};
+        station last = points->items[points->count - 1];
+        if (!YARD_PUSH(*points,
+                       (station){yard_centre_of(at),
+                                 last.cost + half * yard_view_step_toll(view->unsteered, from,
+                                                                        run.direction),
+                                 last.steered_cost + half * (costs[0] + costs[1]),
+                                 costs[costs[1] > costs[0]]}))
             return false;
     }
     return true;

@@ -1,8 +1,12 @@
+/* What the two ends can see is scanned only as far as a path of the length in hand could go, and
+ * further when the search passes that length. */
 #include "maps/plane/any_angle.h"
 
 #include <stdlib.h>
 
 enum { EXPANSIONS_PER_STOP_CHECK = 64, KEPT_NODES = 1 << 20 };
+enum { FIRST_DETOUR_PARTS = 32, DETOUR_GROWTH = 3 };
+enum { NODE_BITS = 26, NODE_MASK = (1 << NODE_BITS) - 1 }; /* fits every cell having a corner */
 #define FROM_START UINT32_MAX
 
 typedef struct {
@@ -10,6 +14,8 @@ typedef struct {
     const yard_view *view;
     yard_point start;
     const yard_point *goals;
+    size_t goal_count;
+    double scanned; /* the length of path that the scans so far are enough for; 0 before any */
     yard_point least, most; /* of the box around the goals */
     double shortest;
     uint32_t last_node;
@@ -19,6 +25,8 @@ typedef struct {
 void yard_any_angle_clear(yard_any_angle *search)
 {
     yard_scan_clear(&search->scan);
+    for (int i = 0; i < 8; i++)
+        free(search->unscanned[i / 4][i % 4].items);
     free(search->page_of_tile.items);
     free(search->pages.items);
     free(search->nodes.items);
@@ -67,11 +75,21 @@ static yard_point point_of(yard_corner_edge corner)
 
 static double gap_between(double at, double least, double most)
 {
-    return at < least ? least - at : at > most ? at - most : 0;
+    double inside = at > least ? at : least;
+    return at - (inside < most ? inside : most);
 }
 
-static inline bool offer(const quest *search, yard_corner_edge corner, double length,
-                         uint32_t parent)
+/* Lengths are in the order of their bits. A key keeps eight digits, so a node can be reached by a
+ * shade less after it is closed, and is then opened again. */
+static uint64_t key_of(double length)
+{
+    uint64_t bits;
+    memcpy(&bits, &length, sizeof bits);
+    return bits & ~(uint64_t)NODE_MASK;
+}
+
+static inline bool offer(const quest *search, yard_corner_edge corner, double so_far,
+                         yard_point leg, uint32_t parent)
 {
     yard_any_angle *memory = search->memory;
     const yard_corner_page *page = page_for(search, (yard_cell){corner.x, corner.y});
@@ -79,26 +97,42 @@ static inline bool offer(const quest *search, yard_corner_edge corner, double le
         return false;
     uint32_t number = page->first_node + corner.slot / 2;
     yard_corner_node *node = &memory->nodes.items[number];
-    if (length >= node->length)
+    double spare = node->length * (1 - 1e-13) - so_far;
+    if (yard_dot(leg, leg) >= spare * fabs(spare))
         return true;
+    double length = so_far + yard_length(leg);
     *node = (yard_corner_node){length, parent, node->goal, corner, false};
     double whole =
         length + yard_length((yard_point){gap_between(corner.x, search->least.x, search->most.x),
                                           gap_between(corner.y, search->least.y, search->most.y)});
-    /* Lengths that are not negative are in the order of their bits. */
-    uint64_t key;
-    memcpy(&key, &whole, sizeof key);
-    return whole >= search->shortest ||
-           yard_heap_push(&memory->open, (yard_heap_item){key, number});
+    return whole >= search->shortest || yard_word_heap_push(&memory->open, key_of(whole) | number);
 }
 
-static bool scan_around(const quest *search, yard_point point)
+/* How far into a quadrant a path to `towards` can go if it is `length` long: the ellipse's radius.
+ */
+static double reach_into(unsigned quadrant, yard_point towards, double length)
+{
+    yard_point ahead = {fmax(0, towards.x * yard_step(quadrant).x),
+                        fmax(0, towards.y * yard_step(quadrant).y)};
+    return isinf(length) ? length
+                         : (length * length - yard_dot(towards, towards)) /
+                               (2 * (length - yard_length(ahead)));
+}
+
+static bool scan_around(const quest *search, yard_point point, bool is_goal, double length)
 {
     yard_scan *scan = &search->memory->scan;
+    yard_point towards = yard_point_minus(is_goal ? search->start : search->goals[0], point);
     yard_scan_begin(scan);
-    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2) {
-        yard_scan_ray(scan, search->view, point, direction);
-        yard_scan_quadrant(scan, search->view, point, direction + 1);
+    for (unsigned quadrant = YARD_SOUTH_EAST; quadrant < YARD_DIRECTIONS; quadrant += 2) {
+        yard_cone_list *rest = &search->memory->unscanned[is_goal][quadrant / 2];
+        if (search->scanned == 0) {
+            rest->count = 0;
+            scan->out_of_memory |= !YARD_PUSH(*rest, yard_whole_quadrant(point, quadrant));
+            yard_scan_ray(scan, search->view, point, quadrant - 1);
+        }
+        yard_scan_further(scan, search->view, point, quadrant,
+                          reach_into(quadrant, towards, length), rest);
     }
     return !scan->out_of_memory;
 }
@@ -112,10 +146,10 @@ static void offer_end(quest *search, double length, uint32_t last_node, size_t g
     }
 }
 
-static bool join_goal(const quest *search, size_t goal)
+static bool join_goal(quest *search, size_t goal, double length)
 {
     const yard_scan *scan = &search->memory->scan;
-    if (!scan_around(search, search->goals[goal]))
+    if (!scan_around(search, search->goals[goal], true, length))
         return false;
     for (size_t i = 0; i < scan->corners.count; i++) {
         yard_cell corner = scan->corners.items[i];
@@ -129,14 +163,17 @@ static bool join_goal(const quest *search, size_t goal)
         if (!node->goal || yard_distance(at, search->goals[goal]) <
                                yard_distance(at, search->goals[node->goal - 1]))
             node->goal = (uint32_t)goal + 1;
+        if (node->is_closed)
+            offer_end(search, node->length + yard_distance(at, search->goals[goal]),
+                      (uint32_t)(node - search->memory->nodes.items), goal);
     }
     return true;
 }
 
-static bool join_start(const quest *search)
+static bool join_start(const quest *search, double length)
 {
     const yard_scan *scan = &search->memory->scan;
-    if (!scan_around(search, search->start))
+    if (!scan_around(search, search->start, false, length))
         return false;
     for (size_t i = 0; i < scan->corners.count; i++) {
         yard_cell corner = scan->corners.items[i];
@@ -145,7 +182,7 @@ static bool join_start(const quest *search)
         if (!page || !offer(search,
                             (yard_corner_edge){(int16_t)corner.x, (int16_t)corner.y,
                                                yard_corner_slot(page->corners, corner, heading)},
-                            yard_length(heading), FROM_START))
+                            0, heading, FROM_START))
             return false;
     }
     return true;
@@ -175,16 +212,19 @@ static bool expand(quest *search, uint32_t number)
         yard_point onwards = yard_point_minus(point_of(*edge), at);
         if (yard_cross(heading, onwards) < 0)
             break;
-        if (!offer(search, *edge, node.length + yard_length(onwards), number))
+        if (!offer(search, *edge, node.length, onwards, number))
             return false;
     }
     return true;
 }
 
-static yard_status join_ends(quest *search, size_t goal_count, yard_stop stop)
+/* Returns the distance to the nearest goal, or a negative one if it is told to stop. */
+static double try_straight_lines(quest *search, yard_stop stop)
 {
     double straightest = INFINITY;
-    for (size_t goal = 0; goal < goal_count; goal++) {
+    for (size_t goal = 0; goal < search->goal_count; goal++) {
+        if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
+            return -1;
         yard_point at = search->goals[goal];
         search->least = (yard_point){fmin(search->least.x, at.x), fmin(search->least.y, at.y)};
         search->most = (yard_point){fmax(search->most.x, at.x), fmax(search->most.y, at.y)};
@@ -195,33 +235,51 @@ static yard_status join_ends(quest *search, size_t goal_count, yard_stop stop)
              !isinf(yard_line_measure(search->view, search->start, at, UINT32_MAX).cost)))
             offer_end(search, length, FROM_START, goal);
     }
-    if (search->shortest <= straightest)
-        return YARD_OK;
-    for (size_t goal = 0; goal < goal_count; goal++) {
+    return straightest;
+}
+
+static yard_status join_ends(quest *search, double length, yard_stop stop)
+{
+    for (size_t goal = 0; goal < search->goal_count; goal++) {
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
             return YARD_STOPPED;
         if (yard_distance(search->start, search->goals[goal]) < search->shortest &&
-            !join_goal(search, goal))
+            !join_goal(search, goal, length))
             return YARD_ERR_NOMEM;
     }
-    return join_start(search) ? YARD_OK : YARD_ERR_NOMEM;
+    bool ok = join_start(search, length);
+    search->scanned = length;
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-static yard_status explore(quest *search, yard_stop stop)
+static yard_status expand_within_scans(quest *search, yard_stop stop)
 {
-    yard_any_angle *memory = search->memory;
-    for (size_t expansions = 1; memory->open.count > 0; expansions++) {
-        yard_heap_item best = yard_heap_pop(&memory->open);
-        double whole;
-        memcpy(&whole, &best.key, sizeof whole);
-        if (whole >= search->shortest)
-            break;
-        if (!memory->nodes.items[best.tie].is_closed && !expand(search, (uint32_t)best.tie))
+    yard_word_heap *open = &search->memory->open;
+    for (size_t expansions = 1;
+         open->count > 0 &&
+         open->items[0] <= (key_of(fmin(search->shortest, search->scanned)) | NODE_MASK);
+         expansions++) {
+        uint32_t best = yard_word_heap_pop(open) & NODE_MASK;
+        if (!search->memory->nodes.items[best].is_closed && !expand(search, best))
             return YARD_ERR_NOMEM;
         if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
             return YARD_STOPPED;
     }
-    return isinf(search->shortest) ? YARD_UNREACHABLE : YARD_OK;
+    return YARD_OK;
+}
+
+static yard_status explore(quest *search, yard_stop stop)
+{
+    double straightest = try_straight_lines(search, stop);
+    double detour = search->goal_count == 1 ? 1 + straightest / FIRST_DETOUR_PARTS : INFINITY;
+    yard_status status = straightest < 0 ? YARD_STOPPED : YARD_OK;
+    while (status == YARD_OK && search->shortest > fmax(straightest, search->scanned)) {
+        status = join_ends(search, fmin(straightest + detour, search->shortest), stop);
+        if (status == YARD_OK)
+            status = expand_within_scans(search, stop);
+        detour = detour > 4 * YARD_MAX_SIDE ? INFINITY : detour * DETOUR_GROWTH;
+    }
+    return status == YARD_OK && isinf(search->shortest) ? YARD_UNREACHABLE : status;
 }
 
 /* A point at which the path goes straight on is replaced. */
@@ -256,12 +314,15 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_view *view, y
 {
     if (!YARD_EXTEND(search->page_of_tile, yard_view_tile_count(view)))
         return YARD_ERR_NOMEM;
-    quest current = {
-        search,   view,       from, goals, {INFINITY, INFINITY}, {-INFINITY, -INFINITY},
-        INFINITY, FROM_START, 0};
-    yard_status status = join_ends(&current, goal_count, stop);
-    if (status == YARD_OK)
-        status = explore(&current, stop);
+    quest current = {.memory = search,
+                     .view = view,
+                     .start = from,
+                     .goals = goals,
+                     .goal_count = goal_count,
+                     .least = {INFINITY, INFINITY},
+                     .most = {-INFINITY, -INFINITY},
+                     .shortest = INFINITY};
+    yard_status status = explore(&current, stop);
     if (status == YARD_OK && !trace(&current, path))
         status = YARD_ERR_NOMEM;
     for (size_t i = 0; i < search->pages.count; i++)

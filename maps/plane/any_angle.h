@@ -2,8 +2,8 @@
 #pragma once
 #include "maps/plane/corners.h"
 #include "maps/plane/line.h"
-#include "maps/search/heap.h"
 #include "maps/search/stop.h"
+#include "maps/search/word_heap.h"
 
 typedef struct {
     double length; /* from the start; infinite until it is reached */
@@ -21,10 +21,11 @@ typedef struct {
 /* Scratch memory; a zeroed one is ready. Nodes come a tile at a time. */
 typedef struct {
     yard_scan scan;
+    yard_cone_list unscanned[2][4];    /* from the start and from a lone goal, by quadrant */
     YARD_ARRAY(uint32_t) page_of_tile; /* from 1; all 0 between searches */
     YARD_ARRAY(yard_corner_page) pages;
     YARD_ARRAY(yard_corner_node) nodes;
-    yard_heap open;
+    yard_word_heap open;
 } yard_any_angle;
 
 void yard_any_angle_clear(yard_any_angle *search);

@@ -3,7 +3,7 @@
 /* A line that comes this near to a corner is taken to pass through it. */
 static const double hair = 1e-9;
 
-static const yard_line not_allowed = {INFINITY, 0};
+static const yard_line not_allowed = {INFINITY, 0, 0};
 
 static bool can_go_round(const yard_view *view, yard_cell from, unsigned first, unsigned second)
 {
@@ -48,17 +48,19 @@ static yard_line walk(const yard_view *view, yard_point from, yard_point to, uin
     axis y = axis_of(from.y, to.y);
     if (!yard_rect_holds(yard_view_cells(view), (yard_cell){x.cell, y.cell}))
         return not_allowed;
-    yard_line line = {0, 0};
+    yard_line line = {0, 0, UINT32_MAX};
     for (double done = 0;;) {
         yard_cell at = {x.cell, y.cell};
         uint32_t cost = yard_view_cost(view, at);
         if (cost == 0 || cost > dearest)
             return not_allowed;
+        line.cheapest = cost < line.cheapest ? cost : line.cheapest;
         line.dearest = cost > line.dearest ? cost : line.dearest;
         double borders[2] = {next_border(&x), next_border(&y)};
         double until = borders[0] < borders[1] ? borders[0] : borders[1];
         if (until >= 1 - tolerance)
-            return (yard_line){(line.cost + cost * (1 - done)) * length, line.dearest};
+            return (yard_line){(line.cost + cost * (1 - done)) * length, line.dearest,
+                               line.cheapest};
         line.cost += cost * (until - done);
         done = until;
         yard_cell step = {borders[0] <= until + tolerance ? x.step : 0,

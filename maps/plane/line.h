@@ -4,8 +4,8 @@
 #include "maps/plane/point.h"
 
 typedef struct {
-    double cost;      /* each cell's times the length in it; infinite if the line is not allowed */
-    uint32_t dearest; /* of those cells */
+    double cost; /* each cell's times the length in it; infinite if the line is not allowed */
+    uint32_t dearest, cheapest; /* of those cells */
 } yard_line;
 
 /* A line is allowed if the unit could make each move from one of its cells to the next, and none

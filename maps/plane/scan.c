@@ -15,6 +15,7 @@ typedef struct {
     yard_point eye;
     yard_cell flip; /* all bits set for a mirrored axis, on which cell c is ~c */
     yard_cell farthest;
+    int32_t last_row; /* of the cone in hand */
 } caster;
 
 void yard_scan_begin(yard_scan *scan)
@@ -57,6 +58,53 @@ static void report(const caster *work, int32_t x, int32_t y)
 {
     yard_cell corner = {work->flip.x ? -x : x, work->flip.y ? -y : y};
     work->scan->out_of_memory |= !YARD_PUSH(work->scan->corners, corner);
+}
+
+/* A cone's edge in fixed point, as it goes down row by row. */
+typedef struct {
+    int64_t x, step;
+} edge;
+
+enum { FRACTION_BITS = 32 };
+
+/* It errs outwards: to the right if `side` is 1, and to the left if it is -1. */
+static edge edge_of(const caster *work, double slope, double down, int side)
+{
+    const double one = (double)(INT64_C(1) << FRACTION_BITS);
+    return (edge){(int64_t)((work->eye.x + slope * down + side * slack) * one),
+                  (int64_t)(slope * one) + (side > 0)};
+}
+
+/* Takes a narrow cone past the rows in which it meets nothing, which is most of them. */
+static void cross_open_rows(caster *work, yard_cone *cone)
+{
+    double top = cone->row - work->eye.y;
+    if (top <= 0 || cone->high >= YARD_TILE)
+        return;
+    edge low = edge_of(work, cone->low, top, -1);
+    edge high = edge_of(work, cone->high, top + 1, 1);
+    const yard_ground *grounds[2] = {NULL, NULL};
+    yard_cell tile = {INT32_MIN, 0};
+    for (; cone->row < work->last_row; cone->row++, low.x += low.step, high.x += high.step) {
+        int32_t first = (int32_t)(low.x >> FRACTION_BITS);
+        int32_t last = (int32_t)(high.x >> FRACTION_BITS);
+        yard_cell at = {(work->flip.x ? last : first) ^ work->flip.x, cone->row ^ work->flip.y};
+        if (!yard_cell_equal(tile, yard_tile_of(at))) {
+            tile = yard_tile_of(at);
+            if (!yard_rect_holds(work->view->world, tile) || tile.x + 1 == work->view->world.width)
+                break;
+            grounds[0] = yard_view_ground(work->view, tile);
+            grounds[1] = yard_view_ground(work->view, (yard_cell){tile.x + 1, tile.y});
+        }
+        if (!grounds[0])
+            break;
+        int y = at.y & (YARD_TILE - 1);
+        uint64_t walls =
+            ~((uint64_t)grounds[1]->free_rows[y] << YARD_TILE | grounds[0]->free_rows[y]);
+        if (last - first >= YARD_TILE || walls >> (at.x & (YARD_TILE - 1)) << (63 - (last - first)))
+            break;
+    }
+    work->farthest.x = yard_max(work->farthest.x, (int32_t)((high.x - high.step) >> FRACTION_BITS));
 }
 
 /* Puts aside the parts of a cone that pass a row, but for the last. False if none does. */
@@ -106,22 +154,48 @@ static void note_seen(yard_scan *scan, yard_cell one, yard_cell other)
     scan->seen = yard_rect_around(scan->seen, box);
 }
 
-void yard_scan_quadrant(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction)
+yard_cone yard_whole_quadrant(yard_point from, unsigned direction)
+{
+    return (yard_cone){0, INFINITY, (int32_t)floor(from.y * yard_step(direction).y)};
+}
+
+/* Scans the cones on the scan's own stack. Those that go on past the radius are put in `rest`. */
+static void cast(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction,
+                 double radius, yard_cone_list *rest)
 {
     yard_cell step = yard_step(direction);
-    caster work = {
-        scan, view, {from.x * step.x, from.y * step.y}, {-(step.x < 0), -(step.y < 0)}, {0, 0}};
+    caster work = {scan,   view, {from.x * step.x, from.y * step.y}, {-(step.x < 0), -(step.y < 0)},
+                   {0, 0}, 0};
     yard_cell first = work.farthest =
         (yard_cell){(int32_t)floor(work.eye.x), (int32_t)floor(work.eye.y)};
-    scan->cones.count = 0;
-    for (yard_cone cone = {0, INFINITY, first.y};; cone = scan->cones.items[--scan->cones.count]) {
-        while (cross_row(&work, &cone))
-            continue;
-        if (scan->cones.count == 0)
-            break;
+    radius = radius < 1e9 ? radius : 1e9;
+    while (scan->cones.count > 0) {
+        yard_cone cone = scan->cones.items[--scan->cones.count];
+        work.last_row = first.y + 1 + (int32_t)(cone.low > 1 ? radius / cone.low : radius);
+        bool goes_on = true;
+        while (goes_on && cone.row <= work.last_row) {
+            cross_open_rows(&work, &cone);
+            goes_on = cross_row(&work, &cone);
+        }
+        scan->out_of_memory |= goes_on && !YARD_PUSH(*rest, cone);
     }
     note_seen(scan, (yard_cell){first.x ^ work.flip.x, first.y ^ work.flip.y},
               (yard_cell){work.farthest.x ^ work.flip.x, work.farthest.y ^ work.flip.y});
+}
+
+void yard_scan_quadrant(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction)
+{
+    scan->out_of_memory |= !YARD_PUSH(scan->cones, yard_whole_quadrant(from, direction));
+    cast(scan, view, from, direction, INFINITY, &scan->cones);
+}
+
+void yard_scan_further(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction,
+                       double radius, yard_cone_list *rest)
+{
+    yard_cone_list empty = scan->cones;
+    scan->cones = *rest;
+    *rest = empty;
+    cast(scan, view, from, direction, radius, rest);
 }
 
 /* Two bits: whether the cells on either side of the lattice's line are free, just before the corner

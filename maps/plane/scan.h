@@ -9,11 +9,13 @@ typedef struct {
     int32_t row;
 } yard_cone;
 
+typedef YARD_ARRAY(yard_cone) yard_cone_list;
+
 /* A zeroed one is ready, and can be used again. Scans add to `corners` and `seen`. */
 typedef struct {
     YARD_ARRAY(yard_cell) corners;
     yard_rect seen; /* around every cell that the result depends on */
-    YARD_ARRAY(yard_cone) cones;
+    yard_cone_list cones;
     bool out_of_memory;
 } yard_scan;
 
@@ -23,6 +25,12 @@ void yard_scan_clear(yard_scan *scan);
 /* Those strictly inside the quadrant of a diagonal direction. */
 void yard_scan_quadrant(yard_scan *scan, const yard_view *view, yard_point from,
                         unsigned direction);
+
+/* The same a part at a time: at least those within `radius` that an earlier call did not find.
+ * `rest` has what is still to be scanned, and starts with yard_whole_quadrant. */
+void yard_scan_further(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction,
+                       double radius, yard_cone_list *rest);
+yard_cone yard_whole_quadrant(yard_point from, unsigned direction);
 
 /* The first in a straight direction, if the point is on a line of the lattice. */
 void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction);

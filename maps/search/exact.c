@@ -63,8 +63,12 @@ static bool can_jump(const yard_view *view, const yard_quest *quest)
 static yard_status find_backwards(const yard_view *view, yard_searcher *searcher,
                                   const yard_quest *quest)
 {
-    return can_jump(view, quest) ? yard_jump_find(&searcher->jumps, view, quest, &searcher->spare)
-                                 : yard_astar_find(&searcher->astar, view, quest, &searcher->spare);
+    if (can_jump(view, quest)) {
+        yard_status status = yard_jump_find(&searcher->jumps, view, quest, &searcher->spare);
+        if (status != YARD_ERR_TOO_LARGE || quest->max_expansions != SIZE_MAX)
+            return status;
+    }
+    return yard_astar_find(&searcher->astar, view, quest, &searcher->spare);
 }
 
 static yard_status search(const yard_view *view, yard_searcher *searcher, const yard_quest *quest)

@@ -3,8 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every search starts small, so that a short one clears little. */
-enum { FIRST_BITS = 10, GROWTH_BITS = 2, MOST_BITS = 30, KEPT_SLOTS = 1 << 20 };
+/* A search starts at the size that the last one needed, unless that was large: growing costs more
+ * than clearing. */
+enum {
+    LEAST_BITS = 9,
+    MOST_FIRST_BITS = 13,
+    GROWTH_BITS = 2,
+    MOST_BITS = 30,
+    KEPT_SLOTS = 1 << 20
+};
 
 void yard_numbering_clear(yard_numbering *numbers)
 {
@@ -27,8 +34,11 @@ bool yard_numbering_begin(yard_numbering *numbers)
 {
     if (numbers->allocated > KEPT_SLOTS)
         yard_numbering_clear(numbers);
+    uint32_t bits = LEAST_BITS;
+    while (bits < MOST_FIRST_BITS && numbers->count >> (bits - 3))
+        bits++;
     numbers->count = 0;
-    return empty_to_size(numbers, FIRST_BITS);
+    return empty_to_size(numbers, bits);
 }
 
 bool yard_numbering_grow(yard_numbering *numbers)

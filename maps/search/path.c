@@ -7,8 +7,8 @@
 #include "maps/search/output.h"
 #include "maps/style/style.h"
 
-/* In `fast`, only a short path's turns and variety are searched exactly, and not for long. */
-enum { SHORT_STYLED_STEPS = 48, SHORT_STYLED_EXPANSIONS = 16384 };
+/* In `fast`, only a short path's turns or variety are searched exactly, and not for long. */
+enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIONS = 16384 };
 
 const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query)
 {
@@ -73,12 +73,13 @@ static yard_status apply_style(const yard_view *view, yard_searcher *searcher,
         style.turn_price ? yard_style_rejoin(view, searcher, start, &style) : YARD_OK;
     if (status != YARD_OK || (!style.turn_price && !style.varies))
         return status;
-    if (query->mode == YARD_MODE_EXACT)
-        return yard_style_exactly(view, searcher, start, &style, SIZE_MAX);
-    bool is_short = yard_trail_add_up(view, start, &searcher->trail).steps <= SHORT_STYLED_STEPS;
-    status = is_short ? yard_style_exactly(view, searcher, start, &style, SHORT_STYLED_EXPANSIONS)
-                      : YARD_ERR_TOO_LARGE;
-    if (status != YARD_ERR_TOO_LARGE)
+    bool is_exact = query->mode == YARD_MODE_EXACT;
+    status = YARD_ERR_TOO_LARGE;
+    if (is_exact || yard_trail_add_up(view, start, &searcher->trail).steps <=
+                        (style.turn_price ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
+        status = yard_style_exactly(view, searcher, start, &style,
+                                    is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS);
+    if (status != YARD_ERR_TOO_LARGE || (is_exact && style.turn_price))
         return status;
     return style.turn_price ? YARD_OK : yard_style_shuffle(view, searcher, start, &style);
 }
@@ -99,7 +100,9 @@ static yard_status finish(const yard_view *view, yard_searcher *searcher,
 static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
                                 const yard_path_query *query, yard_cell start, yard_path *path)
 {
-    int64_t budget = query->has_budget ? yard_budget_price(query->max_cost) : INT64_MAX;
+    /* Smoothing can save a third, so a dearer path may still come within the budget. */
+    double allowed = query->max_cost * (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
+    int64_t budget = query->has_budget ? yard_budget_price(allowed) : INT64_MAX;
     yard_status status;
     if (query->mode == YARD_MODE_EXACT) {
         status = yard_exact_trail(view, searcher, start, budget, SIZE_MAX);
@@ -128,7 +131,10 @@ static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
      * that none is cheap enough. */
     status = yard_exact_trail(yard_view_steers(view) ? view->unsteered : view, searcher, start,
                               budget, SIZE_MAX);
-    return status == YARD_OK ? finish(view->unsteered, searcher, query, start, path) : status;
+    if (status == YARD_OK)
+        status = finish(view->unsteered, searcher, query, start, path);
+    return status == YARD_OK && !yard_path_is_within_budget(query, path->cost) ? YARD_OVER_BUDGET
+                                                                               : status;
 }
 
 yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,

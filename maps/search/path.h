@@ -51,6 +51,7 @@ typedef enum {
 enum {
     YARD_MAX_GOALS = 10000,
     YARD_MAX_TURN_COST = 10000,
+    YARD_MAX_STYLED_STATES = 1 << 22, /* that an exact search with turns or variety settles */
     YARD_MAX_RIM_CELLS =
         1 << 22, /* of the discs around a query's goals, with links counted for each */
 };
@@ -113,6 +114,6 @@ typedef struct {
 const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query);
 
 /* Answers as yard_view_reach does, or with YARD_OVER_BUDGET, and fills *path on YARD_OK.
- * YARD_ERR_TOO_LARGE past YARD_MAX_RIM_CELLS. */
+ * YARD_ERR_TOO_LARGE past YARD_MAX_RIM_CELLS, or with a turn cost past YARD_MAX_STYLED_STATES. */
 YARD_MUST_USE yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
                                          const yard_path_query *query, yard_path *path);

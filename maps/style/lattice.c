@@ -1,5 +1,6 @@
 /* A* over cells and the bearing that they are entered on. The estimate is the true price to the
- * goals with no turns counted, so little is searched but the paths that could be best.
+ * goals with no turns counted, so little is searched but the paths that could be best. A state
+ * is dropped if another on its cell could turn to its bearing for less.
  *
  * To choose evenly, each state counts the best ways to it, and takes each new parent with the
  * chance of that parent's share. States are then settled cheapest first among equals, so that a
@@ -13,6 +14,7 @@
 #include "maps/style/style.h"
 
 enum { NO_BEARING = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 18 };
+enum { CELLS_PER_EXPANSION = 16 }; /* that a flood does in the same time */
 #define NO_STATE UINT32_MAX
 
 /* Counts outgrow a double on long paths, so each has its own power of this. */
@@ -33,12 +35,21 @@ typedef struct {
 } state;
 
 typedef struct {
+    int64_t rest; /* the estimate */
+    int64_t least_price;
+    unsigned least_bearing;
+    uint32_t states[NO_BEARING + 1]; /* from 1 */
+} place;
+
+typedef struct {
     const yard_view *view;
+    const yard_compass *ways;
     yard_searcher *searcher;
     yard_style *style;
     bool has_tide; /* or else a flood */
     int64_t bound;
-    yard_numbering numbers;
+    yard_numbering numbers; /* of the places */
+    YARD_ARRAY(place) places;
     YARD_ARRAY(state) states;
     yard_heap open;
     state end; /* its parent is the chosen goal */
@@ -71,20 +82,42 @@ static bool add_ways(lattice *work, state *to, tally more)
     return work->style->varies && yard_random_share(&work->style->random) * sum < share;
 }
 
+/* NULL if memory ran out. */
+static place *place_at(lattice *work, yard_cell cell)
+{
+    uint32_t number;
+    if (!yard_number_of(&work->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
+        (number == work->places.count &&
+         !YARD_PUSH(work->places,
+                    (place){.rest = estimate(work, cell), .least_price = INT64_MAX / 2})))
+        return NULL;
+    return &work->places.items[number];
+}
+
+static bool is_outdone(const lattice *work, const place *at, const state *offered)
+{
+    unsigned bearing = offered->step.direction;
+    /* Having no bearing saves any one turn. */
+    int turns = bearing == NO_BEARING ? YARD_DIRECTIONS / 2
+                                      : yard_compass_turns(work->ways, at->least_bearing, bearing);
+    return at->least_price + work->style->turn_price * turns < offered->price;
+}
+
 static bool offer(lattice *work, state offered)
 {
-    int64_t rest = estimate(work, offered.cell);
-    if (offered.price + rest > work->bound)
-        return true;
-    uint32_t bearing = work->style->turn_price ? offered.step.direction : NO_BEARING;
-    uint32_t number;
-    if (!yard_number_of(&work->numbers,
-                        (uint32_t)(offered.cell.y * YARD_MAX_SIDE + offered.cell.x) << 4 | bearing,
-                        &number) ||
-        !YARD_RESERVE(work->states, (size_t)number + 1))
+    place *at = place_at(work, offered.cell);
+    if (!at || offered.price + at->rest > work->bound || is_outdone(work, at, &offered))
+        return at != NULL;
+    if (offered.price < at->least_price) {
+        at->least_price = offered.price;
+        at->least_bearing = offered.step.direction;
+    }
+    uint32_t *number = &at->states[work->style->turn_price ? offered.step.direction : NO_BEARING];
+    if (!*number && !YARD_PUSH(work->states, (state){.price = INT64_MAX}))
         return false;
-    state *known = &work->states.items[number];
-    if (number < work->states.count && offered.price >= known->price) {
+    *number = *number ? *number : (uint32_t)work->states.count;
+    state *known = &work->states.items[*number - 1];
+    if (offered.price >= known->price) {
         if (offered.price == known->price && !known->is_closed &&
             add_ways(work, known, offered.ways)) {
             known->parent = offered.parent;
@@ -92,25 +125,30 @@ static bool offer(lattice *work, state offered)
         }
         return true;
     }
-    work->states.count = work->numbers.count;
     *known = offered;
-    uint64_t order = (uint64_t)(work->style->varies ? offered.price : rest) >> TIE_SHIFT;
-    return yard_heap_push(&work->open,
-                          (yard_heap_item){(uint64_t)(offered.price + rest), order << 30 | number});
+    uint64_t order = (uint64_t)(work->style->varies ? offered.price : at->rest) >> TIE_SHIFT;
+    return yard_heap_push(&work->open, (yard_heap_item){(uint64_t)(offered.price + at->rest),
+                                                        order << 30 | (*number - 1)});
 }
 
 static bool expand(lattice *work, uint32_t number)
 {
     const yard_view *view = work->view;
-    const yard_compass *ways = yard_compass_of(view);
     const state from = work->states.items[number];
+    const place *at = place_at(work, from.cell);
+    if (!at || is_outdone(work, at, &from))
+        return at != NULL;
+    const place here = *at;
     state next = {.ways = from.ways, .parent = number};
-    for (int place = 0; place < ways->count; place++) {
-        next.step = (yard_run){ways->bearings[place], 1};
+    for (int i = 0; i < work->ways->count; i++) {
+        next.step = (yard_run){work->ways->bearings[i], 1};
+        next.price = from.price + work->style->turn_price * yard_compass_turns(work->ways,
+                                                                               from.step.direction,
+                                                                               next.step.direction);
+        if (is_outdone(work, &here, &next))
+            continue;
         int64_t price = yard_step_price(view, from.cell, next.step.direction, &next.cell);
-        next.price = from.price + price +
-                     work->style->turn_price *
-                         yard_compass_turns(ways, from.step.direction, next.step.direction);
+        next.price += price;
         if (price && !offer(work, next))
             return false;
     }
@@ -154,16 +192,27 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
     return work->end.parent == NO_STATE ? YARD_ERR_TOO_LARGE : YARD_OK;
 }
 
+static bool can_afford_a_link(const lattice *work, yard_cell from)
+{
+    const yard_hops *hops = &work->view->hops;
+    for (const yard_hop *hop = hops->items; hop < hops->items + hops->count; hop++)
+        if (yard_price_floor(work->view, from, yard_rect_of(hop->from)) + yard_hop_price(hop) <=
+            work->bound)
+            return true;
+    return false;
+}
+
 static yard_status find_estimates(lattice *work, yard_cell from, size_t max_expansions)
 {
     yard_searcher *searcher = work->searcher;
     yard_status status =
-        work->view->hops.count
+        can_afford_a_link(work, from)
             ? YARD_ERR_TOO_LARGE
             : yard_exact_tide(work->view, searcher, from, work->bound, false, max_expansions);
     work->has_tide = status == YARD_OK;
     if (status != YARD_ERR_TOO_LARGE ||
-        max_expansions < (size_t)work->view->bounds.width * (size_t)work->view->bounds.height)
+        max_expansions * CELLS_PER_EXPANSION <
+            (size_t)work->view->bounds.width * (size_t)work->view->bounds.height)
         return status;
     if (!yard_flood_begin(&searcher->flood, work->view, true) ||
         !yard_flood_add_sources(&searcher->flood, &searcher->goals))
@@ -187,20 +236,22 @@ yard_status yard_style_exactly(const yard_view *view, yard_searcher *searcher, y
 {
     const yard_trail *trail = &searcher->trail;
     lattice work = {.view = view,
+                    .ways = yard_compass_of(view),
                     .searcher = searcher,
                     .style = style,
                     .bound = yard_trail_add_up(view, from, trail).price,
                     .end.parent = NO_STATE};
     for (size_t i = 1; i < trail->runs.count; i++)
-        work.bound += style->turn_price * yard_compass_turns(yard_compass_of(view),
-                                                             trail->runs.items[i - 1].direction,
-                                                             trail->runs.items[i].direction);
+        work.bound +=
+            style->turn_price * yard_compass_turns(work.ways, trail->runs.items[i - 1].direction,
+                                                   trail->runs.items[i].direction);
     yard_status status = find_estimates(&work, from, max_expansions);
     if (status == YARD_OK)
         status = explore(&work, from, max_expansions);
     if (status == YARD_OK)
         status = trace(&work);
     yard_numbering_clear(&work.numbers);
+    free(work.places.items);
     free(work.states.items);
     free(work.open.items);
     yard_searcher_trim(searcher);

@@ -1,4 +1,6 @@
 /* `path` and `reach`. */
+#include <string.h>
+
 #include "service/picture.h"
 #include "service/question.h"
 
@@ -43,8 +45,10 @@ static bool draw_path(yard_question *question)
     if (!png && !in_terminal)
         return true;
     yard_scene scene;
-    bool ok = yard_question_fetch_scene(question, &scene, NULL) &&
-              yard_scene_add_path(&scene, question->result);
+    bool ok = yard_question_fetch_scene(question, &scene, NULL);
+    const json_t *results = json_object_get(question->reply, "results");
+    for (size_t i = 0; ok && i < json_array_size(results); i++)
+        ok = yard_scene_add_path(&scene, json_array_get(results, i));
     if (ok && in_terminal)
         yard_scene_print(&scene, stdout);
     ok = ok && (!png || yard_picture_write(png, &scene, NULL));
@@ -52,13 +56,39 @@ static bool draw_path(yard_question *question)
     return ok;
 }
 
+/* Makes the job's one query into one for each --variation. */
+static bool pass_seeds(const yard_question *question, json_t *job)
+{
+    const yard_sources *sources = &question->call->sources;
+    json_t *queries = json_object_get(job, "queries");
+    size_t seeds = 0;
+    for (const yard_flag *flag = sources->flags; flag < sources->flags + sources->flag_count;
+         flag++) {
+        if (strcmp(flag->name, "variation") != 0)
+            continue;
+        json_t *seed = json_loads(flag->value, JSON_DECODE_ANY, NULL);
+        if (!json_is_integer(seed)) {
+            json_decref(seed);
+            yard_call_misuse(question->call, "--variation: expected a whole number");
+            return false;
+        }
+        if (seeds++ > 0)
+            json_array_append_new(queries, json_copy(json_array_get(queries, 0)));
+        json_object_set_new(json_array_get(queries, seeds - 1), "variation", seed);
+    }
+    return true;
+}
+
 static bool pass_options(const yard_question *question, json_t *job)
 {
     yard_question_pass_switch(question, job, "partial");
     yard_question_pass_switch(question, job, "escape");
     return yard_question_pass_number(question, job, "max-cost") &&
+           yard_question_pass_number(question, job, "turn-cost") &&
+           yard_question_pass_number(question, job, "turn-radius") &&
            yard_question_pass_number(question, json_array_get(json_object_get(job, "queries"), 0),
-                                     "within");
+                                     "within") &&
+           pass_seeds(question, job);
 }
 
 static int path(yard_call *call)
@@ -73,8 +103,10 @@ static int path(yard_call *call)
     bool ok = yard_question_ask(&question, job);
     if (ok && yard_call_option(call, "json"))
         yard_print_json(question.reply);
-    else if (ok)
-        print_path(question.result);
+    for (size_t i = 0; ok && !yard_call_option(call, "json") &&
+                       i < json_array_size(json_object_get(question.reply, "results"));
+         i++)
+        print_path(json_array_get(json_object_get(question.reply, "results"), i));
     return yard_question_end(&question, ok && draw_path(&question));
 }
 
@@ -86,12 +118,15 @@ const yard_command yard_command_path = {
     .most_words = 3,
     .options =
         (const yard_option[]){
-            {"mode", "MODE", "fast or exact [fast]"},
-            {"output", "OUTPUT", "waypoints, cells or cost [waypoints]"},
+            {"mode", "MODE", "fast, exact or any_angle [fast]"},
+            {"output", "OUTPUT", "waypoints, cells, cost or smooth [waypoints]"},
             {"within", "DISTANCE", "stop this near the goal"},
             {"partial", NULL, "go as near as can be if the goal is cut off"},
             {"escape", NULL, "from a blocked start, begin at the nearest free cell"},
             {"max-cost", "COST", "give up on dearer paths"},
+            {"turn-cost", "COST", "what each 45° of turning counts"},
+            {"turn-radius", "CELLS", "round the bends of a smooth path"},
+            {"variation", "SEED", "choose among equal paths; may be repeated"},
             {"draw", NULL, "draw the path in the terminal"},
             {"png", "FILE", "draw the path as a picture"},
             YARD_QUESTION_OPTIONS,

@@ -204,6 +204,50 @@ class Unit:
                         heapq.heappush(waiting, (cost + toll, there))
         return found
 
+    def turns(self, a, b, c):
+        """At b, in eighths of a circle or on hexes in sixths."""
+        ring = [step for step in STEPS if not self.grid.is_hex or step[0] != step[1]]
+        turn = (ring.index(self.grid.offset(a, b)) - ring.index(self.grid.offset(b, c))) % len(ring)
+        return min(turn, len(ring) - turn)
+
+    def cost_with_turns(self, start, goal, turn_cost):
+        settled, waiting = set(), [(0, start, ())]
+        rest = self.costs([goal], inward=True)
+        while True:
+            cost, cell, before = heapq.heappop(waiting)
+            if cell == goal:
+                return cost + rest[start]
+            if (cell, before) in settled:
+                continue
+            settled.add((cell, before))
+            ways = [(b, toll, ()) for (_, a, b), toll in self.links.items() if a == cell]
+            for there, toll in self.steps[cell].items():
+                turning = turn_cost * self.turns(before, cell, there) if before else 0
+                ways.append((there, toll + turning, cell))
+            for there, toll, came_from in ways:
+                if there in rest:
+                    whole = cost + toll + rest[there] - rest[cell]
+                    heapq.heappush(waiting, (whole, there, came_from))
+
+    def line(self, a, b):
+        """The cost of a straight line in the plane, and its dearest cell. It must be allowed."""
+        a, b = ([fractions.Fraction(str(value)) for value in point] for point in (a, b))
+        shares = {fractions.Fraction(0), fractions.Fraction(1)}
+        for one, other in zip(a, b):
+            borders = range(math.floor(min(one, other)) + 1, math.ceil(max(one, other)))
+            shares.update((border - one) / (other - one) for border in borders)
+        pieces = list(zip(sorted(shares), sorted(shares)[1:]))
+        cells = [
+            tuple(math.floor(p + (q - p) * (s + t) / 2) for p, q in zip(a, b)) for s, t in pieces
+        ]
+        for cell, there in zip(cells, cells[1:]):
+            sides = (cell[0], there[1]), (there[0], cell[1])
+            assert there in self.steps[cell] or all(
+                side in self.steps[cell] and there in self.steps[side] for side in sides
+            )
+        cost = sum(self.cost[cell] * (t - s) for cell, (s, t) in zip(cells, pieces))
+        return float(cost) * math.dist(a, b), max(self.cost[cell] for cell in cells)
+
     def places_within(self, goal, radius):
         near = World.rect(*plus(goal, (-25, -25)), 51, 51)
         assert radius + self.size < 25

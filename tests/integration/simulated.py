@@ -13,7 +13,7 @@ class Simulation:
         self.origin = random.choice([(0, 0), (random.randint(-99, 99), random.randint(-99, 99))])
         self.names = set()
         self.is_even = random.random() < 0.4  # every free cell costs the same
-        self.has_links = random.random() < 0.65
+        self.has_links = random.random() < 0.5
 
     def cell(self, margin=0):
         def coordinate(side):

@@ -125,6 +125,70 @@ class Trial:
                 else:
                     assert result == {"status": "over_budget"}
 
+    def check_turns_and_variety(self):
+        goal = self.random.choice(list(self.costs)[:1500])
+        queries = [{"from": self.start, "to": goal, "variation": seed} for seed in range(4)]
+        plain = self.ask("path", [{"from": self.start, "to": goal}])[0]
+        for mode, most in [("exact", self.costs[goal]), ("fast", plain["cost"])]:
+            for result in self.ask("path", queries, mode=mode):
+                assert (
+                    result["cost"] == close(self.unit.walk(result))
+                    and result["cost"] <= most + 1e-4
+                )
+        turn_cost = self.random.choice([0.2, 3])
+        least = self.unit.cost_with_turns(self.start, goal, turn_cost)
+        queries[0].pop("variation")
+        for mode in ("exact", "fast"):
+            for result in self.ask("path", queries, mode=mode, output="cells", turn_cost=turn_cost):
+                path, hops = result["path"], {link["at"] for link in result.get("links", [])}
+                bends = [i for i in range(len(path) - 2) if not hops & {i, i + 1}]
+                turns = sum(self.unit.turns(*path[i : i + 3]) for i in bends)
+                assert result["cost"] == close(self.unit.walk(result))
+                assert (tuple(path[0]), tuple(path[-1])) == (self.start, goal)
+                assert mode == "fast" or result["cost"] + turn_cost * turns == close(least)
+
+    def check_smoothing(self):
+        queries = [
+            {"from": self.start, "to": c} for c in self.random.choices(list(self.costs), k=5)
+        ]
+        for radius in (0, 2.5):
+            smoothed = self.ask("path", queries, output="smooth", turn_radius=radius)
+            for plain, result in zip(self.ask("path", queries, output="cells"), smoothed):
+                path, links = result["path"], {k["at"]: k["name"] for k in result.get("links", [])}
+                cells = [(math.floor(x), math.floor(y)) for x, y in path]
+                assert [[x + 0.5, y + 0.5] for x, y in (plain["path"][0], plain["path"][-1])] == [
+                    path[0],
+                    path[-1],
+                ]
+                dearest = max(self.unit.cost[tuple(cell)] for cell in plain["path"])
+                total = 0
+                for i in range(len(path) - 1):
+                    if i in links:
+                        total += self.unit.links[links[i], cells[i], cells[i + 1]]
+                        continue
+                    cost, dearest_here = self.unit.line(path[i], path[i + 1])
+                    assert dearest_here <= dearest
+                    if self.unit.rules.get("charge") == "enter":
+                        cost += (self.unit.cost[cells[i + 1]] - self.unit.cost[cells[i]]) / 2
+                    total += cost
+                assert result["cost"] == pytest.approx(total, rel=1e-4)
+                assert radius or result["cost"] <= plain["cost"] + 1e-4
+
+    def check_margin_closes_no_way(self):
+        wary = {**self.unit.rules, "do": "profile", "name": self.profile, "wall_margin": 3}
+        changes = self.fields.get("changes", []) + [wary]
+        queries = [{"from": self.start, "to": self.free_cell()} for _ in range(6)]
+        for mode in ("fast", "exact"):
+            for query, result in zip(
+                queries, self.ask("path", queries, mode=mode, changes=changes)
+            ):
+                assert ("path" in result) == (query["to"] in self.costs)
+                assert "path" not in result or result["cost"] == close(self.unit.walk(result))
+        directions, links = self.field({"to": self.start}, format="direction", changes=changes)
+        known = {self.start: 0}
+        for cell in self.unit.costs([self.start], inward=True):
+            self.follow(cell, directions, links, known)
+
     def check_reach_and_matrix(self):
         cells = [self.simulation.cell() for _ in range(40)]
         into = self.unit.costs([self.start], inward=True)
@@ -311,6 +375,10 @@ class Trial:
     def check_all(self):
         self.check_paths()
         self.check_budgets()
+        self.check_turns_and_variety()
+        self.check_margin_closes_no_way()
+        if not self.grid.is_hex:
+            self.check_smoothing()
         self.check_reach_and_matrix()
         self.check_field()
         self.check_partial_field()

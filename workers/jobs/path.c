@@ -94,7 +94,7 @@ static bool read_path(yard_job *job, const yard_json *body)
         return false;
     common->has_budget = yard_json_at(body, "max_cost").value != NULL;
     asked->is_plain = common->mode == YARD_MODE_FAST && !common->has_budget && !common->varies &&
-                      common->turn_cost == 0;
+                      common->turn_cost == 0 && common->output != YARD_OUTPUT_SMOOTH;
     job->items_per_slice = asked->is_plain ? FAST_PATHS_PER_SLICE : 1;
     return yard_job_read_queries(job, body, sizeof *common, read_query);
 }
@@ -127,6 +127,11 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     const yard_path_query *query = (const yard_path_query *)job->queries + item;
     yard_path path;
     yard_status status = yard_path_find(job->view, searcher, query, &path);
+    if (status == YARD_ERR_TOO_LARGE && query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
+        return yard_job_refuse(job, YARD_TOO_LARGE,
+                               "queries[%zu]: it is too long, or has too many goals, for exact "
+                               "with turn_cost; use fast",
+                               item);
     if (status == YARD_ERR_TOO_LARGE)
         return yard_job_refuse(
             job, YARD_TOO_LARGE,

@@ -1,0 +1,3 @@
+map: yard.txt
+profiles:
+  wary: {wall_margin: 2}
