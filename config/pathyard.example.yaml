@@ -25,8 +25,12 @@ partitions: [main]
 # Threads that search. 0 is one for each CPU that the container allows. Reloads.
 threads: 0
 
-# Where to serve /metrics, /healthz and /readyz, such as 127.0.0.1:9750. Empty is off.
+# Where to serve /metrics, /healthz, /readyz and the inspector, such as 127.0.0.1:9750. Empty is off.
 http: ""
+
+# What opens the inspector: 16 to 128 characters of A-Z a-z 0-9 . _ - : /
+# Without one, it is served only if `http` is a loopback address.
+inspector_token: ""
 
 # debug, info, warn or error. Reloads.
 log_level: info

@@ -22,9 +22,10 @@ typedef struct {
     bool embedded;
     char *data_dir;
     yard_strings partitions;
-    uint64_t threads;   /* 0 for as many as there are CPUs */
-    char *http;         /* empty for off */
-    uint64_t log_level; /* debug, info, warn, error */
+    uint64_t threads;      /* 0 for as many as there are CPUs */
+    char *http;            /* empty for off */
+    char *inspector_token; /* empty for none */
+    uint64_t log_level;    /* debug, info, warn, error */
     uint64_t cache_size, field_cache_size, unread_limit, checkpoint_after;
     uint64_t redis_timeout, lease, drain_time, reply_ttl;
     uint64_t max_attempts;

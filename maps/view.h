@@ -81,3 +81,7 @@ void yard_view_read_costs(const yard_view *view, yard_cell first, int32_t count,
 
 /* Whether the unit can take any. */
 bool yard_view_has_links(const yard_view *view);
+
+/* Calls `visit` for each portal of the hierarchy in a region inside the world. */
+void yard_view_each_portal(const yard_view *view, yard_rect region,
+                           void (*visit)(void *context, yard_cell portal), void *context);

@@ -10,3 +10,4 @@ target_link_libraries(pathyard PRIVATE yard_config yard_formats yard_workers Pkg
                                        PkgConfig::PNG)
 set_target_properties(pathyard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 pathyard_strict(pathyard)
+add_subdirectory(inspector)

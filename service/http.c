@@ -7,15 +7,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "maps/base/array.h"
 #include "queue/entry.h"
 #include "service/command.h"
+#include "service/inspector/inspector.h"
 
-enum { MOST_CONNECTIONS = 256, IDLE_SECONDS = 10 };
+enum { MOST_CONNECTIONS = 256, IDLE_SECONDS = 10, MOST_BODY_BYTES = 4 << 20 };
+
+#define COOKIE "pathyard_inspector"
 
 struct yard_http {
     struct MHD_Daemon *daemon;
     yard_worker *worker;
+    yard_inspector inspector;
 };
+
+typedef struct {
+    YARD_ARRAY(char) text;
+    bool is_too_large;
+} upload;
 
 static int listen_on(const struct addrinfo *address)
 {
@@ -71,47 +81,140 @@ static unsigned write_page(yard_worker *worker, const char *method, const char *
     if (strcmp(path, "/readyz") == 0)
         return write_verdict(out, yard_worker_is_ready(worker), "not serving every partition\n");
     if (strcmp(path, "/metrics") != 0) {
-        fputs("the pages are /metrics, /healthz and /readyz\n", out);
+        fputs("the pages are /, /metrics, /healthz and /readyz\n", out);
         return MHD_HTTP_NOT_FOUND;
     }
     yard_worker_write_metrics(worker, out);
     return MHD_HTTP_OK;
 }
 
-static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, void **state)
+static const char *value_of(struct MHD_Connection *connection, enum MHD_ValueKind kind,
+                            const char *name)
 {
-    (void)version, (void)upload, (void)state;
-    *upload_size = 0;
-    char *page = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&page, &size);
-    if (!out)
-        return MHD_NO;
-    unsigned status = write_page(((yard_http *)context)->worker, method, path, out);
+    const char *value = MHD_lookup_connection_value(connection, kind, name);
+    return value ? value : "";
+}
+
+static const char *token_of(struct MHD_Connection *connection)
+{
+    const char *in_query = value_of(connection, MHD_GET_ARGUMENT_KIND, "token");
+    const char *header = value_of(connection, MHD_HEADER_KIND, "Authorization");
+    if (strncmp(header, "Bearer ", strlen("Bearer ")) == 0)
+        return header + strlen("Bearer ");
+    return in_query[0] ? in_query : value_of(connection, MHD_COOKIE_KIND, COOKIE);
+}
+
+static enum MHD_Result send_page(struct MHD_Connection *connection, const yard_page *page,
+                                 char *text, size_t size)
+{
     struct MHD_Response *response =
-        fclose(out) == 0 ? MHD_create_response_from_buffer(size, page, MHD_RESPMEM_MUST_COPY)
-                         : NULL;
-    free(page);
+        MHD_create_response_from_buffer(size, text, MHD_RESPMEM_MUST_COPY);
     if (!response)
         return MHD_NO;
-    MHD_add_response_header(response, "Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_add_response_header(response, "Content-Type", page->content_type);
+    MHD_add_response_header(response, "Content-Security-Policy",
+                            "default-src 'self'; img-src data:; frame-ancestors 'none'");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    if (page->token_to_keep) {
+        char cookie[256];
+        snprintf(cookie, sizeof cookie, COOKIE "=%s; HttpOnly; SameSite=Strict",
+                 page->token_to_keep);
+        MHD_add_response_header(response, "Set-Cookie", cookie);
+    }
+    enum MHD_Result result = MHD_queue_response(connection, page->status, response);
     MHD_destroy_response(response);
     return result;
 }
 
-yard_http *yard_http_start(int socket, yard_worker *worker)
+static enum MHD_Result respond(yard_http *http, struct MHD_Connection *connection,
+                               const char *method, const char *path, const upload *body)
+{
+    const yard_page_request request = {method,
+                                       path,
+                                       value_of(connection, MHD_HEADER_KIND, "Host"),
+                                       value_of(connection, MHD_HEADER_KIND, "Content-Type"),
+                                       token_of(connection),
+                                       value_of(connection, MHD_GET_ARGUMENT_KIND, "partition"),
+                                       body->text.items ? body->text.items : ""};
+    char *text = NULL;
+    size_t size = 0;
+    yard_page page = {MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                      open_memstream(&text, &size), NULL};
+    if (!page.out)
+        return MHD_NO;
+    if (body->is_too_large)
+        page.status = MHD_HTTP_CONTENT_TOO_LARGE;
+    else if (!yard_inspector_answer(&http->inspector, &request, &page))
+        page.status = write_page(http->worker, method, path, page.out);
+    enum MHD_Result result =
+        fclose(page.out) == 0 ? send_page(connection, &page, text, size) : MHD_NO;
+    free(text);
+    return result;
+}
+
+/* It is called for the headers, for each piece of the body, and at the end. */
+static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *piece,
+                              size_t *piece_size, void **state)
+{
+    (void)version;
+    upload *body = *state;
+    if (!body) {
+        *state = body = calloc(1, sizeof *body);
+        if (!body)
+            return MHD_NO;
+        body->is_too_large = strtoull(value_of(connection, MHD_HEADER_KIND, "Content-Length"), NULL,
+                                      10) > MOST_BODY_BYTES;
+        return body->is_too_large ? respond(context, connection, method, path, body) : MHD_YES;
+    }
+    if (*piece_size == 0)
+        return respond(context, connection, method, path, body);
+    if (body->text.count + *piece_size > MOST_BODY_BYTES ||
+        !YARD_RESERVE(body->text, body->text.count + *piece_size + 1))
+        return MHD_NO;
+    *(char *)mempcpy(body->text.items + body->text.count, piece, *piece_size) = '\0';
+    body->text.count += *piece_size;
+    *piece_size = 0;
+    return MHD_YES;
+}
+
+static void forget_upload(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_RequestTerminationCode why)
+{
+    (void)context, (void)connection, (void)why;
+    if (*state)
+        free(((upload *)*state)->text.items);
+    free(*state);
+}
+
+static bool is_on_loopback(int socket)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_in four;
+        struct sockaddr_in6 six;
+    } address = {.six = {0}};
+    if (getsockname(socket, &address.any, &(socklen_t){sizeof address}) != 0)
+        return false;
+    return address.any.sa_family == AF_INET
+               ? ntohl(address.four.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET
+               : IN6_IS_ADDR_LOOPBACK(&address.six.sin6_addr);
+}
+
+/* Each connection has a thread, so that a slow job of the inspector's does not hold up a probe. */
+yard_http *yard_http_start(int socket, yard_worker *worker, const yard_settings *settings,
+                           const char *redis_url)
 {
     yard_http *http = calloc(1, sizeof *http);
     if (http) {
         http->worker = worker;
-        http->daemon =
-            MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer,
-                             http, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
-                             (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-                             (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+        http->inspector = (yard_inspector){settings, redis_url, is_on_loopback(socket), false};
+        http->daemon = MHD_start_daemon(
+            MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
+            NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
+            (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+            MHD_OPTION_NOTIFY_COMPLETED, forget_upload, NULL, MHD_OPTION_END);
     }
     if (http && http->daemon)
         return http;
@@ -122,7 +225,9 @@ yard_http *yard_http_start(int socket, yard_worker *worker)
 
 void yard_http_stop(yard_http *http)
 {
-    if (http)
+    if (http) {
+        http->inspector.is_stopping = true;
         MHD_stop_daemon(http->daemon);
+    }
     free(http);
 }

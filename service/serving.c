@@ -7,6 +7,7 @@
 
 #include "service/command.h"
 #include "service/cpus.h"
+#include "service/inspector/inspector.h"
 #include "service/session.h"
 
 static yard_worker_size size_of(const yard_settings *settings)
@@ -59,10 +60,15 @@ static bool read_worlds(yard_serving *serving, const yard_settings *settings, si
     return true;
 }
 
+static const char *redis_url_of(const yard_serving *serving, const yard_settings *settings)
+{
+    return serving->has_redis ? serving->redis.url.text : settings->redis;
+}
+
 static bool start_worker(yard_serving *serving, const yard_settings *settings, size_t preload_count)
 {
     const yard_worker_options options = {
-        .redis_url = serving->has_redis ? serving->redis.url.text : settings->redis,
+        .redis_url = redis_url_of(serving, settings),
         .partitions = (const char *const *)settings->partitions.items,
         .partition_count = settings->partitions.count,
         .preloads = serving->preloads,
@@ -99,7 +105,7 @@ bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bo
     *serving = (yard_serving){.logger.least = (yard_log_level)settings->log_level};
     keep_freed_memory();
     size_t preload_count = 0;
-    if (!read_worlds(serving, settings, &preload_count))
+    if (!yard_inspector_check_token(settings) || !read_worlds(serving, settings, &preload_count))
         return false;
     if (settings->embedded) {
         serving->has_redis =
@@ -115,7 +121,8 @@ bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bo
     if (socket < 0)
         return false;
     if (start_worker(serving, settings, preload_count))
-        serving->http = yard_http_start(socket, serving->worker);
+        serving->http =
+            yard_http_start(socket, serving->worker, settings, redis_url_of(serving, settings));
     else
         close(socket);
     return serving->http != NULL;

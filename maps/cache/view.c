@@ -24,3 +24,23 @@ bool yard_view_has_links(const yard_view *view)
 {
     return view->hops.count > 0;
 }
+
+void yard_view_each_portal(const yard_view *view, yard_rect region,
+                           void (*visit)(void *context, yard_cell portal), void *context)
+{
+    yard_block tiles = yard_block_touching((yard_rect){
+        region.x - view->bounds.x, region.y - view->bounds.y, region.width, region.height});
+    for (int32_t i = 0; i < tiles.width * tiles.height; i++) {
+        yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
+        const yard_leaf *leaf = view->leaves[yard_view_tile_number(view, tile)];
+        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+            yard_cell spot = {leaf->portal_spots[portal] % YARD_SPAN,
+                              leaf->portal_spots[portal] / YARD_SPAN};
+            yard_cell cell = yard_view_absolute(
+                view, (yard_cell){tile.x * YARD_TILE + spot.x, tile.y * YARD_TILE + spot.y});
+            /* Those on the far sides are the neighbours' too. */
+            if (spot.x < YARD_TILE && spot.y < YARD_TILE && yard_rect_holds(region, cell))
+                visit(context, cell);
+        }
+    }
+}

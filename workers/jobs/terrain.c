@@ -4,7 +4,7 @@
 enum { ROWS_PER_SLICE = 64 };
 
 typedef struct {
-    bool has_region;
+    bool has_region, has_costs, has_portals;
     yard_rect region;
 } request;
 
@@ -13,8 +13,12 @@ static bool read_terrain(yard_job *job, const yard_json *body)
     request *asked = job->request;
     asked->has_region = yard_json_at(body, "region").value != NULL;
     job->item_count = 1; /* until the region is known */
-    return yard_json_rect(yard_json_at(body, "region"), &asked->region) &&
-           yard_json_flag(yard_json_at(body, "costs"), &job->needs_view);
+    bool ok = yard_json_rect(yard_json_at(body, "region"), &asked->region) &&
+              yard_json_flag(yard_json_at(body, "costs"), &asked->has_costs) &&
+              yard_json_flag(yard_json_at(body, "portals"), &asked->has_portals);
+    job->needs_view = asked->has_costs || asked->has_portals;
+    job->spec.depth = asked->has_portals ? YARD_VIEW_HIERARCHY : YARD_VIEW_REGIONS;
+    return ok;
 }
 
 static bool count_rows(yard_job *job, yard_searcher *searcher)
@@ -30,7 +34,7 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 
 static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
-    if (job->view) {
+    if (((const request *)job->request)->has_costs) {
         yard_view_read_costs(job->view, (yard_cell){row.x, row.y}, row.width, cells);
         return;
     }
@@ -59,16 +63,29 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
     return true;
 }
 
+static void put_portal(void *context, yard_cell portal)
+{
+    yard_text *out = context;
+    yard_put(out, out->out_of_memory || out->bytes.items[out->bytes.count - 1] == '[' ? "" : ",");
+    yard_put_cell(out, portal);
+}
+
 static void put_region(yard_job *job, yard_text *out)
 {
+    const request *asked = job->request;
     yard_put(out, ",\"region\":");
-    yard_put_rect(out, ((const request *)job->request)->region);
+    yard_put_rect(out, asked->region);
     yard_put_grid(job, out);
+    if (asked->has_portals) {
+        yard_put(out, ",\"portals\":[");
+        yard_view_each_portal(job->view, asked->region, put_portal, out);
+        yard_put(out, "]");
+    }
 }
 
 const yard_op yard_op_terrain = {
     .name = "terrain",
-    .fields = YARD_ANY_JOB " region costs",
+    .fields = YARD_ANY_JOB " region costs portals",
     .not_built = "",
     .needed = "world",
     .request_size = sizeof(request),

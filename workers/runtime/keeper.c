@@ -11,13 +11,13 @@ static char *describe(yard_partition *partition, yard_replica_summary replica)
     yard_holding holding = yard_outbox_holding(&partition->outbox, 0);
     size_t in_hand = holding.count[YARD_URGENT] + holding.count[YARD_BULK];
     json_t *description = json_pack(
-        "{s:s,s:s,s:I,s:I,s:I,s:I,s:s}", "release", PATHYARD_VERSION, "state",
+        "{s:s,s:s,s:I,s:I,s:I,s:I,s:I,s:s}", "release", PATHYARD_VERSION, "state",
         partition->mirror.halted           ? "stopped"
         : partition->phase == YARD_SERVING ? "serving"
                                            : "draining",
         "threads", (json_int_t)yard_pool_read_stats(partition->pool).threads, "jobs_in_hand",
-        (json_int_t)in_hand, "cache_bytes",
-        (json_int_t)yard_cache_read_stats(partition->site.cache).bytes, "worlds",
+        (json_int_t)in_hand, "jobs_done", (json_int_t)yard_tally_total(&partition->tally),
+        "cache_bytes", (json_int_t)yard_cache_read_stats(partition->site.cache).bytes, "worlds",
         (json_int_t)replica.world_count, "last_edit", yard_id_format(replica.last, last_edit));
     char *text = json_dumps(description, JSON_COMPACT);
     json_decref(description);

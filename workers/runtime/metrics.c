@@ -11,6 +11,15 @@
 static const uint32_t bucket_ms[YARD_LATENCY_BUCKETS - 1] = {1,   2,   5,    10,   20,   50,   100,
                                                              200, 500, 1000, 2000, 5000, 10000};
 
+uint64_t yard_tally_total(const yard_tally *tally)
+{
+    uint64_t total = 0;
+    for (size_t op = 0; op < YARD_OP_NUMBERS; op++)
+        for (size_t code = 0; code < YARD_FAULT_CODES; code++)
+            total += tally->ops[op].outcomes[code];
+    return total;
+}
+
 void yard_tally_job(yard_tally *tally, const yard_ticket *ticket, uint64_t now_us)
 {
     const yard_job *job = &ticket->job;

@@ -20,6 +20,9 @@ typedef struct {
 /* Counts a job whose reply was sent at `now_us` on Redis's clock. */
 void yard_tally_job(yard_tally *tally, const yard_ticket *ticket, uint64_t now_us);
 
+/* Of the jobs that have been answered. */
+uint64_t yard_tally_total(const yard_tally *tally);
+
 struct yard_partition;
 
 /* There must be at least one partition. */

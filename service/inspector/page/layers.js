@@ -1,0 +1,132 @@
+// Draws the world, and what lies over it.
+import { sample } from "./geometry.js";
+import { colourOfCost } from "./ground.js";
+
+export const ROUTE_COLOURS = { fast: "#e8364f", exact: "#1877e6", smooth: "#f08c00", any_angle: "#a23de0" };
+const STEPS = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+const OUTLINED_SCALE = 12; // pixels a cell, from which each is drawn with its edges
+
+class Painter {
+  constructor(pen, board, geometry) {
+    Object.assign(this, { pen, board, geometry, corners: geometry.corners() });
+  }
+
+  pixelOf(cell) {
+    return this.board.toPixel(this.geometry.centre(cell));
+  }
+
+  // Each cell stands for a square of `stride` cells.
+  traceCells(cells, stride = 1) {
+    const { pen, board, geometry } = this;
+    const size = geometry.pitch.map((pitch) => Math.max(1.5, pitch * stride * board.scale));
+    pen.beginPath();
+    for (const cell of cells) {
+      if (stride > 1 || board.scale < 3) {
+        const [x, y] = board.toPixel(cell.map((value, axis) => (value - (stride >> 1)) * geometry.pitch[axis]));
+        pen.rect(x, y, ...size);
+        continue;
+      }
+      const [x, y] = this.pixelOf(cell);
+      const points = [...this.corners, this.corners[0]].map(([across, down]) => [x + across * board.scale, y + down * board.scale]);
+      pen.moveTo(...points[0]);
+      for (const point of points) pen.lineTo(...point);
+    }
+  }
+
+  // One path for each colour is far quicker than one for each cell.
+  fillByValue(cells, valueOf, colourOf, stride) {
+    const groups = new Map();
+    cells.forEach((cell, i) => {
+      const value = valueOf(cell, i);
+      if (value === null || value === undefined) return;
+      if (!groups.has(value)) groups.set(value, []);
+      groups.get(value).push(cell);
+    });
+    for (const [value, group] of groups) {
+      this.traceCells(group, stride);
+      this.pen.fillStyle = colourOf(value);
+      this.pen.fill();
+    }
+  }
+
+  stroke(colour, width, dashes = []) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width, lineJoin: "round", lineCap: "round" });
+    this.pen.setLineDash(dashes);
+    this.pen.stroke();
+  }
+
+  dot(cell, radius, colour) {
+    this.pen.beginPath();
+    this.pen.arc(...this.pixelOf(cell), radius, 0, 2 * Math.PI);
+    this.pen.fillStyle = colour;
+    this.pen.fill();
+  }
+
+  ground(ground, region) {
+    const isClose = this.board.scale >= OUTLINED_SCALE;
+    const cells = isClose ? sample(region, 1) : [];
+    if (isClose && this.geometry.isHex) {
+      this.fillByValue(cells, (cell) => ground.costAt(cell), (cost) => `rgb(${colourOfCost(cost)})`);
+    } else {
+      ground.paint(this.pen, this.board, region);
+    }
+    this.traceCells(cells);
+    this.stroke("#0000001c", 1);
+  }
+
+  yards({ cells, values, stride }) {
+    this.fillByValue(cells, (cell, i) => values[i], (yard) => `hsla(${(150 + yard * 137.5) % 360}, 75%, 52%, 0.27)`, stride);
+  }
+
+  field({ cells, values, stride, links }) {
+    const { pen } = this;
+    const reach = Math.min(9, 0.32 * stride * this.board.scale);
+    pen.beginPath();
+    cells.forEach((cell, i) => {
+      const step = STEPS[values[i]];
+      if (!step) return;
+      const [x, y] = this.pixelOf(cell);
+      const [towardsX, towardsY] = this.pixelOf([cell[0] + step[0], cell[1] + step[1]]);
+      const angle = Math.atan2(towardsY - y, towardsX - x);
+      const at = (turn, share) => [x + share * reach * Math.cos(angle + turn), y + share * reach * Math.sin(angle + turn)];
+      pen.moveTo(...at(Math.PI, 1));
+      pen.lineTo(...at(0, 1));
+      pen.moveTo(...at(0.9, 0.55));
+      pen.lineTo(...at(0, 1));
+      pen.lineTo(...at(-0.9, 0.55));
+    });
+    this.stroke("#22405f88", 1.1);
+    for (const link of links ?? []) this.dot(link.at, 4, "#22405f");
+  }
+
+  route(style, { path, links = [] }, width) {
+    const { pen } = this;
+    const isInPlane = !Number.isInteger(path[0][0]);
+    const pixels = path.map((point) => (isInPlane ? this.board.toPixel(point) : this.pixelOf(point)));
+    for (const ofLinks of [false, true]) {
+      pen.beginPath();
+      for (let i = 0; i + 1 < pixels.length; i++) {
+        if (links.some((link) => link.at === i) !== ofLinks) continue;
+        pen.moveTo(...pixels[i]);
+        pen.lineTo(...pixels[i + 1]);
+      }
+      this.stroke(ROUTE_COLOURS[style], ofLinks ? 1.5 : width, ofLinks ? [4, 6] : []);
+    }
+  }
+}
+
+export function paintScene(pen, board, scene, region) {
+  const painter = new Painter(pen, board, scene.geometry);
+  painter.ground(scene.ground, region);
+  if (scene.yards) painter.yards(scene.yards);
+  painter.fillByValue([...scene.walls.values()], () => 0, () => "#c2410c");
+  if (scene.field) painter.field(scene.field);
+  for (const portal of scene.portals ?? []) painter.dot(portal, Math.min(5, Math.max(1.5, board.scale / 3)), "#0d9488");
+  // Routes often lie on one another, so each is thinner than the one under it.
+  const routes = Object.entries(scene.routes).filter(([, result]) => result.path);
+  routes.forEach(([style, result], i) => painter.route(style, result, 2.5 + 1.5 * (routes.length - 1 - i)));
+  scene.ends.forEach((cell, i) => {
+    painter.dot(cell, 7, ["#16a34a", "#1d4ed8"][i]);
+    painter.stroke("#fff", 2);
+  });
+}

@@ -1,0 +1,8 @@
+/* A partition's queues and workers, as `pathyard status --json` prints them. */
+#pragma once
+#include <jansson.h>
+
+#include "queue/link.h"
+
+/* The caller owns it. NULL if the link failed. */
+json_t *yard_overview_read(yard_link *link, const char *partition);
