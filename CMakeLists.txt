@@ -39,6 +39,8 @@ function(pathyard_strict target)
                                            -Wundef -Wvla -Wwrite-strings)
 endfunction()
 
+include(deploy/library.cmake)
+
 # One target a folder. Dependencies point one way: service -> workers -> queue, maps.
 add_subdirectory(maps)
 add_subdirectory(queue)

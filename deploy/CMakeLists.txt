@@ -1,5 +1,5 @@
 # `cmake --install` and the Debian package.
-include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
 
 install(TARGETS pathyard)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/config/pathyard.example.yaml
@@ -8,11 +8,19 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/config/pathy
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES pathyard.service DESTINATION lib/systemd/system)
 
+# find_package(Pathyard), for every library that went through pathyard_install_library.
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Pathyard)
+write_basic_package_version_file(PathyardConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT Pathyard NAMESPACE Pathyard:: FILE PathyardConfig.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/PathyardConfigVersion.cmake DESTINATION ${package_folder})
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "Pathyard")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "redis-server (>= 5:7.0)")
 include(CPack)

@@ -10,7 +10,7 @@ if [[ ${1:-build} != build ]]; then
 fi
 if [[ ${1:-build} == test ]]; then
   packages+=(libcmocka-dev libtcod-dev python3-pytest python3-redis clang clang-format clang-tidy
-    libclang-rt-dev shellcheck black flake8)
+    libclang-rt-dev g++ shellcheck black flake8)
 fi
 
 if ! command -v dpkg-query >/dev/null; then

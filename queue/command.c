@@ -81,6 +81,9 @@ static void add_placeholder(yard_link *link, char kind, va_list *values)
         add_bytes(link, yard_bytes_of(va_arg(*values, const char *)));
     } else if (kind == 'b') {
         add_bytes(link, va_arg(*values, yard_bytes));
+    } else if (kind == 'B') {
+        yard_bytes first = va_arg(*values, yard_bytes);
+        add_pieces(link, first, va_arg(*values, yard_bytes), (yard_bytes){0});
     } else if (kind == 'u') {
         add_bytes(link,
                   (yard_bytes){digits, yard_number_format(va_arg(*values, uint64_t), digits)});
@@ -142,8 +145,10 @@ void yard_command_send(yard_link *link, const char *words, ...)
     queue_draft(link, 0);
 }
 
-static bool write_queue(yard_link *link)
+bool yard_command_flush(yard_link *link)
 {
+    if (!link->connection)
+        return false;
     for (int is_done = 0; !is_done;)
         if (redisBufferWrite(link->connection, &is_done) != REDIS_OK)
             return yard_link_fail(link, "%s", link->connection->errstr);
@@ -172,7 +177,7 @@ void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_
     queue_draft(link, 1);
     char line[LENGTH_LINE_SIZE];
     char *end = write_length_line(line, '$', last.size);
-    if (!link->connection || !append(link, line, (size_t)(end - line)) || !write_queue(link))
+    if (!link->connection || !append(link, line, (size_t)(end - line)) || !yard_command_flush(link))
         return;
     while (last.size > 0) {
         size_t piece = gives_way && last.size > PIECE_BYTES ? PIECE_BYTES : last.size;

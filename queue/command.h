@@ -47,7 +47,7 @@ __attribute__((format(printf, 2, 3))) bool yard_link_fail(yard_link *link, const
  *   %s  const char *     %k  const char *: a key of the partition
  *   %b  yard_bytes       %K  const char *, yard_bytes: a key in two parts
  *   %u  uint64_t         %L  yard_script: EVALSHA and its hash
- *   %i  yard_id
+ *   %i  yard_id          %B  yard_bytes, yard_bytes: one argument in two parts
  */
 void yard_command_add(yard_link *link, const char *words, ...);
 
@@ -58,6 +58,9 @@ void yard_command_send(yard_link *link, const char *words, ...);
  * all that is queued before it. With `gives_way` it goes in pieces, between which Redis can serve
  * others. */
 void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way);
+
+/* Sends the queue without waiting for any reply. */
+bool yard_command_flush(yard_link *link);
 
 /* The oldest queued command's reply, which the caller frees. NULL on any failure. */
 redisReply *yard_command_receive(yard_link *link);

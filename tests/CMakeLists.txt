@@ -16,6 +16,8 @@ elseif(PATHYARD_TESTS)
   foreach(area IN ITEMS maps formats queue workers config service)
     add_subdirectory(unit/${area})
   endforeach()
+  add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples ${PROJECT_BINARY_DIR}/examples)
+  pathyard_strict(shard)
   add_subdirectory(integration)
 endif()
 

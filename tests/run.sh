@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 builds=${PATHYARD_BUILDS:-build-tests}
-folders=(config deploy maps queue service tests workers)
+folders=(config deploy docs maps queue service tests workers)
 
 configure() {
   cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON \

@@ -9,3 +9,6 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES LABELS integration TIMEOUT 900
                        ENVIRONMENT PATHYARD_BIN=${PROJECT_BINARY_DIR}/pathyard)
 endforeach()
+
+add_executable(client_driver client_driver.c)
+target_link_libraries(client_driver PRIVATE Pathyard::client)

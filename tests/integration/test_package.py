@@ -1,16 +1,52 @@
-"""The installed program and the Debian package, away from the checkout."""
+"""The installed program and libraries, and the Debian package, away from the checkout."""
 
 import pathlib
 import subprocess
+
+GAME_IN_CPP = """
+#include <pathyard/client.h>
+int main()
+{
+    pathyard_options options{};
+    options.url = "unix:///dev/null/redis.sock";
+    pathyard_client *client = pathyard_open(&options, nullptr);
+    pathyard_request request{};
+    request.json = "not JSON";
+    bool ok = pathyard_submit(client, &request) && pathyard_result_error(pathyard_wait(client, -1));
+    pathyard_close(client);
+    return !ok;
+}
+"""
 
 
 def output_of(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
 
 
-def test_the_installed_program_runs(program, folder):
+def check_outside_projects_link(prefix, folder):
+    """The installed example with CMake, and a C++ program with pkg-config."""
+    examples = prefix / "share/doc/pathyard/docs/examples"
+    output_of("cmake", "-S", examples, "-B", "shard", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=folder)
+    output_of("cmake", "--build", "shard", cwd=folder)
+    assert b"usage" in subprocess.run([folder / "shard/shard"], capture_output=True).stderr
+
+    (module,) = prefix.glob("**/pkgconfig/pathyard-client.pc")
+    libraries = module.parents[1]
+    flags = output_of("pkg-config", "--cflags", "--libs", module, cwd=folder).split()
+    flags += ["-std=c++11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-Wl,-rpath,{libraries}"]
+    (folder / "game.cpp").write_text(GAME_IN_CPP)
+    output_of("g++", "game.cpp", "-o", "game", *flags, cwd=folder)
+    output_of(folder / "game", cwd=folder)
+
+    for library in libraries.glob("libpathyard-*.so"):
+        symbols = output_of("nm", "-D", "--defined-only", "-j", library, cwd=folder).split()
+        assert symbols and all(symbol.startswith("pathyard_") for symbol in symbols)
+
+
+def test_the_installed_program_runs_and_the_library_links(program, folder):
     output_of("cmake", "--install", pathlib.Path(program).parent, "--prefix", folder, cwd=folder)
     assert "a second" in output_of(folder / "bin/pathyard", "demo", cwd=folder)
+    check_outside_projects_link(folder, folder)
 
 
 def test_the_package_has_the_program_and_names_what_it_needs(program, folder):
@@ -23,3 +59,4 @@ def test_the_package_has_the_program_and_names_what_it_needs(program, folder):
     )
     assert (folder / "root/usr/lib/systemd/system/pathyard.service").is_file()
     assert (folder / "root/usr/share/doc/pathyard/pathyard.example.yaml").is_file()
+    check_outside_projects_link(folder / "root/usr", folder)

@@ -1,0 +1,9 @@
+# This folder also builds by itself, against an installed Pathyard.
+cmake_minimum_required(VERSION 3.20)
+project(pathyard_examples LANGUAGES C)
+if(NOT TARGET Pathyard::client)
+  find_package(Pathyard REQUIRED)
+endif()
+
+add_executable(shard shard.c)
+target_link_libraries(shard PRIVATE Pathyard::client)

@@ -1,0 +1,183 @@
+#include "queue/client/client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/client/clock.h"
+#include "queue/client/courier.h"
+
+enum {
+    DEFAULT_TIMEOUT_MS = 2000,
+    DEFAULT_ONCE_MS = 50000,
+    DEFAULT_MAX_PENDING = 4096,
+    DEFAULT_MAX_BYTES = 64 << 20,
+    DEFAULT_JOURNAL_BYTES = 16 << 20,
+};
+
+struct pathyard_client {
+    yard_courier courier;
+    pthread_t thread;
+};
+
+/* Reads a struct from a program that was built for any release. False if it sets a field that
+ * this one does not have. */
+static bool read_sized(void *ours, size_t our_size, const void *theirs, size_t their_size)
+{
+    if (!theirs)
+        return false;
+    memset(ours, 0, our_size);
+    memcpy(ours, theirs, our_size < their_size ? our_size : their_size);
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const char *)theirs)[i] != 0)
+            return false;
+    return true;
+}
+
+static size_t or_default(size_t value, size_t fallback)
+{
+    return value ? value : fallback;
+}
+
+/* The thread blocks all signals: the program's own must not land on it, and the SIGPIPE of a
+ * broken connection goes only to the thread that wrote. */
+static bool start_thread(pathyard_client *client)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&client->thread, NULL, yard_courier_run, &client->courier) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+/* Returns NULL, or what is wrong. Either way the client can be destroyed. */
+static const char *start(pathyard_client *client, const pathyard_options *options)
+{
+    yard_courier *courier = &client->courier;
+    yard_agenda_init(&courier->agenda, &courier->mailbox,
+                     or_default(options->journal_bytes, DEFAULT_JOURNAL_BYTES));
+    if (!yard_mailbox_init(&courier->mailbox, or_default(options->max_pending, DEFAULT_MAX_PENDING),
+                           or_default(options->max_bytes, DEFAULT_MAX_BYTES)))
+        return "out of file descriptors";
+    const char *why = "the options have no url";
+    if (!options->url || !yard_url_parse(options->url, &courier->url, &why))
+        return why;
+    const char *partition = options->partition ? options->partition : "main";
+    if (!yard_name_valid(yard_bytes_of(partition)))
+        return "a partition's name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /";
+    courier->name = yard_token_create("game");
+    courier->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
+    courier->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
+    courier->commands = yard_link_create(&courier->url, partition, courier->timeout_ms);
+    courier->replies = yard_link_create(&courier->url, partition, courier->timeout_ms);
+    if (!courier->commands || !courier->replies)
+        return "out of memory";
+    return start_thread(client) ? NULL : "cannot start a thread";
+}
+
+static void destroy(pathyard_client *client)
+{
+    yard_link_destroy(client->courier.commands);
+    yard_link_destroy(client->courier.replies);
+    yard_agenda_clear(&client->courier.agenda);
+    yard_mailbox_clear(&client->courier.mailbox);
+    free(client);
+}
+
+pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t size, const char **why)
+{
+    pathyard_options known;
+    pathyard_client *client = NULL;
+    const char *fault = "the options are missing, or need a newer library";
+    if (read_sized(&known, sizeof known, options, size)) {
+        client = calloc(1, sizeof *client);
+        fault = client ? start(client, &known) : "out of memory";
+    }
+    if (why)
+        *why = fault ? fault : "";
+    if (fault && client)
+        destroy(client);
+    return fault ? NULL : client;
+}
+
+void pathyard_close(pathyard_client *client)
+{
+    if (!client)
+        return;
+    yard_mailbox_close(&client->courier.mailbox);
+    pthread_join(client->thread, NULL);
+    destroy(client);
+}
+
+bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size)
+{
+    return yard_mailbox_is_connected(&client->courier.mailbox, why, why_size);
+}
+
+static uint64_t refuse(int error)
+{
+    errno = error;
+    return 0;
+}
+
+static uint64_t post(pathyard_client *client, const pathyard_request *request, bool is_acceptance)
+{
+    if (yard_request_size(request) == 0)
+        return refuse(EINVAL);
+    yard_errand *errand = yard_errand_create(request);
+    if (!errand)
+        return refuse(ENOMEM);
+    if (is_acceptance) {
+        errand->kind = YARD_ERRAND_ACCEPT;
+        errand->result->is_cancelled = true; /* the game gets no result for it */
+    }
+    uint64_t id = yard_mailbox_post(&client->courier.mailbox, errand);
+    if (id)
+        return id;
+    yard_errand_destroy(errand);
+    return refuse(EAGAIN);
+}
+
+uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *request,
+                               size_t size)
+{
+    pathyard_request known;
+    return read_sized(&known, sizeof known, request, size) ? post(client, &known, false)
+                                                           : refuse(EINVAL);
+}
+
+bool pathyard_accept_world(pathyard_client *client, const char *world)
+{
+    return post(client, &(pathyard_request){.op = "accept", .world = world}, true) != 0;
+}
+
+bool pathyard_cancel(pathyard_client *client, uint64_t id)
+{
+    return yard_mailbox_cancel(&client->courier.mailbox, id);
+}
+
+pathyard_result *pathyard_poll(pathyard_client *client)
+{
+    return yard_mailbox_take(&client->courier.mailbox);
+}
+
+pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
+{
+    uint64_t began_ms = yard_uptime_ms();
+    for (;;) {
+        pathyard_result *result = pathyard_poll(client);
+        uint64_t waited_ms = yard_uptime_ms() - began_ms;
+        if (result || (timeout_ms >= 0 && waited_ms >= (uint64_t)timeout_ms))
+            return result;
+        struct pollfd results = {.fd = pathyard_descriptor(client), .events = POLLIN};
+        poll(&results, 1, timeout_ms < 0 ? -1 : timeout_ms - (int)waited_ms);
+    }
+}
+
+int pathyard_descriptor(const pathyard_client *client)
+{
+    return client->courier.mailbox.result_event;
+}

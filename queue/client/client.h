@@ -1,0 +1,165 @@
+/* Pathyard's client for game servers, in C or C++. The manual is client.md.
+ *
+ * A thread of the client's own does all the talking to Redis, so only pathyard_wait and
+ * pathyard_close ever wait. Any thread may call anything, until pathyard_close begins. */
+#ifndef PATHYARD_CLIENT_H
+#define PATHYARD_CLIENT_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pathyard_client pathyard_client;
+typedef struct pathyard_result pathyard_result;
+typedef struct pathyard_field pathyard_field;
+
+typedef struct {
+    int32_t x, y;
+} pathyard_cell;
+
+typedef struct {
+    pathyard_cell from, to;
+} pathyard_trip;
+
+typedef struct {
+    double x, y;
+} pathyard_point;
+
+/* Start this and pathyard_request from zeros: 0 or NULL means the default. Releases add fields at
+ * their ends, which is why the inline functions below pass on their sizes. */
+typedef struct {
+    const char *url;       /* of Redis; required */
+    const char *partition; /* "main" */
+    uint32_t timeout_ms;   /* 2,000: how long Redis may be silent before the client reconnects */
+    uint32_t once_ms;      /* 50,000: keep it below the partition's history_ms */
+    size_t max_pending;    /* 4,096 requests whose results have not been taken */
+    size_t max_bytes;      /* 64 MiB of those requests, and as much of their results */
+    size_t journal_bytes;  /* 16 MiB of answered edits, kept in case Redis loses them */
+} pathyard_options;
+
+/* Any edit or job of the protocol. All that it points to, except `user`, is copied. */
+typedef struct {
+    const char *op, *world;     /* either may be in `json` instead */
+    const char *json;           /* an object with any other fields */
+    const pathyard_trip *trips; /* `queries` for path, reach or sight */
+    const pathyard_cell *goals; /* `queries` for field */
+    size_t count;               /* of trips or goals */
+    const void *data;           /* the entry's `data`, such as a new world's terrain */
+    size_t data_size;
+    bool bulk;  /* a job of low priority */
+    void *user; /* comes back with the result */
+} pathyard_request;
+
+typedef enum {
+    PATHYARD_OTHER_STATUS, /* one that is newer than this library */
+    PATHYARD_OK,
+    PATHYARD_FOUND,
+    PATHYARD_PARTIAL,
+    PATHYARD_UNREACHABLE,
+    PATHYARD_OVER_BUDGET,
+    PATHYARD_OUT_OF_BOUNDS,
+    PATHYARD_START_BLOCKED,
+    PATHYARD_GOAL_BLOCKED
+} pathyard_status;
+
+typedef struct {
+    const char *name;
+    size_t at; /* it is the leg from points[at] to points[at + 1] */
+} pathyard_link;
+
+/* The answer to one query; what its `op` does not give is 0. Releases add fields at the end. */
+typedef struct {
+    pathyard_status status;
+    bool yes; /* `reachable`, `clear` or `valid` */
+    double cost;
+    size_t goal;                  /* the index in `to_any` */
+    pathyard_cell cell;           /* `cell` or `hit` */
+    const pathyard_point *points; /* cells, or places in the plane for any_angle and smooth */
+    size_t point_count;
+    const pathyard_link *links;
+    size_t link_count;
+    const pathyard_field *field; /* already fetched from Redis */
+} pathyard_answer;
+
+typedef enum {
+    PATHYARD_FLOW_OUTSIDE, /* the cell is not in the field's region */
+    PATHYARD_FLOW_NO_WAY,
+    PATHYARD_FLOW_ARRIVED,
+    PATHYARD_FLOW_MOVE,
+    PATHYARD_FLOW_LINK
+} pathyard_flow_kind;
+
+typedef struct {
+    pathyard_flow_kind kind;
+    pathyard_cell next;     /* after a `direction` field's move, or a link; else the same cell */
+    pathyard_point heading; /* a move's unit vector, unless the format is `cost` */
+    double cost;            /* to the goal, if the format is `cost` */
+} pathyard_flow;
+
+pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t size,
+                                     const char **why);
+uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *request,
+                               size_t size);
+
+/* Connects in the background, so Redis need not be up. Returns NULL for bad options or a lack of
+ * resources, with a static text in *why unless `why` is NULL. */
+static inline pathyard_client *pathyard_open(const pathyard_options *options, const char **why)
+{
+    return pathyard_open_sized(options, sizeof *options, why);
+}
+
+/* Drops what is pending, edits too, and waits for any call to Redis to end. Results that were
+ * taken stay valid. Accepts NULL. */
+void pathyard_close(pathyard_client *client);
+
+/* If false, `why` gets the cause, in up to `why_size` bytes. That may be 0. */
+bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size);
+
+/* Returns the request's ID; exactly one result will have it. Or returns 0, with errno EAGAIN (too
+ * much is pending: take results first), EINVAL or ENOMEM. */
+static inline uint64_t pathyard_submit(pathyard_client *client, const pathyard_request *request)
+{
+    return pathyard_submit_sized(client, request, sizeof *request);
+}
+
+/* True if the request was pending. Its result will not come; an edit is still made. */
+bool pathyard_cancel(pathyard_client *client, uint64_t id);
+
+/* Lets later jobs use a world as it is, though it may lack edits of this client. Fails as
+ * pathyard_submit does. */
+bool pathyard_accept_world(pathyard_client *client, const char *world);
+
+/* The next result, which the caller frees, or NULL if there is none yet. */
+pathyard_result *pathyard_poll(pathyard_client *client);
+
+/* The same, but it waits up to `timeout_ms` for one; for ever if that is negative. */
+pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms);
+
+/* For an event loop: readable while there is a result. Do not read or close it. */
+int pathyard_descriptor(const pathyard_client *client);
+
+/* What these return lasts until the result is freed. */
+uint64_t pathyard_result_id(const pathyard_result *result);
+void *pathyard_result_user(const pathyard_result *result);
+const char *pathyard_result_error(const pathyard_result *result);   /* its code; NULL for success */
+const char *pathyard_result_message(const pathyard_result *result); /* the error's, or "" */
+const char *pathyard_result_version(const pathyard_result *result); /* the world's, or "" */
+const char *pathyard_result_json(const pathyard_result *result);    /* the whole reply */
+size_t pathyard_result_count(const pathyard_result *result);        /* of answers */
+
+/* In the order of the queries; NULL past the last. */
+const pathyard_answer *pathyard_result_answer(const pathyard_result *result, size_t index);
+
+/* Accepts NULL. */
+void pathyard_result_free(pathyard_result *result);
+
+/* What a unit on this cell of the world should do. With a NULL field, every cell is outside. */
+pathyard_flow pathyard_field_sample(const pathyard_field *field, pathyard_cell cell);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,179 @@
+/* Asking Redis what it still has, so that only what was lost is sent again. */
+#include <string.h>
+
+#include "queue/client/clock.h"
+#include "queue/client/courier.h"
+
+enum { PROBES_PER_TRIP = 256, ENOUGH_BYTES = 1 << 20, LONGEST_AUDIT_GAP_MS = 30000 };
+
+typedef struct {
+    yard_token epoch;   /* it changes when Redis is flushed */
+    yard_id answered;   /* edits up to this one have had their replies pushed */
+    yard_id checkpoint; /* edits before this one are trimmed, not lost */
+} progress;
+
+static void ask_progress(yard_link *link)
+{
+    yard_command_send(link, "HMGET %k epoch answered checkpoint", "state");
+}
+
+static bool receive_progress(yard_link *link, progress *workers)
+{
+    redisReply *reply = yard_command_receive_array(link, 3);
+    if (!reply)
+        return false;
+    yard_reply_copy(reply->element[0], workers->epoch.text, sizeof workers->epoch.text);
+    workers->answered = yard_reply_id(reply->element[1]);
+    workers->checkpoint = yard_reply_id(reply->element[2]);
+    freeReplyObject(reply);
+    return true;
+}
+
+static void ask_entry(yard_link *link, yard_stream stream, yard_id id)
+{
+    yard_command_send(link, "XRANGE %k %i %i", yard_stream_name(stream), id, id);
+}
+
+/* A failure shows in the next receive. */
+static bool receive_is_there(yard_link *link)
+{
+    redisReply *reply = yard_command_receive(link);
+    bool is_there = reply && reply->elements > 0;
+    freeReplyObject(reply);
+    return is_there;
+}
+
+/* `workers` must be read after the entry was, as a trim may come between the two. */
+static bool edit_is_lost(yard_id id, bool is_there, const progress *workers)
+{
+    return !is_there && yard_id_compare(workers->checkpoint, id) < 0;
+}
+
+/* False if the link fails. */
+static bool has_lost(yard_link *link, yard_id edit)
+{
+    ask_entry(link, YARD_STREAM_EDITS, edit);
+    ask_progress(link);
+    bool is_there = receive_is_there(link);
+    progress workers;
+    return receive_progress(link, &workers) && edit_is_lost(edit, is_there, &workers);
+}
+
+/* Walks back through the journal. True if all before it is known to be in Redis. */
+static bool replay_lost_edits(yard_courier *courier)
+{
+    yard_agenda *agenda = &courier->agenda;
+    yard_errand *edit = TAILQ_LAST(&agenda->stages[YARD_JOURNAL], yard_errands);
+    for (yard_errand *earlier; edit && yard_link_is_open(courier->commands); edit = earlier) {
+        earlier = TAILQ_PREV(edit, yard_errands, in_stage);
+        yard_mark *mark = yard_marks_find(&agenda->marks, edit->world);
+        if (!has_lost(courier->commands, edit->stream_id)) {
+            if (!courier->may_have_a_gap)
+                return true;
+            if (mark)
+                mark->intact_in = courier->recoveries;
+        } else if (mark && mark->intact_in == courier->recoveries) {
+            mark->is_lost = true; /* a replay would land after a later edit */
+            yard_agenda_end(agenda, edit);
+        } else {
+            yard_agenda_move(agenda, edit, YARD_UNSENT);
+        }
+    }
+    return false;
+}
+
+static void find_lost_worlds(yard_courier *courier)
+{
+    yard_mark *mark = TAILQ_FIRST(&courier->agenda.marks.by_age);
+    for (; mark; mark = TAILQ_NEXT(mark, by_age)) {
+        if (yard_id_is_set(mark->unreplayable) && has_lost(courier->commands, mark->unreplayable)) {
+            mark->is_lost = true;
+            mark->unreplayable = (yard_id){0};
+        }
+    }
+}
+
+static void note_finding(yard_courier *courier, yard_errand *errand, bool is_there,
+                         const progress *workers)
+{
+    uint64_t now_ms = yard_uptime_ms();
+    uint64_t age_ms = now_ms - errand->sent_ms;
+    errand->due_ms = now_ms + (age_ms < LONGEST_AUDIT_GAP_MS ? age_ms : LONGEST_AUDIT_GAP_MS);
+    if (errand->kind == YARD_ERRAND_JOB)
+        errand->is_missing = !is_there;
+    else if (edit_is_lost(errand->stream_id, is_there, workers))
+        yard_agenda_move(&courier->agenda, errand, YARD_UNSENT);
+    else
+        errand->is_missing = yard_id_compare(errand->stream_id, workers->answered) <= 0;
+}
+
+/* Looks for some sent errands from `errand` on, and returns the first that it did not get to. */
+static yard_errand *probe(yard_courier *courier, yard_errand *errand, uint64_t due_by_ms)
+{
+    yard_errand *sought[PROBES_PER_TRIP];
+    bool is_there[PROBES_PER_TRIP];
+    size_t count = 0;
+    for (size_t bytes = 0; errand && count < PROBES_PER_TRIP && bytes < ENOUGH_BYTES;
+         errand = TAILQ_NEXT(errand, in_stage)) {
+        if (errand->due_ms <= due_by_ms) {
+            ask_entry(courier->commands, yard_errand_stream(errand), errand->stream_id);
+            sought[count++] = errand;
+            bytes += errand->bytes;
+        }
+    }
+    if (count == 0)
+        return NULL;
+    ask_progress(courier->commands);
+    for (size_t i = 0; i < count; i++)
+        is_there[i] = receive_is_there(courier->commands);
+    progress workers;
+    if (!receive_progress(courier->commands, &workers))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        note_finding(courier, sought[i], is_there[i], &workers);
+    return errand;
+}
+
+/* The probe for an entry that cannot exist shows at once if this user may not look for any. */
+static bool watch_for_flush(yard_courier *courier)
+{
+    ask_entry(courier->commands, YARD_STREAM_EDITS, (yard_id){0});
+    ask_progress(courier->commands);
+    receive_is_there(courier->commands);
+    progress workers;
+    if (!receive_progress(courier->commands, &workers))
+        return false;
+    if (strcmp(workers.epoch.text, courier->epoch.text) != 0)
+        courier->must_recover = courier->may_have_a_gap = true;
+    courier->epoch = workers.epoch;
+    return true;
+}
+
+void yard_courier_audit(yard_courier *courier)
+{
+    if (!watch_for_flush(courier))
+        return;
+    bool is_recovery = courier->must_recover;
+    courier->recoveries += is_recovery;
+    if (is_recovery && !replay_lost_edits(courier))
+        find_lost_worlds(courier);
+    yard_errands *sent = &courier->agenda.stages[YARD_SENT];
+    uint64_t due_by_ms = is_recovery ? UINT64_MAX : yard_uptime_ms();
+    for (yard_errand *rest = TAILQ_FIRST(sent); rest;)
+        rest = probe(courier, rest, due_by_ms);
+    if (!yard_link_is_open(courier->commands))
+        return;
+    courier->must_recover = courier->may_have_a_gap = false;
+    if (!yard_courier_drain(courier)) {
+        courier->must_recover |= is_recovery;
+        return;
+    }
+    /* These replies were popped and lost with a connection, or Redis has lost them. */
+    YARD_EACH_ERRAND(errand, sent)
+    {
+        if (errand->is_missing) {
+            errand->may_repeat = true;
+            yard_agenda_move(&courier->agenda, errand, YARD_UNSENT);
+        }
+    }
+}

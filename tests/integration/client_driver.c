@@ -1,0 +1,142 @@
+/* Lets test_client.py call the client library: a line of tab-separated words in, a line of JSON
+ * out. Its arguments are the options: url, partition, max_pending, max_bytes, journal_bytes and
+ * once_ms. */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <pathyard/client.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_QUERIES = 16 };
+
+static char *word(char **rest)
+{
+    char *next = strsep(rest, "\t\n");
+    return next && next[0] ? next : NULL;
+}
+
+static long number(char **rest)
+{
+    const char *text = word(rest);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+static pathyard_cell cell(char **rest)
+{
+    int32_t x = (int32_t)number(rest);
+    return (pathyard_cell){x, (int32_t)number(rest)};
+}
+
+/* op, world, json, data, bulk, "trips" or "goals", their count, their coordinates. */
+static void submit(pathyard_client *client, char *rest)
+{
+    pathyard_trip trips[MOST_QUERIES];
+    pathyard_cell goals[MOST_QUERIES];
+    pathyard_request request = {.user = client};
+    request.op = word(&rest);
+    request.world = word(&rest);
+    request.json = word(&rest);
+    request.data = word(&rest);
+    request.data_size = request.data ? strlen(request.data) : 0;
+    request.bulk = number(&rest);
+    const char *kind = word(&rest);
+    request.trips = kind && strcmp(kind, "trips") == 0 ? trips : NULL;
+    request.goals = kind && !request.trips ? goals : NULL;
+    request.count = (size_t)number(&rest);
+    for (size_t i = 0; i < request.count && i < MOST_QUERIES; i++) {
+        goals[i] = trips[i].from = cell(&rest);
+        if (request.trips)
+            trips[i].to = cell(&rest);
+    }
+    uint64_t id = pathyard_submit(client, &request);
+    printf("%" PRId64, id ? (int64_t)id : -errno);
+}
+
+static void print_answer(const pathyard_answer *answer)
+{
+    printf("{\"status\":%d,\"yes\":%d,\"cost\":%.17g,\"goal\":%zu,\"cell\":[%d,%d],\"points\":[",
+           answer->status, answer->yes, answer->cost, answer->goal, answer->cell.x, answer->cell.y);
+    for (size_t i = 0; i < answer->point_count; i++)
+        printf("%s[%.17g,%.17g]", i ? "," : "", answer->points[i].x, answer->points[i].y);
+    printf("],\"links\":[");
+    for (size_t i = 0; i < answer->link_count; i++)
+        printf("%s[\"%s\",%zu]", i ? "," : "", answer->links[i].name, answer->links[i].at);
+    printf("]}");
+}
+
+static void print_result(const pathyard_client *client, const pathyard_result *result)
+{
+    if (!result || pathyard_result_user(result) != client) {
+        printf("null");
+        return;
+    }
+    const char *error = pathyard_result_error(result);
+    printf("{\"id\":%" PRIu64 ",\"error\":\"%s\",\"version\":\"%s\",\"json\":%s,\"answers\":[",
+           pathyard_result_id(result), error ? error : "", pathyard_result_version(result),
+           pathyard_result_json(result));
+    for (size_t i = 0; i < pathyard_result_count(result); i++) {
+        printf("%s", i ? "," : "");
+        print_answer(pathyard_result_answer(result, i));
+    }
+    printf("]}");
+}
+
+static void sample(const pathyard_result *result, char *rest)
+{
+    const pathyard_answer *answer = pathyard_result_answer(result, (size_t)number(&rest));
+    pathyard_flow flow = pathyard_field_sample(answer->field, cell(&rest));
+    printf("{\"kind\":%d,\"next\":[%d,%d],\"heading\":[%.17g,%.17g],\"cost\":%.17g}", flow.kind,
+           flow.next.x, flow.next.y, flow.heading.x, flow.heading.y,
+           isinf(flow.cost) ? -1 : flow.cost);
+}
+
+static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
+{
+    const char *command = strsep(&rest, "\t\n");
+    char why[512];
+    if (strcmp(command, "submit") == 0) {
+        submit(client, rest);
+    } else if (strcmp(command, "wait") == 0) {
+        pathyard_result_free(*latest);
+        *latest = pathyard_wait(client, (int)number(&rest));
+        print_result(client, *latest);
+    } else if (strcmp(command, "sample") == 0) {
+        sample(*latest, rest);
+    } else if (strcmp(command, "cancel") == 0) {
+        printf("%d", pathyard_cancel(client, (uint64_t)number(&rest)));
+    } else if (strcmp(command, "accept") == 0) {
+        printf("%d", pathyard_accept_world(client, word(&rest)));
+    } else if (strcmp(command, "readable") == 0) {
+        printf("%d", poll(&(struct pollfd){pathyard_descriptor(client), POLLIN, 0}, 1, 0));
+    } else {
+        printf("\"%s\"", pathyard_is_connected(client, why, sizeof why) ? "" : why);
+    }
+    printf("\n");
+    fflush(stdout);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 7)
+        return 2;
+    pathyard_options options = {.url = argv[1],
+                                .partition = argv[2],
+                                .max_pending = (size_t)number(&argv[3]),
+                                .max_bytes = (size_t)number(&argv[4]),
+                                .journal_bytes = (size_t)number(&argv[5]),
+                                .once_ms = (uint32_t)number(&argv[6])};
+    pathyard_client *client = pathyard_open(&options, NULL);
+    if (!client)
+        return 1;
+    pathyard_result *latest = NULL;
+    char *line = NULL;
+    for (size_t size = 0; getline(&line, &size, stdin) > 0;)
+        obey(client, &latest, line);
+    free(line);
+    pathyard_close(client);
+    pathyard_result_free(latest);
+    return 0;
+}
