@@ -2,7 +2,7 @@ include(GNUInstallDirs)
 
 # Makes a SHARED target public: libpathyard-NAME.so, which exports only `pathyard_*`, with HEADER as
 # <pathyard/NAME.h>, the pkg-config module pathyard-NAME and the CMake target Pathyard::NAME.
-# What it links must be PRIVATE, and static libraries among that position-independent.
+# What it links must be PRIVATE.
 function(pathyard_install_library target name header description)
   set(exports ${PROJECT_SOURCE_DIR}/deploy/exports.map)
   add_library(Pathyard::${name} ALIAS ${target})
@@ -13,8 +13,8 @@ function(pathyard_install_library target name header description)
 
   set(public_header ${PROJECT_BINARY_DIR}/include/pathyard/${name}.h)
   configure_file(${header} ${public_header} COPYONLY)
-  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
   # Relative to the file itself, since the prefix may be chosen when installing.
   file(RELATIVE_PATH library_to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -11,7 +11,7 @@ add_library(yard_maps STATIC
   hierarchy/unpack.c
   jumps/search.c jumps/shape.c jumps/table.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
-  motion/round.c motion/smooth.c
+  motion/round.c motion/smooth.c motion/strategy.c
   plane/any_angle.c plane/corners.c plane/line.c plane/scan.c
   probes/check.c probes/courtyards.c probes/range.c probes/sight.c probes/spots.c
   search/aim.c search/astar.c search/buckets.c search/cell_set.c search/exact.c search/fast.c

@@ -38,6 +38,5 @@ if(HIREDIS_TLS AND OPENSSL_FOUND)
 endif()
 pathyard_strict(yard_queue)
 target_compile_options(yard_queue PRIVATE -Wno-overlength-strings)
-set_target_properties(yard_queue PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(client)

@@ -4,7 +4,6 @@
 
 #include "queue/link.h"
 
-#define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */
 #define YARD_GROUP "workers"
 
 /* In the order of CMakeLists.txt. */

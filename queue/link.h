@@ -8,6 +8,8 @@
 #include "queue/entry.h"
 #include "queue/url.h"
 
+#define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */
+
 typedef struct yard_link yard_link;
 
 /* `url` must outlive the link. `timeout_ms` bounds connecting and each wait for Redis.

@@ -7,13 +7,6 @@
 
 enum { RENEWED_AT_ONCE = 256 };
 
-yard_shelf_key yard_shelf_key_of(const char *partition, const yard_shelf_name *name)
-{
-    yard_shelf_key key;
-    snprintf(key.text, sizeof key.text, YARD_KEY_PREFIX "field:%s", partition, name->text);
-    return key;
-}
-
 static void add_record(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms)
 {
     char record[sizeof name->text + 24];

@@ -1,5 +1,7 @@
 /* Flow fields stored in Redis, under a TTL and a budget that all of a partition's workers share. */
 #pragma once
+#include <stdio.h>
+
 #include "queue/link.h"
 
 /* It says what the field holds, so whoever has stored one of this name has stored this one. */
@@ -36,4 +38,9 @@ typedef struct {
     char text[YARD_MAX_NAME + 64];
 } yard_shelf_key;
 
-yard_shelf_key yard_shelf_key_of(const char *partition, const yard_shelf_name *name);
+static inline yard_shelf_key yard_shelf_key_of(const char *partition, const yard_shelf_name *name)
+{
+    yard_shelf_key key;
+    snprintf(key.text, sizeof key.text, YARD_KEY_PREFIX "field:%s", partition, name->text);
+    return key;
+}

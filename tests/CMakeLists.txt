@@ -18,6 +18,7 @@ elseif(PATHYARD_TESTS)
   endforeach()
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples ${PROJECT_BINARY_DIR}/examples)
   pathyard_strict(shard)
+  pathyard_strict(walker)
   add_subdirectory(integration)
 endif()
 

@@ -15,3 +15,5 @@ add_library(yard_workers STATIC
 target_link_libraries(yard_workers PUBLIC yard_maps yard_queue PkgConfig::JANSSON
                                    PRIVATE PkgConfig::ZSTD)
 pathyard_strict(yard_workers)
+
+add_subdirectory(embedded)

@@ -6,11 +6,19 @@
 #include "workers/jobs/job.h"
 #include "workers/replica/edit.h"
 
+typedef struct {
+    atomic_uint handles;
+    pthread_mutex_t turn; /* held to apply an edit, or to find a world */
+    yard_replica replica;
+    yard_cache *cache;
+    yard_field_cache *fields;
+} partition;
+
 struct yard_offline {
     yard_store store;
     void *last_field;
     size_t last_field_size;
-    yard_replica replica;
+    partition *shared;
     yard_job_site site;
     yard_searcher *searcher;
     yard_text outcome, reply;
@@ -35,22 +43,52 @@ static bool keep_as_last(yard_store *store, const yard_shelf_name *name, yard_sh
     return true;
 }
 
-yard_offline *yard_offline_create(yard_cache_options cache_options)
+static void release(partition *shared)
+{
+    if (atomic_fetch_sub(&shared->handles, 1) > 1)
+        return;
+    yard_field_cache_destroy(shared->fields);
+    yard_cache_destroy(shared->cache);
+    yard_replica_destroy(&shared->replica);
+    pthread_mutex_destroy(&shared->turn);
+    free(shared);
+}
+
+static yard_offline *handle_on(partition *shared)
 {
     yard_offline *offline = calloc(1, sizeof *offline);
-    if (!offline)
+    if (!offline || !(offline->searcher = yard_searcher_create())) {
+        free(offline);
         return NULL;
-    yard_replica_init(&offline->replica);
-    offline->site.replica = &offline->replica;
+    }
+    shared->handles++;
+    offline->shared = shared;
     offline->store = (yard_store){"offline", grant, keep_as_last, NULL, UINT64_MAX};
     offline->site.store = &offline->store;
-    offline->site.fields = yard_field_cache_create(cache_options.budget_bytes);
-    offline->searcher = yard_searcher_create();
-    if (offline->searcher && offline->site.fields &&
-        yard_cache_create(cache_options, &offline->site.cache) == YARD_OK)
-        return offline;
-    yard_offline_destroy(offline);
-    return NULL;
+    offline->site.replica = &shared->replica;
+    offline->site.cache = shared->cache;
+    offline->site.fields = shared->fields;
+    return offline;
+}
+
+yard_offline *yard_offline_create(yard_cache_options cache_options)
+{
+    partition *shared = calloc(1, sizeof *shared);
+    if (!shared)
+        return NULL;
+    shared->handles = 1;
+    pthread_mutex_init(&shared->turn, NULL);
+    yard_replica_init(&shared->replica);
+    shared->fields = yard_field_cache_create(cache_options.budget_bytes);
+    bool ok = shared->fields && yard_cache_create(cache_options, &shared->cache) == YARD_OK;
+    yard_offline *offline = ok ? handle_on(shared) : NULL;
+    release(shared);
+    return offline;
+}
+
+yard_offline *yard_offline_share(const yard_offline *offline)
+{
+    return handle_on(offline->shared);
 }
 
 void yard_offline_destroy(yard_offline *offline)
@@ -58,10 +96,8 @@ void yard_offline_destroy(yard_offline *offline)
     if (!offline)
         return;
     free(offline->last_field);
-    yard_field_cache_destroy(offline->site.fields);
-    yard_cache_destroy(offline->site.cache);
     yard_searcher_destroy(offline->searcher);
-    yard_replica_destroy(&offline->replica);
+    release(offline->shared);
     yard_text_free(&offline->outcome);
     yard_text_free(&offline->reply);
     free(offline);
@@ -77,13 +113,16 @@ static yard_offline_reply reply_of(const yard_offline *offline, bool ok)
 yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, const void *data,
                                      size_t data_size)
 {
-    yard_entry entry = {.stream_id = {offline->replica.last.ms + 1, 0},
+    partition *shared = offline->shared;
+    pthread_mutex_lock(&shared->turn);
+    yard_entry entry = {.stream_id = {shared->replica.last.ms + 1, 0},
                         .id = yard_bytes_of("1"),
                         .body = yard_bytes_of(body),
                         .data = {data, data_size}};
     yard_fault fault;
     yard_edit_result result =
-        yard_edit_apply(&offline->replica, &entry, false, &offline->outcome, &fault);
+        yard_edit_apply(&shared->replica, &entry, false, &offline->outcome, &fault);
+    pthread_mutex_unlock(&shared->turn);
     yard_text_clear(&offline->reply);
     yard_put_opening(&offline->reply, entry.id);
     if (result == YARD_EDIT_IMPOSSIBLE)
@@ -95,13 +134,17 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
 
 yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
 {
+    partition *shared = offline->shared;
+    pthread_mutex_lock(&shared->turn);
     yard_entry entry = {
-        .stream_id = offline->replica.last, .id = yard_bytes_of("1"), .body = yard_bytes_of(body)};
+        .stream_id = shared->replica.last, .id = yard_bytes_of("1"), .body = yard_bytes_of(body)};
     offline->site.clock_offset_us = (int64_t)(entry.stream_id.ms * 1000 - yard_clock_us());
     yard_job job;
     yard_job_init(&job, &offline->site, &entry);
     yard_job_read(&job);
+    pthread_mutex_unlock(&shared->turn);
     yard_job_complete(&job, offline->searcher);
+    yard_searcher_set_stop_check(offline->searcher, NULL, NULL);
     yard_text_free(&offline->reply);
     offline->reply = job.reply;
     return reply_of(offline, !job.failed);
@@ -113,4 +156,24 @@ void *yard_offline_take_field(yard_offline *offline, size_t *size)
     *size = offline->last_field_size;
     offline->last_field = NULL;
     return field;
+}
+
+yard_snapshot *yard_offline_world(yard_offline *offline, const char *name)
+{
+    partition *shared = offline->shared;
+    pthread_mutex_lock(&shared->turn);
+    yard_world world = yard_replica_current(&shared->replica, name, shared->replica.last.ms);
+    yard_snapshot *snapshot = world.snapshot ? yard_snapshot_retain(world.snapshot) : NULL;
+    pthread_mutex_unlock(&shared->turn);
+    return snapshot;
+}
+
+yard_cache *yard_offline_cache(const yard_offline *offline)
+{
+    return offline->shared->cache;
+}
+
+yard_searcher *yard_offline_searcher(const yard_offline *offline)
+{
+    return offline->searcher;
 }

@@ -1,10 +1,10 @@
 /* A partition with no Redis: the worker's own parsing, handlers and writers, run on the calling
- * thread. One thread at a time may use it. */
+ * thread. One thread at a time may use a handle. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "maps/view.h"
+#include "maps/search/path.h"
 
 typedef struct yard_offline yard_offline;
 
@@ -17,7 +17,10 @@ typedef struct {
 /* NULL if memory ran out. */
 yard_offline *yard_offline_create(yard_cache_options cache_options);
 
-/* Accepts NULL. */
+/* Another handle on the same worlds, for another thread. NULL if memory ran out. */
+yard_offline *yard_offline_share(const yard_offline *offline);
+
+/* The worlds go with their last handle. Accepts NULL. */
 void yard_offline_destroy(yard_offline *offline);
 
 /* Applies the body of an `edits` entry; `data` is NULL for none. The nth edit has the ID "n-0". */
@@ -30,3 +33,10 @@ yard_offline_reply yard_offline_job(yard_offline *offline, const char *body);
 /* Only the last flow field that a job stored is kept. The caller frees it; NULL if there is none.
  */
 void *yard_offline_take_field(yard_offline *offline, size_t *size);
+
+/* The world as it is now, which the caller releases; NULL if there is none of this name. */
+yard_snapshot *yard_offline_world(yard_offline *offline, const char *name);
+
+/* Both are the handle's. */
+yard_cache *yard_offline_cache(const yard_offline *offline);
+yard_searcher *yard_offline_searcher(const yard_offline *offline);

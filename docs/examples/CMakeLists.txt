@@ -7,3 +7,6 @@ endif()
 
 add_executable(shard shard.c)
 target_link_libraries(shard PRIVATE Pathyard::client)
+
+add_executable(walker walker.c)
+target_link_libraries(walker PRIVATE Pathyard::engine m)

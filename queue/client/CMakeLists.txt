@@ -6,3 +6,6 @@ add_library(pathyard_client SHARED
 target_link_libraries(pathyard_client PRIVATE yard_queue PkgConfig::CLIENT Threads::Threads m)
 pathyard_strict(pathyard_client)
 pathyard_install_library(pathyard_client client client.h "Pathyard's client for game servers")
+
+configure_file(types.h ${PROJECT_BINARY_DIR}/include/pathyard/types.h COPYONLY)
+install(FILES types.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pathyard)

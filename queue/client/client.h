@@ -4,9 +4,7 @@
  * pathyard_close ever wait. Any thread may call anything, until pathyard_close begins. */
 #ifndef PATHYARD_CLIENT_H
 #define PATHYARD_CLIENT_H
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <pathyard/types.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,19 +12,10 @@ extern "C" {
 
 typedef struct pathyard_client pathyard_client;
 typedef struct pathyard_result pathyard_result;
-typedef struct pathyard_field pathyard_field;
-
-typedef struct {
-    int32_t x, y;
-} pathyard_cell;
 
 typedef struct {
     pathyard_cell from, to;
 } pathyard_trip;
-
-typedef struct {
-    double x, y;
-} pathyard_point;
 
 /* Start this and pathyard_request from zeros: 0 or NULL means the default. Releases add fields at
  * their ends, which is why the inline functions below pass on their sizes. */
@@ -52,37 +41,6 @@ typedef struct {
     bool bulk;  /* a job of low priority */
     void *user; /* comes back with the result */
 } pathyard_request;
-
-typedef enum {
-    PATHYARD_OTHER_STATUS, /* one that is newer than this library */
-    PATHYARD_OK,
-    PATHYARD_FOUND,
-    PATHYARD_PARTIAL,
-    PATHYARD_UNREACHABLE,
-    PATHYARD_OVER_BUDGET,
-    PATHYARD_OUT_OF_BOUNDS,
-    PATHYARD_START_BLOCKED,
-    PATHYARD_GOAL_BLOCKED
-} pathyard_status;
-
-typedef struct {
-    const char *name;
-    size_t at; /* it is the leg from points[at] to points[at + 1] */
-} pathyard_link;
-
-/* The answer to one query; what its `op` does not give is 0. Releases add fields at the end. */
-typedef struct {
-    pathyard_status status;
-    bool yes; /* `reachable`, `clear` or `valid` */
-    double cost;
-    size_t goal;                  /* the index in `to_any` */
-    pathyard_cell cell;           /* `cell` or `hit` */
-    const pathyard_point *points; /* cells, or places in the plane for any_angle and smooth */
-    size_t point_count;
-    const pathyard_link *links;
-    size_t link_count;
-    const pathyard_field *field; /* already fetched from Redis */
-} pathyard_answer;
 
 typedef enum {
     PATHYARD_FLOW_OUTSIDE, /* the cell is not in the field's region */

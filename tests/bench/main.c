@@ -20,6 +20,7 @@ static const struct {
     {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
     {"uneven", "SEED     paths on ground with costs", bench_uneven},
+    {"walkers", "SCEN    updates sent for simulated walkers", bench_walkers},
     {"styles", "SCEN     turns, variety and smoothing", bench_styles},
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",
      bench_any_angle},

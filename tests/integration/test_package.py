@@ -5,6 +5,7 @@ import subprocess
 
 GAME_IN_CPP = """
 #include <pathyard/client.h>
+#include <pathyard/engine.h>
 int main()
 {
     pathyard_options options{};
@@ -14,6 +15,14 @@ int main()
     request.json = "not JSON";
     bool ok = pathyard_submit(client, &request) && pathyard_result_error(pathyard_wait(client, -1));
     pathyard_close(client);
+
+    pathyard_engine *engine = pathyard_engine_create(0);
+    pathyard_query query{};
+    query.world = "town";
+    query.to = {2, 0};
+    ok = ok && pathyard_engine_load(engine, "town", "town.txt");
+    ok = ok && pathyard_engine_path(engine, &query)->cost == 6;
+    pathyard_engine_destroy(engine);
     return !ok;
 }
 """
@@ -30,9 +39,14 @@ def check_outside_projects_link(prefix, folder):
     output_of("cmake", "--build", "shard", cwd=folder)
     assert b"usage" in subprocess.run([folder / "shard/shard"], capture_output=True).stderr
 
-    (module,) = prefix.glob("**/pkgconfig/pathyard-client.pc")
-    libraries = module.parents[1]
-    flags = output_of("pkg-config", "--cflags", "--libs", module, cwd=folder).split()
+    (folder / "town.txt").write_text(".#.\n.#.\n...\n")
+    walk = output_of(folder / "shard/walker", "town.txt", "0", "0", "2", "0", cwd=folder)
+    assert "a route of cost 4.16" in walk and float(walk.split()[-1]) <= 0.5
+
+    modules = list(prefix.glob("**/pkgconfig/pathyard-*.pc"))
+    libraries = modules[0].parents[1]
+    assert "hiredis" not in output_of("ldd", libraries / "libpathyard-engine.so", cwd=folder)
+    flags = output_of("pkg-config", "--cflags", "--libs", *modules, cwd=folder).split()
     flags += ["-std=c++11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-Wl,-rpath,{libraries}"]
     (folder / "game.cpp").write_text(GAME_IN_CPP)
     output_of("g++", "game.cpp", "-o", "game", *flags, cwd=folder)

@@ -1,0 +1,50 @@
+/* What <pathyard/client.h> and <pathyard/engine.h> share. */
+#ifndef PATHYARD_TYPES_H
+#define PATHYARD_TYPES_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct pathyard_field pathyard_field;
+
+typedef struct {
+    int32_t x, y;
+} pathyard_cell;
+
+/* Cell [x, y] is the square from (x, y) to (x + 1, y + 1). */
+typedef struct {
+    double x, y;
+} pathyard_point;
+
+typedef enum {
+    PATHYARD_OTHER_STATUS, /* one that is newer than this library */
+    PATHYARD_OK,
+    PATHYARD_FOUND,
+    PATHYARD_PARTIAL,
+    PATHYARD_UNREACHABLE,
+    PATHYARD_OVER_BUDGET,
+    PATHYARD_OUT_OF_BOUNDS,
+    PATHYARD_START_BLOCKED,
+    PATHYARD_GOAL_BLOCKED
+} pathyard_status;
+
+typedef struct {
+    const char *name;
+    size_t at; /* it is the leg from points[at] to points[at + 1] */
+} pathyard_link;
+
+/* The answer to one query; what its `op` does not give is 0. Releases add fields at the end. */
+typedef struct {
+    pathyard_status status;
+    bool yes; /* `reachable`, `clear` or `valid` */
+    double cost;
+    size_t goal;                  /* the index in `to_any` */
+    pathyard_cell cell;           /* `cell` or `hit` */
+    const pathyard_point *points; /* cells, or places in the plane for any_angle and smooth */
+    size_t point_count;
+    const pathyard_link *links;
+    size_t link_count;
+    const pathyard_field *field; /* already fetched from Redis */
+} pathyard_answer;
+
+#endif

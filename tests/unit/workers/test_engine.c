@@ -1,0 +1,150 @@
+/* The public engine library, through its header alone. */
+#include <math.h>
+#include <pathyard/engine.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#include "tests/support/unit.h"
+
+/* Applies JSON that is written with single quotes. */
+static const char *with_quotes(pathyard_engine *engine, bool is_edit, const char *text)
+{
+    char json[1000];
+    snprintf(json, sizeof json, "%s", text);
+    for (char *quote; (quote = strchr(json, '\''));)
+        *quote = '"';
+    return is_edit ? pathyard_engine_edit(engine, json, NULL, 0)
+                   : pathyard_engine_job(engine, json);
+}
+
+#define EDIT(engine, text) with_quotes(engine, true, text)
+#define JOB(engine, text) with_quotes(engine, false, text)
+#define WALL(terrain)                                                                              \
+    "{'op':'world.edit','world':'w','changes':[{'do':'paint','rect':[20,0,1,39],'terrain'"         \
+    ":" #terrain "}]}"
+
+static const pathyard_query across = {
+    .world = "w", .from = {10, 0}, .to = {30, 0}, .mode = PATHYARD_EXACT};
+static const double round_the_wall = 2 * (30 + 9 * M_SQRT2) + 2;
+
+static int open_field(void **state)
+{
+    *state = pathyard_engine_create(0);
+    return !EDIT(*state, "{'op':'world.create','world':'w','width':40,'height':40,'fill':1}");
+}
+
+static int close_field(void **state)
+{
+    pathyard_engine_destroy(*state);
+    return 0;
+}
+
+static void paths_follow_edits(void **state)
+{
+    assert_float_equal(pathyard_engine_path(*state, &across)->cost, 20, 1e-9);
+    assert_non_null(EDIT(*state, WALL(0)));
+    const pathyard_answer *answer = pathyard_engine_path(*state, &across);
+    assert_int_equal(answer->status, PATHYARD_FOUND);
+    assert_float_equal(answer->cost, round_the_wall, 1e-4);
+    assert_float_equal(answer->points[answer->point_count - 1].x, 30, 0);
+
+    pathyard_query query = across;
+    query.mode = PATHYARD_ANY_ANGLE;
+    assert_float_equal(pathyard_engine_path(*state, &query)->cost, 2 * hypot(9.5, 38.5) + 1, 1e-4);
+    query = (pathyard_query){.world = "w", .to = {20, 0}};
+    assert_int_equal(pathyard_engine_path(*state, &query)->status, PATHYARD_GOAL_BLOCKED);
+    query.partial = true;
+    assert_int_equal(pathyard_engine_path(*state, &query)->status, PATHYARD_PARTIAL);
+    query.from.x = INT32_MIN;
+    assert_int_equal(pathyard_engine_path(*state, &query)->status, PATHYARD_OUT_OF_BOUNDS);
+}
+
+static void any_job_is_answered_in_json(void **state)
+{
+    size_t size;
+    assert_null(pathyard_engine_field(*state, &size));
+    assert_contains(JOB(*state, "{'op':'reach','world':'w','queries':[{'from':[0,0],'to':[9,9]}]}"),
+                    "\"reachable\":true");
+    assert_non_null(JOB(*state, "{'op':'field','world':'w','queries':[{'to':[1,0]}]}"));
+    const uint8_t *directions = pathyard_engine_field(*state, &size);
+    assert_int_equal(size, 40 * 40);
+    assert_memory_equal(directions, ((uint8_t[]){0, 8, 4}), 3);
+    assert_int_equal(pathyard_engine_path(*state, &across)->status, PATHYARD_FOUND);
+}
+
+static void check_refusal(pathyard_engine *engine, pathyard_query query, const char *cause)
+{
+    assert_null(pathyard_engine_path(engine, &query));
+    assert_contains(pathyard_engine_error(engine), cause);
+}
+
+static void a_failure_names_its_cause(void **state)
+{
+    check_refusal(*state, (pathyard_query){0}, "unknown_world");
+    check_refusal(*state, (pathyard_query){.world = "w", .profile = "ogre"}, "no profile \"ogre\"");
+    check_refusal(*state, (pathyard_query){.world = "w", .within = NAN}, "within");
+    check_refusal(*state, (pathyard_query){.world = "w", .mode = 7}, "mode");
+    check_refusal(*state, (pathyard_query){.world = "w", .turn_radius = 1}, "needs smooth");
+    assert_null(EDIT(*state, "{'op':'world.edit'"));
+    assert_contains(pathyard_engine_error(*state), "bad_request");
+    assert_null(pathyard_engine_job(*state, NULL));
+    assert_false(pathyard_engine_load(*state, "w", "/dev/null/town.tmx"));
+    assert_contains(pathyard_engine_error(*state), "town.tmx");
+}
+
+static void a_query_from_another_release_works_unless_it_asks_for_more(void **state)
+{
+    struct {
+        pathyard_query query;
+        double later;
+    } newer = {across, 0};
+    assert_non_null(pathyard_engine_path_sized(*state, &newer.query, sizeof newer));
+    newer.later = 1;
+    assert_null(pathyard_engine_path_sized(*state, &newer.query, sizeof newer));
+    newer.query.within = 5;
+    size_t older_size = offsetof(pathyard_query, within);
+    assert_float_equal(pathyard_engine_path_sized(*state, &newer.query, older_size)->cost, 20, 0);
+}
+
+/* Returns its engine if every answer fitted one version or the other. */
+static void *keep_asking(void *engine)
+{
+    for (int i = 0; i < 500; i++) {
+        const pathyard_answer *answer = pathyard_engine_path(engine, &across);
+        if (!answer || (answer->cost != 20 && fabs(answer->cost - round_the_wall) > 1e-4) ||
+            !JOB(engine, "{'op':'info','world':'w'}"))
+            return NULL;
+    }
+    return engine;
+}
+
+static void threads_search_while_another_edits(void **state)
+{
+    pthread_t threads[2];
+    for (size_t i = 0; i < 2; i++)
+        pthread_create(&threads[i], NULL, keep_asking, pathyard_engine_share(*state));
+    for (int i = 0; i < 500; i++)
+        assert_non_null(EDIT(*state, i % 2 ? WALL(1) : WALL(0)));
+    pathyard_engine_destroy(*state);
+    *state = NULL;
+    for (size_t i = 0; i < 2; i++) {
+        void *engine;
+        pthread_join(threads[i], &engine);
+        assert_non_null(engine);
+        pathyard_engine_destroy(engine);
+    }
+}
+
+#define FIELD_TEST(function) cmocka_unit_test_setup_teardown(function, open_field, close_field)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIELD_TEST(paths_follow_edits),
+        FIELD_TEST(any_job_is_answered_in_json),
+        FIELD_TEST(a_failure_names_its_cause),
+        FIELD_TEST(a_query_from_another_release_works_unless_it_asks_for_more),
+        FIELD_TEST(threads_search_while_another_edits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

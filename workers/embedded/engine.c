@@ -1,0 +1,184 @@
+/* An engine's life, its worlds, and requests in JSON. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/formats/map.h"
+#include "workers/embedded/handle.h"
+
+enum { DEFAULT_CACHE_BYTES = 256 << 20 };
+
+/* An engine's clock ticks a millisecond for each edit, so this many old versions are kept. */
+static const char short_history[] = "{\"op\":\"partition.configure\",\"history_ms\":100}";
+
+bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(engine->error, sizeof engine->error, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static pathyard_engine *engine_around(yard_offline *offline)
+{
+    pathyard_engine *engine = offline ? calloc(1, sizeof *engine) : NULL;
+    if (engine)
+        engine->offline = offline;
+    else
+        yard_offline_destroy(offline);
+    return engine;
+}
+
+pathyard_engine *pathyard_engine_create(size_t cache_bytes)
+{
+    yard_cache_options options = {.budget_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
+    pathyard_engine *engine = engine_around(yard_offline_create(options));
+    if (engine && pathyard_engine_edit(engine, short_history, NULL, 0))
+        return engine;
+    pathyard_engine_destroy(engine);
+    return NULL;
+}
+
+pathyard_engine *pathyard_engine_share(const pathyard_engine *engine)
+{
+    return engine_around(yard_offline_share(engine->offline));
+}
+
+void pathyard_engine_destroy(pathyard_engine *engine)
+{
+    if (!engine)
+        return;
+    yard_view_close(engine->view);
+    yard_snapshot_release(engine->viewed);
+    yard_offline_destroy(engine->offline);
+    free(engine->field);
+    free(engine->points.items);
+    free(engine->links.items);
+    free(engine);
+}
+
+const char *pathyard_engine_error(const pathyard_engine *engine)
+{
+    return engine->error;
+}
+
+static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
+{
+    if (reply.ok)
+        return reply.json;
+    json_t *parsed = reply.json ? json_loadb(reply.json, reply.size, 0, NULL) : NULL;
+    const char *code = "overloaded";
+    const char *message = "out of memory";
+    json_unpack(parsed, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message);
+    yard_engine_fail(engine, "%s: %s", code, message);
+    json_decref(parsed);
+    return NULL;
+}
+
+const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,
+                                 size_t data_size)
+{
+    return outcome_of(engine,
+                      yard_offline_edit(engine->offline, json ? json : "", data, data_size));
+}
+
+const char *pathyard_engine_job(pathyard_engine *engine, const char *json)
+{
+    return outcome_of(engine, yard_offline_job(engine->offline, json ? json : ""));
+}
+
+const void *pathyard_engine_field(pathyard_engine *engine, size_t *size)
+{
+    size_t newer_size;
+    void *newer = yard_offline_take_field(engine->offline, &newer_size);
+    if (newer) {
+        free(engine->field);
+        engine->field = newer;
+        engine->field_size = newer_size;
+    }
+    if (!engine->field)
+        yard_engine_fail(engine, "bad_request: no job has stored a field");
+    *size = engine->field_size;
+    return engine->field;
+}
+
+static bool create_world(pathyard_engine *engine, const char *world, const yard_map *map)
+{
+    json_t *body = yard_map_request(map, world);
+    json_object_set_new(body, "replace", json_true());
+    char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    if (!text)
+        return yard_engine_fail(engine, "bad_request: the name is not UTF-8, or memory ran out");
+    bool ok = pathyard_engine_edit(engine, text, map->terrain,
+                                   (size_t)map->width * (size_t)map->height) != NULL;
+    free(text);
+    return ok;
+}
+
+bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char *file)
+{
+    yard_map map;
+    yard_map_error error;
+    if (!world || !file)
+        return yard_engine_fail(engine, "bad_request: the world's name or the file's is NULL");
+    if (!yard_map_read(file, (yard_map_flags){0}, &map, &error))
+        return error.line
+                   ? yard_engine_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
+                                      error.cause)
+                   : yard_engine_fail(engine, "bad_request: %s: %s", error.file, error.cause);
+    bool ok = create_world(engine, world, &map);
+    yard_map_free(&map);
+    return ok;
+}
+
+static bool is_in_view(const pathyard_engine *engine, const yard_snapshot *snapshot,
+                       yard_view_spec spec)
+{
+    return engine->view && engine->viewed == snapshot && engine->spec.profile == spec.profile &&
+           engine->spec.depth == spec.depth && engine->spec.manner == spec.manner;
+}
+
+static bool look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_view_spec spec)
+{
+    if (is_in_view(engine, snapshot, spec))
+        return true;
+    yard_view *view;
+    if (yard_view_open(yard_offline_cache(engine->offline), snapshot, spec, &view) != YARD_OK)
+        return yard_engine_fail(engine, "overloaded: out of memory");
+    yard_view_close(engine->view);
+    yard_snapshot_release(engine->viewed);
+    engine->view = view;
+    engine->viewed = yard_snapshot_retain(snapshot);
+    engine->spec = spec;
+    return true;
+}
+
+bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
+                      yard_view_spec spec)
+{
+    world = world ? world : "";
+    profile = profile ? profile : "default";
+    yard_snapshot *snapshot = yard_offline_world(engine->offline, world);
+    if (!snapshot)
+        return yard_engine_fail(engine, "unknown_world: there is no world \"%s\"", world);
+    spec.profile = yard_snapshot_profile(snapshot, profile);
+    bool ok = spec.profile
+                  ? look_at(engine, snapshot, spec)
+                  : yard_engine_fail(engine, "unknown_profile: \"%s\" has no profile \"%s\"", world,
+                                     profile);
+    yard_snapshot_release(snapshot);
+    return ok;
+}
+
+bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
+                       size_t known_size)
+{
+    for (size_t i = known_size; i < given_size; i++)
+        if (((const char *)given)[i])
+            return yard_engine_fail(engine, "unsupported: a field is newer than this library");
+    memcpy(known, given, given_size < known_size ? given_size : known_size);
+    return true;
+}

@@ -1,0 +1,57 @@
+/* What the files of the engine library share. */
+#pragma once
+#include "maps/base/array.h"
+#include "workers/embedded/engine.h"
+#include "workers/offline.h"
+
+struct pathyard_engine {
+    yard_offline *offline;
+    char error[2000];
+    void *field;
+    size_t field_size;
+
+    /* Of the last typed call. Holding it saves a search of the cache, and keeps link names alive.
+     */
+    yard_view *view;
+    yard_snapshot *viewed;
+    yard_view_spec spec;
+
+    pathyard_answer answer;
+    YARD_ARRAY(pathyard_point) points;
+    YARD_ARRAY(pathyard_link) links;
+};
+
+/* Sets the error, and returns false. */
+__attribute__((format(printf, 2, 3))) bool yard_engine_fail(pathyard_engine *engine,
+                                                            const char *format, ...);
+
+/* Sets engine->view to the world as it is now. */
+bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
+                      yard_view_spec spec);
+
+/* Copies a caller's struct, which an older or newer header may have laid out, into a zeroed one. */
+bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
+                       size_t known_size);
+
+/* For a status that is an answer: one before YARD_STOPPED. */
+static inline pathyard_status yard_engine_status(yard_status status)
+{
+    static const pathyard_status statuses[YARD_STOPPED] = {
+        [YARD_OK] = PATHYARD_OK,
+        [YARD_UNREACHABLE] = PATHYARD_UNREACHABLE,
+        [YARD_OUT_OF_BOUNDS] = PATHYARD_OUT_OF_BOUNDS,
+        [YARD_START_BLOCKED] = PATHYARD_START_BLOCKED,
+        [YARD_GOAL_BLOCKED] = PATHYARD_GOAL_BLOCKED,
+        [YARD_OVER_BUDGET] = PATHYARD_OVER_BUDGET};
+    return statuses[status];
+}
+
+static inline yard_point yard_point_in(pathyard_point point)
+{
+    return (yard_point){point.x, point.y};
+}
+
+static inline pathyard_point yard_point_out(yard_point point)
+{
+    return (pathyard_point){point.x, point.y};
+}
