@@ -11,8 +11,8 @@ void yard_agenda_init(yard_agenda *agenda, yard_mailbox *mailbox, size_t max_jou
 void yard_agenda_clear(yard_agenda *agenda)
 {
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
-        YARD_EACH_ERRAND(errand, &agenda->stages[stage])
-    yard_errand_destroy(errand);
+        for (YARD_EACH_ERRAND(errand, &agenda->stages[stage]))
+            yard_errand_destroy(errand);
     yard_marks_clear(&agenda->marks);
 }
 
@@ -68,8 +68,7 @@ void yard_agenda_collect(yard_agenda *agenda)
 {
     yard_errands submitted = TAILQ_HEAD_INITIALIZER(submitted);
     yard_mailbox_collect(agenda->mailbox, &submitted);
-    YARD_EACH_ERRAND(errand, &submitted)
-    {
+    for (YARD_EACH_ERRAND(errand, &submitted)) {
         if (yard_errand_prepare(errand)) {
             enter(agenda, errand, YARD_UNSENT);
         } else {
@@ -125,8 +124,7 @@ static void mark_world(yard_marks *marks, const yard_errand *edit)
 
 static void trim_journal(yard_agenda *agenda)
 {
-    YARD_EACH_ERRAND(oldest, &agenda->stages[YARD_JOURNAL])
-    {
+    for (YARD_EACH_ERRAND(oldest, &agenda->stages[YARD_JOURNAL])) {
         if (agenda->journal_bytes <= agenda->max_journal_bytes)
             return;
         yard_mark *mark = yard_marks_find(&agenda->marks, oldest->world);

@@ -15,10 +15,11 @@ typedef struct {
     yard_marks marks;
 } yard_agenda;
 
-/* A walk during which the current errand, and no other, may be moved or ended. */
+/* A for loop's header. Its body may move or end the current errand, and no other. */
 #define YARD_EACH_ERRAND(errand, list)                                                             \
-    for (yard_errand * next_, *(errand) = TAILQ_FIRST(list);                                       \
-         (errand) && (next_ = TAILQ_NEXT(errand, in_stage), true); (errand) = next_)
+    yard_errand *next_, *(errand) = TAILQ_FIRST(list);                                             \
+    (errand) && (next_ = TAILQ_NEXT(errand, in_stage), true);                                      \
+    (errand) = next_
 
 void yard_agenda_init(yard_agenda *agenda, yard_mailbox *mailbox, size_t max_journal_bytes);
 void yard_agenda_clear(yard_agenda *agenda);

@@ -125,6 +125,8 @@ static void take_turn(yard_courier *courier, timetable *due)
 void *yard_courier_run(void *argument)
 {
     yard_courier *courier = argument;
+    /* Otherwise, when CPUs are short, waking this thread takes the CPU from the game's tick. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     /* Any pause but the shortest means that the game has not been told of a good connection. */
     timetable due = {.pause_ms = 2 * SHORTEST_PAUSE_MS};
     while (!courier->mailbox.is_closing)

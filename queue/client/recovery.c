@@ -169,8 +169,7 @@ void yard_courier_audit(yard_courier *courier)
         return;
     }
     /* These replies were popped and lost with a connection, or Redis has lost them. */
-    YARD_EACH_ERRAND(errand, sent)
-    {
+    for (YARD_EACH_ERRAND(errand, sent)) {
         if (errand->is_missing) {
             errand->may_repeat = true;
             yard_agenda_move(&courier->agenda, errand, YARD_UNSENT);

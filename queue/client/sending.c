@@ -31,8 +31,7 @@ void yard_courier_sweep(yard_courier *courier)
     uint64_t now_ms = yard_uptime_ms();
     size_t deletions = 0;
     for (yard_stage stage = YARD_UNSENT; stage < YARD_JOURNAL; stage++) {
-        YARD_EACH_ERRAND(job, &agenda->stages[stage])
-        {
+        for (YARD_EACH_ERRAND(job, &agenda->stages[stage])) {
             if (job->kind != YARD_ERRAND_JOB)
                 continue;
             /* Until recovery is over, the ID may be from another Redis. */
@@ -88,8 +87,7 @@ static verdict judge(yard_courier *courier, yard_errand *errand, bool follows_ed
 static void choose(yard_courier *courier, batch *chosen, uint64_t now_ms)
 {
     yard_agenda *agenda = &courier->agenda;
-    YARD_EACH_ERRAND(errand, &agenda->stages[YARD_UNSENT])
-    {
+    for (YARD_EACH_ERRAND(errand, &agenda->stages[YARD_UNSENT])) {
         if (chosen->count == MOST_ENTRIES || chosen->bytes >= ENOUGH_BYTES ||
             (agenda->replays > 0 && errand->number > agenda->last_replay))
             return;
