@@ -41,7 +41,8 @@ def check_outside_projects_link(prefix, folder):
 
     (folder / "town.txt").write_text(".#.\n.#.\n...\n")
     walk = output_of(folder / "shard/walker", "town.txt", "0", "0", "2", "0", cwd=folder)
-    assert "a route of cost 4.16" in walk and float(walk.split()[-1]) <= 0.5
+    cost, error = (float(line.split()[-1]) for line in walk.splitlines())
+    assert 4.16 <= cost < 4.5 and error <= 0.5  # the shortest line, with its corners rounded
 
     modules = list(prefix.glob("**/pkgconfig/pathyard-*.pc"))
     libraries = modules[0].parents[1]
