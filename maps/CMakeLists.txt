@@ -3,7 +3,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 add_library(yard_maps STATIC
   archive/archive.c archive/features.c archive/stream.c
   base/array.c base/hash.c base/index.c
-  cache/cache.c cache/derive.c cache/parts.c cache/view.c
+  cache/cache.c cache/derive.c cache/parts.c cache/tree.c cache/view.c
   fields/cache.c fields/exact.c fields/field.c fields/goals.c fields/headings.c fields/read.c
   fields/relief.c fields/sheet.c fields/shortcuts.c fields/stranded.c fields/wave.c
   ground/footing.c ground/ground.c ground/hops.c ground/outline.c ground/regions.c

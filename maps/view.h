@@ -16,7 +16,8 @@ typedef struct yard_view yard_view;
 typedef struct {
     /* Open views and the one used last are never evicted, so they alone can exceed this. */
     size_t budget_bytes;
-    bool portable_kernels; /* do not use AVX2 even if the CPU has it; results are the same */
+    bool portable_kernels;  /* do not use AVX2 even if the CPU has it; results are the same */
+    unsigned build_threads; /* that the first build of a large world may use; 0 means 1 */
 } yard_cache_options;
 
 typedef struct {

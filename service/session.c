@@ -54,8 +54,8 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
 
 bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world)
 {
-    *session =
-        (yard_session){.offline = yard_offline_create((yard_cache_options){SIZE_MAX, false})};
+    *session = (yard_session){
+        .offline = yard_offline_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
     if (!session->offline) {
         yard_complain("out of memory");
         return false;

@@ -39,7 +39,8 @@ static const char *start_threads(yard_worker *worker)
     worker->pool = yard_pool_create();
     worker->fields = yard_field_cache_create(options->size.field_cache_bytes);
     if (!worker->pool || !worker->fields ||
-        yard_cache_create((yard_cache_options){.budget_bytes = options->size.cache_bytes},
+        yard_cache_create((yard_cache_options){.budget_bytes = options->size.cache_bytes,
+                                               .build_threads = options->size.threads},
                           &worker->cache) != YARD_OK)
         return "out of memory";
     char host[64] = {0};

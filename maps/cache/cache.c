@@ -32,6 +32,7 @@ struct yard_cache {
     pthread_cond_t built;
     yard_parts parts;
     const yard_kernels *kernels;
+    unsigned build_threads;
     yard_index views;
     view_list idle; /* unpinned, the least recently used first */
     size_t budget_bytes, own_bytes;
@@ -260,7 +261,8 @@ static cached_view *add_view(yard_cache *cache, yard_snapshot *snapshot, yard_vi
                                .grid = yard_grid_from(
                                    layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y}),
                                .world = yard_block_covering(layers->bounds),
-                               .kernels = cache->kernels},
+                               .kernels = cache->kernels,
+                               .build_threads = cache->build_threads},
                       .cache = cache,
                       .rules = rules_of(snapshot, spec),
                       .snapshot = yard_snapshot_retain(snapshot),
@@ -338,6 +340,7 @@ yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
     yard_parts_init(&cache->parts);
     TAILQ_INIT(&cache->idle);
     cache->budget_bytes = options.budget_bytes;
+    cache->build_threads = options.build_threads;
     const yard_kernels *vector = options.portable_kernels ? NULL : yard_kernels_avx2();
     cache->kernels = vector ? vector : yard_kernels_portable();
     return YARD_OK;

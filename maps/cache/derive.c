@@ -3,23 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/cache/tree.h"
 #include "maps/hierarchy/portals.h"
 #include "maps/hierarchy/transit.h"
 #include "maps/jumps/table.h"
 #include "maps/plane/corners.h"
-
-typedef struct {
-    yard_parts *parts;
-    yard_view *view;
-    yard_leaf_bench *bench;
-} builder;
 
 static bool mark_stale(const yard_view *view, yard_tile_list *stale, yard_cell tile)
 {
     return !yard_rect_holds(view->world, tile) || YARD_PUSH(*stale, tile);
 }
 
-static const yard_regions *build_tile_regions(const builder *work, yard_cell tile)
+static const void *build_tile_regions(yard_builder *work, yard_cell tile)
 {
     yard_view *view = work->view;
     yard_footing footing;
@@ -33,26 +28,18 @@ static const yard_regions *build_tile_regions(const builder *work, yard_cell til
     return regions;
 }
 
-static const yard_regions *build_regions(const builder *work, yard_block block,
-                                         const yard_regions *base, yard_tile_span stale)
+static const void *join_regions(yard_builder *work, const void *first, const void *second,
+                                bool wide)
 {
-    if (base && stale.count == 0)
-        return yard_part_retain(base);
-    if (yard_block_is_tile(block))
-        return build_tile_regions(work, (yard_cell){block.x, block.y});
-    yard_tile_span stale_in[2];
-    yard_tile_span_split(stale, block, stale_in);
-    const yard_regions *halves[2];
-    for (int half = 0; half < 2; half++)
-        halves[half] = build_regions(work, yard_block_half(block, half),
-                                     base ? base->halves[half] : NULL, stale_in[half]);
-    const yard_regions *joined = NULL;
-    if (halves[0] && halves[1])
-        joined = yard_regions_join(work->parts, halves[0], halves[1], yard_block_is_wide(block));
-    yard_part_release(work->parts, halves[0]);
-    yard_part_release(work->parts, halves[1]);
-    return joined;
+    return yard_regions_join(work->parts, first, second, wide);
 }
+
+static const void *half_of_regions(const void *regions, int half)
+{
+    return ((const yard_regions *)regions)->halves[half];
+}
+
+static const yard_tree_kind regions_kind = {build_tile_regions, join_regions, half_of_regions};
 
 bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
                          const yard_tile_list *changed)
@@ -71,10 +58,9 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
             ok = mark_stale(view, &stale,
                             (yard_cell){changed->items[i].x - 1 + near % side,
                                         changed->items[i].y - 1 + near / side});
-    const builder work = {.parts = parts, .view = view};
+    yard_builder work = {&regions_kind, parts, view, view->build_threads, NULL};
     if (ok)
-        view->regions = build_regions(&work, view->world, base ? base->regions : NULL,
-                                      (yard_tile_span){stale.items, stale.count});
+        view->regions = yard_tree_build(work, base ? base->regions : NULL, &stale);
     free(stale.items);
     return view->regions && yard_hops_find(&view->hops, view);
 }
@@ -87,8 +73,10 @@ static uint64_t portals_after(const yard_view *view, yard_cell before, yard_side
     return yard_portals_choose(yard_view_ground(view, before), yard_view_ground(view, after), side);
 }
 
-static const yard_cluster *build_leaf(const builder *work, yard_cell tile)
+static const void *build_leaf(yard_builder *work, yard_cell tile)
 {
+    if (!*work->bench && !(*work->bench = calloc(1, sizeof **work->bench)))
+        return NULL;
     const yard_view *view = work->view;
     const uint64_t portals[YARD_SIDES] = {
         [YARD_TOP] = portals_after(view, (yard_cell){tile.x, tile.y - 1}, YARD_BOTTOM),
@@ -96,33 +84,24 @@ static const yard_cluster *build_leaf(const builder *work, yard_cell tile)
         [YARD_BOTTOM] = portals_after(view, tile, YARD_BOTTOM),
         [YARD_LEFT] = portals_after(view, (yard_cell){tile.x - 1, tile.y}, YARD_RIGHT),
     };
-    const yard_leaf *leaf = yard_leaf_derive(work->parts, view->kernels, work->bench,
+    const yard_leaf *leaf = yard_leaf_derive(work->parts, view->kernels, *work->bench,
                                              yard_view_ground(view, tile), portals);
     view->leaves[yard_view_tile_number(view, tile)] = leaf;
-    return (const yard_cluster *)leaf;
+    return leaf;
 }
 
-static const yard_cluster *build_clusters(const builder *work, yard_block block,
-                                          const yard_cluster *base, yard_tile_span stale)
+static const void *join_clusters(yard_builder *work, const void *first, const void *second,
+                                 bool wide)
 {
-    if (base && stale.count == 0)
-        return yard_part_retain(base);
-    if (yard_block_is_tile(block))
-        return build_leaf(work, (yard_cell){block.x, block.y});
-    yard_tile_span stale_in[2];
-    yard_tile_span_split(stale, block, stale_in);
-    const yard_cluster *halves[2];
-    for (int half = 0; half < 2; half++)
-        halves[half] = build_clusters(work, yard_block_half(block, half),
-                                      base ? base->halves[half] : NULL, stale_in[half]);
-    const yard_cluster *joined = NULL;
-    if (halves[0] && halves[1])
-        joined = yard_cluster_join(work->parts, work->view->kernels, halves[0], halves[1],
-                                   yard_block_is_wide(block));
-    yard_part_release(work->parts, halves[0]);
-    yard_part_release(work->parts, halves[1]);
-    return joined;
+    return yard_cluster_join(work->parts, work->view->kernels, first, second, wide);
 }
+
+static const void *half_of_cluster(const void *cluster, int half)
+{
+    return ((const yard_cluster *)cluster)->halves[half];
+}
+
+static const yard_tree_kind clusters_kind = {build_leaf, join_clusters, half_of_cluster};
 
 /* A border's portals depend on the ground on both sides of it. */
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
@@ -143,21 +122,16 @@ static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard
 
 static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
 {
-    const builder work = {.parts = parts, .view = view, .bench = calloc(1, sizeof *work.bench)};
-    view->leaves = work.bench ? calloc(yard_view_tile_count(view), sizeof(yard_leaf *)) : NULL;
-    if (!view->leaves) {
-        free(work.bench);
+    view->leaves = calloc(yard_view_tile_count(view), sizeof(yard_leaf *));
+    if (!view->leaves)
         return false;
-    }
     if (base)
         memcpy(view->leaves, base->leaves, yard_view_tile_count(view) * sizeof(yard_leaf *));
     yard_tile_list stale = {0};
+    yard_builder work = {&clusters_kind, parts, view, view->build_threads, NULL};
     if (!base || find_stale_leaves(view, base, &stale))
-        view->clusters = build_clusters(&work, view->world, base ? base->clusters : NULL,
-                                        (yard_tile_span){stale.items, stale.count});
+        view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
     free(stale.items);
-    yard_leaf_bench_clear(work.bench);
-    free(work.bench);
     return view->clusters != NULL;
 }
 

@@ -13,6 +13,7 @@ struct yard_view {
     yard_grid grid; /* for cells as they are counted here */
     yard_block world;
     const yard_kernels *kernels;
+    unsigned build_threads;
     const yard_ground **grounds; /* row by row; `regions` keeps them alive */
     const yard_regions *regions;
     yard_hops hops;

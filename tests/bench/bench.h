@@ -25,6 +25,7 @@ void bench_any_angle(const char *path); /* a folder of lengths in the plane, bes
 /* On simulated maps. */
 void bench_worlds(const char *seed);
 void bench_uneven(const char *seed);
+void bench_scale(const char *largest_side);
 void bench_obstacles(const char *seed);
 
 double cpu_now(void); /* of this thread */

@@ -21,6 +21,7 @@ static const struct {
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
     {"uneven", "SEED     paths on ground with costs", bench_uneven},
     {"walkers", "SCEN    updates sent for simulated walkers", bench_walkers},
+    {"scale", "SIDE      time and memory of worlds up to this size", bench_scale},
     {"styles", "SCEN     turns, variety and smoothing", bench_styles},
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",
      bench_any_angle},

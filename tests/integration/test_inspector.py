@@ -184,7 +184,8 @@ def test_a_large_world_pans_and_zooms_and_names_stay_text(server, page):
     assert middle[0] > near[0] + 400
     page.browser.execute_script(
         "const board = arguments[0], box = board.getBoundingClientRect();"
-        "board.dispatchEvent(new WheelEvent('wheel', {deltaY: -800, clientX: box.x + box.width / 2, clientY: box.height / 2}))",
+        "board.dispatchEvent(new WheelEvent('wheel', {deltaY: -800,"
+        " clientX: box.x + box.width / 2, clientY: box.height / 2}))",
         page.find("#board"),
     )
     assert page.cell_under(100, 0)[0] - middle[0] == pytest.approx(

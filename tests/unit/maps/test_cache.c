@@ -55,6 +55,18 @@ static void updated_equals_rebuilt_and_vector_equals_portable(NO_STATE)
     rig_destroy(&updated);
 }
 
+static void a_build_on_many_threads_equals_one_on_one(NO_STATE)
+{
+    rng random = {1};
+    yard_snapshot *world = simulated_world(LAND_ROOMS, 800, &random);
+    rig alone = rig_create(roomy);
+    rig together = rig_create((yard_cache_options){.build_threads = 3});
+    assert_int_equal(fingerprint(&together, world, 0), fingerprint(&alone, world, 0));
+    rig_destroy(&together);
+    rig_destroy(&alone);
+    yard_snapshot_release(world);
+}
+
 enum { WORLDS = 24, TASKS = 3 * WORLDS };
 
 typedef struct {
@@ -161,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(updated_equals_rebuilt_and_vector_equals_portable),
+        cmocka_unit_test(a_build_on_many_threads_equals_one_on_one),
         cmocka_unit_test(threads_and_evictions_change_no_answer),
         cmocka_unit_test(forks_share_and_the_budget_holds),
         cmocka_unit_test(a_world_that_keeps_changing_keeps_one_view),

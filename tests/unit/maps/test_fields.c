@@ -165,7 +165,7 @@ static void check_query(trial *run, yard_field_query query)
 static void fields_match_dijkstra_through_edits(NO_STATE)
 {
     trial run = {.cache = yard_field_cache_create(RIG_BUDGET_BYTES),
-                 .engine = rig_create((yard_cache_options){RIG_BUDGET_BYTES, false})};
+                 .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES})};
     for (uint64_t seed = 0; seed < 5 * (uint64_t)LAND_COUNT; seed++) {
         run.random = (rng){seed};
         yard_rect bounds = simulated_bounds(100, &run.random);

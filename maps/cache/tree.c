@@ -1,0 +1,76 @@
+#include "maps/cache/tree.h"
+
+#include <stdlib.h>
+
+enum { LEAST_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
+
+typedef struct {
+    yard_builder work;
+    yard_block block;
+    const void *base;
+    yard_tile_span stale;
+    const void *built;
+} branch;
+
+static void grow(branch *self);
+
+static void *grow_with_own_bench(void *argument)
+{
+    branch *self = argument;
+    yard_leaf_bench *bench = NULL;
+    self->work.bench = &bench;
+    grow(self);
+    self->work.bench = NULL;
+    if (bench)
+        yard_leaf_bench_clear(bench);
+    free(bench);
+    return NULL;
+}
+
+static void grow_both(const branch *parent, branch halves[2])
+{
+    halves[0].work.threads /= 2;
+    halves[1].work.threads -= halves[0].work.threads;
+    pthread_t helper;
+    bool is_shared = !parent->base && parent->work.threads > 1 &&
+                     parent->block.width * parent->block.height >= LEAST_SHARED_TILES &&
+                     pthread_create(&helper, NULL, grow_with_own_bench, &halves[0]) == 0;
+    if (!is_shared)
+        grow(&halves[0]);
+    grow(&halves[1]);
+    if (is_shared)
+        pthread_join(helper, NULL);
+}
+
+static void grow(branch *self)
+{
+    const yard_tree_kind *kind = self->work.kind;
+    if (self->base && self->stale.count == 0) {
+        self->built = yard_part_retain(self->base);
+        return;
+    }
+    if (yard_block_is_tile(self->block)) {
+        self->built = kind->build_tile(&self->work, (yard_cell){self->block.x, self->block.y});
+        return;
+    }
+    yard_tile_span stale_in[2];
+    yard_tile_span_split(self->stale, self->block, stale_in);
+    branch halves[2];
+    for (int half = 0; half < 2; half++)
+        halves[half] =
+            (branch){self->work, yard_block_half(self->block, half),
+                     self->base ? kind->half_of(self->base, half) : NULL, stale_in[half], NULL};
+    grow_both(self, halves);
+    if (halves[0].built && halves[1].built)
+        self->built = kind->join(&self->work, halves[0].built, halves[1].built,
+                                 yard_block_is_wide(self->block));
+    yard_part_release(self->work.parts, halves[0].built);
+    yard_part_release(self->work.parts, halves[1].built);
+}
+
+const void *yard_tree_build(yard_builder work, const void *base, const yard_tile_list *stale)
+{
+    branch root = {work, work.view->world, base, {stale->items, stale->count}, NULL};
+    grow_with_own_bench(&root);
+    return root.built;
+}

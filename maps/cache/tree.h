@@ -1,0 +1,24 @@
+/* Builds a tree of parts over a world's tiles, keeping what an earlier tree has of it. */
+#pragma once
+#include "maps/cache/view_internal.h"
+
+typedef struct yard_builder yard_builder;
+
+/* The first two return a reference, or NULL if memory ran out. Several threads may be in them. */
+typedef struct {
+    const void *(*build_tile)(yard_builder *work, yard_cell tile);
+    const void *(*join)(yard_builder *work, const void *first, const void *second, bool wide);
+    const void *(*half_of)(const void *part, int half);
+} yard_tree_kind;
+
+struct yard_builder {
+    const yard_tree_kind *kind;
+    yard_parts *parts;
+    yard_view *view;
+    unsigned threads;        /* that a build with no base may use */
+    yard_leaf_bench **bench; /* this thread's, which a kind that needs one allocates */
+};
+
+/* A reference to the root, or NULL if memory ran out. `base` may be NULL; otherwise only the
+ * `stale` tiles and the blocks above them are built. */
+const void *yard_tree_build(yard_builder work, const void *base, const yard_tile_list *stale);
