@@ -1,6 +1,7 @@
 /* Reads a solved field: a region of it, or single cells. */
 #include <stdlib.h>
 
+#include "maps/base/order.h"
 #include "maps/fields/field_internal.h"
 #include "maps/fields/values.h"
 
@@ -106,11 +107,6 @@ static void charge_entry(const yard_field *field, const yard_view *view, yard_re
     }
 }
 
-static int ascending(const void *first, const void *second)
-{
-    return (int)*(const uint32_t *)first - (int)*(const uint32_t *)second;
-}
-
 static void mark_links(const yard_field *field, const yard_view *view, yard_rect region,
                        uint8_t *cells)
 {
@@ -120,7 +116,7 @@ static void mark_links(const yard_field *field, const yard_view *view, yard_rect
          i < hops->count && yard_cell_compare(hops->items[i].from, last) <= 0; i++) {
         yard_cell at = hops->items[i].from;
         if (yard_rect_holds(region, at) &&
-            bsearch(&i, field->hops.items, field->hops.count, sizeof i, ascending))
+            bsearch(&i, field->hops.items, field->hops.count, sizeof i, yard_ascending_uint32))
             cells[(at.y - region.y) * region.width + (at.x - region.x)] =
                 field->format == YARD_FIELD_HEADING ? YARD_HEADING_TAKE_LINK
                                                     : YARD_DIRECTION_TAKE_LINK;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "maps/base/order.h"
 #include "maps/search/searcher.h"
 #include "maps/world/disc.h"
 
@@ -161,18 +162,13 @@ static bool go_on_from(const surveyor *work, yard_cell cell)
     return true;
 }
 
-static int ascending(const void *first, const void *second)
-{
-    return (int)*(const uint32_t *)first - (int)*(const uint32_t *)second;
-}
-
 static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
 {
     size_t count = found->sides.count - gate->first_side;
     if (count == 0)
         return;
     uint32_t *sides = found->sides.items + gate->first_side;
-    qsort(sides, count, sizeof *sides, ascending);
+    qsort(sides, count, sizeof *sides, yard_ascending_uint32);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || sides[i] != sides[gate->side_count - 1])
             sides[gate->side_count++] = sides[i];

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/order.h"
 #include "maps/formats/tiled/cover.h"
 #include "maps/formats/tiled/outline.h"
 #include "maps/formats/tiled/tilesets.h"
@@ -98,20 +99,13 @@ static bool settle_effect(json_t *fields, bool blocks)
     return blocks && json_object_set_new(fields, "block", json_true()) == 0;
 }
 
-static int compare_cells(const void *a, const void *b)
-{
-    const yard_cell *one = a;
-    const yard_cell *other = b;
-    return one->y != other->y ? one->y - other->y : one->x - other->x;
-}
-
 /* Turns the covered cells into the world's, in order and each once. Returns the box round them. */
 static yard_rect tidy_cells(yard_tiled *tiled)
 {
     yard_cell *cells = tiled->covered.items;
     for (size_t i = 0; i < tiled->covered.count; i++)
         cells[i] = yard_space_world_cell(&tiled->space, cells[i]);
-    qsort(cells, tiled->covered.count, sizeof *cells, compare_cells);
+    qsort(cells, tiled->covered.count, sizeof *cells, yard_in_reading_order);
     size_t count = 1;
     int32_t left = cells[0].x;
     int32_t right = left;
