@@ -5,9 +5,31 @@ add_executable(pathyard
   command.c cpus.c embedded.c http.c main.c map_file.c picture.c question.c scene.c serving.c
   session.c
   commands/demo.c commands/field.c commands/path.c commands/repair.c commands/serve.c
-  commands/status.c commands/worlds.c)
+  commands/status.c commands/worlds.c
+  commands/completion.c commands/manual.c commands/send/requests.c commands/send/send.c
+  commands/stress/arena.c commands/stress/plan.c commands/stress/stress.c commands/stress/tally.c
+  commands/stress/traffic.c)
 target_link_libraries(pathyard PRIVATE yard_config yard_formats yard_workers PkgConfig::MICROHTTPD
                                        PkgConfig::PNG)
 set_target_properties(pathyard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 pathyard_strict(pathyard)
 add_subdirectory(inspector)
+
+# The program writes its own man page and completions, so that they match its commands and flags.
+function(pathyard_install_output_of arguments file destination)
+  add_custom_command(TARGET pathyard POST_BUILD COMMAND pathyard ${arguments} > ${file}
+                     BYPRODUCTS ${file} VERBATIM)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${destination} ${ARGN})
+endfunction()
+
+# Other builds may be unable to run where they are made.
+if(NOT (CMAKE_CROSSCOMPILING OR PATHYARD_SANITIZE OR PATHYARD_FUZZ))
+  include(GNUInstallDirs)
+  pathyard_install_output_of(manual pathyard.1 ${CMAKE_INSTALL_MANDIR}/man1)
+  pathyard_install_output_of("completion;bash" pathyard.bash
+                             ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pathyard)
+  pathyard_install_output_of("completion;zsh" _pathyard
+                             ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+  pathyard_install_output_of("completion;fish" pathyard.fish
+                             ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+endif()

@@ -24,6 +24,7 @@ typedef struct yard_command {
     size_t least_words, most_words;
     const yard_option *options;  /* ends with a NULL name; NULL for none */
     size_t setting_flags;        /* how many of the settings it takes as flags, from the first */
+    bool ignores_settings;       /* so that bad ones cannot stop it */
     int (*run)(yard_call *call); /* returns the exit status */
 } yard_command;
 
@@ -33,10 +34,38 @@ typedef struct yard_command {
 
 extern const yard_command yard_command_serve, yard_command_demo, yard_command_load,
     yard_command_path, yard_command_reach, yard_command_field, yard_command_status,
-    yard_command_save, yard_command_restore, yard_command_dead, yard_command_skip;
+    yard_command_save, yard_command_restore, yard_command_dead, yard_command_skip,
+    yard_command_send_requests, yard_command_stress, yard_command_manual, yard_command_completion;
+
+/* In the order of the help. It ends with NULL. */
+extern const yard_command *const yard_commands[];
+
+enum { YARD_MOST_OPTIONS = 64 };
+
+typedef struct {
+    yard_flag_help items[YARD_MOST_OPTIONS];
+    size_t count;
+} yard_option_list;
+
+/* The command's own options, and then the settings that it takes as flags. */
+void yard_command_options(const yard_command *command, yard_option_list *list);
+
+static inline bool yard_option_shows_default(const yard_flag_help *option)
+{
+    return option->argument && option->usual && option->usual[0];
+}
 
 /* The last value given, "true" for a flag that takes none, or NULL. */
 const char *yard_call_option(const yard_call *call, const char *name);
+
+typedef struct {
+    double usual, least, most;
+    const char *unit; /* such as "seconds"; NULL for a whole number */
+} yard_number_rule;
+
+/* A flag's value, or the usual one if it was not given. False after complaining. */
+bool yard_call_number(const yard_call *call, const char *name, yard_number_rule rule,
+                      double *number);
 
 /* Both print to stderr and return the exit status. */
 __attribute__((format(printf, 1, 2))) int yard_complain(const char *format, ...);

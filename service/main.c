@@ -7,57 +7,26 @@
 #include "config/nearest.h"
 #include "service/command.h"
 
-static const yard_command *const commands[] = {
-    &yard_command_serve,   &yard_command_demo,  &yard_command_load,   &yard_command_path,
-    &yard_command_reach,   &yard_command_field, &yard_command_status, &yard_command_save,
-    &yard_command_restore, &yard_command_dead,  &yard_command_skip,   NULL};
-
-enum { MOST_OPTIONS = 64 };
-
-typedef struct {
-    yard_flag_help items[MOST_OPTIONS];
-    size_t count;
-} option_list;
-
-static void add_option(option_list *list, yard_option option)
-{
-    yard_flag_help *added = &list->items[list->count++];
-    *added = (yard_flag_help){.argument = option.argument, .summary = option.summary};
-    snprintf(added->name, sizeof added->name, "%s", option.name);
-}
-
-static void list_options(const yard_command *command, option_list *list)
-{
-    list->count = 0;
-    for (const yard_option *option = command->options; option && option->name; option++)
-        add_option(list, *option);
-    if (command->setting_flags > 0)
-        add_option(list, (yard_option){"config", "FILE", "a YAML file of settings"});
-    for (size_t i = 0;
-         i < command->setting_flags && yard_settings_flag(i, &list->items[list->count]); i++)
-        list->count++;
-}
-
 static int print_overview(FILE *out)
 {
     fputs("Pathyard, a pathfinding service for games.\n\nUsage: pathyard COMMAND [ARGUMENTS]\n\n",
           out);
-    for (const yard_command *const *command = commands; *command; command++)
-        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+    for (const yard_command *const *command = yard_commands; *command; command++)
+        fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
     fputs("\n'pathyard COMMAND --help' describes a command; 'pathyard --version' gives the "
           "release.\n",
           out);
     return out == stdout ? YARD_EXIT_OK : YARD_EXIT_USAGE;
 }
 
-static int print_help(const yard_command *command, const option_list *options)
+static int print_help(const yard_command *command, const yard_option_list *options)
 {
     printf("Usage: pathyard %s %s\n%s\n\n", command->name, command->usage, command->summary);
     for (const yard_flag_help *option = options->items; option < options->items + options->count;
          option++) {
         int width = printf("  --%s %s", option->name, option->argument ? option->argument : "");
         printf("%*s%s", width < 28 ? 28 - width : 1, "", option->summary);
-        if (option->argument && option->usual && option->usual[0])
+        if (yard_option_shows_default(option))
             printf(" [%s]", option->usual);
         putchar('\n');
     }
@@ -70,7 +39,8 @@ static bool asks_for_help(const char *word)
 }
 
 /* Takes "--name value" or "--name=value" from *next. Returns an exit status. */
-static int read_flag(yard_call *call, const option_list *options, char ***next, yard_flag *flag)
+static int read_flag(yard_call *call, const yard_option_list *options, char ***next,
+                     yard_flag *flag)
 {
     char *name = *(*next)++ + strlen("--");
     char *equals = strchr(name, '=');
@@ -99,8 +69,8 @@ static int read_flag(yard_call *call, const option_list *options, char ***next, 
 /* `flags` and call->words have room for every argument. */
 static int read_and_run(yard_call *call, char **next, yard_flag *flags)
 {
-    option_list options;
-    list_options(call->command, &options);
+    yard_option_list options;
+    yard_command_options(call->command, &options);
     while (*next) {
         int status = YARD_EXIT_OK;
         if (asks_for_help(*next))
@@ -118,7 +88,8 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         return yard_call_misuse(call, "too many arguments");
     call->sources.file = yard_call_option(call, "config");
     yard_settings_error error;
-    if (!yard_settings_load(&call->sources, &call->settings, &error)) {
+    if (!call->command->ignores_settings &&
+        !yard_settings_load(&call->sources, &call->settings, &error)) {
         yard_complain("%s", error.text);
         return YARD_EXIT_USAGE;
     }
@@ -129,7 +100,7 @@ static int run_command(int argc, char **argv)
 {
     yard_call call = {.sources.environment = getenv};
     yard_nearest nearest = {.typed = argv[1]};
-    for (const yard_command *const *command = commands; *command; command++) {
+    for (const yard_command *const *command = yard_commands; *command; command++) {
         yard_nearest_offer(&nearest, (*command)->name);
         if (strcmp((*command)->name, argv[1]) == 0)
             call.command = *command;

@@ -25,13 +25,10 @@ static const char *redis_url(const yard_settings *settings, yard_socket_url *soc
 
 static bool read_timeout(const yard_call *call, uint32_t *timeout_ms)
 {
-    const char *text = yard_call_option(call, "timeout");
-    char *end = NULL;
-    double seconds = text ? strtod(text, &end) : USUAL_TIMEOUT_S;
-    if ((end && *end) || !(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S)) {
-        yard_complain("--timeout: expected seconds from 0.001 to %d", LONGEST_TIMEOUT_S);
+    const yard_number_rule rule = {USUAL_TIMEOUT_S, 0.001, LONGEST_TIMEOUT_S, "seconds"};
+    double seconds;
+    if (!yard_call_number(call, "timeout", rule, &seconds))
         return false;
-    }
     *timeout_ms = (uint32_t)(seconds * 1000);
     return true;
 }
@@ -80,23 +77,52 @@ void yard_session_close(yard_session *session)
 {
     yard_requester_close(session->requester);
     yard_offline_destroy(session->offline);
+    json_decref(session->offline_reply);
 }
 
-static json_t *exchange(yard_session *session, yard_stream stream, const char *body,
-                        yard_bytes data)
+static json_t *answer_offline(yard_offline *offline, const yard_request *request)
+{
+    yard_offline_reply answer =
+        request->stream == YARD_STREAM_EDITS
+            ? yard_offline_edit(offline, request->body, request->data, request->data_size)
+            : yard_offline_job(offline, request->body);
+    json_t *reply = json_loadb(answer.json, answer.size, 0, NULL);
+    json_object_set_new(reply, "id", json_string(request->id));
+    return reply;
+}
+
+bool yard_session_send(yard_session *session, const yard_request *request)
 {
     if (session->offline) {
-        yard_offline_reply reply =
-            stream == YARD_STREAM_EDITS
-                ? yard_offline_edit(session->offline, body, data.at, data.size)
-                : yard_offline_job(session->offline, body);
-        return json_loadb(reply.json, reply.size, 0, NULL);
+        json_decref(session->offline_reply);
+        session->offline_reply = answer_offline(session->offline, request);
+    } else if (!yard_requester_send(session->requester, request)) {
+        yard_complain("%s", yard_requester_error(session->requester));
+        return false;
     }
-    yard_request request = {stream, "1", body, data.at, data.size};
-    char *text = yard_requester_ask(session->requester, &request, session->timeout_ms);
-    json_t *reply = text ? json_loads(text, 0, NULL) : NULL;
-    free(text);
+    return true;
+}
+
+json_t *yard_session_receive(yard_session *session)
+{
+    json_t *reply = session->offline_reply;
+    session->offline_reply = NULL;
+    const char *cause = "";
+    if (session->requester) {
+        char *text = yard_requester_wait(session->requester, session->timeout_ms);
+        reply = text ? json_loads(text, 0, NULL) : NULL;
+        cause = yard_requester_error(session->requester);
+        free(text);
+    }
+    if (!reply)
+        yard_complain("%s", cause[0] ? cause : "cannot read the reply");
     return reply;
+}
+
+bool yard_reply_is_error(const json_t *reply, const char **code, const char **message)
+{
+    return json_unpack((json_t *)reply, "{s:{s:s,s:s}}", "error", "code", code, "message",
+                       message) == 0;
 }
 
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
@@ -107,15 +133,12 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
         yard_complain("an argument is not UTF-8, or memory ran out");
         return NULL;
     }
-    json_t *reply = exchange(session, stream, text, data);
+    yard_request request = {stream, "1", text, data.at, data.size};
+    json_t *reply = yard_session_send(session, &request) ? yard_session_receive(session) : NULL;
     free(text);
     const char *code;
     const char *message;
-    if (!reply) {
-        const char *cause = session->requester ? yard_requester_error(session->requester) : "";
-        yard_complain("%s", cause[0] ? cause : "cannot read the reply");
-    } else if (json_unpack(reply, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message) ==
-               0) {
+    if (reply && yard_reply_is_error(reply, &code, &message)) {
         yard_complain("%s (%s)", message, code);
         json_decref(reply);
         reply = NULL;

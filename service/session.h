@@ -8,10 +8,11 @@
 #include "service/map_file.h"
 #include "workers/offline.h"
 
-/* One of the two is set. Close it whether or not it opened. */
+/* Either `requester` or `offline` is set. Close it whether or not it opened. */
 typedef struct {
     yard_requester *requester;
     yard_offline *offline;
+    json_t *offline_reply; /* sent for, and not yet received */
     uint32_t timeout_ms;
 } yard_session;
 
@@ -30,6 +31,15 @@ bool yard_session_hold_map(yard_session *session, const yard_map *map, const cha
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);
 
 void yard_session_close(yard_session *session);
+
+/* Through Redis, any number of requests may await replies. A session with a map holds one. */
+bool yard_session_send(yard_session *session, const yard_request *request);
+
+/* The next reply to come, whatever its status, which the caller owns. */
+json_t *yard_session_receive(yard_session *session);
+
+/* The texts belong to the reply. It does not complain. */
+bool yard_reply_is_error(const json_t *reply, const char **code, const char **message);
 
 /* Takes over `body`, which may be NULL if it could not be built. Returns a reply that the caller
  * owns, or NULL unless its status is "ok". */
