@@ -59,7 +59,7 @@ def jobs_about(a, b, **common):
         dict(op="sight", queries=[pair]),
         dict(op="check", queries=[{"path": [a, b]}]),
         dict(op="regions", at=[a]),
-        dict(op="terrain", region=[*a, 3, 3], costs=True),
+        dict(op="terrain", region=[*a, 3, 3], costs=True, portals=True),
         dict(op="info", profile="default", after="0-0", deadline_ms=10**6),
     ]
     listing = dict(op="worlds", prefix="", cursor="a", limit=1)
