@@ -12,6 +12,7 @@ if [[ ${1:-build} == test ]]; then
   packages+=(libcmocka-dev libtcod-dev python3-pytest python3-redis clang clang-format clang-tidy
     libclang-rt-dev g++ shellcheck black flake8)
   packages+=(nodejs node-redis eslint mypy python3-typeshed python3-jsonschema man-db zsh fish)
+  packages+=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 fi
 
 if ! command -v dpkg-query >/dev/null; then

@@ -125,11 +125,24 @@ bool yard_reply_is_error(const json_t *reply, const char **code, const char **me
                        message) == 0;
 }
 
+/* The name in the change that a message is about, since a map file does not number them; or NULL.
+ */
+static const char *culprit_of(const json_t *body, const char *message)
+{
+    static const char opening[] = "changes[";
+    if (strncmp(message, opening, strlen(opening)) != 0)
+        return NULL;
+    size_t index = strtoul(message + strlen(opening), NULL, 10);
+    const char *name = json_string_value(
+        json_object_get(json_array_get(json_object_get(body, "changes"), index), "name"));
+    return name && yard_name_valid(yard_bytes_of(name)) ? name : NULL;
+}
+
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
 {
     char *text = json_dumps(body, JSON_COMPACT);
-    json_decref(body);
     if (!text) {
+        json_decref(body);
         yard_complain("an argument is not UTF-8, or memory ran out");
         return NULL;
     }
@@ -139,10 +152,12 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
     const char *code;
     const char *message;
     if (reply && yard_reply_is_error(reply, &code, &message)) {
-        yard_complain("%s (%s)", message, code);
+        const char *culprit = culprit_of(body, message);
+        yard_complain("%s%s%s (%s)", culprit ? culprit : "", culprit ? ": " : "", message, code);
         json_decref(reply);
         reply = NULL;
     }
+    json_decref(body);
     return reply;
 }
 

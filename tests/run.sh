@@ -21,12 +21,21 @@ run_tests() {
   ctest --test-dir "$builds/$1" --output-on-failure --no-tests=error "${@:2}"
 }
 
+lint_javascript() {
+  NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --env es6 \
+    --parser-options ecmaVersion:2020 \
+    --rule '{no-undef: 2, no-unused-vars: 2, eqeqeq: 2, semi: 2, prefer-const: 2}' "$@"
+}
+
 stage_lint() {
   configure release -DPATHYARD_BENCH=ON
   find "${folders[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
   find "${folders[@]}" -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
-  black --quiet --check --diff --line-length 100 tests
-  flake8 --max-line-length 100 --extend-ignore E203 tests
+  black --quiet --check --diff --line-length 100 tests docs
+  flake8 --max-line-length 100 --extend-ignore E203 tests docs
+  mypy --strict --cache-dir /dev/null docs/examples/planner.py
+  lint_javascript --env node docs/examples/shard.js
+  lint_javascript --env browser --parser-options sourceType:module service/inspector/page
   # clang-tidy counts the warnings that it hides in system headers; those lines are dropped.
   find "${folders[@]}" -name '*.c' -print0 |
     xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$builds/release" 2>&1 |

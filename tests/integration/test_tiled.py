@@ -178,6 +178,14 @@ def test_objects_as_areas(load):
     assert '--layer "Things=ignore"' in load.refusal(tiled(3, 1, layer), "--objects", "things")
 
 
+def test_an_object_with_a_bad_property_is_named(run, folder):
+    bog = box(0, 0, 10, 10, name="bog", properties=properties(cost=20000))
+    (folder / "bog.tmj").write_text(json.dumps(tiled(3, 1, objects("Collision", bog))))
+    assert "bog: changes[0].cost" in run(
+        "path", "--map", folder / "bog.tmj", "1,0", "2,0", status=1
+    )
+
+
 def test_damaged_maps_are_refused(load):
     whole = load.spell(tiled(3, 2, WALLS))
     assert "cut short" in load.refusal(whole[:-1])

@@ -84,7 +84,7 @@ export class Board {
   }
 
   repaint() {
-    this.frame ??= requestAnimationFrame(() => {
+    this.frame = this.frame ?? requestAnimationFrame(() => {
       this.frame = null;
       const [width, height] = this.size().map((side) => Math.round(side * devicePixelRatio));
       if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });

@@ -30,7 +30,7 @@ function pictureOf(geometry, region, costs) {
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
       const cost = costs[y * width + x];
-      colours[cost] ??= new Uint32Array(Uint8Array.of(...colourOfCost(cost), 255).buffer)[0];
+      if (!colours[cost]) colours[cost] = new Uint32Array(Uint8Array.of(...colourOfCost(cost), 255).buffer)[0];
       const first = y * length[1] * image.width + x * length[0];
       if (!geometry.isHex) {
         pixels[first] = colours[cost];

@@ -127,7 +127,7 @@ const placeOf = (info) => String([partition(), info.world, info.grid, info.origi
 
 const followWorld = coalesced(async () => {
   const listed = await runJob(partition(), { op: "worlds", prefix: element("prefix").value, limit: 200 });
-  element("prefix-row").hidden &&= !listed.cursor;
+  if (listed.cursor) element("prefix-row").hidden = false;
   offer("world", listed.worlds.map(({ world }) => world));
   const current = listed.worlds.find(({ world }) => world === element("world").value);
   if (!current) {

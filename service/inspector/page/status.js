@@ -13,9 +13,10 @@ export function make(tag, properties, ...children) {
 }
 
 export class StatusPanel {
-  readings = [];
-
-  rates = [];
+  constructor() {
+    this.readings = [];
+    this.rates = [];
+  }
 
   show({ jobs, bulk, workers }) {
     element("queued").textContent = jobs.length.toLocaleString();
