@@ -242,7 +242,8 @@ yard_status yard_relief_extend(yard_relief *relief, const yard_view *view, yard_
 
 yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, yard_block block)
 {
-    yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height, sizeof(yard_cell)), 0};
+    yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
+                          0};
     if (!all.tiles)
         return YARD_ERR_NOMEM;
     for (int32_t y = block.y; y < block.y + block.height; y++)

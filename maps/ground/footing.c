@@ -91,7 +91,7 @@ static void lay_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
         memset(near->laid_cost, 0, cell_count(near) * sizeof *near->laid_cost);
         memset(near->penalty, 0, cell_count(near) * sizeof *near->penalty);
     }
-    uint32_t columns = UINT32_MAX >> (YARD_TILE - part.width) << (part.x - corner.x);
+    uint32_t columns = (uint32_t)(((UINT64_C(1) << part.width) - 1) << (part.x - corner.x));
     for (int32_t y = part.y; y < part.y + part.height; y++) {
         for (uint32_t rest = stamp->rows[y - corner.y] & columns; rest; rest &= rest - 1) {
             int index = index_of(near, (yard_cell){corner.x + __builtin_ctz(rest), y});

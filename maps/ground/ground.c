@@ -96,11 +96,14 @@ static void set_patches(yard_ground *ground)
     uint32_t count = 0;
     for (int spot = 0; spot < YARD_SPOTS; spot++) {
         unsigned moves = ground->moves[spot];
-        if (!(moves >> YARD_WEST & 1) && ground->cost[spot]) {
+        ground->patch[spot] = YARD_NO_PATCH;
+        if (!ground->cost[spot])
+            continue;
+        if (count == 0 || !(moves >> YARD_WEST & 1)) {
             sets[count] = count;
             count++;
         }
-        ground->patch[spot] = ground->cost[spot] ? (uint16_t)(count - 1) : YARD_NO_PATCH;
+        ground->patch[spot] = (uint16_t)(count - 1);
         bool is_joined_already = (moves >> YARD_WEST & 1) && ground->moves[spot - 1] == UINT8_MAX &&
                                  moves == UINT8_MAX &&
                                  yard_ground_allows(ground, spot - YARD_SPAN, YARD_EAST);

@@ -77,7 +77,7 @@ static bool fill(yard_transit *transit, const yard_view *view)
     size_t count = transit->count;
     transit->entries = calloc(2 * count, sizeof(yard_station *));
     transit->stations = calloc(2 * count, sizeof *transit->stations);
-    transit->rows = calloc(count, sizeof(uint32_t *));
+    transit->rows = calloc(count, sizeof *transit->rows);
     transit->tolls = calloc(transit->stride, sizeof *transit->tolls);
     if (!transit->entries || !transit->stations || !transit->rows || !transit->tolls)
         return false;

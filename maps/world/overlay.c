@@ -97,8 +97,8 @@ bool yard_overlay_stamp(yard_overlay_draft *draft, const yard_feature *feature, 
                 return false;
             yard_rect part = yard_rect_overlap(cells, yard_tile_cells(tile));
             for (int32_t y = part.y; y < part.y + part.height; y++)
-                stamp->rows[y % YARD_TILE] |= UINT32_MAX >> (YARD_TILE - part.width)
-                                                                << part.x % YARD_TILE;
+                stamp->rows[y % YARD_TILE] |=
+                    (uint32_t)(((UINT64_C(1) << part.width) - 1) << part.x % YARD_TILE);
         }
     }
     return true;

@@ -49,7 +49,7 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
 {
     (void)searcher;
     yard_rect region = ((const request *)job->request)->region;
-    uint16_t cells[YARD_MAX_SIDE];
+    uint16_t cells[YARD_MAX_SIDE] = {0};
     read_row(job, (yard_rect){region.x, region.y + (int32_t)item, region.width, 1}, cells);
     for (int32_t first = 0, next = 0; first < region.width; first = next) {
         while (next < region.width && cells[next] == cells[first])
