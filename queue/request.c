@@ -134,3 +134,8 @@ const char *yard_requester_error(const yard_requester *requester)
     return requester->timed_out ? "no reply came in time; is a worker serving this partition?"
                                 : yard_link_error(requester->link);
 }
+
+bool yard_requester_timed_out(const yard_requester *requester)
+{
+    return requester->timed_out;
+}

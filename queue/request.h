@@ -43,5 +43,8 @@ char *yard_requester_ask(yard_requester *requester, const yard_request *request,
 /* The bytes under a key that a reply named, which the caller frees. NULL on failure. */
 char *yard_requester_get(yard_requester *requester, const char *key, size_t *size);
 
+/* Whether the last wait ended only because no reply came. */
+bool yard_requester_timed_out(const yard_requester *requester);
+
 /* Why the last call failed. */
 const char *yard_requester_error(const yard_requester *requester);

@@ -99,9 +99,15 @@ static const char *token_of(struct MHD_Connection *connection)
 {
     const char *in_query = value_of(connection, MHD_GET_ARGUMENT_KIND, "token");
     const char *header = value_of(connection, MHD_HEADER_KIND, "Authorization");
-    if (strncmp(header, "Bearer ", strlen("Bearer ")) == 0)
+    if (strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0)
         return header + strlen("Bearer ");
     return in_query[0] ? in_query : value_of(connection, MHD_COOKIE_KIND, COOKIE);
+}
+
+static bool is_forwarded(struct MHD_Connection *connection)
+{
+    return value_of(connection, MHD_HEADER_KIND, "Forwarded")[0] ||
+           value_of(connection, MHD_HEADER_KIND, "X-Forwarded-For")[0];
 }
 
 static enum MHD_Result send_page(struct MHD_Connection *connection, const yard_page *page,
@@ -136,7 +142,8 @@ static enum MHD_Result respond(yard_http *http, struct MHD_Connection *connectio
                                        value_of(connection, MHD_HEADER_KIND, "Content-Type"),
                                        token_of(connection),
                                        value_of(connection, MHD_GET_ARGUMENT_KIND, "partition"),
-                                       body->text.items ? body->text.items : ""};
+                                       body->text.items ? body->text.items : "",
+                                       is_forwarded(connection)};
     char *text = NULL;
     size_t size = 0;
     yard_page page = {MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",

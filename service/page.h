@@ -1,5 +1,6 @@
 /* An HTTP request and its answer, apart from the server. */
 #pragma once
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Texts that the request lacks are empty. */
@@ -9,6 +10,7 @@ typedef struct {
     const char *token; /* from the query, a bearer header or the cookie */
     const char *partition;
     const char *body;
+    bool is_forwarded; /* a proxy says that it passed the request on */
 } yard_page_request;
 
 typedef struct {

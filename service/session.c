@@ -163,8 +163,13 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
 
 char *yard_session_get(yard_session *session, const char *key, size_t *size)
 {
-    if (session->offline)
-        return yard_offline_take_field(session->offline, size);
+    if (session->offline) {
+        const void *field = yard_offline_field(session->offline, key, size);
+        char *copy = field ? malloc(*size + 1) : NULL;
+        if (!copy)
+            yard_complain("cannot read the field");
+        return copy ? memcpy(copy, field, *size) : NULL;
+    }
     char *bytes = yard_requester_get(session->requester, key, size);
     if (!bytes)
         yard_complain("%s", yard_requester_error(session->requester));

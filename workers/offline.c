@@ -14,33 +14,61 @@ typedef struct {
     yard_field_cache *fields;
 } partition;
 
+typedef struct {
+    yard_shelf_key key;
+    void *bytes;
+    size_t size;
+} stored_field;
+
 struct yard_offline {
     yard_store store;
-    void *last_field;
-    size_t last_field_size;
+    YARD_ARRAY(stored_field) stored; /* by the last job */
     partition *shared;
     yard_job_site site;
     yard_searcher *searcher;
     yard_text outcome, reply;
 };
 
-static bool grant(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+const void *yard_offline_field(const yard_offline *offline, const char *key, size_t *size)
+{
+    for (size_t i = 0; i < offline->stored.count; i++) {
+        const stored_field *field = &offline->stored.items[i];
+        if (!key || strcmp(key, field->key.text) == 0) {
+            *size = field->size;
+            return field->bytes;
+        }
+    }
+    *size = 0;
+    return NULL;
+}
+
+static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
                   yard_shelf_answer *answer, yard_fault *fault)
 {
-    (void)store, (void)name, (void)terms, (void)fault;
-    *answer = YARD_SHELF_GRANTED;
+    (void)terms, (void)fault;
+    size_t size;
+    *answer = yard_offline_field((yard_offline *)store,
+                                 yard_shelf_key_of(store->partition, name).text, &size)
+                  ? YARD_SHELF_STORED
+                  : YARD_SHELF_GRANTED;
     return true;
 }
 
-static bool keep_as_last(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
-                         void *bytes, yard_fault *fault)
+static bool keep(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+                 void *bytes, yard_fault *fault)
 {
-    (void)name, (void)fault;
     yard_offline *offline = (yard_offline *)store;
-    free(offline->last_field);
-    offline->last_field = bytes;
-    offline->last_field_size = terms.bytes;
-    return true;
+    stored_field field = {yard_shelf_key_of(store->partition, name), bytes, terms.bytes};
+    if (!bytes || YARD_PUSH(offline->stored, field))
+        return true;
+    free(bytes);
+    return yard_refuse_for_memory(fault);
+}
+
+static void forget_fields(yard_offline *offline)
+{
+    while (offline->stored.count > 0)
+        free(offline->stored.items[--offline->stored.count].bytes);
 }
 
 static void release(partition *shared)
@@ -63,7 +91,7 @@ static yard_offline *handle_on(partition *shared)
     }
     shared->handles++;
     offline->shared = shared;
-    offline->store = (yard_store){"offline", grant, keep_as_last, NULL, UINT64_MAX};
+    offline->store = (yard_store){"offline", claim, keep, NULL, UINT64_MAX};
     offline->site.store = &offline->store;
     offline->site.replica = &shared->replica;
     offline->site.cache = shared->cache;
@@ -95,7 +123,8 @@ void yard_offline_destroy(yard_offline *offline)
 {
     if (!offline)
         return;
-    free(offline->last_field);
+    forget_fields(offline);
+    free(offline->stored.items);
     yard_searcher_destroy(offline->searcher);
     release(offline->shared);
     yard_text_free(&offline->outcome);
@@ -118,7 +147,7 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
     yard_entry entry = {.stream_id = {shared->replica.last.ms + 1, 0},
                         .id = yard_bytes_of("1"),
                         .body = yard_bytes_of(body),
-                        .data = {data, data_size}};
+                        .data = {data, data ? data_size : 0}};
     yard_fault fault;
     yard_edit_result result =
         yard_edit_apply(&shared->replica, &entry, false, &offline->outcome, &fault);
@@ -134,6 +163,7 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
 
 yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
 {
+    forget_fields(offline);
     partition *shared = offline->shared;
     pthread_mutex_lock(&shared->turn);
     yard_entry entry = {
@@ -148,14 +178,6 @@ yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
     yard_text_free(&offline->reply);
     offline->reply = job.reply;
     return reply_of(offline, !job.failed);
-}
-
-void *yard_offline_take_field(yard_offline *offline, size_t *size)
-{
-    void *field = offline->last_field;
-    *size = offline->last_field_size;
-    offline->last_field = NULL;
-    return field;
 }
 
 yard_snapshot *yard_offline_world(yard_offline *offline, const char *name)

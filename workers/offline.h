@@ -30,9 +30,9 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
 /* Answers the body of a `jobs` entry. A deadline counts from this call. */
 yard_offline_reply yard_offline_job(yard_offline *offline, const char *body);
 
-/* Only the last flow field that a job stored is kept. The caller frees it; NULL if there is none.
- */
-void *yard_offline_take_field(yard_offline *offline, size_t *size);
+/* A flow field that the last job stored, until the next; its first if `key` is NULL. NULL if there
+ * is none. */
+const void *yard_offline_field(const yard_offline *offline, const char *key, size_t *size);
 
 /* The world as it is now, which the caller releases; NULL if there is none of this name. */
 yard_snapshot *yard_offline_world(yard_offline *offline, const char *name);

@@ -53,7 +53,7 @@ static bool admit(const yard_inspector *inspector, const yard_page_request *requ
         page->token_to_keep = token;
     else if (token[0])
         refuse(page, MHD_HTTP_FORBIDDEN, "the inspector needs its token: open /?token=TOKEN");
-    else if (!inspector->is_on_loopback || !names_loopback(request->host))
+    else if (!inspector->is_on_loopback || request->is_forwarded || !names_loopback(request->host))
         refuse(page, MHD_HTTP_FORBIDDEN,
                "beyond loopback, the inspector needs the setting inspector_token");
     return page->status == MHD_HTTP_OK;
@@ -89,20 +89,22 @@ static void run_job(const yard_inspector *inspector, const char *partition, cons
     yard_requester *requester =
         yard_requester_connect(inspector->redis_url, partition,
                                (uint32_t)inspector->settings->redis_timeout, why, sizeof why);
-    bool is_sent =
+    bool is_waiting =
         requester &&
         yard_requester_send(requester, &(yard_request){YARD_STREAM_JOBS, "1", body, NULL, 0}) &&
         yard_requester_flush(requester);
     char *reply = NULL;
-    for (int waited = 0; is_sent && !reply && waited < LONGEST_WAIT_MS && !inspector->is_stopping;
-         waited += WAIT_SLICE_MS)
+    for (int waited = 0; is_waiting && waited < LONGEST_WAIT_MS && !inspector->is_stopping;
+         waited += WAIT_SLICE_MS) {
         reply = yard_requester_wait(requester, WAIT_SLICE_MS);
+        is_waiting = !reply && yard_requester_timed_out(requester);
+    }
     if (reply) {
         page->content_type = "application/json";
         fputs(reply, page->out);
     } else {
         refuse(page, MHD_HTTP_SERVICE_UNAVAILABLE,
-               is_sent     ? "no worker answered in time"
+               is_waiting  ? "no worker answered in time"
                : requester ? yard_requester_error(requester)
                            : why);
     }
@@ -148,7 +150,7 @@ bool yard_inspector_answer(yard_inspector *inspector, const yard_page_request *r
         return false;
     if (!admit(inspector, request, page))
         return true;
-    if (is_job != (strcmp(request->method, "POST") == 0)) {
+    if (strcmp(request->method, is_job ? "POST" : "GET") != 0) {
         page->status = MHD_HTTP_METHOD_NOT_ALLOWED;
     } else if (asset->name) {
         page->content_type = asset->content_type;

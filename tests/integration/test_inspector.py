@@ -44,6 +44,7 @@ def test_it_cannot_change_a_world_or_be_driven_by_another_site(server, serve):
     assert fetch(port, "/inspect/job", "{}", **JSON, **{"Content-Length": "9999999"})[0] == 413
     assert fetch(port, "/inspect/status?partition=other")[0] == 404
     assert fetch(port, "/inspect/status", Host="127.0.0.1.example.invalid")[0] == 403
+    assert fetch(port, "/inspect/status", Forwarded="for=unknown")[0] == 403
 
 
 def test_beyond_loopback_it_needs_a_token(run, server, serve):

@@ -14,6 +14,8 @@ static const char short_history[] = "{\"op\":\"partition.configure\",\"history_m
 
 bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
 {
+    if (!engine)
+        return false;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(engine->error, sizeof engine->error, format, arguments);
@@ -24,18 +26,20 @@ bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
 static pathyard_engine *engine_around(yard_offline *offline)
 {
     pathyard_engine *engine = offline ? calloc(1, sizeof *engine) : NULL;
-    if (engine)
+    if (engine && (engine->plain_locale = newlocale(LC_ALL_MASK, "C", NULL))) {
         engine->offline = offline;
-    else
-        yard_offline_destroy(offline);
-    return engine;
+        return engine;
+    }
+    free(engine);
+    yard_offline_destroy(offline);
+    return NULL;
 }
 
 pathyard_engine *pathyard_engine_create(size_t cache_bytes)
 {
     yard_cache_options options = {.budget_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
     pathyard_engine *engine = engine_around(yard_offline_create(options));
-    if (engine && pathyard_engine_edit(engine, short_history, NULL, 0))
+    if (pathyard_engine_edit(engine, short_history, NULL, 0))
         return engine;
     pathyard_engine_destroy(engine);
     return NULL;
@@ -43,7 +47,7 @@ pathyard_engine *pathyard_engine_create(size_t cache_bytes)
 
 pathyard_engine *pathyard_engine_share(const pathyard_engine *engine)
 {
-    return engine_around(yard_offline_share(engine->offline));
+    return engine ? engine_around(yard_offline_share(engine->offline)) : NULL;
 }
 
 void pathyard_engine_destroy(pathyard_engine *engine)
@@ -53,7 +57,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     yard_view_close(engine->view);
     yard_snapshot_release(engine->viewed);
     yard_offline_destroy(engine->offline);
-    free(engine->field);
+    freelocale(engine->plain_locale);
     free(engine->points.items);
     free(engine->links.items);
     free(engine);
@@ -61,7 +65,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
 
 const char *pathyard_engine_error(const pathyard_engine *engine)
 {
-    return engine->error;
+    return engine ? engine->error : "overloaded: there is no engine";
 }
 
 static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
@@ -80,28 +84,33 @@ static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
 const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,
                                  size_t data_size)
 {
-    return outcome_of(engine,
-                      yard_offline_edit(engine->offline, json ? json : "", data, data_size));
+    if (!engine)
+        return NULL;
+    locale_t games = uselocale(engine->plain_locale);
+    yard_offline_reply reply =
+        yard_offline_edit(engine->offline, json ? json : "", data, data_size);
+    uselocale(games);
+    return outcome_of(engine, reply);
 }
 
 const char *pathyard_engine_job(pathyard_engine *engine, const char *json)
 {
-    return outcome_of(engine, yard_offline_job(engine->offline, json ? json : ""));
+    if (!engine)
+        return NULL;
+    locale_t games = uselocale(engine->plain_locale);
+    yard_offline_reply reply = yard_offline_job(engine->offline, json ? json : "");
+    uselocale(games);
+    return outcome_of(engine, reply);
 }
 
-const void *pathyard_engine_field(pathyard_engine *engine, size_t *size)
+const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size_t *size)
 {
-    size_t newer_size;
-    void *newer = yard_offline_take_field(engine->offline, &newer_size);
-    if (newer) {
-        free(engine->field);
-        engine->field = newer;
-        engine->field_size = newer_size;
-    }
-    if (!engine->field)
-        yard_engine_fail(engine, "bad_request: no job has stored a field");
-    *size = engine->field_size;
-    return engine->field;
+    size_t unwanted;
+    const void *field =
+        engine ? yard_offline_field(engine->offline, key, size ? size : &unwanted) : NULL;
+    if (!field)
+        yard_engine_fail(engine, "bad_request: the last job stored no such field");
+    return field;
 }
 
 static bool create_world(pathyard_engine *engine, const char *world, const yard_map *map)
@@ -122,9 +131,12 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
 {
     yard_map map;
     yard_map_error error;
-    if (!world || !file)
+    if (!engine || !world || !file)
         return yard_engine_fail(engine, "bad_request: the world's name or the file's is NULL");
-    if (!yard_map_read(file, (yard_map_flags){0}, &map, &error))
+    locale_t games = uselocale(engine->plain_locale);
+    bool is_read = yard_map_read(file, (yard_map_flags){0}, &map, &error);
+    uselocale(games);
+    if (!is_read)
         return error.line
                    ? yard_engine_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
                                       error.cause)
@@ -176,6 +188,8 @@ bool yard_engine_look(pathyard_engine *engine, const char *world, const char *pr
 bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
                        size_t known_size)
 {
+    if (!engine || !given)
+        return yard_engine_fail(engine, "bad_request: the request is NULL");
     for (size_t i = known_size; i < given_size; i++)
         if (((const char *)given)[i])
             return yard_engine_fail(engine, "unsupported: a field is newer than this library");

@@ -1,8 +1,8 @@
 /* Pathyard inside a game's own process, with no Redis, in C or C++. The manual is engine.md.
  *
  * Calls run on the caller's thread, and one thread at a time may use an engine. What a call returns
- * lasts until the next call on that engine. After a failure (false or NULL),
- * pathyard_engine_error says why. */
+ * lasts until the next call on that engine, but for pathyard_engine_field. After a failure (false
+ * or NULL), pathyard_engine_error says why. A NULL engine fails every call. */
 #ifndef PATHYARD_ENGINE_H
 #define PATHYARD_ENGINE_H
 #include <pathyard/types.h>
@@ -33,8 +33,9 @@ const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, cons
                                  size_t data_size);
 const char *pathyard_engine_job(pathyard_engine *engine, const char *json);
 
-/* The bytes of the last flow field that a job stored, as a worker would put them in Redis. */
-const void *pathyard_engine_field(pathyard_engine *engine, size_t *size);
+/* A flow field that the last job stored, as a worker would put it in Redis, by the `key` in its
+ * reply; NULL means its first. The bytes last until the next job. `size` may be NULL. */
+const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size_t *size);
 
 typedef enum { PATHYARD_FAST, PATHYARD_EXACT, PATHYARD_ANY_ANGLE } pathyard_mode;
 
@@ -79,11 +80,12 @@ typedef struct {
     pathyard_update sent;
 } pathyard_sender;
 
-/* Call it each tick with the truth. If it returns true, transmit sender->sent. */
+/* Call it each tick with the truth. If it returns true, transmit sender->sent. A velocity that is
+ * not finite counts as none; with a threshold that is negative or NaN, every tick sends. */
 bool pathyard_track(pathyard_sender *sender, pathyard_route route, double threshold, double time,
                     pathyard_point position, pathyard_point velocity);
 
-/* Where a receiver shows the entity, given the latest update. */
+/* Where a receiver shows the entity, given the latest update; NAN if that is NULL. */
 pathyard_point pathyard_predict(const pathyard_update *update, pathyard_route route, double time);
 
 #ifdef __cplusplus

@@ -1,5 +1,7 @@
 /* What the files of the engine library share. */
 #pragma once
+#include <locale.h>
+
 #include "maps/base/array.h"
 #include "workers/embedded/engine.h"
 #include "workers/offline.h"
@@ -7,8 +9,7 @@
 struct pathyard_engine {
     yard_offline *offline;
     char error[2000];
-    void *field;
-    size_t field_size;
+    locale_t plain_locale; /* for numbers in text, whatever locale the game has set */
 
     /* Of the last typed call. Holding it saves a search of the cache, and keeps link names alive.
      */
@@ -21,7 +22,7 @@ struct pathyard_engine {
     YARD_ARRAY(pathyard_link) links;
 };
 
-/* Sets the error, and returns false. */
+/* Sets the error unless `engine` is NULL, and returns false. */
 __attribute__((format(printf, 2, 3))) bool yard_engine_fail(pathyard_engine *engine,
                                                             const char *format, ...);
 

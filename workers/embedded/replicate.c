@@ -1,4 +1,6 @@
 /* The sender and receiver of maps/motion/strategy.h, with public types. */
+#include <math.h>
+
 #include "maps/motion/strategy.h"
 #include "workers/embedded/handle.h"
 
@@ -9,7 +11,7 @@ static yard_point read_point(const void *points, size_t index)
 
 static yard_strategy strategy_of(pathyard_route route)
 {
-    return (yard_strategy){route.points, route.count, read_point};
+    return (yard_strategy){route.points, route.points ? route.count : 0, read_point};
 }
 
 static yard_update update_in(const pathyard_update *update)
@@ -21,6 +23,10 @@ static yard_update update_in(const pathyard_update *update)
 bool pathyard_track(pathyard_sender *sender, pathyard_route route, double threshold, double time,
                     pathyard_point position, pathyard_point velocity)
 {
+    if (!sender)
+        return false;
+    if (!isfinite(velocity.x) || !isfinite(velocity.y))
+        velocity = (pathyard_point){0, 0};
     yard_update sent = update_in(&sender->sent);
     yard_update now = {time, yard_point_in(position), yard_point_in(velocity), 0};
     if (!yard_strategy_track(strategy_of(route), sender->has_sent ? &sent : NULL, threshold, &now))
@@ -32,6 +38,8 @@ bool pathyard_track(pathyard_sender *sender, pathyard_route route, double thresh
 
 pathyard_point pathyard_predict(const pathyard_update *update, pathyard_route route, double time)
 {
+    if (!update)
+        return (pathyard_point){NAN, NAN};
     yard_update latest = update_in(update);
     return yard_point_out(yard_strategy_predict(strategy_of(route), &latest, time));
 }

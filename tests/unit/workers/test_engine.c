@@ -62,13 +62,21 @@ static void paths_follow_edits(void **state)
 static void any_job_is_answered_in_json(void **state)
 {
     size_t size;
-    assert_null(pathyard_engine_field(*state, &size));
+
     assert_contains(JOB(*state, "{'op':'reach','world':'w','queries':[{'from':[0,0],'to':[9,9]}]}"),
                     "\"reachable\":true");
-    assert_non_null(JOB(*state, "{'op':'field','world':'w','queries':[{'to':[1,0]}]}"));
-    const uint8_t *directions = pathyard_engine_field(*state, &size);
-    assert_int_equal(size, 40 * 40);
-    assert_memory_equal(directions, ((uint8_t[]){0, 8, 4}), 3);
+    const char *reply = JOB(
+        *state, "{'op':'field','world':'w','queries':[{'to':[1,0]},{'to':[2,0]},{'to':[1,0]}]}");
+    for (size_t i = 0; i < 3; i++) {
+        char key[200];
+        reply = strstr(reply + 1, "\"key\"");
+        assert_int_equal(sscanf(reply, "\"key\":\"%199[^\"]", key), 1);
+        const uint8_t *directions = pathyard_engine_field(*state, key, &size);
+        assert_int_equal(size, 40 * 40);
+        assert_memory_equal(directions + i % 2, ((uint8_t[]){0, 8, 4}), 3);
+    }
+    assert_non_null(JOB(*state, "{'op':'field','world':'w','queries':[{'to':[-1,0]}]}"));
+    assert_null(pathyard_engine_field(*state, NULL, NULL));
     assert_int_equal(pathyard_engine_path(*state, &across)->status, PATHYARD_FOUND);
 }
 
@@ -88,6 +96,11 @@ static void a_failure_names_its_cause(void **state)
     assert_null(EDIT(*state, "{'op':'world.edit'"));
     assert_contains(pathyard_engine_error(*state), "bad_request");
     assert_null(pathyard_engine_job(*state, NULL));
+    assert_null(pathyard_engine_path(*state, NULL));
+    assert_null(pathyard_engine_path(NULL, &across));
+    assert_false(pathyard_engine_load(NULL, "w", "town.tmx"));
+    assert_contains(pathyard_engine_error(NULL), "no engine");
+    assert_null(pathyard_engine_edit(*state, "{\"op\":\"partition.restore\"}", NULL, 400));
     assert_false(pathyard_engine_load(*state, "w", "/dev/null/town.tmx"));
     assert_contains(pathyard_engine_error(*state), "town.tmx");
 }
@@ -104,6 +117,16 @@ static void a_query_from_another_release_works_unless_it_asks_for_more(void **st
     newer.query.within = 5;
     size_t older_size = offsetof(pathyard_query, within);
     assert_float_equal(pathyard_engine_path_sized(*state, &newer.query, older_size)->cost, 20, 0);
+}
+
+static void a_sender_survives_a_missing_route_and_a_bad_velocity(NO_STATE)
+{
+    pathyard_sender sender = {0};
+    pathyard_route route = {NULL, 3};
+    pathyard_point at = {1, 2};
+    assert_true(pathyard_track(&sender, route, 1, 0, at, (pathyard_point){NAN, 0}));
+    assert_false(pathyard_track(&sender, route, 1, 5, at, (pathyard_point){NAN, 0}));
+    assert_true(pathyard_predict(&sender.sent, route, 9).y == 2);
 }
 
 /* Returns its engine if every answer fitted one version or the other. */
@@ -144,6 +167,7 @@ int main(void)
         FIELD_TEST(any_job_is_answered_in_json),
         FIELD_TEST(a_failure_names_its_cause),
         FIELD_TEST(a_query_from_another_release_works_unless_it_asks_for_more),
+        cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
         FIELD_TEST(threads_search_while_another_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
