@@ -1,0 +1,146 @@
+/* Which units can march, and how each size of them sees the world. */
+#include <stdlib.h>
+
+#include "maps/motion/formation_internal.h"
+
+typedef YARD_ARRAY(yard_change) change_list;
+
+static bool remove_link(void *context, const yard_feature *link)
+{
+    change_list *changes = context;
+    return YARD_PUSH(*changes, (yard_change){.action = YARD_REMOVE, .feature = link});
+}
+
+/* On a fork, so that the cache does not take the result for the world's next version. */
+static yard_status fork_with(const yard_snapshot *world, const yard_feature *profile,
+                             yard_snapshot **out)
+{
+    change_list changes = {0};
+    yard_snapshot *fork = NULL;
+    yard_status status = YARD_ERR_NOMEM;
+    if (YARD_PUSH(changes, (yard_change){.action = YARD_PLACE, .feature = profile}) &&
+        yard_snapshot_each(world, YARD_LINK, remove_link, &changes))
+        status = yard_snapshot_fork(world, &fork);
+    if (status == YARD_OK)
+        status = yard_snapshot_edit(fork, changes.items, changes.count, out, NULL);
+    yard_snapshot_release(fork);
+    free(changes.items);
+    return status;
+}
+
+yard_status yard_muster_view(yard_cache *cache, const yard_snapshot *world,
+                             const yard_feature *profile, int32_t size, int32_t margin,
+                             yard_view **out)
+{
+    const yard_feature sized = {.traits = {.kind = YARD_PROFILE,
+                                           .profile = {.diagonal = YARD_DIAGONAL_CLEAR,
+                                                       .size = (uint32_t)size,
+                                                       .wall_margin = (uint32_t)margin}},
+                                .name = yard_default_profile.name,
+                                .tags = profile->tags,
+                                .costs = profile->costs};
+    yard_snapshot *fork = NULL;
+    yard_status status = fork_with(world, &sized, &fork);
+    if (status == YARD_OK)
+        status = yard_view_open(cache, fork,
+                                yard_path_view(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
+    yard_snapshot_release(fork);
+    return status;
+}
+
+static int32_t size_of(const yard_group *group, size_t unit)
+{
+    int32_t size = group->request->units[unit].size;
+    return size ? size : (int32_t)group->request->profile->traits.profile.size;
+}
+
+static yard_status open_views(yard_group *group, yard_cache *cache, const yard_snapshot *world)
+{
+    const yard_feature *profile = group->request->profile;
+    yard_status status = yard_muster_view(cache, world, profile, 1, 0, &group->views[1]);
+    for (size_t unit = 0; status == YARD_OK && unit < group->request->unit_count; unit++) {
+        int32_t size = size_of(group, unit);
+        if (!group->views[size])
+            status = yard_stop_asked(group->stop)
+                         ? YARD_STOPPED
+                         : yard_muster_view(cache, world, profile, size, 0, &group->views[size]);
+    }
+    return status;
+}
+
+/* The goal counts as blocked until a cell is found there that the unit fits. */
+static yard_slot_status check_ends(const yard_group *group, size_t unit)
+{
+    const yard_view *view = group->views[size_of(group, unit)];
+    yard_cell at = group->request->units[unit].at;
+    if (!yard_rect_holds(view->bounds, at) || !yard_rect_holds(view->bounds, group->request->to))
+        return YARD_SLOT_OUT_OF_BOUNDS;
+    return yard_view_island(view, yard_view_local(view, at)) ? YARD_SLOT_GOAL_BLOCKED
+                                                             : YARD_SLOT_START_BLOCKED;
+}
+
+/* Makes members of the units of this size that can walk to a cell. False if there are none. */
+static bool admit(yard_group *group, int32_t size, yard_cell goal)
+{
+    const yard_view *view = group->views[size];
+    uint64_t island = yard_island_at(view, goal);
+    size_t before = group->count;
+    for (size_t unit = 0; island && unit < group->request->unit_count; unit++) {
+        const yard_formation_unit *given = &group->request->units[unit];
+        yard_slot_status *status = &group->out->orders[unit].status;
+        if (size_of(group, unit) != size || *status == YARD_SLOT_OUT_OF_BOUNDS ||
+            *status == YARD_SLOT_START_BLOCKED)
+            continue;
+        yard_cell at = yard_view_local(view, given->at);
+        *status = yard_view_island(view, at) == island ? YARD_SLOT_GIVEN : YARD_SLOT_UNREACHABLE;
+        if (*status == YARD_SLOT_GIVEN)
+            group->members[group->count++] =
+                (yard_member){unit, at, size, given->role, given->speed};
+    }
+    return group->count > before;
+}
+
+/* A large unit may not fit on the goal itself, so it aims at a cell less than its size away. */
+static void admit_size(yard_group *group, int32_t size, const yard_vicinity *near)
+{
+    for (size_t i = 0; i < near->cells.count && near->cells.items[i].steps < size; i++) {
+        yard_cell middle = near->cells.items[i].cell;
+        group->goals[size] = (yard_cell){middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
+        if (admit(group, size, group->goals[size])) {
+            group->largest = size;
+            return;
+        }
+    }
+}
+
+static int front_first(const void *first, const void *second)
+{
+    const yard_member *a = first;
+    const yard_member *b = second;
+    if (a->role != b->role)
+        return a->role - b->role;
+    return a->size != b->size ? b->size - a->size : (a->unit > b->unit) - (a->unit < b->unit);
+}
+
+yard_status yard_muster(yard_group *group, yard_cache *cache, const yard_snapshot *world)
+{
+    yard_status status = open_views(group, cache, world);
+    if (status != YARD_OK)
+        return status;
+    for (size_t unit = 0; unit < group->request->unit_count; unit++)
+        group->out->orders[unit].status = check_ends(group, unit);
+    const yard_view *view = group->views[1];
+    if (yard_view_reach(view, group->request->to, group->request->to) != YARD_OK)
+        return YARD_OK;
+    yard_cell goal = group->goals[1] = yard_view_local(view, group->request->to);
+    yard_vicinity near;
+    bool ok = yard_vicinity_find(&near, view, goal,
+                                 yard_rect_grown(yard_rect_of(goal), YARD_MAX_UNIT_SIZE),
+                                 YARD_MAX_UNIT_SIZE, 0);
+    for (int32_t size = 1; ok && size <= YARD_MAX_UNIT_SIZE; size++)
+        if (group->views[size])
+            admit_size(group, size, &near);
+    yard_vicinity_clear(&near);
+    qsort(group->members, group->count, sizeof *group->members, front_first);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}

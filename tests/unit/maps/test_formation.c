@@ -1,0 +1,367 @@
+/* Formations on simulated maps, checked against the plain grid and textbook Dijkstra. */
+#include <stdlib.h>
+
+#include "maps/motion/formation_internal.h"
+#include "tests/support/must.h"
+#include "tests/support/reference.h"
+#include "tests/support/rig.h"
+#include "tests/support/simulated.h"
+#include "tests/support/unit.h"
+
+enum { MOST_UNITS = 60, LARGEST = 3 };
+
+typedef struct {
+    grid map;
+    yard_formation_unit units[MOST_UNITS];
+    yard_formation_request request;
+    yard_formation formation;
+} march;
+
+static yard_status try_plan(march *made, bool (*should_stop)(void *), void *context)
+{
+    rig engine = rig_create((yard_cache_options){0});
+    yard_snapshot *world = grid_to_snapshot(&made->map);
+    made->request.units = made->units;
+    yard_searcher_set_stop_check(engine.searcher, should_stop, context);
+    yard_formation_clear(&made->formation);
+    yard_status status =
+        yard_formation_plan(engine.cache, world, engine.searcher, &made->request, &made->formation);
+    yard_snapshot_release(world);
+    rig_destroy(&engine);
+    return status;
+}
+
+static void plan(march *made)
+{
+    assert_int_equal(try_plan(made, NULL, NULL), YARD_OK);
+}
+
+static void destroy(march *made)
+{
+    yard_formation_clear(&made->formation);
+    grid_destroy(&made->map);
+}
+
+static bool fits(const grid *map, yard_cell at, int32_t size)
+{
+    for (int32_t i = 0; i < size * size; i++)
+        if (!grid_at(map, (yard_cell){at.x + i % size, at.y + i / size}))
+            return false;
+    return true;
+}
+
+static reference *walks_from(const grid *map, yard_cell from, int32_t size)
+{
+    grid room = grid_create(map->bounds, 0);
+    for (size_t i = 0; i < grid_area(map); i++)
+        room.terrain[i] = fits(map, grid_cell(map, i), size);
+    reference *search = reference_create(&room);
+    reference_dijkstra(search, from);
+    grid_destroy(&room);
+    return search;
+}
+
+static yard_rect body_in_slot(const march *made, size_t unit)
+{
+    yard_cell slot = made->formation.orders[unit].slot;
+    return (yard_rect){slot.x, slot.y, made->units[unit].size, made->units[unit].size};
+}
+
+static void check_slot(const march *made, size_t unit)
+{
+    const yard_formation_orders *orders = made->formation.orders;
+    reference *search = walks_from(&made->map, made->units[unit].at, made->units[unit].size);
+    assert_true(isfinite(reference_cost_to(search, orders[unit].slot)));
+    reference_destroy(search);
+    for (size_t other = 0; other < unit; other++)
+        assert_true(orders[other].status != YARD_SLOT_GIVEN ||
+                    yard_rect_empty(
+                        yard_rect_overlap(body_in_slot(made, unit), body_in_slot(made, other))));
+}
+
+/* On a border between cells, either of them will do. */
+static bool stands_free(const grid *map, yard_point centre, int32_t size)
+{
+    for (int corner = 0; corner < 4; corner++) {
+        yard_point at = {centre.x - (size - 1) / 2.0 + (corner & 1 ? 1e-6 : -1e-6),
+                         centre.y - (size - 1) / 2.0 + (corner & 2 ? 1e-6 : -1e-6)};
+        if (fits(map, yard_cell_under(at), size))
+            return true;
+    }
+    return false;
+}
+
+static void check_track(const march *made, size_t index)
+{
+    const yard_formation *formation = &made->formation;
+    const yard_formation_unit *unit = &made->units[index];
+    double end = formation->timetable[formation->time_count - 1].seconds;
+    double tick = 0.25 / unit->speed;
+    yard_point at = yard_body_centre(unit->at, unit->size);
+    for (int i = 0; i * tick < end + tick; i++) {
+        yard_point next =
+            yard_formation_position(formation, index, yard_formation_distance(formation, i * tick));
+        assert_true(yard_distance(at, next) <= (i > 0 ? unit->speed * tick : 0));
+        assert_true(stands_free(&made->map, next, unit->size));
+        at = next;
+    }
+    assert_true(yard_distance(at, yard_body_centre(formation->orders[index].slot, unit->size)) <
+                1e-6);
+}
+
+static void check_refusal(const march *made, size_t index)
+{
+    const yard_formation_unit *unit = &made->units[index];
+    yard_slot_status status = made->formation.orders[index].status;
+    assert_true(isnan(yard_formation_position(&made->formation, index, 0).x));
+    assert_int_equal(status == YARD_SLOT_OUT_OF_BOUNDS,
+                     !yard_rect_holds(made->map.bounds, unit->at));
+    if (status == YARD_SLOT_OUT_OF_BOUNDS)
+        return;
+    assert_int_equal(status == YARD_SLOT_START_BLOCKED, !fits(&made->map, unit->at, unit->size));
+    if (status == YARD_SLOT_START_BLOCKED || status == YARD_SLOT_NO_ROOM)
+        return;
+    reference *search = walks_from(&made->map, unit->at, unit->size);
+    yard_cell on_goal = {made->request.to.x - (unit->size - 1) / 2,
+                         made->request.to.y - (unit->size - 1) / 2};
+    assert_true(!fits(&made->map, on_goal, unit->size) ||
+                isinf(reference_cost_to(search, on_goal)));
+    reference_destroy(search);
+}
+
+/* Returns how many have slots. */
+static size_t check_all(const march *made)
+{
+    size_t given = 0;
+    for (size_t i = 0; i < made->request.unit_count; i++) {
+        if (made->formation.orders[i].status != YARD_SLOT_GIVEN) {
+            check_refusal(made, i);
+            continue;
+        }
+        check_slot(made, i);
+        check_track(made, i);
+        given++;
+    }
+    return given;
+}
+
+static march simulated_march(rng *random)
+{
+    land kind = (land)rng_between(random, 0, LAND_COUNT - 1);
+    march made = {.map = simulated_map(kind, simulated_bounds(90, random), random)};
+    made.request.to = grid_random_free_cell(&made.map, random);
+    made.request.unit_count = (size_t)rng_between(random, 1, 30);
+    made.request.shape = (yard_formation_shape)rng_between(random, 0, YARD_FORM_WEDGE);
+    made.request.gap = rng_between(random, 0, 2);
+    made.request.width = rng_percent(random, 70) ? 0 : rng_between(random, 1, 20);
+    yard_cell facing = rng_cell(random, (yard_rect){-2, -2, 5, 5});
+    made.request.facing = (yard_point){facing.x, facing.y};
+    yard_rect camp = yard_rect_of(grid_random_free_cell(&made.map, random));
+    camp = yard_rect_grown(camp, rng_percent(random, 80) ? 6 : 40);
+    for (yard_formation_unit *unit = made.units; unit < made.units + MOST_UNITS; unit++) {
+        unit->at = rng_cell(random, camp);
+        unit->size = rng_percent(random, 70) ? 1 : rng_between(random, 2, LARGEST);
+        unit->role = rng_between(random, 0, 2);
+        unit->speed = rng_between(random, 2, 8) / 2.0;
+    }
+    return made;
+}
+
+static void units_march_to_free_slots_within_their_speeds(NO_STATE)
+{
+    size_t given = 0;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        march made = simulated_march(&(rng){seed});
+        plan(&made);
+        given += check_all(&made);
+        destroy(&made);
+    }
+    assert_true(given > 1000);
+}
+
+/* 36 units in a block at the west end of an open field, with their goal at the east end. */
+static march company(void)
+{
+    march made = {.map = grid_create((yard_rect){0, 0, 160, 60}, 1),
+                  .request = {.unit_count = 36, .to = {135, 30}, .facing = {1, 0}, .gap = 1}};
+    for (int32_t i = 0; i < MOST_UNITS; i++)
+        made.units[i] = (yard_formation_unit){{10 + i % 6 * 2, 25 + i / 6 * 2}, 1, 0, 2};
+    return made;
+}
+
+static yard_rect around_slots(const march *made)
+{
+    yard_rect box = {0};
+    for (size_t i = 0; i < made->request.unit_count; i++)
+        box = yard_rect_around(box, body_in_slot(made, i));
+    return box;
+}
+
+static void shapes_have_their_measures(NO_STATE)
+{
+    static const yard_rect boxes[] = {[YARD_FORM_BOX] = {132, 27, 7, 7},
+                                      [YARD_FORM_LINE] = {135, 15, 1, 31},
+                                      [YARD_FORM_WEDGE] = {131, 26, 9, 9}};
+    march made = company();
+    for (yard_formation_shape shape = YARD_FORM_BOX; shape <= YARD_FORM_WEDGE; shape++) {
+        made.request.shape = shape;
+        made.request.unit_count = shape == YARD_FORM_WEDGE ? 15 : 16;
+        plan(&made);
+        yard_rect box = around_slots(&made);
+        assert_memory_equal(&box, &boxes[shape], sizeof box);
+    }
+    destroy(&made);
+}
+
+static void higher_roles_stand_behind_at_any_facing(NO_STATE)
+{
+    march made = company();
+    for (int32_t i = 0; i < MOST_UNITS; i++) {
+        made.units[i].role = i % 3;
+        made.units[i].size = 1 + i % 2;
+    }
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        made.request.facing = (yard_point){yard_step(direction).x, 2 * yard_step(direction).y};
+        plan(&made);
+        assert_int_equal(check_all(&made), 36);
+        for (size_t pair = 0; pair < (size_t)36 * 36; pair++) {
+            yard_point lead =
+                yard_point_minus(yard_formation_position(&made.formation, pair / 36, INFINITY),
+                                 yard_formation_position(&made.formation, pair % 36, INFINITY));
+            if (made.units[pair / 36].role < made.units[pair % 36].role)
+                assert_true(yard_dot(lead, made.request.facing) > 0);
+        }
+    }
+    destroy(&made);
+}
+
+static void slots_keep_to_the_goals_side_of_a_wall(NO_STATE)
+{
+    march made = company();
+    grid_fill(&made.map, (yard_rect){137, 3, 1, 57}, 0);
+    plan(&made);
+    assert_int_equal(check_all(&made), 36);
+    assert_true(around_slots(&made).x + around_slots(&made).width <= 137);
+    destroy(&made);
+}
+
+static double width_near(const yard_formation *formation, double x)
+{
+    const yard_formation_stage *stage = formation->stages;
+    while (stage->left.x < x)
+        stage++;
+    return yard_distance(stage->left, stage->right);
+}
+
+static void the_group_files_through_a_gate_and_forms_again(NO_STATE)
+{
+    march made = company();
+    grid_fill(&made.map, (yard_rect){70, 0, 6, 29}, 0);
+    grid_fill(&made.map, (yard_rect){70, 32, 6, 28}, 0);
+    plan(&made);
+    assert_int_equal(check_all(&made), 36);
+    assert_true(fabs(width_near(&made.formation, 40) - 10) < 0.01);
+    assert_true(width_near(&made.formation, 71) <= 3);
+    assert_true(fabs(width_near(&made.formation, 105) - 10) < 0.01);
+    for (int step = 0; step < 1500; step++) {
+        for (size_t i = 0; i < 36; i++) {
+            yard_point at = yard_formation_position(&made.formation, i, step * 0.1);
+            for (size_t j = 0; j < i && at.x > 70 && at.x < 76; j++)
+                assert_true(
+                    yard_distance(at, yard_formation_position(&made.formation, j, step * 0.1)) > 1);
+        }
+    }
+    destroy(&made);
+}
+
+static void a_full_room_turns_the_rest_away(NO_STATE)
+{
+    march made = company();
+    grid_fill(&made.map, made.map.bounds, 0);
+    grid_fill(&made.map, (yard_rect){133, 29, 5, 2}, 1);
+    for (size_t i = 0; i < MOST_UNITS; i++)
+        made.units[i].at = made.request.to;
+    plan(&made);
+    assert_int_equal(check_all(&made), 10);
+    assert_int_equal(made.formation.orders[35].status, YARD_SLOT_NO_ROOM);
+    destroy(&made);
+}
+
+static double least_squares(const yard_point *from, const yard_point *to, size_t count,
+                            unsigned taken)
+{
+    size_t next = (size_t)__builtin_popcount(taken);
+    double least = next == count ? 0 : INFINITY;
+    for (size_t i = 0; i < count; i++)
+        if (!(taken >> i & 1))
+            least = fmin(least, pow(yard_distance(from[next], to[i]), 2) +
+                                    least_squares(from, to, count, taken | 1U << i));
+    return least;
+}
+
+static void assignment_is_the_best_of_all_orders(NO_STATE)
+{
+    rng random = {1};
+    for (size_t round = 0; round < 200; round++) {
+        size_t count = 1 + round % 7;
+        yard_point points[14];
+        size_t chosen[7];
+        for (size_t i = 0; i < COUNT_OF(points); i++)
+            points[i] = yard_centre_of(rng_cell(&random, (yard_rect){-5, -5, 12, 12}));
+        MUST(yard_assign(points, points + 7, count, (yard_stop){0}, chosen));
+        double sum = 0;
+        unsigned taken = 0;
+        for (size_t i = 0; i < count; i++) {
+            sum += pow(yard_distance(points[i], points[7 + chosen[i]]), 2);
+            taken |= 1U << chosen[i];
+        }
+        assert_int_equal(taken, (1U << count) - 1);
+        assert_true(fabs(sum - least_squares(points, points + 7, count, 0)) < 1e-6);
+    }
+}
+
+static bool count_down(void *checks_left)
+{
+    return --*(int *)checks_left < 0;
+}
+
+static void planning_stops_at_any_check(NO_STATE)
+{
+    march made = company();
+    int allowed = 0;
+    for (int left = 0; try_plan(&made, count_down, &left) == YARD_STOPPED; left = allowed += 7)
+        assert_null(made.formation.orders);
+    assert_true(allowed > 100);
+    assert_int_equal(check_all(&made), 36);
+    destroy(&made);
+}
+
+static void bad_numbers_are_refused(NO_STATE)
+{
+    march made = company();
+    static const yard_formation_unit bad[] = {
+        {.size = 17, .speed = 1}, {.role = -1, .speed = 1}, {.speed = 0}, {.speed = NAN}};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        made.units[5] = bad[i];
+        assert_int_equal(try_plan(&made, NULL, NULL), YARD_ERR_INVALID);
+    }
+    made.request.unit_count = YARD_MAX_FORMATION_UNITS + 1;
+    assert_int_equal(try_plan(&made, NULL, NULL), YARD_ERR_TOO_LARGE);
+    destroy(&made);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(units_march_to_free_slots_within_their_speeds),
+        cmocka_unit_test(shapes_have_their_measures),
+        cmocka_unit_test(higher_roles_stand_behind_at_any_facing),
+        cmocka_unit_test(slots_keep_to_the_goals_side_of_a_wall),
+        cmocka_unit_test(the_group_files_through_a_gate_and_forms_again),
+        cmocka_unit_test(a_full_room_turns_the_rest_away),
+        cmocka_unit_test(assignment_is_the_best_of_all_orders),
+        cmocka_unit_test(planning_stops_at_any_check),
+        cmocka_unit_test(bad_numbers_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
