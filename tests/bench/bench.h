@@ -20,6 +20,7 @@ void bench_jobs(const char *path);
 void bench_exact(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
+void bench_march(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
 /* On simulated maps. */

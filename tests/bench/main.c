@@ -23,6 +23,7 @@ static const struct {
     {"walkers", "SCEN    updates sent for simulated walkers", bench_walkers},
     {"scale", "SIDE      time and memory of worlds up to this size", bench_scale},
     {"styles", "SCEN     turns, variety and smoothing", bench_styles},
+    {"march", "MAP       200 simulated units in formation beside plain following", bench_march},
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",
      bench_any_angle},
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},

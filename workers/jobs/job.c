@@ -11,13 +11,13 @@ enum { MOST_CHANGES = 100000 };
 #define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
-    &yard_op_path,    &yard_op_reach,  &yard_op_field,  &yard_op_matrix, &yard_op_range,
-    &yard_op_nearest, &yard_op_random, &yard_op_sight,  &yard_op_check,  &yard_op_regions,
-    &yard_op_info,    &yard_op_worlds, &yard_op_terrain};
+    &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,   &yard_op_range,
+    &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,    &yard_op_regions,
+    &yard_op_info,    &yard_op_worlds, &yard_op_terrain, &yard_op_formation};
 /* In the same order. */
-static const char op_names[] =
-    "path reach field matrix range nearest random sight check regions info worlds terrain";
-static const char ops_not_built[] = "formation steer";
+static const char op_names[] = "path reach field matrix range nearest random sight check regions "
+                               "info worlds terrain formation";
+static const char ops_not_built[] = "steer";
 
 size_t yard_job_op_number(const yard_job *job)
 {

@@ -24,7 +24,7 @@ typedef struct yard_op {
 
 extern const yard_op yard_op_path, yard_op_reach, yard_op_field, yard_op_matrix, yard_op_range,
     yard_op_nearest, yard_op_random, yard_op_sight, yard_op_check, yard_op_regions, yard_op_info,
-    yard_op_worlds, yard_op_terrain;
+    yard_op_worlds, yard_op_terrain, yard_op_formation;
 
 /* Fails the job for YARD_STOPPED or one of the engine's errors. Returns false. */
 bool yard_job_fail_with(yard_job *job, yard_status status);
