@@ -199,3 +199,8 @@ yard_searcher *yard_offline_searcher(const yard_offline *offline)
 {
     return offline->searcher;
 }
+
+yard_field_cache *yard_offline_fields(const yard_offline *offline)
+{
+    return offline->shared->fields;
+}

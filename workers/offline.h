@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "maps/search/path.h"
+#include "maps/fields/field.h"
 
 typedef struct yard_offline yard_offline;
 
@@ -37,6 +37,7 @@ const void *yard_offline_field(const yard_offline *offline, const char *key, siz
 /* The world as it is now, which the caller releases; NULL if there is none of this name. */
 yard_snapshot *yard_offline_world(yard_offline *offline, const char *name);
 
-/* Both are the handle's. */
+/* These are the handle's. */
+yard_field_cache *yard_offline_fields(const yard_offline *offline);
 yard_cache *yard_offline_cache(const yard_offline *offline);
 yard_searcher *yard_offline_searcher(const yard_offline *offline);

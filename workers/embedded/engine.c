@@ -1,8 +1,5 @@
 /* An engine's life, its worlds, and requests in JSON. */
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/formats/map.h"
 #include "workers/embedded/handle.h"
@@ -11,17 +8,6 @@ enum { DEFAULT_CACHE_BYTES = 256 << 20 };
 
 /* An engine's clock ticks a millisecond for each edit, so this many old versions are kept. */
 static const char short_history[] = "{\"op\":\"partition.configure\",\"history_ms\":100}";
-
-bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
-{
-    if (!engine)
-        return false;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(engine->error, sizeof engine->error, format, arguments);
-    va_end(arguments);
-    return false;
-}
 
 static pathyard_engine *engine_around(yard_offline *offline)
 {
@@ -60,6 +46,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     freelocale(engine->plain_locale);
     free(engine->points.items);
     free(engine->links.items);
+    free(engine->steerings.items);
     free(engine);
 }
 
@@ -144,55 +131,4 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
     bool ok = create_world(engine, world, &map);
     yard_map_free(&map);
     return ok;
-}
-
-static bool is_in_view(const pathyard_engine *engine, const yard_snapshot *snapshot,
-                       yard_view_spec spec)
-{
-    return engine->view && engine->viewed == snapshot && engine->spec.profile == spec.profile &&
-           engine->spec.depth == spec.depth && engine->spec.manner == spec.manner;
-}
-
-static bool look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_view_spec spec)
-{
-    if (is_in_view(engine, snapshot, spec))
-        return true;
-    yard_view *view;
-    if (yard_view_open(yard_offline_cache(engine->offline), snapshot, spec, &view) != YARD_OK)
-        return yard_engine_fail(engine, "overloaded: out of memory");
-    yard_view_close(engine->view);
-    yard_snapshot_release(engine->viewed);
-    engine->view = view;
-    engine->viewed = yard_snapshot_retain(snapshot);
-    engine->spec = spec;
-    return true;
-}
-
-bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
-                      yard_view_spec spec)
-{
-    world = world ? world : "";
-    profile = profile ? profile : "default";
-    yard_snapshot *snapshot = yard_offline_world(engine->offline, world);
-    if (!snapshot)
-        return yard_engine_fail(engine, "unknown_world: there is no world \"%s\"", world);
-    spec.profile = yard_snapshot_profile(snapshot, profile);
-    bool ok = spec.profile
-                  ? look_at(engine, snapshot, spec)
-                  : yard_engine_fail(engine, "unknown_profile: \"%s\" has no profile \"%s\"", world,
-                                     profile);
-    yard_snapshot_release(snapshot);
-    return ok;
-}
-
-bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
-                       size_t known_size)
-{
-    if (!engine || !given)
-        return yard_engine_fail(engine, "bad_request: the request is NULL");
-    for (size_t i = known_size; i < given_size; i++)
-        if (((const char *)given)[i])
-            return yard_engine_fail(engine, "unsupported: a field is newer than this library");
-    memcpy(known, given, given_size < known_size ? given_size : known_size);
-    return true;
 }

@@ -59,6 +59,92 @@ static inline const pathyard_answer *pathyard_engine_path(pathyard_engine *engin
     return pathyard_engine_path_sized(engine, query, sizeof *query);
 }
 
+/* The job `formation` with no JSON; formations.md describes the fields. */
+
+typedef struct {
+    pathyard_cell at;
+    int32_t size; /* 0 for the profile's */
+    int32_t role;
+    double speed;
+} pathyard_unit;
+
+typedef enum { PATHYARD_BOX, PATHYARD_LINE, PATHYARD_WEDGE } pathyard_shape;
+
+/* Start from zeros, which are the job's defaults but for `gap`. */
+typedef struct {
+    const char *world, *profile;
+    const pathyard_unit *units;
+    size_t unit_count;
+    pathyard_cell to;
+    pathyard_point facing;
+    pathyard_shape shape;
+    int32_t width, gap;
+} pathyard_group;
+
+/* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
+typedef struct pathyard_march pathyard_march;
+
+pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
+                                           size_t size);
+
+static inline pathyard_march *pathyard_engine_form(pathyard_engine *engine,
+                                                   const pathyard_group *group)
+{
+    return pathyard_engine_form_sized(engine, group, sizeof *group);
+}
+
+/* Sets *slot if it returns PATHYARD_OK. */
+pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pathyard_cell *slot);
+
+/* Where a unit's centre should be after so long; NAN if it has no slot. */
+pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit, double seconds);
+double pathyard_march_seconds(const pathyard_march *march);
+void pathyard_march_free(pathyard_march *march);
+
+/* The job `steer` with no JSON; steering.md describes the fields. */
+
+typedef struct {
+    pathyard_point at, velocity;
+    pathyard_point aim; /* the wished velocity, or the target */
+    bool has_target;
+    double radius, max_speed;
+    double within; /* 0 for its radius */
+} pathyard_agent;
+
+typedef struct {
+    const char *area; /* or NULL, for this rectangle: */
+    pathyard_cell corner, size;
+    double radius_scale; /* 0 leaves radii as they are */
+    bool no_avoidance;
+} pathyard_zone;
+
+/* Start from zeros, which are the job's defaults. With a NULL world the ground is open. */
+typedef struct {
+    const char *world, *profile;
+    const pathyard_agent *agents;
+    size_t agent_count;
+    const pathyard_zone *zones;
+    size_t zone_count;
+    double time_step, horizon, wall_horizon, range;
+    size_t neighbours;
+} pathyard_crowd;
+
+typedef struct {
+    pathyard_point velocity;
+    double radius;
+    pathyard_status status;
+} pathyard_steering;
+
+const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
+                                                     const pathyard_crowd *crowd, size_t size);
+
+/* One for each agent. */
+static inline const pathyard_steering *pathyard_engine_steer(pathyard_engine *engine,
+                                                             const pathyard_crowd *crowd)
+{
+    return pathyard_engine_steer_sized(engine, crowd, sizeof *crowd);
+}
+
 /* Replicating movement. These need no engine, and keep nothing between calls. */
 
 /* The entity's strategy, which sender and receiver both have. It may have no points. */

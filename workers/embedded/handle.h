@@ -20,15 +20,24 @@ struct pathyard_engine {
     pathyard_answer answer;
     YARD_ARRAY(pathyard_point) points;
     YARD_ARRAY(pathyard_link) links;
+    YARD_ARRAY(pathyard_steering) steerings;
 };
 
 /* Sets the error unless `engine` is NULL, and returns false. */
 __attribute__((format(printf, 2, 3))) bool yard_engine_fail(pathyard_engine *engine,
                                                             const char *format, ...);
 
-/* Sets engine->view to the world as it is now. */
+/* The world as it is now, which the caller releases, and one of its profiles; or NULL. */
+yard_snapshot *yard_engine_find(pathyard_engine *engine, const char *world,
+                                const char *profile_name, const yard_feature **profile);
+
+/* These set engine->view: to a snapshot, or to a world as it is now. */
+bool yard_engine_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_view_spec spec);
 bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
                       yard_view_spec spec);
+
+/* Whether the status is YARD_OK. If not, the error refers to this page of the manual. */
+bool yard_engine_succeeds(pathyard_engine *engine, yard_status status, const char *manual);
 
 /* Copies a caller's struct, which an older or newer header may have laid out, into a zeroed one. */
 bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,

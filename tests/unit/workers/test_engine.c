@@ -119,6 +119,33 @@ static void a_query_from_another_release_works_unless_it_asks_for_more(void **st
     assert_float_equal(pathyard_engine_path_sized(*state, &newer.query, older_size)->cost, 20, 0);
 }
 
+static void a_group_marches_from_its_places_to_the_jobs_slots(void **state)
+{
+    assert_non_null(EDIT(*state, WALL(0)));
+    pathyard_unit units[] = {{{2, 2}, 0, 0, 3}, {{4, 2}, 0, 1, 5}, {{20, 2}, 0, 0, 1}};
+    pathyard_group group = {
+        .world = "w", .units = units, .unit_count = 3, .to = {30, 10}, .gap = 1};
+    pathyard_march *march = pathyard_engine_form(*state, &group);
+    const char *reply = JOB(*state, "{'op':'formation','world':'w','to':[30,10],'units':["
+                                    "{'at':[2,2],'speed':3},{'at':[4,2],'speed':5,'role':1}]}");
+    for (size_t i = 0; i < 2; i++) {
+        pathyard_cell slot;
+        char text[40];
+        assert_int_equal(pathyard_march_slot(march, i, &slot), PATHYARD_OK);
+        snprintf(text, sizeof text, "\"slot\":[%d,%d]", slot.x, slot.y);
+        assert_contains(reply, text);
+        assert_float_equal(pathyard_march_position(march, i, 0).x, units[i].at.x + 0.5, 1e-6);
+        assert_float_equal(pathyard_march_position(march, i, pathyard_march_seconds(march)).y,
+                           slot.y + 0.5, 1e-6);
+    }
+    assert_int_equal(pathyard_march_slot(march, 2, NULL), PATHYARD_START_BLOCKED);
+    assert_true(isnan(pathyard_march_position(march, 3, 0).x));
+    pathyard_march_free(march);
+    units[0].speed = NAN;
+    assert_null(pathyard_engine_form(*state, &group));
+    assert_contains(pathyard_engine_error(*state), "bad_request");
+}
+
 static void a_sender_survives_a_missing_route_and_a_bad_velocity(NO_STATE)
 {
     pathyard_sender sender = {0};
@@ -168,6 +195,7 @@ int main(void)
         FIELD_TEST(a_failure_names_its_cause),
         FIELD_TEST(a_query_from_another_release_works_unless_it_asks_for_more),
         cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
+        FIELD_TEST(a_group_marches_from_its_places_to_the_jobs_slots),
         FIELD_TEST(threads_search_while_another_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
