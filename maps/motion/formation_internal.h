@@ -141,7 +141,8 @@ typedef struct {
 /* The cells of a window that are fewest steps from a start, in that order. */
 typedef struct {
     yard_rect window;
-    YARD_ARRAY(yard_walked_cell) cells;
+    yard_walked_cell *cells;
+    size_t count;
     uint32_t *numbers; /* for each cell of the window, its place in `cells`, from 1 */
 } yard_vicinity;
 

@@ -103,8 +103,8 @@ static bool admit(yard_group *group, int32_t size, yard_cell goal)
 /* A large unit may not fit on the goal itself, so it aims at a cell less than its size away. */
 static void admit_size(yard_group *group, int32_t size, const yard_vicinity *near)
 {
-    for (size_t i = 0; i < near->cells.count && near->cells.items[i].steps < size; i++) {
-        yard_cell middle = near->cells.items[i].cell;
+    for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
+        yard_cell middle = near->cells[i].cell;
         group->goals[size] = (yard_cell){middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
         if (admit(group, size, group->goals[size])) {
             group->largest = size;

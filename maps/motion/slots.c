@@ -63,7 +63,7 @@ static double cells_apart(yard_cell a, yard_cell b)
 /* Steps beyond those of a walk round small obstacles. A cell behind a wall has many. */
 static double detour_to(const site *at, const yard_walked_cell *walked)
 {
-    double straight = cells_apart(walked->cell, at->near.cells.items[0].cell);
+    double straight = cells_apart(walked->cell, at->near.cells[0].cell);
     return fmax(0, walked->steps - 1.25 * straight - FREE_DETOUR);
 }
 
@@ -81,8 +81,8 @@ static void take_next_best(site *at, size_t member)
     yard_cell wanted = wanted_slot(at->group, member);
     const yard_walked_cell *best = NULL;
     double least = INFINITY;
-    for (size_t i = 0; i < at->near.cells.count; i++) {
-        const yard_walked_cell *walked = &at->near.cells.items[i];
+    for (size_t i = 0; i < at->near.count; i++) {
+        const yard_walked_cell *walked = &at->near.cells[i];
         double miss = cells_apart(walked->cell, wanted);
         if (miss >= least)
             continue;
@@ -167,7 +167,7 @@ yard_status yard_slots_place(yard_group *group)
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
                                            yard_view_cells(group->views[1]))};
-    at.taken = calloc((size_t)at.window.width * (size_t)at.window.height, sizeof(bool));
+    at.taken = calloc((size_t)at.window.width * (size_t)at.window.height + 1, sizeof(bool));
     yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])

@@ -3,30 +3,31 @@
 
 #include "maps/motion/formation_internal.h"
 
-static bool add(yard_vicinity *near, yard_cell cell, int32_t steps)
+static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
 {
     if (!yard_rect_holds(near->window, cell) || yard_vicinity_at(near, cell))
-        return true;
-    near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->cells.count + 1;
-    return YARD_PUSH(near->cells, (yard_walked_cell){cell, steps});
+        return;
+    near->cells[near->count++] = (yard_walked_cell){cell, steps};
+    near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->count;
 }
 
 bool yard_vicinity_find(yard_vicinity *near, const yard_view *view, yard_cell start,
                         yard_rect window, int32_t steps, size_t least)
 {
-    *near = (yard_vicinity){
-        .window = window,
-        .numbers = calloc((size_t)window.width * (size_t)window.height, sizeof(uint32_t))};
-    if (!near->numbers || !add(near, start, 0))
+    size_t area = (size_t)window.width * (size_t)window.height;
+    *near = (yard_vicinity){.window = window,
+                            .cells = malloc(area * sizeof *near->cells),
+                            .numbers = calloc(area, sizeof *near->numbers)};
+    if (!near->cells || !near->numbers)
         return false;
-    for (size_t i = 0; i < near->cells.count; i++) {
-        yard_walked_cell from = near->cells.items[i];
-        if (from.steps >= steps && near->cells.count >= least)
+    add(near, start, 0);
+    for (size_t i = 0; i < near->count; i++) {
+        yard_walked_cell from = near->cells[i];
+        if (from.steps >= steps && near->count >= least)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-            if (yard_view_step_toll(view, from.cell, direction) &&
-                !add(near, yard_cell_moved(from.cell, direction, 1), from.steps + 1))
-                return false;
+            if (yard_view_step_toll(view, from.cell, direction))
+                add(near, yard_cell_moved(from.cell, direction, 1), from.steps + 1);
     }
     return true;
 }
@@ -36,11 +37,11 @@ const yard_walked_cell *yard_vicinity_at(const yard_vicinity *near, yard_cell ce
     uint32_t number = yard_rect_holds(near->window, cell)
                           ? near->numbers[yard_window_index(near->window, cell)]
                           : 0;
-    return number ? &near->cells.items[number - 1] : NULL;
+    return number ? &near->cells[number - 1] : NULL;
 }
 
 void yard_vicinity_clear(yard_vicinity *near)
 {
-    free(near->cells.items);
+    free(near->cells);
     free(near->numbers);
 }

@@ -322,10 +322,8 @@ void bench_march(const char *path)
     }
     if (count == 0)
         die("no query of the scenario has room for the army");
-    double first = seconds[0];
-    printf("%s: %zu marches of %.0f cells. Planning takes %.1f ms, and %.0f ms the first time.\n\n",
-           loaded.name, count, length / (double)count, quantile(seconds, count, 0.5) * 1e3,
-           first * 1e3);
+    printf("%s: %zu marches of %.0f cells. Planning takes %.0f ms.\n\n", loaded.name, count,
+           length / (double)count, quantile(seconds, count, 0.5) * 1e3);
     puts("| | Mean spread | Peak spread | Farthest two | Overlapping, % | Seconds "
          "|\n|---|--:|--:|--:|--:|--:|");
     print_figures("In formation", &together, (double)count);
