@@ -1,0 +1,35 @@
+/* What the stages of steering share. Points here are counted from the world's top-left corner. */
+#pragma once
+#include "maps/motion/steer.h"
+#include "maps/plane/point.h"
+#include "maps/search/stop.h"
+
+typedef struct {
+    yard_point position, velocity, wish;
+    double radius, max_speed;
+    uint32_t agent; /* its place in the query */
+    bool avoids;
+} yard_walker;
+
+/* Whether to stop before this turn of a loop over agents. */
+static inline bool yard_crowd_stops(yard_stop stop, size_t turn)
+{
+    return turn % 256 == 0 && yard_stop_asked(stop);
+}
+
+/* Like fmin and fmax, for numbers that are not NaN, but in one instruction. */
+static inline double yard_fmin(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double yard_fmax(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline yard_point yard_no_longer_than(yard_point vector, double length)
+{
+    double square = yard_dot(vector, vector);
+    return square > length * length ? yard_point_times(vector, length / sqrt(square)) : vector;
+}

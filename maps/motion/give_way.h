@@ -1,0 +1,8 @@
+/* The right of way, which undoes jams. Avoidance alone only ever holds an agent back, so crowds
+ * that meet in a narrow place would stand there for ever. */
+#pragma once
+#include "maps/motion/throng.h"
+
+/* Turns the wishes of walkers that are in the way of an earlier one. False if memory ran
+ * out. */
+bool yard_give_way(yard_throng *throng);

@@ -1,0 +1,160 @@
+#include "maps/motion/steer.h"
+
+#include <stdlib.h>
+
+#include "maps/cache/view_internal.h"
+#include "maps/motion/avoid.h"
+#include "maps/motion/give_way.h"
+#include "maps/motion/wishes.h"
+#include "maps/motion/zones.h"
+#include "maps/search/searcher.h"
+
+const char *yard_steer_obstacle(const yard_view *view)
+{
+    if (!view)
+        return NULL;
+    if (yard_view_is_hex(view))
+        return "it is a hex grid";
+    return yard_view_unit_size(view) > 1 ? "its size is over 1; give the agents a radius instead"
+                                         : NULL;
+}
+
+/* These are false for NaN. */
+static bool is_between(double number, double least, double most)
+{
+    return number >= least && number <= most;
+}
+
+static bool is_measure(double number, double most)
+{
+    return is_between(number, YARD_LEAST_STEER_MEASURE, most);
+}
+
+static bool is_within(yard_point point, double most)
+{
+    return fabs(point.x) <= most && fabs(point.y) <= most;
+}
+
+static bool agent_is_valid(const yard_view *view, const yard_agent *agent)
+{
+    return is_within(agent->position, YARD_MAX_STEER_COORDINATE) &&
+           is_within(agent->velocity, YARD_MAX_AGENT_SPEED) &&
+           is_measure(agent->radius, YARD_MAX_AGENT_RADIUS) &&
+           is_between(agent->max_speed, 0, YARD_MAX_AGENT_SPEED) &&
+           (agent->has_target ? is_within(agent->target, YARD_MAX_STEER_COORDINATE) &&
+                                    is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
+                                    (!view || view->clusters)
+                              : is_within(agent->wish, YARD_MAX_AGENT_SPEED));
+}
+
+static bool zone_is_valid(const yard_view *view, const yard_zone *zone)
+{
+    yard_rect rect = zone->rect;
+    return is_measure(zone->radius_scale, 1) &&
+           (zone->area ? yard_steer_knows_area(view, zone->area)
+                       : is_within((yard_point){rect.x, rect.y}, YARD_MAX_COORDINATE) &&
+                             is_between(rect.width, 0, YARD_MAX_COORDINATE) &&
+                             is_between(rect.height, 0, YARD_MAX_COORDINATE));
+}
+
+static yard_status check(const yard_view *view, const yard_steer_query *query)
+{
+    if (query->agent_count > YARD_MAX_AGENTS || query->zone_count > YARD_MAX_ZONES ||
+        query->neighbours > YARD_MAX_NEIGHBOURS)
+        return YARD_ERR_TOO_LARGE;
+    bool ok = !yard_steer_obstacle(view) && query->neighbours > 0 &&
+              is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
+              is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
+              is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
+              is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
+    for (size_t i = 0; ok && i < query->agent_count; i++)
+        ok = agent_is_valid(view, &query->agents[i]);
+    for (size_t i = 0; ok && i < query->zone_count; i++)
+        ok = zone_is_valid(view, &query->zones[i]);
+    return ok ? YARD_OK : YARD_ERR_INVALID;
+}
+
+static void enlist(const yard_view *view, const yard_steer_query *query, yard_walker *walkers)
+{
+    yard_point origin = view ? (yard_point){view->bounds.x, view->bounds.y} : (yard_point){0, 0};
+    double top_speed = view ? YARD_MAX_STRIDE / query->time_step : INFINITY;
+    for (uint32_t i = 0; i < query->agent_count; i++) {
+        const yard_agent *agent = &query->agents[i];
+        walkers[i] = (yard_walker){.position = yard_point_minus(agent->position, origin),
+                                   .velocity = agent->velocity,
+                                   .radius = agent->radius,
+                                   .max_speed = yard_fmin(agent->max_speed, top_speed),
+                                   .agent = i,
+                                   .avoids = true};
+    }
+}
+
+/* Returns how many they are. */
+static size_t bring_avoiders_forward(yard_walker *walkers, size_t count)
+{
+    size_t avoiders = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!walkers[i].avoids)
+            continue;
+        yard_walker displaced = walkers[avoiders];
+        walkers[avoiders++] = walkers[i];
+        walkers[i] = displaced;
+    }
+    return avoiders;
+}
+
+static yard_status choose_velocities(const yard_view *view, const yard_throng *throng,
+                                     yard_stop stop, yard_steering *results)
+{
+    const yard_steer_query *query = throng->query;
+    yard_walls walls = {0};
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++) {
+        const yard_walker *walker = &throng->walkers[i];
+        bool heeds_walls = view && yard_has_footing(view, walker->position);
+        if (yard_crowd_stops(stop, i))
+            status = YARD_STOPPED;
+        else if (heeds_walls && !yard_walls_find(&walls, view, walker->position,
+                                                 yard_avoid_wall_reach(query, walker)))
+            status = YARD_ERR_NOMEM;
+        else
+            results[walker->agent].velocity = yard_avoid(throng, i, heeds_walls ? &walls : NULL);
+        results[walker->agent].radius = walker->radius;
+    }
+    free(walls.sides.items);
+    return status;
+}
+
+static yard_status avoid_all(const yard_view *view, const yard_steer_query *query, yard_stop stop,
+                             yard_walker *walkers, yard_steering *results)
+{
+    yard_throng throng = {.query = query,
+                          .walkers = walkers,
+                          .count = bring_avoiders_forward(walkers, query->agent_count)};
+    yard_status status = yard_throng_gather(&throng, stop);
+    if (status == YARD_OK)
+        status = yard_give_way(&throng) ? choose_velocities(view, &throng, stop, results)
+                                        : YARD_ERR_NOMEM;
+    yard_throng_clear(&throng);
+    return status;
+}
+
+yard_status yard_steer(const yard_view *view, yard_field_cache *fields, yard_searcher *searcher,
+                       const yard_steer_query *query, yard_steering *results)
+{
+    yard_status status = check(view, query);
+    if (status != YARD_OK || query->agent_count == 0)
+        return status;
+    yard_walker *walkers = malloc(query->agent_count * sizeof *walkers);
+    if (!walkers)
+        return YARD_ERR_NOMEM;
+    memset(results, 0, query->agent_count * sizeof *results);
+    enlist(view, query, walkers);
+    status = yard_zones_apply(view, query, searcher->stop, walkers);
+    if (status == YARD_OK)
+        status = yard_wishes_find(view, fields, searcher, query, walkers, results);
+    if (status == YARD_OK)
+        status = avoid_all(view, query, searcher->stop, walkers, results);
+    free(walkers);
+    return status;
+}

@@ -1,0 +1,224 @@
+#include "maps/motion/wishes.h"
+
+#include <stdlib.h>
+
+#include "maps/motion/avoid.h"
+#include "maps/plane/line.h"
+#include "maps/probes/probes.h"
+#include "maps/search/searcher.h"
+
+/* An agent on a route heads for the furthest of its next cells that it can see. */
+enum { CELLS_AHEAD = 8 };
+
+/* An agent that cannot see its target. */
+typedef struct {
+    yard_cell goal; /* absolute */
+    uint32_t agent;
+} traveller;
+
+typedef struct {
+    const yard_view *view;
+    yard_searcher *searcher;
+    const yard_steer_query *query;
+    yard_walker *walkers;
+    yard_steering *results;
+    YARD_ARRAY(traveller) travellers;
+} planner;
+
+bool yard_has_footing(const yard_view *view, yard_point point)
+{
+    yard_cell cell = view ? yard_cell_under(point) : (yard_cell){0};
+    return !view || (yard_rect_holds(yard_view_cells(view), cell) && yard_view_cost(view, cell));
+}
+
+/* As fast as it can go without passing the point in this step. */
+static void head_for(const planner *plan, yard_walker *walker, yard_point point)
+{
+    yard_point way = yard_point_minus(point, walker->position);
+    walker->wish =
+        yard_no_longer_than(yard_point_times(way, 1 / plan->query->time_step), walker->max_speed);
+}
+
+static yard_status escape(const planner *plan, size_t agent)
+{
+    const yard_view *view = plan->view;
+    yard_walker *walker = &plan->walkers[agent];
+    yard_cell cell = yard_cell_under(walker->position);
+    yard_cell inside = {yard_min(yard_max(cell.x, 0), view->bounds.width - 1),
+                        yard_min(yard_max(cell.y, 0), view->bounds.height - 1)};
+    plan->results[agent].status =
+        yard_cell_equal(cell, inside) ? YARD_START_BLOCKED : YARD_OUT_OF_BOUNDS;
+    walker->avoids = false;
+    yard_cell exit;
+    yard_status status =
+        yard_spot_nearest(view, plan->searcher, yard_view_absolute(view, inside), NULL, &exit);
+    if (status == YARD_OK)
+        head_for(plan, walker, yard_centre_of(yard_view_local(view, exit)));
+    return status == YARD_UNREACHABLE ? YARD_OK : status;
+}
+
+/* A line over ground that is dearer than its end is left to the field, which weighs the costs. */
+static bool sees(const yard_view *view, yard_point from, yard_point to, uint32_t dearest)
+{
+    return !isinf(yard_line_measure(view, from, to, dearest).cost);
+}
+
+static yard_status seek_target(planner *plan, size_t number)
+{
+    const yard_view *view = plan->view;
+    const yard_agent *agent = &plan->query->agents[number];
+    yard_walker *walker = &plan->walkers[number];
+    yard_steering *result = &plan->results[number];
+    yard_point way = yard_point_minus(agent->target, agent->position);
+    result->has_arrived = yard_length(way) <= agent->within;
+    if (result->has_arrived)
+        return YARD_OK;
+    if (!view) {
+        head_for(plan, walker, agent->target);
+        return YARD_OK;
+    }
+    yard_cell goal = yard_cell_under(agent->target);
+    result->status =
+        yard_view_reach(view, yard_view_absolute(view, yard_cell_under(walker->position)), goal);
+    if (result->status != YARD_OK)
+        return YARD_OK;
+    yard_point target = {agent->target.x - view->bounds.x, agent->target.y - view->bounds.y};
+    head_for(plan, walker, target);
+    return sees(view, walker->position, target,
+                yard_view_cost(view, yard_view_local(view, goal))) ||
+                   YARD_PUSH(plan->travellers, (traveller){goal, (uint32_t)number})
+               ? YARD_OK
+               : YARD_ERR_NOMEM;
+}
+
+static yard_status find_wish(planner *plan, size_t number)
+{
+    const yard_agent *agent = &plan->query->agents[number];
+    yard_walker *walker = &plan->walkers[number];
+    if (!yard_has_footing(plan->view, walker->position))
+        return escape(plan, number);
+    if (agent->has_target)
+        return seek_target(plan, number);
+    walker->wish = yard_no_longer_than(agent->wish, walker->max_speed);
+    return YARD_OK;
+}
+
+static yard_status follow_field(const planner *plan, yard_field *field, size_t agent)
+{
+    const yard_view *view = plan->view;
+    yard_walker *walker = &plan->walkers[agent];
+    yard_cell cells[CELLS_AHEAD + 1] = {yard_cell_under(walker->position)};
+    uint32_t dearest = yard_view_cost(view, cells[0]);
+    size_t last = 0;
+    double direction = 0;
+    for (; last < CELLS_AHEAD; last++) {
+        yard_cell cell = yard_view_absolute(view, cells[last]);
+        yard_status status = yard_field_sample(field, view, &cell, 1, &direction);
+        if (status != YARD_OK)
+            return status;
+        if (direction >= YARD_DIRECTIONS)
+            break;
+        cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
+    }
+    plan->results[agent].is_at_link = last == 0 && direction == YARD_DIRECTION_TAKE_LINK;
+    while (last > 1 && !sees(view, walker->position, yard_centre_of(cells[last]), dearest))
+        last--;
+    head_for(plan, walker, yard_centre_of(cells[last]));
+    return YARD_OK;
+}
+
+static int by_goal(const void *a, const void *b)
+{
+    return yard_cell_compare(((const traveller *)a)->goal, ((const traveller *)b)->goal);
+}
+
+static bool has_new_goal(const planner *plan, size_t place)
+{
+    const traveller *here = &plan->travellers.items[place];
+    return place == 0 || !yard_cell_equal(here->goal, here[-1].goal);
+}
+
+/* The travellers are in order of their goals, and those with one goal share a field. */
+static yard_status follow_fields(const planner *plan, yard_field_cache *fields)
+{
+    yard_field *field = NULL;
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < plan->travellers.count; i++) {
+        const traveller *next = &plan->travellers.items[i];
+        if (has_new_goal(plan, i)) {
+            yard_field_query query = {.goals = &next->goal, .goal_count = 1};
+            bool was_cached;
+            yard_field_close(field);
+            field = NULL;
+            status =
+                yard_field_open(fields, plan->view, plan->searcher, &query, &field, &was_cached);
+        }
+        if (status == YARD_OK)
+            status = yard_stop_asked(plan->searcher->stop) ? YARD_STOPPED
+                                                           : follow_field(plan, field, next->agent);
+    }
+    yard_field_close(field);
+    return status;
+}
+
+static yard_status route_travellers(planner *plan, yard_field_cache *fields)
+{
+    qsort(plan->travellers.items, plan->travellers.count, sizeof(traveller), by_goal);
+    size_t goals = 0;
+    for (size_t i = 0; i < plan->travellers.count; i++)
+        goals += has_new_goal(plan, i);
+    if (goals > YARD_MAX_ROUTED_TARGETS)
+        return YARD_ERR_TOO_LARGE;
+    if (fields)
+        return follow_fields(plan, fields);
+    fields = yard_field_cache_create(0);
+    yard_status status = fields ? follow_fields(plan, fields) : YARD_ERR_NOMEM;
+    yard_field_cache_destroy(fields);
+    return status;
+}
+
+/* It keeps most of its speed, so as to hold its own against those that it meets at the corner. */
+static void slide(const yard_steer_query *query, yard_walker *walker, const yard_walls *walls)
+{
+    const double most_regained = 4;
+    yard_point slid = yard_avoid_walls(query, walker, walls);
+    walker->wish = yard_no_longer_than(yard_point_times(slid, most_regained), yard_length(walker->wish));
+}
+
+/* Lines of sight graze corners. A wish that led into one would ask the wrong neighbours for room,
+ * and bearing right from it could hold the agent there. */
+static yard_status round_corners(const planner *plan)
+{
+    yard_walls walls = {0};
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < plan->query->agent_count; i++) {
+        yard_walker *walker = &plan->walkers[i];
+        const yard_steering *result = &plan->results[i];
+        if (yard_crowd_stops(plan->searcher->stop, i))
+            status = YARD_STOPPED;
+        else if (!plan->query->agents[i].has_target || result->has_arrived ||
+                 result->status != YARD_OK)
+            continue;
+        else if (!yard_walls_find(&walls, plan->view, walker->position,
+                                  yard_avoid_wall_reach(plan->query, walker)))
+            status = YARD_ERR_NOMEM;
+        else
+            slide(plan->query, walker, &walls);
+    }
+    free(walls.sides.items);
+    return status;
+}
+
+yard_status yard_wishes_find(const yard_view *view, yard_field_cache *fields,
+                             yard_searcher *searcher, const yard_steer_query *query,
+                             yard_walker *walkers, yard_steering *results)
+{
+    planner plan = {view, searcher, query, walkers, results, {0}};
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
+        status = yard_crowd_stops(searcher->stop, i) ? YARD_STOPPED : find_wish(&plan, i);
+    if (status == YARD_OK && plan.travellers.count > 0)
+        status = route_travellers(&plan, fields);
+    free(plan.travellers.items);
+    return status == YARD_OK && view ? round_corners(&plan) : status;
+}

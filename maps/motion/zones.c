@@ -1,0 +1,87 @@
+#include "maps/motion/zones.h"
+
+#include "maps/cache/view_internal.h"
+
+/* An agent regains its size over this many of its radii, so that it does not burst into its
+ * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
+static const double fading_radii = 4;
+
+static const yard_feature *find_area(const yard_view *view, const char *name)
+{
+    return view ? yard_catalog_find(view->layers->features[YARD_AREA], name) : NULL;
+}
+
+bool yard_steer_knows_area(const yard_view *view, const char *name)
+{
+    return find_area(view, name) != NULL;
+}
+
+/* How a point lies to a zone. */
+typedef struct {
+    const yard_feature *area;
+    yard_point point;
+    yard_rect window; /* the cells that are near enough to matter */
+    double distance;
+    bool is_inside;
+} probe;
+
+static void meet_cells(probe *near, yard_rect cells)
+{
+    yard_point at = near->point;
+    yard_point nearest = {yard_fmin(yard_fmax(at.x, cells.x), cells.x + cells.width),
+                          yard_fmin(yard_fmax(at.y, cells.y), cells.y + cells.height)};
+    near->distance = yard_fmin(near->distance, yard_distance(at, nearest));
+    near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
+}
+
+static void meet_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
+{
+    probe *near = context;
+    if (!yard_hash_equal(stamp->feature->hash, near->area->hash))
+        return;
+    yard_rect cells = yard_rect_overlap(near->window, yard_tile_cells(yard_tile_of(corner)));
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (stamp->rows[y - corner.y] >> (x - corner.x) & 1)
+                meet_cells(near, yard_rect_of((yard_cell){x, y}));
+}
+
+/* `box` is the zone's rectangle, or the one around its area. */
+static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_feature *area,
+                       yard_rect box, double full_radius, yard_walker *walker)
+{
+    double fade = fading_radii * full_radius;
+    probe near = {area, walker->position, {0}, fade, false};
+    near.window = yard_rect_overlap(
+        box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
+    if (yard_rect_empty(near.window))
+        return;
+    if (area)
+        yard_overlay_each(view->layers->overlay, view->world, near.window, meet_stamp, &near);
+    else
+        meet_cells(&near, box);
+    double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
+    walker->radius = yard_fmin(walker->radius, full_radius * scale);
+    walker->avoids &= zone->avoids || !near.is_inside;
+}
+
+yard_status yard_zones_apply(const yard_view *view, const yard_steer_query *query, yard_stop stop,
+                             yard_walker *walkers)
+{
+    for (size_t number = 0; number < query->zone_count; number++) {
+        const yard_zone *zone = &query->zones[number];
+        const yard_feature *area = zone->area ? find_area(view, zone->area) : NULL;
+        if (area && !yard_feature_acts_on(area, view->spec.profile))
+            continue;
+        yard_rect box = area ? area->traits.box : zone->rect;
+        if (view && !area)
+            box =
+                (yard_rect){box.x - view->bounds.x, box.y - view->bounds.y, box.width, box.height};
+        for (size_t i = 0; i < query->agent_count; i++) {
+            if (yard_crowd_stops(stop, i))
+                return YARD_STOPPED;
+            apply_zone(view, zone, area, box, query->agents[i].radius, &walkers[i]);
+        }
+    }
+    return YARD_OK;
+}
