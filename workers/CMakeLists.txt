@@ -3,9 +3,9 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 add_library(yard_workers STATIC
   clock.c log.c offline.c save.c worker.c
-  jobs/check.c jobs/field.c jobs/info.c jobs/job.c jobs/matrix.c jobs/op.c jobs/pairs.c jobs/path.c
-  jobs/formation.c
-  jobs/range.c jobs/regions.c jobs/spots.c jobs/stock.c jobs/terrain.c jobs/worlds.c
+  jobs/check.c jobs/field.c jobs/formation.c jobs/info.c jobs/job.c jobs/matrix.c jobs/op.c
+  jobs/pairs.c jobs/path.c jobs/range.c jobs/regions.c jobs/spots.c jobs/steer.c jobs/stock.c
+  jobs/terrain.c jobs/worlds.c
   protocol/changes.c protocol/fault.c protocol/features.c protocol/json.c protocol/shapes.c
   protocol/text.c
   replica/checkpoint.c replica/edit.c replica/history.c replica/limits.c replica/lookup.c

@@ -38,7 +38,10 @@ static pathyard_status read_status(const json_t *object)
                                         [PATHYARD_OVER_BUDGET] = "over_budget",
                                         [PATHYARD_OUT_OF_BOUNDS] = "out_of_bounds",
                                         [PATHYARD_START_BLOCKED] = "start_blocked",
-                                        [PATHYARD_GOAL_BLOCKED] = "goal_blocked"};
+                                        [PATHYARD_GOAL_BLOCKED] = "goal_blocked",
+                                        [PATHYARD_NO_ROOM] = "no_room",
+                                        [PATHYARD_ARRIVED] = "arrived",
+                                        [PATHYARD_AT_LINK] = "at_link"};
     for (size_t status = PATHYARD_OK; status < sizeof names / sizeof *names; status++)
         if (yard_text_in_is(object, "status", names[status]))
             return (pathyard_status)status;

@@ -28,6 +28,7 @@ void bench_worlds(const char *seed);
 void bench_uneven(const char *seed);
 void bench_scale(const char *largest_side);
 void bench_obstacles(const char *seed);
+void bench_crowds(const char *seed);
 
 double cpu_now(void); /* of this thread */
 double wall_now(void);

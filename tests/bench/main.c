@@ -27,6 +27,7 @@ static const struct {
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",
      bench_any_angle},
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
+    {"crowds", "SEED     steering: its time, and how crowds fare", bench_crowds},
 };
 
 int main(int argc, char **argv)

@@ -44,6 +44,9 @@ def jobs_about(a, b, **common):
     pair = {"from": a, "to": b}
     flee = {"from": a, "away_from": b, "distance": 3, "variation": 1}
     several = {"to_any": [b], "within": 1.5}
+    unit = {"at": a, "size": 1, "speed": 2, "role": 1}
+    agents = [{"at": a, "to": b, "velocity": [1, 0]}, {"at": b, "wish": [0, 1]}]
+    zone = {"rect": [*a, 2, 2], "radius_scale": 0.5, "avoid": False}
     jobs = [
         dict(op="path", queries=[pair], mode="exact", partial=True, escape=True, max_cost=40),
         dict(op="path", queries=[flee, {"from": a, **several}], turn_cost=1, variation=2),
@@ -58,6 +61,9 @@ def jobs_about(a, b, **common):
         dict(op="random", queries=[{"from": a, "radius": 4, "seed": 7}]),
         dict(op="sight", queries=[pair]),
         dict(op="check", queries=[{"path": [a, b]}]),
+        dict(op="formation", units=[unit], to=b, facing=[1, 0], shape="line", width=9, gap=1),
+        dict(op="steer", agents=agents, zones=[zone], radius=0.3, time_step=0.2, neighbours=4),
+        dict(op="steer", agents=[], horizon=1, wall_horizon=1, range=3, max_speed=2, within=1),
         dict(op="regions", at=[a]),
         dict(op="terrain", region=[*a, 3, 3], costs=True, portals=True),
         dict(op="info", profile="default", after="0-0", deadline_ms=10**6),

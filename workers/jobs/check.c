@@ -16,7 +16,7 @@ static bool read_query(yard_job *job, const yard_json *query, void *item)
     (void)job;
     stored_path *path = item;
     yard_json points = yard_json_at(query, "path");
-    return yard_json_only(query, "path", "") && yard_json_needs(query, "path") &&
+    return yard_json_only(query, "path") && yard_json_needs(query, "path") &&
            yard_json_cells(points, MOST_POINTS, &path->points, &path->count) &&
            (path->count > 0 ||
             yard_json_refuse(points, YARD_BAD_REQUEST, "expected at least one cell"));

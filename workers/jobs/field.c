@@ -27,8 +27,7 @@ static bool read_query(yard_job *job, const yard_json *query, void *item)
     yard_json several = yard_json_at(query, "to_any");
     yard_json within = yard_json_at(query, "within");
     field->has_within = within.value != NULL;
-    if (!yard_json_only(query, "to to_any within", "") ||
-        !yard_json_distance(within, &field->within))
+    if (!yard_json_only(query, "to to_any within") || !yard_json_distance(within, &field->within))
         return false;
     if (!one.value == !several.value)
         return yard_json_refuse(*query, YARD_BAD_REQUEST, "expected either to or to_any");
@@ -47,7 +46,7 @@ static bool read_field(yard_job *job, const yard_json *body)
     int format = YARD_FIELD_DIRECTION;
     asked->has_region = yard_json_at(body, "region").value != NULL;
     if (!yard_job_read_mode(job, body, "fast exact", &common->mode) ||
-        !yard_json_choice(yard_json_at(body, "format"), "direction heading cost", "", &format) ||
+        !yard_json_choice(yard_json_at(body, "format"), "direction heading cost", &format) ||
         !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
         !yard_json_rect(yard_json_at(body, "region"), &asked->region) ||
         !yard_json_cells(yard_json_at(body, "at"), YARD_MAX_CELLS_AT, &asked->at, &asked->at_count))
@@ -227,7 +226,6 @@ static void release(yard_job *job)
 const yard_op yard_op_field = {
     .name = "field",
     .fields = YARD_ANY_JOB " queries mode partial region format at",
-    .not_built = "",
     .needed = "world queries",
     .request_size = sizeof(request),
     .list_name = "results",

@@ -53,7 +53,7 @@ static bool read_facing(yard_json value, yard_point *facing)
 
 static bool read_unit(const yard_json *object, yard_formation_unit *unit)
 {
-    return yard_json_only(object, "at size speed role", "") && yard_json_needs(object, "at") &&
+    return yard_json_only(object, "at size speed role") && yard_json_needs(object, "at") &&
            yard_json_cell(yard_json_at(object, "at"), &unit->at) &&
            read_small(yard_json_at(object, "size"), 1, YARD_MAX_UNIT_SIZE, &unit->size) &&
            read_small(yard_json_at(object, "role"), 0, YARD_MAX_FORMATION_ROLE, &unit->role) &&
@@ -86,7 +86,7 @@ static bool read_formation(yard_job *job, const yard_json *body)
     bool ok = read_units(job, yard_json_at(body, "units"), asked) &&
               yard_json_cell(yard_json_at(body, "to"), &asked->to) &&
               read_facing(yard_json_at(body, "facing"), &asked->facing) &&
-              yard_json_choice(yard_json_at(body, "shape"), "box line wedge", "", &shape) &&
+              yard_json_choice(yard_json_at(body, "shape"), "box line wedge", &shape) &&
               read_small(yard_json_at(body, "width"), 1, YARD_MAX_FORMATION_WIDTH, &asked->width) &&
               read_small(yard_json_at(body, "gap"), 0, YARD_MAX_FORMATION_GAP, &asked->gap);
     asked->shape = (yard_formation_shape)shape;
@@ -211,7 +211,6 @@ static void release(yard_job *job)
 const yard_op yard_op_formation = {
     .name = "formation",
     .fields = YARD_ANY_JOB " units to facing shape width gap",
-    .not_built = "",
     .needed = "world units to",
     .request_size = sizeof(request),
     .list_name = "results",

@@ -68,7 +68,6 @@ static void put_info(yard_job *job, yard_text *out)
 const yard_op yard_op_info = {
     .name = "info",
     .fields = YARD_ANY_JOB,
-    .not_built = "",
     .needed = "world",
     .read = read_info,
     .put_fields = put_info,

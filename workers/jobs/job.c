@@ -11,13 +11,12 @@ enum { MOST_CHANGES = 100000 };
 #define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
-    &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,   &yard_op_range,
-    &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,    &yard_op_regions,
-    &yard_op_info,    &yard_op_worlds, &yard_op_terrain, &yard_op_formation};
+    &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,    &yard_op_range,
+    &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,     &yard_op_regions,
+    &yard_op_info,    &yard_op_worlds, &yard_op_terrain, &yard_op_formation, &yard_op_steer};
 /* In the same order. */
 static const char op_names[] = "path reach field matrix range nearest random sight check regions "
-                               "info worlds terrain formation";
-static const char ops_not_built[] = "steer";
+                               "info worlds terrain formation steer";
 
 size_t yard_job_op_number(const yard_job *job)
 {
@@ -76,13 +75,12 @@ static bool read_op(yard_job *job, const yard_json *body)
 {
     int chosen = 0;
     if (!yard_json_needs(body, "op") ||
-        !yard_json_choice(yard_json_at(body, "op"), op_names, ops_not_built, &chosen))
+        !yard_json_choice(yard_json_at(body, "op"), op_names, &chosen))
         return false;
     job->op = ops[chosen];
     if (job->entry.data.at)
         return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
-    return yard_json_only(body, job->op->fields, job->op->not_built) &&
-           yard_json_needs(body, job->op->needed);
+    return yard_json_only(body, job->op->fields) && yard_json_needs(body, job->op->needed);
 }
 
 static bool read_deadline(yard_job *job, const yard_json *body)

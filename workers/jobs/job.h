@@ -89,6 +89,6 @@ void yard_job_complete(yard_job *job, yard_searcher *searcher);
 bool yard_job_fail(yard_job *job, const yard_fault *fault);
 
 /* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
-enum { YARD_OP_NUMBERS = 15 };
+enum { YARD_OP_NUMBERS = 16 };
 size_t yard_job_op_number(const yard_job *job);
 const char *yard_op_name(size_t number);

@@ -93,7 +93,6 @@ static void release(yard_job *job)
 const yard_op yard_op_matrix = {
     .name = "matrix",
     .fields = YARD_ANY_JOB " sources targets mode",
-    .not_built = "",
     .needed = "world sources targets",
     .request_size = sizeof(request),
     .read = read_matrix,

@@ -30,7 +30,7 @@ bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
 bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode)
 {
     int chosen = YARD_MODE_FAST;
-    bool ok = yard_json_choice(yard_json_at(body, "mode"), modes, "", &chosen);
+    bool ok = yard_json_choice(yard_json_at(body, "mode"), modes, &chosen);
     *mode = (yard_mode)chosen;
     job->needs_view = true;
     job->spec = yard_path_view(*mode);

@@ -7,9 +7,9 @@
 
 typedef struct yard_op {
     const char *name;
-    const char *fields, *not_built, *needed; /* as yard_json_only and yard_json_needs take them */
-    size_t request_size;                     /* job->request is this large, and starts zeroed */
-    const char *list_name;                   /* NULL if its items write nothing */
+    const char *fields, *needed; /* as yard_json_only and yard_json_needs take them */
+    size_t request_size;         /* job->request is this large, and starts zeroed */
+    const char *list_name;       /* NULL if its items write nothing */
 
     /* Returns false with the body's fault set. */
     bool (*read)(yard_job *job, const yard_json *body);
@@ -24,7 +24,7 @@ typedef struct yard_op {
 
 extern const yard_op yard_op_path, yard_op_reach, yard_op_field, yard_op_matrix, yard_op_range,
     yard_op_nearest, yard_op_random, yard_op_sight, yard_op_check, yard_op_regions, yard_op_info,
-    yard_op_worlds, yard_op_terrain, yard_op_formation;
+    yard_op_worlds, yard_op_terrain, yard_op_formation, yard_op_steer;
 
 /* Fails the job for YARD_STOPPED or one of the engine's errors. Returns false. */
 bool yard_job_fail_with(yard_job *job, yard_status status);
@@ -68,5 +68,4 @@ static inline bool yard_job_has_few_queries(const yard_job *job)
 
 /* The usual fields of an op that takes `queries` and no options. */
 #define YARD_PLAIN_BATCH                                                                           \
-    .fields = YARD_ANY_JOB " queries", .not_built = "", .needed = "world queries",                 \
-    .list_name = "results"
+    .fields = YARD_ANY_JOB " queries", .needed = "world queries", .list_name = "results"

@@ -13,7 +13,7 @@ static bool read_pair(yard_job *job, const yard_json *query, void *item)
 {
     (void)job;
     pair *ends = item;
-    return yard_json_only(query, "from to", "") && yard_json_needs(query, "from to") &&
+    return yard_json_only(query, "from to") && yard_json_needs(query, "from to") &&
            yard_json_cell(yard_json_at(query, "from"), &ends->from) &&
            yard_json_cell(yard_json_at(query, "to"), &ends->to);
 }

@@ -54,7 +54,7 @@ static bool read_query(yard_job *job, const yard_json *object, void *item)
     if (from.value && to.value && json_object_size(object->value) == 2)
         return yard_json_cell(from, &query->from) && yard_json_cell(to, &query->to);
     asked->is_plain = false;
-    return yard_json_only(object, "from to to_any away_from distance within variation", "") &&
+    return yard_json_only(object, "from to to_any away_from distance within variation") &&
            read_variation(object, query) && yard_json_needs(object, "from") &&
            yard_json_cell(from, &query->from) && read_aim(object, query);
 }
@@ -83,8 +83,7 @@ static bool read_path(yard_job *job, const yard_json *body)
     yard_path_query *common = &asked->common;
     int output = YARD_OUTPUT_WAYPOINTS;
     if (!yard_job_read_mode(job, body, "fast exact any_angle", &common->mode) ||
-        !yard_json_choice(yard_json_at(body, "output"), "waypoints cells cost smooth", "",
-                          &output) ||
+        !yard_json_choice(yard_json_at(body, "output"), "waypoints cells cost smooth", &output) ||
         !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
         !yard_json_flag(yard_json_at(body, "escape"), &common->escape) ||
         !yard_json_budget(yard_json_at(body, "max_cost"), &common->max_cost))
@@ -173,7 +172,6 @@ const yard_op yard_op_path = {
     .name = "path",
     .fields =
         YARD_ANY_JOB " queries mode output partial escape max_cost turn_cost turn_radius variation",
-    .not_built = "",
     .needed = "world queries",
     .request_size = sizeof(request),
     .list_name = "results",

@@ -15,7 +15,7 @@ static bool read_query(yard_job *job, const yard_json *query, void *item)
 {
     (void)job;
     range_query *range = item;
-    return yard_json_only(query, "from max_cost", "") && yard_json_needs(query, "from max_cost") &&
+    return yard_json_only(query, "from max_cost") && yard_json_needs(query, "from max_cost") &&
            yard_json_cell(yard_json_at(query, "from"), &range->from) &&
            yard_json_budget(yard_json_at(query, "max_cost"), &range->max_cost);
 }

@@ -89,7 +89,6 @@ static void release(yard_job *job)
 const yard_op yard_op_regions = {
     .name = "regions",
     .fields = YARD_ANY_JOB " at",
-    .not_built = "",
     .needed = "world",
     .request_size = sizeof(request),
     .list_name = "regions",

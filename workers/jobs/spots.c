@@ -17,7 +17,7 @@ static bool read_nearest(yard_job *job, const yard_json *query, void *item)
     spot_query *spot = item;
     yard_json from = yard_json_at(query, "reachable_from");
     spot->has_from = from.value != NULL;
-    return yard_json_only(query, "at reachable_from", "") && yard_json_needs(query, "at") &&
+    return yard_json_only(query, "at reachable_from") && yard_json_needs(query, "at") &&
            yard_json_cell(yard_json_at(query, "at"), &spot->at) &&
            yard_json_cell(from, &spot->from);
 }
@@ -27,7 +27,7 @@ static bool read_random(yard_job *job, const yard_json *query, void *item)
     (void)job;
     spot_query *spot = item;
     spot->radius = YARD_MAX_COORDINATE;
-    return yard_json_only(query, "from radius seed", "") && yard_json_needs(query, "from") &&
+    return yard_json_only(query, "from radius seed") && yard_json_needs(query, "from") &&
            yard_json_cell(yard_json_at(query, "from"), &spot->from) &&
            yard_json_distance(yard_json_at(query, "radius"), &spot->radius) &&
            yard_json_seed(yard_json_at(query, "seed"), &spot->seed);

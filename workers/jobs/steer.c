@@ -53,7 +53,7 @@ static bool read_traits(const yard_json *object, yard_agent *agent)
 
 static bool read_agent(const yard_json *item, yard_agent *agent)
 {
-    if (!yard_json_only(item, "at velocity wish to " AGENT_TRAITS, "") ||
+    if (!yard_json_only(item, "at velocity wish to " AGENT_TRAITS) ||
         !yard_json_needs(item, "at") || !read_traits(item, agent))
         return false;
     yard_json wish = yard_json_at(item, "wish");
@@ -93,7 +93,7 @@ static bool read_agents(yard_job *job, const yard_json *body)
 
 static bool read_zone(const yard_json *item, yard_zone *zone, yard_name *name)
 {
-    if (!yard_json_only(item, "area rect radius_scale avoid", ""))
+    if (!yard_json_only(item, "area rect radius_scale avoid"))
         return false;
     yard_json area = yard_json_at(item, "area");
     yard_json rect = yard_json_at(item, "rect");
@@ -224,7 +224,6 @@ const yard_op yard_op_steer = {
     .name = "steer",
     .fields =
         YARD_ANY_JOB " agents zones time_step horizon wall_horizon range neighbours " AGENT_TRAITS,
-    .not_built = "",
     .needed = "world agents",
     .request_size = sizeof(request),
     .list_name = "results",

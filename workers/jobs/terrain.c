@@ -86,7 +86,6 @@ static void put_region(yard_job *job, yard_text *out)
 const yard_op yard_op_terrain = {
     .name = "terrain",
     .fields = YARD_ANY_JOB " region costs portals",
-    .not_built = "",
     .needed = "world",
     .request_size = sizeof(request),
     .list_name = "rows",

@@ -64,7 +64,6 @@ static void release_page(yard_job *job)
 const yard_op yard_op_worlds = {
     .name = "worlds",
     .fields = "op prefix cursor limit deadline_ms",
-    .not_built = "",
     .needed = "",
     .request_size = sizeof(page),
     .list_name = "worlds",

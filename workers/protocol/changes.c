@@ -8,12 +8,12 @@
 static bool read_change(yard_json value, yard_change *change)
 {
     int action = 0;
-    if (!yard_json_choice(yard_json_at(&value, "do"), "paint " YARD_FEATURE_CHANGES, "", &action))
+    if (!yard_json_choice(yard_json_at(&value, "do"), "paint " YARD_FEATURE_CHANGES, &action))
         return false;
     if (action > 0)
         return yard_feature_change_read(&value, action - 1, change);
     int64_t terrain = 0;
-    bool ok = yard_json_only(&value, "do terrain " YARD_SHAPE_FIELDS, "") &&
+    bool ok = yard_json_only(&value, "do terrain " YARD_SHAPE_FIELDS) &&
               yard_json_needs(&value, "do terrain") &&
               yard_json_whole(yard_json_at(&value, "terrain"), 0, UINT8_MAX, &terrain) &&
               yard_shape_read(&value, &change->shape);

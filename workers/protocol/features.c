@@ -38,7 +38,7 @@ static bool read_whole(const draft *read, const char *field, int64_t least, int6
 static bool read_choice(const draft *read, const char *field, const char *choices, uint32_t *number)
 {
     int chosen = 0;
-    bool ok = yard_json_choice(yard_json_at(read->object, field), choices, "", &chosen);
+    bool ok = yard_json_choice(yard_json_at(read->object, field), choices, &chosen);
     *number = (uint32_t)chosen;
     return ok;
 }
@@ -166,7 +166,7 @@ bool yard_feature_change_read(const yard_json *object, int action, yard_change *
                             .except = except.words,
                             .tags = tags.words}};
     change->action = forms[action].action;
-    if (!yard_json_only(object, forms[action].fields, "") ||
+    if (!yard_json_only(object, forms[action].fields) ||
         !yard_json_needs(object, forms[action].needed) ||
         !yard_json_name(yard_json_at(object, "name"), &name) ||
         !read_tags(yard_json_at(object, "only"), &only) ||

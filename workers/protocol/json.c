@@ -118,7 +118,7 @@ static int place_among(const char *words, const char *word)
     return -1;
 }
 
-bool yard_json_only(const yard_json *object, const char *fields, const char *not_built)
+bool yard_json_only(const yard_json *object, const char *fields)
 {
     if (!json_is_object(object->value))
         return expected(*object, "an object");
@@ -127,9 +127,6 @@ bool yard_json_only(const yard_json *object, const char *fields, const char *not
         const char *key = json_object_iter_key(field);
         if (place_among(fields, key) >= 0)
             continue;
-        if (place_among(not_built, key) >= 0)
-            return yard_json_refuse(yard_json_at(object, key), YARD_UNSUPPORTED,
-                                    "not in this release");
         return yard_json_refuse(yard_json_at(object, key), YARD_BAD_REQUEST,
                                 "unknown field; expected one of: %s", fields);
     }
@@ -149,7 +146,7 @@ bool yard_json_needs(const yard_json *object, const char *fields)
     return true;
 }
 
-bool yard_json_choice(yard_json value, const char *choices, const char *not_built, int *chosen)
+bool yard_json_choice(yard_json value, const char *choices, int *chosen)
 {
     if (!value.value)
         return true;
@@ -159,8 +156,6 @@ bool yard_json_choice(yard_json value, const char *choices, const char *not_buil
         *chosen = place;
         return true;
     }
-    if (place_among(not_built, word) >= 0)
-        return yard_json_refuse(value, YARD_UNSUPPORTED, "\"%s\" is not in this release", word);
     return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", choices);
 }
 

@@ -41,13 +41,12 @@ __attribute__((format(printf, 3, 4))) bool yard_json_refuse(yard_json value, yar
 
 /* Lists of names below are words separated by single spaces. */
 
-/* An object with no fields but those in the two lists. Those in `not_built` are in the protocol
- * but not in this release, and are `unsupported`. */
-bool yard_json_only(const yard_json *object, const char *fields, const char *not_built);
+/* An object with no fields but those in the list. */
+bool yard_json_only(const yard_json *object, const char *fields);
 bool yard_json_needs(const yard_json *object, const char *fields);
 
 /* Sets *chosen to the string's place among `choices`. */
-bool yard_json_choice(yard_json value, const char *choices, const char *not_built, int *chosen);
+bool yard_json_choice(yard_json value, const char *choices, int *chosen);
 
 bool yard_json_list(yard_json value, size_t most, size_t *count);
 bool yard_json_flag(yard_json value, bool *flag);

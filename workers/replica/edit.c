@@ -60,7 +60,7 @@ static const operation *read_operation(yard_edit *edit)
     int chosen = 0;
     bool ok = check_size(edit) && yard_json_parse(edit->entry, edit->fault, &edit->body) &&
               yard_json_needs(&edit->body, "op") &&
-              yard_json_choice(yard_json_at(&edit->body, "op"), operation_names, "", &chosen);
+              yard_json_choice(yard_json_at(&edit->body, "op"), operation_names, &chosen);
     return ok ? &operations[chosen] : NULL;
 }
 
@@ -75,8 +75,7 @@ static bool read_token(const yard_edit *edit, const char **token)
 
 static bool read_fields(yard_edit *edit, const operation *op, const char **token)
 {
-    return yard_json_only(&edit->body, op->fields, "") &&
-           yard_json_needs(&edit->body, op->needed) &&
+    return yard_json_only(&edit->body, op->fields) && yard_json_needs(&edit->body, op->needed) &&
            (op->takes_data || !edit->entry->data.at ||
             yard_refuse(edit->fault, YARD_BAD_REQUEST, "data: this operation takes none")) &&
            read_token(edit, token) && (!op->names_a_world || yard_world_edit_read(edit));

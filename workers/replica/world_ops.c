@@ -46,7 +46,7 @@ bool yard_world_edit_read(yard_edit *edit)
            yard_json_flag(yard_json_at(body, "replace"), &edit->replace) &&
            yard_json_whole(yard_json_at(body, "ttl_ms"), 1, LONGEST_TTL_MS, &edit->ttl_ms) &&
            yard_json_whole(yard_json_at(body, "fill"), 0, UINT8_MAX, &edit->fill) &&
-           yard_json_choice(yard_json_at(body, "grid"), YARD_GRID_NAMES, "", &edit->grid) &&
+           yard_json_choice(yard_json_at(body, "grid"), YARD_GRID_NAMES, &edit->grid) &&
            read_bounds(edit) &&
            yard_changes_read(yard_json_at(body, "changes"),
                              (size_t)edit->replica->limits.max_changes, &edit->changes);

@@ -146,6 +146,38 @@ static void a_group_marches_from_its_places_to_the_jobs_slots(void **state)
     assert_contains(pathyard_engine_error(*state), "bad_request");
 }
 
+static void two_agents_swap_places_round_a_wall_and_each_other(void **state)
+{
+    assert_non_null(EDIT(*state, WALL(0)));
+    pathyard_agent agents[2] = {{.at = {15.5, 30.5}, .aim = {25.5, 30.5}},
+                                {.at = {25.5, 30.5}, .aim = {15.5, 30.5}}};
+    for (size_t i = 0; i < 2; i++)
+        agents[i] = (pathyard_agent){.at = agents[i].at,
+                                     .aim = agents[i].aim,
+                                     .has_target = true,
+                                     .radius = 0.2,
+                                     .max_speed = 2};
+    pathyard_crowd crowd = {.world = "w", .agents = agents, .agent_count = 2};
+    const pathyard_steering *results = NULL;
+    for (int step = 0; step < 400; step++) {
+        results = pathyard_engine_steer(*state, &crowd);
+        for (size_t i = 0; i < 2; i++) {
+            agents[i].velocity = results[i].velocity;
+            agents[i].at.x += 0.1 * results[i].velocity.x;
+            agents[i].at.y += 0.1 * results[i].velocity.y;
+            assert_true((int)agents[i].at.x != 20 || agents[i].at.y > 39);
+        }
+        assert_true(hypot(agents[0].at.x - agents[1].at.x, agents[0].at.y - agents[1].at.y) > 0.39);
+    }
+    assert_int_equal(results[0].status, PATHYARD_ARRIVED);
+    assert_int_equal(results[1].status, PATHYARD_ARRIVED);
+    crowd.world = NULL;
+    assert_non_null(pathyard_engine_steer(*state, &crowd));
+    agents[0].radius = NAN;
+    assert_null(pathyard_engine_steer(*state, &crowd));
+    assert_contains(pathyard_engine_error(*state), "bad_request");
+}
+
 static void a_sender_survives_a_missing_route_and_a_bad_velocity(NO_STATE)
 {
     pathyard_sender sender = {0};
@@ -196,6 +228,7 @@ int main(void)
         FIELD_TEST(a_query_from_another_release_works_unless_it_asks_for_more),
         cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
         FIELD_TEST(a_group_marches_from_its_places_to_the_jobs_slots),
+        FIELD_TEST(two_agents_swap_places_round_a_wall_and_each_other),
         FIELD_TEST(threads_search_while_another_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,7 +100,6 @@ static const struct row {
     {"half a cell", PATH "'queries':[{'from':[0,0],'to':[0.5,0]}]}",
      BAD "queries[0].to: expected [x, y]", NULL},
     {"null", PATH "'mode':null," QUERY, BAD "mode: expected one of: fast exact", NULL},
-    {"a later feature", "{'op':'steer'}", "'unsupported','message':'op:", NULL},
     {"any angle", PATH "'mode':'any_angle'," QUERY, "'cost':4.47214,'path':[[0.5,0.5],[4.5,2.5]]",
      NULL},
     {"any angle past a fence",
