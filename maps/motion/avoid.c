@@ -2,13 +2,16 @@
 
 #include "maps/motion/half_planes.h"
 
+enum { MOST_GUARDS = 2 * (YARD_MAX_WALLS + YARD_MAX_NEIGHBOURS) };
+
 /* Guards keep a walker from touching anything in this step. Standing still meets them all, so they
  * are never given up. Cautions look further ahead, and in a crush they can rule out everything. */
 typedef struct {
-    yard_half_plane guards[YARD_MAX_WALLS + 2 * YARD_MAX_NEIGHBOURS]; /* with room for cautions */
+    yard_half_plane guards[MOST_GUARDS + YARD_MAX_NEIGHBOURS]; /* with room for the cautions */
     yard_half_plane cautions[YARD_MAX_NEIGHBOURS];
     size_t guard_count, caution_count;
     double max_speed;
+    yard_point growth;
     yard_point relief; /* the velocity that would end its overlaps in one step */
 } limits;
 
@@ -27,6 +30,12 @@ double yard_avoid_wall_reach(const yard_steer_query *query, const yard_walker *w
 static void add_guard(limits *all, yard_point towards, double most, double overlap_speed)
 {
     all->guards[all->guard_count++] = (yard_half_plane){towards, yard_fmax(most, 0)};
+    if (all->growth.x != 0 || all->growth.y != 0) {
+        /* Growing uses up the gap as moving does. */
+        yard_point closing = yard_point_plus(towards, all->growth, 1);
+        all->guards[all->guard_count++] =
+            (yard_half_plane){yard_unit(closing), yard_fmax(most, 0) / yard_length(closing)};
+    }
     if (overlap_speed > 0)
         all->relief = yard_point_plus(all->relief, towards, -overlap_speed);
 }
@@ -156,6 +165,7 @@ static void begin(limits *all, const yard_steer_query *query, const yard_walker 
 {
     all->guard_count = all->caution_count = 0;
     all->max_speed = walker->max_speed;
+    all->growth = walker->growth;
     all->relief = (yard_point){0, 0};
     if (walls)
         heed_walls(all, query, walker, walls);

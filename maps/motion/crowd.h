@@ -6,6 +6,7 @@
 
 typedef struct {
     yard_point position, velocity, wish;
+    yard_point growth; /* of its radius, for each cell that it moves away from a zone */
     double radius, max_speed;
     uint32_t agent; /* its place in the query */
     bool avoids;

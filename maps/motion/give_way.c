@@ -53,7 +53,8 @@ static void ask_neighbours(jam *state, uint32_t number, double most_room)
     const yard_throng *throng = state->throng;
     const yard_walker *asker = &throng->walkers[number];
     const uint32_t *neighbours = yard_throng_neighbours(throng, number);
-    double elbow_room = yard_fmin(most_room, asker->radius + 2 * asker->max_speed * throng->query->time_step);
+    double elbow_room =
+        yard_fmin(most_room, asker->radius + 2 * asker->max_speed * throng->query->time_step);
     state->standings[number] = SETTLED;
     for (size_t i = 0; i < throng->neighbour_counts[number]; i++) {
         uint8_t *standing_of_other = &state->standings[neighbours[i]];
@@ -75,7 +76,8 @@ static void ask_neighbours(jam *state, uint32_t number, double most_room)
 static double most_room_for(const yard_throng *throng, uint32_t walker)
 {
     const yard_agent *agent = &throng->query->agents[throng->walkers[walker].agent];
-    return agent->has_target ? room_per_distance * yard_distance(agent->position, agent->target) : INFINITY;
+    return agent->has_target ? room_per_distance * yard_distance(agent->position, agent->target)
+                             : INFINITY;
 }
 
 /* Whoever makes room takes on the asker's right of way, so a whole queue can back out. */

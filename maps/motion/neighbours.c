@@ -5,8 +5,9 @@
 enum { LEAF_DISCS = 12, WALKER_BITS = 17 };
 _Static_assert(YARD_MAX_AGENTS <= 1 << WALKER_BITS, "a key has room for any walker");
 
-/* A box that is smaller is halved by count, which bounds the tree's depth. */
-static const double least_side = 1e-4;
+/* A box that is smaller is halved by count, which bounds the tree's depth. Discs in it count as
+ * equally near, so that a heap of them is not searched through. */
+static const double least_side = 1e-6;
 
 static void measure(yard_tree_node *node, const yard_tree_disc *discs)
 {
@@ -160,7 +161,7 @@ static void search_leaf(search *near, const yard_tree_node *leaf)
             before = here;
         }
     }
-    near->bound = key_of(near->keys[near->most - 1], 0);
+    near->bound = near->keys[near->most - 1] - 2 * least_side;
 }
 
 static double node_remoteness(const search *near, const yard_tree_node *node)

@@ -182,7 +182,8 @@ static void slide(const yard_steer_query *query, yard_walker *walker, const yard
 {
     const double most_regained = 4;
     yard_point slid = yard_avoid_walls(query, walker, walls);
-    walker->wish = yard_no_longer_than(yard_point_times(slid, most_regained), yard_length(walker->wish));
+    walker->wish =
+        yard_no_longer_than(yard_point_times(slid, most_regained), yard_length(walker->wish));
 }
 
 /* Lines of sight graze corners. A wish that led into one would ask the wrong neighbours for room,

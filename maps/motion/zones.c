@@ -21,6 +21,7 @@ typedef struct {
     const yard_feature *area;
     yard_point point;
     yard_rect window; /* the cells that are near enough to matter */
+    yard_point away;  /* from the nearest of them */
     double distance;
     bool is_inside;
 } probe;
@@ -30,7 +31,11 @@ static void meet_cells(probe *near, yard_rect cells)
     yard_point at = near->point;
     yard_point nearest = {yard_fmin(yard_fmax(at.x, cells.x), cells.x + cells.width),
                           yard_fmin(yard_fmax(at.y, cells.y), cells.y + cells.height)};
-    near->distance = yard_fmin(near->distance, yard_distance(at, nearest));
+    yard_point away = yard_point_minus(at, nearest);
+    if (yard_length(away) < near->distance) {
+        near->distance = yard_length(away);
+        near->away = away;
+    }
     near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
 }
 
@@ -51,7 +56,7 @@ static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_
                        yard_rect box, double full_radius, yard_walker *walker)
 {
     double fade = fading_radii * full_radius;
-    probe near = {area, walker->position, {0}, fade, false};
+    probe near = {.area = area, .point = walker->position, .distance = fade};
     near.window = yard_rect_overlap(
         box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
     if (yard_rect_empty(near.window))
@@ -61,7 +66,11 @@ static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_
     else
         meet_cells(&near, box);
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
-    walker->radius = yard_fmin(walker->radius, full_radius * scale);
+    if (full_radius * scale < walker->radius) {
+        walker->radius = full_radius * scale;
+        walker->growth =
+            yard_point_times(yard_unit(near.away), (1 - zone->radius_scale) / fading_radii);
+    }
     walker->avoids &= zone->avoids || !near.is_inside;
 }
 

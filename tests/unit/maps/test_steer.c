@@ -142,6 +142,15 @@ static void a_zone_lets_a_wide_agent_through_a_narrow_archway(NO_STATE)
     assert_all_arrive(&scene, 100, 0.03);
 }
 
+static void crowds_regain_their_size_without_bursting_into_each_other(NO_STATE)
+{
+    crowd scene = crowd_at_archway(40, 2, 1);
+    yard_zone archway = crowd_archway_zone(2, 0.5);
+    scene.query.zones = &archway;
+    scene.query.zone_count = 1;
+    assert_all_arrive(&scene, 300, 0.03);
+}
+
 static void agents_in_walls_or_outside_come_out(NO_STATE)
 {
     grid map = grid_create((yard_rect){0, 0, 20, 20}, 1);
@@ -182,11 +191,11 @@ static void the_tree_finds_the_nearest_edges(NO_STATE)
         double limit = count < MOST ? RANGE : gap_between(&walkers[i], &walkers[found[MOST - 1]]);
         size_t missed = 0;
         for (size_t j = 0; j < COUNT; j++)
-            missed += j != i && gap_between(&walkers[i], &walkers[j]) < limit - 1e-6;
+            missed += j != i && gap_between(&walkers[i], &walkers[j]) < limit - 1e-5;
         for (size_t j = 0; j < count; j++) {
             double gap = gap_between(&walkers[i], &walkers[found[j]]);
-            assert_true(found[j] != i && gap <= limit + 1e-6 && gap <= RANGE);
-            missed -= gap < limit - 1e-6;
+            assert_true(found[j] != i && gap <= limit + 1e-5 && gap <= RANGE);
+            missed -= gap < limit - 1e-5;
         }
         assert_int_equal(missed, 0);
     }
@@ -290,6 +299,7 @@ int main(void)
         cmocka_unit_test(an_agent_slides_along_a_wall_at_full_speed),
         cmocka_unit_test(agents_find_their_way_through_a_maze_far_from_zero),
         cmocka_unit_test(a_zone_lets_a_wide_agent_through_a_narrow_archway),
+        cmocka_unit_test(crowds_regain_their_size_without_bursting_into_each_other),
         cmocka_unit_test(agents_in_walls_or_outside_come_out),
         cmocka_unit_test(the_tree_finds_the_nearest_edges),
         cmocka_unit_test(extreme_numbers_give_velocities_within_the_top_speed),
