@@ -1,4 +1,4 @@
-/* Steering simulated crowds, in the engine alone. */
+/* Steering simulated crowds. */
 #include <stdlib.h>
 
 #include "tests/bench/bench.h"
@@ -19,6 +19,29 @@ static double seconds_per_agent(crowd scene)
     return quantile(seconds + WARMING_STEPS, TIMED_STEPS, 0.5);
 }
 
+/* From the request's text to the reply's. */
+static double job_seconds_per_agent(crowd scene)
+{
+    yard_offline *offline = offline_with(&scene.map);
+    double seconds[3];
+    for (size_t round = 0; round < COUNT_OF(seconds); round++) {
+        body request;
+        body_begin(&request, "steer", ",\"agents\":[");
+        for (size_t i = 0; i < scene.query.agent_count; i++) {
+            const yard_agent *agent = &scene.agents[i];
+            fprintf(request.out,
+                    "%s{\"at\":[%.3f,%.3f],\"velocity\":[%.3f,%.3f],\"wish\":[%.3f,%.3f]}",
+                    i ? "," : "", agent->position.x, agent->position.y, agent->wish.x / 2,
+                    agent->wish.y / 2, agent->wish.x, agent->wish.y);
+        }
+        seconds[round] =
+            offline_job(offline, body_end(&request, "]")) / (double)scene.query.agent_count;
+    }
+    yard_offline_destroy(offline);
+    crowd_destroy(&scene);
+    return quantile(seconds, COUNT_OF(seconds), 0.5);
+}
+
 static void report(const char *name, crowd scene)
 {
     crowd_outcome outcome = crowd_run(&scene, 3000);
@@ -30,10 +53,12 @@ static void report(const char *name, crowd scene)
 void bench_crowds(const char *seed_text)
 {
     uint64_t seed = strtoull(seed_text, NULL, 10);
-    puts("| Agents | Open ground, µs an agent | Among pillars, µs |\n|--:|--:|--:|");
+    puts("| Agents | Open ground, µs an agent | Among pillars, µs | As a job, µs "
+         "|\n|--:|--:|--:|--:|");
     for (size_t count = 1000; count <= YARD_MAX_AGENTS; count *= 10) {
         printf("| %zu | %.2f |", count, seconds_per_agent(crowd_milling(count, false, seed)) * 1e6);
-        printf(" %.2f |\n", seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
+        printf(" %.2f |", seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
+        printf(" %.2f |\n", job_seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
     }
     puts("\n| Scene | Arrived | Simulated s | Deepest overlap, cells | With a wall "
          "|\n|---|--:|--:|--:|--:|");
