@@ -97,6 +97,7 @@ void yard_settings_clear(yard_settings *settings)
     free(settings->redis);
     free(settings->data_dir);
     free(settings->http);
+    free(settings->inspector_token);
     yard_strings_clear(&settings->partitions);
     for (size_t i = 0; i < settings->world_count; i++) {
         free(settings->worlds[i].name);

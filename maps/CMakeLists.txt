@@ -11,10 +11,13 @@ add_library(yard_maps STATIC
   hierarchy/unpack.c
   jumps/search.c jumps/shape.c jumps/table.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
-  motion/assign.c motion/avoid.c motion/corridor.c motion/formation.c motion/give_way.c
-  motion/half_planes.c motion/march.c motion/muster.c motion/neighbours.c motion/ranks.c
-  motion/round.c motion/slots.c motion/smooth.c motion/steer.c motion/strategy.c motion/throng.c
-  motion/tracks.c motion/vicinity.c motion/walls.c motion/wishes.c motion/zones.c
+  motion/round.c motion/smooth.c motion/strategy.c
+  motion/crowd/avoid.c motion/crowd/give_way.c motion/crowd/half_planes.c
+  motion/crowd/neighbours.c motion/crowd/steer.c motion/crowd/throng.c motion/crowd/walls.c
+  motion/crowd/wishes.c motion/crowd/zones.c
+  motion/formation/assign.c motion/formation/corridor.c motion/formation/formation.c
+  motion/formation/march.c motion/formation/muster.c motion/formation/ranks.c
+  motion/formation/slots.c motion/formation/tracks.c motion/formation/vicinity.c
   plane/any_angle.c plane/corners.c plane/line.c plane/scan.c
   probes/check.c probes/courtyards.c probes/range.c probes/sight.c probes/spots.c
   search/aim.c search/astar.c search/buckets.c search/cell_set.c search/exact.c search/fast.c

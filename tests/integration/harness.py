@@ -188,9 +188,10 @@ def paint_edit(world, rect, terrain, **fields):
 
 def slow_job(client, count=20000):
     """Creates a world, and returns a job on it that runs until it is stopped or, with a small
-    count, for a while: each query searches most of the world."""
+    count, for a while: each query searches most of the world, since a link rules out jumps."""
     wall = {"do": "paint", "rect": [200, 0, 1, 399], "terrain": 0}
-    client.create("slow", 400, 400, changes=[wall], replace=True)
+    link = {"do": "link", "name": "no-shortcut", "from": [0, 0], "to": [0, 1], "cost": 9}
+    client.create("slow", 400, 400, changes=[wall, link], replace=True)
     return path_job("slow", (199, 0), (201, 0), count, mode="exact", output="cost")
 
 

@@ -189,3 +189,13 @@ def test_a_route_of_too_many_stages_is_refused(client):
     client.create("w", 1024, 221, changes=walls)
     error = client.error(job([{"at": [0, 0]}], (500, 220)))
     assert error["code"] == "too_large" and error["message"].startswith("to: the route")
+
+
+def test_large_units_gather_on_the_side_of_a_door_that_most_are_on(client):
+    wall = {"do": "paint", "rect": [30, 0, 1, 30], "terrain": 0}
+    door = {"do": "paint", "rect": [30, 5, 1, 1], "terrain": 1}
+    client.create("w", 60, 30, changes=[wall, door])
+    for most, few in (2, 50), (50, 2):
+        units = [{"at": at, "size": 3} for at in ([few, 2], [most, 2], [most, 8])]
+        reply = client.ok({"op": "formation", "world": "w", "units": units, "to": [30, 5]})
+        assert [result["status"] for result in reply["results"]] == ["unreachable", "ok", "ok"]

@@ -128,3 +128,16 @@ def test_the_most_agents_may_share_a_hidden_target_but_not_have_one_each(client)
     apart = [{"at": places[i], "to": [645 + i % 50, i // 50]} for i in range(4097)]
     error = client.error(job(apart))
     assert error["code"] == "too_large" and "more than 4096 cells" in error["message"]
+
+
+def test_an_agent_leaves_a_shut_gate_on_its_own_side(client):
+    client.create("w", 21, 11, changes=[wall(10, 0, 1, 11)])
+    west, east = steer(client, [{"at": [10.01, 2.5]}, {"at": [10.99, 8.5]}])
+    assert (west["velocity"], east["velocity"]) == ([-1.5, 0], [1.5, 0])
+
+
+def test_a_target_on_dear_ground_is_approached_over_cheap_ground(client):
+    bog = {"do": "area", "name": "bog", "rect": [10, 5, 40, 10], "cost": 50}
+    client.create("w", 60, 30, changes=[bog])
+    places = walk(client, [{"at": [5.5, 10.5], "to": [49.5, 10.5]}], 400)
+    assert not any(11 < x < 48 and 6 < y < 14 for ((x, y),) in places)

@@ -1,7 +1,7 @@
 /* Steering with no JSON. */
 #include <stdlib.h>
 
-#include "maps/motion/steer.h"
+#include "maps/motion/crowd/steer.h"
 #include "workers/embedded/handle.h"
 
 static bool check_crowd(pathyard_engine *engine, const pathyard_crowd *crowd)

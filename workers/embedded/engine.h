@@ -65,7 +65,7 @@ typedef struct {
     pathyard_cell at;
     int32_t size; /* 0 for the profile's */
     int32_t role;
-    double speed;
+    double speed; /* must be given */
 } pathyard_unit;
 
 typedef enum { PATHYARD_BOX, PATHYARD_LINE, PATHYARD_WEDGE } pathyard_shape;
@@ -107,8 +107,8 @@ typedef struct {
     pathyard_point at, velocity;
     pathyard_point aim; /* the wished velocity, or the target */
     bool has_target;
-    double radius, max_speed;
-    double within; /* 0 for its radius */
+    double radius, max_speed; /* these have no default */
+    double within;            /* 0 for its radius */
 } pathyard_agent;
 
 typedef struct {

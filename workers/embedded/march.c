@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "maps/motion/formation.h"
+#include "maps/motion/formation/formation.h"
 #include "workers/embedded/handle.h"
 
 struct pathyard_march {

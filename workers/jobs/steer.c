@@ -1,5 +1,5 @@
 /* `steer`: velocities that keep a crowd's agents off each other and off the walls. */
-#include "maps/motion/steer.h"
+#include "maps/motion/crowd/steer.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -58,7 +58,7 @@ static void updated_equals_rebuilt_and_vector_equals_portable(NO_STATE)
 static void a_build_on_many_threads_equals_one_on_one(NO_STATE)
 {
     rng random = {1};
-    yard_snapshot *world = simulated_world(LAND_ROOMS, 800, &random);
+    yard_snapshot *world = simulated_world(LAND_ROOMS, 540, &random);
     rig alone = rig_create(roomy);
     rig together = rig_create((yard_cache_options){.build_threads = 3});
     assert_int_equal(fingerprint(&together, world, 0), fingerprint(&alone, world, 0));

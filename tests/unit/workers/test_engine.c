@@ -178,6 +178,27 @@ static void two_agents_swap_places_round_a_wall_and_each_other(void **state)
     assert_contains(pathyard_engine_error(*state), "bad_request");
 }
 
+static void a_heap_on_a_fence_stays_on_its_side(void **state)
+{
+    assert_non_null(EDIT(*state,
+                         "{'op':'world.create','world':'pen','width':20,'height':1,'fill':1,"
+                         "'changes':[{'do':'fence','name':'f','edges':[[[9,0],[10,0]]]}]}"));
+    pathyard_agent agents[30];
+    for (size_t i = 0; i < 30; i++)
+        agents[i] =
+            (pathyard_agent){.at = {10, 0.5}, .aim = {-1, 0.3}, .radius = 0.4, .max_speed = 1.5};
+    pathyard_crowd crowd = {.world = "pen", .agents = agents, .agent_count = 30};
+    for (int step = 0; step < 100; step++) {
+        const pathyard_steering *results = pathyard_engine_steer(*state, &crowd);
+        for (size_t i = 0; i < 30; i++) {
+            agents[i].velocity = results[i].velocity;
+            agents[i].at.x += 0.1 * results[i].velocity.x;
+            agents[i].at.y += 0.1 * results[i].velocity.y;
+            assert_true(agents[i].at.x >= 10 && agents[i].at.y >= 0 && agents[i].at.y < 1);
+        }
+    }
+}
+
 static void a_sender_survives_a_missing_route_and_a_bad_velocity(NO_STATE)
 {
     pathyard_sender sender = {0};
@@ -229,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
         FIELD_TEST(a_group_marches_from_its_places_to_the_jobs_slots),
         FIELD_TEST(two_agents_swap_places_round_a_wall_and_each_other),
+        FIELD_TEST(a_heap_on_a_fence_stays_on_its_side),
         FIELD_TEST(threads_search_while_another_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-#include "maps/motion/neighbours.h"
+#include "maps/motion/crowd/neighbours.h"
 
 #include <stdlib.h>
 

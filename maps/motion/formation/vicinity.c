@@ -1,7 +1,7 @@
 /* What is near by walking: a breadth-first search, which takes no account of costs. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
 {

@@ -1,7 +1,7 @@
 /* The walls that hem in a point: blocked cells, fences and the world's edge. */
 #pragma once
 #include "maps/base/array.h"
-#include "maps/motion/crowd.h"
+#include "maps/motion/crowd/crowd.h"
 
 enum { YARD_MAX_WALLS = 24 };
 

@@ -1,6 +1,6 @@
 /* What the stages of steering share. Points here are counted from the world's top-left corner. */
 #pragma once
-#include "maps/motion/steer.h"
+#include "maps/motion/crowd/steer.h"
 #include "maps/plane/point.h"
 #include "maps/search/stop.h"
 

@@ -1,4 +1,4 @@
-#include "maps/motion/zones.h"
+#include "maps/motion/crowd/zones.h"
 
 #include "maps/cache/view_internal.h"
 

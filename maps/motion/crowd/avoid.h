@@ -1,8 +1,8 @@
 /* One walker's velocity, by optimal reciprocal collision avoidance (ORCA): van den Berg, Guy, Lin
  * and Manocha, "Reciprocal n-body collision avoidance". */
 #pragma once
-#include "maps/motion/throng.h"
-#include "maps/motion/walls.h"
+#include "maps/motion/crowd/throng.h"
+#include "maps/motion/crowd/walls.h"
 
 /* How far from a walker's centre walls can matter. */
 double yard_avoid_wall_reach(const yard_steer_query *query, const yard_walker *walker);

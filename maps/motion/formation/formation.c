@@ -1,7 +1,7 @@
 /* Plans a formation, step by step. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 #include "maps/search/searcher.h"
 
 static bool is_between(double number, double least, double most)

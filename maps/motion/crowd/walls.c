@@ -1,4 +1,4 @@
-#include "maps/motion/walls.h"
+#include "maps/motion/crowd/walls.h"
 
 #include "maps/cache/view_internal.h"
 

@@ -1,4 +1,4 @@
-#include "maps/motion/half_planes.h"
+#include "maps/motion/crowd/half_planes.h"
 
 /* Rounding must not make planes that meet in one point or line seem to allow nothing. */
 static const double slack = 1e-9;

@@ -2,7 +2,7 @@
  * that go straight to their partners in the same time never meet. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 #define NOBODY SIZE_MAX
 

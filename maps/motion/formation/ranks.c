@@ -1,5 +1,5 @@
 /* The shape of a formation on open ground. */
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 /* Its multiples stay evenly spread at any count, so a rank of any width can file through a gap. */
 static const double golden_share = 0.6180339887498949;

@@ -1,7 +1,7 @@
 /* Where units are along their tracks, and how quickly the group may go. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 enum { MOST_STRETCHES = 1 << 16 };
 

@@ -1,7 +1,7 @@
 /* Which units can march, and how each size of them sees the world. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 typedef YARD_ARRAY(yard_change) change_list;
 
@@ -100,17 +100,37 @@ static bool admit(yard_group *group, int32_t size, yard_cell goal)
     return group->count > before;
 }
 
-/* A large unit may not fit on the goal itself, so it aims at a cell less than its size away. */
+static size_t count_who_reach(const yard_group *group, int32_t size, yard_cell goal)
+{
+    const yard_view *view = group->views[size];
+    uint64_t island = yard_island_at(view, goal);
+    size_t count = 0;
+    for (size_t unit = 0; island && unit < group->request->unit_count; unit++)
+        count +=
+            size_of(group, unit) == size &&
+            group->out->orders[unit].status != YARD_SLOT_OUT_OF_BOUNDS &&
+            yard_view_island(view, yard_view_local(view, group->request->units[unit].at)) == island;
+    return count;
+}
+
+/* A large unit may not fit on the goal itself, so it aims at a cell less than its size away: the
+ * nearest of those that the most can reach. */
 static void admit_size(yard_group *group, int32_t size, const yard_vicinity *near)
 {
+    size_t most = 0;
+    bool fits = false;
     for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
         yard_cell middle = near->cells[i].cell;
-        group->goals[size] = (yard_cell){middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
-        if (admit(group, size, group->goals[size])) {
-            group->largest = size;
-            return;
+        yard_cell goal = {middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
+        size_t count = count_who_reach(group, size, goal);
+        if (count > most || (!fits && yard_island_at(group->views[size], goal))) {
+            most = count;
+            fits = true;
+            group->goals[size] = goal;
         }
     }
+    if (fits && admit(group, size, group->goals[size]))
+        group->largest = size;
 }
 
 static int front_first(const void *first, const void *second)

@@ -1,12 +1,12 @@
-#include "maps/motion/steer.h"
+#include "maps/motion/crowd/steer.h"
 
 #include <stdlib.h>
 
 #include "maps/cache/view_internal.h"
-#include "maps/motion/avoid.h"
-#include "maps/motion/give_way.h"
-#include "maps/motion/wishes.h"
-#include "maps/motion/zones.h"
+#include "maps/motion/crowd/avoid.h"
+#include "maps/motion/crowd/give_way.h"
+#include "maps/motion/crowd/wishes.h"
+#include "maps/motion/crowd/zones.h"
 #include "maps/search/searcher.h"
 
 const char *yard_steer_obstacle(const yard_view *view)
@@ -15,8 +15,7 @@ const char *yard_steer_obstacle(const yard_view *view)
         return NULL;
     if (yard_view_is_hex(view))
         return "it is a hex grid";
-    return yard_view_unit_size(view) > 1 ? "its size is over 1; give the agents a radius instead"
-                                         : NULL;
+    return yard_view_unit_size(view) > 1 ? "its size is over 1" : NULL;
 }
 
 /* These are false for NaN. */

@@ -1,6 +1,6 @@
 /* Where agents are thinner, or do not avoid each other. */
 #pragma once
-#include "maps/motion/crowd.h"
+#include "maps/motion/crowd/crowd.h"
 
 /* Sets the radius and `avoids` of the walkers, which are in the query's order. */
 YARD_MUST_USE yard_status yard_zones_apply(const yard_view *view, const yard_steer_query *query,

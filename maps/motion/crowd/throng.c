@@ -1,4 +1,4 @@
-#include "maps/motion/throng.h"
+#include "maps/motion/crowd/throng.h"
 
 #include <stdlib.h>
 

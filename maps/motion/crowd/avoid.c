@@ -1,6 +1,6 @@
-#include "maps/motion/avoid.h"
+#include "maps/motion/crowd/avoid.h"
 
-#include "maps/motion/half_planes.h"
+#include "maps/motion/crowd/half_planes.h"
 
 enum { MOST_GUARDS = 2 * (YARD_MAX_WALLS + YARD_MAX_NEIGHBOURS) };
 
@@ -171,6 +171,19 @@ static void begin(limits *all, const yard_steer_query *query, const yard_walker 
         heed_walls(all, query, walker, walls);
 }
 
+/* The solver's slack would let a centre that lies on a cell's border slip over it. */
+static yard_point kept_off(const yard_walls *walls, yard_point velocity, double time_step)
+{
+    const double hair = 1e-7;
+    for (size_t i = 0; walls && i < walls->count; i++) {
+        const yard_wall *wall = &walls->lines[i];
+        double excess = yard_dot(velocity, wall->normal) - (wall->distance - hair) / time_step;
+        if (excess > 0)
+            velocity = yard_point_plus(velocity, wall->normal, -excess);
+    }
+    return velocity;
+}
+
 yard_point yard_avoid(const yard_throng *throng, size_t number, const yard_walls *walls)
 {
     const yard_walker *walker = &throng->walkers[number];
@@ -178,7 +191,9 @@ yard_point yard_avoid(const yard_throng *throng, size_t number, const yard_walls
     begin(&all, throng->query, walker, walls);
     if (number < throng->count)
         heed_neighbours(&all, throng, number);
-    return choose(&all, yard_point_plus(keep_right(&all, walker->wish), all.relief, 1));
+    yard_point wish = yard_point_plus(keep_right(&all, walker->wish), all.relief, 1);
+    return kept_off(walker->max_speed > 0 ? walls : NULL, choose(&all, wish),
+                    throng->query->time_step);
 }
 
 yard_point yard_avoid_walls(const yard_steer_query *query, const yard_walker *walker,

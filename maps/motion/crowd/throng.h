@@ -1,6 +1,6 @@
 /* The walkers that avoid each other, each with its nearest neighbours. */
 #pragma once
-#include "maps/motion/neighbours.h"
+#include "maps/motion/crowd/neighbours.h"
 
 typedef struct {
     const yard_steer_query *query;

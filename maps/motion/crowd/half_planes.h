@@ -1,6 +1,6 @@
 /* The velocity nearest to a wish, among those that some half-planes and a top speed allow. */
 #pragma once
-#include "maps/motion/crowd.h"
+#include "maps/motion/crowd/crowd.h"
 
 /* It allows the velocities whose part along `normal`, of length 1, is at most `most`. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The velocity that each agent would take if it were alone. */
 #pragma once
-#include "maps/motion/crowd.h"
+#include "maps/motion/crowd/crowd.h"
 
 /* Sets the wish of the walkers, which are in the query's order, and all of each result but its
  * velocity and radius. The results start zeroed. */

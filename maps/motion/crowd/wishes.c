@@ -1,8 +1,8 @@
-#include "maps/motion/wishes.h"
+#include "maps/motion/crowd/wishes.h"
 
 #include <stdlib.h>
 
-#include "maps/motion/avoid.h"
+#include "maps/motion/crowd/avoid.h"
 #include "maps/plane/line.h"
 #include "maps/probes/probes.h"
 #include "maps/search/searcher.h"
@@ -39,6 +39,21 @@ static void head_for(const planner *plan, yard_walker *walker, yard_point point)
         yard_no_longer_than(yard_point_times(way, 1 / plan->query->time_step), walker->max_speed);
 }
 
+/* Of the free cells around a point's own, the nearest: so a gate that shuts is left on the near
+ * side. */
+static bool find_exit_beside(const yard_view *view, yard_point point, yard_point *exit)
+{
+    double least = INFINITY;
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        yard_point centre = yard_centre_of(yard_cell_moved(yard_cell_under(point), direction, 1));
+        if (yard_has_footing(view, centre) && yard_distance(point, centre) < least) {
+            least = yard_distance(point, centre);
+            *exit = centre;
+        }
+    }
+    return least < INFINITY;
+}
+
 static yard_status escape(const planner *plan, size_t agent)
 {
     const yard_view *view = plan->view;
@@ -49,6 +64,11 @@ static yard_status escape(const planner *plan, size_t agent)
     plan->results[agent].status =
         yard_cell_equal(cell, inside) ? YARD_START_BLOCKED : YARD_OUT_OF_BOUNDS;
     walker->avoids = false;
+    yard_point beside = {0, 0};
+    if (find_exit_beside(view, walker->position, &beside)) {
+        head_for(plan, walker, beside);
+        return YARD_OK;
+    }
     yard_cell exit;
     yard_status status =
         yard_spot_nearest(view, plan->searcher, yard_view_absolute(view, inside), NULL, &exit);
@@ -57,7 +77,8 @@ static yard_status escape(const planner *plan, size_t agent)
     return status == YARD_UNREACHABLE ? YARD_OK : status;
 }
 
-/* A line over ground that is dearer than its end is left to the field, which weighs the costs. */
+/* A line over ground that is dearer than either end is left to the field, which weighs the costs.
+ */
 static bool sees(const yard_view *view, yard_point from, yard_point to, uint32_t dearest)
 {
     return !isinf(yard_line_measure(view, from, to, dearest).cost);
@@ -84,8 +105,9 @@ static yard_status seek_target(planner *plan, size_t number)
         return YARD_OK;
     yard_point target = {agent->target.x - view->bounds.x, agent->target.y - view->bounds.y};
     head_for(plan, walker, target);
-    return sees(view, walker->position, target,
-                yard_view_cost(view, yard_view_local(view, goal))) ||
+    uint32_t dearest = yard_lesser(yard_view_cost(view, yard_cell_under(walker->position)),
+                                   yard_view_cost(view, yard_view_local(view, goal)));
+    return sees(view, walker->position, target, dearest) ||
                    YARD_PUSH(plan->travellers, (traveller){goal, (uint32_t)number})
                ? YARD_OK
                : YARD_ERR_NOMEM;

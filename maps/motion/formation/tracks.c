@@ -1,5 +1,5 @@
 /* Each unit's own ways: from where it stands to its lane, and from there to its slot. */
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 typedef YARD_ARRAY(yard_formation_mark) mark_list;
 

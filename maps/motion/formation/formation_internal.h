@@ -1,6 +1,6 @@
 /* The steps of planning a formation. Cells and points are counted from the world's top-left. */
 #pragma once
-#include "maps/motion/formation.h"
+#include "maps/motion/formation/formation.h"
 #include "maps/plane/line.h"
 #include "maps/search/stop.h"
 

@@ -1,7 +1,7 @@
 /* The right of way, which undoes jams. Avoidance alone only ever holds an agent back, so crowds
  * that meet in a narrow place would stand there for ever. */
 #pragma once
-#include "maps/motion/throng.h"
+#include "maps/motion/crowd/throng.h"
 
 /* Turns the wishes of walkers that are in the way of an earlier one. False if memory ran
  * out. */

@@ -1,7 +1,7 @@
 /* Fits the places of a formation to the ground at its goal. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 enum {
     MOST_REACH = 640, /* of a slot from the goal, along either axis */

@@ -1,7 +1,7 @@
 /* A k-d tree of walkers, which finds those whose edges are nearest to one of them. */
 #pragma once
 #include "maps/base/array.h"
-#include "maps/motion/crowd.h"
+#include "maps/motion/crowd/crowd.h"
 
 typedef struct {
     yard_point centre;

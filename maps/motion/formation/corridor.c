@@ -1,7 +1,7 @@
 /* The shared route: a spine that the largest unit can walk, and the room on either side of it. */
 #include <stdlib.h>
 
-#include "maps/motion/formation_internal.h"
+#include "maps/motion/formation/formation_internal.h"
 
 enum { LEFT, RIGHT, SIDES, MOST_RELAXING = 24 };
 

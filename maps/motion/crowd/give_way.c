@@ -1,4 +1,4 @@
-#include "maps/motion/give_way.h"
+#include "maps/motion/crowd/give_way.h"
 
 #include <stdlib.h>
 
