@@ -54,8 +54,8 @@ static void add_walk(const yard_leaf *leaf, int spot, uint32_t portal, yard_trai
 {
     for (uint32_t mark; (mark = yard_leaf_mark(leaf, portal, spot)) != 0;) {
         unsigned direction = yard_mark_direction(mark);
-        yard_trail_add(trail, direction, 1);
         spot += yard_spot_offset(direction);
+        yard_trail_add(trail, direction, 1);
     }
 }
 
