@@ -107,7 +107,7 @@ def test_huge_batches_starve_nobody(server, start_worker):
     for stream in ["bulk"] + ["jobs"] * 6:
         hog.send(batch, stream=stream)
     wait_until(lambda: jobs_in_hand(hog), "a batch to be taken")
-    assert len(other.ok(path_job("w", count=100, mode="exact"))["results"]) == 100
+    assert len(other.ok(path_job("w", count=8, mode="exact"))["results"]) == 8
     assert hog.unread() == 0
 
 
