@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "maps/base/random.h"
 #include "maps/geometry.h"
 
 typedef struct {
@@ -12,10 +13,7 @@ typedef struct {
 
 static inline uint64_t rng_next(rng *random)
 {
-    uint64_t bits = random->state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31);
+    return yard_random_next(&random->state);
 }
 
 /* Both ends are included. */

@@ -1,14 +1,15 @@
 /* Paths with no JSON. */
+#include "maps/base/ranges.h"
 #include "workers/embedded/handle.h"
 
 static bool check_query(pathyard_engine *engine, const pathyard_query *query)
 {
     if ((unsigned)query->mode > PATHYARD_ANY_ANGLE)
         return yard_engine_fail(engine, "bad_request: mode: there is no such mode");
-    if (!(query->within >= 0 && query->within <= YARD_MAX_COORDINATE))
+    if (!yard_is_between(query->within, 0, YARD_MAX_COORDINATE))
         return yard_engine_fail(engine, "bad_request: within: expected 0 to %d",
                                 YARD_MAX_COORDINATE);
-    if (!(query->turn_radius >= 0 && query->turn_radius <= YARD_MAX_SIDE))
+    if (!yard_is_between(query->turn_radius, 0, YARD_MAX_SIDE))
         return yard_engine_fail(engine, "bad_request: turn_radius: expected 0 to %d",
                                 YARD_MAX_SIDE);
     if (query->turn_radius > 0 && !query->smooth && query->mode != PATHYARD_ANY_ANGLE)

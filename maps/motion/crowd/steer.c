@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "maps/base/ranges.h"
 #include "maps/cache/view_internal.h"
 #include "maps/motion/crowd/avoid.h"
 #include "maps/motion/crowd/give_way.h"
@@ -19,14 +20,9 @@ const char *yard_steer_obstacle(const yard_view *view)
 }
 
 /* These are false for NaN. */
-static bool is_between(double number, double least, double most)
-{
-    return number >= least && number <= most;
-}
-
 static bool is_measure(double number, double most)
 {
-    return is_between(number, YARD_LEAST_STEER_MEASURE, most);
+    return yard_is_between(number, YARD_LEAST_STEER_MEASURE, most);
 }
 
 static bool is_within(yard_point point, double most)
@@ -39,9 +35,9 @@ static bool agent_is_valid(const yard_view *view, const yard_agent *agent)
     return is_within(agent->position, YARD_MAX_STEER_COORDINATE) &&
            is_within(agent->velocity, YARD_MAX_AGENT_SPEED) &&
            is_measure(agent->radius, YARD_MAX_AGENT_RADIUS) &&
-           is_between(agent->max_speed, 0, YARD_MAX_AGENT_SPEED) &&
+           yard_is_between(agent->max_speed, 0, YARD_MAX_AGENT_SPEED) &&
            (agent->has_target ? is_within(agent->target, YARD_MAX_STEER_COORDINATE) &&
-                                    is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
+                                    yard_is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
                                     (!view || view->clusters)
                               : is_within(agent->wish, YARD_MAX_AGENT_SPEED));
 }
@@ -52,8 +48,8 @@ static bool zone_is_valid(const yard_view *view, const yard_zone *zone)
     return is_measure(zone->radius_scale, 1) &&
            (zone->area ? yard_steer_knows_area(view, zone->area)
                        : is_within((yard_point){rect.x, rect.y}, YARD_MAX_COORDINATE) &&
-                             is_between(rect.width, 0, YARD_MAX_COORDINATE) &&
-                             is_between(rect.height, 0, YARD_MAX_COORDINATE));
+                             yard_is_between(rect.width, 0, YARD_MAX_COORDINATE) &&
+                             yard_is_between(rect.height, 0, YARD_MAX_COORDINATE));
 }
 
 static yard_status check(const yard_view *view, const yard_steer_query *query)
@@ -65,7 +61,7 @@ static yard_status check(const yard_view *view, const yard_steer_query *query)
               is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
-              is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
+              yard_is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
     for (size_t i = 0; ok && i < query->agent_count; i++)
         ok = agent_is_valid(view, &query->agents[i]);
     for (size_t i = 0; ok && i < query->zone_count; i++)

@@ -1,27 +1,23 @@
 /* Plans a formation, step by step. */
 #include <stdlib.h>
 
+#include "maps/base/ranges.h"
 #include "maps/motion/formation/formation_internal.h"
 #include "maps/search/searcher.h"
-
-static bool is_between(double number, double least, double most)
-{
-    return number >= least && number <= most;
-}
 
 static bool is_valid(const yard_formation_request *request)
 {
     for (size_t i = 0; i < request->unit_count; i++) {
         const yard_formation_unit *unit = &request->units[i];
-        if (!is_between(unit->size, 0, YARD_MAX_UNIT_SIZE) ||
-            !is_between(unit->role, 0, YARD_MAX_FORMATION_ROLE) ||
-            !is_between(unit->speed, YARD_MIN_FORMATION_SPEED, YARD_MAX_FORMATION_SPEED))
+        if (!yard_is_between(unit->size, 0, YARD_MAX_UNIT_SIZE) ||
+            !yard_is_between(unit->role, 0, YARD_MAX_FORMATION_ROLE) ||
+            !yard_is_between(unit->speed, YARD_MIN_FORMATION_SPEED, YARD_MAX_FORMATION_SPEED))
             return false;
     }
     return isfinite(yard_length(request->facing)) &&
-           is_between(request->shape, YARD_FORM_BOX, YARD_FORM_WEDGE) &&
-           is_between(request->width, 0, YARD_MAX_FORMATION_WIDTH) &&
-           is_between(request->gap, 0, YARD_MAX_FORMATION_GAP);
+           yard_is_between(request->shape, YARD_FORM_BOX, YARD_FORM_WEDGE) &&
+           yard_is_between(request->width, 0, YARD_MAX_FORMATION_WIDTH) &&
+           yard_is_between(request->gap, 0, YARD_MAX_FORMATION_GAP);
 }
 
 static yard_status find_route(yard_group *group, yard_cache *cache, const yard_snapshot *world)

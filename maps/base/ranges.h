@@ -1,0 +1,9 @@
+/* Checks on numbers that callers give. */
+#pragma once
+#include <stdbool.h>
+
+/* Both ends are included. False for NaN. */
+static inline bool yard_is_between(double number, double least, double most)
+{
+    return number >= least && number <= most;
+}
