@@ -69,7 +69,7 @@ static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
             !YARD_PUSH(work->relief->near_tiles, tile))
             return false;
         record->near = (uint32_t)++relief->near_marks.count;
-        for (int spot = 0; spot < YARD_PLANE; spot++)
+        for (int spot = 0; spot < YARD_SPOTS; spot++)
             relief->near_marks.items[record->near - 1].marks[spot] = YARD_MARK_FAR;
     }
     uint32_t *marks = relief->near_marks.items[record->near - 1].marks;

@@ -11,7 +11,7 @@ typedef struct {
 } yard_relief_tile;
 
 typedef struct {
-    uint32_t marks[YARD_PLANE];
+    uint32_t marks[YARD_SPOTS];
 } yard_plane;
 
 /* A zeroed one is empty. */

@@ -34,29 +34,22 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
 }
 
 static void find_marks(const yard_kernels *kernels, yard_slope slope, const exit_list *exits,
-                       uint32_t marks[YARD_PLANE])
+                       uint32_t marks[YARD_SPOTS])
 {
-    if (slope.near_marks)
-        memcpy(marks, slope.near_marks, YARD_PLANE * sizeof *marks);
-    else
-        for (int spot = 0; spot < YARD_PLANE; spot++)
-            marks[spot] = YARD_MARK_FAR;
-    const yard_leaf *leaf = slope.leaf;
-    for (uint32_t i = 0; leaf->narrow_marks && i < exits->count; i++)
-        yard_prefetch(leaf->narrow_marks + (size_t)exits->items[i].portal * YARD_PLANE,
-                      YARD_PLANE * sizeof(uint16_t));
+    uint32_t slots[YARD_SLOTS];
+    for (int slot = 0; slot < YARD_SLOTS; slot++)
+        slots[slot] = YARD_MARK_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
-        size_t plane = (size_t)exits->items[i].portal * YARD_PLANE;
         /* A portal does not say which way to go from its own cell; another one does. */
-        uint32_t *own = &marks[leaf->portal_spots[exits->items[i].portal]];
+        uint32_t *own = &slots[yard_slot_of(slope.leaf->portal_spots[exits->items[i].portal])];
         uint32_t kept = *own;
-        if (leaf->narrow_marks)
-            kernels->relax_narrow(marks, leaf->narrow_marks + plane, exits->items[i].toll,
-                                  YARD_PLANE);
-        else
-            kernels->relax(marks, leaf->wide_marks + plane, exits->items[i].toll, YARD_PLANE);
+        yard_atlas_relax(&slope.leaf->atlas, kernels, exits->items[i].portal, exits->items[i].toll,
+                         slots);
         *own = kept;
     }
+    yard_slots_to_spots(slots, marks);
+    for (int spot = 0; slope.near_marks && spot < YARD_SPOTS; spot++)
+        marks[spot] = yard_lesser(marks[spot], slope.near_marks[spot]);
 }
 
 static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uint32_t *marks,
@@ -92,7 +85,7 @@ static const yard_sheet *make_sheet(yard_parts *parts, const yard_kernels *kerne
         yard_part_allocate(key, sizeof *sheet + YARD_TILE_CELLS * yard_field_cell_bytes(format));
     if (!sheet)
         return NULL;
-    uint32_t marks[YARD_PLANE];
+    uint32_t marks[YARD_SPOTS];
     find_marks(kernels, slope, exits, marks);
     fill_sheet(sheet, kernels, marks, format);
     return yard_part_publish(parts, sheet);

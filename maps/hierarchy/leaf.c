@@ -11,7 +11,8 @@ typedef struct {
 
 void yard_leaf_bench_clear(yard_leaf_bench *bench)
 {
-    free(bench->marks.items);
+    free(bench->atlas.patterns.items);
+    free(bench->distances.items);
     free(bench->first_run.items);
     free(bench->runs.items);
 }
@@ -27,62 +28,66 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
     }
 }
 
-static bool find_marks(yard_leaf_bench *bench, const yard_kernels *kernels,
-                       const yard_ground *ground, const portal_list *portals)
+static bool trace_runs(yard_leaf_bench *bench, uint32_t lane, int spot)
 {
-    if (!YARD_RESERVE(bench->marks, (size_t)portals->count * YARD_PLANE))
-        return false;
-    bench->marks.count = (size_t)portals->count * YARD_PLANE;
-    yard_sweep *sweep = &bench->sweep;
-    if (portals->count > 0)
-        yard_sweep_set_ground(sweep, ground);
-    for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
-        uint32_t lanes = portals->count - first < YARD_LANES ? portals->count - first : YARD_LANES;
-        yard_sweep_clear(sweep);
-        for (uint32_t lane = 0; lane < lanes; lane++)
-            yard_sweep_at(sweep, portals->spots[first + lane])[lane] = 0;
-        yard_sweep_run(sweep, kernels);
-        for (uint32_t lane = 0; lane < lanes; lane++) {
-            uint32_t *plane = bench->marks.items + (size_t)(first + lane) * YARD_PLANE;
-            for (int spot = 0; spot < YARD_PLANE; spot++)
-                plane[spot] = yard_sweep_at(sweep, spot)[lane];
-        }
-    }
-    return true;
-}
-
-static bool trace_runs(yard_leaf_bench *bench, const uint32_t *plane, int spot)
-{
-    while (plane[spot] != 0 && plane[spot] != YARD_MARK_FAR) {
-        unsigned direction = yard_mark_direction(plane[spot]);
-        int offset = yard_spot_offset(direction);
+    uint32_t mark = yard_sweep_at(&bench->sweep, spot)[lane];
+    while (mark != 0 && mark != YARD_MARK_FAR) {
+        unsigned direction = yard_mark_direction(mark);
         unsigned length = 0;
-        for (uint32_t way = plane[spot] & YARD_MARK_WAY;
-             plane[spot] != 0 && (plane[spot] & YARD_MARK_WAY) == way; spot += offset)
-            length++;
+        for (uint32_t way = mark & YARD_MARK_WAY; mark != 0 && (mark & YARD_MARK_WAY) == way;
+             length++) {
+            spot += yard_spot_offset(direction);
+            mark = yard_sweep_at(&bench->sweep, spot)[lane];
+        }
         if (!YARD_PUSH(bench->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
             return false;
     }
     return true;
 }
 
-static bool find_runs(yard_leaf_bench *bench, const portal_list *portals)
+/* Records the ways to a portal that the sweep has just found. */
+static bool note_ways_to(yard_leaf_bench *bench, const portal_list *portals, uint32_t to)
 {
-    bench->runs.count = bench->first_run.count = 0;
-    for (uint32_t from = 0; from < portals->count; from++)
-        for (size_t to = 0; to < from; to++)
-            if (!YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count) ||
-                !trace_runs(bench, bench->marks.items + to * YARD_PLANE, portals->spots[from]))
-                return false;
-    return YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count);
+    uint32_t lane = to % YARD_LANES;
+    uint32_t *row = bench->distances.items + to * yard_whole_lanes(portals->count);
+    for (uint32_t from = 0; from < portals->count; from++) {
+        row[from] = yard_mark_distance(yard_sweep_at(&bench->sweep, portals->spots[from])[lane]);
+        /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
+         * gets nearer, so that unpacking a path ends. */
+        if (row[from] == 0 && from != to)
+            row[from] = 1;
+        if (from < to && !(YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count) &&
+                           trace_runs(bench, lane, portals->spots[from])))
+            return false;
+    }
+    return true;
 }
 
-static bool marks_are_narrow(const yard_leaf_bench *bench)
+static bool find_ways(yard_leaf_bench *bench, const yard_kernels *kernels,
+                      const yard_ground *ground, const portal_list *portals)
 {
-    uint32_t too_wide = 0;
-    for (size_t i = 0; i < bench->marks.count; i++)
-        too_wide |= bench->marks.items[i] - YARD_NARROW_FAR < YARD_MARK_FAR - YARD_NARROW_FAR;
-    return !too_wide;
+    bench->runs.count = bench->first_run.count = 0;
+    size_t table_length = portals->count * yard_whole_lanes(portals->count);
+    if (!yard_atlas_begin(&bench->atlas, portals->count) ||
+        !YARD_RESERVE(bench->distances, table_length))
+        return false;
+    bench->distances.count = table_length;
+    yard_row_clear(bench->distances.items, table_length);
+    yard_sweep *sweep = &bench->sweep;
+    if (portals->count > 0)
+        yard_sweep_set_ground(sweep, ground);
+    for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
+        uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
+        yard_sweep_clear(sweep);
+        for (uint32_t portal = first; portal < end; portal++)
+            yard_sweep_at(sweep, portals->spots[portal])[portal - first] = 0;
+        yard_sweep_run(sweep, kernels);
+        yard_atlas_add(&bench->atlas, sweep, first);
+        for (uint32_t portal = first; portal < end; portal++)
+            if (!note_ways_to(bench, portals, portal))
+                return false;
+    }
+    return YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count);
 }
 
 /* Hands out the next `bytes` of a leaf's storage, holding a copy of `content` unless it is NULL. */
@@ -93,46 +98,15 @@ static void *take(char **storage, size_t bytes, const void *content)
     return content ? memcpy(taken, content, bytes) : taken;
 }
 
-static void store_marks(yard_leaf *leaf, const yard_leaf_bench *bench, bool narrow, char **storage)
-{
-    size_t count = bench->marks.count;
-    const uint32_t *marks = bench->marks.items;
-    if (!narrow) {
-        leaf->wide_marks = take(storage, count * sizeof *marks, marks);
-        return;
-    }
-    uint16_t *narrowed = take(storage, count * sizeof *narrowed, NULL);
-    for (size_t i = 0; i < count; i++)
-        narrowed[i] = (uint16_t)marks[i]; /* YARD_MARK_FAR becomes YARD_NARROW_FAR */
-    leaf->narrow_marks = narrowed;
-}
-
-static void fill_distances(const yard_leaf *leaf, uint32_t *distances)
-{
-    uint32_t count = yard_leaf_portal_count(leaf);
-    for (uint32_t from = 0; from < count; from++) {
-        uint32_t *row = distances + (size_t)from * leaf->cluster.stride;
-        yard_row_clear(row, leaf->cluster.stride);
-        for (uint32_t to = 0; to < count; to++) {
-            row[to] = yard_mark_distance(yard_leaf_mark(leaf, from, leaf->portal_spots[to]));
-            /* A corner can be a portal of two sides. Keeping the two apart means that every
-             * crossing gets nearer, so that unpacking a path ends. */
-            if (row[to] == 0 && to != from)
-                row[to] = 1;
-        }
-    }
-}
-
 static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const portal_list *portals)
 {
-    bool narrow = marks_are_narrow(bench);
     size_t stride = yard_whole_lanes(portals->count);
-    size_t table_bytes = portals->count * stride * sizeof(uint32_t);
+    size_t table_bytes = bench->distances.count * sizeof(uint32_t);
     size_t pair_bytes = bench->first_run.count * sizeof(uint32_t);
-    size_t mark_bytes = bench->marks.count * (narrow ? sizeof(uint16_t) : sizeof(uint32_t));
+    size_t atlas_bytes = yard_atlas_bytes(&bench->atlas);
     size_t spot_bytes = portals->count * sizeof(uint16_t);
-    yard_leaf *leaf = yard_part_allocate(key, sizeof *leaf + table_bytes + pair_bytes + mark_bytes +
-                                                  spot_bytes + bench->runs.count);
+    yard_leaf *leaf = yard_part_allocate(key, sizeof *leaf + table_bytes + pair_bytes +
+                                                  atlas_bytes + spot_bytes + bench->runs.count);
     if (!leaf)
         return NULL;
     *leaf = (yard_leaf){.cluster = {.part = leaf->cluster.part,
@@ -140,13 +114,11 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
                                     .stride = (uint32_t)stride,
                                     .strides_below = (uint32_t)stride}};
     char *storage = (char *)leaf->storage;
-    uint32_t *distances = take(&storage, table_bytes, NULL);
+    leaf->cluster.distances = take(&storage, table_bytes, bench->distances.items);
     leaf->first_run = take(&storage, pair_bytes, bench->first_run.items);
-    store_marks(leaf, bench, narrow, &storage);
+    leaf->atlas = yard_atlas_finish(&bench->atlas, take(&storage, atlas_bytes, NULL));
     leaf->portal_spots = take(&storage, spot_bytes, portals->spots);
     leaf->runs = take(&storage, bench->runs.count, bench->runs.items);
-    fill_distances(leaf, distances);
-    leaf->cluster.distances = distances;
     leaf->cluster.outward = yard_cluster_hash_outward(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
     leaf->cluster.longest_climb = yard_cluster_longest(&leaf->cluster);
@@ -165,7 +137,7 @@ const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels
         return known;
     portal_list list;
     list_portals(portals, &list);
-    if (!find_marks(bench, kernels, ground, &list) || !find_runs(bench, &list))
+    if (!find_ways(bench, kernels, ground, &list))
         return NULL;
     yard_leaf *leaf = assemble(key, bench, &list);
     if (!leaf)

@@ -1,23 +1,17 @@
 /* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
 #pragma once
+#include "maps/hierarchy/atlas.h"
 #include "maps/hierarchy/cluster.h"
-#include "maps/kernels/marks.h"
 
-enum {
-    YARD_MAX_PORTALS = YARD_SIDES * YARD_SPAN,
-    YARD_PLANE = (YARD_SPOTS + 15) / 16 * 16, /* marks in one portal's field, with padding */
-    YARD_RUN_SHIFT = 3, /* a packed run is its length less one, then its direction */
-};
+enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its direction */
 
 typedef struct {
     yard_cluster cluster;
     const yard_ground *ground;
     const uint16_t *portal_spots;
-    /* A plane for each portal, in 16 bits if every mark fits. One of the two is NULL. */
-    const uint16_t *narrow_marks;
-    const uint32_t *wide_marks;
-    /* The path from portal a to a lower one b is runs[first_run[n]] up to runs[first_run[n + 1]],
-     * where n is yard_leaf_pair(a, b). */
+    yard_atlas atlas;
+    /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
+     * where n is yard_leaf_pair(b, a). */
     const uint32_t *first_run;
     const uint8_t *runs;
     uint32_t storage[];
@@ -26,7 +20,8 @@ typedef struct {
 /* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_bench_clear. */
 typedef struct {
     yard_sweep sweep;
-    YARD_ARRAY(uint32_t) marks;
+    yard_atlas_draft atlas;
+    YARD_ARRAY(uint32_t) distances;
     YARD_ARRAY(uint32_t) first_run;
     YARD_ARRAY(uint8_t) runs;
 } yard_leaf_bench;
@@ -51,9 +46,5 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
 /* The mark that leads from a spot towards a portal. */
 static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int spot)
 {
-    size_t index = (size_t)portal * YARD_PLANE + (size_t)spot;
-    if (!leaf->narrow_marks)
-        return leaf->wide_marks[index];
-    uint16_t mark = leaf->narrow_marks[index];
-    return mark == YARD_NARROW_FAR ? YARD_MARK_FAR : mark;
+    return yard_atlas_mark(&leaf->atlas, portal, spot);
 }

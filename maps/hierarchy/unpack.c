@@ -4,8 +4,8 @@
 
 static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to, yard_trail *trail)
 {
-    bool as_stored = from > to;
-    uint32_t pair = as_stored ? yard_leaf_pair(from, to) : yard_leaf_pair(to, from);
+    bool as_stored = from < to;
+    uint32_t pair = as_stored ? yard_leaf_pair(to, from) : yard_leaf_pair(from, to);
     const uint8_t *runs = leaf->runs + leaf->first_run[pair];
     uint32_t count = leaf->first_run[pair + 1] - leaf->first_run[pair];
     for (uint32_t i = 0; i < count; i++) {
