@@ -20,3 +20,14 @@ static inline bool yard_hash_equal(yard_hash a, yard_hash b)
 {
     return a.low == b.low && a.high == b.high;
 }
+
+/* A sum of hashes names a set, and one member can be swapped for another. */
+static inline yard_hash yard_hash_plus(yard_hash sum, yard_hash member)
+{
+    return (yard_hash){sum.low + member.low, sum.high + member.high};
+}
+
+static inline yard_hash yard_hash_minus(yard_hash sum, yard_hash member)
+{
+    return (yard_hash){sum.low - member.low, sum.high - member.high};
+}

@@ -1,7 +1,6 @@
 #include "maps/cache/derive.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/cache/tree.h"
 #include "maps/hierarchy/portals.h"
@@ -28,27 +27,18 @@ static const void *build_tile_regions(yard_builder *work, yard_cell tile)
     return regions;
 }
 
-static const void *join_regions(yard_builder *work, const void *first, const void *second,
-                                bool wide)
+static const void *join_regions(yard_builder *work, yard_pair pair)
 {
-    return yard_regions_join(work->parts, first, second, wide);
+    return yard_regions_join(work->parts, pair.halves[0], pair.halves[1], pair.wide);
 }
-
-static const void *half_of_regions(const void *regions, int half)
-{
-    return ((const yard_regions *)regions)->halves[half];
-}
-
-static const yard_tree_kind regions_kind = {build_tile_regions, join_regions, half_of_regions};
 
 bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
                          const yard_tile_list *changed)
 {
-    view->grounds = calloc(yard_view_tile_count(view), sizeof(yard_ground *));
+    view->grounds = yard_view_copy_of_tiles(view, base ? base->grounds : NULL);
     if (!view->grounds)
         return false;
-    if (base)
-        memcpy(view->grounds, base->grounds, yard_view_tile_count(view) * sizeof(yard_ground *));
+
     /* A terrain tile's first row and column are also in the ground to its left and above it. */
     yard_tile_list stale = {0};
     bool ok = true;
@@ -58,7 +48,7 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
             ok = mark_stale(view, &stale,
                             (yard_cell){changed->items[i].x - 1 + near % side,
                                         changed->items[i].y - 1 + near / side});
-    yard_builder work = {&regions_kind, parts, view, view->build_threads, NULL};
+    yard_builder work = {build_tile_regions, join_regions, parts, view, view->build_threads, NULL};
     if (ok)
         view->regions = yard_tree_build(work, base ? base->regions : NULL, &stale);
     free(stale.items);
@@ -90,18 +80,11 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
     return leaf;
 }
 
-static const void *join_clusters(yard_builder *work, const void *first, const void *second,
-                                 bool wide)
+static const void *join_clusters(yard_builder *work, yard_pair pair)
 {
-    return yard_cluster_join(work->parts, work->view->kernels, first, second, wide);
+    return yard_cluster_join(work->parts, work->view->kernels, pair.halves[0], pair.halves[1],
+                             pair.wide, pair.base);
 }
-
-static const void *half_of_cluster(const void *cluster, int half)
-{
-    return ((const yard_cluster *)cluster)->halves[half];
-}
-
-static const yard_tree_kind clusters_kind = {build_leaf, join_clusters, half_of_cluster};
 
 /* A border's portals depend on the ground on both sides of it. */
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
@@ -122,13 +105,12 @@ static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard
 
 static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
 {
-    view->leaves = calloc(yard_view_tile_count(view), sizeof(yard_leaf *));
+    view->leaves = yard_view_copy_of_tiles(view, base ? base->leaves : NULL);
     if (!view->leaves)
         return false;
-    if (base)
-        memcpy(view->leaves, base->leaves, yard_view_tile_count(view) * sizeof(yard_leaf *));
+
     yard_tile_list stale = {0};
-    yard_builder work = {&clusters_kind, parts, view, view->build_threads, NULL};
+    yard_builder work = {build_leaf, join_clusters, parts, view, view->build_threads, NULL};
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
     free(stale.items);

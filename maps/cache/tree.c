@@ -7,7 +7,7 @@ enum { LEAST_SHARED_TILES = 256 }; /* a smaller block is built before a new thre
 typedef struct {
     yard_builder work;
     yard_block block;
-    const void *base;
+    const yard_part *base;
     yard_tile_span stale;
     const void *built;
 } branch;
@@ -44,26 +44,26 @@ static void grow_both(const branch *parent, branch halves[2])
 
 static void grow(branch *self)
 {
-    const yard_tree_kind *kind = self->work.kind;
+
     if (self->base && self->stale.count == 0) {
         self->built = yard_part_retain(self->base);
         return;
     }
     if (yard_block_is_tile(self->block)) {
-        self->built = kind->build_tile(&self->work, (yard_cell){self->block.x, self->block.y});
+        self->built = self->work.build_tile(&self->work, (yard_cell){self->block.x, self->block.y});
         return;
     }
     yard_tile_span stale_in[2];
     yard_tile_span_split(self->stale, self->block, stale_in);
     branch halves[2];
     for (int half = 0; half < 2; half++)
-        halves[half] =
-            (branch){self->work, yard_block_half(self->block, half),
-                     self->base ? kind->half_of(self->base, half) : NULL, stale_in[half], NULL};
+        halves[half] = (branch){self->work, yard_block_half(self->block, half),
+                                self->base ? self->base->held[half] : NULL, stale_in[half], NULL};
     grow_both(self, halves);
     if (halves[0].built && halves[1].built)
-        self->built = kind->join(&self->work, halves[0].built, halves[1].built,
-                                 yard_block_is_wide(self->block));
+        self->built = self->work.join(&self->work, (yard_pair){{halves[0].built, halves[1].built},
+                                                               yard_block_is_wide(self->block),
+                                                               self->base});
     yard_part_release(self->work.parts, halves[0].built);
     yard_part_release(self->work.parts, halves[1].built);
 }

@@ -4,15 +4,17 @@
 
 typedef struct yard_builder yard_builder;
 
-/* The first two return a reference, or NULL if memory ran out. Several threads may be in them. */
 typedef struct {
-    const void *(*build_tile)(yard_builder *work, yard_cell tile);
-    const void *(*join)(yard_builder *work, const void *first, const void *second, bool wide);
-    const void *(*half_of)(const void *part, int half);
-} yard_tree_kind;
+    const void *halves[2];
+    bool wide;
+    const void *base; /* what the earlier tree has over this block, or NULL */
+} yard_pair;
 
 struct yard_builder {
-    const yard_tree_kind *kind;
+    /* Both return a reference, or NULL if memory ran out. Several threads may be in them. A joined
+     * part has its halves first among those that it holds. */
+    const void *(*build_tile)(yard_builder *work, yard_cell tile);
+    const void *(*join)(yard_builder *work, yard_pair pair);
     yard_parts *parts;
     yard_view *view;
     unsigned threads;        /* that a build with no base may use */

@@ -1,4 +1,13 @@
+#include <stdlib.h>
+
 #include "maps/cache/view_internal.h"
+
+void *yard_view_copy_of_tiles(const yard_view *view, const void *tiles)
+{
+    size_t bytes = yard_view_tile_count(view) * sizeof(void *);
+    void *copy = tiles ? malloc(bytes) : calloc(1, bytes);
+    return copy && tiles ? memcpy(copy, tiles, bytes) : copy;
+}
 
 yard_status yard_view_reach(const yard_view *view, yard_cell from, yard_cell to)
 {

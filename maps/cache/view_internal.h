@@ -22,6 +22,7 @@ struct yard_view {
 
     /* These are NULL at the depths that lack them. */
     const struct yard_jump_tile **jumps; /* row by row; also NULL where jumps cannot be used */
+    const yard_part *jump_tree;          /* keeps them alive */
     struct yard_corner_graph *corners;
     const yard_cluster *clusters;
     const yard_leaf **leaves;     /* row by row; `clusters` keeps them alive */
@@ -80,6 +81,9 @@ static inline size_t yard_view_tile_count(const yard_view *view)
 {
     return (size_t)view->world.width * (size_t)view->world.height;
 }
+
+/* A pointer for each tile: those of `tiles`, or NULLs if that is NULL. NULL if memory ran out. */
+void *yard_view_copy_of_tiles(const yard_view *view, const void *tiles);
 
 static inline size_t yard_view_tile_number(const yard_view *view, yard_cell tile)
 {

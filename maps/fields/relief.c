@@ -126,12 +126,13 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
 {
     if (near.count == 0)
         return NULL;
-    rise *result = calloc(1, sizeof *result + cluster->stride * sizeof(uint32_t));
+    size_t bytes = sizeof(rise) + (cluster->stride + YARD_LANES) * sizeof(uint32_t);
+    rise *result = calloc(1, bytes);
     if (!result) {
         work->status = YARD_ERR_NOMEM;
         return NULL;
     }
-    work->relief->rise_bytes += sizeof *result + cluster->stride * sizeof(uint32_t);
+    work->relief->rise_bytes += bytes;
     yard_row_clear(result->row, cluster->stride);
     if (yard_block_is_tile(block)) {
         const yard_leaf *leaf = (const yard_leaf *)cluster;
@@ -194,15 +195,18 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
     for (int half = 0; half < 2; half++) {
         const yard_cluster *next = cluster->halves[half];
-        size_t seam_rows = (size_t)yard_outline_seam(&next->outline) * next->stride * sizeof *row;
-        yard_prefetch(next->distances, seam_rows < PREFETCHED_BYTES ? seam_rows : PREFETCHED_BYTES);
+        size_t seam_rows = (size_t)yard_outline_seam(&next->outline) * next->stride *
+                           yard_row_item_size(next->distances);
+        yard_prefetch(next->distances.items,
+                      seam_rows < PREFETCHED_BYTES ? seam_rows : PREFETCHED_BYTES);
         for (int quarter = 0; next->halves[0] && quarter < 2; quarter++)
             yard_prefetch(&next->halves[quarter]->halves,
                           sizeof *next - offsetof(yard_cluster, halves));
     }
     for (uint32_t portal = 0; portal < seam; portal++) {
-        uint32_t outwards = work->view->kernels->least_sum(
-            row + seam, yard_cluster_row(cluster, portal) + seam, sides);
+        uint32_t outwards =
+            yard_row_least_sum(work->view->kernels, row + seam,
+                               yard_row_from(yard_cluster_row(cluster, portal), seam), sides);
         row[portal] =
             at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
     }

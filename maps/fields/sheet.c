@@ -16,7 +16,7 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
     uint32_t count = yard_leaf_portal_count(slope.leaf);
     uint32_t base = slope.near_marks ? 0 : YARD_FAR;
     uint32_t led[YARD_MAX_PORTALS + YARD_LANES];
-    kernels->find_led(led, slope.distances, slope.leaf->cluster.distances, count);
+    kernels->find_led(led, slope.distances, slope.leaf->cluster.distances.items, count);
     exits->count = 0;
     for (uint32_t portal = 0; portal < count; portal++) {
         uint32_t distance = slope.distances[portal];

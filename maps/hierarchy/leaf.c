@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/hierarchy/table.h"
+
 typedef struct {
     yard_outline outline;
     uint32_t count;
@@ -114,14 +116,14 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
                                     .stride = (uint32_t)stride,
                                     .strides_below = (uint32_t)stride}};
     char *storage = (char *)leaf->storage;
-    leaf->cluster.distances = take(&storage, table_bytes, bench->distances.items);
+    leaf->cluster.distances.items = take(&storage, table_bytes, bench->distances.items);
     leaf->first_run = take(&storage, pair_bytes, bench->first_run.items);
     leaf->atlas = yard_atlas_finish(&bench->atlas, take(&storage, atlas_bytes, NULL));
     leaf->portal_spots = take(&storage, spot_bytes, portals->spots);
     leaf->runs = take(&storage, bench->runs.count, bench->runs.items);
-    leaf->cluster.outward = yard_cluster_hash_outward(&leaf->cluster);
+    leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
-    leaf->cluster.longest_climb = yard_cluster_longest(&leaf->cluster);
+    leaf->cluster.longest_climb = yard_longest_of(bench->distances.items, bench->distances.count);
     return leaf;
 }
 

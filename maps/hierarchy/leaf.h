@@ -6,7 +6,7 @@
 enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its direction */
 
 typedef struct {
-    yard_cluster cluster;
+    yard_cluster cluster; /* its distances are never narrow */
     const yard_ground *ground;
     const uint16_t *portal_spots;
     yard_atlas atlas;

@@ -17,9 +17,9 @@ static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
 }
 
 /* The first portal from `portal` on where the two distances make `sum`. There must be one. */
-static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum, uint32_t portal)
+static inline uint32_t find_sum(yard_row a, yard_row b, uint32_t sum, uint32_t portal)
 {
-    while (a[portal] + b[portal] != sum)
+    while (yard_row_at(a, portal) + yard_row_at(b, portal) != sum)
         portal++;
     return portal;
 }
@@ -32,20 +32,22 @@ static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
         add_leaf_crossing((const yard_leaf *)cluster, from, to, trail);
         return;
     }
-    const uint32_t *from_row = yard_cluster_row(cluster, from);
+    yard_row from_row = yard_cluster_row(cluster, from);
+    uint32_t distance = yard_row_at(from_row, to);
     for (int half = 0; half < 2; half++) {
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
         uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
         if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
-            yard_cluster_row(cluster->halves[half], inner_from)[inner_to] == from_row[to]) {
+            yard_row_at(yard_cluster_row(cluster->halves[half], inner_from), inner_to) ==
+                distance) {
             add_crossing(cluster->halves[half], inner_from, inner_to, trail);
             return;
         }
     }
-    const uint32_t *to_row = yard_cluster_row(cluster, to);
-    uint32_t between = find_sum(from_row, to_row, from_row[to], 0);
+    yard_row to_row = yard_cluster_row(cluster, to);
+    uint32_t between = find_sum(from_row, to_row, distance, 0);
     while (between == from || between == to)
-        between = find_sum(from_row, to_row, from_row[to], between + 1);
+        between = find_sum(from_row, to_row, distance, between + 1);
     add_crossing(cluster, from, between, trail);
     add_crossing(cluster, between, to, trail);
 }
@@ -69,8 +71,8 @@ static uint32_t exit_towards(const yard_climb *climb, int level, uint32_t portal
     uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
     if (inner_portal != YARD_NOT_IN_HALF && inner[inner_portal] == distance)
         return portal;
-    return find_sum(yard_cluster_seam_of(cluster, half, inner), yard_cluster_row(cluster, portal),
-                    distance, 0);
+    return find_sum((yard_row){.items = inner + yard_cluster_seam_in(cluster, half)},
+                    yard_cluster_row(cluster, portal), distance, 0);
 }
 
 static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard_trail *trail)
@@ -87,7 +89,8 @@ static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard
 
 static uint32_t meeting_portal(const yard_climb *from, const yard_climb *to, yard_meeting meeting)
 {
-    return find_sum(from->rows[meeting.level], to->rows[meeting.level], meeting.distance, 0);
+    return find_sum((yard_row){.items = from->rows[meeting.level]},
+                    (yard_row){.items = to->rows[meeting.level]}, meeting.distance, 0);
 }
 
 void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meeting,

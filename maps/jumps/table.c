@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/bits.h"
+#include "maps/cache/tree.h"
 
 typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
 
@@ -30,7 +31,6 @@ static yard_jump_tile *draft_of(repair *work, yard_cell place)
         draft->part.held[0] = draft->shape = yard_part_retain(kept->shape);
         memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
     }
-    yard_part_release(work->parts, kept);
     work->states[number] = DRAFT;
     work->view->jumps[number] = draft;
     return draft;
@@ -162,28 +162,46 @@ static bool repair_tiles(repair *work, const yard_view *base)
     return true;
 }
 
+/* The tiles hang on a tree, so that a new view takes references only along the ways to its own. */
+static const void *hang_tile(yard_builder *work, yard_cell tile)
+{
+    return yard_part_retain(work->view->jumps[yard_view_tile_number(work->view, tile)]);
+}
+
+static const void *hang_pair(yard_builder *work, yard_pair pair)
+{
+    yard_hash names =
+        yard_hash_join(yard_part_name(pair.halves[0]), yard_part_name(pair.halves[1]));
+    yard_part *hook = yard_part_allocate(yard_part_key(YARD_PART_JUMP_HOOK, names), sizeof *hook);
+    for (int half = 0; hook && half < 2; half++)
+        hook->held[half] = yard_part_retain(pair.halves[half]);
+    return hook ? yard_part_publish(work->parts, hook) : NULL;
+}
+
 bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base)
 {
     if (!yard_view_is_even(view) || yard_view_is_hex(view) ||
         yard_view_diagonal(view) == YARD_DIAGONAL_NEVER)
         return true;
-    size_t count = yard_view_tile_count(view);
     base = base && base->jumps ? base : NULL;
-    view->jumps = calloc(count, sizeof(yard_jump_tile *));
-    repair work = {parts, view, calloc(count, 1), {0}};
-    for (size_t i = 0; view->jumps && base && i < count; i++)
-        view->jumps[i] = yard_part_retain(base->jumps[i]);
+    view->jumps = yard_view_copy_of_tiles(view, base ? base->jumps : NULL);
+    repair work = {parts, view, calloc(yard_view_tile_count(view), 1), {0}};
     bool ok = view->jumps && work.states && repair_tiles(&work, base);
     for (size_t i = 0; i < work.drafts.count; i++)
         finish(&work, work.drafts.items[i], ok);
+    if (ok)
+        view->jump_tree =
+            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, view, 1, NULL},
+                            base ? base->jump_tree : NULL, &work.drafts);
+    for (size_t i = 0; i < work.drafts.count; i++)
+        yard_part_release(parts, view->jumps[yard_view_tile_number(view, work.drafts.items[i])]);
     free(work.states);
     free(work.drafts.items);
-    return ok;
+    return view->jump_tree != NULL;
 }
 
 void yard_jumps_release(yard_parts *parts, yard_view *view)
 {
-    for (size_t i = 0; view->jumps && i < yard_view_tile_count(view); i++)
-        yard_part_release(parts, view->jumps[i]);
+    yard_part_release(parts, view->jump_tree);
     free(view->jumps);
 }

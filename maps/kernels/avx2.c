@@ -30,30 +30,51 @@ AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, si
         store(row + i, _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), tolls)));
 }
 
+/* All ones where the narrow value is far. */
+AVX2 static inline __m256i plus_narrow(__m256i lanes, const uint16_t *from)
+{
+    __m256i values = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+    return _mm256_or_si256(_mm256_add_epi32(lanes, values),
+                           _mm256_cmpeq_epi32(values, each(YARD_NARROW_FAR)));
+}
+
 AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
 {
     __m256i tolls = each(toll);
-    for (size_t i = 0; i < length; i += YARD_LANES) {
-        __m256i marks = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(through + i)));
-        __m256i are_far = _mm256_cmpeq_epi32(marks, each(YARD_NARROW_FAR));
-        __m256i offered = _mm256_or_si256(_mm256_add_epi32(marks, tolls), are_far);
-        store(row + i, _mm256_min_epu32(load(row + i), offered));
-    }
+    for (size_t i = 0; i < length; i += YARD_LANES)
+        store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(tolls, through + i)));
+}
+
+/* Lowers `least` by the first `count` lanes of `sums`. */
+AVX2 static inline __m256i lowered(__m256i least, __m256i sums, size_t count)
+{
+    const __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    __m256i past_end = _mm256_cmpgt_epi32(lane_numbers, each((uint32_t)(count - 1)));
+    return _mm256_min_epu32(least, _mm256_or_si256(sums, past_end));
+}
+
+AVX2 static inline uint32_t least_lane(__m256i lanes)
+{
+    __m128i four = _mm_min_epu32(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256(lanes, 1));
+    __m128i two = _mm_min_epu32(four, _mm_shuffle_epi32(four, _MM_SHUFFLE(1, 0, 3, 2)));
+    __m128i one = _mm_min_epu32(two, _mm_shuffle_epi32(two, _MM_SHUFFLE(2, 3, 0, 1)));
+    return (uint32_t)_mm_cvtsi128_si32(one);
 }
 
 AVX2 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
-    const __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     __m256i least = each(YARD_FAR);
-    for (size_t i = 0; i < count; i += YARD_LANES) {
-        __m256i past_end = _mm256_cmpgt_epi32(lane_numbers, each((uint32_t)(count - i - 1)));
-        __m256i sums = _mm256_add_epi32(load(a + i), load(b + i));
-        least = _mm256_min_epu32(least, _mm256_or_si256(sums, past_end));
-    }
-    __m128i four = _mm_min_epu32(_mm256_castsi256_si128(least), _mm256_extracti128_si256(least, 1));
-    __m128i two = _mm_min_epu32(four, _mm_shuffle_epi32(four, _MM_SHUFFLE(1, 0, 3, 2)));
-    __m128i one = _mm_min_epu32(two, _mm_shuffle_epi32(two, _MM_SHUFFLE(2, 3, 0, 1)));
-    return (uint32_t)_mm_cvtsi128_si32(one);
+    for (size_t i = 0; i < count; i += YARD_LANES)
+        least = lowered(least, _mm256_add_epi32(load(a + i), load(b + i)), count - i);
+    return least_lane(least);
+}
+
+AVX2 static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
+{
+    __m256i least = each(YARD_FAR);
+    for (size_t i = 0; i < count; i += YARD_LANES)
+        least = lowered(least, plus_narrow(load(a + i), b + i), count - i);
+    return least_lane(least);
 }
 
 AVX2 static inline __m256i through_neighbour(const yard_sweep *tile, int spot, unsigned direction)
@@ -212,8 +233,8 @@ AVX2 static void turn(yard_square *to, const yard_square *from, yard_lines chang
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2", relax,    relax_narrow, least_sum, sweep,
-                                         point,  find_led, advance,      turn};
+    static const yard_kernels kernels = {"avx2", relax, relax_narrow, least_sum, least_sum_narrow,
+                                         sweep,  point, find_led,     advance,   turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

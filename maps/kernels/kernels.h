@@ -14,7 +14,7 @@ enum {
     YARD_MARK_SHIFT = 3,
     YARD_MARK_WAY = (1 << YARD_MARK_SHIFT) - 1,
     YARD_MARK_FAR = (1 << 30) - 1,
-    YARD_NARROW_FAR = UINT16_MAX, /* the same in a mark of 16 bits */
+    YARD_NARROW_FAR = UINT16_MAX, /* either of those, in 16 bits */
     YARD_SWEEP_MARGIN = YARD_SPAN + 1,
 };
 
@@ -66,12 +66,13 @@ typedef struct {
     /* row = min(row, through + toll). `length` is a multiple of YARD_LANES. */
     void (*relax)(uint32_t *row, const uint32_t *through, uint32_t toll, size_t length);
 
-    /* The same through marks of 16 bits. */
+    /* The same through marks or distances of 16 bits. */
     void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length);
 
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
     uint32_t (*least_sum)(const uint32_t *a, const uint32_t *b, size_t count);
+    uint32_t (*least_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
     /* Lowers each mark to its best neighbour's plus the step, over the spots in reading order or
      * the reverse. Returns whether any changed. */

@@ -26,6 +26,14 @@ static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
     return least;
 }
 
+static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
+{
+    uint32_t least = YARD_FAR;
+    for (size_t i = 0; i < count; i++)
+        least = yard_lesser(least, b[i] == YARD_NARROW_FAR ? UINT32_MAX : a[i] + b[i]);
+    return least;
+}
+
 static bool sweep(yard_sweep *tile, bool backwards)
 {
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
@@ -113,7 +121,8 @@ static void turn(yard_square *to, const yard_square *from, yard_lines changed)
 
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable", relax,    relax_narrow, least_sum, sweep,
-                                         point,      find_led, advance,      turn};
+    static const yard_kernels kernels = {"portable",       relax, relax_narrow, least_sum,
+                                         least_sum_narrow, sweep, point,        find_led,
+                                         advance,          turn};
     return &kernels;
 }

@@ -6,7 +6,7 @@
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"
 
-enum { PATHS = 1000, EDITS = 60, CELLS_PER_BUILDING = 900, CELLS_PER_TREE = 250 };
+enum { PATHS = 1000, EDITS = 300, CELLS_PER_BUILDING = 900, CELLS_PER_TREE = 250 };
 
 static void add_blocks(grid *map, size_t cells_each, int32_t least, int32_t most, rng *random)
 {

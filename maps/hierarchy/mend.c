@@ -1,0 +1,228 @@
+/* A way between two portals is a chain of crossings, each inside one half. Its length changes only
+ * if it used a crossing that is now longer, or can use one that is now shorter. The table is
+ * symmetric, so it is enough to measure again from the portals at one end of each such crossing. */
+#include "maps/hierarchy/mend.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/base/array.h"
+
+enum {
+    LEAST_PORTALS = 64, /* a smaller table is as soon built */
+    DOUBTED_SHARE = 2,  /* and so is one with more than 1 in this many rows in doubt */
+};
+
+/* One whose length has changed. The portals have the cluster's numbers. */
+typedef struct {
+    uint32_t ends[2];
+    uint32_t before, now;
+} crossing;
+
+typedef struct {
+    uint32_t changed_crossings;
+    bool is_doubted, is_measured, is_changed;
+} portal_state;
+
+typedef struct {
+    const yard_kernels *kernels;
+    const yard_cluster *base;
+    yard_cluster cluster; /* with the distances of `table` */
+    yard_table *table;
+    uint32_t count; /* of portals */
+    YARD_ARRAY(crossing) crossings;
+    portal_state *portals;
+    uint32_t *row, *inner[2]; /* scratch, by the cluster's numbers and by each half's */
+} mender;
+
+static bool has_same_portals(const yard_cluster *a, const yard_cluster *b)
+{
+    return memcmp(&a->outline, &b->outline, sizeof a->outline) == 0;
+}
+
+static bool list_crossings_from(mender *work, int half, uint32_t from, const uint32_t *numbers)
+{
+    const yard_cluster *inside = work->cluster.halves[half];
+    yard_row now = yard_cluster_row(inside, from);
+    yard_row before = yard_cluster_row(work->base->halves[half], from);
+    uint32_t end = yard_outline_total(&inside->outline);
+    if (now.is_narrow == before.is_narrow &&
+        memcmp(yard_row_from(now, from).items, yard_row_from(before, from).items,
+               (end - from) * yard_row_item_size(now)) == 0)
+        return true;
+    for (uint32_t to = from + 1; to < end; to++) {
+        if (yard_row_at(before, to) == yard_row_at(now, to))
+            continue;
+        if (!YARD_PUSH(work->crossings, (crossing){{numbers[from], numbers[to]},
+                                                   yard_row_at(before, to),
+                                                   yard_row_at(now, to)}))
+            return false;
+        work->portals[numbers[from]].changed_crossings++;
+        work->portals[numbers[to]].changed_crossings++;
+    }
+    return true;
+}
+
+static bool list_crossings(mender *work, int half)
+{
+    const yard_cluster *inside = work->cluster.halves[half];
+    if (yard_hash_equal(inside->outward, work->base->halves[half]->outward))
+        return true;
+    const yard_outline *outline = &inside->outline;
+    uint32_t *numbers = work->inner[half];
+    for (unsigned side = 0; side < YARD_SIDES; side++)
+        for (uint32_t i = 0; i < yard_outline_on(outline, side); i++)
+            numbers[outline->start[side] + i] = work->cluster.outline.placed[half][side] + i;
+    for (uint32_t from = yard_outline_seam(outline); from < yard_outline_total(outline); from++)
+        if (!list_crossings_from(work, half, from, numbers))
+            return false;
+    return true;
+}
+
+/* Lowers a half's distances by the ways in from the other. Returns whether there were any. */
+static bool cross_into(const mender *work, int half)
+{
+    const yard_cluster *cluster = &work->cluster;
+    yard_entrance seam = {yard_cluster_seam_in(cluster, half), yard_outline_seam(&cluster->outline),
+                          work->inner[!half] + yard_cluster_seam_in(cluster, !half)};
+    return yard_cluster_enter(cluster->halves[half], work->kernels, seam, work->inner[half]);
+}
+
+/* Sets `row` from the halves' tables alone. */
+static void measure(const mender *work, uint32_t portal)
+{
+    const yard_cluster *cluster = &work->cluster;
+    int half = yard_cluster_in_half(cluster, 0, portal) == YARD_NOT_IN_HALF;
+    yard_row_read(
+        yard_cluster_row(cluster->halves[half], yard_cluster_in_half(cluster, half, portal)),
+        work->inner[half], cluster->halves[half]->stride);
+    yard_row_clear(work->inner[!half], cluster->halves[!half]->stride);
+    do
+        half = !half;
+    while (cross_into(work, half));
+    yard_row_clear(work->row, cluster->stride);
+    for (half = 0; half < 2; half++)
+        yard_cluster_take_half(cluster, half, work->inner[half], work->row);
+}
+
+static void set_distance(const mender *work, uint32_t from, uint32_t to, uint32_t distance)
+{
+    size_t index = (size_t)from * work->cluster.stride + to;
+    if (work->table->is_narrow)
+        ((uint16_t *)work->table->storage)[index] = (uint16_t)distance;
+    else
+        work->table->storage[index] = distance;
+    work->portals[from].is_changed = true;
+}
+
+/* Puts a portal's row and column right. False if a distance does not fit the table. */
+static bool renew(mender *work, uint32_t portal)
+{
+    if (work->portals[portal].is_measured)
+        return true;
+    work->portals[portal].is_measured = true;
+    measure(work, portal);
+    uint32_t longest = yard_longest_of(work->row, work->count);
+    if (longest > work->table->longest)
+        work->table->longest = longest;
+    yard_row stored = yard_cluster_row(&work->cluster, portal);
+    for (uint32_t other = 0; other < work->count; other++) {
+        if (yard_row_at(stored, other) != work->row[other]) {
+            set_distance(work, portal, other, work->row[other]);
+            set_distance(work, other, portal, work->row[other]);
+        }
+    }
+    return !work->table->is_narrow || longest < YARD_NARROW_FAR;
+}
+
+/* Doubts the portals whose way to the crossing's far end may have changed through its near one. */
+static bool doubt_users(mender *work, crossing changed)
+{
+    /* An edit shades a few portals near it from many far ones, so the few are the end to take. */
+    bool is_reversed = work->portals[changed.ends[1]].changed_crossings >
+                       work->portals[changed.ends[0]].changed_crossings;
+    uint32_t near = changed.ends[is_reversed];
+    yard_row to_far = yard_cluster_row(work->base, changed.ends[!is_reversed]);
+    bool is_longer = changed.now > changed.before;
+    if (is_longer ? changed.before > yard_row_at(to_far, near)
+                  : changed.now >= yard_row_at(to_far, near))
+        return true;
+    work->portals[near].is_doubted = true;
+    /* Only a portal of the seam leads on to another crossing. */
+    if (near >= yard_outline_seam(&work->cluster.outline))
+        return true;
+    if (!is_longer && !renew(work, near))
+        return false;
+    yard_row to_near = yard_cluster_row(is_longer ? work->base : &work->cluster, near);
+    for (uint32_t portal = 0; is_longer && portal < work->count; portal++)
+        work->portals[portal].is_doubted |=
+            yard_row_at(to_near, portal) + changed.before == yard_row_at(to_far, portal);
+    for (uint32_t portal = 0; !is_longer && portal < work->count; portal++)
+        work->portals[portal].is_doubted |=
+            yard_row_at(to_near, portal) + changed.now < yard_row_at(to_far, portal);
+    return true;
+}
+
+static bool mend(mender *work)
+{
+    if (!list_crossings(work, 0) || !list_crossings(work, 1))
+        return false;
+    for (size_t i = 0; i < work->crossings.count; i++)
+        if (!doubt_users(work, work->crossings.items[i]))
+            return false;
+    uint32_t doubted = 0;
+    for (uint32_t portal = 0; portal < work->count; portal++)
+        doubted += work->portals[portal].is_doubted;
+    if (doubted > work->count / DOUBTED_SHARE)
+        return false;
+    for (uint32_t portal = 0; portal < work->count; portal++)
+        if (work->portals[portal].is_doubted && !renew(work, portal))
+            return false;
+    yard_hash *outward = &work->table->outward;
+    for (uint32_t portal = 0; portal < work->count; portal++)
+        if (work->portals[portal].is_changed)
+            *outward = yard_hash_plus(
+                yard_hash_minus(*outward, yard_outward_hash_of_row(work->base, portal)),
+                yard_outward_hash_of_row(&work->cluster, portal));
+    return true;
+}
+
+static yard_table *copy_of(const yard_table *table, yard_hash key)
+{
+    yard_table *copy = yard_part_allocate(key, table->part.bytes);
+    if (copy)
+        memcpy((char *)copy + sizeof copy->part, (const char *)table + sizeof table->part,
+               table->part.bytes - sizeof table->part);
+    return copy;
+}
+
+yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                            const yard_cluster *base)
+{
+    uint32_t count = yard_outline_total(&shape->outline);
+    if (count < LEAST_PORTALS || !has_same_portals(shape->halves[0], base->halves[0]) ||
+        !has_same_portals(shape->halves[1], base->halves[1]))
+        return NULL;
+    mender work = {.kernels = kernels,
+                   .base = base,
+                   .cluster = *shape,
+                   .table = copy_of(base->part.held[YARD_HELD_TABLE], key),
+                   .count = count};
+    work.portals = calloc(count, sizeof *work.portals);
+    work.row = malloc(
+        ((size_t)shape->stride + shape->halves[0]->stride + shape->halves[1]->stride + YARD_LANES) *
+        sizeof *work.row);
+    bool ok = work.table && work.portals && work.row;
+    if (ok) {
+        work.cluster.distances = yard_table_distances(work.table);
+        work.inner[0] = work.row + shape->stride;
+        work.inner[1] = work.inner[0] + shape->halves[0]->stride;
+        ok = mend(&work);
+    }
+    free(work.crossings.items);
+    free(work.portals);
+    free(work.row);
+    if (!ok)
+        free(work.table);
+    return ok ? work.table : NULL;
+}

@@ -1,0 +1,30 @@
+/* A cluster's distances. A table is a part of its own, named by its halves' outward distances, so
+ * an edit that leaves those unchanged finds every table above it already built. */
+#pragma once
+#include "maps/hierarchy/cluster.h"
+
+enum { YARD_HELD_TABLE = 2 }; /* among the parts that a cluster holds */
+
+typedef struct {
+    yard_part part;
+    yard_hash outward;
+    uint32_t longest; /* no distance but YARD_FAR is greater */
+    bool is_narrow;
+    uint32_t storage[];
+} yard_table;
+
+static inline yard_row yard_table_distances(const yard_table *table)
+{
+    return (yard_row){table->storage, table->is_narrow};
+}
+
+/* An unpublished table. `shape` is the cluster without its distances. NULL if memory ran out. */
+yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape);
+
+/* The greatest of some distances that are not YARD_FAR. */
+uint32_t yard_longest_of(const uint32_t *distances, size_t count);
+
+/* What a cluster's `outward` must be, once its outline and distances are set. It is a sum over the
+ * rows, so that one can be replaced. */
+yard_hash yard_outward_hash(const yard_cluster *cluster);
+yard_hash yard_outward_hash_of_row(const yard_cluster *cluster, uint32_t portal);

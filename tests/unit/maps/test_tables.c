@@ -1,0 +1,101 @@
+/* The hierarchy's stored marks and distances, against plainer ways to find them. */
+#include <stdlib.h>
+
+#include "maps/cache/view_internal.h"
+#include "tests/support/must.h"
+#include "tests/support/rig.h"
+#include "tests/support/simulated.h"
+#include "tests/support/unit.h"
+
+static yard_snapshot *simulated_world(land kind, yard_rect bounds, rng *random)
+{
+    grid map = simulated_map(kind, bounds, random);
+    yard_snapshot *world = grid_to_snapshot(&map);
+    grid_destroy(&map);
+    return world;
+}
+
+static void check_marks(const yard_leaf *leaf, yard_sweep *sweep)
+{
+    const yard_kernels *kernels = yard_kernels_portable();
+    yard_sweep_set_ground(sweep, leaf->ground);
+    for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+        yard_sweep_clear(sweep);
+        yard_sweep_at(sweep, leaf->portal_spots[portal])[0] = 0;
+        yard_sweep_run(sweep, kernels);
+        for (int spot = 0; spot < YARD_SPOTS; spot++)
+            assert_int_equal(yard_leaf_mark(leaf, portal, spot), yard_sweep_at(sweep, spot)[0]);
+    }
+}
+
+static void an_atlas_gives_back_every_mark(NO_STATE)
+{
+    yard_sweep *sweep = must_allocate(1, sizeof *sweep);
+    size_t wide = 0;
+    size_t narrow = 0;
+    for (land kind = 0; kind < LAND_COUNT; kind++) {
+        rng random = {kind};
+        yard_snapshot *world = simulated_world(kind, (yard_rect){0, 0, 70, 50}, &random);
+        simulate_edit(&world, &random);
+        rig engine = rig_create((yard_cache_options){0});
+        rig_show(&engine, world);
+        for (size_t i = 0; i < yard_view_tile_count(engine.view); i++) {
+            check_marks(engine.view->leaves[i], sweep);
+            wide += engine.view->leaves[i]->atlas.wide != NULL;
+            narrow += engine.view->leaves[i]->atlas.narrow != NULL;
+        }
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+    }
+    assert_true(wide > 0 && narrow > 0);
+    free(sweep);
+}
+
+static void check_same_distances(const yard_cluster *mended, const yard_cluster *built)
+{
+    uint32_t count = yard_outline_total(&built->outline);
+    assert_int_equal(yard_outline_total(&mended->outline), count);
+    assert_true(mended->longest_climb >= built->longest_climb);
+    if (mended->distances.is_narrow == built->distances.is_narrow)
+        assert_true(yard_hash_equal(mended->outward, built->outward));
+    size_t wrong = 0;
+    for (size_t i = 0; i < (size_t)count * built->stride; i++)
+        wrong += yard_row_at(mended->distances, i) != yard_row_at(built->distances, i);
+    assert_int_equal(wrong, 0);
+    for (int half = 0; built->halves[0] && half < 2; half++)
+        check_same_distances(mended->halves[half], built->halves[half]);
+}
+
+/* Walls, gaps and dear cells in turn, so that ways get longer, shorter and too long for 16 bits. */
+static void mended_tables_equal_rebuilt_ones(NO_STATE)
+{
+    const char *setting = getenv("PATHYARD_SEEDS");
+    uint64_t seeds = setting ? strtoull(setting, NULL, 10) : LAND_COUNT;
+    for (uint64_t seed = 0; seed < seeds; seed++) {
+        rng random = {seed};
+        yard_rect bounds = {0, 0, rng_between(&random, 190, 260), rng_between(&random, 190, 260)};
+        yard_snapshot *world = simulated_world(seed % LAND_COUNT, bounds, &random);
+        rig kept = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+        for (int edit = 1; edit <= 24; edit++) {
+            simulate_edit(&world, &random);
+            rig_show(&kept, world);
+            if (edit % 8)
+                continue;
+            rig fresh = rig_create((yard_cache_options){0});
+            rig_show(&fresh, world);
+            check_same_distances(kept.view->clusters, fresh.view->clusters);
+            rig_destroy(&fresh);
+        }
+        rig_destroy(&kept);
+        yard_snapshot_release(world);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_atlas_gives_back_every_mark),
+        cmocka_unit_test(mended_tables_equal_rebuilt_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
