@@ -90,6 +90,8 @@ static const void *join_clusters(yard_builder *work, yard_pair pair)
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
 {
     for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
+        if (yard_view_has_same_row(view, base, tile.y))
+            continue;
         for (tile.x = 0; tile.x < view->world.width; tile.x++) {
             if (yard_view_ground(view, tile) == yard_view_ground(base, tile))
                 continue;

@@ -95,6 +95,14 @@ static inline const yard_ground *yard_view_ground(const yard_view *view, yard_ce
     return view->grounds[yard_view_tile_number(view, tile)];
 }
 
+/* Whether a whole row of tiles has the same grounds in both views. */
+static inline bool yard_view_has_same_row(const yard_view *view, const yard_view *base, int32_t y)
+{
+    size_t first = yard_view_tile_number(view, (yard_cell){0, y});
+    return memcmp(view->grounds + first, base->grounds + first,
+                  (size_t)view->world.width * sizeof(void *)) == 0;
+}
+
 /* 0 if the cell is blocked. */
 static inline uint32_t yard_view_cost(const yard_view *view, yard_cell cell)
 {

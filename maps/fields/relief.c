@@ -126,7 +126,7 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
 {
     if (near.count == 0)
         return NULL;
-    size_t bytes = sizeof(rise) + (cluster->stride + YARD_LANES) * sizeof(uint32_t);
+    size_t bytes = sizeof(rise) + cluster->stride * sizeof(uint32_t);
     rise *result = calloc(1, bytes);
     if (!result) {
         work->status = YARD_ERR_NOMEM;

@@ -46,3 +46,13 @@ static inline uint32_t yard_outline_in_half(const yard_outline *outline, int hal
     }
     return YARD_NOT_IN_HALF;
 }
+
+/* The other way round, for one that is on a side of the half. */
+static inline uint32_t yard_outline_of_half(const yard_outline *outline, int half,
+                                            const yard_outline *of_half, uint32_t number)
+{
+    unsigned side = 0;
+    while (number >= of_half->start[side + 1])
+        side++;
+    return outline->placed[half][side] + number - of_half->start[side];
+}

@@ -1,5 +1,7 @@
 #include "maps/hierarchy/climb.h"
 
+enum { PREFETCHED_BYTES = 1024 }; /* a larger table has too many rows that are not read */
+
 /* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
 static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_cell cell)
 {
@@ -12,6 +14,10 @@ static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_c
         block = yard_block_half(block, half);
         climb->clusters[level] = cluster;
         climb->halves[level] = (uint8_t)half;
+        size_t seam_bytes = (size_t)yard_outline_seam(&cluster->outline) * cluster->stride *
+                            yard_row_item_size(cluster->distances);
+        if (seam_bytes <= PREFETCHED_BYTES)
+            yard_prefetch(cluster->distances.items, seam_bytes);
         cluster = cluster->halves[half];
     }
     climb->clusters[level] = cluster;

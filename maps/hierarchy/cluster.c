@@ -1,6 +1,10 @@
 #include "maps/hierarchy/cluster.h"
 
+#include <string.h>
+
 #include "maps/hierarchy/mend.h"
+
+enum { LONGEST_NARROW_ROW = 4096 }; /* that is worked on in 16 bits, on the stack */
 
 void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
                             uint32_t *row)
@@ -15,31 +19,64 @@ void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_
     }
 }
 
-static uint32_t cheapest_of(const uint32_t *tolls, uint32_t count, const yard_kernels *kernels)
+/* A portal that is already reached as cheaply through another has nothing to add. Most are, if they
+ * are taken outwards from the cheapest. */
+static uint32_t portal_in_turn(uint32_t turn, uint32_t cheapest)
 {
-    uint32_t twice_least = kernels->least_sum(tolls, tolls, count);
-    uint32_t place = 0;
-    while (place + 1 < count && 2 * tolls[place] > twice_least)
-        place++;
-    return place;
+    return turn <= cheapest ? cheapest - turn : turn;
+}
+
+static void enter_in_32_bits(const yard_cluster *cluster, const yard_kernels *kernels,
+                             yard_entrance entrance, uint32_t cheapest, uint32_t *row)
+{
+    for (uint32_t turn = 0; turn < entrance.count; turn++) {
+        uint32_t i = portal_in_turn(turn, cheapest);
+        if (entrance.tolls[i] < row[entrance.first + i])
+            yard_row_relax(kernels, row, yard_cluster_row(cluster, entrance.first + i),
+                           entrance.tolls[i], cluster->stride);
+    }
+}
+
+/* Counts from the least toll, and so does twice the work at a time. False, with `row` unchanged, if
+ * a sum might not fit. */
+static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *kernels,
+                             yard_entrance entrance, uint32_t cheapest, uint32_t *row)
+{
+    uint16_t beyond[LONGEST_NARROW_ROW + YARD_LANES];
+    memset(beyond, 0xFF, (cluster->stride + YARD_LANES) * sizeof *beyond);
+    uint32_t least = entrance.tolls[cheapest];
+    for (uint32_t turn = 0; turn < entrance.count; turn++) {
+        uint32_t i = portal_in_turn(turn, cheapest);
+        uint32_t portal = entrance.first + i;
+        uint32_t toll = entrance.tolls[i] - least;
+        if (entrance.tolls[i] >= row[portal] ||
+            (toll >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
+            continue;
+        if (toll + cluster->longest >= YARD_NARROW_FAR)
+            return false;
+        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items, (uint16_t)toll,
+                                 cluster->stride);
+    }
+    kernels->relax_narrow(row, beyond, least, cluster->stride);
+    return true;
 }
 
 bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels,
                         yard_entrance entrance, uint32_t *row)
 {
-    /* A portal that is already reached as cheaply through another has nothing to add. Most are, if
-     * they are taken outwards from the cheapest. */
-    uint32_t cheapest = cheapest_of(entrance.tolls, entrance.count, kernels);
-    bool lowered = false;
-    for (uint32_t turn = 0; turn < entrance.count; turn++) {
-        uint32_t i = turn <= cheapest ? cheapest - turn : turn;
-        if (entrance.tolls[i] >= row[entrance.first + i])
-            continue;
-        yard_row_relax(kernels, row, yard_cluster_row(cluster, entrance.first + i),
-                       entrance.tolls[i], cluster->stride);
-        lowered = true;
+    uint64_t best = UINT64_MAX; /* the toll, and below it the place */
+    for (uint32_t i = 0; i < entrance.count; i++) {
+        uint64_t offer = (uint64_t)entrance.tolls[i] << 32 | i;
+        offer |= entrance.tolls[i] < row[entrance.first + i] ? 0 : UINT64_MAX;
+        best = offer < best ? offer : best;
     }
-    return lowered;
+    if (best == UINT64_MAX)
+        return false;
+    uint32_t cheapest = (uint32_t)best;
+    if (!cluster->distances.is_narrow || cluster->stride > LONGEST_NARROW_ROW ||
+        !enter_in_16_bits(cluster, kernels, entrance, cheapest, row))
+        enter_in_32_bits(cluster, kernels, entrance, cheapest, row);
+    return true;
 }
 
 /* `shape` is the cluster without its distances. */
@@ -84,6 +121,7 @@ const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *ker
     *cluster = shape;
     cluster->distances = yard_table_distances(table);
     cluster->outward = table->outward;
+    cluster->longest = table->longest;
     cluster->leaf_strides = first->leaf_strides + second->leaf_strides;
     cluster->longest_climb =
         table->longest +

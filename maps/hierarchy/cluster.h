@@ -11,6 +11,7 @@ typedef struct yard_cluster {
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
     uint32_t leaf_strides;  /* of all the leaves below, added up */
+    uint32_t longest;       /* no distance in the table is greater, but for YARD_FAR */
     uint64_t longest_climb; /* no shortest way from a portal below to one here is longer */
     yard_row distances;     /* a symmetric table, row after row */
     yard_hash outward;      /* of the distances between the sides: all that a parent needs */
@@ -42,7 +43,7 @@ static inline uint32_t yard_cluster_seam_in(const yard_cluster *cluster, int hal
 /* Some neighbouring portals of a cluster, and the distance to each from something outside it. */
 typedef struct {
     uint32_t first, count;
-    const uint32_t *tolls; /* readable up to a multiple of YARD_LANES */
+    const uint32_t *tolls;
 } yard_entrance;
 
 /* Lowers `row`, which has a distance for each portal, by the ways through those. Returns whether

@@ -123,7 +123,8 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
     leaf->runs = take(&storage, bench->runs.count, bench->runs.items);
     leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
-    leaf->cluster.longest_climb = yard_longest_of(bench->distances.items, bench->distances.count);
+    leaf->cluster.longest_climb = leaf->cluster.longest =
+        yard_longest_of(bench->distances.items, bench->distances.count);
     return leaf;
 }
 

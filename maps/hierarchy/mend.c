@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "maps/base/array.h"
+#include "maps/hierarchy/survey.h"
 
 enum {
     LEAST_PORTALS = 64, /* a smaller table is as soon built */
@@ -21,18 +22,19 @@ typedef struct {
 
 typedef struct {
     uint32_t changed_crossings;
-    bool is_doubted, is_measured, is_changed;
+    bool is_measured, is_changed;
 } portal_state;
 
 typedef struct {
-    const yard_kernels *kernels;
+    yard_survey survey;
     const yard_cluster *base;
     yard_cluster cluster; /* with the distances of `table` */
     yard_table *table;
     uint32_t count; /* of portals */
     YARD_ARRAY(crossing) crossings;
     portal_state *portals;
-    uint32_t *row, *inner[2]; /* scratch, by the cluster's numbers and by each half's */
+    uint8_t *doubted; /* 1 for each portal whose row must be measured */
+    uint32_t *row;    /* scratch */
 } mender;
 
 static bool has_same_portals(const yard_cluster *a, const yard_cluster *b)
@@ -40,7 +42,7 @@ static bool has_same_portals(const yard_cluster *a, const yard_cluster *b)
     return memcmp(&a->outline, &b->outline, sizeof a->outline) == 0;
 }
 
-static bool list_crossings_from(mender *work, int half, uint32_t from, const uint32_t *numbers)
+static bool list_crossings_from(mender *work, int half, uint32_t from)
 {
     const yard_cluster *inside = work->cluster.halves[half];
     yard_row now = yard_cluster_row(inside, from);
@@ -53,12 +55,15 @@ static bool list_crossings_from(mender *work, int half, uint32_t from, const uin
     for (uint32_t to = from + 1; to < end; to++) {
         if (yard_row_at(before, to) == yard_row_at(now, to))
             continue;
-        if (!YARD_PUSH(work->crossings, (crossing){{numbers[from], numbers[to]},
-                                                   yard_row_at(before, to),
-                                                   yard_row_at(now, to)}))
+        crossing changed = {
+            {yard_outline_of_half(&work->cluster.outline, half, &inside->outline, from),
+             yard_outline_of_half(&work->cluster.outline, half, &inside->outline, to)},
+            yard_row_at(before, to),
+            yard_row_at(now, to)};
+        if (!YARD_PUSH(work->crossings, changed))
             return false;
-        work->portals[numbers[from]].changed_crossings++;
-        work->portals[numbers[to]].changed_crossings++;
+        work->portals[changed.ends[0]].changed_crossings++;
+        work->portals[changed.ends[1]].changed_crossings++;
     }
     return true;
 }
@@ -69,40 +74,10 @@ static bool list_crossings(mender *work, int half)
     if (yard_hash_equal(inside->outward, work->base->halves[half]->outward))
         return true;
     const yard_outline *outline = &inside->outline;
-    uint32_t *numbers = work->inner[half];
-    for (unsigned side = 0; side < YARD_SIDES; side++)
-        for (uint32_t i = 0; i < yard_outline_on(outline, side); i++)
-            numbers[outline->start[side] + i] = work->cluster.outline.placed[half][side] + i;
     for (uint32_t from = yard_outline_seam(outline); from < yard_outline_total(outline); from++)
-        if (!list_crossings_from(work, half, from, numbers))
+        if (!list_crossings_from(work, half, from))
             return false;
     return true;
-}
-
-/* Lowers a half's distances by the ways in from the other. Returns whether there were any. */
-static bool cross_into(const mender *work, int half)
-{
-    const yard_cluster *cluster = &work->cluster;
-    yard_entrance seam = {yard_cluster_seam_in(cluster, half), yard_outline_seam(&cluster->outline),
-                          work->inner[!half] + yard_cluster_seam_in(cluster, !half)};
-    return yard_cluster_enter(cluster->halves[half], work->kernels, seam, work->inner[half]);
-}
-
-/* Sets `row` from the halves' tables alone. */
-static void measure(const mender *work, uint32_t portal)
-{
-    const yard_cluster *cluster = &work->cluster;
-    int half = yard_cluster_in_half(cluster, 0, portal) == YARD_NOT_IN_HALF;
-    yard_row_read(
-        yard_cluster_row(cluster->halves[half], yard_cluster_in_half(cluster, half, portal)),
-        work->inner[half], cluster->halves[half]->stride);
-    yard_row_clear(work->inner[!half], cluster->halves[!half]->stride);
-    do
-        half = !half;
-    while (cross_into(work, half));
-    yard_row_clear(work->row, cluster->stride);
-    for (half = 0; half < 2; half++)
-        yard_cluster_take_half(cluster, half, work->inner[half], work->row);
 }
 
 static void set_distance(const mender *work, uint32_t from, uint32_t to, uint32_t distance)
@@ -121,7 +96,7 @@ static bool renew(mender *work, uint32_t portal)
     if (work->portals[portal].is_measured)
         return true;
     work->portals[portal].is_measured = true;
-    measure(work, portal);
+    yard_survey_from(&work->survey, portal, work->row);
     uint32_t longest = yard_longest_of(work->row, work->count);
     if (longest > work->table->longest)
         work->table->longest = longest;
@@ -147,24 +122,25 @@ static bool doubt_users(mender *work, crossing changed)
     if (is_longer ? changed.before > yard_row_at(to_far, near)
                   : changed.now >= yard_row_at(to_far, near))
         return true;
-    work->portals[near].is_doubted = true;
+    work->doubted[near] = 1;
     /* Only a portal of the seam leads on to another crossing. */
     if (near >= yard_outline_seam(&work->cluster.outline))
         return true;
     if (!is_longer && !renew(work, near))
         return false;
+    uint8_t *restrict doubted = work->doubted;
     yard_row to_near = yard_cluster_row(is_longer ? work->base : &work->cluster, near);
-    for (uint32_t portal = 0; is_longer && portal < work->count; portal++)
-        work->portals[portal].is_doubted |=
-            yard_row_at(to_near, portal) + changed.before == yard_row_at(to_far, portal);
-    for (uint32_t portal = 0; !is_longer && portal < work->count; portal++)
-        work->portals[portal].is_doubted |=
-            yard_row_at(to_near, portal) + changed.now < yard_row_at(to_far, portal);
+    size_t count = work->count;
+    for (size_t i = 0; is_longer && i < count; i++)
+        doubted[i] |= yard_row_at(to_near, i) + changed.before == yard_row_at(to_far, i);
+    for (size_t i = 0; !is_longer && i < count; i++)
+        doubted[i] |= yard_row_at(to_near, i) + changed.now < yard_row_at(to_far, i);
     return true;
 }
 
 static bool mend(mender *work)
 {
+    work->cluster.distances = yard_table_distances(work->table);
     if (!list_crossings(work, 0) || !list_crossings(work, 1))
         return false;
     for (size_t i = 0; i < work->crossings.count; i++)
@@ -172,11 +148,11 @@ static bool mend(mender *work)
             return false;
     uint32_t doubted = 0;
     for (uint32_t portal = 0; portal < work->count; portal++)
-        doubted += work->portals[portal].is_doubted;
+        doubted += work->doubted[portal];
     if (doubted > work->count / DOUBTED_SHARE)
         return false;
     for (uint32_t portal = 0; portal < work->count; portal++)
-        if (work->portals[portal].is_doubted && !renew(work, portal))
+        if (work->doubted[portal] && !renew(work, portal))
             return false;
     yard_hash *outward = &work->table->outward;
     for (uint32_t portal = 0; portal < work->count; portal++)
@@ -203,24 +179,19 @@ yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const ya
     if (count < LEAST_PORTALS || !has_same_portals(shape->halves[0], base->halves[0]) ||
         !has_same_portals(shape->halves[1], base->halves[1]))
         return NULL;
-    mender work = {.kernels = kernels,
-                   .base = base,
+    mender work = {.base = base,
                    .cluster = *shape,
                    .table = copy_of(base->part.held[YARD_HELD_TABLE], key),
                    .count = count};
     work.portals = calloc(count, sizeof *work.portals);
-    work.row = malloc(
-        ((size_t)shape->stride + shape->halves[0]->stride + shape->halves[1]->stride + YARD_LANES) *
-        sizeof *work.row);
-    bool ok = work.table && work.portals && work.row;
-    if (ok) {
-        work.cluster.distances = yard_table_distances(work.table);
-        work.inner[0] = work.row + shape->stride;
-        work.inner[1] = work.inner[0] + shape->halves[0]->stride;
-        ok = mend(&work);
-    }
+    work.doubted = calloc(count, sizeof *work.doubted);
+    work.row = malloc(shape->stride * sizeof *work.row);
+    bool ok = yard_survey_begin(&work.survey, shape, kernels) && work.table && work.portals &&
+              work.doubted && work.row && mend(&work);
+    yard_survey_clear(&work.survey);
     free(work.crossings.items);
     free(work.portals);
+    free(work.doubted);
     free(work.row);
     if (!ok)
         free(work.table);

@@ -150,10 +150,14 @@ static bool has_same_grounds(const yard_view *view, const yard_view *base, yard_
 static bool repair_tiles(repair *work, const yard_view *base)
 {
     const yard_view *view = work->view;
-    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++)
+    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
+        if (base && yard_view_has_same_row(view, base, tile.y) &&
+            yard_view_has_same_row(view, base, yard_max(tile.y - 1, 0)))
+            continue;
         for (tile.x = 0; tile.x < view->world.width; tile.x++)
             if ((!base || !has_same_grounds(view, base, tile)) && !reshape(work, tile))
                 return false;
+    }
     size_t reshaped = work->drafts.count;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
         for (size_t i = 0; i < reshaped; i++)

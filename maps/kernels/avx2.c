@@ -45,6 +45,15 @@ AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t t
         store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(tolls, through + i)));
 }
 
+AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t toll,
+                                 size_t length)
+{
+    __m256i tolls = _mm256_set1_epi16((short)toll);
+    for (size_t i = 0; i < length; i += 2 * YARD_LANES)
+        store(row + i,
+              _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), tolls)));
+}
+
 /* Lowers `least` by the first `count` lanes of `sums`. */
 AVX2 static inline __m256i lowered(__m256i least, __m256i sums, size_t count)
 {
@@ -233,8 +242,9 @@ AVX2 static void turn(yard_square *to, const yard_square *from, yard_lines chang
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2", relax, relax_narrow, least_sum, least_sum_narrow,
-                                         sweep,  point, find_led,     advance,   turn};
+    static const yard_kernels kernels = {
+        "avx2", relax, relax_narrow, relax_in_narrow, least_sum, least_sum_narrow,
+        sweep,  point, find_led,     advance,         turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

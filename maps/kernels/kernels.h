@@ -69,6 +69,10 @@ typedef struct {
     /* The same through marks or distances of 16 bits. */
     void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length);
 
+    /* The same into a row of 16 bits, whose sums stop at YARD_NARROW_FAR. It may read and write
+     * YARD_LANES past the ends. */
+    void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t toll, size_t length);
+
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
     uint32_t (*least_sum)(const uint32_t *a, const uint32_t *b, size_t count);

@@ -18,6 +18,12 @@ static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, 
             yard_lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + toll);
 }
 
+static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t toll, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        row[i] = (uint16_t)yard_min(row[i], through[i] + toll);
+}
+
 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
     uint32_t least = YARD_FAR;
@@ -121,8 +127,8 @@ static void turn(yard_square *to, const yard_square *from, yard_lines changed)
 
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable",       relax, relax_narrow, least_sum,
-                                         least_sum_narrow, sweep, point,        find_led,
-                                         advance,          turn};
+    static const yard_kernels kernels = {
+        "portable", relax, relax_narrow, relax_in_narrow, least_sum, least_sum_narrow,
+        sweep,      point, find_led,     advance,         turn};
     return &kernels;
 }
