@@ -97,12 +97,23 @@ static void meet_at(const yard_climb *a, const yard_climb *b, const yard_kernels
         *best = (yard_meeting){distance, level};
 }
 
+/* A way touches the root's seam a last time, so one end needs only the ways inside its half. */
+static void reach_root_seam(yard_climb *climb, const yard_kernels *kernels)
+{
+    yard_climb_to(climb, kernels, 1);
+    yard_row_clear(climb->rows[0], climb->clusters[0]->stride);
+    yard_cluster_take_half(climb->clusters[0], climb->halves[0], climb->rows[1], climb->rows[0]);
+}
+
 yard_meeting yard_climb_meet(yard_climb *a, yard_climb *b, const yard_kernels *kernels)
 {
     yard_meeting best = {.distance = YARD_FAR};
     for (int level = lowest_common_level(a, b); level >= 0; level--) {
         yard_climb_to(a, kernels, level);
-        yard_climb_to(b, kernels, level);
+        if (level > 0)
+            yard_climb_to(b, kernels, level);
+        else
+            reach_root_seam(b, kernels);
         meet_at(a, b, kernels, level, &best);
         if (level > 0 && !worth_leaving(a, b, kernels, level, best.distance))
             break;
