@@ -2,7 +2,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_library(yard_maps STATIC
   archive/archive.c archive/features.c archive/stream.c
-  base/array.c base/hash.c base/index.c
+  base/array.c base/buckets.c base/hash.c base/index.c base/numbering.c
   cache/cache.c cache/derive.c cache/parts.c cache/tree.c cache/view.c
   fields/cache.c fields/exact.c fields/field.c fields/goals.c fields/headings.c fields/read.c
   fields/relief.c fields/sheet.c fields/shortcuts.c fields/stranded.c fields/wave.c
@@ -20,10 +20,9 @@ add_library(yard_maps STATIC
   motion/formation/slots.c motion/formation/tracks.c motion/formation/vicinity.c
   plane/any_angle.c plane/corners.c plane/line.c plane/scan.c
   probes/check.c probes/courtyards.c probes/range.c probes/sight.c probes/spots.c
-  search/aim.c search/astar.c search/buckets.c search/cell_set.c search/exact.c search/fast.c
-  search/flood.c search/guide.c search/matrix.c search/nearest.c search/numbering.c
-  search/output.c search/path.c search/plan.c search/plot.c search/price.c search/relay.c
-  search/searcher.c search/straighten.c search/tide.c
+  search/aim.c search/astar.c search/cell_set.c search/exact.c search/fast.c search/flood.c
+  search/guide.c search/matrix.c search/nearest.c search/output.c search/path.c search/plan.c
+  search/plot.c search/price.c search/relay.c search/searcher.c search/straighten.c search/tide.c
   style/lattice.c style/rejoin.c style/shuffle.c
   world/catalog.c world/disc.c world/edit.c world/feature.c world/overlay.c world/shape.c
   world/snapshot.c world/terrain.c)

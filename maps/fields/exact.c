@@ -69,9 +69,7 @@ static void print_tide(const yard_view *view, const yard_tide *tide, yard_field_
     size_t size = yard_field_cell_bytes(format);
     for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
         for (tile.x = 0; tile.x < view->world.width; tile.x++) {
-            yard_rect part =
-                yard_rect_overlap(yard_block_cells((yard_block){tile.x, tile.y, 1, 1}),
-                                  (yard_rect){0, 0, view->bounds.width, view->bounds.height});
+            yard_rect part = yard_rect_overlap(yard_tile_cells(tile), yard_view_cells(view));
             for (int y = 0; y < part.height; y++)
                 print_marks(view->kernels, yard_tide_row(tide, tile, y), (size_t)part.width, format,
                             cells + (size_t)((part.y + y) * view->bounds.width + part.x) * size);

@@ -290,7 +290,6 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
                           : solve_around(&work, searcher, goals, goals->groups.items[i].tile);
     if (work.status == YARD_OK)
         work.status = solve_portals(&work);
-
     return work.status;
 }
 

@@ -69,8 +69,8 @@ static bool spread_by_hops(yard_wave *wave, uint32_t index)
 {
     const yard_hops *hops = &wave->view->hops;
     yard_cell cell = yard_plot_cell_at(wave->plot, index);
-    for (uint32_t i = yard_hops_first_to(hops, cell);
-         i < hops->count && yard_cell_equal(hops->items[hops->by_end[i]].to, cell); i++) {
+    yard_hop_span arriving = yard_hops_to(hops, cell);
+    for (uint32_t i = arriving.first; i < arriving.end; i++) {
         const yard_hop *hop = &hops->items[hops->by_end[i]];
         uint32_t entry = yard_plot_index(wave->plot, hop->from);
         double time = wave->times[index] + fmax(hop->cost, negligible);

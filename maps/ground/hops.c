@@ -166,9 +166,20 @@ uint32_t yard_hops_first_from(const yard_hops *hops, yard_cell cell)
     return first_not_before(hops, cell, false);
 }
 
-uint32_t yard_hops_first_to(const yard_hops *hops, yard_cell cell)
+static yard_hop_span span_at(const yard_hops *hops, yard_cell cell, bool by_end)
 {
-    return first_not_before(hops, cell, true);
+    return (yard_hop_span){first_not_before(hops, cell, by_end),
+                           first_not_before(hops, yard_cell_moved(cell, YARD_EAST, 1), by_end)};
+}
+
+yard_hop_span yard_hops_from(const yard_hops *hops, yard_cell cell)
+{
+    return span_at(hops, cell, false);
+}
+
+yard_hop_span yard_hops_to(const yard_hops *hops, yard_cell cell)
+{
+    return span_at(hops, cell, true);
 }
 
 uint32_t yard_hops_island_place(const yard_hops *hops, uint64_t island)

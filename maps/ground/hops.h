@@ -26,9 +26,17 @@ typedef struct {
 bool yard_hops_find(yard_hops *hops, const yard_view *view);
 void yard_hops_clear(yard_hops *hops);
 
-/* The first place in `items`, or in `by_end`, whose cell is not before this one. */
+/* The first place in `items` whose `from` is not before this cell. */
 uint32_t yard_hops_first_from(const yard_hops *hops, yard_cell cell);
-uint32_t yard_hops_first_to(const yard_hops *hops, yard_cell cell);
+
+typedef struct {
+    uint32_t first, end;
+} yard_hop_span;
+
+/* The places in `items` of the hops that start on a cell, and in `by_end` of those that end on it.
+ */
+yard_hop_span yard_hops_from(const yard_hops *hops, yard_cell cell);
+yard_hop_span yard_hops_to(const yard_hops *hops, yard_cell cell);
 
 /* An island's place in `islands`, or island_count if it is not there. */
 uint32_t yard_hops_island_place(const yard_hops *hops, uint64_t island);

@@ -37,29 +37,37 @@ typedef struct {
     uint32_t *row;    /* scratch */
 } mender;
 
-static bool has_same_portals(const yard_cluster *a, const yard_cluster *b)
+static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
 {
-    return memcmp(&a->outline, &b->outline, sizeof a->outline) == 0;
+    for (unsigned side = 0; side < YARD_SIDES; side++)
+        if (yard_outline_on(&a->outline, side) != yard_outline_on(&b->outline, side))
+            return false;
+    return true;
+}
+
+/* The distances from one of the portals on a cluster's sides to itself and those after it. */
+static yard_row onwards_from(const yard_cluster *cluster, uint32_t on_sides)
+{
+    uint32_t portal = yard_outline_seam(&cluster->outline) + on_sides;
+    return yard_row_from(yard_cluster_row(cluster, portal), portal);
 }
 
 static bool list_crossings_from(mender *work, int half, uint32_t from)
 {
-    const yard_cluster *inside = work->cluster.halves[half];
-    yard_row now = yard_cluster_row(inside, from);
-    yard_row before = yard_cluster_row(work->base->halves[half], from);
-    uint32_t end = yard_outline_total(&inside->outline);
+    const yard_outline *inside = &work->cluster.halves[half]->outline;
+    yard_row now = onwards_from(work->cluster.halves[half], from - yard_outline_seam(inside));
+    yard_row before = onwards_from(work->base->halves[half], from - yard_outline_seam(inside));
+    uint32_t count = yard_outline_total(inside) - from;
     if (now.is_narrow == before.is_narrow &&
-        memcmp(yard_row_from(now, from).items, yard_row_from(before, from).items,
-               (end - from) * yard_row_item_size(now)) == 0)
+        memcmp(now.items, before.items, count * yard_row_item_size(now)) == 0)
         return true;
-    for (uint32_t to = from + 1; to < end; to++) {
-        if (yard_row_at(before, to) == yard_row_at(now, to))
+    for (uint32_t i = 1; i < count; i++) {
+        if (yard_row_at(before, i) == yard_row_at(now, i))
             continue;
-        crossing changed = {
-            {yard_outline_of_half(&work->cluster.outline, half, &inside->outline, from),
-             yard_outline_of_half(&work->cluster.outline, half, &inside->outline, to)},
-            yard_row_at(before, to),
-            yard_row_at(now, to)};
+        crossing changed = {{yard_outline_of_half(&work->cluster.outline, half, inside, from),
+                             yard_outline_of_half(&work->cluster.outline, half, inside, from + i)},
+                            yard_row_at(before, i),
+                            yard_row_at(now, i)};
         if (!YARD_PUSH(work->crossings, changed))
             return false;
         work->portals[changed.ends[0]].changed_crossings++;
@@ -176,8 +184,8 @@ yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const ya
                             const yard_cluster *base)
 {
     uint32_t count = yard_outline_total(&shape->outline);
-    if (count < LEAST_PORTALS || !has_same_portals(shape->halves[0], base->halves[0]) ||
-        !has_same_portals(shape->halves[1], base->halves[1]))
+    if (count < LEAST_PORTALS || !has_same_sides(shape->halves[0], base->halves[0]) ||
+        !has_same_sides(shape->halves[1], base->halves[1]))
         return NULL;
     mender work = {.base = base,
                    .cluster = *shape,

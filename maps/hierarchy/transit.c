@@ -61,9 +61,9 @@ static void count_bytes(yard_transit *transit, size_t bytes)
 static const yard_station *station_for(yard_transit *transit, const yard_view *view, yard_cell cell,
                                        uint32_t hop)
 {
-    uint32_t first = yard_hops_first_from(&view->hops, cell);
-    bool is_entry = first < transit->count && yard_cell_equal(view->hops.items[first].from, cell);
-    yard_station *station = &transit->stations[is_entry ? first : transit->count + hop];
+    yard_hop_span leaving = yard_hops_from(&view->hops, cell);
+    yard_station *station =
+        &transit->stations[leaving.first < leaving.end ? leaving.first : transit->count + hop];
     if (station->island)
         return station;
     if (!yard_station_set(station, view, cell))

@@ -1,8 +1,8 @@
 /* Jump-point search: A* whose only nodes are jump points. It takes no links. */
 #pragma once
+#include "maps/base/numbering.h"
+#include "maps/base/word_heap.h"
 #include "maps/search/astar.h"
-#include "maps/search/numbering.h"
-#include "maps/search/word_heap.h"
 
 typedef struct {
     int64_t price; /* over cells of cost ½ */

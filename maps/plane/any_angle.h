@@ -1,9 +1,9 @@
 /* Shortest paths in the plane: A* on the visibility graph. */
 #pragma once
+#include "maps/base/word_heap.h"
 #include "maps/plane/corners.h"
 #include "maps/plane/line.h"
 #include "maps/search/stop.h"
-#include "maps/search/word_heap.h"
 
 typedef struct {
     double length; /* from the start; infinite until it is reached */

@@ -20,8 +20,8 @@ static int64_t leg_price(const yard_view *view, yard_cell from, yard_cell to)
 {
     const yard_hops *hops = &view->hops;
     int64_t least = walk_price(view, from, to);
-    for (uint32_t i = yard_hops_first_from(hops, from);
-         i < hops->count && yard_cell_equal(hops->items[i].from, from); i++)
+    yard_hop_span leaving = yard_hops_from(hops, from);
+    for (uint32_t i = leaving.first; i < leaving.end; i++)
         if (yard_cell_equal(hops->items[i].to, to) && yard_hop_price(&hops->items[i]) < least)
             least = yard_hop_price(&hops->items[i]);
     return least;

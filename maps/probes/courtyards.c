@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     yard_courtyards *found;
     const yard_view *view, *open;
-    yard_searcher
-        *searcher; /* `goals` has the passage so far, and `points` its cells to go on from */
+    /* Its `goals` has the passage so far, and its `points` the cells to go on from. */
+    yard_searcher *searcher;
     const yard_feature *gate;
     yard_status status;
 } surveyor;
@@ -151,12 +151,12 @@ static bool go_on_from(const surveyor *work, yard_cell cell)
             !arrive(work, yard_cell_moved(cell, direction, 1)))
             return false;
     const yard_hops *hops = &work->open->hops;
-    for (uint32_t i = yard_hops_first_from(hops, cell);
-         i < hops->count && yard_cell_equal(hops->items[i].from, cell); i++)
+    yard_hop_span leaving = yard_hops_from(hops, cell);
+    for (uint32_t i = leaving.first; i < leaving.end; i++)
         if (!arrive(work, hops->items[i].to))
             return false;
-    for (uint32_t i = yard_hops_first_to(hops, cell);
-         i < hops->count && yard_cell_equal(hops->items[hops->by_end[i]].to, cell); i++)
+    yard_hop_span arriving = yard_hops_to(hops, cell);
+    for (uint32_t i = arriving.first; i < arriving.end; i++)
         if (!arrive(work, hops->items[hops->by_end[i]].from))
             return false;
     return true;

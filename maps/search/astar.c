@@ -115,8 +115,8 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
 static bool take_hops(const search_state *search, yard_cell cell, uint64_t price)
 {
     const yard_hops *hops = &search->view->hops;
-    for (uint32_t i = yard_hops_first_from(hops, cell);
-         i < hops->count && yard_cell_equal(hops->items[i].from, cell); i++) {
+    yard_hop_span leaving = yard_hops_from(hops, cell);
+    for (uint32_t i = leaving.first; i < leaving.end; i++) {
         uint64_t offered = price + (uint64_t)yard_hop_price(&hops->items[i]);
         uint64_t *exit = node_at(search, hops->items[i].to);
         if (!exit)

@@ -1,7 +1,7 @@
 /* Exact A* over the cells and links. */
 #pragma once
+#include "maps/base/heap.h"
 #include "maps/search/guide.h"
-#include "maps/search/heap.h"
 #include "maps/search/stop.h"
 
 typedef struct {

@@ -53,12 +53,11 @@ static bool spread_by_hops(yard_flood *flood, uint32_t index, int shift)
     const yard_hops *hops = &flood->view->hops;
     yard_cell cell = yard_plot_cell_at(&flood->plot, index);
     bool inward = flood->is_inward;
-    for (uint32_t i = inward ? yard_hops_first_to(hops, cell) : yard_hops_first_from(hops, cell);
-         i < hops->count; i++) {
+    yard_hop_span span = inward ? yard_hops_to(hops, cell) : yard_hops_from(hops, cell);
+    for (uint32_t i = span.first; i < span.end; i++) {
         uint32_t number = inward ? hops->by_end[i] : i;
         const yard_hop *hop = &hops->items[number];
-        if (!yard_cell_equal(inward ? hop->to : hop->from, cell))
-            break;
+
         uint32_t beyond = yard_plot_index(&flood->plot, inward ? hop->from : hop->to);
         uint64_t offered =
             ((flood->marks.items[index] >> YARD_MARK_SHIFT) + (uint64_t)yard_hop_price(hop))
@@ -119,7 +118,6 @@ yard_status yard_flood_run(yard_flood *flood, yard_stop stop)
                 return YARD_ERR_NOMEM;
         }
         unchecked += bucket->count;
-
         if (unchecked >= CELLS_PER_STOP_CHECK && yard_stop_asked(stop))
             return YARD_STOPPED;
         unchecked %= CELLS_PER_STOP_CHECK;

@@ -3,7 +3,7 @@
 #pragma once
 #include <math.h>
 
-#include "maps/search/buckets.h"
+#include "maps/base/buckets.h"
 #include "maps/search/cell_set.h"
 #include "maps/search/plot.h"
 #include "maps/search/price.h"

@@ -2,8 +2,8 @@
  * advance a whole line at once, down, up, right and left, until nothing changes; the tile then
  * passes its borders to its neighbours. On open maps that is several times as fast as a flood. */
 #pragma once
+#include "maps/base/heap.h"
 #include "maps/search/cell_set.h"
-#include "maps/search/heap.h"
 #include "maps/search/stop.h"
 
 typedef struct {

@@ -153,8 +153,8 @@ static bool expand(lattice *work, uint32_t number)
             return false;
     }
     const yard_hops *hops = &view->hops;
-    for (uint32_t i = yard_hops_first_from(hops, from.cell);
-         i < hops->count && yard_cell_equal(hops->items[i].from, from.cell); i++) {
+    yard_hop_span leaving = yard_hops_from(hops, from.cell);
+    for (uint32_t i = leaving.first; i < leaving.end; i++) {
         next.step = (yard_run){YARD_HOP, (int32_t)i};
         next.cell = hops->items[i].to;
         next.price = from.price + yard_hop_price(&hops->items[i]);

@@ -1,4 +1,4 @@
-#include "maps/search/buckets.h"
+#include "maps/base/buckets.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "maps/search/numbering.h"
+#include "maps/base/numbering.h"
 
 #include <stdlib.h>
 #include <string.h>

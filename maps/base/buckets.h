@@ -1,7 +1,7 @@
 /* A queue of cells by numbered bucket: a ring for the next few, and a heap for those that a link or
  * a very dear cell puts further ahead. A zeroed one is empty. */
 #pragma once
-#include "maps/search/heap.h"
+#include "maps/base/heap.h"
 
 enum { YARD_RING = 1024 };
 
