@@ -36,11 +36,7 @@ static double query_seconds(rig *engine, const scenario *loaded, yard_path_query
 static void build_wall(yard_snapshot **world, const grid *map, rng *random)
 {
     yard_cell corner = grid_random_free_cell(map, random);
-    yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1,
-                            &next, NULL));
-    yard_snapshot_release(*world);
-    *world = next;
+    edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
 }
 
 /* The jump tables alone: the ground under them is made first. */

@@ -74,11 +74,7 @@ static double edit_seconds(rig *engine, yard_snapshot **world, const grid *map, 
     for (size_t i = 0; i < EDITS; i++) {
         yard_cell corner = grid_random_free_cell(map, random);
         double began = wall_now();
-        yard_snapshot *next;
-        MUST(yard_snapshot_edit(*world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1,
-                                &next, NULL));
-        yard_snapshot_release(*world);
-        *world = next;
+        edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
         sum += wall_now() - began;
         sum += first_path_seconds(engine, next, any_trip(map, random));
     }

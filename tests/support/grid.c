@@ -34,6 +34,14 @@ yard_snapshot *grid_to_snapshot(const grid *map)
     return snapshot;
 }
 
+void edit_world(yard_snapshot **world, const yard_change *changes, size_t count)
+{
+    yard_snapshot *next;
+    MUST(yard_snapshot_edit(*world, changes, count, &next, NULL));
+    yard_snapshot_release(*world);
+    *world = next;
+}
+
 uint8_t grid_at(const grid *map, yard_cell cell)
 {
     return yard_rect_holds(map->bounds, cell) ? map->terrain[grid_index(map, cell)] : 0;

@@ -20,6 +20,9 @@ void grid_destroy(grid *map);
 grid grid_from_snapshot(const yard_snapshot *snapshot);
 yard_snapshot *grid_to_snapshot(const grid *map);
 
+/* Replaces *world with its next version. */
+void edit_world(yard_snapshot **world, const yard_change *changes, size_t count);
+
 static inline size_t grid_area(const grid *map)
 {
     return (size_t)map->bounds.width * (size_t)map->bounds.height;

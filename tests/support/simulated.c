@@ -168,6 +168,14 @@ grid simulated_map(land kind, yard_rect bounds, rng *random)
     return map;
 }
 
+yard_snapshot *simulated_world(land kind, yard_rect bounds, rng *random)
+{
+    grid map = simulated_map(kind, bounds, random);
+    yard_snapshot *world = grid_to_snapshot(&map);
+    grid_destroy(&map);
+    return world;
+}
+
 static int32_t random_side(int32_t max_side, rng *random)
 {
     if (rng_percent(random, 50))
@@ -225,8 +233,5 @@ void simulate_edit(yard_snapshot **world, rng *random)
         simulate_change(yard_snapshot_bounds(*world), random, &simulated[i]);
         changes[i] = simulated[i].change;
     }
-    yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, changes, count, &next, NULL));
-    yard_snapshot_release(*world);
-    *world = next;
+    edit_world(world, changes, count);
 }

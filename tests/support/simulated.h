@@ -23,6 +23,7 @@ const char *land_name(land kind);
 bool land_is_uniform(land kind);
 
 grid simulated_map(land kind, yard_rect bounds, rng *random);
+yard_snapshot *simulated_world(land kind, yard_rect bounds, rng *random);
 
 /* Sides from 1 to `max_side`, often right at a tile's edge; an origin that is often not 0. */
 yard_rect simulated_bounds(int32_t max_side, rng *random);

@@ -27,12 +27,9 @@ static uint64_t fingerprint(rig *engine, yard_snapshot *world, uint64_t seed)
     return hash;
 }
 
-static yard_snapshot *simulated_world(land kind, int32_t side, rng *random)
+static yard_snapshot *world_of(land kind, int32_t side, rng *random)
 {
-    grid map = simulated_map(kind, (yard_rect){-3, 5, side, side - 17}, random);
-    yard_snapshot *world = grid_to_snapshot(&map);
-    grid_destroy(&map);
-    return world;
+    return simulated_world(kind, (yard_rect){-3, 5, side, side - 17}, random);
 }
 
 static void updated_equals_rebuilt_and_vector_equals_portable(NO_STATE)
@@ -42,7 +39,7 @@ static void updated_equals_rebuilt_and_vector_equals_portable(NO_STATE)
                   yard_cache_read_stats(updated.cache).kernels);
     for (land kind = 0; kind < LAND_COUNT; kind++) {
         rng random = {kind};
-        yard_snapshot *world = simulated_world(kind, 140, &random);
+        yard_snapshot *world = world_of(kind, 140, &random);
         for (uint64_t edits = 0; edits < 8; edits++) {
             rig rebuilt = rig_create((yard_cache_options){.portable_kernels = true});
             assert_int_equal(fingerprint(&updated, world, edits),
@@ -58,7 +55,7 @@ static void updated_equals_rebuilt_and_vector_equals_portable(NO_STATE)
 static void a_build_on_many_threads_equals_one_on_one(NO_STATE)
 {
     rng random = {1};
-    yard_snapshot *world = simulated_world(LAND_ROOMS, 540, &random);
+    yard_snapshot *world = world_of(LAND_ROOMS, 540, &random);
     rig alone = rig_create(roomy);
     rig together = rig_create((yard_cache_options){.build_threads = 3});
     assert_int_equal(fingerprint(&together, world, 0), fingerprint(&alone, world, 0));
@@ -102,7 +99,7 @@ static void run_on_threads(shared_work *work, int count, size_t budget_bytes)
 static void threads_and_evictions_change_no_answer(NO_STATE)
 {
     rng random = {1};
-    shared_work work = {.worlds = {simulated_world(LAND_ROADS, 130, &random)}};
+    shared_work work = {.worlds = {world_of(LAND_ROADS, 130, &random)}};
     for (int i = 1; i < WORLDS; i++) {
         if (i % 3 == 0)
             MUST(yard_snapshot_fork(work.worlds[rng_between(&random, 0, i - 1)], &work.worlds[i]));
@@ -123,18 +120,15 @@ static void threads_and_evictions_change_no_answer(NO_STATE)
 
 static void paint_cell(yard_snapshot **world, yard_cell cell, uint8_t terrain)
 {
-    yard_snapshot *next;
     yard_change change = {{YARD_SHAPE_CELLS, .points = &cell, .point_count = 1},
                           .terrain = terrain};
-    MUST(yard_snapshot_edit(*world, &change, 1, &next, NULL));
-    yard_snapshot_release(*world);
-    *world = next;
+    edit_world(world, &change, 1);
 }
 
 static void forks_share_and_the_budget_holds(NO_STATE)
 {
     rng random = {2};
-    yard_snapshot *base = simulated_world(LAND_ROOMS, 400, &random);
+    yard_snapshot *base = world_of(LAND_ROOMS, 400, &random);
     rig engine = rig_create(roomy);
     rig_show(&engine, base);
     size_t alone = yard_cache_read_stats(engine.cache).bytes;
@@ -158,7 +152,7 @@ static void forks_share_and_the_budget_holds(NO_STATE)
 static void a_world_that_keeps_changing_keeps_one_view(NO_STATE)
 {
     rng random = {3};
-    yard_snapshot *world = simulated_world(LAND_ROOMS, 100, &random);
+    yard_snapshot *world = world_of(LAND_ROOMS, 100, &random);
     rig engine = rig_create(roomy);
     for (int i = 2; i < 50; i++) {
         paint_cell(&world, (yard_cell){40, 40}, (uint8_t)i);

@@ -46,10 +46,7 @@ static void lay_patch(scenario *loaded, const scenario_step *step, yard_snapshot
         cells[terrain * grid_area(patch) + changes[terrain].shape.point_count++] = cell;
         grid_set(&loaded->map, cell, terrain);
     }
-    yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, changes, 2, &next, NULL));
-    yard_snapshot_release(*world);
-    *world = next;
+    edit_world(world, changes, 2);
     free(cells);
 }
 

@@ -15,18 +15,12 @@ static void edit_evenly(yard_snapshot **world, rng *random)
     simulated_change edit;
     simulate_change(yard_snapshot_bounds(*world), random, &edit);
     edit.change.terrain = edit.change.terrain == 1;
-    yard_snapshot *next;
-    MUST(yard_snapshot_edit(*world, &edit.change, 1, &next, NULL));
-    yard_snapshot_release(*world);
-    *world = next;
+    edit_world(world, &edit.change, 1);
 }
 
 static yard_snapshot *even_world(uint64_t seed, int32_t max_side, rng *random)
 {
-    grid map = simulated_map(seed % LAND_ROADS, simulated_bounds(max_side, random), random);
-    yard_snapshot *world = grid_to_snapshot(&map);
-    grid_destroy(&map);
-    return world;
+    return simulated_world(seed % LAND_ROADS, simulated_bounds(max_side, random), random);
 }
 
 static void check_against_dijkstra(rig *engine, const grid *map, rng *random)

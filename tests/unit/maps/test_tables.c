@@ -7,14 +7,6 @@
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"
 
-static yard_snapshot *simulated_world(land kind, yard_rect bounds, rng *random)
-{
-    grid map = simulated_map(kind, bounds, random);
-    yard_snapshot *world = grid_to_snapshot(&map);
-    grid_destroy(&map);
-    return world;
-}
-
 static void check_marks(const yard_leaf *leaf, yard_sweep *sweep)
 {
     const yard_kernels *kernels = yard_kernels_portable();
@@ -66,7 +58,13 @@ static void check_same_distances(const yard_cluster *mended, const yard_cluster 
         check_same_distances(mended->halves[half], built->halves[half]);
 }
 
-/* Walls, gaps and dear cells in turn, so that ways get longer, shorter and too long for 16 bits. */
+static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
+{
+    rig fresh = rig_create((yard_cache_options){0});
+    rig_show(&fresh, world);
+    check_same_distances(kept->view->clusters, fresh.view->clusters);
+    rig_destroy(&fresh);
+}
 static void mended_tables_equal_rebuilt_ones(NO_STATE)
 {
     const char *setting = getenv("PATHYARD_SEEDS");
@@ -79,16 +77,33 @@ static void mended_tables_equal_rebuilt_ones(NO_STATE)
         for (int edit = 1; edit <= 24; edit++) {
             simulate_edit(&world, &random);
             rig_show(&kept, world);
-            if (edit % 8)
-                continue;
-            rig fresh = rig_create((yard_cache_options){0});
-            rig_show(&fresh, world);
-            check_same_distances(kept.view->clusters, fresh.view->clusters);
-            rig_destroy(&fresh);
+            if (edit % 8 == 0)
+                check_against_a_rebuild(&kept, world);
         }
         rig_destroy(&kept);
         yard_snapshot_release(world);
     }
+}
+
+/* A dead end crosses a seam, and the way into it gets too dear for 16 bits and cheap again. */
+static void a_mended_table_widens_when_it_must(NO_STATE)
+{
+    grid map = grid_create((yard_rect){0, 0, 512, 512}, 1);
+    grid_fill(&map, (yard_rect){98, 99, 40, 3}, 0);
+    grid_fill(&map, (yard_rect){98, 100, 38, 1}, 1);
+    yard_snapshot *world = grid_to_snapshot(&map);
+    rig kept = rig_create_for(&map);
+    const uint8_t terrains[] = {UINT8_MAX, 2};
+    for (size_t i = 0; i < COUNT_OF(terrains); i++) {
+        edit_world(&world, &(yard_change){.shape.rect = {100, 100, 24, 1}, .terrain = terrains[i]},
+                   1);
+        rig_show(&kept, world);
+        assert_true(i > 0 || !kept.view->clusters->halves[0]->halves[0]->distances.is_narrow);
+        check_against_a_rebuild(&kept, world);
+    }
+    rig_destroy(&kept);
+    yard_snapshot_release(world);
+    grid_destroy(&map);
 }
 
 int main(void)
@@ -96,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_atlas_gives_back_every_mark),
         cmocka_unit_test(mended_tables_equal_rebuilt_ones),
+        cmocka_unit_test(a_mended_table_widens_when_it_must),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
