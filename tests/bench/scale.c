@@ -76,7 +76,7 @@ static double edit_seconds(rig *engine, yard_snapshot **world, const grid *map, 
         double began = wall_now();
         edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
         sum += wall_now() - began;
-        sum += first_path_seconds(engine, next, any_trip(map, random));
+        sum += first_path_seconds(engine, *world, any_trip(map, random));
     }
     return sum / EDITS;
 }
