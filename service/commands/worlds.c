@@ -1,11 +1,8 @@
 /* `load`, `save` and `restore`: worlds to and from files. */
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "service/files.h"
 #include "service/session.h"
-#include "workers/replica/limits.h"
 #include "workers/save.h"
 
 #define REPLACE_OPTION                                                                             \
@@ -72,47 +69,30 @@ const yard_command yard_command_load = {
     .run = load,
 };
 
-/* An earlier file of the name stays whole until the new one is. */
-static bool write_file(const char *path, const yard_archive *bytes)
+static bool save_to(const char *path, const yard_direct *direct)
 {
-    char *draft;
-    if (asprintf(&draft, "%s.XXXXXX", path) < 0)
-        return false;
-    int descriptor = mkstemp(draft);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    bool ok = file && fwrite(bytes->items, 1, bytes->count, file) == bytes->count &&
-              fflush(file) == 0 && fsync(descriptor) == 0 && rename(draft, path) == 0;
-    int cause = errno;
-    if (file)
-        fclose(file);
-    if (!ok && descriptor >= 0)
-        unlink(draft);
-    free(draft);
-    errno = cause;
+    const yard_logger logger = {YARD_LOG_ERROR};
+    yard_archive bytes = {0};
+    size_t world_count;
+    const char *why;
+    bool ok =
+        yard_save_partition(direct->link, direct->partition, &logger, &bytes, &world_count, &why);
+    if (!ok)
+        yard_complain("%s", why);
+    ok = ok && yard_file_replace(path, bytes.items, bytes.count);
+    if (ok)
+        printf("saved %zu worlds in %zu bytes\n", world_count, bytes.count);
+    free(bytes.items);
     return ok;
 }
 
 static int save(yard_call *call)
 {
-    const yard_logger logger = {YARD_LOG_ERROR};
-    const char *path = call->words[0];
     yard_direct direct;
-    yard_archive bytes = {0};
-    size_t world_count;
-    const char *why;
-    int status = YARD_EXIT_OK;
-    if (!yard_direct_open(&direct, call, yard_call_partition(call)))
-        status = YARD_EXIT_FAILED;
-    else if (!yard_save_partition(direct.link, direct.partition, &logger, &bytes, &world_count,
-                                  &why))
-        status = yard_complain("%s", why);
-    else if (!write_file(path, &bytes))
-        status = yard_complain("cannot write %s: %s", path, strerror(errno));
-    else
-        printf("saved %zu worlds in %zu bytes\n", world_count, bytes.count);
-    free(bytes.items);
+    bool ok = yard_direct_open(&direct, call, yard_call_partition(call)) &&
+              save_to(call->words[0], &direct);
     yard_link_destroy(direct.link);
-    return status;
+    return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
 
 const yard_command yard_command_save = {
@@ -125,35 +105,16 @@ const yard_command yard_command_save = {
     .run = save,
 };
 
-static bool read_file(const char *path, yard_archive *bytes)
-{
-    enum { PIECE = 1 << 20 };
-    FILE *file = fopen(path, "re");
-    bool ok = file != NULL;
-    while (ok && !feof(file) && bytes->count <= YARD_MAX_EDIT_BYTES) {
-        ok = YARD_RESERVE(*bytes, bytes->count + PIECE);
-        bytes->count += ok ? fread(bytes->items + bytes->count, 1, PIECE, file) : 0;
-        ok = ok && !ferror(file);
-    }
-    if (!ok)
-        yard_complain("cannot read %s: %s", path, strerror(errno));
-    else if (bytes->count > YARD_MAX_EDIT_BYTES)
-        yard_complain("%s is over the limit of %d bytes", path, YARD_MAX_EDIT_BYTES);
-    if (file)
-        fclose(file);
-    return ok && bytes->count <= YARD_MAX_EDIT_BYTES;
-}
-
 static int restore(yard_call *call)
 {
-    yard_archive bytes = {0};
+    yard_owned_bytes bytes = {0};
     yard_session session = {0};
     json_t *reply = NULL;
-    if (read_file(call->words[0], &bytes) && yard_session_connect(&session, call))
+    if (yard_file_read(call->words[0], &bytes) && yard_session_connect(&session, call))
         reply = yard_session_ask(&session, YARD_STREAM_EDITS,
                                  json_pack("{s:s,s:b}", "op", "partition.restore", "replace",
                                            yard_call_option(call, "replace") != NULL),
-                                 (yard_bytes){(const char *)bytes.items, bytes.count});
+                                 (yard_bytes){bytes.items, bytes.count});
     int status = reply ? YARD_EXIT_OK : YARD_EXIT_FAILED;
     if (reply)
         printf("restored %lld worlds\n", json_integer_value(json_object_get(reply, "restored")));

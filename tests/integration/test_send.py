@@ -100,6 +100,13 @@ def test_nothing_is_sent_if_any_of_the_input_is_bad(send, server):
     assert server.redis.keys() == []
 
 
+def test_no_command_reads_more_than_an_edit_can_hold(run, server, folder):
+    with open(folder / "huge", "wb") as huge:
+        huge.truncate((256 << 20) + 1)
+    for command in (["restore"], ["send", json.dumps(CREATE), "--data"]):
+        assert "huge is over the limit" in run(*command, "huge", "--redis", server.url, status=1)
+
+
 def test_with_no_worker_it_says_what_was_sent(send, server):
     flags = ["--bulk", "--timeout", "0.05", "--redis", server.url]
     _, errors = send(*flags, text=as_lines(STORY), status=1)

@@ -1,12 +1,10 @@
 #include "service/commands/send/requests.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include "maps/formats/source.h"
 #include "service/command.h"
-#include "workers/replica/limits.h"
 
 #define BLANKS " \t\r\n"
 
@@ -109,49 +107,32 @@ static bool read_texts(yard_given_requests *requests, const char *name, const ya
     return true;
 }
 
-/* Sets errno when it fails. */
-static bool read_to_end(FILE *file, yard_owned_bytes *bytes)
+/* Reads `text` as it would a file of that name, or the file itself if there is no text. */
+static bool read_source(yard_given_requests *requests, const char *name, const char *text,
+                        size_t size)
 {
-    for (int byte; (byte = getc_unlocked(file)) != EOF;) {
-        if (bytes->count == YARD_MAX_EDIT_BYTES) {
-            errno = EFBIG;
-            return false;
-        }
-        if (!YARD_PUSH(*bytes, (char)byte))
-            return false;
-    }
-    return !ferror(file);
-}
-
-/* Opening /dev/stdin would fail where it is a socket, as in a program that Node starts. */
-static bool read_stdin(const yard_reading *in, yard_source *source)
-{
-    yard_owned_bytes bytes = {0};
-    bool ok = read_to_end(stdin, &bytes)
-                  ? yard_source_copy(in, bytes.items ? bytes.items : "", bytes.count, source)
-                  : YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));
-    free(bytes.items);
+    yard_map_error error;
+    const yard_reading in = {.path = name, .error = &error};
+    yard_source source;
+    bool ok = text ? yard_source_copy(&in, text, size, &source) : yard_source_read(&in, &source);
+    if (!ok)
+        yard_complain("%s: %s", error.file, error.cause);
+    ok = ok && read_texts(requests, name, &source);
+    free(source.text);
     return ok;
 }
 
 bool yard_requests_read(yard_given_requests *requests, const char *word)
 {
     char first = word[strspn(word, BLANKS)];
-    bool is_json = first == '{' || first == '[';
-    bool is_stdin = strcmp(word, "-") == 0;
-    yard_map_error error;
-    const yard_reading in = {.path = is_json    ? "argument"
-                                     : is_stdin ? "stdin"
-                                                : word,
-                             .error = &error};
-    yard_source source = {0};
-    bool ok = is_json    ? yard_source_copy(&in, word, strlen(word), &source)
-              : is_stdin ? read_stdin(&in, &source)
-                         : yard_source_read(&in, &source);
-    if (!ok)
-        yard_complain("%s: %s", error.file, error.cause);
-    ok = ok && read_texts(requests, in.path, &source);
-    free(source.text);
+    if (first == '{' || first == '[')
+        return read_source(requests, "argument", word, strlen(word));
+    if (strcmp(word, "-") != 0)
+        return read_source(requests, word, NULL, 0);
+    yard_owned_bytes piped = {0};
+    bool ok = yard_file_read_stdin(&piped) &&
+              read_source(requests, "stdin", piped.items ? piped.items : "", piped.count);
+    free(piped.items);
     return ok;
 }
 
@@ -174,13 +155,8 @@ bool yard_requests_attach_data(yard_given_requests *requests, const char *path)
     }
     if (!taker)
         return !yard_complain("--data is for a world.create with no fill, or a partition.restore");
-    FILE *file = fopen(path, "re");
-    bool ok = file && read_to_end(file, &taker->data);
-    if (!ok)
-        yard_complain("cannot read %s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    return ok && (taker->data.count > 0 || !yard_complain("%s is empty", path));
+    return yard_file_read(path, &taker->data) &&
+           (taker->data.count > 0 || !yard_complain("%s is empty", path));
 }
 
 void yard_requests_clear(yard_given_requests *requests)

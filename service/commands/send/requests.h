@@ -2,10 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "maps/base/array.h"
-#include "queue/entry.h"
-
-typedef YARD_ARRAY(char) yard_owned_bytes;
+#include "service/files.h"
 
 typedef struct {
     json_t *body;       /* an object with an `op` */
