@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "service/command.h"
@@ -42,6 +43,10 @@ bool yard_file_read_stdin(yard_owned_bytes *bytes)
 
 bool yard_file_replace(const char *path, const void *bytes, size_t size)
 {
+    /* The rename would put a file in the place of a device or a pipe. */
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return !yard_complain("cannot write %s: it is not a regular file", path);
     char *draft;
     if (asprintf(&draft, "%s.XXXXXX", path) < 0)
         return !yard_complain("out of memory");

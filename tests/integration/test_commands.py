@@ -76,6 +76,12 @@ def test_save_and_restore(run, server, client, start_worker):
     assert copy.ok({"op": "info", "world": "match"})["ttl_ms"] == 600000
 
 
+def test_save_leaves_a_pipe_alone(run, server, folder):
+    os.mkfifo(folder / "pipe")
+    assert "not a regular file" in run("save", "pipe", "--redis", server.url, status=1)
+    assert (folder / "pipe").is_fifo()
+
+
 def test_status(run, server, client):
     client.create("w")
 
