@@ -2,8 +2,8 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 add_executable(pathyard
-  command.c cpus.c embedded.c files.c http.c main.c map_file.c overview.c picture.c question.c
-  scene.c serving.c session.c
+  command.c connection.c cpus.c embedded.c files.c http.c main.c map_file.c overview.c picture.c
+  question.c scene.c serving.c session.c
   commands/completion.c commands/demo.c commands/field.c commands/manual.c commands/path.c
   commands/repair.c commands/serve.c commands/status.c commands/worlds.c
   commands/send/requests.c commands/send/send.c

@@ -87,3 +87,9 @@ int yard_call_misuse(const yard_call *call, const char *format, ...)
         fputs("Try 'pathyard --help'.\n", stderr);
     return YARD_EXIT_USAGE;
 }
+
+void yard_print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    putchar('\n');
+}

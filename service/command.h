@@ -1,5 +1,7 @@
 /* What the program's commands have in common. */
 #pragma once
+#include <jansson.h>
+
 #include "config/settings.h"
 
 enum { YARD_EXIT_OK = 0, YARD_EXIT_FAILED = 1, YARD_EXIT_USAGE = 2 };
@@ -66,6 +68,9 @@ typedef struct {
 /* A flag's value, or the usual one if it was not given. False after complaining. */
 bool yard_call_number(const yard_call *call, const char *name, yard_number_rule rule,
                       double *number);
+
+/* One line on stdout. */
+void yard_print_json(const json_t *value);
 
 /* Both print to stderr and return the exit status. */
 __attribute__((format(printf, 1, 2))) int yard_complain(const char *format, ...);

@@ -1,5 +1,6 @@
 /* What the commands that ask about a world share: WORLD or --map, cells, and the request. */
 #pragma once
+#include "service/map_file.h"
 #include "service/scene.h"
 
 #define YARD_QUESTION_OPTIONS                                                                      \

@@ -8,6 +8,7 @@
 #include "service/command.h"
 #include "service/cpus.h"
 #include "service/inspector/inspector.h"
+#include "service/map_file.h"
 #include "service/session.h"
 
 static yard_worker_size size_of(const yard_settings *settings)

@@ -3,25 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "service/embedded.h"
+#include "service/connection.h"
+#include "service/map_file.h"
 
 enum { USUAL_TIMEOUT_S = 30, LONGEST_TIMEOUT_S = 86400 };
-
-const char *yard_call_partition(const yard_call *call)
-{
-    if (call->settings.partitions.count == 1)
-        return call->settings.partitions.items[0];
-    yard_complain("the settings name several partitions; choose one with --partition");
-    return NULL;
-}
-
-/* The result may point into `socket`. */
-static const char *redis_url(const yard_settings *settings, yard_socket_url *socket)
-{
-    if (!settings->embedded)
-        return settings->redis;
-    return yard_embedded_url(settings->data_dir, socket) ? socket->text : NULL;
-}
 
 static bool read_timeout(const yard_call *call, uint32_t *timeout_ms)
 {
@@ -38,7 +23,7 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
     *session = (yard_session){0};
     yard_socket_url socket;
     const char *partition = yard_call_partition(call);
-    const char *url = partition ? redis_url(&call->settings, &socket) : NULL;
+    const char *url = partition ? yard_call_redis_url(call, &socket) : NULL;
     if (!url || !read_timeout(call, &session->timeout_ms))
         return false;
     char why[512];
@@ -125,8 +110,7 @@ bool yard_reply_is_error(const json_t *reply, const char **code, const char **me
                        message) == 0;
 }
 
-/* The name in the change that a message is about, since a map file does not number them; or NULL.
- */
+/* The name in the change that a message is about, or NULL. A map file does not number them. */
 static const char *culprit_of(const json_t *body, const char *message)
 {
     static const char opening[] = "changes[";
@@ -161,6 +145,14 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
     return reply;
 }
 
+bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
+{
+    json_t *reply = yard_session_ask(session, stream, body, data);
+    bool ok = reply != NULL;
+    json_decref(reply);
+    return ok;
+}
+
 char *yard_session_get(yard_session *session, const char *key, size_t *size)
 {
     if (session->offline) {
@@ -183,30 +175,4 @@ json_t *yard_session_create_world(yard_session *session, const char *world, cons
     json_object_set_new(body, "replace", json_boolean(replace));
     yard_bytes cells = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
     return yard_session_ask(session, YARD_STREAM_EDITS, body, cells);
-}
-
-bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition)
-{
-    direct->link = NULL;
-    direct->partition = partition;
-    yard_socket_url socket;
-    const char *url = partition ? redis_url(&call->settings, &socket) : NULL;
-    if (!url)
-        return false;
-    const char *why;
-    if (yard_url_parse(url, &direct->url, &why)) {
-        direct->link =
-            yard_link_create(&direct->url, partition, (uint32_t)call->settings.redis_timeout);
-        if (direct->link && yard_link_open(direct->link))
-            return true;
-        why = direct->link ? yard_link_error(direct->link) : "out of memory";
-    }
-    yard_complain("%s", why);
-    return false;
-}
-
-void yard_print_json(const json_t *value)
-{
-    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    putchar('\n');
 }

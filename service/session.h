@@ -3,9 +3,9 @@
 #pragma once
 #include <jansson.h>
 
-#include "queue/link.h"
+#include "maps/formats/map.h"
 #include "queue/request.h"
-#include "service/map_file.h"
+#include "service/command.h"
 #include "workers/offline.h"
 
 /* Either `requester` or `offline` is set. Close it whether or not it opened. */
@@ -45,24 +45,11 @@ bool yard_reply_is_error(const json_t *reply, const char **code, const char **me
  * owns, or NULL unless its status is "ok". */
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
 
+/* The same, where all that matters is whether the status is "ok". */
+bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
+
 /* The flow field that a reply named, which the caller frees. */
 char *yard_session_get(yard_session *session, const char *key, size_t *size);
 
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
                                   bool replace);
-
-/* A connection for commands that need no worker. It must stay where it was opened. */
-typedef struct {
-    yard_url url;
-    yard_link *link;
-    const char *partition;
-} yard_direct;
-
-/* Destroy direct->link whether or not it opened. */
-bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition);
-
-/* The one partition that the settings name, or NULL. */
-const char *yard_call_partition(const yard_call *call);
-
-/* One line on stdout. */
-void yard_print_json(const json_t *value);

@@ -29,27 +29,22 @@ static const char town[HEIGHT][WIDTH + 1] = {
 };
 static const char *const matches[MATCHES] = {"match-1", "match-2", "match-3"};
 
-static bool was_answered(json_t *reply)
-{
-    bool ok = reply != NULL;
-    json_decref(reply);
-    return ok;
-}
-
 static bool edit(yard_session *session, json_t *body)
 {
-    return was_answered(yard_session_ask(session, YARD_STREAM_EDITS, body, (yard_bytes){0}));
+    return yard_session_do(session, YARD_STREAM_EDITS, body, (yard_bytes){0});
 }
 
 static bool create_matches(yard_session *session)
 {
-    uint8_t terrain[WIDTH * HEIGHT];
+    char terrain[WIDTH * HEIGHT];
     for (int i = 0; i < WIDTH * HEIGHT; i++) {
         char letter = town[i / WIDTH][i % WIDTH];
-        terrain[i] = letter == '~' ? 5 : letter == '.';
+        terrain[i] = (char)(letter == '~' ? 5 : letter == '.');
     }
-    bool ok = was_answered(yard_session_create_world(
-        session, "town", &(yard_map){.width = WIDTH, .height = HEIGHT, .terrain = terrain}, false));
+    json_t *create = json_pack("{s:s,s:s,s:i,s:i}", "op", "world.create", "world", "town", "width",
+                               WIDTH, "height", HEIGHT);
+    bool ok =
+        yard_session_do(session, YARD_STREAM_EDITS, create, (yard_bytes){terrain, sizeof terrain});
     for (int i = 0; ok && i < MATCHES; i++)
         ok = edit(session, json_pack("{s:s,s:s,s:s}", "op", "world.fork", "world", matches[i],
                                      "from", "town"));

@@ -1,9 +1,8 @@
 /* `dead` and `skip`: what an operator does about entries that workers cannot get past. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "queue/admin.h"
-#include "service/session.h"
+#include "service/connection.h"
 #include "workers/protocol/text.h"
 
 enum { SHOWN_BODY_BYTES = 200 };

@@ -1,7 +1,7 @@
 #include <ctype.h>
 
+#include "service/connection.h"
 #include "service/overview.h"
-#include "service/session.h"
 
 static long long number_in(const json_t *object, const char *key)
 {

@@ -1,7 +1,9 @@
 /* `load`, `save` and `restore`: worlds to and from files. */
 #include <stdlib.h>
 
+#include "service/connection.h"
 #include "service/files.h"
+#include "service/map_file.h"
 #include "service/session.h"
 #include "workers/save.h"
 

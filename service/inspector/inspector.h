@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "config/settings.h"
-#include "queue/url.h"
 #include "service/page.h"
 
 /* What it points to must outlive it. Any number of threads may answer with it. */

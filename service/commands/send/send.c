@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "service/commands/send/requests.h"
+#include "service/map_file.h"
 #include "service/session.h"
 
 /* Enough to keep workers busy, and few enough to stay under a client's limit of unread bytes. */

@@ -51,22 +51,13 @@ static char *simulate_terrain(size_t side)
     return cells;
 }
 
-/* Takes over `body`. */
-static bool succeeds(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
-{
-    json_t *reply = yard_session_ask(session, stream, body, data);
-    bool ok = reply != NULL;
-    json_decref(reply);
-    return ok;
-}
-
 static bool add_world(yard_arena *arena, yard_session *session, const yard_stress_plan *plan,
                       json_t *body, yard_bytes data)
 {
     json_object_set_new(body, "world", json_string(world_name(arena, arena->world_count).text));
     json_object_set_new(body, "ttl_ms",
                         json_integer((json_int_t)plan->duration_us / 1000 + SPARE_TTL_MS));
-    bool ok = succeeds(session, YARD_STREAM_EDITS, body, data);
+    bool ok = yard_session_do(session, YARD_STREAM_EDITS, body, data);
     arena->world_count += ok;
     return ok;
 }
@@ -137,9 +128,9 @@ static bool warm_up(const yard_arena *arena, yard_session *session, const char *
     const yard_cell *ends = arena->spots;
     json_t *queries =
         json_pack("[{s:[i,i],s:[i,i]}]", "from", ends[0].x, ends[0].y, "to", ends[1].x, ends[1].y);
-    return succeeds(session, YARD_STREAM_JOBS,
-                    job_of("path", yard_arena_shard_world(arena, shard), profile, queries),
-                    (yard_bytes){0});
+    return yard_session_do(session, YARD_STREAM_JOBS,
+                           job_of("path", yard_arena_shard_world(arena, shard), profile, queries),
+                           (yard_bytes){0});
 }
 
 bool yard_arena_open(yard_arena *arena, yard_session *session, const yard_stress_plan *plan)

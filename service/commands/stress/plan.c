@@ -1,6 +1,5 @@
 #include "service/commands/stress/plan.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "maps/world/snapshot.h"
