@@ -150,14 +150,25 @@ static enum MHD_Result respond(yard_http *http, struct MHD_Connection *connectio
                       open_memstream(&text, &size), NULL};
     if (!page.out)
         return MHD_NO;
-    if (body->is_too_large)
+    if (body->is_too_large) {
         page.status = MHD_HTTP_CONTENT_TOO_LARGE;
-    else if (!yard_inspector_answer(&http->inspector, &request, &page))
+        fprintf(page.out, "the body is over the limit of %d MiB\n", MOST_BODY_BYTES >> 20);
+    } else if (!yard_inspector_answer(&http->inspector, &request, &page)) {
         page.status = write_page(http->worker, method, path, page.out);
+    }
     enum MHD_Result result =
         fclose(page.out) == 0 ? send_page(connection, &page, text, size) : MHD_NO;
     free(text);
     return result;
+}
+
+static bool append(upload *body, const char *piece, size_t size)
+{
+    if (!YARD_RESERVE(body->text, body->text.count + size + 1))
+        return false;
+    *(char *)mempcpy(body->text.items + body->text.count, piece, size) = '\0';
+    body->text.count += size;
+    return true;
 }
 
 /* It is called for the headers, for each piece of the body, and at the end. */
@@ -177,11 +188,11 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     }
     if (*piece_size == 0)
         return respond(context, connection, method, path, body);
-    if (body->text.count + *piece_size > MOST_BODY_BYTES ||
-        !YARD_RESERVE(body->text, body->text.count + *piece_size + 1))
+    /* A chunked body states no size, and the library takes no response until it has ended. */
+    if (body->text.count + *piece_size > MOST_BODY_BYTES)
+        body->is_too_large = true;
+    if (!body->is_too_large && !append(body, piece, *piece_size))
         return MHD_NO;
-    *(char *)mempcpy(body->text.items + body->text.count, piece, *piece_size) = '\0';
-    body->text.count += *piece_size;
     *piece_size = 0;
     return MHD_YES;
 }

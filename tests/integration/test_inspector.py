@@ -47,6 +47,15 @@ def test_it_cannot_change_a_world_or_be_driven_by_another_site(server, serve):
     assert fetch(port, "/inspect/status", Forwarded="for=unknown")[0] == 403
 
 
+def test_a_chunked_body_has_the_same_limit(serve):
+    port = serve()
+    at_the_limit = [b'{"op":"worlds"}'.ljust(1 << 20), *[b" " * (1 << 20)] * 3]
+    assert '"worlds":[]' in fetch(port, "/inspect/job", at_the_limit, **JSON)[1]
+    for excess in ([b" "], at_the_limit):
+        refusal = fetch(port, "/inspect/job", at_the_limit + excess, **JSON)
+        assert refusal == (413, "the body is over the limit of 4 MiB\n")
+
+
 def test_beyond_loopback_it_needs_a_token(run, server, serve):
     port = serve("0.0.0.0")
     assert [fetch(port, path)[0] for path in ("/", "/inspect/status", "/metrics")] == [
