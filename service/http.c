@@ -14,7 +14,7 @@
 
 enum { MOST_CONNECTIONS = 256, IDLE_SECONDS = 10, MOST_BODY_BYTES = 4 << 20 };
 
-#define COOKIE "pathyard_inspector"
+#define COOKIE_STEM "pathyard_inspector"
 
 struct yard_http {
     struct MHD_Daemon *daemon;
@@ -42,12 +42,19 @@ static int listen_on(const struct addrinfo *address)
     return -1;
 }
 
+/* 0 if there is no colon, or no port after it. */
+static uint16_t port_after(const char *colon)
+{
+    uint64_t port;
+    bool is_port =
+        colon && yard_number_parse(yard_bytes_of(colon + 1), &port) && port <= UINT16_MAX;
+    return is_port ? (uint16_t)port : 0;
+}
+
 int yard_http_listen(const char *address)
 {
     const char *colon = strrchr(address, ':');
-    uint64_t port;
-    if (!colon || !yard_number_parse(yard_bytes_of(colon + 1), &port) || port < 1 ||
-        port > UINT16_MAX) {
+    if (port_after(colon) == 0) {
         yard_complain("http: expected HOST:PORT, such as 127.0.0.1:9750, not \"%s\"", address);
         return -1;
     }
@@ -95,13 +102,33 @@ static const char *value_of(struct MHD_Connection *connection, enum MHD_ValueKin
     return value ? value : "";
 }
 
+typedef struct {
+    char text[sizeof COOKIE_STEM "_65535"];
+} cookie_name;
+
+/* A browser shares a host's cookies among its ports, so the name has the port that it asked for.
+ * The worker's own would not do: containers and tunnels map many ports to the same one. */
+static cookie_name cookie_name_for(struct MHD_Connection *connection)
+{
+    cookie_name name = {COOKIE_STEM};
+    const char *colon = strrchr(value_of(connection, MHD_HEADER_KIND, "Host"), ':');
+    uint16_t port = port_after(colon);
+    if (port != 0)
+        snprintf(name.text, sizeof name.text, COOKIE_STEM "_%u", port);
+    return name;
+}
+
 static const char *token_of(struct MHD_Connection *connection)
 {
     const char *in_query = value_of(connection, MHD_GET_ARGUMENT_KIND, "token");
     const char *header = value_of(connection, MHD_HEADER_KIND, "Authorization");
     if (strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0)
         return header + strlen("Bearer ");
-    return in_query[0] ? in_query : value_of(connection, MHD_COOKIE_KIND, COOKIE);
+    if (in_query[0])
+        return in_query;
+    const char *kept = value_of(connection, MHD_COOKIE_KIND, cookie_name_for(connection).text);
+    /* A page that an older worker served has its token under the name with no port. */
+    return kept[0] ? kept : value_of(connection, MHD_COOKIE_KIND, COOKIE_STEM);
 }
 
 static bool is_forwarded(struct MHD_Connection *connection)
@@ -124,8 +151,8 @@ static enum MHD_Result send_page(struct MHD_Connection *connection, const yard_p
     MHD_add_response_header(response, "Cache-Control", "no-store");
     if (page->token_to_keep) {
         char cookie[256];
-        snprintf(cookie, sizeof cookie, COOKIE "=%s; HttpOnly; SameSite=Strict",
-                 page->token_to_keep);
+        snprintf(cookie, sizeof cookie, "%s=%s; HttpOnly; SameSite=Strict",
+                 cookie_name_for(connection).text, page->token_to_keep);
         MHD_add_response_header(response, "Set-Cookie", cookie);
     }
     enum MHD_Result result = MHD_queue_response(connection, page->status, response);

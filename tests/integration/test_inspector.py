@@ -3,6 +3,7 @@
 import http.client
 import json
 import shutil
+import urllib.request
 
 import pytest
 from harness import Client, free_port, wait_until
@@ -70,6 +71,18 @@ def test_beyond_loopback_it_needs_a_token(run, server, serve):
     assert "16 to 128" in run(
         "serve", "--redis", server.url, "--inspector-token", "short", status=1
     )
+
+
+def test_workers_on_one_host_keep_their_own_tokens(serve):
+    tokens = {serve("127.0.0.1", "--inspector-token", TOKEN + end): TOKEN + end for end in "ab"}
+    browser = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+    )
+    for port, token in tokens.items():
+        browser.open(f"http://127.0.0.1:{port}/?token={token}").close()
+    for port, token in tokens.items():
+        browser.open(f"http://127.0.0.1:{port}/inspect/status").close()
+        assert fetch(port, "/inspect/status", Cookie=f"pathyard_inspector={token}")[0] == 200
 
 
 class Page:
