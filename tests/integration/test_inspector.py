@@ -119,6 +119,9 @@ class Page:
         )
         return json.loads(self.find("#hover").text.split()[0])
 
+    def wait_for_cell(self, x, y, text):
+        wait_until(lambda: self.cell_under(x, y) and text in self.find("#hover").text, text)
+
     def picture(self):
         return self.browser.execute_script("return document.getElementById('board').toDataURL()")
 
@@ -195,6 +198,26 @@ def test_clicking_finds_routes_and_tries_what_ifs(server, page, grid):
     page.choose("profile", "guard")
     page.wait_for("[data-style=exact]", f"{shortest:.2f}")
     assert client.ok({"op": "info", "world": "town"})["version"] == version
+
+
+@pytest.mark.parametrize("effect, terrain", [({"block": True}, 1), ({"cost": 1}, 0)])
+def test_a_shut_gate_is_not_drawn_as_a_wall(server, page, effect, terrain):
+    client = Client(server.redis)
+    changes = [
+        {"do": "paint", "rect": [0, 0, 3, 9], "terrain": 0},
+        {"do": "paint", "rect": [3, 0, 3, 9], "terrain": terrain},
+        {"do": "area", "name": "gate", "rect": [3, 0, 3, 9], "gate": True, **effect},
+        {"do": "switch", "name": "gate", "active": "block" in effect},
+    ]
+    client.create("town", 9, 9, changes=changes)
+    page.wait_for_cell(0, 0, "shut gate")
+    page.wait_for_cell(-200, 0, "blocked")
+    for state in ("costs 1", "shut gate"):
+        page.wait_for("#gates", "shut" if state == "costs 1" else "open")
+        page.find("#gates input").click()
+        page.wait_for_cell(0, 0, state)
+    client.ok({"op": "world.edit", "world": "town", "changes": [{"do": "remove", "name": "gate"}]})
+    page.wait_for_cell(0, 0, "costs 1" if terrain else "blocked")
 
 
 def test_a_large_world_pans_and_zooms_and_names_stay_text(server, page):

@@ -2,9 +2,17 @@
 
 const CHUNK = 512;
 const WALL = [44, 51, 64];
+const GATE = [232, 160, 32];
+const SHUT_GATE = 0xffff; // stands in for a cost, which is at most 10,000
+
+export function describeCost(cost) {
+  if (cost === SHUT_GATE) return "shut gate";
+  return cost ? `costs ${cost}` : "blocked";
+}
 
 export function colourOfCost(cost) {
   if (cost === 0) return WALL;
+  if (cost === SHUT_GATE) return GATE;
   const share = 1 - 1 / (1 + Math.log2(cost) / 3);
   return [236 - 150 * share, 233 - 125 * share, 222 - 190 * share].map(Math.round);
 }
@@ -47,12 +55,20 @@ function pictureOf(geometry, region, costs) {
 
 export class Ground {
   constructor(geometry) {
-    Object.assign(this, { geometry, chunks: new Map(), age: 0 });
+    Object.assign(this, { geometry, chunks: new Map(), age: 0, openings: [] });
   }
 
   // Old chunks are drawn until new ones replace them.
   outdate() {
     this.age += 1;
+  }
+
+  // `openings` are the changes that would open every shut gate. True if chunks are now outdated.
+  setOpenings(openings) {
+    if (JSON.stringify(openings) === JSON.stringify(this.openings)) return false;
+    this.openings = openings;
+    this.outdate();
+    return true;
   }
 
   chunkOf(cell) {
@@ -75,8 +91,16 @@ export class Ground {
     const place = this.chunksIn(region).find((each) => this.chunks.get(String(each))?.age !== age);
     if (!place) return false;
     const corner = place.map((value, axis) => this.geometry.bounds[axis] + value * CHUNK);
-    const reply = await ask({ op: "terrain", costs: true, region: [...corner, CHUNK, CHUNK] });
+    const job = { op: "terrain", costs: true, region: [...corner, CHUNK, CHUNK] };
+    const reply = await ask(job);
     const costs = unpack(reply);
+    // No job gives a gate's cells, but they are the blocked ones that opening it would free.
+    if (this.openings.length && costs.includes(0)) {
+      const opened = unpack(await ask({ ...job, version: reply.version, changes: this.openings }));
+      opened.forEach((cost, i) => {
+        if (cost && !costs[i]) costs[i] = SHUT_GATE;
+      });
+    }
     this.chunks.set(String(place), { age, region: reply.region, costs, ...pictureOf(this.geometry, reply.region, costs) });
     return true;
   }

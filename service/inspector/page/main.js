@@ -1,7 +1,7 @@
 // Ties the controls to the jobs that they need. What-ifs go with each job, as its `changes`.
 import { Board } from "./board.js";
 import { Geometry, cellsAlong, sample } from "./geometry.js";
-import { Ground } from "./ground.js";
+import { Ground, describeCost } from "./ground.js";
 import { ROUTE_COLOURS, paintScene } from "./layers.js";
 import { coalesced, readStatus, runJob } from "./service.js";
 import { StatusPanel, element, make } from "./status.js";
@@ -29,7 +29,7 @@ const strideFor = (pixels) => 2 ** Math.max(0, Math.ceil(Math.log2(pixels / boar
 function ask(job, withWalls = true) {
   const changes = [...scene.flips].map(([name, active]) => ({ do: "switch", name, active }));
   if (withWalls && scene.walls.size) changes.push({ do: "area", name: "inspector:walls", cells: [...scene.walls.values()], block: true });
-  return runJob(partition(), { world: scene.info.world, profile: element("profile").value, changes, ...job });
+  return runJob(partition(), { world: scene.info.world, profile: element("profile").value, ...job, changes: [...changes, ...(job.changes ?? [])] });
 }
 
 // A task writes to the scene that it began with, so a late answer cannot land on another world.
@@ -80,10 +80,12 @@ const fetchPortals = sceneTask(async (own) => {
   own.portals = isWanted && board.scale >= PORTAL_SCALE ? (await ask({ op: "terrain", portals: true, region })).portals : null;
 });
 
+const isActive = (own, name) => own.flips.get(name) ?? !own.info.inactive.includes(name);
+
 function showGates(own, gates) {
   element("gates").replaceChildren(...gates.slice(0, MOST_GATES).map(({ name, open, between }) => {
     const box = make("input", { type: "checkbox", checked: open, onchange: () => {
-      if (!own.flips.delete(name)) own.flips.set(name, own.info.inactive.includes(name));
+      if (!own.flips.delete(name)) own.flips.set(name, !isActive(own, name));
       refresh();
     } });
     const title = `Between courtyards ${between.join(", ")}`;
@@ -96,7 +98,10 @@ const fetchYards = sceneTask(async (own) => {
   const cells = element("show-yards").checked ? sample(visibleCells(), stride) : [];
   const reply = cells.length || own.info.areas.length ? await ask({ op: "regions", at: cells }) : { gates: [] };
   own.yards = cells.length ? { cells, stride, values: reply.at } : null;
-  if (own === scene) showGates(own, reply.gates);
+  if (own !== scene) return;
+  showGates(own, reply.gates);
+  const shut = reply.gates.filter(({ open }) => !open);
+  if (own.ground.setOpenings(shut.map(({ name }) => ({ do: "switch", name, active: !isActive(own, name) })))) fetchGround();
 });
 
 function fetchOverlays() {
@@ -149,6 +154,7 @@ const followWorld = coalesced(async () => {
   }
   scene.info = info;
   for (const name of scene.flips.keys()) if (!info.areas.includes(name)) scene.flips.delete(name);
+  scene.ground.setOpenings(scene.ground.openings.filter(({ name }) => info.areas.includes(name)));
   if (scene.ground.chunksIn(visibleCells()).length <= FOLLOWED_CHUNKS) refresh();
   else element("refresh").hidden = false;
 }, complain);
@@ -186,7 +192,7 @@ const board = new Board(element("board"), {
   hover(point) {
     const cell = scene?.geometry.cellAt(point);
     const cost = cell && scene.ground.costAt(cell);
-    element("hover").textContent = cost === undefined ? "" : `[${cell}] ${cost ? `costs ${cost}` : "blocked"}`;
+    element("hover").textContent = cost === undefined ? "" : `[${cell}] ${describeCost(cost)}`;
   },
 });
 
