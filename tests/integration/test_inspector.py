@@ -240,9 +240,11 @@ def test_a_large_world_pans_and_zooms_and_names_stay_text(server, page):
 
     page.wait_for("#workers", "serving")
     wait_until(lambda: page.find("#rate").text not in ("–", "0"), "throughput")
+    worker = {"name": "<b>x</b>", "cache_bytes": 5 << 30}
     page.browser.execute_script(
         "import('./status.js').then(({StatusPanel}) => new StatusPanel().show(arguments[0]))"
-        ".then(() => { window.bold = document.querySelectorAll('#workers b').length + 1; })",
-        {"jobs": {"length": 0}, "bulk": {"length": 0}, "workers": [{"name": "<b>x</b>"}]},
+        ".then(() => { window.shown = document.getElementById('workers').innerHTML; })",
+        {"jobs": {"length": 0}, "bulk": {"length": 0}, "workers": [worker]},
     )
-    assert wait_until(lambda: page.browser.execute_script("return window.bold"), "the panel") == 1
+    shown = wait_until(lambda: page.browser.execute_script("return window.shown"), "the panel")
+    assert "&lt;b&gt;x" in shown and "5120 MiB" in shown

@@ -22,7 +22,7 @@ export class StatusPanel {
     element("queued").textContent = jobs.length.toLocaleString();
     element("bulk").textContent = bulk.length.toLocaleString();
     element("workers").replaceChildren(...workers.map((worker) => {
-      const facts = `${worker.state} · ${worker.threads} threads · ${worker.jobs_in_hand} in hand · ${worker.cache_bytes >>> 20} MiB`;
+      const facts = `${worker.state} · ${worker.threads} threads · ${worker.jobs_in_hand} in hand · ${Math.floor(worker.cache_bytes / 2 ** 20)} MiB`;
       return make("li", {}, worker.name, make("small", {}, facts));
     }));
     const now = { time: performance.now(), done: new Map(workers.map((worker) => [worker.name, worker.jobs_done ?? 0])) };
