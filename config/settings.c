@@ -116,12 +116,17 @@ static bool same_names(const yard_strings *a, const yard_strings *b)
     return same;
 }
 
+static bool same_world(const yard_world_setting *a, const yard_world_setting *b)
+{
+    return strcmp(a->name, b->name) == 0 && strcmp(a->file, b->file) == 0 &&
+           strcmp(a->partition ? a->partition : "", b->partition ? b->partition : "") == 0;
+}
+
 static bool same_worlds(const yard_settings *a, const yard_settings *b)
 {
     bool same = a->world_count == b->world_count;
     for (size_t i = 0; same && i < a->world_count; i++)
-        same = strcmp(a->worlds[i].name, b->worlds[i].name) == 0 &&
-               strcmp(a->worlds[i].file, b->worlds[i].file) == 0;
+        same = same_world(&a->worlds[i], &b->worlds[i]);
     return same;
 }
 

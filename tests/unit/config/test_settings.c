@@ -127,14 +127,31 @@ static void the_example_has_every_setting_at_its_default(NO_STATE)
     yard_settings_clear(&example);
 }
 
+static void moving_a_world_to_another_partition_needs_a_restart(NO_STATE)
+{
+    const yard_sources nothing = {.environment = no_environment};
+    yard_settings before;
+    yard_settings after;
+    yard_settings_error error;
+    assert_true(yard_settings_load(&nothing, &before, &error));
+    assert_true(yard_settings_load(&nothing, &after, &error));
+    assert_true(read_text("worlds: [{name: a, file: b}]", &before, &error));
+    assert_true(read_text("worlds: [{name: a, file: b, partition: eu}]", &after, &error));
+    assert_null(yard_settings_needing_restart(&after, &after));
+    assert_non_null(yard_settings_needing_restart(&before, &after));
+    yard_settings_clear(&before);
+    yard_settings_clear(&after);
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[3 + FAULT_COUNT] = {
+    struct CMUnitTest tests[4 + FAULT_COUNT] = {
         cmocka_unit_test(values_are_read_as_people_write_them),
         cmocka_unit_test(flags_beat_the_environment_which_beats_the_file),
         cmocka_unit_test(the_example_has_every_setting_at_its_default),
+        cmocka_unit_test(moving_a_world_to_another_partition_needs_a_restart),
     };
     for (size_t i = 0; i < FAULT_COUNT; i++)
-        tests[3 + i] = row_test(fault_is_named, faults[i]);
+        tests[4 + i] = row_test(fault_is_named, faults[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
