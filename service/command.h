@@ -12,6 +12,11 @@ typedef struct {
     const char *summary;
 } yard_option;
 
+#define YARD_TIMEOUT_OPTION                                                                        \
+    {                                                                                              \
+        "timeout", "SECONDS", "how long to wait for a reply [30]"                                  \
+    }
+
 /* A command line, taken apart. Its texts are argv's. */
 typedef struct {
     const struct yard_command *command;
@@ -19,6 +24,7 @@ typedef struct {
     size_t word_count;
     yard_sources sources; /* with every flag, the command's own too */
     yard_settings settings;
+    uint32_t timeout_ms; /* from YARD_TIMEOUT_OPTION */
 } yard_call;
 
 typedef struct yard_command {

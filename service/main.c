@@ -66,6 +66,17 @@ static int read_flag(yard_call *call, const yard_option_list *options, char ***n
                            : yard_call_misuse(call, "unknown flag --%s", typed);
 }
 
+static bool read_timeout(yard_call *call)
+{
+    enum { USUAL_S = 30, LONGEST_S = 86400 };
+    double seconds;
+    if (!yard_call_number(call, "timeout", (yard_number_rule){USUAL_S, 0.001, LONGEST_S, "seconds"},
+                          &seconds))
+        return false;
+    call->timeout_ms = (uint32_t)(seconds * 1000);
+    return true;
+}
+
 /* `flags` and call->words have room for every argument. */
 static int read_and_run(yard_call *call, char **next, yard_flag *flags)
 {
@@ -86,6 +97,8 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         return yard_call_misuse(call, "too few arguments");
     if (call->word_count > call->command->most_words)
         return yard_call_misuse(call, "too many arguments");
+    if (!read_timeout(call))
+        return YARD_EXIT_USAGE;
     call->sources.file = yard_call_option(call, "config");
     yard_settings_error error;
     if (!call->command->ignores_settings &&

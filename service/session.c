@@ -6,25 +6,13 @@
 #include "service/connection.h"
 #include "service/map_file.h"
 
-enum { USUAL_TIMEOUT_S = 30, LONGEST_TIMEOUT_S = 86400 };
-
-static bool read_timeout(const yard_call *call, uint32_t *timeout_ms)
-{
-    const yard_number_rule rule = {USUAL_TIMEOUT_S, 0.001, LONGEST_TIMEOUT_S, "seconds"};
-    double seconds;
-    if (!yard_call_number(call, "timeout", rule, &seconds))
-        return false;
-    *timeout_ms = (uint32_t)(seconds * 1000);
-    return true;
-}
-
 bool yard_session_connect(yard_session *session, const yard_call *call)
 {
-    *session = (yard_session){0};
+    *session = (yard_session){.timeout_ms = call->timeout_ms};
     yard_socket_url socket;
     const char *partition = yard_call_partition(call);
     const char *url = partition ? yard_call_redis_url(call, &socket) : NULL;
-    if (!url || !read_timeout(call, &session->timeout_ms))
+    if (!url)
         return false;
     char why[512];
     session->requester = yard_requester_connect(

@@ -16,11 +16,6 @@ typedef struct {
     uint32_t timeout_ms;
 } yard_session;
 
-#define YARD_TIMEOUT_OPTION                                                                        \
-    {                                                                                              \
-        "timeout", "SECONDS", "how long to wait for a reply [30]"                                  \
-    }
-
 /* Uses the call's settings and its --timeout. */
 bool yard_session_connect(yard_session *session, const yard_call *call);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "maps/world/snapshot.h"
-#include "service/session.h"
+#include "queue/entry.h"
 
 #define USUAL_MIX "path=80,reach=10,field=2,edit=8"
 
