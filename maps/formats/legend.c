@@ -169,7 +169,7 @@ bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const ch
 /* An entry is NAME=TERRAIN, or NAME alone to block. */
 static bool set_flag(const yard_reading *in, yard_key key, const char *text)
 {
-    if (key > YARD_KEY_OBJECTS)
+    if (!yard_key_has_names(key))
         return yard_legend_set(in, 0, key, NULL, text);
     if (key == YARD_KEY_OBJECTS)
         return yard_legend_set(in, 0, key, text, "true");

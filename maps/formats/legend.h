@@ -39,6 +39,12 @@ typedef enum {
     YARD_KEYS,
 } yard_key;
 
+/* Whether it is a table of names, and not one number. */
+static inline bool yard_key_has_names(yard_key key)
+{
+    return key <= YARD_KEY_OBJECTS;
+}
+
 enum { YARD_COVER_OVERLAP, YARD_COVER_CENTRE };
 
 /* Zeroed, it is empty. */

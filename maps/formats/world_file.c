@@ -54,7 +54,7 @@ static bool add_object_layer(const reader *file, const char *key, const json_t *
 
 static bool read_legend_key(const reader *file, const char *key, json_t *value)
 {
-    if (yard_legend_key(key) > YARD_KEY_OBJECTS)
+    if (!yard_key_has_names(yard_legend_key(key)))
         return set_entry(file, key, NULL, value);
     bool ok = true;
     if (yard_legend_key(key) == YARD_KEY_OBJECTS) {
@@ -150,8 +150,7 @@ bool yard_world_file_read(const yard_reading *in, const yard_source *source, yar
     *world = (yard_world_file){.changes = json_array()};
     reader file = {.in = in, .world = world};
     bool ok = yard_yaml_read(in, source, &file.yaml) && read_keys(&file);
-    json_decref(file.yaml.root);
-    json_decref(file.yaml.lines);
+    yard_yaml_clear(&file.yaml);
     return ok;
 }
 

@@ -188,6 +188,13 @@ bool yard_yaml_read(const yard_reading *in, const yard_source *source, yard_yaml
     return ok;
 }
 
+void yard_yaml_clear(yard_yaml *document)
+{
+    json_decref(document->root);
+    json_decref(document->lines);
+    *document = (yard_yaml){0};
+}
+
 size_t yard_yaml_line(const yard_yaml *document, const char *key, const char *name)
 {
     const json_t *outer = json_object_get(document->lines, key);

@@ -27,9 +27,9 @@ typedef struct {
     json_t *fields;     /* of its area */
     uint32_t gid;       /* 0 unless it is a tile */
     yard_tile tile;
-} thing;
+} map_object;
 
-static area_name take_name(const thing *it)
+static area_name take_name(const map_object *it)
 {
     char stem[LONGEST_STEM + 1];
     const char *own = yard_tiled_text(it->object, "name");
@@ -66,7 +66,7 @@ static json_t *split_tags(const char *text)
 }
 
 /* The worker checks the values. */
-static void read_fields(const thing *it)
+static void read_fields(const map_object *it)
 {
     static const char *const names[] = {"block",   "gate", "stop",   "cost",
                                         "penalty", "only", "except", "active"};
@@ -83,8 +83,8 @@ static void read_fields(const thing *it)
     }
 }
 
-/* Leaves the area with one effect or none, and says which. `blocks` is what holds if the object
- * names none. */
+/* Drops the switches that are off, and says whether an effect is left. `blocks` is what holds if
+ * the object names none. */
 static bool settle_effect(json_t *fields, bool blocks)
 {
     static const char *const switches[] = {"block", "gate", "stop"};
@@ -119,7 +119,7 @@ static yard_rect tidy_cells(yard_tiled *tiled)
     return (yard_rect){left, cells[0].y, right - left + 1, cells[count - 1].y - cells[0].y + 1};
 }
 
-static bool set_shape(const thing *it)
+static bool set_shape(const map_object *it)
 {
     yard_tiled *tiled = it->tiled;
     if (!yard_tiled_spend(tiled, 8 * tiled->covered.count))
@@ -153,7 +153,7 @@ static bool remember_blocked(yard_tiled *tiled)
     return yard_got_memory(tiled->in, tiled->in_objects);
 }
 
-static bool add_area(const thing *it)
+static bool add_area(const map_object *it)
 {
     const yard_reading *in = it->tiled->in;
     const json_t *active = json_object_get(it->fields, "active");
@@ -173,7 +173,7 @@ static bool add_area(const thing *it)
                                                              "name", name.text, "active", false)));
 }
 
-static bool cover(thing *it)
+static bool cover(map_object *it)
 {
     yard_tiled *tiled = it->tiled;
     tiled->covered.count = 0;
@@ -187,7 +187,7 @@ static bool is_named_by_legend(const yard_layer *layer)
     return layer->gives_areas || layer->terrain != YARD_UNSET;
 }
 
-static bool resolve(thing *it, json_t *own)
+static bool resolve(map_object *it, json_t *own)
 {
     const char *name = yard_tiled_text(own, "template");
     json_t *template = name[0] ? yard_template_find(it->tiled, name) : NULL;
@@ -213,7 +213,7 @@ static bool resolve(thing *it, json_t *own)
 }
 
 /* Sets *is_used unless the object has no effect on any cell. */
-static bool read_object(thing *it, json_t *own, bool *is_used)
+static bool read_object(map_object *it, json_t *own, bool *is_used)
 {
     if (!resolve(it, own))
         return false;
@@ -243,8 +243,12 @@ bool yard_areas_read_layer(yard_tiled *tiled, const yard_layer *layer)
     size_t unused = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(objects); i++) {
-        thing it = {tiled,         layer,         json_object(),
-                    json_object(), json_object(), .tile.terrain = YARD_UNSET};
+        map_object it = {.tiled = tiled,
+                         .layer = layer,
+                         .object = json_object(),
+                         .properties = json_object(),
+                         .fields = json_object(),
+                         .tile.terrain = YARD_UNSET};
         bool is_used = false;
         ok = yard_got_memory(tiled->in, it.object && it.properties && it.fields) &&
              read_object(&it, json_array_get(objects, i), &is_used);
