@@ -1,13 +1,17 @@
 """The example clients in the manual."""
 
+import json
 import os
 import pathlib
+import re
+import shlex
 import subprocess
 import sys
 
 from harness import PATIENCE
 
-EXAMPLES = pathlib.Path(__file__).parents[2] / "docs" / "examples"
+ROOT = pathlib.Path(__file__).parents[2]
+EXAMPLES = ROOT / "docs" / "examples"
 
 
 def lines_of(*command):
@@ -17,6 +21,17 @@ def lines_of(*command):
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.splitlines()
+
+
+def test_the_request_in_the_readme(run, server, worker):
+    text = (ROOT / "README.md").read_text()
+    world, file = re.search(r"pathyard load (\S+) (\S+)", text).groups()
+    run("load", world, ROOT / file, "--redis", server.url)
+    add, pop = (shlex.split(line) for line in re.findall(r"^(?:XADD|BLPOP) .*", text, re.MULTILINE))
+    server.redis.execute_command(*add)
+    reply = json.loads(server.redis.blpop(pop[1], PATIENCE)[1])
+    shown = json.loads(re.search(r"```json\n(.*)", text)[1])
+    assert reply == {**shown, "version": reply["version"]}
 
 
 def test_the_python_planner(server, worker):
