@@ -97,7 +97,8 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         return yard_call_misuse(call, "too few arguments");
     if (call->word_count > call->command->most_words)
         return yard_call_misuse(call, "too many arguments");
-    if (!read_timeout(call))
+    /* A map file is answered from with no wait, so any timeout will do there. */
+    if (!yard_call_option(call, "map") && !read_timeout(call))
         return YARD_EXIT_USAGE;
     call->sources.file = yard_call_option(call, "config");
     yard_settings_error error;

@@ -26,7 +26,7 @@ def test_help_and_misuse(run):
     assert "did you mean --threads" in run("serve", "--thread", "2", status=2)
     assert "--threads: expected a whole number" in run("serve", "--threads=many", status=2)
     assert "expected a cell as X,Y" in run("path", "--map", "m", "1;2", "3,4", status=2)
-    assert "expected seconds" in run("send", "--map", "m", "--timeout", "soon", "[]", status=2)
+    assert "expected seconds" in run("send", "--embedded", "--timeout", "soon", "[]", status=2)
     assert "none.map: cannot open it" in run("path", "--map", "none.map", "1,2", "3,4", status=1)
     assert "must begin with redis://" in run("serve", "--redis", "localhost", status=1)
 
