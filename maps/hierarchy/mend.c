@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "maps/base/array.h"
+#include "maps/hierarchy/align.h"
 #include "maps/hierarchy/survey.h"
 
 enum {
@@ -36,14 +37,6 @@ typedef struct {
     uint8_t *doubted; /* 1 for each portal whose row must be measured */
     uint32_t *row;    /* scratch */
 } mender;
-
-static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
-{
-    for (unsigned side = 0; side < YARD_SIDES; side++)
-        if (yard_outline_on(&a->outline, side) != yard_outline_on(&b->outline, side))
-            return false;
-    return true;
-}
 
 /* The distances from one of the portals on a cluster's sides to itself and those after it. */
 static yard_row onwards_from(const yard_cluster *cluster, uint32_t on_sides)
@@ -90,11 +83,7 @@ static bool list_crossings(mender *work, int half)
 
 static void set_distance(const mender *work, uint32_t from, uint32_t to, uint32_t distance)
 {
-    size_t index = (size_t)from * work->cluster.stride + to;
-    if (work->table->is_narrow)
-        ((uint16_t *)work->table->storage)[index] = (uint16_t)distance;
-    else
-        work->table->storage[index] = distance;
+    yard_table_set(work->table, (size_t)from * work->cluster.stride + to, distance);
     work->portals[from].is_changed = true;
 }
 
@@ -180,13 +169,11 @@ static yard_table *copy_of(const yard_table *table, yard_hash key)
     return copy;
 }
 
-yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
-                            const yard_cluster *base)
+/* `base` has the same portals. */
+static yard_table *mend_aligned(yard_hash key, const yard_kernels *kernels,
+                                const yard_cluster *shape, const yard_cluster *base)
 {
     uint32_t count = yard_outline_total(&shape->outline);
-    if (count < LEAST_PORTALS || !has_same_sides(shape->halves[0], base->halves[0]) ||
-        !has_same_sides(shape->halves[1], base->halves[1]))
-        return NULL;
     mender work = {.base = base,
                    .cluster = *shape,
                    .table = copy_of(base->part.held[YARD_HELD_TABLE], key),
@@ -204,4 +191,18 @@ yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const ya
     if (!ok)
         free(work.table);
     return ok ? work.table : NULL;
+}
+
+yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                            const yard_cluster *base)
+{
+    if (yard_outline_total(&shape->outline) < LEAST_PORTALS ||
+        yard_outline_seam(&shape->outline) != yard_outline_seam(&base->outline))
+        return NULL;
+    yard_aligned aligned = {0};
+    yard_table *table = yard_align(&aligned, base, shape)
+                            ? mend_aligned(key, kernels, shape, &aligned.cluster)
+                            : NULL;
+    yard_aligned_clear(&aligned);
+    return table;
 }

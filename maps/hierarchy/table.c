@@ -1,7 +1,6 @@
 #include "maps/hierarchy/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/hierarchy/survey.h"
 
@@ -35,22 +34,24 @@ yard_hash yard_outward_hash(const yard_cluster *cluster)
     return sum;
 }
 
+yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, bool is_narrow)
+{
+    /* The spare lanes let a kernel read past the end of the last row. */
+    size_t bytes = (length + YARD_LANES) * yard_row_item_size((yard_row){.is_narrow = is_narrow});
+    yard_table *table = yard_part_allocate(key, sizeof *table + bytes);
+    if (table) {
+        table->longest = longest;
+        table->is_narrow = is_narrow;
+    }
+    return table;
+}
+
 static yard_table *store(yard_hash key, const uint32_t *distances, size_t length)
 {
     uint32_t longest = yard_longest_of(distances, length);
-    yard_row stored = {.is_narrow = longest < YARD_NARROW_FAR};
-    /* The spare lanes let a kernel read past the end of the last row. */
-    yard_table *table =
-        yard_part_allocate(key, sizeof *table + (length + YARD_LANES) * yard_row_item_size(stored));
-    if (!table)
-        return NULL;
-    table->longest = longest;
-    table->is_narrow = stored.is_narrow;
-    if (!table->is_narrow)
-        memcpy(table->storage, distances, length * sizeof *distances);
-    uint16_t *narrow = (uint16_t *)table->storage;
-    for (size_t i = 0; stored.is_narrow && i < length; i++)
-        narrow[i] = (uint16_t)distances[i]; /* YARD_FAR becomes YARD_NARROW_FAR */
+    yard_table *table = yard_table_allocate(key, length, longest, longest < YARD_NARROW_FAR);
+    for (size_t i = 0; table && i < length; i++)
+        yard_table_set(table, i, distances[i]);
     return table;
 }
 

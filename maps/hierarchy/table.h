@@ -18,6 +18,18 @@ static inline yard_row yard_table_distances(const yard_table *table)
     return (yard_row){table->storage, table->is_narrow};
 }
 
+/* The distance must fit. */
+static inline void yard_table_set(yard_table *table, size_t index, uint32_t distance)
+{
+    if (table->is_narrow) /* YARD_FAR becomes YARD_NARROW_FAR */
+        ((uint16_t *)table->storage)[index] = (uint16_t)distance;
+    else
+        table->storage[index] = distance;
+}
+
+/* An unpublished table whose distances and hash are yet to be set. NULL if memory ran out. */
+yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, bool is_narrow);
+
 /* An unpublished table. `shape` is the cluster without its distances. NULL if memory ran out. */
 yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape);
 

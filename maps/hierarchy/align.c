@@ -1,0 +1,135 @@
+/* Portals are matched by counting alone. Matching two that lie in different places does no harm, as
+ * their distances then differ and are found again. */
+#include "maps/hierarchy/align.h"
+
+#include <stdlib.h>
+
+#include "maps/base/array.h"
+
+/* Neighbouring portals, by their first's number in each cluster. */
+typedef struct {
+    uint32_t earlier, later, count;
+} match;
+
+typedef YARD_ARRAY(match) match_list;
+
+/* `at` has the numbers of the side's first portal. */
+static bool match_side(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
+                       yard_side side, match at)
+{
+    uint32_t before = yard_outline_on(&earlier->outline, side);
+    uint32_t now = yard_outline_on(&later->outline, side);
+    if (before == now || !later->halves[0])
+        return YARD_PUSH(*matches, (match){at.earlier, at.later, yard_lesser(before, now)});
+    for (int half = 0; half < 2; half++) {
+        if (side == yard_seam_side(later->wide, half))
+            continue;
+        if (!match_side(matches, earlier->halves[half], later->halves[half], side, at))
+            return false;
+        at.earlier += yard_outline_on(&earlier->halves[half]->outline, side);
+        at.later += yard_outline_on(&later->halves[half]->outline, side);
+    }
+    return true;
+}
+
+static bool match_half(match_list *matches, const yard_cluster *earlier, const yard_cluster *later)
+{
+    for (yard_side side = 0; side < YARD_SIDES; side++)
+        if (!match_side(matches, earlier, later, side,
+                        (match){earlier->outline.start[side], later->outline.start[side], 0}))
+            return false;
+    return true;
+}
+
+/* The same portals as the halves have matched. */
+static bool match_whole(match_list *matches, const yard_cluster *earlier, const yard_cluster *later)
+{
+    for (int half = 0; half < 2; half++)
+        for (yard_side side = 0; side < YARD_SIDES; side++)
+            if (!match_side(matches, earlier->halves[half], later->halves[half], side,
+                            (match){earlier->outline.placed[half][side],
+                                    later->outline.placed[half][side], 0}))
+                return false;
+    return true;
+}
+
+static void copy_row(const match_list *matches, yard_row from, yard_table *table, size_t first)
+{
+    size_t size = yard_row_item_size(from);
+    for (const match *run = matches->items; run < matches->items + matches->count; run++)
+        memcpy((char *)table->storage + (first + run->later) * size,
+               yard_row_from(from, run->earlier).items, run->count * size);
+}
+
+/* Gives `cluster` the outline of `later`, and a table that it borrows. NULL if memory ran out. */
+static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
+                            const match_list *matches)
+{
+    uint32_t count = yard_outline_total(&later->outline);
+    size_t stride = later->stride;
+    yard_table *table = yard_table_allocate((yard_hash){0, 0}, count * stride, cluster->longest,
+                                            cluster->distances.is_narrow);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < count * stride; i++)
+        yard_table_set(table, i, YARD_FAR);
+    for (size_t portal = 0; portal < count; portal++)
+        yard_table_set(table, portal * stride + portal, 0);
+    for (const match *run = matches->items; run < matches->items + matches->count; run++)
+        for (uint32_t i = 0; i < run->count; i++)
+            copy_row(matches, yard_cluster_row(cluster, run->earlier + i), table,
+                     (run->later + i) * stride);
+    cluster->outline = later->outline;
+    cluster->stride = later->stride;
+    cluster->distances = yard_table_distances(table);
+    cluster->outward = table->outward = yard_outward_hash(cluster);
+    cluster->part.held[YARD_HELD_TABLE] = table;
+    return table;
+}
+
+static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
+{
+    for (unsigned side = 0; side < YARD_SIDES; side++)
+        if (yard_outline_on(&a->outline, side) != yard_outline_on(&b->outline, side))
+            return false;
+    return true;
+}
+
+/* All but the part's own fields, which other threads may be changing. */
+static yard_cluster copy_of(const yard_cluster *cluster)
+{
+    yard_cluster copy = {.part.held[YARD_HELD_TABLE] = cluster->part.held[YARD_HELD_TABLE]};
+    memcpy((char *)&copy + sizeof copy.part, (const char *)cluster + sizeof copy.part,
+           sizeof copy - sizeof copy.part);
+    return copy;
+}
+
+bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later)
+{
+    aligned->cluster = copy_of(earlier);
+    match_list matches = {0};
+    bool ok = true;
+    for (int half = 0; ok && half < 2; half++) {
+        if (has_same_sides(earlier->halves[half], later->halves[half]))
+            continue;
+        aligned->halves[half] = copy_of(earlier->halves[half]);
+        aligned->cluster.halves[half] = &aligned->halves[half];
+        if (match_half(&matches, earlier->halves[half], later->halves[half]))
+            aligned->tables[half] = renumber(&aligned->halves[half], later->halves[half], &matches);
+        ok = aligned->tables[half] != NULL;
+        matches.count = 0;
+    }
+    if (ok && (aligned->tables[0] || aligned->tables[1])) {
+        if (match_whole(&matches, earlier, later))
+            aligned->tables[2] = renumber(&aligned->cluster, later, &matches);
+        ok = aligned->tables[2] != NULL;
+    }
+    free(matches.items);
+    return ok;
+}
+
+void yard_aligned_clear(yard_aligned *aligned)
+{
+    for (size_t i = 0; i < YARD_COUNT_OF(aligned->tables); i++)
+        free(aligned->tables[i]);
+}
