@@ -14,34 +14,26 @@ static bool check_crowd(pathyard_engine *engine, const pathyard_crowd *crowd)
            yard_engine_fail(engine, "bad_request: agents or zones is NULL");
 }
 
-/* No disc fits between two walls that touch, so its routes must not lead there. */
-static yard_view_spec view_for(const yard_feature *profile, bool has_targets)
+static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
+                          const yard_steer_query *query)
 {
-    yard_view_spec spec = has_targets ? yard_path_view(YARD_MODE_FAST) : (yard_view_spec){0};
-    spec.profile = profile;
-    if (profile->traits.profile.diagonal == YARD_DIAGONAL_ALWAYS)
-        spec.manner = YARD_IN_PLANE;
-    return spec;
-}
-
-static bool look_at_ground(pathyard_engine *engine, const pathyard_crowd *crowd)
-{
-    bool has_targets = false;
-    for (size_t i = 0; i < crowd->agent_count; i++)
-        has_targets |= crowd->agents[i].has_target;
     const yard_feature *profile;
     yard_snapshot *world = yard_engine_find(engine, crowd->world, crowd->profile, &profile);
-    bool ok = world && yard_engine_look_at(engine, world, view_for(profile, has_targets));
+    bool ok = world && yard_engine_look_at(engine, world, yard_steer_view(query, profile));
     yard_snapshot_release(world);
-    const char *obstacle = ok ? yard_steer_obstacle(engine->view) : NULL;
+    return ok;
+}
+
+static bool check_ground(pathyard_engine *engine, const yard_view *view,
+                         const yard_steer_query *query)
+{
+    const char *obstacle = yard_steer_obstacle(view);
     if (obstacle)
         return yard_engine_fail(
             engine, "unsupported: steering is not for this world and profile: %s", obstacle);
-    for (size_t i = 0; ok && i < crowd->zone_count; i++)
-        if (crowd->zones[i].area && !yard_steer_knows_area(engine->view, crowd->zones[i].area))
-            return yard_engine_fail(engine, "bad_request: zones[%zu].area: there is no such area",
-                                    i);
-    return ok;
+    const yard_zone *zone = yard_steer_unknown_zone(view, query);
+    return !zone || yard_engine_fail(engine, "bad_request: zones[%td].area: there is no such area",
+                                     zone - query->zones);
 }
 
 static double given_or(double given, double usual)
@@ -90,32 +82,40 @@ static pathyard_steering outer_steering(const yard_steering *result)
     return (pathyard_steering){yard_point_out(result->velocity), result->radius, status};
 }
 
-static yard_status steer(pathyard_engine *engine, const pathyard_crowd *crowd)
+static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd,
+                  const yard_steer_query *query, yard_steering *results)
 {
-    yard_agent *agents = calloc(crowd->agent_count + 1, sizeof *agents);
-    yard_zone *zones = calloc(crowd->zone_count + 1, sizeof *zones);
-    yard_steering *results = calloc(crowd->agent_count + 1, sizeof *results);
-    yard_status status = YARD_ERR_NOMEM;
-    if (agents && zones && results && YARD_RESERVE(engine->steerings, crowd->agent_count + 1)) {
-        yard_steer_query query = inner_query(crowd, agents, zones);
-        status =
-            yard_steer(crowd->world ? engine->view : NULL, yard_offline_fields(engine->offline),
-                       yard_offline_searcher(engine->offline), &query, results);
-    }
-    for (size_t i = 0; status == YARD_OK && i < crowd->agent_count; i++)
+    if (crowd->world && !look_at_world(engine, crowd, query))
+        return false;
+    const yard_view *view = crowd->world ? engine->view : NULL;
+    if (!check_ground(engine, view, query))
+        return false;
+    yard_status status = yard_steer(view, yard_offline_fields(engine->offline),
+                                    yard_offline_searcher(engine->offline), query, results);
+    for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
         engine->steerings.items[i] = outer_steering(&results[i]);
-    free(agents);
-    free(zones);
-    free(results);
-    return status;
+    return yard_engine_succeeds(engine, status, "steering.md");
 }
 
 const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
                                                      const pathyard_crowd *crowd, size_t size)
 {
     pathyard_crowd known = {0};
-    bool ok = yard_engine_adopt(engine, crowd, size, &known, sizeof known) &&
-              check_crowd(engine, &known) && (!known.world || look_at_ground(engine, &known)) &&
-              yard_engine_succeeds(engine, steer(engine, &known), "steering.md");
+    if (!yard_engine_adopt(engine, crowd, size, &known, sizeof known) ||
+        !check_crowd(engine, &known))
+        return NULL;
+    yard_agent *agents = calloc(known.agent_count + 1, sizeof *agents);
+    yard_zone *zones = calloc(known.zone_count + 1, sizeof *zones);
+    yard_steering *results = calloc(known.agent_count + 1, sizeof *results);
+    bool ok;
+    if (agents && zones && results && YARD_RESERVE(engine->steerings, known.agent_count + 1)) {
+        yard_steer_query query = inner_query(&known, agents, zones);
+        ok = steer(engine, &known, &query, results);
+    } else {
+        ok = yard_engine_fail(engine, "overloaded: out of memory");
+    }
+    free(agents);
+    free(zones);
+    free(results);
     return ok ? engine->steerings.items : NULL;
 }

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "workers/clock.h"
 #include "workers/jobs/op.h"
@@ -106,9 +105,12 @@ static bool check_after(const yard_job *job, yard_id after, yard_fault *fault)
 static bool find_profile(yard_job *job, yard_fault *fault)
 {
     job->spec.profile = yard_snapshot_profile(job->world.snapshot, job->profile_name.text);
-    return job->spec.profile ||
-           yard_refuse(fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
-                       job->world_name.text, job->profile_name.text);
+    if (!job->spec.profile)
+        return yard_refuse(fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
+                           job->world_name.text, job->profile_name.text);
+    if (job->op->choose_view)
+        job->spec = job->op->choose_view(job);
+    return true;
 }
 
 static bool find_world(yard_job *job, const yard_json *body)

@@ -85,8 +85,6 @@ static bool read_agents(yard_job *job, const yard_json *body)
         asked->agents[i] = model;
         if (!read_agent(&item, &asked->agents[i]))
             return false;
-        if (asked->agents[i].has_target)
-            job->spec = yard_path_view(YARD_MODE_FAST);
     }
     return true;
 }
@@ -147,6 +145,11 @@ static bool read_steer(yard_job *job, const yard_json *body)
            read_agents(job, body);
 }
 
+static yard_view_spec choose_view(const yard_job *job)
+{
+    return yard_steer_view(&((const request *)job->request)->query, job->spec.profile);
+}
+
 static bool check_world(yard_job *job)
 {
     const yard_steer_query *query = &((const request *)job->request)->query;
@@ -154,23 +157,10 @@ static bool check_world(yard_job *job)
     if (obstacle)
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: steer is not for this world and profile: %s", obstacle);
-    for (size_t i = 0; i < query->zone_count; i++)
-        if (query->zones[i].area && !yard_steer_knows_area(job->view, query->zones[i].area))
-            return yard_job_refuse(job, YARD_BAD_REQUEST,
-                                   "zones[%zu].area: \"%s\" has no area \"%s\"", i,
-                                   job->world_name.text, query->zones[i].area);
-    return true;
-}
-
-/* No disc fits between two walls that touch, so its routes must not lead there. */
-static yard_status forbid_squeezing(yard_job *job)
-{
-    if (job->spec.profile->traits.profile.diagonal != YARD_DIAGONAL_ALWAYS)
-        return YARD_OK;
-    yard_view_close(job->view);
-    job->view = NULL;
-    job->spec.manner = YARD_IN_PLANE;
-    return yard_view_open(job->site->cache, job->world.snapshot, job->spec, &job->view);
+    const yard_zone *zone = yard_steer_unknown_zone(job->view, query);
+    return !zone ||
+           yard_job_refuse(job, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
+                           zone - query->zones, job->world_name.text, zone->area);
 }
 
 static bool steer_all(yard_job *job, yard_searcher *searcher)
@@ -181,9 +171,10 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     if (!check_world(job))
         return false;
     asked->results = calloc(job->item_count, sizeof *asked->results);
-    yard_status status = asked->results ? forbid_squeezing(job) : YARD_ERR_NOMEM;
-    if (status == YARD_OK)
-        status = yard_steer(job->view, job->site->fields, searcher, &asked->query, asked->results);
+    if (!asked->results)
+        return yard_job_fail_with(job, YARD_ERR_NOMEM);
+    yard_status status =
+        yard_steer(job->view, job->site->fields, searcher, &asked->query, asked->results);
     if (status == YARD_ERR_TOO_LARGE)
         return yard_job_refuse(job, YARD_TOO_LARGE,
                                "agents: their targets that are out of sight lie in more than %d "
@@ -228,6 +219,7 @@ const yard_op yard_op_steer = {
     .request_size = sizeof(request),
     .list_name = "results",
     .read = read_steer,
+    .choose_view = choose_view,
     .prepare = steer_all,
     .put_item = put_result,
     .release = release,

@@ -10,6 +10,19 @@
 #include "maps/motion/crowd/zones.h"
 #include "maps/search/searcher.h"
 
+yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature *profile)
+{
+    bool has_targets = false;
+    for (size_t i = 0; !has_targets && i < query->agent_count; i++)
+        has_targets = query->agents[i].has_target;
+    yard_view_spec spec = has_targets ? yard_path_view(YARD_MODE_FAST) : (yard_view_spec){0};
+    spec.profile = profile;
+    /* No disc fits between two walls that touch, so its routes must not lead there. */
+    if (profile->traits.profile.diagonal == YARD_DIAGONAL_ALWAYS)
+        spec.manner = YARD_IN_PLANE;
+    return spec;
+}
+
 const char *yard_steer_obstacle(const yard_view *view)
 {
     if (!view)
@@ -42,14 +55,13 @@ static bool agent_is_valid(const yard_view *view, const yard_agent *agent)
                               : is_within(agent->wish, YARD_MAX_AGENT_SPEED));
 }
 
-static bool zone_is_valid(const yard_view *view, const yard_zone *zone)
+static bool zone_is_valid(const yard_zone *zone)
 {
     yard_rect rect = zone->rect;
     return is_measure(zone->radius_scale, 1) &&
-           (zone->area ? yard_steer_knows_area(view, zone->area)
-                       : is_within((yard_point){rect.x, rect.y}, YARD_MAX_COORDINATE) &&
-                             yard_is_between(rect.width, 0, YARD_MAX_COORDINATE) &&
-                             yard_is_between(rect.height, 0, YARD_MAX_COORDINATE));
+           (zone->area || (is_within((yard_point){rect.x, rect.y}, YARD_MAX_COORDINATE) &&
+                           yard_is_between(rect.width, 0, YARD_MAX_COORDINATE) &&
+                           yard_is_between(rect.height, 0, YARD_MAX_COORDINATE)));
 }
 
 static yard_status check(const yard_view *view, const yard_steer_query *query)
@@ -57,15 +69,15 @@ static yard_status check(const yard_view *view, const yard_steer_query *query)
     if (query->agent_count > YARD_MAX_AGENTS || query->zone_count > YARD_MAX_ZONES ||
         query->neighbours > YARD_MAX_NEIGHBOURS)
         return YARD_ERR_TOO_LARGE;
-    bool ok = !yard_steer_obstacle(view) && query->neighbours > 0 &&
-              is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
+    bool ok = !yard_steer_obstacle(view) && !yard_steer_unknown_zone(view, query) &&
+              query->neighbours > 0 && is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
               yard_is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
     for (size_t i = 0; ok && i < query->agent_count; i++)
         ok = agent_is_valid(view, &query->agents[i]);
     for (size_t i = 0; ok && i < query->zone_count; i++)
-        ok = zone_is_valid(view, &query->zones[i]);
+        ok = zone_is_valid(&query->zones[i]);
     return ok ? YARD_OK : YARD_ERR_INVALID;
 }
 

@@ -62,14 +62,17 @@ typedef struct {
     bool is_at_link; /* its route goes on by a link, which the caller takes for it */
 } yard_steering;
 
+/* The view that a query needs, for one of a snapshot's profiles. */
+yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature *profile);
+
 /* Why agents cannot be steered on a view, or NULL. */
 const char *yard_steer_obstacle(const yard_view *view);
 
-/* Whether a zone may name this. */
-bool yard_steer_knows_area(const yard_view *view, const char *name);
+/* The first zone that names an area which the view lacks, or NULL. Open ground has no areas. */
+const yard_zone *yard_steer_unknown_zone(const yard_view *view, const yard_steer_query *query);
 
-/* Fills one result for each agent. `view` is NULL for open ground; if any agent has a target it
- * must be of YARD_VIEW_HIERARCHY. `fields` keeps routes for later calls, and may be NULL.
+/* Fills one result for each agent. `view` is the one that yard_steer_view names, or NULL for open
+ * ground. `fields` keeps routes for later calls.
  * YARD_ERR_TOO_LARGE for a count past its limit, and YARD_ERR_INVALID for an obstacle, an unknown
  * area or a number out of range. The searcher's stop check can end it with YARD_STOPPED. */
 YARD_MUST_USE yard_status yard_steer(const yard_view *view, yard_field_cache *fields,

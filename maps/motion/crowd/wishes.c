@@ -189,14 +189,7 @@ static yard_status route_travellers(planner *plan, yard_field_cache *fields)
     size_t goals = 0;
     for (size_t i = 0; i < plan->travellers.count; i++)
         goals += has_new_goal(plan, i);
-    if (goals > YARD_MAX_ROUTED_TARGETS)
-        return YARD_ERR_TOO_LARGE;
-    if (fields)
-        return follow_fields(plan, fields);
-    fields = yard_field_cache_create(0);
-    yard_status status = fields ? follow_fields(plan, fields) : YARD_ERR_NOMEM;
-    yard_field_cache_destroy(fields);
-    return status;
+    return goals > YARD_MAX_ROUTED_TARGETS ? YARD_ERR_TOO_LARGE : follow_fields(plan, fields);
 }
 
 /* It keeps most of its speed, so as to hold its own against those that it meets at the corner. */

@@ -11,9 +11,12 @@ static const yard_feature *find_area(const yard_view *view, const char *name)
     return view ? yard_catalog_find(view->layers->features[YARD_AREA], name) : NULL;
 }
 
-bool yard_steer_knows_area(const yard_view *view, const char *name)
+const yard_zone *yard_steer_unknown_zone(const yard_view *view, const yard_steer_query *query)
 {
-    return find_area(view, name) != NULL;
+    for (size_t i = 0; i < query->zone_count; i++)
+        if (query->zones[i].area && !find_area(view, query->zones[i].area))
+            return &query->zones[i];
+    return NULL;
 }
 
 /* How a point lies to a zone. */

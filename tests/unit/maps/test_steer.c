@@ -120,7 +120,7 @@ static void agents_find_their_way_through_a_maze_far_from_zero(NO_STATE)
         grid_fill(&map, (yard_rect){bounds.x + 5 * wall, bounds.y + 2 * (wall % 2), 1, 38}, 0);
     crowd scene = crowd_create(12, &map);
     yard_field_cache_destroy(scene.fields);
-    scene.fields = NULL;
+    scene.fields = yard_field_cache_create(0);
     for (size_t i = 0; i < scene.query.agent_count; i++) {
         send(&scene.agents[i], (yard_point){bounds.x + 2, bounds.y + 9.0 + (double)i},
              (yard_point){bounds.x + 38, bounds.y + 20});

@@ -178,6 +178,20 @@ static void two_agents_swap_places_round_a_wall_and_each_other(void **state)
     assert_contains(pathyard_engine_error(*state), "bad_request");
 }
 
+static void a_zone_needs_its_area_even_on_open_ground(void **state)
+{
+    pathyard_zone zones[] = {{.size = {2, 2}}, {.area = "arch"}};
+    pathyard_crowd crowd = {.zones = zones, .zone_count = 2};
+    assert_null(pathyard_engine_steer(*state, &crowd));
+    assert_contains(pathyard_engine_error(*state), "bad_request: zones[1].area");
+    crowd.world = "w";
+    assert_null(pathyard_engine_steer(*state, &crowd));
+    assert_contains(pathyard_engine_error(*state), "bad_request: zones[1].area");
+    assert_non_null(EDIT(*state, "{'op':'world.edit','world':'w','changes':["
+                                 "{'do':'area','name':'arch','rect':[0,0,2,2],'penalty':0}]}"));
+    assert_non_null(pathyard_engine_steer(*state, &crowd));
+}
+
 static void a_heap_on_a_fence_stays_on_its_side(void **state)
 {
     assert_non_null(EDIT(*state,
@@ -250,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
         FIELD_TEST(a_group_marches_from_its_places_to_the_jobs_slots),
         FIELD_TEST(two_agents_swap_places_round_a_wall_and_each_other),
+        FIELD_TEST(a_zone_needs_its_area_even_on_open_ground),
         FIELD_TEST(a_heap_on_a_fence_stays_on_its_side),
         FIELD_TEST(threads_search_while_another_edits),
     };

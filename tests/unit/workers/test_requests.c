@@ -1,4 +1,5 @@
 /* What the handlers answer, and how they refuse. The world "w" is 5 by 3 and open. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/support/must.h"
@@ -233,11 +234,34 @@ static void size_limits_hold_on_both_sides(NO_STATE)
     yard_offline_destroy(offline);
 }
 
+static uint64_t views_built_to_steer(const char *diagonal)
+{
+    char text[300];
+    snprintf(text, sizeof text,
+             "{'op':'steer','world':'w','agents':[{'at':[0.5,0.5],'to':[4.5,2.5]}],"
+             "'changes':[{'do':'profile','name':'default','diagonal':'%s'}]}",
+             diagonal);
+    yard_offline *offline = with_world();
+    char *request = requoted(text);
+    assert_true(yard_offline_job(offline, request).ok);
+    uint64_t builds = yard_cache_read_stats(yard_offline_cache(offline)).builds;
+    free(request);
+    yard_offline_destroy(offline);
+    return builds;
+}
+
+static void steering_builds_only_the_view_that_it_uses(NO_STATE)
+{
+    assert_int_equal(views_built_to_steer("always"), views_built_to_steer("clear"));
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[1 + COUNT_OF(rows)] = {
-        cmocka_unit_test(size_limits_hold_on_both_sides)};
+    enum { OTHERS = 2 };
+    struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
+        cmocka_unit_test(size_limits_hold_on_both_sides),
+        cmocka_unit_test(steering_builds_only_the_view_that_it_uses)};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        tests[1 + i] = row_test(reply_is_right_and_nothing_changes, rows[i]);
+        tests[OTHERS + i] = row_test(reply_is_right_and_nothing_changes, rows[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
