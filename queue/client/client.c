@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "queue/client/clock.h"
 #include "queue/client/courier.h"
+#include "queue/client/sized.h"
 
 enum {
     DEFAULT_TIMEOUT_MS = 2000,
@@ -21,20 +21,6 @@ struct pathyard_client {
     yard_courier courier;
     pthread_t thread;
 };
-
-/* Reads a struct from a program that was built for any release. False if it sets a field that
- * this one does not have. */
-static bool read_sized(void *ours, size_t our_size, const void *theirs, size_t their_size)
-{
-    if (!theirs)
-        return false;
-    memset(ours, 0, our_size);
-    memcpy(ours, theirs, our_size < their_size ? our_size : their_size);
-    for (size_t i = our_size; i < their_size; i++)
-        if (((const char *)theirs)[i] != 0)
-            return false;
-    return true;
-}
 
 static size_t or_default(size_t value, size_t fallback)
 {
@@ -92,7 +78,7 @@ pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t siz
     pathyard_options known;
     pathyard_client *client = NULL;
     const char *fault = "the options are missing, or need a newer library";
-    if (read_sized(&known, sizeof known, options, size)) {
+    if (options && yard_sized_read(&known, sizeof known, options, size)) {
         client = calloc(1, sizeof *client);
         fault = client ? start(client, &known) : "out of memory";
     }
@@ -145,8 +131,9 @@ uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *
                                size_t size)
 {
     pathyard_request known;
-    return read_sized(&known, sizeof known, request, size) ? post(client, &known, false)
-                                                           : refuse(EINVAL);
+    if (!request || !yard_sized_read(&known, sizeof known, request, size))
+        return refuse(EINVAL);
+    return post(client, &known, false);
 }
 
 bool pathyard_accept_world(pathyard_client *client, const char *world)

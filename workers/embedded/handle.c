@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "queue/client/sized.h"
 
 bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
 {
@@ -80,9 +81,6 @@ bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_
 {
     if (!engine || !given)
         return yard_engine_fail(engine, "bad_request: the request is NULL");
-    for (size_t i = known_size; i < given_size; i++)
-        if (((const char *)given)[i])
-            return yard_engine_fail(engine, "unsupported: a field is newer than this library");
-    memcpy(known, given, given_size < known_size ? given_size : known_size);
-    return true;
+    return yard_sized_read(known, known_size, given, given_size) ||
+           yard_engine_fail(engine, "unsupported: a field is newer than this library");
 }

@@ -11,8 +11,7 @@ struct pathyard_engine {
     char error[2000];
     locale_t plain_locale; /* for numbers in text, whatever locale the game has set */
 
-    /* Of the last typed call. Holding it saves a search of the cache, and keeps link names alive.
-     */
+    /* Of the last typed call. Holding it saves a cache search, and keeps link names alive. */
     yard_view *view;
     yard_snapshot *viewed;
     yard_view_spec spec;
@@ -39,7 +38,7 @@ bool yard_engine_look(pathyard_engine *engine, const char *world, const char *pr
 /* Whether the status is YARD_OK. If not, the error refers to this page of the manual. */
 bool yard_engine_succeeds(pathyard_engine *engine, yard_status status, const char *manual);
 
-/* Copies a caller's struct, which an older or newer header may have laid out, into a zeroed one. */
+/* Copies a caller's struct, which an older or newer header may have laid out. */
 bool yard_engine_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
                        size_t known_size);
 

@@ -1,20 +1,18 @@
 /* Paths with no JSON. */
+#include "workers/jobs/path.h"
 #include "maps/base/ranges.h"
 #include "workers/embedded/handle.h"
 
-static bool check_query(pathyard_engine *engine, const pathyard_query *query)
+static bool check_ranges(pathyard_engine *engine, const pathyard_query *query)
 {
     if ((unsigned)query->mode > PATHYARD_ANY_ANGLE)
         return yard_engine_fail(engine, "bad_request: mode: there is no such mode");
     if (!yard_is_between(query->within, 0, YARD_MAX_COORDINATE))
         return yard_engine_fail(engine, "bad_request: within: expected 0 to %d",
                                 YARD_MAX_COORDINATE);
-    if (!yard_is_between(query->turn_radius, 0, YARD_MAX_SIDE))
-        return yard_engine_fail(engine, "bad_request: turn_radius: expected 0 to %d",
-                                YARD_MAX_SIDE);
-    if (query->turn_radius > 0 && !query->smooth && query->mode != PATHYARD_ANY_ANGLE)
-        return yard_engine_fail(engine, "bad_request: turn_radius: it needs smooth");
-    return true;
+    return yard_is_between(query->turn_radius, 0, YARD_MAX_TURN_RADIUS) ||
+           yard_engine_fail(engine, "bad_request: turn_radius: expected 0 to %d",
+                            YARD_MAX_TURN_RADIUS);
 }
 
 static yard_path_query inner_query(const pathyard_query *query)
@@ -77,11 +75,12 @@ const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
 {
     pathyard_query known = {0};
     if (!yard_engine_adopt(engine, query, size, &known, sizeof known) ||
-        !check_query(engine, &known))
+        !check_ranges(engine, &known))
         return NULL;
     yard_path_query inner = inner_query(&known);
-    return yard_engine_look(engine, known.world, known.profile, yard_path_view(inner.mode)) &&
-                   answer(engine, &inner)
-               ? &engine->answer
-               : NULL;
+    bool ok = (yard_path_allows_its_radius(&inner) ||
+               yard_engine_fail(engine, "bad_request: turn_radius: it needs smooth")) &&
+              yard_engine_look(engine, known.world, known.profile, yard_path_view(inner.mode)) &&
+              answer(engine, &inner);
+    return ok ? &engine->answer : NULL;
 }

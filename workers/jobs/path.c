@@ -1,4 +1,6 @@
 /* `path`. */
+#include "workers/jobs/path.h"
+
 #include <stdlib.h>
 
 #include "workers/jobs/op.h"
@@ -65,14 +67,14 @@ static bool read_style(const yard_json *body, yard_path_query *common)
     yard_json turn_radius = yard_json_at(body, "turn_radius");
     bool is_any_angle = common->mode == YARD_MODE_ANY_ANGLE;
     if (!yard_json_number(turn_cost, YARD_MAX_TURN_COST, &common->turn_cost) ||
-        !yard_json_number(turn_radius, YARD_MAX_SIDE, &common->turn_radius))
+        !yard_json_number(turn_radius, YARD_MAX_TURN_RADIUS, &common->turn_radius))
         return false;
     if (is_any_angle && common->turn_cost > 0)
         return yard_json_refuse(turn_cost, YARD_BAD_REQUEST, "any_angle paths do not count turns");
     if (is_any_angle && common->output == YARD_OUTPUT_CELLS)
         return yard_json_refuse(yard_json_at(body, "output"), YARD_BAD_REQUEST,
                                 "any_angle paths have points, not cells");
-    if (common->turn_radius > 0 && common->output != YARD_OUTPUT_SMOOTH && !is_any_angle)
+    if (!yard_path_allows_its_radius(common))
         return yard_json_refuse(turn_radius, YARD_BAD_REQUEST, "it needs output: smooth");
     return read_variation(body, common);
 }
