@@ -1,7 +1,9 @@
 #include "workers/offline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "maps/base/index.h"
 #include "workers/clock.h"
 #include "workers/jobs/job.h"
 #include "workers/replica/edit.h"
@@ -15,60 +17,75 @@ typedef struct {
 } partition;
 
 typedef struct {
-    yard_shelf_key key;
+    yard_index_entry entry; /* under the hash of its key */
     void *bytes;
     size_t size;
 } stored_field;
 
 struct yard_offline {
     yard_store store;
-    YARD_ARRAY(stored_field) stored; /* by the last job */
+    yard_index stored; /* by the last job */
+    const stored_field *first_stored;
     partition *shared;
     yard_job_site site;
     yard_searcher *searcher;
     yard_text outcome, reply;
 };
 
+static yard_hash hash_of_key(const char *key)
+{
+    return yard_hash_of(key, strlen(key));
+}
+
 const void *yard_offline_field(const yard_offline *offline, const char *key, size_t *size)
 {
-    for (size_t i = 0; i < offline->stored.count; i++) {
-        const stored_field *field = &offline->stored.items[i];
-        if (!key || strcmp(key, field->key.text) == 0) {
-            *size = field->size;
-            return field->bytes;
-        }
-    }
-    *size = 0;
-    return NULL;
+    const stored_field *field =
+        key ? yard_index_find(&offline->stored, hash_of_key(key)) : offline->first_stored;
+    *size = field ? field->size : 0;
+    return field ? field->bytes : NULL;
 }
 
 static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
                   yard_shelf_answer *answer, yard_fault *fault)
 {
     (void)terms, (void)fault;
-    size_t size;
-    *answer = yard_offline_field((yard_offline *)store,
-                                 yard_shelf_key_of(store->partition, name).text, &size)
-                  ? YARD_SHELF_STORED
-                  : YARD_SHELF_GRANTED;
+    const yard_offline *offline = (yard_offline *)store;
+    yard_hash key = hash_of_key(yard_shelf_key_of(store->partition, name).text);
+    *answer = yard_index_find(&offline->stored, key) ? YARD_SHELF_STORED : YARD_SHELF_GRANTED;
     return true;
 }
 
 static bool keep(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
                  void *bytes, yard_fault *fault)
 {
-    yard_offline *offline = (yard_offline *)store;
-    stored_field field = {yard_shelf_key_of(store->partition, name), bytes, terms.bytes};
-    if (!bytes || YARD_PUSH(offline->stored, field))
+    if (!bytes)
         return true;
-    free(bytes);
-    return yard_refuse_for_memory(fault);
+    stored_field *field = malloc(sizeof *field);
+    if (!field) {
+        free(bytes);
+        return yard_refuse_for_memory(fault);
+    }
+    *field =
+        (stored_field){.entry.key = hash_of_key(yard_shelf_key_of(store->partition, name).text),
+                       .bytes = bytes,
+                       .size = terms.bytes};
+    yard_offline *offline = (yard_offline *)store;
+    yard_index_add(&offline->stored, &field->entry);
+    if (!offline->first_stored)
+        offline->first_stored = field;
+    return true;
+}
+
+static void free_field(void *field)
+{
+    free(((stored_field *)field)->bytes);
+    free(field);
 }
 
 static void forget_fields(yard_offline *offline)
 {
-    while (offline->stored.count > 0)
-        free(offline->stored.items[--offline->stored.count].bytes);
+    yard_index_clear(&offline->stored, free_field);
+    offline->first_stored = NULL;
 }
 
 static void release(partition *shared)
@@ -124,7 +141,6 @@ void yard_offline_destroy(yard_offline *offline)
     if (!offline)
         return;
     forget_fields(offline);
-    free(offline->stored.items);
     yard_searcher_destroy(offline->searcher);
     release(offline->shared);
     yard_text_free(&offline->outcome);

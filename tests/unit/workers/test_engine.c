@@ -80,6 +80,26 @@ static void any_job_is_answered_in_json(void **state)
     assert_int_equal(pathyard_engine_path(*state, &across)->status, PATHYARD_FOUND);
 }
 
+static void each_of_many_fields_is_found_by_its_key(void **state)
+{
+    enum { FIELDS = 40 * 40 };
+    static char job[40 * FIELDS];
+    char *end = stpcpy(job, "{\"op\":\"field\",\"world\":\"w\",\"queries\":[");
+    for (int i = 0; i < FIELDS; i++)
+        end += sprintf(end, "{\"to\":[%d,%d]}%s", i % 40, i / 40, i + 1 < FIELDS ? "," : "]}");
+    const char *reply = pathyard_engine_job(*state, job);
+    char key[200];
+    for (int i = 0; i < FIELDS; i++) {
+        reply = strstr(reply + 1, "\"key\"");
+        assert_int_equal(sscanf(reply, "\"key\":\"%199[^\"]", key), 1);
+        const uint8_t *directions = pathyard_engine_field(*state, key, NULL);
+        assert_int_equal(directions[i], 8);
+        assert_int_equal(directions == pathyard_engine_field(*state, NULL, NULL), i == 0);
+    }
+    assert_non_null(JOB(*state, "{'op':'info','world':'w'}"));
+    assert_null(pathyard_engine_field(*state, key, NULL));
+}
+
 static void check_refusal(pathyard_engine *engine, pathyard_query query, const char *cause)
 {
     assert_null(pathyard_engine_path(engine, &query));
@@ -259,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIELD_TEST(paths_follow_edits),
         FIELD_TEST(any_job_is_answered_in_json),
+        FIELD_TEST(each_of_many_fields_is_found_by_its_key),
         FIELD_TEST(a_failure_names_its_cause),
         FIELD_TEST(a_query_from_another_release_works_unless_it_asks_for_more),
         cmocka_unit_test(a_sender_survives_a_missing_route_and_a_bad_velocity),
