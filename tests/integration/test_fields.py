@@ -59,6 +59,17 @@ def test_the_budget_refuses_and_then_frees_itself(server, client):
     wait_until(lambda: client.ask(field_job("w", [2, 0]))["status"] == "ok", "room for the field")
 
 
+def test_the_deadline_holds_while_goals_are_checked(client):
+    client.ok({"op": "partition.configure", "field_bytes": 0})
+    door = {"do": "paint", "cells": [[0, 0]], "terrain": 1}
+    client.create("w", 1000, 1000, fill=0, changes=[door])
+    job = {"op": "field", "world": "w", "queries": [{"to": [500, 500], "within": 900}]}
+    assert client.error(job)["code"] == "too_large"
+    # The budget is only tested after the last goal, and each takes a search of the world.
+    job["queries"] *= 10000
+    assert client.error({**job, "deadline_ms": 500})["code"] == "expired"
+
+
 def test_fields_never_fill_a_limited_redis(start_redis, start_worker):
     server = start_redis("--maxmemory", "8mb")
     start_worker(server.url)

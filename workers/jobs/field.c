@@ -14,14 +14,21 @@ typedef struct {
     atomic_size_t cache_hits;
 } request;
 
-static const yard_field_query *query_at(const yard_job *job, size_t item)
+typedef struct {
+    yard_field_query query;
+    /* These two are set only if the fields are stored. */
+    yard_status goals; /* YARD_OK, or why none is usable */
+    yard_hash name;
+} wanted_field;
+
+static wanted_field *wanted_at(const yard_job *job, size_t item)
 {
-    return (const yard_field_query *)job->queries + item;
+    return (wanted_field *)job->queries + item;
 }
 
 static bool read_query(yard_job *job, const yard_json *query, void *item)
 {
-    yard_field_query *field = item;
+    yard_field_query *field = &((wanted_field *)item)->query;
     *field = ((const request *)job->request)->common;
     yard_json one = yard_json_at(query, "to");
     yard_json several = yard_json_at(query, "to_any");
@@ -54,20 +61,26 @@ static bool read_field(yard_job *job, const yard_json *body)
     common->format = (yard_field_format)format;
     job->spec.depth = yard_field_depth(common->mode, common->format);
     job->spec.manner = common->format == YARD_FIELD_COST ? YARD_AS_IT_IS : YARD_STEERING;
-    return yard_job_read_queries(job, body, sizeof *common, read_query);
+    return yard_job_read_queries(job, body, sizeof(wanted_field), read_query);
 }
 
-static yard_hash name_of(const yard_job *job, size_t item)
+/* Lists the names of those that will be stored. One with no usable goal stores nothing, so it must
+ * not count against the budget. */
+static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
 {
     const request *asked = job->request;
-    return yard_hash_extend(yard_field_name(job->view, query_at(job, item)), &asked->region,
-                            sizeof asked->region);
-}
-
-/* A query with no usable goal stores nothing, so it must not count against the budget. */
-static bool is_without_goal(yard_status check)
-{
-    return check == YARD_OUT_OF_BOUNDS || check == YARD_GOAL_BLOCKED;
+    for (size_t item = 0; item < job->item_count; item++) {
+        if (!yard_job_may_go_on(job))
+            return false;
+        wanted_field *wanted = wanted_at(job, item);
+        wanted->goals = yard_field_check(job->view, &wanted->query);
+        if (wanted->goals == YARD_OUT_OF_BOUNDS || wanted->goals == YARD_GOAL_BLOCKED)
+            continue;
+        wanted->goals = YARD_OK; /* any other trouble shows when it is solved */
+        wanted->name = names[(*count)++] = yard_hash_extend(
+            yard_field_name(job->view, &wanted->query), &asked->region, sizeof asked->region);
+    }
+    return true;
 }
 
 static bool open_stock(yard_job *job, yard_searcher *searcher)
@@ -82,12 +95,10 @@ static bool open_stock(yard_job *job, yard_searcher *searcher)
     if (!names)
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
     size_t count = 0;
-    for (size_t i = 0; i < job->item_count; i++)
-        if (!is_without_goal(yard_field_check(job->view, query_at(job, i))))
-            names[count++] = name_of(job, i);
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
                      yard_field_cell_bytes(asked->common.format);
-    bool ok = yard_stock_open(&asked->stock, job, names, count, bytes);
+    bool ok =
+        name_fields(job, names, &count) && yard_stock_open(&asked->stock, job, names, count, bytes);
     free(names);
     return ok;
 }
@@ -98,7 +109,7 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
     request *asked = job->request;
     bool was_cached;
     yard_status status = yard_field_open(job->site->fields, job->view, searcher,
-                                         query_at(job, item), field, &was_cached);
+                                         &wanted_at(job, item)->query, field, &was_cached);
     asked->cache_hits += was_cached;
     if (status == YARD_ERR_TOO_LARGE)
         yard_job_refuse(job, YARD_TOO_LARGE,
@@ -165,7 +176,7 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
 static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     request *asked = job->request;
-    yard_shelf_name name = yard_stock_name(name_of(job, item));
+    yard_shelf_name name = yard_stock_name(wanted_at(job, item)->name);
     bool is_stored;
     if (!yard_stock_claim(&asked->stock, &name, &is_stored))
         return false;
@@ -199,9 +210,9 @@ static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_
     const request *asked = job->request;
     if (asked->at)
         return put_values(job, item, searcher, out);
-    yard_status check = yard_field_check(job->view, query_at(job, item));
-    return is_without_goal(check) ? yard_job_put_status(job, check, out)
-                                  : put_stored(job, item, searcher, out);
+    yard_status goals = wanted_at(job, item)->goals;
+    return goals == YARD_OK ? put_stored(job, item, searcher, out)
+                            : yard_job_put_status(job, goals, out);
 }
 
 static void put_hits(yard_job *job, yard_text *out)
@@ -218,7 +229,7 @@ static void release(yard_job *job)
 {
     request *asked = job->request;
     for (size_t i = 0; i < job->item_count; i++)
-        free((void *)query_at(job, i)->goals);
+        free((void *)wanted_at(job, i)->query.goals);
     free(asked->at);
     yard_stock_close(&asked->stock);
 }

@@ -39,14 +39,11 @@ bool yard_stock_open(yard_stock *stock, yard_job *job, yard_hash *fields, size_t
                           PTHREAD_MUTEX_INITIALIZER,
                           .renewed_ms = yard_clock_ms()};
     uint64_t bytes = count_distinct(fields, count) * bytes_each;
-    if (bytes > budget) {
-        yard_fault fault;
-        yard_refuse(&fault, YARD_TOO_LARGE,
-                    "queries: the fields take %" PRIu64
-                    " bytes and the partition may store %" PRIu64 "; " ADVICE,
-                    bytes, budget);
-        return yard_job_fail(job, &fault);
-    }
+    if (bytes > budget)
+        return yard_job_refuse(job, YARD_TOO_LARGE,
+                               "queries: the fields take %" PRIu64
+                               " bytes and the partition may store %" PRIu64 "; " ADVICE,
+                               bytes, budget);
     /* With room for all, the names stay in place while a renewal reads them. */
     return YARD_RESERVE(stock->names, count) || yard_job_fail_with(job, YARD_ERR_NOMEM);
 }
@@ -107,11 +104,11 @@ bool yard_stock_claim(yard_stock *stock, const yard_shelf_name *name, bool *is_s
     *is_stored = answer == YARD_SHELF_STORED;
     if (answer != YARD_SHELF_FULL)
         return !*is_stored || keep(stock, name);
-    yard_refuse(&fault, YARD_OVERLOADED,
-                "stored fields fill the partition's %" PRIu64 " bytes, and each expires %" PRIu64
-                " ms after its last use; try again later, or " ADVICE,
-                stock->terms.budget_bytes, stock->terms.ttl_ms);
-    return yard_job_fail(stock->job, &fault);
+    return yard_job_refuse(stock->job, YARD_OVERLOADED,
+                           "stored fields fill the partition's %" PRIu64
+                           " bytes, and each expires %" PRIu64
+                           " ms after its last use; try again later, or " ADVICE,
+                           stock->terms.budget_bytes, stock->terms.ttl_ms);
 }
 
 bool yard_stock_put(yard_stock *stock, const yard_shelf_name *name, void *bytes)

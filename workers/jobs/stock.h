@@ -1,6 +1,6 @@
 /* The fields that one job has in the store, kept alive until it replies. Any thread may call. */
 #pragma once
-#include "maps/fields/field.h"
+#include "maps/base/hash.h"
 #include "workers/jobs/job.h"
 
 typedef struct {
