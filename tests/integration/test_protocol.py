@@ -111,6 +111,18 @@ def test_huge_batches_starve_nobody(server, start_worker):
     assert hog.unread() == 0
 
 
+def test_jobs_that_wait_for_one_view_are_all_answered(server, start_worker):
+    start_worker(server.url, threads=4)
+    client = Client(server.redis)
+    for seed in range(3):
+        cells = bytes(random.Random(seed).choices(range(1, 9), k=500 * 500))
+        world = {"op": "world.create", "world": "w", "width": 500, "height": 500, "replace": True}
+        client.ok(world, cells)
+        job = path_job("w", goal=(499, 499), output="cost")
+        asked = [client.send(job, stream=stream) for stream in ["jobs", "bulk"] * 150]
+        assert len({client.wait(entry)["results"][0]["cost"] for entry in asked}) == 1
+
+
 def test_replies_expire(server, start_worker):
     start_worker(server.url, arguments=["--reply-ttl", "1s"])
     client = Client(server.redis)

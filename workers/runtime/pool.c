@@ -19,6 +19,7 @@ enum {
     COST_MEMORY = 8,      /* jobs over which the mean cost is taken, roughly */
     RESERVATION_MS = 100, /* after an urgent job, for which a CPU is kept free for the next */
     BULK_NICENESS = 10,
+    EMPTYING_POLL_MS = 10,
 };
 
 typedef struct {
@@ -108,15 +109,19 @@ static void unpark(yard_pool *pool)
     wake_others(pool);
 }
 
-/* The flag is set before unpark looks again, so a build that ends meanwhile is not missed. */
+/* The flag is set before the second look, so a build that ends meanwhile is not missed. */
 static void park(const runner *self, yard_ticket *ticket)
 {
     lane *line = &self->pool->lanes[self->queue];
     ticket->is_started = false;
     line->started--;
-    TAILQ_INSERT_TAIL(&line->parked, ticket, turn);
     self->pool->has_parked = true;
-    unpark(self->pool);
+    if (yard_job_would_wait(&ticket->job)) {
+        TAILQ_INSERT_TAIL(&line->parked, ticket, turn);
+    } else {
+        TAILQ_INSERT_HEAD(&line->turns, ticket, turn);
+        line->waiting++;
+    }
 }
 
 /* The next three are called with the lock, and let go of it while they work. */
@@ -273,9 +278,12 @@ void yard_pool_destroy(yard_pool *pool)
     if (!pool)
         return;
     pthread_mutex_lock(&pool->lock);
-    for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++)
-        while (line->waiting + line->started > 0 || !TAILQ_EMPTY(&line->parked))
-            yard_wait_on(&line->room, &pool->lock, 10);
+    for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++) {
+        while (line->waiting + line->started > 0 || !TAILQ_EMPTY(&line->parked)) {
+            unpark(pool); /* no intake is left to do it */
+            yard_wait_on(&line->room, &pool->lock, EMPTYING_POLL_MS);
+        }
+    }
     pthread_mutex_unlock(&pool->lock);
     yard_pool_resize(pool, 0);
     for (int queue = 0; queue < YARD_QUEUES; queue++) {
