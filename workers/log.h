@@ -5,7 +5,6 @@
  * Values are quoted and escaped, so a user's text cannot forge a field or a line. */
 #pragma once
 #include <stdatomic.h>
-#include <stdbool.h>
 
 typedef enum { YARD_LOG_DEBUG, YARD_LOG_INFO, YARD_LOG_WARN, YARD_LOG_ERROR } yard_log_level;
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "maps/base/index.h"
-#include "workers/clock.h"
 #include "workers/jobs/job.h"
 #include "workers/replica/edit.h"
 
@@ -184,7 +183,7 @@ yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
     pthread_mutex_lock(&shared->turn);
     yard_entry entry = {
         .stream_id = shared->replica.last, .id = yard_bytes_of("1"), .body = yard_bytes_of(body)};
-    offline->site.clock_offset_us = (int64_t)(entry.stream_id.ms * 1000 - yard_clock_us());
+    yard_site_set_clock(&offline->site, entry.stream_id.ms * 1000);
     yard_job job;
     yard_job_init(&job, &offline->site, &entry);
     yard_job_read(&job);

@@ -134,11 +134,9 @@ static void enter(yard_worker *worker, yard_phase phase)
 /* Jobs that are not answered in time stay pending, and other workers take them over. */
 static void await_replies(yard_partition *partition, uint64_t give_up_ms)
 {
-    yard_holding holding = yard_outbox_holding(&partition->outbox, 0);
-    while (holding.count[YARD_URGENT] + holding.count[YARD_BULK] > 0 &&
-           yard_clock_ms() < give_up_ms)
-        holding = yard_outbox_holding(&partition->outbox, DRAIN_POLL_MS);
-    size_t left = holding.count[YARD_URGENT] + holding.count[YARD_BULK];
+    size_t left = yard_outbox_holding(&partition->outbox, 0).total;
+    while (left > 0 && yard_clock_ms() < give_up_ms)
+        left = yard_outbox_holding(&partition->outbox, DRAIN_POLL_MS).total;
     if (left > 0)
         yard_log(partition->options->logger, YARD_LOG_WARN, "leaving jobs to other workers",
                  "partition", partition->name, "jobs", yard_log_number(left).text, NULL);

@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "workers/clock.h"
 #include "workers/jobs/op.h"
 
 enum { MOST_CHANGES = 100000 };
@@ -61,8 +60,7 @@ static bool should_stop(void *context)
         sched_yield();
     if (job->failed || job->site->abandoned || yard_job_is_outdated(job))
         return true;
-    return job->deadline_ms != UINT64_MAX &&
-           (yard_clock_us() + (uint64_t)job->site->clock_offset_us) / 1000 > job->deadline_ms;
+    return job->deadline_ms != UINT64_MAX && yard_site_now_us(job->site) / 1000 > job->deadline_ms;
 }
 
 bool yard_job_may_go_on(yard_job *job)

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "maps/fields/field.h"
+#include "workers/clock.h"
 #include "workers/jobs/store.h"
 #include "workers/protocol/changes.h"
 #include "workers/protocol/text.h"
@@ -25,6 +26,17 @@ typedef struct {
     const _Atomic uint64_t *generation; /* of the replica; NULL if it is never reloaded */
     atomic_bool abandoned; /* running jobs should end now; their replies are not wanted */
 } yard_job_site;
+
+/* Redis's clock, by which entries have their IDs and jobs their deadlines. */
+static inline uint64_t yard_site_now_us(const yard_job_site *site)
+{
+    return yard_clock_us() + (uint64_t)site->clock_offset_us;
+}
+
+static inline void yard_site_set_clock(yard_job_site *site, uint64_t now_us)
+{
+    site->clock_offset_us = (int64_t)(now_us - yard_clock_us());
+}
 
 typedef struct {
     yard_job_site *site;

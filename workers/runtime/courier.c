@@ -1,5 +1,4 @@
-#include <stdlib.h>
-
+/* The duty that sends replies, in batches. */
 #include "workers/runtime/partition.h"
 
 /* A batch ends once it is this large, since Redis does nothing else while it takes one. */
@@ -36,7 +35,7 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
         if (!yard_replies_confirm(duty->channel.link))
             return false;
     }
-    uint64_t now_us = yard_partition_now_us(partition);
+    uint64_t now_us = yard_site_now_us(&partition->site);
     for (size_t i = 0; i < count; i++)
         yard_tally_job(&partition->tally, sent[i], now_us);
 
@@ -47,14 +46,6 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
     }
     yard_outbox_release(&partition->outbox, &done);
     return true;
-}
-
-static void drop_edit_replies(yard_mail *mail, const yard_edit_reply *until)
-{
-    for (yard_edit_reply *reply; (reply = STAILQ_FIRST(&mail->edits)) != until;) {
-        STAILQ_REMOVE_HEAD(&mail->edits, turn);
-        free(reply);
-    }
 }
 
 static bool send_edit_replies(yard_channel *channel, yard_mail *mail)
@@ -72,7 +63,7 @@ static bool send_edit_replies(yard_channel *channel, yard_mail *mail)
         if (!yard_replies_confirm(channel->link))
             return false;
     }
-    drop_edit_replies(mail, rest);
+    yard_mail_drop_edits(mail, rest);
     return true;
 }
 
@@ -102,7 +93,5 @@ void yard_run_courier(yard_duty *duty)
         yard_duty_report(duty, ok);
         is_over = is_stopping && !ok;
     }
-    drop_edit_replies(&mail, NULL);
-    for (int queue = 0; queue < YARD_QUEUES; queue++)
-        yard_outbox_release(&partition->outbox, &mail.jobs[queue]);
+    yard_outbox_discard(&partition->outbox, &mail);
 }

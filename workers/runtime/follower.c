@@ -1,3 +1,4 @@
+/* The duty that applies edits as they come, creates configured worlds and writes checkpoints. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ typedef struct {
 
 static bool preload(const follower *self, const yard_preload *world)
 {
-    uint64_t now_ms = yard_partition_now_us(self->duty->partition) / 1000;
+    uint64_t now_ms = yard_site_now_us(&self->duty->partition->site) / 1000;
     pthread_mutex_lock(&self->mirror->lock);
     bool exists = yard_replica_current(&self->mirror->replica, world->name, now_ms).snapshot;
     /* At start a deleted world comes back. Later, only one that Redis has lost all record of. */
@@ -115,7 +116,7 @@ static bool keep_house(follower *self)
     self->next_upkeep_ms = now_ms + UPKEEP_INTERVAL_MS;
     yard_mirror *mirror = self->mirror;
     pthread_mutex_lock(&mirror->lock);
-    yard_replica_settle(&mirror->replica, yard_partition_now_us(self->duty->partition) / 1000);
+    yard_replica_settle(&mirror->replica, yard_site_now_us(&self->duty->partition->site) / 1000);
     bool is_due = checkpoint_is_due(self);
     yard_position position = mirror->position;
     pthread_mutex_unlock(&mirror->lock);

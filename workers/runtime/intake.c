@@ -1,3 +1,4 @@
+/* The duty that fetches one queue's jobs, and takes over those of dead workers. */
 #include "queue/jobs.h"
 #include "workers/clock.h"
 #include "workers/runtime/partition.h"

@@ -1,27 +1,27 @@
+/* The duty that renews leases, and watches the clock and the sentinels. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "workers/runtime/partition.h"
 
-enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500 };
+enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500, DESCRIPTION_SIZE = 512 };
 
-/* What `pathyard status` shows of this worker. The caller frees it. */
-static char *describe(yard_partition *partition, yard_replica_summary replica)
+/* What `pathyard status` shows of this worker. None of its texts needs escaping. */
+static void describe(yard_partition *partition, yard_replica_summary replica,
+                     char json[DESCRIPTION_SIZE])
 {
     char last_edit[YARD_ID_TEXT_SIZE];
-    yard_holding holding = yard_outbox_holding(&partition->outbox, 0);
-    size_t in_hand = holding.count[YARD_URGENT] + holding.count[YARD_BULK];
-    json_t *description = json_pack(
-        "{s:s,s:s,s:I,s:I,s:I,s:I,s:I,s:s}", "release", PATHYARD_VERSION, "state",
-        partition->mirror.halted           ? "stopped"
-        : partition->phase == YARD_SERVING ? "serving"
-                                           : "draining",
-        "threads", (json_int_t)yard_pool_read_stats(partition->pool).threads, "jobs_in_hand",
-        (json_int_t)in_hand, "jobs_done", (json_int_t)yard_tally_total(&partition->tally),
-        "cache_bytes", (json_int_t)yard_cache_read_stats(partition->site.cache).bytes, "worlds",
-        (json_int_t)replica.world_count, "last_edit", yard_id_format(replica.last, last_edit));
-    char *text = json_dumps(description, JSON_COMPACT);
-    json_decref(description);
-    return text;
+    const char *state = partition->phase == YARD_SERVING ? "serving" : "draining";
+    snprintf(json, DESCRIPTION_SIZE,
+             "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"threads\":%u,"
+             "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"cache_bytes\":%zu,"
+             "\"worlds\":%zu,\"last_edit\":\"%s\"}",
+             partition->mirror.halted ? "stopped" : state,
+             yard_pool_read_stats(partition->pool).threads,
+             yard_outbox_holding(&partition->outbox, 0).total, yard_tally_total(&partition->tally),
+             yard_cache_read_stats(partition->site.cache).bytes, replica.world_count,
+             yard_id_format(replica.last, last_edit));
 }
 
 static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leaving)
@@ -29,14 +29,14 @@ static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leavin
     yard_partition *partition = duty->partition;
     yard_outbox_list_held(&partition->outbox, duty->channel.generation, held);
     yard_replica_summary replica = yard_replica_summarise(&partition->mirror.replica);
-    char *description = is_leaving ? NULL : describe(partition, replica);
+    char description[DESCRIPTION_SIZE];
+    describe(partition, replica, description);
     yard_heartbeat heartbeat = {.held = {held[YARD_URGENT].items, held[YARD_BULK].items},
                                 .held_count = {held[YARD_URGENT].count, held[YARD_BULK].count},
-                                .description = description,
+                                .description = is_leaving ? NULL : description,
                                 .applied = replica.last};
     yard_backlog backlog;
     bool ok = yard_member_beat(duty->channel.link, &duty->channel.member, &heartbeat, &backlog);
-    free(description);
     if (ok) {
         pthread_mutex_lock(&partition->lock);
         partition->backlog = backlog;
@@ -45,8 +45,7 @@ static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leavin
     return ok;
 }
 
-/* A primary that was failed over goes on taking writes for many seconds, so the sentinels decide.
- */
+/* A demoted primary goes on taking writes for many seconds, so the sentinels decide. */
 static bool is_still_primary(yard_duty *duty)
 {
     if (!yard_link_was_failed_over(duty->channel.link))

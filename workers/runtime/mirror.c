@@ -88,6 +88,11 @@ static size_t next_page_size(size_t page_size, size_t edit_bytes)
     return page_size < fitting ? page_size : fitting;
 }
 
+static bool is_reread(yard_position position)
+{
+    return position.last_size <= REREAD_BYTES;
+}
+
 static bool apply(yard_mirror *mirror, const yard_entry *entry)
 {
     char id[YARD_ID_TEXT_SIZE];
@@ -100,7 +105,7 @@ static bool apply(yard_mirror *mirror, const yard_entry *entry)
     mirror->position.last = entry->stream_id;
     mirror->position.last_size = yard_entry_size(entry);
     mirror->position.page_size = next_page_size(mirror->position.page_size, yard_entry_size(entry));
-    if (mirror->position.last_size <= REREAD_BYTES)
+    if (is_reread(mirror->position))
         mirror->position.last_hash = hash_of_entry(entry);
 
     if (!mirror->outbox || yard_id_compare(entry->stream_id, mirror->position.answered) <= 0)
@@ -111,11 +116,6 @@ static bool apply(yard_mirror *mirror, const yard_entry *entry)
                  fault.message, NULL);
     return post_reply(mirror, entry, result) ||
            halt(mirror, yard_id_format(entry->stream_id, id), "the worker ran out of memory");
-}
-
-static bool is_reread(yard_position position)
-{
-    return position.last_size <= REREAD_BYTES;
 }
 
 static bool begins_with_last(const yard_edit_page *page, yard_position asked)

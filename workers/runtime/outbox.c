@@ -18,6 +18,14 @@ bool yard_mail_is_empty(const yard_mail *mail)
            STAILQ_EMPTY(&mail->edits);
 }
 
+void yard_mail_drop_edits(yard_mail *mail, const yard_edit_reply *until)
+{
+    for (yard_edit_reply *reply; (reply = STAILQ_FIRST(&mail->edits)) != until;) {
+        STAILQ_REMOVE_HEAD(&mail->edits, turn);
+        free(reply);
+    }
+}
+
 void yard_outbox_init(yard_outbox *outbox)
 {
     *outbox = (yard_outbox){.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -28,12 +36,7 @@ void yard_outbox_init(yard_outbox *outbox)
 
 void yard_outbox_destroy(yard_outbox *outbox)
 {
-    for (int queue = 0; queue < YARD_QUEUES; queue++)
-        yard_outbox_release(outbox, &outbox->mail.jobs[queue]);
-    for (yard_edit_reply *reply = STAILQ_FIRST(&outbox->mail.edits), *next; reply; reply = next) {
-        next = STAILQ_NEXT(reply, turn);
-        free(reply);
-    }
+    yard_outbox_discard(outbox, &outbox->mail);
     pthread_cond_destroy(&outbox->released);
     pthread_cond_destroy(&outbox->posted);
     pthread_mutex_destroy(&outbox->lock);
@@ -66,6 +69,13 @@ void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets)
         yard_ticket_destroy(ticket);
     }
     TAILQ_INIT(tickets);
+}
+
+void yard_outbox_discard(yard_outbox *outbox, yard_mail *mail)
+{
+    yard_mail_drop_edits(mail, NULL);
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        yard_outbox_release(outbox, &mail->jobs[queue]);
 }
 
 void yard_outbox_post_job(yard_ticket *ticket)
@@ -115,6 +125,7 @@ yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms)
     for (int queue = 0; queue < YARD_QUEUES; queue++)
         holding.count[queue] = outbox->held_count[queue];
     pthread_mutex_unlock(&outbox->lock);
+    holding.total = holding.count[YARD_URGENT] + holding.count[YARD_BULK];
     return holding;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 void yard_mail_init(yard_mail *mail);
 bool yard_mail_is_empty(const yard_mail *mail);
 
+/* Frees the replies to edits that come before `until`; all of them if it is NULL. */
+void yard_mail_drop_edits(yard_mail *mail, const yard_edit_reply *until);
+
 typedef struct yard_outbox {
     pthread_mutex_t lock;
     pthread_cond_t posted, released;
@@ -36,6 +39,9 @@ void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets);
 /* Destroys the tickets, and empties the list. */
 void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets);
 
+/* Drops replies that will never be sent, and leaves `mail` empty. */
+void yard_outbox_discard(yard_outbox *outbox, yard_mail *mail);
+
 void yard_outbox_post_job(yard_ticket *ticket);
 
 /* Copies the reply. False if memory ran out. */
@@ -45,7 +51,7 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
 void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms);
 
 typedef struct {
-    size_t count[YARD_QUEUES];
+    size_t count[YARD_QUEUES], total;
 } yard_holding;
 
 /* What is held, after waiting up to `wait_ms` for something to be released. */

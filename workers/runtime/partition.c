@@ -97,18 +97,13 @@ bool yard_partition_is_preloaded(const yard_partition *partition)
            partition->preloaded_generation == partition->mirror.generation;
 }
 
-uint64_t yard_partition_now_us(const yard_partition *partition)
-{
-    return yard_clock_us() + (uint64_t)partition->site.clock_offset_us;
-}
-
 /* The reading is a little old when it arrives, so the estimate errs towards early. */
 bool yard_duty_set_clock(yard_duty *duty)
 {
     uint64_t redis_us;
     if (!yard_link_time(duty->channel.link, &redis_us))
         return false;
-    duty->partition->site.clock_offset_us = (int64_t)(redis_us - yard_clock_us());
+    yard_site_set_clock(&duty->partition->site, redis_us);
     return true;
 }
 

@@ -39,8 +39,7 @@ typedef struct yard_partition {
     const yard_worker_options *options;
     yard_pool *pool;
     yard_trial *trial;
-    _Atomic uint64_t
-        preloaded_generation; /* the latest in which the configured worlds were seen to */
+    _Atomic uint64_t preloaded_generation; /* the latest that got the configured worlds */
     yard_job_site site;
     yard_mirror mirror;
     yard_outbox outbox;
@@ -48,10 +47,10 @@ typedef struct yard_partition {
     yard_tally tally;
     yard_duty duties[YARD_DUTIES]; /* the intakes first */
 
-    pthread_mutex_t lock; /* guards the two below */
-    pthread_cond_t phase_changed;
+    pthread_mutex_t lock; /* guards the two below, and changes of phase */
     yard_backlog backlog;
     uint64_t complained_ms;
+    pthread_cond_t phase_changed;
     _Atomic yard_phase phase;
 } yard_partition;
 
@@ -78,9 +77,6 @@ void yard_partition_destroy(yard_partition *partition);
 
 /* False while configured worlds may still be missing, when no job should be taken. */
 bool yard_partition_is_preloaded(const yard_partition *partition);
-
-/* Redis's clock. */
-uint64_t yard_partition_now_us(const yard_partition *partition);
 
 /* For the duties. */
 
