@@ -28,8 +28,8 @@ embed_script(shelf)
 file(GENERATE OUTPUT script_sources.inc CONTENT "${script_sources}")
 
 add_library(yard_queue STATIC
-  admin.c command.c edits.c entries.c entry.c jobs.c link.c member.c replies.c request.c shelf.c
-  tls.c url.c)
+  admin.c command.c edits.c entries.c entry.c jobs.c ledger.c link.c member.c replies.c request.c
+  shelf.c tls.c url.c)
 target_include_directories(yard_queue PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS)
 if(HIREDIS_TLS AND OPENSSL_FOUND)

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "queue/command.h"
-#include "queue/member.h"
+#include "queue/entries.h"
+#include "queue/ledger.h"
 
 enum { DEAD_PER_PAGE = 16 };
 
@@ -43,22 +44,19 @@ static bool read_stream(yard_link *link, yard_stream stream, uint64_t now_ms, bo
 bool yard_admin_overview(yard_link *link, yard_overview *overview)
 {
     *overview = (yard_overview){0};
-    yard_command_send(link, "HMGET %k epoch answered checkpoint", "state");
-    redisReply *state = yard_command_receive_array(link, 3);
-    if (!state)
+    yard_ledger ledger;
+    yard_ledger_ask(link);
+    if (!yard_ledger_receive(link, &ledger))
         return false;
-    bool has_group = yard_reply_bytes(state->element[0]).at != NULL;
-    overview->answered = yard_reply_id(state->element[1]);
-    overview->checkpoint = yard_reply_id(state->element[2]);
-    freeReplyObject(state);
+    bool has_group = ledger.epoch.text[0] != '\0';
+    overview->answered = ledger.answered;
+    overview->checkpoint = ledger.checkpoint;
 
     uint64_t now_us = 0;
     bool ok = yard_link_time(link, &now_us);
     for (yard_stream stream = 0; ok && stream <= YARD_STREAM_BULK; stream++)
         ok = read_stream(link, stream, now_us / 1000, has_group, &overview->streams[stream]);
-    char after[1 + YARD_ID_TEXT_SIZE] = "(";
-    yard_id_format(overview->answered, after + 1);
-    yard_command_send(link, "XRANGE %k %s + COUNT 1", "edits", after);
+    yard_command_send(link, "XRANGE %k %a + COUNT 1", "edits", ledger.answered);
     yard_command_send(link, "XLEN %k", "dead");
     yard_command_send(link, "GET %k", "field-bytes");
     return receive_only_id(link, &overview->first_unanswered) &&
@@ -107,16 +105,16 @@ bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_de
 {
     yard_id last;
     yard_command_send(link, "XREVRANGE %k + - COUNT 1", "dead");
-    char after[1 + YARD_ID_TEXT_SIZE] = "(0-0";
+    yard_id after = {0};
     bool has_more = receive_only_id(link, &last) && yard_id_is_set(last);
     while (has_more) {
-        yard_command_send(link, "XRANGE %k %s %i COUNT %u", "dead", after, last,
+        yard_command_send(link, "XRANGE %k %a %i COUNT %u", "dead", after, last,
                           (uint64_t)DEAD_PER_PAGE);
         redisReply *page = yard_command_receive_array(link, 0);
         has_more = page && page->elements == DEAD_PER_PAGE;
         for (size_t i = 0; page && i < page->elements; i++) {
             yard_dead_job dead = read_dead_job(page->element[i]);
-            yard_id_format(dead.job.stream_id, after + 1);
+            after = dead.job.stream_id;
             visit(context, &dead);
         }
         freeReplyObject(page);

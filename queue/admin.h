@@ -1,6 +1,5 @@
 /* What an operator looks at and repairs. These need an open link, and no worker. */
 #pragma once
-#include "queue/entries.h"
 #include "queue/link.h"
 
 typedef struct {

@@ -89,6 +89,10 @@ static void add_placeholder(yard_link *link, char kind, va_list *values)
                   (yard_bytes){digits, yard_number_format(va_arg(*values, uint64_t), digits)});
     } else if (kind == 'i') {
         add_bytes(link, yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)));
+    } else if (kind == 'a') {
+        add_pieces(link, yard_bytes_of("("),
+                   yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)),
+                   (yard_bytes){0});
     } else {
         add_bytes(link, yard_bytes_of("EVALSHA"));
         add_bytes(link, yard_bytes_of(link->script_hashes[va_arg(*values, int)]));

@@ -47,6 +47,7 @@ __attribute__((format(printf, 2, 3))) bool yard_link_fail(yard_link *link, const
  *   %b  yard_bytes       %K  const char *, yard_bytes: a key in two parts
  *   %u  uint64_t         %L  yard_script: EVALSHA and its hash
  *   %i  yard_id          %B  yard_bytes, yard_bytes: one argument in two parts
+ *                        %a  yard_id: the start of a range that begins just after it
  */
 void yard_command_add(yard_link *link, const char *words, ...);
 

@@ -6,38 +6,21 @@
 #include "queue/command.h"
 
 /* Redis does nothing else while a script takes a piece. */
-enum { CHECKPOINT_PIECE_BYTES = 512 << 10, LEDGER_FIELDS = 5 };
-
-static void ask_ledger(yard_link *link)
-{
-    yard_command_send(link, "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size",
-                      "state");
-}
+enum { CHECKPOINT_PIECE_BYTES = 512 << 10 };
 
 static bool receive_ledger(yard_link *link, yard_edit_page *page)
 {
-    redisReply *reply = yard_command_receive_array(link, LEDGER_FIELDS);
-    if (!reply) {
-        yard_entries_clear(&page->edits);
-        return false;
-    }
-    yard_ledger *ledger = &page->ledger;
-    yard_reply_copy(reply->element[0], ledger->epoch.text, sizeof ledger->epoch.text);
-    ledger->answered = yard_reply_id(reply->element[1]);
-    ledger->checkpoint = yard_reply_id(reply->element[2]);
-    ledger->checkpoint_total = yard_reply_number(reply->element[3]);
-    ledger->checkpoint_size = yard_reply_number(reply->element[4]);
-    freeReplyObject(reply);
-    return true;
+    if (yard_ledger_receive(link, &page->ledger))
+        return true;
+    yard_entries_clear(&page->edits);
+    return false;
 }
 
 void yard_edits_ask(yard_link *link, yard_id from, bool inclusive, size_t count)
 {
-    char start[1 + YARD_ID_TEXT_SIZE] = "(";
-    yard_id_format(from, start + 1);
-    yard_command_send(link, "XRANGE %k %s + COUNT %u", "edits", inclusive ? start + 1 : start,
-                      (uint64_t)count);
-    ask_ledger(link);
+    yard_command_send(link, inclusive ? "XRANGE %k %i + COUNT %u" : "XRANGE %k %a + COUNT %u",
+                      "edits", from, (uint64_t)count);
+    yard_ledger_ask(link);
 }
 
 bool yard_edits_receive(yard_link *link, yard_edit_page *page)
@@ -51,7 +34,7 @@ bool yard_edits_await(yard_link *link, yard_id after, size_t count, uint32_t wai
 {
     yard_command_send(link, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
                       (uint64_t)wait_ms, "edits", after);
-    ask_ledger(link);
+    yard_ledger_ask(link);
     return yard_entries_from_read(&page->edits, yard_command_receive(link)) &&
            receive_ledger(link, page);
 }
@@ -60,10 +43,10 @@ bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost)
 {
     yard_edit_page page;
     yard_command_send(link, "XRANGE %k %i %i", "edits", id, id);
-    ask_ledger(link);
+    yard_ledger_ask(link);
     if (!yard_edits_receive(link, &page))
         return false;
-    *is_lost = page.edits.count == 0 && yard_id_compare(page.ledger.checkpoint, id) < 0;
+    *is_lost = page.edits.count == 0 && !yard_ledger_has_trimmed(&page.ledger, id);
     yard_entries_clear(&page.edits);
     return true;
 }

@@ -1,16 +1,7 @@
 /* Reading `edits`, and the checkpoint that stands for the part of it that was trimmed. */
 #pragma once
 #include "queue/entries.h"
-#include "queue/member.h"
-
-/* Read just after a page of edits, so it tells whether that page can be trusted. */
-typedef struct {
-    yard_token epoch;
-    yard_id answered;          /* every edit up to this one has had its reply */
-    yard_id checkpoint;        /* the entries before this one are gone */
-    uint64_t checkpoint_total; /* bytes of edits that the checkpoint stands for */
-    uint64_t checkpoint_size;
-} yard_ledger;
+#include "queue/ledger.h"
 
 typedef struct {
     yard_entries edits;

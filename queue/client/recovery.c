@@ -3,31 +3,9 @@
 
 #include "queue/client/clock.h"
 #include "queue/client/courier.h"
+#include "queue/edits.h"
 
 enum { PROBES_PER_TRIP = 256, ENOUGH_BYTES = 1 << 20, LONGEST_AUDIT_GAP_MS = 30000 };
-
-typedef struct {
-    yard_token epoch;   /* it changes when Redis is flushed */
-    yard_id answered;   /* edits up to this one have had their replies pushed */
-    yard_id checkpoint; /* edits before this one are trimmed, not lost */
-} progress;
-
-static void ask_progress(yard_link *link)
-{
-    yard_command_send(link, "HMGET %k epoch answered checkpoint", "state");
-}
-
-static bool receive_progress(yard_link *link, progress *workers)
-{
-    redisReply *reply = yard_command_receive_array(link, 3);
-    if (!reply)
-        return false;
-    yard_reply_copy(reply->element[0], workers->epoch.text, sizeof workers->epoch.text);
-    workers->answered = yard_reply_id(reply->element[1]);
-    workers->checkpoint = yard_reply_id(reply->element[2]);
-    freeReplyObject(reply);
-    return true;
-}
 
 static void ask_entry(yard_link *link, yard_stream stream, yard_id id)
 {
@@ -43,20 +21,11 @@ static bool receive_is_there(yard_link *link)
     return is_there;
 }
 
-/* `workers` must be read after the entry was, as a trim may come between the two. */
-static bool edit_is_lost(yard_id id, bool is_there, const progress *workers)
-{
-    return !is_there && yard_id_compare(workers->checkpoint, id) < 0;
-}
-
 /* False if the link fails. */
 static bool has_lost(yard_link *link, yard_id edit)
 {
-    ask_entry(link, YARD_STREAM_EDITS, edit);
-    ask_progress(link);
-    bool is_there = receive_is_there(link);
-    progress workers;
-    return receive_progress(link, &workers) && edit_is_lost(edit, is_there, &workers);
+    bool is_lost;
+    return yard_edits_have_lost(link, edit, &is_lost) && is_lost;
 }
 
 /* Walks back through the journal. True if all before it is known to be in Redis. */
@@ -94,17 +63,17 @@ static void find_lost_worlds(yard_courier *courier)
 }
 
 static void note_finding(yard_courier *courier, yard_errand *errand, bool is_there,
-                         const progress *workers)
+                         const yard_ledger *ledger)
 {
     uint64_t now_ms = yard_uptime_ms();
     uint64_t age_ms = now_ms - errand->sent_ms;
     errand->due_ms = now_ms + (age_ms < LONGEST_AUDIT_GAP_MS ? age_ms : LONGEST_AUDIT_GAP_MS);
     if (errand->kind == YARD_ERRAND_JOB)
         errand->is_missing = !is_there;
-    else if (edit_is_lost(errand->stream_id, is_there, workers))
+    else if (!is_there && !yard_ledger_has_trimmed(ledger, errand->stream_id))
         yard_agenda_move(&courier->agenda, errand, YARD_UNSENT);
     else
-        errand->is_missing = yard_id_compare(errand->stream_id, workers->answered) <= 0;
+        errand->is_missing = yard_id_compare(errand->stream_id, ledger->answered) <= 0;
 }
 
 /* Looks for some sent errands from `errand` on, and returns the first that it did not get to. */
@@ -123,14 +92,14 @@ static yard_errand *probe(yard_courier *courier, yard_errand *errand, uint64_t d
     }
     if (count == 0)
         return NULL;
-    ask_progress(courier->commands);
+    yard_ledger_ask(courier->commands);
     for (size_t i = 0; i < count; i++)
         is_there[i] = receive_is_there(courier->commands);
-    progress workers;
-    if (!receive_progress(courier->commands, &workers))
+    yard_ledger ledger;
+    if (!yard_ledger_receive(courier->commands, &ledger))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        note_finding(courier, sought[i], is_there[i], &workers);
+        note_finding(courier, sought[i], is_there[i], &ledger);
     return errand;
 }
 
@@ -138,14 +107,14 @@ static yard_errand *probe(yard_courier *courier, yard_errand *errand, uint64_t d
 static bool watch_for_flush(yard_courier *courier)
 {
     ask_entry(courier->commands, YARD_STREAM_EDITS, (yard_id){0});
-    ask_progress(courier->commands);
+    yard_ledger_ask(courier->commands);
     receive_is_there(courier->commands);
-    progress workers;
-    if (!receive_progress(courier->commands, &workers))
+    yard_ledger ledger;
+    if (!yard_ledger_receive(courier->commands, &ledger))
         return false;
-    if (strcmp(workers.epoch.text, courier->epoch.text) != 0)
+    if (strcmp(ledger.epoch.text, courier->epoch.text) != 0)
         courier->must_recover = courier->may_have_a_gap = true;
-    courier->epoch = workers.epoch;
+    courier->epoch = ledger.epoch;
     return true;
 }
 

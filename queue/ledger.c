@@ -1,0 +1,25 @@
+#include "queue/ledger.h"
+
+#include "queue/command.h"
+
+enum { LEDGER_FIELDS = 5 };
+
+void yard_ledger_ask(yard_link *link)
+{
+    yard_command_send(link, "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size",
+                      "state");
+}
+
+bool yard_ledger_receive(yard_link *link, yard_ledger *ledger)
+{
+    redisReply *reply = yard_command_receive_array(link, LEDGER_FIELDS);
+    if (!reply)
+        return false;
+    yard_reply_copy(reply->element[0], ledger->epoch.text, sizeof ledger->epoch.text);
+    ledger->answered = yard_reply_id(reply->element[1]);
+    ledger->checkpoint = yard_reply_id(reply->element[2]);
+    ledger->checkpoint_total = yard_reply_number(reply->element[3]);
+    ledger->checkpoint_size = yard_reply_number(reply->element[4]);
+    freeReplyObject(reply);
+    return true;
+}

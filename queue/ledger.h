@@ -1,0 +1,23 @@
+/* How far a partition's edits have got. Read just after some of them, it tells whether they can be
+ * trusted. */
+#pragma once
+#include "queue/member.h"
+
+typedef struct {
+    yard_token epoch;          /* empty until a worker has joined */
+    yard_id answered;          /* every edit up to this one has had its reply */
+    yard_id checkpoint;        /* the entries before this one are trimmed, not lost */
+    uint64_t checkpoint_total; /* bytes of edits that the checkpoint stands for */
+    uint64_t checkpoint_size;
+} yard_ledger;
+
+/* Queues a read, so that it can share a round trip. */
+void yard_ledger_ask(yard_link *link);
+bool yard_ledger_receive(yard_link *link, yard_ledger *ledger);
+
+/* Whether it explains why an edit is not in the stream. It must be read after the stream was, as a
+ * trim may come between the two. */
+static inline bool yard_ledger_has_trimmed(const yard_ledger *ledger, yard_id edit)
+{
+    return yard_id_compare(edit, ledger->checkpoint) <= 0;
+}
