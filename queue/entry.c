@@ -37,6 +37,11 @@ bool yard_name_valid(yard_bytes name)
     return true;
 }
 
+const char *yard_partition_name_fault(const char *name)
+{
+    return yard_name_valid(yard_bytes_of(name)) ? NULL : "a partition's name is " YARD_NAME_RULE;
+}
+
 bool yard_number_parse(yard_bytes text, uint64_t *number)
 {
     *number = 0;

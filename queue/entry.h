@@ -43,8 +43,11 @@ bool yard_number_parse(yard_bytes text, uint64_t *number);
 /* Writes up to 20 digits and no NUL, and returns how many. */
 size_t yard_number_format(uint64_t number, char *text);
 
-/* True for 1 to YARD_MAX_NAME characters of A-Z a-z 0-9 . _ - : / */
+#define YARD_NAME_RULE "1 to 128 characters of A-Z a-z 0-9 . _ - : /"
 bool yard_name_valid(yard_bytes name);
+
+/* Why a partition cannot have this name, as a static text; or NULL. */
+const char *yard_partition_name_fault(const char *name);
 
 /* Accepts exactly "MS-SEQUENCE". */
 bool yard_id_parse(yard_bytes text, yard_id *id);

@@ -23,11 +23,9 @@ struct yard_requester {
 yard_requester *yard_requester_connect(const char *redis_url, const char *partition,
                                        uint32_t timeout_ms, char *why, size_t why_size)
 {
-    const char *cause = "out of memory";
     yard_requester *requester = calloc(1, sizeof *requester);
-    if (!yard_name_valid(yard_bytes_of(partition))) {
-        cause = "a partition's name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /";
-    } else if (requester && yard_url_parse(redis_url, &requester->url, &cause)) {
+    const char *cause = requester ? yard_partition_name_fault(partition) : "out of memory";
+    if (requester && !cause && yard_url_parse(redis_url, &requester->url, &cause)) {
         requester->name = yard_token_create("client");
         requester->link =
             yard_link_create(&requester->url, partition,
@@ -105,13 +103,6 @@ char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms)
     if (!copy)
         yard_link_fail(requester->link, "no memory for a reply");
     return copy;
-}
-
-char *yard_requester_ask(yard_requester *requester, const yard_request *request,
-                         uint32_t timeout_ms)
-{
-    return yard_requester_send(requester, request) ? yard_requester_wait(requester, timeout_ms)
-                                                   : NULL;
 }
 
 char *yard_requester_get(yard_requester *requester, const char *key, size_t *size)

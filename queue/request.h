@@ -36,10 +36,6 @@ bool yard_requester_flush(yard_requester *requester);
  * frees. NULL on failure, or when none came in `timeout_ms`, after which waiting again is fine. */
 char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms);
 
-/* Sends one request and waits for a reply. Use it when no other reply is outstanding. */
-char *yard_requester_ask(yard_requester *requester, const yard_request *request,
-                         uint32_t timeout_ms);
-
 /* The bytes under a key that a reply named, which the caller frees. NULL on failure. */
 char *yard_requester_get(yard_requester *requester, const char *key, size_t *size);
 

@@ -24,8 +24,9 @@ struct yard_worker {
 static const char *check_partitions(const yard_worker_options *options)
 {
     for (size_t i = 0; i < options->partition_count; i++) {
-        if (!yard_name_valid(yard_bytes_of(options->partitions[i])))
-            return "a partition's name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /";
+        const char *fault = yard_partition_name_fault(options->partitions[i]);
+        if (fault)
+            return fault;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(options->partitions[earlier], options->partitions[i]) == 0)
                 return "a partition is named twice";

@@ -52,8 +52,9 @@ static const char *start(pathyard_client *client, const pathyard_options *option
     if (!options->url || !yard_url_parse(options->url, &courier->url, &why))
         return why;
     const char *partition = options->partition ? options->partition : "main";
-    if (!yard_name_valid(yard_bytes_of(partition)))
-        return "a partition's name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /";
+    why = yard_partition_name_fault(partition);
+    if (why)
+        return why;
     courier->name = yard_token_create("game");
     courier->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
     courier->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);

@@ -190,7 +190,7 @@ bool yard_json_name(yard_json value, yard_name *name)
         return true;
     yard_bytes string = string_of(value);
     if (!yard_name_valid(string))
-        return expected(value, "a name of 1 to 128 characters of A-Z a-z 0-9 . _ - : /");
+        return expected(value, "a name of " YARD_NAME_RULE);
     memcpy(name->text, string.at, string.size + 1);
     return true;
 }
