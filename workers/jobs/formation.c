@@ -13,38 +13,10 @@ typedef struct {
     yard_formation formation;
 } request;
 
-static bool read_small(yard_json value, int32_t least, int32_t most, int32_t *number)
-{
-    int64_t read = *number;
-    bool ok = yard_json_whole(value, least, most, &read);
-    *number = (int32_t)read;
-    return ok;
-}
-
-static bool is_number_in(const json_t *value, double least, double most)
-{
-    return json_is_number(value) && json_number_value(value) >= least &&
-           json_number_value(value) <= most;
-}
-
-static bool read_speed(yard_json value, double *speed)
-{
-    *speed = value.value ? json_number_value(value.value) : 1;
-    return !value.value ||
-           is_number_in(value.value, YARD_MIN_FORMATION_SPEED, YARD_MAX_FORMATION_SPEED) ||
-           yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %g",
-                            YARD_MIN_FORMATION_SPEED, YARD_MAX_FORMATION_SPEED);
-}
-
 static bool read_facing(yard_json value, yard_point *facing)
 {
-    const json_t *x = json_array_get(value.value, 0);
-    const json_t *y = json_array_get(value.value, 1);
-    *facing = (yard_point){json_number_value(x), json_number_value(y)};
     return !value.value ||
-           (json_array_size(value.value) == 2 &&
-            is_number_in(x, -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE) &&
-            is_number_in(y, -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE) &&
+           (yard_json_point(value, YARD_MAX_COORDINATE, facing) &&
             fabs(facing->x) + fabs(facing->y) > 1e-9) ||
            yard_json_refuse(value, YARD_BAD_REQUEST,
                             "expected a direction [x, y], each within %d and not both 0",
@@ -53,11 +25,13 @@ static bool read_facing(yard_json value, yard_point *facing)
 
 static bool read_unit(const yard_json *object, yard_formation_unit *unit)
 {
+    unit->speed = 1;
     return yard_json_only(object, "at size speed role") && yard_json_needs(object, "at") &&
            yard_json_cell(yard_json_at(object, "at"), &unit->at) &&
-           read_small(yard_json_at(object, "size"), 1, YARD_MAX_UNIT_SIZE, &unit->size) &&
-           read_small(yard_json_at(object, "role"), 0, YARD_MAX_FORMATION_ROLE, &unit->role) &&
-           read_speed(yard_json_at(object, "speed"), &unit->speed);
+           yard_json_small(yard_json_at(object, "size"), 1, YARD_MAX_UNIT_SIZE, &unit->size) &&
+           yard_json_small(yard_json_at(object, "role"), 0, YARD_MAX_FORMATION_ROLE, &unit->role) &&
+           yard_json_real(yard_json_at(object, "speed"), YARD_MIN_FORMATION_SPEED,
+                          YARD_MAX_FORMATION_SPEED, &unit->speed);
 }
 
 static bool read_units(yard_job *job, yard_json list, yard_formation_request *asked)
@@ -83,12 +57,13 @@ static bool read_formation(yard_job *job, const yard_json *body)
     yard_formation_request *asked = &((request *)job->request)->asked;
     int shape = YARD_FORM_BOX;
     asked->gap = 1;
-    bool ok = read_units(job, yard_json_at(body, "units"), asked) &&
-              yard_json_cell(yard_json_at(body, "to"), &asked->to) &&
-              read_facing(yard_json_at(body, "facing"), &asked->facing) &&
-              yard_json_choice(yard_json_at(body, "shape"), "box line wedge", &shape) &&
-              read_small(yard_json_at(body, "width"), 1, YARD_MAX_FORMATION_WIDTH, &asked->width) &&
-              read_small(yard_json_at(body, "gap"), 0, YARD_MAX_FORMATION_GAP, &asked->gap);
+    bool ok =
+        read_units(job, yard_json_at(body, "units"), asked) &&
+        yard_json_cell(yard_json_at(body, "to"), &asked->to) &&
+        read_facing(yard_json_at(body, "facing"), &asked->facing) &&
+        yard_json_choice(yard_json_at(body, "shape"), "box line wedge", &shape) &&
+        yard_json_small(yard_json_at(body, "width"), 1, YARD_MAX_FORMATION_WIDTH, &asked->width) &&
+        yard_json_small(yard_json_at(body, "gap"), 0, YARD_MAX_FORMATION_GAP, &asked->gap);
     asked->shape = (yard_formation_shape)shape;
     return ok;
 }
@@ -130,8 +105,7 @@ static bool plan(yard_job *job, yard_searcher *searcher)
 static void put_number(yard_text *out, const char *before, double number)
 {
     yard_put(out, before);
-    yard_put(out, number < 0 ? "-" : "");
-    yard_put_cost(out, fabs(number));
+    yard_put_real(out, number);
 }
 
 static void put_marks(yard_text *out, const yard_formation_mark *marks, size_t count)

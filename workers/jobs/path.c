@@ -66,8 +66,8 @@ static bool read_style(const yard_json *body, yard_path_query *common)
     yard_json turn_cost = yard_json_at(body, "turn_cost");
     yard_json turn_radius = yard_json_at(body, "turn_radius");
     bool is_any_angle = common->mode == YARD_MODE_ANY_ANGLE;
-    if (!yard_json_number(turn_cost, YARD_MAX_TURN_COST, &common->turn_cost) ||
-        !yard_json_number(turn_radius, YARD_MAX_TURN_RADIUS, &common->turn_radius))
+    if (!yard_json_real(turn_cost, 0, YARD_MAX_TURN_COST, &common->turn_cost) ||
+        !yard_json_real(turn_radius, 0, YARD_MAX_TURN_RADIUS, &common->turn_radius))
         return false;
     if (is_any_angle && common->turn_cost > 0)
         return yard_json_refuse(turn_cost, YARD_BAD_REQUEST, "any_angle paths do not count turns");

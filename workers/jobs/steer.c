@@ -1,7 +1,6 @@
 /* `steer`: velocities that keep a crowd's agents off each other and off the walls. */
 #include "maps/motion/crowd/steer.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "workers/jobs/op.h"
@@ -18,36 +17,17 @@ typedef struct {
     yard_steering *results;
 } request;
 
-static bool read_pair(yard_json value, double most, yard_point *pair)
-{
-    if (!value.value)
-        return true;
-    const json_t *x = json_array_get(value.value, 0);
-    const json_t *y = json_array_get(value.value, 1);
-    if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
-        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y]");
-    *pair = (yard_point){json_number_value(x), json_number_value(y)};
-    return (fabs(pair->x) <= most && fabs(pair->y) <= most) ||
-           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", most,
-                            most);
-}
-
 static bool read_measure(yard_json value, double most, double *measure)
 {
-    if (!value.value)
-        return true;
-    *measure = json_number_value(value.value); /* 0 if it is no number */
-    return (*measure >= YARD_LEAST_STEER_MEASURE && *measure <= most) ||
-           yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f",
-                            YARD_LEAST_STEER_MEASURE, most);
+    return yard_json_real(value, YARD_LEAST_STEER_MEASURE, most, measure);
 }
 
 /* The fields that the job may give for all its agents. */
 static bool read_traits(const yard_json *object, yard_agent *agent)
 {
     return read_measure(yard_json_at(object, "radius"), YARD_MAX_AGENT_RADIUS, &agent->radius) &&
-           yard_json_number(yard_json_at(object, "max_speed"), YARD_MAX_AGENT_SPEED,
-                            &agent->max_speed) &&
+           yard_json_real(yard_json_at(object, "max_speed"), 0, YARD_MAX_AGENT_SPEED,
+                          &agent->max_speed) &&
            yard_json_distance(yard_json_at(object, "within"), &agent->within);
 }
 
@@ -63,10 +43,11 @@ static bool read_agent(const yard_json *item, yard_agent *agent)
     agent->has_target = target.value != NULL;
     if (agent->within < 0)
         agent->within = agent->radius;
-    return read_pair(yard_json_at(item, "at"), YARD_MAX_STEER_COORDINATE, &agent->position) &&
-           read_pair(yard_json_at(item, "velocity"), YARD_MAX_AGENT_SPEED, &agent->velocity) &&
-           read_pair(wish, YARD_MAX_AGENT_SPEED, &agent->wish) &&
-           read_pair(target, YARD_MAX_STEER_COORDINATE, &agent->target);
+    return yard_json_point(yard_json_at(item, "at"), YARD_MAX_STEER_COORDINATE, &agent->position) &&
+           yard_json_point(yard_json_at(item, "velocity"), YARD_MAX_AGENT_SPEED,
+                           &agent->velocity) &&
+           yard_json_point(wish, YARD_MAX_AGENT_SPEED, &agent->wish) &&
+           yard_json_point(target, YARD_MAX_STEER_COORDINATE, &agent->target);
 }
 
 static bool read_agents(yard_job *job, const yard_json *body)

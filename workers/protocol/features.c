@@ -88,7 +88,7 @@ static bool read_link(draft *read)
     if (!yard_json_cell(yard_json_at(read->object, "from"), &traits->link.from) ||
         !yard_json_cell(yard_json_at(read->object, "to"), &traits->link.to) ||
         !read_flag(read, "both_ways", &traits->link.both_ways) ||
-        !yard_json_number(yard_json_at(read->object, "cost"), YARD_MAX_LINK_COST, &cost))
+        !yard_json_real(yard_json_at(read->object, "cost"), 0, YARD_MAX_LINK_COST, &cost))
         return false;
     uint64_t millionths = (uint64_t)(cost * MILLION + 0.5);
     traits->link.cost = (uint32_t)(millionths / MILLION);

@@ -226,27 +226,36 @@ bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *numb
     return true;
 }
 
-bool yard_json_number(yard_json value, double most, double *number)
+bool yard_json_small(yard_json value, int32_t least, int32_t most, int32_t *number)
+{
+    int64_t whole = *number;
+    bool ok = yard_json_whole(value, least, most, &whole);
+    *number = (int32_t)whole;
+    return ok;
+}
+
+bool yard_json_real(yard_json value, double least, double most, double *number)
 {
     if (!value.value)
         return true;
     double read = json_number_value(value.value);
-    if (!json_is_number(value.value) || read < 0 || read > most)
-        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from 0 to %.0f", most);
+    if (!json_is_number(value.value) || read < least || read > most)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", least,
+                                most);
     *number = read;
     return true;
 }
 
 bool yard_json_distance(yard_json value, double *distance)
 {
-    return yard_json_number(value, YARD_MAX_COORDINATE, distance);
+    return yard_json_real(value, 0, YARD_MAX_COORDINATE, distance);
 }
 
 bool yard_json_budget(yard_json value, double *cost)
 {
     const double above_any_path = 1e12;
     if (json_number_value(value.value) <= above_any_path)
-        return yard_json_number(value, above_any_path, cost);
+        return yard_json_real(value, 0, above_any_path, cost);
     *cost = above_any_path;
     return true;
 }
@@ -275,6 +284,20 @@ bool yard_json_cell(yard_json value, yard_cell *cell)
         return expected(value, "[x, y]");
     *cell = (yard_cell){clamped(x), clamped(y)};
     return true;
+}
+
+bool yard_json_point(yard_json value, double most, yard_point *point)
+{
+    if (!value.value)
+        return true;
+    const json_t *x = json_array_get(value.value, 0);
+    const json_t *y = json_array_get(value.value, 1);
+    if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
+        return expected(value, "[x, y]");
+    *point = (yard_point){json_number_value(x), json_number_value(y)};
+    return (fabs(point->x) <= most && fabs(point->y) <= most) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", most,
+                            most);
 }
 
 bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count)

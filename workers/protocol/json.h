@@ -55,15 +55,20 @@ bool yard_json_id(yard_json value, yard_id *id);
 
 /* 3.0 is whole too, since many languages write every number that way. */
 bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number);
+bool yard_json_small(yard_json value, int32_t least, int32_t most, int32_t *number);
 bool yard_json_seed(yard_json value, uint64_t *seed);
 
-/* None of these may be negative. */
-bool yard_json_number(yard_json value, double most, double *number);
+bool yard_json_real(yard_json value, double least, double most, double *number);
+
+/* Neither may be negative. */
 bool yard_json_distance(yard_json value, double *distance);
 bool yard_json_budget(yard_json value, double *cost);
 
 /* Whole numbers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_cell *cell);
+
+/* [x, y], with each number within `most` of 0. */
+bool yard_json_point(yard_json value, double most, yard_point *point);
 
 /* A list of cells, in an array that the caller frees whether or not this succeeds. */
 bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count);

@@ -171,12 +171,19 @@ void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count)
     close_at(text, at);
 }
 
+void yard_put_real(yard_text *text, double number)
+{
+    if (number < 0)
+        yard_put(text, "-");
+    yard_put_cost(text, fabs(number));
+}
+
 void yard_put_point(yard_text *text, yard_point point)
 {
-    yard_put(text, point.x < 0 ? "[-" : "[");
-    yard_put_cost(text, fabs(point.x));
-    yard_put(text, point.y < 0 ? ",-" : ",");
-    yard_put_cost(text, fabs(point.y));
+    yard_put(text, "[");
+    yard_put_real(text, point.x);
+    yard_put(text, ",");
+    yard_put_real(text, point.y);
     yard_put(text, "]");
 }
 

@@ -33,7 +33,8 @@ void yard_put_cell(yard_text *text, yard_cell cell);
 void yard_put_rect(yard_text *text, yard_rect rect);
 void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count);
 
-/* To five decimals. */
+/* To five decimals, and of either sign. */
+void yard_put_real(yard_text *text, double number);
 void yard_put_point(yard_text *text, yard_point point);
 void yard_put_points(yard_text *text, const yard_point *points, size_t count);
 

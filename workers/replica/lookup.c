@@ -1,3 +1,4 @@
+/* Reading a replica: worlds by name and version, and lists of them. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,16 +56,23 @@ static bool refuse_gone(yard_fault *fault)
                        "version: older than the history; fork a world to keep a version of it");
 }
 
+/* The latest of a world's events that is not after `at`, or NULL. */
+static const yard_event *event_as_of(const yard_replica *replica, const char *name, yard_id at)
+{
+    const yard_lineage *lineage = yard_lineage_named(replica, name);
+    const yard_event *event = lineage ? lineage->newest : NULL;
+    while (event && yard_id_compare(event->world.version, at) > 0)
+        event = event->older;
+    return event;
+}
+
 static bool find_version(const yard_replica *replica, const char *name, uint64_t now_ms, yard_id at,
                          yard_world *world, yard_fault *fault)
 {
     if (yard_id_compare(at, replica->last) > 0)
         return yard_refuse(fault, YARD_VERSION_LOST,
                            "version: later than the partition's last edit");
-    const yard_lineage *lineage = yard_lineage_named(replica, name);
-    const yard_event *version = lineage ? lineage->newest : NULL;
-    while (version && yard_id_compare(version->world.version, at) > 0)
-        version = version->older;
+    const yard_event *version = event_as_of(replica, name, at);
     /* Workers settle at different moments, so the job's own time decides. */
     if (!version || !yard_world_exists(&version->world, at.ms)) {
         bool is_old = yard_id_compare(at, replica->settled) < 0 ||
@@ -98,10 +106,7 @@ bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms,
 /* For an edit that is not settled. It is nearly always one of the world's last few versions. */
 static bool has_seen(const yard_replica *replica, const char *name, yard_id edit)
 {
-    const yard_lineage *lineage = yard_lineage_named(replica, name);
-    const yard_event *event = lineage ? lineage->newest : NULL;
-    while (event && yard_id_compare(event->world.version, edit) > 0)
-        event = event->older;
+    const yard_event *event = event_as_of(replica, name, edit);
     if (event && yard_id_compare(event->world.version, edit) == 0)
         return true;
     for (event = replica->oldest_event; event && yard_id_compare(event->world.version, edit) < 0;)

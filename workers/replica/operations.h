@@ -1,5 +1,4 @@
-/* The operations of `edits`, for edit.c. Each reads all of its request before it changes anything.
- */
+/* The operations of `edits`, for edit.c. Each reads its whole request before changing anything. */
 #pragma once
 #include "workers/protocol/changes.h"
 #include "workers/protocol/text.h"

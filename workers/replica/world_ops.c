@@ -14,12 +14,9 @@ static bool read_side(yard_edit *edit, const char *field, int32_t *side)
 {
     yard_json value = yard_json_at(&edit->body, field);
     int64_t most = edit->replica->limits.max_side;
-    int64_t read = 0;
     if (json_number_value(value.value) > (double)most)
         return yard_json_refuse(value, YARD_TOO_LARGE, "over the limit of %" PRId64, most);
-    bool ok = yard_json_whole(value, 1, most, &read);
-    *side = (int32_t)read;
-    return ok;
+    return yard_json_small(value, 1, (int32_t)most, side);
 }
 
 static bool read_bounds(yard_edit *edit)
@@ -39,7 +36,6 @@ static bool read_bounds(yard_edit *edit)
 bool yard_world_edit_read(yard_edit *edit)
 {
     const yard_json *body = &edit->body;
-
     return yard_json_name(yard_json_at(body, "world"), &edit->world) &&
            yard_json_name(yard_json_at(body, "from"), &edit->from) &&
            yard_json_id(yard_json_at(body, "if_version"), &edit->if_version) &&
