@@ -29,6 +29,13 @@ static inline double yard_fmax(double a, double b)
     return a > b ? a : b;
 }
 
+/* The point of a box that is nearest to `point`. */
+static inline yard_point yard_nearest_in_box(yard_point point, yard_point low, yard_point high)
+{
+    return (yard_point){yard_fmin(yard_fmax(point.x, low.x), high.x),
+                        yard_fmin(yard_fmax(point.y, low.y), high.y)};
+}
+
 static inline yard_point yard_no_longer_than(yard_point vector, double length)
 {
     double square = yard_dot(vector, vector);

@@ -166,10 +166,8 @@ static void search_leaf(search *near, const yard_tree_node *leaf)
 
 static double node_remoteness(const search *near, const yard_tree_node *node)
 {
-    yard_point at = near->centre;
-    yard_point nearest = {yard_fmin(yard_fmax(at.x, node->low.x), node->high.x),
-                          yard_fmin(yard_fmax(at.y, node->low.y), node->high.y)};
-    return remoteness(yard_distance(nearest, at), node->widest);
+    yard_point nearest = yard_nearest_in_box(near->centre, node->low, node->high);
+    return remoteness(yard_distance(nearest, near->centre), node->widest);
 }
 
 static void search_below(search *near, const yard_tree_node *node)

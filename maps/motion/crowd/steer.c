@@ -118,7 +118,7 @@ static yard_status choose_velocities(const yard_view *view, const yard_throng *t
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++) {
         const yard_walker *walker = &throng->walkers[i];
-        bool heeds_walls = view && yard_has_footing(view, walker->position);
+        bool heeds_walls = view && yard_is_clear_of_walls(view, walker->position);
         if (yard_crowd_stops(stop, i))
             status = YARD_STOPPED;
         else if (heeds_walls && !yard_walls_find(&walls, view, walker->position,

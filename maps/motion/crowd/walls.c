@@ -9,6 +9,11 @@ static bool is_free(const yard_view *view, yard_cell cell)
     return yard_rect_holds(yard_view_cells(view), cell) && yard_view_cost(view, cell) > 0;
 }
 
+bool yard_is_clear_of_walls(const yard_view *view, yard_point point)
+{
+    return !view || is_free(view, yard_cell_under(point));
+}
+
 static bool allows(const yard_view *view, yard_cell cell, unsigned direction)
 {
     return (cell.x | cell.y) >= 0 && yard_ground_allows(yard_view_ground(view, yard_tile_of(cell)),
@@ -26,8 +31,7 @@ static bool add_side(yard_walls *walls, const yard_view *view, yard_point point,
         return true;
     yard_wall_side side = {.from = {next.x - point.x, next.y - point.y},
                            .to = {cell.x + 1 - point.x, cell.y + 1 - point.y}};
-    side.nearest = (yard_point){yard_fmin(yard_fmax(0, side.from.x), side.to.x),
-                                yard_fmin(yard_fmax(0, side.from.y), side.to.y)};
+    side.nearest = yard_nearest_in_box((yard_point){0, 0}, side.from, side.to);
     return yard_dot(side.nearest, side.nearest) >= walls->reach * walls->reach ||
            YARD_PUSH(walls->sides, side);
 }

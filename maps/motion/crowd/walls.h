@@ -24,5 +24,8 @@ typedef struct {
     double reach; /* every wall that is nearer is behind one of the lines */
 } yard_walls;
 
+/* Whether the point is in a free cell, or the ground is open. */
+bool yard_is_clear_of_walls(const yard_view *view, yard_point point);
+
 /* The point is in a free cell. False if memory ran out. */
 bool yard_walls_find(yard_walls *walls, const yard_view *view, yard_point point, double reach);

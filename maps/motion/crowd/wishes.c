@@ -25,12 +25,6 @@ typedef struct {
     YARD_ARRAY(traveller) travellers;
 } planner;
 
-bool yard_has_footing(const yard_view *view, yard_point point)
-{
-    yard_cell cell = view ? yard_cell_under(point) : (yard_cell){0};
-    return !view || (yard_rect_holds(yard_view_cells(view), cell) && yard_view_cost(view, cell));
-}
-
 /* As fast as it can go without passing the point in this step. */
 static void head_for(const planner *plan, yard_walker *walker, yard_point point)
 {
@@ -46,7 +40,7 @@ static bool find_exit_beside(const yard_view *view, yard_point point, yard_point
     double least = INFINITY;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         yard_point centre = yard_centre_of(yard_cell_moved(yard_cell_under(point), direction, 1));
-        if (yard_has_footing(view, centre) && yard_distance(point, centre) < least) {
+        if (yard_is_clear_of_walls(view, centre) && yard_distance(point, centre) < least) {
             least = yard_distance(point, centre);
             *exit = centre;
         }
@@ -117,7 +111,7 @@ static yard_status find_wish(planner *plan, size_t number)
 {
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
-    if (!yard_has_footing(plan->view, walker->position))
+    if (!yard_is_clear_of_walls(plan->view, walker->position))
         return escape(plan, number);
     if (agent->has_target)
         return seek_target(plan, number);

@@ -7,6 +7,3 @@
 YARD_MUST_USE yard_status yard_wishes_find(const yard_view *view, yard_field_cache *fields,
                                            yard_searcher *searcher, const yard_steer_query *query,
                                            yard_walker *walkers, yard_steering *results);
-
-/* Whether the point is in a free cell, or the ground is open. */
-bool yard_has_footing(const yard_view *view, yard_point point);

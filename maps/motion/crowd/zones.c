@@ -32,8 +32,9 @@ typedef struct {
 static void meet_cells(probe *near, yard_rect cells)
 {
     yard_point at = near->point;
-    yard_point nearest = {yard_fmin(yard_fmax(at.x, cells.x), cells.x + cells.width),
-                          yard_fmin(yard_fmax(at.y, cells.y), cells.y + cells.height)};
+    yard_point nearest =
+        yard_nearest_in_box(at, (yard_point){cells.x, cells.y},
+                            (yard_point){cells.x + cells.width, cells.y + cells.height});
     yard_point away = yard_point_minus(at, nearest);
     if (yard_length(away) < near->distance) {
         near->distance = yard_length(away);

@@ -72,10 +72,8 @@ static yard_status find_spine(corridor *way, const yard_view *wary)
                                    .output = YARD_OUTPUT_SMOOTH};
     yard_path path = {0};
     yard_status status = yard_path_find(wary, group->searcher, &query, &path);
-    yard_point shift = {(group->largest - 1) / 2.0 - wary->bounds.x,
-                        (group->largest - 1) / 2.0 - wary->bounds.y};
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        status = add_ribs(way, yard_point_plus(path.plane_points[i], shift, 1));
+        status = add_ribs(way, yard_body_on_path(wary, path.plane_points[i]));
     return status;
 }
 

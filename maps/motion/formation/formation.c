@@ -36,7 +36,7 @@ static yard_status find_route(yard_group *group, yard_cache *cache, const yard_s
 
 static size_t class_length(const yard_group *group, size_t first)
 {
-    const yard_member *members = group->members + first;
+    const yard_marcher *members = group->members + first;
     size_t length = 1;
     while (first + length < group->count && members[length].role == members->role &&
            members[length].size == members->size)
@@ -49,7 +49,7 @@ static yard_status pair_up(yard_group *group, size_t first, size_t count, const 
                            const yard_point *to)
 {
     size_t chosen[YARD_MAX_FORMATION_UNITS];
-    yard_member before[YARD_MAX_FORMATION_UNITS];
+    yard_marcher before[YARD_MAX_FORMATION_UNITS];
     memcpy(before, group->members + first, count * sizeof *before);
     yard_status status = yard_assign(from, to, count, group->stop, chosen);
     for (size_t i = 0; status == YARD_OK && i < count; i++)
@@ -159,7 +159,7 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
                         .searcher = searcher,
                         .stop = searcher->stop,
                         .out = out,
-                        .members = calloc(count + 1, sizeof(yard_member)),
+                        .members = calloc(count + 1, sizeof(yard_marcher)),
                         .places = calloc(count + 1, sizeof(yard_place)),
                         .slots = calloc(count + 1, sizeof(yard_cell))};
     yard_status status = plan(&group, cache, world);

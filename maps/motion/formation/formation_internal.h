@@ -10,7 +10,7 @@ typedef struct {
     yard_cell at;
     int32_t size, role;
     double speed;
-} yard_member;
+} yard_marcher;
 
 /* A place in the ranks, from the middle of the formation. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 
     /* Members go by role and then from large to small. Those alike in both are a class, and share
      * the places and slots that have their indices. */
-    yard_member *members;
+    yard_marcher *members;
     yard_place *places;
     yard_cell *slots;
     size_t count;
@@ -57,6 +57,13 @@ static inline yard_point yard_body_centre(yard_cell top_left, int32_t size)
 static inline yard_point yard_body_anchor(yard_point centre, int32_t size)
 {
     return yard_point_plus(centre, (yard_point){1, 1}, (1 - size) / 2.0);
+}
+
+/* A unit's centre at a point of a path, which is absolute and that of its anchor. */
+static inline yard_point yard_body_on_path(const yard_view *view, yard_point point)
+{
+    double inset = (yard_view_unit_size(view) - 1) / 2.0;
+    return yard_point_plus(point, (yard_point){inset - view->bounds.x, inset - view->bounds.y}, 1);
 }
 
 /* 0 where the unit cannot stand. */

@@ -84,7 +84,7 @@ double yard_group_slowest(const yard_group *group)
 }
 
 /* Raises the seconds that each stretch takes to what this member needs there. */
-static void wait_for(const yard_formation *formation, const yard_member *member, stretches *all)
+static void wait_for(const yard_formation *formation, const yard_marcher *member, stretches *all)
 {
     const yard_formation_orders *orders = &formation->orders[member->unit];
     yard_formation_mark from = track_mark(formation, orders, 0);

@@ -95,7 +95,7 @@ static bool admit(yard_group *group, int32_t size, yard_cell goal)
         *status = yard_view_island(view, at) == island ? YARD_SLOT_GIVEN : YARD_SLOT_UNREACHABLE;
         if (*status == YARD_SLOT_GIVEN)
             group->members[group->count++] =
-                (yard_member){unit, at, size, given->role, given->speed};
+                (yard_marcher){unit, at, size, given->role, given->speed};
     }
     return group->count > before;
 }
@@ -135,8 +135,8 @@ static void admit_size(yard_group *group, int32_t size, const yard_vicinity *nea
 
 static int front_first(const void *first, const void *second)
 {
-    const yard_member *a = first;
-    const yard_member *b = second;
+    const yard_marcher *a = first;
+    const yard_marcher *b = second;
     if (a->role != b->role)
         return a->role - b->role;
     return a->size != b->size ? b->size - a->size : (a->unit > b->unit) - (a->unit < b->unit);

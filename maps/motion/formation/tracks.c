@@ -33,9 +33,8 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
             .output = YARD_OUTPUT_SMOOTH};
         status = yard_path_find(view, group->searcher, &query, &path);
     }
-    yard_point shift = {(size - 1) / 2.0 - view->bounds.x, (size - 1) / 2.0 - view->bounds.y};
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        if (!extend(marks, yard_point_plus(path.plane_points[i], shift, 1)))
+        if (!extend(marks, yard_body_on_path(view, path.plane_points[i])))
             status = YARD_ERR_NOMEM;
     return status == YARD_OK && !extend(marks, to) ? YARD_ERR_NOMEM : status;
 }
@@ -66,7 +65,7 @@ static ptrdiff_t merging_stage(const yard_formation *formation, const yard_view 
 }
 
 /* A unit that is past the stage where it would leave its lane takes none. */
-static void choose_stages(const yard_group *group, const yard_member *member,
+static void choose_stages(const yard_group *group, const yard_marcher *member,
                           yard_formation_orders *orders)
 {
     const yard_formation *formation = group->out;
@@ -87,7 +86,7 @@ static void choose_stages(const yard_group *group, const yard_member *member,
 }
 
 /* The join ends, and the leave begins, with a copy of the mark on the stage. */
-static yard_status add_ways(const yard_group *group, const yard_member *member, mark_list *marks)
+static yard_status add_ways(const yard_group *group, const yard_marcher *member, mark_list *marks)
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
     if (!group->is_near)
@@ -122,7 +121,7 @@ static void allow_for_joining(yard_group *group)
     yard_formation *formation = group->out;
     double slowest = yard_group_slowest(group);
     double delay = 1;
-    for (const yard_member *member = group->members; member < group->members + group->count;
+    for (const yard_marcher *member = group->members; member < group->members + group->count;
          member++) {
         const yard_formation_orders *orders = &formation->orders[member->unit];
         double due = yard_stage_mark(&formation->stages[orders->first_stage], orders).distance;
