@@ -1,6 +1,5 @@
 #include "tests/support/walker.h"
 
-#include "maps/motion/strategy.h"
 #include "maps/plane/point.h"
 
 #define LOOK_AHEAD 1.0 /* cells: it turns for the next point when it is this near one */
@@ -44,9 +43,14 @@ static yard_point read_point(const void *points, size_t index)
     return ((const yard_point *)points)[index];
 }
 
+yard_strategy walker_route(const yard_point *points, size_t count)
+{
+    return (yard_strategy){points, count, read_point};
+}
+
 size_t walker_count_updates(walker person, bool knows_route, double threshold, double *worst)
 {
-    yard_strategy route = {person.route, knows_route ? person.count : 0, read_point};
+    yard_strategy route = walker_route(person.route, knows_route ? person.count : 0);
     yard_update received = {0};
     size_t updates = 0;
     while (walker_step(&person)) {

@@ -2,7 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "maps/geometry.h"
+#include "maps/motion/strategy.h"
 #include "tests/support/rng.h"
 
 #define WALKER_TICK 0.05 /* seconds */
@@ -25,6 +25,9 @@ walker walker_start(const yard_point *route, size_t count, double noise, rng *ra
 
 /* Moves on by a tick. False once it has arrived. */
 bool walker_step(walker *person);
+
+/* The points as a sender or a receiver takes them. It borrows them. */
+yard_strategy walker_route(const yard_point *points, size_t count);
 
 /* Runs a sender beside it until it arrives, with the route or with dead reckoning alone. Returns
  * the number of updates, and raises *worst to the receiver's greatest error. */

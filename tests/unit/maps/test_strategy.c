@@ -6,14 +6,9 @@
 
 static const yard_point corner[] = {{0, 0}, {10, 0}, {10, 0}, {10, 10}};
 
-static yard_point read_point(const void *points, size_t index)
-{
-    return ((const yard_point *)points)[index];
-}
-
 static void check_prediction(yard_update update, double time, double x, double y)
 {
-    yard_point shown = yard_strategy_predict((yard_strategy){corner, 4, read_point}, &update, time);
+    yard_point shown = yard_strategy_predict(walker_route(corner, 4), &update, time);
     assert_float_equal(shown.x, x, 1e-9);
     assert_float_equal(shown.y, y, 1e-9);
 }
@@ -37,7 +32,7 @@ static void with_no_leg_or_an_unknown_one_it_goes_straight_on(NO_STATE)
 
 static void a_sender_uses_the_route_only_for_those_who_follow_it(NO_STATE)
 {
-    yard_strategy route = {corner, 4, read_point};
+    yard_strategy route = walker_route(corner, 4);
     yard_update following = {0, {10, 2}, {0, 1}, 0};
     yard_update going_back = {0, {10, 2}, {0, -1}, 0};
     yard_update leaving = {0, {8, 0}, {1, 0}, 1};
