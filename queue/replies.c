@@ -21,7 +21,7 @@ static uint64_t client_number(client_list *clients, const char *name)
     return clients->count;
 }
 
-void yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
+bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
                        const yard_outcome *outcomes, size_t count)
 {
     client_list clients;
@@ -50,9 +50,5 @@ void yard_replies_send(yard_link *link, const yard_member *member, yard_stream s
         yard_command_add(link, "%i %u %b %s", outcomes[i].stream_id, numbers[i], outcomes[i].reply,
                          outcomes[i].given_up ? outcomes[i].given_up : "");
     yard_command_send(link, "");
-}
-
-bool yard_replies_confirm(yard_link *link)
-{
     return yard_command_receive_number(link, NULL);
 }

@@ -13,10 +13,8 @@ typedef struct {
     const char *given_up;
 } yard_outcome;
 
-/* Queues the replies to entries of one stream. A job is answered and deleted if this worker still
- * holds it. Edits must be in order with none left out; those not yet answered are. */
-void yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
+/* Sends the replies to entries of one stream. A job is answered and deleted if this worker still
+ * holds it. Edits must be in order with none left out; those not yet answered are.
+ * False unless Redis confirms it. */
+bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
                        const yard_outcome *outcomes, size_t count);
-
-/* Reads Redis's answer to that. */
-bool yard_replies_confirm(yard_link *link);

@@ -51,6 +51,7 @@ typedef enum {
 enum {
     YARD_MAX_GOALS = 10000,
     YARD_MAX_TURN_COST = 10000,
+    YARD_MAX_TURN_RADIUS = YARD_MAX_SIDE,
     YARD_MAX_STYLED_STATES = 1 << 22, /* that an exact search with turns or variety settles */
     YARD_MAX_RIM_CELLS =
         1 << 22, /* of the discs around a query's goals, with links counted for each */
@@ -73,6 +74,13 @@ typedef struct {
     bool varies;        /* the seed chooses among paths that are as good */
     uint64_t seed;
 } yard_path_query;
+
+/* Only a path in the plane has bends that can be rounded. */
+static inline bool yard_path_allows_its_radius(const yard_path_query *query)
+{
+    return query->turn_radius == 0 || query->output == YARD_OUTPUT_SMOOTH ||
+           query->mode == YARD_MODE_ANY_ANGLE;
+}
 
 static inline size_t yard_path_goal_count(const yard_path_query *query)
 {

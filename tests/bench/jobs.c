@@ -27,7 +27,6 @@ static void answer_with_nothing(yard_link *link, const yard_member *member,
                                      yard_bytes_of("{\"id\":\"1\",\"status\":\"ok\"}"), NULL};
     }
     yard_replies_send(link, member, YARD_STREAM_JOBS, outcomes, jobs->count);
-    yard_replies_confirm(link);
 }
 
 static void *run_idler(void *argument)

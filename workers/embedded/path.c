@@ -1,5 +1,5 @@
 /* Paths with no JSON. */
-#include "workers/jobs/path.h"
+#include "maps/search/path.h"
 #include "maps/base/ranges.h"
 #include "workers/embedded/handle.h"
 

@@ -1,5 +1,5 @@
 /* `path`. */
-#include "workers/jobs/path.h"
+#include "maps/search/path.h"
 
 #include <stdlib.h>
 

@@ -30,11 +30,9 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
         outcomes[count] = yard_ticket_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
-    if (count > 0) {
-        yard_replies_send(duty->channel.link, &duty->channel.member, stream, outcomes, count);
-        if (!yard_replies_confirm(duty->channel.link))
-            return false;
-    }
+    if (count > 0 &&
+        !yard_replies_send(duty->channel.link, &duty->channel.member, stream, outcomes, count))
+        return false;
     uint64_t now_us = yard_site_now_us(&partition->site);
     for (size_t i = 0; i < count; i++)
         yard_tally_job(&partition->tally, sent[i], now_us);
@@ -58,11 +56,9 @@ static bool send_edit_replies(yard_channel *channel, yard_mail *mail)
          rest = STAILQ_NEXT(rest, turn))
         if (rest->generation == channel->generation)
             outcomes[count++] = rest->outcome;
-    if (count > 0) {
-        yard_replies_send(channel->link, &channel->member, YARD_STREAM_EDITS, outcomes, count);
-        if (!yard_replies_confirm(channel->link))
-            return false;
-    }
+    if (count > 0 &&
+        !yard_replies_send(channel->link, &channel->member, YARD_STREAM_EDITS, outcomes, count))
+        return false;
     yard_mail_drop_edits(mail, rest);
     return true;
 }
