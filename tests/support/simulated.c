@@ -1,5 +1,6 @@
 #include "tests/support/simulated.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "tests/support/must.h"
@@ -18,6 +19,7 @@ const char *land_name(land kind)
         [LAND_ROADS] = "roads and swamps",
         [LAND_RANDOM_COSTS] = "random costs",
         [LAND_BIOMES] = "biomes",
+        [LAND_SLOPES] = "slopes",
     };
     return names[kind];
 }
@@ -132,6 +134,50 @@ static void grow_biomes(grid *map, rng *random)
     free(heights);
 }
 
+/* From `low` to `high` as `share` goes from 0 to 1, and level at both ends. */
+static double eased(double low, double high, double share)
+{
+    return low + (high - low) * share * share * (3 - 2 * share);
+}
+
+/* Adds hills that are `scale` cells from crest to hollow, and at most that high. */
+static void add_hills(double *heights, yard_rect area, int32_t scale, rng *random)
+{
+    int32_t across = area.width / scale + 2;
+    size_t count = (size_t)across * (size_t)(area.height / scale + 2);
+    double *knots = must_allocate(count, sizeof *knots);
+    for (size_t i = 0; i < count; i++)
+        knots[i] = scale * rng_between(random, 0, 100) / 100.0;
+    for (int32_t y = 0; y < area.height; y++) {
+        for (int32_t x = 0; x < area.width; x++) {
+            const double *near = &knots[y / scale * across + x / scale];
+            double along = (double)(x % scale) / scale;
+            *heights++ +=
+                eased(eased(near[0], near[1], along), eased(near[across], near[across + 1], along),
+                      (double)(y % scale) / scale);
+        }
+    }
+    free(knots);
+}
+
+static void raise_slopes(grid *map, rng *random)
+{
+    enum { FLAT = 4, PER_GRADIENT = 10, STEEPEST = 18, BROAD_SCALE = 70, FINE_SCALE = 23 };
+    yard_rect area = {0, 0, map->bounds.width + 1, map->bounds.height + 1};
+    double *heights = must_allocate((size_t)area.width * (size_t)area.height, sizeof *heights);
+    add_hills(heights, area, BROAD_SCALE, random);
+    add_hills(heights, area, FINE_SCALE, random);
+    for (size_t i = 0; i < grid_area(map); i++) {
+        yard_cell at = grid_cell(map, i);
+        const double *here = &heights[at.y * area.width + at.x];
+        double east = here[1] - here[0];
+        double south = here[area.width] - here[0];
+        int32_t cost = FLAT + (int32_t)(PER_GRADIENT * sqrt(east * east + south * south));
+        map->terrain[i] = (uint8_t)(cost <= STEEPEST ? cost : 0);
+    }
+    free(heights);
+}
+
 grid simulated_map(land kind, yard_rect bounds, rng *random)
 {
     grid map = grid_create((yard_rect){0, 0, bounds.width, bounds.height}, 1);
@@ -159,6 +205,9 @@ grid simulated_map(land kind, yard_rect bounds, rng *random)
         break;
     case LAND_BIOMES:
         grow_biomes(&map, random);
+        break;
+    case LAND_SLOPES:
+        raise_slopes(&map, random);
         break;
     case LAND_OPEN:
     case LAND_COUNT:
