@@ -7,9 +7,9 @@ add_library(yard_maps STATIC
   fields/cache.c fields/exact.c fields/field.c fields/goals.c fields/headings.c fields/read.c
   fields/relief.c fields/sheet.c fields/shortcuts.c fields/stranded.c fields/wave.c
   ground/footing.c ground/ground.c ground/hops.c ground/outline.c ground/regions.c
-  hierarchy/align.c hierarchy/atlas.c hierarchy/climb.c hierarchy/cluster.c hierarchy/leaf.c
-  hierarchy/mend.c hierarchy/portals.c hierarchy/survey.c hierarchy/table.c hierarchy/transit.c
-  hierarchy/unpack.c
+  hierarchy/align.c hierarchy/atlas.c hierarchy/borders.c hierarchy/climb.c hierarchy/cluster.c
+  hierarchy/crossings.c hierarchy/leaf.c hierarchy/mend.c hierarchy/portals.c hierarchy/survey.c
+  hierarchy/table.c hierarchy/transit.c hierarchy/unpack.c
   jumps/search.c jumps/shape.c jumps/table.c
   kernels/avx2.c kernels/marks.c kernels/portable.c
   motion/round.c motion/smooth.c motion/strategy.c

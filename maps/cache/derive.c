@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "maps/cache/tree.h"
-#include "maps/hierarchy/portals.h"
 #include "maps/hierarchy/transit.h"
 #include "maps/jumps/table.h"
 #include "maps/plane/corners.h"
@@ -55,25 +54,13 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
     return view->regions && yard_hops_find(&view->hops, view);
 }
 
-static uint64_t portals_after(const yard_view *view, yard_cell before, yard_side side)
-{
-    yard_cell after = yard_cell_moved(before, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, 1);
-    if (!yard_rect_holds(view->world, before) || !yard_rect_holds(view->world, after))
-        return 0;
-    return yard_portals_choose(yard_view_ground(view, before), yard_view_ground(view, after), side);
-}
-
 static const void *build_leaf(yard_builder *work, yard_cell tile)
 {
     if (!*work->bench && !(*work->bench = calloc(1, sizeof **work->bench)))
         return NULL;
     const yard_view *view = work->view;
-    const uint64_t portals[YARD_SIDES] = {
-        [YARD_TOP] = portals_after(view, (yard_cell){tile.x, tile.y - 1}, YARD_BOTTOM),
-        [YARD_RIGHT] = portals_after(view, tile, YARD_RIGHT),
-        [YARD_BOTTOM] = portals_after(view, tile, YARD_BOTTOM),
-        [YARD_LEFT] = portals_after(view, (yard_cell){tile.x - 1, tile.y}, YARD_RIGHT),
-    };
+    uint64_t portals[YARD_SIDES];
+    yard_borders_find(&(*work->bench)->borders, &(*work->bench)->sweep, view, tile, portals);
     const yard_leaf *leaf = yard_leaf_derive(work->parts, view->kernels, *work->bench,
                                              yard_view_ground(view, tile), portals);
     view->leaves[yard_view_tile_number(view, tile)] = leaf;
@@ -113,8 +100,10 @@ static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view 
 
     yard_tile_list stale = {0};
     yard_builder work = {build_leaf, join_clusters, parts, view, view->build_threads, NULL};
+    view->earlier = base;
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
+    view->earlier = NULL;
     free(stale.items);
     return view->clusters != NULL;
 }

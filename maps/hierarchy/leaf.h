@@ -1,6 +1,7 @@
 /* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
 #pragma once
 #include "maps/hierarchy/atlas.h"
+#include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/cluster.h"
 
 enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its direction */
@@ -20,6 +21,7 @@ typedef struct {
 /* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_bench_clear. */
 typedef struct {
     yard_sweep sweep;
+    yard_border_memory borders;
     yard_atlas_draft atlas;
     YARD_ARRAY(uint32_t) distances;
     YARD_ARRAY(uint32_t) first_run;

@@ -5,54 +5,28 @@
 #include <stdlib.h>
 
 #include "maps/base/sets.h"
+#include "maps/hierarchy/crossings.h"
 
 enum {
     REGULAR_SPACING = 11,
-    NARROW_RUN = 4,    /* a run shorter than this gets one portal, in its middle */
-    UNRATIONED = 5,    /* a level border with so few landmarks has them as its portals */
-    BAND_ROWS = 3,     /* the border and the rows beside it in which stand-ins must connect */
-    APPROACH_ROWS = 3, /* how far from the border a cell's score looks */
-    BLOCKED_APPROACH = 1 << 16,
+    NARROW_RUN = 4, /* a run shorter than this gets one portal, in its middle */
+    UNRATIONED = 5, /* a level border with so few landmarks has them as its portals */
+    BAND_ROWS = 3,  /* the border and the rows beside it in which stand-ins must connect */
 };
 
-/* The least gap between two portals that could stand in for each other. */
+/* A portal stands in for the cells that are nearer than this. */
 enum {
-    CLUTTER_SPACING = 4,   /* on level ground among many obstacles */
-    ROUGH_SPACING = 8,     /* where costs vary */
-    ROAD_SPACING = 3,      /* there, for a cell that is much cheaper than most */
-    HEX_ROUGH_SPACING = 4, /* straightening wins back less on hexes */
-    HEX_ROAD_SPACING = 3,
+    CLUTTER_REACH = 4,   /* on level ground among many obstacles */
+    ROUGH_REACH = 10,    /* where the cheap ways have their portals already */
+    HEX_ROUGH_REACH = 4, /* straightening wins back less on hexes */
 };
-
-/* One tile's side of the border. */
-typedef struct {
-    const yard_ground *ground;
-    yard_side side;
-    unsigned along, inwards;
-} bank;
 
 typedef struct {
     int position, run_length;
-    uint32_t score;    /* lower is better; 0 on a level border */
+    uint32_t cost;
     bool is_landmark;  /* would be a portal if none were rationed */
     uint32_t group[2]; /* what it is connected to on each bank, near the border */
 } candidate;
-
-static bank bank_of(const yard_ground *ground, yard_side side)
-{
-    static const unsigned inwards[YARD_SIDES] = {YARD_SOUTH, YARD_WEST, YARD_NORTH, YARD_EAST};
-    return (bank){ground, side, yard_side_direction(side), inwards[side]};
-}
-
-static int spot_at(const bank *shore, int position, int row)
-{
-    return yard_side_spot(shore->side, position) + row * yard_spot_offset(shore->inwards);
-}
-
-static uint32_t cost_at(const bank *shore, int position, int row)
-{
-    return shore->ground->cost[spot_at(shore, position, row)];
-}
 
 /* Shortest paths bend at the ends of walls, so those matter most. */
 static bool is_landmark(int position, int first, int last)
@@ -63,65 +37,51 @@ static bool is_landmark(int position, int first, int last)
            position % REGULAR_SPACING == REGULAR_SPACING / 2;
 }
 
-static int list_free_cells(const bank *shore, candidate cells[YARD_SPAN])
+static int list_free_cells(const yard_bank *bank, candidate cells[YARD_SPAN])
 {
     int count = 0;
     for (int first = 0, last; first < YARD_SPAN; first = last + 1) {
         last = first;
-        if (!cost_at(shore, first, 0))
+        if (!yard_bank_cost(bank, first, 0))
             continue;
-        while (yard_ground_allows(shore->ground, spot_at(shore, last, 0), shore->along))
+        while (yard_ground_allows(bank->ground, yard_bank_spot(bank, last, 0), bank->along))
             last++;
         for (int position = first; position <= last; position++)
             cells[count++] = (candidate){.position = position,
                                          .run_length = last - first + 1,
+                                         .cost = yard_bank_cost(bank, position, 0),
                                          .is_landmark = is_landmark(position, first, last)};
     }
     return count;
 }
 
-/* True if the dearest free cell costs over a quarter more than the cheapest. */
-static bool costs_vary(const bank *shore, const candidate *cells, int count)
+static bool band_is_level(const yard_bank banks[2])
 {
-    int32_t cheapest = INT16_MAX;
-    int32_t dearest = 0;
-    for (int i = 0; i < count; i++) {
-        int32_t cost = (int32_t)cost_at(shore, cells[i].position, 0);
-        cheapest = yard_min(cheapest, cost);
-        dearest = yard_max(dearest, cost);
-    }
-    return 4 * dearest > 5 * cheapest;
-}
-
-/* Adds the cheapest short walk away from the border, so that a road scores well where it crosses.
- */
-static void score_approaches(const bank *shore, candidate *cells, int count)
-{
-    int32_t walks[APPROACH_ROWS + 2][YARD_SPAN] = {{0}};
-    for (int row = APPROACH_ROWS; row >= 0; row--) {
-        const int32_t *beyond = walks[row + 1];
-        for (int at = 0; at < YARD_SPAN; at++) {
-            int32_t aside =
-                yard_min(beyond[yard_max(at - 1, 0)], beyond[yard_min(at + 1, YARD_TILE)]);
-            int32_t cost = (int32_t)cost_at(shore, at, row);
-            walks[row][at] = (cost ? cost : BLOCKED_APPROACH) + yard_min(beyond[at], aside);
+    uint32_t level = 0;
+    for (const yard_bank *bank = banks; bank < banks + 2; bank++) {
+        for (int row = 0; row < BAND_ROWS; row++) {
+            for (int position = 0; position < YARD_SPAN; position++) {
+                uint32_t cost = yard_bank_cost(bank, position, row);
+                if (cost && level && cost != level)
+                    return false;
+                level = cost ? cost : level;
+            }
         }
     }
-    for (int i = 0; i < count; i++)
-        cells[i].score += (uint32_t)walks[0][cells[i].position];
+    return true;
 }
 
-static void find_groups(const bank *shore, int bank_number, candidate *cells, int count)
+static void find_groups(const yard_bank *bank, int bank_number, candidate *cells, int count)
 {
     uint32_t sets[BAND_ROWS * YARD_SPAN];
     yard_sets_start(sets, BAND_ROWS * YARD_SPAN);
     for (int row = 0; row < BAND_ROWS; row++) {
         for (int position = 0; position < YARD_SPAN; position++) {
-            int spot = spot_at(shore, position, row);
+            int spot = yard_bank_spot(bank, position, row);
             uint32_t member = (uint32_t)(row * YARD_SPAN + position);
-            if (yard_ground_allows(shore->ground, spot, shore->along))
+            if (yard_ground_allows(bank->ground, spot, bank->along))
                 yard_sets_unite(sets, member, member + 1);
-            if (row + 1 < BAND_ROWS && yard_ground_allows(shore->ground, spot, shore->inwards))
+            if (row + 1 < BAND_ROWS && yard_ground_allows(bank->ground, spot, bank->inwards))
                 yard_sets_unite(sets, member, member + YARD_SPAN);
         }
     }
@@ -133,8 +93,8 @@ static int best_first(const void *first, const void *second)
 {
     const candidate *a = first;
     const candidate *b = second;
-    if (a->score != b->score)
-        return a->score < b->score ? -1 : 1;
+    if (a->cost != b->cost)
+        return a->cost < b->cost ? -1 : 1;
     if (a->is_landmark != b->is_landmark)
         return b->is_landmark - a->is_landmark;
     if (a->run_length != b->run_length)
@@ -142,56 +102,58 @@ static int best_first(const void *first, const void *second)
     return a->position - b->position;
 }
 
-static bool stands_in_for(const candidate *kept, const candidate *other, int spacing)
+static bool stands_in_for(const candidate *kept, const candidate *other, int reach)
 {
     return kept->group[0] == other->group[0] && kept->group[1] == other->group[1] &&
-           abs(kept->position - other->position) < spacing;
+           abs(kept->position - other->position) < reach;
 }
 
-/* Moves the candidates that are kept to the front, and returns their number. */
-static int ration(const bank banks[2], candidate *cells, int count)
+/* Adds portals, the best first, until every cell has one to stand in for it. */
+static uint64_t cover(const yard_bank banks[2], candidate *cells, int count, uint64_t portals,
+                      int reach)
 {
     find_groups(&banks[0], 0, cells, count);
     find_groups(&banks[1], 1, cells, count);
     qsort(cells, (size_t)count, sizeof *cells, best_first);
-    uint32_t median = cells[count / 2].score;
-    int kept = 0;
+    candidate kept[YARD_SPAN];
+    int kept_count = 0;
+    for (int i = 0; i < count; i++)
+        if (portals >> cells[i].position & 1)
+            kept[kept_count++] = cells[i];
     for (int i = 0; i < count; i++) {
-        static const int uneven[2][2] = {{ROUGH_SPACING, ROAD_SPACING},
-                                         {HEX_ROUGH_SPACING, HEX_ROAD_SPACING}};
-        int spacing = median > 0 ? uneven[banks[0].ground->is_hex][2 * cells[i].score <= median]
-                                 : CLUTTER_SPACING;
         int rival = 0;
-        while (rival < kept && !stands_in_for(&cells[rival], &cells[i], spacing))
+        while (rival < kept_count && !stands_in_for(&kept[rival], &cells[i], reach))
             rival++;
-        if (rival == kept)
-            cells[kept++] = cells[i];
+        if (rival == kept_count) {
+            kept[kept_count++] = cells[i];
+            portals |= UINT64_C(1) << cells[i].position;
+        }
     }
-    return kept;
+    return portals;
 }
 
-static uint64_t positions_of(const candidate *cells, int count, bool landmarks_only)
+static uint64_t landmarks_of(const candidate *cells, int count)
 {
     uint64_t positions = 0;
     for (int i = 0; i < count; i++)
-        if (cells[i].is_landmark || !landmarks_only)
-            positions |= UINT64_C(1) << cells[i].position;
+        positions |= (uint64_t)cells[i].is_landmark << cells[i].position;
     return positions;
 }
 
-uint64_t yard_portals_choose(const yard_ground *before, const yard_ground *after, yard_side side)
+uint64_t yard_portals_choose(const yard_ground *before, const yard_ground *after, yard_side side,
+                             const yard_kernels *kernels, yard_sweep *sweep)
 {
-    const bank banks[2] = {bank_of(before, side),
-                           bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
+    const yard_bank banks[2] = {yard_bank_of(before, side),
+                                yard_bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
     candidate cells[YARD_SPAN];
     int count = list_free_cells(&banks[0], cells);
-    bool varied = costs_vary(&banks[0], cells, count);
-    uint64_t landmarks = positions_of(cells, count, true);
-    if (!varied && __builtin_popcountll(landmarks) <= UNRATIONED)
+    uint64_t landmarks = landmarks_of(cells, count);
+    bool is_even = before->cheapest >= before->dearest && after->cheapest >= after->dearest;
+    if (count == 0 ||
+        (__builtin_popcountll(landmarks) <= UNRATIONED && (is_even || band_is_level(banks))))
         return landmarks;
-    if (varied) {
-        score_approaches(&banks[0], cells, count);
-        score_approaches(&banks[1], cells, count);
-    }
-    return positions_of(cells, ration(banks, cells, count), false);
+    if (is_even)
+        return cover(banks, cells, count, 0, CLUTTER_REACH);
+    return cover(banks, cells, count, yard_crossings_find(banks, kernels, sweep),
+                 before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
 }

@@ -1,0 +1,26 @@
+/* One tile's side of a border. Positions run along the border, and rows away from it. */
+#pragma once
+#include "maps/ground/ground.h"
+
+typedef struct {
+    const yard_ground *ground;
+    yard_side side;
+    unsigned along, inwards;
+} yard_bank;
+
+static inline yard_bank yard_bank_of(const yard_ground *ground, yard_side side)
+{
+    static const unsigned inwards[YARD_SIDES] = {YARD_SOUTH, YARD_WEST, YARD_NORTH, YARD_EAST};
+    return (yard_bank){ground, side, yard_side_direction(side), inwards[side]};
+}
+
+static inline int yard_bank_spot(const yard_bank *bank, int position, int row)
+{
+    return yard_side_spot(bank->side, position) + row * yard_spot_offset(bank->inwards);
+}
+
+/* 0 if the cell is blocked. */
+static inline uint32_t yard_bank_cost(const yard_bank *bank, int position, int row)
+{
+    return bank->ground->cost[yard_bank_spot(bank, position, row)];
+}

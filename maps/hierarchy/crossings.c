@@ -1,0 +1,175 @@
+/* A trip runs from the rim of one tile to the rim of the other. Crossings are added one at a time,
+ * each where it saves the trips most, until the next would save too little. */
+#include "maps/hierarchy/crossings.h"
+
+#include <stdlib.h>
+
+#include "maps/kernels/marks.h"
+
+enum {
+    RIM = 3 * YARD_TILE, /* steps round a tile's other three sides */
+    ENDS = YARD_LANES,   /* of trips, on each rim */
+    TRIPS = ENDS * ENDS,
+    WORTHWHILE = 650, /* a crossing must save more than 1/650 of all the trips' distances */
+    WORST_DETOUR = 4, /* none counts for more than 1/4 of a mean trip, lest it drown the others */
+    SETTLED = 200,    /* sweeps end when two gain no more than 1/200 of the distances */
+    NOWHERE = -1,
+};
+
+/* Nearly the least distance inside one tile from each position of the border to each end. */
+typedef struct {
+    uint32_t distances[YARD_SPAN][ENDS];
+} approach;
+
+typedef struct {
+    int32_t detours[YARD_SPAN][TRIPS]; /* for crossing at each position */
+    int32_t worst_detour;
+    int64_t total; /* of the trips' shortest distances */
+} traffic;
+
+typedef struct {
+    uint64_t bit;   /* of its position */
+    int32_t saving; /* over all the trips */
+} crossing;
+
+static int rim_spot(const yard_bank *bank, int place)
+{
+    if (place < YARD_TILE)
+        return yard_bank_spot(bank, 0, place);
+    return place <= RIM - YARD_TILE ? yard_bank_spot(bank, place - YARD_TILE, YARD_TILE)
+                                    : yard_bank_spot(bank, YARD_TILE, RIM - place);
+}
+
+/* Long paths keep to cheap ground, so an end is the cheapest cell of its part of the rim, and of
+ * those the most central. */
+static int find_end(const yard_bank *bank, int end)
+{
+    int first = end * RIM / ENDS;
+    int last = first + RIM / ENDS;
+    int best = NOWHERE;
+    int least = INT32_MAX;
+    for (int place = first; place <= last; place++) {
+        int spot = rim_spot(bank, place);
+        int rank = bank->ground->cost[spot] * RIM + abs(2 * place - first - last);
+        if (bank->ground->cost[spot] && rank < least) {
+            least = rank;
+            best = spot;
+        }
+    }
+    return best;
+}
+
+/* Takes the sweep's distances, and returns whether they are much better than those before. */
+static bool update_approach(const yard_bank *bank, yard_sweep *sweep, approach *found)
+{
+    uint64_t gain = 0;
+    uint64_t total = 0;
+    for (int position = 0; position < YARD_SPAN; position++) {
+        const uint32_t *marks = yard_sweep_at(sweep, yard_bank_spot(bank, position, 0));
+        for (int end = 0; end < ENDS; end++) {
+            uint32_t distance = yard_mark_distance(marks[end]);
+            gain += found->distances[position][end] - distance;
+            total += distance < YARD_FAR ? distance : 0;
+            found->distances[position][end] = distance;
+        }
+    }
+    return gain > total / SETTLED;
+}
+
+static void find_approach(const yard_bank *bank, const yard_kernels *kernels, yard_sweep *sweep,
+                          approach *found)
+{
+    yard_sweep_set_ground(sweep, bank->ground);
+    yard_sweep_clear(sweep);
+    for (int end = 0; end < ENDS; end++) {
+        int spot = find_end(bank, end);
+        if (spot != NOWHERE)
+            yard_sweep_at(sweep, spot)[end] = 0;
+    }
+    for (int position = 0; position < YARD_SPAN; position++)
+        for (int end = 0; end < ENDS; end++)
+            found->distances[position][end] = YARD_FAR;
+    bool border_is_first = bank->side == YARD_TOP || bank->side == YARD_LEFT; /* in reading order */
+    do {
+        kernels->sweep(sweep, !border_is_first);
+        kernels->sweep(sweep, border_is_first);
+    } while (update_approach(bank, sweep, found));
+}
+
+/* At least YARD_FAR if the trip cannot cross there. */
+static uint32_t distance_through(const approach approaches[2], int trip, int position)
+{
+    return approaches[0].distances[position][trip / ENDS] +
+           approaches[1].distances[position][trip % ENDS];
+}
+
+static void find_traffic(const approach approaches[2], traffic *trips)
+{
+    uint32_t shortest[TRIPS];
+    int possible = 0;
+    trips->total = 0;
+    for (int trip = 0; trip < TRIPS; trip++) {
+        shortest[trip] = YARD_FAR;
+        for (int position = 0; position < YARD_SPAN; position++)
+            shortest[trip] =
+                yard_lesser(shortest[trip], distance_through(approaches, trip, position));
+        possible += shortest[trip] < YARD_FAR;
+        trips->total += shortest[trip] < YARD_FAR ? shortest[trip] : 0;
+    }
+    uint32_t mean = (uint32_t)(trips->total / yard_max(possible, 1));
+    uint32_t worst = yard_lesser(mean / WORST_DETOUR, INT32_MAX / TRIPS);
+    trips->worst_detour = (int32_t)worst;
+    for (int position = 0; position < YARD_SPAN; position++) {
+        for (int trip = 0; trip < TRIPS; trip++) {
+            uint32_t distance = distance_through(approaches, trip, position);
+            trips->detours[position][trip] =
+                (int32_t)(distance < YARD_FAR ? yard_lesser(distance - shortest[trip], worst)
+                                              : worst);
+        }
+    }
+}
+
+static crossing best_addition(const traffic *trips, uint64_t chosen)
+{
+    int32_t present[TRIPS];
+    for (int trip = 0; trip < TRIPS; trip++)
+        present[trip] = trips->worst_detour;
+    for (; chosen; chosen &= chosen - 1)
+        for (int trip = 0; trip < TRIPS; trip++)
+            present[trip] = yard_min(present[trip], trips->detours[__builtin_ctzll(chosen)][trip]);
+    crossing best = {0, 0};
+    for (int position = 0; position < YARD_SPAN; position++) {
+        int32_t saving = 0;
+        for (int trip = 0; trip < TRIPS; trip++)
+            saving += yard_max(0, present[trip] - trips->detours[position][trip]);
+        if (saving > best.saving)
+            best = (crossing){UINT64_C(1) << position, saving};
+    }
+    return best;
+}
+
+/* The earlier crossings were compromises that a new one may have made needless, so each is chosen
+ * again. */
+static uint64_t add_crossing(const traffic *trips, uint64_t earlier, crossing added)
+{
+    uint64_t chosen = earlier | added.bit;
+    for (; earlier; earlier &= earlier - 1) {
+        chosen ^= earlier & -earlier;
+        chosen |= best_addition(trips, chosen).bit;
+    }
+    return chosen;
+}
+
+uint64_t yard_crossings_find(const yard_bank banks[2], const yard_kernels *kernels,
+                             yard_sweep *sweep)
+{
+    approach approaches[2];
+    find_approach(&banks[0], kernels, sweep, &approaches[0]);
+    find_approach(&banks[1], kernels, sweep, &approaches[1]);
+    traffic trips;
+    find_traffic(approaches, &trips);
+    uint64_t chosen = 0;
+    for (crossing next; (next = best_addition(&trips, chosen)).saving > trips.total / WORTHWHILE;)
+        chosen = add_crossing(&trips, chosen, next);
+    return chosen;
+}
