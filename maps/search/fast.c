@@ -64,8 +64,7 @@ static void end_at_first_goal(const yard_view *view, const yard_cell_set *goals,
         yard_cell end = yard_run_end(view, at, *run);
         bool is_near = !yard_rect_empty(
             yard_rect_overlap(goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
-        for (int32_t steps = 0; is_near && steps < (run->direction == YARD_HOP ? 1 : run->length);
-             steps++) {
+        for (int32_t steps = 0; is_near && steps < yard_run_steps(*run); steps++) {
             if (yard_cell_set_holds(
                     goals, steps ? yard_grid_moved(view->grid, at, run->direction, steps) : at)) {
                 run->length = steps;
@@ -75,6 +74,18 @@ static void end_at_first_goal(const yard_view *view, const yard_cell_set *goals,
         }
         at = end;
     }
+}
+
+static bool is_short(const yard_view *view, yard_cell from, const yard_trail *trail)
+{
+    int64_t steps = 0;
+    yard_cell end = from;
+    for (size_t i = 0; i < trail->runs.count; i++) {
+        steps += yard_run_steps(trail->runs.items[i]);
+        end = yard_run_end(view, end, trail->runs.items[i]);
+    }
+    return steps <= (yard_view_is_hex(view) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
+           share_a_patch(view, from, end);
 }
 
 yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard_cell from)
@@ -87,19 +98,18 @@ yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard
     yard_status status = walk_plan(view, searcher, from);
     if (status != YARD_OK)
         return status;
-    yard_straighten(view, from, trail, &searcher->spare);
+    yard_straighten_unpacked(view, from, trail, &searcher->spare);
     if (trail->out_of_memory)
         return YARD_ERR_NOMEM;
     if (!yard_cell_set_has_one(&searcher->goals))
         end_at_first_goal(view, &searcher->goals, from, trail);
 
-    yard_trail_total total = yard_trail_add_up(view, from, trail);
-    int64_t floor = view->transit ? 0 : yard_price_floor(view, from, searcher->goals.box);
-    bool is_short =
-        total.steps <= (yard_view_is_hex(view) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
-        share_a_patch(view, from, total.end);
-    if (!is_short || total.price - floor <= floor / CLOSE_ENOUGH)
+    if (!is_short(view, from, trail))
         return YARD_OK;
-    status = yard_exact_trail(view, searcher, from, total.price, SHORT_PATH_EXPANSIONS);
+    int64_t price = yard_trail_add_up(view, from, trail).price;
+    int64_t floor = view->transit ? 0 : yard_price_floor(view, from, searcher->goals.box);
+    if (price - floor <= floor / CLOSE_ENOUGH)
+        return YARD_OK;
+    status = yard_exact_trail(view, searcher, from, price, SHORT_PATH_EXPANSIONS);
     return status == YARD_ERR_TOO_LARGE ? YARD_OK : status;
 }

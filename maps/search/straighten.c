@@ -8,16 +8,26 @@
 #include "maps/search/compass.h"
 #include "maps/search/price.h"
 
-enum { MAX_REPLACED = 3 };
+enum {
+    MAX_REPLACED = 3,
+    END_STEPS = YARD_TILE, /* so far from its ends, a path has yet to join the cheap ways */
+    LONG_RUN = 8, /* steps; among runs so long on average, kinks show and are quick to take out */
+    WINDING = 2,  /* a maze's path takes over twice the steps of a straight one */
+};
 
 typedef struct {
     const yard_view *view;
     const yard_compass *ways;
-    size_t first_loose; /* in the finished trail, the run after the last hop */
+    size_t first_loose; /* in the finished trail, the run after the last that must stay */
     yard_trail *done;
     yard_trail *waiting; /* the next run is the last */
     yard_cell end;       /* of the finished trail */
 } puller;
+
+/* Places in the waiting stack, from `first` up to but not including `end`. */
+typedef struct {
+    size_t first, end;
+} span;
 
 /* Two or three runs from a cell. Some may be empty. */
 typedef struct {
@@ -236,19 +246,78 @@ static void stack_runs(const yard_view *view, yard_cell from, yard_trail *trail,
     yard_trail_flip(stack);
 }
 
+static bool is_in_uneven_tile(const yard_view *view, yard_cell cell)
+{
+    const yard_ground *ground = yard_view_ground(view, yard_tile_of(cell));
+    return ground->cheapest < ground->dearest;
+}
+
+/* Whether a path has the many short runs of rough ground. A maze's has too, but its portals are
+ * chosen blind, since few trips there cross both tiles of a border. */
+static bool is_rough(const yard_trail *trail)
+{
+    int64_t steps = 0;
+    yard_cell moved = {0, 0};
+    for (size_t i = 0; i < trail->runs.count; i++) {
+        const yard_run run = trail->runs.items[i];
+        steps += yard_run_steps(run);
+        if (run.direction != YARD_HOP)
+            moved = yard_cell_moved(moved, run.direction, run.length);
+    }
+    return steps < LONG_RUN * (int64_t)trail->runs.count &&
+           steps <= WINDING * (int64_t)yard_max(abs(moved.x), abs(moved.y));
+}
+
+/* The waiting runs that are not near an end of the path. */
+static span middle_of(const yard_trail *waiting)
+{
+    const yard_run *runs = waiting->runs.items;
+    span middle = {0, waiting->runs.count};
+    for (int32_t steps = 0; steps < END_STEPS && middle.first < middle.end;)
+        steps += yard_run_steps(runs[middle.first++]);
+    for (int32_t steps = 0; steps < END_STEPS && middle.first < middle.end;)
+        steps += yard_run_steps(runs[--middle.end]);
+    return middle;
+}
+
+/* The waiting runs in `optional` stay as they are where costs vary. */
+static void pull(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *waiting,
+                 span optional)
+{
+    puller work = {.view = view,
+                   .ways = yard_compass_of(view),
+                   .done = trail,
+                   .waiting = waiting,
+                   .end = from};
+    while (waiting->runs.count > 0 && !waiting->out_of_memory) {
+        size_t place = --waiting->runs.count;
+        yard_run run = waiting->runs.items[place];
+        yard_trail_add(trail, run.direction, run.length);
+        if (trail->out_of_memory)
+            return;
+        work.end = yard_run_end(view, work.end, run);
+        bool is_optional = place >= optional.first && place < optional.end;
+        if (is_optional)
+            optional.end = place; /* whatever takes its place is a replacement */
+        if (run.direction == YARD_HOP || (is_optional && is_in_uneven_tile(view, work.end)))
+            work.first_loose = trail->runs.count;
+        else
+            improve_end(&work);
+    }
+    trail->out_of_memory |= waiting->out_of_memory;
+}
+
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare)
 {
     stack_runs(view, from, trail, spare);
-    puller work = {
-        .view = view, .ways = yard_compass_of(view), .done = trail, .waiting = spare, .end = from};
-    while (spare->runs.count > 0 && !spare->out_of_memory && !trail->out_of_memory) {
-        yard_run run = spare->runs.items[--spare->runs.count];
-        yard_trail_add(trail, run.direction, run.length);
-        work.end = yard_run_end(view, work.end, run);
-        if (run.direction == YARD_HOP)
-            work.first_loose = trail->runs.count;
-        else if (!trail->out_of_memory)
-            improve_end(&work);
-    }
-    trail->out_of_memory |= spare->out_of_memory;
+    pull(view, from, trail, spare, (span){0, 0});
+}
+
+void yard_straighten_unpacked(const yard_view *view, yard_cell from, yard_trail *trail,
+                              yard_trail *spare)
+{
+    stack_runs(view, from, trail, spare);
+    /* On hexes, many turns can go even on rough ground. */
+    bool may_skip = !yard_view_is_even(view) && !yard_view_is_hex(view) && is_rough(spare);
+    pull(view, from, trail, spare, may_skip ? middle_of(spare) : (span){0, 0});
 }

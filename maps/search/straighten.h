@@ -6,3 +6,8 @@
 
 /* Takes directions, and leaves bearings. `spare` is scratch. */
 void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare);
+
+/* The same for a path from the hierarchy. It may pass over rough ground away from the path's
+ * ends: portals there lie on the cheap ways through, and bends are slow to price. */
+void yard_straighten_unpacked(const yard_view *view, yard_cell from, yard_trail *trail,
+                              yard_trail *spare);

@@ -16,6 +16,12 @@ typedef struct {
     bool out_of_memory; /* a run was lost; check once, after the last is added */
 } yard_trail;
 
+/* A hop is one. */
+static inline int32_t yard_run_steps(yard_run run)
+{
+    return run.direction == YARD_HOP ? 1 : run.length;
+}
+
 static inline void yard_trail_clear(yard_trail *trail)
 {
     trail->runs.count = 0;
