@@ -90,40 +90,85 @@ static void answers_match_dijkstra_through_edits(NO_STATE)
     rig_destroy(&engine);
 }
 
-static void fast_paths_are_nearly_shortest(NO_STATE)
+/* Of fast paths over the shortest, as shares. */
+typedef struct {
+    double mean, worst;
+} excess;
+
+static void add_slopes(grid *map, rng *random)
 {
-    for (land kind = 0; kind < LAND_COUNT; kind++) {
-        rng random = {kind};
-        grid map = simulated_map(kind, (yard_rect){0, 0, 300, 260}, &random);
-        rig engine = rig_create_for(&map);
-        reference *truth = reference_create(&map);
-        double sum = 0;
-        double worst = 0;
-        int count = 0;
-        while (count < 200) {
-            yard_cell from = grid_random_free_cell(&map, &random);
-            reference_dijkstra(truth, from);
-            for (int goal = 0; goal < 200; goal++) {
-                yard_cell to = grid_random_free_cell(&map, &random);
-                double shortest = reference_cost_to(truth, to);
-                if (isinf(shortest) || shortest == 0 || (goal >= 20 && kind != LAND_SCATTERED_40))
-                    continue;
-                double excess =
-                    rig_path(&engine, (yard_path_query){.from = from, .to = to}).cost / shortest -
-                    1;
-                sum += excess;
-                worst = fmax(worst, excess);
-                count++;
-            }
+    grid slopes = simulated_map(LAND_SLOPES, map->bounds, random);
+    for (size_t i = 0; i < grid_area(map); i++)
+        if (map->terrain[i] && slopes.terrain[i])
+            map->terrain[i] = slopes.terrain[i];
+    grid_destroy(&slopes);
+}
+
+static excess excess_on(land kind, uint64_t seed, bool adds_slopes)
+{
+    rng random = {seed};
+    grid map = simulated_map(kind, (yard_rect){0, 0, 300, 260}, &random);
+    if (adds_slopes)
+        add_slopes(&map, &random);
+    rig engine = rig_create_for(&map);
+    reference *truth = reference_create(&map);
+    double sum = 0;
+    double worst = 0;
+    int count = 0;
+    while (count < 200) {
+        yard_cell from = grid_random_free_cell(&map, &random);
+        reference_dijkstra(truth, from);
+        for (int goal = 0; goal < 200; goal++) {
+            yard_cell to = grid_random_free_cell(&map, &random);
+            double shortest = reference_cost_to(truth, to);
+            if (isinf(shortest) || shortest == 0 || (goal >= 20 && kind != LAND_SCATTERED_40))
+                continue;
+            double over =
+                sound_path(&engine, &map, (yard_path_query){.from = from, .to = to}).cost /
+                    shortest -
+                1;
+            sum += over;
+            worst = fmax(worst, over);
+            count++;
         }
-        print_message("%s: mean excess %.2f%%, worst %.2f%%\n", land_name(kind), 100 * sum / count,
-                      100 * worst);
-        assert_true(sum / count <= (land_is_uniform(kind) ? 0.01 : 0.03));
-        assert_true(worst <= (land_is_uniform(kind) ? 0.1 : 0.2));
-        reference_destroy(truth);
-        rig_destroy(&engine);
-        grid_destroy(&map);
     }
+    reference_destroy(truth);
+    rig_destroy(&engine);
+    grid_destroy(&map);
+    return (excess){sum / count, worst};
+}
+
+static void check_excess(land kind, excess found, excess allowed)
+{
+    print_message("%s: mean excess %.2f%%, worst %.2f%%\n", land_name(kind), 100 * found.mean,
+                  100 * found.worst);
+    assert_true(found.mean <= allowed.mean);
+    assert_true(found.worst <= allowed.worst);
+}
+
+static void fast_paths_are_nearly_shortest_on_even_ground(NO_STATE)
+{
+    for (land kind = 0; land_is_uniform(kind); kind++)
+        check_excess(kind, excess_on(kind, kind, false), (excess){0.01, 0.1});
+}
+
+static void fast_paths_are_nearly_shortest_on_uneven_ground(NO_STATE)
+{
+    enum { SEEDS = 4 };
+    for (land kind = LAND_ROADS; kind < LAND_COUNT; kind++) {
+        excess all = {0, 0};
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
+            excess one = excess_on(kind, seed, false);
+            all = (excess){all.mean + one.mean / SEEDS, fmax(all.worst, one.worst)};
+        }
+        check_excess(kind, all, (excess){kind == LAND_RANDOM_COSTS ? 0.01 : 0.005, 0.2});
+    }
+}
+
+static void fast_paths_are_nearly_shortest_among_walls_on_slopes(NO_STATE)
+{
+    for (land kind = LAND_SCATTERED_10; land_is_uniform(kind); kind++)
+        check_excess(kind, excess_on(kind, kind, true), (excess){0.015, 0.2});
 }
 
 /* One corridor of the dearest terrain, too long for the hierarchy's 31 bits. */
@@ -175,7 +220,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answers_match_dijkstra_through_edits),
-        cmocka_unit_test(fast_paths_are_nearly_shortest),
+        cmocka_unit_test(fast_paths_are_nearly_shortest_on_even_ground),
+        cmocka_unit_test(fast_paths_are_nearly_shortest_on_uneven_ground),
+        cmocka_unit_test(fast_paths_are_nearly_shortest_among_walls_on_slopes),
         cmocka_unit_test(costs_past_the_tables_are_still_right),
         cmocka_unit_test(a_stopped_search_leaves_the_searcher_usable),
     };
