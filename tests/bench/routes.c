@@ -95,33 +95,52 @@ static scenario simulated_scenario(land kind, int32_t side, size_t count, rng *r
     return made;
 }
 
+static double mean_excess(rig *engine, const scenario *made)
+{
+    double sum = 0;
+    for (size_t i = 0; i < SAMPLED_QUERIES; i++) {
+        yard_path_query query = {.from = made->steps[i].from, .to = made->steps[i].to};
+        double cost = rig_path(engine, query).cost;
+        query.mode = YARD_MODE_EXACT;
+        sum += cost / rig_path(engine, query).cost - 1;
+    }
+    return sum / SAMPLED_QUERIES;
+}
+
+/* The times of `fast` on two maps. They take turns, so that a busy spell slows both alike. */
+static void compare_fast(rig engines[2], const scenario *made, double medians[2])
+{
+    enum { TURNS = 9 };
+    double seconds[2][TURNS];
+    for (size_t turn = 0; turn < TURNS; turn++)
+        for (int i = 0; i < 2; i++)
+            seconds[i][turn] = query_seconds(&engines[i], made, (yard_path_query){0}, 1);
+    for (int i = 0; i < 2; i++)
+        medians[i] = quantile(seconds[i], TURNS, 0.5);
+}
+
 void bench_uneven(const char *seed)
 {
-    puts("| 1024 x 1024 | A*, ms | `exact`, ms | A* / it | `fast`, µs | On even ground, µs | Mean "
-         "excess, % |\n|---|--:|--:|--:|--:|--:|--:|");
+    puts("| 1024 x 1024 | A*, ms | `exact`, ms | A* / it | `fast`, µs | On even ground, µs | Ratio "
+         "| Mean "
+         "excess, % |\n|---|--:|--:|--:|--:|--:|--:|--:|");
     rng random = {strtoull(seed, NULL, 10)};
     for (land kind = LAND_ROADS; kind < LAND_COUNT; kind++) {
         scenario made = simulated_scenario(kind, 1024, 1000, &random);
-        rig engine = rig_create_for(&made.map);
+        rig engines[2] = {rig_create_for(&made.map)};
         double astar = astar_seconds(&made, 20);
         double exact =
-            query_seconds(&engine, &made, (yard_path_query){.mode = YARD_MODE_EXACT}, 20);
-        double fast = query_seconds(&engine, &made, (yard_path_query){0}, 1);
-        double excess = 0;
-        for (size_t i = 0; i < SAMPLED_QUERIES; i++) {
-            yard_path_query query = {.from = made.steps[i].from, .to = made.steps[i].to};
-            double cost = rig_path(&engine, query).cost;
-            query.mode = YARD_MODE_EXACT;
-            excess += (cost / rig_path(&engine, query).cost - 1) / SAMPLED_QUERIES;
-        }
-        rig_destroy(&engine);
+            query_seconds(&engines[0], &made, (yard_path_query){.mode = YARD_MODE_EXACT}, 20);
         for (size_t i = 0; i < grid_area(&made.map); i++)
             made.map.terrain[i] = made.map.terrain[i] != 0;
-        engine = rig_create_for(&made.map);
-        printf("| %s | %.1f | %.1f | %.1f | %.0f | %.0f | %.2f |\n", land_name(kind), astar * 1e3,
-               exact * 1e3, astar / exact, fast * 1e6,
-               query_seconds(&engine, &made, (yard_path_query){0}, 1) * 1e6, 100 * excess);
-        rig_destroy(&engine);
+        engines[1] = rig_create_for(&made.map);
+        double fast[2];
+        compare_fast(engines, &made, fast);
+        printf("| %s | %.1f | %.1f | %.1f | %.0f | %.0f | %.1f | %.2f |\n", land_name(kind),
+               astar * 1e3, exact * 1e3, astar / exact, fast[0] * 1e6, fast[1] * 1e6,
+               fast[0] / fast[1], 100 * mean_excess(&engines[0], &made));
+        rig_destroy(&engines[0]);
+        rig_destroy(&engines[1]);
         scenario_destroy(&made);
     }
 }
