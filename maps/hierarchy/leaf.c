@@ -30,17 +30,24 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
     }
 }
 
+/* Whether a step from a spot is on one of the shortest ways to the lane's portal. */
+static bool leads_on(yard_sweep *sweep, uint32_t lane, int spot, unsigned direction)
+{
+    uint32_t step = sweep->steps[spot][direction];
+    uint32_t beyond = yard_sweep_at(sweep, spot + yard_spot_offset(direction))[lane];
+    return step != YARD_MARK_FAR && (beyond >> YARD_MARK_SHIFT) + (step >> YARD_MARK_SHIFT) ==
+                                        yard_sweep_at(sweep, spot)[lane] >> YARD_MARK_SHIFT;
+}
+
+/* Each run goes on for as long as it can, which saves turns. */
 static bool trace_runs(yard_leaf_bench *bench, uint32_t lane, int spot)
 {
-    uint32_t mark = yard_sweep_at(&bench->sweep, spot)[lane];
-    while (mark != 0 && mark != YARD_MARK_FAR) {
+    yard_sweep *sweep = &bench->sweep;
+    for (uint32_t mark; (mark = yard_sweep_at(sweep, spot)[lane]) != 0 && mark != YARD_MARK_FAR;) {
         unsigned direction = yard_mark_direction(mark);
         unsigned length = 0;
-        for (uint32_t way = mark & YARD_MARK_WAY; mark != 0 && (mark & YARD_MARK_WAY) == way;
-             length++) {
+        for (; leads_on(sweep, lane, spot, direction); length++)
             spot += yard_spot_offset(direction);
-            mark = yard_sweep_at(&bench->sweep, spot)[lane];
-        }
         if (!YARD_PUSH(bench->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
             return false;
     }
