@@ -47,7 +47,8 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
             ok = mark_stale(view, &stale,
                             (yard_cell){changed->items[i].x - 1 + near % side,
                                         changed->items[i].y - 1 + near / side});
-    yard_builder work = {build_tile_regions, join_regions, parts, view, view->build_threads, NULL};
+    yard_builder work = {build_tile_regions,  join_regions, parts, view, base,
+                         view->build_threads, NULL};
     if (ok)
         view->regions = yard_tree_build(work, base ? base->regions : NULL, &stale);
     free(stale.items);
@@ -60,9 +61,11 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
         return NULL;
     const yard_view *view = work->view;
     uint64_t portals[YARD_SIDES];
-    yard_borders_find(&(*work->bench)->borders, &(*work->bench)->sweep, view, tile, portals);
-    const yard_leaf *leaf = yard_leaf_derive(work->parts, view->kernels, *work->bench,
-                                             yard_view_ground(view, tile), portals);
+    yard_leaf_bench *bench = *work->bench;
+    yard_borders_find((yard_borders){view, work->base, &bench->borders, &bench->sweep}, tile,
+                      portals);
+    const yard_leaf *leaf =
+        yard_leaf_derive(work->parts, view->kernels, bench, yard_view_ground(view, tile), portals);
     view->leaves[yard_view_tile_number(view, tile)] = leaf;
     return leaf;
 }
@@ -99,11 +102,11 @@ static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view 
         return false;
 
     yard_tile_list stale = {0};
-    yard_builder work = {build_leaf, join_clusters, parts, view, view->build_threads, NULL};
-    view->earlier = base;
+    yard_builder work = {build_leaf, join_clusters, parts, view, base, view->build_threads, NULL};
+
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
-    view->earlier = NULL;
+
     free(stale.items);
     return view->clusters != NULL;
 }

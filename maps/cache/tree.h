@@ -17,6 +17,7 @@ struct yard_builder {
     const void *(*join)(yard_builder *work, yard_pair pair);
     yard_parts *parts;
     yard_view *view;
+    const yard_view *base;   /* the view that it is updated from, or NULL */
     unsigned threads;        /* that a build with no base may use */
     yard_leaf_bench **bench; /* this thread's, which a kind that needs one allocates */
 };

@@ -27,8 +27,6 @@ struct yard_view {
     const yard_cluster *clusters;
     const yard_leaf **leaves;     /* row by row; `clusters` keeps them alive */
     struct yard_transit *transit; /* also NULL if there are no hops */
-
-    const yard_view *earlier; /* only while `clusters` is being updated from that view's */
 };
 
 static inline yard_cell yard_view_local(const yard_view *view, yard_cell absolute)

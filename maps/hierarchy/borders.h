@@ -17,6 +17,12 @@ typedef struct {
     yard_border in_row[YARD_REMEMBERED_LINES], in_column[YARD_REMEMBERED_LINES];
 } yard_border_memory;
 
-/* Sets a bit for each position along each side that is a portal. `sweep` is scratch. */
-void yard_borders_find(yard_border_memory *memory, yard_sweep *sweep, const yard_view *view,
-                       yard_cell tile, uint64_t portals[YARD_SIDES]);
+typedef struct {
+    const yard_view *view;
+    const yard_view *earlier; /* with its hierarchy, or NULL */
+    yard_border_memory *memory;
+    yard_sweep *sweep; /* scratch */
+} yard_borders;
+
+/* Sets a bit for each position along each side that is a portal. */
+void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

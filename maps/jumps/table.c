@@ -195,7 +195,7 @@ bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base
         finish(&work, work.drafts.items[i], ok);
     if (ok)
         view->jump_tree =
-            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, view, 1, NULL},
+            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, view, base, 1, NULL},
                             base ? base->jump_tree : NULL, &work.drafts);
     for (size_t i = 0; i < work.drafts.count; i++)
         yard_part_release(parts, view->jumps[yard_view_tile_number(view, work.drafts.items[i])]);
