@@ -37,7 +37,6 @@ bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *ba
     view->grounds = yard_view_copy_of_tiles(view, base ? base->grounds : NULL);
     if (!view->grounds)
         return false;
-
     /* A terrain tile's first row and column are also in the ground to its left and above it. */
     yard_tile_list stale = {0};
     bool ok = true;
@@ -100,13 +99,10 @@ static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view 
     view->leaves = yard_view_copy_of_tiles(view, base ? base->leaves : NULL);
     if (!view->leaves)
         return false;
-
     yard_tile_list stale = {0};
     yard_builder work = {build_leaf, join_clusters, parts, view, base, view->build_threads, NULL};
-
     if (!base || find_stale_leaves(view, base, &stale))
         view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
-
     free(stale.items);
     return view->clusters != NULL;
 }

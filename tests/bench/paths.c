@@ -45,11 +45,19 @@ static double paths_per_reach(const scenario *loaded)
     return reachable > 0 ? path_seconds / reach_seconds : NAN;
 }
 
+static double bytes_per_cell(const grid *map)
+{
+    rig engine = rig_create_for(map);
+    double bytes = (double)yard_cache_read_stats(engine.cache).bytes;
+    rig_destroy(&engine);
+    return bytes / (double)grid_area(map);
+}
+
 void bench_paths(const char *path)
 {
     puts(
         "| Map | Build, ms | `fast`, µs | A*, µs | A* / `fast` | libtcod / `fast` | A* / `exact` | "
-        "`fast` / `reach` |\n|---|--:|--:|--:|--:|--:|--:|--:|");
+        "`fast` / `reach` | Bytes a cell |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     glob_t files = scenario_files(path, "*.map.scen");
     for (size_t file = 0; file < files.gl_pathc; file++) {
         scenario loaded = scenario_read(files.gl_pathv[file]);
@@ -59,10 +67,10 @@ void bench_paths(const char *path)
         double fast = job_seconds(offline, &loaded, "", 1, REPEATS);
         double exact = job_seconds(offline, &loaded, ",\"mode\":\"exact\"", stride, 1);
         double astar = astar_seconds(&loaded, stride);
-        printf("| %s | %.0f | %.1f | %.0f | %.0f | %.0f | %.1f | %.0f |\n", loaded.name,
+        printf("| %s | %.0f | %.1f | %.0f | %.0f | %.0f | %.1f | %.0f | %.1f |\n", loaded.name,
                build * 1e3, fast * 1e6, astar * 1e6, astar / fast,
                tcod_astar_seconds(&loaded, 5 * stride) / fast, astar / exact,
-               paths_per_reach(&loaded));
+               paths_per_reach(&loaded), bytes_per_cell(&loaded.map));
         yard_offline_destroy(offline);
         scenario_destroy(&loaded);
     }
