@@ -44,7 +44,9 @@ uint32_t yard_relay_previous(const yard_relay *relay, const yard_view *view, uin
 {
     for (uint32_t i = 0; i < relay->relayed_count; i++) {
         uint32_t before = relay->order[i];
-        if (relay->to_exit[before] + view->transit->rows[before][hop] == relay->to_entry[hop])
+        /* GCC would read an atomic pointer plainly if it were subscripted. */
+        const uint32_t *row = atomic_load(&view->transit->rows[before]);
+        if (relay->to_exit[before] + row[hop] == relay->to_entry[hop])
             return before;
     }
     return YARD_NO_HOP;

@@ -96,6 +96,17 @@ static void run_on_threads(shared_work *work, int count, size_t budget_bytes)
     yard_cache_destroy(work->cache);
 }
 
+/* Their distances are measured on first use, by whichever threads get there. */
+static void add_links(yard_snapshot **world, rng *random)
+{
+    for (char name[] = "a"; name[0] <= 'z'; name[0]++) {
+        yard_feature link = {.name = name, .traits = {.kind = YARD_LINK, .link.both_ways = 1}};
+        link.traits.link.from = rng_cell(random, yard_snapshot_bounds(*world));
+        link.traits.link.to = rng_cell(random, yard_snapshot_bounds(*world));
+        edit_world(world, &(yard_change){.action = YARD_PLACE, .feature = &link}, 1);
+    }
+}
+
 static void threads_and_evictions_change_no_answer(NO_STATE)
 {
     rng random = {1};
@@ -106,6 +117,8 @@ static void threads_and_evictions_change_no_answer(NO_STATE)
         else
             work.worlds[i] = yard_snapshot_retain(work.worlds[i - 1]);
         simulate_edit(&work.worlds[i], &random);
+        if (i >= WORLDS / 2)
+            add_links(&work.worlds[i], &random);
     }
     uint64_t expected[TASKS];
     run_on_threads(&work, 1, RIG_BUDGET_BYTES);
