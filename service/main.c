@@ -97,8 +97,9 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         return yard_call_misuse(call, "too few arguments");
     if (call->word_count > call->command->most_words)
         return yard_call_misuse(call, "too many arguments");
-    /* A map file is answered from with no wait, so any timeout will do there. */
-    if (!yard_call_option(call, "map") && !read_timeout(call))
+    /* Any timeout will do where no reply is waited for. */
+    bool waits = !yard_call_option(call, "map") && !yard_call_option(call, "dry-run");
+    if (waits && !read_timeout(call))
         return YARD_EXIT_USAGE;
     call->sources.file = yard_call_option(call, "config");
     yard_settings_error error;

@@ -31,6 +31,12 @@ def test_help_and_misuse(run):
     assert "must begin with redis://" in run("serve", "--redis", "localhost", status=1)
 
 
+def test_any_timeout_will_do_where_nothing_is_waited_for(run, folder):
+    (folder / "map.txt").write_text("...\n")
+    assert "would load" in run("load", "w", "map.txt", "--dry-run", "--timeout", "0")
+    assert "cost" in run("path", "--map", "map.txt", "0,0", "2,0", "--timeout", "0")
+
+
 def test_questions_about_a_map_file(run, keep, folder):
     drawn = run("path", "--map", keep, "1,0", "3,0", "--draw", "--png", "path.png")
     assert drawn == "found, cost 8\n1,0 1,2 4,2 4,0 3,0\n.S#G*\n.*##*\n.****\n"
