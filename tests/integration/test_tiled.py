@@ -211,9 +211,13 @@ def published():
 
 
 def test_published_maps_load_or_name_their_flag(published, program, run):
-    for path in [*published.rglob("*.tm[xj]"), *published.rglob("*.json")]:
+    paths = [*published.rglob("*.tm[xj]"), *published.rglob("*.json")]
+    assert paths
+    for path in paths:
         load = ["load", "w", path, "--dry-run"]
-        said = subprocess.run([program, *load], capture_output=True, text=True).stderr
+        done = subprocess.run([program, *load], capture_output=True, text=True)
+        said = done.stderr
+        assert done.returncode == (1 if said else 0), path
         if said and "it is a Tiled tileset" not in said:
             layer = re.search(r'--layer NAME.*Its layers: "(.*?)"', said)[1]
             run(*load, "--layer", layer, *(["--grid=square"] if "--grid square" in said else []))
