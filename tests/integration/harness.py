@@ -181,6 +181,10 @@ def path_job(world, start=(0, 0), goal=(4, 0), count=1, **fields):
     }
 
 
+def wall(*rect):
+    return {"do": "paint", "rect": rect, "terrain": 0}
+
+
 def paint_edit(world, rect, terrain, **fields):
     changes = [{"do": "paint", "rect": rect, "terrain": terrain}]
     return {"op": "world.edit", "world": world, "changes": changes, **fields}
@@ -189,9 +193,8 @@ def paint_edit(world, rect, terrain, **fields):
 def slow_job(client, count=20000):
     """Creates a world, and returns a job on it that runs until it is stopped or, with a small
     count, for a while: each query searches most of the world, since a link rules out jumps."""
-    wall = {"do": "paint", "rect": [200, 0, 1, 399], "terrain": 0}
     link = {"do": "link", "name": "no-shortcut", "from": [0, 0], "to": [0, 1], "cost": 9}
-    client.create("slow", 400, 400, changes=[wall, link], replace=True)
+    client.create("slow", 400, 400, changes=[wall(200, 0, 1, 399), link], replace=True)
     return path_job("slow", (199, 0), (201, 0), count, mode="exact", output="cost")
 
 

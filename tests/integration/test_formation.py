@@ -5,14 +5,11 @@ import math
 import random
 
 import pytest
+from harness import wall
 
 from marching import position, track
 
 GATE = [(60, 0, 4, 27), (60, 33, 4, 27)]
-
-
-def wall(*rect):
-    return {"do": "paint", "rect": rect, "terrain": 0}
 
 
 def cells_of(x, y, width, height):
@@ -192,9 +189,8 @@ def test_a_route_of_too_many_stages_is_refused(client):
 
 
 def test_large_units_gather_on_the_side_of_a_door_that_most_are_on(client):
-    wall = {"do": "paint", "rect": [30, 0, 1, 30], "terrain": 0}
     door = {"do": "paint", "rect": [30, 5, 1, 1], "terrain": 1}
-    client.create("w", 60, 30, changes=[wall, door])
+    client.create("w", 60, 30, changes=[wall(30, 0, 1, 30), door])
     for most, few in (2, 50), (50, 2):
         units = [{"at": at, "size": 3} for at in ([few, 2], [most, 2], [most, 8])]
         reply = client.ok({"op": "formation", "world": "w", "units": units, "to": [30, 5]})

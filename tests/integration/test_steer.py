@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from harness import wall
 
 
 def job(agents, **fields):
@@ -11,10 +12,6 @@ def job(agents, **fields):
 
 def steer(client, agents, **fields):
     return client.ok(job(agents, **fields))["results"]
-
-
-def wall(*rect):
-    return {"do": "paint", "rect": rect, "terrain": 0}
 
 
 def walk(client, agents, steps, **fields):

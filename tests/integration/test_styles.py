@@ -4,6 +4,7 @@ import collections
 import math
 
 import pytest
+from harness import wall
 
 MODES = pytest.mark.parametrize("mode", ["fast", "exact"])
 
@@ -13,10 +14,6 @@ def paths(client, start, goal, seeds=(None,), **fields):
         {"from": start, "to": goal, **({} if s is None else {"variation": s})} for s in seeds
     ]
     return client.ok({"op": "path", "world": "w", "queries": queries, **fields})["results"]
-
-
-def wall(*rect):
-    return {"do": "paint", "rect": rect, "terrain": 0}
 
 
 @MODES
