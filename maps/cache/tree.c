@@ -44,7 +44,6 @@ static void grow_both(const branch *parent, branch halves[2])
 
 static void grow(branch *self)
 {
-
     if (self->base && self->stale.count == 0) {
         self->built = yard_part_retain(self->base);
         return;

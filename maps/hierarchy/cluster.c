@@ -99,7 +99,6 @@ const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *ker
                                       const yard_cluster *first, const yard_cluster *second,
                                       bool wide, const yard_cluster *base)
 {
-
     yard_hash names = yard_hash_join(yard_part_name(first), yard_part_name(second));
     yard_hash key = yard_part_key(YARD_PART_CLUSTER, yard_hash_extend(names, &wide, sizeof wide));
     const yard_cluster *known = yard_part_find(parts, key);

@@ -11,6 +11,7 @@ typedef struct yard_cluster {
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
     uint32_t leaf_strides;  /* of all the leaves below, added up */
+    /* Mending only raises these two, so they vary with the cache's history: no result may. */
     uint32_t longest;       /* no distance in the table is greater, but for YARD_FAR */
     uint64_t longest_climb; /* no shortest way from a portal below to one here is longer */
     yard_row distances;     /* a symmetric table, row after row */

@@ -65,6 +65,7 @@ static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
     check_same_distances(kept->view->clusters, fresh.view->clusters);
     rig_destroy(&fresh);
 }
+
 static void mended_tables_equal_rebuilt_ones(NO_STATE)
 {
     const char *setting = getenv("PATHYARD_SEEDS");
