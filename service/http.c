@@ -12,7 +12,12 @@
 #include "service/command.h"
 #include "service/inspector/inspector.h"
 
-enum { MOST_CONNECTIONS = 256, IDLE_SECONDS = 10, MOST_BODY_BYTES = 4 << 20 };
+enum {
+    MOST_CONNECTIONS = 256,
+    IDLE_SECONDS = 10,
+    MOST_BODY_BYTES = 4 << 20,
+    MOST_DRAINED_BYTES = 4 * MOST_BODY_BYTES,
+};
 
 #define COOKIE_STEM "pathyard_inspector"
 
@@ -24,6 +29,7 @@ struct yard_http {
 
 typedef struct {
     YARD_ARRAY(char) text;
+    size_t received; /* bytes, kept or not */
     bool is_too_large;
 } upload;
 
@@ -215,10 +221,12 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     }
     if (*piece_size == 0)
         return respond(context, connection, method, path, body);
-    /* A chunked body states no size, and the library takes no response until it has ended. */
-    if (body->text.count + *piece_size > MOST_BODY_BYTES)
-        body->is_too_large = true;
-    if (!body->is_too_large && !append(body, piece, *piece_size))
+    /* A chunked body states no size, and the library takes no response until it has ended. One
+     * that goes on and on is hung up on. */
+    body->received += *piece_size;
+    body->is_too_large |= body->received > MOST_BODY_BYTES;
+    if (body->received > MOST_DRAINED_BYTES ||
+        (!body->is_too_large && !append(body, piece, *piece_size)))
         return MHD_NO;
     *piece_size = 0;
     return MHD_YES;

@@ -55,6 +55,8 @@ def test_a_chunked_body_has_the_same_limit(serve):
     for excess in ([b" "], at_the_limit):
         refusal = fetch(port, "/inspect/job", at_the_limit + excess, **JSON)
         assert refusal == (413, "the body is over the limit of 4 MiB\n")
+    with pytest.raises(OSError):
+        fetch(port, "/inspect/job", at_the_limit * 16, **JSON)
 
 
 def test_beyond_loopback_it_needs_a_token(run, server, serve):
