@@ -12,7 +12,8 @@
 
 enum {
     LEAST_PORTALS = 64, /* a smaller table is as soon built */
-    DOUBTED_SHARE = 2,  /* and so is one with more than 1 in this many rows in doubt */
+    DOUBTED_SHARE = 2,  /* and so is one with more than 1 in this many rows in doubt, */
+    CHANGED_SHARE = 8,  /* or with more changed crossings than 1 for this many distances */
 };
 
 /* One whose length has changed. The portals have the cluster's numbers. */
@@ -76,7 +77,8 @@ static bool list_crossings(mender *work, int half)
         return true;
     const yard_outline *outline = &inside->outline;
     for (uint32_t from = yard_outline_seam(outline); from < yard_outline_total(outline); from++)
-        if (!list_crossings_from(work, half, from))
+        if (!list_crossings_from(work, half, from) ||
+            work->crossings.count > (size_t)work->count * work->count / CHANGED_SHARE)
             return false;
     return true;
 }
