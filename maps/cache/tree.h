@@ -19,7 +19,7 @@ struct yard_builder {
     yard_view *view;
     const yard_view *base;   /* the view that it is updated from, or NULL */
     unsigned threads;        /* that a build with no base may use */
-    yard_leaf_bench **bench; /* this thread's, which a kind that needs one allocates */
+    yard_leaf_bench **bench; /* this thread's, which `build_tile` allocates if need be */
 };
 
 /* A reference to the root, or NULL if memory ran out. `base` may be NULL; otherwise only the

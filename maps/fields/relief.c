@@ -195,8 +195,7 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
     for (int half = 0; half < 2; half++) {
         const yard_cluster *next = cluster->halves[half];
-        size_t seam_rows = (size_t)yard_outline_seam(&next->outline) * next->stride *
-                           yard_row_item_size(next->distances);
+        size_t seam_rows = yard_cluster_seam_bytes(next);
         yard_prefetch(next->distances.items,
                       seam_rows < PREFETCHED_BYTES ? seam_rows : PREFETCHED_BYTES);
         for (int quarter = 0; next->halves[0] && quarter < 2; quarter++)

@@ -14,8 +14,7 @@ static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_c
         block = yard_block_half(block, half);
         climb->clusters[level] = cluster;
         climb->halves[level] = (uint8_t)half;
-        size_t seam_bytes = (size_t)yard_outline_seam(&cluster->outline) * cluster->stride *
-                            yard_row_item_size(cluster->distances);
+        size_t seam_bytes = yard_cluster_seam_bytes(cluster);
         if (seam_bytes <= PREFETCHED_BYTES)
             yard_prefetch(cluster->distances.items, seam_bytes);
         cluster = cluster->halves[half];

@@ -29,6 +29,19 @@ static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t po
     return yard_row_from(cluster->distances, (size_t)portal * cluster->stride);
 }
 
+/* The part of a portal's row from its own place on. The rest is in the rows before it. */
+static inline yard_row yard_cluster_row_onwards(const yard_cluster *cluster, uint32_t portal)
+{
+    return yard_row_from(yard_cluster_row(cluster, portal), portal);
+}
+
+/* Of the seam's rows, which come first in the table. */
+static inline size_t yard_cluster_seam_bytes(const yard_cluster *cluster)
+{
+    return (size_t)yard_outline_seam(&cluster->outline) * cluster->stride *
+           yard_row_item_size(cluster->distances);
+}
+
 /* The number that a half has for one of the cluster's portals, or YARD_NOT_IN_HALF. */
 static inline uint32_t yard_cluster_in_half(const yard_cluster *cluster, int half, uint32_t portal)
 {

@@ -39,18 +39,14 @@ typedef struct {
     uint32_t *row;    /* scratch */
 } mender;
 
-/* The distances from one of the portals on a cluster's sides to itself and those after it. */
-static yard_row onwards_from(const yard_cluster *cluster, uint32_t on_sides)
-{
-    uint32_t portal = yard_outline_seam(&cluster->outline) + on_sides;
-    return yard_row_from(yard_cluster_row(cluster, portal), portal);
-}
-
 static bool list_crossings_from(mender *work, int half, uint32_t from)
 {
     const yard_outline *inside = &work->cluster.halves[half]->outline;
-    yard_row now = onwards_from(work->cluster.halves[half], from - yard_outline_seam(inside));
-    yard_row before = onwards_from(work->base->halves[half], from - yard_outline_seam(inside));
+    const yard_cluster *earlier = work->base->halves[half];
+    yard_row now = yard_cluster_row_onwards(work->cluster.halves[half], from);
+    /* The half's own seam, which is numbered first, may have had more portals or fewer. */
+    yard_row before = yard_cluster_row_onwards(earlier, from - yard_outline_seam(inside) +
+                                                            yard_outline_seam(&earlier->outline));
     uint32_t count = yard_outline_total(inside) - from;
     if (now.is_narrow == before.is_narrow &&
         memcmp(now.items, before.items, count * yard_row_item_size(now)) == 0)

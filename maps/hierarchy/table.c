@@ -17,8 +17,8 @@ yard_hash yard_outward_hash_of_row(const yard_cluster *cluster, uint32_t portal)
 {
     if (portal < yard_outline_seam(&cluster->outline))
         return (yard_hash){0, 0};
-    /* The rest of the row is in the rows before it. Its length tells it from the others. */
-    yard_row rest = yard_row_from(yard_cluster_row(cluster, portal), portal);
+    /* Its length tells it from the others. */
+    yard_row rest = yard_cluster_row_onwards(cluster, portal);
     return yard_hash_of(rest.items, (yard_outline_total(&cluster->outline) - portal) *
                                         yard_row_item_size(rest));
 }
