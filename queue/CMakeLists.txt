@@ -27,9 +27,8 @@ embed_script(retry)
 embed_script(shelf)
 file(GENERATE OUTPUT script_sources.inc CONTENT "${script_sources}")
 
-add_library(yard_queue STATIC
-  admin.c command.c edits.c entries.c entry.c jobs.c ledger.c link.c member.c replies.c request.c
-  shelf.c tls.c url.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(yard_queue STATIC ${sources})
 target_include_directories(yard_queue PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS)
 if(HIREDIS_TLS AND OPENSSL_FOUND)

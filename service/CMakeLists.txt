@@ -1,14 +1,9 @@
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
-add_executable(pathyard
-  command.c connection.c cpus.c embedded.c files.c http.c main.c map_file.c overview.c picture.c
-  question.c scene.c serving.c session.c
-  commands/completion.c commands/demo.c commands/field.c commands/manual.c commands/path.c
-  commands/repair.c commands/serve.c commands/status.c commands/worlds.c
-  commands/send/requests.c commands/send/send.c
-  commands/stress/arena.c commands/stress/plan.c commands/stress/stress.c commands/stress/tally.c
-  commands/stress/traffic.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX ^inspector/)
+add_executable(pathyard ${sources})
 target_link_libraries(pathyard PRIVATE yard_config yard_formats yard_workers PkgConfig::MICROHTTPD
                                        PkgConfig::PNG)
 set_target_properties(pathyard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -16,6 +16,10 @@ typedef struct {
     {                                                                                              \
         "timeout", "SECONDS", "how long to wait for a reply [30]"                                  \
     }
+#define YARD_REPLACE_OPTION                                                                        \
+    {                                                                                              \
+        "replace", NULL, "overwrite a world that has the name already"                             \
+    }
 
 /* A command line, taken apart. Its texts are argv's. */
 typedef struct {

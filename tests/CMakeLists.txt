@@ -13,6 +13,15 @@ elseif(PATHYARD_TESTS)
     set_tests_properties(${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 1800)
   endfunction()
 
+  # The same for every test_*.c of the folder.
+  function(pathyard_unit_tests)
+    file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+    foreach(source IN LISTS sources)
+      string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
+      pathyard_unit_test(${name} ${ARGN})
+    endforeach()
+  endfunction()
+
   foreach(area IN ITEMS maps formats queue workers config service)
     add_subdirectory(unit/${area})
   endforeach()

@@ -1,1 +1,1 @@
-pathyard_unit_test(movingai yard_formats)
+pathyard_unit_tests(yard_formats)
