@@ -3,14 +3,14 @@
 # Usage: install-packages.sh [build | package | test]
 set -euo pipefail
 
-packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libyaml-dev
+packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libssl-dev libyaml-dev
   libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev libexpat1-dev zlib1g-dev)
 if [[ ${1:-build} != build ]]; then
   packages+=(dpkg-dev file)
 fi
 if [[ ${1:-build} == test ]]; then
   packages+=(libcmocka-dev libtcod-dev python3-pytest python3-redis clang clang-format clang-tidy
-    libclang-rt-dev g++ shellcheck black flake8)
+    libclang-rt-dev g++ openssl shellcheck black flake8)
   packages+=(nodejs node-redis eslint mypy python3-typeshed python3-jsonschema man-db zsh fish)
   packages+=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 fi

@@ -1,68 +1,66 @@
 #include "queue/command.h"
 
-#include <errno.h>
 #include <linux/sockios.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
+
+#include "script_sources.h"
 
 enum {
     LENGTH_LINE_SIZE = 24,
-    KEPT_DRAFT_BYTES = 1 << 20,
+    KEPT_BUFFER_BYTES = 1 << 20,
     WORTH_NOT_COPYING = 1 << 16,
     PIECE_BYTES = 1 << 17
 };
 
-static const char *const script_sources[YARD_SCRIPT_COUNT] = {
-#include "script_sources.inc"
-};
+#define SCRIPT_SOURCE(name, source) YARD_LUA_COMMON source,
+static const char *const script_sources[] = {YARD_SCRIPTS(SCRIPT_SOURCE)};
 
-bool yard_link_fail(yard_link *link, const char *format, ...)
+static void append(yard_link *link, yard_buffer *buffer, yard_bytes bytes)
 {
-    if (!link->connection)
-        return false;
-    int used = snprintf(link->error, sizeof link->error,
-                        "Redis at %s: ", yard_address_show(&link->address).text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(link->error + used, sizeof link->error - (size_t)used, format, arguments);
-    va_end(arguments);
-    yard_link_close(link);
-    return false;
+    size_t needed = buffer->size + bytes.size;
+    if (needed > buffer->capacity) {
+        char *grown = realloc(buffer->bytes, needed + needed / 2);
+        if (!grown) {
+            yard_link_fail(link, "no memory for a command");
+            return;
+        }
+        buffer->bytes = grown;
+        buffer->capacity = needed + needed / 2;
+    }
+    if (bytes.size > 0)
+        memcpy(buffer->bytes + buffer->size, bytes.at, bytes.size);
+    buffer->size = needed;
 }
 
-static char *write_length_line(char *at, char mark, size_t length)
+static void empty(yard_buffer *buffer)
 {
-    *at++ = mark;
-    at += yard_number_format(length, at);
-    return mempcpy(at, "\r\n", 2);
+    buffer->size = 0;
+    if (buffer->capacity > KEPT_BUFFER_BYTES) {
+        free(buffer->bytes);
+        *buffer = (yard_buffer){0};
+    }
+}
+
+static void append_length(yard_link *link, yard_buffer *buffer, char mark, size_t length)
+{
+    char line[LENGTH_LINE_SIZE] = {mark};
+    char *end = mempcpy(line + 1 + yard_number_format(length, line + 1), "\r\n", 2);
+    append(link, buffer, (yard_bytes){line, (size_t)(end - line)});
 }
 
 /* One argument, made of up to three pieces. */
 static void add_pieces(yard_link *link, yard_bytes first, yard_bytes second, yard_bytes third)
 {
-    size_t length = first.size + second.size + third.size;
-    size_t needed = link->draft.size + LENGTH_LINE_SIZE + length + 2;
-    if (needed > link->draft.capacity) {
-        char *grown = realloc(link->draft.bytes, needed + needed / 2);
-        if (!grown) {
-            yard_link_fail(link, "no memory for a command");
-            return;
-        }
-        link->draft.bytes = grown;
-        link->draft.capacity = needed + needed / 2;
-    }
-    char *at = write_length_line(link->draft.bytes + link->draft.size, '$', length);
+    append_length(link, &link->draft, '$', first.size + second.size + third.size);
     const yard_bytes pieces[] = {first, second, third, {"\r\n", 2}};
     for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++)
-        if (pieces[i].size > 0)
-            at = mempcpy(at, pieces[i].at, pieces[i].size);
-    link->draft.size = (size_t)(at - link->draft.bytes);
-    link->draft.arguments++;
+        append(link, &link->draft, pieces[i]);
+    link->draft_arguments++;
 }
 
 static void add_bytes(yard_link *link, yard_bytes bytes)
@@ -119,24 +117,14 @@ void yard_command_add(yard_link *link, const char *words, ...)
     va_end(values);
 }
 
-static bool append(yard_link *link, const char *bytes, size_t size)
-{
-    return redisAppendFormattedCommand(link->connection, bytes, size) == REDIS_OK ||
-           yard_link_fail(link, "no memory for a command");
-}
-
 static void queue_draft(yard_link *link, size_t more_arguments)
 {
-    char header[LENGTH_LINE_SIZE];
-    char *end = write_length_line(header, '*', link->draft.arguments + more_arguments);
-    if (link->connection && append(link, header, (size_t)(end - header)))
-        append(link, link->draft.bytes, link->draft.size);
-    link->draft.size = link->draft.arguments = 0;
-    if (link->draft.capacity > KEPT_DRAFT_BYTES) {
-        free(link->draft.bytes);
-        link->draft.bytes = NULL;
-        link->draft.capacity = 0;
+    if (link->connection) {
+        append_length(link, &link->output, '*', link->draft_arguments + more_arguments);
+        append(link, &link->output, (yard_bytes){link->draft.bytes, link->draft.size});
     }
+    link->draft_arguments = 0;
+    empty(&link->draft);
 }
 
 void yard_command_send(yard_link *link, const char *words, ...)
@@ -151,12 +139,9 @@ void yard_command_send(yard_link *link, const char *words, ...)
 
 bool yard_command_flush(yard_link *link)
 {
-    if (!link->connection)
-        return false;
-    for (int is_done = 0; !is_done;)
-        if (redisBufferWrite(link->connection, &is_done) != REDIS_OK)
-            return yard_link_fail(link, "%s", link->connection->errstr);
-    return true;
+    bool is_sent = yard_wire_send(link, (yard_bytes){link->output.bytes, link->output.size});
+    empty(&link->output);
+    return is_sent;
 }
 
 /* Redis reads for as long as bytes keep coming, and storing them in fresh memory can take it many
@@ -174,72 +159,28 @@ static void let_socket_empty(const yard_link *link)
 
 void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way)
 {
-    if (last.size < WORTH_NOT_COPYING || link->url->tls) {
+    if (last.size < WORTH_NOT_COPYING) {
         yard_command_send(link, "%b", last);
         return;
     }
     queue_draft(link, 1);
-    char line[LENGTH_LINE_SIZE];
-    char *end = write_length_line(line, '$', last.size);
-    if (!link->connection || !append(link, line, (size_t)(end - line)) || !yard_command_flush(link))
+    append_length(link, &link->output, '$', last.size);
+    if (!yard_command_flush(link))
         return;
     while (last.size > 0) {
         size_t piece = gives_way && last.size > PIECE_BYTES ? PIECE_BYTES : last.size;
-        ssize_t written = send(link->connection->fd, last.at, piece, MSG_NOSIGNAL);
-        if (written < 0 && errno != EINTR) {
-            yard_link_fail(link, "%s", strerror(errno));
+        if (!yard_wire_send(link, (yard_bytes){last.at, piece}))
             return;
-        }
-        if (written > 0)
-            last = (yard_bytes){last.at + written, last.size - (size_t)written};
-        if (gives_way && last.size > 0)
+        last = (yard_bytes){last.at + piece, last.size - piece};
+        if (last.size > 0)
             let_socket_empty(link);
     }
-    append(link, "\r\n", 2);
-}
-
-/* "MOVED slot host:port". An empty host means the one that answered. */
-static void note_redirect(yard_link *link, const char *error)
-{
-    const char *host = strrchr(error, ' ') + 1;
-    const char *colon = strrchr(host, ':');
-    uint64_t port;
-    if (!colon || !yard_number_parse(yard_bytes_of(colon + 1), &port) || port > UINT16_MAX)
-        return;
-    link->redirect = link->address;
-    if (colon > host)
-        snprintf(link->redirect.host, sizeof link->redirect.host, "%.*s", (int)(colon - host),
-                 host);
-    link->redirect.port = (int)port;
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
+    append(link, &link->output, yard_bytes_of("\r\n"));
 }
 
 redisReply *yard_command_receive(yard_link *link)
 {
-    void *received = NULL;
-    if (!link->connection)
-        return NULL;
-    if (redisGetReply(link->connection, &received) != REDIS_OK || !received) {
-        bool timed_out = strstr(link->connection->errstr, "temporarily unavailable");
-        yard_link_fail(link, "%s", timed_out ? "no answer in time" : link->connection->errstr);
-        return NULL;
-    }
-    redisReply *reply = received;
-    if (reply->type != REDIS_REPLY_ERROR)
-        return reply;
-    if (begins_with(reply->str, "MOVED "))
-        note_redirect(link, reply->str);
-    link->redis_is_full = begins_with(reply->str, "OOM ");
-    /* An unknown command is echoed with its arguments, which may be credentials. */
-    const char *echo = strstr(reply->str, ", with args");
-    yard_link_fail(link, "%.*s", (int)(echo ? (size_t)(echo - reply->str) : reply->len),
-                   reply->str);
-    freeReplyObject(reply);
-    return NULL;
+    return yard_command_flush(link) ? yard_wire_receive(link) : NULL;
 }
 
 redisReply *yard_command_receive_array(yard_link *link, size_t count)

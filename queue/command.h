@@ -1,44 +1,8 @@
 /* Commands and replies on a link, for the rest of this folder. */
 #pragma once
-#include <hiredis/hiredis.h>
-
-#include "queue/link.h"
+#include "queue/wire.h"
 
 #define YARD_GROUP "workers"
-
-/* In the order of CMakeLists.txt. */
-typedef enum {
-    YARD_SCRIPT_JOIN,
-    YARD_SCRIPT_FINISH,
-    YARD_SCRIPT_ANSWER,
-    YARD_SCRIPT_RECLAIM,
-    YARD_SCRIPT_HEARTBEAT,
-    YARD_SCRIPT_CHECKPOINT,
-    YARD_SCRIPT_PRELOAD,
-    YARD_SCRIPT_SKIP,
-    YARD_SCRIPT_RETRY,
-    YARD_SCRIPT_SHELF,
-    YARD_SCRIPT_COUNT,
-} yard_script;
-
-struct yard_link {
-    const yard_url *url;
-    char key_prefix[YARD_MAX_NAME + sizeof YARD_KEY_PREFIX];
-    uint32_t timeout_ms;
-    redisContext *connection; /* NULL while closed */
-    yard_address address;
-    char error[512];
-    bool redis_is_full;
-    yard_address redirect; /* where the last MOVED pointed; its port is 0 if there was none */
-    char script_hashes[YARD_SCRIPT_COUNT][41];
-    struct {
-        char *bytes;
-        size_t size, capacity, arguments;
-    } draft;
-};
-
-/* Closes the link, with this cause unless it is closed already. Returns false. */
-__attribute__((format(printf, 2, 3))) bool yard_link_fail(yard_link *link, const char *format, ...);
 
 /* Adds arguments to the command being drafted. `words` are separated by single spaces, and each
  * is a constant or one of:

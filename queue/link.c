@@ -1,12 +1,10 @@
 #include "queue/link.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "queue/command.h"
-#include "queue/tls.h"
 
 enum { MAX_REDIRECTS = 5, SENTINEL_TIMEOUT_MS = 500, OLDEST_MAJOR_VERSION = 7 };
 
@@ -21,20 +19,21 @@ yard_link *yard_link_create(const yard_url *url, const char *partition, uint32_t
     return link;
 }
 
-void yard_link_close(yard_link *link)
-{
-    if (link->connection)
-        redisFree(link->connection);
-    link->connection = NULL;
-}
-
-void yard_link_destroy(yard_link *link)
+static void release(yard_link *link)
 {
     if (!link)
         return;
     yard_link_close(link);
     free(link->draft.bytes);
+    free(link->output.bytes);
     free(link);
+}
+
+void yard_link_destroy(yard_link *link)
+{
+    if (link)
+        release(link->sentinel);
+    release(link);
 }
 
 bool yard_link_is_open(const yard_link *link)
@@ -52,31 +51,18 @@ const char *yard_link_error(const yard_link *link)
     return link->error;
 }
 
-bool yard_link_redis_is_full(const yard_link *link)
+yard_failure yard_link_failure(const yard_link *link)
 {
-    return link->redis_is_full;
+    return link->failure;
 }
 
-static bool dial(yard_link *link, yard_address address, const char *user, const char *password)
+bool yard_link_redis_is_full(const yard_link *link)
 {
-    struct timeval timeout = {link->timeout_ms / 1000, link->timeout_ms % 1000 * 1000L};
-    yard_link_close(link);
-    link->address = address;
-    link->redis_is_full = false;
-    link->connection = address.port ? redisConnectWithTimeout(address.host, address.port, timeout)
-                                    : redisConnectUnixWithTimeout(address.host, timeout);
-    if (!link->connection) {
-        snprintf(link->error, sizeof link->error, "no memory for a connection");
-        return false;
-    }
-    /* The timeout for connecting does not cover commands. */
-    if (link->connection->err || redisSetTimeout(link->connection, timeout) != REDIS_OK)
-        return yard_link_fail(link, "%s", link->connection->errstr);
-    fcntl(link->connection->fd, F_SETFD, FD_CLOEXEC);
-    const char *why =
-        link->url->tls ? yard_tls_start(link->connection, link->url, address.host) : NULL;
-    if (why)
-        return yard_link_fail(link, "TLS: %s", why);
+    return link->failure == YARD_FAILURE_FULL;
+}
+
+static bool log_in(yard_link *link, const char *user, const char *password)
+{
     if (user[0])
         yard_command_send(link, "AUTH %s %s", user, password);
     else if (password[0])
@@ -87,7 +73,8 @@ static bool dial(yard_link *link, yard_address address, const char *user, const 
 static bool ask_sentinel(yard_link *asker, yard_address sentinel, yard_address *primary)
 {
     const yard_url *url = asker->url;
-    if (!dial(asker, sentinel, url->sentinel_user, url->sentinel_password))
+    if (!yard_link_is_open(asker) && !(yard_wire_connect(asker, sentinel, false) &&
+                                       log_in(asker, url->sentinel_user, url->sentinel_password)))
         return false;
     yard_command_send(asker, "SENTINEL get-master-addr-by-name %s", url->primary);
     redisReply *reply = yard_command_receive(asker);
@@ -100,17 +87,20 @@ static bool ask_sentinel(yard_link *asker, yard_address sentinel, yard_address *
     return known || yard_link_fail(asker, "this sentinel does not know the primary's name");
 }
 
+/* Starts from the sentinel that answered last, so that a silent one costs its timeout only once. */
 static bool find_primary(yard_link *link, yard_address *primary)
 {
-    yard_link asker = {.url = link->url, .timeout_ms = SENTINEL_TIMEOUT_MS};
-    bool found = false;
-    for (size_t i = 0; !found && i < link->url->host_count; i++)
-        found = ask_sentinel(&asker, link->url->hosts[i], primary);
-    if (!found)
-        memcpy(link->error, asker.error, sizeof link->error);
-    yard_link_close(&asker);
-    free(asker.draft.bytes);
-    return found;
+    const yard_url *url = link->url;
+    if (!link->sentinel)
+        link->sentinel = yard_link_create(url, "", SENTINEL_TIMEOUT_MS);
+    for (size_t tries = 0; link->sentinel && tries < url->host_count; tries++) {
+        if (ask_sentinel(link->sentinel, url->hosts[link->sentinel_index], primary))
+            return true;
+        link->sentinel_index = (link->sentinel_index + 1) % url->host_count;
+    }
+    snprintf(link->error, sizeof link->error, "%s",
+             link->sentinel ? link->sentinel->error : "no memory for a connection");
+    return false;
 }
 
 bool yard_link_was_failed_over(yard_link *link)
@@ -121,12 +111,13 @@ bool yard_link_was_failed_over(yard_link *link)
 }
 
 /* Any command on one of the partition's keys makes a Cluster node say who has them. */
-static bool open_at(yard_link *link, yard_address address)
+static bool open_at(yard_link *link, yard_address address, bool is_referral)
 {
     const yard_url *url = link->url;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
         link->redirect.port = 0;
-        if (!dial(link, address, url->user, url->password))
+        if (!yard_wire_connect(link, address, is_referral || redirects > 0) ||
+            !log_in(link, url->user, url->password))
             return false;
         if (url->database != 0) {
             yard_command_send(link, "SELECT %u", (uint64_t)url->database);
@@ -142,16 +133,26 @@ static bool open_at(yard_link *link, yard_address address)
     return false;
 }
 
+/* Only a link that goes on asking keeps its connection to the sentinel. */
+static bool open_at_primary(yard_link *link)
+{
+    yard_address primary;
+    if (!find_primary(link, &primary))
+        return false;
+    yard_link_close(link->sentinel);
+    return open_at(link, primary, true);
+}
+
 bool yard_link_open(yard_link *link)
 {
     yard_link_close(link);
-    yard_address address = link->redirect;
+    link->failure = YARD_FAILURE_OTHER;
     if (link->url->primary[0])
-        return find_primary(link, &address) && open_at(link, address);
-    if (address.port != 0 && open_at(link, address))
+        return open_at_primary(link);
+    if (link->redirect.port != 0 && open_at(link, link->redirect, true))
         return true;
     for (size_t i = 0; i < link->url->host_count; i++)
-        if (open_at(link, link->url->hosts[i]))
+        if (open_at(link, link->url->hosts[i], false))
             return true;
     return false;
 }
@@ -178,8 +179,12 @@ static bool read_info(yard_link *link, const char *info, yard_server *server)
              (int)history.size, history.at);
     if (!yard_number_parse(info_value(info, "\nmaxmemory:"), &server->max_memory))
         server->max_memory = 0;
-    server->may_evict = server->max_memory &&
-                        !yard_bytes_are(info_value(info, "\nmaxmemory_policy:"), "noeviction");
+    if (!yard_number_parse(info_value(info, "\nused_memory:"), &server->used_memory))
+        server->used_memory = 0;
+    yard_bytes policy = info_value(info, "\nmaxmemory_policy:");
+    server->may_evict = server->max_memory && !yard_bytes_are(policy, "noeviction");
+    server->evicts_any_key =
+        server->max_memory && strncmp(policy.at, "allkeys-", strlen("allkeys-")) == 0;
     return true;
 }
 

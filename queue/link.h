@@ -33,13 +33,26 @@ yard_address_text yard_link_address(const yard_link *link);
 /* It never holds a password. */
 const char *yard_link_error(const yard_link *link);
 
+typedef enum {
+    YARD_FAILURE_OTHER,
+    YARD_FAILURE_FULL,      /* Redis refused a command for lack of memory */
+    YARD_FAILURE_TOO_LARGE, /* it refused an argument that is over its limit */
+    /* It hung up without a word: it stopped, or a command was over client-query-buffer-limit. */
+    YARD_FAILURE_CLOSED,
+} yard_failure;
+
+/* The kind of yard_link_error. Opening the link resets it. */
+yard_failure yard_link_failure(const yard_link *link);
+
 /* True if the error was Redis's refusal for lack of memory. */
 bool yard_link_redis_is_full(const yard_link *link);
 
 typedef struct {
-    char identity[96];   /* changes whenever the server's history may have */
-    uint64_t max_memory; /* bytes; 0 for no limit */
-    bool may_evict;      /* it has a limit, and a policy that deletes keys */
+    char identity[96];    /* changes whenever the server's history may have */
+    uint64_t max_memory;  /* bytes; 0 for no limit */
+    uint64_t used_memory; /* bytes */
+    bool may_evict;       /* it has a limit, and a policy that deletes keys */
+    bool evicts_any_key;  /* and that policy is one of allkeys-* */
 } yard_server;
 
 /* Fails for a replica, and for a server older than 7.0. */

@@ -7,7 +7,6 @@
 #include <sys/un.h>
 
 #include "queue/entry.h"
-#include "queue/tls.h"
 
 enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379, MAX_PORT = 65535, MAX_DATABASE = 1 << 20 };
 
@@ -82,12 +81,13 @@ static const char *read_options(yard_bytes text, yard_url *url)
     const struct {
         const char *name;
         char *value;
-    } options[] = {{"ca", url->ca_file},
-                   {"cert", url->cert_file},
-                   {"key", url->key_file},
-                   {"sentinel_user", url->sentinel_user},
-                   {"sentinel_password", url->sentinel_password},
-                   {NULL, NULL}};
+        size_t size;
+    } options[] = {{"ca", url->ca_file, sizeof url->ca_file},
+                   {"cert", url->cert_file, sizeof url->cert_file},
+                   {"key", url->key_file, sizeof url->key_file},
+                   {"sentinel_user", url->sentinel_user, sizeof url->sentinel_user},
+                   {"sentinel_password", url->sentinel_password, sizeof url->sentinel_password},
+                   {0}};
     while (text.size > 0) {
         yard_bytes value = take_until(&text, '&');
         yard_bytes name = take_until(&value, '=');
@@ -96,7 +96,7 @@ static const char *read_options(yard_bytes text, yard_url *url)
             i++;
         if (!options[i].name)
             return "the URL's options are ca, cert, key, sentinel_user and sentinel_password";
-        if (!decode(value, options[i].value, YARD_URL_PART_SIZE))
+        if (!decode(value, options[i].value, options[i].size))
             return unreadable;
     }
     if (!url->tls && (url->ca_file[0] || url->cert_file[0] || url->key_file[0]))
@@ -146,17 +146,17 @@ bool yard_url_parse(const char *text, yard_url *url, const char **why)
     const char *mark = strstr(text, "://");
     yard_bytes scheme = {text, mark ? (size_t)(mark - text) : 0};
     yard_bytes rest = yard_bytes_of(mark ? mark + strlen("://") : "");
-    bool sentinel =
-        yard_bytes_are(scheme, "redis+sentinel") || yard_bytes_are(scheme, "rediss+sentinel");
-    url->tls = yard_bytes_are(scheme, "rediss") || yard_bytes_are(scheme, "rediss+sentinel");
-    if (url->tls && !yard_tls_is_built())
-        *why = "this build has no TLS: it needs hiredis 1.0 or later with hiredis_ssl";
-    else if (yard_bytes_are(scheme, "unix"))
+    yard_bytes server = take_until(&scheme, '+');
+    bool sentinel = yard_bytes_are(scheme, "sentinel");
+    url->tls = yard_bytes_are(server, "rediss") || yard_bytes_are(server, "valkeys");
+    bool is_tcp = url->tls || yard_bytes_are(server, "redis") || yard_bytes_are(server, "valkey");
+    if (yard_bytes_are(server, "unix") && scheme.size == 0)
         *why = read_socket(rest, url);
-    else if (sentinel || url->tls || yard_bytes_are(scheme, "redis"))
+    else if (is_tcp && (sentinel || scheme.size == 0))
         *why = read_network(rest, sentinel, url);
     else
-        *why = "the URL must begin with redis://, rediss://, redis+sentinel:// or unix://";
+        *why = "the URL must begin with redis://, rediss://, redis+sentinel:// or unix://, or the "
+               "same with valkey for redis";
     return *why == NULL;
 }
 
