@@ -19,6 +19,9 @@ redis: redis://127.0.0.1:6379
 embedded: false
 data_dir: pathyard-data
 
+# That server's maxmemory. 0 is a quarter of the memory that the machine or container allows.
+embedded_memory: 0
+
 # The partitions to serve. Each takes five connections or more.
 partitions: [main]
 

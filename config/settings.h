@@ -21,6 +21,7 @@ typedef struct {
     char *redis;
     bool embedded;
     char *data_dir;
+    uint64_t embedded_memory; /* 0 for a share of the machine's */
     yard_strings partitions;
     uint64_t threads;      /* 0 for as many as there are CPUs */
     char *http;            /* empty for off */

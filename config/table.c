@@ -15,6 +15,8 @@ const yard_setting yard_setting_table[] = {
     {SETTING(embedded, SWITCH), "false", .summary = "use a private Redis, which `serve` runs"},
     {SETTING(data_dir, PATH), "pathyard-data", .argument = "DIR",
      .summary = "where that Redis keeps its files"},
+    {SETTING(embedded_memory, SIZE), "0", "0", "1024GiB", "SIZE",
+     "its maxmemory; 0 for a quarter of the memory", false},
     {SETTING(partitions, NAMES), "main", .argument = "NAME",
      .summary = "a partition; `serve` takes several"},
     {SETTING(threads, COUNT), "0", "0", "256", "N", "search threads; 0 for one for each CPU", true},

@@ -13,6 +13,7 @@ typedef struct {
 } yard_socket_url;
 
 typedef struct {
+    uint64_t max_memory; /* bytes, set before starting; 0 for a share of the machine's */
     char folder[PATH_MAX];
     yard_socket_url url;
     bool is_persistent;
