@@ -6,9 +6,10 @@ COPY . /source
 WORKDIR /build
 RUN cmake -S /source -B . -DCMAKE_BUILD_TYPE=Release && cmake --build . --parallel "$(nproc)" && cpack
 
+# The CA certificates are for a rediss:// URL that names none.
 FROM debian:12-slim
 COPY --from=build /build/pathyard_*.deb /tmp/
-RUN apt-get update && apt-get install -y --no-install-recommends /tmp/pathyard_*.deb \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates /tmp/pathyard_*.deb \
     && rm -rf /tmp/pathyard_*.deb /var/lib/apt/lists/*
 USER 65534:65534
 ENV PATHYARD_HTTP=:9750

@@ -1,9 +1,9 @@
-# Prometheus rules. They expect the workers to be scraped as the job "pathyard".
+# Prometheus rules. They use only what workers export, so any scrape job will do.
 groups:
   - name: pathyard
     rules:
       - alert: PathyardHasNoWorker
-        expr: absent(up{job="pathyard"} == 1)
+        expr: absent(pathyard_connected)
         for: 1m
         labels: {severity: critical}
         annotations:

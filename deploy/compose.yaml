@@ -1,10 +1,13 @@
 # docker compose --file deploy/compose.yaml up --scale worker=4
+#
+# Games then connect to redis://127.0.0.1:6390. Port 6379 is left to the Redis that Debian's package
+# starts. Set REDIS_PORT for another.
 name: pathyard
 services:
   redis:
     image: redis:7.2
     command: [redis-server, --appendonly, "yes", --maxmemory, 2gb, --maxmemory-policy, noeviction]
-    ports: ["127.0.0.1:6379:6379"]
+    ports: ["127.0.0.1:${REDIS_PORT:-6390}:6379"]
     volumes: [redis-data:/data]
     restart: unless-stopped
 

@@ -39,6 +39,9 @@ static int listen_on(const struct addrinfo *address)
     if (listener < 0)
         return -1;
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    /* The IPv6 wildcard then takes IPv4 too, whatever the system's default. */
+    if (address->ai_family == AF_INET6)
+        setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
         listen(listener, MOST_CONNECTIONS) == 0)
         return listener;
@@ -46,6 +49,23 @@ static int listen_on(const struct addrinfo *address)
     close(listener);
     errno = cause;
     return -1;
+}
+
+/* Complains unless the only fault is that the system has no such address family. */
+static int listen_at(const char *address, const char *host, const char *port, bool *lacks_family)
+{
+    struct addrinfo *found;
+    const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM};
+    int failure = getaddrinfo(host, port, &wanted, &found);
+    int listener = failure ? -1 : listen_on(found);
+    if (listener < 0 && !failure && errno == EAFNOSUPPORT && lacks_family)
+        *lacks_family = true;
+    else if (listener < 0)
+        yard_complain("http: cannot listen on %s: %s", address,
+                      failure ? gai_strerror(failure) : strerror(errno));
+    if (!failure)
+        freeaddrinfo(found);
+    return listener;
 }
 
 /* 0 if there is no colon, or no port after it. */
@@ -67,16 +87,11 @@ int yard_http_listen(const char *address)
     int brackets = address[0] == '[' && colon[-1] == ']';
     char host[NI_MAXHOST];
     snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * brackets, address + brackets);
-    struct addrinfo *found;
-    const struct addrinfo wanted = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
-    int failure = getaddrinfo(host[0] ? host : NULL, colon + 1, &wanted, &found);
-    int listener = failure ? -1 : listen_on(found);
-    if (listener < 0)
-        yard_complain("http: cannot listen on %s: %s", address,
-                      failure ? gai_strerror(failure) : strerror(errno));
-    if (!failure)
-        freeaddrinfo(found);
-    return listener;
+    if (host[0])
+        return listen_at(address, host, colon + 1, NULL);
+    bool lacks_ipv6 = false;
+    int listener = listen_at(address, "::", colon + 1, &lacks_ipv6);
+    return lacks_ipv6 ? listen_at(address, "0.0.0.0", colon + 1, NULL) : listener;
 }
 
 static unsigned write_verdict(FILE *out, bool is_good, const char *otherwise)
@@ -132,9 +147,7 @@ static const char *token_of(struct MHD_Connection *connection)
         return header + strlen("Bearer ");
     if (in_query[0])
         return in_query;
-    const char *kept = value_of(connection, MHD_COOKIE_KIND, cookie_name_for(connection).text);
-    /* A page that an older worker served has its token under the name with no port. */
-    return kept[0] ? kept : value_of(connection, MHD_COOKIE_KIND, COOKIE_STEM);
+    return value_of(connection, MHD_COOKIE_KIND, cookie_name_for(connection).text);
 }
 
 static bool is_forwarded(struct MHD_Connection *connection)

@@ -1,8 +1,7 @@
 pkg_check_modules(CLIENT REQUIRED IMPORTED_TARGET jansson hiredis)
 
-add_library(pathyard_client SHARED
-  agenda.c client.c courier.c errand.c field.c mailbox.c marks.c receiving.c recovery.c result.c
-  sending.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(pathyard_client SHARED ${sources})
 target_link_libraries(pathyard_client PRIVATE yard_queue PkgConfig::CLIENT Threads::Threads m)
 pathyard_strict(pathyard_client)
 pathyard_install_library(pathyard_client client client.h "Pathyard's client for game servers")

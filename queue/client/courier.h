@@ -22,6 +22,9 @@ typedef struct {
     uint64_t pop_sent_ms;
     redisReply *popped; /* NULL once all of it is read */
     size_t next_popped;
+    /* A batch may not fit where its requests would, so after a refusal they start again from one.
+     */
+    unsigned batch_halvings;
 
     bool must_recover;   /* Redis may have lost data; nothing is sent until that is known */
     bool may_have_a_gap; /* and it may have taken more since */

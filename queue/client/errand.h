@@ -40,6 +40,8 @@ typedef struct yard_errand {
     bool may_repeat;  /* Redis may have a copy other than `stream_id` */
     bool is_missing;  /* Redis is done with it, so any reply is in the list already */
     unsigned retries;
+    unsigned refusals; /* in a row, by a Redis that took smaller ones */
+    uint64_t first_refused_ms;
 } yard_errand;
 
 typedef TAILQ_HEAD(yard_errands, yard_errand) yard_errands;

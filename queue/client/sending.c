@@ -1,17 +1,8 @@
-/* Which errands go to Redis, and with what added. */
-#include <inttypes.h>
-#include <stdio.h>
-
+/* Which errands go to Redis next. */
 #include "queue/client/clock.h"
-#include "queue/client/courier.h"
+#include "queue/client/transaction.h"
 
-enum { MOST_ENTRIES = 256, ENOUGH_BYTES = 1 << 20, ADDED_FIELDS_SIZE = 256 };
-
-typedef struct {
-    yard_errand *errands[MOST_ENTRIES];
-    size_t count, bytes;
-    bool has_edit;
-} batch;
+enum { HALVINGS_TO_ONE = 8 }; /* of YARD_MAX_BATCH */
 
 /* True if the job was ended. */
 static bool end_if_unwanted(yard_agenda *agenda, yard_errand *job, uint64_t now_ms)
@@ -83,12 +74,21 @@ static verdict judge(yard_courier *courier, yard_errand *errand, bool follows_ed
     return ENDED;
 }
 
+static bool is_complete(const yard_courier *courier, const yard_batch *chosen,
+                        const yard_errand *next)
+{
+    return chosen->count > 0 &&
+           (chosen->count >= (size_t)YARD_MAX_BATCH >> courier->batch_halvings ||
+            chosen->bytes >= YARD_BATCH_BYTES || next->bytes > YARD_LARGE_REQUEST_BYTES ||
+            chosen->errands[0]->bytes > YARD_LARGE_REQUEST_BYTES);
+}
+
 /* A replay can fail where the original did not, so jobs wait for the outcomes. */
-static void choose(yard_courier *courier, batch *chosen, uint64_t now_ms)
+static void choose(yard_courier *courier, yard_batch *chosen, uint64_t now_ms)
 {
     yard_agenda *agenda = &courier->agenda;
     for (YARD_EACH_ERRAND(errand, &agenda->stages[YARD_UNSENT])) {
-        if (chosen->count == MOST_ENTRIES || chosen->bytes >= ENOUGH_BYTES ||
+        if (is_complete(courier, chosen, errand) ||
             (agenda->replays > 0 && errand->number > agenda->last_replay))
             return;
         if (agenda->replays > 0 && errand->kind != YARD_ERRAND_EDIT)
@@ -104,77 +104,17 @@ static void choose(yard_courier *courier, batch *chosen, uint64_t now_ms)
     }
 }
 
-/* The body's opening brace, and the fields that the client adds. */
-static yard_bytes open_body(const yard_courier *courier, const yard_errand *errand, uint64_t now_ms,
-                            char text[ADDED_FIELDS_SIZE])
-{
-    const yard_mark *mark = yard_marks_find(&courier->agenda.marks, errand->world);
-    char version[YARD_ID_TEXT_SIZE];
-    int size;
-    if (errand->needs_guard && errand->kind == YARD_ERRAND_EDIT)
-        size = snprintf(text, ADDED_FIELDS_SIZE, "{\"once\":\"%s/%" PRIu64 "\",",
-                        courier->name.text, errand->number);
-    else if (errand->needs_guard && mark)
-        size = snprintf(text, ADDED_FIELDS_SIZE, "{\"after\":\"%s\",",
-                        yard_id_format(mark->version, version));
-    else
-        size = snprintf(text, ADDED_FIELDS_SIZE, "{");
-    if (errand->deadline_ms)
-        size += snprintf(text + size, ADDED_FIELDS_SIZE - (size_t)size,
-                         "\"deadline_ms\":%" PRIu64 ",", errand->deadline_ms - now_ms);
-    return (yard_bytes){text, (size_t)size};
-}
-
-static void add_entry(yard_courier *courier, const yard_errand *errand, uint64_t now_ms)
-{
-    char opening[ADDED_FIELDS_SIZE];
-    yard_command_add(courier->commands, "XADD %k * client %s id %u body %B",
-                     yard_stream_name(yard_errand_stream(errand)), courier->name.text,
-                     errand->number, open_body(courier, errand, now_ms, opening),
-                     yard_bytes_of(errand->body + 1));
-    if (!errand->given.data) {
-        yard_command_send(courier->commands, "");
-        return;
-    }
-    yard_command_add(courier->commands, "data");
-    yard_command_send_ending_with(courier->commands,
-                                  (yard_bytes){errand->given.data, errand->given.data_size}, false);
-}
-
-/* In a bare pipeline, a full or migrating Redis could refuse an edit and take what follows it. */
-static redisReply *transact(yard_courier *courier, const batch *chosen, uint64_t now_ms)
-{
-    yard_command_send(courier->commands, "MULTI");
-    for (size_t i = 0; i < chosen->count; i++)
-        add_entry(courier, chosen->errands[i], now_ms);
-    yard_command_send(courier->commands, "EXEC");
-    for (size_t i = 0; i <= chosen->count; i++)
-        yard_command_receive_number(courier->commands, NULL);
-    return yard_command_receive_array(courier->commands, chosen->count);
-}
-
 bool yard_courier_send(yard_courier *courier)
 {
     uint64_t now_ms = yard_uptime_ms();
-    batch chosen = {0};
+    yard_batch chosen = {0};
     choose(courier, &chosen, now_ms);
     if (chosen.count == 0)
         return false;
-    redisReply *ids = transact(courier, &chosen, now_ms);
-    for (size_t i = 0; i < chosen.count; i++) {
-        yard_errand *errand = chosen.errands[i];
-        if (!errand->may_repeat)
-            errand->sent_ms = now_ms;
-        if (!ids) {
-            errand->may_repeat |= !yard_link_redis_is_full(courier->commands);
-        } else if (ids->element[i]->type == REDIS_REPLY_ERROR) {
-            yard_agenda_fail(&courier->agenda, errand, "failed", ids->element[i]->str);
-        } else {
-            errand->stream_id = yard_reply_id(ids->element[i]);
-            errand->due_ms = now_ms + YARD_FIRST_AUDIT_MS;
-            yard_agenda_move(&courier->agenda, errand, YARD_SENT);
-        }
-    }
-    freeReplyObject(ids);
+    yard_transact(courier, &chosen, now_ms);
+    if (yard_link_is_open(courier->commands))
+        courier->batch_halvings -= courier->batch_halvings > 0;
+    else if (yard_link_failure(courier->commands) == YARD_FAILURE_FULL)
+        courier->batch_halvings = HALVINGS_TO_ONE;
     return !TAILQ_EMPTY(&courier->agenda.stages[YARD_UNSENT]);
 }

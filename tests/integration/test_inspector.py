@@ -84,7 +84,7 @@ def test_workers_on_one_host_keep_their_own_tokens(serve):
         browser.open(f"http://127.0.0.1:{port}/?token={token}").close()
     for port, token in tokens.items():
         browser.open(f"http://127.0.0.1:{port}/inspect/status").close()
-        assert fetch(port, "/inspect/status", Cookie=f"pathyard_inspector={token}")[0] == 200
+        assert fetch(port, "/inspect/status", Cookie=f"pathyard_inspector_{port}={token}")[0] == 200
 
 
 class Page:

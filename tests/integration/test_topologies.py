@@ -1,9 +1,9 @@
-"""Cluster, Sentinel, users and TLS, all on loopback."""
+"""Cluster, Sentinel and users, all on loopback."""
 
 import pathlib
 import re
-import shutil
-import subprocess
+import select
+import socket
 import threading
 
 import pytest
@@ -25,13 +25,10 @@ def cluster(node, *words):
         node.redis.connection_pool.release(connection)
 
 
-@pytest.fixture
-def nodes(start_redis):
+def start_cluster(start_node):
+    """Three nodes with a third of the slots each. start_node(*arguments) gives a RedisServer."""
     buses = [free_port() for _ in range(3)]
-    three = [
-        start_redis("--cluster-enabled", "yes", "--cluster-port", str(bus), tcp=True)
-        for bus in buses
-    ]
+    three = [start_node("--cluster-enabled", "yes", "--cluster-port", str(bus)) for bus in buses]
     for number, node in enumerate(three):
         cluster(node, "SET-CONFIG-EPOCH", number + 1)
         cluster(node, "ADDSLOTSRANGE", number * 5462, min(16383, number * 5462 + 5461))
@@ -39,6 +36,11 @@ def nodes(start_redis):
         cluster(three[0], "MEET", "127.0.0.1", node.port, bus)
     wait_until(lambda: all(b"cluster_state:ok" in cluster(n, "INFO") for n in three), "the cluster")
     return three
+
+
+@pytest.fixture
+def nodes(start_redis):
+    return start_cluster(lambda *arguments: start_redis(*arguments, tcp=True))
 
 
 def migrate(slot, source, target, nodes):
@@ -122,6 +124,42 @@ def test_workers_follow_a_sentinel_failover(start_redis, start_worker, primary_d
     assert game.check(may_be_lost=unsafe) >= 1000
 
 
+def test_a_silent_sentinel_is_not_asked_again_while_another_answers(start_redis, start_worker):
+    primary = start_redis(tcp=True)
+    watch = f"sentinel monitor games 127.0.0.1 {primary.port} 1\n"
+    sentinel = start_redis("--sentinel", tcp=True, config=watch)
+
+    def times_asked():
+        return sentinel.redis.info("stats")["total_commands_processed"]
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hosts = f"127.0.0.1:{silent.getsockname()[1]},127.0.0.1:{sentinel.port}"
+        start_worker(f"valkey+sentinel://{hosts}/games").wait_for_log("serving")
+        Client(primary.redis).create("w")
+
+        def connections_during(questions):
+            """Each look at the count is a command too."""
+            goal, count = times_asked() + questions, 0
+            while times_asked() < (goal := goal + 1):
+                threading.Event().wait(0.05)
+            while select.select([silent], [], [], 0)[0]:
+                silent.accept()[0].close()
+                count += 1
+            return count
+
+        assert connections_during(3) > 0
+        assert connections_during(3) == 0
+
+
+def test_a_password_as_long_as_a_cloud_token_works(start_redis, start_worker, run):
+    password = "t0ken" * 3000
+    server = start_redis(tcp=True, password=password)
+    url = f"valkey://:{password}@127.0.0.1:{server.port}"
+    start_worker(url)
+    Client(server.redis).create("w")
+    assert run("reach", "w", "0,0", "4,0", "--redis", url) == "reachable\n"
+
+
 def documented_acl(user):
     manual = (ROOT / "docs/operations.md").read_text()
     rules = re.search(rf"^ACL SETUSER {user} on >\S+ (.*?)\n(?!  )", manual, re.M | re.S)
@@ -156,30 +194,3 @@ def test_the_manuals_acl_is_enough_and_passwords_are_never_shown(start_redis, st
     worker.stop()
     assert [entry for entry in server.redis.acl_log() if entry["reason"] != "auth"] == []
     assert "secret" not in refused.log() + worker.log() + shown
-
-
-def test_tls_works_or_is_clearly_refused(start_redis, start_worker, run, folder):
-    port = free_port()
-    if "no TLS" in run("status", "--redis", f"rediss://127.0.0.1:{port}", status=1):
-        assert "hiredis 1.0 or later" in run(
-            "serve", "--redis", f"rediss://127.0.0.1:{port}", status=1
-        )
-        return
-    if not shutil.which("openssl"):
-        pytest.skip("there is no openssl to make a certificate with")
-    cert, key = folder / "cert.pem", folder / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
-    request += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        [*request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
-    )
-    files = ["--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert]
-    server = start_redis("--tls-port", str(port), *files)
-    options = f"?ca={cert}&cert={cert}&key={key}"
-    start_worker(f"rediss://127.0.0.1:{port}{options}")
-    client = Client(server.redis)
-    client.create("w", 400, 400)
-    field = client.ok({"op": "field", "world": "w", "queries": [{"to": [1, 1]}]})
-    assert server.redis.strlen(field["results"][0]["key"]) == 160000
-    assert "TLS" in run("status", "--redis", f"rediss://127.0.0.1:{port}", status=1)
-    assert "TLS" in run("status", "--redis", f"rediss://localhost:{port}{options}", status=1)

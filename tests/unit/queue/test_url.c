@@ -29,6 +29,12 @@ static void every_form_is_read(NO_STATE)
     assert_string_equal(url.primary, "games");
     assert_string_equal(url.sentinel_password, "x");
 
+    assert_false(parsed("valkey://a").tls);
+    assert_true(parsed("rediss://a").tls && parsed("valkeys://a?ca=x").tls);
+    url = parsed("valkeys+sentinel://a/games");
+    assert_true(url.tls);
+    assert_string_equal(url.primary, "games");
+
     url = parsed("unix://:secret@/run/a@b%25/redis.sock");
     assert_string_equal(url.password, "secret");
     assert_string_equal(url.hosts[0].host, "/run/a@b%/redis.sock");
@@ -38,6 +44,7 @@ static void bad_urls_are_refused_without_being_quoted(NO_STATE)
 {
     static const char *const rows[][2] = {
         {"localhost:6379", "must begin with"},
+        {"redis+secret://a", "must begin with"},
         {"redis://", "no host"},
         {"redis://a:0", "port"},
         {"redis://a:65536", "port"},
