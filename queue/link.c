@@ -105,7 +105,7 @@ static bool find_primary(yard_link *link, yard_address *primary)
 
 bool yard_link_was_failed_over(yard_link *link)
 {
-    yard_address primary;
+    yard_address primary = {0};
     return link->url->primary[0] && find_primary(link, &primary) &&
            (primary.port != link->address.port || strcmp(primary.host, link->address.host) != 0);
 }
@@ -136,7 +136,7 @@ static bool open_at(yard_link *link, yard_address address, bool is_referral)
 /* Only a link that goes on asking keeps its connection to the sentinel. */
 static bool open_at_primary(yard_link *link)
 {
-    yard_address primary;
+    yard_address primary = {0};
     if (!find_primary(link, &primary))
         return false;
     yard_link_close(link->sentinel);
