@@ -22,7 +22,7 @@ static uint64_t client_number(client_list *clients, const char *name)
 }
 
 bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
-                       const yard_outcome *outcomes, size_t count)
+                       const yard_outcome *outcomes, size_t count, bool avoids_ttl)
 {
     client_list clients;
     clients.count = 0;
@@ -39,13 +39,14 @@ bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream s
 
     bool are_edits = stream == YARD_STREAM_EDITS;
     yard_command_add(link, "%L %u %k %k %k", are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH,
-                     (uint64_t)(3 + 2 * clients.count), "state", yard_stream_name(stream),
+                     (uint64_t)(4 + 2 * clients.count), "state", yard_stream_name(stream),
                      are_edits ? "skipped" : "dead");
     for (size_t i = 0; i < clients.count; i++)
         yard_command_add(link, "%K %K", "reply:", yard_bytes_of(clients.names[i]),
                          "unread:", yard_bytes_of(clients.names[i]));
-    yard_command_add(link, "%u %u %s %i %i", (uint64_t)member->reply_ttl_ms, member->unread_bytes,
-                     are_edits ? member->epoch.text : member->name.text, first, last);
+    yard_command_add(link, "%k %u %u %s %i %i %u", "deadlines", (uint64_t)member->reply_ttl_ms,
+                     member->unread_bytes, are_edits ? member->epoch.text : member->name.text,
+                     first, last, (uint64_t)avoids_ttl);
     for (size_t i = 0; i < count; i++)
         yard_command_add(link, "%i %u %b %s", outcomes[i].stream_id, numbers[i], outcomes[i].reply,
                          outcomes[i].given_up ? outcomes[i].given_up : "");

@@ -15,6 +15,7 @@ typedef struct {
 
 /* Sends the replies to entries of one stream. A job is answered and deleted if this worker still
  * holds it. Edits must be in order with none left out; those not yet answered are.
+ * `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua.
  * False unless Redis confirms it. */
 bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
-                       const yard_outcome *outcomes, size_t count);
+                       const yard_outcome *outcomes, size_t count, bool avoids_ttl);

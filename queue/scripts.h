@@ -4,15 +4,15 @@
 
 #define YARD_SCRIPTS(SCRIPT)                                                                       \
     SCRIPT(JOIN, YARD_LUA_JOIN)                                                                    \
-    SCRIPT(FINISH, YARD_LUA_INBOX YARD_LUA_FINISH)                                                 \
-    SCRIPT(ANSWER, YARD_LUA_INBOX YARD_LUA_ANSWER)                                                 \
+    SCRIPT(FINISH, YARD_LUA_EXPIRY YARD_LUA_INBOX YARD_LUA_FINISH)                                 \
+    SCRIPT(ANSWER, YARD_LUA_EXPIRY YARD_LUA_INBOX YARD_LUA_ANSWER)                                 \
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
-    SCRIPT(HEARTBEAT, YARD_LUA_HEARTBEAT)                                                          \
+    SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \
     SCRIPT(PRELOAD, YARD_LUA_PRELOAD)                                                              \
     SCRIPT(SKIP, YARD_LUA_SKIP)                                                                    \
     SCRIPT(RETRY, YARD_LUA_RETRY)                                                                  \
-    SCRIPT(SHELF, YARD_LUA_SHELF)
+    SCRIPT(SHELF, YARD_LUA_EXPIRY YARD_LUA_SHELF)
 
 #define YARD_SCRIPT_NAME(name, source) YARD_SCRIPT_##name,
 typedef enum { YARD_SCRIPTS(YARD_SCRIPT_NAME) YARD_SCRIPT_COUNT } yard_script;

@@ -14,8 +14,11 @@
 #include <unistd.h>
 
 #include "queue/link.h"
+#include "service/aof_repair.h"
 #include "service/command.h"
+#include "service/cpus.h"
 #include "workers/clock.h"
+#include "workers/runtime/aof.h"
 
 #define SOCKET_NAME "redis.sock"
 
@@ -25,6 +28,7 @@ enum {
     RESTART_INTERVAL_MS = 1000,
     LINK_TIMEOUT_MS = 1000,
     NOT_INSTALLED = 127,
+    MEMORY_SHARE = 4, /* a rewrite of its log may double it, and the worker needs the rest */
 };
 
 bool yard_embedded_url(const char *folder, yard_socket_url *url)
@@ -46,7 +50,8 @@ bool yard_embedded_url(const char *folder, yard_socket_url *url)
     return true;
 }
 
-_Noreturn static void become_server(const yard_embedded *redis, pid_t parent)
+_Noreturn static void become_server(const yard_embedded *redis, const char *max_memory,
+                                    pid_t parent)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -57,20 +62,11 @@ _Noreturn static void become_server(const yard_embedded *redis, pid_t parent)
     fcntl(redis->lock, F_SETFD, 0);
     if (getppid() != parent || chdir(redis->folder) != 0)
         _exit(EXIT_FAILURE);
-    const char *words[] = {NULL,
-                           "--port",
-                           "0",
-                           "--unixsocket",
-                           SOCKET_NAME,
-                           "--unixsocketperm",
-                           "700",
-                           "--save",
-                           "",
-                           "--appendonly",
-                           redis->is_persistent ? "yes" : "no",
-                           "--logfile",
-                           "redis.log",
-                           NULL};
+    const char *words[] = {NULL, "--port", "0", "--unixsocket", SOCKET_NAME, "--unixsocketperm",
+                           "700", "--save", "", "--appendonly", redis->is_persistent ? "yes" : "no",
+                           /* Workers sync it. See workers/runtime/aof.h. */
+                           "--appendfsync", "no", "--maxmemory", max_memory, "--logfile",
+                           "redis.log", NULL};
     static const char *const programs[] = {"redis-server", "valkey-server"};
     for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
         words[0] = programs[i];
@@ -79,19 +75,25 @@ _Noreturn static void become_server(const yard_embedded *redis, pid_t parent)
     _exit(NOT_INSTALLED);
 }
 
-static void spawn(yard_embedded *redis)
+/* False after complaining, if its files are not fit to start from. */
+static bool spawn(yard_embedded *redis, const yard_logger *logger)
 {
+    if (redis->is_persistent && !yard_aof_repair(redis->folder, logger))
+        return false;
+    yard_log_digits max_memory = yard_log_number(
+        redis->max_memory ? redis->max_memory : yard_usable_memory() / MEMORY_SHARE);
     pid_t parent = getpid();
     redis->started_ms = yard_clock_ms();
     redis->process = fork();
     if (redis->process == 0)
-        become_server(redis, parent);
+        become_server(redis, max_memory.text, parent);
+    return true;
 }
 
 static bool lock_folder(yard_embedded *redis)
 {
-    char path[PATH_MAX + sizeof "/lock"];
-    snprintf(path, sizeof path, "%s/lock", redis->folder);
+    char path[PATH_MAX + sizeof "/" YARD_EMBEDDED_LOCK];
+    snprintf(path, sizeof path, "%s/" YARD_EMBEDDED_LOCK, redis->folder);
     redis->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (redis->lock < 0) {
         yard_complain("cannot write in %s: %s", redis->folder, strerror(errno));
@@ -139,22 +141,22 @@ bool yard_embedded_start(yard_embedded *redis, const char *folder, bool is_persi
     }
     if (!yard_embedded_url(folder, &redis->url) || !lock_folder(redis))
         return false;
-    spawn(redis);
-    if (await_server(redis))
+    redis->process = -1;
+    if (spawn(redis, &(yard_logger){YARD_LOG_WARN}) && await_server(redis))
         return true;
     yard_embedded_stop(redis);
     return false;
 }
 
-void yard_embedded_supervise(yard_embedded *redis, const yard_logger *logger)
+bool yard_embedded_supervise(yard_embedded *redis, const yard_logger *logger)
 {
     if (redis->process > 0 && waitpid(redis->process, NULL, WNOHANG) != 0) {
         yard_log(logger, YARD_LOG_ERROR, "the embedded Redis ended; starting it again", "folder",
                  redis->folder, NULL);
         redis->process = -1;
     }
-    if (redis->process < 0 && yard_clock_ms() - redis->started_ms >= RESTART_INTERVAL_MS)
-        spawn(redis);
+    return redis->process > 0 || yard_clock_ms() - redis->started_ms < RESTART_INTERVAL_MS ||
+           spawn(redis, logger);
 }
 
 void yard_embedded_stop(yard_embedded *redis)

@@ -1,7 +1,7 @@
 -- Answers and deletes the jobs that a consumer still holds.
 local stream, dead = KEYS[2], KEYS[3]
 local consumer, first, last = ARGV[3], ARGV[4], ARGV[5]
-local KEPT_DEAD, MOST_HELD, EXCERPT_BYTES = 10000, 100000, 1024
+local KEPT_DEAD, MOST_HELD, EXCERPT_BYTES = '10000', '100000', 1024
 
 -- A job that cannot be retried keeps only an excerpt of each field, or `dead` could fill Redis.
 local function bury(id, reason, keep_body, is_retriable)

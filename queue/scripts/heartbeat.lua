@@ -1,14 +1,16 @@
--- Renews a worker's leases, says that it is alive, forgets dead workers and measures the backlog.
+-- Renews a worker's leases, says that it is alive, forgets dead workers, deletes expired keys and
+-- measures the backlog.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
 local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])
+local MAX_DELETED = 5000
 local now = now_ms()
 
 for i = FIRST_HELD, #ARGV do
   local stream = KEYS[i < FIRST_HELD + held_of_jobs and 1 or 2]
   -- XCLAIM alone would take a job back from its new owner.
-  if redis.call('XPENDING', stream, GROUP, ARGV[i], ARGV[i], 1, name)[1] then
-    redis.call('XCLAIM', stream, GROUP, name, 0, ARGV[i], 'JUSTID')
+  if redis.call('XPENDING', stream, GROUP, ARGV[i], ARGV[i], '1', name)[1] then
+    redis.call('XCLAIM', stream, GROUP, name, '0', ARGV[i], 'JUSTID')
   end
 end
 
@@ -16,9 +18,9 @@ end
 if description == '' then
   -- A worker that leaves hands its jobs back at once, and its attempt at them does not count.
   for i = 1, 2 do
-    for _, job in ipairs(redis.call('XPENDING', KEYS[i], GROUP, '-', '+', 10000, name)) do
-      redis.call('XCLAIM', KEYS[i], GROUP, name, 0, job[1], 'IDLE', lease_ms,
-        'RETRYCOUNT', math.max(job[4] - 1, 0), 'JUSTID')
+    for _, job in ipairs(redis.call('XPENDING', KEYS[i], GROUP, '-', '+', '10000', name)) do
+      redis.call('XCLAIM', KEYS[i], GROUP, name, '0', job[1], 'IDLE', lease_ms,
+        'RETRYCOUNT', integer(math.max(job[4] - 1, 0)), 'JUSTID')
     end
   end
   redis.call('HDEL', workers, name)
@@ -34,8 +36,10 @@ for i = 1, #records, 2 do
   end
 end
 
+delete_expired(string.match(workers, '^.*}:') .. 'deadlines', now, MAX_DELETED)
+
 local function age_of_first(stream, from)
-  local entry = redis.call('XRANGE', stream, from, '+', 'COUNT', 1)[1]
+  local entry = redis.call('XRANGE', stream, from, '+', 'COUNT', '1')[1]
   return entry and now - id_ms(entry[1]) or 0
 end
 

@@ -1,11 +1,13 @@
 -- Clients' reply lists, for the two scripts that deliver.
--- KEYS: three of the script's own, then each client's list and its tally.
--- ARGV: the lists' TTL, the bytes that one may hold, three of the script's own, and then for each
--- entry its stream ID, its client's number, its reply, and why it was given up on.
+-- KEYS: three of the script's own, then each client's list and its tally, then `deadlines`.
+-- ARGV: the lists' TTL, the bytes that one may hold, three of the script's own, whether Redis may
+-- evict keys that have a TTL, and then for each entry its stream ID, its client's number, its
+-- reply, and why it was given up on.
 
-local FIRST_ENTRY, ENTRY_ARGUMENTS = 6, 4
-local REPLY_OVERHEAD, UNTALLIED_BYTES = 16, 65536
-local unread_limit = tonumber(ARGV[2])
+local FIRST_ENTRY, ENTRY_ARGUMENTS = 7, 4
+local REPLY_OVERHEAD, UNTALLIED_BYTES, MAX_COPIED_BYTES = 16, 65536, 1048576
+local ttl_ms, unread_limit = ARGV[1], tonumber(ARGV[2])
+local deadlines = ARGV[6] == '1' and KEYS[#KEYS] or nil
 local inboxes = {}
 
 -- Redis does not say how many bytes a list has. The tally counts what was pushed since the list
@@ -47,18 +49,42 @@ local function post(inbox, reply)
   inbox.added = inbox.added + #reply + REPLY_OVERHEAD
 end
 
+-- Where PERSIST is forbidden, a list loses its TTL only by being written again.
+local function remove_list_ttl(inbox)
+  if inbox.length > 0 and not remove_ttl(inbox.list) and inbox.unread <= MAX_COPIED_BYTES then
+    local replies = redis.call('LRANGE', inbox.list, '0', '-1')
+    redis.call('DEL', inbox.list)
+    for _, reply in ipairs(replies) do
+      redis.call('RPUSH', inbox.list, reply)
+    end
+  end
+end
+
+local function renew(key)
+  if deadlines then
+    keep_until(key, now_ms() + ttl_ms, deadlines)
+  else
+    redis.call('PEXPIRE', key, ttl_ms)
+  end
+end
+
 local function deliver()
   for _, inbox in pairs(inboxes) do
     local count = #inbox.replies
     if count > 0 then
+      if deadlines then
+        remove_list_ttl(inbox)
+      end
       redis.call('RPUSH', inbox.list, unpack(inbox.replies))
-      redis.call('PEXPIRE', inbox.list, ARGV[1])
-      if inbox.length > 0 or inbox.added > UNTALLIED_BYTES then
-        redis.call('HSET', inbox.tally, 'bytes', math.floor(inbox.unread + inbox.added),
-          'count', inbox.length + count)
-        redis.call('PEXPIRE', inbox.tally, ARGV[1])
-      else
-        redis.call('DEL', inbox.tally)
+      renew(inbox.list)
+      local is_tallied = inbox.length > 0 or inbox.added > UNTALLIED_BYTES
+      if deadlines or not is_tallied then
+        redis.call('DEL', inbox.tally) -- and with it any TTL
+      end
+      if is_tallied then
+        redis.call('HSET', inbox.tally, 'bytes', integer(math.floor(inbox.unread + inbox.added)),
+          'count', integer(inbox.length + count))
+        renew(inbox.tally)
       end
     end
   end

@@ -2,7 +2,7 @@
 -- killed them, so such suspects are handed out one at a time.
 local stream, workers = KEYS[1], KEYS[2]
 local consumer, lease_ms, room, may_take_suspect = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
-local SCANNED = 1000
+local SCANNED = '1000'
 
 -- A holder that is alive dropped the job when Redis restarted, which is not the job's fault.
 local function deaths_of(pending)
@@ -13,7 +13,8 @@ local function deaths_of(pending)
 end
 
 local function claim(id, deaths)
-  return redis.call('XCLAIM', stream, GROUP, consumer, 0, id, 'RETRYCOUNT', deaths + 1)[1]
+  return redis.call('XCLAIM', stream, GROUP, consumer, '0', id,
+    'RETRYCOUNT', string.format('%.0f', deaths + 1))[1]
 end
 
 local jobs, suspect, suspect_deaths, more_are_waiting = {}, nil, 0, 0

@@ -2,12 +2,15 @@
 -- `ledger` scores "NAME:BYTES" by when it expires, and `total` is the sum of those bytes.
 local ledger, total = KEYS[1], KEYS[2]
 local step, ttl_ms = ARGV[1], tonumber(ARGV[2])
+local deadlines = ARGV[3] == '1' and KEYS[3] or nil
+local FIRST_FIELD = 4 -- in both KEYS and ARGV
 local STORED, GRANTED, BEING_WRITTEN, FULL = 0, 1, 2, 3
-local WRITING_MS = 2000
+local WRITING_MS, MAX_DELETED = '2000', 16
 local now = now_ms()
+local expiry = now + ttl_ms
 
 local function bytes_of(record)
-  return tonumber(string.match(record, '%d+$'))
+  return string.match(record, '%d+$')
 end
 
 local function strike(record)
@@ -16,57 +19,74 @@ local function strike(record)
   end
 end
 
-local function enter(record)
-  local expiry = string.format('%.0f', now + ttl_ms)
-  if redis.call('ZADD', ledger, 'GT', expiry, record) == 1 then
+local function enter(key, record)
+  if redis.call('ZADD', ledger, 'GT', integer(expiry), record) == 1 then
     redis.call('INCRBY', total, bytes_of(record))
   end
-  if redis.call('PEXPIRETIME', ledger) < now + ttl_ms then
-    redis.call('PEXPIREAT', ledger, expiry)
-    redis.call('PEXPIREAT', total, expiry)
-  end
+  keep_until(key, expiry, deadlines)
+end
+
+-- These two last as long as the last field.
+local function renew_account()
+  local last = tonumber(redis.call('ZRANGE', ledger, '-1', '-1', 'WITHSCORES')[2]) or now
+  keep_until(ledger, last, deadlines)
+  keep_until(total, last, deadlines)
 end
 
 local function renew(key, record)
-  if redis.call('EXISTS', key) == 0 then
-    return false
+  local exists = redis.call('EXISTS', key) == 1
+  if exists then
+    enter(key, record)
   end
-  redis.call('PEXPIRE', key, ttl_ms, 'GT')
-  enter(record)
-  return true
+  return exists
+end
+
+-- New fields could otherwise come faster than heartbeats delete the old.
+if deadlines and step == 'claim' then
+  delete_expired(deadlines, now, MAX_DELETED)
+end
+-- If one of the two has gone before the other, the account starts again.
+if redis.call('EXISTS', ledger, total) == 1 then
+  redis.call('UNLINK', ledger, total)
 end
 
 -- KEYS: the fields. ARGV: their records. Returns how many are gone.
 if step == 'renew' then
   local gone = 0
-  for i = 3, #KEYS do
+  for i = FIRST_FIELD, #KEYS do
     gone = gone + (renew(KEYS[i], ARGV[i]) and 0 or 1)
   end
+  renew_account()
   return gone
 end
 
-local key, writing, record, budget = KEYS[3], KEYS[4], ARGV[3], tonumber(ARGV[4])
+local key, writing = KEYS[FIRST_FIELD], KEYS[FIRST_FIELD + 1]
+local record, budget = ARGV[FIRST_FIELD], tonumber(ARGV[FIRST_FIELD + 1])
 if step == 'release' then
   redis.call('DEL', writing)
-  if redis.call('EXISTS', key) == 0 then
-    strike(record)
-  end
+end
+if renew(key, record) then
+  renew_account()
+  return STORED
+end
+if step == 'release' then
+  strike(record)
   return 0
 end
 
-if renew(key, record) then
-  return STORED
-end
 if redis.call('EXISTS', writing) == 1 then
   return BEING_WRITTEN
 end
 strike(record)
-for _, expired in ipairs(redis.call('ZRANGEBYSCORE', ledger, '-inf', now)) do
+for _, expired in ipairs(redis.call('ZRANGEBYSCORE', ledger, '-inf', integer(now))) do
   strike(expired)
 end
 if (redis.call('GET', total) or 0) + bytes_of(record) > budget then
   return FULL
 end
-enter(record)
+-- The deadline is set before the field is, so that it goes even if its writer dies.
+enter(key, record)
+renew_account()
+-- If this is evicted, the worst is that two workers write the same bytes.
 redis.call('SET', writing, '', 'PX', WRITING_MS)
 return GRANTED

@@ -31,8 +31,8 @@ static bool serve_until_stopped(yard_serving *serving, const yard_call *call,
             return true;
         if (received == SIGHUP)
             reload(serving, call);
-        if (serving->has_redis)
-            yard_embedded_supervise(&serving->redis, &serving->logger);
+        if (serving->has_redis && !yard_embedded_supervise(&serving->redis, &serving->logger))
+            return false;
     }
     return false;
 }

@@ -12,3 +12,9 @@ endforeach()
 
 add_executable(client_driver client_driver.c)
 target_link_libraries(client_driver PRIVATE Pathyard::client)
+
+# It is loaded into redis-server too, which has no sanitizer.
+add_library(simulated_disk MODULE simulated_disk.c)
+target_compile_options(simulated_disk PRIVATE -fno-sanitize=all)
+target_link_options(simulated_disk PRIVATE -fno-sanitize=all)
+target_link_libraries(simulated_disk PRIVATE ${CMAKE_DL_LIBS})

@@ -51,7 +51,7 @@ def server(start_redis):
 
 @pytest.fixture
 def start_worker(program, folder, start_redis):
-    """start_worker(url, threads=2, partitions=(), arguments=()) gives a Worker.
+    """start_worker(url, threads=2, partitions=(), arguments=(), environment={}) gives a Worker.
 
     It depends on start_redis so that workers stop before their Redis does.
     """

@@ -70,10 +70,13 @@ class RedisServer:
 
 
 class Worker:
-    """One `pathyard serve` process."""
+    """One `pathyard serve` process. Without a `url`, it runs the embedded Redis."""
 
-    def __init__(self, program, url, log_path, threads=2, partitions=(), arguments=()):
-        command = [program, "serve", "--redis", url, *arguments]
+    def __init__(
+        self, program, url, log_path, threads=2, partitions=(), arguments=(), environment=()
+    ):
+        command = [program, "serve", *(["--redis", url] if url else ["--embedded"]), *arguments]
+        environment = {**clean_environment(), **dict(environment)}
         if threads:
             command += ["--threads", str(threads)]
         for partition in partitions:
@@ -82,7 +85,7 @@ class Worker:
         self.stopped = False
         with open(log_path, "wb") as log:
             self.process = subprocess.Popen(
-                command, stdout=log, stderr=log, cwd=log_path.parent, env=clean_environment()
+                command, stdout=log, stderr=log, cwd=log_path.parent, env=environment
             )
 
     def log(self):

@@ -1,9 +1,6 @@
 /* The duty that sends replies, in batches. */
 #include "workers/runtime/partition.h"
 
-/* A batch ends once it is this large, since Redis does nothing else while it takes one. */
-enum { BATCH_BYTES = 1 << 20 };
-
 static bool is_wanted(const yard_duty *duty, const yard_ticket *ticket)
 {
     const yard_partition *partition = duty->partition;
@@ -18,21 +15,29 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
     yard_partition *partition = duty->partition;
     yard_stream stream = yard_queue_stream(TAILQ_FIRST(tickets)->queue);
     yard_outcome outcomes[YARD_MAX_OUTCOMES];
-    const yard_ticket *sent[YARD_MAX_OUTCOMES];
+    yard_redis_limits *limits = &partition->redis_limits;
+    yard_ticket *sent[YARD_MAX_OUTCOMES];
     size_t count = 0;
     size_t bytes = 0;
     yard_ticket *rest = TAILQ_FIRST(tickets);
-    for (; rest && count < YARD_MAX_OUTCOMES && bytes < BATCH_BYTES;
-         rest = TAILQ_NEXT(rest, turn)) {
+    for (; rest && count < YARD_MAX_OUTCOMES; rest = TAILQ_NEXT(rest, turn)) {
+        yard_fault fault;
+        if (!yard_redis_limits_check(limits, rest->job.reply.bytes.count, "reply", &fault))
+            yard_ticket_refuse(rest, &fault);
         if (!is_wanted(duty, rest))
             continue;
+        /* A reply that Redis might refuse goes alone. */
+        if (count > 0 && bytes + rest->job.reply.bytes.count > YARD_SAFE_PAYLOAD_BYTES)
+            break;
         sent[count] = rest;
         outcomes[count] = yard_ticket_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
-    if (count > 0 &&
-        !yard_replies_send(duty->channel.link, &duty->channel.member, stream, outcomes, count))
+    if (count > 0 && !yard_replies_send(duty->channel.link, &duty->channel.member, stream, outcomes,
+                                        count, limits->evicts_volatile)) {
+        yard_redis_limits_note_failure(limits, duty->channel.link, bytes, &sent[0]->hang_ups);
         return false;
+    }
     uint64_t now_us = yard_site_now_us(&partition->site);
     for (size_t i = 0; i < count; i++)
         yard_tally_job(&partition->tally, sent[i], now_us);
@@ -46,18 +51,19 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
     return true;
 }
 
-static bool send_edit_replies(yard_channel *channel, yard_mail *mail)
+bool yard_duty_send_edit_replies(yard_duty *duty, yard_mail *mail)
 {
+    yard_channel *channel = &duty->channel;
     yard_outcome outcomes[YARD_MAX_OUTCOMES];
     size_t count = 0;
     const yard_edit_reply *rest = STAILQ_FIRST(&mail->edits);
-    /* Those of a later generation wait until this channel has joined it. */
     for (; rest && rest->generation <= channel->generation && count < YARD_MAX_OUTCOMES;
          rest = STAILQ_NEXT(rest, turn))
         if (rest->generation == channel->generation)
             outcomes[count++] = rest->outcome;
     if (count > 0 &&
-        !yard_replies_send(channel->link, &channel->member, YARD_STREAM_EDITS, outcomes, count))
+        !yard_replies_send(channel->link, &channel->member, YARD_STREAM_EDITS, outcomes, count,
+                           duty->partition->redis_limits.evicts_volatile))
         return false;
     yard_mail_drop_edits(mail, rest);
     return true;
@@ -66,7 +72,7 @@ static bool send_edit_replies(yard_channel *channel, yard_mail *mail)
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
 static bool send_some(yard_duty *duty, yard_mail *mail)
 {
-    if (!send_edit_replies(&duty->channel, mail))
+    if (!yard_duty_send_edit_replies(duty, mail))
         return false;
     for (int queue = 0; queue < YARD_QUEUES; queue++)
         if (!TAILQ_EMPTY(&mail->jobs[queue]) && !yard_duty_send_replies(duty, &mail->jobs[queue]))
@@ -82,7 +88,8 @@ void yard_run_courier(yard_duty *duty)
     for (bool is_over = false; !is_over;) {
         bool is_stopping = partition->phase == YARD_STOPPING;
         bool may_wait = !is_stopping && yard_mail_is_empty(&mail);
-        yard_outbox_collect(&partition->outbox, &mail, may_wait ? YARD_BLOCK_MS : 0);
+        yard_outbox_collect(&partition->outbox, YARD_COURIER_TRAY, &mail,
+                            may_wait ? YARD_BLOCK_MS : 0);
         if (is_stopping && yard_mail_is_empty(&mail))
             break;
         bool ok = yard_duty_connect(duty) && send_some(duty, &mail);

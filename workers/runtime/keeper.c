@@ -1,4 +1,4 @@
-/* The duty that renews leases, and watches the clock and the sentinels. */
+/* The duty that renews leases, and watches the clock, the eviction policy and the sentinels. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,8 +59,10 @@ void yard_run_keeper(yard_duty *duty)
     uint64_t interval_ms = duty->channel.member.lease_ms / BEATS_PER_LEASE;
     yard_id_list held[YARD_QUEUES] = {0};
     while (duty->partition->phase != YARD_STOPPING) {
-        bool ok = yard_duty_connect(duty) && beat(duty, held, false) && yard_duty_set_clock(duty) &&
-                  is_still_primary(duty);
+        bool ok =
+            yard_duty_connect(duty) && beat(duty, held, false) && yard_duty_set_clock(duty) &&
+            yard_redis_limits_read_policy(&duty->partition->redis_limits, duty->channel.link) &&
+            is_still_primary(duty);
         yard_duty_report(duty, ok);
         if (ok)
             yard_duty_sleep(duty, interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS);

@@ -26,19 +26,23 @@ void yard_mail_drop_edits(yard_mail *mail, const yard_edit_reply *until)
     }
 }
 
-void yard_outbox_init(yard_outbox *outbox)
+void yard_outbox_init(yard_outbox *outbox, yard_tray edit_tray)
 {
     *outbox = (yard_outbox){.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .posted = PTHREAD_COND_INITIALIZER,
-                            .released = PTHREAD_COND_INITIALIZER};
-    yard_mail_init(&outbox->mail);
+                            .posted = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
+                            .released = PTHREAD_COND_INITIALIZER,
+                            .edit_tray = edit_tray};
+    for (int tray = 0; tray < YARD_TRAYS; tray++)
+        yard_mail_init(&outbox->mail[tray]);
 }
 
 void yard_outbox_destroy(yard_outbox *outbox)
 {
-    yard_outbox_discard(outbox, &outbox->mail);
+    for (int tray = 0; tray < YARD_TRAYS; tray++) {
+        yard_outbox_discard(outbox, &outbox->mail[tray]);
+        pthread_cond_destroy(&outbox->posted[tray]);
+    }
     pthread_cond_destroy(&outbox->released);
-    pthread_cond_destroy(&outbox->posted);
     pthread_mutex_destroy(&outbox->lock);
 }
 
@@ -82,8 +86,8 @@ void yard_outbox_post_job(yard_ticket *ticket)
 {
     yard_outbox *outbox = ticket->outbox;
     pthread_mutex_lock(&outbox->lock);
-    TAILQ_INSERT_TAIL(&outbox->mail.jobs[ticket->queue], ticket, turn);
-    pthread_cond_signal(&outbox->posted);
+    TAILQ_INSERT_TAIL(&outbox->mail[YARD_COURIER_TRAY].jobs[ticket->queue], ticket, turn);
+    pthread_cond_signal(&outbox->posted[YARD_COURIER_TRAY]);
     pthread_mutex_unlock(&outbox->lock);
 }
 
@@ -99,20 +103,21 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
     reply->outcome.reply.at =
         memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
     pthread_mutex_lock(&outbox->lock);
-    STAILQ_INSERT_TAIL(&outbox->mail.edits, reply, turn);
-    pthread_cond_signal(&outbox->posted);
+    STAILQ_INSERT_TAIL(&outbox->mail[outbox->edit_tray].edits, reply, turn);
+    pthread_cond_signal(&outbox->posted[outbox->edit_tray]);
     pthread_mutex_unlock(&outbox->lock);
     return true;
 }
 
-void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms)
+void yard_outbox_collect(yard_outbox *outbox, yard_tray tray, yard_mail *mail, uint64_t wait_ms)
 {
+    yard_mail *ready = &outbox->mail[tray];
     pthread_mutex_lock(&outbox->lock);
-    if (wait_ms > 0 && yard_mail_is_empty(&outbox->mail))
-        yard_wait_on(&outbox->posted, &outbox->lock, wait_ms);
+    if (wait_ms > 0 && yard_mail_is_empty(ready))
+        yard_wait_on(&outbox->posted[tray], &outbox->lock, wait_ms);
     for (int queue = 0; queue < YARD_QUEUES; queue++)
-        TAILQ_CONCAT(&mail->jobs[queue], &outbox->mail.jobs[queue], turn);
-    STAILQ_CONCAT(&mail->edits, &outbox->mail.edits);
+        TAILQ_CONCAT(&mail->jobs[queue], &ready->jobs[queue], turn);
+    STAILQ_CONCAT(&mail->edits, &ready->edits);
     pthread_mutex_unlock(&outbox->lock);
 }
 

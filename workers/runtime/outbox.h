@@ -22,15 +22,20 @@ bool yard_mail_is_empty(const yard_mail *mail);
 /* Frees the replies to edits that come before `until`; all of them if it is NULL. */
 void yard_mail_drop_edits(yard_mail *mail, const yard_edit_reply *until);
 
+/* Each thread that sends replies has a tray of its own to collect them from. */
+typedef enum { YARD_COURIER_TRAY, YARD_SYNCER_TRAY, YARD_TRAYS } yard_tray;
+
 typedef struct yard_outbox {
     pthread_mutex_t lock;
-    pthread_cond_t posted, released;
-    yard_mail mail;
+    pthread_cond_t posted[YARD_TRAYS], released;
+    yard_mail mail[YARD_TRAYS];
+    yard_tray edit_tray;
     LIST_HEAD(, yard_ticket) held;
     size_t held_count[YARD_QUEUES];
 } yard_outbox;
 
-void yard_outbox_init(yard_outbox *outbox);
+/* Replies to edits go to `edit_tray`, and those to jobs to the courier's. */
+void yard_outbox_init(yard_outbox *outbox, yard_tray edit_tray);
 void yard_outbox_destroy(yard_outbox *outbox);
 
 /* From now until they are released, the tickets' leases are renewed. */
@@ -48,7 +53,7 @@ void yard_outbox_post_job(yard_ticket *ticket);
 bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);
 
 /* Appends all that is ready to `mail`, after waiting up to `wait_ms` for there to be some. */
-void yard_outbox_collect(yard_outbox *outbox, yard_mail *mail, uint64_t wait_ms);
+void yard_outbox_collect(yard_outbox *outbox, yard_tray tray, yard_mail *mail, uint64_t wait_ms);
 
 typedef struct {
     size_t count[YARD_QUEUES], total;

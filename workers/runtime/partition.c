@@ -39,15 +39,18 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                                   .queue = YARD_BULK},
                    [YARD_FOLLOWER] = {.run = yard_run_follower, .name = "follower"},
                    [YARD_COURIER] = {.run = yard_run_courier, .name = "courier"},
-                   [YARD_KEEPER] = {.run = yard_run_keeper, .name = "keeper"}},
+                   [YARD_KEEPER] = {.run = yard_run_keeper, .name = "keeper"},
+                   [YARD_SYNCER] = {.run = yard_run_syncer, .name = "syncer"}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
-    yard_outbox_init(&partition->outbox);
+    bool has_syncer = yard_aof_init(&partition->aof, setup->url);
+    int duty_count = has_syncer ? YARD_DUTIES : YARD_SYNCER;
+    yard_outbox_init(&partition->outbox, has_syncer ? YARD_SYNCER_TRAY : YARD_COURIER_TRAY);
     yard_mirror_init(&partition->mirror, name, options->logger, &partition->outbox);
-    yard_redis_store_init(&partition->store, &partition->mirror, setup->url,
-                          options->redis_timeout_ms);
-    for (yard_duty *duty = partition->duties; duty < partition->duties + YARD_DUTIES; duty++) {
+    yard_redis_store_init(&partition->store, &partition->mirror, &partition->redis_limits,
+                          setup->url, options->redis_timeout_ms);
+    for (yard_duty *duty = partition->duties; duty < partition->duties + duty_count; duty++) {
         duty->partition = partition;
         duty->advanced_ms = yard_clock_ms();
         duty->channel.link = yard_link_create(setup->url, name, options->redis_timeout_ms);
@@ -119,7 +122,9 @@ bool yard_duty_connect(yard_duty *duty)
     uint64_t share = channel->redis_memory / UNREAD_SHARE;
     channel->member.unread_bytes = share < allowed ? share : allowed;
     duty->partition->store.store.most_bytes = channel->redis_memory / FIELD_SHARE;
-    duty->is_connected = yard_duty_set_clock(duty);
+    duty->is_connected =
+        yard_duty_set_clock(duty) &&
+        yard_redis_limits_read_policy(&duty->partition->redis_limits, channel->link);
     return duty->is_connected;
 }
 
@@ -132,7 +137,7 @@ void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms)
     pthread_mutex_unlock(&partition->lock);
 }
 
-/* Five threads meet the same trouble, and go on meeting it, so it is logged sparingly. */
+/* All the threads meet the same trouble, and go on meeting it, so it is logged sparingly. */
 static void complain(yard_partition *partition, const char *cause)
 {
     pthread_mutex_lock(&partition->lock);

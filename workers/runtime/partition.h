@@ -1,12 +1,15 @@
-/* One partition as a worker serves it. Five threads do, each with its own connection, so that
+/* One partition as a worker serves it. These threads do, each with its own connection, so that
  * none waits behind another's blocking read:
  *
  *   two intakes   fetch from `jobs` and `bulk`, and take over the jobs of dead workers
  *   the follower  applies edits as they come, and writes checkpoints
  *   the courier   sends replies
- *   the keeper    renews leases, and watches the clock and the sentinels
+ *   the keeper    renews leases, and watches the clock, the eviction policy and the sentinels
+ *   the syncer    only on a unix socket: sends edits' replies, once an embedded Redis has the
+ *                 edits on disk
  */
 #pragma once
+#include "workers/runtime/aof.h"
 #include "workers/runtime/metrics.h"
 #include "workers/runtime/mirror.h"
 #include "workers/runtime/outbox.h"
@@ -32,7 +35,7 @@ typedef struct yard_duty {
     _Atomic uint64_t advanced_ms;
 } yard_duty;
 
-enum { YARD_FOLLOWER = YARD_QUEUES, YARD_COURIER, YARD_KEEPER, YARD_DUTIES };
+enum { YARD_FOLLOWER = YARD_QUEUES, YARD_COURIER, YARD_KEEPER, YARD_SYNCER, YARD_DUTIES };
 
 typedef struct yard_partition {
     const char *name;
@@ -43,7 +46,10 @@ typedef struct yard_partition {
     yard_job_site site;
     yard_mirror mirror;
     yard_outbox outbox;
+    yard_redis_limits redis_limits;
     yard_redis_store store;
+    yard_aof aof; /* the syncer's, as is the next */
+    bool has_disk_failed;
     yard_tally tally;
     yard_duty duties[YARD_DUTIES]; /* the intakes first */
 
@@ -84,6 +90,7 @@ void yard_run_intake(yard_duty *duty);
 void yard_run_follower(yard_duty *duty);
 void yard_run_courier(yard_duty *duty);
 void yard_run_keeper(yard_duty *duty);
+void yard_run_syncer(yard_duty *duty);
 
 /* Begins a round: true if the channel is ready to use. */
 bool yard_duty_connect(yard_duty *duty);
@@ -98,3 +105,7 @@ void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms);
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
 bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets);
+
+/* Sends and drops the first YARD_MAX_OUTCOMES of the replies to edits. Those of a later generation
+ * wait until the channel has joined it. */
+bool yard_duty_send_edit_replies(yard_duty *duty, yard_mail *mail);

@@ -15,17 +15,18 @@ typedef struct {
     uint64_t gone;
 } errand;
 
-static bool attempt(yard_link *link, errand *task)
+static bool attempt(yard_link *link, errand *task, bool avoids_ttl)
 {
     switch (task->kind) {
     case CLAIM:
-        return yard_shelf_claim(link, task->names, task->terms, &task->answer);
+        return yard_shelf_claim(link, task->names, task->terms, avoids_ttl, &task->answer);
     case PUT:
-        return yard_shelf_put(link, task->names, task->terms, task->bytes);
+        return yard_shelf_put(link, task->names, task->terms, avoids_ttl, task->bytes);
     case RELEASE:
-        return yard_shelf_release(link, task->names, task->terms);
+        return yard_shelf_release(link, task->names, task->terms, avoids_ttl);
     default:
-        return yard_shelf_renew(link, task->names, task->count, task->terms, &task->gone);
+        return yard_shelf_renew(link, task->names, task->count, task->terms, avoids_ttl,
+                                &task->gone);
     }
 }
 
@@ -48,21 +49,36 @@ static void give_back(yard_redis_store *self, yard_channel channel)
     pthread_mutex_unlock(&self->lock);
 }
 
+static bool run_on(yard_redis_store *self, yard_channel *channel, errand *task, yard_fault *fault)
+{
+    uint64_t payload = task->kind == PUT ? task->terms.bytes : 0;
+    unsigned hang_ups = 0;
+    for (int attempts = 0; attempts < ATTEMPTS;) {
+        if (!yard_redis_limits_check(self->limits, payload, "field", fault))
+            return false;
+        bool is_attached = yard_mirror_attach(self->mirror, channel);
+        if (is_attached && attempt(channel->link, task, self->limits->evicts_volatile))
+            return true;
+        if (yard_link_failure(channel->link) == YARD_FAILURE_FULL)
+            return yard_refuse(fault, YARD_OVERLOADED,
+                               "Redis has no memory for the field; try again later, or use `at`");
+        /* Attempts that find out whether the field is too large are extra. */
+        attempts += !is_attached || !yard_redis_limits_note_failure(self->limits, channel->link,
+                                                                    payload, &hang_ups);
+    }
+    return yard_refuse(fault, YARD_OVERLOADED,
+                       "Redis could not take the field; try again later, or use `at`");
+}
+
 static bool run(yard_store *store, errand *task, yard_fault *fault)
 {
     yard_redis_store *self = (yard_redis_store *)store;
     yard_channel channel = borrow(self);
     if (!channel.link)
         return yard_refuse_for_memory(fault);
-    bool ok = false;
-    bool is_full = false;
-    for (int attempts = 0; !ok && !is_full && attempts < ATTEMPTS; attempts++) {
-        ok = yard_mirror_attach(self->mirror, &channel) && attempt(channel.link, task);
-        is_full = !ok && yard_link_redis_is_full(channel.link);
-    }
+    bool ok = run_on(self, &channel, task, fault);
     give_back(self, channel);
-    return ok || yard_refuse(fault, YARD_OVERLOADED, "Redis %s; try again later, or use `at`",
-                             is_full ? "has no memory for the field" : "could not take the field");
+    return ok;
 }
 
 static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
@@ -94,11 +110,12 @@ static bool renew(yard_store *store, const yard_shelf_name *names, size_t count,
                         "some fields expired before the rest were done; ask for fewer at a time"));
 }
 
-void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, const yard_url *url,
-                           uint32_t timeout_ms)
+void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, yard_redis_limits *limits,
+                           const yard_url *url, uint32_t timeout_ms)
 {
     *store = (yard_redis_store){.store = {mirror->partition, claim, put, renew, UINT64_MAX},
                                 .mirror = mirror,
+                                .limits = limits,
                                 .url = url,
                                 .timeout_ms = timeout_ms,
                                 .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -2,16 +2,18 @@
 #pragma once
 #include "workers/jobs/store.h"
 #include "workers/runtime/mirror.h"
+#include "workers/runtime/redis_limits.h"
 
 typedef struct {
     yard_store store;
     yard_mirror *mirror;
+    yard_redis_limits *limits;
     const yard_url *url;
     uint32_t timeout_ms;
     pthread_mutex_t lock;
     YARD_ARRAY(yard_channel) spare;
 } yard_redis_store;
 
-void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, const yard_url *url,
-                           uint32_t timeout_ms);
+void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, yard_redis_limits *limits,
+                           const yard_url *url, uint32_t timeout_ms);
 void yard_redis_store_destroy(yard_redis_store *store);

@@ -38,6 +38,15 @@ yard_outcome yard_ticket_outcome(const yard_ticket *ticket)
                           yard_text_bytes(&ticket->job.reply), ticket->given_up};
 }
 
+void yard_ticket_refuse(yard_ticket *ticket, const yard_fault *fault)
+{
+    yard_job *job = &ticket->job;
+    yard_job_fail(job, fault);
+    yard_text_free(&job->reply);
+    yard_put_opening(&job->reply, job->entry.id);
+    yard_put_error_outcome(&job->reply, fault);
+}
+
 void yard_ticket_destroy(yard_ticket *ticket)
 {
     if (ticket->trial)

@@ -21,6 +21,7 @@ typedef struct yard_ticket {
     char client[YARD_MAX_NAME + 1]; /* empty if it cannot be answered */
     const char *given_up;           /* why it goes to `dead`, or NULL */
     bool was_read;
+    unsigned hang_ups; /* by Redis, on being sent the reply */
     yard_trial *trial; /* that it is on, if it is a suspect */
     uint64_t trial_number;
 
@@ -41,4 +42,8 @@ yard_ticket *yard_ticket_create(yard_job_site *site, const yard_entry *entry);
 
 /* After its job is concluded. */
 yard_outcome yard_ticket_outcome(const yard_ticket *ticket);
+
+/* Replaces a concluded job's reply with an error. */
+void yard_ticket_refuse(yard_ticket *ticket, const yard_fault *fault);
+
 void yard_ticket_destroy(yard_ticket *ticket);

@@ -1,0 +1,40 @@
+#include "queue/info.h"
+
+#include <string.h>
+
+#include "queue/command.h"
+
+static redisReply *read_section(yard_link *link, const char *section)
+{
+    yard_command_send(link, "INFO %s", section);
+    return yard_command_receive(link);
+}
+
+static bool has(const redisReply *info, const char *text)
+{
+    return info->str && strstr(info->str, text);
+}
+
+bool yard_info_evicts_volatile(yard_link *link, bool *evicts)
+{
+    redisReply *info = read_section(link, "memory");
+    if (!info)
+        return false;
+    *evicts = has(info, "\nmaxmemory_policy:volatile-");
+    freeReplyObject(info);
+    return true;
+}
+
+/* Redis writes its buffer after each round of commands, unless that fails or, under `appendfsync
+ * everysec`, a sync of its own is running. */
+bool yard_info_aof_is_written(yard_link *link, bool *is_written)
+{
+    redisReply *info = read_section(link, "persistence");
+    if (!info)
+        return false;
+    bool has_failed = has(info, "\naof_last_write_status:err");
+    *is_written = has(info, "\naof_enabled:0") || has(info, "\naof_buffer_length:0") ||
+                  has(info, "\naof_pending_bio_fsync:0");
+    freeReplyObject(info);
+    return !has_failed || yard_link_fail(link, "it cannot write its append-only file");
+}

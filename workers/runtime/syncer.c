@@ -1,0 +1,85 @@
+/* The duty that sends edits' replies where Redis may be an embedded one, once the edits are on
+ * disk. One sync covers all the edits that came during the one before. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "queue/info.h"
+#include "workers/clock.h"
+#include "workers/runtime/partition.h"
+
+enum {
+    IDLE_SYNC_MS = 1000, /* for what nobody waits for: jobs, replies and checkpoints */
+    POSTPONED_POLL_MS = 2,
+};
+
+/* The kernel may drop what it failed to write and report that only once, so a sync that failed on
+ * the disk is not tried again. */
+static bool report_failure(yard_partition *partition, int cause)
+{
+    bool may_pass = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+    yard_log(partition->options->logger, YARD_LOG_ERROR,
+             may_pass ? "cannot sync the embedded Redis's files; retrying"
+                      : "stopped serving, as the embedded Redis's files cannot be synced",
+             "partition", partition->name, "cause", strerror(cause), NULL);
+    if (!may_pass) {
+        partition->has_disk_failed = true;
+        partition->mirror.halted = true;
+    }
+    return false;
+}
+
+static bool await_write(yard_duty *duty)
+{
+    bool is_written = false;
+    while (yard_info_aof_is_written(duty->channel.link, &is_written) && !is_written)
+        yard_duty_sleep(duty, POSTPONED_POLL_MS);
+    return yard_link_is_open(duty->channel.link);
+}
+
+/* Any worker may start before the embedded Redis has, so each call looks for it anew. */
+static bool sync_aof(yard_duty *duty)
+{
+    yard_partition *partition = duty->partition;
+    int folder = yard_aof_open(&partition->aof);
+    if (folder < 0 && errno != ENOENT)
+        return report_failure(partition, errno);
+    if (folder < 0)
+        return true;
+    bool ok = await_write(duty) &&
+              (yard_aof_sync(&partition->aof, folder) || report_failure(partition, errno));
+    close(folder);
+    return ok;
+}
+
+static bool sync_and_send(yard_duty *duty, yard_mail *mail)
+{
+    bool ok = yard_duty_connect(duty) && sync_aof(duty);
+    while (ok && !yard_mail_is_empty(mail) &&
+           STAILQ_FIRST(&mail->edits)->generation <= duty->channel.generation)
+        ok = yard_duty_send_edit_replies(duty, mail);
+    return ok;
+}
+
+void yard_run_syncer(yard_duty *duty)
+{
+    yard_partition *partition = duty->partition;
+    yard_mail mail;
+    yard_mail_init(&mail);
+    uint64_t next_sync_ms = 0;
+    for (bool is_over = false; !is_over && !partition->has_disk_failed;) {
+        bool is_stopping = partition->phase == YARD_STOPPING;
+        bool may_wait = !is_stopping && yard_mail_is_empty(&mail);
+        yard_outbox_collect(&partition->outbox, YARD_SYNCER_TRAY, &mail,
+                            may_wait ? YARD_BLOCK_MS : 0);
+        if (is_stopping && yard_mail_is_empty(&mail))
+            break;
+        if (yard_mail_is_empty(&mail) && yard_clock_ms() < next_sync_ms)
+            continue;
+        bool ok = sync_and_send(duty, &mail);
+        next_sync_ms = ok ? yard_clock_ms() + IDLE_SYNC_MS : 0;
+        yard_duty_report(duty, ok);
+        is_over = is_stopping && !ok;
+    }
+    yard_outbox_discard(&partition->outbox, &mail);
+}
