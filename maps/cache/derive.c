@@ -75,7 +75,17 @@ static const void *join_clusters(yard_builder *work, yard_pair pair)
                              pair.wide, pair.base);
 }
 
-/* A border's portals depend on the ground on both sides of it. */
+static bool mark_stale_around(const yard_view *view, yard_tile_list *stale, yard_cell centre)
+{
+    yard_block near = yard_rect_grown(yard_rect_of(centre), YARD_NEAR_TILES);
+    for (yard_cell tile = {0, near.y}; tile.y < near.y + near.height; tile.y++)
+        for (tile.x = near.x; tile.x < near.x + near.width; tile.x++)
+            if (!mark_stale(view, stale, tile))
+                return false;
+    return true;
+}
+
+/* A border's portals depend on the ground on both sides of it, and on the lowest costs around. */
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
 {
     for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
@@ -84,7 +94,10 @@ static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard
         for (tile.x = 0; tile.x < view->world.width; tile.x++) {
             if (yard_view_ground(view, tile) == yard_view_ground(base, tile))
                 continue;
-            if (!mark_stale(view, stale, tile))
+            bool reaches_far =
+                yard_view_ground(view, tile)->cheapest != yard_view_ground(base, tile)->cheapest &&
+                !(yard_view_is_even(view) && yard_view_is_even(base));
+            if (!(reaches_far ? mark_stale_around : mark_stale)(view, stale, tile))
                 return false;
             for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
                 if (!mark_stale(view, stale, yard_cell_moved(tile, direction, 1)))

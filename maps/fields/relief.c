@@ -6,11 +6,11 @@
 #include "maps/fields/dense.h"
 
 enum {
-    NEAR_TILES = 1, /* around a goal's, on each side */
-    NEAR_AREA = (2 * NEAR_TILES + 1) * (2 * NEAR_TILES + 1),
+    EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
     LONGEST_DISTANCE = 1 << 26, /* leaves room in a mark for the way across a tile */
     DEAREST_CELL = 5000,        /* for which that way fits the room */
-    FEW_SPRINGS = 8,            /* more than these are exact only in their own tiles */
+    FEW_SPRINGS = 8,     /* on even ground, more than these are exact only in their own tiles */
+    TIDES_PER_FLOOD = 4, /* over one tile, in the same time */
     PREFETCHED_BYTES = 4096,
 };
 
@@ -82,6 +82,18 @@ static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
     return true;
 }
 
+/* On uneven ground, portals serve only the trips that leave these. */
+static int32_t near_tiles(const yard_view *view)
+{
+    return yard_view_is_even(view) ? EVEN_NEAR_TILES : YARD_NEAR_TILES;
+}
+
+static size_t near_area(const yard_view *view)
+{
+    size_t side = 2 * (size_t)near_tiles(view) + 1;
+    return side * side;
+}
+
 static yard_block block_around(const yard_view *view, yard_cell tile, int32_t tiles)
 {
     return yard_rect_overlap(view->world, yard_rect_grown(yard_rect_of(tile), tiles));
@@ -102,7 +114,7 @@ static yard_status solve_around(solver *work, yard_searcher *searcher, const yar
 {
     const yard_view *view = work->view;
     yard_status status =
-        yard_tide_from_goals(view, searcher, goals, block_around(view, centre, NEAR_TILES),
+        yard_tide_from_goals(view, searcher, goals, block_around(view, centre, near_tiles(view)),
                              yard_table_units(yard_view_is_hex(view)), false);
     return status == YARD_OK ? take_block(work, &searcher->tide) : status;
 }
@@ -274,14 +286,13 @@ static yard_status solve_portals(solver *work)
 yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_searcher *searcher,
                               const yard_cell_set *goals)
 {
-    if (goals->groups.count * NEAR_AREA >= yard_view_tile_count(view) ||
+    if (goals->groups.count * near_area(view) >= yard_view_tile_count(view) ||
         view->regions->dearest > DEAREST_CELL)
         return YARD_ERR_TOO_LARGE;
     relief->tiles = calloc(yard_view_tile_count(view), sizeof *relief->tiles);
     solver work = {relief, view, .status = YARD_OK};
     relief->distances = malloc((view->clusters->leaf_strides + 1) * sizeof *relief->distances);
-    if (!relief->tiles || !relief->distances ||
-        !YARD_RESERVE(relief->near_marks, (size_t)NEAR_AREA))
+    if (!relief->tiles || !relief->distances || !YARD_RESERVE(relief->near_marks, near_area(view)))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
         work.status = yard_stop_asked(searcher->stop)
@@ -297,9 +308,14 @@ yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
                                     size_t count)
 {
     solver work = {relief, view, .status = YARD_OK};
+    bool is_even = yard_view_is_even(view);
+    if (!is_even && count * near_area(view) >= TIDES_PER_FLOOD * yard_view_tile_count(view))
+        return YARD_ERR_TOO_LARGE;
+    int32_t tiles = is_even && count > FEW_SPRINGS ? 0 : near_tiles(view);
     for (size_t i = 0; work.status == YARD_OK && i < count; i++)
-        work.status =
-            solve_around_spring(&work, searcher, springs[i], count <= FEW_SPRINGS ? NEAR_TILES : 0);
+        work.status = yard_stop_asked(searcher->stop)
+                          ? YARD_STOPPED
+                          : solve_around_spring(&work, searcher, springs[i], tiles);
     free_rise(relief->rise);
     relief->rise = NULL;
     relief->rise_bytes = 0;

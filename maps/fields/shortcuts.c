@@ -1,5 +1,6 @@
-/* The relief offers every walk that the tables know, and a toll is never 0. So a hop's exit ends up
- * strictly nearer than its entry, and following the field cannot circle. */
+/* A toll is never 0, so a hop's exit ends up strictly nearer than its entry, and following the
+ * field cannot circle. That needs the relief to offer every walk that the rows have. One that winds
+ * far on uneven ground may be missing, and the field is then solved exactly. */
 #include "maps/fields/shortcuts.h"
 
 #include <stdlib.h>
@@ -73,6 +74,9 @@ static yard_status list_taken(yard_relief *relief, const yard_view *view, const 
     const yard_hop *hops = view->hops.items;
     yard_status status = extend_to_ends(relief, view);
     for (uint32_t hop = 0; status == YARD_OK && hop < view->hops.count; hop++) {
+        if (choices[hop].is_settled &&
+            distance_from(relief, view, hops[hop].to) >= choices[hop].hopping)
+            return YARD_ERR_TOO_LARGE;
         bool has_one = taken->count > 0 &&
                        yard_cell_equal(hops[taken->items[taken->count - 1]].from, hops[hop].from);
         if (choices[hop].is_settled && !has_one &&

@@ -39,10 +39,10 @@ static void read_plate(plate_lanes *plate, yard_sweep *sweep, int number)
 static void take_off_bases(plate_lanes *plate)
 {
     for (int lane = 0; lane < YARD_LANES; lane++) {
-        int32_t base = UINT16_MAX << YARD_MARK_SHIFT;
+        int32_t base = YARD_MARK_FAR;
         for (int i = 0; i < YARD_PLATE; i++)
             base = yard_min(base, plate->marks[i][lane]);
-        base &= ~YARD_MARK_WAY;
+        base = base == YARD_MARK_FAR ? 0 : base & ~YARD_MARK_WAY;
         uint32_t hash = 0;
         for (int i = 0; i < YARD_PLATE; i++) {
             plate->marks[i][lane] -= plate->marks[i][lane] == YARD_MARK_FAR ? 0 : base;
@@ -91,10 +91,14 @@ void yard_atlas_add(yard_atlas_draft *draft, yard_sweep *sweep, uint32_t first)
         plate_lanes plate;
         read_plate(&plate, sweep, number);
         take_off_bases(&plate);
-        yard_plate *kept = draft->plates + (size_t)number * draft->portal_count + first;
-        for (uint32_t lane = 0; lane < lanes; lane++)
-            kept[lane] = (yard_plate){(uint16_t)(plate.base[lane] >> YARD_MARK_SHIFT),
-                                      number_pattern(draft, &plate, lane)};
+        size_t kept = (size_t)number * draft->portal_count + first;
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            uint32_t base = (uint32_t)plate.base[lane] >> YARD_MARK_SHIFT;
+            draft->plates[kept + lane] =
+                (yard_plate){(uint16_t)base, number_pattern(draft, &plate, lane)};
+            draft->high_bases[kept + lane] = (uint16_t)(base >> 16);
+            draft->is_wide |= base > UINT16_MAX;
+        }
     }
 }
 
@@ -103,10 +107,17 @@ static size_t plate_bytes(const yard_atlas_draft *draft)
     return (size_t)draft->portal_count * YARD_PLATES * sizeof(yard_plate);
 }
 
+static size_t high_base_bytes(const yard_atlas_draft *draft)
+{
+    return (size_t)draft->portal_count * YARD_PLATES * sizeof *draft->high_bases;
+}
+
 size_t yard_atlas_bytes(const yard_atlas_draft *draft)
 {
-    return plate_bytes(draft) + draft->patterns.count * YARD_PLATE *
-                                    (draft->is_wide ? sizeof(uint32_t) : sizeof(uint16_t));
+    size_t marks = draft->patterns.count * YARD_PLATE;
+    return plate_bytes(draft) +
+           (draft->is_wide ? marks * sizeof(uint32_t) + (high_base_bytes(draft) + 3) / 4 * 4
+                           : marks * sizeof(uint16_t));
 }
 
 yard_atlas yard_atlas_finish(const yard_atlas_draft *draft, void *storage)
@@ -115,8 +126,10 @@ yard_atlas yard_atlas_finish(const yard_atlas_draft *draft, void *storage)
                         .plates = memcpy(storage, draft->plates, plate_bytes(draft))};
     void *patterns = (char *)storage + plate_bytes(draft);
     if (draft->is_wide) {
-        atlas.wide =
-            memcpy(patterns, draft->patterns.items, draft->patterns.count * sizeof(yard_pattern));
+        size_t bytes = draft->patterns.count * sizeof(yard_pattern);
+        atlas.wide = memcpy(patterns, draft->patterns.items, bytes);
+        atlas.high_bases =
+            memcpy((char *)patterns + bytes, draft->high_bases, high_base_bytes(draft));
         return atlas;
     }
     uint16_t *narrow = patterns;
@@ -131,13 +144,15 @@ void yard_atlas_relax(const yard_atlas *atlas, const yard_kernels *kernels, uint
                       uint32_t toll, uint32_t slots[YARD_SLOTS])
 {
     for (size_t number = 0; number < YARD_PLATES; number++, slots += YARD_PLATE) {
-        yard_plate plate = atlas->plates[number * atlas->portal_count + portal];
-        size_t first = (size_t)plate.pattern * YARD_PLATE;
-        uint32_t offset = toll + ((uint32_t)plate.base << YARD_MARK_SHIFT);
+        size_t plate = number * atlas->portal_count + portal;
+        size_t first = (size_t)atlas->plates[plate].pattern * YARD_PLATE;
         if (atlas->narrow)
-            kernels->relax_narrow(slots, atlas->narrow + first, offset, YARD_PLATE);
+            kernels->relax_narrow(slots, atlas->narrow + first,
+                                  toll + ((uint32_t)atlas->plates[plate].base << YARD_MARK_SHIFT),
+                                  YARD_PLATE);
         else
-            kernels->relax(slots, atlas->wide + first, offset, YARD_PLATE);
+            kernels->relax(slots, atlas->wide + first, toll + yard_atlas_wide_base(atlas, plate),
+                           YARD_PLATE);
     }
 }
 

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    uint16_t base; /* a distance, to add to the pattern's */
+    uint16_t base; /* a distance, to add to the pattern's; in a wide atlas, its low 16 bits */
     uint16_t pattern;
 } yard_plate;
 
@@ -23,6 +23,7 @@ typedef struct {
     /* The patterns, in 16 bits if every mark fits. One of the two is NULL. */
     const uint16_t *narrow;
     const uint32_t *wide;
+    const uint16_t *high_bases; /* with `wide`: the rest of each plate's base */
 } yard_atlas;
 
 typedef struct {
@@ -35,6 +36,7 @@ typedef struct {
     bool is_wide;
     YARD_ARRAY(yard_pattern) patterns;
     yard_plate plates[YARD_PLATES * YARD_MAX_PORTALS];
+    uint16_t high_bases[YARD_PLATES * YARD_MAX_PORTALS];
     uint16_t seats[1 << 15]; /* a hash table of the patterns, numbered from 1 */
 } yard_atlas_draft;
 
@@ -58,15 +60,23 @@ static inline unsigned yard_slot_of(int spot)
            y % YARD_PLATE_SIDE * YARD_PLATE_SIDE + x % YARD_PLATE_SIDE;
 }
 
+/* A plate's base as a mark, in a wide atlas. */
+static inline uint32_t yard_atlas_wide_base(const yard_atlas *atlas, size_t plate)
+{
+    return ((uint32_t)atlas->high_bases[plate] << 16 | atlas->plates[plate].base)
+           << YARD_MARK_SHIFT;
+}
+
 /* The mark that leads from a spot towards a portal. */
 static inline uint32_t yard_atlas_mark(const yard_atlas *atlas, uint32_t portal, int spot)
 {
     unsigned slot = yard_slot_of(spot);
-    yard_plate plate = atlas->plates[slot / YARD_PLATE * atlas->portal_count + portal];
+    size_t number = slot / YARD_PLATE * atlas->portal_count + portal;
+    yard_plate plate = atlas->plates[number];
     size_t index = (size_t)plate.pattern * YARD_PLATE + slot % YARD_PLATE;
     uint32_t base = (uint32_t)plate.base << YARD_MARK_SHIFT;
     if (!atlas->narrow)
-        return yard_lesser(base + atlas->wide[index], YARD_MARK_FAR);
+        return yard_lesser(yard_atlas_wide_base(atlas, number) + atlas->wide[index], YARD_MARK_FAR);
     return atlas->narrow[index] == YARD_NARROW_FAR ? YARD_MARK_FAR : base + atlas->narrow[index];
 }
 

@@ -1,7 +1,6 @@
 #include "maps/hierarchy/borders.h"
 
 #include "maps/cache/view_internal.h"
-#include "maps/hierarchy/portals.h"
 
 static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
 {
@@ -13,6 +12,36 @@ static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
     return portals;
 }
 
+static uint16_t cheapest_in(const yard_view *view, yard_block block)
+{
+    if (yard_view_is_even(view))
+        return view->regions->cheapest;
+    block = yard_rect_overlap(block, view->world);
+    int32_t cheapest = UINT16_MAX;
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            cheapest = yard_min(cheapest, yard_view_ground(view, tile)->cheapest);
+    return (uint16_t)cheapest;
+}
+
+static yard_border border_between(const yard_view *view, yard_cell tile, yard_cell next)
+{
+    yard_border border = {.before = yard_view_ground(view, tile),
+                          .after = yard_view_ground(view, next)};
+    /* The tiles that touch the border, at its ends too. */
+    yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
+                                           : (yard_block){tile.x - 1, tile.y, 3, 2};
+    for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
+        border.around.cheapest[ring] = cheapest_in(view, yard_rect_grown(touching, ring));
+    return border;
+}
+
+static bool are_alike(yard_border a, yard_border b)
+{
+    return a.before == b.before && a.after == b.after &&
+           memcmp(&a.around, &b.around, sizeof a.around) == 0;
+}
+
 /* `side` is the right or the bottom. */
 static uint64_t portals_after(yard_borders borders, yard_cell tile, yard_side side)
 {
@@ -20,18 +49,16 @@ static uint64_t portals_after(yard_borders borders, yard_cell tile, yard_side si
     yard_cell next = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, 1);
     if (!yard_rect_holds(view->world, tile) || !yard_rect_holds(view->world, next))
         return 0;
-    const yard_ground *before = yard_view_ground(view, tile);
-    const yard_ground *after = yard_view_ground(view, next);
+    yard_border border = border_between(view, tile, next);
     const yard_view *earlier = borders.earlier;
-    if (earlier && yard_view_ground(earlier, tile) == before &&
-        yard_view_ground(earlier, next) == after)
+    if (earlier && are_alike(border_between(earlier, tile, next), border))
         return portals_of_leaf(earlier->leaves[yard_view_tile_number(earlier, tile)], side);
-    yard_border *latest = side == YARD_RIGHT
-                              ? &borders.memory->in_row[tile.y % YARD_REMEMBERED_LINES]
-                              : &borders.memory->in_column[tile.x % YARD_REMEMBERED_LINES];
-    if (latest->before != before || latest->after != after)
-        *latest = (yard_border){
-            before, after, yard_portals_choose(before, after, side, view->kernels, borders.sweep)};
+    yard_border_choice *latest = side == YARD_RIGHT
+                                     ? &borders.memory->in_row[tile.y % YARD_REMEMBERED_LINES]
+                                     : &borders.memory->in_column[tile.x % YARD_REMEMBERED_LINES];
+    if (!are_alike(latest->border, border))
+        *latest = (yard_border_choice){
+            border, yard_portals_choose(&border, side, view->kernels, borders.sweep)};
     return latest->portals;
 }
 

@@ -1,20 +1,20 @@
 /* Gives a tile the portals of its four borders. Choosing them can take as long as building a leaf,
  * so a choice is taken over from the earlier view or from the tile next door where possible. */
 #pragma once
-#include "maps/kernels/kernels.h"
+#include "maps/hierarchy/portals.h"
 #include "maps/view.h"
 
 enum { YARD_REMEMBERED_LINES = 256 };
 
 typedef struct {
-    const yard_ground *before, *after;
+    yard_border border;
     uint64_t portals;
-} yard_border;
+} yard_border_choice;
 
 /* The latest border in each row of tiles, and in each column: a tree is built from left to right
  * and from top to bottom. Zero it before each build. */
 typedef struct {
-    yard_border in_row[YARD_REMEMBERED_LINES], in_column[YARD_REMEMBERED_LINES];
+    yard_border_choice in_row[YARD_REMEMBERED_LINES], in_column[YARD_REMEMBERED_LINES];
 } yard_border_memory;
 
 typedef struct {

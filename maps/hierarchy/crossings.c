@@ -4,19 +4,16 @@
 
 #include <stdlib.h>
 
-#include "maps/kernels/marks.h"
-
 enum {
     RIM = 3 * YARD_TILE, /* steps round a tile's other three sides */
     ENDS = YARD_LANES,   /* of trips, on each rim */
     TRIPS = ENDS * ENDS,
     WORTHWHILE = 650, /* a crossing must save more than 1/650 of all the trips' distances */
     WORST_DETOUR = 4, /* none counts for more than 1/4 of a mean trip, lest it drown the others */
-    SETTLED = 200,    /* sweeps end when two gain no more than 1/200 of the distances */
     NOWHERE = -1,
 };
 
-/* Nearly the least distance inside one tile from each position of the border to each end. */
+/* The least distance inside one tile from each position of the border to each end. */
 typedef struct {
     uint32_t distances[YARD_SPAN][ENDS];
 } approach;
@@ -32,68 +29,33 @@ typedef struct {
     int32_t saving; /* over all the trips */
 } crossing;
 
-static int rim_spot(const yard_bank *bank, int place)
-{
-    if (place < YARD_TILE)
-        return yard_bank_spot(bank, 0, place);
-    return place <= RIM - YARD_TILE ? yard_bank_spot(bank, place - YARD_TILE, YARD_TILE)
-                                    : yard_bank_spot(bank, YARD_TILE, RIM - place);
-}
-
 /* Long paths keep to cheap ground, so an end is the cheapest cell of its part of the rim, and of
- * those the most central. */
+ * those the most central. Returns its place on the perimeter. */
 static int find_end(const yard_bank *bank, int end)
 {
-    int first = end * RIM / ENDS;
+    int first = YARD_TILE + end * RIM / ENDS;
     int last = first + RIM / ENDS;
     int best = NOWHERE;
     int least = INT32_MAX;
     for (int place = first; place <= last; place++) {
-        int spot = rim_spot(bank, place);
+        int spot = yard_perimeter_spot(bank, place);
         int rank = bank->ground->cost[spot] * RIM + abs(2 * place - first - last);
         if (bank->ground->cost[spot] && rank < least) {
             least = rank;
-            best = spot;
+            best = place % YARD_PERIMETER;
         }
     }
     return best;
 }
 
-/* Takes the sweep's distances, and returns whether they are much better than those before. */
-static bool update_approach(const yard_bank *bank, yard_sweep *sweep, approach *found)
+static void find_approach(const yard_bank *bank, const yard_perimeter *perimeter, approach *found)
 {
-    uint64_t gain = 0;
-    uint64_t total = 0;
-    for (int position = 0; position < YARD_SPAN; position++) {
-        const uint32_t *marks = yard_sweep_at(sweep, yard_bank_spot(bank, position, 0));
-        for (int end = 0; end < ENDS; end++) {
-            uint32_t distance = yard_mark_distance(marks[end]);
-            gain += found->distances[position][end] - distance;
-            total += distance < YARD_FAR ? distance : 0;
-            found->distances[position][end] = distance;
-        }
-    }
-    return gain > total / SETTLED;
-}
-
-static void find_approach(const yard_bank *bank, const yard_kernels *kernels, yard_sweep *sweep,
-                          approach *found)
-{
-    yard_sweep_set_ground(sweep, bank->ground);
-    yard_sweep_clear(sweep);
     for (int end = 0; end < ENDS; end++) {
-        int spot = find_end(bank, end);
-        if (spot != NOWHERE)
-            yard_sweep_at(sweep, spot)[end] = 0;
+        int place = find_end(bank, end);
+        for (int position = 0; position < YARD_SPAN; position++)
+            found->distances[position][end] =
+                place == NOWHERE ? YARD_FAR : perimeter->distances[position][place];
     }
-    for (int position = 0; position < YARD_SPAN; position++)
-        for (int end = 0; end < ENDS; end++)
-            found->distances[position][end] = YARD_FAR;
-    bool border_is_first = bank->side == YARD_TOP || bank->side == YARD_LEFT; /* in reading order */
-    do {
-        kernels->sweep(sweep, !border_is_first);
-        kernels->sweep(sweep, border_is_first);
-    } while (update_approach(bank, sweep, found));
 }
 
 /* At least YARD_FAR if the trip cannot cross there. */
@@ -160,12 +122,11 @@ static uint64_t add_crossing(const traffic *trips, uint64_t earlier, crossing ad
     return chosen;
 }
 
-uint64_t yard_crossings_find(const yard_bank banks[2], const yard_kernels *kernels,
-                             yard_sweep *sweep)
+uint64_t yard_crossings_find(const yard_bank banks[2], const yard_perimeter perimeters[2])
 {
     approach approaches[2];
-    find_approach(&banks[0], kernels, sweep, &approaches[0]);
-    find_approach(&banks[1], kernels, sweep, &approaches[1]);
+    find_approach(&banks[0], &perimeters[0], &approaches[0]);
+    find_approach(&banks[1], &perimeters[1], &approaches[1]);
     traffic trips;
     find_traffic(approaches, &trips);
     uint64_t chosen = 0;

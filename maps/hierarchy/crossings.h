@@ -1,9 +1,7 @@
 /* Finds where cheap ways cross a border, by trying trips over the two tiles beside it. */
 #pragma once
-#include "maps/hierarchy/bank.h"
-#include "maps/kernels/kernels.h"
+#include "maps/hierarchy/perimeter.h"
 
 /* A bit for each of the few positions along the border that spare those trips nearly all detours.
- * Ground that no trip passes gets none. `sweep` is scratch. */
-uint64_t yard_crossings_find(const yard_bank banks[2], const yard_kernels *kernels,
-                             yard_sweep *sweep);
+ * Ground that no trip passes gets none. */
+uint64_t yard_crossings_find(const yard_bank banks[2], const yard_perimeter perimeters[2]);

@@ -140,20 +140,32 @@ static uint64_t landmarks_of(const candidate *cells, int count)
     return positions;
 }
 
-uint64_t yard_portals_choose(const yard_ground *before, const yard_ground *after, yard_side side,
-                             const yard_kernels *kernels, yard_sweep *sweep)
+uint64_t yard_portals_choose(const yard_border *border, yard_side side, const yard_kernels *kernels,
+                             yard_sweep *sweep)
 {
+    const yard_ground *before = border->before;
+    const yard_ground *after = border->after;
     const yard_bank banks[2] = {yard_bank_of(before, side),
                                 yard_bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
     candidate cells[YARD_SPAN];
     int count = list_free_cells(&banks[0], cells);
-    uint64_t landmarks = landmarks_of(cells, count);
+    if (count == 0)
+        return 0;
+    uint64_t portals = landmarks_of(cells, count);
     bool is_even = before->cheapest >= before->dearest && after->cheapest >= after->dearest;
-    if (count == 0 ||
-        (__builtin_popcountll(landmarks) <= UNRATIONED && (is_even || band_is_level(banks))))
-        return landmarks;
-    if (is_even)
-        return cover(banks, cells, count, 0, CLUTTER_REACH);
-    return cover(banks, cells, count, yard_crossings_find(banks, kernels, sweep),
-                 before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
+    bool is_rationed =
+        __builtin_popcountll(portals) > UNRATIONED || !(is_even || band_is_level(banks));
+    if (is_even && is_rationed)
+        portals = cover(banks, cells, count, 0, CLUTTER_REACH);
+    if (is_even && border->around.cheapest[YARD_NEAR_TILES - 1] == before->cheapest)
+        return portals;
+
+    yard_perimeter perimeters[2];
+    for (int bank = 0; bank < 2; bank++)
+        yard_perimeter_measure(&perimeters[bank], &banks[bank], kernels, sweep);
+    if (is_even || !is_rationed)
+        return yard_detours_bound(perimeters, border->around, portals);
+    portals =
+        yard_detours_bound(perimeters, border->around, yard_crossings_find(banks, perimeters));
+    return cover(banks, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
 }

@@ -3,6 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/search/price.h"
+
+enum {
+    CLOSE_ENOUGH = 100, /* a walk within 1/100 of the least possible needs no search */
+    AIMED_SEARCHES = 3, /* after these, one search of the whole block serves all the rest */
+};
+
+uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to)
+{
+    return (uint64_t)yard_price_floor(view, from, to) /
+           (2 * YARD_STRAIGHT_PRICE / YARD_STRAIGHT_UNITS);
+}
+
 bool yard_station_set(yard_station *station, const yard_view *view, yard_cell cell)
 {
     station->cell = cell;
@@ -17,6 +30,30 @@ void yard_station_clear(yard_station *station)
 {
     free(station->climb.storage.items);
     *station = (yard_station){0};
+}
+
+uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance)
+{
+    const yard_view *view = ruler->view;
+    yard_cell from = ruler->from->cell;
+    if (!yard_is_near(view, from, yard_rect_of(to)))
+        return distance;
+    uint64_t floor = yard_floor_distance(view, from, yard_rect_of(to));
+    if (distance <= floor + floor / CLOSE_ENOUGH)
+        return distance;
+    yard_tide *tide = ruler->tide;
+    if (ruler->near_searches <= AIMED_SEARCHES) {
+        bool ok = yard_tide_begin(tide, view, yard_near_block(view, from),
+                                  yard_table_units(yard_view_is_hex(view))) &&
+                  yard_tide_add_source(tide, from, 0);
+        if (ruler->near_searches++ < AIMED_SEARCHES)
+            tide->aim = (yard_tide_aim){to, distance, true, SIZE_MAX};
+        /* A way that is too dear for a mark is missing, and the others are right. */
+        ruler->out_of_memory |= !ok || yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+    }
+    return ruler->out_of_memory
+               ? distance
+               : yard_lesser(distance, yard_mark_distance(yard_tide_mark(tide, to)));
 }
 
 uint32_t yard_ruler_inside(yard_ruler *ruler, yard_cell to)
@@ -46,9 +83,12 @@ uint32_t yard_ruler_to(yard_ruler *ruler, const yard_station *to)
         return YARD_FAR;
     yard_meeting meeting =
         yard_climb_meet_whole(&ruler->from->climb, &to->climb, ruler->view->kernels);
-    return yard_lesser(
-        yard_walk_charged(ruler->view, meeting.distance, ruler->from->cell, to->cell),
-        yard_ruler_inside(ruler, to->cell));
+    uint32_t distance =
+        yard_walk_charged(ruler->view, yard_ruler_refine(ruler, to->cell, meeting.distance),
+                          ruler->from->cell, to->cell);
+    return yard_view_is_even(ruler->view)
+               ? yard_lesser(distance, yard_ruler_inside(ruler, to->cell))
+               : distance;
 }
 
 static void count_bytes(yard_transit *transit, size_t bytes)

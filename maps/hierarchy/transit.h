@@ -15,16 +15,40 @@ typedef struct {
 bool yard_station_set(yard_station *station, const yard_view *view, yard_cell cell);
 void yard_station_clear(yard_station *station);
 
-/* Measures walks from one station. The tables do not know the ways inside its own tile, so those
- * are found in `tide` when they are first needed. */
+/* A distance that no walk from a cell into a box can beat. */
+uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to);
+
+/* Portals serve long trips (detours.h). On uneven ground, a walk into a box that is this near is
+ * searched for cell by cell as well, in the start's near block. */
+static inline bool yard_is_near(const yard_view *view, yard_cell from, yard_rect to)
+{
+    return !yard_view_is_even(view) &&
+           yard_rect_holds(yard_rect_grown(to, YARD_NEAR_TILES * YARD_TILE - 1), from);
+}
+
+/* Only a long trip leaves it. */
+static inline yard_block yard_near_block(const yard_view *view, yard_cell from)
+{
+    return yard_rect_overlap(view->world,
+                             yard_rect_grown(yard_rect_of(yard_tile_of(from)), YARD_NEAR_TILES));
+}
+
+/* Measures walks from one station. The tables do not know the ways inside its own tile, and may
+ * overrate those to near cells, so these are found in `tide` when they are needed. */
 typedef struct {
     const yard_view *view;
     yard_tide *tide;
     const yard_station *from;
+    unsigned near_searches;
     bool has_own_tile, out_of_memory;
 } yard_ruler;
 
-/* Both give YARD_FAR if there is no such walk. This one stays inside the station's tile. */
+/* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
+ * cell. In that case the tide's marks lead from the cell to the station. Neither is charged. */
+uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance);
+
+/* Both give YARD_FAR if there is no such walk. This one stays inside the station's tile, and is for
+ * even ground. */
 uint32_t yard_ruler_inside(yard_ruler *ruler, yard_cell to);
 uint32_t yard_ruler_to(yard_ruler *ruler, const yard_station *to);
 

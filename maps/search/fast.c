@@ -27,14 +27,29 @@ static bool share_a_patch(const yard_view *view, yard_cell a, yard_cell b)
            ground->patch[yard_spot_of(a)] == ground->patch[yard_spot_of(b)];
 }
 
+static void follow_tide(yard_searcher *searcher, yard_cell from, yard_cell to)
+{
+    yard_trail_clear(&searcher->spare);
+    while (!yard_cell_equal(to, from)) {
+        unsigned direction = yard_mark_direction(yard_tide_mark(&searcher->tide, to));
+        yard_trail_add(&searcher->spare, direction, 1);
+        to = yard_cell_moved(to, direction, 1);
+    }
+    yard_trail_add_reversed(&searcher->trail, &searcher->spare);
+}
+
 static yard_status add_walk(const yard_view *view, yard_searcher *searcher, yard_cell from,
                             yard_cell to)
 {
     yard_plan *plan = &searcher->plan;
-    if (!plan->is_direct && share_a_patch(view, from, to))
+    if (!plan->is_direct && yard_view_is_even(view) && share_a_patch(view, from, to))
         return yard_exact_add_walk(view, searcher, from, to);
-    if (!plan->is_direct && !yard_plan_meet(plan, view, from, to))
+    if (!plan->is_direct && !yard_plan_meet(plan, view, &searcher->tide, from, to))
         return YARD_ERR_NOMEM;
+    if (plan->follows_tide) {
+        follow_tide(searcher, from, to);
+        return YARD_OK;
+    }
     yard_unpack(&plan->start.climb, &plan->end_climb, plan->meeting, &searcher->trail,
                 &searcher->spare);
     return YARD_OK;
@@ -104,7 +119,8 @@ yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard
     if (!yard_cell_set_has_one(&searcher->goals))
         end_at_first_goal(view, &searcher->goals, from, trail);
 
-    if (!is_short(view, from, trail))
+    /* On uneven ground the plan has searched the short walks already. */
+    if (!yard_view_is_even(view) || !is_short(view, from, trail))
         return YARD_OK;
     int64_t price = yard_trail_add_up(view, from, trail).price;
     int64_t floor = view->transit ? 0 : yard_price_floor(view, from, searcher->goals.box);

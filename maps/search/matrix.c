@@ -99,13 +99,15 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
         if (relay->out_of_memory)
             return YARD_ERR_NOMEM;
     }
+    yard_ruler ruler = {.view = view, .tide = &searcher->tide, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
         const yard_station *to = &targets->items[i].station;
         uint32_t distance = YARD_FAR;
-        if (to->island == from->island)
-            distance = yard_walk_charged(
-                view, yard_climb_meet_whole(&from->climb, &to->climb, view->kernels).distance,
-                from->cell, to->cell);
+        if (to->island == from->island) {
+            distance = yard_climb_meet_whole(&from->climb, &to->climb, view->kernels).distance;
+            distance = yard_walk_charged(view, yard_ruler_refine(&ruler, to->cell, distance),
+                                         from->cell, to->cell);
+        }
         if (view->transit)
             distance = yard_lesser(
                 distance, view->kernels->least_sum(relay->to_exit,
@@ -114,7 +116,7 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
         if (yard_fast_is_far(view, from->cell, to->cell, distance))
             costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
     }
-    return YARD_OK;
+    return ruler.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
 
 static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *searcher,

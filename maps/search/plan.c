@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "maps/hierarchy/unpack.h"
-#include "maps/search/price.h"
 
 enum { KEPT_CLIMBS = 64 };
 
@@ -34,19 +33,19 @@ void yard_plan_clear(yard_plan *plan)
     *plan = (yard_plan){0};
 }
 
-bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_cell from, yard_cell to)
+bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
+                    yard_cell to)
 {
     if (!yard_climb_start(&plan->start.climb, view, from) ||
         !yard_climb_start(&plan->end_climb, view, to))
         return false;
     plan->meeting = yard_climb_meet(&plan->start.climb, &plan->end_climb, view->kernels);
-    return true;
-}
-
-static uint64_t floor_distance(const yard_view *view, yard_cell from, yard_rect to)
-{
-    return (uint64_t)yard_price_floor(view, from, to) /
-           (2 * YARD_STRAIGHT_PRICE / YARD_STRAIGHT_UNITS);
+    plan->start.cell = from;
+    yard_ruler ruler = {.view = view, .tide = tide, .from = &plan->start};
+    uint32_t distance = yard_ruler_refine(&ruler, to, plan->meeting.distance);
+    plan->follows_tide = distance < plan->meeting.distance;
+    plan->meeting.distance = distance;
+    return !ruler.out_of_memory;
 }
 
 /* NULL if memory ran out. */
@@ -82,17 +81,30 @@ static bool try_group(planner *work, yard_ruler *ruler, uint32_t hop, uint32_t s
     const yard_view *view = work->view;
     const yard_station *from = ruler->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
-    if (so_far + floor_distance(view, from->cell, group->box) >= work->plan->distance)
+    if (so_far + yard_floor_distance(view, from->cell, group->box) >= work->plan->distance)
         return true;
     yard_cell cells[YARD_TILE_CELLS];
     int count = yard_cell_group_list(group, cells);
-    for (int i = 0; i < count && yard_cell_equal(group->tile, yard_tile_of(from->cell)); i++)
+    bool is_inside =
+        yard_view_is_even(view) && yard_cell_equal(group->tile, yard_tile_of(from->cell));
+    for (int i = 0; is_inside && i < count; i++)
         if (offer(work, hop, (uint64_t)so_far + yard_ruler_inside(ruler, cells[i])))
             work->plan->end = cells[i];
     const yard_climb *climb = climb_of(work, number, cells, count);
     if (!climb)
         return false;
     yard_meeting meeting = yard_climb_meet_whole(&from->climb, climb, view->kernels);
+    if (yard_cell_set_has_one(work->goals)) {
+        /* As a matrix measures it. The goal's climb counts its entry units. */
+        uint32_t walk = meeting.distance == YARD_FAR
+                            ? YARD_FAR
+                            : meeting.distance - yard_entry_units(view, cells[0]);
+        if (from->island == yard_view_island(view, cells[0]))
+            walk = yard_ruler_refine(ruler, cells[0], walk);
+        offer(work, hop, (uint64_t)so_far + yard_walk_charged(view, walk, from->cell, cells[0]));
+        work->plan->end = cells[0];
+        return !ruler->out_of_memory;
+    }
     if (meeting.distance != YARD_FAR &&
         offer(work, hop,
               (uint64_t)so_far + meeting.distance - yard_entry_units(view, from->cell))) {
@@ -104,6 +116,29 @@ static bool try_group(planner *work, yard_ruler *ruler, uint32_t hop, uint32_t s
                 work->plan->end = cells[i];
     }
     return !ruler->out_of_memory;
+}
+
+/* One search serves all the goals that are near. */
+static bool try_near_goals(planner *work, const yard_ruler *ruler, uint32_t hop, uint32_t so_far)
+{
+    const yard_view *view = work->view;
+    yard_tide *tide = ruler->tide;
+    yard_cell at = ruler->from->cell;
+    if (!yard_tide_begin(tide, view, yard_near_block(view, at),
+                         yard_table_units(yard_view_is_hex(view))) ||
+        !yard_tide_add_goals(tide, work->goals))
+        return false;
+    uint32_t uncharged = yard_entry_units(view, at);
+    tide->aim = (yard_tide_aim){at, work->plan->distance - so_far + uncharged, true, SIZE_MAX};
+    if (yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM)
+        return false;
+    uint32_t distance = yard_mark_distance(yard_tide_mark(tide, at));
+    if (distance == YARD_FAR || !offer(work, hop, (uint64_t)so_far + distance - uncharged))
+        return true;
+    while (!yard_cell_set_holds(work->goals, at))
+        at = yard_cell_moved(at, yard_mark_direction(yard_tide_mark(tide, at)), 1);
+    work->plan->end = at;
+    return true;
 }
 
 static bool try_groups(planner *work, yard_ruler *ruler, uint32_t hop, uint32_t so_far)
@@ -118,6 +153,11 @@ static bool try_groups(planner *work, yard_ruler *ruler, uint32_t hop, uint32_t 
     for (size_t i = 0; i < count; i++)
         if (!try_group(work, ruler, hop, so_far, (nearest + i) % count))
             return false;
+    yard_cell from = ruler->from->cell;
+    for (size_t i = 0; i < count && !yard_cell_set_has_one(work->goals); i++)
+        if (yard_is_near(work->view, from, groups[i].box) &&
+            so_far + yard_floor_distance(work->view, from, groups[i].box) < work->plan->distance)
+            return try_near_goals(work, ruler, hop, so_far);
     return true;
 }
 
@@ -150,7 +190,7 @@ bool yard_plan_make(yard_plan *plan, const yard_view *view, yard_tide *tide, yar
     plan->is_direct = yard_cell_set_has_one(goals) && !view->transit;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
-        if (!yard_plan_meet(plan, view, from, plan->end))
+        if (!yard_plan_meet(plan, view, tide, from, plan->end))
             return false;
         plan->distance = yard_walk_charged(view, plan->meeting.distance, from, plan->end);
         return true;

@@ -14,6 +14,7 @@ typedef struct {
     yard_station start;
     yard_climb end_climb;
     yard_meeting meeting;
+    bool follows_tide; /* the tide has a shorter walk than the meeting, from its end to its start */
 
     yard_relay relay;
     YARD_ARRAY(yard_climb) group_climbs;
@@ -26,5 +27,7 @@ void yard_plan_clear(yard_plan *plan);
 bool yard_plan_make(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
                     const yard_cell_set *goals);
 
-/* Sets the two climbs and their meeting for one walk. False if memory ran out. */
-bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_cell from, yard_cell to);
+/* Plans one walk: sets the two climbs, their meeting with the walk's distance, and `follows_tide`.
+ * False if memory ran out. */
+bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
+                    yard_cell to);

@@ -152,8 +152,8 @@ static uint32_t estimate(const yard_tide *tide, uint32_t mark, yard_cell tile, y
 {
     int spot = yard_side_spot(side, position);
     yard_cell cell = {tile.x * YARD_TILE + spot % YARD_SPAN, tile.y * YARD_TILE + spot / YARD_SPAN};
-    int64_t rest =
-        yard_price_floor(tide->view, cell, yard_rect_of(tide->aim.cell)) / YARD_FINE_PRICE;
+    int64_t rest = yard_price_floor(tide->view, cell, yard_rect_of(tide->aim.cell)) *
+                   tide->units.straight / (2 * (int64_t)YARD_STRAIGHT_PRICE);
     return (mark >> YARD_MARK_SHIFT) + (uint32_t)(rest < YARD_MARK_FAR ? rest : YARD_MARK_FAR);
 }
 
@@ -202,6 +202,8 @@ uint32_t yard_tide_mark(const yard_tide *tide, yard_cell cell)
     uint32_t least = YARD_MARK_FAR;
     yard_holder holders[4];
     for (int i = yard_holders_of(cell, holders); i-- > 0;) {
+        if (!yard_rect_holds(tide->block, holders[i].tile))
+            continue;
         const uint32_t *row = yard_tide_row(tide, holders[i].tile, holders[i].spot / YARD_SPAN);
         least = row ? yard_lesser(least, row[holders[i].spot % YARD_SPAN]) : least;
     }

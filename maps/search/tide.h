@@ -22,7 +22,7 @@ static inline yard_units yard_fine_units(bool is_hex)
     return (yard_units){YARD_FINE_STRAIGHT, is_hex ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL};
 }
 
-/* Keeps a tide in fine units to the tiles that a way to one cell could pass, as A* would. Marks are
+/* Keeps a tide to the tiles that a way to one cell could pass, as A* would. Marks are
  * then exact on every such way that is within the bound, and too high or missing elsewhere. */
 typedef struct {
     yard_cell cell;
@@ -59,5 +59,5 @@ YARD_MUST_USE yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_
 /* The marks of one row of a tile, or NULL if no way leads into the tile. */
 const uint32_t *yard_tide_row(const yard_tide *tide, yard_cell tile, int y);
 
-/* The least that any tile has for a cell of the world. */
+/* The least that any tile of the block has for a cell of the world. */
 uint32_t yard_tide_mark(const yard_tide *tide, yard_cell cell);

@@ -1,0 +1,78 @@
+#include "maps/hierarchy/detours.h"
+
+#include "maps/kernels/marks.h"
+
+/* For each pair of cells that has no portal yet, the positions that would do, a bit for each. */
+typedef struct {
+    size_t count;
+    uint64_t options[2 * YARD_SPAN * YARD_PERIMETER];
+} need_list;
+
+/* The greatest distance that is allowed for a part of a trip whose shortest is `direct`. */
+static uint32_t allowance(uint32_t direct, yard_surroundings around)
+{
+    enum { ACROSS_TILE = YARD_TILE * YARD_STRAIGHT_UNITS };
+    uint32_t own = (uint32_t)yard_max((int32_t)direct, around.cheapest[0] * ACROSS_TILE);
+    uint32_t rest = 0;
+    for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
+        rest += (uint32_t)around.cheapest[ring] * ACROSS_TILE;
+    /* The border at the trip's other end counts on the rest as well, so each takes only part. */
+    return direct + (own + rest * 2 / 3) / YARD_DETOUR_SHARE;
+}
+
+/* Lists the needs of trips that come to `position` through one tile and go on through the other. */
+static void list_needs(const yard_perimeter *before, const yard_perimeter *after, int position,
+                       yard_surroundings around, uint64_t portals, need_list *needs)
+{
+    const uint32_t *walks = before->distances[position];
+    /* A trip back to the border itself need not cross it. */
+    uint32_t best[YARD_PERIMETER];
+    for (int place = 0; place < YARD_PERIMETER; place++)
+        best[place] = place < YARD_SPAN ? walks[place] : YARD_FAR;
+    for (; portals; portals &= portals - 1) {
+        int portal = __builtin_ctzll(portals);
+        for (int place = 0; place < YARD_PERIMETER; place++)
+            best[place] = yard_lesser(best[place], walks[portal] + after->distances[portal][place]);
+    }
+    for (int place = 0; place < YARD_PERIMETER; place++) {
+        uint32_t direct = after->distances[position][place];
+        uint32_t allowed = allowance(direct, around);
+        if (direct == YARD_FAR || best[place] <= allowed)
+            continue;
+        uint64_t options = 0;
+        for (int portal = 0; portal < YARD_SPAN; portal++)
+            options |= (uint64_t)(walks[portal] + after->distances[portal][place] <= allowed)
+                       << portal;
+        if (needs->count == 0 || needs->options[needs->count - 1] != options)
+            needs->options[needs->count++] = options;
+    }
+}
+
+/* A need's options always hold its own position, and are mostly one interval. For intervals, the
+ * fewest portals come from taking the last option of the need whose options end first. */
+static uint64_t meet_needs(need_list *needs, uint64_t portals)
+{
+    while (needs->count > 0) {
+        uint64_t earliest = UINT64_MAX;
+        for (size_t i = 0; i < needs->count; i++)
+            earliest = needs->options[i] < earliest ? needs->options[i] : earliest;
+        portals |= UINT64_C(1) << (63 - __builtin_clzll(earliest));
+        size_t unmet = 0;
+        for (size_t i = 0; i < needs->count; i++)
+            if (!(needs->options[i] & portals))
+                needs->options[unmet++] = needs->options[i];
+        needs->count = unmet;
+    }
+    return portals;
+}
+
+uint64_t yard_detours_bound(const yard_perimeter perimeters[2], yard_surroundings around,
+                            uint64_t portals)
+{
+    need_list needs; /* too large to zero for every border */
+    needs.count = 0;
+    for (int position = 0; position < YARD_SPAN; position++)
+        for (int bank = 0; bank < 2 && !(portals >> position & 1); bank++)
+            list_needs(&perimeters[bank], &perimeters[!bank], position, around, portals, &needs);
+    return meet_needs(&needs, portals);
+}

@@ -1,0 +1,298 @@
+#include "tests/support/excess.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "maps/base/heap.h"
+#include "maps/search/matrix.h"
+#include "maps/search/price.h"
+#include "tests/support/field_check.h"
+#include "tests/support/must.h"
+
+typedef struct {
+    rig *engine;
+    const yard_view *view;
+    grid shape; /* only its bounds, for numbering cells */
+    yard_cell *goals;
+    size_t goal_count;
+    int64_t *shortest; /* from each cell; INT64_MAX if there is no path */
+    excess *found;
+} trial;
+
+const char *answer_name(answer_kind kind)
+{
+    static const char *const names[ANSWER_KINDS] = {"`path`", "`output: cost`", "`matrix`",
+                                                    "Field of costs", "Following directions"};
+    return names[kind];
+}
+
+void excess_merge(excess *into, const excess *other)
+{
+    into->sum += other->sum;
+    into->worst = fmax(into->worst, other->worst);
+    into->count += other->count;
+    for (size_t bin = 0; bin < EXCESS_BINS; bin++)
+        into->bins[bin] += other->bins[bin];
+}
+
+double excess_mean(const excess *found)
+{
+    return found->count ? found->sum / (double)found->count : 0;
+}
+
+double excess_p99(const excess *found)
+{
+    uint64_t below = 0;
+    size_t bin = 0;
+    while (100 * below < 99 * found->count)
+        below += found->bins[bin++];
+    return (double)bin / EXCESS_BINS;
+}
+
+/* Returns the excess. */
+static double record(const trial *work, answer_kind kind, size_t cell, double cost, bool is_sample)
+{
+    const double float_error = 1e-6;
+    int64_t price = work->shortest[cell];
+    double least = price == INT64_MAX ? INFINITY : yard_price_as_cost(price);
+    if (!(cost >= least * (1 - float_error)) || isinf(cost) != isinf(least))
+        die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, least);
+    if (price == INT64_MAX || price == 0)
+        return 0;
+    double share = fmax(0, cost / least - 1);
+    excess *found = &work->found[kind];
+    found->worst = fmax(found->worst, share);
+    if (is_sample) {
+        found->sum += share;
+        found->count++;
+        found->bins[(size_t)fmin(share * EXCESS_BINS, EXCESS_BINS - 1)]++;
+    }
+    return share;
+}
+
+/* Of a step or a link; 0 if neither joins the cells. */
+static int64_t leg_price(const yard_view *view, yard_cell from, yard_cell to)
+{
+    int64_t price = 0;
+    if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !yard_cell_equal(from, to)) {
+        unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
+        price = yard_view_step_toll(view, from, direction);
+        if (price && yard_view_charges_entry(view))
+            price = 2 * (int64_t)yard_view_cost(view, to);
+        price *= yard_price_weight(yard_view_is_hex(view), direction);
+    }
+    for (const yard_hop *hop = view->hops.items; hop < view->hops.items + view->hops.count; hop++)
+        if (yard_cell_equal(hop->from, from) && yard_cell_equal(hop->to, to) &&
+            (!price || yard_hop_price(hop) < price))
+            price = yard_hop_price(hop);
+    return price;
+}
+
+static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t price)
+{
+    size_t index = grid_index(&work->shape, cell);
+    if (price >= work->shortest[index])
+        return;
+    work->shortest[index] = price;
+    if (!yard_heap_push(queue, (yard_heap_item){(uint64_t)price, index}))
+        die("out of memory");
+}
+
+static void find_shortest(trial *work)
+{
+    const yard_view *view = work->view;
+    yard_heap queue = {0};
+    for (size_t i = 0; i < grid_area(&work->shape); i++)
+        work->shortest[i] = INT64_MAX;
+    for (size_t i = 0; i < work->goal_count; i++)
+        lower(work, &queue, work->goals[i], 0);
+    while (queue.count > 0) {
+        yard_heap_item next = yard_heap_pop(&queue);
+        int64_t price = (int64_t)next.key;
+        if (price != work->shortest[next.tie])
+            continue;
+        yard_cell at = grid_cell(&work->shape, next.tie);
+        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+            yard_cell from = yard_cell_moved(at, direction, 1);
+            if (yard_view_step_toll(view, at, direction))
+                lower(work, &queue, from, price + leg_price(view, from, at));
+        }
+        for (uint32_t i = 0; i < view->hops.count; i++)
+            if (yard_cell_equal(view->hops.items[i].to, at))
+                lower(work, &queue, view->hops.items[i].from,
+                      price + yard_hop_price(&view->hops.items[i]));
+    }
+    free(queue.items);
+}
+
+static void measure_matrix(const trial *work, yard_cell from, bool is_sample)
+{
+    yard_searcher *searcher = work->engine->searcher;
+    yard_targets *targets;
+    double *costs = must_allocate(work->goal_count, sizeof *costs);
+    MUST(yard_targets_create(work->view, searcher, YARD_MODE_FAST, false, work->goals,
+                             work->goal_count, &targets));
+    MUST(yard_targets_measure(targets, searcher, from, costs));
+    for (size_t i = 1; i < work->goal_count; i++)
+        costs[0] = fmin(costs[0], costs[i]);
+    record(work, ANSWER_MATRIX, grid_index(&work->shape, from), costs[0], is_sample);
+    yard_targets_destroy(targets);
+    free(costs);
+}
+
+static void measure_trip(const trial *work, yard_cell from, bool is_sample)
+{
+    size_t cell = grid_index(&work->shape, from);
+    if (work->shortest[cell] == INT64_MAX)
+        return;
+    yard_path_query query = {from, work->goals[0], .output = YARD_OUTPUT_CELLS,
+                             .goals = work->goal_count > 1 ? work->goals : NULL,
+                             .goal_count = work->goal_count > 1 ? work->goal_count : 0};
+    yard_path path = rig_path(work->engine, query);
+    double cost =
+        work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
+    for (size_t i = 1; i < path.point_count; i++) {
+        int64_t price = leg_price(work->view, path.points[i - 1], path.points[i]);
+        cost += price ? yard_price_as_cost(price) : NAN;
+    }
+    record(work, ANSWER_PATH, cell, cost, is_sample);
+    /* With a margin, these two are the cost of that path without the margin's charge. */
+    if (yard_view_steers(work->view))
+        return;
+    query.output = YARD_OUTPUT_COST;
+    record(work, ANSWER_COST, cell, rig_path(work->engine, query).cost, is_sample);
+    measure_matrix(work, from, is_sample);
+}
+
+static yard_cell next_cell(const trial *work, const yard_field *field, yard_cell at, uint8_t way)
+{
+    yard_field_link link;
+    for (size_t i = 0;
+         way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->view, i, &link); i++)
+        if (yard_cell_equal(link.from, at))
+            return link.to;
+    return way < YARD_DIRECTIONS ? yard_cell_moved(at, way, 1) : at;
+}
+
+/* Sets the cost of following the directions from each cell: NaN if they circle or are illegal. */
+static void follow(const trial *work, const yard_field *field, const uint8_t *ways, double *costs)
+{
+    const double unknown = -1;
+    const grid *shape = &work->shape;
+    size_t *walked = must_allocate(grid_area(shape), sizeof *walked);
+    for (size_t i = 0; i < grid_area(shape); i++)
+        costs[i] = ways[i] == YARD_DIRECTION_AT_GOAL ? 0
+                   : ways[i] == YARD_FIELD_NO_WAY    ? INFINITY
+                                                     : unknown;
+    for (size_t start = 0; start < grid_area(shape); start++) {
+        size_t length = 0;
+        size_t at = start;
+        for (; costs[at] == unknown;
+             at = grid_index(shape, next_cell(work, field, grid_cell(shape, at), ways[at]))) {
+            costs[at] = NAN;
+            walked[length++] = at;
+        }
+        for (; length > 0; at = walked[--length]) {
+            size_t from = walked[length - 1];
+            int64_t price = leg_price(work->view, grid_cell(shape, from), grid_cell(shape, at));
+            costs[from] = price ? costs[at] + yard_price_as_cost(price) : NAN;
+        }
+    }
+    free(walked);
+}
+
+static void measure_field(const trial *work, answer_kind kind)
+{
+    size_t area = grid_area(&work->shape);
+    yard_field_query query = {work->goals, work->goal_count,
+                              .format = kind == ANSWER_FIELD_COST ? YARD_FIELD_COST
+                                                                  : YARD_FIELD_DIRECTION};
+    yard_field_cache *cache = yard_field_cache_create(RIG_BUDGET_BYTES);
+    float *values = must_allocate(area, sizeof *values);
+    double *costs = must_allocate(area, sizeof *costs);
+    yard_field *field;
+    bool was_cached;
+    MUST(yard_field_open(cache, work->view, work->engine->searcher, &query, &field, &was_cached));
+    MUST(yard_field_read(field, work->view, work->shape.bounds, (uint8_t *)values));
+    if (kind == ANSWER_FIELD_WALK)
+        follow(work, field, (const uint8_t *)values, costs);
+    size_t worst_cell = 0;
+    double worst = 0;
+    for (size_t i = 0; i < area; i++) {
+        double share =
+            record(work, kind, i, kind == ANSWER_FIELD_COST ? values[i] : costs[i], true);
+        worst_cell = share > worst ? i : worst_cell;
+        worst = fmax(worst, share);
+    }
+    measure_trip(work, grid_cell(&work->shape, worst_cell), false);
+    yard_field_close(field);
+    yard_field_cache_destroy(cache);
+    free(costs);
+    free(values);
+}
+
+/* A free cell: half of the time beside a tile's border, and half of the time the cheapest of many.
+ */
+static yard_cell draw_goal(const yard_view *view, rng *random)
+{
+    bool is_beside_border = rng_percent(random, 50);
+    yard_cell best = {0, 0};
+    uint32_t least = UINT32_MAX;
+    for (int left = rng_percent(random, 50) ? 40 : 1; left > 0 || least == UINT32_MAX; left--) {
+        yard_cell cell = rng_cell(random, view->bounds);
+        if (is_beside_border)
+            cell.x = yard_max(0, cell.x / YARD_TILE * YARD_TILE - rng_between(random, 0, 2));
+        uint32_t cost = yard_view_cost(view, cell);
+        if (cost && cost < least) {
+            least = cost;
+            best = cell;
+        }
+    }
+    return best;
+}
+
+/* Portals cost most on trips that are just too long to be searched, and start beside a border. */
+static void probe_long_trips(const trial *work, int count, rng *random)
+{
+    yard_path_query query = {.to = work->goals[0], .output = YARD_OUTPUT_COST};
+    yard_cell worst_start = query.to;
+    double worst = 0;
+    for (int i = 0; i < count; i++) {
+        int32_t reach = YARD_NEAR_TILES * YARD_TILE + rng_between(random, 0, YARD_TILE);
+        yard_cell from = yard_cell_moved(query.to, 2 * (unsigned)rng_between(random, 0, 3), reach);
+        from = rng_cell(random, yard_rect_grown(yard_rect_of(from), i % 2 ? 4 : YARD_TILE));
+        int32_t *across = abs(from.x - query.to.x) > abs(from.y - query.to.y) ? &from.x : &from.y;
+        *across = *across / YARD_TILE * YARD_TILE + rng_between(random, -2, 2);
+        if (yard_view_reach(work->view, from, query.to) != YARD_OK)
+            continue;
+        query.from = from;
+        double share = record(work, ANSWER_COST, grid_index(&work->shape, from),
+                              rig_path(work->engine, query).cost, false);
+        worst_start = share > worst ? from : worst_start;
+        worst = fmax(worst, share);
+    }
+    measure_trip(work, worst_start, false);
+}
+
+void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
+                    excess found[ANSWER_KINDS])
+{
+    static const int32_t reaches[] = {12, 160, YARD_MAX_SIDE};
+    const yard_view *view = engine->view;
+    trial work = {engine, view, {.bounds = view->bounds}, .goal_count = goal_count, .found = found};
+    work.goals = must_allocate(goal_count, sizeof *work.goals);
+    work.shortest = must_allocate(grid_area(&work.shape), sizeof *work.shortest);
+    for (size_t i = 0; i < goal_count; i++)
+        work.goals[i] = draw_goal(view, random);
+    find_shortest(&work);
+    measure_field(&work, ANSWER_FIELD_COST);
+    measure_field(&work, ANSWER_FIELD_WALK);
+    for (int trip = 0; trip < trips; trip++) {
+        yard_rect around = yard_rect_grown(yard_rect_of(work.goals[0]), reaches[trip % 3]);
+        measure_trip(&work, rng_cell(random, yard_rect_overlap(around, view->bounds)), true);
+    }
+    if (goal_count == 1 && !yard_view_steers(view))
+        probe_long_trips(&work, 4 * trips, random);
+    free(work.shortest);
+    free(work.goals);
+}
