@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "maps/fields/dense.h"
+#include "maps/hierarchy/transit.h"
 
 enum {
     EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
@@ -311,11 +312,13 @@ yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
     bool is_even = yard_view_is_even(view);
     if (!is_even && count * near_area(view) >= TIDES_PER_FLOOD * yard_view_tile_count(view))
         return YARD_ERR_TOO_LARGE;
-    int32_t tiles = is_even && count > FEW_SPRINGS ? 0 : near_tiles(view);
-    for (size_t i = 0; work.status == YARD_OK && i < count; i++)
+    int32_t even_tiles = count <= FEW_SPRINGS ? EVEN_NEAR_TILES : 0;
+    for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
+        int32_t tiles = is_even ? even_tiles : yard_near_tiles(view, springs[i].cell);
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
                           : solve_around_spring(&work, searcher, springs[i], tiles);
+    }
     free_rise(relief->rise);
     relief->rise = NULL;
     relief->rise_bytes = 0;

@@ -18,19 +18,29 @@ void yard_station_clear(yard_station *station);
 /* A distance that no walk from a cell into a box can beat. */
 uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to);
 
-/* Portals serve long trips (detours.h). On uneven ground, a walk into a box that is this near is
- * searched for cell by cell as well, in the start's near block. */
+/* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
+ * as well. They are those that stay within this many tiles of the start. Clutter of one cost adds a
+ * small detour at every border, so a trip from there must be longer for its ends not to show. */
+static inline int32_t yard_near_tiles(const yard_view *view, yard_cell from)
+{
+    enum { OPEN_TILE_PORTALS = 16, CLUTTER_NEAR_TILES = 6 };
+    const yard_leaf *leaf = view->leaves[yard_view_tile_number(view, yard_tile_of(from))];
+    return leaf->ground->cheapest == leaf->ground->dearest &&
+                   yard_leaf_portal_count(leaf) > OPEN_TILE_PORTALS
+               ? CLUTTER_NEAR_TILES
+               : YARD_NEAR_TILES;
+}
+
 static inline bool yard_is_near(const yard_view *view, yard_cell from, yard_rect to)
 {
     return !yard_view_is_even(view) &&
-           yard_rect_holds(yard_rect_grown(to, YARD_NEAR_TILES * YARD_TILE - 1), from);
+           yard_rect_holds(yard_rect_grown(to, yard_near_tiles(view, from) * YARD_TILE - 1), from);
 }
 
-/* Only a long trip leaves it. */
 static inline yard_block yard_near_block(const yard_view *view, yard_cell from)
 {
-    return yard_rect_overlap(view->world,
-                             yard_rect_grown(yard_rect_of(yard_tile_of(from)), YARD_NEAR_TILES));
+    return yard_rect_overlap(view->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)),
+                                                          yard_near_tiles(view, from)));
 }
 
 /* Measures walks from one station. The tables do not know the ways inside its own tile, and may

@@ -26,7 +26,7 @@ static void answer_with_nothing(yard_link *link, const yard_member *member,
         outcomes[i] = (yard_outcome){job.stream_id, job.client.at,
                                      yard_bytes_of("{\"id\":\"1\",\"status\":\"ok\"}"), NULL};
     }
-    yard_replies_send(link, member, YARD_STREAM_JOBS, outcomes, jobs->count);
+    yard_replies_send(link, member, YARD_STREAM_JOBS, outcomes, jobs->count, false);
 }
 
 static void *run_idler(void *argument)
