@@ -46,7 +46,9 @@ typedef enum {
 typedef enum {
     YARD_AS_IT_IS,
     YARD_STEERING, /* cells within the profile's wall margin are dearer */
-    YARD_IN_PLANE, /* cells are joined as in the plane, whatever the profile's diagonal rule */
+    YARD_IN_PLANE, /* the diagonal rule is `clear`, unless it is `always`: the same cells are joined
+                    */
+    YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */
 } yard_manner;
 
 typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
@@ -60,7 +62,11 @@ typedef struct {
 } yard_view_spec;
 
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is
- * building them. The view keeps the snapshot alive, and any number of threads may read it. */
+ * building them. Any number of threads may read the view.
+ *
+ * Snapshots share a view if they agree on bounds, grid, terrain, links, the areas and fences that
+ * have a cell in the world, and all of the profile but its name. The view keeps alive whichever of
+ * them came first, so look up anything else, such as an area by name, in your own snapshot. */
 YARD_MUST_USE yard_status yard_view_open(yard_cache *cache, yard_snapshot *snapshot,
                                          yard_view_spec spec, yard_view **out);
 

@@ -26,8 +26,10 @@ void yard_footing_read(yard_footing *footing, const yard_layers *layers, const y
 
 static inline yard_diagonal yard_diagonal_for(const yard_view_spec *spec)
 {
-    return spec->manner == YARD_IN_PLANE ? YARD_DIAGONAL_CLEAR
-                                         : spec->profile->traits.profile.diagonal;
+    yard_diagonal own = spec->profile->traits.profile.diagonal;
+    bool is_replaced = spec->manner == YARD_AS_A_DISC ||
+                       (spec->manner == YARD_IN_PLANE && own != YARD_DIAGONAL_ALWAYS);
+    return is_replaced ? YARD_DIAGONAL_CLEAR : own;
 }
 
 /* True if a footing also depends on the tiles to its left and above it. */

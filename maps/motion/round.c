@@ -10,8 +10,8 @@ enum { LAST_ATTEMPT = 16 };
 
 static const double shrinking = 0.7;
 static const double least_chord_cosine = 0.98;
-static const double clearance = 0.02; /* of a wide swing, beyond what its chords cut off */
-static const double per_cell = 1e4;   /* points are checked as a reply will have them */
+static const double swing_margin = 0.02; /* of a wide swing, beyond what its chords cut off */
+static const double per_cell = 1e4;      /* points are checked as a reply will have them */
 
 typedef struct {
     int attempt;
@@ -27,7 +27,7 @@ typedef struct {
     const yard_bend *bends;
     circle *circles;
     size_t count;
-    double radius;
+    double radius, clearance;
 } rounder;
 
 static void place_circle(const rounder *work, size_t at)
@@ -44,7 +44,7 @@ static void place_circle(const rounder *work, size_t at)
     for (int i = 0; i < own->attempt / 2; i++)
         radius *= shrinking;
     double half_cosine = yard_length(yard_point_plus(in, out, 1)) / 2;
-    double inwards = own->attempt % 2 ? radius * (1 + least_chord_cosine) / 2 - clearance
+    double inwards = own->attempt % 2 ? radius * (1 + least_chord_cosine) / 2 - swing_margin
                                       : radius / fmax(half_cosine, 1e-3);
     own->centre = yard_point_plus(bend->point, yard_unit(yard_point_minus(out, in)), inwards);
     own->radius = yard_cross(in, out) > 0 ? radius : -radius;
@@ -59,7 +59,8 @@ static yard_point point_on(const circle *own, yard_point heading)
 static double cost_between(const rounder *work, yard_point from, yard_point to, uint32_t dearest)
 {
     bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
-    return is_near ? yard_line_measure(work->view, from, to, dearest).cost : INFINITY;
+    return is_near ? yard_line_measure_for_disc(work->view, from, to, work->clearance, dearest).cost
+                   : INFINITY;
 }
 
 /* It may have no more of the ground that is dearer than its leg's cheapest than the leg has. */
@@ -141,25 +142,21 @@ static void start_circles(const rounder *work)
         bool is_left_on_foot = at + 1 < work->count && bend[1].hop == YARD_WALKED;
         work->circles[at].attempt =
             is_left_on_foot && at > 0 && bend->hop == YARD_WALKED ? 0 : LAST_ATTEMPT;
-        uint32_t cheapest = work->view->regions->cheapest;
-        work->circles[at].own_cost = cheapest;
-        if (is_left_on_foot && yard_view_is_even(work->view)) {
-            work->circles[at].leg = (yard_line){
-                cheapest * yard_distance(bend->point, bend[1].point), cheapest, cheapest};
-        } else if (is_left_on_foot) {
+        work->circles[at].own_cost = yard_view_is_even(work->view)
+                                         ? work->view->regions->cheapest
+                                         : yard_view_cost(work->view, yard_cell_under(bend->point));
+        if (is_left_on_foot)
             work->circles[at].leg =
-                yard_line_measure(work->view, bend->point, bend[1].point, UINT32_MAX);
-            work->circles[at].own_cost = yard_view_cost(work->view, yard_cell_under(bend->point));
-        }
+                yard_line_measure_allowed(work->view, bend->point, bend[1].point, UINT32_MAX);
         place_circle(work, at);
     }
 }
 
 bool yard_round_bends(const yard_view *view, const yard_polyline *path, double radius,
-                      yard_polyline *rounded)
+                      double clearance, yard_polyline *rounded)
 {
-    const rounder work = {view, path->items, calloc(path->count + 1, sizeof(circle)), path->count,
-                          radius};
+    const rounder work = {view,        path->items, calloc(path->count + 1, sizeof(circle)),
+                          path->count, radius,      clearance};
     if (!work.circles)
         return false;
     start_circles(&work);

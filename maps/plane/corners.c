@@ -96,19 +96,27 @@ void yard_corner_graph_destroy(yard_corner_graph *graph)
     free(graph);
 }
 
+/* From the free cells on one diagonal: where one is blocked, or both are and `pinches` is set. */
+static uint32_t corners_of(uint32_t one, uint32_t other, uint32_t pinches)
+{
+    return (one ^ other) | (~(one | other) & pinches);
+}
+
 static void find_corners(yard_corner_tile *found, const yard_view *view, yard_cell tile)
 {
     uint32_t north_west = 0;
     uint32_t north_east = 0;
+    uint32_t pinches = yard_passes_pinches(view) ? UINT32_MAX : 0;
     for (int y = -1; y < YARD_TILE; y++) {
         int32_t row = tile.y * YARD_TILE + y;
         uint32_t south_east = yard_free_row(view, tile.x, row);
         uint32_t south_west =
             south_east << 1 | yard_free_row(view, tile.x - 1, row) >> (YARD_TILE - 1);
         if (y >= 0) {
-            found->falling[y] = (north_west ^ south_east) & north_east & south_west;
-            found->rows[y] =
-                found->falling[y] | ((north_east ^ south_west) & north_west & south_east);
+            found->falling[y] =
+                corners_of(north_west, south_east, pinches) & north_east & south_west;
+            found->rows[y] = found->falling[y] | (corners_of(north_east, south_west, pinches) &
+                                                  north_west & south_east);
             found->first_of_row[y] = (uint16_t)(found->slot_count / 2);
             found->slot_count += 2 * (uint32_t)__builtin_popcount(found->rows[y]);
         }
@@ -176,7 +184,8 @@ static unsigned quadrant_of(const yard_corner_tile *tile, yard_corner_edge corne
 static int winding_of(const yard_view *view, const yard_corner_tile *tile, yard_corner_edge corner)
 {
     yard_cell right = yard_step((quadrant_of(tile, corner) + 2) % YARD_DIRECTIONS);
-    return yard_is_free(view, corner.x - (right.x < 0), corner.y - (right.y < 0)) ? -1 : 1;
+    return yard_is_free(view, corner.x - (right.x > 0), corner.y - (right.y > 0)) -
+           yard_is_free(view, corner.x - (right.x < 0), corner.y - (right.y < 0));
 }
 
 typedef struct {
@@ -207,7 +216,7 @@ static yard_corner_list *find_list(const yard_view *view, yard_scan *scan,
     if (!list)
         return NULL;
     pivot round = {{corner.x, corner.y}, winding_of(view, tile, corner)};
-    if (count > 1)
+    if (count > 1 && round.winding != 0)
         qsort_r(scan->corners.items, count, sizeof(yard_cell), sharpest_first, &round);
     /* A slot's number depends on all of its tile's corners, and so on the tiles left and above. */
     yard_block tiles = yard_block_touching(scan->seen);

@@ -17,7 +17,9 @@ typedef struct {
     uint32_t count;
     yard_block tiles;
     uint64_t content;
-    int winding; /* 1 if a path turns clockwise round the corner, and -1 if anticlockwise */
+    /* 1 if a path turns clockwise round the corner, -1 if anticlockwise, and 0 at a pinch, where it
+     * may turn either way. */
+    int winding;
     yard_corner_edge edges[]; /* the sharpest turn round the corner first */
 } yard_corner_list;
 

@@ -83,3 +83,12 @@ yard_line yard_line_measure(const yard_view *view, yard_point from, yard_point t
                     dearest);
     return line;
 }
+
+yard_line yard_line_measure_allowed(const yard_view *view, yard_point from, yard_point to,
+                                    uint32_t dearest)
+{
+    uint32_t cost = view->regions->cheapest;
+    if (!yard_view_is_even(view))
+        return yard_line_measure(view, from, to, dearest);
+    return cost > dearest ? not_allowed : (yard_line){cost * yard_distance(from, to), cost, cost};
+}

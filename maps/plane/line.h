@@ -13,6 +13,10 @@ typedef struct {
 yard_line yard_line_measure(const yard_view *view, yard_point from, yard_point to,
                             uint32_t dearest);
 
+/* The same for a line that is known to meet no obstacle. On even ground it takes constant time. */
+yard_line yard_line_measure_allowed(const yard_view *view, yard_point from, yard_point to,
+                                    uint32_t dearest);
+
 #define YARD_WALKED UINT32_MAX
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Shadow casting, a row at a time, with the quadrant mirrored to face south-east. The corners that
  * a path can bend round are just those that cast a shadow's edge. Cones are open, so nothing is
- * seen between two walls that touch. Slopes of points on a lattice of 1/1024 compare exactly. */
+ * seen beyond a pinch: a path that may pass one goes by way of it. Slopes of points on a lattice of
+ * 1/1024 compare exactly. */
 #include "maps/plane/scan.h"
 
 #include <math.h>
@@ -130,7 +131,8 @@ static bool cross_row(caster *work, yard_cone *cone)
         if (near_edge >= cone->high)
             return true;
         if (near_edge > cone->low) {
-            if (is_free(work, wall - 1, y + 1) && is_free(work, wall, y + 1))
+            if ((is_free(work, wall - 1, y + 1) || yard_passes_pinches(work->view)) &&
+                is_free(work, wall, y + 1))
                 report(work, wall, y + 1);
             work->scan->out_of_memory |=
                 !YARD_PUSH(work->scan->cones, (yard_cone){cone->low, near_edge, y + 1});
@@ -222,7 +224,8 @@ void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsi
         at = yard_cell_moved(at, direction, 1);
         ahead = sides_before(view, at, is_level);
     }
-    if (__builtin_popcount(sides << 2 | ahead) == 3)
+    bool is_pinch = sides && ahead && (sides ^ ahead) == 3;
+    if (__builtin_popcount(sides << 2 | ahead) == 3 || (is_pinch && yard_passes_pinches(view)))
         scan->out_of_memory |=
             !YARD_PUSH(scan->corners, is_backwards ? at : yard_cell_moved(at, direction, -1));
     note_seen(scan, first, at);

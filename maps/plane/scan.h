@@ -1,6 +1,9 @@
 /* Finds the corners that a shortest path from a point could bend round first. A corner is a point
  * of the lattice with exactly one blocked cell beside it; it has the coordinates of the cell to its
- * south-east. A corner that lies straight behind another is left out, as that one leads to it. */
+ * south-east. A corner that lies straight behind another is left out, as that one leads to it.
+ *
+ * A pinch is a point where two blocked cells touch diagonally, with free cells on the other
+ * diagonal. It is a corner too if the profile may pass through it. */
 #pragma once
 #include "maps/cache/view_internal.h"
 
@@ -34,6 +37,11 @@ yard_cone yard_whole_quadrant(yard_point from, unsigned direction);
 
 /* The first in a straight direction, if the point is on a line of the lattice. */
 void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction);
+
+static inline bool yard_passes_pinches(const yard_view *view)
+{
+    return yard_view_diagonal(view) == YARD_DIAGONAL_ALWAYS;
+}
 
 /* A bit for each cell of a tile's row that is free; none outside the world. */
 static inline uint32_t yard_free_row(const yard_view *view, int32_t tile_x, int32_t y)

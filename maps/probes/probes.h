@@ -27,7 +27,8 @@ YARD_MUST_USE yard_status yard_spot_random(const yard_view *view, yard_cell from
                                            uint64_t seed, yard_cell *found);
 
 /* YARD_OK if the line between two centres enters no blocked cell and squeezes between no two.
- * Otherwise, unless an end is outside the world, *hit is the first cell in the way. */
+ * Otherwise, unless an end is outside the world, *hit is the first cell in the way. The view is
+ * that of a unit of size 1. */
 YARD_MUST_USE yard_status yard_sight_line(const yard_view *view, yard_cell from, yard_cell to,
                                           yard_cell *hit);
 

@@ -50,7 +50,8 @@ yard_status yard_output_points(const yard_view *view, yard_searcher *searcher,
     const yard_polyline *lines = &searcher->lines;
     if (query->turn_radius > 0) {
         /* An arc may dip into the wall margin, but must keep off dearer ground. */
-        if (!yard_round_bends(view->unsteered, lines, query->turn_radius, &searcher->rounded))
+        if (!yard_round_bends(view->unsteered, lines, query->turn_radius,
+                              yard_path_clearance(query), &searcher->rounded))
             return YARD_ERR_NOMEM;
         if (yard_path_is_within_budget(query,
                                        yard_polyline_cost(view->unsteered, &searcher->rounded)))

@@ -1,6 +1,14 @@
 /* Fills in a yard_path from what a search has left in the searcher. */
 #pragma once
+#include "maps/plane/clearance.h"
 #include "maps/search/searcher.h"
+
+/* The radius, in the view, that a path in the plane keeps clear. Any-angle paths are for a point.
+ */
+static inline double yard_path_clearance(const yard_path_query *query)
+{
+    return query->mode == YARD_MODE_ANY_ANGLE ? 0 : YARD_UNIT_RADIUS;
+}
 
 /* From searcher->trail: its cost, and unless only that is wanted its cells or waypoints. */
 YARD_MUST_USE yard_status yard_output_cells(const yard_view *view, yard_searcher *searcher,

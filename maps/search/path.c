@@ -10,6 +10,9 @@
 /* In `fast`, only a short path's turns or variety are searched exactly, and not for long. */
 enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIONS = 16384 };
 
+/* Of the exits that serve an escaping unit equally well, this many have their paths compared. */
+enum { MOST_COMPARED_EXITS = 8 };
+
 const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query)
 {
     if (query->mode == YARD_MODE_ANY_ANGLE)
@@ -18,25 +21,13 @@ const char *yard_path_obstacle(const yard_view *view, const yard_path_query *que
                                                                          : NULL;
 }
 
-static yard_status find_start(const yard_view *view, yard_searcher *searcher,
-                              const yard_path_query *query, yard_cell *start)
+static bool has_ends_in_world(const yard_view *view, const yard_path_query *query)
 {
     size_t goal = 0;
     while (goal < yard_path_goal_count(query) &&
            !yard_rect_holds(view->bounds, yard_path_goal(query, goal)))
         goal++;
-    if (goal == yard_path_goal_count(query) || !yard_rect_holds(view->bounds, query->from))
-        return YARD_OUT_OF_BOUNDS;
-    *start = yard_view_local(view, query->from);
-    if (yard_view_cost(view, *start))
-        return YARD_OK;
-    if (!query->escape || view->regions->dearest == 0)
-        return YARD_START_BLOCKED;
-    if (!yard_nearest_find(&searcher->nearest, view,
-                           &(yard_nearest_query){.centres = start, .centre_count = 1}))
-        return YARD_ERR_NOMEM;
-    *start = yard_nearest_first(&searcher->nearest);
-    return YARD_OK;
+    return goal < yard_path_goal_count(query) && yard_rect_holds(view->bounds, query->from);
 }
 
 static bool add_goal_point(void *context, yard_cell goal)
@@ -92,7 +83,7 @@ static yard_status finish(const yard_view *view, yard_searcher *searcher,
             yard_aim_met(view, query, yard_trail_add_up(view, start, &searcher->trail).end);
     if (query->output != YARD_OUTPUT_SMOOTH)
         return yard_output_cells(view, searcher, start, query->output, path);
-    return yard_smooth(view, start, &searcher->trail, &searcher->lines)
+    return yard_smooth(view, start, &searcher->trail, yard_path_clearance(query), &searcher->lines)
                ? yard_output_points(view, searcher, query, path)
                : YARD_ERR_NOMEM;
 }
@@ -137,6 +128,70 @@ static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
                                                                                : status;
 }
 
+static yard_status find_from(const yard_view *view, yard_searcher *searcher,
+                             const yard_path_query *query, yard_cell start, yard_path *path)
+{
+    *path = (yard_path){0};
+    yard_status status = yard_aim(view, searcher, query, start, &path->is_partial);
+    if (status != YARD_OK)
+        return status;
+    return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(view, searcher, query, start, path)
+                                              : find_on_grid(view, searcher, query, start, path);
+}
+
+/* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
+ * path leads from none, it returns why. It runs no search. */
+static yard_status keep_best_exits(const yard_view *view, yard_searcher *searcher,
+                                   const yard_path_query *query)
+{
+    yard_cell_list *exits = &searcher->escape.exits;
+    yard_status status = YARD_START_BLOCKED;
+    int64_t least = INT64_MAX;
+    size_t kept = 0;
+    for (size_t i = 0; i < exits->count; i++) {
+        bool is_partial = false;
+        status = yard_stop_asked(searcher->stop)
+                     ? YARD_STOPPED
+                     : yard_aim(view, searcher, query, exits->items[i], &is_partial);
+        if (status >= YARD_STOPPED)
+            return status;
+        int64_t gap = query->aim == YARD_AIM_AWAY ? -searcher->nearest.gap : searcher->nearest.gap;
+        int64_t shortfall = is_partial ? gap : INT64_MIN;
+        if (status != YARD_OK || shortfall > least)
+            continue;
+        kept = shortfall < least ? 0 : kept;
+        least = shortfall;
+        exits->items[kept++] = exits->items[i];
+    }
+    exits->count = kept < MOST_COMPARED_EXITS ? kept : MOST_COMPARED_EXITS;
+    return kept > 0 ? YARD_OK : status;
+}
+
+static yard_status find_from_best_exit(const yard_view *view, yard_searcher *searcher,
+                                       const yard_path_query *query, yard_cell start,
+                                       yard_path *path)
+{
+    const yard_cell_list *exits = &searcher->escape.exits;
+    if (!yard_escape_from_cell(&searcher->escape, view, start))
+        return YARD_ERR_NOMEM;
+    yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(view, searcher, query);
+    if (status != YARD_OK)
+        return status;
+    size_t best = 0;
+    double least = INFINITY;
+    /* Backwards, so that a tie goes to the first, whose path is then still in the searcher. */
+    for (size_t i = exits->count; i-- > 0;) {
+        status = find_from(view, searcher, query, exits->items[i], path);
+        if (status >= YARD_STOPPED)
+            return status;
+        if (status == YARD_OK && path->cost <= least + YARD_COST_ROUNDING) {
+            least = path->cost;
+            best = i;
+        }
+    }
+    return best == 0 ? status : find_from(view, searcher, query, exits->items[best], path);
+}
+
 yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
                            const yard_path_query *query, yard_path *path)
 {
@@ -144,12 +199,11 @@ yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
     if ((query->mode == YARD_MODE_FAST && !view->clusters) ||
         (query->mode == YARD_MODE_ANY_ANGLE && !view->corners) || yard_path_obstacle(view, query))
         return YARD_ERR_INVALID;
-    yard_cell start;
-    yard_status status = find_start(view, searcher, query, &start);
-    if (status == YARD_OK)
-        status = yard_aim(view, searcher, query, start, &path->is_partial);
-    if (status != YARD_OK)
-        return status;
-    return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(view, searcher, query, start, path)
-                                              : find_on_grid(view, searcher, query, start, path);
+    if (!has_ends_in_world(view, query))
+        return YARD_OUT_OF_BOUNDS;
+    yard_cell start = yard_view_local(view, query->from);
+    if (yard_view_cost(view, start))
+        return find_from(view, searcher, query, start, path);
+    return query->escape ? find_from_best_exit(view, searcher, query, start, path)
+                         : YARD_START_BLOCKED;
 }

@@ -66,7 +66,7 @@ typedef struct {
     yard_aim_kind aim;
     double distance;
     bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
-    bool escape;  /* from a blocked start, begin at the nearest free cell */
+    bool escape;  /* from a blocked start, begin at the nearest free cell on its side of fences */
     bool has_budget;
     double max_cost;
     double turn_cost;   /* for each 45°, or 60° on hexes, in choosing the path */

@@ -13,6 +13,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
         return;
     free(searcher->centres.items);
     yard_nearest_clear(&searcher->nearest);
+    yard_escape_clear(&searcher->escape);
     yard_cell_set_clear(&searcher->goals);
     yard_cell_set_clear(&searcher->walk_end);
     yard_plan_clear(&searcher->plan);

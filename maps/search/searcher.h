@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/jumps/search.h"
 #include "maps/plane/any_angle.h"
+#include "maps/search/escape.h"
 #include "maps/search/flood.h"
 #include "maps/search/nearest.h"
 #include "maps/search/path.h"
@@ -11,6 +12,7 @@ struct yard_searcher {
     yard_stop stop;
     yard_cell_list centres;
     yard_nearest_cells nearest;
+    yard_escape escape;
     yard_cell_set goals, walk_end;
     yard_plan plan;
     yard_astar astar;

@@ -40,6 +40,7 @@ static pathyard_status read_status(const json_t *object)
                                         [PATHYARD_START_BLOCKED] = "start_blocked",
                                         [PATHYARD_GOAL_BLOCKED] = "goal_blocked",
                                         [PATHYARD_NO_ROOM] = "no_room",
+                                        [PATHYARD_NEEDS_PATH] = "needs_path",
                                         [PATHYARD_ARRIVED] = "arrived",
                                         [PATHYARD_AT_LINK] = "at_link"};
     for (size_t status = PATHYARD_OK; status < sizeof names / sizeof *names; status++)

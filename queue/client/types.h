@@ -28,7 +28,8 @@ typedef enum {
     PATHYARD_GOAL_BLOCKED,
     PATHYARD_NO_ROOM,
     PATHYARD_ARRIVED,
-    PATHYARD_AT_LINK
+    PATHYARD_AT_LINK,
+    PATHYARD_NEEDS_PATH
 } pathyard_status;
 
 typedef struct {

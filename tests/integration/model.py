@@ -13,6 +13,28 @@ def plus(cell, step):
     return cell[0] + step[0], cell[1] + step[1]
 
 
+def cross(origin, a, b):
+    return (a[0] - origin[0]) * (b[1] - origin[1]) - (a[1] - origin[1]) * (b[0] - origin[0])
+
+
+def crosses(a, b, c, d):
+    """Whether the line from a to b meets that from c to d, which it does not start in line with."""
+    side = cross(c, d, a)
+    return side != 0 and side * cross(c, d, b) <= 0 and cross(a, b, c) * cross(a, b, d) <= 0
+
+
+def distance_to_line(point, a, b):
+    span = math.dist(a, b) ** 2
+    share = sum((p - q) * (r - q) for p, q, r in zip(point, a, b)) / span if span else 0
+    return math.dist(point, [q + (r - q) * min(1, max(0, share)) for q, r in zip(a, b)])
+
+
+def distance_between_lines(a, b, c, d):
+    if cross(c, d, a) * cross(c, d, b) < 0 and cross(a, b, c) * cross(a, b, d) < 0:
+        return 0
+    return min(distance_to_line(*p) for p in [(a, c, d), (b, c, d), (c, a, b), (d, a, b)])
+
+
 class Grid:
     def __init__(self, name):
         self.name = name
@@ -45,6 +67,18 @@ class Grid:
     def around(self, cell, radius=1):
         """The cell, and those within a whole distance of it."""
         return [plus(cell, step) for step in self._disc_steps((cell[0] % 2, cell[1] % 2), radius)]
+
+    def middle(self, cells):
+        """In axial coordinates, times 36 so that it is whole for the middle of 1 to 4 cells."""
+        return tuple(36 * sum(axis) // len(cells) for axis in zip(*map(self.axial, cells)))
+
+    def edge(self, a, b):
+        """The ends of the edge that two cells share, as `middle` gives points."""
+        if self.is_hex:
+            thirds = set(self.around(a)) & set(self.around(b)) - {a, b}
+            return [self.middle([a, b, c]) for c in thirds]
+        sides = [(sign * (a[1] - b[1]), sign * (a[0] - b[0])) for sign in (-1, 1)]
+        return [self.middle([a, b, plus(a, side), plus(b, side)]) for side in sides]
 
     def along(self, a, b):
         """The cells of a straight run, without the first; None if it is not one."""
@@ -105,6 +139,7 @@ class Unit:
         edges = (edge for fence in self._acting("fence") for edge in fence["edges"])
         self.fenced = {(tuple(a), tuple(b)) for edge in edges for a, b in (edge, edge[::-1])}
         self.fenced = {edge for edge in self.fenced if all(c in ground for c in edge)}
+        self.open = {cell for cell, cost in ground.items() if cost}  # whatever the unit's size
         self.by_fence = {a for a, _ in self.fenced}
         self.cost, self.zone = {}, set()
         for cell in world.cells:
@@ -248,6 +283,47 @@ class Unit:
         cost = sum(self.cost[cell] * (t - s) for cell, (s, t) in zip(cells, pieces))
         return float(cost) * math.dist(a, b), max(self.cost[cell] for cell in cells)
 
+    def has_room_along(self, a, b):
+        """Whether a disc as wide as the unit meets no wall or fence as its centre moves."""
+        radius, pieces = self.size / 2, math.ceil(math.dist(a, b)) or 1
+        cells = set()
+        for i in range(pieces + 1):
+            x, y = (math.floor(p + (q - p) * i / pieces - radius - 1) for p, q in zip(a, b))
+            cells.update(World.rect(x, y, self.size + 3, self.size + 3))
+        for x, y in cells:
+            for near in [(x + 1, y), (x, y + 1)]:
+                is_open = {(x, y), near} <= self.open and ((x, y), near) not in self.fenced
+                edge = near, (x + 1, y + 1)
+                if not is_open and distance_between_lines(a, b, *edge) < radius - 1e-4:
+                    return False
+        return True
+
+    def check_clearance(self, result):
+        """Of a smooth path. Only a single step between two walls that touch may lack the room."""
+        inset, links = (self.size - 1) / 2, {link["at"] for link in result.get("links", [])}
+        for index, leg in enumerate(zip(result["path"], result["path"][1:])):
+            if index in links or self.has_room_along(*(plus(p, (inset, inset)) for p in leg)):
+                continue
+            a, b = (plus(point, (-0.5, -0.5)) for point in leg)
+            assert b in self.steps.get(a, ()) and a[0] != b[0] and a[1] != b[1], leg
+            assert (a[0], b[1]) not in self.cost and (b[0], a[1]) not in self.cost, leg
+
+    def exits(self, start):
+        """The nearest free places that the unit can get to in a straight line across no fence."""
+        grid, covered = self.grid, self.covers(start)
+        fences = [grid.edge(a, b) for a, b in self.fenced if a < b]
+        points = [grid.middle(covered)]
+        if not self._has_fence_in(covered):
+            points += [grid.middle([cell]) for cell in covered]
+        found = []
+        for cell in sorted(self.cost, key=lambda cell: grid.distance(start, cell)):
+            if found and grid.distance(start, cell) > grid.distance(start, found[0]) + 1e-9:
+                break
+            way = [36 * n for n in grid.offset(start, cell)]
+            if not any(crosses(p, plus(p, way), *fence) for p in points for fence in fences):
+                found.append(cell)
+        return found
+
     def places_within(self, goal, radius):
         near = World.rect(*plus(goal, (-25, -25)), 51, 51)
         assert radius + self.size < 25
@@ -280,7 +356,7 @@ class Unit:
         corner = min(a[0], b[0]) - 1, min(a[1], b[1]) - 1
         entered, touched = {}, {}
         for cell in World.rect(*corner, abs(a[0] - b[0]) + 3, abs(a[1] - b[1]) + 3):
-            if cell in self.cost:
+            if cell in self.open:
                 continue
             centre = self.grid.offset(a, cell)
             first, last, on_edge = 0, 1, False

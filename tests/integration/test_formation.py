@@ -50,10 +50,11 @@ def check_march(reply, units, free):
         for step in range(int(reply["timetable"][-1][0] / tick) + 2):
             before, at = at, position(reply, marks, step * tick)
             assert math.dist(before, at) <= unit["speed"] * tick
-            corners = itertools.product(
-                *({math.floor(n - (size - 1) / 2 + hair) for hair in (-1e-6, 1e-6)} for n in at)
-            )
-            assert any(cells_of(*corner, size, size) <= free for corner in corners)
+            for x, y in (
+                cells_of(*(math.floor(n - size / 2) for n in at), size + 1, size + 1) - free
+            ):
+                nearest = min(max(at[0], x), x + 1), min(max(at[1], y), y + 1)
+                assert math.dist(at, nearest) >= size / 2 - 1e-4
         assert at == pytest.approx([n + size / 2 for n in orders["slot"]], abs=1e-4)
     return taken
 
@@ -132,7 +133,7 @@ def test_the_profile_and_changes_hold_and_links_are_not_taken(client):
     moat = {"do": "area", "name": "moat", "rect": [60, 0, 4, 60], "block": True, "except": ["air"]}
     client.create("w", 150, 60, changes=[link, moat])
     units = [{"at": [20, 30]}, {"at": [20, 40]}]
-    assert statuses(client, units) == ["unreachable"] * 2
+    assert statuses(client, units) == ["needs_path"] * 2
     flier = {"do": "profile", "name": "flier", "size": 3, "tags": ["air"]}
     reply = client.ok(job(units, profile="flier", changes=[flier]))
     sized = [{**unit, "size": 3, "speed": 1} for unit in units]

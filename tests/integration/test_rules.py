@@ -147,6 +147,11 @@ class Trial:
                 assert (tuple(path[0]), tuple(path[-1])) == (self.start, goal)
                 assert mode == "fast" or result["cost"] + turn_cost * turns == close(least)
 
+    def cells_round_cut_corners(self, result):
+        legs = zip(result["path"], result["path"][1:])
+        sides = [{(a[0], b[1]), (b[0], a[1])} & self.unit.cost.keys() for a, b in legs]
+        return [cell for free in sides if len(free) == 1 for cell in free]
+
     def check_smoothing(self):
         queries = [
             {"from": self.start, "to": c} for c in self.random.choices(list(self.costs), k=5)
@@ -160,7 +165,9 @@ class Trial:
                     path[0],
                     path[-1],
                 ]
-                dearest = max(self.unit.cost[tuple(cell)] for cell in plain["path"])
+                self.unit.check_clearance(result)
+                detours = self.cells_round_cut_corners(plain)
+                dearest = max(self.unit.cost[tuple(cell)] for cell in plain["path"] + detours)
                 total = 0
                 for i in range(len(path) - 1):
                     if i in links:
@@ -172,7 +179,7 @@ class Trial:
                         cost += (self.unit.cost[cells[i + 1]] - self.unit.cost[cells[i]]) / 2
                     total += cost
                 assert result["cost"] == pytest.approx(total, rel=1e-4)
-                assert radius or result["cost"] <= plain["cost"] + 1e-4
+                assert radius or detours or result["cost"] <= plain["cost"] + 1e-4
 
     def check_margin_closes_no_way(self):
         wary = {**self.unit.rules, "do": "profile", "name": self.profile, "wall_margin": 3}
@@ -321,7 +328,7 @@ class Trial:
             wanted = [list(min(cells, key=lambda cell: cell[::-1])) for cells in wanted]
             assert [result["cell"] for result in self.ask("nearest", queries)] == wanted
             escaped = self.ask("path", [{"from": at, "to": at}], escape=True, partial=True)[0]
-            assert escaped["path"][0] == wanted[0]
+            assert tuple(escaped["path"][0]) in self.unit.exits(at)
         queries = [{"from": self.start, "radius": 2, "seed": seed} for seed in range(400)]
         drawn = {tuple(result["cell"]) for result in self.ask("random", queries)}
         assert drawn == self.costs.keys() & self.grid.disc(self.start, 2)

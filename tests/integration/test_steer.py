@@ -138,3 +138,34 @@ def test_a_target_on_dear_ground_is_approached_over_cheap_ground(client):
     client.create("w", 60, 30, changes=[bog])
     places = walk(client, [{"at": [5.5, 10.5], "to": [49.5, 10.5]}], 400)
     assert not any(11 < x < 48 and 6 < y < 14 for ((x, y),) in places)
+
+
+def test_an_agent_in_a_wall_leaves_on_its_side_of_a_fence(client):
+    barn = {"do": "area", "name": "barn", "rect": [2, 0, 3, 3], "block": True}
+    rail = {"do": "fence", "name": "rail", "edges": [[[4, y], [5, y]] for y in range(3)]}
+    client.create("w", 9, 3, changes=[barn, rail])
+    agents = [{"at": [4.9, 1.5], "to": [0.5, 1.5]}]
+    assert max(place[0] for (place,) in walk(client, agents, 50)) < 4.9
+    pen = {"do": "fence", "name": "pen", "edges": [[[1, y], [2, y]] for y in range(3)]}
+    assert steer(client, [{"at": [4.9, 1.5]}], changes=[pen]) == [
+        {"status": "start_blocked", "velocity": [0, 0]}
+    ]
+
+
+def test_an_agent_in_the_middle_of_a_wall_leaves_towards_its_target(client):
+    client.create("w", 5, 1, changes=[wall(2, 0, 1, 1)])
+    for x, velocity in (0.5, [-1.5, 0]), (4.5, [1.5, 0]):
+        assert steer(client, [{"at": [2.5, 0.5], "to": [x, 0.5]}])[0]["velocity"] == velocity
+
+
+@pytest.mark.parametrize("order", [("has", "lacks"), ("lacks", "has")])
+def test_a_zone_names_an_area_of_its_own_world_whichever_was_used_first(client, order):
+    outside = {"do": "area", "name": "porch", "rect": [50, 50, 2, 2], "penalty": 1}
+    client.create("has", 10, 10, changes=[outside])
+    client.create("lacks", 10, 10)
+    for world in order * 2:
+        request = job(head_on(), world=world, zones=[{"area": "porch", "avoid": False}])
+        if world == "has":
+            assert client.ok(request)["results"] == steer(client, head_on(), world=world)
+        else:
+            assert client.error(request)["code"] == "bad_request"

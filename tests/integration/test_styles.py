@@ -126,3 +126,30 @@ def test_a_far_link_does_not_narrow_the_choice(client):
     client.create("w", 1000, 1000, changes=[wall(100, 100, 21, 21), link])
     results = paths(client, (60, 110), (160, 110), range(60), output="cells")
     assert 15 < sum(result["path"][50][1] < 110 for result in results) < 45
+
+
+@pytest.mark.parametrize("diagonal", ["corner", "always"])
+def test_a_smooth_path_goes_round_a_corner_that_the_profile_cuts(client, diagonal):
+    profile = {"do": "profile", "name": "default", "diagonal": diagonal}
+    client.create("w", 2, 2, changes=[wall(1, 0, 1, 1), profile])
+    assert paths(client, (0, 0), (1, 1), output="smooth") == [
+        {"status": "found", "cost": 2, "path": [[0.5, 0.5], [0.5, 1.5], [1.5, 1.5]]}
+    ]
+
+
+@pytest.mark.parametrize("radius", [0, 2])
+def test_a_profile_that_passes_between_walls_that_touch_does_so_in_the_plane(client, radius):
+    slim = {"do": "profile", "name": "default", "diagonal": "always"}
+    client.create("w", 8, 6, changes=[wall(4, 0, 1, 3), wall(3, 3, 1, 3), slim])
+    smooth = paths(client, (0, 2), (7, 3), output="smooth", turn_radius=radius)[0]["path"]
+    assert smooth[smooth.index([3.5, 2.5]) + 1] == [4.5, 3.5]
+    line = paths(client, (0, 2), (4, 5), mode="any_angle", turn_radius=radius)[0]["path"]
+    assert line == [[0.5, 2.5], [4, 3], [4.5, 5.5]]
+
+
+@MODES
+def test_of_two_exits_that_lead_on_escape_takes_the_cheaper(client, mode):
+    client.create("w", 9, 40, changes=[wall(4, 0, 1, 39)])
+    for x, first in (0, 3), (8, 5):
+        result = paths(client, (4, 0), (x, 0), mode=mode, escape=True, max_cost=3)[0]
+        assert result["path"] == [[first, 0], [x, 0]]

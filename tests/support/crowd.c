@@ -14,8 +14,14 @@ crowd crowd_create(size_t count, const grid *map)
                    .agents = must_allocate(count, sizeof(yard_agent)),
                    .results = must_allocate(count, sizeof(yard_steering)),
                    .map = map ? *map : (grid){0},
-                   .engine = map ? rig_create_for(map) : rig_create((yard_cache_options){0}),
+                   .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES}),
                    .fields = yard_field_cache_create(RIG_BUDGET_BYTES)};
+    if (map) {
+        yard_snapshot *snapshot = grid_to_snapshot(map);
+        rig_show(&scene.engine, snapshot);
+        scene.world = (yard_steer_world){scene.engine.cache, snapshot, &yard_default_profile,
+                                         scene.engine.view};
+    }
     scene.query.agents = scene.agents;
     scene.query.agent_count = count;
     for (size_t i = 0; i < count; i++)
@@ -27,6 +33,7 @@ void crowd_destroy(crowd *scene)
 {
     yard_field_cache_destroy(scene->fields);
     rig_destroy(&scene->engine);
+    yard_snapshot_release(scene->world.snapshot);
     grid_destroy(&scene->map);
     free(scene->agents);
     free(scene->results);
@@ -111,8 +118,8 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed)
 
 yard_status crowd_steer(crowd *scene)
 {
-    return yard_steer(scene->engine.view, scene->fields, scene->engine.searcher, &scene->query,
-                      scene->results);
+    return yard_steer(scene->world.view ? &scene->world : NULL, scene->fields,
+                      scene->engine.searcher, &scene->query, scene->results);
 }
 
 void crowd_move(crowd *scene)

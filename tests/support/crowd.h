@@ -7,8 +7,9 @@ typedef struct {
     yard_steer_query query;
     yard_agent *agents;
     yard_steering *results;
-    grid map;   /* it has no terrain on open ground */
-    rig engine; /* nor has this a view */
+    grid map;               /* it has no terrain on open ground */
+    rig engine;             /* nor has this a view */
+    yard_steer_world world; /* zeroed on open ground */
     yard_field_cache *fields;
 } crowd;
 

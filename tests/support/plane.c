@@ -18,6 +18,11 @@ static unsigned walls_round(const grid *map, int32_t x, int32_t y)
            is_wall(map, x, y) << 3;
 }
 
+static bool is_pinch(const grid *map, int32_t x, int32_t y)
+{
+    return walls_round(map, x, y) == 6 || walls_round(map, x, y) == 9;
+}
+
 static bool crosses_box(yard_point from, yard_point to, yard_point least, yard_point most)
 {
     if (fmax(from.x, to.x) <= least.x || fmin(from.x, to.x) >= most.x ||
@@ -33,7 +38,7 @@ static bool crosses_box(yard_point from, yard_point to, yard_point least, yard_p
     return sides[0] && sides[1];
 }
 
-bool plane_is_clear(const grid *map, yard_point from, yard_point to)
+bool plane_is_clear(const grid *map, bool squeezes, yard_point from, yard_point to)
 {
     for (int32_t y = (int32_t)fmin(from.y, to.y) - 1; y <= fmax(from.y, to.y); y++) {
         for (int32_t x = (int32_t)fmin(from.x, to.x) - 1; x <= fmax(from.x, to.x); x++) {
@@ -45,15 +50,15 @@ bool plane_is_clear(const grid *map, yard_point from, yard_point to)
                 return false;
             yard_point back = yard_point_minus(from, at);
             yard_point on = yard_point_minus(to, at);
-            if (yard_cross(back, on) == 0 && yard_dot(back, on) < 0 &&
-                (walls_round(map, x, y) == 6 || walls_round(map, x, y) == 9))
+            if (!squeezes && yard_cross(back, on) == 0 && yard_dot(back, on) < 0 &&
+                is_pinch(map, x, y))
                 return false;
         }
     }
     return true;
 }
 
-double plane_shortest(const grid *map, yard_point from, yard_point to)
+double plane_shortest(const grid *map, bool squeezes, yard_point from, yard_point to)
 {
     struct node {
         yard_point point;
@@ -63,7 +68,8 @@ double plane_shortest(const grid *map, yard_point from, yard_point to)
     nodes[count++] = (struct node){to, INFINITY};
     for (int32_t y = 1; y < map->bounds.height; y++)
         for (int32_t x = 1; x < map->bounds.width; x++)
-            if (__builtin_popcount(walls_round(map, x, y)) == 1)
+            if (__builtin_popcount(walls_round(map, x, y)) == 1 ||
+                (squeezes && is_pinch(map, x, y)))
                 nodes[count++] = (struct node){{x, y}, INFINITY};
     for (struct node settled = {from, 0}; count > 0;) {
         size_t best = 0;
@@ -71,7 +77,7 @@ double plane_shortest(const grid *map, yard_point from, yard_point to)
             double length = settled.length + yard_distance(settled.point, nodes[i].point);
             if (length < nodes[i].length &&
                 length + yard_distance(nodes[i].point, to) <= nodes[0].length &&
-                plane_is_clear(map, settled.point, nodes[i].point))
+                plane_is_clear(map, squeezes, settled.point, nodes[i].point))
                 nodes[i].length = length;
             if (nodes[i].length + yard_distance(nodes[i].point, to) <
                 nodes[best].length + yard_distance(nodes[best].point, to))

@@ -3,11 +3,12 @@
 #include "maps/plane/any_angle.h"
 #include "tests/support/grid.h"
 
-/* Whether a line enters no blocked cell, and passes between no two that touch. */
-bool plane_is_clear(const grid *map, yard_point from, yard_point to);
+/* Whether a line enters no blocked cell, and unless it `squeezes` passes between no two that touch.
+ */
+bool plane_is_clear(const grid *map, bool squeezes, yard_point from, yard_point to);
 
 /* Dijkstra over every corner, with every line tested. Infinite if there is no path. */
-double plane_shortest(const grid *map, yard_point from, yard_point to);
+double plane_shortest(const grid *map, bool squeezes, yard_point from, yard_point to);
 
 /* The engine's length between two points, counted from the world's top-left corner; infinite if it
  * finds no path. `path` is scratch, and is left with the points. */

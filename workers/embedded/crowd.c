@@ -15,23 +15,25 @@ static bool check_crowd(pathyard_engine *engine, const pathyard_crowd *crowd)
 }
 
 static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
-                          const yard_steer_query *query)
+                          const yard_steer_query *query, yard_steer_world *found)
 {
     const yard_feature *profile;
     yard_snapshot *world = yard_engine_find(engine, crowd->world, crowd->profile, &profile);
     bool ok = world && yard_engine_look_at(engine, world, yard_steer_view(query, profile));
     yard_snapshot_release(world);
+    *found = (yard_steer_world){yard_offline_cache(engine->offline), engine->viewed, profile,
+                                engine->view};
     return ok;
 }
 
-static bool check_ground(pathyard_engine *engine, const yard_view *view,
+static bool check_ground(pathyard_engine *engine, const yard_steer_world *world,
                          const yard_steer_query *query)
 {
-    const char *obstacle = yard_steer_obstacle(view);
+    const char *obstacle = yard_steer_obstacle(world ? world->view : NULL);
     if (obstacle)
         return yard_engine_fail(
             engine, "unsupported: steering is not for this world and profile: %s", obstacle);
-    const yard_zone *zone = yard_steer_unknown_zone(view, query);
+    const yard_zone *zone = yard_steer_unknown_zone(world, query);
     return !zone || yard_engine_fail(engine, "bad_request: zones[%td].area: there is no such area",
                                      zone - query->zones);
 }
@@ -78,6 +80,7 @@ static pathyard_steering outer_steering(const yard_steering *result)
 {
     pathyard_status status = result->has_arrived  ? PATHYARD_ARRIVED
                              : result->is_at_link ? PATHYARD_AT_LINK
+                             : result->needs_path ? PATHYARD_NEEDS_PATH
                                                   : yard_engine_status(result->status);
     return (pathyard_steering){yard_point_out(result->velocity), result->radius, status};
 }
@@ -85,12 +88,13 @@ static pathyard_steering outer_steering(const yard_steering *result)
 static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd,
                   const yard_steer_query *query, yard_steering *results)
 {
-    if (crowd->world && !look_at_world(engine, crowd, query))
+    yard_steer_world found;
+    if (crowd->world && !look_at_world(engine, crowd, query, &found))
         return false;
-    const yard_view *view = crowd->world ? engine->view : NULL;
-    if (!check_ground(engine, view, query))
+    const yard_steer_world *world = crowd->world ? &found : NULL;
+    if (!check_ground(engine, world, query))
         return false;
-    yard_status status = yard_steer(view, yard_offline_fields(engine->offline),
+    yard_status status = yard_steer(world, yard_offline_fields(engine->offline),
                                     yard_offline_searcher(engine->offline), query, results);
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
         engine->steerings.items[i] = outer_steering(&results[i]);

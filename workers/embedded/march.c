@@ -74,7 +74,8 @@ pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pa
                                                [YARD_SLOT_START_BLOCKED] = PATHYARD_START_BLOCKED,
                                                [YARD_SLOT_GOAL_BLOCKED] = PATHYARD_GOAL_BLOCKED,
                                                [YARD_SLOT_UNREACHABLE] = PATHYARD_UNREACHABLE,
-                                               [YARD_SLOT_NO_ROOM] = PATHYARD_NO_ROOM};
+                                               [YARD_SLOT_NO_ROOM] = PATHYARD_NO_ROOM,
+                                               [YARD_SLOT_NEEDS_PATH] = PATHYARD_NEEDS_PATH};
     if (!march || unit >= march->formation.unit_count)
         return PATHYARD_OTHER_STATUS;
     const yard_formation_orders *orders = &march->formation.orders[unit];

@@ -123,7 +123,8 @@ static void put_marks(yard_text *out, const yard_formation_mark *marks, size_t c
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     static const char *const statuses[] = {"ok",           "out_of_bounds", "start_blocked",
-                                           "goal_blocked", "unreachable",   "no_room"};
+                                           "goal_blocked", "unreachable",   "no_room",
+                                           "needs_path"};
     (void)searcher;
     const yard_formation *formation = &((const request *)job->request)->formation;
     const yard_formation_orders *orders = &formation->orders[item];

@@ -15,7 +15,7 @@ typedef struct yard_op {
     bool (*read)(yard_job *job, const yard_json *body);
 
     /* The rest may be NULL. Those that do work return false after yard_job_fail. */
-    yard_view_spec (*choose_view)(const yard_job *job); /* if it depends on job->spec.profile */
+    yard_view_spec (*choose_view)(yard_job *job); /* if it depends on job->spec.profile */
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
     bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
     void (*put_fields)(yard_job *job, yard_text *out); /* each after a comma */

@@ -1,4 +1,5 @@
 /* `reach` and `sight`: questions about two cells. */
+#include "maps/ground/variant.h"
 #include "maps/probes/probes.h"
 #include "workers/jobs/op.h"
 
@@ -44,6 +45,29 @@ const yard_op yard_op_reach = {
     .is_quick = yard_job_has_few_queries,
 };
 
+/* A large unit's view also blocks the cells where it has no room, and those hide nothing. */
+static yard_view_spec choose_sight_view(yard_job *job)
+{
+    job->needs_view = job->spec.profile->traits.profile.size == 1;
+    return job->spec;
+}
+
+static bool open_view_of_size_one(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    if (job->needs_view || job->item_count == 0)
+        return true;
+    yard_status status = yard_view_open_variant(
+        job->site->cache, job->world.snapshot,
+        (yard_profile_variant){.profile = job->spec.profile, .size = 1}, job->spec, &job->view);
+    return status == YARD_OK || yard_job_fail_with(job, status);
+}
+
+static bool is_quick_sight(const yard_job *job)
+{
+    return job->needs_view && yard_job_has_few_queries(job);
+}
+
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
@@ -64,6 +88,8 @@ const yard_op yard_op_sight = {
     .name = "sight",
     YARD_PLAIN_BATCH,
     .read = read_pairs,
+    .choose_view = choose_sight_view,
+    .prepare = open_view_of_size_one,
     .put_item = put_sight,
-    .is_quick = yard_job_has_few_queries,
+    .is_quick = is_quick_sight,
 };

@@ -126,19 +126,19 @@ static bool read_steer(yard_job *job, const yard_json *body)
            read_agents(job, body);
 }
 
-static yard_view_spec choose_view(const yard_job *job)
+static yard_view_spec choose_view(yard_job *job)
 {
     return yard_steer_view(&((const request *)job->request)->query, job->spec.profile);
 }
 
-static bool check_world(yard_job *job)
+static bool check_world(yard_job *job, const yard_steer_world *world)
 {
     const yard_steer_query *query = &((const request *)job->request)->query;
     const char *obstacle = yard_steer_obstacle(job->view);
     if (obstacle)
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: steer is not for this world and profile: %s", obstacle);
-    const yard_zone *zone = yard_steer_unknown_zone(job->view, query);
+    const yard_zone *zone = yard_steer_unknown_zone(world, query);
     return !zone ||
            yard_job_refuse(job, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
                            zone - query->zones, job->world_name.text, zone->area);
@@ -149,13 +149,15 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     request *asked = job->request;
     if (job->item_count == 0)
         return true;
-    if (!check_world(job))
+    const yard_steer_world world = {job->site->cache, job->world.snapshot, job->spec.profile,
+                                    job->view};
+    if (!check_world(job, &world))
         return false;
     asked->results = calloc(job->item_count, sizeof *asked->results);
     if (!asked->results)
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
     yard_status status =
-        yard_steer(job->view, job->site->fields, searcher, &asked->query, asked->results);
+        yard_steer(&world, job->site->fields, searcher, &asked->query, asked->results);
     if (status == YARD_ERR_TOO_LARGE)
         return yard_job_refuse(job, YARD_TOO_LARGE,
                                "agents: their targets that are out of sight lie in more than %d "
@@ -171,6 +173,8 @@ static bool put_result(yard_job *job, size_t item, yard_searcher *searcher, yard
     const yard_steering *result = &asked->results[item];
     if (result->has_arrived || result->is_at_link)
         yard_put(out, result->has_arrived ? "{\"status\":\"arrived\"" : "{\"status\":\"at_link\"");
+    else if (result->needs_path)
+        yard_put(out, "{\"status\":\"needs_path\"");
     else
         yard_put_status(out, result->status);
     yard_put(out, ",\"velocity\":");

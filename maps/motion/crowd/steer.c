@@ -19,7 +19,7 @@ yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature
     spec.profile = profile;
     /* No disc fits between two walls that touch, so its routes must not lead there. */
     if (profile->traits.profile.diagonal == YARD_DIAGONAL_ALWAYS)
-        spec.manner = YARD_IN_PLANE;
+        spec.manner = YARD_AS_A_DISC;
     return spec;
 }
 
@@ -64,12 +64,13 @@ static bool zone_is_valid(const yard_zone *zone)
                            yard_is_between(rect.height, 0, YARD_MAX_COORDINATE)));
 }
 
-static yard_status check(const yard_view *view, const yard_steer_query *query)
+static yard_status check(const yard_steer_world *world, const yard_steer_query *query)
 {
+    const yard_view *view = world ? world->view : NULL;
     if (query->agent_count > YARD_MAX_AGENTS || query->zone_count > YARD_MAX_ZONES ||
         query->neighbours > YARD_MAX_NEIGHBOURS)
         return YARD_ERR_TOO_LARGE;
-    bool ok = !yard_steer_obstacle(view) && !yard_steer_unknown_zone(view, query) &&
+    bool ok = !yard_steer_obstacle(view) && !yard_steer_unknown_zone(world, query) &&
               query->neighbours > 0 && is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
@@ -146,10 +147,34 @@ static yard_status avoid_all(const yard_view *view, const yard_steer_query *quer
     return status;
 }
 
-yard_status yard_steer(const yard_view *view, yard_field_cache *fields, yard_searcher *searcher,
-                       const yard_steer_query *query, yard_steering *results)
+/* Of the agents with no route, marks those that the profile's own diagonal rule gives a path. */
+static yard_status mark_those_with_paths(const yard_steer_world *world,
+                                         const yard_steer_query *query, yard_steering *results)
 {
-    yard_status status = check(view, query);
+    yard_view *own = NULL;
+    for (size_t i = 0; i < query->agent_count; i++) {
+        if (results[i].status != YARD_UNREACHABLE)
+            continue;
+        yard_status status =
+            own ? YARD_OK
+                : yard_view_open(world->cache, world->snapshot,
+                                 (yard_view_spec){.profile = world->profile}, &own);
+        if (status != YARD_OK)
+            return status;
+        const yard_agent *agent = &query->agents[i];
+        results[i].needs_path = yard_view_reach(own, yard_cell_under(agent->position),
+                                                yard_cell_under(agent->target)) == YARD_OK;
+    }
+    yard_view_close(own);
+    return YARD_OK;
+}
+
+yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
+                       yard_searcher *searcher, const yard_steer_query *query,
+                       yard_steering *results)
+{
+    const yard_view *view = world ? world->view : NULL;
+    yard_status status = check(world, query);
     if (status != YARD_OK || query->agent_count == 0)
         return status;
     yard_walker *walkers = malloc(query->agent_count * sizeof *walkers);
@@ -157,9 +182,11 @@ yard_status yard_steer(const yard_view *view, yard_field_cache *fields, yard_sea
         return YARD_ERR_NOMEM;
     memset(results, 0, query->agent_count * sizeof *results);
     enlist(view, query, walkers);
-    status = yard_zones_apply(view, query, searcher->stop, walkers);
+    status = yard_zones_apply(world, query, searcher->stop, walkers);
     if (status == YARD_OK)
         status = yard_wishes_find(view, fields, searcher, query, walkers, results);
+    if (status == YARD_OK && view && view->spec.manner == YARD_AS_A_DISC)
+        status = mark_those_with_paths(world, query, results);
     if (status == YARD_OK)
         status = avoid_all(view, query, searcher->stop, walkers, results);
     free(walkers);

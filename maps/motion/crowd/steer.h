@@ -1,5 +1,5 @@
 /* Velocities for one step of a crowd, which keep its agents off each other and off the walls. It
- * is a pure function of the view and the query. Lengths are in cells and times in seconds, and
+ * is a pure function of the world and the query. Lengths are in cells and times in seconds, and
  * points are absolute. */
 #pragma once
 #include "maps/fields/field.h"
@@ -60,7 +60,16 @@ typedef struct {
     yard_status status;
     bool has_arrived;
     bool is_at_link; /* its route goes on by a link, which the caller takes for it */
+    bool needs_path; /* it is YARD_UNREACHABLE only because no disc fits between walls that touch */
 } yard_steering;
+
+/* Where a crowd is. It borrows all of these. */
+typedef struct {
+    yard_cache *cache;
+    yard_snapshot *snapshot;
+    const yard_feature *profile; /* the snapshot's */
+    const yard_view *view;       /* the one that yard_steer_view names */
+} yard_steer_world;
 
 /* The view that a query needs, for one of a snapshot's profiles. */
 yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature *profile);
@@ -68,13 +77,14 @@ yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature
 /* Why agents cannot be steered on a view, or NULL. */
 const char *yard_steer_obstacle(const yard_view *view);
 
-/* The first zone that names an area which the view lacks, or NULL. Open ground has no areas. */
-const yard_zone *yard_steer_unknown_zone(const yard_view *view, const yard_steer_query *query);
+/* The first zone that names an area which the world lacks, or NULL. Open ground has no areas. */
+const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
+                                         const yard_steer_query *query);
 
-/* Fills one result for each agent. `view` is the one that yard_steer_view names, or NULL for open
- * ground. `fields` keeps routes for later calls.
+/* Fills one result for each agent. `world` is NULL for open ground. `fields` keeps routes for later
+ * calls.
  * YARD_ERR_TOO_LARGE for a count past its limit, and YARD_ERR_INVALID for an obstacle, an unknown
  * area or a number out of range. The searcher's stop check can end it with YARD_STOPPED. */
-YARD_MUST_USE yard_status yard_steer(const yard_view *view, yard_field_cache *fields,
+YARD_MUST_USE yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                                      yard_searcher *searcher, const yard_steer_query *query,
                                      yard_steering *results);

@@ -4,7 +4,6 @@
 
 #include "maps/motion/crowd/avoid.h"
 #include "maps/plane/line.h"
-#include "maps/probes/probes.h"
 #include "maps/search/searcher.h"
 
 /* An agent on a route heads for the furthest of its next cells that it can see. */
@@ -33,42 +32,33 @@ static void head_for(const planner *plan, yard_walker *walker, yard_point point)
         yard_no_longer_than(yard_point_times(way, 1 / plan->query->time_step), walker->max_speed);
 }
 
-/* Of the free cells around a point's own, the nearest: so a gate that shuts is left on the near
- * side. */
-static bool find_exit_beside(const yard_view *view, yard_point point, yard_point *exit)
+/* The first from which its target can be reached, or else the first. There is at least one. */
+static yard_cell choose_exit(const yard_view *view, const yard_cell_list *exits,
+                             const yard_agent *agent)
 {
-    double least = INFINITY;
-    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-        yard_point centre = yard_centre_of(yard_cell_moved(yard_cell_under(point), direction, 1));
-        if (yard_is_clear_of_walls(view, centre) && yard_distance(point, centre) < least) {
-            least = yard_distance(point, centre);
-            *exit = centre;
-        }
-    }
-    return least < INFINITY;
+    for (size_t i = 0; agent->has_target && i < exits->count; i++)
+        if (yard_view_reach(view, yard_view_absolute(view, exits->items[i]),
+                            yard_cell_under(agent->target)) == YARD_OK)
+            return exits->items[i];
+    return exits->items[0];
 }
 
 static yard_status escape(const planner *plan, size_t agent)
 {
     const yard_view *view = plan->view;
     yard_walker *walker = &plan->walkers[agent];
-    yard_cell cell = yard_cell_under(walker->position);
-    yard_cell inside = {yard_min(yard_max(cell.x, 0), view->bounds.width - 1),
-                        yard_min(yard_max(cell.y, 0), view->bounds.height - 1)};
+    yard_escape *found = &plan->searcher->escape;
     plan->results[agent].status =
-        yard_cell_equal(cell, inside) ? YARD_START_BLOCKED : YARD_OUT_OF_BOUNDS;
+        yard_rect_holds(yard_view_cells(view), yard_cell_under(walker->position))
+            ? YARD_START_BLOCKED
+            : YARD_OUT_OF_BOUNDS;
     walker->avoids = false;
-    yard_point beside = {0, 0};
-    if (find_exit_beside(view, walker->position, &beside)) {
-        head_for(plan, walker, beside);
-        return YARD_OK;
-    }
-    yard_cell exit;
-    yard_status status =
-        yard_spot_nearest(view, plan->searcher, yard_view_absolute(view, inside), NULL, &exit);
-    if (status == YARD_OK)
-        head_for(plan, walker, yard_centre_of(yard_view_local(view, exit)));
-    return status == YARD_UNREACHABLE ? YARD_OK : status;
+    if (!yard_escape_from_point(found, view, walker->position))
+        return YARD_ERR_NOMEM;
+    if (found->exits.count > 0)
+        head_for(plan, walker,
+                 yard_centre_of(choose_exit(view, &found->exits, &plan->query->agents[agent])));
+    return YARD_OK;
 }
 
 /* A line over ground that is dearer than either end is left to the field, which weighs the costs.

@@ -6,15 +6,17 @@
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
 static const double fading_radii = 4;
 
-static const yard_feature *find_area(const yard_view *view, const char *name)
+/* Not in the view, which worlds share even if they differ in areas that have no cells. */
+static const yard_feature *find_area(const yard_steer_world *world, const char *name)
 {
-    return view ? yard_catalog_find(view->layers->features[YARD_AREA], name) : NULL;
+    return world ? yard_catalog_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
 }
 
-const yard_zone *yard_steer_unknown_zone(const yard_view *view, const yard_steer_query *query)
+const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
+                                         const yard_steer_query *query)
 {
     for (size_t i = 0; i < query->zone_count; i++)
-        if (query->zones[i].area && !find_area(view, query->zones[i].area))
+        if (query->zones[i].area && !find_area(world, query->zones[i].area))
             return &query->zones[i];
     return NULL;
 }
@@ -78,12 +80,13 @@ static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_
     walker->avoids &= zone->avoids || !near.is_inside;
 }
 
-yard_status yard_zones_apply(const yard_view *view, const yard_steer_query *query, yard_stop stop,
-                             yard_walker *walkers)
+yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_query *query,
+                             yard_stop stop, yard_walker *walkers)
 {
+    const yard_view *view = world ? world->view : NULL;
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
-        const yard_feature *area = zone->area ? find_area(view, zone->area) : NULL;
+        const yard_feature *area = zone->area ? find_area(world, zone->area) : NULL;
         if (area && !yard_feature_acts_on(area, view->spec.profile))
             continue;
         yard_rect box = area ? area->traits.box : zone->rect;

@@ -4,6 +4,7 @@
 #include "maps/motion/formation/formation_internal.h"
 
 enum { LEFT, RIGHT, SIDES, MOST_RELAXING = 24 };
+enum { FINEST_PROBE = 4 }; /* room is measured to a probe step over this */
 
 static const double stage_spacing = 3;
 static const double probe_step = 0.5;
@@ -104,12 +105,19 @@ static yard_point beside(const rib *at, int side, double distance)
                                    side == RIGHT ? distance : -distance));
 }
 
+static bool has_more_room(const corridor *way, const rib *at, int side, double room, double more)
+{
+    return yard_body_can_walk(way->view, beside(at, side, room), beside(at, side, room + more));
+}
+
 static double measure_room(const corridor *way, const rib *at, int side)
 {
     double room = 0;
-    while (room < way->group->width && yard_body_can_walk(way->view, beside(at, side, room),
-                                                          beside(at, side, room + probe_step)))
+    while (room < way->group->width && has_more_room(way, at, side, room, probe_step))
         room += probe_step;
+    for (int parts = 2; parts <= FINEST_PROBE; parts *= 2)
+        if (room < way->group->width && has_more_room(way, at, side, room, probe_step / parts))
+            room += probe_step / parts;
     return room;
 }
 
@@ -155,14 +163,17 @@ static void set_edges(corridor *way)
     }
 }
 
-/* Draws in the side that a lane is on, at both ends of a leg. False if only the spine is left. */
+/* Draws in the side that a lane is on, from the leg's wider end. False if only the spine is left.
+ */
 static bool draw_in(rib *ends, double lane)
 {
     double left = ends[0].used[LEFT] + ends[1].used[LEFT];
     double right = ends[0].used[RIGHT] + ends[1].used[RIGHT];
     int side = left == 0 || lane * right > (1 - lane) * left ? RIGHT : LEFT;
+    double most =
+        fmax(0, 0.9 * fmax(ends[0].used[side], ends[1].used[side]) - probe_step / FINEST_PROBE);
     for (rib *at = ends; at < ends + 2; at++)
-        at->room[side] = fmax(0, 0.9 * at->used[side] - probe_step);
+        at->room[side] = fmin(at->room[side], most);
     return left + right > 0;
 }
 

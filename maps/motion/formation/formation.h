@@ -54,6 +54,7 @@ typedef enum {
     YARD_SLOT_GOAL_BLOCKED,
     YARD_SLOT_UNREACHABLE,
     YARD_SLOT_NO_ROOM,
+    YARD_SLOT_NEEDS_PATH, /* it can reach the goal, but not by a way that the group can march */
 } yard_slot_status;
 
 /* A unit's track is its `join` marks, a mark on each of its stages, and its `leave` marks. */

@@ -1,7 +1,7 @@
 /* The steps of planning a formation. Cells and points are counted from the world's top-left. */
 #pragma once
 #include "maps/motion/formation/formation.h"
-#include "maps/plane/line.h"
+#include "maps/plane/clearance.h"
 #include "maps/search/stop.h"
 
 /* A unit that can reach the goal. */
@@ -80,15 +80,16 @@ static inline uint64_t yard_body_island(const yard_view *view, yard_point centre
 
 static inline yard_line yard_body_line(const yard_view *view, yard_point from, yard_point to)
 {
+    /* Rounding a point of the route as it is written may move it this much nearer to a wall. */
+    const double clearance = YARD_UNIT_RADIUS - 2e-5;
     int32_t size = yard_view_unit_size(view);
-    return yard_line_measure(view, yard_body_anchor(from, size), yard_body_anchor(to, size),
-                             UINT32_MAX);
+    return yard_line_measure_for_disc(view, yard_body_anchor(from, size),
+                                      yard_body_anchor(to, size), clearance, UINT32_MAX);
 }
 
 static inline bool yard_body_can_walk(const yard_view *view, yard_point from, yard_point to)
 {
-    return yard_body_island(view, from) && yard_body_island(view, to) &&
-           !isinf(yard_body_line(view, from, to).cost);
+    return !isinf(yard_body_line(view, from, to).cost);
 }
 
 static inline yard_point yard_place_point(yard_place place, yard_point facing)

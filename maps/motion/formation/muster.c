@@ -1,51 +1,16 @@
 /* Which units can march, and how each size of them sees the world. */
 #include <stdlib.h>
 
+#include "maps/ground/variant.h"
 #include "maps/motion/formation/formation_internal.h"
-
-typedef YARD_ARRAY(yard_change) change_list;
-
-static bool remove_link(void *context, const yard_feature *link)
-{
-    change_list *changes = context;
-    return YARD_PUSH(*changes, (yard_change){.action = YARD_REMOVE, .feature = link});
-}
-
-/* On a fork, so that the cache does not take the result for the world's next version. */
-static yard_status fork_with(const yard_snapshot *world, const yard_feature *profile,
-                             yard_snapshot **out)
-{
-    change_list changes = {0};
-    yard_snapshot *fork = NULL;
-    yard_status status = YARD_ERR_NOMEM;
-    if (YARD_PUSH(changes, (yard_change){.action = YARD_PLACE, .feature = profile}) &&
-        yard_snapshot_each(world, YARD_LINK, remove_link, &changes))
-        status = yard_snapshot_fork(world, &fork);
-    if (status == YARD_OK)
-        status = yard_snapshot_edit(fork, changes.items, changes.count, out, NULL);
-    yard_snapshot_release(fork);
-    free(changes.items);
-    return status;
-}
 
 yard_status yard_muster_view(yard_cache *cache, const yard_snapshot *world,
                              const yard_feature *profile, int32_t size, int32_t margin,
                              yard_view **out)
 {
-    const yard_feature sized = {.traits = {.kind = YARD_PROFILE,
-                                           .profile = {.diagonal = YARD_DIAGONAL_CLEAR,
-                                                       .size = (uint32_t)size,
-                                                       .wall_margin = (uint32_t)margin}},
-                                .name = yard_default_profile.name,
-                                .tags = profile->tags,
-                                .costs = profile->costs};
-    yard_snapshot *fork = NULL;
-    yard_status status = fork_with(world, &sized, &fork);
-    if (status == YARD_OK)
-        status = yard_view_open(cache, fork,
-                                yard_path_view(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
-    yard_snapshot_release(fork);
-    return status;
+    const yard_profile_variant marcher = {profile, size, margin, YARD_DIAGONAL_CLEAR, true};
+    return yard_view_open_variant(
+        cache, world, marcher, yard_path_view(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
 }
 
 static int32_t size_of(const yard_group *group, size_t unit)
@@ -113,6 +78,12 @@ static size_t count_who_reach(const yard_group *group, int32_t size, yard_cell g
     return count;
 }
 
+/* Where a unit of this size is placed to have its middle on a cell. */
+static yard_cell centred_on(yard_cell middle, int32_t size)
+{
+    return (yard_cell){middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
+}
+
 /* A large unit may not fit on the goal itself, so it aims at a cell less than its size away: the
  * nearest of those that the most can reach. */
 static void admit_size(yard_group *group, int32_t size, const yard_vicinity *near)
@@ -120,8 +91,7 @@ static void admit_size(yard_group *group, int32_t size, const yard_vicinity *nea
     size_t most = 0;
     bool fits = false;
     for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
-        yard_cell middle = near->cells[i].cell;
-        yard_cell goal = {middle.x - (size - 1) / 2, middle.y - (size - 1) / 2};
+        yard_cell goal = centred_on(near->cells[i].cell, size);
         size_t count = count_who_reach(group, size, goal);
         if (count > most || (!fits && yard_island_at(group->views[size], goal))) {
             most = count;
@@ -131,6 +101,32 @@ static void admit_size(yard_group *group, int32_t size, const yard_vicinity *nea
     }
     if (fits && admit(group, size, group->goals[size]))
         group->largest = size;
+}
+
+/* Of the units of this size that cannot march, marks those that a path would bring to the goal. */
+static yard_status mark_those_with_paths(yard_group *group, yard_cache *cache,
+                                         const yard_snapshot *world, int32_t size)
+{
+    const yard_formation_request *request = group->request;
+    const yard_profile_variant own = {.profile = request->profile,
+                                      .size = size,
+                                      .diagonal = request->profile->traits.profile.diagonal};
+    yard_view *view = NULL;
+    for (size_t unit = 0; unit < request->unit_count; unit++) {
+        yard_slot_status *slot = &group->out->orders[unit].status;
+        if (size_of(group, unit) != size || *slot != YARD_SLOT_UNREACHABLE)
+            continue;
+        yard_status status =
+            view ? YARD_OK : yard_view_open_variant(cache, world, own, (yard_view_spec){0}, &view);
+        if (status != YARD_OK)
+            return status;
+        yard_cell at = request->units[unit].at;
+        if (yard_view_reach(view, at, yard_view_absolute(view, group->goals[size])) == YARD_OK ||
+            yard_view_reach(view, at, centred_on(request->to, size)) == YARD_OK)
+            *slot = YARD_SLOT_NEEDS_PATH;
+    }
+    yard_view_close(view);
+    return YARD_OK;
 }
 
 static int front_first(const void *first, const void *second)
@@ -162,5 +158,8 @@ yard_status yard_muster(yard_group *group, yard_cache *cache, const yard_snapsho
             admit_size(group, size, &near);
     yard_vicinity_clear(&near);
     qsort(group->members, group->count, sizeof *group->members, front_first);
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    status = ok ? YARD_OK : YARD_ERR_NOMEM;
+    for (int32_t size = 1; status == YARD_OK && size <= YARD_MAX_UNIT_SIZE; size++)
+        status = mark_those_with_paths(group, cache, world, size);
+    return status;
 }

@@ -79,16 +79,19 @@ static void check_slot(const march *made, size_t unit)
                         yard_rect_overlap(body_in_slot(made, unit), body_in_slot(made, other))));
 }
 
-/* On a border between cells, either of them will do. */
+/* Whether a disc as wide as the unit overlaps no wall. */
 static bool stands_free(const grid *map, yard_point centre, int32_t size)
 {
-    for (int corner = 0; corner < 4; corner++) {
-        yard_point at = {centre.x - (size - 1) / 2.0 + (corner & 1 ? 1e-6 : -1e-6),
-                         centre.y - (size - 1) / 2.0 + (corner & 2 ? 1e-6 : -1e-6)};
-        if (fits(map, yard_cell_under(at), size))
-            return true;
+    yard_cell first = yard_cell_under(yard_point_plus(centre, (yard_point){1, 1}, -size / 2.0));
+    for (int32_t y = first.y; y <= first.y + size; y++) {
+        for (int32_t x = first.x; x <= first.x + size; x++) {
+            yard_point nearest = {fmin(fmax(centre.x, x), x + 1), fmin(fmax(centre.y, y), y + 1)};
+            if (!grid_at(map, (yard_cell){x, y}) &&
+                yard_distance(centre, nearest) < size / 2.0 - 1e-4)
+                return false;
+        }
     }
-    return false;
+    return true;
 }
 
 static void check_track(const march *made, size_t index)

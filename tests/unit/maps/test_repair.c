@@ -74,14 +74,24 @@ static yard_point random_point(const grid *map, rng *random)
                         cell.y - map->bounds.y + part.y / 4.0};
 }
 
+static void allow_all_diagonals(yard_snapshot **world)
+{
+    yard_feature profile = yard_default_profile;
+    profile.traits.profile.diagonal = YARD_DIAGONAL_ALWAYS;
+    edit_world(world, &(yard_change){.action = YARD_PLACE, .feature = &profile}, 1);
+}
+
 static void any_angle_paths_are_shortest_after_edits(NO_STATE)
 {
     yard_any_angle search = {0};
     yard_polyline path = {0};
     size_t bent = 0;
-    for (uint64_t seed = 0; seed < 60; seed++) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
         rng random = {seed};
         yard_snapshot *world = even_world(seed, seed % LAND_ROADS == LAND_OPEN ? 160 : 68, &random);
+        bool squeezes = seed >= 60;
+        if (squeezes)
+            allow_all_diagonals(&world);
         rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
         for (int round = 0; round < 6; round++) {
             edit_evenly(&world, &random);
@@ -92,9 +102,9 @@ static void any_angle_paths_are_shortest_after_edits(NO_STATE)
                 yard_point to = random_point(&map, &random);
                 double length = plane_engine_length(&search, engine.view, from, to, &path);
                 for (size_t leg = 1; !isinf(length) && leg < path.count; leg++)
-                    assert_true(
-                        plane_is_clear(&map, path.items[leg - 1].point, path.items[leg].point));
-                double truth = i < 2 ? plane_shortest(&map, from, to) : length;
+                    assert_true(plane_is_clear(&map, squeezes, path.items[leg - 1].point,
+                                               path.items[leg].point));
+                double truth = i < 2 ? plane_shortest(&map, squeezes, from, to) : length;
                 if (length != truth && !(fabs(length - truth) < 1e-9))
                     fail_msg("seed %d, (%g, %g) to (%g, %g): %f for %f", (int)seed, from.x, from.y,
                              to.x, to.y, length, truth);

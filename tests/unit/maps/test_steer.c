@@ -234,7 +234,7 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
             agent->max_speed = extreme(&seed, 0, YARD_MAX_AGENT_SPEED);
             agent->has_target = yard_random_below(&seed, 2);
         }
-        MUST(yard_steer(round % 2 ? scene.engine.view : NULL, scene.fields, scene.engine.searcher,
+        MUST(yard_steer(round % 2 ? &scene.world : NULL, scene.fields, scene.engine.searcher,
                         &scene.query, scene.results));
         for (size_t i = 0; i < scene.query.agent_count; i++)
             assert_true(yard_length(scene.results[i].velocity) <= scene.agents[i].max_speed + 1e-6);
