@@ -5,16 +5,18 @@
 
 /* clang-format off */
 #define YARD_MAP_OPTIONS                                                                           \
-    {"layer", "NAME[=T]", "Tiled: this layer blocks, or is terrain T (0 to 255, or ignore)"},      \
-    {"property", "NAME[=T]", "Tiled: the same for tiles with NAME or NAME=VALUE; T may be value"}, \
+    {"layer", "NAME[=T]", "Tiled, LDtk: this layer blocks, or is terrain T (0 to 255, ignore)"},   \
+    {"property", "NAME[=T]", "Tiled: the same for all with NAME or NAME=VALUE; T may be value"},   \
     {"tile", "SET:ID[=T]", "Tiled: the same for one tile"},                                        \
     {"shapes", NULL, "Tiled: tiles' collision shapes block"},                                      \
     {"objects", "LAYER", "Tiled: its objects are areas, by their properties"},                     \
     {"cover", "RULE", "Tiled: a shape takes cells by overlap or by centre [overlap]"},             \
+    {"project", "FILE", "Tiled: the project that defines the classes [the nearest]"},              \
+    {"level", "NAME", "LDtk: a level, a world, or depth=N; may be repeated"},                      \
     {"colour", "RRGGBB[=T]", "PNG: this colour blocks, or is terrain T"},                          \
     {"threshold", "N", "PNG: pixels darker than this, out of 255, block"},                         \
     {"character", "C[=T]", "text: this character blocks, or is terrain T"},                        \
-    {"value", "V[=T]", "CSV: this value blocks, or is terrain T"},                                 \
+    {"value", "V[=T]", "CSV, LDtk: this value blocks, or is terrain T"},                           \
     {"skip-rows", "N", "CSV and text: lines to pass over at the top"},                             \
     {"skip-columns", "N", "CSV: columns to pass over at the left"},                                \
     {"pad", "T", "CSV and text: the terrain that fills short rows"},                               \

@@ -3,60 +3,84 @@
 #include <string.h>
 
 #include "maps/formats/readers.h"
-#include "maps/formats/symbols.h"
+#include "maps/formats/rows.h"
 
-static bool read_row(yard_rows *rows, yard_symbols *symbols, const yard_lines *line)
+typedef struct {
+    const yard_reading *in;
+    yard_rows rows;
+    yard_symbols symbols;
+    bool lists_space;
+    bool is_checked[UINT8_MAX + 1]; /* by check_letter_case */
+} picture;
+
+/* X may be a slip for x, which the default would hide, or a thing of its own. */
+static bool check_letter_case(picture *text, const char *name, size_t line)
 {
-    for (const char *at = line->start; at < line->end;) {
+    unsigned char letter = (unsigned char)name[0];
+    const yard_legend *legend = text->in->legend;
+    if (text->is_checked[letter] || !legend->of[YARD_KEY_DEFAULT])
+        return true;
+    text->is_checked[letter] = true;
+    const char *listed = yard_legend_spelling(legend, YARD_KEY_CHARACTERS, name);
+    return !listed || listed == name ||
+           YARD_AMBIGUOUS(text->in, line,
+                          "\"%s\" has a terrain and \"%s\" would take the default; give "
+                          "--character %s=TERRAIN too (world file: characters)",
+                          listed, name, name);
+}
+
+static bool read_character(picture *text, const char *name, size_t line)
+{
+    if (name[0] == ' ' && !text->lists_space) {
+        yard_rows_add_blanks(&text->rows, 1);
+        return true;
+    }
+    int usual = name[0] == '#' ? 0 : name[0] == '.' ? 1 : YARD_UNSET;
+    int own = isdigit((unsigned char)name[0]) ? name[0] - '0' : YARD_UNSET;
+    return check_letter_case(text, name, line) &&
+           yard_rows_add_cell(&text->rows,
+                              yard_symbol_terrain(&text->symbols, name, usual, own, line), line);
+}
+
+static bool read_row(picture *text, const yard_lines *line)
+{
+    const char *end = line->end;
+    while (!text->lists_space && end > line->start && yard_is_blank(end[-1]))
+        end--;
+    for (const char *at = line->start; at < end;) {
         size_t size = yard_character_size(at);
         if (size == 0)
-            return YARD_REFUSE(rows->in, line->number,
+            return YARD_REFUSE(text->in, line->number,
                                "byte 0x%02X is not UTF-8; save the file as UTF-8",
                                (unsigned char)*at);
         char name[5] = {0};
         memcpy(name, at, size);
-        int usual = *at == '#' ? 0 : *at == '.' ? 1 : YARD_UNSET;
-        int own = isdigit((unsigned char)*at) ? *at - '0' : YARD_UNSET;
-        if (!yard_rows_add_cell(rows, yard_symbol_terrain(symbols, name, usual, own, line->number),
-                                line->number))
+        if (!read_character(text, name, line->number))
             return false;
         at += size;
     }
-    return yard_rows_end_row(rows, line->number);
-}
-
-static bool read_rows(yard_rows *rows, yard_symbols *symbols, const char *text)
-{
-    const yard_legend *legend = rows->in->legend;
-    bool spaces_are_cells = yard_legend_entry(legend, YARD_KEY_CHARACTERS, " ") != YARD_UNSET;
-    int64_t skipped = yard_legend_number(legend, YARD_KEY_SKIP_ROWS);
-    size_t last_row_line = 0;
-    for (yard_lines line = {.next = text}; yard_lines_next(&line);) {
-        while (!spaces_are_cells && line.end > line.start && yard_is_blank(line.end[-1]))
-            line.end--;
-        if (line.start == line.end || (int64_t)line.number <= skipped)
-            continue;
-        /* An empty line between rows may be a row whose spaces an editor took away. */
-        while (last_row_line && ++last_row_line < line.number)
-            if (!yard_rows_end_row(rows, last_row_line))
-                return false;
-        last_row_line = line.number;
-        if (!read_row(rows, symbols, &line))
-            return false;
-    }
-    return true;
+    yard_rows_add_blanks(&text->rows, strspn(end, " "));
+    return yard_rows_end_row(&text->rows, line->number, end == line->start);
 }
 
 bool yard_ascii_read(const yard_reading *in, const yard_source *source)
 {
-    yard_rows rows = {.in = in};
-    yard_symbols symbols = {.in = in, .key = YARD_KEY_CHARACTERS};
-    bool ok = read_rows(&rows, &symbols, source->text) &&
-              yard_symbols_check(&symbols, "characters",
-                                 "in plain text # blocks and . is open, and the rest need "
-                                 "--character C=TERRAIN or --default TERRAIN (world file: "
-                                 "characters, default)") &&
-              yard_rows_finish(&rows);
-    yard_rows_free(&rows);
+    picture text = {
+        .in = in,
+        .symbols = {.in = in, .key = YARD_KEY_CHARACTERS},
+        .lists_space = yard_legend_entry(in->legend, YARD_KEY_CHARACTERS, " ") != YARD_UNSET,
+    };
+    /* An empty line between rows may be a row whose spaces an editor took away. */
+    text.rows =
+        (yard_rows){.symbols = &text.symbols, .blank_name = " ", .skips_blank_lines = false};
+    int64_t skipped = yard_legend_number(in->legend, YARD_KEY_SKIP_ROWS);
+    bool ok = true;
+    for (yard_lines line = {.next = source->text}; ok && yard_lines_next(&line);)
+        ok = (int64_t)line.number <= skipped || read_row(&text, &line);
+    ok = ok && yard_rows_finish(&text.rows, "characters",
+                                "in plain text # blocks and . is open, and the rest need "
+                                "--character C=TERRAIN or --default TERRAIN (world file: "
+                                "characters, default)");
+    yard_rows_free(&text.rows);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "maps/formats/readers.h"
-#include "maps/formats/symbols.h"
+#include "maps/formats/rows.h"
 
 enum {
     LONGEST_VALUE = 63,
@@ -15,19 +15,68 @@ typedef struct {
     const yard_reading *in;
     yard_rows rows;
     yard_symbols symbols;
-    char separator; /* 0 until the first row; ' ' stands for any run of blanks */
-    bool empty_is_a_cell;
+    char separator;   /* ' ' stands for any run of spaces and tabs */
+    bool lists_blank; /* the legend gives the empty value a terrain */
+    bool has_legend;
+    size_t row_count;
+    bool has_separator;
+    size_t long_line; /* the first with more than one character, or 0 */
 } table;
 
-static char find_separator(const yard_lines *line)
+#define CHARACTER_ROWS                                                                             \
+    "its lines have no separators; if each character is a cell, give --character C=TERRAIN for "   \
+    "each, as in --character 0=open --character 1=blocked (world file: characters), and if it is " \
+    "one column, end each line with a comma"
+
+static bool has_rows_of_characters(const table *csv)
 {
-    const char *end = line->end;
-    while (end > line->start && yard_is_blank(end[-1]))
-        end--;
-    /* Beside semicolons or tabs, a comma is a decimal mark. */
-    for (const char *separator = ";\t,|"; *separator; separator++)
-        if (memchr(line->start, *separator, (size_t)(end - line->start)))
-            return *separator;
+    return !csv->has_separator && csv->long_line;
+}
+
+/* Takes off the separators and empty values that follow the last value. */
+static yard_lines trimmed(yard_lines line)
+{
+    while (line.end > line.start) {
+        if (strchr(" \t,;|", line.end[-1]))
+            line.end--;
+        else if (line.end - line.start >= 2 && memcmp(line.end - 2, "\"\"", 2) == 0)
+            line.end -= 2;
+        else
+            break;
+    }
+    return line;
+}
+
+/* 0 for none. Beside semicolons or tabs, a comma is a decimal mark. */
+static char separator_in(const char *start, const char *end)
+{
+    const char *separator = ";\t,|";
+    while (*separator && !memchr(start, *separator, (size_t)(end - start)))
+        separator++;
+    return *separator;
+}
+
+/* The first line that has a separator before a value decides, or else the first that has any. */
+static char find_separator(yard_lines line, int64_t skipped)
+{
+    char trailing = 0;
+    bool has_spaces = false;
+    while (yard_lines_next(&line)) {
+        if ((int64_t)line.number <= skipped)
+            continue;
+        const char *end = trimmed(line).end;
+        char inner = separator_in(line.start, end);
+        if (inner)
+            return inner;
+        const char *first = line.start + strspn(line.start, " ");
+        has_spaces = has_spaces || (first < end && memchr(first, ' ', (size_t)(end - first)));
+        if (has_spaces && !separator_in(end, line.end))
+            break;
+        if (!trailing)
+            trailing = separator_in(end, line.end);
+    }
+    if (trailing && !has_spaces)
+        return trailing;
     return ' ';
 }
 
@@ -64,8 +113,9 @@ static bool take_value(const table *csv, yard_lines *line, char value[static LON
         else if (!is_padding && length < LONGEST_VALUE)
             value[length++] = *at;
         else if (!yard_is_blank(*at))
-            return YARD_REFUSE(csv->in, line->number, "a value is over the limit of %d bytes",
-                               LONGEST_VALUE);
+            return YARD_REFUSE(
+                csv->in, line->number, "a value is over the limit of %d bytes%s", LONGEST_VALUE,
+                has_rows_of_characters(csv) && csv->separator == ' ' ? "; " CHARACTER_ROWS : "");
     }
     while (length > 0 && yard_is_blank(value[length - 1]))
         length--;
@@ -81,24 +131,39 @@ static uint8_t terrain_of(table *csv, const char *value, size_t line)
     int64_t own;
     if (!yard_whole_number(value, 0, UINT8_MAX, &own))
         own = YARD_UNSET;
+    /* A spreadsheet capitalises what is typed into it. */
+    const char *listed =
+        own == YARD_UNSET ? yard_legend_spelling(legend, YARD_KEY_VALUES, value) : NULL;
     /* A file that needs a legend may hold tile numbers, which are not costs. */
-    bool has_legend = legend->of[YARD_KEY_VALUES] || legend->of[YARD_KEY_DEFAULT];
-    return yard_symbol_terrain(&csv->symbols, value, has_legend ? YARD_UNSET : (int)own, (int)own,
-                               line);
+    return yard_symbol_terrain(&csv->symbols, listed ? listed : value,
+                               csv->has_legend ? YARD_UNSET : (int)own, (int)own, line);
 }
 
 static bool read_row(table *csv, yard_lines line)
 {
     int skipped = yard_legend_number(csv->in->legend, YARD_KEY_SKIP_COLUMNS);
-    for (int64_t column = 0; line.start; column++) {
+    const char *whole_end = line.end;
+    if (!csv->lists_blank)
+        line = trimmed(line);
+    bool is_blank_line = line.start == line.end;
+    int64_t column = 0;
+    for (; line.start; column++) {
         char value[LONGEST_VALUE + 1];
         if (!take_value(csv, &line, value))
             return false;
-        if (column >= skipped &&
-            !yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
+        if (column < skipped)
+            continue;
+        if (!value[0] && !csv->lists_blank)
+            yard_rows_add_blanks(&csv->rows, 1);
+        else if (!yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
             return false;
     }
-    return yard_rows_end_row(&csv->rows, line.number);
+    for (const char *at = line.end; csv->separator != ' ' && at < whole_end; at++)
+        if (*at == csv->separator && column++ >= skipped)
+            yard_rows_add_blanks(&csv->rows, 1);
+    csv->has_separator = csv->has_separator || column > 1;
+    csv->row_count += !is_blank_line;
+    return yard_rows_end_row(&csv->rows, line.number, is_blank_line);
 }
 
 /* pandas and spreadsheets put the columns' numbers first, and those would pass for terrain. */
@@ -121,35 +186,23 @@ static bool check_first_row(const table *csv, yard_lines line)
                        line.number);
 }
 
-/* Spreadsheets pad rows with empty values, and add rows of them. */
-static void trim(const table *csv, yard_lines *line)
-{
-    const char *padding = csv->empty_is_a_cell ? " " : " \t,;|";
-    while (line->end > line->start) {
-        if (strchr(padding, line->end[-1]))
-            line->end--;
-        else if (!csv->empty_is_a_cell && line->end - line->start >= 2 &&
-                 memcmp(line->end - 2, "\"\"", 2) == 0)
-            line->end -= 2;
-        else
-            break;
-    }
-}
-
 static bool read_rows(table *csv, const char *text)
 {
     int64_t skipped = yard_legend_number(csv->in->legend, YARD_KEY_SKIP_ROWS);
-    for (yard_lines line = {.next = text}; yard_lines_next(&line);) {
-        if (line.number == 1 && line.end - line.start == 5 && strncmp(text, "sep=", 4) == 0) {
-            csv->separator = text[4]; /* Excel's hint */
-            continue;
-        }
-        trim(csv, &line);
+    yard_lines line = {.next = text};
+    if (strncmp(text, "sep=", 4) == 0 && strcspn(text, "\n") == 5 && yard_lines_next(&line))
+        csv->separator = text[4]; /* Excel's hint */
+    else
+        csv->separator = find_separator(line, skipped);
+    while (yard_lines_next(&line)) {
+        while (line.end > line.start && line.end[-1] == ' ')
+            line.end--;
         if (line.start == line.end || (int64_t)line.number <= skipped)
             continue;
-        if (!csv->separator)
-            csv->separator = find_separator(&line);
-        if (csv->rows.ends.count == 0 && skipped == YARD_UNSET && !check_first_row(csv, line))
+        if (!csv->long_line && line.end - line.start - (ptrdiff_t)strspn(line.start, " ") > 1)
+            csv->long_line = line.number;
+        if (csv->row_count == 0 && skipped == YARD_UNSET &&
+            !check_first_row(csv, csv->lists_blank ? line : trimmed(line)))
             return false;
         if (!read_row(csv, line))
             return false;
@@ -157,24 +210,53 @@ static bool read_rows(table *csv, const char *text)
     return true;
 }
 
+/* With no legend the numbers are terrain, unless they look like another convention's. */
+static bool check_convention(const table *csv)
+{
+    const bool *has = csv->rows.is_written;
+    int kinds = 0; /* of value, other than 0 */
+    int highest = 0;
+    for (int value = 1; value <= UINT8_MAX; value++) {
+        kinds += has[value];
+        highest = has[value] ? value : highest;
+    }
+    yard_reading_note(csv->in, "0 blocks, and any other value is its cell's cost");
+    /* Masks and occupancy grids mark their walls with these. */
+    if (has[0] && kinds <= 1 && (highest <= 1 || highest == 100 || highest == UINT8_MAX)) {
+        int other = highest ? highest : 1;
+        return YARD_AMBIGUOUS(csv->in, 0,
+                              "it holds only 0 and %d, and either may be the walls; give --value "
+                              "0=open --value %d=blocked, or --value 0=blocked --value %d=open "
+                              "(world file: values)",
+                              other, other, other);
+    }
+    return has[0] || highest < UINT8_MAX ||
+           YARD_AMBIGUOUS(csv->in, 0,
+                          "it has 255 and no 0; give --value 255=blocked --default value if 255 is "
+                          "a wall, or --default value if it is a cost (world file: values, "
+                          "default)");
+}
+
 bool yard_csv_read(const yard_reading *in, const yard_source *source)
 {
     table csv = {
         .in = in,
-        .rows.in = in,
         .symbols = {.in = in, .key = YARD_KEY_VALUES},
-        .empty_is_a_cell = yard_legend_entry(in->legend, YARD_KEY_VALUES, "") != YARD_UNSET,
+        .lists_blank = yard_legend_entry(in->legend, YARD_KEY_VALUES, "") != YARD_UNSET,
+        .has_legend = in->legend->of[YARD_KEY_VALUES] || in->legend->of[YARD_KEY_DEFAULT],
     };
+    csv.rows = (yard_rows){.symbols = &csv.symbols, .blank_name = "", .skips_blank_lines = true};
     bool ok =
         read_rows(&csv, source->text) &&
-        yard_symbols_check(&csv.symbols, "values",
-                           "give --value V=TERRAIN, with --default TERRAIN or --default value "
-                           "for the rest, or drop headers with --skip-rows N and "
-                           "--skip-columns N (world file: values, default, skip_rows, "
-                           "skip_columns)") &&
-        yard_rows_finish(&csv.rows);
-    if (!in->legend->of[YARD_KEY_VALUES] && !in->legend->of[YARD_KEY_DEFAULT])
-        yard_reading_note(in, "0 blocks, and any other value is its cell's cost");
+        (!has_rows_of_characters(&csv) || YARD_AMBIGUOUS(in, csv.long_line, CHARACTER_ROWS)) &&
+        yard_rows_finish(&csv.rows, "values",
+                         has_rows_of_characters(&csv)
+                             ? CHARACTER_ROWS
+                             : "give --value V=TERRAIN (--value =TERRAIN for empty cells), "
+                               "with --default TERRAIN or --default value for the rest, or "
+                               "drop headers with --skip-rows N and --skip-columns N (world "
+                               "file: values, default, skip_rows, skip_columns)") &&
+        (csv.has_legend || check_convention(&csv));
     yard_rows_free(&csv.rows);
     return ok;
 }

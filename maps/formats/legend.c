@@ -9,7 +9,8 @@ enum {
     CSV = 1 << YARD_CSV,
     PNG = 1 << YARD_PNG,
     TILED = 1 << YARD_TILED,
-    EVERY_FORMAT = LETTERS | CSV | PNG | TILED,
+    LDTK = 1 << YARD_LDTK,
+    EVERY_FORMAT = LETTERS | CSV | PNG | TILED | LDTK,
     NO_NUMBER = -1,
 };
 
@@ -21,7 +22,8 @@ typedef struct {
 static const word terrains[] = {{"blocked", 0}, {"open", 1}, {0}};
 static const word terrains_or_own[] = {{"blocked", 0}, {"open", 1}, {"value", YARD_OWN_VALUE}, {0}};
 static const word layer_uses[] = {{"blocked", 0}, {"open", 1}, {"ignore", YARD_IGNORED}, {0}};
-static const word truths[] = {{"false", 0}, {"true", 1}, {"no", 0}, {"yes", 1}, {0}};
+static const word truths[] = {{"false", 0}, {"true", 1}, {"no", 0}, {"yes", 1},
+                              {"off", 0},   {"on", 1},   {0}};
 static const word covers[] = {{"overlap", YARD_COVER_OVERLAP},
                               {"centre", YARD_COVER_CENTRE},
                               {"center", YARD_COVER_CENTRE},
@@ -35,13 +37,15 @@ static const struct key {
     int most; /* it takes the numbers from 0 to this, and its words */
     const word *words;
 } keys[YARD_KEYS] = {
-    [YARD_KEY_LAYERS] = {"layers", "layer", TILED, UINT8_MAX, layer_uses},
+    [YARD_KEY_LAYERS] = {"layers", "layer", TILED | LDTK, UINT8_MAX, layer_uses},
     [YARD_KEY_TILES] = {"tiles", "tile", TILED, UINT8_MAX, terrains},
     [YARD_KEY_PROPERTIES] = {"properties", "property", TILED, UINT8_MAX, terrains_or_own},
     [YARD_KEY_COLOURS] = {"colours", "colour", PNG, UINT8_MAX, terrains},
     [YARD_KEY_CHARACTERS] = {"characters", "character", LETTERS, UINT8_MAX, terrains},
-    [YARD_KEY_VALUES] = {"values", "value", CSV, UINT8_MAX, terrains},
+    [YARD_KEY_VALUES] = {"values", "value", CSV | LDTK, UINT8_MAX, terrains},
     [YARD_KEY_OBJECTS] = {"objects", "objects", TILED, NO_NUMBER, truths},
+    [YARD_KEY_LEVELS] = {"levels", "level", LDTK, NO_NUMBER, truths},
+    [YARD_KEY_PROJECT] = {"project", "project", TILED, NO_NUMBER, truths},
     [YARD_KEY_DEFAULT] = {"default", "default", EVERY_FORMAT, UINT8_MAX, terrains_or_own},
     [YARD_KEY_PAD] = {"pad", "pad", ROWS, UINT8_MAX, terrains},
     [YARD_KEY_THRESHOLD] = {"threshold", "threshold", PNG, UINT8_MAX, NULL},
@@ -161,6 +165,8 @@ bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const ch
     yard_colour_text colour = yard_colour_name(rgba);
     if (!*slot)
         *slot = json_object();
+    if (key == YARD_KEY_PROJECT)
+        json_object_clear(*slot);
     if (key == YARD_KEY_COLOURS)
         name = colour.text;
     return yard_got_memory(in, json_object_set_new_nocheck(*slot, name, json_integer(number)) == 0);
@@ -171,7 +177,7 @@ static bool set_flag(const yard_reading *in, yard_key key, const char *text)
 {
     if (!yard_key_has_names(key))
         return yard_legend_set(in, 0, key, NULL, text);
-    if (key == YARD_KEY_OBJECTS)
+    if (yard_key_has_names_alone(key))
         return yard_legend_set(in, 0, key, text, "true");
     const char *equals = strrchr(text, '=');
     int64_t number;
@@ -187,6 +193,10 @@ static bool set_flag(const yard_reading *in, yard_key key, const char *text)
 
 bool yard_legend_set_flags(const yard_reading *in, yard_map_flags flags)
 {
+    /* The flags' levels replace a world file's, as adding to them would stack the two. */
+    for (size_t i = 0; i < flags.count; i++)
+        if (find_key(flags.items[i].name, true) == YARD_KEY_LEVELS)
+            json_object_clear(in->legend->of[YARD_KEY_LEVELS]);
     for (size_t i = 0; i < flags.count; i++) {
         yard_key key = find_key(flags.items[i].name, true);
         if (key < YARD_KEYS && !set_flag(in, key, flags.items[i].value))
@@ -202,7 +212,7 @@ bool yard_legend_check_format(const yard_reading *in, yard_format format)
             return YARD_REFUSE(in, 0, "--%s (world file: %s) does not apply to this %s map",
                                keys[key].flag, keys[key].name, in->map->format);
     if (yard_legend_number(in->legend, YARD_KEY_DEFAULT) == YARD_OWN_VALUE &&
-        (format == YARD_TILED || format == YARD_MOVINGAI))
+        (format == YARD_TILED || format == YARD_LDTK || format == YARD_MOVINGAI))
         return YARD_REFUSE(in, 0, "the default for this %s map must be a terrain, not \"value\"",
                            in->map->format);
     return true;
@@ -221,6 +231,17 @@ int yard_legend_number(const yard_legend *legend, yard_key key)
 int yard_legend_entry(const yard_legend *legend, yard_key key, const char *name)
 {
     return number_of(json_object_get(legend->of[key], name));
+}
+
+const char *yard_legend_spelling(const yard_legend *legend, yard_key key, const char *name)
+{
+    json_t *entries = legend->of[key];
+    if (json_object_get(entries, name))
+        return name;
+    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at))
+        if (strcasecmp(json_object_iter_key(at), name) == 0)
+            return json_object_iter_key(at);
+    return NULL;
 }
 
 const char *yard_legend_grid(const yard_legend *legend)

@@ -15,6 +15,7 @@ typedef enum {
     YARD_CSV,
     YARD_PNG,
     YARD_TILED,
+    YARD_LDTK,
     YARD_WORLD_FILE,
 } yard_format;
 
@@ -26,7 +27,10 @@ typedef enum {
     YARD_KEY_COLOURS, /* by the names that yard_colour_name gives */
     YARD_KEY_CHARACTERS,
     YARD_KEY_VALUES,
-    YARD_KEY_OBJECTS, /* names alone */
+    /* Names alone. */
+    YARD_KEY_OBJECTS,
+    YARD_KEY_LEVELS,
+    YARD_KEY_PROJECT, /* one path */
     /* One number each. */
     YARD_KEY_DEFAULT,
     YARD_KEY_PAD,
@@ -42,7 +46,12 @@ typedef enum {
 /* Whether it is a table of names, and not one number. */
 static inline bool yard_key_has_names(yard_key key)
 {
-    return key <= YARD_KEY_OBJECTS;
+    return key < YARD_KEY_DEFAULT;
+}
+
+static inline bool yard_key_has_names_alone(yard_key key)
+{
+    return key >= YARD_KEY_OBJECTS && yard_key_has_names(key);
 }
 
 enum { YARD_COVER_OVERLAP, YARD_COVER_CENTRE };
@@ -69,6 +78,10 @@ bool yard_legend_check_format(const yard_reading *in, yard_format format);
 /* Both are YARD_UNSET if it was not given. */
 int yard_legend_number(const yard_legend *legend, yard_key key);
 int yard_legend_entry(const yard_legend *legend, yard_key key, const char *name);
+
+/* The legend's own spelling of a name: itself if it is listed, else the first entry that differs
+ * only in letter case, else NULL. */
+const char *yard_legend_spelling(const yard_legend *legend, yard_key key, const char *name);
 
 /* The protocol's name for the grid that the legend gives, or NULL if it gives none. */
 const char *yard_legend_grid(const yard_legend *legend);

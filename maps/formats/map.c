@@ -15,6 +15,7 @@ static const struct {
     [YARD_CSV] = {"CSV", yard_csv_read},
     [YARD_PNG] = {"PNG", yard_png_read},
     [YARD_TILED] = {"Tiled", yard_tiled_read},
+    [YARD_LDTK] = {"LDtk", yard_ldtk_read},
 };
 
 /* Both take a list that ends with NULL, and ignore letter case. */
@@ -66,8 +67,11 @@ static yard_format format_of(const yard_reading *in, const yard_source *source)
     if (has_extension(in->path, ANY_OF("yaml", "yml")) || strncmp(text, "map:", 4) == 0 ||
         strstr(text, "\nmap:"))
         return YARD_WORLD_FILE;
-    if ((text[0] == '{' && text[1 + strspn(text + 1, " \t\n")] == '"') ||
-        has_extension(in->path, ANY_OF("tmx", "tmj", "json")))
+    bool is_json = text[0] == '{' && text[1 + strspn(text + 1, " \t\n")] == '"';
+    if ((is_json && strstr(text, "\"layerInstances\":")) ||
+        has_extension(in->path, ANY_OF("ldtk", "ldtkl")))
+        return YARD_LDTK;
+    if (is_json || has_extension(in->path, ANY_OF("tmx", "tmj", "json")))
         return YARD_TILED;
     if (has_extension(in->path, ANY_OF("png")))
         return YARD_PNG;
@@ -91,6 +95,7 @@ static bool read_named_map(const yard_reading *in, const yard_world_file *world)
 {
     yard_reading named = *in;
     named.path = world->map_path;
+    named.has_world_file = true;
     yard_source source;
     bool ok = yard_source_read_regular(&named, &source);
     if (ok) {
@@ -127,7 +132,7 @@ static bool read_any(const char *path, const void *bytes, size_t size, yard_map_
     *map = (yard_map){0};
     *error = (yard_map_error){0};
     yard_legend legend = {0};
-    const yard_reading in = {path, &legend, map, error};
+    const yard_reading in = {.path = path, .legend = &legend, .map = map, .error = error};
     yard_source source = {0};
     bool ok = yard_legend_set_flags(&in, flags) &&
               (path ? yard_source_read(&in, &source) : yard_source_copy(&in, bytes, size, &source));

@@ -29,7 +29,7 @@ static void on_warning(png_structp png, png_const_charp message)
     (void)message;
 }
 
-/* Leaves rows of 8-bit RGB or RGBA in `info`. */
+/* Leaves rows of RGB or RGBA, with 8 or 16 bits a sample, in `info`. */
 static bool decode(png_structp png, png_infop info)
 {
     if (setjmp(png_jmpbuf(png)))
@@ -37,22 +37,89 @@ static bool decode(png_structp png, png_infop info)
     /* Text and colour profiles are not needed, and may be compressed a thousandfold. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_benign_errors(png, 0);
-    png_read_png(png, info,
-                 PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_SCALE_16 | PNG_TRANSFORM_GRAY_TO_RGB, NULL);
+    png_read_png(png, info, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_GRAY_TO_RGB, NULL);
+    return true;
+}
+
+/* Makes 16-bit samples 8-bit, in place. A picture of costs holds small numbers, which are kept. Any
+ * other uses the whole range, which is scaled. */
+static bool narrow_samples(const yard_reading *in, png_bytepp rows, size_t channels)
+{
+    enum { SCALE = UINT16_MAX / UINT8_MAX, ALPHA = 3 };
+    size_t count = (size_t)in->map->width * channels;
+    unsigned highest = 0;
+    unsigned lowest = UINT16_MAX; /* above 0 */
+    for (int32_t y = 0; y < in->map->height; y++) {
+        for (size_t i = 0; i < count; i++) {
+            unsigned sample = i % channels == ALPHA ? 0 : png_get_uint_16(rows[y] + 2 * i);
+            highest = sample > highest ? sample : highest;
+            lowest = sample && sample < lowest ? sample : lowest;
+        }
+    }
+    bool is_small = highest > 0 && highest <= UINT8_MAX;
+    bool are_costs = yard_legend_number(in->legend, YARD_KEY_DEFAULT) == YARD_OWN_VALUE;
+    if (is_small && !are_costs &&
+        !YARD_AMBIGUOUS(in, 0,
+                        "its 16-bit values are at most %u, and would all pass for black; give "
+                        "--default value if they are terrain (world file: default)",
+                        highest))
+        return false;
+    if (!is_small && are_costs && lowest <= SCALE / 2 &&
+        !YARD_AMBIGUOUS(in, 0,
+                        "its 16-bit values reach %u, and scaling them to 255 would make %u a wall; "
+                        "save costs as 0 to 255, or give --threshold N in place of --default value",
+                        highest, lowest))
+        return false;
+    for (int32_t y = 0; y < in->map->height; y++) {
+        for (size_t i = 0; i < count; i++) {
+            unsigned sample = png_get_uint_16(rows[y] + 2 * i);
+            bool is_kept = is_small && are_costs && i % channels != ALPHA;
+            rows[y][i] = (uint8_t)(is_kept ? sample : (sample + SCALE / 2) / SCALE);
+        }
+    }
+    return true;
+}
+
+static bool lists_colour_that(const yard_legend *legend, bool blocks)
+{
+    json_t *colours = legend->of[YARD_KEY_COLOURS];
+    for (void *at = json_object_iter(colours); at; at = json_object_iter_next(colours, at))
+        if ((json_integer_value(json_object_iter_value(at)) == 0) == blocks)
+            return true;
+    return false;
+}
+
+/* Whether black, or else white, takes the default in place of its usual meaning. */
+static bool takes_default(const yard_reading *in, bool is_black)
+{
+    int fallback = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
+    if (fallback < 0)
+        return fallback == YARD_OWN_VALUE;
+    int other = yard_legend_entry(in->legend, YARD_KEY_COLOURS, is_black ? "#ffffff" : "#000000");
+    if (other != YARD_UNSET && (other == 0) == is_black) /* the picture is a negative */
+        return true;
+    /* A stored world file keeps its meaning, unless that is a map with no walls or no floor. */
+    if (!in->has_world_file ||
+        ((fallback == 0) != is_black && !lists_colour_that(in->legend, is_black)))
+        return false;
+    if (fallback != !is_black && yard_legend_entry(in->legend, YARD_KEY_COLOURS,
+                                                   is_black ? "#000000" : "#ffffff") == YARD_UNSET)
+        yard_reading_note(in, "%s takes the default; list it under colours to change that",
+                          is_black ? "black" : "white");
     return true;
 }
 
 static uint8_t terrain_of(yard_symbols *symbols, const uint8_t *pixel, uint32_t rgba)
 {
-    const yard_legend *legend = symbols->in->legend;
-    int threshold = yard_legend_number(legend, YARD_KEY_THRESHOLD);
+    int threshold = yard_legend_number(symbols->in->legend, YARD_KEY_THRESHOLD);
     int brightness = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
     bool is_opaque = (rgba & 0xFF) == 0xFF;
     bool is_grey = is_opaque && pixel[0] == pixel[1] && pixel[1] == pixel[2];
     int usual = YARD_UNSET;
     if (threshold != YARD_UNSET && is_opaque)
         usual = brightness >= threshold;
-    else if (!legend->of[YARD_KEY_DEFAULT] && is_grey && (pixel[0] == 0 || pixel[0] == UINT8_MAX))
+    else if (is_grey && (pixel[0] == 0 || pixel[0] == UINT8_MAX) &&
+             !takes_default(symbols->in, pixel[0] == 0))
         usual = pixel[0] != 0;
     return yard_symbol_terrain(symbols, yard_colour_name(rgba).text, usual,
                                is_grey ? pixel[0] : YARD_UNSET, 0);
@@ -82,10 +149,14 @@ static bool read_pixels(const yard_reading *in, png_bytepp rows, size_t channels
             *cell++ = recent[slot].terrain;
         }
     }
+    if (in->has_world_file)
+        return yard_symbols_check(&symbols, "colours",
+                                  "list them under colours, or give threshold; with default, list "
+                                  "black (\"#000000\") and white (\"#ffffff\") under colours too");
     return yard_symbols_check(&symbols, "colours",
                               "black blocks and white is open, and the rest need --colour "
                               "RRGGBB=TERRAIN, --threshold N or --default TERRAIN (world file: "
-                              "colours, threshold, default)");
+                              "colours, threshold)");
 }
 
 bool yard_png_read(const yard_reading *in, const yard_source *source)
@@ -103,6 +174,8 @@ bool yard_png_read(const yard_reading *in, const yard_source *source)
     yard_source unread = *source;
     png_set_read_fn(png, &unread, give_bytes);
     bool ok = yard_got_memory(in, info) && decode(png, info) &&
+              (png_get_bit_depth(png, info) < 16 ||
+               narrow_samples(in, png_get_rows(png, info), png_get_channels(png, info))) &&
               read_pixels(in, png_get_rows(png, info), png_get_channels(png, info));
     png_destroy_read_struct(&png, &info, NULL);
     return ok;

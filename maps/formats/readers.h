@@ -7,4 +7,5 @@ bool yard_movingai_read(const yard_reading *in, const yard_source *source);
 bool yard_ascii_read(const yard_reading *in, const yard_source *source);
 bool yard_csv_read(const yard_reading *in, const yard_source *source);
 bool yard_png_read(const yard_reading *in, const yard_source *source);
+bool yard_ldtk_read(const yard_reading *in, const yard_source *source);
 bool yard_tiled_read(const yard_reading *in, const yard_source *source);

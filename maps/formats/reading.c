@@ -35,14 +35,27 @@ void yard_reading_fault(const yard_reading *in, size_t line, const char *format,
 
 void yard_reading_note(const yard_reading *in, const char *format, ...)
 {
-    char note[2 * sizeof(yard_listing)];
+    enum { MOST_NOTES = 100 };
+    char note[sizeof in->error->cause];
     va_list values;
     va_start(values, format);
     format_plainly(note, sizeof note, format, values);
     va_end(values);
     if (!in->map->notes)
         in->map->notes = json_array();
-    json_array_append_new(in->map->notes, json_string_nocheck(note));
+    size_t count = json_array_size(in->map->notes);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(json_string_value(json_array_get(in->map->notes, i)), note) == 0)
+            return;
+    if (count < MOST_NOTES)
+        json_array_append_new(in->map->notes, json_string_nocheck(note));
+}
+
+bool yard_reading_tolerate(const yard_reading *in)
+{
+    if (in->has_world_file)
+        yard_reading_note(in, "ambiguous: %s", in->error->cause);
+    return in->has_world_file;
 }
 
 bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width, int64_t height)
@@ -64,6 +77,17 @@ bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height
     in->map->height = (int32_t)height;
     in->map->terrain = calloc((size_t)width, (size_t)height);
     return yard_got_memory(in, in->map->terrain);
+}
+
+bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps)
+{
+    enum { MOST_WORK = 1 << 29 }; /* eight full layers of the largest map */
+    *work += steps;
+    return *work <= MOST_WORK ||
+           YARD_REFUSE(in, 0,
+                       "its layers and shapes come to over the limit of %d cells; leave some out "
+                       "with --layer NAME=ignore (world file: layers)",
+                       MOST_WORK);
 }
 
 bool yard_reading_add_change(const yard_reading *in, json_t *change)

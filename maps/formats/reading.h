@@ -7,6 +7,7 @@ typedef struct {
     struct yard_legend *legend;
     yard_map *map;
     yard_map_error *error;
+    bool has_world_file; /* which names this map */
 } yard_reading;
 
 __attribute__((format(printf, 3, 4))) void yard_reading_fault(const yard_reading *in, size_t line,
@@ -20,14 +21,26 @@ static inline bool yard_got_memory(const yard_reading *in, bool got)
     return got || YARD_REFUSE(in, 0, "out of memory");
 }
 
-/* Adds a sentence to the map's notes. */
+/* Adds a sentence to the map's notes, unless they have it or are full. */
 __attribute__((format(printf, 2, 3))) void yard_reading_note(const yard_reading *in,
                                                              const char *format, ...);
+
+/* Follows the description of an ambiguity, and says whether to go on with the format's usual
+ * reading. A map by itself is refused. A world file must keep opening with the meaning that it has
+ * always had, so there the fault becomes a note. */
+bool yard_reading_tolerate(const yard_reading *in);
+
+#define YARD_AMBIGUOUS(in, line, ...)                                                              \
+    (yard_reading_fault(in, line, __VA_ARGS__), yard_reading_tolerate(in))
 
 bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width, int64_t height);
 
 /* Checks the size, and gives the map blocked terrain of that size. */
 bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height);
+
+/* Adds steps of about one cell to *work, and refuses a map that needs far more than any real one.
+ */
+bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps);
 
 /* Adds to the map's changes. Takes over `change`, which is NULL if it could not be built. */
 bool yard_reading_add_change(const yard_reading *in, json_t *change);

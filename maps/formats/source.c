@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "maps/base/array.h"
+#include "maps/formats/foreign.h"
 
 static bool begins_with(const char *bytes, size_t size, const char *mark)
 {
@@ -18,21 +19,15 @@ static bool is_png(const char *bytes, size_t size)
     return begins_with(bytes, size, "\x89PNG");
 }
 
-/* iconv's name for it, or NULL. With no mark, it shows in the zero half of the first letters. */
-static const char *utf16_kind(const char *bytes, size_t size)
+static bool has_utf16_mark(const char *bytes, size_t size)
 {
-    if (begins_with(bytes, size, "\xFF\xFE") ||
-        (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
-        return "UTF-16LE";
-    if (begins_with(bytes, size, "\xFE\xFF") ||
-        (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
-        return "UTF-16BE";
-    return NULL;
+    return begins_with(bytes, size, "\xFF\xFE") || begins_with(bytes, size, "\xFE\xFF");
 }
 
-static bool convert_utf16(const yard_reading *in, const char *kind, yard_source *source)
+/* iconv takes the byte order from the mark. */
+static bool convert_utf16(const yard_reading *in, yard_source *source)
 {
-    iconv_t converter = iconv_open("UTF-8", kind);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         return YARD_REFUSE(in, 0, "this system cannot read UTF-16; save the file as UTF-8");
     size_t room = source->size / 2 * 3;
@@ -84,14 +79,15 @@ static bool decode(const yard_reading *in, yard_source *source)
     source->is_png = is_png(source->text, source->size);
     if (source->is_png)
         return true;
-    const char *kind = utf16_kind(source->text, source->size);
-    if (kind && !convert_utf16(in, kind, source))
+    if (has_utf16_mark(source->text, source->size) && !convert_utf16(in, source))
+        return false;
+    tidy_text(source);
+    if (!yard_foreign_check_bytes(in, source->text, source->size))
         return false;
     if (memchr(source->text, '\0', source->size))
         return YARD_REFUSE(in, 0,
-                           "it is neither text nor a PNG; unpack an archive, save a picture as "
-                           "PNG, or export a spreadsheet as CSV");
-    tidy_text(source);
+                           "it is neither text nor a PNG; save text as UTF-8 (UTF-16 needs a byte "
+                           "order mark), a picture as PNG, or a spreadsheet as CSV");
     return source->text[strspn(source->text, " \t\n")] || YARD_REFUSE(in, 0, "the file is empty");
 }
 
@@ -113,7 +109,7 @@ bool yard_source_read(const yard_reading *in, yard_source *source)
         bytes.count += size;
         /* What `decode` is sure to refuse is not read to its end. */
         has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(bytes.items, size) ||
-                                     utf16_kind(bytes.items, size));
+                                     has_utf16_mark(bytes.items, size));
         if (ferror(file))
             ok = YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));
         else if (bytes.count > YARD_MAX_SOURCE_BYTES)
@@ -157,6 +153,18 @@ char *yard_source_beside(const yard_reading *in, const char *name)
         if (*letter == '\\') /* typed on Windows */
             *letter = '/';
     return path;
+}
+
+json_t *yard_source_parse_json(const yard_reading *in, const yard_source *source)
+{
+    json_error_t error;
+    json_t *root = json_loadb(source->text, source->size, 0, &error);
+    if (!root)
+        yard_reading_fault(in, (size_t)yard_max(error.line, 0), "not valid JSON: %s",
+                           json_error_code(&error) == json_error_premature_end_of_input
+                               ? "the file is cut short"
+                               : error.text);
+    return root;
 }
 
 bool yard_lines_next(yard_lines *lines)

@@ -1,5 +1,6 @@
-/* A file in memory. A PNG stays as it is. Text loses its byte order mark, UTF-16 becomes UTF-8, and
- * every line ending becomes '\n'. Other content is refused. */
+/* A file in memory. A PNG stays as it is. Text loses its byte order mark, which alone says
+ * whether it is UTF-16 or UTF-8. It becomes UTF-8, with '\n' for every line ending. Other content
+ * is refused. */
 #pragma once
 #include "maps/formats/reading.h"
 
@@ -22,6 +23,9 @@ bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, ya
 
 /* Where `name` is, if in->path names it. The caller frees it. NULL after describing the fault. */
 char *yard_source_beside(const yard_reading *in, const char *name);
+
+/* The caller owns it. NULL after describing the fault. */
+json_t *yard_source_parse_json(const yard_reading *in, const yard_source *source);
 
 /* Walks over text line by line. Start with `next` at the text and the rest zero. */
 typedef struct {

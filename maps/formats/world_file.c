@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/base/array.h"
+#include "maps/formats/foreign.h"
 #include "maps/formats/legend.h"
-#include "maps/formats/yaml.h"
+#include "maps/formats/yaml/document.h"
 
 /* In the order in which they are sent, so that `changes` can switch what the others add. */
 static const struct section {
@@ -16,78 +16,107 @@ static const struct section {
                 {"fences", "fence"},
                 {"changes", NULL}};
 
-typedef struct {
-    const yard_reading *in;
-    yard_yaml yaml;
-    yard_world_file *world;
-} reader;
-
-static size_t line_of(const reader *file, const char *key)
+static bool set_entry(const yard_reading *in, yard_key key, size_t line, const char *name,
+                      const yard_yaml_node *value)
 {
-    return yard_yaml_line(&file->yaml, key, NULL);
+    return yard_legend_set(in, line, key, name,
+                           value->text                     ? value->text
+                           : value->kind == YARD_YAML_LIST ? "[...]"
+                                                           : "{...}");
 }
 
-/* A value as it was typed, for the legend's own checks. The caller frees it. */
-static char *text_of(const json_t *value)
+static bool add_name(const yard_reading *in, yard_key key, const yard_yaml_node *item)
 {
-    return json_is_string(value) ? strdup(json_string_value(value))
-                                 : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
-}
-
-static bool set_entry(const reader *file, const char *key, const char *name, const json_t *value)
-{
-    char *text = text_of(value);
-    bool ok = yard_got_memory(file->in, text) &&
-              yard_legend_set(file->in, yard_yaml_line(&file->yaml, key, name),
-                              yard_legend_key(key), name, text);
-    free(text);
+    if (!item->text)
+        return YARD_REFUSE(in, item->line, "expected a name or a list of names");
+    if (key != YARD_KEY_PROJECT)
+        return yard_legend_set(in, item->line, key, item->text, "true");
+    char *path = yard_source_beside(in, item->text);
+    bool ok = path && yard_legend_set(in, item->line, key, path, "true");
+    free(path);
     return ok;
 }
 
-static bool add_object_layer(const reader *file, const char *key, const json_t *item)
+static bool read_legend_key(const yard_reading *in, yard_key key, yard_yaml_entry entry)
 {
-    char *name = text_of(item);
-    bool ok = yard_got_memory(file->in, name) && set_entry(file, key, name, json_true());
-    free(name);
-    return ok;
-}
-
-static bool read_legend_key(const reader *file, const char *key, json_t *value)
-{
-    if (!yard_key_has_names(yard_legend_key(key)))
-        return set_entry(file, key, NULL, value);
+    const yard_yaml_node *value = entry.value;
     bool ok = true;
-    if (yard_legend_key(key) == YARD_KEY_OBJECTS) {
-        for (size_t i = 0; ok && i < json_array_size(value); i++)
-            ok = add_object_layer(file, key, json_array_get(value, i));
-        return json_is_array(value) ? ok : add_object_layer(file, key, value);
+    if (!yard_key_has_names(key))
+        return yard_yaml_is_null(value) || set_entry(in, key, entry.key->line, NULL, value);
+    if (yard_key_has_names_alone(key)) {
+        if (value->kind != YARD_YAML_LIST)
+            return yard_yaml_is_null(value) || add_name(in, key, value);
+        for (size_t i = 0; ok && i < value->entries.count; i++)
+            ok = add_name(in, key, value->entries.items[i].value);
+        return ok;
     }
-    if (!json_is_object(value))
-        return YARD_REFUSE(file->in, line_of(file, key),
+    if (value->kind != YARD_YAML_MAPPING)
+        return YARD_REFUSE(in, entry.key->line,
                            "%s: expected lines of \"name: terrain\"; put a name with # in quotes",
-                           key);
-    for (void *at = json_object_iter(value); ok && at; at = json_object_iter_next(value, at))
-        ok = set_entry(file, key, json_object_iter_key(at), json_object_iter_value(at));
+                           entry.key->text);
+    for (size_t i = 0; ok && i < value->entries.count; i++) {
+        yard_yaml_entry named = value->entries.items[i];
+        ok = set_entry(in, key, named.key->line, named.key->text, named.value);
+    }
     return ok;
 }
 
-static bool read_origin(const reader *file, json_t *value)
+/* Whether a change's field holds names, which stay text even if they are `no` or `7`. */
+static bool holds_names(const char *field)
 {
+    return strcmp(field, "name") == 0 || strcmp(field, "tags") == 0 || strcmp(field, "only") == 0 ||
+           strcmp(field, "except") == 0;
+}
+
+static json_t *scalar_as_json(const yard_yaml_node *node, bool is_name)
+{
+    bool truth;
+    if (!node->is_plain || is_name)
+        return json_string(node->text);
+    if (yard_yaml_is_null(node))
+        return json_null();
+    return yard_yaml_is_truth(node, &truth) ? json_boolean(truth) : yard_json_scalar(node->text);
+}
+
+/* The caller owns it. NULL if memory ran out. */
+static json_t *as_json(const yard_yaml_node *node, bool is_name)
+{
+    if (node->text)
+        return scalar_as_json(node, is_name);
+    json_t *json = node->kind == YARD_YAML_LIST ? json_array() : json_object();
+    for (size_t i = 0; i < node->entries.count; i++) {
+        yard_yaml_entry entry = node->entries.items[i];
+        const char *field = entry.key ? entry.key->text : NULL;
+        json_t *value = as_json(entry.value, field ? holds_names(field) : is_name);
+        if (field ? json_object_set_new(json, field, value) : json_array_append_new(json, value)) {
+            json_decref(json);
+            return NULL;
+        }
+    }
+    return json;
+}
+
+static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
+{
+    json_t *value = as_json(entry.value, false);
     json_int_t x;
     json_int_t y;
-    if (json_unpack(value, "[II!]", &x, &y) != 0 || x != (int32_t)x || y != (int32_t)y)
-        return YARD_REFUSE(file->in, line_of(file, "origin"), "origin: expected [x, y]");
-    file->world->has_origin = true;
-    file->world->origin = (yard_cell){(int32_t)x, (int32_t)y};
+    world->has_origin =
+        json_unpack(value, "[II!]", &x, &y) == 0 && x == (int32_t)x && y == (int32_t)y;
+    json_decref(value);
+    if (!world->has_origin)
+        return YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
+    world->origin = (yard_cell){(int32_t)x, (int32_t)y};
     return true;
 }
 
-static bool read_key(const reader *file, const char *key, json_t *value)
+static bool read_key(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
 {
+    const char *key = entry.key->text;
     if (yard_legend_key(key) < YARD_KEYS)
-        return read_legend_key(file, key, value);
+        return read_legend_key(in, yard_legend_key(key), entry);
     if (strcmp(key, "origin") == 0)
-        return read_origin(file, value);
+        return read_origin(in, entry, world);
     yard_listing known = {.text = "\"map\", \"origin\""};
     bool is_known = strcmp(key, "map") == 0;
     for (size_t i = 0; i < YARD_COUNT_OF(sections); i++) {
@@ -95,62 +124,67 @@ static bool read_key(const reader *file, const char *key, json_t *value)
         yard_listing_add(&known, sections[i].key);
     }
     yard_legend_list_keys(&known);
-    return is_known || YARD_REFUSE(file->in, line_of(file, key),
+    return is_known || YARD_REFUSE(in, entry.key->line,
                                    "unknown key \"%.60s\"; a world file has %s", key, known.text);
 }
 
-/* `name` is NULL in a list, whose items name themselves. */
-static bool add_change(const reader *file, const struct section *section, const char *name,
-                       json_t *fields)
+/* An item of a list has no key, and names itself. */
+static bool add_change(const yard_reading *in, const struct section *section, yard_yaml_entry item,
+                       json_t *changes)
 {
-    if (!json_is_object(fields) && !(name && json_is_null(fields)))
-        return YARD_REFUSE(file->in, yard_yaml_line(&file->yaml, section->key, name),
+    if (item.value->kind != YARD_YAML_MAPPING && !(item.key && yard_yaml_is_null(item.value)))
+        return YARD_REFUSE(in, item.value->line,
                            "%s: expected each to have lines of \"field: value\"", section->key);
-    json_t *change = json_pack("{s:s*,s:s*}", "do", section->verb, "name", name);
+    json_t *change =
+        json_pack("{s:s*,s:s*}", "do", section->verb, "name", item.key ? item.key->text : NULL);
+    json_t *fields = as_json(item.value, false);
     json_object_update_missing(change, fields);
-    return yard_got_memory(file->in, json_array_append_new(file->world->changes, change) == 0);
-}
-
-static bool read_section(const reader *file, const struct section *section)
-{
-    json_t *items = json_object_get(file->yaml.root, section->key);
-    if (items && !json_is_null(items) && !json_is_array(items) &&
-        !(section->verb && json_is_object(items)))
-        return YARD_REFUSE(file->in, line_of(file, section->key), "%s: expected a list%s",
-                           section->key, section->verb ? ", or lines of \"name: fields\"" : "");
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(items); i++)
-        ok = add_change(file, section, NULL, json_array_get(items, i));
-    for (void *at = json_object_iter(items); ok && at; at = json_object_iter_next(items, at))
-        ok = add_change(file, section, json_object_iter_key(at), json_object_iter_value(at));
+    bool ok = yard_got_memory(in, json_array_append_new(changes, change) == 0 && fields);
+    json_decref(fields);
     return ok;
 }
 
-static bool read_keys(const reader *file)
+static bool read_section(const yard_reading *in, const struct section *section,
+                         const yard_yaml_node *items, json_t *changes)
 {
-    json_t *root = file->yaml.root;
+    if (yard_yaml_is_null(items))
+        return true;
+    if (items->kind != YARD_YAML_LIST && !(section->verb && items->kind == YARD_YAML_MAPPING))
+        return YARD_REFUSE(in, items->line, "%s: expected a list%s", section->key,
+                           section->verb ? ", or lines of \"name: fields\"" : "");
     bool ok = true;
-    for (void *at = json_object_iter(root); ok && at; at = json_object_iter_next(root, at))
-        ok = read_key(file, json_object_iter_key(at), json_object_iter_value(at));
+    for (size_t i = 0; ok && i < items->entries.count; i++)
+        ok = add_change(in, section, items->entries.items[i], changes);
+    return ok;
+}
+
+static bool read_root(const yard_reading *in, const yard_yaml_node *root, yard_world_file *world)
+{
+    bool ok = yard_foreign_check_yaml(in, root);
+    for (size_t i = 0; ok && root && root->kind == YARD_YAML_MAPPING && i < root->entries.count;
+         i++)
+        ok = read_key(in, root->entries.items[i], world);
     for (size_t i = 0; ok && i < YARD_COUNT_OF(sections); i++)
-        ok = read_section(file, &sections[i]);
+        ok = read_section(in, &sections[i], yard_yaml_find(root, sections[i].key), world->changes);
     if (!ok)
         return false;
-    const char *name = json_string_value(json_object_get(root, "map"));
-    file->world->map_line = line_of(file, "map");
-    if (!name || !name[0])
-        return YARD_REFUSE(file->in, file->world->map_line,
+    const yard_yaml_node *name = yard_yaml_find(root, "map");
+    world->map_line = name ? name->line : 1;
+    if (!name || !name->text || !name->text[0])
+        return YARD_REFUSE(in, world->map_line,
                            "a world file must name its map, as in \"map: town.tmx\"");
-    file->world->map_path = yard_source_beside(file->in, name);
-    return file->world->map_path != NULL;
+    world->map_path = yard_source_beside(in, name->text);
+    return world->map_path != NULL;
 }
 
 bool yard_world_file_read(const yard_reading *in, const yard_source *source, yard_world_file *world)
 {
     *world = (yard_world_file){.changes = json_array()};
-    reader file = {.in = in, .world = world};
-    bool ok = yard_yaml_read(in, source, &file.yaml) && read_keys(&file);
-    yard_yaml_clear(&file.yaml);
+    yard_yaml yaml;
+    bool ok = yard_yaml_read(source->text, source->size, &yaml)
+                  ? read_root(in, yaml.root, world)
+                  : YARD_REFUSE(in, yaml.fault_line, "%s", yaml.fault);
+    yard_yaml_clear(&yaml);
     return ok;
 }
 

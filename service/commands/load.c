@@ -1,6 +1,7 @@
 /* `load`: a world from a map file. */
 #include <stdlib.h>
 
+#include "service/connection.h"
 #include "service/map_file.h"
 #include "service/session.h"
 
@@ -22,6 +23,22 @@ static bool create_world(const yard_call *call, const yard_map *map)
     return ok;
 }
 
+/* Gives the request to the worker's own code, in a partition with the default limits. */
+static bool rehearse(const yard_call *call, const yard_map *map, bool as_json)
+{
+    /* The request is printed even if it is refused, as the refusal points into it. */
+    if (!yard_call_partition(call) || (as_json && !yard_print_map_request(map, call->words[0])))
+        return false;
+    yard_session session;
+    bool ok = yard_session_hold_map(&session, map, call->words[0]);
+    yard_session_close(&session);
+    if (ok && !as_json) {
+        printf("would load %s, %d x %d\n", call->words[0], map->width, map->height);
+        yard_print_map_summary(map);
+    }
+    return ok;
+}
+
 static int load(yard_call *call)
 {
     bool is_dry = yard_call_option(call, "dry-run");
@@ -33,15 +50,7 @@ static int load(yard_call *call)
     yard_map map;
     if (!yard_read_map(call->words[1], call, &map))
         return YARD_EXIT_FAILED;
-    bool ok = true;
-    if (as_json) {
-        ok = yard_print_map_request(&map, call->words[0]);
-    } else if (is_dry) {
-        printf("would load %s, %d x %d\n", call->words[0], map.width, map.height);
-        yard_print_map_summary(&map);
-    } else {
-        ok = create_world(call, &map);
-    }
+    bool ok = is_dry ? rehearse(call, &map, as_json) : create_world(call, &map);
     yard_map_free(&map);
     return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
@@ -49,16 +58,17 @@ static int load(yard_call *call)
 const yard_command yard_command_load = {
     .name = "load",
     .usage = "WORLD FILE [FLAGS]",
-    .summary = "Create a world from a Tiled, PNG, CSV, text or Moving AI map, or a world file.",
+    .summary =
+        "Create a world from a Tiled, LDtk, PNG, CSV, text or Moving AI map, or a world file.",
     .least_words = 2,
     .most_words = 2,
-    .options =
-        (const yard_option[]){YARD_REPLACE_OPTION,
-                              {"dry-run", NULL, "only say what the file holds; needs no Redis"},
-                              {"json", NULL, "with --dry-run, print the request"},
-                              YARD_TIMEOUT_OPTION,
-                              YARD_MAP_OPTIONS,
-                              {0}},
+    .options = (const yard_option[]){YARD_REPLACE_OPTION,
+                                     {"dry-run", NULL,
+                                      "only check the file and say what it holds; needs no Redis"},
+                                     {"json", NULL, "with --dry-run, print the request"},
+                                     YARD_TIMEOUT_OPTION,
+                                     YARD_MAP_OPTIONS,
+                                     {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = load,
 };

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from loader import Loader
 from tiled_maps import FLIP_X, FLIP_Y, PACKERS, TRANSPOSE, TURN_120, as_xml, block, box, group
-from tiled_maps import objects, packed, points, properties, tiled, tiles, tileset
+from tiled_maps import objects, packed, points, project, properties, tiled, tiles, tileset
 
 WALLS = tiles("cOLLISION ", [[0, 1 | FLIP_X, 0], [2 | TURN_120, FLIP_Y, 0]], visible=False)
 
@@ -106,7 +106,9 @@ def test_tile_properties_in_an_external_tileset(load):
     flags = ["--property=solid", "--property=cost=value", "--property=class=Mud=7"]
     assert load.drawn(node, *flags, "--tile", "land:3=9") == "#479"
     assert load.drawn(node, "--property=solid=false") == ".#.."
-    assert "no tile has" in load.refusal({**node, "tilesets": sets[1:]}, "--property=soild")
+    assert "no tile, object or layer has" in load.refusal(
+        {**node, "tilesets": sets[1:]}, "--property=soild"
+    )
     node["layers"] = [tiles("a", [[1, 0, 0, 0]])]
     assert 'needs the tileset "gone.tsx": cannot open' in load.refusal(node, "--property=solid")
 
@@ -121,7 +123,8 @@ def test_tile_properties_in_an_external_tileset(load):
         (box(0, 0, 40, 30, ellipse=True), ["--cover=centre"], ".AA./AAAA/.AA."),
         ({"x": 0, "y": 0, "polygon": points((0, 0), (30, 0), (0, 30))}, [], "AAA./AA../A..."),
         ({"x": 0, "y": 0, "polyline": points((0, 0), (20, 20))}, [], "AA../.AA./..A."),
-        ({"x": 10, "y": 10, "polyline": points((0, 0), (90, 0))}, [], "..../.AAA/...."),
+        ({"x": 10, "y": 15, "polyline": points((0, 0), (90, 0))}, [], "..../.AAA/...."),
+        ({"x": 0, "y": 10, "polyline": points((0, 0), (20, 0), (25, 15))}, [], "..../AAA./..A."),
         ({"x": 25, "y": 25, "point": True}, [], "..../..../..A."),
         (box(10, 30, 20, 20, gid=1), [], "..../.AA./.AA."),
         (box(10, 30, 20, 20, gid=2 | FLIP_X), [], "..../..A./...."),
@@ -176,6 +179,142 @@ def test_objects_as_areas(load):
     assert "(1 of 3 cells)\nwith 4 areas\n" in said
     (load.folder / "door.tx").unlink()
     assert '--layer "Things=ignore"' in load.refusal(tiled(3, 1, layer), "--objects", "things")
+
+
+SOLID, NOT_SOLID = properties(solid=True), properties(solid=False)
+
+
+def test_properties_of_layers_groups_and_tilesets(load):
+    sets = [tileset({}, {"properties": NOT_SOLID}, {"properties": properties(cost=4)}, firstgid=1)]
+    row = tiles("a", [[1, 2, 3, 0]])
+    flags = ["--property=solid", "--property=cost=value"]
+    for node in [
+        tiled(4, 1, {**row, "properties": SOLID}, tilesets=sets),
+        tiled(4, 1, group("g", group("h", row), properties=SOLID), tilesets=sets),
+        tiled(4, 1, row, tilesets=[{**sets[0], "properties": SOLID}]),
+    ]:
+        assert '"solid=true"' in load.refusal(node)
+        assert load.drawn(node, *flags) == "#.4."
+    node = tiled(4, 1, {**row, "properties": SOLID, "class": "Mud"}, tilesets=sets)
+    assert load.drawn(node, *flags, "--layer=a=7") == "774."
+    assert load.drawn(node, "--property=class=Mud=6") == "666."
+
+
+def test_properties_and_classes_of_objects(load):
+    load.write("wall.tx", load.spell({"object": box(0, 0, 10, 10, type="Wall")}, "template"))
+    layer = objects(
+        "Things",
+        box(0, 0, 10, 10, properties=SOLID),
+        box(10, 0, 10, 10, type="Spawn"),
+        {"template": "wall.tx", "x": 20, "y": 0},
+        box(30, 10, 10, 10, gid=1, properties=NOT_SOLID),
+        box(40, 0, 10, 10, properties=properties(cost=5)),
+    )
+    node = tiled(5, 1, layer, tilesets=[tileset({"properties": SOLID}, firstgid=1)])
+    assert '"class=Wall"' in load.refusal(node)
+    assert load.drawn(node, "--property=class=Wall") == "..A.."
+    assert load.drawn(node, "--property=solid", "--property=cost=value") == "A...5"
+    node["layers"] = [group("g", layer, properties=SOLID)]
+    assert load.drawn(node, "--property=solid") == "AAA.A"
+
+
+def test_members_and_defaults_of_classes(load):
+    sets = tileset(
+        {"type": "Wall"},
+        {"type": "Wall", "properties": NOT_SOLID},
+        {"properties": properties(Ground=("Soil", {"cost": 3}))},
+        {"properties": properties(Ground=("Soil", {}))},
+        {"type": "Bog"},
+        firstgid=1,
+    )
+    node = tiled(5, 1, tiles("a", [[1, 2, 3, 4, 5]]), tilesets=[sets])
+    flags = ["--property=solid", "--property=Ground.cost=value"]
+    assert "--project FILE" in load.refusal(node, *flags)
+    classes = project(
+        Wall=SOLID, Soil=properties(cost=2), Bog=properties(Ground=("Soil", {"cost": 9}))
+    )
+    load.write("other/game.tiled-project", classes)
+    assert load.drawn(node, *flags, "--project=other/game.tiled-project") == "#.329"
+    world = "map: ../map\nproject: game.tiled-project\n"
+    assert load.terrain(world, *flags, name="other/w.yaml") == [[0, 1, 3, 2, 9]]
+    load.write("game.tiled-project", classes)
+    assert load.drawn(node, *flags) == "#.329"
+    assert load.terrain(node, *flags, name="maps/map") == [[0, 1, 3, 2, 9]]
+    load.write("second.tiled-project", project(Wall=properties(again=("Wall", {}), solid=True)))
+    assert "say which with --project" in load.refusal(node, *flags)
+    assert load.drawn(node, flags[0], "--project=second.tiled-project") == "#...."
+
+
+def test_areas_take_lists_and_the_defaults_of_their_class(load):
+    door = properties(gate=True, cost=0, penalty=0, only=["red"])
+    load.write("game.tiled-project", project(Door=door))
+    layer = objects(
+        "Doors",
+        box(0, 0, 10, 10, name="a", type="Door"),
+        box(10, 0, 10, 10, name="b", type="Door", properties=properties(only=["x", ["y", 7]])),
+    )
+    gate = {"do": "area", "gate": True, "block": True}
+    assert load.request(tiled(2, 1, layer), "--objects=Doors")["changes"] == [
+        {**gate, "name": "a", "only": ["red"], "rect": [0, 0, 1, 1]},
+        {**gate, "name": "b", "only": ["x", "y", "7"], "rect": [1, 0, 1, 1]},
+    ]
+    assert load.drawn(tiled(2, 1, layer), "--property=only=y=5") == ".5"
+
+
+def test_cells_of_an_infinite_map_with_no_tile_block(load):
+    def layer(name, *rows):
+        return {"type": "tilelayer", "name": name, "chunks": [block(list(rows), x=0, y=0)]}
+
+    ground, walls = layer("Ground", [1, 1, 1], [0, 0, 0]), layer("Collision", [0, 1, 0], [0, 0, 0])
+    node = tiled(1, 1, ground, walls, objects("Pier", box(0, 10, 10, 10)), infinite=True)
+    assert load.drawn(node) == load.drawn(node, "--layer=Ground=ignore") == ".#./###"
+    assert load.drawn(node, "--layer=Pier=2") == ".#./2##"
+    assert load.drawn(node, "--default=open") == ".#./..."
+    node["layers"] = [walls]
+    assert load.drawn(node) == ".#./..."
+    node["layers"] = [ground]
+    assert "--layer NAME=open if nothing does" in load.refusal(node)
+    assert load.drawn(node, "--layer=Ground=open") == ".../###"
+
+
+def line(*pairs, **fields):
+    return {"x": 0, "y": 0, "polyline": points(*pairs), **fields}
+
+
+BELOW_THE_TOP_ROW = [[[0, 0], [0, 1]], [[1, 0], [1, 1]]]
+HEXES = {"orientation": "hexagonal", "hexsidelength": 4, "staggeraxis": "y", "staggerindex": "odd"}
+
+
+@pytest.mark.parametrize(
+    "shape, fields, edges",
+    [
+        (line((0, 10), (20, 10)), {}, BELOW_THE_TOP_ROW),
+        (line((14, 10), (-90, 10), (3, 10)), {}, BELOW_THE_TOP_ROW),
+        (box(0, 10, 20, 0), {}, BELOW_THE_TOP_ROW),
+        (line((0, 0), (0, -20), y=10, rotation=90), {}, BELOW_THE_TOP_ROW),
+        (line((0, 10), (20, 10)), {"orientation": "isometric", "tilewidth": 20}, BELOW_THE_TOP_ROW),
+        (line((10, 0), (10, 10), (0, 10)), {}, [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]),
+        (line((10, 3), (10, 7), (5, 10)), HEXES, [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]),
+    ],
+)
+def test_a_line_on_the_edges_of_cells_is_a_fence(load, shape, fields, edges):
+    request = load.request(tiled(3, 2, objects("Collision", {**shape, "name": "rail"}), **fields))
+    assert request["terrain"] == [[1] * 3] * 2
+    assert request["changes"] == [{"do": "fence", "name": "rail", "edges": edges}]
+
+
+def test_fences_from_tiles_and_with_properties(load):
+    rail = line((0, 10), (20, 10), name="rail", properties=properties(only="a", active=False))
+    assert load.request(tiled(2, 2, objects("Collision", rail)))["changes"] == [
+        {"do": "fence", "name": "rail", "only": ["a"], "edges": BELOW_THE_TOP_ROW},
+        {"do": "switch", "name": "rail", "active": False},
+    ]
+    toll = {**rail, "properties": properties(penalty=3)}
+    assert load.drawn(tiled(2, 2, objects("Collision", toll))) == "../AA"
+    sets = [tileset({"objectgroup": {"objects": [line((0, 10), (10, 10))]}}, firstgid=1)]
+    request = load.request(tiled(2, 2, tiles("a", [[1, 1], [0, 0]]), tilesets=sets), "--shapes")
+    assert request["terrain"] == [[1, 1], [1, 1]]
+    assert request["changes"] == [{"do": "fence", "name": "a/fence", "edges": BELOW_THE_TOP_ROW}]
 
 
 def test_an_object_with_a_bad_property_is_named(run, folder):

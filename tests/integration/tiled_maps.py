@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import json
 import struct
 import zlib
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -49,7 +50,21 @@ def points(*pairs):
 
 
 def properties(**values):
-    return [{"name": name, "value": value} for name, value in values.items()]
+    """A list is a list property, and a pair is a class's name and the members that are set."""
+    return [{"name": name, **_typed(value)} for name, value in values.items()]
+
+
+def _typed(value):
+    if isinstance(value, list):
+        return {"type": "list", "value": [_typed(item) for item in value]}
+    if isinstance(value, tuple):
+        return {"type": "class", "propertytype": value[0], "value": value[1]}
+    return {"value": value}
+
+
+def project(**classes):
+    types = [{"name": name, "type": "class", "members": list_} for name, list_ in classes.items()]
+    return json.dumps({"propertyTypes": types}).replace("propertytype", "propertyType")
 
 
 def tileset(*described, size=(10, 10), **fields):
@@ -101,6 +116,10 @@ def _element(tag, node, tile_elements):
             SubElement(element, key)
         elif key == "properties":
             SubElement(element, key).extend(_element("property", p, False) for p in value)
+        elif key == "value" and isinstance(value, list):
+            element.extend(_element("item", item, False) for item in value)
+        elif key == "value" and isinstance(value, dict):
+            element.extend(_element(tag, {"properties": properties(**value)}, False))
         elif key == "layers":
             for layer in value:
                 element.append(_element(layer["type"].removeprefix("tile"), layer, tile_elements))

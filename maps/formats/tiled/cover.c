@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/formats/tiled/fences.h"
 #include "maps/world/snapshot.h"
 
 /* In pixels. A polygon must reach this far into a cell, so one that ends on its edge does not. */
@@ -126,7 +127,10 @@ static bool cover_row(sweep *at, bool is_closed)
 
 bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
 {
-    if (tiled->outline.count == 0)
+    bool is_fence = false;
+    if (!is_closed && tiled->takes_fences && !yard_fence_trace(tiled, &is_fence))
+        return false;
+    if (tiled->outline.count == 0 || is_fence)
         return true;
     yard_xy least = {INFINITY, INFINITY};
     yard_xy most = {-INFINITY, -INFINITY};
@@ -159,7 +163,11 @@ bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
 
 void yard_cover_paint(yard_tiled *tiled, uint8_t terrain)
 {
-    for (size_t i = 0; i < tiled->covered.count; i++)
-        tiled->in->map->terrain[yard_tiled_index(tiled, tiled->covered.items[i])] = terrain;
+    for (size_t i = 0; i < tiled->covered.count; i++) {
+        size_t index = yard_tiled_index(tiled, tiled->covered.items[i]);
+        tiled->in->map->terrain[index] = terrain;
+        if (tiled->painted)
+            tiled->painted[index] |= YARD_PAINTED_SHAPE;
+    }
     tiled->covered.count = 0;
 }

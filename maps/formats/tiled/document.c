@@ -9,14 +9,7 @@ json_t *yard_tiled_parse(const yard_reading *in, const yard_source *source)
 {
     if (source->text[strspn(source->text, " \t\n")] == '<')
         return yard_tiled_parse_xml(in, source);
-    json_error_t error;
-    json_t *root = json_loadb(source->text, source->size, 0, &error);
-    if (!root)
-        yard_reading_fault(in, (size_t)yard_max(error.line, 0), "not valid JSON: %s",
-                           json_error_code(&error) == json_error_premature_end_of_input
-                               ? "the file is cut short"
-                               : error.text);
-    return root;
+    return yard_source_parse_json(in, source);
 }
 
 const char *yard_tiled_text(const json_t *node, const char *key)
@@ -64,18 +57,15 @@ yard_tiled_value yard_tiled_spell(const json_t *value)
         snprintf(spelled.text, sizeof spelled.text, "%.15g", json_number_value(value));
     else if (json_is_boolean(value))
         snprintf(spelled.text, sizeof spelled.text, "%s", json_is_true(value) ? "true" : "false");
+    else if (json_is_object(value))
+        snprintf(spelled.text, sizeof spelled.text, "true");
     else if (json_is_string(value))
         snprintf(spelled.text, sizeof spelled.text, "%s", json_string_value(value));
+    size_t used = 0;
+    for (size_t i = 0;
+         i < json_array_size(value) && i < sizeof spelled.text && used < sizeof spelled.text; i++)
+        if (!json_is_array(json_array_get(value, i)))
+            used += (size_t)snprintf(spelled.text + used, sizeof spelled.text - used, "%s%s",
+                                     i ? "," : "", yard_tiled_spell(json_array_get(value, i)).text);
     return spelled;
-}
-
-void yard_tiled_gather_properties(const json_t *node, json_t *properties)
-{
-    json_t *own = json_object_get(node, "properties");
-    json_object_update(properties, own); /* before Tiled 1.2 they were an object */
-    for (size_t i = 0; i < json_array_size(own); i++) {
-        const json_t *property = json_array_get(own, i);
-        json_object_set(properties, yard_tiled_text(property, "name"),
-                        json_object_get(property, "value"));
-    }
 }

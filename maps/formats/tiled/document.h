@@ -26,8 +26,5 @@ typedef struct {
     char text[256];
 } yard_tiled_value;
 
-/* A value of any plain type, as text. */
+/* A value as text. A list has commas, and a class's value is "true". */
 yard_tiled_value yard_tiled_spell(const json_t *value);
-
-/* Copies the node's custom properties into an object, in place of any with the same names. */
-void yard_tiled_gather_properties(const json_t *node, json_t *properties);

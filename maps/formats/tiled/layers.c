@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "maps/formats/tiled/tilesets.h"
+#include "maps/formats/tiled/survey.h"
 
 enum { DEEPEST_GROUP = 60, FARTHEST_OFFSET_PIXELS = 1 << 24, LONGEST_PATH = 512 };
 
@@ -65,9 +65,12 @@ static bool add_layer(search *found, yard_layer layer, const char *group_path, i
     bool is_group = strcmp(type, "group") == 0;
     if (is_group || layer.has_objects)
         layer.gives_areas = look_up(found, YARD_KEY_OBJECTS, layer.name, path, layer.gives_areas);
-    if (is_group)
-        return add_layers(found, &layer, path, depth + 1);
-    return yard_got_memory(in, YARD_PUSH(found->tiled->layers, layer));
+    if (!is_group)
+        return yard_got_memory(in, YARD_PUSH(found->tiled->layers, layer));
+    if (!yard_got_memory(in, YARD_PUSH(found->tiled->groups, layer)))
+        return false;
+    layer.group = found->tiled->groups.count;
+    return add_layers(found, &layer, path, depth + 1);
 }
 
 static bool add_layers(search *found, const yard_layer *group, const char *group_path, int depth)
@@ -97,30 +100,6 @@ static bool check_matched(const search *found, yard_key key, const char *kind)
                        json_object_iter_key(first), paths_of(found));
 }
 
-static bool check_something_blocks(const search *found)
-{
-    yard_tiled *tiled = found->tiled;
-    const yard_legend *legend = tiled->in->legend;
-    bool is_clear = legend->of[YARD_KEY_LAYERS] || legend->of[YARD_KEY_OBJECTS] ||
-                    legend->of[YARD_KEY_DEFAULT] || yard_tiled_uses_tiles(tiled);
-    for (size_t i = 0; i < tiled->layers.count; i++)
-        is_clear = is_clear || tiled->layers.items[i].is_collision;
-    if (is_clear)
-        return true;
-    yard_tile_survey tiles;
-    yard_tilesets_survey(tiled, &tiles);
-    return YARD_REFUSE(
-        tiled->in, 0,
-        "it has no layer named Collision, so say what blocks: --layer NAME, --property NAME, "
-        "--tile ID or --shapes, or --default open if nothing does (world file: layers, properties, "
-        "tiles, shapes, default). Its layers: %s%s%s%s%s",
-        paths_of(found), tiles.properties.text[0] ? ". Its tiles' properties: " : "",
-        tiles.properties.text, tiles.has_shapes ? ". Some tiles have collision shapes" : "",
-        tiled->space.orientation == YARD_STAGGERED && !legend->of[YARD_KEY_GRID]
-            ? ". As it is staggered isometric, it needs --grid square too"
-            : "");
-}
-
 bool yard_layers_find(yard_tiled *tiled)
 {
     search found = {.tiled = tiled};
@@ -129,7 +108,8 @@ bool yard_layers_find(yard_tiled *tiled)
     bool ok =
         add_layers(&found, &(yard_layer){.node = tiled->root, .terrain = YARD_UNSET}, "", 0) &&
         check_matched(&found, YARD_KEY_LAYERS, "layer") &&
-        check_matched(&found, YARD_KEY_OBJECTS, "object layer") && check_something_blocks(&found);
+        check_matched(&found, YARD_KEY_OBJECTS, "object layer") &&
+        yard_survey_check_something_blocks(tiled, &found.paths);
     json_decref(found.unmatched[YARD_KEY_LAYERS]);
     json_decref(found.unmatched[YARD_KEY_OBJECTS]);
     return ok;

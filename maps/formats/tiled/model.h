@@ -17,6 +17,7 @@ typedef struct {
     const json_t *node;
     const char *name;
     bool has_objects;
+    size_t group;      /* its place in the groups, from 1; 0 if it is in none */
     yard_xy offset;    /* on the screen */
     int terrain;       /* from the legend: a byte, YARD_UNSET or YARD_IGNORED */
     bool is_collision; /* it blocks because of its name alone */
@@ -31,33 +32,55 @@ typedef struct {
 /* What is known of one tile. The documents own all of it. */
 typedef struct {
     const json_t *tileset;
-    const json_t *node;   /* NULL if the tileset says nothing of it */
-    const json_t *shapes; /* NULL if it has no collision shapes */
-    int terrain;          /* from the legend's tiles and properties, or YARD_UNSET */
+    const json_t *node;                            /* NULL if the tileset says nothing of it */
+    const json_t *shapes;                          /* NULL if it has no collision shapes */
+    const json_t *properties, *tileset_properties; /* NULL unless the legend has properties */
+    int terrain;    /* from the legend's tiles and properties, or YARD_UNSET */
+    bool is_listed; /* in the legend's tiles */
 } yard_tile;
+
+/* Between two cells, as the map numbers them, in reading order. */
+typedef struct {
+    yard_cell first, second;
+} yard_tiled_edge;
+
+/* What has been painted on a cell. */
+enum { YARD_PAINTED_TILE = 1, YARD_PAINTED_SHAPE = 2 };
 
 typedef struct {
     const yard_reading *in;
     const json_t *root;
     yard_space space;
     yard_rect bounds; /* the cells of in->map->terrain, as the map numbers them */
-    YARD_ARRAY(yard_layer) layers;
+    YARD_ARRAY(yard_layer) layers, groups;
     YARD_ARRAY(yard_tileset) tilesets;
     json_t *files; /* the tilesets and templates read so far, by path */
     size_t file_bytes;
+    json_t *classes;       /* the project's, from a name to its members; NULL until one is needed */
     json_t *tile_terrains; /* the legend's tiles, by global ID */
     uint64_t work;         /* so far, in steps of about one cell */
 
     YARD_ARRAY(yard_xy) outline;   /* of the shape in hand, in the plane */
     YARD_ARRAY(yard_cell) covered; /* by the shapes in hand; a cell may come more than once */
+    bool takes_fences; /* the shapes in hand only block, so a line on edges goes to `edges` */
+    YARD_ARRAY(yard_tiled_edge) edges;
+    uint8_t *painted; /* like the terrain: YARD_PAINTED bits; NULL unless unpainted cells block */
 
     json_t *area_names; /* those that are taken */
     size_t listed_cells;
     uint8_t *in_objects; /* like the terrain: set where an area blocks every profile; or NULL */
 } yard_tiled;
 
-/* Counts work, and refuses a map that needs far more than any real one. */
+/* As yard_reading_spend. */
 bool yard_tiled_spend(yard_tiled *tiled, uint64_t steps);
+
+/* Counts cells that a change names one by one, and refuses too many. */
+bool yard_tiled_list_cells(yard_tiled *tiled, size_t count);
+
+static inline bool yard_tiled_is_infinite(const yard_tiled *tiled)
+{
+    return yard_tiled_number(tiled->root, "infinite", 0) == 1;
+}
 
 /* In the terrain, of a cell within the bounds. */
 static inline size_t yard_tiled_index(const yard_tiled *tiled, yard_cell cell)

@@ -138,29 +138,34 @@ yard_xy yard_space_centre(const yard_space *space, yard_cell cell)
                              yard_space_plane_centre(space, yard_space_swap(space, cell)));
 }
 
-yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_xy offset)
+yard_cell yard_space_cell_at(const yard_space *space, yard_xy point)
 {
-    if (offset.x == 0 && offset.y == 0)
-        return cell;
-    yard_xy from = yard_space_plane_centre(space, yard_space_swap(space, cell));
-    yard_xy by = yard_affine_apply(space->screen_to_plane, offset);
-    yard_xy to = {from.x + by.x - copysign(1e-3, by.x), from.y + by.y - copysign(1e-3, by.y)};
     yard_cell best = {0};
     double least = INFINITY;
-    int32_t row_above = (int32_t)floor((to.y - space->height / 2) / space->row_pitch);
+    int32_t row_above = (int32_t)floor((point.y - space->height / 2) / space->row_pitch);
     for (int32_t row = row_above; row <= row_above + 1; row++) {
         yard_xy first = yard_space_plane_centre(space, (yard_cell){0, row});
-        yard_cell place = {(int32_t)lround((to.x - first.x) / space->width), row};
+        yard_cell place = {(int32_t)lround((point.x - first.x) / space->width), row};
         yard_xy centre = yard_space_plane_centre(space, place);
         /* Half the cell's height on its slanted edges, and less within them. */
-        double distance = fabs(to.y - centre.y) +
-                          fabs(to.x - centre.x) * (space->height - space->side) / space->width;
+        double distance = fabs(point.y - centre.y) +
+                          fabs(point.x - centre.x) * (space->height - space->side) / space->width;
         if (distance < least) {
             least = distance;
             best = place;
         }
     }
     return yard_space_swap(space, best);
+}
+
+yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_xy offset)
+{
+    if (offset.x == 0 && offset.y == 0)
+        return cell;
+    yard_xy from = yard_space_plane_centre(space, yard_space_swap(space, cell));
+    yard_xy by = yard_affine_apply(space->screen_to_plane, offset);
+    return yard_space_cell_at(space, (yard_xy){from.x + by.x - copysign(1e-3, by.x),
+                                               from.y + by.y - copysign(1e-3, by.y)});
 }
 
 yard_cell yard_space_world_cell(const yard_space *space, yard_cell cell)

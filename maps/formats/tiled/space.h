@@ -51,6 +51,9 @@ yard_xy yard_space_plane_centre(const yard_space *space, yard_cell place);
 /* On the screen, of a cell of the map. */
 yard_xy yard_space_centre(const yard_space *space, yard_cell cell);
 
+/* The map's cell that holds a point of the plane. */
+yard_cell yard_space_cell_at(const yard_space *space, yard_xy point);
+
 /* The cell under the centre of one that is moved on the screen. A tie goes to the nearer. */
 yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_xy offset);
 

@@ -2,33 +2,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/formats/foreign.h"
 #include "maps/formats/readers.h"
 #include "maps/formats/tiled/areas.h"
 #include "maps/formats/tiled/layers.h"
+#include "maps/formats/tiled/objects.h"
+#include "maps/formats/tiled/survey.h"
 #include "maps/formats/tiled/tiles.h"
 #include "maps/formats/tiled/tilesets.h"
 
-/* Eight full layers of the largest map. */
-enum { MOST_WORK = 1 << 29 };
-
-bool yard_tiled_spend(yard_tiled *tiled, uint64_t steps)
-{
-    tiled->work += steps;
-    return tiled->work <= MOST_WORK ||
-           YARD_REFUSE(tiled->in, 0,
-                       "its layers and shapes come to over the limit of %d cells; leave some out "
-                       "with --layer NAME=ignore (world file: layers)",
-                       MOST_WORK);
-}
-
 static bool check_is_map(const yard_tiled *tiled)
 {
+    if (!yard_foreign_check_json(tiled->in, tiled->root))
+        return false;
     const char *type = yard_tiled_text(tiled->root, "type");
     if (strcmp(type, "tileset") == 0 || strcmp(type, "template") == 0)
         return YARD_REFUSE(tiled->in, 0, "it is a Tiled %s; load a map that uses it", type);
     return strcmp(type, "map") == 0 || json_is_array(json_object_get(tiled->root, "layers")) ||
            YARD_REFUSE(tiled->in, 0,
-                       "this JSON is not a Tiled map, as it has no \"layers\"; a world file's name "
+                       "this JSON is neither a Tiled map nor an LDtk project; a world file's name "
                        "ends in .yaml");
 }
 
@@ -64,10 +56,11 @@ static bool read_layers(yard_tiled *tiled)
             if (!is_used(tiled, layer))
                 continue;
             if (pass == (layer->is_collision ? COLLISION : ORDINARY))
-                ok = layer->has_objects ? yard_areas_read_layer(tiled, layer)
+                ok = layer->has_objects ? yard_objects_read_layer(tiled, layer)
                                         : yard_tiles_paint(tiled, layer);
             else if (pass == SHAPES && !layer->has_objects && yard_tiled_uses_shapes(tiled))
-                ok = yard_tiles_block_shapes(tiled, layer);
+                ok = yard_tiles_block_shapes(tiled, layer) &&
+                     yard_areas_add_shape_fence(tiled, layer);
         }
     }
     return ok;
@@ -127,7 +120,8 @@ static bool read_map(yard_tiled *tiled)
     const yard_reading *in = tiled->in;
     if (!check_is_map(tiled) || !yard_space_read(in, tiled->root, &tiled->space) ||
         !yard_tilesets_list(tiled) || !yard_layers_find(tiled) || !settle_grid(tiled) ||
-        !yard_tilesets_check_legend(tiled) || !yard_tiles_find_bounds(tiled) ||
+        !yard_tilesets_resolve_legend(tiled) || !yard_survey_check_legend(tiled) ||
+        !yard_tiles_find_bounds(tiled) ||
         !yard_reading_allocate(in, tiled->bounds.width, tiled->bounds.height))
         return false;
     yard_map *map = in->map;
@@ -136,7 +130,12 @@ static bool read_map(yard_tiled *tiled)
     memset(map->terrain, ground == YARD_UNSET ? 1 : ground, count);
     map->origin = (yard_cell){tiled->bounds.x, tiled->bounds.y};
     note_layers(tiled);
-    if (!read_layers(tiled))
+    if (ground == YARD_UNSET && yard_tiled_is_infinite(tiled)) {
+        tiled->painted = calloc(count, 1);
+        if (!yard_got_memory(in, tiled->painted))
+            return false;
+    }
+    if (!read_layers(tiled) || (tiled->painted && !yard_tiles_block_unpainted(tiled)))
         return false;
     for (size_t i = 0; tiled->in_objects && i < count; i++)
         map->cells_in_objects += tiled->in_objects[i] && map->terrain[i];
@@ -154,11 +153,15 @@ bool yard_tiled_read(const yard_reading *in, const yard_source *source)
     bool ok = root && yard_got_memory(in, tiled.files && tiled.tile_terrains && tiled.area_names) &&
               read_map(&tiled);
     free(tiled.layers.items);
+    free(tiled.groups.items);
     free(tiled.tilesets.items);
+    free(tiled.edges.items);
+    free(tiled.painted);
     free(tiled.outline.items);
     free(tiled.covered.items);
     free(tiled.in_objects);
     json_decref(tiled.files);
+    json_decref(tiled.classes);
     json_decref(tiled.tile_terrains);
     json_decref(tiled.area_names);
     json_decref(root);

@@ -6,24 +6,24 @@
 #include "maps/formats/tiled/cover.h"
 #include "maps/formats/tiled/layer_data.h"
 #include "maps/formats/tiled/outline.h"
+#include "maps/formats/tiled/properties.h"
 #include "maps/formats/tiled/tilesets.h"
 
 enum { REMEMBERED_TILES = 509 };
 
+typedef enum { PAINT_TERRAIN, BLOCK_SHAPES, MARK_PAINTED } purpose;
+
 typedef struct {
     yard_tiled *tiled;
     const yard_layer *layer;
-    bool wants_shapes;
+    purpose does;
+    json_t *properties; /* the layer's, if they can give it a terrain; else NULL */
     struct known_tile {
         uint32_t id; /* 0 for none */
         yard_tile tile;
+        int terrain; /* the tile's, or else what it has from the layer */
     } known[REMEMBERED_TILES];
 } painter;
-
-static bool is_infinite(const yard_tiled *tiled)
-{
-    return yard_tiled_number(tiled->root, "infinite", 0) == 1;
-}
 
 /* Of a map, a layer or a chunk. */
 static bool read_extent(const yard_reading *in, const json_t *node, yard_rect *extent)
@@ -46,7 +46,7 @@ bool yard_tiles_find_bounds(yard_tiled *tiled)
 {
     yard_cell least = {INT32_MAX, INT32_MAX};
     yard_cell most = {INT32_MIN, INT32_MIN};
-    for (size_t i = 0; is_infinite(tiled) && i < tiled->layers.count; i++) {
+    for (size_t i = 0; yard_tiled_is_infinite(tiled) && i < tiled->layers.count; i++) {
         const yard_layer *layer = &tiled->layers.items[i];
         const json_t *chunks = json_object_get(layer->node, "chunks");
         for (size_t j = 0; j < json_array_size(chunks); j++) {
@@ -67,26 +67,41 @@ bool yard_tiles_find_bounds(yard_tiled *tiled)
     return true;
 }
 
+static bool learn_tile(painter *brush, uint32_t id, struct known_tile *known)
+{
+    if (!yard_tile_find(brush->tiled, id, false, &known->tile))
+        return false;
+    const yard_tile *tile = &known->tile;
+    known->id = id;
+    known->terrain = tile->terrain == YARD_UNSET ? brush->layer->terrain : tile->terrain;
+    const yard_scopes scopes = {{tile->properties, tile->tileset_properties, brush->properties},
+                                .owner = brush->layer->name};
+    return !brush->properties ||
+           yard_properties_apply(brush->tiled, &scopes, YARD_SCOPE_LAYER, &known->terrain);
+}
+
 static bool lay_tile(painter *brush, yard_cell cell, uint32_t gid)
 {
     yard_tiled *tiled = brush->tiled;
     uint32_t id = gid & YARD_GID_TILE;
     struct known_tile *known = &brush->known[id % REMEMBERED_TILES];
-    if (known->id != id && !yard_tile_find(tiled, id, false, &known->tile))
+    if (brush->does != MARK_PAINTED && known->id != id && !learn_tile(brush, id, known))
         return false;
-    known->id = id;
     const yard_tile *tile = &known->tile;
-    if (brush->wants_shapes) {
+    if (brush->does == BLOCK_SHAPES) {
         /* What the legend says of a tile beats its shapes. */
         bool ok = !tile->shapes || tile->terrain != YARD_UNSET ||
                   yard_cover_tile(tiled, brush->layer, cell, gid, tile);
         yard_cover_paint(tiled, 0);
         return ok;
     }
-    int terrain = tile->terrain == YARD_UNSET ? brush->layer->terrain : tile->terrain;
     cell = yard_space_moved(&tiled->space, cell, brush->layer->offset);
-    if (terrain != YARD_UNSET && yard_rect_holds(tiled->bounds, cell))
-        tiled->in->map->terrain[yard_tiled_index(tiled, cell)] = (uint8_t)terrain;
+    if (!yard_rect_holds(tiled->bounds, cell))
+        return true;
+    if (brush->does == MARK_PAINTED)
+        tiled->painted[yard_tiled_index(tiled, cell)] |= YARD_PAINTED_TILE;
+    else if (known->terrain != YARD_UNSET)
+        tiled->in->map->terrain[yard_tiled_index(tiled, cell)] = (uint8_t)known->terrain;
     return true;
 }
 
@@ -110,16 +125,16 @@ static bool lay_block(painter *brush, const json_t *block)
     return ok;
 }
 
-static bool lay_layer(yard_tiled *tiled, const yard_layer *layer, bool wants_shapes)
+static bool lay_layer(yard_tiled *tiled, const yard_layer *layer, purpose does, json_t *properties)
 {
-    painter brush = {.tiled = tiled, .layer = layer, .wants_shapes = wants_shapes};
+    painter brush = {.tiled = tiled, .layer = layer, .does = does, .properties = properties};
     const json_t *chunks = json_object_get(layer->node, "chunks");
     if (!chunks) {
         /* In an infinite map, that is an empty layer, unless it has data all the same. */
         const char *text = yard_tiled_text(layer->node, "data");
         bool has_data = json_array_size(json_object_get(layer->node, "data")) > 0 ||
                         text[strspn(text, " \t\n")];
-        return (is_infinite(tiled) && !has_data) || lay_block(&brush, layer->node);
+        return (yard_tiled_is_infinite(tiled) && !has_data) || lay_block(&brush, layer->node);
     }
     for (size_t i = 0; i < json_array_size(chunks); i++)
         if (!lay_block(&brush, json_array_get(chunks, i)))
@@ -129,10 +144,40 @@ static bool lay_layer(yard_tiled *tiled, const yard_layer *layer, bool wants_sha
 
 bool yard_tiles_paint(yard_tiled *tiled, const yard_layer *layer)
 {
-    return lay_layer(tiled, layer, false);
+    if (layer->terrain != YARD_UNSET || !tiled->in->legend->of[YARD_KEY_PROPERTIES])
+        return lay_layer(tiled, layer, PAINT_TERRAIN, NULL);
+    json_t *properties = yard_properties_of_layer(tiled, layer, YARD_ALL_DEFAULTS);
+    bool ok = properties && lay_layer(tiled, layer, PAINT_TERRAIN, properties);
+    json_decref(properties);
+    return ok;
 }
 
 bool yard_tiles_block_shapes(yard_tiled *tiled, const yard_layer *layer)
 {
-    return lay_layer(tiled, layer, true);
+    tiled->takes_fences = true;
+    return lay_layer(tiled, layer, BLOCK_SHAPES, NULL);
+}
+
+bool yard_tiles_block_unpainted(yard_tiled *tiled)
+{
+    const yard_reading *in = tiled->in;
+    tiled->work = 0; /* the layers that are not used have a limit of their own */
+    for (size_t i = 0; i < tiled->layers.count; i++)
+        if (!tiled->layers.items[i].has_objects &&
+            !lay_layer(tiled, &tiled->layers.items[i], MARK_PAINTED, NULL))
+            return yard_reading_tolerate(in);
+    uint8_t *terrain = in->map->terrain;
+    size_t count = (size_t)tiled->bounds.width * (size_t)tiled->bounds.height;
+    bool has_floor = false;
+    for (size_t i = 0; i < count && !has_floor; i++)
+        has_floor = (tiled->painted[i] & YARD_PAINTED_TILE) && terrain[i];
+    size_t unpainted = 0;
+    for (size_t i = 0; has_floor && i < count; i++) {
+        unpainted += !tiled->painted[i];
+        terrain[i] = tiled->painted[i] ? terrain[i] : 0;
+    }
+    if (unpainted > 0)
+        yard_reading_note(in, "%zu cells have no tile, and block; --default open opens them",
+                          unpainted);
+    return true;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/formats/tiled/properties.h"
+
 typedef struct {
     char text[24];
 } id_text;
@@ -52,7 +54,7 @@ static json_t *find_file(yard_tiled *tiled, const char *name, const char *kind, 
 }
 
 /* Gives it "by_id": its tiles, by the text of their IDs. */
-static json_t *open_tileset(yard_tiled *tiled, const yard_tileset *entry)
+const json_t *yard_tileset_open(yard_tiled *tiled, const yard_tileset *entry)
 {
     const char *name = yard_tiled_text(entry->reference, "source");
     json_t *tileset =
@@ -121,124 +123,53 @@ static bool resolve_tile(yard_tiled *tiled, const char *key, json_t *terrain)
                            json_object_set(tiled->tile_terrains, spell_id(id).text, terrain) == 0);
 }
 
-/* A tile's class counts as one. The caller owns the result. */
-static json_t *properties_of(const json_t *tile)
+bool yard_tilesets_resolve_legend(yard_tiled *tiled)
 {
-    json_t *properties = json_object();
-    json_object_set(properties, "class", json_object_get(tile, "type"));
-    json_object_set(properties, "class", json_object_get(tile, "class")); /* Tiled 1.9 alone */
-    yard_tiled_gather_properties(tile, properties);
-    return properties;
+    json_t *tiles = tiled->in->legend->of[YARD_KEY_TILES];
+    for (void *at = json_object_iter(tiles); at; at = json_object_iter_next(tiles, at))
+        if (!resolve_tile(tiled, json_object_iter_key(at), json_object_iter_value(at)))
+            return false;
+    return true;
 }
 
-/* The value of the property that `rule`, which is NAME or NAME=VALUE, asks for; or NULL. */
-static const json_t *match_property(const json_t *properties, const char *rule)
-{
-    const char *equals = strchrnul(rule, '=');
-    const json_t *value = json_object_getn(properties, rule, (size_t)(equals - rule));
-    return !*equals || strcmp(yard_tiled_spell(value).text, equals + 1) == 0 ? value : NULL;
-}
-
-static const json_t *shapes_of(const json_t *tile)
+const json_t *yard_tile_shapes(const json_t *tile)
 {
     const json_t *shapes = json_object_get(json_object_get(tile, "objectgroup"), "objects");
     return json_array_size(shapes) > 0 ? shapes : NULL;
 }
 
-static void survey_tile(const json_t *tile, json_t *unmatched, yard_tile_survey *survey)
+/* They are kept in the node, as "all_properties". The node may be NULL. */
+static bool find_properties(yard_tiled *tiled, const json_t *node, const json_t **properties)
 {
-    survey->has_shapes = survey->has_shapes || shapes_of(tile);
-    json_t *properties = properties_of(tile);
-    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
-        char pair[96];
-        snprintf(pair, sizeof pair, "%.40s=%.30s", json_object_iter_key(at),
-                 yard_tiled_spell(json_object_iter_value(at)).text);
-        yard_listing_add(&survey->properties, pair);
-    }
-    for (void *at = json_object_iter(unmatched); at; at = json_object_iter_next(unmatched, at))
-        if (match_property(properties, json_object_iter_key(at)))
-            json_object_iter_set(unmatched, at, json_null());
-    json_decref(properties);
-}
-
-void yard_tilesets_survey(yard_tiled *tiled, yard_tile_survey *survey)
-{
-    *survey = (yard_tile_survey){0};
-    json_t *rules = tiled->in->legend->of[YARD_KEY_PROPERTIES];
-    json_t *unmatched = json_copy(rules);
-    for (size_t i = 0; i < tiled->tilesets.count; i++) {
-        const json_t *tileset = open_tileset(tiled, &tiled->tilesets.items[i]);
-        const json_t *tiles = json_object_get(tileset, "tiles");
-        survey->is_partial = survey->is_partial || !tileset;
-        if (!yard_tiled_spend(tiled, 256 * json_array_size(tiles)))
-            break;
-        for (size_t j = 0; j < json_array_size(tiles); j++)
-            survey_tile(json_array_get(tiles, j), unmatched, survey);
-    }
-    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at))
-        if (!json_is_null(json_object_get(unmatched, json_object_iter_key(at))))
-            survey->unmatched = json_object_iter_key(at);
-    json_decref(unmatched);
-}
-
-bool yard_tilesets_check_legend(yard_tiled *tiled)
-{
-    const yard_reading *in = tiled->in;
-    json_t *tiles = in->legend->of[YARD_KEY_TILES];
-    for (void *at = json_object_iter(tiles); at; at = json_object_iter_next(tiles, at))
-        if (!resolve_tile(tiled, json_object_iter_key(at), json_object_iter_value(at)))
-            return false;
-    if (!in->legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
+    *properties = json_object_get(node, "all_properties");
+    if (*properties || !json_is_object(node))
         return true;
-    yard_tile_survey survey;
-    yard_tilesets_survey(tiled, &survey);
-    bool lacks_shapes = yard_tiled_uses_shapes(tiled) && !survey.has_shapes;
-    if (!survey.unmatched && !lacks_shapes)
-        return true;
-    if (survey.is_partial)
-        return false; /* the tileset that could not be read is the likely cause */
-    if (lacks_shapes)
-        return YARD_REFUSE(in, 0, "none of its tiles has collision shapes; leave out --shapes");
-    return YARD_REFUSE(in, 0, "no tile has the property \"%.80s\"; its tiles' properties: %s",
-                       survey.unmatched,
-                       survey.properties.text[0] ? survey.properties.text : "none");
+    json_t *found = yard_properties_of(tiled, &node, 1, YARD_ALL_DEFAULTS);
+    *properties = found;
+    return found && yard_got_memory(tiled->in, json_object_set_new((json_t *)node, "all_properties",
+                                                                   found) == 0);
 }
 
-/* The first of the legend's properties that the tile has counts. */
-static bool apply_properties(const yard_tiled *tiled, yard_tile *tile)
+static bool apply_properties(yard_tiled *tiled, yard_tile *tile)
 {
-    json_t *rules = tiled->in->legend->of[YARD_KEY_PROPERTIES];
-    json_t *properties = properties_of(tile->node);
-    bool ok = true;
-    for (void *at = json_object_iter(rules); at && tile->terrain == YARD_UNSET;
-         at = json_object_iter_next(rules, at)) {
-        const char *rule = json_object_iter_key(at);
-        const json_t *match = match_property(properties, rule);
-        yard_tiled_value value = yard_tiled_spell(match);
-        int64_t terrain = json_integer_value(json_object_iter_value(at));
-        bool is_off =
-            !value.text[0] || !strcasecmp(value.text, "false") || !strcmp(value.text, "0");
-        if (!match || (is_off && terrain != YARD_OWN_VALUE && !strchr(rule, '=')))
-            continue;
-        if (terrain == YARD_OWN_VALUE && !yard_whole_number(value.text, 0, UINT8_MAX, &terrain)) {
-            ok = YARD_REFUSE(tiled->in, 0,
-                             "property \"%.60s\" of tile %s in tileset \"%.60s\" is \"%.40s\", but "
-                             "terrain is a whole number from 0 to 255",
-                             rule, yard_tiled_spell(json_object_get(tile->node, "id")).text,
-                             yard_tiled_text(tile->tileset, "name"), value.text);
-            break;
-        }
-        tile->terrain = (int)terrain;
-    }
-    json_decref(properties);
-    return ok;
+    if (!tiled->in->legend->of[YARD_KEY_PROPERTIES])
+        return true;
+    if (!find_properties(tiled, tile->node, &tile->properties) ||
+        !find_properties(tiled, tile->tileset, &tile->tileset_properties))
+        return false;
+    const yard_scopes scopes = {{tile->properties, tile->tileset_properties},
+                                tile->node,
+                                yard_tiled_text(tile->tileset, "name")};
+    return yard_properties_apply(tiled, &scopes, YARD_SCOPE_OWN, &tile->terrain) &&
+           yard_properties_apply(tiled, &scopes, YARD_SCOPE_TILESET, &tile->terrain);
 }
 
 bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *tile)
 {
     gid &= YARD_GID_TILE;
     const json_t *listed = json_object_get(tiled->tile_terrains, spell_id(gid).text);
-    *tile = (yard_tile){.terrain = listed ? (int)json_integer_value(listed) : YARD_UNSET};
+    *tile = (yard_tile){.terrain = listed ? (int)json_integer_value(listed) : YARD_UNSET,
+                        .is_listed = listed};
     if (!is_drawn && !tiled->in->legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
         return true;
     const yard_tileset *entry = NULL;
@@ -249,10 +180,10 @@ bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *t
     }
     if (!entry)
         return YARD_REFUSE(tiled->in, 0, "tile %u is in none of its tilesets", gid);
-    tile->tileset = open_tileset(tiled, entry);
+    tile->tileset = yard_tileset_open(tiled, entry);
     tile->node = json_object_get(json_object_get(tile->tileset, "by_id"),
                                  spell_id(gid - entry->first_gid).text);
-    tile->shapes = shapes_of(tile->node);
+    tile->shapes = yard_tile_shapes(tile->node);
     return tile->tileset && yard_tiled_spend(tiled, 16 + tiled->tilesets.count) &&
            apply_properties(tiled, tile);
 }

@@ -6,18 +6,14 @@
 /* Fills tiled->tilesets. */
 bool yard_tilesets_list(yard_tiled *tiled);
 
-/* Resolves the legend's tiles, and refuses entries that no tile can match. */
-bool yard_tilesets_check_legend(yard_tiled *tiled);
+/* Resolves the legend's tiles, and refuses those that name no tileset. */
+bool yard_tilesets_resolve_legend(yard_tiled *tiled);
 
-typedef struct {
-    yard_listing properties;
-    bool has_shapes;
-    bool is_partial;       /* some tileset could not be read */
-    const char *unmatched; /* one of the legend's properties that no tile has, or NULL */
-} yard_tile_survey;
+/* The documents own it. NULL after describing the fault. */
+const json_t *yard_tileset_open(yard_tiled *tiled, const yard_tileset *entry);
 
-/* Looks through the tilesets that can be read. It may overwrite the error. */
-void yard_tilesets_survey(yard_tiled *tiled, yard_tile_survey *survey);
+/* The collision shapes in a tile's node; NULL if it has none. */
+const json_t *yard_tile_shapes(const json_t *tile);
 
 /* Unless `is_drawn`, the tileset is read only if the legend needs it. */
 bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *tile);

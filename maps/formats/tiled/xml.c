@@ -56,6 +56,8 @@ static const struct rule {
     {"object", "polyline", POINTS, .key = "polyline"},
     {NULL, "properties", .how = PASSED},
     {"properties", "property", LISTED, .key = "properties", .text_key = "value"},
+    {"property", "item", LISTED, .key = "value", .text_key = "value"},
+    {"item", "item", LISTED, .key = "value", .text_key = "value"},
     {NULL, NULL, .how = UNUSED},
 };
 

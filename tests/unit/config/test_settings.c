@@ -30,7 +30,7 @@ static const struct fault {
     {"not UTF-8", "threads: 2\n# caf\xE9\n", "a/b.yaml:2: not valid YAML"},
     {"not a mapping", "threads=2\n", "expected lines of \"key: value\""},
     {"two documents", "threads: 1\n---\nthreads: 2\n", "only one YAML document"},
-    {"deep", "worlds: [[[[[[[[[[]]]]]]]]]]\n", "nested too deeply"},
+    {"deep", "worlds: [[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]\n", "nested too deeply"},
     {"terminal codes", "\"\\e[2J\": 1\n", "?[2J: unknown key"},
 };
 enum { FAULT_COUNT = sizeof faults / sizeof faults[0] };
@@ -64,6 +64,25 @@ static void values_are_read_as_people_write_them(NO_STATE)
     assert_true(settings.embedded);
     assert_string_equal(settings.partitions.items[1], "us");
     assert_string_equal(settings.worlds[0].file, "a/keep.map");
+    yard_settings_clear(&settings);
+}
+
+static void merges_and_truths_are_spelled_as_in_world_files(NO_STATE)
+{
+    yard_settings settings = {0};
+    yard_settings_error error;
+    assert_true(read_text("embedded: on\nhttp: Null\nworlds:\n"
+                          "- &a {name: no, file: a.map}\n"
+                          "- &b {name: 007, file: b.map, partition: eu}\n"
+                          "- {<<: [*a, *b], name: c}\n",
+                          &settings, &error));
+    assert_true(settings.embedded);
+    assert_null(settings.http);
+    assert_string_equal(settings.worlds[0].name, "no");
+    assert_string_equal(settings.worlds[1].name, "007");
+    assert_string_equal(settings.worlds[2].name, "c");
+    assert_string_equal(settings.worlds[2].file, "a/a.map");
+    assert_string_equal(settings.worlds[2].partition, "eu");
     yard_settings_clear(&settings);
 }
 
@@ -145,13 +164,14 @@ static void moving_a_world_to_another_partition_needs_a_restart(NO_STATE)
 
 int main(void)
 {
-    struct CMUnitTest tests[4 + FAULT_COUNT] = {
+    struct CMUnitTest tests[5 + FAULT_COUNT] = {
+        cmocka_unit_test(merges_and_truths_are_spelled_as_in_world_files),
         cmocka_unit_test(values_are_read_as_people_write_them),
         cmocka_unit_test(flags_beat_the_environment_which_beats_the_file),
         cmocka_unit_test(the_example_has_every_setting_at_its_default),
         cmocka_unit_test(moving_a_world_to_another_partition_needs_a_restart),
     };
     for (size_t i = 0; i < FAULT_COUNT; i++)
-        tests[4 + i] = row_test(fault_is_named, faults[i]);
+        tests[5 + i] = row_test(fault_is_named, faults[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

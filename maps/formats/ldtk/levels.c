@@ -1,0 +1,195 @@
+#include "maps/formats/ldtk/levels.h"
+
+#include <stdlib.h>
+
+#include "maps/formats/source.h"
+
+typedef struct {
+    const yard_reading *in;
+    yard_ldtk_levels *levels;
+    json_t *unmatched; /* the legend's levels that have named none so far */
+    yard_listing names;
+    size_t file_bytes;
+} search;
+
+const char *yard_ldtk_text(const json_t *node, const char *key)
+{
+    const char *text = json_string_value(json_object_get(node, key));
+    return text ? text : "";
+}
+
+bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t least,
+                       int32_t *number)
+{
+    const json_t *value = json_object_get(node, key);
+    json_int_t integer = json_integer_value(value);
+    *number = (int32_t)integer;
+    return ((!value || json_is_integer(value)) && integer >= least &&
+            integer <= YARD_LDTK_FARTHEST) ||
+           YARD_REFUSE(in, 0, "%s must be a whole number from %d to %d", key, least,
+                       YARD_LDTK_FARTHEST);
+}
+
+static json_int_t depth_of(const json_t *level)
+{
+    return json_integer_value(json_object_get(level, "worldDepth"));
+}
+
+/* A level must have one of the names, if any are given, and one of the depths likewise. */
+static bool is_wanted(search *found, const json_t *level, const char *world, const char *path)
+{
+    static const char depth_key[] = "depth=";
+    json_t *entries = found->in->legend->of[YARD_KEY_LEVELS];
+    bool is_asked[2] = {false, false}; /* by name, and by depth */
+    bool is_met[2] = {false, false};
+    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
+        const char *wanted = json_object_iter_key(at);
+        bool is_depth = strncasecmp(wanted, depth_key, strlen(depth_key)) == 0;
+        int64_t depth;
+        is_asked[is_depth] = true;
+        if (is_depth ? yard_whole_number(wanted + strlen(depth_key), depth_of(level),
+                                         depth_of(level), &depth)
+                     : strcasecmp(wanted, yard_ldtk_text(level, "identifier")) == 0 ||
+                           strcasecmp(wanted, path) == 0 ||
+                           (world[0] && strcasecmp(wanted, world) == 0)) {
+            is_met[is_depth] = true;
+            json_object_del(found->unmatched, wanted);
+        }
+    }
+    return is_met[0] == is_asked[0] && is_met[1] == is_asked[1];
+}
+
+static bool offer_level(search *found, const json_t *world, const char *world_name,
+                        const json_t *node)
+{
+    yard_ldtk_level level = {
+        .name = yard_ldtk_text(node, "identifier"), .world = world, .node = node};
+    char path[256];
+    snprintf(path, sizeof path, "%.120s%s%.120s", world_name, world_name[0] ? "/" : "", level.name);
+    yard_listing_add(&found->names, path);
+    return !is_wanted(found, node, world_name, path) ||
+           yard_got_memory(found->in, YARD_PUSH(*found->levels, level));
+}
+
+static bool offer_world(search *found, const json_t *world, const char *name)
+{
+    const json_t *levels = json_object_get(world, "levels");
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(levels); i++)
+        ok = offer_level(found, world, name, json_array_get(levels, i));
+    return ok;
+}
+
+static bool offer_project(search *found, const json_t *root)
+{
+    if (json_object_get(root, "layerInstances"))
+        return offer_level(found, root, "", root);
+    const json_t *worlds = json_object_get(root, "worlds");
+    bool ok = offer_world(found, root, "");
+    for (size_t i = 0; ok && i < json_array_size(worlds); i++) {
+        const json_t *world = json_array_get(worlds, i);
+        ok = offer_world(found, world, yard_ldtk_text(world, "identifier"));
+    }
+    return ok;
+}
+
+static bool check_choice(const search *found)
+{
+    const yard_ldtk_levels *levels = found->levels;
+    const char *unmatched = json_object_iter_key(json_object_iter(found->unmatched));
+    if (!found->names.text[0])
+        return YARD_REFUSE(found->in, 0, "it has no LDtk levels");
+    if (unmatched || levels->count == 0)
+        return YARD_REFUSE(found->in, 0, "it has no level \"%.80s\"; its levels: %s",
+                           unmatched ? unmatched : "of that name and depth", found->names.text);
+    const yard_ldtk_level *first = levels->items;
+    for (size_t i = 1; i < levels->count; i++) {
+        const char *layout = yard_ldtk_text(first->world, "worldLayout");
+        if (levels->items[i].world != first->world)
+            return YARD_REFUSE(found->in, 0,
+                               "its levels are in several worlds; choose with --level WORLD or "
+                               "--level WORLD/LEVEL (world file: levels). Its levels: %s",
+                               found->names.text);
+        /* In the linear layouts, levels have an order but no position. */
+        if (strcmp(layout, "Free") != 0 && strcmp(layout, "GridVania") != 0)
+            return YARD_REFUSE(found->in, 0,
+                               "its levels are not laid out on one plane; choose one with --level "
+                               "NAME (world file: levels). Its levels: %s",
+                               found->names.text);
+        if (depth_of(levels->items[i].node) != depth_of(first->node))
+            return YARD_REFUSE(found->in, 0,
+                               "its levels are at several depths; choose with --level depth=%lld, "
+                               "--level depth=%lld or --level NAME (world file: levels). Its "
+                               "levels: %s",
+                               depth_of(first->node), depth_of(levels->items[i].node),
+                               found->names.text);
+    }
+    return true;
+}
+
+static bool read_level_file(search *found, yard_ldtk_level *level, const char *name)
+{
+    char *path = yard_source_beside(found->in, name);
+    if (!path)
+        return false;
+    yard_reading in = *found->in;
+    in.path = path;
+    yard_source source;
+    bool ok = yard_source_read_regular(&in, &source);
+    found->file_bytes += source.size;
+    if (ok && found->file_bytes > YARD_MAX_SOURCE_BYTES)
+        ok = YARD_REFUSE(&in, 0, "the levels' files are over the limit of %d MiB in all",
+                         YARD_MAX_SOURCE_BYTES >> 20);
+    json_t *root = ok ? yard_source_parse_json(&in, &source) : NULL;
+    level->layers = json_incref(json_object_get(root, "layerInstances"));
+    ok = root && (json_is_array(level->layers) || YARD_REFUSE(&in, 0, "it is not an LDtk level"));
+    /* Tiles are most of a level's file, and are never needed. */
+    for (size_t i = 0; i < json_array_size(level->layers); i++) {
+        json_object_del(json_array_get(level->layers, i), "autoLayerTiles");
+        json_object_del(json_array_get(level->layers, i), "gridTiles");
+    }
+    json_decref(root);
+    free(source.text);
+    free(path);
+    return ok;
+}
+
+static bool read_level(search *found, yard_ldtk_level *level)
+{
+    const yard_reading *in = found->in;
+    yard_rect *box = &level->pixels;
+    if (!yard_ldtk_integer(in, level->node, "pxWid", 1, &box->width) ||
+        !yard_ldtk_integer(in, level->node, "pxHei", 1, &box->height))
+        return false;
+    if (found->levels->count > 1 &&
+        (!yard_ldtk_integer(in, level->node, "worldX", -YARD_LDTK_FARTHEST, &box->x) ||
+         !yard_ldtk_integer(in, level->node, "worldY", -YARD_LDTK_FARTHEST, &box->y)))
+        return false;
+    json_t *layers = json_object_get(level->node, "layerInstances");
+    if (json_is_array(layers)) {
+        level->layers = json_incref(layers);
+        return true;
+    }
+    const char *name = yard_ldtk_text(level->node, "externalRelPath");
+    return name[0] ? read_level_file(found, level, name)
+                   : YARD_REFUSE(in, 0, "level \"%.80s\" has no layerInstances", level->name);
+}
+
+bool yard_ldtk_levels_choose(const yard_reading *in, const json_t *root, yard_ldtk_levels *levels)
+{
+    search found = {
+        .in = in, .levels = levels, .unmatched = json_copy(in->legend->of[YARD_KEY_LEVELS])};
+    bool ok = offer_project(&found, root) && check_choice(&found);
+    json_decref(found.unmatched);
+    for (size_t i = 0; ok && i < levels->count; i++)
+        ok = read_level(&found, &levels->items[i]);
+    return ok;
+}
+
+void yard_ldtk_levels_clear(yard_ldtk_levels *levels)
+{
+    for (size_t i = 0; i < levels->count; i++)
+        json_decref(levels->items[i].layers);
+    free(levels->items);
+    *levels = (yard_ldtk_levels){0};
+}
