@@ -11,7 +11,6 @@ enum {
     REGULAR_SPACING = 11,
     NARROW_RUN = 4, /* a run shorter than this gets one portal, in its middle */
     UNRATIONED = 5, /* a level border with so few landmarks has them as its portals */
-    DENSE = 6,      /* portals on a border */
     BAND_ROWS = 3,  /* the border and the rows beside it in which stand-ins must connect */
 };
 
@@ -164,13 +163,9 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     yard_perimeter perimeters[2];
     for (int bank = 0; bank < 2; bank++)
         yard_perimeter_measure(&perimeters[bank], &banks[bank], kernels, sweep);
-    /* Where the invariant alone needs many portals, the cheap ways have theirs among them. */
-    uint64_t needed = yard_detours_bound(perimeters, border->around, 0);
-    if (__builtin_popcountll(needed) >= DENSE)
-        portals = needed;
-    else
-        portals = yard_detours_bound(
-            perimeters, border->around,
-            is_even || !is_rationed ? portals : yard_crossings_find(banks, perimeters));
+    if (is_even || !is_rationed)
+        return yard_detours_bound(perimeters, border->around, portals);
+    portals =
+        yard_detours_bound(perimeters, border->around, yard_crossings_find(banks, perimeters));
     return cover(banks, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
 }
