@@ -1,12 +1,13 @@
 #include "queue/admin.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "queue/command.h"
 #include "queue/entries.h"
 #include "queue/ledger.h"
 
-enum { DEAD_PER_PAGE = 16 };
+enum { DEAD_PER_PAGE = 16, POLL_MS = 20 };
 
 /* Receives the reply to a read of at most one entry. */
 static bool receive_only_id(yard_link *link, yard_id *id)
@@ -142,6 +143,30 @@ bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved)
     bool ok = yard_command_receive_number(link, &count);
     *moved = count > 0;
     return ok;
+}
+
+/* It polls, since a worker's rights include no blocking pop. */
+bool yard_admin_force(yard_link *link, yard_stream stream, const char *body, uint32_t timeout_ms,
+                      char **reply)
+{
+    *reply = NULL;
+    yard_token token = yard_token_create("operator");
+    yard_bytes client = yard_bytes_of(token.text);
+    if (have_scripts(link))
+        yard_command_send(link, "%L 1 %k client %b id 1 body %s", YARD_SCRIPT_APPEND,
+                          yard_stream_name(stream), client, body);
+    bool ok = yard_command_receive_number(link, NULL);
+    for (uint64_t waited_ms = 0; ok && !*reply && waited_ms <= timeout_ms; waited_ms += POLL_MS) {
+        usleep(POLL_MS * 1000);
+        yard_command_send(link, "LRANGE %K 0 0", "reply:", client);
+        redisReply *list = yard_command_receive_array(link, 0);
+        ok = list != NULL;
+        if (ok && list->elements > 0 && list->element[0]->str)
+            *reply = strdup(list->element[0]->str);
+        freeReplyObject(list);
+    }
+    yard_command_send(link, "DEL %K", "reply:", client);
+    return yard_command_receive_number(link, NULL);
 }
 
 bool yard_admin_skip(yard_link *link, yard_id edit)

@@ -34,5 +34,10 @@ bool yard_admin_clear_dead(yard_link *link, uint64_t *count);
 /* Moves a dead job back to its stream, if it has a client, an id and a body. */
 bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved);
 
+/* Adds an entry that a full Redis would refuse, and waits for its reply, which the caller frees.
+ * *reply is NULL if none came in time. */
+bool yard_admin_force(yard_link *link, yard_stream stream, const char *body, uint32_t timeout_ms,
+                      char **reply);
+
 /* Makes every worker pass over an edit that has not been answered. */
 bool yard_admin_skip(yard_link *link, yard_id edit);

@@ -74,12 +74,17 @@ static bool receive_truth(yard_link *link, bool *truth)
     return ok;
 }
 
-bool yard_edits_preload(yard_link *link, const char *world, yard_id seen, yard_bytes body,
-                        yard_bytes data, bool *added)
+bool yard_edits_advance(yard_link *link)
 {
-    yard_command_send(link, "%L 2 %k %k %s %i %b %b", YARD_SCRIPT_PRELOAD, "state", "edits", world,
-                      seen, body, data);
-    return receive_truth(link, added);
+    yard_command_send(link, "%L 1 %k body %s", YARD_SCRIPT_APPEND, "edits",
+                      "{\"op\":\"partition.configure\"}");
+    return yard_command_receive_number(link, NULL);
+}
+
+bool yard_checkpoint_exists(yard_link *link, bool *exists)
+{
+    yard_command_send(link, "EXISTS %k", "checkpoint");
+    return receive_truth(link, exists);
 }
 
 bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
@@ -101,9 +106,9 @@ bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
 
 static void add_checkpoint_step(yard_link *link, const yard_member *member, const char *step)
 {
-    yard_command_add(link, "%L 5 %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state", "edits",
-                     "checkpoint", "checkpoint-draft", "skipped", member->epoch.text,
-                     member->name.text, step);
+    yard_command_add(link, "%L 6 %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state",
+                     "edits", "checkpoint", "checkpoint-draft", "skipped", "refused",
+                     member->epoch.text, member->name.text, step);
 }
 
 bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted)
@@ -113,7 +118,7 @@ bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *gra
     return receive_truth(link, granted);
 }
 
-bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_id at, uint64_t total,
+bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_checkpoint_place place,
                            yard_bytes checkpoint, bool *stored)
 {
     for (size_t done = 0; done < checkpoint.size; done += CHECKPOINT_PIECE_BYTES) {
@@ -127,6 +132,7 @@ bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_id a
             return yard_link_is_open(link);
     }
     add_checkpoint_step(link, member, "commit");
-    yard_command_send(link, "%i %u %u", at, total, (uint64_t)checkpoint.size);
+    yard_command_send(link, "%i %u %u %u", place.at, place.total, (uint64_t)checkpoint.size,
+                      (uint64_t)place.trims_last);
     return receive_truth(link, stored);
 }

@@ -22,10 +22,12 @@ bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost);
 /* The edits that no worker may apply, in an array that the caller frees. */
 bool yard_edits_read_skipped(yard_link *link, yard_id **ids, size_t *count);
 
-/* Adds an edit that creates `world`, unless another worker has: one that is later than `seen` or,
- * if `seen` is not set, any. */
-bool yard_edits_preload(yard_link *link, const char *world, yard_id seen, yard_bytes body,
-                        yard_bytes data, bool *added);
+/* Adds an edit that changes nothing, to a full Redis too. Worlds and uploads expire by the IDs of
+ * edits, so this lets them go when nobody else is editing. */
+bool yard_edits_advance(yard_link *link);
+
+/* Whether the checkpoint's key is there. */
+bool yard_checkpoint_exists(yard_link *link, bool *exists);
 
 /* The caller frees *bytes, which is NULL if there is no checkpoint. */
 bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size);
@@ -33,7 +35,13 @@ bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size);
 /* Sets *granted if no other worker is writing a checkpoint. */
 bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted);
 
+typedef struct {
+    yard_id at;
+    uint64_t total;  /* bytes of edits that it stands for */
+    bool trims_last; /* the entry `at` goes too, since no worker reads it again */
+} yard_checkpoint_place;
+
 /* Stores the state at entry `at` and trims the entries before it. It does nothing, and leaves
  * *stored false, if the grant was lost or a checkpoint as late is there already. */
-bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_id at, uint64_t total,
+bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_checkpoint_place place,
                            yard_bytes checkpoint, bool *stored);

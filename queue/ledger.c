@@ -2,11 +2,12 @@
 
 #include "queue/command.h"
 
-enum { LEDGER_FIELDS = 5 };
+enum { LEDGER_FIELDS = 6 };
 
 void yard_ledger_ask(yard_link *link)
 {
-    yard_command_send(link, "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size",
+    yard_command_send(link,
+                      "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size losses",
                       "state");
 }
 
@@ -20,6 +21,7 @@ bool yard_ledger_receive(yard_link *link, yard_ledger *ledger)
     ledger->checkpoint = yard_reply_id(reply->element[2]);
     ledger->checkpoint_total = yard_reply_number(reply->element[3]);
     ledger->checkpoint_size = yard_reply_number(reply->element[4]);
+    ledger->losses = yard_reply_number(reply->element[5]);
     freeReplyObject(reply);
     return true;
 }

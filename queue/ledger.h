@@ -9,6 +9,7 @@ typedef struct {
     yard_id checkpoint;        /* the entries before this one are trimmed, not lost */
     uint64_t checkpoint_total; /* bytes of edits that the checkpoint stands for */
     uint64_t checkpoint_size;
+    uint64_t losses; /* how many records of loss have been stored */
 } yard_ledger;
 
 /* Queues a read, so that it can share a round trip. */

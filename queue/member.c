@@ -21,12 +21,8 @@ yard_token yard_token_create(const char *label)
     return token;
 }
 
-bool yard_member_join(yard_link *link, yard_token *epoch)
+static bool receive_epoch(yard_link *link, yard_token *epoch)
 {
-    if (!yard_command_load_scripts(link))
-        return false;
-    yard_command_send(link, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
-                      yard_token_create("epoch").text);
     redisReply *reply = yard_command_receive(link);
     if (!reply)
         return false;
@@ -35,13 +31,34 @@ bool yard_member_join(yard_link *link, yard_token *epoch)
     return true;
 }
 
+bool yard_member_join(yard_link *link, yard_token *epoch)
+{
+    if (!yard_command_load_scripts(link))
+        return false;
+    yard_command_send(link, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
+                      yard_token_create("epoch").text);
+    return receive_epoch(link, epoch);
+}
+
+bool yard_member_observe(yard_link *link, yard_token *epoch)
+{
+    if (!yard_command_load_scripts(link))
+        return false;
+    yard_command_send(link, "HGET %k epoch", "state");
+    return receive_epoch(link, epoch);
+}
+
 bool yard_member_beat(yard_link *link, const yard_member *member, const yard_heartbeat *beat,
                       yard_backlog *backlog)
 {
-    yard_command_add(link, "%L 5 %k %k %k %k %k %s %s %u %i %u", YARD_SCRIPT_HEARTBEAT, "jobs",
-                     "bulk", "workers", "dead", "edits", member->name.text,
-                     beat->description ? beat->description : "", (uint64_t)member->lease_ms,
-                     beat->applied, (uint64_t)beat->held_count[0]);
+    /* verdicts.lua looks for the level, which becomes the description's first member. */
+    char opening[32] = "";
+    if (beat->description)
+        snprintf(opening, sizeof opening, "{\"level\":%" PRIu32 ",", member->level);
+    yard_command_add(link, "%L 5 %k %k %k %k %k %s %B %u %i %u", YARD_SCRIPT_HEARTBEAT, "jobs",
+                     "bulk", "workers", "dead", "edits", member->name.text, yard_bytes_of(opening),
+                     yard_bytes_of(beat->description ? beat->description + 1 : ""),
+                     (uint64_t)member->lease_ms, beat->applied, (uint64_t)beat->held_count[0]);
     for (int queue = 0; queue < 2; queue++)
         for (size_t i = 0; i < beat->held_count[queue]; i++)
             yard_command_add(link, "%i", beat->held[queue][i]);

@@ -12,6 +12,7 @@ yard_token yard_token_create(const char *label);
 typedef struct {
     yard_token name;  /* the consumer's */
     yard_token epoch; /* the partition's; it changes if Redis is flushed or an edit is skipped */
+    uint32_t level;   /* the highest feature level that it can serve */
     uint32_t lease_ms;
     uint32_t reply_ttl_ms;
     uint64_t unread_bytes; /* that one client's replies may hold */
@@ -21,10 +22,13 @@ typedef struct {
  * reads its epoch. */
 bool yard_member_join(yard_link *link, yard_token *epoch);
 
+/* The same, but it creates nothing. */
+bool yard_member_observe(yard_link *link, yard_token *epoch);
+
 typedef struct {
     const yard_id *held[2]; /* of `jobs` and of `bulk`: their leases are renewed */
     size_t held_count[2];
-    const char *description; /* JSON, for operators; NULL to leave the partition */
+    const char *description; /* a JSON object, for operators; NULL to leave the partition */
     yard_id applied;         /* the last edit that this worker has */
 } yard_heartbeat;
 

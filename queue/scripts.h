@@ -9,7 +9,10 @@
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \
-    SCRIPT(PRELOAD, YARD_LUA_PRELOAD)                                                              \
+    SCRIPT(PRELOAD, YARD_LUA_STORE_LOSS YARD_LUA_PRELOAD)                                          \
+    SCRIPT(LOSSES, YARD_LUA_STORE_LOSS YARD_LUA_LOSSES)                                            \
+    SCRIPT(VERDICTS, YARD_LUA_VERDICTS)                                                            \
+    SCRIPT(APPEND, YARD_LUA_APPEND)                                                                \
     SCRIPT(SKIP, YARD_LUA_SKIP)                                                                    \
     SCRIPT(RETRY, YARD_LUA_RETRY)                                                                  \
     SCRIPT(SHELF, YARD_LUA_EXPIRY YARD_LUA_SHELF)

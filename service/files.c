@@ -9,44 +9,63 @@
 
 #include "service/command.h"
 #include "workers/replica/limits.h"
+#include "workers/replica/uploads.h"
 
 /* `file` is NULL if it could not be opened. */
-static bool read_to_end(FILE *file, const char *name, yard_owned_bytes *bytes)
+static bool read_to_end(FILE *file, const char *name, size_t max_bytes, yard_owned_bytes *bytes)
 {
     enum { PIECE = 1 << 20 };
     bool ok = file != NULL;
-    while (ok && !feof(file) && bytes->count <= YARD_MAX_EDIT_BYTES) {
+    while (ok && !feof(file) && bytes->count <= max_bytes) {
         ok = YARD_RESERVE(*bytes, bytes->count + PIECE);
         bytes->count += ok ? fread(bytes->items + bytes->count, 1, PIECE, file) : 0;
         ok = ok && !ferror(file);
     }
     if (!ok)
         return !yard_complain("cannot read %s: %s", name, strerror(errno));
-    return bytes->count <= YARD_MAX_EDIT_BYTES ||
-           !yard_complain("%s is over the limit of %d bytes", name, YARD_MAX_EDIT_BYTES);
+    return bytes->count <= max_bytes ||
+           !yard_complain("%s is over the limit of %zu bytes", name, max_bytes);
 }
 
-bool yard_file_read(const char *path, yard_owned_bytes *bytes)
+static bool read_path(const char *path, size_t max_bytes, yard_owned_bytes *bytes)
 {
     FILE *file = fopen(path, "re");
-    bool ok = read_to_end(file, path, bytes);
+    bool ok = read_to_end(file, path, max_bytes, bytes);
     if (file)
         fclose(file);
     return ok;
 }
 
+bool yard_file_read(const char *path, yard_owned_bytes *bytes)
+{
+    return read_path(path, YARD_MAX_EDIT_BYTES, bytes);
+}
+
+bool yard_file_read_saved(const char *path, yard_owned_bytes *bytes)
+{
+    struct stat facts;
+    bool is_device = stat(path, &facts) == 0 && S_ISCHR(facts.st_mode); /* it may have no end */
+    return read_path(path, is_device ? YARD_MAX_EDIT_BYTES : (size_t)YARD_MAX_UPLOAD_BYTES, bytes);
+}
+
 /* Opening /dev/stdin would fail where it is a socket, as in a program that Node starts. */
 bool yard_file_read_stdin(yard_owned_bytes *bytes)
 {
-    return read_to_end(stdin, "stdin", bytes);
+    return read_to_end(stdin, "stdin", YARD_MAX_EDIT_BYTES, bytes);
+}
+
+bool yard_file_is_replaceable(const char *path)
+{
+    /* The rename would put a file in the place of a device or a pipe. */
+    struct stat facts;
+    return stat(path, &facts) != 0 || S_ISREG(facts.st_mode) ||
+           !yard_complain("cannot write %s: it is not a regular file", path);
 }
 
 bool yard_file_replace(const char *path, const void *bytes, size_t size)
 {
-    /* The rename would put a file in the place of a device or a pipe. */
-    struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
-        return !yard_complain("cannot write %s: it is not a regular file", path);
+    if (!yard_file_is_replaceable(path))
+        return false;
     char *draft;
     if (asprintf(&draft, "%s.XXXXXX", path) < 0)
         return !yard_complain("out of memory");

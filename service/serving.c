@@ -109,6 +109,7 @@ bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bo
     if (!yard_inspector_check_token(settings) || !read_worlds(serving, settings, &preload_count))
         return false;
     if (settings->embedded) {
+        serving->redis.max_memory = settings->embedded_memory;
         serving->has_redis =
             yard_embedded_start(&serving->redis, settings->data_dir, is_persistent);
         if (!serving->has_redis)

@@ -165,7 +165,7 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
                         .data = {data, data ? data_size : 0}};
     yard_fault fault;
     yard_edit_result result =
-        yard_edit_apply(&shared->replica, &entry, false, &offline->outcome, &fault);
+        yard_edit_apply(&shared->replica, &entry, YARD_VERDICT_OWN, &offline->outcome, &fault);
     pthread_mutex_unlock(&shared->turn);
     yard_text_clear(&offline->reply);
     yard_put_opening(&offline->reply, entry.id);

@@ -19,13 +19,15 @@ bool yard_save_partition(yard_link *link, const char *partition, const yard_logg
     uint64_t now_us = 0;
     is_loaded = is_loaded && yard_link_time(link, &now_us);
     yard_checkpoint state = {0};
-    bool ok = is_loaded && yard_checkpoint_take_latest(&mirror.replica, now_us / 1000, &state) &&
-              yard_checkpoint_encode(&state, file);
-    if (is_loaded)
+    bool is_taken =
+        is_loaded && yard_checkpoint_take_latest(&mirror.replica, now_us / 1000, &state);
+    bool ok = is_taken && state.worlds.count > 0 && yard_checkpoint_encode(&state, file);
+    if (is_taken && state.worlds.count == 0)
+        *why = "it has no worlds; check --partition and --redis";
+    else if (is_loaded)
         *why = "out of memory";
     else
-        *why =
-            yard_link_is_open(link) ? "the partition could not be loaded" : yard_link_error(link);
+        *why = yard_link_is_open(link) ? "it could not be loaded" : yard_link_error(link);
     *world_count = state.worlds.count;
     yard_checkpoint_clear(&state);
     yard_mirror_destroy(&mirror);

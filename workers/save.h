@@ -4,7 +4,7 @@
 #include "queue/link.h"
 #include "workers/log.h"
 
-/* Sets `file` to the worlds as they are now, as `partition.restore` takes them. On failure `why`
- * has the cause. */
+/* Sets `file` to the worlds as they are now, as `partition.restore` takes them. It fails for a
+ * partition that has none, with the cause in `why`, and writes nothing to Redis. */
 bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
                          yard_archive *file, size_t *world_count, const char **why);

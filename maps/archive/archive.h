@@ -4,7 +4,8 @@
  *   the number of nodes, then each: 0 and a tile's 1,024 cells, or 1 and two earlier nodes' indexes
  *   the number of snapshots, then each: x, y, width, height and its root's index
  *
- * That is format 1. Format 2 goes on with the grids and features, as features.h describes. */
+ * That is format 1. Format 2 goes on with the grids and features, as features.h describes.
+ * The next is 4, since checkpoints share these numbers and have a format 3 of their own. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/world/snapshot.h"

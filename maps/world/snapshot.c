@@ -113,6 +113,14 @@ bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
     return yard_catalog_each(snapshot->layers.features[kind], visit, context);
 }
 
+yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
+{
+    yard_hash hash = snapshot->content;
+    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
+        hash = yard_hash_join(hash, yard_catalog_hash(snapshot->layers.features[kind]));
+    return hash;
+}
+
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)
 {
     return snapshot->added_bytes;

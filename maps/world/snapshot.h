@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "maps/base/hash.h"
 #include "maps/grid.h"
 #include "maps/status.h"
 #include "maps/world/change.h"
@@ -45,6 +46,9 @@ const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const c
  * The profile `default` is among them only if a change has set it. */
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context);
+
+/* Equal exactly if two have the same cells and features, however they came by them. */
+yard_hash yard_snapshot_hash(const yard_snapshot *snapshot);
 
 /* About how many bytes the edit that made this snapshot added to the one before it. */
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);

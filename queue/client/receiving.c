@@ -18,7 +18,10 @@ static void settle_edit(yard_agenda *agenda, yard_errand *edit, const json_t *re
 {
     if (edit->result && !yard_result_read(edit->result, reply, text))
         fail_for_memory(edit->result);
-    if (yard_text_in_is(reply, "status", "ok")) {
+    /* Replayed, an acceptance would hide the very loss that took it. */
+    bool is_acceptance =
+        strstr(edit->body, "\"accept_loss\":true") && !strstr(edit->body, "\"changes\":");
+    if (yard_text_in_is(reply, "status", "ok") && !is_acceptance) {
         yard_id version;
         bool has_version = yard_id_parse(yard_bytes_of(yard_text_in(reply, "version")), &version);
         yard_agenda_keep_edit(agenda, edit, has_version ? version : (yard_id){0});
@@ -65,12 +68,15 @@ static void settle_job(yard_courier *courier, yard_errand *job, const json_t *re
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
+    /* A replay can make good what the client's own `after` names. Any other loss is the game's. */
     bool is_lost = job->needs_guard && strcmp(job->result->code, "version_lost") == 0;
+    courier->must_recover |= is_lost;
+    courier->may_have_a_gap |= is_lost;
+    const char *message = yard_text_in(json_object_get(reply, "error"), "message");
+    is_lost = is_lost && strncmp(message, "world:", strlen("world:")) != 0;
     if (is_overloaded && !yard_link_is_open(courier->commands)) {
         yard_agenda_move(&courier->agenda, job, YARD_UNSENT);
     } else if ((is_overloaded || is_lost) && job->retries < MOST_RETRIES) {
-        courier->must_recover |= is_lost;
-        courier->may_have_a_gap |= is_lost;
         job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_REST_MS << job->retries++);
         yard_agenda_move(&courier->agenda, job, YARD_RESTING);
     } else {

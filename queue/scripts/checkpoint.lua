@@ -1,6 +1,6 @@
 -- Writes a checkpoint in steps: `begin` grants one worker the draft, `add` appends a piece, and
 -- `commit` puts it in place and trims the edits that it stands for. Returns 1 if the step was done.
-local state, edits, checkpoint, draft, skipped = unpack(KEYS)
+local state, edits, checkpoint, draft, skipped, refused = unpack(KEYS)
 local epoch, writer, step = ARGV[1], ARGV[2], ARGV[3]
 local GRANT_MS = 30000
 
@@ -20,14 +20,20 @@ elseif step == 'add' then
 else
   local at = ARGV[4]
   redis.call('HDEL', state, 'writer', 'writer_until')
-  if is_after(at, ledger[4] or '0-0') or not is_after(at, ledger[5] or '0-0') then
+  local is_missing = at == ledger[5] and redis.call('EXISTS', checkpoint) == 0
+  if is_after(at, ledger[4] or '0-0') or not (is_missing or is_after(at, ledger[5] or '0-0')) then
     redis.call('UNLINK', draft)
     return 0
   end
   redis.call('RENAME', draft, checkpoint)
   redis.call('HSET', state, 'checkpoint', at, 'checkpoint_total', ARGV[5], 'checkpoint_size', ARGV[6])
   redis.call('XTRIM', edits, 'MINID', at)
-  redis.call('ZREMRANGEBYSCORE', skipped, '-inf', '(' .. string.match(at, '^%d+'))
+  if ARGV[7] == '1' then
+    redis.call('XDEL', edits, at)
+  end
+  for _, marks in ipairs({ skipped, refused }) do
+    redis.call('ZREMRANGEBYSCORE', marks, '-inf', '(' .. string.match(at, '^%d+'))
+  end
   return 1
 end
 redis.call('HSET', state, 'writer', writer, 'writer_until', string.format('%.0f', now_ms() + GRANT_MS))

@@ -1,10 +1,59 @@
--- Adds the edit that creates a configured world, unless one was added that the caller has not seen.
-local state, edits = KEYS[1], KEYS[2]
-local mark, seen, body, data = 'preload:' .. ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+-- The two calls of configured.h.
+local state, edits, workers, losses = unpack(KEYS)
+local step, world, file, worker, seen, fork, lost, id, body, data = unpack(ARGV)
+local CURRENT, UNRECORDED, NEW, REPLACED, OUTRANKED = 0, 1, 2, 3, 4
+local REPLACED_FILES_KEPT = 100
 
-local earlier = redis.call('HGET', state, mark)
-if earlier and is_after(earlier, seen) then
-  return 0
+local stored = redis.call('HMGET', state, 'preload:' .. world, 'file:' .. world)
+local created = stored[1] or '0-0'
+local record = stored[2] and cjson.decode(stored[2]) or { replaced = {}, holders = {} }
+
+local holders, now = {}, now_ms()
+for _, holder in ipairs(record.holders) do
+  if holder ~= worker and id_ms(redis.call('HGET', workers, holder) or '0') >= now then
+    holders[#holders + 1] = holder
+  end
 end
-redis.call('HSET', state, mark, redis.call('XADD', edits, '*', 'body', body, 'data', data))
-return 1
+
+local function hold()
+  if record.file ~= file then
+    record.replaced[#record.replaced + 1] = record.file
+    if #record.replaced > REPLACED_FILES_KEPT then
+      table.remove(record.replaced, 1)
+    end
+    holders = {}
+  end
+  holders[#holders + 1] = worker
+  record.file, record.holders = file, holders
+  redis.call('HSET', state, 'file:' .. world, cjson.encode(record))
+end
+
+if step == 'look' then
+  if record.file == file then
+    hold()
+    return { CURRENT, created }
+  end
+  for _, replaced in ipairs(record.replaced) do
+    if replaced == file then
+      return { #holders > 0 and OUTRANKED or REPLACED, created }
+    end
+  end
+  return { record.file and NEW or UNRECORDED, created }
+end
+
+if is_after(created, seen) then
+  return ''
+end
+local added = ''
+if fork ~= '' then
+  redis.call('XADD', edits, '*', 'body', fork)
+end
+if body ~= '' then
+  added = redis.call('XADD', edits, '*', 'id', id, 'body', body, 'data', data)
+  redis.call('HSET', state, 'preload:' .. world, added)
+end
+if fork ~= '' then
+  store_loss(state, losses, world, added .. lost)
+end
+hold()
+return added

@@ -1,8 +1,10 @@
-/* `dead` and `skip`: what an operator does about entries that workers cannot get past. */
+/* `dead`, `skip` and `force`: what an operator does about a partition that is stuck. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "queue/admin.h"
 #include "service/connection.h"
+#include "service/session.h"
 #include "workers/protocol/text.h"
 
 enum { SHOWN_BODY_BYTES = 200 };
@@ -136,4 +138,49 @@ const yard_command yard_command_skip = {
     .most_words = 1,
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = skip,
+};
+
+static bool print_reply(const char *text)
+{
+    if (!text)
+        return !yard_complain("no reply came in time; is a worker serving this partition?");
+    puts(text);
+    json_t *reply = json_loads(text, 0, NULL);
+    const char *code;
+    const char *message;
+    bool ok =
+        !yard_reply_is_error(reply, &code, &message) || !yard_complain("%s (%s)", message, code);
+    json_decref(reply);
+    return ok;
+}
+
+static int force(yard_call *call)
+{
+    json_t *request = json_loads(call->words[0], 0, NULL);
+    const char *op = json_string_value(json_object_get(request, "op"));
+    bool has_op = op != NULL;
+    yard_stream stream = op && strchr(op, '.') ? YARD_STREAM_EDITS : YARD_STREAM_JOBS;
+    json_decref(request);
+    if (!has_op)
+        return yard_call_misuse(call, "expected a request, such as {\"op\":\"worlds\"}");
+    yard_direct direct;
+    char *reply = NULL;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    bool has_failed =
+        opened && yard_admin_force(direct.link, stream, call->words[0], call->timeout_ms, &reply) &&
+        !print_reply(reply);
+    free(reply);
+    int status = finish(&direct, opened);
+    return has_failed ? YARD_EXIT_FAILED : status;
+}
+
+const yard_command yard_command_force = {
+    .name = "force",
+    .usage = "REQUEST [FLAGS]",
+    .summary = "Send one request, such as a world.delete, to a Redis that is full.",
+    .least_words = 1,
+    .most_words = 1,
+    .options = (const yard_option[]){YARD_TIMEOUT_OPTION, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = force,
 };

@@ -27,6 +27,7 @@ class Game:
         self.chance = random.Random(seed)
         self.bodies = []  # by id
         self.added = {}  # id -> stream ID, for the entries that Redis is known to have taken
+        self.told = []  # the replies that told of a loss
         for world in range(WORLDS):
             create = {"op": "world.create", "width": LENGTH, "height": 1, "fill": 1}
             self.add("edits", {**create, "world": str(world), "once": f"create-{world}"})
@@ -81,13 +82,24 @@ class Game:
         except redis.RedisError:
             return None
 
+    def _carry_on(self, replies):
+        """Accepts the worlds that have lost edits, and plays on. Gives all the replies."""
+        self.told = [r for r in replies if r.get("error", {}).get("code") == "version_lost"]
+        for world in range(WORLDS):
+            self.add("edits", {"op": "world.edit", "world": str(world), "accept_loss": True})
+        self.play(200)
+        return wait_until(self._replies, "every reply")
+
     def check(self, may_be_lost=()):
         """Waits for the end, and returns how many jobs were answered."""
         replies = wait_until(self._replies, "every reply")
+        if may_be_lost:
+            replies = self._carry_on(replies)
         counts = collections.Counter(int(reply["id"]) for reply in replies)
         assert max(counts.values()) == 1, "an entry was answered twice"
         assert set(self.added) - set(counts) <= set(may_be_lost), "an entry was lost"
-        assert [reply for reply in replies if reply["status"] != "ok"] == []
+        errors = [reply for reply in replies if reply["status"] != "ok"]
+        assert [reply for reply in errors if reply not in self.told] == []
 
         replies = [reply for reply in replies if "world" in reply]
         edits = {r["version"]: self.bodies[int(r["id"])] for r in replies if "results" not in r}
@@ -111,4 +123,4 @@ class Game:
             start, goal = body["queries"][0]["from"][0], body["queries"][0]["to"][0]
             cost = sum(row[start : goal + 1]) - (row[start] + row[goal]) / 2
             assert reply["results"] == [{"status": "found", "cost": cost}] * len(body["queries"])
-        return sum("results" in reply for reply in replies)
+        return sum("results" in reply for reply in replies) + len(self.told)

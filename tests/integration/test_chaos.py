@@ -5,6 +5,7 @@ import os
 import random
 import signal
 
+from harness import wait_until
 from load import Game
 
 FAULTS = int(os.environ.get("PATHYARD_CHAOS", 8))
@@ -40,5 +41,5 @@ def test_no_job_is_lost_repeated_or_wrong(start_redis, start_worker):
         for worker in paused:
             worker.process.send_signal(signal.SIGCONT)
     assert game.check() >= FAULTS * JOBS_PER_FAULT
-    assert server.redis.exists("pathyard:{main}:checkpoint")
+    wait_until(lambda: server.redis.exists("pathyard:{main}:checkpoint"), "a checkpoint")
     assert server.redis.xlen("pathyard:{main}:dead") == 0

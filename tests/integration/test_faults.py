@@ -137,7 +137,9 @@ def test_a_rollback_that_reuses_a_stream_id_is_noticed(start_redis, start_worker
         asked = client.send(path_job("w"))
     finally:
         worker.process.send_signal(signal.SIGCONT)
-    assert client.wait(asked)["results"][0]["cost"] == 12
+    assert client.wait(asked)["error"]["code"] == "version_lost"
+    client.ok({"op": "world.edit", "world": "w", "accept_loss": True})
+    assert client.cost("w") == 12
 
 
 def test_a_worker_that_joins_after_trimming_answers_the_same(server, start_worker):

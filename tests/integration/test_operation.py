@@ -113,9 +113,9 @@ def test_partitions_are_apart(server, start_worker):
 
 def test_an_edit_that_stops_workers_can_be_skipped(server, worker, client, start_worker, run):
     created = client.create("w")["version"]
-    too_new = client.send({"op": "partition.configure", "level": 2})
+    too_new = client.send({"op": "partition.configure", "level": 99})
     after = client.send(path_job("w"))
-    assert worker.process.wait(60) == 1 and "needs feature level 2" in worker.log()
+    assert worker.process.wait(60) == 1 and "needs feature level 99" in worker.log()
     worker.stopped = True
     assert f"unanswered from {client.versions[too_new]}" in run("status", "--redis", server.url)
     assert "has been answered" in run("skip", created, "--redis", server.url, status=1)

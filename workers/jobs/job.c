@@ -90,16 +90,6 @@ static bool read_deadline(yard_job *job, const yard_json *body)
     return true;
 }
 
-static bool check_after(const yard_job *job, yard_id after, yard_fault *fault)
-{
-    char text[YARD_ID_TEXT_SIZE];
-    return !yard_id_is_set(after) ||
-           !yard_replica_has_lost(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
-                                  after) ||
-           yard_refuse(fault, YARD_VERSION_LOST, "after: \"%s\" does not have the edit %s",
-                       job->world_name.text, yard_id_format(after, text));
-}
-
 static bool find_profile(yard_job *job, yard_fault *fault)
 {
     job->spec.profile = yard_snapshot_profile(job->world.snapshot, job->profile_name.text);
@@ -124,7 +114,8 @@ static bool find_world(yard_job *job, const yard_json *body)
         return false;
     if (!job->world_name.text[0])
         return true;
-    return check_after(job, after, body->fault) &&
+    return yard_replica_check_edits(job->site->replica, job->world_name.text, &job->entry, after,
+                                    body->fault) &&
            yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
                              pinned.value ? &version : NULL, &job->world, body->fault) &&
            (job->changes.count > 0 || find_profile(job, body->fault));

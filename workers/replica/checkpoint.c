@@ -32,7 +32,7 @@ bool yard_checkpoint_take_latest(const yard_replica *replica, uint64_t now_ms,
                                  yard_checkpoint *checkpoint)
 {
     checkpoint->at = replica->last;
-    checkpoint->limits = replica->limits;
+    checkpoint->limits = yard_limits_default();
     return yard_replica_capture(replica, checkpoint->at, now_ms, &checkpoint->worlds);
 }
 
@@ -116,9 +116,10 @@ static bool write_content(const yard_checkpoint *checkpoint, yard_archive *conte
     return ok;
 }
 
-static uint32_t format_for(const yard_world_list *worlds)
+static uint32_t format_for(const yard_checkpoint *checkpoint)
 {
-    uint32_t format = 1;
+    const yard_world_list *worlds = &checkpoint->worlds;
+    uint32_t format = checkpoint->limits.level > 1 ? 3 : 1;
     for (size_t i = 0; i < worlds->count; i++)
         if (yard_archive_format(worlds->items[i].world.snapshot) > format)
             format = yard_archive_format(worlds->items[i].world.snapshot);
@@ -135,7 +136,7 @@ bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *byt
         ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
         uint8_t *frame =
-            put_number(mempcpy(bytes->items, magic, sizeof magic), format_for(&checkpoint->worlds));
+            put_number(mempcpy(bytes->items, magic, sizeof magic), format_for(checkpoint));
         size_t size = ZSTD_compress2(packer, frame, bytes->capacity - HEADER_SIZE, content.items,
                                      content.count);
         ok = !ZSTD_isError(size);
@@ -244,23 +245,45 @@ static bool read_content(const uint8_t *content, size_t size, yard_checkpoint *c
            read_cells(content + used, size - used, &checkpoint->worlds, fault);
 }
 
+static bool has_header(yard_bytes bytes)
+{
+    return bytes.size >= HEADER_SIZE && memcmp(bytes.at, magic, sizeof magic) == 0;
+}
+
+bool yard_checkpoint_check_format(yard_bytes bytes, yard_fault *fault)
+{
+    uint32_t format = has_header(bytes) ? number_at(bytes.at + sizeof magic) : 1;
+    return (format >= 1 && format <= YARD_NEWEST_CHECKPOINT_FORMAT) ||
+           yard_refuse(fault, YARD_UNSUPPORTED, "it has format %u, and this release reads 1 to %d",
+                       format, YARD_NEWEST_CHECKPOINT_FORMAT);
+}
+
+uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes)
+{
+    if (!has_header(bytes))
+        return 0;
+    uint64_t size = ZSTD_getFrameContentSize(bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE);
+    return size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN ? 0 : size;
+}
+
 bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint *checkpoint,
                             yard_fault *fault)
 {
-    if (bytes.size < HEADER_SIZE || memcmp(bytes.at, magic, sizeof magic) != 0)
+    if (!has_header(bytes))
         return yard_refuse(fault, YARD_BAD_REQUEST, "it is not a file of Pathyard's worlds");
+    if (!yard_checkpoint_check_format(bytes, fault))
+        return false;
     uint32_t format = number_at(bytes.at + sizeof magic);
-    if (format < 1 || format > YARD_NEWEST_CHECKPOINT_FORMAT)
-        return yard_refuse(fault, YARD_UNSUPPORTED,
-                           "it has format %u, and this release reads 1 to %d", format,
-                           YARD_NEWEST_CHECKPOINT_FORMAT);
     yard_bytes frame = {bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE};
-    unsigned long long size = ZSTD_getFrameContentSize(frame.at, frame.size);
-    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
+    unsigned long long size = yard_checkpoint_unpacked_size(bytes);
+    if (size == 0)
         return refuse_damaged(fault, "compressed data");
     if (size > most_bytes)
         return yard_refuse(fault, YARD_TOO_LARGE, "it unpacks to %llu bytes, over the limit of %zu",
                            size, most_bytes);
+    /* A block takes at least 4 bytes. A damaged size must not pass for a lack of memory. */
+    if (size / ZSTD_BLOCKSIZE_MAX > frame.size / 4)
+        return refuse_damaged(fault, "compressed data");
     uint8_t *content = malloc(size + 1);
     size_t unpacked = content ? ZSTD_decompress(content, size, frame.at, frame.size) : 0;
     bool ok;
@@ -270,7 +293,7 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint
         ok = refuse_damaged(fault, "compressed data");
     else
         ok = read_content(content, size, checkpoint, fault) &&
-             (format_for(&checkpoint->worlds) <= format || refuse_damaged(fault, "cells"));
+             (format_for(checkpoint) <= format || refuse_damaged(fault, "cells"));
     free(content);
     return ok;
 }

@@ -2,12 +2,17 @@
  *
  * "PATHYARD", the format's number, and one zstd frame with a checksum. The frame holds a length,
  * that many bytes of JSON (the limits, worlds and tokens) and an archive of the worlds' cells.
- * The two numbers are little-endian and 32 bits wide. The format is that of the archive. */
+ * The two numbers are little-endian and 32 bits wide. The format is that of the archive,
+ * or 3 for an archive of format 1 or 2 in a partition above level 1: workers of that level do not
+ * look at a checkpoint's level, and must not load it. */
 #pragma once
 #include "maps/archive/archive.h"
 #include "workers/replica/replica.h"
 
-enum { YARD_NEWEST_CHECKPOINT_FORMAT = 2 };
+enum {
+    YARD_NEWEST_CHECKPOINT_FORMAT = 3,
+    YARD_MAX_UNPACKED_BYTES = 1 << 30, /* of a file that is restored by one edit */
+};
 
 /* A zeroed one is empty. */
 typedef struct {
@@ -20,7 +25,7 @@ typedef struct {
 
 void yard_checkpoint_clear(yard_checkpoint *checkpoint);
 
-/* The replica's settled state; or the worlds that it has at `now_ms`, and no tokens.
+/* The replica's settled state; or the worlds that it has at `now_ms`, with no tokens or limits.
  * False if memory ran out. Only the replica's writer may call them. */
 bool yard_checkpoint_take(const yard_replica *replica, yard_checkpoint *checkpoint);
 bool yard_checkpoint_take_latest(const yard_replica *replica, uint64_t now_ms,
@@ -31,6 +36,12 @@ bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica)
 
 /* False if memory ran out. */
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes);
+
+/* Refuses only a header that names a format which this release does not read. */
+bool yard_checkpoint_check_format(yard_bytes bytes, yard_fault *fault);
+
+/* What the header says, or 0. */
+uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes);
 
 /* Refuses one that would unpack to more than `most_bytes`. Clear it afterwards either way. */
 bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint *checkpoint,

@@ -1,7 +1,23 @@
-/* Applies the entries of `edits`. An outcome depends on nothing but the entries before it. */
+/* Applies the entries of `edits`. An outcome depends on nothing but the entries before it, and on
+ * the entry's verdict.
+ *
+ * Releases differ in what they can read, and all must give a stored edit the same outcome. Every
+ * release reads the edits of level1.h. Any other edit has a verdict in Redis, set by the first
+ * worker to meet it and followed by all: see queue/verdicts.h. So a new field, operation or value
+ * needs only its reader, as long as that refuses all that it does not know while reading. A refusal
+ * that comes later, from the state of a world, must stay in every release, unless it is
+ * `unsupported`. */
 #pragma once
 #include "workers/protocol/text.h"
 #include "workers/replica/replica.h"
+
+typedef enum {
+    YARD_VERDICT_OWN,     /* no other release shares the edits */
+    YARD_VERDICT_UNKNOWN, /* it has not been asked for */
+    YARD_VERDICT_ACCEPTED,
+    YARD_VERDICT_REFUSED,
+    YARD_VERDICT_SKIPPED, /* it fails without being read */
+} yard_verdict;
 
 typedef enum {
     YARD_EDIT_APPLIED,
@@ -10,8 +26,14 @@ typedef enum {
     YARD_EDIT_NOT_BUILT,
     /* This worker cannot say what the outcome is, so it must stop; the fault says why. */
     YARD_EDIT_IMPOSSIBLE,
+    /* Nothing was done. Apply it again with its verdict. */
+    YARD_EDIT_NEEDS_VERDICT,
 } yard_edit_result;
 
-/* Sets `outcome` to the reply after its opening. A skipped entry fails without being read. */
-yard_edit_result yard_edit_apply(yard_replica *replica, const yard_entry *entry, bool skipped,
-                                 yard_text *outcome, yard_fault *fault);
+/* Sets `outcome` to the reply after its opening. */
+yard_edit_result yard_edit_apply(yard_replica *replica, const yard_entry *entry,
+                                 yard_verdict verdict, yard_text *outcome, yard_fault *fault);
+
+/* Whether an entry needs a verdict and, if so, whether this release can read it under the widest
+ * limits. False if memory ran out. */
+bool yard_edit_examine(const yard_entry *entry, bool *needs_verdict, bool *is_readable);

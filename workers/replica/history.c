@@ -42,11 +42,12 @@ void yard_replica_reset(yard_replica *replica)
     }
     yard_index_clear(&replica->lineages, free_lineage);
     yard_tokens_clear(&replica->tokens);
+    yard_uploads_clear(&replica->uploads);
     replica->oldest_event = replica->newest_event = NULL;
     replica->history_bytes = replica->settled_bytes = replica->last_sweep_ms = 0;
-    replica->world_count = 0;
+    replica->world_count = replica->settled_entry_size = 0;
     replica->next_expiry_ms = UINT64_MAX;
-    replica->last = replica->settled = (yard_id){0};
+    replica->last = replica->settled = replica->last_removal = (yard_id){0};
     replica->limits = replica->settled_limits = yard_limits_default();
     pthread_mutex_unlock(&replica->lock);
 }
@@ -54,12 +55,13 @@ void yard_replica_reset(yard_replica *replica)
 void yard_replica_destroy(yard_replica *replica)
 {
     yard_replica_reset(replica);
+    yard_index_clear(&replica->losses, free);
     pthread_mutex_destroy(&replica->lock);
 }
 
 yard_lineage *yard_lineage_named(const yard_replica *replica, const char *name)
 {
-    return yard_index_find(&replica->lineages, yard_hash_of(name, strlen(name)));
+    return yard_index_find(&replica->lineages, yard_name_hash(name));
 }
 
 static yard_event *add_event(yard_replica *replica, yard_id edit, size_t weight)
@@ -94,6 +96,8 @@ static void extend_lineage(yard_replica *replica, yard_lineage *lineage, yard_ev
     yard_event *older = lineage->newest;
     replica->world_count -= older && older->world.snapshot;
     replica->world_count += event->world.snapshot != NULL;
+    if (older && older->world.snapshot && (!event->world.snapshot || event->world.ends_loss))
+        replica->last_removal = event->world.version;
     event->lineage = lineage;
     event->older = older;
     *(older ? &older->newer : &lineage->oldest) = event;
@@ -121,8 +125,9 @@ bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world 
             yard_snapshot_retain(world.snapshot);
         extend_lineage(replica, lineage, event);
     }
+    bool ok = lineage && yard_losses_follow(replica, event);
     pthread_mutex_unlock(&replica->lock);
-    return lineage != NULL;
+    return ok;
 }
 
 bool yard_replica_set_limits(yard_replica *replica, yard_id edit, const yard_limits *limits)
@@ -168,6 +173,7 @@ bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes
     pthread_mutex_lock(&replica->lock);
     replica->last = edit;
     pthread_mutex_unlock(&replica->lock);
+    yard_uploads_expire(replica->uploads, edit);
     yard_replica_settle(replica, edit.ms);
     return true;
 }
@@ -177,6 +183,7 @@ static void settle_event(yard_replica *replica, yard_event *event)
 {
     replica->settled = event->world.version;
     replica->settled_bytes += event->entry_bytes;
+    replica->settled_entry_size = event->entry_bytes; /* its last event is the commit */
     replica->history_bytes -= event->weight;
     if (event->limits)
         replica->settled_limits = *event->limits;
@@ -218,4 +225,5 @@ void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
     pthread_mutex_unlock(&replica->lock);
     /* A checkpoint needs the tokens that the edits after it could still meet. */
     yard_tokens_forget(&replica->tokens, replica->settled.ms);
+    yard_uploads_forget(&replica->uploads, replica->settled);
 }

@@ -1,4 +1,4 @@
-/* How a replica keeps versions, for its own two files. */
+/* How a replica keeps versions, for its own files. */
 #pragma once
 #include "workers/replica/replica.h"
 
@@ -35,6 +35,11 @@ static inline bool yard_world_exists(const yard_world *world, uint64_t now_ms)
 {
     return world->snapshot && now_ms <= yard_world_expiry(world);
 }
+
+/* From losses.c, with the lock. The first takes a new version into account, and is false if memory
+ * ran out. The second says whether a job on a world that exists must be told of a loss. */
+bool yard_losses_follow(yard_replica *replica, const yard_event *version);
+bool yard_losses_tell(yard_replica *replica, const char *name, yard_bytes client, yard_id after);
 
 static inline bool yard_is_past_history(const yard_replica *replica, uint64_t then_ms,
                                         uint64_t now_ms)

@@ -34,6 +34,14 @@ yard_limits yard_limits_default(void)
     return limits;
 }
 
+yard_limits yard_limits_widest(void)
+{
+    yard_limits limits = {0};
+    for (size_t row = 0; row < YARD_COUNT_OF(table); row++)
+        *limit_at(&limits, row) = table[row].most;
+    return limits;
+}
+
 bool yard_limits_read(const yard_json *object, yard_limits *limits)
 {
     for (size_t row = 0; row < YARD_COUNT_OF(table); row++)

@@ -3,7 +3,7 @@
 #include "workers/protocol/json.h"
 
 enum {
-    YARD_FEATURE_LEVEL = 1, /* the highest that this release can serve */
+    YARD_FEATURE_LEVEL = 2, /* the highest that this release can serve; 2 follows verdicts */
     YARD_MAX_EDIT_BYTES = 256 << 20,
 };
 
@@ -22,6 +22,9 @@ typedef struct {
 
 /* Stored edits are replayed under these, so they must never change. */
 yard_limits yard_limits_default(void);
+
+/* Each at the highest that it can be set to. */
+yard_limits yard_limits_widest(void);
 
 /* Overwrites those that the object has. */
 bool yard_limits_read(const yard_json *object, yard_limits *limits);

@@ -114,18 +114,36 @@ static bool has_seen(const yard_replica *replica, const char *name, yard_id edit
     return event && yard_id_compare(event->world.version, edit) == 0;
 }
 
-bool yard_replica_has_lost(yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit)
+static bool lacks_edit(const yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit)
 {
-    pthread_mutex_lock(&replica->lock);
     yard_world world = yard_replica_current(replica, name, now_ms);
     /* A later edit to the world does not stand in for a lost one, while there is history to tell.
      */
     bool can_tell = yard_id_compare(edit, replica->settled) > 0 &&
                     (!world.snapshot || !yard_is_past_history(replica, edit.ms, now_ms));
-    bool is_lost = (world.snapshot && yard_id_compare(world.version, edit) < 0) ||
-                   (can_tell && !has_seen(replica, name, edit));
+    return (world.snapshot && yard_id_compare(world.version, edit) < 0) ||
+           (can_tell && !has_seen(replica, name, edit));
+}
+
+bool yard_replica_check_edits(yard_replica *replica, const char *name, const yard_entry *job,
+                              yard_id after, yard_fault *fault)
+{
+    uint64_t now_ms = job->stream_id.ms;
+    pthread_mutex_lock(&replica->lock);
+    bool lacks_after = yard_id_is_set(after) && lacks_edit(replica, name, now_ms, after);
+    bool has_loss = replica->losses.count > 0 &&
+                    yard_replica_current(replica, name, now_ms).snapshot &&
+                    yard_losses_tell(replica, name, job->client, after);
     pthread_mutex_unlock(&replica->lock);
-    return is_lost;
+    char text[YARD_ID_TEXT_SIZE];
+    if (lacks_after)
+        return yard_refuse(fault, YARD_VERSION_LOST, "after: \"%s\" does not have the edit %s",
+                           name, yard_id_format(after, text));
+    return !has_loss ||
+           yard_refuse(fault, YARD_VERSION_LOST,
+                       "world: \"%s\" has lost edits; send them again, create the world again, or "
+                       "take it as it is by a world.edit with \"accept_loss\":true",
+                       name);
 }
 
 /* Keeps the list in order and no longer than `most`; it has room for one more. */

@@ -5,25 +5,28 @@
 #include "workers/replica/replica.h"
 
 typedef struct {
-    yard_replica *replica;
+    yard_replica *replica; /* not for reading the request, when it may be NULL */
     const yard_entry *entry;
+    yard_limits limits;
     yard_json body;
     yard_fault *fault;
     yard_text *outcome;
 
     /* Fields that the body lacks stay zero. */
-    yard_name world, from;
+    yard_name world, from, upload;
     yard_changes changes;
     yard_id if_version;
-    bool replace;
-    int64_t ttl_ms;
+    bool replace, accept_loss, more;
+    int64_t ttl_ms, offset;
     yard_rect bounds;
     int grid;
     int64_t fill;
 } yard_edit;
 
-/* Reads the fields of any `world.*`. */
+/* These read the fields of any `world.*`, and of the other two. The second changes `limits`. */
 bool yard_world_edit_read(yard_edit *edit);
+bool yard_configure_read(yard_edit *edit);
+bool yard_restore_read(yard_edit *edit);
 
 /* These return false with the fault set, and leave a successful outcome open for more fields. */
 bool yard_world_create(yard_edit *edit);

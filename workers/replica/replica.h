@@ -7,17 +7,28 @@
  * marked for any thread. */
 #pragma once
 #include <pthread.h>
+#include <string.h>
 
 #include "maps/base/array.h"
 #include "maps/world/snapshot.h"
 #include "workers/replica/limits.h"
 #include "workers/replica/tokens.h"
+#include "workers/replica/uploads.h"
 
 typedef struct {
     yard_snapshot *snapshot; /* NULL if there is no such world */
     yard_id version;
     uint64_t ttl_ms; /* 0 if it lasts */
+
+    /* How this version came about, for losses.h. */
+    bool ends_loss;   /* a client made the world anew, or accepted it as it is */
+    yard_hash parent; /* of the name that it was forked from, or zero */
 } yard_world;
+
+static inline yard_hash yard_name_hash(const char *name)
+{
+    return yard_hash_of(name, strlen(name));
+}
 
 typedef struct {
     yard_name name;
@@ -37,13 +48,19 @@ typedef struct {
     size_t world_count;
     uint64_t next_expiry_ms, last_sweep_ms;
     yard_tokens tokens;
+    yard_upload *uploads;
+    yard_id last_removal; /* the latest edit that deleted or replaced a world */
+
+    yard_index losses; /* see losses.h; they outlast a reset */
+    bool losses_changed;
 
     yard_id last; /* the latest edit */
     yard_limits limits;
 
     yard_id settled;
     yard_limits settled_limits;
-    uint64_t settled_bytes; /* of all the entries up to `settled`, with a share for drawing */
+    uint64_t settled_bytes;    /* of all the entries up to `settled`, with a share for drawing */
+    size_t settled_entry_size; /* of the last of them; 0 if it came from a checkpoint */
 } yard_replica;
 
 void yard_replica_init(yard_replica *replica);
@@ -80,9 +97,10 @@ bool yard_replica_capture(const yard_replica *replica, yard_id at, uint64_t now_
 bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms, const yard_id *at,
                        yard_world *world, yard_fault *fault);
 
-/* For any thread: whether an edit to this world, which a client has seen acknowledged, is missing.
- */
-bool yard_replica_has_lost(yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit);
+/* For any thread: refuses a job with `version_lost` if its world lacks the edit `after`, when that
+ * is set, or has a loss that the job's client has not made good. */
+bool yard_replica_check_edits(yard_replica *replica, const char *name, const yard_entry *job,
+                              yard_id after, yard_fault *fault);
 
 /* For any thread: in order, the first `most` worlds whose names begin with `prefix` and come after
  * `after`. False if memory ran out. */

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "queue/configured.h"
 #include "workers/replica/operations.h"
 
 #define LONGEST_TTL_MS (INT64_C(1) << 53)
@@ -13,7 +14,7 @@ static bool has(const yard_edit *edit, const char *field)
 static bool read_side(yard_edit *edit, const char *field, int32_t *side)
 {
     yard_json value = yard_json_at(&edit->body, field);
-    int64_t most = edit->replica->limits.max_side;
+    int64_t most = edit->limits.max_side;
     if (json_number_value(value.value) > (double)most)
         return yard_json_refuse(value, YARD_TOO_LARGE, "over the limit of %" PRId64, most);
     return yard_json_small(value, 1, (int32_t)most, side);
@@ -40,12 +41,13 @@ bool yard_world_edit_read(yard_edit *edit)
            yard_json_name(yard_json_at(body, "from"), &edit->from) &&
            yard_json_id(yard_json_at(body, "if_version"), &edit->if_version) &&
            yard_json_flag(yard_json_at(body, "replace"), &edit->replace) &&
+           yard_json_flag(yard_json_at(body, "accept_loss"), &edit->accept_loss) &&
            yard_json_whole(yard_json_at(body, "ttl_ms"), 1, LONGEST_TTL_MS, &edit->ttl_ms) &&
            yard_json_whole(yard_json_at(body, "fill"), 0, UINT8_MAX, &edit->fill) &&
            yard_json_choice(yard_json_at(body, "grid"), YARD_GRID_NAMES, &edit->grid) &&
            read_bounds(edit) &&
-           yard_changes_read(yard_json_at(body, "changes"),
-                             (size_t)edit->replica->limits.max_changes, &edit->changes);
+           yard_changes_read(yard_json_at(body, "changes"), (size_t)edit->limits.max_changes,
+                             &edit->changes);
 }
 
 static yard_world current(const yard_edit *edit, const yard_name *name)
@@ -95,17 +97,16 @@ static bool check_name_is_free(yard_edit *edit)
                        "world: \"%s\" exists; set replace to overwrite it", edit->world.text);
 }
 
-/* Applies the changes and stores the result. Takes over the reference to `snapshot`. */
-static bool publish(yard_edit *edit, yard_snapshot *snapshot, uint64_t ttl_ms)
+/* Applies the changes and stores the result. Takes over the reference to its snapshot. */
+static bool publish(yard_edit *edit, yard_world world)
 {
-    yard_id version = edit->entry->stream_id;
-    bool ok = yard_changes_apply(&edit->changes, &snapshot, edit->fault) &&
-              (yard_replica_set_world(edit->replica, edit->world.text,
-                                      (yard_world){snapshot, version, ttl_ms}) ||
+    world.version = edit->entry->stream_id;
+    bool ok = yard_changes_apply(&edit->changes, &world.snapshot, edit->fault) &&
+              (yard_replica_set_world(edit->replica, edit->world.text, world) ||
                yard_refuse_for_memory(edit->fault));
-    yard_snapshot_release(snapshot);
+    yard_snapshot_release(world.snapshot);
     yard_put(edit->outcome, ",");
-    yard_put_world(edit->outcome, edit->world.text, version);
+    yard_put_world(edit->outcome, edit->world.text, world.version);
     return ok;
 }
 
@@ -131,7 +132,10 @@ bool yard_world_create(yard_edit *edit)
                              (const uint8_t *)edit->entry->data.at, (uint8_t)edit->fill,
                              &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
-    return publish(edit, snapshot, (uint64_t)edit->ttl_ms);
+    bool is_configured =
+        !edit->entry->client.at && yard_bytes_are(edit->entry->id, YARD_CONFIGURED_ID);
+    return publish(edit, (yard_world){snapshot, .ttl_ms = (uint64_t)edit->ttl_ms,
+                                      .ends_loss = !is_configured});
 }
 
 bool yard_world_fork(yard_edit *edit)
@@ -142,18 +146,20 @@ bool yard_world_fork(yard_edit *edit)
     yard_snapshot *snapshot;
     if (yard_snapshot_fork(parent.snapshot, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
-    return publish(edit, snapshot, (uint64_t)edit->ttl_ms);
+    return publish(edit, (yard_world){snapshot, .ttl_ms = (uint64_t)edit->ttl_ms, .ends_loss = true,
+                                      .parent = yard_name_hash(edit->from.text)});
 }
 
 bool yard_world_change(yard_edit *edit)
 {
     yard_world world;
     return find_existing(edit, "world", &edit->world, &world) &&
-           publish(edit, yard_snapshot_retain(world.snapshot), world.ttl_ms);
+           publish(edit, (yard_world){yard_snapshot_retain(world.snapshot), .ttl_ms = world.ttl_ms,
+                                      .ends_loss = edit->accept_loss});
 }
 
 bool yard_world_delete(yard_edit *edit)
 {
     yard_world world;
-    return find_existing(edit, "world", &edit->world, &world) && publish(edit, NULL, 0);
+    return find_existing(edit, "world", &edit->world, &world) && publish(edit, (yard_world){0});
 }

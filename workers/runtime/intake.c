@@ -161,7 +161,8 @@ static void note_waiting(intake *self)
 
 static bool take_jobs(intake *self)
 {
-    if (!yard_partition_is_preloaded(self->partition)) {
+    /* The follower first shares the losses that it found, and adds the configured worlds. */
+    if (self->partition->preloaded_generation != self->duty->channel.generation) {
         yard_duty_sleep(self->duty, POLL_MS);
         return true;
     }

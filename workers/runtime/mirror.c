@@ -3,15 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "queue/verdicts.h"
+#include "workers/clock.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/edit.h"
+#include "workers/replica/losses.h"
 #include "workers/runtime/outbox.h"
 
-/* Each read asks for the last edit again, as proof that it is still there, unless it is large. */
-enum { REREAD_BYTES = 4096 };
+enum { REFUSAL_LOG_INTERVAL_MS = 5000 };
 
 /* Redis pages by count alone, so the count follows the size of the latest edits. */
 enum { SHORTEST_PAGE = 2, LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
+
+static const char missing_checkpoint[] =
+    "its checkpoint is missing from Redis. A running worker that has the worlds writes it again; "
+    "if there is none, delete the partition's keys and restore a saved file";
 
 void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_logger *logger,
                       struct yard_outbox *outbox)
@@ -39,6 +45,23 @@ static bool halt(yard_mirror *mirror, const char *at, const char *why)
     yard_log(mirror->logger, YARD_LOG_ERROR, "stopped serving", "partition", mirror->partition,
              "at", at, "cause", why, NULL);
     mirror->halted = true;
+    return false;
+}
+
+static bool halt_for_memory(yard_mirror *mirror, const char *at)
+{
+    return halt(mirror, at, "the worker ran out of memory");
+}
+
+/* For a cause that an operator can put right while the worker keeps trying. */
+static bool refuse_to_serve(yard_mirror *mirror, const char *why)
+{
+    uint64_t now_ms = yard_clock_ms();
+    if (mirror->refused_ms && now_ms - mirror->refused_ms < REFUSAL_LOG_INTERVAL_MS)
+        return false;
+    mirror->refused_ms = now_ms;
+    yard_log(mirror->logger, YARD_LOG_ERROR, "cannot use the partition", "partition",
+             mirror->partition, "cause", why, NULL);
     return false;
 }
 
@@ -90,15 +113,61 @@ static size_t next_page_size(size_t page_size, size_t edit_bytes)
 
 static bool is_reread(yard_position position)
 {
-    return position.last_size <= REREAD_BYTES;
+    return position.last_size <= YARD_REREAD_BYTES;
 }
 
-static bool apply(yard_mirror *mirror, const yard_entry *entry)
+/* A page's edits, and the verdicts of those that need one, once they have been asked for. */
+typedef struct {
+    const yard_channel *channel;
+    const yard_entries *edits;
+    yard_edit_verdict verdicts[LONGEST_PAGE];
+    size_t verdict_count, next_verdict;
+} batch;
+
+/* For the rest of the page at once, which spares round trips. */
+static bool ask_verdicts(yard_mirror *mirror, batch *page, size_t first)
+{
+    for (size_t i = first; i < page->edits->count; i++) {
+        yard_entry entry = yard_entries_at(page->edits, i);
+        yard_edit_verdict *verdict = &page->verdicts[page->verdict_count];
+        char id[YARD_ID_TEXT_SIZE];
+        bool is_needed = false;
+        if (!is_skipped(mirror, entry.stream_id) &&
+            !yard_edit_examine(&entry, &is_needed, &verdict->is_accepted))
+            return halt_for_memory(mirror, yard_id_format(entry.stream_id, id));
+        verdict->edit = entry.stream_id;
+        page->verdict_count += is_needed;
+    }
+    yard_verdict_terms terms = {mirror->outbox != NULL, mirror->replica.limits.level == 1};
+    bool is_current;
+    return yard_verdicts_ask(page->channel->link, &page->channel->member, terms, page->verdicts,
+                             page->verdict_count, &is_current) &&
+           (is_current || end_generation(mirror, "the edits have been trimmed or flushed"));
+}
+
+static yard_verdict take_verdict(const yard_mirror *mirror, batch *page, yard_id edit)
+{
+    if (is_skipped(mirror, edit))
+        return YARD_VERDICT_SKIPPED;
+    if (page->next_verdict == page->verdict_count ||
+        yard_id_compare(page->verdicts[page->next_verdict].edit, edit) != 0)
+        return YARD_VERDICT_UNKNOWN;
+    return page->verdicts[page->next_verdict++].is_accepted ? YARD_VERDICT_ACCEPTED
+                                                            : YARD_VERDICT_REFUSED;
+}
+
+static bool apply(yard_mirror *mirror, batch *page, size_t index, const yard_entry *entry)
 {
     char id[YARD_ID_TEXT_SIZE];
     yard_fault fault = {0};
-    yard_edit_result result = yard_edit_apply(
-        &mirror->replica, entry, is_skipped(mirror, entry->stream_id), &mirror->outcome, &fault);
+    yard_edit_result result;
+    do
+        result =
+            yard_edit_apply(&mirror->replica, entry, take_verdict(mirror, page, entry->stream_id),
+                            &mirror->outcome, &fault);
+    while (result == YARD_EDIT_NEEDS_VERDICT && ask_verdicts(mirror, page, index));
+    if (result == YARD_EDIT_NEEDS_VERDICT)
+        return false;
     if (result == YARD_EDIT_IMPOSSIBLE)
         return halt(mirror, yard_id_format(entry->stream_id, id), fault.message);
     mirror->edits_applied++;
@@ -115,7 +184,7 @@ static bool apply(yard_mirror *mirror, const yard_entry *entry)
                  mirror->partition, "edit", yard_id_format(entry->stream_id, id), "cause",
                  fault.message, NULL);
     return post_reply(mirror, entry, result) ||
-           halt(mirror, yard_id_format(entry->stream_id, id), "the worker ran out of memory");
+           halt_for_memory(mirror, yard_id_format(entry->stream_id, id));
 }
 
 static bool begins_with_last(const yard_edit_page *page, yard_position asked)
@@ -146,16 +215,36 @@ static bool check_page(yard_mirror *mirror, const yard_edit_page *page, yard_pos
     return true;
 }
 
+static bool read_losses(yard_mirror *mirror, yard_link *link, uint64_t ledger_count)
+{
+    if (ledger_count <= mirror->losses_read)
+        return true;
+    yard_loss_record *records;
+    size_t count;
+    bool ok = yard_losses_read(link, &records, &count) &&
+              (yard_losses_merge(&mirror->replica, records, count) ||
+               halt_for_memory(mirror, "the record of losses"));
+    free(records);
+    if (ok)
+        mirror->losses_read = ledger_count;
+    return ok;
+}
+
 /* Clears the page. Sets *is_last if no edit came after it. */
 static bool take_page(yard_mirror *mirror, const yard_channel *channel, yard_edit_page *page,
                       yard_position asked, bool *is_last)
 {
     bool ok = channel->generation == mirror->generation && !mirror->halted &&
-              check_page(mirror, page, asked);
+              check_page(mirror, page, asked) &&
+              read_losses(mirror, channel->link, page->ledger.losses);
+    batch rest;
+    rest.channel = channel;
+    rest.edits = &page->edits;
+    rest.verdict_count = rest.next_verdict = 0;
     for (size_t i = 0; ok && i < page->edits.count; i++) {
         yard_entry entry = yard_entries_at(&page->edits, i);
         if (yard_id_compare(entry.stream_id, mirror->position.last) > 0)
-            ok = apply(mirror, &entry);
+            ok = apply(mirror, &rest, i, &entry);
     }
     *is_last = page->edits.count < asked.page_size;
     yard_entries_clear(&page->edits);
@@ -177,21 +266,60 @@ static bool read_to_end(yard_mirror *mirror, yard_channel *channel)
 
 static bool load_checkpoint(yard_mirror *mirror, yard_link *link)
 {
+    yard_ledger ledger;
     char *bytes;
     size_t size;
-    if (!yard_checkpoint_read(link, &bytes, &size))
+    yard_ledger_ask(link);
+    if (!yard_ledger_receive(link, &ledger) || !yard_checkpoint_read(link, &bytes, &size))
         return false;
     if (!bytes)
-        return true;
+        return !yard_id_is_set(ledger.checkpoint) || refuse_to_serve(mirror, missing_checkpoint);
     yard_checkpoint checkpoint = {0};
     yard_fault fault;
     bool ok =
         yard_checkpoint_decode((yard_bytes){bytes, size}, SIZE_MAX / 2, &checkpoint, &fault) &&
         (yard_checkpoint_install(&checkpoint, &mirror->replica) || yard_refuse_for_memory(&fault));
+    ok = ok && (checkpoint.limits.level <= YARD_FEATURE_LEVEL ||
+                yard_refuse(&fault, YARD_UNSUPPORTED,
+                            "the partition's feature level is too high for this release"));
     mirror->position.last = checkpoint.at;
     yard_checkpoint_clear(&checkpoint);
     free(bytes);
-    return ok || halt(mirror, "the checkpoint", fault.message);
+    if (!ok)
+        return halt(mirror, "the checkpoint", fault.message);
+    yard_losses_pass_checkpoint(&mirror->replica);
+    return yard_id_compare(mirror->position.last, ledger.checkpoint) >= 0 ||
+           refuse_to_serve(mirror, missing_checkpoint);
+}
+
+static bool begin_load(yard_mirror *mirror, yard_link *link)
+{
+    yard_replica *replica = &mirror->replica;
+    if (yard_id_compare(replica->settled, mirror->settled_before) > 0)
+        mirror->settled_before = replica->settled;
+    if (!yard_losses_presume(replica))
+        return halt_for_memory(mirror, "the start of a reload");
+    yard_replica_reset(replica);
+    mirror->losses_read = 0;
+    free(mirror->skipped);
+    bool ok = yard_edits_read_skipped(link, &mirror->skipped, &mirror->skipped_count);
+    for (size_t i = 0; i < mirror->skipped_count; i++)
+        yard_losses_withdraw(replica, mirror->skipped[i]);
+    return ok;
+}
+
+static bool end_load(yard_mirror *mirror)
+{
+    size_t count;
+    if (!yard_losses_conclude(&mirror->replica, mirror->settled_before, &count))
+        return halt_for_memory(mirror, "the end of a reload");
+    if (count > 0)
+        yard_log(mirror->logger, YARD_LOG_ERROR, "Redis has rolled worlds back", "partition",
+                 mirror->partition, "worlds", yard_log_number(count).text, NULL);
+    mirror->settled_before = (yard_id){0};
+    mirror->losses_read = 0; /* a presumed loss may have hidden a stored one */
+    mirror->refused_ms = 0;
+    return true;
 }
 
 static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *server)
@@ -201,18 +329,13 @@ static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *
     mirror->server = *server;
     mirror->ledger = (yard_ledger){.epoch = channel->member.epoch};
     mirror->position = (yard_position){.last_size = SIZE_MAX, .page_size = SHORTEST_PAGE};
-    yard_replica_reset(&mirror->replica);
-    free(mirror->skipped);
-    bool ok = yard_edits_read_skipped(channel->link, &mirror->skipped, &mirror->skipped_count) &&
-              load_checkpoint(mirror, channel->link) && read_to_end(mirror, channel);
+    bool ok = begin_load(mirror, channel->link) && load_checkpoint(mirror, channel->link) &&
+              read_to_end(mirror, channel) && end_load(mirror);
     /* A halted mirror still owes the replies to the edits before the one that stopped it. */
     mirror->is_loaded = ok || mirror->halted;
     if (!ok)
         return false;
     mirror->loads++;
-    if (server->may_evict)
-        yard_log(mirror->logger, YARD_LOG_WARN,
-                 "Redis may evict jobs and worlds; set its maxmemory-policy to noeviction", NULL);
     yard_log(mirror->logger, YARD_LOG_INFO, "serving", "partition", mirror->partition, "redis",
              yard_link_address(channel->link).text, "worlds",
              yard_log_number(mirror->replica.world_count).text, NULL);
@@ -226,9 +349,19 @@ bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
         return true;
     channel->generation = 0;
     yard_server server;
-    if (!yard_link_open(channel->link) || !yard_link_inspect(channel->link, &server) ||
-        !yard_member_join(channel->link, &channel->member.epoch))
+    if (!yard_link_open(channel->link) || !yard_link_inspect(channel->link, &server))
         return false;
+    if (server.evicts_any_key && mirror->outbox) {
+        pthread_mutex_lock(&mirror->lock);
+        refuse_to_serve(mirror, "Redis has an allkeys-* maxmemory-policy, which deletes worlds and "
+                                "jobs; set it to noeviction or a volatile-* one");
+        pthread_mutex_unlock(&mirror->lock);
+        return false;
+    }
+    if (!(mirror->outbox ? yard_member_join : yard_member_observe)(channel->link,
+                                                                   &channel->member.epoch))
+        return false;
+    channel->member.level = YARD_FEATURE_LEVEL;
     channel->redis_memory = server.max_memory ? server.max_memory : UINT64_MAX;
 
     pthread_mutex_lock(&mirror->lock);
@@ -282,6 +415,27 @@ bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wai
     bool ok = take_page(mirror, channel, &page, asked, &is_last);
     pthread_mutex_unlock(&mirror->lock);
     return ok;
+}
+
+bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel)
+{
+    yard_loss_records changes = {0};
+    pthread_mutex_lock(&mirror->lock);
+    bool ok = channel->generation == mirror->generation &&
+              (yard_losses_take_changes(&mirror->replica, &changes) ||
+               halt_for_memory(mirror, "the record of losses")) &&
+              (yard_losses_write(channel->link, changes.items, changes.count) ||
+               end_generation(mirror, "a loss could not be recorded"));
+    pthread_mutex_unlock(&mirror->lock);
+    free(changes.items);
+    return ok;
+}
+
+void yard_mirror_halt(yard_mirror *mirror, const char *at, const char *why)
+{
+    pthread_mutex_lock(&mirror->lock);
+    halt(mirror, at, why);
+    pthread_mutex_unlock(&mirror->lock);
 }
 
 void yard_mirror_distrust(yard_mirror *mirror, const yard_channel *channel, const char *why)

@@ -8,6 +8,9 @@
 #include "workers/protocol/text.h"
 #include "workers/replica/replica.h"
 
+/* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
+enum { YARD_REREAD_BYTES = 4096 };
+
 /* One thread's link, and the generation that it was last found to belong to. */
 typedef struct {
     yard_link *link;
@@ -27,7 +30,7 @@ typedef struct {
 typedef struct {
     const char *partition;
     const yard_logger *logger;
-    struct yard_outbox *outbox; /* for the replies to edits; NULL to answer none */
+    struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
 
     pthread_mutex_t lock; /* whoever holds it is the replica's writer */
     yard_replica replica;
@@ -37,6 +40,9 @@ typedef struct {
     yard_position position;
     yard_id *skipped;
     size_t skipped_count;
+    uint64_t losses_read;   /* the ledger's count when they were last read */
+    yard_id settled_before; /* the replica's, before the loads since the last whole one */
+    uint64_t refused_ms;    /* when it last logged why it does not serve */
     yard_text outcome, reply;
 
     _Atomic uint64_t generation, loads, edits_applied;
@@ -60,6 +66,12 @@ bool yard_mirror_catch_up(yard_mirror *mirror, yard_channel *channel, yard_posit
 
 /* Applies the next edits as soon as they come, waiting up to `wait_ms`. */
 bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wait_ms);
+
+/* Tells Redis of the losses that have been found or have ended. */
+bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel);
+
+/* Stops serving for good, and logs where and why. */
+void yard_mirror_halt(yard_mirror *mirror, const char *at, const char *why);
 
 /* Ends the channel's generation, if it is still the current one. */
 void yard_mirror_distrust(yard_mirror *mirror, const yard_channel *channel, const char *why);

@@ -36,8 +36,9 @@ static const char *apply(subject *target, uint64_t ms, const char *body)
 {
     yard_entry entry = {.stream_id = {ms, 0}, .body = yard_bytes_of(body)};
     yard_fault fault;
-    assert_int_not_equal(yard_edit_apply(&target->replica, &entry, false, &target->outcome, &fault),
-                         YARD_EDIT_IMPOSSIBLE);
+    assert_int_not_equal(
+        yard_edit_apply(&target->replica, &entry, YARD_VERDICT_OWN, &target->outcome, &fault),
+        YARD_EDIT_IMPOSSIBLE);
     return yard_text_bytes(&target->outcome).at;
 }
 

@@ -1,0 +1,40 @@
+#include "queue/configured.h"
+
+#include "queue/command.h"
+
+static void add_step(yard_link *link, const yard_member *member, yard_configured configured,
+                     const char *step)
+{
+    yard_command_add(link, "%L 4 %k %k %k %k %s %s %s %s", YARD_SCRIPT_PRELOAD, "state", "edits",
+                     "workers", "losses", step, configured.world, configured.file,
+                     member->name.text);
+}
+
+bool yard_configured_look(yard_link *link, const yard_member *member, yard_configured configured,
+                          yard_configured_state *state)
+{
+    add_step(link, member, configured, "look");
+    yard_command_send(link, "");
+    redisReply *reply = yard_command_receive_array(link, 2);
+    if (!reply)
+        return false;
+    *state = (yard_configured_state){(yard_file_standing)yard_reply_number(reply->element[0]),
+                                     yard_reply_id(reply->element[1])};
+    freeReplyObject(reply);
+    return true;
+}
+
+bool yard_configured_set(yard_link *link, const yard_member *member, yard_configured configured,
+                         const yard_configured_change *change, yard_id *created)
+{
+    add_step(link, member, configured, "set");
+    yard_command_send(link, "%i %s %s " YARD_CONFIGURED_ID " %b %b", change->seen,
+                      change->fork ? change->fork : "", change->fork ? change->lost : "",
+                      change->body, change->data);
+    redisReply *reply = yard_command_receive(link);
+    if (!reply)
+        return false;
+    *created = yard_reply_id(reply);
+    freeReplyObject(reply);
+    return true;
+}

@@ -1,0 +1,53 @@
+-- Returns 1 or 0 for each edit, as verdicts.h describes. Of the edits up to `decided` that need a
+-- verdict, those in `refused` are refused and the rest are accepted.
+local state, edits, refused, workers = unpack(KEYS)
+local epoch, may_decide, is_at_level_1 = ARGV[1], ARGV[2] == '1', ARGV[3] == '1'
+local FIRST_EDIT = 4
+local first, last = ARGV[FIRST_EDIT], ARGV[#ARGV - 1]
+
+local ledger = redis.call('HMGET', state, 'epoch', 'checkpoint', 'answered', 'decided', 'raised')
+local answered, decided = ledger[3] or '0-0', ledger[4] or '0-0'
+if (ledger[1] or '') ~= epoch or is_after(ledger[2] or '0-0', first) then
+  return {}
+end
+
+-- Later workers give their level in their description.
+local function has_worker_of_level_1()
+  local now, records = now_ms(), redis.call('HGETALL', workers)
+  for i = 2, #records, 2 do
+    if id_ms(records[i]) >= now and not string.find(records[i], '"level":', 1, true)
+      and not string.find(records[i], '"state":"stopped"', 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
+local is_refused = {}
+for _, id in ipairs(redis.call('ZRANGEBYSCORE', refused, string.match(first, '^%d+'),
+  string.match(last, '^%d+'))) do
+  is_refused[id] = true
+end
+
+local must_raise = is_at_level_1 and not is_after(ledger[5] or '0-0', first)
+local may_accept = not (must_raise and has_worker_of_level_1())
+local verdicts = {}
+for i = FIRST_EDIT, #ARGV, 2 do
+  local id = ARGV[i]
+  if is_after(id, decided) then
+    is_refused[id] = is_refused[id] or ARGV[i + 1] == '0' or not is_after(id, answered)
+      or not may_accept
+    if may_decide and is_refused[id] then
+      redis.call('ZADD', refused, string.match(id, '^%d+'), id)
+    elseif may_decide and must_raise then
+      must_raise = false
+      redis.call('HSET', state, 'raised',
+        redis.call('XADD', edits, '*', 'body', '{"op":"partition.configure","level":2}'))
+    end
+  end
+  verdicts[#verdicts + 1] = is_refused[id] and 0 or 1
+end
+if may_decide and is_after(last, decided) then
+  redis.call('HSET', state, 'decided', last)
+end
+return verdicts

@@ -1,0 +1,22 @@
+#include "queue/verdicts.h"
+
+#include "queue/command.h"
+
+bool yard_verdicts_ask(yard_link *link, const yard_member *member, yard_verdict_terms terms,
+                       yard_edit_verdict *verdicts, size_t count, bool *is_current)
+{
+    yard_command_add(link, "%L 4 %k %k %k %k %s %u %u", YARD_SCRIPT_VERDICTS, "state", "edits",
+                     "refused", "workers", member->epoch.text, (uint64_t)terms.may_decide,
+                     (uint64_t)terms.is_at_level_1);
+    for (size_t i = 0; i < count; i++)
+        yard_command_add(link, "%i %u", verdicts[i].edit, (uint64_t)verdicts[i].is_accepted);
+    yard_command_send(link, "");
+    redisReply *reply = yard_command_receive_array(link, 0);
+    if (!reply)
+        return false;
+    *is_current = reply->elements == count;
+    for (size_t i = 0; *is_current && i < count; i++)
+        verdicts[i].is_accepted = yard_reply_number(reply->element[i]) != 0;
+    freeReplyObject(reply);
+    return true;
+}

@@ -1,0 +1,280 @@
+#include "workers/runtime/preloading.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/configured.h"
+#include "queue/losses.h"
+#include "workers/clock.h"
+#include "workers/replica/edit.h"
+
+enum {
+    /* A file that gave way is looked at once a lease. The newer one's workers must be away for this
+     * many looks, so that restarting them changes nothing. */
+    LOOKS_BEFORE_RETURN = 6,
+    MAX_HANGUPS = 5, /* in a row, before the request is taken to be over Redis's limit */
+    EDIT_TEXT_SIZE = 3 * YARD_MAX_NAME,
+};
+
+typedef struct yard_preloaded {
+    const yard_preload *setting;
+    char file[2 * 16 + 1]; /* its hash */
+    bool is_waiting;       /* it gave way to a newer file */
+    unsigned free_looks, hangups;
+} preloaded;
+
+static yard_bytes cells_of(const yard_preload *setting)
+{
+    return (yard_bytes){(const char *)setting->terrain, setting->cell_count};
+}
+
+bool yard_preloading_init(yard_preloading *self, yard_duty *duty)
+{
+    const yard_worker_options *options = duty->partition->options;
+    *self =
+        (yard_preloading){duty, .worlds = calloc(options->preload_count + 1, sizeof(preloaded))};
+    for (size_t i = 0; self->worlds && i < options->preload_count; i++) {
+        const yard_preload *setting = &options->preloads[i];
+        if (strcmp(setting->partition, duty->partition->name) != 0)
+            continue;
+        preloaded *world = &self->worlds[self->count++];
+        world->setting = setting;
+        yard_hash hash =
+            yard_hash_extend(yard_name_hash(setting->body), setting->terrain, setting->cell_count);
+        snprintf(world->file, sizeof world->file, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+    }
+    return self->worlds != NULL;
+}
+
+void yard_preloading_destroy(yard_preloading *self)
+{
+    free(self->worlds);
+}
+
+static yard_mirror *mirror_of(const yard_preloading *self)
+{
+    return &self->duty->partition->mirror;
+}
+
+static void report(const yard_preloading *self, const preloaded *world, yard_log_level level,
+                   const char *event)
+{
+    yard_log(mirror_of(self)->logger, level, event, "partition", world->setting->partition, "world",
+             world->setting->name, NULL);
+}
+
+/* The world as Redis has it now. */
+typedef struct {
+    bool exists;
+    yard_id version;
+    yard_id created; /* the last edit that made it from a file; a step fails if another comes */
+    yard_hash content;
+} sighting;
+
+static bool sight(const yard_preloading *self, const preloaded *world, sighting *seen)
+{
+    yard_mirror *mirror = mirror_of(self);
+    yard_channel *channel = &self->duty->channel;
+    if (!yard_mirror_catch_up(mirror, channel, yard_mirror_ask(mirror, channel)))
+        return false;
+    uint64_t now_ms = yard_site_now_us(&self->duty->partition->site) / 1000;
+    pthread_mutex_lock(&mirror->lock);
+    yard_world found = yard_replica_current(&mirror->replica, world->setting->name, now_ms);
+    seen->exists = found.snapshot != NULL;
+    seen->version = found.version;
+    seen->content = found.snapshot ? yard_snapshot_hash(found.snapshot) : (yard_hash){0};
+    bool is_current = channel->generation == mirror->generation;
+    pthread_mutex_unlock(&mirror->lock);
+    return is_current;
+}
+
+static bool file_gives(const yard_preload *setting, yard_hash content)
+{
+    yard_replica scratch;
+    yard_replica_init(&scratch);
+    yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = cells_of(setting)};
+    yard_text outcome = {0};
+    yard_fault fault;
+    yard_edit_apply(&scratch, &entry, YARD_VERDICT_OWN, &outcome, &fault);
+    const yard_snapshot *made = yard_replica_current(&scratch, setting->name, 1).snapshot;
+    bool is_same = made && yard_hash_equal(yard_snapshot_hash(made), content);
+    yard_text_free(&outcome);
+    yard_replica_destroy(&scratch);
+    return is_same;
+}
+
+static bool set(const yard_preloading *self, preloaded *world, const yard_configured_change *change,
+                yard_id *created)
+{
+    yard_channel *channel = &self->duty->channel;
+    bool ok =
+        yard_configured_set(channel->link, &channel->member,
+                            (yard_configured){world->setting->name, world->file}, change, created);
+    yard_failure failure = ok ? YARD_FAILURE_OTHER : yard_link_failure(channel->link);
+    world->hangups = failure == YARD_FAILURE_CLOSED ? world->hangups + 1 : 0;
+    if (failure == YARD_FAILURE_TOO_LARGE || world->hangups == MAX_HANGUPS)
+        yard_mirror_halt(mirror_of(self), world->setting->name,
+                         "this configured world is over Redis's limit for a request; raise "
+                         "proto-max-bulk-len and client-query-buffer-limit");
+    return ok;
+}
+
+static bool create(const yard_preloading *self, preloaded *world, yard_id seen)
+{
+    yard_configured_change change = {seen, yard_bytes_of(world->setting->body),
+                                     .data = cells_of(world->setting)};
+    yard_id created = {0};
+    bool ok = set(self, world, &change, &created);
+    if (yard_id_is_set(created))
+        report(self, world, YARD_LOG_INFO, "loaded a world");
+    return ok;
+}
+
+/* With `kept_as` the world is first forked to that name. Without, it must not have changed. */
+static bool send_replacement(const yard_preloading *self, preloaded *world, const sighting *seen,
+                             const char *kept_as, yard_id *created)
+{
+    const yard_preload *setting = world->setting;
+    char version[YARD_ID_TEXT_SIZE];
+    char condition[EDIT_TEXT_SIZE] = "";
+    char fork[EDIT_TEXT_SIZE];
+    char lost[YARD_LOSS_TEXT_SIZE];
+    if (kept_as)
+        snprintf(fork, sizeof fork, "{\"op\":\"world.fork\",\"world\":\"%s\",\"from\":\"%s\"}",
+                 kept_as, setting->name);
+    else
+        snprintf(condition, sizeof condition, "\"if_version\":\"%s\",",
+                 yard_id_format(seen->version, version));
+    char *body;
+    if (asprintf(&body, "{\"replace\":true,%s%s", condition, setting->body + 1) < 0) {
+        yard_mirror_halt(mirror_of(self), setting->name, "the worker ran out of memory");
+        return false;
+    }
+    yard_configured_change change = {
+        seen->created, yard_bytes_of(body), cells_of(setting), kept_as ? fork : NULL,
+        strchr(yard_loss_format(seen->version, seen->content, lost), ' ')};
+    bool ok = set(self, world, &change, created);
+    free(body);
+    return ok;
+}
+
+static bool replace_edited(const yard_preloading *self, preloaded *world, const sighting *seen)
+{
+    char version[YARD_ID_TEXT_SIZE];
+    yard_name kept_as;
+    snprintf(kept_as.text, sizeof kept_as.text, "%.80s:%s", world->setting->name,
+             yard_id_format(seen->version, version));
+    yard_id created = {0};
+    bool ok = send_replacement(self, world, seen, kept_as.text, &created);
+    if (yard_id_is_set(created))
+        yard_log(mirror_of(self)->logger, YARD_LOG_WARN,
+                 "replaced an edited world, since its file has changed", "partition",
+                 world->setting->partition, "world", world->setting->name, "kept_as", kept_as.text,
+                 NULL);
+    return ok;
+}
+
+static bool replace_unedited(const yard_preloading *self, preloaded *world, const sighting *seen)
+{
+    sighting now;
+    if (!send_replacement(self, world, seen, NULL, &now.created) || !sight(self, world, &now))
+        return false;
+    if (!yard_id_is_set(now.created))
+        return true;
+    if (yard_id_compare(now.version, now.created) >= 0 || !now.exists) {
+        report(self, world, YARD_LOG_INFO, "replaced a world, since its file has changed");
+        return true;
+    }
+    if (yard_id_compare(now.version, seen->version) != 0)
+        return replace_edited(self, world, &now); /* an edit came first */
+    report(self, world, YARD_LOG_ERROR, "the partition's limits refuse a world's changed file");
+    return true;
+}
+
+static bool take_up_file(const yard_preloading *self, preloaded *world, yard_configured_state state,
+                         const sighting *seen)
+{
+    bool is_edited = yard_id_compare(seen->version, state.created) != 0;
+    bool is_same = file_gives(world->setting, seen->content);
+    if (!is_same && !is_edited)
+        return replace_unedited(self, world, seen);
+    if (!is_same && state.standing != YARD_FILE_UNRECORDED)
+        return replace_edited(self, world, seen);
+    if (!is_same)
+        report(self, world, YARD_LOG_WARN,
+               "kept a world that differs from its file, since the file that it came from is not "
+               "known; `pathyard load --replace` replaces it");
+    yard_id none;
+    return set(self, world, &(yard_configured_change){.seen = seen->created}, &none);
+}
+
+static bool look(const yard_preloading *self, const preloaded *world, yard_configured_state *state,
+                 sighting *seen)
+{
+    yard_channel *channel = &self->duty->channel;
+    if (!yard_configured_look(channel->link, &channel->member,
+                              (yard_configured){world->setting->name, world->file}, state))
+        return false;
+    seen->created = state->created;
+    return sight(self, world, seen);
+}
+
+/* Another worker may set its file at the same moment, so this looks again after each step. */
+static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
+{
+    for (bool has_created = false;;) {
+        yard_configured_state state;
+        sighting seen;
+        if (!look(self, world, &state, &seen))
+            return false;
+        /* At start a deleted world comes back. Later, only one that Redis has no record of. */
+        if (!seen.exists && (has_created || (!is_start && yard_id_is_set(state.created))))
+            return true;
+        if (seen.exists && state.standing == YARD_FILE_CURRENT)
+            return true;
+        if (seen.exists && (state.standing == YARD_FILE_OUTRANKED ||
+                            (state.standing == YARD_FILE_REPLACED && !is_start))) {
+            world->is_waiting |= is_start;
+            report(self, world, YARD_LOG_WARN, "kept a world that a newer file has replaced");
+            return true;
+        }
+        if (!(seen.exists ? take_up_file(self, world, state, &seen)
+                          : create(self, world, state.created)))
+            return false;
+        has_created |= !seen.exists;
+        is_start = false;
+    }
+}
+
+bool yard_preloading_begin(yard_preloading *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (!begin(self, &self->worlds[i], !self->duty->partition->preloaded_generation))
+            return false;
+    return true;
+}
+
+static bool look_again(const yard_preloading *self, preloaded *world)
+{
+    yard_configured_state state;
+    sighting seen;
+    if (!look(self, world, &state, &seen))
+        return false;
+    world->is_waiting = state.standing != YARD_FILE_CURRENT;
+    world->free_looks = state.standing == YARD_FILE_REPLACED ? world->free_looks + 1 : 0;
+    return world->free_looks <= LOOKS_BEFORE_RETURN || !seen.exists ||
+           take_up_file(self, world, state, &seen);
+}
+
+bool yard_preloading_go_on(yard_preloading *self)
+{
+    if (yard_clock_ms() < self->next_look_ms)
+        return true;
+    self->next_look_ms = yard_clock_ms() + self->duty->channel.member.lease_ms;
+    for (size_t i = 0; i < self->count; i++)
+        if (self->worlds[i].is_waiting && !look_again(self, &self->worlds[i]))
+            return false;
+    return true;
+}
