@@ -88,11 +88,12 @@ static bool mark_stale_around(const yard_view *view, yard_tile_list *stale, yard
 /* A border's portals depend on the ground on both sides of it, and on the lowest costs around. */
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
 {
+    bool is_all_stale = yard_borders_try_clutter(view) != yard_borders_try_clutter(base);
     for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
-        if (yard_view_has_same_row(view, base, tile.y))
+        if (!is_all_stale && yard_view_has_same_row(view, base, tile.y))
             continue;
         for (tile.x = 0; tile.x < view->world.width; tile.x++) {
-            if (yard_view_ground(view, tile) == yard_view_ground(base, tile))
+            if (!is_all_stale && yard_view_ground(view, tile) == yard_view_ground(base, tile))
                 continue;
             bool reaches_far =
                 yard_view_ground(view, tile)->cheapest != yard_view_ground(base, tile)->cheapest &&

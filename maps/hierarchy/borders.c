@@ -12,6 +12,11 @@ static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
     return portals;
 }
 
+bool yard_borders_try_clutter(const yard_view *view)
+{
+    return yard_view_is_hex(view) && !yard_view_is_even(view);
+}
+
 static uint16_t cheapest_in(const yard_view *view, yard_block block)
 {
     if (yard_view_is_even(view))
@@ -27,7 +32,8 @@ static uint16_t cheapest_in(const yard_view *view, yard_block block)
 static yard_border border_between(const yard_view *view, yard_cell tile, yard_cell next)
 {
     yard_border border = {.before = yard_view_ground(view, tile),
-                          .after = yard_view_ground(view, next)};
+                          .after = yard_view_ground(view, next),
+                          .tries_clutter = yard_borders_try_clutter(view)};
     /* The tiles that touch the border, at its ends too. */
     yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                            : (yard_block){tile.x - 1, tile.y, 3, 2};
@@ -38,7 +44,7 @@ static yard_border border_between(const yard_view *view, yard_cell tile, yard_ce
 
 static bool are_alike(yard_border a, yard_border b)
 {
-    return a.before == b.before && a.after == b.after &&
+    return a.before == b.before && a.after == b.after && a.tries_clutter == b.tries_clutter &&
            memcmp(&a.around, &b.around, sizeof a.around) == 0;
 }
 

@@ -24,5 +24,9 @@ typedef struct {
     yard_sweep *sweep; /* scratch */
 } yard_borders;
 
+/* With six moves, clutter's detours add up to more than the bound for uneven ground allows, so
+ * there its portals are chosen the slower way. Any border may change when this does. */
+bool yard_borders_try_clutter(const yard_view *view);
+
 /* Sets a bit for each position along each side that is a portal. */
 void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

@@ -155,6 +155,10 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     bool is_even = before->cheapest >= before->dearest && after->cheapest >= after->dearest;
     bool is_rationed =
         __builtin_popcountll(portals) > UNRATIONED || !(is_even || band_is_level(banks));
+    if (border->tries_clutter && (yard_has_obstacles(before) || yard_has_obstacles(after))) {
+        is_even = false;
+        is_rationed = true;
+    }
     if (is_even && is_rationed)
         portals = cover(banks, cells, count, 0, CLUTTER_REACH);
     if (is_even && border->around.cheapest[YARD_NEAR_TILES - 1] == before->cheapest)

@@ -2,10 +2,20 @@
 #pragma once
 #include "maps/hierarchy/detours.h"
 
+/* Whether a tile has a blocked cell or a fence. */
+static inline bool yard_has_obstacles(const yard_ground *ground)
+{
+    uint32_t always_free = UINT32_MAX;
+    for (int y = 0; y < YARD_TILE; y++)
+        always_free &= ground->free_rows[y];
+    return always_free != UINT32_MAX || ground->has_fences;
+}
+
 /* All that decides a border's portals. */
 typedef struct {
     const yard_ground *before, *after; /* to its left or above it, and the other */
     yard_surroundings around;
+    bool tries_clutter; /* choose among obstacles by trying trips, as where costs differ */
 } yard_border;
 
 /* A bit for each position along the border that is a portal. `side` is that of `before`. Every free

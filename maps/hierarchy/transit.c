@@ -6,6 +6,7 @@
 #include "maps/search/price.h"
 
 enum {
+    CLUTTER_NEAR_TILES = 6,
     CLOSE_ENOUGH = 100, /* a walk within 1/100 of the least possible needs no search */
     AIMED_SEARCHES = 3, /* after these, one search of the whole block serves all the rest */
 };
@@ -30,6 +31,15 @@ void yard_station_clear(yard_station *station)
 {
     free(station->climb.storage.items);
     *station = (yard_station){0};
+}
+
+/* Obstacles on ground of one cost add a small detour at every border, so a trip from among them
+ * must be longer for those at its ends not to show. */
+int32_t yard_near_tiles(const yard_view *view, yard_cell from)
+{
+    const yard_ground *ground = yard_view_ground(view, yard_tile_of(from));
+    return ground->cheapest == ground->dearest && yard_has_obstacles(ground) ? CLUTTER_NEAR_TILES
+                                                                             : YARD_NEAR_TILES;
 }
 
 uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance)

@@ -19,17 +19,8 @@ void yard_station_clear(yard_station *station);
 uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to);
 
 /* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
- * as well. They are those that stay within this many tiles of the start. Clutter of one cost adds a
- * small detour at every border, so a trip from there must be longer for its ends not to show. */
-static inline int32_t yard_near_tiles(const yard_view *view, yard_cell from)
-{
-    enum { OPEN_TILE_PORTALS = 16, CLUTTER_NEAR_TILES = 6 };
-    const yard_leaf *leaf = view->leaves[yard_view_tile_number(view, yard_tile_of(from))];
-    return leaf->ground->cheapest == leaf->ground->dearest &&
-                   yard_leaf_portal_count(leaf) > OPEN_TILE_PORTALS
-               ? CLUTTER_NEAR_TILES
-               : YARD_NEAR_TILES;
-}
+ * as well. They are those that stay within this many tiles of the start. */
+int32_t yard_near_tiles(const yard_view *view, yard_cell from);
 
 static inline bool yard_is_near(const yard_view *view, yard_cell from, yard_rect to)
 {

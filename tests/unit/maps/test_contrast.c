@@ -8,6 +8,7 @@
 #include "tests/support/contrast.h"
 #include "tests/support/excess.h"
 #include "tests/support/must.h"
+#include "tests/support/simulated.h"
 #include "tests/support/unit.h"
 
 static const int32_t ratios[] = {2, 20, 1000, 5, 100, 10000, 3, 5000, 10};
@@ -192,6 +193,30 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
     }
 }
 
+static void check_update(rig *kept, yard_snapshot **world, yard_change change)
+{
+    edit_world(world, &change, 1);
+    rig_show(kept, *world);
+    rig fresh = rig_showing(*world);
+    assert_true(yard_hash_equal(yard_part_name(kept->view->clusters),
+                                yard_part_name(fresh.view->clusters)));
+    rig_destroy(&fresh);
+}
+
+static void hexes_that_turn_uneven_and_back_equal_fresh_ones(NO_STATE)
+{
+    rng random = {1};
+    grid map = simulated_map(LAND_SCATTERED_25, (yard_rect){0, 0, 256, 64}, &random);
+    yard_snapshot *world;
+    MUST(yard_snapshot_create(map.bounds, YARD_GRID_ODD_R, map.terrain, 0, &world));
+    rig kept = rig_showing(world);
+    for (uint8_t terrain = 2; terrain > 0; terrain--)
+        check_update(&kept, &world, (yard_change){.shape.rect = {3, 3, 2, 2}, .terrain = terrain});
+    rig_destroy(&kept);
+    yard_snapshot_release(world);
+    grid_destroy(&map);
+}
+
 /* A cheap cell changes portals several tiles away, and so does taking it away again. */
 static void an_updated_view_equals_a_fresh_one(NO_STATE)
 {
@@ -209,12 +234,7 @@ static void an_updated_view_equals_a_fresh_one(NO_STATE)
             change.shape.rect = (yard_rect){at.x, at.y, 2, 2};
         }
         change.terrain = undoes ? SWAMP : (uint8_t)rng_between(&random, 1, 40);
-        edit_world(&world, &change, 1);
-        rig_show(&kept, world);
-        rig fresh = rig_showing(world);
-        assert_true(yard_hash_equal(yard_part_name(kept.view->clusters),
-                                    yard_part_name(fresh.view->clusters)));
-        rig_destroy(&fresh);
+        check_update(&kept, &world, change);
     }
     rig_destroy(&kept);
     yard_snapshot_release(world);
@@ -226,6 +246,7 @@ int main(void)
         cmocka_unit_test(portals_bound_every_detour),
         cmocka_unit_test(answers_are_near_the_shortest),
         cmocka_unit_test(a_matrix_has_the_single_costs_and_they_bound_the_paths),
+        cmocka_unit_test(hexes_that_turn_uneven_and_back_equal_fresh_ones),
         cmocka_unit_test(an_updated_view_equals_a_fresh_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
