@@ -107,14 +107,38 @@ static bool crosses_fence(const exit_search *search, yard_point from, yard_point
     return false;
 }
 
+static yard_point unit_centre(const exit_search *search)
+{
+    int32_t rings = yard_view_is_hex(search->view) ? 0 : yard_view_unit_size(search->view) - 1;
+    return yard_point_plus(search->shift, (yard_point){1, 1}, rings * SIXTHS / 2.0);
+}
+
+/* Whether the listed fences bar every direction. Any that is open has one just past a fence's end.
+ */
+static bool is_fenced_in(const exit_search *search)
+{
+    const double far = 1e4;
+    const double aside = 1e-3;
+    yard_point centre = unit_centre(search);
+    for (size_t i = 0; i < 2 * search->escape->fences.count; i++) {
+        yard_point end = yard_point_minus(search->escape->fences.items[i / 2].ends[i % 2], centre);
+        yard_point past = yard_point_times(yard_unit(end), far);
+        for (int side = -1; side <= 1; side += 2)
+            if (!crosses_fence(
+                    search, centre,
+                    yard_point_plus(past, yard_point_turned(yard_unit(end)), side * aside)))
+                return false;
+    }
+    return search->escape->fences.count > 0;
+}
+
 /* No cell of a large unit may cross a fence. If one already runs through the unit, some of its
  * cells have to, so it leaves on the side that its centre is on. */
 static bool can_leave_for(const exit_search *search, yard_cell exit)
 {
     int32_t rings = yard_view_unit_size(search->view) - 1;
-    double inset = yard_view_is_hex(search->view) ? 0 : rings * SIXTHS / 2.0;
     yard_point way = yard_point_minus(point_of(search, exit), search->shift);
-    if (crosses_fence(search, yard_point_plus(search->shift, (yard_point){1, 1}, inset), way))
+    if (crosses_fence(search, unit_centre(search), way))
         return false;
     if (rings == 0 || search->straddles || search->escape->fences.count == 0)
         return true;
@@ -181,8 +205,15 @@ static bool find_exits(exit_search *search)
         return true;
     offer_nearest(search);
     for (int32_t distance = 2; escape->exits.count == 0 && distance <= YARD_MAX_ESCAPE_DISTANCE;
-         distance *= 2)
+         distance *= 2) {
         offer_within(search, distance);
+        if (escape->exits.count == 0 && is_fenced_in(search)) {
+            /* No cell within those fences is further than this. */
+            int32_t farthest = 2 * (distance + yard_view_unit_size(search->view) + 2);
+            offer_within(search, yard_min(farthest, YARD_MAX_ESCAPE_DISTANCE));
+            break;
+        }
+    }
     return !search->out_of_memory;
 }
 

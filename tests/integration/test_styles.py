@@ -153,3 +153,11 @@ def test_of_two_exits_that_lead_on_escape_takes_the_cheaper(client, mode):
     for x, first in (0, 3), (8, 5):
         result = paths(client, (4, 0), (x, 0), mode=mode, escape=True, max_cost=3)[0]
         assert result["path"] == [[first, 0], [x, 0]]
+
+
+def test_escape_looks_past_a_fence_only_so_far(client):
+    rail = {"do": "fence", "name": "rail", "edges": [[[200, 0], [201, 0]]]}
+    client.create("w", 202, 1, changes=[rail, wall(73, 0, 128, 1)])
+    assert paths(client, (200, 0), (0, 0), escape=True)[0]["path"] == [[72, 0], [0, 0]]
+    results = paths(client, (200, 0), (0, 0), escape=True, changes=[wall(72, 0, 1, 1)])
+    assert results == [{"status": "start_blocked"}]

@@ -87,7 +87,7 @@ yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_que
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
         const yard_feature *area = zone->area ? find_area(world, zone->area) : NULL;
-        if (area && !yard_feature_acts_on(area, view->spec.profile))
+        if (area && !yard_feature_acts_on(area, world->profile))
             continue;
         yard_rect box = area ? area->traits.box : zone->rect;
         if (view && !area)
