@@ -36,7 +36,8 @@ yard_upload *yard_uploads_append(yard_upload **uploads, const yard_name *name, s
         *upload = (yard_upload){*uploads, *name, entry->stream_id, .is_open = true};
         *uploads = upload;
     }
-    if (!upload || !YARD_RESERVE(upload->bytes, offset + entry->data.size + 1)) {
+    if (!upload || !YARD_RESERVE(upload->bytes, offset + entry->data.size + 1) ||
+        !upload->bytes.items) {
         yard_refuse_for_memory(fault);
         return NULL;
     }

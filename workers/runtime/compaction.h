@@ -14,7 +14,7 @@ typedef struct {
 } yard_compaction;
 
 /* About once a second. */
-bool yard_compaction_observe(yard_compaction *compaction, const yard_server *server);
+bool yard_compaction_observe(yard_compaction *self, const yard_server *server);
 
 /* Settles old edits by the clock, and writes a checkpoint if one is due. */
-bool yard_compaction_run(yard_compaction *compaction);
+bool yard_compaction_run(yard_compaction *self);

@@ -4,20 +4,13 @@
 #include <string.h>
 
 #include "queue/verdicts.h"
-#include "workers/clock.h"
-#include "workers/replica/checkpoint.h"
 #include "workers/replica/edit.h"
 #include "workers/replica/losses.h"
+#include "workers/runtime/mirror_internal.h"
 #include "workers/runtime/outbox.h"
 
-enum { REFUSAL_LOG_INTERVAL_MS = 5000 };
-
 /* Redis pages by count alone, so the count follows the size of the latest edits. */
-enum { SHORTEST_PAGE = 2, LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
-
-static const char missing_checkpoint[] =
-    "its checkpoint is missing from Redis. A running worker that has the worlds writes it again; "
-    "if there is none, delete the partition's keys and restore a saved file";
+enum { LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
 
 void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_logger *logger,
                       struct yard_outbox *outbox)
@@ -38,9 +31,9 @@ void yard_mirror_destroy(yard_mirror *mirror)
     pthread_mutex_destroy(&mirror->lock);
 }
 
-/* The static functions in this file are called with the lock. */
+/* Static functions, and those of mirror_internal.h, are called with the lock. */
 
-static bool halt(yard_mirror *mirror, const char *at, const char *why)
+bool yard_mirror_stop(yard_mirror *mirror, const char *at, const char *why)
 {
     yard_log(mirror->logger, YARD_LOG_ERROR, "stopped serving", "partition", mirror->partition,
              "at", at, "cause", why, NULL);
@@ -48,24 +41,12 @@ static bool halt(yard_mirror *mirror, const char *at, const char *why)
     return false;
 }
 
-static bool halt_for_memory(yard_mirror *mirror, const char *at)
+bool yard_mirror_stop_for_memory(yard_mirror *mirror, const char *at)
 {
-    return halt(mirror, at, "the worker ran out of memory");
+    return yard_mirror_stop(mirror, at, "the worker ran out of memory");
 }
 
-/* For a cause that an operator can put right while the worker keeps trying. */
-static bool refuse_to_serve(yard_mirror *mirror, const char *why)
-{
-    uint64_t now_ms = yard_clock_ms();
-    if (mirror->refused_ms && now_ms - mirror->refused_ms < REFUSAL_LOG_INTERVAL_MS)
-        return false;
-    mirror->refused_ms = now_ms;
-    yard_log(mirror->logger, YARD_LOG_ERROR, "cannot use the partition", "partition",
-             mirror->partition, "cause", why, NULL);
-    return false;
-}
-
-static bool end_generation(yard_mirror *mirror, const char *why)
+bool yard_mirror_end_generation(yard_mirror *mirror, const char *why)
 {
     if (mirror->is_loaded)
         yard_log(mirror->logger, YARD_LOG_WARN, "reloading", "partition", mirror->partition,
@@ -106,7 +87,7 @@ static bool post_reply(yard_mirror *mirror, const yard_entry *entry, yard_edit_r
 
 static size_t next_page_size(size_t page_size, size_t edit_bytes)
 {
-    size_t fitting = SHORTEST_PAGE + PAGE_BYTES / (edit_bytes + 1);
+    size_t fitting = YARD_SHORTEST_PAGE + PAGE_BYTES / (edit_bytes + 1);
     page_size += page_size < LONGEST_PAGE;
     return page_size < fitting ? page_size : fitting;
 }
@@ -134,7 +115,7 @@ static bool ask_verdicts(yard_mirror *mirror, batch *page, size_t first)
         bool is_needed = false;
         if (!is_skipped(mirror, entry.stream_id) &&
             !yard_edit_examine(&entry, &is_needed, &verdict->is_accepted))
-            return halt_for_memory(mirror, yard_id_format(entry.stream_id, id));
+            return yard_mirror_stop_for_memory(mirror, yard_id_format(entry.stream_id, id));
         verdict->edit = entry.stream_id;
         page->verdict_count += is_needed;
     }
@@ -142,7 +123,8 @@ static bool ask_verdicts(yard_mirror *mirror, batch *page, size_t first)
     bool is_current;
     return yard_verdicts_ask(page->channel->link, &page->channel->member, terms, page->verdicts,
                              page->verdict_count, &is_current) &&
-           (is_current || end_generation(mirror, "the edits have been trimmed or flushed"));
+           (is_current ||
+            yard_mirror_end_generation(mirror, "the edits have been trimmed or flushed"));
 }
 
 static yard_verdict take_verdict(const yard_mirror *mirror, batch *page, yard_id edit)
@@ -169,7 +151,7 @@ static bool apply(yard_mirror *mirror, batch *page, size_t index, const yard_ent
     if (result == YARD_EDIT_NEEDS_VERDICT)
         return false;
     if (result == YARD_EDIT_IMPOSSIBLE)
-        return halt(mirror, yard_id_format(entry->stream_id, id), fault.message);
+        return yard_mirror_stop(mirror, yard_id_format(entry->stream_id, id), fault.message);
     mirror->edits_applied++;
     mirror->position.last = entry->stream_id;
     mirror->position.last_size = yard_entry_size(entry);
@@ -184,7 +166,7 @@ static bool apply(yard_mirror *mirror, batch *page, size_t index, const yard_ent
                  mirror->partition, "edit", yard_id_format(entry->stream_id, id), "cause",
                  fault.message, NULL);
     return post_reply(mirror, entry, result) ||
-           halt_for_memory(mirror, yard_id_format(entry->stream_id, id));
+           yard_mirror_stop_for_memory(mirror, yard_id_format(entry->stream_id, id));
 }
 
 static bool begins_with_last(const yard_edit_page *page, yard_position asked)
@@ -200,14 +182,14 @@ static bool check_page(yard_mirror *mirror, const yard_edit_page *page, yard_pos
 {
     const yard_ledger *ledger = &page->ledger;
     if (strcmp(ledger->epoch.text, mirror->ledger.epoch.text) != 0)
-        return end_generation(mirror, "Redis was flushed, or an edit was skipped");
+        return yard_mirror_end_generation(mirror, "Redis was flushed, or an edit was skipped");
     if (yard_id_compare(ledger->checkpoint, mirror->position.last) > 0)
-        return end_generation(mirror, "the edits that come next have been trimmed");
+        return yard_mirror_end_generation(mirror, "the edits that come next have been trimmed");
     bool last_must_be_there =
         is_reread(asked) && yard_id_compare(ledger->checkpoint, asked.last) <= 0;
     if (yard_id_compare(ledger->answered, asked.answered) < 0 ||
         (last_must_be_there && !begins_with_last(page, asked)))
-        return end_generation(mirror, "Redis has lost edits");
+        return yard_mirror_end_generation(mirror, "Redis has lost edits");
     if (yard_id_compare(ledger->answered, mirror->position.answered) > 0)
         mirror->position.answered = ledger->answered;
     if (yard_id_compare(ledger->checkpoint, mirror->ledger.checkpoint) > 0)
@@ -223,7 +205,7 @@ static bool read_losses(yard_mirror *mirror, yard_link *link, uint64_t ledger_co
     size_t count;
     bool ok = yard_losses_read(link, &records, &count) &&
               (yard_losses_merge(&mirror->replica, records, count) ||
-               halt_for_memory(mirror, "the record of losses"));
+               yard_mirror_stop_for_memory(mirror, "the record of losses"));
     free(records);
     if (ok)
         mirror->losses_read = ledger_count;
@@ -251,7 +233,7 @@ static bool take_page(yard_mirror *mirror, const yard_channel *channel, yard_edi
     return ok;
 }
 
-static bool read_to_end(yard_mirror *mirror, yard_channel *channel)
+bool yard_mirror_read_to_end(yard_mirror *mirror, yard_channel *channel)
 {
     for (bool is_last = false; !is_last;) {
         yard_edit_page page;
@@ -262,117 +244,6 @@ static bool read_to_end(yard_mirror *mirror, yard_channel *channel)
             return false;
     }
     return true;
-}
-
-static bool load_checkpoint(yard_mirror *mirror, yard_link *link)
-{
-    yard_ledger ledger;
-    char *bytes;
-    size_t size;
-    yard_ledger_ask(link);
-    if (!yard_ledger_receive(link, &ledger) || !yard_checkpoint_read(link, &bytes, &size))
-        return false;
-    if (!bytes)
-        return !yard_id_is_set(ledger.checkpoint) || refuse_to_serve(mirror, missing_checkpoint);
-    yard_checkpoint checkpoint = {0};
-    yard_fault fault;
-    bool ok =
-        yard_checkpoint_decode((yard_bytes){bytes, size}, SIZE_MAX / 2, &checkpoint, &fault) &&
-        (yard_checkpoint_install(&checkpoint, &mirror->replica) || yard_refuse_for_memory(&fault));
-    ok = ok && (checkpoint.limits.level <= YARD_FEATURE_LEVEL ||
-                yard_refuse(&fault, YARD_UNSUPPORTED,
-                            "the partition's feature level is too high for this release"));
-    mirror->position.last = checkpoint.at;
-    yard_checkpoint_clear(&checkpoint);
-    free(bytes);
-    if (!ok)
-        return halt(mirror, "the checkpoint", fault.message);
-    yard_losses_pass_checkpoint(&mirror->replica);
-    return yard_id_compare(mirror->position.last, ledger.checkpoint) >= 0 ||
-           refuse_to_serve(mirror, missing_checkpoint);
-}
-
-static bool begin_load(yard_mirror *mirror, yard_link *link)
-{
-    yard_replica *replica = &mirror->replica;
-    if (yard_id_compare(replica->settled, mirror->settled_before) > 0)
-        mirror->settled_before = replica->settled;
-    if (!yard_losses_presume(replica))
-        return halt_for_memory(mirror, "the start of a reload");
-    yard_replica_reset(replica);
-    mirror->losses_read = 0;
-    free(mirror->skipped);
-    bool ok = yard_edits_read_skipped(link, &mirror->skipped, &mirror->skipped_count);
-    for (size_t i = 0; i < mirror->skipped_count; i++)
-        yard_losses_withdraw(replica, mirror->skipped[i]);
-    return ok;
-}
-
-static bool end_load(yard_mirror *mirror)
-{
-    size_t count;
-    if (!yard_losses_conclude(&mirror->replica, mirror->settled_before, &count))
-        return halt_for_memory(mirror, "the end of a reload");
-    if (count > 0)
-        yard_log(mirror->logger, YARD_LOG_ERROR, "Redis has rolled worlds back", "partition",
-                 mirror->partition, "worlds", yard_log_number(count).text, NULL);
-    mirror->settled_before = (yard_id){0};
-    mirror->losses_read = 0; /* a presumed loss may have hidden a stored one */
-    mirror->refused_ms = 0;
-    return true;
-}
-
-static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *server)
-{
-    end_generation(mirror, "Redis has restarted, failed over or been flushed");
-    channel->generation = mirror->generation;
-    mirror->server = *server;
-    mirror->ledger = (yard_ledger){.epoch = channel->member.epoch};
-    mirror->position = (yard_position){.last_size = SIZE_MAX, .page_size = SHORTEST_PAGE};
-    bool ok = begin_load(mirror, channel->link) && load_checkpoint(mirror, channel->link) &&
-              read_to_end(mirror, channel) && end_load(mirror);
-    /* A halted mirror still owes the replies to the edits before the one that stopped it. */
-    mirror->is_loaded = ok || mirror->halted;
-    if (!ok)
-        return false;
-    mirror->loads++;
-    yard_log(mirror->logger, YARD_LOG_INFO, "serving", "partition", mirror->partition, "redis",
-             yard_link_address(channel->link).text, "worlds",
-             yard_log_number(mirror->replica.world_count).text, NULL);
-    return true;
-}
-
-bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
-{
-    uint64_t generation = mirror->generation;
-    if (yard_link_is_open(channel->link) && channel->generation == generation)
-        return true;
-    channel->generation = 0;
-    yard_server server;
-    if (!yard_link_open(channel->link) || !yard_link_inspect(channel->link, &server))
-        return false;
-    if (server.evicts_any_key && mirror->outbox) {
-        pthread_mutex_lock(&mirror->lock);
-        refuse_to_serve(mirror, "Redis has an allkeys-* maxmemory-policy, which deletes worlds and "
-                                "jobs; set it to noeviction or a volatile-* one");
-        pthread_mutex_unlock(&mirror->lock);
-        return false;
-    }
-    if (!(mirror->outbox ? yard_member_join : yard_member_observe)(channel->link,
-                                                                   &channel->member.epoch))
-        return false;
-    channel->member.level = YARD_FEATURE_LEVEL;
-    channel->redis_memory = server.max_memory ? server.max_memory : UINT64_MAX;
-
-    pthread_mutex_lock(&mirror->lock);
-    bool ok = mirror->is_loaded && strcmp(server.identity, mirror->server.identity) == 0 &&
-              strcmp(channel->member.epoch.text, mirror->ledger.epoch.text) == 0;
-    /* If another thread has loaded meanwhile, what this one saw may be the older of the two. */
-    if (!ok && generation == mirror->generation && !mirror->halted)
-        ok = load(mirror, channel, &server);
-    channel->generation = ok ? mirror->generation : 0;
-    pthread_mutex_unlock(&mirror->lock);
-    return ok;
 }
 
 static yard_position read_position(yard_mirror *mirror)
@@ -398,7 +269,7 @@ bool yard_mirror_catch_up(yard_mirror *mirror, yard_channel *channel, yard_posit
     bool is_last;
     pthread_mutex_lock(&mirror->lock);
     bool ok = take_page(mirror, channel, &page, asked, &is_last) &&
-              (is_last || read_to_end(mirror, channel));
+              (is_last || yard_mirror_read_to_end(mirror, channel));
     pthread_mutex_unlock(&mirror->lock);
     return ok;
 }
@@ -423,9 +294,9 @@ bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel)
     pthread_mutex_lock(&mirror->lock);
     bool ok = channel->generation == mirror->generation &&
               (yard_losses_take_changes(&mirror->replica, &changes) ||
-               halt_for_memory(mirror, "the record of losses")) &&
+               yard_mirror_stop_for_memory(mirror, "the record of losses")) &&
               (yard_losses_write(channel->link, changes.items, changes.count) ||
-               end_generation(mirror, "a loss could not be recorded"));
+               yard_mirror_end_generation(mirror, "a loss could not be recorded"));
     pthread_mutex_unlock(&mirror->lock);
     free(changes.items);
     return ok;
@@ -434,7 +305,7 @@ bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel)
 void yard_mirror_halt(yard_mirror *mirror, const char *at, const char *why)
 {
     pthread_mutex_lock(&mirror->lock);
-    halt(mirror, at, why);
+    yard_mirror_stop(mirror, at, why);
     pthread_mutex_unlock(&mirror->lock);
 }
 
@@ -442,6 +313,6 @@ void yard_mirror_distrust(yard_mirror *mirror, const yard_channel *channel, cons
 {
     pthread_mutex_lock(&mirror->lock);
     if (channel->generation == mirror->generation)
-        end_generation(mirror, why);
+        yard_mirror_end_generation(mirror, why);
     pthread_mutex_unlock(&mirror->lock);
 }

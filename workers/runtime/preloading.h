@@ -16,11 +16,11 @@ typedef struct {
 } yard_preloading;
 
 /* False if memory ran out. Destroy it either way. */
-bool yard_preloading_init(yard_preloading *preloading, yard_duty *duty);
-void yard_preloading_destroy(yard_preloading *preloading);
+bool yard_preloading_init(yard_preloading *self, yard_duty *duty);
+void yard_preloading_destroy(yard_preloading *self);
 
 /* At the start of each generation, before any job is taken. */
-bool yard_preloading_begin(yard_preloading *preloading);
+bool yard_preloading_begin(yard_preloading *self);
 
 /* From time to time, for the files that had to give way at the start. */
-bool yard_preloading_go_on(yard_preloading *preloading);
+bool yard_preloading_go_on(yard_preloading *self);
