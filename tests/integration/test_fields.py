@@ -78,3 +78,12 @@ def test_fields_never_fill_a_limited_redis(start_redis, start_worker):
     replies = [client.ask(field_job("w", [x, 0]), stream="bulk") for x in range(20)]
     assert replies[0]["status"] == "ok" and replies[-1]["error"]["code"] == "overloaded"
     assert client.cost("w") == 4
+
+
+def test_round_numbers_reach_redis_as_integers(server, client):
+    """Redis 7.2.0 to 7.2.4 would turn this size into 1e+8 if a script passed it as a number."""
+    client.create("w")
+    server.redis.zadd(client.key("fields"), {"expired:100000000": 1})
+    server.redis.set(client.key("field-bytes"), 100000000)
+    client.ok(field_job("w", [0, 0]))
+    assert server.redis.get(client.key("field-bytes")) == b"15"
