@@ -7,7 +7,7 @@
 /* A detour through a portal is a large part of a short path, so short paths are searched. */
 enum {
     SHORT_PATH_STEPS = 96,
-    SHORT_HEX_PATH_STEPS = 24, /* portals are closer together there */
+    SHORT_HEX_PATH_STEPS = 24,
     SHORT_PATH_EXPANSIONS = 8192,
     SHORT_COST_STEPS = 48, /* below this, a cost comes from the path and not from the tables */
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */

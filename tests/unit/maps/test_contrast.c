@@ -140,6 +140,26 @@ static void portals_bound_every_detour(NO_STATE)
     free(line);
 }
 
+/* Two roads cross a border a few cells apart, and the trip's ends are on one of them. */
+static void a_short_trip_keeps_to_the_road(NO_STATE)
+{
+    static const yard_cell roads[][3] = {{{56, 13}, {69, 64}, {109, 44}},
+                                         {{92, 40}, {95, 89}, {30, 38}},
+                                         {{44, 0}, {70, 53}, {37, 14}}};
+    yard_snapshot *world;
+    MUST(yard_snapshot_create((yard_rect){0, 0, 128, 96}, YARD_GRID_SQUARE, NULL, 100, &world));
+    for (size_t i = 0; i < COUNT_OF(roads); i++)
+        edit_world(
+            &world,
+            &(yard_change){{YARD_SHAPE_LINE, .points = roads[i], .point_count = 3}, .terrain = 1},
+            1);
+    rig engine = rig_showing(world);
+    yard_path path = rig_path(&engine, (yard_path_query){.from = {69, 64}, .to = {70, 53}});
+    assert_true(fabs(path.cost - 19.89949) < 1e-5);
+    rig_destroy(&engine);
+    yard_snapshot_release(world);
+}
+
 static void answers_are_near_the_shortest(NO_STATE)
 {
     enum { SIDE = 320 }; /* a smaller world's fields are all exact */
@@ -244,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(portals_bound_every_detour),
+        cmocka_unit_test(a_short_trip_keeps_to_the_road),
         cmocka_unit_test(answers_are_near_the_shortest),
         cmocka_unit_test(a_matrix_has_the_single_costs_and_they_bound_the_paths),
         cmocka_unit_test(hexes_that_turn_uneven_and_back_equal_fresh_ones),
