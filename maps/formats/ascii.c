@@ -70,9 +70,7 @@ bool yard_ascii_read(const yard_reading *in, const yard_source *source)
         .symbols = {.in = in, .key = YARD_KEY_CHARACTERS},
         .lists_space = yard_legend_entry(in->legend, YARD_KEY_CHARACTERS, " ") != YARD_UNSET,
     };
-    /* An empty line between rows may be a row whose spaces an editor took away. */
-    text.rows =
-        (yard_rows){.symbols = &text.symbols, .blank_name = " ", .skips_blank_lines = false};
+    text.rows = (yard_rows){.symbols = &text.symbols, .blank_name = " "};
     int64_t skipped = yard_legend_number(in->legend, YARD_KEY_SKIP_ROWS);
     bool ok = true;
     for (yard_lines line = {.next = source->text}; ok && yard_lines_next(&line);)

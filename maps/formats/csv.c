@@ -145,20 +145,21 @@ static bool read_row(table *csv, yard_lines line)
     const char *whole_end = line.end;
     if (!csv->lists_blank)
         line = trimmed(line);
+    const char *written_end = line.end;
     bool is_blank_line = line.start == line.end;
     int64_t column = 0;
-    for (; line.start; column++) {
+    do {
         char value[LONGEST_VALUE + 1];
         if (!take_value(csv, &line, value))
             return false;
-        if (column < skipped)
+        if (column++ < skipped)
             continue;
         if (!value[0] && !csv->lists_blank)
             yard_rows_add_blanks(&csv->rows, 1);
         else if (!yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
             return false;
-    }
-    for (const char *at = line.end; csv->separator != ' ' && at < whole_end; at++)
+    } while (line.start);
+    for (const char *at = written_end; csv->separator != ' ' && at < whole_end; at++)
         if (*at == csv->separator && column++ >= skipped)
             yard_rows_add_blanks(&csv->rows, 1);
     csv->has_separator = csv->has_separator || column > 1;
@@ -245,7 +246,7 @@ bool yard_csv_read(const yard_reading *in, const yard_source *source)
         .lists_blank = yard_legend_entry(in->legend, YARD_KEY_VALUES, "") != YARD_UNSET,
         .has_legend = in->legend->of[YARD_KEY_VALUES] || in->legend->of[YARD_KEY_DEFAULT],
     };
-    csv.rows = (yard_rows){.symbols = &csv.symbols, .blank_name = "", .skips_blank_lines = true};
+    csv.rows = (yard_rows){.symbols = &csv.symbols, .blank_name = "", .is_sheet = true};
     bool ok =
         read_rows(&csv, source->text) &&
         (!has_rows_of_characters(&csv) || YARD_AMBIGUOUS(in, csv.long_line, CHARACTER_ROWS)) &&

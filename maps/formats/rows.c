@@ -84,19 +84,27 @@ static layout lay_out(const yard_rows *rows)
     return plan;
 }
 
+/* Separators are never stray, so in a sheet even a short line of them is a row. Spaces may be. */
+static bool is_all_floor(const yard_rows *rows, const layout *plan, const yard_row *row)
+{
+    return row->is_blank_line && plan->floor != YARD_UNSET &&
+           (row->blanks >= plan->written_width || (rows->is_sheet && row->blanks > 1));
+}
+
+/* An empty line between rows of text may be a row whose spaces an editor took away. */
 static bool is_kept(const yard_rows *rows, const layout *plan, size_t index)
 {
     const yard_row *row = &rows->rows.items[index];
-    return !row->is_blank_line ||
-           (plan->floor != YARD_UNSET && row->blanks >= plan->written_width) ||
-           (!rows->skips_blank_lines && index > plan->first && index < plan->last);
+    return !row->is_blank_line || is_all_floor(rows, plan, row) ||
+           (!rows->is_sheet && index > plan->first && index < plan->last);
 }
 
-static size_t width_of(const yard_row *row, const layout *plan)
+static size_t width_of(const yard_rows *rows, const layout *plan, const yard_row *row)
 {
     if (plan->floor == YARD_UNSET)
         return row->width;
-    return row->width + row->blanks >= plan->written_width ? plan->width : row->width + row->blanks;
+    size_t width = row->width + row->blanks;
+    return width >= plan->written_width || is_all_floor(rows, plan, row) ? plan->width : width;
 }
 
 /* `first` is the first row, and `uneven` the first of another width, or NULL. */
@@ -109,7 +117,7 @@ static bool check_even(const yard_rows *rows, const layout *plan, const yard_row
                        "the row has %zu cells but the first has %zu; unless the file is cut short, "
                        "fill short rows with --pad TERRAIN or drop a title with --skip-rows N "
                        "(world file: pad, skip_rows)",
-                       width_of(uneven, plan), width_of(first, plan));
+                       width_of(rows, plan, uneven), width_of(rows, plan, first));
 }
 
 static void copy_rows(const yard_rows *rows, const layout *plan)
@@ -122,7 +130,7 @@ static void copy_rows(const yard_rows *rows, const layout *plan)
         const yard_row *row = &rows->rows.items[i];
         if (!is_kept(rows, plan, i))
             continue;
-        size_t width = width_of(row, plan);
+        size_t width = width_of(rows, plan, row);
         if (row->width > 0)
             memcpy(to, from, row->width);
         memset(to + row->width, plan->floor, width - row->width);
@@ -145,7 +153,7 @@ bool yard_rows_finish(yard_rows *rows, const char *plural, const char *advice)
             continue;
         height++;
         first = first ? first : row;
-        if (!uneven && width_of(row, &plan) != width_of(first, &plan))
+        if (!uneven && width_of(rows, &plan, row) != width_of(rows, &plan, first))
             uneven = row;
         /* A row that blanks make whole needs their terrain. Padding it would crop the map. */
         if (!in->legend->of[YARD_KEY_PAD] && row->width < plan.written_width &&

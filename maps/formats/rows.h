@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     yard_symbols *symbols;
     const char *blank_name;
-    bool skips_blank_lines; /* between rows too, unless they are floor */
+    bool is_sheet; /* it is a CSV */
 
     YARD_ARRAY(uint8_t) cells; /* each row's first `width` */
     YARD_ARRAY(yard_row) rows;

@@ -129,6 +129,16 @@ bool yard_source_read_regular(const yard_reading *in, yard_source *source)
     return yard_source_read(in, source);
 }
 
+bool yard_source_read_part(const yard_reading *in, size_t *total_bytes, yard_source *source)
+{
+    bool ok = yard_source_read_regular(in, source);
+    *total_bytes += source->size;
+    return ok &&
+           (*total_bytes <= YARD_MAX_SOURCE_BYTES ||
+            YARD_REFUSE(in, 0, "the files that the map names are over the limit of %d MiB in all",
+                        YARD_MAX_SOURCE_BYTES >> 20));
+}
+
 bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source)
 {
     *source = (yard_source){.text = malloc(size + 1), .size = size};

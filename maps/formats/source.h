@@ -19,6 +19,10 @@ bool yard_source_read(const yard_reading *in, yard_source *source);
 /* For a path that another file gave: a pipe or a device there could block for ever. */
 bool yard_source_read_regular(const yard_reading *in, yard_source *source);
 
+/* The same for a tileset, a template or a level. A map's parts share one limit, and *total_bytes
+ * counts them. */
+bool yard_source_read_part(const yard_reading *in, size_t *total_bytes, yard_source *source);
+
 bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source);
 
 /* Where `name` is, if in->path names it. The caller frees it. NULL after describing the fault. */

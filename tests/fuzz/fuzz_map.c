@@ -9,7 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct yard_map_flag tiled[] = {{"shapes", "true"}, {"property", "cost=value"}};
     struct yard_map_flag staggered[] = {{"grid", "square"}, {"cover", "centre"}};
     struct yard_map_flag rows[] = {{"default", "2"}, {"pad", "0"}};
-    const yard_map_flags sets[] = {{0}, {tiled, 2}, {staggered, 2}, {rows, 2}, {rows, 1}};
+    struct yard_map_flag values[] = {{"default", "value"}, {"value", "1=5"}};
+    const yard_map_flags sets[] = {{0},       {tiled, 2},  {staggered, 2}, {rows, 2},
+                                   {rows, 1}, {values, 1}, {values + 1, 1}};
     for (size_t i = 0; i < YARD_COUNT_OF(sets); i++) {
         yard_map map;
         yard_map_error error;

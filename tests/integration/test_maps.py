@@ -153,10 +153,20 @@ def test_the_advice_for_blank_cells_does_not_crop_the_sheet(load):
     assert load.terrain(sheet, "--value=x", "--value==5") == [[0, 0, 5], [0, 5, 5], [5, 5, 5]]
 
 
+def test_a_short_row_of_blanks_does_not_shift_the_sheet(load):
+    assert load.terrain(",\n,,x\n", "--value=x", "--default=open") == [[1, 1, 1], [1, 1, 0]]
+
+
 def test_blanks_round_a_full_sheet_are_padding(load):
     padded = ",,,\n-1,7,,\n-1,-1,,\n,,,\n"
     assert load.terrain(padded, "--value=-1=open", "--default=blocked") == [[1, 0], [1, 1]]
     assert load.terrain("   \n.#~ \n   \n", "--default=open") == [[1, 0, 1]]
+
+
+def test_a_first_row_of_one_value_does_not_make_the_sheet_a_column(load):
+    flags = ["--value=x", "--default=open"]
+    assert "--pad" in load.refusal("x\no,x\n", *flags)
+    assert load.terrain("x\no,x\n", *flags, "--pad=open") == [[0, 1], [1, 0]]
 
 
 def test_letter_case(load):

@@ -135,11 +135,7 @@ static bool read_level_file(search *found, yard_ldtk_level *level, const char *n
     yard_reading in = *found->in;
     in.path = path;
     yard_source source;
-    bool ok = yard_source_read_regular(&in, &source);
-    found->file_bytes += source.size;
-    if (ok && found->file_bytes > YARD_MAX_SOURCE_BYTES)
-        ok = YARD_REFUSE(&in, 0, "the levels' files are over the limit of %d MiB in all",
-                         YARD_MAX_SOURCE_BYTES >> 20);
+    bool ok = yard_source_read_part(&in, &found->file_bytes, &source);
     json_t *root = ok ? yard_source_parse_json(&in, &source) : NULL;
     level->layers = json_incref(json_object_get(root, "layerInstances"));
     ok = root && (json_is_array(level->layers) || YARD_REFUSE(&in, 0, "it is not an LDtk level"));

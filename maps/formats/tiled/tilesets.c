@@ -21,11 +21,7 @@ static json_t *read_file(yard_tiled *tiled, const char *path)
     yard_reading in = *tiled->in;
     in.path = path;
     yard_source source;
-    bool ok = yard_source_read_regular(&in, &source);
-    tiled->file_bytes += source.size;
-    if (ok && tiled->file_bytes > YARD_MAX_SOURCE_BYTES)
-        ok = YARD_REFUSE(&in, 0, "the tilesets and templates are over the limit of %d MiB in all",
-                         YARD_MAX_SOURCE_BYTES >> 20);
+    bool ok = yard_source_read_part(&in, &tiled->file_bytes, &source);
     json_t *document = ok ? yard_tiled_parse(&in, &source) : NULL;
     free(source.text);
     if (document &&
