@@ -112,12 +112,15 @@ static bool check_even(const yard_rows *rows, const layout *plan, const yard_row
                        const yard_row *uneven)
 {
     const yard_reading *in = rows->symbols->in;
-    return !uneven || in->legend->of[YARD_KEY_PAD] ||
-           YARD_REFUSE(in, uneven->line,
+    if (!uneven || in->legend->of[YARD_KEY_PAD])
+        return true;
+    yard_reading_fault(in, uneven->line,
                        "the row has %zu cells but the first has %zu; unless the file is cut short, "
                        "fill short rows with --pad TERRAIN or drop a title with --skip-rows N "
                        "(world file: pad, skip_rows)",
                        width_of(rows, plan, uneven), width_of(rows, plan, first));
+    /* A stored world file may name a sheet that starts with one value. Its short rows block. */
+    return rows->is_sheet && first->width <= 1 && yard_reading_tolerate(in);
 }
 
 static void copy_rows(const yard_rows *rows, const layout *plan)
@@ -134,7 +137,7 @@ static void copy_rows(const yard_rows *rows, const layout *plan)
         if (row->width > 0)
             memcpy(to, from, row->width);
         memset(to + row->width, plan->floor, width - row->width);
-        memset(to + width, pad, plan->width - width);
+        memset(to + width, pad == YARD_UNSET ? 0 : pad, plan->width - width);
         from += row->width;
         to += plan->width;
     }

@@ -167,6 +167,8 @@ def test_a_first_row_of_one_value_does_not_make_the_sheet_a_column(load):
     flags = ["--value=x", "--default=open"]
     assert "--pad" in load.refusal("x\no,x\n", *flags)
     assert load.terrain("x\no,x\n", *flags, "--pad=open") == [[0, 1], [1, 0]]
+    world = "map: map\nvalues: {x: 0}\ndefault: open\n"
+    assert load.terrain(world, name="w.yaml") == [[0, 0], [1, 0]]
 
 
 def test_letter_case(load):

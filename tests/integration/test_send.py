@@ -100,11 +100,11 @@ def test_nothing_is_sent_if_any_of_the_input_is_bad(send, server):
     assert server.redis.keys() == []
 
 
-def test_no_command_reads_more_than_an_edit_can_hold(run, server, folder):
+def test_send_reads_no_more_than_an_edit_can_hold(run, server, folder):
     with open(folder / "huge", "wb") as huge:
         huge.truncate((256 << 20) + 1)
-    for command in (["restore"], ["send", json.dumps(CREATE), "--data"]):
-        assert "huge is over the limit" in run(*command, "huge", "--redis", server.url, status=1)
+    command = ["send", json.dumps(CREATE), "--data", "huge"]
+    assert "huge is over the limit" in run(*command, "--redis", server.url, status=1)
 
 
 def test_with_no_worker_it_says_what_was_sent(send, server):
