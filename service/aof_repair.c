@@ -159,9 +159,12 @@ static bool repair(const aof_files *aof)
 {
     const increment *files = aof->increments.items;
     size_t count = aof->increments.count;
+    /* Redis would start empty, and write over the files that are left. */
     if (count == 0)
         return !was_synced(aof, (yard_aof_position){0}) ||
-               refuse(aof, "appendonly.aof.manifest", 0);
+               !yard_complain("%s/" YARD_AOF_FOLDER " has lost its manifest. Put back a copy of "
+                                                    "the folder, or move it away to start empty",
+                              aof->data_folder);
     yard_aof_scan scan = {0};
     size_t last = 0; /* the first file that is torn, if any is */
     for (size_t i = 0; i < count && scan.whole_bytes == scan.size; i++) {

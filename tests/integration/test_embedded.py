@@ -148,14 +148,12 @@ def test_a_tear_during_a_rewrite_takes_the_later_file_with_it(serve, folder, log
     assert copies(folder) == [WRITE[:50], WRITE]
 
 
-@pytest.mark.parametrize("damage", ["zeros", "cut", "cut between commands", "unmarked", "gone"])
+@pytest.mark.parametrize("damage", ["zeros", "cut", "cut between commands", "unmarked"])
 def test_damage_to_acknowledged_edits_is_refused_until_accepted(serve, run, folder, log, damage):
     whole = log.read_bytes()
     at = whole.rindex(b"\r\n*", 0, whole.index(b"world.create")) + 2
     if damage.startswith("cut"):
         log.write_bytes(whole[: at + 9 * (damage == "cut")])
-    elif damage == "gone":
-        (log.parent / "appendonly.aof.manifest").unlink()
     else:
         log.write_bytes(whole[:at] + bytes(9) + whole[at + 9 :])
     if damage == "unmarked":
@@ -168,6 +166,11 @@ def test_damage_to_acknowledged_edits_is_refused_until_accepted(serve, run, fold
         pass
     _, client = serve(folder / "data")
     assert worlds(client) == set()
+
+
+def test_a_log_without_its_manifest_is_not_written_over(run, log):
+    (log.parent / "appendonly.aof.manifest").unlink()
+    assert "lost its manifest" in run("serve", "--embedded", "--data-dir", "data", status=1)
 
 
 def test_a_folder_of_the_first_release_opens_after_a_tear(start_redis, serve, start_worker, folder):
