@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(pathyard VERSION 0.1.0 DESCRIPTION "A pathfinding service for games" LANGUAGES C)
+project(pathyard VERSION 0.2.0 DESCRIPTION "A pathfinding service for games" LANGUAGES C)
 
 option(PATHYARD_TESTS "Build the tests (needs cmocka)" OFF)
 option(PATHYARD_BENCH "Build the benchmarks (needs libtcod)" OFF)

@@ -20,7 +20,7 @@ spec:
       enableServiceLinks: false
       containers:
         - name: worker
-          image: pathyard:0.1.0
+          image: pathyard:0.2.0
           env:
             - name: PATHYARD_REDIS
               valueFrom:

@@ -56,11 +56,6 @@ yard_failure yard_link_failure(const yard_link *link)
     return link->failure;
 }
 
-bool yard_link_redis_is_full(const yard_link *link)
-{
-    return link->failure == YARD_FAILURE_FULL;
-}
-
 static bool log_in(yard_link *link, const char *user, const char *password)
 {
     if (user[0])
@@ -182,7 +177,6 @@ static bool read_info(yard_link *link, const char *info, yard_server *server)
     if (!yard_number_parse(info_value(info, "\nused_memory:"), &server->used_memory))
         server->used_memory = 0;
     yard_bytes policy = info_value(info, "\nmaxmemory_policy:");
-    server->may_evict = server->max_memory && !yard_bytes_are(policy, "noeviction");
     server->evicts_any_key =
         server->max_memory && strncmp(policy.at, "allkeys-", strlen("allkeys-")) == 0;
     return true;

@@ -44,15 +44,11 @@ typedef enum {
 /* The kind of yard_link_error. Opening the link resets it. */
 yard_failure yard_link_failure(const yard_link *link);
 
-/* True if the error was Redis's refusal for lack of memory. */
-bool yard_link_redis_is_full(const yard_link *link);
-
 typedef struct {
     char identity[96];    /* changes whenever the server's history may have */
     uint64_t max_memory;  /* bytes; 0 for no limit */
     uint64_t used_memory; /* bytes */
-    bool may_evict;       /* it has a limit, and a policy that deletes keys */
-    bool evicts_any_key;  /* and that policy is one of allkeys-* */
+    bool evicts_any_key;  /* it has a limit, and one of the allkeys-* policies */
 } yard_server;
 
 /* Fails for a replica, and for a server older than 7.0. */

@@ -110,17 +110,17 @@ static uint64_t refuse(int error)
     return 0;
 }
 
-static uint64_t post(pathyard_client *client, const pathyard_request *request, bool is_acceptance)
+/* The game gets no result for a silent request. */
+static uint64_t post(pathyard_client *client, const pathyard_request *request, bool is_silent)
 {
     if (yard_request_size(request) == 0)
         return refuse(EINVAL);
     yard_errand *errand = yard_errand_create(request);
     if (!errand)
         return refuse(ENOMEM);
-    if (is_acceptance) {
+    errand->result->is_cancelled = is_silent;
+    if (is_silent && !request->json)
         errand->kind = YARD_ERRAND_ACCEPT;
-        errand->result->is_cancelled = true; /* the game gets no result for it */
-    }
     uint64_t id = yard_mailbox_post(&client->courier.mailbox, errand);
     if (id)
         return id;
@@ -139,7 +139,11 @@ uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *
 
 bool pathyard_accept_world(pathyard_client *client, const char *world)
 {
-    return post(client, &(pathyard_request){.op = "accept", .world = world}, true) != 0;
+    /* The first clears this client's own record of the loss, and the second the workers'. */
+    const pathyard_request own = {.op = "accept", .world = world};
+    const pathyard_request edit = {
+        .op = "world.edit", .world = world, .json = "{\"accept_loss\":true}"};
+    return post(client, &own, true) != 0 && post(client, &edit, true) != 0;
 }
 
 bool pathyard_cancel(pathyard_client *client, uint64_t id)

@@ -86,7 +86,7 @@ static inline uint64_t pathyard_submit(pathyard_client *client, const pathyard_r
 /* True if the request was pending. Its result will not come; an edit is still made. */
 bool pathyard_cancel(pathyard_client *client, uint64_t id);
 
-/* Lets later jobs use a world as it is, though it may lack edits of this client. Fails as
+/* Lets later jobs, of any client, use a world as it is, though it may lack edits. Fails as
  * pathyard_submit does. */
 bool pathyard_accept_world(pathyard_client *client, const char *world);
 
