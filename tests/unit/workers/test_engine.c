@@ -59,6 +59,45 @@ static void paths_follow_edits(void **state)
     assert_int_equal(pathyard_engine_path(*state, &query)->status, PATHYARD_OUT_OF_BOUNDS);
 }
 
+static void an_escape_keeps_to_its_side_of_a_fence_and_heads_for_the_goal(void **state)
+{
+    assert_non_null(EDIT(*state, "{'op':'world.create','world':'row','width':9,'height':1,'fill':1,"
+                                 "'changes':[{'do':'paint','rect':[4,0,1,1],'terrain':0}]}"));
+    pathyard_query query = {.world = "row", .from = {4, 0}, .escape = true};
+    for (query.to.x = 0; query.to.x <= 8; query.to.x += 8) {
+        const pathyard_answer *answer = pathyard_engine_path(*state, &query);
+        assert_int_equal(answer->status, PATHYARD_FOUND);
+        assert_float_equal(answer->points[0].x, query.to.x == 0 ? 3 : 5, 0);
+    }
+    assert_non_null(EDIT(*state, "{'op':'world.edit','world':'row','changes':["
+                                 "{'do':'fence','name':'f','edges':[[[4,0],[5,0]]]}]}"));
+    query.to.x = 8;
+    assert_int_equal(pathyard_engine_path(*state, &query)->status, PATHYARD_UNREACHABLE);
+}
+
+static void a_smooth_path_keeps_the_body_clear_of_a_wall(void **state)
+{
+    assert_non_null(EDIT(*state, "{'op':'world.edit','world':'w','changes':["
+                                 "{'do':'paint','rect':[20,0,1,10],'terrain':0}]}"));
+    /* The straight line misses the wall's end, but by less than half a cell. */
+    pathyard_query query = {.world = "w", .from = {11, 9}, .to = {21, 10}, .smooth = true};
+    for (int radius = 0; radius <= 4; radius += 4) {
+        query.turn_radius = radius;
+        const pathyard_answer *answer = pathyard_engine_path(*state, &query);
+        assert_int_equal(answer->status, PATHYARD_FOUND);
+        assert_true(answer->point_count > 2);
+        for (size_t i = 1; i < answer->point_count; i++) {
+            pathyard_point a = answer->points[i - 1];
+            pathyard_point b = answer->points[i];
+            for (int step = 0; step <= 200; step++) {
+                double x = a.x + (b.x - a.x) * step / 200;
+                double y = a.y + (b.y - a.y) * step / 200;
+                assert_true(hypot(fmax(fabs(x - 20.5) - 0.5, 0), fmax(y - 10, 0)) >= 0.499);
+            }
+        }
+    }
+}
+
 static void any_job_is_answered_in_json(void **state)
 {
     size_t size;
@@ -212,6 +251,40 @@ static void a_zone_needs_its_area_even_on_open_ground(void **state)
     assert_non_null(pathyard_engine_steer(*state, &crowd));
 }
 
+static void a_zone_finds_its_area_in_its_own_world(void **state)
+{
+    /* The area has no cells, so the two worlds share their search structures. */
+    assert_non_null(EDIT(*state,
+                         "{'op':'world.create','world':'twin','width':40,'height':40,'fill':1,"
+                         "'changes':[{'do':'area','name':'far','rect':[90,90,2,2],'penalty':0}]}"));
+    pathyard_zone zone = {.area = "far"};
+    pathyard_crowd crowd = {.zones = &zone, .zone_count = 1};
+    for (int i = 0; i < 4; i++) {
+        crowd.world = i % 2 ? "twin" : "w";
+        assert_int_equal(pathyard_engine_steer(*state, &crowd) != NULL, i % 2);
+    }
+}
+
+static void a_gap_that_only_a_path_can_pass_is_needs_path(void **state)
+{
+    assert_non_null(EDIT(*state, "{'op':'world.create','world':'gap','width':2,'height':2,'fill':1,"
+                                 "'changes':[{'do':'paint','cells':[[1,0],[0,1]],'terrain':0},"
+                                 "{'do':'profile','name':'thin','diagonal':'always'}]}"));
+    pathyard_agent agent = {
+        .at = {0.5, 0.5}, .aim = {1.5, 1.5}, .has_target = true, .radius = 0.4, .max_speed = 1};
+    pathyard_unit unit = {.speed = 1};
+    for (int is_thin = 0; is_thin <= 1; is_thin++) {
+        const char *profile = is_thin ? "thin" : NULL;
+        pathyard_status expected = is_thin ? PATHYARD_NEEDS_PATH : PATHYARD_UNREACHABLE;
+        pathyard_crowd crowd = {"gap", profile, .agents = &agent, .agent_count = 1};
+        assert_int_equal(pathyard_engine_steer(*state, &crowd)->status, expected);
+        pathyard_group group = {"gap", profile, .units = &unit, .unit_count = 1, .to = {1, 1}};
+        pathyard_march *march = pathyard_engine_form(*state, &group);
+        assert_int_equal(pathyard_march_slot(march, 0, &(pathyard_cell){0}), expected);
+        pathyard_march_free(march);
+    }
+}
+
 static void a_heap_on_a_fence_stays_on_its_side(void **state)
 {
     assert_non_null(EDIT(*state,
@@ -278,6 +351,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIELD_TEST(paths_follow_edits),
+        FIELD_TEST(an_escape_keeps_to_its_side_of_a_fence_and_heads_for_the_goal),
+        FIELD_TEST(a_smooth_path_keeps_the_body_clear_of_a_wall),
         FIELD_TEST(any_job_is_answered_in_json),
         FIELD_TEST(each_of_many_fields_is_found_by_its_key),
         FIELD_TEST(a_failure_names_its_cause),
@@ -286,6 +361,8 @@ int main(void)
         FIELD_TEST(a_group_marches_from_its_places_to_the_jobs_slots),
         FIELD_TEST(two_agents_swap_places_round_a_wall_and_each_other),
         FIELD_TEST(a_zone_needs_its_area_even_on_open_ground),
+        FIELD_TEST(a_zone_finds_its_area_in_its_own_world),
+        FIELD_TEST(a_gap_that_only_a_path_can_pass_is_needs_path),
         FIELD_TEST(a_heap_on_a_fence_stays_on_its_side),
         FIELD_TEST(threads_search_while_another_edits),
     };
