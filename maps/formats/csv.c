@@ -20,7 +20,9 @@ typedef struct {
     bool has_legend;
     size_t row_count;
     bool has_separator;
-    size_t long_line; /* the first with more than one character, or 0 */
+    size_t long_line;  /* the first with more than one character, or 0 */
+    size_t first_line; /* the first with a value, or 0 */
+    json_t *title;     /* the set of that line's values, for as long as they may be a title */
 } table;
 
 #define CHARACTER_ROWS                                                                             \
@@ -139,6 +141,42 @@ static uint8_t terrain_of(table *csv, const char *value, size_t line)
                                csv->has_legend ? YARD_UNSET : (int)own, (int)own, line);
 }
 
+/* A title or a header is words that the legend does not list and that the sheet has only once. */
+static bool watch_for_title(table *csv, const char *value, size_t line)
+{
+    if (!csv->title || !value[0])
+        return true;
+    csv->first_line = csv->first_line ? csv->first_line : line;
+    int64_t number;
+    bool is_first = line == csv->first_line;
+    if (json_object_get(csv->title, value) ||
+        (is_first && (yard_whole_number(value, INT64_MIN, INT64_MAX, &number) ||
+                      yard_legend_spelling(csv->in->legend, YARD_KEY_VALUES, value)))) {
+        json_decref(csv->title);
+        csv->title = NULL;
+        return true;
+    }
+    return !is_first || yard_got_memory(csv->in, json_object_set_new_nocheck(csv->title, value,
+                                                                             json_null()) == 0);
+}
+
+/* The default would make it a row of cells, and move the map down. A few single characters are
+ * more likely marks, such as S for a start. */
+static bool check_title(const table *csv)
+{
+    size_t count = json_object_size(csv->title);
+    for (void *at = json_object_iter(csv->title); at; at = json_object_iter_next(csv->title, at)) {
+        const char *word = json_object_iter_key(at);
+        if (count >= FEWEST_LABELS || word[yard_character_size(word)])
+            return YARD_AMBIGUOUS(csv->in, csv->first_line,
+                                  "\"%s\" may be a title or a header; give --skip-rows %zu if it "
+                                  "is, or --value \"%s=TERRAIN\" if it is a cell (world file: "
+                                  "skip_rows, values)",
+                                  word, csv->first_line, word);
+    }
+    return true;
+}
+
 static bool read_row(table *csv, yard_lines line)
 {
     int skipped = yard_legend_number(csv->in->legend, YARD_KEY_SKIP_COLUMNS);
@@ -154,6 +192,8 @@ static bool read_row(table *csv, yard_lines line)
             return false;
         if (column++ < skipped)
             continue;
+        if (!watch_for_title(csv, value, line.number))
+            return false;
         if (!value[0] && !csv->lists_blank)
             yard_rows_add_blanks(&csv->rows, 1);
         else if (!yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
@@ -247,8 +287,11 @@ bool yard_csv_read(const yard_reading *in, const yard_source *source)
         .has_legend = in->legend->of[YARD_KEY_VALUES] || in->legend->of[YARD_KEY_DEFAULT],
     };
     csv.rows = (yard_rows){.symbols = &csv.symbols, .blank_name = "", .is_sheet = true};
+    bool may_hide_title = yard_legend_number(in->legend, YARD_KEY_DEFAULT) >= 0 &&
+                          yard_legend_number(in->legend, YARD_KEY_SKIP_ROWS) != 0;
+    csv.title = may_hide_title ? json_object() : NULL;
     bool ok =
-        read_rows(&csv, source->text) &&
+        (!may_hide_title || yard_got_memory(in, csv.title)) && read_rows(&csv, source->text) &&
         (!has_rows_of_characters(&csv) || YARD_AMBIGUOUS(in, csv.long_line, CHARACTER_ROWS)) &&
         yard_rows_finish(&csv.rows, "values",
                          has_rows_of_characters(&csv)
@@ -257,7 +300,8 @@ bool yard_csv_read(const yard_reading *in, const yard_source *source)
                                "with --default TERRAIN or --default value for the rest, or "
                                "drop headers with --skip-rows N and --skip-columns N (world "
                                "file: values, default, skip_rows, skip_columns)") &&
-        (csv.has_legend || check_convention(&csv));
+        (csv.row_count < 2 || check_title(&csv)) && (csv.has_legend || check_convention(&csv));
+    json_decref(csv.title);
     yard_rows_free(&csv.rows);
     return ok;
 }

@@ -23,6 +23,7 @@ bool yard_rows_add_cell(yard_rows *rows, uint8_t terrain, size_t line)
     const yard_reading *in = rows->symbols->in;
     yard_row *row = &rows->open;
     row->width += row->blanks + 1;
+    rows->has_first_column |= row->width == 1;
     if (row->width > YARD_MAX_SIDE)
         return YARD_REFUSE(in, line, "the row is over the limit of %d cells", YARD_MAX_SIDE);
     if (!yard_got_memory(in, YARD_RESERVE(rows->cells, rows->cells.count + row->blanks + 1)))
@@ -82,6 +83,26 @@ static layout lay_out(const yard_rows *rows)
     else if (narrowest != SIZE_MAX && narrowest > plan.width) /* longer rows have stray blanks */
         plan.width = narrowest;
     return plan;
+}
+
+/* Scripts often end each line with a separator, which looks like a column of floor. That is in
+ * doubt if it would run outside a wall, with no margin to match on the left. */
+static bool settle_last_column(const yard_rows *rows, layout *plan)
+{
+    enum { SHORTEST_WALL = 4 };
+    if (!rows->is_sheet || plan->width != plan->written_width + 1 || !rows->has_first_column)
+        return true;
+    size_t wall = 0;
+    for (size_t i = plan->first; i <= plan->last; i++)
+        wall += rows->rows.items[i].width == plan->written_width;
+    if (wall < SHORTEST_WALL || 2 * wall <= plan->last - plan->first + 1)
+        return true;
+    plan->width = plan->written_width;
+    return YARD_AMBIGUOUS(rows->symbols->in, 0,
+                          "every line ends with a separator; give --value =%d if an empty last "
+                          "column is part of the map (world file: values), or else delete the "
+                          "separators",
+                          plan->floor);
 }
 
 /* Separators are never stray, so in a sheet even a short line of them is a row. Spaces may be. */
@@ -147,6 +168,8 @@ bool yard_rows_finish(yard_rows *rows, const char *plural, const char *advice)
 {
     const yard_reading *in = rows->symbols->in;
     layout plan = lay_out(rows);
+    if (!settle_last_column(rows, &plan))
+        return false;
     const yard_row *first = NULL;
     const yard_row *uneven = NULL;
     int64_t height = 0;

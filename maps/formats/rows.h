@@ -26,6 +26,7 @@ typedef struct {
     yard_row open;
     size_t blank_line_count;
     bool has_inner_blank;
+    bool has_first_column;          /* some row begins with a written cell */
     bool is_written[UINT8_MAX + 1]; /* by terrain */
 } yard_rows;
 

@@ -73,6 +73,39 @@ def test_csv_dialects(load, saved):
     assert load.terrain(saved) == COSTS
 
 
+SHEET = "x,,,x\n,,x,\n"
+SHEET_FLAGS = ("--value", "x", "--default", "open")
+SHEET_CELLS = [[0, 1, 1, 0], [1, 1, 0, 1]]
+
+
+@pytest.mark.parametrize("top", ["Level 1,,,\n", ",Keep,,v2\n", "A,B,C,D\n", "Keep,,,\nDraft,,,\n"])
+def test_the_default_does_not_make_cells_of_a_title(load, top):
+    lines = top.count("\n")
+    assert "--skip-rows 1" in load.refusal(top + SHEET, *SHEET_FLAGS)
+    if lines > 1:
+        assert "--skip-rows 2" in load.refusal(top + SHEET, *SHEET_FLAGS, "--skip-rows", "1")
+    assert load.terrain(top + SHEET, *SHEET_FLAGS, "--skip-rows", str(lines)) == SHEET_CELLS
+    whole = [[1] * 4] * lines + SHEET_CELLS
+    assert load.terrain(top + SHEET, *SHEET_FLAGS, "--skip-rows", "0") == whole
+
+
+@pytest.mark.parametrize(
+    "top, flags", [("S,,,\n", ()), ("grass,grass,,\n", ()), ("spawn,,,\n", ("--value", "spawn=1"))]
+)
+def test_marks_in_the_first_row_are_no_title(load, top, flags):
+    assert load.terrain(top + SHEET, *SHEET_FLAGS, *flags) == [[1] * 4] + SHEET_CELLS
+
+
+def test_a_separator_after_each_row_is_not_taken_for_a_column_of_floor(load):
+    saved, cells = SHEET.replace("\n", ",\n") + "x,,,x,\n" * 3, SHEET_CELLS + [[0, 1, 1, 0]] * 3
+    assert "ends with a separator; give --value =1" in load.refusal(saved, *SHEET_FLAGS)
+    assert load.terrain(saved, *SHEET_FLAGS, "--value", "=1") == [row + [1] for row in cells]
+    with_margins = "".join("," + line for line in saved.splitlines(True))
+    assert load.terrain(with_margins, *SHEET_FLAGS) == [[1, *row, 1] for row in cells]
+    load.write("sheet.csv", saved)
+    assert load.terrain("map: sheet.csv\nvalues: {x: 0}\ndefault: open\n") == cells
+
+
 @pytest.mark.parametrize(
     "content, needs, flags, terrain",
     [
