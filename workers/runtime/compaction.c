@@ -71,7 +71,6 @@ static bool is_due(const yard_compaction *self)
     const yard_replica *replica = &mirror->replica;
     int progress = yard_id_compare(replica->settled, mirror->ledger.checkpoint);
     if (self->duty->channel.generation != mirror->generation || mirror->halted || progress < 0 ||
-        yard_id_compare(replica->settled, mirror->position.answered) > 0 ||
         yard_uploads_span(replica->uploads, replica->settled))
         return false;
     uint64_t bytes = untrimmed_bytes(mirror);
