@@ -106,8 +106,8 @@ bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
 
 static void add_checkpoint_step(yard_link *link, const yard_member *member, const char *step)
 {
-    yard_command_add(link, "%L 6 %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state",
-                     "edits", "checkpoint", "checkpoint-draft", "skipped", "refused",
+    yard_command_add(link, "%L 7 %k %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state",
+                     "edits", "checkpoint", "checkpoint-draft", "skipped", "refused", "workers",
                      member->epoch.text, member->name.text, step);
 }
 

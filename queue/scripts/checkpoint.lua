@@ -1,6 +1,6 @@
 -- Writes a checkpoint in steps: `begin` grants one worker the draft, `add` appends a piece, and
 -- `commit` puts it in place and trims the edits that it stands for. Returns 1 if the step was done.
-local state, edits, checkpoint, draft, skipped, refused = unpack(KEYS)
+local state, edits, checkpoint, draft, skipped, refused, workers = unpack(KEYS)
 local epoch, writer, step = ARGV[1], ARGV[2], ARGV[3]
 local GRANT_MS = 30000
 
@@ -9,7 +9,9 @@ if ledger[1] ~= epoch then
   return 0
 end
 if step == 'begin' then
-  if ledger[2] and ledger[2] ~= writer and tonumber(ledger[3]) > now_ms() then
+  -- The grant of a worker that has died ends with its lease.
+  if ledger[2] and ledger[2] ~= writer and tonumber(ledger[3]) > now_ms()
+    and id_ms(redis.call('HGET', workers, ledger[2]) or '0') >= now_ms() then
     return 0
   end
   redis.call('UNLINK', draft)

@@ -175,6 +175,16 @@ def test_the_c_clients_replay_ends_a_loss(server, start_configured, open_library
     assert (outcome(client), outcome(client, "match")) == (8, 6)
 
 
+def test_the_c_client_tells_the_game_of_anothers_loss(
+    server, client, rolled_back, open_library  # noqa: F811
+):
+    game = open_library(server.url)
+    game.ok(toll(1))
+    assert cost_in_c(game) == "version_lost"
+    assert game.call("accept", "w")
+    assert cost_in_c(game) == outcome(client) == 6
+
+
 def width(client, world="w"):
     return client.ok({"op": "info", "world": world})["width"]
 

@@ -140,6 +140,15 @@ def test_an_operator_can_delete_worlds_from_a_full_redis(stored, run):
     wait_until(lambda: takes_jobs(client), "room")
 
 
+def test_a_worker_that_died_writing_a_checkpoint_holds_up_no_other(server, start_worker):
+    client = Client(server.redis)
+    server.redis.hset(client.key("state"), mapping={"writer": "dead", "writer_until": 10**14})
+    worker = start_worker(server.url, arguments=["--checkpoint-after", "1KiB"])
+    client.ok({"op": "partition.configure", "history_ms": 0})
+    create_noise(client, "w", 80)
+    worker.wait_for_log("wrote a checkpoint")
+
+
 def test_no_worker_serves_while_redis_may_evict_any_key(start_redis, start_worker, run):
     server = start_redis("--maxmemory", "64mb", "--maxmemory-policy", "allkeys-lru")
     port, client = free_port(), Client(server.redis)
