@@ -179,6 +179,8 @@ static bool read_info(yard_link *link, const char *info, yard_server *server)
     yard_bytes policy = info_value(info, "\nmaxmemory_policy:");
     server->evicts_any_key =
         server->max_memory && strncmp(policy.at, "allkeys-", strlen("allkeys-")) == 0;
+    server->needs_syncing = strstr(info, "/" YARD_EMBEDDED_CONFIG "\r\n") &&
+                            yard_bytes_are(info_value(info, "\naof_enabled:"), "1");
     return true;
 }
 

@@ -4,6 +4,10 @@
 #include "maps/base/hash.h"
 #include "queue/member.h"
 
+/* How the name of a client begins if it replays edits and sets `after` without the game's
+ * knowledge. Its `after` is then no sign that the game has dealt with a loss. */
+#define YARD_REPLAYING_CLIENT "libpathyard"
+
 enum { YARD_LOSS_TEXT_SIZE = YARD_ID_TEXT_SIZE + 2 * 17 };
 
 typedef struct {

@@ -62,11 +62,12 @@ _Noreturn static void become_server(const yard_embedded *redis, const char *max_
     fcntl(redis->lock, F_SETFD, 0);
     if (getppid() != parent || chdir(redis->folder) != 0)
         _exit(EXIT_FAILURE);
-    const char *words[] = {NULL, "--port", "0", "--unixsocket", SOCKET_NAME, "--unixsocketperm",
-                           "700", "--save", "", "--appendonly", redis->is_persistent ? "yes" : "no",
-                           /* Workers sync it. See workers/runtime/aof.h. */
-                           "--appendfsync", "no", "--maxmemory", max_memory, "--logfile",
-                           "redis.log", NULL};
+    close(creat(YARD_EMBEDDED_CONFIG, S_IRUSR | S_IWUSR));
+    const char *words[] = {
+        NULL, YARD_EMBEDDED_CONFIG, "--port", "0", "--unixsocket", SOCKET_NAME, "--unixsocketperm",
+        "700", "--save", "", "--appendonly", redis->is_persistent ? "yes" : "no",
+        /* Workers sync it. See workers/runtime/aof.h. */
+        "--appendfsync", "no", "--maxmemory", max_memory, "--logfile", "redis.log", NULL};
     static const char *const programs[] = {"redis-server", "valkey-server"};
     for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
         words[0] = programs[i];

@@ -1,13 +1,14 @@
 #include "workers/save.h"
 
 #include "workers/replica/checkpoint.h"
+#include "workers/replica/losses.h"
 #include "workers/runtime/mirror.h"
 
 /* Loading starts again if a worker trims the edits meanwhile. */
 enum { ATTEMPTS = 3 };
 
 bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
-                         yard_archive *file, size_t *world_count, const char **why)
+                         yard_saved *saved, const char **why)
 {
     yard_mirror mirror;
     yard_mirror_init(&mirror, partition, logger, NULL);
@@ -21,14 +22,15 @@ bool yard_save_partition(yard_link *link, const char *partition, const yard_logg
     yard_checkpoint state = {0};
     bool is_taken =
         is_loaded && yard_checkpoint_take_latest(&mirror.replica, now_us / 1000, &state);
-    bool ok = is_taken && state.worlds.count > 0 && yard_checkpoint_encode(&state, file);
+    bool ok = is_taken && state.worlds.count > 0 && yard_checkpoint_encode(&state, &saved->file);
     if (is_taken && state.worlds.count == 0)
         *why = "it has no worlds; check --partition and --redis";
     else if (is_loaded)
         *why = "out of memory";
     else
         *why = yard_link_is_open(link) ? "it could not be loaded" : yard_link_error(link);
-    *world_count = state.worlds.count;
+    saved->world_count = state.worlds.count;
+    saved->loss_count = yard_losses_count_open(&mirror.replica, &saved->lost_world);
     yard_checkpoint_clear(&state);
     yard_mirror_destroy(&mirror);
     return ok;

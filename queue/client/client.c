@@ -8,6 +8,7 @@
 #include "queue/client/clock.h"
 #include "queue/client/courier.h"
 #include "queue/client/sized.h"
+#include "queue/losses.h"
 
 enum {
     DEFAULT_TIMEOUT_MS = 2000,
@@ -55,7 +56,7 @@ static const char *start(pathyard_client *client, const pathyard_options *option
     why = yard_partition_name_fault(partition);
     if (why)
         return why;
-    courier->name = yard_token_create("game");
+    courier->name = yard_token_create(YARD_REPLAYING_CLIENT);
     courier->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
     courier->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
     courier->commands = yard_link_create(&courier->url, partition, courier->timeout_ms);

@@ -68,12 +68,12 @@ static void settle_job(yard_courier *courier, yard_errand *job, const json_t *re
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
-    /* A replay can make good what the client's own `after` names. Any other loss is the game's. */
     bool is_lost = job->needs_guard && strcmp(job->result->code, "version_lost") == 0;
-    courier->must_recover |= is_lost;
-    courier->may_have_a_gap |= is_lost;
+    /* A replay can make good what this client's `after` names. For any other loss the job only
+     * waits for other clients' replays, since a search of the journal holds up every request. */
     const char *message = yard_text_in(json_object_get(reply, "error"), "message");
-    is_lost = is_lost && strncmp(message, "world:", strlen("world:")) != 0;
+    if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
+        courier->must_recover = courier->may_have_a_gap = true;
     if (is_overloaded && !yard_link_is_open(courier->commands)) {
         yard_agenda_move(&courier->agenda, job, YARD_UNSENT);
     } else if ((is_overloaded || is_lost) && job->retries < MOST_RETRIES) {

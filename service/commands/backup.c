@@ -1,5 +1,6 @@
 /* `save` and `restore`: a partition's worlds to and from a file. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "queue/member.h"
 #include "service/connection.h"
@@ -16,20 +17,31 @@ enum {
     MAX_WHOLE_BYTES = 8 << 20,
 };
 
+/* An earlier file may be the only copy of what Redis has lost. */
+static bool check_losses(const char *path, const yard_saved *saved)
+{
+    if (saved->loss_count == 0)
+        return true;
+    bool exists = access(path, F_OK) == 0;
+    yard_complain("Redis has lost edits of %zu worlds, such as \"%s\", so %s %s", saved->loss_count,
+                  saved->lost_world.text, path,
+                  exists ? "was not overwritten; restore it, or save to a new file" : "lacks them");
+    return !exists;
+}
+
 static bool save_to(const char *path, const yard_direct *direct)
 {
     const yard_logger logger = {YARD_LOG_ERROR};
-    yard_archive bytes = {0};
-    size_t world_count;
+    yard_saved saved = {0};
     const char *why;
-    bool ok =
-        yard_save_partition(direct->link, direct->partition, &logger, &bytes, &world_count, &why);
+    bool ok = yard_save_partition(direct->link, direct->partition, &logger, &saved, &why);
     if (!ok)
         yard_complain("cannot save the partition \"%s\": %s", direct->partition, why);
-    ok = ok && yard_file_replace(path, bytes.items, bytes.count);
+    ok = ok && check_losses(path, &saved) &&
+         yard_file_replace(path, saved.file.items, saved.file.count);
     if (ok)
-        printf("saved %zu worlds in %zu bytes\n", world_count, bytes.count);
-    free(bytes.items);
+        printf("saved %zu worlds in %zu bytes\n", saved.world_count, saved.file.count);
+    free(saved.file.items);
     return ok;
 }
 

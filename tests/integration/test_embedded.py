@@ -92,6 +92,18 @@ def test_an_edit_is_not_acknowledged_if_the_disk_fails(serve, start_worker, disk
     assert client.unread() == 0
 
 
+def test_a_worker_that_cannot_reach_the_folder_does_not_serve(serve, start_worker, folder):
+    _, client = serve(folder / "data")
+    client.partition = "other"
+    os.link(folder / "data/redis.sock", folder / "alone.sock")  # as when only it is mounted
+    edit = client.send(create("w"))
+    worker = start_worker(f"unix://{folder}/alone.sock", partitions=["other"])
+    wait_until(lambda: "data_dir" in worker.log() or client.unread(), "the refusal")
+    assert client.unread() == 0
+    start_worker(f"unix://{folder}/data/redis.sock", partitions=["other"])
+    assert client.wait(edit)["status"] == "ok"
+
+
 def command(*words):
     return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)
 

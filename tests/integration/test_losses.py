@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import Client, paint_edit, path_job, wait_until
+from harness import PATIENCE, Client, paint_edit, path_job, wait_until
 from test_client import cost as cost_in_c
 from test_client import open_library  # noqa: F401
 
@@ -29,11 +29,12 @@ def restart(server):
 def start_configured(server, start_worker, folder):
     """start_configured(width) starts a worker whose file for "w" is a row of that many cells."""
 
-    def start(width=5):
-        (folder / "w.map").write_text(f"type octile\nheight 1\nwidth {width}\nmap\n{'.' * width}\n")
+    def start(width=5, height=1, **options):
+        rows = ("." * width + "\n") * height
+        (folder / "w.map").write_text(f"type octile\nheight {height}\nwidth {width}\nmap\n{rows}")
         (folder / "settings.yaml").write_text("worlds:\n- {name: w, file: w.map}\n")
         arguments = ["--config", folder / "settings.yaml", "--lease", "500ms"]
-        worker = start_worker(server.url, arguments=arguments)
+        worker = start_worker(server.url, arguments=arguments, **options)
         worker.wait_for_log('event="serving"')
         return worker
 
@@ -185,6 +186,55 @@ def test_the_c_client_tells_the_game_of_anothers_loss(
     assert cost_in_c(game) == outcome(client) == 6
 
 
+def test_a_replay_does_not_hide_anothers_loss(server, start_configured, open_library):  # noqa: F811
+    start_configured()
+    game, other = open_library(server.url), Client(server.redis)
+    assert outcome(other) == 4
+    other.ok(toll(2))
+    game.ok(toll(1))
+    server.redis.flushall()
+    assert cost_in_c(game) == "version_lost"
+    game.ok(toll(3))
+    assert cost_in_c(game) == "version_lost"
+    assert game.call("accept", "w")
+    assert cost_in_c(game) == 8
+
+
+def test_a_job_waits_for_another_clients_replay(
+    server, client, rolled_back, open_library
+):  # noqa: F811
+    game = open_library(server.url)
+    game.ok({"op": "info", "world": "intact"})
+    pushes = server.redis.info("commandstats")["cmdstat_rpush"]["calls"]
+    job = game.submit(path_job("w"))
+    wait_until(
+        lambda: server.redis.info("commandstats")["cmdstat_rpush"]["calls"] > pushes, "a refusal"
+    )
+    client.ok(toll(2))
+    assert game.wait(job)["answers"][0]["cost"] == 6
+
+
+@pytest.mark.parametrize("world", ["rolled back", "gone"])
+def test_save_keeps_a_file_that_may_have_what_was_lost(server, client, run, folder, world):
+    client.create("intact")
+    if world == "gone":
+        server.redis.save()
+    client.create("w")
+    if world == "rolled back":
+        server.redis.save()
+    client.ok(toll(2))
+    run("save", "good", "--redis", server.url)
+    good = (folder / "good").read_bytes()
+    restart(server)
+    assert outcome(client, "intact") == 4
+    assert '"w"' in run("save", "good", "--redis", server.url, status=1)
+    assert (folder / "good").read_bytes() == good
+    run("save", "new", "--redis", server.url)
+    run("restore", "good", "--replace", "--redis", server.url)
+    assert outcome(client) == 6
+    run("save", "good", "--redis", server.url)
+
+
 def width(client, world="w"):
     return client.ok({"op": "info", "world": world})["width"]
 
@@ -206,6 +256,54 @@ def test_a_changed_file_replaces_its_world_and_keeps_what_was_edited(server, sta
     assert (outcome(client), outcome(client, f"w:{version}")) == ("version_lost", 6)
     client.ok(ACCEPT)
     assert (outcome(client), width(client)) == (4, 7)
+
+
+@pytest.mark.parametrize("limit", [{"max_worlds": 1}, {"max_side": 5}])
+def test_an_edited_world_stays_if_limits_forbid_replacing_it(server, start_configured, limit):
+    client = Client(server.redis)
+    worker = start_configured(5)
+    assert outcome(client) == 4
+    client.ok(toll(2))
+    client.ok({"op": "partition.configure", **limit})
+    worker.stop()
+    worker = start_configured(7)
+    assert (outcome(client), width(client)) == (6, 5)
+    assert "limits" in worker.log() and "replaced" not in worker.log()
+    client.ok({"op": "partition.configure", "max_worlds": 2, "max_side": 7})
+    worker.stop()
+    start_configured(7)
+    assert outcome(client) == "version_lost"
+
+
+def test_a_configured_world_that_limits_refuse_is_an_error(server, start_configured):
+    client = Client(server.redis)
+    client.send({"op": "partition.configure", "max_side": 4})
+    worker = start_configured(5)
+    assert outcome(client) == "unknown_world"
+    assert "limits refuse" in worker.log()
+
+
+@pytest.mark.parametrize("limit", ["proto-max-bulk-len", "client-query-buffer-limit"])
+def test_a_configured_world_over_the_request_limit_stops_the_worker(
+    server, start_configured, limit
+):
+    server.redis.config_set(limit, 1 << 20)
+    worker = start_configured(2000, height=1000)
+    assert worker.process.wait(PATIENCE) == 1 and limit in worker.log()
+    worker.stopped = True
+
+
+def test_a_changed_file_is_taken_up_in_each_partition(server, start_configured):
+    names = ["edited", "unedited"]
+    edited, unedited = (Client(server.redis, name) for name in names)
+    worker = start_configured(5, partitions=names)
+    assert width(edited) == width(unedited) == 5
+    version = edited.ok(toll(2))["version"]
+    worker.stop()
+    start_configured(7, partitions=names)
+    assert (outcome(edited), outcome(edited, f"w:{version}")) == ("version_lost", 6)
+    assert (outcome(unedited), width(unedited)) == (4, 7)
+    assert len(unedited.ok({"op": "worlds"})["worlds"]) == 1
 
 
 def test_workers_with_different_files_do_not_undo_each_other(server, start_configured):

@@ -108,10 +108,16 @@ static bool follow_history(yard_replica *replica)
     return true;
 }
 
+static bool is_replaying(yard_bytes client)
+{
+    size_t size = strlen(YARD_REPLAYING_CLIENT);
+    return client.size >= size && memcmp(client.at, YARD_REPLAYING_CLIENT, size) == 0;
+}
+
 bool yard_losses_tell(yard_replica *replica, const char *name, yard_bytes client, yard_id after)
 {
     const loss *of_world = find_open(replica, yard_name_hash(name));
-    if (!of_world || !yard_id_is_set(after) || !yard_name_valid(client))
+    if (!of_world || !yard_id_is_set(after) || !yard_name_valid(client) || is_replaying(client))
         return of_world != NULL;
     yard_loss_record record;
     snprintf(record.key, sizeof record.key, "%s %.*s", name, (int)client.size, client.at);
@@ -231,6 +237,17 @@ void yard_losses_limit_absent(yard_replica *replica, size_t max_kept,
             !is_wanted(context, record->key) && ++kept > max_kept)
             end(replica, record);
     pthread_mutex_unlock(&replica->lock);
+}
+
+size_t yard_losses_count_open(yard_replica *replica, yard_name *example)
+{
+    size_t count = 0;
+    pthread_mutex_lock(&replica->lock);
+    for (EACH_LOSS(record, replica))
+        if (!record->is_over && !is_of_client(record) && count++ == 0)
+            snprintf(example->text, sizeof example->text, "%s", record->key);
+    pthread_mutex_unlock(&replica->lock);
+    return count;
 }
 
 static bool take_change(yard_replica *replica, loss *record, yard_loss_records *changes)

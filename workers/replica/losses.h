@@ -8,8 +8,9 @@
  * Losses are found by the same rule: before a reload every world is given one, and replaying the
  * edits that Redis still has ends those that are not real.
  *
- * A client that was told of a loss, and then names a later edit in `after`, is answered. That it
- * was told is recorded like a loss, whose version is the partition's last edit at the time.
+ * A client that was told of a loss, and then names a later edit in `after`, is answered, unless it
+ * is a YARD_REPLAYING_CLIENT. That it was told is recorded like a loss, whose version is the
+ * partition's last edit at the time.
  *
  * Only the replica's writer may make these calls. False means that memory ran out. */
 #pragma once
@@ -34,6 +35,9 @@ bool yard_losses_merge(yard_replica *replica, const yard_loss_record *records, s
 void yard_losses_limit_absent(yard_replica *replica, size_t max_kept,
                               bool (*is_wanted)(const void *context, const char *world),
                               const void *context);
+
+/* How many worlds have a loss, those that are gone included. If any has, `example` names one. */
+size_t yard_losses_count_open(yard_replica *replica, yard_name *example);
 
 typedef YARD_ARRAY(yard_loss_record) yard_loss_records;
 

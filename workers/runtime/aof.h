@@ -21,7 +21,7 @@ typedef struct {
     uint64_t increment, bytes;
 } yard_aof_position;
 
-/* For one thread. */
+/* For one thread, but any may call yard_aof_open. */
 typedef struct {
     char socket[PATH_MAX];
     yard_hash listing; /* of the folder when it was last synced */

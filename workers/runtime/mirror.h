@@ -7,6 +7,7 @@
 #include "workers/log.h"
 #include "workers/protocol/text.h"
 #include "workers/replica/replica.h"
+#include "workers/runtime/aof.h"
 
 /* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
 enum { YARD_REREAD_BYTES = 4096 };
@@ -31,6 +32,7 @@ typedef struct {
     const char *partition;
     const yard_logger *logger;
     struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
+    const yard_aof *aof;        /* set along with `outbox` */
 
     pthread_mutex_t lock; /* whoever holds it is the replica's writer */
     yard_replica replica;

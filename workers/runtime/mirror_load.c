@@ -1,6 +1,7 @@
 /* Attaching a channel, and loading the replica afresh when Redis is not the one it came from. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "workers/clock.h"
 #include "workers/replica/checkpoint.h"
@@ -13,7 +14,23 @@ static const char missing_checkpoint[] =
     "its checkpoint is missing from Redis. A running worker that has the worlds writes it again; "
     "if there is none, delete the partition's keys and restore a saved file";
 
-/* The static functions in this file are called with the lock. */
+/* Why serving from this Redis could lose acknowledged edits, or NULL. */
+static const char *danger_of(const yard_server *server, const yard_aof *aof)
+{
+    if (server->evicts_any_key)
+        return "Redis has an allkeys-* maxmemory-policy, which deletes worlds and jobs; set it to "
+               "noeviction or a volatile-* one";
+    if (!server->needs_syncing)
+        return NULL;
+    int folder = yard_aof_open(aof);
+    if (folder < 0)
+        return "this worker cannot open the embedded Redis's files, so it cannot put edits on "
+               "disk; let it read the whole data_dir, and connect to the socket there";
+    close(folder);
+    return NULL;
+}
+
+/* The static functions below are called with the lock. */
 
 /* For a cause that an operator can put right while the worker keeps trying. */
 static bool refuse_to_serve(yard_mirror *mirror, const char *why)
@@ -114,10 +131,10 @@ bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
     yard_server server;
     if (!yard_link_open(channel->link) || !yard_link_inspect(channel->link, &server))
         return false;
-    if (server.evicts_any_key && mirror->outbox) {
+    const char *danger = mirror->outbox ? danger_of(&server, mirror->aof) : NULL;
+    if (danger) {
         pthread_mutex_lock(&mirror->lock);
-        refuse_to_serve(mirror, "Redis has an allkeys-* maxmemory-policy, which deletes worlds and "
-                                "jobs; set it to noeviction or a volatile-* one");
+        refuse_to_serve(mirror, danger);
         pthread_mutex_unlock(&mirror->lock);
         return false;
     }

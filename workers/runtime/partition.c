@@ -48,6 +48,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
     int duty_count = has_syncer ? YARD_DUTIES : YARD_SYNCER;
     yard_outbox_init(&partition->outbox, has_syncer ? YARD_SYNCER_TRAY : YARD_COURIER_TRAY);
     yard_mirror_init(&partition->mirror, name, options->logger, &partition->outbox);
+    partition->mirror.aof = &partition->aof;
     yard_redis_store_init(&partition->store, &partition->mirror, &partition->redis_limits,
                           setup->url, options->redis_timeout_ms);
     for (yard_duty *duty = partition->duties; duty < partition->duties + duty_count; duty++) {

@@ -18,10 +18,13 @@ enum {
     EDIT_TEXT_SIZE = 3 * YARD_MAX_NAME,
 };
 
+static const char over_limits[] = "the partition's limits refuse a world's file";
+
 typedef struct yard_preloaded {
     const yard_preload *setting;
     char file[2 * 16 + 1]; /* its hash */
     bool is_waiting;       /* it gave way to a newer file */
+    bool is_refused;       /* by the partition's limits, since this generation began */
     unsigned free_looks, hangups;
 } preloaded;
 
@@ -71,6 +74,7 @@ typedef struct {
     yard_id version;
     yard_id created; /* the last edit that made it from a file; a step fails if another comes */
     yard_hash content;
+    yard_replica_summary partition;
 } sighting;
 
 static bool sight(const yard_preloading *self, const preloaded *world, sighting *seen)
@@ -85,24 +89,39 @@ static bool sight(const yard_preloading *self, const preloaded *world, sighting 
     seen->exists = found.snapshot != NULL;
     seen->version = found.version;
     seen->content = found.snapshot ? yard_snapshot_hash(found.snapshot) : (yard_hash){0};
+    seen->partition = yard_replica_summarise(&mirror->replica);
     bool is_current = channel->generation == mirror->generation;
     pthread_mutex_unlock(&mirror->lock);
     return is_current;
 }
 
-static bool file_gives(const yard_preload *setting, yard_hash content)
+/* Sets *content to that of the file's world. False if these limits refuse it. */
+static bool try_file(const yard_preload *setting, yard_limits limits, yard_hash *content)
 {
     yard_replica scratch;
     yard_replica_init(&scratch);
+    scratch.limits = limits;
+    scratch.limits.max_worlds = 1;
     yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = cells_of(setting)};
     yard_text outcome = {0};
     yard_fault fault;
     yard_edit_apply(&scratch, &entry, YARD_VERDICT_OWN, &outcome, &fault);
     const yard_snapshot *made = yard_replica_current(&scratch, setting->name, 1).snapshot;
-    bool is_same = made && yard_hash_equal(yard_snapshot_hash(made), content);
+    bool is_made = made != NULL;
+    if (is_made)
+        *content = yard_snapshot_hash(made);
     yard_text_free(&outcome);
     yard_replica_destroy(&scratch);
-    return is_same;
+    return is_made;
+}
+
+/* The worker goes on, with the world as it is. */
+static bool give_up(const yard_preloading *self, preloaded *world, const char *event)
+{
+    report(self, world, YARD_LOG_ERROR, event);
+    world->is_refused = true;
+    world->is_waiting = false;
+    return true;
 }
 
 static bool set(const yard_preloading *self, preloaded *world, const yard_configured_change *change,
@@ -162,6 +181,10 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
 
 static bool replace_edited(const yard_preloading *self, preloaded *world, const sighting *seen)
 {
+    if (seen->partition.world_count >= (size_t)seen->partition.limits.max_worlds)
+        return give_up(self, world,
+                       "kept an edited world whose file has changed, since the partition's limits "
+                       "leave no room for a copy; raise max_worlds");
     char version[YARD_ID_TEXT_SIZE];
     yard_name kept_as;
     snprintf(kept_as.text, sizeof kept_as.text, "%.80s:%s", world->setting->name,
@@ -189,15 +212,17 @@ static bool replace_unedited(const yard_preloading *self, preloaded *world, cons
     }
     if (yard_id_compare(now.version, seen->version) != 0)
         return replace_edited(self, world, &now); /* an edit came first */
-    report(self, world, YARD_LOG_ERROR, "the partition's limits refuse a world's changed file");
-    return true;
+    return give_up(self, world, over_limits);
 }
 
 static bool take_up_file(const yard_preloading *self, preloaded *world, yard_configured_state state,
                          const sighting *seen)
 {
     bool is_edited = yard_id_compare(seen->version, state.created) != 0;
-    bool is_same = file_gives(world->setting, seen->content);
+    yard_hash content;
+    if (!try_file(world->setting, seen->partition.limits, &content))
+        return give_up(self, world, over_limits);
+    bool is_same = yard_hash_equal(content, seen->content);
     if (!is_same && !is_edited)
         return replace_unedited(self, world, seen);
     if (!is_same && state.standing != YARD_FILE_UNRECORDED)
@@ -224,13 +249,16 @@ static bool look(const yard_preloading *self, const preloaded *world, yard_confi
 /* Another worker may set its file at the same moment, so this looks again after each step. */
 static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
 {
-    for (bool has_created = false;;) {
+    world->is_refused = false;
+    for (bool has_created = false; !world->is_refused;) {
         yard_configured_state state;
         sighting seen;
         if (!look(self, world, &state, &seen))
             return false;
+        if (!seen.exists && has_created)
+            return give_up(self, world, over_limits);
         /* At start a deleted world comes back. Later, only one that Redis has no record of. */
-        if (!seen.exists && (has_created || (!is_start && yard_id_is_set(state.created))))
+        if (!seen.exists && !is_start && yard_id_is_set(state.created))
             return true;
         if (seen.exists && state.standing == YARD_FILE_CURRENT)
             return true;
@@ -246,6 +274,7 @@ static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
         has_created |= !seen.exists;
         is_start = false;
     }
+    return true;
 }
 
 bool yard_preloading_begin(yard_preloading *self)
