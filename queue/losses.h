@@ -4,9 +4,14 @@
 #include "maps/base/hash.h"
 #include "queue/member.h"
 
-/* How the name of a client begins if it replays edits and sets `after` without the game's
- * knowledge. Its `after` is then no sign that the game has dealt with a loss. */
+/* The C client replays lost edits and sets `after` without the game's knowledge, so neither is a
+ * sign that the game has dealt with a loss. Its name begins with the first of these, and the `id`
+ * of a replayed edit with the second. */
 #define YARD_REPLAYING_CLIENT "libpathyard"
+#define YARD_REPLAY_ID "replay:"
+
+bool yard_client_is_replaying(yard_bytes client);
+bool yard_entry_is_replay(const yard_entry *edit);
 
 enum { YARD_LOSS_TEXT_SIZE = YARD_ID_TEXT_SIZE + 2 * 17 };
 

@@ -4,6 +4,7 @@
 #include "queue/client/clock.h"
 #include "queue/client/courier.h"
 #include "queue/client/members.h"
+#include "queue/losses.h"
 
 #define POP_SECONDS "0.5"
 enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MOST_RETRIES = 5, FIRST_REST_MS = 100 };
@@ -88,8 +89,11 @@ static void settle_job(yard_courier *courier, yard_errand *job, const json_t *re
 static void read_reply(yard_courier *courier, yard_bytes text)
 {
     json_t *reply = text.at ? json_loadb(text.at, text.size, 0, NULL) : NULL;
+    const char *id = yard_text_in(reply, "id");
+    if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
+        id += strlen(YARD_REPLAY_ID);
     uint64_t number;
-    yard_errand *errand = yard_number_parse(yard_bytes_of(yard_text_in(reply, "id")), &number)
+    yard_errand *errand = yard_number_parse(yard_bytes_of(id), &number)
                               ? yard_agenda_find(&courier->agenda, number)
                               : NULL;
     if (errand && errand->kind == YARD_ERRAND_EDIT)

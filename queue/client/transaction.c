@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "queue/losses.h"
+
 enum {
     ADDED_FIELDS_SIZE = 256,
     PROBE_BYTES = 1 << 15, /* a Redis with less free room than this counts as full */
@@ -35,10 +37,12 @@ static yard_bytes open_body(const yard_courier *courier, const yard_errand *erra
 static void add_entry(yard_courier *courier, const yard_errand *errand, uint64_t now_ms)
 {
     char opening[ADDED_FIELDS_SIZE];
-    yard_command_add(courier->commands, "XADD %k * client %s id %u body %B",
+    char digits[YARD_ID_TEXT_SIZE];
+    yard_command_add(courier->commands, "XADD %k * client %s id %B body %B",
                      yard_stream_name(yard_errand_stream(errand)), courier->name.text,
-                     errand->number, open_body(courier, errand, now_ms, opening),
-                     yard_bytes_of(errand->body + 1));
+                     yard_bytes_of(errand->result ? "" : YARD_REPLAY_ID),
+                     (yard_bytes){digits, yard_number_format(errand->number, digits)},
+                     open_body(courier, errand, now_ms, opening), yard_bytes_of(errand->body + 1));
     if (!errand->given.data) {
         yard_command_send(courier->commands, "");
         return;

@@ -8,6 +8,9 @@ from test_client import cost as cost_in_c
 from test_client import open_library  # noqa: F401
 
 ACCEPT = {"op": "world.edit", "world": "w", "accept_loss": True}
+CREATE = {"op": "world.create", "world": "w", "width": 5, "height": 3, "fill": 1}
+FORK = {"op": "world.fork", "world": "w", "from": "parent"}
+DELETE = {"op": "world.delete", "world": "w"}
 
 
 def toll(x, terrain=3, world="w"):
@@ -198,6 +201,23 @@ def test_a_replay_does_not_hide_anothers_loss(server, start_configured, open_lib
     assert cost_in_c(game) == "version_lost"
     assert game.call("accept", "w")
     assert cost_in_c(game) == 8
+
+
+@pytest.mark.parametrize("has_other_editor", [False, True])
+@pytest.mark.parametrize("making", [[CREATE], [FORK], [CREATE, DELETE, CREATE]])
+def test_a_replay_does_not_make_a_world_anew(
+    server, client, open_library, making, has_other_editor  # noqa: F811
+):
+    game = open_library(server.url)
+    for edit in [{**CREATE, "world": "parent"}, *making, toll(1)]:
+        game.ok(edit)
+    if has_other_editor:
+        client.ok(toll(2))
+    restart(server)
+    game.ok({"op": "info", "world": "parent"})  # after the replay
+    assert outcome(client) == ("version_lost" if has_other_editor else 6)
+    game.ok({**CREATE, "replace": True})
+    assert cost_in_c(game) == outcome(client) == 4
 
 
 def test_a_job_waits_for_another_clients_replay(

@@ -95,7 +95,7 @@ bool yard_losses_follow(yard_replica *replica, const yard_event *version)
     const loss *inherited = find_open(replica, world->parent);
     if (inherited && yard_id_compare(world->version, inherited->version) > 0)
         return own || put(replica, version->lineage->name, world->version, inherited->content);
-    if (own && (world->ends_loss || !world->snapshot))
+    if (own && !world->is_replay && (world->ends_loss || !world->snapshot))
         end(replica, own);
     return true;
 }
@@ -108,16 +108,11 @@ static bool follow_history(yard_replica *replica)
     return true;
 }
 
-static bool is_replaying(yard_bytes client)
-{
-    size_t size = strlen(YARD_REPLAYING_CLIENT);
-    return client.size >= size && memcmp(client.at, YARD_REPLAYING_CLIENT, size) == 0;
-}
-
 bool yard_losses_tell(yard_replica *replica, const char *name, yard_bytes client, yard_id after)
 {
     const loss *of_world = find_open(replica, yard_name_hash(name));
-    if (!of_world || !yard_id_is_set(after) || !yard_name_valid(client) || is_replaying(client))
+    if (!of_world || !yard_id_is_set(after) || !yard_name_valid(client) ||
+        yard_client_is_replaying(client))
         return of_world != NULL;
     yard_loss_record record;
     snprintf(record.key, sizeof record.key, "%s %.*s", name, (int)client.size, client.at);

@@ -2,8 +2,8 @@
  *
  * A loss names the version that a world had, and the hash of its content then. It ends at the first
  * version from that one on that has the same content, as when the game has sent its edits again, or
- * that deletes the world, makes it anew or accepts it. A fork takes on its parent's loss. Workers
- * share losses through Redis, and each works out for itself when they end.
+ * that deletes the world, makes it anew or accepts it, other than by a replay. A fork takes on its
+ * parent's loss. Workers share losses through Redis, and each works out for itself when they end.
  *
  * Losses are found by the same rule: before a reload every world is given one, and replaying the
  * edits that Redis still has ends those that are not real.

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "queue/losses.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/operations.h"
 
@@ -76,6 +77,7 @@ static bool restore(yard_edit *edit, yard_bytes file, size_t max_unpacked)
         yard_named_world *listed = &saved.worlds.items[i];
         listed->world.version = edit->entry->stream_id;
         listed->world.ends_loss = true;
+        listed->world.is_replay = yard_entry_is_replay(edit->entry);
         ok = yard_replica_set_world(edit->replica, listed->name.text, listed->world) ||
              yard_refuse_for_memory(edit->fault);
     }

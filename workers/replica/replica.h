@@ -22,6 +22,7 @@ typedef struct {
 
     /* How this version came about, for losses.h. */
     bool ends_loss;   /* a client made the world anew, or accepted it as it is */
+    bool is_replay;   /* it was sent again without the game's knowledge */
     yard_hash parent; /* of the name that it was forked from, or zero */
 } yard_world;
 
