@@ -195,7 +195,12 @@ def test_a_replay_does_not_hide_anothers_loss(server, start_configured, open_lib
     assert outcome(other) == 4
     other.ok(toll(2))
     game.ok(toll(1))
-    server.redis.flushall()
+    game.process.send_signal(signal.SIGSTOP)  # or it might replay before the world is back
+    try:
+        server.redis.flushall()
+        assert outcome(other) == "version_lost"
+    finally:
+        game.process.send_signal(signal.SIGCONT)
     assert cost_in_c(game) == "version_lost"
     game.ok(toll(3))
     assert cost_in_c(game) == "version_lost"

@@ -92,6 +92,7 @@ def stored(start_redis, start_worker):
         worker, client = start_worker(server.url), Client(server.redis)
         client.ok({"op": "partition.configure", "history_ms": 0})
         client.create("small")
+        server.used_before_big = used(server)
         create_noise(client, "big", 1730, **fields)
         worker.wait_for_log("wrote a checkpoint")
         wait_until(lambda: server.redis.xlen(client.key("edits")) == 0, "the large edit to go")
@@ -101,8 +102,8 @@ def stored(start_redis, start_worker):
 
 
 def fill(server):
-    """Leaves it a megabyte over its limit."""
-    server.redis.config_set("maxmemory", used(server) - 10**6)
+    """Sets a limit that it is a megabyte over for as long as it holds "big"."""
+    server.redis.config_set("maxmemory", server.used_before_big + 2 * 10**6)
 
 
 def takes_jobs(client):
