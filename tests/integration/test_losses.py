@@ -226,8 +226,8 @@ def test_a_replay_does_not_make_a_world_anew(
 
 
 def test_a_job_waits_for_another_clients_replay(
-    server, client, rolled_back, open_library
-):  # noqa: F811
+    server, client, rolled_back, open_library  # noqa: F811
+):
     game = open_library(server.url)
     game.ok({"op": "info", "world": "intact"})
     pushes = server.redis.info("commandstats")["cmdstat_rpush"]["calls"]
