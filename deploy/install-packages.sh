@@ -1,17 +1,20 @@
 #!/usr/bin/env bash
 # Installs whichever Debian packages are missing, and says which.
-# Usage: install-packages.sh [build | package | test]
+# Usage: install-packages.sh [build | package | test | all]
 set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libssl-dev libyaml-dev
   libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev libexpat1-dev zlib1g-dev)
-if [[ ${1:-build} != build ]]; then
+purpose=${1:-build}
+if [[ $purpose == package || $purpose == all ]]; then
   packages+=(dpkg-dev file)
 fi
-if [[ ${1:-build} == test ]]; then
-  packages+=(libcmocka-dev libtcod-dev python3-pytest python3-redis clang clang-format clang-tidy
-    libclang-rt-dev g++ openssl shellcheck black flake8)
-  packages+=(nodejs node-redis eslint mypy python3-typeshed python3-jsonschema man-db zsh fish)
+if [[ $purpose == test || $purpose == all ]]; then
+  packages+=(libcmocka-dev openssl python3-pytest python3-redis python3-jsonschema)
+fi
+if [[ $purpose == all ]]; then
+  packages+=(libtcod-dev clang clang-format clang-tidy libclang-rt-dev g++ shellcheck black flake8)
+  packages+=(nodejs node-redis eslint mypy python3-typeshed man-db zsh fish)
   packages+=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 fi
 

@@ -22,7 +22,7 @@ elseif(PATHYARD_TESTS)
     endforeach()
   endfunction()
 
-  foreach(area IN ITEMS maps formats queue workers config service)
+  foreach(area IN ITEMS maps formats queue workers sdk config service)
     add_subdirectory(unit/${area})
   endforeach()
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples ${PROJECT_BINARY_DIR}/examples)

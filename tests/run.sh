@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing, and runs every linter and test.
-# Usage: run.sh [lint] [release] [address] [thread] [fuzz]    (all of them if none is named)
+# Installs what is missing, and runs the unit and integration tests. With `all`, it also runs the
+# linters, sanitizers, fuzzers and browser.
+# Usage: run.sh [all | STAGE...]    where a STAGE is test, lint, extra, address, thread or fuzz
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -18,7 +19,9 @@ build() {
 }
 
 run_tests() {
-  ctest --test-dir "$builds/$1" --output-on-failure --no-tests=error "${@:2}"
+  # Integration tests spend about half of their time waiting.
+  ctest --test-dir "$builds/$1" --parallel "$((2 * $(nproc)))" --output-on-failure \
+    --no-tests=error "${@:2}"
 }
 
 lint_javascript() {
@@ -42,9 +45,14 @@ stage_lint() {
     sed '/ warnings\? generated\.$/d'
 }
 
-stage_release() {
+stage_test() {
+  build release
+  PATHYARD_DATA_STRIDE=${PATHYARD_DATA_STRIDE:-10} run_tests release --label-exclude extra
+}
+
+stage_extra() {
   build release -DPATHYARD_BENCH=ON
-  PATHYARD_DATA_STRIDE=${PATHYARD_DATA_STRIDE:-10} run_tests release
+  run_tests release --label-regex extra
 }
 
 stage_address() {
@@ -64,16 +72,23 @@ stage_fuzz() {
   run_tests fuzz
 }
 
-deploy/install-packages.sh test
+case "$*" in
+"") set -- test ;;
+all) set -- lint test extra address thread fuzz ;;
+esac
+for stage in "$@"; do
+  if [[ $(type -t "stage_$stage") != function ]]; then
+    echo "Usage: tests/run.sh [all | test lint extra address thread fuzz]" >&2
+    exit 2
+  fi
+done
+deploy/install-packages.sh "$([[ $* == test ]] && echo test || echo all)"
 
 # The sanitizers of GCC 12 and Clang 14 cannot start where addresses are randomised widely.
 if [[ -z ${PATHYARD_FIXED_ADDRESSES:-} ]] && setarch --addr-no-randomize true 2>/dev/null; then
   PATHYARD_FIXED_ADDRESSES=1 exec setarch --addr-no-randomize tests/run.sh "$@"
 fi
 
-if (($# == 0)); then
-  set -- lint release address thread fuzz
-fi
 for stage in "$@"; do
   echo "== $stage"
   "stage_$stage"

@@ -9,6 +9,9 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES LABELS integration TIMEOUT 900
                        ENVIRONMENT PATHYARD_BIN=${PROJECT_BINARY_DIR}/pathyard)
 endforeach()
+# These need more than Redis and Python: a browser, other shells, Node, a C++ compiler and dpkg.
+set_property(TEST integration_browser integration_manual integration_node integration_package
+             APPEND PROPERTY LABELS extra)
 
 add_executable(client_driver client_driver.c)
 target_link_libraries(client_driver PRIVATE Pathyard::client)

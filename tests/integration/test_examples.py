@@ -40,14 +40,3 @@ def test_the_python_planner(server, worker):
         "squad at [2, 17] goes to [12, 17], cost 10",
         "the wall would cut off [28, 2]",
     ]
-
-
-def test_the_node_shard(start_redis, start_worker):
-    url = start_redis(tcp=True).url
-    start_worker(url)
-    assert lines_of("node", EXAMPLES / "shard.js", url) == [
-        "gate shut: unreachable",
-        "gate open: [[1,5],[18,5]]",
-        "unit at 0,0 walks to 18,5",
-        "unit at 3,10 walks to 18,5",
-    ]

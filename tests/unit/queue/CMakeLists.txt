@@ -1,2 +1,1 @@
 pathyard_unit_test(url yard_queue)
-pathyard_unit_test(client Pathyard::client)
