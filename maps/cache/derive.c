@@ -7,151 +7,152 @@
 #include "maps/jumps/table.h"
 #include "maps/plane/corners.h"
 
-static bool mark_stale(const yard_view *view, yard_tile_list *stale, yard_cell tile)
+static bool mark_stale(const yard_nav_data *nav, yard_tile_list *stale, yard_cell tile)
 {
-    return !yard_rect_holds(view->world, tile) || YARD_PUSH(*stale, tile);
+    return !yard_rect_holds(nav->world, tile) || YARD_PUSH(*stale, tile);
 }
 
 static const void *build_tile_regions(yard_builder *work, yard_cell tile)
 {
-    yard_view *view = work->view;
-    yard_footing footing;
-    yard_footing_read(&footing, view->layers, &view->spec, tile);
-    const yard_ground *ground = yard_ground_derive(work->parts, &footing);
-    if (!ground)
+    yard_nav_data *nav = work->nav;
+    yard_cost_raster cost_raster;
+    yard_cost_raster_read(&cost_raster, nav->layers, &nav->spec, tile);
+    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->parts, &cost_raster);
+    if (!nav_tile)
         return NULL;
-    view->grounds[yard_view_tile_number(view, tile)] = ground;
-    const yard_regions *regions = yard_regions_of_tile(work->parts, ground);
-    yard_part_release(work->parts, ground);
-    return regions;
+    nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;
+    const yard_component_tree *component_tree = yard_component_tree_of_tile(work->parts, nav_tile);
+    yard_part_release(work->parts, nav_tile);
+    return component_tree;
 }
 
 static const void *join_regions(yard_builder *work, yard_pair pair)
 {
-    return yard_regions_join(work->parts, pair.halves[0], pair.halves[1], pair.wide);
+    return yard_component_tree_join(work->parts, pair.halves[0], pair.halves[1], pair.wide);
 }
 
-bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
-                         const yard_tile_list *changed)
+bool yard_derive_grid(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base,
+                      const yard_tile_list *changed)
 {
-    view->grounds = yard_view_copy_of_tiles(view, base ? base->grounds : NULL);
-    if (!view->grounds)
+    nav->nav_tiles = yard_nav_copy_of_tiles(nav, base ? base->nav_tiles : NULL);
+    if (!nav->nav_tiles)
         return false;
     /* A terrain tile's first row and column are also in the ground to its left and above it. */
     yard_tile_list stale = {0};
     bool ok = true;
-    int side = yard_footing_looks_back(view->grid, &view->spec) ? 3 : 2;
+    int side = yard_cost_raster_looks_back(nav->grid, &nav->spec) ? 3 : 2;
     for (size_t i = 0; ok && i < changed->count; i++)
         for (int near = 0; ok && near < side * side; near++)
-            ok = mark_stale(view, &stale,
+            ok = mark_stale(nav, &stale,
                             (yard_cell){changed->items[i].x - 1 + near % side,
                                         changed->items[i].y - 1 + near / side});
-    yard_builder work = {build_tile_regions,  join_regions, parts, view, base,
-                         view->build_threads, NULL};
+    yard_builder work = {build_tile_regions, join_regions, parts, nav, base,
+                         nav->build_threads, NULL};
     if (ok)
-        view->regions = yard_tree_build(work, base ? base->regions : NULL, &stale);
+        nav->component_tree = yard_tree_build(work, base ? base->component_tree : NULL, &stale);
     free(stale.items);
-    return view->regions && yard_hops_find(&view->hops, view);
+    return nav->component_tree && yard_link_edges_find(&nav->link_edges, nav);
 }
 
 static const void *build_leaf(yard_builder *work, yard_cell tile)
 {
     if (!*work->bench && !(*work->bench = calloc(1, sizeof **work->bench)))
         return NULL;
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     uint64_t portals[YARD_SIDES];
     yard_leaf_bench *bench = *work->bench;
-    yard_borders_find((yard_borders){view, work->base, &bench->borders, &bench->sweep}, tile,
+    yard_borders_find((yard_borders){nav, work->base, &bench->borders, &bench->sweep}, tile,
                       portals);
     const yard_leaf *leaf =
-        yard_leaf_derive(work->parts, view->kernels, bench, yard_view_ground(view, tile), portals);
-    view->leaves[yard_view_tile_number(view, tile)] = leaf;
+        yard_leaf_derive(work->parts, nav->kernels, bench, yard_nav_tile_at(nav, tile), portals);
+    nav->leaves[yard_nav_tile_number(nav, tile)] = leaf;
     return leaf;
 }
 
 static const void *join_clusters(yard_builder *work, yard_pair pair)
 {
-    return yard_cluster_join(work->parts, work->view->kernels, pair.halves[0], pair.halves[1],
+    return yard_cluster_join(work->parts, work->nav->kernels, pair.halves[0], pair.halves[1],
                              pair.wide, pair.base);
 }
 
-static bool mark_stale_around(const yard_view *view, yard_tile_list *stale, yard_cell centre)
+static bool mark_stale_around(const yard_nav_data *nav, yard_tile_list *stale, yard_cell centre)
 {
     yard_block near = yard_rect_grown(yard_rect_of(centre), YARD_NEAR_TILES);
     for (yard_cell tile = {0, near.y}; tile.y < near.y + near.height; tile.y++)
         for (tile.x = near.x; tile.x < near.x + near.width; tile.x++)
-            if (!mark_stale(view, stale, tile))
+            if (!mark_stale(nav, stale, tile))
                 return false;
     return true;
 }
 
 /* A border's portals depend on the ground on both sides of it, and on the lowest costs around. */
-static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
+static bool find_stale_leaves(const yard_nav_data *nav, const yard_nav_data *base,
+                              yard_tile_list *stale)
 {
-    bool is_all_stale = yard_borders_try_clutter(view) != yard_borders_try_clutter(base);
-    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
-        if (!is_all_stale && yard_view_has_same_row(view, base, tile.y))
+    bool is_all_stale = yard_borders_try_clutter(nav) != yard_borders_try_clutter(base);
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
+        if (!is_all_stale && yard_nav_has_same_row(nav, base, tile.y))
             continue;
-        for (tile.x = 0; tile.x < view->world.width; tile.x++) {
-            if (!is_all_stale && yard_view_ground(view, tile) == yard_view_ground(base, tile))
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
+            if (!is_all_stale && yard_nav_tile_at(nav, tile) == yard_nav_tile_at(base, tile))
                 continue;
             bool reaches_far =
-                yard_view_ground(view, tile)->cheapest != yard_view_ground(base, tile)->cheapest &&
-                !(yard_view_is_even(view) && yard_view_is_even(base));
-            if (!(reaches_far ? mark_stale_around : mark_stale)(view, stale, tile))
+                yard_nav_tile_at(nav, tile)->cheapest != yard_nav_tile_at(base, tile)->cheapest &&
+                !(yard_nav_is_even(nav) && yard_nav_is_even(base));
+            if (!(reaches_far ? mark_stale_around : mark_stale)(nav, stale, tile))
                 return false;
             for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
-                if (!mark_stale(view, stale, yard_cell_moved(tile, direction, 1)))
+                if (!mark_stale(nav, stale, yard_cell_moved(tile, direction, 1)))
                     return false;
         }
     }
     return true;
 }
 
-static bool derive_clusters(yard_parts *parts, yard_view *view, const yard_view *base)
+static bool derive_clusters(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
 {
-    view->leaves = yard_view_copy_of_tiles(view, base ? base->leaves : NULL);
-    if (!view->leaves)
+    nav->leaves = yard_nav_copy_of_tiles(nav, base ? base->leaves : NULL);
+    if (!nav->leaves)
         return false;
     yard_tile_list stale = {0};
-    yard_builder work = {build_leaf, join_clusters, parts, view, base, view->build_threads, NULL};
-    if (!base || find_stale_leaves(view, base, &stale))
-        view->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
+    yard_builder work = {build_leaf, join_clusters, parts, nav, base, nav->build_threads, NULL};
+    if (!base || find_stale_leaves(nav, base, &stale))
+        nav->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
     free(stale.items);
-    return view->clusters != NULL;
+    return nav->clusters != NULL;
 }
 
-bool yard_derive_deeper(yard_parts *parts, yard_view *view, const yard_view *base)
+bool yard_derive_deeper(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
 {
-    if (view->spec.depth == YARD_VIEW_JUMPS)
-        return yard_jumps_derive(parts, view, base);
-    if (view->spec.depth == YARD_VIEW_CORNERS) {
-        view->corners = yard_corner_graph_create(view, base ? base->corners : NULL, &parts->bytes);
-        return view->corners != NULL;
+    if (nav->spec.depth == YARD_NAV_JUMPS)
+        return yard_jumps_derive(parts, nav, base);
+    if (nav->spec.depth == YARD_NAV_CORNERS) {
+        nav->corners = yard_corner_graph_create(nav, base ? base->corners : NULL, &parts->bytes);
+        return nav->corners != NULL;
     }
-    if (!derive_clusters(parts, view, base))
+    if (!derive_clusters(parts, nav, base))
         return false;
-    view->transit = view->hops.count ? yard_transit_create(view, &parts->bytes) : NULL;
-    return view->transit || view->hops.count == 0;
+    nav->link_graph = nav->link_edges.count ? yard_link_graph_create(nav, &parts->bytes) : NULL;
+    return nav->link_graph || nav->link_edges.count == 0;
 }
 
-void yard_derived_release(yard_parts *parts, yard_view *view)
+void yard_derived_release(yard_parts *parts, yard_nav_data *nav)
 {
-    switch (view->spec.depth) {
-    case YARD_VIEW_JUMPS:
-        yard_jumps_release(parts, view);
+    switch (nav->spec.depth) {
+    case YARD_NAV_JUMPS:
+        yard_jumps_release(parts, nav);
         break;
-    case YARD_VIEW_HIERARCHY:
-        yard_transit_destroy(view->transit);
-        yard_part_release(parts, view->clusters);
-        free(view->leaves);
+    case YARD_NAV_HIERARCHY:
+        yard_link_graph_destroy(nav->link_graph);
+        yard_part_release(parts, nav->clusters);
+        free(nav->leaves);
         break;
-    case YARD_VIEW_CORNERS:
-        yard_corner_graph_destroy(view->corners);
+    case YARD_NAV_CORNERS:
+        yard_corner_graph_destroy(nav->corners);
         break;
     default:
-        yard_part_release(parts, view->regions);
-        free(view->grounds);
-        yard_hops_clear(&view->hops);
+        yard_part_release(parts, nav->component_tree);
+        free(nav->nav_tiles);
+        yard_link_edges_clear(&nav->link_edges);
     }
 }

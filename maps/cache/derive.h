@@ -1,16 +1,17 @@
-/* Builds a view's structures. Given a base, a view of any other snapshot of the same size and
- * rules, it rebuilds only the tiles that differ and the blocks above them; the result is the same
- * without one. The builders return false if memory ran out. */
+/* Builds a navigation grid's structures. Given a base, a navigation grid of any other snapshot of
+ * the same size and rules, it rebuilds only the tiles that differ and the blocks above them; the
+ * result is the same without one. The builders return false if memory ran out. */
 #pragma once
 #include "maps/cache/view_internal.h"
 
-/* What depth YARD_VIEW_REGIONS has. `changed` lists the tiles whose terrain or stamps differ from
+/* What depth YARD_NAV_GRID_ONLY has. `changed` lists the tiles whose terrain or stamps differ from
  * the base's. */
-bool yard_derive_regions(yard_parts *parts, yard_view *view, const yard_view *base,
-                         const yard_tile_list *changed);
+bool yard_derive_grid(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base,
+                      const yard_tile_list *changed);
 
-/* Adds what the view's depth has, to a copy of the view that it is built on. */
-bool yard_derive_deeper(yard_parts *parts, yard_view *view, const yard_view *base);
+/* Adds what the navigation grid's depth has, to a copy of the navigation grid that it is built on.
+ */
+bool yard_derive_deeper(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base);
 
 /* Lets go of what one of those made, even if it failed. */
-void yard_derived_release(yard_parts *parts, yard_view *view);
+void yard_derived_release(yard_parts *parts, yard_nav_data *nav);

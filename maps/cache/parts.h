@@ -9,8 +9,8 @@
 
 /* Parts of different kinds never share a key, even when built from the same input. */
 typedef enum {
-    YARD_PART_GROUND,
-    YARD_PART_REGIONS,
+    YARD_PART_NAV_TILE,
+    YARD_PART_COMPONENT_TREE,
     YARD_PART_JUMP_SHAPE,
     YARD_PART_JUMP_TILE,
     YARD_PART_JUMP_HOOK,

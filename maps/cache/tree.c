@@ -69,7 +69,7 @@ static void grow(branch *self)
 
 const void *yard_tree_build(yard_builder work, const void *base, const yard_tile_list *stale)
 {
-    branch root = {work, work.view->world, base, {stale->items, stale->count}, NULL};
+    branch root = {work, work.nav->world, base, {stale->items, stale->count}, NULL};
     grow_with_own_bench(&root);
     return root.built;
 }

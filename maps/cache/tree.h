@@ -16,10 +16,10 @@ struct yard_builder {
     const void *(*build_tile)(yard_builder *work, yard_cell tile);
     const void *(*join)(yard_builder *work, yard_pair pair);
     yard_parts *parts;
-    yard_view *view;
-    const yard_view *base;   /* the view that it is updated from, or NULL */
-    unsigned threads;        /* that a build with no base may use */
-    yard_leaf_bench **bench; /* this thread's, which `build_tile` allocates if need be */
+    yard_nav_data *nav;
+    const yard_nav_data *base; /* the navigation grid that it is updated from, or NULL */
+    unsigned threads;          /* that a build with no base may use */
+    yard_leaf_bench **bench;   /* this thread's, which `build_tile` allocates if need be */
 };
 
 /* A reference to the root, or NULL if memory ran out. `base` may be NULL; otherwise only the

@@ -2,53 +2,54 @@
 
 #include "maps/cache/view_internal.h"
 
-void *yard_view_copy_of_tiles(const yard_view *view, const void *tiles)
+void *yard_nav_copy_of_tiles(const yard_nav_data *nav, const void *tiles)
 {
-    size_t bytes = yard_view_tile_count(view) * sizeof(void *);
+    size_t bytes = yard_nav_tile_count(nav) * sizeof(void *);
     void *copy = tiles ? malloc(bytes) : calloc(1, bytes);
     return copy && tiles ? memcpy(copy, tiles, bytes) : copy;
 }
 
-yard_status yard_view_reach(const yard_view *view, yard_cell from, yard_cell to)
+yard_status yard_nav_reach(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
-    if (!yard_rect_holds(view->bounds, from) || !yard_rect_holds(view->bounds, to))
+    if (!yard_rect_holds(nav->bounds, from) || !yard_rect_holds(nav->bounds, to))
         return YARD_OUT_OF_BOUNDS;
-    uint64_t start = yard_view_island(view, yard_view_local(view, from));
-    uint64_t goal = yard_view_island(view, yard_view_local(view, to));
+    uint64_t start = yard_nav_component(nav, yard_nav_local(nav, from));
+    uint64_t goal = yard_nav_component(nav, yard_nav_local(nav, to));
     if (!start)
         return YARD_START_BLOCKED;
     if (!goal)
         return YARD_GOAL_BLOCKED;
-    return yard_hops_join(&view->hops, start, goal) ? YARD_OK : YARD_UNREACHABLE;
+    return yard_link_edges_join(&nav->link_edges, start, goal) ? YARD_OK : YARD_UNREACHABLE;
 }
 
-void yard_view_read_costs(const yard_view *view, yard_cell first, int32_t count, uint16_t *costs)
+void yard_nav_read_costs(const yard_nav_data *nav, yard_cell first, int32_t count, uint16_t *costs)
 {
-    first = yard_view_local(view, first);
+    first = yard_nav_local(nav, first);
     for (int32_t i = 0; i < count; i++)
-        costs[i] = (uint16_t)yard_view_cost(view, (yard_cell){first.x + i, first.y});
+        costs[i] = (uint16_t)yard_nav_cost(nav, (yard_cell){first.x + i, first.y});
 }
 
-bool yard_view_has_links(const yard_view *view)
+bool yard_nav_has_links(const yard_nav_data *nav)
 {
-    return view->hops.count > 0;
+    return nav->link_edges.count > 0;
 }
 
-void yard_view_each_portal(const yard_view *view, yard_rect region,
-                           void (*visit)(void *context, yard_cell portal), void *context)
+void yard_nav_each_portal(const yard_nav_data *nav, yard_rect region,
+                          void (*visit)(void *context, yard_cell portal), void *context)
 {
     yard_block tiles = yard_block_touching((yard_rect){
-        region.x - view->bounds.x, region.y - view->bounds.y, region.width, region.height});
+        region.x - nav->bounds.x, region.y - nav->bounds.y, region.width, region.height});
     for (int32_t i = 0; i < tiles.width * tiles.height; i++) {
         yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
-        const yard_leaf *leaf = view->leaves[yard_view_tile_number(view, tile)];
+        const yard_leaf *leaf = nav->leaves[yard_nav_tile_number(nav, tile)];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            yard_cell spot = {leaf->portal_spots[portal] % YARD_SPAN,
-                              leaf->portal_spots[portal] / YARD_SPAN};
-            yard_cell cell = yard_view_absolute(
-                view, (yard_cell){tile.x * YARD_TILE + spot.x, tile.y * YARD_TILE + spot.y});
+            yard_cell cell_index = {leaf->portal_cell_indexes[portal] % YARD_SPAN,
+                                    leaf->portal_cell_indexes[portal] / YARD_SPAN};
+            yard_cell cell = yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
+                                                                tile.y * YARD_TILE + cell_index.y});
             /* Those on the far sides are the neighbours' too. */
-            if (spot.x < YARD_TILE && spot.y < YARD_TILE && yard_rect_holds(region, cell))
+            if (cell_index.x < YARD_TILE && cell_index.y < YARD_TILE &&
+                yard_rect_holds(region, cell))
                 visit(context, cell);
         }
     }

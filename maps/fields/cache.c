@@ -49,7 +49,7 @@ static yard_field *await_field(yard_field_cache *cache, yard_hash name)
 }
 
 /* Called with the lock, which it lets go of while it works. */
-static yard_status add_field(yard_field_cache *cache, yard_hash name, const yard_view *view,
+static yard_status add_field(yard_field_cache *cache, yard_hash name, const yard_nav_data *nav,
                              yard_searcher *searcher, const yard_field_query *query,
                              yard_field **out)
 {
@@ -63,7 +63,7 @@ static yard_status add_field(yard_field_cache *cache, yard_hash name, const yard
                           .extending = PTHREAD_MUTEX_INITIALIZER};
     yard_index_add(&cache->fields, &field->entry);
     pthread_mutex_unlock(&cache->lock);
-    yard_status status = yard_field_solve(field, view, searcher, query);
+    yard_status status = yard_field_solve(field, nav, searcher, query);
     pthread_mutex_lock(&cache->lock);
     pthread_cond_broadcast(&cache->solved);
     if (status == YARD_OK) {
@@ -79,15 +79,16 @@ static yard_status add_field(yard_field_cache *cache, yard_hash name, const yard
     return status;
 }
 
-yard_status yard_field_open(yard_field_cache *cache, const yard_view *view, yard_searcher *searcher,
-                            const yard_field_query *query, yard_field **out, bool *was_cached)
+yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *nav,
+                            yard_searcher *searcher, const yard_field_query *query,
+                            yard_field **out, bool *was_cached)
 {
-    yard_hash name = yard_field_name(view, query);
+    yard_hash name = yard_field_name(nav, query);
     pthread_mutex_lock(&cache->lock);
     *out = await_field(cache, name);
     *was_cached = *out != NULL;
     cache->hits += *was_cached;
-    yard_status status = *was_cached ? YARD_OK : add_field(cache, name, view, searcher, query, out);
+    yard_status status = *was_cached ? YARD_OK : add_field(cache, name, nav, searcher, query, out);
     pthread_mutex_unlock(&cache->lock);
     return status;
 }

@@ -4,49 +4,48 @@
 #include "maps/fields/field_internal.h"
 #include "maps/fields/shortcuts.h"
 
-yard_hash yard_field_name(const yard_view *view, const yard_field_query *query)
+yard_hash yard_field_name(const yard_nav_data *nav, const yard_field_query *query)
 {
     /* Headings are the same in either mode, and only the whole part of within² picks cells. */
     const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
-                                query->has_within && yard_view_unit_size(view) > 1,
+                                query->has_within && yard_nav_unit_size(nav) > 1,
                                 query->format == YARD_FIELD_HEADING ? 0 : query->mode,
                                 query->format};
-    yard_hash name = yard_hash_extend(view->content, options, sizeof options);
+    yard_hash name = yard_hash_extend(nav->content, options, sizeof options);
     return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
 }
 
-yard_status yard_field_check(const yard_view *view, const yard_field_query *query)
+yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *query)
 {
-    bool has_free_cell = view->regions->dearest > 0;
+    bool has_free_cell = nav->component_tree->dearest > 0;
     for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
-        if (yard_rect_holds(view->bounds, *goal) &&
-            (query->partial ? has_free_cell
-                            : yard_view_cost(view, yard_view_local(view, *goal)) > 0))
+        if (yard_rect_holds(nav->bounds, *goal) &&
+            (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
             return YARD_OK;
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, view, query, (yard_stop){0});
+    yard_status status = yard_goals_find(&goals, nav, query, (yard_stop){0});
     yard_cell_set_clear(&goals);
     return status;
 }
 
-static yard_status solve_fast(yard_field *field, const yard_view *view, yard_searcher *searcher,
+static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
                               yard_cell_set *goals)
 {
-    yard_status status = yard_relief_solve(&field->relief, view, searcher, goals);
-    if (status == YARD_OK && view->transit)
-        status = yard_shortcuts_add(&field->relief, view, searcher, &field->hops);
+    yard_status status = yard_relief_solve(&field->relief, nav, searcher, goals);
+    if (status == YARD_OK && nav->link_graph)
+        status = yard_shortcuts_add(&field->relief, nav, searcher, &field->link_edges);
     if (status != YARD_OK) {
-        field->hops.count = 0;
+        field->link_edges.count = 0;
         yard_relief_clear(&field->relief);
         return status;
     }
-    field->slots = calloc(yard_view_tile_count(view), sizeof *field->slots);
+    field->slots = calloc(yard_nav_tile_count(nav), sizeof *field->slots);
     if (!field->slots)
         return YARD_ERR_NOMEM;
-    field->slot_count = yard_view_tile_count(view);
+    field->slot_count = yard_nav_tile_count(nav);
     field->own_bytes +=
-        yard_relief_bytes(&field->relief, view) + field->slot_count * sizeof *field->slots;
-    if (yard_view_charges_entry(view)) {
+        yard_relief_bytes(&field->relief, nav) + field->slot_count * sizeof *field->slots;
+    if (yard_nav_charges_entry(nav)) {
         field->goals = *goals;
         *goals = (yard_cell_set){0};
         field->own_bytes += field->slot_count * sizeof(uint32_t) +
@@ -55,33 +54,34 @@ static yard_status solve_fast(yard_field *field, const yard_view *view, yard_sea
     return YARD_OK;
 }
 
-static yard_status solve_dense(yard_field *field, const yard_view *view, yard_searcher *searcher,
+static yard_status solve_dense(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
                                const yard_cell_set *goals)
 {
-    size_t bytes = (size_t)view->bounds.width * (size_t)view->bounds.height *
+    size_t bytes = (size_t)nav->bounds.width * (size_t)nav->bounds.height *
                    yard_field_cell_bytes(field->format);
     field->cells = malloc(bytes);
     if (!field->cells)
         return YARD_ERR_NOMEM;
     field->own_bytes += bytes;
     return field->format == YARD_FIELD_HEADING
-               ? yard_solve_headings(view, searcher, goals, field->cells, &field->hops)
-               : yard_solve_exact(view, searcher, goals, field->format, field->cells, &field->hops);
+               ? yard_solve_headings(nav, searcher, goals, field->cells, &field->link_edges)
+               : yard_solve_exact(nav, searcher, goals, field->format, field->cells,
+                                  &field->link_edges);
 }
 
-yard_status yard_field_solve(yard_field *field, const yard_view *view, yard_searcher *searcher,
+yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
                              const yard_field_query *query)
 {
-    bool is_fast = yard_field_depth(query->mode, query->format) == YARD_VIEW_HIERARCHY;
-    if (is_fast && !view->clusters)
+    bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
+    if (is_fast && !nav->clusters)
         return YARD_ERR_INVALID;
     field->own_bytes = sizeof *field;
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, view, query, searcher->stop);
+    yard_status status = yard_goals_find(&goals, nav, query, searcher->stop);
     if (status == YARD_OK) {
-        status = is_fast ? solve_fast(field, view, searcher, &goals) : YARD_ERR_TOO_LARGE;
+        status = is_fast ? solve_fast(field, nav, searcher, &goals) : YARD_ERR_TOO_LARGE;
         if (status == YARD_ERR_TOO_LARGE)
-            status = solve_dense(field, view, searcher, &goals);
+            status = solve_dense(field, nav, searcher, &goals);
     }
     yard_cell_set_clear(&goals);
     yard_searcher_trim(searcher);
@@ -96,7 +96,7 @@ void yard_field_free(yard_field *field)
     yard_relief_clear(&field->relief);
     pthread_mutex_destroy(&field->extending);
     free(field->cells);
-    free(field->hops.items);
+    free(field->link_edges.items);
     yard_cell_set_clear(&field->goals);
     free(field);
 }

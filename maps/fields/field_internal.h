@@ -15,7 +15,7 @@ struct yard_field {
     yard_field_format format;
     size_t own_bytes; /* beside its sheets */
 
-    yard_hop_list hops;
+    yard_link_edge_list link_edges;
     /* Only in a fast field for units that pay on entry, whose goals do not have the mark 0. */
     yard_cell_set goals;
 
@@ -45,7 +45,7 @@ struct yard_field_cache {
 };
 
 /* Fills in a field that has only its cache and format. */
-YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_view *view,
+YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav,
                                            yard_searcher *searcher, const yard_field_query *query);
 
 void yard_field_free(yard_field *field);

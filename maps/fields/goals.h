@@ -5,8 +5,9 @@
 #include "maps/search/stop.h"
 
 /* Answers as yard_field_open does. Clear the set either way. */
-YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_view *view,
+YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
                                           const yard_field_query *query, yard_stop stop);
 
-/* The hops that a field leads into, in the view's order, and at most one from a cell. */
-typedef YARD_ARRAY(uint32_t) yard_hop_list;
+/* The link edges that a field leads into, in the navigation grid's order, and at most one from a
+ * cell. */
+typedef YARD_ARRAY(uint32_t) yard_link_edge_list;

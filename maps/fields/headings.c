@@ -65,7 +65,7 @@ static int hex_heading(const yard_wave *wave, uint32_t index)
                                         PER_SIDE / 2 - 1)
                              : 0;
     return main * PER_SIDE + (after < before ? swerve : -swerve) +
-           (yard_grid_shifts_columns(wave->view->grid) ? PER_SIDE / 2 : 0);
+           (yard_grid_shifts_columns(wave->nav->grid) ? PER_SIDE / 2 : 0);
 }
 
 static uint8_t heading_at(const yard_wave *wave, uint32_t index)
@@ -74,34 +74,35 @@ static uint8_t heading_at(const yard_wave *wave, uint32_t index)
     if (time == 0 || isinf(time))
         return time == 0 ? YARD_HEADING_AT_GOAL : YARD_FIELD_NO_WAY;
     int heading =
-        yard_view_is_hex(wave->view) ? hex_heading(wave, index) : square_heading(wave, index);
+        yard_nav_is_hex(wave->nav) ? hex_heading(wave, index) : square_heading(wave, index);
     return (uint8_t)((heading + YARD_HEADINGS) % YARD_HEADINGS);
 }
 
-static bool list_taken(const yard_wave *wave, yard_hop_list *taken)
+static bool list_taken(const yard_wave *wave, yard_link_edge_list *taken)
 {
-    const yard_hops *hops = &wave->view->hops;
+    const yard_link_edges *link_edges = &wave->nav->link_edges;
     yard_cell last = {-1, -1};
-    for (uint32_t hop = 0; hop < hops->count; hop++) {
-        yard_cell entry = hops->items[hop].from;
-        double time = wave->hop_times[hop];
+    for (uint32_t link_edge = 0; link_edge < link_edges->count; link_edge++) {
+        yard_cell entry = link_edges->items[link_edge].from;
+        double time = wave->link_edge_times[link_edge];
         if (time == 0 || time != wave->times[yard_plot_index(wave->plot, entry)] ||
             yard_cell_equal(entry, last))
             continue;
         last = entry;
-        if (!YARD_PUSH(*taken, hop))
+        if (!YARD_PUSH(*taken, link_edge))
             return false;
     }
     return true;
 }
 
-yard_status yard_solve_headings(const yard_view *view, yard_searcher *searcher,
-                                const yard_cell_set *goals, uint8_t *cells, yard_hop_list *taken)
+yard_status yard_solve_headings(const yard_nav_data *nav, yard_searcher *searcher,
+                                const yard_cell_set *goals, uint8_t *cells,
+                                yard_link_edge_list *taken)
 {
     yard_wave wave;
-    yard_status status = yard_wave_run(&wave, view, searcher, goals);
-    for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < view->bounds.height; cell.y++)
-        for (cell.x = 0; cell.x < view->bounds.width; cell.x++)
+    yard_status status = yard_wave_run(&wave, nav, searcher, goals);
+    for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++)
+        for (cell.x = 0; cell.x < nav->bounds.width; cell.x++)
             *cells++ = heading_at(&wave, yard_plot_index(wave.plot, cell));
     if (status == YARD_OK && !list_taken(&wave, taken))
         status = YARD_ERR_NOMEM;

@@ -6,18 +6,18 @@
 #include "maps/fields/values.h"
 
 /* Threads that race for a slot have the same sheet and base, so it does not matter which wins. */
-static bool fill_slots(yard_field *field, const yard_view *view, yard_block run)
+static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block run)
 {
     yard_sheet_slot *slots[YARD_SHEET_BATCH];
     yard_slope slopes[YARD_SHEET_BATCH] = {0};
     size_t count = 0;
     for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
-        slots[count] = &field->slots[yard_view_tile_number(view, tile)];
+        slots[count] = &field->slots[yard_nav_tile_number(nav, tile)];
         if (!slots[count]->sheet)
-            slopes[count++] = yard_relief_slope(&field->relief, view, tile);
+            slopes[count++] = yard_relief_slope(&field->relief, nav, tile);
     }
     yard_placed_sheet placed[YARD_SHEET_BATCH];
-    size_t made = yard_sheets_derive(&field->cache->sheets, view->kernels, slopes, count,
+    size_t made = yard_sheets_derive(&field->cache->sheets, nav->kernels, slopes, count,
                                      field->format, placed);
     field->cache->tiles_made += made;
     field->cache->tiles_reused += count - made;
@@ -32,7 +32,7 @@ static bool fill_slots(yard_field *field, const yard_view *view, yard_block run)
     return ok;
 }
 
-static void print_run(const yard_field *field, const yard_view *view, yard_block filled,
+static void print_run(const yard_field *field, const yard_nav_data *nav, yard_block filled,
                       yard_block run, yard_rect region, uint8_t *cells)
 {
     yard_placed_sheet rows[2][1 + YARD_SHEET_BATCH] = {0};
@@ -41,15 +41,15 @@ static void print_run(const yard_field *field, const yard_view *view, yard_block
             yard_cell tile = {run.x - 1 + i, run.y - up};
             if (!yard_rect_holds(filled, tile))
                 continue;
-            const yard_sheet_slot *slot = &field->slots[yard_view_tile_number(view, tile)];
+            const yard_sheet_slot *slot = &field->slots[yard_nav_tile_number(nav, tile)];
             rows[up][i].sheet = slot->sheet;
             rows[up][i].base = slot->base;
         }
     }
-    yard_sheets_print(view->kernels, rows[0], rows[1], run, field->format, region, cells);
+    yard_sheets_print(nav->kernels, rows[0], rows[1], run, field->format, region, cells);
 }
 
-static yard_status read_sheets(yard_field *field, const yard_view *view, yard_rect region,
+static yard_status read_sheets(yard_field *field, const yard_nav_data *nav, yard_rect region,
                                uint8_t *cells)
 {
     /* A region that begins on a border needs the tiles on its other side too. */
@@ -59,47 +59,46 @@ static yard_status read_sheets(yard_field *field, const yard_view *view, yard_re
         yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
     yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
     pthread_mutex_lock(&field->extending);
-    yard_status status = yard_relief_extend_over(&field->relief, view, needed);
+    yard_status status = yard_relief_extend_over(&field->relief, nav, needed);
     pthread_mutex_unlock(&field->extending);
     if (status != YARD_OK)
         return status;
     for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
         for (run.x = first.x; run.x <= last.x; run.x += run.width) {
             run.width = yard_min(YARD_SHEET_BATCH, last.x - run.x + 1);
-            if (!fill_slots(field, view, run))
+            if (!fill_slots(field, nav, run))
                 return YARD_ERR_NOMEM;
-            print_run(field, view, needed, run, region, cells);
+            print_run(field, nav, needed, run, region, cells);
         }
     }
     return YARD_OK;
 }
 
-static const uint8_t *dense_cell(const yard_field *field, const yard_view *view, yard_cell cell)
+static const uint8_t *dense_cell(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
 {
-    size_t index = (size_t)cell.y * (size_t)view->bounds.width + (size_t)cell.x;
+    size_t index = (size_t)cell.y * (size_t)nav->bounds.width + (size_t)cell.x;
     return field->cells + index * yard_field_cell_bytes(field->format);
 }
 
-bool yard_field_link_at(const yard_field *field, const yard_view *view, size_t index,
+bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_t index,
                         yard_field_link *link)
 {
-    if (index >= field->hops.count)
+    if (index >= field->link_edges.count)
         return false;
-    const yard_hop *hop = &view->hops.items[field->hops.items[index]];
-    *link = (yard_field_link){hop->name, yard_view_absolute(view, hop->from),
-                              yard_view_absolute(view, hop->to)};
+    const yard_link_edge *link_edge = &nav->link_edges.items[field->link_edges.items[index]];
+    *link = (yard_field_link){link_edge->name, yard_nav_absolute(nav, link_edge->from),
+                              yard_nav_absolute(nav, link_edge->to)};
     return true;
 }
 
 /* Turns marks that were solved at the mean of each step's cells into what is paid on entry. */
-static void charge_entry(const yard_field *field, const yard_view *view, yard_rect region,
+static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard_rect region,
                          uint8_t *cells)
 {
     for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
         for (at.x = region.x; at.x < region.x + region.width; at.x++) {
             if (field->format == YARD_FIELD_COST)
-                yard_store_cost(cells,
-                                yard_stored_cost(cells) - (float)yard_view_cost(view, at) / 2);
+                yard_store_cost(cells, yard_stored_cost(cells) - (float)yard_nav_cost(nav, at) / 2);
             else if (yard_cell_set_holds(&field->goals, at))
                 *cells = YARD_DIRECTION_AT_GOAL;
             cells += yard_field_cell_bytes(field->format);
@@ -107,81 +106,82 @@ static void charge_entry(const yard_field *field, const yard_view *view, yard_re
     }
 }
 
-static void mark_links(const yard_field *field, const yard_view *view, yard_rect region,
+static void mark_links(const yard_field *field, const yard_nav_data *nav, yard_rect region,
                        uint8_t *cells)
 {
-    const yard_hops *hops = &view->hops;
+    const yard_link_edges *link_edges = &nav->link_edges;
     yard_cell last = {region.x + region.width - 1, region.y + region.height - 1};
-    for (uint32_t i = yard_hops_first_from(hops, (yard_cell){region.x, region.y});
-         i < hops->count && yard_cell_compare(hops->items[i].from, last) <= 0; i++) {
-        yard_cell at = hops->items[i].from;
+    for (uint32_t i = yard_link_edges_first_from(link_edges, (yard_cell){region.x, region.y});
+         i < link_edges->count && yard_cell_compare(link_edges->items[i].from, last) <= 0; i++) {
+        yard_cell at = link_edges->items[i].from;
         if (yard_rect_holds(region, at) &&
-            bsearch(&i, field->hops.items, field->hops.count, sizeof i, yard_ascending_uint32))
+            bsearch(&i, field->link_edges.items, field->link_edges.count, sizeof i,
+                    yard_ascending_uint32))
             cells[(at.y - region.y) * region.width + (at.x - region.x)] =
                 field->format == YARD_FIELD_HEADING ? YARD_HEADING_TAKE_LINK
                                                     : YARD_DIRECTION_TAKE_LINK;
     }
 }
 
-static void finish_cells(const yard_field *field, const yard_view *view, yard_rect region,
+static void finish_cells(const yard_field *field, const yard_nav_data *nav, yard_rect region,
                          uint8_t *cells)
 {
     if (field->goals.groups.count > 0)
-        charge_entry(field, view, region, cells);
-    if (field->hops.count > 0 && field->format != YARD_FIELD_COST)
-        mark_links(field, view, region, cells);
+        charge_entry(field, nav, region, cells);
+    if (field->link_edges.count > 0 && field->format != YARD_FIELD_COST)
+        mark_links(field, nav, region, cells);
 }
 
-yard_status yard_field_read(yard_field *field, const yard_view *view, yard_rect region,
+yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_rect region,
                             uint8_t *cells)
 {
-    region.x -= view->bounds.x;
-    region.y -= view->bounds.y;
-    yard_status status = field->cells ? YARD_OK : read_sheets(field, view, region, cells);
+    region.x -= nav->bounds.x;
+    region.y -= nav->bounds.y;
+    yard_status status = field->cells ? YARD_OK : read_sheets(field, nav, region, cells);
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
     for (int32_t y = 0; field->cells && y < region.height; y++)
         memcpy(cells + (size_t)y * row_bytes,
-               dense_cell(field, view, (yard_cell){region.x, region.y + y}), row_bytes);
+               dense_cell(field, nav, (yard_cell){region.x, region.y + y}), row_bytes);
     if (status == YARD_OK)
-        finish_cells(field, view, region, cells);
+        finish_cells(field, nav, region, cells);
     return status;
 }
 
-static double value_at(const yard_field *field, const yard_view *view, yard_cell cell)
+static double value_at(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
 {
     bool is_cost = field->format == YARD_FIELD_COST;
-    if (!yard_rect_holds(view->bounds, cell))
+    if (!yard_rect_holds(nav->bounds, cell))
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
-    cell = yard_view_local(view, cell);
+    cell = yard_nav_local(nav, cell);
     uint8_t value[sizeof(float)] = {0};
     if (field->cells)
-        memcpy(value, dense_cell(field, view, cell), yard_field_cell_bytes(field->format));
+        memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
     else if (is_cost)
-        yard_store_cost(value, yard_cost_of_mark(yard_relief_mark(&field->relief, view, cell),
+        yard_store_cost(value, yard_cost_of_mark(yard_relief_mark(&field->relief, nav, cell),
                                                  YARD_STRAIGHT_UNITS));
     else
-        value[0] = yard_direction_of_mark(yard_relief_mark(&field->relief, view, cell));
-    finish_cells(field, view, yard_rect_of(cell), value);
+        value[0] = yard_direction_of_mark(yard_relief_mark(&field->relief, nav, cell));
+    finish_cells(field, nav, yard_rect_of(cell), value);
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
 
-yard_status yard_field_sample(yard_field *field, const yard_view *view, const yard_cell *cells,
+yard_status yard_field_sample(yard_field *field, const yard_nav_data *nav, const yard_cell *cells,
                               size_t count, double *values)
 {
     yard_tile_list tiles = {0};
     bool ok = true;
     for (size_t i = 0; ok && !field->cells && i < count; i++)
-        ok = !yard_rect_holds(view->bounds, cells[i]) ||
-             yard_list_holders(&tiles, yard_view_local(view, cells[i]));
+        ok = !yard_rect_holds(nav->bounds, cells[i]) ||
+             yard_list_holders(&tiles, yard_nav_local(nav, cells[i]));
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
     if (ok && tiles.count > 0) {
         pthread_mutex_lock(&field->extending);
         status =
-            yard_relief_extend(&field->relief, view, (yard_tile_span){tiles.items, tiles.count});
+            yard_relief_extend(&field->relief, nav, (yard_tile_span){tiles.items, tiles.count});
         pthread_mutex_unlock(&field->extending);
     }
     free(tiles.items);
     for (size_t i = 0; status == YARD_OK && i < count; i++)
-        values[i] = value_at(field, view, cells[i]);
+        values[i] = value_at(field, nav, cells[i]);
     return status;
 }

@@ -24,7 +24,7 @@ typedef struct yard_rise {
 
 typedef struct {
     yard_relief *relief;
-    const yard_view *view;
+    const yard_nav_data *nav;
     uint32_t farthest_near; /* the greatest distance in the near marks */
     yard_status status;
 } solver;
@@ -48,16 +48,16 @@ void yard_relief_clear(yard_relief *relief)
     *relief = (yard_relief){0};
 }
 
-size_t yard_relief_bytes(const yard_relief *relief, const yard_view *view)
+size_t yard_relief_bytes(const yard_relief *relief, const yard_nav_data *nav)
 {
-    return yard_view_tile_count(view) * sizeof *relief->tiles +
-           view->clusters->leaf_strides * sizeof(uint32_t) + relief->rise_bytes +
+    return yard_nav_tile_count(nav) * sizeof *relief->tiles +
+           nav->clusters->leaf_strides * sizeof(uint32_t) + relief->rise_bytes +
            relief->near_marks.capacity * sizeof(yard_plane);
 }
 
 static yard_relief_tile *tile_at(const solver *work, yard_cell tile)
 {
-    return &work->relief->tiles[yard_view_tile_number(work->view, tile)];
+    return &work->relief->tiles[yard_nav_tile_number(work->nav, tile)];
 }
 
 /* Lowers a tile's near marks to the tide's. */
@@ -70,34 +70,34 @@ static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
             !YARD_PUSH(work->relief->near_tiles, tile))
             return false;
         record->near = (uint32_t)++relief->near_marks.count;
-        for (int spot = 0; spot < YARD_SPOTS; spot++)
-            relief->near_marks.items[record->near - 1].marks[spot] = YARD_MARK_FAR;
+        for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+            relief->near_marks.items[record->near - 1].marks[cell_index] = YARD_MARK_FAR;
     }
     uint32_t *marks = relief->near_marks.items[record->near - 1].marks;
     for (int y = 0; y < YARD_SPAN; y++) {
         const uint32_t *row = yard_tide_row(tide, tile, y);
         for (int x = 0; row && x < YARD_SPAN; x++)
-            marks[yard_spot(x, y)] =
-                row[x] < marks[yard_spot(x, y)] ? row[x] : marks[yard_spot(x, y)];
+            marks[yard_cell_index(x, y)] =
+                row[x] < marks[yard_cell_index(x, y)] ? row[x] : marks[yard_cell_index(x, y)];
     }
     return true;
 }
 
 /* On uneven ground, portals serve only the trips that leave these. */
-static int32_t near_tiles(const yard_view *view)
+static int32_t near_tiles(const yard_nav_data *nav)
 {
-    return yard_view_is_even(view) ? EVEN_NEAR_TILES : YARD_NEAR_TILES;
+    return yard_nav_is_even(nav) ? EVEN_NEAR_TILES : YARD_NEAR_TILES;
 }
 
-static size_t near_area(const yard_view *view)
+static size_t near_area(const yard_nav_data *nav)
 {
-    size_t side = 2 * (size_t)near_tiles(view) + 1;
+    size_t side = 2 * (size_t)near_tiles(nav) + 1;
     return side * side;
 }
 
-static yard_block block_around(const yard_view *view, yard_cell tile, int32_t tiles)
+static yard_block block_around(const yard_nav_data *nav, yard_cell tile, int32_t tiles)
 {
-    return yard_rect_overlap(view->world, yard_rect_grown(yard_rect_of(tile), tiles));
+    return yard_rect_overlap(nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
 }
 
 static yard_status take_block(solver *work, const yard_tide *tide)
@@ -113,22 +113,22 @@ static yard_status take_block(solver *work, const yard_tide *tide)
 static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_cell_set *goals,
                                 yard_cell centre)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     yard_status status =
-        yard_tide_from_goals(view, searcher, goals, block_around(view, centre, near_tiles(view)),
-                             yard_table_units(yard_view_is_hex(view)), false);
+        yard_tide_from_goals(nav, searcher, goals, block_around(nav, centre, near_tiles(nav)),
+                             yard_table_units(yard_nav_is_hex(nav)), false);
     return status == YARD_OK ? take_block(work, &searcher->tide) : status;
 }
 
 static yard_status solve_around_spring(solver *work, yard_searcher *searcher, yard_spring spring,
                                        int32_t tiles)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     yard_tide *tide = &searcher->tide;
     if (spring.distance >= LONGEST_DISTANCE)
         return YARD_ERR_TOO_LARGE;
-    if (!yard_tide_begin(tide, view, block_around(view, yard_tile_of(spring.cell), tiles),
-                         yard_table_units(yard_view_is_hex(view))) ||
+    if (!yard_tide_begin(tide, nav, block_around(nav, yard_tile_of(spring.cell), tiles),
+                         yard_table_units(yard_nav_is_hex(nav))) ||
         !yard_tide_add_source(tide, spring.cell, spring.distance))
         return YARD_ERR_NOMEM;
     yard_status status = yard_tide_run(tide, false, searcher->stop);
@@ -152,7 +152,7 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
         const yard_plane *plane =
             &work->relief->near_marks.items[tile_at(work, near.tiles[0])->near - 1];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            uint32_t distance = yard_mark_distance(plane->marks[leaf->portal_spots[portal]]);
+            uint32_t distance = yard_mark_distance(plane->marks[leaf->portal_cell_indexes[portal]]);
             if (distance != YARD_FAR && distance > work->farthest_near)
                 work->farthest_near = distance;
             result->row[portal] = distance;
@@ -167,7 +167,7 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
     /* Both seams first: a half's own distances must not hide a seam portal from the other's. */
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
-            yard_cluster_lift_seam(cluster, work->view->kernels, half, result->halves[half]->row,
+            yard_cluster_lift_seam(cluster, work->nav->kernels, half, result->halves[half]->row,
                                    result->row);
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
@@ -217,7 +217,7 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
     for (uint32_t portal = 0; portal < seam; portal++) {
         uint32_t outwards =
-            yard_row_least_sum(work->view->kernels, row + seam,
+            yard_row_least_sum(work->nav->kernels, row + seam,
                                yard_row_from(yard_cluster_row(cluster, portal), seam), sides);
         row[portal] =
             at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
@@ -239,24 +239,24 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
 }
 
-yard_status yard_relief_extend(yard_relief *relief, const yard_view *view, yard_tile_span tiles)
+yard_status yard_relief_extend(yard_relief *relief, const yard_nav_data *nav, yard_tile_span tiles)
 {
-    solver work = {relief, view, .status = YARD_OK};
+    solver work = {relief, nav, .status = YARD_OK};
     yard_tile_span missing = {tiles.tiles, 0};
     for (size_t i = 0; i < tiles.count; i++)
         if (!tile_at(&work, tiles.tiles[i])->first_portal)
             missing.tiles[missing.count++] = tiles.tiles[i];
     if (missing.count == 0)
         return YARD_OK;
-    uint32_t *rows = calloc(view->clusters->strides_below + YARD_LANES, sizeof *rows);
+    uint32_t *rows = calloc(nav->clusters->strides_below + YARD_LANES, sizeof *rows);
     if (!rows)
         return YARD_ERR_NOMEM;
-    descend(&work, (stage){view->clusters, view->world, relief->rise, 0}, missing, rows);
+    descend(&work, (stage){nav->clusters, nav->world, relief->rise, 0}, missing, rows);
     free(rows);
     return work.status;
 }
 
-yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, yard_block block)
+yard_status yard_relief_extend_over(yard_relief *relief, const yard_nav_data *nav, yard_block block)
 {
     yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
                           0};
@@ -265,7 +265,7 @@ yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, 
     for (int32_t y = block.y; y < block.y + block.height; y++)
         for (int32_t x = block.x; x < block.x + block.width; x++)
             all.tiles[all.count++] = (yard_cell){x, y};
-    yard_status status = yard_relief_extend(relief, view, all);
+    yard_status status = yard_relief_extend(relief, nav, all);
     free(all.tiles);
     return status;
 }
@@ -274,26 +274,26 @@ yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view, 
  * be too long, all are found now. */
 static yard_status solve_portals(solver *work)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     work->relief->rise =
-        climb(work, view->clusters, view->world,
+        climb(work, nav->clusters, nav->world,
               (yard_tile_span){work->relief->near_tiles.items, work->relief->near_tiles.count});
     if (work->status != YARD_OK ||
-        work->farthest_near + 2 * view->clusters->longest_climb < LONGEST_DISTANCE)
+        work->farthest_near + 2 * nav->clusters->longest_climb < LONGEST_DISTANCE)
         return work->status;
-    return yard_relief_extend_over(work->relief, view, view->world);
+    return yard_relief_extend_over(work->relief, nav, nav->world);
 }
 
-yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_searcher *searcher,
-                              const yard_cell_set *goals)
+yard_status yard_relief_solve(yard_relief *relief, const yard_nav_data *nav,
+                              yard_searcher *searcher, const yard_cell_set *goals)
 {
-    if (goals->groups.count * near_area(view) >= yard_view_tile_count(view) ||
-        view->regions->dearest > DEAREST_CELL)
+    if (goals->groups.count * near_area(nav) >= yard_nav_tile_count(nav) ||
+        nav->component_tree->dearest > DEAREST_CELL)
         return YARD_ERR_TOO_LARGE;
-    relief->tiles = calloc(yard_view_tile_count(view), sizeof *relief->tiles);
-    solver work = {relief, view, .status = YARD_OK};
-    relief->distances = malloc((view->clusters->leaf_strides + 1) * sizeof *relief->distances);
-    if (!relief->tiles || !relief->distances || !YARD_RESERVE(relief->near_marks, near_area(view)))
+    relief->tiles = calloc(yard_nav_tile_count(nav), sizeof *relief->tiles);
+    solver work = {relief, nav, .status = YARD_OK};
+    relief->distances = malloc((nav->clusters->leaf_strides + 1) * sizeof *relief->distances);
+    if (!relief->tiles || !relief->distances || !YARD_RESERVE(relief->near_marks, near_area(nav)))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
         work.status = yard_stop_asked(searcher->stop)
@@ -304,17 +304,17 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_view *view, yard_s
     return work.status;
 }
 
-yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
+yard_status yard_relief_add_springs(yard_relief *relief, const yard_nav_data *nav,
                                     yard_searcher *searcher, const yard_spring *springs,
                                     size_t count)
 {
-    solver work = {relief, view, .status = YARD_OK};
-    bool is_even = yard_view_is_even(view);
-    if (!is_even && count * near_area(view) >= TIDES_PER_FLOOD * yard_view_tile_count(view))
+    solver work = {relief, nav, .status = YARD_OK};
+    bool is_even = yard_nav_is_even(nav);
+    if (!is_even && count * near_area(nav) >= TIDES_PER_FLOOD * yard_nav_tile_count(nav))
         return YARD_ERR_TOO_LARGE;
     int32_t even_tiles = count <= FEW_SPRINGS ? EVEN_NEAR_TILES : 0;
     for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
-        int32_t tiles = is_even ? even_tiles : yard_near_tiles(view, springs[i].cell);
+        int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, springs[i].cell);
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
                           : solve_around_spring(&work, searcher, springs[i], tiles);
@@ -322,34 +322,34 @@ yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
     free_rise(relief->rise);
     relief->rise = NULL;
     relief->rise_bytes = 0;
-    for (size_t i = 0; i < yard_view_tile_count(view); i++)
+    for (size_t i = 0; i < yard_nav_tile_count(nav); i++)
         relief->tiles[i].first_portal = 0;
     return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
-yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, yard_cell tile)
+yard_slope yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav, yard_cell tile)
 {
-    size_t number = yard_view_tile_number(view, tile);
+    size_t number = yard_nav_tile_number(nav, tile);
     yard_relief_tile record = relief->tiles[number];
-    return (yard_slope){view->leaves[number], relief->distances + record.first_portal - 1,
+    return (yard_slope){nav->leaves[number], relief->distances + record.first_portal - 1,
                         record.near ? relief->near_marks.items[record.near - 1].marks : NULL};
 }
 
-uint32_t yard_relief_mark(const yard_relief *relief, const yard_view *view, yard_cell cell)
+uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, yard_cell cell)
 {
     uint32_t best = YARD_MARK_FAR;
     yard_holder holders[4];
     int holder_count = yard_holders_of(cell, holders);
     for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
-        yard_slope slope = yard_relief_slope(relief, view, holder->tile);
-        if (slope.near_marks && slope.near_marks[holder->spot] < best)
-            best = slope.near_marks[holder->spot];
+        yard_slope slope = yard_relief_slope(relief, nav, holder->tile);
+        if (slope.near_marks && slope.near_marks[holder->cell_index] < best)
+            best = slope.near_marks[holder->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {
             /* A portal does not say which way to go from its own cell; another one does. */
             if (slope.distances[portal] == YARD_FAR ||
-                slope.leaf->portal_spots[portal] == holder->spot)
+                slope.leaf->portal_cell_indexes[portal] == holder->cell_index)
                 continue;
-            uint32_t offered = yard_leaf_mark(slope.leaf, portal, holder->spot) +
+            uint32_t offered = yard_leaf_mark(slope.leaf, portal, holder->cell_index) +
                                (slope.distances[portal] << YARD_MARK_SHIFT);
             best = offered < best ? offered : best;
         }

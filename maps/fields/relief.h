@@ -11,7 +11,7 @@ typedef struct {
 } yard_relief_tile;
 
 typedef struct {
-    uint32_t marks[YARD_SPOTS];
+    uint32_t marks[YARD_NAV_TILE_CELLS];
 } yard_plane;
 
 /* A zeroed one is empty. */
@@ -26,7 +26,7 @@ typedef struct {
 
 /* YARD_ERR_TOO_LARGE if an exact field would be no slower, or if a distance does not fit a mark.
  * Clear it either way. */
-YARD_MUST_USE yard_status yard_relief_solve(yard_relief *relief, const yard_view *view,
+YARD_MUST_USE yard_status yard_relief_solve(yard_relief *relief, const yard_nav_data *nav,
                                             yard_searcher *searcher, const yard_cell_set *goals);
 void yard_relief_clear(yard_relief *relief);
 
@@ -38,17 +38,17 @@ typedef struct {
 
 /* Solves it again with these beside the goals, and answers as above. No tile is extended to after.
  */
-YARD_MUST_USE yard_status yard_relief_add_springs(yard_relief *relief, const yard_view *view,
+YARD_MUST_USE yard_status yard_relief_add_springs(yard_relief *relief, const yard_nav_data *nav,
                                                   yard_searcher *searcher,
                                                   const yard_spring *springs, size_t count);
 
-size_t yard_relief_bytes(const yard_relief *relief, const yard_view *view);
+size_t yard_relief_bytes(const yard_relief *relief, const yard_nav_data *nav);
 
 /* Finds the distances of these tiles' portals, and of no others. One thread at a time may call it,
  * while any number read the tiles that are done. The list is overwritten. */
-YARD_MUST_USE yard_status yard_relief_extend(yard_relief *relief, const yard_view *view,
+YARD_MUST_USE yard_status yard_relief_extend(yard_relief *relief, const yard_nav_data *nav,
                                              yard_tile_span tiles);
-YARD_MUST_USE yard_status yard_relief_extend_over(yard_relief *relief, const yard_view *view,
+YARD_MUST_USE yard_status yard_relief_extend_over(yard_relief *relief, const yard_nav_data *nav,
                                                   yard_block block);
 
 /* One tile's share of it. */
@@ -59,6 +59,6 @@ typedef struct {
 } yard_slope;
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
-yard_slope yard_relief_slope(const yard_relief *relief, const yard_view *view, yard_cell tile);
+yard_slope yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav, yard_cell tile);
 
-uint32_t yard_relief_mark(const yard_relief *relief, const yard_view *view, yard_cell cell);
+uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, yard_cell cell);

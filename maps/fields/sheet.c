@@ -22,7 +22,8 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
         uint32_t distance = slope.distances[portal];
         if (led[portal] || distance == YARD_FAR ||
             (slope.near_marks &&
-             yard_mark_distance(slope.near_marks[slope.leaf->portal_spots[portal]]) <= distance))
+             yard_mark_distance(slope.near_marks[slope.leaf->portal_cell_indexes[portal]]) <=
+                 distance))
             continue;
         exits->items[exits->count].portal = portal;
         exits->items[exits->count++].toll = distance;
@@ -34,22 +35,23 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
 }
 
 static void find_marks(const yard_kernels *kernels, yard_slope slope, const exit_list *exits,
-                       uint32_t marks[YARD_SPOTS])
+                       uint32_t marks[YARD_NAV_TILE_CELLS])
 {
     uint32_t slots[YARD_SLOTS];
     for (int slot = 0; slot < YARD_SLOTS; slot++)
         slots[slot] = YARD_MARK_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
         /* A portal does not say which way to go from its own cell; another one does. */
-        uint32_t *own = &slots[yard_slot_of(slope.leaf->portal_spots[exits->items[i].portal])];
+        uint32_t *own =
+            &slots[yard_slot_of(slope.leaf->portal_cell_indexes[exits->items[i].portal])];
         uint32_t kept = *own;
         yard_atlas_relax(&slope.leaf->atlas, kernels, exits->items[i].portal, exits->items[i].toll,
                          slots);
         *own = kept;
     }
-    yard_slots_to_spots(slots, marks);
-    for (int spot = 0; slope.near_marks && spot < YARD_SPOTS; spot++)
-        marks[spot] = yard_lesser(marks[spot], slope.near_marks[spot]);
+    yard_slots_to_cell_indexes(slots, marks);
+    for (int cell_index = 0; slope.near_marks && cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+        marks[cell_index] = yard_lesser(marks[cell_index], slope.near_marks[cell_index]);
 }
 
 static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uint32_t *marks,
@@ -57,9 +59,9 @@ static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uin
 {
     for (yard_side side = 0; side < YARD_SIDES; side++)
         for (int position = 0; position < YARD_SPAN; position++)
-            sheet->edges[side][position] = marks[yard_side_spot(side, position)];
+            sheet->edges[side][position] = marks[yard_side_cell_index(side, position)];
     for (int y = 0; y < YARD_TILE; y++) {
-        const uint32_t *row = marks + yard_spot(0, y);
+        const uint32_t *row = marks + yard_cell_index(0, y);
         if (format == YARD_FIELD_COST)
             memcpy(sheet->cells + y * YARD_TILE, row, YARD_TILE * sizeof *row);
         else
@@ -85,7 +87,7 @@ static const yard_sheet *make_sheet(yard_parts *parts, const yard_kernels *kerne
         yard_part_allocate(key, sizeof *sheet + YARD_TILE_CELLS * yard_field_cell_bytes(format));
     if (!sheet)
         return NULL;
-    uint32_t marks[YARD_SPOTS];
+    uint32_t marks[YARD_NAV_TILE_CELLS];
     find_marks(kernels, slope, exits, marks);
     fill_sheet(sheet, kernels, marks, format);
     return yard_part_publish(parts, sheet);

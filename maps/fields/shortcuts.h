@@ -3,5 +3,5 @@
 #include "maps/fields/relief.h"
 
 /* Takes a relief that is solved for walking alone, and answers as yard_relief_solve does. */
-YARD_MUST_USE yard_status yard_shortcuts_add(yard_relief *relief, const yard_view *view,
-                                             yard_searcher *searcher, yard_hop_list *taken);
+YARD_MUST_USE yard_status yard_shortcuts_add(yard_relief *relief, const yard_nav_data *nav,
+                                             yard_searcher *searcher, yard_link_edge_list *taken);

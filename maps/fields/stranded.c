@@ -1,5 +1,5 @@
-/* Two passes over the islands' cells: one finds how near each island comes, and the next takes the
- * cells that are that near. Distances are gaps, as grid.h has them. */
+/* Two passes over the components' cells: one finds how near each component comes, and the next
+ * takes the cells that are that near. Distances are gaps, as grid.h has them. */
 #include "maps/fields/stranded.h"
 
 #include <stdlib.h>
@@ -11,45 +11,46 @@
 typedef struct {
     yard_index_entry entry;
     int32_t nearest; /* or HAS_A_GOAL */
-} island;
+} component;
 
 typedef struct {
     yard_cell_set *goals;
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_cell *wanted;
     size_t wanted_count;
-    yard_index islands;
+    yard_index components;
     yard_cell *close_by; /* those of `wanted` that can be nearest to a cell of the tile in hand */
     size_t close_count;
 } survey;
 
 /* NULL if memory ran out. */
-static island *island_numbered(survey *work, uint64_t number)
+static component *component_numbered(survey *work, uint64_t number)
 {
     yard_hash key = yard_hash_of(&number, sizeof number);
-    island *found = yard_index_find(&work->islands, key);
+    component *found = yard_index_find(&work->components, key);
     if (found)
         return found;
     found = malloc(sizeof *found);
     if (found) {
-        *found = (island){.entry.key = key, .nearest = INT32_MAX};
-        yard_index_add(&work->islands, &found->entry);
+        *found = (component){.entry.key = key, .nearest = INT32_MAX};
+        yard_index_add(&work->components, &found->entry);
     }
     return found;
 }
 
-static island *island_of(survey *work, yard_cell tile, uint16_t patch)
+static component *component_of(survey *work, yard_cell tile, uint16_t local_component)
 {
-    return island_numbered(
-        work, yard_regions_island(work->view->regions, work->view->world, tile, patch));
+    return component_numbered(work,
+                              yard_component_tree_find(work->nav->component_tree, work->nav->world,
+                                                       tile, local_component));
 }
 
 static bool note_goal(void *context, yard_cell goal)
 {
     survey *work = context;
     yard_cell tile = yard_tile_of(goal);
-    island *home =
-        island_of(work, tile, yard_view_ground(work->view, tile)->patch[yard_spot_of(goal)]);
+    component *home = component_of(
+        work, tile, yard_nav_tile_at(work->nav, tile)->local_component[yard_cell_index_of(goal)]);
     if (home)
         home->nearest = HAS_A_GOAL;
     return home != NULL;
@@ -58,7 +59,7 @@ static bool note_goal(void *context, yard_cell goal)
 /* Returns how near any cell of the tile can be. */
 static int32_t find_close_by(survey *work, yard_rect cells)
 {
-    yard_grid grid = work->view->grid;
+    yard_grid grid = work->nav->grid;
     int32_t enough = INT32_MAX;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++)
         enough = yard_min(enough, (int32_t)yard_gap_across_box(grid, *at, cells));
@@ -77,32 +78,35 @@ static int32_t distance_from(const survey *work, yard_cell cell)
 {
     int32_t least = INT32_MAX;
     for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
-        least = yard_min(least, (int32_t)yard_gap(work->view->grid, *at, cell));
+        least = yard_min(least, (int32_t)yard_gap(work->nav->grid, *at, cell));
     return least;
 }
 
 static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
 {
-    const yard_ground *ground = yard_view_ground(work->view, tile);
-    island *islands[YARD_SPOTS];
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(work->nav, tile);
+    component *components[YARD_NAV_TILE_CELLS];
     int32_t farthest = HAS_A_GOAL;
-    for (uint16_t patch = 0; patch < ground->patch_count; patch++) {
-        islands[patch] = island_of(work, tile, patch);
-        if (!islands[patch])
+    for (uint16_t local_component = 0; local_component < nav_tile->local_component_count;
+         local_component++) {
+        components[local_component] = component_of(work, tile, local_component);
+        if (!components[local_component])
             return false;
-        farthest = yard_max(farthest, islands[patch]->nearest);
+        farthest = yard_max(farthest, components[local_component]->nearest);
     }
     yard_rect cells = yard_tile_cells(tile);
     if (farthest == HAS_A_GOAL || find_close_by(work, cells) > farthest)
         return true;
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
         yard_cell cell = {cells.x + i % YARD_TILE, cells.y + i / YARD_TILE};
-        uint16_t patch = ground->patch[yard_spot_of(cell)];
-        if (patch >= ground->patch_count || islands[patch]->nearest == HAS_A_GOAL)
+        uint16_t local_component = nav_tile->local_component[yard_cell_index_of(cell)];
+        if (local_component >= nav_tile->local_component_count ||
+            components[local_component]->nearest == HAS_A_GOAL)
             continue;
         int32_t distance = distance_from(work, cell);
-        islands[patch]->nearest = yard_min(islands[patch]->nearest, distance);
-        if (takes_cells && distance == islands[patch]->nearest &&
+        components[local_component]->nearest =
+            yard_min(components[local_component]->nearest, distance);
+        if (takes_cells && distance == components[local_component]->nearest &&
             !yard_cell_set_add(work->goals, cell))
             return false;
     }
@@ -111,8 +115,8 @@ static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
 
 static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
 {
-    for (yard_cell tile = {0, 0}; tile.y < work->view->world.height; tile.y++) {
-        for (tile.x = 0; tile.x < work->view->world.width; tile.x++)
+    for (yard_cell tile = {0, 0}; tile.y < work->nav->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < work->nav->world.width; tile.x++)
             if (!survey_tile(work, tile, takes_cells))
                 return YARD_ERR_NOMEM;
         if (yard_stop_asked(stop))
@@ -121,41 +125,41 @@ static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
     return YARD_OK;
 }
 
-/* An island whose links lead somewhere nearer needs no goal of its own. */
+/* A component whose links lead somewhere nearer needs no goal of its own. */
 static bool follow_links(survey *work)
 {
-    const yard_hops *hops = &work->view->hops;
-    int32_t *nearest = calloc(hops->island_count + 1, sizeof *nearest);
+    const yard_link_edges *link_edges = &work->nav->link_edges;
+    int32_t *nearest = calloc(link_edges->component_count + 1, sizeof *nearest);
     bool ok = nearest != NULL;
-    for (uint32_t i = 0; ok && i < hops->island_count; i++) {
-        const island *own = island_numbered(work, hops->islands[i]);
+    for (uint32_t i = 0; ok && i < link_edges->component_count; i++) {
+        const component *own = component_numbered(work, link_edges->components[i]);
         ok = own != NULL;
         nearest[i] = ok ? own->nearest : 0;
     }
-    for (uint32_t from = 0; ok && from < hops->island_count; from++) {
+    for (uint32_t from = 0; ok && from < link_edges->component_count; from++) {
         uint32_t to = 0;
-        while (to < hops->island_count &&
-               !(nearest[to] < nearest[from] && yard_hops_lead(hops, from, to)))
+        while (to < link_edges->component_count &&
+               !(nearest[to] < nearest[from] && yard_link_edges_lead(link_edges, from, to)))
             to++;
-        island *own = island_numbered(work, hops->islands[from]);
-        if (own && to < hops->island_count)
+        component *own = component_numbered(work, link_edges->components[from]);
+        if (own && to < link_edges->component_count)
             own->nearest = HAS_A_GOAL;
     }
     free(nearest);
     return ok;
 }
 
-yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_view *view,
+yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_nav_data *nav,
                                     const yard_cell *wanted, size_t wanted_count, yard_stop stop)
 {
-    survey work = {goals, view, wanted, wanted_count,
+    survey work = {goals, nav, wanted, wanted_count,
                    .close_by = calloc(wanted_count, sizeof *wanted)};
     yard_status status = YARD_ERR_NOMEM;
-    if (work.close_by && yard_cell_set_each(goals, view->world, note_goal, &work))
+    if (work.close_by && yard_cell_set_each(goals, nav->world, note_goal, &work))
         status = survey_world(&work, false, stop);
     if (status == YARD_OK)
         status = follow_links(&work) ? survey_world(&work, true, stop) : YARD_ERR_NOMEM;
-    yard_index_clear(&work.islands, free);
+    yard_index_clear(&work.components, free);
     free(work.close_by);
     return status;
 }

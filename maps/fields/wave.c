@@ -10,13 +10,13 @@ static const double negligible = 1e-3;
 void yard_wave_clear(yard_wave *wave)
 {
     free(wave->times);
-    free(wave->hop_times);
+    free(wave->link_edge_times);
     free(wave->is_waiting);
 }
 
 void yard_wave_around_hex(const yard_wave *wave, uint32_t index, double times[YARD_HEX_SIDES])
 {
-    yard_grid grid = wave->view->grid;
+    yard_grid grid = wave->nav->grid;
     int shifted = yard_hex_is_shifted(grid, yard_plot_cell_at(wave->plot, index));
     for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
         times[side] = yard_wave_beside(wave, index,
@@ -65,19 +65,19 @@ static inline bool offer(yard_wave *wave, uint32_t index, double time, bool even
                             index);
 }
 
-static bool spread_by_hops(yard_wave *wave, uint32_t index)
+static bool spread_by_link_edges(yard_wave *wave, uint32_t index)
 {
-    const yard_hops *hops = &wave->view->hops;
+    const yard_link_edges *link_edges = &wave->nav->link_edges;
     yard_cell cell = yard_plot_cell_at(wave->plot, index);
-    yard_hop_span arriving = yard_hops_to(hops, cell);
+    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
     for (uint32_t i = arriving.first; i < arriving.end; i++) {
-        const yard_hop *hop = &hops->items[hops->by_end[i]];
-        uint32_t entry = yard_plot_index(wave->plot, hop->from);
-        double time = wave->times[index] + fmax(hop->cost, negligible);
+        const yard_link_edge *link_edge = &link_edges->items[link_edges->by_end[i]];
+        uint32_t entry = yard_plot_index(wave->plot, link_edge->from);
+        double time = wave->times[index] + fmax(link_edge->cost, negligible);
         if (!offer(wave, entry, time, true))
             return false;
         if (wave->times[entry] == time)
-            wave->hop_times[hops->by_end[i]] = time;
+            wave->link_edge_times[link_edges->by_end[i]] = time;
     }
     return true;
 }
@@ -87,8 +87,8 @@ static bool spread_by_hops(yard_wave *wave, uint32_t index)
 static unsigned moves_of(const yard_wave *wave, unsigned moves)
 {
     unsigned straight = moves & STRAIGHT_MOVES;
-    return yard_view_is_hex(wave->view) ? moves
-                                        : moves & ~(straight << 1 | straight >> 1 | straight << 7);
+    return yard_nav_is_hex(wave->nav) ? moves
+                                      : moves & ~(straight << 1 | straight >> 1 | straight << 7);
 }
 
 static bool spread_from(yard_wave *wave, uint32_t index)
@@ -97,7 +97,7 @@ static bool spread_from(yard_wave *wave, uint32_t index)
         return true;
     wave->is_waiting[index] = false;
     const yard_plot_cell *cell = &wave->plot->cells.items[index];
-    bool is_hex = yard_view_is_hex(wave->view);
+    bool is_hex = yard_nav_is_hex(wave->nav);
     unsigned moves = moves_of(wave, cell->moves);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
@@ -108,10 +108,10 @@ static bool spread_from(yard_wave *wave, uint32_t index)
                       : yard_is_diagonal(direction)
                           ? wave->times[index] + M_SQRT2 * wave->plot->cells.items[next].cost
                           : arrival_at_square(wave, next);
-        if (!offer(wave, next, time, wave->plot->cells.items[next].ends_a_hop))
+        if (!offer(wave, next, time, wave->plot->cells.items[next].ends_a_link_edge))
             return false;
     }
-    return !cell->ends_a_hop || spread_by_hops(wave, index);
+    return !cell->ends_a_link_edge || spread_by_link_edges(wave, index);
 }
 
 static yard_status spread(yard_wave *wave, yard_stop stop)
@@ -136,22 +136,22 @@ static bool add_source(void *context, yard_cell goal)
     return offer(wave, yard_plot_index(wave->plot, goal), 0, false);
 }
 
-yard_status yard_wave_run(yard_wave *wave, const yard_view *view, yard_searcher *searcher,
+yard_status yard_wave_run(yard_wave *wave, const yard_nav_data *nav, yard_searcher *searcher,
                           const yard_cell_set *goals)
 {
     yard_plot *plot = &searcher->flood.plot;
-    *wave = (yard_wave){.view = view, .plot = plot, .buckets = &searcher->flood.buckets};
+    *wave = (yard_wave){.nav = nav, .plot = plot, .buckets = &searcher->flood.buckets};
     yard_buckets_begin(wave->buckets);
-    if (!yard_plot_lay_out(plot, view))
+    if (!yard_plot_lay_out(plot, nav))
         return YARD_ERR_NOMEM;
     wave->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / plot->cheapest;
     wave->times = calloc(plot->cells.count, sizeof *wave->times);
-    wave->hop_times = calloc(view->hops.count + 1, sizeof *wave->hop_times);
+    wave->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *wave->link_edge_times);
     wave->is_waiting = calloc(plot->cells.count, sizeof *wave->is_waiting);
-    if (!wave->times || !wave->hop_times || !wave->is_waiting)
+    if (!wave->times || !wave->link_edge_times || !wave->is_waiting)
         return YARD_ERR_NOMEM;
     for (size_t i = 0; i < plot->cells.count; i++)
         wave->times[i] = INFINITY;
-    return yard_cell_set_each(goals, view->world, add_source, wave) ? spread(wave, searcher->stop)
-                                                                    : YARD_ERR_NOMEM;
+    return yard_cell_set_each(goals, nav->world, add_source, wave) ? spread(wave, searcher->stop)
+                                                                   : YARD_ERR_NOMEM;
 }

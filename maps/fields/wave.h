@@ -7,10 +7,11 @@
 #include "maps/search/searcher.h"
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_plot *plot;
-    double *times;     /* for each cell of the plot; 0 only at a goal */
-    double *hop_times; /* what each hop offered its entry, if that was the best so far */
+    double *times; /* for each cell of the plot; 0 only at a goal */
+    double
+        *link_edge_times; /* what each link edge offered its entry, if that was the best so far */
 
     yard_buckets *buckets;
     bool *is_waiting;
@@ -18,7 +19,7 @@ typedef struct {
 } yard_wave;
 
 /* It borrows the searcher's memory. Clear it either way. */
-YARD_MUST_USE yard_status yard_wave_run(yard_wave *wave, const yard_view *view,
+YARD_MUST_USE yard_status yard_wave_run(yard_wave *wave, const yard_nav_data *nav,
                                         yard_searcher *searcher, const yard_cell_set *goals);
 void yard_wave_clear(yard_wave *wave);
 

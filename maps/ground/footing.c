@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    const yard_view_spec *spec;
+    const yard_nav_spec *spec;
     yard_grid grid;
     yard_rect area;
     bool has_areas;
@@ -36,13 +36,13 @@ static uint16_t capped(int cost)
     return (uint16_t)yard_min(cost, YARD_MAX_COST);
 }
 
-bool yard_footing_looks_back(yard_grid grid, const yard_view_spec *spec)
+bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_spec *spec)
 {
-    return spec->manner == YARD_STEERING ||
+    return spec->variant == YARD_WITH_WALL_MARGIN ||
            (yard_grid_is_hex(grid) && spec->profile->traits.profile.size > 1);
 }
 
-yard_area_state yard_area_state_for(const yard_feature *area, const yard_view_spec *spec)
+yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_spec *spec)
 {
     if (area->traits.area.is_gate && spec->gates == YARD_GATES_SHUT)
         return YARD_AREA_BLOCKS;
@@ -224,8 +224,8 @@ static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
                : (yard_rect){area.x, area.y, area.width + rings, area.height + rings};
 }
 
-void yard_footing_read(yard_footing *footing, const yard_layers *layers, const yard_view_spec *spec,
-                       yard_cell tile)
+void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
+                           const yard_nav_spec *spec, yard_cell tile)
 {
     const yard_traits *traits = &spec->profile->traits;
     yard_rect own = {tile.x * YARD_TILE, tile.y * YARD_TILE, YARD_SPAN, YARD_SPAN};
@@ -233,7 +233,8 @@ void yard_footing_read(yard_footing *footing, const yard_layers *layers, const y
     window near; /* too large to zero for every tile */
     near.spec = spec;
     near.grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y});
-    int32_t margin = spec->manner == YARD_STEERING ? (int32_t)traits->profile.wall_margin : 0;
+    int32_t margin =
+        spec->variant == YARD_WITH_WALL_MARGIN ? (int32_t)traits->profile.wall_margin : 0;
     yard_rect places = yard_rect_grown(own, margin);
     near.area = covered_from(near.grid, places, rings);
     near.has_areas = false;
@@ -250,11 +251,12 @@ void yard_footing_read(yard_footing *footing, const yard_layers *layers, const y
 
     for (int y = 0; y < YARD_SPAN; y++) {
         int first = index_of(&near, (yard_cell){own.x, own.y + y});
-        memcpy(footing->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
+        memcpy(cost_raster->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
         for (int x = 0; x < YARD_SPAN; x++) {
-            footing->cost[y * YARD_SPAN + x] = is_free(&near, first + x) ? near.cost[first + x] : 0;
+            cost_raster->cost[y * YARD_SPAN + x] =
+                is_free(&near, first + x) ? near.cost[first + x] : 0;
         }
     }
-    footing->grid = (uint8_t)near.grid;
-    footing->diagonal = (uint8_t)yard_diagonal_for(spec);
+    cost_raster->grid = (uint8_t)near.grid;
+    cost_raster->diagonal = (uint8_t)yard_diagonal_for(spec);
 }

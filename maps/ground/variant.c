@@ -29,9 +29,9 @@ static yard_status fork_with(const yard_snapshot *world, const yard_feature *pro
     return status;
 }
 
-yard_status yard_view_open_variant(yard_cache *cache, const yard_snapshot *world,
-                                   yard_profile_variant variant, yard_view_spec spec,
-                                   yard_view **out)
+yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
+                                  yard_profile_variant variant, yard_nav_spec spec,
+                                  yard_nav_data **out)
 {
     const yard_feature profile = {
         .traits = {.kind = YARD_PROFILE,
@@ -45,7 +45,7 @@ yard_status yard_view_open_variant(yard_cache *cache, const yard_snapshot *world
     yard_status status = fork_with(world, &profile, variant.drops_links, &fork);
     spec.profile = NULL;
     if (status == YARD_OK)
-        status = yard_view_open(cache, fork, spec, out);
+        status = yard_nav_open(cache, fork, spec, out);
     yard_snapshot_release(fork);
     return status;
 }

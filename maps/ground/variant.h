@@ -1,4 +1,5 @@
-/* Views for a profile that the world does not have, such as one of its own with another size. */
+/* Navigation grids for a profile that the world does not have, such as one of its own with another
+ * size. */
 #pragma once
 #include "maps/view.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     bool drops_links;
 } yard_profile_variant;
 
-/* As yard_view_open; the spec's own profile is not used. */
-YARD_MUST_USE yard_status yard_view_open_variant(yard_cache *cache, const yard_snapshot *world,
-                                                 yard_profile_variant variant, yard_view_spec spec,
-                                                 yard_view **out);
+/* As yard_nav_open; the spec's own profile is not used. */
+YARD_MUST_USE yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
+                                                yard_profile_variant variant, yard_nav_spec spec,
+                                                yard_nav_data **out);

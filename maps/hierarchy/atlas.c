@@ -31,8 +31,8 @@ static void read_plate(plate_lanes *plate, yard_sweep *sweep, int number)
     for (int i = 0; i < YARD_PLATE; i++) {
         int x = left + i % YARD_PLATE_SIDE;
         int y = top + i / YARD_PLATE_SIDE;
-        int spot = x < YARD_SPAN && y < YARD_SPAN ? yard_spot(x, y) : in_margin;
-        memcpy(plate->marks[i], yard_sweep_at(sweep, spot), sizeof plate->marks[i]);
+        int cell_index = x < YARD_SPAN && y < YARD_SPAN ? yard_cell_index(x, y) : in_margin;
+        memcpy(plate->marks[i], yard_sweep_at(sweep, cell_index), sizeof plate->marks[i]);
     }
 }
 
@@ -156,12 +156,13 @@ void yard_atlas_relax(const yard_atlas *atlas, const yard_kernels *kernels, uint
     }
 }
 
-void yard_slots_to_spots(const uint32_t slots[YARD_SLOTS], uint32_t spots[YARD_SPOTS])
+void yard_slots_to_cell_indexes(const uint32_t slots[YARD_SLOTS],
+                                uint32_t cell_indexes[YARD_NAV_TILE_CELLS])
 {
     for (int y = 0; y < YARD_SPAN; y++) {
-        const uint32_t *from = slots + yard_slot_of(yard_spot(0, y));
+        const uint32_t *from = slots + yard_slot_of(yard_cell_index(0, y));
         for (int x = 0; x < YARD_TILE; x += YARD_PLATE_SIDE, from += YARD_PLATE)
-            memcpy(spots + yard_spot(x, y), from, YARD_PLATE_SIDE * sizeof *from);
-        spots[yard_spot(YARD_TILE, y)] = *from;
+            memcpy(cell_indexes + yard_cell_index(x, y), from, YARD_PLATE_SIDE * sizeof *from);
+        cell_indexes[yard_cell_index(YARD_TILE, y)] = *from;
     }
 }

@@ -1,5 +1,6 @@
 /* A leaf's marks towards each of its portals, in little room. The tile is cut into plates of 4 by 4
- * spots. Less their lowest distance, most plates' marks are those of another, and are kept once. */
+ * cell indexes. Less their lowest distance, most plates' marks are those of another, and are kept
+ * once. */
 #pragma once
 #include "maps/kernels/marks.h"
 
@@ -9,7 +10,7 @@ enum {
     YARD_PLATE = YARD_PLATE_SIDE * YARD_PLATE_SIDE,
     YARD_PLATES_ACROSS = (YARD_SPAN + YARD_PLATE_SIDE - 1) / YARD_PLATE_SIDE,
     YARD_PLATES = YARD_PLATES_ACROSS * YARD_PLATES_ACROSS,
-    YARD_SLOTS = YARD_PLATES * YARD_PLATE, /* a tile's spots, plate by plate, with padding */
+    YARD_SLOTS = YARD_PLATES * YARD_PLATE, /* a tile's cell indexes, plate by plate, with padding */
 };
 
 typedef struct {
@@ -52,10 +53,10 @@ size_t yard_atlas_bytes(const yard_atlas_draft *draft);
 /* The atlas borrows `storage`, which has that many bytes. */
 yard_atlas yard_atlas_finish(const yard_atlas_draft *draft, void *storage);
 
-static inline unsigned yard_slot_of(int spot)
+static inline unsigned yard_slot_of(int cell_index)
 {
-    unsigned x = (unsigned)spot % YARD_SPAN;
-    unsigned y = (unsigned)spot / YARD_SPAN;
+    unsigned x = (unsigned)cell_index % YARD_SPAN;
+    unsigned y = (unsigned)cell_index / YARD_SPAN;
     return (y / YARD_PLATE_SIDE * YARD_PLATES_ACROSS + x / YARD_PLATE_SIDE) * YARD_PLATE +
            y % YARD_PLATE_SIDE * YARD_PLATE_SIDE + x % YARD_PLATE_SIDE;
 }
@@ -67,10 +68,10 @@ static inline uint32_t yard_atlas_wide_base(const yard_atlas *atlas, size_t plat
            << YARD_MARK_SHIFT;
 }
 
-/* The mark that leads from a spot towards a portal. */
-static inline uint32_t yard_atlas_mark(const yard_atlas *atlas, uint32_t portal, int spot)
+/* The mark that leads from a cell index towards a portal. */
+static inline uint32_t yard_atlas_mark(const yard_atlas *atlas, uint32_t portal, int cell_index)
 {
-    unsigned slot = yard_slot_of(spot);
+    unsigned slot = yard_slot_of(cell_index);
     size_t number = slot / YARD_PLATE * atlas->portal_count + portal;
     yard_plate plate = atlas->plates[number];
     size_t index = (size_t)plate.pattern * YARD_PLATE + slot % YARD_PLATE;
@@ -84,4 +85,5 @@ static inline uint32_t yard_atlas_mark(const yard_atlas *atlas, uint32_t portal,
 void yard_atlas_relax(const yard_atlas *atlas, const yard_kernels *kernels, uint32_t portal,
                       uint32_t toll, uint32_t slots[YARD_SLOTS]);
 
-void yard_slots_to_spots(const uint32_t slots[YARD_SLOTS], uint32_t spots[YARD_SPOTS]);
+void yard_slots_to_cell_indexes(const uint32_t slots[YARD_SLOTS],
+                                uint32_t cell_indexes[YARD_NAV_TILE_CELLS]);

@@ -5,40 +5,42 @@
 static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
 {
     const yard_outline *outline = &leaf->cluster.outline;
-    int offset = yard_spot_offset(yard_side_direction(side));
+    int offset = yard_cell_index_offset(yard_side_direction(side));
     uint64_t portals = 0;
     for (uint32_t portal = outline->start[side]; portal < outline->start[side + 1]; portal++)
-        portals |= UINT64_C(1) << (leaf->portal_spots[portal] - yard_side_spot(side, 0)) / offset;
+        portals |=
+            UINT64_C(1) << (leaf->portal_cell_indexes[portal] - yard_side_cell_index(side, 0)) /
+                               offset;
     return portals;
 }
 
-bool yard_borders_try_clutter(const yard_view *view)
+bool yard_borders_try_clutter(const yard_nav_data *nav)
 {
-    return yard_view_is_hex(view) && !yard_view_is_even(view);
+    return yard_nav_is_hex(nav) && !yard_nav_is_even(nav);
 }
 
-static uint16_t cheapest_in(const yard_view *view, yard_block block)
+static uint16_t cheapest_in(const yard_nav_data *nav, yard_block block)
 {
-    if (yard_view_is_even(view))
-        return view->regions->cheapest;
-    block = yard_rect_overlap(block, view->world);
+    if (yard_nav_is_even(nav))
+        return nav->component_tree->cheapest;
+    block = yard_rect_overlap(block, nav->world);
     int32_t cheapest = UINT16_MAX;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            cheapest = yard_min(cheapest, yard_view_ground(view, tile)->cheapest);
+            cheapest = yard_min(cheapest, yard_nav_tile_at(nav, tile)->cheapest);
     return (uint16_t)cheapest;
 }
 
-static yard_border border_between(const yard_view *view, yard_cell tile, yard_cell next)
+static yard_border border_between(const yard_nav_data *nav, yard_cell tile, yard_cell next)
 {
-    yard_border border = {.before = yard_view_ground(view, tile),
-                          .after = yard_view_ground(view, next),
-                          .tries_clutter = yard_borders_try_clutter(view)};
+    yard_border border = {.before = yard_nav_tile_at(nav, tile),
+                          .after = yard_nav_tile_at(nav, next),
+                          .tries_clutter = yard_borders_try_clutter(nav)};
     /* The tiles that touch the border, at its ends too. */
     yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                            : (yard_block){tile.x - 1, tile.y, 3, 2};
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        border.around.cheapest[ring] = cheapest_in(view, yard_rect_grown(touching, ring));
+        border.around.cheapest[ring] = cheapest_in(nav, yard_rect_grown(touching, ring));
     return border;
 }
 
@@ -51,20 +53,20 @@ static bool are_alike(yard_border a, yard_border b)
 /* `side` is the right or the bottom. */
 static uint64_t portals_after(yard_borders borders, yard_cell tile, yard_side side)
 {
-    const yard_view *view = borders.view;
+    const yard_nav_data *nav = borders.nav;
     yard_cell next = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, 1);
-    if (!yard_rect_holds(view->world, tile) || !yard_rect_holds(view->world, next))
+    if (!yard_rect_holds(nav->world, tile) || !yard_rect_holds(nav->world, next))
         return 0;
-    yard_border border = border_between(view, tile, next);
-    const yard_view *earlier = borders.earlier;
+    yard_border border = border_between(nav, tile, next);
+    const yard_nav_data *earlier = borders.earlier;
     if (earlier && are_alike(border_between(earlier, tile, next), border))
-        return portals_of_leaf(earlier->leaves[yard_view_tile_number(earlier, tile)], side);
+        return portals_of_leaf(earlier->leaves[yard_nav_tile_number(earlier, tile)], side);
     yard_border_choice *latest = side == YARD_RIGHT
                                      ? &borders.memory->in_row[tile.y % YARD_REMEMBERED_LINES]
                                      : &borders.memory->in_column[tile.x % YARD_REMEMBERED_LINES];
     if (!are_alike(latest->border, border))
         *latest = (yard_border_choice){
-            border, yard_portals_choose(&border, side, view->kernels, borders.sweep)};
+            border, yard_portals_choose(&border, side, nav->kernels, borders.sweep)};
     return latest->portals;
 }
 

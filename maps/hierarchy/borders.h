@@ -1,5 +1,6 @@
 /* Gives a tile the portals of its four borders. Choosing them can take as long as building a leaf,
- * so a choice is taken over from the earlier view or from the tile next door where possible. */
+ * so a choice is taken over from the earlier navigation grid or from the tile next door where
+ * possible. */
 #pragma once
 #include "maps/hierarchy/portals.h"
 #include "maps/view.h"
@@ -18,15 +19,15 @@ typedef struct {
 } yard_border_memory;
 
 typedef struct {
-    const yard_view *view;
-    const yard_view *earlier; /* with its hierarchy, or NULL */
+    const yard_nav_data *nav;
+    const yard_nav_data *earlier; /* with its hierarchy, or NULL */
     yard_border_memory *memory;
     yard_sweep *sweep; /* scratch */
 } yard_borders;
 
 /* With six moves, clutter's detours add up to more than the bound for uneven ground allows, so
  * there its portals are chosen the slower way. Any border may change when this does. */
-bool yard_borders_try_clutter(const yard_view *view);
+bool yard_borders_try_clutter(const yard_nav_data *nav);
 
 /* Sets a bit for each position along each side that is a portal. */
 void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

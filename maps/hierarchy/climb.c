@@ -3,13 +3,13 @@
 enum { PREFETCHED_BYTES = 1024 }; /* a larger table has too many rows that are not read */
 
 /* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
-static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_cell cell)
+static const yard_leaf *descend(yard_climb *climb, const yard_nav_data *nav, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
-    yard_prefetch(view->leaves[yard_view_tile_number(view, tile)], sizeof(yard_leaf));
-    const yard_cluster *cluster = view->clusters;
+    yard_prefetch(nav->leaves[yard_nav_tile_number(nav, tile)], sizeof(yard_leaf));
+    const yard_cluster *cluster = nav->clusters;
     int level = 0;
-    for (yard_block block = view->world; !yard_block_is_tile(block); level++) {
+    for (yard_block block = nav->world; !yard_block_is_tile(block); level++) {
         int half = yard_block_half_with(block, tile);
         block = yard_block_half(block, half);
         climb->clusters[level] = cluster;
@@ -21,10 +21,10 @@ static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_c
     }
     climb->clusters[level] = cluster;
     climb->leaf_level = climb->reached = level;
-    climb->spot = yard_spot_of(cell);
+    climb->cell_index = yard_cell_index_of(cell);
 
     /* The spare lanes let a kernel read past the end of any part of a row. */
-    if (!YARD_RESERVE(climb->storage, (size_t)view->clusters->strides_below + YARD_LANES))
+    if (!YARD_RESERVE(climb->storage, (size_t)nav->clusters->strides_below + YARD_LANES))
         return NULL;
     climb->rows[0] = climb->storage.items;
     for (int i = 0; i < level; i++)
@@ -32,23 +32,23 @@ static const yard_leaf *descend(yard_climb *climb, const yard_view *view, yard_c
     return (const yard_leaf *)cluster;
 }
 
-bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell)
+bool yard_climb_start(yard_climb *climb, const yard_nav_data *nav, yard_cell cell)
 {
-    const yard_leaf *leaf = descend(climb, view, cell);
+    const yard_leaf *leaf = descend(climb, nav, cell);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
         climb->rows[climb->leaf_level][portal] =
-            yard_mark_distance(yard_leaf_mark(leaf, portal, climb->spot));
+            yard_mark_distance(yard_leaf_mark(leaf, portal, climb->cell_index));
     return leaf != NULL;
 }
 
-bool yard_climb_start_from_all(yard_climb *climb, const yard_view *view, const yard_cell *cells,
+bool yard_climb_start_from_all(yard_climb *climb, const yard_nav_data *nav, const yard_cell *cells,
                                int count)
 {
-    const yard_leaf *leaf = descend(climb, view, cells[0]);
+    const yard_leaf *leaf = descend(climb, nav, cells[0]);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
         uint32_t least = YARD_FAR;
         for (int i = 0; i < count; i++)
-            least = yard_lesser(least, yard_climb_portal_to_goal(view, leaf, portal, cells[i]));
+            least = yard_lesser(least, yard_climb_portal_to_goal(nav, leaf, portal, cells[i]));
         climb->rows[climb->leaf_level][portal] = least;
     }
     return leaf != NULL;

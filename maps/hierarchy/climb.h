@@ -6,7 +6,7 @@
 
 /* Zero it before its first use, and free `storage.items` after its last. */
 typedef struct {
-    int spot;
+    int cell_index;
     int leaf_level; /* the root is level 0 */
     int reached;    /* the highest level whose row is filled */
     const yard_cluster *clusters[YARD_MAX_LEVELS];
@@ -21,35 +21,34 @@ typedef struct {
 } yard_meeting;
 
 /* Fills the leaf's row for a free cell. False if memory ran out. */
-bool yard_climb_start(yard_climb *climb, const yard_view *view, yard_cell cell);
+bool yard_climb_start(yard_climb *climb, const yard_nav_data *nav, yard_cell cell);
 
 /* What a walk that ends on a cell counts more than the tables say, and one that starts on it less.
  */
-static inline uint32_t yard_entry_units(const yard_view *view, yard_cell cell)
+static inline uint32_t yard_entry_units(const yard_nav_data *nav, yard_cell cell)
 {
-    return yard_view_charges_entry(view) ? yard_view_cost(view, cell) * (YARD_STRAIGHT_UNITS / 2)
-                                         : 0;
+    return yard_nav_charges_entry(nav) ? yard_nav_cost(nav, cell) * (YARD_STRAIGHT_UNITS / 2) : 0;
 }
 
 /* A distance from the tables, as the profile charges it. */
-static inline uint32_t yard_walk_charged(const yard_view *view, uint32_t distance, yard_cell from,
-                                         yard_cell to)
+static inline uint32_t yard_walk_charged(const yard_nav_data *nav, uint32_t distance,
+                                         yard_cell from, yard_cell to)
 {
     return distance == YARD_FAR ? YARD_FAR
-                                : yard_lesser(YARD_FAR, distance + yard_entry_units(view, to) -
-                                                            yard_entry_units(view, from));
+                                : yard_lesser(YARD_FAR, distance + yard_entry_units(nav, to) -
+                                                            yard_entry_units(nav, from));
 }
 
 /* With the goal's entry units. It may be over YARD_FAR. */
-static inline uint32_t yard_climb_portal_to_goal(const yard_view *view, const yard_leaf *leaf,
+static inline uint32_t yard_climb_portal_to_goal(const yard_nav_data *nav, const yard_leaf *leaf,
                                                  uint32_t portal, yard_cell goal)
 {
-    return yard_mark_distance(yard_leaf_mark(leaf, portal, yard_spot_of(goal))) +
-           yard_entry_units(view, goal);
+    return yard_mark_distance(yard_leaf_mark(leaf, portal, yard_cell_index_of(goal))) +
+           yard_entry_units(nav, goal);
 }
 
 /* The same for the nearest of some goals in one tile. Such a climb cannot be unpacked. */
-bool yard_climb_start_from_all(yard_climb *climb, const yard_view *view, const yard_cell *cells,
+bool yard_climb_start_from_all(yard_climb *climb, const yard_nav_data *nav, const yard_cell *cells,
                                int count);
 
 /* Fills the rows up to `level`. */

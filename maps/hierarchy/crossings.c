@@ -38,9 +38,9 @@ static int find_end(const yard_bank *bank, int end)
     int best = NOWHERE;
     int least = INT32_MAX;
     for (int place = first; place <= last; place++) {
-        int spot = yard_perimeter_spot(bank, place);
-        int rank = bank->ground->cost[spot] * RIM + abs(2 * place - first - last);
-        if (bank->ground->cost[spot] && rank < least) {
+        int cell_index = yard_perimeter_cell_index(bank, place);
+        int rank = bank->nav_tile->cost[cell_index] * RIM + abs(2 * place - first - last);
+        if (bank->nav_tile->cost[cell_index] && rank < least) {
             least = rank;
             best = place % YARD_PERIMETER;
         }

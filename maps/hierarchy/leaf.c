@@ -8,7 +8,7 @@
 typedef struct {
     yard_outline outline;
     uint32_t count;
-    uint16_t spots[YARD_MAX_PORTALS];
+    uint16_t cell_indexes[YARD_MAX_PORTALS];
 } portal_list;
 
 void yard_leaf_bench_clear(yard_leaf_bench *bench)
@@ -24,30 +24,31 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
     *portals = (portal_list){0};
     for (yard_side side = 0; side < YARD_SIDES; side++) {
         for (uint64_t rest = chosen[side]; rest; rest &= rest - 1)
-            portals->spots[portals->count++] =
-                (uint16_t)yard_side_spot(side, __builtin_ctzll(rest));
+            portals->cell_indexes[portals->count++] =
+                (uint16_t)yard_side_cell_index(side, __builtin_ctzll(rest));
         portals->outline.start[side + 1] = portals->count;
     }
 }
 
-/* Whether a step from a spot is on one of the shortest ways to the lane's portal. */
-static bool leads_on(yard_sweep *sweep, uint32_t lane, int spot, unsigned direction)
+/* Whether a step from a cell index is on one of the shortest ways to the lane's portal. */
+static bool leads_on(yard_sweep *sweep, uint32_t lane, int cell_index, unsigned direction)
 {
-    uint32_t step = sweep->steps[spot][direction];
-    uint32_t beyond = yard_sweep_at(sweep, spot + yard_spot_offset(direction))[lane];
+    uint32_t step = sweep->steps[cell_index][direction];
+    uint32_t beyond = yard_sweep_at(sweep, cell_index + yard_cell_index_offset(direction))[lane];
     return step != YARD_MARK_FAR && (beyond >> YARD_MARK_SHIFT) + (step >> YARD_MARK_SHIFT) ==
-                                        yard_sweep_at(sweep, spot)[lane] >> YARD_MARK_SHIFT;
+                                        yard_sweep_at(sweep, cell_index)[lane] >> YARD_MARK_SHIFT;
 }
 
 /* Each run goes on for as long as it can, which saves turns. */
-static bool trace_runs(yard_leaf_bench *bench, uint32_t lane, int spot)
+static bool trace_runs(yard_leaf_bench *bench, uint32_t lane, int cell_index)
 {
     yard_sweep *sweep = &bench->sweep;
-    for (uint32_t mark; (mark = yard_sweep_at(sweep, spot)[lane]) != 0 && mark != YARD_MARK_FAR;) {
+    for (uint32_t mark;
+         (mark = yard_sweep_at(sweep, cell_index)[lane]) != 0 && mark != YARD_MARK_FAR;) {
         unsigned direction = yard_mark_direction(mark);
         unsigned length = 0;
-        for (; leads_on(sweep, lane, spot, direction); length++)
-            spot += yard_spot_offset(direction);
+        for (; leads_on(sweep, lane, cell_index, direction); length++)
+            cell_index += yard_cell_index_offset(direction);
         if (!YARD_PUSH(bench->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
             return false;
     }
@@ -60,20 +61,21 @@ static bool note_ways_to(yard_leaf_bench *bench, const portal_list *portals, uin
     uint32_t lane = to % YARD_LANES;
     uint32_t *row = bench->distances.items + to * yard_whole_lanes(portals->count);
     for (uint32_t from = 0; from < portals->count; from++) {
-        row[from] = yard_mark_distance(yard_sweep_at(&bench->sweep, portals->spots[from])[lane]);
+        row[from] =
+            yard_mark_distance(yard_sweep_at(&bench->sweep, portals->cell_indexes[from])[lane]);
         /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
          * gets nearer, so that unpacking a path ends. */
         if (row[from] == 0 && from != to)
             row[from] = 1;
         if (from < to && !(YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count) &&
-                           trace_runs(bench, lane, portals->spots[from])))
+                           trace_runs(bench, lane, portals->cell_indexes[from])))
             return false;
     }
     return true;
 }
 
 static bool find_ways(yard_leaf_bench *bench, const yard_kernels *kernels,
-                      const yard_ground *ground, const portal_list *portals)
+                      const yard_nav_tile *nav_tile, const portal_list *portals)
 {
     bench->runs.count = bench->first_run.count = 0;
     size_t table_length = portals->count * yard_whole_lanes(portals->count);
@@ -84,12 +86,12 @@ static bool find_ways(yard_leaf_bench *bench, const yard_kernels *kernels,
     yard_row_clear(bench->distances.items, table_length);
     yard_sweep *sweep = &bench->sweep;
     if (portals->count > 0)
-        yard_sweep_set_ground(sweep, ground);
+        yard_sweep_set_nav_tile(sweep, nav_tile);
     for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
         uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
         yard_sweep_clear(sweep);
         for (uint32_t portal = first; portal < end; portal++)
-            yard_sweep_at(sweep, portals->spots[portal])[portal - first] = 0;
+            yard_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
         yard_sweep_run(sweep, kernels);
         yard_atlas_add(&bench->atlas, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
@@ -113,9 +115,10 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
     size_t table_bytes = bench->distances.count * sizeof(uint32_t);
     size_t pair_bytes = bench->first_run.count * sizeof(uint32_t);
     size_t atlas_bytes = yard_atlas_bytes(&bench->atlas);
-    size_t spot_bytes = portals->count * sizeof(uint16_t);
-    yard_leaf *leaf = yard_part_allocate(key, sizeof *leaf + table_bytes + pair_bytes +
-                                                  atlas_bytes + spot_bytes + bench->runs.count);
+    size_t cell_index_bytes = portals->count * sizeof(uint16_t);
+    yard_leaf *leaf =
+        yard_part_allocate(key, sizeof *leaf + table_bytes + pair_bytes + atlas_bytes +
+                                    cell_index_bytes + bench->runs.count);
     if (!leaf)
         return NULL;
     *leaf = (yard_leaf){.cluster = {.part = leaf->cluster.part,
@@ -126,7 +129,7 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
     leaf->cluster.distances.items = take(&storage, table_bytes, bench->distances.items);
     leaf->first_run = take(&storage, pair_bytes, bench->first_run.items);
     leaf->atlas = yard_atlas_finish(&bench->atlas, take(&storage, atlas_bytes, NULL));
-    leaf->portal_spots = take(&storage, spot_bytes, portals->spots);
+    leaf->portal_cell_indexes = take(&storage, cell_index_bytes, portals->cell_indexes);
     leaf->runs = take(&storage, bench->runs.count, bench->runs.items);
     leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
@@ -136,22 +139,22 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const po
 }
 
 const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels,
-                                  yard_leaf_bench *bench, const yard_ground *ground,
+                                  yard_leaf_bench *bench, const yard_nav_tile *nav_tile,
                                   const uint64_t portals[YARD_SIDES])
 {
     yard_hash input =
-        yard_hash_extend(yard_part_name(ground), portals, YARD_SIDES * sizeof *portals);
+        yard_hash_extend(yard_part_name(nav_tile), portals, YARD_SIDES * sizeof *portals);
     yard_hash key = yard_part_key(YARD_PART_LEAF, input);
     const yard_leaf *known = yard_part_find(parts, key);
     if (known)
         return known;
     portal_list list;
     list_portals(portals, &list);
-    if (!find_ways(bench, kernels, ground, &list))
+    if (!find_ways(bench, kernels, nav_tile, &list))
         return NULL;
     yard_leaf *leaf = assemble(key, bench, &list);
     if (!leaf)
         return NULL;
-    leaf->cluster.part.held[0] = leaf->ground = yard_part_retain(ground);
+    leaf->cluster.part.held[0] = leaf->nav_tile = yard_part_retain(nav_tile);
     return yard_part_publish(parts, leaf);
 }

@@ -8,8 +8,8 @@ enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its di
 
 typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
-    const yard_ground *ground;
-    const uint16_t *portal_spots;
+    const yard_nav_tile *nav_tile;
+    const uint16_t *portal_cell_indexes;
     yard_atlas atlas;
     /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
      * where n is yard_leaf_pair(b, a). */
@@ -32,7 +32,7 @@ void yard_leaf_bench_clear(yard_leaf_bench *bench);
 
 /* A reference to the leaf with these portals on each side. NULL if memory ran out. */
 const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels,
-                                  yard_leaf_bench *bench, const yard_ground *ground,
+                                  yard_leaf_bench *bench, const yard_nav_tile *nav_tile,
                                   const uint64_t portals[YARD_SIDES]);
 
 static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
@@ -45,8 +45,8 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
     return higher * (higher - 1) / 2 + lower;
 }
 
-/* The mark that leads from a spot towards a portal. */
-static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int spot)
+/* The mark that leads from a cell index towards a portal. */
+static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int cell_index)
 {
-    return yard_atlas_mark(&leaf->atlas, portal, spot);
+    return yard_atlas_mark(&leaf->atlas, portal, cell_index);
 }

@@ -13,7 +13,7 @@ typedef struct {
 } yard_perimeter;
 
 /* A place is counted modulo YARD_PERIMETER. */
-int yard_perimeter_spot(const yard_bank *bank, int place);
+int yard_perimeter_cell_index(const yard_bank *bank, int place);
 
 /* `sweep` is scratch. */
 void yard_perimeter_measure(yard_perimeter *perimeter, const yard_bank *bank,

@@ -44,7 +44,8 @@ static int list_free_cells(const yard_bank *bank, candidate cells[YARD_SPAN])
         last = first;
         if (!yard_bank_cost(bank, first, 0))
             continue;
-        while (yard_ground_allows(bank->ground, yard_bank_spot(bank, last, 0), bank->along))
+        while (
+            yard_nav_tile_allows(bank->nav_tile, yard_bank_cell_index(bank, last, 0), bank->along))
             last++;
         for (int position = first; position <= last; position++)
             cells[count++] = (candidate){.position = position,
@@ -77,11 +78,12 @@ static void find_groups(const yard_bank *bank, int bank_number, candidate *cells
     yard_sets_start(sets, BAND_ROWS * YARD_SPAN);
     for (int row = 0; row < BAND_ROWS; row++) {
         for (int position = 0; position < YARD_SPAN; position++) {
-            int spot = yard_bank_spot(bank, position, row);
+            int cell_index = yard_bank_cell_index(bank, position, row);
             uint32_t member = (uint32_t)(row * YARD_SPAN + position);
-            if (yard_ground_allows(bank->ground, spot, bank->along))
+            if (yard_nav_tile_allows(bank->nav_tile, cell_index, bank->along))
                 yard_sets_unite(sets, member, member + 1);
-            if (row + 1 < BAND_ROWS && yard_ground_allows(bank->ground, spot, bank->inwards))
+            if (row + 1 < BAND_ROWS &&
+                yard_nav_tile_allows(bank->nav_tile, cell_index, bank->inwards))
                 yard_sets_unite(sets, member, member + YARD_SPAN);
         }
     }
@@ -143,8 +145,8 @@ static uint64_t landmarks_of(const candidate *cells, int count)
 uint64_t yard_portals_choose(const yard_border *border, yard_side side, const yard_kernels *kernels,
                              yard_sweep *sweep)
 {
-    const yard_ground *before = border->before;
-    const yard_ground *after = border->after;
+    const yard_nav_tile *before = border->before;
+    const yard_nav_tile *after = border->after;
     const yard_bank banks[2] = {yard_bank_of(before, side),
                                 yard_bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
     candidate cells[YARD_SPAN];

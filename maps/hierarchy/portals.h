@@ -3,17 +3,17 @@
 #include "maps/hierarchy/detours.h"
 
 /* Whether a tile has a blocked cell or a fence. */
-static inline bool yard_has_obstacles(const yard_ground *ground)
+static inline bool yard_has_obstacles(const yard_nav_tile *nav_tile)
 {
     uint32_t always_free = UINT32_MAX;
     for (int y = 0; y < YARD_TILE; y++)
-        always_free &= ground->free_rows[y];
-    return always_free != UINT32_MAX || ground->has_fences;
+        always_free &= nav_tile->free_rows[y];
+    return always_free != UINT32_MAX || nav_tile->has_fences;
 }
 
 /* All that decides a border's portals. */
 typedef struct {
-    const yard_ground *before, *after; /* to its left or above it, and the other */
+    const yard_nav_tile *before, *after; /* to its left or above it, and the other */
     yard_surroundings around;
     bool tries_clutter; /* choose among obstacles by trying trips, as where costs differ */
 } yard_border;

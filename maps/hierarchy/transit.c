@@ -11,192 +11,202 @@ enum {
     AIMED_SEARCHES = 3, /* after these, one search of the whole block serves all the rest */
 };
 
-uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to)
+uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to)
 {
-    return (uint64_t)yard_price_floor(view, from, to) /
+    return (uint64_t)yard_price_floor(nav, from, to) /
            (2 * YARD_STRAIGHT_PRICE / YARD_STRAIGHT_UNITS);
 }
 
-bool yard_station_set(yard_station *station, const yard_view *view, yard_cell cell)
+bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yard_cell cell)
 {
-    station->cell = cell;
-    station->island = yard_view_island(view, cell);
-    if (!yard_climb_start(&station->climb, view, cell))
+    link_node->cell = cell;
+    link_node->component = yard_nav_component(nav, cell);
+    if (!yard_climb_start(&link_node->climb, nav, cell))
         return false;
-    yard_climb_to(&station->climb, view->kernels, 0);
+    yard_climb_to(&link_node->climb, nav->kernels, 0);
     return true;
 }
 
-void yard_station_clear(yard_station *station)
+void yard_link_node_clear(yard_link_node *link_node)
 {
-    free(station->climb.storage.items);
-    *station = (yard_station){0};
+    free(link_node->climb.storage.items);
+    *link_node = (yard_link_node){0};
 }
 
 /* Obstacles on ground of one cost add a small detour at every border, so a trip from among them
  * must be longer for those at its ends not to show. */
-int32_t yard_near_tiles(const yard_view *view, yard_cell from)
+int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from)
 {
-    const yard_ground *ground = yard_view_ground(view, yard_tile_of(from));
-    return ground->cheapest == ground->dearest && yard_has_obstacles(ground) ? CLUTTER_NEAR_TILES
-                                                                             : YARD_NEAR_TILES;
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(from));
+    return nav_tile->cheapest == nav_tile->dearest && yard_has_obstacles(nav_tile)
+               ? CLUTTER_NEAR_TILES
+               : YARD_NEAR_TILES;
 }
 
-uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance)
+uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
+                                    uint32_t distance)
 {
-    const yard_view *view = ruler->view;
-    yard_cell from = ruler->from->cell;
-    if (!yard_is_near(view, from, yard_rect_of(to)))
+    const yard_nav_data *nav = distance_query->nav;
+    yard_cell from = distance_query->from->cell;
+    if (!yard_is_near(nav, from, yard_rect_of(to)))
         return distance;
-    uint64_t floor = yard_floor_distance(view, from, yard_rect_of(to));
+    uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
     if (distance <= floor + floor / CLOSE_ENOUGH)
         return distance;
-    yard_tide *tide = ruler->tide;
-    if (ruler->near_searches <= AIMED_SEARCHES) {
-        bool ok = yard_tide_begin(tide, view, yard_near_block(view, from),
-                                  yard_table_units(yard_view_is_hex(view))) &&
+    yard_tide *tide = distance_query->tide;
+    if (distance_query->near_searches <= AIMED_SEARCHES) {
+        bool ok = yard_tide_begin(tide, nav, yard_near_block(nav, from),
+                                  yard_table_units(yard_nav_is_hex(nav))) &&
                   yard_tide_add_source(tide, from, 0);
-        if (ruler->near_searches++ < AIMED_SEARCHES)
+        if (distance_query->near_searches++ < AIMED_SEARCHES)
             tide->aim = (yard_tide_aim){to, distance, true, SIZE_MAX};
         /* A way that is too dear for a mark is missing, and the others are right. */
-        ruler->out_of_memory |= !ok || yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+        distance_query->out_of_memory |=
+            !ok || yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
     }
-    return ruler->out_of_memory
+    return distance_query->out_of_memory
                ? distance
                : yard_lesser(distance, yard_mark_distance(yard_tide_mark(tide, to)));
 }
 
-uint32_t yard_ruler_inside(yard_ruler *ruler, yard_cell to)
+uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to)
 {
     yard_cell tile = yard_tile_of(to);
-    if (!yard_cell_equal(tile, yard_tile_of(ruler->from->cell)))
+    if (!yard_cell_equal(tile, yard_tile_of(distance_query->from->cell)))
         return YARD_FAR;
-    if (!ruler->has_own_tile) {
+    if (!distance_query->has_own_tile) {
         /* Marks that are too dear for a larger tide are still right inside one tile. */
-        ruler->out_of_memory |= !yard_tide_begin(ruler->tide, ruler->view, yard_rect_of(tile),
-                                                 yard_table_units(yard_view_is_hex(ruler->view))) ||
-                                !yard_tide_add_source(ruler->tide, ruler->from->cell, 0) ||
-                                yard_tide_run(ruler->tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
-        ruler->has_own_tile = true;
+        distance_query->out_of_memory |=
+            !yard_tide_begin(distance_query->tide, distance_query->nav, yard_rect_of(tile),
+                             yard_table_units(yard_nav_is_hex(distance_query->nav))) ||
+            !yard_tide_add_source(distance_query->tide, distance_query->from->cell, 0) ||
+            yard_tide_run(distance_query->tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+        distance_query->has_own_tile = true;
     }
-    if (ruler->out_of_memory)
+    if (distance_query->out_of_memory)
         return YARD_FAR;
-    return yard_walk_charged(
-        ruler->view,
-        yard_mark_distance(yard_tide_row(ruler->tide, tile, to.y % YARD_TILE)[to.x % YARD_TILE]),
-        ruler->from->cell, to);
+    return yard_walk_charged(distance_query->nav,
+                             yard_mark_distance(yard_tide_row(distance_query->tide, tile,
+                                                              to.y % YARD_TILE)[to.x % YARD_TILE]),
+                             distance_query->from->cell, to);
 }
 
-uint32_t yard_ruler_to(yard_ruler *ruler, const yard_station *to)
+uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to)
 {
-    if (to->island != ruler->from->island)
+    if (to->component != distance_query->from->component)
         return YARD_FAR;
-    yard_meeting meeting =
-        yard_climb_meet_whole(&ruler->from->climb, &to->climb, ruler->view->kernels);
-    uint32_t distance =
-        yard_walk_charged(ruler->view, yard_ruler_refine(ruler, to->cell, meeting.distance),
-                          ruler->from->cell, to->cell);
-    return yard_view_is_even(ruler->view)
-               ? yard_lesser(distance, yard_ruler_inside(ruler, to->cell))
+    yard_meeting meeting = yard_climb_meet_whole(&distance_query->from->climb, &to->climb,
+                                                 distance_query->nav->kernels);
+    uint32_t distance = yard_walk_charged(
+        distance_query->nav, yard_distance_query_refine(distance_query, to->cell, meeting.distance),
+        distance_query->from->cell, to->cell);
+    return yard_nav_is_even(distance_query->nav)
+               ? yard_lesser(distance, yard_distance_query_inside(distance_query, to->cell))
                : distance;
 }
 
-static void count_bytes(yard_transit *transit, size_t bytes)
+static void count_bytes(yard_link_graph *link_graph, size_t bytes)
 {
-    transit->bytes += bytes;
-    *transit->account += bytes;
+    link_graph->bytes += bytes;
+    *link_graph->account += bytes;
 }
 
-/* Hops that start or end on a cell where one starts all share its station. */
-static const yard_station *station_for(yard_transit *transit, const yard_view *view, yard_cell cell,
-                                       uint32_t hop)
+/* Link edges that start or end on a cell where one starts all share its link node. */
+static const yard_link_node *link_node_for(yard_link_graph *link_graph, const yard_nav_data *nav,
+                                           yard_cell cell, uint32_t link_edge)
 {
-    yard_hop_span leaving = yard_hops_from(&view->hops, cell);
-    yard_station *station =
-        &transit->stations[leaving.first < leaving.end ? leaving.first : transit->count + hop];
-    if (station->island)
-        return station;
-    if (!yard_station_set(station, view, cell))
+    yard_link_edge_span leaving = yard_link_edges_from(&nav->link_edges, cell);
+    yard_link_node *link_node =
+        &link_graph->link_nodes[leaving.first < leaving.end ? leaving.first
+                                                            : link_graph->count + link_edge];
+    if (link_node->component)
+        return link_node;
+    if (!yard_link_node_set(link_node, nav, cell))
         return NULL;
-    count_bytes(transit, station->climb.storage.capacity * sizeof(uint32_t));
-    return station;
+    count_bytes(link_graph, link_node->climb.storage.capacity * sizeof(uint32_t));
+    return link_node;
 }
 
-static bool fill(yard_transit *transit, const yard_view *view)
+static bool fill(yard_link_graph *link_graph, const yard_nav_data *nav)
 {
-    size_t count = transit->count;
-    transit->entries = calloc(2 * count, sizeof(yard_station *));
-    transit->stations = calloc(2 * count, sizeof *transit->stations);
-    transit->rows = calloc(count, sizeof *transit->rows);
-    transit->tolls = calloc(transit->stride, sizeof *transit->tolls);
-    if (!transit->entries || !transit->stations || !transit->rows || !transit->tolls)
+    size_t count = link_graph->count;
+    link_graph->entries = calloc(2 * count, sizeof(yard_link_node *));
+    link_graph->link_nodes = calloc(2 * count, sizeof *link_graph->link_nodes);
+    link_graph->rows = calloc(count, sizeof *link_graph->rows);
+    link_graph->tolls = calloc(link_graph->stride, sizeof *link_graph->tolls);
+    if (!link_graph->entries || !link_graph->link_nodes || !link_graph->rows || !link_graph->tolls)
         return false;
-    count_bytes(transit, 2 * count * (sizeof(yard_station) + 2 * sizeof(void *)));
-    transit->exits = transit->entries + count;
-    yard_row_clear(transit->tolls, transit->stride);
+    count_bytes(link_graph, 2 * count * (sizeof(yard_link_node) + 2 * sizeof(void *)));
+    link_graph->exits = link_graph->entries + count;
+    yard_row_clear(link_graph->tolls, link_graph->stride);
     for (uint32_t i = 0; i < count; i++) {
-        const yard_hop *hop = &view->hops.items[i];
-        transit->tolls[i] = (uint32_t)fmax(1, ceil(hop->cost * YARD_STRAIGHT_UNITS));
-        transit->entries[i] = station_for(transit, view, hop->from, i);
-        transit->exits[i] = transit->entries[i] ? station_for(transit, view, hop->to, i) : NULL;
-        if (!transit->exits[i])
+        const yard_link_edge *link_edge = &nav->link_edges.items[i];
+        link_graph->tolls[i] = (uint32_t)fmax(1, ceil(link_edge->cost * YARD_STRAIGHT_UNITS));
+        link_graph->entries[i] = link_node_for(link_graph, nav, link_edge->from, i);
+        link_graph->exits[i] =
+            link_graph->entries[i] ? link_node_for(link_graph, nav, link_edge->to, i) : NULL;
+        if (!link_graph->exits[i])
             return false;
     }
     return true;
 }
 
-yard_transit *yard_transit_create(const yard_view *view, atomic_size_t *account)
+yard_link_graph *yard_link_graph_create(const yard_nav_data *nav, atomic_size_t *account)
 {
-    yard_transit *transit = malloc(sizeof *transit);
-    if (!transit)
+    yard_link_graph *link_graph = malloc(sizeof *link_graph);
+    if (!link_graph)
         return NULL;
-    *transit = (yard_transit){.count = view->hops.count,
-                              .stride = (uint32_t)yard_whole_lanes(view->hops.count)};
-    transit->account = account;
-    if (fill(transit, view))
-        return transit;
-    yard_transit_destroy(transit);
+    *link_graph = (yard_link_graph){.count = nav->link_edges.count,
+                                    .stride = (uint32_t)yard_whole_lanes(nav->link_edges.count)};
+    link_graph->account = account;
+    if (fill(link_graph, nav))
+        return link_graph;
+    yard_link_graph_destroy(link_graph);
     return NULL;
 }
 
-void yard_transit_destroy(yard_transit *transit)
+void yard_link_graph_destroy(yard_link_graph *link_graph)
 {
-    if (!transit)
+    if (!link_graph)
         return;
-    for (size_t i = 0; transit->stations && i < 2 * (size_t)transit->count; i++)
-        yard_station_clear(&transit->stations[i]);
-    for (size_t i = 0; transit->rows && i < transit->count; i++)
-        free(transit->rows[i]);
-    *transit->account -= transit->bytes;
-    free(transit->entries);
-    free(transit->stations);
-    free((void *)transit->rows);
-    free(transit->tolls);
-    free(transit);
+    for (size_t i = 0; link_graph->link_nodes && i < 2 * (size_t)link_graph->count; i++)
+        yard_link_node_clear(&link_graph->link_nodes[i]);
+    for (size_t i = 0; link_graph->rows && i < link_graph->count; i++)
+        free(link_graph->rows[i]);
+    *link_graph->account -= link_graph->bytes;
+    free(link_graph->entries);
+    free(link_graph->link_nodes);
+    free((void *)link_graph->rows);
+    free(link_graph->tolls);
+    free(link_graph);
 }
 
-void yard_transit_measure(yard_ruler *ruler, uint32_t *row)
+void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row)
 {
-    const yard_transit *transit = ruler->view->transit;
-    for (uint32_t hop = 0; hop < transit->stride; hop++)
-        row[hop] = hop < transit->count ? yard_ruler_to(ruler, transit->entries[hop]) : YARD_FAR;
+    const yard_link_graph *link_graph = distance_query->nav->link_graph;
+    for (uint32_t link_edge = 0; link_edge < link_graph->stride; link_edge++)
+        row[link_edge] =
+            link_edge < link_graph->count
+                ? yard_distance_query_to(distance_query, link_graph->entries[link_edge])
+                : YARD_FAR;
 }
 
-const uint32_t *yard_transit_row(const yard_view *view, yard_tide *tide, uint32_t hop)
+const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_tide *tide, uint32_t link_edge)
 {
-    yard_transit *transit = view->transit;
-    uint32_t *known = transit->rows[hop];
+    yard_link_graph *link_graph = nav->link_graph;
+    uint32_t *known = link_graph->rows[link_edge];
     if (known)
         return known;
-    uint32_t *row = calloc(transit->stride, sizeof *row);
-    yard_ruler ruler = {.view = view, .tide = tide, .from = transit->exits[hop]};
+    uint32_t *row = calloc(link_graph->stride, sizeof *row);
+    yard_distance_query distance_query = {
+        .nav = nav, .tide = tide, .from = link_graph->exits[link_edge]};
     if (row)
-        yard_transit_measure(&ruler, row);
-    if (!row || ruler.out_of_memory ||
-        !atomic_compare_exchange_strong(&transit->rows[hop], &known, row)) {
+        yard_link_graph_measure(&distance_query, row);
+    if (!row || distance_query.out_of_memory ||
+        !atomic_compare_exchange_strong(&link_graph->rows[link_edge], &known, row)) {
         free(row);
         return known;
     }
-    count_bytes(transit, transit->stride * sizeof *row);
+    count_bytes(link_graph, link_graph->stride * sizeof *row);
     return row;
 }

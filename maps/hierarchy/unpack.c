@@ -52,11 +52,11 @@ static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
     add_crossing(cluster, between, to, trail);
 }
 
-static void add_walk(const yard_leaf *leaf, int spot, uint32_t portal, yard_trail *trail)
+static void add_walk(const yard_leaf *leaf, int cell_index, uint32_t portal, yard_trail *trail)
 {
-    for (uint32_t mark; (mark = yard_leaf_mark(leaf, portal, spot)) != 0;) {
+    for (uint32_t mark; (mark = yard_leaf_mark(leaf, portal, cell_index)) != 0;) {
         unsigned direction = yard_mark_direction(mark);
-        spot += yard_spot_offset(direction);
+        cell_index += yard_cell_index_offset(direction);
         yard_trail_add(trail, direction, 1);
     }
 }
@@ -79,7 +79,7 @@ static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard
 {
     const yard_cluster *cluster = climb->clusters[level];
     if (level == climb->leaf_level) {
-        add_walk((const yard_leaf *)cluster, climb->spot, portal, trail);
+        add_walk((const yard_leaf *)cluster, climb->cell_index, portal, trail);
         return;
     }
     uint32_t exit = exit_towards(climb, level, portal);

@@ -208,14 +208,14 @@ static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_trail 
     }
 }
 
-yard_status yard_jump_find(yard_jump_search *search, const yard_view *view, const yard_quest *quest,
-                           yard_trail *backwards)
+yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
+                           const yard_quest *quest, yard_trail *backwards)
 {
     jumper work = {.memory = search,
-                   .tiles = view->jumps,
-                   .tiles_across = view->world.width,
+                   .tiles = nav->jumps,
+                   .tiles_across = nav->world.width,
                    .goal = {quest->goals->box.x, quest->goals->box.y},
-                   .bound = quest->budget / (2 * view->regions->cheapest),
+                   .bound = quest->budget / (2 * nav->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)

@@ -19,7 +19,7 @@ typedef struct {
 
 void yard_jump_search_clear(yard_jump_search *search);
 
-/* As yard_astar_find, for a view with jumps and a quest with one goal. It is also
+/* As yard_astar_find, for a navigation grid with jumps and a quest with one goal. It is also
  * YARD_ERR_TOO_LARGE past two million steps or sixteen million nodes. */
-YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_view *view,
+YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
                                          const yard_quest *quest, yard_trail *backwards);

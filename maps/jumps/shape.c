@@ -16,16 +16,16 @@ typedef struct {
     uint64_t rows[YARD_DIRECTIONS][WINDOW_ROWS];
 } boards;
 
-static void read_window(window *near, const yard_view *view, yard_cell tile)
+static void read_window(window *near, const yard_nav_data *nav, yard_cell tile)
 {
     memset(near, 0, sizeof *near);
     for (int up = 0; up <= (tile.y > 0); up++) {
         for (int left = 0; left <= (tile.x > 0); left++) {
-            const yard_ground *ground =
-                yard_view_ground(view, (yard_cell){tile.x - left, tile.y - up});
+            const yard_nav_tile *nav_tile =
+                yard_nav_tile_at(nav, (yard_cell){tile.x - left, tile.y - up});
             for (int y = up ? YARD_TILE - 1 : 0; y < YARD_SPAN; y++) {
                 uint8_t *restrict row = near->moves[1 + y - up * YARD_TILE];
-                const uint8_t *restrict moves = &ground->moves[yard_spot(0, y)];
+                const uint8_t *restrict moves = &nav_tile->moves[yard_cell_index(0, y)];
                 for (int x = 0; !left && x < YARD_SPAN; x++)
                     row[1 + x] |= moves[x];
                 for (int x = 0; left && x < 2; x++)
@@ -106,11 +106,11 @@ static void fill_direction(yard_jump_shape *shape, const boards *open, unsigned 
     }
 }
 
-const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_view *view,
+const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_nav_data *nav,
                                               yard_cell tile)
 {
     window near;
-    read_window(&near, view, tile);
+    read_window(&near, nav, tile);
     yard_hash key = yard_part_key(YARD_PART_JUMP_SHAPE, yard_hash_of(&near, sizeof near));
     const yard_jump_shape *known = yard_part_find(parts, key);
     if (known)

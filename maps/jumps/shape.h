@@ -22,7 +22,7 @@ typedef struct {
 
 /* A reference. It depends on the tile's ground and the three to its left and above it. NULL if
  * memory ran out. */
-const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_view *view,
+const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_nav_data *nav,
                                               yard_cell tile);
 
 /* Where a straight run must stop. */

@@ -9,7 +9,7 @@ typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
 
 typedef struct {
     yard_parts *parts;
-    yard_view *view;
+    yard_nav_data *nav;
     uint8_t *states;
     yard_tile_list drafts; /* the reshaped ones first, in reading order */
 } repair;
@@ -17,8 +17,8 @@ typedef struct {
 /* NULL if memory ran out. */
 static yard_jump_tile *draft_of(repair *work, yard_cell place)
 {
-    size_t number = yard_view_tile_number(work->view, place);
-    const yard_jump_tile *kept = work->view->jumps[number];
+    size_t number = yard_nav_tile_number(work->nav, place);
+    const yard_jump_tile *kept = work->nav->jumps[number];
     if (work->states[number] != KEPT)
         return (yard_jump_tile *)kept;
     yard_jump_tile *draft = yard_part_allocate((yard_hash){0, 0}, sizeof *draft);
@@ -32,15 +32,15 @@ static yard_jump_tile *draft_of(repair *work, yard_cell place)
         memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
     }
     work->states[number] = DRAFT;
-    work->view->jumps[number] = draft;
+    work->nav->jumps[number] = draft;
     return draft;
 }
 
 static bool reshape(repair *work, yard_cell place)
 {
-    size_t number = yard_view_tile_number(work->view, place);
-    const yard_jump_tile *kept = work->view->jumps[number];
-    const yard_jump_shape *shape = yard_jump_shape_derive(work->parts, work->view, place);
+    size_t number = yard_nav_tile_number(work->nav, place);
+    const yard_jump_tile *kept = work->nav->jumps[number];
+    const yard_jump_shape *shape = yard_jump_shape_derive(work->parts, work->nav, place);
     bool is_same = kept && kept->shape == shape;
     yard_jump_tile *draft = shape && !is_same ? draft_of(work, place) : NULL;
     if (!draft) {
@@ -56,17 +56,17 @@ static bool reshape(repair *work, yard_cell place)
 /* Tells the tiles behind one what lies beyond them, until one knows it already. */
 static bool pass_back(repair *work, yard_cell place, unsigned straight)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     for (;;) {
-        const yard_jump_tile *tile = view->jumps[yard_view_tile_number(view, place)];
+        const yard_jump_tile *tile = nav->jumps[yard_nav_tile_number(nav, place)];
         place = yard_cell_moved(place, 2 * straight, -1);
-        if (!yard_rect_holds(view->world, place))
+        if (!yard_rect_holds(nav->world, place))
             return true;
         uint16_t beyond[YARD_TILE];
         for (int line = 0; line < YARD_TILE; line++)
             beyond[line] = (uint16_t)yard_jump_from(tile, straight, line, -1);
-        size_t behind = yard_view_tile_number(view, place);
-        if (memcmp(view->jumps[behind]->beyond[straight], beyond, sizeof beyond) == 0)
+        size_t behind = yard_nav_tile_number(nav, place);
+        if (memcmp(nav->jumps[behind]->beyond[straight], beyond, sizeof beyond) == 0)
             return true;
         yard_jump_tile *draft = draft_of(work, place);
         if (!draft)
@@ -118,7 +118,7 @@ static void find_diagonals(yard_jump_tile *tile)
 /* If the repair has failed, its drafts are dropped. */
 static void finish(const repair *work, yard_cell place, bool ok)
 {
-    const yard_jump_tile **slot = &work->view->jumps[yard_view_tile_number(work->view, place)];
+    const yard_jump_tile **slot = &work->nav->jumps[yard_nav_tile_number(work->nav, place)];
     yard_jump_tile *draft = (yard_jump_tile *)*slot;
     *slot = NULL;
     if (ok) {
@@ -136,26 +136,26 @@ static void finish(const repair *work, yard_cell place, bool ok)
     free(draft);
 }
 
-static bool has_same_grounds(const yard_view *view, const yard_view *base, yard_cell tile)
+static bool has_same_nav_tiles(const yard_nav_data *nav, const yard_nav_data *base, yard_cell tile)
 {
-    size_t own = yard_view_tile_number(view, tile);
+    size_t own = yard_nav_tile_number(nav, tile);
     size_t left = tile.x > 0;
-    size_t above = own - (tile.y > 0 ? (size_t)view->world.width : 0);
-    return view->grounds[own] == base->grounds[own] &&
-           view->grounds[own - left] == base->grounds[own - left] &&
-           view->grounds[above] == base->grounds[above] &&
-           view->grounds[above - left] == base->grounds[above - left];
+    size_t above = own - (tile.y > 0 ? (size_t)nav->world.width : 0);
+    return nav->nav_tiles[own] == base->nav_tiles[own] &&
+           nav->nav_tiles[own - left] == base->nav_tiles[own - left] &&
+           nav->nav_tiles[above] == base->nav_tiles[above] &&
+           nav->nav_tiles[above - left] == base->nav_tiles[above - left];
 }
 
-static bool repair_tiles(repair *work, const yard_view *base)
+static bool repair_tiles(repair *work, const yard_nav_data *base)
 {
-    const yard_view *view = work->view;
-    for (yard_cell tile = {0, 0}; tile.y < view->world.height; tile.y++) {
-        if (base && yard_view_has_same_row(view, base, tile.y) &&
-            yard_view_has_same_row(view, base, yard_max(tile.y - 1, 0)))
+    const yard_nav_data *nav = work->nav;
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
+        if (base && yard_nav_has_same_row(nav, base, tile.y) &&
+            yard_nav_has_same_row(nav, base, yard_max(tile.y - 1, 0)))
             continue;
-        for (tile.x = 0; tile.x < view->world.width; tile.x++)
-            if ((!base || !has_same_grounds(view, base, tile)) && !reshape(work, tile))
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
+            if ((!base || !has_same_nav_tiles(nav, base, tile)) && !reshape(work, tile))
                 return false;
     }
     size_t reshaped = work->drafts.count;
@@ -166,10 +166,11 @@ static bool repair_tiles(repair *work, const yard_view *base)
     return true;
 }
 
-/* The tiles hang on a tree, so that a new view takes references only along the ways to its own. */
+/* The tiles hang on a tree, so that a new navigation grid takes references only along the ways to
+ * its own. */
 static const void *hang_tile(yard_builder *work, yard_cell tile)
 {
-    return yard_part_retain(work->view->jumps[yard_view_tile_number(work->view, tile)]);
+    return yard_part_retain(work->nav->jumps[yard_nav_tile_number(work->nav, tile)]);
 }
 
 static const void *hang_pair(yard_builder *work, yard_pair pair)
@@ -182,30 +183,30 @@ static const void *hang_pair(yard_builder *work, yard_pair pair)
     return hook ? yard_part_publish(work->parts, hook) : NULL;
 }
 
-bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base)
+bool yard_jumps_derive(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
 {
-    if (!yard_view_is_even(view) || yard_view_is_hex(view) ||
-        yard_view_diagonal(view) == YARD_DIAGONAL_NEVER)
+    if (!yard_nav_is_even(nav) || yard_nav_is_hex(nav) ||
+        yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER)
         return true;
     base = base && base->jumps ? base : NULL;
-    view->jumps = yard_view_copy_of_tiles(view, base ? base->jumps : NULL);
-    repair work = {parts, view, calloc(yard_view_tile_count(view), 1), {0}};
-    bool ok = view->jumps && work.states && repair_tiles(&work, base);
+    nav->jumps = yard_nav_copy_of_tiles(nav, base ? base->jumps : NULL);
+    repair work = {parts, nav, calloc(yard_nav_tile_count(nav), 1), {0}};
+    bool ok = nav->jumps && work.states && repair_tiles(&work, base);
     for (size_t i = 0; i < work.drafts.count; i++)
         finish(&work, work.drafts.items[i], ok);
     if (ok)
-        view->jump_tree =
-            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, view, base, 1, NULL},
+        nav->jump_tree =
+            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, nav, base, 1, NULL},
                             base ? base->jump_tree : NULL, &work.drafts);
     for (size_t i = 0; i < work.drafts.count; i++)
-        yard_part_release(parts, view->jumps[yard_view_tile_number(view, work.drafts.items[i])]);
+        yard_part_release(parts, nav->jumps[yard_nav_tile_number(nav, work.drafts.items[i])]);
     free(work.states);
     free(work.drafts.items);
-    return view->jump_tree != NULL;
+    return nav->jump_tree != NULL;
 }
 
-void yard_jumps_release(yard_parts *parts, yard_view *view)
+void yard_jumps_release(yard_parts *parts, yard_nav_data *nav)
 {
-    yard_part_release(parts, view->jump_tree);
-    free(view->jumps);
+    yard_part_release(parts, nav->jump_tree);
+    free(nav->jumps);
 }

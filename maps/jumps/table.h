@@ -15,9 +15,10 @@ typedef struct yard_jump_tile {
     uint32_t diagonals[YARD_STRAIGHTS][YARD_TILE];
 } yard_jump_tile;
 
-/* Sets view->jumps if the view is even, square and has diagonals. False if memory ran out. */
-bool yard_jumps_derive(yard_parts *parts, yard_view *view, const yard_view *base);
-void yard_jumps_release(yard_parts *parts, yard_view *view);
+/* Sets navigation grid->jumps if the navigation grid is even, square and has diagonals. False if
+ * memory ran out. */
+bool yard_jumps_derive(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base);
+void yard_jumps_release(yard_parts *parts, yard_nav_data *nav);
 
 /* The steps from a place on a line to the next jump point, or 0 if a wall comes first, leaving
  * aside any at the place itself. That is -1 for the cell before the tile. */

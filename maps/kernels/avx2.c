@@ -86,23 +86,25 @@ AVX2 static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size
     return least_lane(least);
 }
 
-AVX2 static inline __m256i through_neighbour(const yard_sweep *tile, int spot, unsigned direction)
+AVX2 static inline __m256i through_neighbour(const yard_sweep *tile, int cell_index,
+                                             unsigned direction)
 {
-    __m256i marks = load(tile->marks[spot + YARD_SWEEP_MARGIN + yard_spot_offset(direction)]);
+    __m256i marks =
+        load(tile->marks[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
     return _mm256_add_epi32(_mm256_andnot_si256(each(YARD_MARK_WAY), marks),
-                            each(tile->steps[spot][direction]));
+                            each(tile->steps[cell_index][direction]));
 }
 
 /* Returns the bits that changed. The neighbour in the same row was written last, so it is read
  * last. */
-AVX2 static inline __m256i settle(yard_sweep *tile, int spot, unsigned along_row)
+AVX2 static inline __m256i settle(yard_sweep *tile, int cell_index, unsigned along_row)
 {
-    __m256i before = load(tile->marks[spot + YARD_SWEEP_MARGIN]);
-    __m256i best = _mm256_min_epu32(before, through_neighbour(tile, spot, along_row + 1));
-    best = _mm256_min_epu32(best, through_neighbour(tile, spot, along_row + 2));
-    best = _mm256_min_epu32(best, through_neighbour(tile, spot, along_row + 3));
-    best = _mm256_min_epu32(best, through_neighbour(tile, spot, along_row));
-    store(tile->marks[spot + YARD_SWEEP_MARGIN], best);
+    __m256i before = load(tile->marks[cell_index + YARD_SWEEP_MARGIN]);
+    __m256i best = _mm256_min_epu32(before, through_neighbour(tile, cell_index, along_row + 1));
+    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 2));
+    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 3));
+    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row));
+    store(tile->marks[cell_index + YARD_SWEEP_MARGIN], best);
     return _mm256_xor_si256(before, best);
 }
 
@@ -112,10 +114,10 @@ AVX2 static bool sweep(yard_sweep *tile, bool backwards)
     int count = tile->free_count;
     if (backwards)
         for (int i = count - 1; i >= 0; i--)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_spots[i], YARD_EAST));
+            changes = _mm256_or_si256(changes, settle(tile, tile->free_cell_indexes[i], YARD_EAST));
     else
         for (int i = 0; i < count; i++)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_spots[i], YARD_WEST));
+            changes = _mm256_or_si256(changes, settle(tile, tile->free_cell_indexes[i], YARD_WEST));
     return !_mm256_testz_si256(changes, changes);
 }
 
@@ -164,11 +166,11 @@ typedef struct {
 } approach;
 
 /* Multiplying pairs of 16 bits by a weight and by 0 drops the moves from the costs. */
-AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *ground, __m256i here,
+AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *nav_tile, __m256i here,
                                  const approach *way)
 {
     __m256i step =
-        _mm256_madd_epi16(_mm256_add_epi16(here, load(ground + way->offset)), way->weight);
+        _mm256_madd_epi16(_mm256_add_epi16(here, load(nav_tile + way->offset)), way->weight);
     step = _mm256_andnot_si256(each(YARD_MARK_WAY),
                                _mm256_add_epi32(step, each(YARD_MARK_WAY))); /* rounds up */
     __m256i mark = _mm256_andnot_si256(each(YARD_MARK_WAY), load(marks + way->offset));
@@ -176,7 +178,7 @@ AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *ground, 
     return _mm256_or_si256(_mm256_add_epi32(mark, step), _mm256_or_si256(way->code, forbidden));
 }
 
-AVX2 static yard_lines advance(yard_square *marks, const yard_square *ground,
+AVX2 static yard_lines advance(yard_square *marks, const yard_square *nav_tile,
                                const yard_front *front, uint64_t stale)
 {
     int step = front->step;
@@ -192,7 +194,7 @@ AVX2 static yard_lines advance(yard_square *marks, const yard_square *ground,
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint32_t *mark = yard_square_line(marks, line);
-        const uint32_t *cell = yard_square_line(ground, line);
+        const uint32_t *cell = yard_square_line(nav_tile, line);
         uint64_t places = 0;
         for (int x = 0; x < YARD_SQUARE_SIDE; x += YARD_LANES) {
             __m256i here = load(cell + x);

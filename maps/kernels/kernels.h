@@ -20,10 +20,12 @@ enum {
 
 /* A tile being searched from YARD_LANES sources at once. */
 typedef struct {
-    /* Spot s is at s + YARD_SWEEP_MARGIN, so that every spot has eight neighbours to read. */
-    uint32_t marks[YARD_SPOTS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
-    uint32_t steps[YARD_SPOTS][YARD_DIRECTIONS]; /* as marks; YARD_MARK_FAR if not allowed */
-    uint16_t free_spots[YARD_SPOTS];
+    /* Cell index s is at s + YARD_SWEEP_MARGIN, so that every cell index has eight neighbours to
+     * read. */
+    uint32_t marks[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
+    uint32_t steps[YARD_NAV_TILE_CELLS]
+                  [YARD_DIRECTIONS]; /* as marks; YARD_MARK_FAR if not allowed */
+    uint16_t free_cell_indexes[YARD_NAV_TILE_CELLS];
     int free_count;
 } yard_sweep;
 
@@ -78,8 +80,8 @@ typedef struct {
     uint32_t (*least_sum)(const uint32_t *a, const uint32_t *b, size_t count);
     uint32_t (*least_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
-    /* Lowers each mark to its best neighbour's plus the step, over the spots in reading order or
-     * the reverse. Returns whether any changed. */
+    /* Lowers each mark to its best neighbour's plus the step, over the cell indexes in reading
+     * order or the reverse. Returns whether any changed. */
     bool (*sweep)(yard_sweep *tile, bool backwards);
 
     /* Turns YARD_TILE marks into the bytes of a direction field. */
@@ -90,7 +92,7 @@ typedef struct {
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
     /* Each line that is stale, or has just changed, lowers the marks of the next. */
-    yard_lines (*advance)(yard_square *marks, const yard_square *ground, const yard_front *front,
+    yard_lines (*advance)(yard_square *marks, const yard_square *nav_tile, const yard_front *front,
                           uint64_t stale);
 
     /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */

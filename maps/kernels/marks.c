@@ -1,22 +1,23 @@
 #include "maps/kernels/marks.h"
 
-void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground)
+void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile)
 {
-    yard_units units = yard_table_units(ground->is_hex);
+    yard_units units = yard_table_units(nav_tile->is_hex);
     tile->free_count = 0;
-    for (int spot = 0; spot < YARD_SPOTS; spot++) {
-        if (!ground->moves[spot])
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
+        if (!nav_tile->moves[cell_index])
             continue;
-        tile->free_spots[tile->free_count++] = (uint16_t)spot;
+        tile->free_cell_indexes[tile->free_count++] = (uint16_t)cell_index;
 #pragma GCC unroll 8
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             uint32_t step = YARD_MARK_FAR;
-            if (yard_ground_allows(ground, spot, direction)) {
-                uint32_t next = ground->cost[spot + yard_spot_offset(direction)];
-                step = yard_mark_of(yard_step_units(units, direction, ground->cost[spot] + next),
-                                    direction);
+            if (yard_nav_tile_allows(nav_tile, cell_index, direction)) {
+                uint32_t next = nav_tile->cost[cell_index + yard_cell_index_offset(direction)];
+                step = yard_mark_of(
+                    yard_step_units(units, direction, nav_tile->cost[cell_index] + next),
+                    direction);
             }
-            tile->steps[spot][direction] = step;
+            tile->steps[cell_index][direction] = step;
         }
     }
 }

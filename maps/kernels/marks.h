@@ -42,16 +42,16 @@ static inline uint32_t yard_mark_distance(uint32_t mark)
     return mark >= YARD_MARK_FAR ? YARD_FAR : mark >> YARD_MARK_SHIFT;
 }
 
-/* The marks of a spot, one for each lane. */
-static inline uint32_t *yard_sweep_at(yard_sweep *tile, int spot)
+/* The marks of a cell index, one for each lane. */
+static inline uint32_t *yard_sweep_at(yard_sweep *tile, int cell_index)
 {
-    return tile->marks[spot + YARD_SWEEP_MARGIN];
+    return tile->marks[cell_index + YARD_SWEEP_MARGIN];
 }
 
-void yard_sweep_set_ground(yard_sweep *tile, const yard_ground *ground);
+void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile);
 
 /* Makes every mark far. Set the sources' marks to 0 next, and then run it. */
 void yard_sweep_clear(yard_sweep *tile);
 
-/* Gives every spot its mark towards each lane's nearest source. */
+/* Gives every cell index its mark towards each lane's nearest source. */
 void yard_sweep_run(yard_sweep *tile, const yard_kernels *kernels);

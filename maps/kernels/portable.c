@@ -45,12 +45,12 @@ static bool sweep(yard_sweep *tile, bool backwards)
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
     uint32_t changes = 0;
     for (int i = 0; i < tile->free_count; i++) {
-        int spot = tile->free_spots[backwards ? tile->free_count - 1 - i : i];
-        uint32_t *marks = tile->marks[spot + YARD_SWEEP_MARGIN];
+        int cell_index = tile->free_cell_indexes[backwards ? tile->free_count - 1 - i : i];
+        uint32_t *marks = tile->marks[cell_index + YARD_SWEEP_MARGIN];
         for (unsigned direction = first_direction; direction < first_direction + 4; direction++) {
             const uint32_t *next =
-                tile->marks[spot + YARD_SWEEP_MARGIN + yard_spot_offset(direction)];
-            uint32_t step = tile->steps[spot][direction];
+                tile->marks[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
+            uint32_t step = tile->steps[cell_index][direction];
             for (int lane = 0; lane < YARD_LANES; lane++) {
                 uint32_t best =
                     yard_lesser(marks[lane], (next[lane] & ~(uint32_t)YARD_MARK_WAY) + step);
@@ -77,7 +77,7 @@ static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *t
             led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
 }
 
-static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const yard_front *front)
+static uint64_t advance_line(uint32_t *marks, const uint32_t *nav_tile, const yard_front *front)
 {
     uint32_t best[YARD_SPAN];
     memcpy(best, marks, sizeof best);
@@ -87,8 +87,8 @@ static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const yard
         unsigned way = front->ways[i];
         for (int x = 0; x < YARD_SPAN; x++) {
             uint32_t step =
-                yard_mark_of(((uint16_t)(ground[x] + ground[x + offset]) * units + 1) / 2, way);
-            uint32_t forbidden = (ground[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
+                yard_mark_of(((uint16_t)(nav_tile[x] + nav_tile[x + offset]) * units + 1) / 2, way);
+            uint32_t forbidden = (nav_tile[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
             best[x] = yard_lesser(best[x], ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) |
                                                forbidden);
         }
@@ -100,7 +100,7 @@ static uint64_t advance_line(uint32_t *marks, const uint32_t *ground, const yard
     return changed;
 }
 
-static yard_lines advance(yard_square *marks, const yard_square *ground, const yard_front *front,
+static yard_lines advance(yard_square *marks, const yard_square *nav_tile, const yard_front *front,
                           uint64_t stale)
 {
     int step = front->step;
@@ -109,7 +109,7 @@ static yard_lines advance(yard_square *marks, const yard_square *ground, const y
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint64_t places =
-            advance_line(yard_square_line(marks, line), yard_square_line(ground, line), front);
+            advance_line(yard_square_line(marks, line), yard_square_line(nav_tile, line), front);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }

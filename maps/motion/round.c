@@ -23,7 +23,7 @@ typedef struct {
 } circle;
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_bend *bends;
     circle *circles;
     size_t count;
@@ -59,7 +59,7 @@ static yard_point point_on(const circle *own, yard_point heading)
 static double cost_between(const rounder *work, yard_point from, yard_point to, uint32_t dearest)
 {
     bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
-    return is_near ? yard_line_measure_for_disc(work->view, from, to, work->clearance, dearest).cost
+    return is_near ? yard_line_measure_for_disc(work->nav, from, to, work->clearance, dearest).cost
                    : INFINITY;
 }
 
@@ -139,23 +139,23 @@ static void start_circles(const rounder *work)
 {
     for (size_t at = 0; at < work->count; at++) {
         const yard_bend *bend = &work->bends[at];
-        bool is_left_on_foot = at + 1 < work->count && bend[1].hop == YARD_WALKED;
+        bool is_left_on_foot = at + 1 < work->count && bend[1].link_edge == YARD_WALKED;
         work->circles[at].attempt =
-            is_left_on_foot && at > 0 && bend->hop == YARD_WALKED ? 0 : LAST_ATTEMPT;
-        work->circles[at].own_cost = yard_view_is_even(work->view)
-                                         ? work->view->regions->cheapest
-                                         : yard_view_cost(work->view, yard_cell_under(bend->point));
+            is_left_on_foot && at > 0 && bend->link_edge == YARD_WALKED ? 0 : LAST_ATTEMPT;
+        work->circles[at].own_cost = yard_nav_is_even(work->nav)
+                                         ? work->nav->component_tree->cheapest
+                                         : yard_nav_cost(work->nav, yard_cell_under(bend->point));
         if (is_left_on_foot)
             work->circles[at].leg =
-                yard_line_measure_allowed(work->view, bend->point, bend[1].point, UINT32_MAX);
+                yard_line_measure_allowed(work->nav, bend->point, bend[1].point, UINT32_MAX);
         place_circle(work, at);
     }
 }
 
-bool yard_round_bends(const yard_view *view, const yard_polyline *path, double radius,
+bool yard_round_bends(const yard_nav_data *nav, const yard_polyline *path, double radius,
                       double clearance, yard_polyline *rounded)
 {
-    const rounder work = {view,        path->items, calloc(path->count + 1, sizeof(circle)),
+    const rounder work = {nav,         path->items, calloc(path->count + 1, sizeof(circle)),
                           path->count, radius,      clearance};
     if (!work.circles)
         return false;

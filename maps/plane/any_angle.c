@@ -11,7 +11,7 @@ enum { NODE_BITS = 26, NODE_MASK = (1 << NODE_BITS) - 1 }; /* fits every cell ha
 
 typedef struct {
     yard_any_angle *memory;
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_point start;
     const yard_point *goals;
     size_t goal_count;
@@ -34,22 +34,22 @@ void yard_any_angle_clear(yard_any_angle *search)
     *search = (yard_any_angle){0};
 }
 
-const char *yard_any_angle_obstacle(const yard_view *view)
+const char *yard_any_angle_why_unsupported(const yard_nav_data *nav)
 {
-    if (yard_view_is_hex(view))
+    if (yard_nav_is_hex(nav))
         return "it is a hex grid";
-    if (!yard_view_is_even(view))
+    if (!yard_nav_is_even(nav))
         return "its free cells do not all cost the same";
-    if (view->regions->has_fences)
+    if (nav->component_tree->has_fences)
         return "it has fences";
-    return view->hops.count ? "it has links" : NULL;
+    return nav->link_edges.count ? "it has links" : NULL;
 }
 
 static const yard_corner_page *add_page(const quest *search, yard_cell tile)
 {
     yard_any_angle *memory = search->memory;
-    yard_corner_page page = {(uint32_t)yard_view_tile_number(search->view, tile),
-                             (uint32_t)memory->nodes.count, yard_corners_in(search->view, tile)};
+    yard_corner_page page = {(uint32_t)yard_nav_tile_number(search->nav, tile),
+                             (uint32_t)memory->nodes.count, yard_corners_in(search->nav, tile)};
     if (!page.corners ||
         !YARD_RESERVE(memory->nodes, memory->nodes.count + page.corners->slot_count / 2) ||
         !YARD_PUSH(memory->pages, page))
@@ -63,8 +63,8 @@ static const yard_corner_page *add_page(const quest *search, yard_cell tile)
 /* Valid until the next call, as the nodes are. NULL if memory ran out. */
 static inline const yard_corner_page *page_for(const quest *search, yard_cell corner)
 {
-    uint32_t page = search->memory->page_of_tile
-                        .items[yard_view_tile_number(search->view, yard_tile_of(corner))];
+    uint32_t page =
+        search->memory->page_of_tile.items[yard_nav_tile_number(search->nav, yard_tile_of(corner))];
     return page ? &search->memory->pages.items[page - 1] : add_page(search, yard_tile_of(corner));
 }
 
@@ -129,10 +129,10 @@ static bool scan_around(const quest *search, yard_point point, bool is_goal, dou
         if (search->scanned == 0) {
             rest->count = 0;
             scan->out_of_memory |= !YARD_PUSH(*rest, yard_whole_quadrant(point, quadrant));
-            yard_scan_ray(scan, search->view, point, quadrant - 1);
+            yard_scan_ray(scan, search->nav, point, quadrant - 1);
         }
-        yard_scan_further(scan, search->view, point, quadrant,
-                          reach_into(quadrant, towards, length), rest);
+        yard_scan_further(scan, search->nav, point, quadrant, reach_into(quadrant, towards, length),
+                          rest);
     }
     return !scan->out_of_memory;
 }
@@ -200,8 +200,7 @@ static bool expand(quest *search, uint32_t number)
                   node.goal - 1);
     const yard_corner_tile *tile =
         page_for(search, (yard_cell){node.corner.x, node.corner.y})->corners;
-    const yard_corner_list *list =
-        yard_corner_edges(search->view, &memory->scan, tile, node.corner);
+    const yard_corner_list *list = yard_corner_edges(search->nav, &memory->scan, tile, node.corner);
     if (!list)
         return false;
     yard_point before = node.parent == FROM_START
@@ -232,7 +231,7 @@ static double try_straight_lines(quest *search, yard_stop stop)
         straightest = fmin(straightest, length);
         if (length < search->shortest &&
             (length == 0 ||
-             !isinf(yard_line_measure(search->view, search->start, at, UINT32_MAX).cost)))
+             !isinf(yard_line_measure(search->nav, search->start, at, UINT32_MAX).cost)))
             offer_end(search, length, FROM_START, goal);
     }
     return straightest;
@@ -308,14 +307,14 @@ static bool trace(const quest *search, yard_polyline *path)
     return ok;
 }
 
-yard_status yard_any_angle_find(yard_any_angle *search, const yard_view *view, yard_point from,
+yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav, yard_point from,
                                 const yard_point *goals, size_t goal_count, yard_stop stop,
                                 yard_polyline *path)
 {
-    if (!YARD_EXTEND(search->page_of_tile, yard_view_tile_count(view)))
+    if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(nav)))
         return YARD_ERR_NOMEM;
     quest current = {.memory = search,
-                     .view = view,
+                     .nav = nav,
                      .start = from,
                      .goals = goals,
                      .goal_count = goal_count,

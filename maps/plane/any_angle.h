@@ -30,12 +30,12 @@ typedef struct {
 
 void yard_any_angle_clear(yard_any_angle *search);
 
-/* Why a view's ground does not suit such a search, or NULL. */
-const char *yard_any_angle_obstacle(const yard_view *view);
+/* Why a navigation grid's ground does not suit such a search, or NULL. */
+const char *yard_any_angle_why_unsupported(const yard_nav_data *nav);
 
-/* Sets `path` to the shortest from any point of the world to the nearest of some others. The view
- * has depth YARD_VIEW_CORNERS, and points are counted from its top-left corner. */
-YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search, const yard_view *view,
+/* Sets `path` to the shortest from any point of the world to the nearest of some others. The
+ * navigation grid has depth YARD_NAV_CORNERS, and points are counted from its top-left corner. */
+YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav,
                                               yard_point from, const yard_point *goals,
                                               size_t goal_count, yard_stop stop,
                                               yard_polyline *path);

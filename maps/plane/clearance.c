@@ -49,10 +49,10 @@ static inline span disc_span(const capsule *shape, yard_point centre)
     return (span){centre.x - shape->radius, centre.x + shape->radius};
 }
 
-static inline bool are_free(const yard_view *view, int32_t first, int32_t last, int32_t y)
+static inline bool are_free(const yard_nav_data *nav, int32_t first, int32_t last, int32_t y)
 {
     for (int32_t x = first; x <= last; x = (x | (YARD_TILE - 1)) + 1) {
-        uint64_t walls = ~yard_free_row(view, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1));
+        uint64_t walls = ~yard_free_row(nav, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1));
         int32_t count = yard_min(last, x | (YARD_TILE - 1)) - x + 1;
         if (walls & ((UINT64_C(1) << count) - 1))
             return false;
@@ -60,26 +60,26 @@ static inline bool are_free(const yard_view *view, int32_t first, int32_t last, 
     return true;
 }
 
-static bool can_all_step(const yard_view *view, int32_t first, int32_t last, int32_t y,
+static bool can_all_step(const yard_nav_data *nav, int32_t first, int32_t last, int32_t y,
                          unsigned direction)
 {
     for (yard_cell at = {first, y}; at.x <= last; at.x++)
-        if (!yard_ground_allows(yard_view_ground(view, yard_tile_of(at)), yard_spot_of(at),
-                                direction))
+        if (!yard_nav_tile_allows(yard_nav_tile_at(nav, yard_tile_of(at)), yard_cell_index_of(at),
+                                  direction))
             return false;
     return true;
 }
 
-static bool holds_disc(const yard_view *view, yard_point centre, double radius)
+static bool holds_disc(const yard_nav_data *nav, yard_point centre, double radius)
 {
-    return centre.x >= radius && centre.x <= view->bounds.width - radius && centre.y >= radius &&
-           centre.y <= view->bounds.height - radius;
+    return centre.x >= radius && centre.x <= nav->bounds.width - radius && centre.y >= radius &&
+           centre.y <= nav->bounds.height - radius;
 }
 
-bool yard_disc_can_sweep(const yard_view *view, yard_point from, yard_point to, double radius)
+bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point to, double radius)
 {
     radius -= tolerance;
-    if (!holds_disc(view, from, radius) || !holds_disc(view, to, radius))
+    if (!holds_disc(nav, from, radius) || !holds_disc(nav, to, radius))
         return false;
     /* Every coordinate is now positive, so a cast rounds down. */
     const capsule shape = capsule_between(from, to, radius);
@@ -95,24 +95,24 @@ bool yard_disc_can_sweep(const yard_view *view, yard_point from, yard_point to, 
             row = span_around(row, disc_span(&shape, shape.top));
         if (y == (int32_t)shape.bottom.y)
             row = span_around(row, disc_span(&shape, shape.bottom));
-        if (!are_free(view, (int32_t)row.left, (int32_t)row.right, y))
+        if (!are_free(nav, (int32_t)row.left, (int32_t)row.right, y))
             return false;
-        if (view->regions->has_fences &&
-            (!can_all_step(view, (int32_t)row.left, (int32_t)row.right - 1, y, YARD_EAST) ||
+        if (nav->component_tree->has_fences &&
+            (!can_all_step(nav, (int32_t)row.left, (int32_t)row.right - 1, y, YARD_EAST) ||
              (y < last_row &&
-              !can_all_step(view, (int32_t)below.left, (int32_t)below.right, y, YARD_SOUTH))))
+              !can_all_step(nav, (int32_t)below.left, (int32_t)below.right, y, YARD_SOUTH))))
             return false;
         above = below;
     }
     return true;
 }
 
-yard_line yard_line_measure_for_disc(const yard_view *view, yard_point from, yard_point to,
+yard_line yard_line_measure_for_disc(const yard_nav_data *nav, yard_point from, yard_point to,
                                      double radius, uint32_t dearest)
 {
     if (radius == 0)
-        return yard_line_measure(view, from, to, dearest);
-    if (!yard_disc_can_sweep(view, from, to, radius))
+        return yard_line_measure(nav, from, to, dearest);
+    if (!yard_disc_can_sweep(nav, from, to, radius))
         return (yard_line){.cost = INFINITY};
-    return yard_line_measure_allowed(view, from, to, dearest);
+    return yard_line_measure_allowed(nav, from, to, dearest);
 }

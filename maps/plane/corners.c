@@ -54,26 +54,26 @@ static uint64_t content_of(const yard_corner_graph *graph, yard_block tiles)
            *sum_before(graph, right, tiles.y) + *sum_before(graph, tiles.x, tiles.y);
 }
 
-yard_corner_graph *yard_corner_graph_create(const yard_view *view, const yard_corner_graph *base,
+yard_corner_graph *yard_corner_graph_create(const yard_nav_data *nav, const yard_corner_graph *base,
                                             atomic_size_t *account)
 {
-    size_t count = yard_view_tile_count(view);
-    size_t sum_count = (size_t)(view->world.width + 1) * (size_t)(view->world.height + 1);
+    size_t count = yard_nav_tile_count(nav);
+    size_t sum_count = (size_t)(nav->world.width + 1) * (size_t)(nav->world.height + 1);
     size_t bytes = sizeof(yard_corner_graph) + 2 * count * sizeof(yard_corner_tile *) +
                    sum_count * sizeof(uint64_t);
     yard_corner_graph *graph = calloc(1, bytes);
     if (!graph)
         return NULL;
     *graph = (yard_corner_graph){
-        .world = view->world, .own_bytes = bytes, .sums = (uint64_t *)(graph + 1)};
+        .world = nav->world, .own_bytes = bytes, .sums = (uint64_t *)(graph + 1)};
     graph->account = account;
     graph->inherited = (yard_corner_tile **)(graph->sums + sum_count);
     graph->tiles = (_Atomic(yard_corner_tile *) *)(graph->inherited + count);
     *account += bytes;
     for (size_t i = 0; i < count; i++) {
-        int32_t x = (int32_t)i % view->world.width;
-        int32_t y = (int32_t)i / view->world.width;
-        uint64_t own = yard_hash_extend(yard_part_name(view->grounds[i]), &i, sizeof i).low;
+        int32_t x = (int32_t)i % nav->world.width;
+        int32_t y = (int32_t)i / nav->world.width;
+        uint64_t own = yard_hash_extend(yard_part_name(nav->nav_tiles[i]), &i, sizeof i).low;
         *sum_before(graph, x + 1, y + 1) = own + *sum_before(graph, x, y + 1) +
                                            *sum_before(graph, x + 1, y) - *sum_before(graph, x, y);
         yard_corner_tile *latest = base ? base->tiles[i] : NULL;
@@ -102,16 +102,16 @@ static uint32_t corners_of(uint32_t one, uint32_t other, uint32_t pinches)
     return (one ^ other) | (~(one | other) & pinches);
 }
 
-static void find_corners(yard_corner_tile *found, const yard_view *view, yard_cell tile)
+static void find_corners(yard_corner_tile *found, const yard_nav_data *nav, yard_cell tile)
 {
     uint32_t north_west = 0;
     uint32_t north_east = 0;
-    uint32_t pinches = yard_passes_pinches(view) ? UINT32_MAX : 0;
+    uint32_t pinches = yard_passes_pinches(nav) ? UINT32_MAX : 0;
     for (int y = -1; y < YARD_TILE; y++) {
         int32_t row = tile.y * YARD_TILE + y;
-        uint32_t south_east = yard_free_row(view, tile.x, row);
+        uint32_t south_east = yard_free_row(nav, tile.x, row);
         uint32_t south_west =
-            south_east << 1 | yard_free_row(view, tile.x - 1, row) >> (YARD_TILE - 1);
+            south_east << 1 | yard_free_row(nav, tile.x - 1, row) >> (YARD_TILE - 1);
         if (y >= 0) {
             found->falling[y] =
                 corners_of(north_west, south_east, pinches) & north_east & south_west;
@@ -139,15 +139,15 @@ static void take_over_lists(const yard_corner_graph *graph, yard_corner_tile *ti
     }
 }
 
-const yard_corner_tile *yard_corners_in(const yard_view *view, yard_cell tile)
+const yard_corner_tile *yard_corners_in(const yard_nav_data *nav, yard_cell tile)
 {
-    const yard_corner_graph *graph = view->corners;
-    size_t number = yard_view_tile_number(view, tile);
+    const yard_corner_graph *graph = nav->corners;
+    size_t number = yard_nav_tile_number(nav, tile);
     yard_corner_tile *known = graph->tiles[number];
     if (known)
         return known;
     yard_corner_tile found = {.references = 1};
-    find_corners(&found, view, tile);
+    find_corners(&found, nav, tile);
     yard_corner_tile *fresh = calloc(1, tile_bytes(found.slot_count));
     if (!fresh)
         return NULL;
@@ -181,11 +181,12 @@ static unsigned quadrant_of(const yard_corner_tile *tile, yard_corner_edge corne
     return corner.slot % 2 ? yard_opposite(down) : down;
 }
 
-static int winding_of(const yard_view *view, const yard_corner_tile *tile, yard_corner_edge corner)
+static int winding_of(const yard_nav_data *nav, const yard_corner_tile *tile,
+                      yard_corner_edge corner)
 {
     yard_cell right = yard_step((quadrant_of(tile, corner) + 2) % YARD_DIRECTIONS);
-    return yard_is_free(view, corner.x - (right.x > 0), corner.y - (right.y > 0)) -
-           yard_is_free(view, corner.x - (right.x < 0), corner.y - (right.y < 0));
+    return yard_is_free(nav, corner.x - (right.x > 0), corner.y - (right.y > 0)) -
+           yard_is_free(nav, corner.x - (right.x < 0), corner.y - (right.y < 0));
 }
 
 typedef struct {
@@ -202,31 +203,31 @@ static int sharpest_first(const void *first, const void *second, void *context)
                              (a->y - round->corner.y) * (b->x - round->corner.x));
 }
 
-static yard_corner_list *find_list(const yard_view *view, yard_scan *scan,
+static yard_corner_list *find_list(const yard_nav_data *nav, yard_scan *scan,
                                    const yard_corner_tile *tile, yard_corner_edge corner)
 {
     yard_point from = {corner.x, corner.y};
     unsigned quadrant = quadrant_of(tile, corner);
     yard_scan_begin(scan);
-    yard_scan_quadrant(scan, view, from, quadrant);
-    yard_scan_ray(scan, view, from, quadrant - 1);
-    yard_scan_ray(scan, view, from, (quadrant + 1) % YARD_DIRECTIONS);
+    yard_scan_quadrant(scan, nav, from, quadrant);
+    yard_scan_ray(scan, nav, from, quadrant - 1);
+    yard_scan_ray(scan, nav, from, (quadrant + 1) % YARD_DIRECTIONS);
     size_t count = scan->corners.count;
     yard_corner_list *list = scan->out_of_memory ? NULL : malloc(list_bytes(count));
     if (!list)
         return NULL;
-    pivot round = {{corner.x, corner.y}, winding_of(view, tile, corner)};
+    pivot round = {{corner.x, corner.y}, winding_of(nav, tile, corner)};
     if (count > 1 && round.winding != 0)
         qsort_r(scan->corners.items, count, sizeof(yard_cell), sharpest_first, &round);
     /* A slot's number depends on all of its tile's corners, and so on the tiles left and above. */
     yard_block tiles = yard_block_touching(scan->seen);
     tiles = yard_rect_overlap(
-        view->world, (yard_block){tiles.x - 1, tiles.y - 1, tiles.width + 1, tiles.height + 1});
-    *list = (yard_corner_list){1, (uint32_t)count, tiles, content_of(view->corners, tiles),
+        nav->world, (yard_block){tiles.x - 1, tiles.y - 1, tiles.width + 1, tiles.height + 1});
+    *list = (yard_corner_list){1, (uint32_t)count, tiles, content_of(nav->corners, tiles),
                                round.winding};
     for (size_t i = 0; i < count; i++) {
         yard_cell to = scan->corners.items[i];
-        const yard_corner_tile *there = yard_corners_in(view, yard_tile_of(to));
+        const yard_corner_tile *there = yard_corners_in(nav, yard_tile_of(to));
         if (!there) {
             free(list);
             return NULL;
@@ -235,20 +236,20 @@ static yard_corner_list *find_list(const yard_view *view, yard_scan *scan,
             (int16_t)to.x, (int16_t)to.y,
             yard_corner_slot(there, to, (yard_point){to.x - from.x, to.y - from.y})};
     }
-    *view->corners->account += list_bytes(count);
+    *nav->corners->account += list_bytes(count);
     return list;
 }
 
-const yard_corner_list *yard_corner_edges(const yard_view *view, yard_scan *scan,
+const yard_corner_list *yard_corner_edges(const yard_nav_data *nav, yard_scan *scan,
                                           const yard_corner_tile *tile, yard_corner_edge corner)
 {
     _Atomic(yard_corner_list *) *slot = &((yard_corner_tile *)tile)->lists[corner.slot];
     yard_corner_list *known = *slot;
     if (known)
         return known;
-    yard_corner_list *list = find_list(view, scan, tile, corner);
+    yard_corner_list *list = find_list(nav, scan, tile, corner);
     if (!list || atomic_compare_exchange_strong(slot, &known, list))
         return list;
-    release_list(view->corners, list);
+    release_list(nav->corners, list);
     return known;
 }

@@ -5,19 +5,19 @@ static const double hair = 1e-9;
 
 static const yard_line not_allowed = {INFINITY, 0, 0};
 
-static bool can_go_round(const yard_view *view, yard_cell from, unsigned first, unsigned second)
+static bool can_go_round(const yard_nav_data *nav, yard_cell from, unsigned first, unsigned second)
 {
-    return yard_view_step_toll(view, from, first) &&
-           yard_view_step_toll(view, yard_cell_moved(from, first, 1), second);
+    return yard_nav_step_toll(nav, from, first) &&
+           yard_nav_step_toll(nav, yard_cell_moved(from, first, 1), second);
 }
 
 /* A unit with no diagonal steps can still pass a corner that is open all round. */
-static bool can_move(const yard_view *view, yard_cell from, unsigned direction)
+static bool can_move(const yard_nav_data *nav, yard_cell from, unsigned direction)
 {
     unsigned sides[2] = {direction - 1, (direction + 1) % YARD_DIRECTIONS};
-    return yard_view_step_toll(view, from, direction) ||
-           (yard_is_diagonal(direction) && can_go_round(view, from, sides[0], sides[1]) &&
-            can_go_round(view, from, sides[1], sides[0]));
+    return yard_nav_step_toll(nav, from, direction) ||
+           (yard_is_diagonal(direction) && can_go_round(nav, from, sides[0], sides[1]) &&
+            can_go_round(nav, from, sides[1], sides[0]));
 }
 
 /* How a line crosses the borders of columns, or of rows. */
@@ -40,18 +40,18 @@ static double next_border(const axis *along)
                        : INFINITY;
 }
 
-static yard_line walk(const yard_view *view, yard_point from, yard_point to, uint32_t dearest)
+static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t dearest)
 {
     double length = yard_distance(from, to);
     double tolerance = length > 0 ? hair / length : 0;
     axis x = axis_of(from.x, to.x);
     axis y = axis_of(from.y, to.y);
-    if (!yard_rect_holds(yard_view_cells(view), (yard_cell){x.cell, y.cell}))
+    if (!yard_rect_holds(yard_nav_cells(nav), (yard_cell){x.cell, y.cell}))
         return not_allowed;
     yard_line line = {0, 0, UINT32_MAX};
     for (double done = 0;;) {
         yard_cell at = {x.cell, y.cell};
-        uint32_t cost = yard_view_cost(view, at);
+        uint32_t cost = yard_nav_cost(nav, at);
         if (cost == 0 || cost > dearest)
             return not_allowed;
         line.cheapest = cost < line.cheapest ? cost : line.cheapest;
@@ -65,30 +65,31 @@ static yard_line walk(const yard_view *view, yard_point from, yard_point to, uin
         done = until;
         yard_cell step = {borders[0] <= until + tolerance ? x.step : 0,
                           borders[1] <= until + tolerance ? y.step : 0};
-        if (!can_move(view, at, yard_direction_of(step)))
+        if (!can_move(nav, at, yard_direction_of(step)))
             return not_allowed;
         x.cell += step.x;
         y.cell += step.y;
     }
 }
 
-yard_line yard_line_measure(const yard_view *view, yard_point from, yard_point to, uint32_t dearest)
+yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_point to,
+                            uint32_t dearest)
 {
-    yard_line line = walk(view, from, to, dearest);
+    yard_line line = walk(nav, from, to, dearest);
     /* A line along a border may be taken to lie on either side of it. */
     yard_point aside = {from.x == to.x && from.x == floor(from.x),
                         from.y == to.y && from.y == floor(from.y)};
     if (isinf(line.cost) && (aside.x > 0 || aside.y > 0))
-        return walk(view, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
+        return walk(nav, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
                     dearest);
     return line;
 }
 
-yard_line yard_line_measure_allowed(const yard_view *view, yard_point from, yard_point to,
+yard_line yard_line_measure_allowed(const yard_nav_data *nav, yard_point from, yard_point to,
                                     uint32_t dearest)
 {
-    uint32_t cost = view->regions->cheapest;
-    if (!yard_view_is_even(view))
-        return yard_line_measure(view, from, to, dearest);
+    uint32_t cost = nav->component_tree->cheapest;
+    if (!yard_nav_is_even(nav))
+        return yard_line_measure(nav, from, to, dearest);
     return cost > dearest ? not_allowed : (yard_line){cost * yard_distance(from, to), cost, cost};
 }

@@ -10,18 +10,18 @@ typedef struct {
 
 /* A line is allowed if the unit could make each move from one of its cells to the next, and none
  * costs more than `dearest`. */
-yard_line yard_line_measure(const yard_view *view, yard_point from, yard_point to,
+yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_point to,
                             uint32_t dearest);
 
 /* The same for a line that is known to meet no obstacle. On even ground it takes constant time. */
-yard_line yard_line_measure_allowed(const yard_view *view, yard_point from, yard_point to,
+yard_line yard_line_measure_allowed(const yard_nav_data *nav, yard_point from, yard_point to,
                                     uint32_t dearest);
 
 #define YARD_WALKED UINT32_MAX
 
 typedef struct {
     yard_point point;
-    uint32_t hop; /* by which it is reached, or YARD_WALKED */
+    uint32_t link_edge; /* by which it is reached, or YARD_WALKED */
 } yard_bend;
 
 typedef YARD_ARRAY(yard_bend) yard_polyline;

@@ -12,7 +12,7 @@ static const double slack = 1e-7;
 
 typedef struct {
     yard_scan *scan;
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_point eye;
     yard_cell flip; /* all bits set for a mirrored axis, on which cell c is ~c */
     yard_cell farthest;
@@ -35,7 +35,7 @@ void yard_scan_clear(yard_scan *scan)
 
 static bool is_free(const caster *work, int32_t x, int32_t y)
 {
-    return yard_is_free(work->view, x ^ work->flip.x, y ^ work->flip.y);
+    return yard_is_free(work->nav, x ^ work->flip.x, y ^ work->flip.y);
 }
 
 /* The first cell from `x` on that is free, or blocked; `end` if there is none before it. */
@@ -44,7 +44,7 @@ static inline int32_t find_in_row(const caster *work, int32_t x, int32_t end, in
 {
     while (x < end) {
         int32_t real = x ^ work->flip.x;
-        uint32_t row = yard_free_row(work->view, real >> YARD_TILE_SHIFT, y ^ work->flip.y) ^
+        uint32_t row = yard_free_row(work->nav, real >> YARD_TILE_SHIFT, y ^ work->flip.y) ^
                        (wants_free ? 0 : UINT32_MAX);
         int place = x & (YARD_TILE - 1);
         uint32_t ahead = work->flip.x ? row << place : row >> place;
@@ -84,7 +84,7 @@ static void cross_open_rows(caster *work, yard_cone *cone)
         return;
     edge low = edge_of(work, cone->low, top, -1);
     edge high = edge_of(work, cone->high, top + 1, 1);
-    const yard_ground *grounds[2] = {NULL, NULL};
+    const yard_nav_tile *nav_tiles[2] = {NULL, NULL};
     yard_cell tile = {INT32_MIN, 0};
     for (; cone->row < work->last_row; cone->row++, low.x += low.step, high.x += high.step) {
         int32_t first = (int32_t)(low.x >> FRACTION_BITS);
@@ -92,16 +92,16 @@ static void cross_open_rows(caster *work, yard_cone *cone)
         yard_cell at = {(work->flip.x ? last : first) ^ work->flip.x, cone->row ^ work->flip.y};
         if (!yard_cell_equal(tile, yard_tile_of(at))) {
             tile = yard_tile_of(at);
-            if (!yard_rect_holds(work->view->world, tile) || tile.x + 1 == work->view->world.width)
+            if (!yard_rect_holds(work->nav->world, tile) || tile.x + 1 == work->nav->world.width)
                 break;
-            grounds[0] = yard_view_ground(work->view, tile);
-            grounds[1] = yard_view_ground(work->view, (yard_cell){tile.x + 1, tile.y});
+            nav_tiles[0] = yard_nav_tile_at(work->nav, tile);
+            nav_tiles[1] = yard_nav_tile_at(work->nav, (yard_cell){tile.x + 1, tile.y});
         }
-        if (!grounds[0])
+        if (!nav_tiles[0])
             break;
         int y = at.y & (YARD_TILE - 1);
         uint64_t walls =
-            ~((uint64_t)grounds[1]->free_rows[y] << YARD_TILE | grounds[0]->free_rows[y]);
+            ~((uint64_t)nav_tiles[1]->free_rows[y] << YARD_TILE | nav_tiles[0]->free_rows[y]);
         if (last - first >= YARD_TILE || walls >> (at.x & (YARD_TILE - 1)) << (63 - (last - first)))
             break;
     }
@@ -131,7 +131,7 @@ static bool cross_row(caster *work, yard_cone *cone)
         if (near_edge >= cone->high)
             return true;
         if (near_edge > cone->low) {
-            if ((is_free(work, wall - 1, y + 1) || yard_passes_pinches(work->view)) &&
+            if ((is_free(work, wall - 1, y + 1) || yard_passes_pinches(work->nav)) &&
                 is_free(work, wall, y + 1))
                 report(work, wall, y + 1);
             work->scan->out_of_memory |=
@@ -162,11 +162,11 @@ yard_cone yard_whole_quadrant(yard_point from, unsigned direction)
 }
 
 /* Scans the cones on the scan's own stack. Those that go on past the radius are put in `rest`. */
-static void cast(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction,
+static void cast(yard_scan *scan, const yard_nav_data *nav, yard_point from, unsigned direction,
                  double radius, yard_cone_list *rest)
 {
     yard_cell step = yard_step(direction);
-    caster work = {scan,   view, {from.x * step.x, from.y * step.y}, {-(step.x < 0), -(step.y < 0)},
+    caster work = {scan,   nav, {from.x * step.x, from.y * step.y}, {-(step.x < 0), -(step.y < 0)},
                    {0, 0}, 0};
     yard_cell first = work.farthest =
         (yard_cell){(int32_t)floor(work.eye.x), (int32_t)floor(work.eye.y)};
@@ -185,30 +185,31 @@ static void cast(yard_scan *scan, const yard_view *view, yard_point from, unsign
               (yard_cell){work.farthest.x ^ work.flip.x, work.farthest.y ^ work.flip.y});
 }
 
-void yard_scan_quadrant(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction)
+void yard_scan_quadrant(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+                        unsigned direction)
 {
     scan->out_of_memory |= !YARD_PUSH(scan->cones, yard_whole_quadrant(from, direction));
-    cast(scan, view, from, direction, INFINITY, &scan->cones);
+    cast(scan, nav, from, direction, INFINITY, &scan->cones);
 }
 
-void yard_scan_further(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction,
-                       double radius, yard_cone_list *rest)
+void yard_scan_further(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+                       unsigned direction, double radius, yard_cone_list *rest)
 {
     yard_cone_list empty = scan->cones;
     scan->cones = *rest;
     *rest = empty;
-    cast(scan, view, from, direction, radius, rest);
+    cast(scan, nav, from, direction, radius, rest);
 }
 
 /* Two bits: whether the cells on either side of the lattice's line are free, just before the corner
  * `at` of a line that runs east or south. */
-static unsigned sides_before(const yard_view *view, yard_cell at, bool is_level)
+static unsigned sides_before(const yard_nav_data *nav, yard_cell at, bool is_level)
 {
-    return (unsigned)yard_is_free(view, at.x - 1, at.y - 1) << 1 |
-           yard_is_free(view, at.x - is_level, at.y - !is_level);
+    return (unsigned)yard_is_free(nav, at.x - 1, at.y - 1) << 1 |
+           yard_is_free(nav, at.x - is_level, at.y - !is_level);
 }
 
-void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsigned direction)
+void yard_scan_ray(yard_scan *scan, const yard_nav_data *nav, yard_point from, unsigned direction)
 {
     yard_cell step = yard_step(direction);
     bool is_level = step.y == 0;
@@ -218,14 +219,14 @@ void yard_scan_ray(yard_scan *scan, const yard_view *view, yard_point from, unsi
     yard_cell first = {(int32_t)(is_backwards ? ceil(from.x) : floor(from.x)),
                        (int32_t)(is_backwards ? ceil(from.y) : floor(from.y))};
     yard_cell at = is_backwards ? first : yard_cell_moved(first, direction, 1);
-    unsigned sides = sides_before(view, at, is_level);
+    unsigned sides = sides_before(nav, at, is_level);
     unsigned ahead = sides;
     while (sides && ahead == sides) {
         at = yard_cell_moved(at, direction, 1);
-        ahead = sides_before(view, at, is_level);
+        ahead = sides_before(nav, at, is_level);
     }
     bool is_pinch = sides && ahead && (sides ^ ahead) == 3;
-    if (__builtin_popcount(sides << 2 | ahead) == 3 || (is_pinch && yard_passes_pinches(view)))
+    if (__builtin_popcount(sides << 2 | ahead) == 3 || (is_pinch && yard_passes_pinches(nav)))
         scan->out_of_memory |=
             !YARD_PUSH(scan->corners, is_backwards ? at : yard_cell_moved(at, direction, -1));
     note_seen(scan, first, at);

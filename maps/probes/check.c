@@ -3,42 +3,43 @@
 
 /* These give a price, or INT64_MAX for no way. */
 
-static int64_t walk_price(const yard_view *view, yard_cell from, yard_cell to)
+static int64_t walk_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
-    yard_cell offset = yard_grid_offset(view->grid, from, to);
+    yard_cell offset = yard_grid_offset(nav->grid, from, to);
     yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
     if (run.length == 0)
         return 0;
-    bool is_bearing = !yard_view_is_hex(view) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
-    if (!is_bearing || !yard_cell_equal(yard_run_end(view, from, run), to) ||
-        yard_run_toll(view, from, run) == YARD_NO_WAY)
+    bool is_bearing = !yard_nav_is_hex(nav) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
+    if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
+        yard_run_toll(nav, from, run) == YARD_NO_WAY)
         return INT64_MAX;
-    return yard_trail_add_up(view, from, &(yard_trail){.runs = {&run, 1, 1}}).price;
+    return yard_trail_add_up(nav, from, &(yard_trail){.runs = {&run, 1, 1}}).price;
 }
 
-static int64_t leg_price(const yard_view *view, yard_cell from, yard_cell to)
+static int64_t leg_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
-    const yard_hops *hops = &view->hops;
-    int64_t least = walk_price(view, from, to);
-    yard_hop_span leaving = yard_hops_from(hops, from);
+    const yard_link_edges *link_edges = &nav->link_edges;
+    int64_t least = walk_price(nav, from, to);
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, from);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
-        if (yard_cell_equal(hops->items[i].to, to) && yard_hop_price(&hops->items[i]) < least)
-            least = yard_hop_price(&hops->items[i]);
+        if (yard_cell_equal(link_edges->items[i].to, to) &&
+            yard_link_edge_price(&link_edges->items[i]) < least)
+            least = yard_link_edge_price(&link_edges->items[i]);
     return least;
 }
 
-bool yard_path_is_valid(const yard_view *view, const yard_cell *points, size_t count,
+bool yard_path_is_valid(const yard_nav_data *nav, const yard_cell *points, size_t count,
                         size_t *broken_at, double *cost)
 {
     *broken_at = 0;
     *cost = 0;
-    if (count > 0 && yard_view_reach(view, points[0], points[0]) != YARD_OK)
+    if (count > 0 && yard_nav_reach(nav, points[0], points[0]) != YARD_OK)
         return false;
     for (; *broken_at + 1 < count; ++*broken_at) {
         const yard_cell *leg = points + *broken_at;
         int64_t price =
-            yard_rect_holds(view->bounds, leg[1])
-                ? leg_price(view, yard_view_local(view, leg[0]), yard_view_local(view, leg[1]))
+            yard_rect_holds(nav->bounds, leg[1])
+                ? leg_price(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
         if (price == INT64_MAX)
             return false;

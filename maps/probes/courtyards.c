@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     yard_courtyards *found;
-    const yard_view *view, *open;
+    const yard_nav_data *nav, *open;
     /* Its `goals` has the passage so far, and its `points` the cells to go on from. */
     yard_searcher *searcher;
     const yard_feature *gate;
@@ -27,14 +27,14 @@ void yard_courtyards_clear(yard_courtyards *found)
     free(found->yards.items);
     free(found->gates.items);
     free(found->sides.items);
-    yard_view_close(found->shut);
-    yard_index_clear(&found->by_island, free);
+    yard_nav_close(found->shut);
+    yard_index_clear(&found->by_component, free);
     *found = (yard_courtyards){0};
 }
 
-static yard_hash key_at(const yard_view *view, yard_cell cell)
+static yard_hash key_at(const yard_nav_data *nav, yard_cell cell)
 {
-    uint64_t circuit = yard_hops_circuit(&view->hops, yard_view_island(view, cell));
+    uint64_t circuit = yard_link_edges_circuit(&nav->link_edges, yard_nav_component(nav, cell));
     return yard_hash_of(&circuit, sizeof circuit);
 }
 
@@ -56,40 +56,40 @@ uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell)
 {
     if (!yard_rect_holds(found->shut->bounds, cell))
         return YARD_NO_COURTYARD;
-    const numbered *known =
-        yard_index_find(&found->by_island, key_at(found->shut, yard_view_local(found->shut, cell)));
+    const numbered *known = yard_index_find(&found->by_component,
+                                            key_at(found->shut, yard_nav_local(found->shut, cell)));
     return known ? known->yard : YARD_NO_COURTYARD;
 }
 
 static bool count_tile(yard_courtyards *found, yard_cell tile)
 {
-    const yard_ground *ground = yard_view_ground(found->shut, tile);
-    uint32_t yard_of[YARD_SPOTS];
-    memset(yard_of, 0xFF, ground->patch_count * sizeof *yard_of);
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(found->shut, tile);
+    uint32_t yard_of[YARD_NAV_TILE_CELLS];
+    memset(yard_of, 0xFF, nav_tile->local_component_count * sizeof *yard_of);
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
         yard_cell cell = {tile.x * YARD_TILE + i % YARD_TILE, tile.y * YARD_TILE + i / YARD_TILE};
-        uint16_t patch = ground->patch[yard_spot_of(cell)];
-        if (patch >= ground->patch_count)
+        uint16_t local_component = nav_tile->local_component[yard_cell_index_of(cell)];
+        if (local_component >= nav_tile->local_component_count)
             continue;
-        if (yard_of[patch] == YARD_NO_COURTYARD) {
+        if (yard_of[local_component] == YARD_NO_COURTYARD) {
             const numbered *own =
-                number_for(&found->by_island, key_at(found->shut, cell), found->yards.count);
+                number_for(&found->by_component, key_at(found->shut, cell), found->yards.count);
             if (!own || (own->yard == found->yards.count &&
-                         !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_view_absolute(
+                         !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_nav_absolute(
                                                                        found->shut, cell)})))
                 return false;
-            yard_of[patch] = own->yard;
+            yard_of[local_component] = own->yard;
         }
-        found->yards.items[yard_of[patch]].size++;
+        found->yards.items[yard_of[local_component]].size++;
     }
     return true;
 }
 
-static yard_status find_yards(yard_courtyards *found, const yard_view *view, yard_stop stop)
+static yard_status find_yards(yard_courtyards *found, const yard_nav_data *nav, yard_stop stop)
 {
     bool ok = true;
-    for (yard_cell tile = {0, 0}; ok && tile.y < view->world.height; tile.y++) {
-        for (tile.x = 0; ok && tile.x < view->world.width; tile.x++)
+    for (yard_cell tile = {0, 0}; ok && tile.y < nav->world.height; tile.y++) {
+        for (tile.x = 0; ok && tile.x < nav->world.width; tile.x++)
             ok = count_tile(found, tile);
         if (yard_stop_asked(stop))
             return YARD_STOPPED;
@@ -97,7 +97,7 @@ static yard_status find_yards(yard_courtyards *found, const yard_view *view, yar
     yard_index groups = {0};
     for (size_t i = 0; ok && i < found->yards.count; i++) {
         const numbered *first =
-            number_for(&groups, key_at(view, yard_view_local(view, found->yards.items[i].cell)), i);
+            number_for(&groups, key_at(nav, yard_nav_local(nav, found->yards.items[i].cell)), i);
         ok = first != NULL;
         found->yards.items[i].group = ok ? first->yard : 0;
     }
@@ -110,13 +110,13 @@ static bool arrive(const surveyor *work, yard_cell cell)
 {
     yard_courtyards *found = work->found;
     yard_searcher *searcher = work->searcher;
-    if (!yard_view_cost(work->open, cell) || yard_cell_set_holds(&searcher->goals, cell))
+    if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&searcher->goals, cell))
         return true;
     if (!yard_cell_set_add(&searcher->goals, cell))
         return false;
-    return yard_view_cost(found->shut, cell)
+    return yard_nav_cost(found->shut, cell)
                ? YARD_PUSH(found->sides,
-                           yard_courtyard_at(found, yard_view_absolute(found->shut, cell)))
+                           yard_courtyard_at(found, yard_nav_absolute(found->shut, cell)))
                : YARD_PUSH(searcher->points, cell);
 }
 
@@ -132,13 +132,13 @@ static bool arrive_in(void *context, yard_rect cells)
 static void stand_on_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
 {
     surveyor *work = context;
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     for (int y = 0; yard_hash_equal(stamp->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
         for (uint32_t rest = stamp->rows[y]; rest; rest &= rest - 1) {
             yard_disc places = yard_disc_within(
-                view->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
-                yard_view_unit_size(view));
-            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_view_cells(view), arrive_in, work))
+                nav->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
+                yard_nav_unit_size(nav));
+            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), arrive_in, work))
                 work->status = YARD_ERR_NOMEM;
         }
     }
@@ -147,17 +147,17 @@ static void stand_on_stamp(void *context, const yard_stamp *stamp, yard_cell cor
 static bool go_on_from(const surveyor *work, yard_cell cell)
 {
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-        if (yard_view_step_toll(work->open, cell, direction) &&
+        if (yard_nav_step_toll(work->open, cell, direction) &&
             !arrive(work, yard_cell_moved(cell, direction, 1)))
             return false;
-    const yard_hops *hops = &work->open->hops;
-    yard_hop_span leaving = yard_hops_from(hops, cell);
+    const yard_link_edges *link_edges = &work->open->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
-        if (!arrive(work, hops->items[i].to))
+        if (!arrive(work, link_edges->items[i].to))
             return false;
-    yard_hop_span arriving = yard_hops_to(hops, cell);
+    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
     for (uint32_t i = arriving.first; i < arriving.end; i++)
-        if (!arrive(work, hops->items[hops->by_end[i]].from))
+        if (!arrive(work, link_edges->items[link_edges->by_end[i]].from))
             return false;
     return true;
 }
@@ -177,9 +177,9 @@ static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
 
 /* A gate that blocks is open while it is idle. One that lays a cost, a drawbridge, is the reverse.
  */
-static bool is_open(const yard_view *view, const yard_feature *gate)
+static bool is_open(const yard_nav_data *nav, const yard_feature *gate)
 {
-    yard_area_state state = yard_area_state_for(gate, &view->spec);
+    yard_area_state state = yard_area_state_for(gate, &nav->spec);
     return gate->traits.area.cost && !gate->traits.area.blocks ? state == YARD_AREA_ACTS
                                                                : state != YARD_AREA_BLOCKS;
 }
@@ -190,12 +190,12 @@ static bool survey_gate(void *context, const yard_feature *area)
     if (!area->traits.area.is_gate)
         return true;
     yard_searcher *searcher = work->searcher;
-    yard_gate gate = {area->name, is_open(work->view, area), work->found->sides.count, 0};
+    yard_gate gate = {area->name, is_open(work->nav, area), work->found->sides.count, 0};
     work->gate = area;
     searcher->points.count = 0;
-    bool ok = yard_cell_set_begin(&searcher->goals, work->view);
+    bool ok = yard_cell_set_begin(&searcher->goals, work->nav);
     if (ok)
-        yard_overlay_each(work->view->layers->overlay, work->view->world, area->traits.box,
+        yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
                           stand_on_stamp, work);
     while (ok && searcher->points.count > 0)
         ok = go_on_from(work, searcher->points.items[--searcher->points.count]);
@@ -208,21 +208,21 @@ static bool survey_gate(void *context, const yard_feature *area)
 }
 
 yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard_snapshot *snapshot,
-                                 const yard_feature *profile, const yard_view *view,
+                                 const yard_feature *profile, const yard_nav_data *nav,
                                  yard_searcher *searcher)
 {
-    yard_view_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT};
-    yard_view *open = NULL;
-    surveyor work = {.found = found, .view = view, .searcher = searcher};
-    work.status = yard_view_open(cache, snapshot, spec, &found->shut);
+    yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT};
+    yard_nav_data *open = NULL;
+    surveyor work = {.found = found, .nav = nav, .searcher = searcher};
+    work.status = yard_nav_open(cache, snapshot, spec, &found->shut);
     spec.gates = YARD_GATES_OPEN;
     if (work.status == YARD_OK)
-        work.status = yard_view_open(cache, snapshot, spec, &open);
+        work.status = yard_nav_open(cache, snapshot, spec, &open);
     if (work.status == YARD_OK)
-        work.status = find_yards(found, view, searcher->stop);
+        work.status = find_yards(found, nav, searcher->stop);
     work.open = open;
     if (work.status == YARD_OK)
         yard_snapshot_each(snapshot, YARD_AREA, survey_gate, &work);
-    yard_view_close(open);
+    yard_nav_close(open);
     return work.status;
 }

@@ -23,14 +23,14 @@ typedef struct {
     YARD_ARRAY(yard_gate) gates;
     YARD_ARRAY(uint32_t) sides;
 
-    yard_view *shut;
-    yard_index by_island;
+    yard_nav_data *shut;
+    yard_index by_component;
 } yard_courtyards;
 
-/* `view` has the gates as they are, and must stay open meanwhile. Clear the result either way. */
+/* `nav` has the gates as they are, and must stay open meanwhile. Clear the result either way. */
 YARD_MUST_USE yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache,
                                                yard_snapshot *snapshot, const yard_feature *profile,
-                                               const yard_view *view, yard_searcher *searcher);
+                                               const yard_nav_data *nav, yard_searcher *searcher);
 void yard_courtyards_clear(yard_courtyards *found);
 
 #define YARD_NO_COURTYARD UINT32_MAX

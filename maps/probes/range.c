@@ -11,7 +11,8 @@ static int cheapest_first(const void *first, const void *second)
                                 : yard_cell_compare(a->cell, b->cell);
 }
 
-static void list_cells(const yard_view *view, const yard_visit_list *visits, yard_range_cell *cells)
+static void list_cells(const yard_nav_data *nav, const yard_visit_list *visits,
+                       yard_range_cell *cells)
 {
     qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
     for (size_t i = 0; i < visits->count; i++) {
@@ -19,31 +20,31 @@ static void list_cells(const yard_view *view, const yard_visit_list *visits, yar
         const yard_visit *previous =
             bsearch(&(yard_visit){.cell = visit->previous, .price = visit->previous_price},
                     visits->items, visits->count, sizeof *visit, cheapest_first);
-        cells[i] = (yard_range_cell){yard_view_absolute(view, visit->cell),
-                                     yard_price_as_cost(visit->price),
-                                     previous == visit ? -1 : (int32_t)(previous - visits->items)};
+        cells[i] =
+            (yard_range_cell){yard_nav_absolute(nav, visit->cell), yard_price_as_cost(visit->price),
+                              previous == visit ? -1 : (int32_t)(previous - visits->items)};
     }
 }
 
-yard_status yard_range_find(const yard_view *view, yard_searcher *searcher, yard_cell from,
+yard_status yard_range_find(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                             double max_cost, yard_range_cell **cells, size_t *count)
 {
     *cells = NULL;
     *count = 0;
-    yard_status status = yard_view_reach(view, from, from);
+    yard_status status = yard_nav_reach(nav, from, from);
     if (status != YARD_OK)
         return status;
     const yard_quest quest = {
-        yard_view_local(view, from), NULL,          true, yard_budget_price(max_cost),
-        YARD_MAX_RANGE_CELLS,        searcher->stop};
+        yard_nav_local(nav, from), NULL,          true, yard_budget_price(max_cost),
+        YARD_MAX_RANGE_CELLS,      searcher->stop};
     yard_visit_list visits = {0};
-    status = yard_astar_spread(&searcher->astar, view, &quest, &visits);
+    status = yard_astar_spread(&searcher->astar, nav, &quest, &visits);
     if (status == YARD_OK) {
         *cells = calloc(visits.count, sizeof **cells);
         status = *cells ? YARD_OK : YARD_ERR_NOMEM;
     }
     if (status == YARD_OK) {
-        list_cells(view, &visits, *cells);
+        list_cells(nav, &visits, *cells);
         *count = visits.count;
     }
     free(visits.items);

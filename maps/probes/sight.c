@@ -62,44 +62,44 @@ static crossing cross_hex(yard_cell line, yard_cell at)
     return found;
 }
 
-static yard_cell cell_at(const yard_view *view, yard_cell start, yard_cell offset)
+static yard_cell cell_at(const yard_nav_data *nav, yard_cell start, yard_cell offset)
 {
-    yard_cell axial = yard_to_axial(view->grid, start);
-    return yard_from_axial(view->grid, (yard_cell){axial.x + offset.x, axial.y + offset.y});
+    yard_cell axial = yard_to_axial(nav->grid, start);
+    return yard_from_axial(nav->grid, (yard_cell){axial.x + offset.x, axial.y + offset.y});
 }
 
-static bool is_blocked(const yard_view *view, yard_cell cell)
+static bool is_blocked(const yard_nav_data *nav, yard_cell cell)
 {
-    return !yard_rect_holds(yard_view_cells(view), cell) || !yard_view_cost(view, cell);
+    return !yard_rect_holds(yard_nav_cells(nav), cell) || !yard_nav_cost(nav, cell);
 }
 
-static bool find_hit(const yard_view *view, yard_cell from, yard_cell to, yard_cell *hit)
+static bool find_hit(const yard_nav_data *nav, yard_cell from, yard_cell to, yard_cell *hit)
 {
-    yard_cell line = yard_grid_offset(view->grid, from, to);
+    yard_cell line = yard_grid_offset(nav->grid, from, to);
     *hit = from;
-    for (yard_cell at = {0, 0}; !is_blocked(view, *hit);) {
+    for (yard_cell at = {0, 0}; !is_blocked(nav, *hit);) {
         if (yard_cell_equal(at, line))
             return false;
-        crossing step = yard_view_is_hex(view) ? cross_hex(line, at) : cross_square(line, at);
+        crossing step = yard_nav_is_hex(nav) ? cross_hex(line, at) : cross_square(line, at);
         at = step.next;
-        *hit = cell_at(view, from, at);
+        *hit = cell_at(nav, from, at);
         if (!step.is_squeeze)
             continue;
-        const yard_cell sides[2] = {cell_at(view, from, step.between[0]),
-                                    cell_at(view, from, step.between[1])};
-        if (is_blocked(view, sides[0]) && is_blocked(view, sides[1]))
-            *hit = sides[!yard_rect_holds(yard_view_cells(view), sides[0])];
+        const yard_cell sides[2] = {cell_at(nav, from, step.between[0]),
+                                    cell_at(nav, from, step.between[1])};
+        if (is_blocked(nav, sides[0]) && is_blocked(nav, sides[1]))
+            *hit = sides[!yard_rect_holds(yard_nav_cells(nav), sides[0])];
     }
     return true;
 }
 
-yard_status yard_sight_line(const yard_view *view, yard_cell from, yard_cell to, yard_cell *hit)
+yard_status yard_sight_line(const yard_nav_data *nav, yard_cell from, yard_cell to, yard_cell *hit)
 {
-    yard_status status = yard_view_reach(view, from, to);
+    yard_status status = yard_nav_reach(nav, from, to);
     if (status == YARD_OUT_OF_BOUNDS)
         return status;
-    if (!find_hit(view, yard_view_local(view, from), yard_view_local(view, to), hit))
+    if (!find_hit(nav, yard_nav_local(nav, from), yard_nav_local(nav, to), hit))
         return YARD_OK;
-    *hit = yard_view_absolute(view, *hit);
+    *hit = yard_nav_absolute(nav, *hit);
     return status == YARD_OK ? YARD_UNREACHABLE : status;
 }

@@ -5,30 +5,30 @@
 #include "maps/world/disc.h"
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_cell_set *goals;
     yard_cell from;
-    uint64_t island;
+    uint64_t component;
     size_t looked_at;
-    /* Neighbours mostly share a patch, so the last answer is kept. */
-    const yard_ground *const *last_tile;
-    uint16_t last_patch;
+    /* Neighbours mostly share a local component, so the last answer is kept. */
+    const yard_nav_tile *const *last_tile;
+    uint16_t last_local_component;
     bool last_was_reached;
 } aimer;
 
 static bool add_if_reached(aimer *work, yard_cell cell)
 {
-    const yard_view *view = work->view;
-    const yard_ground *const *tile =
-        &view->grounds[yard_view_tile_number(view, yard_tile_of(cell))];
-    uint16_t patch = (*tile)->patch[yard_spot_of(cell)];
-    if (patch == YARD_NO_PATCH)
+    const yard_nav_data *nav = work->nav;
+    const yard_nav_tile *const *tile =
+        &nav->nav_tiles[yard_nav_tile_number(nav, yard_tile_of(cell))];
+    uint16_t local_component = (*tile)->local_component[yard_cell_index_of(cell)];
+    if (local_component == YARD_NO_LOCAL_COMPONENT)
         return true;
-    if (tile != work->last_tile || patch != work->last_patch)
+    if (tile != work->last_tile || local_component != work->last_local_component)
         work->last_was_reached =
-            yard_hops_join(&view->hops, work->island, yard_view_island(view, cell));
+            yard_link_edges_join(&nav->link_edges, work->component, yard_nav_component(nav, cell));
     work->last_tile = tile;
-    work->last_patch = patch;
+    work->last_local_component = local_component;
     return !work->last_was_reached || yard_cell_set_add(work->goals, cell);
 }
 
@@ -43,30 +43,31 @@ static bool add_cells(void *context, yard_rect cells)
     return true;
 }
 
-static yard_disc disc_of(const yard_view *view, const yard_path_query *query, yard_cell centre)
+static yard_disc disc_of(const yard_nav_data *nav, const yard_path_query *query, yard_cell centre)
 {
     if (query->aim == YARD_AIM_AWAY)
-        return yard_disc_nearer_than(view->grid, centre, query->distance);
+        return yard_disc_nearer_than(nav->grid, centre, query->distance);
     return query->aim == YARD_AIM_WITHIN
-               ? yard_disc_within(view->grid, centre, query->distance, yard_view_unit_size(view))
-               : yard_disc_within(view->grid, centre, 0, 1);
+               ? yard_disc_within(nav->grid, centre, query->distance, yard_nav_unit_size(nav))
+               : yard_disc_within(nav->grid, centre, 0, 1);
 }
 
 static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
 {
     if (query->aim == YARD_AIM_AT)
         return add_if_reached(work, centre);
-    const yard_hops *hops = &work->view->hops;
-    yard_disc disc = disc_of(work->view, query, centre);
+    const yard_link_edges *link_edges = &work->nav->link_edges;
+    yard_disc disc = disc_of(work->nav, query, centre);
     bool inside = query->aim == YARD_AIM_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
         return yard_cell_set_add(work->goals, work->from);
-    work->looked_at += hops->count;
-    for (const yard_hop *hop = hops->items; hop < hops->items + hops->count; hop++)
-        if (yard_disc_holds(&disc, hop->to) == inside && !add_if_reached(work, hop->to))
+    work->looked_at += link_edges->count;
+    for (const yard_link_edge *link_edge = link_edges->items;
+         link_edge < link_edges->items + link_edges->count; link_edge++)
+        if (yard_disc_holds(&disc, link_edge->to) == inside && !add_if_reached(work, link_edge->to))
             return false;
     return yard_disc_draw(&disc, inside ? YARD_INNER_RIM : YARD_OUTER_RIM,
-                          yard_view_cells(work->view), add_cells, work);
+                          yard_nav_cells(work->nav), add_cells, work);
 }
 
 static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
@@ -74,32 +75,32 @@ static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
 {
     yard_nearest_cells *found = &searcher->nearest;
     const yard_nearest_query nearest = {searcher->centres.items, searcher->centres.count,
-                                        work->island, query->aim == YARD_AIM_AWAY};
-    bool ok = yard_nearest_find(found, work->view, &nearest);
+                                        work->component, query->aim == YARD_AIM_AWAY};
+    bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_aim(const yard_view *view, yard_searcher *searcher, const yard_path_query *query,
-                     yard_cell from, bool *is_partial)
+yard_status yard_aim(const yard_nav_data *nav, yard_searcher *searcher,
+                     const yard_path_query *query, yard_cell from, bool *is_partial)
 {
-    aimer work = {.view = view,
+    aimer work = {.nav = nav,
                   .goals = &searcher->goals,
                   .from = from,
-                  .island = yard_view_island(view, from)};
-    if (!yard_cell_set_begin(work.goals, view))
+                  .component = yard_nav_component(nav, from)};
+    if (!yard_cell_set_begin(work.goals, nav))
         return YARD_ERR_NOMEM;
     bool may_be_blocked =
         query->aim == YARD_AIM_AWAY ||
-        (query->aim == YARD_AIM_WITHIN && (query->distance > 0 || yard_view_unit_size(view) > 1));
+        (query->aim == YARD_AIM_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
     bool has_usable_goal = false;
     searcher->centres.count = 0;
     for (size_t i = 0; i < yard_path_goal_count(query); i++) {
-        if (!yard_rect_holds(view->bounds, yard_path_goal(query, i)))
+        if (!yard_rect_holds(nav->bounds, yard_path_goal(query, i)))
             continue;
-        yard_cell centre = yard_view_local(view, yard_path_goal(query, i));
-        has_usable_goal |= may_be_blocked || yard_view_cost(view, centre);
+        yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
+        has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
         if (!YARD_PUSH(searcher->centres, centre) || !add_goal(&work, query, centre))
             return YARD_ERR_NOMEM;
         if (work.looked_at > YARD_MAX_RIM_CELLS)
@@ -116,19 +117,19 @@ yard_status yard_aim(const yard_view *view, yard_searcher *searcher, const yard_
                                                                  : YARD_GOAL_BLOCKED;
 }
 
-size_t yard_aim_met(const yard_view *view, const yard_path_query *query, yard_cell end)
+size_t yard_aim_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
 {
     size_t best = 0;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < query->goal_count; i++) {
-        if (!yard_rect_holds(view->bounds, query->goals[i]))
+        if (!yard_rect_holds(nav->bounds, query->goals[i]))
             continue;
-        yard_cell centre = yard_view_local(view, query->goals[i]);
-        yard_disc disc = disc_of(view, query, centre);
+        yard_cell centre = yard_nav_local(nav, query->goals[i]);
+        yard_disc disc = disc_of(nav, query, centre);
         if (yard_disc_holds(&disc, end))
             return i;
-        if (yard_gap(view->grid, end, centre) < least) {
-            least = yard_gap(view->grid, end, centre);
+        if (yard_gap(nav->grid, end, centre) < least) {
+            least = yard_gap(nav->grid, end, centre);
             best = i;
         }
     }

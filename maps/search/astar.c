@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     yard_astar *memory;
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_quest *quest;
     size_t expansions;
 } search_state;
@@ -30,12 +30,12 @@ void yard_astar_clear(yard_astar *search)
     *search = (yard_astar){0};
 }
 
-static bool tile_has_hops(const yard_hops *hops, yard_cell tile)
+static bool tile_has_link_edges(const yard_link_edges *link_edges, yard_cell tile)
 {
     yard_rect cells = yard_tile_cells(tile);
-    for (uint32_t i = yard_hops_first_from(hops, (yard_cell){cells.x, cells.y});
-         i < hops->count && hops->items[i].from.y < cells.y + YARD_TILE; i++)
-        if (yard_rect_holds(cells, hops->items[i].from))
+    for (uint32_t i = yard_link_edges_first_from(link_edges, (yard_cell){cells.x, cells.y});
+         i < link_edges->count && link_edges->items[i].from.y < cells.y + YARD_TILE; i++)
+        if (yard_rect_holds(cells, link_edges->items[i].from))
             return true;
     return false;
 }
@@ -43,11 +43,11 @@ static bool tile_has_hops(const yard_hops *hops, yard_cell tile)
 static bool add_page(const search_state *search, yard_cell tile)
 {
     yard_astar *memory = search->memory;
-    yard_astar_page page = {.tile = (uint32_t)yard_view_tile_number(search->view, tile),
-                            .has_hops = search->quest->takes_links &&
-                                        tile_has_hops(&search->view->hops, tile)};
+    yard_astar_page page = {.tile = (uint32_t)yard_nav_tile_number(search->nav, tile),
+                            .has_link_edges = search->quest->takes_links &&
+                                              tile_has_link_edges(&search->nav->link_edges, tile)};
     if (!YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
-        !yard_guide_choose(&memory->guide, search->view, tile, &page.beacons) ||
+        !yard_guide_choose(&memory->guide, search->nav, tile, &page.beacons) ||
         !YARD_PUSH(memory->pages, page))
         return false;
     memset(memory->nodes.items + memory->nodes.count, 0xFF, YARD_TILE_CELLS * sizeof(uint64_t));
@@ -60,7 +60,7 @@ static bool add_page(const search_state *search, yard_cell tile)
 static inline uint64_t *node_at(const search_state *search, yard_cell cell)
 {
     yard_astar *memory = search->memory;
-    size_t tile = yard_view_tile_number(search->view, yard_tile_of(cell));
+    size_t tile = yard_nav_tile_number(search->nav, yard_tile_of(cell));
     if (!memory->page_of_tile.items[tile] && !add_page(search, yard_tile_of(cell)))
         return NULL;
     size_t page = memory->page_of_tile.items[tile] - 1;
@@ -79,7 +79,7 @@ static bool improve(const search_state *search, uint64_t *node, yard_cell cell, 
 {
     yard_astar *memory = search->memory;
     *node = price << NODE_SHIFT | NODE_OPEN | direction;
-    uint64_t rest = (uint64_t)yard_guide_estimate(&memory->guide, search->view,
+    uint64_t rest = (uint64_t)yard_guide_estimate(&memory->guide, search->nav,
                                                   page_of(memory, node)->beacons, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
     return price + rest > (uint64_t)search->quest->budget ||
@@ -91,19 +91,20 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
                                                             yard_holder holder, yard_cell cell,
                                                             uint64_t price, uint64_t *node)
 {
-    const yard_ground *ground = yard_view_ground(search->view, holder.tile);
-    const uint16_t *cost = &ground->cost[holder.spot];
-    unsigned moves = ground->moves[holder.spot];
-    bool charges_entry = yard_view_charges_entry(search->view);
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(search->nav, holder.tile);
+    const uint16_t *cost = &nav_tile->cost[holder.cell_index];
+    unsigned moves = nav_tile->moves[holder.cell_index];
+    bool charges_entry = yard_nav_charges_entry(search->nav);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(moves >> direction & 1))
             continue;
         yard_cell step = yard_step(direction);
         yard_cell next = yard_cell_moved(cell, direction, 1);
-        int64_t entered = cost[yard_spot_offset(direction)];
+        int64_t entered = cost[yard_cell_index_offset(direction)];
         int64_t toll = entered + (charges_entry ? entered : cost[0]);
-        uint64_t offered = price + (uint64_t)(toll * yard_price_weight(ground->is_hex, direction));
+        uint64_t offered =
+            price + (uint64_t)(toll * yard_price_weight(nav_tile->is_hex, direction));
         uint64_t *beyond = node ? node + step.y * YARD_TILE + step.x : node_at(search, next);
         if (!beyond ||
             (offered < *beyond >> NODE_SHIFT && !improve(search, beyond, next, offered, direction)))
@@ -112,20 +113,20 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
     return true;
 }
 
-static bool take_hops(const search_state *search, yard_cell cell, uint64_t price)
+static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t price)
 {
-    const yard_hops *hops = &search->view->hops;
-    yard_hop_span leaving = yard_hops_from(hops, cell);
+    const yard_link_edges *link_edges = &search->nav->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
-        uint64_t offered = price + (uint64_t)yard_hop_price(&hops->items[i]);
-        uint64_t *exit = node_at(search, hops->items[i].to);
+        uint64_t offered = price + (uint64_t)yard_link_edge_price(&link_edges->items[i]);
+        uint64_t *exit = node_at(search, link_edges->items[i].to);
         if (!exit)
             return false;
         if (offered >= *exit >> NODE_SHIFT)
             continue;
         page_of(search->memory, exit)->has_landings = true;
         if (!YARD_PUSH(search->memory->landings, (yard_landing){i, offered}) ||
-            !improve(search, exit, hops->items[i].to, offered, 0))
+            !improve(search, exit, link_edges->items[i].to, offered, 0))
             return false;
     }
     return true;
@@ -139,10 +140,10 @@ static bool is_inner(int32_t coordinate)
 static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
 {
     uint64_t price = *node >> NODE_SHIFT;
-    bool has_hops = page_of(search->memory, node)->has_hops;
+    bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
-        if (!expand_in(search, (yard_holder){yard_tile_of(cell), yard_spot_of(cell)}, cell, price,
-                       node))
+        if (!expand_in(search, (yard_holder){yard_tile_of(cell), yard_cell_index_of(cell)}, cell,
+                       price, node))
             return false;
     } else {
         yard_holder holders[4];
@@ -151,7 +152,7 @@ static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
             if (!expand_in(search, holders[i], cell, price, NULL))
                 return false;
     }
-    return !has_hops || take_hops(search, cell, price);
+    return !has_link_edges || take_link_edges(search, cell, price);
 }
 
 /* Closes the best open node. YARD_OVER_BUDGET if there is none. */
@@ -180,10 +181,10 @@ static yard_run step_back(const search_state *search, yard_cell *at)
     const uint64_t *node = node_at(search, *at);
     for (size_t i = page_of(memory, node)->has_landings ? memory->landings.count : 0; i-- > 0;) {
         yard_landing landing = memory->landings.items[i];
-        const yard_hop *hop = &search->view->hops.items[landing.hop];
-        if (landing.price == *node >> NODE_SHIFT && yard_cell_equal(hop->to, *at)) {
-            *at = hop->from;
-            return (yard_run){YARD_HOP, (int32_t)landing.hop};
+        const yard_link_edge *link_edge = &search->nav->link_edges.items[landing.link_edge];
+        if (landing.price == *node >> NODE_SHIFT && yard_cell_equal(link_edge->to, *at)) {
+            *at = link_edge->from;
+            return (yard_run){YARD_LINK_EDGE, (int32_t)landing.link_edge};
         }
     }
     unsigned back = yard_opposite((unsigned)(*node % YARD_DIRECTIONS));
@@ -195,8 +196,8 @@ static yard_status begin(const search_state *search)
 {
     yard_astar *memory = search->memory;
     const yard_quest *quest = search->quest;
-    if (!YARD_EXTEND(memory->page_of_tile, yard_view_tile_count(search->view)) ||
-        !yard_guide_begin(&memory->guide, search->view, quest->goals, quest->takes_links))
+    if (!YARD_EXTEND(memory->page_of_tile, yard_nav_tile_count(search->nav)) ||
+        !yard_guide_begin(&memory->guide, search->nav, quest->goals, quest->takes_links))
         return YARD_ERR_NOMEM;
     uint64_t *start = node_at(search, quest->from);
     return start && improve(search, start, quest->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
@@ -211,10 +212,10 @@ static void forget_search(yard_astar *memory)
     memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
-yard_status yard_astar_find(yard_astar *search, const yard_view *view, const yard_quest *quest,
+yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav, const yard_quest *quest,
                             yard_trail *backwards)
 {
-    search_state state = {search, view, quest, 0};
+    search_state state = {search, nav, quest, 0};
     yard_cell at = quest->from;
     uint64_t *node;
     yard_status status = begin(&state);
@@ -230,17 +231,17 @@ yard_status yard_astar_find(yard_astar *search, const yard_view *view, const yar
     return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
 }
 
-static bool is_in_zone(const yard_view *view, yard_cell cell)
+static bool is_in_zone(const yard_nav_data *nav, yard_cell cell)
 {
-    return yard_view_ground(view, yard_tile_of(cell))->stops[cell.y % YARD_TILE] >>
+    return yard_nav_tile_at(nav, yard_tile_of(cell))->stops[cell.y % YARD_TILE] >>
                cell.x % YARD_TILE &
            1;
 }
 
-yard_status yard_astar_spread(yard_astar *search, const yard_view *view, const yard_quest *quest,
+yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav, const yard_quest *quest,
                               yard_visit_list *visits)
 {
-    search_state state = {search, view, quest, 0};
+    search_state state = {search, nav, quest, 0};
     yard_cell at;
     uint64_t *node;
     visits->count = 0;
@@ -252,7 +253,7 @@ yard_status yard_astar_spread(yard_astar *search, const yard_view *view, const y
             step_back(&state, &visit.previous);
         visit.previous_price = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
         if (!YARD_PUSH(*visits, visit) ||
-            ((is_start || !is_in_zone(view, at)) && !expand(&state, at, node)))
+            ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
             status = YARD_ERR_NOMEM;
     }
     forget_search(search);

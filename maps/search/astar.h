@@ -7,12 +7,12 @@
 typedef struct {
     uint32_t tile;
     yard_beacon_span beacons;
-    bool has_hops, has_landings;
+    bool has_link_edges, has_landings;
 } yard_astar_page;
 
-/* A hop that bettered the price of its exit. */
+/* A link edge that bettered the price of its exit. */
 typedef struct {
-    uint32_t hop;
+    uint32_t link_edge;
     uint64_t price;
 } yard_landing;
 
@@ -41,7 +41,7 @@ typedef struct {
 
 /* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
  * within the budget. */
-YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_view *view,
+YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
                                           const yard_quest *quest, yard_trail *backwards);
 
 typedef struct {
@@ -53,5 +53,5 @@ typedef YARD_ARRAY(yard_visit) yard_visit_list;
 
 /* For a quest with no goals: lists every cell within the budget. It goes into zones of control,
  * but not on from them. */
-YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_view *view,
+YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav,
                                             const yard_quest *quest, yard_visit_list *visits);

@@ -14,13 +14,13 @@ static uint32_t *place_of(const yard_cell_set *set, yard_cell tile)
     return &set->place_of_tile.items[tile.y * set->tiles_across + tile.x];
 }
 
-bool yard_cell_set_begin(yard_cell_set *set, const yard_view *view)
+bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_data *nav)
 {
     while (set->groups.count > 0)
         *place_of(set, set->groups.items[--set->groups.count].tile) = 0;
-    set->tiles_across = view->world.width;
+    set->tiles_across = nav->world.width;
     set->box = (yard_rect){0};
-    return YARD_EXTEND(set->place_of_tile, yard_view_tile_count(view));
+    return YARD_EXTEND(set->place_of_tile, yard_nav_tile_count(nav));
 }
 
 bool yard_cell_set_add(yard_cell_set *set, yard_cell cell)

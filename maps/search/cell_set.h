@@ -1,4 +1,5 @@
-/* Some of a view's cells, kept a tile at a time. A zeroed one is ready for yard_cell_set_begin. */
+/* Some of a navigation grid's cells, kept a tile at a time. A zeroed one is ready for
+ * yard_cell_set_begin. */
 #pragma once
 #include "maps/cache/view_internal.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 } yard_cell_set;
 
 /* Empties it. This and adding return false if memory ran out. */
-bool yard_cell_set_begin(yard_cell_set *set, const yard_view *view);
+bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_data *nav);
 bool yard_cell_set_add(yard_cell_set *set, yard_cell cell);
 void yard_cell_set_clear(yard_cell_set *set);
 

@@ -9,14 +9,14 @@ typedef struct {
     uint8_t places[YARD_DIRECTIONS];   /* of each bearing among those */
 } yard_compass;
 
-static inline const yard_compass *yard_compass_of(const yard_view *view)
+static inline const yard_compass *yard_compass_of(const yard_nav_data *nav)
 {
     static const yard_compass eight = {8, 1, {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
     static const yard_compass six = {6, 1, {0, 2, 3, 4, 6, 7}, {0, 0, 1, 2, 3, 0, 4, 5}};
     static const yard_compass four = {4, 2, {0, 2, 4, 6}, {0, 0, 1, 0, 2, 0, 3, 0}};
-    if (yard_view_is_hex(view))
+    if (yard_nav_is_hex(nav))
         return &six;
-    return yard_view_diagonal(view) == YARD_DIAGONAL_NEVER ? &four : &eight;
+    return yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER ? &four : &eight;
 }
 
 /* In places, clockwise. Turning right round is negative. */
@@ -35,7 +35,8 @@ static inline unsigned yard_compass_turned(const yard_compass *ways, unsigned be
                                                           : 0)];
 }
 
-/* At the start, and before or after a hop, the bearing is YARD_DIRECTIONS and turning is free. */
+/* At the start, and before or after a link edge, the bearing is YARD_DIRECTIONS and turning is
+ * free. */
 static inline int yard_compass_turns(const yard_compass *ways, unsigned from, unsigned to)
 {
     return from == YARD_DIRECTIONS || to == YARD_DIRECTIONS

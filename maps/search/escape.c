@@ -10,7 +10,7 @@ enum { SIXTHS = 6 };
 
 typedef struct {
     yard_escape *escape;
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_cell start;
     yard_point shift; /* of the unit from where it would be if it were placed on `start` */
     yard_rect window; /* the cells whose fences are listed */
@@ -28,15 +28,15 @@ void yard_escape_clear(yard_escape *escape)
 
 static yard_point point_of(const exit_search *search, yard_cell cell)
 {
-    yard_cell offset = yard_grid_offset(search->view->grid, search->start, cell);
+    yard_cell offset = yard_grid_offset(search->nav->grid, search->start, cell);
     return (yard_point){SIXTHS * offset.x, SIXTHS * offset.y};
 }
 
 static bool covers(const exit_search *search, yard_cell cell)
 {
-    int32_t size = yard_view_unit_size(search->view);
-    if (yard_view_is_hex(search->view))
-        return yard_gap(search->view->grid, search->start, cell) < (int64_t)size * size;
+    int32_t size = yard_nav_unit_size(search->nav);
+    if (yard_nav_is_hex(search->nav))
+        return yard_gap(search->nav->grid, search->start, cell) < (int64_t)size * size;
     return yard_rect_holds((yard_rect){search->start.x, search->start.y, size, size}, cell);
 }
 
@@ -46,7 +46,7 @@ static yard_fence_edge edge_between(const exit_search *search, yard_cell one, ya
     yard_point across = yard_point_minus(point_of(search, other), centre);
     yard_point middle = yard_point_plus(centre, across, 0.5);
     yard_point half =
-        yard_view_is_hex(search->view)
+        yard_nav_is_hex(search->nav)
             ? (yard_point){(across.x + 2 * across.y) / 6, -(2 * across.x + across.y) / 6}
             : yard_point_times(yard_point_turned(across), 0.5);
     return (yard_fence_edge){{yard_point_plus(middle, half, 1), yard_point_minus(middle, half)}};
@@ -56,7 +56,7 @@ static void add_fences(void *context, const yard_stamp *stamp, yard_cell corner)
 {
     exit_search *search = context;
     if (stamp->feature->traits.kind != YARD_FENCE ||
-        !yard_feature_acts_on(stamp->feature, search->view->spec.profile))
+        !yard_feature_acts_on(stamp->feature, search->nav->spec.profile))
         return;
     for (int y = 0; y < YARD_TILE; y++) {
         for (uint32_t rest = stamp->rows[y]; rest; rest &= rest - 1) {
@@ -82,12 +82,12 @@ static int nearest_first(const void *first, const void *second)
  * they hide the most. */
 static void list_fences(exit_search *search, yard_rect exits)
 {
-    const yard_view *view = search->view;
+    const yard_nav_data *nav = search->nav;
     yard_escape *escape = search->escape;
     search->window = yard_rect_grown(yard_rect_around(exits, yard_rect_of(search->start)),
-                                     yard_view_unit_size(view) + 1);
+                                     yard_nav_unit_size(nav) + 1);
     escape->fences.count = 0;
-    yard_overlay_each(view->layers->overlay, view->world, search->window, add_fences, search);
+    yard_overlay_each(nav->layers->overlay, nav->world, search->window, add_fences, search);
     if (escape->fences.count > 1)
         qsort(escape->fences.items, escape->fences.count, sizeof(yard_fence_edge), nearest_first);
 }
@@ -109,7 +109,7 @@ static bool crosses_fence(const exit_search *search, yard_point from, yard_point
 
 static yard_point unit_centre(const exit_search *search)
 {
-    int32_t rings = yard_view_is_hex(search->view) ? 0 : yard_view_unit_size(search->view) - 1;
+    int32_t rings = yard_nav_is_hex(search->nav) ? 0 : yard_nav_unit_size(search->nav) - 1;
     return yard_point_plus(search->shift, (yard_point){1, 1}, rings * SIXTHS / 2.0);
 }
 
@@ -136,7 +136,7 @@ static bool is_fenced_in(const exit_search *search)
  * cells have to, so it leaves on the side that its centre is on. */
 static bool can_leave_for(const exit_search *search, yard_cell exit)
 {
-    int32_t rings = yard_view_unit_size(search->view) - 1;
+    int32_t rings = yard_nav_unit_size(search->nav) - 1;
     yard_point way = yard_point_minus(point_of(search, exit), search->shift);
     if (crosses_fence(search, unit_centre(search), way))
         return false;
@@ -153,7 +153,7 @@ static bool can_leave_for(const exit_search *search, yard_cell exit)
 /* Adds the cell to the exits if it is one, and no further than *least, which it updates. */
 static void offer(exit_search *search, yard_cell cell, double gap, double *least)
 {
-    if (gap > *least || !yard_view_cost(search->view, cell) || !can_leave_for(search, cell))
+    if (gap > *least || !yard_nav_cost(search->nav, cell) || !can_leave_for(search, cell))
         return;
     if (gap < *least)
         search->escape->exits.count = 0;
@@ -182,7 +182,7 @@ static void offer_nearest(exit_search *search)
 static yard_rect cells_around(const exit_search *search, int32_t distance)
 {
     return yard_rect_overlap(yard_rect_grown(yard_rect_of(search->start), distance),
-                             yard_view_cells(search->view));
+                             yard_nav_cells(search->nav));
 }
 
 static void offer_within(exit_search *search, int32_t distance)
@@ -192,13 +192,13 @@ static void offer_within(exit_search *search, int32_t distance)
     double least = (double)distance * distance;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
-            offer(search, at, (double)yard_gap(search->view->grid, search->start, at), &least);
+            offer(search, at, (double)yard_gap(search->nav->grid, search->start, at), &least);
 }
 
 static bool find_exits(exit_search *search)
 {
     yard_escape *escape = search->escape;
-    if (!yard_nearest_find(&escape->nearest, search->view,
+    if (!yard_nearest_find(&escape->nearest, search->nav,
                            &(yard_nearest_query){.centres = &search->start, .centre_count = 1}))
         return false;
     if (escape->nearest.cells.count == 0)
@@ -209,7 +209,7 @@ static bool find_exits(exit_search *search)
         offer_within(search, distance);
         if (escape->exits.count == 0 && is_fenced_in(search)) {
             /* No cell within those fences is further than this. */
-            int32_t farthest = 2 * (distance + yard_view_unit_size(search->view) + 2);
+            int32_t farthest = 2 * (distance + yard_nav_unit_size(search->nav) + 2);
             offer_within(search, yard_min(farthest, YARD_MAX_ESCAPE_DISTANCE));
             break;
         }
@@ -217,25 +217,25 @@ static bool find_exits(exit_search *search)
     return !search->out_of_memory;
 }
 
-bool yard_escape_from_cell(yard_escape *escape, const yard_view *view, yard_cell start)
+bool yard_escape_from_cell(yard_escape *escape, const yard_nav_data *nav, yard_cell start)
 {
     escape->exits.count = 0;
-    return find_exits(&(exit_search){.escape = escape, .view = view, .start = start});
+    return find_exits(&(exit_search){.escape = escape, .nav = nav, .start = start});
 }
 
-bool yard_escape_from_point(yard_escape *escape, const yard_view *view, yard_point start)
+bool yard_escape_from_point(yard_escape *escape, const yard_nav_data *nav, yard_point start)
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
     const double hair = 1e-9;
     yard_cell own = yard_cell_under(start);
     yard_point inside = {fmax(start.x, own.x + hair), fmax(start.y, own.y + hair)};
     exit_search search = {.escape = escape,
-                          .view = view,
-                          .start = {yard_min(yard_max(own.x, 0), view->bounds.width - 1),
-                                    yard_min(yard_max(own.y, 0), view->bounds.height - 1)}};
+                          .nav = nav,
+                          .start = {yard_min(yard_max(own.x, 0), nav->bounds.width - 1),
+                                    yard_min(yard_max(own.y, 0), nav->bounds.height - 1)}};
     search.shift = yard_point_times(yard_point_minus(inside, yard_centre_of(search.start)), SIXTHS);
     escape->exits.count = 0;
-    yard_rect box = yard_rect_overlap(yard_rect_grown(yard_rect_of(own), 1), yard_view_cells(view));
+    yard_rect box = yard_rect_overlap(yard_rect_grown(yard_rect_of(own), 1), yard_nav_cells(nav));
     list_fences(&search, cells_around(&search, 1));
     double least = INFINITY;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)

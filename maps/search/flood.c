@@ -11,22 +11,22 @@ void yard_flood_clear(yard_flood *flood)
 {
     free(flood->plot.cells.items);
     free(flood->marks.items);
-    free(flood->hop_marks.items);
+    free(flood->link_edge_marks.items);
     yard_buckets_clear(&flood->buckets);
     memset(flood, 0, sizeof *flood);
 }
 
-bool yard_flood_begin(yard_flood *flood, const yard_view *view, bool is_inward)
+bool yard_flood_begin(yard_flood *flood, const yard_nav_data *nav, bool is_inward)
 {
     yard_plot *plot = &flood->plot;
-    flood->view = view;
+    flood->nav = nav;
     flood->is_inward = is_inward;
     yard_buckets_begin(&flood->buckets);
-    if (!yard_plot_lay_out(plot, view) || !YARD_RESERVE(flood->marks, plot->cells.count) ||
-        !YARD_RESERVE(flood->hop_marks, (size_t)view->hops.count + 1))
+    if (!yard_plot_lay_out(plot, nav) || !YARD_RESERVE(flood->marks, plot->cells.count) ||
+        !YARD_RESERVE(flood->link_edge_marks, (size_t)nav->link_edges.count + 1))
         return false;
     memset(flood->marks.items, 0xFF, plot->cells.count * sizeof(uint64_t));
-    memset(flood->hop_marks.items, 0xFF, view->hops.count * sizeof(uint64_t));
+    memset(flood->link_edge_marks.items, 0xFF, nav->link_edges.count * sizeof(uint64_t));
     return true;
 }
 
@@ -44,27 +44,28 @@ static bool add_source(void *flood, yard_cell cell)
 
 bool yard_flood_add_sources(yard_flood *flood, const yard_cell_set *cells)
 {
-    return yard_cell_set_each(cells, flood->view->world, add_source, flood);
+    return yard_cell_set_each(cells, flood->nav->world, add_source, flood);
 }
 
-/* A cheap hop can better a cell of the bucket in hand, so its far end is always put again. */
-static bool spread_by_hops(yard_flood *flood, uint32_t index, int shift)
+/* A cheap link edge can better a cell of the bucket in hand, so its far end is always put again. */
+static bool spread_by_link_edges(yard_flood *flood, uint32_t index, int shift)
 {
-    const yard_hops *hops = &flood->view->hops;
+    const yard_link_edges *link_edges = &flood->nav->link_edges;
     yard_cell cell = yard_plot_cell_at(&flood->plot, index);
     bool inward = flood->is_inward;
-    yard_hop_span span = inward ? yard_hops_to(hops, cell) : yard_hops_from(hops, cell);
+    yard_link_edge_span span =
+        inward ? yard_link_edges_to(link_edges, cell) : yard_link_edges_from(link_edges, cell);
     for (uint32_t i = span.first; i < span.end; i++) {
-        uint32_t number = inward ? hops->by_end[i] : i;
-        const yard_hop *hop = &hops->items[number];
+        uint32_t number = inward ? link_edges->by_end[i] : i;
+        const yard_link_edge *link_edge = &link_edges->items[number];
 
-        uint32_t beyond = yard_plot_index(&flood->plot, inward ? hop->from : hop->to);
-        uint64_t offered =
-            ((flood->marks.items[index] >> YARD_MARK_SHIFT) + (uint64_t)yard_hop_price(hop))
-            << YARD_MARK_SHIFT;
+        uint32_t beyond = yard_plot_index(&flood->plot, inward ? link_edge->from : link_edge->to);
+        uint64_t offered = ((flood->marks.items[index] >> YARD_MARK_SHIFT) +
+                            (uint64_t)yard_link_edge_price(link_edge))
+                           << YARD_MARK_SHIFT;
         if (offered >> YARD_MARK_SHIFT >= flood->marks.items[beyond] >> YARD_MARK_SHIFT)
             continue;
-        flood->marks.items[beyond] = flood->hop_marks.items[number] = offered;
+        flood->marks.items[beyond] = flood->link_edge_marks.items[number] = offered;
         if (!yard_buckets_put(&flood->buckets, offered >> shift, beyond))
             return false;
     }
@@ -80,9 +81,9 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, int shift)
     unsigned moves = cell->moves;
     uint64_t cost = cell->cost;
     yard_plot shape = flood->plot;
-    bool is_hex = yard_view_is_hex(flood->view);
+    bool is_hex = yard_nav_is_hex(flood->nav);
     /* The halves of a step that are charged at this cell's cost; the rest are at the other's. */
-    uint64_t own = yard_view_charges_entry(flood->view) ? 2 * (uint64_t)flood->is_inward : 1;
+    uint64_t own = yard_nav_charges_entry(flood->nav) ? 2 * (uint64_t)flood->is_inward : 1;
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(moves >> direction & 1))
@@ -99,7 +100,7 @@ static inline bool spread_from(yard_flood *flood, uint32_t index, int shift)
             !yard_buckets_put(&flood->buckets, offered >> shift, index + (uint32_t)offset))
             return false;
     }
-    return !cell->ends_a_hop || spread_by_hops(flood, index, shift);
+    return !cell->ends_a_link_edge || spread_by_link_edges(flood, index, shift);
 }
 
 yard_status yard_flood_run(yard_flood *flood, yard_stop stop)

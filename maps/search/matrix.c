@@ -10,60 +10,63 @@ enum { TARGETS_WORTH_A_FLOOD = 3 };
 
 typedef struct {
     yard_cell absolute;
-    yard_station station; /* its island is 0 if it is blocked or outside; only `fast` climbs */
+    yard_link_node
+        link_node; /* its component is 0 if it is blocked or outside; only `fast` climbs */
 } target;
 
 struct yard_targets {
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_mode mode;
     bool are_sources;
-    uint32_t *from_exits; /* for each target, a row with the walk to it from each hop */
+    uint32_t *from_exits; /* for each target, a row with the walk to it from each link edge */
     size_t count;
     target items[];
 };
 
-static bool locate(const yard_view *view, yard_mode mode, yard_cell absolute, yard_station *station)
+static bool locate(const yard_nav_data *nav, yard_mode mode, yard_cell absolute,
+                   yard_link_node *link_node)
 {
-    station->island = 0;
-    if (!yard_rect_holds(view->bounds, absolute))
+    link_node->component = 0;
+    if (!yard_rect_holds(nav->bounds, absolute))
         return true;
-    station->cell = yard_view_local(view, absolute);
-    station->island = yard_view_island(view, station->cell);
-    return !station->island || mode != YARD_MODE_FAST ||
-           yard_station_set(station, view, station->cell);
+    link_node->cell = yard_nav_local(nav, absolute);
+    link_node->component = yard_nav_component(nav, link_node->cell);
+    return !link_node->component || mode != YARD_MODE_FAST ||
+           yard_link_node_set(link_node, nav, link_node->cell);
 }
 
 static yard_status measure_from_exits(yard_targets *targets, yard_searcher *searcher)
 {
-    const yard_transit *transit = targets->view->transit;
-    targets->from_exits = calloc(targets->count * transit->stride + 1, sizeof(uint32_t));
-    for (uint32_t hop = 0; targets->from_exits && hop < transit->count; hop++) {
-        yard_ruler ruler = {
-            .view = targets->view, .tide = &searcher->tide, .from = transit->exits[hop]};
+    const yard_link_graph *link_graph = targets->nav->link_graph;
+    targets->from_exits = calloc(targets->count * link_graph->stride + 1, sizeof(uint32_t));
+    for (uint32_t link_edge = 0; targets->from_exits && link_edge < link_graph->count;
+         link_edge++) {
+        yard_distance_query distance_query = {
+            .nav = targets->nav, .tide = &searcher->tide, .from = link_graph->exits[link_edge]};
         for (size_t i = 0; i < targets->count; i++)
-            targets->from_exits[i * transit->stride + hop] =
-                yard_ruler_to(&ruler, &targets->items[i].station);
-        if (ruler.out_of_memory || yard_stop_asked(searcher->stop))
-            return ruler.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
+            targets->from_exits[i * link_graph->stride + link_edge] =
+                yard_distance_query_to(&distance_query, &targets->items[i].link_node);
+        if (distance_query.out_of_memory || yard_stop_asked(searcher->stop))
+            return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
     }
     return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_targets_create(const yard_view *view, yard_searcher *searcher, yard_mode mode,
+yard_status yard_targets_create(const yard_nav_data *nav, yard_searcher *searcher, yard_mode mode,
                                 bool are_sources, const yard_cell *cells, size_t count,
                                 yard_targets **out)
 {
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
     if (!targets)
         return YARD_ERR_NOMEM;
-    *targets = (yard_targets){view, mode, are_sources, NULL, count};
+    *targets = (yard_targets){nav, mode, are_sources, NULL, count};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         targets->items[i].absolute = cells[i];
         status =
-            locate(view, mode, cells[i], &targets->items[i].station) ? YARD_OK : YARD_ERR_NOMEM;
+            locate(nav, mode, cells[i], &targets->items[i].link_node) ? YARD_OK : YARD_ERR_NOMEM;
     }
-    if (status == YARD_OK && mode == YARD_MODE_FAST && view->transit)
+    if (status == YARD_OK && mode == YARD_MODE_FAST && nav->link_graph)
         status = measure_from_exits(targets, searcher);
     if (status != YARD_OK) {
         yard_targets_destroy(targets);
@@ -77,7 +80,7 @@ void yard_targets_destroy(yard_targets *targets)
     if (!targets)
         return;
     for (size_t i = 0; i < targets->count; i++)
-        yard_station_clear(&targets->items[i].station);
+        yard_link_node_clear(&targets->items[i].link_node);
     free(targets->from_exits);
     free(targets);
 }
@@ -86,37 +89,40 @@ void yard_targets_destroy(yard_targets *targets)
 static yard_status measure_by_tables(const yard_targets *targets, yard_searcher *searcher,
                                      double *costs)
 {
-    const yard_view *view = targets->view;
-    const yard_station *from = &searcher->plan.start;
-    yard_relay *relay = &searcher->plan.relay;
-    if (view->transit) {
-        if (!yard_relay_begin(relay,
-                              &(yard_ruler){.view = view, .tide = &searcher->tide, .from = from}))
+    const yard_nav_data *nav = targets->nav;
+    const yard_link_node *from = &searcher->plan.start;
+    yard_link_search *link_search = &searcher->plan.link_search;
+    if (nav->link_graph) {
+        if (!yard_link_search_begin(
+                link_search,
+                &(yard_distance_query){.nav = nav, .tide = &searcher->tide, .from = from}))
             return YARD_ERR_NOMEM;
-        while (yard_relay_next(relay, view, &searcher->tide, YARD_FAR) != YARD_NO_HOP)
-            if (relay->settled_count % YARD_TILE == 0 && yard_stop_asked(searcher->stop))
+        while (yard_link_search_next(link_search, nav, &searcher->tide, YARD_FAR) !=
+               YARD_NO_LINK_EDGE)
+            if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(searcher->stop))
                 return YARD_STOPPED;
-        if (relay->out_of_memory)
+        if (link_search->out_of_memory)
             return YARD_ERR_NOMEM;
     }
-    yard_ruler ruler = {.view = view, .tide = &searcher->tide, .from = from};
+    yard_distance_query distance_query = {.nav = nav, .tide = &searcher->tide, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
-        const yard_station *to = &targets->items[i].station;
+        const yard_link_node *to = &targets->items[i].link_node;
         uint32_t distance = YARD_FAR;
-        if (to->island == from->island) {
-            distance = yard_climb_meet_whole(&from->climb, &to->climb, view->kernels).distance;
-            distance = yard_walk_charged(view, yard_ruler_refine(&ruler, to->cell, distance),
-                                         from->cell, to->cell);
+        if (to->component == from->component) {
+            distance = yard_climb_meet_whole(&from->climb, &to->climb, nav->kernels).distance;
+            distance = yard_walk_charged(
+                nav, yard_distance_query_refine(&distance_query, to->cell, distance), from->cell,
+                to->cell);
         }
-        if (view->transit)
+        if (nav->link_graph)
             distance = yard_lesser(
-                distance, view->kernels->least_sum(relay->to_exit,
-                                                   targets->from_exits + i * view->transit->stride,
-                                                   view->transit->count));
-        if (yard_fast_is_far(view, from->cell, to->cell, distance))
+                distance, nav->kernels->least_sum(link_search->to_exit,
+                                                  targets->from_exits + i * nav->link_graph->stride,
+                                                  nav->link_graph->count));
+        if (yard_fast_is_far(nav, from->cell, to->cell, distance))
             costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
     }
-    return ruler.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+    return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
 
 static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *searcher,
@@ -124,12 +130,12 @@ static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *
 {
     yard_flood *flood = &searcher->flood;
     yard_status status = YARD_ERR_NOMEM;
-    if (yard_flood_begin(flood, targets->view, targets->are_sources) &&
+    if (yard_flood_begin(flood, targets->nav, targets->are_sources) &&
         yard_flood_add_source(flood, from))
         status = yard_flood_run(flood, searcher->stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
-        if (targets->items[i].station.island)
-            costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].station.cell));
+        if (targets->items[i].link_node.component)
+            costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].link_node.cell));
     yard_searcher_trim(searcher);
     return status;
 }
@@ -146,7 +152,7 @@ static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *
                                  .mode = targets->mode,
                                  .output = YARD_OUTPUT_COST};
         yard_path path;
-        yard_status status = yard_path_find(targets->view, searcher, &query, &path);
+        yard_status status = yard_path_find(targets->nav, searcher, &query, &path);
         if (status == YARD_OK)
             costs[i] = path.cost;
         else if (status >= YARD_STOPPED)
@@ -160,13 +166,13 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
-    yard_station *start = &searcher->plan.start;
-    if (!locate(targets->view, targets->mode, from, start))
+    yard_link_node *start = &searcher->plan.start;
+    if (!locate(targets->nav, targets->mode, from, start))
         return YARD_ERR_NOMEM;
-    if (!start->island)
+    if (!start->component)
         return YARD_OK;
     /* What a path that keeps its margin truly costs is known only by finding it. */
-    if (yard_view_steers(targets->view))
+    if (yard_nav_has_wall_margin(targets->nav))
         return measure_the_rest(targets, searcher, from, costs);
     if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_FLOOD)
         return measure_by_flood(targets, searcher, start->cell, costs);

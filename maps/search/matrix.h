@@ -5,10 +5,10 @@
 
 typedef struct yard_targets yard_targets;
 
-/* Does each target's share of the work once. The view must stay open while they are used; any
- * number of threads may use them. With `are_sources`, which needs YARD_MODE_EXACT, the costs are of
- * the ways from them instead. */
-YARD_MUST_USE yard_status yard_targets_create(const yard_view *view, yard_searcher *searcher,
+/* Does each target's share of the work once. The navigation grid must stay open while they are
+ * used; any number of threads may use them. With `are_sources`, which needs YARD_MODE_EXACT, the
+ * costs are of the ways from them instead. */
+YARD_MUST_USE yard_status yard_targets_create(const yard_nav_data *nav, yard_searcher *searcher,
                                               yard_mode mode, bool are_sources,
                                               const yard_cell *cells, size_t count,
                                               yard_targets **out);

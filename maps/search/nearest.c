@@ -4,16 +4,16 @@
 
 typedef struct {
     yard_nearest_cells *found;
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_nearest_query *query;
     yard_cell centre;
 } survey;
 
 /* A block on the way down. */
 typedef struct {
-    const yard_regions *regions;
+    const yard_component_tree *component_tree;
     yard_block block;
-    uint32_t place;    /* as in an island's number */
+    uint32_t place;    /* as in a component's number */
     size_t first_flag; /* each of its open regions has a flag: whether it is wanted */
 } stage;
 
@@ -28,7 +28,7 @@ void yard_nearest_clear(yard_nearest_cells *found)
 /* Lower is better. No cell of the box scores less. */
 static int64_t score_of(const survey *work, yard_rect box)
 {
-    yard_grid grid = work->view->grid;
+    yard_grid grid = work->nav->grid;
     if (!work->query->farthest)
         return yard_gap_to_box(grid, work->centre, box);
     return box.width == 1 ? -yard_gap_to_box(grid, work->centre, box)
@@ -37,15 +37,15 @@ static int64_t score_of(const survey *work, yard_rect box)
 
 static bool is_wanted(const survey *work, const stage *at, uint32_t region)
 {
-    if (!work->query->from_island)
+    if (!work->query->from_component)
         return true;
-    if (at->place > 1 && region < at->regions->open_count)
+    if (at->place > 1 && region < at->component_tree->open_count)
         return work->found->flags.items[at->first_flag + region];
-    return yard_hops_join(&work->view->hops, work->query->from_island,
-                          (uint64_t)at->place << 32 | region);
+    return yard_link_edges_join(&work->nav->link_edges, work->query->from_component,
+                                (uint64_t)at->place << 32 | region);
 }
 
-static bool encloses_wanted_island(const survey *work, uint32_t place)
+static bool encloses_wanted_component(const survey *work, uint32_t place)
 {
     for (size_t i = 0; i < work->found->places.count; i++) {
         uint32_t other = work->found->places.items[i];
@@ -59,17 +59,19 @@ static bool search_tile(const survey *work, const stage *at)
 {
     yard_nearest_cells *found = work->found;
     yard_cell tile = {at->block.x, at->block.y};
-    const yard_ground *ground = yard_view_ground(work->view, tile);
-    bool wanted[YARD_SPOTS];
-    for (int patch = 0; patch < ground->patch_count; patch++)
-        wanted[patch] = is_wanted(work, at, at->regions->region_from[0][patch]);
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(work->nav, tile);
+    bool wanted[YARD_NAV_TILE_CELLS];
+    for (int local_component = 0; local_component < nav_tile->local_component_count;
+         local_component++)
+        wanted[local_component] =
+            is_wanted(work, at, at->component_tree->region_from[0][local_component]);
     for (int y = 0; y < YARD_TILE; y++) {
         yard_rect row = {tile.x * YARD_TILE, tile.y * YARD_TILE + y, YARD_TILE, 1};
         if (score_of(work, row) > found->gap)
             continue;
         for (int x = 0; x < YARD_TILE; x++) {
-            uint16_t patch = ground->patch[yard_spot(x, y)];
-            if (patch >= ground->patch_count || !wanted[patch])
+            uint16_t local_component = nav_tile->local_component[yard_cell_index(x, y)];
+            if (local_component >= nav_tile->local_component_count || !wanted[local_component])
                 continue;
             yard_cell cell = {row.x + x, row.y};
             int64_t score = score_of(work, yard_rect_of(cell));
@@ -94,41 +96,44 @@ static bool search_block(const survey *work, const stage *at)
         scores[half] = score_of(work, yard_block_cells(yard_block_half(at->block, half)));
     for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
          turn++, half = !half) {
-        stage next = {at->regions->halves[half], yard_block_half(at->block, half),
-                      at->place << 1 | (uint32_t)half, at->first_flag + at->regions->open_count};
-        if (!YARD_RESERVE(found->flags, next.first_flag + next.regions->open_count))
+        stage next = {at->component_tree->halves[half], yard_block_half(at->block, half),
+                      at->place << 1 | (uint32_t)half,
+                      at->first_flag + at->component_tree->open_count};
+        if (!YARD_RESERVE(found->flags, next.first_flag + next.component_tree->open_count))
             return false;
-        bool has_any = !work->query->from_island || encloses_wanted_island(work, next.place);
-        for (uint32_t region = 0; region < next.regions->open_count; region++)
+        bool has_any = !work->query->from_component || encloses_wanted_component(work, next.place);
+        for (uint32_t region = 0; region < next.component_tree->open_count; region++)
             has_any |= found->flags.items[next.first_flag + region] =
-                is_wanted(work, at, at->regions->region_from[half][region]);
-        if (has_any && next.regions->dearest > 0 && !search_block(work, &next))
+                is_wanted(work, at, at->component_tree->region_from[half][region]);
+        if (has_any && next.component_tree->dearest > 0 && !search_block(work, &next))
             return false;
     }
     return true;
 }
 
-/* Of the blocks that close off the islands that can be reached. */
-static bool list_places(yard_nearest_cells *found, const yard_hops *hops, uint64_t island)
+/* Of the blocks that close off the components that can be reached. */
+static bool list_places(yard_nearest_cells *found, const yard_link_edges *link_edges,
+                        uint64_t component)
 {
     found->places.count = 0;
-    uint32_t own = yard_hops_island_place(hops, island);
-    for (uint32_t other = 0; own < hops->island_count && other < hops->island_count; other++)
-        if (yard_hops_lead(hops, own, other) &&
-            !YARD_PUSH(found->places, (uint32_t)(hops->islands[other] >> 32)))
+    uint32_t own = yard_link_edges_component_place(link_edges, component);
+    for (uint32_t other = 0;
+         own < link_edges->component_count && other < link_edges->component_count; other++)
+        if (yard_link_edges_lead(link_edges, own, other) &&
+            !YARD_PUSH(found->places, (uint32_t)(link_edges->components[other] >> 32)))
             return false;
-    return YARD_PUSH(found->places, (uint32_t)(island >> 32));
+    return YARD_PUSH(found->places, (uint32_t)(component >> 32));
 }
 
-bool yard_nearest_find(yard_nearest_cells *found, const yard_view *view,
+bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_data *nav,
                        const yard_nearest_query *query)
 {
     found->cells.count = 0;
     found->gap = INT64_MAX;
-    bool ok = list_places(found, &view->hops, query->from_island);
+    bool ok = list_places(found, &nav->link_edges, query->from_component);
     for (size_t i = 0; ok && i < query->centre_count; i++)
-        ok = search_block(&(survey){found, view, query, query->centres[i]},
-                          &(stage){view->regions, view->world, 1, 0});
+        ok = search_block(&(survey){found, nav, query, query->centres[i]},
+                          &(stage){nav->component_tree, nav->world, 1, 0});
     found->gap = llabs(found->gap);
     return ok;
 }

@@ -20,12 +20,12 @@ void yard_nearest_clear(yard_nearest_cells *found);
 typedef struct {
     const yard_cell *centres; /* the gap is to the nearest of these */
     size_t centre_count;
-    uint64_t from_island; /* 0 for any free cell */
-    bool farthest;        /* from one centre, instead */
+    uint64_t from_component; /* 0 for any free cell */
+    bool farthest;           /* from one centre, instead */
 } yard_nearest_query;
 
 /* False if memory ran out. */
-bool yard_nearest_find(yard_nearest_cells *found, const yard_view *view,
+bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_data *nav,
                        const yard_nearest_query *query);
 
 /* Of at least one cell, the first in reading order. */

@@ -2,7 +2,7 @@
 
 #include "maps/motion/smooth.h"
 
-static yard_status list_points(const yard_view *view, yard_searcher *searcher, yard_cell at,
+static yard_status list_points(const yard_nav_data *nav, yard_searcher *searcher, yard_cell at,
                                size_t count, bool every_cell, yard_path *path)
 {
     const yard_trail *trail = &searcher->trail;
@@ -10,19 +10,18 @@ static yard_status list_points(const yard_view *view, yard_searcher *searcher, y
         return YARD_ERR_NOMEM;
     searcher->links.count = 0;
     yard_cell *point = searcher->points.items;
-    *point = yard_view_absolute(view, at);
+    *point = yard_nav_absolute(nav, at);
     for (size_t i = 0; i < trail->runs.count; i++) {
         yard_run run = trail->runs.items[i];
-        if (run.direction == YARD_HOP &&
-            !YARD_PUSH(searcher->links, (yard_path_link){view->hops.items[run.length].name,
+        if (run.direction == YARD_LINK_EDGE &&
+            !YARD_PUSH(searcher->links, (yard_path_link){nav->link_edges.items[run.length].name,
                                                          (size_t)(point - searcher->points.items)}))
             return YARD_ERR_NOMEM;
-        for (int32_t steps = 1; every_cell && run.direction != YARD_HOP && steps < run.length;
+        for (int32_t steps = 1; every_cell && run.direction != YARD_LINK_EDGE && steps < run.length;
              steps++)
-            *++point =
-                yard_view_absolute(view, yard_grid_moved(view->grid, at, run.direction, steps));
-        at = yard_run_end(view, at, run);
-        *++point = yard_view_absolute(view, at);
+            *++point = yard_nav_absolute(nav, yard_grid_moved(nav->grid, at, run.direction, steps));
+        at = yard_run_end(nav, at, run);
+        *++point = yard_nav_absolute(nav, at);
     }
     path->points = searcher->points.items;
     path->point_count = count;
@@ -31,42 +30,43 @@ static yard_status list_points(const yard_view *view, yard_searcher *searcher, y
     return YARD_OK;
 }
 
-yard_status yard_output_cells(const yard_view *view, yard_searcher *searcher, yard_cell start,
+yard_status yard_output_cells(const yard_nav_data *nav, yard_searcher *searcher, yard_cell start,
                               yard_output output, yard_path *path)
 {
-    yard_trail_total total = yard_trail_add_up(view->unsteered, start, &searcher->trail);
+    yard_trail_total total = yard_trail_add_up(nav->without_margin, start, &searcher->trail);
     path->cost = yard_price_as_cost(total.price);
     if (output == YARD_OUTPUT_COST)
         return YARD_OK;
     bool every_cell = output == YARD_OUTPUT_CELLS;
-    return list_points(view, searcher, start,
+    return list_points(nav, searcher, start,
                        1 + (every_cell ? (size_t)total.steps : searcher->trail.runs.count),
                        every_cell, path);
 }
 
-yard_status yard_output_points(const yard_view *view, yard_searcher *searcher,
+yard_status yard_output_points(const yard_nav_data *nav, yard_searcher *searcher,
                                const yard_path_query *query, yard_path *path)
 {
     const yard_polyline *lines = &searcher->lines;
     if (query->turn_radius > 0) {
         /* An arc may dip into the wall margin, but must keep off dearer ground. */
-        if (!yard_round_bends(view->unsteered, lines, query->turn_radius,
+        if (!yard_round_bends(nav->without_margin, lines, query->turn_radius,
                               yard_path_clearance(query), &searcher->rounded))
             return YARD_ERR_NOMEM;
         if (yard_path_is_within_budget(query,
-                                       yard_polyline_cost(view->unsteered, &searcher->rounded)))
+                                       yard_polyline_cost(nav->without_margin, &searcher->rounded)))
             lines = &searcher->rounded;
     }
-    path->cost = yard_polyline_cost(view->unsteered, lines);
+    path->cost = yard_polyline_cost(nav->without_margin, lines);
     if (query->output == YARD_OUTPUT_COST)
         return YARD_OK;
     searcher->links.count = searcher->plane_points.count = 0;
     for (size_t i = 0; i < lines->count; i++) {
         yard_bend bend = lines->items[i];
-        if (!YARD_PUSH(searcher->plane_points, (yard_point){bend.point.x + view->bounds.x,
-                                                            bend.point.y + view->bounds.y}) ||
-            (bend.hop != YARD_WALKED &&
-             !YARD_PUSH(searcher->links, (yard_path_link){view->hops.items[bend.hop].name, i - 1})))
+        if (!YARD_PUSH(searcher->plane_points,
+                       (yard_point){bend.point.x + nav->bounds.x, bend.point.y + nav->bounds.y}) ||
+            (bend.link_edge != YARD_WALKED &&
+             !YARD_PUSH(searcher->links,
+                        (yard_path_link){nav->link_edges.items[bend.link_edge].name, i - 1})))
             return YARD_ERR_NOMEM;
     }
     path->plane_points = searcher->plane_points.items;

@@ -3,7 +3,8 @@
 #include "maps/plane/clearance.h"
 #include "maps/search/searcher.h"
 
-/* The radius, in the view, that a path in the plane keeps clear. Any-angle paths are for a point.
+/* The radius, in the navigation grid, that a path in the plane keeps clear. Any-angle paths are for
+ * a point.
  */
 static inline double yard_path_clearance(const yard_path_query *query)
 {
@@ -11,9 +12,9 @@ static inline double yard_path_clearance(const yard_path_query *query)
 }
 
 /* From searcher->trail: its cost, and unless only that is wanted its cells or waypoints. */
-YARD_MUST_USE yard_status yard_output_cells(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_output_cells(const yard_nav_data *nav, yard_searcher *searcher,
                                             yard_cell start, yard_output output, yard_path *path);
 
 /* From searcher->lines, rounded if the query says so and its budget allows. */
-YARD_MUST_USE yard_status yard_output_points(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_output_points(const yard_nav_data *nav, yard_searcher *searcher,
                                              const yard_path_query *query, yard_path *path);

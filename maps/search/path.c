@@ -13,21 +13,20 @@ enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIO
 /* Of the exits that serve an escaping unit equally well, this many have their paths compared. */
 enum { MOST_COMPARED_EXITS = 8 };
 
-const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query)
+const char *yard_path_why_unsupported(const yard_nav_data *nav, const yard_path_query *query)
 {
     if (query->mode == YARD_MODE_ANY_ANGLE)
-        return yard_any_angle_obstacle(view);
-    return query->output == YARD_OUTPUT_SMOOTH && yard_view_is_hex(view) ? "it is a hex grid"
-                                                                         : NULL;
+        return yard_any_angle_why_unsupported(nav);
+    return query->output == YARD_OUTPUT_SMOOTH && yard_nav_is_hex(nav) ? "it is a hex grid" : NULL;
 }
 
-static bool has_ends_in_world(const yard_view *view, const yard_path_query *query)
+static bool has_ends_in_world(const yard_nav_data *nav, const yard_path_query *query)
 {
     size_t goal = 0;
     while (goal < yard_path_goal_count(query) &&
-           !yard_rect_holds(view->bounds, yard_path_goal(query, goal)))
+           !yard_rect_holds(nav->bounds, yard_path_goal(query, goal)))
         goal++;
-    return goal < yard_path_goal_count(query) && yard_rect_holds(view->bounds, query->from);
+    return goal < yard_path_goal_count(query) && yard_rect_holds(nav->bounds, query->from);
 }
 
 static bool add_goal_point(void *context, yard_cell goal)
@@ -36,7 +35,7 @@ static bool add_goal_point(void *context, yard_cell goal)
     return YARD_PUSH(searcher->plane_points, yard_centre_of(goal));
 }
 
-static yard_status find_in_plane(const yard_view *view, yard_searcher *searcher,
+static yard_status find_in_plane(const yard_nav_data *nav, yard_searcher *searcher,
                                  const yard_path_query *query, yard_cell start, yard_path *path)
 {
     searcher->plane_points.count = 0;
@@ -44,51 +43,50 @@ static yard_status find_in_plane(const yard_view *view, yard_searcher *searcher,
                             add_goal_point, searcher))
         return YARD_ERR_NOMEM;
     yard_polyline *lines = &searcher->lines;
-    yard_status status = yard_any_angle_find(&searcher->any_angle, view, yard_centre_of(start),
+    yard_status status = yard_any_angle_find(&searcher->any_angle, nav, yard_centre_of(start),
                                              searcher->plane_points.items,
                                              searcher->plane_points.count, searcher->stop, lines);
     if (status != YARD_OK)
         return status;
-    path->goal = yard_aim_met(view, query, yard_cell_under(lines->items[lines->count - 1].point));
-    return yard_path_is_within_budget(query, yard_polyline_cost(view, lines))
-               ? yard_output_points(view, searcher, query, path)
+    path->goal = yard_aim_met(nav, query, yard_cell_under(lines->items[lines->count - 1].point));
+    return yard_path_is_within_budget(query, yard_polyline_cost(nav, lines))
+               ? yard_output_points(nav, searcher, query, path)
                : YARD_OVER_BUDGET;
 }
 
-static yard_status apply_style(const yard_view *view, yard_searcher *searcher,
+static yard_status apply_style(const yard_nav_data *nav, yard_searcher *searcher,
                                const yard_path_query *query, yard_cell start)
 {
     yard_style style = {(int64_t)(query->turn_cost * (2 * YARD_STRAIGHT_PRICE)), query->varies,
                         yard_hash_of(&query->seed, sizeof query->seed).low};
     yard_status status =
-        style.turn_price ? yard_style_rejoin(view, searcher, start, &style) : YARD_OK;
+        style.turn_price ? yard_style_rejoin(nav, searcher, start, &style) : YARD_OK;
     if (status != YARD_OK || (!style.turn_price && !style.varies))
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;
     status = YARD_ERR_TOO_LARGE;
-    if (is_exact || yard_trail_add_up(view, start, &searcher->trail).steps <=
+    if (is_exact || yard_trail_add_up(nav, start, &searcher->trail).steps <=
                         (style.turn_price ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
-        status = yard_style_exactly(view, searcher, start, &style,
+        status = yard_style_exactly(nav, searcher, start, &style,
                                     is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS);
     if (status != YARD_ERR_TOO_LARGE || (is_exact && style.turn_price))
         return status;
-    return style.turn_price ? YARD_OK : yard_style_shuffle(view, searcher, start, &style);
+    return style.turn_price ? YARD_OK : yard_style_shuffle(nav, searcher, start, &style);
 }
 
-static yard_status finish(const yard_view *view, yard_searcher *searcher,
+static yard_status finish(const yard_nav_data *nav, yard_searcher *searcher,
                           const yard_path_query *query, yard_cell start, yard_path *path)
 {
     if (query->goals)
-        path->goal =
-            yard_aim_met(view, query, yard_trail_add_up(view, start, &searcher->trail).end);
+        path->goal = yard_aim_met(nav, query, yard_trail_add_up(nav, start, &searcher->trail).end);
     if (query->output != YARD_OUTPUT_SMOOTH)
-        return yard_output_cells(view, searcher, start, query->output, path);
-    return yard_smooth(view, start, &searcher->trail, yard_path_clearance(query), &searcher->lines)
-               ? yard_output_points(view, searcher, query, path)
+        return yard_output_cells(nav, searcher, start, query->output, path);
+    return yard_smooth(nav, start, &searcher->trail, yard_path_clearance(query), &searcher->lines)
+               ? yard_output_points(nav, searcher, query, path)
                : YARD_ERR_NOMEM;
 }
 
-static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
+static yard_status find_on_grid(const yard_nav_data *nav, yard_searcher *searcher,
                                 const yard_path_query *query, yard_cell start, yard_path *path)
 {
     /* Smoothing can save a third, so a dearer path may still come within the budget. */
@@ -96,52 +94,53 @@ static yard_status find_on_grid(const yard_view *view, yard_searcher *searcher,
     int64_t budget = query->has_budget ? yard_budget_price(allowed) : INT64_MAX;
     yard_status status;
     if (query->mode == YARD_MODE_EXACT) {
-        status = yard_exact_trail(view, searcher, start, budget, SIZE_MAX);
+        status = yard_exact_trail(nav, searcher, start, budget, SIZE_MAX);
     } else {
         yard_plan *plan = &searcher->plan;
-        if (!yard_plan_make(plan, view, &searcher->tide, start, &searcher->goals))
+        if (!yard_plan_make(plan, nav, &searcher->tide, start, &searcher->goals))
             return YARD_ERR_NOMEM;
         path->cost = (double)plan->distance / YARD_STRAIGHT_UNITS;
-        path->goal = yard_aim_met(view, query, plan->end);
-        if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_view_steers(view) &&
-            yard_fast_is_far(view, start, plan->end, plan->distance) &&
+        path->goal = yard_aim_met(nav, query, plan->end);
+        if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
+            !yard_nav_has_wall_margin(nav) &&
+            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
             yard_path_is_within_budget(query, path->cost))
             return YARD_OK;
-        status = yard_fast_trail(view, searcher, start);
+        status = yard_fast_trail(nav, searcher, start);
     }
-    if (status == YARD_OVER_BUDGET && !yard_view_steers(view))
+    if (status == YARD_OVER_BUDGET && !yard_nav_has_wall_margin(nav))
         return status;
     if (status == YARD_OK)
-        status = apply_style(view, searcher, query, start);
+        status = apply_style(nav, searcher, query, start);
     if (status == YARD_OK)
-        status = finish(view, searcher, query, start, path);
+        status = finish(nav, searcher, query, start, path);
     if (status != YARD_OVER_BUDGET &&
         (status != YARD_OK || yard_path_is_within_budget(query, path->cost)))
         return status;
     /* The hierarchy, a margin or few turns may have cost too much. Only the shortest path can say
      * that none is cheap enough. */
-    status = yard_exact_trail(yard_view_steers(view) ? view->unsteered : view, searcher, start,
-                              budget, SIZE_MAX);
+    status = yard_exact_trail(yard_nav_has_wall_margin(nav) ? nav->without_margin : nav, searcher,
+                              start, budget, SIZE_MAX);
     if (status == YARD_OK)
-        status = finish(view->unsteered, searcher, query, start, path);
+        status = finish(nav->without_margin, searcher, query, start, path);
     return status == YARD_OK && !yard_path_is_within_budget(query, path->cost) ? YARD_OVER_BUDGET
                                                                                : status;
 }
 
-static yard_status find_from(const yard_view *view, yard_searcher *searcher,
+static yard_status find_from(const yard_nav_data *nav, yard_searcher *searcher,
                              const yard_path_query *query, yard_cell start, yard_path *path)
 {
     *path = (yard_path){0};
-    yard_status status = yard_aim(view, searcher, query, start, &path->is_partial);
+    yard_status status = yard_aim(nav, searcher, query, start, &path->is_partial);
     if (status != YARD_OK)
         return status;
-    return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(view, searcher, query, start, path)
-                                              : find_on_grid(view, searcher, query, start, path);
+    return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(nav, searcher, query, start, path)
+                                              : find_on_grid(nav, searcher, query, start, path);
 }
 
 /* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
  * path leads from none, it returns why. It runs no search. */
-static yard_status keep_best_exits(const yard_view *view, yard_searcher *searcher,
+static yard_status keep_best_exits(const yard_nav_data *nav, yard_searcher *searcher,
                                    const yard_path_query *query)
 {
     yard_cell_list *exits = &searcher->escape.exits;
@@ -152,7 +151,7 @@ static yard_status keep_best_exits(const yard_view *view, yard_searcher *searche
         bool is_partial = false;
         status = yard_stop_asked(searcher->stop)
                      ? YARD_STOPPED
-                     : yard_aim(view, searcher, query, exits->items[i], &is_partial);
+                     : yard_aim(nav, searcher, query, exits->items[i], &is_partial);
         if (status >= YARD_STOPPED)
             return status;
         int64_t gap = query->aim == YARD_AIM_AWAY ? -searcher->nearest.gap : searcher->nearest.gap;
@@ -167,21 +166,21 @@ static yard_status keep_best_exits(const yard_view *view, yard_searcher *searche
     return kept > 0 ? YARD_OK : status;
 }
 
-static yard_status find_from_best_exit(const yard_view *view, yard_searcher *searcher,
+static yard_status find_from_best_exit(const yard_nav_data *nav, yard_searcher *searcher,
                                        const yard_path_query *query, yard_cell start,
                                        yard_path *path)
 {
     const yard_cell_list *exits = &searcher->escape.exits;
-    if (!yard_escape_from_cell(&searcher->escape, view, start))
+    if (!yard_escape_from_cell(&searcher->escape, nav, start))
         return YARD_ERR_NOMEM;
-    yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(view, searcher, query);
+    yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(nav, searcher, query);
     if (status != YARD_OK)
         return status;
     size_t best = 0;
     double least = INFINITY;
     /* Backwards, so that a tie goes to the first, whose path is then still in the searcher. */
     for (size_t i = exits->count; i-- > 0;) {
-        status = find_from(view, searcher, query, exits->items[i], path);
+        status = find_from(nav, searcher, query, exits->items[i], path);
         if (status >= YARD_STOPPED)
             return status;
         if (status == YARD_OK && path->cost <= least + YARD_COST_ROUNDING) {
@@ -189,21 +188,22 @@ static yard_status find_from_best_exit(const yard_view *view, yard_searcher *sea
             best = i;
         }
     }
-    return best == 0 ? status : find_from(view, searcher, query, exits->items[best], path);
+    return best == 0 ? status : find_from(nav, searcher, query, exits->items[best], path);
 }
 
-yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
+yard_status yard_path_find(const yard_nav_data *nav, yard_searcher *searcher,
                            const yard_path_query *query, yard_path *path)
 {
     *path = (yard_path){0};
-    if ((query->mode == YARD_MODE_FAST && !view->clusters) ||
-        (query->mode == YARD_MODE_ANY_ANGLE && !view->corners) || yard_path_obstacle(view, query))
+    if ((query->mode == YARD_MODE_FAST && !nav->clusters) ||
+        (query->mode == YARD_MODE_ANY_ANGLE && !nav->corners) ||
+        yard_path_why_unsupported(nav, query))
         return YARD_ERR_INVALID;
-    if (!has_ends_in_world(view, query))
+    if (!has_ends_in_world(nav, query))
         return YARD_OUT_OF_BOUNDS;
-    yard_cell start = yard_view_local(view, query->from);
-    if (yard_view_cost(view, start))
-        return find_from(view, searcher, query, start, path);
-    return query->escape ? find_from_best_exit(view, searcher, query, start, path)
+    yard_cell start = yard_nav_local(nav, query->from);
+    if (yard_nav_cost(nav, start))
+        return find_from(nav, searcher, query, start, path);
+    return query->escape ? find_from_best_exit(nav, searcher, query, start, path)
                          : YARD_START_BLOCKED;
 }

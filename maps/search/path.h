@@ -7,7 +7,8 @@
 #include "maps/status.h"
 #include "maps/view.h"
 
-/* One thread's scratch memory. It grows to fit the searches run on it and serves any view. */
+/* One thread's scratch memory. It grows to fit the searches run on it and serves any navigation
+ * grid. */
 typedef struct yard_searcher yard_searcher;
 
 /* NULL if memory ran out. */
@@ -27,12 +28,11 @@ typedef enum {
     YARD_MODE_ANY_ANGLE, /* shortest in the plane */
 } yard_mode;
 
-/* The view that paths of a mode need. */
-static inline yard_view_spec yard_path_view(yard_mode mode)
+/* The navigation grid that paths of a mode need. */
+static inline yard_nav_spec yard_path_nav(yard_mode mode)
 {
-    static const yard_view_depth depths[] = {YARD_VIEW_HIERARCHY, YARD_VIEW_JUMPS,
-                                             YARD_VIEW_CORNERS};
-    return (yard_view_spec){.depth = depths[mode], .manner = YARD_STEERING};
+    static const yard_nav_depth depths[] = {YARD_NAV_HIERARCHY, YARD_NAV_JUMPS, YARD_NAV_CORNERS};
+    return (yard_nav_spec){.depth = depths[mode], .variant = YARD_WITH_WALL_MARGIN};
 }
 
 typedef enum {
@@ -118,10 +118,10 @@ typedef struct {
     bool is_partial;
 } yard_path;
 
-/* Why a view cannot answer queries with this mode and output, or NULL. */
-const char *yard_path_obstacle(const yard_view *view, const yard_path_query *query);
+/* Why a navigation grid cannot answer queries with this mode and output, or NULL. */
+const char *yard_path_why_unsupported(const yard_nav_data *nav, const yard_path_query *query);
 
-/* Answers as yard_view_reach does, or with YARD_OVER_BUDGET, and fills *path on YARD_OK.
+/* Answers as yard_nav_reach does, or with YARD_OVER_BUDGET, and fills *path on YARD_OK.
  * YARD_ERR_TOO_LARGE past YARD_MAX_RIM_CELLS, or with a turn cost past YARD_MAX_STYLED_STATES. */
-YARD_MUST_USE yard_status yard_path_find(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_path_find(const yard_nav_data *nav, yard_searcher *searcher,
                                          const yard_path_query *query, yard_path *path);

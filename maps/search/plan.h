@@ -7,16 +7,17 @@
 typedef struct {
     uint32_t distance; /* in the tables' units; YARD_FAR if they know of no way */
     yard_cell end;
-    YARD_ARRAY(uint32_t) hops; /* the last first */
+    YARD_ARRAY(uint32_t) link_edges; /* the last first */
 
-    /* With one goal and no links in the view, these two climbs and their meeting are the plan. */
+    /* With one goal and no links in the navigation grid, these two climbs and their meeting are the
+     * plan. */
     bool is_direct;
-    yard_station start;
+    yard_link_node start;
     yard_climb end_climb;
     yard_meeting meeting;
     bool follows_tide; /* the tide has a shorter walk than the meeting, from its end to its start */
 
-    yard_relay relay;
+    yard_link_search link_search;
     YARD_ARRAY(yard_climb) group_climbs;
     YARD_ARRAY(uint32_t) climb_of_group; /* from 1; 0 until it has climbed */
 } yard_plan;
@@ -24,10 +25,10 @@ typedef struct {
 void yard_plan_clear(yard_plan *plan);
 
 /* False if memory ran out. */
-bool yard_plan_make(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
+bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
                     const yard_cell_set *goals);
 
 /* Plans one walk: sets the two climbs, their meeting with the walk's distance, and `follows_tide`.
  * False if memory ran out. */
-bool yard_plan_meet(yard_plan *plan, const yard_view *view, yard_tide *tide, yard_cell from,
+bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
                     yard_cell to);

@@ -6,7 +6,7 @@
 typedef struct {
     uint16_t cost;
     uint8_t moves;
-    bool ends_a_hop;
+    bool ends_a_link_edge;
 } yard_plot_cell;
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 } yard_plot;
 
 /* False if memory ran out. */
-bool yard_plot_lay_out(yard_plot *plot, const yard_view *view);
+bool yard_plot_lay_out(yard_plot *plot, const yard_nav_data *nav);
 
 static inline uint32_t yard_plot_index(const yard_plot *plot, yard_cell cell)
 {

@@ -1,30 +1,32 @@
 #include "maps/search/price.h"
 
-static int64_t toll_by_steps(const yard_ground *ground, int spot, unsigned axis, int32_t steps)
+static int64_t toll_by_steps(const yard_nav_tile *nav_tile, int cell_index, unsigned axis,
+                             int32_t steps)
 {
-    int offset = yard_spot_offset(axis);
+    int offset = yard_cell_index_offset(axis);
     int64_t toll = 0;
-    for (; steps > 0; steps--, spot += offset) {
-        if (!yard_ground_allows(ground, spot, axis))
+    for (; steps > 0; steps--, cell_index += offset) {
+        if (!yard_nav_tile_allows(nav_tile, cell_index, axis))
             return YARD_NO_WAY;
-        toll += ground->cost[spot] + ground->cost[spot + offset];
+        toll += nav_tile->cost[cell_index] + nav_tile->cost[cell_index + offset];
     }
     return toll;
 }
 
 /* On level ground one mask tests all of a run's steps in a tile. */
-static inline int64_t toll_in_tile(const yard_ground *ground, int x, int y, unsigned axis,
+static inline int64_t toll_in_tile(const yard_nav_tile *nav_tile, int x, int y, unsigned axis,
                                    int32_t steps)
 {
     uint32_t wanted = UINT32_MAX >> (YARD_TILE - steps) << yard_level_bit(axis, x, y);
-    bool level = (ground->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
-    if (ground->cheapest >= ground->dearest)
-        return level ? 2 * (int64_t)ground->cheapest * steps : YARD_NO_WAY;
-    return level ? 2 * (int64_t)ground->cost[yard_spot(x, y)] * steps
-                 : toll_by_steps(ground, yard_spot(x, y), axis, steps);
+    bool level = (nav_tile->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
+    if (nav_tile->cheapest >= nav_tile->dearest)
+        return level ? 2 * (int64_t)nav_tile->cheapest * steps : YARD_NO_WAY;
+    return level ? 2 * (int64_t)nav_tile->cost[yard_cell_index(x, y)] * steps
+                 : toll_by_steps(nav_tile, yard_cell_index(x, y), axis, steps);
 }
 
-static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned axis, int32_t length)
+static inline int64_t toll_along(const yard_nav_data *nav, yard_cell at, unsigned axis,
+                                 int32_t length)
 {
     yard_cell step = yard_step(axis);
     int64_t toll = 0;
@@ -38,7 +40,7 @@ static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned a
             steps = yard_min(steps, step.x > 0 ? YARD_TILE - x : x);
         if (step.y)
             steps = yard_min(steps, YARD_TILE - y);
-        int64_t part = toll_in_tile(yard_view_ground(view, tile), x, y, axis, steps);
+        int64_t part = toll_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
         if (part == YARD_NO_WAY)
             return YARD_NO_WAY;
         toll += part;
@@ -49,10 +51,10 @@ static inline int64_t toll_along(const yard_view *view, yard_cell at, unsigned a
 }
 
 /* A straight run's changes in [x, y] alternate with the parity. */
-static int64_t toll_over_hexes(const yard_view *view, yard_cell at, yard_run run)
+static int64_t toll_over_hexes(const yard_nav_data *nav, yard_cell at, yard_run run)
 {
-    const uint8_t *directions = yard_hex_directions(view->grid, run.direction);
-    int shifted = yard_hex_is_shifted(view->grid, at);
+    const uint8_t *directions = yard_hex_directions(nav->grid, run.direction);
+    int shifted = yard_hex_is_shifted(nav->grid, at);
     unsigned next = directions[shifted];
     unsigned either = directions[0] ^ directions[1];
     int64_t toll = 0;
@@ -61,58 +63,60 @@ static int64_t toll_over_hexes(const yard_view *view, yard_cell at, yard_run run
         yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y - (step.y < 0)});
         if ((tile.x | tile.y) < 0)
             return YARD_NO_WAY;
-        const yard_ground *ground = yard_view_ground(view, tile);
-        int spot = yard_spot(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
+        const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
+        int cell_index = yard_cell_index(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
         /* A tile allows no step out of itself, so only its first refusal is a wall. */
-        if (!yard_ground_allows(ground, spot, next))
+        if (!yard_nav_tile_allows(nav_tile, cell_index, next))
             return YARD_NO_WAY;
         do {
-            toll += ground->cost[spot] + ground->cost[spot + yard_spot_offset(next)];
-            spot += yard_spot_offset(next);
+            toll += nav_tile->cost[cell_index] +
+                    nav_tile->cost[cell_index + yard_cell_index_offset(next)];
+            cell_index += yard_cell_index_offset(next);
             next ^= either;
             if (--left == 0)
                 return toll;
-        } while (yard_ground_allows(ground, spot, next));
-        at = (yard_cell){tile.x * YARD_TILE + spot % YARD_SPAN,
-                         tile.y * YARD_TILE + spot / YARD_SPAN};
+        } while (yard_nav_tile_allows(nav_tile, cell_index, next));
+        at = (yard_cell){tile.x * YARD_TILE + cell_index % YARD_SPAN,
+                         tile.y * YARD_TILE + cell_index / YARD_SPAN};
     }
     return toll;
 }
 
-int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run)
+int64_t yard_run_toll(const yard_nav_data *nav, yard_cell from, yard_run run)
 {
-    if (yard_view_is_hex(view))
-        return toll_over_hexes(view, from, run);
+    if (yard_nav_is_hex(nav))
+        return toll_over_hexes(nav, from, run);
     if (run.direction >= YARD_AXES)
         from = yard_cell_moved(from, run.direction, run.length);
     /* A constant axis lets the compiler drop the tests on it. */
     switch (run.direction % YARD_AXES) {
     case YARD_EAST:
-        return toll_along(view, from, YARD_EAST, run.length);
+        return toll_along(nav, from, YARD_EAST, run.length);
     case YARD_SOUTH_EAST:
-        return toll_along(view, from, YARD_SOUTH_EAST, run.length);
+        return toll_along(nav, from, YARD_SOUTH_EAST, run.length);
     case YARD_SOUTH:
-        return toll_along(view, from, YARD_SOUTH, run.length);
+        return toll_along(nav, from, YARD_SOUTH, run.length);
     default:
-        return toll_along(view, from, YARD_SOUTH_WEST, run.length);
+        return toll_along(nav, from, YARD_SOUTH_WEST, run.length);
     }
 }
 
-yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail)
+yard_trail_total yard_trail_add_up(const yard_nav_data *nav, yard_cell from,
+                                   const yard_trail *trail)
 {
     yard_trail_total total = {.end = from};
     for (size_t i = 0; i < trail->runs.count; i++, from = total.end) {
         yard_run run = trail->runs.items[i];
-        total.end = yard_run_end(view, from, run);
-        if (run.direction == YARD_HOP) {
-            total.price += yard_hop_price(&view->hops.items[run.length]);
+        total.end = yard_run_end(nav, from, run);
+        if (run.direction == YARD_LINK_EDGE) {
+            total.price += yard_link_edge_price(&nav->link_edges.items[run.length]);
             total.steps++;
             continue;
         }
-        int64_t toll = yard_legal_run_toll(view, from, run);
-        if (yard_view_charges_entry(view))
-            toll += (int64_t)yard_view_cost(view, total.end) - yard_view_cost(view, from);
-        total.price += toll * yard_price_weight(yard_view_is_hex(view), run.direction);
+        int64_t toll = yard_legal_run_toll(nav, from, run);
+        if (yard_nav_charges_entry(nav))
+            toll += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
+        total.price += toll * yard_price_weight(yard_nav_is_hex(nav), run.direction);
         total.steps += run.length;
     }
     return total;

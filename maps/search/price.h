@@ -23,9 +23,9 @@ static inline double yard_price_as_cost(int64_t price)
     return (double)price / (2 * YARD_STRAIGHT_PRICE);
 }
 
-static inline int64_t yard_hop_price(const yard_hop *hop)
+static inline int64_t yard_link_edge_price(const yard_link_edge *link_edge)
 {
-    return (int64_t)(hop->cost * (2 * YARD_STRAIGHT_PRICE) + 0.5);
+    return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_PRICE) + 0.5);
 }
 
 static inline int64_t yard_budget_price(double cost)
@@ -34,57 +34,59 @@ static inline int64_t yard_budget_price(double cost)
 }
 
 /* A price that no walk from a cell into a box can beat. */
-static inline int64_t yard_price_floor(const yard_view *view, yard_cell from, yard_rect to)
+static inline int64_t yard_price_floor(const yard_nav_data *nav, yard_cell from, yard_rect to)
 {
-    yard_cell apart = yard_grid_apart(view->grid, from, to);
-    int64_t aside = yard_view_diagonal(view) == YARD_DIAGONAL_NEVER
+    yard_cell apart = yard_grid_apart(nav->grid, from, to);
+    int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
                         ? YARD_STRAIGHT_PRICE
                         : YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE;
     int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_PRICE +
                      yard_min(apart.x, apart.y) * aside;
-    return length * 2 * view->regions->cheapest;
+    return length * 2 * nav->component_tree->cheapest;
 }
 
 /* From here on, runs have bearings. */
 
-static inline yard_cell yard_run_end(const yard_view *view, yard_cell from, yard_run run)
+static inline yard_cell yard_run_end(const yard_nav_data *nav, yard_cell from, yard_run run)
 {
-    return run.direction == YARD_HOP ? view->hops.items[run.length].to
-                                     : yard_grid_moved(view->grid, from, run.direction, run.length);
+    return run.direction == YARD_LINK_EDGE
+               ? nav->link_edges.items[run.length].to
+               : yard_grid_moved(nav->grid, from, run.direction, run.length);
 }
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
  * The run must start inside the world and, on a square grid, stay there. */
-int64_t yard_run_toll(const yard_view *view, yard_cell from, yard_run run);
+int64_t yard_run_toll(const yard_nav_data *nav, yard_cell from, yard_run run);
 
 /* The price of one step as the profile charges it, or 0 if it is not allowed. Sets *to either way.
  */
-static inline int64_t yard_step_price(const yard_view *view, yard_cell from, unsigned bearing,
+static inline int64_t yard_step_price(const yard_nav_data *nav, yard_cell from, unsigned bearing,
                                       yard_cell *to)
 {
-    bool is_hex = yard_view_is_hex(view);
+    bool is_hex = yard_nav_is_hex(nav);
     unsigned direction =
-        is_hex ? yard_hex_directions(view->grid, bearing)[yard_hex_is_shifted(view->grid, from)]
+        is_hex ? yard_hex_directions(nav->grid, bearing)[yard_hex_is_shifted(nav->grid, from)]
                : bearing;
-    int64_t toll = yard_view_step_toll(view, from, direction);
+    int64_t toll = yard_nav_step_toll(nav, from, direction);
     *to = yard_cell_moved(from, direction, 1);
-    if (toll && yard_view_charges_entry(view))
-        toll = 2 * (int64_t)yard_view_cost(view, *to);
+    if (toll && yard_nav_charges_entry(nav))
+        toll = 2 * (int64_t)yard_nav_cost(nav, *to);
     return toll * yard_price_weight(is_hex, direction);
 }
 
 /* The toll of a run that is known to be allowed. */
-static inline int64_t yard_legal_run_toll(const yard_view *view, yard_cell from, yard_run run)
+static inline int64_t yard_legal_run_toll(const yard_nav_data *nav, yard_cell from, yard_run run)
 {
-    const yard_regions *all = view->regions;
+    const yard_component_tree *all = nav->component_tree;
     return all->cheapest == all->dearest ? 2 * (int64_t)all->cheapest * run.length
-                                         : yard_run_toll(view, from, run);
+                                         : yard_run_toll(nav, from, run);
 }
 
 typedef struct {
     int64_t price; /* as the profile charges it */
-    int64_t steps; /* a hop is one */
+    int64_t steps; /* a link edge is one */
     yard_cell end;
 } yard_trail_total;
 
-yard_trail_total yard_trail_add_up(const yard_view *view, yard_cell from, const yard_trail *trail);
+yard_trail_total yard_trail_add_up(const yard_nav_data *nav, yard_cell from,
+                                   const yard_trail *trail);

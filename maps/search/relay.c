@@ -1,53 +1,58 @@
 #include "maps/search/relay.h"
 
-bool yard_relay_begin(yard_relay *relay, yard_ruler *from_start)
+bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *from_start)
 {
-    const yard_transit *transit = from_start->view->transit;
-    size_t stride = transit->stride;
-    if (!YARD_RESERVE(relay->storage, 4 * stride))
+    const yard_link_graph *link_graph = from_start->nav->link_graph;
+    size_t stride = link_graph->stride;
+    if (!YARD_RESERVE(link_search->storage, 4 * stride))
         return false;
-    relay->to_entry = relay->storage.items;
-    relay->to_exit = relay->to_entry + stride;
-    relay->tolls = memcpy(relay->to_exit + stride, transit->tolls, stride * sizeof(uint32_t));
-    relay->order = relay->tolls + stride;
-    relay->settled_count = relay->relayed_count = 0;
-    relay->out_of_memory = false;
-    yard_row_clear(relay->to_exit, stride);
-    yard_transit_measure(from_start, relay->to_entry);
+    link_search->to_entry = link_search->storage.items;
+    link_search->to_exit = link_search->to_entry + stride;
+    link_search->tolls =
+        memcpy(link_search->to_exit + stride, link_graph->tolls, stride * sizeof(uint32_t));
+    link_search->order = link_search->tolls + stride;
+    link_search->settled_count = link_search->expanded_count = 0;
+    link_search->out_of_memory = false;
+    yard_row_clear(link_search->to_exit, stride);
+    yard_link_graph_measure(from_start, link_search->to_entry);
     return !from_start->out_of_memory;
 }
 
-uint32_t yard_relay_next(yard_relay *relay, const yard_view *view, yard_tide *tide, uint32_t bound)
+uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_data *nav,
+                               yard_tide *tide, uint32_t bound)
 {
-    const yard_transit *transit = view->transit;
-    if (relay->relayed_count < relay->settled_count) {
-        uint32_t last = relay->order[relay->relayed_count];
-        const uint32_t *row = yard_transit_row(view, tide, last);
-        relay->out_of_memory = !row;
+    const yard_link_graph *link_graph = nav->link_graph;
+    if (link_search->expanded_count < link_search->settled_count) {
+        uint32_t last = link_search->order[link_search->expanded_count];
+        const uint32_t *row = yard_link_graph_row(nav, tide, last);
+        link_search->out_of_memory = !row;
         if (!row)
-            return YARD_NO_HOP;
-        view->kernels->relax(relay->to_entry, row, relay->to_exit[last], transit->stride);
-        relay->relayed_count++;
+            return YARD_NO_LINK_EDGE;
+        nav->kernels->relax(link_search->to_entry, row, link_search->to_exit[last],
+                            link_graph->stride);
+        link_search->expanded_count++;
     }
-    uint32_t least = view->kernels->least_sum(relay->to_entry, relay->tolls, transit->count);
+    uint32_t least =
+        nav->kernels->least_sum(link_search->to_entry, link_search->tolls, link_graph->count);
     if (least >= bound)
-        return YARD_NO_HOP;
-    uint32_t hop = 0;
-    while (relay->to_entry[hop] + relay->tolls[hop] != least)
-        hop++;
-    relay->to_exit[hop] = least;
-    relay->tolls[hop] = YARD_FAR;
-    return relay->order[relay->settled_count++] = hop;
+        return YARD_NO_LINK_EDGE;
+    uint32_t link_edge = 0;
+    while (link_search->to_entry[link_edge] + link_search->tolls[link_edge] != least)
+        link_edge++;
+    link_search->to_exit[link_edge] = least;
+    link_search->tolls[link_edge] = YARD_FAR;
+    return link_search->order[link_search->settled_count++] = link_edge;
 }
 
-uint32_t yard_relay_previous(const yard_relay *relay, const yard_view *view, uint32_t hop)
+uint32_t yard_link_search_previous(const yard_link_search *link_search, const yard_nav_data *nav,
+                                   uint32_t link_edge)
 {
-    for (uint32_t i = 0; i < relay->relayed_count; i++) {
-        uint32_t before = relay->order[i];
+    for (uint32_t i = 0; i < link_search->expanded_count; i++) {
+        uint32_t before = link_search->order[i];
         /* GCC would read an atomic pointer plainly if it were subscripted. */
-        const uint32_t *row = atomic_load(&view->transit->rows[before]);
-        if (relay->to_exit[before] + row[hop] == relay->to_entry[hop])
+        const uint32_t *row = atomic_load(&nav->link_graph->rows[before]);
+        if (link_search->to_exit[before] + row[link_edge] == link_search->to_entry[link_edge])
             return before;
     }
-    return YARD_NO_HOP;
+    return YARD_NO_LINK_EDGE;
 }

@@ -1,25 +1,29 @@
-/* Dijkstra over a view's hops, from one station: each call settles the hop whose exit is nearest.
+/* Dijkstra over a navigation grid's link edges, from one link node: each call settles the link edge
+ * whose exit is nearest.
  */
 #pragma once
 #include "maps/hierarchy/transit.h"
 
-#define YARD_NO_HOP UINT32_MAX
+#define YARD_NO_LINK_EDGE UINT32_MAX
 
-/* Scratch memory; a zeroed one is ready. Each array has a number for each hop. */
+/* Scratch memory; a zeroed one is ready. Each array has a number for each link edge. */
 typedef struct {
     YARD_ARRAY(uint32_t) storage;
-    uint32_t *to_entry, *to_exit; /* `to_exit` is YARD_FAR until the hop is settled */
+    uint32_t *to_entry, *to_exit; /* `to_exit` is YARD_FAR until the link edge is settled */
     uint32_t *tolls;              /* YARD_FAR once it is */
     uint32_t *order;
-    uint32_t settled_count, relayed_count;
+    uint32_t settled_count, expanded_count;
     bool out_of_memory;
-} yard_relay;
+} yard_link_search;
 
-/* The view must have hops. False if memory ran out. */
-bool yard_relay_begin(yard_relay *relay, yard_ruler *from_start);
+/* The navigation grid must have link edges. False if memory ran out. */
+bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *from_start);
 
-/* The next hop, or YARD_NO_HOP if no exit is nearer than `bound`. It overwrites the tide. */
-uint32_t yard_relay_next(yard_relay *relay, const yard_view *view, yard_tide *tide, uint32_t bound);
+/* The next link edge, or YARD_NO_LINK_EDGE if no exit is nearer than `bound`. It overwrites the
+ * tide. */
+uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_data *nav,
+                               yard_tide *tide, uint32_t bound);
 
-/* The hop before a settled one on the way to it, or YARD_NO_HOP. */
-uint32_t yard_relay_previous(const yard_relay *relay, const yard_view *view, uint32_t hop);
+/* The link edge before a settled one on the way to it, or YARD_NO_LINK_EDGE. */
+uint32_t yard_link_search_previous(const yard_link_search *link_search, const yard_nav_data *nav,
+                                   uint32_t link_edge);

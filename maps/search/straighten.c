@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_compass *ways;
     size_t first_loose; /* in the finished trail, the run after the last that must stay */
     yard_trail *done;
@@ -36,17 +36,17 @@ typedef struct {
 } bend;
 
 /* Of a run that lies on the path. Moves `at` to its end. */
-static inline int64_t known_price(const yard_view *view, yard_cell *at, yard_run run)
+static inline int64_t known_price(const yard_nav_data *nav, yard_cell *at, yard_run run)
 {
-    int64_t toll = run.length ? yard_legal_run_toll(view, *at, run) : 0;
-    *at = yard_grid_moved(view->grid, *at, run.direction, run.length);
-    return toll * yard_price_weight(yard_view_is_hex(view), run.direction);
+    int64_t toll = run.length ? yard_legal_run_toll(nav, *at, run) : 0;
+    *at = yard_grid_moved(nav->grid, *at, run.direction, run.length);
+    return toll * yard_price_weight(yard_nav_is_hex(nav), run.direction);
 }
 
 /* Negative if the run is not allowed. */
-static inline int64_t tried_price(const yard_view *view, yard_cell at, yard_run run)
+static inline int64_t tried_price(const yard_nav_data *nav, yard_cell at, yard_run run)
 {
-    return yard_run_toll(view, at, run) * yard_price_weight(yard_view_is_hex(view), run.direction);
+    return yard_run_toll(nav, at, run) * yard_price_weight(yard_nav_is_hex(nav), run.direction);
 }
 
 /* The end of the finished trail. Of two runs, the middle one is left empty. */
@@ -57,8 +57,7 @@ static bend last_runs(const puller *work, size_t count)
     if (count == MAX_REPLACED)
         way.runs[1] = runs[1];
     for (size_t i = 0; i < count; i++)
-        way.start =
-            yard_grid_moved(work->view->grid, way.start, runs[i].direction, -runs[i].length);
+        way.start = yard_grid_moved(work->nav->grid, way.start, runs[i].direction, -runs[i].length);
     return way;
 }
 
@@ -82,7 +81,7 @@ static bend slid(bend way, int32_t depth, int32_t growth)
 
 /* A bend whose middle run is being slid, a little at a time, to `depth`. */
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     bend way;
     int32_t growth, depth;
     yard_cell ends[2]; /* of the middle run, as far as it has slid */
@@ -93,22 +92,22 @@ typedef struct {
  */
 static bool slide_by(slider *bent, int32_t stride)
 {
-    const yard_view *view = bent->view;
+    const yard_nav_data *nav = bent->nav;
     const yard_run *runs = bent->way.runs;
-    yard_cell start = yard_grid_moved(view->grid, bent->ends[0], runs[0].direction, -stride);
+    yard_cell start = yard_grid_moved(nav->grid, bent->ends[0], runs[0].direction, -stride);
     int64_t tried =
-        tried_price(view, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
+        tried_price(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
     if (tried < 0)
         return false;
     if (bent->price < 0) {
         bent->ends[1] = bent->ends[0];
-        bent->price = known_price(view, &bent->ends[1], runs[1]);
+        bent->price = known_price(nav, &bent->ends[1], runs[1]);
     }
     yard_cell before = start;
     yard_cell end = bent->ends[1];
     int64_t present = bent->price +
-                      known_price(view, &before, (yard_run){runs[0].direction, stride}) +
-                      known_price(view, &end, (yard_run){runs[2].direction, stride});
+                      known_price(nav, &before, (yard_run){runs[0].direction, stride}) +
+                      known_price(nav, &end, (yard_run){runs[2].direction, stride});
     if (tried >= present)
         return false;
     bent->depth += stride;
@@ -122,14 +121,14 @@ static bool slide_by(slider *bent, int32_t stride)
  * obstacle or dearer ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     int32_t deepest = yard_min(way.runs[0].length, way.runs[2].length);
     slider bent = {
-        view,
+        nav,
         way,
         growth,
         0,
-        {yard_grid_moved(view->grid, way.start, way.runs[0].direction, way.runs[0].length)},
+        {yard_grid_moved(nav->grid, way.start, way.runs[0].direction, way.runs[0].length)},
         -1};
     if (!slide_by(&bent, deepest))
         for (int32_t stride = 1; stride > 0 && bent.depth + 1 < deepest;)
@@ -168,28 +167,28 @@ static bool cut_corner(puller *work)
 }
 
 /* Whether two runs of the path are allowed, and no dearer, the other way round. */
-static bool can_swap(const yard_view *view, yard_cell at, yard_run first, yard_run second)
+static bool can_swap(const yard_nav_data *nav, yard_cell at, yard_run first, yard_run second)
 {
-    int64_t swapped = tried_price(view, at, second);
+    int64_t swapped = tried_price(nav, at, second);
     if (swapped < 0)
         return false;
     int64_t rest =
-        tried_price(view, yard_grid_moved(view->grid, at, second.direction, second.length), first);
+        tried_price(nav, yard_grid_moved(nav->grid, at, second.direction, second.length), first);
     if (rest < 0)
         return false;
-    int64_t present = known_price(view, &at, first);
-    return swapped + rest <= present + known_price(view, &at, second);
+    int64_t present = known_price(nav, &at, first);
+    return swapped + rest <= present + known_price(nav, &at, second);
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
 static bool merge_stairs(puller *work, const bend *way)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     const yard_run *runs = way->runs;
-    if (can_swap(view, yard_grid_moved(view->grid, way->start, runs[0].direction, runs[0].length),
+    if (can_swap(nav, yard_grid_moved(nav->grid, way->start, runs[0].direction, runs[0].length),
                  runs[1], runs[2]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[0], runs[2], runs[1]}});
-    else if (can_swap(view, way->start, runs[0], runs[1]))
+    else if (can_swap(nav, way->start, runs[0], runs[1]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[1], runs[0], runs[2]}});
     else
         return false;
@@ -213,30 +212,31 @@ static void improve_end(puller *work)
         merge_stairs(work, &way);
 }
 
-static void find_hex_bearings(const yard_view *view, yard_cell at, const yard_trail *trail,
+static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard_trail *trail,
                               yard_trail *bearings)
 {
     for (const yard_run *run = trail->runs.items; run < trail->runs.items + trail->runs.count;
          run++) {
-        if (run->direction == YARD_HOP) {
-            yard_trail_add(bearings, YARD_HOP, run->length);
-            at = yard_run_end(view, at, *run);
+        if (run->direction == YARD_LINK_EDGE) {
+            yard_trail_add(bearings, YARD_LINK_EDGE, run->length);
+            at = yard_run_end(nav, at, *run);
             continue;
         }
         for (int32_t step = 0; step < run->length; step++) {
             yard_cell next = yard_cell_moved(at, run->direction, 1);
-            yard_trail_add(bearings, yard_direction_of(yard_grid_offset(view->grid, at, next)), 1);
+            yard_trail_add(bearings, yard_direction_of(yard_grid_offset(nav->grid, at, next)), 1);
             at = next;
         }
     }
 }
 
 /* Moves the runs to `stack`, with the first on top. */
-static void stack_runs(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *stack)
+static void stack_runs(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
+                       yard_trail *stack)
 {
     yard_trail_clear(stack);
-    if (yard_view_is_hex(view)) {
-        find_hex_bearings(view, from, trail, stack);
+    if (yard_nav_is_hex(nav)) {
+        find_hex_bearings(nav, from, trail, stack);
     } else {
         yard_trail empty = *stack;
         *stack = *trail;
@@ -246,10 +246,10 @@ static void stack_runs(const yard_view *view, yard_cell from, yard_trail *trail,
     yard_trail_flip(stack);
 }
 
-static bool is_in_uneven_tile(const yard_view *view, yard_cell cell)
+static bool is_in_uneven_tile(const yard_nav_data *nav, yard_cell cell)
 {
-    const yard_ground *ground = yard_view_ground(view, yard_tile_of(cell));
-    return ground->cheapest < ground->dearest;
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(cell));
+    return nav_tile->cheapest < nav_tile->dearest;
 }
 
 /* Whether a path has the many short runs of rough ground. A maze's has too, but its portals are
@@ -261,7 +261,7 @@ static bool is_rough(const yard_trail *trail)
     for (size_t i = 0; i < trail->runs.count; i++) {
         const yard_run run = trail->runs.items[i];
         steps += yard_run_steps(run);
-        if (run.direction != YARD_HOP)
+        if (run.direction != YARD_LINK_EDGE)
             moved = yard_cell_moved(moved, run.direction, run.length);
     }
     return steps < LONG_RUN * (int64_t)trail->runs.count &&
@@ -281,25 +281,22 @@ static span middle_of(const yard_trail *waiting)
 }
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
-static void pull(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *waiting,
+static void pull(const yard_nav_data *nav, yard_cell from, yard_trail *trail, yard_trail *waiting,
                  span optional)
 {
-    puller work = {.view = view,
-                   .ways = yard_compass_of(view),
-                   .done = trail,
-                   .waiting = waiting,
-                   .end = from};
+    puller work = {
+        .nav = nav, .ways = yard_compass_of(nav), .done = trail, .waiting = waiting, .end = from};
     while (waiting->runs.count > 0 && !waiting->out_of_memory) {
         size_t place = --waiting->runs.count;
         yard_run run = waiting->runs.items[place];
         yard_trail_add(trail, run.direction, run.length);
         if (trail->out_of_memory)
             return;
-        work.end = yard_run_end(view, work.end, run);
+        work.end = yard_run_end(nav, work.end, run);
         bool is_optional = place >= optional.first && place < optional.end;
         if (is_optional)
             optional.end = place; /* whatever takes its place is a replacement */
-        if (run.direction == YARD_HOP || (is_optional && is_in_uneven_tile(view, work.end)))
+        if (run.direction == YARD_LINK_EDGE || (is_optional && is_in_uneven_tile(nav, work.end)))
             work.first_loose = trail->runs.count;
         else
             improve_end(&work);
@@ -307,17 +304,17 @@ static void pull(const yard_view *view, yard_cell from, yard_trail *trail, yard_
     trail->out_of_memory |= waiting->out_of_memory;
 }
 
-void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare)
+void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_trail *trail, yard_trail *spare)
 {
-    stack_runs(view, from, trail, spare);
-    pull(view, from, trail, spare, (span){0, 0});
+    stack_runs(nav, from, trail, spare);
+    pull(nav, from, trail, spare, (span){0, 0});
 }
 
-void yard_straighten_unpacked(const yard_view *view, yard_cell from, yard_trail *trail,
+void yard_straighten_unpacked(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
                               yard_trail *spare)
 {
-    stack_runs(view, from, trail, spare);
+    stack_runs(nav, from, trail, spare);
     /* On hexes, many turns can go even on rough ground. */
-    bool may_skip = !yard_view_is_even(view) && !yard_view_is_hex(view) && is_rough(spare);
-    pull(view, from, trail, spare, may_skip ? middle_of(spare) : (span){0, 0});
+    bool may_skip = !yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && is_rough(spare);
+    pull(nav, from, trail, spare, may_skip ? middle_of(spare) : (span){0, 0});
 }

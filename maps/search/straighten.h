@@ -5,9 +5,10 @@
 #include "maps/search/trail.h"
 
 /* Takes directions, and leaves bearings. `spare` is scratch. */
-void yard_straighten(const yard_view *view, yard_cell from, yard_trail *trail, yard_trail *spare);
+void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
+                     yard_trail *spare);
 
 /* The same for a path from the hierarchy. It may pass over rough ground away from the path's
  * ends: portals there lie on the cheap ways through, and bends are slow to price. */
-void yard_straighten_unpacked(const yard_view *view, yard_cell from, yard_trail *trail,
+void yard_straighten_unpacked(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
                               yard_trail *spare);

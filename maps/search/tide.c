@@ -15,7 +15,7 @@ enum {
 
 /* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
 typedef struct {
-    yard_square ground, turned_ground, turned_marks;
+    yard_square nav_tile, turned_nav_tile, turned_marks;
 } workbench;
 
 void yard_tide_clear(yard_tide *tide)
@@ -32,10 +32,10 @@ static size_t number_of(const yard_tide *tide, yard_cell tile)
            (size_t)(tile.x - tide->block.x);
 }
 
-bool yard_tide_begin(yard_tide *tide, const yard_view *view, yard_block block, yard_units units)
+bool yard_tide_begin(yard_tide *tide, const yard_nav_data *nav, yard_block block, yard_units units)
 {
     size_t count = (size_t)block.width * (size_t)block.height;
-    tide->view = view;
+    tide->nav = nav;
     tide->block = block;
     tide->units = units;
     tide->aim = (yard_tide_aim){0};
@@ -83,7 +83,7 @@ bool yard_tide_add_source(yard_tide *tide, yard_cell cell, uint32_t distance)
 static bool add_goal(void *context, yard_cell goal)
 {
     yard_tide *tide = context;
-    uint32_t cost = yard_view_charges_entry(tide->view) ? yard_view_cost(tide->view, goal) : 0;
+    uint32_t cost = yard_nav_charges_entry(tide->nav) ? yard_nav_cost(tide->nav, goal) : 0;
     return yard_tide_add_source(tide, goal, cost * tide->units.straight / 2);
 }
 
@@ -93,28 +93,29 @@ bool yard_tide_add_goals(yard_tide *tide, const yard_cell_set *goals)
         goals, yard_rect_overlap(tide->block, yard_block_touching(goals->box)), add_goal, tide);
 }
 
-static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_ground *ground)
+static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
 {
     for (int y = 0; y < YARD_SPAN; y++) {
-        uint32_t *restrict line = yard_square_line(&bench->ground, y);
+        uint32_t *restrict line = yard_square_line(&bench->nav_tile, y);
         for (int x = 0; x < YARD_SPAN; x++)
-            line[x] = (uint32_t)ground->moves[yard_spot(x, y)] << YARD_MOVES_SHIFT |
-                      ground->cost[yard_spot(x, y)];
+            line[x] = (uint32_t)nav_tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
+                      nav_tile->cost[yard_cell_index(x, y)];
     }
-    kernels->turn(&bench->turned_ground, &bench->ground, YARD_ALL_LINES);
+    kernels->turn(&bench->turned_nav_tile, &bench->nav_tile, YARD_ALL_LINES);
 }
 
 static yard_lines advance_both_ways(const yard_tide *tide, yard_square *marks,
-                                    const yard_square *ground, bool is_turned, uint64_t *stale)
+                                    const yard_square *nav_tile, bool is_turned, uint64_t *stale)
 {
     const yard_front fronts[2][2] = {
         {{1, {YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST}, tide->units},
          {-1, {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}, tide->units}},
         {{1, {YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST}, tide->units},
          {-1, {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}, tide->units}}};
-    const yard_kernels *kernels = tide->view->kernels;
-    yard_lines forth = kernels->advance(marks, ground, &fronts[is_turned][0], *stale);
-    yard_lines back = kernels->advance(marks, ground, &fronts[is_turned][1], *stale | forth.lines);
+    const yard_kernels *kernels = tide->nav->kernels;
+    yard_lines forth = kernels->advance(marks, nav_tile, &fronts[is_turned][0], *stale);
+    yard_lines back =
+        kernels->advance(marks, nav_tile, &fronts[is_turned][1], *stale | forth.lines);
     *stale = back.lines;
     return (yard_lines){forth.lines | back.lines, forth.places | back.places};
 }
@@ -123,15 +124,16 @@ static yard_lines advance_both_ways(const yard_tide *tide, yard_square *marks,
 static size_t settle(const yard_tide *tide, workbench *bench, yard_tide_tile *tile,
                      yard_square *marks)
 {
-    const yard_kernels *kernels = tide->view->kernels;
+    const yard_kernels *kernels = tide->nav->kernels;
     size_t rounds = 0;
     for (; tile->stale_rows | tile->stale_columns; rounds++) {
-        yard_lines rows = advance_both_ways(tide, marks, &bench->ground, false, &tile->stale_rows);
+        yard_lines rows =
+            advance_both_ways(tide, marks, &bench->nav_tile, false, &tile->stale_rows);
         tile->stale_columns |= rows.places;
         if (!tile->stale_columns)
             continue;
         kernels->turn(&bench->turned_marks, marks, rounds ? rows : YARD_ALL_LINES);
-        yard_lines columns = advance_both_ways(tide, &bench->turned_marks, &bench->turned_ground,
+        yard_lines columns = advance_both_ways(tide, &bench->turned_marks, &bench->turned_nav_tile,
                                                true, &tile->stale_columns);
         tile->stale_rows |= columns.places;
         kernels->turn(marks, &bench->turned_marks, columns);
@@ -150,9 +152,10 @@ static uint32_t *on_side(yard_square *square, yard_side side, int position)
 static uint32_t estimate(const yard_tide *tide, uint32_t mark, yard_cell tile, yard_side side,
                          int position)
 {
-    int spot = yard_side_spot(side, position);
-    yard_cell cell = {tile.x * YARD_TILE + spot % YARD_SPAN, tile.y * YARD_TILE + spot / YARD_SPAN};
-    int64_t rest = yard_price_floor(tide->view, cell, yard_rect_of(tide->aim.cell)) *
+    int cell_index = yard_side_cell_index(side, position);
+    yard_cell cell = {tile.x * YARD_TILE + cell_index % YARD_SPAN,
+                      tile.y * YARD_TILE + cell_index / YARD_SPAN};
+    int64_t rest = yard_price_floor(tide->nav, cell, yard_rect_of(tide->aim.cell)) *
                    tide->units.straight / (2 * (int64_t)YARD_STRAIGHT_PRICE);
     return (mark >> YARD_MARK_SHIFT) + (uint32_t)(rest < YARD_MARK_FAR ? rest : YARD_MARK_FAR);
 }
@@ -204,8 +207,9 @@ uint32_t yard_tide_mark(const yard_tide *tide, yard_cell cell)
     for (int i = yard_holders_of(cell, holders); i-- > 0;) {
         if (!yard_rect_holds(tide->block, holders[i].tile))
             continue;
-        const uint32_t *row = yard_tide_row(tide, holders[i].tile, holders[i].spot / YARD_SPAN);
-        least = row ? yard_lesser(least, row[holders[i].spot % YARD_SPAN]) : least;
+        const uint32_t *row =
+            yard_tide_row(tide, holders[i].tile, holders[i].cell_index / YARD_SPAN);
+        least = row ? yard_lesser(least, row[holders[i].cell_index % YARD_SPAN]) : least;
     }
     return least;
 }
@@ -221,7 +225,7 @@ static bool is_worth_a_visit(yard_tide *tide, const yard_tide_tile *tile)
 
 yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
 {
-    const yard_view *view = tide->view;
+    const yard_nav_data *nav = tide->nav;
     workbench bench = {0};
     size_t rounds = 0;
     for (size_t visits = 1; tide->queue.count > 0; visits++) {
@@ -239,7 +243,7 @@ yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
         yard_square *marks = square_of(tide, tile);
         yard_cell place = {tide->block.x + (int32_t)next.tie % tide->block.width,
                            tide->block.y + (int32_t)next.tie / tide->block.width};
-        lay_out(&bench, view->kernels, yard_view_ground(view, place));
+        lay_out(&bench, nav->kernels, yard_nav_tile_at(nav, place));
         rounds += settle(tide, &bench, tile, marks);
         if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * tide->squares.count)
             return YARD_ERR_TOO_LARGE;

@@ -33,7 +33,7 @@ typedef struct {
 
 /* A zeroed one is ready for yard_tide_begin, and can be used again. */
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_block block;
     yard_units units;
     yard_tide_aim aim; /* set it, if at all, after yard_tide_begin */
@@ -46,7 +46,7 @@ void yard_tide_clear(yard_tide *tide);
 
 /* These three return false if memory ran out. A source must be a free cell of the block; its
  * distance must fit a mark. */
-bool yard_tide_begin(yard_tide *tide, const yard_view *view, yard_block block, yard_units units);
+bool yard_tide_begin(yard_tide *tide, const yard_nav_data *nav, yard_block block, yard_units units);
 bool yard_tide_add_source(yard_tide *tide, yard_cell cell, uint32_t distance);
 
 /* Those in the block. For units that pay on entry, each starts at half its cost. */

@@ -4,11 +4,11 @@
 #include "maps/base/array.h"
 #include "maps/geometry.h"
 
-enum { YARD_HOP = YARD_DIRECTIONS };
+enum { YARD_LINK_EDGE = YARD_DIRECTIONS };
 
 typedef struct {
-    unsigned direction; /* or YARD_HOP */
-    int32_t length;     /* in steps; of a hop, its index in the view */
+    unsigned direction; /* or YARD_LINK_EDGE */
+    int32_t length;     /* in steps; of a link edge, its index in the navigation grid */
 } yard_run;
 
 typedef struct {
@@ -16,10 +16,10 @@ typedef struct {
     bool out_of_memory; /* a run was lost; check once, after the last is added */
 } yard_trail;
 
-/* A hop is one. */
+/* A link edge is one. */
 static inline int32_t yard_run_steps(yard_run run)
 {
-    return run.direction == YARD_HOP ? 1 : run.length;
+    return run.direction == YARD_LINK_EDGE ? 1 : run.length;
 }
 
 static inline void yard_trail_clear(yard_trail *trail)
@@ -32,20 +32,22 @@ static inline void yard_trail_clear(yard_trail *trail)
 static inline void yard_trail_add(yard_trail *trail, unsigned direction, int32_t length)
 {
     size_t count = trail->runs.count;
-    if (count > 0 && trail->runs.items[count - 1].direction == direction && direction != YARD_HOP)
+    if (count > 0 && trail->runs.items[count - 1].direction == direction &&
+        direction != YARD_LINK_EDGE)
         trail->runs.items[count - 1].length += length;
     else if (!YARD_PUSH(trail->runs, (yard_run){direction, length}))
         trail->out_of_memory = true;
 }
 
-/* Adds `other` walked from its end to its start. A hop is taken as it is. */
+/* Adds `other` walked from its end to its start. A link edge is taken as it is. */
 static inline void yard_trail_add_reversed(yard_trail *trail, const yard_trail *other)
 {
     trail->out_of_memory |= other->out_of_memory;
     for (size_t i = other->runs.count; i-- > 0;) {
         yard_run run = other->runs.items[i];
-        yard_trail_add(trail, run.direction == YARD_HOP ? YARD_HOP : yard_opposite(run.direction),
-                       run.length);
+        yard_trail_add(
+            trail, run.direction == YARD_LINK_EDGE ? YARD_LINK_EDGE : yard_opposite(run.direction),
+            run.length);
     }
 }
 

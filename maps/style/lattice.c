@@ -42,7 +42,7 @@ typedef struct {
 } place;
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_compass *ways;
     yard_searcher *searcher;
     yard_style *style;
@@ -62,8 +62,8 @@ static int64_t estimate(const lattice *work, yard_cell cell)
     int64_t distance = yard_mark_distance(yard_tide_mark(&work->searcher->tide, cell));
     if (distance == YARD_FAR)
         return work->bound + 1;
-    if (yard_view_charges_entry(work->view))
-        distance -= yard_view_cost(work->view, cell) * YARD_FINE_STRAIGHT / 2;
+    if (yard_nav_charges_entry(work->nav))
+        distance -= yard_nav_cost(work->nav, cell) * YARD_FINE_STRAIGHT / 2;
     return distance * (YARD_FINE_PRICE - 1);
 }
 
@@ -133,7 +133,7 @@ static bool offer(lattice *work, state offered)
 
 static bool expand(lattice *work, uint32_t number)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     const state from = work->states.items[number];
     const place *at = place_at(work, from.cell);
     if (!at || is_outdone(work, at, &from))
@@ -147,17 +147,17 @@ static bool expand(lattice *work, uint32_t number)
                                                                                next.step.direction);
         if (is_outdone(work, &here, &next))
             continue;
-        int64_t price = yard_step_price(view, from.cell, next.step.direction, &next.cell);
+        int64_t price = yard_step_price(nav, from.cell, next.step.direction, &next.cell);
         next.price += price;
         if (price && !offer(work, next))
             return false;
     }
-    const yard_hops *hops = &view->hops;
-    yard_hop_span leaving = yard_hops_from(hops, from.cell);
+    const yard_link_edges *link_edges = &nav->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, from.cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
-        next.step = (yard_run){YARD_HOP, (int32_t)i};
-        next.cell = hops->items[i].to;
-        next.price = from.price + yard_hop_price(&hops->items[i]);
+        next.step = (yard_run){YARD_LINK_EDGE, (int32_t)i};
+        next.cell = link_edges->items[i].to;
+        next.price = from.price + yard_link_edge_price(&link_edges->items[i]);
         if (!offer(work, next))
             return false;
     }
@@ -194,9 +194,11 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
 
 static bool can_afford_a_link(const lattice *work, yard_cell from)
 {
-    const yard_hops *hops = &work->view->hops;
-    for (const yard_hop *hop = hops->items; hop < hops->items + hops->count; hop++)
-        if (yard_price_floor(work->view, from, yard_rect_of(hop->from)) + yard_hop_price(hop) <=
+    const yard_link_edges *link_edges = &work->nav->link_edges;
+    for (const yard_link_edge *link_edge = link_edges->items;
+         link_edge < link_edges->items + link_edges->count; link_edge++)
+        if (yard_price_floor(work->nav, from, yard_rect_of(link_edge->from)) +
+                yard_link_edge_price(link_edge) <=
             work->bound)
             return true;
     return false;
@@ -208,13 +210,13 @@ static yard_status find_estimates(lattice *work, yard_cell from, size_t max_expa
     yard_status status =
         can_afford_a_link(work, from)
             ? YARD_ERR_TOO_LARGE
-            : yard_exact_tide(work->view, searcher, from, work->bound, false, max_expansions);
+            : yard_exact_tide(work->nav, searcher, from, work->bound, false, max_expansions);
     work->has_tide = status == YARD_OK;
     if (status != YARD_ERR_TOO_LARGE ||
         max_expansions * CELLS_PER_EXPANSION <
-            (size_t)work->view->bounds.width * (size_t)work->view->bounds.height)
+            (size_t)work->nav->bounds.width * (size_t)work->nav->bounds.height)
         return status;
-    if (!yard_flood_begin(&searcher->flood, work->view, true) ||
+    if (!yard_flood_begin(&searcher->flood, work->nav, true) ||
         !yard_flood_add_sources(&searcher->flood, &searcher->goals))
         return YARD_ERR_NOMEM;
     return yard_flood_run(&searcher->flood, searcher->stop);
@@ -231,15 +233,15 @@ static yard_status trace(const lattice *work)
     return yard_searcher_keep_draft(searcher);
 }
 
-yard_status yard_style_exactly(const yard_view *view, yard_searcher *searcher, yard_cell from,
+yard_status yard_style_exactly(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                                yard_style *style, size_t max_expansions)
 {
     const yard_trail *trail = &searcher->trail;
-    lattice work = {.view = view,
-                    .ways = yard_compass_of(view),
+    lattice work = {.nav = nav,
+                    .ways = yard_compass_of(nav),
                     .searcher = searcher,
                     .style = style,
-                    .bound = yard_trail_add_up(view, from, trail).price,
+                    .bound = yard_trail_add_up(nav, from, trail).price,
                     .end.parent = NO_STATE};
     for (size_t i = 1; i < trail->runs.count; i++)
         work.bound +=

@@ -19,7 +19,7 @@ typedef struct {
 } turning_point;
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     const yard_compass *ways;
     yard_style *style;
     turning_point *points;
@@ -53,13 +53,13 @@ static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first
 
 static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     yard_cell start = work->points[from].cell;
-    int64_t toll = yard_run_toll(view, start, first);
+    int64_t toll = yard_run_toll(nav, start, first);
     int64_t last_toll = toll == YARD_NO_WAY
                             ? YARD_NO_WAY
-                            : yard_run_toll(view, yard_run_end(view, start, first), last);
-    bool is_hex = yard_view_is_hex(view);
+                            : yard_run_toll(nav, yard_run_end(nav, start, first), last);
+    bool is_hex = yard_nav_is_hex(nav);
     if (last_toll != YARD_NO_WAY)
         offer(work, from, to, first, last,
               toll * yard_price_weight(is_hex, first.direction) +
@@ -70,7 +70,7 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
 static void try_join(const joiner *work, uint32_t from, uint32_t to)
 {
     yard_cell offset =
-        yard_grid_offset(work->view->grid, work->points[from].cell, work->points[to].cell);
+        yard_grid_offset(work->nav->grid, work->points[from].cell, work->points[to].cell);
     for (int place = 0; place < work->ways->count; place++) {
         unsigned bearings[2] = {work->ways->bearings[place],
                                 yard_compass_turned(work->ways, work->ways->bearings[place], 1)};
@@ -104,22 +104,22 @@ static void trace(const joiner *work, uint32_t last, yard_trail *draft)
     yard_trail_flip(draft);
 }
 
-static yard_status rejoin(const yard_view *view, yard_searcher *searcher, yard_cell from,
+static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                           yard_style *style)
 {
     const yard_run *runs = searcher->trail.runs.items;
     uint32_t count = (uint32_t)searcher->trail.runs.count;
-    const joiner work = {view, yard_compass_of(view), style,
+    const joiner work = {nav, yard_compass_of(nav), style,
                          calloc(count + 1, sizeof(turning_point))};
     if (!work.points)
         return YARD_ERR_NOMEM;
     for (uint32_t to = 0, first = 0; to <= count; to++) {
         work.points[to].cell =
-            to ? yard_run_end(view, work.points[to - 1].cell, runs[to - 1]) : from;
+            to ? yard_run_end(nav, work.points[to - 1].cell, runs[to - 1]) : from;
         for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)
             work.points[to].arrivals[bearing].price =
-                to == 0 && bearing == YARD_HOP ? 0 : INT64_MAX;
-        if (to > 0 && runs[to - 1].direction == YARD_HOP) {
+                to == 0 && bearing == YARD_LINK_EDGE ? 0 : INT64_MAX;
+        if (to > 0 && runs[to - 1].direction == YARD_LINK_EDGE) {
             offer(&work, to - 1, to, (yard_run){0, 0}, runs[to - 1], 0);
             first = to;
         }
@@ -131,7 +131,7 @@ static yard_status rejoin(const yard_view *view, yard_searcher *searcher, yard_c
     return yard_searcher_keep_draft(searcher);
 }
 
-yard_status yard_style_rejoin(const yard_view *view, yard_searcher *searcher, yard_cell from,
+yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                               yard_style *style)
 {
     yard_status status = YARD_OK;
@@ -139,7 +139,7 @@ yard_status yard_style_rejoin(const yard_view *view, yard_searcher *searcher, ya
     for (int pass = 0;
          status == YARD_OK && pass < PASSES && searcher->trail.runs.count != runs_before; pass++) {
         runs_before = searcher->trail.runs.count;
-        status = rejoin(view, searcher, from, style);
+        status = rejoin(nav, searcher, from, style);
     }
     return status;
 }

@@ -16,7 +16,7 @@ typedef struct {
 } step;
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     uint64_t *random;
     YARD_ARRAY(step) steps, tried;
 } shuffler;
@@ -34,7 +34,7 @@ static bool try_window(const shuffler *work, step *window, uint32_t count)
         unsigned bearing = drawn->bearing;
         drawn->bearing = tried[i].bearing;
         tried[i] = (step){bearing, at, 0};
-        tried[i].price = yard_step_price(work->view, tried[i].from, bearing, &at);
+        tried[i].price = yard_step_price(work->nav, tried[i].from, bearing, &at);
         spare -= tried[i].price;
         if (tried[i].price == 0 || spare < 0)
             return false;
@@ -58,7 +58,7 @@ static void shuffle_stretch(const shuffler *work)
 
 static size_t stretch_length(const yard_compass *ways, const yard_run *runs, size_t count)
 {
-    if (count < 2 || runs[0].direction == YARD_HOP || runs[1].direction == YARD_HOP ||
+    if (count < 2 || runs[0].direction == YARD_LINK_EDGE || runs[1].direction == YARD_LINK_EDGE ||
         abs(yard_compass_turn(ways, runs[0].direction, runs[1].direction)) != 1)
         return 1;
     size_t length = 2;
@@ -74,7 +74,7 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
     for (const yard_run *run = runs; run < runs + count; run++) {
         for (int32_t i = 0; i < run->length; i++) {
             step next = {run->direction, *at, 0};
-            next.price = yard_step_price(work->view, next.from, run->direction, at);
+            next.price = yard_step_price(work->nav, next.from, run->direction, at);
             if (!YARD_PUSH(work->steps, next))
                 return false;
         }
@@ -87,22 +87,22 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
     return true;
 }
 
-yard_status yard_style_shuffle(const yard_view *view, yard_searcher *searcher, yard_cell from,
+yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                                yard_style *style)
 {
-    shuffler work = {.view = view, .random = &style->random};
+    shuffler work = {.nav = nav, .random = &style->random};
     const yard_trail *trail = &searcher->trail;
     yard_trail *draft = &searcher->draft;
     yard_trail_clear(draft);
     for (size_t first = 0, length; first < trail->runs.count && !draft->out_of_memory;
          first += length) {
         const yard_run *runs = trail->runs.items + first;
-        length = stretch_length(yard_compass_of(view), runs, trail->runs.count - first);
+        length = stretch_length(yard_compass_of(nav), runs, trail->runs.count - first);
         if (length > 1) {
             draft->out_of_memory |= !add_shuffled(&work, runs, length, &from, draft);
         } else {
             yard_trail_add(draft, runs->direction, runs->length);
-            from = yard_run_end(view, from, *runs);
+            from = yard_run_end(nav, from, *runs);
         }
     }
     free(work.steps.items);

@@ -12,14 +12,14 @@ typedef struct {
 
 /* By the best of all paths to them, or any of the best with equal chance. Past `max_expansions` it
  * is left alone, with YARD_ERR_TOO_LARGE. */
-YARD_MUST_USE yard_status yard_style_exactly(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_style_exactly(const yard_nav_data *nav, yard_searcher *searcher,
                                              yard_cell from, yard_style *style,
                                              size_t max_expansions);
 
 /* By the best path that joins some of its turning points, with at most one turn between two. */
-YARD_MUST_USE yard_status yard_style_rejoin(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher,
                                             yard_cell from, yard_style *style);
 
 /* By one that is as dear, with its steps in another order. */
-YARD_MUST_USE yard_status yard_style_shuffle(const yard_view *view, yard_searcher *searcher,
+YARD_MUST_USE yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher,
                                              yard_cell from, yard_style *style);

@@ -100,7 +100,7 @@ static yard_cell free_cell(const rig *engine, yard_rect area, rng *random)
 {
     for (;;) {
         yard_cell cell = rng_cell(random, area);
-        if (yard_view_reach(engine->view, cell, cell) == YARD_OK)
+        if (yard_nav_reach(engine->nav, cell, cell) == YARD_OK)
             return cell;
     }
 }
@@ -114,7 +114,7 @@ static double path_seconds(rig *engine, yard_rect bounds, int32_t reach, rng *ra
         yard_path_query query = {.from = free_cell(engine, bounds, random)};
         yard_rect around = yard_rect_grown(yard_rect_of(query.from), reach);
         query.to = free_cell(engine, yard_rect_overlap(bounds, around), random);
-        if (yard_view_reach(engine->view, query.from, query.to) == YARD_OK)
+        if (yard_nav_reach(engine->nav, query.from, query.to) == YARD_OK)
             rig_path(engine, query);
     }
     return (cpu_now() - began) / PATHS;
@@ -129,7 +129,7 @@ static double matrix_seconds(rig *engine, yard_rect bounds, rng *random)
         cells[i] = free_cell(engine, bounds, random);
     double began = cpu_now();
     yard_targets *targets;
-    MUST(yard_targets_create(engine->view, engine->searcher, YARD_MODE_FAST, false, cells, CELLS,
+    MUST(yard_targets_create(engine->nav, engine->searcher, YARD_MODE_FAST, false, cells, CELLS,
                              &targets));
     for (int i = 0; i < CELLS; i++)
         MUST(yard_targets_measure(targets, engine->searcher, cells[i], costs));
@@ -151,7 +151,7 @@ static double field_seconds(rig *engine, yard_rect bounds, rng *random)
     return seconds;
 }
 
-/* Of an 8 by 8 wall and the view's update. */
+/* Of an 8 by 8 wall and the navigation grid's update. */
 static double edit_seconds(rig *engine, yard_snapshot **world, rng *random)
 {
     enum { EDITS = 20 };

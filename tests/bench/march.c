@@ -20,7 +20,7 @@ typedef struct {
     const grid *map;
     yard_snapshot *world;
     rig engine;
-    yard_view *views[LARGEST + 1];
+    yard_nav_data *navs[LARGEST + 1];
     yard_formation_unit units[UNITS];
     yard_formation formation;
     yard_point at[UNITS];
@@ -47,7 +47,7 @@ static bool make_camp(army *all, yard_cell middle, rng *random)
 {
     yard_range_cell *cells;
     size_t count;
-    if (yard_range_find(all->views[LARGEST], all->engine.searcher, middle, CAMP_RADIUS, &cells,
+    if (yard_range_find(all->navs[LARGEST], all->engine.searcher, middle, CAMP_RADIUS, &cells,
                         &count) != YARD_OK)
         return false;
     size_t unit = 0;
@@ -141,7 +141,7 @@ static yard_point *walk_alone(army *all, size_t index, size_t *count)
     const yard_path_query query = {
         .from = unit->at, .to = all->formation.orders[index].slot, .mode = YARD_MODE_EXACT};
     yard_path path;
-    MUST(yard_path_find(all->views[unit->size], all->engine.searcher, &query, &path));
+    MUST(yard_path_find(all->navs[unit->size], all->engine.searcher, &query, &path));
     yard_point *points = must_allocate((size_t)(path.cost / unit->speed) + 3, sizeof *points);
     double along = 0;
     *count = 0;
@@ -250,15 +250,15 @@ static army army_on(const grid *map)
                 .world = grid_to_snapshot(map),
                 .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES})};
     for (int32_t size = 1; size <= LARGEST; size++)
-        MUST(yard_muster_view(all.engine.cache, all.world, &yard_default_profile, size, 0,
-                              &all.views[size]));
+        MUST(yard_muster_nav(all.engine.cache, all.world, &yard_default_profile, size, 0,
+                             &all.navs[size]));
     return all;
 }
 
 static void disband(army *all)
 {
     for (int32_t size = 1; size <= LARGEST; size++)
-        yard_view_close(all->views[size]);
+        yard_nav_close(all->navs[size]);
     yard_formation_clear(&all->formation);
     yard_snapshot_release(all->world);
     rig_destroy(&all->engine);
@@ -310,8 +310,8 @@ void bench_march(const char *path)
     /* A scenario's longest queries are its last. */
     for (size_t i = loaded.step_count; i-- > 0 && count < MARCHES;) {
         const scenario_step *step = &loaded.steps[i];
-        if (yard_view_reach(all.views[LARGEST], step->from,
-                            (yard_cell){step->to.x - 1, step->to.y - 1}) != YARD_OK ||
+        if (yard_nav_reach(all.navs[LARGEST], step->from,
+                           (yard_cell){step->to.x - 1, step->to.y - 1}) != YARD_OK ||
             !make_camp(&all, step->from, &random))
             continue;
         seconds[count++] = plan(&all, step->to, YARD_FORM_BOX);

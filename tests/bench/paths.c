@@ -38,7 +38,7 @@ static double paths_per_reach(const scenario *loaded)
     began = cpu_now();
     for (size_t i = 0; i < REACH_REPEATS * loaded->step_count; i++) {
         const scenario_step *step = &loaded->steps[i % loaded->step_count];
-        reachable += yard_view_reach(engine.view, step->from, step->to) == YARD_OK;
+        reachable += yard_nav_reach(engine.nav, step->from, step->to) == YARD_OK;
     }
     double reach_seconds = (cpu_now() - began) / REACH_REPEATS;
     rig_destroy(&engine);

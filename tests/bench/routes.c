@@ -25,7 +25,7 @@ static double query_seconds(rig *engine, const scenario *loaded, yard_path_query
             yard_path path;
             query.from = loaded->steps[i].from;
             query.to = loaded->steps[i].to;
-            if (yard_path_find(engine->view, engine->searcher, &query, &path) >= YARD_STOPPED)
+            if (yard_path_find(engine->nav, engine->searcher, &query, &path) >= YARD_STOPPED)
                 die("a search failed");
         }
         seconds[round] = (cpu_now() - began) / (double)count;
@@ -42,13 +42,13 @@ static void build_wall(yard_snapshot **world, const grid *map, rng *random)
 /* The jump tables alone: the ground under them is made first. */
 static double jump_seconds(rig *engine, yard_snapshot *world)
 {
-    yard_view *ground;
-    MUST(yard_view_open(engine->cache, world, (yard_view_spec){.depth = YARD_VIEW_REGIONS},
-                        &ground));
+    yard_nav_data *ground;
+    MUST(
+        yard_nav_open(engine->cache, world, (yard_nav_spec){.depth = YARD_NAV_GRID_ONLY}, &ground));
     double began = cpu_now();
     rig_show_for(engine, world, YARD_MODE_EXACT);
     double seconds = cpu_now() - began;
-    yard_view_close(ground);
+    yard_nav_close(ground);
     return seconds;
 }
 
@@ -88,7 +88,7 @@ static scenario simulated_scenario(land kind, int32_t side, size_t count, rng *r
     while (made.step_count < count) {
         scenario_step step = {.from = grid_random_free_cell(&made.map, random)};
         step.to = grid_random_free_cell(&made.map, random);
-        if (yard_view_reach(engine.view, step.from, step.to) == YARD_OK)
+        if (yard_nav_reach(engine.nav, step.from, step.to) == YARD_OK)
             made.steps[made.step_count++] = step;
     }
     rig_destroy(&engine);
@@ -201,7 +201,7 @@ static double plane_seconds(const rig *engine, yard_any_angle *search, const pla
     yard_polyline path = {0};
     double began = cpu_now();
     for (size_t i = 0; i < count; i++)
-        plane_engine_length(search, engine->view, queries[i].from, queries[i].to, &path);
+        plane_engine_length(search, engine->nav, queries[i].from, queries[i].to, &path);
     free(path.items);
     return (cpu_now() - began) / (double)count;
 }

@@ -42,7 +42,7 @@ static double first_path_seconds(rig *engine, yard_snapshot *world, yard_path_qu
     double began = wall_now();
     rig_show(engine, world);
     yard_path path;
-    if (yard_path_find(engine->view, engine->searcher, &query, &path) >= YARD_STOPPED)
+    if (yard_path_find(engine->nav, engine->searcher, &query, &path) >= YARD_STOPPED)
         die("a search failed");
     return wall_now() - began;
 }
@@ -58,7 +58,7 @@ static double path_seconds(rig *engine, const grid *map, rng *random)
     double sum = 0;
     for (size_t found = 0; found < PATHS;) {
         yard_path_query query = any_trip(map, random);
-        if (yard_view_reach(engine->view, query.from, query.to) != YARD_OK)
+        if (yard_nav_reach(engine->nav, query.from, query.to) != YARD_OK)
             continue;
         double began = cpu_now();
         rig_path(engine, query);

@@ -15,7 +15,7 @@ static void count_updates(rig *engine, const scenario *loaded, double noise, dou
                                  .mode = YARD_MODE_ANY_ANGLE,
                                  .turn_radius = 2};
         yard_path path;
-        if (yard_path_find(engine->view, engine->searcher, &query, &path) != YARD_OK)
+        if (yard_path_find(engine->nav, engine->searcher, &query, &path) != YARD_OK)
             continue;
         for (size_t knows_route = 0; knows_route < 2; knows_route++) {
             rng random = {i};

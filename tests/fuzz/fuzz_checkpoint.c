@@ -10,11 +10,11 @@
 static void look_at(yard_snapshot *snapshot)
 {
     yard_cache *cache;
-    yard_view *view;
+    yard_nav_data *nav;
     if (yard_cache_create((yard_cache_options){0}, &cache) != YARD_OK ||
-        yard_view_open(cache, snapshot, (yard_view_spec){0}, &view) != YARD_OK)
+        yard_nav_open(cache, snapshot, (yard_nav_spec){0}, &nav) != YARD_OK)
         abort();
-    yard_view_close(view);
+    yard_nav_close(nav);
     yard_cache_destroy(cache);
 }
 

@@ -20,7 +20,7 @@ crowd crowd_create(size_t count, const grid *map)
         yard_snapshot *snapshot = grid_to_snapshot(map);
         rig_show(&scene.engine, snapshot);
         scene.world = (yard_steer_world){scene.engine.cache, snapshot, &yard_default_profile,
-                                         scene.engine.view};
+                                         scene.engine.nav};
     }
     scene.query.agents = scene.agents;
     scene.query.agent_count = count;
@@ -118,7 +118,7 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed)
 
 yard_status crowd_steer(crowd *scene)
 {
-    return yard_steer(scene->world.view ? &scene->world : NULL, scene->fields,
+    return yard_steer(scene->world.nav ? &scene->world : NULL, scene->fields,
                       scene->engine.searcher, &scene->query, scene->results);
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     yard_agent *agents;
     yard_steering *results;
     grid map;               /* it has no terrain on open ground */
-    rig engine;             /* nor has this a view */
+    rig engine;             /* nor has this a navigation grid */
     yard_steer_world world; /* zeroed on open ground */
     yard_field_cache *fields;
 } crowd;

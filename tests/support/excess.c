@@ -11,7 +11,7 @@
 
 typedef struct {
     rig *engine;
-    const yard_view *view;
+    const yard_nav_data *nav;
     grid shape; /* only its bounds, for numbering cells */
     yard_cell *goals;
     size_t goal_count;
@@ -71,20 +71,21 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 }
 
 /* Of a step or a link; 0 if neither joins the cells. */
-static int64_t leg_price(const yard_view *view, yard_cell from, yard_cell to)
+static int64_t leg_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
     int64_t price = 0;
     if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !yard_cell_equal(from, to)) {
         unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-        price = yard_view_step_toll(view, from, direction);
-        if (price && yard_view_charges_entry(view))
-            price = 2 * (int64_t)yard_view_cost(view, to);
-        price *= yard_price_weight(yard_view_is_hex(view), direction);
+        price = yard_nav_step_toll(nav, from, direction);
+        if (price && yard_nav_charges_entry(nav))
+            price = 2 * (int64_t)yard_nav_cost(nav, to);
+        price *= yard_price_weight(yard_nav_is_hex(nav), direction);
     }
-    for (const yard_hop *hop = view->hops.items; hop < view->hops.items + view->hops.count; hop++)
-        if (yard_cell_equal(hop->from, from) && yard_cell_equal(hop->to, to) &&
-            (!price || yard_hop_price(hop) < price))
-            price = yard_hop_price(hop);
+    for (const yard_link_edge *link_edge = nav->link_edges.items;
+         link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
+        if (yard_cell_equal(link_edge->from, from) && yard_cell_equal(link_edge->to, to) &&
+            (!price || yard_link_edge_price(link_edge) < price))
+            price = yard_link_edge_price(link_edge);
     return price;
 }
 
@@ -100,7 +101,7 @@ static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t price)
 
 static void find_shortest(trial *work)
 {
-    const yard_view *view = work->view;
+    const yard_nav_data *nav = work->nav;
     yard_heap queue = {0};
     for (size_t i = 0; i < grid_area(&work->shape); i++)
         work->shortest[i] = INT64_MAX;
@@ -114,13 +115,13 @@ static void find_shortest(trial *work)
         yard_cell at = grid_cell(&work->shape, next.tie);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             yard_cell from = yard_cell_moved(at, direction, 1);
-            if (yard_view_step_toll(view, at, direction))
-                lower(work, &queue, from, price + leg_price(view, from, at));
+            if (yard_nav_step_toll(nav, at, direction))
+                lower(work, &queue, from, price + leg_price(nav, from, at));
         }
-        for (uint32_t i = 0; i < view->hops.count; i++)
-            if (yard_cell_equal(view->hops.items[i].to, at))
-                lower(work, &queue, view->hops.items[i].from,
-                      price + yard_hop_price(&view->hops.items[i]));
+        for (uint32_t i = 0; i < nav->link_edges.count; i++)
+            if (yard_cell_equal(nav->link_edges.items[i].to, at))
+                lower(work, &queue, nav->link_edges.items[i].from,
+                      price + yard_link_edge_price(&nav->link_edges.items[i]));
     }
     free(queue.items);
 }
@@ -130,7 +131,7 @@ static void measure_matrix(const trial *work, yard_cell from, bool is_sample)
     yard_searcher *searcher = work->engine->searcher;
     yard_targets *targets;
     double *costs = must_allocate(work->goal_count, sizeof *costs);
-    MUST(yard_targets_create(work->view, searcher, YARD_MODE_FAST, false, work->goals,
+    MUST(yard_targets_create(work->nav, searcher, YARD_MODE_FAST, false, work->goals,
                              work->goal_count, &targets));
     MUST(yard_targets_measure(targets, searcher, from, costs));
     for (size_t i = 1; i < work->goal_count; i++)
@@ -152,12 +153,12 @@ static void measure_trip(const trial *work, yard_cell from, bool is_sample)
     double cost =
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
     for (size_t i = 1; i < path.point_count; i++) {
-        int64_t price = leg_price(work->view, path.points[i - 1], path.points[i]);
+        int64_t price = leg_price(work->nav, path.points[i - 1], path.points[i]);
         cost += price ? yard_price_as_cost(price) : NAN;
     }
     record(work, ANSWER_PATH, cell, cost, is_sample);
     /* With a margin, these two are the cost of that path without the margin's charge. */
-    if (yard_view_steers(work->view))
+    if (yard_nav_has_wall_margin(work->nav))
         return;
     query.output = YARD_OUTPUT_COST;
     record(work, ANSWER_COST, cell, rig_path(work->engine, query).cost, is_sample);
@@ -168,7 +169,7 @@ static yard_cell next_cell(const trial *work, const yard_field *field, yard_cell
 {
     yard_field_link link;
     for (size_t i = 0;
-         way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->view, i, &link); i++)
+         way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->nav, i, &link); i++)
         if (yard_cell_equal(link.from, at))
             return link.to;
     return way < YARD_DIRECTIONS ? yard_cell_moved(at, way, 1) : at;
@@ -194,7 +195,7 @@ static void follow(const trial *work, const yard_field *field, const uint8_t *wa
         }
         for (; length > 0; at = walked[--length]) {
             size_t from = walked[length - 1];
-            int64_t price = leg_price(work->view, grid_cell(shape, from), grid_cell(shape, at));
+            int64_t price = leg_price(work->nav, grid_cell(shape, from), grid_cell(shape, at));
             costs[from] = price ? costs[at] + yard_price_as_cost(price) : NAN;
         }
     }
@@ -212,8 +213,8 @@ static void measure_field(const trial *work, answer_kind kind)
     double *costs = must_allocate(area, sizeof *costs);
     yard_field *field;
     bool was_cached;
-    MUST(yard_field_open(cache, work->view, work->engine->searcher, &query, &field, &was_cached));
-    MUST(yard_field_read(field, work->view, work->shape.bounds, (uint8_t *)values));
+    MUST(yard_field_open(cache, work->nav, work->engine->searcher, &query, &field, &was_cached));
+    MUST(yard_field_read(field, work->nav, work->shape.bounds, (uint8_t *)values));
     if (kind == ANSWER_FIELD_WALK)
         follow(work, field, (const uint8_t *)values, costs);
     size_t worst_cell = 0;
@@ -233,16 +234,16 @@ static void measure_field(const trial *work, answer_kind kind)
 
 /* A free cell: half of the time beside a tile's border, and half of the time the cheapest of many.
  */
-static yard_cell draw_goal(const yard_view *view, rng *random)
+static yard_cell draw_goal(const yard_nav_data *nav, rng *random)
 {
     bool is_beside_border = rng_percent(random, 50);
     yard_cell best = {0, 0};
     uint32_t least = UINT32_MAX;
     for (int left = rng_percent(random, 50) ? 40 : 1; left > 0 || least == UINT32_MAX; left--) {
-        yard_cell cell = rng_cell(random, view->bounds);
+        yard_cell cell = rng_cell(random, nav->bounds);
         if (is_beside_border)
             cell.x = yard_max(0, cell.x / YARD_TILE * YARD_TILE - rng_between(random, 0, 2));
-        uint32_t cost = yard_view_cost(view, cell);
+        uint32_t cost = yard_nav_cost(nav, cell);
         if (cost && cost < least) {
             least = cost;
             best = cell;
@@ -263,7 +264,7 @@ static void probe_long_trips(const trial *work, int count, rng *random)
         from = rng_cell(random, yard_rect_grown(yard_rect_of(from), i % 2 ? 4 : YARD_TILE));
         int32_t *across = abs(from.x - query.to.x) > abs(from.y - query.to.y) ? &from.x : &from.y;
         *across = *across / YARD_TILE * YARD_TILE + rng_between(random, -2, 2);
-        if (yard_view_reach(work->view, from, query.to) != YARD_OK)
+        if (yard_nav_reach(work->nav, from, query.to) != YARD_OK)
             continue;
         query.from = from;
         double share = record(work, ANSWER_COST, grid_index(&work->shape, from),
@@ -278,20 +279,20 @@ void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
                     excess found[ANSWER_KINDS])
 {
     static const int32_t reaches[] = {12, 160, YARD_MAX_SIDE};
-    const yard_view *view = engine->view;
-    trial work = {engine, view, {.bounds = view->bounds}, .goal_count = goal_count, .found = found};
+    const yard_nav_data *nav = engine->nav;
+    trial work = {engine, nav, {.bounds = nav->bounds}, .goal_count = goal_count, .found = found};
     work.goals = must_allocate(goal_count, sizeof *work.goals);
     work.shortest = must_allocate(grid_area(&work.shape), sizeof *work.shortest);
     for (size_t i = 0; i < goal_count; i++)
-        work.goals[i] = draw_goal(view, random);
+        work.goals[i] = draw_goal(nav, random);
     find_shortest(&work);
     measure_field(&work, ANSWER_FIELD_COST);
     measure_field(&work, ANSWER_FIELD_WALK);
     for (int trip = 0; trip < trips; trip++) {
         yard_rect around = yard_rect_grown(yard_rect_of(work.goals[0]), reaches[trip % 3]);
-        measure_trip(&work, rng_cell(random, yard_rect_overlap(around, view->bounds)), true);
+        measure_trip(&work, rng_cell(random, yard_rect_overlap(around, nav->bounds)), true);
     }
-    if (goal_count == 1 && !yard_view_steers(view))
+    if (goal_count == 1 && !yard_nav_has_wall_margin(nav))
         probe_long_trips(&work, 4 * trips, random);
     free(work.shortest);
     free(work.goals);

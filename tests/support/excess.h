@@ -1,6 +1,6 @@
 /* Measures how much more `fast` answers cost than the shortest paths. The truth is plain Dijkstra
- * over the view's steps and links, so it shares the rules of movement with the engine, but no
- * search. With a wall margin, costs are those that the margin has raised. */
+ * over the navigation grid's steps and links, so it shares the rules of movement with the engine,
+ * but no search. With a wall margin, costs are those that the margin has raised. */
 #pragma once
 #include "tests/support/rig.h"
 

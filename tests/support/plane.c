@@ -93,10 +93,10 @@ double plane_shortest(const grid *map, bool squeezes, yard_point from, yard_poin
     return length;
 }
 
-double plane_engine_length(yard_any_angle *search, const yard_view *view, yard_point from,
+double plane_engine_length(yard_any_angle *search, const yard_nav_data *nav, yard_point from,
                            yard_point to, yard_polyline *path)
 {
-    yard_status status = yard_any_angle_find(search, view, from, &to, 1, (yard_stop){0}, path);
+    yard_status status = yard_any_angle_find(search, nav, from, &to, 1, (yard_stop){0}, path);
     if (status == YARD_UNREACHABLE)
         return INFINITY;
     MUST(status);

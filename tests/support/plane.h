@@ -12,7 +12,7 @@ double plane_shortest(const grid *map, bool squeezes, yard_point from, yard_poin
 
 /* The engine's length between two points, counted from the world's top-left corner; infinite if it
  * finds no path. `path` is scratch, and is left with the points. */
-double plane_engine_length(yard_any_angle *search, const yard_view *view, yard_point from,
+double plane_engine_length(yard_any_angle *search, const yard_nav_data *nav, yard_point from,
                            yard_point to, yard_polyline *path);
 
 typedef struct {

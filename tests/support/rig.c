@@ -22,7 +22,7 @@ rig rig_create_for(const grid *map)
 
 void rig_destroy(rig *engine)
 {
-    yard_view_close(engine->view);
+    yard_nav_close(engine->nav);
     yard_searcher_destroy(engine->searcher);
     yard_cache_destroy(engine->cache);
     *engine = (rig){0};
@@ -35,14 +35,14 @@ void rig_show(rig *engine, yard_snapshot *snapshot)
 
 void rig_show_for(rig *engine, yard_snapshot *snapshot, yard_mode mode)
 {
-    yard_view_close(engine->view);
-    MUST(yard_view_open(engine->cache, snapshot, yard_path_view(mode), &engine->view));
+    yard_nav_close(engine->nav);
+    MUST(yard_nav_open(engine->cache, snapshot, yard_path_nav(mode), &engine->nav));
 }
 
 yard_path rig_path(rig *engine, yard_path_query query)
 {
     yard_path path;
-    yard_status status = yard_path_find(engine->view, engine->searcher, &query, &path);
+    yard_status status = yard_path_find(engine->nav, engine->searcher, &query, &path);
     if (status != YARD_OK)
         die("status %d for the path from [%d,%d] to [%d,%d]", status, query.from.x, query.from.y,
             query.to.x, query.to.y);

@@ -1,4 +1,4 @@
-/* The engine as one thread uses it: a cache, a searcher and one open view. */
+/* The engine as one thread uses it: a cache, a searcher and one open navigation grid. */
 #pragma once
 #include "maps/search/path.h"
 #include "maps/view.h"
@@ -10,7 +10,7 @@
 typedef struct {
     yard_cache *cache;
     yard_searcher *searcher;
-    yard_view *view; /* NULL until a snapshot is shown */
+    yard_nav_data *nav; /* NULL until a snapshot is shown */
 } rig;
 
 rig rig_create(yard_cache_options options);
@@ -20,10 +20,10 @@ rig rig_create_for(const grid *map);
 
 void rig_destroy(rig *engine);
 
-/* Closes the view and opens one of `snapshot`, hierarchy included. */
+/* Closes the navigation grid and opens one of `snapshot`, hierarchy included. */
 void rig_show(rig *engine, yard_snapshot *snapshot);
 
-/* The same for the view that paths of a mode need. */
+/* The same for the navigation grid that paths of a mode need. */
 void rig_show_for(rig *engine, yard_snapshot *snapshot, yard_mode mode);
 
 /* A path that is known to exist. It is valid until the next search. */

@@ -19,17 +19,17 @@ static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
 {
     const yard_feature *profile;
     yard_snapshot *world = yard_engine_find(engine, crowd->world, crowd->profile, &profile);
-    bool ok = world && yard_engine_look_at(engine, world, yard_steer_view(query, profile));
+    bool ok = world && yard_engine_look_at(engine, world, yard_steer_nav(query, profile));
     yard_snapshot_release(world);
-    *found = (yard_steer_world){yard_offline_cache(engine->offline), engine->viewed, profile,
-                                engine->view};
+    *found = (yard_steer_world){yard_offline_cache(engine->offline), engine->pinned, profile,
+                                engine->nav};
     return ok;
 }
 
 static bool check_ground(pathyard_engine *engine, const yard_steer_world *world,
                          const yard_steer_query *query)
 {
-    const char *obstacle = yard_steer_obstacle(world ? world->view : NULL);
+    const char *obstacle = yard_steer_why_unsupported(world ? world->nav : NULL);
     if (obstacle)
         return yard_engine_fail(
             engine, "unsupported: steering is not for this world and profile: %s", obstacle);

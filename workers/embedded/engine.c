@@ -40,8 +40,8 @@ void pathyard_engine_destroy(pathyard_engine *engine)
 {
     if (!engine)
         return;
-    yard_view_close(engine->view);
-    yard_snapshot_release(engine->viewed);
+    yard_nav_close(engine->nav);
+    yard_snapshot_release(engine->pinned);
     yard_offline_destroy(engine->offline);
     freelocale(engine->plain_locale);
     free(engine->points.items);

@@ -16,24 +16,24 @@ bool yard_engine_fail(pathyard_engine *engine, const char *format, ...)
     return false;
 }
 
-static bool is_in_view(const pathyard_engine *engine, const yard_snapshot *snapshot,
-                       yard_view_spec spec)
+static bool is_in_nav(const pathyard_engine *engine, const yard_snapshot *snapshot,
+                      yard_nav_spec spec)
 {
-    return engine->view && engine->viewed == snapshot && engine->spec.profile == spec.profile &&
-           engine->spec.depth == spec.depth && engine->spec.manner == spec.manner;
+    return engine->nav && engine->pinned == snapshot && engine->spec.profile == spec.profile &&
+           engine->spec.depth == spec.depth && engine->spec.variant == spec.variant;
 }
 
-bool yard_engine_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_view_spec spec)
+bool yard_engine_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_nav_spec spec)
 {
-    if (is_in_view(engine, snapshot, spec))
+    if (is_in_nav(engine, snapshot, spec))
         return true;
-    yard_view *view;
-    if (yard_view_open(yard_offline_cache(engine->offline), snapshot, spec, &view) != YARD_OK)
+    yard_nav_data *nav;
+    if (yard_nav_open(yard_offline_cache(engine->offline), snapshot, spec, &nav) != YARD_OK)
         return yard_engine_fail(engine, "overloaded: out of memory");
-    yard_view_close(engine->view);
-    yard_snapshot_release(engine->viewed);
-    engine->view = view;
-    engine->viewed = yard_snapshot_retain(snapshot);
+    yard_nav_close(engine->nav);
+    yard_snapshot_release(engine->pinned);
+    engine->nav = nav;
+    engine->pinned = yard_snapshot_retain(snapshot);
     engine->spec = spec;
     return true;
 }
@@ -57,7 +57,7 @@ yard_snapshot *yard_engine_find(pathyard_engine *engine, const char *world,
 }
 
 bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
-                      yard_view_spec spec)
+                      yard_nav_spec spec)
 {
     yard_snapshot *snapshot = yard_engine_find(engine, world, profile, &spec.profile);
     bool ok = snapshot && yard_engine_look_at(engine, snapshot, spec);

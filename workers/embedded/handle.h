@@ -12,9 +12,9 @@ struct pathyard_engine {
     locale_t plain_locale; /* for numbers in text, whatever locale the game has set */
 
     /* Of the last typed call. Holding it saves a cache search, and keeps link names alive. */
-    yard_view *view;
-    yard_snapshot *viewed;
-    yard_view_spec spec;
+    yard_nav_data *nav;
+    yard_snapshot *pinned;
+    yard_nav_spec spec;
 
     pathyard_answer answer;
     YARD_ARRAY(pathyard_point) points;
@@ -30,10 +30,10 @@ __attribute__((format(printf, 2, 3))) bool yard_engine_fail(pathyard_engine *eng
 yard_snapshot *yard_engine_find(pathyard_engine *engine, const char *world,
                                 const char *profile_name, const yard_feature **profile);
 
-/* These set engine->view: to a snapshot, or to a world as it is now. */
-bool yard_engine_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_view_spec spec);
+/* These set engine->nav: to a snapshot, or to a world as it is now. */
+bool yard_engine_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_nav_spec spec);
 bool yard_engine_look(pathyard_engine *engine, const char *world, const char *profile,
-                      yard_view_spec spec);
+                      yard_nav_spec spec);
 
 /* Whether the status is YARD_OK. If not, the error refers to this page of the manual. */
 bool yard_engine_succeeds(pathyard_engine *engine, yard_status status, const char *manual);

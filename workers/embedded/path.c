@@ -52,14 +52,14 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
 
 static bool answer(pathyard_engine *engine, const yard_path_query *query)
 {
-    const char *obstacle = yard_path_obstacle(engine->view, query);
+    const char *obstacle = yard_path_why_unsupported(engine->nav, query);
     if (obstacle)
         return yard_engine_fail(
             engine, "unsupported: points in the plane are not for this world and profile: %s",
             obstacle);
     yard_path path;
     yard_status status =
-        yard_path_find(engine->view, yard_offline_searcher(engine->offline), query, &path);
+        yard_path_find(engine->nav, yard_offline_searcher(engine->offline), query, &path);
     if (status == YARD_OK)
         return keep_path(engine, &path);
     if (status == YARD_ERR_TOO_LARGE)
@@ -80,7 +80,7 @@ const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
     yard_path_query inner = inner_query(&known);
     bool ok = (yard_path_allows_its_radius(&inner) ||
                yard_engine_fail(engine, "bad_request: turn_radius: it needs smooth")) &&
-              yard_engine_look(engine, known.world, known.profile, yard_path_view(inner.mode)) &&
+              yard_engine_look(engine, known.world, known.profile, yard_path_nav(inner.mode)) &&
               answer(engine, &inner);
     return ok ? &engine->answer : NULL;
 }

@@ -38,7 +38,7 @@ static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_
     yard_put_status(out, is_inside ? YARD_OK : YARD_OUT_OF_BOUNDS);
     size_t broken_at;
     double cost;
-    if (yard_path_is_valid(job->view, path->points, path->count, &broken_at, &cost)) {
+    if (yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost)) {
         yard_put(out, ",\"valid\":true,\"cost\":");
         yard_put_cost(out, cost);
     } else {

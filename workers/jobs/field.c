@@ -60,7 +60,7 @@ static bool read_field(yard_job *job, const yard_json *body)
         return false;
     common->format = (yard_field_format)format;
     job->spec.depth = yard_field_depth(common->mode, common->format);
-    job->spec.manner = common->format == YARD_FIELD_COST ? YARD_AS_IT_IS : YARD_STEERING;
+    job->spec.variant = common->format == YARD_FIELD_COST ? YARD_TRUE_COSTS : YARD_WITH_WALL_MARGIN;
     return yard_job_read_queries(job, body, sizeof(wanted_field), read_query);
 }
 
@@ -73,12 +73,12 @@ static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
         if (!yard_job_may_go_on(job))
             return false;
         wanted_field *wanted = wanted_at(job, item);
-        wanted->goals = yard_field_check(job->view, &wanted->query);
+        wanted->goals = yard_field_check(job->nav, &wanted->query);
         if (wanted->goals == YARD_OUT_OF_BOUNDS || wanted->goals == YARD_GOAL_BLOCKED)
             continue;
         wanted->goals = YARD_OK; /* any other trouble shows when it is solved */
         wanted->name = names[(*count)++] = yard_hash_extend(
-            yard_field_name(job->view, &wanted->query), &asked->region, sizeof asked->region);
+            yard_field_name(job->nav, &wanted->query), &asked->region, sizeof asked->region);
     }
     return true;
 }
@@ -108,7 +108,7 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
 {
     request *asked = job->request;
     bool was_cached;
-    yard_status status = yard_field_open(job->site->fields, job->view, searcher,
+    yard_status status = yard_field_open(job->site->fields, job->nav, searcher,
                                          &wanted_at(job, item)->query, field, &was_cached);
     asked->cache_hits += was_cached;
     if (status == YARD_ERR_TOO_LARGE)
@@ -121,7 +121,7 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
 static void put_links(const yard_job *job, const yard_field *field, yard_text *out)
 {
     size_t count = 0;
-    for (yard_field_link link; yard_field_link_at(field, job->view, count, &link); count++) {
+    for (yard_field_link link; yard_field_link_at(field, job->nav, count, &link); count++) {
         yard_put(out, count ? ",{\"name\":" : ",\"links\":[{\"name\":");
         yard_put_string(out, yard_bytes_of(link.name));
         yard_put(out, ",\"at\":");
@@ -140,7 +140,7 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
     yard_status status = open_field(job, item, searcher, &field);
     double *values = calloc(asked->at_count + 1, sizeof *values);
     if (status == YARD_OK)
-        status = values ? yard_field_sample(field, job->view, asked->at, asked->at_count, values)
+        status = values ? yard_field_sample(field, job->nav, asked->at, asked->at_count, values)
                         : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         yard_put(out, "{\"status\":\"ok\",\"values\":[");
@@ -165,7 +165,7 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
     uint8_t *bytes = opened == YARD_OK ? malloc(asked->stock.terms.bytes) : NULL;
     yard_status status = opened;
     if (opened == YARD_OK)
-        status = bytes ? yard_field_read(field, job->view, asked->region, bytes) : YARD_ERR_NOMEM;
+        status = bytes ? yard_field_read(field, job->nav, asked->region, bytes) : YARD_ERR_NOMEM;
     if (status != YARD_OK) {
         free(bytes);
         bytes = NULL;
@@ -183,7 +183,7 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
     /* What is stored does not say which links it takes. */
     yard_field *field = NULL;
     yard_status status = YARD_OK;
-    if (is_stored && !yard_view_has_links(job->view))
+    if (is_stored && !yard_nav_has_links(job->nav))
         asked->cache_hits++;
     else
         status = open_field(job, item, searcher, &field);

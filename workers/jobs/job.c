@@ -96,8 +96,8 @@ static bool find_profile(yard_job *job, yard_fault *fault)
     if (!job->spec.profile)
         return yard_refuse(fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
                            job->world_name.text, job->profile_name.text);
-    if (job->op->choose_view)
-        job->spec = job->op->choose_view(job);
+    if (job->op->choose_nav)
+        job->spec = job->op->choose_nav(job);
     return true;
 }
 
@@ -145,15 +145,14 @@ bool yard_job_is_quick(const yard_job *job)
     if (job->failed)
         return true;
     return job->op->is_quick && job->op->is_quick(job) && job->changes.count == 0 &&
-           (!job->needs_view || yard_view_look_for(job->site->cache, job->world.snapshot,
-                                                   job->spec) == YARD_VIEW_READY);
+           (!job->needs_nav ||
+            yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_READY);
 }
 
 bool yard_job_would_wait(const yard_job *job)
 {
-    return !job->failed && job->needs_view && job->changes.count == 0 &&
-           yard_view_look_for(job->site->cache, job->world.snapshot, job->spec) ==
-               YARD_VIEW_BUILDING;
+    return !job->failed && job->needs_nav && job->changes.count == 0 &&
+           yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_BUILDING;
 }
 
 /* On a fork, so that the cache does not take the result for the world's next version. */
@@ -172,19 +171,18 @@ static bool apply_what_if(yard_job *job)
            yard_job_fail(job, &fault);
 }
 
-static bool open_view(yard_job *job)
+static bool open_nav(yard_job *job)
 {
-    if (!job->needs_view || job->item_count == 0)
+    if (!job->needs_nav || job->item_count == 0)
         return true;
-    yard_status status =
-        yard_view_open(job->site->cache, job->world.snapshot, job->spec, &job->view);
+    yard_status status = yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav);
     return status == YARD_OK || yard_job_fail_with(job, status);
 }
 
 void yard_job_prepare(yard_job *job, yard_searcher *searcher)
 {
     yard_searcher_set_stop_check(searcher, should_stop, job);
-    if (!yard_job_may_go_on(job) || !apply_what_if(job) || !open_view(job) ||
+    if (!yard_job_may_go_on(job) || !apply_what_if(job) || !open_nav(job) ||
         (job->op->prepare && !job->op->prepare(job, searcher)))
         return;
     size_t count = (job->item_count + job->items_per_slice - 1) / job->items_per_slice;
@@ -256,7 +254,7 @@ void yard_job_conclude(yard_job *job)
         job->op->release(job);
     free(job->request);
     free(job->queries);
-    yard_view_close(job->view);
+    yard_nav_close(job->nav);
     yard_snapshot_release(job->world.snapshot);
     yard_changes_clear(&job->changes);
     if (job->failed) {

@@ -54,11 +54,11 @@ typedef struct {
     uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
 
     /* The op sets these as it reads. */
-    bool needs_view;
-    yard_view_spec spec; /* all but its profile */
+    bool needs_nav;
+    yard_nav_spec spec; /* all but its profile */
     size_t item_count, items_per_slice;
 
-    yard_view *view;
+    yard_nav_data *nav;
     size_t slice_count;
     yard_text *slices;
     atomic_size_t reply_bytes;

@@ -48,7 +48,7 @@ static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)
         calloc(asked->counts[SOURCES] * asked->counts[TARGETS] + 1, sizeof *asked->costs);
     yard_status status = YARD_ERR_NOMEM;
     if (asked->costs)
-        status = yard_targets_create(job->view, searcher, asked->mode, asked->outer == TARGETS,
+        status = yard_targets_create(job->nav, searcher, asked->mode, asked->outer == TARGETS,
                                      asked->ends[!asked->outer], asked->counts[!asked->outer],
                                      &asked->inner);
     return status == YARD_OK || yard_job_fail_with(job, status);

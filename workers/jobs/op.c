@@ -32,8 +32,8 @@ bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes,
     int chosen = YARD_MODE_FAST;
     bool ok = yard_json_choice(yard_json_at(body, "mode"), modes, &chosen);
     *mode = (yard_mode)chosen;
-    job->needs_view = true;
-    job->spec = yard_path_view(*mode);
+    job->needs_nav = true;
+    job->spec = yard_path_nav(*mode);
     return ok;
 }
 
@@ -62,7 +62,7 @@ bool yard_job_read_queries(yard_job *job, const yard_json *body, size_t query_si
     size_t count = 0;
     if (!yard_json_list(list, YARD_MAX_QUERIES, &count))
         return false;
-    job->needs_view = true;
+    job->needs_nav = true;
     job->queries = calloc(count + 1, query_size);
     if (!job->queries)
         return yard_refuse_for_memory(body->fault);

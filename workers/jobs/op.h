@@ -15,7 +15,7 @@ typedef struct yard_op {
     bool (*read)(yard_job *job, const yard_json *body);
 
     /* The rest may be NULL. Those that do work return false after yard_job_fail. */
-    yard_view_spec (*choose_view)(yard_job *job); /* if it depends on job->spec.profile */
+    yard_nav_spec (*choose_nav)(yard_job *job); /* if it depends on job->spec.profile */
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
     bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
     void (*put_fields)(yard_job *job, yard_text *out); /* each after a comma */
@@ -42,7 +42,7 @@ void yard_put_status(yard_text *out, yard_status status);
 /* Writes a result that is only a status, such as YARD_GOAL_BLOCKED, or else fails the job. */
 bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out);
 
-/* Reads `mode`, one of the first few, and asks for the view that its paths need. */
+/* Reads `mode`, one of the first few, and asks for the navigation grid that its paths need. */
 bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode);
 
 /* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
@@ -53,7 +53,7 @@ bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region);
 __attribute__((format(printf, 3, 4))) bool yard_job_refuse(yard_job *job, yard_fault_code code,
                                                            const char *format, ...);
 
-/* Reads `queries` into job->queries, whose items start zeroed, and asks for a view. */
+/* Reads `queries` into job->queries, whose items start zeroed, and asks for a navigation grid. */
 typedef bool (*yard_query_reader)(yard_job *job, const yard_json *query, void *item);
 bool yard_job_read_queries(yard_job *job, const yard_json *body, size_t query_size,
                            yard_query_reader read);

@@ -29,7 +29,7 @@ static bool put_reach(yard_job *job, size_t item, yard_searcher *searcher, yard_
 {
     (void)searcher;
     const pair *ends = (const pair *)job->queries + item;
-    yard_status status = yard_view_reach(job->view, ends->from, ends->to);
+    yard_status status = yard_nav_reach(job->nav, ends->from, ends->to);
     if (status == YARD_OUT_OF_BOUNDS)
         return yard_job_put_status(job, status, out);
     yard_put(out, status == YARD_OK ? "{\"status\":\"ok\",\"reachable\":true}"
@@ -45,27 +45,28 @@ const yard_op yard_op_reach = {
     .is_quick = yard_job_has_few_queries,
 };
 
-/* A large unit's view also blocks the cells where it has no room, and those hide nothing. */
-static yard_view_spec choose_sight_view(yard_job *job)
+/* A large unit's navigation grid also blocks the cells where it has no room, and those hide
+ * nothing. */
+static yard_nav_spec choose_sight_nav(yard_job *job)
 {
-    job->needs_view = job->spec.profile->traits.profile.size == 1;
+    job->needs_nav = job->spec.profile->traits.profile.size == 1;
     return job->spec;
 }
 
-static bool open_view_of_size_one(yard_job *job, yard_searcher *searcher)
+static bool open_nav_of_size_one(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
-    if (job->needs_view || job->item_count == 0)
+    if (job->needs_nav || job->item_count == 0)
         return true;
-    yard_status status = yard_view_open_variant(
+    yard_status status = yard_nav_open_variant(
         job->site->cache, job->world.snapshot,
-        (yard_profile_variant){.profile = job->spec.profile, .size = 1}, job->spec, &job->view);
+        (yard_profile_variant){.profile = job->spec.profile, .size = 1}, job->spec, &job->nav);
     return status == YARD_OK || yard_job_fail_with(job, status);
 }
 
 static bool is_quick_sight(const yard_job *job)
 {
-    return job->needs_view && yard_job_has_few_queries(job);
+    return job->needs_nav && yard_job_has_few_queries(job);
 }
 
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -73,7 +74,7 @@ static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_
     (void)searcher;
     const pair *ends = (const pair *)job->queries + item;
     yard_cell hit;
-    yard_status status = yard_sight_line(job->view, ends->from, ends->to, &hit);
+    yard_status status = yard_sight_line(job->nav, ends->from, ends->to, &hit);
     if (status == YARD_OUT_OF_BOUNDS)
         return yard_job_put_status(job, status, out);
     yard_put_status(out, status == YARD_UNREACHABLE ? YARD_OK : status);
@@ -88,8 +89,8 @@ const yard_op yard_op_sight = {
     .name = "sight",
     YARD_PLAIN_BATCH,
     .read = read_pairs,
-    .choose_view = choose_sight_view,
-    .prepare = open_view_of_size_one,
+    .choose_nav = choose_sight_nav,
+    .prepare = open_nav_of_size_one,
     .put_item = put_sight,
     .is_quick = is_quick_sight,
 };

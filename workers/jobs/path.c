@@ -104,7 +104,7 @@ static bool check_ground(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
     const yard_path_query *common = &((const request *)job->request)->common;
-    const char *obstacle = job->view ? yard_path_obstacle(job->view, common) : NULL;
+    const char *obstacle = job->nav ? yard_path_why_unsupported(job->nav, common) : NULL;
     return !obstacle ||
            yard_job_refuse(job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
                            common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle"
@@ -127,7 +127,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
 {
     const yard_path_query *query = (const yard_path_query *)job->queries + item;
     yard_path path;
-    yard_status status = yard_path_find(job->view, searcher, query, &path);
+    yard_status status = yard_path_find(job->nav, searcher, query, &path);
     if (status == YARD_ERR_TOO_LARGE && query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
         return yard_job_refuse(job, YARD_TOO_LARGE,
                                "queries[%zu]: it is too long, or has too many goals, for exact "

@@ -32,7 +32,7 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
     yard_range_cell *cells;
     size_t count;
     yard_status status =
-        yard_range_find(job->view, searcher, range->from, range->max_cost, &cells, &count);
+        yard_range_find(job->nav, searcher, range->from, range->max_cost, &cells, &count);
     if (status == YARD_ERR_TOO_LARGE)
         return yard_job_refuse(
             job, YARD_TOO_LARGE,

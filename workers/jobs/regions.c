@@ -15,7 +15,7 @@ typedef struct {
 static bool read_regions(yard_job *job, const yard_json *body)
 {
     request *asked = job->request;
-    job->needs_view = true;
+    job->needs_nav = true;
     job->item_count = 1; /* until the courtyards are known */
     job->items_per_slice = YARDS_PER_SLICE;
     return yard_json_cells(yard_json_at(body, "at"), YARD_MAX_CELLS_AT, &asked->at,
@@ -26,7 +26,7 @@ static bool find_yards(yard_job *job, yard_searcher *searcher)
 {
     yard_courtyards *found = &((request *)job->request)->found;
     yard_status status = yard_courtyards_find(found, job->site->cache, job->world.snapshot,
-                                              job->spec.profile, job->view, searcher);
+                                              job->spec.profile, job->nav, searcher);
     job->item_count = found->yards.count;
     return status == YARD_OK || yard_job_fail_with(job, status);
 }

@@ -46,9 +46,9 @@ static bool put_spot(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     yard_cell cell;
     yard_status status =
         job->op == &yard_op_nearest
-            ? yard_spot_nearest(job->view, searcher, spot->at, spot->has_from ? &spot->from : NULL,
+            ? yard_nearest_cell(job->nav, searcher, spot->at, spot->has_from ? &spot->from : NULL,
                                 &cell)
-            : yard_spot_random(job->view, spot->from, spot->radius, spot->seed, &cell);
+            : yard_random_cell(job->nav, spot->from, spot->radius, spot->seed, &cell);
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
     yard_put(out, "{\"status\":\"ok\",\"cell\":");

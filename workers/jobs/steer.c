@@ -120,21 +120,21 @@ static bool read_options(const yard_json *body, yard_steer_query *query)
 static bool read_steer(yard_job *job, const yard_json *body)
 {
     request *asked = job->request;
-    job->needs_view = true;
+    job->needs_nav = true;
     job->items_per_slice = RESULTS_PER_SLICE;
     return read_options(body, &asked->query) && read_zones(asked, yard_json_at(body, "zones")) &&
            read_agents(job, body);
 }
 
-static yard_view_spec choose_view(yard_job *job)
+static yard_nav_spec choose_nav(yard_job *job)
 {
-    return yard_steer_view(&((const request *)job->request)->query, job->spec.profile);
+    return yard_steer_nav(&((const request *)job->request)->query, job->spec.profile);
 }
 
 static bool check_world(yard_job *job, const yard_steer_world *world)
 {
     const yard_steer_query *query = &((const request *)job->request)->query;
-    const char *obstacle = yard_steer_obstacle(job->view);
+    const char *obstacle = yard_steer_why_unsupported(job->nav);
     if (obstacle)
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: steer is not for this world and profile: %s", obstacle);
@@ -150,7 +150,7 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     if (job->item_count == 0)
         return true;
     const yard_steer_world world = {job->site->cache, job->world.snapshot, job->spec.profile,
-                                    job->view};
+                                    job->nav};
     if (!check_world(job, &world))
         return false;
     asked->results = calloc(job->item_count, sizeof *asked->results);
@@ -204,7 +204,7 @@ const yard_op yard_op_steer = {
     .request_size = sizeof(request),
     .list_name = "results",
     .read = read_steer,
-    .choose_view = choose_view,
+    .choose_nav = choose_nav,
     .prepare = steer_all,
     .put_item = put_result,
     .release = release,

@@ -16,8 +16,8 @@ static bool read_terrain(yard_job *job, const yard_json *body)
     bool ok = yard_json_rect(yard_json_at(body, "region"), &asked->region) &&
               yard_json_flag(yard_json_at(body, "costs"), &asked->has_costs) &&
               yard_json_flag(yard_json_at(body, "portals"), &asked->has_portals);
-    job->needs_view = asked->has_costs || asked->has_portals;
-    job->spec.depth = asked->has_portals ? YARD_VIEW_HIERARCHY : YARD_VIEW_REGIONS;
+    job->needs_nav = asked->has_costs || asked->has_portals;
+    job->spec.depth = asked->has_portals ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY;
     return ok;
 }
 
@@ -35,7 +35,7 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
     if (((const request *)job->request)->has_costs) {
-        yard_view_read_costs(job->view, (yard_cell){row.x, row.y}, row.width, cells);
+        yard_nav_read_costs(job->nav, (yard_cell){row.x, row.y}, row.width, cells);
         return;
     }
     uint8_t terrain[YARD_MAX_SIDE];
@@ -78,7 +78,7 @@ static void put_region(yard_job *job, yard_text *out)
     yard_put_grid(job, out);
     if (asked->has_portals) {
         yard_put(out, ",\"portals\":[");
-        yard_view_each_portal(job->view, asked->region, put_portal, out);
+        yard_nav_each_portal(job->nav, asked->region, put_portal, out);
         yard_put(out, "]");
     }
 }

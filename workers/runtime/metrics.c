@@ -192,7 +192,7 @@ static void write_process(const yard_partition *any, FILE *out)
         {{"busy_threads", "gauge", "Threads that are searching."}, pool.busy},
         {{"resident_bytes", "gauge", "Memory of the process."}, resident_bytes()},
         {{"cache_bytes", "gauge", "Memory of the search structures."}, cache.bytes},
-        {{"cache_views", "gauge", "Sets of search structures in the cache."}, cache.views},
+        {{"cache_views", "gauge", "Sets of search structures in the cache."}, cache.navs},
         {{"cache_hits_total", "counter", "Times that a set was found."}, cache.hits},
         {{"cache_builds_total", "counter", "Sets built or updated."}, cache.builds},
         {{"cache_evictions_total", "counter", "Sets evicted for the budget."}, cache.evictions},

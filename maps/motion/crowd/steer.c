@@ -10,26 +10,26 @@
 #include "maps/motion/crowd/zones.h"
 #include "maps/search/searcher.h"
 
-yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature *profile)
+yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile)
 {
     bool has_targets = false;
     for (size_t i = 0; !has_targets && i < query->agent_count; i++)
         has_targets = query->agents[i].has_target;
-    yard_view_spec spec = has_targets ? yard_path_view(YARD_MODE_FAST) : (yard_view_spec){0};
+    yard_nav_spec spec = has_targets ? yard_path_nav(YARD_MODE_FAST) : (yard_nav_spec){0};
     spec.profile = profile;
     /* No disc fits between two walls that touch, so its routes must not lead there. */
     if (profile->traits.profile.diagonal == YARD_DIAGONAL_ALWAYS)
-        spec.manner = YARD_AS_A_DISC;
+        spec.variant = YARD_AS_A_DISC;
     return spec;
 }
 
-const char *yard_steer_obstacle(const yard_view *view)
+const char *yard_steer_why_unsupported(const yard_nav_data *nav)
 {
-    if (!view)
+    if (!nav)
         return NULL;
-    if (yard_view_is_hex(view))
+    if (yard_nav_is_hex(nav))
         return "it is a hex grid";
-    return yard_view_unit_size(view) > 1 ? "its size is over 1" : NULL;
+    return yard_nav_unit_size(nav) > 1 ? "its size is over 1" : NULL;
 }
 
 /* These are false for NaN. */
@@ -43,7 +43,7 @@ static bool is_within(yard_point point, double most)
     return fabs(point.x) <= most && fabs(point.y) <= most;
 }
 
-static bool agent_is_valid(const yard_view *view, const yard_agent *agent)
+static bool agent_is_valid(const yard_nav_data *nav, const yard_agent *agent)
 {
     return is_within(agent->position, YARD_MAX_STEER_COORDINATE) &&
            is_within(agent->velocity, YARD_MAX_AGENT_SPEED) &&
@@ -51,7 +51,7 @@ static bool agent_is_valid(const yard_view *view, const yard_agent *agent)
            yard_is_between(agent->max_speed, 0, YARD_MAX_AGENT_SPEED) &&
            (agent->has_target ? is_within(agent->target, YARD_MAX_STEER_COORDINATE) &&
                                     yard_is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
-                                    (!view || view->clusters)
+                                    (!nav || nav->clusters)
                               : is_within(agent->wish, YARD_MAX_AGENT_SPEED));
 }
 
@@ -66,26 +66,26 @@ static bool zone_is_valid(const yard_zone *zone)
 
 static yard_status check(const yard_steer_world *world, const yard_steer_query *query)
 {
-    const yard_view *view = world ? world->view : NULL;
+    const yard_nav_data *nav = world ? world->nav : NULL;
     if (query->agent_count > YARD_MAX_AGENTS || query->zone_count > YARD_MAX_ZONES ||
         query->neighbours > YARD_MAX_NEIGHBOURS)
         return YARD_ERR_TOO_LARGE;
-    bool ok = !yard_steer_obstacle(view) && !yard_steer_unknown_zone(world, query) &&
+    bool ok = !yard_steer_why_unsupported(nav) && !yard_steer_unknown_zone(world, query) &&
               query->neighbours > 0 && is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
               yard_is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
     for (size_t i = 0; ok && i < query->agent_count; i++)
-        ok = agent_is_valid(view, &query->agents[i]);
+        ok = agent_is_valid(nav, &query->agents[i]);
     for (size_t i = 0; ok && i < query->zone_count; i++)
         ok = zone_is_valid(&query->zones[i]);
     return ok ? YARD_OK : YARD_ERR_INVALID;
 }
 
-static void enlist(const yard_view *view, const yard_steer_query *query, yard_walker *walkers)
+static void enlist(const yard_nav_data *nav, const yard_steer_query *query, yard_walker *walkers)
 {
-    yard_point origin = view ? (yard_point){view->bounds.x, view->bounds.y} : (yard_point){0, 0};
-    double top_speed = view ? YARD_MAX_STRIDE / query->time_step : INFINITY;
+    yard_point origin = nav ? (yard_point){nav->bounds.x, nav->bounds.y} : (yard_point){0, 0};
+    double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
     for (uint32_t i = 0; i < query->agent_count; i++) {
         const yard_agent *agent = &query->agents[i];
         walkers[i] = (yard_walker){.position = yard_point_minus(agent->position, origin),
@@ -111,7 +111,7 @@ static size_t bring_avoiders_forward(yard_walker *walkers, size_t count)
     return avoiders;
 }
 
-static yard_status choose_velocities(const yard_view *view, const yard_throng *throng,
+static yard_status choose_velocities(const yard_nav_data *nav, const yard_throng *throng,
                                      yard_stop stop, yard_steering *results)
 {
     const yard_steer_query *query = throng->query;
@@ -119,10 +119,10 @@ static yard_status choose_velocities(const yard_view *view, const yard_throng *t
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++) {
         const yard_walker *walker = &throng->walkers[i];
-        bool heeds_walls = view && yard_is_clear_of_walls(view, walker->position);
+        bool heeds_walls = nav && yard_is_clear_of_walls(nav, walker->position);
         if (yard_crowd_stops(stop, i))
             status = YARD_STOPPED;
-        else if (heeds_walls && !yard_walls_find(&walls, view, walker->position,
+        else if (heeds_walls && !yard_walls_find(&walls, nav, walker->position,
                                                  yard_avoid_wall_reach(query, walker)))
             status = YARD_ERR_NOMEM;
         else
@@ -133,15 +133,15 @@ static yard_status choose_velocities(const yard_view *view, const yard_throng *t
     return status;
 }
 
-static yard_status avoid_all(const yard_view *view, const yard_steer_query *query, yard_stop stop,
-                             yard_walker *walkers, yard_steering *results)
+static yard_status avoid_all(const yard_nav_data *nav, const yard_steer_query *query,
+                             yard_stop stop, yard_walker *walkers, yard_steering *results)
 {
     yard_throng throng = {.query = query,
                           .walkers = walkers,
                           .count = bring_avoiders_forward(walkers, query->agent_count)};
     yard_status status = yard_throng_gather(&throng, stop);
     if (status == YARD_OK)
-        status = yard_give_way(&throng) ? choose_velocities(view, &throng, stop, results)
+        status = yard_give_way(&throng) ? choose_velocities(nav, &throng, stop, results)
                                         : YARD_ERR_NOMEM;
     yard_throng_clear(&throng);
     return status;
@@ -151,21 +151,20 @@ static yard_status avoid_all(const yard_view *view, const yard_steer_query *quer
 static yard_status mark_those_with_paths(const yard_steer_world *world,
                                          const yard_steer_query *query, yard_steering *results)
 {
-    yard_view *own = NULL;
+    yard_nav_data *own = NULL;
     for (size_t i = 0; i < query->agent_count; i++) {
         if (results[i].status != YARD_UNREACHABLE)
             continue;
-        yard_status status =
-            own ? YARD_OK
-                : yard_view_open(world->cache, world->snapshot,
-                                 (yard_view_spec){.profile = world->profile}, &own);
+        yard_status status = own ? YARD_OK
+                                 : yard_nav_open(world->cache, world->snapshot,
+                                                 (yard_nav_spec){.profile = world->profile}, &own);
         if (status != YARD_OK)
             return status;
         const yard_agent *agent = &query->agents[i];
-        results[i].needs_path = yard_view_reach(own, yard_cell_under(agent->position),
-                                                yard_cell_under(agent->target)) == YARD_OK;
+        results[i].needs_path = yard_nav_reach(own, yard_cell_under(agent->position),
+                                               yard_cell_under(agent->target)) == YARD_OK;
     }
-    yard_view_close(own);
+    yard_nav_close(own);
     return YARD_OK;
 }
 
@@ -173,7 +172,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                        yard_searcher *searcher, const yard_steer_query *query,
                        yard_steering *results)
 {
-    const yard_view *view = world ? world->view : NULL;
+    const yard_nav_data *nav = world ? world->nav : NULL;
     yard_status status = check(world, query);
     if (status != YARD_OK || query->agent_count == 0)
         return status;
@@ -181,14 +180,14 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     if (!walkers)
         return YARD_ERR_NOMEM;
     memset(results, 0, query->agent_count * sizeof *results);
-    enlist(view, query, walkers);
+    enlist(nav, query, walkers);
     status = yard_zones_apply(world, query, searcher->stop, walkers);
     if (status == YARD_OK)
-        status = yard_wishes_find(view, fields, searcher, query, walkers, results);
-    if (status == YARD_OK && view && view->spec.manner == YARD_AS_A_DISC)
+        status = yard_wishes_find(nav, fields, searcher, query, walkers, results);
+    if (status == YARD_OK && nav && nav->spec.variant == YARD_AS_A_DISC)
         status = mark_those_with_paths(world, query, results);
     if (status == YARD_OK)
-        status = avoid_all(view, query, searcher->stop, walkers, results);
+        status = avoid_all(nav, query, searcher->stop, walkers, results);
     free(walkers);
     return status;
 }

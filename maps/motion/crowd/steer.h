@@ -55,7 +55,7 @@ static inline yard_steer_query yard_steer_query_default(void)
 typedef struct {
     yard_point velocity;
     double radius; /* as zones leave it */
-    /* YARD_OK, or as yard_view_reach answers of its cell and its target's. An agent that is in a
+    /* YARD_OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a
      * wall or outside the world heads for a free cell; one with no way to its target waits. */
     yard_status status;
     bool has_arrived;
@@ -68,14 +68,14 @@ typedef struct {
     yard_cache *cache;
     yard_snapshot *snapshot;
     const yard_feature *profile; /* the snapshot's */
-    const yard_view *view;       /* the one that yard_steer_view names */
+    const yard_nav_data *nav;    /* the one that yard_steer_nav names */
 } yard_steer_world;
 
-/* The view that a query needs, for one of a snapshot's profiles. */
-yard_view_spec yard_steer_view(const yard_steer_query *query, const yard_feature *profile);
+/* The navigation grid that a query needs, for one of a snapshot's profiles. */
+yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile);
 
-/* Why agents cannot be steered on a view, or NULL. */
-const char *yard_steer_obstacle(const yard_view *view);
+/* Why agents cannot be steered on a navigation grid, or NULL. */
+const char *yard_steer_why_unsupported(const yard_nav_data *nav);
 
 /* The first zone that names an area which the world lacks, or NULL. Open ground has no areas. */
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,

@@ -16,7 +16,7 @@ typedef struct {
 } traveller;
 
 typedef struct {
-    const yard_view *view;
+    const yard_nav_data *nav;
     yard_searcher *searcher;
     const yard_steer_query *query;
     yard_walker *walkers;
@@ -33,44 +33,44 @@ static void head_for(const planner *plan, yard_walker *walker, yard_point point)
 }
 
 /* The first from which its target can be reached, or else the first. There is at least one. */
-static yard_cell choose_exit(const yard_view *view, const yard_cell_list *exits,
+static yard_cell choose_exit(const yard_nav_data *nav, const yard_cell_list *exits,
                              const yard_agent *agent)
 {
     for (size_t i = 0; agent->has_target && i < exits->count; i++)
-        if (yard_view_reach(view, yard_view_absolute(view, exits->items[i]),
-                            yard_cell_under(agent->target)) == YARD_OK)
+        if (yard_nav_reach(nav, yard_nav_absolute(nav, exits->items[i]),
+                           yard_cell_under(agent->target)) == YARD_OK)
             return exits->items[i];
     return exits->items[0];
 }
 
 static yard_status escape(const planner *plan, size_t agent)
 {
-    const yard_view *view = plan->view;
+    const yard_nav_data *nav = plan->nav;
     yard_walker *walker = &plan->walkers[agent];
     yard_escape *found = &plan->searcher->escape;
     plan->results[agent].status =
-        yard_rect_holds(yard_view_cells(view), yard_cell_under(walker->position))
+        yard_rect_holds(yard_nav_cells(nav), yard_cell_under(walker->position))
             ? YARD_START_BLOCKED
             : YARD_OUT_OF_BOUNDS;
     walker->avoids = false;
-    if (!yard_escape_from_point(found, view, walker->position))
+    if (!yard_escape_from_point(found, nav, walker->position))
         return YARD_ERR_NOMEM;
     if (found->exits.count > 0)
         head_for(plan, walker,
-                 yard_centre_of(choose_exit(view, &found->exits, &plan->query->agents[agent])));
+                 yard_centre_of(choose_exit(nav, &found->exits, &plan->query->agents[agent])));
     return YARD_OK;
 }
 
 /* A line over ground that is dearer than either end is left to the field, which weighs the costs.
  */
-static bool sees(const yard_view *view, yard_point from, yard_point to, uint32_t dearest)
+static bool sees(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t dearest)
 {
-    return !isinf(yard_line_measure(view, from, to, dearest).cost);
+    return !isinf(yard_line_measure(nav, from, to, dearest).cost);
 }
 
 static yard_status seek_target(planner *plan, size_t number)
 {
-    const yard_view *view = plan->view;
+    const yard_nav_data *nav = plan->nav;
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
     yard_steering *result = &plan->results[number];
@@ -78,20 +78,20 @@ static yard_status seek_target(planner *plan, size_t number)
     result->has_arrived = yard_length(way) <= agent->within;
     if (result->has_arrived)
         return YARD_OK;
-    if (!view) {
+    if (!nav) {
         head_for(plan, walker, agent->target);
         return YARD_OK;
     }
     yard_cell goal = yard_cell_under(agent->target);
     result->status =
-        yard_view_reach(view, yard_view_absolute(view, yard_cell_under(walker->position)), goal);
+        yard_nav_reach(nav, yard_nav_absolute(nav, yard_cell_under(walker->position)), goal);
     if (result->status != YARD_OK)
         return YARD_OK;
-    yard_point target = {agent->target.x - view->bounds.x, agent->target.y - view->bounds.y};
+    yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
     head_for(plan, walker, target);
-    uint32_t dearest = yard_lesser(yard_view_cost(view, yard_cell_under(walker->position)),
-                                   yard_view_cost(view, yard_view_local(view, goal)));
-    return sees(view, walker->position, target, dearest) ||
+    uint32_t dearest = yard_lesser(yard_nav_cost(nav, yard_cell_under(walker->position)),
+                                   yard_nav_cost(nav, yard_nav_local(nav, goal)));
+    return sees(nav, walker->position, target, dearest) ||
                    YARD_PUSH(plan->travellers, (traveller){goal, (uint32_t)number})
                ? YARD_OK
                : YARD_ERR_NOMEM;
@@ -101,7 +101,7 @@ static yard_status find_wish(planner *plan, size_t number)
 {
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
-    if (!yard_is_clear_of_walls(plan->view, walker->position))
+    if (!yard_is_clear_of_walls(plan->nav, walker->position))
         return escape(plan, number);
     if (agent->has_target)
         return seek_target(plan, number);
@@ -111,15 +111,15 @@ static yard_status find_wish(planner *plan, size_t number)
 
 static yard_status follow_field(const planner *plan, yard_field *field, size_t agent)
 {
-    const yard_view *view = plan->view;
+    const yard_nav_data *nav = plan->nav;
     yard_walker *walker = &plan->walkers[agent];
     yard_cell cells[CELLS_AHEAD + 1] = {yard_cell_under(walker->position)};
-    uint32_t dearest = yard_view_cost(view, cells[0]);
+    uint32_t dearest = yard_nav_cost(nav, cells[0]);
     size_t last = 0;
     double direction = 0;
     for (; last < CELLS_AHEAD; last++) {
-        yard_cell cell = yard_view_absolute(view, cells[last]);
-        yard_status status = yard_field_sample(field, view, &cell, 1, &direction);
+        yard_cell cell = yard_nav_absolute(nav, cells[last]);
+        yard_status status = yard_field_sample(field, nav, &cell, 1, &direction);
         if (status != YARD_OK)
             return status;
         if (direction >= YARD_DIRECTIONS)
@@ -127,7 +127,7 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
         cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
     }
     plan->results[agent].is_at_link = last == 0 && direction == YARD_DIRECTION_TAKE_LINK;
-    while (last > 1 && !sees(view, walker->position, yard_centre_of(cells[last]), dearest))
+    while (last > 1 && !sees(nav, walker->position, yard_centre_of(cells[last]), dearest))
         last--;
     head_for(plan, walker, yard_centre_of(cells[last]));
     return YARD_OK;
@@ -157,7 +157,7 @@ static yard_status follow_fields(const planner *plan, yard_field_cache *fields)
             yard_field_close(field);
             field = NULL;
             status =
-                yard_field_open(fields, plan->view, plan->searcher, &query, &field, &was_cached);
+                yard_field_open(fields, plan->nav, plan->searcher, &query, &field, &was_cached);
         }
         if (status == YARD_OK)
             status = yard_stop_asked(plan->searcher->stop) ? YARD_STOPPED
@@ -199,7 +199,7 @@ static yard_status round_corners(const planner *plan)
         else if (!plan->query->agents[i].has_target || result->has_arrived ||
                  result->status != YARD_OK)
             continue;
-        else if (!yard_walls_find(&walls, plan->view, walker->position,
+        else if (!yard_walls_find(&walls, plan->nav, walker->position,
                                   yard_avoid_wall_reach(plan->query, walker)))
             status = YARD_ERR_NOMEM;
         else
@@ -209,16 +209,16 @@ static yard_status round_corners(const planner *plan)
     return status;
 }
 
-yard_status yard_wishes_find(const yard_view *view, yard_field_cache *fields,
+yard_status yard_wishes_find(const yard_nav_data *nav, yard_field_cache *fields,
                              yard_searcher *searcher, const yard_steer_query *query,
                              yard_walker *walkers, yard_steering *results)
 {
-    planner plan = {view, searcher, query, walkers, results, {0}};
+    planner plan = {nav, searcher, query, walkers, results, {0}};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
         status = yard_crowd_stops(searcher->stop, i) ? YARD_STOPPED : find_wish(&plan, i);
     if (status == YARD_OK && plan.travellers.count > 0)
         status = route_travellers(&plan, fields);
     free(plan.travellers.items);
-    return status == YARD_OK && view ? round_corners(&plan) : status;
+    return status == YARD_OK && nav ? round_corners(&plan) : status;
 }

@@ -6,7 +6,8 @@
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
 static const double fading_radii = 4;
 
-/* Not in the view, which worlds share even if they differ in areas that have no cells. */
+/* Not in the navigation grid, which worlds share even if they differ in areas that have no cells.
+ */
 static const yard_feature *find_area(const yard_steer_world *world, const char *name)
 {
     return world ? yard_catalog_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
@@ -58,7 +59,7 @@ static void meet_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
 }
 
 /* `box` is the zone's rectangle, or the one around its area. */
-static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_feature *area,
+static void apply_zone(const yard_nav_data *nav, const yard_zone *zone, const yard_feature *area,
                        yard_rect box, double full_radius, yard_walker *walker)
 {
     double fade = fading_radii * full_radius;
@@ -68,7 +69,7 @@ static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_
     if (yard_rect_empty(near.window))
         return;
     if (area)
-        yard_overlay_each(view->layers->overlay, view->world, near.window, meet_stamp, &near);
+        yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_stamp, &near);
     else
         meet_cells(&near, box);
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
@@ -83,20 +84,19 @@ static void apply_zone(const yard_view *view, const yard_zone *zone, const yard_
 yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_query *query,
                              yard_stop stop, yard_walker *walkers)
 {
-    const yard_view *view = world ? world->view : NULL;
+    const yard_nav_data *nav = world ? world->nav : NULL;
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
         const yard_feature *area = zone->area ? find_area(world, zone->area) : NULL;
         if (area && !yard_feature_acts_on(area, world->profile))
             continue;
         yard_rect box = area ? area->traits.box : zone->rect;
-        if (view && !area)
-            box =
-                (yard_rect){box.x - view->bounds.x, box.y - view->bounds.y, box.width, box.height};
+        if (nav && !area)
+            box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
         for (size_t i = 0; i < query->agent_count; i++) {
             if (yard_crowd_stops(stop, i))
                 return YARD_STOPPED;
-            apply_zone(view, zone, area, box, query->agents[i].radius, &walkers[i]);
+            apply_zone(nav, zone, area, box, query->agents[i].radius, &walkers[i]);
         }
     }
     return YARD_OK;

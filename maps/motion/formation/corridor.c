@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     yard_group *group;
-    const yard_view *view; /* the largest unit's */
+    const yard_nav_data *nav; /* the largest unit's */
     YARD_ARRAY(rib) ribs;
     yard_formation_stage *stages; /* one for each rib */
 } corridor;
@@ -32,18 +32,18 @@ static yard_point written(yard_point point)
 /* At the member nearest to the group's middle from where the largest unit could reach the goal. */
 static yard_cell find_start(const yard_group *group)
 {
-    const yard_view *view = group->views[group->largest];
+    const yard_nav_data *nav = group->navs[group->largest];
     yard_point middle = {0, 0};
     for (size_t i = 0; i < group->count; i++)
         middle =
             yard_point_plus(middle, yard_centre_of(group->members[i].at), 1 / (double)group->count);
     yard_cell start = group->goals[group->largest];
-    uint64_t island = yard_view_island(view, start);
+    uint64_t component = yard_nav_component(nav, start);
     double least = INFINITY;
     for (size_t i = 0; i < group->count; i++) {
         yard_cell at = group->members[i].at;
         double distance = yard_distance(yard_centre_of(at), middle);
-        if (distance < least && yard_view_island(view, at) == island) {
+        if (distance < least && yard_nav_component(nav, at) == component) {
             least = distance;
             start = at;
         }
@@ -65,11 +65,11 @@ static yard_status add_ribs(corridor *way, yard_point to)
     return YARD_OK;
 }
 
-static yard_status find_spine(corridor *way, const yard_view *wary)
+static yard_status find_spine(corridor *way, const yard_nav_data *wary)
 {
     const yard_group *group = way->group;
-    const yard_path_query query = {.from = yard_view_absolute(wary, find_start(group)),
-                                   .to = yard_view_absolute(wary, group->goals[group->largest]),
+    const yard_path_query query = {.from = yard_nav_absolute(wary, find_start(group)),
+                                   .to = yard_nav_absolute(wary, group->goals[group->largest]),
                                    .output = YARD_OUTPUT_SMOOTH};
     yard_path path = {0};
     yard_status status = yard_path_find(wary, group->searcher, &query, &path);
@@ -80,8 +80,8 @@ static yard_status find_spine(corridor *way, const yard_view *wary)
 
 static uint32_t dearest_through(const corridor *way, const rib *at, yard_point point)
 {
-    return (uint32_t)yard_max((int32_t)yard_body_line(way->view, at[-1].point, point).dearest,
-                              (int32_t)yard_body_line(way->view, point, at[1].point).dearest);
+    return (uint32_t)yard_max((int32_t)yard_body_line(way->nav, at[-1].point, point).dearest,
+                              (int32_t)yard_body_line(way->nav, point, at[1].point).dearest);
 }
 
 /* Rounds the bends a little, onto no dearer ground, and evens out the spacing. */
@@ -92,8 +92,8 @@ static void relax(corridor *way)
         yard_point sum =
             yard_point_plus(yard_point_plus(at[-1].point, at[1].point, 1), at->point, 2);
         yard_point moved = written(yard_point_times(sum, 0.25));
-        if (yard_body_can_walk(way->view, at[-1].point, moved) &&
-            yard_body_can_walk(way->view, moved, at[1].point) &&
+        if (yard_body_can_walk(way->nav, at[-1].point, moved) &&
+            yard_body_can_walk(way->nav, moved, at[1].point) &&
             dearest_through(way, at, moved) <= dearest_through(way, at, at->point))
             at->point = moved;
     }
@@ -107,7 +107,7 @@ static yard_point beside(const rib *at, int side, double distance)
 
 static bool has_more_room(const corridor *way, const rib *at, int side, double room, double more)
 {
-    return yard_body_can_walk(way->view, beside(at, side, room), beside(at, side, room + more));
+    return yard_body_can_walk(way->nav, beside(at, side, room), beside(at, side, room + more));
 }
 
 static double measure_room(const corridor *way, const rib *at, int side)
@@ -183,7 +183,7 @@ static bool check_leg(corridor *way, size_t leg)
     const yard_group *group = way->group;
     for (size_t i = 0; i < group->count; i++) {
         double lane = yard_place_lane(group, group->places[i]);
-        if (!yard_body_can_walk(group->views[group->members[i].size],
+        if (!yard_body_can_walk(group->navs[group->members[i].size],
                                 yard_stage_point(&way->stages[leg], lane),
                                 yard_stage_point(&way->stages[leg + 1], lane)))
             return !draw_in(&way->ribs.items[leg], lane);
@@ -279,9 +279,9 @@ static yard_status lay_stages(corridor *way)
     return status;
 }
 
-yard_status yard_corridor_find(yard_group *group, const yard_view *wary)
+yard_status yard_corridor_find(yard_group *group, const yard_nav_data *wary)
 {
-    corridor way = {.group = group, .view = group->views[group->largest]};
+    corridor way = {.group = group, .nav = group->navs[group->largest]};
     yard_status status = find_spine(&way, wary);
     if (status == YARD_OK && way.ribs.count > 0) {
         group->out->stages = way.stages = calloc(way.ribs.count, sizeof *way.stages);

@@ -23,14 +23,14 @@ static bool is_valid(const yard_formation_request *request)
 static yard_status find_route(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
     const yard_feature *profile = group->request->profile;
-    /* Two margins serve all groups, since each needs a view of its own. */
+    /* Two margins serve all groups, since each needs a navigation grid of its own. */
     int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
                               (int32_t)profile->traits.profile.wall_margin);
-    yard_view *wary = NULL;
-    yard_status status = yard_muster_view(cache, world, profile, group->largest, margin, &wary);
+    yard_nav_data *wary = NULL;
+    yard_status status = yard_muster_nav(cache, world, profile, group->largest, margin, &wary);
     if (status == YARD_OK)
         status = yard_corridor_find(group, wary);
-    yard_view_close(wary);
+    yard_nav_close(wary);
     return status;
 }
 
@@ -110,12 +110,12 @@ static yard_status give_orders(yard_group *group, yard_cache *cache, const yard_
 
 static void add_origin(const yard_group *group)
 {
-    const yard_view *view = group->views[1];
+    const yard_nav_data *nav = group->navs[1];
     yard_formation *formation = group->out;
-    yard_point origin = {view->bounds.x, view->bounds.y};
+    yard_point origin = {nav->bounds.x, nav->bounds.y};
     for (size_t i = 0; i < group->count; i++) {
         yard_cell *slot = &formation->orders[group->members[i].unit].slot;
-        *slot = yard_view_absolute(view, *slot);
+        *slot = yard_nav_absolute(nav, *slot);
     }
     for (size_t i = 0; i < formation->stage_count; i++) {
         formation->stages[i].left = yard_point_plus(formation->stages[i].left, origin, 1);
@@ -163,8 +163,8 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
                         .places = calloc(count + 1, sizeof(yard_place)),
                         .slots = calloc(count + 1, sizeof(yard_cell))};
     yard_status status = plan(&group, cache, world);
-    for (size_t size = 0; size < YARD_COUNT_OF(group.views); size++)
-        yard_view_close(group.views[size]);
+    for (size_t size = 0; size < YARD_COUNT_OF(group.navs); size++)
+        yard_nav_close(group.navs[size]);
     free(group.members);
     free(group.places);
     free(group.slots);

@@ -24,8 +24,8 @@ typedef struct {
     yard_stop stop;
     yard_formation *out;
 
-    /* By size; the view is NULL for one that no unit has. */
-    yard_view *views[YARD_MAX_UNIT_SIZE + 1];
+    /* By size; the navigation grid is NULL for one that no unit has. */
+    yard_nav_data *navs[YARD_MAX_UNIT_SIZE + 1];
     yard_cell goals[YARD_MAX_UNIT_SIZE + 1];
 
     /* Members go by role and then from large to small. Those alike in both are a class, and share
@@ -53,43 +53,43 @@ static inline yard_point yard_body_centre(yard_cell top_left, int32_t size)
     return (yard_point){top_left.x + size / 2.0, top_left.y + size / 2.0};
 }
 
-/* Views take a unit's top-left cell's centre for its position. */
+/* Navigation grids take a unit's top-left cell's centre for its position. */
 static inline yard_point yard_body_anchor(yard_point centre, int32_t size)
 {
     return yard_point_plus(centre, (yard_point){1, 1}, (1 - size) / 2.0);
 }
 
 /* A unit's centre at a point of a path, which is absolute and that of its anchor. */
-static inline yard_point yard_body_on_path(const yard_view *view, yard_point point)
+static inline yard_point yard_body_on_path(const yard_nav_data *nav, yard_point point)
 {
-    double inset = (yard_view_unit_size(view) - 1) / 2.0;
-    return yard_point_plus(point, (yard_point){inset - view->bounds.x, inset - view->bounds.y}, 1);
+    double inset = (yard_nav_unit_size(nav) - 1) / 2.0;
+    return yard_point_plus(point, (yard_point){inset - nav->bounds.x, inset - nav->bounds.y}, 1);
 }
 
 /* 0 where the unit cannot stand. */
-static inline uint64_t yard_island_at(const yard_view *view, yard_cell cell)
+static inline uint64_t yard_component_at(const yard_nav_data *nav, yard_cell cell)
 {
-    return yard_rect_holds(yard_view_cells(view), cell) ? yard_view_island(view, cell) : 0;
+    return yard_rect_holds(yard_nav_cells(nav), cell) ? yard_nav_component(nav, cell) : 0;
 }
 
-static inline uint64_t yard_body_island(const yard_view *view, yard_point centre)
+static inline uint64_t yard_body_component(const yard_nav_data *nav, yard_point centre)
 {
-    return yard_island_at(view,
-                          yard_cell_under(yard_body_anchor(centre, yard_view_unit_size(view))));
+    return yard_component_at(nav,
+                             yard_cell_under(yard_body_anchor(centre, yard_nav_unit_size(nav))));
 }
 
-static inline yard_line yard_body_line(const yard_view *view, yard_point from, yard_point to)
+static inline yard_line yard_body_line(const yard_nav_data *nav, yard_point from, yard_point to)
 {
     /* Rounding a point of the route as it is written may move it this much nearer to a wall. */
     const double clearance = YARD_UNIT_RADIUS - 2e-5;
-    int32_t size = yard_view_unit_size(view);
-    return yard_line_measure_for_disc(view, yard_body_anchor(from, size),
-                                      yard_body_anchor(to, size), clearance, UINT32_MAX);
+    int32_t size = yard_nav_unit_size(nav);
+    return yard_line_measure_for_disc(nav, yard_body_anchor(from, size), yard_body_anchor(to, size),
+                                      clearance, UINT32_MAX);
 }
 
-static inline bool yard_body_can_walk(const yard_view *view, yard_point from, yard_point to)
+static inline bool yard_body_can_walk(const yard_nav_data *nav, yard_point from, yard_point to)
 {
-    return !isinf(yard_body_line(view, from, to).cost);
+    return !isinf(yard_body_line(nav, from, to).cost);
 }
 
 static inline yard_point yard_place_point(yard_place place, yard_point facing)
@@ -109,19 +109,19 @@ static inline yard_point yard_stage_point(const yard_formation_stage *stage, dou
 }
 
 /* The world as a marching unit of this size sees it: with no links, and no cutting of corners. */
-YARD_MUST_USE yard_status yard_muster_view(yard_cache *cache, const yard_snapshot *world,
-                                           const yard_feature *profile, int32_t size,
-                                           int32_t margin, yard_view **out);
+YARD_MUST_USE yard_status yard_muster_nav(yard_cache *cache, const yard_snapshot *world,
+                                          const yard_feature *profile, int32_t size, int32_t margin,
+                                          yard_nav_data **out);
 
-/* Sets the views, goals and members, and the status of every other unit. */
+/* Sets the navigation grids, goals and members, and the status of every other unit. */
 YARD_MUST_USE yard_status yard_muster(yard_group *group, yard_cache *cache,
                                       const yard_snapshot *world);
 
 /* Sets the places, and the formation's measures. */
 void yard_ranks_lay_out(yard_group *group);
 
-/* Sets the stages. `wary` is the largest unit's view, with a margin from the walls. */
-YARD_MUST_USE yard_status yard_corridor_find(yard_group *group, const yard_view *wary);
+/* Sets the stages. `wary` is the largest unit's navigation grid, with a margin from the walls. */
+YARD_MUST_USE yard_status yard_corridor_find(yard_group *group, const yard_nav_data *wary);
 
 /* Sets the slots, and drops the members for which there is no room. */
 YARD_MUST_USE yard_status yard_slots_place(yard_group *group);
@@ -156,7 +156,7 @@ typedef struct {
 
 /* Takes all within `steps`, and then more until it has `least` or the window has no more. False if
  * memory ran out. Clear it either way. */
-bool yard_vicinity_find(yard_vicinity *near, const yard_view *view, yard_cell start,
+bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
                         yard_rect window, int32_t steps, size_t least);
 
 /* NULL if it lacks the cell. */

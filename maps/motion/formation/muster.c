@@ -4,13 +4,13 @@
 #include "maps/ground/variant.h"
 #include "maps/motion/formation/formation_internal.h"
 
-yard_status yard_muster_view(yard_cache *cache, const yard_snapshot *world,
-                             const yard_feature *profile, int32_t size, int32_t margin,
-                             yard_view **out)
+yard_status yard_muster_nav(yard_cache *cache, const yard_snapshot *world,
+                            const yard_feature *profile, int32_t size, int32_t margin,
+                            yard_nav_data **out)
 {
     const yard_profile_variant marcher = {profile, size, margin, YARD_DIAGONAL_CLEAR, true};
-    return yard_view_open_variant(
-        cache, world, marcher, yard_path_view(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
+    return yard_nav_open_variant(cache, world, marcher,
+                                 yard_path_nav(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
 }
 
 static int32_t size_of(const yard_group *group, size_t unit)
@@ -19,16 +19,16 @@ static int32_t size_of(const yard_group *group, size_t unit)
     return size ? size : (int32_t)group->request->profile->traits.profile.size;
 }
 
-static yard_status open_views(yard_group *group, yard_cache *cache, const yard_snapshot *world)
+static yard_status open_navs(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
     const yard_feature *profile = group->request->profile;
-    yard_status status = yard_muster_view(cache, world, profile, 1, 0, &group->views[1]);
+    yard_status status = yard_muster_nav(cache, world, profile, 1, 0, &group->navs[1]);
     for (size_t unit = 0; status == YARD_OK && unit < group->request->unit_count; unit++) {
         int32_t size = size_of(group, unit);
-        if (!group->views[size])
+        if (!group->navs[size])
             status = yard_stop_asked(group->stop)
                          ? YARD_STOPPED
-                         : yard_muster_view(cache, world, profile, size, 0, &group->views[size]);
+                         : yard_muster_nav(cache, world, profile, size, 0, &group->navs[size]);
     }
     return status;
 }
@@ -36,28 +36,29 @@ static yard_status open_views(yard_group *group, yard_cache *cache, const yard_s
 /* The goal counts as blocked until a cell is found there that the unit fits. */
 static yard_slot_status check_ends(const yard_group *group, size_t unit)
 {
-    const yard_view *view = group->views[size_of(group, unit)];
+    const yard_nav_data *nav = group->navs[size_of(group, unit)];
     yard_cell at = group->request->units[unit].at;
-    if (!yard_rect_holds(view->bounds, at) || !yard_rect_holds(view->bounds, group->request->to))
+    if (!yard_rect_holds(nav->bounds, at) || !yard_rect_holds(nav->bounds, group->request->to))
         return YARD_SLOT_OUT_OF_BOUNDS;
-    return yard_view_island(view, yard_view_local(view, at)) ? YARD_SLOT_GOAL_BLOCKED
-                                                             : YARD_SLOT_START_BLOCKED;
+    return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_SLOT_GOAL_BLOCKED
+                                                            : YARD_SLOT_START_BLOCKED;
 }
 
 /* Makes members of the units of this size that can walk to a cell. False if there are none. */
 static bool admit(yard_group *group, int32_t size, yard_cell goal)
 {
-    const yard_view *view = group->views[size];
-    uint64_t island = yard_island_at(view, goal);
+    const yard_nav_data *nav = group->navs[size];
+    uint64_t component = yard_component_at(nav, goal);
     size_t before = group->count;
-    for (size_t unit = 0; island && unit < group->request->unit_count; unit++) {
+    for (size_t unit = 0; component && unit < group->request->unit_count; unit++) {
         const yard_formation_unit *given = &group->request->units[unit];
         yard_slot_status *status = &group->out->orders[unit].status;
         if (size_of(group, unit) != size || *status == YARD_SLOT_OUT_OF_BOUNDS ||
             *status == YARD_SLOT_START_BLOCKED)
             continue;
-        yard_cell at = yard_view_local(view, given->at);
-        *status = yard_view_island(view, at) == island ? YARD_SLOT_GIVEN : YARD_SLOT_UNREACHABLE;
+        yard_cell at = yard_nav_local(nav, given->at);
+        *status =
+            yard_nav_component(nav, at) == component ? YARD_SLOT_GIVEN : YARD_SLOT_UNREACHABLE;
         if (*status == YARD_SLOT_GIVEN)
             group->members[group->count++] =
                 (yard_marcher){unit, at, size, given->role, given->speed};
@@ -67,14 +68,14 @@ static bool admit(yard_group *group, int32_t size, yard_cell goal)
 
 static size_t count_who_reach(const yard_group *group, int32_t size, yard_cell goal)
 {
-    const yard_view *view = group->views[size];
-    uint64_t island = yard_island_at(view, goal);
+    const yard_nav_data *nav = group->navs[size];
+    uint64_t component = yard_component_at(nav, goal);
     size_t count = 0;
-    for (size_t unit = 0; island && unit < group->request->unit_count; unit++)
-        count +=
-            size_of(group, unit) == size &&
-            group->out->orders[unit].status != YARD_SLOT_OUT_OF_BOUNDS &&
-            yard_view_island(view, yard_view_local(view, group->request->units[unit].at)) == island;
+    for (size_t unit = 0; component && unit < group->request->unit_count; unit++)
+        count += size_of(group, unit) == size &&
+                 group->out->orders[unit].status != YARD_SLOT_OUT_OF_BOUNDS &&
+                 yard_nav_component(nav, yard_nav_local(nav, group->request->units[unit].at)) ==
+                     component;
     return count;
 }
 
@@ -93,7 +94,7 @@ static void admit_size(yard_group *group, int32_t size, const yard_vicinity *nea
     for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
         yard_cell goal = centred_on(near->cells[i].cell, size);
         size_t count = count_who_reach(group, size, goal);
-        if (count > most || (!fits && yard_island_at(group->views[size], goal))) {
+        if (count > most || (!fits && yard_component_at(group->navs[size], goal))) {
             most = count;
             fits = true;
             group->goals[size] = goal;
@@ -111,21 +112,21 @@ static yard_status mark_those_with_paths(yard_group *group, yard_cache *cache,
     const yard_profile_variant own = {.profile = request->profile,
                                       .size = size,
                                       .diagonal = request->profile->traits.profile.diagonal};
-    yard_view *view = NULL;
+    yard_nav_data *nav = NULL;
     for (size_t unit = 0; unit < request->unit_count; unit++) {
         yard_slot_status *slot = &group->out->orders[unit].status;
         if (size_of(group, unit) != size || *slot != YARD_SLOT_UNREACHABLE)
             continue;
         yard_status status =
-            view ? YARD_OK : yard_view_open_variant(cache, world, own, (yard_view_spec){0}, &view);
+            nav ? YARD_OK : yard_nav_open_variant(cache, world, own, (yard_nav_spec){0}, &nav);
         if (status != YARD_OK)
             return status;
         yard_cell at = request->units[unit].at;
-        if (yard_view_reach(view, at, yard_view_absolute(view, group->goals[size])) == YARD_OK ||
-            yard_view_reach(view, at, centred_on(request->to, size)) == YARD_OK)
+        if (yard_nav_reach(nav, at, yard_nav_absolute(nav, group->goals[size])) == YARD_OK ||
+            yard_nav_reach(nav, at, centred_on(request->to, size)) == YARD_OK)
             *slot = YARD_SLOT_NEEDS_PATH;
     }
-    yard_view_close(view);
+    yard_nav_close(nav);
     return YARD_OK;
 }
 
@@ -140,21 +141,21 @@ static int front_first(const void *first, const void *second)
 
 yard_status yard_muster(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
-    yard_status status = open_views(group, cache, world);
+    yard_status status = open_navs(group, cache, world);
     if (status != YARD_OK)
         return status;
     for (size_t unit = 0; unit < group->request->unit_count; unit++)
         group->out->orders[unit].status = check_ends(group, unit);
-    const yard_view *view = group->views[1];
-    if (yard_view_reach(view, group->request->to, group->request->to) != YARD_OK)
+    const yard_nav_data *nav = group->navs[1];
+    if (yard_nav_reach(nav, group->request->to, group->request->to) != YARD_OK)
         return YARD_OK;
-    yard_cell goal = group->goals[1] = yard_view_local(view, group->request->to);
+    yard_cell goal = group->goals[1] = yard_nav_local(nav, group->request->to);
     yard_vicinity near;
-    bool ok = yard_vicinity_find(&near, view, goal,
+    bool ok = yard_vicinity_find(&near, nav, goal,
                                  yard_rect_grown(yard_rect_of(goal), YARD_MAX_UNIT_SIZE),
                                  YARD_MAX_UNIT_SIZE, 0);
     for (int32_t size = 1; ok && size <= YARD_MAX_UNIT_SIZE; size++)
-        if (group->views[size])
+        if (group->navs[size])
             admit_size(group, size, &near);
     yard_vicinity_clear(&near);
     qsort(group->members, group->count, sizeof *group->members, front_first);

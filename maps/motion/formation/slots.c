@@ -4,9 +4,9 @@
 #include "maps/motion/formation/formation_internal.h"
 
 enum {
-    MOST_REACH = 640, /* of a slot from the goal, along either axis */
-    SPARE_GROUND = 4, /* times the formation's area is searched for slots */
-    FREE_DETOUR = 2,  /* steps */
+    MOST_REACH = 640,   /* of a slot from the goal, along either axis */
+    SPARE_NAV_TILE = 4, /* times the formation's area is searched for slots */
+    FREE_DETOUR = 2,    /* steps */
 };
 
 static const yard_cell no_slot = {-1, -1};
@@ -99,7 +99,7 @@ static void take_next_best(site *at, size_t member)
 static yard_status place_size(site *at, int32_t size, int32_t steps, size_t least_cells)
 {
     yard_group *group = at->group;
-    yard_status status = yard_vicinity_find(&at->near, group->views[size], group->goals[size],
+    yard_status status = yard_vicinity_find(&at->near, group->navs[size], group->goals[size],
                                             at->window, steps, least_cells)
                              ? YARD_OK
                              : YARD_ERR_NOMEM;
@@ -166,12 +166,12 @@ yard_status yard_slots_place(yard_group *group)
     int32_t reach = yard_min(MOST_REACH, steps + single_file + 2 * group->largest);
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
-                                           yard_view_cells(group->views[1]))};
+                                           yard_nav_cells(group->navs[1]))};
     at.taken = calloc((size_t)at.window.width * (size_t)at.window.height + 1, sizeof(bool));
     yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])
-            status = place_size(&at, size, steps, SPARE_GROUND * area);
+            status = place_size(&at, size, steps, SPARE_NAV_TILE * area);
     free(at.taken);
     drop_the_unplaced(group);
     restore_roles(group);

@@ -19,30 +19,30 @@ static bool extend(mark_list *marks, yard_point to)
 static yard_status add_way(const yard_group *group, int32_t size, yard_point from, yard_point to,
                            mark_list *marks)
 {
-    const yard_view *view = group->views[size];
+    const yard_nav_data *nav = group->navs[size];
     if (!YARD_PUSH(*marks, (yard_formation_mark){from, 0}))
         return YARD_ERR_NOMEM;
     yard_path path = {0};
     yard_status status = YARD_OK;
-    yard_line line = yard_body_line(view, from, to);
+    yard_line line = yard_body_line(nav, from, to);
     if (isinf(line.cost) || line.dearest > line.cheapest) {
         const yard_path_query query = {
-            .from = yard_view_absolute(view, yard_cell_under(yard_body_anchor(from, size))),
-            .to = yard_view_absolute(view, yard_cell_under(yard_body_anchor(to, size))),
+            .from = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(from, size))),
+            .to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),
             .mode = YARD_MODE_EXACT,
             .output = YARD_OUTPUT_SMOOTH};
-        status = yard_path_find(view, group->searcher, &query, &path);
+        status = yard_path_find(nav, group->searcher, &query, &path);
     }
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        if (!extend(marks, yard_body_on_path(view, path.plane_points[i])))
+        if (!extend(marks, yard_body_on_path(nav, path.plane_points[i])))
             status = YARD_ERR_NOMEM;
     return status == YARD_OK && !extend(marks, to) ? YARD_ERR_NOMEM : status;
 }
 
 /* The stage at which a lane is nearest to a point and in sight of it, or else the route's `end`.
  * It is moved along by that gap, `inwards` of the end, so that units merge at a slant. */
-static ptrdiff_t merging_stage(const yard_formation *formation, const yard_view *view, double lane,
-                               yard_point point, ptrdiff_t end, ptrdiff_t inwards)
+static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_data *nav,
+                               double lane, yard_point point, ptrdiff_t end, ptrdiff_t inwards)
 {
     const yard_formation_stage *stages = formation->stages;
     ptrdiff_t count = (ptrdiff_t)formation->stage_count;
@@ -50,14 +50,14 @@ static ptrdiff_t merging_stage(const yard_formation *formation, const yard_view 
     double gap = yard_distance(point, yard_stage_point(&stages[end], lane));
     for (ptrdiff_t i = end; i >= 0 && i < count; i += inwards) {
         yard_point there = yard_stage_point(&stages[i], lane);
-        if (yard_distance(point, there) < gap && yard_body_can_walk(view, point, there)) {
+        if (yard_distance(point, there) < gap && yard_body_can_walk(nav, point, there)) {
             gap = yard_distance(point, there);
             best = i;
         }
     }
     for (ptrdiff_t i = best + inwards; i >= 0 && i < count; i += inwards) {
         yard_point there = yard_stage_point(&stages[i], lane);
-        if (yard_distance(point, there) > 1.5 * gap || !yard_body_can_walk(view, point, there))
+        if (yard_distance(point, there) > 1.5 * gap || !yard_body_can_walk(nav, point, there))
             break;
         best = i;
     }
@@ -69,17 +69,17 @@ static void choose_stages(const yard_group *group, const yard_marcher *member,
                           yard_formation_orders *orders)
 {
     const yard_formation *formation = group->out;
-    const yard_view *view = group->views[member->size];
-    ptrdiff_t first = merging_stage(formation, view, orders->lane,
+    const yard_nav_data *nav = group->navs[member->size];
+    ptrdiff_t first = merging_stage(formation, nav, orders->lane,
                                     yard_body_centre(member->at, member->size), 0, 1);
     ptrdiff_t last =
-        merging_stage(formation, view, orders->lane, yard_body_centre(orders->slot, member->size),
+        merging_stage(formation, nav, orders->lane, yard_body_centre(orders->slot, member->size),
                       (ptrdiff_t)formation->stage_count - 1, -1);
-    uint64_t island = yard_view_island(view, member->at);
+    uint64_t component = yard_nav_component(nav, member->at);
     yard_point joins = yard_stage_point(&formation->stages[first], orders->lane);
     yard_point leaves = yard_stage_point(&formation->stages[last], orders->lane);
-    if (first <= last && yard_body_island(view, joins) == island &&
-        yard_body_island(view, leaves) == island) {
+    if (first <= last && yard_body_component(nav, joins) == component &&
+        yard_body_component(nav, leaves) == component) {
         orders->first_stage = (size_t)first;
         orders->stage_count = (size_t)(last - first + 1);
     }

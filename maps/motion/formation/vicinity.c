@@ -11,7 +11,7 @@ static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
     near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->count;
 }
 
-bool yard_vicinity_find(yard_vicinity *near, const yard_view *view, yard_cell start,
+bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
                         yard_rect window, int32_t steps, size_t least)
 {
     size_t area = (size_t)window.width * (size_t)window.height;
@@ -26,7 +26,7 @@ bool yard_vicinity_find(yard_vicinity *near, const yard_view *view, yard_cell st
         if (from.steps >= steps && near->count >= least)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-            if (yard_view_step_toll(view, from.cell, direction))
+            if (yard_nav_step_toll(nav, from.cell, direction))
                 add(near, yard_cell_moved(from.cell, direction, 1), from.steps + 1);
     }
     return true;

@@ -21,7 +21,7 @@ static uint64_t fingerprint(rig *engine, yard_snapshot *world, uint64_t seed)
         query.from = rng_cell(&random, yard_snapshot_bounds(world));
         query.to = rng_cell(&random, yard_snapshot_bounds(world));
         yard_path path;
-        yard_status status = yard_path_find(engine->view, engine->searcher, &query, &path);
+        yard_status status = yard_path_find(engine->nav, engine->searcher, &query, &path);
         hash = hash * 31 + path_fingerprint(status, &path);
     }
     return hash;
@@ -149,9 +149,9 @@ static void forks_share_and_the_budget_holds(NO_STATE)
     for (int i = 0; i < 100; i++) {
         yard_snapshot *fork;
         MUST(yard_snapshot_fork(base, &fork));
-        assert_true(i > 0 || yard_view_look_for(engine.cache, fork,
-                                                (yard_view_spec){.depth = YARD_VIEW_HIERARCHY}) ==
-                                 YARD_VIEW_READY);
+        assert_true(i > 0 || yard_nav_look_for(engine.cache, fork,
+                                               (yard_nav_spec){.depth = YARD_NAV_HIERARCHY}) ==
+                                 YARD_NAV_READY);
         paint_cell(&fork, rng_cell(&random, yard_snapshot_bounds(base)), 9);
         rig_show(&engine, fork);
         yard_snapshot_release(fork);
@@ -162,7 +162,7 @@ static void forks_share_and_the_budget_holds(NO_STATE)
     rig_destroy(&engine);
 }
 
-static void a_world_that_keeps_changing_keeps_one_view(NO_STATE)
+static void a_world_that_keeps_changing_keeps_one_nav(NO_STATE)
 {
     rng random = {3};
     yard_snapshot *world = world_of(LAND_ROOMS, 100, &random);
@@ -170,7 +170,7 @@ static void a_world_that_keeps_changing_keeps_one_view(NO_STATE)
     for (int i = 2; i < 50; i++) {
         paint_cell(&world, (yard_cell){40, 40}, (uint8_t)i);
         rig_show(&engine, world);
-        assert_int_equal(yard_cache_read_stats(engine.cache).views, 3); /* one of each depth */
+        assert_int_equal(yard_cache_read_stats(engine.cache).navs, 3); /* one of each depth */
     }
     yard_snapshot_release(world);
     rig_destroy(&engine);
@@ -183,7 +183,7 @@ int main(void)
         cmocka_unit_test(a_build_on_many_threads_equals_one_on_one),
         cmocka_unit_test(threads_and_evictions_change_no_answer),
         cmocka_unit_test(forks_share_and_the_budget_holds),
-        cmocka_unit_test(a_world_that_keeps_changing_keeps_one_view),
+        cmocka_unit_test(a_world_that_keeps_changing_keeps_one_nav),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,8 +87,8 @@ static void a_disc_passes_just_where_it_has_room(NO_STATE)
             yard_point to =
                 point_in(&random, yard_rect_grown(yard_rect_of(yard_cell_under(from)), i % 20));
             double room = room_along(&map, fences, fence_count, from, to);
-            assert_false(yard_disc_can_sweep(engine.view, from, to, room + 0.001));
-            assert_true(room < 0.001 || yard_disc_can_sweep(engine.view, from, to, room));
+            assert_false(yard_disc_can_sweep(engine.nav, from, to, room + 0.001));
+            assert_true(room < 0.001 || yard_disc_can_sweep(engine.nav, from, to, room));
             passed += room >= 0.001;
         }
         rig_destroy(&engine);

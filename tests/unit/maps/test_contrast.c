@@ -29,20 +29,21 @@ static rig rig_showing(yard_snapshot *world)
 }
 
 /* Plain Dijkstra inside one tile, with steps rounded as the tables round them. */
-static void walk_from(const yard_ground *ground, int source, double costs[YARD_SPOTS])
+static void walk_from(const yard_nav_tile *nav_tile, int source, double costs[YARD_NAV_TILE_CELLS])
 {
-    for (int spot = 0; spot < YARD_SPOTS; spot++)
-        costs[spot] = spot == source ? 0 : INFINITY;
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+        costs[cell_index] = cell_index == source ? 0 : INFINITY;
     yard_heap queue = {0};
     assert_true(yard_heap_push(&queue, (yard_heap_item){0, (uint64_t)source}));
     while (queue.count > 0) {
-        int spot = (int)yard_heap_pop(&queue).tie;
+        int cell_index = (int)yard_heap_pop(&queue).tie;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            if (!yard_ground_allows(ground, spot, direction))
+            if (!yard_nav_tile_allows(nav_tile, cell_index, direction))
                 continue;
-            int next = spot + yard_spot_offset(direction);
-            double cost = costs[spot] + yard_step_units(yard_table_units(ground->is_hex), direction,
-                                                        ground->cost[spot] + ground->cost[next]);
+            int next = cell_index + yard_cell_index_offset(direction);
+            double cost = costs[cell_index] +
+                          yard_step_units(yard_table_units(nav_tile->is_hex), direction,
+                                          nav_tile->cost[cell_index] + nav_tile->cost[next]);
             if (cost >= costs[next])
                 continue;
             costs[next] = cost;
@@ -53,23 +54,23 @@ static void walk_from(const yard_ground *ground, int source, double costs[YARD_S
 }
 
 /* The least that YARD_TILE steps cost inside a block. */
-static double least_crossing(const yard_view *view, yard_block block)
+static double least_crossing(const yard_nav_data *nav, yard_block block)
 {
     yard_rect cells = yard_block_cells(block);
-    cells = yard_rect_overlap(view->bounds,
+    cells = yard_rect_overlap(nav->bounds,
                               (yard_rect){cells.x, cells.y, cells.width + 1, cells.height + 1});
     double least = INFINITY;
     for (yard_cell at = {0, cells.y}; at.y < cells.y + cells.height; at.y++)
         for (at.x = cells.x; at.x < cells.x + cells.width; at.x++)
-            if (yard_view_cost(view, at))
-                least = fmin(least, yard_view_cost(view, at));
+            if (yard_nav_cost(nav, at))
+                least = fmin(least, yard_nav_cost(nav, at));
     return least * YARD_TILE * YARD_STRAIGHT_UNITS;
 }
 
 typedef struct {
     const yard_leaf *leaves[2];
     yard_side sides[2];
-    double walks[2][YARD_SPAN][YARD_SPOTS];
+    double walks[2][YARD_SPAN][YARD_NAV_TILE_CELLS];
     double first,
         rest; /* the least that a long trip's first YARD_TILE steps cost, and the others */
 } border;
@@ -79,36 +80,37 @@ static void check_crossing(const border *line, int bank, int position, int end)
     const double *before = line->walks[!bank][position];
     double best = INFINITY;
     for (int other = 0; other < YARD_SPAN; other++)
-        if (end == yard_side_spot(line->sides[bank], other))
-            best = before[yard_side_spot(line->sides[!bank], other)];
+        if (end == yard_side_cell_index(line->sides[bank], other))
+            best = before[yard_side_cell_index(line->sides[!bank], other)];
     const yard_leaf *leaf = line->leaves[bank];
     const uint32_t *start = &leaf->cluster.outline.start[line->sides[bank]];
     for (int portal = 0; portal < YARD_SPAN; portal++)
         for (uint32_t i = start[0]; i < start[1]; i++)
-            if (leaf->portal_spots[i] == yard_side_spot(line->sides[bank], portal))
-                best = fmin(best, before[yard_side_spot(line->sides[!bank], portal)] +
+            if (leaf->portal_cell_indexes[i] == yard_side_cell_index(line->sides[bank], portal))
+                best = fmin(best, before[yard_side_cell_index(line->sides[!bank], portal)] +
                                       line->walks[bank][portal][end]);
     double direct = line->walks[bank][position][end];
     assert_true(best <= direct + (fmax(direct, line->first) + line->rest) / YARD_DETOUR_SHARE);
 }
 
 /* Returns whether the invariant applies to the border after the tile. */
-static bool check_border(const yard_view *view, yard_cell tile, yard_side side, border *line)
+static bool check_border(const yard_nav_data *nav, yard_cell tile, yard_side side, border *line)
 {
     yard_block touching = side == YARD_RIGHT ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                              : (yard_block){tile.x - 1, tile.y, 3, 2};
-    line->first = least_crossing(view, touching);
+    line->first = least_crossing(nav, touching);
     line->rest = 0;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
-        line->rest += least_crossing(view, yard_rect_grown(touching, ring));
+        line->rest += least_crossing(nav, yard_rect_grown(touching, ring));
     int32_t dearest = 0;
     for (int bank = 0; bank < 2; bank++) {
         yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, bank);
-        line->leaves[bank] = view->leaves[yard_view_tile_number(view, own)];
+        line->leaves[bank] = nav->leaves[yard_nav_tile_number(nav, own)];
         line->sides[bank] = (side + 2 * bank) % YARD_SIDES;
-        dearest = yard_max(dearest, line->leaves[bank]->ground->dearest);
+        dearest = yard_max(dearest, line->leaves[bank]->nav_tile->dearest);
         for (int position = 0; position < YARD_SPAN; position++)
-            walk_from(line->leaves[bank]->ground, yard_side_spot(line->sides[bank], position),
+            walk_from(line->leaves[bank]->nav_tile,
+                      yard_side_cell_index(line->sides[bank], position),
                       line->walks[bank][position]);
     }
     if (line->first + line->rest >= YARD_NEAR_TILES * YARD_TILE * YARD_STRAIGHT_UNITS * dearest)
@@ -116,9 +118,10 @@ static bool check_border(const yard_view *view, yard_cell tile, yard_side side, 
     for (int bank = 0; bank < 2; bank++)
         for (int position = 0; position < YARD_SPAN; position++)
             for (int i = 0; i < YARD_SIDES * YARD_SPAN; i++)
-                if (line->leaves[bank]->ground->cost[yard_side_spot(line->sides[bank], position)])
+                if (line->leaves[bank]
+                        ->nav_tile->cost[yard_side_cell_index(line->sides[bank], position)])
                     check_crossing(line, bank, position,
-                                   yard_side_spot(i / YARD_SPAN, i % YARD_SPAN));
+                                   yard_side_cell_index(i / YARD_SPAN, i % YARD_SPAN));
     return true;
 }
 
@@ -132,7 +135,7 @@ static void portals_bound_every_detour(NO_STATE)
         rig engine = rig_showing(world);
         for (yard_side side = YARD_RIGHT; side <= YARD_BOTTOM; side++)
             checked +=
-                check_border(engine.view, rng_cell(&random, (yard_rect){0, 0, 3, 3}), side, line);
+                check_border(engine.nav, rng_cell(&random, (yard_rect){0, 0, 3, 3}), side, line);
         rig_destroy(&engine);
         yard_snapshot_release(world);
     }
@@ -189,9 +192,9 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
         rig engine = rig_showing(world);
         yard_cell cells[CELLS];
         for (int i = 0; i < CELLS; i++)
-            cells[i] = rng_cell(&random, engine.view->bounds);
+            cells[i] = rng_cell(&random, engine.nav->bounds);
         yard_targets *targets;
-        MUST(yard_targets_create(engine.view, engine.searcher, YARD_MODE_FAST, false, cells, CELLS,
+        MUST(yard_targets_create(engine.nav, engine.searcher, YARD_MODE_FAST, false, cells, CELLS,
                                  &targets));
         for (int from = 0; from < 3; from++) {
             double costs[CELLS];
@@ -199,7 +202,7 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
             for (int to = 0; to < CELLS; to++) {
                 yard_path_query query = {cells[from], cells[to], .output = YARD_OUTPUT_COST};
                 assert_true(isinf(costs[to]) ==
-                            (yard_view_reach(engine.view, query.from, query.to) != YARD_OK));
+                            (yard_nav_reach(engine.nav, query.from, query.to) != YARD_OK));
                 if (isinf(costs[to]))
                     continue;
                 assert_true(rig_path(&engine, query).cost == costs[to]);
@@ -218,8 +221,8 @@ static void check_update(rig *kept, yard_snapshot **world, yard_change change)
     edit_world(world, &change, 1);
     rig_show(kept, *world);
     rig fresh = rig_showing(*world);
-    assert_true(yard_hash_equal(yard_part_name(kept->view->clusters),
-                                yard_part_name(fresh.view->clusters)));
+    assert_true(
+        yard_hash_equal(yard_part_name(kept->nav->clusters), yard_part_name(fresh.nav->clusters)));
     rig_destroy(&fresh);
 }
 
@@ -238,7 +241,7 @@ static void hexes_that_turn_uneven_and_back_equal_fresh_ones(NO_STATE)
 }
 
 /* A cheap cell changes portals several tiles away, and so does taking it away again. */
-static void an_updated_view_equals_a_fresh_one(NO_STATE)
+static void an_updated_nav_equals_a_fresh_one(NO_STATE)
 {
     enum { SWAMP = 200 };
     rng random = {1};
@@ -268,7 +271,7 @@ int main(void)
         cmocka_unit_test(answers_are_near_the_shortest),
         cmocka_unit_test(a_matrix_has_the_single_costs_and_they_bound_the_paths),
         cmocka_unit_test(hexes_that_turn_uneven_and_back_equal_fresh_ones),
-        cmocka_unit_test(an_updated_view_equals_a_fresh_one),
+        cmocka_unit_test(an_updated_nav_equals_a_fresh_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,7 +83,7 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
     uint8_t *whole = field_cells(run->cache, &run->engine, query, bounds);
     yard_field *field;
     bool was_cached;
-    MUST(yard_field_open(run->cache, run->engine.view, run->engine.searcher, query, &field,
+    MUST(yard_field_open(run->cache, run->engine.nav, run->engine.searcher, query, &field,
                          &was_cached));
     assert_true(was_cached);
     for (int32_t i = 0; i < region.width * region.height; i++) {
@@ -94,7 +94,7 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
         if (query->format == YARD_FIELD_COST)
             memcpy(&value, stored, size);
         double sampled;
-        MUST(yard_field_sample(field, run->engine.view, &cell, 1, &sampled));
+        MUST(yard_field_sample(field, run->engine.nav, &cell, 1, &sampled));
         assert_true(sampled == value);
     }
     yard_field_close(field);
@@ -149,7 +149,7 @@ static void check_query(trial *run, yard_field_query query)
     if (!goals) {
         yard_field *field;
         bool was_cached;
-        assert_in_range(yard_field_open(run->cache, run->engine.view, run->engine.searcher, &query,
+        assert_in_range(yard_field_open(run->cache, run->engine.nav, run->engine.searcher, &query,
                                         &field, &was_cached),
                         YARD_OUT_OF_BOUNDS, YARD_GOAL_BLOCKED);
         return;
@@ -273,7 +273,7 @@ typedef struct {
 static void *ask(void *argument)
 {
     asker *self = argument;
-    rig engine = {.view = self->run->engine.view, .searcher = yard_searcher_create()};
+    rig engine = {.nav = self->run->engine.nav, .searcher = yard_searcher_create()};
     yard_field_query query = {.goals = &(yard_cell){0, 0}, .goal_count = 1};
     self->cells = field_cells(self->run->cache, &engine, &query, self->run->map.bounds);
     yard_searcher_destroy(engine.searcher);

@@ -11,7 +11,7 @@ enum { CELLS = 12 };
 static void check_rows(rig *engine, yard_mode mode, const yard_cell cells[CELLS], size_t count)
 {
     yard_targets *targets;
-    MUST(yard_targets_create(engine->view, engine->searcher, mode, false, cells, count, &targets));
+    MUST(yard_targets_create(engine->nav, engine->searcher, mode, false, cells, count, &targets));
     for (size_t from = 0; from < CELLS; from++) {
         double costs[CELLS];
         MUST(yard_targets_measure(targets, engine->searcher, cells[from], costs));
@@ -19,7 +19,7 @@ static void check_rows(rig *engine, yard_mode mode, const yard_cell cells[CELLS]
             yard_path_query query = {cells[from], cells[to], .mode = mode,
                                      .output = YARD_OUTPUT_COST};
             yard_path path;
-            bool found = yard_path_find(engine->view, engine->searcher, &query, &path) == YARD_OK;
+            bool found = yard_path_find(engine->nav, engine->searcher, &query, &path) == YARD_OK;
             assert_true(costs[to] == (found ? path.cost : INFINITY));
         }
     }

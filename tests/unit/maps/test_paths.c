@@ -34,11 +34,11 @@ static path_verdict sound_path(rig *engine, const grid *map, yard_path_query que
 static void check_pair(rig *engine, const grid *map, yard_cell from, yard_cell to, double shortest)
 {
     yard_status expected = true_status(map, from, to, shortest);
-    assert_int_equal(yard_view_reach(engine->view, from, to), expected);
+    assert_int_equal(yard_nav_reach(engine->nav, from, to), expected);
     for (yard_mode mode = YARD_MODE_FAST; mode <= YARD_MODE_EXACT; mode++) {
         yard_path_query query = {from, to, .mode = mode, .output = YARD_OUTPUT_COST};
         yard_path bound;
-        assert_int_equal(yard_path_find(engine->view, engine->searcher, &query, &bound), expected);
+        assert_int_equal(yard_path_find(engine->nav, engine->searcher, &query, &bound), expected);
         if (expected != YARD_OK)
             continue;
         query.output = YARD_OUTPUT_CELLS;
@@ -208,7 +208,7 @@ static void a_stopped_search_leaves_the_searcher_usable(NO_STATE)
     int calls = 0;
     yard_path path;
     yard_searcher_set_stop_check(engine.searcher, always, &calls);
-    assert_int_equal(yard_path_find(engine.view, engine.searcher, &query, &path), YARD_STOPPED);
+    assert_int_equal(yard_path_find(engine.nav, engine.searcher, &query, &path), YARD_STOPPED);
     assert_int_equal(calls, 1);
     yard_searcher_set_stop_check(engine.searcher, NULL, NULL);
     assert_true(rig_path(&engine, query).cost == cost);

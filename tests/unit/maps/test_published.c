@@ -17,8 +17,8 @@ static void check_query(rig *engine, const scenario *loaded, const scenario_step
 {
     yard_path_query query = {step->from, step->to, .mode = mode, .output = YARD_OUTPUT_WAYPOINTS};
     yard_path path;
-    bool found = yard_path_find(engine->view, engine->searcher, &query, &path) == YARD_OK;
-    assert_int_equal(yard_view_reach(engine->view, step->from, step->to) == YARD_OK, found);
+    bool found = yard_path_find(engine->nav, engine->searcher, &query, &path) == YARD_OK;
+    assert_int_equal(yard_nav_reach(engine->nav, step->from, step->to) == YARD_OK, found);
     const char *fault = found ? path_check(&loaded->map, &query, &path).fault : NULL;
     if (found != (step->length >= 0))
         fault = "it is wrong about whether there is a path";
@@ -105,7 +105,7 @@ static void lengths_in_the_plane(NO_STATE)
         rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
         for (size_t i = 0; i < count; i++) {
             double length =
-                plane_engine_length(&search, engine.view, queries[i].from, queries[i].to, &path);
+                plane_engine_length(&search, engine.nav, queries[i].from, queries[i].to, &path);
             if (!(fabs(length - queries[i].length) < 1e-6))
                 fail_msg("%s, query %zu: %f for %f", name, i, length, queries[i].length);
         }

@@ -51,9 +51,9 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
             rig fresh = rig_create((yard_cache_options){0});
             rig_show_for(&kept, world, YARD_MODE_EXACT);
             rig_show_for(&fresh, world, YARD_MODE_EXACT);
-            for (size_t i = 0; i < yard_view_tile_count(kept.view); i++)
-                assert_true(yard_hash_equal(yard_part_name(kept.view->jumps[i]),
-                                            yard_part_name(fresh.view->jumps[i])));
+            for (size_t i = 0; i < yard_nav_tile_count(kept.nav); i++)
+                assert_true(yard_hash_equal(yard_part_name(kept.nav->jumps[i]),
+                                            yard_part_name(fresh.nav->jumps[i])));
             grid map = grid_from_snapshot(world);
             check_against_dijkstra(&kept, &map, &random);
             grid_destroy(&map);
@@ -97,10 +97,10 @@ static void any_angle_paths_are_shortest_after_edits(NO_STATE)
             edit_evenly(&world, &random);
             rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
             grid map = grid_from_snapshot(world);
-            for (int i = 0; i < 12 && engine.view->regions->dearest; i++) {
+            for (int i = 0; i < 12 && engine.nav->component_tree->dearest; i++) {
                 yard_point from = random_point(&map, &random);
                 yard_point to = random_point(&map, &random);
-                double length = plane_engine_length(&search, engine.view, from, to, &path);
+                double length = plane_engine_length(&search, engine.nav, from, to, &path);
                 for (size_t leg = 1; !isinf(length) && leg < path.count; leg++)
                     assert_true(plane_is_clear(&map, squeezes, path.items[leg - 1].point,
                                                path.items[leg].point));

@@ -10,13 +10,14 @@
 static void check_marks(const yard_leaf *leaf, yard_sweep *sweep)
 {
     const yard_kernels *kernels = yard_kernels_portable();
-    yard_sweep_set_ground(sweep, leaf->ground);
+    yard_sweep_set_nav_tile(sweep, leaf->nav_tile);
     for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
         yard_sweep_clear(sweep);
-        yard_sweep_at(sweep, leaf->portal_spots[portal])[0] = 0;
+        yard_sweep_at(sweep, leaf->portal_cell_indexes[portal])[0] = 0;
         yard_sweep_run(sweep, kernels);
-        for (int spot = 0; spot < YARD_SPOTS; spot++)
-            assert_int_equal(yard_leaf_mark(leaf, portal, spot), yard_sweep_at(sweep, spot)[0]);
+        for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+            assert_int_equal(yard_leaf_mark(leaf, portal, cell_index),
+                             yard_sweep_at(sweep, cell_index)[0]);
     }
 }
 
@@ -31,10 +32,10 @@ static void an_atlas_gives_back_every_mark(NO_STATE)
         simulate_edit(&world, &random);
         rig engine = rig_create((yard_cache_options){0});
         rig_show(&engine, world);
-        for (size_t i = 0; i < yard_view_tile_count(engine.view); i++) {
-            check_marks(engine.view->leaves[i], sweep);
-            wide += engine.view->leaves[i]->atlas.wide != NULL;
-            narrow += engine.view->leaves[i]->atlas.narrow != NULL;
+        for (size_t i = 0; i < yard_nav_tile_count(engine.nav); i++) {
+            check_marks(engine.nav->leaves[i], sweep);
+            wide += engine.nav->leaves[i]->atlas.wide != NULL;
+            narrow += engine.nav->leaves[i]->atlas.narrow != NULL;
         }
         rig_destroy(&engine);
         yard_snapshot_release(world);
@@ -62,7 +63,7 @@ static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
 {
     rig fresh = rig_create((yard_cache_options){0});
     rig_show(&fresh, world);
-    check_same_distances(kept->view->clusters, fresh.view->clusters);
+    check_same_distances(kept->nav->clusters, fresh.nav->clusters);
     rig_destroy(&fresh);
 }
 
@@ -99,7 +100,7 @@ static void a_mended_table_widens_when_it_must(NO_STATE)
         edit_world(&world, &(yard_change){.shape.rect = {100, 100, 24, 1}, .terrain = terrains[i]},
                    1);
         rig_show(&kept, world);
-        assert_true(i > 0 || !kept.view->clusters->halves[0]->halves[0]->distances.is_narrow);
+        assert_true(i > 0 || !kept.nav->clusters->halves[0]->halves[0]->distances.is_narrow);
         check_against_a_rebuild(&kept, world);
     }
     rig_destroy(&kept);

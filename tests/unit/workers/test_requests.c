@@ -234,7 +234,7 @@ static void size_limits_hold_on_both_sides(NO_STATE)
     yard_offline_destroy(offline);
 }
 
-static uint64_t views_built_to_steer(const char *diagonal)
+static uint64_t navs_built_to_steer(const char *diagonal)
 {
     char text[300];
     snprintf(text, sizeof text,
@@ -250,9 +250,9 @@ static uint64_t views_built_to_steer(const char *diagonal)
     return builds;
 }
 
-static void steering_builds_only_the_view_that_it_uses(NO_STATE)
+static void steering_builds_only_the_nav_that_it_uses(NO_STATE)
 {
-    assert_int_equal(views_built_to_steer("always"), views_built_to_steer("clear"));
+    assert_int_equal(navs_built_to_steer("always"), navs_built_to_steer("clear"));
 }
 
 int main(void)
@@ -260,7 +260,7 @@ int main(void)
     enum { OTHERS = 2 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
         cmocka_unit_test(size_limits_hold_on_both_sides),
-        cmocka_unit_test(steering_builds_only_the_view_that_it_uses)};
+        cmocka_unit_test(steering_builds_only_the_nav_that_it_uses)};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         tests[OTHERS + i] = row_test(reply_is_right_and_nothing_changes, rows[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
