@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { FEATURE, CATALOG, OVERLAY } record_kind;
+typedef enum { FEATURE, NAME_MAP, OVERLAY } record_kind;
 
 enum {
     TRAIT_NUMBERS = 22,
     TEXTS = 4,
-    DEEPEST_CATALOG = 200, /* far past what hashed ranks ever give */
+    DEEPEST_NAME_MAP = 200, /* far past what hashed ranks ever give */
 };
 _Static_assert(sizeof(yard_traits) == TRAIT_NUMBERS * sizeof(uint32_t),
                "format 2 has these traits");
@@ -36,14 +36,14 @@ static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
     return yard_write_end_record(out, feature->hash) + 1;
 }
 
-static uint32_t put_catalog(yard_writer *out, const yard_catalog *node)
+static uint32_t put_name_map(yard_writer *out, const yard_name_map *node)
 {
     uint32_t index;
     if (!node || yard_write_has_record(out, node->hash, &index))
         return node ? index + 1 : 0;
-    uint32_t numbers[] = {CATALOG, put_feature(out, node->feature), 0, 0};
+    uint32_t numbers[] = {NAME_MAP, put_feature(out, node->feature), 0, 0};
     for (int side = 0; side < 2; side++)
-        numbers[2 + side] = put_catalog(out, node->sides[side]);
+        numbers[2 + side] = put_name_map(out, node->sides[side]);
     for (size_t i = 0; i < YARD_COUNT_OF(numbers); i++)
         yard_write_number(out, numbers[i]);
     return yard_write_end_record(out, node->hash) + 1;
@@ -54,19 +54,19 @@ static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
     uint32_t index;
     if (!node || yard_write_has_record(out, node->hash, &index))
         return node ? index + 1 : 0;
-    uint32_t numbers[] = {OVERLAY, 0, 0, (uint32_t)node->stamps.count};
+    uint32_t numbers[] = {OVERLAY, 0, 0, (uint32_t)node->masks.count};
     for (int half = 0; half < 2; half++)
         numbers[1 + half] = put_overlay(out, node->halves[half]);
-    for (size_t i = 0; i < node->stamps.count; i++)
-        put_feature(out, node->stamps.items[i].feature);
+    for (size_t i = 0; i < node->masks.count; i++)
+        put_feature(out, node->masks.items[i].feature);
     for (size_t i = 0; i < YARD_COUNT_OF(numbers); i++)
         yard_write_number(out, numbers[i]);
-    for (size_t i = 0; i < node->stamps.count; i++) {
-        const yard_stamp *stamp = &node->stamps.items[i];
-        yard_write_number(out, put_feature(out, stamp->feature));
-        yard_write_number(out, stamp->axis);
+    for (size_t i = 0; i < node->masks.count; i++) {
+        const yard_mask *mask = &node->masks.items[i];
+        yard_write_number(out, put_feature(out, mask->feature));
+        yard_write_number(out, mask->axis);
         for (int y = 0; y < YARD_TILE; y++)
-            yard_write_number(out, stamp->rows[y]);
+            yard_write_number(out, mask->rows[y]);
     }
     return yard_write_end_record(out, node->hash) + 1;
 }
@@ -77,24 +77,24 @@ void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size
     for (size_t i = 0; i < count; i++) {
         put_overlay(out, snapshots[i]->layers.overlay);
         for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-            put_catalog(out, snapshots[i]->layers.features[kind]);
+            put_name_map(out, snapshots[i]->layers.features[kind]);
     }
     yard_write_list_end(out);
     for (size_t i = 0; i < count; i++) {
         yard_write_number(out, snapshots[i]->layers.grid);
         yard_write_number(out, put_overlay(out, snapshots[i]->layers.overlay));
         for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-            yard_write_number(out, put_catalog(out, snapshots[i]->layers.features[kind]));
+            yard_write_number(out, put_name_map(out, snapshots[i]->layers.features[kind]));
     }
 }
 
 /* One of the three is a reference. The first record has none, and stands for "none". */
 typedef struct {
     const yard_feature *feature;
-    yard_catalog *catalog;
+    yard_name_map *name_map;
     yard_overlay *overlay;
     int depth;
-    const char *first_name, *last_name; /* in a catalog */
+    const char *first_name, *last_name; /* in a name map */
 } record;
 
 typedef struct {
@@ -109,7 +109,7 @@ static const record *take_record(reader *in, record_kind kind)
     if (!yard_read_index(in->bytes, in->records.count, &index))
         return NULL;
     const record *named = &in->records.items[index];
-    const void *const parts[] = {named->feature, named->catalog, named->overlay};
+    const void *const parts[] = {named->feature, named->name_map, named->overlay};
     return parts[kind] || (index == 0 && kind != FEATURE) ? named : NULL;
 }
 
@@ -151,43 +151,43 @@ static yard_status take_feature(reader *in, record *read)
     return read->feature ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-static yard_status take_catalog(reader *in, record *read)
+static yard_status take_name_map(reader *in, record *read)
 {
     const record *own = take_record(in, FEATURE);
-    const record *sides[2] = {own ? take_record(in, CATALOG) : NULL};
-    sides[1] = sides[0] ? take_record(in, CATALOG) : NULL;
+    const record *sides[2] = {own ? take_record(in, NAME_MAP) : NULL};
+    sides[1] = sides[0] ? take_record(in, NAME_MAP) : NULL;
     if (!sides[1])
         return YARD_ERR_INVALID;
     const yard_feature *feature = own->feature;
     for (int side = 0; side < 2; side++)
-        if (sides[side]->catalog &&
-            (sides[side]->catalog->feature->traits.kind != feature->traits.kind ||
+        if (sides[side]->name_map &&
+            (sides[side]->name_map->feature->traits.kind != feature->traits.kind ||
              (side ? strcmp(feature->name, sides[1]->first_name)
                    : strcmp(sides[0]->last_name, feature->name)) >= 0))
             return YARD_ERR_INVALID;
     read->depth = 1 + yard_max(sides[0]->depth, sides[1]->depth);
-    read->first_name = sides[0]->catalog ? sides[0]->first_name : feature->name;
-    read->last_name = sides[1]->catalog ? sides[1]->last_name : feature->name;
-    if (read->depth > DEEPEST_CATALOG)
+    read->first_name = sides[0]->name_map ? sides[0]->first_name : feature->name;
+    read->last_name = sides[1]->name_map ? sides[1]->last_name : feature->name;
+    if (read->depth > DEEPEST_NAME_MAP)
         return YARD_ERR_INVALID;
-    read->catalog = yard_catalog_node(feature, yard_catalog_retain(sides[0]->catalog),
-                                      yard_catalog_retain(sides[1]->catalog));
-    return read->catalog ? YARD_OK : YARD_ERR_NOMEM;
+    read->name_map = yard_name_map_node(feature, yard_name_map_retain(sides[0]->name_map),
+                                        yard_name_map_retain(sides[1]->name_map));
+    return read->name_map ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-static yard_status take_stamp(reader *in, yard_overlay *tile)
+static yard_status take_mask(reader *in, yard_overlay *tile)
 {
     const record *owner = take_record(in, FEATURE);
-    yard_stamp stamp = {.feature = owner ? owner->feature : NULL};
-    bool ok = stamp.feature && stamp.feature->traits.kind <= YARD_FENCE &&
-              yard_read_index(in->bytes, YARD_DIRECTIONS / 2, &stamp.axis);
+    yard_mask mask = {.feature = owner ? owner->feature : NULL};
+    bool ok = mask.feature && mask.feature->traits.kind <= YARD_FENCE &&
+              yard_read_index(in->bytes, YARD_DIRECTIONS / 2, &mask.axis);
     for (int y = 0; ok && y < YARD_TILE; y++)
-        ok = yard_read_number(in->bytes, &stamp.rows[y]);
+        ok = yard_read_number(in->bytes, &mask.rows[y]);
     if (!ok)
         return YARD_ERR_INVALID;
-    if (!YARD_PUSH(tile->stamps, stamp))
+    if (!YARD_PUSH(tile->masks, mask))
         return YARD_ERR_NOMEM;
-    yard_feature_retain(stamp.feature);
+    yard_feature_retain(mask.feature);
     return YARD_OK;
 }
 
@@ -206,7 +206,7 @@ static yard_status take_overlay(reader *in, record *read)
     uint32_t count = 0;
     yard_status status = yard_read_number(in->bytes, &count) ? YARD_OK : YARD_ERR_INVALID;
     for (uint32_t i = 0; status == YARD_OK && i < count; i++)
-        status = take_stamp(in, read->overlay);
+        status = take_mask(in, read->overlay);
     yard_overlay_seal(&read->overlay);
     return status;
 }
@@ -226,19 +226,19 @@ static bool take_world(reader *in, yard_layers *world)
     world->grid = grid;
     world->overlay = yard_overlay_retain(root->overlay);
     for (uint32_t kind = 0; kind < YARD_FEATURE_KINDS; kind++) {
-        root = take_record(in, CATALOG);
-        if (!root || (root->catalog && root->catalog->feature->traits.kind != kind))
+        root = take_record(in, NAME_MAP);
+        if (!root || (root->name_map && root->name_map->feature->traits.kind != kind))
             return false;
-        world->features[kind] = yard_catalog_retain(root->catalog);
+        world->features[kind] = yard_name_map_retain(root->name_map);
     }
-    return yard_catalog_count(world->features[YARD_LINK]) <= YARD_MAX_LINKS &&
-           yard_catalog_each(world->features[YARD_LINK], fits_world, world) &&
-           yard_catalog_each(world->features[YARD_PROFILE], fits_world, world);
+    return yard_name_map_count(world->features[YARD_LINK]) <= YARD_MAX_LINKS &&
+           yard_name_map_each(world->features[YARD_LINK], fits_world, world) &&
+           yard_name_map_each(world->features[YARD_PROFILE], fits_world, world);
 }
 
 static yard_status take_records(reader *in)
 {
-    static yard_status (*const takers[])(reader *, record *) = {take_feature, take_catalog,
+    static yard_status (*const takers[])(reader *, record *) = {take_feature, take_name_map,
                                                                 take_overlay};
     uint32_t count;
     if (!YARD_PUSH(in->records, (record){0}))
@@ -264,7 +264,7 @@ yard_status yard_features_read(yard_reader *in, yard_layers *worlds, size_t coun
         status = take_world(&work, &worlds[i]) ? YARD_OK : YARD_ERR_INVALID;
     for (size_t i = 0; i < work.records.count; i++) {
         yard_feature_release(work.records.items[i].feature);
-        yard_catalog_release(work.records.items[i].catalog);
+        yard_name_map_release(work.records.items[i].name_map);
         yard_overlay_release(work.records.items[i].overlay);
     }
     free(work.records.items);

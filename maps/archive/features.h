@@ -2,11 +2,12 @@
  * one by its index plus 1, with 0 for none.
  *
  *   0, a feature:  its yard_traits; 1 and 256 costs, or 0; then name, only, except and tags, each
- * as a length and that many bytes, of which the last is NUL 1, a catalog:  its feature and its two
- * sides 2, an overlay: its two halves and the number of stamps; then each one's feature, axis and
+ * as a length and that many bytes, of which the last is NUL 1, a name map:  its feature and its two
+ * sides 2, an overlay: its two halves and the number of masks; then each one's feature, axis and
  * rows
  *
- * Then for each snapshot: its yard_grid, its overlay, and its catalog of each yard_feature_kind. */
+ * Then for each snapshot: its yard_grid, its overlay, and its name map of each yard_feature_kind.
+ */
 #pragma once
 #include "maps/archive/stream.h"
 #include "maps/world/snapshot_internal.h"

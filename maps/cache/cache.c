@@ -31,7 +31,7 @@ typedef TAILQ_HEAD(nav_list, cached_nav) nav_list;
 struct yard_cache {
     pthread_mutex_t lock;
     pthread_cond_t built;
-    yard_parts parts;
+    yard_interner interner;
     const yard_kernels *kernels;
     unsigned build_threads;
     yard_index navs;
@@ -114,7 +114,7 @@ static void unpin(cached_nav *held, bool was_used)
 
 static void free_nav(cached_nav *gone)
 {
-    yard_derived_release(&gone->cache->parts, &gone->nav);
+    yard_derived_release(&gone->cache->interner, &gone->nav);
     yard_snapshot_release(gone->snapshot);
     free(gone);
 }
@@ -139,7 +139,7 @@ static void evict(yard_cache *cache, cached_nav *oldest)
 static void trim_and_unlock(yard_cache *cache)
 {
     for (cached_nav *oldest; (oldest = TAILQ_FIRST(&cache->idle));) {
-        bool over_budget = cache->own_bytes + cache->parts.bytes > cache->budget_bytes;
+        bool over_budget = cache->own_bytes + cache->interner.bytes > cache->budget_bytes;
         if (!oldest->superseded && !(over_budget && TAILQ_NEXT(oldest, idle_link)))
             break;
         evict(cache, oldest);
@@ -201,7 +201,7 @@ static bool build_regions(cached_nav *fresh, const cached_nav *base)
                                               &changed, &unshared) &&
                          yard_overlay_compare(nav->layers->overlay, before->overlay, nav->world,
                                               &changed))) &&
-              yard_derive_grid(&fresh->cache->parts, nav, base ? &base->nav : NULL, &changed);
+              yard_derive_grid(&fresh->cache->interner, nav, base ? &base->nav : NULL, &changed);
     free(changed.items);
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
@@ -218,7 +218,7 @@ static bool build_on_nav_tile(cached_nav *fresh, const cached_nav *base)
         return build_regions(fresh, base);
     fresh->nav = fresh->nav_tile->nav;
     fresh->nav.spec.depth = depth;
-    return yard_derive_deeper(&fresh->cache->parts, &fresh->nav, base ? &base->nav : NULL);
+    return yard_derive_deeper(&fresh->cache->interner, &fresh->nav, base ? &base->nav : NULL);
 }
 
 static cached_nav *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec);
@@ -341,7 +341,7 @@ yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
         return YARD_ERR_NOMEM;
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->built, NULL);
-    yard_parts_init(&cache->parts);
+    yard_interner_init(&cache->interner);
     TAILQ_INIT(&cache->idle);
     cache->budget_bytes = options.budget_bytes;
     cache->build_threads = options.build_threads;
@@ -359,7 +359,7 @@ void yard_cache_destroy(yard_cache *cache)
         evict(cache, TAILQ_FIRST(&cache->idle));
     pthread_mutex_unlock(&cache->lock);
     yard_index_clear(&cache->navs, NULL);
-    yard_parts_destroy(&cache->parts);
+    yard_interner_destroy(&cache->interner);
     pthread_cond_destroy(&cache->built);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
@@ -375,7 +375,7 @@ void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes)
 yard_cache_stats yard_cache_read_stats(yard_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
-    yard_cache_stats stats = {.bytes = cache->own_bytes + cache->parts.bytes,
+    yard_cache_stats stats = {.bytes = cache->own_bytes + cache->interner.bytes,
                               .navs = cache->navs.count,
                               .hits = cache->hits,
                               .builds = cache->builds,

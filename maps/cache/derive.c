@@ -17,21 +17,22 @@ static const void *build_tile_regions(yard_builder *work, yard_cell tile)
     yard_nav_data *nav = work->nav;
     yard_cost_raster cost_raster;
     yard_cost_raster_read(&cost_raster, nav->layers, &nav->spec, tile);
-    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->parts, &cost_raster);
+    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, &cost_raster);
     if (!nav_tile)
         return NULL;
     nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;
-    const yard_component_tree *component_tree = yard_component_tree_of_tile(work->parts, nav_tile);
-    yard_part_release(work->parts, nav_tile);
+    const yard_component_tree *component_tree =
+        yard_component_tree_of_tile(work->interner, nav_tile);
+    yard_interned_release(work->interner, nav_tile);
     return component_tree;
 }
 
 static const void *join_regions(yard_builder *work, yard_pair pair)
 {
-    return yard_component_tree_join(work->parts, pair.halves[0], pair.halves[1], pair.wide);
+    return yard_component_tree_join(work->interner, pair.halves[0], pair.halves[1], pair.wide);
 }
 
-bool yard_derive_grid(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base,
+bool yard_derive_grid(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base,
                       const yard_tile_list *changed)
 {
     nav->nav_tiles = yard_nav_copy_of_tiles(nav, base ? base->nav_tiles : NULL);
@@ -46,7 +47,7 @@ bool yard_derive_grid(yard_parts *parts, yard_nav_data *nav, const yard_nav_data
             ok = mark_stale(nav, &stale,
                             (yard_cell){changed->items[i].x - 1 + near % side,
                                         changed->items[i].y - 1 + near / side});
-    yard_builder work = {build_tile_regions, join_regions, parts, nav, base,
+    yard_builder work = {build_tile_regions, join_regions, interner, nav, base,
                          nav->build_threads, NULL};
     if (ok)
         nav->component_tree = yard_tree_build(work, base ? base->component_tree : NULL, &stale);
@@ -56,22 +57,22 @@ bool yard_derive_grid(yard_parts *parts, yard_nav_data *nav, const yard_nav_data
 
 static const void *build_leaf(yard_builder *work, yard_cell tile)
 {
-    if (!*work->bench && !(*work->bench = calloc(1, sizeof **work->bench)))
+    if (!*work->scratch && !(*work->scratch = calloc(1, sizeof **work->scratch)))
         return NULL;
     const yard_nav_data *nav = work->nav;
     uint64_t portals[YARD_SIDES];
-    yard_leaf_bench *bench = *work->bench;
-    yard_borders_find((yard_borders){nav, work->base, &bench->borders, &bench->sweep}, tile,
+    yard_leaf_scratch *scratch = *work->scratch;
+    yard_borders_find((yard_borders){nav, work->base, &scratch->borders, &scratch->sweep}, tile,
                       portals);
-    const yard_leaf *leaf =
-        yard_leaf_derive(work->parts, nav->kernels, bench, yard_nav_tile_at(nav, tile), portals);
+    const yard_leaf *leaf = yard_leaf_derive(work->interner, nav->kernels, scratch,
+                                             yard_nav_tile_at(nav, tile), portals);
     nav->leaves[yard_nav_tile_number(nav, tile)] = leaf;
     return leaf;
 }
 
 static const void *join_clusters(yard_builder *work, yard_pair pair)
 {
-    return yard_cluster_join(work->parts, work->nav->kernels, pair.halves[0], pair.halves[1],
+    return yard_cluster_join(work->interner, work->nav->kernels, pair.halves[0], pair.halves[1],
                              pair.wide, pair.base);
 }
 
@@ -109,49 +110,49 @@ static bool find_stale_leaves(const yard_nav_data *nav, const yard_nav_data *bas
     return true;
 }
 
-static bool derive_clusters(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
+static bool derive_clusters(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base)
 {
     nav->leaves = yard_nav_copy_of_tiles(nav, base ? base->leaves : NULL);
     if (!nav->leaves)
         return false;
     yard_tile_list stale = {0};
-    yard_builder work = {build_leaf, join_clusters, parts, nav, base, nav->build_threads, NULL};
+    yard_builder work = {build_leaf, join_clusters, interner, nav, base, nav->build_threads, NULL};
     if (!base || find_stale_leaves(nav, base, &stale))
         nav->clusters = yard_tree_build(work, base ? base->clusters : NULL, &stale);
     free(stale.items);
     return nav->clusters != NULL;
 }
 
-bool yard_derive_deeper(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
+bool yard_derive_deeper(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base)
 {
     if (nav->spec.depth == YARD_NAV_JUMPS)
-        return yard_jumps_derive(parts, nav, base);
+        return yard_jumps_derive(interner, nav, base);
     if (nav->spec.depth == YARD_NAV_CORNERS) {
-        nav->corners = yard_corner_graph_create(nav, base ? base->corners : NULL, &parts->bytes);
+        nav->corners = yard_corner_graph_create(nav, base ? base->corners : NULL, &interner->bytes);
         return nav->corners != NULL;
     }
-    if (!derive_clusters(parts, nav, base))
+    if (!derive_clusters(interner, nav, base))
         return false;
-    nav->link_graph = nav->link_edges.count ? yard_link_graph_create(nav, &parts->bytes) : NULL;
+    nav->link_graph = nav->link_edges.count ? yard_link_graph_create(nav, &interner->bytes) : NULL;
     return nav->link_graph || nav->link_edges.count == 0;
 }
 
-void yard_derived_release(yard_parts *parts, yard_nav_data *nav)
+void yard_derived_release(yard_interner *interner, yard_nav_data *nav)
 {
     switch (nav->spec.depth) {
     case YARD_NAV_JUMPS:
-        yard_jumps_release(parts, nav);
+        yard_jumps_release(interner, nav);
         break;
     case YARD_NAV_HIERARCHY:
         yard_link_graph_destroy(nav->link_graph);
-        yard_part_release(parts, nav->clusters);
+        yard_interned_release(interner, nav->clusters);
         free(nav->leaves);
         break;
     case YARD_NAV_CORNERS:
         yard_corner_graph_destroy(nav->corners);
         break;
     default:
-        yard_part_release(parts, nav->component_tree);
+        yard_interned_release(interner, nav->component_tree);
         free(nav->nav_tiles);
         yard_link_edges_clear(&nav->link_edges);
     }

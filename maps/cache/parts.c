@@ -4,82 +4,84 @@
 
 #include "maps/base/array.h"
 
-void yard_parts_init(yard_parts *parts)
+void yard_interner_init(yard_interner *interner)
 {
-    *parts = (yard_parts){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *interner = (yard_interner){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-void yard_parts_destroy(yard_parts *parts)
+void yard_interner_destroy(yard_interner *interner)
 {
-    yard_index_clear(&parts->index, NULL);
-    pthread_mutex_destroy(&parts->lock);
+    yard_index_clear(&interner->index, NULL);
+    pthread_mutex_destroy(&interner->lock);
 }
 
-yard_hash yard_part_key(yard_part_kind kind, yard_hash input)
+yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input)
 {
     return (yard_hash){input.low, input.high + kind};
 }
 
-const void *yard_part_retain(const void *part)
+const void *yard_interned_retain(const void *interned)
 {
-    if (part)
-        atomic_fetch_add_explicit(&((yard_part *)part)->references, 1, memory_order_relaxed);
-    return part;
+    if (interned)
+        atomic_fetch_add_explicit(&((yard_interned *)interned)->references, 1,
+                                  memory_order_relaxed);
+    return interned;
 }
 
-const void *yard_part_find(yard_parts *parts, yard_hash key)
+const void *yard_interned_find(yard_interner *interner, yard_hash key)
 {
-    pthread_mutex_lock(&parts->lock);
-    const void *found = yard_part_retain(yard_index_find(&parts->index, key));
-    pthread_mutex_unlock(&parts->lock);
+    pthread_mutex_lock(&interner->lock);
+    const void *found = yard_interned_retain(yard_index_find(&interner->index, key));
+    pthread_mutex_unlock(&interner->lock);
     return found;
 }
 
-void yard_part_find_all(yard_parts *parts, const yard_hash *keys, size_t count, const void **found)
+void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size_t count,
+                            const void **found)
 {
-    pthread_mutex_lock(&parts->lock);
+    pthread_mutex_lock(&interner->lock);
     for (int step = 0; step < 2; step++)
         for (size_t i = 0; i < count; i++)
-            yard_index_prefetch(&parts->index, keys[i], step);
+            yard_index_prefetch(&interner->index, keys[i], step);
     for (size_t i = 0; i < count; i++)
-        found[i] = yard_part_retain(yard_index_find(&parts->index, keys[i]));
-    pthread_mutex_unlock(&parts->lock);
+        found[i] = yard_interned_retain(yard_index_find(&interner->index, keys[i]));
+    pthread_mutex_unlock(&interner->lock);
 }
 
-void *yard_part_allocate(yard_hash key, size_t bytes)
+void *yard_interned_allocate(yard_hash key, size_t bytes)
 {
-    yard_part *part = malloc(bytes);
-    if (part)
-        *part = (yard_part){.entry.key = key, .references = 1, .bytes = bytes};
-    return part;
+    yard_interned *interned = malloc(bytes);
+    if (interned)
+        *interned = (yard_interned){.entry.key = key, .references = 1, .bytes = bytes};
+    return interned;
 }
 
-static void discard(yard_parts *parts, yard_part *part)
+static void discard(yard_interner *interner, yard_interned *interned)
 {
-    for (size_t i = 0; i < YARD_COUNT_OF(part->held); i++)
-        yard_part_release(parts, part->held[i]);
-    free(part);
+    for (size_t i = 0; i < YARD_COUNT_OF(interned->held); i++)
+        yard_interned_release(interner, interned->held[i]);
+    free(interned);
 }
 
-const void *yard_part_publish(yard_parts *parts, void *part)
+const void *yard_interned_publish(yard_interner *interner, void *interned)
 {
-    yard_part *fresh = part;
-    pthread_mutex_lock(&parts->lock);
-    const void *earlier = yard_part_retain(yard_index_find(&parts->index, fresh->entry.key));
+    yard_interned *fresh = interned;
+    pthread_mutex_lock(&interner->lock);
+    const void *earlier = yard_interned_retain(yard_index_find(&interner->index, fresh->entry.key));
     if (!earlier) {
-        yard_index_add(&parts->index, &fresh->entry);
-        parts->bytes += fresh->bytes;
+        yard_index_add(&interner->index, &fresh->entry);
+        interner->bytes += fresh->bytes;
     }
-    pthread_mutex_unlock(&parts->lock);
+    pthread_mutex_unlock(&interner->lock);
     if (!earlier)
         return fresh;
-    discard(parts, fresh);
+    discard(interner, fresh);
     return earlier;
 }
 
-void yard_part_release(yard_parts *parts, const void *part)
+void yard_interned_release(yard_interner *interner, const void *interned)
 {
-    yard_part *held = (yard_part *)part;
+    yard_interned *held = (yard_interned *)interned;
     if (!held)
         return;
     /* The last reference goes under the lock, or a search could revive a dying part. */
@@ -87,13 +89,13 @@ void yard_part_release(yard_parts *parts, const void *part)
     while (references > 1)
         if (atomic_compare_exchange_weak(&held->references, &references, references - 1))
             return;
-    pthread_mutex_lock(&parts->lock);
+    pthread_mutex_lock(&interner->lock);
     bool was_last = atomic_fetch_sub(&held->references, 1) == 1;
     if (was_last) {
-        yard_index_remove(&parts->index, &held->entry);
-        parts->bytes -= held->bytes;
+        yard_index_remove(&interner->index, &held->entry);
+        interner->bytes -= held->bytes;
     }
-    pthread_mutex_unlock(&parts->lock);
+    pthread_mutex_unlock(&interner->lock);
     if (was_last)
-        discard(parts, held);
+        discard(interner, held);
 }

@@ -9,17 +9,17 @@
 
 /* Parts of different kinds never share a key, even when built from the same input. */
 typedef enum {
-    YARD_PART_NAV_TILE,
-    YARD_PART_COMPONENT_TREE,
-    YARD_PART_JUMP_SHAPE,
-    YARD_PART_JUMP_TILE,
-    YARD_PART_JUMP_HOOK,
-    YARD_PART_LEAF,
-    YARD_PART_TABLE,
-    YARD_PART_CLUSTER,
-    YARD_PART_WAY_SHEET,
-    YARD_PART_COST_SHEET,
-} yard_part_kind;
+    YARD_INTERNED_NAV_TILE,
+    YARD_INTERNED_COMPONENT_TREE,
+    YARD_INTERNED_JUMP_SHAPE,
+    YARD_INTERNED_JUMP_TILE,
+    YARD_INTERNED_JUMP_HOOK,
+    YARD_INTERNED_LEAF,
+    YARD_INTERNED_TABLE,
+    YARD_INTERNED_CLUSTER,
+    YARD_INTERNED_WAY_SHEET,
+    YARD_INTERNED_COST_SHEET,
+} yard_interned_kind;
 
 /* The first member of every part. */
 typedef struct {
@@ -27,38 +27,40 @@ typedef struct {
     atomic_uint references;
     size_t bytes;
     const void *held[3]; /* parts released with this one; NULL for none */
-} yard_part;
+} yard_interned;
 
 typedef struct {
     pthread_mutex_t lock;
     yard_index index;
     atomic_size_t bytes;
-} yard_parts;
+} yard_interner;
 
-void yard_parts_init(yard_parts *parts);
+void yard_interner_init(yard_interner *interner);
 
 /* Every part must be released first. */
-void yard_parts_destroy(yard_parts *parts);
+void yard_interner_destroy(yard_interner *interner);
 
-yard_hash yard_part_key(yard_part_kind kind, yard_hash input);
+yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input);
 
 /* A new reference to the part with this key, or NULL. */
-const void *yard_part_find(yard_parts *parts, yard_hash key);
+const void *yard_interned_find(yard_interner *interner, yard_hash key);
 
 /* The same for many keys, whose cache misses then overlap. */
-void yard_part_find_all(yard_parts *parts, const yard_hash *keys, size_t count, const void **found);
+void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size_t count,
+                            const void **found);
 
-/* An unpublished part of `bytes` in all, with only its yard_part set. NULL if memory ran out. */
-void *yard_part_allocate(yard_hash key, size_t bytes);
+/* An unpublished part of `bytes` in all, with only its yard_interned set. NULL if memory ran out.
+ */
+void *yard_interned_allocate(yard_hash key, size_t bytes);
 
 /* Returns a reference to the part, or to an equal one that another thread published first. */
-const void *yard_part_publish(yard_parts *parts, void *part);
+const void *yard_interned_publish(yard_interner *interner, void *interned);
 
 /* Both accept NULL. */
-const void *yard_part_retain(const void *part);
-void yard_part_release(yard_parts *parts, const void *part);
+const void *yard_interned_retain(const void *interned);
+void yard_interned_release(yard_interner *interner, const void *interned);
 
-static inline yard_hash yard_part_name(const void *part)
+static inline yard_hash yard_interned_name(const void *interned)
 {
-    return ((const yard_part *)part)->entry.key;
+    return ((const yard_interned *)interned)->entry.key;
 }

@@ -7,23 +7,23 @@ enum { LEAST_SHARED_TILES = 256 }; /* a smaller block is built before a new thre
 typedef struct {
     yard_builder work;
     yard_block block;
-    const yard_part *base;
+    const yard_interned *base;
     yard_tile_span stale;
     const void *built;
 } branch;
 
 static void grow(branch *self);
 
-static void *grow_with_own_bench(void *argument)
+static void *grow_with_own_scratch(void *argument)
 {
     branch *self = argument;
-    yard_leaf_bench *bench = NULL;
-    self->work.bench = &bench;
+    yard_leaf_scratch *scratch = NULL;
+    self->work.scratch = &scratch;
     grow(self);
-    self->work.bench = NULL;
-    if (bench)
-        yard_leaf_bench_clear(bench);
-    free(bench);
+    self->work.scratch = NULL;
+    if (scratch)
+        yard_leaf_scratch_clear(scratch);
+    free(scratch);
     return NULL;
 }
 
@@ -34,7 +34,7 @@ static void grow_both(const branch *parent, branch halves[2])
     pthread_t helper;
     bool is_shared = !parent->base && parent->work.threads > 1 &&
                      parent->block.width * parent->block.height >= LEAST_SHARED_TILES &&
-                     pthread_create(&helper, NULL, grow_with_own_bench, &halves[0]) == 0;
+                     pthread_create(&helper, NULL, grow_with_own_scratch, &halves[0]) == 0;
     if (!is_shared)
         grow(&halves[0]);
     grow(&halves[1]);
@@ -45,7 +45,7 @@ static void grow_both(const branch *parent, branch halves[2])
 static void grow(branch *self)
 {
     if (self->base && self->stale.count == 0) {
-        self->built = yard_part_retain(self->base);
+        self->built = yard_interned_retain(self->base);
         return;
     }
     if (yard_block_is_tile(self->block)) {
@@ -63,13 +63,13 @@ static void grow(branch *self)
         self->built = self->work.join(&self->work, (yard_pair){{halves[0].built, halves[1].built},
                                                                yard_block_is_wide(self->block),
                                                                self->base});
-    yard_part_release(self->work.parts, halves[0].built);
-    yard_part_release(self->work.parts, halves[1].built);
+    yard_interned_release(self->work.interner, halves[0].built);
+    yard_interned_release(self->work.interner, halves[1].built);
 }
 
 const void *yard_tree_build(yard_builder work, const void *base, const yard_tile_list *stale)
 {
     branch root = {work, work.nav->world, base, {stale->items, stale->count}, NULL};
-    grow_with_own_bench(&root);
+    grow_with_own_scratch(&root);
     return root.built;
 }

@@ -15,11 +15,11 @@ struct yard_builder {
      * part has its halves first among those that it holds. */
     const void *(*build_tile)(yard_builder *work, yard_cell tile);
     const void *(*join)(yard_builder *work, yard_pair pair);
-    yard_parts *parts;
+    yard_interner *interner;
     yard_nav_data *nav;
-    const yard_nav_data *base; /* the navigation grid that it is updated from, or NULL */
-    unsigned threads;          /* that a build with no base may use */
-    yard_leaf_bench **bench;   /* this thread's, which `build_tile` allocates if need be */
+    const yard_nav_data *base;   /* the navigation grid that it is updated from, or NULL */
+    unsigned threads;            /* that a build with no base may use */
+    yard_leaf_scratch **scratch; /* this thread's, which `build_tile` allocates if need be */
 };
 
 /* A reference to the root, or NULL if memory ran out. `base` may be NULL; otherwise only the

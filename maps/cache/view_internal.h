@@ -24,7 +24,7 @@ struct yard_nav_data {
 
     /* These are NULL at the depths that lack them. */
     const struct yard_jump_tile **jumps; /* row by row; also NULL where jumps cannot be used */
-    const yard_part *jump_tree;          /* keeps them alive */
+    const yard_interned *jump_tree;      /* keeps them alive */
     struct yard_corner_graph *corners;
     const yard_cluster *clusters;
     const yard_leaf **leaves;           /* row by row; `clusters` keeps them alive */

@@ -111,7 +111,7 @@ yard_field_cache *yard_field_cache_create(size_t budget_bytes)
         return NULL;
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->solved, NULL);
-    yard_parts_init(&cache->sheets);
+    yard_interner_init(&cache->sheets);
     TAILQ_INIT(&cache->idle);
     cache->budget_bytes = budget_bytes;
     return cache;
@@ -131,7 +131,7 @@ void yard_field_cache_destroy(yard_field_cache *cache)
         return;
     yard_field_cache_set_budget(cache, 0);
     yard_index_clear(&cache->fields, NULL);
-    yard_parts_destroy(&cache->sheets);
+    yard_interner_destroy(&cache->sheets);
     pthread_cond_destroy(&cache->solved);
     pthread_mutex_destroy(&cache->lock);
     free(cache);

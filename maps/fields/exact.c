@@ -69,10 +69,11 @@ static void print_tide(const yard_nav_data *nav, const yard_tide *tide, yard_fie
     size_t size = yard_field_cell_bytes(format);
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
-            yard_rect part = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
-            for (int y = 0; y < part.height; y++)
-                print_marks(nav->kernels, yard_tide_row(tide, tile, y), (size_t)part.width, format,
-                            cells + (size_t)((part.y + y) * nav->bounds.width + part.x) * size);
+            yard_rect interned = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
+            for (int y = 0; y < interned.height; y++)
+                print_marks(
+                    nav->kernels, yard_tide_row(tide, tile, y), (size_t)interned.width, format,
+                    cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) * size);
         }
     }
 }

@@ -91,7 +91,7 @@ yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_s
 void yard_field_free(yard_field *field)
 {
     for (size_t i = 0; i < field->slot_count; i++)
-        yard_part_release(&field->cache->sheets, field->slots[i].sheet);
+        yard_interned_release(&field->cache->sheets, field->slots[i].sheet);
     free(field->slots);
     yard_relief_clear(&field->relief);
     pthread_mutex_destroy(&field->extending);

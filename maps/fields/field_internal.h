@@ -40,7 +40,7 @@ struct yard_field_cache {
     size_t budget_bytes, own_bytes;
     uint64_t hits, solves;
 
-    yard_parts sheets;
+    yard_interner sheets;
     _Atomic uint64_t tiles_made, tiles_reused;
 };
 

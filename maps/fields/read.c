@@ -9,7 +9,7 @@
 static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block run)
 {
     yard_sheet_slot *slots[YARD_SHEET_BATCH];
-    yard_slope slopes[YARD_SHEET_BATCH] = {0};
+    yard_tile_potentials slopes[YARD_SHEET_BATCH] = {0};
     size_t count = 0;
     for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
         slots[count] = &field->slots[yard_nav_tile_number(nav, tile)];
@@ -27,7 +27,7 @@ static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block r
         atomic_store_explicit(&slots[i]->base, placed[i].base, memory_order_relaxed);
         const yard_sheet *none = NULL;
         if (!atomic_compare_exchange_strong(&slots[i]->sheet, &none, placed[i].sheet))
-            yard_part_release(&field->cache->sheets, placed[i].sheet);
+            yard_interned_release(&field->cache->sheets, placed[i].sheet);
     }
     return ok;
 }

@@ -135,7 +135,8 @@ static yard_status solve_around_spring(solver *work, yard_searcher *searcher, ya
     return status == YARD_OK ? take_block(work, tide) : status;
 }
 
-static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, yard_tile_span near)
+static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
+                    yard_tile_span near)
 {
     if (near.count == 0)
         return NULL;
@@ -163,12 +164,12 @@ static rise *climb(solver *work, const yard_cluster *cluster, yard_block block, 
     yard_tile_span_split(near, block, near_in);
     for (int half = 0; half < 2; half++)
         result->halves[half] =
-            climb(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
-    /* Both seams first: a half's own distances must not hide a seam portal from the other's. */
+            upward(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
+    /* Both cuts first: a half's own distances must not hide a cut portal from the other's. */
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
-            yard_cluster_lift_seam(cluster, work->nav->kernels, half, result->halves[half]->row,
-                                   result->row);
+            yard_cluster_lift_cut(cluster, work->nav->kernels, half, result->halves[half]->row,
+                                  result->row);
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
             yard_cluster_take_half(cluster, half, result->halves[half]->row, result->row);
@@ -185,7 +186,7 @@ typedef struct {
 
 static void keep_distances(solver *work, stage at, const uint32_t *row)
 {
-    uint32_t count = yard_outline_total(&at.cluster->outline);
+    uint32_t count = yard_boundary_total(&at.cluster->boundary);
     uint32_t *kept = work->relief->distances + at.first_portal;
     for (uint32_t i = 0; i < at.cluster->stride; i++) {
         kept[i] = i < count ? row[i] : YARD_FAR;
@@ -203,22 +204,22 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
         return;
     }
     const yard_cluster *cluster = at.cluster;
-    uint32_t seam = yard_outline_seam(&cluster->outline);
-    uint32_t sides = yard_outline_total(&cluster->outline) - seam;
+    uint32_t cut = yard_boundary_cut(&cluster->boundary);
+    uint32_t sides = yard_boundary_total(&cluster->boundary) - cut;
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
     for (int half = 0; half < 2; half++) {
         const yard_cluster *next = cluster->halves[half];
-        size_t seam_rows = yard_cluster_seam_bytes(next);
+        size_t cut_rows = yard_cluster_cut_bytes(next);
         yard_prefetch(next->distances.items,
-                      seam_rows < PREFETCHED_BYTES ? seam_rows : PREFETCHED_BYTES);
+                      cut_rows < PREFETCHED_BYTES ? cut_rows : PREFETCHED_BYTES);
         for (int quarter = 0; next->halves[0] && quarter < 2; quarter++)
             yard_prefetch(&next->halves[quarter]->halves,
                           sizeof *next - offsetof(yard_cluster, halves));
     }
-    for (uint32_t portal = 0; portal < seam; portal++) {
+    for (uint32_t portal = 0; portal < cut; portal++) {
         uint32_t outwards =
-            yard_row_least_sum(work->nav->kernels, row + seam,
-                               yard_row_from(yard_cluster_row(cluster, portal), seam), sides);
+            yard_row_least_sum(work->nav->kernels, row + cut,
+                               yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
         row[portal] =
             at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
     }
@@ -227,11 +228,11 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     for (int half = 0; half < 2; half++) {
         if (wanted_in[half].count == 0)
             continue;
-        const yard_outline *outline = &cluster->halves[half]->outline;
+        const yard_boundary *boundary = &cluster->halves[half]->boundary;
         uint32_t *below = row + cluster->stride;
         for (unsigned side = 0; side < YARD_SIDES; side++)
-            memcpy(below + outline->start[side], row + cluster->outline.placed[half][side],
-                   yard_outline_on(outline, side) * sizeof *row);
+            memcpy(below + boundary->start[side], row + cluster->boundary.placed[half][side],
+                   yard_boundary_on(boundary, side) * sizeof *row);
         stage next = {cluster->halves[half], yard_block_half(at.block, half),
                       at.inside ? at.inside->halves[half] : NULL,
                       at.first_portal + (half ? cluster->halves[0]->leaf_strides : 0)};
@@ -276,10 +277,10 @@ static yard_status solve_portals(solver *work)
 {
     const yard_nav_data *nav = work->nav;
     work->relief->rise =
-        climb(work, nav->clusters, nav->world,
-              (yard_tile_span){work->relief->near_tiles.items, work->relief->near_tiles.count});
+        upward(work, nav->clusters, nav->world,
+               (yard_tile_span){work->relief->near_tiles.items, work->relief->near_tiles.count});
     if (work->status != YARD_OK ||
-        work->farthest_near + 2 * nav->clusters->longest_climb < LONGEST_DISTANCE)
+        work->farthest_near + 2 * nav->clusters->longest_upward < LONGEST_DISTANCE)
         return work->status;
     return yard_relief_extend_over(work->relief, nav, nav->world);
 }
@@ -327,12 +328,14 @@ yard_status yard_relief_add_springs(yard_relief *relief, const yard_nav_data *na
     return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
-yard_slope yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav, yard_cell tile)
+yard_tile_potentials yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav,
+                                       yard_cell tile)
 {
     size_t number = yard_nav_tile_number(nav, tile);
     yard_relief_tile record = relief->tiles[number];
-    return (yard_slope){nav->leaves[number], relief->distances + record.first_portal - 1,
-                        record.near ? relief->near_marks.items[record.near - 1].marks : NULL};
+    return (yard_tile_potentials){nav->leaves[number], relief->distances + record.first_portal - 1,
+                                  record.near ? relief->near_marks.items[record.near - 1].marks
+                                              : NULL};
 }
 
 uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, yard_cell cell)
@@ -341,7 +344,7 @@ uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, y
     yard_holder holders[4];
     int holder_count = yard_holders_of(cell, holders);
     for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
-        yard_slope slope = yard_relief_slope(relief, nav, holder->tile);
+        yard_tile_potentials slope = yard_relief_slope(relief, nav, holder->tile);
         if (slope.near_marks && slope.near_marks[holder->cell_index] < best)
             best = slope.near_marks[holder->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {

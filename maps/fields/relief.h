@@ -56,9 +56,10 @@ typedef struct {
     const yard_leaf *leaf;
     const uint32_t *distances;  /* in whole lanes */
     const uint32_t *near_marks; /* or NULL */
-} yard_slope;
+} yard_tile_potentials;
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
-yard_slope yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav, yard_cell tile);
+yard_tile_potentials yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav,
+                                       yard_cell tile);
 
 uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, yard_cell cell);

@@ -11,7 +11,8 @@ typedef struct {
 } exit_list;
 
 /* Returns the base. */
-static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_list *exits)
+static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials slope,
+                           exit_list *exits)
 {
     uint32_t count = yard_leaf_portal_count(slope.leaf);
     uint32_t base = slope.near_marks ? 0 : YARD_FAR;
@@ -34,8 +35,8 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_slope slope, exit_l
     return base == YARD_FAR ? 0 : base << YARD_MARK_SHIFT;
 }
 
-static void find_marks(const yard_kernels *kernels, yard_slope slope, const exit_list *exits,
-                       uint32_t marks[YARD_NAV_TILE_CELLS])
+static void find_marks(const yard_kernels *kernels, yard_tile_potentials slope,
+                       const exit_list *exits, uint32_t marks[YARD_NAV_TILE_CELLS])
 {
     uint32_t slots[YARD_SLOTS];
     for (int slot = 0; slot < YARD_SLOTS; slot++)
@@ -45,8 +46,8 @@ static void find_marks(const yard_kernels *kernels, yard_slope slope, const exit
         uint32_t *own =
             &slots[yard_slot_of(slope.leaf->portal_cell_indexes[exits->items[i].portal])];
         uint32_t kept = *own;
-        yard_atlas_relax(&slope.leaf->atlas, kernels, exits->items[i].portal, exits->items[i].toll,
-                         slots);
+        yard_compressed_field_relax(&slope.leaf->compressed_field, kernels, exits->items[i].portal,
+                                    exits->items[i].toll, slots);
         *own = kept;
     }
     yard_slots_to_cell_indexes(slots, marks);
@@ -69,32 +70,34 @@ static void fill_sheet(yard_sheet *sheet, const yard_kernels *kernels, const uin
     }
 }
 
-static yard_hash key_of(yard_slope slope, const exit_list *exits, yard_field_format format)
+static yard_hash key_of(yard_tile_potentials slope, const exit_list *exits,
+                        yard_field_format format)
 {
-    yard_hash name = yard_hash_extend(yard_part_name(slope.leaf), exits->items,
+    yard_hash name = yard_hash_extend(yard_interned_name(slope.leaf), exits->items,
                                       exits->count * sizeof *exits->items);
     if (slope.near_marks)
         name = yard_hash_extend(name, slope.near_marks, sizeof(yard_plane));
-    return yard_part_key(format == YARD_FIELD_COST ? YARD_PART_COST_SHEET : YARD_PART_WAY_SHEET,
-                         name);
+    return yard_interned_key(
+        format == YARD_FIELD_COST ? YARD_INTERNED_COST_SHEET : YARD_INTERNED_WAY_SHEET, name);
 }
 
-static const yard_sheet *make_sheet(yard_parts *parts, const yard_kernels *kernels,
-                                    yard_slope slope, const exit_list *exits,
+static const yard_sheet *make_sheet(yard_interner *interner, const yard_kernels *kernels,
+                                    yard_tile_potentials slope, const exit_list *exits,
                                     yard_field_format format, yard_hash key)
 {
-    yard_sheet *sheet =
-        yard_part_allocate(key, sizeof *sheet + YARD_TILE_CELLS * yard_field_cell_bytes(format));
+    yard_sheet *sheet = yard_interned_allocate(
+        key, sizeof *sheet + YARD_TILE_CELLS * yard_field_cell_bytes(format));
     if (!sheet)
         return NULL;
     uint32_t marks[YARD_NAV_TILE_CELLS];
     find_marks(kernels, slope, exits, marks);
     fill_sheet(sheet, kernels, marks, format);
-    return yard_part_publish(parts, sheet);
+    return yard_interned_publish(interner, sheet);
 }
 
-size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const yard_slope *slopes,
-                          size_t count, yard_field_format format, yard_placed_sheet *placed)
+size_t yard_sheets_derive(yard_interner *interner, const yard_kernels *kernels,
+                          const yard_tile_potentials *slopes, size_t count,
+                          yard_field_format format, yard_placed_sheet *placed)
 {
     if (count == 0)
         return 0;
@@ -108,12 +111,13 @@ size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const 
         keys[i] = key_of(slopes[i], &exits[i], format);
     }
     const void *found[YARD_SHEET_BATCH];
-    yard_part_find_all(parts, keys, count, found);
+    yard_interned_find_all(interner, keys, count, found);
     size_t made = 0;
     for (size_t i = 0; i < count; i++) {
         made += !found[i];
         placed[i].sheet =
-            found[i] ? found[i] : make_sheet(parts, kernels, slopes[i], &exits[i], format, keys[i]);
+            found[i] ? found[i]
+                     : make_sheet(interner, kernels, slopes[i], &exits[i], format, keys[i]);
         if (found[i])
             yard_prefetch(found[i], sizeof(yard_sheet) + YARD_TILE_CELLS);
     }
@@ -183,14 +187,14 @@ void yard_sheets_print(const yard_kernels *kernels, const yard_placed_sheet *own
                        const yard_placed_sheet *above, yard_block run, yard_field_format format,
                        yard_rect region, uint8_t *cells)
 {
-    yard_rect part = yard_rect_overlap(region, yard_block_cells(run));
-    if (yard_rect_empty(part))
+    yard_rect interned = yard_rect_overlap(region, yard_block_cells(run));
+    if (yard_rect_empty(interned))
         return;
     rim rims[YARD_SHEET_BATCH];
     for (int i = 0; i < run.width; i++)
         find_rim(&rims[i], kernels, own + 1 + i, above + 1 + i, format);
     size_t size = yard_field_cell_bytes(format);
-    for (int32_t y = part.y; y < part.y + part.height; y++) {
+    for (int32_t y = interned.y; y < interned.y + interned.height; y++) {
         uint8_t line[YARD_SHEET_BATCH * sizeof rims[0].top];
         /* A constant format lets the compiler use copies of a fixed size. */
         for (int i = 0; format == YARD_FIELD_COST && i < run.width; i++)
@@ -199,7 +203,8 @@ void yard_sheets_print(const yard_kernels *kernels, const yard_placed_sheet *own
         for (int i = 0; format != YARD_FIELD_COST && i < run.width; i++)
             print_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_DIRECTION,
                       line + i * YARD_TILE);
-        memcpy(cells + (size_t)((y - region.y) * region.width + (part.x - region.x)) * size,
-               line + (size_t)(part.x - run.x * YARD_TILE) * size, (size_t)part.width * size);
+        memcpy(cells + (size_t)((y - region.y) * region.width + (interned.x - region.x)) * size,
+               line + (size_t)(interned.x - run.x * YARD_TILE) * size,
+               (size_t)interned.width * size);
     }
 }

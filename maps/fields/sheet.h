@@ -4,7 +4,7 @@
 #include "maps/fields/relief.h"
 
 typedef struct {
-    yard_part part;
+    yard_interned interned;
     /* Cells on a border take the least mark of all the tiles that hold them. */
     uint32_t edges[YARD_SIDES][YARD_SPAN];
     /* The tile's own 32 by 32 cells: a byte of direction each, or for costs a mark each. */
@@ -21,8 +21,9 @@ enum { YARD_SHEET_BATCH = 16 };
 
 /* Sets each of `placed` to a reference, and returns how many had to be made. A sheet is NULL if
  * memory ran out. */
-size_t yard_sheets_derive(yard_parts *parts, const yard_kernels *kernels, const yard_slope *slopes,
-                          size_t count, yard_field_format format, yard_placed_sheet *placed);
+size_t yard_sheets_derive(yard_interner *interner, const yard_kernels *kernels,
+                          const yard_tile_potentials *slopes, size_t count,
+                          yard_field_format format, yard_placed_sheet *placed);
 
 /* Writes the part of `region` that lies in a run of tiles. `own` has the sheet of the tile to the
  * left of the run and then the run's, and `above` those of the tiles above these. Outside the run,

@@ -21,10 +21,10 @@ typedef struct {
     yard_index components;
     yard_cell *close_by; /* those of `wanted` that can be nearest to a cell of the tile in hand */
     size_t close_count;
-} survey;
+} row_computation;
 
 /* NULL if memory ran out. */
-static component *component_numbered(survey *work, uint64_t number)
+static component *component_numbered(row_computation *work, uint64_t number)
 {
     yard_hash key = yard_hash_of(&number, sizeof number);
     component *found = yard_index_find(&work->components, key);
@@ -38,7 +38,7 @@ static component *component_numbered(survey *work, uint64_t number)
     return found;
 }
 
-static component *component_of(survey *work, yard_cell tile, uint16_t local_component)
+static component *component_of(row_computation *work, yard_cell tile, uint16_t local_component)
 {
     return component_numbered(work,
                               yard_component_tree_find(work->nav->component_tree, work->nav->world,
@@ -47,7 +47,7 @@ static component *component_of(survey *work, yard_cell tile, uint16_t local_comp
 
 static bool note_goal(void *context, yard_cell goal)
 {
-    survey *work = context;
+    row_computation *work = context;
     yard_cell tile = yard_tile_of(goal);
     component *home = component_of(
         work, tile, yard_nav_tile_at(work->nav, tile)->local_component[yard_cell_index_of(goal)]);
@@ -57,7 +57,7 @@ static bool note_goal(void *context, yard_cell goal)
 }
 
 /* Returns how near any cell of the tile can be. */
-static int32_t find_close_by(survey *work, yard_rect cells)
+static int32_t find_close_by(row_computation *work, yard_rect cells)
 {
     yard_grid grid = work->nav->grid;
     int32_t enough = INT32_MAX;
@@ -74,7 +74,7 @@ static int32_t find_close_by(survey *work, yard_rect cells)
     return least;
 }
 
-static int32_t distance_from(const survey *work, yard_cell cell)
+static int32_t distance_from(const row_computation *work, yard_cell cell)
 {
     int32_t least = INT32_MAX;
     for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
@@ -82,7 +82,7 @@ static int32_t distance_from(const survey *work, yard_cell cell)
     return least;
 }
 
-static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
+static bool row_computation_tile(row_computation *work, yard_cell tile, bool takes_cells)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(work->nav, tile);
     component *components[YARD_NAV_TILE_CELLS];
@@ -113,11 +113,11 @@ static bool survey_tile(survey *work, yard_cell tile, bool takes_cells)
     return true;
 }
 
-static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
+static yard_status row_computation_world(row_computation *work, bool takes_cells, yard_stop stop)
 {
     for (yard_cell tile = {0, 0}; tile.y < work->nav->world.height; tile.y++) {
         for (tile.x = 0; tile.x < work->nav->world.width; tile.x++)
-            if (!survey_tile(work, tile, takes_cells))
+            if (!row_computation_tile(work, tile, takes_cells))
                 return YARD_ERR_NOMEM;
         if (yard_stop_asked(stop))
             return YARD_STOPPED;
@@ -126,7 +126,7 @@ static yard_status survey_world(survey *work, bool takes_cells, yard_stop stop)
 }
 
 /* A component whose links lead somewhere nearer needs no goal of its own. */
-static bool follow_links(survey *work)
+static bool follow_links(row_computation *work)
 {
     const yard_link_edges *link_edges = &work->nav->link_edges;
     int32_t *nearest = calloc(link_edges->component_count + 1, sizeof *nearest);
@@ -152,13 +152,13 @@ static bool follow_links(survey *work)
 yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_nav_data *nav,
                                     const yard_cell *wanted, size_t wanted_count, yard_stop stop)
 {
-    survey work = {goals, nav, wanted, wanted_count,
-                   .close_by = calloc(wanted_count, sizeof *wanted)};
+    row_computation work = {goals, nav, wanted, wanted_count,
+                            .close_by = calloc(wanted_count, sizeof *wanted)};
     yard_status status = YARD_ERR_NOMEM;
     if (work.close_by && yard_cell_set_each(goals, nav->world, note_goal, &work))
-        status = survey_world(&work, false, stop);
+        status = row_computation_world(&work, false, stop);
     if (status == YARD_OK)
-        status = follow_links(&work) ? survey_world(&work, true, stop) : YARD_ERR_NOMEM;
+        status = follow_links(&work) ? row_computation_world(&work, true, stop) : YARD_ERR_NOMEM;
     yard_index_clear(&work.components, free);
     free(work.close_by);
     return status;

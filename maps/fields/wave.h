@@ -1,5 +1,5 @@
 /* A wave that spreads from the goals equally fast in every direction: the eikonal equation, by
- * upwind differences. Grid paths and portals play no part in it, so it has no lanes or seams. */
+ * upwind differences. Grid paths and portals play no part in it, so it has no lanes or cuts. */
 #pragma once
 #include <math.h>
 

@@ -78,12 +78,12 @@ static void lay_area(window *near, const yard_traits *traits, yard_area_state st
     near->flags[index] |= traits->area.stops ? YARD_STOPS : 0;
 }
 
-static void lay_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
+static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     window *near = context;
-    const yard_traits *traits = &stamp->feature->traits;
-    yard_rect part = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
-    yard_area_state state = yard_area_state_for(stamp->feature, near->spec);
+    const yard_traits *traits = &mask->feature->traits;
+    yard_rect interned = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
+    yard_area_state state = yard_area_state_for(mask->feature, near->spec);
     if (state == YARD_AREA_IDLE)
         return;
     if (traits->kind == YARD_AREA && !near->has_areas) {
@@ -91,14 +91,14 @@ static void lay_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
         memset(near->laid_cost, 0, cell_count(near) * sizeof *near->laid_cost);
         memset(near->penalty, 0, cell_count(near) * sizeof *near->penalty);
     }
-    uint32_t columns = (uint32_t)(((UINT64_C(1) << part.width) - 1) << (part.x - corner.x));
-    for (int32_t y = part.y; y < part.y + part.height; y++) {
-        for (uint32_t rest = stamp->rows[y - corner.y] & columns; rest; rest &= rest - 1) {
+    uint32_t columns = (uint32_t)(((UINT64_C(1) << interned.width) - 1) << (interned.x - corner.x));
+    for (int32_t y = interned.y; y < interned.y + interned.height; y++) {
+        for (uint32_t rest = mask->rows[y - corner.y] & columns; rest; rest &= rest - 1) {
             int index = index_of(near, (yard_cell){corner.x + __builtin_ctz(rest), y});
             if (traits->kind == YARD_AREA)
                 lay_area(near, traits, state, index);
             else
-                near->flags[index] |= (uint8_t)(1U << stamp->axis);
+                near->flags[index] |= (uint8_t)(1U << mask->axis);
         }
     }
 }
@@ -149,16 +149,16 @@ static bool has_fence_inside(const window *near, const yard_cell *cells, int cou
     return false;
 }
 
-/* Makes the unit one size larger, for the places in `part`. A larger unit cannot cross a fence
+/* Makes the unit one size larger, for the places in `interned`. A larger unit cannot cross a fence
  * without straddling it, so that is all that is kept of them. */
-static void grow_unit(window *near, yard_rect part)
+static void grow_unit(window *near, yard_rect interned)
 {
     uint16_t cost[WIDEST * WIDEST];
     uint8_t flags[WIDEST * WIDEST];
     memcpy(cost, near->cost, cell_count(near) * sizeof *cost);
     memset(flags, 0, cell_count(near));
-    for (yard_cell at = {0, part.y}; at.y < part.y + part.height; at.y++) {
-        for (at.x = part.x; at.x < part.x + part.width; at.x++) {
+    for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
+        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
             yard_cell cells[1 + YARD_HEX_SIDES];
             int count = small_unit_at(near->grid, at, cells);
             int index = index_of(near, at);
@@ -203,9 +203,9 @@ static void charge_for_margin(window *near, yard_rect own, int32_t margin)
         close[margin % 2][i] = !is_free(near, (int)i);
     while (margin-- > 0) {
         const bool *before = close[(margin + 1) % 2];
-        yard_rect part = yard_rect_grown(own, margin);
-        for (yard_cell at = {0, part.y}; at.y < part.y + part.height; at.y++) {
-            for (at.x = part.x; at.x < part.x + part.width; at.x++) {
+        yard_rect interned = yard_rect_grown(own, margin);
+        for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
+            for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
                 int index = index_of(near, at);
                 times[index] += close[margin % 2][index] =
                     before[index] || is_beside(near, before, at);
@@ -239,7 +239,7 @@ void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *lay
     near.area = covered_from(near.grid, places, rings);
     near.has_areas = false;
     read_terrain(&near, layers);
-    yard_overlay_each(layers->overlay, yard_block_covering(layers->bounds), near.area, lay_stamp,
+    yard_overlay_each(layers->overlay, yard_block_covering(layers->bounds), near.area, lay_mask,
                       &near);
     if (near.has_areas)
         apply_areas(&near);

@@ -127,14 +127,15 @@ static void set_local_components(yard_nav_tile *nav_tile)
                 (uint16_t)sets[nav_tile->local_component[cell_index]];
 }
 
-const yard_nav_tile *yard_nav_tile_derive(yard_parts *parts, const yard_cost_raster *cost_raster)
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
+                                          const yard_cost_raster *cost_raster)
 {
     size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof cost_raster->diagonal;
-    yard_hash key = yard_part_key(YARD_PART_NAV_TILE, yard_hash_of(cost_raster, unpadded));
-    const yard_nav_tile *known = yard_part_find(parts, key);
+    yard_hash key = yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(cost_raster, unpadded));
+    const yard_nav_tile *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_nav_tile *nav_tile = yard_part_allocate(key, sizeof *nav_tile);
+    yard_nav_tile *nav_tile = yard_interned_allocate(key, sizeof *nav_tile);
     if (!nav_tile)
         return NULL;
     nav_tile->is_hex = yard_grid_is_hex(cost_raster->grid);
@@ -142,5 +143,5 @@ const yard_nav_tile *yard_nav_tile_derive(yard_parts *parts, const yard_cost_ras
     set_rows(nav_tile, cost_raster);
     set_moves(nav_tile, cost_raster);
     set_local_components(nav_tile);
-    return yard_part_publish(parts, nav_tile);
+    return yard_interned_publish(interner, nav_tile);
 }

@@ -13,7 +13,7 @@ enum {
 typedef enum { YARD_TOP, YARD_RIGHT, YARD_BOTTOM, YARD_LEFT, YARD_SIDES } yard_side;
 
 typedef struct {
-    yard_part part;
+    yard_interned interned;
     uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
     uint16_t local_component_count;
     bool is_hex; /* every step then has length 1 */
@@ -30,7 +30,8 @@ typedef struct {
 } yard_nav_tile;
 
 /* A reference to the ground with this cost raster. NULL if memory ran out. */
-const yard_nav_tile *yard_nav_tile_derive(yard_parts *parts, const yard_cost_raster *cost_raster);
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
+                                          const yard_cost_raster *cost_raster);
 
 static inline int yard_cell_index(int x, int y)
 {

@@ -133,7 +133,7 @@ static bool find_reaches(yard_link_edges *link_edges)
 
 bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav)
 {
-    const yard_catalog *links = nav->layers->features[YARD_LINK];
+    const yard_name_map *links = nav->layers->features[YARD_LINK];
     if (!links)
         return true;
     size_t most = 2 * (size_t)links->count;
@@ -144,7 +144,7 @@ bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav)
                                 2 * sizeof *link_edges->components);
     if (!link_edges->items || !link_edges->by_end || !link_edges->components)
         return false;
-    yard_catalog_each(links, collect, &(collector){link_edges, nav});
+    yard_name_map_each(links, collect, &(collector){link_edges, nav});
     qsort(link_edges->items, link_edges->count, sizeof *link_edges->items, by_start);
     for (uint32_t i = 0; i < link_edges->count; i++)
         link_edges->by_end[i] = i;

@@ -4,9 +4,9 @@
 
 /* Regions that touch the block's sides are open, and are numbered before the closed ones. */
 typedef struct yard_component_tree {
-    yard_part part;
+    yard_interned interned;
     const struct yard_component_tree *halves[2]; /* NULL in a tile */
-    yard_outline outline;                        /* of the runs of free cells */
+    yard_boundary boundary;                      /* of the runs of free cells */
     uint32_t open_count;
     uint16_t cheapest, dearest; /* as in a ground tile */
     bool has_fences;
@@ -16,9 +16,9 @@ typedef struct yard_component_tree {
 } yard_component_tree;
 
 /* These return a reference, or NULL if memory ran out. The result keeps its inputs alive. */
-const yard_component_tree *yard_component_tree_of_tile(yard_parts *parts,
+const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
                                                        const yard_nav_tile *nav_tile);
-const yard_component_tree *yard_component_tree_join(yard_parts *parts,
+const yard_component_tree *yard_component_tree_join(yard_interner *interner,
                                                     const yard_component_tree *first,
                                                     const yard_component_tree *second, bool wide);
 

@@ -17,17 +17,17 @@ typedef YARD_ARRAY(match) match_list;
 static bool match_side(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
                        yard_side side, match at)
 {
-    uint32_t before = yard_outline_on(&earlier->outline, side);
-    uint32_t now = yard_outline_on(&later->outline, side);
+    uint32_t before = yard_boundary_on(&earlier->boundary, side);
+    uint32_t now = yard_boundary_on(&later->boundary, side);
     if (before == now || !later->halves[0])
         return YARD_PUSH(*matches, (match){at.earlier, at.later, yard_lesser(before, now)});
     for (int half = 0; half < 2; half++) {
-        if (side == yard_seam_side(later->wide, half))
+        if (side == yard_cut_side(later->wide, half))
             continue;
         if (!match_side(matches, earlier->halves[half], later->halves[half], side, at))
             return false;
-        at.earlier += yard_outline_on(&earlier->halves[half]->outline, side);
-        at.later += yard_outline_on(&later->halves[half]->outline, side);
+        at.earlier += yard_boundary_on(&earlier->halves[half]->boundary, side);
+        at.later += yard_boundary_on(&later->halves[half]->boundary, side);
     }
     return true;
 }
@@ -36,7 +36,7 @@ static bool match_half(match_list *matches, const yard_cluster *earlier, const y
 {
     for (yard_side side = 0; side < YARD_SIDES; side++)
         if (!match_side(matches, earlier, later, side,
-                        (match){earlier->outline.start[side], later->outline.start[side], 0}))
+                        (match){earlier->boundary.start[side], later->boundary.start[side], 0}))
             return false;
     return true;
 }
@@ -47,8 +47,8 @@ static bool match_whole(match_list *matches, const yard_cluster *earlier, const 
     for (int half = 0; half < 2; half++)
         for (yard_side side = 0; side < YARD_SIDES; side++)
             if (!match_side(matches, earlier->halves[half], later->halves[half], side,
-                            (match){earlier->outline.placed[half][side],
-                                    later->outline.placed[half][side], 0}))
+                            (match){earlier->boundary.placed[half][side],
+                                    later->boundary.placed[half][side], 0}))
                 return false;
     return true;
 }
@@ -61,11 +61,11 @@ static void copy_row(const match_list *matches, yard_row from, yard_table *table
                yard_row_from(from, run->earlier).items, run->count * size);
 }
 
-/* Gives `cluster` the outline of `later`, and a table that it borrows. NULL if memory ran out. */
+/* Gives `cluster` the boundary of `later`, and a table that it borrows. NULL if memory ran out. */
 static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
                             const match_list *matches)
 {
-    uint32_t count = yard_outline_total(&later->outline);
+    uint32_t count = yard_boundary_total(&later->boundary);
     size_t stride = later->stride;
     yard_table *table = yard_table_allocate((yard_hash){0, 0}, count * stride, cluster->longest,
                                             cluster->distances.is_narrow);
@@ -79,18 +79,18 @@ static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
         for (uint32_t i = 0; i < run->count; i++)
             copy_row(matches, yard_cluster_row(cluster, run->earlier + i), table,
                      (run->later + i) * stride);
-    cluster->outline = later->outline;
+    cluster->boundary = later->boundary;
     cluster->stride = later->stride;
     cluster->distances = yard_table_distances(table);
     cluster->outward = table->outward = yard_outward_hash(cluster);
-    cluster->part.held[YARD_HELD_TABLE] = table;
+    cluster->interned.held[YARD_HELD_TABLE] = table;
     return table;
 }
 
 static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
 {
     for (unsigned side = 0; side < YARD_SIDES; side++)
-        if (yard_outline_on(&a->outline, side) != yard_outline_on(&b->outline, side))
+        if (yard_boundary_on(&a->boundary, side) != yard_boundary_on(&b->boundary, side))
             return false;
     return true;
 }
@@ -98,9 +98,9 @@ static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
 /* All but the part's own fields, which other threads may be changing. */
 static yard_cluster copy_of(const yard_cluster *cluster)
 {
-    yard_cluster copy = {.part.held[YARD_HELD_TABLE] = cluster->part.held[YARD_HELD_TABLE]};
-    memcpy((char *)&copy + sizeof copy.part, (const char *)cluster + sizeof copy.part,
-           sizeof copy - sizeof copy.part);
+    yard_cluster copy = {.interned.held[YARD_HELD_TABLE] = cluster->interned.held[YARD_HELD_TABLE]};
+    memcpy((char *)&copy + sizeof copy.interned, (const char *)cluster + sizeof copy.interned,
+           sizeof copy - sizeof copy.interned);
     return copy;
 }
 

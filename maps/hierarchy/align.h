@@ -8,7 +8,7 @@ typedef struct {
     yard_table *tables[3]; /* those that had to be made */
 } yard_aligned;
 
-/* `aligned` must be zeroed, and stay where it is. The two must have as many portals on their seams.
+/* `aligned` must be zeroed, and stay where it is. The two must have as many portals on their cuts.
  * False if memory ran out. Clear it either way. */
 bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later);
 void yard_aligned_clear(yard_aligned *aligned);

@@ -6,21 +6,22 @@ typedef struct {
     const yard_nav_tile *nav_tile;
     yard_side side;
     unsigned along, inwards;
-} yard_bank;
+} yard_border_strip;
 
-static inline yard_bank yard_bank_of(const yard_nav_tile *nav_tile, yard_side side)
+static inline yard_border_strip yard_strip_of(const yard_nav_tile *nav_tile, yard_side side)
 {
     static const unsigned inwards[YARD_SIDES] = {YARD_SOUTH, YARD_WEST, YARD_NORTH, YARD_EAST};
-    return (yard_bank){nav_tile, side, yard_side_direction(side), inwards[side]};
+    return (yard_border_strip){nav_tile, side, yard_side_direction(side), inwards[side]};
 }
 
-static inline int yard_bank_cell_index(const yard_bank *bank, int position, int row)
+static inline int yard_strip_cell_index(const yard_border_strip *strip, int position, int row)
 {
-    return yard_side_cell_index(bank->side, position) + row * yard_cell_index_offset(bank->inwards);
+    return yard_side_cell_index(strip->side, position) +
+           row * yard_cell_index_offset(strip->inwards);
 }
 
 /* 0 if the cell is blocked. */
-static inline uint32_t yard_bank_cost(const yard_bank *bank, int position, int row)
+static inline uint32_t yard_strip_cost(const yard_border_strip *strip, int position, int row)
 {
-    return bank->nav_tile->cost[yard_bank_cell_index(bank, position, row)];
+    return strip->nav_tile->cost[yard_strip_cell_index(strip, position, row)];
 }

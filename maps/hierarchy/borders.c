@@ -4,10 +4,10 @@
 
 static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
 {
-    const yard_outline *outline = &leaf->cluster.outline;
+    const yard_boundary *boundary = &leaf->cluster.boundary;
     int offset = yard_cell_index_offset(yard_side_direction(side));
     uint64_t portals = 0;
-    for (uint32_t portal = outline->start[side]; portal < outline->start[side + 1]; portal++)
+    for (uint32_t portal = boundary->start[side]; portal < boundary->start[side + 1]; portal++)
         portals |=
             UINT64_C(1) << (leaf->portal_cell_indexes[portal] - yard_side_cell_index(side, 0)) /
                                offset;

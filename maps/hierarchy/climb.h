@@ -1,5 +1,5 @@
 /* One end of a query, lifted up the tree: at each level, its distance to every portal of the
- * cluster that holds it. Two climbs meet on the seam of a cluster that holds both. */
+ * cluster that holds it. Two climbs meet on the cut of a cluster that holds both. */
 #pragma once
 #include "maps/cache/view_internal.h"
 #include "maps/hierarchy/leaf.h"
@@ -13,7 +13,7 @@ typedef struct {
     uint8_t halves[YARD_MAX_LEVELS]; /* of each cluster, the one that holds the cell */
     uint32_t *rows[YARD_MAX_LEVELS];
     YARD_ARRAY(uint32_t) storage;
-} yard_climb;
+} yard_upward_search;
 
 typedef struct {
     uint32_t distance; /* YARD_FAR if they do not meet */
@@ -21,7 +21,7 @@ typedef struct {
 } yard_meeting;
 
 /* Fills the leaf's row for a free cell. False if memory ran out. */
-bool yard_climb_start(yard_climb *climb, const yard_nav_data *nav, yard_cell cell);
+bool yard_upward_start(yard_upward_search *upward, const yard_nav_data *nav, yard_cell cell);
 
 /* What a walk that ends on a cell counts more than the tables say, and one that starts on it less.
  */
@@ -40,23 +40,24 @@ static inline uint32_t yard_walk_charged(const yard_nav_data *nav, uint32_t dist
 }
 
 /* With the goal's entry units. It may be over YARD_FAR. */
-static inline uint32_t yard_climb_portal_to_goal(const yard_nav_data *nav, const yard_leaf *leaf,
-                                                 uint32_t portal, yard_cell goal)
+static inline uint32_t yard_upward_portal_to_goal(const yard_nav_data *nav, const yard_leaf *leaf,
+                                                  uint32_t portal, yard_cell goal)
 {
     return yard_mark_distance(yard_leaf_mark(leaf, portal, yard_cell_index_of(goal))) +
            yard_entry_units(nav, goal);
 }
 
 /* The same for the nearest of some goals in one tile. Such a climb cannot be unpacked. */
-bool yard_climb_start_from_all(yard_climb *climb, const yard_nav_data *nav, const yard_cell *cells,
-                               int count);
+bool yard_upward_start_from_all(yard_upward_search *upward, const yard_nav_data *nav,
+                                const yard_cell *cells, int count);
 
 /* Fills the rows up to `level`. */
-void yard_climb_to(yard_climb *climb, const yard_kernels *kernels, int level);
+void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int level);
 
 /* The best way between two cells that passes a portal. It climbs only as high as could help. */
-yard_meeting yard_climb_meet(yard_climb *a, yard_climb *b, const yard_kernels *kernels);
+yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
+                              const yard_kernels *kernels);
 
 /* The same for two climbs that have reached the root. */
-yard_meeting yard_climb_meet_whole(const yard_climb *a, const yard_climb *b,
-                                   const yard_kernels *kernels);
+yard_meeting yard_upward_meet_whole(const yard_upward_search *a, const yard_upward_search *b,
+                                    const yard_kernels *kernels);

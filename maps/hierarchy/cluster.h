@@ -4,23 +4,23 @@
 #include "maps/hierarchy/row.h"
 
 typedef struct yard_cluster {
-    yard_part part;
+    yard_interned interned;
     const struct yard_cluster *halves[2]; /* NULL in a leaf */
-    yard_outline outline;                 /* of the portals */
+    yard_boundary boundary;               /* of the portals */
     bool wide;
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
     uint32_t leaf_strides;  /* of all the leaves below, added up */
-    /* Mending only raises these two, so they vary with the cache's history: no result may. */
-    uint32_t longest;       /* no distance in the table is greater, but for YARD_FAR */
-    uint64_t longest_climb; /* no shortest way from a portal below to one here is longer */
-    yard_row distances;     /* a symmetric table, row after row */
-    yard_hash outward;      /* of the distances between the sides: all that a parent needs */
+    /* Repairing only raises these two, so they vary with the cache's history: no result may. */
+    uint32_t longest;        /* no distance in the table is greater, but for YARD_FAR */
+    uint64_t longest_upward; /* no shortest way from a portal below to one here is longer */
+    yard_row distances;      /* a symmetric table, row after row */
+    yard_hash outward;       /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
 
 /* A reference to the cluster over two halves, which it keeps alive. NULL if memory ran out. `base`
  * is NULL or an earlier cluster of the same block, which may save work and changes no distance. */
-const yard_cluster *yard_cluster_join(yard_parts *parts, const yard_kernels *kernels,
+const yard_cluster *yard_cluster_join(yard_interner *interner, const yard_kernels *kernels,
                                       const yard_cluster *first, const yard_cluster *second,
                                       bool wide, const yard_cluster *base);
 
@@ -35,23 +35,24 @@ static inline yard_row yard_cluster_row_onwards(const yard_cluster *cluster, uin
     return yard_row_from(yard_cluster_row(cluster, portal), portal);
 }
 
-/* Of the seam's rows, which come first in the table. */
-static inline size_t yard_cluster_seam_bytes(const yard_cluster *cluster)
+/* Of the cut's rows, which come first in the table. */
+static inline size_t yard_cluster_cut_bytes(const yard_cluster *cluster)
 {
-    return (size_t)yard_outline_seam(&cluster->outline) * cluster->stride *
+    return (size_t)yard_boundary_cut(&cluster->boundary) * cluster->stride *
            yard_row_item_size(cluster->distances);
 }
 
 /* The number that a half has for one of the cluster's portals, or YARD_NOT_IN_HALF. */
 static inline uint32_t yard_cluster_in_half(const yard_cluster *cluster, int half, uint32_t portal)
 {
-    return yard_outline_in_half(&cluster->outline, half, &cluster->halves[half]->outline, portal);
+    return yard_boundary_in_half(&cluster->boundary, half, &cluster->halves[half]->boundary,
+                                 portal);
 }
 
-/* A half's number for the first portal of the seam. */
-static inline uint32_t yard_cluster_seam_in(const yard_cluster *cluster, int half)
+/* A half's number for the first portal of the cut. */
+static inline uint32_t yard_cluster_cut_in(const yard_cluster *cluster, int half)
 {
-    return cluster->halves[half]->outline.start[yard_seam_side(cluster->wide, half)];
+    return cluster->halves[half]->boundary.start[yard_cut_side(cluster->wide, half)];
 }
 
 /* Some neighbouring portals of a cluster, and the distance to each from something outside it. */
@@ -67,13 +68,13 @@ bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels
 
 /* `inner` has the distances from something in a half to that half's portals, inside the half.
  * These two, in this order, lower `row` to its distances to the cluster's portals, inside the
- * cluster: by the ways that touch the seam, and by those that need not. */
-static inline void yard_cluster_lift_seam(const yard_cluster *cluster, const yard_kernels *kernels,
-                                          int half, const uint32_t *inner, uint32_t *row)
+ * cluster: by the ways that touch the cut, and by those that need not. */
+static inline void yard_cluster_lift_cut(const yard_cluster *cluster, const yard_kernels *kernels,
+                                         int half, const uint32_t *inner, uint32_t *row)
 {
-    yard_entrance seam = {0, yard_outline_seam(&cluster->outline),
-                          inner + yard_cluster_seam_in(cluster, half)};
-    yard_cluster_enter(cluster, kernels, seam, row);
+    yard_entrance cut = {0, yard_boundary_cut(&cluster->boundary),
+                         inner + yard_cluster_cut_in(cluster, half)};
+    yard_cluster_enter(cluster, kernels, cut, row);
 }
 
 void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
@@ -82,6 +83,6 @@ void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_
 static inline void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels,
                                      int half, const uint32_t *inner, uint32_t *row)
 {
-    yard_cluster_lift_seam(cluster, kernels, half, inner, row);
+    yard_cluster_lift_cut(cluster, kernels, half, inner, row);
     yard_cluster_take_half(cluster, half, inner, row);
 }

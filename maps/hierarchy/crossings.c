@@ -31,16 +31,16 @@ typedef struct {
 
 /* Long paths keep to cheap ground, so an end is the cheapest cell of its part of the rim, and of
  * those the most central. Returns its place on the perimeter. */
-static int find_end(const yard_bank *bank, int end)
+static int find_end(const yard_border_strip *strip, int end)
 {
     int first = YARD_TILE + end * RIM / ENDS;
     int last = first + RIM / ENDS;
     int best = NOWHERE;
     int least = INT32_MAX;
     for (int place = first; place <= last; place++) {
-        int cell_index = yard_perimeter_cell_index(bank, place);
-        int rank = bank->nav_tile->cost[cell_index] * RIM + abs(2 * place - first - last);
-        if (bank->nav_tile->cost[cell_index] && rank < least) {
+        int cell_index = yard_perimeter_cell_index(strip, place);
+        int rank = strip->nav_tile->cost[cell_index] * RIM + abs(2 * place - first - last);
+        if (strip->nav_tile->cost[cell_index] && rank < least) {
             least = rank;
             best = place % YARD_PERIMETER;
         }
@@ -48,10 +48,11 @@ static int find_end(const yard_bank *bank, int end)
     return best;
 }
 
-static void find_approach(const yard_bank *bank, const yard_perimeter *perimeter, approach *found)
+static void find_approach(const yard_border_strip *strip, const yard_perimeter *perimeter,
+                          approach *found)
 {
     for (int end = 0; end < ENDS; end++) {
-        int place = find_end(bank, end);
+        int place = find_end(strip, end);
         for (int position = 0; position < YARD_SPAN; position++)
             found->distances[position][end] =
                 place == NOWHERE ? YARD_FAR : perimeter->distances[position][place];
@@ -122,11 +123,11 @@ static uint64_t add_crossing(const traffic *trips, uint64_t earlier, crossing ad
     return chosen;
 }
 
-uint64_t yard_crossings_find(const yard_bank banks[2], const yard_perimeter perimeters[2])
+uint64_t yard_crossings_find(const yard_border_strip strips[2], const yard_perimeter perimeters[2])
 {
     approach approaches[2];
-    find_approach(&banks[0], &perimeters[0], &approaches[0]);
-    find_approach(&banks[1], &perimeters[1], &approaches[1]);
+    find_approach(&strips[0], &perimeters[0], &approaches[0]);
+    find_approach(&strips[1], &perimeters[1], &approaches[1]);
     traffic trips;
     find_traffic(approaches, &trips);
     uint64_t chosen = 0;

@@ -4,4 +4,4 @@
 
 /* A bit for each of the few positions along the border that spare those trips nearly all detours.
  * Ground that no trip passes gets none. */
-uint64_t yard_crossings_find(const yard_bank banks[2], const yard_perimeter perimeters[2]);
+uint64_t yard_crossings_find(const yard_border_strip strips[2], const yard_perimeter perimeters[2]);

@@ -72,7 +72,7 @@ uint64_t yard_detours_bound(const yard_perimeter perimeters[2], yard_surrounding
     need_list needs; /* too large to zero for every border */
     needs.count = 0;
     for (int position = 0; position < YARD_SPAN; position++)
-        for (int bank = 0; bank < 2 && !(portals >> position & 1); bank++)
-            list_needs(&perimeters[bank], &perimeters[!bank], position, around, portals, &needs);
+        for (int strip = 0; strip < 2 && !(portals >> position & 1); strip++)
+            list_needs(&perimeters[strip], &perimeters[!strip], position, around, portals, &needs);
     return meet_needs(&needs, portals);
 }

@@ -6,17 +6,17 @@
 #include "maps/hierarchy/table.h"
 
 typedef struct {
-    yard_outline outline;
+    yard_boundary boundary;
     uint32_t count;
     uint16_t cell_indexes[YARD_MAX_PORTALS];
 } portal_list;
 
-void yard_leaf_bench_clear(yard_leaf_bench *bench)
+void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
 {
-    free(bench->atlas.patterns.items);
-    free(bench->distances.items);
-    free(bench->first_run.items);
-    free(bench->runs.items);
+    free(scratch->compressed_field.patterns.items);
+    free(scratch->distances.items);
+    free(scratch->first_run.items);
+    free(scratch->runs.items);
 }
 
 static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals)
@@ -26,7 +26,7 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
         for (uint64_t rest = chosen[side]; rest; rest &= rest - 1)
             portals->cell_indexes[portals->count++] =
                 (uint16_t)yard_side_cell_index(side, __builtin_ctzll(rest));
-        portals->outline.start[side + 1] = portals->count;
+        portals->boundary.start[side + 1] = portals->count;
     }
 }
 
@@ -40,51 +40,51 @@ static bool leads_on(yard_sweep *sweep, uint32_t lane, int cell_index, unsigned 
 }
 
 /* Each run goes on for as long as it can, which saves turns. */
-static bool trace_runs(yard_leaf_bench *bench, uint32_t lane, int cell_index)
+static bool trace_runs(yard_leaf_scratch *scratch, uint32_t lane, int cell_index)
 {
-    yard_sweep *sweep = &bench->sweep;
+    yard_sweep *sweep = &scratch->sweep;
     for (uint32_t mark;
          (mark = yard_sweep_at(sweep, cell_index)[lane]) != 0 && mark != YARD_MARK_FAR;) {
         unsigned direction = yard_mark_direction(mark);
         unsigned length = 0;
         for (; leads_on(sweep, lane, cell_index, direction); length++)
             cell_index += yard_cell_index_offset(direction);
-        if (!YARD_PUSH(bench->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
+        if (!YARD_PUSH(scratch->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
             return false;
     }
     return true;
 }
 
 /* Records the ways to a portal that the sweep has just found. */
-static bool note_ways_to(yard_leaf_bench *bench, const portal_list *portals, uint32_t to)
+static bool note_ways_to(yard_leaf_scratch *scratch, const portal_list *portals, uint32_t to)
 {
     uint32_t lane = to % YARD_LANES;
-    uint32_t *row = bench->distances.items + to * yard_whole_lanes(portals->count);
+    uint32_t *row = scratch->distances.items + to * yard_whole_lanes(portals->count);
     for (uint32_t from = 0; from < portals->count; from++) {
         row[from] =
-            yard_mark_distance(yard_sweep_at(&bench->sweep, portals->cell_indexes[from])[lane]);
+            yard_mark_distance(yard_sweep_at(&scratch->sweep, portals->cell_indexes[from])[lane]);
         /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
          * gets nearer, so that unpacking a path ends. */
         if (row[from] == 0 && from != to)
             row[from] = 1;
-        if (from < to && !(YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count) &&
-                           trace_runs(bench, lane, portals->cell_indexes[from])))
+        if (from < to && !(YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count) &&
+                           trace_runs(scratch, lane, portals->cell_indexes[from])))
             return false;
     }
     return true;
 }
 
-static bool find_ways(yard_leaf_bench *bench, const yard_kernels *kernels,
+static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
                       const yard_nav_tile *nav_tile, const portal_list *portals)
 {
-    bench->runs.count = bench->first_run.count = 0;
+    scratch->runs.count = scratch->first_run.count = 0;
     size_t table_length = portals->count * yard_whole_lanes(portals->count);
-    if (!yard_atlas_begin(&bench->atlas, portals->count) ||
-        !YARD_RESERVE(bench->distances, table_length))
+    if (!yard_compressed_field_begin(&scratch->compressed_field, portals->count) ||
+        !YARD_RESERVE(scratch->distances, table_length))
         return false;
-    bench->distances.count = table_length;
-    yard_row_clear(bench->distances.items, table_length);
-    yard_sweep *sweep = &bench->sweep;
+    scratch->distances.count = table_length;
+    yard_row_clear(scratch->distances.items, table_length);
+    yard_sweep *sweep = &scratch->sweep;
     if (portals->count > 0)
         yard_sweep_set_nav_tile(sweep, nav_tile);
     for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
@@ -93,12 +93,12 @@ static bool find_ways(yard_leaf_bench *bench, const yard_kernels *kernels,
         for (uint32_t portal = first; portal < end; portal++)
             yard_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
         yard_sweep_run(sweep, kernels);
-        yard_atlas_add(&bench->atlas, sweep, first);
+        yard_compressed_field_add(&scratch->compressed_field, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
-            if (!note_ways_to(bench, portals, portal))
+            if (!note_ways_to(scratch, portals, portal))
                 return false;
     }
-    return YARD_PUSH(bench->first_run, (uint32_t)bench->runs.count);
+    return YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count);
 }
 
 /* Hands out the next `bytes` of a leaf's storage, holding a copy of `content` unless it is NULL. */
@@ -109,52 +109,54 @@ static void *take(char **storage, size_t bytes, const void *content)
     return content ? memcpy(taken, content, bytes) : taken;
 }
 
-static yard_leaf *assemble(yard_hash key, const yard_leaf_bench *bench, const portal_list *portals)
+static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
+                           const portal_list *portals)
 {
     size_t stride = yard_whole_lanes(portals->count);
-    size_t table_bytes = bench->distances.count * sizeof(uint32_t);
-    size_t pair_bytes = bench->first_run.count * sizeof(uint32_t);
-    size_t atlas_bytes = yard_atlas_bytes(&bench->atlas);
+    size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
+    size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
+    size_t compressed_field_bytes = yard_compressed_field_bytes(&scratch->compressed_field);
     size_t cell_index_bytes = portals->count * sizeof(uint16_t);
-    yard_leaf *leaf =
-        yard_part_allocate(key, sizeof *leaf + table_bytes + pair_bytes + atlas_bytes +
-                                    cell_index_bytes + bench->runs.count);
+    yard_leaf *leaf = yard_interned_allocate(key, sizeof *leaf + table_bytes + pair_bytes +
+                                                      compressed_field_bytes + cell_index_bytes +
+                                                      scratch->runs.count);
     if (!leaf)
         return NULL;
-    *leaf = (yard_leaf){.cluster = {.part = leaf->cluster.part,
-                                    .outline = portals->outline,
+    *leaf = (yard_leaf){.cluster = {.interned = leaf->cluster.interned,
+                                    .boundary = portals->boundary,
                                     .stride = (uint32_t)stride,
                                     .strides_below = (uint32_t)stride}};
     char *storage = (char *)leaf->storage;
-    leaf->cluster.distances.items = take(&storage, table_bytes, bench->distances.items);
-    leaf->first_run = take(&storage, pair_bytes, bench->first_run.items);
-    leaf->atlas = yard_atlas_finish(&bench->atlas, take(&storage, atlas_bytes, NULL));
+    leaf->cluster.distances.items = take(&storage, table_bytes, scratch->distances.items);
+    leaf->first_run = take(&storage, pair_bytes, scratch->first_run.items);
+    leaf->compressed_field = yard_compressed_field_finish(
+        &scratch->compressed_field, take(&storage, compressed_field_bytes, NULL));
     leaf->portal_cell_indexes = take(&storage, cell_index_bytes, portals->cell_indexes);
-    leaf->runs = take(&storage, bench->runs.count, bench->runs.items);
+    leaf->runs = take(&storage, scratch->runs.count, scratch->runs.items);
     leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
-    leaf->cluster.longest_climb = leaf->cluster.longest =
-        yard_longest_of(bench->distances.items, bench->distances.count);
+    leaf->cluster.longest_upward = leaf->cluster.longest =
+        yard_longest_of(scratch->distances.items, scratch->distances.count);
     return leaf;
 }
 
-const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels,
-                                  yard_leaf_bench *bench, const yard_nav_tile *nav_tile,
+const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
+                                  yard_leaf_scratch *scratch, const yard_nav_tile *nav_tile,
                                   const uint64_t portals[YARD_SIDES])
 {
     yard_hash input =
-        yard_hash_extend(yard_part_name(nav_tile), portals, YARD_SIDES * sizeof *portals);
-    yard_hash key = yard_part_key(YARD_PART_LEAF, input);
-    const yard_leaf *known = yard_part_find(parts, key);
+        yard_hash_extend(yard_interned_name(nav_tile), portals, YARD_SIDES * sizeof *portals);
+    yard_hash key = yard_interned_key(YARD_INTERNED_LEAF, input);
+    const yard_leaf *known = yard_interned_find(interner, key);
     if (known)
         return known;
     portal_list list;
     list_portals(portals, &list);
-    if (!find_ways(bench, kernels, nav_tile, &list))
+    if (!find_ways(scratch, kernels, nav_tile, &list))
         return NULL;
-    yard_leaf *leaf = assemble(key, bench, &list);
+    yard_leaf *leaf = assemble(key, scratch, &list);
     if (!leaf)
         return NULL;
-    leaf->cluster.part.held[0] = leaf->nav_tile = yard_part_retain(nav_tile);
-    return yard_part_publish(parts, leaf);
+    leaf->cluster.interned.held[0] = leaf->nav_tile = yard_interned_retain(nav_tile);
+    return yard_interned_publish(interner, leaf);
 }

@@ -10,7 +10,7 @@ typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
     const yard_nav_tile *nav_tile;
     const uint16_t *portal_cell_indexes;
-    yard_atlas atlas;
+    yard_compressed_field compressed_field;
     /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
      * where n is yard_leaf_pair(b, a). */
     const uint32_t *first_run;
@@ -18,26 +18,27 @@ typedef struct {
     uint32_t storage[];
 } yard_leaf;
 
-/* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_bench_clear. */
+/* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_scratch_clear.
+ */
 typedef struct {
     yard_sweep sweep;
     yard_border_memory borders;
-    yard_atlas_draft atlas;
+    yard_compressed_field_draft compressed_field;
     YARD_ARRAY(uint32_t) distances;
     YARD_ARRAY(uint32_t) first_run;
     YARD_ARRAY(uint8_t) runs;
-} yard_leaf_bench;
+} yard_leaf_scratch;
 
-void yard_leaf_bench_clear(yard_leaf_bench *bench);
+void yard_leaf_scratch_clear(yard_leaf_scratch *scratch);
 
 /* A reference to the leaf with these portals on each side. NULL if memory ran out. */
-const yard_leaf *yard_leaf_derive(yard_parts *parts, const yard_kernels *kernels,
-                                  yard_leaf_bench *bench, const yard_nav_tile *nav_tile,
+const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
+                                  yard_leaf_scratch *scratch, const yard_nav_tile *nav_tile,
                                   const uint64_t portals[YARD_SIDES]);
 
 static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
 {
-    return yard_outline_total(&leaf->cluster.outline);
+    return yard_boundary_total(&leaf->cluster.boundary);
 }
 
 static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
@@ -48,5 +49,5 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
 /* The mark that leads from a cell index towards a portal. */
 static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int cell_index)
 {
-    return yard_atlas_mark(&leaf->atlas, portal, cell_index);
+    return yard_compressed_field_mark(&leaf->compressed_field, portal, cell_index);
 }

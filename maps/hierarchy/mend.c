@@ -28,7 +28,7 @@ typedef struct {
 } portal_state;
 
 typedef struct {
-    yard_survey survey;
+    yard_row_computation row_computation;
     const yard_cluster *base;
     yard_cluster cluster; /* with the distances of `table` */
     yard_table *table;
@@ -37,27 +37,28 @@ typedef struct {
     portal_state *portals;
     uint8_t *doubted; /* 1 for each portal whose row must be measured */
     uint32_t *row;    /* scratch */
-} mender;
+} repairer;
 
-static bool list_crossings_from(mender *work, int half, uint32_t from)
+static bool list_crossings_from(repairer *work, int half, uint32_t from)
 {
-    const yard_outline *inside = &work->cluster.halves[half]->outline;
+    const yard_boundary *inside = &work->cluster.halves[half]->boundary;
     const yard_cluster *earlier = work->base->halves[half];
     yard_row now = yard_cluster_row_onwards(work->cluster.halves[half], from);
-    /* The half's own seam, which is numbered first, may have had more portals or fewer. */
-    yard_row before = yard_cluster_row_onwards(earlier, from - yard_outline_seam(inside) +
-                                                            yard_outline_seam(&earlier->outline));
-    uint32_t count = yard_outline_total(inside) - from;
+    /* The half's own cut, which is numbered first, may have had more portals or fewer. */
+    yard_row before = yard_cluster_row_onwards(earlier, from - yard_boundary_cut(inside) +
+                                                            yard_boundary_cut(&earlier->boundary));
+    uint32_t count = yard_boundary_total(inside) - from;
     if (now.is_narrow == before.is_narrow &&
         memcmp(now.items, before.items, count * yard_row_item_size(now)) == 0)
         return true;
     for (uint32_t i = 1; i < count; i++) {
         if (yard_row_at(before, i) == yard_row_at(now, i))
             continue;
-        crossing changed = {{yard_outline_of_half(&work->cluster.outline, half, inside, from),
-                             yard_outline_of_half(&work->cluster.outline, half, inside, from + i)},
-                            yard_row_at(before, i),
-                            yard_row_at(now, i)};
+        crossing changed = {
+            {yard_boundary_of_half(&work->cluster.boundary, half, inside, from),
+             yard_boundary_of_half(&work->cluster.boundary, half, inside, from + i)},
+            yard_row_at(before, i),
+            yard_row_at(now, i)};
         if (!YARD_PUSH(work->crossings, changed))
             return false;
         work->portals[changed.ends[0]].changed_crossings++;
@@ -66,32 +67,32 @@ static bool list_crossings_from(mender *work, int half, uint32_t from)
     return true;
 }
 
-static bool list_crossings(mender *work, int half)
+static bool list_crossings(repairer *work, int half)
 {
     const yard_cluster *inside = work->cluster.halves[half];
     if (yard_hash_equal(inside->outward, work->base->halves[half]->outward))
         return true;
-    const yard_outline *outline = &inside->outline;
-    for (uint32_t from = yard_outline_seam(outline); from < yard_outline_total(outline); from++)
+    const yard_boundary *boundary = &inside->boundary;
+    for (uint32_t from = yard_boundary_cut(boundary); from < yard_boundary_total(boundary); from++)
         if (!list_crossings_from(work, half, from) ||
             work->crossings.count > (size_t)work->count * work->count / CHANGED_SHARE)
             return false;
     return true;
 }
 
-static void set_distance(const mender *work, uint32_t from, uint32_t to, uint32_t distance)
+static void set_distance(const repairer *work, uint32_t from, uint32_t to, uint32_t distance)
 {
     yard_table_set(work->table, (size_t)from * work->cluster.stride + to, distance);
     work->portals[from].is_changed = true;
 }
 
 /* Puts a portal's row and column right. False if a distance does not fit the table. */
-static bool renew(mender *work, uint32_t portal)
+static bool renew(repairer *work, uint32_t portal)
 {
     if (work->portals[portal].is_measured)
         return true;
     work->portals[portal].is_measured = true;
-    yard_survey_from(&work->survey, portal, work->row);
+    yard_row_computation_from(&work->row_computation, portal, work->row);
     uint32_t longest = yard_longest_of(work->row, work->count);
     if (longest > work->table->longest)
         work->table->longest = longest;
@@ -106,7 +107,7 @@ static bool renew(mender *work, uint32_t portal)
 }
 
 /* Doubts the portals whose way to the crossing's far end may have changed through its near one. */
-static bool doubt_users(mender *work, crossing changed)
+static bool doubt_users(repairer *work, crossing changed)
 {
     /* An edit shades a few portals near it from many far ones, so the few are the end to take. */
     bool is_reversed = work->portals[changed.ends[1]].changed_crossings >
@@ -118,8 +119,8 @@ static bool doubt_users(mender *work, crossing changed)
                   : changed.now >= yard_row_at(to_far, near))
         return true;
     work->doubted[near] = 1;
-    /* Only a portal of the seam leads on to another crossing. */
-    if (near >= yard_outline_seam(&work->cluster.outline))
+    /* Only a portal of the cut leads on to another crossing. */
+    if (near >= yard_boundary_cut(&work->cluster.boundary))
         return true;
     if (!is_longer && !renew(work, near))
         return false;
@@ -133,7 +134,7 @@ static bool doubt_users(mender *work, crossing changed)
     return true;
 }
 
-static bool mend(mender *work)
+static bool repair(repairer *work)
 {
     work->cluster.distances = yard_table_distances(work->table);
     if (!list_crossings(work, 0) || !list_crossings(work, 1))
@@ -160,28 +161,28 @@ static bool mend(mender *work)
 
 static yard_table *copy_of(const yard_table *table, yard_hash key)
 {
-    yard_table *copy = yard_part_allocate(key, table->part.bytes);
+    yard_table *copy = yard_interned_allocate(key, table->interned.bytes);
     if (copy)
-        memcpy((char *)copy + sizeof copy->part, (const char *)table + sizeof table->part,
-               table->part.bytes - sizeof table->part);
+        memcpy((char *)copy + sizeof copy->interned, (const char *)table + sizeof table->interned,
+               table->interned.bytes - sizeof table->interned);
     return copy;
 }
 
 /* `base` has the same portals. */
-static yard_table *mend_aligned(yard_hash key, const yard_kernels *kernels,
-                                const yard_cluster *shape, const yard_cluster *base)
+static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
+                                  const yard_cluster *shape, const yard_cluster *base)
 {
-    uint32_t count = yard_outline_total(&shape->outline);
-    mender work = {.base = base,
-                   .cluster = *shape,
-                   .table = copy_of(base->part.held[YARD_HELD_TABLE], key),
-                   .count = count};
+    uint32_t count = yard_boundary_total(&shape->boundary);
+    repairer work = {.base = base,
+                     .cluster = *shape,
+                     .table = copy_of(base->interned.held[YARD_HELD_TABLE], key),
+                     .count = count};
     work.portals = calloc(count, sizeof *work.portals);
     work.doubted = calloc(count, sizeof *work.doubted);
     work.row = malloc(shape->stride * sizeof *work.row);
-    bool ok = yard_survey_begin(&work.survey, shape, kernels) && work.table && work.portals &&
-              work.doubted && work.row && mend(&work);
-    yard_survey_clear(&work.survey);
+    bool ok = yard_row_computation_begin(&work.row_computation, shape, kernels) && work.table &&
+              work.portals && work.doubted && work.row && repair(&work);
+    yard_row_computation_clear(&work.row_computation);
     free(work.crossings.items);
     free(work.portals);
     free(work.doubted);
@@ -191,15 +192,15 @@ static yard_table *mend_aligned(yard_hash key, const yard_kernels *kernels,
     return ok ? work.table : NULL;
 }
 
-yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
-                            const yard_cluster *base)
+yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                              const yard_cluster *base)
 {
-    if (yard_outline_total(&shape->outline) < LEAST_PORTALS ||
-        yard_outline_seam(&shape->outline) != yard_outline_seam(&base->outline))
+    if (yard_boundary_total(&shape->boundary) < LEAST_PORTALS ||
+        yard_boundary_cut(&shape->boundary) != yard_boundary_cut(&base->boundary))
         return NULL;
     yard_aligned aligned = {0};
     yard_table *table = yard_align(&aligned, base, shape)
-                            ? mend_aligned(key, kernels, shape, &aligned.cluster)
+                            ? repair_aligned(key, kernels, shape, &aligned.cluster)
                             : NULL;
     yard_aligned_clear(&aligned);
     return table;

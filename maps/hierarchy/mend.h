@@ -3,5 +3,5 @@
 #include "maps/hierarchy/table.h"
 
 /* As yard_table_build, with the same distances. NULL if that is the only way or the quicker. */
-yard_table *yard_table_mend(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
-                            const yard_cluster *base);
+yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                              const yard_cluster *base);

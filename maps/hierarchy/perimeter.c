@@ -3,35 +3,35 @@
 #include "maps/hierarchy/row.h"
 #include "maps/kernels/marks.h"
 
-int yard_perimeter_cell_index(const yard_bank *bank, int place)
+int yard_perimeter_cell_index(const yard_border_strip *strip, int place)
 {
     int along = place % YARD_TILE;
     switch (place / YARD_TILE % YARD_SIDES) {
     case 0:
-        return yard_bank_cell_index(bank, along, 0);
+        return yard_strip_cell_index(strip, along, 0);
     case 1:
-        return yard_bank_cell_index(bank, YARD_TILE, along);
+        return yard_strip_cell_index(strip, YARD_TILE, along);
     case 2:
-        return yard_bank_cell_index(bank, YARD_TILE - along, YARD_TILE);
+        return yard_strip_cell_index(strip, YARD_TILE - along, YARD_TILE);
     default:
-        return yard_bank_cell_index(bank, 0, YARD_TILE - along);
+        return yard_strip_cell_index(strip, 0, YARD_TILE - along);
     }
 }
 
-void yard_perimeter_measure(yard_perimeter *perimeter, const yard_bank *bank,
+void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *strip,
                             const yard_kernels *kernels, yard_sweep *sweep)
 {
     int cell_indexes[YARD_PERIMETER];
     for (int place = 0; place < YARD_PERIMETER; place++)
-        cell_indexes[place] = yard_perimeter_cell_index(bank, place);
+        cell_indexes[place] = yard_perimeter_cell_index(strip, place);
     int sources[YARD_SPAN];
     int count = 0;
     for (int position = 0; position < YARD_SPAN; position++) {
         yard_row_clear(perimeter->distances[position], YARD_PERIMETER);
-        if (yard_bank_cost(bank, position, 0))
+        if (yard_strip_cost(strip, position, 0))
             sources[count++] = position;
     }
-    yard_sweep_set_nav_tile(sweep, bank->nav_tile);
+    yard_sweep_set_nav_tile(sweep, strip->nav_tile);
     for (int first = 0; first < count; first += YARD_LANES) {
         int lanes = yard_min(YARD_LANES, count - first);
         yard_sweep_clear(sweep);

@@ -13,8 +13,8 @@ typedef struct {
 } yard_perimeter;
 
 /* A place is counted modulo YARD_PERIMETER. */
-int yard_perimeter_cell_index(const yard_bank *bank, int place);
+int yard_perimeter_cell_index(const yard_border_strip *strip, int place);
 
 /* `sweep` is scratch. */
-void yard_perimeter_measure(yard_perimeter *perimeter, const yard_bank *bank,
+void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *strip,
                             const yard_kernels *kernels, yard_sweep *sweep);

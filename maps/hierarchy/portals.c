@@ -25,7 +25,7 @@ typedef struct {
     int position, run_length;
     uint32_t cost;
     bool is_landmark;  /* would be a portal if none were rationed */
-    uint32_t group[2]; /* what it is connected to on each bank, near the border */
+    uint32_t group[2]; /* what it is connected to on each border strip, near the border */
 } candidate;
 
 /* Shortest paths bend at the ends of walls, so those matter most. */
@@ -37,32 +37,32 @@ static bool is_landmark(int position, int first, int last)
            position % REGULAR_SPACING == REGULAR_SPACING / 2;
 }
 
-static int list_free_cells(const yard_bank *bank, candidate cells[YARD_SPAN])
+static int list_free_cells(const yard_border_strip *strip, candidate cells[YARD_SPAN])
 {
     int count = 0;
     for (int first = 0, last; first < YARD_SPAN; first = last + 1) {
         last = first;
-        if (!yard_bank_cost(bank, first, 0))
+        if (!yard_strip_cost(strip, first, 0))
             continue;
-        while (
-            yard_nav_tile_allows(bank->nav_tile, yard_bank_cell_index(bank, last, 0), bank->along))
+        while (yard_nav_tile_allows(strip->nav_tile, yard_strip_cell_index(strip, last, 0),
+                                    strip->along))
             last++;
         for (int position = first; position <= last; position++)
             cells[count++] = (candidate){.position = position,
                                          .run_length = last - first + 1,
-                                         .cost = yard_bank_cost(bank, position, 0),
+                                         .cost = yard_strip_cost(strip, position, 0),
                                          .is_landmark = is_landmark(position, first, last)};
     }
     return count;
 }
 
-static bool band_is_level(const yard_bank banks[2])
+static bool band_is_level(const yard_border_strip strips[2])
 {
     uint32_t level = 0;
-    for (const yard_bank *bank = banks; bank < banks + 2; bank++) {
+    for (const yard_border_strip *strip = strips; strip < strips + 2; strip++) {
         for (int row = 0; row < BAND_ROWS; row++) {
             for (int position = 0; position < YARD_SPAN; position++) {
-                uint32_t cost = yard_bank_cost(bank, position, row);
+                uint32_t cost = yard_strip_cost(strip, position, row);
                 if (cost && level && cost != level)
                     return false;
                 level = cost ? cost : level;
@@ -72,23 +72,24 @@ static bool band_is_level(const yard_bank banks[2])
     return true;
 }
 
-static void find_groups(const yard_bank *bank, int bank_number, candidate *cells, int count)
+static void find_groups(const yard_border_strip *strip, int strip_number, candidate *cells,
+                        int count)
 {
     uint32_t sets[BAND_ROWS * YARD_SPAN];
     yard_sets_start(sets, BAND_ROWS * YARD_SPAN);
     for (int row = 0; row < BAND_ROWS; row++) {
         for (int position = 0; position < YARD_SPAN; position++) {
-            int cell_index = yard_bank_cell_index(bank, position, row);
+            int cell_index = yard_strip_cell_index(strip, position, row);
             uint32_t member = (uint32_t)(row * YARD_SPAN + position);
-            if (yard_nav_tile_allows(bank->nav_tile, cell_index, bank->along))
+            if (yard_nav_tile_allows(strip->nav_tile, cell_index, strip->along))
                 yard_sets_unite(sets, member, member + 1);
             if (row + 1 < BAND_ROWS &&
-                yard_nav_tile_allows(bank->nav_tile, cell_index, bank->inwards))
+                yard_nav_tile_allows(strip->nav_tile, cell_index, strip->inwards))
                 yard_sets_unite(sets, member, member + YARD_SPAN);
         }
     }
     for (int i = 0; i < count; i++)
-        cells[i].group[bank_number] = yard_sets_find(sets, (uint32_t)cells[i].position);
+        cells[i].group[strip_number] = yard_sets_find(sets, (uint32_t)cells[i].position);
 }
 
 static int best_first(const void *first, const void *second)
@@ -111,11 +112,11 @@ static bool stands_in_for(const candidate *kept, const candidate *other, int rea
 }
 
 /* Adds portals, the best first, until every cell has one to stand in for it. */
-static uint64_t cover(const yard_bank banks[2], candidate *cells, int count, uint64_t portals,
-                      int reach)
+static uint64_t cover(const yard_border_strip strips[2], candidate *cells, int count,
+                      uint64_t portals, int reach)
 {
-    find_groups(&banks[0], 0, cells, count);
-    find_groups(&banks[1], 1, cells, count);
+    find_groups(&strips[0], 0, cells, count);
+    find_groups(&strips[1], 1, cells, count);
     qsort(cells, (size_t)count, sizeof *cells, best_first);
     candidate kept[YARD_SPAN];
     int kept_count = 0;
@@ -147,31 +148,32 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
 {
     const yard_nav_tile *before = border->before;
     const yard_nav_tile *after = border->after;
-    const yard_bank banks[2] = {yard_bank_of(before, side),
-                                yard_bank_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
+    const yard_border_strip strips[2] = {
+        yard_strip_of(before, side),
+        yard_strip_of(after, side == YARD_RIGHT ? YARD_LEFT : YARD_TOP)};
     candidate cells[YARD_SPAN];
-    int count = list_free_cells(&banks[0], cells);
+    int count = list_free_cells(&strips[0], cells);
     if (count == 0)
         return 0;
     uint64_t portals = landmarks_of(cells, count);
     bool is_even = before->cheapest >= before->dearest && after->cheapest >= after->dearest;
     bool is_rationed =
-        __builtin_popcountll(portals) > UNRATIONED || !(is_even || band_is_level(banks));
+        __builtin_popcountll(portals) > UNRATIONED || !(is_even || band_is_level(strips));
     if (border->tries_clutter && (yard_has_obstacles(before) || yard_has_obstacles(after))) {
         is_even = false;
         is_rationed = true;
     }
     if (is_even && is_rationed)
-        portals = cover(banks, cells, count, 0, CLUTTER_REACH);
+        portals = cover(strips, cells, count, 0, CLUTTER_REACH);
     if (is_even && border->around.cheapest[YARD_NEAR_TILES - 1] == before->cheapest)
         return portals;
 
     yard_perimeter perimeters[2];
-    for (int bank = 0; bank < 2; bank++)
-        yard_perimeter_measure(&perimeters[bank], &banks[bank], kernels, sweep);
+    for (int strip = 0; strip < 2; strip++)
+        yard_perimeter_measure(&perimeters[strip], &strips[strip], kernels, sweep);
     if (is_even || !is_rationed)
         return yard_detours_bound(perimeters, border->around, portals);
     portals =
-        yard_detours_bound(perimeters, border->around, yard_crossings_find(banks, perimeters));
-    return cover(banks, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
+        yard_detours_bound(perimeters, border->around, yard_crossings_find(strips, perimeters));
+    return cover(strips, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
 }

@@ -6,12 +6,13 @@ typedef struct {
     const yard_cluster *cluster; /* whose own distances are not read */
     const yard_kernels *kernels;
     uint32_t *inner[2]; /* the distances so far, by each half's numbers */
-} yard_survey;
+} yard_row_computation;
 
 /* False if memory ran out. Clear it either way. */
-bool yard_survey_begin(yard_survey *survey, const yard_cluster *cluster,
-                       const yard_kernels *kernels);
-void yard_survey_clear(yard_survey *survey);
+bool yard_row_computation_begin(yard_row_computation *row_computation, const yard_cluster *cluster,
+                                const yard_kernels *kernels);
+void yard_row_computation_clear(yard_row_computation *row_computation);
 
 /* Fills a whole stride of `row`. */
-void yard_survey_from(const yard_survey *survey, uint32_t portal, uint32_t *row);
+void yard_row_computation_from(const yard_row_computation *row_computation, uint32_t portal,
+                               uint32_t *row);

@@ -15,11 +15,11 @@ uint32_t yard_longest_of(const uint32_t *distances, size_t count)
 
 yard_hash yard_outward_hash_of_row(const yard_cluster *cluster, uint32_t portal)
 {
-    if (portal < yard_outline_seam(&cluster->outline))
+    if (portal < yard_boundary_cut(&cluster->boundary))
         return (yard_hash){0, 0};
     /* Its length tells it from the others. */
     yard_row rest = yard_cluster_row_onwards(cluster, portal);
-    return yard_hash_of(rest.items, (yard_outline_total(&cluster->outline) - portal) *
+    return yard_hash_of(rest.items, (yard_boundary_total(&cluster->boundary) - portal) *
                                         yard_row_item_size(rest));
 }
 
@@ -27,9 +27,9 @@ yard_hash yard_outward_hash(const yard_cluster *cluster)
 {
     uint32_t form[YARD_SIDES + 1] = {[YARD_SIDES] = cluster->distances.is_narrow};
     for (unsigned side = 0; side < YARD_SIDES; side++)
-        form[side] = yard_outline_on(&cluster->outline, side);
+        form[side] = yard_boundary_on(&cluster->boundary, side);
     yard_hash sum = yard_hash_of(form, sizeof form);
-    for (uint32_t portal = 0; portal < yard_outline_total(&cluster->outline); portal++)
+    for (uint32_t portal = 0; portal < yard_boundary_total(&cluster->boundary); portal++)
         sum = yard_hash_plus(sum, yard_outward_hash_of_row(cluster, portal));
     return sum;
 }
@@ -38,7 +38,7 @@ yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, 
 {
     /* The spare lanes let a kernel read past the end of the last row. */
     size_t bytes = (length + YARD_LANES) * yard_row_item_size((yard_row){.is_narrow = is_narrow});
-    yard_table *table = yard_part_allocate(key, sizeof *table + bytes);
+    yard_table *table = yard_interned_allocate(key, sizeof *table + bytes);
     if (table) {
         table->longest = longest;
         table->is_narrow = is_narrow;
@@ -57,14 +57,15 @@ static yard_table *store(yard_hash key, const uint32_t *distances, size_t length
 
 yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape)
 {
-    uint32_t count = yard_outline_total(&shape->outline);
+    uint32_t count = yard_boundary_total(&shape->boundary);
     size_t length = (size_t)count * shape->stride;
     uint32_t *distances = malloc((length + 1) * sizeof *distances);
-    yard_survey survey;
-    bool ok = yard_survey_begin(&survey, shape, kernels) && distances;
+    yard_row_computation row_computation;
+    bool ok = yard_row_computation_begin(&row_computation, shape, kernels) && distances;
     for (uint32_t portal = 0; ok && portal < count; portal++)
-        yard_survey_from(&survey, portal, distances + (size_t)portal * shape->stride);
-    yard_survey_clear(&survey);
+        yard_row_computation_from(&row_computation, portal,
+                                  distances + (size_t)portal * shape->stride);
+    yard_row_computation_clear(&row_computation);
     yard_table *table = ok ? store(key, distances, length) : NULL;
     free(distances);
     if (table) {

@@ -6,7 +6,7 @@
 enum { YARD_HELD_TABLE = 2 }; /* among the parts that a cluster holds */
 
 typedef struct {
-    yard_part part;
+    yard_interned interned;
     yard_hash outward;
     uint32_t longest; /* no distance but YARD_FAR is greater */
     bool is_narrow;
@@ -36,7 +36,7 @@ yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const y
 /* The greatest of some distances that are not YARD_FAR. */
 uint32_t yard_longest_of(const uint32_t *distances, size_t count);
 
-/* What a cluster's `outward` must be, once its outline and distances are set. It is a sum over the
+/* What a cluster's `outward` must be, once its boundary and distances are set. It is a sum over the
  * rows, so that one can be replaced. */
 yard_hash yard_outward_hash(const yard_cluster *cluster);
 yard_hash yard_outward_hash_of_row(const yard_cluster *cluster, uint32_t portal);

@@ -21,15 +21,15 @@ bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yar
 {
     link_node->cell = cell;
     link_node->component = yard_nav_component(nav, cell);
-    if (!yard_climb_start(&link_node->climb, nav, cell))
+    if (!yard_upward_start(&link_node->upward, nav, cell))
         return false;
-    yard_climb_to(&link_node->climb, nav->kernels, 0);
+    yard_upward_to(&link_node->upward, nav->kernels, 0);
     return true;
 }
 
 void yard_link_node_clear(yard_link_node *link_node)
 {
-    free(link_node->climb.storage.items);
+    free(link_node->upward.storage.items);
     *link_node = (yard_link_node){0};
 }
 
@@ -95,8 +95,8 @@ uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_
 {
     if (to->component != distance_query->from->component)
         return YARD_FAR;
-    yard_meeting meeting = yard_climb_meet_whole(&distance_query->from->climb, &to->climb,
-                                                 distance_query->nav->kernels);
+    yard_meeting meeting = yard_upward_meet_whole(&distance_query->from->upward, &to->upward,
+                                                  distance_query->nav->kernels);
     uint32_t distance = yard_walk_charged(
         distance_query->nav, yard_distance_query_refine(distance_query, to->cell, meeting.distance),
         distance_query->from->cell, to->cell);
@@ -123,7 +123,7 @@ static const yard_link_node *link_node_for(yard_link_graph *link_graph, const ya
         return link_node;
     if (!yard_link_node_set(link_node, nav, cell))
         return NULL;
-    count_bytes(link_graph, link_node->climb.storage.capacity * sizeof(uint32_t));
+    count_bytes(link_graph, link_node->upward.storage.capacity * sizeof(uint32_t));
     return link_node;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     yard_cell cell;
     uint64_t component;
-    yard_climb climb;
+    yard_upward_search upward;
 } yard_link_node;
 
 /* The cell must be free. False if memory ran out. */

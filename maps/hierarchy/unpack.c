@@ -62,38 +62,41 @@ static void add_walk(const yard_leaf *leaf, int cell_index, uint32_t portal, yar
 }
 
 /* Where the way from the climb's cell to a portal of the cluster at `level` leaves its half. */
-static uint32_t exit_towards(const yard_climb *climb, int level, uint32_t portal)
+static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32_t portal)
 {
-    const yard_cluster *cluster = climb->clusters[level];
-    int half = climb->halves[level];
-    const uint32_t *inner = climb->rows[level + 1];
-    uint32_t distance = climb->rows[level][portal];
+    const yard_cluster *cluster = upward->clusters[level];
+    int half = upward->halves[level];
+    const uint32_t *inner = upward->rows[level + 1];
+    uint32_t distance = upward->rows[level][portal];
     uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
     if (inner_portal != YARD_NOT_IN_HALF && inner[inner_portal] == distance)
         return portal;
-    return find_sum((yard_row){.items = inner + yard_cluster_seam_in(cluster, half)},
+    return find_sum((yard_row){.items = inner + yard_cluster_cut_in(cluster, half)},
                     yard_cluster_row(cluster, portal), distance, 0);
 }
 
-static void add_ascent(const yard_climb *climb, int level, uint32_t portal, yard_trail *trail)
+static void add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
+                       yard_trail *trail)
 {
-    const yard_cluster *cluster = climb->clusters[level];
-    if (level == climb->leaf_level) {
-        add_walk((const yard_leaf *)cluster, climb->cell_index, portal, trail);
+    const yard_cluster *cluster = upward->clusters[level];
+    if (level == upward->leaf_level) {
+        add_walk((const yard_leaf *)cluster, upward->cell_index, portal, trail);
         return;
     }
-    uint32_t exit = exit_towards(climb, level, portal);
-    add_ascent(climb, level + 1, yard_cluster_in_half(cluster, climb->halves[level], exit), trail);
+    uint32_t exit = exit_towards(upward, level, portal);
+    add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit),
+               trail);
     add_crossing(cluster, exit, portal, trail);
 }
 
-static uint32_t meeting_portal(const yard_climb *from, const yard_climb *to, yard_meeting meeting)
+static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward_search *to,
+                               yard_meeting meeting)
 {
     return find_sum((yard_row){.items = from->rows[meeting.level]},
                     (yard_row){.items = to->rows[meeting.level]}, meeting.distance, 0);
 }
 
-void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meeting,
+void yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
                  yard_trail *trail, yard_trail *spare)
 {
     uint32_t portal = meeting_portal(from, to, meeting);
@@ -103,7 +106,8 @@ void yard_unpack(const yard_climb *from, const yard_climb *to, yard_meeting meet
     yard_trail_add_reversed(trail, spare);
 }
 
-uint32_t yard_unpack_last_portal(const yard_climb *from, const yard_climb *to, yard_meeting meeting)
+uint32_t yard_unpack_last_portal(const yard_upward_search *from, const yard_upward_search *to,
+                                 yard_meeting meeting)
 {
     uint32_t portal = meeting_portal(from, to, meeting);
     for (int level = meeting.level; level < to->leaf_level; level++)

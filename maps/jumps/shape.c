@@ -106,16 +106,16 @@ static void fill_direction(yard_jump_shape *shape, const boards *open, unsigned 
     }
 }
 
-const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_nav_data *nav,
+const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_data *nav,
                                               yard_cell tile)
 {
     window near;
     read_window(&near, nav, tile);
-    yard_hash key = yard_part_key(YARD_PART_JUMP_SHAPE, yard_hash_of(&near, sizeof near));
-    const yard_jump_shape *known = yard_part_find(parts, key);
+    yard_hash key = yard_interned_key(YARD_INTERNED_JUMP_SHAPE, yard_hash_of(&near, sizeof near));
+    const yard_jump_shape *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_jump_shape *shape = yard_part_allocate(key, sizeof *shape);
+    yard_jump_shape *shape = yard_interned_allocate(key, sizeof *shape);
     if (!shape)
         return NULL;
     for (int y = 0; y < YARD_TILE; y++)
@@ -125,5 +125,5 @@ const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_nav_
     split_by_direction(&open, &near);
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         fill_direction(shape, &open, direction);
-    return yard_part_publish(parts, shape);
+    return yard_interned_publish(interner, shape);
 }

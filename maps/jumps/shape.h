@@ -9,7 +9,7 @@ enum { YARD_STRAIGHTS = 4 };
 /* Arrays are by direction / 2. A straight direction's have a word for each row or column, with its
  * cells in the order that the direction meets them. */
 typedef struct {
-    yard_part part;
+    yard_interned interned;
     bool has_diagonal_points;
     struct {
         uint32_t walls; /* cells with no move on */
@@ -22,7 +22,7 @@ typedef struct {
 
 /* A reference. It depends on the tile's ground and the three to its left and above it. NULL if
  * memory ran out. */
-const yard_jump_shape *yard_jump_shape_derive(yard_parts *parts, const yard_nav_data *nav,
+const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_data *nav,
                                               yard_cell tile);
 
 /* Where a straight run must stop. */

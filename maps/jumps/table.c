@@ -8,7 +8,7 @@
 typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
 
 typedef struct {
-    yard_parts *parts;
+    yard_interner *interner;
     yard_nav_data *nav;
     uint8_t *states;
     yard_tile_list drafts; /* the reshaped ones first, in reading order */
@@ -21,14 +21,14 @@ static yard_jump_tile *draft_of(repair *work, yard_cell place)
     const yard_jump_tile *kept = work->nav->jumps[number];
     if (work->states[number] != KEPT)
         return (yard_jump_tile *)kept;
-    yard_jump_tile *draft = yard_part_allocate((yard_hash){0, 0}, sizeof *draft);
+    yard_jump_tile *draft = yard_interned_allocate((yard_hash){0, 0}, sizeof *draft);
     if (!draft || !YARD_PUSH(work->drafts, place)) {
         free(draft);
         return NULL;
     }
     memset(draft->beyond, 0, sizeof draft->beyond);
     if (kept) {
-        draft->part.held[0] = draft->shape = yard_part_retain(kept->shape);
+        draft->interned.held[0] = draft->shape = yard_interned_retain(kept->shape);
         memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
     }
     work->states[number] = DRAFT;
@@ -40,15 +40,15 @@ static bool reshape(repair *work, yard_cell place)
 {
     size_t number = yard_nav_tile_number(work->nav, place);
     const yard_jump_tile *kept = work->nav->jumps[number];
-    const yard_jump_shape *shape = yard_jump_shape_derive(work->parts, work->nav, place);
+    const yard_jump_shape *shape = yard_jump_shape_derive(work->interner, work->nav, place);
     bool is_same = kept && kept->shape == shape;
     yard_jump_tile *draft = shape && !is_same ? draft_of(work, place) : NULL;
     if (!draft) {
-        yard_part_release(work->parts, shape);
+        yard_interned_release(work->interner, shape);
         return is_same;
     }
-    yard_part_release(work->parts, draft->part.held[0]);
-    draft->part.held[0] = draft->shape = shape;
+    yard_interned_release(work->interner, draft->interned.held[0]);
+    draft->interned.held[0] = draft->shape = shape;
     work->states[number] = RESHAPED;
     return true;
 }
@@ -122,17 +122,17 @@ static void finish(const repair *work, yard_cell place, bool ok)
     yard_jump_tile *draft = (yard_jump_tile *)*slot;
     *slot = NULL;
     if (ok) {
-        draft->part.entry.key = yard_part_key(
-            YARD_PART_JUMP_TILE,
-            yard_hash_extend(yard_part_name(draft->shape), draft->beyond, sizeof draft->beyond));
-        *slot = yard_part_find(work->parts, draft->part.entry.key);
+        draft->interned.entry.key = yard_interned_key(
+            YARD_INTERNED_JUMP_TILE, yard_hash_extend(yard_interned_name(draft->shape),
+                                                      draft->beyond, sizeof draft->beyond));
+        *slot = yard_interned_find(work->interner, draft->interned.entry.key);
     }
     if (ok && !*slot) {
         find_diagonals(draft);
-        *slot = yard_part_publish(work->parts, draft);
+        *slot = yard_interned_publish(work->interner, draft);
         return;
     }
-    yard_part_release(work->parts, draft->part.held[0]);
+    yard_interned_release(work->interner, draft->interned.held[0]);
     free(draft);
 }
 
@@ -170,43 +170,45 @@ static bool repair_tiles(repair *work, const yard_nav_data *base)
  * its own. */
 static const void *hang_tile(yard_builder *work, yard_cell tile)
 {
-    return yard_part_retain(work->nav->jumps[yard_nav_tile_number(work->nav, tile)]);
+    return yard_interned_retain(work->nav->jumps[yard_nav_tile_number(work->nav, tile)]);
 }
 
 static const void *hang_pair(yard_builder *work, yard_pair pair)
 {
     yard_hash names =
-        yard_hash_join(yard_part_name(pair.halves[0]), yard_part_name(pair.halves[1]));
-    yard_part *hook = yard_part_allocate(yard_part_key(YARD_PART_JUMP_HOOK, names), sizeof *hook);
+        yard_hash_join(yard_interned_name(pair.halves[0]), yard_interned_name(pair.halves[1]));
+    yard_interned *hook =
+        yard_interned_allocate(yard_interned_key(YARD_INTERNED_JUMP_HOOK, names), sizeof *hook);
     for (int half = 0; hook && half < 2; half++)
-        hook->held[half] = yard_part_retain(pair.halves[half]);
-    return hook ? yard_part_publish(work->parts, hook) : NULL;
+        hook->held[half] = yard_interned_retain(pair.halves[half]);
+    return hook ? yard_interned_publish(work->interner, hook) : NULL;
 }
 
-bool yard_jumps_derive(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base)
+bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base)
 {
     if (!yard_nav_is_even(nav) || yard_nav_is_hex(nav) ||
         yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER)
         return true;
     base = base && base->jumps ? base : NULL;
     nav->jumps = yard_nav_copy_of_tiles(nav, base ? base->jumps : NULL);
-    repair work = {parts, nav, calloc(yard_nav_tile_count(nav), 1), {0}};
+    repair work = {interner, nav, calloc(yard_nav_tile_count(nav), 1), {0}};
     bool ok = nav->jumps && work.states && repair_tiles(&work, base);
     for (size_t i = 0; i < work.drafts.count; i++)
         finish(&work, work.drafts.items[i], ok);
     if (ok)
         nav->jump_tree =
-            yard_tree_build((yard_builder){hang_tile, hang_pair, parts, nav, base, 1, NULL},
+            yard_tree_build((yard_builder){hang_tile, hang_pair, interner, nav, base, 1, NULL},
                             base ? base->jump_tree : NULL, &work.drafts);
     for (size_t i = 0; i < work.drafts.count; i++)
-        yard_part_release(parts, nav->jumps[yard_nav_tile_number(nav, work.drafts.items[i])]);
+        yard_interned_release(interner,
+                              nav->jumps[yard_nav_tile_number(nav, work.drafts.items[i])]);
     free(work.states);
     free(work.drafts.items);
     return nav->jump_tree != NULL;
 }
 
-void yard_jumps_release(yard_parts *parts, yard_nav_data *nav)
+void yard_jumps_release(yard_interner *interner, yard_nav_data *nav)
 {
-    yard_part_release(parts, nav->jump_tree);
+    yard_interned_release(interner, nav->jump_tree);
     free(nav->jumps);
 }

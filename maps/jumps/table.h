@@ -5,7 +5,7 @@
 #include "maps/jumps/shape.h"
 
 typedef struct yard_jump_tile {
-    yard_part part;
+    yard_interned interned;
     const yard_jump_shape *shape;
     /* For each line, the steps from its last cell to a jump point; 0 if a wall comes first. */
     uint16_t beyond[YARD_STRAIGHTS][YARD_TILE];
@@ -17,8 +17,8 @@ typedef struct yard_jump_tile {
 
 /* Sets navigation grid->jumps if the navigation grid is even, square and has diagonals. False if
  * memory ran out. */
-bool yard_jumps_derive(yard_parts *parts, yard_nav_data *nav, const yard_nav_data *base);
-void yard_jumps_release(yard_parts *parts, yard_nav_data *nav);
+bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base);
+void yard_jumps_release(yard_interner *interner, yard_nav_data *nav);
 
 /* The steps from a place on a line to the next jump point, or 0 if a wall comes first, leaving
  * aside any at the place itself. That is -1 for the cell before the tile. */

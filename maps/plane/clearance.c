@@ -28,8 +28,8 @@ static capsule capsule_between(yard_point from, yard_point to, double radius)
     return shape;
 }
 
-/* Where the outline is at a height that it reaches: on the right if `side` is 1, left if -1. */
-static inline double outline_at(const capsule *shape, double y, double side)
+/* Where the boundary is at a height that it reaches: on the right if `side` is 1, left if -1. */
+static inline double boundary_at(const capsule *shape, double y, double side)
 {
     double centre_y = y - side * shape->offset.y;
     if (centre_y > shape->top.y && centre_y < shape->bottom.y)
@@ -87,7 +87,7 @@ bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point t
     span above = no_span;
     for (int32_t y = (int32_t)(shape.top.y - radius); y <= last_row; y++) {
         span below = y < last_row
-                         ? (span){outline_at(&shape, y + 1, -1), outline_at(&shape, y + 1, 1)}
+                         ? (span){boundary_at(&shape, y + 1, -1), boundary_at(&shape, y + 1, 1)}
                          : no_span;
         /* It is convex, so it is widest on one of the row's borders or beside one of its ends. */
         span row = span_around(above, below);

@@ -73,7 +73,7 @@ yard_corner_graph *yard_corner_graph_create(const yard_nav_data *nav, const yard
     for (size_t i = 0; i < count; i++) {
         int32_t x = (int32_t)i % nav->world.width;
         int32_t y = (int32_t)i / nav->world.width;
-        uint64_t own = yard_hash_extend(yard_part_name(nav->nav_tiles[i]), &i, sizeof i).low;
+        uint64_t own = yard_hash_extend(yard_interned_name(nav->nav_tiles[i]), &i, sizeof i).low;
         *sum_before(graph, x + 1, y + 1) = own + *sum_before(graph, x, y + 1) +
                                            *sum_before(graph, x + 1, y) - *sum_before(graph, x, y);
         yard_corner_tile *latest = base ? base->tiles[i] : NULL;

@@ -129,12 +129,12 @@ static bool arrive_in(void *context, yard_rect cells)
     return true;
 }
 
-static void stand_on_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
+static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     surveyor *work = context;
     const yard_nav_data *nav = work->nav;
-    for (int y = 0; yard_hash_equal(stamp->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
-        for (uint32_t rest = stamp->rows[y]; rest; rest &= rest - 1) {
+    for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
+        for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
             yard_disc places = yard_disc_within(
                 nav->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
                 yard_nav_unit_size(nav));
@@ -184,7 +184,7 @@ static bool is_open(const yard_nav_data *nav, const yard_feature *gate)
                                                                : state != YARD_AREA_BLOCKS;
 }
 
-static bool survey_gate(void *context, const yard_feature *area)
+static bool row_computation_gate(void *context, const yard_feature *area)
 {
     surveyor *work = context;
     if (!area->traits.area.is_gate)
@@ -196,7 +196,7 @@ static bool survey_gate(void *context, const yard_feature *area)
     bool ok = yard_cell_set_begin(&searcher->goals, work->nav);
     if (ok)
         yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
-                          stand_on_stamp, work);
+                          stand_on_mask, work);
     while (ok && searcher->points.count > 0)
         ok = go_on_from(work, searcher->points.items[--searcher->points.count]);
     keep_distinct_sides(work->found, &gate);
@@ -222,7 +222,7 @@ yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard
         work.status = find_yards(found, nav, searcher->stop);
     work.open = open;
     if (work.status == YARD_OK)
-        yard_snapshot_each(snapshot, YARD_AREA, survey_gate, &work);
+        yard_snapshot_each(snapshot, YARD_AREA, row_computation_gate, &work);
     yard_nav_close(open);
     return work.status;
 }

@@ -45,9 +45,9 @@ static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
         has_any |= reached[local_component] = yard_link_edges_join(
             &nav->link_edges, draw->component,
             yard_component_tree_find(nav->component_tree, nav->world, tile, local_component));
-    yard_rect part = yard_rect_overlap(box, yard_tile_cells(tile));
-    for (yard_cell at = {0, part.y}; has_any && at.y < part.y + part.height; at.y++) {
-        for (at.x = part.x; at.x < part.x + part.width; at.x++) {
+    yard_rect interned = yard_rect_overlap(box, yard_tile_cells(tile));
+    for (yard_cell at = {0, interned.y}; has_any && at.y < interned.y + interned.height; at.y++) {
+        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
             uint16_t local_component = nav_tile->local_component[yard_cell_index_of(at)];
             if (local_component < nav_tile->local_component_count && reached[local_component] &&
                 yard_disc_holds(&draw->disc, at) &&

@@ -52,16 +52,16 @@ static yard_fence_edge edge_between(const exit_search *search, yard_cell one, ya
     return (yard_fence_edge){{yard_point_plus(middle, half, 1), yard_point_minus(middle, half)}};
 }
 
-static void add_fences(void *context, const yard_stamp *stamp, yard_cell corner)
+static void add_fences(void *context, const yard_mask *mask, yard_cell corner)
 {
     exit_search *search = context;
-    if (stamp->feature->traits.kind != YARD_FENCE ||
-        !yard_feature_acts_on(stamp->feature, search->nav->spec.profile))
+    if (mask->feature->traits.kind != YARD_FENCE ||
+        !yard_feature_acts_on(mask->feature, search->nav->spec.profile))
         return;
     for (int y = 0; y < YARD_TILE; y++) {
-        for (uint32_t rest = stamp->rows[y]; rest; rest &= rest - 1) {
+        for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
             yard_cell cell = {corner.x + __builtin_ctz(rest), corner.y + y};
-            yard_cell beyond = yard_cell_moved(cell, stamp->axis, 1);
+            yard_cell beyond = yard_cell_moved(cell, mask->axis, 1);
             if (!yard_rect_holds(search->window, cell))
                 continue;
             search->straddles |= covers(search, cell) && covers(search, beyond);

@@ -52,7 +52,7 @@ static yard_status add_walk(const yard_nav_data *nav, yard_searcher *searcher, y
         follow_tide(searcher, from, to);
         return YARD_OK;
     }
-    yard_unpack(&plan->start.climb, &plan->end_climb, plan->meeting, &searcher->trail,
+    yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, &searcher->trail,
                 &searcher->spare);
     return YARD_OK;
 }

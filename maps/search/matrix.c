@@ -109,7 +109,7 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
         const yard_link_node *to = &targets->items[i].link_node;
         uint32_t distance = YARD_FAR;
         if (to->component == from->component) {
-            distance = yard_climb_meet_whole(&from->climb, &to->climb, nav->kernels).distance;
+            distance = yard_upward_meet_whole(&from->upward, &to->upward, nav->kernels).distance;
             distance = yard_walk_charged(
                 nav, yard_distance_query_refine(&distance_query, to->cell, distance), from->cell,
                 to->cell);

@@ -7,7 +7,7 @@ typedef struct {
     const yard_nav_data *nav;
     const yard_nearest_query *query;
     yard_cell centre;
-} survey;
+} row_computation;
 
 /* A block on the way down. */
 typedef struct {
@@ -26,7 +26,7 @@ void yard_nearest_clear(yard_nearest_cells *found)
 }
 
 /* Lower is better. No cell of the box scores less. */
-static int64_t score_of(const survey *work, yard_rect box)
+static int64_t score_of(const row_computation *work, yard_rect box)
 {
     yard_grid grid = work->nav->grid;
     if (!work->query->farthest)
@@ -35,7 +35,7 @@ static int64_t score_of(const survey *work, yard_rect box)
                           : -yard_gap_across_box(grid, work->centre, box);
 }
 
-static bool is_wanted(const survey *work, const stage *at, uint32_t region)
+static bool is_wanted(const row_computation *work, const stage *at, uint32_t region)
 {
     if (!work->query->from_component)
         return true;
@@ -45,7 +45,7 @@ static bool is_wanted(const survey *work, const stage *at, uint32_t region)
                                 (uint64_t)at->place << 32 | region);
 }
 
-static bool encloses_wanted_component(const survey *work, uint32_t place)
+static bool encloses_wanted_component(const row_computation *work, uint32_t place)
 {
     for (size_t i = 0; i < work->found->places.count; i++) {
         uint32_t other = work->found->places.items[i];
@@ -55,7 +55,7 @@ static bool encloses_wanted_component(const survey *work, uint32_t place)
     return false;
 }
 
-static bool search_tile(const survey *work, const stage *at)
+static bool search_tile(const row_computation *work, const stage *at)
 {
     yard_nearest_cells *found = work->found;
     yard_cell tile = {at->block.x, at->block.y};
@@ -86,7 +86,7 @@ static bool search_tile(const survey *work, const stage *at)
     return true;
 }
 
-static bool search_block(const survey *work, const stage *at)
+static bool search_block(const row_computation *work, const stage *at)
 {
     if (yard_block_is_tile(at->block))
         return search_tile(work, at);
@@ -132,7 +132,7 @@ bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_data *nav,
     found->gap = INT64_MAX;
     bool ok = list_places(found, &nav->link_edges, query->from_component);
     for (size_t i = 0; ok && i < query->centre_count; i++)
-        ok = search_block(&(survey){found, nav, query, query->centres[i]},
+        ok = search_block(&(row_computation){found, nav, query, query->centres[i]},
                           &(stage){nav->component_tree, nav->world, 1, 0});
     found->gap = llabs(found->gap);
     return ok;

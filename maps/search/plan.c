@@ -5,41 +5,41 @@
 
 #include "maps/hierarchy/unpack.h"
 
-enum { KEPT_CLIMBS = 64 };
+enum { KEPT_UPWARD_SEARCHES = 64 };
 
 typedef struct {
     yard_plan *plan;
     const yard_nav_data *nav;
     const yard_cell_set *goals;
-    size_t climb_count;
+    size_t upward_count;
     uint32_t last_link_edge; /* of the best so far */
 } planner;
 
-static void drop_climbs(yard_plan *plan, size_t kept)
+static void drop_upward_searches(yard_plan *plan, size_t kept)
 {
-    while (plan->group_climbs.count > kept)
-        free(plan->group_climbs.items[--plan->group_climbs.count].storage.items);
+    while (plan->group_upward_searches.count > kept)
+        free(plan->group_upward_searches.items[--plan->group_upward_searches.count].storage.items);
 }
 
 void yard_plan_clear(yard_plan *plan)
 {
-    drop_climbs(plan, 0);
+    drop_upward_searches(plan, 0);
     yard_link_node_clear(&plan->start);
     free(plan->link_edges.items);
-    free(plan->end_climb.storage.items);
+    free(plan->end_upward.storage.items);
     free(plan->link_search.storage.items);
-    free(plan->group_climbs.items);
-    free(plan->climb_of_group.items);
+    free(plan->group_upward_searches.items);
+    free(plan->upward_of_group.items);
     *plan = (yard_plan){0};
 }
 
 bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
                     yard_cell to)
 {
-    if (!yard_climb_start(&plan->start.climb, nav, from) ||
-        !yard_climb_start(&plan->end_climb, nav, to))
+    if (!yard_upward_start(&plan->start.upward, nav, from) ||
+        !yard_upward_start(&plan->end_upward, nav, to))
         return false;
-    plan->meeting = yard_climb_meet(&plan->start.climb, &plan->end_climb, nav->kernels);
+    plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, nav->kernels);
     plan->start.cell = from;
     yard_distance_query distance_query = {.nav = nav, .tide = tide, .from = &plan->start};
     uint32_t distance = yard_distance_query_refine(&distance_query, to, plan->meeting.distance);
@@ -49,20 +49,21 @@ bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, 
 }
 
 /* NULL if memory ran out. */
-static const yard_climb *climb_of(planner *work, size_t group, const yard_cell *cells, int count)
+static const yard_upward_search *upward_of(planner *work, size_t group, const yard_cell *cells,
+                                           int count)
 {
     yard_plan *plan = work->plan;
-    uint32_t *place = &plan->climb_of_group.items[group];
+    uint32_t *place = &plan->upward_of_group.items[group];
     if (*place)
-        return &plan->group_climbs.items[*place - 1];
-    if (!YARD_EXTEND(plan->group_climbs, work->climb_count + 1))
+        return &plan->group_upward_searches.items[*place - 1];
+    if (!YARD_EXTEND(plan->group_upward_searches, work->upward_count + 1))
         return NULL;
-    yard_climb *climb = &plan->group_climbs.items[work->climb_count++];
-    *place = (uint32_t)work->climb_count;
-    if (!yard_climb_start_from_all(climb, work->nav, cells, count))
+    yard_upward_search *upward = &plan->group_upward_searches.items[work->upward_count++];
+    *place = (uint32_t)work->upward_count;
+    if (!yard_upward_start_from_all(upward, work->nav, cells, count))
         return NULL;
-    yard_climb_to(climb, work->nav->kernels, 0);
-    return climb;
+    yard_upward_to(upward, work->nav->kernels, 0);
+    return upward;
 }
 
 static bool offer(planner *work, uint32_t link_edge, uint64_t distance)
@@ -91,10 +92,10 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
         if (offer(work, link_edge,
                   (uint64_t)so_far + yard_distance_query_inside(distance_query, cells[i])))
             work->plan->end = cells[i];
-    const yard_climb *climb = climb_of(work, number, cells, count);
-    if (!climb)
+    const yard_upward_search *upward = upward_of(work, number, cells, count);
+    if (!upward)
         return false;
-    yard_meeting meeting = yard_climb_meet_whole(&from->climb, climb, nav->kernels);
+    yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, nav->kernels);
     if (yard_cell_set_has_one(work->goals)) {
         /* As a matrix measures it. The goal's climb counts its entry units. */
         uint32_t walk = meeting.distance == YARD_FAR
@@ -110,11 +111,11 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
     if (meeting.distance != YARD_FAR &&
         offer(work, link_edge,
               (uint64_t)so_far + meeting.distance - yard_entry_units(nav, from->cell))) {
-        uint32_t portal = yard_unpack_last_portal(&from->climb, climb, meeting);
-        const yard_leaf *leaf = (const yard_leaf *)climb->clusters[climb->leaf_level];
+        uint32_t portal = yard_unpack_last_portal(&from->upward, upward, meeting);
+        const yard_leaf *leaf = (const yard_leaf *)upward->clusters[upward->leaf_level];
         for (int i = count; i-- > 0;)
-            if (yard_climb_portal_to_goal(nav, leaf, portal, cells[i]) ==
-                climb->rows[climb->leaf_level][portal])
+            if (yard_upward_portal_to_goal(nav, leaf, portal, cells[i]) ==
+                upward->rows[upward->leaf_level][portal])
                 work->plan->end = cells[i];
     }
     return !distance_query->out_of_memory;
@@ -190,7 +191,7 @@ static bool try_links(planner *work, yard_distance_query *from_start)
 bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
                     const yard_cell_set *goals)
 {
-    plan->link_edges.count = plan->climb_of_group.count = 0;
+    plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance = YARD_FAR;
     plan->is_direct = yard_cell_set_has_one(goals) && !nav->link_graph;
     if (plan->is_direct) {
@@ -202,10 +203,10 @@ bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, 
     }
     planner work = {plan, nav, goals, 0, YARD_NO_LINK_EDGE};
     yard_distance_query distance_query = {.nav = nav, .tide = tide, .from = &plan->start};
-    bool ok = YARD_EXTEND(plan->climb_of_group, goals->groups.count) &&
+    bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
               yard_link_node_set(&plan->start, nav, from) &&
               try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&
               (!nav->link_graph || try_links(&work, &distance_query));
-    drop_climbs(plan, KEPT_CLIMBS);
+    drop_upward_searches(plan, KEPT_UPWARD_SEARCHES);
     return ok;
 }

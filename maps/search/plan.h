@@ -13,13 +13,13 @@ typedef struct {
      * plan. */
     bool is_direct;
     yard_link_node start;
-    yard_climb end_climb;
+    yard_upward_search end_upward;
     yard_meeting meeting;
     bool follows_tide; /* the tide has a shorter walk than the meeting, from its end to its start */
 
     yard_link_search link_search;
-    YARD_ARRAY(yard_climb) group_climbs;
-    YARD_ARRAY(uint32_t) climb_of_group; /* from 1; 0 until it has climbed */
+    YARD_ARRAY(yard_upward_search) group_upward_searches;
+    YARD_ARRAY(uint32_t) upward_of_group; /* from 1; 0 until it has climbed */
 } yard_plan;
 
 void yard_plan_clear(yard_plan *plan);

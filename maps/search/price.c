@@ -40,10 +40,10 @@ static inline int64_t toll_along(const yard_nav_data *nav, yard_cell at, unsigne
             steps = yard_min(steps, step.x > 0 ? YARD_TILE - x : x);
         if (step.y)
             steps = yard_min(steps, YARD_TILE - y);
-        int64_t part = toll_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
-        if (part == YARD_NO_WAY)
+        int64_t interned = toll_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
+        if (interned == YARD_NO_WAY)
             return YARD_NO_WAY;
-        toll += part;
+        toll += interned;
         length -= steps;
         at = yard_cell_moved(at, axis, steps);
     }

@@ -93,15 +93,15 @@ bool yard_tide_add_goals(yard_tide *tide, const yard_cell_set *goals)
         goals, yard_rect_overlap(tide->block, yard_block_touching(goals->box)), add_goal, tide);
 }
 
-static void lay_out(workbench *bench, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
+static void lay_out(workbench *scratch, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
 {
     for (int y = 0; y < YARD_SPAN; y++) {
-        uint32_t *restrict line = yard_square_line(&bench->nav_tile, y);
+        uint32_t *restrict line = yard_square_line(&scratch->nav_tile, y);
         for (int x = 0; x < YARD_SPAN; x++)
             line[x] = (uint32_t)nav_tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
                       nav_tile->cost[yard_cell_index(x, y)];
     }
-    kernels->turn(&bench->turned_nav_tile, &bench->nav_tile, YARD_ALL_LINES);
+    kernels->turn(&scratch->turned_nav_tile, &scratch->nav_tile, YARD_ALL_LINES);
 }
 
 static yard_lines advance_both_ways(const yard_tide *tide, yard_square *marks,
@@ -121,22 +121,22 @@ static yard_lines advance_both_ways(const yard_tide *tide, yard_square *marks,
 }
 
 /* Returns the number of rounds that it took. */
-static size_t settle(const yard_tide *tide, workbench *bench, yard_tide_tile *tile,
+static size_t settle(const yard_tide *tide, workbench *scratch, yard_tide_tile *tile,
                      yard_square *marks)
 {
     const yard_kernels *kernels = tide->nav->kernels;
     size_t rounds = 0;
     for (; tile->stale_rows | tile->stale_columns; rounds++) {
         yard_lines rows =
-            advance_both_ways(tide, marks, &bench->nav_tile, false, &tile->stale_rows);
+            advance_both_ways(tide, marks, &scratch->nav_tile, false, &tile->stale_rows);
         tile->stale_columns |= rows.places;
         if (!tile->stale_columns)
             continue;
-        kernels->turn(&bench->turned_marks, marks, rounds ? rows : YARD_ALL_LINES);
-        yard_lines columns = advance_both_ways(tide, &bench->turned_marks, &bench->turned_nav_tile,
-                                               true, &tile->stale_columns);
+        kernels->turn(&scratch->turned_marks, marks, rounds ? rows : YARD_ALL_LINES);
+        yard_lines columns = advance_both_ways(
+            tide, &scratch->turned_marks, &scratch->turned_nav_tile, true, &tile->stale_columns);
         tile->stale_rows |= columns.places;
-        kernels->turn(marks, &bench->turned_marks, columns);
+        kernels->turn(marks, &scratch->turned_marks, columns);
     }
     return rounds;
 }
@@ -226,7 +226,7 @@ static bool is_worth_a_visit(yard_tide *tide, const yard_tide_tile *tile)
 yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
 {
     const yard_nav_data *nav = tide->nav;
-    workbench bench = {0};
+    workbench scratch = {0};
     size_t rounds = 0;
     for (size_t visits = 1; tide->queue.count > 0; visits++) {
         if (visits % VISITS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
@@ -243,8 +243,8 @@ yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop)
         yard_square *marks = square_of(tide, tile);
         yard_cell place = {tide->block.x + (int32_t)next.tie % tide->block.width,
                            tide->block.y + (int32_t)next.tie / tide->block.width};
-        lay_out(&bench, nav->kernels, yard_nav_tile_at(nav, place));
-        rounds += settle(tide, &bench, tile, marks);
+        lay_out(&scratch, nav->kernels, yard_nav_tile_at(nav, place));
+        rounds += settle(tide, &scratch, tile, marks);
         if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * tide->squares.count)
             return YARD_ERR_TOO_LARGE;
 #pragma GCC unroll 4

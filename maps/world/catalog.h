@@ -3,40 +3,40 @@
 #pragma once
 #include "maps/world/feature.h"
 
-typedef struct yard_catalog {
+typedef struct yard_name_map {
     atomic_uint references;
     uint32_t count; /* of the features here and below */
     uint64_t rank;
     yard_hash hash;
     const yard_feature *feature;
-    struct yard_catalog *sides[2]; /* the names before its own, and those after */
-} yard_catalog;
+    struct yard_name_map *sides[2]; /* the names before its own, and those after */
+} yard_name_map;
 
 /* Takes over a reference to each side, even on failure. NULL if memory ran out. */
-yard_catalog *yard_catalog_node(const yard_feature *feature, yard_catalog *before,
-                                yard_catalog *after);
+yard_name_map *yard_name_map_node(const yard_feature *feature, yard_name_map *before,
+                                  yard_name_map *after);
 
 /* Both accept NULL. */
-yard_catalog *yard_catalog_retain(yard_catalog *catalog);
-void yard_catalog_release(yard_catalog *catalog);
+yard_name_map *yard_name_map_retain(yard_name_map *name_map);
+void yard_name_map_release(yard_name_map *name_map);
 
 /* Borrowed; NULL if there is none. */
-const yard_feature *yard_catalog_find(const yard_catalog *catalog, const char *name);
+const yard_feature *yard_name_map_find(const yard_name_map *name_map, const char *name);
 
-/* Replaces *catalog by one in which `name` is `feature`, or is absent if that is NULL.
- * False if memory ran out; *catalog is then only fit to be released. */
-bool yard_catalog_set(yard_catalog **catalog, const char *name, const yard_feature *feature);
+/* Replaces *name map by one in which `name` is `feature`, or is absent if that is NULL.
+ * False if memory ran out; *name map is then only fit to be released. */
+bool yard_name_map_set(yard_name_map **name_map, const char *name, const yard_feature *feature);
 
 /* Calls `visit` in order of name until it returns false, and returns that. */
-bool yard_catalog_each(const yard_catalog *catalog,
-                       bool (*visit)(void *context, const yard_feature *feature), void *context);
+bool yard_name_map_each(const yard_name_map *name_map,
+                        bool (*visit)(void *context, const yard_feature *feature), void *context);
 
-static inline uint32_t yard_catalog_count(const yard_catalog *catalog)
+static inline uint32_t yard_name_map_count(const yard_name_map *name_map)
 {
-    return catalog ? catalog->count : 0;
+    return name_map ? name_map->count : 0;
 }
 
-static inline yard_hash yard_catalog_hash(const yard_catalog *catalog)
+static inline yard_hash yard_name_map_hash(const yard_name_map *name_map)
 {
-    return catalog ? catalog->hash : (yard_hash){0, 0};
+    return name_map ? name_map->hash : (yard_hash){0, 0};
 }

@@ -16,7 +16,7 @@ typedef struct {
     yard_edit_error *error;
 } editor;
 
-/* One shape being drawn: onto the terrain, into a box around it, or as a feature's stamps. */
+/* One shape being drawn: onto the terrain, into a box around it, or as a feature's masks. */
 typedef struct {
     editor *edit;
     uint8_t terrain;
@@ -69,11 +69,11 @@ static bool enclose(void *context, yard_rect cells)
     return true;
 }
 
-static bool stamp(void *context, yard_rect cells)
+static bool mask(void *context, yard_rect cells)
 {
     pen *tip = context;
     return is_overworked(tip->edit) ||
-           yard_overlay_stamp(&tip->edit->overlay, tip->feature, tip->axis, local(tip, cells));
+           yard_overlay_mask(&tip->edit->overlay, tip->feature, tip->axis, local(tip, cells));
 }
 
 /* An edge is drawn at whichever of its cells comes first in reading order. */
@@ -151,7 +151,7 @@ static const yard_feature *find_named(const editor *edit, const char *name)
 {
     const yard_feature *found = NULL;
     for (int kind = 0; !found && kind < YARD_PROFILE; kind++)
-        found = yard_catalog_find(edit->layers.features[kind], name);
+        found = yard_name_map_find(edit->layers.features[kind], name);
     return found;
 }
 
@@ -159,7 +159,7 @@ static const yard_feature *find_named(const editor *edit, const char *name)
 static bool replace(editor *edit, const yard_feature *old, const yard_feature *replacement)
 {
     return yard_overlay_replace(&edit->overlay, old, replacement) &&
-           yard_catalog_set(&edit->layers.features[old->traits.kind], old->name, replacement);
+           yard_name_map_set(&edit->layers.features[old->traits.kind], old->name, replacement);
 }
 
 static yard_status place(editor *edit, const yard_change *change)
@@ -172,10 +172,10 @@ static yard_status place(editor *edit, const yard_change *change)
         return YARD_ERR_NOMEM;
     traits.box = tip.box;
     tip.feature = yard_feature_copy(change->feature, traits);
-    bool ok = tip.feature && draw(&tip, change, stamp) &&
-              yard_catalog_set(&edit->layers.features[traits.kind], name, tip.feature);
+    bool ok = tip.feature && draw(&tip, change, mask) &&
+              yard_name_map_set(&edit->layers.features[traits.kind], name, tip.feature);
     yard_feature_release(tip.feature);
-    if (yard_catalog_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
+    if (yard_name_map_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
         return refuse(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Stored edits are replayed under these, so they must never change. */
-enum { WORK_PER_NEW_STAMP = 1024, WORK_PER_COPY = 128, WORK_PER_LOOK = 8 };
+enum { WORK_PER_NEW_MASK = 1024, WORK_PER_COPY = 128, WORK_PER_LOOK = 8 };
 
 yard_overlay *yard_overlay_create(void)
 {
@@ -27,9 +27,9 @@ void yard_overlay_release(yard_overlay *overlay)
         return;
     yard_overlay_release(overlay->halves[0]);
     yard_overlay_release(overlay->halves[1]);
-    for (size_t i = 0; i < overlay->stamps.count; i++)
-        yard_feature_release(overlay->stamps.items[i].feature);
-    free(overlay->stamps.items);
+    for (size_t i = 0; i < overlay->masks.count; i++)
+        yard_feature_release(overlay->masks.items[i].feature);
+    free(overlay->masks.items);
     free(overlay);
 }
 
@@ -39,16 +39,16 @@ static bool make_draft(yard_overlay_draft *draft, yard_overlay **node)
     if (shared && shared->is_draft)
         return true;
     yard_overlay *copy = yard_overlay_create();
-    size_t count = shared ? shared->stamps.count : 0;
-    if (!copy || !YARD_RESERVE(copy->stamps, count)) {
+    size_t count = shared ? shared->masks.count : 0;
+    if (!copy || !YARD_RESERVE(copy->masks, count)) {
         yard_overlay_release(copy);
         return false;
     }
     for (int half = 0; shared && half < 2; half++)
         copy->halves[half] = yard_overlay_retain(shared->halves[half]);
     for (size_t i = 0; i < count; i++) {
-        copy->stamps.items[copy->stamps.count++] = shared->stamps.items[i];
-        yard_feature_retain(shared->stamps.items[i].feature);
+        copy->masks.items[copy->masks.count++] = shared->masks.items[i];
+        yard_feature_retain(shared->masks.items[i].feature);
     }
     draft->work += (1 + count) * WORK_PER_COPY;
     yard_overlay_release(shared);
@@ -70,34 +70,34 @@ static yard_overlay *draft_of_tile(yard_overlay_draft *draft, yard_cell tile)
     return NULL;
 }
 
-static yard_stamp *stamp_in(yard_overlay_draft *draft, yard_cell tile, const yard_feature *feature,
-                            uint32_t axis)
+static yard_mask *mask_in(yard_overlay_draft *draft, yard_cell tile, const yard_feature *feature,
+                          uint32_t axis)
 {
     yard_overlay *node = draft_of_tile(draft, tile);
     if (!node)
         return NULL;
-    for (size_t i = node->stamps.count; i-- > 0 && node->stamps.items[i].feature == feature;)
-        if (node->stamps.items[i].axis == axis)
-            return &node->stamps.items[i];
-    if (!YARD_PUSH(node->stamps, (yard_stamp){.feature = feature, .axis = axis}))
+    for (size_t i = node->masks.count; i-- > 0 && node->masks.items[i].feature == feature;)
+        if (node->masks.items[i].axis == axis)
+            return &node->masks.items[i];
+    if (!YARD_PUSH(node->masks, (yard_mask){.feature = feature, .axis = axis}))
         return NULL;
     yard_feature_retain(feature);
-    draft->work += WORK_PER_NEW_STAMP;
-    return &node->stamps.items[node->stamps.count - 1];
+    draft->work += WORK_PER_NEW_MASK;
+    return &node->masks.items[node->masks.count - 1];
 }
 
-bool yard_overlay_stamp(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
-                        yard_rect cells)
+bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
+                       yard_rect cells)
 {
     yard_block tiles = yard_block_touching(cells);
     for (yard_cell tile = {0, tiles.y}; tile.y < tiles.y + tiles.height; tile.y++) {
         for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++) {
-            yard_stamp *stamp = stamp_in(draft, tile, feature, axis);
-            if (!stamp)
+            yard_mask *mask = mask_in(draft, tile, feature, axis);
+            if (!mask)
                 return false;
             yard_rect part = yard_rect_overlap(cells, yard_tile_cells(tile));
             for (int32_t y = part.y; y < part.y + part.height; y++)
-                stamp->rows[y % YARD_TILE] |=
+                mask->rows[y % YARD_TILE] |=
                     (uint32_t)(((UINT64_C(1) << part.width) - 1) << part.x % YARD_TILE);
         }
     }
@@ -110,13 +110,13 @@ static bool touches(const yard_overlay *overlay, yard_block block, yard_rect are
 }
 
 void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
-                       yard_stamp_visitor visit, void *context)
+                       yard_mask_visitor visit, void *context)
 {
     if (!touches(overlay, block, area))
         return;
     if (yard_block_is_tile(block))
-        for (size_t i = 0; i < overlay->stamps.count; i++)
-            visit(context, &overlay->stamps.items[i],
+        for (size_t i = 0; i < overlay->masks.count; i++)
+            visit(context, &overlay->masks.items[i],
                   (yard_cell){block.x * YARD_TILE, block.y * YARD_TILE});
     else
         for (int half = 0; half < 2; half++)
@@ -131,16 +131,16 @@ typedef struct {
     bool out_of_memory;
 } finder;
 
-static bool belongs_to(const yard_stamp *stamp, const yard_feature *feature)
+static bool belongs_to(const yard_mask *mask, const yard_feature *feature)
 {
-    return yard_hash_equal(stamp->feature->hash, feature->hash);
+    return yard_hash_equal(mask->feature->hash, feature->hash);
 }
 
-static void note_tile(void *context, const yard_stamp *stamp, yard_cell corner)
+static void note_tile(void *context, const yard_mask *mask, yard_cell corner)
 {
     finder *found = context;
     found->looks++;
-    if (belongs_to(stamp, found->feature) && !YARD_PUSH(found->tiles, yard_tile_of(corner)))
+    if (belongs_to(mask, found->feature) && !YARD_PUSH(found->tiles, yard_tile_of(corner)))
         found->out_of_memory = true;
 }
 
@@ -148,17 +148,17 @@ static void replace_in_tile(yard_overlay *tile, const yard_feature *old,
                             const yard_feature *replacement)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < tile->stamps.count; i++) {
-        yard_stamp *stamp = &tile->stamps.items[i];
-        if (belongs_to(stamp, old)) {
-            const yard_feature *gone = stamp->feature;
-            stamp->feature = replacement ? yard_feature_retain(replacement) : NULL;
+    for (size_t i = 0; i < tile->masks.count; i++) {
+        yard_mask *mask = &tile->masks.items[i];
+        if (belongs_to(mask, old)) {
+            const yard_feature *gone = mask->feature;
+            mask->feature = replacement ? yard_feature_retain(replacement) : NULL;
             yard_feature_release(gone);
         }
-        if (stamp->feature)
-            tile->stamps.items[kept++] = *stamp;
+        if (mask->feature)
+            tile->masks.items[kept++] = *mask;
     }
-    tile->stamps.count = kept;
+    tile->masks.count = kept;
 }
 
 bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
@@ -188,12 +188,12 @@ void yard_overlay_seal(yard_overlay **overlay)
     yard_overlay_seal(&node->halves[1]);
     node->hash =
         yard_hash_join(yard_overlay_hash(node->halves[0]), yard_overlay_hash(node->halves[1]));
-    for (size_t i = 0; i < node->stamps.count; i++) {
-        const yard_stamp *stamp = &node->stamps.items[i];
-        node->hash = yard_hash_extend(yard_hash_join(node->hash, stamp->feature->hash),
-                                      &stamp->axis, sizeof stamp->axis + sizeof stamp->rows);
+    for (size_t i = 0; i < node->masks.count; i++) {
+        const yard_mask *mask = &node->masks.items[i];
+        node->hash = yard_hash_extend(yard_hash_join(node->hash, mask->feature->hash), &mask->axis,
+                                      sizeof mask->axis + sizeof mask->rows);
     }
-    if (!node->halves[0] && !node->halves[1] && node->stamps.count == 0) {
+    if (!node->halves[0] && !node->halves[1] && node->masks.count == 0) {
         yard_overlay_release(node);
         *overlay = NULL;
     }

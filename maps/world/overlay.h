@@ -9,14 +9,14 @@ typedef struct {
     const yard_feature *feature; /* a reference */
     uint32_t axis;               /* of a fence: it bars the step from each cell in this direction */
     uint32_t rows[YARD_TILE];    /* a bit for each cell */
-} yard_stamp;
+} yard_mask;
 
 typedef struct yard_overlay {
     atomic_uint references;
     bool is_draft;
     yard_hash hash;
     struct yard_overlay *halves[2];
-    YARD_ARRAY(yard_stamp) stamps; /* a tile's */
+    YARD_ARRAY(yard_mask) masks; /* a tile's */
 } yard_overlay;
 
 /* An empty draft. NULL if memory ran out. */
@@ -35,8 +35,8 @@ typedef struct {
 
 /* These two return false if memory ran out. A feature's cells are stamped with no other change
  * between them. */
-bool yard_overlay_stamp(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
-                        yard_rect cells);
+bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
+                       yard_rect cells);
 
 /* Gives the cells of the feature that has this name to `replacement`, or to none if it is NULL. */
 bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
@@ -50,11 +50,11 @@ static inline yard_hash yard_overlay_hash(const yard_overlay *overlay)
     return overlay ? overlay->hash : (yard_hash){0, 0};
 }
 
-/* Calls `visit` for the stamps of every tile that `area` touches, with the tile's top-left cell. */
-typedef void (*yard_stamp_visitor)(void *context, const yard_stamp *stamp, yard_cell corner);
+/* Calls `visit` for the masks of every tile that `area` touches, with the tile's top-left cell. */
+typedef void (*yard_mask_visitor)(void *context, const yard_mask *mask, yard_cell corner);
 void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
-                       yard_stamp_visitor visit, void *context);
+                       yard_mask_visitor visit, void *context);
 
-/* Lists the tiles whose stamps differ. False if memory ran out. */
+/* Lists the tiles whose masks differ. False if memory ran out. */
 bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,
                           yard_tile_list *different);

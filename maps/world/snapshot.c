@@ -17,7 +17,7 @@ yard_layers yard_layers_retain(const yard_layers *layers)
     yard_terrain_retain(layers->terrain);
     yard_overlay_retain(layers->overlay);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-        yard_catalog_retain(layers->features[kind]);
+        yard_name_map_retain(layers->features[kind]);
     return *layers;
 }
 
@@ -26,7 +26,7 @@ void yard_layers_release(const yard_layers *layers)
     yard_terrain_release(layers->terrain);
     yard_overlay_release(layers->overlay);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-        yard_catalog_release(layers->features[kind]);
+        yard_name_map_release(layers->features[kind]);
 }
 
 yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
@@ -40,7 +40,7 @@ yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
     snapshot->layers = layers;
     const yard_hash parts[] = {layers.terrain->hash,
                                yard_overlay_hash(layers.overlay),
-                               yard_catalog_hash(layers.features[YARD_LINK]),
+                               yard_name_map_hash(layers.features[YARD_LINK]),
                                {layers.grid, 0}};
     snapshot->content =
         yard_hash_extend(yard_hash_of(parts, sizeof parts), &layers.bounds, sizeof layers.bounds);
@@ -103,21 +103,21 @@ yard_grid yard_snapshot_grid(const yard_snapshot *snapshot)
 
 const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name)
 {
-    const yard_feature *found = yard_catalog_find(snapshot->layers.features[YARD_PROFILE], name);
+    const yard_feature *found = yard_name_map_find(snapshot->layers.features[YARD_PROFILE], name);
     return !found && strcmp(name, yard_default_profile.name) == 0 ? &yard_default_profile : found;
 }
 
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context)
 {
-    return yard_catalog_each(snapshot->layers.features[kind], visit, context);
+    return yard_name_map_each(snapshot->layers.features[kind], visit, context);
 }
 
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
 {
     yard_hash hash = snapshot->content;
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-        hash = yard_hash_join(hash, yard_catalog_hash(snapshot->layers.features[kind]));
+        hash = yard_hash_join(hash, yard_name_map_hash(snapshot->layers.features[kind]));
     return hash;
 }
 

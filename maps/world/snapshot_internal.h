@@ -10,7 +10,7 @@ typedef struct {
     yard_grid grid;
     yard_terrain *terrain;
     yard_overlay *overlay;
-    yard_catalog *features[YARD_FEATURE_KINDS];
+    yard_name_map *features[YARD_FEATURE_KINDS];
 } yard_layers;
 
 struct yard_snapshot {

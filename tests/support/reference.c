@@ -1,5 +1,5 @@
 /* A slow baseline would flatter the engine, so this one has the usual refinements: a padded grid,
- * stamps in place of clearing, decrease-key, and integer costs whose ties go towards the goal. */
+ * masks in place of clearing, decrease-key, and integer costs whose ties go towards the goal. */
 #include "tests/support/reference.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ static const yard_cell steps[DIRECTIONS] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
 typedef struct {
     uint64_t cost;
     int32_t heap_slot; /* or CLOSED */
-    uint32_t stamp : 29, arrived_by : 3;
+    uint32_t mask : 29, arrived_by : 3;
 } node;
 
 typedef struct {
@@ -35,7 +35,7 @@ struct reference {
     uint8_t cheapest;
     bool is_hex;
     node *nodes;
-    uint32_t stamp;
+    uint32_t mask;
     heap_entry *heap;
     int32_t heap_size;
     yard_cell *points;
@@ -153,11 +153,11 @@ expand_on(reference *search, int32_t index, yard_cell goal, uint64_t weight, boo
         uint64_t length = step.x && step.y && !is_hex ? DIAGONAL : STRAIGHT;
         uint64_t cost = cost_here + length * (*here + here[offset]);
         node *next = &search->nodes[index + offset];
-        bool seen = next->stamp == search->stamp;
+        bool seen = next->mask == search->mask;
         if (seen && cost >= next->cost)
             continue;
         int32_t slot = seen ? next->heap_slot : search->heap_size++;
-        *next = (node){.cost = cost, .stamp = search->stamp, .arrived_by = direction};
+        *next = (node){.cost = cost, .mask = search->mask, .arrived_by = direction};
         uint64_t remaining = is_hex
                                  ? hex_length(across + step.x, down + step.y, row + step.y, goal.y)
                                  : octile_length(across + step.x, down + step.y);
@@ -180,13 +180,13 @@ static void add_source(reference *search, yard_cell cell)
 {
     if (!is_free(search, cell))
         return;
-    search->nodes[index_of(search, cell)] = (node){.stamp = search->stamp};
+    search->nodes[index_of(search, cell)] = (node){.mask = search->mask};
     heap_place(search, search->heap_size++, (heap_entry){.index = index_of(search, cell)});
 }
 
 static void begin(reference *search, yard_cell from)
 {
-    search->stamp++;
+    search->mask++;
     search->heap_size = 0;
     add_source(search, from);
 }
@@ -215,7 +215,7 @@ double reference_cost_to(const reference *search, yard_cell to)
     if (!is_free(search, to))
         return INFINITY;
     const node *end = &search->nodes[index_of(search, to)];
-    return end->stamp == search->stamp ? (double)end->cost / units_per_cost : INFINITY;
+    return end->mask == search->mask ? (double)end->cost / units_per_cost : INFINITY;
 }
 
 static yard_path trace(reference *search, yard_cell from, yard_cell to)

@@ -10,7 +10,7 @@ static const double fading_radii = 4;
  */
 static const yard_feature *find_area(const yard_steer_world *world, const char *name)
 {
-    return world ? yard_catalog_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
+    return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
 }
 
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
@@ -46,15 +46,15 @@ static void meet_cells(probe *near, yard_rect cells)
     near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
 }
 
-static void meet_stamp(void *context, const yard_stamp *stamp, yard_cell corner)
+static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     probe *near = context;
-    if (!yard_hash_equal(stamp->feature->hash, near->area->hash))
+    if (!yard_hash_equal(mask->feature->hash, near->area->hash))
         return;
     yard_rect cells = yard_rect_overlap(near->window, yard_tile_cells(yard_tile_of(corner)));
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
-            if (stamp->rows[y - corner.y] >> (x - corner.x) & 1)
+            if (mask->rows[y - corner.y] >> (x - corner.x) & 1)
                 meet_cells(near, yard_rect_of((yard_cell){x, y}));
 }
 
@@ -69,7 +69,7 @@ static void apply_zone(const yard_nav_data *nav, const yard_zone *zone, const ya
     if (yard_rect_empty(near.window))
         return;
     if (area)
-        yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_stamp, &near);
+        yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_mask, &near);
     else
         meet_cells(&near, box);
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);

@@ -75,21 +75,21 @@ typedef struct {
         rest; /* the least that a long trip's first YARD_TILE steps cost, and the others */
 } border;
 
-static void check_crossing(const border *line, int bank, int position, int end)
+static void check_crossing(const border *line, int strip, int position, int end)
 {
-    const double *before = line->walks[!bank][position];
+    const double *before = line->walks[!strip][position];
     double best = INFINITY;
     for (int other = 0; other < YARD_SPAN; other++)
-        if (end == yard_side_cell_index(line->sides[bank], other))
-            best = before[yard_side_cell_index(line->sides[!bank], other)];
-    const yard_leaf *leaf = line->leaves[bank];
-    const uint32_t *start = &leaf->cluster.outline.start[line->sides[bank]];
+        if (end == yard_side_cell_index(line->sides[strip], other))
+            best = before[yard_side_cell_index(line->sides[!strip], other)];
+    const yard_leaf *leaf = line->leaves[strip];
+    const uint32_t *start = &leaf->cluster.boundary.start[line->sides[strip]];
     for (int portal = 0; portal < YARD_SPAN; portal++)
         for (uint32_t i = start[0]; i < start[1]; i++)
-            if (leaf->portal_cell_indexes[i] == yard_side_cell_index(line->sides[bank], portal))
-                best = fmin(best, before[yard_side_cell_index(line->sides[!bank], portal)] +
-                                      line->walks[bank][portal][end]);
-    double direct = line->walks[bank][position][end];
+            if (leaf->portal_cell_indexes[i] == yard_side_cell_index(line->sides[strip], portal))
+                best = fmin(best, before[yard_side_cell_index(line->sides[!strip], portal)] +
+                                      line->walks[strip][portal][end]);
+    double direct = line->walks[strip][position][end];
     assert_true(best <= direct + (fmax(direct, line->first) + line->rest) / YARD_DETOUR_SHARE);
 }
 
@@ -103,24 +103,24 @@ static bool check_border(const yard_nav_data *nav, yard_cell tile, yard_side sid
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
         line->rest += least_crossing(nav, yard_rect_grown(touching, ring));
     int32_t dearest = 0;
-    for (int bank = 0; bank < 2; bank++) {
-        yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, bank);
-        line->leaves[bank] = nav->leaves[yard_nav_tile_number(nav, own)];
-        line->sides[bank] = (side + 2 * bank) % YARD_SIDES;
-        dearest = yard_max(dearest, line->leaves[bank]->nav_tile->dearest);
+    for (int strip = 0; strip < 2; strip++) {
+        yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, strip);
+        line->leaves[strip] = nav->leaves[yard_nav_tile_number(nav, own)];
+        line->sides[strip] = (side + 2 * strip) % YARD_SIDES;
+        dearest = yard_max(dearest, line->leaves[strip]->nav_tile->dearest);
         for (int position = 0; position < YARD_SPAN; position++)
-            walk_from(line->leaves[bank]->nav_tile,
-                      yard_side_cell_index(line->sides[bank], position),
-                      line->walks[bank][position]);
+            walk_from(line->leaves[strip]->nav_tile,
+                      yard_side_cell_index(line->sides[strip], position),
+                      line->walks[strip][position]);
     }
     if (line->first + line->rest >= YARD_NEAR_TILES * YARD_TILE * YARD_STRAIGHT_UNITS * dearest)
         return false;
-    for (int bank = 0; bank < 2; bank++)
+    for (int strip = 0; strip < 2; strip++)
         for (int position = 0; position < YARD_SPAN; position++)
             for (int i = 0; i < YARD_SIDES * YARD_SPAN; i++)
-                if (line->leaves[bank]
-                        ->nav_tile->cost[yard_side_cell_index(line->sides[bank], position)])
-                    check_crossing(line, bank, position,
+                if (line->leaves[strip]
+                        ->nav_tile->cost[yard_side_cell_index(line->sides[strip], position)])
+                    check_crossing(line, strip, position,
                                    yard_side_cell_index(i / YARD_SPAN, i % YARD_SPAN));
     return true;
 }
@@ -221,8 +221,8 @@ static void check_update(rig *kept, yard_snapshot **world, yard_change change)
     edit_world(world, &change, 1);
     rig_show(kept, *world);
     rig fresh = rig_showing(*world);
-    assert_true(
-        yard_hash_equal(yard_part_name(kept->nav->clusters), yard_part_name(fresh.nav->clusters)));
+    assert_true(yard_hash_equal(yard_interned_name(kept->nav->clusters),
+                                yard_interned_name(fresh.nav->clusters)));
     rig_destroy(&fresh);
 }
 

@@ -52,8 +52,8 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
             rig_show_for(&kept, world, YARD_MODE_EXACT);
             rig_show_for(&fresh, world, YARD_MODE_EXACT);
             for (size_t i = 0; i < yard_nav_tile_count(kept.nav); i++)
-                assert_true(yard_hash_equal(yard_part_name(kept.nav->jumps[i]),
-                                            yard_part_name(fresh.nav->jumps[i])));
+                assert_true(yard_hash_equal(yard_interned_name(kept.nav->jumps[i]),
+                                            yard_interned_name(fresh.nav->jumps[i])));
             grid map = grid_from_snapshot(world);
             check_against_dijkstra(&kept, &map, &random);
             grid_destroy(&map);
@@ -68,10 +68,11 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
 static yard_point random_point(const grid *map, rng *random)
 {
     yard_cell cell = grid_random_free_cell(map, random);
-    yard_cell part = rng_cell(random, (yard_rect){0, 0, 4, 4});
-    bool is_pinch = part.x + part.y == 0 && grid_at(map, yard_cell_moved(cell, YARD_NORTH_WEST, 1));
-    return (yard_point){cell.x - map->bounds.x + (part.x + is_pinch) / 4.0,
-                        cell.y - map->bounds.y + part.y / 4.0};
+    yard_cell interned = rng_cell(random, (yard_rect){0, 0, 4, 4});
+    bool is_pinch =
+        interned.x + interned.y == 0 && grid_at(map, yard_cell_moved(cell, YARD_NORTH_WEST, 1));
+    return (yard_point){cell.x - map->bounds.x + (interned.x + is_pinch) / 4.0,
+                        cell.y - map->bounds.y + interned.y / 4.0};
 }
 
 static void allow_all_diagonals(yard_snapshot **world)

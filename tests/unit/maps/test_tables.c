@@ -21,7 +21,7 @@ static void check_marks(const yard_leaf *leaf, yard_sweep *sweep)
     }
 }
 
-static void an_atlas_gives_back_every_mark(NO_STATE)
+static void an_compressed_field_gives_back_every_mark(NO_STATE)
 {
     yard_sweep *sweep = must_allocate(1, sizeof *sweep);
     size_t wide = 0;
@@ -34,8 +34,8 @@ static void an_atlas_gives_back_every_mark(NO_STATE)
         rig_show(&engine, world);
         for (size_t i = 0; i < yard_nav_tile_count(engine.nav); i++) {
             check_marks(engine.nav->leaves[i], sweep);
-            wide += engine.nav->leaves[i]->atlas.wide != NULL;
-            narrow += engine.nav->leaves[i]->atlas.narrow != NULL;
+            wide += engine.nav->leaves[i]->compressed_field.wide != NULL;
+            narrow += engine.nav->leaves[i]->compressed_field.narrow != NULL;
         }
         rig_destroy(&engine);
         yard_snapshot_release(world);
@@ -44,19 +44,19 @@ static void an_atlas_gives_back_every_mark(NO_STATE)
     free(sweep);
 }
 
-static void check_same_distances(const yard_cluster *mended, const yard_cluster *built)
+static void check_same_distances(const yard_cluster *repaired, const yard_cluster *built)
 {
-    uint32_t count = yard_outline_total(&built->outline);
-    assert_int_equal(yard_outline_total(&mended->outline), count);
-    assert_true(mended->longest_climb >= built->longest_climb);
-    if (mended->distances.is_narrow == built->distances.is_narrow)
-        assert_true(yard_hash_equal(mended->outward, built->outward));
+    uint32_t count = yard_boundary_total(&built->boundary);
+    assert_int_equal(yard_boundary_total(&repaired->boundary), count);
+    assert_true(repaired->longest_upward >= built->longest_upward);
+    if (repaired->distances.is_narrow == built->distances.is_narrow)
+        assert_true(yard_hash_equal(repaired->outward, built->outward));
     size_t wrong = 0;
     for (size_t i = 0; i < (size_t)count * built->stride; i++)
-        wrong += yard_row_at(mended->distances, i) != yard_row_at(built->distances, i);
+        wrong += yard_row_at(repaired->distances, i) != yard_row_at(built->distances, i);
     assert_int_equal(wrong, 0);
     for (int half = 0; built->halves[0] && half < 2; half++)
-        check_same_distances(mended->halves[half], built->halves[half]);
+        check_same_distances(repaired->halves[half], built->halves[half]);
 }
 
 static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
@@ -67,7 +67,7 @@ static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
     rig_destroy(&fresh);
 }
 
-static void mended_tables_equal_rebuilt_ones(NO_STATE)
+static void repaired_tables_equal_rebuilt_ones(NO_STATE)
 {
     const char *setting = getenv("PATHYARD_SEEDS");
     uint64_t seeds = setting ? strtoull(setting, NULL, 10) : LAND_COUNT;
@@ -87,8 +87,8 @@ static void mended_tables_equal_rebuilt_ones(NO_STATE)
     }
 }
 
-/* A dead end crosses a seam, and the way into it gets too dear for 16 bits and cheap again. */
-static void a_mended_table_widens_when_it_must(NO_STATE)
+/* A dead end crosses a cut, and the way into it gets too dear for 16 bits and cheap again. */
+static void a_repaired_table_widens_when_it_must(NO_STATE)
 {
     grid map = grid_create((yard_rect){0, 0, 512, 512}, 1);
     grid_fill(&map, (yard_rect){98, 99, 40, 3}, 0);
@@ -111,9 +111,9 @@ static void a_mended_table_widens_when_it_must(NO_STATE)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_atlas_gives_back_every_mark),
-        cmocka_unit_test(mended_tables_equal_rebuilt_ones),
-        cmocka_unit_test(a_mended_table_widens_when_it_must),
+        cmocka_unit_test(an_compressed_field_gives_back_every_mark),
+        cmocka_unit_test(repaired_tables_equal_rebuilt_ones),
+        cmocka_unit_test(a_repaired_table_widens_when_it_must),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
