@@ -46,7 +46,7 @@ typedef enum {
 
 typedef enum {
     YARD_TRUE_COSTS,
-    YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are dearer */
+    YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are more expensive */
     YARD_IN_PLANE, /* the diagonal rule is `clear`, unless it is `always`: the same cells are joined
                     */
     YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */

@@ -7,7 +7,7 @@
 #include "maps/jumps/table.h"
 #include "maps/plane/corners.h"
 
-static bool mark_stale(const yard_nav_data *nav, yard_tile_list *stale, yard_cell tile)
+static bool label_stale(const yard_nav_data *nav, yard_tile_list *stale, yard_cell tile)
 {
     return !yard_rect_holds(nav->world, tile) || YARD_PUSH(*stale, tile);
 }
@@ -44,9 +44,9 @@ bool yard_derive_grid(yard_interner *interner, yard_nav_data *nav, const yard_na
     int side = yard_cost_raster_looks_back(nav->grid, &nav->spec) ? 3 : 2;
     for (size_t i = 0; ok && i < changed->count; i++)
         for (int near = 0; ok && near < side * side; near++)
-            ok = mark_stale(nav, &stale,
-                            (yard_cell){changed->items[i].x - 1 + near % side,
-                                        changed->items[i].y - 1 + near / side});
+            ok = label_stale(nav, &stale,
+                             (yard_cell){changed->items[i].x - 1 + near % side,
+                                         changed->items[i].y - 1 + near / side});
     yard_builder work = {build_tile_regions, join_regions, interner, nav, base,
                          nav->build_threads, NULL};
     if (ok)
@@ -76,12 +76,12 @@ static const void *join_clusters(yard_builder *work, yard_pair pair)
                              pair.wide, pair.base);
 }
 
-static bool mark_stale_around(const yard_nav_data *nav, yard_tile_list *stale, yard_cell centre)
+static bool label_stale_around(const yard_nav_data *nav, yard_tile_list *stale, yard_cell centre)
 {
     yard_block near = yard_rect_grown(yard_rect_of(centre), YARD_NEAR_TILES);
     for (yard_cell tile = {0, near.y}; tile.y < near.y + near.height; tile.y++)
         for (tile.x = near.x; tile.x < near.x + near.width; tile.x++)
-            if (!mark_stale(nav, stale, tile))
+            if (!label_stale(nav, stale, tile))
                 return false;
     return true;
 }
@@ -100,10 +100,10 @@ static bool find_stale_leaves(const yard_nav_data *nav, const yard_nav_data *bas
             bool reaches_far =
                 yard_nav_tile_at(nav, tile)->cheapest != yard_nav_tile_at(base, tile)->cheapest &&
                 !(yard_nav_is_even(nav) && yard_nav_is_even(base));
-            if (!(reaches_far ? mark_stale_around : mark_stale)(nav, stale, tile))
+            if (!(reaches_far ? label_stale_around : label_stale)(nav, stale, tile))
                 return false;
             for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
-                if (!mark_stale(nav, stale, yard_cell_moved(tile, direction, 1)))
+                if (!label_stale(nav, stale, yard_cell_moved(tile, direction, 1)))
                     return false;
         }
     }

@@ -17,8 +17,8 @@ typedef enum {
     YARD_INTERNED_LEAF,
     YARD_INTERNED_TABLE,
     YARD_INTERNED_CLUSTER,
-    YARD_INTERNED_WAY_SHEET,
-    YARD_INTERNED_COST_SHEET,
+    YARD_INTERNED_WAY_FLOW_TILE,
+    YARD_INTERNED_COST_FLOW_TILE,
 } yard_interned_kind;
 
 /* The first member of every part. */

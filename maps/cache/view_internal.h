@@ -59,7 +59,7 @@ static inline bool yard_nav_has_wall_margin(const yard_nav_data *nav)
 /* Whether every free cell costs the same. */
 static inline bool yard_nav_is_even(const yard_nav_data *nav)
 {
-    return nav->component_tree->cheapest >= nav->component_tree->dearest;
+    return nav->component_tree->cheapest >= nav->component_tree->highest_cost;
 }
 
 static inline int32_t yard_nav_unit_size(const yard_nav_data *nav)
@@ -124,8 +124,8 @@ static inline uint64_t yard_nav_component(const yard_nav_data *nav, yard_cell ce
 }
 
 /* The sum of the costs of a step's two cells, or 0 if it is not allowed. It starts in the world. */
-static inline uint32_t yard_nav_step_toll(const yard_nav_data *nav, yard_cell from,
-                                          unsigned direction)
+static inline uint32_t yard_nav_step_edge_cost(const yard_nav_data *nav, yard_cell from,
+                                               unsigned direction)
 {
     yard_cell to = yard_cell_moved(from, direction, 1);
     if ((to.x | to.y) < 0)

@@ -18,7 +18,7 @@ static void evict_oldest(yard_field_cache *cache)
 static void trim(yard_field_cache *cache)
 {
     while (!TAILQ_EMPTY(&cache->idle) &&
-           cache->own_bytes + cache->sheets.bytes > cache->budget_bytes)
+           cache->own_bytes + cache->flow_tiles.bytes > cache->budget_bytes)
         evict_oldest(cache);
 }
 
@@ -111,7 +111,7 @@ yard_field_cache *yard_field_cache_create(size_t budget_bytes)
         return NULL;
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->solved, NULL);
-    yard_interner_init(&cache->sheets);
+    yard_interner_init(&cache->flow_tiles);
     TAILQ_INIT(&cache->idle);
     cache->budget_bytes = budget_bytes;
     return cache;
@@ -131,7 +131,7 @@ void yard_field_cache_destroy(yard_field_cache *cache)
         return;
     yard_field_cache_set_budget(cache, 0);
     yard_index_clear(&cache->fields, NULL);
-    yard_interner_destroy(&cache->sheets);
+    yard_interner_destroy(&cache->flow_tiles);
     pthread_cond_destroy(&cache->solved);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
@@ -140,7 +140,7 @@ void yard_field_cache_destroy(yard_field_cache *cache)
 yard_field_stats yard_field_cache_read_stats(yard_field_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
-    yard_field_stats stats = {.bytes = cache->own_bytes + cache->sheets.bytes,
+    yard_field_stats stats = {.bytes = cache->own_bytes + cache->flow_tiles.bytes,
                               .fields = cache->fields.count,
                               .hits = cache->hits,
                               .solves = cache->solves,

@@ -13,7 +13,8 @@ YARD_MUST_USE yard_status yard_solve_headings(const yard_nav_data *nav, yard_sea
                                               const yard_cell_set *goals, uint8_t *cells,
                                               yard_link_edge_list *taken);
 
-/* Runs searcher->tide over a block, from the goals in its tiles. */
-YARD_MUST_USE yard_status yard_tide_from_goals(const yard_nav_data *nav, yard_searcher *searcher,
-                                               const yard_cell_set *goals, yard_block block,
-                                               yard_units units, bool may_give_up);
+/* Runs searcher->sweeping over a block, from the goals in its tiles. */
+YARD_MUST_USE yard_status yard_sweeping_from_goals(const yard_nav_data *nav,
+                                                   yard_searcher *searcher,
+                                                   const yard_cell_set *goals, yard_block block,
+                                                   yard_units units, bool may_give_up);

@@ -2,78 +2,80 @@
 
 #include "maps/fields/values.h"
 
-static uint8_t direction_of(uint64_t mark)
+static uint8_t direction_of(uint64_t label)
 {
-    if (mark == YARD_UNFLOODED)
+    if (label == YARD_UNREACHED)
         return YARD_FIELD_NO_WAY;
-    return mark == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_mark_direction((uint32_t)mark);
+    return label == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_label_direction((uint32_t)label);
 }
 
-static yard_status solve_by_flood(const yard_nav_data *nav, yard_searcher *searcher,
-                                  const yard_cell_set *goals, yard_field_format format,
-                                  uint8_t *cells, yard_link_edge_list *taken)
+static yard_status solve_by_dijkstra(const yard_nav_data *nav, yard_searcher *searcher,
+                                     const yard_cell_set *goals, yard_field_format format,
+                                     uint8_t *cells, yard_link_edge_list *taken)
 {
-    yard_flood *flood = &searcher->flood;
-    if (!yard_flood_begin(flood, nav, true) || !yard_flood_add_sources(flood, goals))
+    yard_dijkstra *dijkstra = &searcher->dijkstra;
+    if (!yard_dijkstra_begin(dijkstra, nav, true) || !yard_dijkstra_add_sources(dijkstra, goals))
         return YARD_ERR_NOMEM;
-    yard_status status = yard_flood_run(flood, searcher->stop);
+    yard_status status = yard_dijkstra_run(dijkstra, searcher->stop);
     for (uint32_t link_edge = 0; link_edge < nav->link_edges.count; link_edge++)
-        if (yard_flood_takes(flood, link_edge) && !YARD_PUSH(*taken, link_edge))
+        if (yard_dijkstra_takes(dijkstra, link_edge) && !YARD_PUSH(*taken, link_edge))
             return YARD_ERR_NOMEM;
     size_t width = (size_t)nav->bounds.width;
     for (int32_t y = 0; status == YARD_OK && y < nav->bounds.height; y++) {
-        const uint64_t *marks =
-            &flood->marks.items[yard_plot_index(&flood->plot, (yard_cell){0, y})];
+        const uint64_t *labels =
+            &dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, (yard_cell){0, y})];
         uint8_t *row = cells + (size_t)y * width * yard_field_cell_bytes(format);
         if (format == YARD_FIELD_DIRECTION)
             for (size_t x = 0; x < width; x++)
-                row[x] = direction_of(marks[x]);
+                row[x] = direction_of(labels[x]);
         else
             for (size_t x = 0; x < width; x++)
-                yard_store_cost(row + x * sizeof(float), (float)yard_flooded_cost(marks[x]));
+                yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
     }
     return status;
 }
 
-yard_status yard_tide_from_goals(const yard_nav_data *nav, yard_searcher *searcher,
-                                 const yard_cell_set *goals, yard_block block, yard_units units,
-                                 bool may_give_up)
+yard_status yard_sweeping_from_goals(const yard_nav_data *nav, yard_searcher *searcher,
+                                     const yard_cell_set *goals, yard_block block, yard_units units,
+                                     bool may_give_up)
 {
-    yard_tide *tide = &searcher->tide;
-    if (!yard_tide_begin(tide, nav, block, units) || !yard_tide_add_goals(tide, goals))
+    yard_sweeping *sweeping = &searcher->sweeping;
+    if (!yard_sweeping_begin(sweeping, nav, block, units) ||
+        !yard_sweeping_add_goals(sweeping, goals))
         return YARD_ERR_NOMEM;
-    return yard_tide_run(tide, may_give_up, searcher->stop);
+    return yard_sweeping_run(sweeping, may_give_up, searcher->stop);
 }
 
-/* `marks` is NULL for cells that have no way. */
-static void print_marks(const yard_kernels *kernels, const uint32_t *marks, size_t count,
-                        yard_field_format format, uint8_t *out)
+/* `labels` is NULL for cells that have no way. */
+static void print_labels(const yard_kernels *kernels, const uint32_t *labels, size_t count,
+                         yard_field_format format, uint8_t *out)
 {
     if (format == YARD_FIELD_COST) {
         for (size_t x = 0; x < count; x++)
             yard_store_cost(out + x * sizeof(float),
-                            marks ? yard_cost_of_mark(marks[x], YARD_FINE_STRAIGHT) : INFINITY);
-    } else if (!marks) {
+                            labels ? yard_cost_of_label(labels[x], YARD_FINE_STRAIGHT) : INFINITY);
+    } else if (!labels) {
         memset(out, YARD_FIELD_NO_WAY, count);
     } else if (count == YARD_TILE) {
-        kernels->point(out, marks);
+        kernels->point(out, labels);
     } else {
         for (size_t x = 0; x < count; x++)
-            out[x] = yard_direction_of_mark(marks[x]);
+            out[x] = yard_direction_of_label(labels[x]);
     }
 }
 
-static void print_tide(const yard_nav_data *nav, const yard_tide *tide, yard_field_format format,
-                       uint8_t *cells)
+static void print_sweeping(const yard_nav_data *nav, const yard_sweeping *sweeping,
+                           yard_field_format format, uint8_t *cells)
 {
     size_t size = yard_field_cell_bytes(format);
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
             yard_rect interned = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
             for (int y = 0; y < interned.height; y++)
-                print_marks(
-                    nav->kernels, yard_tide_row(tide, tile, y), (size_t)interned.width, format,
-                    cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) * size);
+                print_labels(nav->kernels, yard_sweeping_row(sweeping, tile, y),
+                             (size_t)interned.width, format,
+                             cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) *
+                                         size);
         }
     }
 }
@@ -83,11 +85,12 @@ yard_status yard_solve_exact(const yard_nav_data *nav, yard_searcher *searcher,
                              yard_link_edge_list *taken)
 {
     if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav))
-        return solve_by_flood(nav, searcher, goals, format, cells, taken);
+        return solve_by_dijkstra(nav, searcher, goals, format, cells, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
-    yard_status status = yard_tide_from_goals(nav, searcher, goals, nav->world, units, true);
+    yard_status status = yard_sweeping_from_goals(nav, searcher, goals, nav->world, units, true);
     if (status == YARD_OK)
-        print_tide(nav, &searcher->tide, format, cells);
-    return status == YARD_ERR_TOO_LARGE ? solve_by_flood(nav, searcher, goals, format, cells, taken)
-                                        : status;
+        print_sweeping(nav, &searcher->sweeping, format, cells);
+    return status == YARD_ERR_TOO_LARGE
+               ? solve_by_dijkstra(nav, searcher, goals, format, cells, taken)
+               : status;
 }

@@ -17,7 +17,7 @@ yard_hash yard_field_name(const yard_nav_data *nav, const yard_field_query *quer
 
 yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *query)
 {
-    bool has_free_cell = nav->component_tree->dearest > 0;
+    bool has_free_cell = nav->component_tree->highest_cost > 0;
     for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
         if (yard_rect_holds(nav->bounds, *goal) &&
             (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
@@ -31,12 +31,12 @@ yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *q
 static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
                               yard_cell_set *goals)
 {
-    yard_status status = yard_relief_solve(&field->relief, nav, searcher, goals);
+    yard_status status = yard_potentials_solve(&field->potentials, nav, searcher, goals);
     if (status == YARD_OK && nav->link_graph)
-        status = yard_shortcuts_add(&field->relief, nav, searcher, &field->link_edges);
+        status = yard_shortcuts_add(&field->potentials, nav, searcher, &field->link_edges);
     if (status != YARD_OK) {
         field->link_edges.count = 0;
-        yard_relief_clear(&field->relief);
+        yard_potentials_clear(&field->potentials);
         return status;
     }
     field->slots = calloc(yard_nav_tile_count(nav), sizeof *field->slots);
@@ -44,7 +44,7 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_
         return YARD_ERR_NOMEM;
     field->slot_count = yard_nav_tile_count(nav);
     field->own_bytes +=
-        yard_relief_bytes(&field->relief, nav) + field->slot_count * sizeof *field->slots;
+        yard_potentials_bytes(&field->potentials, nav) + field->slot_count * sizeof *field->slots;
     if (yard_nav_charges_entry(nav)) {
         field->goals = *goals;
         *goals = (yard_cell_set){0};
@@ -91,9 +91,9 @@ yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_s
 void yard_field_free(yard_field *field)
 {
     for (size_t i = 0; i < field->slot_count; i++)
-        yard_interned_release(&field->cache->sheets, field->slots[i].sheet);
+        yard_interned_release(&field->cache->flow_tiles, field->slots[i].flow_tile);
     free(field->slots);
-    yard_relief_clear(&field->relief);
+    yard_potentials_clear(&field->potentials);
     pthread_mutex_destroy(&field->extending);
     free(field->cells);
     free(field->link_edges.items);

@@ -5,25 +5,25 @@
 #include "maps/fields/sheet.h"
 
 typedef struct {
-    _Atomic(const yard_sheet *) sheet; /* NULL until the tile is first read */
+    _Atomic(const yard_flow_tile *) flow_tile; /* NULL until the tile is first read */
     _Atomic uint32_t base;
-} yard_sheet_slot;
+} yard_flow_tile_slot;
 
 struct yard_field {
     yard_index_entry entry;
     yard_field_cache *cache;
     yard_field_format format;
-    size_t own_bytes; /* beside its sheets */
+    size_t own_bytes; /* beside its flow tiles */
 
     yard_link_edge_list link_edges;
-    /* Only in a fast field for units that pay on entry, whose goals do not have the mark 0. */
+    /* Only in a fast field for units that pay on entry, whose goals do not have the label 0. */
     yard_cell_set goals;
 
-    /* Either every cell, or a relief and a slot for each tile. */
+    /* Either every cell, or a portal potentials and a slot for each tile. */
     uint8_t *cells;
-    yard_relief relief;
-    pthread_mutex_t extending; /* the relief */
-    yard_sheet_slot *slots;
+    yard_potentials potentials;
+    pthread_mutex_t extending; /* the portal potentials */
+    yard_flow_tile_slot *slots;
     size_t slot_count;
 
     /* Under the cache's lock. */
@@ -40,7 +40,7 @@ struct yard_field_cache {
     size_t budget_bytes, own_bytes;
     uint64_t hits, solves;
 
-    yard_interner sheets;
+    yard_interner flow_tiles;
     _Atomic uint64_t tiles_made, tiles_reused;
 };
 

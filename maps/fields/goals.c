@@ -10,7 +10,7 @@ typedef struct {
     const yard_nav_data *nav;
 } marker;
 
-static bool mark_cells(void *context, yard_rect cells)
+static bool label_cells(void *context, yard_rect cells)
 {
     const marker *target = context;
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
@@ -21,8 +21,9 @@ static bool mark_cells(void *context, yard_rect cells)
     return true;
 }
 
-static yard_status mark_discs(yard_cell_set *goals, const yard_nav_data *nav,
-                              const yard_field_query *query, const yard_cell *centres, size_t count)
+static yard_status label_discs(yard_cell_set *goals, const yard_nav_data *nav,
+                               const yard_field_query *query, const yard_cell *centres,
+                               size_t count)
 {
     int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
     uint64_t work = 0;
@@ -35,7 +36,7 @@ static yard_status mark_discs(yard_cell_set *goals, const yard_nav_data *nav,
         return YARD_ERR_TOO_LARGE;
     for (size_t i = 0; i < count; i++) {
         yard_disc disc = yard_disc_within(nav->grid, centres[i], query->within, size);
-        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), mark_cells,
+        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), label_cells,
                             &(marker){goals, nav}))
             return YARD_ERR_NOMEM;
     }
@@ -52,7 +53,7 @@ yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
         if (yard_rect_holds(nav->bounds, query->goals[i]))
             inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
 
-    yard_status status = mark_discs(goals, nav, query, inside.items, inside.count);
+    yard_status status = label_discs(goals, nav, query, inside.items, inside.count);
     if (status == YARD_OK && query->partial && inside.count > 0)
         status = yard_goals_add_stranded(goals, nav, inside.items, inside.count, stop);
     if (status == YARD_OK && goals->groups.count == 0)

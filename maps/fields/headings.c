@@ -12,80 +12,81 @@ static int headings_of_slope(double slope)
 }
 
 /* How much earlier the wave reached the better of two opposite neighbours, or 0. */
-static double lead_along(const yard_wave *wave, uint32_t index, unsigned *direction)
+static double lead_along(const yard_eikonal *eikonal, uint32_t index, unsigned *direction)
 {
-    double ahead = yard_wave_beside(wave, index, *direction);
-    double behind = yard_wave_beside(wave, index, yard_opposite(*direction));
+    double ahead = yard_eikonal_beside(eikonal, index, *direction);
+    double behind = yard_eikonal_beside(eikonal, index, yard_opposite(*direction));
     if (behind < ahead)
         *direction = yard_opposite(*direction);
-    double lead = wave->times[index] - yard_earlier(ahead, behind);
+    double lead = eikonal->times[index] - yard_earlier(ahead, behind);
     return lead > 0 ? lead : 0;
 }
 
 /* For a cell that the wave reached between two walls. */
-static int earliest_diagonal(const yard_wave *wave, uint32_t index)
+static int earliest_diagonal(const yard_eikonal *eikonal, uint32_t index)
 {
     unsigned best = YARD_SOUTH_EAST;
     for (unsigned direction = best; direction < YARD_DIRECTIONS; direction += 2)
-        if (yard_wave_beside(wave, index, direction) < yard_wave_beside(wave, index, best))
+        if (yard_eikonal_beside(eikonal, index, direction) <
+            yard_eikonal_beside(eikonal, index, best))
             best = direction;
     return (int)best * (YARD_HEADINGS / YARD_DIRECTIONS);
 }
 
-static int square_heading(const yard_wave *wave, uint32_t index)
+static int square_heading(const yard_eikonal *eikonal, uint32_t index)
 {
     unsigned ways[2] = {YARD_EAST, YARD_SOUTH};
-    double leads[2] = {lead_along(wave, index, &ways[0]), lead_along(wave, index, &ways[1])};
+    double leads[2] = {lead_along(eikonal, index, &ways[0]), lead_along(eikonal, index, &ways[1])};
     int main = leads[1] > leads[0];
     if (leads[main] == 0)
-        return earliest_diagonal(wave, index);
+        return earliest_diagonal(eikonal, index);
     int turn = (ways[!main] + YARD_DIRECTIONS - ways[main]) % YARD_DIRECTIONS == 2 ? 1 : -1;
     /* Between the two lies a diagonal neighbour, whose corner a unit could cross. */
     unsigned between = (ways[main] + (unsigned)(YARD_DIRECTIONS + turn)) % YARD_DIRECTIONS;
-    int swerve = yard_wave_beside(wave, index, between) < wave->times[index]
+    int swerve = yard_eikonal_beside(eikonal, index, between) < eikonal->times[index]
                      ? headings_of_slope(leads[!main] / leads[main])
                      : 0;
     return (int)ways[main] * (YARD_HEADINGS / YARD_DIRECTIONS) + turn * swerve;
 }
 
 /* In the plane of regular hexes: with shifted columns, the first side faces 30° south of east. */
-static int hex_heading(const yard_wave *wave, uint32_t index)
+static int hex_heading(const yard_eikonal *eikonal, uint32_t index)
 {
     enum { PER_SIDE = YARD_HEADINGS / YARD_HEX_SIDES };
     double times[YARD_HEX_SIDES];
-    yard_wave_around_hex(wave, index, times);
+    yard_eikonal_around_hex(eikonal, index, times);
     int main = 0;
     for (int side = 1; side < YARD_HEX_SIDES; side++)
         main = times[side] < times[main] ? side : main;
     double before = times[(main + YARD_HEX_SIDES - 1) % YARD_HEX_SIDES];
     double after = times[(main + 1) % YARD_HEX_SIDES];
-    double share =
-        (wave->times[index] - yard_earlier(before, after)) / (wave->times[index] - times[main]);
+    double share = (eikonal->times[index] - yard_earlier(before, after)) /
+                   (eikonal->times[index] - times[main]);
     int swerve = share > 0.5 ? yard_min(headings_of_slope((2 * fmin(share, 1) - 1) / sqrt(3)),
                                         PER_SIDE / 2 - 1)
                              : 0;
     return main * PER_SIDE + (after < before ? swerve : -swerve) +
-           (yard_grid_shifts_columns(wave->nav->grid) ? PER_SIDE / 2 : 0);
+           (yard_grid_shifts_columns(eikonal->nav->grid) ? PER_SIDE / 2 : 0);
 }
 
-static uint8_t heading_at(const yard_wave *wave, uint32_t index)
+static uint8_t heading_at(const yard_eikonal *eikonal, uint32_t index)
 {
-    double time = wave->times[index];
+    double time = eikonal->times[index];
     if (time == 0 || isinf(time))
         return time == 0 ? YARD_HEADING_AT_GOAL : YARD_FIELD_NO_WAY;
-    int heading =
-        yard_nav_is_hex(wave->nav) ? hex_heading(wave, index) : square_heading(wave, index);
+    int heading = yard_nav_is_hex(eikonal->nav) ? hex_heading(eikonal, index)
+                                                : square_heading(eikonal, index);
     return (uint8_t)((heading + YARD_HEADINGS) % YARD_HEADINGS);
 }
 
-static bool list_taken(const yard_wave *wave, yard_link_edge_list *taken)
+static bool list_taken(const yard_eikonal *eikonal, yard_link_edge_list *taken)
 {
-    const yard_link_edges *link_edges = &wave->nav->link_edges;
+    const yard_link_edges *link_edges = &eikonal->nav->link_edges;
     yard_cell last = {-1, -1};
     for (uint32_t link_edge = 0; link_edge < link_edges->count; link_edge++) {
         yard_cell entry = link_edges->items[link_edge].from;
-        double time = wave->link_edge_times[link_edge];
-        if (time == 0 || time != wave->times[yard_plot_index(wave->plot, entry)] ||
+        double time = eikonal->link_edge_times[link_edge];
+        if (time == 0 || time != eikonal->times[yard_flat_grid_index(eikonal->flat_grid, entry)] ||
             yard_cell_equal(entry, last))
             continue;
         last = entry;
@@ -99,13 +100,13 @@ yard_status yard_solve_headings(const yard_nav_data *nav, yard_searcher *searche
                                 const yard_cell_set *goals, uint8_t *cells,
                                 yard_link_edge_list *taken)
 {
-    yard_wave wave;
-    yard_status status = yard_wave_run(&wave, nav, searcher, goals);
+    yard_eikonal eikonal;
+    yard_status status = yard_eikonal_run(&eikonal, nav, searcher, goals);
     for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++)
         for (cell.x = 0; cell.x < nav->bounds.width; cell.x++)
-            *cells++ = heading_at(&wave, yard_plot_index(wave.plot, cell));
-    if (status == YARD_OK && !list_taken(&wave, taken))
+            *cells++ = heading_at(&eikonal, yard_flat_grid_index(eikonal.flat_grid, cell));
+    if (status == YARD_OK && !list_taken(&eikonal, taken))
         status = YARD_ERR_NOMEM;
-    yard_wave_clear(&wave);
+    yard_eikonal_clear(&eikonal);
     return status;
 }

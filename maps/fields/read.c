@@ -5,29 +5,30 @@
 #include "maps/fields/field_internal.h"
 #include "maps/fields/values.h"
 
-/* Threads that race for a slot have the same sheet and base, so it does not matter which wins. */
+/* Threads that race for a slot have the same flow tile and base, so it does not matter which wins.
+ */
 static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block run)
 {
-    yard_sheet_slot *slots[YARD_SHEET_BATCH];
-    yard_tile_potentials slopes[YARD_SHEET_BATCH] = {0};
+    yard_flow_tile_slot *slots[YARD_FLOW_TILE_BATCH];
+    yard_tile_potentials slopes[YARD_FLOW_TILE_BATCH] = {0};
     size_t count = 0;
     for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
         slots[count] = &field->slots[yard_nav_tile_number(nav, tile)];
-        if (!slots[count]->sheet)
-            slopes[count++] = yard_relief_slope(&field->relief, nav, tile);
+        if (!slots[count]->flow_tile)
+            slopes[count++] = yard_potentials_slope(&field->potentials, nav, tile);
     }
-    yard_placed_sheet placed[YARD_SHEET_BATCH];
-    size_t made = yard_sheets_derive(&field->cache->sheets, nav->kernels, slopes, count,
-                                     field->format, placed);
+    yard_placed_flow_tile placed[YARD_FLOW_TILE_BATCH];
+    size_t made = yard_flow_tiles_derive(&field->cache->flow_tiles, nav->kernels, slopes, count,
+                                         field->format, placed);
     field->cache->tiles_made += made;
     field->cache->tiles_reused += count - made;
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        ok &= placed[i].sheet != NULL;
+        ok &= placed[i].flow_tile != NULL;
         atomic_store_explicit(&slots[i]->base, placed[i].base, memory_order_relaxed);
-        const yard_sheet *none = NULL;
-        if (!atomic_compare_exchange_strong(&slots[i]->sheet, &none, placed[i].sheet))
-            yard_interned_release(&field->cache->sheets, placed[i].sheet);
+        const yard_flow_tile *none = NULL;
+        if (!atomic_compare_exchange_strong(&slots[i]->flow_tile, &none, placed[i].flow_tile))
+            yard_interned_release(&field->cache->flow_tiles, placed[i].flow_tile);
     }
     return ok;
 }
@@ -35,22 +36,22 @@ static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block r
 static void print_run(const yard_field *field, const yard_nav_data *nav, yard_block filled,
                       yard_block run, yard_rect region, uint8_t *cells)
 {
-    yard_placed_sheet rows[2][1 + YARD_SHEET_BATCH] = {0};
+    yard_placed_flow_tile rows[2][1 + YARD_FLOW_TILE_BATCH] = {0};
     for (int up = 0; up < 2; up++) {
         for (int i = 0; i <= run.width; i++) {
             yard_cell tile = {run.x - 1 + i, run.y - up};
             if (!yard_rect_holds(filled, tile))
                 continue;
-            const yard_sheet_slot *slot = &field->slots[yard_nav_tile_number(nav, tile)];
-            rows[up][i].sheet = slot->sheet;
+            const yard_flow_tile_slot *slot = &field->slots[yard_nav_tile_number(nav, tile)];
+            rows[up][i].flow_tile = slot->flow_tile;
             rows[up][i].base = slot->base;
         }
     }
-    yard_sheets_print(nav->kernels, rows[0], rows[1], run, field->format, region, cells);
+    yard_flow_tiles_print(nav->kernels, rows[0], rows[1], run, field->format, region, cells);
 }
 
-static yard_status read_sheets(yard_field *field, const yard_nav_data *nav, yard_rect region,
-                               uint8_t *cells)
+static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *nav, yard_rect region,
+                                   uint8_t *cells)
 {
     /* A region that begins on a border needs the tiles on its other side too. */
     yard_cell first =
@@ -59,13 +60,13 @@ static yard_status read_sheets(yard_field *field, const yard_nav_data *nav, yard
         yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
     yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
     pthread_mutex_lock(&field->extending);
-    yard_status status = yard_relief_extend_over(&field->relief, nav, needed);
+    yard_status status = yard_potentials_extend_over(&field->potentials, nav, needed);
     pthread_mutex_unlock(&field->extending);
     if (status != YARD_OK)
         return status;
     for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
         for (run.x = first.x; run.x <= last.x; run.x += run.width) {
-            run.width = yard_min(YARD_SHEET_BATCH, last.x - run.x + 1);
+            run.width = yard_min(YARD_FLOW_TILE_BATCH, last.x - run.x + 1);
             if (!fill_slots(field, nav, run))
                 return YARD_ERR_NOMEM;
             print_run(field, nav, needed, run, region, cells);
@@ -91,7 +92,7 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_
     return true;
 }
 
-/* Turns marks that were solved at the mean of each step's cells into what is paid on entry. */
+/* Turns labels that were solved at the mean of each step's cells into what is paid on entry. */
 static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard_rect region,
                          uint8_t *cells)
 {
@@ -106,8 +107,8 @@ static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard
     }
 }
 
-static void mark_links(const yard_field *field, const yard_nav_data *nav, yard_rect region,
-                       uint8_t *cells)
+static void label_links(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+                        uint8_t *cells)
 {
     const yard_link_edges *link_edges = &nav->link_edges;
     yard_cell last = {region.x + region.width - 1, region.y + region.height - 1};
@@ -129,7 +130,7 @@ static void finish_cells(const yard_field *field, const yard_nav_data *nav, yard
     if (field->goals.groups.count > 0)
         charge_entry(field, nav, region, cells);
     if (field->link_edges.count > 0 && field->format != YARD_FIELD_COST)
-        mark_links(field, nav, region, cells);
+        label_links(field, nav, region, cells);
 }
 
 yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_rect region,
@@ -137,7 +138,7 @@ yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_re
 {
     region.x -= nav->bounds.x;
     region.y -= nav->bounds.y;
-    yard_status status = field->cells ? YARD_OK : read_sheets(field, nav, region, cells);
+    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, nav, region, cells);
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
     for (int32_t y = 0; field->cells && y < region.height; y++)
         memcpy(cells + (size_t)y * row_bytes,
@@ -157,10 +158,11 @@ static double value_at(const yard_field *field, const yard_nav_data *nav, yard_c
     if (field->cells)
         memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
     else if (is_cost)
-        yard_store_cost(value, yard_cost_of_mark(yard_relief_mark(&field->relief, nav, cell),
-                                                 YARD_STRAIGHT_UNITS));
+        yard_store_cost(value,
+                        yard_cost_of_label(yard_potentials_label(&field->potentials, nav, cell),
+                                           YARD_STRAIGHT_UNITS));
     else
-        value[0] = yard_direction_of_mark(yard_relief_mark(&field->relief, nav, cell));
+        value[0] = yard_direction_of_label(yard_potentials_label(&field->potentials, nav, cell));
     finish_cells(field, nav, yard_rect_of(cell), value);
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
@@ -176,8 +178,8 @@ yard_status yard_field_sample(yard_field *field, const yard_nav_data *nav, const
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
     if (ok && tiles.count > 0) {
         pthread_mutex_lock(&field->extending);
-        status =
-            yard_relief_extend(&field->relief, nav, (yard_tile_span){tiles.items, tiles.count});
+        status = yard_potentials_extend(&field->potentials, nav,
+                                        (yard_tile_span){tiles.items, tiles.count});
         pthread_mutex_unlock(&field->extending);
     }
     free(tiles.items);

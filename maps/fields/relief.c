@@ -8,10 +8,10 @@
 
 enum {
     EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
-    LONGEST_DISTANCE = 1 << 26, /* leaves room in a mark for the way across a tile */
-    DEAREST_CELL = 5000,        /* for which that way fits the room */
-    FEW_SPRINGS = 8,     /* on even ground, more than these are exact only in their own tiles */
-    TIDES_PER_FLOOD = 4, /* over one tile, in the same time */
+    LONGEST_DISTANCE = 1 << 26, /* leaves room in a label for the way across a tile */
+    HIGHEST_COST_CELL = 5000,   /* for which that way fits the room */
+    FEW_SEEDS = 8,          /* on even ground, more than these are exact only in their own tiles */
+    TIDES_PER_DIJKSTRA = 4, /* over one tile, in the same time */
     PREFETCHED_BYTES = 4096,
 };
 
@@ -23,9 +23,9 @@ typedef struct yard_rise {
 } rise;
 
 typedef struct {
-    yard_relief *relief;
+    yard_potentials *potentials;
     const yard_nav_data *nav;
-    uint32_t farthest_near; /* the greatest distance in the near marks */
+    uint32_t farthest_near; /* the greatest distance in the near labels */
     yard_status status;
 } solver;
 
@@ -38,47 +38,47 @@ static void free_rise(rise *gone)
     free(gone);
 }
 
-void yard_relief_clear(yard_relief *relief)
+void yard_potentials_clear(yard_potentials *potentials)
 {
-    free(relief->tiles);
-    free(relief->distances);
-    free_rise(relief->rise);
-    free(relief->near_marks.items);
-    free(relief->near_tiles.items);
-    *relief = (yard_relief){0};
+    free(potentials->tiles);
+    free(potentials->distances);
+    free_rise(potentials->rise);
+    free(potentials->near_labels.items);
+    free(potentials->near_tiles.items);
+    *potentials = (yard_potentials){0};
 }
 
-size_t yard_relief_bytes(const yard_relief *relief, const yard_nav_data *nav)
+size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_nav_data *nav)
 {
-    return yard_nav_tile_count(nav) * sizeof *relief->tiles +
-           nav->clusters->leaf_strides * sizeof(uint32_t) + relief->rise_bytes +
-           relief->near_marks.capacity * sizeof(yard_plane);
+    return yard_nav_tile_count(nav) * sizeof *potentials->tiles +
+           nav->clusters->leaf_strides * sizeof(uint32_t) + potentials->rise_bytes +
+           potentials->near_labels.capacity * sizeof(yard_plane);
 }
 
-static yard_relief_tile *tile_at(const solver *work, yard_cell tile)
+static yard_potentials_tile *tile_at(const solver *work, yard_cell tile)
 {
-    return &work->relief->tiles[yard_nav_tile_number(work->nav, tile)];
+    return &work->potentials->tiles[yard_nav_tile_number(work->nav, tile)];
 }
 
-/* Lowers a tile's near marks to the tide's. */
-static bool take_tide(solver *work, const yard_tide *tide, yard_cell tile)
+/* Lowers a tile's near labels to the fast sweep's. */
+static bool take_sweeping(solver *work, const yard_sweeping *sweeping, yard_cell tile)
 {
-    yard_relief *relief = work->relief;
-    yard_relief_tile *record = tile_at(work, tile);
+    yard_potentials *potentials = work->potentials;
+    yard_potentials_tile *record = tile_at(work, tile);
     if (!record->near) {
-        if (!YARD_RESERVE(relief->near_marks, relief->near_marks.count + 1) ||
-            !YARD_PUSH(work->relief->near_tiles, tile))
+        if (!YARD_RESERVE(potentials->near_labels, potentials->near_labels.count + 1) ||
+            !YARD_PUSH(work->potentials->near_tiles, tile))
             return false;
-        record->near = (uint32_t)++relief->near_marks.count;
+        record->near = (uint32_t)++potentials->near_labels.count;
         for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-            relief->near_marks.items[record->near - 1].marks[cell_index] = YARD_MARK_FAR;
+            potentials->near_labels.items[record->near - 1].labels[cell_index] = YARD_LABEL_FAR;
     }
-    uint32_t *marks = relief->near_marks.items[record->near - 1].marks;
+    uint32_t *labels = potentials->near_labels.items[record->near - 1].labels;
     for (int y = 0; y < YARD_SPAN; y++) {
-        const uint32_t *row = yard_tide_row(tide, tile, y);
+        const uint32_t *row = yard_sweeping_row(sweeping, tile, y);
         for (int x = 0; row && x < YARD_SPAN; x++)
-            marks[yard_cell_index(x, y)] =
-                row[x] < marks[yard_cell_index(x, y)] ? row[x] : marks[yard_cell_index(x, y)];
+            labels[yard_cell_index(x, y)] =
+                row[x] < labels[yard_cell_index(x, y)] ? row[x] : labels[yard_cell_index(x, y)];
     }
     return true;
 }
@@ -100,12 +100,12 @@ static yard_block block_around(const yard_nav_data *nav, yard_cell tile, int32_t
     return yard_rect_overlap(nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
 }
 
-static yard_status take_block(solver *work, const yard_tide *tide)
+static yard_status take_block(solver *work, const yard_sweeping *sweeping)
 {
-    yard_block block = tide->block;
+    yard_block block = sweeping->block;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!take_tide(work, tide, tile))
+            if (!take_sweeping(work, sweeping, tile))
                 return YARD_ERR_NOMEM;
     return YARD_OK;
 }
@@ -115,24 +115,24 @@ static yard_status solve_around(solver *work, yard_searcher *searcher, const yar
 {
     const yard_nav_data *nav = work->nav;
     yard_status status =
-        yard_tide_from_goals(nav, searcher, goals, block_around(nav, centre, near_tiles(nav)),
-                             yard_table_units(yard_nav_is_hex(nav)), false);
-    return status == YARD_OK ? take_block(work, &searcher->tide) : status;
+        yard_sweeping_from_goals(nav, searcher, goals, block_around(nav, centre, near_tiles(nav)),
+                                 yard_table_units(yard_nav_is_hex(nav)), false);
+    return status == YARD_OK ? take_block(work, &searcher->sweeping) : status;
 }
 
-static yard_status solve_around_spring(solver *work, yard_searcher *searcher, yard_spring spring,
-                                       int32_t tiles)
+static yard_status solve_around_seed(solver *work, yard_searcher *searcher, yard_seed seed,
+                                     int32_t tiles)
 {
     const yard_nav_data *nav = work->nav;
-    yard_tide *tide = &searcher->tide;
-    if (spring.distance >= LONGEST_DISTANCE)
+    yard_sweeping *sweeping = &searcher->sweeping;
+    if (seed.distance >= LONGEST_DISTANCE)
         return YARD_ERR_TOO_LARGE;
-    if (!yard_tide_begin(tide, nav, block_around(nav, yard_tile_of(spring.cell), tiles),
-                         yard_table_units(yard_nav_is_hex(nav))) ||
-        !yard_tide_add_source(tide, spring.cell, spring.distance))
+    if (!yard_sweeping_begin(sweeping, nav, block_around(nav, yard_tile_of(seed.cell), tiles),
+                             yard_table_units(yard_nav_is_hex(nav))) ||
+        !yard_sweeping_add_source(sweeping, seed.cell, seed.distance))
         return YARD_ERR_NOMEM;
-    yard_status status = yard_tide_run(tide, false, searcher->stop);
-    return status == YARD_OK ? take_block(work, tide) : status;
+    yard_status status = yard_sweeping_run(sweeping, false, searcher->stop);
+    return status == YARD_OK ? take_block(work, sweeping) : status;
 }
 
 static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
@@ -146,14 +146,15 @@ static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
         work->status = YARD_ERR_NOMEM;
         return NULL;
     }
-    work->relief->rise_bytes += bytes;
+    work->potentials->rise_bytes += bytes;
     yard_row_clear(result->row, cluster->stride);
     if (yard_block_is_tile(block)) {
         const yard_leaf *leaf = (const yard_leaf *)cluster;
         const yard_plane *plane =
-            &work->relief->near_marks.items[tile_at(work, near.tiles[0])->near - 1];
+            &work->potentials->near_labels.items[tile_at(work, near.tiles[0])->near - 1];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            uint32_t distance = yard_mark_distance(plane->marks[leaf->portal_cell_indexes[portal]]);
+            uint32_t distance =
+                yard_label_distance(plane->labels[leaf->portal_cell_indexes[portal]]);
             if (distance != YARD_FAR && distance > work->farthest_near)
                 work->farthest_near = distance;
             result->row[portal] = distance;
@@ -187,7 +188,7 @@ typedef struct {
 static void keep_distances(solver *work, stage at, const uint32_t *row)
 {
     uint32_t count = yard_boundary_total(&at.cluster->boundary);
-    uint32_t *kept = work->relief->distances + at.first_portal;
+    uint32_t *kept = work->potentials->distances + at.first_portal;
     for (uint32_t i = 0; i < at.cluster->stride; i++) {
         kept[i] = i < count ? row[i] : YARD_FAR;
         if (kept[i] >= LONGEST_DISTANCE && kept[i] != YARD_FAR)
@@ -240,9 +241,10 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
 }
 
-yard_status yard_relief_extend(yard_relief *relief, const yard_nav_data *nav, yard_tile_span tiles)
+yard_status yard_potentials_extend(yard_potentials *potentials, const yard_nav_data *nav,
+                                   yard_tile_span tiles)
 {
-    solver work = {relief, nav, .status = YARD_OK};
+    solver work = {potentials, nav, .status = YARD_OK};
     yard_tile_span missing = {tiles.tiles, 0};
     for (size_t i = 0; i < tiles.count; i++)
         if (!tile_at(&work, tiles.tiles[i])->first_portal)
@@ -252,12 +254,13 @@ yard_status yard_relief_extend(yard_relief *relief, const yard_nav_data *nav, ya
     uint32_t *rows = calloc(nav->clusters->strides_below + YARD_LANES, sizeof *rows);
     if (!rows)
         return YARD_ERR_NOMEM;
-    descend(&work, (stage){nav->clusters, nav->world, relief->rise, 0}, missing, rows);
+    descend(&work, (stage){nav->clusters, nav->world, potentials->rise, 0}, missing, rows);
     free(rows);
     return work.status;
 }
 
-yard_status yard_relief_extend_over(yard_relief *relief, const yard_nav_data *nav, yard_block block)
+yard_status yard_potentials_extend_over(yard_potentials *potentials, const yard_nav_data *nav,
+                                        yard_block block)
 {
     yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
                           0};
@@ -266,7 +269,7 @@ yard_status yard_relief_extend_over(yard_relief *relief, const yard_nav_data *na
     for (int32_t y = block.y; y < block.y + block.height; y++)
         for (int32_t x = block.x; x < block.x + block.width; x++)
             all.tiles[all.count++] = (yard_cell){x, y};
-    yard_status status = yard_relief_extend(relief, nav, all);
+    yard_status status = yard_potentials_extend(potentials, nav, all);
     free(all.tiles);
     return status;
 }
@@ -276,25 +279,27 @@ yard_status yard_relief_extend_over(yard_relief *relief, const yard_nav_data *na
 static yard_status solve_portals(solver *work)
 {
     const yard_nav_data *nav = work->nav;
-    work->relief->rise =
-        upward(work, nav->clusters, nav->world,
-               (yard_tile_span){work->relief->near_tiles.items, work->relief->near_tiles.count});
+    work->potentials->rise = upward(
+        work, nav->clusters, nav->world,
+        (yard_tile_span){work->potentials->near_tiles.items, work->potentials->near_tiles.count});
     if (work->status != YARD_OK ||
         work->farthest_near + 2 * nav->clusters->longest_upward < LONGEST_DISTANCE)
         return work->status;
-    return yard_relief_extend_over(work->relief, nav, nav->world);
+    return yard_potentials_extend_over(work->potentials, nav, nav->world);
 }
 
-yard_status yard_relief_solve(yard_relief *relief, const yard_nav_data *nav,
-                              yard_searcher *searcher, const yard_cell_set *goals)
+yard_status yard_potentials_solve(yard_potentials *potentials, const yard_nav_data *nav,
+                                  yard_searcher *searcher, const yard_cell_set *goals)
 {
     if (goals->groups.count * near_area(nav) >= yard_nav_tile_count(nav) ||
-        nav->component_tree->dearest > DEAREST_CELL)
+        nav->component_tree->highest_cost > HIGHEST_COST_CELL)
         return YARD_ERR_TOO_LARGE;
-    relief->tiles = calloc(yard_nav_tile_count(nav), sizeof *relief->tiles);
-    solver work = {relief, nav, .status = YARD_OK};
-    relief->distances = malloc((nav->clusters->leaf_strides + 1) * sizeof *relief->distances);
-    if (!relief->tiles || !relief->distances || !YARD_RESERVE(relief->near_marks, near_area(nav)))
+    potentials->tiles = calloc(yard_nav_tile_count(nav), sizeof *potentials->tiles);
+    solver work = {potentials, nav, .status = YARD_OK};
+    potentials->distances =
+        malloc((nav->clusters->leaf_strides + 1) * sizeof *potentials->distances);
+    if (!potentials->tiles || !potentials->distances ||
+        !YARD_RESERVE(potentials->near_labels, near_area(nav)))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
         work.status = yard_stop_asked(searcher->stop)
@@ -305,55 +310,55 @@ yard_status yard_relief_solve(yard_relief *relief, const yard_nav_data *nav,
     return work.status;
 }
 
-yard_status yard_relief_add_springs(yard_relief *relief, const yard_nav_data *nav,
-                                    yard_searcher *searcher, const yard_spring *springs,
-                                    size_t count)
+yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_nav_data *nav,
+                                      yard_searcher *searcher, const yard_seed *seeds, size_t count)
 {
-    solver work = {relief, nav, .status = YARD_OK};
+    solver work = {potentials, nav, .status = YARD_OK};
     bool is_even = yard_nav_is_even(nav);
-    if (!is_even && count * near_area(nav) >= TIDES_PER_FLOOD * yard_nav_tile_count(nav))
+    if (!is_even && count * near_area(nav) >= TIDES_PER_DIJKSTRA * yard_nav_tile_count(nav))
         return YARD_ERR_TOO_LARGE;
-    int32_t even_tiles = count <= FEW_SPRINGS ? EVEN_NEAR_TILES : 0;
+    int32_t even_tiles = count <= FEW_SEEDS ? EVEN_NEAR_TILES : 0;
     for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
-        int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, springs[i].cell);
+        int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, seeds[i].cell);
         work.status = yard_stop_asked(searcher->stop)
                           ? YARD_STOPPED
-                          : solve_around_spring(&work, searcher, springs[i], tiles);
+                          : solve_around_seed(&work, searcher, seeds[i], tiles);
     }
-    free_rise(relief->rise);
-    relief->rise = NULL;
-    relief->rise_bytes = 0;
+    free_rise(potentials->rise);
+    potentials->rise = NULL;
+    potentials->rise_bytes = 0;
     for (size_t i = 0; i < yard_nav_tile_count(nav); i++)
-        relief->tiles[i].first_portal = 0;
+        potentials->tiles[i].first_portal = 0;
     return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
-yard_tile_potentials yard_relief_slope(const yard_relief *relief, const yard_nav_data *nav,
-                                       yard_cell tile)
+yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
+                                           const yard_nav_data *nav, yard_cell tile)
 {
     size_t number = yard_nav_tile_number(nav, tile);
-    yard_relief_tile record = relief->tiles[number];
-    return (yard_tile_potentials){nav->leaves[number], relief->distances + record.first_portal - 1,
-                                  record.near ? relief->near_marks.items[record.near - 1].marks
-                                              : NULL};
+    yard_potentials_tile record = potentials->tiles[number];
+    return (yard_tile_potentials){
+        nav->leaves[number], potentials->distances + record.first_portal - 1,
+        record.near ? potentials->near_labels.items[record.near - 1].labels : NULL};
 }
 
-uint32_t yard_relief_mark(const yard_relief *relief, const yard_nav_data *nav, yard_cell cell)
+uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_nav_data *nav,
+                               yard_cell cell)
 {
-    uint32_t best = YARD_MARK_FAR;
+    uint32_t best = YARD_LABEL_FAR;
     yard_holder holders[4];
     int holder_count = yard_holders_of(cell, holders);
     for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
-        yard_tile_potentials slope = yard_relief_slope(relief, nav, holder->tile);
-        if (slope.near_marks && slope.near_marks[holder->cell_index] < best)
-            best = slope.near_marks[holder->cell_index];
+        yard_tile_potentials slope = yard_potentials_slope(potentials, nav, holder->tile);
+        if (slope.near_labels && slope.near_labels[holder->cell_index] < best)
+            best = slope.near_labels[holder->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {
             /* A portal does not say which way to go from its own cell; another one does. */
             if (slope.distances[portal] == YARD_FAR ||
                 slope.leaf->portal_cell_indexes[portal] == holder->cell_index)
                 continue;
-            uint32_t offered = yard_leaf_mark(slope.leaf, portal, holder->cell_index) +
-                               (slope.distances[portal] << YARD_MARK_SHIFT);
+            uint32_t offered = yard_leaf_label(slope.leaf, portal, holder->cell_index) +
+                               (slope.distances[portal] << YARD_LABEL_SHIFT);
             best = offered < best ? offered : best;
         }
     }

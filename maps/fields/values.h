@@ -26,8 +26,8 @@ static inline float yard_stored_cost(const uint8_t *cell)
 }
 
 /* `units` is the distance of a straight step at cost 1. */
-static inline float yard_cost_of_mark(uint32_t mark, int units)
+static inline float yard_cost_of_label(uint32_t label, int units)
 {
-    float cost = (float)((double)(int32_t)(mark >> YARD_MARK_SHIFT) / units);
-    return mark >= YARD_MARK_FAR ? INFINITY : cost;
+    float cost = (float)((double)(int32_t)(label >> YARD_LABEL_SHIFT) / units);
+    return label >= YARD_LABEL_FAR ? INFINITY : cost;
 }

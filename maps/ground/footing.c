@@ -6,7 +6,7 @@
 
 enum {
     WIDEST = YARD_SPAN + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
-    WALL = UINT16_MAX, /* so that a unit's dearest cell decides, walls included */
+    WALL = UINT16_MAX, /* so that a unit's most expensive cell decides, walls included */
 };
 
 typedef struct {

@@ -7,13 +7,13 @@
 static void set_costs(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
 {
     nav_tile->cheapest = UINT16_MAX;
-    nav_tile->dearest = 0;
+    nav_tile->highest_cost = 0;
     for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
         uint16_t cost = nav_tile->cost[cell_index] = cost_raster->cost[cell_index];
         if (cost != 0 && cost < nav_tile->cheapest)
             nav_tile->cheapest = cost;
-        if (cost > nav_tile->dearest)
-            nav_tile->dearest = cost;
+        if (cost > nav_tile->highest_cost)
+            nav_tile->highest_cost = cost;
     }
 }
 

@@ -14,7 +14,7 @@ typedef enum { YARD_TOP, YARD_RIGHT, YARD_BOTTOM, YARD_LEFT, YARD_SIDES } yard_s
 
 typedef struct {
     yard_interned interned;
-    uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
+    uint16_t cheapest, highest_cost; /* of the free cells; UINT16_MAX and 0 if there are none */
     uint16_t local_component_count;
     bool is_hex; /* every step then has length 1 */
     bool has_fences;

@@ -83,7 +83,8 @@ typedef struct {
     uint32_t *first, *next, *target, *stack;
 } component_graph;
 
-static void mark_reached(yard_link_edges *link_edges, const component_graph *graph, uint32_t source)
+static void label_reached(yard_link_edges *link_edges, const component_graph *graph,
+                          uint32_t source)
 {
     size_t waiting = 0;
     size_t row = (size_t)source * link_edges->component_count;
@@ -126,7 +127,7 @@ static bool find_reaches(yard_link_edges *link_edges)
         *first = i + 1;
     }
     for (uint32_t source = 0; source < components; source++)
-        mark_reached(link_edges, &graph, source);
+        label_reached(link_edges, &graph, source);
     free(numbers);
     return true;
 }

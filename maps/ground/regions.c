@@ -82,7 +82,7 @@ const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
         return NULL;
     component_tree->interned.held[0] = yard_interned_retain(nav_tile);
     component_tree->cheapest = nav_tile->cheapest;
-    component_tree->dearest = nav_tile->dearest;
+    component_tree->highest_cost = nav_tile->highest_cost;
     component_tree->has_fences = nav_tile->has_fences;
     memcpy(component_tree->region_of_run, local_component_of_run,
            yard_boundary_total(&boundary) * sizeof(uint32_t));
@@ -131,7 +131,8 @@ const yard_component_tree *yard_component_tree_join(yard_interner *interner,
         component_tree->interned.held[0] = component_tree->halves[0] = yard_interned_retain(first);
         component_tree->interned.held[1] = component_tree->halves[1] = yard_interned_retain(second);
         component_tree->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
-        component_tree->dearest = (uint16_t)yard_max(first->dearest, second->dearest);
+        component_tree->highest_cost =
+            (uint16_t)yard_max(first->highest_cost, second->highest_cost);
         component_tree->has_fences = first->has_fences || second->has_fences;
         yard_sets_start(sets, members);
         gather_runs(component_tree, sets);

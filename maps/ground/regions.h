@@ -8,7 +8,7 @@ typedef struct yard_component_tree {
     const struct yard_component_tree *halves[2]; /* NULL in a tile */
     yard_boundary boundary;                      /* of the runs of free cells */
     uint32_t open_count;
-    uint16_t cheapest, dearest; /* as in a ground tile */
+    uint16_t cheapest, highest_cost; /* as in a ground tile */
     bool has_fences;
     uint32_t *region_of_run;
     uint32_t *region_from[2]; /* by each half's open region; in a tile, [0] by local component */

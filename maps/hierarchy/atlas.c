@@ -5,8 +5,8 @@
 /* One subtile of a sweep. Each array has a value for each lane, so that its loops are vectorised.
  */
 typedef struct {
-    int32_t marks[YARD_SUBTILE][YARD_LANES]; /* less the base */
-    int32_t base[YARD_LANES];                /* as a mark */
+    int32_t labels[YARD_SUBTILE][YARD_LANES]; /* less the base */
+    int32_t base[YARD_LANES];                 /* as a label */
     uint32_t hash[YARD_LANES];
 } subtile_lanes;
 
@@ -24,7 +24,7 @@ bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t po
     return YARD_RESERVE(draft->patterns, most_patterns);
 }
 
-static void read_subtile(subtile_lanes *subtile, yard_sweep *sweep, int number)
+static void read_subtile(subtile_lanes *subtile, yard_tile_sweep *sweep, int number)
 {
     int left = number % YARD_SUBTILES_ACROSS * YARD_SUBTILE_SIDE;
     int top = number / YARD_SUBTILES_ACROSS * YARD_SUBTILE_SIDE;
@@ -33,21 +33,22 @@ static void read_subtile(subtile_lanes *subtile, yard_sweep *sweep, int number)
         int x = left + i % YARD_SUBTILE_SIDE;
         int y = top + i / YARD_SUBTILE_SIDE;
         int cell_index = x < YARD_SPAN && y < YARD_SPAN ? yard_cell_index(x, y) : in_margin;
-        memcpy(subtile->marks[i], yard_sweep_at(sweep, cell_index), sizeof subtile->marks[i]);
+        memcpy(subtile->labels[i], yard_tile_sweep_at(sweep, cell_index),
+               sizeof subtile->labels[i]);
     }
 }
 
 static void take_off_bases(subtile_lanes *subtile)
 {
     for (int lane = 0; lane < YARD_LANES; lane++) {
-        int32_t base = YARD_MARK_FAR;
+        int32_t base = YARD_LABEL_FAR;
         for (int i = 0; i < YARD_SUBTILE; i++)
-            base = yard_min(base, subtile->marks[i][lane]);
-        base = base == YARD_MARK_FAR ? 0 : base & ~YARD_MARK_WAY;
+            base = yard_min(base, subtile->labels[i][lane]);
+        base = base == YARD_LABEL_FAR ? 0 : base & ~YARD_LABEL_WAY;
         uint32_t hash = 0;
         for (int i = 0; i < YARD_SUBTILE; i++) {
-            subtile->marks[i][lane] -= subtile->marks[i][lane] == YARD_MARK_FAR ? 0 : base;
-            hash = hash * 33 + (uint32_t)subtile->marks[i][lane];
+            subtile->labels[i][lane] -= subtile->labels[i][lane] == YARD_LABEL_FAR ? 0 : base;
+            hash = hash * 33 + (uint32_t)subtile->labels[i][lane];
         }
         subtile->base[lane] = base;
         subtile->hash[lane] = hash;
@@ -58,7 +59,7 @@ static bool fits_narrow(const yard_pattern *pattern)
 {
     uint32_t too_wide = 0;
     for (int i = 0; i < YARD_SUBTILE; i++)
-        too_wide |= pattern->marks[i] - YARD_NARROW_FAR < YARD_MARK_FAR - YARD_NARROW_FAR;
+        too_wide |= pattern->labels[i] - YARD_NARROW_FAR < YARD_LABEL_FAR - YARD_NARROW_FAR;
     return !too_wide;
 }
 
@@ -66,7 +67,7 @@ static bool lane_has(const subtile_lanes *subtile, uint32_t lane, const yard_pat
 {
     uint32_t differences = 0;
     for (int i = 0; i < YARD_SUBTILE; i++)
-        differences |= pattern->marks[i] ^ (uint32_t)subtile->marks[i][lane];
+        differences |= pattern->labels[i] ^ (uint32_t)subtile->labels[i][lane];
     return !differences;
 }
 
@@ -80,13 +81,13 @@ static uint16_t number_pattern(yard_compressed_field_draft *draft, const subtile
             return (uint16_t)(draft->seats[seat] - 1);
     yard_pattern *fresh = &draft->patterns.items[draft->patterns.count++];
     for (int i = 0; i < YARD_SUBTILE; i++)
-        fresh->marks[i] = (uint32_t)subtile->marks[i][lane];
+        fresh->labels[i] = (uint32_t)subtile->labels[i][lane];
     draft->is_wide |= !fits_narrow(fresh);
     draft->seats[seat] = (uint16_t)draft->patterns.count;
     return (uint16_t)(draft->patterns.count - 1);
 }
 
-void yard_compressed_field_add(yard_compressed_field_draft *draft, yard_sweep *sweep,
+void yard_compressed_field_add(yard_compressed_field_draft *draft, yard_tile_sweep *sweep,
                                uint32_t first)
 {
     uint32_t lanes = yard_lesser(YARD_LANES, draft->portal_count - first);
@@ -96,7 +97,7 @@ void yard_compressed_field_add(yard_compressed_field_draft *draft, yard_sweep *s
         take_off_bases(&subtile);
         size_t kept = (size_t)number * draft->portal_count + first;
         for (uint32_t lane = 0; lane < lanes; lane++) {
-            uint32_t base = (uint32_t)subtile.base[lane] >> YARD_MARK_SHIFT;
+            uint32_t base = (uint32_t)subtile.base[lane] >> YARD_LABEL_SHIFT;
             draft->subtiles[kept + lane] =
                 (yard_subtile){(uint16_t)base, number_pattern(draft, &subtile, lane)};
             draft->high_bases[kept + lane] = (uint16_t)(base >> 16);
@@ -117,10 +118,10 @@ static size_t high_base_bytes(const yard_compressed_field_draft *draft)
 
 size_t yard_compressed_field_bytes(const yard_compressed_field_draft *draft)
 {
-    size_t marks = draft->patterns.count * YARD_SUBTILE;
+    size_t labels = draft->patterns.count * YARD_SUBTILE;
     return subtile_bytes(draft) +
-           (draft->is_wide ? marks * sizeof(uint32_t) + (high_base_bytes(draft) + 3) / 4 * 4
-                           : marks * sizeof(uint16_t));
+           (draft->is_wide ? labels * sizeof(uint32_t) + (high_base_bytes(draft) + 3) / 4 * 4
+                           : labels * sizeof(uint16_t));
 }
 
 yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_draft *draft,
@@ -139,27 +140,27 @@ yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_d
     }
     uint16_t *narrow = patterns;
     for (size_t pattern = 0; pattern < draft->patterns.count; pattern++)
-        for (int i = 0; i < YARD_SUBTILE; i++) /* YARD_MARK_FAR becomes YARD_NARROW_FAR */
-            *narrow++ = (uint16_t)draft->patterns.items[pattern].marks[i];
+        for (int i = 0; i < YARD_SUBTILE; i++) /* YARD_LABEL_FAR becomes YARD_NARROW_FAR */
+            *narrow++ = (uint16_t)draft->patterns.items[pattern].labels[i];
     compressed_field.narrow = patterns;
     return compressed_field;
 }
 
 void yard_compressed_field_relax(const yard_compressed_field *compressed_field,
-                                 const yard_kernels *kernels, uint32_t portal, uint32_t toll,
+                                 const yard_kernels *kernels, uint32_t portal, uint32_t edge_cost,
                                  uint32_t slots[YARD_SLOTS])
 {
     for (size_t number = 0; number < YARD_SUBTILES; number++, slots += YARD_SUBTILE) {
         size_t subtile = number * compressed_field->portal_count + portal;
         size_t first = (size_t)compressed_field->subtiles[subtile].pattern * YARD_SUBTILE;
         if (compressed_field->narrow)
-            kernels->relax_narrow(
-                slots, compressed_field->narrow + first,
-                toll + ((uint32_t)compressed_field->subtiles[subtile].base << YARD_MARK_SHIFT),
-                YARD_SUBTILE);
+            kernels->relax_narrow(slots, compressed_field->narrow + first,
+                                  edge_cost + ((uint32_t)compressed_field->subtiles[subtile].base
+                                               << YARD_LABEL_SHIFT),
+                                  YARD_SUBTILE);
         else
             kernels->relax(slots, compressed_field->wide + first,
-                           toll + yard_compressed_field_wide_base(compressed_field, subtile),
+                           edge_cost + yard_compressed_field_wide_base(compressed_field, subtile),
                            YARD_SUBTILE);
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
     const yard_nav_data *nav;
     const yard_nav_data *earlier; /* with its hierarchy, or NULL */
     yard_border_memory *memory;
-    yard_sweep *sweep; /* scratch */
+    yard_tile_sweep *sweep; /* scratch */
 } yard_borders;
 
 /* With six moves, clutter's detours add up to more than the bound for uneven ground allows, so

@@ -38,7 +38,7 @@ bool yard_upward_start(yard_upward_search *upward, const yard_nav_data *nav, yar
     const yard_leaf *leaf = descend(upward, nav, cell);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
         upward->rows[upward->leaf_level][portal] =
-            yard_mark_distance(yard_leaf_mark(leaf, portal, upward->cell_index));
+            yard_label_distance(yard_leaf_label(leaf, portal, upward->cell_index));
     return leaf != NULL;
 }
 

@@ -43,7 +43,7 @@ static inline uint32_t yard_walk_charged(const yard_nav_data *nav, uint32_t dist
 static inline uint32_t yard_upward_portal_to_goal(const yard_nav_data *nav, const yard_leaf *leaf,
                                                   uint32_t portal, yard_cell goal)
 {
-    return yard_mark_distance(yard_leaf_mark(leaf, portal, yard_cell_index_of(goal))) +
+    return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(goal))) +
            yard_entry_units(nav, goal);
 }
 

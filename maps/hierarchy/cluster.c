@@ -31,31 +31,31 @@ static void enter_in_32_bits(const yard_cluster *cluster, const yard_kernels *ke
 {
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
-        if (entrance.tolls[i] < row[entrance.first + i])
+        if (entrance.edge_costs[i] < row[entrance.first + i])
             yard_row_relax(kernels, row, yard_cluster_row(cluster, entrance.first + i),
-                           entrance.tolls[i], cluster->stride);
+                           entrance.edge_costs[i], cluster->stride);
     }
 }
 
-/* Counts from the least toll, and so does twice the work at a time. False, with `row` unchanged, if
- * a sum might not fit. */
+/* Counts from the least edge cost, and so does twice the work at a time. False, with `row`
+ * unchanged, if a sum might not fit. */
 static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *kernels,
                              yard_entrance entrance, uint32_t cheapest, uint32_t *row)
 {
     uint16_t beyond[LONGEST_NARROW_ROW + YARD_LANES];
     memset(beyond, 0xFF, (cluster->stride + YARD_LANES) * sizeof *beyond);
-    uint32_t least = entrance.tolls[cheapest];
+    uint32_t least = entrance.edge_costs[cheapest];
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
         uint32_t portal = entrance.first + i;
-        uint32_t toll = entrance.tolls[i] - least;
-        if (entrance.tolls[i] >= row[portal] ||
-            (toll >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
+        uint32_t edge_cost = entrance.edge_costs[i] - least;
+        if (entrance.edge_costs[i] >= row[portal] ||
+            (edge_cost >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
             continue;
-        if (toll + cluster->longest >= YARD_NARROW_FAR)
+        if (edge_cost + cluster->longest >= YARD_NARROW_FAR)
             return false;
-        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items, (uint16_t)toll,
-                                 cluster->stride);
+        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items,
+                                 (uint16_t)edge_cost, cluster->stride);
     }
     kernels->relax_narrow(row, beyond, least, cluster->stride);
     return true;
@@ -64,10 +64,10 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
 bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels,
                         yard_entrance entrance, uint32_t *row)
 {
-    uint64_t best = UINT64_MAX; /* the toll, and below it the place */
+    uint64_t best = UINT64_MAX; /* the edge cost, and below it the place */
     for (uint32_t i = 0; i < entrance.count; i++) {
-        uint64_t offer = (uint64_t)entrance.tolls[i] << 32 | i;
-        offer |= entrance.tolls[i] < row[entrance.first + i] ? 0 : UINT64_MAX;
+        uint64_t offer = (uint64_t)entrance.edge_costs[i] << 32 | i;
+        offer |= entrance.edge_costs[i] < row[entrance.first + i] ? 0 : UINT64_MAX;
         best = offer < best ? offer : best;
     }
     if (best == UINT64_MAX)

@@ -31,21 +31,23 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
 }
 
 /* Whether a step from a cell index is on one of the shortest ways to the lane's portal. */
-static bool leads_on(yard_sweep *sweep, uint32_t lane, int cell_index, unsigned direction)
+static bool leads_on(yard_tile_sweep *sweep, uint32_t lane, int cell_index, unsigned direction)
 {
     uint32_t step = sweep->steps[cell_index][direction];
-    uint32_t beyond = yard_sweep_at(sweep, cell_index + yard_cell_index_offset(direction))[lane];
-    return step != YARD_MARK_FAR && (beyond >> YARD_MARK_SHIFT) + (step >> YARD_MARK_SHIFT) ==
-                                        yard_sweep_at(sweep, cell_index)[lane] >> YARD_MARK_SHIFT;
+    uint32_t beyond =
+        yard_tile_sweep_at(sweep, cell_index + yard_cell_index_offset(direction))[lane];
+    return step != YARD_LABEL_FAR &&
+           (beyond >> YARD_LABEL_SHIFT) + (step >> YARD_LABEL_SHIFT) ==
+               yard_tile_sweep_at(sweep, cell_index)[lane] >> YARD_LABEL_SHIFT;
 }
 
 /* Each run goes on for as long as it can, which saves turns. */
 static bool trace_runs(yard_leaf_scratch *scratch, uint32_t lane, int cell_index)
 {
-    yard_sweep *sweep = &scratch->sweep;
-    for (uint32_t mark;
-         (mark = yard_sweep_at(sweep, cell_index)[lane]) != 0 && mark != YARD_MARK_FAR;) {
-        unsigned direction = yard_mark_direction(mark);
+    yard_tile_sweep *sweep = &scratch->sweep;
+    for (uint32_t label;
+         (label = yard_tile_sweep_at(sweep, cell_index)[lane]) != 0 && label != YARD_LABEL_FAR;) {
+        unsigned direction = yard_label_direction(label);
         unsigned length = 0;
         for (; leads_on(sweep, lane, cell_index, direction); length++)
             cell_index += yard_cell_index_offset(direction);
@@ -61,8 +63,8 @@ static bool note_ways_to(yard_leaf_scratch *scratch, const portal_list *portals,
     uint32_t lane = to % YARD_LANES;
     uint32_t *row = scratch->distances.items + to * yard_whole_lanes(portals->count);
     for (uint32_t from = 0; from < portals->count; from++) {
-        row[from] =
-            yard_mark_distance(yard_sweep_at(&scratch->sweep, portals->cell_indexes[from])[lane]);
+        row[from] = yard_label_distance(
+            yard_tile_sweep_at(&scratch->sweep, portals->cell_indexes[from])[lane]);
         /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
          * gets nearer, so that unpacking a path ends. */
         if (row[from] == 0 && from != to)
@@ -84,15 +86,15 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
         return false;
     scratch->distances.count = table_length;
     yard_row_clear(scratch->distances.items, table_length);
-    yard_sweep *sweep = &scratch->sweep;
+    yard_tile_sweep *sweep = &scratch->sweep;
     if (portals->count > 0)
-        yard_sweep_set_nav_tile(sweep, nav_tile);
+        yard_tile_sweep_load(sweep, nav_tile);
     for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
         uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
-        yard_sweep_clear(sweep);
+        yard_tile_sweep_clear(sweep);
         for (uint32_t portal = first; portal < end; portal++)
-            yard_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
-        yard_sweep_run(sweep, kernels);
+            yard_tile_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
+        yard_tile_sweep_run(sweep, kernels);
         yard_compressed_field_add(&scratch->compressed_field, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
             if (!note_ways_to(scratch, portals, portal))

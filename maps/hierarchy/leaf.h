@@ -21,7 +21,7 @@ typedef struct {
 /* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_scratch_clear.
  */
 typedef struct {
-    yard_sweep sweep;
+    yard_tile_sweep sweep;
     yard_border_memory borders;
     yard_compressed_field_draft compressed_field;
     YARD_ARRAY(uint32_t) distances;
@@ -46,8 +46,8 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
     return higher * (higher - 1) / 2 + lower;
 }
 
-/* The mark that leads from a cell index towards a portal. */
-static inline uint32_t yard_leaf_mark(const yard_leaf *leaf, uint32_t portal, int cell_index)
+/* The label that leads from a cell index towards a portal. */
+static inline uint32_t yard_leaf_label(const yard_leaf *leaf, uint32_t portal, int cell_index)
 {
-    return yard_compressed_field_mark(&leaf->compressed_field, portal, cell_index);
+    return yard_compressed_field_label(&leaf->compressed_field, portal, cell_index);
 }

@@ -19,7 +19,7 @@ int yard_perimeter_cell_index(const yard_border_strip *strip, int place)
 }
 
 void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *strip,
-                            const yard_kernels *kernels, yard_sweep *sweep)
+                            const yard_kernels *kernels, yard_tile_sweep *sweep)
 {
     int cell_indexes[YARD_PERIMETER];
     for (int place = 0; place < YARD_PERIMETER; place++)
@@ -31,16 +31,16 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         if (yard_strip_cost(strip, position, 0))
             sources[count++] = position;
     }
-    yard_sweep_set_nav_tile(sweep, strip->nav_tile);
+    yard_tile_sweep_load(sweep, strip->nav_tile);
     for (int first = 0; first < count; first += YARD_LANES) {
         int lanes = yard_min(YARD_LANES, count - first);
-        yard_sweep_clear(sweep);
+        yard_tile_sweep_clear(sweep);
         for (int lane = 0; lane < lanes; lane++)
-            yard_sweep_at(sweep, cell_indexes[sources[first + lane]])[lane] = 0;
-        yard_sweep_run(sweep, kernels);
+            yard_tile_sweep_at(sweep, cell_indexes[sources[first + lane]])[lane] = 0;
+        yard_tile_sweep_run(sweep, kernels);
         for (int lane = 0; lane < lanes; lane++)
             for (int place = 0; place < YARD_PERIMETER; place++)
                 perimeter->distances[sources[first + lane]][place] =
-                    yard_mark_distance(yard_sweep_at(sweep, cell_indexes[place])[lane]);
+                    yard_label_distance(yard_tile_sweep_at(sweep, cell_indexes[place])[lane]);
     }
 }

@@ -17,4 +17,4 @@ int yard_perimeter_cell_index(const yard_border_strip *strip, int place);
 
 /* `sweep` is scratch. */
 void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *strip,
-                            const yard_kernels *kernels, yard_sweep *sweep);
+                            const yard_kernels *kernels, yard_tile_sweep *sweep);

@@ -144,7 +144,7 @@ static uint64_t landmarks_of(const candidate *cells, int count)
 }
 
 uint64_t yard_portals_choose(const yard_border *border, yard_side side, const yard_kernels *kernels,
-                             yard_sweep *sweep)
+                             yard_tile_sweep *sweep)
 {
     const yard_nav_tile *before = border->before;
     const yard_nav_tile *after = border->after;
@@ -156,7 +156,8 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     if (count == 0)
         return 0;
     uint64_t portals = landmarks_of(cells, count);
-    bool is_even = before->cheapest >= before->dearest && after->cheapest >= after->dearest;
+    bool is_even =
+        before->cheapest >= before->highest_cost && after->cheapest >= after->highest_cost;
     bool is_rationed =
         __builtin_popcountll(portals) > UNRATIONED || !(is_even || band_is_level(strips));
     if (border->tries_clutter && (yard_has_obstacles(before) || yard_has_obstacles(after))) {

@@ -23,4 +23,4 @@ typedef struct {
  * Unless the two tiles have one cost and nothing around is cheaper, the invariant of detours.h
  * holds too. `sweep` is scratch. */
 uint64_t yard_portals_choose(const yard_border *border, yard_side side, const yard_kernels *kernels,
-                             yard_sweep *sweep);
+                             yard_tile_sweep *sweep);

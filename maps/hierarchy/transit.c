@@ -13,8 +13,8 @@ enum {
 
 uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to)
 {
-    return (uint64_t)yard_price_floor(nav, from, to) /
-           (2 * YARD_STRAIGHT_PRICE / YARD_STRAIGHT_UNITS);
+    return (uint64_t)yard_fixed_cost_floor(nav, from, to) /
+           (2 * YARD_STRAIGHT_FIXED_COST / YARD_STRAIGHT_UNITS);
 }
 
 bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yard_cell cell)
@@ -38,7 +38,7 @@ void yard_link_node_clear(yard_link_node *link_node)
 int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(from));
-    return nav_tile->cheapest == nav_tile->dearest && yard_has_obstacles(nav_tile)
+    return nav_tile->cheapest == nav_tile->highest_cost && yard_has_obstacles(nav_tile)
                ? CLUTTER_NEAR_TILES
                : YARD_NEAR_TILES;
 }
@@ -53,20 +53,20 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
     uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
     if (distance <= floor + floor / CLOSE_ENOUGH)
         return distance;
-    yard_tide *tide = distance_query->tide;
+    yard_sweeping *sweeping = distance_query->sweeping;
     if (distance_query->near_searches <= AIMED_SEARCHES) {
-        bool ok = yard_tide_begin(tide, nav, yard_near_block(nav, from),
-                                  yard_table_units(yard_nav_is_hex(nav))) &&
-                  yard_tide_add_source(tide, from, 0);
+        bool ok = yard_sweeping_begin(sweeping, nav, yard_near_block(nav, from),
+                                      yard_table_units(yard_nav_is_hex(nav))) &&
+                  yard_sweeping_add_source(sweeping, from, 0);
         if (distance_query->near_searches++ < AIMED_SEARCHES)
-            tide->aim = (yard_tide_aim){to, distance, true, SIZE_MAX};
-        /* A way that is too dear for a mark is missing, and the others are right. */
+            sweeping->aim = (yard_sweeping_target){to, distance, true, SIZE_MAX};
+        /* A way that is too expensive for a label is missing, and the others are right. */
         distance_query->out_of_memory |=
-            !ok || yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+            !ok || yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;
     }
     return distance_query->out_of_memory
                ? distance
-               : yard_lesser(distance, yard_mark_distance(yard_tide_mark(tide, to)));
+               : yard_lesser(distance, yard_label_distance(yard_sweeping_label(sweeping, to)));
 }
 
 uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to)
@@ -75,20 +75,21 @@ uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_ce
     if (!yard_cell_equal(tile, yard_tile_of(distance_query->from->cell)))
         return YARD_FAR;
     if (!distance_query->has_own_tile) {
-        /* Marks that are too dear for a larger tide are still right inside one tile. */
+        /* Labels that are too expensive for a larger fast sweep are still right inside one tile. */
         distance_query->out_of_memory |=
-            !yard_tide_begin(distance_query->tide, distance_query->nav, yard_rect_of(tile),
-                             yard_table_units(yard_nav_is_hex(distance_query->nav))) ||
-            !yard_tide_add_source(distance_query->tide, distance_query->from->cell, 0) ||
-            yard_tide_run(distance_query->tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+            !yard_sweeping_begin(distance_query->sweeping, distance_query->nav, yard_rect_of(tile),
+                                 yard_table_units(yard_nav_is_hex(distance_query->nav))) ||
+            !yard_sweeping_add_source(distance_query->sweeping, distance_query->from->cell, 0) ||
+            yard_sweeping_run(distance_query->sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;
         distance_query->has_own_tile = true;
     }
     if (distance_query->out_of_memory)
         return YARD_FAR;
-    return yard_walk_charged(distance_query->nav,
-                             yard_mark_distance(yard_tide_row(distance_query->tide, tile,
-                                                              to.y % YARD_TILE)[to.x % YARD_TILE]),
-                             distance_query->from->cell, to);
+    return yard_walk_charged(
+        distance_query->nav,
+        yard_label_distance(
+            yard_sweeping_row(distance_query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE]),
+        distance_query->from->cell, to);
 }
 
 uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to)
@@ -133,15 +134,16 @@ static bool fill(yard_link_graph *link_graph, const yard_nav_data *nav)
     link_graph->entries = calloc(2 * count, sizeof(yard_link_node *));
     link_graph->link_nodes = calloc(2 * count, sizeof *link_graph->link_nodes);
     link_graph->rows = calloc(count, sizeof *link_graph->rows);
-    link_graph->tolls = calloc(link_graph->stride, sizeof *link_graph->tolls);
-    if (!link_graph->entries || !link_graph->link_nodes || !link_graph->rows || !link_graph->tolls)
+    link_graph->edge_costs = calloc(link_graph->stride, sizeof *link_graph->edge_costs);
+    if (!link_graph->entries || !link_graph->link_nodes || !link_graph->rows ||
+        !link_graph->edge_costs)
         return false;
     count_bytes(link_graph, 2 * count * (sizeof(yard_link_node) + 2 * sizeof(void *)));
     link_graph->exits = link_graph->entries + count;
-    yard_row_clear(link_graph->tolls, link_graph->stride);
+    yard_row_clear(link_graph->edge_costs, link_graph->stride);
     for (uint32_t i = 0; i < count; i++) {
         const yard_link_edge *link_edge = &nav->link_edges.items[i];
-        link_graph->tolls[i] = (uint32_t)fmax(1, ceil(link_edge->cost * YARD_STRAIGHT_UNITS));
+        link_graph->edge_costs[i] = (uint32_t)fmax(1, ceil(link_edge->cost * YARD_STRAIGHT_UNITS));
         link_graph->entries[i] = link_node_for(link_graph, nav, link_edge->from, i);
         link_graph->exits[i] =
             link_graph->entries[i] ? link_node_for(link_graph, nav, link_edge->to, i) : NULL;
@@ -177,7 +179,7 @@ void yard_link_graph_destroy(yard_link_graph *link_graph)
     free(link_graph->entries);
     free(link_graph->link_nodes);
     free((void *)link_graph->rows);
-    free(link_graph->tolls);
+    free(link_graph->edge_costs);
     free(link_graph);
 }
 
@@ -191,7 +193,8 @@ void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row)
                 : YARD_FAR;
 }
 
-const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_tide *tide, uint32_t link_edge)
+const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_sweeping *sweeping,
+                                    uint32_t link_edge)
 {
     yard_link_graph *link_graph = nav->link_graph;
     uint32_t *known = link_graph->rows[link_edge];
@@ -199,7 +202,7 @@ const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_tide *tide, u
         return known;
     uint32_t *row = calloc(link_graph->stride, sizeof *row);
     yard_distance_query distance_query = {
-        .nav = nav, .tide = tide, .from = link_graph->exits[link_edge]};
+        .nav = nav, .sweeping = sweeping, .from = link_graph->exits[link_edge]};
     if (row)
         yard_link_graph_measure(&distance_query, row);
     if (!row || distance_query.out_of_memory ||

@@ -35,17 +35,18 @@ static inline yard_block yard_near_block(const yard_nav_data *nav, yard_cell fro
 }
 
 /* Measures walks from one link node. The tables do not know the ways inside its own tile, and may
- * overrate those to near cells, so these are found in `tide` when they are needed. */
+ * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {
     const yard_nav_data *nav;
-    yard_tide *tide;
+    yard_sweeping *sweeping;
     const yard_link_node *from;
     unsigned near_searches;
     bool has_own_tile, out_of_memory;
 } yard_distance_query;
 
 /* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
- * cell. In that case the tide's marks lead from the cell to the link node. Neither is charged. */
+ * cell. In that case the fast sweep's labels lead from the cell to the link node. Neither is
+ * charged. */
 uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
                                     uint32_t distance);
 
@@ -57,7 +58,7 @@ uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_
 typedef struct yard_link_graph {
     uint32_t count, stride; /* of link edges; the stride is whole lanes */
     const yard_link_node **entries, **exits;
-    uint32_t *tolls; /* never 0, so that no ways can circle */
+    uint32_t *edge_costs; /* never 0, so that no ways can circle */
 
     yard_link_node *link_nodes;
     _Atomic(uint32_t *) *rows;
@@ -72,7 +73,8 @@ void yard_link_graph_destroy(yard_link_graph *link_graph);
 
 /* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
  * first needs it. NULL if memory ran out. */
-const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_tide *tide, uint32_t link_edge);
+const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_sweeping *sweeping,
+                                    uint32_t link_edge);
 
 /* Fills such a row for the distance query's link node. */
 void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row);

@@ -21,7 +21,7 @@ typedef struct {
     int32_t tiles_across;
     yard_cell goal;
     int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
-    int64_t bound;                     /* no dearer path is wanted */
+    int64_t bound;                     /* no more expensive path is wanted */
     uint32_t parent;
     bool out_of_memory, is_too_large;
 } jumper;
@@ -51,14 +51,15 @@ UNROLLED int place_of(int32_t coordinate, int32_t step)
     return (step < 0 ? ~coordinate : coordinate) & (YARD_TILE - 1);
 }
 
-static void offer(jumper *work, yard_cell cell, int64_t price, unsigned arrival)
+static void offer(jumper *work, yard_cell cell, int64_t fixed_cost, unsigned arrival)
 {
     yard_jump_search *memory = work->memory;
     int32_t across = abs(cell.x - work->goal.x);
     int32_t down = abs(cell.y - work->goal.y);
-    int64_t rest = (int64_t)yard_max(across, down) * YARD_STRAIGHT_PRICE +
-                   (int64_t)yard_min(across, down) * (YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE);
-    if (price + rest > work->bound || work->out_of_memory)
+    int64_t rest =
+        (int64_t)yard_max(across, down) * YARD_STRAIGHT_FIXED_COST +
+        (int64_t)yard_min(across, down) * (YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST);
+    if (fixed_cost + rest > work->bound || work->out_of_memory)
         return;
     uint32_t number;
     if (!yard_number_of(&memory->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
@@ -66,21 +67,22 @@ static void offer(jumper *work, yard_cell cell, int64_t price, unsigned arrival)
         work->out_of_memory = true;
         return;
     }
-    if (number < memory->nodes.count && memory->nodes.items[number].price <= price)
+    if (number < memory->nodes.count && memory->nodes.items[number].fixed_cost <= fixed_cost)
         return;
     memory->nodes.count = memory->numbers.count;
-    memory->nodes.items[number] = (yard_jump_node){
-        price, (int16_t)cell.x, (int16_t)cell.y, work->parent & 0x7FFFFFF, arrival & 0xF, false};
+    memory->nodes.items[number] = (yard_jump_node){fixed_cost,      (int16_t)cell.x,
+                                                   (int16_t)cell.y, work->parent & 0x7FFFFFF,
+                                                   arrival & 0xF,   false};
     __builtin_prefetch(
         &tile_at(work, cell)->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)]);
-    work->bound = rest ? work->bound : price;
-    work->is_too_large |= ((price + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
+    work->bound = rest ? work->bound : fixed_cost;
+    work->is_too_large |= ((fixed_cost + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
     work->out_of_memory |= !yard_word_heap_push(
-        &memory->open, (uint64_t)(price + rest) << NODE_BITS | (~number & NODE_MASK));
+        &memory->open, (uint64_t)(fixed_cost + rest) << NODE_BITS | (~number & NODE_MASK));
 }
 
-UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at, int64_t price,
-                           unsigned direction)
+UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at,
+                           int64_t fixed_cost, unsigned direction)
 {
     yard_cell step = yard_step(direction);
     int line = (step.x ? at.y : at.x) & (YARD_TILE - 1);
@@ -94,7 +96,7 @@ UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell a
     }
     if (steps)
         offer(work, yard_cell_moved(at, direction, steps),
-              price + (int64_t)steps * YARD_STRAIGHT_PRICE, direction);
+              fixed_cost + (int64_t)steps * YARD_STRAIGHT_FIXED_COST, direction);
 }
 
 UNROLLED unsigned forced_after_diagonal(unsigned moves, unsigned direction)
@@ -109,7 +111,7 @@ UNROLLED unsigned forced_after_diagonal(unsigned moves, unsigned direction)
 }
 
 /* The first step must be allowed. */
-UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t price, unsigned direction)
+UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t fixed_cost, unsigned direction)
 {
     yard_cell step = yard_step(direction);
     /* Where it crosses the goal's row or column. */
@@ -125,18 +127,18 @@ UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t price, unsigned d
         steps = to_goal_line > 0 ? yard_min(steps, to_goal_line) : steps;
         to_goal_line -= steps;
         at = yard_cell_moved(at, direction, steps);
-        price += (int64_t)steps * YARD_DIAGONAL_PRICE;
+        fixed_cost += (int64_t)steps * YARD_DIAGONAL_FIXED_COST;
         const yard_jump_shape *shape = tile->shape;
         int row = at.y & (YARD_TILE - 1);
         uint32_t column = 1U << (at.x & (YARD_TILE - 1));
         goes_on = !(shape->diagonal_walls[direction / 2][row] & column);
         if ((shape->has_diagonal_points && shape->diagonal_points[direction / 2][row] & column) ||
             yard_cell_equal(at, work->goal)) {
-            offer(work, at, price, direction);
+            offer(work, at, fixed_cost, direction);
             return;
         }
-        run_straight(work, tile, at, price, yard_turned(direction, -1));
-        run_straight(work, tile, at, price, yard_turned(direction, 1));
+        run_straight(work, tile, at, fixed_cost, yard_turned(direction, -1));
+        run_straight(work, tile, at, fixed_cost, yard_turned(direction, 1));
     }
 }
 
@@ -171,9 +173,9 @@ static void expand(jumper *work, yard_jump_node node)
         if (!(directions >> direction & 1))
             continue;
         if (yard_is_diagonal(direction))
-            run_diagonal(work, at, node.price, direction);
+            run_diagonal(work, at, node.fixed_cost, direction);
         else
-            run_straight(work, tile, at, node.price, direction);
+            run_straight(work, tile, at, node.fixed_cost, direction);
     }
 }
 
@@ -194,44 +196,44 @@ static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned directio
     return total;
 }
 
-static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_trail *backwards)
+static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_run_path *backwards)
 {
     for (; number != 0; number = nodes[number].parent) {
         const yard_jump_node *parent = &nodes[nodes[number].parent];
         yard_cell back = {parent->x - nodes[number].x, parent->y - nodes[number].y};
         int32_t diagonal = yard_min(abs(back.x), abs(back.y));
         if (abs(back.x) != abs(back.y))
-            yard_trail_add(backwards, yard_opposite(nodes[number].arrival),
-                           abs(abs(back.x) - abs(back.y)));
+            yard_run_path_add(backwards, yard_opposite(nodes[number].arrival),
+                              abs(abs(back.x) - abs(back.y)));
         if (diagonal)
-            yard_trail_add(backwards, yard_direction_of(back), diagonal);
+            yard_run_path_add(backwards, yard_direction_of(back), diagonal);
     }
 }
 
 yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
-                           const yard_quest *quest, yard_trail *backwards)
+                           const yard_search_request *request, yard_run_path *backwards)
 {
     jumper work = {.memory = search,
                    .tiles = nav->jumps,
                    .tiles_across = nav->world.width,
-                   .goal = {quest->goals->box.x, quest->goals->box.y},
-                   .bound = quest->budget / (2 * nav->component_tree->cheapest),
+                   .goal = {request->goals->box.x, request->goals->box.y},
+                   .bound = request->budget / (2 * nav->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
         work.goal_sees[straight] = steps_to_wall(&work, work.goal, 2 * straight);
-    offer(&work, quest->from, 0, FROM_START);
+    offer(&work, request->from, 0, FROM_START);
     for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
-        if (expansions > quest->max_expansions || work.is_too_large)
+        if (expansions > request->max_expansions || work.is_too_large)
             return YARD_ERR_TOO_LARGE;
         work.parent = ~(uint32_t)yard_word_heap_pop(&search->open) & NODE_MASK;
         yard_jump_node *node = &search->nodes.items[work.parent];
         if (node->x == work.goal.x && node->y == work.goal.y) {
-            yard_trail_clear(backwards);
+            yard_run_path_clear(backwards);
             trace_back(search->nodes.items, work.parent, backwards);
             return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
         }
-        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(quest->stop))
+        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(request->stop))
             return YARD_STOPPED;
         if (!node->is_closed) {
             node->is_closed = true;

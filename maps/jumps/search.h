@@ -5,7 +5,7 @@
 #include "maps/search/astar.h"
 
 typedef struct {
-    int64_t price; /* over cells of cost ½ */
+    int64_t fixed_cost; /* over cells of cost ½ */
     int16_t x, y;
     uint32_t parent : 27, arrival : 4, is_closed : 1;
 } yard_jump_node;
@@ -14,12 +14,14 @@ typedef struct {
 typedef struct {
     yard_numbering numbers;
     YARD_ARRAY(yard_jump_node) nodes;
-    yard_word_heap open; /* by the price of the whole path, and then the latest node first */
+    yard_word_heap
+        open; /* by the fixed-point cost of the whole path, and then the latest node first */
 } yard_jump_search;
 
 void yard_jump_search_clear(yard_jump_search *search);
 
-/* As yard_astar_find, for a navigation grid with jumps and a quest with one goal. It is also
+/* As yard_astar_find, for a navigation grid with jumps and a request with one goal. It is also
  * YARD_ERR_TOO_LARGE past two million steps or sixteen million nodes. */
 YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
-                                         const yard_quest *quest, yard_trail *backwards);
+                                         const yard_search_request *request,
+                                         yard_run_path *backwards);

@@ -23,11 +23,12 @@ AVX2 static inline __m256i each(uint32_t value)
     return _mm256_set1_epi32((int)value);
 }
 
-AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, size_t length)
+AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length)
 {
-    __m256i tolls = each(toll);
+    __m256i edge_costs = each(edge_cost);
     for (size_t i = 0; i < length; i += YARD_LANES)
-        store(row + i, _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), tolls)));
+        store(row + i,
+              _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), edge_costs)));
 }
 
 /* All ones where the narrow value is far. */
@@ -38,20 +39,21 @@ AVX2 static inline __m256i plus_narrow(__m256i lanes, const uint16_t *from)
                            _mm256_cmpeq_epi32(values, each(YARD_NARROW_FAR)));
 }
 
-AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
+AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t edge_cost,
+                              size_t length)
 {
-    __m256i tolls = each(toll);
+    __m256i edge_costs = each(edge_cost);
     for (size_t i = 0; i < length; i += YARD_LANES)
-        store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(tolls, through + i)));
+        store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(edge_costs, through + i)));
 }
 
-AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t toll,
+AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
                                  size_t length)
 {
-    __m256i tolls = _mm256_set1_epi16((short)toll);
+    __m256i edge_costs = _mm256_set1_epi16((short)edge_cost);
     for (size_t i = 0; i < length; i += 2 * YARD_LANES)
         store(row + i,
-              _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), tolls)));
+              _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), edge_costs)));
 }
 
 /* Lowers `least` by the first `count` lanes of `sums`. */
@@ -86,29 +88,29 @@ AVX2 static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size
     return least_lane(least);
 }
 
-AVX2 static inline __m256i through_neighbour(const yard_sweep *tile, int cell_index,
+AVX2 static inline __m256i through_neighbour(const yard_tile_sweep *tile, int cell_index,
                                              unsigned direction)
 {
-    __m256i marks =
-        load(tile->marks[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
-    return _mm256_add_epi32(_mm256_andnot_si256(each(YARD_MARK_WAY), marks),
+    __m256i labels =
+        load(tile->labels[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
+    return _mm256_add_epi32(_mm256_andnot_si256(each(YARD_LABEL_WAY), labels),
                             each(tile->steps[cell_index][direction]));
 }
 
 /* Returns the bits that changed. The neighbour in the same row was written last, so it is read
  * last. */
-AVX2 static inline __m256i settle(yard_sweep *tile, int cell_index, unsigned along_row)
+AVX2 static inline __m256i settle(yard_tile_sweep *tile, int cell_index, unsigned along_row)
 {
-    __m256i before = load(tile->marks[cell_index + YARD_SWEEP_MARGIN]);
+    __m256i before = load(tile->labels[cell_index + YARD_SWEEP_MARGIN]);
     __m256i best = _mm256_min_epu32(before, through_neighbour(tile, cell_index, along_row + 1));
     best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 2));
     best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 3));
     best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row));
-    store(tile->marks[cell_index + YARD_SWEEP_MARGIN], best);
+    store(tile->labels[cell_index + YARD_SWEEP_MARGIN], best);
     return _mm256_xor_si256(before, best);
 }
 
-AVX2 static bool sweep(yard_sweep *tile, bool backwards)
+AVX2 static bool sweep(yard_tile_sweep *tile, bool backwards)
 {
     __m256i changes = _mm256_setzero_si256();
     int count = tile->free_count;
@@ -125,17 +127,17 @@ AVX2 static bool sweep(yard_sweep *tile, bool backwards)
 AVX2 static inline __m256i directions_of(const uint32_t *from)
 {
     const __m256i direction_of_way = _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7);
-    __m256i marks = load(from);
-    __m256i directions = _mm256_permutevar8x32_epi32(direction_of_way, marks);
-    __m256i at_goal = _mm256_and_si256(_mm256_cmpeq_epi32(marks, each(0)), each(YARD_DIRECTIONS));
-    __m256i no_way = _mm256_cmpgt_epi32(marks, each(YARD_MARK_FAR - 1));
+    __m256i labels = load(from);
+    __m256i directions = _mm256_permutevar8x32_epi32(direction_of_way, labels);
+    __m256i at_goal = _mm256_and_si256(_mm256_cmpeq_epi32(labels, each(0)), each(YARD_DIRECTIONS));
+    __m256i no_way = _mm256_cmpgt_epi32(labels, each(YARD_LABEL_FAR - 1));
     return _mm256_or_si256(directions, _mm256_or_si256(at_goal, no_way));
 }
 
-AVX2 static void point(uint8_t *directions, const uint32_t *marks)
+AVX2 static void point(uint8_t *directions, const uint32_t *labels)
 {
-    __m256i first = _mm256_packs_epi32(directions_of(marks), directions_of(marks + 8));
-    __m256i second = _mm256_packs_epi32(directions_of(marks + 16), directions_of(marks + 24));
+    __m256i first = _mm256_packs_epi32(directions_of(labels), directions_of(labels + 8));
+    __m256i second = _mm256_packs_epi32(directions_of(labels + 16), directions_of(labels + 24));
     /* Packing works within each half of the register, which leaves the groups of four shuffled. */
     store(directions, _mm256_permutevar8x32_epi32(_mm256_packs_epi16(first, second),
                                                   _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
@@ -166,43 +168,44 @@ typedef struct {
 } approach;
 
 /* Multiplying pairs of 16 bits by a weight and by 0 drops the moves from the costs. */
-AVX2 static inline __m256i offer(const uint32_t *marks, const uint32_t *nav_tile, __m256i here,
+AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *nav_tile, __m256i here,
                                  const approach *way)
 {
     __m256i step =
         _mm256_madd_epi16(_mm256_add_epi16(here, load(nav_tile + way->offset)), way->weight);
-    step = _mm256_andnot_si256(each(YARD_MARK_WAY),
-                               _mm256_add_epi32(step, each(YARD_MARK_WAY))); /* rounds up */
-    __m256i mark = _mm256_andnot_si256(each(YARD_MARK_WAY), load(marks + way->offset));
+    step = _mm256_andnot_si256(each(YARD_LABEL_WAY),
+                               _mm256_add_epi32(step, each(YARD_LABEL_WAY))); /* rounds up */
+    __m256i label = _mm256_andnot_si256(each(YARD_LABEL_WAY), load(labels + way->offset));
     __m256i forbidden = _mm256_cmpeq_epi32(_mm256_and_si256(here, way->move), each(0));
-    return _mm256_or_si256(_mm256_add_epi32(mark, step), _mm256_or_si256(way->code, forbidden));
+    return _mm256_or_si256(_mm256_add_epi32(label, step), _mm256_or_si256(way->code, forbidden));
 }
 
-AVX2 static yard_lines advance(yard_square *marks, const yard_square *nav_tile,
+AVX2 static yard_lines advance(yard_square *labels, const yard_square *nav_tile,
                                const yard_front *front, uint64_t stale)
 {
     int step = front->step;
     const uint8_t *ways = front->ways;
     approach from[3];
     for (int i = 0; i < 3; i++)
-        from[i] = (approach){
-            each((i == 1 ? front->units.straight : front->units.diagonal) << (YARD_MARK_SHIFT - 1)),
-            each(yard_mark_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
-            i - 1 - step * YARD_SQUARE_SIDE};
+        from[i] =
+            (approach){each((i == 1 ? front->units.straight : front->units.diagonal)
+                            << (YARD_LABEL_SHIFT - 1)),
+                       each(yard_label_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
+                       i - 1 - step * YARD_SQUARE_SIDE};
     yard_lines changed = {0, 0};
     for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
-        uint32_t *mark = yard_square_line(marks, line);
+        uint32_t *label = yard_square_line(labels, line);
         const uint32_t *cell = yard_square_line(nav_tile, line);
         uint64_t places = 0;
         for (int x = 0; x < YARD_SQUARE_SIDE; x += YARD_LANES) {
             __m256i here = load(cell + x);
-            __m256i before = load(mark + x);
+            __m256i before = load(label + x);
             __m256i best = before;
             for (int i = 0; i < 3; i++)
-                best = _mm256_min_epu32(best, offer(mark + x, cell + x, here, &from[i]));
-            store(mark + x, best);
+                best = _mm256_min_epu32(best, offer(label + x, cell + x, here, &from[i]));
+            store(label + x, best);
             places |=
                 (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(before, best)))
                 << x;

@@ -8,12 +8,12 @@
 
 enum {
     YARD_LANES = 8,
-    /* No way, or one too dear to count. Two distances can be added without wrapping. */
+    /* No way, or one too expensive to count. Two distances can be added without wrapping. */
     YARD_FAR = INT32_MAX,
-    /* A mark is a distance with the way to go in its low bits. */
-    YARD_MARK_SHIFT = 3,
-    YARD_MARK_WAY = (1 << YARD_MARK_SHIFT) - 1,
-    YARD_MARK_FAR = (1 << 30) - 1,
+    /* A label is a distance with the way to go in its low bits. */
+    YARD_LABEL_SHIFT = 3,
+    YARD_LABEL_WAY = (1 << YARD_LABEL_SHIFT) - 1,
+    YARD_LABEL_FAR = (1 << 30) - 1,
     YARD_NARROW_FAR = UINT16_MAX, /* either of those, in 16 bits */
     YARD_SWEEP_MARGIN = YARD_SPAN + 1,
 };
@@ -22,15 +22,15 @@ enum {
 typedef struct {
     /* Cell index s is at s + YARD_SWEEP_MARGIN, so that every cell index has eight neighbours to
      * read. */
-    uint32_t marks[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
+    uint32_t labels[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
     uint32_t steps[YARD_NAV_TILE_CELLS]
-                  [YARD_DIRECTIONS]; /* as marks; YARD_MARK_FAR if not allowed */
+                  [YARD_DIRECTIONS]; /* as labels; YARD_LABEL_FAR if not allowed */
     uint16_t free_cell_indexes[YARD_NAV_TILE_CELLS];
     int free_count;
-} yard_sweep;
+} yard_tile_sweep;
 
 /* A tile laid out in whole lanes, with a margin so that every cell has neighbours to read. It
- * holds marks, or each cell's cost with its moves above it. */
+ * holds labels, or each cell's cost with its moves above it. */
 enum { YARD_SQUARE_SIDE = 40, YARD_MOVES_SHIFT = 16 };
 
 typedef struct {
@@ -65,34 +65,35 @@ typedef struct {
 typedef struct {
     const char *name;
 
-    /* row = min(row, through + toll). `length` is a multiple of YARD_LANES. */
-    void (*relax)(uint32_t *row, const uint32_t *through, uint32_t toll, size_t length);
+    /* row = min(row, through + edge cost). `length` is a multiple of YARD_LANES. */
+    void (*relax)(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length);
 
-    /* The same through marks or distances of 16 bits. */
-    void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length);
+    /* The same through labels or distances of 16 bits. */
+    void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t edge_cost, size_t length);
 
     /* The same into a row of 16 bits, whose sums stop at YARD_NARROW_FAR. It may read and write
      * YARD_LANES past the ends. */
-    void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t toll, size_t length);
+    void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
+                            size_t length);
 
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
     uint32_t (*least_sum)(const uint32_t *a, const uint32_t *b, size_t count);
     uint32_t (*least_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
-    /* Lowers each mark to its best neighbour's plus the step, over the cell indexes in reading
+    /* Lowers each label to its best neighbour's plus the step, over the cell indexes in reading
      * order or the reverse. Returns whether any changed. */
-    bool (*sweep)(yard_sweep *tile, bool backwards);
+    bool (*sweep)(yard_tile_sweep *tile, bool backwards);
 
-    /* Turns YARD_TILE marks into the bytes of a direction field. */
-    void (*point)(uint8_t *directions, const uint32_t *marks);
+    /* Turns YARD_TILE labels into the bytes of a direction field. */
+    void (*point)(uint8_t *directions, const uint32_t *labels);
 
     /* Sets `led` for each portal whose distance is that of another plus the way between them.
      * `table` has `count` rows of whole lanes, and `distances` and `led` are as long as a row. */
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
-    /* Each line that is stale, or has just changed, lowers the marks of the next. */
-    yard_lines (*advance)(yard_square *marks, const yard_square *nav_tile, const yard_front *front,
+    /* Each line that is stale, or has just changed, lowers the labels of the next. */
+    yard_lines (*advance)(yard_square *labels, const yard_square *nav_tile, const yard_front *front,
                           uint64_t stale);
 
     /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */
@@ -104,7 +105,7 @@ const yard_kernels *yard_kernels_portable(void);
 /* NULL if this CPU cannot run them. */
 const yard_kernels *yard_kernels_avx2(void);
 
-/* Of two distances or marks. */
+/* Of two distances or labels. */
 static inline uint32_t yard_lesser(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;

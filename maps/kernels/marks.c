@@ -1,6 +1,6 @@
 #include "maps/kernels/marks.h"
 
-void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile)
+void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile)
 {
     yard_units units = yard_table_units(nav_tile->is_hex);
     tile->free_count = 0;
@@ -10,10 +10,10 @@ void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile)
         tile->free_cell_indexes[tile->free_count++] = (uint16_t)cell_index;
 #pragma GCC unroll 8
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            uint32_t step = YARD_MARK_FAR;
+            uint32_t step = YARD_LABEL_FAR;
             if (yard_nav_tile_allows(nav_tile, cell_index, direction)) {
                 uint32_t next = nav_tile->cost[cell_index + yard_cell_index_offset(direction)];
-                step = yard_mark_of(
+                step = yard_label_of(
                     yard_step_units(units, direction, nav_tile->cost[cell_index] + next),
                     direction);
             }
@@ -22,14 +22,14 @@ void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile)
     }
 }
 
-void yard_sweep_clear(yard_sweep *tile)
+void yard_tile_sweep_clear(yard_tile_sweep *tile)
 {
-    for (size_t i = 0; i < YARD_COUNT_OF(tile->marks); i++)
+    for (size_t i = 0; i < YARD_COUNT_OF(tile->labels); i++)
         for (int lane = 0; lane < YARD_LANES; lane++)
-            tile->marks[i][lane] = YARD_MARK_FAR;
+            tile->labels[i][lane] = YARD_LABEL_FAR;
 }
 
-void yard_sweep_run(yard_sweep *tile, const yard_kernels *kernels)
+void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels)
 {
     kernels->sweep(tile, false);
     for (bool backwards = true; kernels->sweep(tile, backwards);)

@@ -19,39 +19,39 @@ static inline uint32_t yard_step_units(yard_units units, unsigned direction, uin
 
 /* Straight ways sort before diagonal ones, so that ties always fall the same way and a path makes
  * few turns. */
-static inline uint32_t yard_mark_of(uint32_t distance, unsigned direction)
+static inline uint32_t yard_label_of(uint32_t distance, unsigned direction)
 {
-    return distance << YARD_MARK_SHIFT | (direction & 1) << 2 | direction >> 1;
+    return distance << YARD_LABEL_SHIFT | (direction & 1) << 2 | direction >> 1;
 }
 
-static inline unsigned yard_mark_direction(uint32_t mark)
+static inline unsigned yard_label_direction(uint32_t label)
 {
-    return (mark & 3) << 1 | (mark >> 2 & 1);
+    return (label & 3) << 1 | (label >> 2 & 1);
 }
 
 /* As a direction field has it: 8 at the source, and 255 for no way. */
-static inline uint8_t yard_direction_of_mark(uint32_t mark)
+static inline uint8_t yard_direction_of_label(uint32_t label)
 {
-    if (mark >= YARD_MARK_FAR)
+    if (label >= YARD_LABEL_FAR)
         return UINT8_MAX;
-    return mark == 0 ? YARD_DIRECTIONS : (uint8_t)yard_mark_direction(mark);
+    return label == 0 ? YARD_DIRECTIONS : (uint8_t)yard_label_direction(label);
 }
 
-static inline uint32_t yard_mark_distance(uint32_t mark)
+static inline uint32_t yard_label_distance(uint32_t label)
 {
-    return mark >= YARD_MARK_FAR ? YARD_FAR : mark >> YARD_MARK_SHIFT;
+    return label >= YARD_LABEL_FAR ? YARD_FAR : label >> YARD_LABEL_SHIFT;
 }
 
-/* The marks of a cell index, one for each lane. */
-static inline uint32_t *yard_sweep_at(yard_sweep *tile, int cell_index)
+/* The labels of a cell index, one for each lane. */
+static inline uint32_t *yard_tile_sweep_at(yard_tile_sweep *tile, int cell_index)
 {
-    return tile->marks[cell_index + YARD_SWEEP_MARGIN];
+    return tile->labels[cell_index + YARD_SWEEP_MARGIN];
 }
 
-void yard_sweep_set_nav_tile(yard_sweep *tile, const yard_nav_tile *nav_tile);
+void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile);
 
-/* Makes every mark far. Set the sources' marks to 0 next, and then run it. */
-void yard_sweep_clear(yard_sweep *tile);
+/* Makes every label far. Set the sources' labels to 0 next, and then run it. */
+void yard_tile_sweep_clear(yard_tile_sweep *tile);
 
-/* Gives every cell index its mark towards each lane's nearest source. */
-void yard_sweep_run(yard_sweep *tile, const yard_kernels *kernels);
+/* Gives every cell index its label towards each lane's nearest source. */
+void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels);

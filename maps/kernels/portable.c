@@ -5,23 +5,24 @@
 
 #include "maps/kernels/marks.h"
 
-static void relax(uint32_t *row, const uint32_t *through, uint32_t toll, size_t length)
+static void relax(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = yard_lesser(row[i], through[i] + toll);
+        row[i] = yard_lesser(row[i], through[i] + edge_cost);
 }
 
-static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t toll, size_t length)
+static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t edge_cost, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] =
-            yard_lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + toll);
+        row[i] = yard_lesser(row[i],
+                             through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + edge_cost);
 }
 
-static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t toll, size_t length)
+static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
+                            size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = (uint16_t)yard_min(row[i], through[i] + toll);
+        row[i] = (uint16_t)yard_min(row[i], through[i] + edge_cost);
 }
 
 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
@@ -40,32 +41,32 @@ static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size_t co
     return least;
 }
 
-static bool sweep(yard_sweep *tile, bool backwards)
+static bool sweep(yard_tile_sweep *tile, bool backwards)
 {
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
     uint32_t changes = 0;
     for (int i = 0; i < tile->free_count; i++) {
         int cell_index = tile->free_cell_indexes[backwards ? tile->free_count - 1 - i : i];
-        uint32_t *marks = tile->marks[cell_index + YARD_SWEEP_MARGIN];
+        uint32_t *labels = tile->labels[cell_index + YARD_SWEEP_MARGIN];
         for (unsigned direction = first_direction; direction < first_direction + 4; direction++) {
             const uint32_t *next =
-                tile->marks[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
+                tile->labels[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
             uint32_t step = tile->steps[cell_index][direction];
             for (int lane = 0; lane < YARD_LANES; lane++) {
                 uint32_t best =
-                    yard_lesser(marks[lane], (next[lane] & ~(uint32_t)YARD_MARK_WAY) + step);
-                changes |= best ^ marks[lane];
-                marks[lane] = best;
+                    yard_lesser(labels[lane], (next[lane] & ~(uint32_t)YARD_LABEL_WAY) + step);
+                changes |= best ^ labels[lane];
+                labels[lane] = best;
             }
         }
     }
     return changes != 0;
 }
 
-static void point(uint8_t *directions, const uint32_t *marks)
+static void point(uint8_t *directions, const uint32_t *labels)
 {
     for (int i = 0; i < YARD_TILE; i++)
-        directions[i] = yard_direction_of_mark(marks[i]);
+        directions[i] = yard_direction_of_label(labels[i]);
 }
 
 static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count)
@@ -77,30 +78,30 @@ static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *t
             led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
 }
 
-static uint64_t advance_line(uint32_t *marks, const uint32_t *nav_tile, const yard_front *front)
+static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const yard_front *front)
 {
     uint32_t best[YARD_SPAN];
-    memcpy(best, marks, sizeof best);
+    memcpy(best, labels, sizeof best);
     for (int i = 0; i < 3; i++) {
         int offset = i - 1 - front->step * YARD_SQUARE_SIDE;
         uint32_t units = i == 1 ? front->units.straight : front->units.diagonal;
         unsigned way = front->ways[i];
         for (int x = 0; x < YARD_SPAN; x++) {
-            uint32_t step =
-                yard_mark_of(((uint16_t)(nav_tile[x] + nav_tile[x + offset]) * units + 1) / 2, way);
+            uint32_t step = yard_label_of(
+                ((uint16_t)(nav_tile[x] + nav_tile[x + offset]) * units + 1) / 2, way);
             uint32_t forbidden = (nav_tile[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
-            best[x] = yard_lesser(best[x], ((marks[x + offset] & ~(uint32_t)YARD_MARK_WAY) + step) |
-                                               forbidden);
+            best[x] = yard_lesser(
+                best[x], ((labels[x + offset] & ~(uint32_t)YARD_LABEL_WAY) + step) | forbidden);
         }
     }
     uint64_t changed = 0;
     for (int x = 0; x < YARD_SPAN; x++)
-        changed |= (uint64_t)(best[x] != marks[x]) << x;
-    memcpy(marks, best, sizeof best);
+        changed |= (uint64_t)(best[x] != labels[x]) << x;
+    memcpy(labels, best, sizeof best);
     return changed;
 }
 
-static yard_lines advance(yard_square *marks, const yard_square *nav_tile, const yard_front *front,
+static yard_lines advance(yard_square *labels, const yard_square *nav_tile, const yard_front *front,
                           uint64_t stale)
 {
     int step = front->step;
@@ -109,7 +110,7 @@ static yard_lines advance(yard_square *marks, const yard_square *nav_tile, const
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint64_t places =
-            advance_line(yard_square_line(marks, line), yard_square_line(nav_tile, line), front);
+            advance_line(yard_square_line(labels, line), yard_square_line(nav_tile, line), front);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }

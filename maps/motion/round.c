@@ -19,7 +19,8 @@ typedef struct {
     double radius;      /* positive for a turn clockwise */
     yard_point in, out; /* the unit's headings */
     yard_line leg;      /* that leaves the bend */
-    uint32_t own_cost;  /* of the cell at the bend: its arc keeps to ground that is no dearer */
+    uint32_t
+        own_cost; /* of the cell at the bend: its arc keeps to ground that is no more expensive */
 } circle;
 
 typedef struct {
@@ -56,21 +57,24 @@ static yard_point point_on(const circle *own, yard_point heading)
     return (yard_point){round(point.x * per_cell) / per_cell, round(point.y * per_cell) / per_cell};
 }
 
-static double cost_between(const rounder *work, yard_point from, yard_point to, uint32_t dearest)
+static double cost_between(const rounder *work, yard_point from, yard_point to,
+                           uint32_t highest_cost)
 {
     bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
-    return is_near ? yard_line_measure_for_disc(work->nav, from, to, work->clearance, dearest).cost
-                   : INFINITY;
+    return is_near
+               ? yard_line_measure_for_disc(work->nav, from, to, work->clearance, highest_cost).cost
+               : INFINITY;
 }
 
-/* It may have no more of the ground that is dearer than its leg's cheapest than the leg has. */
+/* It may have no more of the ground that is more expensive than its leg's cheapest than the leg
+ * has. */
 static bool can_stand_for_leg(const rounder *work, size_t at, yard_point from, yard_point to)
 {
     yard_line leg = work->circles[at].leg;
     double longer_by =
         yard_distance(from, to) - yard_distance(work->bends[at].point, work->bends[at + 1].point);
-    return cost_between(work, from, to, leg.dearest) <=
-           (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.dearest;
+    return cost_between(work, from, to, leg.highest_cost) <=
+           (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.highest_cost;
 }
 
 /* Sets the headings at both ends of the tangent from a circle to the next. */

@@ -1,5 +1,5 @@
-/* From each point the line is stretched along the trail, by doubling and then halving, as far as it
- * will go. Then the points that a longer line can do without are dropped. */
+/* From each point the line is stretched along the run-length path, by doubling and then halving, as
+ * far as it will go. Then the points that a longer line can do without are dropped. */
 #include "maps/motion/smooth.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ enum { FARTHEST_SKIP = 16 };
 typedef struct {
     yard_point point;
     double cost, steered_cost; /* from the start of the walk */
-    uint32_t dearest;          /* of the cells since the point before, both included */
+    uint32_t highest_cost;     /* of the cells since the point before, both included */
 } link_node;
 
 typedef YARD_ARRAY(link_node) walk;
@@ -25,7 +25,7 @@ typedef struct {
 static link_node leg_from(const link_node *from)
 {
     return (link_node){from[1].point, from[1].cost - from->cost,
-                       from[1].steered_cost - from->steered_cost, from[1].dearest};
+                       from[1].steered_cost - from->steered_cost, from[1].highest_cost};
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, it becomes *leg. */
@@ -38,17 +38,17 @@ static bool can_join(const smoother *work, const link_node *from, const link_nod
         yard_line_measure_for_disc(nav, from->point, to->point, work->clearance, UINT32_MAX);
     if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
         return false;
-    const link_node *as_dear = from + 1;
-    while (as_dear <= to && as_dear->dearest < line.dearest)
-        as_dear++;
+    const link_node *as_expensive = from + 1;
+    while (as_expensive <= to && as_expensive->highest_cost < line.highest_cost)
+        as_expensive++;
     double cost =
         yard_nav_has_wall_margin(nav)
             ? yard_line_measure_allowed(nav->without_margin, from->point, to->point, UINT32_MAX)
                   .cost
             : line.cost;
-    if (as_dear > to || cost > (to->cost - from->cost) * tolerance)
+    if (as_expensive > to || cost > (to->cost - from->cost) * tolerance)
         return false;
-    *leg = (link_node){to->point, cost, line.cost, line.dearest};
+    *leg = (link_node){to->point, cost, line.cost, line.highest_cost};
     return true;
 }
 
@@ -82,7 +82,7 @@ static bool thin(const smoother *work, walk *points,
         at = next(work, points, at, &leg);
         points->items[kept++] = last;
         last = (link_node){leg.point, last.cost + leg.cost, last.steered_cost + leg.steered_cost,
-                           leg.dearest};
+                           leg.highest_cost};
     }
     points->items[kept++] = last;
     bool has_shrunk = kept < points->count;
@@ -108,11 +108,12 @@ static bool add_step(const yard_nav_data *nav, walk *points, yard_cell from, uns
     double half = (yard_is_diagonal(direction) ? M_SQRT2 : 1) / 2;
     uint32_t costs[2] = {yard_nav_cost(nav, from), yard_nav_cost(nav, to)};
     link_node last = points->items[points->count - 1];
-    return YARD_PUSH(
-        *points,
-        (link_node){yard_centre_of(to),
-                    last.cost + half * yard_nav_step_toll(nav->without_margin, from, direction),
-                    last.steered_cost + half * (costs[0] + costs[1]), costs[costs[1] > costs[0]]});
+    return YARD_PUSH(*points,
+                     (link_node){yard_centre_of(to),
+                                 last.cost + half * yard_nav_step_edge_cost(nav->without_margin,
+                                                                            from, direction),
+                                 last.steered_cost + half * (costs[0] + costs[1]),
+                                 costs[costs[1] > costs[0]]});
 }
 
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */
@@ -140,7 +141,7 @@ static bool add_steps(const yard_nav_data *nav, walk *points, yard_cell at, yard
     return true;
 }
 
-bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_trail *trail,
+bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_run_path *run_path,
                  double clearance, yard_polyline *path)
 {
     const smoother work = {nav, clearance};
@@ -148,8 +149,8 @@ bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_trail *tra
     uint32_t link_edge = YARD_WALKED;
     path->count = 0;
     bool ok = YARD_PUSH(points, (link_node){.point = yard_centre_of(from)});
-    for (size_t i = 0; ok && i < trail->runs.count; i++) {
-        yard_run run = trail->runs.items[i];
+    for (size_t i = 0; ok && i < run_path->runs.count; i++) {
+        yard_run run = run_path->runs.items[i];
         ok = run.direction == YARD_LINK_EDGE ? add_walk(&work, &points, link_edge, path)
                                              : add_steps(nav, &points, from, run);
         from = yard_run_end(nav, from, run);

@@ -20,7 +20,7 @@ typedef struct {
     double shortest;
     uint32_t last_node;
     size_t goal;
-} quest;
+} request;
 
 void yard_any_angle_clear(yard_any_angle *search)
 {
@@ -45,7 +45,7 @@ const char *yard_any_angle_why_unsupported(const yard_nav_data *nav)
     return nav->link_edges.count ? "it has links" : NULL;
 }
 
-static const yard_corner_page *add_page(const quest *search, yard_cell tile)
+static const yard_corner_page *add_page(const request *search, yard_cell tile)
 {
     yard_any_angle *memory = search->memory;
     yard_corner_page page = {(uint32_t)yard_nav_tile_number(search->nav, tile),
@@ -61,7 +61,7 @@ static const yard_corner_page *add_page(const quest *search, yard_cell tile)
 }
 
 /* Valid until the next call, as the nodes are. NULL if memory ran out. */
-static inline const yard_corner_page *page_for(const quest *search, yard_cell corner)
+static inline const yard_corner_page *page_for(const request *search, yard_cell corner)
 {
     uint32_t page =
         search->memory->page_of_tile.items[yard_nav_tile_number(search->nav, yard_tile_of(corner))];
@@ -88,7 +88,7 @@ static uint64_t key_of(double length)
     return bits & ~(uint64_t)NODE_MASK;
 }
 
-static inline bool offer(const quest *search, yard_corner_edge corner, double so_far,
+static inline bool offer(const request *search, yard_corner_edge corner, double so_far,
                          yard_point leg, uint32_t parent)
 {
     yard_any_angle *memory = search->memory;
@@ -119,7 +119,7 @@ static double reach_into(unsigned quadrant, yard_point towards, double length)
                                (2 * (length - yard_length(ahead)));
 }
 
-static bool scan_around(const quest *search, yard_point point, bool is_goal, double length)
+static bool scan_around(const request *search, yard_point point, bool is_goal, double length)
 {
     yard_scan *scan = &search->memory->scan;
     yard_point towards = yard_point_minus(is_goal ? search->start : search->goals[0], point);
@@ -137,7 +137,7 @@ static bool scan_around(const quest *search, yard_point point, bool is_goal, dou
     return !scan->out_of_memory;
 }
 
-static void offer_end(quest *search, double length, uint32_t last_node, size_t goal)
+static void offer_end(request *search, double length, uint32_t last_node, size_t goal)
 {
     if (length < search->shortest) {
         search->shortest = length;
@@ -146,7 +146,7 @@ static void offer_end(quest *search, double length, uint32_t last_node, size_t g
     }
 }
 
-static bool join_goal(quest *search, size_t goal, double length)
+static bool join_goal(request *search, size_t goal, double length)
 {
     const yard_scan *scan = &search->memory->scan;
     if (!scan_around(search, search->goals[goal], true, length))
@@ -170,7 +170,7 @@ static bool join_goal(quest *search, size_t goal, double length)
     return true;
 }
 
-static bool join_start(const quest *search, double length)
+static bool join_start(const request *search, double length)
 {
     const yard_scan *scan = &search->memory->scan;
     if (!scan_around(search, search->start, false, length))
@@ -189,7 +189,7 @@ static bool join_start(const quest *search, double length)
 }
 
 /* Only edges that turn round the corner, or go straight on, keep the path taut. */
-static bool expand(quest *search, uint32_t number)
+static bool expand(request *search, uint32_t number)
 {
     yard_any_angle *memory = search->memory;
     memory->nodes.items[number].is_closed = true;
@@ -218,7 +218,7 @@ static bool expand(quest *search, uint32_t number)
 }
 
 /* Returns the distance to the nearest goal, or a negative one if it is told to stop. */
-static double try_straight_lines(quest *search, yard_stop stop)
+static double try_straight_lines(request *search, yard_stop stop)
 {
     double straightest = INFINITY;
     for (size_t goal = 0; goal < search->goal_count; goal++) {
@@ -237,7 +237,7 @@ static double try_straight_lines(quest *search, yard_stop stop)
     return straightest;
 }
 
-static yard_status join_ends(quest *search, double length, yard_stop stop)
+static yard_status join_ends(request *search, double length, yard_stop stop)
 {
     for (size_t goal = 0; goal < search->goal_count; goal++) {
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
@@ -251,7 +251,7 @@ static yard_status join_ends(quest *search, double length, yard_stop stop)
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-static yard_status expand_within_scans(quest *search, yard_stop stop)
+static yard_status expand_within_scans(request *search, yard_stop stop)
 {
     yard_word_heap *open = &search->memory->open;
     for (size_t expansions = 1;
@@ -267,7 +267,7 @@ static yard_status expand_within_scans(quest *search, yard_stop stop)
     return YARD_OK;
 }
 
-static yard_status explore(quest *search, yard_stop stop)
+static yard_status explore(request *search, yard_stop stop)
 {
     double straightest = try_straight_lines(search, stop);
     double detour = search->goal_count == 1 ? 1 + straightest / FIRST_DETOUR_INTERNER : INFINITY;
@@ -291,7 +291,7 @@ static bool add_point(yard_polyline *path, yard_point point)
     return YARD_PUSH(*path, (yard_bend){point, YARD_WALKED});
 }
 
-static bool trace(const quest *search, yard_polyline *path)
+static bool trace(const request *search, yard_polyline *path)
 {
     const yard_corner_node *nodes = search->memory->nodes.items;
     path->count = 0;
@@ -313,14 +313,14 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav
 {
     if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(nav)))
         return YARD_ERR_NOMEM;
-    quest current = {.memory = search,
-                     .nav = nav,
-                     .start = from,
-                     .goals = goals,
-                     .goal_count = goal_count,
-                     .least = {INFINITY, INFINITY},
-                     .most = {-INFINITY, -INFINITY},
-                     .shortest = INFINITY};
+    request current = {.memory = search,
+                       .nav = nav,
+                       .start = from,
+                       .goals = goals,
+                       .goal_count = goal_count,
+                       .least = {INFINITY, INFINITY},
+                       .most = {-INFINITY, -INFINITY},
+                       .shortest = INFINITY};
     yard_status status = explore(&current, stop);
     if (status == YARD_OK && !trace(&current, path))
         status = YARD_ERR_NOMEM;

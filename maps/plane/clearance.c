@@ -108,11 +108,11 @@ bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point t
 }
 
 yard_line yard_line_measure_for_disc(const yard_nav_data *nav, yard_point from, yard_point to,
-                                     double radius, uint32_t dearest)
+                                     double radius, uint32_t highest_cost)
 {
     if (radius == 0)
-        return yard_line_measure(nav, from, to, dearest);
+        return yard_line_measure(nav, from, to, highest_cost);
     if (!yard_disc_can_sweep(nav, from, to, radius))
         return (yard_line){.cost = INFINITY};
-    return yard_line_measure_allowed(nav, from, to, dearest);
+    return yard_line_measure_allowed(nav, from, to, highest_cost);
 }

@@ -7,15 +7,15 @@ static const yard_line not_allowed = {INFINITY, 0, 0};
 
 static bool can_go_round(const yard_nav_data *nav, yard_cell from, unsigned first, unsigned second)
 {
-    return yard_nav_step_toll(nav, from, first) &&
-           yard_nav_step_toll(nav, yard_cell_moved(from, first, 1), second);
+    return yard_nav_step_edge_cost(nav, from, first) &&
+           yard_nav_step_edge_cost(nav, yard_cell_moved(from, first, 1), second);
 }
 
 /* A unit with no diagonal steps can still pass a corner that is open all round. */
 static bool can_move(const yard_nav_data *nav, yard_cell from, unsigned direction)
 {
     unsigned sides[2] = {direction - 1, (direction + 1) % YARD_DIRECTIONS};
-    return yard_nav_step_toll(nav, from, direction) ||
+    return yard_nav_step_edge_cost(nav, from, direction) ||
            (yard_is_diagonal(direction) && can_go_round(nav, from, sides[0], sides[1]) &&
             can_go_round(nav, from, sides[1], sides[0]));
 }
@@ -40,7 +40,8 @@ static double next_border(const axis *along)
                        : INFINITY;
 }
 
-static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t dearest)
+static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to,
+                      uint32_t highest_cost)
 {
     double length = yard_distance(from, to);
     double tolerance = length > 0 ? hair / length : 0;
@@ -52,14 +53,14 @@ static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to, 
     for (double done = 0;;) {
         yard_cell at = {x.cell, y.cell};
         uint32_t cost = yard_nav_cost(nav, at);
-        if (cost == 0 || cost > dearest)
+        if (cost == 0 || cost > highest_cost)
             return not_allowed;
         line.cheapest = cost < line.cheapest ? cost : line.cheapest;
-        line.dearest = cost > line.dearest ? cost : line.dearest;
+        line.highest_cost = cost > line.highest_cost ? cost : line.highest_cost;
         double borders[2] = {next_border(&x), next_border(&y)};
         double until = borders[0] < borders[1] ? borders[0] : borders[1];
         if (until >= 1 - tolerance)
-            return (yard_line){(line.cost + cost * (1 - done)) * length, line.dearest,
+            return (yard_line){(line.cost + cost * (1 - done)) * length, line.highest_cost,
                                line.cheapest};
         line.cost += cost * (until - done);
         done = until;
@@ -73,23 +74,24 @@ static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to, 
 }
 
 yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_point to,
-                            uint32_t dearest)
+                            uint32_t highest_cost)
 {
-    yard_line line = walk(nav, from, to, dearest);
+    yard_line line = walk(nav, from, to, highest_cost);
     /* A line along a border may be taken to lie on either side of it. */
     yard_point aside = {from.x == to.x && from.x == floor(from.x),
                         from.y == to.y && from.y == floor(from.y)};
     if (isinf(line.cost) && (aside.x > 0 || aside.y > 0))
         return walk(nav, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
-                    dearest);
+                    highest_cost);
     return line;
 }
 
 yard_line yard_line_measure_allowed(const yard_nav_data *nav, yard_point from, yard_point to,
-                                    uint32_t dearest)
+                                    uint32_t highest_cost)
 {
     uint32_t cost = nav->component_tree->cheapest;
     if (!yard_nav_is_even(nav))
-        return yard_line_measure(nav, from, to, dearest);
-    return cost > dearest ? not_allowed : (yard_line){cost * yard_distance(from, to), cost, cost};
+        return yard_line_measure(nav, from, to, highest_cost);
+    return cost > highest_cost ? not_allowed
+                               : (yard_line){cost * yard_distance(from, to), cost, cost};
 }

@@ -1,9 +1,9 @@
 #include "maps/probes/probes.h"
 #include "maps/search/price.h"
 
-/* These give a price, or INT64_MAX for no way. */
+/* These give a fixed-point cost, or INT64_MAX for no way. */
 
-static int64_t walk_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t walk_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
     yard_cell offset = yard_grid_offset(nav->grid, from, to);
     yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
@@ -11,20 +11,20 @@ static int64_t walk_price(const yard_nav_data *nav, yard_cell from, yard_cell to
         return 0;
     bool is_bearing = !yard_nav_is_hex(nav) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
     if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
-        yard_run_toll(nav, from, run) == YARD_NO_WAY)
+        yard_run_edge_cost(nav, from, run) == YARD_NO_WAY)
         return INT64_MAX;
-    return yard_trail_add_up(nav, from, &(yard_trail){.runs = {&run, 1, 1}}).price;
+    return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).fixed_cost;
 }
 
-static int64_t leg_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
     const yard_link_edges *link_edges = &nav->link_edges;
-    int64_t least = walk_price(nav, from, to);
+    int64_t least = walk_fixed_cost(nav, from, to);
     yard_link_edge_span leaving = yard_link_edges_from(link_edges, from);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
         if (yard_cell_equal(link_edges->items[i].to, to) &&
-            yard_link_edge_price(&link_edges->items[i]) < least)
-            least = yard_link_edge_price(&link_edges->items[i]);
+            yard_link_edge_fixed_cost(&link_edges->items[i]) < least)
+            least = yard_link_edge_fixed_cost(&link_edges->items[i]);
     return least;
 }
 
@@ -37,13 +37,13 @@ bool yard_path_is_valid(const yard_nav_data *nav, const yard_cell *points, size_
         return false;
     for (; *broken_at + 1 < count; ++*broken_at) {
         const yard_cell *leg = points + *broken_at;
-        int64_t price =
+        int64_t fixed_cost =
             yard_rect_holds(nav->bounds, leg[1])
-                ? leg_price(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
+                ? leg_fixed_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
-        if (price == INT64_MAX)
+        if (fixed_cost == INT64_MAX)
             return false;
-        *cost += yard_price_as_cost(price);
+        *cost += yard_fixed_cost_as_real(fixed_cost);
     }
     return true;
 }

@@ -45,20 +45,20 @@ static bool add_cells(void *context, yard_rect cells)
 
 static yard_disc disc_of(const yard_nav_data *nav, const yard_path_query *query, yard_cell centre)
 {
-    if (query->aim == YARD_AIM_AWAY)
+    if (query->aim == YARD_GOAL_AWAY)
         return yard_disc_nearer_than(nav->grid, centre, query->distance);
-    return query->aim == YARD_AIM_WITHIN
+    return query->aim == YARD_GOAL_WITHIN
                ? yard_disc_within(nav->grid, centre, query->distance, yard_nav_unit_size(nav))
                : yard_disc_within(nav->grid, centre, 0, 1);
 }
 
 static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
 {
-    if (query->aim == YARD_AIM_AT)
+    if (query->aim == YARD_GOAL_AT)
         return add_if_reached(work, centre);
     const yard_link_edges *link_edges = &work->nav->link_edges;
     yard_disc disc = disc_of(work->nav, query, centre);
-    bool inside = query->aim == YARD_AIM_WITHIN;
+    bool inside = query->aim == YARD_GOAL_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
         return yard_cell_set_add(work->goals, work->from);
     work->looked_at += link_edges->count;
@@ -75,15 +75,15 @@ static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
 {
     yard_nearest_cells *found = &searcher->nearest;
     const yard_nearest_query nearest = {searcher->centres.items, searcher->centres.count,
-                                        work->component, query->aim == YARD_AIM_AWAY};
+                                        work->component, query->aim == YARD_GOAL_AWAY};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_aim(const yard_nav_data *nav, yard_searcher *searcher,
-                     const yard_path_query *query, yard_cell from, bool *is_partial)
+yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher,
+                               const yard_path_query *query, yard_cell from, bool *is_partial)
 {
     aimer work = {.nav = nav,
                   .goals = &searcher->goals,
@@ -92,8 +92,8 @@ yard_status yard_aim(const yard_nav_data *nav, yard_searcher *searcher,
     if (!yard_cell_set_begin(work.goals, nav))
         return YARD_ERR_NOMEM;
     bool may_be_blocked =
-        query->aim == YARD_AIM_AWAY ||
-        (query->aim == YARD_AIM_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
+        query->aim == YARD_GOAL_AWAY ||
+        (query->aim == YARD_GOAL_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
     bool has_usable_goal = false;
     searcher->centres.count = 0;
     for (size_t i = 0; i < yard_path_goal_count(query); i++) {
@@ -117,7 +117,7 @@ yard_status yard_aim(const yard_nav_data *nav, yard_searcher *searcher,
                                                                  : YARD_GOAL_BLOCKED;
 }
 
-size_t yard_aim_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
+size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
 {
     size_t best = 0;
     int64_t least = INT64_MAX;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* A node is its price, then a bit that is set while it is open, then the direction it was reached
- * by. One that has not been seen has every bit set. */
+/* A node is its fixed-point cost, then a bit that is set while it is open, then the direction it
+ * was reached by. One that has not been seen has every bit set. */
 enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
 enum {
     CELL_BITS = 16, /* for each coordinate in a tie */
@@ -15,7 +15,7 @@ enum {
 typedef struct {
     yard_astar *memory;
     const yard_nav_data *nav;
-    const yard_quest *quest;
+    const yard_search_request *request;
     size_t expansions;
 } search_state;
 
@@ -25,7 +25,7 @@ void yard_astar_clear(yard_astar *search)
     free(search->pages.items);
     free(search->nodes.items);
     free(search->landings.items);
-    free(search->guide.beacons.items);
+    free(search->heuristic.targets.items);
     free(search->open.items);
     *search = (yard_astar){0};
 }
@@ -44,10 +44,10 @@ static bool add_page(const search_state *search, yard_cell tile)
 {
     yard_astar *memory = search->memory;
     yard_astar_page page = {.tile = (uint32_t)yard_nav_tile_number(search->nav, tile),
-                            .has_link_edges = search->quest->takes_links &&
+                            .has_link_edges = search->request->takes_links &&
                                               tile_has_link_edges(&search->nav->link_edges, tile)};
     if (!YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
-        !yard_guide_choose(&memory->guide, search->nav, tile, &page.beacons) ||
+        !yard_heuristic_choose(&memory->heuristic, search->nav, tile, &page.targets) ||
         !YARD_PUSH(memory->pages, page))
         return false;
     memset(memory->nodes.items + memory->nodes.count, 0xFF, YARD_TILE_CELLS * sizeof(uint64_t));
@@ -74,22 +74,22 @@ static inline yard_astar_page *page_of(const yard_astar *memory, const uint64_t 
 }
 
 /* A node that improves is pushed again; its older entry is skipped when it comes up. */
-static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t price,
+static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t fixed_cost,
                     unsigned direction)
 {
     yard_astar *memory = search->memory;
-    *node = price << NODE_SHIFT | NODE_OPEN | direction;
-    uint64_t rest = (uint64_t)yard_guide_estimate(&memory->guide, search->nav,
-                                                  page_of(memory, node)->beacons, cell);
+    *node = fixed_cost << NODE_SHIFT | NODE_OPEN | direction;
+    uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
+                                                      page_of(memory, node)->targets, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    return price + rest > (uint64_t)search->quest->budget ||
-           yard_heap_push(&memory->open, (yard_heap_item){price + rest, tie});
+    return fixed_cost + rest > (uint64_t)search->request->budget ||
+           yard_heap_push(&memory->open, (yard_heap_item){fixed_cost + rest, tie});
 }
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
 static inline __attribute__((always_inline)) bool expand_in(const search_state *search,
                                                             yard_holder holder, yard_cell cell,
-                                                            uint64_t price, uint64_t *node)
+                                                            uint64_t fixed_cost, uint64_t *node)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(search->nav, holder.tile);
     const uint16_t *cost = &nav_tile->cost[holder.cell_index];
@@ -102,9 +102,10 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
         yard_cell step = yard_step(direction);
         yard_cell next = yard_cell_moved(cell, direction, 1);
         int64_t entered = cost[yard_cell_index_offset(direction)];
-        int64_t toll = entered + (charges_entry ? entered : cost[0]);
+        int64_t edge_cost = entered + (charges_entry ? entered : cost[0]);
         uint64_t offered =
-            price + (uint64_t)(toll * yard_price_weight(nav_tile->is_hex, direction));
+            fixed_cost +
+            (uint64_t)(edge_cost * yard_fixed_cost_weight(nav_tile->is_hex, direction));
         uint64_t *beyond = node ? node + step.y * YARD_TILE + step.x : node_at(search, next);
         if (!beyond ||
             (offered < *beyond >> NODE_SHIFT && !improve(search, beyond, next, offered, direction)))
@@ -113,12 +114,12 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
     return true;
 }
 
-static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t price)
+static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t fixed_cost)
 {
     const yard_link_edges *link_edges = &search->nav->link_edges;
     yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
-        uint64_t offered = price + (uint64_t)yard_link_edge_price(&link_edges->items[i]);
+        uint64_t offered = fixed_cost + (uint64_t)yard_link_edge_fixed_cost(&link_edges->items[i]);
         uint64_t *exit = node_at(search, link_edges->items[i].to);
         if (!exit)
             return false;
@@ -139,20 +140,20 @@ static bool is_inner(int32_t coordinate)
 
 static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
 {
-    uint64_t price = *node >> NODE_SHIFT;
+    uint64_t fixed_cost = *node >> NODE_SHIFT;
     bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
         if (!expand_in(search, (yard_holder){yard_tile_of(cell), yard_cell_index_of(cell)}, cell,
-                       price, node))
+                       fixed_cost, node))
             return false;
     } else {
         yard_holder holders[4];
         int holder_count = yard_holders_of(cell, holders);
         for (int i = 0; i < holder_count; i++)
-            if (!expand_in(search, holders[i], cell, price, NULL))
+            if (!expand_in(search, holders[i], cell, fixed_cost, NULL))
                 return false;
     }
-    return !has_link_edges || take_link_edges(search, cell, price);
+    return !has_link_edges || take_link_edges(search, cell, fixed_cost);
 }
 
 /* Closes the best open node. YARD_OVER_BUDGET if there is none. */
@@ -166,10 +167,10 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
         *node = node_at(search, *cell);
     } while (!(**node & NODE_OPEN));
     **node ^= NODE_OPEN;
-    if (++search->expansions > search->quest->max_expansions)
+    if (++search->expansions > search->request->max_expansions)
         return YARD_ERR_TOO_LARGE;
     return search->expansions % EXPANSIONS_PER_STOP_CHECK == 0 &&
-                   yard_stop_asked(search->quest->stop)
+                   yard_stop_asked(search->request->stop)
                ? YARD_STOPPED
                : YARD_OK;
 }
@@ -182,7 +183,7 @@ static yard_run step_back(const search_state *search, yard_cell *at)
     for (size_t i = page_of(memory, node)->has_landings ? memory->landings.count : 0; i-- > 0;) {
         yard_landing landing = memory->landings.items[i];
         const yard_link_edge *link_edge = &search->nav->link_edges.items[landing.link_edge];
-        if (landing.price == *node >> NODE_SHIFT && yard_cell_equal(link_edge->to, *at)) {
+        if (landing.fixed_cost == *node >> NODE_SHIFT && yard_cell_equal(link_edge->to, *at)) {
             *at = link_edge->from;
             return (yard_run){YARD_LINK_EDGE, (int32_t)landing.link_edge};
         }
@@ -195,12 +196,13 @@ static yard_run step_back(const search_state *search, yard_cell *at)
 static yard_status begin(const search_state *search)
 {
     yard_astar *memory = search->memory;
-    const yard_quest *quest = search->quest;
+    const yard_search_request *request = search->request;
     if (!YARD_EXTEND(memory->page_of_tile, yard_nav_tile_count(search->nav)) ||
-        !yard_guide_begin(&memory->guide, search->nav, quest->goals, quest->takes_links))
+        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals,
+                              request->takes_links))
         return YARD_ERR_NOMEM;
-    uint64_t *start = node_at(search, quest->from);
-    return start && improve(search, start, quest->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
+    uint64_t *start = node_at(search, request->from);
+    return start && improve(search, start, request->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 static void forget_search(yard_astar *memory)
@@ -212,20 +214,20 @@ static void forget_search(yard_astar *memory)
     memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
-yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav, const yard_quest *quest,
-                            yard_trail *backwards)
+yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
+                            const yard_search_request *request, yard_run_path *backwards)
 {
-    search_state state = {search, nav, quest, 0};
-    yard_cell at = quest->from;
+    search_state state = {search, nav, request, 0};
+    yard_cell at = request->from;
     uint64_t *node;
     yard_status status = begin(&state);
     while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK &&
-           !yard_cell_set_holds(quest->goals, at))
+           !yard_cell_set_holds(request->goals, at))
         status = expand(&state, at, node) ? YARD_OK : YARD_ERR_NOMEM;
-    yard_trail_clear(backwards);
-    while (status == YARD_OK && !yard_cell_equal(at, quest->from)) {
+    yard_run_path_clear(backwards);
+    while (status == YARD_OK && !yard_cell_equal(at, request->from)) {
         yard_run run = step_back(&state, &at);
-        yard_trail_add(backwards, run.direction, run.length);
+        yard_run_path_add(backwards, run.direction, run.length);
     }
     forget_search(search);
     return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
@@ -238,20 +240,20 @@ static bool is_in_zone(const yard_nav_data *nav, yard_cell cell)
            1;
 }
 
-yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav, const yard_quest *quest,
-                              yard_visit_list *visits)
+yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav,
+                              const yard_search_request *request, yard_visit_list *visits)
 {
-    search_state state = {search, nav, quest, 0};
+    search_state state = {search, nav, request, 0};
     yard_cell at;
     uint64_t *node;
     visits->count = 0;
     yard_status status = begin(&state);
     while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK) {
-        bool is_start = yard_cell_equal(at, quest->from);
+        bool is_start = yard_cell_equal(at, request->from);
         yard_visit visit = {at, at, (int64_t)(*node >> NODE_SHIFT), 0};
         if (!is_start)
             step_back(&state, &visit.previous);
-        visit.previous_price = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
+        visit.previous_fixed_cost = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
         if (!YARD_PUSH(*visits, visit) ||
             ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
             status = YARD_ERR_NOMEM;

@@ -6,14 +6,14 @@
 
 typedef struct {
     uint32_t tile;
-    yard_beacon_span beacons;
+    yard_heuristic_span targets;
     bool has_link_edges, has_landings;
 } yard_astar_page;
 
-/* A link edge that bettered the price of its exit. */
+/* A link edge that bettered the fixed-point cost of its exit. */
 typedef struct {
     uint32_t link_edge;
-    uint64_t price;
+    uint64_t fixed_cost;
 } yard_landing;
 
 /* Scratch memory; a zeroed one is ready. Nodes come a tile at a time, so that a short search on a
@@ -23,9 +23,9 @@ typedef struct {
     YARD_ARRAY(yard_astar_page) pages;
     YARD_ARRAY(uint64_t) nodes;
     YARD_ARRAY(yard_landing) landings;
-    yard_guide guide;
-    yard_heap
-        open; /* by the price of the whole path; then the rest of it, coarsely; then the cell */
+    yard_heuristic heuristic;
+    yard_heap open; /* by the fixed-point cost of the whole path; then the rest of it, coarsely;
+                       then the cell */
 } yard_astar;
 
 void yard_astar_clear(yard_astar *search);
@@ -34,24 +34,26 @@ typedef struct {
     yard_cell from;
     const yard_cell_set *goals;
     bool takes_links;
-    int64_t budget;        /* a price */
+    int64_t budget;        /* a fixed-point cost */
     size_t max_expansions; /* past these, YARD_ERR_TOO_LARGE */
     yard_stop stop;
-} yard_quest;
+} yard_search_request;
 
 /* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
  * within the budget. */
 YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
-                                          const yard_quest *quest, yard_trail *backwards);
+                                          const yard_search_request *request,
+                                          yard_run_path *backwards);
 
 typedef struct {
     yard_cell cell, previous; /* the start is its own previous cell */
-    int64_t price, previous_price;
+    int64_t fixed_cost, previous_fixed_cost;
 } yard_visit;
 
 typedef YARD_ARRAY(yard_visit) yard_visit_list;
 
-/* For a quest with no goals: lists every cell within the budget. It goes into zones of control,
+/* For a request with no goals: lists every cell within the budget. It goes into zones of control,
  * but not on from them. */
 YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav,
-                                            const yard_quest *quest, yard_visit_list *visits);
+                                            const yard_search_request *request,
+                                            yard_visit_list *visits);

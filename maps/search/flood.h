@@ -9,46 +9,47 @@
 #include "maps/search/price.h"
 #include "maps/search/stop.h"
 
-#define YARD_UNFLOODED UINT64_MAX
+#define YARD_UNREACHED UINT64_MAX
 
-/* A zeroed one is ready for yard_flood_begin, and can be used again. */
+/* A zeroed one is ready for yard_dijkstra_begin, and can be used again. */
 typedef struct {
     const yard_nav_data *nav;
-    bool is_inward; /* prices are of the ways to the sources, not from them */
-    yard_plot plot;
+    bool is_inward; /* fixed-point costs are of the ways to the sources, not from them */
+    yard_flat_grid flat_grid;
     yard_buckets buckets;
-    /* For each cell of the plot, a wide mark: its price, and the way to its nearest source in
-     * the low bits as yard_mark_of has them. A source's is 0. */
-    YARD_ARRAY(uint64_t) marks;
+    /* For each cell of the flat grid, a wide label: its fixed-point cost, and the way to its
+     * nearest source in the low bits as yard_label_of has them. A source's is 0. */
+    YARD_ARRAY(uint64_t) labels;
     YARD_ARRAY(uint64_t)
-    link_edge_marks; /* what each link edge offered, if that was the best so far */
-} yard_flood;
+    link_edge_labels; /* what each link edge offered, if that was the best so far */
+} yard_dijkstra;
 
-void yard_flood_clear(yard_flood *flood);
+void yard_dijkstra_clear(yard_dijkstra *dijkstra);
 
 /* These return false if memory ran out. A source must be a free cell. */
-bool yard_flood_begin(yard_flood *flood, const yard_nav_data *nav, bool is_inward);
-bool yard_flood_add_source(yard_flood *flood, yard_cell cell);
-bool yard_flood_add_sources(yard_flood *flood, const yard_cell_set *cells);
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_data *nav, bool is_inward);
+bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell);
+bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells);
 
-YARD_MUST_USE yard_status yard_flood_run(yard_flood *flood, yard_stop stop);
+YARD_MUST_USE yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop);
 
-static inline uint64_t yard_flood_mark(const yard_flood *flood, yard_cell cell)
+static inline uint64_t yard_dijkstra_label(const yard_dijkstra *dijkstra, yard_cell cell)
 {
-    return flood->marks.items[yard_plot_index(&flood->plot, cell)];
+    return dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, cell)];
 }
 
-/* After an inward flood: whether the way from a link edge's entry is that link edge. */
-static inline bool yard_flood_takes(const yard_flood *flood, uint32_t link_edge)
+/* After an inward bucket Dijkstra: whether the way from a link edge's entry is that link edge. */
+static inline bool yard_dijkstra_takes(const yard_dijkstra *dijkstra, uint32_t link_edge)
 {
-    uint64_t offered = flood->link_edge_marks.items[link_edge];
-    return offered != YARD_UNFLOODED &&
-           offered == yard_flood_mark(flood, flood->nav->link_edges.items[link_edge].from);
+    uint64_t offered = dijkstra->link_edge_labels.items[link_edge];
+    return offered != YARD_UNREACHED &&
+           offered ==
+               yard_dijkstra_label(dijkstra, dijkstra->nav->link_edges.items[link_edge].from);
 }
 
 /* Infinite if there is no way. */
-static inline double yard_flooded_cost(uint64_t mark)
+static inline double yard_dijkstra_cost(uint64_t label)
 {
-    return mark == YARD_UNFLOODED ? INFINITY
-                                  : yard_price_as_cost((int64_t)(mark >> YARD_MARK_SHIFT));
+    return label == YARD_UNREACHED ? INFINITY
+                                   : yard_fixed_cost_as_real((int64_t)(label >> YARD_LABEL_SHIFT));
 }

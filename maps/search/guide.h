@@ -1,6 +1,6 @@
-/* A*'s estimate: the least, over some beacons, of the floor price to one and what is still to pay
- * from there. Goals are beacons, and so is the entry of each link. It never falls by more than a
- * step's price. */
+/* A*'s estimate: the least, over some targets, of the floor fixed-point cost to one and what is
+ * still to pay from there. Goals are targets, and so is the entry of each link. It never falls by
+ * more than a step's fixed-point cost. */
 #pragma once
 #include "maps/search/cell_set.h"
 #include "maps/search/price.h"
@@ -8,34 +8,35 @@
 typedef struct {
     yard_rect box;
     int64_t rest;
-} yard_beacon;
+} yard_heuristic_target;
 
 /* Scratch memory; a zeroed one is ready. */
 typedef struct {
-    YARD_ARRAY(yard_beacon) beacons; /* all of them, and then each tile's choice */
+    YARD_ARRAY(yard_heuristic_target) targets; /* all of them, and then each tile's choice */
     size_t count;
-} yard_guide;
+} yard_heuristic;
 
 typedef struct {
     uint32_t first, count;
-} yard_beacon_span;
+} yard_heuristic_span;
 
 /* These return false if memory ran out. With no goals, the estimate is 0. */
-bool yard_guide_begin(yard_guide *guide, const yard_nav_data *nav, const yard_cell_set *goals,
-                      bool takes_links);
+bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
+                          const yard_cell_set *goals, bool takes_links);
 
 /* Chooses those that can be the least for a cell of this tile. */
-bool yard_guide_choose(yard_guide *guide, const yard_nav_data *nav, yard_cell tile,
-                       yard_beacon_span *chosen);
+bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_data *nav, yard_cell tile,
+                           yard_heuristic_span *chosen);
 
-static inline int64_t yard_guide_estimate(const yard_guide *guide, const yard_nav_data *nav,
-                                          yard_beacon_span span, yard_cell cell)
+static inline int64_t yard_heuristic_estimate(const yard_heuristic *heuristic,
+                                              const yard_nav_data *nav, yard_heuristic_span span,
+                                              yard_cell cell)
 {
     int64_t least = span.count ? INT64_MAX : 0;
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
-        int64_t price =
-            yard_price_floor(nav, cell, guide->beacons.items[i].box) + guide->beacons.items[i].rest;
-        least = price < least ? price : least;
+        int64_t fixed_cost = yard_fixed_cost_floor(nav, cell, heuristic->targets.items[i].box) +
+                             heuristic->targets.items[i].rest;
+        least = fixed_cost < least ? fixed_cost : least;
     }
     return least;
 }

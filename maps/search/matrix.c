@@ -5,8 +5,8 @@
 
 #include "maps/search/fast.h"
 
-/* From this many targets on, one flood of the world is quicker than a search for each. */
-enum { TARGETS_WORTH_A_FLOOD = 3 };
+/* From this many targets on, one bucket Dijkstra of the world is quicker than a search for each. */
+enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
 
 typedef struct {
     yard_cell absolute;
@@ -41,8 +41,9 @@ static yard_status measure_from_exits(yard_targets *targets, yard_searcher *sear
     targets->from_exits = calloc(targets->count * link_graph->stride + 1, sizeof(uint32_t));
     for (uint32_t link_edge = 0; targets->from_exits && link_edge < link_graph->count;
          link_edge++) {
-        yard_distance_query distance_query = {
-            .nav = targets->nav, .tide = &searcher->tide, .from = link_graph->exits[link_edge]};
+        yard_distance_query distance_query = {.nav = targets->nav,
+                                              .sweeping = &searcher->sweeping,
+                                              .from = link_graph->exits[link_edge]};
         for (size_t i = 0; i < targets->count; i++)
             targets->from_exits[i * link_graph->stride + link_edge] =
                 yard_distance_query_to(&distance_query, &targets->items[i].link_node);
@@ -95,16 +96,17 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
     if (nav->link_graph) {
         if (!yard_link_search_begin(
                 link_search,
-                &(yard_distance_query){.nav = nav, .tide = &searcher->tide, .from = from}))
+                &(yard_distance_query){.nav = nav, .sweeping = &searcher->sweeping, .from = from}))
             return YARD_ERR_NOMEM;
-        while (yard_link_search_next(link_search, nav, &searcher->tide, YARD_FAR) !=
+        while (yard_link_search_next(link_search, nav, &searcher->sweeping, YARD_FAR) !=
                YARD_NO_LINK_EDGE)
             if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(searcher->stop))
                 return YARD_STOPPED;
         if (link_search->out_of_memory)
             return YARD_ERR_NOMEM;
     }
-    yard_distance_query distance_query = {.nav = nav, .tide = &searcher->tide, .from = from};
+    yard_distance_query distance_query = {
+        .nav = nav, .sweeping = &searcher->sweeping, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
         const yard_link_node *to = &targets->items[i].link_node;
         uint32_t distance = YARD_FAR;
@@ -125,17 +127,18 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
     return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
 
-static yard_status measure_by_flood(const yard_targets *targets, yard_searcher *searcher,
-                                    yard_cell from, double *costs)
+static yard_status measure_by_dijkstra(const yard_targets *targets, yard_searcher *searcher,
+                                       yard_cell from, double *costs)
 {
-    yard_flood *flood = &searcher->flood;
+    yard_dijkstra *dijkstra = &searcher->dijkstra;
     yard_status status = YARD_ERR_NOMEM;
-    if (yard_flood_begin(flood, targets->nav, targets->are_sources) &&
-        yard_flood_add_source(flood, from))
-        status = yard_flood_run(flood, searcher->stop);
+    if (yard_dijkstra_begin(dijkstra, targets->nav, targets->are_sources) &&
+        yard_dijkstra_add_source(dijkstra, from))
+        status = yard_dijkstra_run(dijkstra, searcher->stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
         if (targets->items[i].link_node.component)
-            costs[i] = yard_flooded_cost(yard_flood_mark(flood, targets->items[i].link_node.cell));
+            costs[i] =
+                yard_dijkstra_cost(yard_dijkstra_label(dijkstra, targets->items[i].link_node.cell));
     yard_searcher_trim(searcher);
     return status;
 }
@@ -174,8 +177,8 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
     /* What a path that keeps its margin truly costs is known only by finding it. */
     if (yard_nav_has_wall_margin(targets->nav))
         return measure_the_rest(targets, searcher, from, costs);
-    if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_FLOOD)
-        return measure_by_flood(targets, searcher, start->cell, costs);
+    if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_DIJKSTRA)
+        return measure_by_dijkstra(targets, searcher, start->cell, costs);
     yard_status status =
         targets->mode == YARD_MODE_FAST ? measure_by_tables(targets, searcher, costs) : YARD_OK;
     return status == YARD_OK ? measure_the_rest(targets, searcher, from, costs) : status;

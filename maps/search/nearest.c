@@ -105,7 +105,7 @@ static bool search_block(const row_computation *work, const stage *at)
         for (uint32_t region = 0; region < next.component_tree->open_count; region++)
             has_any |= found->flags.items[next.first_flag + region] =
                 is_wanted(work, at, at->component_tree->region_from[half][region]);
-        if (has_any && next.component_tree->dearest > 0 && !search_block(work, &next))
+        if (has_any && next.component_tree->highest_cost > 0 && !search_block(work, &next))
             return false;
     }
     return true;

@@ -5,14 +5,14 @@
 static yard_status list_points(const yard_nav_data *nav, yard_searcher *searcher, yard_cell at,
                                size_t count, bool every_cell, yard_path *path)
 {
-    const yard_trail *trail = &searcher->trail;
+    const yard_run_path *run_path = &searcher->run_path;
     if (!YARD_RESERVE(searcher->points, count))
         return YARD_ERR_NOMEM;
     searcher->links.count = 0;
     yard_cell *point = searcher->points.items;
     *point = yard_nav_absolute(nav, at);
-    for (size_t i = 0; i < trail->runs.count; i++) {
-        yard_run run = trail->runs.items[i];
+    for (size_t i = 0; i < run_path->runs.count; i++) {
+        yard_run run = run_path->runs.items[i];
         if (run.direction == YARD_LINK_EDGE &&
             !YARD_PUSH(searcher->links, (yard_path_link){nav->link_edges.items[run.length].name,
                                                          (size_t)(point - searcher->points.items)}))
@@ -33,13 +33,14 @@ static yard_status list_points(const yard_nav_data *nav, yard_searcher *searcher
 yard_status yard_output_cells(const yard_nav_data *nav, yard_searcher *searcher, yard_cell start,
                               yard_output output, yard_path *path)
 {
-    yard_trail_total total = yard_trail_add_up(nav->without_margin, start, &searcher->trail);
-    path->cost = yard_price_as_cost(total.price);
+    yard_run_path_total total =
+        yard_run_path_add_up(nav->without_margin, start, &searcher->run_path);
+    path->cost = yard_fixed_cost_as_real(total.fixed_cost);
     if (output == YARD_OUTPUT_COST)
         return YARD_OK;
     bool every_cell = output == YARD_OUTPUT_CELLS;
     return list_points(nav, searcher, start,
-                       1 + (every_cell ? (size_t)total.steps : searcher->trail.runs.count),
+                       1 + (every_cell ? (size_t)total.steps : searcher->run_path.runs.count),
                        every_cell, path);
 }
 
@@ -48,7 +49,7 @@ yard_status yard_output_points(const yard_nav_data *nav, yard_searcher *searcher
 {
     const yard_polyline *lines = &searcher->lines;
     if (query->turn_radius > 0) {
-        /* An arc may dip into the wall margin, but must keep off dearer ground. */
+        /* An arc may dip into the wall margin, but must keep off more expensive ground. */
         if (!yard_round_bends(nav->without_margin, lines, query->turn_radius,
                               yard_path_clearance(query), &searcher->rounded))
             return YARD_ERR_NOMEM;

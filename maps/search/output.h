@@ -11,7 +11,7 @@ static inline double yard_path_clearance(const yard_path_query *query)
     return query->mode == YARD_MODE_ANY_ANGLE ? 0 : YARD_UNIT_RADIUS;
 }
 
-/* From searcher->trail: its cost, and unless only that is wanted its cells or waypoints. */
+/* From searcher->run_path: its cost, and unless only that is wanted its cells or waypoints. */
 YARD_MUST_USE yard_status yard_output_cells(const yard_nav_data *nav, yard_searcher *searcher,
                                             yard_cell start, yard_output output, yard_path *path);
 

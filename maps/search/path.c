@@ -48,7 +48,7 @@ static yard_status find_in_plane(const yard_nav_data *nav, yard_searcher *search
                                              searcher->plane_points.count, searcher->stop, lines);
     if (status != YARD_OK)
         return status;
-    path->goal = yard_aim_met(nav, query, yard_cell_under(lines->items[lines->count - 1].point));
+    path->goal = yard_goal_met(nav, query, yard_cell_under(lines->items[lines->count - 1].point));
     return yard_path_is_within_budget(query, yard_polyline_cost(nav, lines))
                ? yard_output_points(nav, searcher, query, path)
                : YARD_OVER_BUDGET;
@@ -57,31 +57,33 @@ static yard_status find_in_plane(const yard_nav_data *nav, yard_searcher *search
 static yard_status apply_style(const yard_nav_data *nav, yard_searcher *searcher,
                                const yard_path_query *query, yard_cell start)
 {
-    yard_style style = {(int64_t)(query->turn_cost * (2 * YARD_STRAIGHT_PRICE)), query->varies,
+    yard_style style = {(int64_t)(query->turn_cost * (2 * YARD_STRAIGHT_FIXED_COST)), query->varies,
                         yard_hash_of(&query->seed, sizeof query->seed).low};
     yard_status status =
-        style.turn_price ? yard_style_rejoin(nav, searcher, start, &style) : YARD_OK;
-    if (status != YARD_OK || (!style.turn_price && !style.varies))
+        style.turn_fixed_cost ? yard_style_rejoin(nav, searcher, start, &style) : YARD_OK;
+    if (status != YARD_OK || (!style.turn_fixed_cost && !style.varies))
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;
     status = YARD_ERR_TOO_LARGE;
-    if (is_exact || yard_trail_add_up(nav, start, &searcher->trail).steps <=
-                        (style.turn_price ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
+    if (is_exact || yard_run_path_add_up(nav, start, &searcher->run_path).steps <=
+                        (style.turn_fixed_cost ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
         status = yard_style_exactly(nav, searcher, start, &style,
                                     is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS);
-    if (status != YARD_ERR_TOO_LARGE || (is_exact && style.turn_price))
+    if (status != YARD_ERR_TOO_LARGE || (is_exact && style.turn_fixed_cost))
         return status;
-    return style.turn_price ? YARD_OK : yard_style_shuffle(nav, searcher, start, &style);
+    return style.turn_fixed_cost ? YARD_OK : yard_style_shuffle(nav, searcher, start, &style);
 }
 
 static yard_status finish(const yard_nav_data *nav, yard_searcher *searcher,
                           const yard_path_query *query, yard_cell start, yard_path *path)
 {
     if (query->goals)
-        path->goal = yard_aim_met(nav, query, yard_trail_add_up(nav, start, &searcher->trail).end);
+        path->goal =
+            yard_goal_met(nav, query, yard_run_path_add_up(nav, start, &searcher->run_path).end);
     if (query->output != YARD_OUTPUT_SMOOTH)
         return yard_output_cells(nav, searcher, start, query->output, path);
-    return yard_smooth(nav, start, &searcher->trail, yard_path_clearance(query), &searcher->lines)
+    return yard_smooth(nav, start, &searcher->run_path, yard_path_clearance(query),
+                       &searcher->lines)
                ? yard_output_points(nav, searcher, query, path)
                : YARD_ERR_NOMEM;
 }
@@ -89,24 +91,24 @@ static yard_status finish(const yard_nav_data *nav, yard_searcher *searcher,
 static yard_status find_on_grid(const yard_nav_data *nav, yard_searcher *searcher,
                                 const yard_path_query *query, yard_cell start, yard_path *path)
 {
-    /* Smoothing can save a third, so a dearer path may still come within the budget. */
+    /* Smoothing can save a third, so a more expensive path may still come within the budget. */
     double allowed = query->max_cost * (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
-    int64_t budget = query->has_budget ? yard_budget_price(allowed) : INT64_MAX;
+    int64_t budget = query->has_budget ? yard_budget_fixed_cost(allowed) : INT64_MAX;
     yard_status status;
     if (query->mode == YARD_MODE_EXACT) {
-        status = yard_exact_trail(nav, searcher, start, budget, SIZE_MAX);
+        status = yard_exact_run_path(nav, searcher, start, budget, SIZE_MAX);
     } else {
         yard_plan *plan = &searcher->plan;
-        if (!yard_plan_make(plan, nav, &searcher->tide, start, &searcher->goals))
+        if (!yard_plan_make(plan, nav, &searcher->sweeping, start, &searcher->goals))
             return YARD_ERR_NOMEM;
         path->cost = (double)plan->distance / YARD_STRAIGHT_UNITS;
-        path->goal = yard_aim_met(nav, query, plan->end);
+        path->goal = yard_goal_met(nav, query, plan->end);
         if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
             !yard_nav_has_wall_margin(nav) &&
             yard_fast_is_far(nav, start, plan->end, plan->distance) &&
             yard_path_is_within_budget(query, path->cost))
             return YARD_OK;
-        status = yard_fast_trail(nav, searcher, start);
+        status = yard_fast_run_path(nav, searcher, start);
     }
     if (status == YARD_OVER_BUDGET && !yard_nav_has_wall_margin(nav))
         return status;
@@ -119,8 +121,8 @@ static yard_status find_on_grid(const yard_nav_data *nav, yard_searcher *searche
         return status;
     /* The hierarchy, a margin or few turns may have cost too much. Only the shortest path can say
      * that none is cheap enough. */
-    status = yard_exact_trail(yard_nav_has_wall_margin(nav) ? nav->without_margin : nav, searcher,
-                              start, budget, SIZE_MAX);
+    status = yard_exact_run_path(yard_nav_has_wall_margin(nav) ? nav->without_margin : nav,
+                                 searcher, start, budget, SIZE_MAX);
     if (status == YARD_OK)
         status = finish(nav->without_margin, searcher, query, start, path);
     return status == YARD_OK && !yard_path_is_within_budget(query, path->cost) ? YARD_OVER_BUDGET
@@ -131,7 +133,7 @@ static yard_status find_from(const yard_nav_data *nav, yard_searcher *searcher,
                              const yard_path_query *query, yard_cell start, yard_path *path)
 {
     *path = (yard_path){0};
-    yard_status status = yard_aim(nav, searcher, query, start, &path->is_partial);
+    yard_status status = yard_goal_set_find(nav, searcher, query, start, &path->is_partial);
     if (status != YARD_OK)
         return status;
     return query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(nav, searcher, query, start, path)
@@ -151,10 +153,10 @@ static yard_status keep_best_exits(const yard_nav_data *nav, yard_searcher *sear
         bool is_partial = false;
         status = yard_stop_asked(searcher->stop)
                      ? YARD_STOPPED
-                     : yard_aim(nav, searcher, query, exits->items[i], &is_partial);
+                     : yard_goal_set_find(nav, searcher, query, exits->items[i], &is_partial);
         if (status >= YARD_STOPPED)
             return status;
-        int64_t gap = query->aim == YARD_AIM_AWAY ? -searcher->nearest.gap : searcher->nearest.gap;
+        int64_t gap = query->aim == YARD_GOAL_AWAY ? -searcher->nearest.gap : searcher->nearest.gap;
         int64_t shortfall = is_partial ? gap : INT64_MIN;
         if (status != YARD_OK || shortfall > least)
             continue;

@@ -43,10 +43,10 @@ typedef enum {
 } yard_output;
 
 typedef enum {
-    YARD_AIM_AT,
-    YARD_AIM_WITHIN, /* `distance` of the goal, from the unit's nearest cell */
-    YARD_AIM_AWAY,   /* at least `distance` from `to` */
-} yard_aim_kind;
+    YARD_GOAL_AT,
+    YARD_GOAL_WITHIN, /* `distance` of the goal, from the unit's nearest cell */
+    YARD_GOAL_AWAY,   /* at least `distance` from `to` */
+} yard_goal_kind;
 
 enum {
     YARD_MAX_GOALS = 10000,
@@ -63,7 +63,7 @@ typedef struct {
     yard_output output;
     const yard_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
     size_t goal_count;
-    yard_aim_kind aim;
+    yard_goal_kind aim;
     double distance;
     bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
     bool escape;  /* from a blocked start, begin at the nearest free cell on its side of fences */

@@ -33,17 +33,17 @@ void yard_plan_clear(yard_plan *plan)
     *plan = (yard_plan){0};
 }
 
-bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
-                    yard_cell to)
+bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, yard_cell to)
 {
     if (!yard_upward_start(&plan->start.upward, nav, from) ||
         !yard_upward_start(&plan->end_upward, nav, to))
         return false;
     plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, nav->kernels);
     plan->start.cell = from;
-    yard_distance_query distance_query = {.nav = nav, .tide = tide, .from = &plan->start};
+    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
     uint32_t distance = yard_distance_query_refine(&distance_query, to, plan->meeting.distance);
-    plan->follows_tide = distance < plan->meeting.distance;
+    plan->follows_sweeping = distance < plan->meeting.distance;
     plan->meeting.distance = distance;
     return !distance_query.out_of_memory;
 }
@@ -126,21 +126,22 @@ static bool try_near_goals(planner *work, const yard_distance_query *distance_qu
                            uint32_t link_edge, uint32_t so_far)
 {
     const yard_nav_data *nav = work->nav;
-    yard_tide *tide = distance_query->tide;
+    yard_sweeping *sweeping = distance_query->sweeping;
     yard_cell at = distance_query->from->cell;
-    if (!yard_tide_begin(tide, nav, yard_near_block(nav, at),
-                         yard_table_units(yard_nav_is_hex(nav))) ||
-        !yard_tide_add_goals(tide, work->goals))
+    if (!yard_sweeping_begin(sweeping, nav, yard_near_block(nav, at),
+                             yard_table_units(yard_nav_is_hex(nav))) ||
+        !yard_sweeping_add_goals(sweeping, work->goals))
         return false;
     uint32_t uncharged = yard_entry_units(nav, at);
-    tide->aim = (yard_tide_aim){at, work->plan->distance - so_far + uncharged, true, SIZE_MAX};
-    if (yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM)
+    sweeping->aim =
+        (yard_sweeping_target){at, work->plan->distance - so_far + uncharged, true, SIZE_MAX};
+    if (yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM)
         return false;
-    uint32_t distance = yard_mark_distance(yard_tide_mark(tide, at));
+    uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
     if (distance == YARD_FAR || !offer(work, link_edge, (uint64_t)so_far + distance - uncharged))
         return true;
     while (!yard_cell_set_holds(work->goals, at))
-        at = yard_cell_moved(at, yard_mark_direction(yard_tide_mark(tide, at)), 1);
+        at = yard_cell_moved(at, yard_label_direction(yard_sweeping_label(sweeping, at)), 1);
     work->plan->end = at;
     return true;
 }
@@ -174,10 +175,11 @@ static bool try_links(planner *work, yard_distance_query *from_start)
     if (!yard_link_search_begin(link_search, from_start))
         return false;
     for (uint32_t link_edge;
-         (link_edge = yard_link_search_next(link_search, nav, from_start->tide, plan->distance)) !=
-         YARD_NO_LINK_EDGE;) {
-        yard_distance_query distance_query = {
-            .nav = nav, .tide = from_start->tide, .from = nav->link_graph->exits[link_edge]};
+         (link_edge = yard_link_search_next(link_search, nav, from_start->sweeping,
+                                            plan->distance)) != YARD_NO_LINK_EDGE;) {
+        yard_distance_query distance_query = {.nav = nav,
+                                              .sweeping = from_start->sweeping,
+                                              .from = nav->link_graph->exits[link_edge]};
         if (!try_groups(work, &distance_query, link_edge, link_search->to_exit[link_edge]))
             return false;
     }
@@ -188,21 +190,21 @@ static bool try_links(planner *work, yard_distance_query *from_start)
     return !link_search->out_of_memory;
 }
 
-bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
-                    const yard_cell_set *goals)
+bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, const yard_cell_set *goals)
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance = YARD_FAR;
     plan->is_direct = yard_cell_set_has_one(goals) && !nav->link_graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
-        if (!yard_plan_meet(plan, nav, tide, from, plan->end))
+        if (!yard_plan_meet(plan, nav, sweeping, from, plan->end))
             return false;
         plan->distance = yard_walk_charged(nav, plan->meeting.distance, from, plan->end);
         return true;
     }
     planner work = {plan, nav, goals, 0, YARD_NO_LINK_EDGE};
-    yard_distance_query distance_query = {.nav = nav, .tide = tide, .from = &plan->start};
+    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
     bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
               yard_link_node_set(&plan->start, nav, from) &&
               try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&

@@ -15,7 +15,8 @@ typedef struct {
     yard_link_node start;
     yard_upward_search end_upward;
     yard_meeting meeting;
-    bool follows_tide; /* the tide has a shorter walk than the meeting, from its end to its start */
+    bool follows_sweeping; /* the fast sweep has a shorter walk than the meeting, from its end to
+                              its start */
 
     yard_link_search link_search;
     YARD_ARRAY(yard_upward_search) group_upward_searches;
@@ -25,10 +26,10 @@ typedef struct {
 void yard_plan_clear(yard_plan *plan);
 
 /* False if memory ran out. */
-bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
-                    const yard_cell_set *goals);
+bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, const yard_cell_set *goals);
 
-/* Plans one walk: sets the two climbs, their meeting with the walk's distance, and `follows_tide`.
- * False if memory ran out. */
-bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_tide *tide, yard_cell from,
-                    yard_cell to);
+/* Plans one walk: sets the two climbs, their meeting with the walk's distance, and
+ * `follows_sweeping`. False if memory ran out. */
+bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, yard_cell to);

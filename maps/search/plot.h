@@ -7,28 +7,28 @@ typedef struct {
     uint16_t cost;
     uint8_t moves;
     bool ends_a_link_edge;
-} yard_plot_cell;
+} yard_flat_grid_cell;
 
 typedef struct {
     int32_t width; /* whole tiles, and the far border */
     uint32_t cheapest;
-    YARD_ARRAY(yard_plot_cell) cells;
-} yard_plot;
+    YARD_ARRAY(yard_flat_grid_cell) cells;
+} yard_flat_grid;
 
 /* False if memory ran out. */
-bool yard_plot_lay_out(yard_plot *plot, const yard_nav_data *nav);
+bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_data *nav);
 
-static inline uint32_t yard_plot_index(const yard_plot *plot, yard_cell cell)
+static inline uint32_t yard_flat_grid_index(const yard_flat_grid *flat_grid, yard_cell cell)
 {
-    return (uint32_t)(cell.y * plot->width + cell.x);
+    return (uint32_t)(cell.y * flat_grid->width + cell.x);
 }
 
-static inline int32_t yard_plot_offset(const yard_plot *plot, unsigned direction)
+static inline int32_t yard_flat_grid_offset(const yard_flat_grid *flat_grid, unsigned direction)
 {
-    return yard_step(direction).y * plot->width + yard_step(direction).x;
+    return yard_step(direction).y * flat_grid->width + yard_step(direction).x;
 }
 
-static inline yard_cell yard_plot_cell_at(const yard_plot *plot, uint32_t index)
+static inline yard_cell yard_flat_grid_cell_at(const yard_flat_grid *flat_grid, uint32_t index)
 {
-    return (yard_cell){(int32_t)index % plot->width, (int32_t)index / plot->width};
+    return (yard_cell){(int32_t)index % flat_grid->width, (int32_t)index / flat_grid->width};
 }

@@ -6,41 +6,42 @@
 #include "maps/search/path.h"
 #include "maps/search/trail.h"
 
-/* A step's price is the sum of its two cells' costs times one of these. Their ratio is √2 to
- * eleven digits, and the dearest possible path still fits in 60 bits. */
-enum { YARD_STRAIGHT_PRICE = 470832, YARD_DIAGONAL_PRICE = 665857 };
+/* A step's fixed-point cost is the sum of its two cells' costs times one of these. Their ratio is
+ * √2 to eleven digits, and the most expensive possible path still fits in 60 bits. */
+enum { YARD_STRAIGHT_FIXED_COST = 470832, YARD_DIAGONAL_FIXED_COST = 665857 };
 
 #define YARD_NO_WAY INT64_C(-1)
 
-static inline int64_t yard_price_weight(bool is_hex, unsigned direction)
+static inline int64_t yard_fixed_cost_weight(bool is_hex, unsigned direction)
 {
-    return yard_is_diagonal(direction) && !is_hex ? YARD_DIAGONAL_PRICE : YARD_STRAIGHT_PRICE;
+    return yard_is_diagonal(direction) && !is_hex ? YARD_DIAGONAL_FIXED_COST
+                                                  : YARD_STRAIGHT_FIXED_COST;
 }
 
 /* As the protocol counts it. Exact where there are no diagonals. */
-static inline double yard_price_as_cost(int64_t price)
+static inline double yard_fixed_cost_as_real(int64_t fixed_cost)
 {
-    return (double)price / (2 * YARD_STRAIGHT_PRICE);
+    return (double)fixed_cost / (2 * YARD_STRAIGHT_FIXED_COST);
 }
 
-static inline int64_t yard_link_edge_price(const yard_link_edge *link_edge)
+static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *link_edge)
 {
-    return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_PRICE) + 0.5);
+    return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_FIXED_COST) + 0.5);
 }
 
-static inline int64_t yard_budget_price(double cost)
+static inline int64_t yard_budget_fixed_cost(double cost)
 {
-    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_PRICE));
+    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_FIXED_COST));
 }
 
-/* A price that no walk from a cell into a box can beat. */
-static inline int64_t yard_price_floor(const yard_nav_data *nav, yard_cell from, yard_rect to)
+/* A fixed-point cost that no walk from a cell into a box can beat. */
+static inline int64_t yard_fixed_cost_floor(const yard_nav_data *nav, yard_cell from, yard_rect to)
 {
     yard_cell apart = yard_grid_apart(nav->grid, from, to);
     int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
-                        ? YARD_STRAIGHT_PRICE
-                        : YARD_DIAGONAL_PRICE - YARD_STRAIGHT_PRICE;
-    int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_PRICE +
+                        ? YARD_STRAIGHT_FIXED_COST
+                        : YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST;
+    int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_FIXED_COST +
                      yard_min(apart.x, apart.y) * aside;
     return length * 2 * nav->component_tree->cheapest;
 }
@@ -56,37 +57,39 @@ static inline yard_cell yard_run_end(const yard_nav_data *nav, yard_cell from, y
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
  * The run must start inside the world and, on a square grid, stay there. */
-int64_t yard_run_toll(const yard_nav_data *nav, yard_cell from, yard_run run);
+int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run run);
 
-/* The price of one step as the profile charges it, or 0 if it is not allowed. Sets *to either way.
+/* The fixed-point cost of one step as the profile charges it, or 0 if it is not allowed. Sets *to
+ * either way.
  */
-static inline int64_t yard_step_price(const yard_nav_data *nav, yard_cell from, unsigned bearing,
-                                      yard_cell *to)
+static inline int64_t yard_step_fixed_cost(const yard_nav_data *nav, yard_cell from,
+                                           unsigned bearing, yard_cell *to)
 {
     bool is_hex = yard_nav_is_hex(nav);
     unsigned direction =
         is_hex ? yard_hex_directions(nav->grid, bearing)[yard_hex_is_shifted(nav->grid, from)]
                : bearing;
-    int64_t toll = yard_nav_step_toll(nav, from, direction);
+    int64_t edge_cost = yard_nav_step_edge_cost(nav, from, direction);
     *to = yard_cell_moved(from, direction, 1);
-    if (toll && yard_nav_charges_entry(nav))
-        toll = 2 * (int64_t)yard_nav_cost(nav, *to);
-    return toll * yard_price_weight(is_hex, direction);
+    if (edge_cost && yard_nav_charges_entry(nav))
+        edge_cost = 2 * (int64_t)yard_nav_cost(nav, *to);
+    return edge_cost * yard_fixed_cost_weight(is_hex, direction);
 }
 
-/* The toll of a run that is known to be allowed. */
-static inline int64_t yard_legal_run_toll(const yard_nav_data *nav, yard_cell from, yard_run run)
+/* The edge cost of a run that is known to be allowed. */
+static inline int64_t yard_legal_run_edge_cost(const yard_nav_data *nav, yard_cell from,
+                                               yard_run run)
 {
     const yard_component_tree *all = nav->component_tree;
-    return all->cheapest == all->dearest ? 2 * (int64_t)all->cheapest * run.length
-                                         : yard_run_toll(nav, from, run);
+    return all->cheapest == all->highest_cost ? 2 * (int64_t)all->cheapest * run.length
+                                              : yard_run_edge_cost(nav, from, run);
 }
 
 typedef struct {
-    int64_t price; /* as the profile charges it */
-    int64_t steps; /* a link edge is one */
+    int64_t fixed_cost; /* as the profile charges it */
+    int64_t steps;      /* a link edge is one */
     yard_cell end;
-} yard_trail_total;
+} yard_run_path_total;
 
-yard_trail_total yard_trail_add_up(const yard_nav_data *nav, yard_cell from,
-                                   const yard_trail *trail);
+yard_run_path_total yard_run_path_add_up(const yard_nav_data *nav, yard_cell from,
+                                         const yard_run_path *run_path);

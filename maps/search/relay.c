@@ -8,9 +8,9 @@ bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *
         return false;
     link_search->to_entry = link_search->storage.items;
     link_search->to_exit = link_search->to_entry + stride;
-    link_search->tolls =
-        memcpy(link_search->to_exit + stride, link_graph->tolls, stride * sizeof(uint32_t));
-    link_search->order = link_search->tolls + stride;
+    link_search->edge_costs =
+        memcpy(link_search->to_exit + stride, link_graph->edge_costs, stride * sizeof(uint32_t));
+    link_search->order = link_search->edge_costs + stride;
     link_search->settled_count = link_search->expanded_count = 0;
     link_search->out_of_memory = false;
     yard_row_clear(link_search->to_exit, stride);
@@ -19,12 +19,12 @@ bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *
 }
 
 uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_data *nav,
-                               yard_tide *tide, uint32_t bound)
+                               yard_sweeping *sweeping, uint32_t bound)
 {
     const yard_link_graph *link_graph = nav->link_graph;
     if (link_search->expanded_count < link_search->settled_count) {
         uint32_t last = link_search->order[link_search->expanded_count];
-        const uint32_t *row = yard_link_graph_row(nav, tide, last);
+        const uint32_t *row = yard_link_graph_row(nav, sweeping, last);
         link_search->out_of_memory = !row;
         if (!row)
             return YARD_NO_LINK_EDGE;
@@ -33,14 +33,14 @@ uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_dat
         link_search->expanded_count++;
     }
     uint32_t least =
-        nav->kernels->least_sum(link_search->to_entry, link_search->tolls, link_graph->count);
+        nav->kernels->least_sum(link_search->to_entry, link_search->edge_costs, link_graph->count);
     if (least >= bound)
         return YARD_NO_LINK_EDGE;
     uint32_t link_edge = 0;
-    while (link_search->to_entry[link_edge] + link_search->tolls[link_edge] != least)
+    while (link_search->to_entry[link_edge] + link_search->edge_costs[link_edge] != least)
         link_edge++;
     link_search->to_exit[link_edge] = least;
-    link_search->tolls[link_edge] = YARD_FAR;
+    link_search->edge_costs[link_edge] = YARD_FAR;
     return link_search->order[link_search->settled_count++] = link_edge;
 }
 

@@ -10,7 +10,7 @@
 typedef struct {
     YARD_ARRAY(uint32_t) storage;
     uint32_t *to_entry, *to_exit; /* `to_exit` is YARD_FAR until the link edge is settled */
-    uint32_t *tolls;              /* YARD_FAR once it is */
+    uint32_t *edge_costs;         /* YARD_FAR once it is */
     uint32_t *order;
     uint32_t settled_count, expanded_count;
     bool out_of_memory;
@@ -20,9 +20,9 @@ typedef struct {
 bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *from_start);
 
 /* The next link edge, or YARD_NO_LINK_EDGE if no exit is nearer than `bound`. It overwrites the
- * tide. */
+ * fast sweep. */
 uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_data *nav,
-                               yard_tide *tide, uint32_t bound);
+                               yard_sweeping *sweeping, uint32_t bound);
 
 /* The link edge before a settled one on the way to it, or YARD_NO_LINK_EDGE. */
 uint32_t yard_link_search_previous(const yard_link_search *link_search, const yard_nav_data *nav,

@@ -18,9 +18,9 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_cell_set_clear(&searcher->walk_end);
     yard_plan_clear(&searcher->plan);
     yard_astar_clear(&searcher->astar);
-    yard_flood_clear(&searcher->flood);
-    yard_tide_clear(&searcher->tide);
-    free(searcher->trail.runs.items);
+    yard_dijkstra_clear(&searcher->dijkstra);
+    yard_sweeping_clear(&searcher->sweeping);
+    free(searcher->run_path.runs.items);
     free(searcher->spare.runs.items);
     free(searcher->draft.runs.items);
     yard_jump_search_clear(&searcher->jumps);
@@ -42,18 +42,18 @@ void yard_searcher_set_stop_check(yard_searcher *searcher, bool (*should_stop)(v
 void yard_searcher_trim(yard_searcher *searcher)
 {
     enum { KEPT_CELLS = 5 << 20 };
-    if (searcher->flood.plot.cells.capacity > KEPT_CELLS)
-        yard_flood_clear(&searcher->flood);
-    if (searcher->tide.squares.capacity > KEPT_CELLS / YARD_TILE_CELLS)
-        yard_tide_clear(&searcher->tide);
+    if (searcher->dijkstra.flat_grid.cells.capacity > KEPT_CELLS)
+        yard_dijkstra_clear(&searcher->dijkstra);
+    if (searcher->sweeping.squares.capacity > KEPT_CELLS / YARD_TILE_CELLS)
+        yard_sweeping_clear(&searcher->sweeping);
 }
 
 yard_status yard_searcher_keep_draft(yard_searcher *searcher)
 {
-    yard_trail draft = searcher->draft;
+    yard_run_path draft = searcher->draft;
     if (draft.out_of_memory)
         return YARD_ERR_NOMEM;
-    searcher->draft = searcher->trail;
-    searcher->trail = draft;
+    searcher->draft = searcher->run_path;
+    searcher->run_path = draft;
     return YARD_OK;
 }

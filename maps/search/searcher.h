@@ -18,17 +18,17 @@ struct yard_searcher {
     yard_astar astar;
     yard_jump_search jumps;
     yard_any_angle any_angle;
-    yard_flood flood;
-    yard_tide tide;
-    yard_trail trail, draft, spare;
+    yard_dijkstra dijkstra;
+    yard_sweeping sweeping;
+    yard_run_path run_path, draft, spare;
     yard_polyline lines, rounded;
     YARD_ARRAY(yard_point) plane_points;
     yard_cell_list points;
     YARD_ARRAY(yard_path_link) links;
 };
 
-/* Gives back the scratch of a flood or tide that was unusually large. */
+/* Gives back the scratch of a bucket Dijkstra or fast sweep that was unusually large. */
 void yard_searcher_trim(yard_searcher *searcher);
 
-/* Makes the draft the trail, unless memory ran out for it. */
+/* Makes the draft the run-length path, unless memory ran out for it. */
 YARD_MUST_USE yard_status yard_searcher_keep_draft(yard_searcher *searcher);

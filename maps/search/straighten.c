@@ -1,6 +1,7 @@
-/* Runs move one at a time from a waiting stack to the finished trail. Whenever the last two or
- * three can be bettered, their replacements go back on the stack, so that a change spreads in both
- * directions. Each change lowers the price, or keeps it and saves a turn, so this ends. */
+/* Runs move one at a time from a waiting stack to the finished run-length path. Whenever the last
+ * two or three can be bettered, their replacements go back on the stack, so that a change spreads
+ * in both directions. Each change lowers the fixed-point cost, or keeps it and saves a turn, so
+ * this ends. */
 #include "maps/search/straighten.h"
 
 #include <stdlib.h>
@@ -18,10 +19,10 @@ enum {
 typedef struct {
     const yard_nav_data *nav;
     const yard_compass *ways;
-    size_t first_loose; /* in the finished trail, the run after the last that must stay */
-    yard_trail *done;
-    yard_trail *waiting; /* the next run is the last */
-    yard_cell end;       /* of the finished trail */
+    size_t first_loose; /* in the finished run-length path, the run after the last that must stay */
+    yard_run_path *done;
+    yard_run_path *waiting; /* the next run is the last */
+    yard_cell end;          /* of the finished run-length path */
 } puller;
 
 /* Places in the waiting stack, from `first` up to but not including `end`. */
@@ -36,20 +37,21 @@ typedef struct {
 } bend;
 
 /* Of a run that lies on the path. Moves `at` to its end. */
-static inline int64_t known_price(const yard_nav_data *nav, yard_cell *at, yard_run run)
+static inline int64_t known_fixed_cost(const yard_nav_data *nav, yard_cell *at, yard_run run)
 {
-    int64_t toll = run.length ? yard_legal_run_toll(nav, *at, run) : 0;
+    int64_t edge_cost = run.length ? yard_legal_run_edge_cost(nav, *at, run) : 0;
     *at = yard_grid_moved(nav->grid, *at, run.direction, run.length);
-    return toll * yard_price_weight(yard_nav_is_hex(nav), run.direction);
+    return edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
 /* Negative if the run is not allowed. */
-static inline int64_t tried_price(const yard_nav_data *nav, yard_cell at, yard_run run)
+static inline int64_t tried_fixed_cost(const yard_nav_data *nav, yard_cell at, yard_run run)
 {
-    return yard_run_toll(nav, at, run) * yard_price_weight(yard_nav_is_hex(nav), run.direction);
+    return yard_run_edge_cost(nav, at, run) *
+           yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
-/* The end of the finished trail. Of two runs, the middle one is left empty. */
+/* The end of the finished run-length path. Of two runs, the middle one is left empty. */
 static bend last_runs(const puller *work, size_t count)
 {
     const yard_run *runs = work->done->runs.items + work->done->runs.count - count;
@@ -67,7 +69,7 @@ static void replace(puller *work, size_t count, const bend *better)
     work->end = better->start;
     for (int i = MAX_REPLACED - 1; i >= 0; i--)
         if (better->runs[i].length > 0)
-            yard_trail_add(work->waiting, better->runs[i].direction, better->runs[i].length);
+            yard_run_path_add(work->waiting, better->runs[i].direction, better->runs[i].length);
 }
 
 /* Takes `depth` steps off both outer runs, and lengthens the middle one to make up for them. */
@@ -84,8 +86,8 @@ typedef struct {
     const yard_nav_data *nav;
     bend way;
     int32_t growth, depth;
-    yard_cell ends[2]; /* of the middle run, as far as it has slid */
-    int64_t price;     /* of that run; negative until it is needed */
+    yard_cell ends[2];  /* of the middle run, as far as it has slid */
+    int64_t fixed_cost; /* of that run; negative until it is needed */
 } slider;
 
 /* Slides it by `stride` more if that is allowed and cheaper. Only the steps that change are priced.
@@ -96,29 +98,29 @@ static bool slide_by(slider *bent, int32_t stride)
     const yard_run *runs = bent->way.runs;
     yard_cell start = yard_grid_moved(nav->grid, bent->ends[0], runs[0].direction, -stride);
     int64_t tried =
-        tried_price(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
+        tried_fixed_cost(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
     if (tried < 0)
         return false;
-    if (bent->price < 0) {
+    if (bent->fixed_cost < 0) {
         bent->ends[1] = bent->ends[0];
-        bent->price = known_price(nav, &bent->ends[1], runs[1]);
+        bent->fixed_cost = known_fixed_cost(nav, &bent->ends[1], runs[1]);
     }
     yard_cell before = start;
     yard_cell end = bent->ends[1];
-    int64_t present = bent->price +
-                      known_price(nav, &before, (yard_run){runs[0].direction, stride}) +
-                      known_price(nav, &end, (yard_run){runs[2].direction, stride});
+    int64_t present = bent->fixed_cost +
+                      known_fixed_cost(nav, &before, (yard_run){runs[0].direction, stride}) +
+                      known_fixed_cost(nav, &end, (yard_run){runs[2].direction, stride});
     if (tried >= present)
         return false;
     bent->depth += stride;
     bent->ends[0] = start;
     bent->ends[1] = end;
-    bent->price = tried;
+    bent->fixed_cost = tried;
     return true;
 }
 
 /* Slides the middle run towards the inside of a bend: all the way if it can, else until an
- * obstacle or dearer ground stops it. */
+ * obstacle or more expensive ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
     const yard_nav_data *nav = work->nav;
@@ -166,18 +168,18 @@ static bool cut_corner(puller *work)
     return abs(turn) == 2 && slide(work, 2, way, growth_of(ways, way.runs[1].direction));
 }
 
-/* Whether two runs of the path are allowed, and no dearer, the other way round. */
+/* Whether two runs of the path are allowed, and no more expensive, the other way round. */
 static bool can_swap(const yard_nav_data *nav, yard_cell at, yard_run first, yard_run second)
 {
-    int64_t swapped = tried_price(nav, at, second);
+    int64_t swapped = tried_fixed_cost(nav, at, second);
     if (swapped < 0)
         return false;
-    int64_t rest =
-        tried_price(nav, yard_grid_moved(nav->grid, at, second.direction, second.length), first);
+    int64_t rest = tried_fixed_cost(
+        nav, yard_grid_moved(nav->grid, at, second.direction, second.length), first);
     if (rest < 0)
         return false;
-    int64_t present = known_price(nav, &at, first);
-    return swapped + rest <= present + known_price(nav, &at, second);
+    int64_t present = known_fixed_cost(nav, &at, first);
+    return swapped + rest <= present + known_fixed_cost(nav, &at, second);
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
@@ -212,64 +214,65 @@ static void improve_end(puller *work)
         merge_stairs(work, &way);
 }
 
-static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard_trail *trail,
-                              yard_trail *bearings)
+static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard_run_path *run_path,
+                              yard_run_path *bearings)
 {
-    for (const yard_run *run = trail->runs.items; run < trail->runs.items + trail->runs.count;
-         run++) {
+    for (const yard_run *run = run_path->runs.items;
+         run < run_path->runs.items + run_path->runs.count; run++) {
         if (run->direction == YARD_LINK_EDGE) {
-            yard_trail_add(bearings, YARD_LINK_EDGE, run->length);
+            yard_run_path_add(bearings, YARD_LINK_EDGE, run->length);
             at = yard_run_end(nav, at, *run);
             continue;
         }
         for (int32_t step = 0; step < run->length; step++) {
             yard_cell next = yard_cell_moved(at, run->direction, 1);
-            yard_trail_add(bearings, yard_direction_of(yard_grid_offset(nav->grid, at, next)), 1);
+            yard_run_path_add(bearings, yard_direction_of(yard_grid_offset(nav->grid, at, next)),
+                              1);
             at = next;
         }
     }
 }
 
 /* Moves the runs to `stack`, with the first on top. */
-static void stack_runs(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
-                       yard_trail *stack)
+static void stack_runs(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+                       yard_run_path *stack)
 {
-    yard_trail_clear(stack);
+    yard_run_path_clear(stack);
     if (yard_nav_is_hex(nav)) {
-        find_hex_bearings(nav, from, trail, stack);
+        find_hex_bearings(nav, from, run_path, stack);
     } else {
-        yard_trail empty = *stack;
-        *stack = *trail;
-        *trail = empty;
+        yard_run_path empty = *stack;
+        *stack = *run_path;
+        *run_path = empty;
     }
-    trail->runs.count = 0;
-    yard_trail_flip(stack);
+    run_path->runs.count = 0;
+    yard_run_path_flip(stack);
 }
 
 static bool is_in_uneven_tile(const yard_nav_data *nav, yard_cell cell)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(cell));
-    return nav_tile->cheapest < nav_tile->dearest;
+    return nav_tile->cheapest < nav_tile->highest_cost;
 }
 
 /* Whether a path has the many short runs of rough ground. A maze's has too, but its portals are
  * chosen blind, since few trips there cross both tiles of a border. */
-static bool is_rough(const yard_trail *trail)
+static bool is_rough(const yard_run_path *run_path)
 {
     int64_t steps = 0;
     yard_cell moved = {0, 0};
-    for (size_t i = 0; i < trail->runs.count; i++) {
-        const yard_run run = trail->runs.items[i];
+    for (size_t i = 0; i < run_path->runs.count; i++) {
+        const yard_run run = run_path->runs.items[i];
         steps += yard_run_steps(run);
         if (run.direction != YARD_LINK_EDGE)
             moved = yard_cell_moved(moved, run.direction, run.length);
     }
-    return steps < LONG_RUN * (int64_t)trail->runs.count &&
+    return steps < LONG_RUN * (int64_t)run_path->runs.count &&
            steps <= WINDING * (int64_t)yard_max(abs(moved.x), abs(moved.y));
 }
 
 /* The waiting runs that are not near an end of the path. */
-static span middle_of(const yard_trail *waiting)
+static span middle_of(const yard_run_path *waiting)
 {
     const yard_run *runs = waiting->runs.items;
     span middle = {0, waiting->runs.count};
@@ -281,40 +284,44 @@ static span middle_of(const yard_trail *waiting)
 }
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
-static void pull(const yard_nav_data *nav, yard_cell from, yard_trail *trail, yard_trail *waiting,
-                 span optional)
+static void pull(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+                 yard_run_path *waiting, span optional)
 {
-    puller work = {
-        .nav = nav, .ways = yard_compass_of(nav), .done = trail, .waiting = waiting, .end = from};
+    puller work = {.nav = nav,
+                   .ways = yard_compass_of(nav),
+                   .done = run_path,
+                   .waiting = waiting,
+                   .end = from};
     while (waiting->runs.count > 0 && !waiting->out_of_memory) {
         size_t place = --waiting->runs.count;
         yard_run run = waiting->runs.items[place];
-        yard_trail_add(trail, run.direction, run.length);
-        if (trail->out_of_memory)
+        yard_run_path_add(run_path, run.direction, run.length);
+        if (run_path->out_of_memory)
             return;
         work.end = yard_run_end(nav, work.end, run);
         bool is_optional = place >= optional.first && place < optional.end;
         if (is_optional)
             optional.end = place; /* whatever takes its place is a replacement */
         if (run.direction == YARD_LINK_EDGE || (is_optional && is_in_uneven_tile(nav, work.end)))
-            work.first_loose = trail->runs.count;
+            work.first_loose = run_path->runs.count;
         else
             improve_end(&work);
     }
-    trail->out_of_memory |= waiting->out_of_memory;
+    run_path->out_of_memory |= waiting->out_of_memory;
 }
 
-void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_trail *trail, yard_trail *spare)
+void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+                     yard_run_path *spare)
 {
-    stack_runs(nav, from, trail, spare);
-    pull(nav, from, trail, spare, (span){0, 0});
+    stack_runs(nav, from, run_path, spare);
+    pull(nav, from, run_path, spare, (span){0, 0});
 }
 
-void yard_straighten_unpacked(const yard_nav_data *nav, yard_cell from, yard_trail *trail,
-                              yard_trail *spare)
+void yard_straighten_unpacked(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+                              yard_run_path *spare)
 {
-    stack_runs(nav, from, trail, spare);
+    stack_runs(nav, from, run_path, spare);
     /* On hexes, many turns can go even on rough ground. */
     bool may_skip = !yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && is_rough(spare);
-    pull(nav, from, trail, spare, may_skip ? middle_of(spare) : (span){0, 0});
+    pull(nav, from, run_path, spare, may_skip ? middle_of(spare) : (span){0, 0});
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     YARD_ARRAY(yard_run) runs;
     bool out_of_memory; /* a run was lost; check once, after the last is added */
-} yard_trail;
+} yard_run_path;
 
 /* A link edge is one. */
 static inline int32_t yard_run_steps(yard_run run)
@@ -22,40 +22,41 @@ static inline int32_t yard_run_steps(yard_run run)
     return run.direction == YARD_LINK_EDGE ? 1 : run.length;
 }
 
-static inline void yard_trail_clear(yard_trail *trail)
+static inline void yard_run_path_clear(yard_run_path *run_path)
 {
-    trail->runs.count = 0;
-    trail->out_of_memory = false;
+    run_path->runs.count = 0;
+    run_path->out_of_memory = false;
 }
 
 /* Lengthens the last run if it goes the same way. */
-static inline void yard_trail_add(yard_trail *trail, unsigned direction, int32_t length)
+static inline void yard_run_path_add(yard_run_path *run_path, unsigned direction, int32_t length)
 {
-    size_t count = trail->runs.count;
-    if (count > 0 && trail->runs.items[count - 1].direction == direction &&
+    size_t count = run_path->runs.count;
+    if (count > 0 && run_path->runs.items[count - 1].direction == direction &&
         direction != YARD_LINK_EDGE)
-        trail->runs.items[count - 1].length += length;
-    else if (!YARD_PUSH(trail->runs, (yard_run){direction, length}))
-        trail->out_of_memory = true;
+        run_path->runs.items[count - 1].length += length;
+    else if (!YARD_PUSH(run_path->runs, (yard_run){direction, length}))
+        run_path->out_of_memory = true;
 }
 
 /* Adds `other` walked from its end to its start. A link edge is taken as it is. */
-static inline void yard_trail_add_reversed(yard_trail *trail, const yard_trail *other)
+static inline void yard_run_path_add_reversed(yard_run_path *run_path, const yard_run_path *other)
 {
-    trail->out_of_memory |= other->out_of_memory;
+    run_path->out_of_memory |= other->out_of_memory;
     for (size_t i = other->runs.count; i-- > 0;) {
         yard_run run = other->runs.items[i];
-        yard_trail_add(
-            trail, run.direction == YARD_LINK_EDGE ? YARD_LINK_EDGE : yard_opposite(run.direction),
-            run.length);
+        yard_run_path_add(run_path,
+                          run.direction == YARD_LINK_EDGE ? YARD_LINK_EDGE
+                                                          : yard_opposite(run.direction),
+                          run.length);
     }
 }
 
 /* Puts the runs in the opposite order, each as it is. */
-static inline void yard_trail_flip(yard_trail *trail)
+static inline void yard_run_path_flip(yard_run_path *run_path)
 {
-    yard_run *runs = trail->runs.items;
-    for (size_t low = 0, high = trail->runs.count; low + 1 < high; low++) {
+    yard_run *runs = run_path->runs.items;
+    for (size_t low = 0, high = run_path->runs.count; low + 1 < high; low++) {
         yard_run run = runs[low];
         runs[low] = runs[--high];
         runs[high] = run;

@@ -1,6 +1,6 @@
-/* A* over cells and the bearing that they are entered on. The estimate is the true price to the
- * goals with no turns counted, so little is searched but the paths that could be best. A state
- * is dropped if another on its cell could turn to its bearing for less.
+/* A* over cells and the bearing that they are entered on. The estimate is the true fixed-point cost
+ * to the goals with no turns counted, so little is searched but the paths that could be best. A
+ * state is dropped if another on its cell could turn to its bearing for less.
  *
  * To choose evenly, each state counts the best ways to it, and takes each new parent with the
  * chance of that parent's share. States are then settled cheapest first among equals, so that a
@@ -14,7 +14,7 @@
 #include "maps/style/style.h"
 
 enum { NO_BEARING = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 18 };
-enum { CELLS_PER_EXPANSION = 16 }; /* that a flood does in the same time */
+enum { CELLS_PER_EXPANSION = 16 }; /* that a bucket Dijkstra does in the same time */
 #define NO_STATE UINT32_MAX
 
 /* Counts outgrow a double on long paths, so each has its own power of this. */
@@ -26,7 +26,7 @@ typedef struct {
 } tally;
 
 typedef struct {
-    int64_t price;
+    int64_t fixed_cost;
     tally ways;
     yard_cell cell;
     uint32_t parent;
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     int64_t rest; /* the estimate */
-    int64_t least_price;
+    int64_t least_fixed_cost;
     unsigned least_bearing;
     uint32_t states[NO_BEARING + 1]; /* from 1 */
 } place;
@@ -46,7 +46,7 @@ typedef struct {
     const yard_compass *ways;
     yard_searcher *searcher;
     yard_style *style;
-    bool has_tide; /* or else a flood */
+    bool has_sweeping; /* or else a bucket Dijkstra */
     int64_t bound;
     yard_numbering numbers; /* of the places */
     YARD_ARRAY(place) places;
@@ -57,14 +57,14 @@ typedef struct {
 
 static int64_t estimate(const lattice *work, yard_cell cell)
 {
-    if (!work->has_tide)
-        return (int64_t)(yard_flood_mark(&work->searcher->flood, cell) >> YARD_MARK_SHIFT);
-    int64_t distance = yard_mark_distance(yard_tide_mark(&work->searcher->tide, cell));
+    if (!work->has_sweeping)
+        return (int64_t)(yard_dijkstra_label(&work->searcher->dijkstra, cell) >> YARD_LABEL_SHIFT);
+    int64_t distance = yard_label_distance(yard_sweeping_label(&work->searcher->sweeping, cell));
     if (distance == YARD_FAR)
         return work->bound + 1;
     if (yard_nav_charges_entry(work->nav))
         distance -= yard_nav_cost(work->nav, cell) * YARD_FINE_STRAIGHT / 2;
-    return distance * (YARD_FINE_PRICE - 1);
+    return distance * (YARD_FINE_FIXED_COST - 1);
 }
 
 static double scaled(tally ways, int32_t power)
@@ -89,7 +89,7 @@ static place *place_at(lattice *work, yard_cell cell)
     if (!yard_number_of(&work->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
         (number == work->places.count &&
          !YARD_PUSH(work->places,
-                    (place){.rest = estimate(work, cell), .least_price = INT64_MAX / 2})))
+                    (place){.rest = estimate(work, cell), .least_fixed_cost = INT64_MAX / 2})))
         return NULL;
     return &work->places.items[number];
 }
@@ -100,25 +100,26 @@ static bool is_outdone(const lattice *work, const place *at, const state *offere
     /* Having no bearing saves any one turn. */
     int turns = bearing == NO_BEARING ? YARD_DIRECTIONS / 2
                                       : yard_compass_turns(work->ways, at->least_bearing, bearing);
-    return at->least_price + work->style->turn_price * turns < offered->price;
+    return at->least_fixed_cost + work->style->turn_fixed_cost * turns < offered->fixed_cost;
 }
 
 static bool offer(lattice *work, state offered)
 {
     place *at = place_at(work, offered.cell);
-    if (!at || offered.price + at->rest > work->bound || is_outdone(work, at, &offered))
+    if (!at || offered.fixed_cost + at->rest > work->bound || is_outdone(work, at, &offered))
         return at != NULL;
-    if (offered.price < at->least_price) {
-        at->least_price = offered.price;
+    if (offered.fixed_cost < at->least_fixed_cost) {
+        at->least_fixed_cost = offered.fixed_cost;
         at->least_bearing = offered.step.direction;
     }
-    uint32_t *number = &at->states[work->style->turn_price ? offered.step.direction : NO_BEARING];
-    if (!*number && !YARD_PUSH(work->states, (state){.price = INT64_MAX}))
+    uint32_t *number =
+        &at->states[work->style->turn_fixed_cost ? offered.step.direction : NO_BEARING];
+    if (!*number && !YARD_PUSH(work->states, (state){.fixed_cost = INT64_MAX}))
         return false;
     *number = *number ? *number : (uint32_t)work->states.count;
     state *known = &work->states.items[*number - 1];
-    if (offered.price >= known->price) {
-        if (offered.price == known->price && !known->is_closed &&
+    if (offered.fixed_cost >= known->fixed_cost) {
+        if (offered.fixed_cost == known->fixed_cost && !known->is_closed &&
             add_ways(work, known, offered.ways)) {
             known->parent = offered.parent;
             known->step = offered.step;
@@ -126,8 +127,8 @@ static bool offer(lattice *work, state offered)
         return true;
     }
     *known = offered;
-    uint64_t order = (uint64_t)(work->style->varies ? offered.price : at->rest) >> TIE_SHIFT;
-    return yard_heap_push(&work->open, (yard_heap_item){(uint64_t)(offered.price + at->rest),
+    uint64_t order = (uint64_t)(work->style->varies ? offered.fixed_cost : at->rest) >> TIE_SHIFT;
+    return yard_heap_push(&work->open, (yard_heap_item){(uint64_t)(offered.fixed_cost + at->rest),
                                                         order << 30 | (*number - 1)});
 }
 
@@ -142,14 +143,14 @@ static bool expand(lattice *work, uint32_t number)
     state next = {.ways = from.ways, .parent = number};
     for (int i = 0; i < work->ways->count; i++) {
         next.step = (yard_run){work->ways->bearings[i], 1};
-        next.price = from.price + work->style->turn_price * yard_compass_turns(work->ways,
-                                                                               from.step.direction,
-                                                                               next.step.direction);
+        next.fixed_cost = from.fixed_cost + work->style->turn_fixed_cost *
+                                                yard_compass_turns(work->ways, from.step.direction,
+                                                                   next.step.direction);
         if (is_outdone(work, &here, &next))
             continue;
-        int64_t price = yard_step_price(nav, from.cell, next.step.direction, &next.cell);
-        next.price += price;
-        if (price && !offer(work, next))
+        int64_t fixed_cost = yard_step_fixed_cost(nav, from.cell, next.step.direction, &next.cell);
+        next.fixed_cost += fixed_cost;
+        if (fixed_cost && !offer(work, next))
             return false;
     }
     const yard_link_edges *link_edges = &nav->link_edges;
@@ -157,7 +158,7 @@ static bool expand(lattice *work, uint32_t number)
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
         next.step = (yard_run){YARD_LINK_EDGE, (int32_t)i};
         next.cell = link_edges->items[i].to;
-        next.price = from.price + yard_link_edge_price(&link_edges->items[i]);
+        next.fixed_cost = from.fixed_cost + yard_link_edge_fixed_cost(&link_edges->items[i]);
         if (!offer(work, next))
             return false;
     }
@@ -178,7 +179,7 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
             continue;
         best->is_closed = true;
         if (yard_cell_set_holds(&work->searcher->goals, best->cell)) {
-            work->bound = work->style->varies ? best->price : -1;
+            work->bound = work->style->varies ? best->fixed_cost : -1;
             if (add_ways(work, &work->end, best->ways) || work->end.parent == NO_STATE)
                 work->end.parent = number;
         } else if (!expand(work, number)) {
@@ -197,8 +198,8 @@ static bool can_afford_a_link(const lattice *work, yard_cell from)
     const yard_link_edges *link_edges = &work->nav->link_edges;
     for (const yard_link_edge *link_edge = link_edges->items;
          link_edge < link_edges->items + link_edges->count; link_edge++)
-        if (yard_price_floor(work->nav, from, yard_rect_of(link_edge->from)) +
-                yard_link_edge_price(link_edge) <=
+        if (yard_fixed_cost_floor(work->nav, from, yard_rect_of(link_edge->from)) +
+                yard_link_edge_fixed_cost(link_edge) <=
             work->bound)
             return true;
     return false;
@@ -210,43 +211,43 @@ static yard_status find_estimates(lattice *work, yard_cell from, size_t max_expa
     yard_status status =
         can_afford_a_link(work, from)
             ? YARD_ERR_TOO_LARGE
-            : yard_exact_tide(work->nav, searcher, from, work->bound, false, max_expansions);
-    work->has_tide = status == YARD_OK;
+            : yard_exact_sweeping(work->nav, searcher, from, work->bound, false, max_expansions);
+    work->has_sweeping = status == YARD_OK;
     if (status != YARD_ERR_TOO_LARGE ||
         max_expansions * CELLS_PER_EXPANSION <
             (size_t)work->nav->bounds.width * (size_t)work->nav->bounds.height)
         return status;
-    if (!yard_flood_begin(&searcher->flood, work->nav, true) ||
-        !yard_flood_add_sources(&searcher->flood, &searcher->goals))
+    if (!yard_dijkstra_begin(&searcher->dijkstra, work->nav, true) ||
+        !yard_dijkstra_add_sources(&searcher->dijkstra, &searcher->goals))
         return YARD_ERR_NOMEM;
-    return yard_flood_run(&searcher->flood, searcher->stop);
+    return yard_dijkstra_run(&searcher->dijkstra, searcher->stop);
 }
 
 static yard_status trace(const lattice *work)
 {
     yard_searcher *searcher = work->searcher;
-    yard_trail_clear(&searcher->draft);
+    yard_run_path_clear(&searcher->draft);
     for (const state *at = &work->states.items[work->end.parent]; at->parent != NO_STATE;
          at = &work->states.items[at->parent])
-        yard_trail_add(&searcher->draft, at->step.direction, at->step.length);
-    yard_trail_flip(&searcher->draft);
+        yard_run_path_add(&searcher->draft, at->step.direction, at->step.length);
+    yard_run_path_flip(&searcher->draft);
     return yard_searcher_keep_draft(searcher);
 }
 
 yard_status yard_style_exactly(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                                yard_style *style, size_t max_expansions)
 {
-    const yard_trail *trail = &searcher->trail;
+    const yard_run_path *run_path = &searcher->run_path;
     lattice work = {.nav = nav,
                     .ways = yard_compass_of(nav),
                     .searcher = searcher,
                     .style = style,
-                    .bound = yard_trail_add_up(nav, from, trail).price,
+                    .bound = yard_run_path_add_up(nav, from, run_path).fixed_cost,
                     .end.parent = NO_STATE};
-    for (size_t i = 1; i < trail->runs.count; i++)
-        work.bound +=
-            style->turn_price * yard_compass_turns(work.ways, trail->runs.items[i - 1].direction,
-                                                   trail->runs.items[i].direction);
+    for (size_t i = 1; i < run_path->runs.count; i++)
+        work.bound += style->turn_fixed_cost *
+                      yard_compass_turns(work.ways, run_path->runs.items[i - 1].direction,
+                                         run_path->runs.items[i].direction);
     yard_status status = find_estimates(&work, from, max_expansions);
     if (status == YARD_OK)
         status = explore(&work, from, max_expansions);

@@ -8,7 +8,7 @@
 enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1 };
 
 typedef struct {
-    int64_t price; /* with turns */
+    int64_t fixed_cost; /* with turns */
     uint32_t from, from_arrival, ties;
     yard_run runs[2]; /* the first may be empty */
 } arrival;
@@ -25,27 +25,28 @@ typedef struct {
     turning_point *points;
 } joiner;
 
-static bool is_better(const joiner *work, arrival *known, int64_t price)
+static bool is_better(const joiner *work, arrival *known, int64_t fixed_cost)
 {
-    if (price > known->price)
+    if (fixed_cost > known->fixed_cost)
         return false;
-    known->ties = price < known->price ? 1 : known->ties + 1;
-    return price < known->price ||
+    known->ties = fixed_cost < known->fixed_cost ? 1 : known->ties + 1;
+    return fixed_cost < known->fixed_cost ||
            (work->style->varies && yard_random_below(&work->style->random, known->ties) == 0);
 }
 
 static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last,
-                  int64_t price)
+                  int64_t fixed_cost)
 {
     unsigned setting_out = first.length ? first.direction : last.direction;
-    price += work->style->turn_price * yard_compass_turns(work->ways, setting_out, last.direction);
+    fixed_cost +=
+        work->style->turn_fixed_cost * yard_compass_turns(work->ways, setting_out, last.direction);
     arrival *known = &work->points[to].arrivals[last.direction];
     for (unsigned before = 0; before < ARRIVALS; before++) {
-        int64_t so_far = work->points[from].arrivals[before].price;
+        int64_t so_far = work->points[from].arrivals[before].fixed_cost;
         if (so_far == INT64_MAX)
             continue;
-        so_far +=
-            price + work->style->turn_price * yard_compass_turns(work->ways, before, setting_out);
+        so_far += fixed_cost + work->style->turn_fixed_cost *
+                                   yard_compass_turns(work->ways, before, setting_out);
         if (is_better(work, known, so_far))
             *known = (arrival){so_far, from, before, known->ties, {first, last}};
     }
@@ -55,15 +56,15 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
 {
     const yard_nav_data *nav = work->nav;
     yard_cell start = work->points[from].cell;
-    int64_t toll = yard_run_toll(nav, start, first);
-    int64_t last_toll = toll == YARD_NO_WAY
-                            ? YARD_NO_WAY
-                            : yard_run_toll(nav, yard_run_end(nav, start, first), last);
+    int64_t edge_cost = yard_run_edge_cost(nav, start, first);
+    int64_t last_edge_cost = edge_cost == YARD_NO_WAY
+                                 ? YARD_NO_WAY
+                                 : yard_run_edge_cost(nav, yard_run_end(nav, start, first), last);
     bool is_hex = yard_nav_is_hex(nav);
-    if (last_toll != YARD_NO_WAY)
+    if (last_edge_cost != YARD_NO_WAY)
         offer(work, from, to, first, last,
-              toll * yard_price_weight(is_hex, first.direction) +
-                  last_toll * yard_price_weight(is_hex, last.direction));
+              edge_cost * yard_fixed_cost_weight(is_hex, first.direction) +
+                  last_edge_cost * yard_fixed_cost_weight(is_hex, last.direction));
 }
 
 /* Any offset is some steps on one bearing and some on the next; tries them in both orders. */
@@ -85,30 +86,30 @@ static void try_join(const joiner *work, uint32_t from, uint32_t to)
     }
 }
 
-static void trace(const joiner *work, uint32_t last, yard_trail *draft)
+static void trace(const joiner *work, uint32_t last, yard_run_path *draft)
 {
-    arrival end = {.price = INT64_MAX};
+    arrival end = {.fixed_cost = INT64_MAX};
     for (unsigned bearing = 0; bearing < ARRIVALS; bearing++) {
-        int64_t price = work->points[last].arrivals[bearing].price;
-        if (price != INT64_MAX && is_better(work, &end, price))
-            end =
-                (arrival){.price = price, .from = last, .from_arrival = bearing, .ties = end.ties};
+        int64_t fixed_cost = work->points[last].arrivals[bearing].fixed_cost;
+        if (fixed_cost != INT64_MAX && is_better(work, &end, fixed_cost))
+            end = (arrival){
+                .fixed_cost = fixed_cost, .from = last, .from_arrival = bearing, .ties = end.ties};
     }
-    yard_trail_clear(draft);
+    yard_run_path_clear(draft);
     for (const arrival *at = &end; at->from > 0;) {
         at = &work->points[at->from].arrivals[at->from_arrival];
-        yard_trail_add(draft, at->runs[1].direction, at->runs[1].length);
+        yard_run_path_add(draft, at->runs[1].direction, at->runs[1].length);
         if (at->runs[0].length)
-            yard_trail_add(draft, at->runs[0].direction, at->runs[0].length);
+            yard_run_path_add(draft, at->runs[0].direction, at->runs[0].length);
     }
-    yard_trail_flip(draft);
+    yard_run_path_flip(draft);
 }
 
 static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
                           yard_style *style)
 {
-    const yard_run *runs = searcher->trail.runs.items;
-    uint32_t count = (uint32_t)searcher->trail.runs.count;
+    const yard_run *runs = searcher->run_path.runs.items;
+    uint32_t count = (uint32_t)searcher->run_path.runs.count;
     const joiner work = {nav, yard_compass_of(nav), style,
                          calloc(count + 1, sizeof(turning_point))};
     if (!work.points)
@@ -117,7 +118,7 @@ static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yar
         work.points[to].cell =
             to ? yard_run_end(nav, work.points[to - 1].cell, runs[to - 1]) : from;
         for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)
-            work.points[to].arrivals[bearing].price =
+            work.points[to].arrivals[bearing].fixed_cost =
                 to == 0 && bearing == YARD_LINK_EDGE ? 0 : INT64_MAX;
         if (to > 0 && runs[to - 1].direction == YARD_LINK_EDGE) {
             offer(&work, to - 1, to, (yard_run){0, 0}, runs[to - 1], 0);
@@ -137,8 +138,9 @@ yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher,
     yard_status status = YARD_OK;
     size_t runs_before = SIZE_MAX;
     for (int pass = 0;
-         status == YARD_OK && pass < PASSES && searcher->trail.runs.count != runs_before; pass++) {
-        runs_before = searcher->trail.runs.count;
+         status == YARD_OK && pass < PASSES && searcher->run_path.runs.count != runs_before;
+         pass++) {
+        runs_before = searcher->run_path.runs.count;
         status = rejoin(nav, searcher, from, style);
     }
     return status;

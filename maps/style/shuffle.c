@@ -1,6 +1,6 @@
 /* A stretch of path with only two neighbouring bearings ends on the same cell whatever their order.
  * On open ground one shuffle of it gives every shortest path the same chance. Where that would hit
- * a wall or dearer ground, ever smaller windows of it are shuffled instead. */
+ * a wall or more expensive ground, ever smaller windows of it are shuffled instead. */
 #include <stdlib.h>
 
 #include "maps/base/random.h"
@@ -12,7 +12,7 @@ enum { SMALLEST_WINDOW = 3, ROUNDS = 2 };
 typedef struct {
     unsigned bearing;
     yard_cell from;
-    int64_t price;
+    int64_t fixed_cost;
 } step;
 
 typedef struct {
@@ -27,16 +27,16 @@ static bool try_window(const shuffler *work, step *window, uint32_t count)
     step *tried = memcpy(work->tried.items, window, count * sizeof *window);
     int64_t spare = 0;
     for (uint32_t i = 0; i < count; i++)
-        spare += window[i].price;
+        spare += window[i].fixed_cost;
     yard_cell at = window[0].from;
     for (uint32_t i = 0; i < count; i++) {
         step *drawn = &tried[i + yard_random_below(work->random, count - i)];
         unsigned bearing = drawn->bearing;
         drawn->bearing = tried[i].bearing;
         tried[i] = (step){bearing, at, 0};
-        tried[i].price = yard_step_price(work->nav, tried[i].from, bearing, &at);
-        spare -= tried[i].price;
-        if (tried[i].price == 0 || spare < 0)
+        tried[i].fixed_cost = yard_step_fixed_cost(work->nav, tried[i].from, bearing, &at);
+        spare -= tried[i].fixed_cost;
+        if (tried[i].fixed_cost == 0 || spare < 0)
             return false;
     }
     memcpy(window, tried, count * sizeof *window);
@@ -68,13 +68,13 @@ static size_t stretch_length(const yard_compass *ways, const yard_run *runs, siz
 }
 
 static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yard_cell *at,
-                         yard_trail *draft)
+                         yard_run_path *draft)
 {
     work->steps.count = 0;
     for (const yard_run *run = runs; run < runs + count; run++) {
         for (int32_t i = 0; i < run->length; i++) {
             step next = {run->direction, *at, 0};
-            next.price = yard_step_price(work->nav, next.from, run->direction, at);
+            next.fixed_cost = yard_step_fixed_cost(work->nav, next.from, run->direction, at);
             if (!YARD_PUSH(work->steps, next))
                 return false;
         }
@@ -83,7 +83,7 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
         return false;
     shuffle_stretch(work);
     for (size_t i = 0; i < work->steps.count; i++)
-        yard_trail_add(draft, work->steps.items[i].bearing, 1);
+        yard_run_path_add(draft, work->steps.items[i].bearing, 1);
     return true;
 }
 
@@ -91,17 +91,17 @@ yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher
                                yard_style *style)
 {
     shuffler work = {.nav = nav, .random = &style->random};
-    const yard_trail *trail = &searcher->trail;
-    yard_trail *draft = &searcher->draft;
-    yard_trail_clear(draft);
-    for (size_t first = 0, length; first < trail->runs.count && !draft->out_of_memory;
+    const yard_run_path *run_path = &searcher->run_path;
+    yard_run_path *draft = &searcher->draft;
+    yard_run_path_clear(draft);
+    for (size_t first = 0, length; first < run_path->runs.count && !draft->out_of_memory;
          first += length) {
-        const yard_run *runs = trail->runs.items + first;
-        length = stretch_length(yard_compass_of(nav), runs, trail->runs.count - first);
+        const yard_run *runs = run_path->runs.items + first;
+        length = stretch_length(yard_compass_of(nav), runs, run_path->runs.count - first);
         if (length > 1) {
             draft->out_of_memory |= !add_shuffled(&work, runs, length, &from, draft);
         } else {
-            yard_trail_add(draft, runs->direction, runs->length);
+            yard_run_path_add(draft, runs->direction, runs->length);
             from = yard_run_end(nav, from, *runs);
         }
     }

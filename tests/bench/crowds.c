@@ -31,8 +31,9 @@ static double job_seconds_per_agent(crowd scene)
             const yard_agent *agent = &scene.agents[i];
             fprintf(request.out,
                     "%s{\"at\":[%.3f,%.3f],\"velocity\":[%.3f,%.3f],\"wish\":[%.3f,%.3f]}",
-                    i ? "," : "", agent->position.x, agent->position.y, agent->wish.x / 2,
-                    agent->wish.y / 2, agent->wish.x, agent->wish.y);
+                    i ? "," : "", agent->position.x, agent->position.y,
+                    agent->preferred_velocity.x / 2, agent->preferred_velocity.y / 2,
+                    agent->preferred_velocity.x, agent->preferred_velocity.y);
         }
         seconds[round] =
             offline_job(offline, body_end(&request, "]")) / (double)scene.query.agent_count;

@@ -250,8 +250,8 @@ static army army_on(const grid *map)
                 .world = grid_to_snapshot(map),
                 .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES})};
     for (int32_t size = 1; size <= LARGEST; size++)
-        MUST(yard_muster_nav(all.engine.cache, all.world, &yard_default_profile, size, 0,
-                             &all.navs[size]));
+        MUST(yard_formation_nav(all.engine.cache, all.world, &yard_default_profile, size, 0,
+                                &all.navs[size]));
     return all;
 }
 

@@ -110,7 +110,8 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed)
         yard_agent *agent = &scene.agents[i];
         yard_cell cell = {2 * (i % across) + 1, 2 * (i / across) + 1};
         agent->position = shifted(yard_centre_of(cell), 0.3, &seed);
-        agent->wish = yard_point_times(yard_unit(shifted((yard_point){0, 0}, 1, &seed)), 1.5);
+        agent->preferred_velocity =
+            yard_point_times(yard_unit(shifted((yard_point){0, 0}, 1, &seed)), 1.5);
     }
     shuffle(&scene, &seed);
     return scene;

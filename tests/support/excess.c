@@ -53,11 +53,11 @@ double excess_p99(const excess *found)
 static double record(const trial *work, answer_kind kind, size_t cell, double cost, bool is_sample)
 {
     const double float_error = 1e-6;
-    int64_t price = work->shortest[cell];
-    double least = price == INT64_MAX ? INFINITY : yard_price_as_cost(price);
+    int64_t fixed_cost = work->shortest[cell];
+    double least = fixed_cost == INT64_MAX ? INFINITY : yard_fixed_cost_as_real(fixed_cost);
     if (!(cost >= least * (1 - float_error)) || isinf(cost) != isinf(least))
         die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, least);
-    if (price == INT64_MAX || price == 0)
+    if (fixed_cost == INT64_MAX || fixed_cost == 0)
         return 0;
     double share = fmax(0, cost / least - 1);
     excess *found = &work->found[kind];
@@ -71,31 +71,31 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 }
 
 /* Of a step or a link; 0 if neither joins the cells. */
-static int64_t leg_price(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
-    int64_t price = 0;
+    int64_t fixed_cost = 0;
     if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !yard_cell_equal(from, to)) {
         unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-        price = yard_nav_step_toll(nav, from, direction);
-        if (price && yard_nav_charges_entry(nav))
-            price = 2 * (int64_t)yard_nav_cost(nav, to);
-        price *= yard_price_weight(yard_nav_is_hex(nav), direction);
+        fixed_cost = yard_nav_step_edge_cost(nav, from, direction);
+        if (fixed_cost && yard_nav_charges_entry(nav))
+            fixed_cost = 2 * (int64_t)yard_nav_cost(nav, to);
+        fixed_cost *= yard_fixed_cost_weight(yard_nav_is_hex(nav), direction);
     }
     for (const yard_link_edge *link_edge = nav->link_edges.items;
          link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
         if (yard_cell_equal(link_edge->from, from) && yard_cell_equal(link_edge->to, to) &&
-            (!price || yard_link_edge_price(link_edge) < price))
-            price = yard_link_edge_price(link_edge);
-    return price;
+            (!fixed_cost || yard_link_edge_fixed_cost(link_edge) < fixed_cost))
+            fixed_cost = yard_link_edge_fixed_cost(link_edge);
+    return fixed_cost;
 }
 
-static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t price)
+static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t fixed_cost)
 {
     size_t index = grid_index(&work->shape, cell);
-    if (price >= work->shortest[index])
+    if (fixed_cost >= work->shortest[index])
         return;
-    work->shortest[index] = price;
-    if (!yard_heap_push(queue, (yard_heap_item){(uint64_t)price, index}))
+    work->shortest[index] = fixed_cost;
+    if (!yard_heap_push(queue, (yard_heap_item){(uint64_t)fixed_cost, index}))
         die("out of memory");
 }
 
@@ -109,19 +109,19 @@ static void find_shortest(trial *work)
         lower(work, &queue, work->goals[i], 0);
     while (queue.count > 0) {
         yard_heap_item next = yard_heap_pop(&queue);
-        int64_t price = (int64_t)next.key;
-        if (price != work->shortest[next.tie])
+        int64_t fixed_cost = (int64_t)next.key;
+        if (fixed_cost != work->shortest[next.tie])
             continue;
         yard_cell at = grid_cell(&work->shape, next.tie);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             yard_cell from = yard_cell_moved(at, direction, 1);
-            if (yard_nav_step_toll(nav, at, direction))
-                lower(work, &queue, from, price + leg_price(nav, from, at));
+            if (yard_nav_step_edge_cost(nav, at, direction))
+                lower(work, &queue, from, fixed_cost + leg_fixed_cost(nav, from, at));
         }
         for (uint32_t i = 0; i < nav->link_edges.count; i++)
             if (yard_cell_equal(nav->link_edges.items[i].to, at))
                 lower(work, &queue, nav->link_edges.items[i].from,
-                      price + yard_link_edge_price(&nav->link_edges.items[i]));
+                      fixed_cost + yard_link_edge_fixed_cost(&nav->link_edges.items[i]));
     }
     free(queue.items);
 }
@@ -153,8 +153,8 @@ static void measure_trip(const trial *work, yard_cell from, bool is_sample)
     double cost =
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
     for (size_t i = 1; i < path.point_count; i++) {
-        int64_t price = leg_price(work->nav, path.points[i - 1], path.points[i]);
-        cost += price ? yard_price_as_cost(price) : NAN;
+        int64_t fixed_cost = leg_fixed_cost(work->nav, path.points[i - 1], path.points[i]);
+        cost += fixed_cost ? yard_fixed_cost_as_real(fixed_cost) : NAN;
     }
     record(work, ANSWER_PATH, cell, cost, is_sample);
     /* With a margin, these two are the cost of that path without the margin's charge. */
@@ -195,8 +195,9 @@ static void follow(const trial *work, const yard_field *field, const uint8_t *wa
         }
         for (; length > 0; at = walked[--length]) {
             size_t from = walked[length - 1];
-            int64_t price = leg_price(work->nav, grid_cell(shape, from), grid_cell(shape, at));
-            costs[from] = price ? costs[at] + yard_price_as_cost(price) : NAN;
+            int64_t fixed_cost =
+                leg_fixed_cost(work->nav, grid_cell(shape, from), grid_cell(shape, at));
+            costs[from] = fixed_cost ? costs[at] + yard_fixed_cost_as_real(fixed_cost) : NAN;
         }
     }
     free(walked);

@@ -14,7 +14,7 @@ typedef enum {
     LAND_ROADS, /* cheap roads over fields, swamps and ponds */
     LAND_RANDOM_COSTS,
     LAND_BIOMES, /* plains, forest, hills and lakes, mingling at their edges */
-    LAND_SLOPES, /* rolling hills: the steeper the dearer, up to cliffs */
+    LAND_SLOPES, /* rolling hills: the steeper the more expensive, up to cliffs */
     LAND_COUNT,
 } land;
 

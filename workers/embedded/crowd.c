@@ -54,7 +54,8 @@ static yard_steer_query inner_query(const pathyard_crowd *crowd, yard_agent *age
                                  .within = given_or(agent->within, agent->radius),
                                  .radius = agent->radius,
                                  .max_speed = agent->max_speed};
-        *(agent->has_target ? &agents[i].target : &agents[i].wish) = yard_point_in(agent->aim);
+        *(agent->has_target ? &agents[i].target : &agents[i].preferred_velocity) =
+            yard_point_in(agent->aim);
     }
     for (size_t i = 0; i < crowd->zone_count; i++) {
         const pathyard_zone *zone = &crowd->zones[i];

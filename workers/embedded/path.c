@@ -22,7 +22,7 @@ static yard_path_query inner_query(const pathyard_query *query)
                              .to = {query->to.x, query->to.y},
                              .mode = modes[query->mode],
                              .output = query->smooth ? YARD_OUTPUT_SMOOTH : YARD_OUTPUT_WAYPOINTS,
-                             .aim = query->within > 0 ? YARD_AIM_WITHIN : YARD_AIM_AT,
+                             .aim = query->within > 0 ? YARD_GOAL_WITHIN : YARD_GOAL_AT,
                              .distance = query->within,
                              .partial = query->partial,
                              .escape = query->escape,

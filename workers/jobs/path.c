@@ -29,11 +29,11 @@ static bool read_aim(const yard_json *object, yard_path_query *query)
         return yard_json_refuse(*object, YARD_BAD_REQUEST,
                                 "away_from takes a distance, and only to and to_any take within");
     if (away_from.value) {
-        query->aim = YARD_AIM_AWAY;
+        query->aim = YARD_GOAL_AWAY;
         return yard_json_needs(object, "distance") && yard_json_cell(away_from, &query->to) &&
                yard_json_distance(distance, &query->distance);
     }
-    query->aim = within.value ? YARD_AIM_WITHIN : YARD_AIM_AT;
+    query->aim = within.value ? YARD_GOAL_WITHIN : YARD_GOAL_AT;
     return yard_json_cell(to, &query->to) &&
            yard_goals_read(to_any, &query->goals, &query->goal_count) &&
            yard_json_distance(within, &query->distance);

@@ -36,9 +36,9 @@ static bool read_agent(const yard_json *item, yard_agent *agent)
     if (!yard_json_only(item, "at velocity wish to " AGENT_TRAITS) ||
         !yard_json_needs(item, "at") || !read_traits(item, agent))
         return false;
-    yard_json wish = yard_json_at(item, "wish");
+    yard_json preferred_velocity = yard_json_at(item, "wish");
     yard_json target = yard_json_at(item, "to");
-    if (wish.value && target.value)
+    if (preferred_velocity.value && target.value)
         return yard_json_refuse(*item, YARD_BAD_REQUEST, "expected wish or to, not both");
     agent->has_target = target.value != NULL;
     if (agent->within < 0)
@@ -46,7 +46,7 @@ static bool read_agent(const yard_json *item, yard_agent *agent)
     return yard_json_point(yard_json_at(item, "at"), YARD_MAX_STEER_COORDINATE, &agent->position) &&
            yard_json_point(yard_json_at(item, "velocity"), YARD_MAX_AGENT_SPEED,
                            &agent->velocity) &&
-           yard_json_point(wish, YARD_MAX_AGENT_SPEED, &agent->wish) &&
+           yard_json_point(preferred_velocity, YARD_MAX_AGENT_SPEED, &agent->preferred_velocity) &&
            yard_json_point(target, YARD_MAX_STEER_COORDINATE, &agent->target);
 }
 

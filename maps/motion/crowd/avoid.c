@@ -12,7 +12,7 @@ typedef struct {
     size_t guard_count, caution_count;
     double max_speed;
     yard_point growth;
-    yard_point relief; /* the velocity that would end its overlaps in one step */
+    yard_point potentials; /* the velocity that would end its overlaps in one step */
 } limits;
 
 static double wall_horizon(const yard_steer_query *query, const yard_walker *walker)
@@ -37,7 +37,7 @@ static void add_guard(limits *all, yard_point towards, double most, double overl
             (yard_half_plane){yard_unit(closing), yard_fmax(most, 0) / yard_length(closing)};
     }
     if (overlap_speed > 0)
-        all->relief = yard_point_plus(all->relief, towards, -overlap_speed);
+        all->potentials = yard_point_plus(all->potentials, towards, -overlap_speed);
 }
 
 static void heed_walls(limits *all, const yard_steer_query *query, const yard_walker *walker,
@@ -91,15 +91,16 @@ static yard_half_plane caution_for(const yard_walker *walker, const yard_walker 
 }
 
 /* For when the list of neighbours may have left out one that it could touch in this step. */
-static void guard_against_all(limits *all, const yard_throng *throng, size_t number)
+static void guard_against_all(limits *all, const yard_neighbour_set *neighbour_set, size_t number)
 {
-    double time_step = throng->query->time_step;
+    double time_step = neighbour_set->query->time_step;
     uint32_t near[YARD_MAX_NEIGHBOURS];
-    size_t count = yard_walker_tree_nearest(&throng->tree, number, 2 * time_step * all->max_speed,
-                                            YARD_MAX_NEIGHBOURS, near);
+    size_t count = yard_walker_tree_nearest(
+        &neighbour_set->tree, number, 2 * time_step * all->max_speed, YARD_MAX_NEIGHBOURS, near);
     double gap = 0;
     for (size_t i = 0; i < count; i++) {
-        yard_bearing bearing = yard_bearing_of(&throng->walkers[number], &throng->walkers[near[i]]);
+        yard_bearing bearing =
+            yard_bearing_of(&neighbour_set->walkers[number], &neighbour_set->walkers[near[i]]);
         guard_against(all, bearing, time_step);
         gap = bearing.gap;
     }
@@ -107,19 +108,19 @@ static void guard_against_all(limits *all, const yard_throng *throng, size_t num
         all->max_speed = yard_fmin(all->max_speed, gap / (2 * time_step));
 }
 
-static void heed_neighbours(limits *all, const yard_throng *throng, size_t number)
+static void heed_neighbours(limits *all, const yard_neighbour_set *neighbour_set, size_t number)
 {
-    const yard_steer_query *query = throng->query;
-    const yard_walker *walker = &throng->walkers[number];
-    const uint32_t *neighbours = yard_throng_neighbours(throng, number);
-    size_t count = throng->neighbour_counts[number];
+    const yard_steer_query *query = neighbour_set->query;
+    const yard_walker *walker = &neighbour_set->walkers[number];
+    const uint32_t *neighbours = yard_neighbour_set_neighbours(neighbour_set, number);
+    size_t count = neighbour_set->neighbour_counts[number];
     double seen = count < query->neighbours
                       ? query->range
-                      : yard_bearing_of(walker, &throng->walkers[neighbours[count - 1]]).gap;
+                      : yard_bearing_of(walker, &neighbour_set->walkers[neighbours[count - 1]]).gap;
     bool sees_enough = seen >= 2 * query->time_step * all->max_speed;
     double per_horizon = 1 / yard_fmax(query->horizon, query->time_step);
     for (size_t i = 0; i < count; i++) {
-        const yard_walker *other = &throng->walkers[neighbours[i]];
+        const yard_walker *other = &neighbour_set->walkers[neighbours[i]];
         yard_bearing bearing = yard_bearing_of(walker, other);
         all->cautions[i] = caution_for(walker, other, bearing, per_horizon);
         if (sees_enough)
@@ -127,35 +128,36 @@ static void heed_neighbours(limits *all, const yard_throng *throng, size_t numbe
     }
     all->caution_count = count;
     if (!sees_enough)
-        guard_against_all(all, throng, number);
+        guard_against_all(all, neighbour_set, number);
 }
 
 /* The more it is hindered, the more it bears right. That breaks ties, and sorts crowds into lanes.
  */
-static yard_point keep_right(const limits *all, yard_point wish)
+static yard_point keep_right(const limits *all, yard_point preferred_velocity)
 {
     double excess = 0;
     for (size_t i = 0; i < all->caution_count; i++)
-        excess = yard_fmax(excess, yard_half_plane_excess(all->cautions[i], wish));
-    double speed = yard_length(wish);
+        excess = yard_fmax(excess, yard_half_plane_excess(all->cautions[i], preferred_velocity));
+    double speed = yard_length(preferred_velocity);
     if (excess == 0 || speed == 0)
-        return wish;
+        return preferred_velocity;
     double tangent = yard_fmin(excess / speed, 1);
-    return yard_no_longer_than(yard_point_plus(wish, yard_point_turned(wish), tangent), speed);
+    return yard_no_longer_than(
+        yard_point_plus(preferred_velocity, yard_point_turned(preferred_velocity), tangent), speed);
 }
 
-static yard_point choose(limits *all, yard_point wish)
+static yard_point choose(limits *all, yard_point preferred_velocity)
 {
     yard_half_plane *cautions = all->guards + all->guard_count;
     size_t count = all->guard_count + all->caution_count;
     memcpy(cautions, all->cautions, all->caution_count * sizeof *cautions);
     yard_point velocity = {0, 0};
-    if (yard_half_planes_solve(all->guards, count, all->max_speed, wish, &velocity))
+    if (yard_half_planes_solve(all->guards, count, all->max_speed, preferred_velocity, &velocity))
         return velocity;
     /* It cannot get out of everyone's way, so it settles for not going into it. */
     for (size_t i = 0; i < all->caution_count; i++)
         cautions[i].most = yard_fmax(cautions[i].most, 0);
-    yard_half_planes_solve(all->guards, count, all->max_speed, wish, &velocity);
+    yard_half_planes_solve(all->guards, count, all->max_speed, preferred_velocity, &velocity);
     return velocity;
 }
 
@@ -166,7 +168,7 @@ static void begin(limits *all, const yard_steer_query *query, const yard_walker 
     all->guard_count = all->caution_count = 0;
     all->max_speed = walker->max_speed;
     all->growth = walker->growth;
-    all->relief = (yard_point){0, 0};
+    all->potentials = (yard_point){0, 0};
     if (walls)
         heed_walls(all, query, walker, walls);
 }
@@ -184,16 +186,18 @@ static yard_point kept_off(const yard_walls *walls, yard_point velocity, double 
     return velocity;
 }
 
-yard_point yard_avoid(const yard_throng *throng, size_t number, const yard_walls *walls)
+yard_point yard_avoid(const yard_neighbour_set *neighbour_set, size_t number,
+                      const yard_walls *walls)
 {
-    const yard_walker *walker = &throng->walkers[number];
+    const yard_walker *walker = &neighbour_set->walkers[number];
     limits all;
-    begin(&all, throng->query, walker, walls);
-    if (number < throng->count)
-        heed_neighbours(&all, throng, number);
-    yard_point wish = yard_point_plus(keep_right(&all, walker->wish), all.relief, 1);
-    return kept_off(walker->max_speed > 0 ? walls : NULL, choose(&all, wish),
-                    throng->query->time_step);
+    begin(&all, neighbour_set->query, walker, walls);
+    if (number < neighbour_set->count)
+        heed_neighbours(&all, neighbour_set, number);
+    yard_point preferred_velocity =
+        yard_point_plus(keep_right(&all, walker->preferred_velocity), all.potentials, 1);
+    return kept_off(walker->max_speed > 0 ? walls : NULL, choose(&all, preferred_velocity),
+                    neighbour_set->query->time_step);
 }
 
 yard_point yard_avoid_walls(const yard_steer_query *query, const yard_walker *walker,
@@ -201,5 +205,5 @@ yard_point yard_avoid_walls(const yard_steer_query *query, const yard_walker *wa
 {
     limits all;
     begin(&all, query, walker, walls);
-    return choose(&all, walker->wish);
+    return choose(&all, walker->preferred_velocity);
 }

@@ -7,9 +7,11 @@
 /* How far from a walker's centre walls can matter. */
 double yard_avoid_wall_reach(const yard_steer_query *query, const yard_walker *walker);
 
-/* `number` is past the throng's count for a walker that heeds no others. `walls` may be NULL. */
-yard_point yard_avoid(const yard_throng *throng, size_t number, const yard_walls *walls);
+/* `number` is past the neighbour set's count for a walker that heeds no others. `walls` may be
+ * NULL. */
+yard_point yard_avoid(const yard_neighbour_set *neighbour_set, size_t number,
+                      const yard_walls *walls);
 
-/* The velocity nearest to its wish that the walls alone allow. */
+/* The velocity nearest to its preferred velocity that the walls alone allow. */
 yard_point yard_avoid_walls(const yard_steer_query *query, const yard_walker *walker,
                             const yard_walls *walls);

@@ -5,7 +5,7 @@
 #include "maps/search/stop.h"
 
 typedef struct {
-    yard_point position, velocity, wish;
+    yard_point position, velocity, preferred_velocity;
     yard_point growth; /* of its radius, for each cell that it moves away from a zone */
     double radius, max_speed;
     uint32_t agent; /* its place in the query */

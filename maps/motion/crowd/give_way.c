@@ -12,55 +12,57 @@ static const double sidestep = 0.5;
 typedef enum { UNASKED, ASKED, SETTLED } standing;
 
 typedef struct {
-    yard_throng *throng;
+    yard_neighbour_set *neighbour_set;
     uint8_t *standings;
     uint32_t *queue; /* of those that have been asked to move, and will ask others in turn */
     size_t queued;
 } jam;
 
 /* It is going somewhere, or has to get clear of another. */
-static bool needs_room(const yard_throng *throng, uint32_t number)
+static bool needs_room(const yard_neighbour_set *neighbour_set, uint32_t number)
 {
-    const yard_walker *walker = &throng->walkers[number];
-    if (walker->wish.x != 0 || walker->wish.y != 0)
+    const yard_walker *walker = &neighbour_set->walkers[number];
+    if (walker->preferred_velocity.x != 0 || walker->preferred_velocity.y != 0)
         return true;
-    return throng->neighbour_counts[number] > 0 &&
-           yard_bearing_of(walker, &throng->walkers[*yard_throng_neighbours(throng, number)]).gap <
-               -YARD_LEAST_STEER_MEASURE;
+    return neighbour_set->neighbour_counts[number] > 0 &&
+           yard_bearing_of(
+               walker,
+               &neighbour_set->walkers[*yard_neighbour_set_neighbours(neighbour_set, number)])
+                   .gap < -YARD_LEAST_STEER_MEASURE;
 }
 
 /* `nearness` is 0 at the rim of the asker's elbow room and 1 where they touch. Past half way the
  * walker backs off even from an asker that stands still, which keeps a crowd loose enough to move
- * in. Returns whether its wish had to change. */
+ * in. Returns whether its preferred velocity had to change. */
 static bool make_room(yard_walker *walker, const yard_walker *asker, yard_point away,
                       double nearness)
 {
-    double approach = yard_fmax(0, yard_dot(asker->wish, away));
+    double approach = yard_fmax(0, yard_dot(asker->preferred_velocity, away));
     double retreat = approach * yard_fmin(1, 2 * nearness) + walker->max_speed * (2 * nearness - 1);
-    double lacking = retreat - yard_dot(walker->wish, away);
+    double lacking = retreat - yard_dot(walker->preferred_velocity, away);
     if (lacking <= 0)
         return false;
-    yard_point aside = yard_point_turned(yard_unit(asker->wish));
+    yard_point aside = yard_point_turned(yard_unit(asker->preferred_velocity));
     double side = yard_dot(aside, away) > 0 ? sidestep : -sidestep;
-    yard_point wish = yard_point_plus(walker->wish, away, lacking);
-    walker->wish = yard_no_longer_than(yard_point_plus(wish, aside, side * approach * nearness),
-                                       walker->max_speed);
+    yard_point preferred_velocity = yard_point_plus(walker->preferred_velocity, away, lacking);
+    walker->preferred_velocity = yard_no_longer_than(
+        yard_point_plus(preferred_velocity, aside, side * approach * nearness), walker->max_speed);
     return true;
 }
 
 static void ask_neighbours(jam *state, uint32_t number, double most_room)
 {
-    const yard_throng *throng = state->throng;
-    const yard_walker *asker = &throng->walkers[number];
-    const uint32_t *neighbours = yard_throng_neighbours(throng, number);
-    double elbow_room =
-        yard_fmin(most_room, asker->radius + 2 * asker->max_speed * throng->query->time_step);
+    const yard_neighbour_set *neighbour_set = state->neighbour_set;
+    const yard_walker *asker = &neighbour_set->walkers[number];
+    const uint32_t *neighbours = yard_neighbour_set_neighbours(neighbour_set, number);
+    double elbow_room = yard_fmin(most_room, asker->radius + 2 * asker->max_speed *
+                                                                 neighbour_set->query->time_step);
     state->standings[number] = SETTLED;
-    for (size_t i = 0; i < throng->neighbour_counts[number]; i++) {
+    for (size_t i = 0; i < neighbour_set->neighbour_counts[number]; i++) {
         uint8_t *standing_of_other = &state->standings[neighbours[i]];
         if (*standing_of_other == SETTLED)
             continue;
-        yard_walker *other = &throng->walkers[neighbours[i]];
+        yard_walker *other = &neighbour_set->walkers[neighbours[i]];
         yard_bearing bearing = yard_bearing_of(asker, other);
         double gap = yard_fmax(bearing.gap, 0);
         if (gap >= elbow_room)
@@ -73,9 +75,9 @@ static void ask_neighbours(jam *state, uint32_t number, double most_room)
     }
 }
 
-static double most_room_for(const yard_throng *throng, uint32_t walker)
+static double most_room_for(const yard_neighbour_set *neighbour_set, uint32_t walker)
 {
-    const yard_agent *agent = &throng->query->agents[throng->walkers[walker].agent];
+    const yard_agent *agent = &neighbour_set->query->agents[neighbour_set->walkers[walker].agent];
     return agent->has_target ? room_per_distance * yard_distance(agent->position, agent->target)
                              : INFINITY;
 }
@@ -83,22 +85,22 @@ static double most_room_for(const yard_throng *throng, uint32_t walker)
 /* Whoever makes room takes on the asker's right of way, so a whole queue can back out. */
 static void clear_way_for(jam *state, uint32_t walker)
 {
-    double most_room = most_room_for(state->throng, walker);
+    double most_room = most_room_for(state->neighbour_set, walker);
     state->queue[0] = walker;
     state->queued = 1;
     for (size_t i = 0; i < state->queued; i++)
         ask_neighbours(state, state->queue[i], most_room);
 }
 
-bool yard_give_way(yard_throng *throng)
+bool yard_give_way(yard_neighbour_set *neighbour_set)
 {
-    size_t agents = throng->query->agent_count;
-    jam state = {throng, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
+    size_t agents = neighbour_set->query->agent_count;
+    jam state = {neighbour_set, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
     uint32_t *askers = calloc(agents, sizeof *askers); /* by agent: its walker plus 1, or 0 */
     bool ok = state.standings && state.queue && askers;
-    for (uint32_t i = 0; ok && i < throng->count; i++)
-        if (needs_room(throng, i))
-            askers[throng->walkers[i].agent] = i + 1;
+    for (uint32_t i = 0; ok && i < neighbour_set->count; i++)
+        if (needs_room(neighbour_set, i))
+            askers[neighbour_set->walkers[i].agent] = i + 1;
     for (size_t agent = 0; ok && agent < agents; agent++)
         if (askers[agent] && state.standings[askers[agent] - 1] == UNASKED)
             clear_way_for(&state, askers[agent] - 1);

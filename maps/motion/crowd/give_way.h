@@ -3,6 +3,6 @@
 #pragma once
 #include "maps/motion/crowd/throng.h"
 
-/* Turns the wishes of walkers that are in the way of an earlier one. False if memory ran
- * out. */
-bool yard_give_way(yard_throng *throng);
+/* Turns the preferred velocities of walkers that are in the way of an earlier one. False if memory
+ * ran out. */
+bool yard_give_way(yard_neighbour_set *neighbour_set);

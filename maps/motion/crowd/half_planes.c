@@ -5,7 +5,7 @@ static const double slack = 1e-9;
 
 /* The best point on the edge of planes[last] that the planes before it allow. */
 static bool solve_on_edge(const yard_half_plane *planes, size_t last, double max_speed,
-                          yard_point wish, yard_point *velocity)
+                          yard_point preferred_velocity, yard_point *velocity)
 {
     yard_half_plane edge = planes[last];
     double half_chord_squared = max_speed * max_speed - edge.most * edge.most;
@@ -30,19 +30,19 @@ static bool solve_on_edge(const yard_half_plane *planes, size_t last, double max
     }
     if (low > high)
         return false;
-    *velocity =
-        yard_point_plus(foot, along, yard_fmax(low, yard_fmin(high, yard_dot(wish, along))));
+    *velocity = yard_point_plus(
+        foot, along, yard_fmax(low, yard_fmin(high, yard_dot(preferred_velocity, along))));
     return true;
 }
 
 /* If one more plane rules out the best point so far, the new best is on that plane's edge. */
 bool yard_half_planes_solve(const yard_half_plane *planes, size_t count, double max_speed,
-                            yard_point wish, yard_point *velocity)
+                            yard_point preferred_velocity, yard_point *velocity)
 {
-    yard_point best = yard_no_longer_than(wish, max_speed);
+    yard_point best = yard_no_longer_than(preferred_velocity, max_speed);
     for (size_t i = 0; i < count; i++)
         if (yard_half_plane_excess(planes[i], best) > slack &&
-            !solve_on_edge(planes, i, max_speed, wish, &best))
+            !solve_on_edge(planes, i, max_speed, preferred_velocity, &best))
             return false;
     *velocity = best;
     return true;

@@ -1,4 +1,5 @@
-/* The velocity nearest to a wish, among those that some half-planes and a top speed allow. */
+/* The velocity nearest to a preferred velocity, among those that some half-planes and a top speed
+ * allow. */
 #pragma once
 #include "maps/motion/crowd/crowd.h"
 
@@ -15,4 +16,4 @@ static inline double yard_half_plane_excess(yard_half_plane plane, yard_point ve
 
 /* False, leaving *velocity alone, if they allow none. */
 bool yard_half_planes_solve(const yard_half_plane *planes, size_t count, double max_speed,
-                            yard_point wish, yard_point *velocity);
+                            yard_point preferred_velocity, yard_point *velocity);

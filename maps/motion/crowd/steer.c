@@ -52,7 +52,7 @@ static bool agent_is_valid(const yard_nav_data *nav, const yard_agent *agent)
            (agent->has_target ? is_within(agent->target, YARD_MAX_STEER_COORDINATE) &&
                                     yard_is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
                                     (!nav || nav->clusters)
-                              : is_within(agent->wish, YARD_MAX_AGENT_SPEED));
+                              : is_within(agent->preferred_velocity, YARD_MAX_AGENT_SPEED));
 }
 
 static bool zone_is_valid(const yard_zone *zone)
@@ -111,14 +111,15 @@ static size_t bring_avoiders_forward(yard_walker *walkers, size_t count)
     return avoiders;
 }
 
-static yard_status choose_velocities(const yard_nav_data *nav, const yard_throng *throng,
-                                     yard_stop stop, yard_steering *results)
+static yard_status choose_velocities(const yard_nav_data *nav,
+                                     const yard_neighbour_set *neighbour_set, yard_stop stop,
+                                     yard_steering *results)
 {
-    const yard_steer_query *query = throng->query;
+    const yard_steer_query *query = neighbour_set->query;
     yard_walls walls = {0};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++) {
-        const yard_walker *walker = &throng->walkers[i];
+        const yard_walker *walker = &neighbour_set->walkers[i];
         bool heeds_walls = nav && yard_is_clear_of_walls(nav, walker->position);
         if (yard_crowd_stops(stop, i))
             status = YARD_STOPPED;
@@ -126,7 +127,8 @@ static yard_status choose_velocities(const yard_nav_data *nav, const yard_throng
                                                  yard_avoid_wall_reach(query, walker)))
             status = YARD_ERR_NOMEM;
         else
-            results[walker->agent].velocity = yard_avoid(throng, i, heeds_walls ? &walls : NULL);
+            results[walker->agent].velocity =
+                yard_avoid(neighbour_set, i, heeds_walls ? &walls : NULL);
         results[walker->agent].radius = walker->radius;
     }
     free(walls.sides.items);
@@ -136,14 +138,16 @@ static yard_status choose_velocities(const yard_nav_data *nav, const yard_throng
 static yard_status avoid_all(const yard_nav_data *nav, const yard_steer_query *query,
                              yard_stop stop, yard_walker *walkers, yard_steering *results)
 {
-    yard_throng throng = {.query = query,
-                          .walkers = walkers,
-                          .count = bring_avoiders_forward(walkers, query->agent_count)};
-    yard_status status = yard_throng_gather(&throng, stop);
+    yard_neighbour_set neighbour_set = {.query = query,
+                                        .walkers = walkers,
+                                        .count =
+                                            bring_avoiders_forward(walkers, query->agent_count)};
+    yard_status status = yard_neighbour_set_gather(&neighbour_set, stop);
     if (status == YARD_OK)
-        status = yard_give_way(&throng) ? choose_velocities(nav, &throng, stop, results)
-                                        : YARD_ERR_NOMEM;
-    yard_throng_clear(&throng);
+        status = yard_give_way(&neighbour_set)
+                     ? choose_velocities(nav, &neighbour_set, stop, results)
+                     : YARD_ERR_NOMEM;
+    yard_neighbour_set_clear(&neighbour_set);
     return status;
 }
 
@@ -183,7 +187,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     enlist(nav, query, walkers);
     status = yard_zones_apply(world, query, searcher->stop, walkers);
     if (status == YARD_OK)
-        status = yard_wishes_find(nav, fields, searcher, query, walkers, results);
+        status = yard_preferred_velocities_find(nav, fields, searcher, query, walkers, results);
     if (status == YARD_OK && nav && nav->spec.variant == YARD_AS_A_DISC)
         status = mark_those_with_paths(world, query, results);
     if (status == YARD_OK)

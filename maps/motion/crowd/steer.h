@@ -10,7 +10,7 @@ enum {
     YARD_MAX_ZONES = 256,
     YARD_MAX_ROUTED_TARGETS = 4096, /* cells that hold a target which its agent cannot see */
     YARD_MAX_AGENT_RADIUS = 16,
-    YARD_MAX_AGENT_SPEED = 10000, /* also of each part of a velocity or a wish */
+    YARD_MAX_AGENT_SPEED = 10000, /* also of each part of a velocity or a preferred velocity */
     YARD_MAX_STEER_SECONDS = 60,
     YARD_MAX_STEER_COORDINATE = 1 << 29, /* in magnitude; also of a range or a `within` */
     YARD_MAX_STRIDE = 16,                /* among walls, no agent goes further in one step */
@@ -21,8 +21,9 @@ enum {
 
 typedef struct {
     yard_point position, velocity;
-    yard_point wish;   /* the velocity that it would take alone, unless it has a target */
-    yard_point target; /* it has arrived when its centre is `within` this */
+    yard_point
+        preferred_velocity; /* the velocity that it would take alone, unless it has a target */
+    yard_point target;      /* it has arrived when its centre is `within` this */
     bool has_target;
     double within, radius, max_speed;
 } yard_agent;

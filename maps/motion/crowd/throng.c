@@ -16,28 +16,30 @@ yard_point yard_parting_direction(uint32_t from_agent, uint32_t to_agent)
     return yard_unit(yard_point_minus(seat_of(to_agent), seat_of(from_agent)));
 }
 
-yard_status yard_throng_gather(yard_throng *throng, yard_stop stop)
+yard_status yard_neighbour_set_gather(yard_neighbour_set *neighbour_set, yard_stop stop)
 {
-    const yard_steer_query *query = throng->query;
-    if (throng->count == 0)
+    const yard_steer_query *query = neighbour_set->query;
+    if (neighbour_set->count == 0)
         return YARD_OK;
-    throng->neighbours = malloc(throng->count * query->neighbours * sizeof *throng->neighbours);
-    throng->neighbour_counts = malloc(throng->count);
-    if (!throng->neighbours || !throng->neighbour_counts ||
-        !yard_walker_tree_build(&throng->tree, throng->walkers, throng->count))
+    neighbour_set->neighbours =
+        malloc(neighbour_set->count * query->neighbours * sizeof *neighbour_set->neighbours);
+    neighbour_set->neighbour_counts = malloc(neighbour_set->count);
+    if (!neighbour_set->neighbours || !neighbour_set->neighbour_counts ||
+        !yard_walker_tree_build(&neighbour_set->tree, neighbour_set->walkers, neighbour_set->count))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < throng->count; i++) {
+    for (size_t i = 0; i < neighbour_set->count; i++) {
         if (yard_crowd_stops(stop, i))
             return YARD_STOPPED;
-        throng->neighbour_counts[i] = (uint8_t)yard_walker_tree_nearest(
-            &throng->tree, i, query->range, query->neighbours, yard_throng_neighbours(throng, i));
+        neighbour_set->neighbour_counts[i] = (uint8_t)yard_walker_tree_nearest(
+            &neighbour_set->tree, i, query->range, query->neighbours,
+            yard_neighbour_set_neighbours(neighbour_set, i));
     }
     return YARD_OK;
 }
 
-void yard_throng_clear(yard_throng *throng)
+void yard_neighbour_set_clear(yard_neighbour_set *neighbour_set)
 {
-    yard_walker_tree_clear(&throng->tree);
-    free(throng->neighbours);
-    free(throng->neighbour_counts);
+    yard_walker_tree_clear(&neighbour_set->tree);
+    free(neighbour_set->neighbours);
+    free(neighbour_set->neighbour_counts);
 }

@@ -9,11 +9,12 @@ typedef struct {
     yard_walker_tree tree;
     uint32_t *neighbours; /* query->neighbours places for each walker, nearest first */
     uint8_t *neighbour_counts;
-} yard_throng;
+} yard_neighbour_set;
 
-static inline uint32_t *yard_throng_neighbours(const yard_throng *throng, size_t walker)
+static inline uint32_t *yard_neighbour_set_neighbours(const yard_neighbour_set *neighbour_set,
+                                                      size_t walker)
 {
-    return throng->neighbours + walker * throng->query->neighbours;
+    return neighbour_set->neighbours + walker * neighbour_set->query->neighbours;
 }
 
 /* How one walker lies to another. */
@@ -37,5 +38,6 @@ static inline yard_bearing yard_bearing_of(const yard_walker *from, const yard_w
 
 /* Takes `query`, `walkers` and `count`, reorders the walkers, and sets the rest. Clear it whether
  * or not this succeeds. */
-YARD_MUST_USE yard_status yard_throng_gather(yard_throng *throng, yard_stop stop);
-void yard_throng_clear(yard_throng *throng);
+YARD_MUST_USE yard_status yard_neighbour_set_gather(yard_neighbour_set *neighbour_set,
+                                                    yard_stop stop);
+void yard_neighbour_set_clear(yard_neighbour_set *neighbour_set);

@@ -28,7 +28,7 @@ typedef struct {
 static void head_for(const planner *plan, yard_walker *walker, yard_point point)
 {
     yard_point way = yard_point_minus(point, walker->position);
-    walker->wish =
+    walker->preferred_velocity =
         yard_no_longer_than(yard_point_times(way, 1 / plan->query->time_step), walker->max_speed);
 }
 
@@ -61,11 +61,12 @@ static yard_status escape(const planner *plan, size_t agent)
     return YARD_OK;
 }
 
-/* A line over ground that is dearer than either end is left to the field, which weighs the costs.
+/* A line over ground that is more expensive than either end is left to the field, which weighs the
+ * costs.
  */
-static bool sees(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t dearest)
+static bool sees(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t highest_cost)
 {
-    return !isinf(yard_line_measure(nav, from, to, dearest).cost);
+    return !isinf(yard_line_measure(nav, from, to, highest_cost).cost);
 }
 
 static yard_status seek_target(planner *plan, size_t number)
@@ -89,15 +90,15 @@ static yard_status seek_target(planner *plan, size_t number)
         return YARD_OK;
     yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
     head_for(plan, walker, target);
-    uint32_t dearest = yard_lesser(yard_nav_cost(nav, yard_cell_under(walker->position)),
-                                   yard_nav_cost(nav, yard_nav_local(nav, goal)));
-    return sees(nav, walker->position, target, dearest) ||
+    uint32_t highest_cost = yard_lesser(yard_nav_cost(nav, yard_cell_under(walker->position)),
+                                        yard_nav_cost(nav, yard_nav_local(nav, goal)));
+    return sees(nav, walker->position, target, highest_cost) ||
                    YARD_PUSH(plan->travellers, (traveller){goal, (uint32_t)number})
                ? YARD_OK
                : YARD_ERR_NOMEM;
 }
 
-static yard_status find_wish(planner *plan, size_t number)
+static yard_status find_preferred_velocity(planner *plan, size_t number)
 {
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
@@ -105,7 +106,7 @@ static yard_status find_wish(planner *plan, size_t number)
         return escape(plan, number);
     if (agent->has_target)
         return seek_target(plan, number);
-    walker->wish = yard_no_longer_than(agent->wish, walker->max_speed);
+    walker->preferred_velocity = yard_no_longer_than(agent->preferred_velocity, walker->max_speed);
     return YARD_OK;
 }
 
@@ -114,7 +115,7 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
     const yard_nav_data *nav = plan->nav;
     yard_walker *walker = &plan->walkers[agent];
     yard_cell cells[CELLS_AHEAD + 1] = {yard_cell_under(walker->position)};
-    uint32_t dearest = yard_nav_cost(nav, cells[0]);
+    uint32_t highest_cost = yard_nav_cost(nav, cells[0]);
     size_t last = 0;
     double direction = 0;
     for (; last < CELLS_AHEAD; last++) {
@@ -127,7 +128,7 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
         cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
     }
     plan->results[agent].is_at_link = last == 0 && direction == YARD_DIRECTION_TAKE_LINK;
-    while (last > 1 && !sees(nav, walker->position, yard_centre_of(cells[last]), dearest))
+    while (last > 1 && !sees(nav, walker->position, yard_centre_of(cells[last]), highest_cost))
         last--;
     head_for(plan, walker, yard_centre_of(cells[last]));
     return YARD_OK;
@@ -181,12 +182,12 @@ static void slide(const yard_steer_query *query, yard_walker *walker, const yard
 {
     const double most_regained = 4;
     yard_point slid = yard_avoid_walls(query, walker, walls);
-    walker->wish =
-        yard_no_longer_than(yard_point_times(slid, most_regained), yard_length(walker->wish));
+    walker->preferred_velocity = yard_no_longer_than(yard_point_times(slid, most_regained),
+                                                     yard_length(walker->preferred_velocity));
 }
 
-/* Lines of sight graze corners. A wish that led into one would ask the wrong neighbours for room,
- * and bearing right from it could hold the agent there. */
+/* Lines of sight graze corners. A preferred velocity that led into one would ask the wrong
+ * neighbours for room, and bearing right from it could hold the agent there. */
 static yard_status round_corners(const planner *plan)
 {
     yard_walls walls = {0};
@@ -209,14 +210,15 @@ static yard_status round_corners(const planner *plan)
     return status;
 }
 
-yard_status yard_wishes_find(const yard_nav_data *nav, yard_field_cache *fields,
-                             yard_searcher *searcher, const yard_steer_query *query,
-                             yard_walker *walkers, yard_steering *results)
+yard_status yard_preferred_velocities_find(const yard_nav_data *nav, yard_field_cache *fields,
+                                           yard_searcher *searcher, const yard_steer_query *query,
+                                           yard_walker *walkers, yard_steering *results)
 {
     planner plan = {nav, searcher, query, walkers, results, {0}};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
-        status = yard_crowd_stops(searcher->stop, i) ? YARD_STOPPED : find_wish(&plan, i);
+        status =
+            yard_crowd_stops(searcher->stop, i) ? YARD_STOPPED : find_preferred_velocity(&plan, i);
     if (status == YARD_OK && plan.travellers.count > 0)
         status = route_travellers(&plan, fields);
     free(plan.travellers.items);

@@ -8,15 +8,15 @@
 
 typedef struct {
     yard_point point;
-    double price, slack;
+    double fixed_cost, slack;
     size_t holder, previous;
     bool is_reached;
 } target;
 
 typedef struct {
     const yard_point *from;
-    double *prices;  /* of each of those */
-    target *targets; /* with one more, at which each search starts */
+    double *fixed_costs; /* of each of those */
+    target *targets;     /* with one more, at which each search starts */
     size_t count;
 } market;
 
@@ -32,7 +32,7 @@ static size_t reach_next(market *all, size_t last)
         if (to->is_reached)
             continue;
         yard_point gap = yard_point_minus(all->from[holder], to->point);
-        double slack = yard_dot(gap, gap) - all->prices[holder] - to->price;
+        double slack = yard_dot(gap, gap) - all->fixed_costs[holder] - to->fixed_cost;
         if (slack < to->slack) {
             to->slack = slack;
             to->previous = last;
@@ -44,8 +44,8 @@ static size_t reach_next(market *all, size_t last)
     }
     for (target *to = all->targets; to <= all->targets + all->count; to++) {
         if (to->is_reached) {
-            all->prices[to->holder] += least;
-            to->price -= least;
+            all->fixed_costs[to->holder] += least;
+            to->fixed_cost -= least;
         } else {
             to->slack -= least;
         }
@@ -98,13 +98,13 @@ static void lay_targets_over(market *all, const yard_point *to)
 }
 
 /* Each starts at its best offer, which spares long searches among points that coincide. */
-static void set_first_prices(market *all)
+static void set_first_fixed_costs(market *all)
 {
     for (target *to = all->targets; to < all->targets + all->count; to++) {
-        to->price = INFINITY;
+        to->fixed_cost = INFINITY;
         for (size_t i = 0; i < all->count; i++) {
             yard_point gap = yard_point_minus(all->from[i], to->point);
-            to->price = fmin(to->price, yard_dot(gap, gap));
+            to->fixed_cost = fmin(to->fixed_cost, yard_dot(gap, gap));
         }
     }
 }
@@ -114,10 +114,10 @@ yard_status yard_assign(const yard_point *from, const yard_point *to, size_t cou
 {
     market all = {from, calloc(count + 1, sizeof(double)), calloc(count + 1, sizeof(target)),
                   count};
-    yard_status status = all.prices && all.targets ? YARD_OK : YARD_ERR_NOMEM;
+    yard_status status = all.fixed_costs && all.targets ? YARD_OK : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         lay_targets_over(&all, to);
-        set_first_prices(&all);
+        set_first_fixed_costs(&all);
     }
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         add_holder(&all, i);
@@ -125,7 +125,7 @@ yard_status yard_assign(const yard_point *from, const yard_point *to, size_t cou
     }
     for (size_t i = 0; status == YARD_OK && i < count; i++)
         chosen[all.targets[i].holder] = i;
-    free(all.prices);
+    free(all.fixed_costs);
     free(all.targets);
     return status;
 }

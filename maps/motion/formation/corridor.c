@@ -78,13 +78,13 @@ static yard_status find_spine(corridor *way, const yard_nav_data *wary)
     return status;
 }
 
-static uint32_t dearest_through(const corridor *way, const rib *at, yard_point point)
+static uint32_t highest_cost_through(const corridor *way, const rib *at, yard_point point)
 {
-    return (uint32_t)yard_max((int32_t)yard_body_line(way->nav, at[-1].point, point).dearest,
-                              (int32_t)yard_body_line(way->nav, point, at[1].point).dearest);
+    return (uint32_t)yard_max((int32_t)yard_body_line(way->nav, at[-1].point, point).highest_cost,
+                              (int32_t)yard_body_line(way->nav, point, at[1].point).highest_cost);
 }
 
-/* Rounds the bends a little, onto no dearer ground, and evens out the spacing. */
+/* Rounds the bends a little, onto no more expensive ground, and evens out the spacing. */
 static void relax(corridor *way)
 {
     for (size_t i = 1; i + 1 < way->ribs.count; i++) {
@@ -94,7 +94,7 @@ static void relax(corridor *way)
         yard_point moved = written(yard_point_times(sum, 0.25));
         if (yard_body_can_walk(way->nav, at[-1].point, moved) &&
             yard_body_can_walk(way->nav, moved, at[1].point) &&
-            dearest_through(way, at, moved) <= dearest_through(way, at, at->point))
+            highest_cost_through(way, at, moved) <= highest_cost_through(way, at, at->point))
             at->point = moved;
     }
 }

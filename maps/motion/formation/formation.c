@@ -27,7 +27,7 @@ static yard_status find_route(yard_group *group, yard_cache *cache, const yard_s
     int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
                               (int32_t)profile->traits.profile.wall_margin);
     yard_nav_data *wary = NULL;
-    yard_status status = yard_muster_nav(cache, world, profile, group->largest, margin, &wary);
+    yard_status status = yard_formation_nav(cache, world, profile, group->largest, margin, &wary);
     if (status == YARD_OK)
         status = yard_corridor_find(group, wary);
     yard_nav_close(wary);
@@ -129,7 +129,7 @@ static yard_status plan(yard_group *group, yard_cache *cache, const yard_snapsho
 {
     if (!group->members || !group->places || !group->slots || !group->out->orders)
         return YARD_ERR_NOMEM;
-    yard_status status = yard_muster(group, cache, world);
+    yard_status status = yard_admit_units(group, cache, world);
     if (status == YARD_OK && group->count > 0)
         status = give_orders(group, cache, world);
     if (status == YARD_OK)

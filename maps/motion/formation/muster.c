@@ -4,9 +4,9 @@
 #include "maps/ground/variant.h"
 #include "maps/motion/formation/formation_internal.h"
 
-yard_status yard_muster_nav(yard_cache *cache, const yard_snapshot *world,
-                            const yard_feature *profile, int32_t size, int32_t margin,
-                            yard_nav_data **out)
+yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
+                               const yard_feature *profile, int32_t size, int32_t margin,
+                               yard_nav_data **out)
 {
     const yard_profile_variant marcher = {profile, size, margin, YARD_DIAGONAL_CLEAR, true};
     return yard_nav_open_variant(cache, world, marcher,
@@ -22,13 +22,13 @@ static int32_t size_of(const yard_group *group, size_t unit)
 static yard_status open_navs(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
     const yard_feature *profile = group->request->profile;
-    yard_status status = yard_muster_nav(cache, world, profile, 1, 0, &group->navs[1]);
+    yard_status status = yard_formation_nav(cache, world, profile, 1, 0, &group->navs[1]);
     for (size_t unit = 0; status == YARD_OK && unit < group->request->unit_count; unit++) {
         int32_t size = size_of(group, unit);
         if (!group->navs[size])
             status = yard_stop_asked(group->stop)
                          ? YARD_STOPPED
-                         : yard_muster_nav(cache, world, profile, size, 0, &group->navs[size]);
+                         : yard_formation_nav(cache, world, profile, size, 0, &group->navs[size]);
     }
     return status;
 }
@@ -139,7 +139,7 @@ static int front_first(const void *first, const void *second)
     return a->size != b->size ? b->size - a->size : (a->unit > b->unit) - (a->unit < b->unit);
 }
 
-yard_status yard_muster(yard_group *group, yard_cache *cache, const yard_snapshot *world)
+yard_status yard_admit_units(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
     yard_status status = open_navs(group, cache, world);
     if (status != YARD_OK)

@@ -25,7 +25,7 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
     yard_path path = {0};
     yard_status status = YARD_OK;
     yard_line line = yard_body_line(nav, from, to);
-    if (isinf(line.cost) || line.dearest > line.cheapest) {
+    if (isinf(line.cost) || line.highest_cost > line.cheapest) {
         const yard_path_query query = {
             .from = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(from, size))),
             .to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),

@@ -26,7 +26,7 @@ bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell
         if (from.steps >= steps && near->count >= least)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-            if (yard_nav_step_toll(nav, from.cell, direction))
+            if (yard_nav_step_edge_cost(nav, from.cell, direction))
                 add(near, yard_cell_moved(from.cell, direction, 1), from.steps + 1);
     }
     return true;

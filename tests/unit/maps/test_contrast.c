@@ -102,18 +102,19 @@ static bool check_border(const yard_nav_data *nav, yard_cell tile, yard_side sid
     line->rest = 0;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
         line->rest += least_crossing(nav, yard_rect_grown(touching, ring));
-    int32_t dearest = 0;
+    int32_t highest_cost = 0;
     for (int strip = 0; strip < 2; strip++) {
         yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, strip);
         line->leaves[strip] = nav->leaves[yard_nav_tile_number(nav, own)];
         line->sides[strip] = (side + 2 * strip) % YARD_SIDES;
-        dearest = yard_max(dearest, line->leaves[strip]->nav_tile->dearest);
+        highest_cost = yard_max(highest_cost, line->leaves[strip]->nav_tile->highest_cost);
         for (int position = 0; position < YARD_SPAN; position++)
             walk_from(line->leaves[strip]->nav_tile,
                       yard_side_cell_index(line->sides[strip], position),
                       line->walks[strip][position]);
     }
-    if (line->first + line->rest >= YARD_NEAR_TILES * YARD_TILE * YARD_STRAIGHT_UNITS * dearest)
+    if (line->first + line->rest >=
+        YARD_NEAR_TILES * YARD_TILE * YARD_STRAIGHT_UNITS * highest_cost)
         return false;
     for (int strip = 0; strip < 2; strip++)
         for (int position = 0; position < YARD_SPAN; position++)

@@ -171,7 +171,7 @@ static void fast_paths_are_nearly_shortest_among_walls_on_slopes(NO_STATE)
         check_excess(kind, excess_on(kind, kind, true), (excess){0.015, 0.2});
 }
 
-/* One corridor of the dearest terrain, too long for the hierarchy's 31 bits. */
+/* One corridor of the most expensive terrain, too long for the hierarchy's 31 bits. */
 static void costs_past_the_tables_are_still_right(NO_STATE)
 {
     enum { WIDTH = 2000, HEIGHT = 721 };

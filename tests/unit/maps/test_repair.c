@@ -98,7 +98,7 @@ static void any_angle_paths_are_shortest_after_edits(NO_STATE)
             edit_evenly(&world, &random);
             rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
             grid map = grid_from_snapshot(world);
-            for (int i = 0; i < 12 && engine.nav->component_tree->dearest; i++) {
+            for (int i = 0; i < 12 && engine.nav->component_tree->highest_cost; i++) {
                 yard_point from = random_point(&map, &random);
                 yard_point to = random_point(&map, &random);
                 double length = plane_engine_length(&search, engine.nav, from, to, &path);

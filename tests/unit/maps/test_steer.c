@@ -79,8 +79,8 @@ static void unlike_agents_do_not_touch_though_they_heed_one_neighbour(NO_STATE)
 static void a_collision_is_avoided_only_within_the_horizon(NO_STATE)
 {
     crowd scene = crowd_create(2, NULL);
-    scene.agents[0].wish = scene.agents[0].velocity = (yard_point){1, 0};
-    scene.agents[1].wish = scene.agents[1].velocity = (yard_point){-1, 0};
+    scene.agents[0].preferred_velocity = scene.agents[0].velocity = (yard_point){1, 0};
+    scene.agents[1].preferred_velocity = scene.agents[1].velocity = (yard_point){-1, 0};
     scene.agents[1].position = (yard_point){5, 0}; /* they would touch in 2.1 s */
     MUST(crowd_steer(&scene));
     assert_true(scene.results[0].velocity.x == 1 && scene.results[0].velocity.y == 0);
@@ -106,7 +106,7 @@ static void an_agent_slides_along_a_wall_at_full_speed(NO_STATE)
     grid map = grid_create((yard_rect){-40, -7, 64, 32}, 1);
     crowd scene = crowd_create(1, &map);
     scene.agents[0].position = (yard_point){-8.3, -6.6};
-    scene.agents[0].wish = (yard_point){1, -1};
+    scene.agents[0].preferred_velocity = (yard_point){1, -1};
     MUST(crowd_steer(&scene));
     assert_true(yard_distance(scene.results[0].velocity, (yard_point){1, 0}) < 1e-6);
     crowd_destroy(&scene);
@@ -229,7 +229,7 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
             agent->position = extreme_point(&seed, YARD_MAX_STEER_COORDINATE);
             agent->target = extreme_point(&seed, YARD_MAX_STEER_COORDINATE);
             agent->velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
-            agent->wish = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
+            agent->preferred_velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
             agent->radius = extreme(&seed, YARD_LEAST_STEER_MEASURE, YARD_MAX_AGENT_RADIUS);
             agent->max_speed = extreme(&seed, 0, YARD_MAX_AGENT_SPEED);
             agent->has_target = yard_random_below(&seed, 2);

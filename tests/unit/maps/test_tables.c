@@ -1,4 +1,4 @@
-/* The hierarchy's stored marks and distances, against plainer ways to find them. */
+/* The hierarchy's stored labels and distances, against plainer ways to find them. */
 #include <stdlib.h>
 
 #include "maps/cache/view_internal.h"
@@ -7,23 +7,23 @@
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"
 
-static void check_marks(const yard_leaf *leaf, yard_sweep *sweep)
+static void check_labels(const yard_leaf *leaf, yard_tile_sweep *sweep)
 {
     const yard_kernels *kernels = yard_kernels_portable();
-    yard_sweep_set_nav_tile(sweep, leaf->nav_tile);
+    yard_tile_sweep_load(sweep, leaf->nav_tile);
     for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-        yard_sweep_clear(sweep);
-        yard_sweep_at(sweep, leaf->portal_cell_indexes[portal])[0] = 0;
-        yard_sweep_run(sweep, kernels);
+        yard_tile_sweep_clear(sweep);
+        yard_tile_sweep_at(sweep, leaf->portal_cell_indexes[portal])[0] = 0;
+        yard_tile_sweep_run(sweep, kernels);
         for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-            assert_int_equal(yard_leaf_mark(leaf, portal, cell_index),
-                             yard_sweep_at(sweep, cell_index)[0]);
+            assert_int_equal(yard_leaf_label(leaf, portal, cell_index),
+                             yard_tile_sweep_at(sweep, cell_index)[0]);
     }
 }
 
-static void an_compressed_field_gives_back_every_mark(NO_STATE)
+static void an_compressed_field_gives_back_every_label(NO_STATE)
 {
-    yard_sweep *sweep = must_allocate(1, sizeof *sweep);
+    yard_tile_sweep *sweep = must_allocate(1, sizeof *sweep);
     size_t wide = 0;
     size_t narrow = 0;
     for (land kind = 0; kind < LAND_COUNT; kind++) {
@@ -33,7 +33,7 @@ static void an_compressed_field_gives_back_every_mark(NO_STATE)
         rig engine = rig_create((yard_cache_options){0});
         rig_show(&engine, world);
         for (size_t i = 0; i < yard_nav_tile_count(engine.nav); i++) {
-            check_marks(engine.nav->leaves[i], sweep);
+            check_labels(engine.nav->leaves[i], sweep);
             wide += engine.nav->leaves[i]->compressed_field.wide != NULL;
             narrow += engine.nav->leaves[i]->compressed_field.narrow != NULL;
         }
@@ -87,7 +87,7 @@ static void repaired_tables_equal_rebuilt_ones(NO_STATE)
     }
 }
 
-/* A dead end crosses a cut, and the way into it gets too dear for 16 bits and cheap again. */
+/* A dead end crosses a cut, and the way into it gets too expensive for 16 bits and cheap again. */
 static void a_repaired_table_widens_when_it_must(NO_STATE)
 {
     grid map = grid_create((yard_rect){0, 0, 512, 512}, 1);
@@ -111,7 +111,7 @@ static void a_repaired_table_widens_when_it_must(NO_STATE)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_compressed_field_gives_back_every_mark),
+        cmocka_unit_test(an_compressed_field_gives_back_every_label),
         cmocka_unit_test(repaired_tables_equal_rebuilt_ones),
         cmocka_unit_test(a_repaired_table_widens_when_it_must),
     };
