@@ -10,70 +10,70 @@
 enum { DEAD_PER_PAGE = 16, POLL_MS = 20 };
 
 /* Receives the reply to a read of at most one entry. */
-static bool receive_only_id(yard_link *link, yard_id *id)
+static bool receive_only_id(yard_connection *connection, yard_id *id)
 {
     yard_entries found;
-    bool ok = yard_entries_from_range(&found, yard_command_receive(link));
+    bool ok = yard_entries_from_range(&found, yard_command_receive(connection));
     *id = found.count > 0 ? yard_entries_at(&found, 0).stream_id : (yard_id){0};
     yard_entries_clear(&found);
     return ok;
 }
 
-static bool read_stream(yard_link *link, yard_stream stream, uint64_t now_ms, bool has_group,
-                        yard_stream_state *state)
+static bool read_stream(yard_connection *connection, yard_stream stream, uint64_t now_ms,
+                        bool has_group, yard_stream_state *state)
 {
     const char *name = yard_stream_name(stream);
-    yard_command_send(link, "XLEN %k", name);
-    if (!yard_command_receive_number(link, &state->length))
+    yard_command_send(connection, "XLEN %k", name);
+    if (!yard_command_receive_number(connection, &state->length))
         return false;
     if (stream == YARD_STREAM_EDITS)
         return true;
     yard_id oldest;
-    yard_command_send(link, "XRANGE %k - + COUNT 1", name);
-    if (!receive_only_id(link, &oldest))
+    yard_command_send(connection, "XRANGE %k - + COUNT 1", name);
+    if (!receive_only_id(connection, &oldest))
         return false;
     state->oldest_ms = yard_id_is_set(oldest) && now_ms > oldest.ms ? now_ms - oldest.ms : 0;
     if (!has_group || state->length == 0)
         return true;
-    yard_command_send(link, "XPENDING %k " YARD_GROUP, name);
-    redisReply *pending = yard_command_receive_array(link, 1);
+    yard_command_send(connection, "XPENDING %k " YARD_GROUP, name);
+    redisReply *pending = yard_command_receive_array(connection, 1);
     state->in_hand = pending ? yard_reply_number(pending->element[0]) : 0;
     freeReplyObject(pending);
-    return yard_link_is_open(link);
+    return yard_connection_is_open(connection);
 }
 
-bool yard_admin_overview(yard_link *link, yard_overview *overview)
+bool yard_admin_overview(yard_connection *connection, yard_overview *overview)
 {
     *overview = (yard_overview){0};
     yard_ledger ledger;
-    yard_ledger_ask(link);
-    if (!yard_ledger_receive(link, &ledger))
+    yard_ledger_ask(connection);
+    if (!yard_ledger_receive(connection, &ledger))
         return false;
     bool has_group = ledger.epoch.text[0] != '\0';
     overview->answered = ledger.answered;
     overview->checkpoint = ledger.checkpoint;
 
     uint64_t now_us = 0;
-    bool ok = yard_link_time(link, &now_us);
+    bool ok = yard_connection_time(connection, &now_us);
     for (yard_stream stream = 0; ok && stream <= YARD_STREAM_BULK; stream++)
-        ok = read_stream(link, stream, now_us / 1000, has_group, &overview->streams[stream]);
-    yard_command_send(link, "XRANGE %k %a + COUNT 1", "edits", ledger.answered);
-    yard_command_send(link, "XLEN %k", "dead");
-    yard_command_send(link, "GET %k", "field-bytes");
-    return receive_only_id(link, &overview->first_unanswered) &&
-           yard_command_receive_number(link, &overview->dead) &&
-           yard_command_receive_number(link, &overview->field_bytes);
+        ok = read_stream(connection, stream, now_us / 1000, has_group, &overview->streams[stream]);
+    yard_command_send(connection, "XRANGE %k %a + COUNT 1", "edits", ledger.answered);
+    yard_command_send(connection, "XLEN %k", "dead");
+    yard_command_send(connection, "GET %k", "field-bytes");
+    return receive_only_id(connection, &overview->first_unanswered) &&
+           yard_command_receive_number(connection, &overview->dead) &&
+           yard_command_receive_number(connection, &overview->field_bytes);
 }
 
-bool yard_admin_workers(yard_link *link,
+bool yard_admin_workers(yard_connection *connection,
                         void (*visit)(void *context, yard_bytes name, yard_bytes description),
                         void *context)
 {
     uint64_t now_us;
-    if (!yard_link_time(link, &now_us))
+    if (!yard_connection_time(connection, &now_us))
         return false;
-    yard_command_send(link, "HGETALL %k", "workers");
-    redisReply *records = yard_command_receive_array(link, 0);
+    yard_command_send(connection, "HGETALL %k", "workers");
+    redisReply *records = yard_command_receive_array(connection, 0);
     for (size_t i = 0; records && i + 1 < records->elements; i += 2) {
         const char *record = records->element[i + 1]->str;
         const char *space = record ? strchr(record, ' ') : NULL;
@@ -84,7 +84,7 @@ bool yard_admin_workers(yard_link *link,
             visit(context, yard_reply_bytes(records->element[i]), yard_bytes_of(space + 1));
     }
     freeReplyObject(records);
-    return yard_link_is_open(link);
+    return yard_connection_is_open(connection);
 }
 
 static yard_dead_job read_dead_job(const redisReply *entry)
@@ -101,17 +101,17 @@ static yard_dead_job read_dead_job(const redisReply *entry)
     return dead;
 }
 
-bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_dead_job *dead),
-                     void *context)
+bool yard_admin_dead(yard_connection *connection,
+                     void (*visit)(void *context, const yard_dead_job *dead), void *context)
 {
     yard_id last;
-    yard_command_send(link, "XREVRANGE %k + - COUNT 1", "dead");
+    yard_command_send(connection, "XREVRANGE %k + - COUNT 1", "dead");
     yard_id after = {0};
-    bool has_more = receive_only_id(link, &last) && yard_id_is_set(last);
+    bool has_more = receive_only_id(connection, &last) && yard_id_is_set(last);
     while (has_more) {
-        yard_command_send(link, "XRANGE %k %a %i COUNT %u", "dead", after, last,
+        yard_command_send(connection, "XRANGE %k %a %i COUNT %u", "dead", after, last,
                           (uint64_t)DEAD_PER_PAGE);
-        redisReply *page = yard_command_receive_array(link, 0);
+        redisReply *page = yard_command_receive_array(connection, 0);
         has_more = page && page->elements == DEAD_PER_PAGE;
         for (size_t i = 0; page && i < page->elements; i++) {
             yard_dead_job dead = read_dead_job(page->element[i]);
@@ -120,59 +120,59 @@ bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_de
         }
         freeReplyObject(page);
     }
-    return yard_link_is_open(link);
+    return yard_connection_is_open(connection);
 }
 
-bool yard_admin_clear_dead(yard_link *link, uint64_t *count)
+bool yard_admin_clear_dead(yard_connection *connection, uint64_t *count)
 {
-    yard_command_send(link, "XTRIM %k MAXLEN 0", "dead");
-    return yard_command_receive_number(link, count);
+    yard_command_send(connection, "XTRIM %k MAXLEN 0", "dead");
+    return yard_command_receive_number(connection, count);
 }
 
-static bool have_scripts(yard_link *link)
+static bool have_scripts(yard_connection *connection)
 {
-    return link->script_hashes[0][0] || yard_command_load_scripts(link);
+    return connection->script_hashes[0][0] || yard_command_load_scripts(connection);
 }
 
-bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved)
+bool yard_admin_retry(yard_connection *connection, yard_id dead_id, bool *moved)
 {
     uint64_t count = 0;
-    if (have_scripts(link))
-        yard_command_send(link, "%L 3 %k %k %k %i", YARD_SCRIPT_RETRY, "dead", "jobs", "bulk",
+    if (have_scripts(connection))
+        yard_command_send(connection, "%L 3 %k %k %k %i", YARD_SCRIPT_RETRY, "dead", "jobs", "bulk",
                           dead_id);
-    bool ok = yard_command_receive_number(link, &count);
+    bool ok = yard_command_receive_number(connection, &count);
     *moved = count > 0;
     return ok;
 }
 
 /* It polls, since a worker's rights include no blocking pop. */
-bool yard_admin_force(yard_link *link, yard_stream stream, const char *body, uint32_t timeout_ms,
-                      char **reply)
+bool yard_admin_force(yard_connection *connection, yard_stream stream, const char *body,
+                      uint32_t timeout_ms, char **reply)
 {
     *reply = NULL;
     yard_token token = yard_token_create("operator");
     yard_bytes client = yard_bytes_of(token.text);
-    if (have_scripts(link))
-        yard_command_send(link, "%L 1 %k client %b id 1 body %s", YARD_SCRIPT_APPEND,
+    if (have_scripts(connection))
+        yard_command_send(connection, "%L 1 %k client %b id 1 body %s", YARD_SCRIPT_APPEND,
                           yard_stream_name(stream), client, body);
-    bool ok = yard_command_receive_number(link, NULL);
+    bool ok = yard_command_receive_number(connection, NULL);
     for (uint64_t waited_ms = 0; ok && !*reply && waited_ms <= timeout_ms; waited_ms += POLL_MS) {
         usleep(POLL_MS * 1000);
-        yard_command_send(link, "LRANGE %K 0 0", "reply:", client);
-        redisReply *list = yard_command_receive_array(link, 0);
+        yard_command_send(connection, "LRANGE %K 0 0", "reply:", client);
+        redisReply *list = yard_command_receive_array(connection, 0);
         ok = list != NULL;
         if (ok && list->elements > 0 && list->element[0]->str)
             *reply = strdup(list->element[0]->str);
         freeReplyObject(list);
     }
-    yard_command_send(link, "DEL %K", "reply:", client);
-    return yard_command_receive_number(link, NULL);
+    yard_command_send(connection, "DEL %K", "reply:", client);
+    return yard_command_receive_number(connection, NULL);
 }
 
-bool yard_admin_skip(yard_link *link, yard_id edit)
+bool yard_admin_skip(yard_connection *connection, yard_id edit)
 {
-    if (have_scripts(link))
-        yard_command_send(link, "%L 3 %k %k %k %i %s", YARD_SCRIPT_SKIP, "state", "edits",
+    if (have_scripts(connection))
+        yard_command_send(connection, "%L 3 %k %k %k %i %s", YARD_SCRIPT_SKIP, "state", "edits",
                           "skipped", edit, yard_token_create("epoch").text);
-    return yard_command_receive_number(link, NULL);
+    return yard_command_receive_number(connection, NULL);
 }

@@ -1,4 +1,4 @@
-/* What an operator looks at and repairs. These need an open link, and no worker. */
+/* What an operator looks at and repairs. These need an open connection, and no worker. */
 #pragma once
 #include "queue/link.h"
 
@@ -13,10 +13,10 @@ typedef struct {
     yard_id first_unanswered; /* edit; not set if there is none */
 } yard_overview;
 
-bool yard_admin_overview(yard_link *link, yard_overview *overview);
+bool yard_admin_overview(yard_connection *connection, yard_overview *overview);
 
 /* Calls `visit` for each live worker, with the JSON in which it describes itself. */
-bool yard_admin_workers(yard_link *link,
+bool yard_admin_workers(yard_connection *connection,
                         void (*visit)(void *context, yard_bytes name, yard_bytes description),
                         void *context);
 
@@ -26,18 +26,18 @@ typedef struct {
 } yard_dead_job;
 
 /* Calls `visit` for each job that is in `dead` now, the oldest first. */
-bool yard_admin_dead(yard_link *link, void (*visit)(void *context, const yard_dead_job *dead),
-                     void *context);
+bool yard_admin_dead(yard_connection *connection,
+                     void (*visit)(void *context, const yard_dead_job *dead), void *context);
 
-bool yard_admin_clear_dead(yard_link *link, uint64_t *count);
+bool yard_admin_clear_dead(yard_connection *connection, uint64_t *count);
 
 /* Moves a dead job back to its stream, if it has a client, an id and a body. */
-bool yard_admin_retry(yard_link *link, yard_id dead_id, bool *moved);
+bool yard_admin_retry(yard_connection *connection, yard_id dead_id, bool *moved);
 
 /* Adds an entry that a full Redis would refuse, and waits for its reply, which the caller frees.
  * *reply is NULL if none came in time. */
-bool yard_admin_force(yard_link *link, yard_stream stream, const char *body, uint32_t timeout_ms,
-                      char **reply);
+bool yard_admin_force(yard_connection *connection, yard_stream stream, const char *body,
+                      uint32_t timeout_ms, char **reply);
 
 /* Makes every worker pass over an edit that has not been answered. */
-bool yard_admin_skip(yard_link *link, yard_id edit);
+bool yard_admin_skip(yard_connection *connection, yard_id edit);

@@ -20,13 +20,13 @@ enum {
 #define SCRIPT_SOURCE(name, source) YARD_LUA_COMMON source,
 static const char *const script_sources[] = {YARD_SCRIPTS(SCRIPT_SOURCE)};
 
-static void append(yard_link *link, yard_buffer *buffer, yard_bytes bytes)
+static void append(yard_connection *connection, yard_buffer *buffer, yard_bytes bytes)
 {
     size_t needed = buffer->size + bytes.size;
     if (needed > buffer->capacity) {
         char *grown = realloc(buffer->bytes, needed + needed / 2);
         if (!grown) {
-            yard_link_fail(link, "no memory for a command");
+            yard_connection_fail(connection, "no memory for a command");
             return;
         }
         buffer->bytes = grown;
@@ -46,156 +46,161 @@ static void empty(yard_buffer *buffer)
     }
 }
 
-static void append_length(yard_link *link, yard_buffer *buffer, char mark, size_t length)
+static void append_length(yard_connection *connection, yard_buffer *buffer, char mark,
+                          size_t length)
 {
     char line[LENGTH_LINE_SIZE] = {mark};
     char *end = mempcpy(line + 1 + yard_number_format(length, line + 1), "\r\n", 2);
-    append(link, buffer, (yard_bytes){line, (size_t)(end - line)});
+    append(connection, buffer, (yard_bytes){line, (size_t)(end - line)});
 }
 
 /* One argument, made of up to three pieces. */
-static void add_pieces(yard_link *link, yard_bytes first, yard_bytes second, yard_bytes third)
+static void add_pieces(yard_connection *connection, yard_bytes first, yard_bytes second,
+                       yard_bytes third)
 {
-    append_length(link, &link->draft, '$', first.size + second.size + third.size);
+    append_length(connection, &connection->draft, '$', first.size + second.size + third.size);
     const yard_bytes pieces[] = {first, second, third, {"\r\n", 2}};
     for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++)
-        append(link, &link->draft, pieces[i]);
-    link->draft_arguments++;
+        append(connection, &connection->draft, pieces[i]);
+    connection->draft_arguments++;
 }
 
-static void add_bytes(yard_link *link, yard_bytes bytes)
+static void add_bytes(yard_connection *connection, yard_bytes bytes)
 {
-    add_pieces(link, bytes, (yard_bytes){0}, (yard_bytes){0});
+    add_pieces(connection, bytes, (yard_bytes){0}, (yard_bytes){0});
 }
 
-static void add_placeholder(yard_link *link, char kind, va_list *values)
+static void add_placeholder(yard_connection *connection, char kind, va_list *values)
 {
     char digits[YARD_ID_TEXT_SIZE];
     if (kind == 'k' || kind == 'K') {
         yard_bytes name = yard_bytes_of(va_arg(*values, const char *));
-        add_pieces(link, yard_bytes_of(link->key_prefix), name,
+        add_pieces(connection, yard_bytes_of(connection->key_prefix), name,
                    kind == 'K' ? va_arg(*values, yard_bytes) : (yard_bytes){0});
     } else if (kind == 's') {
-        add_bytes(link, yard_bytes_of(va_arg(*values, const char *)));
+        add_bytes(connection, yard_bytes_of(va_arg(*values, const char *)));
     } else if (kind == 'b') {
-        add_bytes(link, va_arg(*values, yard_bytes));
+        add_bytes(connection, va_arg(*values, yard_bytes));
     } else if (kind == 'B') {
         yard_bytes first = va_arg(*values, yard_bytes);
-        add_pieces(link, first, va_arg(*values, yard_bytes), (yard_bytes){0});
+        add_pieces(connection, first, va_arg(*values, yard_bytes), (yard_bytes){0});
     } else if (kind == 'u') {
-        add_bytes(link,
+        add_bytes(connection,
                   (yard_bytes){digits, yard_number_format(va_arg(*values, uint64_t), digits)});
     } else if (kind == 'i') {
-        add_bytes(link, yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)));
+        add_bytes(connection, yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)));
     } else if (kind == 'a') {
-        add_pieces(link, yard_bytes_of("("),
+        add_pieces(connection, yard_bytes_of("("),
                    yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)),
                    (yard_bytes){0});
     } else {
-        add_bytes(link, yard_bytes_of("EVALSHA"));
-        add_bytes(link, yard_bytes_of(link->script_hashes[va_arg(*values, int)]));
+        add_bytes(connection, yard_bytes_of("EVALSHA"));
+        add_bytes(connection, yard_bytes_of(connection->script_hashes[va_arg(*values, int)]));
     }
 }
 
-static void add_words(yard_link *link, const char *words, va_list *values)
+static void add_words(yard_connection *connection, const char *words, va_list *values)
 {
     while (*words) {
         size_t length = strcspn(words, " ");
         if (words[0] == '%')
-            add_placeholder(link, words[1], values);
+            add_placeholder(connection, words[1], values);
         else
-            add_bytes(link, (yard_bytes){words, length});
+            add_bytes(connection, (yard_bytes){words, length});
         words += length + (words[length] == ' ');
     }
 }
 
-void yard_command_add(yard_link *link, const char *words, ...)
+void yard_command_add(yard_connection *connection, const char *words, ...)
 {
     va_list values;
     va_start(values, words);
-    add_words(link, words, &values);
+    add_words(connection, words, &values);
     va_end(values);
 }
 
-static void queue_draft(yard_link *link, size_t more_arguments)
+static void queue_draft(yard_connection *connection, size_t more_arguments)
 {
-    if (link->connection) {
-        append_length(link, &link->output, '*', link->draft_arguments + more_arguments);
-        append(link, &link->output, (yard_bytes){link->draft.bytes, link->draft.size});
+    if (connection->redis) {
+        append_length(connection, &connection->output, '*',
+                      connection->draft_arguments + more_arguments);
+        append(connection, &connection->output,
+               (yard_bytes){connection->draft.bytes, connection->draft.size});
     }
-    link->draft_arguments = 0;
-    empty(&link->draft);
+    connection->draft_arguments = 0;
+    empty(&connection->draft);
 }
 
-void yard_command_send(yard_link *link, const char *words, ...)
+void yard_command_send(yard_connection *connection, const char *words, ...)
 {
     va_list values;
     va_start(values, words);
-    add_words(link, words, &values);
+    add_words(connection, words, &values);
     va_end(values);
 
-    queue_draft(link, 0);
+    queue_draft(connection, 0);
 }
 
-bool yard_command_flush(yard_link *link)
+bool yard_command_flush(yard_connection *connection)
 {
-    bool is_sent = yard_wire_send(link, (yard_bytes){link->output.bytes, link->output.size});
-    empty(&link->output);
+    bool is_sent =
+        yard_wire_send(connection, (yard_bytes){connection->output.bytes, connection->output.size});
+    empty(&connection->output);
     return is_sent;
 }
 
 /* Redis reads for as long as bytes keep coming, and storing them in fresh memory can take it many
  * milliseconds. It turns to its other clients only when the socket is empty. */
-static void let_socket_empty(const yard_link *link)
+static void let_socket_empty(const yard_connection *connection)
 {
     enum { POLL_US = 50, MOST_POLLS = 100 };
     int unread = 1;
     for (int polls = 0; unread > 0 && polls < MOST_POLLS; polls++) {
         usleep(POLL_US);
-        if (ioctl(link->connection->fd, SIOCOUTQ, &unread) != 0)
+        if (ioctl(connection->redis->fd, SIOCOUTQ, &unread) != 0)
             return;
     }
 }
 
-void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way)
+void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way)
 {
     if (last.size < WORTH_NOT_COPYING) {
-        yard_command_send(link, "%b", last);
+        yard_command_send(connection, "%b", last);
         return;
     }
-    queue_draft(link, 1);
-    append_length(link, &link->output, '$', last.size);
-    if (!yard_command_flush(link))
+    queue_draft(connection, 1);
+    append_length(connection, &connection->output, '$', last.size);
+    if (!yard_command_flush(connection))
         return;
     while (last.size > 0) {
         size_t piece = gives_way && last.size > PIECE_BYTES ? PIECE_BYTES : last.size;
-        if (!yard_wire_send(link, (yard_bytes){last.at, piece}))
+        if (!yard_wire_send(connection, (yard_bytes){last.at, piece}))
             return;
         last = (yard_bytes){last.at + piece, last.size - piece};
         if (last.size > 0)
-            let_socket_empty(link);
+            let_socket_empty(connection);
     }
-    append(link, &link->output, yard_bytes_of("\r\n"));
+    append(connection, &connection->output, yard_bytes_of("\r\n"));
 }
 
-redisReply *yard_command_receive(yard_link *link)
+redisReply *yard_command_receive(yard_connection *connection)
 {
-    return yard_command_flush(link) ? yard_wire_receive(link) : NULL;
+    return yard_command_flush(connection) ? yard_wire_receive(connection) : NULL;
 }
 
-redisReply *yard_command_receive_array(yard_link *link, size_t count)
+redisReply *yard_command_receive_array(yard_connection *connection, size_t count)
 {
-    redisReply *reply = yard_command_receive(link);
+    redisReply *reply = yard_command_receive(connection);
     if (!reply || (reply->type == REDIS_REPLY_ARRAY && reply->elements >= count))
         return reply;
     freeReplyObject(reply);
-    yard_link_fail(link, "an unexpected reply");
+    yard_connection_fail(connection, "an unexpected reply");
     return NULL;
 }
 
-bool yard_command_receive_number(yard_link *link, uint64_t *number)
+bool yard_command_receive_number(yard_connection *connection, uint64_t *number)
 {
-    redisReply *reply = yard_command_receive(link);
+    redisReply *reply = yard_command_receive(connection);
     if (!reply)
         return false;
     if (number)
@@ -204,15 +209,16 @@ bool yard_command_receive_number(yard_link *link, uint64_t *number)
     return true;
 }
 
-bool yard_command_load_scripts(yard_link *link)
+bool yard_command_load_scripts(yard_connection *connection)
 {
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++)
-        yard_command_send(link, "SCRIPT LOAD %s", script_sources[script]);
+        yard_command_send(connection, "SCRIPT LOAD %s", script_sources[script]);
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++) {
-        redisReply *hash = yard_command_receive(link);
+        redisReply *hash = yard_command_receive(connection);
         if (!hash)
             return false;
-        yard_reply_copy(hash, link->script_hashes[script], sizeof link->script_hashes[script]);
+        yard_reply_copy(hash, connection->script_hashes[script],
+                        sizeof connection->script_hashes[script]);
         freeReplyObject(hash);
     }
     return true;

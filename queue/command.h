@@ -1,4 +1,4 @@
-/* Commands and replies on a link, for the rest of this folder. */
+/* Commands and replies on a connection, for the rest of this folder. */
 #pragma once
 #include "queue/wire.h"
 
@@ -13,30 +13,30 @@
  *   %i  yard_id          %B  yard_bytes, yard_bytes: one argument in two parts
  *                        %a  yard_id: the start of a range that begins just after it
  */
-void yard_command_add(yard_link *link, const char *words, ...);
+void yard_command_add(yard_connection *connection, const char *words, ...);
 
 /* Adds the last arguments, if any, and queues the command. The next receive sends the queue. */
-void yard_command_send(yard_link *link, const char *words, ...);
+void yard_command_send(yard_connection *connection, const char *words, ...);
 
 /* The same, with one more argument at the end. A large one is written straight from `last`, with
  * all that is queued before it. With `gives_way` it goes in pieces, between which Redis can serve
  * others. */
-void yard_command_send_ending_with(yard_link *link, yard_bytes last, bool gives_way);
+void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way);
 
 /* Sends the queue without waiting for any reply. */
-bool yard_command_flush(yard_link *link);
+bool yard_command_flush(yard_connection *connection);
 
 /* The oldest queued command's reply, which the caller frees. NULL on any failure. */
-redisReply *yard_command_receive(yard_link *link);
+redisReply *yard_command_receive(yard_connection *connection);
 
 /* The same, but it fails unless the reply is an array of at least `count` elements. */
-redisReply *yard_command_receive_array(yard_link *link, size_t count);
+redisReply *yard_command_receive_array(yard_connection *connection, size_t count);
 
 /* Receives a reply and keeps only its number. `number` may be NULL. */
-bool yard_command_receive_number(yard_link *link, uint64_t *number);
+bool yard_command_receive_number(yard_connection *connection, uint64_t *number);
 
 /* Needed once after opening, before any %L. */
-bool yard_command_load_scripts(yard_link *link);
+bool yard_command_load_scripts(yard_connection *connection);
 
 /* These give nothing, or 0, for a reply of another type. */
 yard_bytes yard_reply_bytes(const redisReply *reply);

@@ -2,20 +2,20 @@
 
 #include "queue/command.h"
 
-static void add_step(yard_link *link, const yard_member *member, yard_configured configured,
-                     const char *step)
+static void add_step(yard_connection *connection, const yard_member *member,
+                     yard_configured configured, const char *step)
 {
-    yard_command_add(link, "%L 4 %k %k %k %k %s %s %s %s", YARD_SCRIPT_PRELOAD, "state", "edits",
-                     "workers", "losses", step, configured.world, configured.file,
+    yard_command_add(connection, "%L 4 %k %k %k %k %s %s %s %s", YARD_SCRIPT_PRELOAD, "state",
+                     "edits", "workers", "losses", step, configured.world, configured.file,
                      member->name.text);
 }
 
-bool yard_configured_look(yard_link *link, const yard_member *member, yard_configured configured,
-                          yard_configured_state *state)
+bool yard_configured_look(yard_connection *connection, const yard_member *member,
+                          yard_configured configured, yard_configured_state *state)
 {
-    add_step(link, member, configured, "look");
-    yard_command_send(link, "");
-    redisReply *reply = yard_command_receive_array(link, 2);
+    add_step(connection, member, configured, "look");
+    yard_command_send(connection, "");
+    redisReply *reply = yard_command_receive_array(connection, 2);
     if (!reply)
         return false;
     *state = (yard_configured_state){(yard_file_standing)yard_reply_number(reply->element[0]),
@@ -24,14 +24,15 @@ bool yard_configured_look(yard_link *link, const yard_member *member, yard_confi
     return true;
 }
 
-bool yard_configured_set(yard_link *link, const yard_member *member, yard_configured configured,
-                         const yard_configured_change *change, yard_id *created)
+bool yard_configured_set(yard_connection *connection, const yard_member *member,
+                         yard_configured configured, const yard_configured_change *change,
+                         yard_id *created)
 {
-    add_step(link, member, configured, "set");
-    yard_command_send(link, "%i %s %s " YARD_CONFIGURED_ID " %b %b", change->seen,
+    add_step(connection, member, configured, "set");
+    yard_command_send(connection, "%i %s %s " YARD_CONFIGURED_ID " %b %b", change->seen,
                       change->fork ? change->fork : "", change->fork ? change->lost : "",
                       change->body, change->data);
-    redisReply *reply = yard_command_receive(link);
+    redisReply *reply = yard_command_receive(connection);
     if (!reply)
         return false;
     *created = yard_reply_id(reply);

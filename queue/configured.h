@@ -25,8 +25,8 @@ typedef struct {
 } yard_configured_state;
 
 /* Also records that this worker has the file, if it is the current one. */
-bool yard_configured_look(yard_link *link, const yard_member *member, yard_configured configured,
-                          yard_configured_state *state);
+bool yard_configured_look(yard_connection *connection, const yard_member *member,
+                          yard_configured configured, yard_configured_state *state);
 
 typedef struct {
     yard_id seen;          /* nothing is done if the world was made from a file after this edit */
@@ -36,5 +36,6 @@ typedef struct {
 } yard_configured_change;
 
 /* Makes the file the current one. Sets *created to the `world.create`, if one was added. */
-bool yard_configured_set(yard_link *link, const yard_member *member, yard_configured configured,
-                         const yard_configured_change *change, yard_id *created);
+bool yard_configured_set(yard_connection *connection, const yard_member *member,
+                         yard_configured configured, const yard_configured_change *change,
+                         yard_id *created);

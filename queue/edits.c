@@ -8,91 +8,91 @@
 /* Redis does nothing else while a script takes a piece. */
 enum { CHECKPOINT_PIECE_BYTES = 512 << 10 };
 
-static bool receive_ledger(yard_link *link, yard_edit_page *page)
+static bool receive_ledger(yard_connection *connection, yard_edit_page *page)
 {
-    if (yard_ledger_receive(link, &page->ledger))
+    if (yard_ledger_receive(connection, &page->ledger))
         return true;
     yard_entries_clear(&page->edits);
     return false;
 }
 
-void yard_edits_ask(yard_link *link, yard_id from, bool inclusive, size_t count)
+void yard_edits_ask(yard_connection *connection, yard_id from, bool inclusive, size_t count)
 {
-    yard_command_send(link, inclusive ? "XRANGE %k %i + COUNT %u" : "XRANGE %k %a + COUNT %u",
+    yard_command_send(connection, inclusive ? "XRANGE %k %i + COUNT %u" : "XRANGE %k %a + COUNT %u",
                       "edits", from, (uint64_t)count);
-    yard_ledger_ask(link);
+    yard_ledger_ask(connection);
 }
 
-bool yard_edits_receive(yard_link *link, yard_edit_page *page)
+bool yard_edits_receive(yard_connection *connection, yard_edit_page *page)
 {
-    return yard_entries_from_range(&page->edits, yard_command_receive(link)) &&
-           receive_ledger(link, page);
+    return yard_entries_from_range(&page->edits, yard_command_receive(connection)) &&
+           receive_ledger(connection, page);
 }
 
-bool yard_edits_await(yard_link *link, yard_id after, size_t count, uint32_t wait_ms,
+bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
                       yard_edit_page *page)
 {
-    yard_command_send(link, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
+    yard_command_send(connection, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
                       (uint64_t)wait_ms, "edits", after);
-    yard_ledger_ask(link);
-    return yard_entries_from_read(&page->edits, yard_command_receive(link)) &&
-           receive_ledger(link, page);
+    yard_ledger_ask(connection);
+    return yard_entries_from_read(&page->edits, yard_command_receive(connection)) &&
+           receive_ledger(connection, page);
 }
 
-bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost)
+bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost)
 {
     yard_edit_page page;
-    yard_command_send(link, "XRANGE %k %i %i", "edits", id, id);
-    yard_ledger_ask(link);
-    if (!yard_edits_receive(link, &page))
+    yard_command_send(connection, "XRANGE %k %i %i", "edits", id, id);
+    yard_ledger_ask(connection);
+    if (!yard_edits_receive(connection, &page))
         return false;
     *is_lost = page.edits.count == 0 && !yard_ledger_has_trimmed(&page.ledger, id);
     yard_entries_clear(&page.edits);
     return true;
 }
 
-bool yard_edits_read_skipped(yard_link *link, yard_id **ids, size_t *count)
+bool yard_edits_read_skipped(yard_connection *connection, yard_id **ids, size_t *count)
 {
     *ids = NULL;
     *count = 0;
-    yard_command_send(link, "ZRANGE %k 0 -1", "skipped");
-    redisReply *reply = yard_command_receive_array(link, 0);
+    yard_command_send(connection, "ZRANGE %k 0 -1", "skipped");
+    redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *ids = calloc(reply->elements + 1, sizeof **ids);
     for (; *ids && *count < reply->elements; ++*count)
         (*ids)[*count] = yard_reply_id(reply->element[*count]);
     freeReplyObject(reply);
-    return *ids || yard_link_fail(link, "no memory for the skipped edits");
+    return *ids || yard_connection_fail(connection, "no memory for the skipped edits");
 }
 
-static bool receive_truth(yard_link *link, bool *truth)
+static bool receive_truth(yard_connection *connection, bool *truth)
 {
     uint64_t number = 0;
-    bool ok = yard_command_receive_number(link, &number);
+    bool ok = yard_command_receive_number(connection, &number);
     *truth = number != 0;
     return ok;
 }
 
-bool yard_edits_advance(yard_link *link)
+bool yard_edits_advance(yard_connection *connection)
 {
-    yard_command_send(link, "%L 1 %k body %s", YARD_SCRIPT_APPEND, "edits",
+    yard_command_send(connection, "%L 1 %k body %s", YARD_SCRIPT_APPEND, "edits",
                       "{\"op\":\"partition.configure\"}");
-    return yard_command_receive_number(link, NULL);
+    return yard_command_receive_number(connection, NULL);
 }
 
-bool yard_checkpoint_exists(yard_link *link, bool *exists)
+bool yard_checkpoint_exists(yard_connection *connection, bool *exists)
 {
-    yard_command_send(link, "EXISTS %k", "checkpoint");
-    return receive_truth(link, exists);
+    yard_command_send(connection, "EXISTS %k", "checkpoint");
+    return receive_truth(connection, exists);
 }
 
-bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
+bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *size)
 {
     *bytes = NULL;
     *size = 0;
-    yard_command_send(link, "LRANGE %k 0 -1", "checkpoint");
-    redisReply *pieces = yard_command_receive_array(link, 0);
+    yard_command_send(connection, "LRANGE %k 0 -1", "checkpoint");
+    redisReply *pieces = yard_command_receive_array(connection, 0);
     if (!pieces)
         return false;
     for (size_t i = 0; i < pieces->elements; i++)
@@ -101,38 +101,39 @@ bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size)
     for (size_t i = 0; at && i < pieces->elements; i++)
         at = mempcpy(at, pieces->element[i]->str, pieces->element[i]->len);
     freeReplyObject(pieces);
-    return *size == 0 || *bytes || yard_link_fail(link, "no memory for the checkpoint");
+    return *size == 0 || *bytes || yard_connection_fail(connection, "no memory for the checkpoint");
 }
 
-static void add_checkpoint_step(yard_link *link, const yard_member *member, const char *step)
+static void add_checkpoint_step(yard_connection *connection, const yard_member *member,
+                                const char *step)
 {
-    yard_command_add(link, "%L 7 %k %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT, "state",
-                     "edits", "checkpoint", "checkpoint-draft", "skipped", "refused", "workers",
-                     member->epoch.text, member->name.text, step);
+    yard_command_add(connection, "%L 7 %k %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT,
+                     "state", "edits", "checkpoint", "checkpoint-draft", "skipped", "refused",
+                     "workers", member->epoch.text, member->name.text, step);
 }
 
-bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted)
+bool yard_checkpoint_begin(yard_connection *connection, const yard_member *member, bool *granted)
 {
-    add_checkpoint_step(link, member, "begin");
-    yard_command_send(link, "");
-    return receive_truth(link, granted);
+    add_checkpoint_step(connection, member, "begin");
+    yard_command_send(connection, "");
+    return receive_truth(connection, granted);
 }
 
-bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_checkpoint_place place,
-                           yard_bytes checkpoint, bool *stored)
+bool yard_checkpoint_write(yard_connection *connection, const yard_member *member,
+                           yard_checkpoint_place place, yard_bytes checkpoint, bool *stored)
 {
     for (size_t done = 0; done < checkpoint.size; done += CHECKPOINT_PIECE_BYTES) {
         size_t rest = checkpoint.size - done;
-        add_checkpoint_step(link, member, "add");
-        yard_command_send(link, "%b",
+        add_checkpoint_step(connection, member, "add");
+        yard_command_send(connection, "%b",
                           (yard_bytes){checkpoint.at + done, rest < CHECKPOINT_PIECE_BYTES
                                                                  ? rest
                                                                  : CHECKPOINT_PIECE_BYTES});
-        if (!receive_truth(link, stored) || !*stored)
-            return yard_link_is_open(link);
+        if (!receive_truth(connection, stored) || !*stored)
+            return yard_connection_is_open(connection);
     }
-    add_checkpoint_step(link, member, "commit");
-    yard_command_send(link, "%i %u %u %u", place.at, place.total, (uint64_t)checkpoint.size,
+    add_checkpoint_step(connection, member, "commit");
+    yard_command_send(connection, "%i %u %u %u", place.at, place.total, (uint64_t)checkpoint.size,
                       (uint64_t)place.trims_last);
-    return receive_truth(link, stored);
+    return receive_truth(connection, stored);
 }

@@ -9,31 +9,31 @@ typedef struct {
 } yard_edit_page;
 
 /* Queues a read of the page that begins at `from`, or at the entry after it. */
-void yard_edits_ask(yard_link *link, yard_id from, bool inclusive, size_t count);
-bool yard_edits_receive(yard_link *link, yard_edit_page *page);
+void yard_edits_ask(yard_connection *connection, yard_id from, bool inclusive, size_t count);
+bool yard_edits_receive(yard_connection *connection, yard_edit_page *page);
 
 /* Waits up to `wait_ms` for a page of edits that come after `after`. */
-bool yard_edits_await(yard_link *link, yard_id after, size_t count, uint32_t wait_ms,
+bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
                       yard_edit_page *page);
 
 /* Whether this entry is gone from the stream with no checkpoint to stand for it. */
-bool yard_edits_have_lost(yard_link *link, yard_id id, bool *is_lost);
+bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost);
 
 /* The edits that no worker may apply, in an array that the caller frees. */
-bool yard_edits_read_skipped(yard_link *link, yard_id **ids, size_t *count);
+bool yard_edits_read_skipped(yard_connection *connection, yard_id **ids, size_t *count);
 
 /* Adds an edit that changes nothing, to a full Redis too. Worlds and uploads expire by the IDs of
  * edits, so this lets them go when nobody else is editing. */
-bool yard_edits_advance(yard_link *link);
+bool yard_edits_advance(yard_connection *connection);
 
 /* Whether the checkpoint's key is there. */
-bool yard_checkpoint_exists(yard_link *link, bool *exists);
+bool yard_checkpoint_exists(yard_connection *connection, bool *exists);
 
 /* The caller frees *bytes, which is NULL if there is no checkpoint. */
-bool yard_checkpoint_read(yard_link *link, char **bytes, size_t *size);
+bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *size);
 
 /* Sets *granted if no other worker is writing a checkpoint. */
-bool yard_checkpoint_begin(yard_link *link, const yard_member *member, bool *granted);
+bool yard_checkpoint_begin(yard_connection *connection, const yard_member *member, bool *granted);
 
 typedef struct {
     yard_id at;
@@ -43,5 +43,5 @@ typedef struct {
 
 /* Stores the state at entry `at` and trims the entries before it. It does nothing, and leaves
  * *stored false, if the grant was lost or a checkpoint as late is there already. */
-bool yard_checkpoint_write(yard_link *link, const yard_member *member, yard_checkpoint_place place,
-                           yard_bytes checkpoint, bool *stored);
+bool yard_checkpoint_write(yard_connection *connection, const yard_member *member,
+                           yard_checkpoint_place place, yard_bytes checkpoint, bool *stored);

@@ -4,10 +4,10 @@
 
 #include "queue/command.h"
 
-static redisReply *read_section(yard_link *link, const char *section)
+static redisReply *read_section(yard_connection *connection, const char *section)
 {
-    yard_command_send(link, "INFO %s", section);
-    return yard_command_receive(link);
+    yard_command_send(connection, "INFO %s", section);
+    return yard_command_receive(connection);
 }
 
 static bool has(const redisReply *info, const char *text)
@@ -15,9 +15,9 @@ static bool has(const redisReply *info, const char *text)
     return info->str && strstr(info->str, text);
 }
 
-bool yard_info_evicts_volatile(yard_link *link, bool *evicts)
+bool yard_info_evicts_volatile(yard_connection *connection, bool *evicts)
 {
-    redisReply *info = read_section(link, "memory");
+    redisReply *info = read_section(connection, "memory");
     if (!info)
         return false;
     *evicts = has(info, "\nmaxmemory_policy:volatile-");
@@ -27,14 +27,14 @@ bool yard_info_evicts_volatile(yard_link *link, bool *evicts)
 
 /* Redis writes its buffer after each round of commands, unless that fails or, under `appendfsync
  * everysec`, a sync of its own is running. */
-bool yard_info_aof_is_written(yard_link *link, bool *is_written)
+bool yard_info_aof_is_written(yard_connection *connection, bool *is_written)
 {
-    redisReply *info = read_section(link, "persistence");
+    redisReply *info = read_section(connection, "persistence");
     if (!info)
         return false;
     bool has_failed = has(info, "\naof_last_write_status:err");
     *is_written = has(info, "\naof_enabled:0") || has(info, "\naof_buffer_length:0") ||
                   has(info, "\naof_pending_bio_fsync:0");
     freeReplyObject(info);
-    return !has_failed || yard_link_fail(link, "it cannot write its append-only file");
+    return !has_failed || yard_connection_fail(connection, "it cannot write its append-only file");
 }

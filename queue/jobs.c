@@ -2,29 +2,29 @@
 
 #include "queue/command.h"
 
-void yard_jobs_ask(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
-                   uint32_t wait_ms)
+void yard_jobs_ask(yard_connection *connection, const yard_member *member, yard_stream stream,
+                   size_t count, uint32_t wait_ms)
 {
-    yard_command_add(link, "XREADGROUP GROUP " YARD_GROUP " %s COUNT %u", member->name.text,
+    yard_command_add(connection, "XREADGROUP GROUP " YARD_GROUP " %s COUNT %u", member->name.text,
                      (uint64_t)count);
     if (wait_ms > 0)
-        yard_command_add(link, "BLOCK %u", (uint64_t)wait_ms);
-    yard_command_send(link, "STREAMS %k >", yard_stream_name(stream));
+        yard_command_add(connection, "BLOCK %u", (uint64_t)wait_ms);
+    yard_command_send(connection, "STREAMS %k >", yard_stream_name(stream));
 }
 
-bool yard_jobs_receive(yard_link *link, yard_entries *jobs)
+bool yard_jobs_receive(yard_connection *connection, yard_entries *jobs)
 {
-    return yard_entries_from_read(jobs, yard_command_receive(link));
+    return yard_entries_from_read(jobs, yard_command_receive(connection));
 }
 
-bool yard_jobs_reclaim(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
-                       bool take_suspect, yard_reclaimed *claimed)
+bool yard_jobs_reclaim(yard_connection *connection, const yard_member *member, yard_stream stream,
+                       size_t count, bool take_suspect, yard_reclaimed *claimed)
 {
     *claimed = (yard_reclaimed){0};
-    yard_command_send(link, "%L 2 %k %k %s %u %u %u", YARD_SCRIPT_RECLAIM, yard_stream_name(stream),
-                      "workers", member->name.text, (uint64_t)member->lease_ms, (uint64_t)count,
-                      (uint64_t)take_suspect);
-    redisReply *reply = yard_command_receive_array(link, 3);
+    yard_command_send(connection, "%L 2 %k %k %s %u %u %u", YARD_SCRIPT_RECLAIM,
+                      yard_stream_name(stream), "workers", member->name.text,
+                      (uint64_t)member->lease_ms, (uint64_t)count, (uint64_t)take_suspect);
+    redisReply *reply = yard_command_receive_array(connection, 3);
     if (!reply)
         return false;
     claimed->jobs = (yard_entries){reply, reply->element[0], reply->element[0]->elements};

@@ -4,9 +4,9 @@
 #include "queue/member.h"
 
 /* Queues a read of up to `count` new jobs. A `wait_ms` of 0 does not wait. */
-void yard_jobs_ask(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
-                   uint32_t wait_ms);
-bool yard_jobs_receive(yard_link *link, yard_entries *jobs);
+void yard_jobs_ask(yard_connection *connection, const yard_member *member, yard_stream stream,
+                   size_t count, uint32_t wait_ms);
+bool yard_jobs_receive(yard_connection *connection, yard_entries *jobs);
 
 typedef struct {
     yard_entries jobs;
@@ -17,5 +17,5 @@ typedef struct {
 } yard_reclaimed;
 
 /* Takes over up to `count` jobs whose leases have run out, and one suspect if `take_suspect`. */
-bool yard_jobs_reclaim(yard_link *link, const yard_member *member, yard_stream stream, size_t count,
-                       bool take_suspect, yard_reclaimed *claimed);
+bool yard_jobs_reclaim(yard_connection *connection, const yard_member *member, yard_stream stream,
+                       size_t count, bool take_suspect, yard_reclaimed *claimed);

@@ -4,16 +4,16 @@
 
 enum { LEDGER_FIELDS = 6 };
 
-void yard_ledger_ask(yard_link *link)
+void yard_ledger_ask(yard_connection *connection)
 {
-    yard_command_send(link,
+    yard_command_send(connection,
                       "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size losses",
                       "state");
 }
 
-bool yard_ledger_receive(yard_link *link, yard_ledger *ledger)
+bool yard_ledger_receive(yard_connection *connection, yard_ledger *ledger)
 {
-    redisReply *reply = yard_command_receive_array(link, LEDGER_FIELDS);
+    redisReply *reply = yard_command_receive_array(connection, LEDGER_FIELDS);
     if (!reply)
         return false;
     yard_reply_copy(reply->element[0], ledger->epoch.text, sizeof ledger->epoch.text);

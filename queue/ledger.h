@@ -13,8 +13,8 @@ typedef struct {
 } yard_ledger;
 
 /* Queues a read, so that it can share a round trip. */
-void yard_ledger_ask(yard_link *link);
-bool yard_ledger_receive(yard_link *link, yard_ledger *ledger);
+void yard_ledger_ask(yard_connection *connection);
+bool yard_ledger_receive(yard_connection *connection, yard_ledger *ledger);
 
 /* Whether it explains why an edit is not in the stream. It must be read after the stream was, as a
  * trim may come between the two. */

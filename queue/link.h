@@ -1,6 +1,7 @@
 /* A connection to the Redis that holds one partition, wherever Sentinel or Cluster says that is.
- * One thread at a time may use it. Any failure closes it and leaves the cause in yard_link_error;
- * opening it again looks for the partition afresh. The program must ignore SIGPIPE. */
+ * One thread at a time may use it. Any failure closes it and leaves the cause in
+ * yard_connection_error; opening it again looks for the partition afresh. The program must ignore
+ * SIGPIPE. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,28 +11,29 @@
 
 #define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */
 
-typedef struct yard_link yard_link;
+typedef struct yard_connection yard_connection;
 
-/* `url` must outlive the link. `timeout_ms` bounds connecting and each wait for Redis.
+/* `url` must outlive the connection. `timeout_ms` bounds connecting and each wait for Redis.
  * NULL if memory ran out. */
-yard_link *yard_link_create(const yard_url *url, const char *partition, uint32_t timeout_ms);
+yard_connection *yard_connection_create(const yard_url *url, const char *partition,
+                                        uint32_t timeout_ms);
 
 /* Accepts NULL. */
-void yard_link_destroy(yard_link *link);
+void yard_connection_destroy(yard_connection *connection);
 
 /* Closes it first if it is open. */
-bool yard_link_open(yard_link *link);
-void yard_link_close(yard_link *link);
-bool yard_link_is_open(const yard_link *link);
+bool yard_connection_open(yard_connection *connection);
+void yard_connection_close(yard_connection *connection);
+bool yard_connection_is_open(const yard_connection *connection);
 
 /* Asks the sentinels, if there are any. True if they now name another primary. */
-bool yard_link_was_failed_over(yard_link *link);
+bool yard_connection_was_failed_over(yard_connection *connection);
 
 /* Where it is or was last connected. */
-yard_address_text yard_link_address(const yard_link *link);
+yard_address_text yard_connection_address(const yard_connection *connection);
 
 /* It never holds a password. */
-const char *yard_link_error(const yard_link *link);
+const char *yard_connection_error(const yard_connection *connection);
 
 typedef enum {
     YARD_FAILURE_OTHER,
@@ -41,8 +43,8 @@ typedef enum {
     YARD_FAILURE_CLOSED,
 } yard_failure;
 
-/* The kind of yard_link_error. Opening the link resets it. */
-yard_failure yard_link_failure(const yard_link *link);
+/* The kind of yard_connection_error. Opening the connection resets it. */
+yard_failure yard_connection_failure(const yard_connection *connection);
 
 /* The embedded Redis's configuration file. It is empty, and is there because INFO gives its name.
  */
@@ -57,7 +59,7 @@ typedef struct {
 } yard_server;
 
 /* Fails for a replica, and for a server older than 7.0. */
-bool yard_link_inspect(yard_link *link, yard_server *server);
+bool yard_connection_inspect(yard_connection *connection, yard_server *server);
 
 /* Redis's clock. */
-bool yard_link_time(yard_link *link, uint64_t *now_us);
+bool yard_connection_time(yard_connection *connection, uint64_t *now_us);

@@ -43,12 +43,12 @@ static bool parse(const char *text, yard_loss_record *record)
     return true;
 }
 
-bool yard_losses_read(yard_link *link, yard_loss_record **records, size_t *count)
+bool yard_losses_read(yard_connection *connection, yard_loss_record **records, size_t *count)
 {
     *records = NULL;
     *count = 0;
-    yard_command_send(link, "HGETALL %k", "losses");
-    redisReply *reply = yard_command_receive_array(link, 0);
+    yard_command_send(connection, "HGETALL %k", "losses");
+    redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *records = calloc(reply->elements / 2 + 1, sizeof **records);
@@ -58,21 +58,21 @@ bool yard_losses_read(yard_link *link, yard_loss_record **records, size_t *count
         *count += parse(reply->element[i + 1]->str, record);
     }
     freeReplyObject(reply);
-    return *records || yard_link_fail(link, "no memory for the record of losses");
+    return *records || yard_connection_fail(connection, "no memory for the record of losses");
 }
 
-bool yard_losses_write(yard_link *link, const yard_loss_record *records, size_t count)
+bool yard_losses_write(yard_connection *connection, const yard_loss_record *records, size_t count)
 {
     for (size_t first = 0; first < count; first += RECORDS_PER_CALL) {
-        yard_command_add(link, "%L 2 %k %k", YARD_SCRIPT_LOSSES, "state", "losses");
+        yard_command_add(connection, "%L 2 %k %k", YARD_SCRIPT_LOSSES, "state", "losses");
         for (size_t i = first; i < count && i < first + RECORDS_PER_CALL; i++) {
             char text[YARD_LOSS_TEXT_SIZE];
-            yard_command_add(link, "%s %s %s", records[i].is_over ? "delete" : "store",
+            yard_command_add(connection, "%s %s %s", records[i].is_over ? "delete" : "store",
                              records[i].key,
                              yard_loss_format(records[i].version, records[i].content, text));
         }
-        yard_command_send(link, "");
-        if (!yard_command_receive_number(link, NULL))
+        yard_command_send(connection, "");
+        if (!yard_command_receive_number(connection, NULL))
             return false;
     }
     return true;

@@ -27,7 +27,7 @@ typedef struct {
 const char *yard_loss_format(yard_id version, yard_hash content, char text[YARD_LOSS_TEXT_SIZE]);
 
 /* Sets *records to an array that the caller frees. */
-bool yard_losses_read(yard_link *link, yard_loss_record **records, size_t *count);
+bool yard_losses_read(yard_connection *connection, yard_loss_record **records, size_t *count);
 
 /* Stores each unless its key has a later version or, if it is over, deletes it. */
-bool yard_losses_write(yard_link *link, const yard_loss_record *records, size_t count);
+bool yard_losses_write(yard_connection *connection, const yard_loss_record *records, size_t count);

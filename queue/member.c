@@ -21,9 +21,9 @@ yard_token yard_token_create(const char *label)
     return token;
 }
 
-static bool receive_epoch(yard_link *link, yard_token *epoch)
+static bool receive_epoch(yard_connection *connection, yard_token *epoch)
 {
-    redisReply *reply = yard_command_receive(link);
+    redisReply *reply = yard_command_receive(connection);
     if (!reply)
         return false;
     yard_reply_copy(reply, epoch->text, sizeof epoch->text);
@@ -31,44 +31,45 @@ static bool receive_epoch(yard_link *link, yard_token *epoch)
     return true;
 }
 
-bool yard_member_join(yard_link *link, yard_token *epoch)
+bool yard_member_join(yard_connection *connection, yard_token *epoch)
 {
-    if (!yard_command_load_scripts(link))
+    if (!yard_command_load_scripts(connection))
         return false;
-    yard_command_send(link, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
+    yard_command_send(connection, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
                       yard_token_create("epoch").text);
-    return receive_epoch(link, epoch);
+    return receive_epoch(connection, epoch);
 }
 
-bool yard_member_observe(yard_link *link, yard_token *epoch)
+bool yard_member_observe(yard_connection *connection, yard_token *epoch)
 {
-    if (!yard_command_load_scripts(link))
+    if (!yard_command_load_scripts(connection))
         return false;
-    yard_command_send(link, "HGET %k epoch", "state");
-    return receive_epoch(link, epoch);
+    yard_command_send(connection, "HGET %k epoch", "state");
+    return receive_epoch(connection, epoch);
 }
 
-bool yard_member_beat(yard_link *link, const yard_member *member, const yard_heartbeat *beat,
-                      yard_backlog *backlog)
+bool yard_member_beat(yard_connection *connection, const yard_member *member,
+                      const yard_heartbeat *beat, yard_backlog *backlog)
 {
     /* verdicts.lua looks for the level, which becomes the description's first member. */
     char opening[32] = "";
     if (beat->description)
         snprintf(opening, sizeof opening, "{\"level\":%" PRIu32 ",", member->level);
-    yard_command_add(link, "%L 5 %k %k %k %k %k %s %B %u %i %u", YARD_SCRIPT_HEARTBEAT, "jobs",
-                     "bulk", "workers", "dead", "edits", member->name.text, yard_bytes_of(opening),
+    yard_command_add(connection, "%L 5 %k %k %k %k %k %s %B %u %i %u", YARD_SCRIPT_HEARTBEAT,
+                     "jobs", "bulk", "workers", "dead", "edits", member->name.text,
+                     yard_bytes_of(opening),
                      yard_bytes_of(beat->description ? beat->description + 1 : ""),
                      (uint64_t)member->lease_ms, beat->applied, (uint64_t)beat->held_count[0]);
     for (int queue = 0; queue < 2; queue++)
         for (size_t i = 0; i < beat->held_count[queue]; i++)
-            yard_command_add(link, "%i", beat->held[queue][i]);
-    yard_command_send(link, "");
+            yard_command_add(connection, "%i", beat->held[queue][i]);
+    yard_command_send(connection, "");
 
     uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
                                  &backlog->depth[1], &backlog->oldest_ms[1],
                                  &backlog->dead,     &backlog->edit_lag_ms};
     size_t count = sizeof figures / sizeof *figures;
-    redisReply *reply = yard_command_receive_array(link, count);
+    redisReply *reply = yard_command_receive_array(connection, count);
     if (!reply)
         return false;
     for (size_t i = 0; i < count; i++)

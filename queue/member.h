@@ -18,12 +18,12 @@ typedef struct {
     uint64_t unread_bytes; /* that one client's replies may hold */
 } yard_member;
 
-/* Prepares a link that was just opened: loads the scripts, creates what the partition lacks, and
- * reads its epoch. */
-bool yard_member_join(yard_link *link, yard_token *epoch);
+/* Prepares a connection that was just opened: loads the scripts, creates what the partition lacks,
+ * and reads its epoch. */
+bool yard_member_join(yard_connection *connection, yard_token *epoch);
 
 /* The same, but it creates nothing. */
-bool yard_member_observe(yard_link *link, yard_token *epoch);
+bool yard_member_observe(yard_connection *connection, yard_token *epoch);
 
 typedef struct {
     const yard_id *held[2]; /* of `jobs` and of `bulk`: their leases are renewed */
@@ -39,5 +39,5 @@ typedef struct {
 } yard_backlog;
 
 /* Also forgets workers that have stopped beating and hold no job. */
-bool yard_member_beat(yard_link *link, const yard_member *member, const yard_heartbeat *beat,
-                      yard_backlog *backlog);
+bool yard_member_beat(yard_connection *connection, const yard_member *member,
+                      const yard_heartbeat *beat, yard_backlog *backlog);

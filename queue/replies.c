@@ -21,7 +21,7 @@ static uint64_t client_number(client_list *clients, const char *name)
     return clients->count;
 }
 
-bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
+bool yard_replies_send(yard_connection *connection, const yard_member *member, yard_stream stream,
                        const yard_outcome *outcomes, size_t count, bool avoids_ttl)
 {
     client_list clients;
@@ -38,18 +38,20 @@ bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream s
     }
 
     bool are_edits = stream == YARD_STREAM_EDITS;
-    yard_command_add(link, "%L %u %k %k %k", are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH,
+    yard_command_add(connection, "%L %u %k %k %k",
+                     are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH,
                      (uint64_t)(4 + 2 * clients.count), "state", yard_stream_name(stream),
                      are_edits ? "skipped" : "dead");
     for (size_t i = 0; i < clients.count; i++)
-        yard_command_add(link, "%K %K", "reply:", yard_bytes_of(clients.names[i]),
+        yard_command_add(connection, "%K %K", "reply:", yard_bytes_of(clients.names[i]),
                          "unread:", yard_bytes_of(clients.names[i]));
-    yard_command_add(link, "%k %u %u %s %i %i %u", "deadlines", (uint64_t)member->reply_ttl_ms,
-                     member->unread_bytes, are_edits ? member->epoch.text : member->name.text,
-                     first, last, (uint64_t)avoids_ttl);
+    yard_command_add(connection, "%k %u %u %s %i %i %u", "deadlines",
+                     (uint64_t)member->reply_ttl_ms, member->unread_bytes,
+                     are_edits ? member->epoch.text : member->name.text, first, last,
+                     (uint64_t)avoids_ttl);
     for (size_t i = 0; i < count; i++)
-        yard_command_add(link, "%i %u %b %s", outcomes[i].stream_id, numbers[i], outcomes[i].reply,
-                         outcomes[i].given_up ? outcomes[i].given_up : "");
-    yard_command_send(link, "");
-    return yard_command_receive_number(link, NULL);
+        yard_command_add(connection, "%i %u %b %s", outcomes[i].stream_id, numbers[i],
+                         outcomes[i].reply, outcomes[i].given_up ? outcomes[i].given_up : "");
+    yard_command_send(connection, "");
+    return yard_command_receive_number(connection, NULL);
 }

@@ -17,5 +17,5 @@ typedef struct {
  * holds it. Edits must be in order with none left out; those not yet answered are.
  * `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua.
  * False unless Redis confirms it. */
-bool yard_replies_send(yard_link *link, const yard_member *member, yard_stream stream,
+bool yard_replies_send(yard_connection *connection, const yard_member *member, yard_stream stream,
                        const yard_outcome *outcomes, size_t count, bool avoids_ttl);

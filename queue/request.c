@@ -7,12 +7,12 @@
 #include "queue/command.h"
 #include "queue/member.h"
 
-/* Each wait must end well within the link's timeout, and a short one can run 100 ms over. */
+/* Each wait must end well within the connection's timeout, and a short one can run 100 ms over. */
 enum { LONGEST_WAIT_MS = 250, SHORTEST_TIMEOUT_MS = 1000, REPLIES_PER_POP = 256 };
 
 struct yard_requester {
     yard_url url;
-    yard_link *link;
+    yard_connection *connection;
     yard_token name;
     size_t unconfirmed; /* entries sent whose XADD has not been read back */
     redisReply *popped; /* [key, [reply, ...]] */
@@ -27,12 +27,13 @@ yard_requester *yard_requester_connect(const char *redis_url, const char *partit
     const char *cause = requester ? yard_partition_name_fault(partition) : "out of memory";
     if (requester && !cause && yard_url_parse(redis_url, &requester->url, &cause)) {
         requester->name = yard_token_create("client");
-        requester->link =
-            yard_link_create(&requester->url, partition,
-                             timeout_ms < SHORTEST_TIMEOUT_MS ? SHORTEST_TIMEOUT_MS : timeout_ms);
-        if (requester->link && yard_link_open(requester->link))
+        requester->connection = yard_connection_create(
+            &requester->url, partition,
+            timeout_ms < SHORTEST_TIMEOUT_MS ? SHORTEST_TIMEOUT_MS : timeout_ms);
+        if (requester->connection && yard_connection_open(requester->connection))
             return requester;
-        cause = requester->link ? yard_link_error(requester->link) : "out of memory";
+        cause =
+            requester->connection ? yard_connection_error(requester->connection) : "out of memory";
     }
     snprintf(why, why_size, "%s", cause);
     yard_requester_close(requester);
@@ -44,27 +45,28 @@ void yard_requester_close(yard_requester *requester)
     if (!requester)
         return;
     freeReplyObject(requester->popped);
-    yard_link_destroy(requester->link);
+    yard_connection_destroy(requester->connection);
     free(requester);
 }
 
 bool yard_requester_send(yard_requester *requester, const yard_request *request)
 {
-    yard_link *link = requester->link;
-    yard_command_add(link, "XADD %k * client %s id %s body %s", yard_stream_name(request->stream),
-                     requester->name.text, request->id, request->body);
+    yard_connection *connection = requester->connection;
+    yard_command_add(connection, "XADD %k * client %s id %s body %s",
+                     yard_stream_name(request->stream), requester->name.text, request->id,
+                     request->body);
     if (request->data)
-        yard_command_add(link, "data %b", (yard_bytes){request->data, request->data_size});
-    yard_command_send(link, "");
+        yard_command_add(connection, "data %b", (yard_bytes){request->data, request->data_size});
+    yard_command_send(connection, "");
     requester->unconfirmed++;
-    return yard_link_is_open(link);
+    return yard_connection_is_open(connection);
 }
 
 bool yard_requester_flush(yard_requester *requester)
 {
     for (; requester->unconfirmed > 0; requester->unconfirmed--)
-        yard_command_receive_number(requester->link, NULL);
-    return yard_link_is_open(requester->link);
+        yard_command_receive_number(requester->connection, NULL);
+    return yard_connection_is_open(requester->connection);
 }
 
 static bool has_popped(const yard_requester *requester)
@@ -78,11 +80,11 @@ static bool pop(yard_requester *requester, uint32_t wait_ms)
 {
     char seconds[16];
     snprintf(seconds, sizeof seconds, "0.%03u", wait_ms);
-    yard_command_send(requester->link, "BLMPOP %s 1 %K LEFT COUNT %u", seconds,
+    yard_command_send(requester->connection, "BLMPOP %s 1 %K LEFT COUNT %u", seconds,
                       "reply:", yard_bytes_of(requester->name.text), (uint64_t)REPLIES_PER_POP);
     yard_requester_flush(requester);
     freeReplyObject(requester->popped);
-    requester->popped = yard_command_receive(requester->link);
+    requester->popped = yard_command_receive(requester->connection);
     requester->next_popped = 0;
     return requester->popped != NULL;
 }
@@ -101,21 +103,22 @@ char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms)
         yard_reply_bytes(requester->popped->element[1]->element[requester->next_popped++]);
     char *copy = strndup(reply.at ? reply.at : "", reply.size);
     if (!copy)
-        yard_link_fail(requester->link, "no memory for a reply");
+        yard_connection_fail(requester->connection, "no memory for a reply");
     return copy;
 }
 
 char *yard_requester_get(yard_requester *requester, const char *key, size_t *size)
 {
     yard_requester_flush(requester);
-    yard_command_send(requester->link, "GET %s", key);
-    redisReply *reply = yard_command_receive(requester->link);
+    yard_command_send(requester->connection, "GET %s", key);
+    redisReply *reply = yard_command_receive(requester->connection);
     yard_bytes value = reply ? yard_reply_bytes(reply) : (yard_bytes){0};
     char *copy = value.at ? malloc(value.size + 1) : NULL;
     if (copy)
         memcpy(copy, value.at, *size = value.size);
     else
-        yard_link_fail(requester->link, value.at ? "no memory for a value" : "the key has expired");
+        yard_connection_fail(requester->connection,
+                             value.at ? "no memory for a value" : "the key has expired");
     freeReplyObject(reply);
     return copy;
 }
@@ -123,7 +126,7 @@ char *yard_requester_get(yard_requester *requester, const char *key, size_t *siz
 const char *yard_requester_error(const yard_requester *requester)
 {
     return requester->timed_out ? "no reply came in time; is a worker serving this partition?"
-                                : yard_link_error(requester->link);
+                                : yard_connection_error(requester->connection);
 }
 
 bool yard_requester_timed_out(const yard_requester *requester)

@@ -24,15 +24,15 @@ typedef enum {
 } yard_shelf_answer;
 
 /* In each call, `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua. */
-bool yard_shelf_claim(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
-                      bool avoids_ttl, yard_shelf_answer *answer);
-bool yard_shelf_put(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
-                    bool avoids_ttl, const void *bytes);
-bool yard_shelf_release(yard_link *link, const yard_shelf_name *name, yard_shelf_terms terms,
-                        bool avoids_ttl);
+bool yard_shelf_claim(yard_connection *connection, const yard_shelf_name *name,
+                      yard_shelf_terms terms, bool avoids_ttl, yard_shelf_answer *answer);
+bool yard_shelf_put(yard_connection *connection, const yard_shelf_name *name,
+                    yard_shelf_terms terms, bool avoids_ttl, const void *bytes);
+bool yard_shelf_release(yard_connection *connection, const yard_shelf_name *name,
+                        yard_shelf_terms terms, bool avoids_ttl);
 
 /* Starts their TTLs again, and counts those that are gone. */
-bool yard_shelf_renew(yard_link *link, const yard_shelf_name *names, size_t count,
+bool yard_shelf_renew(yard_connection *connection, const yard_shelf_name *names, size_t count,
                       yard_shelf_terms terms, bool avoids_ttl, uint64_t *gone);
 
 /* The key that a client reads it from. */

@@ -2,16 +2,17 @@
 
 #include "queue/command.h"
 
-bool yard_verdicts_ask(yard_link *link, const yard_member *member, yard_verdict_terms terms,
-                       yard_edit_verdict *verdicts, size_t count, bool *is_current)
+bool yard_verdicts_ask(yard_connection *connection, const yard_member *member,
+                       yard_verdict_terms terms, yard_edit_verdict *verdicts, size_t count,
+                       bool *is_current)
 {
-    yard_command_add(link, "%L 4 %k %k %k %k %s %u %u", YARD_SCRIPT_VERDICTS, "state", "edits",
-                     "refused", "workers", member->epoch.text, (uint64_t)terms.may_decide,
+    yard_command_add(connection, "%L 4 %k %k %k %k %s %u %u", YARD_SCRIPT_VERDICTS, "state",
+                     "edits", "refused", "workers", member->epoch.text, (uint64_t)terms.may_decide,
                      (uint64_t)terms.is_at_level_1);
     for (size_t i = 0; i < count; i++)
-        yard_command_add(link, "%i %u", verdicts[i].edit, (uint64_t)verdicts[i].is_accepted);
-    yard_command_send(link, "");
-    redisReply *reply = yard_command_receive_array(link, 0);
+        yard_command_add(connection, "%i %u", verdicts[i].edit, (uint64_t)verdicts[i].is_accepted);
+    yard_command_send(connection, "");
+    redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *is_current = reply->elements == count;

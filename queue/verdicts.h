@@ -20,5 +20,6 @@ typedef struct {
 /* The edits must be in order, and leave out none that needs a verdict since the caller's
  * checkpoint. Sets *is_current to false, and no verdict, if the epoch has changed or the edits are
  * trimmed. */
-bool yard_verdicts_ask(yard_link *link, const yard_member *member, yard_verdict_terms terms,
-                       yard_edit_verdict *verdicts, size_t count, bool *is_current);
+bool yard_verdicts_ask(yard_connection *connection, const yard_member *member,
+                       yard_verdict_terms terms, yard_edit_verdict *verdicts, size_t count,
+                       bool *is_current);

@@ -1,4 +1,5 @@
-/* A link's state, and the bytes and replies that pass over its connection. For this folder only. */
+/* A connection's state, and the bytes and replies that pass over its connection. For this folder
+ * only. */
 #pragma once
 #include <hiredis/hiredis.h>
 
@@ -11,17 +12,17 @@ typedef struct {
     size_t size, capacity;
 } yard_buffer;
 
-struct yard_link {
+struct yard_connection {
     const yard_url *url;
     char key_prefix[YARD_MAX_NAME + sizeof YARD_KEY_PREFIX];
     uint32_t timeout_ms;
-    redisContext *connection; /* NULL while closed */
-    yard_tls *tls;            /* NULL on a plain connection */
+    redisContext *redis; /* NULL while closed */
+    yard_tls *tls;       /* NULL on a plain connection */
     yard_address address;
     char error[512];
     yard_failure failure;
-    yard_address redirect;      /* where the last MOVED pointed; its port is 0 if there was none */
-    struct yard_link *sentinel; /* to the URL's host `sentinel_index`, which answered last */
+    yard_address redirect; /* where the last MOVED pointed; its port is 0 if there was none */
+    struct yard_connection *sentinel; /* to the URL's host `sentinel_index`, which answered last */
     size_t sentinel_index;
     char script_hashes[YARD_SCRIPT_COUNT][41];
     yard_buffer draft; /* the arguments of the command that is being put together */
@@ -29,13 +30,14 @@ struct yard_link {
     yard_buffer output; /* whole commands that are not yet sent */
 };
 
-/* Closes the link, with this cause unless it is closed already. Returns false. */
-__attribute__((format(printf, 2, 3))) bool yard_link_fail(yard_link *link, const char *format, ...);
+/* Closes the connection, with this cause unless it is closed already. Returns false. */
+__attribute__((format(printf, 2, 3))) bool yard_connection_fail(yard_connection *connection,
+                                                                const char *format, ...);
 
 /* Connects, and starts TLS if the URL asks for it; `is_referral` is as for yard_tls_start. */
-bool yard_wire_connect(yard_link *link, yard_address address, bool is_referral);
+bool yard_wire_connect(yard_connection *connection, yard_address address, bool is_referral);
 
-bool yard_wire_send(yard_link *link, yard_bytes bytes);
+bool yard_wire_send(yard_connection *connection, yard_bytes bytes);
 
-/* The next reply, which the caller frees. An error reply fails the link, and gives NULL. */
-redisReply *yard_wire_receive(yard_link *link);
+/* The next reply, which the caller frees. An error reply fails the connection, and gives NULL. */
+redisReply *yard_wire_receive(yard_connection *connection);

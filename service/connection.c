@@ -17,7 +17,7 @@ const char *yard_call_redis_url(const yard_call *call, yard_socket_url *socket)
 
 bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition)
 {
-    direct->link = NULL;
+    direct->connection = NULL;
     direct->partition = partition;
     yard_socket_url socket;
     const char *url = partition ? yard_call_redis_url(call, &socket) : NULL;
@@ -25,11 +25,11 @@ bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *pa
         return false;
     const char *why;
     if (yard_url_parse(url, &direct->url, &why)) {
-        direct->link =
-            yard_link_create(&direct->url, partition, (uint32_t)call->settings.redis_timeout);
-        if (direct->link && yard_link_open(direct->link))
+        direct->connection =
+            yard_connection_create(&direct->url, partition, (uint32_t)call->settings.redis_timeout);
+        if (direct->connection && yard_connection_open(direct->connection))
             return true;
-        why = direct->link ? yard_link_error(direct->link) : "out of memory";
+        why = direct->connection ? yard_connection_error(direct->connection) : "out of memory";
     }
     yard_complain("%s", why);
     return false;

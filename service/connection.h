@@ -13,9 +13,9 @@ const char *yard_call_redis_url(const yard_call *call, yard_socket_url *socket);
 /* A connection for commands that need no worker. It must stay where it was opened. */
 typedef struct {
     yard_url url;
-    yard_link *link;
+    yard_connection *connection;
     const char *partition;
 } yard_direct;
 
-/* Destroy direct->link whether or not it opened. */
+/* Destroy direct->connection whether or not it opened. */
 bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition);

@@ -26,7 +26,7 @@ enum {
     POLL_US = 10000,
     LOCK_WAIT_MS = 3000, /* for a server whose worker was killed to end too */
     RESTART_INTERVAL_MS = 1000,
-    LINK_TIMEOUT_MS = 1000,
+    CONNECTION_TIMEOUT_MS = 1000,
     NOT_INSTALLED = 127,
     MEMORY_SHARE = 4, /* a rewrite of its log may double it, and the worker needs the rest */
 };
@@ -115,17 +115,17 @@ static bool await_server(yard_embedded *redis)
 {
     yard_url url;
     const char *why;
-    yard_link *link = yard_url_parse(redis->url.text, &url, &why)
-                          ? yard_link_create(&url, "main", LINK_TIMEOUT_MS)
-                          : NULL;
+    yard_connection *connection = yard_url_parse(redis->url.text, &url, &why)
+                                      ? yard_connection_create(&url, "main", CONNECTION_TIMEOUT_MS)
+                                      : NULL;
     int status = 0;
-    while (link && redis->process > 0 && !yard_link_open(link)) {
+    while (connection && redis->process > 0 && !yard_connection_open(connection)) {
         if (waitpid(redis->process, &status, WNOHANG) != 0)
             redis->process = -1;
         usleep(POLL_US);
     }
-    bool is_up = link && yard_link_is_open(link);
-    yard_link_destroy(link);
+    bool is_up = connection && yard_connection_is_open(connection);
+    yard_connection_destroy(connection);
     if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_INSTALLED)
         yard_complain("redis-server is not installed; on Debian: apt install redis-server");
     else if (!is_up)

@@ -4,5 +4,5 @@
 
 #include "queue/link.h"
 
-/* The caller owns it. NULL if the link failed. */
-json_t *yard_overview_read(yard_link *link, const char *partition);
+/* The caller owns it. NULL if the connection failed. */
+json_t *yard_overview_read(yard_connection *connection, const char *partition);

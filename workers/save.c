@@ -7,18 +7,18 @@
 /* Loading starts again if a worker trims the edits meanwhile. */
 enum { ATTEMPTS = 3 };
 
-bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
-                         yard_saved *saved, const char **why)
+bool yard_save_partition(yard_connection *connection, const char *partition,
+                         const yard_logger *logger, yard_saved *saved, const char **why)
 {
     yard_mirror mirror;
     yard_mirror_init(&mirror, partition, logger, NULL);
     bool is_loaded = false;
     for (int attempt = 0; !is_loaded && !mirror.halted && attempt < ATTEMPTS; attempt++) {
-        yard_link_close(link);
-        is_loaded = yard_mirror_attach(&mirror, &(yard_channel){.link = link});
+        yard_connection_close(connection);
+        is_loaded = yard_mirror_attach(&mirror, &(yard_channel){.connection = connection});
     }
     uint64_t now_us = 0;
-    is_loaded = is_loaded && yard_link_time(link, &now_us);
+    is_loaded = is_loaded && yard_connection_time(connection, &now_us);
     yard_checkpoint state = {0};
     bool is_taken =
         is_loaded && yard_checkpoint_take_latest(&mirror.replica, now_us / 1000, &state);
@@ -28,7 +28,8 @@ bool yard_save_partition(yard_link *link, const char *partition, const yard_logg
     else if (is_loaded)
         *why = "out of memory";
     else
-        *why = yard_link_is_open(link) ? "it could not be loaded" : yard_link_error(link);
+        *why = yard_connection_is_open(connection) ? "it could not be loaded"
+                                                   : yard_connection_error(connection);
     saved->world_count = state.worlds.count;
     saved->loss_count = yard_losses_count_open(&mirror.replica, &saved->lost_world);
     yard_checkpoint_clear(&state);

@@ -14,5 +14,5 @@ typedef struct {
 
 /* Sets `file` to the worlds as they are now, as `partition.restore` takes them. It fails for a
  * partition that has none, with the cause in `why`, and writes nothing to Redis. */
-bool yard_save_partition(yard_link *link, const char *partition, const yard_logger *logger,
-                         yard_saved *saved, const char **why);
+bool yard_save_partition(yard_connection *connection, const char *partition,
+                         const yard_logger *logger, yard_saved *saved, const char **why);

@@ -59,8 +59,8 @@ static const char *start(pathyard_client *client, const pathyard_options *option
     courier->name = yard_token_create(YARD_REPLAYING_CLIENT);
     courier->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
     courier->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
-    courier->commands = yard_link_create(&courier->url, partition, courier->timeout_ms);
-    courier->replies = yard_link_create(&courier->url, partition, courier->timeout_ms);
+    courier->commands = yard_connection_create(&courier->url, partition, courier->timeout_ms);
+    courier->replies = yard_connection_create(&courier->url, partition, courier->timeout_ms);
     if (!courier->commands || !courier->replies)
         return "out of memory";
     return start_thread(client) ? NULL : "cannot start a thread";
@@ -68,8 +68,8 @@ static const char *start(pathyard_client *client, const pathyard_options *option
 
 static void destroy(pathyard_client *client)
 {
-    yard_link_destroy(client->courier.commands);
-    yard_link_destroy(client->courier.replies);
+    yard_connection_destroy(client->courier.commands);
+    yard_connection_destroy(client->courier.replies);
     yard_agenda_clear(&client->courier.agenda);
     yard_mailbox_clear(&client->courier.mailbox);
     free(client);

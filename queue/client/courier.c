@@ -20,28 +20,29 @@ typedef struct {
 
 static bool is_online(const yard_courier *courier)
 {
-    return yard_link_is_open(courier->commands) && yard_link_is_open(courier->replies);
+    return yard_connection_is_open(courier->commands) && yard_connection_is_open(courier->replies);
 }
 
 /* The empty transaction shows at once if this user may not have any. */
-static void connect_links(yard_courier *courier)
+static void connect_connections(yard_courier *courier)
 {
     courier->must_recover = true;
-    if (!yard_link_open(courier->commands))
+    if (!yard_connection_open(courier->commands))
         return;
     yard_command_send(courier->commands, "MULTI");
     yard_command_send(courier->commands, "EXEC");
     yard_command_receive_number(courier->commands, NULL);
-    if (yard_command_receive_number(courier->commands, NULL) && yard_link_open(courier->replies) &&
-        strcmp(yard_link_address(courier->commands).text,
-               yard_link_address(courier->replies).text) != 0)
-        yard_link_fail(courier->commands, "the partition has moved");
+    if (yard_command_receive_number(courier->commands, NULL) &&
+        yard_connection_open(courier->replies) &&
+        strcmp(yard_connection_address(courier->commands).text,
+               yard_connection_address(courier->replies).text) != 0)
+        yard_connection_fail(courier->commands, "the partition has moved");
 }
 
 static void disconnect(yard_courier *courier)
 {
-    yard_link_close(courier->commands);
-    yard_link_close(courier->replies);
+    yard_connection_close(courier->commands);
+    yard_connection_close(courier->replies);
     courier->is_popping = false;
     /* Unread replies may be from a history that the next Redis does not have. */
     freeReplyObject(courier->popped);
@@ -50,9 +51,10 @@ static void disconnect(yard_courier *courier)
 
 static void pause_after_failure(yard_courier *courier, timetable *due)
 {
-    bool replies_failed = yard_link_is_open(courier->commands);
-    yard_mailbox_report(&courier->mailbox,
-                        yard_link_error(replies_failed ? courier->replies : courier->commands));
+    bool replies_failed = yard_connection_is_open(courier->commands);
+    yard_mailbox_report(
+        &courier->mailbox,
+        yard_connection_error(replies_failed ? courier->replies : courier->commands));
     disconnect(courier);
     due->connect_ms = yard_uptime_ms() + due->pause_ms;
     due->pause_ms = due->pause_ms * 2 < LONGEST_PAUSE_MS ? due->pause_ms * 2 : LONGEST_PAUSE_MS;
@@ -65,8 +67,8 @@ static void follow_sentinels(yard_courier *courier, timetable *due)
     uint64_t began_ms = yard_uptime_ms();
     if (began_ms < due->sentinel_ms)
         return;
-    if (yard_link_was_failed_over(courier->commands))
-        yard_link_fail(courier->commands, "the sentinels name another primary");
+    if (yard_connection_was_failed_over(courier->commands))
+        yard_connection_fail(courier->commands, "the sentinels name another primary");
     due->sentinel_ms = began_ms + SENTINEL_EVERY_MS + 10 * (yard_uptime_ms() - began_ms);
 }
 
@@ -95,7 +97,7 @@ static void await_work(const yard_courier *courier)
 {
     struct pollfd sources[] = {
         {.fd = courier->mailbox.work_event, .events = POLLIN},
-        {.fd = courier->is_popping ? courier->replies->connection->fd : -1, .events = POLLIN}};
+        {.fd = courier->is_popping ? courier->replies->redis->fd : -1, .events = POLLIN}};
     poll(sources, sizeof sources / sizeof *sources, SWEEP_EVERY_MS);
 }
 
@@ -113,7 +115,7 @@ static void take_turn(yard_courier *courier, timetable *due)
     bool has_more = false;
     if (is_online(courier) || now_ms >= due->connect_ms) {
         if (!is_online(courier))
-            connect_links(courier);
+            connect_connections(courier);
         has_more = is_online(courier) && exchange(courier, due);
         if (!is_online(courier))
             pause_after_failure(courier, due);

@@ -16,8 +16,9 @@ typedef struct {
     yard_mailbox mailbox;
     yard_agenda agenda;
 
-    yard_link *commands;
-    yard_link *replies; /* a second link, since a blocking pop holds up all that follows it */
+    yard_connection *commands;
+    yard_connection
+        *replies; /* a second connection, since a blocking pop holds up all that follows it */
     bool is_popping;
     uint64_t pop_sent_ms;
     redisReply *popped; /* NULL once all of it is read */

@@ -34,13 +34,14 @@ static void settle_edit(yard_agenda *agenda, yard_errand *edit, const json_t *re
 }
 
 /* These leave any error in the job's result. */
-static void fetch_field(yard_link *link, yard_errand *job, const json_t *answer, size_t index)
+static void fetch_field(yard_connection *connection, yard_errand *job, const json_t *answer,
+                        size_t index)
 {
     size_t size = yard_stored_size(answer, job->format);
     if (size == 0)
         return;
-    yard_command_send(link, "GET %s", yard_text_in(answer, "key"));
-    redisReply *value = yard_command_receive(link);
+    yard_command_send(connection, "GET %s", yard_text_in(answer, "key"));
+    redisReply *value = yard_command_receive(connection);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     job->result->bytes += size;
     if (cells.size != size)
@@ -75,7 +76,7 @@ static void settle_job(yard_courier *courier, yard_errand *job, const json_t *re
     const char *message = yard_text_in(json_object_get(reply, "error"), "message");
     if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
         courier->must_recover = courier->may_have_a_gap = true;
-    if (is_overloaded && !yard_link_is_open(courier->commands)) {
+    if (is_overloaded && !yard_connection_is_open(courier->commands)) {
         yard_agenda_move(&courier->agenda, job, YARD_UNSENT);
     } else if ((is_overloaded || is_lost) && job->retries < MOST_RETRIES) {
         job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_REST_MS << job->retries++);
@@ -134,11 +135,11 @@ static void finish_pop(yard_courier *courier)
 void yard_courier_receive(yard_courier *courier)
 {
     if (courier->is_popping) {
-        struct pollfd socket = {.fd = courier->replies->connection->fd, .events = POLLIN};
+        struct pollfd socket = {.fd = courier->replies->redis->fd, .events = POLLIN};
         if (poll(&socket, 1, 0) > 0)
             finish_pop(courier);
         else if (yard_uptime_ms() > courier->pop_sent_ms + LONGEST_POP_MS + courier->timeout_ms)
-            yard_link_fail(courier->replies, "no answer in time");
+            yard_connection_fail(courier->replies, "no answer in time");
     }
     read_popped(courier);
 }
@@ -155,7 +156,7 @@ void yard_courier_listen(yard_courier *courier)
 
 bool yard_courier_drain(yard_courier *courier)
 {
-    while (!courier->popped && yard_link_is_open(courier->commands)) {
+    while (!courier->popped && yard_connection_is_open(courier->commands)) {
         yard_command_send(courier->replies, "LPOP %K %u",
                           "reply:", yard_bytes_of(courier->name.text), (uint64_t)REPLIES_PER_POP);
         finish_pop(courier);

@@ -7,25 +7,25 @@
 
 enum { PROBES_PER_TRIP = 256, ENOUGH_BYTES = 1 << 20, LONGEST_AUDIT_GAP_MS = 30000 };
 
-static void ask_entry(yard_link *link, yard_stream stream, yard_id id)
+static void ask_entry(yard_connection *connection, yard_stream stream, yard_id id)
 {
-    yard_command_send(link, "XRANGE %k %i %i", yard_stream_name(stream), id, id);
+    yard_command_send(connection, "XRANGE %k %i %i", yard_stream_name(stream), id, id);
 }
 
 /* A failure shows in the next receive. */
-static bool receive_is_there(yard_link *link)
+static bool receive_is_there(yard_connection *connection)
 {
-    redisReply *reply = yard_command_receive(link);
+    redisReply *reply = yard_command_receive(connection);
     bool is_there = reply && reply->elements > 0;
     freeReplyObject(reply);
     return is_there;
 }
 
-/* False if the link fails. */
-static bool has_lost(yard_link *link, yard_id edit)
+/* False if the connection fails. */
+static bool has_lost(yard_connection *connection, yard_id edit)
 {
     bool is_lost;
-    return yard_edits_have_lost(link, edit, &is_lost) && is_lost;
+    return yard_edits_have_lost(connection, edit, &is_lost) && is_lost;
 }
 
 /* Walks back through the journal. True if all before it is known to be in Redis. */
@@ -33,7 +33,7 @@ static bool replay_lost_edits(yard_courier *courier)
 {
     yard_agenda *agenda = &courier->agenda;
     yard_errand *edit = TAILQ_LAST(&agenda->stages[YARD_JOURNAL], yard_errands);
-    for (yard_errand *earlier; edit && yard_link_is_open(courier->commands); edit = earlier) {
+    for (yard_errand *earlier; edit && yard_connection_is_open(courier->commands); edit = earlier) {
         earlier = TAILQ_PREV(edit, yard_errands, in_stage);
         yard_mark *mark = yard_marks_find(&agenda->marks, edit->world);
         if (!has_lost(courier->commands, edit->stream_id)) {
@@ -130,7 +130,7 @@ void yard_courier_audit(yard_courier *courier)
     uint64_t due_by_ms = is_recovery ? UINT64_MAX : yard_uptime_ms();
     for (yard_errand *rest = TAILQ_FIRST(sent); rest;)
         rest = probe(courier, rest, due_by_ms);
-    if (!yard_link_is_open(courier->commands))
+    if (!yard_connection_is_open(courier->commands))
         return;
     courier->must_recover = courier->may_have_a_gap = false;
     if (!yard_courier_drain(courier)) {

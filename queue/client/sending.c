@@ -112,9 +112,9 @@ bool yard_courier_send(yard_courier *courier)
     if (chosen.count == 0)
         return false;
     yard_transact(courier, &chosen, now_ms);
-    if (yard_link_is_open(courier->commands))
+    if (yard_connection_is_open(courier->commands))
         courier->batch_halvings -= courier->batch_halvings > 0;
-    else if (yard_link_failure(courier->commands) == YARD_FAILURE_FULL)
+    else if (yard_connection_failure(courier->commands) == YARD_FAILURE_FULL)
         courier->batch_halvings = HALVINGS_TO_ONE;
     return !TAILQ_EMPTY(&courier->agenda.stages[YARD_UNSENT]);
 }

@@ -53,12 +53,12 @@ static void add_entry(yard_courier *courier, const yard_errand *errand, uint64_t
 }
 
 /* Redis weighs this command against its memory, and then finds no such stream to add to. */
-static bool has_room(yard_link *link)
+static bool has_room(yard_connection *connection)
 {
     static const char padding[PROBE_BYTES];
-    yard_command_send(link, "XADD %k NOMKSTREAM * padding %b", "none",
+    yard_command_send(connection, "XADD %k NOMKSTREAM * padding %b", "none",
                       (yard_bytes){padding, sizeof padding});
-    return yard_command_receive_number(link, NULL);
+    return yard_command_receive_number(connection, NULL);
 }
 
 /* In a bare pipeline, a full or migrating Redis could refuse an edit and take what follows it. */
@@ -69,10 +69,10 @@ static void queue_entries(yard_courier *courier, const yard_batch *batch, uint64
         add_entry(courier, batch->errands[i], now_ms);
 }
 
-static void receive_confirmations(yard_link *link, const yard_batch *batch)
+static void receive_confirmations(yard_connection *connection, const yard_batch *batch)
 {
     for (size_t i = 0; i <= batch->count; i++)
-        yard_command_receive_number(link, NULL);
+        yard_command_receive_number(connection, NULL);
 }
 
 static void note_outcomes(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
@@ -83,7 +83,7 @@ static void note_outcomes(yard_courier *courier, const yard_batch *batch, uint64
         if (!errand->may_repeat)
             errand->sent_ms = now_ms;
         if (!ids) {
-            errand->may_repeat |= yard_link_failure(courier->commands) != YARD_FAILURE_FULL;
+            errand->may_repeat |= yard_connection_failure(courier->commands) != YARD_FAILURE_FULL;
         } else if (ids->element[i]->type == REDIS_REPLY_ERROR) {
             yard_agenda_fail(&courier->agenda, errand, "failed", ids->element[i]->str);
         } else {
@@ -112,7 +112,7 @@ static void fail_as_too_large(yard_agenda *agenda, yard_errand *errand, yard_fai
 
 static void note_refusal(yard_courier *courier, yard_errand *errand, uint64_t now_ms)
 {
-    yard_failure failure = yard_link_failure(courier->commands);
+    yard_failure failure = yard_connection_failure(courier->commands);
     if (failure == YARD_FAILURE_OTHER)
         return;
     if (errand->refusals++ == 0)
@@ -126,19 +126,20 @@ static void note_refusal(yard_courier *courier, yard_errand *errand, uint64_t no
  * EXEC waits until that is confirmed. */
 static bool is_refused(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
 {
-    yard_link *link = courier->commands;
+    yard_connection *connection = courier->commands;
     queue_entries(courier, batch, now_ms);
     if (batch->errands[0]->bytes > YARD_LARGE_REQUEST_BYTES) {
-        receive_confirmations(link, batch);
-        if (!yard_link_is_open(link))
+        receive_confirmations(connection, batch);
+        if (!yard_connection_is_open(connection))
             return true;
-        yard_command_send(link, "EXEC");
+        yard_command_send(connection, "EXEC");
     } else {
-        yard_command_send(link, "EXEC");
-        receive_confirmations(link, batch);
+        yard_command_send(connection, "EXEC");
+        receive_confirmations(connection, batch);
     }
     note_outcomes(courier, batch, now_ms);
-    return !yard_link_is_open(link) && yard_link_failure(link) == YARD_FAILURE_FULL;
+    return !yard_connection_is_open(connection) &&
+           yard_connection_failure(connection) == YARD_FAILURE_FULL;
 }
 
 void yard_transact(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)

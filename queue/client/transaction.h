@@ -17,5 +17,5 @@ typedef struct {
     bool has_edit;
 } yard_batch;
 
-/* Each request ends up sent, failed, or still unsent with the link closed. */
+/* Each request ends up sent, failed, or still unsent with the connection closed. */
 void yard_transact(yard_courier *courier, const yard_batch *batch, uint64_t now_ms);

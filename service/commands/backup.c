@@ -34,7 +34,7 @@ static bool save_to(const char *path, const yard_direct *direct)
     const yard_logger logger = {YARD_LOG_ERROR};
     yard_saved saved = {0};
     const char *why;
-    bool ok = yard_save_partition(direct->link, direct->partition, &logger, &saved, &why);
+    bool ok = yard_save_partition(direct->connection, direct->partition, &logger, &saved, &why);
     if (!ok)
         yard_complain("cannot save the partition \"%s\": %s", direct->partition, why);
     ok = ok && check_losses(path, &saved) &&
@@ -52,7 +52,7 @@ static int save(yard_call *call)
     yard_direct direct;
     bool ok = yard_direct_open(&direct, call, yard_call_partition(call)) &&
               save_to(call->words[0], &direct);
-    yard_link_destroy(direct.link);
+    yard_connection_destroy(direct.connection);
     return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
 

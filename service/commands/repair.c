@@ -37,14 +37,14 @@ static void print_dead(void *context, const yard_dead_job *dead)
 }
 
 typedef struct {
-    yard_link *link;
+    yard_connection *connection;
     size_t moved, left;
 } retrying;
 
 static void retry_one(retrying *progress, yard_id id)
 {
     bool moved;
-    yard_admin_retry(progress->link, id, &moved);
+    yard_admin_retry(progress->connection, id, &moved);
     ++*(moved ? &progress->moved : &progress->left);
 }
 
@@ -58,31 +58,31 @@ static void retry_if_answerable(void *context, const yard_dead_job *dead)
 }
 
 /* A NULL id stands for all. */
-static void retry(yard_link *link, const yard_id *id)
+static void retry(yard_connection *connection, const yard_id *id)
 {
-    retrying progress = {.link = link};
+    retrying progress = {.connection = connection};
     if (id)
         retry_one(&progress, *id);
     else
-        yard_admin_dead(link, retry_if_answerable, &progress);
-    if (yard_link_is_open(link))
+        yard_admin_dead(connection, retry_if_answerable, &progress);
+    if (yard_connection_is_open(connection))
         printf("retried %zu; left %zu that have no client, id or body\n", progress.moved,
                progress.left);
 }
 
-static void clear(yard_link *link)
+static void clear(yard_connection *connection)
 {
     uint64_t count;
-    if (yard_admin_clear_dead(link, &count))
+    if (yard_admin_clear_dead(connection, &count))
         printf("deleted %llu\n", (unsigned long long)count);
 }
 
 static int finish(yard_direct *direct, bool opened)
 {
     int status = opened ? YARD_EXIT_OK : YARD_EXIT_FAILED;
-    if (opened && !yard_link_is_open(direct->link))
-        status = yard_complain("%s", yard_link_error(direct->link));
-    yard_link_destroy(direct->link);
+    if (opened && !yard_connection_is_open(direct->connection))
+        status = yard_complain("%s", yard_connection_error(direct->connection));
+    yard_connection_destroy(direct->connection);
     return status;
 }
 
@@ -100,11 +100,11 @@ static int dead(yard_call *call)
     yard_direct direct;
     bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
     if (opened && lists)
-        yard_admin_dead(direct.link, print_dead, call);
+        yard_admin_dead(direct.connection, print_dead, call);
     else if (opened && clears)
-        clear(direct.link);
+        clear(direct.connection);
     else if (opened)
-        retry(direct.link, retries_all ? NULL : &id);
+        retry(direct.connection, retries_all ? NULL : &id);
     return finish(&direct, opened);
 }
 
@@ -125,7 +125,7 @@ static int skip(yard_call *call)
         return yard_call_misuse(call, "expected a stream ID, such as 1766640000000-0");
     yard_direct direct;
     bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
-    if (opened && yard_admin_skip(direct.link, id))
+    if (opened && yard_admin_skip(direct.connection, id))
         printf("skipped %s; start the workers that it stopped again\n", call->words[0]);
     return finish(&direct, opened);
 }
@@ -167,7 +167,8 @@ static int force(yard_call *call)
     char *reply = NULL;
     bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
     bool has_failed =
-        opened && yard_admin_force(direct.link, stream, call->words[0], call->timeout_ms, &reply) &&
+        opened &&
+        yard_admin_force(direct.connection, stream, call->words[0], call->timeout_ms, &reply) &&
         !print_reply(reply);
     free(reply);
     int status = finish(&direct, opened);

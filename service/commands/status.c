@@ -55,10 +55,10 @@ static int status(yard_call *call)
     for (size_t i = 0; i < partitions->count; i++) {
         yard_direct direct;
         bool is_open = yard_direct_open(&direct, call, partitions->items[i]);
-        json_t *found = is_open ? yard_overview_read(direct.link, direct.partition) : NULL;
+        json_t *found = is_open ? yard_overview_read(direct.connection, direct.partition) : NULL;
         if (is_open && !found)
-            yard_complain("%s", yard_link_error(direct.link));
-        yard_link_destroy(direct.link);
+            yard_complain("%s", yard_connection_error(direct.connection));
+        yard_connection_destroy(direct.connection);
         if (!found)
             return YARD_EXIT_FAILED;
         if (yard_call_option(call, "json"))

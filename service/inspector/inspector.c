@@ -64,10 +64,13 @@ static void write_status(const yard_inspector *inspector, const char *partition,
     const yard_settings *settings = inspector->settings;
     yard_url url;
     const char *why = "out of memory";
-    yard_link *link = yard_url_parse(inspector->redis_url, &url, &why)
-                          ? yard_link_create(&url, partition, (uint32_t)settings->redis_timeout)
-                          : NULL;
-    json_t *status = link && yard_link_open(link) ? yard_overview_read(link, partition) : NULL;
+    yard_connection *connection =
+        yard_url_parse(inspector->redis_url, &url, &why)
+            ? yard_connection_create(&url, partition, (uint32_t)settings->redis_timeout)
+            : NULL;
+    json_t *status = connection && yard_connection_open(connection)
+                         ? yard_overview_read(connection, partition)
+                         : NULL;
     if (status) {
         json_t *partitions = json_array();
         for (size_t i = 0; i < settings->partitions.count; i++)
@@ -76,10 +79,11 @@ static void write_status(const yard_inspector *inspector, const char *partition,
         page->content_type = "application/json";
         json_dumpf(status, page->out, JSON_COMPACT);
     } else {
-        refuse(page, MHD_HTTP_SERVICE_UNAVAILABLE, link ? yard_link_error(link) : why);
+        refuse(page, MHD_HTTP_SERVICE_UNAVAILABLE,
+               connection ? yard_connection_error(connection) : why);
     }
     json_decref(status);
-    yard_link_destroy(link);
+    yard_connection_destroy(connection);
 }
 
 static void run_job(const yard_inspector *inspector, const char *partition, const char *body,

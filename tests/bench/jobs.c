@@ -17,7 +17,7 @@ typedef struct {
     atomic_bool must_stop;
 } idler;
 
-static void answer_with_nothing(yard_link *link, const yard_member *member,
+static void answer_with_nothing(yard_connection *link, const yard_member *member,
                                 const yard_entries *jobs)
 {
     yard_outcome outcomes[IDLER_BATCH];
@@ -32,20 +32,20 @@ static void answer_with_nothing(yard_link *link, const yard_member *member,
 static void *run_idler(void *argument)
 {
     idler *self = argument;
-    yard_link *link = yard_link_create(&self->url, "idle", 5000);
+    yard_connection *link = yard_connection_create(&self->url, "idle", 5000);
     yard_member member = {.name = {"idler"}, .reply_ttl_ms = 60000, .unread_bytes = 1 << 30};
-    if (!yard_link_open(link) || !yard_member_join(link, &member.epoch))
-        die("%s", yard_link_error(link));
+    if (!yard_connection_open(link) || !yard_member_join(link, &member.epoch))
+        die("%s", yard_connection_error(link));
     while (!self->must_stop) {
         yard_entries jobs;
         yard_jobs_ask(link, &member, YARD_STREAM_JOBS, IDLER_BATCH, 200);
         if (!yard_jobs_receive(link, &jobs))
-            die("%s", yard_link_error(link));
+            die("%s", yard_connection_error(link));
         if (jobs.count > 0)
             answer_with_nothing(link, &member, &jobs);
         yard_entries_clear(&jobs);
     }
-    yard_link_destroy(link);
+    yard_connection_destroy(link);
     return NULL;
 }
 

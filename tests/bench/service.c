@@ -31,13 +31,13 @@ static uint64_t ask_redis(const service *running, const char *command)
     yard_url url;
     const char *why;
     yard_url_parse(running->url, &url, &why);
-    yard_link *link = yard_link_create(&url, "main", PATIENCE_MS);
-    yard_link_open(link);
-    yard_command_send(link, command);
+    yard_connection *connection = yard_connection_create(&url, "main", PATIENCE_MS);
+    yard_connection_open(connection);
+    yard_command_send(connection, command);
     uint64_t number;
-    if (!yard_command_receive_number(link, &number))
-        die("%s", yard_link_error(link));
-    yard_link_destroy(link);
+    if (!yard_command_receive_number(connection, &number))
+        die("%s", yard_connection_error(connection));
+    yard_connection_destroy(connection);
     return number;
 }
 

@@ -97,7 +97,7 @@ static bool write_checkpoint(yard_compaction *self)
     bool ok =
         !is_taken || !yard_checkpoint_encode(&checkpoint, &bytes) ||
         (yard_mirror_share_losses(mirror, channel) &&
-         yard_checkpoint_write(channel->link, &channel->member, place,
+         yard_checkpoint_write(channel->connection, &channel->member, place,
                                (yard_bytes){(const char *)bytes.items, bytes.count}, &stored));
     self->checkpoint_ms = yard_clock_ms();
     self->lacks_checkpoint = false;
@@ -131,7 +131,7 @@ bool yard_compaction_run(yard_compaction *self)
     bool is_wanted = is_due(self);
     pthread_mutex_unlock(&mirror->lock);
     bool granted = false;
-    return (!is_wanted || yard_checkpoint_begin(channel->link, &channel->member, &granted)) &&
+    return (!is_wanted || yard_checkpoint_begin(channel->connection, &channel->member, &granted)) &&
            (!granted || write_checkpoint(self));
 }
 
@@ -157,7 +157,7 @@ static bool needs_edit(yard_compaction *self)
 bool yard_compaction_observe(yard_compaction *self, const yard_server *server)
 {
     yard_mirror *mirror = mirror_of(self);
-    yard_link *link = self->duty->channel.link;
+    yard_connection *connection = self->duty->channel.connection;
     self->max_memory = server->max_memory;
     self->used_memory = server->used_memory;
     pthread_mutex_lock(&mirror->lock);
@@ -165,8 +165,8 @@ bool yard_compaction_observe(yard_compaction *self, const yard_server *server)
     bool must_exist = yard_id_is_set(mirror->ledger.checkpoint);
     pthread_mutex_unlock(&mirror->lock);
     bool exists = true;
-    bool ok = (!must_advance || yard_edits_advance(link)) &&
-              (!must_exist || yard_checkpoint_exists(link, &exists));
+    bool ok = (!must_advance || yard_edits_advance(connection)) &&
+              (!must_exist || yard_checkpoint_exists(connection, &exists));
     self->lacks_checkpoint = ok && !exists;
     return ok;
 }

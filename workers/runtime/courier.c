@@ -33,9 +33,9 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
         outcomes[count] = yard_ticket_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
-    if (count > 0 && !yard_replies_send(duty->channel.link, &duty->channel.member, stream, outcomes,
-                                        count, limits->evicts_volatile)) {
-        yard_redis_limits_note_failure(limits, duty->channel.link, bytes, &sent[0]->hang_ups);
+    if (count > 0 && !yard_replies_send(duty->channel.connection, &duty->channel.member, stream,
+                                        outcomes, count, limits->evicts_volatile)) {
+        yard_redis_limits_note_failure(limits, duty->channel.connection, bytes, &sent[0]->hang_ups);
         return false;
     }
     uint64_t now_us = yard_site_now_us(&partition->site);
@@ -62,8 +62,8 @@ bool yard_duty_send_edit_replies(yard_duty *duty, yard_mail *mail)
         if (rest->generation == channel->generation)
             outcomes[count++] = rest->outcome;
     if (count > 0 &&
-        !yard_replies_send(channel->link, &channel->member, YARD_STREAM_EDITS, outcomes, count,
-                           duty->partition->redis_limits.evicts_volatile))
+        !yard_replies_send(channel->connection, &channel->member, YARD_STREAM_EDITS, outcomes,
+                           count, duty->partition->redis_limits.evicts_volatile))
         return false;
     yard_mail_drop_edits(mail, rest);
     return true;

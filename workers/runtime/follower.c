@@ -70,7 +70,7 @@ static bool audit(follower *self, uint64_t now_ms)
         return true;
     self->audited_ms = now_ms;
     bool is_lost;
-    if (!yard_edits_have_lost(self->channel->link, position.last, &is_lost))
+    if (!yard_edits_have_lost(self->channel->connection, position.last, &is_lost))
         return false;
     if (is_lost)
         yard_mirror_distrust(self->mirror, self->channel, "Redis has lost edits");
@@ -86,7 +86,7 @@ static bool inspect(follower *self, uint64_t now_ms)
     if (now_ms >= self->next_forgetting_ms)
         limit_absent_losses(self, 0);
     yard_server server;
-    if (!yard_link_inspect(self->channel->link, &server))
+    if (!yard_connection_inspect(self->channel->connection, &server))
         return false;
     if (server.evicts_any_key) {
         yard_mirror_distrust(self->mirror, self->channel, "Redis may now evict any key");

@@ -97,9 +97,9 @@ static bool reclaim(intake *self, uint64_t trial_number)
 {
     yard_channel *channel = &self->duty->channel;
     yard_reclaimed claimed;
-    bool ok =
-        yard_jobs_reclaim(channel->link, &channel->member, yard_queue_stream(self->duty->queue),
-                          RECLAIMED_AT_ONCE, trial_number != 0, &claimed);
+    bool ok = yard_jobs_reclaim(channel->connection, &channel->member,
+                                yard_queue_stream(self->duty->queue), RECLAIMED_AT_ONCE,
+                                trial_number != 0, &claimed);
     self->lapsed_jobs_are_waiting = claimed.more_are_waiting;
     self->next_reclaim_ms = yard_clock_ms() + channel->member.lease_ms / RECLAIMS_PER_LEASE;
     self->partition->tally.reclaimed += claimed.jobs.count;
@@ -133,12 +133,12 @@ static bool fetch(const intake *self, size_t room)
 {
     yard_mirror *mirror = &self->partition->mirror;
     yard_channel *channel = &self->duty->channel;
-    yard_jobs_ask(channel->link, &channel->member, yard_queue_stream(self->duty->queue), room,
+    yard_jobs_ask(channel->connection, &channel->member, yard_queue_stream(self->duty->queue), room,
                   self->lapsed_jobs_are_waiting ? 0 : YARD_BLOCK_MS);
     yard_position asked = yard_mirror_ask(mirror, channel);
     yard_entries jobs;
-    bool ok =
-        yard_jobs_receive(channel->link, &jobs) && yard_mirror_catch_up(mirror, channel, asked);
+    bool ok = yard_jobs_receive(channel->connection, &jobs) &&
+              yard_mirror_catch_up(mirror, channel, asked);
     if (ok) {
         yard_ticket_list tickets;
         make_tickets(self, &jobs, &tickets);

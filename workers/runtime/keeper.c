@@ -36,7 +36,8 @@ static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leavin
                                 .description = is_leaving ? NULL : description,
                                 .applied = replica.last};
     yard_backlog backlog;
-    bool ok = yard_member_beat(duty->channel.link, &duty->channel.member, &heartbeat, &backlog);
+    bool ok =
+        yard_member_beat(duty->channel.connection, &duty->channel.member, &heartbeat, &backlog);
     if (ok) {
         pthread_mutex_lock(&partition->lock);
         partition->backlog = backlog;
@@ -48,7 +49,7 @@ static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leavin
 /* A demoted primary goes on taking writes for many seconds, so the sentinels decide. */
 static bool is_still_primary(yard_duty *duty)
 {
-    if (!yard_link_was_failed_over(duty->channel.link))
+    if (!yard_connection_was_failed_over(duty->channel.connection))
         return true;
     yard_mirror_distrust(&duty->partition->mirror, &duty->channel, "Sentinel names a new primary");
     return false;
@@ -59,15 +60,15 @@ void yard_run_keeper(yard_duty *duty)
     uint64_t interval_ms = duty->channel.member.lease_ms / BEATS_PER_LEASE;
     yard_id_list held[YARD_QUEUES] = {0};
     while (duty->partition->phase != YARD_STOPPING) {
-        bool ok =
-            yard_duty_connect(duty) && beat(duty, held, false) && yard_duty_set_clock(duty) &&
-            yard_redis_limits_read_policy(&duty->partition->redis_limits, duty->channel.link) &&
-            is_still_primary(duty);
+        bool ok = yard_duty_connect(duty) && beat(duty, held, false) && yard_duty_set_clock(duty) &&
+                  yard_redis_limits_read_policy(&duty->partition->redis_limits,
+                                                duty->channel.connection) &&
+                  is_still_primary(duty);
         yard_duty_report(duty, ok);
         if (ok)
             yard_duty_sleep(duty, interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS);
     }
-    if (yard_link_is_open(duty->channel.link))
+    if (yard_connection_is_open(duty->channel.connection))
         beat(duty, held, true);
     free(held[YARD_URGENT].items);
     free(held[YARD_BULK].items);

@@ -11,7 +11,7 @@
 static const uint32_t bucket_ms[YARD_LATENCY_BUCKETS - 1] = {1,   2,   5,    10,   20,   50,   100,
                                                              200, 500, 1000, 2000, 5000, 10000};
 
-uint64_t yard_tally_total(const yard_tally *tally)
+uint64_t yard_tally_total(const yard_job_counts *tally)
 {
     uint64_t total = 0;
     for (size_t op = 0; op < YARD_OP_NUMBERS; op++)
@@ -20,7 +20,7 @@ uint64_t yard_tally_total(const yard_tally *tally)
     return total;
 }
 
-void yard_tally_job(yard_tally *tally, const yard_ticket *ticket, uint64_t now_us)
+void yard_tally_job(yard_job_counts *tally, const yard_ticket *ticket, uint64_t now_us)
 {
     const yard_job *job = &ticket->job;
     yard_op_tally *op = &tally->ops[yard_job_op_number(job)];

@@ -15,13 +15,13 @@ typedef struct {
 typedef struct {
     yard_op_tally ops[YARD_OP_NUMBERS];
     _Atomic uint64_t reclaimed, given_up, checkpoints, redis_errors;
-} yard_tally;
+} yard_job_counts;
 
 /* Counts a job whose reply was sent at `now_us` on Redis's clock. */
-void yard_tally_job(yard_tally *tally, const yard_ticket *ticket, uint64_t now_us);
+void yard_tally_job(yard_job_counts *tally, const yard_ticket *ticket, uint64_t now_us);
 
 /* Of the jobs that have been answered. */
-uint64_t yard_tally_total(const yard_tally *tally);
+uint64_t yard_tally_total(const yard_job_counts *tally);
 
 struct yard_partition;
 

@@ -121,8 +121,8 @@ static bool ask_verdicts(yard_mirror *mirror, batch *page, size_t first)
     }
     yard_verdict_terms terms = {mirror->outbox != NULL, mirror->replica.limits.level == 1};
     bool is_current;
-    return yard_verdicts_ask(page->channel->link, &page->channel->member, terms, page->verdicts,
-                             page->verdict_count, &is_current) &&
+    return yard_verdicts_ask(page->channel->connection, &page->channel->member, terms,
+                             page->verdicts, page->verdict_count, &is_current) &&
            (is_current ||
             yard_mirror_end_generation(mirror, "the edits have been trimmed or flushed"));
 }
@@ -197,13 +197,13 @@ static bool check_page(yard_mirror *mirror, const yard_edit_page *page, yard_pos
     return true;
 }
 
-static bool read_losses(yard_mirror *mirror, yard_link *link, uint64_t ledger_count)
+static bool read_losses(yard_mirror *mirror, yard_connection *connection, uint64_t ledger_count)
 {
     if (ledger_count <= mirror->losses_read)
         return true;
     yard_loss_record *records;
     size_t count;
-    bool ok = yard_losses_read(link, &records, &count) &&
+    bool ok = yard_losses_read(connection, &records, &count) &&
               (yard_losses_merge(&mirror->replica, records, count) ||
                yard_mirror_stop_for_memory(mirror, "the record of losses"));
     free(records);
@@ -218,7 +218,7 @@ static bool take_page(yard_mirror *mirror, const yard_channel *channel, yard_edi
 {
     bool ok = channel->generation == mirror->generation && !mirror->halted &&
               check_page(mirror, page, asked) &&
-              read_losses(mirror, channel->link, page->ledger.losses);
+              read_losses(mirror, channel->connection, page->ledger.losses);
     batch rest;
     rest.channel = channel;
     rest.edits = &page->edits;
@@ -238,8 +238,8 @@ bool yard_mirror_read_to_end(yard_mirror *mirror, yard_channel *channel)
     for (bool is_last = false; !is_last;) {
         yard_edit_page page;
         yard_position asked = mirror->position;
-        yard_edits_ask(channel->link, asked.last, is_reread(asked), asked.page_size);
-        if (!yard_edits_receive(channel->link, &page) ||
+        yard_edits_ask(channel->connection, asked.last, is_reread(asked), asked.page_size);
+        if (!yard_edits_receive(channel->connection, &page) ||
             !take_page(mirror, channel, &page, asked, &is_last))
             return false;
     }
@@ -257,14 +257,14 @@ static yard_position read_position(yard_mirror *mirror)
 yard_position yard_mirror_ask(yard_mirror *mirror, yard_channel *channel)
 {
     yard_position asked = read_position(mirror);
-    yard_edits_ask(channel->link, asked.last, is_reread(asked), asked.page_size);
+    yard_edits_ask(channel->connection, asked.last, is_reread(asked), asked.page_size);
     return asked;
 }
 
 bool yard_mirror_catch_up(yard_mirror *mirror, yard_channel *channel, yard_position asked)
 {
     yard_edit_page page;
-    if (!yard_edits_receive(channel->link, &page))
+    if (!yard_edits_receive(channel->connection, &page))
         return false;
     bool is_last;
     pthread_mutex_lock(&mirror->lock);
@@ -279,7 +279,7 @@ bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wai
     yard_position asked = read_position(mirror);
     asked.last_size = SIZE_MAX; /* a blocking read cannot include the last edit */
     yard_edit_page page;
-    if (!yard_edits_await(channel->link, asked.last, asked.page_size, wait_ms, &page))
+    if (!yard_edits_await(channel->connection, asked.last, asked.page_size, wait_ms, &page))
         return false;
     bool is_last;
     pthread_mutex_lock(&mirror->lock);
@@ -295,7 +295,7 @@ bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel)
     bool ok = channel->generation == mirror->generation &&
               (yard_losses_take_changes(&mirror->replica, &changes) ||
                yard_mirror_stop_for_memory(mirror, "the record of losses")) &&
-              (yard_losses_write(channel->link, changes.items, changes.count) ||
+              (yard_losses_write(channel->connection, changes.items, changes.count) ||
                yard_mirror_end_generation(mirror, "a loss could not be recorded"));
     pthread_mutex_unlock(&mirror->lock);
     free(changes.items);

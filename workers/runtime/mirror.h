@@ -12,9 +12,9 @@
 /* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
 enum { YARD_REREAD_BYTES = 4096 };
 
-/* One thread's link, and the generation that it was last found to belong to. */
+/* One thread's connection, and the generation that it was last found to belong to. */
 typedef struct {
-    yard_link *link;
+    yard_connection *connection;
     uint64_t generation;
     yard_member member;
     uint64_t redis_memory; /* its limit in bytes, or UINT64_MAX */
@@ -55,7 +55,8 @@ void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_log
                       struct yard_outbox *outbox);
 void yard_mirror_destroy(yard_mirror *mirror);
 
-/* The calls below return false if the link failed, the generation ended or the mirror halted. */
+/* The calls below return false if the connection failed, the generation ended or the mirror halted.
+ */
 
 /* Makes the channel one of the current generation, opening it and loading the replica if needed. */
 bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel);

@@ -44,13 +44,14 @@ static bool refuse_to_serve(yard_mirror *mirror, const char *why)
     return false;
 }
 
-static bool load_checkpoint(yard_mirror *mirror, yard_link *link)
+static bool load_checkpoint(yard_mirror *mirror, yard_connection *connection)
 {
     yard_ledger ledger;
     char *bytes;
     size_t size;
-    yard_ledger_ask(link);
-    if (!yard_ledger_receive(link, &ledger) || !yard_checkpoint_read(link, &bytes, &size))
+    yard_ledger_ask(connection);
+    if (!yard_ledger_receive(connection, &ledger) ||
+        !yard_checkpoint_read(connection, &bytes, &size))
         return false;
     if (!bytes)
         return !yard_id_is_set(ledger.checkpoint) || refuse_to_serve(mirror, missing_checkpoint);
@@ -72,7 +73,7 @@ static bool load_checkpoint(yard_mirror *mirror, yard_link *link)
            refuse_to_serve(mirror, missing_checkpoint);
 }
 
-static bool begin_load(yard_mirror *mirror, yard_link *link)
+static bool begin_load(yard_mirror *mirror, yard_connection *connection)
 {
     yard_replica *replica = &mirror->replica;
     if (yard_id_compare(replica->settled, mirror->settled_before) > 0)
@@ -82,7 +83,7 @@ static bool begin_load(yard_mirror *mirror, yard_link *link)
     yard_replica_reset(replica);
     mirror->losses_read = 0;
     free(mirror->skipped);
-    bool ok = yard_edits_read_skipped(link, &mirror->skipped, &mirror->skipped_count);
+    bool ok = yard_edits_read_skipped(connection, &mirror->skipped, &mirror->skipped_count);
     for (size_t i = 0; i < mirror->skipped_count; i++)
         yard_losses_withdraw(replica, mirror->skipped[i]);
     return ok;
@@ -109,7 +110,8 @@ static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *
     mirror->server = *server;
     mirror->ledger = (yard_ledger){.epoch = channel->member.epoch};
     mirror->position = (yard_position){.last_size = SIZE_MAX, .page_size = YARD_SHORTEST_PAGE};
-    bool ok = begin_load(mirror, channel->link) && load_checkpoint(mirror, channel->link) &&
+    bool ok = begin_load(mirror, channel->connection) &&
+              load_checkpoint(mirror, channel->connection) &&
               yard_mirror_read_to_end(mirror, channel) && end_load(mirror);
     /* A halted mirror still owes the replies to the edits before the one that stopped it. */
     mirror->is_loaded = ok || mirror->halted;
@@ -117,7 +119,7 @@ static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *
         return false;
     mirror->loads++;
     yard_log(mirror->logger, YARD_LOG_INFO, "serving", "partition", mirror->partition, "redis",
-             yard_link_address(channel->link).text, "worlds",
+             yard_connection_address(channel->connection).text, "worlds",
              yard_log_number(mirror->replica.world_count).text, NULL);
     return true;
 }
@@ -125,11 +127,12 @@ static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *
 bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
 {
     uint64_t generation = mirror->generation;
-    if (yard_link_is_open(channel->link) && channel->generation == generation)
+    if (yard_connection_is_open(channel->connection) && channel->generation == generation)
         return true;
     channel->generation = 0;
     yard_server server;
-    if (!yard_link_open(channel->link) || !yard_link_inspect(channel->link, &server))
+    if (!yard_connection_open(channel->connection) ||
+        !yard_connection_inspect(channel->connection, &server))
         return false;
     const char *danger = mirror->outbox ? danger_of(&server, mirror->aof) : NULL;
     if (danger) {
@@ -138,7 +141,7 @@ bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
         pthread_mutex_unlock(&mirror->lock);
         return false;
     }
-    if (!(mirror->outbox ? yard_member_join : yard_member_observe)(channel->link,
+    if (!(mirror->outbox ? yard_member_join : yard_member_observe)(channel->connection,
                                                                    &channel->member.epoch))
         return false;
     channel->member.level = YARD_FEATURE_LEVEL;

@@ -54,12 +54,13 @@ bool yard_partition_start(yard_partition *partition, const char *name,
     for (yard_duty *duty = partition->duties; duty < partition->duties + duty_count; duty++) {
         duty->partition = partition;
         duty->advanced_ms = yard_clock_ms();
-        duty->channel.link = yard_link_create(setup->url, name, options->redis_timeout_ms);
+        duty->channel.connection =
+            yard_connection_create(setup->url, name, options->redis_timeout_ms);
         duty->channel.member = (yard_member){.name = setup->consumer,
                                              .lease_ms = options->lease_ms,
                                              .reply_ttl_ms = options->reply_ttl_ms};
         duty->is_running =
-            duty->channel.link && pthread_create(&duty->thread, NULL, run_duty, duty) == 0;
+            duty->channel.connection && pthread_create(&duty->thread, NULL, run_duty, duty) == 0;
         if (!duty->is_running)
             return false;
     }
@@ -87,7 +88,7 @@ void yard_partition_join(yard_partition *partition)
 void yard_partition_destroy(yard_partition *partition)
 {
     for (int i = 0; i < YARD_DUTIES; i++)
-        yard_link_destroy(partition->duties[i].channel.link);
+        yard_connection_destroy(partition->duties[i].channel.connection);
     yard_redis_store_destroy(&partition->store);
     yard_mirror_destroy(&partition->mirror);
     yard_outbox_destroy(&partition->outbox);
@@ -105,7 +106,7 @@ bool yard_partition_is_preloaded(const yard_partition *partition)
 bool yard_duty_set_clock(yard_duty *duty)
 {
     uint64_t redis_us;
-    if (!yard_link_time(duty->channel.link, &redis_us))
+    if (!yard_connection_time(duty->channel.connection, &redis_us))
         return false;
     yard_site_set_clock(&duty->partition->site, redis_us);
     return true;
@@ -114,7 +115,7 @@ bool yard_duty_set_clock(yard_duty *duty)
 bool yard_duty_connect(yard_duty *duty)
 {
     yard_channel *channel = &duty->channel;
-    uint64_t generation = yard_link_is_open(channel->link) ? channel->generation : 0;
+    uint64_t generation = yard_connection_is_open(channel->connection) ? channel->generation : 0;
     if (!yard_mirror_attach(&duty->partition->mirror, channel))
         return false;
     if (channel->generation == generation)
@@ -125,7 +126,7 @@ bool yard_duty_connect(yard_duty *duty)
     duty->partition->store.store.most_bytes = channel->redis_memory / FIELD_SHARE;
     duty->is_connected =
         yard_duty_set_clock(duty) &&
-        yard_redis_limits_read_policy(&duty->partition->redis_limits, channel->link);
+        yard_redis_limits_read_policy(&duty->partition->redis_limits, channel->connection);
     return duty->is_connected;
 }
 
@@ -160,11 +161,11 @@ void yard_duty_report(yard_duty *duty, bool succeeded)
     }
     duty->is_connected = false;
     duty->advanced_ms = yard_clock_ms();
-    if (!yard_link_is_open(duty->channel.link)) {
+    if (!yard_connection_is_open(duty->channel.connection)) {
         duty->partition->tally.redis_errors++;
-        complain(duty->partition, yard_link_error(duty->channel.link));
+        complain(duty->partition, yard_connection_error(duty->channel.connection));
     }
-    yard_link_close(duty->channel.link);
+    yard_connection_close(duty->channel.connection);
     uint64_t wait_ms = (uint64_t)FIRST_BACKOFF_MS << duty->failures;
     duty->failures += duty->failures < BACKOFF_DOUBLINGS;
     /* The clock's low digits spread out the workers that lost Redis together. */

@@ -50,7 +50,7 @@ typedef struct yard_partition {
     yard_redis_store store;
     yard_aof aof; /* the syncer's, as is the next */
     bool has_disk_failed;
-    yard_tally tally;
+    yard_job_counts tally;
     yard_duty duties[YARD_DUTIES]; /* the intakes first */
 
     pthread_mutex_t lock; /* guards the two below, and changes of phase */

@@ -129,9 +129,9 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
 {
     yard_channel *channel = &self->duty->channel;
     bool ok =
-        yard_configured_set(channel->link, &channel->member,
+        yard_configured_set(channel->connection, &channel->member,
                             (yard_configured){world->setting->name, world->file}, change, created);
-    yard_failure failure = ok ? YARD_FAILURE_OTHER : yard_link_failure(channel->link);
+    yard_failure failure = ok ? YARD_FAILURE_OTHER : yard_connection_failure(channel->connection);
     world->hangups = failure == YARD_FAILURE_CLOSED ? world->hangups + 1 : 0;
     if (failure == YARD_FAILURE_TOO_LARGE || world->hangups == MAX_HANGUPS)
         yard_mirror_halt(mirror_of(self), world->setting->name,
@@ -239,7 +239,7 @@ static bool look(const yard_preloading *self, const preloaded *world, yard_confi
                  sighting *seen)
 {
     yard_channel *channel = &self->duty->channel;
-    if (!yard_configured_look(channel->link, &channel->member,
+    if (!yard_configured_look(channel->connection, &channel->member,
                               (yard_configured){world->setting->name, world->file}, state))
         return false;
     seen->created = state->created;

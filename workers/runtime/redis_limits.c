@@ -10,10 +10,10 @@ enum {
     REMEMBERED_MS = 5000, /* briefly, as an operator may raise the limit */
 };
 
-bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_link *link)
+bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection)
 {
     bool evicts;
-    if (!yard_info_evicts_volatile(link, &evicts))
+    if (!yard_info_evicts_volatile(connection, &evicts))
         return false;
     limits->evicts_volatile = evicts;
     return true;
@@ -31,10 +31,10 @@ bool yard_redis_limits_check(const yard_redis_limits *limits, uint64_t bytes, co
                        what, bytes);
 }
 
-bool yard_redis_limits_note_failure(yard_redis_limits *limits, const yard_link *link,
+bool yard_redis_limits_note_failure(yard_redis_limits *limits, const yard_connection *connection,
                                     uint64_t bytes, unsigned *hang_ups)
 {
-    yard_failure failure = yard_link_failure(link);
+    yard_failure failure = yard_connection_failure(connection);
     if (bytes <= YARD_SAFE_PAYLOAD_BYTES ||
         (failure != YARD_FAILURE_CLOSED && failure != YARD_FAILURE_TOO_LARGE)) {
         *hang_ups = 0;

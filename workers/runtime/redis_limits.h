@@ -15,7 +15,7 @@ typedef struct {
     _Atomic uint64_t refused_bytes, refused_until_ms;
 } yard_redis_limits;
 
-bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_link *link);
+bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection);
 
 /* False, with `too_large`, if a payload of this size is known to be over the request limit. `what`
  * names it, such as "reply". */
@@ -26,5 +26,5 @@ bool yard_redis_limits_check(const yard_redis_limits *limits, uint64_t bytes, co
  * closing the connection, so that counts as a refusal once it has happened a few times in a row,
  * each time after Redis had answered smaller requests. `hang_ups` is that payload's count, from 0.
  * True if Redis has refused the payload, or may have. */
-bool yard_redis_limits_note_failure(yard_redis_limits *limits, const yard_link *link,
+bool yard_redis_limits_note_failure(yard_redis_limits *limits, const yard_connection *connection,
                                     uint64_t bytes, unsigned *hang_ups);

@@ -15,17 +15,17 @@ typedef struct {
     uint64_t gone;
 } errand;
 
-static bool attempt(yard_link *link, errand *task, bool avoids_ttl)
+static bool attempt(yard_connection *connection, errand *task, bool avoids_ttl)
 {
     switch (task->kind) {
     case CLAIM:
-        return yard_shelf_claim(link, task->names, task->terms, avoids_ttl, &task->answer);
+        return yard_shelf_claim(connection, task->names, task->terms, avoids_ttl, &task->answer);
     case PUT:
-        return yard_shelf_put(link, task->names, task->terms, avoids_ttl, task->bytes);
+        return yard_shelf_put(connection, task->names, task->terms, avoids_ttl, task->bytes);
     case RELEASE:
-        return yard_shelf_release(link, task->names, task->terms, avoids_ttl);
+        return yard_shelf_release(connection, task->names, task->terms, avoids_ttl);
     default:
-        return yard_shelf_renew(link, task->names, task->count, task->terms, avoids_ttl,
+        return yard_shelf_renew(connection, task->names, task->count, task->terms, avoids_ttl,
                                 &task->gone);
     }
 }
@@ -36,8 +36,9 @@ static yard_channel borrow(yard_redis_store *self)
     yard_channel channel =
         self->spare.count > 0 ? self->spare.items[--self->spare.count] : (yard_channel){0};
     pthread_mutex_unlock(&self->lock);
-    if (!channel.link)
-        channel.link = yard_link_create(self->url, self->store.partition, self->timeout_ms);
+    if (!channel.connection)
+        channel.connection =
+            yard_connection_create(self->url, self->store.partition, self->timeout_ms);
     return channel;
 }
 
@@ -45,7 +46,7 @@ static void give_back(yard_redis_store *self, yard_channel channel)
 {
     pthread_mutex_lock(&self->lock);
     if (!YARD_PUSH(self->spare, channel))
-        yard_link_destroy(channel.link);
+        yard_connection_destroy(channel.connection);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -57,14 +58,14 @@ static bool run_on(yard_redis_store *self, yard_channel *channel, errand *task, 
         if (!yard_redis_limits_check(self->limits, payload, "field", fault))
             return false;
         bool is_attached = yard_mirror_attach(self->mirror, channel);
-        if (is_attached && attempt(channel->link, task, self->limits->evicts_volatile))
+        if (is_attached && attempt(channel->connection, task, self->limits->evicts_volatile))
             return true;
-        if (yard_link_failure(channel->link) == YARD_FAILURE_FULL)
+        if (yard_connection_failure(channel->connection) == YARD_FAILURE_FULL)
             return yard_refuse(fault, YARD_OVERLOADED,
                                "Redis has no memory for the field; try again later, or use `at`");
         /* Attempts that find out whether the field is too large are extra. */
-        attempts += !is_attached || !yard_redis_limits_note_failure(self->limits, channel->link,
-                                                                    payload, &hang_ups);
+        attempts += !is_attached || !yard_redis_limits_note_failure(
+                                        self->limits, channel->connection, payload, &hang_ups);
     }
     return yard_refuse(fault, YARD_OVERLOADED,
                        "Redis could not take the field; try again later, or use `at`");
@@ -74,7 +75,7 @@ static bool run(yard_store *store, errand *task, yard_fault *fault)
 {
     yard_redis_store *self = (yard_redis_store *)store;
     yard_channel channel = borrow(self);
-    if (!channel.link)
+    if (!channel.connection)
         return yard_refuse_for_memory(fault);
     bool ok = run_on(self, &channel, task, fault);
     give_back(self, channel);
@@ -124,7 +125,7 @@ void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, yard_re
 void yard_redis_store_destroy(yard_redis_store *store)
 {
     for (size_t i = 0; i < store->spare.count; i++)
-        yard_link_destroy(store->spare.items[i].link);
+        yard_connection_destroy(store->spare.items[i].connection);
     free(store->spare.items);
     pthread_mutex_destroy(&store->lock);
 }

@@ -32,9 +32,9 @@ static bool report_failure(yard_partition *partition, int cause)
 static bool await_write(yard_duty *duty)
 {
     bool is_written = false;
-    while (yard_info_aof_is_written(duty->channel.link, &is_written) && !is_written)
+    while (yard_info_aof_is_written(duty->channel.connection, &is_written) && !is_written)
         yard_duty_sleep(duty, POSTPONED_POLL_MS);
-    return yard_link_is_open(duty->channel.link);
+    return yard_connection_is_open(duty->channel.connection);
 }
 
 /* Any worker may start before the embedded Redis has, so each call looks for it anew. */

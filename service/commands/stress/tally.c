@@ -18,13 +18,13 @@ static uint64_t top_of(size_t bucket)
     return ((uint64_t)(bucket - shift * FINE + 1) << shift) - 1;
 }
 
-void yard_tally_init(yard_tally *tally)
+void yard_tally_init(yard_job_counts *tally)
 {
     pthread_mutex_init(&tally->lock, NULL);
     tally->error_counts = json_object();
 }
 
-void yard_tally_destroy(yard_tally *tally)
+void yard_tally_destroy(yard_job_counts *tally)
 {
     pthread_mutex_destroy(&tally->lock);
     json_decref(tally->error_counts);
@@ -38,7 +38,7 @@ static void add_to_row(yard_tally_row *row, uint64_t latency_us)
         row->longest_us = latency_us;
 }
 
-void yard_tally_add_success(yard_tally *tally, yard_stress_kind kind, uint64_t latency_us)
+void yard_tally_add_success(yard_job_counts *tally, yard_stress_kind kind, uint64_t latency_us)
 {
     pthread_mutex_lock(&tally->lock);
     add_to_row(&tally->kinds[kind], latency_us);
@@ -46,7 +46,7 @@ void yard_tally_add_success(yard_tally *tally, yard_stress_kind kind, uint64_t l
     pthread_mutex_unlock(&tally->lock);
 }
 
-void yard_tally_add_error(yard_tally *tally, yard_stress_kind kind, const char *code)
+void yard_tally_add_error(yard_job_counts *tally, yard_stress_kind kind, const char *code)
 {
     pthread_mutex_lock(&tally->lock);
     tally->kinds[kind].errors++;
@@ -81,7 +81,7 @@ static json_t *row_as_json(const yard_tally_row *row, uint64_t queries, double s
                      percentile_ms(row, 100));
 }
 
-json_t *yard_tally_as_json(yard_tally *tally, const yard_stress_plan *plan, double seconds)
+json_t *yard_tally_as_json(yard_job_counts *tally, const yard_stress_plan *plan, double seconds)
 {
     const size_t queries_in[YARD_STRESS_KINDS] = {[YARD_STRESS_PATH] = plan->batch,
                                                   [YARD_STRESS_REACH] = plan->batch,

@@ -11,7 +11,7 @@
 typedef struct {
     yard_stress_plan plan;
     yard_arena arena;
-    yard_tally tally;
+    yard_job_counts tally;
     uint64_t began_us;
     _Atomic uint64_t next_number, sent;
     atomic_size_t running_lanes;
