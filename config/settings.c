@@ -15,8 +15,9 @@ bool yard_settings_flag(size_t index, yard_flag_help *help)
     const yard_setting *setting = &yard_setting_table[index];
     if (setting->kind == YARD_SETTING_WORLDS)
         return false;
-    *help = (yard_flag_help){
-        .argument = setting->argument, .summary = setting->summary, .usual = setting->usual};
+    *help = (yard_flag_help){.argument = setting->argument,
+                             .summary = setting->summary,
+                             .default_value = setting->default_value};
     /* A list's flag is given once for each name, so it is singular. */
     size_t length = strlen(setting->key) - (setting->kind == YARD_SETTING_NAMES);
     for (size_t i = 0; i < length; i++)
@@ -72,8 +73,8 @@ bool yard_settings_load(const yard_sources *sources, yard_settings *settings,
                         yard_settings_error *error)
 {
     *settings = (yard_settings){0};
-    for (const yard_setting *setting = yard_setting_table; setting->usual; setting++)
-        if (!yard_setting_assign(settings, setting, setting->usual, setting->key, error))
+    for (const yard_setting *setting = yard_setting_table; setting->default_value; setting++)
+        if (!yard_setting_assign(settings, setting, setting->default_value, setting->key, error))
             return false;
     const char *file = sources->file ? sources->file : sources->environment("PATHYARD_CONFIG");
     if (file && (sources->file || file[0]) && !yard_settings_read_file(file, settings, error))

@@ -61,7 +61,7 @@ const char *yard_settings_needing_restart(const yard_settings *a, const yard_set
 typedef struct {
     char name[32];
     const char *argument; /* such as "SIZE"; NULL if the flag takes none */
-    const char *summary, *usual;
+    const char *summary, *default_value;
 } yard_flag_help;
 
 /* The flags that are settings, from 0. False past the last. */

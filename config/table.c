@@ -42,7 +42,7 @@ const yard_setting yard_setting_table[] = {
     {SETTING(reply_ttl, TIME), "5m", "1s", "168h", "TIME", "how long unread replies are kept",
      false},
     {SETTING(max_attempts, COUNT), "5", "3", "1000", "N", "workers that a job may outlive", false},
-    {SETTING(worlds, WORLDS), .usual = NULL},
+    {SETTING(worlds, WORLDS), .default_value = NULL},
     {0},
 };
 
@@ -99,12 +99,12 @@ static bool assign_amount(uint64_t *value, const yard_setting *setting, const ch
         what = "a time with its unit (ms, s, m or h)";
     }
     double amount;
-    double least;
-    double most;
-    if (!read_amount(text, units, &amount) || !read_amount(setting->least, units, &least) ||
-        !read_amount(setting->most, units, &most) || amount < least || amount > most)
+    double min;
+    double max;
+    if (!read_amount(text, units, &amount) || !read_amount(setting->min, units, &min) ||
+        !read_amount(setting->max, units, &max) || amount < min || amount > max)
         return yard_settings_refuse(error, place, "expected %s from %s to %s, not \"%.40s\"", what,
-                                    setting->least, setting->most, text);
+                                    setting->min, setting->max, text);
     *value = (uint64_t)amount;
     return true;
 }
@@ -154,12 +154,12 @@ bool yard_setting_check_name(const char *name, const char *place, yard_settings_
 static bool append_names(yard_strings *names, const char *text, const char *place,
                          yard_settings_error *error)
 {
-    enum { MOST_NAMES = 256 };
+    enum { MAX_NAMES = 256 };
     do {
         text += strspn(text, " ");
         size_t length = strcspn(text, ",");
-        if (names->count == MOST_NAMES)
-            return yard_settings_refuse(error, place, "there may be at most %d", MOST_NAMES);
+        if (names->count == MAX_NAMES)
+            return yard_settings_refuse(error, place, "there may be at most %d", MAX_NAMES);
         char **grown = reallocarray(names->items, names->count + 1, sizeof(char *));
         if (grown)
             names->items = grown;

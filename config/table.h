@@ -18,7 +18,7 @@ typedef struct {
     const char *key;
     size_t offset;
     yard_setting_kind kind;
-    const char *usual, *least, *most; /* as a user would write them */
+    const char *default_value, *min, *max; /* as a user would write them */
     const char *argument, *summary;
     bool reloads;
 } yard_setting;

@@ -45,19 +45,19 @@ static bool read_stream(yard_connection *connection, yard_stream stream, uint64_
 bool yard_admin_overview(yard_connection *connection, yard_overview *overview)
 {
     *overview = (yard_overview){0};
-    yard_ledger ledger;
-    yard_ledger_ask(connection);
-    if (!yard_ledger_receive(connection, &ledger))
+    yard_log_position log_position;
+    yard_log_position_ask(connection);
+    if (!yard_log_position_receive(connection, &log_position))
         return false;
-    bool has_group = ledger.epoch.text[0] != '\0';
-    overview->answered = ledger.answered;
-    overview->checkpoint = ledger.checkpoint;
+    bool has_group = log_position.epoch.text[0] != '\0';
+    overview->answered = log_position.answered;
+    overview->checkpoint = log_position.checkpoint;
 
     uint64_t now_us = 0;
     bool ok = yard_connection_time(connection, &now_us);
     for (yard_stream stream = 0; ok && stream <= YARD_STREAM_BULK; stream++)
         ok = read_stream(connection, stream, now_us / 1000, has_group, &overview->streams[stream]);
-    yard_command_send(connection, "XRANGE %k %a + COUNT 1", "edits", ledger.answered);
+    yard_command_send(connection, "XRANGE %k %a + COUNT 1", "edits", log_position.answered);
     yard_command_send(connection, "XLEN %k", "dead");
     yard_command_send(connection, "GET %k", "field-bytes");
     return receive_only_id(connection, &overview->first_unanswered) &&

@@ -153,9 +153,9 @@ bool yard_command_flush(yard_connection *connection)
  * milliseconds. It turns to its other clients only when the socket is empty. */
 static void let_socket_empty(const yard_connection *connection)
 {
-    enum { POLL_US = 50, MOST_POLLS = 100 };
+    enum { POLL_US = 50, MAX_POLLS = 100 };
     int unread = 1;
-    for (int polls = 0; unread > 0 && polls < MOST_POLLS; polls++) {
+    for (int polls = 0; unread > 0 && polls < MAX_POLLS; polls++) {
         usleep(POLL_US);
         if (ioctl(connection->redis->fd, SIOCOUTQ, &unread) != 0)
             return;

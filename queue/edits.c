@@ -8,9 +8,9 @@
 /* Redis does nothing else while a script takes a piece. */
 enum { CHECKPOINT_PIECE_BYTES = 512 << 10 };
 
-static bool receive_ledger(yard_connection *connection, yard_edit_page *page)
+static bool receive_log_position(yard_connection *connection, yard_edit_page *page)
 {
-    if (yard_ledger_receive(connection, &page->ledger))
+    if (yard_log_position_receive(connection, &page->log_position))
         return true;
     yard_entries_clear(&page->edits);
     return false;
@@ -20,13 +20,13 @@ void yard_edits_ask(yard_connection *connection, yard_id from, bool inclusive, s
 {
     yard_command_send(connection, inclusive ? "XRANGE %k %i + COUNT %u" : "XRANGE %k %a + COUNT %u",
                       "edits", from, (uint64_t)count);
-    yard_ledger_ask(connection);
+    yard_log_position_ask(connection);
 }
 
 bool yard_edits_receive(yard_connection *connection, yard_edit_page *page)
 {
     return yard_entries_from_range(&page->edits, yard_command_receive(connection)) &&
-           receive_ledger(connection, page);
+           receive_log_position(connection, page);
 }
 
 bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
@@ -34,19 +34,19 @@ bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, 
 {
     yard_command_send(connection, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
                       (uint64_t)wait_ms, "edits", after);
-    yard_ledger_ask(connection);
+    yard_log_position_ask(connection);
     return yard_entries_from_read(&page->edits, yard_command_receive(connection)) &&
-           receive_ledger(connection, page);
+           receive_log_position(connection, page);
 }
 
 bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost)
 {
     yard_edit_page page;
     yard_command_send(connection, "XRANGE %k %i %i", "edits", id, id);
-    yard_ledger_ask(connection);
+    yard_log_position_ask(connection);
     if (!yard_edits_receive(connection, &page))
         return false;
-    *is_lost = page.edits.count == 0 && !yard_ledger_has_trimmed(&page.ledger, id);
+    *is_lost = page.edits.count == 0 && !yard_log_position_has_trimmed(&page.log_position, id);
     yard_entries_clear(&page.edits);
     return true;
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     yard_entries edits;
-    yard_ledger ledger;
+    yard_log_position log_position;
 } yard_edit_page;
 
 /* Queues a read of the page that begins at `from`, or at the entry after it. */

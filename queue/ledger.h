@@ -10,15 +10,16 @@ typedef struct {
     uint64_t checkpoint_total; /* bytes of edits that the checkpoint stands for */
     uint64_t checkpoint_size;
     uint64_t losses; /* how many records of loss have been stored */
-} yard_ledger;
+} yard_log_position;
 
 /* Queues a read, so that it can share a round trip. */
-void yard_ledger_ask(yard_connection *connection);
-bool yard_ledger_receive(yard_connection *connection, yard_ledger *ledger);
+void yard_log_position_ask(yard_connection *connection);
+bool yard_log_position_receive(yard_connection *connection, yard_log_position *log_position);
 
 /* Whether it explains why an edit is not in the stream. It must be read after the stream was, as a
  * trim may come between the two. */
-static inline bool yard_ledger_has_trimmed(const yard_ledger *ledger, yard_id edit)
+static inline bool yard_log_position_has_trimmed(const yard_log_position *log_position,
+                                                 yard_id edit)
 {
-    return yard_id_compare(edit, ledger->checkpoint) <= 0;
+    return yard_id_compare(edit, log_position->checkpoint) <= 0;
 }

@@ -15,7 +15,7 @@
     SCRIPT(APPEND, YARD_LUA_APPEND)                                                                \
     SCRIPT(SKIP, YARD_LUA_SKIP)                                                                    \
     SCRIPT(RETRY, YARD_LUA_RETRY)                                                                  \
-    SCRIPT(SHELF, YARD_LUA_EXPIRY YARD_LUA_SHELF)
+    SCRIPT(FIELD_STORE, YARD_LUA_EXPIRY YARD_LUA_FIELD_STORE)
 
 #define YARD_SCRIPT_NAME(name, source) YARD_SCRIPT_##name,
 typedef enum { YARD_SCRIPTS(YARD_SCRIPT_NAME) YARD_SCRIPT_COUNT } yard_script;

@@ -57,12 +57,12 @@ bool yard_call_number(const yard_call *call, const char *name, yard_number_rule 
 {
     const char *text = yard_call_option(call, name);
     char *end = NULL;
-    *number = text ? strtod(text, &end) : rule.usual;
-    if (!text || (end > text && !*end && *number >= rule.least && *number <= rule.most &&
+    *number = text ? strtod(text, &end) : rule.default_value;
+    if (!text || (end > text && !*end && *number >= rule.min && *number <= rule.max &&
                   (rule.unit || *number == floor(*number))))
         return true;
     yard_complain("--%s: expected %s from %.15g to %.15g", name,
-                  rule.unit ? rule.unit : "a whole number", rule.least, rule.most);
+                  rule.unit ? rule.unit : "a whole number", rule.min, rule.max);
     return false;
 }
 

@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct yard_command {
     const char *name, *usage, *summary;
-    size_t least_words, most_words;
+    size_t min_words, max_words;
     const yard_option *options;  /* ends with a NULL name; NULL for none */
     size_t setting_flags;        /* how many of the settings it takes as flags, from the first */
     bool ignores_settings;       /* so that bad ones cannot stop it */
@@ -53,10 +53,10 @@ extern const yard_command yard_command_serve, yard_command_demo, yard_command_lo
 /* In the order of the help. It ends with NULL. */
 extern const yard_command *const yard_commands[];
 
-enum { YARD_MOST_OPTIONS = 64 };
+enum { YARD_MAX_OPTIONS = 64 };
 
 typedef struct {
-    yard_flag_help items[YARD_MOST_OPTIONS];
+    yard_flag_help items[YARD_MAX_OPTIONS];
     size_t count;
 } yard_option_list;
 
@@ -65,14 +65,14 @@ void yard_command_options(const yard_command *command, yard_option_list *list);
 
 static inline bool yard_option_shows_default(const yard_flag_help *option)
 {
-    return option->argument && option->usual && option->usual[0];
+    return option->argument && option->default_value && option->default_value[0];
 }
 
 /* The last value given, "true" for a flag that takes none, or NULL. */
 const char *yard_call_option(const yard_call *call, const char *name);
 
 typedef struct {
-    double usual, least, most;
+    double default_value, min, max;
     const char *unit; /* such as "seconds"; NULL for a whole number */
 } yard_number_rule;
 

@@ -13,10 +13,10 @@
 #include "service/inspector/inspector.h"
 
 enum {
-    MOST_CONNECTIONS = 256,
+    MAX_CONNECTIONS = 256,
     IDLE_SECONDS = 10,
-    MOST_BODY_BYTES = 4 << 20,
-    MOST_DRAINED_BYTES = 4 * MOST_BODY_BYTES,
+    MAX_BODY_BYTES = 4 << 20,
+    MAX_DRAINED_BYTES = 4 * MAX_BODY_BYTES,
 };
 
 #define COOKIE_STEM "pathyard_inspector"
@@ -43,7 +43,7 @@ static int listen_on(const struct addrinfo *address)
     if (address->ai_family == AF_INET6)
         setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(listener, MOST_CONNECTIONS) == 0)
+        listen(listener, MAX_CONNECTIONS) == 0)
         return listener;
     int cause = errno;
     close(listener);
@@ -198,7 +198,7 @@ static enum MHD_Result respond(yard_http *http, struct MHD_Connection *connectio
         return MHD_NO;
     if (body->is_too_large) {
         page.status = MHD_HTTP_CONTENT_TOO_LARGE;
-        fprintf(page.out, "the body is over the limit of %d MiB\n", MOST_BODY_BYTES >> 20);
+        fprintf(page.out, "the body is over the limit of %d MiB\n", MAX_BODY_BYTES >> 20);
     } else if (!yard_inspector_answer(&http->inspector, &request, &page)) {
         page.status = write_page(http->worker, method, path, page.out);
     }
@@ -229,7 +229,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
         if (!body)
             return MHD_NO;
         body->is_too_large = strtoull(value_of(connection, MHD_HEADER_KIND, "Content-Length"), NULL,
-                                      10) > MOST_BODY_BYTES;
+                                      10) > MAX_BODY_BYTES;
         return body->is_too_large ? respond(context, connection, method, path, body) : MHD_YES;
     }
     if (*piece_size == 0)
@@ -237,8 +237,8 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     /* A chunked body states no size, and the library takes no response until it has ended. One
      * that goes on and on is hung up on. */
     body->received += *piece_size;
-    body->is_too_large |= body->received > MOST_BODY_BYTES;
-    if (body->received > MOST_DRAINED_BYTES ||
+    body->is_too_large |= body->received > MAX_BODY_BYTES;
+    if (body->received > MAX_DRAINED_BYTES ||
         (!body->is_too_large && !append(body, piece, *piece_size)))
         return MHD_NO;
     *piece_size = 0;
@@ -279,7 +279,7 @@ yard_http *yard_http_start(int socket, yard_worker *worker, const yard_settings 
         http->daemon = MHD_start_daemon(
             MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
             NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
-            (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+            (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
             MHD_OPTION_NOTIFY_COMPLETED, forget_upload, NULL, MHD_OPTION_END);
     }
     if (http && http->daemon)

@@ -27,7 +27,7 @@ static int print_help(const yard_command *command, const yard_option_list *optio
         int width = printf("  --%s %s", option->name, option->argument ? option->argument : "");
         printf("%*s%s", width < 28 ? 28 - width : 1, "", option->summary);
         if (yard_option_shows_default(option))
-            printf(" [%s]", option->usual);
+            printf(" [%s]", option->default_value);
         putchar('\n');
     }
     return YARD_EXIT_OK;
@@ -54,7 +54,7 @@ static int read_flag(yard_call *call, const yard_option_list *options, char ***n
             continue;
         if (!equals && option->argument && !**next)
             return yard_call_misuse(call, "--%s needs a %s", typed, option->argument);
-        if (equals && !option->argument && !option->usual)
+        if (equals && !option->argument && !option->default_value)
             return yard_call_misuse(call, "--%s takes no value", typed);
         *flag = (yard_flag){option->name, equals ? equals + 1 : "true"};
         if (!equals && option->argument)
@@ -93,9 +93,9 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         if (status != YARD_EXIT_OK)
             return status;
     }
-    if (call->word_count < call->command->least_words)
+    if (call->word_count < call->command->min_words)
         return yard_call_misuse(call, "too few arguments");
-    if (call->word_count > call->command->most_words)
+    if (call->word_count > call->command->max_words)
         return yard_call_misuse(call, "too many arguments");
     /* Any timeout will do where no reply is waited for. */
     bool waits = !yard_call_option(call, "map") && !yard_call_option(call, "dry-run");

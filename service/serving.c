@@ -22,10 +22,10 @@ static yard_worker_size size_of(const yard_settings *settings)
  * that a worker would refuse are found here. */
 static char *checked_request(const yard_world_setting *world, const yard_map *map)
 {
-    yard_session trial = {0};
+    yard_session quarantine = {0};
     bool ok = !(map->changes || map->origin.x || map->origin.y) ||
-              yard_session_hold_map(&trial, map, world->name);
-    yard_session_close(&trial);
+              yard_session_hold_map(&quarantine, map, world->name);
+    yard_session_close(&quarantine);
     json_t *body = ok ? yard_map_request(map, world->name) : NULL;
     char *text = json_dumps(body, JSON_COMPACT);
     json_decref(body);
@@ -103,7 +103,7 @@ static void keep_freed_memory(void)
 
 bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bool is_persistent)
 {
-    *serving = (yard_serving){.logger.least = (yard_log_level)settings->log_level};
+    *serving = (yard_serving){.logger.min = (yard_log_level)settings->log_level};
     keep_freed_memory();
     size_t preload_count = 0;
     if (!yard_inspector_check_token(settings) || !read_worlds(serving, settings, &preload_count))
@@ -133,7 +133,7 @@ bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bo
 void yard_serving_adjust(yard_serving *serving, const yard_settings *settings)
 {
     yard_worker_size size = size_of(settings);
-    serving->logger.least = (yard_log_level)settings->log_level;
+    serving->logger.min = (yard_log_level)settings->log_level;
     if (yard_worker_resize(serving->worker, size))
         yard_log(&serving->logger, YARD_LOG_INFO, "reloaded the settings", "threads",
                  yard_log_number(size.threads).text, NULL);

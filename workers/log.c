@@ -29,7 +29,7 @@ void yard_log(const yard_logger *logger, yard_log_level level, const char *event
 {
     static const char *const levels[] = {" level=debug", " level=info", " level=warn",
                                          " level=error"};
-    if (level < logger->least)
+    if (level < logger->min)
         return;
     yard_text line = {0};
     put_time(&line);

@@ -9,7 +9,7 @@
 typedef enum { YARD_LOG_DEBUG, YARD_LOG_INFO, YARD_LOG_WARN, YARD_LOG_ERROR } yard_log_level;
 
 typedef struct {
-    _Atomic yard_log_level least;
+    _Atomic yard_log_level min;
 } yard_logger;
 
 /* After `event` come pairs of strings, a key and its value, and then NULL. */

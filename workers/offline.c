@@ -44,17 +44,18 @@ const void *yard_offline_field(const yard_offline *offline, const char *key, siz
     return field ? field->bytes : NULL;
 }
 
-static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
-                  yard_shelf_answer *answer, yard_fault *fault)
+static bool claim(yard_store *store, const yard_field_store_name *name,
+                  yard_field_store_terms terms, yard_field_store_answer *answer, yard_fault *fault)
 {
     (void)terms, (void)fault;
     const yard_offline *offline = (yard_offline *)store;
-    yard_hash key = hash_of_key(yard_shelf_key_of(store->partition, name).text);
-    *answer = yard_index_find(&offline->stored, key) ? YARD_SHELF_STORED : YARD_SHELF_GRANTED;
+    yard_hash key = hash_of_key(yard_field_store_key_of(store->partition, name).text);
+    *answer =
+        yard_index_find(&offline->stored, key) ? YARD_FIELD_STORE_STORED : YARD_FIELD_STORE_GRANTED;
     return true;
 }
 
-static bool keep(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
+static bool keep(yard_store *store, const yard_field_store_name *name, yard_field_store_terms terms,
                  void *bytes, yard_fault *fault)
 {
     if (!bytes)
@@ -64,10 +65,10 @@ static bool keep(yard_store *store, const yard_shelf_name *name, yard_shelf_term
         free(bytes);
         return yard_refuse_for_memory(fault);
     }
-    *field =
-        (stored_field){.entry.key = hash_of_key(yard_shelf_key_of(store->partition, name).text),
-                       .bytes = bytes,
-                       .size = terms.bytes};
+    *field = (stored_field){.entry.key =
+                                hash_of_key(yard_field_store_key_of(store->partition, name).text),
+                            .bytes = bytes,
+                            .size = terms.bytes};
     yard_offline *offline = (yard_offline *)store;
     yard_index_add(&offline->stored, &field->entry);
     if (!offline->first_stored)

@@ -16,7 +16,7 @@ struct yard_worker {
     yard_cache *cache;
     yard_field_cache *fields;
     yard_pool *pool;
-    yard_trial trial;
+    yard_quarantine quarantine;
     size_t partition_count; /* that were started */
     yard_partition partitions[];
 };
@@ -46,9 +46,9 @@ static const char *start_threads(yard_worker *worker)
         return "out of memory";
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
-    yard_partition_setup setup = {options,       &worker->url,  yard_token_create(host),
-                                  worker->pool,  worker->cache, worker->fields,
-                                  &worker->trial};
+    yard_partition_setup setup = {
+        options,       &worker->url,   yard_token_create(host), worker->pool,
+        worker->cache, worker->fields, &worker->quarantine};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
              PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
              yard_cache_read_stats(worker->cache).kernels, NULL);
@@ -90,7 +90,7 @@ bool yard_worker_resize(yard_worker *worker, yard_worker_size size)
 bool yard_worker_failed(const yard_worker *worker)
 {
     for (size_t i = 0; i < worker->partition_count; i++)
-        if (!worker->partitions[i].mirror.halted)
+        if (!worker->partitions[i].replica_sync.halted)
             return false;
     return true;
 }
@@ -100,7 +100,7 @@ bool yard_worker_is_healthy(const yard_worker *worker)
     for (size_t i = 0; i < worker->partition_count; i++) {
         const yard_partition *partition = &worker->partitions[i];
         for (int queue = 0; queue < YARD_QUEUES; queue++)
-            if (!partition->mirror.halted &&
+            if (!partition->replica_sync.halted &&
                 partition->duties[queue].advanced_ms + STALLED_MS < yard_clock_ms())
                 return false;
     }

@@ -36,7 +36,7 @@ static inline bool yard_heap_push(yard_heap *heap, yard_heap_item item)
 static inline yard_heap_item yard_heap_pop(yard_heap *heap)
 {
     yard_heap_item *items = heap->items;
-    yard_heap_item least = items[0];
+    yard_heap_item min = items[0];
     size_t count = --heap->count;
     size_t hole = 0;
     for (size_t child = 1; child < count; child = 2 * hole + 1) {
@@ -46,5 +46,5 @@ static inline yard_heap_item yard_heap_pop(yard_heap *heap)
     }
     if (hole < count)
         yard_heap_raise(items, hole, items[count]);
-    return least;
+    return min;
 }

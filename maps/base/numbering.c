@@ -5,13 +5,7 @@
 
 /* A search starts at the size that the last one needed, unless that was large: growing costs more
  * than clearing. */
-enum {
-    LEAST_BITS = 9,
-    MOST_FIRST_BITS = 13,
-    GROWTH_BITS = 2,
-    MOST_BITS = 30,
-    KEPT_SLOTS = 1 << 20
-};
+enum { MIN_BITS = 9, MAX_FIRST_BITS = 13, GROWTH_BITS = 2, MAX_BITS = 30, KEPT_SLOTS = 1 << 20 };
 
 void yard_numbering_clear(yard_numbering *numbers)
 {
@@ -34,8 +28,8 @@ bool yard_numbering_begin(yard_numbering *numbers)
 {
     if (numbers->allocated > KEPT_SLOTS)
         yard_numbering_clear(numbers);
-    uint32_t bits = LEAST_BITS;
-    while (bits < MOST_FIRST_BITS && numbers->count >> (bits - 3))
+    uint32_t bits = MIN_BITS;
+    while (bits < MAX_FIRST_BITS && numbers->count >> (bits - 3))
         bits++;
     numbers->count = 0;
     return empty_to_size(numbers, bits);
@@ -44,7 +38,7 @@ bool yard_numbering_begin(yard_numbering *numbers)
 bool yard_numbering_grow(yard_numbering *numbers)
 {
     uint32_t *keys =
-        numbers->used_bits < MOST_BITS ? calloc(numbers->count + 1, sizeof *keys) : NULL;
+        numbers->used_bits < MAX_BITS ? calloc(numbers->count + 1, sizeof *keys) : NULL;
     for (uint32_t i = 0; keys && i < 1U << numbers->used_bits; i++)
         keys[numbers->slots[i].key ? numbers->slots[i].number : numbers->count] =
             numbers->slots[i].key;

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* Both ends are included. False for NaN. */
-static inline bool yard_is_between(double number, double least, double most)
+static inline bool yard_is_between(double number, double min, double max)
 {
-    return number >= least && number <= most;
+    return number >= min && number <= max;
 }

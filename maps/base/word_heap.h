@@ -28,7 +28,7 @@ static inline bool yard_word_heap_push(yard_word_heap *heap, uint64_t word)
 static inline uint64_t yard_word_heap_pop(yard_word_heap *heap)
 {
     uint64_t *words = heap->items;
-    uint64_t least = words[0];
+    uint64_t min = words[0];
     size_t count = --heap->count;
     uint64_t last = words[count];
     words[count] = words[count + 1] = words[count + 2] = UINT64_MAX;
@@ -42,5 +42,5 @@ static inline uint64_t yard_word_heap_pop(yard_word_heap *heap)
     }
     if (count > 0)
         yard_word_heap_raise(words, hole, last);
-    return least;
+    return min;
 }

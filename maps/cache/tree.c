@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
+enum { MIN_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
 
 typedef struct {
     yard_builder work;
@@ -33,7 +33,7 @@ static void grow_both(const branch *parent, branch halves[2])
     halves[1].work.threads -= halves[0].work.threads;
     pthread_t helper;
     bool is_shared = !parent->base && parent->work.threads > 1 &&
-                     parent->block.width * parent->block.height >= LEAST_SHARED_TILES &&
+                     parent->block.width * parent->block.height >= MIN_SHARED_TILES &&
                      pthread_create(&helper, NULL, grow_with_own_scratch, &halves[0]) == 0;
     if (!is_shared)
         grow(&halves[0]);

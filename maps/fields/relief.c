@@ -219,8 +219,8 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
     for (uint32_t portal = 0; portal < cut; portal++) {
         uint32_t outwards =
-            yard_row_least_sum(work->nav->kernels, row + cut,
-                               yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
+            yard_row_min_sum(work->nav->kernels, row + cut,
+                             yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
         row[portal] =
             at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
     }

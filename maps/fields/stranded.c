@@ -63,23 +63,23 @@ static int32_t find_close_by(row_computation *work, yard_rect cells)
     int32_t enough = INT32_MAX;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++)
         enough = yard_min(enough, (int32_t)yard_gap_across_box(grid, *at, cells));
-    int32_t least = INT32_MAX;
+    int32_t min = INT32_MAX;
     work->close_count = 0;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++) {
         int32_t gap = (int32_t)yard_gap_to_box(grid, *at, cells);
-        least = yard_min(least, gap);
+        min = yard_min(min, gap);
         if (gap <= enough)
             work->close_by[work->close_count++] = *at;
     }
-    return least;
+    return min;
 }
 
 static int32_t distance_from(const row_computation *work, yard_cell cell)
 {
-    int32_t least = INT32_MAX;
+    int32_t min = INT32_MAX;
     for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
-        least = yard_min(least, (int32_t)yard_gap(work->nav->grid, *at, cell));
-    return least;
+        min = yard_min(min, (int32_t)yard_gap(work->nav->grid, *at, cell));
+    return min;
 }
 
 static bool row_computation_tile(row_computation *work, yard_cell tile, bool takes_cells)

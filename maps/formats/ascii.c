@@ -35,11 +35,12 @@ static bool read_character(picture *text, const char *name, size_t line)
         yard_rows_add_blanks(&text->rows, 1);
         return true;
     }
-    int usual = name[0] == '#' ? 0 : name[0] == '.' ? 1 : YARD_UNSET;
+    int default_value = name[0] == '#' ? 0 : name[0] == '.' ? 1 : YARD_UNSET;
     int own = isdigit((unsigned char)name[0]) ? name[0] - '0' : YARD_UNSET;
     return check_letter_case(text, name, line) &&
            yard_rows_add_cell(&text->rows,
-                              yard_symbol_terrain(&text->symbols, name, usual, own, line), line);
+                              yard_symbol_terrain(&text->symbols, name, default_value, own, line),
+                              line);
 }
 
 static bool read_row(picture *text, const yard_lines *line)

@@ -131,7 +131,7 @@ static uint8_t terrain_of(table *csv, const char *value, size_t line)
 {
     const yard_legend *legend = csv->in->legend;
     int64_t own;
-    if (!yard_whole_number(value, 0, UINT8_MAX, &own))
+    if (!yard_integer(value, 0, UINT8_MAX, &own))
         own = YARD_UNSET;
     /* A spreadsheet capitalises what is typed into it. */
     const char *listed =
@@ -150,7 +150,7 @@ static bool watch_for_title(table *csv, const char *value, size_t line)
     int64_t number;
     bool is_first = line == csv->first_line;
     if (json_object_get(csv->title, value) ||
-        (is_first && (yard_whole_number(value, INT64_MIN, INT64_MAX, &number) ||
+        (is_first && (yard_integer(value, INT64_MIN, INT64_MAX, &number) ||
                       yard_legend_spelling(csv->in->legend, YARD_KEY_VALUES, value)))) {
         json_decref(csv->title);
         csv->title = NULL;
@@ -216,7 +216,7 @@ static bool check_first_row(const table *csv, yard_lines line)
         char value[LONGEST_VALUE + 1];
         if (!take_value(csv, &line, value))
             return false;
-        if (!yard_whole_number(value, count + first, count ? count + first : 1, &number))
+        if (!yard_integer(value, count + first, count ? count + first : 1, &number))
             return true;
         first = number - count;
     }

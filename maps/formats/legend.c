@@ -34,7 +34,7 @@ static const word grids[] = {{"square", 0}, {"odd-r", 1},  {"even-r", 2},
 static const struct key {
     const char *name, *flag;
     unsigned formats;
-    int most; /* it takes the numbers from 0 to this, and its words */
+    int max; /* it takes the numbers from 0 to this, and its words */
     const word *words;
 } keys[YARD_KEYS] = {
     [YARD_KEY_LAYERS] = {"layers", "layer", TILED | LDTK, UINT8_MAX, layer_uses},
@@ -132,11 +132,11 @@ static bool read_value(const yard_reading *in, size_t line, const struct key *ke
             return true;
         yard_listing_add(&words, known->text);
     }
-    if (yard_whole_number(text, 0, key->most, number))
+    if (yard_integer(text, 0, key->max, number))
         return true;
     char range[64] = "";
-    if (key->most != NO_NUMBER)
-        snprintf(range, sizeof range, "a whole number from 0 to %d%s", key->most,
+    if (key->max != NO_NUMBER)
+        snprintf(range, sizeof range, "a whole number from 0 to %d%s", key->max,
                  key->words ? " or " : "");
     return YARD_REFUSE(in, line, "%s%s: expected %s%s%s, not \"%.60s\"", line ? "" : "--",
                        line ? key->name : key->flag, range, key->words ? "one of " : "", words.text,

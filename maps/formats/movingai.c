@@ -37,7 +37,7 @@ static bool read_side(const yard_reading *in, size_t line, const char *name, con
     if (digits[strspn(digits, "0123456789")] || !digits[strspn(digits, "0")])
         return YARD_REFUSE(in, line, "%s must be a whole number from 1 to %d, not \"%s\"", name,
                            YARD_MAX_SIDE, digits);
-    return yard_whole_number(digits, 1, YARD_MAX_SIDE, side) ||
+    return yard_integer(digits, 1, YARD_MAX_SIDE, side) ||
            YARD_REFUSE(in, line, "%s %s is over the limit of %d", name, digits, YARD_MAX_SIDE);
 }
 

@@ -115,13 +115,13 @@ static uint8_t terrain_of(yard_symbols *symbols, const uint8_t *pixel, uint32_t 
     int brightness = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
     bool is_opaque = (rgba & 0xFF) == 0xFF;
     bool is_grey = is_opaque && pixel[0] == pixel[1] && pixel[1] == pixel[2];
-    int usual = YARD_UNSET;
+    int default_value = YARD_UNSET;
     if (threshold != YARD_UNSET && is_opaque)
-        usual = brightness >= threshold;
+        default_value = brightness >= threshold;
     else if (is_grey && (pixel[0] == 0 || pixel[0] == UINT8_MAX) &&
              !takes_default(symbols->in, pixel[0] == 0))
-        usual = pixel[0] != 0;
-    return yard_symbol_terrain(symbols, yard_colour_name(rgba).text, usual,
+        default_value = pixel[0] != 0;
+    return yard_symbol_terrain(symbols, yard_colour_name(rgba).text, default_value,
                                is_grey ? pixel[0] : YARD_UNSET, 0);
 }
 

@@ -35,7 +35,7 @@ void yard_reading_fault(const yard_reading *in, size_t line, const char *format,
 
 void yard_reading_note(const yard_reading *in, const char *format, ...)
 {
-    enum { MOST_NOTES = 100 };
+    enum { MAX_NOTES = 100 };
     char note[sizeof in->error->cause];
     va_list values;
     va_start(values, format);
@@ -47,7 +47,7 @@ void yard_reading_note(const yard_reading *in, const char *format, ...)
     for (size_t i = 0; i < count; i++)
         if (strcmp(json_string_value(json_array_get(in->map->notes, i)), note) == 0)
             return;
-    if (count < MOST_NOTES)
+    if (count < MAX_NOTES)
         json_array_append_new(in->map->notes, json_string_nocheck(note));
 }
 
@@ -81,13 +81,13 @@ bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height
 
 bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps)
 {
-    enum { MOST_WORK = 1 << 29 }; /* eight full layers of the largest map */
+    enum { MAX_WORK = 1 << 29 }; /* eight full layers of the largest map */
     *work += steps;
-    return *work <= MOST_WORK ||
+    return *work <= MAX_WORK ||
            YARD_REFUSE(in, 0,
                        "its layers and shapes come to over the limit of %d cells; leave some out "
                        "with --layer NAME=ignore (world file: layers)",
-                       MOST_WORK);
+                       MAX_WORK);
 }
 
 bool yard_reading_add_change(const yard_reading *in, json_t *change)
@@ -111,18 +111,18 @@ void yard_listing_add(yard_listing *listing, const char *name)
              listing->is_full ? "..." : quoted);
 }
 
-bool yard_whole_number(const char *text, int64_t least, int64_t most, int64_t *number)
+bool yard_integer(const char *text, int64_t min, int64_t max, int64_t *number)
 {
     char *end;
     errno = 0;
     *number = strtoll(text, &end, 10);
-    return end != text && !*end && !errno && *number >= least && *number <= most;
+    return end != text && !*end && !errno && *number >= min && *number <= max;
 }
 
 json_t *yard_json_scalar(const char *text)
 {
     int64_t whole;
-    if (yard_whole_number(text, INT64_MIN, INT64_MAX, &whole))
+    if (yard_integer(text, INT64_MIN, INT64_MAX, &whole))
         return json_integer(whole);
     if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
         return json_boolean(tolower((unsigned char)text[0]) == 't');

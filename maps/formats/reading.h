@@ -54,7 +54,7 @@ typedef struct {
 void yard_listing_add(yard_listing *listing, const char *name);
 
 /* False unless all of `text` is a whole number in the range. */
-bool yard_whole_number(const char *text, int64_t least, int64_t most, int64_t *number);
+bool yard_integer(const char *text, int64_t min, int64_t max, int64_t *number);
 
 /* Text that holds a number or truth value as that value, and other text as a string. */
 json_t *yard_json_scalar(const char *text);

@@ -137,12 +137,12 @@ bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav)
     const yard_name_map *links = nav->layers->features[YARD_LINK];
     if (!links)
         return true;
-    size_t most = 2 * (size_t)links->count;
-    link_edges->items = calloc(most, sizeof *link_edges->items);
-    link_edges->by_end = calloc(most, sizeof *link_edges->by_end);
-    link_edges->components = calloc(2 * most, sizeof *link_edges->components);
-    link_edges->bytes = most * (sizeof *link_edges->items + sizeof *link_edges->by_end +
-                                2 * sizeof *link_edges->components);
+    size_t max = 2 * (size_t)links->count;
+    link_edges->items = calloc(max, sizeof *link_edges->items);
+    link_edges->by_end = calloc(max, sizeof *link_edges->by_end);
+    link_edges->components = calloc(2 * max, sizeof *link_edges->components);
+    link_edges->bytes = max * (sizeof *link_edges->items + sizeof *link_edges->by_end +
+                               2 * sizeof *link_edges->components);
     if (!link_edges->items || !link_edges->by_end || !link_edges->components)
         return false;
     yard_name_map_each(links, collect, &(collector){link_edges, nav});

@@ -12,16 +12,16 @@ typedef struct {
 
 bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t portal_count)
 {
-    size_t most_patterns = (size_t)portal_count * YARD_SUBTILES;
+    size_t max_patterns = (size_t)portal_count * YARD_SUBTILES;
     uint32_t seats = 1;
-    while (seats < 2 * most_patterns)
+    while (seats < 2 * max_patterns)
         seats *= 2;
     memset(draft->seats, 0, seats * sizeof *draft->seats);
     draft->seat_mask = seats - 1;
     draft->portal_count = portal_count;
     draft->is_wide = false;
     draft->patterns.count = 0;
-    return YARD_RESERVE(draft->patterns, most_patterns);
+    return YARD_RESERVE(draft->patterns, max_patterns);
 }
 
 static void read_subtile(subtile_lanes *subtile, yard_tile_sweep *sweep, int number)

@@ -47,10 +47,10 @@ bool yard_upward_start_from_all(yard_upward_search *upward, const yard_nav_data 
 {
     const yard_leaf *leaf = descend(upward, nav, cells[0]);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
-        uint32_t least = YARD_FAR;
+        uint32_t min = YARD_FAR;
         for (int i = 0; i < count; i++)
-            least = yard_lesser(least, yard_upward_portal_to_goal(nav, leaf, portal, cells[i]));
-        upward->rows[upward->leaf_level][portal] = least;
+            min = yard_lesser(min, yard_upward_portal_to_goal(nav, leaf, portal, cells[i]));
+        upward->rows[upward->leaf_level][portal] = min;
     }
     return leaf != NULL;
 }
@@ -83,16 +83,16 @@ static bool worth_leaving(const yard_upward_search *a, const yard_upward_search 
     size_t count = yard_boundary_total(boundary) - first;
     const uint32_t *from_a = a->rows[level] + first;
     const uint32_t *from_b = b->rows[level] + first;
-    return kernels->least_sum(from_a, from_a, count) / 2 +
-               kernels->least_sum(from_b, from_b, count) / 2 <
+    return kernels->min_sum(from_a, from_a, count) / 2 +
+               kernels->min_sum(from_b, from_b, count) / 2 <
            best;
 }
 
 static void meet_at(const yard_upward_search *a, const yard_upward_search *b,
                     const yard_kernels *kernels, int level, yard_meeting *best)
 {
-    uint32_t distance = kernels->least_sum(a->rows[level], b->rows[level],
-                                           yard_boundary_cut(&a->clusters[level]->boundary));
+    uint32_t distance = kernels->min_sum(a->rows[level], b->rows[level],
+                                         yard_boundary_cut(&a->clusters[level]->boundary));
     if (distance < best->distance)
         *best = (yard_meeting){distance, level};
 }

@@ -44,11 +44,11 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
 {
     uint16_t beyond[LONGEST_NARROW_ROW + YARD_LANES];
     memset(beyond, 0xFF, (cluster->stride + YARD_LANES) * sizeof *beyond);
-    uint32_t least = entrance.edge_costs[cheapest];
+    uint32_t min = entrance.edge_costs[cheapest];
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
         uint32_t portal = entrance.first + i;
-        uint32_t edge_cost = entrance.edge_costs[i] - least;
+        uint32_t edge_cost = entrance.edge_costs[i] - min;
         if (entrance.edge_costs[i] >= row[portal] ||
             (edge_cost >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
             continue;
@@ -57,7 +57,7 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
         kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items,
                                  (uint16_t)edge_cost, cluster->stride);
     }
-    kernels->relax_narrow(row, beyond, least, cluster->stride);
+    kernels->relax_narrow(row, beyond, min, cluster->stride);
     return true;
 }
 

@@ -36,12 +36,12 @@ static int find_end(const yard_border_strip *strip, int end)
     int first = YARD_TILE + end * RIM / ENDS;
     int last = first + RIM / ENDS;
     int best = NOWHERE;
-    int least = INT32_MAX;
+    int min = INT32_MAX;
     for (int place = first; place <= last; place++) {
         int cell_index = yard_perimeter_cell_index(strip, place);
         int rank = strip->nav_tile->cost[cell_index] * RIM + abs(2 * place - first - last);
-        if (strip->nav_tile->cost[cell_index] && rank < least) {
-            least = rank;
+        if (strip->nav_tile->cost[cell_index] && rank < min) {
+            min = rank;
             best = place % YARD_PERIMETER;
         }
     }

@@ -11,9 +11,9 @@
 #include "maps/hierarchy/survey.h"
 
 enum {
-    LEAST_PORTALS = 64, /* a smaller table is as soon built */
-    DOUBTED_SHARE = 2,  /* and so is one with more than 1 in this many rows in doubt, */
-    CHANGED_SHARE = 8,  /* or with more changed crossings than 1 for this many distances */
+    MIN_PORTALS = 64,  /* a smaller table is as soon built */
+    DOUBTED_SHARE = 2, /* and so is one with more than 1 in this many rows in doubt, */
+    CHANGED_SHARE = 8, /* or with more changed crossings than 1 for this many distances */
 };
 
 /* One whose length has changed. The portals have the cluster's numbers. */
@@ -195,7 +195,7 @@ static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
                               const yard_cluster *base)
 {
-    if (yard_boundary_total(&shape->boundary) < LEAST_PORTALS ||
+    if (yard_boundary_total(&shape->boundary) < MIN_PORTALS ||
         yard_boundary_cut(&shape->boundary) != yard_boundary_cut(&base->boundary))
         return NULL;
     yard_aligned aligned = {0};

@@ -49,9 +49,9 @@ static inline void yard_row_relax(const yard_kernels *kernels, uint32_t *row, ya
         kernels->relax(row, through.items, edge_cost, length);
 }
 
-static inline uint32_t yard_row_least_sum(const yard_kernels *kernels, const uint32_t *a,
-                                          yard_row b, size_t count)
+static inline uint32_t yard_row_min_sum(const yard_kernels *kernels, const uint32_t *a, yard_row b,
+                                        size_t count)
 {
-    return b.is_narrow ? kernels->least_sum_narrow(a, b.items, count)
-                       : kernels->least_sum(a, b.items, count);
+    return b.is_narrow ? kernels->min_sum_narrow(a, b.items, count)
+                       : kernels->min_sum(a, b.items, count);
 }

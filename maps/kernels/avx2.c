@@ -56,15 +56,15 @@ AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_
               _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), edge_costs)));
 }
 
-/* Lowers `least` by the first `count` lanes of `sums`. */
-AVX2 static inline __m256i lowered(__m256i least, __m256i sums, size_t count)
+/* Lowers `min` by the first `count` lanes of `sums`. */
+AVX2 static inline __m256i lowered(__m256i min, __m256i sums, size_t count)
 {
     const __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     __m256i past_end = _mm256_cmpgt_epi32(lane_numbers, each((uint32_t)(count - 1)));
-    return _mm256_min_epu32(least, _mm256_or_si256(sums, past_end));
+    return _mm256_min_epu32(min, _mm256_or_si256(sums, past_end));
 }
 
-AVX2 static inline uint32_t least_lane(__m256i lanes)
+AVX2 static inline uint32_t min_lane(__m256i lanes)
 {
     __m128i four = _mm_min_epu32(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256(lanes, 1));
     __m128i two = _mm_min_epu32(four, _mm_shuffle_epi32(four, _MM_SHUFFLE(1, 0, 3, 2)));
@@ -72,20 +72,20 @@ AVX2 static inline uint32_t least_lane(__m256i lanes)
     return (uint32_t)_mm_cvtsi128_si32(one);
 }
 
-AVX2 static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
+AVX2 static uint32_t min_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
-    __m256i least = each(YARD_FAR);
+    __m256i min = each(YARD_FAR);
     for (size_t i = 0; i < count; i += YARD_LANES)
-        least = lowered(least, _mm256_add_epi32(load(a + i), load(b + i)), count - i);
-    return least_lane(least);
+        min = lowered(min, _mm256_add_epi32(load(a + i), load(b + i)), count - i);
+    return min_lane(min);
 }
 
-AVX2 static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
+AVX2 static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
 {
-    __m256i least = each(YARD_FAR);
+    __m256i min = each(YARD_FAR);
     for (size_t i = 0; i < count; i += YARD_LANES)
-        least = lowered(least, plus_narrow(load(a + i), b + i), count - i);
-    return least_lane(least);
+        min = lowered(min, plus_narrow(load(a + i), b + i), count - i);
+    return min_lane(min);
 }
 
 AVX2 static inline __m256i through_neighbour(const yard_tile_sweep *tile, int cell_index,
@@ -247,9 +247,9 @@ AVX2 static void turn(yard_square *to, const yard_square *from, yard_lines chang
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {
-        "avx2", relax, relax_narrow, relax_in_narrow, least_sum, least_sum_narrow,
-        sweep,  point, find_led,     advance,         turn};
+    static const yard_kernels kernels = {"avx2",   relax,          relax_narrow, relax_in_narrow,
+                                         min_sum,  min_sum_narrow, sweep,        point,
+                                         find_led, advance,        turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

@@ -78,8 +78,8 @@ typedef struct {
 
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
-    uint32_t (*least_sum)(const uint32_t *a, const uint32_t *b, size_t count);
-    uint32_t (*least_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
+    uint32_t (*min_sum)(const uint32_t *a, const uint32_t *b, size_t count);
+    uint32_t (*min_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
     /* Lowers each label to its best neighbour's plus the step, over the cell indexes in reading
      * order or the reverse. Returns whether any changed. */

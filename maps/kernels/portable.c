@@ -25,20 +25,20 @@ static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t edg
         row[i] = (uint16_t)yard_min(row[i], through[i] + edge_cost);
 }
 
-static uint32_t least_sum(const uint32_t *a, const uint32_t *b, size_t count)
+static uint32_t min_sum(const uint32_t *a, const uint32_t *b, size_t count)
 {
-    uint32_t least = YARD_FAR;
+    uint32_t min = YARD_FAR;
     for (size_t i = 0; i < count; i++)
-        least = yard_lesser(least, a[i] + b[i]);
-    return least;
+        min = yard_lesser(min, a[i] + b[i]);
+    return min;
 }
 
-static uint32_t least_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
+static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
 {
-    uint32_t least = YARD_FAR;
+    uint32_t min = YARD_FAR;
     for (size_t i = 0; i < count; i++)
-        least = yard_lesser(least, b[i] == YARD_NARROW_FAR ? UINT32_MAX : a[i] + b[i]);
-    return least;
+        min = yard_lesser(min, b[i] == YARD_NARROW_FAR ? UINT32_MAX : a[i] + b[i]);
+    return min;
 }
 
 static bool sweep(yard_tile_sweep *tile, bool backwards)
@@ -128,8 +128,8 @@ static void turn(yard_square *to, const yard_square *from, yard_lines changed)
 
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {
-        "portable", relax, relax_narrow, relax_in_narrow, least_sum, least_sum_narrow,
-        sweep,      point, find_led,     advance,         turn};
+    static const yard_kernels kernels = {"portable", relax,          relax_narrow, relax_in_narrow,
+                                         min_sum,    min_sum_narrow, sweep,        point,
+                                         find_led,   advance,        turn};
     return &kernels;
 }

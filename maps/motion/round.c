@@ -9,7 +9,7 @@
 enum { LAST_ATTEMPT = 16 };
 
 static const double shrinking = 0.7;
-static const double least_chord_cosine = 0.98;
+static const double min_chord_cosine = 0.98;
 static const double swing_margin = 0.02; /* of a wide swing, beyond what its chords cut off */
 static const double per_cell = 1e4;      /* points are checked as a reply will have them */
 
@@ -45,7 +45,7 @@ static void place_circle(const rounder *work, size_t at)
     for (int i = 0; i < own->attempt / 2; i++)
         radius *= shrinking;
     double half_cosine = yard_length(yard_point_plus(in, out, 1)) / 2;
-    double inwards = own->attempt % 2 ? radius * (1 + least_chord_cosine) / 2 - swing_margin
+    double inwards = own->attempt % 2 ? radius * (1 + min_chord_cosine) / 2 - swing_margin
                                       : radius / fmax(half_cosine, 1e-3);
     own->centre = yard_point_plus(bend->point, yard_unit(yard_point_minus(out, in)), inwards);
     own->radius = yard_cross(in, out) > 0 ? radius : -radius;
@@ -98,7 +98,7 @@ static bool lay_tangent(const rounder *work, size_t at)
 static bool follow_arc(const rounder *work, const circle *own, yard_point first, yard_point last,
                        yard_polyline *rounded)
 {
-    if (yard_dot(first, last) < least_chord_cosine) {
+    if (yard_dot(first, last) < min_chord_cosine) {
         yard_point middle = yard_unit(yard_point_plus(first, last, 1));
         return follow_arc(work, own, first, middle, rounded) &&
                follow_arc(work, own, middle, last, rounded);

@@ -3,7 +3,7 @@
 #include "maps/plane/point.h"
 
 /* An entity is taken to follow a leg if it heads within 45° of it. */
-#define LEAST_COSINE M_SQRT1_2
+#define MIN_COSINE M_SQRT1_2
 
 static yard_point point_at(yard_strategy route, size_t index)
 {
@@ -28,12 +28,12 @@ static yard_point nearest_on_leg(yard_strategy route, size_t leg, yard_point to)
 static uint32_t leg_followed(yard_strategy route, const yard_update *state)
 {
     uint32_t best = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     yard_point heading = yard_unit(state->velocity);
     for (uint32_t leg = 1; leg < route.count; leg++) {
         double apart = yard_distance(nearest_on_leg(route, leg, state->position), state->position);
-        if (apart < least && yard_dot(yard_unit(along_leg(route, leg)), heading) >= LEAST_COSINE) {
-            least = apart;
+        if (apart < min && yard_dot(yard_unit(along_leg(route, leg)), heading) >= MIN_COSINE) {
+            min = apart;
             best = leg;
         }
     }

@@ -15,8 +15,8 @@ typedef struct {
     yard_point start;
     const yard_point *goals;
     size_t goal_count;
-    double scanned; /* the length of path that the scans so far are enough for; 0 before any */
-    yard_point least, most; /* of the box around the goals */
+    double scanned;      /* the length of path that the scans so far are enough for; 0 before any */
+    yard_point min, max; /* of the box around the goals */
     double shortest;
     uint32_t last_node;
     size_t goal;
@@ -73,10 +73,10 @@ static yard_point point_of(yard_corner_edge corner)
     return (yard_point){corner.x, corner.y};
 }
 
-static double gap_between(double at, double least, double most)
+static double gap_between(double at, double min, double max)
 {
-    double inside = at > least ? at : least;
-    return at - (inside < most ? inside : most);
+    double inside = at > min ? at : min;
+    return at - (inside < max ? inside : max);
 }
 
 /* Lengths are in the order of their bits. A key keeps eight digits, so a node can be reached by a
@@ -103,8 +103,8 @@ static inline bool offer(const request *search, yard_corner_edge corner, double 
     double length = so_far + yard_length(leg);
     *node = (yard_corner_node){length, parent, node->goal, corner, false};
     double whole =
-        length + yard_length((yard_point){gap_between(corner.x, search->least.x, search->most.x),
-                                          gap_between(corner.y, search->least.y, search->most.y)});
+        length + yard_length((yard_point){gap_between(corner.x, search->min.x, search->max.x),
+                                          gap_between(corner.y, search->min.y, search->max.y)});
     return whole >= search->shortest || yard_word_heap_push(&memory->open, key_of(whole) | number);
 }
 
@@ -225,8 +225,8 @@ static double try_straight_lines(request *search, yard_stop stop)
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
             return -1;
         yard_point at = search->goals[goal];
-        search->least = (yard_point){fmin(search->least.x, at.x), fmin(search->least.y, at.y)};
-        search->most = (yard_point){fmax(search->most.x, at.x), fmax(search->most.y, at.y)};
+        search->min = (yard_point){fmin(search->min.x, at.x), fmin(search->min.y, at.y)};
+        search->max = (yard_point){fmax(search->max.x, at.x), fmax(search->max.y, at.y)};
         double length = yard_distance(search->start, at);
         straightest = fmin(straightest, length);
         if (length < search->shortest &&
@@ -318,8 +318,8 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav
                        .start = from,
                        .goals = goals,
                        .goal_count = goal_count,
-                       .least = {INFINITY, INFINITY},
-                       .most = {-INFINITY, -INFINITY},
+                       .min = {INFINITY, INFINITY},
+                       .max = {-INFINITY, -INFINITY},
                        .shortest = INFINITY};
     yard_status status = explore(&current, stop);
     if (status == YARD_OK && !trace(&current, path))

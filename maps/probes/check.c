@@ -19,13 +19,13 @@ static int64_t walk_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_ce
 static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
 {
     const yard_link_edges *link_edges = &nav->link_edges;
-    int64_t least = walk_fixed_cost(nav, from, to);
+    int64_t min = walk_fixed_cost(nav, from, to);
     yard_link_edge_span leaving = yard_link_edges_from(link_edges, from);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
         if (yard_cell_equal(link_edges->items[i].to, to) &&
-            yard_link_edge_fixed_cost(&link_edges->items[i]) < least)
-            least = yard_link_edge_fixed_cost(&link_edges->items[i]);
-    return least;
+            yard_link_edge_fixed_cost(&link_edges->items[i]) < min)
+            min = yard_link_edge_fixed_cost(&link_edges->items[i]);
+    return min;
 }
 
 bool yard_path_is_valid(const yard_nav_data *nav, const yard_cell *points, size_t count,

@@ -120,7 +120,7 @@ yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher
 size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
 {
     size_t best = 0;
-    int64_t least = INT64_MAX;
+    int64_t min = INT64_MAX;
     for (size_t i = 0; i < query->goal_count; i++) {
         if (!yard_rect_holds(nav->bounds, query->goals[i]))
             continue;
@@ -128,8 +128,8 @@ size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yar
         yard_disc disc = disc_of(nav, query, centre);
         if (yard_disc_holds(&disc, end))
             return i;
-        if (yard_gap(nav->grid, end, centre) < least) {
-            least = yard_gap(nav->grid, end, centre);
+        if (yard_gap(nav->grid, end, centre) < min) {
+            min = yard_gap(nav->grid, end, centre);
             best = i;
         }
     }

@@ -151,13 +151,13 @@ static bool can_leave_for(const exit_search *search, yard_cell exit)
 }
 
 /* Adds the cell to the exits if it is one, and no further than *least, which it updates. */
-static void offer(exit_search *search, yard_cell cell, double gap, double *least)
+static void offer(exit_search *search, yard_cell cell, double gap, double *min)
 {
-    if (gap > *least || !yard_nav_cost(search->nav, cell) || !can_leave_for(search, cell))
+    if (gap > *min || !yard_nav_cost(search->nav, cell) || !can_leave_for(search, cell))
         return;
-    if (gap < *least)
+    if (gap < *min)
         search->escape->exits.count = 0;
-    *least = gap;
+    *min = gap;
     search->out_of_memory |= !YARD_PUSH(search->escape->exits, cell);
 }
 
@@ -174,9 +174,9 @@ static void offer_nearest(exit_search *search)
     for (size_t i = 0; i < cells->count; i++)
         box = yard_rect_around(box, yard_rect_of(cells->items[i]));
     list_fences(search, box);
-    double least = INFINITY;
+    double min = INFINITY;
     for (size_t i = 0; i < cells->count; i++)
-        offer(search, cells->items[i], 0, &least);
+        offer(search, cells->items[i], 0, &min);
 }
 
 static yard_rect cells_around(const exit_search *search, int32_t distance)
@@ -189,10 +189,10 @@ static void offer_within(exit_search *search, int32_t distance)
 {
     yard_rect box = cells_around(search, distance);
     list_fences(search, box);
-    double least = (double)distance * distance;
+    double min = (double)distance * distance;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
-            offer(search, at, (double)yard_gap(search->nav->grid, search->start, at), &least);
+            offer(search, at, (double)yard_gap(search->nav->grid, search->start, at), &min);
 }
 
 static bool find_exits(exit_search *search)
@@ -237,9 +237,9 @@ bool yard_escape_from_point(yard_escape *escape, const yard_nav_data *nav, yard_
     escape->exits.count = 0;
     yard_rect box = yard_rect_overlap(yard_rect_grown(yard_rect_of(own), 1), yard_nav_cells(nav));
     list_fences(&search, cells_around(&search, 1));
-    double least = INFINITY;
+    double min = INFINITY;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
-            offer(&search, at, yard_distance(start, yard_centre_of(at)), &least);
+            offer(&search, at, yard_distance(start, yard_centre_of(at)), &min);
     return escape->exits.count > 0 ? !search.out_of_memory : find_exits(&search);
 }

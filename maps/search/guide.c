@@ -1,7 +1,7 @@
 #include "maps/search/guide.h"
 
 /* Settling a link looks at every other, so only those nearest to the goals are. */
-enum { MOST_SETTLED = 256 };
+enum { MAX_SETTLED = 256 };
 
 static int64_t lesser(int64_t a, int64_t b)
 {
@@ -14,7 +14,7 @@ static void settle_links(const yard_nav_data *nav, yard_heuristic_target *links)
     const yard_link_edge *link_edges = nav->link_edges.items;
     bool is_settled[2 * YARD_MAX_LINKS];
     memset(is_settled, 0, nav->link_edges.count);
-    for (uint32_t round = 0; round < nav->link_edges.count && round <= MOST_SETTLED; round++) {
+    for (uint32_t round = 0; round < nav->link_edges.count && round <= MAX_SETTLED; round++) {
         uint32_t next = UINT32_MAX;
         for (uint32_t i = 0; i < nav->link_edges.count; i++)
             if (!is_settled[i] && (next == UINT32_MAX || links[i].rest < links[next].rest))
@@ -22,7 +22,7 @@ static void settle_links(const yard_nav_data *nav, yard_heuristic_target *links)
         is_settled[next] = true;
         for (uint32_t i = 0; i < nav->link_edges.count; i++) {
             /* In the last round, any link that is left could lead straight into another. */
-            int64_t walk = round < MOST_SETTLED
+            int64_t walk = round < MAX_SETTLED
                                ? yard_fixed_cost_floor(nav, link_edges[i].to, links[next].box)
                                : 0;
             links[i].rest = lesser(links[i].rest, yard_link_edge_fixed_cost(&link_edges[i]) + walk +

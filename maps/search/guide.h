@@ -32,11 +32,11 @@ static inline int64_t yard_heuristic_estimate(const yard_heuristic *heuristic,
                                               const yard_nav_data *nav, yard_heuristic_span span,
                                               yard_cell cell)
 {
-    int64_t least = span.count ? INT64_MAX : 0;
+    int64_t min = span.count ? INT64_MAX : 0;
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         int64_t fixed_cost = yard_fixed_cost_floor(nav, cell, heuristic->targets.items[i].box) +
                              heuristic->targets.items[i].rest;
-        least = fixed_cost < least ? fixed_cost : least;
+        min = fixed_cost < min ? fixed_cost : min;
     }
-    return least;
+    return min;
 }

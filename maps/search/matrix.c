@@ -118,9 +118,9 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_searcher 
         }
         if (nav->link_graph)
             distance = yard_lesser(
-                distance, nav->kernels->least_sum(link_search->to_exit,
-                                                  targets->from_exits + i * nav->link_graph->stride,
-                                                  nav->link_graph->count));
+                distance, nav->kernels->min_sum(link_search->to_exit,
+                                                targets->from_exits + i * nav->link_graph->stride,
+                                                nav->link_graph->count));
         if (yard_fast_is_far(nav, from->cell, to->cell, distance))
             costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
     }

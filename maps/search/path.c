@@ -11,7 +11,7 @@
 enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIONS = 16384 };
 
 /* Of the exits that serve an escaping unit equally well, this many have their paths compared. */
-enum { MOST_COMPARED_EXITS = 8 };
+enum { MAX_COMPARED_EXITS = 8 };
 
 const char *yard_path_why_unsupported(const yard_nav_data *nav, const yard_path_query *query)
 {
@@ -147,7 +147,7 @@ static yard_status keep_best_exits(const yard_nav_data *nav, yard_searcher *sear
 {
     yard_cell_list *exits = &searcher->escape.exits;
     yard_status status = YARD_START_BLOCKED;
-    int64_t least = INT64_MAX;
+    int64_t min = INT64_MAX;
     size_t kept = 0;
     for (size_t i = 0; i < exits->count; i++) {
         bool is_partial = false;
@@ -158,13 +158,13 @@ static yard_status keep_best_exits(const yard_nav_data *nav, yard_searcher *sear
             return status;
         int64_t gap = query->aim == YARD_GOAL_AWAY ? -searcher->nearest.gap : searcher->nearest.gap;
         int64_t shortfall = is_partial ? gap : INT64_MIN;
-        if (status != YARD_OK || shortfall > least)
+        if (status != YARD_OK || shortfall > min)
             continue;
-        kept = shortfall < least ? 0 : kept;
-        least = shortfall;
+        kept = shortfall < min ? 0 : kept;
+        min = shortfall;
         exits->items[kept++] = exits->items[i];
     }
-    exits->count = kept < MOST_COMPARED_EXITS ? kept : MOST_COMPARED_EXITS;
+    exits->count = kept < MAX_COMPARED_EXITS ? kept : MAX_COMPARED_EXITS;
     return kept > 0 ? YARD_OK : status;
 }
 
@@ -179,14 +179,14 @@ static yard_status find_from_best_exit(const yard_nav_data *nav, yard_searcher *
     if (status != YARD_OK)
         return status;
     size_t best = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     /* Backwards, so that a tie goes to the first, whose path is then still in the searcher. */
     for (size_t i = exits->count; i-- > 0;) {
         status = find_from(nav, searcher, query, exits->items[i], path);
         if (status >= YARD_STOPPED)
             return status;
-        if (status == YARD_OK && path->cost <= least + YARD_COST_ROUNDING) {
-            least = path->cost;
+        if (status == YARD_OK && path->cost <= min + YARD_COST_ROUNDING) {
+            min = path->cost;
             best = i;
         }
     }

@@ -32,14 +32,14 @@ uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_dat
                             link_graph->stride);
         link_search->expanded_count++;
     }
-    uint32_t least =
-        nav->kernels->least_sum(link_search->to_entry, link_search->edge_costs, link_graph->count);
-    if (least >= bound)
+    uint32_t min =
+        nav->kernels->min_sum(link_search->to_entry, link_search->edge_costs, link_graph->count);
+    if (min >= bound)
         return YARD_NO_LINK_EDGE;
     uint32_t link_edge = 0;
-    while (link_search->to_entry[link_edge] + link_search->edge_costs[link_edge] != least)
+    while (link_search->to_entry[link_edge] + link_search->edge_costs[link_edge] != min)
         link_edge++;
-    link_search->to_exit[link_edge] = least;
+    link_search->to_exit[link_edge] = min;
     link_search->edge_costs[link_edge] = YARD_FAR;
     return link_search->order[link_search->settled_count++] = link_edge;
 }

@@ -59,10 +59,10 @@ static yard_square *square_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
     return &sweeping->squares.items[tile->square - 1];
 }
 
-static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32_t least)
+static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32_t min)
 {
     yard_sweeping_tile *tile = &sweeping->tiles.items[number];
-    tile->least = tile->due ? yard_lesser(tile->least, least) : least;
+    tile->min = tile->due ? yard_lesser(tile->min, min) : min;
     if (tile->due && tile->due <= due)
         return true;
     tile->due = due;
@@ -175,7 +175,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_c
     yard_square *theirs = square_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
-    uint32_t least = UINT32_MAX;
+    uint32_t min = UINT32_MAX;
     for (int position = 0; position < YARD_SPAN; position++) {
         uint32_t label = *on_side(own, side, position);
         if (label >= *on_side(theirs, facing, position))
@@ -183,7 +183,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_c
         *on_side(theirs, facing, position) = label;
         changed |= UINT64_C(1) << position;
         label = sweeping->aim.bound ? estimate(sweeping, label, from, side, position) : label;
-        least = yard_lesser(least, label);
+        min = yard_lesser(min, label);
         latest = label > latest ? label : latest;
     }
     if (!changed)
@@ -193,7 +193,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_c
     neighbour->stale_rows |= is_row ? border : changed;
     neighbour->stale_columns |= is_row ? changed : border;
     /* Waiting until the whole border is due lets other neighbours have their say first. */
-    return enqueue(sweeping, number, latest + 1, least);
+    return enqueue(sweeping, number, latest + 1, min);
 }
 
 static bool is_too_expensive(const yard_square *labels)
@@ -206,16 +206,16 @@ static bool is_too_expensive(const yard_square *labels)
 
 uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell)
 {
-    uint32_t least = YARD_LABEL_FAR;
+    uint32_t min = YARD_LABEL_FAR;
     yard_holder holders[4];
     for (int i = yard_holders_of(cell, holders); i-- > 0;) {
         if (!yard_rect_holds(sweeping->block, holders[i].tile))
             continue;
         const uint32_t *row =
             yard_sweeping_row(sweeping, holders[i].tile, holders[i].cell_index / YARD_SPAN);
-        least = row ? yard_lesser(least, row[holders[i].cell_index % YARD_SPAN]) : least;
+        min = row ? yard_lesser(min, row[holders[i].cell_index % YARD_SPAN]) : min;
     }
-    return least;
+    return min;
 }
 
 static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *tile)
@@ -224,7 +224,7 @@ static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *
     if (aim->only_shortest)
         aim->bound = yard_lesser(aim->bound,
                                  1 + yard_label_distance(yard_sweeping_label(sweeping, aim->cell)));
-    return !aim->bound || tile->least < aim->bound;
+    return !aim->bound || tile->min < aim->bound;
 }
 
 yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_stop stop)

@@ -10,8 +10,8 @@
 typedef struct {
     uint32_t square; /* its place in `squares`, from 1; 0 if the fast sweep has not come */
     uint32_t due;    /* its key in the queue; 0 if it is not there */
-    uint32_t least;  /* in an aimed fast sweep, while it is due: no way to the aim by its news is
-                        shorter */
+    uint32_t min;    /* in an aimed fast sweep, while it is due: no way to the aim by its news is
+                          shorter */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
 

@@ -36,8 +36,8 @@ typedef struct {
 
 typedef struct {
     int64_t rest; /* the estimate */
-    int64_t least_fixed_cost;
-    unsigned least_bearing;
+    int64_t min_fixed_cost;
+    unsigned min_bearing;
     uint32_t states[NO_BEARING + 1]; /* from 1 */
 } place;
 
@@ -89,7 +89,7 @@ static place *place_at(lattice *work, yard_cell cell)
     if (!yard_number_of(&work->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
         (number == work->places.count &&
          !YARD_PUSH(work->places,
-                    (place){.rest = estimate(work, cell), .least_fixed_cost = INT64_MAX / 2})))
+                    (place){.rest = estimate(work, cell), .min_fixed_cost = INT64_MAX / 2})))
         return NULL;
     return &work->places.items[number];
 }
@@ -99,8 +99,8 @@ static bool is_outdone(const lattice *work, const place *at, const state *offere
     unsigned bearing = offered->step.direction;
     /* Having no bearing saves any one turn. */
     int turns = bearing == NO_BEARING ? YARD_DIRECTIONS / 2
-                                      : yard_compass_turns(work->ways, at->least_bearing, bearing);
-    return at->least_fixed_cost + work->style->turn_fixed_cost * turns < offered->fixed_cost;
+                                      : yard_compass_turns(work->ways, at->min_bearing, bearing);
+    return at->min_fixed_cost + work->style->turn_fixed_cost * turns < offered->fixed_cost;
 }
 
 static bool offer(lattice *work, state offered)
@@ -108,9 +108,9 @@ static bool offer(lattice *work, state offered)
     place *at = place_at(work, offered.cell);
     if (!at || offered.fixed_cost + at->rest > work->bound || is_outdone(work, at, &offered))
         return at != NULL;
-    if (offered.fixed_cost < at->least_fixed_cost) {
-        at->least_fixed_cost = offered.fixed_cost;
-        at->least_bearing = offered.step.direction;
+    if (offered.fixed_cost < at->min_fixed_cost) {
+        at->min_fixed_cost = offered.fixed_cost;
+        at->min_bearing = offered.step.direction;
     }
     uint32_t *number =
         &at->states[work->style->turn_fixed_cost ? offered.step.direction : NO_BEARING];

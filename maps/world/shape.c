@@ -84,14 +84,14 @@ static yard_rect bounding_box(const yard_shape *shape)
         return (yard_rect){shape->centre.x - reach, shape->centre.y - reach, 2 * reach + 1,
                            2 * reach + 1};
     }
-    yard_cell least = shape->points[0];
-    yard_cell most = least;
+    yard_cell min = shape->points[0];
+    yard_cell max = min;
     for (size_t i = 1; i < shape->point_count; i++) {
         yard_cell point = shape->points[i];
-        least = (yard_cell){yard_min(least.x, point.x), yard_min(least.y, point.y)};
-        most = (yard_cell){yard_max(most.x, point.x), yard_max(most.y, point.y)};
+        min = (yard_cell){yard_min(min.x, point.x), yard_min(min.y, point.y)};
+        max = (yard_cell){yard_max(max.x, point.x), yard_max(max.y, point.y)};
     }
-    return (yard_rect){least.x, least.y, most.x - least.x + 1, most.y - least.y + 1};
+    return (yard_rect){min.x, min.y, max.x - min.x + 1, max.y - min.y + 1};
 }
 
 uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip)

@@ -1,113 +1,113 @@
 #include "queue/client/agenda.h"
 
-void yard_agenda_init(yard_agenda *agenda, yard_mailbox *mailbox, size_t max_journal_bytes)
+void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_t max_journal_bytes)
 {
-    *agenda = (yard_agenda){.mailbox = mailbox, .max_journal_bytes = max_journal_bytes};
+    *in_flight = (yard_in_flight){.mailbox = mailbox, .max_journal_bytes = max_journal_bytes};
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
-        TAILQ_INIT(&agenda->stages[stage]);
-    yard_marks_init(&agenda->marks);
+        TAILQ_INIT(&in_flight->stages[stage]);
+    yard_marks_init(&in_flight->marks);
 }
 
-void yard_agenda_clear(yard_agenda *agenda)
+void yard_in_flight_clear(yard_in_flight *in_flight)
 {
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
-        for (YARD_EACH_ERRAND(errand, &agenda->stages[stage]))
-            yard_errand_destroy(errand);
-    yard_marks_clear(&agenda->marks);
+        for (YARD_EACH_REQUEST(request, &in_flight->stages[stage]))
+            yard_request_destroy(request);
+    yard_marks_clear(&in_flight->marks);
 }
 
 /* Nearly always, its place is at one of the ends. */
-static void insert_in_order(yard_errands *list, yard_errand *errand)
+static void insert_in_order(yard_client_requests *list, yard_client_request *request)
 {
-    if (TAILQ_EMPTY(list) || errand->number < TAILQ_FIRST(list)->number) {
-        TAILQ_INSERT_HEAD(list, errand, in_stage);
+    if (TAILQ_EMPTY(list) || request->number < TAILQ_FIRST(list)->number) {
+        TAILQ_INSERT_HEAD(list, request, in_stage);
         return;
     }
-    yard_errand *before = TAILQ_LAST(list, yard_errands);
-    while (before->number > errand->number)
-        before = TAILQ_PREV(before, yard_errands, in_stage);
-    TAILQ_INSERT_AFTER(list, before, errand, in_stage);
+    yard_client_request *before = TAILQ_LAST(list, yard_client_requests);
+    while (before->number > request->number)
+        before = TAILQ_PREV(before, yard_client_requests, in_stage);
+    TAILQ_INSERT_AFTER(list, before, request, in_stage);
 }
 
-static void enter(yard_agenda *agenda, yard_errand *errand, yard_stage stage)
+static void enter(yard_in_flight *in_flight, yard_client_request *request, yard_stage stage)
 {
-    errand->stage = stage;
-    errand->is_missing = false;
-    insert_in_order(&agenda->stages[stage], errand);
+    request->stage = stage;
+    request->is_missing = false;
+    insert_in_order(&in_flight->stages[stage], request);
     if (stage == YARD_JOURNAL) {
-        agenda->journal_bytes += errand->bytes;
+        in_flight->journal_bytes += request->bytes;
         return;
     }
-    LIST_INSERT_HEAD(&agenda->open[errand->number % YARD_BUCKETS], errand, in_bucket);
-    agenda->sent_edits += stage == YARD_SENT && errand->kind == YARD_ERRAND_EDIT;
-    agenda->replays += !errand->result;
-    if (!errand->result && errand->number > agenda->last_replay)
-        agenda->last_replay = errand->number;
+    LIST_INSERT_HEAD(&in_flight->open[request->number % YARD_BUCKETS], request, in_bucket);
+    in_flight->sent_edits += stage == YARD_SENT && request->kind == YARD_REQUEST_EDIT;
+    in_flight->replays += !request->result;
+    if (!request->result && request->number > in_flight->last_replay)
+        in_flight->last_replay = request->number;
 }
 
-static void leave(yard_agenda *agenda, yard_errand *errand)
+static void leave(yard_in_flight *in_flight, yard_client_request *request)
 {
-    TAILQ_REMOVE(&agenda->stages[errand->stage], errand, in_stage);
-    if (errand->stage == YARD_JOURNAL) {
-        agenda->journal_bytes -= errand->bytes;
+    TAILQ_REMOVE(&in_flight->stages[request->stage], request, in_stage);
+    if (request->stage == YARD_JOURNAL) {
+        in_flight->journal_bytes -= request->bytes;
         return;
     }
-    LIST_REMOVE(errand, in_bucket);
-    agenda->sent_edits -= errand->stage == YARD_SENT && errand->kind == YARD_ERRAND_EDIT;
-    agenda->replays -= !errand->result;
+    LIST_REMOVE(request, in_bucket);
+    in_flight->sent_edits -= request->stage == YARD_SENT && request->kind == YARD_REQUEST_EDIT;
+    in_flight->replays -= !request->result;
 }
 
-static void deliver(yard_agenda *agenda, yard_errand *errand)
+static void deliver(yard_in_flight *in_flight, yard_client_request *request)
 {
-    if (errand->result)
-        yard_mailbox_deliver(agenda->mailbox, errand->result);
-    errand->result = NULL;
+    if (request->result)
+        yard_mailbox_deliver(in_flight->mailbox, request->result);
+    request->result = NULL;
 }
 
-void yard_agenda_collect(yard_agenda *agenda)
+void yard_in_flight_collect(yard_in_flight *in_flight)
 {
-    yard_errands submitted = TAILQ_HEAD_INITIALIZER(submitted);
-    yard_mailbox_collect(agenda->mailbox, &submitted);
-    for (YARD_EACH_ERRAND(errand, &submitted)) {
-        if (yard_errand_prepare(errand)) {
-            enter(agenda, errand, YARD_UNSENT);
+    yard_client_requests submitted = TAILQ_HEAD_INITIALIZER(submitted);
+    yard_mailbox_collect(in_flight->mailbox, &submitted);
+    for (YARD_EACH_REQUEST(request, &submitted)) {
+        if (yard_request_prepare(request)) {
+            enter(in_flight, request, YARD_UNSENT);
         } else {
-            deliver(agenda, errand);
-            yard_errand_destroy(errand);
+            deliver(in_flight, request);
+            yard_request_destroy(request);
         }
     }
 }
 
-yard_errand *yard_agenda_find(const yard_agenda *agenda, uint64_t number)
+yard_client_request *yard_in_flight_find(const yard_in_flight *in_flight, uint64_t number)
 {
-    yard_errand *errand = LIST_FIRST(&agenda->open[number % YARD_BUCKETS]);
-    while (errand && errand->number != number)
-        errand = LIST_NEXT(errand, in_bucket);
-    return errand;
+    yard_client_request *request = LIST_FIRST(&in_flight->open[number % YARD_BUCKETS]);
+    while (request && request->number != number)
+        request = LIST_NEXT(request, in_bucket);
+    return request;
 }
 
-void yard_agenda_move(yard_agenda *agenda, yard_errand *errand, yard_stage stage)
+void yard_in_flight_move(yard_in_flight *in_flight, yard_client_request *request, yard_stage stage)
 {
-    leave(agenda, errand);
-    enter(agenda, errand, stage);
+    leave(in_flight, request);
+    enter(in_flight, request, stage);
 }
 
-void yard_agenda_end(yard_agenda *agenda, yard_errand *errand)
+void yard_in_flight_end(yard_in_flight *in_flight, yard_client_request *request)
 {
-    leave(agenda, errand);
-    deliver(agenda, errand);
-    yard_errand_destroy(errand);
+    leave(in_flight, request);
+    deliver(in_flight, request);
+    yard_request_destroy(request);
 }
 
-void yard_agenda_fail(yard_agenda *agenda, yard_errand *errand, const char *code,
-                      const char *message)
+void yard_in_flight_fail(yard_in_flight *in_flight, yard_client_request *request, const char *code,
+                         const char *message)
 {
-    if (errand->result)
-        yard_result_fail(errand->result, code, message);
-    yard_agenda_end(agenda, errand);
+    if (request->result)
+        yard_result_fail(request->result, code, message);
+    yard_in_flight_end(in_flight, request);
 }
 
-static void mark_world(yard_marks *marks, const yard_errand *edit)
+static void mark_world(yard_marks *marks, const yard_client_request *edit)
 {
     const yard_mark *parent = yard_marks_find(marks, edit->parent);
     bool inherits_loss = parent && parent->is_lost;
@@ -122,25 +122,25 @@ static void mark_world(yard_marks *marks, const yard_errand *edit)
     }
 }
 
-static void trim_journal(yard_agenda *agenda)
+static void trim_journal(yard_in_flight *in_flight)
 {
-    for (YARD_EACH_ERRAND(oldest, &agenda->stages[YARD_JOURNAL])) {
-        if (agenda->journal_bytes <= agenda->max_journal_bytes)
+    for (YARD_EACH_REQUEST(oldest, &in_flight->stages[YARD_JOURNAL])) {
+        if (in_flight->journal_bytes <= in_flight->max_journal_bytes)
             return;
-        yard_mark *mark = yard_marks_find(&agenda->marks, oldest->world);
+        yard_mark *mark = yard_marks_find(&in_flight->marks, oldest->world);
         if (mark && yard_id_compare(oldest->stream_id, mark->unreplayable) > 0)
             mark->unreplayable = oldest->stream_id;
-        yard_agenda_end(agenda, oldest);
+        yard_in_flight_end(in_flight, oldest);
     }
 }
 
-void yard_agenda_keep_edit(yard_agenda *agenda, yard_errand *edit, yard_id version)
+void yard_in_flight_keep_edit(yard_in_flight *in_flight, yard_client_request *edit, yard_id version)
 {
     /* Recovery relies on the journal's IDs rising. So it takes no edit whose ID never came, nor a
      * repeat of the caller's own `once`, which changed nothing and has an old version. */
     bool is_repeat = !edit->may_repeat && yard_id_compare(version, edit->stream_id) != 0;
     if (yard_id_is_set(version) ? is_repeat : !yard_id_is_set(edit->stream_id)) {
-        yard_agenda_end(agenda, edit);
+        yard_in_flight_end(in_flight, edit);
         return;
     }
     /* The version names the copy that took effect, which is the first of any. */
@@ -148,16 +148,16 @@ void yard_agenda_keep_edit(yard_agenda *agenda, yard_errand *edit, yard_id versi
         edit->stream_id = version;
         edit->may_repeat = false;
     }
-    mark_world(&agenda->marks, edit);
-    leave(agenda, edit);
-    deliver(agenda, edit);
-    enter(agenda, edit, YARD_JOURNAL);
-    trim_journal(agenda);
+    mark_world(&in_flight->marks, edit);
+    leave(in_flight, edit);
+    deliver(in_flight, edit);
+    enter(in_flight, edit, YARD_JOURNAL);
+    trim_journal(in_flight);
 }
 
-void yard_agenda_lose_world(yard_agenda *agenda, const char *world)
+void yard_in_flight_lose_world(yard_in_flight *in_flight, const char *world)
 {
-    yard_mark *mark = yard_marks_touch(&agenda->marks, world);
+    yard_mark *mark = yard_marks_touch(&in_flight->marks, world);
     if (mark)
         mark->is_lost = true;
 }

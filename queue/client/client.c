@@ -19,7 +19,7 @@ enum {
 };
 
 struct pathyard_client {
-    yard_courier courier;
+    yard_io_thread io_thread;
     pthread_t thread;
 };
 
@@ -35,7 +35,8 @@ static bool start_thread(pathyard_client *client)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&client->thread, NULL, yard_courier_run, &client->courier) == 0;
+    bool started =
+        pthread_create(&client->thread, NULL, yard_io_thread_run, &client->io_thread) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }
@@ -43,35 +44,36 @@ static bool start_thread(pathyard_client *client)
 /* Returns NULL, or what is wrong. Either way the client can be destroyed. */
 static const char *start(pathyard_client *client, const pathyard_options *options)
 {
-    yard_courier *courier = &client->courier;
-    yard_agenda_init(&courier->agenda, &courier->mailbox,
-                     or_default(options->journal_bytes, DEFAULT_JOURNAL_BYTES));
-    if (!yard_mailbox_init(&courier->mailbox, or_default(options->max_pending, DEFAULT_MAX_PENDING),
+    yard_io_thread *io_thread = &client->io_thread;
+    yard_in_flight_init(&io_thread->in_flight, &io_thread->mailbox,
+                        or_default(options->journal_bytes, DEFAULT_JOURNAL_BYTES));
+    if (!yard_mailbox_init(&io_thread->mailbox,
+                           or_default(options->max_pending, DEFAULT_MAX_PENDING),
                            or_default(options->max_bytes, DEFAULT_MAX_BYTES)))
         return "out of file descriptors";
     const char *why = "the options have no url";
-    if (!options->url || !yard_url_parse(options->url, &courier->url, &why))
+    if (!options->url || !yard_url_parse(options->url, &io_thread->url, &why))
         return why;
     const char *partition = options->partition ? options->partition : "main";
     why = yard_partition_name_fault(partition);
     if (why)
         return why;
-    courier->name = yard_token_create(YARD_REPLAYING_CLIENT);
-    courier->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
-    courier->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
-    courier->commands = yard_connection_create(&courier->url, partition, courier->timeout_ms);
-    courier->replies = yard_connection_create(&courier->url, partition, courier->timeout_ms);
-    if (!courier->commands || !courier->replies)
+    io_thread->name = yard_token_create(YARD_REPLAYING_CLIENT);
+    io_thread->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
+    io_thread->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
+    io_thread->commands = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
+    io_thread->replies = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
+    if (!io_thread->commands || !io_thread->replies)
         return "out of memory";
     return start_thread(client) ? NULL : "cannot start a thread";
 }
 
 static void destroy(pathyard_client *client)
 {
-    yard_connection_destroy(client->courier.commands);
-    yard_connection_destroy(client->courier.replies);
-    yard_agenda_clear(&client->courier.agenda);
-    yard_mailbox_clear(&client->courier.mailbox);
+    yard_connection_destroy(client->io_thread.commands);
+    yard_connection_destroy(client->io_thread.replies);
+    yard_in_flight_clear(&client->io_thread.in_flight);
+    yard_mailbox_clear(&client->io_thread.mailbox);
     free(client);
 }
 
@@ -95,14 +97,14 @@ void pathyard_close(pathyard_client *client)
 {
     if (!client)
         return;
-    yard_mailbox_close(&client->courier.mailbox);
+    yard_mailbox_close(&client->io_thread.mailbox);
     pthread_join(client->thread, NULL);
     destroy(client);
 }
 
 bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size)
 {
-    return yard_mailbox_is_connected(&client->courier.mailbox, why, why_size);
+    return yard_mailbox_is_connected(&client->io_thread.mailbox, why, why_size);
 }
 
 static uint64_t refuse(int error)
@@ -112,28 +114,28 @@ static uint64_t refuse(int error)
 }
 
 /* The game gets no result for a silent request. */
-static uint64_t post(pathyard_client *client, const pathyard_request *request, bool is_silent)
+static uint64_t post(pathyard_client *client, const pathyard_request *submitted, bool is_silent)
 {
-    if (yard_request_size(request) == 0)
+    if (yard_request_size(submitted) == 0)
         return refuse(EINVAL);
-    yard_errand *errand = yard_errand_create(request);
-    if (!errand)
+    yard_client_request *request = yard_request_create(submitted);
+    if (!request)
         return refuse(ENOMEM);
-    errand->result->is_cancelled = is_silent;
-    if (is_silent && !request->json)
-        errand->kind = YARD_ERRAND_ACCEPT;
-    uint64_t id = yard_mailbox_post(&client->courier.mailbox, errand);
+    request->result->is_cancelled = is_silent;
+    if (is_silent && !submitted->json)
+        request->kind = YARD_REQUEST_ACCEPT;
+    uint64_t id = yard_mailbox_post(&client->io_thread.mailbox, request);
     if (id)
         return id;
-    yard_errand_destroy(errand);
+    yard_request_destroy(request);
     return refuse(EAGAIN);
 }
 
-uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *request,
+uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *submitted,
                                size_t size)
 {
     pathyard_request known;
-    if (!request || !yard_sized_read(&known, sizeof known, request, size))
+    if (!submitted || !yard_sized_read(&known, sizeof known, submitted, size))
         return refuse(EINVAL);
     return post(client, &known, false);
 }
@@ -149,12 +151,12 @@ bool pathyard_accept_world(pathyard_client *client, const char *world)
 
 bool pathyard_cancel(pathyard_client *client, uint64_t id)
 {
-    return yard_mailbox_cancel(&client->courier.mailbox, id);
+    return yard_mailbox_cancel(&client->io_thread.mailbox, id);
 }
 
 pathyard_result *pathyard_poll(pathyard_client *client)
 {
-    return yard_mailbox_take(&client->courier.mailbox);
+    return yard_mailbox_take(&client->io_thread.mailbox);
 }
 
 pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
@@ -172,5 +174,5 @@ pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
 
 int pathyard_descriptor(const pathyard_client *client)
 {
-    return client->courier.mailbox.result_event;
+    return client->io_thread.mailbox.result_event;
 }

@@ -18,121 +18,122 @@ typedef struct {
     uint64_t pause_ms;                                    /* after the next failure */
 } timetable;
 
-static bool is_online(const yard_courier *courier)
+static bool is_online(const yard_io_thread *io_thread)
 {
-    return yard_connection_is_open(courier->commands) && yard_connection_is_open(courier->replies);
+    return yard_connection_is_open(io_thread->commands) &&
+           yard_connection_is_open(io_thread->replies);
 }
 
 /* The empty transaction shows at once if this user may not have any. */
-static void connect_connections(yard_courier *courier)
+static void connect_connections(yard_io_thread *io_thread)
 {
-    courier->must_recover = true;
-    if (!yard_connection_open(courier->commands))
+    io_thread->must_recover = true;
+    if (!yard_connection_open(io_thread->commands))
         return;
-    yard_command_send(courier->commands, "MULTI");
-    yard_command_send(courier->commands, "EXEC");
-    yard_command_receive_number(courier->commands, NULL);
-    if (yard_command_receive_number(courier->commands, NULL) &&
-        yard_connection_open(courier->replies) &&
-        strcmp(yard_connection_address(courier->commands).text,
-               yard_connection_address(courier->replies).text) != 0)
-        yard_connection_fail(courier->commands, "the partition has moved");
+    yard_command_send(io_thread->commands, "MULTI");
+    yard_command_send(io_thread->commands, "EXEC");
+    yard_command_receive_number(io_thread->commands, NULL);
+    if (yard_command_receive_number(io_thread->commands, NULL) &&
+        yard_connection_open(io_thread->replies) &&
+        strcmp(yard_connection_address(io_thread->commands).text,
+               yard_connection_address(io_thread->replies).text) != 0)
+        yard_connection_fail(io_thread->commands, "the partition has moved");
 }
 
-static void disconnect(yard_courier *courier)
+static void disconnect(yard_io_thread *io_thread)
 {
-    yard_connection_close(courier->commands);
-    yard_connection_close(courier->replies);
-    courier->is_popping = false;
+    yard_connection_close(io_thread->commands);
+    yard_connection_close(io_thread->replies);
+    io_thread->is_popping = false;
     /* Unread replies may be from a history that the next Redis does not have. */
-    freeReplyObject(courier->popped);
-    courier->popped = NULL;
+    freeReplyObject(io_thread->popped);
+    io_thread->popped = NULL;
 }
 
-static void pause_after_failure(yard_courier *courier, timetable *due)
+static void pause_after_failure(yard_io_thread *io_thread, timetable *due)
 {
-    bool replies_failed = yard_connection_is_open(courier->commands);
+    bool replies_failed = yard_connection_is_open(io_thread->commands);
     yard_mailbox_report(
-        &courier->mailbox,
-        yard_connection_error(replies_failed ? courier->replies : courier->commands));
-    disconnect(courier);
+        &io_thread->mailbox,
+        yard_connection_error(replies_failed ? io_thread->replies : io_thread->commands));
+    disconnect(io_thread);
     due->connect_ms = yard_uptime_ms() + due->pause_ms;
     due->pause_ms = due->pause_ms * 2 < LONGEST_PAUSE_MS ? due->pause_ms * 2 : LONGEST_PAUSE_MS;
 }
 
 /* A demoted primary goes on taking writes for a while. A silent sentinel is asked less often, as
  * replies wait meanwhile. */
-static void follow_sentinels(yard_courier *courier, timetable *due)
+static void follow_sentinels(yard_io_thread *io_thread, timetable *due)
 {
     uint64_t began_ms = yard_uptime_ms();
     if (began_ms < due->sentinel_ms)
         return;
-    if (yard_connection_was_failed_over(courier->commands))
-        yard_connection_fail(courier->commands, "the sentinels name another primary");
+    if (yard_connection_was_failed_over(io_thread->commands))
+        yard_connection_fail(io_thread->commands, "the sentinels name another primary");
     due->sentinel_ms = began_ms + SENTINEL_EVERY_MS + 10 * (yard_uptime_ms() - began_ms);
 }
 
 /* True if there is more to do at once. */
-static bool exchange(yard_courier *courier, timetable *due)
+static bool exchange(yard_io_thread *io_thread, timetable *due)
 {
-    yard_courier_receive(courier);
-    follow_sentinels(courier, due);
-    if (is_online(courier) && !courier->is_popping && !courier->popped &&
-        (courier->must_recover || yard_uptime_ms() >= due->audit_ms)) {
-        yard_courier_audit(courier);
+    yard_io_thread_receive(io_thread);
+    follow_sentinels(io_thread, due);
+    if (is_online(io_thread) && !io_thread->is_popping && !io_thread->popped &&
+        (io_thread->must_recover || yard_uptime_ms() >= due->audit_ms)) {
+        yard_io_thread_audit(io_thread);
         due->audit_ms = yard_uptime_ms() + AUDIT_EVERY_MS;
     }
-    if (!is_online(courier) || courier->must_recover)
+    if (!is_online(io_thread) || io_thread->must_recover)
         return false;
-    yard_courier_listen(courier);
-    bool has_more = yard_courier_send(courier);
-    if (is_online(courier) && due->pause_ms > SHORTEST_PAUSE_MS) {
-        yard_mailbox_report(&courier->mailbox, "");
+    yard_io_thread_listen(io_thread);
+    bool has_more = yard_io_thread_send(io_thread);
+    if (is_online(io_thread) && due->pause_ms > SHORTEST_PAUSE_MS) {
+        yard_mailbox_report(&io_thread->mailbox, "");
         due->pause_ms = SHORTEST_PAUSE_MS;
     }
     return has_more;
 }
 
-static void await_work(const yard_courier *courier)
+static void await_work(const yard_io_thread *io_thread)
 {
     struct pollfd sources[] = {
-        {.fd = courier->mailbox.work_event, .events = POLLIN},
-        {.fd = courier->is_popping ? courier->replies->redis->fd : -1, .events = POLLIN}};
+        {.fd = io_thread->mailbox.work_event, .events = POLLIN},
+        {.fd = io_thread->is_popping ? io_thread->replies->redis->fd : -1, .events = POLLIN}};
     poll(sources, sizeof sources / sizeof *sources, SWEEP_EVERY_MS);
 }
 
-static void take_turn(yard_courier *courier, timetable *due)
+static void take_turn(yard_io_thread *io_thread, timetable *due)
 {
-    yard_agenda_collect(&courier->agenda);
+    yard_in_flight_collect(&io_thread->in_flight);
     uint64_t now_ms = yard_uptime_ms();
-    if (atomic_exchange(&courier->mailbox.has_cancellations, false) || now_ms >= due->sweep_ms) {
-        bool was_online = is_online(courier);
-        yard_courier_sweep(courier);
+    if (atomic_exchange(&io_thread->mailbox.has_cancellations, false) || now_ms >= due->sweep_ms) {
+        bool was_online = is_online(io_thread);
+        yard_io_thread_sweep(io_thread);
         due->sweep_ms = now_ms + SWEEP_EVERY_MS;
-        if (was_online && !is_online(courier))
-            pause_after_failure(courier, due);
+        if (was_online && !is_online(io_thread))
+            pause_after_failure(io_thread, due);
     }
     bool has_more = false;
-    if (is_online(courier) || now_ms >= due->connect_ms) {
-        if (!is_online(courier))
-            connect_connections(courier);
-        has_more = is_online(courier) && exchange(courier, due);
-        if (!is_online(courier))
-            pause_after_failure(courier, due);
+    if (is_online(io_thread) || now_ms >= due->connect_ms) {
+        if (!is_online(io_thread))
+            connect_connections(io_thread);
+        has_more = is_online(io_thread) && exchange(io_thread, due);
+        if (!is_online(io_thread))
+            pause_after_failure(io_thread, due);
     }
-    if (!has_more && !courier->mailbox.is_closing)
-        await_work(courier);
+    if (!has_more && !io_thread->mailbox.is_closing)
+        await_work(io_thread);
 }
 
-void *yard_courier_run(void *argument)
+void *yard_io_thread_run(void *argument)
 {
-    yard_courier *courier = argument;
+    yard_io_thread *io_thread = argument;
     /* Otherwise, when CPUs are short, waking this thread takes the CPU from the game's tick. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     /* Any pause but the shortest means that the game has not been told of a good connection. */
     timetable due = {.pause_ms = 2 * SHORTEST_PAUSE_MS};
-    while (!courier->mailbox.is_closing)
-        take_turn(courier, &due);
-    disconnect(courier);
+    while (!io_thread->mailbox.is_closing)
+        take_turn(io_thread, &due);
+    disconnect(io_thread);
     return NULL;
 }

@@ -6,7 +6,7 @@
 #include "queue/client/clock.h"
 #include "queue/client/members.h"
 
-enum { MOST_BYTES = 256 << 20, MOST_QUERIES = 1 << 20 };
+enum { MAX_BYTES = 256 << 20, MAX_QUERIES = 1 << 20 };
 #define LONGEST_DEADLINE_MS 1e12
 
 static size_t text_size(const char *text)
@@ -14,16 +14,17 @@ static size_t text_size(const char *text)
     return text ? strlen(text) + 1 : 0;
 }
 
-size_t yard_request_size(const pathyard_request *request)
+size_t yard_request_size(const pathyard_request *submitted)
 {
-    bool has_queries = request->trips || request->goals;
-    if ((!request->op && !request->json) || (request->trips && request->goals) ||
-        request->count > (has_queries ? MOST_QUERIES : 0) ||
-        request->data_size > (request->data ? MOST_BYTES : 0) ||
-        text_size(request->json) > MOST_BYTES)
+    bool has_queries = submitted->trips || submitted->goals;
+    if ((!submitted->op && !submitted->json) || (submitted->trips && submitted->goals) ||
+        submitted->count > (has_queries ? MAX_QUERIES : 0) ||
+        submitted->data_size > (submitted->data ? MAX_BYTES : 0) ||
+        text_size(submitted->json) > MAX_BYTES)
         return 0;
-    return sizeof(yard_errand) + text_size(request->op) + text_size(request->world) +
-           text_size(request->json) + request->count * sizeof *request->trips + request->data_size;
+    return sizeof(yard_client_request) + text_size(submitted->op) + text_size(submitted->world) +
+           text_size(submitted->json) + submitted->count * sizeof *submitted->trips +
+           submitted->data_size;
 }
 
 static void *copy(const void *bytes, size_t size, bool *ok)
@@ -33,29 +34,29 @@ static void *copy(const void *bytes, size_t size, bool *ok)
     return made ? memcpy(made, bytes, size) : NULL;
 }
 
-yard_errand *yard_errand_create(const pathyard_request *request)
+yard_client_request *yard_request_create(const pathyard_request *submitted)
 {
-    yard_errand *errand = calloc(1, sizeof *errand);
-    if (!errand)
+    yard_client_request *request = calloc(1, sizeof *request);
+    if (!request)
         return NULL;
-    errand->result = calloc(1, sizeof *errand->result);
-    bool ok = errand->result != NULL;
-    pathyard_request *given = &errand->given;
-    *given = *request;
-    given->op = copy(request->op, text_size(request->op), &ok);
-    given->world = copy(request->world, text_size(request->world), &ok);
-    given->json = copy(request->json, text_size(request->json), &ok);
-    given->trips = copy(request->trips, request->count * sizeof *request->trips, &ok);
-    given->goals = copy(request->goals, request->count * sizeof *request->goals, &ok);
-    given->data = copy(request->data, request->data_size, &ok);
+    request->result = calloc(1, sizeof *request->result);
+    bool ok = request->result != NULL;
+    pathyard_request *given = &request->given;
+    *given = *submitted;
+    given->op = copy(submitted->op, text_size(submitted->op), &ok);
+    given->world = copy(submitted->world, text_size(submitted->world), &ok);
+    given->json = copy(submitted->json, text_size(submitted->json), &ok);
+    given->trips = copy(submitted->trips, submitted->count * sizeof *submitted->trips, &ok);
+    given->goals = copy(submitted->goals, submitted->count * sizeof *submitted->goals, &ok);
+    given->data = copy(submitted->data, submitted->data_size, &ok);
     if (!ok) {
-        yard_errand_destroy(errand);
+        yard_request_destroy(request);
         return NULL;
     }
-    errand->result->user = request->user;
-    errand->result->request_bytes = errand->bytes = yard_request_size(request);
-    errand->submitted_ms = yard_uptime_ms();
-    return errand;
+    request->result->user = submitted->user;
+    request->result->request_bytes = request->bytes = yard_request_size(submitted);
+    request->submitted_ms = yard_uptime_ms();
+    return request;
 }
 
 static void drop_parts_of_body(pathyard_request *given)
@@ -69,13 +70,13 @@ static void drop_parts_of_body(pathyard_request *given)
         (pathyard_request){.data = given->data, .data_size = given->data_size, .bulk = given->bulk};
 }
 
-void yard_errand_destroy(yard_errand *errand)
+void yard_request_destroy(yard_client_request *request)
 {
-    drop_parts_of_body(&errand->given);
-    free((void *)errand->given.data);
-    free(errand->body);
-    pathyard_result_free(errand->result);
-    free(errand);
+    drop_parts_of_body(&request->given);
+    free((void *)request->given.data);
+    free(request->body);
+    pathyard_result_free(request->result);
+    free(request);
 }
 
 static json_t *query_at(const pathyard_request *given, size_t index)
@@ -111,84 +112,84 @@ static void copy_name(const json_t *body, const char *field, char name[YARD_MAX_
 }
 
 /* The client counts it from submission, and tells the service what is left at each sending. */
-static void take_deadline(yard_errand *errand, json_t *body)
+static void take_deadline(yard_client_request *request, json_t *body)
 {
     const json_t *deadline = json_object_get(body, "deadline_ms");
     double allowed_ms = json_number_value(deadline);
     if (json_is_number(deadline) && allowed_ms >= 0 && allowed_ms <= LONGEST_DEADLINE_MS) {
-        errand->deadline_ms = errand->submitted_ms + (uint64_t)allowed_ms;
+        request->deadline_ms = request->submitted_ms + (uint64_t)allowed_ms;
         json_object_del(body, "deadline_ms");
     }
 }
 
-static void classify(yard_errand *errand, json_t *body)
+static void classify(yard_client_request *request, json_t *body)
 {
-    copy_name(body, "world", errand->world);
-    if (errand->kind == YARD_ERRAND_ACCEPT)
+    copy_name(body, "world", request->world);
+    if (request->kind == YARD_REQUEST_ACCEPT)
         return;
     if (strchr(yard_text_in(body, "op"), '.')) {
-        errand->kind = YARD_ERRAND_EDIT;
-        errand->needs_guard = !json_object_get(body, "once");
-        errand->starts_world = !yard_text_in_is(body, "op", "world.edit");
-        copy_name(body, "from", errand->parent);
+        request->kind = YARD_REQUEST_EDIT;
+        request->needs_guard = !json_object_get(body, "once");
+        request->starts_world = !yard_text_in_is(body, "op", "world.edit");
+        copy_name(body, "from", request->parent);
         return;
     }
-    errand->needs_guard = !json_object_get(body, "after");
+    request->needs_guard = !json_object_get(body, "after");
     if (yard_text_in_is(body, "format", "heading"))
-        errand->format = YARD_CELLS_HEADING;
+        request->format = YARD_CELLS_HEADING;
     if (yard_text_in_is(body, "format", "cost"))
-        errand->format = YARD_CELLS_COST;
-    take_deadline(errand, body);
+        request->format = YARD_CELLS_COST;
+    take_deadline(request, body);
 }
 
-static bool write_body(yard_errand *errand, const json_t *body)
+static bool write_body(yard_client_request *request, const json_t *body)
 {
     size_t size = 0;
-    FILE *text = open_memstream(&errand->body, &size);
+    FILE *text = open_memstream(&request->body, &size);
     if (!text)
         return false;
     bool ok = json_dumpf(body, text, JSON_COMPACT) == 0;
     ok = fclose(text) == 0 && ok;
-    errand->bytes = sizeof *errand + size + errand->given.data_size;
-    return ok && errand->body;
+    request->bytes = sizeof *request + size + request->given.data_size;
+    return ok && request->body;
 }
 
-static bool refuse(yard_errand *errand, const char *code, const char *message)
+static bool refuse(yard_client_request *request, const char *code, const char *message)
 {
-    yard_result_fail(errand->result, code, message);
+    yard_result_fail(request->result, code, message);
     return false;
 }
 
-static bool complete(yard_errand *errand, json_t *body)
+static bool complete(yard_client_request *request, json_t *body)
 {
-    const pathyard_request *given = &errand->given;
+    const pathyard_request *given = &request->given;
     if (!add_text(body, "op", given->op) || !add_text(body, "world", given->world))
-        return refuse(errand, "bad_request", "op and world: expected UTF-8");
+        return refuse(request, "bad_request", "op and world: expected UTF-8");
     if (!yard_text_in(body, "op")[0])
-        return refuse(errand, "bad_request", "op: missing");
-    classify(errand, body);
-    return (add_queries(body, given) && write_body(errand, body)) ||
-           refuse(errand, "no_memory", "the client has no memory for the request");
+        return refuse(request, "bad_request", "op: missing");
+    classify(request, body);
+    return (add_queries(body, given) && write_body(request, body)) ||
+           refuse(request, "no_memory", "the client has no memory for the request");
 }
 
-bool yard_errand_prepare(yard_errand *errand)
+bool yard_request_prepare(yard_client_request *request)
 {
     json_error_t error;
-    const char *text = errand->given.json ? errand->given.json : "{}";
+    const char *text = request->given.json ? request->given.json : "{}";
     json_t *body = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     char message[sizeof error.text + sizeof "json: "];
     bool is_object = json_is_object(body);
     if (!is_object)
         snprintf(message, sizeof message, "json: %s", body ? "expected an object" : error.text);
-    bool ok = is_object ? complete(errand, body) : refuse(errand, "bad_request", message);
+    bool ok = is_object ? complete(request, body) : refuse(request, "bad_request", message);
     json_decref(body);
-    drop_parts_of_body(&errand->given);
+    drop_parts_of_body(&request->given);
     return ok;
 }
 
-yard_stream yard_errand_stream(const yard_errand *errand)
+yard_stream yard_request_stream(const yard_client_request *request)
 {
-    if (errand->kind == YARD_ERRAND_EDIT)
+    if (request->kind == YARD_REQUEST_EDIT)
         return YARD_STREAM_EDITS;
-    return errand->given.bulk ? YARD_STREAM_BULK : YARD_STREAM_JOBS;
+    return request->given.bulk ? YARD_STREAM_BULK : YARD_STREAM_JOBS;
 }

@@ -12,21 +12,21 @@ typedef enum {
 } yard_stage;
 
 typedef enum {
-    YARD_ERRAND_JOB,
-    YARD_ERRAND_EDIT,
-    YARD_ERRAND_ACCEPT /* pathyard_accept_world, which waits its turn and is never sent */
-} yard_errand_kind;
+    YARD_REQUEST_JOB,
+    YARD_REQUEST_EDIT,
+    YARD_REQUEST_ACCEPT /* pathyard_accept_world, which waits its turn and is never sent */
+} yard_request_kind;
 
-typedef struct yard_errand {
-    TAILQ_ENTRY(yard_errand) in_stage;
-    LIST_ENTRY(yard_errand) in_bucket;
+typedef struct yard_client_request {
+    TAILQ_ENTRY(yard_client_request) in_stage;
+    LIST_ENTRY(yard_client_request) in_bucket;
     yard_stage stage;
     uint64_t number;         /* its ID, which rises in the order of submission */
     pathyard_result *result; /* NULL once it is delivered: sending it then is a replay */
-    pathyard_request given;  /* owned; only `data` and `bulk` outlast yard_errand_prepare */
+    pathyard_request given;  /* owned; only `data` and `bulk` outlast yard_request_prepare */
     size_t bytes;
 
-    yard_errand_kind kind;
+    yard_request_kind kind;
     char *body; /* JSON, without the fields that are added at each sending */
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */
@@ -42,20 +42,20 @@ typedef struct yard_errand {
     unsigned retries;
     unsigned refusals; /* in a row, by a Redis that took smaller ones */
     uint64_t first_refused_ms;
-} yard_errand;
+} yard_client_request;
 
-typedef TAILQ_HEAD(yard_errands, yard_errand) yard_errands;
+typedef TAILQ_HEAD(yard_client_requests, yard_client_request) yard_client_requests;
 
 /* The bytes that a copy would take; 0 if it is malformed or larger than the service takes. */
-size_t yard_request_size(const pathyard_request *request);
+size_t yard_request_size(const pathyard_request *submitted);
 
 /* Only copies, since it runs in the game's tick. NULL if memory ran out. */
-yard_errand *yard_errand_create(const pathyard_request *request);
+yard_client_request *yard_request_create(const pathyard_request *submitted);
 
 /* Makes the body. On false, the result has the error. */
-bool yard_errand_prepare(yard_errand *errand);
+bool yard_request_prepare(yard_client_request *request);
 
-yard_stream yard_errand_stream(const yard_errand *errand);
+yard_stream yard_request_stream(const yard_client_request *request);
 
 /* With its result, if it has that still. */
-void yard_errand_destroy(yard_errand *errand);
+void yard_request_destroy(yard_client_request *request);

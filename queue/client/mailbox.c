@@ -19,9 +19,10 @@ bool yard_mailbox_init(yard_mailbox *mailbox, size_t max_pending, size_t max_byt
 
 void yard_mailbox_clear(yard_mailbox *mailbox)
 {
-    for (yard_errand *next, *errand = TAILQ_FIRST(&mailbox->submitted); errand; errand = next) {
-        next = TAILQ_NEXT(errand, in_stage);
-        yard_errand_destroy(errand);
+    for (yard_client_request *next, *request = TAILQ_FIRST(&mailbox->submitted); request;
+         request = next) {
+        next = TAILQ_NEXT(request, in_stage);
+        yard_request_destroy(request);
     }
     for (pathyard_result *next, *result = TAILQ_FIRST(&mailbox->ready); result; result = next) {
         next = TAILQ_NEXT(result, in_ready);
@@ -45,7 +46,7 @@ static void lower_event(int event)
     eventfd_read(event, &ignored);
 }
 
-uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_errand *errand)
+uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request)
 {
     uint64_t id = 0;
     pthread_mutex_lock(&mailbox->lock);
@@ -53,12 +54,12 @@ uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_errand *errand)
     /* A request that is larger than the bound can still go alone. */
     if (mailbox->pending_count == 0 ||
         (mailbox->pending_count < mailbox->max_pending &&
-         mailbox->request_bytes + errand->result->request_bytes <= mailbox->max_bytes)) {
-        id = errand->number = errand->result->id = ++mailbox->last_id;
+         mailbox->request_bytes + request->result->request_bytes <= mailbox->max_bytes)) {
+        id = request->number = request->result->id = ++mailbox->last_id;
         mailbox->pending_count++;
-        mailbox->request_bytes += errand->result->request_bytes;
-        LIST_INSERT_HEAD(&mailbox->pending[id % YARD_BUCKETS], errand->result, in_bucket);
-        TAILQ_INSERT_TAIL(&mailbox->submitted, errand, in_stage);
+        mailbox->request_bytes += request->result->request_bytes;
+        LIST_INSERT_HEAD(&mailbox->pending[id % YARD_BUCKETS], request->result, in_bucket);
+        TAILQ_INSERT_TAIL(&mailbox->submitted, request, in_stage);
     }
     pthread_mutex_unlock(&mailbox->lock);
     if (id && was_empty)
@@ -125,11 +126,11 @@ void yard_mailbox_close(yard_mailbox *mailbox)
     raise_event(mailbox->work_event);
 }
 
-void yard_mailbox_collect(yard_mailbox *mailbox, yard_errands *errands)
+void yard_mailbox_collect(yard_mailbox *mailbox, yard_client_requests *requests)
 {
     lower_event(mailbox->work_event);
     pthread_mutex_lock(&mailbox->lock);
-    TAILQ_CONCAT(errands, &mailbox->submitted, in_stage);
+    TAILQ_CONCAT(requests, &mailbox->submitted, in_stage);
     pthread_mutex_unlock(&mailbox->lock);
 }
 

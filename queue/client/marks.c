@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MARKS = 1 << 16 };
+enum { MAX_MARKS = 1 << 16 };
 
 static int compare(const void *a, const void *b)
 {
@@ -40,7 +40,7 @@ static yard_mark *add(yard_marks *marks, const char *world)
         free(mark);
         return NULL;
     }
-    if (++marks->count > MOST_MARKS)
+    if (++marks->count > MAX_MARKS)
         yard_marks_remove(marks, TAILQ_FIRST(&marks->by_age));
     return mark;
 }

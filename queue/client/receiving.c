@@ -7,14 +7,14 @@
 #include "queue/losses.h"
 
 #define POP_SECONDS "0.5"
-enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MOST_RETRIES = 5, FIRST_REST_MS = 100 };
+enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MAX_RETRIES = 5, FIRST_REST_MS = 100 };
 
 static void fail_for_memory(pathyard_result *result)
 {
     yard_result_fail(result, "no_memory", "the client has no memory for the reply");
 }
 
-static void settle_edit(yard_agenda *agenda, yard_errand *edit, const json_t *reply,
+static void settle_edit(yard_in_flight *in_flight, yard_client_request *edit, const json_t *reply,
                         yard_bytes text)
 {
     if (edit->result && !yard_result_read(edit->result, reply, text))
@@ -25,16 +25,16 @@ static void settle_edit(yard_agenda *agenda, yard_errand *edit, const json_t *re
     if (yard_text_in_is(reply, "status", "ok") && !is_acceptance) {
         yard_id version;
         bool has_version = yard_id_parse(yard_bytes_of(yard_text_in(reply, "version")), &version);
-        yard_agenda_keep_edit(agenda, edit, has_version ? version : (yard_id){0});
+        yard_in_flight_keep_edit(in_flight, edit, has_version ? version : (yard_id){0});
         return;
     }
     if (!edit->result) /* the game was told that it succeeded */
-        yard_agenda_lose_world(agenda, edit->world);
-    yard_agenda_end(agenda, edit);
+        yard_in_flight_lose_world(in_flight, edit->world);
+    yard_in_flight_end(in_flight, edit);
 }
 
 /* These leave any error in the job's result. */
-static void fetch_field(yard_connection *connection, yard_errand *job, const json_t *answer,
+static void fetch_field(yard_connection *connection, yard_client_request *job, const json_t *answer,
                         size_t index)
 {
     size_t size = yard_stored_size(answer, job->format);
@@ -51,22 +51,22 @@ static void fetch_field(yard_connection *connection, yard_errand *job, const jso
     freeReplyObject(value);
 }
 
-static void fetch_fields(yard_courier *courier, yard_errand *job, const json_t *answers)
+static void fetch_fields(yard_io_thread *io_thread, yard_client_request *job, const json_t *answers)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < job->result->count; i++)
         bytes += yard_stored_size(json_array_get(answers, i), job->format);
-    if (bytes > courier->mailbox.max_bytes)
+    if (bytes > io_thread->mailbox.max_bytes)
         yard_result_fail(job->result, "too_large", "the fields are over the client's max_bytes");
     for (size_t i = 0; i < job->result->count; i++) /* an error leaves no answers */
-        fetch_field(courier->commands, job, json_array_get(answers, i), i);
+        fetch_field(io_thread->commands, job, json_array_get(answers, i), i);
 }
 
-static void settle_job(yard_courier *courier, yard_errand *job, const json_t *reply,
+static void settle_job(yard_io_thread *io_thread, yard_client_request *job, const json_t *reply,
                        yard_bytes text)
 {
     if (yard_result_read(job->result, reply, text))
-        fetch_fields(courier, job, json_object_get(reply, "results"));
+        fetch_fields(io_thread, job, json_object_get(reply, "results"));
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
@@ -75,32 +75,32 @@ static void settle_job(yard_courier *courier, yard_errand *job, const json_t *re
      * waits for other clients' replays, since a search of the journal holds up every request. */
     const char *message = yard_text_in(json_object_get(reply, "error"), "message");
     if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
-        courier->must_recover = courier->may_have_a_gap = true;
-    if (is_overloaded && !yard_connection_is_open(courier->commands)) {
-        yard_agenda_move(&courier->agenda, job, YARD_UNSENT);
-    } else if ((is_overloaded || is_lost) && job->retries < MOST_RETRIES) {
+        io_thread->must_recover = io_thread->may_have_a_gap = true;
+    if (is_overloaded && !yard_connection_is_open(io_thread->commands)) {
+        yard_in_flight_move(&io_thread->in_flight, job, YARD_UNSENT);
+    } else if ((is_overloaded || is_lost) && job->retries < MAX_RETRIES) {
         job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_REST_MS << job->retries++);
-        yard_agenda_move(&courier->agenda, job, YARD_RESTING);
+        yard_in_flight_move(&io_thread->in_flight, job, YARD_RESTING);
     } else {
-        yard_agenda_end(&courier->agenda, job);
+        yard_in_flight_end(&io_thread->in_flight, job);
     }
 }
 
-/* A reply that no open errand is waiting for is a duplicate, or its job was cancelled. */
-static void read_reply(yard_courier *courier, yard_bytes text)
+/* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
+static void read_reply(yard_io_thread *io_thread, yard_bytes text)
 {
     json_t *reply = text.at ? json_loadb(text.at, text.size, 0, NULL) : NULL;
     const char *id = yard_text_in(reply, "id");
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
     uint64_t number;
-    yard_errand *errand = yard_number_parse(yard_bytes_of(id), &number)
-                              ? yard_agenda_find(&courier->agenda, number)
-                              : NULL;
-    if (errand && errand->kind == YARD_ERRAND_EDIT)
-        settle_edit(&courier->agenda, errand, reply, text);
-    else if (errand && errand->kind == YARD_ERRAND_JOB)
-        settle_job(courier, errand, reply, text);
+    yard_client_request *request = yard_number_parse(yard_bytes_of(id), &number)
+                                       ? yard_in_flight_find(&io_thread->in_flight, number)
+                                       : NULL;
+    if (request && request->kind == YARD_REQUEST_EDIT)
+        settle_edit(&io_thread->in_flight, request, reply, text);
+    else if (request && request->kind == YARD_REQUEST_JOB)
+        settle_job(io_thread, request, reply, text);
     json_decref(reply);
 }
 
@@ -111,61 +111,61 @@ static const redisReply *replies_in(const redisReply *popped)
     return has_key ? popped->element[1] : popped;
 }
 
-static void read_popped(yard_courier *courier)
+static void read_popped(yard_io_thread *io_thread)
 {
-    if (!courier->popped)
+    if (!io_thread->popped)
         return;
-    const redisReply *replies = replies_in(courier->popped);
-    while (courier->next_popped < replies->elements) {
-        if (!yard_mailbox_has_room(&courier->mailbox))
+    const redisReply *replies = replies_in(io_thread->popped);
+    while (io_thread->next_popped < replies->elements) {
+        if (!yard_mailbox_has_room(&io_thread->mailbox))
             return;
-        read_reply(courier, yard_reply_bytes(replies->element[courier->next_popped++]));
+        read_reply(io_thread, yard_reply_bytes(replies->element[io_thread->next_popped++]));
     }
-    freeReplyObject(courier->popped);
-    courier->popped = NULL;
+    freeReplyObject(io_thread->popped);
+    io_thread->popped = NULL;
 }
 
-static void finish_pop(yard_courier *courier)
+static void finish_pop(yard_io_thread *io_thread)
 {
-    courier->popped = yard_command_receive(courier->replies);
-    courier->next_popped = 0;
-    courier->is_popping = false;
+    io_thread->popped = yard_command_receive(io_thread->replies);
+    io_thread->next_popped = 0;
+    io_thread->is_popping = false;
 }
 
-void yard_courier_receive(yard_courier *courier)
+void yard_io_thread_receive(yard_io_thread *io_thread)
 {
-    if (courier->is_popping) {
-        struct pollfd socket = {.fd = courier->replies->redis->fd, .events = POLLIN};
+    if (io_thread->is_popping) {
+        struct pollfd socket = {.fd = io_thread->replies->redis->fd, .events = POLLIN};
         if (poll(&socket, 1, 0) > 0)
-            finish_pop(courier);
-        else if (yard_uptime_ms() > courier->pop_sent_ms + LONGEST_POP_MS + courier->timeout_ms)
-            yard_connection_fail(courier->replies, "no answer in time");
+            finish_pop(io_thread);
+        else if (yard_uptime_ms() > io_thread->pop_sent_ms + LONGEST_POP_MS + io_thread->timeout_ms)
+            yard_connection_fail(io_thread->replies, "no answer in time");
     }
-    read_popped(courier);
+    read_popped(io_thread);
 }
 
-void yard_courier_listen(yard_courier *courier)
+void yard_io_thread_listen(yard_io_thread *io_thread)
 {
-    if (courier->is_popping || courier->popped || !yard_mailbox_has_room(&courier->mailbox))
+    if (io_thread->is_popping || io_thread->popped || !yard_mailbox_has_room(&io_thread->mailbox))
         return;
-    yard_command_send(courier->replies, "BLMPOP " POP_SECONDS " 1 %K LEFT COUNT %u",
-                      "reply:", yard_bytes_of(courier->name.text), (uint64_t)REPLIES_PER_POP);
-    courier->is_popping = yard_command_flush(courier->replies);
-    courier->pop_sent_ms = yard_uptime_ms();
+    yard_command_send(io_thread->replies, "BLMPOP " POP_SECONDS " 1 %K LEFT COUNT %u",
+                      "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+    io_thread->is_popping = yard_command_flush(io_thread->replies);
+    io_thread->pop_sent_ms = yard_uptime_ms();
 }
 
-bool yard_courier_drain(yard_courier *courier)
+bool yard_io_thread_drain(yard_io_thread *io_thread)
 {
-    while (!courier->popped && yard_connection_is_open(courier->commands)) {
-        yard_command_send(courier->replies, "LPOP %K %u",
-                          "reply:", yard_bytes_of(courier->name.text), (uint64_t)REPLIES_PER_POP);
-        finish_pop(courier);
-        if (!courier->popped)
+    while (!io_thread->popped && yard_connection_is_open(io_thread->commands)) {
+        yard_command_send(io_thread->replies, "LPOP %K %u",
+                          "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+        finish_pop(io_thread);
+        if (!io_thread->popped)
             return false;
-        bool is_last = courier->popped->elements < REPLIES_PER_POP;
-        read_popped(courier);
+        bool is_last = io_thread->popped->elements < REPLIES_PER_POP;
+        read_popped(io_thread);
         if (is_last)
-            return !courier->popped;
+            return !io_thread->popped;
     }
     return false;
 }

@@ -17,7 +17,7 @@ struct pathyard_result {
     LIST_ENTRY(pathyard_result) in_bucket;
     TAILQ_ENTRY(pathyard_result) in_ready;
 
-    /* The courier's part, until it is ready. */
+    /* The I/O thread's part, until it is ready. */
     char code[32], message[256], version[YARD_ID_TEXT_SIZE];
     char *json;
     pathyard_answer *answers;

@@ -14,42 +14,44 @@ enum {
 };
 
 /* The body's opening brace, and the fields that the client adds. */
-static yard_bytes open_body(const yard_courier *courier, const yard_errand *errand, uint64_t now_ms,
-                            char text[ADDED_FIELDS_SIZE])
+static yard_bytes open_body(const yard_io_thread *io_thread, const yard_client_request *request,
+                            uint64_t now_ms, char text[ADDED_FIELDS_SIZE])
 {
-    const yard_mark *mark = yard_marks_find(&courier->agenda.marks, errand->world);
+    const yard_mark *mark = yard_marks_find(&io_thread->in_flight.marks, request->world);
     char version[YARD_ID_TEXT_SIZE];
     int size;
-    if (errand->needs_guard && errand->kind == YARD_ERRAND_EDIT)
+    if (request->needs_guard && request->kind == YARD_REQUEST_EDIT)
         size = snprintf(text, ADDED_FIELDS_SIZE, "{\"once\":\"%s/%" PRIu64 "\",",
-                        courier->name.text, errand->number);
-    else if (errand->needs_guard && mark)
+                        io_thread->name.text, request->number);
+    else if (request->needs_guard && mark)
         size = snprintf(text, ADDED_FIELDS_SIZE, "{\"after\":\"%s\",",
                         yard_id_format(mark->version, version));
     else
         size = snprintf(text, ADDED_FIELDS_SIZE, "{");
-    if (errand->deadline_ms)
+    if (request->deadline_ms)
         size += snprintf(text + size, ADDED_FIELDS_SIZE - (size_t)size,
-                         "\"deadline_ms\":%" PRIu64 ",", errand->deadline_ms - now_ms);
+                         "\"deadline_ms\":%" PRIu64 ",", request->deadline_ms - now_ms);
     return (yard_bytes){text, (size_t)size};
 }
 
-static void add_entry(yard_courier *courier, const yard_errand *errand, uint64_t now_ms)
+static void add_entry(yard_io_thread *io_thread, const yard_client_request *request,
+                      uint64_t now_ms)
 {
     char opening[ADDED_FIELDS_SIZE];
     char digits[YARD_ID_TEXT_SIZE];
-    yard_command_add(courier->commands, "XADD %k * client %s id %B body %B",
-                     yard_stream_name(yard_errand_stream(errand)), courier->name.text,
-                     yard_bytes_of(errand->result ? "" : YARD_REPLAY_ID),
-                     (yard_bytes){digits, yard_number_format(errand->number, digits)},
-                     open_body(courier, errand, now_ms, opening), yard_bytes_of(errand->body + 1));
-    if (!errand->given.data) {
-        yard_command_send(courier->commands, "");
+    yard_command_add(io_thread->commands, "XADD %k * client %s id %B body %B",
+                     yard_stream_name(yard_request_stream(request)), io_thread->name.text,
+                     yard_bytes_of(request->result ? "" : YARD_REPLAY_ID),
+                     (yard_bytes){digits, yard_number_format(request->number, digits)},
+                     open_body(io_thread, request, now_ms, opening),
+                     yard_bytes_of(request->body + 1));
+    if (!request->given.data) {
+        yard_command_send(io_thread->commands, "");
         return;
     }
-    yard_command_add(courier->commands, "data");
-    yard_command_send_ending_with(courier->commands,
-                                  (yard_bytes){errand->given.data, errand->given.data_size}, false);
+    yard_command_add(io_thread->commands, "data");
+    yard_command_send_ending_with(
+        io_thread->commands, (yard_bytes){request->given.data, request->given.data_size}, false);
 }
 
 /* Redis weighs this command against its memory, and then finds no such stream to add to. */
@@ -62,11 +64,11 @@ static bool has_room(yard_connection *connection)
 }
 
 /* In a bare pipeline, a full or migrating Redis could refuse an edit and take what follows it. */
-static void queue_entries(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
+static void queue_entries(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms)
 {
-    yard_command_send(courier->commands, "MULTI");
+    yard_command_send(io_thread->commands, "MULTI");
     for (size_t i = 0; i < batch->count; i++)
-        add_entry(courier, batch->errands[i], now_ms);
+        add_entry(io_thread, batch->requests[i], now_ms);
 }
 
 static void receive_confirmations(yard_connection *connection, const yard_batch *batch)
@@ -75,60 +77,62 @@ static void receive_confirmations(yard_connection *connection, const yard_batch 
         yard_command_receive_number(connection, NULL);
 }
 
-static void note_outcomes(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
+static void note_outcomes(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms)
 {
-    redisReply *ids = yard_command_receive_array(courier->commands, batch->count);
+    redisReply *ids = yard_command_receive_array(io_thread->commands, batch->count);
     for (size_t i = 0; i < batch->count; i++) {
-        yard_errand *errand = batch->errands[i];
-        if (!errand->may_repeat)
-            errand->sent_ms = now_ms;
+        yard_client_request *request = batch->requests[i];
+        if (!request->may_repeat)
+            request->sent_ms = now_ms;
         if (!ids) {
-            errand->may_repeat |= yard_connection_failure(courier->commands) != YARD_FAILURE_FULL;
+            request->may_repeat |=
+                yard_connection_failure(io_thread->commands) != YARD_FAILURE_FULL;
         } else if (ids->element[i]->type == REDIS_REPLY_ERROR) {
-            yard_agenda_fail(&courier->agenda, errand, "failed", ids->element[i]->str);
+            yard_in_flight_fail(&io_thread->in_flight, request, "failed", ids->element[i]->str);
         } else {
-            errand->stream_id = yard_reply_id(ids->element[i]);
-            errand->due_ms = now_ms + YARD_FIRST_AUDIT_MS;
-            errand->refusals = 0;
-            yard_agenda_move(&courier->agenda, errand, YARD_SENT);
+            request->stream_id = yard_reply_id(ids->element[i]);
+            request->due_ms = now_ms + YARD_FIRST_AUDIT_MS;
+            request->refusals = 0;
+            yard_in_flight_move(&io_thread->in_flight, request, YARD_SENT);
         }
     }
     freeReplyObject(ids);
 }
 
-static void fail_as_too_large(yard_agenda *agenda, yard_errand *errand, yard_failure failure)
+static void fail_as_too_large(yard_in_flight *in_flight, yard_client_request *request,
+                              yard_failure failure)
 {
     char message[160];
     snprintf(message, sizeof message, "the request has %zu bytes, which is more than %s",
-             errand->bytes,
+             request->bytes,
              failure == YARD_FAILURE_FULL
                  ? "Redis has free; raise its maxmemory"
                  : "Redis takes at once; see its proto-max-bulk-len and client-query-buffer-limit");
-    bool is_in_doubt = errand->kind == YARD_ERRAND_EDIT && errand->may_repeat;
-    if (is_in_doubt || !errand->result)
-        yard_agenda_lose_world(agenda, errand->world);
-    yard_agenda_fail(agenda, errand, is_in_doubt ? "outcome_unknown" : "too_large", message);
+    bool is_in_doubt = request->kind == YARD_REQUEST_EDIT && request->may_repeat;
+    if (is_in_doubt || !request->result)
+        yard_in_flight_lose_world(in_flight, request->world);
+    yard_in_flight_fail(in_flight, request, is_in_doubt ? "outcome_unknown" : "too_large", message);
 }
 
-static void note_refusal(yard_courier *courier, yard_errand *errand, uint64_t now_ms)
+static void note_refusal(yard_io_thread *io_thread, yard_client_request *request, uint64_t now_ms)
 {
-    yard_failure failure = yard_connection_failure(courier->commands);
+    yard_failure failure = yard_connection_failure(io_thread->commands);
     if (failure == YARD_FAILURE_OTHER)
         return;
-    if (errand->refusals++ == 0)
-        errand->first_refused_ms = now_ms;
+    if (request->refusals++ == 0)
+        request->first_refused_ms = now_ms;
     if (failure == YARD_FAILURE_TOO_LARGE ||
-        (errand->refusals >= MIN_REFUSALS && now_ms - errand->first_refused_ms >= MIN_REFUSED_MS))
-        fail_as_too_large(&courier->agenda, errand, failure);
+        (request->refusals >= MIN_REFUSALS && now_ms - request->first_refused_ms >= MIN_REFUSED_MS))
+        fail_as_too_large(&io_thread->in_flight, request, failure);
 }
 
 /* True if Redis is known to have added nothing. It may hang up on a large entry without a word, so
  * EXEC waits until that is confirmed. */
-static bool is_refused(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
+static bool is_refused(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms)
 {
-    yard_connection *connection = courier->commands;
-    queue_entries(courier, batch, now_ms);
-    if (batch->errands[0]->bytes > YARD_LARGE_REQUEST_BYTES) {
+    yard_connection *connection = io_thread->commands;
+    queue_entries(io_thread, batch, now_ms);
+    if (batch->requests[0]->bytes > YARD_LARGE_REQUEST_BYTES) {
         receive_confirmations(connection, batch);
         if (!yard_connection_is_open(connection))
             return true;
@@ -137,19 +141,19 @@ static bool is_refused(yard_courier *courier, const yard_batch *batch, uint64_t 
         yard_command_send(connection, "EXEC");
         receive_confirmations(connection, batch);
     }
-    note_outcomes(courier, batch, now_ms);
+    note_outcomes(io_thread, batch, now_ms);
     return !yard_connection_is_open(connection) &&
            yard_connection_failure(connection) == YARD_FAILURE_FULL;
 }
 
-void yard_transact(yard_courier *courier, const yard_batch *batch, uint64_t now_ms)
+void yard_transact(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms)
 {
-    yard_errand *first = batch->errands[0];
-    if (first->refusals > 0 && !has_room(courier->commands)) {
+    yard_client_request *first = batch->requests[0];
+    if (first->refusals > 0 && !has_room(io_thread->commands)) {
         first->refusals = 1; /* all requests are refused, so start counting again */
         first->first_refused_ms = now_ms;
-    } else if (is_refused(courier, batch, now_ms) && batch->count == 1 &&
+    } else if (is_refused(io_thread, batch, now_ms) && batch->count == 1 &&
                first->bytes > PROBE_BYTES) {
-        note_refusal(courier, first, now_ms);
+        note_refusal(io_thread, first, now_ms);
     }
 }

@@ -12,10 +12,10 @@ enum {
 };
 
 typedef struct {
-    yard_errand *errands[YARD_MAX_BATCH];
+    yard_client_request *requests[YARD_MAX_BATCH];
     size_t count, bytes;
     bool has_edit;
 } yard_batch;
 
 /* Each request ends up sent, failed, or still unsent with the connection closed. */
-void yard_transact(yard_courier *courier, const yard_batch *batch, uint64_t now_ms);
+void yard_transact(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms);

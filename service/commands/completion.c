@@ -174,8 +174,8 @@ const yard_command yard_command_completion = {
     .name = "completion",
     .usage = "bash | zsh | fish",
     .summary = "Print a shell's script for completing commands and flags.",
-    .least_words = 1,
-    .most_words = 1,
+    .min_words = 1,
+    .max_words = 1,
     .ignores_settings = true,
     .run = completion,
 };

@@ -194,8 +194,8 @@ const yard_command yard_command_field = {
     .name = "field",
     .usage = "(WORLD | --map FILE) X,Y... [FLAGS]",
     .summary = "Make the flow field towards the nearest of some goals.",
-    .least_words = 1,
-    .most_words = SIZE_MAX,
+    .min_words = 1,
+    .max_words = SIZE_MAX,
     .options =
         (const yard_option[]){{"mode", "MODE", "fast or exact [fast]"},
                               {"format", "FORMAT", "direction, heading or cost [direction]"},

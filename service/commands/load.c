@@ -60,8 +60,8 @@ const yard_command yard_command_load = {
     .usage = "WORLD FILE [FLAGS]",
     .summary =
         "Create a world from a Tiled, LDtk, PNG, CSV, text or Moving AI map, or a world file.",
-    .least_words = 2,
-    .most_words = 2,
+    .min_words = 2,
+    .max_words = 2,
     .options = (const yard_option[]){YARD_REPLACE_OPTION,
                                      {"dry-run", NULL,
                                       "only check the file and say what it holds; needs no Redis"},

@@ -85,7 +85,7 @@ static void print_command(const yard_command *command)
             print_escaped(" \\fI", option->argument);
         print_escaped("\\fR\n\\&", option->summary);
         if (yard_option_shows_default(option)) {
-            print_escaped(" [", option->usual);
+            print_escaped(" [", option->default_value);
             putchar(']');
         }
     }

@@ -114,8 +114,8 @@ const yard_command yard_command_path = {
     .name = "path",
     .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
     .summary = "Find a path between two cells.",
-    .least_words = 2,
-    .most_words = 3,
+    .min_words = 2,
+    .max_words = 3,
     .options =
         (const yard_option[]){
             {"mode", "MODE", "fast, exact or any_angle [fast]"},
@@ -157,8 +157,8 @@ const yard_command yard_command_reach = {
     .name = "reach",
     .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
     .summary = "Say whether a path joins two cells.",
-    .least_words = 2,
-    .most_words = 3,
+    .min_words = 2,
+    .max_words = 3,
     .options = (const yard_option[]){YARD_QUESTION_OPTIONS, {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = reach,

@@ -8,11 +8,11 @@
 
 enum { PATHS = 1000, EDITS = 300, CELLS_PER_BUILDING = 900, CELLS_PER_TREE = 250 };
 
-static void add_blocks(grid *map, size_t cells_each, int32_t least, int32_t most, rng *random)
+static void add_blocks(grid *map, size_t cells_each, int32_t min, int32_t max, rng *random)
 {
     for (size_t i = 0; i < grid_area(map) / cells_each; i++) {
         yard_cell at = rng_cell(random, map->bounds);
-        yard_cell size = rng_cell(random, (yard_rect){least, least, most - least, most - least});
+        yard_cell size = rng_cell(random, (yard_rect){min, min, max - min, max - min});
         grid_fill(map, (yard_rect){at.x, at.y, size.x, size.y}, 0);
     }
 }

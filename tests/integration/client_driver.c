@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_QUERIES = 16 };
+enum { MAX_QUERIES = 16 };
 
 static char *word(char **rest)
 {
@@ -33,8 +33,8 @@ static pathyard_cell cell(char **rest)
 /* op, world, json, data, bulk, "trips" or "goals", their count, their coordinates. */
 static void submit(pathyard_client *client, char *rest)
 {
-    pathyard_trip trips[MOST_QUERIES];
-    pathyard_cell goals[MOST_QUERIES];
+    pathyard_trip trips[MAX_QUERIES];
+    pathyard_cell goals[MAX_QUERIES];
     pathyard_request request = {.user = client};
     request.op = word(&rest);
     request.world = word(&rest);
@@ -46,7 +46,7 @@ static void submit(pathyard_client *client, char *rest)
     request.trips = kind && strcmp(kind, "trips") == 0 ? trips : NULL;
     request.goals = kind && !request.trips ? goals : NULL;
     request.count = (size_t)number(&rest);
-    for (size_t i = 0; i < request.count && i < MOST_QUERIES; i++) {
+    for (size_t i = 0; i < request.count && i < MAX_QUERIES; i++) {
         goals[i] = trips[i].from = cell(&rest);
         if (request.trips)
             trips[i].to = cell(&rest);

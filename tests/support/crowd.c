@@ -63,10 +63,10 @@ static void shuffle(crowd *scene, uint64_t *seed)
     }
 }
 
-static yard_point shifted(yard_point point, double most, uint64_t *seed)
+static yard_point shifted(yard_point point, double max, uint64_t *seed)
 {
-    point.x += most * (2 * yard_random_share(seed) - 1);
-    point.y += most * (2 * yard_random_share(seed) - 1);
+    point.x += max * (2 * yard_random_share(seed) - 1);
+    point.y += max * (2 * yard_random_share(seed) - 1);
     return point;
 }
 
@@ -165,13 +165,13 @@ static void measure(const crowd *scene, crowd_outcome *outcome)
     }
 }
 
-crowd_outcome crowd_run(crowd *scene, double most_seconds)
+crowd_outcome crowd_run(crowd *scene, double max_seconds)
 {
     crowd_outcome outcome = {0};
     for (;;) {
         MUST(crowd_steer(scene));
         measure(scene, &outcome);
-        if (outcome.arrived == scene->query.agent_count || outcome.seconds >= most_seconds)
+        if (outcome.arrived == scene->query.agent_count || outcome.seconds >= max_seconds)
             return outcome;
         crowd_move(scene);
         outcome.seconds += scene->query.time_step;

@@ -40,4 +40,4 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed);
 
 yard_status crowd_steer(crowd *scene);
 void crowd_move(crowd *scene);
-crowd_outcome crowd_run(crowd *scene, double most_seconds);
+crowd_outcome crowd_run(crowd *scene, double max_seconds);

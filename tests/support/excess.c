@@ -54,12 +54,12 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 {
     const double float_error = 1e-6;
     int64_t fixed_cost = work->shortest[cell];
-    double least = fixed_cost == INT64_MAX ? INFINITY : yard_fixed_cost_as_real(fixed_cost);
-    if (!(cost >= least * (1 - float_error)) || isinf(cost) != isinf(least))
-        die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, least);
+    double min = fixed_cost == INT64_MAX ? INFINITY : yard_fixed_cost_as_real(fixed_cost);
+    if (!(cost >= min * (1 - float_error)) || isinf(cost) != isinf(min))
+        die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, min);
     if (fixed_cost == INT64_MAX || fixed_cost == 0)
         return 0;
-    double share = fmax(0, cost / least - 1);
+    double share = fmax(0, cost / min - 1);
     excess *found = &work->found[kind];
     found->worst = fmax(found->worst, share);
     if (is_sample) {
@@ -239,14 +239,14 @@ static yard_cell draw_goal(const yard_nav_data *nav, rng *random)
 {
     bool is_beside_border = rng_percent(random, 50);
     yard_cell best = {0, 0};
-    uint32_t least = UINT32_MAX;
-    for (int left = rng_percent(random, 50) ? 40 : 1; left > 0 || least == UINT32_MAX; left--) {
+    uint32_t min = UINT32_MAX;
+    for (int left = rng_percent(random, 50) ? 40 : 1; left > 0 || min == UINT32_MAX; left--) {
         yard_cell cell = rng_cell(random, nav->bounds);
         if (is_beside_border)
             cell.x = yard_max(0, cell.x / YARD_TILE * YARD_TILE - rng_between(random, 0, 2));
         uint32_t cost = yard_nav_cost(nav, cell);
-        if (cost && cost < least) {
-            least = cost;
+        if (cost && cost < min) {
+            min = cost;
             best = cell;
         }
     }

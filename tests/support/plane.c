@@ -23,14 +23,14 @@ static bool is_pinch(const grid *map, int32_t x, int32_t y)
     return walls_round(map, x, y) == 6 || walls_round(map, x, y) == 9;
 }
 
-static bool crosses_box(yard_point from, yard_point to, yard_point least, yard_point most)
+static bool crosses_box(yard_point from, yard_point to, yard_point min, yard_point max)
 {
-    if (fmax(from.x, to.x) <= least.x || fmin(from.x, to.x) >= most.x ||
-        fmax(from.y, to.y) <= least.y || fmin(from.y, to.y) >= most.y)
+    if (fmax(from.x, to.x) <= min.x || fmin(from.x, to.x) >= max.x || fmax(from.y, to.y) <= min.y ||
+        fmin(from.y, to.y) >= max.y)
         return false;
     bool sides[2] = {false, false};
     for (int corner = 0; corner < 4; corner++) {
-        yard_point at = {corner & 1 ? most.x : least.x, corner & 2 ? most.y : least.y};
+        yard_point at = {corner & 1 ? max.x : min.x, corner & 2 ? max.y : min.y};
         double side = yard_cross(yard_point_minus(to, from), yard_point_minus(at, from));
         sides[0] |= side < 0;
         sides[1] |= side > 0;

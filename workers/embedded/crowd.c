@@ -38,9 +38,9 @@ static bool check_ground(pathyard_engine *engine, const yard_steer_world *world,
                                      zone - query->zones);
 }
 
-static double given_or(double given, double usual)
+static double given_or(double given, double default_value)
 {
-    return given == 0 ? usual : given;
+    return given == 0 ? default_value : given;
 }
 
 static yard_steer_query inner_query(const pathyard_crowd *crowd, yard_agent *agents,
@@ -64,17 +64,17 @@ static yard_steer_query inner_query(const pathyard_crowd *crowd, yard_agent *age
                                .radius_scale = given_or(zone->radius_scale, 1),
                                .avoids = !zone->no_avoidance};
     }
-    yard_steer_query usual = yard_steer_query_default();
-    return (yard_steer_query){.agents = agents,
-                              .agent_count = crowd->agent_count,
-                              .zones = zones,
-                              .zone_count = crowd->zone_count,
-                              .time_step = given_or(crowd->time_step, usual.time_step),
-                              .horizon = given_or(crowd->horizon, usual.horizon),
-                              .wall_horizon = given_or(crowd->wall_horizon, usual.wall_horizon),
-                              .range = given_or(crowd->range, usual.range),
-                              .neighbours =
-                                  crowd->neighbours ? crowd->neighbours : usual.neighbours};
+    yard_steer_query default_value = yard_steer_query_default();
+    return (yard_steer_query){
+        .agents = agents,
+        .agent_count = crowd->agent_count,
+        .zones = zones,
+        .zone_count = crowd->zone_count,
+        .time_step = given_or(crowd->time_step, default_value.time_step),
+        .horizon = given_or(crowd->horizon, default_value.horizon),
+        .wall_horizon = given_or(crowd->wall_horizon, default_value.wall_horizon),
+        .range = given_or(crowd->range, default_value.range),
+        .neighbours = crowd->neighbours ? crowd->neighbours : default_value.neighbours};
 }
 
 static pathyard_steering outer_steering(const yard_steering *result)

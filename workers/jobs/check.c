@@ -4,7 +4,7 @@
 #include "maps/probes/probes.h"
 #include "workers/jobs/op.h"
 
-enum { CHECKS_PER_SLICE = 256, MOST_POINTS = 100000 };
+enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };
 
 typedef struct {
     yard_cell *points;
@@ -17,7 +17,7 @@ static bool read_query(yard_job *job, const yard_json *query, void *item)
     stored_path *path = item;
     yard_json points = yard_json_at(query, "path");
     return yard_json_only(query, "path") && yard_json_needs(query, "path") &&
-           yard_json_cells(points, MOST_POINTS, &path->points, &path->count) &&
+           yard_json_cells(points, MAX_POINTS, &path->points, &path->count) &&
            (path->count > 0 ||
             yard_json_refuse(points, YARD_BAD_REQUEST, "expected at least one cell"));
 }
@@ -43,7 +43,7 @@ static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_
         yard_put_cost(out, cost);
     } else {
         yard_put(out, ",\"valid\":false,\"broken_at\":");
-        yard_put_whole(out, (int64_t)broken_at);
+        yard_put_integer(out, (int64_t)broken_at);
     }
     yard_put(out, "}");
     return true;

@@ -10,7 +10,7 @@ typedef struct {
     yard_rect region;
     yard_cell *at; /* NULL if the fields are stored */
     size_t at_count;
-    yard_stock stock;
+    yard_field_leases field_leases;
     atomic_size_t cache_hits;
 } request;
 
@@ -83,7 +83,7 @@ static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
     return true;
 }
 
-static bool open_stock(yard_job *job, yard_searcher *searcher)
+static bool open_field_leases(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
     request *asked = job->request;
@@ -97,8 +97,8 @@ static bool open_stock(yard_job *job, yard_searcher *searcher)
     size_t count = 0;
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
                      yard_field_cell_bytes(asked->common.format);
-    bool ok =
-        name_fields(job, names, &count) && yard_stock_open(&asked->stock, job, names, count, bytes);
+    bool ok = name_fields(job, names, &count) &&
+              yard_field_leases_open(&asked->field_leases, job, names, count, bytes);
     free(names);
     return ok;
 }
@@ -159,10 +159,10 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
 
 /* Ends the claim on the name, whatever happens. */
 static yard_status store(yard_job *job, yard_field *field, yard_status opened,
-                         const yard_shelf_name *name)
+                         const yard_field_store_name *name)
 {
     request *asked = job->request;
-    uint8_t *bytes = opened == YARD_OK ? malloc(asked->stock.terms.bytes) : NULL;
+    uint8_t *bytes = opened == YARD_OK ? malloc(asked->field_leases.terms.bytes) : NULL;
     yard_status status = opened;
     if (opened == YARD_OK)
         status = bytes ? yard_field_read(field, job->nav, asked->region, bytes) : YARD_ERR_NOMEM;
@@ -170,15 +170,15 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
         free(bytes);
         bytes = NULL;
     }
-    return yard_stock_put(&asked->stock, name, bytes) ? status : YARD_STOPPED;
+    return yard_field_leases_put(&asked->field_leases, name, bytes) ? status : YARD_STOPPED;
 }
 
 static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     request *asked = job->request;
-    yard_shelf_name name = yard_stock_name(wanted_at(job, item)->name);
+    yard_field_store_name name = yard_field_leases_name(wanted_at(job, item)->name);
     bool is_stored;
-    if (!yard_stock_claim(&asked->stock, &name, &is_stored))
+    if (!yard_field_leases_claim(&asked->field_leases, &name, &is_stored))
         return false;
     /* What is stored does not say which links it takes. */
     yard_field *field = NULL;
@@ -191,12 +191,12 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
         status = store(job, field, status, &name);
     if (status == YARD_OK) {
         yard_put(out, "{\"status\":\"ok\",\"key\":");
-        yard_put_string(out,
-                        yard_bytes_of(yard_shelf_key_of(job->site->store->partition, &name).text));
+        yard_put_string(
+            out, yard_bytes_of(yard_field_store_key_of(job->site->store->partition, &name).text));
         yard_put(out, ",\"region\":");
         yard_put_rect(out, asked->region);
         yard_put(out, ",\"ttl_ms\":");
-        yard_put_whole(out, (int64_t)asked->stock.terms.ttl_ms);
+        yard_put_integer(out, (int64_t)asked->field_leases.terms.ttl_ms);
         if (field)
             put_links(job, field, out);
         yard_put(out, "}");
@@ -220,9 +220,9 @@ static void put_hits(yard_job *job, yard_text *out)
     request *asked = job->request;
     /* The TTL runs from the reply. A lone field was stored or renewed a moment ago. */
     if (!asked->at && job->item_count > 1)
-        yard_stock_renew(&asked->stock);
+        yard_field_leases_renew(&asked->field_leases);
     yard_put(out, ",\"cache_hits\":");
-    yard_put_whole(out, (int64_t)asked->cache_hits);
+    yard_put_integer(out, (int64_t)asked->cache_hits);
 }
 
 static void release(yard_job *job)
@@ -231,7 +231,7 @@ static void release(yard_job *job)
     for (size_t i = 0; i < job->item_count; i++)
         free((void *)wanted_at(job, i)->query.goals);
     free(asked->at);
-    yard_stock_close(&asked->stock);
+    yard_field_leases_close(&asked->field_leases);
 }
 
 const yard_op yard_op_field = {
@@ -241,7 +241,7 @@ const yard_op yard_op_field = {
     .request_size = sizeof(request),
     .list_name = "results",
     .read = read_field,
-    .prepare = open_stock,
+    .prepare = open_field_leases,
     .put_item = put_field,
     .put_fields = put_hits,
     .release = release,

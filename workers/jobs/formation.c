@@ -6,7 +6,7 @@
 #include "workers/jobs/op.h"
 
 /* Each size of unit has search structures of its own, and all are held at once. */
-enum { MOST_CELLS_FOR_ALL_SIZES = 1 << 28 };
+enum { MAX_CELLS_FOR_ALL_SIZES = 1 << 28 };
 
 typedef struct {
     yard_formation_request asked; /* its units are the job's queries */
@@ -75,12 +75,12 @@ static bool check_sizes(yard_job *job, const yard_formation_request *asked)
         sizes |= 1U << (asked->units[i].size ? (uint32_t)asked->units[i].size
                                              : asked->profile->traits.profile.size);
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    int most = MOST_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
-    return __builtin_popcount(sizes) <= most ||
+    int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
+    return __builtin_popcount(sizes) <= max ||
            yard_job_refuse(
                job, YARD_TOO_LARGE,
                "units: %d different sizes is over the limit of %d for a world this large",
-               __builtin_popcount(sizes), most);
+               __builtin_popcount(sizes), max);
 }
 
 static bool plan(yard_job *job, yard_searcher *searcher)

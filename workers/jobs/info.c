@@ -52,16 +52,16 @@ static void put_info(yard_job *job, yard_text *out)
 {
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     yard_put(out, ",\"width\":");
-    yard_put_whole(out, bounds.width);
+    yard_put_integer(out, bounds.width);
     yard_put(out, ",\"height\":");
-    yard_put_whole(out, bounds.height);
+    yard_put_integer(out, bounds.height);
     yard_put(out, ",\"origin\":");
     yard_put_cell(out, (yard_cell){bounds.x, bounds.y});
     yard_put_grid(job, out);
     put_features(job->world.snapshot, out);
     if (job->world.ttl_ms) {
         yard_put(out, ",\"ttl_ms\":");
-        yard_put_whole(out, (int64_t)job->world.ttl_ms);
+        yard_put_integer(out, (int64_t)job->world.ttl_ms);
     }
 }
 

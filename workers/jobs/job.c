@@ -5,7 +5,7 @@
 
 #include "workers/jobs/op.h"
 
-enum { MOST_CHANGES = 100000 };
+enum { MAX_CHANGES = 100000 };
 #define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
@@ -83,7 +83,7 @@ static bool read_op(yard_job *job, const yard_json *body)
 static bool read_deadline(yard_job *job, const yard_json *body)
 {
     int64_t allowed_ms = -1;
-    if (!yard_json_whole(yard_json_at(body, "deadline_ms"), 0, LONGEST_DEADLINE_MS, &allowed_ms))
+    if (!yard_json_integer(yard_json_at(body, "deadline_ms"), 0, LONGEST_DEADLINE_MS, &allowed_ms))
         return false;
     if (allowed_ms >= 0)
         job->deadline_ms = job->entry.stream_id.ms + (uint64_t)allowed_ms;
@@ -110,7 +110,7 @@ static bool find_world(yard_job *job, const yard_json *body)
     if (!yard_json_name(yard_json_at(body, "world"), &job->world_name) ||
         !yard_json_name(yard_json_at(body, "profile"), &job->profile_name) ||
         !yard_json_id(pinned, &version) || !yard_json_id(yard_json_at(body, "after"), &after) ||
-        !yard_changes_read(yard_json_at(body, "changes"), MOST_CHANGES, &job->changes))
+        !yard_changes_read(yard_json_at(body, "changes"), MAX_CHANGES, &job->changes))
         return false;
     if (!job->world_name.text[0])
         return true;

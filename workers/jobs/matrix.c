@@ -5,7 +5,7 @@
 
 #include "workers/jobs/op.h"
 
-enum { MOST_ENDS = 10000, MOST_PAIRS = 1 << 22, FAST_PAIRS_PER_SLICE = 4096 };
+enum { MAX_ENDS = 10000, MAX_PAIRS = 1 << 22, FAST_PAIRS_PER_SLICE = 4096 };
 enum { SOURCES, TARGETS };
 
 typedef struct {
@@ -23,9 +23,9 @@ static bool read_matrix(yard_job *job, const yard_json *body)
     request *asked = job->request;
     size_t *counts = asked->counts;
     if (!yard_job_read_mode(job, body, "fast exact", &asked->mode) ||
-        !yard_json_cells(yard_json_at(body, "sources"), MOST_ENDS, &asked->ends[SOURCES],
+        !yard_json_cells(yard_json_at(body, "sources"), MAX_ENDS, &asked->ends[SOURCES],
                          &counts[SOURCES]) ||
-        !yard_json_cells(yard_json_at(body, "targets"), MOST_ENDS, &asked->ends[TARGETS],
+        !yard_json_cells(yard_json_at(body, "targets"), MAX_ENDS, &asked->ends[TARGETS],
                          &counts[TARGETS]))
         return false;
     /* Each exact line takes a flood of the world, which can run either way. */
@@ -33,10 +33,10 @@ static bool read_matrix(yard_job *job, const yard_json *body)
     asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
     job->item_count = counts[asked->outer];
     job->items_per_slice = is_exact ? 1 : 1 + FAST_PAIRS_PER_SLICE / (counts[TARGETS] + 64);
-    return counts[SOURCES] * counts[TARGETS] <= MOST_PAIRS ||
+    return counts[SOURCES] * counts[TARGETS] <= MAX_PAIRS ||
            yard_refuse(body->fault, YARD_TOO_LARGE,
                        "sources and targets: %zu pairs is over the limit of %d",
-                       counts[SOURCES] * counts[TARGETS], MOST_PAIRS);
+                       counts[SOURCES] * counts[TARGETS], MAX_PAIRS);
 }
 
 static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)

@@ -118,7 +118,7 @@ static void put_links(const yard_path *path, yard_text *out)
         yard_put(out, i ? ",{\"name\":" : ",\"links\":[{\"name\":");
         yard_put_string(out, yard_bytes_of(path->links[i].name));
         yard_put(out, ",\"at\":");
-        yard_put_whole(out, (int64_t)path->links[i].at);
+        yard_put_integer(out, (int64_t)path->links[i].at);
         yard_put(out, i + 1 < path->link_count ? "}" : "}]");
     }
 }
@@ -145,7 +145,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     yard_put_cost(out, path.cost);
     if (query->goals) {
         yard_put(out, ",\"goal\":");
-        yard_put_whole(out, (int64_t)path.goal);
+        yard_put_integer(out, (int64_t)path.goal);
     }
     if (query->output != YARD_OUTPUT_COST) {
         yard_put(out, ",\"path\":");

@@ -43,16 +43,16 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
     yard_put(out, "{\"status\":\"ok\",\"cells\":[");
     for (size_t i = 0; i < count; i++) {
         yard_put(out, i ? ",[" : "[");
-        yard_put_whole(out, cells[i].cell.x);
+        yard_put_integer(out, cells[i].cell.x);
         yard_put(out, ",");
-        yard_put_whole(out, cells[i].cell.y);
+        yard_put_integer(out, cells[i].cell.y);
         yard_put(out, ",");
         yard_put_cost(out, cells[i].cost);
         yard_put(out, "]");
     }
     for (size_t i = 0; i < count; i++) {
         yard_put(out, i ? "," : "],\"previous\":[");
-        yard_put_whole(out, cells[i].previous);
+        yard_put_integer(out, cells[i].previous);
     }
     yard_put(out, "]}");
     free(cells);

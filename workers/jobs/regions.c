@@ -36,13 +36,13 @@ static bool put_yard(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     (void)searcher;
     const yard_courtyard *yard = &((const request *)job->request)->found.yards.items[item];
     yard_put(out, "{\"id\":");
-    yard_put_whole(out, (int64_t)item);
+    yard_put_integer(out, (int64_t)item);
     yard_put(out, ",\"size\":");
-    yard_put_whole(out, yard->size);
+    yard_put_integer(out, yard->size);
     yard_put(out, ",\"cell\":");
     yard_put_cell(out, yard->cell);
     yard_put(out, ",\"group\":");
-    yard_put_whole(out, yard->group);
+    yard_put_integer(out, yard->group);
     yard_put(out, "}");
     return true;
 }
@@ -54,7 +54,7 @@ static void put_gate(const yard_courtyards *found, const yard_gate *gate, yard_t
     yard_put(out, gate->is_open ? ",\"open\":true,\"between\":[" : ",\"open\":false,\"between\":[");
     for (size_t i = 0; i < gate->side_count; i++) {
         yard_put(out, i ? "," : "");
-        yard_put_whole(out, found->sides.items[gate->first_side + i]);
+        yard_put_integer(out, found->sides.items[gate->first_side + i]);
     }
     yard_put(out, "]}");
 }
@@ -74,7 +74,7 @@ static void put_gates_and_places(yard_job *job, yard_text *out)
         if (yard == YARD_NO_COURTYARD)
             yard_put(out, "null");
         else
-            yard_put_whole(out, yard);
+            yard_put_integer(out, yard);
     }
     yard_put(out, "]");
 }

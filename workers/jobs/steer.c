@@ -17,9 +17,9 @@ typedef struct {
     yard_steering *results;
 } request;
 
-static bool read_measure(yard_json value, double most, double *measure)
+static bool read_measure(yard_json value, double max, double *measure)
 {
-    return yard_json_real(value, YARD_LEAST_STEER_MEASURE, most, measure);
+    return yard_json_real(value, YARD_MIN_STEER_MEASURE, max, measure);
 }
 
 /* The fields that the job may give for all its agents. */
@@ -112,7 +112,7 @@ static bool read_options(const yard_json *body, yard_steer_query *query)
         read_measure(yard_json_at(body, "wall_horizon"), YARD_MAX_STEER_SECONDS,
                      &query->wall_horizon) &&
         yard_json_distance(yard_json_at(body, "range"), &query->range) &&
-        yard_json_whole(yard_json_at(body, "neighbours"), 1, YARD_MAX_NEIGHBOURS, &neighbours);
+        yard_json_integer(yard_json_at(body, "neighbours"), 1, YARD_MAX_NEIGHBOURS, &neighbours);
     query->neighbours = (size_t)neighbours;
     return ok;
 }

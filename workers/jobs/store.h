@@ -8,13 +8,13 @@ typedef struct yard_store yard_store;
 
 struct yard_store {
     const char *partition;
-    bool (*claim)(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
-                  yard_shelf_answer *answer, yard_fault *fault);
+    bool (*claim)(yard_store *store, const yard_field_store_name *name,
+                  yard_field_store_terms terms, yard_field_store_answer *answer, yard_fault *fault);
     /* Frees `bytes`. If they are NULL, or it fails, the claim is released. */
-    bool (*put)(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms, void *bytes,
-                yard_fault *fault);
+    bool (*put)(yard_store *store, const yard_field_store_name *name, yard_field_store_terms terms,
+                void *bytes, yard_fault *fault);
     /* Fails if any is gone. NULL if fields never expire. */
-    bool (*renew)(yard_store *store, const yard_shelf_name *names, size_t count,
-                  yard_shelf_terms terms, yard_fault *fault);
-    _Atomic uint64_t most_bytes; /* that it can hold, whatever the partition's budget */
+    bool (*renew)(yard_store *store, const yard_field_store_name *names, size_t count,
+                  yard_field_store_terms terms, yard_fault *fault);
+    _Atomic uint64_t max_bytes; /* that it can hold, whatever the partition's budget */
 };

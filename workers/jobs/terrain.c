@@ -55,9 +55,9 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
         while (next < region.width && cells[next] == cells[first])
             next++;
         yard_put(out, first ? "," : "[");
-        yard_put_whole(out, cells[first]);
+        yard_put_integer(out, cells[first]);
         yard_put(out, ",");
-        yard_put_whole(out, next - first);
+        yard_put_integer(out, next - first);
     }
     yard_put(out, "]");
     return true;

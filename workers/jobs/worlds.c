@@ -21,7 +21,7 @@ static bool read_worlds(yard_job *job, const yard_json *body)
     asked->limit = USUAL_PAGE;
     return read_start_of_name(yard_json_at(body, "prefix"), &asked->prefix) &&
            read_start_of_name(yard_json_at(body, "cursor"), &asked->cursor) &&
-           yard_json_whole(yard_json_at(body, "limit"), 1, LARGEST_PAGE, &asked->limit);
+           yard_json_integer(yard_json_at(body, "limit"), 1, LARGEST_PAGE, &asked->limit);
 }
 
 static bool find_worlds(yard_job *job, yard_searcher *searcher)

@@ -15,16 +15,16 @@ static bool read_change(yard_json value, yard_change *change)
     int64_t terrain = 0;
     bool ok = yard_json_only(&value, "do terrain " YARD_SHAPE_FIELDS) &&
               yard_json_needs(&value, "do terrain") &&
-              yard_json_whole(yard_json_at(&value, "terrain"), 0, UINT8_MAX, &terrain) &&
+              yard_json_integer(yard_json_at(&value, "terrain"), 0, UINT8_MAX, &terrain) &&
               yard_shape_read(&value, &change->shape);
     change->terrain = (uint8_t)terrain;
     return ok;
 }
 
-bool yard_changes_read(yard_json list, size_t most, yard_changes *changes)
+bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
 {
     size_t count = 0;
-    if (!yard_json_list(list, most, &count))
+    if (!yard_json_list(list, max, &count))
         return false;
     if (count == 0)
         return true;

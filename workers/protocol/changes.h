@@ -11,7 +11,7 @@ typedef struct {
 } yard_changes;
 
 /* Clear the list afterwards whether or not this succeeds. */
-bool yard_changes_read(yard_json list, size_t most, yard_changes *changes);
+bool yard_changes_read(yard_json list, size_t max, yard_changes *changes);
 void yard_changes_clear(yard_changes *changes);
 
 /* Replaces *snapshot by its next version, or leaves it alone and sets the fault. */

@@ -5,10 +5,10 @@
 
 #include "workers/protocol/shapes.h"
 
-enum { MOST_TAGS = 64 };
+enum { MAX_TAGS = 64 };
 
 typedef struct {
-    char words[MOST_TAGS * (YARD_MAX_NAME + 1) + 1];
+    char words[MAX_TAGS * (YARD_MAX_NAME + 1) + 1];
 } tag_list;
 
 typedef struct {
@@ -26,11 +26,11 @@ static bool read_flag(const draft *read, const char *field, uint32_t *number)
     return ok;
 }
 
-static bool read_whole(const draft *read, const char *field, int64_t least, int64_t most,
+static bool read_whole(const draft *read, const char *field, int64_t min, int64_t max,
                        uint32_t *number)
 {
     int64_t whole = *number;
-    bool ok = yard_json_whole(yard_json_at(read->object, field), least, most, &whole);
+    bool ok = yard_json_integer(yard_json_at(read->object, field), min, max, &whole);
     *number = (uint32_t)whole;
     return ok;
 }
@@ -48,7 +48,7 @@ static bool read_tags(yard_json list, tag_list *tags)
     size_t count = 0;
     char *end = tags->words;
     *end = '\0';
-    if (!yard_json_list(list, MOST_TAGS, &count))
+    if (!yard_json_list(list, MAX_TAGS, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
         yard_name tag;
@@ -111,7 +111,7 @@ static bool read_costs(draft *read, yard_json costs)
         if (digits == 0 || key[digits] || terrain >= YARD_TERRAINS || (key[0] == '0' && digits > 1))
             return yard_json_refuse(yard_json_at(&costs, key), YARD_BAD_REQUEST,
                                     "expected a terrain from 0 to 255 as the key");
-        if (!yard_json_whole(yard_json_at(&costs, key), 0, YARD_MAX_COST, &cost))
+        if (!yard_json_integer(yard_json_at(&costs, key), 0, YARD_MAX_COST, &cost))
             return false;
         read->costs[terrain] = (uint16_t)cost;
         read->model.costs = read->costs;

@@ -159,15 +159,15 @@ bool yard_json_choice(yard_json value, const char *choices, int *chosen)
     return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", choices);
 }
 
-bool yard_json_list(yard_json value, size_t most, size_t *count)
+bool yard_json_list(yard_json value, size_t max, size_t *count)
 {
     if (!value.value)
         return true;
     if (!json_is_array(value.value))
         return expected(value, "a list");
-    if (json_array_size(value.value) > most)
+    if (json_array_size(value.value) > max)
         return yard_json_refuse(value, YARD_TOO_LARGE, "%zu items is over the limit of %zu",
-                                json_array_size(value.value), most);
+                                json_array_size(value.value), max);
     *count = json_array_size(value.value);
     return true;
 }
@@ -213,35 +213,34 @@ static bool is_whole(const json_t *value, int64_t *number)
     return json_is_real(value) && real == floor(real);
 }
 
-bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number)
+bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number)
 {
     int64_t read;
     if (!value.value)
         return true;
-    if (!is_whole(value.value, &read) || read < least || read > most)
+    if (!is_whole(value.value, &read) || read < min || read > max)
         return yard_json_refuse(value, YARD_BAD_REQUEST,
-                                "expected a whole number from %" PRId64 " to %" PRId64, least,
-                                most);
+                                "expected a whole number from %" PRId64 " to %" PRId64, min, max);
     *number = read;
     return true;
 }
 
-bool yard_json_small(yard_json value, int32_t least, int32_t most, int32_t *number)
+bool yard_json_small(yard_json value, int32_t min, int32_t max, int32_t *number)
 {
     int64_t whole = *number;
-    bool ok = yard_json_whole(value, least, most, &whole);
+    bool ok = yard_json_integer(value, min, max, &whole);
     *number = (int32_t)whole;
     return ok;
 }
 
-bool yard_json_real(yard_json value, double least, double most, double *number)
+bool yard_json_real(yard_json value, double min, double max, double *number)
 {
     if (!value.value)
         return true;
     double read = json_number_value(value.value);
-    if (!json_is_number(value.value) || read < least || read > most)
-        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", least,
-                                most);
+    if (!json_is_number(value.value) || read < min || read > max)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min,
+                                max);
     *number = read;
     return true;
 }
@@ -286,7 +285,7 @@ bool yard_json_cell(yard_json value, yard_cell *cell)
     return true;
 }
 
-bool yard_json_point(yard_json value, double most, yard_point *point)
+bool yard_json_point(yard_json value, double max, yard_point *point)
 {
     if (!value.value)
         return true;
@@ -295,16 +294,16 @@ bool yard_json_point(yard_json value, double most, yard_point *point)
     if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
         return expected(value, "[x, y]");
     *point = (yard_point){json_number_value(x), json_number_value(y)};
-    return (fabs(point->x) <= most && fabs(point->y) <= most) ||
-           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", most,
-                            most);
+    return (fabs(point->x) <= max && fabs(point->y) <= max) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
+                            max);
 }
 
-bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count)
+bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *count)
 {
     if (!value.value)
         return true;
-    if (!yard_json_list(value, most, count))
+    if (!yard_json_list(value, max, count))
         return false;
     *cells = calloc(*count + 1, sizeof **cells);
     if (!*cells)
@@ -323,8 +322,8 @@ bool yard_json_rect(yard_json value, yard_rect *rect)
     if (json_array_size(value.value) != 4)
         return expected(value, "[x, y, width, height]");
     for (size_t i = 0; i < 4; i++)
-        if (!yard_json_whole(yard_json_item(&value, i), i < 2 ? -YARD_MAX_COORDINATE : 0,
-                             YARD_MAX_COORDINATE, &sides[i]))
+        if (!yard_json_integer(yard_json_item(&value, i), i < 2 ? -YARD_MAX_COORDINATE : 0,
+                               YARD_MAX_COORDINATE, &sides[i]))
             return false;
     *rect = (yard_rect){(int32_t)sides[0], (int32_t)sides[1], (int32_t)sides[2], (int32_t)sides[3]};
     return true;

@@ -48,17 +48,17 @@ bool yard_json_needs(const yard_json *object, const char *fields);
 /* Sets *chosen to the string's place among `choices`. */
 bool yard_json_choice(yard_json value, const char *choices, int *chosen);
 
-bool yard_json_list(yard_json value, size_t most, size_t *count);
+bool yard_json_list(yard_json value, size_t max, size_t *count);
 bool yard_json_flag(yard_json value, bool *flag);
 bool yard_json_name(yard_json value, yard_name *name);
 bool yard_json_id(yard_json value, yard_id *id);
 
 /* 3.0 is whole too, since many languages write every number that way. */
-bool yard_json_whole(yard_json value, int64_t least, int64_t most, int64_t *number);
-bool yard_json_small(yard_json value, int32_t least, int32_t most, int32_t *number);
+bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
+bool yard_json_small(yard_json value, int32_t min, int32_t max, int32_t *number);
 bool yard_json_seed(yard_json value, uint64_t *seed);
 
-bool yard_json_real(yard_json value, double least, double most, double *number);
+bool yard_json_real(yard_json value, double min, double max, double *number);
 
 /* Neither may be negative. */
 bool yard_json_distance(yard_json value, double *distance);
@@ -67,11 +67,11 @@ bool yard_json_budget(yard_json value, double *cost);
 /* Whole numbers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_cell *cell);
 
-/* [x, y], with each number within `most` of 0. */
-bool yard_json_point(yard_json value, double most, yard_point *point);
+/* [x, y], with each number within `max` of 0. */
+bool yard_json_point(yard_json value, double max, yard_point *point);
 
 /* A list of cells, in an array that the caller frees whether or not this succeeds. */
-bool yard_json_cells(yard_json value, size_t most, yard_cell **cells, size_t *count);
+bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *count);
 
 /* [x, y, width, height], each within YARD_MAX_COORDINATE, and the sizes not negative. */
 bool yard_json_rect(yard_json value, yard_rect *rect);

@@ -10,9 +10,10 @@ static bool read_circle(yard_json value, yard_shape *shape)
     int64_t y = 0;
     if (json_array_size(value.value) != 3)
         return yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y, radius]");
-    if (!yard_json_whole(yard_json_item(&value, 0), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
-                         &x) ||
-        !yard_json_whole(yard_json_item(&value, 1), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE, &y))
+    if (!yard_json_integer(yard_json_item(&value, 0), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
+                           &x) ||
+        !yard_json_integer(yard_json_item(&value, 1), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
+                           &y))
         return false;
     shape->centre = (yard_cell){(int32_t)x, (int32_t)y};
     return yard_json_distance(yard_json_item(&value, 2), &shape->radius);

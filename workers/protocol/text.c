@@ -54,7 +54,7 @@ void yard_put(yard_text *text, const char *json)
 /* The length of the UTF-8 character that `bytes` begins with, or 0 if it is malformed. */
 static size_t character_length(const unsigned char *bytes, size_t available)
 {
-    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
     if (bytes[0] < 0x80)
         return 1;
     size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
@@ -67,7 +67,7 @@ static size_t character_length(const unsigned char *bytes, size_t available)
         code = code << 6 | (bytes[i] & 0x3FU);
     }
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least_of_length[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+    return code >= min_of_length[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
 static bool is_utf8(yard_bytes text)
@@ -106,7 +106,7 @@ static char *write_whole(char *at, int64_t number)
     return at + yard_number_format(number < 0 ? -(uint64_t)number : (uint64_t)number, at);
 }
 
-void yard_put_whole(yard_text *text, int64_t number)
+void yard_put_integer(yard_text *text, int64_t number)
 {
     char *at = room_for(text, NUMBER_SIZE);
     if (at)
@@ -137,7 +137,7 @@ static void put_wholes(yard_text *text, const int32_t *numbers, size_t count)
     yard_put(text, "[");
     for (size_t i = 0; i < count; i++) {
         yard_put(text, i ? "," : "");
-        yard_put_whole(text, numbers[i]);
+        yard_put_integer(text, numbers[i]);
     }
     yard_put(text, "]");
 }

@@ -24,7 +24,7 @@ void yard_put_bytes(yard_text *text, yard_bytes json);
 /* Quoted and escaped. Bytes that are not UTF-8 become U+FFFD. */
 void yard_put_string(yard_text *text, yard_bytes string);
 
-void yard_put_whole(yard_text *text, int64_t number);
+void yard_put_integer(yard_text *text, int64_t number);
 
 /* To five decimals; null if it is infinite. */
 void yard_put_cost(yard_text *text, double cost);

@@ -266,7 +266,7 @@ uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes)
     return size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN ? 0 : size;
 }
 
-bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint *checkpoint,
+bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint *checkpoint,
                             yard_fault *fault)
 {
     if (!has_header(bytes))
@@ -278,9 +278,9 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint
     unsigned long long size = yard_checkpoint_unpacked_size(bytes);
     if (size == 0)
         return refuse_damaged(fault, "compressed data");
-    if (size > most_bytes)
+    if (size > max_bytes)
         return yard_refuse(fault, YARD_TOO_LARGE, "it unpacks to %llu bytes, over the limit of %zu",
-                           size, most_bytes);
+                           size, max_bytes);
     /* A block takes at least 4 bytes. A damaged size must not pass for a lack of memory. */
     if (size / ZSTD_BLOCKSIZE_MAX > frame.size / 4)
         return refuse_damaged(fault, "compressed data");

@@ -43,6 +43,6 @@ bool yard_checkpoint_check_format(yard_bytes bytes, yard_fault *fault);
 /* What the header says, or 0. */
 uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes);
 
-/* Refuses one that would unpack to more than `most_bytes`. Clear it afterwards either way. */
-bool yard_checkpoint_decode(yard_bytes bytes, size_t most_bytes, yard_checkpoint *checkpoint,
+/* Refuses one that would unpack to more than `max_bytes`. Clear it afterwards either way. */
+bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint *checkpoint,
                             yard_fault *fault);

@@ -38,10 +38,10 @@ enum { ALWAYS_ALLOWED_BYTES = 512 };
 static bool check_size(const yard_edit *edit)
 {
     size_t size = edit->entry->body.size + edit->entry->data.size;
-    int64_t most = edit->limits.max_edit_bytes;
-    return size <= ALWAYS_ALLOWED_BYTES || size <= (size_t)most ||
+    int64_t max = edit->limits.max_edit_bytes;
+    return size <= ALWAYS_ALLOWED_BYTES || size <= (size_t)max ||
            yard_refuse(edit->fault, YARD_TOO_LARGE,
-                       "body and data: %zu bytes is over the limit of %" PRId64, size, most);
+                       "body and data: %zu bytes is over the limit of %" PRId64, size, max);
 }
 
 /* Looked at before the other fields, which a later level may have added to. */
@@ -51,7 +51,7 @@ static bool level_is_too_high(const yard_edit *edit)
     yard_json level = yard_json_at(&edit->body, "level");
     level.fault = &ignored;
     int64_t wanted = 1;
-    if (!yard_json_whole(level, 1, INT32_MAX, &wanted) || wanted <= YARD_FEATURE_LEVEL)
+    if (!yard_json_integer(level, 1, INT32_MAX, &wanted) || wanted <= YARD_FEATURE_LEVEL)
         return false;
     yard_refuse(edit->fault, YARD_UNSUPPORTED,
                 "the partition needs feature level %" PRId64 " and this release has %d", wanted,

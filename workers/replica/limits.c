@@ -8,7 +8,7 @@
 static const struct {
     const char *name;
     size_t offset;
-    int64_t least, usual, most;
+    int64_t min, default_value, max;
 } table[] = {
     {LIMIT(level), 1, 1, INT32_MAX},
     {LIMIT(max_worlds), 0, 1000000, INT32_MAX},
@@ -30,7 +30,7 @@ yard_limits yard_limits_default(void)
 {
     yard_limits limits = {0};
     for (size_t row = 0; row < YARD_COUNT_OF(table); row++)
-        *limit_at(&limits, row) = table[row].usual;
+        *limit_at(&limits, row) = table[row].default_value;
     return limits;
 }
 
@@ -38,15 +38,15 @@ yard_limits yard_limits_widest(void)
 {
     yard_limits limits = {0};
     for (size_t row = 0; row < YARD_COUNT_OF(table); row++)
-        *limit_at(&limits, row) = table[row].most;
+        *limit_at(&limits, row) = table[row].max;
     return limits;
 }
 
 bool yard_limits_read(const yard_json *object, yard_limits *limits)
 {
     for (size_t row = 0; row < YARD_COUNT_OF(table); row++)
-        if (!yard_json_whole(yard_json_at(object, table[row].name), table[row].least,
-                             table[row].most, limit_at(limits, row)))
+        if (!yard_json_integer(yard_json_at(object, table[row].name), table[row].min,
+                               table[row].max, limit_at(limits, row)))
             return false;
     return true;
 }

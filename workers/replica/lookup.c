@@ -146,21 +146,21 @@ bool yard_replica_check_edits(yard_replica *replica, const char *name, const yar
                        name);
 }
 
-/* Keeps the list in order and no longer than `most`; it has room for one more. */
-static void insert_in_order(yard_world_list *worlds, size_t most, const yard_lineage *lineage)
+/* Keeps the list in order and no longer than `max`; it has room for one more. */
+static void insert_in_order(yard_world_list *worlds, size_t max, const yard_lineage *lineage)
 {
     size_t place = worlds->count;
     for (; place > 0 && strcmp(worlds->items[place - 1].name.text, lineage->name) > 0; place--)
         worlds->items[place] = worlds->items[place - 1];
-    if (place < most)
+    if (place < max)
         worlds->items[place] = named(lineage, lineage->newest);
-    worlds->count += worlds->count < most;
+    worlds->count += worlds->count < max;
 }
 
-bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t most,
+bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t max,
                        uint64_t now_ms, yard_world_list *worlds)
 {
-    if (!YARD_RESERVE(*worlds, most + 1))
+    if (!YARD_RESERVE(*worlds, max + 1))
         return false;
     size_t prefix_length = strlen(prefix);
     pthread_mutex_lock(&replica->lock);
@@ -168,7 +168,7 @@ bool yard_replica_list(yard_replica *replica, const char *prefix, const char *af
          lineage = yard_index_next(&replica->lineages, &lineage->entry))
         if (strncmp(lineage->name, prefix, prefix_length) == 0 &&
             strcmp(lineage->name, after) > 0 && yard_world_exists(&lineage->newest->world, now_ms))
-            insert_in_order(worlds, most, lineage);
+            insert_in_order(worlds, max, lineage);
     for (size_t i = 0; i < worlds->count; i++)
         yard_snapshot_retain(worlds->items[i].world.snapshot);
     pthread_mutex_unlock(&replica->lock);

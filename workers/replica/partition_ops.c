@@ -57,7 +57,7 @@ bool yard_restore_read(yard_edit *edit)
     const yard_json *body = &edit->body;
     if (!yard_json_flag(yard_json_at(body, "replace"), &edit->replace) ||
         !yard_json_name(yard_json_at(body, "upload"), &edit->upload) ||
-        !yard_json_whole(yard_json_at(body, "offset"), 0, YARD_MAX_UPLOAD_BYTES, &edit->offset) ||
+        !yard_json_integer(yard_json_at(body, "offset"), 0, YARD_MAX_UPLOAD_BYTES, &edit->offset) ||
         !yard_json_flag(yard_json_at(body, "more"), &edit->more) ||
         ((edit->offset > 0 || edit->more) && !yard_json_needs(body, "upload")))
         return false;
@@ -83,7 +83,7 @@ static bool restore(yard_edit *edit, yard_bytes file, size_t max_unpacked)
     }
     put_version(edit);
     yard_put(edit->outcome, ",\"restored\":");
-    yard_put_whole(edit->outcome, (int64_t)saved.worlds.count);
+    yard_put_integer(edit->outcome, (int64_t)saved.worlds.count);
     yard_checkpoint_clear(&saved);
     return ok;
 }

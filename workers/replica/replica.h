@@ -103,9 +103,9 @@ bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms,
 bool yard_replica_check_edits(yard_replica *replica, const char *name, const yard_entry *job,
                               yard_id after, yard_fault *fault);
 
-/* For any thread: in order, the first `most` worlds whose names begin with `prefix` and come after
+/* For any thread: in order, the first `max` worlds whose names begin with `prefix` and come after
  * `after`. False if memory ran out. */
-bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t most,
+bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t max,
                        uint64_t now_ms, yard_world_list *worlds);
 
 typedef struct {

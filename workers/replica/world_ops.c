@@ -15,10 +15,10 @@ static bool has(const yard_edit *edit, const char *field)
 static bool read_side(yard_edit *edit, const char *field, int32_t *side)
 {
     yard_json value = yard_json_at(&edit->body, field);
-    int64_t most = edit->limits.max_side;
-    if (json_number_value(value.value) > (double)most)
-        return yard_json_refuse(value, YARD_TOO_LARGE, "over the limit of %" PRId64, most);
-    return yard_json_small(value, 1, (int32_t)most, side);
+    int64_t max = edit->limits.max_side;
+    if (json_number_value(value.value) > (double)max)
+        return yard_json_refuse(value, YARD_TOO_LARGE, "over the limit of %" PRId64, max);
+    return yard_json_small(value, 1, (int32_t)max, side);
 }
 
 static bool read_bounds(yard_edit *edit)
@@ -43,8 +43,8 @@ bool yard_world_edit_read(yard_edit *edit)
            yard_json_id(yard_json_at(body, "if_version"), &edit->if_version) &&
            yard_json_flag(yard_json_at(body, "replace"), &edit->replace) &&
            yard_json_flag(yard_json_at(body, "accept_loss"), &edit->accept_loss) &&
-           yard_json_whole(yard_json_at(body, "ttl_ms"), 1, LONGEST_TTL_MS, &edit->ttl_ms) &&
-           yard_json_whole(yard_json_at(body, "fill"), 0, UINT8_MAX, &edit->fill) &&
+           yard_json_integer(yard_json_at(body, "ttl_ms"), 1, LONGEST_TTL_MS, &edit->ttl_ms) &&
+           yard_json_integer(yard_json_at(body, "fill"), 0, UINT8_MAX, &edit->fill) &&
            yard_json_choice(yard_json_at(body, "grid"), YARD_GRID_NAMES, &edit->grid) &&
            read_bounds(edit) &&
            yard_changes_read(yard_json_at(body, "changes"), (size_t)edit->limits.max_changes,
@@ -78,15 +78,15 @@ static bool find_existing(const yard_edit *edit, const char *field, const yard_n
 bool yard_edit_check_room(yard_edit *edit, size_t more_worlds)
 {
     yard_replica *replica = edit->replica;
-    size_t most = (size_t)replica->limits.max_worlds;
-    if (more_worlds == 0 || replica->world_count + more_worlds <= most)
+    size_t max = (size_t)replica->limits.max_worlds;
+    if (more_worlds == 0 || replica->world_count + more_worlds <= max)
         return true;
     if (!yard_replica_sweep(replica, edit->entry->stream_id))
         return yard_refuse_for_memory(edit->fault);
-    return replica->world_count + more_worlds <= most ||
+    return replica->world_count + more_worlds <= max ||
            yard_refuse(edit->fault, YARD_TOO_LARGE,
                        "world: the partition may have %zu worlds; delete some or raise max_worlds",
-                       most);
+                       max);
 }
 
 static bool check_name_is_free(yard_edit *edit)

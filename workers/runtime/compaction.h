@@ -1,5 +1,5 @@
-/* When the follower writes a checkpoint, which frees the edits before it and the checkpoint that it
- * replaces. The calls return false if the connection failed or the generation ended. */
+/* When the replicator writes a checkpoint, which frees the edits before it and the checkpoint that
+ * it replaces. The calls return false if the connection failed or the generation ended. */
 #pragma once
 #include "workers/runtime/partition.h"
 

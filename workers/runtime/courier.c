@@ -1,36 +1,36 @@
 /* The duty that sends replies, in batches. */
 #include "workers/runtime/partition.h"
 
-static bool is_wanted(const yard_duty *duty, const yard_ticket *ticket)
+static bool is_wanted(const yard_duty *duty, const yard_claimed_job *claimed_job)
 {
     const yard_partition *partition = duty->partition;
-    bool was_cut_short = ticket->job.failed && partition->site.abandoned;
-    return !yard_job_is_outdated(&ticket->job) &&
-           ticket->job.generation == duty->channel.generation && !was_cut_short &&
-           !ticket->job.reply.out_of_memory;
+    bool was_cut_short = claimed_job->job.failed && partition->site.abandoned;
+    return !yard_job_is_outdated(&claimed_job->job) &&
+           claimed_job->job.generation == duty->channel.generation && !was_cut_short &&
+           !claimed_job->job.reply.out_of_memory;
 }
 
-bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
+bool yard_duty_send_replies(yard_duty *duty, yard_claimed_job_list *claimed_jobs)
 {
     yard_partition *partition = duty->partition;
-    yard_stream stream = yard_queue_stream(TAILQ_FIRST(tickets)->queue);
+    yard_stream stream = yard_queue_stream(TAILQ_FIRST(claimed_jobs)->queue);
     yard_outcome outcomes[YARD_MAX_OUTCOMES];
     yard_redis_limits *limits = &partition->redis_limits;
-    yard_ticket *sent[YARD_MAX_OUTCOMES];
+    yard_claimed_job *sent[YARD_MAX_OUTCOMES];
     size_t count = 0;
     size_t bytes = 0;
-    yard_ticket *rest = TAILQ_FIRST(tickets);
+    yard_claimed_job *rest = TAILQ_FIRST(claimed_jobs);
     for (; rest && count < YARD_MAX_OUTCOMES; rest = TAILQ_NEXT(rest, turn)) {
         yard_fault fault;
         if (!yard_redis_limits_check(limits, rest->job.reply.bytes.count, "reply", &fault))
-            yard_ticket_refuse(rest, &fault);
+            yard_claimed_job_refuse(rest, &fault);
         if (!is_wanted(duty, rest))
             continue;
         /* A reply that Redis might refuse goes alone. */
         if (count > 0 && bytes + rest->job.reply.bytes.count > YARD_SAFE_PAYLOAD_BYTES)
             break;
         sent[count] = rest;
-        outcomes[count] = yard_ticket_outcome(rest);
+        outcomes[count] = yard_claimed_job_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
     if (count > 0 && !yard_replies_send(duty->channel.connection, &duty->channel.member, stream,
@@ -42,10 +42,10 @@ bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets)
     for (size_t i = 0; i < count; i++)
         yard_tally_job(&partition->tally, sent[i], now_us);
 
-    yard_ticket_list done = TAILQ_HEAD_INITIALIZER(done);
-    for (yard_ticket *ticket; (ticket = TAILQ_FIRST(tickets)) != rest;) {
-        TAILQ_REMOVE(tickets, ticket, turn);
-        TAILQ_INSERT_TAIL(&done, ticket, turn);
+    yard_claimed_job_list done = TAILQ_HEAD_INITIALIZER(done);
+    for (yard_claimed_job *claimed_job; (claimed_job = TAILQ_FIRST(claimed_jobs)) != rest;) {
+        TAILQ_REMOVE(claimed_jobs, claimed_job, turn);
+        TAILQ_INSERT_TAIL(&done, claimed_job, turn);
     }
     yard_outbox_release(&partition->outbox, &done);
     return true;
@@ -80,7 +80,7 @@ static bool send_some(yard_duty *duty, yard_mail *mail)
     return true;
 }
 
-void yard_run_courier(yard_duty *duty)
+void yard_run_reply_sender(yard_duty *duty)
 {
     yard_partition *partition = duty->partition;
     yard_mail mail;
@@ -88,7 +88,7 @@ void yard_run_courier(yard_duty *duty)
     for (bool is_over = false; !is_over;) {
         bool is_stopping = partition->phase == YARD_STOPPING;
         bool may_wait = !is_stopping && yard_mail_is_empty(&mail);
-        yard_outbox_collect(&partition->outbox, YARD_COURIER_TRAY, &mail,
+        yard_outbox_collect(&partition->outbox, YARD_REPLY_SENDER_TRAY, &mail,
                             may_wait ? YARD_BLOCK_MS : 0);
         if (is_stopping && yard_mail_is_empty(&mail))
             break;

@@ -19,12 +19,12 @@ enum {
 
 typedef struct {
     yard_duty *duty;
-    yard_mirror *mirror;
+    yard_replica_sync *replica_sync;
     yard_channel *channel;
     yard_preloading preloading;
     yard_compaction compaction;
     uint64_t next_upkeep_ms, next_inspection_ms, next_forgetting_ms, audited_ms;
-} follower;
+} replicator;
 
 static bool is_configured(const void *context, const char *world)
 {
@@ -35,23 +35,23 @@ static bool is_configured(const void *context, const char *world)
     return false;
 }
 
-static void limit_absent_losses(follower *self, size_t max_kept)
+static void limit_absent_losses(replicator *self, size_t max_kept)
 {
-    pthread_mutex_lock(&self->mirror->lock);
-    yard_losses_limit_absent(&self->mirror->replica, max_kept, is_configured,
+    pthread_mutex_lock(&self->replica_sync->lock);
+    yard_losses_limit_absent(&self->replica_sync->replica, max_kept, is_configured,
                              self->duty->partition);
-    pthread_mutex_unlock(&self->mirror->lock);
+    pthread_mutex_unlock(&self->replica_sync->lock);
     self->next_forgetting_ms = yard_clock_ms() + ABSENT_LOSS_MS;
 }
 
 /* Losses go first, so that no worker sees a configured world come back without its loss. */
-static bool begin_generation(follower *self)
+static bool begin_generation(replicator *self)
 {
     yard_partition *partition = self->duty->partition;
     if (partition->preloaded_generation == self->channel->generation)
         return true;
     limit_absent_losses(self, ABSENT_LOSSES);
-    if (!yard_mirror_share_losses(self->mirror, self->channel) ||
+    if (!yard_replica_sync_share_losses(self->replica_sync, self->channel) ||
         !yard_preloading_begin(&self->preloading))
         return false;
     self->compaction = (yard_compaction){.duty = self->duty};
@@ -61,11 +61,11 @@ static bool begin_generation(follower *self)
 }
 
 /* Looks for a last edit that is too large for every fetch to ask for, the less often the larger. */
-static bool audit(follower *self, uint64_t now_ms)
+static bool audit(replicator *self, uint64_t now_ms)
 {
-    pthread_mutex_lock(&self->mirror->lock);
-    yard_position position = self->mirror->position;
-    pthread_mutex_unlock(&self->mirror->lock);
+    pthread_mutex_lock(&self->replica_sync->lock);
+    yard_position position = self->replica_sync->position;
+    pthread_mutex_unlock(&self->replica_sync->lock);
     if (now_ms - self->audited_ms < SHORTEST_AUDIT_MS + position.last_size / AUDITED_BYTES_PER_MS)
         return true;
     self->audited_ms = now_ms;
@@ -73,12 +73,12 @@ static bool audit(follower *self, uint64_t now_ms)
     if (!yard_edits_have_lost(self->channel->connection, position.last, &is_lost))
         return false;
     if (is_lost)
-        yard_mirror_distrust(self->mirror, self->channel, "Redis has lost edits");
+        yard_replica_sync_distrust(self->replica_sync, self->channel, "Redis has lost edits");
     return !is_lost;
 }
 
 /* Redis's settings can change while it runs. */
-static bool inspect(follower *self, uint64_t now_ms)
+static bool inspect(replicator *self, uint64_t now_ms)
 {
     if (now_ms < self->next_inspection_ms)
         return true;
@@ -89,13 +89,14 @@ static bool inspect(follower *self, uint64_t now_ms)
     if (!yard_connection_inspect(self->channel->connection, &server))
         return false;
     if (server.evicts_any_key) {
-        yard_mirror_distrust(self->mirror, self->channel, "Redis may now evict any key");
+        yard_replica_sync_distrust(self->replica_sync, self->channel,
+                                   "Redis may now evict any key");
         return false;
     }
     return yard_compaction_observe(&self->compaction, &server);
 }
 
-static bool keep_house(follower *self)
+static bool keep_house(replicator *self)
 {
     uint64_t now_ms = yard_clock_ms();
     if (now_ms < self->next_upkeep_ms)
@@ -105,16 +106,19 @@ static bool keep_house(follower *self)
            yard_preloading_go_on(&self->preloading) && yard_compaction_run(&self->compaction);
 }
 
-void yard_run_follower(yard_duty *duty)
+void yard_run_replicator(yard_duty *duty)
 {
     yard_partition *partition = duty->partition;
-    follower self = {duty, &partition->mirror, &duty->channel, .audited_ms = yard_clock_ms()};
+    replicator self = {duty, &partition->replica_sync, &duty->channel,
+                       .audited_ms = yard_clock_ms()};
     if (!yard_preloading_init(&self.preloading, duty))
-        yard_mirror_halt(self.mirror, "the configured worlds", "the worker ran out of memory");
-    while (partition->phase == YARD_SERVING && !self.mirror->halted)
-        yard_duty_report(duty, yard_duty_connect(duty) && begin_generation(&self) &&
-                                   yard_mirror_follow(self.mirror, self.channel, YARD_BLOCK_MS) &&
-                                   yard_mirror_share_losses(self.mirror, self.channel) &&
-                                   keep_house(&self));
+        yard_replica_sync_halt(self.replica_sync, "the configured worlds",
+                               "the worker ran out of memory");
+    while (partition->phase == YARD_SERVING && !self.replica_sync->halted)
+        yard_duty_report(
+            duty, yard_duty_connect(duty) && begin_generation(&self) &&
+                      yard_replica_sync_follow(self.replica_sync, self.channel, YARD_BLOCK_MS) &&
+                      yard_replica_sync_share_losses(self.replica_sync, self.channel) &&
+                      keep_house(&self));
     yard_preloading_destroy(&self.preloading);
 }

@@ -17,7 +17,7 @@ static void describe(yard_partition *partition, yard_replica_summary replica,
              "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"threads\":%u,"
              "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"cache_bytes\":%zu,"
              "\"worlds\":%zu,\"last_edit\":\"%s\"}",
-             partition->mirror.halted ? "stopped" : state,
+             partition->replica_sync.halted ? "stopped" : state,
              yard_pool_read_stats(partition->pool).threads,
              yard_outbox_holding(&partition->outbox, 0).total, yard_tally_total(&partition->tally),
              yard_cache_read_stats(partition->site.cache).bytes, replica.world_count,
@@ -28,7 +28,7 @@ static bool beat(yard_duty *duty, yard_id_list held[YARD_QUEUES], bool is_leavin
 {
     yard_partition *partition = duty->partition;
     yard_outbox_list_held(&partition->outbox, duty->channel.generation, held);
-    yard_replica_summary replica = yard_replica_summarise(&partition->mirror.replica);
+    yard_replica_summary replica = yard_replica_summarise(&partition->replica_sync.replica);
     char description[DESCRIPTION_SIZE];
     describe(partition, replica, description);
     yard_heartbeat heartbeat = {.held = {held[YARD_URGENT].items, held[YARD_BULK].items},
@@ -51,11 +51,12 @@ static bool is_still_primary(yard_duty *duty)
 {
     if (!yard_connection_was_failed_over(duty->channel.connection))
         return true;
-    yard_mirror_distrust(&duty->partition->mirror, &duty->channel, "Sentinel names a new primary");
+    yard_replica_sync_distrust(&duty->partition->replica_sync, &duty->channel,
+                               "Sentinel names a new primary");
     return false;
 }
 
-void yard_run_keeper(yard_duty *duty)
+void yard_run_heartbeat(yard_duty *duty)
 {
     uint64_t interval_ms = duty->channel.member.lease_ms / BEATS_PER_LEASE;
     yard_id_list held[YARD_QUEUES] = {0};

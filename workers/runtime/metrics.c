@@ -20,9 +20,9 @@ uint64_t yard_tally_total(const yard_job_counts *tally)
     return total;
 }
 
-void yard_tally_job(yard_job_counts *tally, const yard_ticket *ticket, uint64_t now_us)
+void yard_tally_job(yard_job_counts *tally, const yard_claimed_job *claimed_job, uint64_t now_us)
 {
-    const yard_job *job = &ticket->job;
+    const yard_job *job = &claimed_job->job;
     yard_op_tally *op = &tally->ops[yard_job_op_number(job)];
     uint64_t added_us = job->entry.stream_id.ms * 1000;
     uint64_t latency_us = now_us > added_us ? now_us - added_us : 0;
@@ -33,9 +33,9 @@ void yard_tally_job(yard_job_counts *tally, const yard_ticket *ticket, uint64_t 
     op->outcomes[code == YARD_NO_MEMORY ? YARD_OVERLOADED : code]++;
     op->latencies[bucket]++;
     op->latency_us += latency_us;
-    op->work_us += ticket->work_us;
+    op->work_us += claimed_job->work_us;
     op->items += job->failed ? 0 : job->item_count;
-    if (ticket->given_up)
+    if (claimed_job->given_up)
         tally->given_up++;
 }
 
@@ -77,11 +77,11 @@ static void write_partitions(yard_partition *partitions, size_t count, FILE *out
             yard_backlog backlog = backlog_of(at);
             const double values[YARD_COUNT_OF(families)] = {
                 at->duties[YARD_URGENT].is_connected,
-                (double)yard_replica_summarise(&at->mirror.replica).world_count,
+                (double)yard_replica_summarise(&at->replica_sync.replica).world_count,
                 (double)backlog.dead,
                 (double)backlog.edit_lag_ms / 1e3,
-                (double)at->mirror.edits_applied,
-                (double)at->mirror.loads,
+                (double)at->replica_sync.edits_applied,
+                (double)at->replica_sync.loads,
                 (double)at->tally.checkpoints,
                 (double)at->tally.reclaimed,
                 (double)at->tally.given_up,

@@ -18,7 +18,7 @@ typedef struct {
 } yard_job_counts;
 
 /* Counts a job whose reply was sent at `now_us` on Redis's clock. */
-void yard_tally_job(yard_job_counts *tally, const yard_ticket *ticket, uint64_t now_us);
+void yard_tally_job(yard_job_counts *tally, const yard_claimed_job *claimed_job, uint64_t now_us);
 
 /* Of the jobs that have been answered. */
 uint64_t yard_tally_total(const yard_job_counts *tally);

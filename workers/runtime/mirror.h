@@ -38,43 +38,47 @@ typedef struct {
     yard_replica replica;
     bool is_loaded;
     yard_server server;
-    yard_ledger ledger;
+    yard_log_position log_position;
     yard_position position;
     yard_id *skipped;
     size_t skipped_count;
-    uint64_t losses_read;   /* the ledger's count when they were last read */
+    uint64_t losses_read;   /* the log position's count when they were last read */
     yard_id settled_before; /* the replica's, before the loads since the last whole one */
     uint64_t refused_ms;    /* when it last logged why it does not serve */
     yard_text outcome, reply;
 
     _Atomic uint64_t generation, loads, edits_applied;
     atomic_bool halted; /* it met an edit that it cannot apply, and logged why */
-} yard_mirror;
+} yard_replica_sync;
 
-void yard_mirror_init(yard_mirror *mirror, const char *partition, const yard_logger *logger,
-                      struct yard_outbox *outbox);
-void yard_mirror_destroy(yard_mirror *mirror);
+void yard_replica_sync_init(yard_replica_sync *replica_sync, const char *partition,
+                            const yard_logger *logger, struct yard_outbox *outbox);
+void yard_replica_sync_destroy(yard_replica_sync *replica_sync);
 
-/* The calls below return false if the connection failed, the generation ended or the mirror halted.
+/* The calls below return false if the connection failed, the generation ended or the replica sync
+ * halted.
  */
 
 /* Makes the channel one of the current generation, opening it and loading the replica if needed. */
-bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel);
+bool yard_replica_sync_attach(yard_replica_sync *replica_sync, yard_channel *channel);
 
 /* Queues a read of the edits that follow, so that it can share a round trip with a fetch. */
-yard_position yard_mirror_ask(yard_mirror *mirror, yard_channel *channel);
+yard_position yard_replica_sync_ask(yard_replica_sync *replica_sync, yard_channel *channel);
 
 /* Receives that, and goes on until every edit that Redis had by then is applied. */
-bool yard_mirror_catch_up(yard_mirror *mirror, yard_channel *channel, yard_position asked);
+bool yard_replica_sync_catch_up(yard_replica_sync *replica_sync, yard_channel *channel,
+                                yard_position asked);
 
 /* Applies the next edits as soon as they come, waiting up to `wait_ms`. */
-bool yard_mirror_follow(yard_mirror *mirror, yard_channel *channel, uint32_t wait_ms);
+bool yard_replica_sync_follow(yard_replica_sync *replica_sync, yard_channel *channel,
+                              uint32_t wait_ms);
 
 /* Tells Redis of the losses that have been found or have ended. */
-bool yard_mirror_share_losses(yard_mirror *mirror, yard_channel *channel);
+bool yard_replica_sync_share_losses(yard_replica_sync *replica_sync, yard_channel *channel);
 
 /* Stops serving for good, and logs where and why. */
-void yard_mirror_halt(yard_mirror *mirror, const char *at, const char *why);
+void yard_replica_sync_halt(yard_replica_sync *replica_sync, const char *at, const char *why);
 
 /* Ends the channel's generation, if it is still the current one. */
-void yard_mirror_distrust(yard_mirror *mirror, const yard_channel *channel, const char *why);
+void yard_replica_sync_distrust(yard_replica_sync *replica_sync, const yard_channel *channel,
+                                const char *why);

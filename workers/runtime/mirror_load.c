@@ -33,100 +33,105 @@ static const char *danger_of(const yard_server *server, const yard_aof *aof)
 /* The static functions below are called with the lock. */
 
 /* For a cause that an operator can put right while the worker keeps trying. */
-static bool refuse_to_serve(yard_mirror *mirror, const char *why)
+static bool refuse_to_serve(yard_replica_sync *replica_sync, const char *why)
 {
     uint64_t now_ms = yard_clock_ms();
-    if (mirror->refused_ms && now_ms - mirror->refused_ms < REFUSAL_LOG_INTERVAL_MS)
+    if (replica_sync->refused_ms && now_ms - replica_sync->refused_ms < REFUSAL_LOG_INTERVAL_MS)
         return false;
-    mirror->refused_ms = now_ms;
-    yard_log(mirror->logger, YARD_LOG_ERROR, "cannot use the partition", "partition",
-             mirror->partition, "cause", why, NULL);
+    replica_sync->refused_ms = now_ms;
+    yard_log(replica_sync->logger, YARD_LOG_ERROR, "cannot use the partition", "partition",
+             replica_sync->partition, "cause", why, NULL);
     return false;
 }
 
-static bool load_checkpoint(yard_mirror *mirror, yard_connection *connection)
+static bool load_checkpoint(yard_replica_sync *replica_sync, yard_connection *connection)
 {
-    yard_ledger ledger;
+    yard_log_position log_position;
     char *bytes;
     size_t size;
-    yard_ledger_ask(connection);
-    if (!yard_ledger_receive(connection, &ledger) ||
+    yard_log_position_ask(connection);
+    if (!yard_log_position_receive(connection, &log_position) ||
         !yard_checkpoint_read(connection, &bytes, &size))
         return false;
     if (!bytes)
-        return !yard_id_is_set(ledger.checkpoint) || refuse_to_serve(mirror, missing_checkpoint);
+        return !yard_id_is_set(log_position.checkpoint) ||
+               refuse_to_serve(replica_sync, missing_checkpoint);
     yard_checkpoint checkpoint = {0};
     yard_fault fault;
     bool ok =
         yard_checkpoint_decode((yard_bytes){bytes, size}, SIZE_MAX / 2, &checkpoint, &fault) &&
-        (yard_checkpoint_install(&checkpoint, &mirror->replica) || yard_refuse_for_memory(&fault));
+        (yard_checkpoint_install(&checkpoint, &replica_sync->replica) ||
+         yard_refuse_for_memory(&fault));
     ok = ok && (checkpoint.limits.level <= YARD_FEATURE_LEVEL ||
                 yard_refuse(&fault, YARD_UNSUPPORTED,
                             "the partition's feature level is too high for this release"));
-    mirror->position.last = checkpoint.at;
+    replica_sync->position.last = checkpoint.at;
     yard_checkpoint_clear(&checkpoint);
     free(bytes);
     if (!ok)
-        return yard_mirror_stop(mirror, "the checkpoint", fault.message);
-    yard_losses_pass_checkpoint(&mirror->replica);
-    return yard_id_compare(mirror->position.last, ledger.checkpoint) >= 0 ||
-           refuse_to_serve(mirror, missing_checkpoint);
+        return yard_replica_sync_stop(replica_sync, "the checkpoint", fault.message);
+    yard_losses_pass_checkpoint(&replica_sync->replica);
+    return yard_id_compare(replica_sync->position.last, log_position.checkpoint) >= 0 ||
+           refuse_to_serve(replica_sync, missing_checkpoint);
 }
 
-static bool begin_load(yard_mirror *mirror, yard_connection *connection)
+static bool begin_load(yard_replica_sync *replica_sync, yard_connection *connection)
 {
-    yard_replica *replica = &mirror->replica;
-    if (yard_id_compare(replica->settled, mirror->settled_before) > 0)
-        mirror->settled_before = replica->settled;
+    yard_replica *replica = &replica_sync->replica;
+    if (yard_id_compare(replica->settled, replica_sync->settled_before) > 0)
+        replica_sync->settled_before = replica->settled;
     if (!yard_losses_presume(replica))
-        return yard_mirror_stop_for_memory(mirror, "the start of a reload");
+        return yard_replica_sync_stop_for_memory(replica_sync, "the start of a reload");
     yard_replica_reset(replica);
-    mirror->losses_read = 0;
-    free(mirror->skipped);
-    bool ok = yard_edits_read_skipped(connection, &mirror->skipped, &mirror->skipped_count);
-    for (size_t i = 0; i < mirror->skipped_count; i++)
-        yard_losses_withdraw(replica, mirror->skipped[i]);
+    replica_sync->losses_read = 0;
+    free(replica_sync->skipped);
+    bool ok =
+        yard_edits_read_skipped(connection, &replica_sync->skipped, &replica_sync->skipped_count);
+    for (size_t i = 0; i < replica_sync->skipped_count; i++)
+        yard_losses_withdraw(replica, replica_sync->skipped[i]);
     return ok;
 }
 
-static bool end_load(yard_mirror *mirror)
+static bool end_load(yard_replica_sync *replica_sync)
 {
     size_t count;
-    if (!yard_losses_conclude(&mirror->replica, mirror->settled_before, &count))
-        return yard_mirror_stop_for_memory(mirror, "the end of a reload");
+    if (!yard_losses_conclude(&replica_sync->replica, replica_sync->settled_before, &count))
+        return yard_replica_sync_stop_for_memory(replica_sync, "the end of a reload");
     if (count > 0)
-        yard_log(mirror->logger, YARD_LOG_ERROR, "Redis has rolled worlds back", "partition",
-                 mirror->partition, "worlds", yard_log_number(count).text, NULL);
-    mirror->settled_before = (yard_id){0};
-    mirror->losses_read = 0; /* a presumed loss may have hidden a stored one */
-    mirror->refused_ms = 0;
+        yard_log(replica_sync->logger, YARD_LOG_ERROR, "Redis has rolled worlds back", "partition",
+                 replica_sync->partition, "worlds", yard_log_number(count).text, NULL);
+    replica_sync->settled_before = (yard_id){0};
+    replica_sync->losses_read = 0; /* a presumed loss may have hidden a stored one */
+    replica_sync->refused_ms = 0;
     return true;
 }
 
-static bool load(yard_mirror *mirror, yard_channel *channel, const yard_server *server)
+static bool load(yard_replica_sync *replica_sync, yard_channel *channel, const yard_server *server)
 {
-    yard_mirror_end_generation(mirror, "Redis has restarted, failed over or been flushed");
-    channel->generation = mirror->generation;
-    mirror->server = *server;
-    mirror->ledger = (yard_ledger){.epoch = channel->member.epoch};
-    mirror->position = (yard_position){.last_size = SIZE_MAX, .page_size = YARD_SHORTEST_PAGE};
-    bool ok = begin_load(mirror, channel->connection) &&
-              load_checkpoint(mirror, channel->connection) &&
-              yard_mirror_read_to_end(mirror, channel) && end_load(mirror);
-    /* A halted mirror still owes the replies to the edits before the one that stopped it. */
-    mirror->is_loaded = ok || mirror->halted;
+    yard_replica_sync_end_generation(replica_sync,
+                                     "Redis has restarted, failed over or been flushed");
+    channel->generation = replica_sync->generation;
+    replica_sync->server = *server;
+    replica_sync->log_position = (yard_log_position){.epoch = channel->member.epoch};
+    replica_sync->position =
+        (yard_position){.last_size = SIZE_MAX, .page_size = YARD_SHORTEST_PAGE};
+    bool ok = begin_load(replica_sync, channel->connection) &&
+              load_checkpoint(replica_sync, channel->connection) &&
+              yard_replica_sync_read_to_end(replica_sync, channel) && end_load(replica_sync);
+    /* A halted replica sync still owes the replies to the edits before the one that stopped it. */
+    replica_sync->is_loaded = ok || replica_sync->halted;
     if (!ok)
         return false;
-    mirror->loads++;
-    yard_log(mirror->logger, YARD_LOG_INFO, "serving", "partition", mirror->partition, "redis",
-             yard_connection_address(channel->connection).text, "worlds",
-             yard_log_number(mirror->replica.world_count).text, NULL);
+    replica_sync->loads++;
+    yard_log(replica_sync->logger, YARD_LOG_INFO, "serving", "partition", replica_sync->partition,
+             "redis", yard_connection_address(channel->connection).text, "worlds",
+             yard_log_number(replica_sync->replica.world_count).text, NULL);
     return true;
 }
 
-bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
+bool yard_replica_sync_attach(yard_replica_sync *replica_sync, yard_channel *channel)
 {
-    uint64_t generation = mirror->generation;
+    uint64_t generation = replica_sync->generation;
     if (yard_connection_is_open(channel->connection) && channel->generation == generation)
         return true;
     channel->generation = 0;
@@ -134,26 +139,27 @@ bool yard_mirror_attach(yard_mirror *mirror, yard_channel *channel)
     if (!yard_connection_open(channel->connection) ||
         !yard_connection_inspect(channel->connection, &server))
         return false;
-    const char *danger = mirror->outbox ? danger_of(&server, mirror->aof) : NULL;
+    const char *danger = replica_sync->outbox ? danger_of(&server, replica_sync->aof) : NULL;
     if (danger) {
-        pthread_mutex_lock(&mirror->lock);
-        refuse_to_serve(mirror, danger);
-        pthread_mutex_unlock(&mirror->lock);
+        pthread_mutex_lock(&replica_sync->lock);
+        refuse_to_serve(replica_sync, danger);
+        pthread_mutex_unlock(&replica_sync->lock);
         return false;
     }
-    if (!(mirror->outbox ? yard_member_join : yard_member_observe)(channel->connection,
-                                                                   &channel->member.epoch))
+    if (!(replica_sync->outbox ? yard_member_join : yard_member_observe)(channel->connection,
+                                                                         &channel->member.epoch))
         return false;
     channel->member.level = YARD_FEATURE_LEVEL;
     channel->redis_memory = server.max_memory ? server.max_memory : UINT64_MAX;
 
-    pthread_mutex_lock(&mirror->lock);
-    bool ok = mirror->is_loaded && strcmp(server.identity, mirror->server.identity) == 0 &&
-              strcmp(channel->member.epoch.text, mirror->ledger.epoch.text) == 0;
+    pthread_mutex_lock(&replica_sync->lock);
+    bool ok = replica_sync->is_loaded &&
+              strcmp(server.identity, replica_sync->server.identity) == 0 &&
+              strcmp(channel->member.epoch.text, replica_sync->log_position.epoch.text) == 0;
     /* If another thread has loaded meanwhile, what this one saw may be the older of the two. */
-    if (!ok && generation == mirror->generation && !mirror->halted)
-        ok = load(mirror, channel, &server);
-    channel->generation = ok ? mirror->generation : 0;
-    pthread_mutex_unlock(&mirror->lock);
+    if (!ok && generation == replica_sync->generation && !replica_sync->halted)
+        ok = load(replica_sync, channel, &server);
+    channel->generation = ok ? replica_sync->generation : 0;
+    pthread_mutex_unlock(&replica_sync->lock);
     return ok;
 }

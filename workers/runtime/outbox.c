@@ -46,33 +46,36 @@ void yard_outbox_destroy(yard_outbox *outbox)
     pthread_mutex_destroy(&outbox->lock);
 }
 
-void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets)
+void yard_outbox_hold(yard_outbox *outbox, yard_claimed_job_list *claimed_jobs)
 {
     pthread_mutex_lock(&outbox->lock);
-    for (yard_ticket *ticket = TAILQ_FIRST(tickets); ticket; ticket = TAILQ_NEXT(ticket, turn)) {
-        ticket->outbox = outbox;
-        LIST_INSERT_HEAD(&outbox->held, ticket, lease);
-        outbox->held_count[ticket->queue]++;
+    for (yard_claimed_job *claimed_job = TAILQ_FIRST(claimed_jobs); claimed_job;
+         claimed_job = TAILQ_NEXT(claimed_job, turn)) {
+        claimed_job->outbox = outbox;
+        LIST_INSERT_HEAD(&outbox->held, claimed_job, lease);
+        outbox->held_count[claimed_job->queue]++;
     }
     pthread_mutex_unlock(&outbox->lock);
 }
 
-void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets)
+void yard_outbox_release(yard_outbox *outbox, yard_claimed_job_list *claimed_jobs)
 {
-    if (TAILQ_EMPTY(tickets))
+    if (TAILQ_EMPTY(claimed_jobs))
         return;
     pthread_mutex_lock(&outbox->lock);
-    for (yard_ticket *ticket = TAILQ_FIRST(tickets); ticket; ticket = TAILQ_NEXT(ticket, turn)) {
-        LIST_REMOVE(ticket, lease);
-        outbox->held_count[ticket->queue]--;
+    for (yard_claimed_job *claimed_job = TAILQ_FIRST(claimed_jobs); claimed_job;
+         claimed_job = TAILQ_NEXT(claimed_job, turn)) {
+        LIST_REMOVE(claimed_job, lease);
+        outbox->held_count[claimed_job->queue]--;
     }
     pthread_cond_broadcast(&outbox->released);
     pthread_mutex_unlock(&outbox->lock);
-    for (yard_ticket *ticket = TAILQ_FIRST(tickets), *next; ticket; ticket = next) {
-        next = TAILQ_NEXT(ticket, turn);
-        yard_ticket_destroy(ticket);
+    for (yard_claimed_job *claimed_job = TAILQ_FIRST(claimed_jobs), *next; claimed_job;
+         claimed_job = next) {
+        next = TAILQ_NEXT(claimed_job, turn);
+        yard_claimed_job_destroy(claimed_job);
     }
-    TAILQ_INIT(tickets);
+    TAILQ_INIT(claimed_jobs);
 }
 
 void yard_outbox_discard(yard_outbox *outbox, yard_mail *mail)
@@ -82,12 +85,13 @@ void yard_outbox_discard(yard_outbox *outbox, yard_mail *mail)
         yard_outbox_release(outbox, &mail->jobs[queue]);
 }
 
-void yard_outbox_post_job(yard_ticket *ticket)
+void yard_outbox_post_job(yard_claimed_job *claimed_job)
 {
-    yard_outbox *outbox = ticket->outbox;
+    yard_outbox *outbox = claimed_job->outbox;
     pthread_mutex_lock(&outbox->lock);
-    TAILQ_INSERT_TAIL(&outbox->mail[YARD_COURIER_TRAY].jobs[ticket->queue], ticket, turn);
-    pthread_cond_signal(&outbox->posted[YARD_COURIER_TRAY]);
+    TAILQ_INSERT_TAIL(&outbox->mail[YARD_REPLY_SENDER_TRAY].jobs[claimed_job->queue], claimed_job,
+                      turn);
+    pthread_cond_signal(&outbox->posted[YARD_REPLY_SENDER_TRAY]);
     pthread_mutex_unlock(&outbox->lock);
 }
 
@@ -138,9 +142,10 @@ void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_lis
 {
     ids[YARD_URGENT].count = ids[YARD_BULK].count = 0;
     pthread_mutex_lock(&outbox->lock);
-    for (yard_ticket *ticket = LIST_FIRST(&outbox->held); ticket; ticket = LIST_NEXT(ticket, lease))
-        if (ticket->job.generation == generation &&
-            !YARD_PUSH(ids[ticket->queue], ticket->job.entry.stream_id))
+    for (yard_claimed_job *claimed_job = LIST_FIRST(&outbox->held); claimed_job;
+         claimed_job = LIST_NEXT(claimed_job, lease))
+        if (claimed_job->job.generation == generation &&
+            !YARD_PUSH(ids[claimed_job->queue], claimed_job->job.entry.stream_id))
             break;
     pthread_mutex_unlock(&outbox->lock);
 }

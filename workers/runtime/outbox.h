@@ -12,7 +12,7 @@ typedef struct yard_edit_reply {
 
 /* Replies that are ready. It must stay where yard_mail_init put it. */
 typedef struct {
-    yard_ticket_list jobs[YARD_QUEUES];
+    yard_claimed_job_list jobs[YARD_QUEUES];
     STAILQ_HEAD(, yard_edit_reply) edits; /* in order */
 } yard_mail;
 
@@ -23,31 +23,31 @@ bool yard_mail_is_empty(const yard_mail *mail);
 void yard_mail_drop_edits(yard_mail *mail, const yard_edit_reply *until);
 
 /* Each thread that sends replies has a tray of its own to collect them from. */
-typedef enum { YARD_COURIER_TRAY, YARD_SYNCER_TRAY, YARD_TRAYS } yard_tray;
+typedef enum { YARD_REPLY_SENDER_TRAY, YARD_SYNCER_TRAY, YARD_TRAYS } yard_tray;
 
 typedef struct yard_outbox {
     pthread_mutex_t lock;
     pthread_cond_t posted[YARD_TRAYS], released;
     yard_mail mail[YARD_TRAYS];
     yard_tray edit_tray;
-    LIST_HEAD(, yard_ticket) held;
+    LIST_HEAD(, yard_claimed_job) held;
     size_t held_count[YARD_QUEUES];
 } yard_outbox;
 
-/* Replies to edits go to `edit_tray`, and those to jobs to the courier's. */
+/* Replies to edits go to `edit_tray`, and those to jobs to the reply sender's. */
 void yard_outbox_init(yard_outbox *outbox, yard_tray edit_tray);
 void yard_outbox_destroy(yard_outbox *outbox);
 
-/* From now until they are released, the tickets' leases are renewed. */
-void yard_outbox_hold(yard_outbox *outbox, yard_ticket_list *tickets);
+/* From now until they are released, the claimed jobs' leases are renewed. */
+void yard_outbox_hold(yard_outbox *outbox, yard_claimed_job_list *claimed_jobs);
 
-/* Destroys the tickets, and empties the list. */
-void yard_outbox_release(yard_outbox *outbox, yard_ticket_list *tickets);
+/* Destroys the claimed jobs, and empties the list. */
+void yard_outbox_release(yard_outbox *outbox, yard_claimed_job_list *claimed_jobs);
 
 /* Drops replies that will never be sent, and leaves `mail` empty. */
 void yard_outbox_discard(yard_outbox *outbox, yard_mail *mail);
 
-void yard_outbox_post_job(yard_ticket *ticket);
+void yard_outbox_post_job(yard_claimed_job *claimed_job);
 
 /* Copies the reply. False if memory ran out. */
 bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);

@@ -27,29 +27,29 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .name = name,
         .options = options,
         .pool = setup->pool,
-        .trial = setup->trial,
-        .site = {.replica = &partition->mirror.replica,
-                 .generation = &partition->mirror.generation,
+        .quarantine = setup->quarantine,
+        .site = {.replica = &partition->replica_sync.replica,
+                 .generation = &partition->replica_sync.generation,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
-        .duties = {[YARD_URGENT] = {.run = yard_run_intake, .name = "intake"},
-                   [YARD_BULK] = {.run = yard_run_intake,
+        .duties = {[YARD_URGENT] = {.run = yard_run_consumer, .name = "intake"},
+                   [YARD_BULK] = {.run = yard_run_consumer,
                                   .name = "intake-bulk",
                                   .queue = YARD_BULK},
-                   [YARD_FOLLOWER] = {.run = yard_run_follower, .name = "follower"},
-                   [YARD_COURIER] = {.run = yard_run_courier, .name = "courier"},
-                   [YARD_KEEPER] = {.run = yard_run_keeper, .name = "keeper"},
+                   [YARD_REPLICATOR] = {.run = yard_run_replicator, .name = "follower"},
+                   [YARD_REPLY_SENDER] = {.run = yard_run_reply_sender, .name = "courier"},
+                   [YARD_HEARTBEAT] = {.run = yard_run_heartbeat, .name = "keeper"},
                    [YARD_SYNCER] = {.run = yard_run_syncer, .name = "syncer"}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
     int duty_count = has_syncer ? YARD_DUTIES : YARD_SYNCER;
-    yard_outbox_init(&partition->outbox, has_syncer ? YARD_SYNCER_TRAY : YARD_COURIER_TRAY);
-    yard_mirror_init(&partition->mirror, name, options->logger, &partition->outbox);
-    partition->mirror.aof = &partition->aof;
-    yard_redis_store_init(&partition->store, &partition->mirror, &partition->redis_limits,
+    yard_outbox_init(&partition->outbox, has_syncer ? YARD_SYNCER_TRAY : YARD_REPLY_SENDER_TRAY);
+    yard_replica_sync_init(&partition->replica_sync, name, options->logger, &partition->outbox);
+    partition->replica_sync.aof = &partition->aof;
+    yard_redis_store_init(&partition->store, &partition->replica_sync, &partition->redis_limits,
                           setup->url, options->redis_timeout_ms);
     for (yard_duty *duty = partition->duties; duty < partition->duties + duty_count; duty++) {
         duty->partition = partition;
@@ -90,7 +90,7 @@ void yard_partition_destroy(yard_partition *partition)
     for (int i = 0; i < YARD_DUTIES; i++)
         yard_connection_destroy(partition->duties[i].channel.connection);
     yard_redis_store_destroy(&partition->store);
-    yard_mirror_destroy(&partition->mirror);
+    yard_replica_sync_destroy(&partition->replica_sync);
     yard_outbox_destroy(&partition->outbox);
     pthread_cond_destroy(&partition->phase_changed);
     pthread_mutex_destroy(&partition->lock);
@@ -99,7 +99,7 @@ void yard_partition_destroy(yard_partition *partition)
 bool yard_partition_is_preloaded(const yard_partition *partition)
 {
     return partition->options->preload_count == 0 ||
-           partition->preloaded_generation == partition->mirror.generation;
+           partition->preloaded_generation == partition->replica_sync.generation;
 }
 
 /* The reading is a little old when it arrives, so the estimate errs towards early. */
@@ -116,14 +116,14 @@ bool yard_duty_connect(yard_duty *duty)
 {
     yard_channel *channel = &duty->channel;
     uint64_t generation = yard_connection_is_open(channel->connection) ? channel->generation : 0;
-    if (!yard_mirror_attach(&duty->partition->mirror, channel))
+    if (!yard_replica_sync_attach(&duty->partition->replica_sync, channel))
         return false;
     if (channel->generation == generation)
         return true;
     uint64_t allowed = duty->partition->options->unread_bytes;
     uint64_t share = channel->redis_memory / UNREAD_SHARE;
     channel->member.unread_bytes = share < allowed ? share : allowed;
-    duty->partition->store.store.most_bytes = channel->redis_memory / FIELD_SHARE;
+    duty->partition->store.store.max_bytes = channel->redis_memory / FIELD_SHARE;
     duty->is_connected =
         yard_duty_set_clock(duty) &&
         yard_redis_limits_read_policy(&duty->partition->redis_limits, channel->connection);

@@ -1,12 +1,12 @@
 /* One partition as a worker serves it. These threads do, each with its own connection, so that
  * none waits behind another's blocking read:
  *
- *   two intakes   fetch from `jobs` and `bulk`, and take over the jobs of dead workers
- *   the follower  applies edits as they come, and writes checkpoints
- *   the courier   sends replies
- *   the keeper    renews leases, and watches the clock, the eviction policy and the sentinels
- *   the syncer    only on a unix socket: sends edits' replies, once an embedded Redis has the
- *                 edits on disk
+ *   two consumers   fetch from `jobs` and `bulk`, and take over the jobs of dead workers
+ *   the replicator  applies edits as they come, and writes checkpoints
+ *   the reply sender   sends replies
+ *   the heartbeat thread    renews leases, and watches the clock, the eviction policy and the
+ * sentinels the syncer    only on a unix socket: sends edits' replies, once an embedded Redis has
+ * the edits on disk
  */
 #pragma once
 #include "workers/runtime/aof.h"
@@ -26,7 +26,7 @@ typedef struct yard_duty {
     struct yard_partition *partition;
     void (*run)(struct yard_duty *duty);
     const char *name;
-    yard_queue queue; /* an intake's */
+    yard_queue queue; /* a consumer's */
     yard_channel channel;
     pthread_t thread;
     bool is_running;
@@ -35,23 +35,23 @@ typedef struct yard_duty {
     _Atomic uint64_t advanced_ms;
 } yard_duty;
 
-enum { YARD_FOLLOWER = YARD_QUEUES, YARD_COURIER, YARD_KEEPER, YARD_SYNCER, YARD_DUTIES };
+enum { YARD_REPLICATOR = YARD_QUEUES, YARD_REPLY_SENDER, YARD_HEARTBEAT, YARD_SYNCER, YARD_DUTIES };
 
 typedef struct yard_partition {
     const char *name;
     const yard_worker_options *options;
     yard_pool *pool;
-    yard_trial *trial;
+    yard_quarantine *quarantine;
     _Atomic uint64_t preloaded_generation; /* the latest that got the configured worlds */
     yard_job_site site;
-    yard_mirror mirror;
+    yard_replica_sync replica_sync;
     yard_outbox outbox;
     yard_redis_limits redis_limits;
     yard_redis_store store;
     yard_aof aof; /* the syncer's, as is the next */
     bool has_disk_failed;
     yard_job_counts tally;
-    yard_duty duties[YARD_DUTIES]; /* the intakes first */
+    yard_duty duties[YARD_DUTIES]; /* the consumers first */
 
     pthread_mutex_t lock; /* guards the two below, and changes of phase */
     yard_backlog backlog;
@@ -67,7 +67,7 @@ typedef struct {
     yard_pool *pool;
     yard_cache *cache;
     yard_field_cache *fields;
-    yard_trial *trial;
+    yard_quarantine *quarantine;
 } yard_partition_setup;
 
 /* Whether or not it succeeds, the partition must then be taken through each phase. */
@@ -86,10 +86,10 @@ bool yard_partition_is_preloaded(const yard_partition *partition);
 
 /* For the duties. */
 
-void yard_run_intake(yard_duty *duty);
-void yard_run_follower(yard_duty *duty);
-void yard_run_courier(yard_duty *duty);
-void yard_run_keeper(yard_duty *duty);
+void yard_run_consumer(yard_duty *duty);
+void yard_run_replicator(yard_duty *duty);
+void yard_run_reply_sender(yard_duty *duty);
+void yard_run_heartbeat(yard_duty *duty);
 void yard_run_syncer(yard_duty *duty);
 
 /* Begins a round: true if the channel is ready to use. */
@@ -104,7 +104,7 @@ bool yard_duty_set_clock(yard_duty *duty);
 void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms);
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
-bool yard_duty_send_replies(yard_duty *duty, yard_ticket_list *tickets);
+bool yard_duty_send_replies(yard_duty *duty, yard_claimed_job_list *claimed_jobs);
 
 /* Sends and drops the first YARD_MAX_OUTCOMES of the replies to edits. Those of a later generation
  * wait until the channel has joined it. */

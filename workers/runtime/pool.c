@@ -10,11 +10,11 @@
 
 enum {
     LOOKAHEAD_US = 4000, /* of work waiting for each thread */
-    MOST_WAITING = 256,  /* jobs, however cheap */
+    MAX_WAITING = 256,   /* jobs, however cheap */
     /* Of long jobs taking turns. Past the first figure, more are taken slowly, so that idle workers
      * get them; but taken they must be, to reach the short jobs behind them. */
     USUAL_STARTED_PER_THREAD = 4,
-    MOST_STARTED_PER_THREAD = 64,
+    MAX_STARTED_PER_THREAD = 64,
     TRICKLE_MS = 10,
     COST_MEMORY = 8,      /* jobs over which the mean cost is taken, roughly */
     RESERVATION_MS = 100, /* after an urgent job, for which a CPU is kept free for the next */
@@ -32,10 +32,10 @@ typedef struct {
 
 typedef struct {
     pthread_cond_t work, room;
-    yard_ticket_list turns;
-    yard_ticket_list parked; /* until another job has built what they need */
-    size_t waiting, started; /* jobs */
-    unsigned busy;           /* threads */
+    yard_claimed_job_list turns;
+    yard_claimed_job_list parked; /* until another job has built what they need */
+    size_t waiting, started;      /* jobs */
+    unsigned busy;                /* threads */
     uint64_t mean_cost_us, long_job_started_ms;
     unsigned runner_count;
     runner runners[YARD_MAX_THREADS];
@@ -53,13 +53,13 @@ struct yard_pool {
 static size_t room_in(const yard_pool *pool, const lane *line)
 {
     if (line->started >= (size_t)pool->threads * USUAL_STARTED_PER_THREAD) {
-        bool is_due = line->started < (size_t)pool->threads * MOST_STARTED_PER_THREAD &&
+        bool is_due = line->started < (size_t)pool->threads * MAX_STARTED_PER_THREAD &&
                       line->waiting == 0 &&
                       yard_clock_ms() >= line->long_job_started_ms + TRICKLE_MS;
         return is_due ? pool->threads : 0;
     }
     size_t wanted = (size_t)pool->threads * (1 + LOOKAHEAD_US / (line->mean_cost_us + 1));
-    wanted = wanted < MOST_WAITING ? wanted : MOST_WAITING;
+    wanted = wanted < MAX_WAITING ? wanted : MAX_WAITING;
     /* Topping up only when half is gone keeps the batches large. */
     return 2 * line->waiting <= wanted ? wanted - line->waiting : 0;
 }
@@ -92,13 +92,14 @@ static void unpark(yard_pool *pool)
 {
     bool has_parked = false;
     for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++) {
-        yard_ticket_list ready = TAILQ_HEAD_INITIALIZER(ready);
-        for (yard_ticket *ticket = TAILQ_FIRST(&line->parked), *next; ticket; ticket = next) {
-            next = TAILQ_NEXT(ticket, turn);
-            if (yard_job_would_wait(&ticket->job))
+        yard_claimed_job_list ready = TAILQ_HEAD_INITIALIZER(ready);
+        for (yard_claimed_job *claimed_job = TAILQ_FIRST(&line->parked), *next; claimed_job;
+             claimed_job = next) {
+            next = TAILQ_NEXT(claimed_job, turn);
+            if (yard_job_would_wait(&claimed_job->job))
                 continue;
-            TAILQ_REMOVE(&line->parked, ticket, turn);
-            TAILQ_INSERT_TAIL(&ready, ticket, turn);
+            TAILQ_REMOVE(&line->parked, claimed_job, turn);
+            TAILQ_INSERT_TAIL(&ready, claimed_job, turn);
             line->waiting++;
         }
         TAILQ_CONCAT(&ready, &line->turns, turn);
@@ -110,50 +111,51 @@ static void unpark(yard_pool *pool)
 }
 
 /* The flag is set before the second look, so a build that ends meanwhile is not missed. */
-static void park(const runner *self, yard_ticket *ticket)
+static void park(const runner *self, yard_claimed_job *claimed_job)
 {
     lane *line = &self->pool->lanes[self->queue];
-    ticket->is_started = false;
+    claimed_job->is_started = false;
     line->started--;
     self->pool->has_parked = true;
-    if (yard_job_would_wait(&ticket->job)) {
-        TAILQ_INSERT_TAIL(&line->parked, ticket, turn);
+    if (yard_job_would_wait(&claimed_job->job)) {
+        TAILQ_INSERT_TAIL(&line->parked, claimed_job, turn);
     } else {
-        TAILQ_INSERT_HEAD(&line->turns, ticket, turn);
+        TAILQ_INSERT_HEAD(&line->turns, claimed_job, turn);
         line->waiting++;
     }
 }
 
 /* The next three are called with the lock, and let go of it while they work. */
 
-static void conclude(const runner *self, yard_ticket *ticket)
+static void conclude(const runner *self, yard_claimed_job *claimed_job)
 {
     lane *line = &self->pool->lanes[self->queue];
     line->started--;
-    line->mean_cost_us = (line->mean_cost_us * (COST_MEMORY - 1) + ticket->work_us) / COST_MEMORY;
+    line->mean_cost_us =
+        (line->mean_cost_us * (COST_MEMORY - 1) + claimed_job->work_us) / COST_MEMORY;
     pthread_mutex_unlock(&self->pool->lock);
-    yard_job_conclude(&ticket->job);
-    yard_outbox_post_job(ticket);
+    yard_job_conclude(&claimed_job->job);
+    yard_outbox_post_job(claimed_job);
     pthread_mutex_lock(&self->pool->lock);
 }
 
-static void start(const runner *self, yard_ticket *ticket)
+static void start(const runner *self, yard_claimed_job *claimed_job)
 {
     lane *line = &self->pool->lanes[self->queue];
-    yard_job *job = &ticket->job;
-    ticket->is_started = true;
+    yard_job *job = &claimed_job->job;
+    claimed_job->is_started = true;
     job->gives_way = self->queue == YARD_BULK;
     line->waiting--;
     line->started++;
     wake_others(self->pool);
     pthread_mutex_unlock(&self->pool->lock);
     uint64_t began_us = yard_clock_us();
-    if (!ticket->was_read)
+    if (!claimed_job->was_read)
         yard_job_read(job);
-    ticket->was_read = true;
+    claimed_job->was_read = true;
     if (yard_job_would_wait(job)) {
         pthread_mutex_lock(&self->pool->lock);
-        park(self, ticket);
+        park(self, claimed_job);
         return;
     }
     yard_job_prepare(job, self->searcher);
@@ -164,30 +166,30 @@ static void start(const runner *self, yard_ticket *ticket)
     }
     if (job->slice_count == 1)
         yard_job_run_slice(job, 0, self->searcher);
-    ticket->work_us += yard_clock_us() - began_us;
+    claimed_job->work_us += yard_clock_us() - began_us;
     pthread_mutex_lock(&self->pool->lock);
     if (job->slice_count <= 1) {
-        conclude(self, ticket);
+        conclude(self, claimed_job);
         return;
     }
     line->long_job_started_ms = yard_clock_ms();
-    TAILQ_INSERT_TAIL(&line->turns, ticket, turn);
+    TAILQ_INSERT_TAIL(&line->turns, claimed_job, turn);
 }
 
-static void run_slice(const runner *self, yard_ticket *ticket)
+static void run_slice(const runner *self, yard_claimed_job *claimed_job)
 {
-    size_t slice = ticket->slices_taken++;
-    if (ticket->slices_taken < ticket->job.slice_count)
-        TAILQ_INSERT_TAIL(&self->pool->lanes[self->queue].turns, ticket, turn);
+    size_t slice = claimed_job->slices_taken++;
+    if (claimed_job->slices_taken < claimed_job->job.slice_count)
+        TAILQ_INSERT_TAIL(&self->pool->lanes[self->queue].turns, claimed_job, turn);
     wake_others(self->pool);
     pthread_mutex_unlock(&self->pool->lock);
     uint64_t began_us = yard_clock_us();
-    yard_job_run_slice(&ticket->job, slice, self->searcher);
+    yard_job_run_slice(&claimed_job->job, slice, self->searcher);
     uint64_t took_us = yard_clock_us() - began_us;
     pthread_mutex_lock(&self->pool->lock);
-    ticket->work_us += took_us;
-    if (++ticket->slices_done == ticket->job.slice_count)
-        conclude(self, ticket);
+    claimed_job->work_us += took_us;
+    if (++claimed_job->slices_done == claimed_job->job.slice_count)
+        conclude(self, claimed_job);
 }
 
 static void *run(void *argument)
@@ -207,13 +209,13 @@ static void *run(void *argument)
             pthread_cond_wait(&line->work, &pool->lock);
             continue;
         }
-        yard_ticket *ticket = TAILQ_FIRST(&line->turns);
-        TAILQ_REMOVE(&line->turns, ticket, turn);
+        yard_claimed_job *claimed_job = TAILQ_FIRST(&line->turns);
+        TAILQ_REMOVE(&line->turns, claimed_job, turn);
         line->busy++;
-        if (ticket->is_started)
-            run_slice(self, ticket);
+        if (claimed_job->is_started)
+            run_slice(self, claimed_job);
         else
-            start(self, ticket);
+            start(self, claimed_job);
         line->busy--;
         pool->steps++;
     }
@@ -280,7 +282,7 @@ void yard_pool_destroy(yard_pool *pool)
     pthread_mutex_lock(&pool->lock);
     for (lane *line = pool->lanes; line < pool->lanes + YARD_QUEUES; line++) {
         while (line->waiting + line->started > 0 || !TAILQ_EMPTY(&line->parked)) {
-            unpark(pool); /* no intake is left to do it */
+            unpark(pool); /* no consumer is left to do it */
             yard_wait_on(&line->room, &pool->lock, EMPTYING_POLL_MS);
         }
     }
@@ -307,14 +309,14 @@ size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms)
     return room;
 }
 
-void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_ticket_list *tickets)
+void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *claimed_jobs)
 {
     size_t count = 0;
-    for (const yard_ticket *ticket = TAILQ_FIRST(tickets); ticket;
-         ticket = TAILQ_NEXT(ticket, turn))
+    for (const yard_claimed_job *claimed_job = TAILQ_FIRST(claimed_jobs); claimed_job;
+         claimed_job = TAILQ_NEXT(claimed_job, turn))
         count++;
     pthread_mutex_lock(&pool->lock);
-    TAILQ_CONCAT(&pool->lanes[queue].turns, tickets, turn);
+    TAILQ_CONCAT(&pool->lanes[queue].turns, claimed_jobs, turn);
     pool->lanes[queue].waiting += count;
     wake_others(pool);
     pthread_mutex_unlock(&pool->lock);

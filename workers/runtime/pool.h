@@ -20,8 +20,8 @@ bool yard_pool_resize(yard_pool *pool, unsigned threads);
  * enough to fetch. Taking more would keep them from other workers. */
 size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms);
 
-/* Empties the list. Each ticket is posted to its outbox when its job is concluded. */
-void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_ticket_list *tickets);
+/* Empties the list. Each claimed job is posted to its outbox when its job is concluded. */
+void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *claimed_jobs);
 
 /* Says that urgent jobs are coming in. For a while, bulk work then leaves one CPU to them. */
 void yard_pool_expect_urgent(yard_pool *pool);

@@ -56,16 +56,16 @@ void yard_preloading_destroy(yard_preloading *self)
     free(self->worlds);
 }
 
-static yard_mirror *mirror_of(const yard_preloading *self)
+static yard_replica_sync *replica_sync_of(const yard_preloading *self)
 {
-    return &self->duty->partition->mirror;
+    return &self->duty->partition->replica_sync;
 }
 
 static void report(const yard_preloading *self, const preloaded *world, yard_log_level level,
                    const char *event)
 {
-    yard_log(mirror_of(self)->logger, level, event, "partition", world->setting->partition, "world",
-             world->setting->name, NULL);
+    yard_log(replica_sync_of(self)->logger, level, event, "partition", world->setting->partition,
+             "world", world->setting->name, NULL);
 }
 
 /* The world as Redis has it now. */
@@ -79,19 +79,20 @@ typedef struct {
 
 static bool sight(const yard_preloading *self, const preloaded *world, sighting *seen)
 {
-    yard_mirror *mirror = mirror_of(self);
+    yard_replica_sync *replica_sync = replica_sync_of(self);
     yard_channel *channel = &self->duty->channel;
-    if (!yard_mirror_catch_up(mirror, channel, yard_mirror_ask(mirror, channel)))
+    if (!yard_replica_sync_catch_up(replica_sync, channel,
+                                    yard_replica_sync_ask(replica_sync, channel)))
         return false;
     uint64_t now_ms = yard_site_now_us(&self->duty->partition->site) / 1000;
-    pthread_mutex_lock(&mirror->lock);
-    yard_world found = yard_replica_current(&mirror->replica, world->setting->name, now_ms);
+    pthread_mutex_lock(&replica_sync->lock);
+    yard_world found = yard_replica_current(&replica_sync->replica, world->setting->name, now_ms);
     seen->exists = found.snapshot != NULL;
     seen->version = found.version;
     seen->content = found.snapshot ? yard_snapshot_hash(found.snapshot) : (yard_hash){0};
-    seen->partition = yard_replica_summarise(&mirror->replica);
-    bool is_current = channel->generation == mirror->generation;
-    pthread_mutex_unlock(&mirror->lock);
+    seen->partition = yard_replica_summarise(&replica_sync->replica);
+    bool is_current = channel->generation == replica_sync->generation;
+    pthread_mutex_unlock(&replica_sync->lock);
     return is_current;
 }
 
@@ -134,9 +135,9 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
     yard_failure failure = ok ? YARD_FAILURE_OTHER : yard_connection_failure(channel->connection);
     world->hangups = failure == YARD_FAILURE_CLOSED ? world->hangups + 1 : 0;
     if (failure == YARD_FAILURE_TOO_LARGE || world->hangups == MAX_HANGUPS)
-        yard_mirror_halt(mirror_of(self), world->setting->name,
-                         "this configured world is over Redis's limit for a request; raise "
-                         "proto-max-bulk-len and client-query-buffer-limit");
+        yard_replica_sync_halt(replica_sync_of(self), world->setting->name,
+                               "this configured world is over Redis's limit for a request; raise "
+                               "proto-max-bulk-len and client-query-buffer-limit");
     return ok;
 }
 
@@ -168,7 +169,8 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
                  yard_id_format(seen->version, version));
     char *body;
     if (asprintf(&body, "{\"replace\":true,%s%s", condition, setting->body + 1) < 0) {
-        yard_mirror_halt(mirror_of(self), setting->name, "the worker ran out of memory");
+        yard_replica_sync_halt(replica_sync_of(self), setting->name,
+                               "the worker ran out of memory");
         return false;
     }
     yard_configured_change change = {
@@ -192,7 +194,7 @@ static bool replace_edited(const yard_preloading *self, preloaded *world, const 
     yard_id created = {0};
     bool ok = send_replacement(self, world, seen, kept_as.text, &created);
     if (yard_id_is_set(created))
-        yard_log(mirror_of(self)->logger, YARD_LOG_WARN,
+        yard_log(replica_sync_of(self)->logger, YARD_LOG_WARN,
                  "replaced an edited world, since its file has changed", "partition",
                  world->setting->partition, "world", world->setting->name, "kept_as", kept_as.text,
                  NULL);

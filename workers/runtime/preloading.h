@@ -4,7 +4,8 @@
  * name, and the game is told of the loss. A file that was replaced does not come back while a live
  * worker has the newer one, so workers with different files do not undo each other.
  *
- * The calls return false if the connection failed, the generation ended or the mirror halted. */
+ * The calls return false if the connection failed, the generation ended or the replica sync halted.
+ */
 #pragma once
 #include "workers/runtime/partition.h"
 

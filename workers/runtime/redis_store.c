@@ -7,26 +7,27 @@ enum { ATTEMPTS = 2 };
 
 typedef struct {
     enum { CLAIM, PUT, RELEASE, RENEW } kind;
-    const yard_shelf_name *names;
+    const yard_field_store_name *names;
     size_t count;
-    yard_shelf_terms terms;
+    yard_field_store_terms terms;
     const void *bytes;
-    yard_shelf_answer answer;
+    yard_field_store_answer answer;
     uint64_t gone;
-} errand;
+} request;
 
-static bool attempt(yard_connection *connection, errand *task, bool avoids_ttl)
+static bool attempt(yard_connection *connection, request *task, bool avoids_ttl)
 {
     switch (task->kind) {
     case CLAIM:
-        return yard_shelf_claim(connection, task->names, task->terms, avoids_ttl, &task->answer);
+        return yard_field_store_claim(connection, task->names, task->terms, avoids_ttl,
+                                      &task->answer);
     case PUT:
-        return yard_shelf_put(connection, task->names, task->terms, avoids_ttl, task->bytes);
+        return yard_field_store_put(connection, task->names, task->terms, avoids_ttl, task->bytes);
     case RELEASE:
-        return yard_shelf_release(connection, task->names, task->terms, avoids_ttl);
+        return yard_field_store_release(connection, task->names, task->terms, avoids_ttl);
     default:
-        return yard_shelf_renew(connection, task->names, task->count, task->terms, avoids_ttl,
-                                &task->gone);
+        return yard_field_store_renew(connection, task->names, task->count, task->terms, avoids_ttl,
+                                      &task->gone);
     }
 }
 
@@ -50,14 +51,14 @@ static void give_back(yard_redis_store *self, yard_channel channel)
     pthread_mutex_unlock(&self->lock);
 }
 
-static bool run_on(yard_redis_store *self, yard_channel *channel, errand *task, yard_fault *fault)
+static bool run_on(yard_redis_store *self, yard_channel *channel, request *task, yard_fault *fault)
 {
     uint64_t payload = task->kind == PUT ? task->terms.bytes : 0;
     unsigned hang_ups = 0;
     for (int attempts = 0; attempts < ATTEMPTS;) {
         if (!yard_redis_limits_check(self->limits, payload, "field", fault))
             return false;
-        bool is_attached = yard_mirror_attach(self->mirror, channel);
+        bool is_attached = yard_replica_sync_attach(self->replica_sync, channel);
         if (is_attached && attempt(channel->connection, task, self->limits->evicts_volatile))
             return true;
         if (yard_connection_failure(channel->connection) == YARD_FAILURE_FULL)
@@ -71,7 +72,7 @@ static bool run_on(yard_redis_store *self, yard_channel *channel, errand *task, 
                        "Redis could not take the field; try again later, or use `at`");
 }
 
-static bool run(yard_store *store, errand *task, yard_fault *fault)
+static bool run(yard_store *store, request *task, yard_fault *fault)
 {
     yard_redis_store *self = (yard_redis_store *)store;
     yard_channel channel = borrow(self);
@@ -82,40 +83,40 @@ static bool run(yard_store *store, errand *task, yard_fault *fault)
     return ok;
 }
 
-static bool claim(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms,
-                  yard_shelf_answer *answer, yard_fault *fault)
+static bool claim(yard_store *store, const yard_field_store_name *name,
+                  yard_field_store_terms terms, yard_field_store_answer *answer, yard_fault *fault)
 {
-    errand task = {CLAIM, name, .terms = terms};
+    request task = {CLAIM, name, .terms = terms};
     bool ok = run(store, &task, fault);
     *answer = task.answer;
     return ok;
 }
 
-static bool put(yard_store *store, const yard_shelf_name *name, yard_shelf_terms terms, void *bytes,
-                yard_fault *fault)
+static bool put(yard_store *store, const yard_field_store_name *name, yard_field_store_terms terms,
+                void *bytes, yard_fault *fault)
 {
-    bool ok = bytes && run(store, &(errand){PUT, name, .terms = terms, .bytes = bytes}, fault);
+    bool ok = bytes && run(store, &(request){PUT, name, .terms = terms, .bytes = bytes}, fault);
     free(bytes);
     if (!ok)
-        run(store, &(errand){RELEASE, name, .terms = terms}, &(yard_fault){0});
+        run(store, &(request){RELEASE, name, .terms = terms}, &(yard_fault){0});
     return ok;
 }
 
-static bool renew(yard_store *store, const yard_shelf_name *names, size_t count,
-                  yard_shelf_terms terms, yard_fault *fault)
+static bool renew(yard_store *store, const yard_field_store_name *names, size_t count,
+                  yard_field_store_terms terms, yard_fault *fault)
 {
-    errand task = {RENEW, names, count, .terms = terms};
+    request task = {RENEW, names, count, .terms = terms};
     return run(store, &task, fault) &&
            (task.gone == 0 ||
             yard_refuse(fault, YARD_OVERLOADED,
                         "some fields expired before the rest were done; ask for fewer at a time"));
 }
 
-void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, yard_redis_limits *limits,
-                           const yard_url *url, uint32_t timeout_ms)
+void yard_redis_store_init(yard_redis_store *store, yard_replica_sync *replica_sync,
+                           yard_redis_limits *limits, const yard_url *url, uint32_t timeout_ms)
 {
-    *store = (yard_redis_store){.store = {mirror->partition, claim, put, renew, UINT64_MAX},
-                                .mirror = mirror,
+    *store = (yard_redis_store){.store = {replica_sync->partition, claim, put, renew, UINT64_MAX},
+                                .replica_sync = replica_sync,
                                 .limits = limits,
                                 .url = url,
                                 .timeout_ms = timeout_ms,

@@ -6,7 +6,7 @@
 
 typedef struct {
     yard_store store;
-    yard_mirror *mirror;
+    yard_replica_sync *replica_sync;
     yard_redis_limits *limits;
     const yard_url *url;
     uint32_t timeout_ms;
@@ -14,6 +14,6 @@ typedef struct {
     YARD_ARRAY(yard_channel) spare;
 } yard_redis_store;
 
-void yard_redis_store_init(yard_redis_store *store, yard_mirror *mirror, yard_redis_limits *limits,
-                           const yard_url *url, uint32_t timeout_ms);
+void yard_redis_store_init(yard_redis_store *store, yard_replica_sync *replica_sync,
+                           yard_redis_limits *limits, const yard_url *url, uint32_t timeout_ms);
 void yard_redis_store_destroy(yard_redis_store *store);

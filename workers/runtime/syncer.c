@@ -24,7 +24,7 @@ static bool report_failure(yard_partition *partition, int cause)
              "partition", partition->name, "cause", strerror(cause), NULL);
     if (!may_pass) {
         partition->has_disk_failed = true;
-        partition->mirror.halted = true;
+        partition->replica_sync.halted = true;
     }
     return false;
 }

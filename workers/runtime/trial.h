@@ -5,24 +5,25 @@
 
 #include "workers/clock.h"
 
-/* Zeroed, no trial is on. */
+/* Zeroed, no quarantine is on. */
 typedef struct {
     _Atomic uint64_t ends_us;
-} yard_trial;
+} yard_quarantine;
 
-/* The trial's number, or 0 if another is on. A suspect that outlasts `length_ms` runs on, but no
- * longer keeps the others waiting. */
-static inline uint64_t yard_trial_begin(yard_trial *trial, uint64_t length_ms)
+/* The quarantine's number, or 0 if another is on. A suspect that outlasts `length_ms` runs on, but
+ * no longer keeps the others waiting. */
+static inline uint64_t yard_quarantine_begin(yard_quarantine *quarantine, uint64_t length_ms)
 {
     uint64_t now_us = yard_clock_us();
-    uint64_t ends_us = trial->ends_us;
+    uint64_t ends_us = quarantine->ends_us;
     uint64_t number = now_us + 1000 * length_ms;
-    return ends_us <= now_us && atomic_compare_exchange_strong(&trial->ends_us, &ends_us, number)
+    return ends_us <= now_us &&
+                   atomic_compare_exchange_strong(&quarantine->ends_us, &ends_us, number)
                ? number
                : 0;
 }
 
-static inline void yard_trial_end(yard_trial *trial, uint64_t number)
+static inline void yard_quarantine_end(yard_quarantine *quarantine, uint64_t number)
 {
-    atomic_compare_exchange_strong(&trial->ends_us, &number, 0);
+    atomic_compare_exchange_strong(&quarantine->ends_us, &number, 0);
 }

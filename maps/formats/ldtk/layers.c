@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LAYERS = 256 };
+enum { MAX_LAYERS = 256 };
 
 typedef struct {
     const yard_reading *in;
@@ -59,8 +59,8 @@ static bool add_layer(search *found, const json_t *root, const json_t *instance)
 {
     const yard_reading *in = found->in;
     yard_ldtk_layer layer = {.name = yard_ldtk_text(instance, "__identifier")};
-    if (found->layers->count == MOST_LAYERS)
-        return YARD_REFUSE(in, 0, "it has over the limit of %d IntGrid layers", MOST_LAYERS);
+    if (found->layers->count == MAX_LAYERS)
+        return YARD_REFUSE(in, 0, "it has over the limit of %d IntGrid layers", MAX_LAYERS);
     if (!yard_ldtk_integer(in, instance, "__gridSize", 1, &layer.grid_size))
         return false;
     layer.definition =
@@ -111,7 +111,7 @@ static bool check_layer_names(const search *found)
 static bool assign(yard_ldtk_layer *layer, const char *name, json_t *terrain)
 {
     int64_t number;
-    bool is_number = yard_whole_number(name, 0, INT32_MAX, &number);
+    bool is_number = yard_integer(name, 0, INT32_MAX, &number);
     if (is_number && (number == 0 || !layer->definition))
         return json_object_set(layer->values, spell_number(number).text, terrain) == 0;
     const json_t *group =
@@ -137,7 +137,7 @@ static bool resolve_value(const search *found, const char *key, json_t *terrain)
 {
     const char *colon = strchr(key, ':');
     int64_t number;
-    bool is_bare_number = yard_whole_number(key, 0, INT32_MAX, &number);
+    bool is_bare_number = yard_integer(key, 0, INT32_MAX, &number);
     bool has_chosen_layer = false;
     for (size_t i = 0; i < found->layers->count; i++)
         has_chosen_layer = has_chosen_layer || found->layers->items[i].terrain >= 0;

@@ -18,15 +18,15 @@ const char *yard_ldtk_text(const json_t *node, const char *key)
     return text ? text : "";
 }
 
-bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t least,
+bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t min,
                        int32_t *number)
 {
     const json_t *value = json_object_get(node, key);
     json_int_t integer = json_integer_value(value);
     *number = (int32_t)integer;
-    return ((!value || json_is_integer(value)) && integer >= least &&
+    return ((!value || json_is_integer(value)) && integer >= min &&
             integer <= YARD_LDTK_FARTHEST) ||
-           YARD_REFUSE(in, 0, "%s must be a whole number from %d to %d", key, least,
+           YARD_REFUSE(in, 0, "%s must be a whole number from %d to %d", key, min,
                        YARD_LDTK_FARTHEST);
 }
 
@@ -47,11 +47,11 @@ static bool is_wanted(search *found, const json_t *level, const char *world, con
         bool is_depth = strncasecmp(wanted, depth_key, strlen(depth_key)) == 0;
         int64_t depth;
         is_asked[is_depth] = true;
-        if (is_depth ? yard_whole_number(wanted + strlen(depth_key), depth_of(level),
-                                         depth_of(level), &depth)
-                     : strcasecmp(wanted, yard_ldtk_text(level, "identifier")) == 0 ||
-                           strcasecmp(wanted, path) == 0 ||
-                           (world[0] && strcasecmp(wanted, world) == 0)) {
+        if (is_depth
+                ? yard_integer(wanted + strlen(depth_key), depth_of(level), depth_of(level), &depth)
+                : strcasecmp(wanted, yard_ldtk_text(level, "identifier")) == 0 ||
+                      strcasecmp(wanted, path) == 0 ||
+                      (world[0] && strcasecmp(wanted, world) == 0)) {
             is_met[is_depth] = true;
             json_object_del(found->unmatched, wanted);
         }

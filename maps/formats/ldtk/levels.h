@@ -25,6 +25,6 @@ void yard_ldtk_levels_clear(yard_ldtk_levels *levels);
 /* "" if it is missing or not text. The node may be NULL. */
 const char *yard_ldtk_text(const json_t *node, const char *key);
 
-/* From `least` to YARD_LDTK_FARTHEST. A missing one is 0. */
-bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t least,
+/* From `min` to YARD_LDTK_FARTHEST. A missing one is 0. */
+bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t min,
                        int32_t *number);

@@ -23,10 +23,10 @@ typedef struct {
     double *crossings; /* room for one a point */
 } sweep;
 
-/* A whole number as an integer from `least` to `most`. */
-static int32_t clamp(double value, int32_t least, int32_t most)
+/* A whole number as an integer from `min` to `max`. */
+static int32_t clamp(double value, int32_t min, int32_t max)
 {
-    return (int32_t)fmax(least, fmin(most, value));
+    return (int32_t)fmax(min, fmin(max, value));
 }
 
 /* Narrows a part of a line, from 0 to 1, to where start + t * change is at most `limit`. */
@@ -132,14 +132,14 @@ bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
         return false;
     if (tiled->outline.count == 0 || is_fence)
         return true;
-    yard_xy least = {INFINITY, INFINITY};
-    yard_xy most = {-INFINITY, -INFINITY};
+    yard_xy min = {INFINITY, INFINITY};
+    yard_xy max = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < tiled->outline.count; i++) {
         yard_xy *point = &tiled->outline.items[i];
         if (!is_closed)
             *point = (yard_xy){point->x + line_nudge.x, point->y + line_nudge.y};
-        least = (yard_xy){fmin(least.x, point->x), fmin(least.y, point->y)};
-        most = (yard_xy){fmax(most.x, point->x), fmax(most.y, point->y)};
+        min = (yard_xy){fmin(min.x, point->x), fmin(min.y, point->y)};
+        max = (yard_xy){fmax(max.x, point->x), fmax(max.y, point->y)};
     }
     const yard_space *space = &tiled->space;
     yard_rect bounds = tiled->bounds;
@@ -148,12 +148,12 @@ bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
         space, (yard_cell){bounds.x + bounds.width - 1, bounds.y + bounds.height - 1});
     uint8_t marks[YARD_MAX_SIDE];
     sweep at = {.tiled = tiled,
-                .first = clamp(floor(least.x / space->width) - 1, start.x, end.x),
-                .last = clamp(floor(most.x / space->width), start.x, end.x),
-                .row = clamp(floor(least.y / space->row_pitch) - 1, start.y, end.y),
+                .first = clamp(floor(min.x / space->width) - 1, start.x, end.x),
+                .last = clamp(floor(max.x / space->width), start.x, end.x),
+                .row = clamp(floor(min.y / space->row_pitch) - 1, start.y, end.y),
                 .marks = marks,
                 .crossings = calloc(tiled->outline.count, sizeof(double))};
-    int32_t last_row = clamp(floor(most.y / space->row_pitch), start.y, end.y);
+    int32_t last_row = clamp(floor(max.y / space->row_pitch), start.y, end.y);
     bool ok = yard_got_memory(tiled->in, at.crossings);
     for (; ok && at.row <= last_row; at.row++)
         ok = cover_row(&at, is_closed);

@@ -18,11 +18,11 @@ const char *yard_tiled_text(const json_t *node, const char *key)
     return text ? text : "";
 }
 
-double yard_tiled_number(const json_t *node, const char *key, double usual)
+double yard_tiled_number(const json_t *node, const char *key, double default_value)
 {
     const json_t *value = json_object_get(node, key);
     if (!value)
-        return usual;
+        return default_value;
     if (json_is_boolean(value))
         return json_is_true(value);
     if (json_is_number(value))
@@ -33,14 +33,14 @@ double yard_tiled_number(const json_t *node, const char *key, double usual)
     return end == text || *end ? NAN : number;
 }
 
-bool yard_tiled_whole(const yard_reading *in, const json_t *node, const char *key, int64_t least,
-                      int64_t most, int64_t *number)
+bool yard_tiled_integer(const yard_reading *in, const json_t *node, const char *key, int64_t min,
+                        int64_t max, int64_t *number)
 {
     double real = yard_tiled_number(node, key, 0);
-    if (!(real >= (double)least && real <= (double)most) || real != floor(real))
+    if (!(real >= (double)min && real <= (double)max) || real != floor(real))
         return YARD_REFUSE(in, yard_tiled_line(node),
                            "%s must be a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
-                           key, least, most, yard_tiled_spell(json_object_get(node, key)).text);
+                           key, min, max, yard_tiled_spell(json_object_get(node, key)).text);
     *number = (int64_t)real;
     return true;
 }

@@ -12,12 +12,12 @@ json_t *yard_tiled_parse_xml(const yard_reading *in, const yard_source *source);
 /* "" if it is missing or not text. */
 const char *yard_tiled_text(const json_t *node, const char *key);
 
-/* `usual` if it is missing, and NaN if it is not a number. */
-double yard_tiled_number(const json_t *node, const char *key, double usual);
+/* `default_value` if it is missing, and NaN if it is not a number. */
+double yard_tiled_number(const json_t *node, const char *key, double default_value);
 
 /* A missing one is 0. */
-bool yard_tiled_whole(const yard_reading *in, const json_t *node, const char *key, int64_t least,
-                      int64_t most, int64_t *number);
+bool yard_tiled_integer(const yard_reading *in, const json_t *node, const char *key, int64_t min,
+                        int64_t max, int64_t *number);
 
 /* 0 if it is not known. */
 size_t yard_tiled_line(const json_t *node);

@@ -11,7 +11,7 @@ static const double tolerance = 0.02;
 static const double end_margin = 0.1;
 
 /* Past this a line is far longer than any map, and is left to the code that clips it. */
-enum { MOST_SAMPLES = 32 * YARD_MAX_SIDE };
+enum { MAX_SAMPLES = 32 * YARD_MAX_SIDE };
 
 /* Looks to both sides of a point of the line. False if both are in one cell. */
 static bool find_edge(const yard_space *space, yard_xy point, yard_xy across, yard_tiled_edge *edge)
@@ -56,7 +56,7 @@ static bool trace_segment(yard_tiled *tiled, yard_xy from, yard_xy to, bool *is_
         return true;
     double spacing = fmin(space->width, space->side > 0 ? space->side : space->height) / 3;
     double gaps = fmax(3, ceil(length / spacing));
-    *is_fence = gaps <= MOST_SAMPLES && is_near_map(space, from) && is_near_map(space, to);
+    *is_fence = gaps <= MAX_SAMPLES && is_near_map(space, from) && is_near_map(space, to);
     yard_xy along = {(to.x - from.x) / length, (to.y - from.y) / length};
     yard_xy across = {-along.y * tolerance, along.x * tolerance};
     for (int32_t i = 0; *is_fence && i <= (int32_t)gaps; i++) {

@@ -23,17 +23,18 @@ static bool is_named(const char *name, const char *wanted)
 }
 
 /* By name or by path. Of several entries, the last counts. */
-static int look_up(search *found, yard_key key, const char *name, const char *path, int usual)
+static int look_up(search *found, yard_key key, const char *name, const char *path,
+                   int default_value)
 {
     json_t *entries = found->tiled->in->legend->of[key];
     for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
         const char *wanted = json_object_iter_key(at);
         if (is_named(name, wanted) || is_named(path, wanted)) {
-            usual = (int)json_integer_value(json_object_iter_value(at));
+            default_value = (int)json_integer_value(json_object_iter_value(at));
             json_object_del(found->unmatched[key], wanted);
         }
     }
-    return usual;
+    return default_value;
 }
 
 static bool add_layers(search *found, const yard_layer *group, const char *group_path, int depth);

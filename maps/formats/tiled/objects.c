@@ -133,7 +133,7 @@ static bool resolve(map_object *it, json_t *own)
     json_object_update(it->object, template);
     json_object_update(it->object, own);
     int64_t gid;
-    if (!yard_tiled_whole(it->tiled->in, it->object, "gid", 0, UINT32_MAX, &gid))
+    if (!yard_tiled_integer(it->tiled->in, it->object, "gid", 0, UINT32_MAX, &gid))
         return false;
     it->gid = gid & YARD_GID_TILE ? (uint32_t)gid : 0;
     if (it->gid && !yard_tile_find(it->tiled, it->gid, is_named_by_legend(it->layer), &it->tile))

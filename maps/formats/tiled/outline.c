@@ -9,9 +9,10 @@ enum { POINTS_A_QUARTER = 16 };
 
 static const double farthest_pixel = 1e13;
 
-static yard_xy pair_of(const json_t *node, const char *x, const char *y, yard_xy usual)
+static yard_xy pair_of(const json_t *node, const char *x, const char *y, yard_xy default_value)
 {
-    return (yard_xy){yard_tiled_number(node, x, usual.x), yard_tiled_number(node, y, usual.y)};
+    return (yard_xy){yard_tiled_number(node, x, default_value.x),
+                     yard_tiled_number(node, y, default_value.y)};
 }
 
 static yard_xy position_of(const json_t *node)

@@ -3,8 +3,8 @@
 #include "maps/formats/tiled/project.h"
 
 enum {
-    DEEPEST_CLASS = 8,    /* classes may name each other in a circle */
-    MOST_DEFAULTS = 4096, /* that are tried for one set */
+    DEEPEST_CLASS = 8,   /* classes may name each other in a circle */
+    MAX_DEFAULTS = 4096, /* that are tried for one set */
     LONGEST_PATH = 512,
 };
 
@@ -103,10 +103,10 @@ static bool add_member(gathering *set, position outer, const char *name, const j
     char path[LONGEST_PATH];
     snprintf(path, sizeof path, "%.300s%s%.200s", outer.path, outer.depth ? "." : "", name);
     set->default_count += outer.is_default;
-    if (set->default_count > MOST_DEFAULTS)
+    if (set->default_count > MAX_DEFAULTS)
         return YARD_REFUSE(set->tiled->in, 0,
                            "the class at \"%.80s\" has over the limit of %d members in all", path,
-                           MOST_DEFAULTS);
+                           MAX_DEFAULTS);
     return add_property(set, (position){path, outer.depth + 1, outer.is_default}, property, value);
 }
 
@@ -246,7 +246,7 @@ bool yard_properties_apply(const yard_tiled *tiled, const yard_scopes *scopes, y
             !value.text[0] || !strcasecmp(value.text, "false") || !strcmp(value.text, "0");
         if (!match || (is_off && given != YARD_OWN_VALUE && !strchr(rule, '=')))
             continue;
-        if (given != YARD_OWN_VALUE || yard_whole_number(value.text, 0, UINT8_MAX, &given))
+        if (given != YARD_OWN_VALUE || yard_integer(value.text, 0, UINT8_MAX, &given))
             *terrain = (int)given;
         else if (!refuse_value(tiled, scopes, scope, rule, value.text))
             return false;

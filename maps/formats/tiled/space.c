@@ -71,7 +71,7 @@ static bool read_stagger(const yard_reading *in, const json_t *map, yard_space *
     space->shifted_parity = strcmp(yard_tiled_text(map, "staggerindex"), "even") != 0;
     int64_t side = 0;
     if (space->orientation == YARD_HEXAGONAL &&
-        !yard_tiled_whole(in, map, "hexsidelength", 0, LARGEST_TILE_PIXELS, &side))
+        !yard_tiled_integer(in, map, "hexsidelength", 0, LARGEST_TILE_PIXELS, &side))
         return false;
     if (space->is_transposed)
         space->screen_to_plane = space->plane_to_screen = yard_affine_transpose();
@@ -88,8 +88,8 @@ bool yard_space_read(const yard_reading *in, const json_t *map, yard_space *spac
 {
     int64_t width;
     int64_t height;
-    if (!yard_tiled_whole(in, map, "tilewidth", 1, LARGEST_TILE_PIXELS, &width) ||
-        !yard_tiled_whole(in, map, "tileheight", 1, LARGEST_TILE_PIXELS, &height))
+    if (!yard_tiled_integer(in, map, "tilewidth", 1, LARGEST_TILE_PIXELS, &width) ||
+        !yard_tiled_integer(in, map, "tileheight", 1, LARGEST_TILE_PIXELS, &height))
         return false;
     yard_xy tile = {(double)width, (double)height};
     yard_affine same = yard_affine_scale(1, 1);
@@ -141,7 +141,7 @@ yard_xy yard_space_centre(const yard_space *space, yard_cell cell)
 yard_cell yard_space_cell_at(const yard_space *space, yard_xy point)
 {
     yard_cell best = {0};
-    double least = INFINITY;
+    double min = INFINITY;
     int32_t row_above = (int32_t)floor((point.y - space->height / 2) / space->row_pitch);
     for (int32_t row = row_above; row <= row_above + 1; row++) {
         yard_xy first = yard_space_plane_centre(space, (yard_cell){0, row});
@@ -150,8 +150,8 @@ yard_cell yard_space_cell_at(const yard_space *space, yard_xy point)
         /* Half the cell's height on its slanted edges, and less within them. */
         double distance = fabs(point.y - centre.y) +
                           fabs(point.x - centre.x) * (space->height - space->side) / space->width;
-        if (distance < least) {
-            least = distance;
+        if (distance < min) {
+            min = distance;
             best = place;
         }
     }

@@ -91,23 +91,23 @@ static bool renumber_staggered(const yard_tiled *tiled)
     yard_map *map = tiled->in->map;
     yard_rect old = tiled->bounds;
     size_t count = (size_t)old.width * (size_t)old.height;
-    yard_cell least = {INT32_MAX, INT32_MAX};
-    yard_cell most = {INT32_MIN, INT32_MIN};
+    yard_cell min = {INT32_MAX, INT32_MAX};
+    yard_cell max = {INT32_MIN, INT32_MIN};
     for (int32_t y = old.y; y < old.y + old.height; y++) {
         for (int32_t x = old.x; x < old.x + old.width; x++) {
             yard_cell cell = yard_space_world_cell(&tiled->space, (yard_cell){x, y});
-            least = (yard_cell){yard_min(least.x, cell.x), yard_min(least.y, cell.y)};
-            most = (yard_cell){yard_max(most.x, cell.x), yard_max(most.y, cell.y)};
+            min = (yard_cell){yard_min(min.x, cell.x), yard_min(min.y, cell.y)};
+            max = (yard_cell){yard_max(max.x, cell.x), yard_max(max.y, cell.y)};
         }
     }
     uint8_t *terrain = map->terrain;
-    map->origin = least;
-    bool ok = yard_reading_allocate(tiled->in, (int64_t)most.x - least.x + 1,
-                                    (int64_t)most.y - least.y + 1);
+    map->origin = min;
+    bool ok =
+        yard_reading_allocate(tiled->in, (int64_t)max.x - min.x + 1, (int64_t)max.y - min.y + 1);
     for (int32_t i = 0; ok && (size_t)i < count; i++) {
         yard_cell cell = yard_space_world_cell(
             &tiled->space, (yard_cell){old.x + i % old.width, old.y + i / old.width});
-        map->terrain[(cell.y - least.y) * map->width + cell.x - least.x] = terrain[i];
+        map->terrain[(cell.y - min.y) * map->width + cell.x - min.x] = terrain[i];
     }
     if (map->terrain != terrain) /* it is still the map's if the new size was refused */
         free(terrain);

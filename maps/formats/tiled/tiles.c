@@ -32,10 +32,10 @@ static bool read_extent(const yard_reading *in, const json_t *node, yard_rect *e
     int64_t y;
     int64_t width;
     int64_t height;
-    if (!yard_tiled_whole(in, node, "x", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &x) ||
-        !yard_tiled_whole(in, node, "y", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &y) ||
-        !yard_tiled_whole(in, node, "width", 1, UINT32_MAX, &width) ||
-        !yard_tiled_whole(in, node, "height", 1, UINT32_MAX, &height) ||
+    if (!yard_tiled_integer(in, node, "x", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &x) ||
+        !yard_tiled_integer(in, node, "y", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &y) ||
+        !yard_tiled_integer(in, node, "width", 1, UINT32_MAX, &width) ||
+        !yard_tiled_integer(in, node, "height", 1, UINT32_MAX, &height) ||
         !yard_reading_check_size(in, yard_tiled_line(node), width, height))
         return false;
     *extent = (yard_rect){(int32_t)x, (int32_t)y, (int32_t)width, (int32_t)height};
@@ -44,8 +44,8 @@ static bool read_extent(const yard_reading *in, const json_t *node, yard_rect *e
 
 bool yard_tiles_find_bounds(yard_tiled *tiled)
 {
-    yard_cell least = {INT32_MAX, INT32_MAX};
-    yard_cell most = {INT32_MIN, INT32_MIN};
+    yard_cell min = {INT32_MAX, INT32_MAX};
+    yard_cell max = {INT32_MIN, INT32_MIN};
     for (size_t i = 0; yard_tiled_is_infinite(tiled) && i < tiled->layers.count; i++) {
         const yard_layer *layer = &tiled->layers.items[i];
         const json_t *chunks = json_object_get(layer->node, "chunks");
@@ -57,13 +57,13 @@ bool yard_tiles_find_bounds(yard_tiled *tiled)
             yard_cell last = {chunk.x + chunk.width - 1, chunk.y + chunk.height - 1};
             first = yard_space_moved(&tiled->space, first, layer->offset);
             last = yard_space_moved(&tiled->space, last, layer->offset);
-            least = (yard_cell){yard_min(least.x, first.x), yard_min(least.y, first.y)};
-            most = (yard_cell){yard_max(most.x, last.x), yard_max(most.y, last.y)};
+            min = (yard_cell){yard_min(min.x, first.x), yard_min(min.y, first.y)};
+            max = (yard_cell){yard_max(max.x, last.x), yard_max(max.y, last.y)};
         }
     }
-    if (least.x > most.x)
+    if (min.x > max.x)
         return read_extent(tiled->in, tiled->root, &tiled->bounds);
-    tiled->bounds = (yard_rect){least.x, least.y, most.x - least.x + 1, most.y - least.y + 1};
+    tiled->bounds = (yard_rect){min.x, min.y, max.x - min.x + 1, max.y - min.y + 1};
     return true;
 }
 

@@ -77,7 +77,7 @@ bool yard_tilesets_list(yard_tiled *tiled)
     for (size_t i = 0; i < json_array_size(references); i++) {
         const json_t *reference = json_array_get(references, i);
         int64_t first;
-        if (!yard_tiled_whole(tiled->in, reference, "firstgid", 1, YARD_GID_TILE, &first) ||
+        if (!yard_tiled_integer(tiled->in, reference, "firstgid", 1, YARD_GID_TILE, &first) ||
             !yard_got_memory(
                 tiled->in, YARD_PUSH(tiled->tilesets, (yard_tileset){(uint32_t)first, reference})))
             return false;
@@ -111,7 +111,7 @@ static bool resolve_tile(yard_tiled *tiled, const char *key, json_t *terrain)
         return YARD_REFUSE(tiled->in, 0, "tile \"%.80s\" names none of its tilesets: %s", key,
                            names.text);
     int64_t id;
-    if (!yard_whole_number(colon ? colon + 1 : key, colon ? 0 : 1, YARD_GID_TILE, &id))
+    if (!yard_integer(colon ? colon + 1 : key, colon ? 0 : 1, YARD_GID_TILE, &id))
         return YARD_REFUSE(tiled->in, 0,
                            "expected a tile as TILESET:ID or a global ID, not \"%.80s\"", key);
     id += entry ? entry->first_gid : 0;

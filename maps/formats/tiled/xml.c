@@ -102,11 +102,11 @@ static void add_text(reader *xml, const char *text, size_t size)
     xml->text.count += size;
 }
 
-static const char *attribute(const char **attributes, const char *name, const char *usual)
+static const char *attribute(const char **attributes, const char *name, const char *default_value)
 {
     while (*attributes && strcmp(*attributes, name) != 0)
         attributes += 2;
-    return *attributes ? attributes[1] : usual;
+    return *attributes ? attributes[1] : default_value;
 }
 
 static const struct rule *find_rule(const struct element *parent, const char *name)

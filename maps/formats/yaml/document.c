@@ -6,8 +6,8 @@
 #include <yaml.h>
 
 enum {
-    DEEPEST = 16,           /* libyaml's time grows with the square of the nesting */
-    MOST_ALIASED = 1 << 20, /* nodes and bytes of text that aliases may stand for, in all */
+    DEEPEST = 16,          /* libyaml's time grows with the square of the nesting */
+    MAX_ALIASED = 1 << 20, /* nodes and bytes of text that aliases may stand for, in all */
 };
 
 typedef struct {
@@ -83,8 +83,7 @@ static const yard_yaml_node *read_alias(reader *yaml)
     size_t weight = (size_t)json_integer_value(json_array_get(anchor, 1));
     yaml->weight += weight;
     yaml->aliased += weight;
-    return require(yaml, yaml->aliased <= MOST_ALIASED,
-                   "the aliases expand past the limit of 1 MiB")
+    return require(yaml, yaml->aliased <= MAX_ALIASED, "the aliases expand past the limit of 1 MiB")
                ? yaml->document->nodes.items[json_integer_value(json_array_get(anchor, 0))]
                : NULL;
 }

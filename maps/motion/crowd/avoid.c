@@ -2,12 +2,12 @@
 
 #include "maps/motion/crowd/half_planes.h"
 
-enum { MOST_GUARDS = 2 * (YARD_MAX_WALLS + YARD_MAX_NEIGHBOURS) };
+enum { MAX_GUARDS = 2 * (YARD_MAX_WALLS + YARD_MAX_NEIGHBOURS) };
 
 /* Guards keep a walker from touching anything in this step. Standing still meets them all, so they
  * are never given up. Cautions look further ahead, and in a crush they can rule out everything. */
 typedef struct {
-    yard_half_plane guards[MOST_GUARDS + YARD_MAX_NEIGHBOURS]; /* with room for the cautions */
+    yard_half_plane guards[MAX_GUARDS + YARD_MAX_NEIGHBOURS]; /* with room for the cautions */
     yard_half_plane cautions[YARD_MAX_NEIGHBOURS];
     size_t guard_count, caution_count;
     double max_speed;
@@ -27,14 +27,14 @@ double yard_avoid_wall_reach(const yard_steer_query *query, const yard_walker *w
     return walker->radius + walker->max_speed * wall_horizon(query, walker);
 }
 
-static void add_guard(limits *all, yard_point towards, double most, double overlap_speed)
+static void add_guard(limits *all, yard_point towards, double max, double overlap_speed)
 {
-    all->guards[all->guard_count++] = (yard_half_plane){towards, yard_fmax(most, 0)};
+    all->guards[all->guard_count++] = (yard_half_plane){towards, yard_fmax(max, 0)};
     if (all->growth.x != 0 || all->growth.y != 0) {
         /* Growing uses up the gap as moving does. */
         yard_point closing = yard_point_plus(towards, all->growth, 1);
         all->guards[all->guard_count++] =
-            (yard_half_plane){yard_unit(closing), yard_fmax(most, 0) / yard_length(closing)};
+            (yard_half_plane){yard_unit(closing), yard_fmax(max, 0) / yard_length(closing)};
     }
     if (overlap_speed > 0)
         all->potentials = yard_point_plus(all->potentials, towards, -overlap_speed);
@@ -57,8 +57,8 @@ static void heed_walls(limits *all, const yard_steer_query *query, const yard_wa
 static void guard_against(limits *all, yard_bearing bearing, double time_step)
 {
     if (bearing.gap < 2 * time_step * all->max_speed) {
-        double most = bearing.gap / (2 * time_step);
-        add_guard(all, bearing.towards, most, -most);
+        double max = bearing.gap / (2 * time_step);
+        add_guard(all, bearing.towards, max, -max);
     }
 }
 
@@ -156,7 +156,7 @@ static yard_point choose(limits *all, yard_point preferred_velocity)
         return velocity;
     /* It cannot get out of everyone's way, so it settles for not going into it. */
     for (size_t i = 0; i < all->caution_count; i++)
-        cautions[i].most = yard_fmax(cautions[i].most, 0);
+        cautions[i].max = yard_fmax(cautions[i].max, 0);
     yard_half_planes_solve(all->guards, count, all->max_speed, preferred_velocity, &velocity);
     return velocity;
 }

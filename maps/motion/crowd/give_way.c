@@ -28,7 +28,7 @@ static bool needs_room(const yard_neighbour_set *neighbour_set, uint32_t number)
            yard_bearing_of(
                walker,
                &neighbour_set->walkers[*yard_neighbour_set_neighbours(neighbour_set, number)])
-                   .gap < -YARD_LEAST_STEER_MEASURE;
+                   .gap < -YARD_MIN_STEER_MEASURE;
 }
 
 /* `nearness` is 0 at the rim of the asker's elbow room and 1 where they touch. Past half way the
@@ -50,13 +50,13 @@ static bool make_room(yard_walker *walker, const yard_walker *asker, yard_point 
     return true;
 }
 
-static void ask_neighbours(jam *state, uint32_t number, double most_room)
+static void ask_neighbours(jam *state, uint32_t number, double max_room)
 {
     const yard_neighbour_set *neighbour_set = state->neighbour_set;
     const yard_walker *asker = &neighbour_set->walkers[number];
     const uint32_t *neighbours = yard_neighbour_set_neighbours(neighbour_set, number);
-    double elbow_room = yard_fmin(most_room, asker->radius + 2 * asker->max_speed *
-                                                                 neighbour_set->query->time_step);
+    double elbow_room =
+        yard_fmin(max_room, asker->radius + 2 * asker->max_speed * neighbour_set->query->time_step);
     state->standings[number] = SETTLED;
     for (size_t i = 0; i < neighbour_set->neighbour_counts[number]; i++) {
         uint8_t *standing_of_other = &state->standings[neighbours[i]];
@@ -75,7 +75,7 @@ static void ask_neighbours(jam *state, uint32_t number, double most_room)
     }
 }
 
-static double most_room_for(const yard_neighbour_set *neighbour_set, uint32_t walker)
+static double max_room_for(const yard_neighbour_set *neighbour_set, uint32_t walker)
 {
     const yard_agent *agent = &neighbour_set->query->agents[neighbour_set->walkers[walker].agent];
     return agent->has_target ? room_per_distance * yard_distance(agent->position, agent->target)
@@ -85,11 +85,11 @@ static double most_room_for(const yard_neighbour_set *neighbour_set, uint32_t wa
 /* Whoever makes room takes on the asker's right of way, so a whole queue can back out. */
 static void clear_way_for(jam *state, uint32_t walker)
 {
-    double most_room = most_room_for(state->neighbour_set, walker);
+    double max_room = max_room_for(state->neighbour_set, walker);
     state->queue[0] = walker;
     state->queued = 1;
     for (size_t i = 0; i < state->queued; i++)
-        ask_neighbours(state, state->queue[i], most_room);
+        ask_neighbours(state, state->queue[i], max_room);
 }
 
 bool yard_give_way(yard_neighbour_set *neighbour_set)

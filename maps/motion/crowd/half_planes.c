@@ -8,10 +8,10 @@ static bool solve_on_edge(const yard_half_plane *planes, size_t last, double max
                           yard_point preferred_velocity, yard_point *velocity)
 {
     yard_half_plane edge = planes[last];
-    double half_chord_squared = max_speed * max_speed - edge.most * edge.most;
+    double half_chord_squared = max_speed * max_speed - edge.max * edge.max;
     if (half_chord_squared < 0)
         return false;
-    yard_point foot = yard_point_times(edge.normal, edge.most);
+    yard_point foot = yard_point_times(edge.normal, edge.max);
     yard_point along = yard_point_turned(edge.normal);
     double high = sqrt(half_chord_squared);
     double low = -high;

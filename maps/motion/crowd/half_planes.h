@@ -3,15 +3,15 @@
 #pragma once
 #include "maps/motion/crowd/crowd.h"
 
-/* It allows the velocities whose part along `normal`, of length 1, is at most `most`. */
+/* It allows the velocities whose part along `normal`, of length 1, is at most `max`. */
 typedef struct {
     yard_point normal;
-    double most;
+    double max;
 } yard_half_plane;
 
 static inline double yard_half_plane_excess(yard_half_plane plane, yard_point velocity)
 {
-    return yard_dot(plane.normal, velocity) - plane.most;
+    return yard_dot(plane.normal, velocity) - plane.max;
 }
 
 /* False, leaving *velocity alone, if they allow none. */

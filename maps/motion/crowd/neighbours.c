@@ -7,7 +7,7 @@ _Static_assert(YARD_MAX_AGENTS <= 1 << WALKER_BITS, "a key has room for any walk
 
 /* A box that is smaller is halved by count, which bounds the tree's depth. Discs in it count as
  * equally near, so that a heap of them is not searched through. */
-static const double least_side = 1e-6;
+static const double min_side = 1e-6;
 
 static void measure(yard_tree_node *node, const yard_tree_disc *discs)
 {
@@ -58,7 +58,7 @@ static bool grow(yard_walker_tree *tree, uint32_t number)
     yard_point size = yard_point_minus(node->high, node->low);
     bool is_y = size.y > size.x;
     yard_tree_node halves[2] = {*node, *node};
-    if (*part_of(&size, is_y) < least_side) {
+    if (*part_of(&size, is_y) < min_side) {
         halves[0].count = node->count / 2;
         halves[0].own_low = halves[0].own_high = halves[1].own_low = halves[1].own_high = node->low;
     } else {
@@ -116,7 +116,7 @@ void yard_walker_tree_clear(yard_walker_tree *tree)
 typedef struct {
     const yard_walker_tree *tree;
     yard_point centre;
-    size_t self, most;
+    size_t self, max;
     double keys[YARD_MAX_NEIGHBOURS];
     double bound; /* only what is less remote can join the list */
 } search;
@@ -155,13 +155,13 @@ static void search_leaf(search *near, const yard_tree_node *leaf)
     }
     for (size_t i = 0; i < count; i++) {
         double before = 0;
-        for (size_t place = 0; place < near->most; place++) {
+        for (size_t place = 0; place < near->max; place++) {
             double here = near->keys[place];
             near->keys[place] = yard_fmin(here, yard_fmax(before, keys[i]));
             before = here;
         }
     }
-    near->bound = near->keys[near->most - 1] - 2 * least_side;
+    near->bound = near->keys[near->max - 1] - 2 * min_side;
 }
 
 static double node_remoteness(const search *near, const yard_tree_node *node)
@@ -195,7 +195,7 @@ static bool may_be_outside(const search *near, const yard_tree_node *node)
 
 /* It climbs from the walker's own leaf, so its time does not grow with the crowd. */
 size_t yard_walker_tree_nearest(const yard_walker_tree *tree, size_t walker, double range,
-                                size_t most, uint32_t *found)
+                                size_t max, uint32_t *found)
 {
     const yard_tree_disc *own = &tree->discs[walker];
     const yard_tree_node *nodes = tree->nodes.items;
@@ -204,9 +204,9 @@ size_t yard_walker_tree_nearest(const yard_walker_tree *tree, size_t walker, dou
     near.tree = tree;
     near.centre = own->centre;
     near.self = walker;
-    near.most = most;
+    near.max = max;
     near.bound = limit;
-    for (size_t i = 0; i < most; i++)
+    for (size_t i = 0; i < max; i++)
         near.keys[i] = limit;
     search_leaf(&near, &nodes[own->leaf]);
     for (uint32_t at = own->leaf; at && may_be_outside(&near, &nodes[at]); at = nodes[at].parent) {
@@ -215,7 +215,7 @@ size_t yard_walker_tree_nearest(const yard_walker_tree *tree, size_t walker, dou
             search_below(&near, sibling);
     }
     size_t count = 0;
-    for (; count < most && near.keys[count] < limit; count++)
+    for (; count < max && near.keys[count] < limit; count++)
         found[count] = (uint32_t)(bits_of(near.keys[count]) & walker_mask);
     return count;
 }

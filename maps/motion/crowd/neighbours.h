@@ -28,7 +28,7 @@ typedef struct {
 bool yard_walker_tree_build(yard_walker_tree *tree, yard_walker *walkers, size_t count);
 void yard_walker_tree_clear(yard_walker_tree *tree);
 
-/* Writes up to `most` walkers within `range`, nearest first, and returns how many. `most` is from 1
+/* Writes up to `max` walkers within `range`, nearest first, and returns how many. `max` is from 1
  * to YARD_MAX_NEIGHBOURS. */
 size_t yard_walker_tree_nearest(const yard_walker_tree *tree, size_t walker, double range,
-                                size_t most, uint32_t *found);
+                                size_t max, uint32_t *found);

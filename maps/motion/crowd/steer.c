@@ -33,14 +33,14 @@ const char *yard_steer_why_unsupported(const yard_nav_data *nav)
 }
 
 /* These are false for NaN. */
-static bool is_measure(double number, double most)
+static bool is_measure(double number, double max)
 {
-    return yard_is_between(number, YARD_LEAST_STEER_MEASURE, most);
+    return yard_is_between(number, YARD_MIN_STEER_MEASURE, max);
 }
 
-static bool is_within(yard_point point, double most)
+static bool is_within(yard_point point, double max)
 {
-    return fabs(point.x) <= most && fabs(point.y) <= most;
+    return fabs(point.x) <= max && fabs(point.y) <= max;
 }
 
 static bool agent_is_valid(const yard_nav_data *nav, const yard_agent *agent)

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The least radius, radius scale, time step and horizon. */
-#define YARD_LEAST_STEER_MEASURE 0.001
+#define YARD_MIN_STEER_MEASURE 0.001
 
 typedef struct {
     yard_point position, velocity;

@@ -180,9 +180,9 @@ static yard_status route_travellers(planner *plan, yard_field_cache *fields)
 /* It keeps most of its speed, so as to hold its own against those that it meets at the corner. */
 static void slide(const yard_steer_query *query, yard_walker *walker, const yard_walls *walls)
 {
-    const double most_regained = 4;
+    const double max_regained = 4;
     yard_point slid = yard_avoid_walls(query, walker, walls);
-    walker->preferred_velocity = yard_no_longer_than(yard_point_times(slid, most_regained),
+    walker->preferred_velocity = yard_no_longer_than(yard_point_times(slid, max_regained),
                                                      yard_length(walker->preferred_velocity));
 }
 

@@ -25,7 +25,7 @@ static size_t reach_next(market *all, size_t last)
 {
     size_t holder = all->targets[last].holder;
     size_t nearest = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     all->targets[last].is_reached = true;
     for (size_t i = 0; i < all->count; i++) {
         target *to = &all->targets[i];
@@ -37,17 +37,17 @@ static size_t reach_next(market *all, size_t last)
             to->slack = slack;
             to->previous = last;
         }
-        if (to->slack < least || (to->slack == least && to->holder == NOBODY)) {
-            least = to->slack;
+        if (to->slack < min || (to->slack == min && to->holder == NOBODY)) {
+            min = to->slack;
             nearest = i;
         }
     }
     for (target *to = all->targets; to <= all->targets + all->count; to++) {
         if (to->is_reached) {
-            all->fixed_costs[to->holder] += least;
-            to->fixed_cost -= least;
+            all->fixed_costs[to->holder] += min;
+            to->fixed_cost -= min;
         } else {
-            to->slack -= least;
+            to->slack -= min;
         }
     }
     return nearest;

@@ -3,7 +3,7 @@
 
 #include "maps/motion/formation/formation_internal.h"
 
-enum { LEFT, RIGHT, SIDES, MOST_RELAXING = 24 };
+enum { LEFT, RIGHT, SIDES, MAX_RELAXING = 24 };
 enum { FINEST_PROBE = 4 }; /* room is measured to a probe step over this */
 
 static const double stage_spacing = 3;
@@ -39,12 +39,12 @@ static yard_cell find_start(const yard_group *group)
             yard_point_plus(middle, yard_centre_of(group->members[i].at), 1 / (double)group->count);
     yard_cell start = group->goals[group->largest];
     uint64_t component = yard_nav_component(nav, start);
-    double least = INFINITY;
+    double min = INFINITY;
     for (size_t i = 0; i < group->count; i++) {
         yard_cell at = group->members[i].at;
         double distance = yard_distance(yard_centre_of(at), middle);
-        if (distance < least && yard_nav_component(nav, at) == component) {
-            least = distance;
+        if (distance < min && yard_nav_component(nav, at) == component) {
+            min = distance;
             start = at;
         }
     }
@@ -170,10 +170,10 @@ static bool draw_in(rib *ends, double lane)
     double left = ends[0].used[LEFT] + ends[1].used[LEFT];
     double right = ends[0].used[RIGHT] + ends[1].used[RIGHT];
     int side = left == 0 || lane * right > (1 - lane) * left ? RIGHT : LEFT;
-    double most =
+    double max =
         fmax(0, 0.9 * fmax(ends[0].used[side], ends[1].used[side]) - probe_step / FINEST_PROBE);
     for (rib *at = ends; at < ends + 2; at++)
-        at->room[side] = fmin(at->room[side], most);
+        at->room[side] = fmin(at->room[side], max);
     return left + right > 0;
 }
 
@@ -260,7 +260,7 @@ static bool is_near(const corridor *way)
 static yard_status lay_stages(corridor *way)
 {
     yard_group *group = way->group;
-    for (int round = 0; round < yard_min((int32_t)group->width, MOST_RELAXING); round++) {
+    for (int round = 0; round < yard_min((int32_t)group->width, MAX_RELAXING); round++) {
         if (yard_stop_asked(group->stop))
             return YARD_STOPPED;
         relax(way);

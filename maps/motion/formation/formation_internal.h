@@ -154,10 +154,10 @@ typedef struct {
     uint32_t *numbers; /* for each cell of the window, its place in `cells`, from 1 */
 } yard_vicinity;
 
-/* Takes all within `steps`, and then more until it has `least` or the window has no more. False if
+/* Takes all within `steps`, and then more until it has `min` or the window has no more. False if
  * memory ran out. Clear it either way. */
 bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
-                        yard_rect window, int32_t steps, size_t least);
+                        yard_rect window, int32_t steps, size_t min);
 
 /* NULL if it lacks the cell. */
 const yard_walked_cell *yard_vicinity_at(const yard_vicinity *near, yard_cell cell);

@@ -3,7 +3,7 @@
 
 #include "maps/motion/formation/formation_internal.h"
 
-enum { MOST_STRETCHES = 1 << 16 };
+enum { MAX_STRETCHES = 1 << 16 };
 
 static const double speed_used = 0.99; /* the rest allows for the rounding in a reply */
 
@@ -103,10 +103,10 @@ static void wait_for(const yard_formation *formation, const yard_marcher *member
 static void write_timetable(yard_formation *formation, const stretches *all, double slowest)
 {
     yard_formation_time *last = formation->timetable;
-    double least = all->length / (slowest * speed_used);
+    double min = all->length / (slowest * speed_used);
     double before = 0;
     for (size_t i = 0; i < all->count; i++) {
-        double taken = ceil(fmax(all->seconds[i], least) * 1e4) / 1e4;
+        double taken = ceil(fmax(all->seconds[i], min) * 1e4) / 1e4;
         yard_formation_time next = {last->seconds + taken, last->distance + all->length};
         last += taken != before;
         *last = next;
@@ -123,7 +123,7 @@ yard_status yard_march_time(yard_group *group)
         const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
         end = fmax(end, track_mark(formation, orders, track_length(orders) - 1).distance);
     }
-    stretches all = {.length = fmax(2, ceil(end / MOST_STRETCHES))};
+    stretches all = {.length = fmax(2, ceil(end / MAX_STRETCHES))};
     all.count = (size_t)ceil(end / all.length);
     all.seconds = calloc(all.count + 1, sizeof *all.seconds);
     formation->timetable = calloc(all.count + 1, sizeof *formation->timetable);

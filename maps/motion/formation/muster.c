@@ -89,13 +89,13 @@ static yard_cell centred_on(yard_cell middle, int32_t size)
  * nearest of those that the most can reach. */
 static void admit_size(yard_group *group, int32_t size, const yard_vicinity *near)
 {
-    size_t most = 0;
+    size_t max = 0;
     bool fits = false;
     for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
         yard_cell goal = centred_on(near->cells[i].cell, size);
         size_t count = count_who_reach(group, size, goal);
-        if (count > most || (!fits && yard_component_at(group->navs[size], goal))) {
-            most = count;
+        if (count > max || (!fits && yard_component_at(group->navs[size], goal))) {
+            max = count;
             fits = true;
             group->goals[size] = goal;
         }

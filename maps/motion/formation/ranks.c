@@ -26,10 +26,9 @@ static int32_t width_allowed(const yard_group *group)
 /* A rank has one role, and at least one member. */
 static size_t rank_length(const yard_group *group, size_t first, size_t rank, int32_t width)
 {
-    size_t most = group->request->shape == YARD_FORM_WEDGE ? rank + 1 : group->count;
+    size_t max = group->request->shape == YARD_FORM_WEDGE ? rank + 1 : group->count;
     size_t length = 1;
-    for (width -= pitch_of(group, first); length < most && first + length < group->count;
-         length++) {
+    for (width -= pitch_of(group, first); length < max && first + length < group->count; length++) {
         width -= pitch_of(group, first + length);
         if (width < 0 || group->members[first + length].role != group->members[first].role)
             break;

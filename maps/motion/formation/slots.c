@@ -4,7 +4,7 @@
 #include "maps/motion/formation/formation_internal.h"
 
 enum {
-    MOST_REACH = 640,   /* of a slot from the goal, along either axis */
+    MAX_REACH = 640,    /* of a slot from the goal, along either axis */
     SPARE_NAV_TILE = 4, /* times the formation's area is searched for slots */
     FREE_DETOUR = 2,    /* steps */
 };
@@ -80,15 +80,15 @@ static void take_next_best(site *at, size_t member)
     enum { DETOUR_WEIGHT = 8 };
     yard_cell wanted = wanted_slot(at->group, member);
     const yard_walked_cell *best = NULL;
-    double least = INFINITY;
+    double min = INFINITY;
     for (size_t i = 0; i < at->near.count; i++) {
         const yard_walked_cell *walked = &at->near.cells[i];
         double miss = cells_apart(walked->cell, wanted);
-        if (miss >= least)
+        if (miss >= min)
             continue;
         miss += DETOUR_WEIGHT * detour_to(at, walked);
-        if (miss < least && is_vacant(at, walked->cell, at->group->members[member].size)) {
-            least = miss;
+        if (miss < min && is_vacant(at, walked->cell, at->group->members[member].size)) {
+            min = miss;
             best = walked;
         }
     }
@@ -96,11 +96,11 @@ static void take_next_best(site *at, size_t member)
         take(at, member, best->cell);
 }
 
-static yard_status place_size(site *at, int32_t size, int32_t steps, size_t least_cells)
+static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_cells)
 {
     yard_group *group = at->group;
     yard_status status = yard_vicinity_find(&at->near, group->navs[size], group->goals[size],
-                                            at->window, steps, least_cells)
+                                            at->window, steps, min_cells)
                              ? YARD_OK
                              : YARD_ERR_NOMEM;
     for (size_t i = 0; status == YARD_OK && i < group->count; i++)
@@ -163,7 +163,7 @@ yard_status yard_slots_place(yard_group *group)
         single_file += size;
         area += (size_t)((size + 1) * (size + 1));
     }
-    int32_t reach = yard_min(MOST_REACH, steps + single_file + 2 * group->largest);
+    int32_t reach = yard_min(MAX_REACH, steps + single_file + 2 * group->largest);
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
                                            yard_nav_cells(group->navs[1]))};

@@ -4,7 +4,7 @@
 typedef YARD_ARRAY(yard_formation_mark) mark_list;
 
 /* Of a way's length that counts as the group's distance, however quick the unit. */
-static const double least_share = 0.125;
+static const double min_share = 0.125;
 
 /* Appends a mark whose distance is, for now, the length walked since the way began. A short leg
  * counts for more, so that rounding cannot bring its ends together. */
@@ -125,7 +125,7 @@ static void allow_for_joining(yard_group *group)
          member++) {
         const yard_formation_orders *orders = &formation->orders[member->unit];
         double due = yard_stage_mark(&formation->stages[orders->first_stage], orders).distance;
-        double share = fmax(slowest / member->speed, least_share);
+        double share = fmax(slowest / member->speed, min_share);
         if (orders->stage_count)
             delay = fmax(delay, join_length(formation, orders) * share - due);
     }

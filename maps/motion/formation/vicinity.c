@@ -12,7 +12,7 @@ static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
 }
 
 bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
-                        yard_rect window, int32_t steps, size_t least)
+                        yard_rect window, int32_t steps, size_t min)
 {
     size_t area = (size_t)window.width * (size_t)window.height;
     *near = (yard_vicinity){.window = window,
@@ -23,7 +23,7 @@ bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell
     add(near, start, 0);
     for (size_t i = 0; i < near->count; i++) {
         yard_walked_cell from = near->cells[i];
-        if (from.steps >= steps && near->count >= least)
+        if (from.steps >= steps && near->count >= min)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
             if (yard_nav_step_edge_cost(nav, from.cell, direction))

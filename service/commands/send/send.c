@@ -143,7 +143,7 @@ const yard_command yard_command_send_requests = {
     .name = "send",
     .usage = "[JSON | FILE | -]... [FLAGS]",
     .summary = "Send any requests, from JSON or JSON Lines, and print their replies in order.",
-    .most_words = SIZE_MAX,
+    .max_words = SIZE_MAX,
     .options =
         (const yard_option[]){{"bulk", NULL, "put the jobs on the low-priority stream"},
                               {"data", "FILE", "the bytes for a world.create or partition.restore"},

@@ -8,7 +8,7 @@
 #define USUAL_MIX "path=80,reach=10,field=2,edit=8"
 
 /* Each connection takes a file descriptor, and a process usually has 1,024. */
-enum { MOST_CONNECTIONS = 1000, MOST_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
+enum { MAX_CONNECTIONS = 1000, MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
 
 const char *const yard_stress_kind_names[] = {"path", "reach", "field", "edit"};
 
@@ -36,7 +36,7 @@ static const char *read_weight(yard_stress_plan *plan, const char *text)
             continue;
         yard_bytes digits = {text + length + 1, strcspn(text + length + 1, ",")};
         uint64_t weight;
-        if (!yard_number_parse(digits, &weight) || weight > MOST_WEIGHT || plan->weights[kind])
+        if (!yard_number_parse(digits, &weight) || weight > MAX_WEIGHT || plan->weights[kind])
             return NULL;
         plan->weights[kind] = (uint32_t)weight;
         plan->total_weight += (uint32_t)weight;
@@ -77,7 +77,7 @@ static bool read_pace(yard_stress_plan *plan, const yard_call *call)
                           &plan->rate))
         return false;
     plan->duration_us = (uint64_t)(seconds * 1e6);
-    plan->most_requests = (uint64_t)requests;
+    plan->max_requests = (uint64_t)requests;
     return true;
 }
 
@@ -87,7 +87,7 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     const char *mix = yard_call_option(call, "mix");
     *plan = (yard_stress_plan){.world = call->word_count ? call->words[0] : NULL,
                                .profile = profile ? profile : "default"};
-    const yard_number_rule connections = {4, 1, MOST_CONNECTIONS, NULL};
+    const yard_number_rule connections = {4, 1, MAX_CONNECTIONS, NULL};
     size_t side;
     if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : USUAL_MIX) ||
         !read_count(call, "shards", connections, &plan->shards) ||
@@ -98,8 +98,8 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     plan->side = (int32_t)side;
     if (plan->world && yard_call_option(call, "size"))
         return !yard_complain("--size is for a simulated world; leave out either it or WORLD");
-    return plan->shards * plan->in_flight <= MOST_CONNECTIONS ||
+    return plan->shards * plan->in_flight <= MAX_CONNECTIONS ||
            !yard_complain(
                "--shards times --in-flight is over %d; lower one, or run several at once",
-               MOST_CONNECTIONS);
+               MAX_CONNECTIONS);
 }

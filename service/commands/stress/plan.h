@@ -21,7 +21,7 @@ typedef struct {
     size_t shards, in_flight, batch;
     uint32_t weights[YARD_STRESS_KINDS], total_weight;
     double rate; /* requests a second, of all shards together; 0 for as fast as replies come */
-    uint64_t duration_us, most_requests;
+    uint64_t duration_us, max_requests;
 } yard_stress_plan;
 
 /* False after complaining. */

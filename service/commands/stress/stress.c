@@ -68,7 +68,7 @@ static json_int_t count_unsent(const yard_traffic *traffic, double seconds)
 {
     const yard_stress_plan *plan = &traffic->plan;
     double due = floor(plan->rate * fmin(seconds, (double)plan->duration_us / 1e6));
-    return (json_int_t)fmax(0, fmin(due, (double)plan->most_requests) - (double)traffic->sent);
+    return (json_int_t)fmax(0, fmin(due, (double)plan->max_requests) - (double)traffic->sent);
 }
 
 static json_t *make_report(yard_traffic *traffic, double seconds)
@@ -188,7 +188,7 @@ const yard_command yard_command_stress = {
     .name = "stress",
     .usage = "[WORLD] [FLAGS]",
     .summary = "Load a partition with simulated shards, and report throughput and latency.",
-    .most_words = 1,
+    .max_words = 1,
     .options = yard_stress_options,
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = stress,

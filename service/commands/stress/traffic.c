@@ -21,7 +21,7 @@ typedef struct {
     yard_stress_kind kind;
     char id[YARD_ID_TEXT_SIZE];
     uint64_t due_us;
-} errand;
+} pending;
 
 void yard_traffic_fail(yard_traffic *traffic, const char *cause)
 {
@@ -48,7 +48,7 @@ static void put_building(const yard_traffic *traffic, uint64_t *random, yard_tex
 {
     yard_cell at = yard_arena_any_cell(&traffic->arena, random);
     yard_put(body, ",\"changes\":[{\"do\":\"area\",\"block\":true,\"name\":\"stress-");
-    yard_put_whole(body, yard_random_below(random, BUILDINGS));
+    yard_put_integer(body, yard_random_below(random, BUILDINGS));
     yard_put(body, "\",\"rect\":");
     yard_put_rect(body, (yard_rect){at.x, at.y, BUILDING_SIDE, BUILDING_SIDE});
     yard_put(body, "}]}");
@@ -99,7 +99,7 @@ static bool await_turn(const yard_traffic *traffic, uint64_t number, uint64_t *d
     const yard_stress_plan *plan = &traffic->plan;
     uint64_t end_us = traffic->began_us + plan->duration_us;
     uint64_t now_us = yard_clock_us();
-    if (number >= plan->most_requests || now_us >= end_us)
+    if (number >= plan->max_requests || now_us >= end_us)
         return false;
     *due_us =
         plan->rate > 0 ? traffic->began_us + (uint64_t)((double)number * 1e6 / plan->rate) : now_us;
@@ -109,7 +109,7 @@ static bool await_turn(const yard_traffic *traffic, uint64_t number, uint64_t *d
     return *due_us < end_us && !traffic->should_stop;
 }
 
-static void lose_connection(yard_lane *lane, const errand *asked)
+static void lose_connection(yard_lane *lane, const pending *asked)
 {
     yard_tally_add_error(&lane->traffic->tally, asked->kind, "connection");
     yard_traffic_fail(lane->traffic, yard_requester_error(lane->session.requester));
@@ -128,13 +128,13 @@ static bool fetch_field(yard_lane *lane, json_t *reply)
     return ok;
 }
 
-static void count_success(yard_lane *lane, const errand *asked)
+static void count_success(yard_lane *lane, const pending *asked)
 {
     yard_tally_add_success(&lane->traffic->tally, asked->kind, yard_clock_us() - asked->due_us);
 }
 
 /* False for the late reply to a request that had timed out. */
-static bool count_reply(yard_lane *lane, const errand *asked, const char *text)
+static bool count_reply(yard_lane *lane, const pending *asked, const char *text)
 {
     char success[sizeof asked->id + 32];
     int length = snprintf(success, sizeof success, "{\"id\":\"%s\",\"status\":\"ok\"", asked->id);
@@ -155,7 +155,7 @@ static bool count_reply(yard_lane *lane, const errand *asked, const char *text)
     return is_awaited;
 }
 
-static void await_reply(yard_lane *lane, const errand *asked)
+static void await_reply(yard_lane *lane, const pending *asked)
 {
     yard_requester *requester = lane->session.requester;
     uint64_t give_up_ms = yard_clock_ms() + lane->session.timeout_ms;
@@ -173,14 +173,14 @@ static void await_reply(yard_lane *lane, const errand *asked)
     }
 }
 
-static void run_errand(yard_lane *lane, uint64_t number, uint64_t due_us, yard_text *body)
+static void run_request(yard_lane *lane, uint64_t number, uint64_t due_us, yard_text *body)
 {
     static const yard_stream streams[] = {[YARD_STRESS_PATH] = YARD_STREAM_JOBS,
                                           [YARD_STRESS_REACH] = YARD_STREAM_JOBS,
                                           [YARD_STRESS_FIELD] = YARD_STREAM_BULK,
                                           [YARD_STRESS_EDIT] = YARD_STREAM_EDITS};
     uint64_t random = number; /* so that two runs ask the same things */
-    errand asked = {.kind = draw_kind(&lane->traffic->plan, &random), .due_us = due_us};
+    pending asked = {.kind = draw_kind(&lane->traffic->plan, &random), .due_us = due_us};
     snprintf(asked.id, sizeof asked.id, "%" PRIu64, number);
     yard_text_clear(body);
     put_body(lane, asked.kind, &random, body);
@@ -200,7 +200,7 @@ void *yard_lane_run(void *lane)
     yard_text body = {0};
     uint64_t due_us;
     for (uint64_t number; number = traffic->next_number++, await_turn(traffic, number, &due_us);)
-        run_errand(lane, number, due_us, &body);
+        run_request(lane, number, due_us, &body);
     yard_text_free(&body);
     traffic->running_lanes--;
     return NULL;

@@ -122,10 +122,11 @@ static void flags_beat_the_environment_which_beats_the_file(NO_STATE)
 
 static void the_example_has_every_setting_at_its_default(NO_STATE)
 {
-    yard_settings usual;
+    yard_settings default_value;
     yard_settings example = {0};
     yard_settings_error error;
-    assert_true(yard_settings_load(&(yard_sources){.environment = no_environment}, &usual, &error));
+    assert_true(
+        yard_settings_load(&(yard_sources){.environment = no_environment}, &default_value, &error));
     char text[8192] = {0};
     FILE *file = fopen(EXAMPLE_FILE, "re");
     size_t size = fread(text, 1, sizeof text - 1, file);
@@ -136,13 +137,13 @@ static void the_example_has_every_setting_at_its_default(NO_STATE)
         snprintf(line, sizeof line, "\n%s: ", setting->key);
         assert_contains(text, line);
         if (setting->reloads)
-            assert_memory_equal(yard_setting_in(&usual, setting),
+            assert_memory_equal(yard_setting_in(&default_value, setting),
                                 yard_setting_in(&example, setting), sizeof(uint64_t));
     }
-    assert_null(yard_settings_needing_restart(&usual, &example));
+    assert_null(yard_settings_needing_restart(&default_value, &example));
     example.lease++;
-    assert_string_equal(yard_settings_needing_restart(&usual, &example), "lease");
-    yard_settings_clear(&usual);
+    assert_string_equal(yard_settings_needing_restart(&default_value, &example), "lease");
+    yard_settings_clear(&default_value);
     yard_settings_clear(&example);
 }
 

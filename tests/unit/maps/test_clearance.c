@@ -37,19 +37,19 @@ static double distance_to_edge(yard_point from, yard_point to, yard_cell cell, y
 static double room_along(const grid *map, const yard_cell *fences, size_t fence_count,
                          yard_point from, yard_point to)
 {
-    double least = grid_at(map, yard_cell_under(from)) ? INFINITY : 0;
+    double min = grid_at(map, yard_cell_under(from)) ? INFINITY : 0;
     for (yard_cell at = {0, -1}; at.y < HEIGHT; at.y++) {
         for (at.x = -1; at.x < WIDTH; at.x++) {
             for (unsigned direction = YARD_EAST; direction <= YARD_SOUTH; direction += 2) {
                 yard_cell beyond = yard_cell_moved(at, direction, 1);
                 if (!grid_at(map, at) != !grid_at(map, beyond))
-                    least = fmin(least, distance_to_edge(from, to, at, beyond));
+                    min = fmin(min, distance_to_edge(from, to, at, beyond));
             }
         }
     }
     for (size_t i = 0; i < fence_count; i++)
-        least = fmin(least, distance_to_edge(from, to, fences[2 * i], fences[2 * i + 1]));
-    return least;
+        min = fmin(min, distance_to_edge(from, to, fences[2 * i], fences[2 * i + 1]));
+    return min;
 }
 
 /* On a lattice of quarter cells, so that level, upright and touching lines are common. */

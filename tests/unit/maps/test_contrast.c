@@ -54,17 +54,17 @@ static void walk_from(const yard_nav_tile *nav_tile, int source, double costs[YA
 }
 
 /* The least that YARD_TILE steps cost inside a block. */
-static double least_crossing(const yard_nav_data *nav, yard_block block)
+static double min_crossing(const yard_nav_data *nav, yard_block block)
 {
     yard_rect cells = yard_block_cells(block);
     cells = yard_rect_overlap(nav->bounds,
                               (yard_rect){cells.x, cells.y, cells.width + 1, cells.height + 1});
-    double least = INFINITY;
+    double min = INFINITY;
     for (yard_cell at = {0, cells.y}; at.y < cells.y + cells.height; at.y++)
         for (at.x = cells.x; at.x < cells.x + cells.width; at.x++)
             if (yard_nav_cost(nav, at))
-                least = fmin(least, yard_nav_cost(nav, at));
-    return least * YARD_TILE * YARD_STRAIGHT_UNITS;
+                min = fmin(min, yard_nav_cost(nav, at));
+    return min * YARD_TILE * YARD_STRAIGHT_UNITS;
 }
 
 typedef struct {
@@ -98,10 +98,10 @@ static bool check_border(const yard_nav_data *nav, yard_cell tile, yard_side sid
 {
     yard_block touching = side == YARD_RIGHT ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                              : (yard_block){tile.x - 1, tile.y, 3, 2};
-    line->first = least_crossing(nav, touching);
+    line->first = min_crossing(nav, touching);
     line->rest = 0;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
-        line->rest += least_crossing(nav, yard_rect_grown(touching, ring));
+        line->rest += min_crossing(nav, yard_rect_grown(touching, ring));
     int32_t highest_cost = 0;
     for (int strip = 0; strip < 2; strip++) {
         yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, strip);

@@ -13,11 +13,11 @@ static const double rounding = 2e-6;
 
 static double distance_to_goals(const yard_field_query *query, const grid *map, yard_cell cell)
 {
-    double least = INFINITY;
+    double min = INFINITY;
     for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
         if (yard_rect_holds(map->bounds, *goal))
-            least = fmin(least, sqrt(pow(goal->x - cell.x, 2) + pow(goal->y - cell.y, 2)));
-    return least;
+            min = fmin(min, sqrt(pow(goal->x - cell.x, 2) + pow(goal->y - cell.y, 2)));
+    return min;
 }
 
 /* Lists the island of the first cell in `cells`, and marks it as seen. */

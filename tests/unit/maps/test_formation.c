@@ -8,11 +8,11 @@
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"
 
-enum { MOST_UNITS = 60, LARGEST = 3 };
+enum { MAX_UNITS = 60, LARGEST = 3 };
 
 typedef struct {
     grid map;
-    yard_formation_unit units[MOST_UNITS];
+    yard_formation_unit units[MAX_UNITS];
     yard_formation_request request;
     yard_formation formation;
 } march;
@@ -161,7 +161,7 @@ static march simulated_march(rng *random)
     made.request.facing = (yard_point){facing.x, facing.y};
     yard_rect camp = yard_rect_of(grid_random_free_cell(&made.map, random));
     camp = yard_rect_grown(camp, rng_percent(random, 80) ? 6 : 40);
-    for (yard_formation_unit *unit = made.units; unit < made.units + MOST_UNITS; unit++) {
+    for (yard_formation_unit *unit = made.units; unit < made.units + MAX_UNITS; unit++) {
         unit->at = rng_cell(random, camp);
         unit->size = rng_percent(random, 70) ? 1 : rng_between(random, 2, LARGEST);
         unit->role = rng_between(random, 0, 2);
@@ -187,7 +187,7 @@ static march company(void)
 {
     march made = {.map = grid_create((yard_rect){0, 0, 160, 60}, 1),
                   .request = {.unit_count = 36, .to = {135, 30}, .facing = {1, 0}, .gap = 1}};
-    for (int32_t i = 0; i < MOST_UNITS; i++)
+    for (int32_t i = 0; i < MAX_UNITS; i++)
         made.units[i] = (yard_formation_unit){{10 + i % 6 * 2, 25 + i / 6 * 2}, 1, 0, 2};
     return made;
 }
@@ -219,7 +219,7 @@ static void shapes_have_their_measures(NO_STATE)
 static void higher_roles_stand_behind_at_any_facing(NO_STATE)
 {
     march made = company();
-    for (int32_t i = 0; i < MOST_UNITS; i++) {
+    for (int32_t i = 0; i < MAX_UNITS; i++) {
         made.units[i].role = i % 3;
         made.units[i].size = 1 + i % 2;
     }
@@ -282,7 +282,7 @@ static void a_full_room_turns_the_rest_away(NO_STATE)
     march made = company();
     grid_fill(&made.map, made.map.bounds, 0);
     grid_fill(&made.map, (yard_rect){133, 29, 5, 2}, 1);
-    for (size_t i = 0; i < MOST_UNITS; i++)
+    for (size_t i = 0; i < MAX_UNITS; i++)
         made.units[i].at = made.request.to;
     plan(&made);
     assert_int_equal(check_all(&made), 10);
@@ -290,16 +290,16 @@ static void a_full_room_turns_the_rest_away(NO_STATE)
     destroy(&made);
 }
 
-static double least_squares(const yard_point *from, const yard_point *to, size_t count,
-                            unsigned taken)
+static double min_squares(const yard_point *from, const yard_point *to, size_t count,
+                          unsigned taken)
 {
     size_t next = (size_t)__builtin_popcount(taken);
-    double least = next == count ? 0 : INFINITY;
+    double min = next == count ? 0 : INFINITY;
     for (size_t i = 0; i < count; i++)
         if (!(taken >> i & 1))
-            least = fmin(least, pow(yard_distance(from[next], to[i]), 2) +
-                                    least_squares(from, to, count, taken | 1U << i));
-    return least;
+            min = fmin(min, pow(yard_distance(from[next], to[i]), 2) +
+                                min_squares(from, to, count, taken | 1U << i));
+    return min;
 }
 
 static void assignment_is_the_best_of_all_orders(NO_STATE)
@@ -319,7 +319,7 @@ static void assignment_is_the_best_of_all_orders(NO_STATE)
             taken |= 1U << chosen[i];
         }
         assert_int_equal(taken, (1U << count) - 1);
-        assert_true(fabs(sum - least_squares(points, points + 7, count, 0)) < 1e-6);
+        assert_true(fabs(sum - min_squares(points, points + 7, count, 0)) < 1e-6);
     }
 }
 

@@ -30,12 +30,12 @@ static void check_against_dijkstra(rig *engine, const grid *map, rng *random)
     reference_dijkstra(truth, query.from);
     for (int i = 0; i < 20; i++) {
         query.to = grid_random_free_cell(map, random);
-        double least = reference_cost_to(truth, query.to);
-        if (isinf(least))
+        double min = reference_cost_to(truth, query.to);
+        if (isinf(min))
             continue;
         yard_path path = rig_path(engine, query);
         assert_null(path_check(map, &query, &path).fault);
-        assert_true(fabs(path.cost - least) < 1e-4);
+        assert_true(fabs(path.cost - min) < 1e-4);
     }
     reference_destroy(truth);
 }

@@ -9,11 +9,11 @@
 
 static const double no_overlap = 1e-5;
 
-static void assert_all_arrive(crowd *scene, double most_seconds, double most_overlap)
+static void assert_all_arrive(crowd *scene, double max_seconds, double max_overlap)
 {
-    crowd_outcome outcome = crowd_run(scene, most_seconds);
-    if (outcome.arrived < scene->query.agent_count || outcome.overlap > most_overlap ||
-        outcome.wall_overlap > most_overlap)
+    crowd_outcome outcome = crowd_run(scene, max_seconds);
+    if (outcome.arrived < scene->query.agent_count || outcome.overlap > max_overlap ||
+        outcome.wall_overlap > max_overlap)
         fail_msg("%zu arrived in %.0f s, with overlaps of %g, and %g with walls", outcome.arrived,
                  outcome.seconds, outcome.overlap, outcome.wall_overlap);
     crowd_destroy(scene);
@@ -174,7 +174,7 @@ static double gap_between(const yard_walker *a, const yard_walker *b)
 
 static void the_tree_finds_the_nearest_edges(NO_STATE)
 {
-    enum { COUNT = 1500, MOST = 7, RANGE = 3 };
+    enum { COUNT = 1500, MAX = 7, RANGE = 3 };
     yard_walker *walkers = must_allocate(COUNT, sizeof *walkers);
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT; i++) {
@@ -186,9 +186,9 @@ static void the_tree_finds_the_nearest_edges(NO_STATE)
     yard_walker_tree tree = {0};
     assert_true(yard_walker_tree_build(&tree, walkers, COUNT));
     for (size_t i = 0; i < COUNT; i++) {
-        uint32_t found[MOST];
-        size_t count = yard_walker_tree_nearest(&tree, i, RANGE, MOST, found);
-        double limit = count < MOST ? RANGE : gap_between(&walkers[i], &walkers[found[MOST - 1]]);
+        uint32_t found[MAX];
+        size_t count = yard_walker_tree_nearest(&tree, i, RANGE, MAX, found);
+        double limit = count < MAX ? RANGE : gap_between(&walkers[i], &walkers[found[MAX - 1]]);
         size_t missed = 0;
         for (size_t j = 0; j < COUNT; j++)
             missed += j != i && gap_between(&walkers[i], &walkers[j]) < limit - 1e-5;
@@ -203,16 +203,16 @@ static void the_tree_finds_the_nearest_edges(NO_STATE)
     free(walkers);
 }
 
-static double extreme(uint64_t *seed, double least, double most)
+static double extreme(uint64_t *seed, double min, double max)
 {
-    const double choices[] = {least, most, fmax(least, 0), 1, 1 + yard_random_share(seed) * 9};
+    const double choices[] = {min, max, fmax(min, 0), 1, 1 + yard_random_share(seed) * 9};
     return choices[yard_random_below(seed, COUNT_OF(choices))];
 }
 
-static yard_point extreme_point(uint64_t *seed, double most)
+static yard_point extreme_point(uint64_t *seed, double max)
 {
-    double x = extreme(seed, -most, most);
-    return (yard_point){x, extreme(seed, -most, most)};
+    double x = extreme(seed, -max, max);
+    return (yard_point){x, extreme(seed, -max, max)};
 }
 
 static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
@@ -220,9 +220,9 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
     crowd scene = crowd_at_archway(50, 2, 1);
     uint64_t seed = 1;
     for (int round = 0; round < 100; round++) {
-        scene.query.time_step = extreme(&seed, YARD_LEAST_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
-        scene.query.horizon = extreme(&seed, YARD_LEAST_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
-        scene.query.wall_horizon = extreme(&seed, YARD_LEAST_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
+        scene.query.time_step = extreme(&seed, YARD_MIN_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
+        scene.query.horizon = extreme(&seed, YARD_MIN_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
+        scene.query.wall_horizon = extreme(&seed, YARD_MIN_STEER_MEASURE, YARD_MAX_STEER_SECONDS);
         scene.query.range = extreme(&seed, 0, YARD_MAX_STEER_COORDINATE);
         scene.query.neighbours = (size_t)extreme(&seed, 1, YARD_MAX_NEIGHBOURS);
         for (yard_agent *agent = scene.agents; agent < scene.agents + 100; agent++) {
@@ -230,7 +230,7 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
             agent->target = extreme_point(&seed, YARD_MAX_STEER_COORDINATE);
             agent->velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
             agent->preferred_velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
-            agent->radius = extreme(&seed, YARD_LEAST_STEER_MEASURE, YARD_MAX_AGENT_RADIUS);
+            agent->radius = extreme(&seed, YARD_MIN_STEER_MEASURE, YARD_MAX_AGENT_RADIUS);
             agent->max_speed = extreme(&seed, 0, YARD_MAX_AGENT_SPEED);
             agent->has_target = yard_random_below(&seed, 2);
         }
