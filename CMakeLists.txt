@@ -36,6 +36,7 @@ if(PATHYARD_FUZZ)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
+include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -45,12 +46,11 @@ function(pathyard_strict target)
                                            -Wundef -Wvla -Wwrite-strings)
 endfunction()
 
-include(deploy/library.cmake)
-
-# One target a folder. Dependencies point one way: service -> workers -> queue, maps.
+# One target a folder. Dependencies point one way: service -> sdk -> workers -> queue -> maps.
 add_subdirectory(maps)
 add_subdirectory(queue)
 add_subdirectory(workers)
+add_subdirectory(sdk)
 add_subdirectory(config)
 add_subdirectory(service)
 add_subdirectory(deploy)

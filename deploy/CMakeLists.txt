@@ -7,6 +7,10 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
               alerts.yaml
         DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/sdk/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+# The manual's links to ../sdk/examples then work where it is installed.
+file(CREATE_LINK docs ${CMAKE_CURRENT_BINARY_DIR}/sdk SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sdk DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES pathyard.service DESTINATION lib/systemd/system)
 
 # find_package(Pathyard), for every library that went through pathyard_install_library.

@@ -19,5 +19,3 @@ target_include_directories(yard_queue PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(yard_queue PRIVATE PkgConfig::HIREDIS PkgConfig::OPENSSL)
 pathyard_strict(yard_queue)
 target_compile_options(yard_queue PRIVATE -Wno-overlength-strings)
-
-add_subdirectory(client)

@@ -5,7 +5,7 @@
 
 #include "queue/command.h"
 #include "queue/entries.h"
-#include "queue/ledger.h"
+#include "queue/log_position.h"
 
 enum { DEAD_PER_PAGE = 16, POLL_MS = 20 };
 

@@ -1,6 +1,6 @@
 /* What an operator looks at and repairs. These need an open connection, and no worker. */
 #pragma once
-#include "queue/link.h"
+#include "queue/connection.h"
 
 typedef struct {
     uint64_t length, in_hand, oldest_ms;

@@ -1,7 +1,7 @@
 /* Reading `edits`, and the checkpoint that stands for the part of it that was trimmed. */
 #pragma once
 #include "queue/entries.h"
-#include "queue/ledger.h"
+#include "queue/log_position.h"
 
 typedef struct {
     yard_entries edits;

@@ -1,6 +1,6 @@
 /* What INFO says of things that can change while a connection is open. */
 #pragma once
-#include "queue/link.h"
+#include "queue/connection.h"
 
 /* Whether the `maxmemory-policy` is one of those that evict keys that have a TTL. */
 bool yard_info_evicts_volatile(yard_connection *connection, bool *evicts);

@@ -1,6 +1,6 @@
 /* A worker's place in a partition: joining, staying known, and leaving. */
 #pragma once
-#include "queue/link.h"
+#include "queue/connection.h"
 
 /* A name that no other process or run has. */
 typedef struct {

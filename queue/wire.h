@@ -3,7 +3,7 @@
 #pragma once
 #include <hiredis/hiredis.h>
 
-#include "queue/link.h"
+#include "queue/connection.h"
 #include "queue/scripts.h"
 #include "queue/tls.h"
 

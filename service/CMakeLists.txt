@@ -19,7 +19,6 @@ endfunction()
 
 # Other builds may be unable to run where they are made.
 if(NOT (CMAKE_CROSSCOMPILING OR PATHYARD_SANITIZE OR PATHYARD_FUZZ))
-  include(GNUInstallDirs)
   pathyard_install_output_of(manual pathyard.1 ${CMAKE_INSTALL_MANDIR}/man1)
   pathyard_install_output_of("completion;bash" pathyard.bash
                              ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pathyard)

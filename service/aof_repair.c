@@ -163,7 +163,7 @@ static bool repair(const aof_files *aof)
     if (count == 0)
         return !was_synced(aof, (yard_aof_position){0}) ||
                !yard_complain("%s/" YARD_AOF_FOLDER " has lost its manifest. Put back a copy of "
-                                                    "the folder, or move it away to start empty",
+                              "the folder, or move it away to start empty",
                               aof->data_folder);
     yard_aof_scan scan = {0};
     size_t last = 0; /* the first file that is torn, if any is */

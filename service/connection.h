@@ -1,6 +1,6 @@
 /* Where a command finds its partition. Every call that fails has complained already. */
 #pragma once
-#include "queue/link.h"
+#include "queue/connection.h"
 #include "service/command.h"
 #include "service/embedded.h"
 

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "queue/link.h"
+#include "queue/connection.h"
 #include "service/aof_repair.h"
 #include "service/command.h"
 #include "service/cpus.h"

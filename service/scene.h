@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "maps/base/array.h"
-#include "maps/grid.h"
+#include "maps/base/grid.h"
 #include "service/session.h"
 
 typedef enum { YARD_UNMARKED, YARD_ON_PATH, YARD_AT_START, YARD_AT_GOAL } yard_marking;

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 builds=${PATHYARD_BUILDS:-build-tests}
-folders=(config deploy docs maps queue service tests workers)
+folders=(config deploy maps queue sdk service tests workers)
 
 configure() {
   cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON \
@@ -34,10 +34,10 @@ stage_lint() {
   configure release -DPATHYARD_BENCH=ON
   find "${folders[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
   find "${folders[@]}" -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
-  black --quiet --check --diff --line-length 100 tests docs
-  flake8 --max-line-length 100 --extend-ignore E203 tests docs
-  mypy --strict --cache-dir /dev/null docs/examples/planner.py
-  lint_javascript --env node docs/examples/shard.js
+  black --quiet --check --diff --line-length 100 tests sdk
+  flake8 --max-line-length 100 --extend-ignore E203 tests sdk
+  mypy --strict --cache-dir /dev/null sdk/examples/planner.py
+  lint_javascript --env node sdk/examples/shard.js
   lint_javascript --env browser --parser-options sourceType:module service/inspector/page
   # clang-tidy counts the warnings that it hides in system headers; those lines are dropped.
   find "${folders[@]}" -name '*.c' -print0 |

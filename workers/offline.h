@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "maps/fields/field.h"
+#include "maps/query/field/field.h"
 
 typedef struct yard_offline yard_offline;
 

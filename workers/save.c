@@ -2,7 +2,7 @@
 
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/mirror.h"
+#include "workers/runtime/replica_sync.h"
 
 /* Loading starts again if a worker trims the edits meanwhile. */
 enum { ATTEMPTS = 3 };

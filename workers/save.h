@@ -1,7 +1,7 @@
 /* Saving a partition's worlds, straight from Redis and with no worker. */
 #pragma once
-#include "maps/archive/archive.h"
-#include "queue/link.h"
+#include "maps/world/archive/archive.h"
+#include "queue/connection.h"
 #include "workers/log.h"
 #include "workers/protocol/json.h"
 

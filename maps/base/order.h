@@ -1,6 +1,6 @@
 /* Orders for qsort. */
 #pragma once
-#include "maps/geometry.h"
+#include "maps/base/geometry.h"
 
 static inline int yard_ascending_uint32(const void *first, const void *second)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "maps/cache/tree.h"
-#include "maps/hierarchy/transit.h"
-#include "maps/jumps/table.h"
-#include "maps/plane/corners.h"
+#include "maps/hierarchy/link_graph.h"
+#include "maps/search/jps/table.h"
+#include "maps/search/visibility/corners.h"
 
 static bool label_stale(const yard_nav_data *nav, yard_tile_list *stale, yard_cell tile)
 {

@@ -2,7 +2,7 @@
  * the same size and rules, it rebuilds only the tiles that differ and the blocks above them; the
  * result is the same without one. The builders return false if memory ran out. */
 #pragma once
-#include "maps/cache/view_internal.h"
+#include "maps/nav/grid.h"
 
 /* What depth YARD_NAV_GRID_ONLY has. `changed` lists the tiles whose terrain or masks differ from
  * the base's. */

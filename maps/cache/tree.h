@@ -1,6 +1,6 @@
 /* Builds a tree of parts over a world's tiles, keeping what an earlier tree has of it. */
 #pragma once
-#include "maps/cache/view_internal.h"
+#include "maps/nav/grid.h"
 
 typedef struct yard_builder yard_builder;
 

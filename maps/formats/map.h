@@ -3,8 +3,8 @@
 #pragma once
 #include <jansson.h>
 
-#include "maps/geometry.h"
-#include "maps/status.h"
+#include "maps/base/geometry.h"
+#include "maps/base/status.h"
 
 /* It owns all that it points to, static texts aside. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "maps/hierarchy/borders.h"
 
-#include "maps/cache/view_internal.h"
+#include "maps/nav/grid.h"
 
 static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
 {

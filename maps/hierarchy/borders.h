@@ -2,8 +2,8 @@
  * so a choice is taken over from the earlier navigation grid or from the tile next door where
  * possible. */
 #pragma once
+#include "maps/cache/nav_data.h"
 #include "maps/hierarchy/portals.h"
-#include "maps/view.h"
 
 enum { YARD_REMEMBERED_LINES = 256 };
 

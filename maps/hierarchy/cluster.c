@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "maps/hierarchy/mend.h"
+#include "maps/hierarchy/repair.h"
 
 enum { LONGEST_NARROW_ROW = 4096 }; /* that is worked on in 16 bits, on the stack */
 

@@ -1,7 +1,7 @@
 /* A block of the hierarchy, with the distance inside it between every two of its portals. */
 #pragma once
-#include "maps/ground/outline.h"
 #include "maps/hierarchy/row.h"
+#include "maps/nav/boundary.h"
 
 typedef struct yard_cluster {
     yard_interned interned;

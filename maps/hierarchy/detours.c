@@ -1,6 +1,6 @@
 #include "maps/hierarchy/detours.h"
 
-#include "maps/kernels/marks.h"
+#include "maps/kernels/tile_sweep.h"
 
 /* For each pair of cells that has no portal yet, the positions that would do, a bit for each. */
 typedef struct {

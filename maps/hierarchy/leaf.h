@@ -1,8 +1,8 @@
 /* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
 #pragma once
-#include "maps/hierarchy/atlas.h"
 #include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/cluster.h"
+#include "maps/hierarchy/compressed_field.h"
 
 enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its direction */
 

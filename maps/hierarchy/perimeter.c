@@ -1,7 +1,7 @@
 #include "maps/hierarchy/perimeter.h"
 
 #include "maps/hierarchy/row.h"
-#include "maps/kernels/marks.h"
+#include "maps/kernels/tile_sweep.h"
 
 int yard_perimeter_cell_index(const yard_border_strip *strip, int place)
 {

@@ -1,7 +1,7 @@
 /* The distances inside one tile from each cell of a border to each cell of the tile's perimeter.
  * Every path that crosses the border and goes on to another tile is made of these. */
 #pragma once
-#include "maps/hierarchy/bank.h"
+#include "maps/hierarchy/border_strip.h"
 #include "maps/kernels/kernels.h"
 
 /* Places on the perimeter go along the border, so that its positions are the first of them, and

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "maps/hierarchy/survey.h"
+#include "maps/hierarchy/row_computation.h"
 
 uint32_t yard_longest_of(const uint32_t *distances, size_t count)
 {

@@ -1,7 +1,7 @@
 /* Turns the meeting of two climbs into steps. */
 #pragma once
-#include "maps/hierarchy/climb.h"
-#include "maps/search/trail.h"
+#include "maps/hierarchy/upward_search.h"
+#include "maps/nav/run_path.h"
 
 /* Adds to `run_path` the way from the first climb's cell to the second's. `spare` is scratch. */
 void yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,

@@ -3,7 +3,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#include "maps/kernels/marks.h"
+#include "maps/kernels/tile_sweep.h"
 
 /* Only these functions use AVX2, so the program still starts on a CPU without it. */
 #define AVX2 __attribute__((target("avx2")))

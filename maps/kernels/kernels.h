@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "maps/ground/ground.h"
+#include "maps/nav/tile.h"
 
 enum {
     YARD_LANES = 8,

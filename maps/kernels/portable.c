@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "maps/kernels/marks.h"
+#include "maps/kernels/tile_sweep.h"
 
 static void relax(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length)
 {

@@ -1,8 +1,8 @@
 /* Exact A* over the cells and links. */
 #pragma once
 #include "maps/base/heap.h"
-#include "maps/search/guide.h"
-#include "maps/search/stop.h"
+#include "maps/base/stop.h"
+#include "maps/search/heuristic.h"
 
 typedef struct {
     uint32_t tile;

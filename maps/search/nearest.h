@@ -2,7 +2,7 @@
  * regions, and looks only at blocks that have such cells, so its time does not grow with the way.
  */
 #pragma once
-#include "maps/cache/view_internal.h"
+#include "maps/nav/grid.h"
 
 typedef YARD_ARRAY(yard_cell) yard_cell_list;
 

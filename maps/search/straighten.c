@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-#include "maps/search/compass.h"
-#include "maps/search/price.h"
+#include "maps/nav/compass.h"
+#include "maps/nav/fixed_cost.h"
 
 enum {
     MAX_REPLACED = 3,

@@ -1,8 +1,8 @@
 /* Pulls a path tight. The hierarchy's paths bend to pass through portals; this takes the bends
  * out wherever that is allowed and no more expensive. */
 #pragma once
-#include "maps/cache/view_internal.h"
-#include "maps/search/trail.h"
+#include "maps/nav/grid.h"
+#include "maps/nav/run_path.h"
 
 /* Takes directions, and leaves bearings. `spare` is scratch. */
 void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,

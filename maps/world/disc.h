@@ -1,6 +1,6 @@
 /* The cells within some distance of a centre, on either grid. */
 #pragma once
-#include "maps/grid.h"
+#include "maps/base/grid.h"
 
 typedef struct {
     yard_grid grid;

@@ -2,8 +2,8 @@
 #pragma once
 #include <stdatomic.h>
 
+#include "maps/base/geometry.h"
 #include "maps/base/hash.h"
-#include "maps/geometry.h"
 
 enum {
     YARD_TERRAINS = 256,

@@ -4,7 +4,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "maps/geometry.h"
+#include "maps/base/geometry.h"
 
 enum {
     YARD_TILE_SHIFT = 5,

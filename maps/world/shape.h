@@ -1,6 +1,6 @@
 /* Turns shapes into rectangles of cells, in integers alone so that every machine agrees. */
 #pragma once
-#include "maps/status.h"
+#include "maps/base/status.h"
 #include "maps/world/change.h"
 #include "maps/world/disc.h"
 

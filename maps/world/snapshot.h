@@ -5,9 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "maps/base/grid.h"
 #include "maps/base/hash.h"
-#include "maps/grid.h"
-#include "maps/status.h"
+#include "maps/base/status.h"
 #include "maps/world/change.h"
 
 enum { YARD_MAX_SIDE = 8192 };

@@ -1,6 +1,6 @@
 /* What the rest of the engine may know of a snapshot. */
 #pragma once
-#include "maps/world/catalog.h"
+#include "maps/world/name_map.h"
 #include "maps/world/overlay.h"
 #include "maps/world/snapshot.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/fields/values.h"
+#include "maps/query/field/values.h"
 #include "service/picture.h"
 #include "service/question.h"
 

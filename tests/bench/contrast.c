@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/search/matrix.h"
+#include "maps/query/path/matrix.h"
 #include "tests/bench/bench.h"
 #include "tests/support/contrast.h"
 #include "tests/support/excess.h"

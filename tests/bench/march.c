@@ -1,8 +1,8 @@
 /* 200 simulated units cross a map in formation, and then each by its own shortest path. */
 #include <stdlib.h>
 
-#include "maps/motion/formation/formation_internal.h"
-#include "maps/probes/probes.h"
+#include "maps/crowd/formation/formation_internal.h"
+#include "maps/query/probes/probes.h"
 #include "tests/bench/bench.h"
 #include "tests/support/rig.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "maps/view.h"
+#include "maps/cache/nav_data.h"
 #include "workers/replica/checkpoint.h"
 
 static void look_at(yard_snapshot *snapshot)

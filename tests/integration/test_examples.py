@@ -11,7 +11,7 @@ import sys
 from harness import PATIENCE
 
 ROOT = pathlib.Path(__file__).parents[2]
-EXAMPLES = ROOT / "docs" / "examples"
+EXAMPLES = ROOT / "sdk" / "examples"
 
 
 def lines_of(*command):

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/base/point.h"
 #include "maps/base/random.h"
-#include "maps/plane/point.h"
 #include "tests/support/must.h"
 
 enum { HALL_WIDTH = 80, HALL_HEIGHT = 40, WALL_AT = 39, WALL_THICKNESS = 2, FILE_LENGTH = 20 };

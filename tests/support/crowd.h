@@ -1,6 +1,6 @@
 /* Simulated crowds, stepped as a game would step them, and measured without the engine's help. */
 #pragma once
-#include "maps/motion/crowd/steer.h"
+#include "maps/crowd/steer/steer.h"
 #include "tests/support/rig.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
-#include "maps/search/matrix.h"
-#include "maps/search/price.h"
+#include "maps/nav/fixed_cost.h"
+#include "maps/query/path/matrix.h"
 #include "tests/support/field_check.h"
 #include "tests/support/must.h"
 

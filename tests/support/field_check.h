@@ -1,6 +1,6 @@
 /* Judges flow fields by following them over a plain grid. */
 #pragma once
-#include "maps/fields/field.h"
+#include "maps/query/field/field.h"
 #include "tests/support/rig.h"
 
 /* A region of a field that is known to exist, which the caller frees. */

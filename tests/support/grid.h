@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "maps/geometry.h"
+#include "maps/base/geometry.h"
 #include "maps/world/snapshot.h"
 #include "tests/support/rng.h"
 

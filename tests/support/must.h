@@ -2,7 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "maps/status.h"
+#include "maps/base/status.h"
 
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,6 +1,6 @@
 /* Judges a path by walking it over a plain grid. */
 #pragma once
-#include "maps/search/path.h"
+#include "maps/query/path/path.h"
 #include "tests/support/grid.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Shortest lengths in the plane by brute force: what any-angle paths are checked against. */
 #pragma once
-#include "maps/plane/any_angle.h"
+#include "maps/search/visibility/any_angle.h"
 #include "tests/support/grid.h"
 
 /* Whether a line enters no blocked cell, and unless it `squeezes` passes between no two that touch.

@@ -1,7 +1,7 @@
 /* Textbook Dijkstra and A* on a binary heap. They share no code with the engine: tests take them
  * as the truth and benchmarks as the baseline. */
 #pragma once
-#include "maps/search/path.h"
+#include "maps/query/path/path.h"
 #include "tests/support/grid.h"
 
 typedef struct reference reference;

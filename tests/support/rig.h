@@ -1,7 +1,7 @@
 /* The engine as one thread uses it: a cache, a searcher and one open navigation grid. */
 #pragma once
-#include "maps/search/path.h"
-#include "maps/view.h"
+#include "maps/cache/nav_data.h"
+#include "maps/query/path/path.h"
 #include "tests/support/grid.h"
 
 /* The service's default. */

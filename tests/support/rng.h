@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "maps/base/geometry.h"
 #include "maps/base/random.h"
-#include "maps/geometry.h"
 
 typedef struct {
     uint64_t state; /* starts as the seed */

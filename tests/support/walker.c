@@ -1,6 +1,6 @@
 #include "tests/support/walker.h"
 
-#include "maps/plane/point.h"
+#include "maps/base/point.h"
 
 #define LOOK_AHEAD 1.0 /* cells: it turns for the next point when it is this near one */
 

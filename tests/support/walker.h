@@ -2,7 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "maps/motion/strategy.h"
+#include "maps/crowd/strategy.h"
 #include "tests/support/rng.h"
 
 #define WALKER_TICK 0.05 /* seconds */

@@ -1,7 +1,7 @@
 /* `check`: whether stored paths can still be walked. */
 #include <stdlib.h>
 
-#include "maps/probes/probes.h"
+#include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
 enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };

@@ -1,8 +1,8 @@
 /* `field`: flow fields, stored for the client to fetch or read at some cells. */
 #include <stdlib.h>
 
+#include "workers/jobs/field_leases.h"
 #include "workers/jobs/op.h"
-#include "workers/jobs/stock.h"
 
 typedef struct {
     yard_field_query common;

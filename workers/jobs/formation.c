@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "maps/motion/formation/formation.h"
+#include "maps/crowd/formation/formation.h"
 #include "workers/jobs/op.h"
 
 /* Each size of unit has search structures of its own, and all are held at once. */

@@ -3,7 +3,7 @@
 #pragma once
 #include <stdatomic.h>
 
-#include "maps/fields/field.h"
+#include "maps/query/field/field.h"
 #include "workers/clock.h"
 #include "workers/jobs/store.h"
 #include "workers/protocol/changes.h"

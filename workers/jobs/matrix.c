@@ -1,5 +1,5 @@
 /* `matrix`: the cost from every source to every target. */
-#include "maps/search/matrix.h"
+#include "maps/query/path/matrix.h"
 
 #include <stdlib.h>
 

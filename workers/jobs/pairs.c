@@ -1,6 +1,6 @@
 /* `reach` and `sight`: questions about two cells. */
-#include "maps/ground/variant.h"
-#include "maps/probes/probes.h"
+#include "maps/nav/variant.h"
+#include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
 /* About a millisecond of work each. */

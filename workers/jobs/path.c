@@ -1,5 +1,5 @@
 /* `path`. */
-#include "maps/search/path.h"
+#include "maps/query/path/path.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* `range`: where a unit can go on a budget. */
 #include <stdlib.h>
 
-#include "maps/probes/probes.h"
+#include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
 enum { RANGES_PER_SLICE = 4 };

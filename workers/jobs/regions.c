@@ -1,7 +1,7 @@
 /* `regions`: courtyards, and the gates between them. */
 #include <stdlib.h>
 
-#include "maps/probes/courtyards.h"
+#include "maps/query/probes/courtyards.h"
 #include "workers/jobs/op.h"
 
 enum { YARDS_PER_SLICE = 8192 };

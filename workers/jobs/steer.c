@@ -1,5 +1,5 @@
 /* `steer`: velocities that keep a crowd's agents off each other and off the walls. */
-#include "maps/motion/crowd/steer.h"
+#include "maps/crowd/steer/steer.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Where a job puts flow fields: Redis for a worker, memory for an offline partition.
- * The calls do what their namesakes in queue/shelf.h do, from any thread. */
+ * The calls do what their namesakes in queue/field_store.h do, from any thread. */
 #pragma once
-#include "queue/shelf.h"
+#include "queue/field_store.h"
 #include "workers/protocol/fault.h"
 
 typedef struct yard_store yard_store;

@@ -5,7 +5,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "maps/geometry.h"
+#include "maps/base/geometry.h"
 #include "queue/entry.h"
 #include "workers/protocol/fault.h"
 

@@ -6,7 +6,7 @@
  * or 3 for an archive of format 1 or 2 in a partition above level 1: workers of that level do not
  * look at a checkpoint's level, and must not load it. */
 #pragma once
-#include "maps/archive/archive.h"
+#include "maps/world/archive/archive.h"
 #include "workers/replica/replica.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "workers/runtime/ticket.h"
+#include "workers/runtime/claimed_job.h"
 
 enum { YARD_LATENCY_BUCKETS = 14 };
 

@@ -1,6 +1,6 @@
 /* For the replica sync's own two files. Each call needs its lock. */
 #pragma once
-#include "workers/runtime/mirror.h"
+#include "workers/runtime/replica_sync.h"
 
 enum { YARD_SHORTEST_PAGE = 2 };
 

@@ -1,7 +1,7 @@
 /* What a worker owes one partition: the jobs in its hands, and replies waiting to be sent.
  * Every call is safe from any thread. */
 #pragma once
-#include "workers/runtime/ticket.h"
+#include "workers/runtime/claimed_job.h"
 
 typedef struct yard_edit_reply {
     STAILQ_ENTRY(yard_edit_reply) turn;

@@ -11,10 +11,10 @@
 #pragma once
 #include "workers/runtime/aof.h"
 #include "workers/runtime/metrics.h"
-#include "workers/runtime/mirror.h"
 #include "workers/runtime/outbox.h"
 #include "workers/runtime/pool.h"
 #include "workers/runtime/redis_store.h"
+#include "workers/runtime/replica_sync.h"
 #include "workers/worker.h"
 
 /* How long any of them blocks before it looks up, which bounds how long stopping takes. */

@@ -3,7 +3,7 @@
  * Each queue has its own threads, so an urgent job never waits for a slice of bulk work to end.
  * Bulk threads start a slice only while a CPU is spare. */
 #pragma once
-#include "workers/runtime/ticket.h"
+#include "workers/runtime/claimed_job.h"
 
 typedef struct yard_pool yard_pool;
 

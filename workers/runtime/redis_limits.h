@@ -3,7 +3,7 @@
 #pragma once
 #include <stdatomic.h>
 
-#include "queue/link.h"
+#include "queue/connection.h"
 #include "workers/protocol/fault.h"
 
 /* Redis's limits on a request cannot be set below 1 MiB. This leaves room for keys and framing. */

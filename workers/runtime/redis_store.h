@@ -1,8 +1,8 @@
 /* The store of a partition's flow fields in Redis. Search threads borrow its connections. */
 #pragma once
 #include "workers/jobs/store.h"
-#include "workers/runtime/mirror.h"
 #include "workers/runtime/redis_limits.h"
+#include "workers/runtime/replica_sync.h"
 
 typedef struct {
     yard_store store;

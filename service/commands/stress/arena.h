@@ -1,7 +1,7 @@
 /* The worlds that `stress` works on: a fork for each shard, so that a user's world is only read.
  * They have a TTL, in case the run is killed. Once open, any thread may read the arena. */
 #pragma once
-#include "maps/geometry.h"
+#include "maps/base/geometry.h"
 #include "queue/member.h"
 #include "service/commands/stress/plan.h"
 #include "service/session.h"

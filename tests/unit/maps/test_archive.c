@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "maps/archive/archive.h"
+#include "maps/world/archive/archive.h"
 #include "tests/support/must.h"
 #include "tests/support/simulated.h"
 #include "tests/support/unit.h"

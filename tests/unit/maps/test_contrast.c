@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
-#include "maps/cache/view_internal.h"
-#include "maps/search/matrix.h"
+#include "maps/nav/grid.h"
+#include "maps/query/path/matrix.h"
 #include "tests/support/contrast.h"
 #include "tests/support/excess.h"
 #include "tests/support/must.h"

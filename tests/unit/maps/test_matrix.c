@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "maps/search/matrix.h"
+#include "maps/query/path/matrix.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"

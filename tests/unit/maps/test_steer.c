@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "maps/base/random.h"
-#include "maps/motion/crowd/neighbours.h"
+#include "maps/crowd/steer/neighbours.h"
 #include "tests/support/crowd.h"
 #include "tests/support/must.h"
 #include "tests/support/unit.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "maps/motion/strategy.h"
+#include "maps/crowd/strategy.h"
 #include "tests/support/unit.h"
 #include "tests/support/walker.h"
 

@@ -1,7 +1,7 @@
 /* The hierarchy's stored labels and distances, against plainer ways to find them. */
 #include <stdlib.h>
 
-#include "maps/cache/view_internal.h"
+#include "maps/nav/grid.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"

@@ -1,0 +1,101 @@
+#include "maps/base/interner.h"
+
+#include <stdlib.h>
+
+#include "maps/base/array.h"
+
+void yard_interner_init(yard_interner *interner)
+{
+    *interner = (yard_interner){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void yard_interner_destroy(yard_interner *interner)
+{
+    yard_index_clear(&interner->index, NULL);
+    pthread_mutex_destroy(&interner->lock);
+}
+
+yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input)
+{
+    return (yard_hash){input.low, input.high + kind};
+}
+
+const void *yard_interned_retain(const void *interned)
+{
+    if (interned)
+        atomic_fetch_add_explicit(&((yard_interned *)interned)->references, 1,
+                                  memory_order_relaxed);
+    return interned;
+}
+
+const void *yard_interned_find(yard_interner *interner, yard_hash key)
+{
+    pthread_mutex_lock(&interner->lock);
+    const void *found = yard_interned_retain(yard_index_find(&interner->index, key));
+    pthread_mutex_unlock(&interner->lock);
+    return found;
+}
+
+void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size_t count,
+                            const void **found)
+{
+    pthread_mutex_lock(&interner->lock);
+    for (int step = 0; step < 2; step++)
+        for (size_t i = 0; i < count; i++)
+            yard_index_prefetch(&interner->index, keys[i], step);
+    for (size_t i = 0; i < count; i++)
+        found[i] = yard_interned_retain(yard_index_find(&interner->index, keys[i]));
+    pthread_mutex_unlock(&interner->lock);
+}
+
+void *yard_interned_allocate(yard_hash key, size_t bytes)
+{
+    yard_interned *interned = malloc(bytes);
+    if (interned)
+        *interned = (yard_interned){.entry.key = key, .references = 1, .bytes = bytes};
+    return interned;
+}
+
+static void discard(yard_interner *interner, yard_interned *interned)
+{
+    for (size_t i = 0; i < YARD_COUNT_OF(interned->held); i++)
+        yard_interned_release(interner, interned->held[i]);
+    free(interned);
+}
+
+const void *yard_interned_publish(yard_interner *interner, void *interned)
+{
+    yard_interned *fresh = interned;
+    pthread_mutex_lock(&interner->lock);
+    const void *earlier = yard_interned_retain(yard_index_find(&interner->index, fresh->entry.key));
+    if (!earlier) {
+        yard_index_add(&interner->index, &fresh->entry);
+        interner->bytes += fresh->bytes;
+    }
+    pthread_mutex_unlock(&interner->lock);
+    if (!earlier)
+        return fresh;
+    discard(interner, fresh);
+    return earlier;
+}
+
+void yard_interned_release(yard_interner *interner, const void *interned)
+{
+    yard_interned *held = (yard_interned *)interned;
+    if (!held)
+        return;
+    /* The last reference goes under the lock, or a search could revive a dying part. */
+    unsigned references = atomic_load(&held->references);
+    while (references > 1)
+        if (atomic_compare_exchange_weak(&held->references, &references, references - 1))
+            return;
+    pthread_mutex_lock(&interner->lock);
+    bool was_last = atomic_fetch_sub(&held->references, 1) == 1;
+    if (was_last) {
+        yard_index_remove(&interner->index, &held->entry);
+        interner->bytes -= held->bytes;
+    }
+    pthread_mutex_unlock(&interner->lock);
+    if (was_last)
+        discard(interner, held);
+}

@@ -1,0 +1,139 @@
+/* Where units are along their tracks, and how quickly the group may go. */
+#include <stdlib.h>
+
+#include "maps/crowd/formation/formation_internal.h"
+
+enum { MAX_STRETCHES = 1 << 16 };
+
+static const double speed_used = 0.99; /* the rest allows for the rounding in a reply */
+
+/* The march in equal stretches, over each of which the pace is steady. */
+typedef struct {
+    double length;
+    double *seconds;
+    size_t count;
+} stretches;
+
+yard_formation_mark yard_stage_mark(const yard_formation_stage *stage,
+                                    const yard_formation_orders *orders)
+{
+    return (yard_formation_mark){yard_stage_point(stage, orders->lane),
+                                 stage->distance + orders->behind + orders->lag * stage->stagger};
+}
+
+static size_t track_length(const yard_formation_orders *orders)
+{
+    return orders->join_count + orders->stage_count + orders->leave_count;
+}
+
+static yard_formation_mark track_mark(const yard_formation *formation,
+                                      const yard_formation_orders *orders, size_t index)
+{
+    if (index < orders->join_count)
+        return formation->marks[orders->first_mark + index];
+    if (index < orders->join_count + orders->stage_count)
+        return yard_stage_mark(&formation->stages[orders->first_stage + index - orders->join_count],
+                               orders);
+    return formation->marks[orders->first_mark + index - orders->stage_count];
+}
+
+static double share_between(double value, double low, double high)
+{
+    return value >= high ? 1 : value > low ? (value - low) / (high - low) : 0;
+}
+
+yard_point yard_formation_position(const yard_formation *formation, size_t unit, double distance)
+{
+    if (unit >= formation->unit_count || formation->orders[unit].status != YARD_SLOT_GIVEN)
+        return (yard_point){NAN, NAN};
+    const yard_formation_orders *orders = &formation->orders[unit];
+    size_t low = 0;
+    size_t high = track_length(orders) - 1;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(track_mark(formation, orders, middle).distance <= distance ? &low : &high) = middle;
+    }
+    yard_formation_mark from = track_mark(formation, orders, low);
+    yard_formation_mark to = track_mark(formation, orders, high);
+    return yard_point_plus(from.point, yard_point_minus(to.point, from.point),
+                           share_between(distance, from.distance, to.distance));
+}
+
+double yard_formation_distance(const yard_formation *formation, double seconds)
+{
+    if (formation->time_count == 0)
+        return 0;
+    const yard_formation_time *times = formation->timetable;
+    size_t low = 0;
+    size_t high = formation->time_count - 1;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(times[middle].seconds <= seconds ? &low : &high) = middle;
+    }
+    return times[low].distance +
+           (times[high].distance - times[low].distance) *
+               share_between(seconds, times[low].seconds, times[high].seconds);
+}
+
+double yard_group_slowest(const yard_group *group)
+{
+    double slowest = YARD_MAX_FORMATION_SPEED;
+    for (size_t i = 0; i < group->count; i++)
+        slowest = fmin(slowest, group->members[i].speed);
+    return slowest;
+}
+
+/* Raises the seconds that each stretch takes to what this member needs there. */
+static void wait_for(const yard_formation *formation, const yard_marcher *member, stretches *all)
+{
+    const yard_formation_orders *orders = &formation->orders[member->unit];
+    yard_formation_mark from = track_mark(formation, orders, 0);
+    for (size_t i = 1; i < track_length(orders); i++) {
+        yard_formation_mark to = track_mark(formation, orders, i);
+        double needed = yard_distance(from.point, to.point) / (to.distance - from.distance) *
+                        all->length / (member->speed * speed_used);
+        for (size_t stretch = (size_t)(from.distance / all->length);
+             to.distance > from.distance && (double)stretch * all->length < to.distance; stretch++)
+            all->seconds[stretch] = fmax(all->seconds[stretch], needed);
+        from = to;
+    }
+}
+
+/* Times are rounded up, and stretches that then take as long share an entry. */
+static void write_timetable(yard_formation *formation, const stretches *all, double slowest)
+{
+    yard_formation_time *last = formation->timetable;
+    double min = all->length / (slowest * speed_used);
+    double before = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        double taken = ceil(fmax(all->seconds[i], min) * 1e4) / 1e4;
+        yard_formation_time next = {last->seconds + taken, last->distance + all->length};
+        last += taken != before;
+        *last = next;
+        before = taken;
+    }
+    formation->time_count = (size_t)(last - formation->timetable) + 1;
+}
+
+yard_status yard_march_time(yard_group *group)
+{
+    yard_formation *formation = group->out;
+    double end = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
+        end = fmax(end, track_mark(formation, orders, track_length(orders) - 1).distance);
+    }
+    stretches all = {.length = fmax(2, ceil(end / MAX_STRETCHES))};
+    all.count = (size_t)ceil(end / all.length);
+    all.seconds = calloc(all.count + 1, sizeof *all.seconds);
+    formation->timetable = calloc(all.count + 1, sizeof *formation->timetable);
+    yard_status status = all.seconds && formation->timetable ? YARD_OK : YARD_ERR_NOMEM;
+    for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
+        wait_for(formation, &group->members[i], &all);
+        status = yard_stop_asked(group->stop) ? YARD_STOPPED : YARD_OK;
+    }
+    if (status == YARD_OK)
+        write_timetable(formation, &all, yard_group_slowest(group));
+    free(all.seconds);
+    return status;
+}

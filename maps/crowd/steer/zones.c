@@ -1,0 +1,103 @@
+#include "maps/crowd/steer/zones.h"
+
+#include "maps/nav/grid.h"
+
+/* An agent regains its size over this many of its radii, so that it does not burst into its
+ * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
+static const double fading_radii = 4;
+
+/* Not in the navigation grid, which worlds share even if they differ in areas that have no cells.
+ */
+static const yard_feature *find_area(const yard_steer_world *world, const char *name)
+{
+    return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
+}
+
+const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
+                                         const yard_steer_query *query)
+{
+    for (size_t i = 0; i < query->zone_count; i++)
+        if (query->zones[i].area && !find_area(world, query->zones[i].area))
+            return &query->zones[i];
+    return NULL;
+}
+
+/* How a point lies to a zone. */
+typedef struct {
+    const yard_feature *area;
+    yard_point point;
+    yard_rect window; /* the cells that are near enough to matter */
+    yard_point away;  /* from the nearest of them */
+    double distance;
+    bool is_inside;
+} probe;
+
+static void meet_cells(probe *near, yard_rect cells)
+{
+    yard_point at = near->point;
+    yard_point nearest =
+        yard_nearest_in_box(at, (yard_point){cells.x, cells.y},
+                            (yard_point){cells.x + cells.width, cells.y + cells.height});
+    yard_point away = yard_point_minus(at, nearest);
+    if (yard_length(away) < near->distance) {
+        near->distance = yard_length(away);
+        near->away = away;
+    }
+    near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
+}
+
+static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    probe *near = context;
+    if (!yard_hash_equal(mask->feature->hash, near->area->hash))
+        return;
+    yard_rect cells = yard_rect_overlap(near->window, yard_tile_cells(yard_tile_of(corner)));
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (mask->rows[y - corner.y] >> (x - corner.x) & 1)
+                meet_cells(near, yard_rect_of((yard_cell){x, y}));
+}
+
+/* `box` is the zone's rectangle, or the one around its area. */
+static void apply_zone(const yard_nav_data *nav, const yard_zone *zone, const yard_feature *area,
+                       yard_rect box, double full_radius, yard_walker *walker)
+{
+    double fade = fading_radii * full_radius;
+    probe near = {.area = area, .point = walker->position, .distance = fade};
+    near.window = yard_rect_overlap(
+        box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
+    if (yard_rect_empty(near.window))
+        return;
+    if (area)
+        yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_mask, &near);
+    else
+        meet_cells(&near, box);
+    double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
+    if (full_radius * scale < walker->radius) {
+        walker->radius = full_radius * scale;
+        walker->growth =
+            yard_point_times(yard_unit(near.away), (1 - zone->radius_scale) / fading_radii);
+    }
+    walker->avoids &= zone->avoids || !near.is_inside;
+}
+
+yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_query *query,
+                             yard_stop stop, yard_walker *walkers)
+{
+    const yard_nav_data *nav = world ? world->nav : NULL;
+    for (size_t number = 0; number < query->zone_count; number++) {
+        const yard_zone *zone = &query->zones[number];
+        const yard_feature *area = zone->area ? find_area(world, zone->area) : NULL;
+        if (area && !yard_feature_acts_on(area, world->profile))
+            continue;
+        yard_rect box = area ? area->traits.box : zone->rect;
+        if (nav && !area)
+            box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
+        for (size_t i = 0; i < query->agent_count; i++) {
+            if (yard_crowd_stops(stop, i))
+                return YARD_STOPPED;
+            apply_zone(nav, zone, area, box, query->agents[i].radius, &walkers[i]);
+        }
+    }
+    return YARD_OK;
+}

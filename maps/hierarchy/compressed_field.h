@@ -1,0 +1,103 @@
+/* A leaf's labels towards each of its portals, in little room. The tile is cut into subtiles of 4
+ * by 4 cell indexes. Less their lowest distance, most subtiles' labels are those of another, and
+ * are kept once. */
+#pragma once
+#include "maps/kernels/tile_sweep.h"
+
+enum {
+    YARD_MAX_PORTALS = YARD_SIDES * YARD_SPAN,
+    YARD_SUBTILE_SIDE = 4,
+    YARD_SUBTILE = YARD_SUBTILE_SIDE * YARD_SUBTILE_SIDE,
+    YARD_SUBTILES_ACROSS = (YARD_SPAN + YARD_SUBTILE_SIDE - 1) / YARD_SUBTILE_SIDE,
+    YARD_SUBTILES = YARD_SUBTILES_ACROSS * YARD_SUBTILES_ACROSS,
+    YARD_SLOTS =
+        YARD_SUBTILES * YARD_SUBTILE, /* a tile's cell indexes, subtile by subtile, with padding */
+};
+
+typedef struct {
+    uint16_t
+        base; /* a distance, to add to the pattern's; in a wide compressed field, its low 16 bits */
+    uint16_t pattern;
+} yard_subtile;
+
+typedef struct {
+    uint32_t portal_count;
+    const yard_subtile
+        *subtiles; /* the first subtile of every portal, then the second, and so on */
+    /* The patterns, in 16 bits if every label fits. One of the two is NULL. */
+    const uint16_t *narrow;
+    const uint32_t *wide;
+    const uint16_t *high_bases; /* with `wide`: the rest of each subtile's base */
+} yard_compressed_field;
+
+typedef struct {
+    uint32_t labels[YARD_SUBTILE];
+} yard_pattern;
+
+/* A compressed field being made. Zero it before its first use, and free `patterns.items` after its
+ * last. */
+typedef struct {
+    uint32_t portal_count, seat_mask;
+    bool is_wide;
+    YARD_ARRAY(yard_pattern) patterns;
+    yard_subtile subtiles[YARD_SUBTILES * YARD_MAX_PORTALS];
+    uint16_t high_bases[YARD_SUBTILES * YARD_MAX_PORTALS];
+    uint16_t seats[1 << 15]; /* a hash table of the patterns, numbered from 1 */
+} yard_compressed_field_draft;
+
+/* False if memory ran out. */
+bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t portal_count);
+
+/* Takes the labels of the portals from `first` on, one from each lane. */
+void yard_compressed_field_add(yard_compressed_field_draft *draft, yard_tile_sweep *sweep,
+                               uint32_t first);
+
+/* A multiple of 4. */
+size_t yard_compressed_field_bytes(const yard_compressed_field_draft *draft);
+
+/* The compressed field borrows `storage`, which has that many bytes. */
+yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_draft *draft,
+                                                   void *storage);
+
+static inline unsigned yard_slot_of(int cell_index)
+{
+    unsigned x = (unsigned)cell_index % YARD_SPAN;
+    unsigned y = (unsigned)cell_index / YARD_SPAN;
+    return (y / YARD_SUBTILE_SIDE * YARD_SUBTILES_ACROSS + x / YARD_SUBTILE_SIDE) * YARD_SUBTILE +
+           y % YARD_SUBTILE_SIDE * YARD_SUBTILE_SIDE + x % YARD_SUBTILE_SIDE;
+}
+
+/* A subtile's base as a label, in a wide compressed field. */
+static inline uint32_t
+yard_compressed_field_wide_base(const yard_compressed_field *compressed_field, size_t subtile)
+{
+    return ((uint32_t)compressed_field->high_bases[subtile] << 16 |
+            compressed_field->subtiles[subtile].base)
+           << YARD_LABEL_SHIFT;
+}
+
+/* The label that leads from a cell index towards a portal. */
+static inline uint32_t yard_compressed_field_label(const yard_compressed_field *compressed_field,
+                                                   uint32_t portal, int cell_index)
+{
+    unsigned slot = yard_slot_of(cell_index);
+    size_t number = slot / YARD_SUBTILE * compressed_field->portal_count + portal;
+    yard_subtile subtile = compressed_field->subtiles[number];
+    size_t index = (size_t)subtile.pattern * YARD_SUBTILE + slot % YARD_SUBTILE;
+    uint32_t base = (uint32_t)subtile.base << YARD_LABEL_SHIFT;
+    if (!compressed_field->narrow)
+        return yard_lesser(yard_compressed_field_wide_base(compressed_field, number) +
+                               compressed_field->wide[index],
+                           YARD_LABEL_FAR);
+    return compressed_field->narrow[index] == YARD_NARROW_FAR
+               ? YARD_LABEL_FAR
+               : base + compressed_field->narrow[index];
+}
+
+/* Lowers each slot to its label towards a portal, plus an edge cost. */
+void yard_compressed_field_relax(const yard_compressed_field *compressed_field,
+                                 const yard_kernels *kernels, uint32_t portal, uint32_t edge_cost,
+                                 uint32_t slots[YARD_SLOTS]);
+
+void yard_slots_to_cell_indexes(const uint32_t slots[YARD_SLOTS],
+                                uint32_t cell_indexes[YARD_NAV_TILE_CELLS]);

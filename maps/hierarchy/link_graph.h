@@ -1,0 +1,80 @@
+/* Links in the hierarchy. They are few, so a search runs over their ends, with the tables as the
+ * distance between them. Distances here are in the tables' units, charged as the profile says. */
+#pragma once
+#include "maps/hierarchy/upward_search.h"
+#include "maps/search/fast_sweeping.h"
+
+/* A cell that has climbed to the root. Zero it before its first use. */
+typedef struct {
+    yard_cell cell;
+    uint64_t component;
+    yard_upward_search upward;
+} yard_link_node;
+
+/* The cell must be free. False if memory ran out. */
+bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yard_cell cell);
+void yard_link_node_clear(yard_link_node *link_node);
+
+/* A distance that no walk from a cell into a box can beat. */
+uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to);
+
+/* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
+ * as well. They are those that stay within this many tiles of the start. */
+int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from);
+
+static inline bool yard_is_near(const yard_nav_data *nav, yard_cell from, yard_rect to)
+{
+    return !yard_nav_is_even(nav) &&
+           yard_rect_holds(yard_rect_grown(to, yard_near_tiles(nav, from) * YARD_TILE - 1), from);
+}
+
+static inline yard_block yard_near_block(const yard_nav_data *nav, yard_cell from)
+{
+    return yard_rect_overlap(
+        nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
+}
+
+/* Measures walks from one link node. The tables do not know the ways inside its own tile, and may
+ * overrate those to near cells, so these are found in `sweeping` when they are needed. */
+typedef struct {
+    const yard_nav_data *nav;
+    yard_sweeping *sweeping;
+    const yard_link_node *from;
+    unsigned near_searches;
+    bool has_own_tile, out_of_memory;
+} yard_distance_query;
+
+/* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
+ * cell. In that case the fast sweep's labels lead from the cell to the link node. Neither is
+ * charged. */
+uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
+                                    uint32_t distance);
+
+/* Both give YARD_FAR if there is no such walk. This one stays inside the link node's tile, and is
+ * for even ground. */
+uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to);
+uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to);
+
+typedef struct yard_link_graph {
+    uint32_t count, stride; /* of link edges; the stride is whole lanes */
+    const yard_link_node **entries, **exits;
+    uint32_t *edge_costs; /* never 0, so that no ways can circle */
+
+    yard_link_node *link_nodes;
+    _Atomic(uint32_t *) *rows;
+    atomic_size_t bytes, *account;
+} yard_link_graph;
+
+/* It adds the memory that it takes, now or later, to *account. NULL if memory ran out. */
+yard_link_graph *yard_link_graph_create(const yard_nav_data *nav, atomic_size_t *account);
+
+/* Accepts NULL. */
+void yard_link_graph_destroy(yard_link_graph *link_graph);
+
+/* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
+ * first needs it. NULL if memory ran out. */
+const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_sweeping *sweeping,
+                                    uint32_t link_edge);
+
+/* Fills such a row for the distance query's link node. */
+void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row);

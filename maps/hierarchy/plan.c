@@ -1,0 +1,214 @@
+/* The goals of one tile climb the tree together, and only if they could better the best so far. */
+#include "maps/hierarchy/plan.h"
+
+#include <stdlib.h>
+
+#include "maps/hierarchy/unpack.h"
+
+enum { KEPT_UPWARD_SEARCHES = 64 };
+
+typedef struct {
+    yard_plan *plan;
+    const yard_nav_data *nav;
+    const yard_cell_set *goals;
+    size_t upward_count;
+    uint32_t last_link_edge; /* of the best so far */
+} planner;
+
+static void drop_upward_searches(yard_plan *plan, size_t kept)
+{
+    while (plan->group_upward_searches.count > kept)
+        free(plan->group_upward_searches.items[--plan->group_upward_searches.count].storage.items);
+}
+
+void yard_plan_clear(yard_plan *plan)
+{
+    drop_upward_searches(plan, 0);
+    yard_link_node_clear(&plan->start);
+    free(plan->link_edges.items);
+    free(plan->end_upward.storage.items);
+    free(plan->link_search.storage.items);
+    free(plan->group_upward_searches.items);
+    free(plan->upward_of_group.items);
+    *plan = (yard_plan){0};
+}
+
+bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, yard_cell to)
+{
+    if (!yard_upward_start(&plan->start.upward, nav, from) ||
+        !yard_upward_start(&plan->end_upward, nav, to))
+        return false;
+    plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, nav->kernels);
+    plan->start.cell = from;
+    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
+    uint32_t distance = yard_distance_query_refine(&distance_query, to, plan->meeting.distance);
+    plan->follows_sweeping = distance < plan->meeting.distance;
+    plan->meeting.distance = distance;
+    return !distance_query.out_of_memory;
+}
+
+/* NULL if memory ran out. */
+static const yard_upward_search *upward_of(planner *work, size_t group, const yard_cell *cells,
+                                           int count)
+{
+    yard_plan *plan = work->plan;
+    uint32_t *place = &plan->upward_of_group.items[group];
+    if (*place)
+        return &plan->group_upward_searches.items[*place - 1];
+    if (!YARD_EXTEND(plan->group_upward_searches, work->upward_count + 1))
+        return NULL;
+    yard_upward_search *upward = &plan->group_upward_searches.items[work->upward_count++];
+    *place = (uint32_t)work->upward_count;
+    if (!yard_upward_start_from_all(upward, work->nav, cells, count))
+        return NULL;
+    yard_upward_to(upward, work->nav->kernels, 0);
+    return upward;
+}
+
+static bool offer(planner *work, uint32_t link_edge, uint64_t distance)
+{
+    if (distance >= work->plan->distance)
+        return false;
+    work->plan->distance = (uint32_t)distance;
+    work->last_link_edge = link_edge;
+    return true;
+}
+
+/* The distance query is at the exit of `link_edge`, which is `so_far` from the start. */
+static bool try_group(planner *work, yard_distance_query *distance_query, uint32_t link_edge,
+                      uint32_t so_far, size_t number)
+{
+    const yard_nav_data *nav = work->nav;
+    const yard_link_node *from = distance_query->from;
+    const yard_cell_group *group = &work->goals->groups.items[number];
+    if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance)
+        return true;
+    yard_cell cells[YARD_TILE_CELLS];
+    int count = yard_cell_group_list(group, cells);
+    bool is_inside =
+        yard_nav_is_even(nav) && yard_cell_equal(group->tile, yard_tile_of(from->cell));
+    for (int i = 0; is_inside && i < count; i++)
+        if (offer(work, link_edge,
+                  (uint64_t)so_far + yard_distance_query_inside(distance_query, cells[i])))
+            work->plan->end = cells[i];
+    const yard_upward_search *upward = upward_of(work, number, cells, count);
+    if (!upward)
+        return false;
+    yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, nav->kernels);
+    if (yard_cell_set_has_one(work->goals)) {
+        /* As a matrix measures it. The goal's climb counts its entry units. */
+        uint32_t walk = meeting.distance == YARD_FAR
+                            ? YARD_FAR
+                            : meeting.distance - yard_entry_units(nav, cells[0]);
+        if (from->component == yard_nav_component(nav, cells[0]))
+            walk = yard_distance_query_refine(distance_query, cells[0], walk);
+        offer(work, link_edge,
+              (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]));
+        work->plan->end = cells[0];
+        return !distance_query->out_of_memory;
+    }
+    if (meeting.distance != YARD_FAR &&
+        offer(work, link_edge,
+              (uint64_t)so_far + meeting.distance - yard_entry_units(nav, from->cell))) {
+        uint32_t portal = yard_unpack_last_portal(&from->upward, upward, meeting);
+        const yard_leaf *leaf = (const yard_leaf *)upward->clusters[upward->leaf_level];
+        for (int i = count; i-- > 0;)
+            if (yard_upward_portal_to_goal(nav, leaf, portal, cells[i]) ==
+                upward->rows[upward->leaf_level][portal])
+                work->plan->end = cells[i];
+    }
+    return !distance_query->out_of_memory;
+}
+
+/* One search serves all the goals that are near. */
+static bool try_near_goals(planner *work, const yard_distance_query *distance_query,
+                           uint32_t link_edge, uint32_t so_far)
+{
+    const yard_nav_data *nav = work->nav;
+    yard_sweeping *sweeping = distance_query->sweeping;
+    yard_cell at = distance_query->from->cell;
+    if (!yard_sweeping_begin(sweeping, nav, yard_near_block(nav, at),
+                             yard_table_units(yard_nav_is_hex(nav))) ||
+        !yard_sweeping_add_goals(sweeping, work->goals))
+        return false;
+    uint32_t uncharged = yard_entry_units(nav, at);
+    sweeping->aim =
+        (yard_sweeping_target){at, work->plan->distance - so_far + uncharged, true, SIZE_MAX};
+    if (yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM)
+        return false;
+    uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
+    if (distance == YARD_FAR || !offer(work, link_edge, (uint64_t)so_far + distance - uncharged))
+        return true;
+    while (!yard_cell_set_holds(work->goals, at))
+        at = yard_cell_moved(at, yard_label_direction(yard_sweeping_label(sweeping, at)), 1);
+    work->plan->end = at;
+    return true;
+}
+
+static bool try_groups(planner *work, yard_distance_query *distance_query, uint32_t link_edge,
+                       uint32_t so_far)
+{
+    const yard_cell_group *groups = work->goals->groups.items;
+    size_t count = work->goals->groups.count;
+    size_t nearest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (yard_gap_to_box(work->nav->grid, distance_query->from->cell, groups[i].box) <
+            yard_gap_to_box(work->nav->grid, distance_query->from->cell, groups[nearest].box))
+            nearest = i;
+    for (size_t i = 0; i < count; i++)
+        if (!try_group(work, distance_query, link_edge, so_far, (nearest + i) % count))
+            return false;
+    yard_cell from = distance_query->from->cell;
+    for (size_t i = 0; i < count && !yard_cell_set_has_one(work->goals); i++)
+        if (yard_is_near(work->nav, from, groups[i].box) &&
+            so_far + yard_floor_distance(work->nav, from, groups[i].box) < work->plan->distance)
+            return try_near_goals(work, distance_query, link_edge, so_far);
+    return true;
+}
+
+static bool try_links(planner *work, yard_distance_query *from_start)
+{
+    yard_plan *plan = work->plan;
+    const yard_nav_data *nav = work->nav;
+    yard_link_search *link_search = &plan->link_search;
+    if (!yard_link_search_begin(link_search, from_start))
+        return false;
+    for (uint32_t link_edge;
+         (link_edge = yard_link_search_next(link_search, nav, from_start->sweeping,
+                                            plan->distance)) != YARD_NO_LINK_EDGE;) {
+        yard_distance_query distance_query = {.nav = nav,
+                                              .sweeping = from_start->sweeping,
+                                              .from = nav->link_graph->exits[link_edge]};
+        if (!try_groups(work, &distance_query, link_edge, link_search->to_exit[link_edge]))
+            return false;
+    }
+    for (uint32_t link_edge = work->last_link_edge; link_edge != YARD_NO_LINK_EDGE;
+         link_edge = yard_link_search_previous(link_search, nav, link_edge))
+        if (!YARD_PUSH(plan->link_edges, link_edge))
+            return false;
+    return !link_search->out_of_memory;
+}
+
+bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+                    yard_cell from, const yard_cell_set *goals)
+{
+    plan->link_edges.count = plan->upward_of_group.count = 0;
+    plan->distance = YARD_FAR;
+    plan->is_direct = yard_cell_set_has_one(goals) && !nav->link_graph;
+    if (plan->is_direct) {
+        plan->end = (yard_cell){goals->box.x, goals->box.y};
+        if (!yard_plan_meet(plan, nav, sweeping, from, plan->end))
+            return false;
+        plan->distance = yard_walk_charged(nav, plan->meeting.distance, from, plan->end);
+        return true;
+    }
+    planner work = {plan, nav, goals, 0, YARD_NO_LINK_EDGE};
+    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
+    bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
+              yard_link_node_set(&plan->start, nav, from) &&
+              try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&
+              (!nav->link_graph || try_links(&work, &distance_query));
+    drop_upward_searches(plan, KEPT_UPWARD_SEARCHES);
+    return ok;
+}

@@ -1,0 +1,133 @@
+#include "maps/hierarchy/upward_search.h"
+
+enum { PREFETCHED_BYTES = 1024 }; /* a larger table has too many rows that are not read */
+
+/* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
+static const yard_leaf *descend(yard_upward_search *upward, const yard_nav_data *nav,
+                                yard_cell cell)
+{
+    yard_cell tile = yard_tile_of(cell);
+    yard_prefetch(nav->leaves[yard_nav_tile_number(nav, tile)], sizeof(yard_leaf));
+    const yard_cluster *cluster = nav->clusters;
+    int level = 0;
+    for (yard_block block = nav->world; !yard_block_is_tile(block); level++) {
+        int half = yard_block_half_with(block, tile);
+        block = yard_block_half(block, half);
+        upward->clusters[level] = cluster;
+        upward->halves[level] = (uint8_t)half;
+        size_t cut_bytes = yard_cluster_cut_bytes(cluster);
+        if (cut_bytes <= PREFETCHED_BYTES)
+            yard_prefetch(cluster->distances.items, cut_bytes);
+        cluster = cluster->halves[half];
+    }
+    upward->clusters[level] = cluster;
+    upward->leaf_level = upward->reached = level;
+    upward->cell_index = yard_cell_index_of(cell);
+
+    /* The spare lanes let a kernel read past the end of any part of a row. */
+    if (!YARD_RESERVE(upward->storage, (size_t)nav->clusters->strides_below + YARD_LANES))
+        return NULL;
+    upward->rows[0] = upward->storage.items;
+    for (int i = 0; i < level; i++)
+        upward->rows[i + 1] = upward->rows[i] + upward->clusters[i]->stride;
+    return (const yard_leaf *)cluster;
+}
+
+bool yard_upward_start(yard_upward_search *upward, const yard_nav_data *nav, yard_cell cell)
+{
+    const yard_leaf *leaf = descend(upward, nav, cell);
+    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
+        upward->rows[upward->leaf_level][portal] =
+            yard_label_distance(yard_leaf_label(leaf, portal, upward->cell_index));
+    return leaf != NULL;
+}
+
+bool yard_upward_start_from_all(yard_upward_search *upward, const yard_nav_data *nav,
+                                const yard_cell *cells, int count)
+{
+    const yard_leaf *leaf = descend(upward, nav, cells[0]);
+    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
+        uint32_t min = YARD_FAR;
+        for (int i = 0; i < count; i++)
+            min = yard_lesser(min, yard_upward_portal_to_goal(nav, leaf, portal, cells[i]));
+        upward->rows[upward->leaf_level][portal] = min;
+    }
+    return leaf != NULL;
+}
+
+void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int level)
+{
+    while (upward->reached > level) {
+        int next = --upward->reached;
+        yard_row_clear(upward->rows[next], upward->clusters[next]->stride);
+        yard_cluster_lift(upward->clusters[next], kernels, upward->halves[next],
+                          upward->rows[next + 1], upward->rows[next]);
+    }
+}
+
+/* The lowest level whose cluster holds both cells and has a cut, or -1. */
+static int lowest_common_level(const yard_upward_search *a, const yard_upward_search *b)
+{
+    int level = 0;
+    while (level < a->leaf_level - 1 && a->halves[level] == b->halves[level])
+        level++;
+    return a->leaf_level > 0 ? level : -1;
+}
+
+/* Whether a way that leaves the cluster of this level could be shorter than `best`. */
+static bool worth_leaving(const yard_upward_search *a, const yard_upward_search *b,
+                          const yard_kernels *kernels, int level, uint32_t best)
+{
+    const yard_boundary *boundary = &a->clusters[level]->boundary;
+    uint32_t first = yard_boundary_cut(boundary);
+    size_t count = yard_boundary_total(boundary) - first;
+    const uint32_t *from_a = a->rows[level] + first;
+    const uint32_t *from_b = b->rows[level] + first;
+    return kernels->min_sum(from_a, from_a, count) / 2 +
+               kernels->min_sum(from_b, from_b, count) / 2 <
+           best;
+}
+
+static void meet_at(const yard_upward_search *a, const yard_upward_search *b,
+                    const yard_kernels *kernels, int level, yard_meeting *best)
+{
+    uint32_t distance = kernels->min_sum(a->rows[level], b->rows[level],
+                                         yard_boundary_cut(&a->clusters[level]->boundary));
+    if (distance < best->distance)
+        *best = (yard_meeting){distance, level};
+}
+
+/* A way touches the root's cut a last time, so one end needs only the ways inside its half. */
+static void reach_root_cut(yard_upward_search *upward, const yard_kernels *kernels)
+{
+    yard_upward_to(upward, kernels, 1);
+    yard_row_clear(upward->rows[0], upward->clusters[0]->stride);
+    yard_cluster_take_half(upward->clusters[0], upward->halves[0], upward->rows[1],
+                           upward->rows[0]);
+}
+
+yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
+                              const yard_kernels *kernels)
+{
+    yard_meeting best = {.distance = YARD_FAR};
+    for (int level = lowest_common_level(a, b); level >= 0; level--) {
+        yard_upward_to(a, kernels, level);
+        if (level > 0)
+            yard_upward_to(b, kernels, level);
+        else
+            reach_root_cut(b, kernels);
+        meet_at(a, b, kernels, level, &best);
+        if (level > 0 && !worth_leaving(a, b, kernels, level, best.distance))
+            break;
+    }
+    return best;
+}
+
+yard_meeting yard_upward_meet_whole(const yard_upward_search *a, const yard_upward_search *b,
+                                    const yard_kernels *kernels)
+{
+    yard_meeting best = {.distance = YARD_FAR};
+    for (int level = lowest_common_level(a, b); level >= 0; level--)
+        meet_at(a, b, kernels, level, &best);
+    return best;
+}

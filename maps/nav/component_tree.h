@@ -1,0 +1,27 @@
+/* Reachability with no search: a tree that numbers what is connected inside each block. */
+#pragma once
+#include "maps/nav/boundary.h"
+
+/* Regions that touch the block's sides are open, and are numbered before the closed ones. */
+typedef struct yard_component_tree {
+    yard_interned interned;
+    const struct yard_component_tree *halves[2]; /* NULL in a tile */
+    yard_boundary boundary;                      /* of the runs of free cells */
+    uint32_t open_count;
+    uint16_t cheapest, highest_cost; /* as in a ground tile */
+    bool has_fences;
+    uint32_t *region_of_run;
+    uint32_t *region_from[2]; /* by each half's open region; in a tile, [0] by local component */
+    uint32_t numbers[];       /* holds the three arrays */
+} yard_component_tree;
+
+/* These return a reference, or NULL if memory ran out. The result keeps its inputs alive. */
+const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
+                                                       const yard_nav_tile *nav_tile);
+const yard_component_tree *yard_component_tree_join(yard_interner *interner,
+                                                    const yard_component_tree *first,
+                                                    const yard_component_tree *second, bool wide);
+
+/* A number that is equal for two local components exactly if a path joins them. It is never 0. */
+uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
+                                  uint16_t local_component);

@@ -1,0 +1,262 @@
+/* The work is done in a window: the tile, and as much around it as a unit there can cover or
+ * keep its margin from. */
+#include "maps/nav/cost_raster.h"
+
+#include <string.h>
+
+enum {
+    WIDEST = YARD_SPAN + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
+    WALL = UINT16_MAX, /* so that a unit's most expensive cell decides, walls included */
+};
+
+typedef struct {
+    const yard_nav_spec *spec;
+    yard_grid grid;
+    yard_rect area;
+    bool has_areas;
+    uint16_t cost[WIDEST * WIDEST];
+    uint8_t flags[WIDEST * WIDEST];
+    /* These two are set only once an area is met. */
+    uint16_t laid_cost[WIDEST * WIDEST]; /* 0 for none, or WALL */
+    uint16_t penalty[WIDEST * WIDEST];
+} window;
+
+static size_t cell_count(const window *near)
+{
+    return (size_t)near->area.width * (size_t)near->area.height;
+}
+
+static int index_of(const window *near, yard_cell cell)
+{
+    return (cell.y - near->area.y) * near->area.width + (cell.x - near->area.x);
+}
+
+static uint16_t capped(int cost)
+{
+    return (uint16_t)yard_min(cost, YARD_MAX_COST);
+}
+
+bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_spec *spec)
+{
+    return spec->variant == YARD_WITH_WALL_MARGIN ||
+           (yard_grid_is_hex(grid) && spec->profile->traits.profile.size > 1);
+}
+
+yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_spec *spec)
+{
+    if (area->traits.area.is_gate && spec->gates == YARD_GATES_SHUT)
+        return YARD_AREA_BLOCKS;
+    if (area->traits.area.is_gate && spec->gates == YARD_GATES_OPEN)
+        return YARD_AREA_ACTS;
+    if (!yard_feature_acts_on(area, spec->profile))
+        return YARD_AREA_IDLE;
+    return area->traits.area.blocks ? YARD_AREA_BLOCKS : YARD_AREA_ACTS;
+}
+
+static void read_terrain(window *near, const yard_layers *layers)
+{
+    uint8_t terrain[WIDEST * WIDEST];
+    size_t count = cell_count(near);
+    memset(terrain, 0, count);
+    yard_terrain_read(layers->terrain, yard_block_covering(layers->bounds), near->area, terrain);
+    const uint16_t *costs = near->spec->profile->costs;
+    for (size_t i = 0; i < count; i++) {
+        uint16_t cost = costs ? costs[terrain[i]] : terrain[i];
+        near->cost[i] = cost ? cost : WALL;
+    }
+    memset(near->flags, 0, count);
+}
+
+static void lay_area(window *near, const yard_traits *traits, yard_area_state state, int index)
+{
+    uint16_t *laid = &near->laid_cost[index];
+    if (state == YARD_AREA_BLOCKS)
+        *laid = WALL;
+    else if (traits->area.cost && *laid != WALL && (!*laid || traits->area.cost < *laid))
+        *laid = (uint16_t)traits->area.cost;
+    near->penalty[index] = capped(near->penalty[index] + (int)traits->area.penalty);
+    near->flags[index] |= traits->area.stops ? YARD_STOPS : 0;
+}
+
+static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    window *near = context;
+    const yard_traits *traits = &mask->feature->traits;
+    yard_rect interned = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
+    yard_area_state state = yard_area_state_for(mask->feature, near->spec);
+    if (state == YARD_AREA_IDLE)
+        return;
+    if (traits->kind == YARD_AREA && !near->has_areas) {
+        near->has_areas = true;
+        memset(near->laid_cost, 0, cell_count(near) * sizeof *near->laid_cost);
+        memset(near->penalty, 0, cell_count(near) * sizeof *near->penalty);
+    }
+    uint32_t columns = (uint32_t)(((UINT64_C(1) << interned.width) - 1) << (interned.x - corner.x));
+    for (int32_t y = interned.y; y < interned.y + interned.height; y++) {
+        for (uint32_t rest = mask->rows[y - corner.y] & columns; rest; rest &= rest - 1) {
+            int index = index_of(near, (yard_cell){corner.x + __builtin_ctz(rest), y});
+            if (traits->kind == YARD_AREA)
+                lay_area(near, traits, state, index);
+            else
+                near->flags[index] |= (uint8_t)(1U << mask->axis);
+        }
+    }
+}
+
+static void apply_areas(window *near)
+{
+    for (size_t i = 0; i < cell_count(near); i++) {
+        uint16_t cost = near->laid_cost[i] ? near->laid_cost[i] : near->cost[i];
+        near->cost[i] = cost == WALL ? WALL : capped(cost + near->penalty[i]);
+    }
+}
+
+static void wall_off_outside(window *near, yard_rect bounds)
+{
+    yard_rect inside =
+        yard_rect_overlap(near->area, (yard_rect){0, 0, bounds.width, bounds.height});
+    if (inside.width == near->area.width && inside.height == near->area.height)
+        return;
+    for (yard_cell at = {0, near->area.y}; at.y < near->area.y + near->area.height; at.y++)
+        for (at.x = near->area.x; at.x < near->area.x + near->area.width; at.x++)
+            if (!yard_rect_holds(inside, at))
+                near->cost[index_of(near, at)] = WALL;
+}
+
+/* The cells of a unit of size 2. Returns their number. */
+static int small_unit_at(yard_grid grid, yard_cell at, yard_cell cells[1 + YARD_HEX_SIDES])
+{
+    int count = 0;
+    cells[count++] = at;
+    if (yard_grid_is_hex(grid))
+        for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
+            cells[count++] = yard_grid_moved(grid, at, yard_hex_bearing(side), 1);
+    else
+        for (unsigned direction = YARD_EAST; direction <= YARD_SOUTH; direction++)
+            cells[count++] = yard_cell_moved(at, direction, 1);
+    return count;
+}
+
+static bool has_fence_inside(const window *near, const yard_cell *cells, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (unsigned axes = near->flags[index_of(near, cells[i])] & YARD_FENCED; axes;
+             axes &= axes - 1)
+            for (int other = 0; other < count; other++)
+                if (yard_cell_equal(cells[other],
+                                    yard_cell_moved(cells[i], (unsigned)__builtin_ctz(axes), 1)))
+                    return true;
+    return false;
+}
+
+/* Makes the unit one size larger, for the places in `interned`. A larger unit cannot cross a fence
+ * without straddling it, so that is all that is kept of them. */
+static void grow_unit(window *near, yard_rect interned)
+{
+    uint16_t cost[WIDEST * WIDEST];
+    uint8_t flags[WIDEST * WIDEST];
+    memcpy(cost, near->cost, cell_count(near) * sizeof *cost);
+    memset(flags, 0, cell_count(near));
+    for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
+        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
+            yard_cell cells[1 + YARD_HEX_SIDES];
+            int count = small_unit_at(near->grid, at, cells);
+            int index = index_of(near, at);
+            flags[index] = has_fence_inside(near, cells, count) ? YARD_STRADDLES : 0;
+            for (int i = 0; i < count; i++) {
+                cost[index] = (uint16_t)yard_max(cost[index], near->cost[index_of(near, cells[i])]);
+                flags[index] |=
+                    near->flags[index_of(near, cells[i])] & (YARD_STRADDLES | YARD_STOPS);
+            }
+        }
+    }
+    memcpy(near->cost, cost, cell_count(near) * sizeof *cost);
+    memcpy(near->flags, flags, cell_count(near));
+}
+
+static bool is_free(const window *near, int index)
+{
+    return near->cost[index] != WALL && !(near->flags[index] & YARD_STRADDLES);
+}
+
+/* Whether a cell has a fence on one of its edges, or a neighbour that is `close`. */
+static bool is_beside(const window *near, const bool *close, yard_cell at)
+{
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        yard_cell next = yard_cell_moved(at, direction, 1);
+        if (yard_is_diagonal(direction) && yard_grid_is_hex(near->grid) &&
+            !yard_grid_adjoins(near->grid, at, next))
+            continue;
+        if (close[index_of(near, next)] ||
+            near->flags[index_of(near, direction < 4 ? at : next)] >> direction % 4 & 1)
+            return true;
+    }
+    return false;
+}
+
+/* A cell costs as much again for each step that it is inside the margin. */
+static void charge_for_margin(window *near, yard_rect own, int32_t margin)
+{
+    bool close[2][WIDEST * WIDEST] = {{false}};
+    uint8_t times[WIDEST * WIDEST] = {0};
+    for (size_t i = 0; i < cell_count(near); i++)
+        close[margin % 2][i] = !is_free(near, (int)i);
+    while (margin-- > 0) {
+        const bool *before = close[(margin + 1) % 2];
+        yard_rect interned = yard_rect_grown(own, margin);
+        for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
+            for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
+                int index = index_of(near, at);
+                times[index] += close[margin % 2][index] =
+                    before[index] || is_beside(near, before, at);
+            }
+        }
+    }
+    for (size_t i = 0; i < cell_count(near); i++)
+        near->cost[i] = near->cost[i] == WALL ? WALL : capped(near->cost[i] * (1 + times[i]));
+}
+
+/* The cells that a unit covers from the places in `area`, if it is `rings` larger than one cell. */
+static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
+{
+    return yard_grid_is_hex(grid)
+               ? yard_rect_grown(area, rings)
+               : (yard_rect){area.x, area.y, area.width + rings, area.height + rings};
+}
+
+void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
+                           const yard_nav_spec *spec, yard_cell tile)
+{
+    const yard_traits *traits = &spec->profile->traits;
+    yard_rect own = {tile.x * YARD_TILE, tile.y * YARD_TILE, YARD_SPAN, YARD_SPAN};
+    int32_t rings = (int32_t)traits->profile.size - 1;
+    window near; /* too large to zero for every tile */
+    near.spec = spec;
+    near.grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y});
+    int32_t margin =
+        spec->variant == YARD_WITH_WALL_MARGIN ? (int32_t)traits->profile.wall_margin : 0;
+    yard_rect places = yard_rect_grown(own, margin);
+    near.area = covered_from(near.grid, places, rings);
+    near.has_areas = false;
+    read_terrain(&near, layers);
+    yard_overlay_each(layers->overlay, yard_block_covering(layers->bounds), near.area, lay_mask,
+                      &near);
+    if (near.has_areas)
+        apply_areas(&near);
+    wall_off_outside(&near, layers->bounds);
+    while (rings-- > 0)
+        grow_unit(&near, covered_from(near.grid, places, rings));
+    if (margin)
+        charge_for_margin(&near, own, margin);
+
+    for (int y = 0; y < YARD_SPAN; y++) {
+        int first = index_of(&near, (yard_cell){own.x, own.y + y});
+        memcpy(cost_raster->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
+        for (int x = 0; x < YARD_SPAN; x++) {
+            cost_raster->cost[y * YARD_SPAN + x] =
+                is_free(&near, first + x) ? near.cost[first + x] : 0;
+        }
+    }
+    cost_raster->grid = (uint8_t)near.grid;
+    cost_raster->diagonal = (uint8_t)yard_diagonal_for(spec);
+}

@@ -1,0 +1,40 @@
+/* What a tile's cells are to one kind of unit, once terrain, areas, fences and the unit's size are
+ * taken together. Ground is a function of this alone, so profiles that agree on a tile share it. */
+#pragma once
+#include "maps/cache/nav_data.h"
+#include "maps/world/snapshot_internal.h"
+
+/* It also has the first row and column of its neighbours. A cell index is a cell's index in it. */
+enum { YARD_SPAN = YARD_TILE + 1, YARD_NAV_TILE_CELLS = YARD_SPAN * YARD_SPAN };
+
+/* A cell's flags. Each of the low four says that a fence bars the step in that direction. */
+enum {
+    YARD_FENCED = 0xF,
+    YARD_STRADDLES = 1 << 4, /* a large unit here would have a fence through it */
+    YARD_STOPS = 1 << 5,     /* in a zone of control */
+};
+
+typedef struct {
+    uint16_t cost[YARD_NAV_TILE_CELLS]; /* 0 is blocked */
+    uint8_t flags[YARD_NAV_TILE_CELLS];
+    uint8_t grid; /* for cells counted from the tile's corner */
+    uint8_t diagonal;
+} yard_cost_raster;
+
+void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
+                           const yard_nav_spec *spec, yard_cell tile);
+
+static inline yard_diagonal yard_diagonal_for(const yard_nav_spec *spec)
+{
+    yard_diagonal own = spec->profile->traits.profile.diagonal;
+    bool is_replaced = spec->variant == YARD_AS_A_DISC ||
+                       (spec->variant == YARD_IN_PLANE && own != YARD_DIAGONAL_ALWAYS);
+    return is_replaced ? YARD_DIAGONAL_CLEAR : own;
+}
+
+/* True if a cost raster also depends on the tiles to its left and above it. */
+bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_spec *spec);
+
+/* Whether an area is in force, and whether it blocks, when gates are taken as `spec` says. */
+typedef enum { YARD_AREA_IDLE, YARD_AREA_ACTS, YARD_AREA_BLOCKS } yard_area_state;
+yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_spec *spec);

@@ -1,0 +1,123 @@
+#include "maps/nav/fixed_cost.h"
+
+static int64_t edge_cost_by_steps(const yard_nav_tile *nav_tile, int cell_index, unsigned axis,
+                                  int32_t steps)
+{
+    int offset = yard_cell_index_offset(axis);
+    int64_t edge_cost = 0;
+    for (; steps > 0; steps--, cell_index += offset) {
+        if (!yard_nav_tile_allows(nav_tile, cell_index, axis))
+            return YARD_NO_WAY;
+        edge_cost += nav_tile->cost[cell_index] + nav_tile->cost[cell_index + offset];
+    }
+    return edge_cost;
+}
+
+/* On level ground one mask tests all of a run's steps in a tile. */
+static inline int64_t edge_cost_in_tile(const yard_nav_tile *nav_tile, int x, int y, unsigned axis,
+                                        int32_t steps)
+{
+    uint32_t wanted = UINT32_MAX >> (YARD_TILE - steps) << yard_level_bit(axis, x, y);
+    bool level = (nav_tile->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
+    if (nav_tile->cheapest >= nav_tile->highest_cost)
+        return level ? 2 * (int64_t)nav_tile->cheapest * steps : YARD_NO_WAY;
+    return level ? 2 * (int64_t)nav_tile->cost[yard_cell_index(x, y)] * steps
+                 : edge_cost_by_steps(nav_tile, yard_cell_index(x, y), axis, steps);
+}
+
+static inline int64_t edge_cost_along(const yard_nav_data *nav, yard_cell at, unsigned axis,
+                                      int32_t length)
+{
+    yard_cell step = yard_step(axis);
+    int64_t edge_cost = 0;
+    while (length > 0) {
+        /* A step to the left from a border lies in the tile to the left. */
+        yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y});
+        int x = at.x - tile.x * YARD_TILE;
+        int y = at.y - tile.y * YARD_TILE;
+        int32_t steps = length;
+        if (step.x)
+            steps = yard_min(steps, step.x > 0 ? YARD_TILE - x : x);
+        if (step.y)
+            steps = yard_min(steps, YARD_TILE - y);
+        int64_t interned = edge_cost_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
+        if (interned == YARD_NO_WAY)
+            return YARD_NO_WAY;
+        edge_cost += interned;
+        length -= steps;
+        at = yard_cell_moved(at, axis, steps);
+    }
+    return edge_cost;
+}
+
+/* A straight run's changes in [x, y] alternate with the parity. */
+static int64_t edge_cost_over_hexes(const yard_nav_data *nav, yard_cell at, yard_run run)
+{
+    const uint8_t *directions = yard_hex_directions(nav->grid, run.direction);
+    int shifted = yard_hex_is_shifted(nav->grid, at);
+    unsigned next = directions[shifted];
+    unsigned either = directions[0] ^ directions[1];
+    int64_t edge_cost = 0;
+    for (int32_t left = run.length; left > 0;) {
+        yard_cell step = yard_step(next);
+        yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y - (step.y < 0)});
+        if ((tile.x | tile.y) < 0)
+            return YARD_NO_WAY;
+        const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
+        int cell_index = yard_cell_index(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
+        /* A tile allows no step out of itself, so only its first refusal is a wall. */
+        if (!yard_nav_tile_allows(nav_tile, cell_index, next))
+            return YARD_NO_WAY;
+        do {
+            edge_cost += nav_tile->cost[cell_index] +
+                         nav_tile->cost[cell_index + yard_cell_index_offset(next)];
+            cell_index += yard_cell_index_offset(next);
+            next ^= either;
+            if (--left == 0)
+                return edge_cost;
+        } while (yard_nav_tile_allows(nav_tile, cell_index, next));
+        at = (yard_cell){tile.x * YARD_TILE + cell_index % YARD_SPAN,
+                         tile.y * YARD_TILE + cell_index / YARD_SPAN};
+    }
+    return edge_cost;
+}
+
+int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run run)
+{
+    if (yard_nav_is_hex(nav))
+        return edge_cost_over_hexes(nav, from, run);
+    if (run.direction >= YARD_AXES)
+        from = yard_cell_moved(from, run.direction, run.length);
+    /* A constant axis lets the compiler drop the tests on it. */
+    switch (run.direction % YARD_AXES) {
+    case YARD_EAST:
+        return edge_cost_along(nav, from, YARD_EAST, run.length);
+    case YARD_SOUTH_EAST:
+        return edge_cost_along(nav, from, YARD_SOUTH_EAST, run.length);
+    case YARD_SOUTH:
+        return edge_cost_along(nav, from, YARD_SOUTH, run.length);
+    default:
+        return edge_cost_along(nav, from, YARD_SOUTH_WEST, run.length);
+    }
+}
+
+yard_run_path_total yard_run_path_add_up(const yard_nav_data *nav, yard_cell from,
+                                         const yard_run_path *run_path)
+{
+    yard_run_path_total total = {.end = from};
+    for (size_t i = 0; i < run_path->runs.count; i++, from = total.end) {
+        yard_run run = run_path->runs.items[i];
+        total.end = yard_run_end(nav, from, run);
+        if (run.direction == YARD_LINK_EDGE) {
+            total.fixed_cost += yard_link_edge_fixed_cost(&nav->link_edges.items[run.length]);
+            total.steps++;
+            continue;
+        }
+        int64_t edge_cost = yard_legal_run_edge_cost(nav, from, run);
+        if (yard_nav_charges_entry(nav))
+            edge_cost += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
+        total.fixed_cost += edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+        total.steps += run.length;
+    }
+    return total;
+}

@@ -1,0 +1,95 @@
+/* What straight runs cost, in integers that compare the same on every machine. */
+#pragma once
+#include <stdlib.h>
+
+#include "maps/nav/grid.h"
+#include "maps/nav/run_path.h"
+#include "maps/query/path/path.h"
+
+/* A step's fixed-point cost is the sum of its two cells' costs times one of these. Their ratio is
+ * √2 to eleven digits, and the most expensive possible path still fits in 60 bits. */
+enum { YARD_STRAIGHT_FIXED_COST = 470832, YARD_DIAGONAL_FIXED_COST = 665857 };
+
+#define YARD_NO_WAY INT64_C(-1)
+
+static inline int64_t yard_fixed_cost_weight(bool is_hex, unsigned direction)
+{
+    return yard_is_diagonal(direction) && !is_hex ? YARD_DIAGONAL_FIXED_COST
+                                                  : YARD_STRAIGHT_FIXED_COST;
+}
+
+/* As the protocol counts it. Exact where there are no diagonals. */
+static inline double yard_fixed_cost_as_real(int64_t fixed_cost)
+{
+    return (double)fixed_cost / (2 * YARD_STRAIGHT_FIXED_COST);
+}
+
+static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *link_edge)
+{
+    return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_FIXED_COST) + 0.5);
+}
+
+static inline int64_t yard_budget_fixed_cost(double cost)
+{
+    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_FIXED_COST));
+}
+
+/* A fixed-point cost that no walk from a cell into a box can beat. */
+static inline int64_t yard_fixed_cost_floor(const yard_nav_data *nav, yard_cell from, yard_rect to)
+{
+    yard_cell apart = yard_grid_apart(nav->grid, from, to);
+    int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
+                        ? YARD_STRAIGHT_FIXED_COST
+                        : YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST;
+    int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_FIXED_COST +
+                     yard_min(apart.x, apart.y) * aside;
+    return length * 2 * nav->component_tree->cheapest;
+}
+
+/* From here on, runs have bearings. */
+
+static inline yard_cell yard_run_end(const yard_nav_data *nav, yard_cell from, yard_run run)
+{
+    return run.direction == YARD_LINK_EDGE
+               ? nav->link_edges.items[run.length].to
+               : yard_grid_moved(nav->grid, from, run.direction, run.length);
+}
+
+/* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
+ * The run must start inside the world and, on a square grid, stay there. */
+int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run run);
+
+/* The fixed-point cost of one step as the profile charges it, or 0 if it is not allowed. Sets *to
+ * either way.
+ */
+static inline int64_t yard_step_fixed_cost(const yard_nav_data *nav, yard_cell from,
+                                           unsigned bearing, yard_cell *to)
+{
+    bool is_hex = yard_nav_is_hex(nav);
+    unsigned direction =
+        is_hex ? yard_hex_directions(nav->grid, bearing)[yard_hex_is_shifted(nav->grid, from)]
+               : bearing;
+    int64_t edge_cost = yard_nav_step_edge_cost(nav, from, direction);
+    *to = yard_cell_moved(from, direction, 1);
+    if (edge_cost && yard_nav_charges_entry(nav))
+        edge_cost = 2 * (int64_t)yard_nav_cost(nav, *to);
+    return edge_cost * yard_fixed_cost_weight(is_hex, direction);
+}
+
+/* The edge cost of a run that is known to be allowed. */
+static inline int64_t yard_legal_run_edge_cost(const yard_nav_data *nav, yard_cell from,
+                                               yard_run run)
+{
+    const yard_component_tree *all = nav->component_tree;
+    return all->cheapest == all->highest_cost ? 2 * (int64_t)all->cheapest * run.length
+                                              : yard_run_edge_cost(nav, from, run);
+}
+
+typedef struct {
+    int64_t fixed_cost; /* as the profile charges it */
+    int64_t steps;      /* a link edge is one */
+    yard_cell end;
+} yard_run_path_total;
+
+yard_run_path_total yard_run_path_add_up(const yard_nav_data *nav, yard_cell from,
+                                         const yard_run_path *run_path);

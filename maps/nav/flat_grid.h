@@ -1,0 +1,34 @@
+/* A world's ground laid out as one array, for searches that visit all
+ * of its cells. A zeroed one is empty. */
+#pragma once
+#include "maps/nav/grid.h"
+
+typedef struct {
+    uint16_t cost;
+    uint8_t moves;
+    bool ends_a_link_edge;
+} yard_flat_grid_cell;
+
+typedef struct {
+    int32_t width; /* whole tiles, and the far border */
+    uint32_t cheapest;
+    YARD_ARRAY(yard_flat_grid_cell) cells;
+} yard_flat_grid;
+
+/* False if memory ran out. */
+bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_data *nav);
+
+static inline uint32_t yard_flat_grid_index(const yard_flat_grid *flat_grid, yard_cell cell)
+{
+    return (uint32_t)(cell.y * flat_grid->width + cell.x);
+}
+
+static inline int32_t yard_flat_grid_offset(const yard_flat_grid *flat_grid, unsigned direction)
+{
+    return yard_step(direction).y * flat_grid->width + yard_step(direction).x;
+}
+
+static inline yard_cell yard_flat_grid_cell_at(const yard_flat_grid *flat_grid, uint32_t index)
+{
+    return (yard_cell){(int32_t)index % flat_grid->width, (int32_t)index / flat_grid->width};
+}

@@ -1,0 +1,66 @@
+/* The links that one kind of unit can take, one way at a time, and which components they join. */
+#pragma once
+#include <stddef.h>
+
+#include "maps/cache/nav_data.h"
+
+typedef struct {
+    yard_cell from, to;
+    uint64_t from_component, to_component;
+    double cost;
+    const char *name; /* the snapshot's */
+} yard_link_edge;
+
+/* A zeroed one has none. */
+typedef struct {
+    yard_link_edge *items; /* in reading order of `from` */
+    uint32_t *by_end;      /* their indexes, in reading order of `to` */
+    uint32_t count;
+    uint64_t *components; /* those that a link edge leaves or enters, in order */
+    uint32_t component_count;
+    uint64_t *reaches; /* for each of them, a bit for each that it leads to */
+    size_t bytes;
+} yard_link_edges;
+
+/* Needs the navigation grid's regions. False if memory ran out; clear them either way. */
+bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav);
+void yard_link_edges_clear(yard_link_edges *link_edges);
+
+/* The first place in `items` whose `from` is not before this cell. */
+uint32_t yard_link_edges_first_from(const yard_link_edges *link_edges, yard_cell cell);
+
+typedef struct {
+    uint32_t first, end;
+} yard_link_edge_span;
+
+/* The places in `items` of the link edges that start on a cell, and in `by_end` of those that end
+ * on it.
+ */
+yard_link_edge_span yard_link_edges_from(const yard_link_edges *link_edges, yard_cell cell);
+yard_link_edge_span yard_link_edges_to(const yard_link_edges *link_edges, yard_cell cell);
+
+/* A component's place in `components`, or component_count if it is not there. */
+uint32_t yard_link_edges_component_place(const yard_link_edges *link_edges, uint64_t component);
+
+/* By places in `components`. */
+static inline bool yard_link_edges_lead(const yard_link_edges *link_edges, uint32_t from,
+                                        uint32_t to)
+{
+    size_t bit = (size_t)from * link_edges->component_count + to;
+    return link_edges->reaches[bit / 64] >> bit % 64 & 1;
+}
+
+/* Whether a path leads from one component to another. */
+static inline bool yard_link_edges_join(const yard_link_edges *link_edges, uint64_t from,
+                                        uint64_t to)
+{
+    if (from == to || link_edges->component_count == 0)
+        return from == to;
+    uint32_t places[2] = {yard_link_edges_component_place(link_edges, from),
+                          yard_link_edges_component_place(link_edges, to)};
+    return places[0] < link_edges->component_count && places[1] < link_edges->component_count &&
+           yard_link_edges_lead(link_edges, places[0], places[1]);
+}
+
+/* Equal for two components exactly if each can be reached from the other. */
+uint64_t yard_link_edges_circuit(const yard_link_edges *link_edges, uint64_t component);

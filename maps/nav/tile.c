@@ -1,0 +1,147 @@
+#include "maps/nav/tile.h"
+
+#include <string.h>
+
+#include "maps/base/sets.h"
+
+static void set_costs(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+{
+    nav_tile->cheapest = UINT16_MAX;
+    nav_tile->highest_cost = 0;
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
+        uint16_t cost = nav_tile->cost[cell_index] = cost_raster->cost[cell_index];
+        if (cost != 0 && cost < nav_tile->cheapest)
+            nav_tile->cheapest = cost;
+        if (cost > nav_tile->highest_cost)
+            nav_tile->highest_cost = cost;
+    }
+}
+
+static void set_rows(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+{
+    uint8_t flags = 0;
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+        flags |= cost_raster->flags[cell_index];
+    nav_tile->has_fences = flags & YARD_FENCED;
+    for (int y = 0; y < YARD_TILE; y++) {
+        nav_tile->free_rows[y] = nav_tile->stops[y] = 0;
+        for (int x = 0; x < YARD_TILE; x++)
+            nav_tile->free_rows[y] |= (uint32_t)(cost_raster->cost[yard_cell_index(x, y)] != 0)
+                                      << x;
+        for (int x = 0; (flags & YARD_STOPS) && x < YARD_TILE; x++)
+            nav_tile->stops[y] |=
+                (uint32_t)((cost_raster->flags[yard_cell_index(x, y)] & YARD_STOPS) != 0) << x;
+    }
+}
+
+/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. */
+static bool can_pass_corner(const yard_cost_raster *cost_raster, int top_left, int one_side,
+                            int other_side)
+{
+    const uint8_t *flags = cost_raster->flags;
+    if ((flags[top_left] & YARD_FENCED) || (flags[top_left + 1] & 1 << YARD_SOUTH) ||
+        (flags[top_left + YARD_SPAN] & 1 << YARD_EAST) ||
+        ((flags[one_side] | flags[other_side]) & YARD_STRADDLES))
+        return false;
+    static const int sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
+                                       [YARD_DIAGONAL_CORNER] = 1,
+                                       [YARD_DIAGONAL_ALWAYS] = 0,
+                                       [YARD_DIAGONAL_NEVER] = 3};
+    return (cost_raster->cost[one_side] != 0) + (cost_raster->cost[other_side] != 0) >=
+           sides_needed[cost_raster->diagonal];
+}
+
+static inline bool can_step(const yard_cost_raster *cost_raster, int x, int y, unsigned axis)
+{
+    yard_cell to = yard_cell_moved((yard_cell){x, y}, axis, 1);
+    if (to.x < 0 || to.x > YARD_TILE || to.y > YARD_TILE ||
+        !cost_raster->cost[yard_cell_index(to.x, to.y)] ||
+        cost_raster->flags[yard_cell_index(x, y)] >> axis & 1)
+        return false;
+    if (!yard_is_diagonal(axis))
+        return true;
+    return yard_grid_is_hex(cost_raster->grid)
+               ? yard_grid_adjoins(cost_raster->grid, (yard_cell){x, y}, to)
+               : can_pass_corner(cost_raster, yard_cell_index(yard_min(x, to.x), y),
+                                 yard_cell_index(to.x, y), yard_cell_index(x, to.y));
+}
+
+static void allow_step(yard_nav_tile *nav_tile, int x, int y, unsigned axis)
+{
+    int from = yard_cell_index(x, y);
+    int to = from + yard_cell_index_offset(axis);
+    nav_tile->moves[from] |= (uint8_t)(1U << axis);
+    nav_tile->moves[to] |= (uint8_t)(1U << yard_opposite(axis));
+    if (nav_tile->cost[from] == nav_tile->cost[to])
+        nav_tile->level_steps[axis][yard_level_line(axis, x, y)] |= 1U
+                                                                    << yard_level_bit(axis, x, y);
+}
+
+static void set_moves(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+{
+    memset(nav_tile->moves, 0, sizeof nav_tile->moves);
+    memset(nav_tile->level_steps, 0, sizeof nav_tile->level_steps);
+    for (int y = 0; y < YARD_SPAN; y++) {
+        for (int x = 0; x < YARD_SPAN; x++) {
+            if (!nav_tile->cost[yard_cell_index(x, y)])
+                continue;
+#pragma GCC unroll 4
+            for (unsigned axis = 0; axis < YARD_AXES; axis++)
+                if (can_step(cost_raster, x, y, axis))
+                    allow_step(nav_tile, x, y, axis);
+        }
+    }
+}
+
+/* Each run of a row is one set, joined to those that it can step to in the row above. */
+static void set_local_components(yard_nav_tile *nav_tile)
+{
+    uint32_t sets[YARD_NAV_TILE_CELLS];
+    uint32_t count = 0;
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
+        unsigned moves = nav_tile->moves[cell_index];
+        nav_tile->local_component[cell_index] = YARD_NO_LOCAL_COMPONENT;
+        if (!nav_tile->cost[cell_index])
+            continue;
+        if (count == 0 || !(moves >> YARD_WEST & 1)) {
+            sets[count] = count;
+            count++;
+        }
+        nav_tile->local_component[cell_index] = (uint16_t)(count - 1);
+        bool is_joined_already =
+            (moves >> YARD_WEST & 1) && nav_tile->moves[cell_index - 1] == UINT8_MAX &&
+            moves == UINT8_MAX && yard_nav_tile_allows(nav_tile, cell_index - YARD_SPAN, YARD_EAST);
+        for (unsigned direction = YARD_NORTH_WEST;
+             !is_joined_already && direction <= YARD_NORTH_EAST; direction++)
+            if (moves >> direction & 1)
+                yard_sets_unite(
+                    sets, count - 1,
+                    nav_tile->local_component[cell_index + yard_cell_index_offset(direction)]);
+    }
+    nav_tile->local_component_count = 0;
+    for (uint32_t run = 0; run < count; run++)
+        sets[run] = sets[run] == run ? nav_tile->local_component_count++ : sets[sets[run]];
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+        if (nav_tile->local_component[cell_index] != YARD_NO_LOCAL_COMPONENT)
+            nav_tile->local_component[cell_index] =
+                (uint16_t)sets[nav_tile->local_component[cell_index]];
+}
+
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
+                                          const yard_cost_raster *cost_raster)
+{
+    size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof cost_raster->diagonal;
+    yard_hash key = yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(cost_raster, unpadded));
+    const yard_nav_tile *known = yard_interned_find(interner, key);
+    if (known)
+        return known;
+    yard_nav_tile *nav_tile = yard_interned_allocate(key, sizeof *nav_tile);
+    if (!nav_tile)
+        return NULL;
+    nav_tile->is_hex = yard_grid_is_hex(cost_raster->grid);
+    set_costs(nav_tile, cost_raster);
+    set_rows(nav_tile, cost_raster);
+    set_moves(nav_tile, cost_raster);
+    set_local_components(nav_tile);
+    return yard_interned_publish(interner, nav_tile);
+}

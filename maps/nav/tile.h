@@ -1,0 +1,85 @@
+/* A tile as searches see it: the cost of each cell and the moves allowed from it. This is the only
+ * place that knows the rules of movement. Tiles share their borders, so every step lies inside one.
+ */
+#pragma once
+#include "maps/base/interner.h"
+#include "maps/nav/cost_raster.h"
+
+enum {
+    YARD_AXES = 4, /* the directions from east to south-west */
+    YARD_NO_LOCAL_COMPONENT = UINT16_MAX,
+};
+
+typedef enum { YARD_TOP, YARD_RIGHT, YARD_BOTTOM, YARD_LEFT, YARD_SIDES } yard_side;
+
+typedef struct {
+    yard_interned interned;
+    uint16_t cheapest, highest_cost; /* of the free cells; UINT16_MAX and 0 if there are none */
+    uint16_t local_component_count;
+    bool is_hex; /* every step then has length 1 */
+    bool has_fences;
+    /* A bit for each of its own cells that is free, or in a zone of control. */
+    uint32_t free_rows[YARD_TILE], stops[YARD_TILE];
+    /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
+    uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
+    uint8_t moves[YARD_NAV_TILE_CELLS]; /* a bit for each direction; every move can be made in
+                                           reverse */
+    uint16_t cost[YARD_NAV_TILE_CELLS]; /* 0 is blocked */
+    uint16_t local_component[YARD_NAV_TILE_CELLS]; /* equal for cells that are connected inside this
+                                                      tile */
+} yard_nav_tile;
+
+/* A reference to the ground with this cost raster. NULL if memory ran out. */
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
+                                          const yard_cost_raster *cost_raster);
+
+static inline int yard_cell_index(int x, int y)
+{
+    return y * YARD_SPAN + x;
+}
+
+/* The cell index of a cell in its own tile. */
+static inline int yard_cell_index_of(yard_cell cell)
+{
+    return yard_cell_index(cell.x & (YARD_TILE - 1), cell.y & (YARD_TILE - 1));
+}
+
+static inline int yard_cell_index_offset(unsigned direction)
+{
+    static const int8_t offsets[YARD_DIRECTIONS] = {1,  YARD_SPAN + 1,  YARD_SPAN,  YARD_SPAN - 1,
+                                                    -1, -YARD_SPAN - 1, -YARD_SPAN, 1 - YARD_SPAN};
+    return offsets[direction];
+}
+
+static inline bool yard_nav_tile_allows(const yard_nav_tile *nav_tile, int cell_index,
+                                        unsigned direction)
+{
+    return nav_tile->moves[cell_index] >> direction & 1;
+}
+
+/* The direction in which positions along a side are counted. */
+static inline unsigned yard_side_direction(yard_side side)
+{
+    return side == YARD_TOP || side == YARD_BOTTOM ? YARD_EAST : YARD_SOUTH;
+}
+
+static inline int yard_side_cell_index(yard_side side, int position)
+{
+    int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
+    return yard_side_direction(side) == YARD_EAST ? yard_cell_index(position, line)
+                                                  : yard_cell_index(line, position);
+}
+
+/* Which of an axis's lines in `level_steps` passes through a cell of the tile. */
+static inline int yard_level_line(unsigned axis, int x, int y)
+{
+    if (axis == YARD_EAST)
+        return y;
+    return axis == YARD_SOUTH_EAST ? x - y + YARD_TILE - 1 : axis == YARD_SOUTH ? x : x + y;
+}
+
+/* Which bit of that line is the step from the cell. */
+static inline int yard_level_bit(unsigned axis, int x, int y)
+{
+    return axis == YARD_EAST ? x : y;
+}

@@ -1,0 +1,51 @@
+#include "maps/nav/variant.h"
+
+#include <stdlib.h>
+
+#include "maps/base/array.h"
+
+typedef YARD_ARRAY(yard_change) change_list;
+
+static bool remove_link(void *context, const yard_feature *link)
+{
+    change_list *changes = context;
+    return YARD_PUSH(*changes, (yard_change){.action = YARD_REMOVE, .feature = link});
+}
+
+/* On a fork, so that the cache does not take the result for the world's next version. */
+static yard_status fork_with(const yard_snapshot *world, const yard_feature *profile,
+                             bool drops_links, yard_snapshot **out)
+{
+    change_list changes = {0};
+    yard_snapshot *fork = NULL;
+    yard_status status = YARD_ERR_NOMEM;
+    if (YARD_PUSH(changes, (yard_change){.action = YARD_PLACE, .feature = profile}) &&
+        (!drops_links || yard_snapshot_each(world, YARD_LINK, remove_link, &changes)))
+        status = yard_snapshot_fork(world, &fork);
+    if (status == YARD_OK)
+        status = yard_snapshot_edit(fork, changes.items, changes.count, out, NULL);
+    yard_snapshot_release(fork);
+    free(changes.items);
+    return status;
+}
+
+yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
+                                  yard_profile_variant variant, yard_nav_spec spec,
+                                  yard_nav_data **out)
+{
+    const yard_feature profile = {
+        .traits = {.kind = YARD_PROFILE,
+                   .profile = {.diagonal = variant.diagonal,
+                               .size = (uint32_t)variant.size,
+                               .wall_margin = (uint32_t)variant.wall_margin}},
+        .name = yard_default_profile.name,
+        .tags = variant.profile->tags,
+        .costs = variant.profile->costs};
+    yard_snapshot *fork = NULL;
+    yard_status status = fork_with(world, &profile, variant.drops_links, &fork);
+    spec.profile = NULL;
+    if (status == YARD_OK)
+        status = yard_nav_open(cache, fork, spec, out);
+    yard_snapshot_release(fork);
+    return status;
+}

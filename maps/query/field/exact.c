@@ -1,0 +1,96 @@
+#include "maps/query/field/dense.h"
+
+#include "maps/query/field/values.h"
+
+static uint8_t direction_of(uint64_t label)
+{
+    if (label == YARD_UNREACHED)
+        return YARD_FIELD_NO_WAY;
+    return label == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_label_direction((uint32_t)label);
+}
+
+static yard_status solve_by_dijkstra(const yard_nav_data *nav, yard_searcher *searcher,
+                                     const yard_cell_set *goals, yard_field_format format,
+                                     uint8_t *cells, yard_link_edge_list *taken)
+{
+    yard_dijkstra *dijkstra = &searcher->dijkstra;
+    if (!yard_dijkstra_begin(dijkstra, nav, true) || !yard_dijkstra_add_sources(dijkstra, goals))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_dijkstra_run(dijkstra, searcher->stop);
+    for (uint32_t link_edge = 0; link_edge < nav->link_edges.count; link_edge++)
+        if (yard_dijkstra_takes(dijkstra, link_edge) && !YARD_PUSH(*taken, link_edge))
+            return YARD_ERR_NOMEM;
+    size_t width = (size_t)nav->bounds.width;
+    for (int32_t y = 0; status == YARD_OK && y < nav->bounds.height; y++) {
+        const uint64_t *labels =
+            &dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, (yard_cell){0, y})];
+        uint8_t *row = cells + (size_t)y * width * yard_field_cell_bytes(format);
+        if (format == YARD_FIELD_DIRECTION)
+            for (size_t x = 0; x < width; x++)
+                row[x] = direction_of(labels[x]);
+        else
+            for (size_t x = 0; x < width; x++)
+                yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
+    }
+    return status;
+}
+
+yard_status yard_sweeping_from_goals(const yard_nav_data *nav, yard_searcher *searcher,
+                                     const yard_cell_set *goals, yard_block block, yard_units units,
+                                     bool may_give_up)
+{
+    yard_sweeping *sweeping = &searcher->sweeping;
+    if (!yard_sweeping_begin(sweeping, nav, block, units) ||
+        !yard_sweeping_add_goals(sweeping, goals))
+        return YARD_ERR_NOMEM;
+    return yard_sweeping_run(sweeping, may_give_up, searcher->stop);
+}
+
+/* `labels` is NULL for cells that have no way. */
+static void print_labels(const yard_kernels *kernels, const uint32_t *labels, size_t count,
+                         yard_field_format format, uint8_t *out)
+{
+    if (format == YARD_FIELD_COST) {
+        for (size_t x = 0; x < count; x++)
+            yard_store_cost(out + x * sizeof(float),
+                            labels ? yard_cost_of_label(labels[x], YARD_FINE_STRAIGHT) : INFINITY);
+    } else if (!labels) {
+        memset(out, YARD_FIELD_NO_WAY, count);
+    } else if (count == YARD_TILE) {
+        kernels->point(out, labels);
+    } else {
+        for (size_t x = 0; x < count; x++)
+            out[x] = yard_direction_of_label(labels[x]);
+    }
+}
+
+static void print_sweeping(const yard_nav_data *nav, const yard_sweeping *sweeping,
+                           yard_field_format format, uint8_t *cells)
+{
+    size_t size = yard_field_cell_bytes(format);
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
+            yard_rect interned = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
+            for (int y = 0; y < interned.height; y++)
+                print_labels(nav->kernels, yard_sweeping_row(sweeping, tile, y),
+                             (size_t)interned.width, format,
+                             cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) *
+                                         size);
+        }
+    }
+}
+
+yard_status yard_solve_exact(const yard_nav_data *nav, yard_searcher *searcher,
+                             const yard_cell_set *goals, yard_field_format format, uint8_t *cells,
+                             yard_link_edge_list *taken)
+{
+    if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav))
+        return solve_by_dijkstra(nav, searcher, goals, format, cells, taken);
+    yard_units units = yard_fine_units(yard_nav_is_hex(nav));
+    yard_status status = yard_sweeping_from_goals(nav, searcher, goals, nav->world, units, true);
+    if (status == YARD_OK)
+        print_sweeping(nav, &searcher->sweeping, format, cells);
+    return status == YARD_ERR_TOO_LARGE
+               ? solve_by_dijkstra(nav, searcher, goals, format, cells, taken)
+               : status;
+}

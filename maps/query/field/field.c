@@ -1,0 +1,102 @@
+#include <stdlib.h>
+
+#include "maps/query/field/dense.h"
+#include "maps/query/field/field_internal.h"
+#include "maps/query/field/shortcuts.h"
+
+yard_hash yard_field_name(const yard_nav_data *nav, const yard_field_query *query)
+{
+    /* Headings are the same in either mode, and only the whole part of within² picks cells. */
+    const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
+                                query->has_within && yard_nav_unit_size(nav) > 1,
+                                query->format == YARD_FIELD_HEADING ? 0 : query->mode,
+                                query->format};
+    yard_hash name = yard_hash_extend(nav->content, options, sizeof options);
+    return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
+}
+
+yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *query)
+{
+    bool has_free_cell = nav->component_tree->highest_cost > 0;
+    for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
+        if (yard_rect_holds(nav->bounds, *goal) &&
+            (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
+            return YARD_OK;
+    yard_cell_set goals = {0};
+    yard_status status = yard_goals_find(&goals, nav, query, (yard_stop){0});
+    yard_cell_set_clear(&goals);
+    return status;
+}
+
+static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
+                              yard_cell_set *goals)
+{
+    yard_status status = yard_potentials_solve(&field->potentials, nav, searcher, goals);
+    if (status == YARD_OK && nav->link_graph)
+        status = yard_shortcuts_add(&field->potentials, nav, searcher, &field->link_edges);
+    if (status != YARD_OK) {
+        field->link_edges.count = 0;
+        yard_potentials_clear(&field->potentials);
+        return status;
+    }
+    field->slots = calloc(yard_nav_tile_count(nav), sizeof *field->slots);
+    if (!field->slots)
+        return YARD_ERR_NOMEM;
+    field->slot_count = yard_nav_tile_count(nav);
+    field->own_bytes +=
+        yard_potentials_bytes(&field->potentials, nav) + field->slot_count * sizeof *field->slots;
+    if (yard_nav_charges_entry(nav)) {
+        field->goals = *goals;
+        *goals = (yard_cell_set){0};
+        field->own_bytes += field->slot_count * sizeof(uint32_t) +
+                            field->goals.groups.capacity * sizeof(yard_cell_group);
+    }
+    return YARD_OK;
+}
+
+static yard_status solve_dense(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
+                               const yard_cell_set *goals)
+{
+    size_t bytes = (size_t)nav->bounds.width * (size_t)nav->bounds.height *
+                   yard_field_cell_bytes(field->format);
+    field->cells = malloc(bytes);
+    if (!field->cells)
+        return YARD_ERR_NOMEM;
+    field->own_bytes += bytes;
+    return field->format == YARD_FIELD_HEADING
+               ? yard_solve_headings(nav, searcher, goals, field->cells, &field->link_edges)
+               : yard_solve_exact(nav, searcher, goals, field->format, field->cells,
+                                  &field->link_edges);
+}
+
+yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
+                             const yard_field_query *query)
+{
+    bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
+    if (is_fast && !nav->clusters)
+        return YARD_ERR_INVALID;
+    field->own_bytes = sizeof *field;
+    yard_cell_set goals = {0};
+    yard_status status = yard_goals_find(&goals, nav, query, searcher->stop);
+    if (status == YARD_OK) {
+        status = is_fast ? solve_fast(field, nav, searcher, &goals) : YARD_ERR_TOO_LARGE;
+        if (status == YARD_ERR_TOO_LARGE)
+            status = solve_dense(field, nav, searcher, &goals);
+    }
+    yard_cell_set_clear(&goals);
+    yard_searcher_trim(searcher);
+    return status;
+}
+
+void yard_field_free(yard_field *field)
+{
+    for (size_t i = 0; i < field->slot_count; i++)
+        yard_interned_release(&field->cache->flow_tiles, field->slots[i].flow_tile);
+    free(field->slots);
+    yard_potentials_clear(&field->potentials);
+    pthread_mutex_destroy(&field->extending);
+    free(field->cells);
+    free(field->link_edges.items);
+    yard_cell_set_clear(&field->goals);
+    free(field);
+}

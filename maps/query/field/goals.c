@@ -1,0 +1,63 @@
+#include "maps/query/field/goals.h"
+
+#include <stdlib.h>
+
+#include "maps/query/field/stranded.h"
+#include "maps/world/disc.h"
+
+typedef struct {
+    yard_cell_set *goals;
+    const yard_nav_data *nav;
+} marker;
+
+static bool label_cells(void *context, yard_rect cells)
+{
+    const marker *target = context;
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (yard_nav_cost(target->nav, (yard_cell){x, y}) &&
+                !yard_cell_set_add(target->goals, (yard_cell){x, y}))
+                return false;
+    return true;
+}
+
+static yard_status label_discs(yard_cell_set *goals, const yard_nav_data *nav,
+                               const yard_field_query *query, const yard_cell *centres,
+                               size_t count)
+{
+    int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
+    uint64_t work = 0;
+    for (size_t i = 0; i < count; i++) {
+        yard_disc disc = yard_disc_within(nav->grid, centres[i], query->within, size);
+        yard_rect box = yard_rect_overlap(yard_disc_box(&disc), yard_nav_cells(nav));
+        work += (uint64_t)box.width * (uint64_t)box.height;
+    }
+    if (work > YARD_MAX_EDIT_WORK)
+        return YARD_ERR_TOO_LARGE;
+    for (size_t i = 0; i < count; i++) {
+        yard_disc disc = yard_disc_within(nav->grid, centres[i], query->within, size);
+        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), label_cells,
+                            &(marker){goals, nav}))
+            return YARD_ERR_NOMEM;
+    }
+    return YARD_OK;
+}
+
+yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
+                            const yard_field_query *query, yard_stop stop)
+{
+    YARD_ARRAY(yard_cell) inside = {0};
+    if (!yard_cell_set_begin(goals, nav) || !YARD_RESERVE(inside, query->goal_count))
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < query->goal_count; i++)
+        if (yard_rect_holds(nav->bounds, query->goals[i]))
+            inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
+
+    yard_status status = label_discs(goals, nav, query, inside.items, inside.count);
+    if (status == YARD_OK && query->partial && inside.count > 0)
+        status = yard_goals_add_stranded(goals, nav, inside.items, inside.count, stop);
+    if (status == YARD_OK && goals->groups.count == 0)
+        status = inside.count < query->goal_count ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
+    free(inside.items);
+    return status;
+}

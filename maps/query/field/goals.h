@@ -1,0 +1,13 @@
+/* The cells that a field flows to. */
+#pragma once
+#include "maps/base/stop.h"
+#include "maps/nav/cell_set.h"
+#include "maps/query/field/field.h"
+
+/* Answers as yard_field_open does. Clear the set either way. */
+YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
+                                          const yard_field_query *query, yard_stop stop);
+
+/* The link edges that a field leads into, in the navigation grid's order, and at most one from a
+ * cell. */
+typedef YARD_ARRAY(uint32_t) yard_link_edge_list;

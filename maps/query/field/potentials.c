@@ -1,0 +1,366 @@
+#include "maps/query/field/potentials.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/hierarchy/link_graph.h"
+#include "maps/query/field/dense.h"
+
+enum {
+    EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
+    LONGEST_DISTANCE = 1 << 26, /* leaves room in a label for the way across a tile */
+    HIGHEST_COST_CELL = 5000,   /* for which that way fits the room */
+    FEW_SEEDS = 8,          /* on even ground, more than these are exact only in their own tiles */
+    TIDES_PER_DIJKSTRA = 4, /* over one tile, in the same time */
+    PREFETCHED_BYTES = 4096,
+};
+
+/* The distances from a cluster's portals to the goals, by ways that stay inside it. Only clusters
+ * with a goal in or near them have one. */
+typedef struct yard_rise {
+    struct yard_rise *halves[2];
+    uint32_t row[];
+} rise;
+
+typedef struct {
+    yard_potentials *potentials;
+    const yard_nav_data *nav;
+    uint32_t farthest_near; /* the greatest distance in the near labels */
+    yard_status status;
+} solver;
+
+static void free_rise(rise *gone)
+{
+    if (!gone)
+        return;
+    free_rise(gone->halves[0]);
+    free_rise(gone->halves[1]);
+    free(gone);
+}
+
+void yard_potentials_clear(yard_potentials *potentials)
+{
+    free(potentials->tiles);
+    free(potentials->distances);
+    free_rise(potentials->rise);
+    free(potentials->near_labels.items);
+    free(potentials->near_tiles.items);
+    *potentials = (yard_potentials){0};
+}
+
+size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_nav_data *nav)
+{
+    return yard_nav_tile_count(nav) * sizeof *potentials->tiles +
+           nav->clusters->leaf_strides * sizeof(uint32_t) + potentials->rise_bytes +
+           potentials->near_labels.capacity * sizeof(yard_plane);
+}
+
+static yard_potentials_tile *tile_at(const solver *work, yard_cell tile)
+{
+    return &work->potentials->tiles[yard_nav_tile_number(work->nav, tile)];
+}
+
+/* Lowers a tile's near labels to the fast sweep's. */
+static bool take_sweeping(solver *work, const yard_sweeping *sweeping, yard_cell tile)
+{
+    yard_potentials *potentials = work->potentials;
+    yard_potentials_tile *record = tile_at(work, tile);
+    if (!record->near) {
+        if (!YARD_RESERVE(potentials->near_labels, potentials->near_labels.count + 1) ||
+            !YARD_PUSH(work->potentials->near_tiles, tile))
+            return false;
+        record->near = (uint32_t)++potentials->near_labels.count;
+        for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
+            potentials->near_labels.items[record->near - 1].labels[cell_index] = YARD_LABEL_FAR;
+    }
+    uint32_t *labels = potentials->near_labels.items[record->near - 1].labels;
+    for (int y = 0; y < YARD_SPAN; y++) {
+        const uint32_t *row = yard_sweeping_row(sweeping, tile, y);
+        for (int x = 0; row && x < YARD_SPAN; x++)
+            labels[yard_cell_index(x, y)] =
+                row[x] < labels[yard_cell_index(x, y)] ? row[x] : labels[yard_cell_index(x, y)];
+    }
+    return true;
+}
+
+/* On uneven ground, portals serve only the trips that leave these. */
+static int32_t near_tiles(const yard_nav_data *nav)
+{
+    return yard_nav_is_even(nav) ? EVEN_NEAR_TILES : YARD_NEAR_TILES;
+}
+
+static size_t near_area(const yard_nav_data *nav)
+{
+    size_t side = 2 * (size_t)near_tiles(nav) + 1;
+    return side * side;
+}
+
+static yard_block block_around(const yard_nav_data *nav, yard_cell tile, int32_t tiles)
+{
+    return yard_rect_overlap(nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
+}
+
+static yard_status take_block(solver *work, const yard_sweeping *sweeping)
+{
+    yard_block block = sweeping->block;
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (!take_sweeping(work, sweeping, tile))
+                return YARD_ERR_NOMEM;
+    return YARD_OK;
+}
+
+static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_cell_set *goals,
+                                yard_cell centre)
+{
+    const yard_nav_data *nav = work->nav;
+    yard_status status =
+        yard_sweeping_from_goals(nav, searcher, goals, block_around(nav, centre, near_tiles(nav)),
+                                 yard_table_units(yard_nav_is_hex(nav)), false);
+    return status == YARD_OK ? take_block(work, &searcher->sweeping) : status;
+}
+
+static yard_status solve_around_seed(solver *work, yard_searcher *searcher, yard_seed seed,
+                                     int32_t tiles)
+{
+    const yard_nav_data *nav = work->nav;
+    yard_sweeping *sweeping = &searcher->sweeping;
+    if (seed.distance >= LONGEST_DISTANCE)
+        return YARD_ERR_TOO_LARGE;
+    if (!yard_sweeping_begin(sweeping, nav, block_around(nav, yard_tile_of(seed.cell), tiles),
+                             yard_table_units(yard_nav_is_hex(nav))) ||
+        !yard_sweeping_add_source(sweeping, seed.cell, seed.distance))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_sweeping_run(sweeping, false, searcher->stop);
+    return status == YARD_OK ? take_block(work, sweeping) : status;
+}
+
+static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
+                    yard_tile_span near)
+{
+    if (near.count == 0)
+        return NULL;
+    size_t bytes = sizeof(rise) + cluster->stride * sizeof(uint32_t);
+    rise *result = calloc(1, bytes);
+    if (!result) {
+        work->status = YARD_ERR_NOMEM;
+        return NULL;
+    }
+    work->potentials->rise_bytes += bytes;
+    yard_row_clear(result->row, cluster->stride);
+    if (yard_block_is_tile(block)) {
+        const yard_leaf *leaf = (const yard_leaf *)cluster;
+        const yard_plane *plane =
+            &work->potentials->near_labels.items[tile_at(work, near.tiles[0])->near - 1];
+        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+            uint32_t distance =
+                yard_label_distance(plane->labels[leaf->portal_cell_indexes[portal]]);
+            if (distance != YARD_FAR && distance > work->farthest_near)
+                work->farthest_near = distance;
+            result->row[portal] = distance;
+        }
+        return result;
+    }
+    yard_tile_span near_in[2];
+    yard_tile_span_split(near, block, near_in);
+    for (int half = 0; half < 2; half++)
+        result->halves[half] =
+            upward(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
+    /* Both cuts first: a half's own distances must not hide a cut portal from the other's. */
+    for (int half = 0; half < 2; half++)
+        if (result->halves[half])
+            yard_cluster_lift_cut(cluster, work->nav->kernels, half, result->halves[half]->row,
+                                  result->row);
+    for (int half = 0; half < 2; half++)
+        if (result->halves[half])
+            yard_cluster_take_half(cluster, half, result->halves[half]->row, result->row);
+    return result;
+}
+
+/* A cluster on the way down, and where its leaves' distances go. */
+typedef struct {
+    const yard_cluster *cluster;
+    yard_block block;
+    const rise *inside;
+    uint32_t first_portal;
+} stage;
+
+static void keep_distances(solver *work, stage at, const uint32_t *row)
+{
+    uint32_t count = yard_boundary_total(&at.cluster->boundary);
+    uint32_t *kept = work->potentials->distances + at.first_portal;
+    for (uint32_t i = 0; i < at.cluster->stride; i++) {
+        kept[i] = i < count ? row[i] : YARD_FAR;
+        if (kept[i] >= LONGEST_DISTANCE && kept[i] != YARD_FAR)
+            work->status = YARD_ERR_TOO_LARGE;
+    }
+    tile_at(work, (yard_cell){at.block.x, at.block.y})->first_portal = at.first_portal + 1;
+}
+
+/* `row` has the true distances of the cluster's sides, and after it room for the rows below. */
+static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row)
+{
+    if (yard_block_is_tile(at.block)) {
+        keep_distances(work, at, row);
+        return;
+    }
+    const yard_cluster *cluster = at.cluster;
+    uint32_t cut = yard_boundary_cut(&cluster->boundary);
+    uint32_t sides = yard_boundary_total(&cluster->boundary) - cut;
+    /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
+    for (int half = 0; half < 2; half++) {
+        const yard_cluster *next = cluster->halves[half];
+        size_t cut_rows = yard_cluster_cut_bytes(next);
+        yard_prefetch(next->distances.items,
+                      cut_rows < PREFETCHED_BYTES ? cut_rows : PREFETCHED_BYTES);
+        for (int quarter = 0; next->halves[0] && quarter < 2; quarter++)
+            yard_prefetch(&next->halves[quarter]->halves,
+                          sizeof *next - offsetof(yard_cluster, halves));
+    }
+    for (uint32_t portal = 0; portal < cut; portal++) {
+        uint32_t outwards =
+            yard_row_min_sum(work->nav->kernels, row + cut,
+                             yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
+        row[portal] =
+            at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
+    }
+    yard_tile_span wanted_in[2];
+    yard_tile_span_split(wanted, at.block, wanted_in);
+    for (int half = 0; half < 2; half++) {
+        if (wanted_in[half].count == 0)
+            continue;
+        const yard_boundary *boundary = &cluster->halves[half]->boundary;
+        uint32_t *below = row + cluster->stride;
+        for (unsigned side = 0; side < YARD_SIDES; side++)
+            memcpy(below + boundary->start[side], row + cluster->boundary.placed[half][side],
+                   yard_boundary_on(boundary, side) * sizeof *row);
+        stage next = {cluster->halves[half], yard_block_half(at.block, half),
+                      at.inside ? at.inside->halves[half] : NULL,
+                      at.first_portal + (half ? cluster->halves[0]->leaf_strides : 0)};
+        descend(work, next, wanted_in[half], below);
+    }
+}
+
+yard_status yard_potentials_extend(yard_potentials *potentials, const yard_nav_data *nav,
+                                   yard_tile_span tiles)
+{
+    solver work = {potentials, nav, .status = YARD_OK};
+    yard_tile_span missing = {tiles.tiles, 0};
+    for (size_t i = 0; i < tiles.count; i++)
+        if (!tile_at(&work, tiles.tiles[i])->first_portal)
+            missing.tiles[missing.count++] = tiles.tiles[i];
+    if (missing.count == 0)
+        return YARD_OK;
+    uint32_t *rows = calloc(nav->clusters->strides_below + YARD_LANES, sizeof *rows);
+    if (!rows)
+        return YARD_ERR_NOMEM;
+    descend(&work, (stage){nav->clusters, nav->world, potentials->rise, 0}, missing, rows);
+    free(rows);
+    return work.status;
+}
+
+yard_status yard_potentials_extend_over(yard_potentials *potentials, const yard_nav_data *nav,
+                                        yard_block block)
+{
+    yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
+                          0};
+    if (!all.tiles)
+        return YARD_ERR_NOMEM;
+    for (int32_t y = block.y; y < block.y + block.height; y++)
+        for (int32_t x = block.x; x < block.x + block.width; x++)
+            all.tiles[all.count++] = (yard_cell){x, y};
+    yard_status status = yard_potentials_extend(potentials, nav, all);
+    free(all.tiles);
+    return status;
+}
+
+/* Whether the field is fast must not depend on which tiles are asked for. So unless no distance can
+ * be too long, all are found now. */
+static yard_status solve_portals(solver *work)
+{
+    const yard_nav_data *nav = work->nav;
+    work->potentials->rise = upward(
+        work, nav->clusters, nav->world,
+        (yard_tile_span){work->potentials->near_tiles.items, work->potentials->near_tiles.count});
+    if (work->status != YARD_OK ||
+        work->farthest_near + 2 * nav->clusters->longest_upward < LONGEST_DISTANCE)
+        return work->status;
+    return yard_potentials_extend_over(work->potentials, nav, nav->world);
+}
+
+yard_status yard_potentials_solve(yard_potentials *potentials, const yard_nav_data *nav,
+                                  yard_searcher *searcher, const yard_cell_set *goals)
+{
+    if (goals->groups.count * near_area(nav) >= yard_nav_tile_count(nav) ||
+        nav->component_tree->highest_cost > HIGHEST_COST_CELL)
+        return YARD_ERR_TOO_LARGE;
+    potentials->tiles = calloc(yard_nav_tile_count(nav), sizeof *potentials->tiles);
+    solver work = {potentials, nav, .status = YARD_OK};
+    potentials->distances =
+        malloc((nav->clusters->leaf_strides + 1) * sizeof *potentials->distances);
+    if (!potentials->tiles || !potentials->distances ||
+        !YARD_RESERVE(potentials->near_labels, near_area(nav)))
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
+        work.status = yard_stop_asked(searcher->stop)
+                          ? YARD_STOPPED
+                          : solve_around(&work, searcher, goals, goals->groups.items[i].tile);
+    if (work.status == YARD_OK)
+        work.status = solve_portals(&work);
+    return work.status;
+}
+
+yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_nav_data *nav,
+                                      yard_searcher *searcher, const yard_seed *seeds, size_t count)
+{
+    solver work = {potentials, nav, .status = YARD_OK};
+    bool is_even = yard_nav_is_even(nav);
+    if (!is_even && count * near_area(nav) >= TIDES_PER_DIJKSTRA * yard_nav_tile_count(nav))
+        return YARD_ERR_TOO_LARGE;
+    int32_t even_tiles = count <= FEW_SEEDS ? EVEN_NEAR_TILES : 0;
+    for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
+        int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, seeds[i].cell);
+        work.status = yard_stop_asked(searcher->stop)
+                          ? YARD_STOPPED
+                          : solve_around_seed(&work, searcher, seeds[i], tiles);
+    }
+    free_rise(potentials->rise);
+    potentials->rise = NULL;
+    potentials->rise_bytes = 0;
+    for (size_t i = 0; i < yard_nav_tile_count(nav); i++)
+        potentials->tiles[i].first_portal = 0;
+    return work.status == YARD_OK ? solve_portals(&work) : work.status;
+}
+
+yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
+                                           const yard_nav_data *nav, yard_cell tile)
+{
+    size_t number = yard_nav_tile_number(nav, tile);
+    yard_potentials_tile record = potentials->tiles[number];
+    return (yard_tile_potentials){
+        nav->leaves[number], potentials->distances + record.first_portal - 1,
+        record.near ? potentials->near_labels.items[record.near - 1].labels : NULL};
+}
+
+uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_nav_data *nav,
+                               yard_cell cell)
+{
+    uint32_t best = YARD_LABEL_FAR;
+    yard_holder holders[4];
+    int holder_count = yard_holders_of(cell, holders);
+    for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
+        yard_tile_potentials slope = yard_potentials_slope(potentials, nav, holder->tile);
+        if (slope.near_labels && slope.near_labels[holder->cell_index] < best)
+            best = slope.near_labels[holder->cell_index];
+        for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {
+            /* A portal does not say which way to go from its own cell; another one does. */
+            if (slope.distances[portal] == YARD_FAR ||
+                slope.leaf->portal_cell_indexes[portal] == holder->cell_index)
+                continue;
+            uint32_t offered = yard_leaf_label(slope.leaf, portal, holder->cell_index) +
+                               (slope.distances[portal] << YARD_LABEL_SHIFT);
+            best = offered < best ? offered : best;
+        }
+    }
+    return best;
+}

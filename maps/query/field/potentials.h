@@ -1,0 +1,68 @@
+/* What a fast field is solved to: the distance from every portal to the nearest goal, and exact
+ * labels for the tiles around the goals, where a detour through a portal would show most.
+ * Any cell's label is the least that its tiles' portals, and those exact labels, offer it. */
+#pragma once
+#include "maps/query/field/goals.h"
+#include "maps/query/searcher.h"
+
+typedef struct {
+    uint32_t first_portal; /* in `distances`, from 1; 0 until they are found */
+    uint32_t near;         /* its place in `near_labels`, from 1; 0 if no goal is near */
+} yard_potentials_tile;
+
+typedef struct {
+    uint32_t labels[YARD_NAV_TILE_CELLS];
+} yard_plane;
+
+/* A zeroed one is empty. */
+typedef struct {
+    yard_potentials_tile *tiles;
+    uint32_t *distances;
+    struct yard_rise *rise;
+    size_t rise_bytes;
+    YARD_ARRAY(yard_plane) near_labels;
+    yard_tile_list near_tiles;
+} yard_potentials;
+
+/* YARD_ERR_TOO_LARGE if an exact field would be no slower, or if a distance does not fit a label.
+ * Clear it either way. */
+YARD_MUST_USE yard_status yard_potentials_solve(yard_potentials *potentials,
+                                                const yard_nav_data *nav, yard_searcher *searcher,
+                                                const yard_cell_set *goals);
+void yard_potentials_clear(yard_potentials *potentials);
+
+/* A cell that is known to be this far from the goals. */
+typedef struct {
+    yard_cell cell;
+    uint32_t distance;
+} yard_seed;
+
+/* Solves it again with these beside the goals, and answers as above. No tile is extended to after.
+ */
+YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
+                                                    const yard_nav_data *nav,
+                                                    yard_searcher *searcher, const yard_seed *seeds,
+                                                    size_t count);
+
+size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_nav_data *nav);
+
+/* Finds the distances of these tiles' portals, and of no others. One thread at a time may call it,
+ * while any number read the tiles that are done. The list is overwritten. */
+YARD_MUST_USE yard_status yard_potentials_extend(yard_potentials *potentials,
+                                                 const yard_nav_data *nav, yard_tile_span tiles);
+YARD_MUST_USE yard_status yard_potentials_extend_over(yard_potentials *potentials,
+                                                      const yard_nav_data *nav, yard_block block);
+
+/* One tile's share of it. */
+typedef struct {
+    const yard_leaf *leaf;
+    const uint32_t *distances;   /* in whole lanes */
+    const uint32_t *near_labels; /* or NULL */
+} yard_tile_potentials;
+
+/* These two need it extended to the tile, or to every tile that holds the cell. */
+yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
+                                           const yard_nav_data *nav, yard_cell tile);
+
+uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_nav_data *nav,
+                               yard_cell cell);

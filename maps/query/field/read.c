@@ -1,0 +1,189 @@
+/* Reads a solved field: a region of it, or single cells. */
+#include <stdlib.h>
+
+#include "maps/base/order.h"
+#include "maps/query/field/field_internal.h"
+#include "maps/query/field/values.h"
+
+/* Threads that race for a slot have the same flow tile and base, so it does not matter which wins.
+ */
+static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block run)
+{
+    yard_flow_tile_slot *slots[YARD_FLOW_TILE_BATCH];
+    yard_tile_potentials slopes[YARD_FLOW_TILE_BATCH] = {0};
+    size_t count = 0;
+    for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
+        slots[count] = &field->slots[yard_nav_tile_number(nav, tile)];
+        if (!slots[count]->flow_tile)
+            slopes[count++] = yard_potentials_slope(&field->potentials, nav, tile);
+    }
+    yard_placed_flow_tile placed[YARD_FLOW_TILE_BATCH];
+    size_t made = yard_flow_tiles_derive(&field->cache->flow_tiles, nav->kernels, slopes, count,
+                                         field->format, placed);
+    field->cache->tiles_made += made;
+    field->cache->tiles_reused += count - made;
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        ok &= placed[i].flow_tile != NULL;
+        atomic_store_explicit(&slots[i]->base, placed[i].base, memory_order_relaxed);
+        const yard_flow_tile *none = NULL;
+        if (!atomic_compare_exchange_strong(&slots[i]->flow_tile, &none, placed[i].flow_tile))
+            yard_interned_release(&field->cache->flow_tiles, placed[i].flow_tile);
+    }
+    return ok;
+}
+
+static void print_run(const yard_field *field, const yard_nav_data *nav, yard_block filled,
+                      yard_block run, yard_rect region, uint8_t *cells)
+{
+    yard_placed_flow_tile rows[2][1 + YARD_FLOW_TILE_BATCH] = {0};
+    for (int up = 0; up < 2; up++) {
+        for (int i = 0; i <= run.width; i++) {
+            yard_cell tile = {run.x - 1 + i, run.y - up};
+            if (!yard_rect_holds(filled, tile))
+                continue;
+            const yard_flow_tile_slot *slot = &field->slots[yard_nav_tile_number(nav, tile)];
+            rows[up][i].flow_tile = slot->flow_tile;
+            rows[up][i].base = slot->base;
+        }
+    }
+    yard_flow_tiles_print(nav->kernels, rows[0], rows[1], run, field->format, region, cells);
+}
+
+static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *nav, yard_rect region,
+                                   uint8_t *cells)
+{
+    /* A region that begins on a border needs the tiles on its other side too. */
+    yard_cell first =
+        yard_tile_of((yard_cell){yard_max(region.x - 1, 0), yard_max(region.y - 1, 0)});
+    yard_cell last =
+        yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
+    yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
+    pthread_mutex_lock(&field->extending);
+    yard_status status = yard_potentials_extend_over(&field->potentials, nav, needed);
+    pthread_mutex_unlock(&field->extending);
+    if (status != YARD_OK)
+        return status;
+    for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
+        for (run.x = first.x; run.x <= last.x; run.x += run.width) {
+            run.width = yard_min(YARD_FLOW_TILE_BATCH, last.x - run.x + 1);
+            if (!fill_slots(field, nav, run))
+                return YARD_ERR_NOMEM;
+            print_run(field, nav, needed, run, region, cells);
+        }
+    }
+    return YARD_OK;
+}
+
+static const uint8_t *dense_cell(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
+{
+    size_t index = (size_t)cell.y * (size_t)nav->bounds.width + (size_t)cell.x;
+    return field->cells + index * yard_field_cell_bytes(field->format);
+}
+
+bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_t index,
+                        yard_field_link *link)
+{
+    if (index >= field->link_edges.count)
+        return false;
+    const yard_link_edge *link_edge = &nav->link_edges.items[field->link_edges.items[index]];
+    *link = (yard_field_link){link_edge->name, yard_nav_absolute(nav, link_edge->from),
+                              yard_nav_absolute(nav, link_edge->to)};
+    return true;
+}
+
+/* Turns labels that were solved at the mean of each step's cells into what is paid on entry. */
+static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+                         uint8_t *cells)
+{
+    for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
+        for (at.x = region.x; at.x < region.x + region.width; at.x++) {
+            if (field->format == YARD_FIELD_COST)
+                yard_store_cost(cells, yard_stored_cost(cells) - (float)yard_nav_cost(nav, at) / 2);
+            else if (yard_cell_set_holds(&field->goals, at))
+                *cells = YARD_DIRECTION_AT_GOAL;
+            cells += yard_field_cell_bytes(field->format);
+        }
+    }
+}
+
+static void label_links(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+                        uint8_t *cells)
+{
+    const yard_link_edges *link_edges = &nav->link_edges;
+    yard_cell last = {region.x + region.width - 1, region.y + region.height - 1};
+    for (uint32_t i = yard_link_edges_first_from(link_edges, (yard_cell){region.x, region.y});
+         i < link_edges->count && yard_cell_compare(link_edges->items[i].from, last) <= 0; i++) {
+        yard_cell at = link_edges->items[i].from;
+        if (yard_rect_holds(region, at) &&
+            bsearch(&i, field->link_edges.items, field->link_edges.count, sizeof i,
+                    yard_ascending_uint32))
+            cells[(at.y - region.y) * region.width + (at.x - region.x)] =
+                field->format == YARD_FIELD_HEADING ? YARD_HEADING_TAKE_LINK
+                                                    : YARD_DIRECTION_TAKE_LINK;
+    }
+}
+
+static void finish_cells(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+                         uint8_t *cells)
+{
+    if (field->goals.groups.count > 0)
+        charge_entry(field, nav, region, cells);
+    if (field->link_edges.count > 0 && field->format != YARD_FIELD_COST)
+        label_links(field, nav, region, cells);
+}
+
+yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_rect region,
+                            uint8_t *cells)
+{
+    region.x -= nav->bounds.x;
+    region.y -= nav->bounds.y;
+    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, nav, region, cells);
+    size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
+    for (int32_t y = 0; field->cells && y < region.height; y++)
+        memcpy(cells + (size_t)y * row_bytes,
+               dense_cell(field, nav, (yard_cell){region.x, region.y + y}), row_bytes);
+    if (status == YARD_OK)
+        finish_cells(field, nav, region, cells);
+    return status;
+}
+
+static double value_at(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
+{
+    bool is_cost = field->format == YARD_FIELD_COST;
+    if (!yard_rect_holds(nav->bounds, cell))
+        return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
+    cell = yard_nav_local(nav, cell);
+    uint8_t value[sizeof(float)] = {0};
+    if (field->cells)
+        memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
+    else if (is_cost)
+        yard_store_cost(value,
+                        yard_cost_of_label(yard_potentials_label(&field->potentials, nav, cell),
+                                           YARD_STRAIGHT_UNITS));
+    else
+        value[0] = yard_direction_of_label(yard_potentials_label(&field->potentials, nav, cell));
+    finish_cells(field, nav, yard_rect_of(cell), value);
+    return is_cost ? yard_stored_cost(value) : (double)value[0];
+}
+
+yard_status yard_field_sample(yard_field *field, const yard_nav_data *nav, const yard_cell *cells,
+                              size_t count, double *values)
+{
+    yard_tile_list tiles = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && !field->cells && i < count; i++)
+        ok = !yard_rect_holds(nav->bounds, cells[i]) ||
+             yard_list_holders(&tiles, yard_nav_local(nav, cells[i]));
+    yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
+    if (ok && tiles.count > 0) {
+        pthread_mutex_lock(&field->extending);
+        status = yard_potentials_extend(&field->potentials, nav,
+                                        (yard_tile_span){tiles.items, tiles.count});
+        pthread_mutex_unlock(&field->extending);
+    }
+    free(tiles.items);
+    for (size_t i = 0; status == YARD_OK && i < count; i++)
+        values[i] = value_at(field, nav, cells[i]);
+    return status;
+}

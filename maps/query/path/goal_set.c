@@ -1,0 +1,137 @@
+/* A path that is to end in a disc, or outside one, first gets there at the rim, unless it starts
+ * there or a link drops it there. So no other cells are goals, however large the disc. */
+#include "maps/query/path/goal_set.h"
+
+#include "maps/world/disc.h"
+
+typedef struct {
+    const yard_nav_data *nav;
+    yard_cell_set *goals;
+    yard_cell from;
+    uint64_t component;
+    size_t looked_at;
+    /* Neighbours mostly share a local component, so the last answer is kept. */
+    const yard_nav_tile *const *last_tile;
+    uint16_t last_local_component;
+    bool last_was_reached;
+} aimer;
+
+static bool add_if_reached(aimer *work, yard_cell cell)
+{
+    const yard_nav_data *nav = work->nav;
+    const yard_nav_tile *const *tile =
+        &nav->nav_tiles[yard_nav_tile_number(nav, yard_tile_of(cell))];
+    uint16_t local_component = (*tile)->local_component[yard_cell_index_of(cell)];
+    if (local_component == YARD_NO_LOCAL_COMPONENT)
+        return true;
+    if (tile != work->last_tile || local_component != work->last_local_component)
+        work->last_was_reached =
+            yard_link_edges_join(&nav->link_edges, work->component, yard_nav_component(nav, cell));
+    work->last_tile = tile;
+    work->last_local_component = local_component;
+    return !work->last_was_reached || yard_cell_set_add(work->goals, cell);
+}
+
+static bool add_cells(void *context, yard_rect cells)
+{
+    aimer *work = context;
+    work->looked_at += (size_t)cells.width * (size_t)cells.height;
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (!add_if_reached(work, (yard_cell){x, y}))
+                return false;
+    return true;
+}
+
+static yard_disc disc_of(const yard_nav_data *nav, const yard_path_query *query, yard_cell centre)
+{
+    if (query->aim == YARD_GOAL_AWAY)
+        return yard_disc_nearer_than(nav->grid, centre, query->distance);
+    return query->aim == YARD_GOAL_WITHIN
+               ? yard_disc_within(nav->grid, centre, query->distance, yard_nav_unit_size(nav))
+               : yard_disc_within(nav->grid, centre, 0, 1);
+}
+
+static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
+{
+    if (query->aim == YARD_GOAL_AT)
+        return add_if_reached(work, centre);
+    const yard_link_edges *link_edges = &work->nav->link_edges;
+    yard_disc disc = disc_of(work->nav, query, centre);
+    bool inside = query->aim == YARD_GOAL_WITHIN;
+    if (yard_disc_holds(&disc, work->from) == inside)
+        return yard_cell_set_add(work->goals, work->from);
+    work->looked_at += link_edges->count;
+    for (const yard_link_edge *link_edge = link_edges->items;
+         link_edge < link_edges->items + link_edges->count; link_edge++)
+        if (yard_disc_holds(&disc, link_edge->to) == inside && !add_if_reached(work, link_edge->to))
+            return false;
+    return yard_disc_draw(&disc, inside ? YARD_INNER_RIM : YARD_OUTER_RIM,
+                          yard_nav_cells(work->nav), add_cells, work);
+}
+
+static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
+                               const yard_path_query *query)
+{
+    yard_nearest_cells *found = &searcher->nearest;
+    const yard_nearest_query nearest = {searcher->centres.items, searcher->centres.count,
+                                        work->component, query->aim == YARD_GOAL_AWAY};
+    bool ok = yard_nearest_find(found, work->nav, &nearest);
+    for (size_t i = 0; ok && i < found->cells.count; i++)
+        ok = yard_cell_set_add(work->goals, found->cells.items[i]);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher,
+                               const yard_path_query *query, yard_cell from, bool *is_partial)
+{
+    aimer work = {.nav = nav,
+                  .goals = &searcher->goals,
+                  .from = from,
+                  .component = yard_nav_component(nav, from)};
+    if (!yard_cell_set_begin(work.goals, nav))
+        return YARD_ERR_NOMEM;
+    bool may_be_blocked =
+        query->aim == YARD_GOAL_AWAY ||
+        (query->aim == YARD_GOAL_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
+    bool has_usable_goal = false;
+    searcher->centres.count = 0;
+    for (size_t i = 0; i < yard_path_goal_count(query); i++) {
+        if (!yard_rect_holds(nav->bounds, yard_path_goal(query, i)))
+            continue;
+        yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
+        has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
+        if (!YARD_PUSH(searcher->centres, centre) || !add_goal(&work, query, centre))
+            return YARD_ERR_NOMEM;
+        if (work.looked_at > YARD_MAX_RIM_CELLS)
+            return YARD_ERR_TOO_LARGE;
+    }
+    *is_partial = work.goals->groups.count == 0;
+    if (!*is_partial)
+        return YARD_OK;
+    if (query->partial)
+        return aim_nearest(&work, searcher, query);
+    if (has_usable_goal)
+        return YARD_UNREACHABLE;
+    return searcher->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS
+                                                                 : YARD_GOAL_BLOCKED;
+}
+
+size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
+{
+    size_t best = 0;
+    int64_t min = INT64_MAX;
+    for (size_t i = 0; i < query->goal_count; i++) {
+        if (!yard_rect_holds(nav->bounds, query->goals[i]))
+            continue;
+        yard_cell centre = yard_nav_local(nav, query->goals[i]);
+        yard_disc disc = disc_of(nav, query, centre);
+        if (yard_disc_holds(&disc, end))
+            return i;
+        if (yard_gap(nav->grid, end, centre) < min) {
+            min = yard_gap(nav->grid, end, centre);
+            best = i;
+        }
+    }
+    return best;
+}

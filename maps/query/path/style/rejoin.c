@@ -1,0 +1,147 @@
+/* Dynamic programming along the path's turning points, and the bearing that each is reached on. */
+#include <stdlib.h>
+
+#include "maps/base/random.h"
+#include "maps/nav/compass.h"
+#include "maps/query/path/style/style.h"
+
+enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1 };
+
+typedef struct {
+    int64_t fixed_cost; /* with turns */
+    uint32_t from, from_arrival, ties;
+    yard_run runs[2]; /* the first may be empty */
+} arrival;
+
+typedef struct {
+    yard_cell cell;
+    arrival arrivals[ARRIVALS];
+} turning_point;
+
+typedef struct {
+    const yard_nav_data *nav;
+    const yard_compass *ways;
+    yard_style *style;
+    turning_point *points;
+} joiner;
+
+static bool is_better(const joiner *work, arrival *known, int64_t fixed_cost)
+{
+    if (fixed_cost > known->fixed_cost)
+        return false;
+    known->ties = fixed_cost < known->fixed_cost ? 1 : known->ties + 1;
+    return fixed_cost < known->fixed_cost ||
+           (work->style->varies && yard_random_below(&work->style->random, known->ties) == 0);
+}
+
+static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last,
+                  int64_t fixed_cost)
+{
+    unsigned setting_out = first.length ? first.direction : last.direction;
+    fixed_cost +=
+        work->style->turn_fixed_cost * yard_compass_turns(work->ways, setting_out, last.direction);
+    arrival *known = &work->points[to].arrivals[last.direction];
+    for (unsigned before = 0; before < ARRIVALS; before++) {
+        int64_t so_far = work->points[from].arrivals[before].fixed_cost;
+        if (so_far == INT64_MAX)
+            continue;
+        so_far += fixed_cost + work->style->turn_fixed_cost *
+                                   yard_compass_turns(work->ways, before, setting_out);
+        if (is_better(work, known, so_far))
+            *known = (arrival){so_far, from, before, known->ties, {first, last}};
+    }
+}
+
+static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last)
+{
+    const yard_nav_data *nav = work->nav;
+    yard_cell start = work->points[from].cell;
+    int64_t edge_cost = yard_run_edge_cost(nav, start, first);
+    int64_t last_edge_cost = edge_cost == YARD_NO_WAY
+                                 ? YARD_NO_WAY
+                                 : yard_run_edge_cost(nav, yard_run_end(nav, start, first), last);
+    bool is_hex = yard_nav_is_hex(nav);
+    if (last_edge_cost != YARD_NO_WAY)
+        offer(work, from, to, first, last,
+              edge_cost * yard_fixed_cost_weight(is_hex, first.direction) +
+                  last_edge_cost * yard_fixed_cost_weight(is_hex, last.direction));
+}
+
+/* Any offset is some steps on one bearing and some on the next; tries them in both orders. */
+static void try_join(const joiner *work, uint32_t from, uint32_t to)
+{
+    yard_cell offset =
+        yard_grid_offset(work->nav->grid, work->points[from].cell, work->points[to].cell);
+    for (int place = 0; place < work->ways->count; place++) {
+        unsigned bearings[2] = {work->ways->bearings[place],
+                                yard_compass_turned(work->ways, work->ways->bearings[place], 1)};
+        yard_cell steps[2] = {yard_step(bearings[0]), yard_step(bearings[1])};
+        yard_run one = {bearings[0], offset.x * steps[1].y - offset.y * steps[1].x};
+        yard_run other = {bearings[1], steps[0].x * offset.y - steps[0].y * offset.x};
+        if (one.length <= 0 || other.length < 0)
+            continue;
+        try_runs(work, from, to, other, one);
+        if (other.length)
+            try_runs(work, from, to, one, other);
+    }
+}
+
+static void trace(const joiner *work, uint32_t last, yard_run_path *draft)
+{
+    arrival end = {.fixed_cost = INT64_MAX};
+    for (unsigned bearing = 0; bearing < ARRIVALS; bearing++) {
+        int64_t fixed_cost = work->points[last].arrivals[bearing].fixed_cost;
+        if (fixed_cost != INT64_MAX && is_better(work, &end, fixed_cost))
+            end = (arrival){
+                .fixed_cost = fixed_cost, .from = last, .from_arrival = bearing, .ties = end.ties};
+    }
+    yard_run_path_clear(draft);
+    for (const arrival *at = &end; at->from > 0;) {
+        at = &work->points[at->from].arrivals[at->from_arrival];
+        yard_run_path_add(draft, at->runs[1].direction, at->runs[1].length);
+        if (at->runs[0].length)
+            yard_run_path_add(draft, at->runs[0].direction, at->runs[0].length);
+    }
+    yard_run_path_flip(draft);
+}
+
+static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
+                          yard_style *style)
+{
+    const yard_run *runs = searcher->run_path.runs.items;
+    uint32_t count = (uint32_t)searcher->run_path.runs.count;
+    const joiner work = {nav, yard_compass_of(nav), style,
+                         calloc(count + 1, sizeof(turning_point))};
+    if (!work.points)
+        return YARD_ERR_NOMEM;
+    for (uint32_t to = 0, first = 0; to <= count; to++) {
+        work.points[to].cell =
+            to ? yard_run_end(nav, work.points[to - 1].cell, runs[to - 1]) : from;
+        for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)
+            work.points[to].arrivals[bearing].fixed_cost =
+                to == 0 && bearing == YARD_LINK_EDGE ? 0 : INT64_MAX;
+        if (to > 0 && runs[to - 1].direction == YARD_LINK_EDGE) {
+            offer(&work, to - 1, to, (yard_run){0, 0}, runs[to - 1], 0);
+            first = to;
+        }
+        for (uint32_t before = to; before > first && to - before < FARTHEST_JOIN;)
+            try_join(&work, --before, to);
+    }
+    trace(&work, count, &searcher->draft);
+    free(work.points);
+    return yard_searcher_keep_draft(searcher);
+}
+
+yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
+                              yard_style *style)
+{
+    yard_status status = YARD_OK;
+    size_t runs_before = SIZE_MAX;
+    for (int pass = 0;
+         status == YARD_OK && pass < PASSES && searcher->run_path.runs.count != runs_before;
+         pass++) {
+        runs_before = searcher->run_path.runs.count;
+        status = rejoin(nav, searcher, from, style);
+    }
+    return status;
+}

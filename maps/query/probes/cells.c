@@ -1,0 +1,90 @@
+#include "maps/base/random.h"
+#include "maps/query/probes/probes.h"
+#include "maps/query/searcher.h"
+#include "maps/world/disc.h"
+
+enum { BLIND_DRAWS = 256 };
+
+yard_status yard_nearest_cell(const yard_nav_data *nav, yard_searcher *searcher, yard_cell at,
+                              const yard_cell *reachable_from, yard_cell *found)
+{
+    if (!yard_rect_holds(nav->bounds, at) ||
+        (reachable_from && !yard_rect_holds(nav->bounds, *reachable_from)))
+        return YARD_OUT_OF_BOUNDS;
+    at = yard_nav_local(nav, at);
+    uint64_t component =
+        reachable_from ? yard_nav_component(nav, yard_nav_local(nav, *reachable_from)) : 0;
+    if (reachable_from && !component)
+        return YARD_START_BLOCKED;
+    if (!yard_nearest_find(&searcher->nearest, nav,
+                           &(yard_nearest_query){&at, 1, component, false}))
+        return YARD_ERR_NOMEM;
+    if (searcher->nearest.cells.count == 0)
+        return YARD_UNREACHABLE;
+    *found = yard_nav_absolute(nav, yard_nearest_first(&searcher->nearest));
+    return YARD_OK;
+}
+
+typedef struct {
+    const yard_nav_data *nav;
+    yard_disc disc;
+    uint64_t component, random;
+    uint32_t seen;
+    yard_cell drawn;
+} lottery;
+
+/* Each cell that qualifies replaces the one drawn so far with a chance of one in those seen. */
+static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
+{
+    const yard_nav_data *nav = draw->nav;
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
+    bool reached[YARD_NAV_TILE_CELLS];
+    bool has_any = false;
+    for (uint16_t local_component = 0; local_component < nav_tile->local_component_count;
+         local_component++)
+        has_any |= reached[local_component] = yard_link_edges_join(
+            &nav->link_edges, draw->component,
+            yard_component_tree_find(nav->component_tree, nav->world, tile, local_component));
+    yard_rect interned = yard_rect_overlap(box, yard_tile_cells(tile));
+    for (yard_cell at = {0, interned.y}; has_any && at.y < interned.y + interned.height; at.y++) {
+        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
+            uint16_t local_component = nav_tile->local_component[yard_cell_index_of(at)];
+            if (local_component < nav_tile->local_component_count && reached[local_component] &&
+                yard_disc_holds(&draw->disc, at) &&
+                yard_random_below(&draw->random, ++draw->seen) == 0)
+                draw->drawn = at;
+        }
+    }
+}
+
+yard_status yard_random_cell(const yard_nav_data *nav, yard_cell from, double radius, uint64_t seed,
+                             yard_cell *found)
+{
+    yard_status status = yard_nav_reach(nav, from, from);
+    if (status != YARD_OK)
+        return status;
+    from = yard_nav_local(nav, from);
+    /* Units that share a seed do not all go the same way. */
+    lottery draw = {nav,
+                    yard_disc_within(nav->grid, from, radius, 1),
+                    yard_nav_component(nav, from),
+                    yard_hash_extend((yard_hash){seed, 0}, &from, sizeof from).low,
+                    0,
+                    from};
+    yard_rect box = yard_rect_overlap(yard_disc_box(&draw.disc), yard_nav_cells(nav));
+    for (int i = 0; i < BLIND_DRAWS; i++) {
+        int32_t x = box.x + (int32_t)yard_random_below(&draw.random, (uint32_t)box.width);
+        yard_cell at = {x, box.y + (int32_t)yard_random_below(&draw.random, (uint32_t)box.height)};
+        if (yard_disc_holds(&draw.disc, at) &&
+            yard_link_edges_join(&nav->link_edges, draw.component, yard_nav_component(nav, at))) {
+            *found = yard_nav_absolute(nav, at);
+            return YARD_OK;
+        }
+    }
+    yard_block tiles = yard_block_touching(box);
+    for (yard_cell tile = {0, tiles.y}; tile.y < tiles.y + tiles.height; tile.y++)
+        for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++)
+            draw_in_tile(&draw, tile, box);
+    *found = yard_nav_absolute(nav, draw.drawn);
+    return YARD_OK;
+}

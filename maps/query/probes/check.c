@@ -1,0 +1,49 @@
+#include "maps/nav/fixed_cost.h"
+#include "maps/query/probes/probes.h"
+
+/* These give a fixed-point cost, or INT64_MAX for no way. */
+
+static int64_t walk_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
+{
+    yard_cell offset = yard_grid_offset(nav->grid, from, to);
+    yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
+    if (run.length == 0)
+        return 0;
+    bool is_bearing = !yard_nav_is_hex(nav) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
+    if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
+        yard_run_edge_cost(nav, from, run) == YARD_NO_WAY)
+        return INT64_MAX;
+    return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).fixed_cost;
+}
+
+static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
+{
+    const yard_link_edges *link_edges = &nav->link_edges;
+    int64_t min = walk_fixed_cost(nav, from, to);
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, from);
+    for (uint32_t i = leaving.first; i < leaving.end; i++)
+        if (yard_cell_equal(link_edges->items[i].to, to) &&
+            yard_link_edge_fixed_cost(&link_edges->items[i]) < min)
+            min = yard_link_edge_fixed_cost(&link_edges->items[i]);
+    return min;
+}
+
+bool yard_path_is_valid(const yard_nav_data *nav, const yard_cell *points, size_t count,
+                        size_t *broken_at, double *cost)
+{
+    *broken_at = 0;
+    *cost = 0;
+    if (count > 0 && yard_nav_reach(nav, points[0], points[0]) != YARD_OK)
+        return false;
+    for (; *broken_at + 1 < count; ++*broken_at) {
+        const yard_cell *leg = points + *broken_at;
+        int64_t fixed_cost =
+            yard_rect_holds(nav->bounds, leg[1])
+                ? leg_fixed_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
+                : INT64_MAX;
+        if (fixed_cost == INT64_MAX)
+            return false;
+        *cost += yard_fixed_cost_as_real(fixed_cost);
+    }
+    return true;
+}

@@ -1,0 +1,228 @@
+/* A gate's passage is the cells that are free with every gate open, but not with every gate shut.
+ * Gates that touch share one, so each of them leads to all the courtyards that it does. */
+#include "maps/query/probes/courtyards.h"
+
+#include <stdlib.h>
+
+#include "maps/base/order.h"
+#include "maps/query/searcher.h"
+#include "maps/world/disc.h"
+
+typedef struct {
+    yard_index_entry entry;
+    uint32_t yard;
+} numbered;
+
+typedef struct {
+    yard_courtyards *found;
+    const yard_nav_data *nav, *open;
+    /* Its `goals` has the passage so far, and its `points` the cells to go on from. */
+    yard_searcher *searcher;
+    const yard_feature *gate;
+    yard_status status;
+} surveyor;
+
+void yard_courtyards_clear(yard_courtyards *found)
+{
+    free(found->yards.items);
+    free(found->gates.items);
+    free(found->sides.items);
+    yard_nav_close(found->shut);
+    yard_index_clear(&found->by_component, free);
+    *found = (yard_courtyards){0};
+}
+
+static yard_hash key_at(const yard_nav_data *nav, yard_cell cell)
+{
+    uint64_t circuit = yard_link_edges_circuit(&nav->link_edges, yard_nav_component(nav, cell));
+    return yard_hash_of(&circuit, sizeof circuit);
+}
+
+/* The number that a key has, after giving it `next` if it had none. NULL if memory ran out. */
+static const numbered *number_for(yard_index *index, yard_hash key, size_t next)
+{
+    numbered *known = yard_index_find(index, key);
+    if (known)
+        return known;
+    known = malloc(sizeof *known);
+    if (known) {
+        *known = (numbered){.entry.key = key, .yard = (uint32_t)next};
+        yard_index_add(index, &known->entry);
+    }
+    return known;
+}
+
+uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell)
+{
+    if (!yard_rect_holds(found->shut->bounds, cell))
+        return YARD_NO_COURTYARD;
+    const numbered *known = yard_index_find(&found->by_component,
+                                            key_at(found->shut, yard_nav_local(found->shut, cell)));
+    return known ? known->yard : YARD_NO_COURTYARD;
+}
+
+static bool count_tile(yard_courtyards *found, yard_cell tile)
+{
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(found->shut, tile);
+    uint32_t yard_of[YARD_NAV_TILE_CELLS];
+    memset(yard_of, 0xFF, nav_tile->local_component_count * sizeof *yard_of);
+    for (int i = 0; i < YARD_TILE_CELLS; i++) {
+        yard_cell cell = {tile.x * YARD_TILE + i % YARD_TILE, tile.y * YARD_TILE + i / YARD_TILE};
+        uint16_t local_component = nav_tile->local_component[yard_cell_index_of(cell)];
+        if (local_component >= nav_tile->local_component_count)
+            continue;
+        if (yard_of[local_component] == YARD_NO_COURTYARD) {
+            const numbered *own =
+                number_for(&found->by_component, key_at(found->shut, cell), found->yards.count);
+            if (!own || (own->yard == found->yards.count &&
+                         !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_nav_absolute(
+                                                                       found->shut, cell)})))
+                return false;
+            yard_of[local_component] = own->yard;
+        }
+        found->yards.items[yard_of[local_component]].size++;
+    }
+    return true;
+}
+
+static yard_status find_yards(yard_courtyards *found, const yard_nav_data *nav, yard_stop stop)
+{
+    bool ok = true;
+    for (yard_cell tile = {0, 0}; ok && tile.y < nav->world.height; tile.y++) {
+        for (tile.x = 0; ok && tile.x < nav->world.width; tile.x++)
+            ok = count_tile(found, tile);
+        if (yard_stop_asked(stop))
+            return YARD_STOPPED;
+    }
+    yard_index groups = {0};
+    for (size_t i = 0; ok && i < found->yards.count; i++) {
+        const numbered *first =
+            number_for(&groups, key_at(nav, yard_nav_local(nav, found->yards.items[i].cell)), i);
+        ok = first != NULL;
+        found->yards.items[i].group = ok ? first->yard : 0;
+    }
+    yard_index_clear(&groups, free);
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
+}
+
+/* A cell that the unit can come to in the passage or from it. */
+static bool arrive(const surveyor *work, yard_cell cell)
+{
+    yard_courtyards *found = work->found;
+    yard_searcher *searcher = work->searcher;
+    if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&searcher->goals, cell))
+        return true;
+    if (!yard_cell_set_add(&searcher->goals, cell))
+        return false;
+    return yard_nav_cost(found->shut, cell)
+               ? YARD_PUSH(found->sides,
+                           yard_courtyard_at(found, yard_nav_absolute(found->shut, cell)))
+               : YARD_PUSH(searcher->points, cell);
+}
+
+static bool arrive_in(void *context, yard_rect cells)
+{
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            if (!arrive(context, (yard_cell){x, y}))
+                return false;
+    return true;
+}
+
+static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    surveyor *work = context;
+    const yard_nav_data *nav = work->nav;
+    for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
+        for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
+            yard_disc places = yard_disc_within(
+                nav->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
+                yard_nav_unit_size(nav));
+            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), arrive_in, work))
+                work->status = YARD_ERR_NOMEM;
+        }
+    }
+}
+
+static bool go_on_from(const surveyor *work, yard_cell cell)
+{
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+        if (yard_nav_step_edge_cost(work->open, cell, direction) &&
+            !arrive(work, yard_cell_moved(cell, direction, 1)))
+            return false;
+    const yard_link_edges *link_edges = &work->open->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
+    for (uint32_t i = leaving.first; i < leaving.end; i++)
+        if (!arrive(work, link_edges->items[i].to))
+            return false;
+    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
+    for (uint32_t i = arriving.first; i < arriving.end; i++)
+        if (!arrive(work, link_edges->items[link_edges->by_end[i]].from))
+            return false;
+    return true;
+}
+
+static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
+{
+    size_t count = found->sides.count - gate->first_side;
+    if (count == 0)
+        return;
+    uint32_t *sides = found->sides.items + gate->first_side;
+    qsort(sides, count, sizeof *sides, yard_ascending_uint32);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || sides[i] != sides[gate->side_count - 1])
+            sides[gate->side_count++] = sides[i];
+    found->sides.count = gate->first_side + gate->side_count;
+}
+
+/* A gate that blocks is open while it is idle. One that lays a cost, a drawbridge, is the reverse.
+ */
+static bool is_open(const yard_nav_data *nav, const yard_feature *gate)
+{
+    yard_area_state state = yard_area_state_for(gate, &nav->spec);
+    return gate->traits.area.cost && !gate->traits.area.blocks ? state == YARD_AREA_ACTS
+                                                               : state != YARD_AREA_BLOCKS;
+}
+
+static bool row_computation_gate(void *context, const yard_feature *area)
+{
+    surveyor *work = context;
+    if (!area->traits.area.is_gate)
+        return true;
+    yard_searcher *searcher = work->searcher;
+    yard_gate gate = {area->name, is_open(work->nav, area), work->found->sides.count, 0};
+    work->gate = area;
+    searcher->points.count = 0;
+    bool ok = yard_cell_set_begin(&searcher->goals, work->nav);
+    if (ok)
+        yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
+                          stand_on_mask, work);
+    while (ok && searcher->points.count > 0)
+        ok = go_on_from(work, searcher->points.items[--searcher->points.count]);
+    keep_distinct_sides(work->found, &gate);
+    if (!ok || !YARD_PUSH(work->found->gates, gate))
+        work->status = YARD_ERR_NOMEM;
+    else if (yard_stop_asked(searcher->stop))
+        work->status = YARD_STOPPED;
+    return work->status == YARD_OK;
+}
+
+yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard_snapshot *snapshot,
+                                 const yard_feature *profile, const yard_nav_data *nav,
+                                 yard_searcher *searcher)
+{
+    yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT};
+    yard_nav_data *open = NULL;
+    surveyor work = {.found = found, .nav = nav, .searcher = searcher};
+    work.status = yard_nav_open(cache, snapshot, spec, &found->shut);
+    spec.gates = YARD_GATES_OPEN;
+    if (work.status == YARD_OK)
+        work.status = yard_nav_open(cache, snapshot, spec, &open);
+    if (work.status == YARD_OK)
+        work.status = find_yards(found, nav, searcher->stop);
+    work.open = open;
+    if (work.status == YARD_OK)
+        yard_snapshot_each(snapshot, YARD_AREA, row_computation_gate, &work);
+    yard_nav_close(open);
+    return work.status;
+}

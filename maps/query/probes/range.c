@@ -1,0 +1,53 @@
+#include <stdlib.h>
+
+#include "maps/query/probes/probes.h"
+#include "maps/query/searcher.h"
+
+static int cheapest_first(const void *first, const void *second)
+{
+    const yard_visit *a = first;
+    const yard_visit *b = second;
+    return a->fixed_cost != b->fixed_cost
+               ? (a->fixed_cost > b->fixed_cost) - (a->fixed_cost < b->fixed_cost)
+               : yard_cell_compare(a->cell, b->cell);
+}
+
+static void list_cells(const yard_nav_data *nav, const yard_visit_list *visits,
+                       yard_range_cell *cells)
+{
+    qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
+    for (size_t i = 0; i < visits->count; i++) {
+        const yard_visit *visit = &visits->items[i];
+        const yard_visit *previous = bsearch(
+            &(yard_visit){.cell = visit->previous, .fixed_cost = visit->previous_fixed_cost},
+            visits->items, visits->count, sizeof *visit, cheapest_first);
+        cells[i] = (yard_range_cell){yard_nav_absolute(nav, visit->cell),
+                                     yard_fixed_cost_as_real(visit->fixed_cost),
+                                     previous == visit ? -1 : (int32_t)(previous - visits->items)};
+    }
+}
+
+yard_status yard_range_find(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
+                            double max_cost, yard_range_cell **cells, size_t *count)
+{
+    *cells = NULL;
+    *count = 0;
+    yard_status status = yard_nav_reach(nav, from, from);
+    if (status != YARD_OK)
+        return status;
+    const yard_search_request request = {
+        yard_nav_local(nav, from), NULL,          true, yard_budget_fixed_cost(max_cost),
+        YARD_MAX_RANGE_CELLS,      searcher->stop};
+    yard_visit_list visits = {0};
+    status = yard_astar_spread(&searcher->astar, nav, &request, &visits);
+    if (status == YARD_OK) {
+        *cells = calloc(visits.count, sizeof **cells);
+        status = *cells ? YARD_OK : YARD_ERR_NOMEM;
+    }
+    if (status == YARD_OK) {
+        list_cells(nav, &visits, *cells);
+        *count = visits.count;
+    }
+    free(visits.items);
+    return status;
+}

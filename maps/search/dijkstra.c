@@ -1,0 +1,129 @@
+#include "maps/search/dijkstra.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/kernels/tile_sweep.h"
+
+enum { CELLS_PER_STOP_CHECK = 1 << 16 };
+
+void yard_dijkstra_clear(yard_dijkstra *dijkstra)
+{
+    free(dijkstra->flat_grid.cells.items);
+    free(dijkstra->labels.items);
+    free(dijkstra->link_edge_labels.items);
+    yard_buckets_clear(&dijkstra->buckets);
+    memset(dijkstra, 0, sizeof *dijkstra);
+}
+
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_data *nav, bool is_inward)
+{
+    yard_flat_grid *flat_grid = &dijkstra->flat_grid;
+    dijkstra->nav = nav;
+    dijkstra->is_inward = is_inward;
+    yard_buckets_begin(&dijkstra->buckets);
+    if (!yard_flat_grid_lay_out(flat_grid, nav) ||
+        !YARD_RESERVE(dijkstra->labels, flat_grid->cells.count) ||
+        !YARD_RESERVE(dijkstra->link_edge_labels, (size_t)nav->link_edges.count + 1))
+        return false;
+    memset(dijkstra->labels.items, 0xFF, flat_grid->cells.count * sizeof(uint64_t));
+    memset(dijkstra->link_edge_labels.items, 0xFF, nav->link_edges.count * sizeof(uint64_t));
+    return true;
+}
+
+bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell)
+{
+    uint32_t index = yard_flat_grid_index(&dijkstra->flat_grid, cell);
+    dijkstra->labels.items[index] = 0;
+    return yard_buckets_put(&dijkstra->buckets, 0, index);
+}
+
+static bool add_source(void *dijkstra, yard_cell cell)
+{
+    return yard_dijkstra_add_source(dijkstra, cell);
+}
+
+bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells)
+{
+    return yard_cell_set_each(cells, dijkstra->nav->world, add_source, dijkstra);
+}
+
+/* A cheap link edge can better a cell of the bucket in hand, so its far end is always put again. */
+static bool spread_by_link_edges(yard_dijkstra *dijkstra, uint32_t index, int shift)
+{
+    const yard_link_edges *link_edges = &dijkstra->nav->link_edges;
+    yard_cell cell = yard_flat_grid_cell_at(&dijkstra->flat_grid, index);
+    bool inward = dijkstra->is_inward;
+    yard_link_edge_span span =
+        inward ? yard_link_edges_to(link_edges, cell) : yard_link_edges_from(link_edges, cell);
+    for (uint32_t i = span.first; i < span.end; i++) {
+        uint32_t number = inward ? link_edges->by_end[i] : i;
+        const yard_link_edge *link_edge = &link_edges->items[number];
+
+        uint32_t beyond =
+            yard_flat_grid_index(&dijkstra->flat_grid, inward ? link_edge->from : link_edge->to);
+        uint64_t offered = ((dijkstra->labels.items[index] >> YARD_LABEL_SHIFT) +
+                            (uint64_t)yard_link_edge_fixed_cost(link_edge))
+                           << YARD_LABEL_SHIFT;
+        if (offered >> YARD_LABEL_SHIFT >= dijkstra->labels.items[beyond] >> YARD_LABEL_SHIFT)
+            continue;
+        dijkstra->labels.items[beyond] = dijkstra->link_edge_labels.items[number] = offered;
+        if (!yard_buckets_put(&dijkstra->buckets, offered >> shift, beyond))
+            return false;
+    }
+    return true;
+}
+
+/* `shift` turns a label into the number of its bucket. */
+static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shift)
+{
+    const yard_flat_grid_cell *cell = &dijkstra->flat_grid.cells.items[index];
+    uint64_t *label = &dijkstra->labels.items[index];
+    uint64_t distance = *label >> YARD_LABEL_SHIFT;
+    unsigned moves = cell->moves;
+    uint64_t cost = cell->cost;
+    yard_flat_grid shape = dijkstra->flat_grid;
+    bool is_hex = yard_nav_is_hex(dijkstra->nav);
+    /* The halves of a step that are charged at this cell's cost; the rest are at the other's. */
+    uint64_t own = yard_nav_charges_entry(dijkstra->nav) ? 2 * (uint64_t)dijkstra->is_inward : 1;
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        if (!(moves >> direction & 1))
+            continue;
+        int32_t offset = yard_flat_grid_offset(&shape, direction);
+        uint64_t reached = distance + (own * cost + (2 - own) * cell[offset].cost) *
+                                          (uint64_t)yard_fixed_cost_weight(is_hex, direction);
+        uint64_t offered = reached << YARD_LABEL_SHIFT | yard_label_of(0, yard_opposite(direction));
+        uint64_t before = label[offset];
+        if (offered >= before)
+            continue;
+        label[offset] = offered;
+        if (offered >> shift != before >> shift &&
+            !yard_buckets_put(&dijkstra->buckets, offered >> shift, index + (uint32_t)offset))
+            return false;
+    }
+    return !cell->ends_a_link_edge || spread_by_link_edges(dijkstra, index, shift);
+}
+
+yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
+{
+    uint64_t cheapest_step = UINT64_C(2) * YARD_STRAIGHT_FIXED_COST * dijkstra->flat_grid.cheapest;
+    int shift = 63 - __builtin_clzll(cheapest_step) + YARD_LABEL_SHIFT;
+    size_t unchecked = 0;
+    for (const yard_bucket *bucket; yard_buckets_advance(&dijkstra->buckets, &bucket);) {
+        if (!bucket)
+            return YARD_OK;
+        for (size_t i = 0; i < bucket->count; i++) {
+            uint32_t index = bucket->items[i];
+            /* A cell that has since moved to an earlier bucket was dealt with there. */
+            if (dijkstra->labels.items[index] >> shift == dijkstra->buckets.now &&
+                !spread_from(dijkstra, index, shift))
+                return YARD_ERR_NOMEM;
+        }
+        unchecked += bucket->count;
+        if (unchecked >= CELLS_PER_STOP_CHECK && yard_stop_asked(stop))
+            return YARD_STOPPED;
+        unchecked %= CELLS_PER_STOP_CHECK;
+    }
+    return YARD_ERR_NOMEM;
+}

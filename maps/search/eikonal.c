@@ -1,0 +1,161 @@
+#include "maps/search/eikonal.h"
+
+#include <stdlib.h>
+
+enum { BUCKETS_PER_CHEAPEST_STEP = 2, CELLS_PER_STOP_CHECK = 1 << 15, STRAIGHT_MOVES = 0x55 };
+
+/* An improvement smaller than this part of a step is not worth spreading. */
+static const double negligible = 1e-3;
+
+void yard_eikonal_clear(yard_eikonal *eikonal)
+{
+    free(eikonal->times);
+    free(eikonal->link_edge_times);
+    free(eikonal->is_waiting);
+}
+
+void yard_eikonal_around_hex(const yard_eikonal *eikonal, uint32_t index,
+                             double times[YARD_HEX_SIDES])
+{
+    yard_grid grid = eikonal->nav->grid;
+    int shifted = yard_hex_is_shifted(grid, yard_flat_grid_cell_at(eikonal->flat_grid, index));
+    for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
+        times[side] = yard_eikonal_beside(
+            eikonal, index, yard_hex_directions(grid, yard_hex_bearing(side))[shifted]);
+}
+
+static double arrival_at_hex(const yard_eikonal *eikonal, uint32_t index)
+{
+    double times[YARD_HEX_SIDES];
+    yard_eikonal_around_hex(eikonal, index, times);
+    double cost = eikonal->flat_grid->cells.items[index].cost;
+    double first = INFINITY;
+    for (int side = 0; side < YARD_HEX_SIDES; side++) {
+        double other = times[(side + 1) % YARD_HEX_SIDES];
+        double gap = fabs(times[side] - other);
+        first = yard_earlier(
+            first, gap < cost / 2 ? (times[side] + other + sqrt(3 * (cost * cost - gap * gap))) / 2
+                                  : yard_earlier(times[side], other) + cost);
+    }
+    return first;
+}
+
+static inline double arrival_at_square(const yard_eikonal *eikonal, uint32_t index)
+{
+    double across = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_EAST),
+                                 yard_eikonal_beside(eikonal, index, YARD_WEST));
+    double down = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_SOUTH),
+                               yard_eikonal_beside(eikonal, index, YARD_NORTH));
+    double cost = eikonal->flat_grid->cells.items[index].cost;
+    double gap = fabs(across - down);
+    return gap >= cost ? yard_earlier(across, down) + cost
+                       : (across + down + sqrt(2 * cost * cost - gap * gap)) / 2;
+}
+
+/* Buckets only order the work roughly, so a cell that improves later is spread from again. */
+static inline bool offer(yard_eikonal *eikonal, uint32_t index, double time, bool even_if_waiting)
+{
+    if (time >= eikonal->times[index] - negligible)
+        return true;
+    eikonal->times[index] = time;
+    if (eikonal->is_waiting[index] && !even_if_waiting)
+        return true;
+    eikonal->is_waiting[index] = true;
+    uint64_t due = (uint64_t)(int64_t)(time * eikonal->buckets_per_time);
+    return yard_buckets_put(eikonal->buckets,
+                            due > eikonal->buckets->now ? due : eikonal->buckets->now, index);
+}
+
+static bool spread_by_link_edges(yard_eikonal *eikonal, uint32_t index)
+{
+    const yard_link_edges *link_edges = &eikonal->nav->link_edges;
+    yard_cell cell = yard_flat_grid_cell_at(eikonal->flat_grid, index);
+    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
+    for (uint32_t i = arriving.first; i < arriving.end; i++) {
+        const yard_link_edge *link_edge = &link_edges->items[link_edges->by_end[i]];
+        uint32_t entry = yard_flat_grid_index(eikonal->flat_grid, link_edge->from);
+        double time = eikonal->times[index] + fmax(link_edge->cost, negligible);
+        if (!offer(eikonal, entry, time, true))
+            return false;
+        if (eikonal->times[entry] == time)
+            eikonal->link_edge_times[link_edges->by_end[i]] = time;
+    }
+    return true;
+}
+
+/* The moves that the wave takes: on squares the straight ones, and those that squeeze between two
+ * walls. */
+static unsigned moves_of(const yard_eikonal *eikonal, unsigned moves)
+{
+    unsigned straight = moves & STRAIGHT_MOVES;
+    return yard_nav_is_hex(eikonal->nav) ? moves
+                                         : moves & ~(straight << 1 | straight >> 1 | straight << 7);
+}
+
+static bool spread_from(yard_eikonal *eikonal, uint32_t index)
+{
+    if (!eikonal->is_waiting[index])
+        return true;
+    eikonal->is_waiting[index] = false;
+    const yard_flat_grid_cell *cell = &eikonal->flat_grid->cells.items[index];
+    bool is_hex = yard_nav_is_hex(eikonal->nav);
+    unsigned moves = moves_of(eikonal, cell->moves);
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        uint32_t next = index + (uint32_t)yard_flat_grid_offset(eikonal->flat_grid, direction);
+        if (!(moves >> direction & 1) || eikonal->times[next] <= eikonal->times[index])
+            continue;
+        double time =
+            is_hex ? arrival_at_hex(eikonal, next)
+            : yard_is_diagonal(direction)
+                ? eikonal->times[index] + M_SQRT2 * eikonal->flat_grid->cells.items[next].cost
+                : arrival_at_square(eikonal, next);
+        if (!offer(eikonal, next, time, eikonal->flat_grid->cells.items[next].ends_a_link_edge))
+            return false;
+    }
+    return !cell->ends_a_link_edge || spread_by_link_edges(eikonal, index);
+}
+
+static yard_status spread(yard_eikonal *eikonal, yard_stop stop)
+{
+    size_t spread_count = 0;
+    for (const yard_bucket *bucket; yard_buckets_advance(eikonal->buckets, &bucket);) {
+        if (!bucket)
+            return YARD_OK;
+        for (size_t i = 0; i < bucket->count; i++) {
+            if (!spread_from(eikonal, bucket->items[i]))
+                return YARD_ERR_NOMEM;
+            if (++spread_count % CELLS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
+                return YARD_STOPPED;
+        }
+    }
+    return YARD_ERR_NOMEM;
+}
+
+static bool add_source(void *context, yard_cell goal)
+{
+    yard_eikonal *eikonal = context;
+    return offer(eikonal, yard_flat_grid_index(eikonal->flat_grid, goal), 0, false);
+}
+
+yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_data *nav,
+                             yard_searcher *searcher, const yard_cell_set *goals)
+{
+    yard_flat_grid *flat_grid = &searcher->dijkstra.flat_grid;
+    *eikonal =
+        (yard_eikonal){.nav = nav, .flat_grid = flat_grid, .buckets = &searcher->dijkstra.buckets};
+    yard_buckets_begin(eikonal->buckets);
+    if (!yard_flat_grid_lay_out(flat_grid, nav))
+        return YARD_ERR_NOMEM;
+    eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / flat_grid->cheapest;
+    eikonal->times = calloc(flat_grid->cells.count, sizeof *eikonal->times);
+    eikonal->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *eikonal->link_edge_times);
+    eikonal->is_waiting = calloc(flat_grid->cells.count, sizeof *eikonal->is_waiting);
+    if (!eikonal->times || !eikonal->link_edge_times || !eikonal->is_waiting)
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < flat_grid->cells.count; i++)
+        eikonal->times[i] = INFINITY;
+    return yard_cell_set_each(goals, nav->world, add_source, eikonal)
+               ? spread(eikonal, searcher->stop)
+               : YARD_ERR_NOMEM;
+}

@@ -1,0 +1,269 @@
+#include "maps/search/fast_sweeping.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/kernels/tile_sweep.h"
+#include "maps/nav/fixed_cost.h"
+
+enum {
+    ROUNDS_PER_TILE = 24, /* on average, past which a bucket Dijkstra would have been quicker */
+    SPARE_ROUNDS = 200,
+    VISITS_PER_STOP_CHECK = 128,
+    HIGHEST_COST_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
+};
+
+/* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
+typedef struct {
+    yard_square nav_tile, turned_nav_tile, turned_labels;
+} workbench;
+
+void yard_sweeping_clear(yard_sweeping *sweeping)
+{
+    free(sweeping->tiles.items);
+    free(sweeping->squares.items);
+    free(sweeping->queue.items);
+    *sweeping = (yard_sweeping){0};
+}
+
+static size_t number_of(const yard_sweeping *sweeping, yard_cell tile)
+{
+    return (size_t)(tile.y - sweeping->block.y) * (size_t)sweeping->block.width +
+           (size_t)(tile.x - sweeping->block.x);
+}
+
+bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_data *nav, yard_block block,
+                         yard_units units)
+{
+    size_t count = (size_t)block.width * (size_t)block.height;
+    sweeping->nav = nav;
+    sweeping->block = block;
+    sweeping->units = units;
+    sweeping->aim = (yard_sweeping_target){0};
+    sweeping->squares.count = sweeping->queue.count = 0;
+    /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
+    if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->squares, count))
+        return false;
+    memset(sweeping->tiles.items, 0, count * sizeof *sweeping->tiles.items);
+    return true;
+}
+
+static yard_square *square_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
+{
+    if (!tile->square) {
+        yard_square *fresh = &sweeping->squares.items[sweeping->squares.count++];
+        for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
+            fresh->cells[i] = YARD_LABEL_FAR;
+        tile->square = (uint32_t)sweeping->squares.count;
+    }
+    return &sweeping->squares.items[tile->square - 1];
+}
+
+static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32_t min)
+{
+    yard_sweeping_tile *tile = &sweeping->tiles.items[number];
+    tile->min = tile->due ? yard_lesser(tile->min, min) : min;
+    if (tile->due && tile->due <= due)
+        return true;
+    tile->due = due;
+    return yard_heap_push(&sweeping->queue, (yard_heap_item){due, number});
+}
+
+bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance)
+{
+    size_t number = number_of(sweeping, yard_tile_of(cell));
+    yard_sweeping_tile *tile = &sweeping->tiles.items[number];
+    uint32_t *label =
+        &yard_square_line(square_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
+    *label = yard_lesser(*label, distance << YARD_LABEL_SHIFT);
+    tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
+    tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
+    return enqueue(sweeping, number, 1, 0);
+}
+
+static bool add_goal(void *context, yard_cell goal)
+{
+    yard_sweeping *sweeping = context;
+    uint32_t cost = yard_nav_charges_entry(sweeping->nav) ? yard_nav_cost(sweeping->nav, goal) : 0;
+    return yard_sweeping_add_source(sweeping, goal, cost * sweeping->units.straight / 2);
+}
+
+bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals)
+{
+    return yard_cell_set_each(goals,
+                              yard_rect_overlap(sweeping->block, yard_block_touching(goals->box)),
+                              add_goal, sweeping);
+}
+
+static void lay_out(workbench *scratch, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
+{
+    for (int y = 0; y < YARD_SPAN; y++) {
+        uint32_t *restrict line = yard_square_line(&scratch->nav_tile, y);
+        for (int x = 0; x < YARD_SPAN; x++)
+            line[x] = (uint32_t)nav_tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
+                      nav_tile->cost[yard_cell_index(x, y)];
+    }
+    kernels->turn(&scratch->turned_nav_tile, &scratch->nav_tile, YARD_ALL_LINES);
+}
+
+static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_square *labels,
+                                    const yard_square *nav_tile, bool is_turned, uint64_t *stale)
+{
+    const yard_front fronts[2][2] = {
+        {{1, {YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST}, sweeping->units},
+         {-1, {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}, sweeping->units}},
+        {{1, {YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST}, sweeping->units},
+         {-1, {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}, sweeping->units}}};
+    const yard_kernels *kernels = sweeping->nav->kernels;
+    yard_lines forth = kernels->advance(labels, nav_tile, &fronts[is_turned][0], *stale);
+    yard_lines back =
+        kernels->advance(labels, nav_tile, &fronts[is_turned][1], *stale | forth.lines);
+    *stale = back.lines;
+    return (yard_lines){forth.lines | back.lines, forth.places | back.places};
+}
+
+/* Returns the number of rounds that it took. */
+static size_t settle(const yard_sweeping *sweeping, workbench *scratch, yard_sweeping_tile *tile,
+                     yard_square *labels)
+{
+    const yard_kernels *kernels = sweeping->nav->kernels;
+    size_t rounds = 0;
+    for (; tile->stale_rows | tile->stale_columns; rounds++) {
+        yard_lines rows =
+            advance_both_ways(sweeping, labels, &scratch->nav_tile, false, &tile->stale_rows);
+        tile->stale_columns |= rows.places;
+        if (!tile->stale_columns)
+            continue;
+        kernels->turn(&scratch->turned_labels, labels, rounds ? rows : YARD_ALL_LINES);
+        yard_lines columns =
+            advance_both_ways(sweeping, &scratch->turned_labels, &scratch->turned_nav_tile, true,
+                              &tile->stale_columns);
+        tile->stale_rows |= columns.places;
+        kernels->turn(labels, &scratch->turned_labels, columns);
+    }
+    return rounds;
+}
+
+static uint32_t *on_side(yard_square *square, yard_side side, int position)
+{
+    int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
+    return yard_side_direction(side) == YARD_EAST ? yard_square_line(square, line) + position
+                                                  : yard_square_line(square, position) + line;
+}
+
+/* A border cell's distance, and the least that is left from there to the aim. */
+static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell tile,
+                         yard_side side, int position)
+{
+    int cell_index = yard_side_cell_index(side, position);
+    yard_cell cell = {tile.x * YARD_TILE + cell_index % YARD_SPAN,
+                      tile.y * YARD_TILE + cell_index / YARD_SPAN};
+    int64_t rest = yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->aim.cell)) *
+                   sweeping->units.straight / (2 * (int64_t)YARD_STRAIGHT_FIXED_COST);
+    return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
+}
+
+static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_cell from,
+                               yard_side side)
+{
+    yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
+    if (!yard_rect_holds(sweeping->block, to))
+        return true;
+    size_t number = number_of(sweeping, to);
+    yard_sweeping_tile *neighbour = &sweeping->tiles.items[number];
+    yard_side facing = (side + 2) % YARD_SIDES;
+    yard_square *theirs = square_of(sweeping, neighbour);
+    uint64_t changed = 0;
+    uint32_t latest = 0;
+    uint32_t min = UINT32_MAX;
+    for (int position = 0; position < YARD_SPAN; position++) {
+        uint32_t label = *on_side(own, side, position);
+        if (label >= *on_side(theirs, facing, position))
+            continue;
+        *on_side(theirs, facing, position) = label;
+        changed |= UINT64_C(1) << position;
+        label = sweeping->aim.bound ? estimate(sweeping, label, from, side, position) : label;
+        min = yard_lesser(min, label);
+        latest = label > latest ? label : latest;
+    }
+    if (!changed)
+        return true;
+    uint64_t border = UINT64_C(1) << (facing == YARD_TOP || facing == YARD_LEFT ? 0 : YARD_TILE);
+    bool is_row = yard_side_direction(side) == YARD_EAST;
+    neighbour->stale_rows |= is_row ? border : changed;
+    neighbour->stale_columns |= is_row ? changed : border;
+    /* Waiting until the whole border is due lets other neighbours have their say first. */
+    return enqueue(sweeping, number, latest + 1, min);
+}
+
+static bool is_too_expensive(const yard_square *labels)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < YARD_COUNT_OF(labels->cells); i++)
+        found |= labels->cells[i] - HIGHEST_COST_LABEL < YARD_LABEL_FAR - HIGHEST_COST_LABEL;
+    return found;
+}
+
+uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell)
+{
+    uint32_t min = YARD_LABEL_FAR;
+    yard_holder holders[4];
+    for (int i = yard_holders_of(cell, holders); i-- > 0;) {
+        if (!yard_rect_holds(sweeping->block, holders[i].tile))
+            continue;
+        const uint32_t *row =
+            yard_sweeping_row(sweeping, holders[i].tile, holders[i].cell_index / YARD_SPAN);
+        min = row ? yard_lesser(min, row[holders[i].cell_index % YARD_SPAN]) : min;
+    }
+    return min;
+}
+
+static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *tile)
+{
+    yard_sweeping_target *aim = &sweeping->aim;
+    if (aim->only_shortest)
+        aim->bound = yard_lesser(aim->bound,
+                                 1 + yard_label_distance(yard_sweeping_label(sweeping, aim->cell)));
+    return !aim->bound || tile->min < aim->bound;
+}
+
+yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_stop stop)
+{
+    const yard_nav_data *nav = sweeping->nav;
+    workbench scratch = {0};
+    size_t rounds = 0;
+    for (size_t visits = 1; sweeping->queue.count > 0; visits++) {
+        if (visits % VISITS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
+            return YARD_STOPPED;
+        yard_heap_item next = yard_heap_pop(&sweeping->queue);
+        yard_sweeping_tile *tile = &sweeping->tiles.items[next.tie];
+        if (tile->due != next.key)
+            continue;
+        tile->due = 0;
+        if (!is_worth_a_visit(sweeping, tile))
+            continue;
+        if (sweeping->aim.bound && sweeping->aim.max_visits-- == 0)
+            return YARD_ERR_TOO_LARGE;
+        yard_square *labels = square_of(sweeping, tile);
+        yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
+                           sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
+        lay_out(&scratch, nav->kernels, yard_nav_tile_at(nav, place));
+        rounds += settle(sweeping, &scratch, tile, labels);
+        if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * sweeping->squares.count)
+            return YARD_ERR_TOO_LARGE;
+#pragma GCC unroll 4
+        for (yard_side side = 0; side < YARD_SIDES; side++)
+            if (!pass_border(sweeping, labels, place, side))
+                return YARD_ERR_NOMEM;
+    }
+    for (size_t i = 0; i < sweeping->squares.count; i++)
+        if (is_too_expensive(&sweeping->squares.items[i]))
+            return YARD_ERR_TOO_LARGE;
+    return YARD_OK;
+}
+
+const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y)
+{
+    uint32_t square = sweeping->tiles.items[number_of(sweeping, tile)].square;
+    return square ? yard_square_line(&sweeping->squares.items[square - 1], y) : NULL;
+}

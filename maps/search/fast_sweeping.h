@@ -1,0 +1,67 @@
+/* Shortest distances from many cells over a block, a tile at a time. Inside a tile, fronts
+ * advance a whole line at once, down, up, right and left, until nothing changes; the tile then
+ * passes its borders to its neighbours. On open maps that is several times as fast as a bucket
+ * Dijkstra. */
+#pragma once
+#include "maps/base/heap.h"
+#include "maps/base/stop.h"
+#include "maps/nav/cell_set.h"
+
+typedef struct {
+    uint32_t square; /* its place in `squares`, from 1; 0 if the fast sweep has not come */
+    uint32_t due;    /* its key in the queue; 0 if it is not there */
+    uint32_t min;    /* in an aimed fast sweep, while it is due: no way to the aim by its news is
+                          shorter */
+    uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
+} yard_sweeping_tile;
+
+/* Their ratio is √2 to two parts in a million. A unit is then worth this fixed-point cost, or a
+ * shade less. */
+enum { YARD_FINE_STRAIGHT = 816, YARD_FINE_DIAGONAL = 1154, YARD_FINE_FIXED_COST = 1154 };
+
+static inline yard_units yard_fine_units(bool is_hex)
+{
+    return (yard_units){YARD_FINE_STRAIGHT, is_hex ? YARD_FINE_STRAIGHT : YARD_FINE_DIAGONAL};
+}
+
+/* Keeps a fast sweep to the tiles that a way to one cell could pass, as A* would. Labels are
+ * then exact on every such way that is within the bound, and too high or missing elsewhere. */
+typedef struct {
+    yard_cell cell;
+    uint32_t bound;     /* 0 if the fast sweep is not aimed */
+    bool only_shortest; /* lower the bound to the cell's own distance */
+    size_t max_visits;
+} yard_sweeping_target;
+
+/* A zeroed one is ready for yard_sweeping_begin, and can be used again. */
+typedef struct {
+    const yard_nav_data *nav;
+    yard_block block;
+    yard_units units;
+    yard_sweeping_target aim; /* set it, if at all, after yard_sweeping_begin */
+    YARD_ARRAY(yard_sweeping_tile) tiles;
+    YARD_ARRAY(yard_square) squares;
+    yard_heap queue;
+} yard_sweeping;
+
+void yard_sweeping_clear(yard_sweeping *sweeping);
+
+/* These three return false if memory ran out. A source must be a free cell of the block; its
+ * distance must fit a label. */
+bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_data *nav, yard_block block,
+                         yard_units units);
+bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
+
+/* Those in the block. For units that pay on entry, each starts at half its cost. */
+bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals);
+
+/* YARD_ERR_TOO_LARGE if a way is too expensive for a label or, with `may_give_up`, if the ways wind
+ * so much that a bucket Dijkstra is quicker; also past the aim's `max_visits`. */
+YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up,
+                                            yard_stop stop);
+
+/* The labels of one row of a tile, or NULL if no way leads into the tile. */
+const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y);
+
+/* The least that any tile of the block has for a cell of the world. */
+uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell);

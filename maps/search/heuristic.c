@@ -1,0 +1,79 @@
+#include "maps/search/heuristic.h"
+
+/* Settling a link looks at every other, so only those nearest to the goals are. */
+enum { MAX_SETTLED = 256 };
+
+static int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Dijkstra backwards over the links, with floor fixed-point costs for the walks between them. */
+static void settle_links(const yard_nav_data *nav, yard_heuristic_target *links)
+{
+    const yard_link_edge *link_edges = nav->link_edges.items;
+    bool is_settled[2 * YARD_MAX_LINKS];
+    memset(is_settled, 0, nav->link_edges.count);
+    for (uint32_t round = 0; round < nav->link_edges.count && round <= MAX_SETTLED; round++) {
+        uint32_t next = UINT32_MAX;
+        for (uint32_t i = 0; i < nav->link_edges.count; i++)
+            if (!is_settled[i] && (next == UINT32_MAX || links[i].rest < links[next].rest))
+                next = i;
+        is_settled[next] = true;
+        for (uint32_t i = 0; i < nav->link_edges.count; i++) {
+            /* In the last round, any link that is left could lead straight into another. */
+            int64_t walk = round < MAX_SETTLED
+                               ? yard_fixed_cost_floor(nav, link_edges[i].to, links[next].box)
+                               : 0;
+            links[i].rest = lesser(links[i].rest, yard_link_edge_fixed_cost(&link_edges[i]) + walk +
+                                                      links[next].rest);
+        }
+    }
+}
+
+bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
+                          const yard_cell_set *goals, bool takes_links)
+{
+    uint32_t goal_count = goals ? (uint32_t)goals->groups.count : 0;
+    uint32_t link_count = goals && takes_links ? nav->link_edges.count : 0;
+    heuristic->count = heuristic->targets.count = 0;
+    if (!YARD_RESERVE(heuristic->targets, (size_t)goal_count + link_count))
+        return false;
+    yard_heuristic_target *targets = heuristic->targets.items;
+    for (uint32_t i = 0; i < goal_count; i++)
+        targets[i] = (yard_heuristic_target){goals->groups.items[i].box, 0};
+    for (uint32_t i = 0; i < link_count; i++) {
+        const yard_link_edge *link_edge = &nav->link_edges.items[i];
+        int64_t walk = yard_heuristic_estimate(heuristic, nav, (yard_heuristic_span){0, goal_count},
+                                               link_edge->to);
+        targets[goal_count + i] = (yard_heuristic_target){
+            yard_rect_of(link_edge->from), yard_link_edge_fixed_cost(link_edge) + walk};
+    }
+    if (link_count)
+        settle_links(nav, targets + goal_count);
+    heuristic->count = heuristic->targets.count = goal_count + link_count;
+    return true;
+}
+
+bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_data *nav, yard_cell tile,
+                           yard_heuristic_span *chosen)
+{
+    *chosen = (yard_heuristic_span){0, (uint32_t)heuristic->count};
+    if (heuristic->count <= 1)
+        return true;
+    /* No cell of the tile is further from its middle than this, even with no diagonals. */
+    int64_t radius =
+        INT64_C(2) * YARD_TILE * YARD_STRAIGHT_FIXED_COST * nav->component_tree->cheapest;
+    yard_cell middle = {tile.x * YARD_TILE + YARD_TILE / 2, tile.y * YARD_TILE + YARD_TILE / 2};
+    int64_t bound = yard_heuristic_estimate(heuristic, nav, *chosen, middle) + 2 * radius;
+    *chosen = (yard_heuristic_span){(uint32_t)heuristic->targets.count, 0};
+    for (size_t i = 0; i < heuristic->count; i++) {
+        yard_heuristic_target target = heuristic->targets.items[i];
+        if (yard_fixed_cost_floor(nav, middle, target.box) + target.rest > bound)
+            continue;
+        if (!YARD_PUSH(heuristic->targets, target))
+            return false;
+        chosen->count++;
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* A*'s estimate: the least, over some targets, of the floor fixed-point cost to one and what is
+ * still to pay from there. Goals are targets, and so is the entry of each link. It never falls by
+ * more than a step's fixed-point cost. */
+#pragma once
+#include "maps/nav/cell_set.h"
+#include "maps/nav/fixed_cost.h"
+
+typedef struct {
+    yard_rect box;
+    int64_t rest;
+} yard_heuristic_target;
+
+/* Scratch memory; a zeroed one is ready. */
+typedef struct {
+    YARD_ARRAY(yard_heuristic_target) targets; /* all of them, and then each tile's choice */
+    size_t count;
+} yard_heuristic;
+
+typedef struct {
+    uint32_t first, count;
+} yard_heuristic_span;
+
+/* These return false if memory ran out. With no goals, the estimate is 0. */
+bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
+                          const yard_cell_set *goals, bool takes_links);
+
+/* Chooses those that can be the least for a cell of this tile. */
+bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_data *nav, yard_cell tile,
+                           yard_heuristic_span *chosen);
+
+static inline int64_t yard_heuristic_estimate(const yard_heuristic *heuristic,
+                                              const yard_nav_data *nav, yard_heuristic_span span,
+                                              yard_cell cell)
+{
+    int64_t min = span.count ? INT64_MAX : 0;
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        int64_t fixed_cost = yard_fixed_cost_floor(nav, cell, heuristic->targets.items[i].box) +
+                             heuristic->targets.items[i].rest;
+        min = fixed_cost < min ? fixed_cost : min;
+    }
+    return min;
+}

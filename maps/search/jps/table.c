@@ -1,0 +1,214 @@
+#include "maps/search/jps/table.h"
+
+#include <stdlib.h>
+
+#include "maps/base/bits.h"
+#include "maps/cache/tree.h"
+
+typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
+
+typedef struct {
+    yard_interner *interner;
+    yard_nav_data *nav;
+    uint8_t *states;
+    yard_tile_list drafts; /* the reshaped ones first, in reading order */
+} repair;
+
+/* NULL if memory ran out. */
+static yard_jump_tile *draft_of(repair *work, yard_cell place)
+{
+    size_t number = yard_nav_tile_number(work->nav, place);
+    const yard_jump_tile *kept = work->nav->jumps[number];
+    if (work->states[number] != KEPT)
+        return (yard_jump_tile *)kept;
+    yard_jump_tile *draft = yard_interned_allocate((yard_hash){0, 0}, sizeof *draft);
+    if (!draft || !YARD_PUSH(work->drafts, place)) {
+        free(draft);
+        return NULL;
+    }
+    memset(draft->beyond, 0, sizeof draft->beyond);
+    if (kept) {
+        draft->interned.held[0] = draft->shape = yard_interned_retain(kept->shape);
+        memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
+    }
+    work->states[number] = DRAFT;
+    work->nav->jumps[number] = draft;
+    return draft;
+}
+
+static bool reshape(repair *work, yard_cell place)
+{
+    size_t number = yard_nav_tile_number(work->nav, place);
+    const yard_jump_tile *kept = work->nav->jumps[number];
+    const yard_jump_shape *shape = yard_jump_shape_derive(work->interner, work->nav, place);
+    bool is_same = kept && kept->shape == shape;
+    yard_jump_tile *draft = shape && !is_same ? draft_of(work, place) : NULL;
+    if (!draft) {
+        yard_interned_release(work->interner, shape);
+        return is_same;
+    }
+    yard_interned_release(work->interner, draft->interned.held[0]);
+    draft->interned.held[0] = draft->shape = shape;
+    work->states[number] = RESHAPED;
+    return true;
+}
+
+/* Tells the tiles behind one what lies beyond them, until one knows it already. */
+static bool pass_back(repair *work, yard_cell place, unsigned straight)
+{
+    const yard_nav_data *nav = work->nav;
+    for (;;) {
+        const yard_jump_tile *tile = nav->jumps[yard_nav_tile_number(nav, place)];
+        place = yard_cell_moved(place, 2 * straight, -1);
+        if (!yard_rect_holds(nav->world, place))
+            return true;
+        uint16_t beyond[YARD_TILE];
+        for (int line = 0; line < YARD_TILE; line++)
+            beyond[line] = (uint16_t)yard_jump_from(tile, straight, line, -1);
+        size_t behind = yard_nav_tile_number(nav, place);
+        if (memcmp(nav->jumps[behind]->beyond[straight], beyond, sizeof beyond) == 0)
+            return true;
+        yard_jump_tile *draft = draft_of(work, place);
+        if (!draft)
+            return false;
+        memcpy(draft->beyond[straight], beyond, sizeof beyond);
+        if (work->states[behind] == RESHAPED) /* its own turn comes */
+            return true;
+    }
+}
+
+/* By row, left to right: the cells from which a straight run comes to a jump point. */
+static void find_leads(const yard_jump_tile *tile, unsigned straight, uint32_t leads[YARD_TILE])
+{
+    for (int line = 0; line < YARD_TILE; line++) {
+        uint32_t stops = yard_jump_stops(tile->shape, straight, line);
+        uint32_t points = tile->shape->lines[straight][line].jump_points;
+        uint64_t found = 0;
+        for (uint64_t ends = points | (uint64_t)(tile->beyond[straight][line] != 0) << YARD_TILE;
+             ends; ends &= ends - 1) {
+            uint64_t before = (ends & -ends) - 1;
+            found |= before & ~((UINT64_C(1) << (63 - __builtin_clzll((stops & before) | 1))) - 1);
+        }
+        leads[line] = (uint32_t)found & ~tile->shape->lines[straight][line].walls;
+        leads[line] = straight >= 2 ? yard_bits_reversed(leads[line]) : leads[line];
+    }
+    if (straight % 2)
+        yard_bits_transpose(leads);
+}
+
+static void find_diagonals(yard_jump_tile *tile)
+{
+    uint32_t leads[YARD_STRAIGHTS][YARD_TILE];
+    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
+        find_leads(tile, straight, leads[straight]);
+    for (unsigned i = 0; i < YARD_STRAIGHTS; i++) {
+        yard_cell step = yard_step(2 * i + 1);
+        for (unsigned place = 0; place < YARD_TILE; place++) {
+            unsigned y = step.y > 0 ? place : YARD_TILE - 1 - place;
+            uint32_t stops = tile->shape->diagonal_walls[i][y] |
+                             tile->shape->diagonal_points[i][y] | leads[i][y] |
+                             leads[(i + 1) % YARD_STRAIGHTS][y];
+            tile->diagonals[i][place] =
+                yard_bits_rotated_down(step.x > 0 ? stops : yard_bits_reversed(stops), place);
+        }
+        yard_bits_transpose(tile->diagonals[i]);
+    }
+}
+
+/* If the repair has failed, its drafts are dropped. */
+static void finish(const repair *work, yard_cell place, bool ok)
+{
+    const yard_jump_tile **slot = &work->nav->jumps[yard_nav_tile_number(work->nav, place)];
+    yard_jump_tile *draft = (yard_jump_tile *)*slot;
+    *slot = NULL;
+    if (ok) {
+        draft->interned.entry.key = yard_interned_key(
+            YARD_INTERNED_JUMP_TILE, yard_hash_extend(yard_interned_name(draft->shape),
+                                                      draft->beyond, sizeof draft->beyond));
+        *slot = yard_interned_find(work->interner, draft->interned.entry.key);
+    }
+    if (ok && !*slot) {
+        find_diagonals(draft);
+        *slot = yard_interned_publish(work->interner, draft);
+        return;
+    }
+    yard_interned_release(work->interner, draft->interned.held[0]);
+    free(draft);
+}
+
+static bool has_same_nav_tiles(const yard_nav_data *nav, const yard_nav_data *base, yard_cell tile)
+{
+    size_t own = yard_nav_tile_number(nav, tile);
+    size_t left = tile.x > 0;
+    size_t above = own - (tile.y > 0 ? (size_t)nav->world.width : 0);
+    return nav->nav_tiles[own] == base->nav_tiles[own] &&
+           nav->nav_tiles[own - left] == base->nav_tiles[own - left] &&
+           nav->nav_tiles[above] == base->nav_tiles[above] &&
+           nav->nav_tiles[above - left] == base->nav_tiles[above - left];
+}
+
+static bool repair_tiles(repair *work, const yard_nav_data *base)
+{
+    const yard_nav_data *nav = work->nav;
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
+        if (base && yard_nav_has_same_row(nav, base, tile.y) &&
+            yard_nav_has_same_row(nav, base, yard_max(tile.y - 1, 0)))
+            continue;
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
+            if ((!base || !has_same_nav_tiles(nav, base, tile)) && !reshape(work, tile))
+                return false;
+    }
+    size_t reshaped = work->drafts.count;
+    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
+        for (size_t i = 0; i < reshaped; i++)
+            if (!pass_back(work, work->drafts.items[straight < 2 ? reshaped - 1 - i : i], straight))
+                return false;
+    return true;
+}
+
+/* The tiles hang on a tree, so that a new navigation grid takes references only along the ways to
+ * its own. */
+static const void *hang_tile(yard_builder *work, yard_cell tile)
+{
+    return yard_interned_retain(work->nav->jumps[yard_nav_tile_number(work->nav, tile)]);
+}
+
+static const void *hang_pair(yard_builder *work, yard_pair pair)
+{
+    yard_hash names =
+        yard_hash_join(yard_interned_name(pair.halves[0]), yard_interned_name(pair.halves[1]));
+    yard_interned *hook =
+        yard_interned_allocate(yard_interned_key(YARD_INTERNED_JUMP_HOOK, names), sizeof *hook);
+    for (int half = 0; hook && half < 2; half++)
+        hook->held[half] = yard_interned_retain(pair.halves[half]);
+    return hook ? yard_interned_publish(work->interner, hook) : NULL;
+}
+
+bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base)
+{
+    if (!yard_nav_is_even(nav) || yard_nav_is_hex(nav) ||
+        yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER)
+        return true;
+    base = base && base->jumps ? base : NULL;
+    nav->jumps = yard_nav_copy_of_tiles(nav, base ? base->jumps : NULL);
+    repair work = {interner, nav, calloc(yard_nav_tile_count(nav), 1), {0}};
+    bool ok = nav->jumps && work.states && repair_tiles(&work, base);
+    for (size_t i = 0; i < work.drafts.count; i++)
+        finish(&work, work.drafts.items[i], ok);
+    if (ok)
+        nav->jump_tree =
+            yard_tree_build((yard_builder){hang_tile, hang_pair, interner, nav, base, 1, NULL},
+                            base ? base->jump_tree : NULL, &work.drafts);
+    for (size_t i = 0; i < work.drafts.count; i++)
+        yard_interned_release(interner,
+                              nav->jumps[yard_nav_tile_number(nav, work.drafts.items[i])]);
+    free(work.states);
+    free(work.drafts.items);
+    return nav->jump_tree != NULL;
+}
+
+void yard_jumps_release(yard_interner *interner, yard_nav_data *nav)
+{
+    yard_interned_release(interner, nav->jump_tree);
+    free(nav->jumps);
+}

@@ -1,0 +1,36 @@
+/* JPS+'s jump distances. Inside a tile they are bits, and only those from its edges are numbers.
+ * So an edit changes the tiles that it touches, and those whose rows and columns lead to a jump
+ * point that has come or gone. */
+#pragma once
+#include "maps/search/jps/shape.h"
+
+typedef struct yard_jump_tile {
+    yard_interned interned;
+    const yard_jump_shape *shape;
+    /* For each line, the steps from its last cell to a jump point; 0 if a wall comes first. */
+    uint16_t beyond[YARD_STRAIGHTS][YARD_TILE];
+    /* Where a diagonal must stop: as the shape says, or because a straight run from there has a
+     * jump point. With cells counted the way that it goes, (x, y) is bit y of word (x - y) mod 32.
+     */
+    uint32_t diagonals[YARD_STRAIGHTS][YARD_TILE];
+} yard_jump_tile;
+
+/* Sets navigation grid->jumps if the navigation grid is even, square and has diagonals. False if
+ * memory ran out. */
+bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base);
+void yard_jumps_release(yard_interner *interner, yard_nav_data *nav);
+
+/* The steps from a place on a line to the next jump point, or 0 if a wall comes first, leaving
+ * aside any at the place itself. That is -1 for the cell before the tile. */
+static inline int32_t yard_jump_from(const yard_jump_tile *tile, unsigned straight, int line,
+                                     int place)
+{
+    uint32_t ahead =
+        (uint32_t)((uint64_t)yard_jump_stops(tile->shape, straight, line) >> (place + 1));
+    if (ahead) {
+        int steps = __builtin_ctz(ahead) + 1;
+        return tile->shape->lines[straight][line].jump_points >> (place + steps) & 1 ? steps : 0;
+    }
+    int32_t beyond = tile->beyond[straight][line];
+    return beyond ? beyond + YARD_TILE - 1 - place : 0;
+}

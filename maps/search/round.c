@@ -1,0 +1,179 @@
+/* Each bend gets a circle, and the path becomes arcs on those with tangents between them. A circle
+ * is first tried inside its bend. The wall that made the bend is usually there, so next the path
+ * swings wide and passes through the bend's point; then the radius shrinks, and both are tried
+ * again. A circle with no radius is the bend as it was. */
+#include <stdlib.h>
+
+#include "maps/search/smooth.h"
+
+enum { LAST_ATTEMPT = 16 };
+
+static const double shrinking = 0.7;
+static const double min_chord_cosine = 0.98;
+static const double swing_margin = 0.02; /* of a wide swing, beyond what its chords cut off */
+static const double per_cell = 1e4;      /* points are checked as a reply will have them */
+
+typedef struct {
+    int attempt;
+    yard_point centre;
+    double radius;      /* positive for a turn clockwise */
+    yard_point in, out; /* the unit's headings */
+    yard_line leg;      /* that leaves the bend */
+    uint32_t
+        own_cost; /* of the cell at the bend: its arc keeps to ground that is no more expensive */
+} circle;
+
+typedef struct {
+    const yard_nav_data *nav;
+    const yard_bend *bends;
+    circle *circles;
+    size_t count;
+    double radius, clearance;
+} rounder;
+
+static void place_circle(const rounder *work, size_t at)
+{
+    circle *own = &work->circles[at];
+    const yard_bend *bend = &work->bends[at];
+    own->centre = bend->point;
+    own->radius = 0;
+    if (own->attempt == LAST_ATTEMPT)
+        return;
+    yard_point in = yard_unit(yard_point_minus(bend->point, bend[-1].point));
+    yard_point out = yard_unit(yard_point_minus(bend[1].point, bend->point));
+    double radius = work->radius;
+    for (int i = 0; i < own->attempt / 2; i++)
+        radius *= shrinking;
+    double half_cosine = yard_length(yard_point_plus(in, out, 1)) / 2;
+    double inwards = own->attempt % 2 ? radius * (1 + min_chord_cosine) / 2 - swing_margin
+                                      : radius / fmax(half_cosine, 1e-3);
+    own->centre = yard_point_plus(bend->point, yard_unit(yard_point_minus(out, in)), inwards);
+    own->radius = yard_cross(in, out) > 0 ? radius : -radius;
+}
+
+static yard_point point_on(const circle *own, yard_point heading)
+{
+    yard_point point = yard_point_plus(own->centre, yard_point_turned(heading), -own->radius);
+    return (yard_point){round(point.x * per_cell) / per_cell, round(point.y * per_cell) / per_cell};
+}
+
+static double cost_between(const rounder *work, yard_point from, yard_point to,
+                           uint32_t highest_cost)
+{
+    bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
+    return is_near
+               ? yard_line_measure_for_disc(work->nav, from, to, work->clearance, highest_cost).cost
+               : INFINITY;
+}
+
+/* It may have no more of the ground that is more expensive than its leg's cheapest than the leg
+ * has. */
+static bool can_stand_for_leg(const rounder *work, size_t at, yard_point from, yard_point to)
+{
+    yard_line leg = work->circles[at].leg;
+    double longer_by =
+        yard_distance(from, to) - yard_distance(work->bends[at].point, work->bends[at + 1].point);
+    return cost_between(work, from, to, leg.highest_cost) <=
+           (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.highest_cost;
+}
+
+/* Sets the headings at both ends of the tangent from a circle to the next. */
+static bool lay_tangent(const rounder *work, size_t at)
+{
+    circle *from = &work->circles[at];
+    circle *to = from + 1;
+    yard_point between = yard_point_minus(to->centre, from->centre);
+    double aside = to->radius - from->radius;
+    double square = yard_dot(between, between);
+    if (from->radius == 0 && to->radius == 0)
+        return true;
+    if (square <= aside * aside)
+        return false;
+    yard_point along = yard_point_times(between, sqrt(square - aside * aside) / square);
+    from->out = to->in = yard_point_plus(along, yard_point_turned(between), -aside / square);
+    return can_stand_for_leg(work, at, point_on(from, from->out), point_on(to, to->in));
+}
+
+/* Checks the chords from one heading to another, or else adds their ends to `rounded`. */
+static bool follow_arc(const rounder *work, const circle *own, yard_point first, yard_point last,
+                       yard_polyline *rounded)
+{
+    if (yard_dot(first, last) < min_chord_cosine) {
+        yard_point middle = yard_unit(yard_point_plus(first, last, 1));
+        return follow_arc(work, own, first, middle, rounded) &&
+               follow_arc(work, own, middle, last, rounded);
+    }
+    if (rounded)
+        return YARD_PUSH(*rounded, (yard_bend){point_on(own, last), YARD_WALKED});
+    return !isinf(cost_between(work, point_on(own, first), point_on(own, last), own->own_cost));
+}
+
+static bool has_sound_arc(const rounder *work, const circle *own)
+{
+    return own->radius == 0 || (yard_cross(own->in, own->out) * own->radius > 1e-9 &&
+                                follow_arc(work, own, own->in, own->out, NULL));
+}
+
+/* An arc that turns backwards is crowded by a neighbour, so the larger of them gives way. */
+static size_t circle_to_change(const rounder *work, size_t at, bool has_tangent)
+{
+    const circle *own = &work->circles[at];
+    if (has_tangent && yard_cross(own->in, own->out) * own->radius > 1e-9)
+        return at;
+    size_t chosen = own[1].attempt < own->attempt ? at + 1 : at;
+    return has_tangent && own[-1].attempt < work->circles[chosen].attempt ? at - 1 : chosen;
+}
+
+static void fit_circles(const rounder *work)
+{
+    for (size_t at = 0; at + 1 < work->count;) {
+        bool has_tangent = lay_tangent(work, at);
+        if (has_tangent && has_sound_arc(work, &work->circles[at])) {
+            at++;
+            continue;
+        }
+        size_t changed = circle_to_change(work, at, has_tangent);
+        work->circles[changed].attempt++;
+        place_circle(work, changed);
+        at = changed - 1;
+    }
+}
+
+static void start_circles(const rounder *work)
+{
+    for (size_t at = 0; at < work->count; at++) {
+        const yard_bend *bend = &work->bends[at];
+        bool is_left_on_foot = at + 1 < work->count && bend[1].link_edge == YARD_WALKED;
+        work->circles[at].attempt =
+            is_left_on_foot && at > 0 && bend->link_edge == YARD_WALKED ? 0 : LAST_ATTEMPT;
+        work->circles[at].own_cost = yard_nav_is_even(work->nav)
+                                         ? work->nav->component_tree->cheapest
+                                         : yard_nav_cost(work->nav, yard_cell_under(bend->point));
+        if (is_left_on_foot)
+            work->circles[at].leg =
+                yard_line_measure_allowed(work->nav, bend->point, bend[1].point, UINT32_MAX);
+        place_circle(work, at);
+    }
+}
+
+bool yard_round_bends(const yard_nav_data *nav, const yard_polyline *path, double radius,
+                      double clearance, yard_polyline *rounded)
+{
+    const rounder work = {nav,         path->items, calloc(path->count + 1, sizeof(circle)),
+                          path->count, radius,      clearance};
+    if (!work.circles)
+        return false;
+    start_circles(&work);
+    fit_circles(&work);
+    bool ok = true;
+    rounded->count = 0;
+    for (size_t at = 0; ok && at < path->count; at++) {
+        const circle *own = &work.circles[at];
+        ok = own->radius == 0
+                 ? YARD_PUSH(*rounded, path->items[at])
+                 : YARD_PUSH(*rounded, (yard_bend){point_on(own, own->in), YARD_WALKED}) &&
+                       follow_arc(&work, own, own->in, own->out, rounded);
+    }
+    free(work.circles);
+    return ok;
+}

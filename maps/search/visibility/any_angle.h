@@ -1,0 +1,41 @@
+/* Shortest paths in the plane: A* on the visibility graph. */
+#pragma once
+#include "maps/base/stop.h"
+#include "maps/base/word_heap.h"
+#include "maps/nav/line.h"
+#include "maps/search/visibility/corners.h"
+
+typedef struct {
+    double length; /* from the start; infinite until it is reached */
+    uint32_t parent;
+    uint32_t goal; /* the nearest that it sees, from 1; 0 for none */
+    yard_corner_edge corner;
+    bool is_closed;
+} yard_corner_node;
+
+typedef struct {
+    uint32_t tile, first_node;
+    const yard_corner_tile *corners;
+} yard_corner_page;
+
+/* Scratch memory; a zeroed one is ready. Nodes come a tile at a time. */
+typedef struct {
+    yard_scan scan;
+    yard_cone_list unscanned[2][4];    /* from the start and from a lone goal, by quadrant */
+    YARD_ARRAY(uint32_t) page_of_tile; /* from 1; all 0 between searches */
+    YARD_ARRAY(yard_corner_page) pages;
+    YARD_ARRAY(yard_corner_node) nodes;
+    yard_word_heap open;
+} yard_any_angle;
+
+void yard_any_angle_clear(yard_any_angle *search);
+
+/* Why a navigation grid's ground does not suit such a search, or NULL. */
+const char *yard_any_angle_why_unsupported(const yard_nav_data *nav);
+
+/* Sets `path` to the shortest from any point of the world to the nearest of some others. The
+ * navigation grid has depth YARD_NAV_CORNERS, and points are counted from its top-left corner. */
+YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav,
+                                              yard_point from, const yard_point *goals,
+                                              size_t goal_count, yard_stop stop,
+                                              yard_polyline *path);

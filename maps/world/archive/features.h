@@ -1,0 +1,18 @@
+/* What format 2 adds to an archive: the number of records, and then each. A record names an earlier
+ * one by its index plus 1, with 0 for none.
+ *
+ *   0, a feature:  its yard_traits; 1 and 256 costs, or 0; then name, only, except and tags, each
+ * as a length and that many bytes, of which the last is NUL 1, a name map:  its feature and its two
+ * sides 2, an overlay: its two halves and the number of masks; then each one's feature, axis and
+ * rows
+ *
+ * Then for each snapshot: its yard_grid, its overlay, and its name map of each yard_feature_kind.
+ */
+#pragma once
+#include "maps/world/archive/stream.h"
+#include "maps/world/snapshot_internal.h"
+
+void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count);
+
+/* Adds to worlds that have their bounds and terrain. */
+YARD_MUST_USE yard_status yard_features_read(yard_reader *in, yard_layers *worlds, size_t count);

@@ -1,0 +1,85 @@
+#include "queue/field_store.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "queue/command.h"
+
+enum { RENEWED_AT_ONCE = 256 };
+
+static void add_record(yard_connection *connection, const yard_field_store_name *name,
+                       yard_field_store_terms terms)
+{
+    char record[sizeof name->text + 24];
+    snprintf(record, sizeof record, "%s:%" PRIu64, name->text, terms.bytes);
+    yard_command_add(connection, "%s", record);
+}
+
+static void send_step(yard_connection *connection, const char *step,
+                      const yard_field_store_name *name, yard_field_store_terms terms,
+                      bool avoids_ttl)
+{
+    yard_command_add(connection, "%L 5 %k %k %k %K %K %s %u %u", YARD_SCRIPT_FIELD_STORE, "fields",
+                     "field-bytes", "deadlines", "field:", yard_bytes_of(name->text),
+                     "writing:", yard_bytes_of(name->text), step, terms.ttl_ms,
+                     (uint64_t)avoids_ttl);
+    add_record(connection, name, terms);
+    yard_command_send(connection, "%u", terms.budget_bytes);
+}
+
+bool yard_field_store_claim(yard_connection *connection, const yard_field_store_name *name,
+                            yard_field_store_terms terms, bool avoids_ttl,
+                            yard_field_store_answer *answer)
+{
+    uint64_t number = 0;
+    send_step(connection, "claim", name, terms, avoids_ttl);
+    bool ok = yard_command_receive_number(connection, &number);
+    *answer = (yard_field_store_answer)number;
+    return ok;
+}
+
+/* Not a script: a large value costs three times as much through Lua, and a full Redis must refuse.
+ */
+bool yard_field_store_put(yard_connection *connection, const yard_field_store_name *name,
+                          yard_field_store_terms terms, bool avoids_ttl, const void *bytes)
+{
+    if (avoids_ttl)
+        yard_command_add(connection, "SET %K", "field:", yard_bytes_of(name->text));
+    else
+        yard_command_add(connection, "PSETEX %K %u", "field:", yard_bytes_of(name->text),
+                         terms.ttl_ms);
+    yard_command_send_ending_with(connection, (yard_bytes){bytes, terms.bytes}, terms.gives_way);
+    send_step(connection, "release", name, terms, avoids_ttl);
+    yard_command_receive_number(connection, NULL);
+    return yard_command_receive_number(connection, NULL);
+}
+
+bool yard_field_store_release(yard_connection *connection, const yard_field_store_name *name,
+                              yard_field_store_terms terms, bool avoids_ttl)
+{
+    send_step(connection, "release", name, terms, avoids_ttl);
+    return yard_command_receive_number(connection, NULL);
+}
+
+bool yard_field_store_renew(yard_connection *connection, const yard_field_store_name *names,
+                            size_t count, yard_field_store_terms terms, bool avoids_ttl,
+                            uint64_t *gone)
+{
+    *gone = 0;
+    for (size_t first = 0; first < count; first += RENEWED_AT_ONCE) {
+        size_t end = count - first < RENEWED_AT_ONCE ? count : first + RENEWED_AT_ONCE;
+        yard_command_add(connection, "%L %u %k %k %k", YARD_SCRIPT_FIELD_STORE,
+                         (uint64_t)(3 + end - first), "fields", "field-bytes", "deadlines");
+        for (size_t i = first; i < end; i++)
+            yard_command_add(connection, "%K", "field:", yard_bytes_of(names[i].text));
+        yard_command_add(connection, "renew %u %u", terms.ttl_ms, (uint64_t)avoids_ttl);
+        for (size_t i = first; i < end; i++)
+            add_record(connection, &names[i], terms);
+        yard_command_send(connection, "");
+        uint64_t gone_here;
+        if (!yard_command_receive_number(connection, &gone_here))
+            return false;
+        *gone += gone_here;
+    }
+    return true;
+}

@@ -1,0 +1,178 @@
+#include <pathyard/client.h>
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "queue/losses.h"
+#include "sdk/client/clock.h"
+#include "sdk/client/io_thread.h"
+#include "sdk/sized.h"
+
+enum {
+    DEFAULT_TIMEOUT_MS = 2000,
+    DEFAULT_ONCE_MS = 50000,
+    DEFAULT_MAX_PENDING = 4096,
+    DEFAULT_MAX_BYTES = 64 << 20,
+    DEFAULT_JOURNAL_BYTES = 16 << 20,
+};
+
+struct pathyard_client {
+    yard_io_thread io_thread;
+    pthread_t thread;
+};
+
+static size_t or_default(size_t value, size_t fallback)
+{
+    return value ? value : fallback;
+}
+
+/* The thread blocks all signals: the program's own must not land on it, and the SIGPIPE of a
+ * broken connection goes only to the thread that wrote. */
+static bool start_thread(pathyard_client *client)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started =
+        pthread_create(&client->thread, NULL, yard_io_thread_run, &client->io_thread) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+/* Returns NULL, or what is wrong. Either way the client can be destroyed. */
+static const char *start(pathyard_client *client, const pathyard_options *options)
+{
+    yard_io_thread *io_thread = &client->io_thread;
+    yard_in_flight_init(&io_thread->in_flight, &io_thread->mailbox,
+                        or_default(options->journal_bytes, DEFAULT_JOURNAL_BYTES));
+    if (!yard_mailbox_init(&io_thread->mailbox,
+                           or_default(options->max_pending, DEFAULT_MAX_PENDING),
+                           or_default(options->max_bytes, DEFAULT_MAX_BYTES)))
+        return "out of file descriptors";
+    const char *why = "the options have no url";
+    if (!options->url || !yard_url_parse(options->url, &io_thread->url, &why))
+        return why;
+    const char *partition = options->partition ? options->partition : "main";
+    why = yard_partition_name_fault(partition);
+    if (why)
+        return why;
+    io_thread->name = yard_token_create(YARD_REPLAYING_CLIENT);
+    io_thread->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
+    io_thread->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
+    io_thread->commands = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
+    io_thread->replies = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
+    if (!io_thread->commands || !io_thread->replies)
+        return "out of memory";
+    return start_thread(client) ? NULL : "cannot start a thread";
+}
+
+static void destroy(pathyard_client *client)
+{
+    yard_connection_destroy(client->io_thread.commands);
+    yard_connection_destroy(client->io_thread.replies);
+    yard_in_flight_clear(&client->io_thread.in_flight);
+    yard_mailbox_clear(&client->io_thread.mailbox);
+    free(client);
+}
+
+pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t size, const char **why)
+{
+    pathyard_options known;
+    pathyard_client *client = NULL;
+    const char *fault = "the options are missing, or need a newer library";
+    if (options && yard_sized_read(&known, sizeof known, options, size)) {
+        client = calloc(1, sizeof *client);
+        fault = client ? start(client, &known) : "out of memory";
+    }
+    if (why)
+        *why = fault ? fault : "";
+    if (fault && client)
+        destroy(client);
+    return fault ? NULL : client;
+}
+
+void pathyard_close(pathyard_client *client)
+{
+    if (!client)
+        return;
+    yard_mailbox_close(&client->io_thread.mailbox);
+    pthread_join(client->thread, NULL);
+    destroy(client);
+}
+
+bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size)
+{
+    return yard_mailbox_is_connected(&client->io_thread.mailbox, why, why_size);
+}
+
+static uint64_t refuse(int error)
+{
+    errno = error;
+    return 0;
+}
+
+/* The game gets no result for a silent request. */
+static uint64_t post(pathyard_client *client, const pathyard_request *submitted, bool is_silent)
+{
+    if (yard_request_size(submitted) == 0)
+        return refuse(EINVAL);
+    yard_client_request *request = yard_request_create(submitted);
+    if (!request)
+        return refuse(ENOMEM);
+    request->result->is_cancelled = is_silent;
+    if (is_silent && !submitted->json)
+        request->kind = YARD_REQUEST_ACCEPT;
+    uint64_t id = yard_mailbox_post(&client->io_thread.mailbox, request);
+    if (id)
+        return id;
+    yard_request_destroy(request);
+    return refuse(EAGAIN);
+}
+
+uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *submitted,
+                               size_t size)
+{
+    pathyard_request known;
+    if (!submitted || !yard_sized_read(&known, sizeof known, submitted, size))
+        return refuse(EINVAL);
+    return post(client, &known, false);
+}
+
+bool pathyard_accept_world(pathyard_client *client, const char *world)
+{
+    /* The first clears this client's own record of the loss, and the second the workers'. */
+    const pathyard_request own = {.op = "accept", .world = world};
+    const pathyard_request edit = {
+        .op = "world.edit", .world = world, .json = "{\"accept_loss\":true}"};
+    return post(client, &own, true) != 0 && post(client, &edit, true) != 0;
+}
+
+bool pathyard_cancel(pathyard_client *client, uint64_t id)
+{
+    return yard_mailbox_cancel(&client->io_thread.mailbox, id);
+}
+
+pathyard_result *pathyard_poll(pathyard_client *client)
+{
+    return yard_mailbox_take(&client->io_thread.mailbox);
+}
+
+pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
+{
+    uint64_t began_ms = yard_uptime_ms();
+    for (;;) {
+        pathyard_result *result = pathyard_poll(client);
+        uint64_t waited_ms = yard_uptime_ms() - began_ms;
+        if (result || (timeout_ms >= 0 && waited_ms >= (uint64_t)timeout_ms))
+            return result;
+        struct pollfd results = {.fd = pathyard_descriptor(client), .events = POLLIN};
+        poll(&results, 1, timeout_ms < 0 ? -1 : timeout_ms - (int)waited_ms);
+    }
+}
+
+int pathyard_descriptor(const pathyard_client *client)
+{
+    return client->io_thread.mailbox.result_event;
+}

@@ -1,0 +1,14 @@
+/* A stored flow field, on the client's side. */
+#pragma once
+#include <jansson.h>
+
+#include "queue/entry.h"
+#include <pathyard/client.h>
+
+typedef enum { YARD_CELLS_DIRECTION, YARD_CELLS_HEADING, YARD_CELLS_COST } yard_cell_format;
+
+/* The size of the value that one of a reply's `results` names; 0 if it names none. */
+size_t yard_stored_size(const json_t *answer, yard_cell_format format);
+
+/* Copies `cells`, which has that size. One block, for free(). NULL if memory ran out. */
+pathyard_field *yard_stored_copy(const json_t *answer, yard_cell_format format, yard_bytes cells);

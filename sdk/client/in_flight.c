@@ -1,0 +1,163 @@
+#include "sdk/client/in_flight.h"
+
+void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_t max_journal_bytes)
+{
+    *in_flight = (yard_in_flight){.mailbox = mailbox, .max_journal_bytes = max_journal_bytes};
+    for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
+        TAILQ_INIT(&in_flight->stages[stage]);
+    yard_marks_init(&in_flight->marks);
+}
+
+void yard_in_flight_clear(yard_in_flight *in_flight)
+{
+    for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
+        for (YARD_EACH_REQUEST(request, &in_flight->stages[stage]))
+            yard_request_destroy(request);
+    yard_marks_clear(&in_flight->marks);
+}
+
+/* Nearly always, its place is at one of the ends. */
+static void insert_in_order(yard_client_requests *list, yard_client_request *request)
+{
+    if (TAILQ_EMPTY(list) || request->number < TAILQ_FIRST(list)->number) {
+        TAILQ_INSERT_HEAD(list, request, in_stage);
+        return;
+    }
+    yard_client_request *before = TAILQ_LAST(list, yard_client_requests);
+    while (before->number > request->number)
+        before = TAILQ_PREV(before, yard_client_requests, in_stage);
+    TAILQ_INSERT_AFTER(list, before, request, in_stage);
+}
+
+static void enter(yard_in_flight *in_flight, yard_client_request *request, yard_stage stage)
+{
+    request->stage = stage;
+    request->is_missing = false;
+    insert_in_order(&in_flight->stages[stage], request);
+    if (stage == YARD_JOURNAL) {
+        in_flight->journal_bytes += request->bytes;
+        return;
+    }
+    LIST_INSERT_HEAD(&in_flight->open[request->number % YARD_BUCKETS], request, in_bucket);
+    in_flight->sent_edits += stage == YARD_SENT && request->kind == YARD_REQUEST_EDIT;
+    in_flight->replays += !request->result;
+    if (!request->result && request->number > in_flight->last_replay)
+        in_flight->last_replay = request->number;
+}
+
+static void leave(yard_in_flight *in_flight, yard_client_request *request)
+{
+    TAILQ_REMOVE(&in_flight->stages[request->stage], request, in_stage);
+    if (request->stage == YARD_JOURNAL) {
+        in_flight->journal_bytes -= request->bytes;
+        return;
+    }
+    LIST_REMOVE(request, in_bucket);
+    in_flight->sent_edits -= request->stage == YARD_SENT && request->kind == YARD_REQUEST_EDIT;
+    in_flight->replays -= !request->result;
+}
+
+static void deliver(yard_in_flight *in_flight, yard_client_request *request)
+{
+    if (request->result)
+        yard_mailbox_deliver(in_flight->mailbox, request->result);
+    request->result = NULL;
+}
+
+void yard_in_flight_collect(yard_in_flight *in_flight)
+{
+    yard_client_requests submitted = TAILQ_HEAD_INITIALIZER(submitted);
+    yard_mailbox_collect(in_flight->mailbox, &submitted);
+    for (YARD_EACH_REQUEST(request, &submitted)) {
+        if (yard_request_prepare(request)) {
+            enter(in_flight, request, YARD_UNSENT);
+        } else {
+            deliver(in_flight, request);
+            yard_request_destroy(request);
+        }
+    }
+}
+
+yard_client_request *yard_in_flight_find(const yard_in_flight *in_flight, uint64_t number)
+{
+    yard_client_request *request = LIST_FIRST(&in_flight->open[number % YARD_BUCKETS]);
+    while (request && request->number != number)
+        request = LIST_NEXT(request, in_bucket);
+    return request;
+}
+
+void yard_in_flight_move(yard_in_flight *in_flight, yard_client_request *request, yard_stage stage)
+{
+    leave(in_flight, request);
+    enter(in_flight, request, stage);
+}
+
+void yard_in_flight_end(yard_in_flight *in_flight, yard_client_request *request)
+{
+    leave(in_flight, request);
+    deliver(in_flight, request);
+    yard_request_destroy(request);
+}
+
+void yard_in_flight_fail(yard_in_flight *in_flight, yard_client_request *request, const char *code,
+                         const char *message)
+{
+    if (request->result)
+        yard_result_fail(request->result, code, message);
+    yard_in_flight_end(in_flight, request);
+}
+
+static void mark_world(yard_marks *marks, const yard_client_request *edit)
+{
+    const yard_mark *parent = yard_marks_find(marks, edit->parent);
+    bool inherits_loss = parent && parent->is_lost;
+    yard_mark *mark = yard_marks_touch(marks, edit->world);
+    if (!mark)
+        return;
+    if (edit->starts_world)
+        mark->is_lost = inherits_loss;
+    if (edit->number >= mark->number) {
+        mark->number = edit->number;
+        mark->version = edit->stream_id;
+    }
+}
+
+static void trim_journal(yard_in_flight *in_flight)
+{
+    for (YARD_EACH_REQUEST(oldest, &in_flight->stages[YARD_JOURNAL])) {
+        if (in_flight->journal_bytes <= in_flight->max_journal_bytes)
+            return;
+        yard_mark *mark = yard_marks_find(&in_flight->marks, oldest->world);
+        if (mark && yard_id_compare(oldest->stream_id, mark->unreplayable) > 0)
+            mark->unreplayable = oldest->stream_id;
+        yard_in_flight_end(in_flight, oldest);
+    }
+}
+
+void yard_in_flight_keep_edit(yard_in_flight *in_flight, yard_client_request *edit, yard_id version)
+{
+    /* Recovery relies on the journal's IDs rising. So it takes no edit whose ID never came, nor a
+     * repeat of the caller's own `once`, which changed nothing and has an old version. */
+    bool is_repeat = !edit->may_repeat && yard_id_compare(version, edit->stream_id) != 0;
+    if (yard_id_is_set(version) ? is_repeat : !yard_id_is_set(edit->stream_id)) {
+        yard_in_flight_end(in_flight, edit);
+        return;
+    }
+    /* The version names the copy that took effect, which is the first of any. */
+    if (yard_id_is_set(version)) {
+        edit->stream_id = version;
+        edit->may_repeat = false;
+    }
+    mark_world(&in_flight->marks, edit);
+    leave(in_flight, edit);
+    deliver(in_flight, edit);
+    enter(in_flight, edit, YARD_JOURNAL);
+    trim_journal(in_flight);
+}
+
+void yard_in_flight_lose_world(yard_in_flight *in_flight, const char *world)
+{
+    yard_mark *mark = yard_marks_touch(&in_flight->marks, world);
+    if (mark)
+        mark->is_lost = true;
+}

@@ -1,0 +1,44 @@
+/* The I/O thread's requests, by stage, and what their outcomes say about worlds. It knows nothing
+ * of Redis. Only the I/O thread's thread uses it. */
+#pragma once
+#include "sdk/client/mailbox.h"
+#include "sdk/client/marks.h"
+
+typedef struct {
+    yard_mailbox *mailbox;
+    size_t max_journal_bytes, journal_bytes;
+    yard_client_requests stages[YARD_STAGE_COUNT];       /* each in the order of submission */
+    LIST_HEAD(, yard_client_request) open[YARD_BUCKETS]; /* by number; all but the journal */
+    size_t sent_edits;
+    size_t replays;       /* open edits that the game already has a result for */
+    uint64_t last_replay; /* the highest number among them */
+    yard_marks marks;
+} yard_in_flight;
+
+/* A for loop's header. Its body may move or end the current request, and no other. */
+#define YARD_EACH_REQUEST(request, list)                                                           \
+    yard_client_request *next_, *(request) = TAILQ_FIRST(list);                                    \
+    (request) && (next_ = TAILQ_NEXT(request, in_stage), true);                                    \
+    (request) = next_
+
+void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox,
+                         size_t max_journal_bytes);
+void yard_in_flight_clear(yard_in_flight *in_flight);
+
+/* Takes in what the game has submitted. */
+void yard_in_flight_collect(yard_in_flight *in_flight);
+
+/* The open request with this number, or NULL. */
+yard_client_request *yard_in_flight_find(const yard_in_flight *in_flight, uint64_t number);
+
+void yard_in_flight_move(yard_in_flight *in_flight, yard_client_request *request, yard_stage stage);
+
+/* These three deliver its result, if it has one, and the caller must not use the request again. */
+void yard_in_flight_end(yard_in_flight *in_flight, yard_client_request *request);
+void yard_in_flight_fail(yard_in_flight *in_flight, yard_client_request *request, const char *code,
+                         const char *message);
+void yard_in_flight_keep_edit(yard_in_flight *in_flight, yard_client_request *edit,
+                              yard_id version);
+
+/* Stops jobs on a world that may lack an edit. */
+void yard_in_flight_lose_world(yard_in_flight *in_flight, const char *world);

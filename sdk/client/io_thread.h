@@ -1,0 +1,56 @@
+/* The thread that carries a client's requests to Redis and its replies back.
+ *
+ * Redis loses only the end of its history. So if requests go in the order of submission, and lost
+ * edits go again before anything else, no job that Redis holds can lack an earlier edit. */
+#pragma once
+#include "queue/command.h"
+#include "queue/member.h"
+#include "sdk/client/in_flight.h"
+
+enum { YARD_FIRST_AUDIT_MS = 2000 }; /* how long a request may go unanswered before it is sought */
+
+typedef struct {
+    yard_url url;
+    yard_token name;
+    uint32_t timeout_ms, once_ms;
+    yard_mailbox mailbox;
+    yard_in_flight in_flight;
+
+    yard_connection *commands;
+    yard_connection
+        *replies; /* a second connection, since a blocking pop holds up all that follows it */
+    bool is_popping;
+    uint64_t pop_sent_ms;
+    redisReply *popped; /* NULL once all of it is read */
+    size_t next_popped;
+    /* A batch may not fit where its requests would, so after a refusal they start again from one.
+     */
+    unsigned batch_halvings;
+
+    bool must_recover;   /* Redis may have lost data; nothing is sent until that is known */
+    bool may_have_a_gap; /* and it may have taken more since */
+    uint64_t recoveries;
+    yard_token epoch;
+} yard_io_thread;
+
+/* The thread's function, given an I/O thread. It returns when the mailbox is closed. */
+void *yard_io_thread_run(void *argument);
+
+/* sending.c: sends one batch. True if there may be more to send at once. */
+bool yard_io_thread_send(yard_io_thread *io_thread);
+
+/* sending.c: ends jobs that are cancelled or late, and wakes those that have rested. */
+void yard_io_thread_sweep(yard_io_thread *io_thread);
+
+/* receiving.c: reads what has come, and waits for nothing more. */
+void yard_io_thread_receive(yard_io_thread *io_thread);
+
+/* receiving.c: begins a blocking pop if none is under way and the game has room. */
+void yard_io_thread_listen(yard_io_thread *io_thread);
+
+/* receiving.c: reads the reply list to its end. False if that could not be done. */
+bool yard_io_thread_drain(yard_io_thread *io_thread);
+
+/* recovery.c: finds what Redis or a connection has lost, and queues it to be sent again. Like
+ * draining, it needs all earlier pops to have been read. */
+void yard_io_thread_audit(yard_io_thread *io_thread);

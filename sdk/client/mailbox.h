@@ -1,0 +1,39 @@
+/* All that the game's threads and the I/O thread's share. Nothing slow happens under its lock. */
+#pragma once
+#include <pthread.h>
+
+#include "sdk/client/request.h"
+
+enum { YARD_BUCKETS = 1024 };
+
+typedef struct {
+    size_t max_pending, max_bytes;
+    int work_event;   /* an eventfd that wakes the I/O thread */
+    int result_event; /* an eventfd that is readable while `ready` has anything */
+    atomic_bool is_closing, has_cancellations;
+
+    pthread_mutex_t lock; /* guards the rest */
+    uint64_t last_id;
+    yard_client_requests submitted;
+    TAILQ_HEAD(, pathyard_result) ready;
+    LIST_HEAD(, pathyard_result) pending[YARD_BUCKETS]; /* by ID, ready or not */
+    size_t pending_count, request_bytes, result_bytes;
+    char trouble[512]; /* empty while connected */
+} yard_mailbox;
+
+/* Takes a zeroed mailbox, which must be cleared even if this fails. */
+bool yard_mailbox_init(yard_mailbox *mailbox, size_t max_pending, size_t max_bytes);
+void yard_mailbox_clear(yard_mailbox *mailbox);
+
+/* For the game. Posting returns the request's ID and takes it over, or returns 0 if it is full. */
+uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request);
+pathyard_result *yard_mailbox_take(yard_mailbox *mailbox);
+bool yard_mailbox_cancel(yard_mailbox *mailbox, uint64_t id);
+bool yard_mailbox_is_connected(yard_mailbox *mailbox, char *why, size_t why_size);
+void yard_mailbox_close(yard_mailbox *mailbox);
+
+/* For the I/O thread. Collecting appends what was posted; delivering takes over the result. */
+void yard_mailbox_collect(yard_mailbox *mailbox, yard_client_requests *requests);
+void yard_mailbox_deliver(yard_mailbox *mailbox, pathyard_result *result);
+bool yard_mailbox_has_room(yard_mailbox *mailbox);
+void yard_mailbox_report(yard_mailbox *mailbox, const char *trouble);

@@ -1,0 +1,171 @@
+/* Popping replies, and turning each into a result or another try. */
+#include <poll.h>
+
+#include "queue/losses.h"
+#include "sdk/client/clock.h"
+#include "sdk/client/io_thread.h"
+#include "sdk/client/members.h"
+
+#define POP_SECONDS "0.5"
+enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MAX_RETRIES = 5, FIRST_REST_MS = 100 };
+
+static void fail_for_memory(pathyard_result *result)
+{
+    yard_result_fail(result, "no_memory", "the client has no memory for the reply");
+}
+
+static void settle_edit(yard_in_flight *in_flight, yard_client_request *edit, const json_t *reply,
+                        yard_bytes text)
+{
+    if (edit->result && !yard_result_read(edit->result, reply, text))
+        fail_for_memory(edit->result);
+    /* Replayed, an acceptance would hide the very loss that took it. */
+    bool is_acceptance =
+        strstr(edit->body, "\"accept_loss\":true") && !strstr(edit->body, "\"changes\":");
+    if (yard_text_in_is(reply, "status", "ok") && !is_acceptance) {
+        yard_id version;
+        bool has_version = yard_id_parse(yard_bytes_of(yard_text_in(reply, "version")), &version);
+        yard_in_flight_keep_edit(in_flight, edit, has_version ? version : (yard_id){0});
+        return;
+    }
+    if (!edit->result) /* the game was told that it succeeded */
+        yard_in_flight_lose_world(in_flight, edit->world);
+    yard_in_flight_end(in_flight, edit);
+}
+
+/* These leave any error in the job's result. */
+static void fetch_field(yard_connection *connection, yard_client_request *job, const json_t *answer,
+                        size_t index)
+{
+    size_t size = yard_stored_size(answer, job->format);
+    if (size == 0)
+        return;
+    yard_command_send(connection, "GET %s", yard_text_in(answer, "key"));
+    redisReply *value = yard_command_receive(connection);
+    yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
+    job->result->bytes += size;
+    if (cells.size != size)
+        yard_result_fail(job->result, "overloaded", "the field was gone before it was fetched");
+    else if (!(job->result->answers[index].field = yard_stored_copy(answer, job->format, cells)))
+        fail_for_memory(job->result);
+    freeReplyObject(value);
+}
+
+static void fetch_fields(yard_io_thread *io_thread, yard_client_request *job, const json_t *answers)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->result->count; i++)
+        bytes += yard_stored_size(json_array_get(answers, i), job->format);
+    if (bytes > io_thread->mailbox.max_bytes)
+        yard_result_fail(job->result, "too_large", "the fields are over the client's max_bytes");
+    for (size_t i = 0; i < job->result->count; i++) /* an error leaves no answers */
+        fetch_field(io_thread->commands, job, json_array_get(answers, i), i);
+}
+
+static void settle_job(yard_io_thread *io_thread, yard_client_request *job, const json_t *reply,
+                       yard_bytes text)
+{
+    if (yard_result_read(job->result, reply, text))
+        fetch_fields(io_thread, job, json_object_get(reply, "results"));
+    else
+        fail_for_memory(job->result);
+    bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
+    bool is_lost = job->needs_guard && strcmp(job->result->code, "version_lost") == 0;
+    /* A replay can make good what this client's `after` names. For any other loss the job only
+     * waits for other clients' replays, since a search of the journal holds up every request. */
+    const char *message = yard_text_in(json_object_get(reply, "error"), "message");
+    if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
+        io_thread->must_recover = io_thread->may_have_a_gap = true;
+    if (is_overloaded && !yard_connection_is_open(io_thread->commands)) {
+        yard_in_flight_move(&io_thread->in_flight, job, YARD_UNSENT);
+    } else if ((is_overloaded || is_lost) && job->retries < MAX_RETRIES) {
+        job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_REST_MS << job->retries++);
+        yard_in_flight_move(&io_thread->in_flight, job, YARD_RESTING);
+    } else {
+        yard_in_flight_end(&io_thread->in_flight, job);
+    }
+}
+
+/* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
+static void read_reply(yard_io_thread *io_thread, yard_bytes text)
+{
+    json_t *reply = text.at ? json_loadb(text.at, text.size, 0, NULL) : NULL;
+    const char *id = yard_text_in(reply, "id");
+    if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
+        id += strlen(YARD_REPLAY_ID);
+    uint64_t number;
+    yard_client_request *request = yard_number_parse(yard_bytes_of(id), &number)
+                                       ? yard_in_flight_find(&io_thread->in_flight, number)
+                                       : NULL;
+    if (request && request->kind == YARD_REQUEST_EDIT)
+        settle_edit(&io_thread->in_flight, request, reply, text);
+    else if (request && request->kind == YARD_REQUEST_JOB)
+        settle_job(io_thread, request, reply, text);
+    json_decref(reply);
+}
+
+/* LPOP gives the replies, and BLMPOP gives [key, replies]. */
+static const redisReply *replies_in(const redisReply *popped)
+{
+    bool has_key = popped->elements == 2 && popped->element[1]->type == REDIS_REPLY_ARRAY;
+    return has_key ? popped->element[1] : popped;
+}
+
+static void read_popped(yard_io_thread *io_thread)
+{
+    if (!io_thread->popped)
+        return;
+    const redisReply *replies = replies_in(io_thread->popped);
+    while (io_thread->next_popped < replies->elements) {
+        if (!yard_mailbox_has_room(&io_thread->mailbox))
+            return;
+        read_reply(io_thread, yard_reply_bytes(replies->element[io_thread->next_popped++]));
+    }
+    freeReplyObject(io_thread->popped);
+    io_thread->popped = NULL;
+}
+
+static void finish_pop(yard_io_thread *io_thread)
+{
+    io_thread->popped = yard_command_receive(io_thread->replies);
+    io_thread->next_popped = 0;
+    io_thread->is_popping = false;
+}
+
+void yard_io_thread_receive(yard_io_thread *io_thread)
+{
+    if (io_thread->is_popping) {
+        struct pollfd socket = {.fd = io_thread->replies->redis->fd, .events = POLLIN};
+        if (poll(&socket, 1, 0) > 0)
+            finish_pop(io_thread);
+        else if (yard_uptime_ms() > io_thread->pop_sent_ms + LONGEST_POP_MS + io_thread->timeout_ms)
+            yard_connection_fail(io_thread->replies, "no answer in time");
+    }
+    read_popped(io_thread);
+}
+
+void yard_io_thread_listen(yard_io_thread *io_thread)
+{
+    if (io_thread->is_popping || io_thread->popped || !yard_mailbox_has_room(&io_thread->mailbox))
+        return;
+    yard_command_send(io_thread->replies, "BLMPOP " POP_SECONDS " 1 %K LEFT COUNT %u",
+                      "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+    io_thread->is_popping = yard_command_flush(io_thread->replies);
+    io_thread->pop_sent_ms = yard_uptime_ms();
+}
+
+bool yard_io_thread_drain(yard_io_thread *io_thread)
+{
+    while (!io_thread->popped && yard_connection_is_open(io_thread->commands)) {
+        yard_command_send(io_thread->replies, "LPOP %K %u",
+                          "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+        finish_pop(io_thread);
+        if (!io_thread->popped)
+            return false;
+        bool is_last = io_thread->popped->elements < REPLIES_PER_POP;
+        read_popped(io_thread);
+        if (is_last)
+            return !io_thread->popped;
+    }
+    return false;
+}

@@ -1,0 +1,195 @@
+#include "sdk/client/request.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sdk/client/clock.h"
+#include "sdk/client/members.h"
+
+enum { MAX_BYTES = 256 << 20, MAX_QUERIES = 1 << 20 };
+#define LONGEST_DEADLINE_MS 1e12
+
+static size_t text_size(const char *text)
+{
+    return text ? strlen(text) + 1 : 0;
+}
+
+size_t yard_request_size(const pathyard_request *submitted)
+{
+    bool has_queries = submitted->trips || submitted->goals;
+    if ((!submitted->op && !submitted->json) || (submitted->trips && submitted->goals) ||
+        submitted->count > (has_queries ? MAX_QUERIES : 0) ||
+        submitted->data_size > (submitted->data ? MAX_BYTES : 0) ||
+        text_size(submitted->json) > MAX_BYTES)
+        return 0;
+    return sizeof(yard_client_request) + text_size(submitted->op) + text_size(submitted->world) +
+           text_size(submitted->json) + submitted->count * sizeof *submitted->trips +
+           submitted->data_size;
+}
+
+static void *copy(const void *bytes, size_t size, bool *ok)
+{
+    void *made = bytes ? malloc(size + 1) : NULL;
+    *ok = *ok && (made || !bytes);
+    return made ? memcpy(made, bytes, size) : NULL;
+}
+
+yard_client_request *yard_request_create(const pathyard_request *submitted)
+{
+    yard_client_request *request = calloc(1, sizeof *request);
+    if (!request)
+        return NULL;
+    request->result = calloc(1, sizeof *request->result);
+    bool ok = request->result != NULL;
+    pathyard_request *given = &request->given;
+    *given = *submitted;
+    given->op = copy(submitted->op, text_size(submitted->op), &ok);
+    given->world = copy(submitted->world, text_size(submitted->world), &ok);
+    given->json = copy(submitted->json, text_size(submitted->json), &ok);
+    given->trips = copy(submitted->trips, submitted->count * sizeof *submitted->trips, &ok);
+    given->goals = copy(submitted->goals, submitted->count * sizeof *submitted->goals, &ok);
+    given->data = copy(submitted->data, submitted->data_size, &ok);
+    if (!ok) {
+        yard_request_destroy(request);
+        return NULL;
+    }
+    request->result->user = submitted->user;
+    request->result->request_bytes = request->bytes = yard_request_size(submitted);
+    request->submitted_ms = yard_uptime_ms();
+    return request;
+}
+
+static void drop_parts_of_body(pathyard_request *given)
+{
+    free((void *)given->op);
+    free((void *)given->world);
+    free((void *)given->json);
+    free((void *)given->trips);
+    free((void *)given->goals);
+    *given =
+        (pathyard_request){.data = given->data, .data_size = given->data_size, .bulk = given->bulk};
+}
+
+void yard_request_destroy(yard_client_request *request)
+{
+    drop_parts_of_body(&request->given);
+    free((void *)request->given.data);
+    free(request->body);
+    pathyard_result_free(request->result);
+    free(request);
+}
+
+static json_t *query_at(const pathyard_request *given, size_t index)
+{
+    if (given->goals)
+        return json_pack("{s[ii]}", "to", given->goals[index].x, given->goals[index].y);
+    pathyard_trip trip = given->trips[index];
+    return json_pack("{s[ii] s[ii]}", "from", trip.from.x, trip.from.y, "to", trip.to.x, trip.to.y);
+}
+
+static bool add_queries(json_t *body, const pathyard_request *given)
+{
+    if (!given->trips && !given->goals)
+        return true;
+    json_t *queries = json_array();
+    bool ok = json_object_set_new(body, "queries", queries) == 0;
+    for (size_t i = 0; ok && i < given->count; i++)
+        ok = json_array_append_new(queries, query_at(given, i)) == 0;
+    return ok;
+}
+
+static bool add_text(json_t *body, const char *name, const char *text)
+{
+    return !text || json_object_set_new(body, name, json_string(text)) == 0;
+}
+
+/* A name that is too long must not pass for its first part. */
+static void copy_name(const json_t *body, const char *field, char name[YARD_MAX_NAME + 1])
+{
+    yard_bytes text = yard_bytes_of(yard_text_in(body, field));
+    if (yard_name_valid(text))
+        memcpy(name, text.at, text.size + 1);
+}
+
+/* The client counts it from submission, and tells the service what is left at each sending. */
+static void take_deadline(yard_client_request *request, json_t *body)
+{
+    const json_t *deadline = json_object_get(body, "deadline_ms");
+    double allowed_ms = json_number_value(deadline);
+    if (json_is_number(deadline) && allowed_ms >= 0 && allowed_ms <= LONGEST_DEADLINE_MS) {
+        request->deadline_ms = request->submitted_ms + (uint64_t)allowed_ms;
+        json_object_del(body, "deadline_ms");
+    }
+}
+
+static void classify(yard_client_request *request, json_t *body)
+{
+    copy_name(body, "world", request->world);
+    if (request->kind == YARD_REQUEST_ACCEPT)
+        return;
+    if (strchr(yard_text_in(body, "op"), '.')) {
+        request->kind = YARD_REQUEST_EDIT;
+        request->needs_guard = !json_object_get(body, "once");
+        request->starts_world = !yard_text_in_is(body, "op", "world.edit");
+        copy_name(body, "from", request->parent);
+        return;
+    }
+    request->needs_guard = !json_object_get(body, "after");
+    if (yard_text_in_is(body, "format", "heading"))
+        request->format = YARD_CELLS_HEADING;
+    if (yard_text_in_is(body, "format", "cost"))
+        request->format = YARD_CELLS_COST;
+    take_deadline(request, body);
+}
+
+static bool write_body(yard_client_request *request, const json_t *body)
+{
+    size_t size = 0;
+    FILE *text = open_memstream(&request->body, &size);
+    if (!text)
+        return false;
+    bool ok = json_dumpf(body, text, JSON_COMPACT) == 0;
+    ok = fclose(text) == 0 && ok;
+    request->bytes = sizeof *request + size + request->given.data_size;
+    return ok && request->body;
+}
+
+static bool refuse(yard_client_request *request, const char *code, const char *message)
+{
+    yard_result_fail(request->result, code, message);
+    return false;
+}
+
+static bool complete(yard_client_request *request, json_t *body)
+{
+    const pathyard_request *given = &request->given;
+    if (!add_text(body, "op", given->op) || !add_text(body, "world", given->world))
+        return refuse(request, "bad_request", "op and world: expected UTF-8");
+    if (!yard_text_in(body, "op")[0])
+        return refuse(request, "bad_request", "op: missing");
+    classify(request, body);
+    return (add_queries(body, given) && write_body(request, body)) ||
+           refuse(request, "no_memory", "the client has no memory for the request");
+}
+
+bool yard_request_prepare(yard_client_request *request)
+{
+    json_error_t error;
+    const char *text = request->given.json ? request->given.json : "{}";
+    json_t *body = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    char message[sizeof error.text + sizeof "json: "];
+    bool is_object = json_is_object(body);
+    if (!is_object)
+        snprintf(message, sizeof message, "json: %s", body ? "expected an object" : error.text);
+    bool ok = is_object ? complete(request, body) : refuse(request, "bad_request", message);
+    json_decref(body);
+    drop_parts_of_body(&request->given);
+    return ok;
+}
+
+yard_stream yard_request_stream(const yard_client_request *request)
+{
+    if (request->kind == YARD_REQUEST_EDIT)
+        return YARD_STREAM_EDITS;
+    return request->given.bulk ? YARD_STREAM_BULK : YARD_STREAM_JOBS;
+}

@@ -1,0 +1,186 @@
+#include "sdk/client/result.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sdk/client/members.h"
+
+static void clear(pathyard_result *result)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        const pathyard_answer *answer = &result->answers[i];
+        for (size_t link = 0; link < answer->link_count; link++)
+            free((void *)answer->links[link].name);
+        free((void *)answer->links);
+        free((void *)answer->points);
+        free((void *)answer->field);
+    }
+    free(result->answers);
+    free(result->json);
+    result->answers = NULL;
+    result->json = NULL;
+    result->count = result->bytes = 0;
+}
+
+static void *allocate(pathyard_result *result, size_t count, size_t size)
+{
+    result->bytes += count * size;
+    return calloc(count, size);
+}
+
+static pathyard_status read_status(const json_t *object)
+{
+    static const char *const names[] = {[PATHYARD_OK] = "ok",
+                                        [PATHYARD_FOUND] = "found",
+                                        [PATHYARD_PARTIAL] = "partial",
+                                        [PATHYARD_UNREACHABLE] = "unreachable",
+                                        [PATHYARD_OVER_BUDGET] = "over_budget",
+                                        [PATHYARD_OUT_OF_BOUNDS] = "out_of_bounds",
+                                        [PATHYARD_START_BLOCKED] = "start_blocked",
+                                        [PATHYARD_GOAL_BLOCKED] = "goal_blocked",
+                                        [PATHYARD_NO_ROOM] = "no_room",
+                                        [PATHYARD_NEEDS_PATH] = "needs_path",
+                                        [PATHYARD_ARRIVED] = "arrived",
+                                        [PATHYARD_AT_LINK] = "at_link"};
+    for (size_t status = PATHYARD_OK; status < sizeof names / sizeof *names; status++)
+        if (yard_text_in_is(object, "status", names[status]))
+            return (pathyard_status)status;
+    return PATHYARD_OTHER_STATUS;
+}
+
+static bool read_points(pathyard_result *result, const json_t *path, pathyard_answer *answer)
+{
+    size_t count = json_array_size(path);
+    if (count == 0)
+        return true;
+    pathyard_point *points = allocate(result, count, sizeof *points);
+    for (size_t i = 0; points && i < count; i++) {
+        const json_t *point = json_array_get(path, i);
+        points[i] = (pathyard_point){json_number_value(json_array_get(point, 0)),
+                                     json_number_value(json_array_get(point, 1))};
+    }
+    answer->points = points;
+    answer->point_count = count;
+    return points != NULL;
+}
+
+static bool read_links(pathyard_result *result, const json_t *list, pathyard_answer *answer)
+{
+    size_t count = json_array_size(list);
+    if (count == 0 || answer->point_count == 0) /* a field's links are of another kind */
+        return true;
+    pathyard_link *links = allocate(result, count, sizeof *links);
+    answer->links = links;
+    for (size_t i = 0; links && i < count; i++) {
+        const json_t *link = json_array_get(list, i);
+        links[i] = (pathyard_link){strdup(yard_text_in(link, "name")),
+                                   (size_t)json_integer_value(json_object_get(link, "at"))};
+        if (!links[i].name)
+            return false;
+        answer->link_count++;
+    }
+    return links != NULL;
+}
+
+static bool read_answer(pathyard_result *result, const json_t *object, pathyard_answer *answer)
+{
+    const json_t *hit = json_object_get(object, "hit");
+    answer->status = read_status(object);
+    answer->yes = json_is_true(json_object_get(object, "reachable")) ||
+                  json_is_true(json_object_get(object, "clear")) ||
+                  json_is_true(json_object_get(object, "valid"));
+    answer->cost = json_number_value(json_object_get(object, "cost"));
+    answer->goal = (size_t)json_integer_value(json_object_get(object, "goal"));
+    answer->cell = yard_pair_in(hit ? hit : json_object_get(object, "cell"), 0);
+    return read_points(result, json_object_get(object, "path"), answer) &&
+           read_links(result, json_object_get(object, "links"), answer);
+}
+
+static void start_again(pathyard_result *result, const char *code, const char *message,
+                        const char *version)
+{
+    clear(result);
+    snprintf(result->code, sizeof result->code, "%s", code);
+    snprintf(result->message, sizeof result->message, "%s", message);
+    snprintf(result->version, sizeof result->version, "%s", version);
+}
+
+bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes text)
+{
+    const json_t *error = json_object_get(reply, "error");
+    start_again(result, yard_text_in(error, "code"), yard_text_in(error, "message"),
+                yard_text_in(reply, "version"));
+    result->json = strndup(text.at, text.size);
+    result->bytes = text.size;
+    const json_t *list = json_object_get(reply, "results");
+    size_t count = json_array_size(list);
+    if (count > 0 && !(result->answers = allocate(result, count, sizeof *result->answers)))
+        return false;
+    result->count = count;
+    for (size_t i = 0; i < count; i++)
+        if (!read_answer(result, json_array_get(list, i), &result->answers[i]))
+            return false;
+    return result->json != NULL;
+}
+
+void yard_result_fail(pathyard_result *result, const char *code, const char *message)
+{
+    start_again(result, code, message, "");
+    char id[YARD_ID_TEXT_SIZE];
+    snprintf(id, sizeof id, "%" PRIu64, result->id);
+    json_t *reply = json_pack("{ss ss s{ss ss}}", "id", id, "status", "error", "error", "code",
+                              code, "message", message);
+    /* Not json_dumps: the program may have given jansson another allocator. */
+    char text[4 * sizeof result->message];
+    size_t size = reply ? json_dumpb(reply, text, sizeof text, JSON_COMPACT) : 0;
+    result->json = size > 0 && size <= sizeof text ? strndup(text, size) : NULL;
+    json_decref(reply);
+}
+
+uint64_t pathyard_result_id(const pathyard_result *result)
+{
+    return result->id;
+}
+
+void *pathyard_result_user(const pathyard_result *result)
+{
+    return result->user;
+}
+
+const char *pathyard_result_error(const pathyard_result *result)
+{
+    return result->code[0] ? result->code : NULL;
+}
+
+const char *pathyard_result_message(const pathyard_result *result)
+{
+    return result->message;
+}
+
+const char *pathyard_result_version(const pathyard_result *result)
+{
+    return result->version;
+}
+
+const char *pathyard_result_json(const pathyard_result *result)
+{
+    return result->json ? result->json : "{\"status\":\"error\"}";
+}
+
+size_t pathyard_result_count(const pathyard_result *result)
+{
+    return result->count;
+}
+
+const pathyard_answer *pathyard_result_answer(const pathyard_result *result, size_t index)
+{
+    return index < result->count ? &result->answers[index] : NULL;
+}
+
+void pathyard_result_free(pathyard_result *result)
+{
+    if (result)
+        clear(result);
+    free(result);
+}

@@ -1,0 +1,134 @@
+/* An engine's life, its worlds, and requests in JSON. */
+#include <stdlib.h>
+
+#include "maps/formats/map.h"
+#include "sdk/engine/handle.h"
+
+enum { DEFAULT_CACHE_BYTES = 256 << 20 };
+
+/* An engine's clock ticks a millisecond for each edit, so this many old versions are kept. */
+static const char short_history[] = "{\"op\":\"partition.configure\",\"history_ms\":100}";
+
+static pathyard_engine *engine_around(yard_offline *offline)
+{
+    pathyard_engine *engine = offline ? calloc(1, sizeof *engine) : NULL;
+    if (engine && (engine->plain_locale = newlocale(LC_ALL_MASK, "C", NULL))) {
+        engine->offline = offline;
+        return engine;
+    }
+    free(engine);
+    yard_offline_destroy(offline);
+    return NULL;
+}
+
+pathyard_engine *pathyard_engine_create(size_t cache_bytes)
+{
+    yard_cache_options options = {.budget_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
+    pathyard_engine *engine = engine_around(yard_offline_create(options));
+    if (pathyard_engine_edit(engine, short_history, NULL, 0))
+        return engine;
+    pathyard_engine_destroy(engine);
+    return NULL;
+}
+
+pathyard_engine *pathyard_engine_share(const pathyard_engine *engine)
+{
+    return engine ? engine_around(yard_offline_share(engine->offline)) : NULL;
+}
+
+void pathyard_engine_destroy(pathyard_engine *engine)
+{
+    if (!engine)
+        return;
+    yard_nav_close(engine->nav);
+    yard_snapshot_release(engine->pinned);
+    yard_offline_destroy(engine->offline);
+    freelocale(engine->plain_locale);
+    free(engine->points.items);
+    free(engine->links.items);
+    free(engine->steerings.items);
+    free(engine);
+}
+
+const char *pathyard_engine_error(const pathyard_engine *engine)
+{
+    return engine ? engine->error : "overloaded: there is no engine";
+}
+
+static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
+{
+    if (reply.ok)
+        return reply.json;
+    json_t *parsed = reply.json ? json_loadb(reply.json, reply.size, 0, NULL) : NULL;
+    const char *code = "overloaded";
+    const char *message = "out of memory";
+    json_unpack(parsed, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message);
+    yard_engine_fail(engine, "%s: %s", code, message);
+    json_decref(parsed);
+    return NULL;
+}
+
+const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,
+                                 size_t data_size)
+{
+    if (!engine)
+        return NULL;
+    locale_t games = uselocale(engine->plain_locale);
+    yard_offline_reply reply =
+        yard_offline_edit(engine->offline, json ? json : "", data, data_size);
+    uselocale(games);
+    return outcome_of(engine, reply);
+}
+
+const char *pathyard_engine_job(pathyard_engine *engine, const char *json)
+{
+    if (!engine)
+        return NULL;
+    locale_t games = uselocale(engine->plain_locale);
+    yard_offline_reply reply = yard_offline_job(engine->offline, json ? json : "");
+    uselocale(games);
+    return outcome_of(engine, reply);
+}
+
+const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size_t *size)
+{
+    size_t unwanted;
+    const void *field =
+        engine ? yard_offline_field(engine->offline, key, size ? size : &unwanted) : NULL;
+    if (!field)
+        yard_engine_fail(engine, "bad_request: the last job stored no such field");
+    return field;
+}
+
+static bool create_world(pathyard_engine *engine, const char *world, const yard_map *map)
+{
+    json_t *body = yard_map_request(map, world);
+    json_object_set_new(body, "replace", json_true());
+    char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    if (!text)
+        return yard_engine_fail(engine, "bad_request: the name is not UTF-8, or memory ran out");
+    bool ok = pathyard_engine_edit(engine, text, map->terrain,
+                                   (size_t)map->width * (size_t)map->height) != NULL;
+    free(text);
+    return ok;
+}
+
+bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char *file)
+{
+    yard_map map;
+    yard_map_error error;
+    if (!engine || !world || !file)
+        return yard_engine_fail(engine, "bad_request: the world's name or the file's is NULL");
+    locale_t games = uselocale(engine->plain_locale);
+    bool is_read = yard_map_read(file, (yard_map_flags){0}, &map, &error);
+    uselocale(games);
+    if (!is_read)
+        return error.line
+                   ? yard_engine_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
+                                      error.cause)
+                   : yard_engine_fail(engine, "bad_request: %s: %s", error.file, error.cause);
+    bool ok = create_world(engine, world, &map);
+    yard_map_free(&map);
+    return ok;
+}
