@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "queue/entry.h"
+#include "queue/stream.h"
 #include "queue/url.h"
 
 #define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */

@@ -1,6 +1,6 @@
 /* Entries as they came from Redis. A zeroed list is empty. */
 #pragma once
-#include "queue/entry.h"
+#include "queue/stream.h"
 
 typedef struct {
     struct redisReply *reply;      /* owns the bytes */

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "queue/entry.h"
+#include "queue/stream.h"
 
 typedef struct yard_requester yard_requester;
 

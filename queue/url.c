@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/un.h>
 
-#include "queue/entry.h"
+#include "maps/base/bytes.h"
 
 enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379, MAX_PORT = 65535, MAX_DATABASE = 1 << 20 };
 

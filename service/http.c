@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "maps/base/array.h"
-#include "queue/entry.h"
+#include "maps/base/bytes.h"
 #include "service/command.h"
 #include "service/inspector/inspector.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "queue/entry.h"
+#include "maps/base/bytes.h"
 #include <pathyard/client.h>
 
 typedef enum { YARD_CELLS_DIRECTION, YARD_CELLS_HEADING, YARD_CELLS_COST } yard_cell_format;

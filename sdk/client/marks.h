@@ -2,7 +2,7 @@
 #pragma once
 #include <sys/queue.h>
 
-#include "queue/entry.h"
+#include "maps/base/entry.h"
 
 typedef struct yard_mark {
     const char *world;

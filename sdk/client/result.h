@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "queue/entry.h"
+#include "maps/base/entry.h"
 #include <pathyard/client.h>
 
 struct pathyard_result {

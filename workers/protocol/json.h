@@ -5,8 +5,8 @@
 #pragma once
 #include <jansson.h>
 
+#include "maps/base/entry.h"
 #include "maps/base/geometry.h"
-#include "queue/entry.h"
 #include "workers/protocol/fault.h"
 
 enum {

@@ -4,7 +4,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "queue/entry.h"
+#include "maps/base/entry.h"
 
 typedef enum {
     YARD_LEVEL1_READS,

@@ -1,7 +1,7 @@
 /* The outcomes of recent edits that had a `once` token. A zeroed set is empty. */
 #pragma once
+#include "maps/base/entry.h"
 #include "maps/base/index.h"
-#include "queue/entry.h"
 
 typedef struct yard_once {
     yard_index_entry entry;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "maps/base/bytes.h"
 #include "maps/world/snapshot.h"
-#include "queue/entry.h"
 
 #define USUAL_MIX "path=80,reach=10,field=2,edit=8"
 

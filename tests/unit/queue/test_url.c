@@ -1,4 +1,4 @@
-#include "queue/entry.h"
+#include "maps/base/entry.h"
 #include "queue/url.h"
 #include "tests/support/unit.h"
 
