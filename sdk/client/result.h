@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "maps/base/entry.h"
+#include "queue/stream.h"
 #include <pathyard/client.h>
 
 struct pathyard_result {

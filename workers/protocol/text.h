@@ -2,7 +2,7 @@
  * A zeroed text is empty. Running out of memory is remembered, to be checked once at the end. */
 #pragma once
 #include "maps/base/array.h"
-#include "maps/base/bytes.h"
+#include "maps/base/entry.h"
 #include "maps/base/geometry.h"
 #include "workers/protocol/fault.h"
 
