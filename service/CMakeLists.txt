@@ -2,7 +2,6 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX ^inspector/)
 add_executable(pathyard ${sources})
 target_link_libraries(pathyard PRIVATE yard_config yard_formats yard_workers PkgConfig::MICROHTTPD
                                        PkgConfig::PNG)

@@ -16,4 +16,4 @@ foreach(name IN ITEMS index.html style.css main.js board.js geometry.js ground.j
 endforeach()
 file(CONFIGURE OUTPUT assets.c CONTENT "${source}{0}};\n" @ONLY)
 
-target_sources(pathyard PRIVATE inspector.c ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+target_sources(pathyard PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)

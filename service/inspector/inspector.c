@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "queue/request.h"
-#include "service/command.h"
+#include "service/base/complain.h"
 #include "service/inspector/assets.h"
-#include "service/overview.h"
+#include "service/inspector/overview.h"
 
 enum { SHORTEST_TOKEN = 16, WAIT_SLICE_MS = 250, LONGEST_WAIT_MS = 30000 };
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "config/settings.h"
-#include "service/page.h"
+#include "service/inspector/exchange.h"
 
 /* What it points to must outlive it. Any number of threads may answer with it. */
 typedef struct {

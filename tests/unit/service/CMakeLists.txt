@@ -1,3 +1,3 @@
 pathyard_unit_test(cpus)
-target_sources(test_cpus PRIVATE ${PROJECT_SOURCE_DIR}/service/cpus.c)
+target_sources(test_cpus PRIVATE ${PROJECT_SOURCE_DIR}/service/base/cpus.c)
 target_compile_definitions(test_cpus PRIVATE GROUPS="${PROJECT_SOURCE_DIR}/tests/fixtures/cgroups")

@@ -1,4 +1,4 @@
-#include "service/cpus.h"
+#include "service/base/cpus.h"
 #include "tests/support/unit.h"
 
 static void the_tightest_quota_counts_and_is_rounded_up(NO_STATE)

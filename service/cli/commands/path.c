@@ -1,0 +1,165 @@
+/* `path` and `reach`. */
+#include <string.h>
+
+#include "service/cli/picture.h"
+#include "service/cli/question.h"
+
+/* A job of one query, or NULL after complaining. */
+static json_t *pair_job(const yard_question *question, const char *op)
+{
+    const yard_call *call = question->call;
+    if (question->cell_count != 2) {
+        yard_call_misuse(call, "expected a world or --map FILE, and two cells");
+        return NULL;
+    }
+    json_t *from = yard_question_numbers(question, question->cells[0], 2);
+    json_t *to = from ? yard_question_numbers(question, question->cells[1], 2) : NULL;
+    return json_pack("{s:s,s:s*,s:s*,s:[{s:o,s:o}]}", "op", op, "mode",
+                     yard_call_option(call, "mode"), "output", yard_call_option(call, "output"),
+                     "queries", "from", from, "to", to);
+}
+
+static void print_path(const json_t *result)
+{
+    const json_t *cost = json_object_get(result, "cost");
+    const json_t *points = json_object_get(result, "path");
+    printf("%s", json_string_value(json_object_get(result, "status")));
+    if (cost)
+        printf(", cost %.15g", json_number_value(cost));
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        printf("%c%.15g,%.15g", i ? ' ' : '\n', json_number_value(json_array_get(point, 0)),
+               json_number_value(json_array_get(point, 1)));
+    }
+    const json_t *links = json_object_get(result, "links");
+    for (size_t i = 0; i < json_array_size(links); i++)
+        printf("%s%s", i ? ", " : "\nby ",
+               json_string_value(json_object_get(json_array_get(links, i), "name")));
+    putchar('\n');
+}
+
+static bool draw_path(yard_question *question)
+{
+    const char *png = yard_call_option(question->call, "png");
+    bool in_terminal = yard_call_option(question->call, "draw");
+    if (!png && !in_terminal)
+        return true;
+    yard_scene scene;
+    bool ok = yard_question_fetch_scene(question, &scene, NULL);
+    const json_t *results = json_object_get(question->reply, "results");
+    for (size_t i = 0; ok && i < json_array_size(results); i++)
+        ok = yard_scene_add_path(&scene, json_array_get(results, i));
+    if (ok && in_terminal)
+        yard_scene_print(&scene, stdout);
+    ok = ok && (!png || yard_picture_write(png, &scene, NULL));
+    yard_scene_clear(&scene);
+    return ok;
+}
+
+/* Makes the job's one query into one for each --variation. */
+static bool pass_seeds(const yard_question *question, json_t *job)
+{
+    const yard_sources *sources = &question->call->sources;
+    json_t *queries = json_object_get(job, "queries");
+    size_t seeds = 0;
+    for (const yard_flag *flag = sources->flags; flag < sources->flags + sources->flag_count;
+         flag++) {
+        if (strcmp(flag->name, "variation") != 0)
+            continue;
+        json_t *seed = json_loads(flag->value, JSON_DECODE_ANY, NULL);
+        if (!json_is_integer(seed)) {
+            json_decref(seed);
+            yard_call_misuse(question->call, "--variation: expected a whole number");
+            return false;
+        }
+        if (seeds++ > 0)
+            json_array_append_new(queries, json_copy(json_array_get(queries, 0)));
+        json_object_set_new(json_array_get(queries, seeds - 1), "variation", seed);
+    }
+    return true;
+}
+
+static bool pass_options(const yard_question *question, json_t *job)
+{
+    yard_question_pass_switch(question, job, "partial");
+    yard_question_pass_switch(question, job, "escape");
+    return yard_question_pass_number(question, job, "max-cost") &&
+           yard_question_pass_number(question, job, "turn-cost") &&
+           yard_question_pass_number(question, job, "turn-radius") &&
+           yard_question_pass_number(question, json_array_get(json_object_get(job, "queries"), 0),
+                                     "within") &&
+           pass_seeds(question, job);
+}
+
+static int path(yard_call *call)
+{
+    yard_question question;
+    yard_question_begin(&question, call);
+    json_t *job = pair_job(&question, "path");
+    if (!job || !pass_options(&question, job)) {
+        json_decref(job);
+        return YARD_EXIT_USAGE;
+    }
+    bool ok = yard_question_ask(&question, job);
+    if (ok && yard_call_option(call, "json"))
+        yard_print_json(question.reply);
+    for (size_t i = 0; ok && !yard_call_option(call, "json") &&
+                       i < json_array_size(json_object_get(question.reply, "results"));
+         i++)
+        print_path(json_array_get(json_object_get(question.reply, "results"), i));
+    return yard_question_end(&question, ok && draw_path(&question));
+}
+
+const yard_command yard_command_path = {
+    .name = "path",
+    .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
+    .summary = "Find a path between two cells.",
+    .min_words = 2,
+    .max_words = 3,
+    .options =
+        (const yard_option[]){
+            {"mode", "MODE", "fast, exact or any_angle [fast]"},
+            {"output", "OUTPUT", "waypoints, cells, cost or smooth [waypoints]"},
+            {"within", "DISTANCE", "stop this near the goal"},
+            {"partial", NULL, "go as near as can be if the goal is cut off"},
+            {"escape", NULL, "from a blocked start, begin at the nearest free cell"},
+            {"max-cost", "COST", "give up on dearer paths"},
+            {"turn-cost", "COST", "what each 45° of turning counts"},
+            {"turn-radius", "CELLS", "round the bends of a smooth path"},
+            {"variation", "SEED", "choose among equal paths; may be repeated"},
+            {"draw", NULL, "draw the path in the terminal"},
+            {"png", "FILE", "draw the path as a picture"},
+            YARD_QUESTION_OPTIONS,
+            {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = path,
+};
+
+static int reach(yard_call *call)
+{
+    yard_question question;
+    yard_question_begin(&question, call);
+    json_t *job = pair_job(&question, "reach");
+    if (!job)
+        return YARD_EXIT_USAGE;
+    bool ok = yard_question_ask(&question, job);
+    const json_t *reachable = json_object_get(question.result, "reachable");
+    if (ok && yard_call_option(call, "json"))
+        yard_print_json(question.reply);
+    else if (ok && reachable)
+        puts(json_is_true(reachable) ? "reachable" : "unreachable");
+    else if (ok)
+        print_path(question.result);
+    return yard_question_end(&question, ok);
+}
+
+const yard_command yard_command_reach = {
+    .name = "reach",
+    .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
+    .summary = "Say whether a path joins two cells.",
+    .min_words = 2,
+    .max_words = 3,
+    .options = (const yard_option[]){YARD_QUESTION_OPTIONS, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = reach,
+};

@@ -1,0 +1,187 @@
+/* `dead`, `skip` and `force`: what an operator does about a partition that is stuck. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue/admin.h"
+#include "service/cli/connection.h"
+#include "service/cli/session.h"
+#include "workers/protocol/text.h"
+
+enum { SHOWN_BODY_BYTES = 200 };
+
+static void put_field(yard_text *line, const char *name, yard_bytes value)
+{
+    if (!value.at)
+        return;
+    yard_put(line, line->bytes.count > 0 ? ",\"" : "{\"");
+    yard_put(line, name);
+    yard_put(line, "\":");
+    yard_put_string(line, value);
+}
+
+static void print_dead(void *context, const yard_dead_job *dead)
+{
+    char id[YARD_ID_TEXT_SIZE];
+    yard_bytes body = dead->job.body;
+    if (!yard_call_option(context, "full") && body.size > SHOWN_BODY_BYTES)
+        body.size = SHOWN_BODY_BYTES;
+    yard_text line = {0};
+    put_field(&line, "dead", yard_bytes_of(yard_id_format(dead->job.stream_id, id)));
+    put_field(&line, "reason", dead->reason);
+    put_field(&line, "stream", dead->stream);
+    put_field(&line, "client", dead->job.client);
+    put_field(&line, "id", dead->job.id);
+    put_field(&line, "body", body);
+    printf("%s}\n", yard_text_bytes(&line).at);
+    yard_text_free(&line);
+}
+
+typedef struct {
+    yard_connection *connection;
+    size_t moved, left;
+} retrying;
+
+static void retry_one(retrying *progress, yard_id id)
+{
+    bool moved;
+    yard_admin_retry(progress->connection, id, &moved);
+    ++*(moved ? &progress->moved : &progress->left);
+}
+
+static void retry_if_answerable(void *context, const yard_dead_job *dead)
+{
+    retrying *progress = context;
+    if (yard_entry_is_answerable(&dead->job))
+        retry_one(progress, dead->job.stream_id);
+    else
+        progress->left++;
+}
+
+/* A NULL id stands for all. */
+static void retry(yard_connection *connection, const yard_id *id)
+{
+    retrying progress = {.connection = connection};
+    if (id)
+        retry_one(&progress, *id);
+    else
+        yard_admin_dead(connection, retry_if_answerable, &progress);
+    if (yard_connection_is_open(connection))
+        printf("retried %zu; left %zu that have no client, id or body\n", progress.moved,
+               progress.left);
+}
+
+static void clear(yard_connection *connection)
+{
+    uint64_t count;
+    if (yard_admin_clear_dead(connection, &count))
+        printf("deleted %llu\n", (unsigned long long)count);
+}
+
+static int finish(yard_direct *direct, bool opened)
+{
+    int status = opened ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+    if (opened && !yard_connection_is_open(direct->connection))
+        status = yard_complain("%s", yard_connection_error(direct->connection));
+    yard_connection_destroy(direct->connection);
+    return status;
+}
+
+static int dead(yard_call *call)
+{
+    bool lists =
+        call->word_count == 0 || (call->word_count == 1 && !strcmp(call->words[0], "list"));
+    bool retries = call->word_count == 2 && strcmp(call->words[0], "retry") == 0;
+    bool clears = call->word_count == 1 && strcmp(call->words[0], "clear") == 0;
+    bool retries_all = retries && strcmp(call->words[1], "all") == 0;
+    yard_id id;
+    if (!lists && !clears && !retries_all &&
+        !(retries && yard_id_parse(yard_bytes_of(call->words[1]), &id)))
+        return yard_call_misuse(call, "expected list, clear, or retry with a dead job's ID or all");
+    yard_direct direct;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    if (opened && lists)
+        yard_admin_dead(direct.connection, print_dead, call);
+    else if (opened && clears)
+        clear(direct.connection);
+    else if (opened)
+        retry(direct.connection, retries_all ? NULL : &id);
+    return finish(&direct, opened);
+}
+
+const yard_command yard_command_dead = {
+    .name = "dead",
+    .usage = "[list | retry ID | retry all | clear] [FLAGS]",
+    .summary = "List the jobs that were given up on, queue them again, or delete them.",
+    .max_words = 2,
+    .options = (const yard_option[]){{"full", NULL, "list whole bodies"}, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = dead,
+};
+
+static int skip(yard_call *call)
+{
+    yard_id id;
+    if (!yard_id_parse(yard_bytes_of(call->words[0]), &id))
+        return yard_call_misuse(call, "expected a stream ID, such as 1766640000000-0");
+    yard_direct direct;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    if (opened && yard_admin_skip(direct.connection, id))
+        printf("skipped %s; start the workers that it stopped again\n", call->words[0]);
+    return finish(&direct, opened);
+}
+
+const yard_command yard_command_skip = {
+    .name = "skip",
+    .usage = "EDIT_ID [FLAGS]",
+    .summary = "Make workers pass over an edit that stops them.",
+    .min_words = 1,
+    .max_words = 1,
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = skip,
+};
+
+static bool print_reply(const char *text)
+{
+    if (!text)
+        return !yard_complain("no reply came in time; is a worker serving this partition?");
+    puts(text);
+    json_t *reply = json_loads(text, 0, NULL);
+    const char *code;
+    const char *message;
+    bool ok =
+        !yard_reply_is_error(reply, &code, &message) || !yard_complain("%s (%s)", message, code);
+    json_decref(reply);
+    return ok;
+}
+
+static int force(yard_call *call)
+{
+    json_t *request = json_loads(call->words[0], 0, NULL);
+    const char *op = json_string_value(json_object_get(request, "op"));
+    bool has_op = op != NULL;
+    yard_stream stream = op && strchr(op, '.') ? YARD_STREAM_EDITS : YARD_STREAM_JOBS;
+    json_decref(request);
+    if (!has_op)
+        return yard_call_misuse(call, "expected a request, such as {\"op\":\"worlds\"}");
+    yard_direct direct;
+    char *reply = NULL;
+    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    bool has_failed =
+        opened &&
+        yard_admin_force(direct.connection, stream, call->words[0], call->timeout_ms, &reply) &&
+        !print_reply(reply);
+    free(reply);
+    int status = finish(&direct, opened);
+    return has_failed ? YARD_EXIT_FAILED : status;
+}
+
+const yard_command yard_command_force = {
+    .name = "force",
+    .usage = "REQUEST [FLAGS]",
+    .summary = "Send one request, such as a world.delete, to a Redis that is full.",
+    .min_words = 1,
+    .max_words = 1,
+    .options = (const yard_option[]){YARD_TIMEOUT_OPTION, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = force,
+};

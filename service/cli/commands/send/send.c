@@ -1,0 +1,156 @@
+/* `send`: any requests, as JSON, with their replies in the same order. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "service/cli/commands/send/requests.h"
+#include "service/cli/map_file.h"
+#include "service/cli/session.h"
+
+/* Enough to keep workers busy, and few enough to stay under a client's limit of unread bytes. */
+enum { WINDOW = 32 };
+
+typedef struct {
+    yard_session session;
+    yard_given_requests requests;
+    yard_stream job_stream;
+    size_t sent, printed;
+    json_t *early[WINDOW]; /* replies that wait for earlier ones, by their request's index */
+    bool had_error;
+} sending;
+
+static bool may_send_next(const sending *run)
+{
+    size_t unprinted = run->sent - run->printed;
+    if (run->sent == run->requests.count || unprinted == (run->session.offline ? 1 : WINDOW))
+        return false;
+    /* A job may see later edits, so an edit waits for the jobs that were written before it. */
+    const yard_given_request *next = &run->requests.items[run->sent];
+    return unprinted == 0 || !yard_request_is_edit(next) || yard_request_is_edit(next - 1);
+}
+
+static bool send_next(sending *run)
+{
+    const yard_given_request *given = &run->requests.items[run->sent++];
+    char id[YARD_ID_TEXT_SIZE];
+    snprintf(id, sizeof id, "%zu", run->sent);
+    char *body = json_dumps(given->body, JSON_COMPACT);
+    if (!body)
+        return yard_request_blame(given, "out of memory");
+    yard_request request = {yard_request_is_edit(given) ? YARD_STREAM_EDITS : run->job_stream, id,
+                            body, given->data.items, given->data.count};
+    bool ok = yard_session_send(&run->session, &request);
+    free(body);
+    return ok;
+}
+
+static void print_ready_replies(sending *run)
+{
+    for (json_t **reply; *(reply = &run->early[run->printed % WINDOW]); run->printed++) {
+        yard_print_json(*reply);
+        const char *code;
+        const char *message;
+        if (yard_reply_is_error(*reply, &code, &message)) {
+            run->had_error = true;
+            fflush(stdout);
+            yard_request_blame(&run->requests.items[run->printed], "%s (%s)", message, code);
+        }
+        json_decref(*reply);
+        *reply = NULL;
+    }
+}
+
+static bool receive_next(sending *run)
+{
+    json_t *reply = yard_session_receive(&run->session);
+    if (!reply)
+        return false;
+    const char *id = json_string_value(json_object_get(reply, "id"));
+    size_t number = id ? strtoul(id, NULL, 10) : 0;
+    /* A Redis failover can repeat a reply. */
+    if (number > run->printed && number <= run->sent && !run->early[(number - 1) % WINDOW])
+        run->early[(number - 1) % WINDOW] = reply;
+    else
+        json_decref(reply);
+    print_ready_replies(run);
+    return true;
+}
+
+static bool exchange_all(sending *run)
+{
+    while (run->printed < run->requests.count)
+        if (!(may_send_next(run) ? send_next(run) : receive_next(run)))
+            return yard_request_blame(&run->requests.items[run->printed],
+                                      "no reply from here on; %zu may still be carried out, and "
+                                      "%zu were not sent",
+                                      run->sent - run->printed, run->requests.count - run->sent);
+    return true;
+}
+
+/* The map takes the name of the world that the first request reads, so that requests written for
+ * a service work unchanged. */
+static const char *name_for_map(const yard_given_requests *requests)
+{
+    const char *name = NULL;
+    if (requests->count > 0 && strcmp(yard_request_op(requests->items), "world.create") != 0) {
+        const json_t *from = json_object_get(requests->items[0].body, "from");
+        name = json_string_value(from ? from : json_object_get(requests->items[0].body, "world"));
+    }
+    return name && yard_name_valid(yard_bytes_of(name)) ? name : "map";
+}
+
+static bool open_map(sending *run, const yard_call *call)
+{
+    const char *world = name_for_map(&run->requests);
+    for (size_t i = 0; i < run->requests.count; i++) {
+        const yard_given_request *request = &run->requests.items[i];
+        const char *op = yard_request_op(request);
+        bool needs_world = strcmp(op, "worlds") != 0 && strstr(op, "partition.") != op;
+        if (needs_world && !json_object_get(request->body, "world"))
+            json_object_set_new(request->body, "world", json_string(world));
+    }
+    return yard_session_open_map(&run->session, call, world);
+}
+
+static bool read_requests(yard_given_requests *requests, const yard_call *call)
+{
+    bool ok = call->word_count > 0 || yard_requests_read(requests, "-");
+    for (size_t i = 0; ok && i < call->word_count; i++)
+        ok = yard_requests_read(requests, call->words[i]);
+    const char *data = yard_call_option(call, "data");
+    return ok && (!data || yard_requests_attach_data(requests, data));
+}
+
+static int send_requests(yard_call *call)
+{
+    bool has_map = yard_call_option(call, "map");
+    if (call->word_count == 0 && isatty(STDIN_FILENO))
+        return yard_call_misuse(call, "expected JSON or a file's name, or requests on stdin");
+    if (!yard_check_map_flags(call, has_map))
+        return YARD_EXIT_USAGE;
+    sending run = {.job_stream =
+                       yard_call_option(call, "bulk") ? YARD_STREAM_BULK : YARD_STREAM_JOBS};
+    bool ok = read_requests(&run.requests, call) &&
+              (has_map ? open_map(&run, call) : yard_session_connect(&run.session, call)) &&
+              exchange_all(&run);
+    for (size_t i = 0; i < WINDOW; i++)
+        json_decref(run.early[i]);
+    yard_session_close(&run.session);
+    yard_requests_clear(&run.requests);
+    return ok && !run.had_error ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+}
+
+const yard_command yard_command_send_requests = {
+    .name = "send",
+    .usage = "[JSON | FILE | -]... [FLAGS]",
+    .summary = "Send any requests, from JSON or JSON Lines, and print their replies in order.",
+    .max_words = SIZE_MAX,
+    .options =
+        (const yard_option[]){{"bulk", NULL, "put the jobs on the low-priority stream"},
+                              {"data", "FILE", "the bytes for a world.create or partition.restore"},
+                              {"map", "FILE", "answer on a map file, with no Redis or worker"},
+                              YARD_TIMEOUT_OPTION,
+                              YARD_MAP_OPTIONS,
+                              {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = send_requests,
+};

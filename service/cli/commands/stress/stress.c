@@ -1,0 +1,195 @@
+/* `stress`: a load generator, for sizing a deployment. */
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "maps/base/array.h"
+#include "service/cli/commands/stress/traffic.h"
+#include "workers/clock.h"
+
+enum { LANE_STACK_BYTES = 1 << 20 };
+
+static double seconds_so_far(const yard_traffic *traffic)
+{
+    return (double)(yard_clock_us() - traffic->began_us) / 1e6;
+}
+
+static double number_in(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static void print_progress(yard_traffic *traffic)
+{
+    double seconds = seconds_so_far(traffic);
+    json_t *figures = yard_tally_as_json(&traffic->tally, &traffic->plan, seconds);
+    const json_t *all = json_object_get(figures, "all");
+    fprintf(stderr, "%5.0f s: %.0f ok, %.0f errors, %.0f requests a second, p99 %.2f ms\n", seconds,
+            number_in(all, "ok"), number_in(all, "errors"), number_in(all, "requests_per_s"),
+            number_in(all, "p99_ms"));
+    json_decref(figures);
+}
+
+static void print_row(const char *name, const json_t *row)
+{
+    static const char *const latencies[] = {"p50_ms", "p90_ms", "p99_ms", "max_ms"};
+    printf("%-6s%10.0f%8.0f%12.1f%12.1f", name, number_in(row, "ok"), number_in(row, "errors"),
+           number_in(row, "requests_per_s"), number_in(row, "queries_per_s"));
+    for (size_t i = 0; i < YARD_COUNT_OF(latencies); i++) {
+        if (number_in(row, "ok") > 0)
+            printf(" %8.2f", number_in(row, latencies[i]));
+        else
+            printf(" %8s", "-");
+    }
+    putchar('\n');
+}
+
+static void print_report(json_t *report)
+{
+    const char *world = json_string_value(json_object_get(report, "world"));
+    printf("%s, %.0f x %.0f; %.0f shards; %.1f s%s\n", world ? world : "a simulated world",
+           number_in(report, "width"), number_in(report, "height"), number_in(report, "shards"),
+           number_in(report, "seconds"),
+           json_is_true(json_object_get(report, "interrupted")) ? ", interrupted" : "");
+    puts("kind          ok  errors  requests/s   queries/s   p50 ms   p90 ms   p99 ms   max ms");
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(report, "kinds"), name, value) print_row(name, value);
+    print_row("all", json_object_get(report, "all"));
+    json_object_foreach(json_object_get(report, "errors"), name, value)
+        printf("error %s: %lld\n", name, json_integer_value(value));
+    if (number_in(report, "unsent") > 0)
+        printf("%.0f requests were due and never sent: every shard was waiting for replies\n",
+               number_in(report, "unsent"));
+}
+
+/* Left out, these would make a deployment that cannot keep up look better than it is. */
+static json_int_t count_unsent(const yard_traffic *traffic, double seconds)
+{
+    const yard_stress_plan *plan = &traffic->plan;
+    double due = floor(plan->rate * fmin(seconds, (double)plan->duration_us / 1e6));
+    return (json_int_t)fmax(0, fmin(due, (double)plan->max_requests) - (double)traffic->sent);
+}
+
+static json_t *make_report(yard_traffic *traffic, double seconds)
+{
+    const yard_stress_plan *plan = &traffic->plan;
+    json_t *report = json_pack(
+        "{s:s?,s:i,s:i,s:I,s:I,s:I,s:o,s:f,s:b,s:I}", "world", plan->world, "width",
+        traffic->arena.bounds.width, "height", traffic->arena.bounds.height, "shards",
+        (json_int_t)plan->shards, "in_flight", (json_int_t)plan->in_flight, "batch",
+        (json_int_t)plan->batch, "rate", plan->rate > 0 ? json_real(plan->rate) : json_null(),
+        "seconds", seconds, "interrupted", (bool)traffic->should_stop, "unsent",
+        count_unsent(traffic, seconds));
+    json_object_update_new(report, yard_tally_as_json(&traffic->tally, plan, seconds));
+    return report;
+}
+
+/* Returns how many started. */
+static size_t start_lanes(yard_traffic *traffic, yard_lane *lanes, size_t count)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, LANE_STACK_BYTES);
+    traffic->running_lanes = count;
+    traffic->began_us = yard_clock_us();
+    size_t started = 0;
+    while (started < count &&
+           pthread_create(&lanes[started].thread, &attributes, yard_lane_run, &lanes[started]) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    if (started < count)
+        yard_traffic_fail(traffic, "cannot start a thread; lower --shards or --in-flight");
+    return started;
+}
+
+static void watch(yard_traffic *traffic, const sigset_t *signals)
+{
+    const struct timespec interval = {.tv_nsec = 5000000};
+    double next_progress_s = 1;
+    while (traffic->running_lanes > 0 && !traffic->should_stop) {
+        if (sigtimedwait(signals, NULL, &interval) > 0)
+            traffic->should_stop = true;
+        if (seconds_so_far(traffic) >= next_progress_s) {
+            print_progress(traffic);
+            next_progress_s = floor(seconds_so_far(traffic)) + 1;
+        }
+    }
+}
+
+static bool run_and_report(yard_traffic *traffic, yard_lane *lanes, size_t count, bool as_json)
+{
+    /* Blocked before any thread starts, so that only this one sees them. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    size_t started = start_lanes(traffic, lanes, count);
+    watch(traffic, &signals);
+    double seconds = seconds_so_far(traffic);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(lanes[i].thread, NULL);
+
+    json_t *report = make_report(traffic, seconds);
+    if (!report)
+        return !yard_complain("out of memory");
+    if (as_json)
+        yard_print_json(report);
+    else
+        print_report(report);
+    json_decref(report);
+    fflush(stdout);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL); /* a second Ctrl-C skips the cleaning up */
+    return !traffic->has_failed && traffic->tally.all.errors == 0;
+}
+
+static bool run_lanes(yard_traffic *traffic, const yard_call *call)
+{
+    size_t shards = traffic->plan.shards;
+    size_t count = shards * traffic->plan.in_flight;
+    yard_lane *lanes = calloc(count, sizeof *lanes);
+    if (!lanes)
+        return !yard_complain("out of memory");
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        lanes[i].traffic = traffic;
+        lanes[i].world = yard_arena_shard_world(&traffic->arena, i % shards);
+        ok = yard_session_connect(&lanes[i].session, call);
+    }
+    ok = ok && run_and_report(traffic, lanes, count, yard_call_option(call, "json"));
+    for (size_t i = 0; i < count; i++)
+        yard_session_close(&lanes[i].session);
+    free(lanes);
+    return ok;
+}
+
+static int stress(yard_call *call)
+{
+    yard_stress_plan plan;
+    if (!yard_stress_plan_read(&plan, call))
+        return YARD_EXIT_USAGE;
+    yard_traffic *traffic = calloc(1, sizeof *traffic);
+    if (!traffic)
+        return yard_complain("out of memory");
+    traffic->plan = plan;
+    yard_tally_init(&traffic->tally);
+    yard_session session;
+    bool ok = yard_session_connect(&session, call) &&
+              yard_arena_open(&traffic->arena, &session, &plan) && run_lanes(traffic, call);
+    ok = yard_arena_close(&traffic->arena, &session) && ok;
+    yard_session_close(&session);
+    yard_tally_destroy(&traffic->tally);
+    free(traffic);
+    return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+}
+
+const yard_command yard_command_stress = {
+    .name = "stress",
+    .usage = "[WORLD] [FLAGS]",
+    .summary = "Load a partition with simulated shards, and report throughput and latency.",
+    .max_words = 1,
+    .options = yard_stress_options,
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = stress,
+};

@@ -1,0 +1,39 @@
+/* What the commands that ask about a world share: WORLD or --map, cells, and the request. */
+#pragma once
+#include "service/cli/map_file.h"
+#include "service/cli/scene.h"
+
+#define YARD_QUESTION_OPTIONS                                                                      \
+    {"map", "FILE", "ask about a map file instead, with no Redis or worker"},                      \
+        {"profile", "NAME", "the kind of unit [default]"},                                         \
+        {"json", NULL, "print the reply as it is"}, YARD_TIMEOUT_OPTION, YARD_MAP_OPTIONS
+
+typedef struct {
+    const yard_call *call;
+    const char *world;
+    const char *const *cells; /* the words after the world */
+    size_t cell_count;
+    bool has_bad_flags;
+    yard_session session;
+    json_t *reply;
+    const json_t *result; /* the reply's first */
+} yard_question;
+
+void yard_question_begin(yard_question *question, const yard_call *call);
+
+/* From text such as "3,-4". NULL, after complaining, unless it has `count` whole numbers. */
+json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
+
+/* If the flag was given, sets the field that has its name, with _ for -. False, after complaining,
+ * if it should be a number and is not. */
+bool yard_question_pass_number(const yard_question *question, json_t *object, const char *flag);
+void yard_question_pass_switch(const yard_question *question, json_t *object, const char *flag);
+
+/* Takes over `body`, adds the world and the profile, and asks. False after complaining. */
+bool yard_question_ask(yard_question *question, json_t *body);
+
+/* As yard_scene_fetch, for the answer. */
+bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_t *region);
+
+/* Returns the exit status. */
+int yard_question_end(yard_question *question, bool succeeded);

@@ -1,0 +1,50 @@
+/* How a command talks to a partition: through Redis, or to one of its own that holds a map file.
+ * Every call that fails has complained already. */
+#pragma once
+#include <jansson.h>
+
+#include "maps/formats/map.h"
+#include "queue/request.h"
+#include "service/cli/command.h"
+#include "workers/offline.h"
+
+/* Either `requester` or `offline` is set. Close it whether or not it opened. */
+typedef struct {
+    yard_requester *requester;
+    yard_offline *offline;
+    json_t *offline_reply; /* sent for, and not yet received */
+    uint32_t timeout_ms;
+} yard_session;
+
+/* Uses the call's settings and its --timeout. */
+bool yard_session_connect(yard_session *session, const yard_call *call);
+
+/* The map becomes a world of this name, in a partition of the session's own. */
+bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world);
+
+/* The call's --map, read by its flags, becomes a world of this name. */
+bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);
+
+void yard_session_close(yard_session *session);
+
+/* Through Redis, any number of requests may await replies. A session with a map holds one. */
+bool yard_session_send(yard_session *session, const yard_request *request);
+
+/* The next reply to come, whatever its status, which the caller owns. */
+json_t *yard_session_receive(yard_session *session);
+
+/* The texts belong to the reply. It does not complain. */
+bool yard_reply_is_error(const json_t *reply, const char **code, const char **message);
+
+/* Takes over `body`, which may be NULL if it could not be built. Returns a reply that the caller
+ * owns, or NULL unless its status is "ok". */
+json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
+
+/* The same, where all that matters is whether the status is "ok". */
+bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
+
+/* The flow field that a reply named, which the caller frees. */
+char *yard_session_get(yard_session *session, const char *key, size_t *size);
+
+json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,
+                                  bool replace);
