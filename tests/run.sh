@@ -34,6 +34,7 @@ stage_lint() {
   configure release -DPATHYARD_BENCH=ON
   find "${folders[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
   find "${folders[@]}" -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
+  /usr/bin/python3 tests/lint/layers.py
   black --quiet --check --diff --line-length 100 tests sdk
   flake8 --max-line-length 100 --extend-ignore E203 tests sdk
   mypy --strict --cache-dir /dev/null sdk/examples/planner.py

@@ -1,47 +1,34 @@
-/* Keeps navigation grids by their content, builds each missing one from the most similar that it
- * has, and evicts the least recently used. One lock guards the bookkeeping; building happens
- * outside it. */
+/* Keeps navigation data under a hash of its content, and builds what is missing by updating the
+ * most similar data that it has: that of the world's previous version, if possible. */
 #include <stdlib.h>
-#include <sys/queue.h>
 
+#include "maps/base/lru.h"
 #include "maps/cache/derive.h"
 
 enum { HINT_SLOTS = 1 << 15 };
 
-typedef enum { BUILDING, READY, FAILED } progress;
-
-typedef struct cached_nav {
-    yard_index_entry entry;
+typedef struct {
+    yard_lru_item item; /* its parent is the data of the depth below */
     yard_nav_data nav;
     yard_cache *cache;
     yard_hash rules;
-    progress state;
-    yard_snapshot *snapshot;     /* the first that was seen with this content */
-    struct cached_nav *nav_tile; /* the navigation grid that it is built on, if any, pinned */
-    size_t terrain_tiles;        /* that only this navigation grid may be keeping alive */
-    size_t own_bytes;            /* beside its parts */
-    unsigned pins;
-    bool shared;     /* more than one world has had these cells */
-    bool superseded; /* its only world has moved on, so it goes when it is closed */
-    TAILQ_ENTRY(cached_nav) idle_link;
+    yard_snapshot *snapshot; /* the first that was seen with this content */
+    size_t terrain_tiles;    /* that only this item may be keeping alive */
+    bool is_shared;          /* more than one world has had these cells */
 } cached_nav;
 
-typedef TAILQ_HEAD(nav_list, cached_nav) nav_list;
-
 struct yard_cache {
-    pthread_mutex_t lock;
-    pthread_cond_t built;
-    yard_interner interner;
+    yard_lru lru;
     const yard_kernels *kernels;
     unsigned build_threads;
-    yard_index navs;
-    nav_list idle; /* unpinned, the least recently used first */
-    size_t budget_bytes, own_bytes;
-    uint64_t hits, builds, evictions;
-    /* The key of the latest navigation grid of each line. A slot that is stale or taken over is
-     * harmless. */
+    /* The key of the latest item of each line. A slot that is stale or taken over is harmless. */
     yard_hash hints[YARD_NAV_DEPTHS][HINT_SLOTS];
 };
+
+static cached_nav *parent_of(const cached_nav *cached)
+{
+    return (cached_nav *)cached->item.parent;
+}
 
 static cached_nav *owner_of(yard_nav_data *nav)
 {
@@ -84,67 +71,23 @@ static yard_nav_spec completed(const yard_snapshot *snapshot, yard_nav_spec spec
     return spec;
 }
 
-/* False if a navigation grid of this kind needs no other. */
-static bool find_nav_tile_spec(yard_nav_spec *spec)
+/* False if data of this kind is built on no other. */
+static bool find_parent_spec(yard_nav_spec *spec)
 {
     if (spec->depth != YARD_NAV_GRID_ONLY) {
         spec->depth = spec->depth == YARD_NAV_HIERARCHY ? YARD_NAV_JUMPS : YARD_NAV_GRID_ONLY;
         return true;
     }
-    bool is_steering = spec->variant == YARD_WITH_WALL_MARGIN;
+    bool has_margin = spec->variant == YARD_WITH_WALL_MARGIN;
     spec->variant = YARD_TRUE_COSTS;
-    return is_steering;
+    return has_margin;
 }
 
-static void pin(cached_nav *held)
+static void release(void *item)
 {
-    if (held->pins++ == 0)
-        TAILQ_REMOVE(&held->cache->idle, held, idle_link);
-}
-
-static void unpin(cached_nav *held, bool was_used)
-{
-    if (--held->pins > 0)
-        return;
-    if (was_used && !held->superseded)
-        TAILQ_INSERT_TAIL(&held->cache->idle, held, idle_link);
-    else
-        TAILQ_INSERT_HEAD(&held->cache->idle, held, idle_link);
-}
-
-static void free_nav(cached_nav *gone)
-{
-    yard_derived_release(&gone->cache->interner, &gone->nav);
+    cached_nav *gone = item;
+    yard_derived_release(&gone->cache->lru.interner, &gone->nav);
     yard_snapshot_release(gone->snapshot);
-    free(gone);
-}
-
-static void evict(yard_cache *cache, cached_nav *oldest)
-{
-    TAILQ_REMOVE(&cache->idle, oldest, idle_link);
-    if (oldest->state == READY) {
-        yard_index_remove(&cache->navs, &oldest->entry);
-        cache->own_bytes -= oldest->own_bytes;
-        cache->evictions += !oldest->superseded;
-    }
-    if (oldest->nav_tile)
-        unpin(oldest->nav_tile, false);
-    pthread_mutex_unlock(&cache->lock);
-    free_nav(oldest);
-    pthread_mutex_lock(&cache->lock);
-}
-
-/* The navigation grid used last stays, or a world larger than the budget would be built for every
- * job. */
-static void trim_and_unlock(yard_cache *cache)
-{
-    for (cached_nav *oldest; (oldest = TAILQ_FIRST(&cache->idle));) {
-        bool over_budget = cache->own_bytes + cache->interner.bytes > cache->budget_bytes;
-        if (!oldest->superseded && !(over_budget && TAILQ_NEXT(oldest, idle_link)))
-            break;
-        evict(cache, oldest);
-    }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 /* Each line has a hint for each set of rules. Line 0 stands for every world: those with the same
@@ -156,9 +99,9 @@ static yard_hash *hint_for(const cached_nav *like, uint64_t line)
 
 static cached_nav *hinted(const cached_nav *like, uint64_t line)
 {
-    cached_nav *found = yard_index_find(&like->cache->navs, *hint_for(like, line));
-    return found && found->state == READY && yard_hash_equal(found->rules, like->rules) ? found
-                                                                                        : NULL;
+    cached_nav *found = yard_index_find(&like->cache->lru.items, *hint_for(like, line));
+    return found && found->item.is_built && yard_hash_equal(found->rules, like->rules) ? found
+                                                                                       : NULL;
 }
 
 static cached_nav *find_base(const cached_nav *fresh)
@@ -170,156 +113,135 @@ static cached_nav *find_base(const cached_nav *fresh)
     return base;
 }
 
-/* Records that `snapshot` has this navigation grid, and lets go of the one that its world had
+/* Records that `snapshot` has this item, and lets go of the one that its world had
  * before. */
 static void note_use(cached_nav *used, const yard_snapshot *snapshot)
 {
-    used->shared |= used->snapshot->line != snapshot->line;
-    used->superseded = false;
+    used->is_shared |= used->snapshot->line != snapshot->line;
+    used->item.is_obsolete = false;
     cached_nav *before = hinted(used, snapshot->line);
     if (before && before != used && before->snapshot->line == snapshot->line) {
         if (before->snapshot->serial > snapshot->serial)
             return;
-        if (!before->shared) {
-            pin(before);
-            before->superseded = true;
-            unpin(before, false);
+        if (!before->is_shared) {
+            yard_lru_pin(&used->cache->lru, &before->item);
+            before->item.is_obsolete = true;
+            yard_lru_unpin(&used->cache->lru, &before->item, false);
         }
     }
-    *hint_for(used, snapshot->line) = used->entry.key;
+    *hint_for(used, snapshot->line) = used->item.entry.key;
 }
 
-static bool build_regions(cached_nav *fresh, const cached_nav *base)
+static bool build_grid(cached_nav *fresh, const cached_nav *base)
 {
     yard_nav_data *nav = &fresh->nav;
     const yard_layers *before = base ? base->nav.layers : NULL;
     size_t tile_count = yard_nav_tile_count(nav);
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
-    nav->without_margin = fresh->nav_tile ? &fresh->nav_tile->nav : nav;
-    bool ok = (!base || (yard_terrain_compare(nav->layers->terrain, before->terrain, nav->world,
-                                              &changed, &unshared) &&
-                         yard_overlay_compare(nav->layers->overlay, before->overlay, nav->world,
-                                              &changed))) &&
-              yard_derive_grid(&fresh->cache->interner, nav, base ? &base->nav : NULL, &changed);
+    nav->without_margin = parent_of(fresh) ? &parent_of(fresh)->nav : nav;
+    bool ok =
+        (!base ||
+         (yard_terrain_compare(nav->layers->terrain, before->terrain, nav->world, &changed,
+                               &unshared) &&
+          yard_overlay_compare(nav->layers->overlay, before->overlay, nav->world, &changed))) &&
+        yard_derive_grid(&fresh->cache->lru.interner, nav, base ? &base->nav : NULL, &changed);
     free(changed.items);
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->own_bytes += fresh->terrain_tiles * YARD_TILE_CELLS + nav->link_edges.bytes;
+    fresh->item.bytes += fresh->terrain_tiles * YARD_TILE_CELLS + nav->link_edges.bytes;
     return ok;
 }
 
-static bool build_on_nav_tile(cached_nav *fresh, const cached_nav *base)
+static bool build_on_parent(cached_nav *fresh, const cached_nav *base)
 {
     yard_nav_depth depth = fresh->nav.spec.depth;
-    fresh->own_bytes += yard_nav_tile_count(&fresh->nav) * sizeof(void *);
+    fresh->item.bytes += yard_nav_tile_count(&fresh->nav) * sizeof(void *);
     if (depth == YARD_NAV_GRID_ONLY)
-        return build_regions(fresh, base);
-    fresh->nav = fresh->nav_tile->nav;
+        return build_grid(fresh, base);
+    fresh->nav = parent_of(fresh)->nav;
     fresh->nav.spec.depth = depth;
-    return yard_derive_deeper(&fresh->cache->interner, &fresh->nav, base ? &base->nav : NULL);
+    return yard_derive_deeper(&fresh->cache->lru.interner, &fresh->nav, base ? &base->nav : NULL);
 }
 
-static cached_nav *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec);
+static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
+                           yard_stop stop, yard_lru_item **out);
 
 /* Called with the lock, which it lets go of while it works. */
-static void build(yard_cache *cache, cached_nav *fresh)
+static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *snapshot,
+                         yard_nav_spec spec, yard_stop stop)
 {
-    cached_nav *base = find_base(fresh);
-    yard_nav_spec spec = fresh->nav.spec;
-    if (base)
-        pin(base);
-    bool needs_nav_tile = find_nav_tile_spec(&spec);
-    if (needs_nav_tile)
-        fresh->nav_tile = acquire(cache, fresh->snapshot, spec);
-    pthread_mutex_unlock(&cache->lock);
-    bool ok = (fresh->nav_tile || !needs_nav_tile) && build_on_nav_tile(fresh, base);
-    pthread_mutex_lock(&cache->lock);
-    if (base)
-        unpin(base, true);
-    fresh->state = ok ? READY : FAILED;
-    fresh->superseded = !ok;
-    if (ok) {
-        cache->own_bytes += fresh->own_bytes;
-        cache->builds++;
-        *hint_for(fresh, 0) = fresh->entry.key;
-    } else {
-        yard_index_remove(&cache->navs, &fresh->entry);
-    }
-    pthread_cond_broadcast(&cache->built);
-}
-
-static cached_nav *add_nav(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec)
-{
-    cached_nav *fresh = malloc(sizeof *fresh);
-    if (!fresh)
-        return NULL;
     const yard_layers *layers = &snapshot->layers;
-    *fresh =
-        (cached_nav){.entry.key = key_of(snapshot, spec),
-                     .nav = {.content = content_of(snapshot, spec),
-                             .layers = layers,
-                             .spec = spec,
-                             .bounds = layers->bounds,
-                             .grid = yard_grid_from(
-                                 layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y}),
-                             .world = yard_block_covering(layers->bounds),
-                             .kernels = cache->kernels,
-                             .build_threads = cache->build_threads},
-                     .cache = cache,
-                     .rules = rules_of(snapshot, spec),
-                     .snapshot = yard_snapshot_retain(snapshot),
-                     .own_bytes = sizeof *fresh,
-                     .pins = 1};
-    yard_index_add(&cache->navs, &fresh->entry);
-    return fresh;
+    fresh->nav = (yard_nav_data){
+        .content = content_of(snapshot, spec),
+        .layers = layers,
+        .spec = spec,
+        .bounds = layers->bounds,
+        .grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y}),
+        .world = yard_block_covering(layers->bounds),
+        .kernels = cache->kernels,
+        .build_threads = cache->build_threads};
+    fresh->cache = cache;
+    fresh->rules = rules_of(snapshot, spec);
+    fresh->snapshot = yard_snapshot_retain(snapshot);
+
+    cached_nav *base = find_base(fresh);
+    if (base)
+        yard_lru_pin(&cache->lru, &base->item);
+    yard_status status = find_parent_spec(&spec)
+                             ? acquire(cache, snapshot, spec, stop, &fresh->item.parent)
+                             : YARD_OK;
+    yard_lru_unlock(&cache->lru);
+    if (status == YARD_OK && !build_on_parent(fresh, base))
+        status = YARD_ERR_NOMEM;
+    yard_lru_lock(&cache->lru);
+    if (base)
+        yard_lru_unpin(&cache->lru, &base->item, true);
+    if (status == YARD_OK)
+        *hint_for(fresh, 0) = fresh->item.entry.key;
+    return yard_lru_finish(&cache->lru, &fresh->item, status);
 }
 
-/* Called with the lock. Returns a pinned navigation grid, or NULL if memory ran out. */
-static cached_nav *acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec)
+/* Called with the lock. Sets *out to a pinned item, or leaves it alone. */
+static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
+                           yard_stop stop, yard_lru_item **out)
 {
-    cached_nav *found = yard_index_find(&cache->navs, key_of(snapshot, spec));
-    if (found) {
-        pin(found);
-        cache->hits++;
-        while (found->state == BUILDING)
-            pthread_cond_wait(&cache->built, &cache->lock);
-    } else {
-        found = add_nav(cache, snapshot, spec);
-        if (!found)
-            return NULL;
-        build(cache, found);
-    }
-    if (found->state == FAILED) {
-        unpin(found, false);
-        return NULL;
-    }
-    for (cached_nav *used = found; used; used = used->nav_tile)
+    yard_lru_item *item;
+    yard_status status = yard_lru_acquire(&cache->lru, key_of(snapshot, spec), stop, &item);
+    if (status == YARD_OK && !item->is_built)
+        status = build(cache, (cached_nav *)item, snapshot, spec, stop);
+    if (status != YARD_OK)
+        return status;
+    for (cached_nav *used = (cached_nav *)item; used; used = parent_of(used))
         note_use(used, snapshot);
-    return found;
+    *out = item;
+    return YARD_OK;
 }
 
 yard_status yard_nav_open(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
                           yard_nav_data **out)
 {
-    pthread_mutex_lock(&cache->lock);
-    cached_nav *found = acquire(cache, snapshot, completed(snapshot, spec));
-    trim_and_unlock(cache);
-    *out = found ? &found->nav : NULL;
-    return found ? YARD_OK : YARD_ERR_NOMEM;
+    yard_stop stop = spec.stop;
+    spec.stop = (yard_stop){0}; /* the spec outlives this call */
+    yard_lru_item *item = NULL;
+    yard_lru_lock(&cache->lru);
+    yard_status status = acquire(cache, snapshot, completed(snapshot, spec), stop, &item);
+    yard_lru_trim_and_unlock(&cache->lru);
+    *out = item ? &((cached_nav *)item)->nav : NULL;
+    return status;
 }
 
 yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snapshot,
                                     yard_nav_spec spec)
 {
-    pthread_mutex_lock(&cache->lock);
-    const cached_nav *found =
-        yard_index_find(&cache->navs, key_of(snapshot, completed(snapshot, spec)));
+    yard_lru_lock(&cache->lru);
+    const yard_lru_item *found =
+        yard_index_find(&cache->lru.items, key_of(snapshot, completed(snapshot, spec)));
     yard_nav_presence presence = YARD_NAV_ABSENT;
     if (found)
-        presence = found->state == READY ? YARD_NAV_READY : YARD_NAV_BUILDING;
-    pthread_mutex_unlock(&cache->lock);
+        presence = found->is_built ? YARD_NAV_READY : YARD_NAV_BUILDING;
+    yard_lru_unlock(&cache->lru);
     return presence;
 }
 
@@ -328,10 +250,10 @@ void yard_nav_close(yard_nav_data *nav)
     if (!nav)
         return;
     cached_nav *held = owner_of(nav);
-    yard_cache *cache = held->cache;
-    pthread_mutex_lock(&cache->lock);
-    unpin(held, true);
-    trim_and_unlock(cache);
+    yard_lru *lru = &held->cache->lru;
+    yard_lru_lock(lru);
+    yard_lru_unpin(lru, &held->item, true);
+    yard_lru_trim_and_unlock(lru);
 }
 
 yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
@@ -339,11 +261,11 @@ yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
     yard_cache *cache = *out = calloc(1, sizeof *cache);
     if (!cache)
         return YARD_ERR_NOMEM;
-    pthread_mutex_init(&cache->lock, NULL);
-    pthread_cond_init(&cache->built, NULL);
-    yard_interner_init(&cache->interner);
-    TAILQ_INIT(&cache->idle);
-    cache->budget_bytes = options.budget_bytes;
+    cache->lru = (yard_lru){.item_size = sizeof(cached_nav),
+                            .release = release,
+                            .keeps_latest = true,
+                            .budget_bytes = options.budget_bytes};
+    yard_lru_init(&cache->lru);
     cache->build_threads = options.build_threads;
     const yard_kernels *vector = options.portable_kernels ? NULL : yard_kernels_avx2();
     cache->kernels = vector ? vector : yard_kernels_portable();
@@ -352,35 +274,26 @@ yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
 
 void yard_cache_destroy(yard_cache *cache)
 {
-    if (!cache)
-        return;
-    pthread_mutex_lock(&cache->lock);
-    while (!TAILQ_EMPTY(&cache->idle))
-        evict(cache, TAILQ_FIRST(&cache->idle));
-    pthread_mutex_unlock(&cache->lock);
-    yard_index_clear(&cache->navs, NULL);
-    yard_interner_destroy(&cache->interner);
-    pthread_cond_destroy(&cache->built);
-    pthread_mutex_destroy(&cache->lock);
+    if (cache)
+        yard_lru_destroy(&cache->lru);
     free(cache);
 }
 
 void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes)
 {
-    pthread_mutex_lock(&cache->lock);
-    cache->budget_bytes = budget_bytes;
-    trim_and_unlock(cache);
+    yard_lru_set_budget(&cache->lru, budget_bytes);
 }
 
 yard_cache_stats yard_cache_read_stats(yard_cache *cache)
 {
-    pthread_mutex_lock(&cache->lock);
-    yard_cache_stats stats = {.bytes = cache->own_bytes + cache->interner.bytes,
-                              .navs = cache->navs.count,
-                              .hits = cache->hits,
-                              .builds = cache->builds,
-                              .evictions = cache->evictions,
+    yard_lru *lru = &cache->lru;
+    yard_lru_lock(lru);
+    yard_cache_stats stats = {.bytes = yard_lru_bytes(lru),
+                              .navs = lru->items.count,
+                              .hits = lru->hits,
+                              .builds = lru->builds,
+                              .evictions = lru->evictions,
                               .kernels = cache->kernels->name};
-    pthread_mutex_unlock(&cache->lock);
+    yard_lru_unlock(lru);
     return stats;
 }

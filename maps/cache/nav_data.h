@@ -8,6 +8,7 @@
 
 #include "maps/base/geometry.h"
 #include "maps/base/status.h"
+#include "maps/base/stop.h"
 #include "maps/world/snapshot.h"
 
 typedef struct yard_cache yard_cache;
@@ -60,6 +61,8 @@ typedef struct {
     const yard_feature *profile; /* the snapshot's; NULL for its `default` */
     yard_gates gates;
     yard_nav_variant variant; /* YARD_NAV_CORNERS is always YARD_IN_PLANE */
+    /* Ends a wait for another thread's build, with YARD_STOPPED. It is no part of what is built. */
+    yard_stop stop;
 } yard_nav_spec;
 
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is

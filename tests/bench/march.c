@@ -251,7 +251,7 @@ static army army_on(const grid *map)
                 .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES})};
     for (int32_t size = 1; size <= LARGEST; size++)
         MUST(yard_formation_nav(all.engine.cache, all.world, &yard_default_profile, size, 0,
-                                &all.navs[size]));
+                                (yard_stop){0}, &all.navs[size]));
     return all;
 }
 

@@ -6,11 +6,12 @@
 
 yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                const yard_feature *profile, int32_t size, int32_t margin,
-                               yard_nav_data **out)
+                               yard_stop stop, yard_nav_data **out)
 {
     const yard_profile_variant marcher = {profile, size, margin, YARD_DIAGONAL_CLEAR, true};
-    return yard_nav_open_variant(cache, world, marcher,
-                                 yard_path_nav(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT), out);
+    yard_nav_spec spec = yard_path_nav(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT);
+    spec.stop = stop;
+    return yard_nav_open_variant(cache, world, marcher, spec, out);
 }
 
 static int32_t size_of(const yard_group *group, size_t unit)
@@ -22,13 +23,15 @@ static int32_t size_of(const yard_group *group, size_t unit)
 static yard_status open_navs(yard_group *group, yard_cache *cache, const yard_snapshot *world)
 {
     const yard_feature *profile = group->request->profile;
-    yard_status status = yard_formation_nav(cache, world, profile, 1, 0, &group->navs[1]);
+    yard_status status =
+        yard_formation_nav(cache, world, profile, 1, 0, group->stop, &group->navs[1]);
     for (size_t unit = 0; status == YARD_OK && unit < group->request->unit_count; unit++) {
         int32_t size = size_of(group, unit);
         if (!group->navs[size])
             status = yard_stop_asked(group->stop)
                          ? YARD_STOPPED
-                         : yard_formation_nav(cache, world, profile, size, 0, &group->navs[size]);
+                         : yard_formation_nav(cache, world, profile, size, 0, group->stop,
+                                              &group->navs[size]);
     }
     return status;
 }
@@ -118,7 +121,9 @@ static yard_status mark_those_with_paths(yard_group *group, yard_cache *cache,
         if (size_of(group, unit) != size || *slot != YARD_SLOT_UNREACHABLE)
             continue;
         yard_status status =
-            nav ? YARD_OK : yard_nav_open_variant(cache, world, own, (yard_nav_spec){0}, &nav);
+            nav ? YARD_OK
+                : yard_nav_open_variant(cache, world, own, (yard_nav_spec){.stop = group->stop},
+                                        &nav);
         if (status != YARD_OK)
             return status;
         yard_cell at = request->units[unit].at;

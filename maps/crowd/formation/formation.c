@@ -27,7 +27,8 @@ static yard_status find_route(yard_group *group, yard_cache *cache, const yard_s
     int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
                               (int32_t)profile->traits.profile.wall_margin);
     yard_nav_data *wary = NULL;
-    yard_status status = yard_formation_nav(cache, world, profile, group->largest, margin, &wary);
+    yard_status status =
+        yard_formation_nav(cache, world, profile, group->largest, margin, group->stop, &wary);
     if (status == YARD_OK)
         status = yard_corridor_find(group, wary);
     yard_nav_close(wary);

@@ -111,7 +111,7 @@ static inline yard_point yard_stage_point(const yard_formation_stage *stage, dou
 /* The world as a marching unit of this size sees it: with no links, and no cutting of corners. */
 YARD_MUST_USE yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                              const yard_feature *profile, int32_t size,
-                                             int32_t margin, yard_nav_data **out);
+                                             int32_t margin, yard_stop stop, yard_nav_data **out);
 
 /* Sets the navigation grids, goals and members, and the status of every other unit. */
 YARD_MUST_USE yard_status yard_admit_units(yard_group *group, yard_cache *cache,

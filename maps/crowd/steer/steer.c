@@ -153,15 +153,17 @@ static yard_status avoid_all(const yard_nav_data *nav, const yard_steer_query *q
 
 /* Of the agents with no route, marks those that the profile's own diagonal rule gives a path. */
 static yard_status mark_those_with_paths(const yard_steer_world *world,
-                                         const yard_steer_query *query, yard_steering *results)
+                                         const yard_steer_query *query, yard_stop stop,
+                                         yard_steering *results)
 {
     yard_nav_data *own = NULL;
     for (size_t i = 0; i < query->agent_count; i++) {
         if (results[i].status != YARD_UNREACHABLE)
             continue;
-        yard_status status = own ? YARD_OK
-                                 : yard_nav_open(world->cache, world->snapshot,
-                                                 (yard_nav_spec){.profile = world->profile}, &own);
+        yard_status status =
+            own ? YARD_OK
+                : yard_nav_open(world->cache, world->snapshot,
+                                (yard_nav_spec){.profile = world->profile, .stop = stop}, &own);
         if (status != YARD_OK)
             return status;
         const yard_agent *agent = &query->agents[i];
@@ -189,7 +191,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     if (status == YARD_OK)
         status = yard_preferred_velocities_find(nav, fields, searcher, query, walkers, results);
     if (status == YARD_OK && nav && nav->spec.variant == YARD_AS_A_DISC)
-        status = mark_those_with_paths(world, query, results);
+        status = mark_those_with_paths(world, query, searcher->stop, results);
     if (status == YARD_OK)
         status = avoid_all(nav, query, searcher->stop, walkers, results);
     free(walkers);

@@ -43,13 +43,13 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_
     if (!field->slots)
         return YARD_ERR_NOMEM;
     field->slot_count = yard_nav_tile_count(nav);
-    field->own_bytes +=
+    field->item.bytes +=
         yard_potentials_bytes(&field->potentials, nav) + field->slot_count * sizeof *field->slots;
     if (yard_nav_charges_entry(nav)) {
         field->goals = *goals;
         *goals = (yard_cell_set){0};
-        field->own_bytes += field->slot_count * sizeof(uint32_t) +
-                            field->goals.groups.capacity * sizeof(yard_cell_group);
+        field->item.bytes += field->slot_count * sizeof(uint32_t) +
+                             field->goals.groups.capacity * sizeof(yard_cell_group);
     }
     return YARD_OK;
 }
@@ -62,7 +62,7 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *nav, yard
     field->cells = malloc(bytes);
     if (!field->cells)
         return YARD_ERR_NOMEM;
-    field->own_bytes += bytes;
+    field->item.bytes += bytes;
     return field->format == YARD_FIELD_HEADING
                ? yard_solve_headings(nav, searcher, goals, field->cells, &field->link_edges)
                : yard_solve_exact(nav, searcher, goals, field->format, field->cells,
@@ -75,7 +75,6 @@ yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_s
     bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
     if (is_fast && !nav->clusters)
         return YARD_ERR_INVALID;
-    field->own_bytes = sizeof *field;
     yard_cell_set goals = {0};
     yard_status status = yard_goals_find(&goals, nav, query, searcher->stop);
     if (status == YARD_OK) {
@@ -88,15 +87,15 @@ yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_s
     return status;
 }
 
-void yard_field_free(yard_field *field)
+void yard_field_release(void *item)
 {
+    yard_field *field = item;
     for (size_t i = 0; i < field->slot_count; i++)
-        yard_interned_release(&field->cache->flow_tiles, field->slots[i].flow_tile);
+        yard_interned_release(&field->cache->lru.interner, field->slots[i].flow_tile);
     free(field->slots);
     yard_potentials_clear(&field->potentials);
     pthread_mutex_destroy(&field->extending);
     free(field->cells);
     free(field->link_edges.items);
     yard_cell_set_clear(&field->goals);
-    free(field);
 }

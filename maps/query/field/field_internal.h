@@ -1,7 +1,7 @@
 /* What the field cache and the fields in it know of each other. */
 #pragma once
-#include <sys/queue.h>
 
+#include "maps/base/lru.h"
 #include "maps/query/field/flow_tile.h"
 
 typedef struct {
@@ -10,10 +10,9 @@ typedef struct {
 } yard_flow_tile_slot;
 
 struct yard_field {
-    yard_index_entry entry;
+    yard_lru_item item;
     yard_field_cache *cache;
     yard_field_format format;
-    size_t own_bytes; /* beside its flow tiles */
 
     yard_link_edge_list link_edges;
     /* Only in a fast field for units that pay on entry, whose goals do not have the label 0. */
@@ -25,22 +24,10 @@ struct yard_field {
     pthread_mutex_t extending; /* the portal potentials */
     yard_flow_tile_slot *slots;
     size_t slot_count;
-
-    /* Under the cache's lock. */
-    bool is_solved, has_failed;
-    unsigned pins;
-    TAILQ_ENTRY(yard_field) idle_link;
 };
 
 struct yard_field_cache {
-    pthread_mutex_t lock;
-    pthread_cond_t solved;
-    yard_index fields;
-    TAILQ_HEAD(, yard_field) idle; /* unpinned, the least recently used first */
-    size_t budget_bytes, own_bytes;
-    uint64_t hits, solves;
-
-    yard_interner flow_tiles;
+    yard_lru lru; /* its interner has the flow tiles */
     _Atomic uint64_t tiles_made, tiles_reused;
 };
 
@@ -48,4 +35,5 @@ struct yard_field_cache {
 YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav,
                                            yard_searcher *searcher, const yard_field_query *query);
 
-void yard_field_free(yard_field *field);
+/* What a field holds, even if solving it failed. */
+void yard_field_release(void *item);

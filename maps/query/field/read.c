@@ -18,7 +18,7 @@ static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block r
             slopes[count++] = yard_potentials_slope(&field->potentials, nav, tile);
     }
     yard_placed_flow_tile placed[YARD_FLOW_TILE_BATCH];
-    size_t made = yard_flow_tiles_derive(&field->cache->flow_tiles, nav->kernels, slopes, count,
+    size_t made = yard_flow_tiles_derive(&field->cache->lru.interner, nav->kernels, slopes, count,
                                          field->format, placed);
     field->cache->tiles_made += made;
     field->cache->tiles_reused += count - made;
@@ -28,7 +28,7 @@ static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block r
         atomic_store_explicit(&slots[i]->base, placed[i].base, memory_order_relaxed);
         const yard_flow_tile *none = NULL;
         if (!atomic_compare_exchange_strong(&slots[i]->flow_tile, &none, placed[i].flow_tile))
-            yard_interned_release(&field->cache->flow_tiles, placed[i].flow_tile);
+            yard_interned_release(&field->cache->lru.interner, placed[i].flow_tile);
     }
     return ok;
 }

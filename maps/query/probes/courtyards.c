@@ -211,7 +211,7 @@ yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard
                                  const yard_feature *profile, const yard_nav_data *nav,
                                  yard_searcher *searcher)
 {
-    yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT};
+    yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT, .stop = searcher->stop};
     yard_nav_data *open = NULL;
     surveyor work = {.found = found, .nav = nav, .searcher = searcher};
     work.status = yard_nav_open(cache, snapshot, spec, &found->shut);

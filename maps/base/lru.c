@@ -1,0 +1,146 @@
+#include "maps/base/lru.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { STOP_CHECK_NS = 2000000, NS_PER_SECOND = 1000000000 };
+
+void yard_lru_init(yard_lru *lru)
+{
+    pthread_mutex_init(&lru->lock, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&lru->built, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    yard_interner_init(&lru->interner);
+    TAILQ_INIT(&lru->idle);
+}
+
+void yard_lru_destroy(yard_lru *lru)
+{
+    lru->keeps_latest = false;
+    yard_lru_set_budget(lru, 0);
+    yard_index_clear(&lru->items, NULL);
+    yard_interner_destroy(&lru->interner);
+    pthread_cond_destroy(&lru->built);
+    pthread_mutex_destroy(&lru->lock);
+}
+
+void yard_lru_pin(yard_lru *lru, yard_lru_item *item)
+{
+    if (item->pins++ == 0)
+        TAILQ_REMOVE(&lru->idle, item, in_idle);
+}
+
+void yard_lru_unpin(yard_lru *lru, yard_lru_item *item, bool was_used)
+{
+    if (--item->pins > 0)
+        return;
+    if (was_used && !item->is_obsolete)
+        TAILQ_INSERT_TAIL(&lru->idle, item, in_idle);
+    else
+        TAILQ_INSERT_HEAD(&lru->idle, item, in_idle);
+}
+
+static void evict(yard_lru *lru, yard_lru_item *item)
+{
+    TAILQ_REMOVE(&lru->idle, item, in_idle);
+    if (item->is_built) {
+        yard_index_remove(&lru->items, &item->entry);
+        lru->item_bytes -= item->bytes;
+        lru->evictions += !item->is_obsolete;
+    }
+    /* Releasing can take long, and may read the parent. */
+    pthread_mutex_unlock(&lru->lock);
+    lru->release(item);
+    pthread_mutex_lock(&lru->lock);
+    if (item->parent)
+        yard_lru_unpin(lru, item->parent, false);
+    free(item);
+}
+
+void yard_lru_lock(yard_lru *lru)
+{
+    pthread_mutex_lock(&lru->lock);
+}
+
+void yard_lru_unlock(yard_lru *lru)
+{
+    pthread_mutex_unlock(&lru->lock);
+}
+
+void yard_lru_trim_and_unlock(yard_lru *lru)
+{
+    for (yard_lru_item *oldest; (oldest = TAILQ_FIRST(&lru->idle));) {
+        bool is_spared = yard_lru_bytes(lru) <= lru->budget_bytes ||
+                         (lru->keeps_latest && !TAILQ_NEXT(oldest, in_idle));
+        if (is_spared && !oldest->is_obsolete)
+            break;
+        evict(lru, oldest);
+    }
+    pthread_mutex_unlock(&lru->lock);
+}
+
+void yard_lru_set_budget(yard_lru *lru, size_t budget_bytes)
+{
+    yard_lru_lock(lru);
+    lru->budget_bytes = budget_bytes;
+    yard_lru_trim_and_unlock(lru);
+}
+
+/* False if the caller's stop check, which may take locks of its own, ends the wait. */
+static bool await_build(yard_lru *lru, const yard_lru_item *item, yard_stop stop)
+{
+    bool is_stopped = false;
+    while (!is_stopped && !item->is_built && !item->has_failed) {
+        struct timespec until;
+        clock_gettime(CLOCK_MONOTONIC, &until);
+        until.tv_sec += (until.tv_nsec + STOP_CHECK_NS) / NS_PER_SECOND;
+        until.tv_nsec = (until.tv_nsec + STOP_CHECK_NS) % NS_PER_SECOND;
+        pthread_cond_timedwait(&lru->built, &lru->lock, &until);
+        pthread_mutex_unlock(&lru->lock);
+        is_stopped = yard_stop_asked(stop);
+        pthread_mutex_lock(&lru->lock);
+    }
+    return !is_stopped;
+}
+
+yard_status yard_lru_acquire(yard_lru *lru, yard_hash key, yard_stop stop, yard_lru_item **out)
+{
+    *out = NULL;
+    for (yard_lru_item *found; (found = yard_index_find(&lru->items, key));) {
+        yard_lru_pin(lru, found);
+        bool has_waited = await_build(lru, found, stop);
+        if (found->is_built) {
+            lru->hits++;
+            *out = found;
+            return YARD_OK;
+        }
+        yard_lru_unpin(lru, found, false);
+        if (!has_waited)
+            return YARD_STOPPED;
+    }
+    *out = calloc(1, lru->item_size);
+    if (!*out)
+        return YARD_ERR_NOMEM;
+    **out = (yard_lru_item){.entry.key = key, .pins = 1};
+    yard_index_add(&lru->items, &(*out)->entry);
+    return YARD_OK;
+}
+
+yard_status yard_lru_finish(yard_lru *lru, yard_lru_item *item, yard_status status)
+{
+    if (status == YARD_OK) {
+        item->is_built = true;
+        item->bytes += lru->item_size;
+        lru->item_bytes += item->bytes;
+        lru->builds++;
+    } else {
+        item->has_failed = item->is_obsolete = true;
+        yard_index_remove(&lru->items, &item->entry);
+        yard_lru_unpin(lru, item, false);
+    }
+    pthread_cond_broadcast(&lru->built);
+    return status;
+}
