@@ -12,6 +12,11 @@ bool yard_bytes_are(yard_bytes bytes, const char *text)
     return bytes.at && bytes.size == strlen(text) && memcmp(bytes.at, text, bytes.size) == 0;
 }
 
+bool yard_bytes_begin_with(yard_bytes bytes, const char *start)
+{
+    return bytes.at && bytes.size >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
+}
+
 static bool is_digit(char letter)
 {
     return letter >= '0' && letter <= '9';

@@ -16,6 +16,7 @@ typedef struct {
 yard_bytes yard_bytes_of(const char *text);
 
 bool yard_bytes_are(yard_bytes bytes, const char *text);
+bool yard_bytes_begin_with(yard_bytes bytes, const char *start);
 
 /* Accepts digits alone. */
 bool yard_number_parse(yard_bytes text, uint64_t *number);

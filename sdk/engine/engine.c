@@ -9,22 +9,22 @@ enum { DEFAULT_CACHE_BYTES = 256 << 20 };
 /* An engine's clock ticks a millisecond for each edit, so this many old versions are kept. */
 static const char short_history[] = "{\"op\":\"partition.configure\",\"history_ms\":100}";
 
-static pathyard_engine *engine_around(yard_offline *offline)
+static pathyard_engine *engine_around(yard_engine *core)
 {
-    pathyard_engine *engine = offline ? calloc(1, sizeof *engine) : NULL;
+    pathyard_engine *engine = core ? calloc(1, sizeof *engine) : NULL;
     if (engine && (engine->plain_locale = newlocale(LC_ALL_MASK, "C", NULL))) {
-        engine->offline = offline;
+        engine->core = core;
         return engine;
     }
     free(engine);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(core);
     return NULL;
 }
 
 pathyard_engine *pathyard_engine_create(size_t cache_bytes)
 {
     yard_cache_options options = {.budget_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
-    pathyard_engine *engine = engine_around(yard_offline_create(options));
+    pathyard_engine *engine = engine_around(yard_engine_create(options));
     if (pathyard_engine_edit(engine, short_history, NULL, 0))
         return engine;
     pathyard_engine_destroy(engine);
@@ -33,7 +33,7 @@ pathyard_engine *pathyard_engine_create(size_t cache_bytes)
 
 pathyard_engine *pathyard_engine_share(const pathyard_engine *engine)
 {
-    return engine ? engine_around(yard_offline_share(engine->offline)) : NULL;
+    return engine ? engine_around(yard_engine_share(engine->core)) : NULL;
 }
 
 void pathyard_engine_destroy(pathyard_engine *engine)
@@ -42,7 +42,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
         return;
     yard_nav_close(engine->nav);
     yard_snapshot_release(engine->pinned);
-    yard_offline_destroy(engine->offline);
+    yard_engine_destroy(engine->core);
     freelocale(engine->plain_locale);
     free(engine->points.items);
     free(engine->links.items);
@@ -55,7 +55,7 @@ const char *pathyard_engine_error(const pathyard_engine *engine)
     return engine ? engine->error : "overloaded: there is no engine";
 }
 
-static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
+static const char *outcome_of(pathyard_engine *engine, yard_engine_reply reply)
 {
     if (reply.ok)
         return reply.json;
@@ -63,7 +63,7 @@ static const char *outcome_of(pathyard_engine *engine, yard_offline_reply reply)
     const char *code = "overloaded";
     const char *message = "out of memory";
     json_unpack(parsed, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message);
-    yard_engine_fail(engine, "%s: %s", code, message);
+    yard_handle_fail(engine, "%s: %s", code, message);
     json_decref(parsed);
     return NULL;
 }
@@ -74,8 +74,7 @@ const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, cons
     if (!engine)
         return NULL;
     locale_t games = uselocale(engine->plain_locale);
-    yard_offline_reply reply =
-        yard_offline_edit(engine->offline, json ? json : "", data, data_size);
+    yard_engine_reply reply = yard_engine_edit(engine->core, json ? json : "", data, data_size);
     uselocale(games);
     return outcome_of(engine, reply);
 }
@@ -85,7 +84,7 @@ const char *pathyard_engine_job(pathyard_engine *engine, const char *json)
     if (!engine)
         return NULL;
     locale_t games = uselocale(engine->plain_locale);
-    yard_offline_reply reply = yard_offline_job(engine->offline, json ? json : "");
+    yard_engine_reply reply = yard_engine_job(engine->core, json ? json : "");
     uselocale(games);
     return outcome_of(engine, reply);
 }
@@ -94,9 +93,9 @@ const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size
 {
     size_t unwanted;
     const void *field =
-        engine ? yard_offline_field(engine->offline, key, size ? size : &unwanted) : NULL;
+        engine ? yard_engine_field(engine->core, key, size ? size : &unwanted) : NULL;
     if (!field)
-        yard_engine_fail(engine, "bad_request: the last job stored no such field");
+        yard_handle_fail(engine, "bad_request: the last job stored no such field");
     return field;
 }
 
@@ -107,7 +106,7 @@ static bool create_world(pathyard_engine *engine, const char *world, const yard_
     char *text = json_dumps(body, JSON_COMPACT);
     json_decref(body);
     if (!text)
-        return yard_engine_fail(engine, "bad_request: the name is not UTF-8, or memory ran out");
+        return yard_handle_fail(engine, "bad_request: the name is not UTF-8, or memory ran out");
     bool ok = pathyard_engine_edit(engine, text, map->terrain,
                                    (size_t)map->width * (size_t)map->height) != NULL;
     free(text);
@@ -119,15 +118,15 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
     yard_map map;
     yard_map_error error;
     if (!engine || !world || !file)
-        return yard_engine_fail(engine, "bad_request: the world's name or the file's is NULL");
+        return yard_handle_fail(engine, "bad_request: the world's name or the file's is NULL");
     locale_t games = uselocale(engine->plain_locale);
     bool is_read = yard_map_read(file, (yard_map_flags){0}, &map, &error);
     uselocale(games);
     if (!is_read)
         return error.line
-                   ? yard_engine_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
+                   ? yard_handle_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
                                       error.cause)
-                   : yard_engine_fail(engine, "bad_request: %s: %s", error.file, error.cause);
+                   : yard_handle_fail(engine, "bad_request: %s: %s", error.file, error.cause);
     bool ok = create_world(engine, world, &map);
     yard_map_free(&map);
     return ok;

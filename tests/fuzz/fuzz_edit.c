@@ -3,14 +3,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    yard_offline *offline = small_partition();
+    yard_engine *engine = small_partition();
     char *text = strndup((const char *)data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         const char *body = strsep(&line, "\t");
-        check_reply(yard_offline_edit(offline, body, line, line ? strlen(line) : 0));
+        check_reply(yard_engine_edit(engine, body, line, line ? strlen(line) : 0));
     }
-    check_reply(yard_offline_job(offline, "{\"op\":\"worlds\"}"));
+    check_reply(yard_engine_job(engine, "{\"op\":\"worlds\"}"));
     free(text);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(engine);
     return 0;
 }

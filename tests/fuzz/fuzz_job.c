@@ -2,11 +2,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static yard_offline *offline;
-    if (!offline)
-        offline = small_partition();
+    static yard_engine *engine;
+    if (!engine)
+        engine = small_partition();
     char *body = strndup((const char *)data, size);
-    check_reply(yard_offline_job(offline, body));
+    check_reply(yard_engine_job(engine, body));
     free(body);
     return 0;
 }

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workers/offline.h"
+#include "workers/engine/engine.h"
 
 /* Worlds are kept small, or every input would spend its time filling one. */
-static inline yard_offline *small_partition(void)
+static inline yard_engine *small_partition(void)
 {
     static const char *const edits[] = {
         "{\"op\":\"partition.configure\",\"max_side\":200}",
@@ -15,15 +15,15 @@ static inline yard_offline *small_partition(void)
          "\"changes\":["
          "{\"do\":\"paint\",\"circle\":[40,30,9],\"terrain\":0},"
          "{\"do\":\"paint\",\"rect\":[36,28,3,3],\"terrain\":7}]}")};
-    yard_offline *offline = yard_offline_create((yard_cache_options){.budget_bytes = 8 << 20});
+    yard_engine *engine = yard_engine_create((yard_cache_options){.budget_bytes = 8 << 20});
     for (size_t i = 0; i < sizeof edits / sizeof edits[0]; i++)
-        if (!yard_offline_edit(offline, edits[i], NULL, 0).ok)
+        if (!yard_engine_edit(engine, edits[i], NULL, 0).ok)
             abort();
-    return offline;
+    return engine;
 }
 
 /* Whatever was asked, the reply must be JSON. */
-static inline void check_reply(yard_offline_reply reply)
+static inline void check_reply(yard_engine_reply reply)
 {
     json_t *parsed = json_loadb(reply.json, reply.size, JSON_ALLOW_NUL, NULL);
     if (!json_is_string(json_object_get(parsed, "status")))

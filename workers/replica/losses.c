@@ -112,7 +112,7 @@ bool yard_losses_tell(yard_replica *replica, const char *name, yard_bytes client
 {
     const loss *of_world = find_open(replica, yard_name_hash(name));
     if (!of_world || !yard_id_is_set(after) || !yard_name_valid(client) ||
-        yard_client_is_replaying(client))
+        yard_bytes_begin_with(client, YARD_REPLAYING_CLIENT))
         return of_world != NULL;
     yard_loss_record record;
     snprintf(record.key, sizeof record.key, "%s %.*s", name, (int)client.size, client.at);

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "queue/losses.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/operations.h"
 
@@ -77,7 +76,7 @@ static bool restore(yard_edit *edit, yard_bytes file, size_t max_unpacked)
         yard_named_world *listed = &saved.worlds.items[i];
         listed->world.version = edit->entry->stream_id;
         listed->world.ends_loss = true;
-        listed->world.is_replay = yard_entry_is_replay(edit->entry);
+        listed->world.is_replay = yard_edit_is_replay(edit);
         ok = yard_replica_set_world(edit->replica, listed->name.text, listed->world) ||
              yard_refuse_for_memory(edit->fault);
     }

@@ -1,8 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "queue/configured.h"
-#include "queue/losses.h"
 #include "workers/replica/operations.h"
 
 #define LONGEST_TTL_MS (INT64_C(1) << 53)
@@ -102,7 +100,7 @@ static bool check_name_is_free(yard_edit *edit)
 static bool publish(yard_edit *edit, yard_world world)
 {
     world.version = edit->entry->stream_id;
-    world.is_replay = yard_entry_is_replay(edit->entry);
+    world.is_replay = yard_edit_is_replay(edit);
     bool ok = yard_changes_apply(&edit->changes, &world.snapshot, edit->fault) &&
               (yard_replica_set_world(edit->replica, edit->world.text, world) ||
                yard_refuse_for_memory(edit->fault));

@@ -1,4 +1,4 @@
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 
 #include <time.h>
 

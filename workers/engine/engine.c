@@ -1,4 +1,4 @@
-#include "workers/offline.h"
+#include "workers/engine/engine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,7 @@ typedef struct {
     size_t size;
 } stored_field;
 
-struct yard_offline {
+struct yard_engine {
     yard_store store;
     yard_index stored; /* by the last job */
     const stored_field *first_stored;
@@ -36,10 +36,10 @@ static yard_hash hash_of_key(const char *key)
     return yard_hash_of(key, strlen(key));
 }
 
-const void *yard_offline_field(const yard_offline *offline, const char *key, size_t *size)
+const void *yard_engine_field(const yard_engine *engine, const char *key, size_t *size)
 {
     const stored_field *field =
-        key ? yard_index_find(&offline->stored, hash_of_key(key)) : offline->first_stored;
+        key ? yard_index_find(&engine->stored, hash_of_key(key)) : engine->first_stored;
     *size = field ? field->size : 0;
     return field ? field->bytes : NULL;
 }
@@ -48,10 +48,10 @@ static bool claim(yard_store *store, const yard_field_store_name *name,
                   yard_field_store_terms terms, yard_field_store_answer *answer, yard_fault *fault)
 {
     (void)terms, (void)fault;
-    const yard_offline *offline = (yard_offline *)store;
+    const yard_engine *engine = (yard_engine *)store;
     yard_hash key = hash_of_key(yard_field_store_key_of(store->partition, name).text);
     *answer =
-        yard_index_find(&offline->stored, key) ? YARD_FIELD_STORE_STORED : YARD_FIELD_STORE_GRANTED;
+        yard_index_find(&engine->stored, key) ? YARD_FIELD_STORE_STORED : YARD_FIELD_STORE_GRANTED;
     return true;
 }
 
@@ -69,10 +69,10 @@ static bool keep(yard_store *store, const yard_field_store_name *name, yard_fiel
                                 hash_of_key(yard_field_store_key_of(store->partition, name).text),
                             .bytes = bytes,
                             .size = terms.bytes};
-    yard_offline *offline = (yard_offline *)store;
-    yard_index_add(&offline->stored, &field->entry);
-    if (!offline->first_stored)
-        offline->first_stored = field;
+    yard_engine *engine = (yard_engine *)store;
+    yard_index_add(&engine->stored, &field->entry);
+    if (!engine->first_stored)
+        engine->first_stored = field;
     return true;
 }
 
@@ -82,10 +82,10 @@ static void free_field(void *field)
     free(field);
 }
 
-static void forget_fields(yard_offline *offline)
+static void forget_fields(yard_engine *engine)
 {
-    yard_index_clear(&offline->stored, free_field);
-    offline->first_stored = NULL;
+    yard_index_clear(&engine->stored, free_field);
+    engine->first_stored = NULL;
 }
 
 static void release(partition *shared)
@@ -99,24 +99,24 @@ static void release(partition *shared)
     free(shared);
 }
 
-static yard_offline *handle_on(partition *shared)
+static yard_engine *handle_on(partition *shared)
 {
-    yard_offline *offline = calloc(1, sizeof *offline);
-    if (!offline || !(offline->searcher = yard_searcher_create())) {
-        free(offline);
+    yard_engine *engine = calloc(1, sizeof *engine);
+    if (!engine || !(engine->searcher = yard_searcher_create())) {
+        free(engine);
         return NULL;
     }
     shared->handles++;
-    offline->shared = shared;
-    offline->store = (yard_store){"offline", claim, keep, NULL, UINT64_MAX};
-    offline->site.store = &offline->store;
-    offline->site.replica = &shared->replica;
-    offline->site.cache = shared->cache;
-    offline->site.fields = shared->fields;
-    return offline;
+    engine->shared = shared;
+    engine->store = (yard_store){"offline", claim, keep, NULL, UINT64_MAX};
+    engine->site.store = &engine->store;
+    engine->site.replica = &shared->replica;
+    engine->site.cache = shared->cache;
+    engine->site.fields = shared->fields;
+    return engine;
 }
 
-yard_offline *yard_offline_create(yard_cache_options cache_options)
+yard_engine *yard_engine_create(yard_cache_options cache_options)
 {
     partition *shared = calloc(1, sizeof *shared);
     if (!shared)
@@ -126,39 +126,39 @@ yard_offline *yard_offline_create(yard_cache_options cache_options)
     yard_replica_init(&shared->replica);
     shared->fields = yard_field_cache_create(cache_options.budget_bytes);
     bool ok = shared->fields && yard_cache_create(cache_options, &shared->cache) == YARD_OK;
-    yard_offline *offline = ok ? handle_on(shared) : NULL;
+    yard_engine *engine = ok ? handle_on(shared) : NULL;
     release(shared);
-    return offline;
+    return engine;
 }
 
-yard_offline *yard_offline_share(const yard_offline *offline)
+yard_engine *yard_engine_share(const yard_engine *engine)
 {
-    return handle_on(offline->shared);
+    return handle_on(engine->shared);
 }
 
-void yard_offline_destroy(yard_offline *offline)
+void yard_engine_destroy(yard_engine *engine)
 {
-    if (!offline)
+    if (!engine)
         return;
-    forget_fields(offline);
-    yard_searcher_destroy(offline->searcher);
-    release(offline->shared);
-    yard_text_free(&offline->outcome);
-    yard_text_free(&offline->reply);
-    free(offline);
+    forget_fields(engine);
+    yard_searcher_destroy(engine->searcher);
+    release(engine->shared);
+    yard_text_free(&engine->outcome);
+    yard_text_free(&engine->reply);
+    free(engine);
 }
 
-static yard_offline_reply reply_of(const yard_offline *offline, bool ok)
+static yard_engine_reply reply_of(const yard_engine *engine, bool ok)
 {
-    yard_bytes json = yard_text_bytes(&offline->reply);
-    return offline->reply.out_of_memory ? (yard_offline_reply){0}
-                                        : (yard_offline_reply){ok, json.at, json.size};
+    yard_bytes json = yard_text_bytes(&engine->reply);
+    return engine->reply.out_of_memory ? (yard_engine_reply){0}
+                                       : (yard_engine_reply){ok, json.at, json.size};
 }
 
-yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, const void *data,
-                                     size_t data_size)
+yard_engine_reply yard_engine_edit(yard_engine *engine, const char *body, const void *data,
+                                   size_t data_size)
 {
-    partition *shared = offline->shared;
+    partition *shared = engine->shared;
     pthread_mutex_lock(&shared->turn);
     yard_entry entry = {.stream_id = {shared->replica.last.ms + 1, 0},
                         .id = yard_bytes_of("1"),
@@ -166,39 +166,39 @@ yard_offline_reply yard_offline_edit(yard_offline *offline, const char *body, co
                         .data = {data, data ? data_size : 0}};
     yard_fault fault;
     yard_edit_result result =
-        yard_edit_apply(&shared->replica, &entry, YARD_VERDICT_OWN, &offline->outcome, &fault);
+        yard_edit_apply(&shared->replica, &entry, YARD_VERDICT_OWN, &engine->outcome, &fault);
     pthread_mutex_unlock(&shared->turn);
-    yard_text_clear(&offline->reply);
-    yard_put_opening(&offline->reply, entry.id);
+    yard_text_clear(&engine->reply);
+    yard_put_opening(&engine->reply, entry.id);
     if (result == YARD_EDIT_IMPOSSIBLE)
-        yard_put_error_outcome(&offline->reply, &fault);
+        yard_put_error_outcome(&engine->reply, &fault);
     else
-        yard_put_bytes(&offline->reply, yard_text_bytes(&offline->outcome));
-    return reply_of(offline, result == YARD_EDIT_APPLIED);
+        yard_put_bytes(&engine->reply, yard_text_bytes(&engine->outcome));
+    return reply_of(engine, result == YARD_EDIT_APPLIED);
 }
 
-yard_offline_reply yard_offline_job(yard_offline *offline, const char *body)
+yard_engine_reply yard_engine_job(yard_engine *engine, const char *body)
 {
-    forget_fields(offline);
-    partition *shared = offline->shared;
+    forget_fields(engine);
+    partition *shared = engine->shared;
     pthread_mutex_lock(&shared->turn);
     yard_entry entry = {
         .stream_id = shared->replica.last, .id = yard_bytes_of("1"), .body = yard_bytes_of(body)};
-    yard_site_set_clock(&offline->site, entry.stream_id.ms * 1000);
+    yard_site_set_clock(&engine->site, entry.stream_id.ms * 1000);
     yard_job job;
-    yard_job_init(&job, &offline->site, &entry);
+    yard_job_init(&job, &engine->site, &entry);
     yard_job_read(&job);
     pthread_mutex_unlock(&shared->turn);
-    yard_job_complete(&job, offline->searcher);
-    yard_searcher_set_stop_check(offline->searcher, NULL, NULL);
-    yard_text_free(&offline->reply);
-    offline->reply = job.reply;
-    return reply_of(offline, !job.failed);
+    yard_job_complete(&job, engine->searcher);
+    yard_searcher_set_stop_check(engine->searcher, NULL, NULL);
+    yard_text_free(&engine->reply);
+    engine->reply = job.reply;
+    return reply_of(engine, !job.failed);
 }
 
-yard_snapshot *yard_offline_world(yard_offline *offline, const char *name)
+yard_snapshot *yard_engine_world(yard_engine *engine, const char *name)
 {
-    partition *shared = offline->shared;
+    partition *shared = engine->shared;
     pthread_mutex_lock(&shared->turn);
     yard_world world = yard_replica_current(&shared->replica, name, shared->replica.last.ms);
     yard_snapshot *snapshot = world.snapshot ? yard_snapshot_retain(world.snapshot) : NULL;
@@ -206,17 +206,17 @@ yard_snapshot *yard_offline_world(yard_offline *offline, const char *name)
     return snapshot;
 }
 
-yard_cache *yard_offline_cache(const yard_offline *offline)
+yard_cache *yard_engine_cache(const yard_engine *engine)
 {
-    return offline->shared->cache;
+    return engine->shared->cache;
 }
 
-yard_searcher *yard_offline_searcher(const yard_offline *offline)
+yard_searcher *yard_engine_searcher(const yard_engine *engine)
 {
-    return offline->searcher;
+    return engine->searcher;
 }
 
-yard_field_cache *yard_offline_fields(const yard_offline *offline)
+yard_field_cache *yard_engine_fields(const yard_engine *engine)
 {
-    return offline->shared->fields;
+    return engine->shared->fields;
 }
