@@ -1,3 +1,10 @@
+# The engine. `cmake -S maps` builds it alone, with only a C compiler and xxHash.
+cmake_minimum_required(VERSION 3.20)
+if(NOT PROJECT_NAME)
+  project(pathyard_maps LANGUAGES C)
+  include(compiler.cmake)
+endif()
+
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
@@ -5,5 +12,3 @@ list(FILTER sources EXCLUDE REGEX ^formats/)
 add_library(yard_maps STATIC ${sources})
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
 pathyard_strict(yard_maps)
-
-add_subdirectory(formats)

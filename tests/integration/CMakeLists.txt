@@ -9,8 +9,9 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES LABELS integration TIMEOUT 900
                        ENVIRONMENT PATHYARD_BIN=${PROJECT_BINARY_DIR}/pathyard)
 endforeach()
-# These need more than Redis and Python: a browser, other shells, Node, a C++ compiler and dpkg.
+# These build other projects, or need a browser, other shells or Node.
 set_property(TEST integration_browser integration_manual integration_node integration_package
+             integration_standalone
              APPEND PROPERTY LABELS extra)
 
 add_executable(client_driver client_driver.c)
