@@ -146,17 +146,32 @@ bool yard_json_needs(const yard_json *object, const char *fields)
     return true;
 }
 
+yard_bytes yard_word_at(const char *words, size_t index)
+{
+    for (; index > 0 && *words; words++)
+        index -= *words == ' ';
+    return (yard_bytes){words, strcspn(words, " ")};
+}
+
+bool yard_json_check_choice(yard_json place, int64_t index, const char *choices)
+{
+    return (index >= 0 && yard_word_at(choices, (size_t)index).size > 0) ||
+           yard_json_refuse(place, YARD_BAD_REQUEST, "expected one of: %s", choices);
+}
+
 bool yard_json_choice(yard_json value, const char *choices, int *chosen)
 {
     if (!value.value)
         return true;
-    const char *word = json_is_string(value.value) ? json_string_value(value.value) : "";
-    int place = place_among(choices, word);
-    if (place >= 0) {
-        *chosen = place;
-        return true;
-    }
-    return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", choices);
+    *chosen =
+        place_among(choices, json_is_string(value.value) ? json_string_value(value.value) : "");
+    return yard_json_check_choice(value, *chosen, choices);
+}
+
+bool yard_json_check_count(yard_json place, size_t count, size_t max)
+{
+    return count <= max || yard_json_refuse(place, YARD_TOO_LARGE,
+                                            "%zu items is over the limit of %zu", count, max);
 }
 
 bool yard_json_list(yard_json value, size_t max, size_t *count)
@@ -165,9 +180,8 @@ bool yard_json_list(yard_json value, size_t max, size_t *count)
         return true;
     if (!json_is_array(value.value))
         return expected(value, "a list");
-    if (json_array_size(value.value) > max)
-        return yard_json_refuse(value, YARD_TOO_LARGE, "%zu items is over the limit of %zu",
-                                json_array_size(value.value), max);
+    if (!yard_json_check_count(value, json_array_size(value.value), max))
+        return false;
     *count = json_array_size(value.value);
     return true;
 }
@@ -201,7 +215,7 @@ bool yard_json_id(yard_json value, yard_id *id)
            expected(value, "a stream ID, such as \"1766640000000-0\"");
 }
 
-static bool is_whole(const json_t *value, int64_t *number)
+static bool is_integer(const json_t *value, int64_t *number)
 {
     const double saturated = 0x1p62;
     if (json_is_integer(value)) {
@@ -213,36 +227,54 @@ static bool is_whole(const json_t *value, int64_t *number)
     return json_is_real(value) && real == floor(real);
 }
 
+static bool expected_integer(yard_json place, int64_t min, int64_t max)
+{
+    return yard_json_refuse(place, YARD_BAD_REQUEST,
+                            "expected a whole number from %" PRId64 " to %" PRId64, min, max);
+}
+
+bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max)
+{
+    return (number >= min && number <= max) || expected_integer(place, min, max);
+}
+
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number)
 {
     int64_t read;
     if (!value.value)
         return true;
-    if (!is_whole(value.value, &read) || read < min || read > max)
-        return yard_json_refuse(value, YARD_BAD_REQUEST,
-                                "expected a whole number from %" PRId64 " to %" PRId64, min, max);
+    if (!is_integer(value.value, &read) || read < min || read > max)
+        return expected_integer(value, min, max);
     *number = read;
     return true;
 }
 
 bool yard_json_small(yard_json value, int32_t min, int32_t max, int32_t *number)
 {
-    int64_t whole = *number;
-    bool ok = yard_json_integer(value, min, max, &whole);
-    *number = (int32_t)whole;
+    int64_t integer = *number;
+    bool ok = yard_json_integer(value, min, max, &integer);
+    *number = (int32_t)integer;
     return ok;
+}
+
+bool yard_json_check_real(yard_json place, double number, double min, double max)
+{
+    return (number >= min && number <= max) ||
+           yard_json_refuse(place, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min, max);
+}
+
+/* NAN is outside every range. */
+static double number_of(yard_json value)
+{
+    return json_is_number(value.value) ? json_number_value(value.value) : NAN;
 }
 
 bool yard_json_real(yard_json value, double min, double max, double *number)
 {
     if (!value.value)
         return true;
-    double read = json_number_value(value.value);
-    if (!json_is_number(value.value) || read < min || read > max)
-        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min,
-                                max);
-    *number = read;
-    return true;
+    *number = number_of(value);
+    return yard_json_check_real(value, *number, min, max);
 }
 
 bool yard_json_distance(yard_json value, double *distance)
@@ -250,20 +282,28 @@ bool yard_json_distance(yard_json value, double *distance)
     return yard_json_real(value, 0, YARD_MAX_COORDINATE, distance);
 }
 
-bool yard_json_budget(yard_json value, double *cost)
+bool yard_json_check_budget(yard_json place, double *cost)
 {
     const double above_any_path = 1e12;
-    if (json_number_value(value.value) <= above_any_path)
-        return yard_json_real(value, 0, above_any_path, cost);
-    *cost = above_any_path;
-    return true;
+    if (*cost > above_any_path)
+        *cost = above_any_path;
+    return yard_json_check_real(place, *cost, 0, above_any_path);
+}
+
+bool yard_json_budget(yard_json value, double *cost)
+{
+    if (!value.value)
+        return true;
+    *cost = number_of(value);
+    return yard_json_check_budget(value, cost);
 }
 
 bool yard_json_seed(yard_json value, uint64_t *seed)
 {
-    int64_t whole = (int64_t)*seed;
-    bool ok = !value.value || is_whole(value.value, &whole) || expected(value, "a whole number");
-    *seed = (uint64_t)whole;
+    int64_t integer = (int64_t)*seed;
+    bool ok =
+        !value.value || is_integer(value.value, &integer) || expected(value, "a whole number");
+    *seed = (uint64_t)integer;
     return ok;
 }
 
@@ -278,11 +318,18 @@ bool yard_json_cell(yard_json value, yard_cell *cell)
     int64_t y;
     if (!value.value)
         return true;
-    if (json_array_size(value.value) != 2 || !is_whole(json_array_get(value.value, 0), &x) ||
-        !is_whole(json_array_get(value.value, 1), &y))
+    if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
+        !is_integer(json_array_get(value.value, 1), &y))
         return expected(value, "[x, y]");
     *cell = (yard_cell){clamped(x), clamped(y)};
     return true;
+}
+
+bool yard_json_check_point(yard_json place, yard_point point, double max)
+{
+    return (fabs(point.x) <= max && fabs(point.y) <= max) ||
+           yard_json_refuse(place, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
+                            max);
 }
 
 bool yard_json_point(yard_json value, double max, yard_point *point)
@@ -294,9 +341,7 @@ bool yard_json_point(yard_json value, double max, yard_point *point)
     if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
         return expected(value, "[x, y]");
     *point = (yard_point){json_number_value(x), json_number_value(y)};
-    return (fabs(point->x) <= max && fabs(point->y) <= max) ||
-           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
-                            max);
+    return yard_json_check_point(value, *point, max);
 }
 
 bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *count)
@@ -310,6 +355,16 @@ bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *cou
         return yard_refuse_for_memory(value.fault);
     for (size_t i = 0; i < *count; i++)
         if (!yard_json_cell(yard_json_item(&value, i), &(*cells)[i]))
+            return false;
+    return true;
+}
+
+bool yard_json_check_rect(yard_json place, yard_rect rect)
+{
+    const int32_t sides[] = {rect.x, rect.y, rect.width, rect.height};
+    for (size_t i = 0; i < 4; i++)
+        if (!yard_json_check_integer(yard_json_item(&place, i), sides[i],
+                                     i < 2 ? -YARD_MAX_COORDINATE : 0, YARD_MAX_COORDINATE))
             return false;
     return true;
 }

@@ -75,3 +75,15 @@ bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *cou
 
 /* [x, y, width, height], each within YARD_MAX_COORDINATE, and the sizes not negative. */
 bool yard_json_rect(yard_json value, yard_rect *rect);
+
+/* The range checks of the readers above, for values that did not come from JSON. */
+bool yard_json_check_choice(yard_json place, int64_t index, const char *choices);
+bool yard_json_check_count(yard_json place, size_t count, size_t max);
+bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max);
+bool yard_json_check_real(yard_json place, double number, double min, double max);
+bool yard_json_check_budget(yard_json place, double *cost); /* caps it, as reading does */
+bool yard_json_check_point(yard_json place, yard_point point, double max);
+bool yard_json_check_rect(yard_json place, yard_rect rect);
+
+/* One of some words that are separated by single spaces. Empty past the last. */
+yard_bytes yard_word_at(const char *words, size_t index);

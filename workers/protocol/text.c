@@ -99,7 +99,7 @@ void yard_put_string(yard_text *text, yard_bytes string)
     close_at(text, at);
 }
 
-static char *write_whole(char *at, int64_t number)
+static char *format_integer(char *at, int64_t number)
 {
     if (number < 0)
         *at++ = '-';
@@ -110,7 +110,7 @@ void yard_put_integer(yard_text *text, int64_t number)
 {
     char *at = room_for(text, NUMBER_SIZE);
     if (at)
-        close_at(text, write_whole(at, number));
+        close_at(text, format_integer(at, number));
 }
 
 void yard_put_cost(yard_text *text, double cost)
@@ -123,7 +123,7 @@ void yard_put_cost(yard_text *text, double cost)
     if (!at)
         return;
     int64_t scaled = llrint(cost * DECIMAL_SCALE);
-    at = write_whole(at, scaled / DECIMAL_SCALE);
+    at = format_integer(at, scaled / DECIMAL_SCALE);
     int32_t fraction = (int32_t)(scaled % DECIMAL_SCALE);
     if (fraction > 0)
         *at++ = '.';
@@ -162,9 +162,9 @@ void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count)
         if (i > 0)
             *at++ = ',';
         *at++ = '[';
-        at = write_whole(at, cells[i].x);
+        at = format_integer(at, cells[i].x);
         *at++ = ',';
-        at = write_whole(at, cells[i].y);
+        at = format_integer(at, cells[i].y);
         *at++ = ']';
     }
     *at++ = ']';
@@ -207,20 +207,168 @@ void yard_put_world(yard_text *text, const char *world, yard_id version)
     yard_put(text, "\"");
 }
 
+/* Writes any comma and the key, and returns where `size` more bytes can go, or NULL. */
+static char *begin_value(yard_text *text, const char *key, size_t size)
+{
+    size_t key_size = key ? strlen(key) : 0;
+    char *at = room_for(text, size + key_size + strlen(",\"\":"));
+    if (!at)
+        return NULL;
+    if (text->bytes.count > 0 && at[-1] != '{' && at[-1] != '[' && at[-1] != ',')
+        *at++ = ',';
+    if (key) {
+        *at++ = '"';
+        at = mempcpy(at, key, key_size);
+        *at++ = '"';
+        *at++ = ':';
+    }
+    return at;
+}
+
+void yard_add_json(yard_text *text, const char *key, yard_bytes json)
+{
+    char *at = begin_value(text, key, json.size);
+    if (at)
+        close_at(text, mempcpy(at, json.at, json.size));
+}
+
+void yard_begin_object(yard_text *text, const char *key)
+{
+    yard_add_json(text, key, yard_bytes_of("{"));
+}
+
+void yard_begin_array(yard_text *text, const char *key)
+{
+    yard_add_json(text, key, yard_bytes_of("["));
+}
+
+void yard_end_object(yard_text *text)
+{
+    yard_put(text, "}");
+}
+
+void yard_end_array(yard_text *text)
+{
+    yard_put(text, "]");
+}
+
+void yard_add_flag(yard_text *text, const char *key, bool flag)
+{
+    yard_add_json(text, key, yard_bytes_of(flag ? "true" : "false"));
+}
+
+void yard_add_bytes(yard_text *text, const char *key, yard_bytes string)
+{
+    yard_add_json(text, key, yard_bytes_of(""));
+    yard_put_string(text, string);
+}
+
+void yard_add_string(yard_text *text, const char *key, const char *string)
+{
+    yard_add_bytes(text, key, yard_bytes_of(string));
+}
+
+void yard_add_id(yard_text *text, const char *key, yard_id id)
+{
+    char digits[YARD_ID_TEXT_SIZE];
+    yard_add_string(text, key, yard_id_format(id, digits));
+}
+
+void yard_add_integer(yard_text *text, const char *key, int64_t number)
+{
+    char *at = begin_value(text, key, NUMBER_SIZE);
+    if (at)
+        close_at(text, format_integer(at, number));
+}
+
+static char *format_number(char *at, double number)
+{
+    if (isinf(number))
+        return stpcpy(at, "null");
+    if (number < 0)
+        *at++ = '-';
+    int64_t scaled = llrint(fabs(number) * DECIMAL_SCALE);
+    at = format_integer(at, scaled / DECIMAL_SCALE);
+    int32_t fraction = (int32_t)(scaled % DECIMAL_SCALE);
+    if (fraction > 0)
+        *at++ = '.';
+    for (; fraction > 0; fraction = fraction * 10 % DECIMAL_SCALE)
+        *at++ = (char)('0' + fraction / (DECIMAL_SCALE / 10));
+    return at;
+}
+
+void yard_add_number(yard_text *text, const char *key, double number)
+{
+    char *at = begin_value(text, key, NUMBER_SIZE);
+    if (at)
+        close_at(text, format_number(at, number));
+}
+
+void yard_add_numbers(yard_text *text, const char *key, const double *numbers, size_t count)
+{
+    yard_begin_array(text, key);
+    for (size_t i = 0; i < count; i++)
+        yard_add_number(text, NULL, numbers[i]);
+    yard_end_array(text);
+}
+
+void yard_add_point(yard_text *text, const char *key, yard_point point)
+{
+    yard_add_numbers(text, key, (double[]){point.x, point.y}, 2);
+}
+
+void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
+{
+    yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
+}
+
+static char *format_cell(char *at, yard_cell cell)
+{
+    *at++ = '[';
+    at = format_integer(at, cell.x);
+    *at++ = ',';
+    at = format_integer(at, cell.y);
+    *at++ = ']';
+    return at;
+}
+
+void yard_add_cell(yard_text *text, const char *key, yard_cell cell)
+{
+    char *at = begin_value(text, key, CELL_SIZE);
+    if (at)
+        close_at(text, format_cell(at, cell));
+}
+
+void yard_add_cells(yard_text *text, const char *key, const yard_cell *cells, size_t count)
+{
+    char *at = begin_value(text, key, count * CELL_SIZE + 2);
+    if (!at)
+        return;
+    *at++ = '[';
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            *at++ = ',';
+        at = format_cell(at, cells[i]);
+    }
+    *at++ = ']';
+    close_at(text, at);
+}
+
 void yard_put_opening(yard_text *text, yard_bytes id)
 {
-    yard_put(text, "{\"id\":");
-    yard_put_string(text, id);
+    yard_begin_object(text, NULL);
+    yard_add_bytes(text, "id", id);
     yard_put(text, ",");
 }
 
 void yard_put_error_outcome(yard_text *text, const yard_fault *fault)
 {
-    yard_put(text, "\"status\":\"error\",\"error\":{\"code\":\"");
-    yard_put(text, yard_fault_name(fault->code));
-    yard_put(text, "\",\"message\":");
-    yard_put_string(text, yard_bytes_of(fault->message));
-    yard_put(text, "}}");
+    yard_add_string(text, "status", "error");
+    yard_begin_object(text, "error");
+    yard_add_string(text, "code", yard_fault_name(fault->code));
+    yard_add_string(text, "message", fault->message);
+    yard_end_object(text);
+    yard_end_object(text);
 }
 
 bool yard_entry_is_answerable(const yard_entry *entry)

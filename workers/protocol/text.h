@@ -41,6 +41,28 @@ void yard_put_points(yard_text *text, const yard_point *points, size_t count);
 /* "world":..., "version":... */
 void yard_put_world(yard_text *text, const char *world, yard_id version);
 
+/* Each of these writes one value, after a comma if one is due. In an object, `key` is its name,
+ * which needs no escaping. In an array it is NULL. */
+void yard_begin_object(yard_text *text, const char *key);
+void yard_begin_array(yard_text *text, const char *key);
+void yard_add_json(yard_text *text, const char *key, yard_bytes json); /* as it is */
+void yard_add_flag(yard_text *text, const char *key, bool flag);
+void yard_add_string(yard_text *text, const char *key, const char *string);
+void yard_add_bytes(yard_text *text, const char *key, yard_bytes string);
+void yard_add_id(yard_text *text, const char *key, yard_id id);
+void yard_add_integer(yard_text *text, const char *key, int64_t number);
+void yard_add_cell(yard_text *text, const char *key, yard_cell cell);
+void yard_add_cells(yard_text *text, const char *key, const yard_cell *cells, size_t count);
+void yard_add_rect(yard_text *text, const char *key, yard_rect rect);
+
+/* These round to five decimals, and write null for infinity. */
+void yard_add_number(yard_text *text, const char *key, double number);
+void yard_add_numbers(yard_text *text, const char *key, const double *numbers, size_t count);
+void yard_add_point(yard_text *text, const char *key, yard_point point);
+
+void yard_end_object(yard_text *text);
+void yard_end_array(yard_text *text);
+
 /* A reply is its opening, with the entry's `id`, and then an outcome that closes it. */
 void yard_put_opening(yard_text *text, yard_bytes id);
 void yard_put_error_outcome(yard_text *text, const yard_fault *fault);

@@ -1,0 +1,314 @@
+#include "workers/protocol/options.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_LIST_SIZE = 320 };
+
+static void *member_of(void *target, yard_member member)
+{
+    return (char *)target + member.offset;
+}
+
+/* Copied, since the member may be a pointer to any type. */
+static char *list_of(void *target, const yard_option_row *row)
+{
+    char *items;
+    memcpy(&items, member_of(target, row->value), sizeof items);
+    return items;
+}
+
+static void set_integer(void *target, yard_member member, int64_t number)
+{
+    void *at = member_of(target, member);
+    if (member.size == sizeof(uint8_t))
+        *(uint8_t *)at = (uint8_t)number;
+    else if (member.size == sizeof(int32_t))
+        *(int32_t *)at = (int32_t)number;
+    else
+        *(int64_t *)at = number;
+}
+
+static int64_t integer_of(void *target, yard_member member)
+{
+    const void *at = member_of(target, member);
+    if (member.size == sizeof(uint8_t))
+        return *(const uint8_t *)at;
+    return member.size == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;
+}
+
+static void append_name(char list[NAME_LIST_SIZE], const char *name)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, NAME_LIST_SIZE - used, "%s%s", used ? " " : "", name);
+}
+
+bool yard_table_choose(const yard_json *object, const char *tag, yard_table_list list,
+                       size_t *number)
+{
+    yard_json value = yard_json_at(object, tag);
+    if (!value.value)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "missing");
+    for (*number = 0; json_is_string(value.value) && list(*number); ++*number)
+        if (strcmp(list(*number)->name, json_string_value(value.value)) == 0)
+            return true;
+    char names[NAME_LIST_SIZE] = "";
+    for (size_t i = 0; list(i); i++)
+        append_name(names, list(i)->name);
+    return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", names);
+}
+
+const yard_option_row *yard_table_row(const yard_option_table *table, const char *name)
+{
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++)
+        if (row->name[0] == name[0] && strcmp(row->name, name) == 0)
+            return row;
+    return NULL;
+}
+
+void yard_table_init(const yard_option_table *table, void *target)
+{
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->default_value == 0)
+            continue;
+        if (row->type == YARD_OPTION_NUMBER)
+            *(double *)member_of(target, row->value) = row->default_value;
+        else
+            set_integer(target, row->value, (int64_t)row->default_value);
+    }
+}
+
+static bool has_enough_cells(const yard_option_row *row, yard_json list, size_t count)
+{
+    return (double)count >= row->min ||
+           yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
+}
+
+static bool read_list(const yard_option_row *row, yard_json list, void *target)
+{
+    size_t count = 0;
+    if (!yard_json_list(list, (size_t)row->max, &count))
+        return false;
+    size_t size = row->items ? row->items->size : sizeof(yard_cell);
+    char *items = calloc(count + 1, size);
+    if (!items)
+        return yard_refuse_for_memory(list.fault);
+    memcpy(member_of(target, row->value), &items, sizeof items);
+    *(size_t *)member_of(target, row->count) = count;
+    for (size_t i = 0; i < count; i++) {
+        yard_json value = yard_json_item(&list, i);
+        void *item = items + i * size;
+        if (row->model.size)
+            memcpy(item, member_of(target, row->model), row->model.size);
+        else if (row->items)
+            yard_table_init(row->items, item);
+        if (row->items ? !yard_table_read(row->items, &value, item, item)
+                       : !yard_json_cell(value, item))
+            return false;
+    }
+    return has_enough_cells(row, list, count);
+}
+
+static bool read_integer(const yard_option_row *row, yard_json value, void *target)
+{
+    bool flag = false;
+    int choice = 0;
+    int64_t number = 0;
+    bool ok = row->type == YARD_OPTION_FLAG ? yard_json_flag(value, &flag)
+              : row->type == YARD_OPTION_CHOICE
+                  ? yard_json_choice(value, row->choices, &choice)
+                  : yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &number);
+    if (ok)
+        set_integer(target, row->value, number + choice + flag); /* two of them are 0 */
+    return ok;
+}
+
+static bool read_new_name(yard_json value, const char **copy)
+{
+    yard_name name;
+    if (!yard_json_name(value, &name))
+        return false;
+    *copy = strdup(name.text);
+    return *copy || yard_refuse_for_memory(value.fault);
+}
+
+static bool read_value(const yard_option_row *row, yard_json value, void *target)
+{
+    if (row->given.size)
+        *(bool *)member_of(target, row->given) = true;
+    if (row->read)
+        return row->read(value, target);
+    void *member = member_of(target, row->value);
+    switch (row->type) {
+    case YARD_OPTION_FLAG:
+    case YARD_OPTION_CHOICE:
+    case YARD_OPTION_INTEGER:
+        return read_integer(row, value, target);
+    case YARD_OPTION_NUMBER:
+        return yard_json_real(value, row->min, row->max, member);
+    case YARD_OPTION_BUDGET:
+        return yard_json_budget(value, member);
+    case YARD_OPTION_SEED:
+        return yard_json_seed(value, member);
+    case YARD_OPTION_NAME:
+        return yard_json_name(value, member);
+    case YARD_OPTION_NEW_NAME:
+        return read_new_name(value, member);
+    case YARD_OPTION_ID:
+        return yard_json_id(value, member);
+    case YARD_OPTION_CELL:
+        return yard_json_cell(value, member);
+    case YARD_OPTION_POINT:
+        return yard_json_point(value, row->max, member);
+    case YARD_OPTION_RECT:
+        return yard_json_rect(value, member);
+    case YARD_OPTION_CELLS:
+    case YARD_OPTION_OBJECTS:
+        return read_list(row, value, target);
+    default:
+        return true;
+    }
+}
+
+static size_t base_rows(const yard_option_table *table)
+{
+    return table->base ? table->base->row_count : 0;
+}
+
+/* Rows are numbered from the base's first. */
+static const yard_option_row *row_at(const yard_option_table *table, size_t number)
+{
+    size_t shared = base_rows(table);
+    return number < shared ? &table->base->rows[number] : &table->rows[number - shared];
+}
+
+static bool refuse_unknown(const yard_option_table *table, yard_json value)
+{
+    char names[NAME_LIST_SIZE] = "";
+    for (size_t i = 0; i < base_rows(table) + table->row_count; i++)
+        append_name(names, row_at(table, i)->name);
+    return yard_json_refuse(value, YARD_BAD_REQUEST, "unknown field; expected one of: %s", names);
+}
+
+/* Puts each field's value at its row's number, and sets that bit of *given. One walk over the
+ * fields costs less than a hash lookup for each row. */
+static bool match_fields(const yard_option_table *table, const yard_json *object, json_t **values,
+                         uint32_t *given)
+{
+    if (!json_is_object(object->value))
+        return yard_json_refuse(*object, YARD_BAD_REQUEST, "expected an object");
+    size_t count = base_rows(table) + table->row_count;
+    assert(count <= YARD_MAX_ROWS);
+    for (void *field = json_object_iter(object->value); field;
+         field = json_object_iter_next(object->value, field)) {
+        const char *key = json_object_iter_key(field);
+        size_t i = 0;
+        while (i < count && strcmp(row_at(table, i)->name, key) != 0)
+            i++;
+        if (i == count)
+            return refuse_unknown(table, yard_json_at(object, key));
+        values[i] = json_object_iter_value(field);
+        *given |= 1U << i;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (row_at(table, i)->required && !(*given >> i & 1))
+            return yard_json_refuse(yard_json_at(object, row_at(table, i)->name), YARD_BAD_REQUEST,
+                                    "missing");
+    return true;
+}
+
+bool yard_table_read(const yard_option_table *table, const yard_json *object, void *target,
+                     void *base_target)
+{
+    json_t *values[YARD_MAX_ROWS];
+    uint32_t unread = 0;
+    if (!match_fields(table, object, values, &unread))
+        return false;
+    /* Lists of objects wait for a second round, since other rows fill their models. */
+    for (bool is_last_round = false; unread; is_last_round = true) {
+        for (uint32_t left = unread; left; left &= left - 1) {
+            size_t i = (size_t)__builtin_ctz(left);
+            const yard_option_row *row = row_at(table, i);
+            if (row->items && !is_last_round)
+                continue;
+            unread &= ~(1U << i);
+            if (!read_value(row, (yard_json){values[i], object->fault, object, row->name, 0},
+                            i < base_rows(table) ? base_target : target))
+                return false;
+        }
+    }
+    return !table->finish || table->finish(object, target);
+}
+
+static bool is_allocated(const yard_option_row *row)
+{
+    return !row->read && (row->count.size || row->type == YARD_OPTION_NEW_NAME);
+}
+
+void yard_table_release(const yard_option_table *table, void *target)
+{
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        char *items = is_allocated(row) ? list_of(target, row) : NULL;
+        if (!items)
+            continue;
+        for (size_t i = 0; row->items && i < *(size_t *)member_of(target, row->count); i++)
+            yard_table_release(row->items, items + i * row->items->size);
+        free(items);
+    }
+}
+
+static bool check_list(const yard_option_row *row, yard_json list, void *target)
+{
+    char *items = list_of(target, row);
+    size_t count = *(size_t *)member_of(target, row->count);
+    if (!yard_json_check_count(list, count, (size_t)row->max))
+        return false;
+    if (!items)
+        return count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
+    for (size_t i = 0; row->items && i < count; i++) {
+        yard_json item = {.fault = list.fault, .parent = &list, .index = i};
+        if (!yard_table_check(row->items, &item, items + i * row->items->size))
+            return false;
+    }
+    return has_enough_cells(row, list, count);
+}
+
+static bool check_value(const yard_option_row *row, yard_json place, void *target)
+{
+    const void *member = member_of(target, row->value);
+    switch (row->type) {
+    case YARD_OPTION_CHOICE:
+        return yard_json_check_choice(place, integer_of(target, row->value), row->choices);
+    case YARD_OPTION_INTEGER:
+        return integer_of(target, row->value) == (int64_t)row->default_value ||
+               yard_json_check_integer(place, integer_of(target, row->value), (int64_t)row->min,
+                                       (int64_t)row->max);
+    case YARD_OPTION_NUMBER:
+        return *(const double *)member == row->default_value ||
+               yard_json_check_real(place, *(const double *)member, row->min, row->max);
+    case YARD_OPTION_BUDGET:
+        return yard_json_check_budget(place, member_of(target, row->value));
+    case YARD_OPTION_POINT:
+        return yard_json_check_point(place, *(const yard_point *)member, row->max);
+    case YARD_OPTION_RECT:
+        return yard_json_check_rect(place, *(const yard_rect *)member);
+    case YARD_OPTION_CELLS:
+    case YARD_OPTION_OBJECTS:
+        return check_list(row, place, target);
+    default:
+        return true;
+    }
+}
+
+bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target)
+{
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        bool is_absent = row->given.size && !*(bool *)member_of(target, row->given);
+        if (!is_absent &&
+            !check_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))
+            return false;
+    }
+    return !table->finish || table->finish(place, target);
+}

@@ -1,0 +1,102 @@
+/* Option tables. A table describes one JSON object of a request, with a row for each field: its
+ * name, type, range, default and help, and the member of a struct that holds its value. The JSON
+ * reader, the checks of the typed C calls, the command-line flags and the request schema are all
+ * made from these rows. */
+#pragma once
+#include <stddef.h>
+
+#include "workers/protocol/json.h"
+
+/* Each comment gives the member's type, and what `min` and `max` bound. */
+typedef enum {
+    YARD_OPTION_TAG,      /* none: it is the `op` or `do` that holds the table's name */
+    YARD_OPTION_FLAG,     /* bool, or any integer */
+    YARD_OPTION_CHOICE,   /* an enum or any integer: the index in `choices` */
+    YARD_OPTION_INTEGER,  /* uint8_t, int32_t, uint32_t, int64_t or size_t; its value */
+    YARD_OPTION_NUMBER,   /* double; its value */
+    YARD_OPTION_BUDGET,   /* double: a cost of 0 or more */
+    YARD_OPTION_SEED,     /* uint64_t: any integer */
+    YARD_OPTION_NAME,     /* yard_name */
+    YARD_OPTION_NEW_NAME, /* const char *, allocated */
+    YARD_OPTION_ID,       /* yard_id */
+    YARD_OPTION_CELL,     /* yard_cell */
+    YARD_OPTION_POINT,    /* yard_point; `max` bounds the magnitude of x and y */
+    YARD_OPTION_RECT,     /* yard_rect */
+    YARD_OPTION_CELLS,    /* yard_cell *, allocated; their number, of which `min` is 0 or 1 */
+    YARD_OPTION_OBJECTS,  /* an allocated array of what `items` describes; `max` of them */
+    YARD_OPTION_CUSTOM,   /* whatever `read` makes of it */
+} yard_option_type;
+
+/* A member of the table's struct. A size of 0 means none. */
+typedef struct {
+    uint32_t offset, size;
+} yard_member;
+
+// clang-format off
+#define YARD_MEMBER(type, member) {offsetof(type, member), sizeof(__typeof__(((type *)0)->member))}
+// clang-format on
+
+typedef struct yard_option_table yard_option_table;
+
+typedef struct {
+    const char *name;
+    yard_option_type type;
+    yard_member value;
+    const char *help; /* a phrase in lower case, with no range or default */
+    double min, max;
+    double default_value; /* of a flag, choice, integer or number; out of range for "not given" */
+    bool required;
+    const char *choices;  /* words separated by single spaces */
+    const char *argument; /* what the command line's help calls the value */
+    yard_member given;    /* a bool, which is set if the field is there */
+
+    yard_member count; /* a list's size_t */
+    const yard_option_table *items;
+    yard_member model; /* each item starts as a copy of this, in place of its defaults */
+
+    /* Replaces the type's reader, and gets the whole struct. Called only if the field is there. */
+    bool (*read)(yard_json value, void *target);
+    const char *definition; /* replaces the type's schema by one in tests/schema/rules.json */
+} yard_option_row;
+
+struct yard_option_table {
+    const char *name; /* in the schema, and the value of its tag if it has one */
+    const char *help; /* a sentence */
+    size_t size;      /* of the struct */
+    const yard_option_row *rows;
+    size_t row_count;
+    const yard_option_table *base; /* rows that it shares with others, which come first */
+
+    /* Checks rules between fields and derives members, once the rows are read. May be NULL. */
+    bool (*finish)(const yard_json *object, void *target);
+};
+
+#define YARD_ROWS(array) .rows = (array), .row_count = sizeof(array) / sizeof *(array)
+
+enum { YARD_MAX_ROWS = 32 }; /* of a table and its base */
+
+/* The tables of one kind, such as the jobs, by number from 0. NULL past the last. */
+typedef const yard_option_table *(*yard_table_list)(size_t number);
+
+/* Finds the table that the object's field `tag` names. */
+bool yard_table_choose(const yard_json *object, const char *tag, yard_table_list list,
+                       size_t *number);
+
+/* Gives a zeroed struct the defaults of the table's own rows. */
+void yard_table_init(const yard_option_table *table, void *target);
+
+/* Refuses unknown fields, then missing ones, then reads the rest in the order of the rows, with
+ * lists of objects last. The base's rows go into `base_target`. A member whose field is absent is
+ * left alone. Release the struct whether or not this succeeds. */
+bool yard_table_read(const yard_option_table *table, const yard_json *object, void *target,
+                     void *base_target);
+
+/* Frees what reading allocated for the table's own rows. */
+void yard_table_release(const yard_option_table *table, void *target);
+
+/* Checks a struct that was filled without JSON, as reading would have. `place` has no value, and
+ * only names the fields in a refusal. */
+bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target);
+
+/* NULL if the table's own rows have none of this name. */
+const yard_option_row *yard_table_row(const yard_option_table *table, const char *name);
