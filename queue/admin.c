@@ -23,19 +23,19 @@ static bool read_stream(yard_connection *connection, yard_stream stream, uint64_
                         bool has_group, yard_stream_state *state)
 {
     const char *name = yard_stream_name(stream);
-    yard_command_send(connection, "XLEN %k", name);
+    yard_command_send(connection, "XLEN", yard_key(name));
     if (!yard_command_receive_number(connection, &state->length))
         return false;
     if (stream == YARD_STREAM_EDITS)
         return true;
     yard_id oldest;
-    yard_command_send(connection, "XRANGE %k - + COUNT 1", name);
+    yard_command_send(connection, "XRANGE", yard_key(name), "-", "+", "COUNT", "1");
     if (!receive_only_id(connection, &oldest))
         return false;
     state->oldest_ms = yard_id_is_set(oldest) && now_ms > oldest.ms ? now_ms - oldest.ms : 0;
     if (!has_group || state->length == 0)
         return true;
-    yard_command_send(connection, "XPENDING %k " YARD_GROUP, name);
+    yard_command_send(connection, "XPENDING", yard_key(name), YARD_GROUP);
     redisReply *pending = yard_command_receive_array(connection, 1);
     state->in_hand = pending ? yard_reply_number(pending->element[0]) : 0;
     freeReplyObject(pending);
@@ -57,9 +57,10 @@ bool yard_admin_overview(yard_connection *connection, yard_overview *overview)
     bool ok = yard_connection_time(connection, &now_us);
     for (yard_stream stream = 0; ok && stream <= YARD_STREAM_BULK; stream++)
         ok = read_stream(connection, stream, now_us / 1000, has_group, &overview->streams[stream]);
-    yard_command_send(connection, "XRANGE %k %a + COUNT 1", "edits", log_position.answered);
-    yard_command_send(connection, "XLEN %k", "dead");
-    yard_command_send(connection, "GET %k", "field-bytes");
+    yard_command_send(connection, "XRANGE", yard_key("edits"), yard_after(log_position.answered),
+                      "+", "COUNT", "1");
+    yard_command_send(connection, "XLEN", yard_key("dead"));
+    yard_command_send(connection, "GET", yard_key("field-bytes"));
     return receive_only_id(connection, &overview->first_unanswered) &&
            yard_command_receive_number(connection, &overview->dead) &&
            yard_command_receive_number(connection, &overview->field_bytes);
@@ -72,7 +73,7 @@ bool yard_admin_workers(yard_connection *connection,
     uint64_t now_us;
     if (!yard_connection_time(connection, &now_us))
         return false;
-    yard_command_send(connection, "HGETALL %k", "workers");
+    yard_command_send(connection, "HGETALL", yard_key("workers"));
     redisReply *records = yard_command_receive_array(connection, 0);
     for (size_t i = 0; records && i + 1 < records->elements; i += 2) {
         const char *record = records->element[i + 1]->str;
@@ -105,12 +106,12 @@ bool yard_admin_dead(yard_connection *connection,
                      void (*visit)(void *context, const yard_dead_job *dead), void *context)
 {
     yard_id last;
-    yard_command_send(connection, "XREVRANGE %k + - COUNT 1", "dead");
+    yard_command_send(connection, "XREVRANGE", yard_key("dead"), "+", "-", "COUNT", "1");
     yard_id after = {0};
     bool has_more = receive_only_id(connection, &last) && yard_id_is_set(last);
     while (has_more) {
-        yard_command_send(connection, "XRANGE %k %a %i COUNT %u", "dead", after, last,
-                          (uint64_t)DEAD_PER_PAGE);
+        yard_command_send(connection, "XRANGE", yard_key("dead"), yard_after(after), last, "COUNT",
+                          DEAD_PER_PAGE);
         redisReply *page = yard_command_receive_array(connection, 0);
         has_more = page && page->elements == DEAD_PER_PAGE;
         for (size_t i = 0; page && i < page->elements; i++) {
@@ -125,7 +126,7 @@ bool yard_admin_dead(yard_connection *connection,
 
 bool yard_admin_clear_dead(yard_connection *connection, uint64_t *count)
 {
-    yard_command_send(connection, "XTRIM %k MAXLEN 0", "dead");
+    yard_command_send(connection, "XTRIM", yard_key("dead"), "MAXLEN", "0");
     return yard_command_receive_number(connection, count);
 }
 
@@ -138,8 +139,8 @@ bool yard_admin_retry(yard_connection *connection, yard_id dead_id, bool *moved)
 {
     uint64_t count = 0;
     if (have_scripts(connection))
-        yard_command_send(connection, "%L 3 %k %k %k %i", YARD_SCRIPT_RETRY, "dead", "jobs", "bulk",
-                          dead_id);
+        yard_command_send(connection, yard_evalsha(YARD_SCRIPT_RETRY), yard_key("dead"),
+                          yard_key("jobs"), yard_key("bulk"), dead_id);
     bool ok = yard_command_receive_number(connection, &count);
     *moved = count > 0;
     return ok;
@@ -151,28 +152,30 @@ bool yard_admin_force(yard_connection *connection, yard_stream stream, const cha
 {
     *reply = NULL;
     yard_token token = yard_token_create("operator");
-    yard_bytes client = yard_bytes_of(token.text);
+    const char *client = token.text;
     if (have_scripts(connection))
-        yard_command_send(connection, "%L 1 %k client %b id 1 body %s", YARD_SCRIPT_APPEND,
-                          yard_stream_name(stream), client, body);
+        yard_command_send(connection, yard_evalsha(YARD_SCRIPT_APPEND),
+                          yard_key(yard_stream_name(stream)), "client", client, "id", "1", "body",
+                          body);
     bool ok = yard_command_receive_number(connection, NULL);
     for (uint64_t waited_ms = 0; ok && !*reply && waited_ms <= timeout_ms; waited_ms += POLL_MS) {
         usleep(POLL_MS * 1000);
-        yard_command_send(connection, "LRANGE %K 0 0", "reply:", client);
+        yard_command_send(connection, "LRANGE", yard_key_of("reply:", client), "0", "0");
         redisReply *list = yard_command_receive_array(connection, 0);
         ok = list != NULL;
         if (ok && list->elements > 0 && list->element[0]->str)
             *reply = strdup(list->element[0]->str);
         freeReplyObject(list);
     }
-    yard_command_send(connection, "DEL %K", "reply:", client);
+    yard_command_send(connection, "DEL", yard_key_of("reply:", client));
     return yard_command_receive_number(connection, NULL);
 }
 
 bool yard_admin_skip(yard_connection *connection, yard_id edit)
 {
     if (have_scripts(connection))
-        yard_command_send(connection, "%L 3 %k %k %k %i %s", YARD_SCRIPT_SKIP, "state", "edits",
-                          "skipped", edit, yard_token_create("epoch").text);
+        yard_command_send(connection, yard_evalsha(YARD_SCRIPT_SKIP), yard_key("state"),
+                          yard_key("edits"), yard_key("skipped"), edit,
+                          yard_token_create("epoch").text);
     return yard_command_receive_number(connection, NULL);
 }

@@ -1,7 +1,6 @@
 #include "queue/command.h"
 
 #include <linux/sockios.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,21 +19,57 @@ enum {
 #define SCRIPT_SOURCE(name, source) YARD_LUA_COMMON source,
 static const char *const script_sources[] = {YARD_SCRIPTS(SCRIPT_SOURCE)};
 
-static void append(yard_connection *connection, yard_buffer *buffer, yard_bytes bytes)
+/* Where to write up to `size` more bytes. NULL, with the connection failed, if memory ran out. */
+static char *reserve(yard_connection *connection, yard_buffer *buffer, size_t size)
 {
-    size_t needed = buffer->size + bytes.size;
+    size_t needed = buffer->size + size;
     if (needed > buffer->capacity) {
         char *grown = realloc(buffer->bytes, needed + needed / 2);
         if (!grown) {
             yard_connection_fail(connection, "no memory for a command");
-            return;
+            return NULL;
         }
         buffer->bytes = grown;
         buffer->capacity = needed + needed / 2;
     }
-    if (bytes.size > 0)
-        memcpy(buffer->bytes + buffer->size, bytes.at, bytes.size);
-    buffer->size = needed;
+    return buffer->bytes + buffer->size;
+}
+
+static char *put(char *at, yard_bytes bytes)
+{
+    return bytes.size > 0 ? mempcpy(at, bytes.at, bytes.size) : at;
+}
+
+static char *put_length(char *at, char type, size_t length)
+{
+    *at++ = type;
+    return mempcpy(at + yard_number_format(length, at), "\r\n", 2);
+}
+
+static void append(yard_connection *connection, yard_buffer *buffer, yard_bytes bytes)
+{
+    char *at = reserve(connection, buffer, bytes.size);
+    if (at)
+        buffer->size = (size_t)(put(at, bytes) - buffer->bytes);
+}
+
+static void append_length(yard_connection *connection, yard_buffer *buffer, char type,
+                          size_t length)
+{
+    char line[LENGTH_LINE_SIZE];
+    append(connection, buffer, (yard_bytes){line, (size_t)(put_length(line, type, length) - line)});
+}
+
+static void append_argument(yard_connection *connection, yard_buffer *buffer,
+                            yard_concatenation argument)
+{
+    yard_bytes prefix = argument.is_key ? yard_bytes_of(connection->key_prefix) : (yard_bytes){0};
+    size_t size = prefix.size + argument.first.size + argument.second.size;
+    char *at = reserve(connection, buffer, LENGTH_LINE_SIZE + size + 2);
+    if (!at)
+        return;
+    at = put(put(put(put_length(at, '$', size), prefix), argument.first), argument.second);
+    buffer->size = (size_t)(put(at, (yard_bytes){"\r\n", 2}) - buffer->bytes);
 }
 
 static void empty(yard_buffer *buffer)
@@ -46,98 +81,68 @@ static void empty(yard_buffer *buffer)
     }
 }
 
-static void append_length(yard_connection *connection, yard_buffer *buffer, char mark,
-                          size_t length)
+void yard_command_add_concatenation(yard_connection *connection, yard_concatenation argument)
 {
-    char line[LENGTH_LINE_SIZE] = {mark};
-    char *end = mempcpy(line + 1 + yard_number_format(length, line + 1), "\r\n", 2);
-    append(connection, buffer, (yard_bytes){line, (size_t)(end - line)});
+    append_argument(connection, &connection->draft.arguments, argument);
+    connection->draft.count++;
+    connection->draft.key_count += argument.is_key;
 }
 
-/* One argument, made of up to three pieces. */
-static void add_pieces(yard_connection *connection, yard_bytes first, yard_bytes second,
-                       yard_bytes third)
+void yard_command_add_bytes(yard_connection *connection, yard_bytes bytes)
 {
-    append_length(connection, &connection->draft, '$', first.size + second.size + third.size);
-    const yard_bytes pieces[] = {first, second, third, {"\r\n", 2}};
-    for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++)
-        append(connection, &connection->draft, pieces[i]);
-    connection->draft_arguments++;
+    yard_command_add_concatenation(connection, (yard_concatenation){.first = bytes});
 }
 
-static void add_bytes(yard_connection *connection, yard_bytes bytes)
+void yard_command_add_text(yard_connection *connection, const char *text)
 {
-    add_pieces(connection, bytes, (yard_bytes){0}, (yard_bytes){0});
+    yard_command_add_bytes(connection, yard_bytes_of(text));
 }
 
-static void add_placeholder(yard_connection *connection, char kind, va_list *values)
+void yard_command_add_number(yard_connection *connection, uint64_t number)
 {
     char digits[YARD_ID_TEXT_SIZE];
-    if (kind == 'k' || kind == 'K') {
-        yard_bytes name = yard_bytes_of(va_arg(*values, const char *));
-        add_pieces(connection, yard_bytes_of(connection->key_prefix), name,
-                   kind == 'K' ? va_arg(*values, yard_bytes) : (yard_bytes){0});
-    } else if (kind == 's') {
-        add_bytes(connection, yard_bytes_of(va_arg(*values, const char *)));
-    } else if (kind == 'b') {
-        add_bytes(connection, va_arg(*values, yard_bytes));
-    } else if (kind == 'B') {
-        yard_bytes first = va_arg(*values, yard_bytes);
-        add_pieces(connection, first, va_arg(*values, yard_bytes), (yard_bytes){0});
-    } else if (kind == 'u') {
-        add_bytes(connection,
-                  (yard_bytes){digits, yard_number_format(va_arg(*values, uint64_t), digits)});
-    } else if (kind == 'i') {
-        add_bytes(connection, yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)));
-    } else if (kind == 'a') {
-        add_pieces(connection, yard_bytes_of("("),
-                   yard_bytes_of(yard_id_format(va_arg(*values, yard_id), digits)),
-                   (yard_bytes){0});
-    } else {
-        add_bytes(connection, yard_bytes_of("EVALSHA"));
-        add_bytes(connection, yard_bytes_of(connection->script_hashes[va_arg(*values, int)]));
-    }
+    yard_command_add_bytes(connection, (yard_bytes){digits, yard_number_format(number, digits)});
 }
 
-static void add_words(yard_connection *connection, const char *words, va_list *values)
+void yard_command_add_id(yard_connection *connection, yard_id id)
 {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (words[0] == '%')
-            add_placeholder(connection, words[1], values);
-        else
-            add_bytes(connection, (yard_bytes){words, length});
-        words += length + (words[length] == ' ');
-    }
+    char text[YARD_ID_TEXT_SIZE];
+    yard_command_add_text(connection, yard_id_format(id, text));
 }
 
-void yard_command_add(yard_connection *connection, const char *words, ...)
+void yard_command_add_exclusive_id(yard_connection *connection, yard_exclusive_id start)
 {
-    va_list values;
-    va_start(values, words);
-    add_words(connection, words, &values);
-    va_end(values);
+    char text[1 + YARD_ID_TEXT_SIZE] = "(";
+    yard_id_format(start.id, text + 1);
+    yard_command_add_text(connection, text);
+}
+
+void yard_command_add_script(yard_connection *connection, yard_script_call call)
+{
+    connection->draft.script_hash = connection->script_hashes[call.script];
 }
 
 static void queue_draft(yard_connection *connection, size_t more_arguments)
 {
+    yard_draft *draft = &connection->draft;
+    yard_buffer *output = &connection->output;
     if (connection->redis) {
-        append_length(connection, &connection->output, '*',
-                      connection->draft_arguments + more_arguments);
-        append(connection, &connection->output,
-               (yard_bytes){connection->draft.bytes, connection->draft.size});
+        char digits[YARD_ID_TEXT_SIZE] = "";
+        const char *evalsha[] = {"EVALSHA", draft->script_hash, digits};
+        size_t words = draft->script_hash ? sizeof evalsha / sizeof *evalsha : 0;
+        yard_number_format(draft->key_count, digits);
+        append_length(connection, output, '*', words + draft->count + more_arguments);
+        for (size_t i = 0; i < words; i++)
+            append_argument(connection, output,
+                            (yard_concatenation){.first = yard_bytes_of(evalsha[i])});
+        append(connection, output, (yard_bytes){draft->arguments.bytes, draft->arguments.size});
     }
-    connection->draft_arguments = 0;
-    empty(&connection->draft);
+    empty(&draft->arguments);
+    *draft = (yard_draft){.arguments = draft->arguments};
 }
 
-void yard_command_send(yard_connection *connection, const char *words, ...)
+void yard_command_end(yard_connection *connection)
 {
-    va_list values;
-    va_start(values, words);
-    add_words(connection, words, &values);
-    va_end(values);
-
     queue_draft(connection, 0);
 }
 
@@ -165,7 +170,7 @@ static void let_socket_empty(const yard_connection *connection)
 void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way)
 {
     if (last.size < WORTH_NOT_COPYING) {
-        yard_command_send(connection, "%b", last);
+        yard_command_send(connection, last);
         return;
     }
     queue_draft(connection, 1);
@@ -212,7 +217,7 @@ bool yard_command_receive_number(yard_connection *connection, uint64_t *number)
 bool yard_command_load_scripts(yard_connection *connection)
 {
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++)
-        yard_command_send(connection, "SCRIPT LOAD %s", script_sources[script]);
+        yard_command_send(connection, "SCRIPT", "LOAD", script_sources[script]);
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++) {
         redisReply *hash = yard_command_receive(connection);
         if (!hash)

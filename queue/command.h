@@ -1,22 +1,23 @@
-/* Commands and replies on a connection, for the rest of this folder. */
+/* Commands and replies on a connection, for this folder and sdk/client. */
 #pragma once
-#include "queue/wire.h"
+#include "queue/arguments.h"
 
 #define YARD_GROUP "workers"
 
-/* Adds arguments to the command being drafted. `words` are separated by single spaces, and each
- * is a constant or one of:
+/* Adds up to 14 arguments to the command being drafted. Each is a string, a yard_bytes, an integer
+ * that is not negative, a yard_id, or what a function of arguments.h returns; any other type does
+ * not compile. Put a compound literal in parentheses. `connection` is evaluated more than once.
  *
- *   %s  const char *     %k  const char *: a key of the partition
- *   %b  yard_bytes       %K  const char *, yard_bytes: a key in two parts
- *   %u  uint64_t         %L  yard_script: EVALSHA and its hash
- *   %i  yard_id          %B  yard_bytes, yard_bytes: one argument in two parts
- *                        %a  yard_id: the start of a range that begins just after it
+ *     yard_command_send(connection, "XRANGE", yard_key("edits"), yard_after(id), "+");
  */
-void yard_command_add(yard_connection *connection, const char *words, ...);
+#define yard_command_add(connection, ...) YARD_ADD_ALL(connection, __VA_ARGS__)
 
-/* Adds the last arguments, if any, and queues the command. The next receive sends the queue. */
-void yard_command_send(yard_connection *connection, const char *words, ...);
+/* Queues the drafted command. The next flush or receive sends the queue. */
+void yard_command_end(yard_connection *connection);
+
+/* Adds the last arguments and queues the command. */
+#define yard_command_send(connection, ...)                                                         \
+    (yard_command_add(connection, __VA_ARGS__), yard_command_end(connection))
 
 /* The same, with one more argument at the end. A large one is written straight from `last`, with
  * all that is queued before it. With `gives_way` it goes in pieces, between which Redis can serve
@@ -35,7 +36,7 @@ redisReply *yard_command_receive_array(yard_connection *connection, size_t count
 /* Receives a reply and keeps only its number. `number` may be NULL. */
 bool yard_command_receive_number(yard_connection *connection, uint64_t *number);
 
-/* Needed once after opening, before any %L. */
+/* Needed once after opening, before any yard_evalsha. */
 bool yard_command_load_scripts(yard_connection *connection);
 
 /* These give nothing, or 0, for a reply of another type. */

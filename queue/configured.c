@@ -5,16 +5,16 @@
 static void add_step(yard_connection *connection, const yard_member *member,
                      yard_configured configured, const char *step)
 {
-    yard_command_add(connection, "%L 4 %k %k %k %k %s %s %s %s", YARD_SCRIPT_PRELOAD, "state",
-                     "edits", "workers", "losses", step, configured.world, configured.file,
-                     member->name.text);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_PRELOAD), yard_key("state"),
+                     yard_key("edits"), yard_key("workers"), yard_key("losses"), step,
+                     configured.world, configured.file, member->name.text);
 }
 
 bool yard_configured_look(yard_connection *connection, const yard_member *member,
                           yard_configured configured, yard_configured_state *state)
 {
     add_step(connection, member, configured, "look");
-    yard_command_send(connection, "");
+    yard_command_end(connection);
     redisReply *reply = yard_command_receive_array(connection, 2);
     if (!reply)
         return false;
@@ -29,9 +29,9 @@ bool yard_configured_set(yard_connection *connection, const yard_member *member,
                          yard_id *created)
 {
     add_step(connection, member, configured, "set");
-    yard_command_send(connection, "%i %s %s " YARD_CONFIGURED_ID " %b %b", change->seen,
-                      change->fork ? change->fork : "", change->fork ? change->lost : "",
-                      change->body, change->data);
+    yard_command_send(connection, change->seen, change->fork ? change->fork : "",
+                      change->fork ? change->lost : "", YARD_CONFIGURED_ID, change->body,
+                      change->data);
     redisReply *reply = yard_command_receive(connection);
     if (!reply)
         return false;

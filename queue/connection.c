@@ -25,7 +25,7 @@ static void release(yard_connection *connection)
     if (!connection)
         return;
     yard_connection_close(connection);
-    free(connection->draft.bytes);
+    free(connection->draft.arguments.bytes);
     free(connection->output.bytes);
     free(connection);
 }
@@ -60,9 +60,9 @@ yard_failure yard_connection_failure(const yard_connection *connection)
 static bool log_in(yard_connection *connection, const char *user, const char *password)
 {
     if (user[0])
-        yard_command_send(connection, "AUTH %s %s", user, password);
+        yard_command_send(connection, "AUTH", user, password);
     else if (password[0])
-        yard_command_send(connection, "AUTH %s", password);
+        yard_command_send(connection, "AUTH", password);
     return (!user[0] && !password[0]) || yard_command_receive_number(connection, NULL);
 }
 
@@ -73,7 +73,7 @@ static bool ask_sentinel(yard_connection *asker, yard_address sentinel, yard_add
         !(yard_wire_connect(asker, sentinel, false) &&
           log_in(asker, url->sentinel_user, url->sentinel_password)))
         return false;
-    yard_command_send(asker, "SENTINEL get-master-addr-by-name %s", url->primary);
+    yard_command_send(asker, "SENTINEL", "get-master-addr-by-name", url->primary);
     redisReply *reply = yard_command_receive(asker);
     bool known = reply && reply->elements == 2;
     if (known) {
@@ -118,10 +118,10 @@ static bool open_at(yard_connection *connection, yard_address address, bool is_r
             !log_in(connection, url->user, url->password))
             return false;
         if (url->database != 0) {
-            yard_command_send(connection, "SELECT %u", (uint64_t)url->database);
+            yard_command_send(connection, "SELECT", (unsigned)url->database);
             yard_command_receive_number(connection, NULL);
         }
-        yard_command_send(connection, "XLEN %k", "edits");
+        yard_command_send(connection, "XLEN", yard_key("edits"));
         if (yard_command_receive_number(connection, NULL))
             return true;
         if (connection->redirect.port == 0)

@@ -18,8 +18,11 @@ static bool receive_log_position(yard_connection *connection, yard_edit_page *pa
 
 void yard_edits_ask(yard_connection *connection, yard_id from, bool inclusive, size_t count)
 {
-    yard_command_send(connection, inclusive ? "XRANGE %k %i + COUNT %u" : "XRANGE %k %a + COUNT %u",
-                      "edits", from, (uint64_t)count);
+    if (inclusive)
+        yard_command_send(connection, "XRANGE", yard_key("edits"), from, "+", "COUNT", count);
+    else
+        yard_command_send(connection, "XRANGE", yard_key("edits"), yard_after(from), "+", "COUNT",
+                          count);
     yard_log_position_ask(connection);
 }
 
@@ -32,8 +35,8 @@ bool yard_edits_receive(yard_connection *connection, yard_edit_page *page)
 bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
                       yard_edit_page *page)
 {
-    yard_command_send(connection, "XREAD COUNT %u BLOCK %u STREAMS %k %i", (uint64_t)count,
-                      (uint64_t)wait_ms, "edits", after);
+    yard_command_send(connection, "XREAD", "COUNT", count, "BLOCK", wait_ms, "STREAMS",
+                      yard_key("edits"), after);
     yard_log_position_ask(connection);
     return yard_entries_from_read(&page->edits, yard_command_receive(connection)) &&
            receive_log_position(connection, page);
@@ -42,7 +45,7 @@ bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, 
 bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost)
 {
     yard_edit_page page;
-    yard_command_send(connection, "XRANGE %k %i %i", "edits", id, id);
+    yard_command_send(connection, "XRANGE", yard_key("edits"), id, id);
     yard_log_position_ask(connection);
     if (!yard_edits_receive(connection, &page))
         return false;
@@ -55,7 +58,7 @@ bool yard_edits_read_skipped(yard_connection *connection, yard_id **ids, size_t 
 {
     *ids = NULL;
     *count = 0;
-    yard_command_send(connection, "ZRANGE %k 0 -1", "skipped");
+    yard_command_send(connection, "ZRANGE", yard_key("skipped"), "0", "-1");
     redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
@@ -76,14 +79,14 @@ static bool receive_truth(yard_connection *connection, bool *truth)
 
 bool yard_edits_advance(yard_connection *connection)
 {
-    yard_command_send(connection, "%L 1 %k body %s", YARD_SCRIPT_APPEND, "edits",
+    yard_command_send(connection, yard_evalsha(YARD_SCRIPT_APPEND), yard_key("edits"), "body",
                       "{\"op\":\"partition.configure\"}");
     return yard_command_receive_number(connection, NULL);
 }
 
 bool yard_checkpoint_exists(yard_connection *connection, bool *exists)
 {
-    yard_command_send(connection, "EXISTS %k", "checkpoint");
+    yard_command_send(connection, "EXISTS", yard_key("checkpoint"));
     return receive_truth(connection, exists);
 }
 
@@ -91,7 +94,7 @@ bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *siz
 {
     *bytes = NULL;
     *size = 0;
-    yard_command_send(connection, "LRANGE %k 0 -1", "checkpoint");
+    yard_command_send(connection, "LRANGE", yard_key("checkpoint"), "0", "-1");
     redisReply *pieces = yard_command_receive_array(connection, 0);
     if (!pieces)
         return false;
@@ -107,15 +110,16 @@ bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *siz
 static void add_checkpoint_step(yard_connection *connection, const yard_member *member,
                                 const char *step)
 {
-    yard_command_add(connection, "%L 7 %k %k %k %k %k %k %k %s %s %s", YARD_SCRIPT_CHECKPOINT,
-                     "state", "edits", "checkpoint", "checkpoint-draft", "skipped", "refused",
-                     "workers", member->epoch.text, member->name.text, step);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_CHECKPOINT), yard_key("state"),
+                     yard_key("edits"), yard_key("checkpoint"), yard_key("checkpoint-draft"),
+                     yard_key("skipped"), yard_key("refused"), yard_key("workers"),
+                     member->epoch.text, member->name.text, step);
 }
 
 bool yard_checkpoint_begin(yard_connection *connection, const yard_member *member, bool *granted)
 {
     add_checkpoint_step(connection, member, "begin");
-    yard_command_send(connection, "");
+    yard_command_end(connection);
     return receive_truth(connection, granted);
 }
 
@@ -125,15 +129,14 @@ bool yard_checkpoint_write(yard_connection *connection, const yard_member *membe
     for (size_t done = 0; done < checkpoint.size; done += CHECKPOINT_PIECE_BYTES) {
         size_t rest = checkpoint.size - done;
         add_checkpoint_step(connection, member, "add");
-        yard_command_send(connection, "%b",
-                          (yard_bytes){checkpoint.at + done, rest < CHECKPOINT_PIECE_BYTES
-                                                                 ? rest
-                                                                 : CHECKPOINT_PIECE_BYTES});
+        yard_command_send(
+            connection,
+            ((yard_bytes){checkpoint.at + done,
+                          rest < CHECKPOINT_PIECE_BYTES ? rest : CHECKPOINT_PIECE_BYTES}));
         if (!receive_truth(connection, stored) || !*stored)
             return yard_connection_is_open(connection);
     }
     add_checkpoint_step(connection, member, "commit");
-    yard_command_send(connection, "%i %u %u %u", place.at, place.total, (uint64_t)checkpoint.size,
-                      (uint64_t)place.trims_last);
+    yard_command_send(connection, place.at, place.total, checkpoint.size, place.trims_last);
     return receive_truth(connection, stored);
 }

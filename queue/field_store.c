@@ -12,19 +12,19 @@ static void add_record(yard_connection *connection, const yard_field_store_name 
 {
     char record[sizeof name->text + 24];
     snprintf(record, sizeof record, "%s:%" PRIu64, name->text, terms.bytes);
-    yard_command_add(connection, "%s", record);
+    yard_command_add(connection, record);
 }
 
 static void send_step(yard_connection *connection, const char *step,
                       const yard_field_store_name *name, yard_field_store_terms terms,
                       bool avoids_ttl)
 {
-    yard_command_add(connection, "%L 5 %k %k %k %K %K %s %u %u", YARD_SCRIPT_FIELD_STORE, "fields",
-                     "field-bytes", "deadlines", "field:", yard_bytes_of(name->text),
-                     "writing:", yard_bytes_of(name->text), step, terms.ttl_ms,
-                     (uint64_t)avoids_ttl);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_FIELD_STORE), yard_key("fields"),
+                     yard_key("field-bytes"), yard_key("deadlines"),
+                     yard_key_of("field:", name->text), yard_key_of("writing:", name->text), step,
+                     terms.ttl_ms, avoids_ttl);
     add_record(connection, name, terms);
-    yard_command_send(connection, "%u", terms.budget_bytes);
+    yard_command_send(connection, terms.budget_bytes);
 }
 
 bool yard_field_store_claim(yard_connection *connection, const yard_field_store_name *name,
@@ -44,10 +44,9 @@ bool yard_field_store_put(yard_connection *connection, const yard_field_store_na
                           yard_field_store_terms terms, bool avoids_ttl, const void *bytes)
 {
     if (avoids_ttl)
-        yard_command_add(connection, "SET %K", "field:", yard_bytes_of(name->text));
+        yard_command_add(connection, "SET", yard_key_of("field:", name->text));
     else
-        yard_command_add(connection, "PSETEX %K %u", "field:", yard_bytes_of(name->text),
-                         terms.ttl_ms);
+        yard_command_add(connection, "PSETEX", yard_key_of("field:", name->text), terms.ttl_ms);
     yard_command_send_ending_with(connection, (yard_bytes){bytes, terms.bytes}, terms.gives_way);
     send_step(connection, "release", name, terms, avoids_ttl);
     yard_command_receive_number(connection, NULL);
@@ -68,14 +67,14 @@ bool yard_field_store_renew(yard_connection *connection, const yard_field_store_
     *gone = 0;
     for (size_t first = 0; first < count; first += RENEWED_AT_ONCE) {
         size_t end = count - first < RENEWED_AT_ONCE ? count : first + RENEWED_AT_ONCE;
-        yard_command_add(connection, "%L %u %k %k %k", YARD_SCRIPT_FIELD_STORE,
-                         (uint64_t)(3 + end - first), "fields", "field-bytes", "deadlines");
+        yard_command_add(connection, yard_evalsha(YARD_SCRIPT_FIELD_STORE), yard_key("fields"),
+                         yard_key("field-bytes"), yard_key("deadlines"));
         for (size_t i = first; i < end; i++)
-            yard_command_add(connection, "%K", "field:", yard_bytes_of(names[i].text));
-        yard_command_add(connection, "renew %u %u", terms.ttl_ms, (uint64_t)avoids_ttl);
+            yard_command_add(connection, yard_key_of("field:", names[i].text));
+        yard_command_add(connection, "renew", terms.ttl_ms, avoids_ttl);
         for (size_t i = first; i < end; i++)
             add_record(connection, &names[i], terms);
-        yard_command_send(connection, "");
+        yard_command_end(connection);
         uint64_t gone_here;
         if (!yard_command_receive_number(connection, &gone_here))
             return false;

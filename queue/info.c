@@ -6,7 +6,7 @@
 
 static redisReply *read_section(yard_connection *connection, const char *section)
 {
-    yard_command_send(connection, "INFO %s", section);
+    yard_command_send(connection, "INFO", section);
     return yard_command_receive(connection);
 }
 

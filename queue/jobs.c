@@ -5,11 +5,11 @@
 void yard_jobs_ask(yard_connection *connection, const yard_member *member, yard_stream stream,
                    size_t count, uint32_t wait_ms)
 {
-    yard_command_add(connection, "XREADGROUP GROUP " YARD_GROUP " %s COUNT %u", member->name.text,
-                     (uint64_t)count);
+    yard_command_add(connection, "XREADGROUP", "GROUP", YARD_GROUP, member->name.text, "COUNT",
+                     count);
     if (wait_ms > 0)
-        yard_command_add(connection, "BLOCK %u", (uint64_t)wait_ms);
-    yard_command_send(connection, "STREAMS %k >", yard_stream_name(stream));
+        yard_command_add(connection, "BLOCK", wait_ms);
+    yard_command_send(connection, "STREAMS", yard_key(yard_stream_name(stream)), ">");
 }
 
 bool yard_jobs_receive(yard_connection *connection, yard_entries *jobs)
@@ -21,9 +21,9 @@ bool yard_jobs_reclaim(yard_connection *connection, const yard_member *member, y
                        size_t count, bool take_suspect, yard_reclaimed *claimed)
 {
     *claimed = (yard_reclaimed){0};
-    yard_command_send(connection, "%L 2 %k %k %s %u %u %u", YARD_SCRIPT_RECLAIM,
-                      yard_stream_name(stream), "workers", member->name.text,
-                      (uint64_t)member->lease_ms, (uint64_t)count, (uint64_t)take_suspect);
+    yard_command_send(connection, yard_evalsha(YARD_SCRIPT_RECLAIM),
+                      yard_key(yard_stream_name(stream)), yard_key("workers"), member->name.text,
+                      member->lease_ms, count, take_suspect);
     redisReply *reply = yard_command_receive_array(connection, 3);
     if (!reply)
         return false;

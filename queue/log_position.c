@@ -6,9 +6,8 @@ enum { LOG_POSITION_FIELDS = 6 };
 
 void yard_log_position_ask(yard_connection *connection)
 {
-    yard_command_send(connection,
-                      "HMGET %k epoch answered checkpoint checkpoint_total checkpoint_size losses",
-                      "state");
+    yard_command_send(connection, "HMGET", yard_key("state"), "epoch", "answered", "checkpoint",
+                      "checkpoint_total", "checkpoint_size", "losses");
 }
 
 bool yard_log_position_receive(yard_connection *connection, yard_log_position *log_position)

@@ -47,7 +47,7 @@ bool yard_losses_read(yard_connection *connection, yard_loss_record **records, s
 {
     *records = NULL;
     *count = 0;
-    yard_command_send(connection, "HGETALL %k", "losses");
+    yard_command_send(connection, "HGETALL", yard_key("losses"));
     redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
@@ -64,14 +64,14 @@ bool yard_losses_read(yard_connection *connection, yard_loss_record **records, s
 bool yard_losses_write(yard_connection *connection, const yard_loss_record *records, size_t count)
 {
     for (size_t first = 0; first < count; first += RECORDS_PER_CALL) {
-        yard_command_add(connection, "%L 2 %k %k", YARD_SCRIPT_LOSSES, "state", "losses");
+        yard_command_add(connection, yard_evalsha(YARD_SCRIPT_LOSSES), yard_key("state"),
+                         yard_key("losses"));
         for (size_t i = first; i < count && i < first + RECORDS_PER_CALL; i++) {
             char text[YARD_LOSS_TEXT_SIZE];
-            yard_command_add(connection, "%s %s %s", records[i].is_over ? "delete" : "store",
-                             records[i].key,
+            yard_command_add(connection, records[i].is_over ? "delete" : "store", records[i].key,
                              yard_loss_format(records[i].version, records[i].content, text));
         }
-        yard_command_send(connection, "");
+        yard_command_end(connection);
         if (!yard_command_receive_number(connection, NULL))
             return false;
     }

@@ -35,8 +35,8 @@ bool yard_member_join(yard_connection *connection, yard_token *epoch)
 {
     if (!yard_command_load_scripts(connection))
         return false;
-    yard_command_send(connection, "%L 3 %k %k %k %s", YARD_SCRIPT_JOIN, "state", "jobs", "bulk",
-                      yard_token_create("epoch").text);
+    yard_command_send(connection, yard_evalsha(YARD_SCRIPT_JOIN), yard_key("state"),
+                      yard_key("jobs"), yard_key("bulk"), yard_token_create("epoch").text);
     return receive_epoch(connection, epoch);
 }
 
@@ -44,7 +44,7 @@ bool yard_member_observe(yard_connection *connection, yard_token *epoch)
 {
     if (!yard_command_load_scripts(connection))
         return false;
-    yard_command_send(connection, "HGET %k epoch", "state");
+    yard_command_send(connection, "HGET", yard_key("state"), "epoch");
     return receive_epoch(connection, epoch);
 }
 
@@ -55,15 +55,16 @@ bool yard_member_beat(yard_connection *connection, const yard_member *member,
     char opening[32] = "";
     if (beat->description)
         snprintf(opening, sizeof opening, "{\"level\":%" PRIu32 ",", member->level);
-    yard_command_add(connection, "%L 5 %k %k %k %k %k %s %B %u %i %u", YARD_SCRIPT_HEARTBEAT,
-                     "jobs", "bulk", "workers", "dead", "edits", member->name.text,
-                     yard_bytes_of(opening),
-                     yard_bytes_of(beat->description ? beat->description + 1 : ""),
-                     (uint64_t)member->lease_ms, beat->applied, (uint64_t)beat->held_count[0]);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_HEARTBEAT), yard_key("jobs"),
+                     yard_key("bulk"), yard_key("workers"), yard_key("dead"), yard_key("edits"),
+                     member->name.text,
+                     yard_joined(yard_bytes_of(opening),
+                                 yard_bytes_of(beat->description ? beat->description + 1 : "")),
+                     member->lease_ms, beat->applied, beat->held_count[0]);
     for (int queue = 0; queue < 2; queue++)
         for (size_t i = 0; i < beat->held_count[queue]; i++)
-            yard_command_add(connection, "%i", beat->held[queue][i]);
-    yard_command_send(connection, "");
+            yard_command_add(connection, beat->held[queue][i]);
+    yard_command_end(connection);
 
     uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
                                  &backlog->depth[1], &backlog->oldest_ms[1],

@@ -38,20 +38,17 @@ bool yard_replies_send(yard_connection *connection, const yard_member *member, y
     }
 
     bool are_edits = stream == YARD_STREAM_EDITS;
-    yard_command_add(connection, "%L %u %k %k %k",
-                     are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH,
-                     (uint64_t)(4 + 2 * clients.count), "state", yard_stream_name(stream),
-                     are_edits ? "skipped" : "dead");
+    yard_command_add(connection, yard_evalsha(are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH),
+                     yard_key("state"), yard_key(yard_stream_name(stream)),
+                     yard_key(are_edits ? "skipped" : "dead"));
     for (size_t i = 0; i < clients.count; i++)
-        yard_command_add(connection, "%K %K", "reply:", yard_bytes_of(clients.names[i]),
-                         "unread:", yard_bytes_of(clients.names[i]));
-    yard_command_add(connection, "%k %u %u %s %i %i %u", "deadlines",
-                     (uint64_t)member->reply_ttl_ms, member->unread_bytes,
-                     are_edits ? member->epoch.text : member->name.text, first, last,
-                     (uint64_t)avoids_ttl);
+        yard_command_add(connection, yard_key_of("reply:", clients.names[i]),
+                         yard_key_of("unread:", clients.names[i]));
+    yard_command_add(connection, yard_key("deadlines"), member->reply_ttl_ms, member->unread_bytes,
+                     are_edits ? member->epoch.text : member->name.text, first, last, avoids_ttl);
     for (size_t i = 0; i < count; i++)
-        yard_command_add(connection, "%i %u %b %s", outcomes[i].stream_id, numbers[i],
-                         outcomes[i].reply, outcomes[i].given_up ? outcomes[i].given_up : "");
-    yard_command_send(connection, "");
+        yard_command_add(connection, outcomes[i].stream_id, numbers[i], outcomes[i].reply,
+                         outcomes[i].given_up ? outcomes[i].given_up : "");
+    yard_command_end(connection);
     return yard_command_receive_number(connection, NULL);
 }

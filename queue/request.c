@@ -52,12 +52,11 @@ void yard_requester_close(yard_requester *requester)
 bool yard_requester_send(yard_requester *requester, const yard_request *request)
 {
     yard_connection *connection = requester->connection;
-    yard_command_add(connection, "XADD %k * client %s id %s body %s",
-                     yard_stream_name(request->stream), requester->name.text, request->id,
-                     request->body);
+    yard_command_add(connection, "XADD", yard_key(yard_stream_name(request->stream)), "*", "client",
+                     requester->name.text, "id", request->id, "body", request->body);
     if (request->data)
-        yard_command_add(connection, "data %b", (yard_bytes){request->data, request->data_size});
-    yard_command_send(connection, "");
+        yard_command_add(connection, "data", ((yard_bytes){request->data, request->data_size}));
+    yard_command_end(connection);
     requester->unconfirmed++;
     return yard_connection_is_open(connection);
 }
@@ -80,8 +79,9 @@ static bool pop(yard_requester *requester, uint32_t wait_ms)
 {
     char seconds[16];
     snprintf(seconds, sizeof seconds, "0.%03u", wait_ms);
-    yard_command_send(requester->connection, "BLMPOP %s 1 %K LEFT COUNT %u", seconds,
-                      "reply:", yard_bytes_of(requester->name.text), (uint64_t)REPLIES_PER_POP);
+    yard_command_send(requester->connection, "BLMPOP", seconds, "1",
+                      yard_key_of("reply:", requester->name.text), "LEFT", "COUNT",
+                      REPLIES_PER_POP);
     yard_requester_flush(requester);
     freeReplyObject(requester->popped);
     requester->popped = yard_command_receive(requester->connection);
@@ -110,7 +110,7 @@ char *yard_requester_wait(yard_requester *requester, uint32_t timeout_ms)
 char *yard_requester_get(yard_requester *requester, const char *key, size_t *size)
 {
     yard_requester_flush(requester);
-    yard_command_send(requester->connection, "GET %s", key);
+    yard_command_send(requester->connection, "GET", key);
     redisReply *reply = yard_command_receive(requester->connection);
     yard_bytes value = reply ? yard_reply_bytes(reply) : (yard_bytes){0};
     char *copy = value.at ? malloc(value.size + 1) : NULL;

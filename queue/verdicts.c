@@ -6,12 +6,12 @@ bool yard_verdicts_ask(yard_connection *connection, const yard_member *member,
                        yard_verdict_terms terms, yard_edit_verdict *verdicts, size_t count,
                        bool *is_current)
 {
-    yard_command_add(connection, "%L 4 %k %k %k %k %s %u %u", YARD_SCRIPT_VERDICTS, "state",
-                     "edits", "refused", "workers", member->epoch.text, (uint64_t)terms.may_decide,
-                     (uint64_t)terms.is_at_level_1);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_VERDICTS), yard_key("state"),
+                     yard_key("edits"), yard_key("refused"), yard_key("workers"),
+                     member->epoch.text, terms.may_decide, terms.is_at_level_1);
     for (size_t i = 0; i < count; i++)
-        yard_command_add(connection, "%i %u", verdicts[i].edit, (uint64_t)verdicts[i].is_accepted);
-    yard_command_send(connection, "");
+        yard_command_add(connection, verdicts[i].edit, verdicts[i].is_accepted);
+    yard_command_end(connection);
     redisReply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;

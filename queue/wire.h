@@ -1,5 +1,4 @@
-/* A connection's state, and the bytes and replies that pass over its connection. For this folder
- * only. */
+/* A connection's state, and the bytes and replies that pass over its socket. */
 #pragma once
 #include <hiredis/hiredis.h>
 
@@ -11,6 +10,13 @@ typedef struct {
     char *bytes;
     size_t size, capacity;
 } yard_buffer;
+
+/* The command that is being put together. */
+typedef struct {
+    yard_buffer arguments; /* encoded as RESP, Redis's protocol */
+    size_t count, key_count;
+    const char *script_hash; /* NULL unless it is an EVALSHA */
+} yard_draft;
 
 struct yard_connection {
     const yard_url *url;
@@ -25,8 +31,7 @@ struct yard_connection {
     struct yard_connection *sentinel; /* to the URL's host `sentinel_index`, which answered last */
     size_t sentinel_index;
     char script_hashes[YARD_SCRIPT_COUNT][41];
-    yard_buffer draft; /* the arguments of the command that is being put together */
-    size_t draft_arguments;
+    yard_draft draft;
     yard_buffer output; /* whole commands that are not yet sent */
 };
 

@@ -40,7 +40,7 @@ static void fetch_field(yard_connection *connection, yard_client_request *job, c
     size_t size = yard_stored_size(answer, job->format);
     if (size == 0)
         return;
-    yard_command_send(connection, "GET %s", yard_text_in(answer, "key"));
+    yard_command_send(connection, "GET", yard_text_in(answer, "key"));
     redisReply *value = yard_command_receive(connection);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     job->result->bytes += size;
@@ -148,8 +148,9 @@ void yard_io_thread_listen(yard_io_thread *io_thread)
 {
     if (io_thread->is_popping || io_thread->popped || !yard_mailbox_has_room(&io_thread->mailbox))
         return;
-    yard_command_send(io_thread->replies, "BLMPOP " POP_SECONDS " 1 %K LEFT COUNT %u",
-                      "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+    yard_command_send(io_thread->replies, "BLMPOP", POP_SECONDS, "1",
+                      yard_key_of("reply:", io_thread->name.text), "LEFT", "COUNT",
+                      REPLIES_PER_POP);
     io_thread->is_popping = yard_command_flush(io_thread->replies);
     io_thread->pop_sent_ms = yard_uptime_ms();
 }
@@ -157,8 +158,8 @@ void yard_io_thread_listen(yard_io_thread *io_thread)
 bool yard_io_thread_drain(yard_io_thread *io_thread)
 {
     while (!io_thread->popped && yard_connection_is_open(io_thread->commands)) {
-        yard_command_send(io_thread->replies, "LPOP %K %u",
-                          "reply:", yard_bytes_of(io_thread->name.text), (uint64_t)REPLIES_PER_POP);
+        yard_command_send(io_thread->replies, "LPOP", yard_key_of("reply:", io_thread->name.text),
+                          REPLIES_PER_POP);
         finish_pop(io_thread);
         if (!io_thread->popped)
             return false;

@@ -9,7 +9,7 @@ enum { PROBES_PER_TRIP = 256, ENOUGH_BYTES = 1 << 20, LONGEST_AUDIT_GAP_MS = 300
 
 static void ask_entry(yard_connection *connection, yard_stream stream, yard_id id)
 {
-    yard_command_send(connection, "XRANGE %k %i %i", yard_stream_name(stream), id, id);
+    yard_command_send(connection, "XRANGE", yard_key(yard_stream_name(stream)), id, id);
 }
 
 /* A failure shows in the next receive. */

@@ -27,8 +27,9 @@ void yard_io_thread_sweep(yard_io_thread *io_thread)
                 continue;
             /* Until recovery is over, the ID may be from another Redis. */
             if (stage == YARD_SENT && job->result->is_cancelled && !io_thread->must_recover) {
-                yard_command_send(io_thread->commands, "XDEL %k %i",
-                                  yard_stream_name(yard_request_stream(job)), job->stream_id);
+                yard_command_send(io_thread->commands, "XDEL",
+                                  yard_key(yard_stream_name(yard_request_stream(job))),
+                                  job->stream_id);
                 deletions++;
             }
             if (!end_if_unwanted(in_flight, job, now_ms) && stage == YARD_RESTING &&

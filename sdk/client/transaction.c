@@ -39,14 +39,16 @@ static void add_entry(yard_io_thread *io_thread, const yard_client_request *requ
 {
     char opening[ADDED_FIELDS_SIZE];
     char digits[YARD_ID_TEXT_SIZE];
-    yard_command_add(io_thread->commands, "XADD %k * client %s id %B body %B",
-                     yard_stream_name(yard_request_stream(request)), io_thread->name.text,
-                     yard_bytes_of(request->result ? "" : YARD_REPLAY_ID),
-                     (yard_bytes){digits, yard_number_format(request->number, digits)},
-                     open_body(io_thread, request, now_ms, opening),
-                     yard_bytes_of(request->body + 1));
+    yard_command_add(io_thread->commands, "XADD",
+                     yard_key(yard_stream_name(yard_request_stream(request))), "*", "client",
+                     io_thread->name.text, "id",
+                     yard_joined(yard_bytes_of(request->result ? "" : YARD_REPLAY_ID),
+                                 (yard_bytes){digits, yard_number_format(request->number, digits)}),
+                     "body",
+                     yard_joined(open_body(io_thread, request, now_ms, opening),
+                                 yard_bytes_of(request->body + 1)));
     if (!request->given.data) {
-        yard_command_send(io_thread->commands, "");
+        yard_command_end(io_thread->commands);
         return;
     }
     yard_command_add(io_thread->commands, "data");
@@ -58,8 +60,8 @@ static void add_entry(yard_io_thread *io_thread, const yard_client_request *requ
 static bool has_room(yard_connection *connection)
 {
     static const char padding[PROBE_BYTES];
-    yard_command_send(connection, "XADD %k NOMKSTREAM * padding %b", "none",
-                      (yard_bytes){padding, sizeof padding});
+    yard_command_send(connection, "XADD", yard_key("none"), "NOMKSTREAM", "*", "padding",
+                      ((yard_bytes){padding, sizeof padding}));
     return yard_command_receive_number(connection, NULL);
 }
 

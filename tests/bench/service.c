@@ -26,14 +26,16 @@ yard_requester *service_connect(const service *running, const char *partition)
     die("%s", why);
 }
 
-static uint64_t ask_redis(const service *running, const char *command)
+static uint64_t ask_redis(const service *running, const char *const *words)
 {
     yard_url url;
     const char *why;
     yard_url_parse(running->url, &url, &why);
     yard_connection *connection = yard_connection_create(&url, "main", PATIENCE_MS);
     yard_connection_open(connection);
-    yard_command_send(connection, command);
+    for (; *words; words++)
+        yard_command_add(connection, *words);
+    yard_command_end(connection);
     uint64_t number;
     if (!yard_command_receive_number(connection, &number))
         die("%s", yard_connection_error(connection));
@@ -52,7 +54,7 @@ double service_cpu(const service *running)
 
 uint64_t service_bulk_length(const service *running)
 {
-    return ask_redis(running, "XLEN pathyard:{main}:bulk");
+    return ask_redis(running, (const char *[]){"XLEN", "pathyard:{main}:bulk", NULL});
 }
 
 service service_start(const grid *map)
@@ -69,7 +71,8 @@ service service_start(const grid *map)
         die("cannot run %s", PATHYARD_PROGRAM);
     }
     running.client = service_connect(&running, "main");
-    ask_redis(&running, "CONFIG SET appendonly no"); /* so that no figure is the disk's */
+    /* So that no figure is the disk's. */
+    ask_redis(&running, (const char *[]){"CONFIG", "SET", "appendonly", "no", NULL});
     char *request = create_body(map);
     yard_requester_send(running.client, &(yard_request){YARD_STREAM_EDITS, "1", request,
                                                         map->terrain, grid_area(map)});
