@@ -3,9 +3,6 @@
 #pragma once
 #include "queue/member.h"
 
-/* The `id` of the edit that creates one, which has no client. */
-#define YARD_CONFIGURED_ID "configured"
-
 typedef struct {
     const char *world, *file;
 } yard_configured;

@@ -9,21 +9,6 @@
 
 enum { RECORDS_PER_CALL = 1000 };
 
-static bool begins_with(yard_bytes bytes, const char *start)
-{
-    return bytes.size >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
-}
-
-bool yard_client_is_replaying(yard_bytes client)
-{
-    return begins_with(client, YARD_REPLAYING_CLIENT);
-}
-
-bool yard_entry_is_replay(const yard_entry *edit)
-{
-    return yard_client_is_replaying(edit->client) && begins_with(edit->id, YARD_REPLAY_ID);
-}
-
 const char *yard_loss_format(yard_id version, yard_hash content, char text[YARD_LOSS_TEXT_SIZE])
 {
     char id[YARD_ID_TEXT_SIZE];

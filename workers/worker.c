@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/runtime/partition.h"
 
 /* Long enough for the largest world to be built while the pool has no room. */

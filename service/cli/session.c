@@ -25,7 +25,7 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
 bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world)
 {
     *session = (yard_session){
-        .offline = yard_offline_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
+        .offline = yard_engine_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
     if (!session->offline) {
         yard_complain("out of memory");
         return false;
@@ -49,16 +49,16 @@ bool yard_session_open_map(yard_session *session, const yard_call *call, const c
 void yard_session_close(yard_session *session)
 {
     yard_requester_close(session->requester);
-    yard_offline_destroy(session->offline);
+    yard_engine_destroy(session->offline);
     json_decref(session->offline_reply);
 }
 
-static json_t *answer_offline(yard_offline *offline, const yard_request *request)
+static json_t *answer_offline(yard_engine *offline, const yard_request *request)
 {
-    yard_offline_reply answer =
+    yard_engine_reply answer =
         request->stream == YARD_STREAM_EDITS
-            ? yard_offline_edit(offline, request->body, request->data, request->data_size)
-            : yard_offline_job(offline, request->body);
+            ? yard_engine_edit(offline, request->body, request->data, request->data_size)
+            : yard_engine_job(offline, request->body);
     json_t *reply = json_loadb(answer.json, answer.size, 0, NULL);
     json_object_set_new(reply, "id", json_string(request->id));
     return reply;
@@ -144,7 +144,7 @@ bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, ya
 char *yard_session_get(yard_session *session, const char *key, size_t *size)
 {
     if (session->offline) {
-        const void *field = yard_offline_field(session->offline, key, size);
+        const void *field = yard_engine_field(session->offline, key, size);
         char *copy = field ? malloc(*size + 1) : NULL;
         if (!copy)
             yard_complain("cannot read the field");

@@ -6,12 +6,12 @@
 #include "maps/formats/map.h"
 #include "queue/request.h"
 #include "service/cli/command.h"
-#include "workers/offline.h"
+#include "workers/engine/engine.h"
 
 /* Either `requester` or `offline` is set. Close it whether or not it opened. */
 typedef struct {
     yard_requester *requester;
-    yard_offline *offline;
+    yard_engine *offline;
     json_t *offline_reply; /* sent for, and not yet received */
     uint32_t timeout_ms;
 } yard_session;

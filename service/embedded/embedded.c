@@ -13,11 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "maps/base/clock.h"
 #include "queue/connection.h"
 #include "service/base/complain.h"
 #include "service/base/cpus.h"
 #include "service/embedded/aof_repair.h"
-#include "workers/clock.h"
 #include "workers/runtime/aof.h"
 
 #define SOCKET_NAME "redis.sock"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The duty that fetches one queue's jobs, and takes over those of dead workers. */
+#include "maps/base/clock.h"
 #include "queue/jobs.h"
-#include "workers/clock.h"
 #include "workers/runtime/partition.h"
 
 enum {

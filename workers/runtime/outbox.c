@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 
 void yard_mail_init(yard_mail *mail)
 {

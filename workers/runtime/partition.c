@@ -1,6 +1,6 @@
 #include "workers/runtime/partition.h"
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 
 enum {
     FIRST_BACKOFF_MS = 10,

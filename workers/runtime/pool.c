@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/runtime/outbox.h"
 #include "workers/worker.h"
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/clock.h"
 #include "queue/configured.h"
 #include "queue/losses.h"
-#include "workers/clock.h"
 #include "workers/replica/edit.h"
 
 enum {

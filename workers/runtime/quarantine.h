@@ -3,7 +3,7 @@
 #pragma once
 #include <stdatomic.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 
 /* Zeroed, no quarantine is on. */
 typedef struct {

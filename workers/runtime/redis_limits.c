@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "maps/base/clock.h"
 #include "queue/info.h"
-#include "workers/clock.h"
 
 enum {
     MAX_HANG_UPS = 3,

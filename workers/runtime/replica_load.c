@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
 #include "workers/runtime/mirror_internal.h"

@@ -1,7 +1,7 @@
 /* The duty that applies edits as they come, and looks after what the partition keeps in Redis. */
 #include <string.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/replica/losses.h"
 #include "workers/runtime/compaction.h"
 #include "workers/runtime/preloading.h"

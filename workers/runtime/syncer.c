@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "maps/base/clock.h"
 #include "queue/info.h"
-#include "workers/clock.h"
 #include "workers/runtime/partition.h"
 
 enum {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/clock.h"
 #include "service/cli/scene.h"
 #include "service/cli/serving.h"
-#include "workers/clock.h"
 
 enum { WIDTH = 72, HEIGHT = 15, MATCHES = 3, BATCHES = 100, BATCH_QUERIES = 1000 };
 

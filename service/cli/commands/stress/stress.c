@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "maps/base/array.h"
+#include "maps/base/clock.h"
 #include "service/cli/commands/stress/traffic.h"
-#include "workers/clock.h"
 
 enum { LANE_STACK_BYTES = 1 << 20 };
 

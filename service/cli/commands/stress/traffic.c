@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "maps/base/clock.h"
 #include "maps/base/random.h"
-#include "workers/clock.h"
 #include "workers/protocol/text.h"
 
 enum {
