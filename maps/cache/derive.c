@@ -86,7 +86,7 @@ static bool label_stale_around(const yard_nav_data *nav, yard_tile_list *stale, 
     return true;
 }
 
-/* A border's portals depend on the ground on both sides of it, and on the lowest costs around. */
+/* A border's portals depend on the ground on both sides of it, and on the going rates around. */
 static bool find_stale_leaves(const yard_nav_data *nav, const yard_nav_data *base,
                               yard_tile_list *stale)
 {
@@ -97,9 +97,9 @@ static bool find_stale_leaves(const yard_nav_data *nav, const yard_nav_data *bas
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
             if (!is_all_stale && yard_nav_tile_at(nav, tile) == yard_nav_tile_at(base, tile))
                 continue;
-            bool reaches_far =
-                yard_nav_tile_at(nav, tile)->cheapest != yard_nav_tile_at(base, tile)->cheapest &&
-                !(yard_nav_is_even(nav) && yard_nav_is_even(base));
+            bool reaches_far = yard_nav_tile_at(nav, tile)->going_rate !=
+                                   yard_nav_tile_at(base, tile)->going_rate &&
+                               !(yard_nav_is_even(nav) && yard_nav_is_even(base));
             if (!(reaches_far ? label_stale_around : label_stale)(nav, stale, tile))
                 return false;
             for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)

@@ -19,16 +19,21 @@ bool yard_borders_try_clutter(const yard_nav_data *nav)
     return yard_nav_is_hex(nav) && !yard_nav_is_even(nav);
 }
 
-static uint16_t cheapest_in(const yard_nav_data *nav, yard_block block)
+bool yard_has_four_moves(const yard_nav_data *nav)
+{
+    return !yard_nav_is_hex(nav) && yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER;
+}
+
+uint16_t yard_min_rate(const yard_nav_data *nav, yard_block block)
 {
     if (yard_nav_is_even(nav))
         return nav->component_tree->cheapest;
     block = yard_rect_overlap(block, nav->world);
-    int32_t cheapest = UINT16_MAX;
+    int32_t min = UINT16_MAX;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            cheapest = yard_min(cheapest, yard_nav_tile_at(nav, tile)->cheapest);
-    return (uint16_t)cheapest;
+            min = yard_min(min, yard_nav_tile_at(nav, tile)->going_rate);
+    return (uint16_t)min;
 }
 
 static yard_border border_between(const yard_nav_data *nav, yard_cell tile, yard_cell next)
@@ -36,11 +41,12 @@ static yard_border border_between(const yard_nav_data *nav, yard_cell tile, yard
     yard_border border = {.before = yard_nav_tile_at(nav, tile),
                           .after = yard_nav_tile_at(nav, next),
                           .tries_clutter = yard_borders_try_clutter(nav)};
+    border.around.share = yard_has_four_moves(nav) ? YARD_FOUR_MOVE_SHARE : YARD_DETOUR_SHARE;
     /* The tiles that touch the border, at its ends too. */
     yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                            : (yard_block){tile.x - 1, tile.y, 3, 2};
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        border.around.cheapest[ring] = cheapest_in(nav, yard_rect_grown(touching, ring));
+        border.around.rates[ring] = yard_min_rate(nav, yard_rect_grown(touching, ring));
     return border;
 }
 

@@ -3,12 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/hierarchy/borders.h"
 #include "maps/nav/fixed_cost.h"
 
 enum {
     CLUTTER_NEAR_TILES = 6,
-    CLOSE_ENOUGH = 100, /* a walk within 1/100 of the least possible needs no search */
-    AIMED_SEARCHES = 3, /* after these, one search of the whole block serves all the rest */
+    ALWAYS_SHORT = 48,   /* cells apart; a nearer pair may have no whole tile between its ends */
+    CLOSE_ENOUGH = 50,   /* a walk within 1/50 of the least possible needs no search */
+    AIMED_SEARCHES = 24, /* each goes on from the last; after these, the whole block is searched */
 };
 
 uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to)
@@ -43,6 +45,25 @@ int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from)
                : YARD_NEAR_TILES;
 }
 
+/* The distance from which a trip with an end at `cell` is left to the portals. It is a quarter more
+ * than a long trip's, since the tables overrate a distance by the very detours in question. */
+static uint64_t long_trip(const yard_nav_data *nav, yard_cell cell)
+{
+    uint64_t rates = 0;
+    for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
+        rates += yard_min_rate(nav, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
+    return rates * (uint64_t)yard_near_tiles(nav, cell) * YARD_TILE * YARD_STRAIGHT_UNITS /
+           YARD_NEAR_TILES * 5 / 4;
+}
+
+/* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
+static bool is_short(const yard_nav_data *nav, yard_cell from, yard_cell to, uint32_t distance)
+{
+    return yard_has_four_moves(nav) ||
+           yard_rect_holds(yard_rect_grown(yard_rect_of(to), ALWAYS_SHORT - 1), from) ||
+           distance == YARD_FAR || distance < long_trip(nav, from) || distance < long_trip(nav, to);
+}
+
 uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
                                     uint32_t distance)
 {
@@ -51,15 +72,22 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
     if (!yard_is_near(nav, from, yard_rect_of(to)))
         return distance;
     uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
-    if (distance <= floor + floor / CLOSE_ENOUGH)
+    if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(nav, from, to, distance))
         return distance;
     yard_sweeping *sweeping = distance_query->sweeping;
     if (distance_query->near_searches <= AIMED_SEARCHES) {
-        bool ok = yard_sweeping_begin(sweeping, nav, yard_near_block(nav, from),
-                                      yard_table_units(yard_nav_is_hex(nav))) &&
-                  yard_sweeping_add_source(sweeping, from, 0);
-        if (distance_query->near_searches++ < AIMED_SEARCHES)
-            sweeping->aim = (yard_sweeping_target){to, distance, true, SIZE_MAX};
+        yard_sweeping_target aim = {0};
+        if (distance_query->near_searches < AIMED_SEARCHES)
+            aim = (yard_sweeping_target){to, distance, true, SIZE_MAX};
+        bool ok;
+        if (distance_query->near_searches++ == 0) {
+            ok = yard_sweeping_begin(sweeping, nav, yard_near_block(nav, from),
+                                     yard_table_units(yard_nav_is_hex(nav))) &&
+                 yard_sweeping_add_source(sweeping, from, 0);
+            sweeping->aim = aim;
+        } else {
+            ok = yard_sweeping_aim_again(sweeping, aim);
+        }
         /* A way that is too expensive for a label is missing, and the others are right. */
         distance_query->out_of_memory |=
             !ok || yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;

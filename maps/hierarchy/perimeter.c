@@ -1,5 +1,7 @@
 #include "maps/hierarchy/perimeter.h"
 
+#include <stdlib.h>
+
 #include "maps/hierarchy/row.h"
 #include "maps/kernels/tile_sweep.h"
 
@@ -18,9 +20,45 @@ int yard_perimeter_cell_index(const yard_border_strip *strip, int place)
     }
 }
 
+/* Whether a tile of squares has one cost, and allows every step of the kinds that it allows. */
+static bool is_open(const yard_nav_tile *nav_tile, bool has_diagonals)
+{
+    if (nav_tile->is_hex || nav_tile->cheapest != nav_tile->highest_cost)
+        return false;
+    int straight = 0;
+    int diagonal = 0;
+    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
+        unsigned moves = nav_tile->moves[cell_index];
+        straight += (int)((moves >> YARD_EAST & 1) + (moves >> YARD_SOUTH & 1));
+        diagonal += (int)((moves >> YARD_SOUTH_EAST & 1) + (moves >> YARD_SOUTH_WEST & 1));
+    }
+    return straight == 2 * YARD_SPAN * YARD_TILE &&
+           diagonal == (has_diagonals ? 2 * YARD_TILE * YARD_TILE : 0);
+}
+
+static void measure_open(yard_perimeter *perimeter, int32_t cost, bool has_diagonals)
+{
+    const yard_border_strip top = yard_strip_of(NULL, YARD_TOP); /* all four sides are alike */
+    int32_t aside = has_diagonals ? YARD_DIAGONAL_UNITS - YARD_STRAIGHT_UNITS : YARD_STRAIGHT_UNITS;
+    for (int place = 0; place < YARD_PERIMETER; place++) {
+        int cell_index = yard_perimeter_cell_index(&top, place);
+        for (int position = 0; position < YARD_SPAN; position++) {
+            yard_cell apart = {abs(cell_index % YARD_SPAN - position), cell_index / YARD_SPAN};
+            perimeter->distances[position][place] =
+                (uint32_t)(cost * (yard_max(apart.x, apart.y) * YARD_STRAIGHT_UNITS +
+                                   yard_min(apart.x, apart.y) * aside));
+        }
+    }
+}
+
 void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *strip,
                             const yard_kernels *kernels, yard_tile_sweep *sweep)
 {
+    bool has_diagonals = yard_nav_tile_allows(strip->nav_tile, 0, YARD_SOUTH_EAST);
+    if (is_open(strip->nav_tile, has_diagonals)) {
+        measure_open(perimeter, strip->nav_tile->cheapest, has_diagonals);
+        return;
+    }
     int cell_indexes[YARD_PERIMETER];
     for (int place = 0; place < YARD_PERIMETER; place++)
         cell_indexes[place] = yard_perimeter_cell_index(strip, place);
@@ -37,7 +75,12 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         yard_tile_sweep_clear(sweep);
         for (int lane = 0; lane < lanes; lane++)
             yard_tile_sweep_at(sweep, cell_indexes[sources[first + lane]])[lane] = 0;
-        yard_tile_sweep_run(sweep, kernels);
+        /* The first sweep leads away from the border. */
+        bool backwards = strip->side == YARD_RIGHT || strip->side == YARD_BOTTOM;
+        kernels->sweep(sweep, backwards);
+        do
+            backwards = !backwards;
+        while (kernels->sweep(sweep, backwards));
         for (int lane = 0; lane < lanes; lane++)
             for (int place = 0; place < YARD_PERIMETER; place++)
                 perimeter->distances[sources[first + lane]][place] =

@@ -17,6 +17,47 @@ static void set_costs(yard_nav_tile *nav_tile, const yard_cost_raster *cost_rast
     }
 }
 
+enum { STRETCH = 16, STRETCH_SPACING = 8, RATE_BITS = 3 };
+
+/* The least cost of a way over STRETCH lines that never goes back a line. Lines are `ahead` cell
+ * indexes apart, and their cells `aside`. A blocked cell counts as the most expensive. */
+static int32_t min_stretch(const yard_nav_tile *nav_tile, int first, int ahead, int aside)
+{
+    int32_t before[YARD_SPAN + 2] = {0};
+    for (int line = first; line < first + STRETCH; line++) {
+        int32_t costs[YARD_SPAN];
+        int32_t sums[YARD_SPAN];
+        before[0] = before[YARD_SPAN + 1] = INT32_MAX;
+        for (int i = 0; i < YARD_SPAN; i++) {
+            int32_t cost = nav_tile->cost[line * ahead + i * aside];
+            costs[i] = cost ? cost : nav_tile->highest_cost;
+            sums[i] = costs[i] + yard_min(before[i + 1], yard_min(before[i], before[i + 2]));
+        }
+        for (int i = 1; i < YARD_SPAN; i++)
+            sums[i] = yard_min(sums[i], sums[i - 1] + costs[i]);
+        for (int i = YARD_TILE; i-- > 0;)
+            sums[i] = yard_min(sums[i], sums[i + 1] + costs[i]);
+        memcpy(before + 1, sums, sizeof sums);
+    }
+    int32_t min = INT32_MAX;
+    for (int i = 1; i <= YARD_SPAN; i++)
+        min = yard_min(min, before[i]);
+    return min;
+}
+
+static uint16_t find_going_rate(const yard_nav_tile *nav_tile)
+{
+    int32_t rate = nav_tile->highest_cost;
+    for (int first = 0; rate > nav_tile->cheapest && first + STRETCH <= YARD_SPAN;
+         first += STRETCH_SPACING)
+        rate = yard_min(rate, yard_min(min_stretch(nav_tile, first, 1, YARD_SPAN),
+                                       min_stretch(nav_tile, first, YARD_SPAN, 1)) /
+                                  STRETCH);
+    /* Portals several tiles away depend on it, so few edits should change it. */
+    int dropped = yard_max(0, 32 - __builtin_clz((unsigned)rate | 1) - RATE_BITS);
+    return (uint16_t)yard_max(rate >> dropped << dropped, nav_tile->cheapest);
+}
+
 static void set_rows(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
 {
     uint8_t flags = 0;
@@ -140,6 +181,7 @@ const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
         return NULL;
     nav_tile->is_hex = yard_grid_is_hex(cost_raster->grid);
     set_costs(nav_tile, cost_raster);
+    nav_tile->going_rate = find_going_rate(nav_tile);
     set_rows(nav_tile, cost_raster);
     set_moves(nav_tile, cost_raster);
     set_local_components(nav_tile);

@@ -196,6 +196,33 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_c
     return enqueue(sweeping, number, latest + 1, min);
 }
 
+bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim)
+{
+    sweeping->aim = aim;
+    yard_block block = sweeping->block;
+    for (yard_cell place = {0, block.y}; place.y < block.y + block.height; place.y++) {
+        for (place.x = block.x; place.x < block.x + block.width; place.x++) {
+            yard_sweeping_tile *tile = &sweeping->tiles.items[number_of(sweeping, place)];
+            if (!(tile->stale_rows | tile->stale_columns))
+                continue;
+            /* The source's tile has been visited, so all that is unspread is on borders. */
+            uint32_t min = UINT32_MAX;
+            for (yard_side side = 0; side < YARD_SIDES; side++) {
+                for (int position = 0; position < YARD_SPAN; position++) {
+                    uint32_t label = *on_side(square_of(sweeping, tile), side, position);
+                    if (label < YARD_LABEL_FAR)
+                        min = yard_lesser(
+                            min,
+                            aim.bound ? estimate(sweeping, label, place, side, position) : label);
+                }
+            }
+            if (!enqueue(sweeping, number_of(sweeping, place), min + 1, min))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool is_too_expensive(const yard_square *labels)
 {
     uint32_t found = 0;

@@ -60,6 +60,10 @@ bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals
 YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up,
                                             yard_stop stop);
 
+/* Makes an aimed fast sweep that has run ready to run again, to another aim or to none, keeping
+ * what it has found. False if memory ran out. */
+bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim);
+
 /* The labels of one row of a tile, or NULL if no way leads into the tile. */
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y);
 

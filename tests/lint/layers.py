@@ -9,7 +9,8 @@ import sys
 ROOT = pathlib.Path(__file__).parents[2]
 ENGINE = [f"maps/{name}" for name in "base world nav kernels search hierarchy cache query".split()]
 ENGINE += ["maps/crowd"]
-IN_PROCESS = [*ENGINE, "maps/formats", "workers/protocol", "workers/replica", "workers/jobs"]
+BELOW_ENGINE = [*ENGINE, "maps/formats", "workers/protocol", "workers/replica", "workers/jobs"]
+IN_PROCESS = [*BELOW_ENGINE, "workers/engine"]
 
 # Each folder, and what it may include beside itself. A file belongs to the longest that holds it.
 LAYERS = {
@@ -19,6 +20,7 @@ LAYERS = {
     "workers/protocol": ENGINE,
     "workers/replica": ["maps/base", "maps/world", "workers/protocol"],
     "workers/jobs": [*ENGINE, "workers/protocol", "workers/replica"],
+    "workers/engine": BELOW_ENGINE,
     "workers": [*IN_PROCESS, "queue"],
     "sdk": [],
     "sdk/engine": [*IN_PROCESS, "sdk"],

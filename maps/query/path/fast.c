@@ -1,5 +1,6 @@
 #include "maps/query/path/fast.h"
 
+#include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/unpack.h"
 #include "maps/query/path/exact.h"
 #include "maps/search/straighten.h"
@@ -7,7 +8,7 @@
 /* A detour through a portal is a large part of a short path, so short paths are searched. */
 enum {
     SHORT_PATH_STEPS = 96,
-    SHORT_HEX_PATH_STEPS = 24,
+    SHORT_FOUR_MOVE_STEPS = 144, /* with no diagonals, the same trip has more steps */
     SHORT_PATH_EXPANSIONS = 8192,
     SHORT_COST_STEPS = 48, /* below this, a cost comes from the path and not from the tables */
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */
@@ -101,7 +102,7 @@ static bool is_short(const yard_nav_data *nav, yard_cell from, const yard_run_pa
         steps += yard_run_steps(run_path->runs.items[i]);
         end = yard_run_end(nav, end, run_path->runs.items[i]);
     }
-    return steps <= (yard_nav_is_hex(nav) ? SHORT_HEX_PATH_STEPS : SHORT_PATH_STEPS) ||
+    return steps <= (yard_has_four_moves(nav) ? SHORT_FOUR_MOVE_STEPS : SHORT_PATH_STEPS) ||
            share_a_local_component(nav, from, end);
 }
 
