@@ -85,7 +85,7 @@ static bool mark_stale_around(const yard_view *view, yard_tile_list *stale, yard
     return true;
 }
 
-/* A border's portals depend on the ground on both sides of it, and on the lowest costs around. */
+/* A border's portals depend on the ground on both sides of it, and on the going rates around. */
 static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard_tile_list *stale)
 {
     bool is_all_stale = yard_borders_try_clutter(view) != yard_borders_try_clutter(base);
@@ -95,9 +95,9 @@ static bool find_stale_leaves(const yard_view *view, const yard_view *base, yard
         for (tile.x = 0; tile.x < view->world.width; tile.x++) {
             if (!is_all_stale && yard_view_ground(view, tile) == yard_view_ground(base, tile))
                 continue;
-            bool reaches_far =
-                yard_view_ground(view, tile)->cheapest != yard_view_ground(base, tile)->cheapest &&
-                !(yard_view_is_even(view) && yard_view_is_even(base));
+            bool reaches_far = yard_view_ground(view, tile)->going_rate !=
+                                   yard_view_ground(base, tile)->going_rate &&
+                               !(yard_view_is_even(view) && yard_view_is_even(base));
             if (!(reaches_far ? mark_stale_around : mark_stale)(view, stale, tile))
                 return false;
             for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)

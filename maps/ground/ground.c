@@ -17,6 +17,47 @@ static void set_costs(yard_ground *ground, const yard_footing *footing)
     }
 }
 
+enum { STRETCH = 16, STRETCH_SPACING = 8, RATE_BITS = 3 };
+
+/* The least cost of a way over STRETCH lines that never goes back a line. Lines are `ahead` spots
+ * apart, and their cells `aside`. A blocked cell counts as the dearest. */
+static int32_t least_stretch(const yard_ground *ground, int first, int ahead, int aside)
+{
+    int32_t before[YARD_SPAN + 2] = {0};
+    for (int line = first; line < first + STRETCH; line++) {
+        int32_t costs[YARD_SPAN];
+        int32_t sums[YARD_SPAN];
+        before[0] = before[YARD_SPAN + 1] = INT32_MAX;
+        for (int i = 0; i < YARD_SPAN; i++) {
+            int32_t cost = ground->cost[line * ahead + i * aside];
+            costs[i] = cost ? cost : ground->dearest;
+            sums[i] = costs[i] + yard_min(before[i + 1], yard_min(before[i], before[i + 2]));
+        }
+        for (int i = 1; i < YARD_SPAN; i++)
+            sums[i] = yard_min(sums[i], sums[i - 1] + costs[i]);
+        for (int i = YARD_TILE; i-- > 0;)
+            sums[i] = yard_min(sums[i], sums[i + 1] + costs[i]);
+        memcpy(before + 1, sums, sizeof sums);
+    }
+    int32_t least = INT32_MAX;
+    for (int i = 1; i <= YARD_SPAN; i++)
+        least = yard_min(least, before[i]);
+    return least;
+}
+
+static uint16_t find_going_rate(const yard_ground *ground)
+{
+    int32_t rate = ground->dearest;
+    for (int first = 0; rate > ground->cheapest && first + STRETCH <= YARD_SPAN;
+         first += STRETCH_SPACING)
+        rate = yard_min(rate, yard_min(least_stretch(ground, first, 1, YARD_SPAN),
+                                       least_stretch(ground, first, YARD_SPAN, 1)) /
+                                  STRETCH);
+    /* Portals several tiles away depend on it, so few edits should change it. */
+    int dropped = yard_max(0, 32 - __builtin_clz((unsigned)rate | 1) - RATE_BITS);
+    return (uint16_t)yard_max(rate >> dropped << dropped, ground->cheapest);
+}
+
 static void set_rows(yard_ground *ground, const yard_footing *footing)
 {
     uint8_t flags = 0;
@@ -132,6 +173,7 @@ const yard_ground *yard_ground_derive(yard_parts *parts, const yard_footing *foo
         return NULL;
     ground->is_hex = yard_grid_is_hex(footing->grid);
     set_costs(ground, footing);
+    ground->going_rate = find_going_rate(ground);
     set_rows(ground, footing);
     set_moves(ground, footing);
     set_patches(ground);

@@ -15,6 +15,9 @@ typedef enum { YARD_TOP, YARD_RIGHT, YARD_BOTTOM, YARD_LEFT, YARD_SIDES } yard_s
 typedef struct {
     yard_part part;
     uint16_t cheapest, dearest; /* of the free cells; UINT16_MAX and 0 if there are none */
+    /* The least cost per line of crossing the first, middle or last 16 of its rows or columns,
+     * roughly. On noisy ground that is far more than `cheapest`, and it is never less. */
+    uint16_t going_rate;
     uint16_t patch_count;
     bool is_hex; /* every step then has length 1 */
     bool has_fences;

@@ -17,16 +17,21 @@ bool yard_borders_try_clutter(const yard_view *view)
     return yard_view_is_hex(view) && !yard_view_is_even(view);
 }
 
-static uint16_t cheapest_in(const yard_view *view, yard_block block)
+bool yard_has_four_moves(const yard_view *view)
+{
+    return !yard_view_is_hex(view) && yard_view_diagonal(view) == YARD_DIAGONAL_NEVER;
+}
+
+uint16_t yard_least_rate(const yard_view *view, yard_block block)
 {
     if (yard_view_is_even(view))
         return view->regions->cheapest;
     block = yard_rect_overlap(block, view->world);
-    int32_t cheapest = UINT16_MAX;
+    int32_t least = UINT16_MAX;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            cheapest = yard_min(cheapest, yard_view_ground(view, tile)->cheapest);
-    return (uint16_t)cheapest;
+            least = yard_min(least, yard_view_ground(view, tile)->going_rate);
+    return (uint16_t)least;
 }
 
 static yard_border border_between(const yard_view *view, yard_cell tile, yard_cell next)
@@ -34,11 +39,12 @@ static yard_border border_between(const yard_view *view, yard_cell tile, yard_ce
     yard_border border = {.before = yard_view_ground(view, tile),
                           .after = yard_view_ground(view, next),
                           .tries_clutter = yard_borders_try_clutter(view)};
+    border.around.share = yard_has_four_moves(view) ? YARD_FOUR_MOVE_SHARE : YARD_DETOUR_SHARE;
     /* The tiles that touch the border, at its ends too. */
     yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                            : (yard_block){tile.x - 1, tile.y, 3, 2};
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        border.around.cheapest[ring] = cheapest_in(view, yard_rect_grown(touching, ring));
+        border.around.rates[ring] = yard_least_rate(view, yard_rect_grown(touching, ring));
     return border;
 }
 

@@ -28,5 +28,11 @@ typedef struct {
  * there its portals are chosen the slower way. Any border may change when this does. */
 bool yard_borders_try_clutter(const yard_view *view);
 
+/* With no diagonals, a step aside to a portal is never partly won back, so bounds are stricter. */
+bool yard_has_four_moves(const yard_view *view);
+
+/* The lowest going rate of a block's tiles. The block may reach outside the world. */
+uint16_t yard_least_rate(const yard_view *view, yard_block block);
+
 /* Sets a bit for each position along each side that is a portal. */
 void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

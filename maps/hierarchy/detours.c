@@ -12,12 +12,12 @@ typedef struct {
 static uint32_t allowance(uint32_t direct, yard_surroundings around)
 {
     enum { ACROSS_TILE = YARD_TILE * YARD_STRAIGHT_UNITS };
-    uint32_t own = (uint32_t)yard_max((int32_t)direct, around.cheapest[0] * ACROSS_TILE);
+    uint32_t own = (uint32_t)yard_max((int32_t)direct, around.rates[0] * ACROSS_TILE);
     uint32_t rest = 0;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
-        rest += (uint32_t)around.cheapest[ring] * ACROSS_TILE;
+        rest += (uint32_t)around.rates[ring] * ACROSS_TILE;
     /* The border at the trip's other end counts on the rest as well, so each takes only part. */
-    return direct + (own + rest * 2 / 3) / YARD_DETOUR_SHARE;
+    return direct + (own + rest * 2 / 3) / around.share;
 }
 
 /* Lists the needs of trips that come to `position` through one tile and go on through the other. */

@@ -1,7 +1,8 @@
 /* Bounds the detours that portals force on paths where costs differ.
  *
- * A long trip is one that gets YARD_NEAR_TILES tiles' width away from a border cell that it passes.
- * Shorter ones are searched cell by cell, so portals need only serve the long ones.
+ * A long trip costs at least what it takes to get YARD_NEAR_TILES tiles' width away at the going
+ * rates (ground.h) of the surroundings. Shorter ones are searched cell by cell, so portals need
+ * only serve the long ones.
  *
  * The invariant: take any free cell of the border, and any cell on the perimeter of either tile.
  * Going from the first to the second by way of some portal, reached inside the other tile, adds at
@@ -12,12 +13,13 @@
 #pragma once
 #include "maps/hierarchy/perimeter.h"
 
-enum { YARD_NEAR_TILES = 4, YARD_DETOUR_SHARE = 16 };
+enum { YARD_NEAR_TILES = 4, YARD_DETOUR_SHARE = 12, YARD_FOUR_MOVE_SHARE = 16 };
 
-/* The lowest cost of a free cell in the tiles that a trip from a border can be in during its first
+/* The lowest going rate of the tiles that a trip from a border can be in during its first
  * YARD_TILE steps, its next YARD_TILE, and so on. */
 typedef struct {
-    uint16_t cheapest[YARD_NEAR_TILES];
+    uint16_t rates[YARD_NEAR_TILES];
+    uint16_t share; /* YARD_DETOUR_SHARE, or the stricter one of a world with no diagonals */
 } yard_surroundings;
 
 /* `portals`, a bit for each position, with those added that the invariant needs. */

@@ -1,5 +1,7 @@
 #include "maps/hierarchy/perimeter.h"
 
+#include <stdlib.h>
+
 #include "maps/hierarchy/row.h"
 #include "maps/kernels/marks.h"
 
@@ -18,9 +20,45 @@ int yard_perimeter_spot(const yard_bank *bank, int place)
     }
 }
 
+/* Whether a tile of squares has one cost, and allows every step of the kinds that it allows. */
+static bool is_open(const yard_ground *ground, bool has_diagonals)
+{
+    if (ground->is_hex || ground->cheapest != ground->dearest)
+        return false;
+    int straight = 0;
+    int diagonal = 0;
+    for (int spot = 0; spot < YARD_SPOTS; spot++) {
+        unsigned moves = ground->moves[spot];
+        straight += (int)((moves >> YARD_EAST & 1) + (moves >> YARD_SOUTH & 1));
+        diagonal += (int)((moves >> YARD_SOUTH_EAST & 1) + (moves >> YARD_SOUTH_WEST & 1));
+    }
+    return straight == 2 * YARD_SPAN * YARD_TILE &&
+           diagonal == (has_diagonals ? 2 * YARD_TILE * YARD_TILE : 0);
+}
+
+static void measure_open(yard_perimeter *perimeter, int32_t cost, bool has_diagonals)
+{
+    const yard_bank top = yard_bank_of(NULL, YARD_TOP); /* all four sides are alike */
+    int32_t aside = has_diagonals ? YARD_DIAGONAL_UNITS - YARD_STRAIGHT_UNITS : YARD_STRAIGHT_UNITS;
+    for (int place = 0; place < YARD_PERIMETER; place++) {
+        int spot = yard_perimeter_spot(&top, place);
+        for (int position = 0; position < YARD_SPAN; position++) {
+            yard_cell apart = {abs(spot % YARD_SPAN - position), spot / YARD_SPAN};
+            perimeter->distances[position][place] =
+                (uint32_t)(cost * (yard_max(apart.x, apart.y) * YARD_STRAIGHT_UNITS +
+                                   yard_min(apart.x, apart.y) * aside));
+        }
+    }
+}
+
 void yard_perimeter_measure(yard_perimeter *perimeter, const yard_bank *bank,
                             const yard_kernels *kernels, yard_sweep *sweep)
 {
+    bool has_diagonals = yard_ground_allows(bank->ground, 0, YARD_SOUTH_EAST);
+    if (is_open(bank->ground, has_diagonals)) {
+        measure_open(perimeter, bank->ground->cheapest, has_diagonals);
+        return;
+    }
     int spots[YARD_PERIMETER];
     for (int place = 0; place < YARD_PERIMETER; place++)
         spots[place] = yard_perimeter_spot(bank, place);
@@ -37,7 +75,12 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_bank *bank,
         yard_sweep_clear(sweep);
         for (int lane = 0; lane < lanes; lane++)
             yard_sweep_at(sweep, spots[sources[first + lane]])[lane] = 0;
-        yard_sweep_run(sweep, kernels);
+        /* The first sweep leads away from the border. */
+        bool backwards = bank->side == YARD_RIGHT || bank->side == YARD_BOTTOM;
+        kernels->sweep(sweep, backwards);
+        do
+            backwards = !backwards;
+        while (kernels->sweep(sweep, backwards));
         for (int lane = 0; lane < lanes; lane++)
             for (int place = 0; place < YARD_PERIMETER; place++)
                 perimeter->distances[sources[first + lane]][place] =

@@ -161,7 +161,7 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     }
     if (is_even && is_rationed)
         portals = cover(banks, cells, count, 0, CLUTTER_REACH);
-    if (is_even && border->around.cheapest[YARD_NEAR_TILES - 1] == before->cheapest)
+    if (is_even && border->around.rates[YARD_NEAR_TILES - 1] == before->cheapest)
         return portals;
 
     yard_perimeter perimeters[2];

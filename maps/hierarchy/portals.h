@@ -20,7 +20,7 @@ typedef struct {
 
 /* A bit for each position along the border that is a portal. `side` is that of `before`. Every free
  * cell of the border is connected to a portal inside each of the two tiles, so no way is lost.
- * Unless the two tiles have one cost and nothing around is cheaper, the invariant of detours.h
+ * Unless the two tiles have one cost and no going rate around is lower, the invariant of detours.h
  * holds too. `sweep` is scratch. */
 uint64_t yard_portals_choose(const yard_border *border, yard_side side, const yard_kernels *kernels,
                              yard_sweep *sweep);

@@ -3,12 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/hierarchy/borders.h"
 #include "maps/search/price.h"
 
 enum {
     CLUTTER_NEAR_TILES = 6,
-    CLOSE_ENOUGH = 100, /* a walk within 1/100 of the least possible needs no search */
-    AIMED_SEARCHES = 3, /* after these, one search of the whole block serves all the rest */
+    ALWAYS_SHORT = 48,   /* cells apart; a nearer pair may have no whole tile between its ends */
+    CLOSE_ENOUGH = 50,   /* a walk within 1/50 of the least possible needs no search */
+    AIMED_SEARCHES = 24, /* each goes on from the last; after these, the whole block is searched */
 };
 
 uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to)
@@ -42,6 +44,26 @@ int32_t yard_near_tiles(const yard_view *view, yard_cell from)
                                                                              : YARD_NEAR_TILES;
 }
 
+/* The distance from which a trip with an end at `cell` is left to the portals. It is a quarter more
+ * than a long trip's, since the tables overrate a distance by the very detours in question. */
+static uint64_t long_trip(const yard_view *view, yard_cell cell)
+{
+    uint64_t rates = 0;
+    for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
+        rates += yard_least_rate(view, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
+    return rates * (uint64_t)yard_near_tiles(view, cell) * YARD_TILE * YARD_STRAIGHT_UNITS /
+           YARD_NEAR_TILES * 5 / 4;
+}
+
+/* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
+static bool is_short(const yard_view *view, yard_cell from, yard_cell to, uint32_t distance)
+{
+    return yard_has_four_moves(view) ||
+           yard_rect_holds(yard_rect_grown(yard_rect_of(to), ALWAYS_SHORT - 1), from) ||
+           distance == YARD_FAR || distance < long_trip(view, from) ||
+           distance < long_trip(view, to);
+}
+
 uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance)
 {
     const yard_view *view = ruler->view;
@@ -49,15 +71,22 @@ uint32_t yard_ruler_refine(yard_ruler *ruler, yard_cell to, uint32_t distance)
     if (!yard_is_near(view, from, yard_rect_of(to)))
         return distance;
     uint64_t floor = yard_floor_distance(view, from, yard_rect_of(to));
-    if (distance <= floor + floor / CLOSE_ENOUGH)
+    if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(view, from, to, distance))
         return distance;
     yard_tide *tide = ruler->tide;
     if (ruler->near_searches <= AIMED_SEARCHES) {
-        bool ok = yard_tide_begin(tide, view, yard_near_block(view, from),
-                                  yard_table_units(yard_view_is_hex(view))) &&
-                  yard_tide_add_source(tide, from, 0);
-        if (ruler->near_searches++ < AIMED_SEARCHES)
-            tide->aim = (yard_tide_aim){to, distance, true, SIZE_MAX};
+        yard_tide_aim aim = {0};
+        if (ruler->near_searches < AIMED_SEARCHES)
+            aim = (yard_tide_aim){to, distance, true, SIZE_MAX};
+        bool ok;
+        if (ruler->near_searches++ == 0) {
+            ok = yard_tide_begin(tide, view, yard_near_block(view, from),
+                                 yard_table_units(yard_view_is_hex(view))) &&
+                 yard_tide_add_source(tide, from, 0);
+            tide->aim = aim;
+        } else {
+            ok = yard_tide_aim_again(tide, aim);
+        }
         /* A way that is too dear for a mark is missing, and the others are right. */
         ruler->out_of_memory |= !ok || yard_tide_run(tide, false, (yard_stop){0}) == YARD_ERR_NOMEM;
     }

@@ -19,7 +19,7 @@ void yard_station_clear(yard_station *station);
 uint64_t yard_floor_distance(const yard_view *view, yard_cell from, yard_rect to);
 
 /* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
- * as well. They are those that stay within this many tiles of the start. */
+ * as well, within this many tiles of the start. */
 int32_t yard_near_tiles(const yard_view *view, yard_cell from);
 
 static inline bool yard_is_near(const yard_view *view, yard_cell from, yard_rect to)

@@ -189,6 +189,32 @@ static inline bool pass_border(yard_tide *tide, yard_square *own, yard_cell from
     return enqueue(tide, number, latest + 1, least);
 }
 
+bool yard_tide_aim_again(yard_tide *tide, yard_tide_aim aim)
+{
+    tide->aim = aim;
+    yard_block block = tide->block;
+    for (yard_cell place = {0, block.y}; place.y < block.y + block.height; place.y++) {
+        for (place.x = block.x; place.x < block.x + block.width; place.x++) {
+            yard_tide_tile *tile = &tide->tiles.items[number_of(tide, place)];
+            if (!(tile->stale_rows | tile->stale_columns))
+                continue;
+            /* The source's tile has been visited, so all that is unspread is on borders. */
+            uint32_t least = UINT32_MAX;
+            for (yard_side side = 0; side < YARD_SIDES; side++) {
+                for (int position = 0; position < YARD_SPAN; position++) {
+                    uint32_t mark = *on_side(square_of(tide, tile), side, position);
+                    if (mark < YARD_MARK_FAR)
+                        least = yard_lesser(
+                            least, aim.bound ? estimate(tide, mark, place, side, position) : mark);
+                }
+            }
+            if (!enqueue(tide, number_of(tide, place), least + 1, least))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool is_too_dear(const yard_square *marks)
 {
     uint32_t found = 0;

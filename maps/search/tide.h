@@ -56,6 +56,10 @@ bool yard_tide_add_goals(yard_tide *tide, const yard_cell_set *goals);
  * much that a flood is quicker; also past the aim's `max_visits`. */
 YARD_MUST_USE yard_status yard_tide_run(yard_tide *tide, bool may_give_up, yard_stop stop);
 
+/* Makes an aimed tide that has run ready to run again, to another aim or to none, keeping what it
+ * has found. False if memory ran out. */
+bool yard_tide_aim_again(yard_tide *tide, yard_tide_aim aim);
+
 /* The marks of one row of a tile, or NULL if no way leads into the tile. */
 const uint32_t *yard_tide_row(const yard_tide *tide, yard_cell tile, int y);
 

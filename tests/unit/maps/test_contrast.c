@@ -4,6 +4,7 @@
 
 #include "maps/base/heap.h"
 #include "maps/cache/view_internal.h"
+#include "maps/hierarchy/borders.h"
 #include "maps/search/matrix.h"
 #include "tests/support/contrast.h"
 #include "tests/support/excess.h"
@@ -52,24 +53,43 @@ static void walk_from(const yard_ground *ground, int source, double costs[YARD_S
     free(queue.items);
 }
 
-/* The least that YARD_TILE steps cost inside a block. */
+/* What YARD_TILE steps cost at a block's lowest going rate. */
 static double least_crossing(const yard_view *view, yard_block block)
 {
-    yard_rect cells = yard_block_cells(block);
-    cells = yard_rect_overlap(view->bounds,
-                              (yard_rect){cells.x, cells.y, cells.width + 1, cells.height + 1});
+    block = yard_rect_overlap(block, view->world);
     double least = INFINITY;
-    for (yard_cell at = {0, cells.y}; at.y < cells.y + cells.height; at.y++)
-        for (at.x = cells.x; at.x < cells.x + cells.width; at.x++)
-            if (yard_view_cost(view, at))
-                least = fmin(least, yard_view_cost(view, at));
+    for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
+        for (at.x = block.x; at.x < block.x + block.width; at.x++)
+            least = fmin(least, yard_view_ground(view, at)->going_rate);
     return least * YARD_TILE * YARD_STRAIGHT_UNITS;
+}
+
+/* On random costs it is far above the cheapest cell's, yet no way across a tile is cheaper. */
+static void the_going_rate_is_a_close_floor_on_noise(NO_STATE)
+{
+    rng random = {1};
+    yard_snapshot *world = simulated_world(LAND_RANDOM_COSTS, (yard_rect){0, 0, 128, 64}, &random);
+    rig engine = rig_showing(world);
+    for (yard_cell tile = {0, 0}; tile.x < 3; tile.x++) {
+        const yard_ground *ground = yard_view_ground(engine.view, tile);
+        assert_true(ground->going_rate > 4 * ground->cheapest);
+        double costs[YARD_SPOTS];
+        for (int start = 0; start < YARD_SPAN; start++) {
+            walk_from(ground, yard_side_spot(YARD_LEFT, start), costs);
+            for (int end = 0; end < YARD_SPAN; end++)
+                assert_true(costs[yard_side_spot(YARD_RIGHT, end)] >=
+                            ground->going_rate * YARD_TILE * YARD_STRAIGHT_UNITS);
+        }
+    }
+    rig_destroy(&engine);
+    yard_snapshot_release(world);
 }
 
 typedef struct {
     const yard_leaf *leaves[2];
     yard_side sides[2];
     double walks[2][YARD_SPAN][YARD_SPOTS];
+    int share;
     double first,
         rest; /* the least that a long trip's first YARD_TILE steps cost, and the others */
 } border;
@@ -89,7 +109,7 @@ static void check_crossing(const border *line, int bank, int position, int end)
                 best = fmin(best, before[yard_side_spot(line->sides[!bank], portal)] +
                                       line->walks[bank][portal][end]);
     double direct = line->walks[bank][position][end];
-    assert_true(best <= direct + (fmax(direct, line->first) + line->rest) / YARD_DETOUR_SHARE);
+    assert_true(best <= direct + (fmax(direct, line->first) + line->rest) / line->share);
 }
 
 /* Returns whether the invariant applies to the border after the tile. */
@@ -99,6 +119,7 @@ static bool check_border(const yard_view *view, yard_cell tile, yard_side side, 
                                              : (yard_block){tile.x - 1, tile.y, 3, 2};
     line->first = least_crossing(view, touching);
     line->rest = 0;
+    line->share = yard_has_four_moves(view) ? YARD_FOUR_MOVE_SHARE : YARD_DETOUR_SHARE;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
         line->rest += least_crossing(view, yard_rect_grown(touching, ring));
     int32_t dearest = 0;
@@ -213,6 +234,51 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
     }
 }
 
+/* Each target's search goes on from the last one's, until there have been too many. */
+static void a_matrix_of_near_cells_has_the_single_costs(NO_STATE)
+{
+    enum { CELLS = 60 };
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        rng random = {seed};
+        yard_snapshot *world = world_for(seed, 160, &random);
+        rig engine = rig_showing(world);
+        yard_cell cells[CELLS];
+        for (int i = 0; i < CELLS; i++)
+            cells[i] = rng_cell(&random, (yard_rect){20, 20, 110, 110});
+        yard_targets *targets;
+        MUST(yard_targets_create(engine.view, engine.searcher, YARD_MODE_FAST, false, cells, CELLS,
+                                 &targets));
+        double costs[CELLS];
+        MUST(yard_targets_measure(targets, engine.searcher, cells[0], costs));
+        for (int to = 0; to < CELLS; to++) {
+            yard_path_query query = {cells[0], cells[to], .output = YARD_OUTPUT_COST};
+            assert_true(isinf(costs[to]) || rig_path(&engine, query).cost == costs[to]);
+        }
+        yard_targets_destroy(targets);
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+    }
+}
+
+static void even_hex_paths_are_near_the_shortest(NO_STATE)
+{
+    rng random = {1};
+    yard_snapshot *world =
+        contrast_world((contrast){CONTRAST_CLUTTER, RULES_HEXES, 1, 128}, &random);
+    rig engine = rig_showing(world);
+    for (int trip = 0; trip < 2000; trip++) {
+        yard_path_query query = {.from = rng_cell(&random, engine.view->bounds),
+                                 .to = rng_cell(&random, engine.view->bounds)};
+        if (yard_view_reach(engine.view, query.from, query.to) != YARD_OK)
+            continue;
+        double cost = rig_path(&engine, query).cost;
+        query.mode = YARD_MODE_EXACT;
+        assert_true(cost <= 1.1 * rig_path(&engine, query).cost);
+    }
+    rig_destroy(&engine);
+    yard_snapshot_release(world);
+}
+
 static void check_update(rig *kept, yard_snapshot **world, yard_change change)
 {
     edit_world(world, &change, 1);
@@ -264,6 +330,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(portals_bound_every_detour),
+        cmocka_unit_test(the_going_rate_is_a_close_floor_on_noise),
+        cmocka_unit_test(a_matrix_of_near_cells_has_the_single_costs),
+        cmocka_unit_test(even_hex_paths_are_near_the_shortest),
         cmocka_unit_test(a_short_trip_keeps_to_the_road),
         cmocka_unit_test(answers_are_near_the_shortest),
         cmocka_unit_test(a_matrix_has_the_single_costs_and_they_bound_the_paths),
