@@ -1,5 +1,6 @@
 #include "maps/search/fast.h"
 
+#include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/unpack.h"
 #include "maps/search/exact.h"
 #include "maps/search/straighten.h"
@@ -7,6 +8,7 @@
 /* A detour through a portal is a large part of a short path, so short paths are searched. */
 enum {
     SHORT_PATH_STEPS = 96,
+    SHORT_FOUR_MOVE_STEPS = 144, /* with no diagonals, the same trip has more steps */
     SHORT_PATH_EXPANSIONS = 8192,
     SHORT_COST_STEPS = 48, /* below this, a cost comes from the path and not from the tables */
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */
@@ -98,7 +100,8 @@ static bool is_short(const yard_view *view, yard_cell from, const yard_trail *tr
         steps += yard_run_steps(trail->runs.items[i]);
         end = yard_run_end(view, end, trail->runs.items[i]);
     }
-    return steps <= SHORT_PATH_STEPS || share_a_patch(view, from, end);
+    return steps <= (yard_has_four_moves(view) ? SHORT_FOUR_MOVE_STEPS : SHORT_PATH_STEPS) ||
+           share_a_patch(view, from, end);
 }
 
 yard_status yard_fast_trail(const yard_view *view, yard_searcher *searcher, yard_cell from)
