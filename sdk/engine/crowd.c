@@ -7,22 +7,22 @@
 static bool check_crowd(pathyard_engine *engine, const pathyard_crowd *crowd)
 {
     if (crowd->agent_count > YARD_MAX_AGENTS || crowd->zone_count > YARD_MAX_ZONES)
-        return yard_engine_fail(engine, "too_large: there are over %d agents or %d zones",
+        return yard_handle_fail(engine, "too_large: there are over %d agents or %d zones",
                                 YARD_MAX_AGENTS, YARD_MAX_ZONES);
     return ((crowd->agents || crowd->agent_count == 0) &&
             (crowd->zones || crowd->zone_count == 0)) ||
-           yard_engine_fail(engine, "bad_request: agents or zones is NULL");
+           yard_handle_fail(engine, "bad_request: agents or zones is NULL");
 }
 
 static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
                           const yard_steer_query *query, yard_steer_world *found)
 {
     const yard_feature *profile;
-    yard_snapshot *world = yard_engine_find(engine, crowd->world, crowd->profile, &profile);
-    bool ok = world && yard_engine_look_at(engine, world, yard_steer_nav(query, profile));
+    yard_snapshot *world = yard_handle_find(engine, crowd->world, crowd->profile, &profile);
+    bool ok = world && yard_handle_look_at(engine, world, yard_steer_nav(query, profile));
     yard_snapshot_release(world);
-    *found = (yard_steer_world){yard_offline_cache(engine->offline), engine->pinned, profile,
-                                engine->nav};
+    *found =
+        (yard_steer_world){yard_engine_cache(engine->core), engine->pinned, profile, engine->nav};
     return ok;
 }
 
@@ -31,10 +31,10 @@ static bool check_ground(pathyard_engine *engine, const yard_steer_world *world,
 {
     const char *obstacle = yard_steer_why_unsupported(world ? world->nav : NULL);
     if (obstacle)
-        return yard_engine_fail(
+        return yard_handle_fail(
             engine, "unsupported: steering is not for this world and profile: %s", obstacle);
     const yard_zone *zone = yard_steer_unknown_zone(world, query);
-    return !zone || yard_engine_fail(engine, "bad_request: zones[%td].area: there is no such area",
+    return !zone || yard_handle_fail(engine, "bad_request: zones[%td].area: there is no such area",
                                      zone - query->zones);
 }
 
@@ -82,7 +82,7 @@ static pathyard_steering outer_steering(const yard_steering *result)
     pathyard_status status = result->has_arrived  ? PATHYARD_ARRIVED
                              : result->is_at_link ? PATHYARD_AT_LINK
                              : result->needs_path ? PATHYARD_NEEDS_PATH
-                                                  : yard_engine_status(result->status);
+                                                  : yard_handle_status(result->status);
     return (pathyard_steering){yard_point_out(result->velocity), result->radius, status};
 }
 
@@ -95,18 +95,18 @@ static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd,
     const yard_steer_world *world = crowd->world ? &found : NULL;
     if (!check_ground(engine, world, query))
         return false;
-    yard_status status = yard_steer(world, yard_offline_fields(engine->offline),
-                                    yard_offline_searcher(engine->offline), query, results);
+    yard_status status = yard_steer(world, yard_engine_fields(engine->core),
+                                    yard_engine_searcher(engine->core), query, results);
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
         engine->steerings.items[i] = outer_steering(&results[i]);
-    return yard_engine_succeeds(engine, status, "steering.md");
+    return yard_handle_succeeds(engine, status, "steering.md");
 }
 
 const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
                                                      const pathyard_crowd *crowd, size_t size)
 {
     pathyard_crowd known = {0};
-    if (!yard_engine_adopt(engine, crowd, size, &known, sizeof known) ||
+    if (!yard_handle_adopt(engine, crowd, size, &known, sizeof known) ||
         !check_crowd(engine, &known))
         return NULL;
     yard_agent *agents = calloc(known.agent_count + 1, sizeof *agents);
@@ -117,7 +117,7 @@ const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
         yard_steer_query query = inner_query(&known, agents, zones);
         ok = steer(engine, &known, &query, results);
     } else {
-        ok = yard_engine_fail(engine, "overloaded: out of memory");
+        ok = yard_handle_fail(engine, "overloaded: out of memory");
     }
     free(agents);
     free(zones);

@@ -12,12 +12,12 @@ struct pathyard_march {
 static bool check_group(pathyard_engine *engine, const pathyard_group *group)
 {
     if (group->unit_count > YARD_MAX_FORMATION_UNITS)
-        return yard_engine_fail(engine, "too_large: units: there are over %d",
+        return yard_handle_fail(engine, "too_large: units: there are over %d",
                                 YARD_MAX_FORMATION_UNITS);
     if (group->unit_count > 0 && !group->units)
-        return yard_engine_fail(engine, "bad_request: units: it is NULL");
+        return yard_handle_fail(engine, "bad_request: units: it is NULL");
     return (unsigned)group->shape <= PATHYARD_WEDGE ||
-           yard_engine_fail(engine, "bad_request: shape: there is no such shape");
+           yard_handle_fail(engine, "bad_request: shape: there is no such shape");
 }
 
 static bool plan(pathyard_engine *engine, const pathyard_group *group, const yard_snapshot *world,
@@ -25,7 +25,7 @@ static bool plan(pathyard_engine *engine, const pathyard_group *group, const yar
 {
     static const yard_formation_shape shapes[] = {YARD_FORM_BOX, YARD_FORM_LINE, YARD_FORM_WEDGE};
     if (yard_grid_is_hex(yard_snapshot_grid(world)))
-        return yard_engine_fail(engine, "unsupported: formations are not for hex grids");
+        return yard_handle_fail(engine, "unsupported: formations are not for hex grids");
     yard_formation_unit *units = calloc(group->unit_count + 1, sizeof *units);
     for (size_t i = 0; units && i < group->unit_count; i++) {
         const pathyard_unit *unit = &group->units[i];
@@ -42,22 +42,22 @@ static bool plan(pathyard_engine *engine, const pathyard_group *group, const yar
                                       .gap = group->gap};
     yard_status status = YARD_ERR_NOMEM;
     if (units && march)
-        status = yard_formation_plan(yard_offline_cache(engine->offline), world,
-                                     yard_offline_searcher(engine->offline), &request,
-                                     &march->formation);
+        status =
+            yard_formation_plan(yard_engine_cache(engine->core), world,
+                                yard_engine_searcher(engine->core), &request, &march->formation);
     free(units);
-    return yard_engine_succeeds(engine, status, "formations.md");
+    return yard_handle_succeeds(engine, status, "formations.md");
 }
 
 pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
                                            size_t size)
 {
     pathyard_group known = {0};
-    if (!yard_engine_adopt(engine, group, size, &known, sizeof known) ||
+    if (!yard_handle_adopt(engine, group, size, &known, sizeof known) ||
         !check_group(engine, &known))
         return NULL;
     const yard_feature *profile;
-    yard_snapshot *world = yard_engine_find(engine, known.world, known.profile, &profile);
+    yard_snapshot *world = yard_handle_find(engine, known.world, known.profile, &profile);
     pathyard_march *march = calloc(1, sizeof *march);
     bool ok = world && plan(engine, &known, world, profile, march);
     yard_snapshot_release(world);

@@ -6,12 +6,12 @@
 static bool check_ranges(pathyard_engine *engine, const pathyard_query *query)
 {
     if ((unsigned)query->mode > PATHYARD_ANY_ANGLE)
-        return yard_engine_fail(engine, "bad_request: mode: there is no such mode");
+        return yard_handle_fail(engine, "bad_request: mode: there is no such mode");
     if (!yard_is_between(query->within, 0, YARD_MAX_COORDINATE))
-        return yard_engine_fail(engine, "bad_request: within: expected 0 to %d",
+        return yard_handle_fail(engine, "bad_request: within: expected 0 to %d",
                                 YARD_MAX_COORDINATE);
     return yard_is_between(query->turn_radius, 0, YARD_MAX_TURN_RADIUS) ||
-           yard_engine_fail(engine, "bad_request: turn_radius: expected 0 to %d",
+           yard_handle_fail(engine, "bad_request: turn_radius: expected 0 to %d",
                             YARD_MAX_TURN_RADIUS);
 }
 
@@ -33,7 +33,7 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
 {
     if (!YARD_RESERVE(engine->points, path->point_count) ||
         !YARD_RESERVE(engine->links, path->link_count))
-        return yard_engine_fail(engine, "overloaded: out of memory");
+        return yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; i < path->point_count; i++)
         engine->points.items[i] = path->plane_points
                                       ? yard_point_out(path->plane_points[i])
@@ -54,19 +54,19 @@ static bool answer(pathyard_engine *engine, const yard_path_query *query)
 {
     const char *obstacle = yard_path_why_unsupported(engine->nav, query);
     if (obstacle)
-        return yard_engine_fail(
+        return yard_handle_fail(
             engine, "unsupported: points in the plane are not for this world and profile: %s",
             obstacle);
     yard_path path;
     yard_status status =
-        yard_path_find(engine->nav, yard_offline_searcher(engine->offline), query, &path);
+        yard_path_find(engine->nav, yard_engine_searcher(engine->core), query, &path);
     if (status == YARD_OK)
         return keep_path(engine, &path);
     if (status == YARD_ERR_TOO_LARGE)
-        return yard_engine_fail(engine, "too_large: within: its rim has too many cells");
+        return yard_handle_fail(engine, "too_large: within: its rim has too many cells");
     if (status >= YARD_STOPPED)
-        return yard_engine_fail(engine, "overloaded: out of memory");
-    engine->answer = (pathyard_answer){.status = yard_engine_status(status)};
+        return yard_handle_fail(engine, "overloaded: out of memory");
+    engine->answer = (pathyard_answer){.status = yard_handle_status(status)};
     return true;
 }
 
@@ -74,13 +74,13 @@ const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
                                                   const pathyard_query *query, size_t size)
 {
     pathyard_query known = {0};
-    if (!yard_engine_adopt(engine, query, size, &known, sizeof known) ||
+    if (!yard_handle_adopt(engine, query, size, &known, sizeof known) ||
         !check_ranges(engine, &known))
         return NULL;
     yard_path_query inner = inner_query(&known);
     bool ok = (yard_path_allows_its_radius(&inner) ||
-               yard_engine_fail(engine, "bad_request: turn_radius: it needs smooth")) &&
-              yard_engine_look(engine, known.world, known.profile, yard_path_nav(inner.mode)) &&
+               yard_handle_fail(engine, "bad_request: turn_radius: it needs smooth")) &&
+              yard_handle_look(engine, known.world, known.profile, yard_path_nav(inner.mode)) &&
               answer(engine, &inner);
     return ok ? &engine->answer : NULL;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "workers/clock.h"
+#include "maps/base/clock.h"
 #include "workers/jobs/op.h"
 
 enum { RENEWALS_PER_TTL = 3, WRITER_POLL_US = 500 };

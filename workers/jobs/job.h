@@ -3,8 +3,8 @@
 #pragma once
 #include <stdatomic.h>
 
+#include "maps/base/clock.h"
 #include "maps/query/field/field.h"
-#include "workers/clock.h"
 #include "workers/jobs/store.h"
 #include "workers/protocol/changes.h"
 #include "workers/protocol/text.h"

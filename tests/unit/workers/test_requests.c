@@ -4,7 +4,7 @@
 
 #include "tests/support/must.h"
 #include "tests/support/unit.h"
-#include "workers/offline.h"
+#include "workers/engine/engine.h"
 #include "workers/protocol/json.h"
 
 #define PATH "{'op':'path','world':'w',"
@@ -171,10 +171,10 @@ static char *requoted(const char *text)
     return copy;
 }
 
-static yard_offline *with_world(void)
+static yard_engine *with_world(void)
 {
-    yard_offline *offline = yard_offline_create((yard_cache_options){0});
-    assert_true(yard_offline_edit(
+    yard_engine *offline = yard_engine_create((yard_cache_options){0});
+    assert_true(yard_engine_edit(
                     offline,
                     "{\"op\":\"world.create\",\"world\":\"w\",\"width\":5,\"height\":3,\"fill\":1}",
                     NULL, 0)
@@ -185,22 +185,22 @@ static yard_offline *with_world(void)
 static void reply_is_right_and_nothing_changes(void **state)
 {
     const struct row *row = *state;
-    yard_offline *offline = with_world();
+    yard_engine *offline = with_world();
     char *request = requoted(row->request);
     char *expected = requoted(row->reply);
     bool is_edit = strstr(request, "\"world.") || strstr(request, "\"partition.");
-    yard_offline_reply reply =
-        is_edit ? yard_offline_edit(offline, request, row->data, row->data ? strlen(row->data) : 0)
-                : yard_offline_job(offline, request);
+    yard_engine_reply reply =
+        is_edit ? yard_engine_edit(offline, request, row->data, row->data ? strlen(row->data) : 0)
+                : yard_engine_job(offline, request);
     assert_contains(reply.json, expected);
     json_t *parsed = json_loads(reply.json, 0, NULL);
     assert_non_null(parsed);
     json_decref(parsed);
-    assert_contains(yard_offline_job(offline, "{\"op\":\"terrain\",\"world\":\"w\"}").json,
+    assert_contains(yard_engine_job(offline, "{\"op\":\"terrain\",\"world\":\"w\"}").json,
                     "\"version\":\"1-0\",\"rows\":[[1,5],[1,5],[1,5]]");
     free(request);
     free(expected);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
 }
 
 static char *repeated(const char *start, const char *item, size_t count, const char *end)
@@ -225,13 +225,13 @@ static void size_limits_hold_on_both_sides(NO_STATE)
                  {query, 100001, "queries: 100001 items is over the limit"},
                  {"0,", YARD_MAX_BODY_VALUES, "body: more than"},
                  {" ", YARD_MAX_BODY_BYTES, "bytes is over the limit"}};
-    yard_offline *offline = with_world();
+    yard_engine *offline = with_world();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *request = repeated(start, cases[i].item, cases[i].count, "]}");
-        assert_contains(yard_offline_job(offline, request).json, cases[i].reply);
+        assert_contains(yard_engine_job(offline, request).json, cases[i].reply);
         free(request);
     }
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
 }
 
 static uint64_t navs_built_to_steer(const char *diagonal)
@@ -241,12 +241,12 @@ static uint64_t navs_built_to_steer(const char *diagonal)
              "{'op':'steer','world':'w','agents':[{'at':[0.5,0.5],'to':[4.5,2.5]}],"
              "'changes':[{'do':'profile','name':'default','diagonal':'%s'}]}",
              diagonal);
-    yard_offline *offline = with_world();
+    yard_engine *offline = with_world();
     char *request = requoted(text);
-    assert_true(yard_offline_job(offline, request).ok);
-    uint64_t builds = yard_cache_read_stats(yard_offline_cache(offline)).builds;
+    assert_true(yard_engine_job(offline, request).ok);
+    uint64_t builds = yard_cache_read_stats(yard_engine_cache(offline)).builds;
     free(request);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     return builds;
 }
 
