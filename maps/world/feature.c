@@ -48,7 +48,9 @@ const yard_feature *yard_feature_copy(const yard_feature *model, yard_traits tra
         *places[i] = next;
         next = stpcpy(next, texts[i]) + 1;
     }
-    copy->effect = yard_hash_extend(yard_hash_of(&traits, sizeof traits), storage,
+#define NUMBER(trait) (uint32_t) traits.trait,
+    const uint32_t numbers[] = {YARD_STORED_TRAITS(NUMBER)};
+    copy->effect = yard_hash_extend(yard_hash_of(numbers, sizeof numbers), storage,
                                     (size_t)(copy->name - storage));
     copy->hash = yard_hash_extend(copy->effect, copy->name, strlen(copy->name));
     return copy;

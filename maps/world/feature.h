@@ -32,7 +32,7 @@ typedef enum {
     YARD_DIAGONAL_NEVER,
 } yard_diagonal;
 
-/* Archives store these 32-bit numbers as they stand. Those of other kinds are 0. */
+/* A feature's numbers. Those that belong to other kinds of feature are 0. */
 typedef struct {
     uint32_t kind, is_off;
     yard_rect box; /* around an area's or fence's cells, counted from the world's top-left cell */
@@ -49,6 +49,17 @@ typedef struct {
         uint32_t diagonal, size, charges_entry, wall_margin;
     } profile;
 } yard_traits;
+
+/* The traits that archives store and hashes cover, as 32-bit numbers in this order. Both outlive a
+ * release, so a new trait needs a new format, and must not change the hash while it is 0. */
+// clang-format off
+#define YARD_STORED_TRAITS(X) \
+    X(kind) X(is_off) X(box.x) X(box.y) X(box.width) X(box.height) \
+    X(area.blocks) X(area.stops) X(area.is_gate) X(area.cost) X(area.penalty) \
+    X(link.from.x) X(link.from.y) X(link.to.x) X(link.to.y) \
+    X(link.both_ways) X(link.cost) X(link.cost_millionths) \
+    X(profile.diagonal) X(profile.size) X(profile.charges_entry) X(profile.wall_margin)
+// clang-format on
 
 /* In a change it borrows what it points to, and the last three fields are unused. In a world it is
  * immutable and counted by reference. Lists of tags are words with a space after each. */

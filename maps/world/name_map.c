@@ -36,8 +36,10 @@ yard_name_map *yard_name_map_node(const yard_feature *feature, yard_name_map *be
         yard_name_map_release(after);
         return NULL;
     }
-    const yard_hash parts[] = {feature->hash, yard_name_map_hash(before),
-                               yard_name_map_hash(after)};
+    yard_hash left = yard_name_map_hash(before);
+    yard_hash right = yard_name_map_hash(after);
+    const uint64_t parts[] = {feature->hash.low, feature->hash.high, left.low,
+                              left.high,         right.low,          right.high};
     *node = (yard_name_map){.references = 1,
                             .count = 1 + yard_name_map_count(before) + yard_name_map_count(after),
                             .rank = rank_of(feature->name),

@@ -190,8 +190,10 @@ void yard_overlay_seal(yard_overlay **overlay)
         yard_hash_join(yard_overlay_hash(node->halves[0]), yard_overlay_hash(node->halves[1]));
     for (size_t i = 0; i < node->masks.count; i++) {
         const yard_mask *mask = &node->masks.items[i];
-        node->hash = yard_hash_extend(yard_hash_join(node->hash, mask->feature->hash), &mask->axis,
-                                      sizeof mask->axis + sizeof mask->rows);
+        uint32_t numbers[1 + YARD_TILE] = {mask->axis};
+        memcpy(&numbers[1], mask->rows, sizeof mask->rows);
+        node->hash = yard_hash_extend(yard_hash_join(node->hash, mask->feature->hash), numbers,
+                                      sizeof numbers);
     }
     if (!node->halves[0] && !node->halves[1] && node->masks.count == 0) {
         yard_overlay_release(node);

@@ -29,6 +29,18 @@ void yard_layers_release(const yard_layers *layers)
         yard_name_map_release(layers->features[kind]);
 }
 
+static yard_hash content_of(const yard_layers *layers)
+{
+    yard_hash terrain = layers->terrain->hash;
+    yard_hash overlay = yard_overlay_hash(layers->overlay);
+    yard_hash links = yard_name_map_hash(layers->features[YARD_LINK]);
+    const uint64_t parts[] = {terrain.low, terrain.high, overlay.low,  overlay.high,
+                              links.low,   links.high,   layers->grid, 0};
+    yard_rect bounds = layers->bounds;
+    const int32_t sides[] = {bounds.x, bounds.y, bounds.width, bounds.height};
+    return yard_hash_extend(yard_hash_of(parts, sizeof parts), sides, sizeof sides);
+}
+
 yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
 {
     yard_snapshot *snapshot = *out = layers.terrain ? calloc(1, sizeof *snapshot) : NULL;
@@ -38,12 +50,7 @@ yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
     }
     atomic_init(&snapshot->references, 1);
     snapshot->layers = layers;
-    const yard_hash parts[] = {layers.terrain->hash,
-                               yard_overlay_hash(layers.overlay),
-                               yard_name_map_hash(layers.features[YARD_LINK]),
-                               {layers.grid, 0}};
-    snapshot->content =
-        yard_hash_extend(yard_hash_of(parts, sizeof parts), &layers.bounds, sizeof layers.bounds);
+    snapshot->content = content_of(&layers);
     snapshot->added_bytes = sizeof *snapshot;
     /* Addresses come round again, but not at the same moment. */
     struct timespec now;

@@ -47,7 +47,8 @@ const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const c
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context);
 
-/* Equal exactly if two have the same cells and features, however they came by them. */
+/* Equal exactly if two have the same cells and features, however they came by them.
+ * Records of lost edits store it, so the hashes that it is made from must never change. */
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot);
 
 /* About how many bytes the edit that made this snapshot added to the one before it. */

@@ -64,10 +64,12 @@ def test_an_edit_stream_replays_to_the_same_worlds(client, version):
     assert terrain_of_all(client, version) == expected_terrain(version)
 
 
-def test_a_checkpoint_stands_for_the_edits_before_it(server, start_worker, version):
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_checkpoint_stands_for_the_edits_before_it(server, start_worker, number):
+    version = min(number, 2)  # format 3 has the worlds of format 2, at feature level 2
     client = Client(server.redis)
     server.redis.rpush(
-        client.key("checkpoint"), (FIXTURES / f"checkpoint-{version}.bin").read_bytes()
+        client.key("checkpoint"), (FIXTURES / f"checkpoint-{number}.bin").read_bytes()
     )
     later = [edit for edit in stored_edits(version) if edit.get("after_checkpoint")]
     add_edits(client, later)
@@ -81,12 +83,10 @@ def test_saved_worlds_are_restored(run, server, client, version):
     assert terrain_of_all(client, version) == expected_terrain(version)
 
 
-def test_saving_keeps_everything_in_the_oldest_format_that_holds_it(
-    run, server, client, folder, version
-):
+def test_saving_keeps_everything_in_format_2(run, server, client, folder, version):
     add_edits(client, stored_edits(version))
     check_outcomes(client, stored_edits(version))
     run("save", "saved", "--redis", server.url)
-    assert (folder / "saved").read_bytes()[8] == version
+    assert (folder / "saved").read_bytes()[8] == 2
     run("restore", "saved", "--replace", "--redis", server.url)
     assert terrain_of_all(client, version) == expected_terrain(version)

@@ -118,12 +118,7 @@ static bool write_content(const yard_checkpoint *checkpoint, yard_archive *conte
 
 static uint32_t format_for(const yard_checkpoint *checkpoint)
 {
-    const yard_world_list *worlds = &checkpoint->worlds;
-    uint32_t format = checkpoint->limits.level > 1 ? 3 : 1;
-    for (size_t i = 0; i < worlds->count; i++)
-        if (yard_archive_format(worlds->items[i].world.snapshot) > format)
-            format = yard_archive_format(worlds->items[i].world.snapshot);
-    return format;
+    return checkpoint->limits.level > 1 ? 3 : 2;
 }
 
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
@@ -245,6 +240,15 @@ static bool read_content(const uint8_t *content, size_t size, yard_checkpoint *c
            read_cells(content + used, size - used, &checkpoint->worlds, fault);
 }
 
+/* The checksum does not cover the header, so this is what finds a damaged format number. */
+static bool fits_format(const yard_checkpoint *checkpoint, uint32_t format)
+{
+    for (size_t i = 0; format == 1 && i < checkpoint->worlds.count; i++)
+        if (!yard_archive_fits_format_1(checkpoint->worlds.items[i].world.snapshot))
+            return false;
+    return format >= 3 || checkpoint->limits.level == 1;
+}
+
 static bool has_header(yard_bytes bytes)
 {
     return bytes.size >= HEADER_SIZE && memcmp(bytes.at, magic, sizeof magic) == 0;
@@ -293,7 +297,7 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint 
         ok = refuse_damaged(fault, "compressed data");
     else
         ok = read_content(content, size, checkpoint, fault) &&
-             (format_for(checkpoint) <= format || refuse_damaged(fault, "cells"));
+             (fits_format(checkpoint, format) || refuse_damaged(fault, "cells"));
     free(content);
     return ok;
 }

@@ -2,9 +2,11 @@
  *
  * "PATHYARD", the format's number, and one zstd frame with a checksum. The frame holds a length,
  * that many bytes of JSON (the limits, worlds and tokens) and an archive of the worlds' cells.
- * The two numbers are little-endian and 32 bits wide. The format is that of the archive,
- * or 3 for an archive of format 1 or 2 in a partition above level 1: workers of that level do not
- * look at a checkpoint's level, and must not load it. */
+ * The two numbers are little-endian and 32 bits wide.
+ *
+ * Formats 1 and 2 are those of the archive, and 1 is only read. Format 3 has the content of format
+ * 2 (or 1), and marks a partition above feature level 1: workers of level 1 do not look at a
+ * checkpoint's level, and must not load it. */
 #pragma once
 #include "maps/world/archive/archive.h"
 #include "workers/replica/replica.h"

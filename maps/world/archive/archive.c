@@ -6,14 +6,6 @@
 
 enum { TILE_NODE, JOIN_NODE };
 
-uint32_t yard_archive_format(const yard_snapshot *snapshot)
-{
-    bool is_plain = !yard_grid_is_hex(snapshot->layers.grid);
-    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
-        is_plain &= !snapshot->layers.features[kind];
-    return is_plain ? 1 : 2;
-}
-
 /* Writes a node after its halves unless it is there already, and returns its index. */
 static uint32_t put_node(yard_writer *out, const yard_terrain *node)
 {
@@ -41,19 +33,24 @@ yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, ya
         put_node(&out, snapshots[i]->layers.terrain);
     yard_write_list_end(&out);
     yard_write_number(&out, (uint32_t)count);
-    bool has_features = false;
     for (size_t i = 0; i < count; i++) {
         yard_rect bounds = snapshots[i]->layers.bounds;
         const int32_t sides[] = {bounds.x, bounds.y, bounds.width, bounds.height};
         for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
             yard_write_number(&out, (uint32_t)sides[side]);
         yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain));
-        has_features |= yard_archive_format(snapshots[i]) > 1;
     }
-    if (has_features)
-        yard_features_write(&out, snapshots, count);
+    yard_features_write(&out, snapshots, count);
     yard_index_clear(&out.written, free);
     return out.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+}
+
+bool yard_archive_fits_format_1(const yard_snapshot *snapshot)
+{
+    bool is_plain = !yard_grid_is_hex(snapshot->layers.grid);
+    for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
+        is_plain &= !snapshot->layers.features[kind];
+    return is_plain;
 }
 
 typedef struct {
@@ -155,7 +152,7 @@ static yard_status take_all(reader *in, yard_layers *worlds, size_t count)
         status = YARD_ERR_INVALID;
     for (size_t i = 0; status == YARD_OK && i < count; i++)
         status = take_world(in, &worlds[i]);
-    if (status == YARD_OK && in->bytes.left > 0)
+    if (status == YARD_OK && in->bytes.left > 0) /* format 1 ends here */
         status = yard_features_read(&in->bytes, worlds, count);
     return status == YARD_OK && in->bytes.left > 0 ? YARD_ERR_INVALID : status;
 }

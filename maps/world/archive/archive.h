@@ -4,7 +4,8 @@
  *   the number of nodes, then each: 0 and a tile's 1,024 cells, or 1 and two earlier nodes' indexes
  *   the number of snapshots, then each: x, y, width, height and its root's index
  *
- * That is format 1. Format 2 goes on with the grids and features, as features.h describes.
+ * Format 1, which is only read, ends there. Format 2 goes on with the grids and features, as
+ * features.h describes.
  * The next is 4, since checkpoints share these numbers and have a format 3 of their own. */
 #pragma once
 #include "maps/base/array.h"
@@ -12,11 +13,7 @@
 
 typedef YARD_ARRAY(uint8_t) yard_archive;
 
-/* The oldest format that can hold it. An archive has the newest that any of its snapshots needs,
- * so that older releases can read it for as long as nothing new is used. */
-uint32_t yard_archive_format(const yard_snapshot *snapshot);
-
-/* Appends to `archive`. */
+/* Appends to `archive`, in format 2. */
 YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count,
                                              yard_archive *archive);
 
@@ -24,3 +21,6 @@ YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, si
  * give YARD_ERR_INVALID; on any failure no snapshot is left to release. */
 YARD_MUST_USE yard_status yard_archive_read(const uint8_t *bytes, size_t size,
                                             yard_snapshot **snapshots, size_t count);
+
+/* Whether it is a square grid with no features, which is all that format 1 can hold. */
+bool yard_archive_fits_format_1(const yard_snapshot *snapshot);

@@ -6,12 +6,9 @@
 typedef enum { FEATURE, NAME_MAP, OVERLAY } record_kind;
 
 enum {
-    TRAIT_NUMBERS = 22,
     TEXTS = 4,
     DEEPEST_NAME_MAP = 200, /* far past what hashed ranks ever give */
 };
-_Static_assert(sizeof(yard_traits) == TRAIT_NUMBERS * sizeof(uint32_t),
-               "format 2 has these traits");
 
 /* The writers return a record's index plus 1. */
 
@@ -20,11 +17,9 @@ static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
     uint32_t index;
     if (yard_write_has_record(out, feature->hash, &index))
         return index + 1;
-    uint32_t traits[TRAIT_NUMBERS];
-    memcpy(traits, &feature->traits, sizeof traits);
     yard_write_number(out, FEATURE);
-    for (int i = 0; i < TRAIT_NUMBERS; i++)
-        yard_write_number(out, traits[i]);
+#define WRITE(trait) yard_write_number(out, (uint32_t)feature->traits.trait);
+    YARD_STORED_TRAITS(WRITE)
     yard_write_number(out, feature->costs != NULL);
     for (int terrain = 0; feature->costs && terrain < YARD_TERRAINS; terrain++)
         yard_write_number(out, feature->costs[terrain]);
@@ -130,14 +125,16 @@ static bool is_near_origin(yard_rect box)
 
 static yard_status take_feature(reader *in, record *read)
 {
-    uint32_t numbers[TRAIT_NUMBERS + 1] = {0};
     uint16_t costs[YARD_TERRAINS];
     yard_feature model = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < YARD_COUNT_OF(numbers); i++)
-        ok = yard_read_number(in->bytes, &numbers[i]);
-    memcpy(&model.traits, numbers, sizeof model.traits);
-    model.costs = numbers[TRAIT_NUMBERS] ? costs : NULL;
+    uint32_t number = 0;
+    /* Once the bytes have run out, every later read fails too. */
+#define READ(trait)                                                                                \
+    yard_read_number(in->bytes, &number);                                                          \
+    model.traits.trait = (__typeof__(model.traits.trait))number;
+    YARD_STORED_TRAITS(READ)
+    bool ok = yard_read_number(in->bytes, &number);
+    model.costs = number ? costs : NULL;
     for (int terrain = 0; ok && model.costs && terrain < YARD_TERRAINS; terrain++) {
         uint32_t cost = 0;
         ok = yard_read_index(in->bytes, YARD_MAX_COST + 1, &cost);

@@ -1,10 +1,11 @@
-/* What format 2 adds to an archive: the number of records, and then each. A record names an earlier
- * one by its index plus 1, with 0 for none.
+/* What format 2 adds to an archive: the number of records, and then each record. A record names an
+ * earlier one by its index plus 1, with 0 for none. Its first number is its kind:
  *
- *   0, a feature:  its yard_traits; 1 and 256 costs, or 0; then name, only, except and tags, each
- * as a length and that many bytes, of which the last is NUL 1, a name map:  its feature and its two
- * sides 2, an overlay: its two halves and the number of masks; then each one's feature, axis and
- * rows
+ *   0  A feature: YARD_STORED_TRAITS; then 1 and 256 costs, or 0; then name, only, except and tags.
+ *      Each text is a length and that many bytes, of which the last is NUL.
+ *   1  A node of a name map: its feature and its two sides.
+ *   2  A node of an overlay: its two halves, the number of its masks, and each mask's feature,
+ *      axis and 32 rows.
  *
  * Then for each snapshot: its yard_grid, its overlay, and its name map of each yard_feature_kind.
  */

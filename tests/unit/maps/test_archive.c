@@ -43,12 +43,14 @@ static void forks_are_stored_once_and_damage_is_refused(NO_STATE)
     yard_archive both = {0};
     MUST(yard_archive_write(worlds, 1, &one));
     MUST(yard_archive_write(worlds, 2, &both));
-    assert_int_equal(both.count - one.count, 5 * sizeof(uint32_t));
+    assert_int_equal(both.count - one.count, (5 + 6) * sizeof(uint32_t));
 
     yard_snapshot *read;
+    size_t format_1_size = one.count - (1 + 6) * sizeof(uint32_t);
     for (size_t size = 0; size < one.count; size += 7)
-        assert_int_equal(yard_archive_read(one.items, size, &read, 1), YARD_ERR_INVALID);
-    uint8_t *width = one.items + one.count - 3 * sizeof(uint32_t);
+        if (size != format_1_size)
+            assert_int_equal(yard_archive_read(one.items, size, &read, 1), YARD_ERR_INVALID);
+    uint8_t *width = one.items + format_1_size - 3 * sizeof(uint32_t);
     *width = 130; /* more tiles than the tree has */
     assert_int_equal(yard_archive_read(one.items, one.count, &read, 1), YARD_ERR_INVALID);
     *width = 66; /* free cells outside the world */
