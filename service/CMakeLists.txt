@@ -3,7 +3,7 @@ pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 add_executable(pathyard ${sources})
-target_link_libraries(pathyard PRIVATE yard_config yard_formats yard_workers PkgConfig::MICROHTTPD
+target_link_libraries(pathyard PRIVATE yard_client yard_config yard_formats yard_workers PkgConfig::MICROHTTPD
                                        PkgConfig::PNG)
 set_target_properties(pathyard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 pathyard_strict(pathyard)

@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "queue/losses.h"
 #include "sdk/client/clock.h"
 #include "sdk/client/io_thread.h"
+#include "sdk/client/verbatim.h"
 #include "sdk/sized.h"
 
 enum {
@@ -58,14 +59,15 @@ static const char *start(pathyard_client *client, const pathyard_options *option
     why = yard_partition_name_fault(partition);
     if (why)
         return why;
-    io_thread->name = yard_token_create(YARD_REPLAYING_CLIENT);
+    io_thread->name = yard_token_create(io_thread->is_verbatim ? "client" : YARD_REPLAYING_CLIENT);
     io_thread->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
     io_thread->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
     io_thread->commands = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
     io_thread->replies = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
     if (!io_thread->commands || !io_thread->replies)
         return "out of memory";
-    return start_thread(client) ? NULL : "cannot start a thread";
+    why = io_thread->is_verbatim ? yard_io_thread_connect(io_thread) : NULL;
+    return why || start_thread(client) ? why : "cannot start a thread";
 }
 
 static void destroy(pathyard_client *client)
@@ -93,6 +95,23 @@ pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t siz
     return fault ? NULL : client;
 }
 
+pathyard_client *yard_client_open_verbatim(const char *url, const char *partition,
+                                           uint32_t timeout_ms, char *why, size_t why_size)
+{
+    const pathyard_options options = {url, partition, timeout_ms, .max_pending = SIZE_MAX,
+                                      .max_bytes = SIZE_MAX};
+    pathyard_client *client = calloc(1, sizeof *client);
+    if (client)
+        client->io_thread.is_verbatim = true;
+    const char *fault = client ? start(client, &options) : "out of memory";
+    if (!fault)
+        return client;
+    snprintf(why, why_size, "%s", fault);
+    if (client)
+        destroy(client);
+    return NULL;
+}
+
 void pathyard_close(pathyard_client *client)
 {
     if (!client)
@@ -113,17 +132,25 @@ static uint64_t refuse(int error)
     return 0;
 }
 
-/* The game gets no result for a silent request. */
-static uint64_t post(pathyard_client *client, const pathyard_request *submitted, bool is_silent)
+/* What a request is, beyond its public fields. */
+typedef struct {
+    bool is_silent;         /* the game gets no result */
+    yard_request_kind kind; /* yard_request_prepare finds which of a game's requests are edits */
+} posting;
+
+static uint64_t post(pathyard_client *client, const pathyard_request *submitted, posting how)
 {
     if (yard_request_size(submitted) == 0)
         return refuse(EINVAL);
     yard_client_request *request = yard_request_create(submitted);
     if (!request)
         return refuse(ENOMEM);
-    request->result->is_cancelled = is_silent;
-    if (is_silent && !submitted->json)
-        request->kind = YARD_REQUEST_ACCEPT;
+    request->result->is_cancelled = how.is_silent;
+    request->kind = how.kind;
+    if (how.kind == YARD_REQUEST_EDIT)
+        request->stream = YARD_STREAM_EDITS;
+    if (client->io_thread.is_verbatim)
+        yard_request_keep_verbatim(request);
     uint64_t id = yard_mailbox_post(&client->io_thread.mailbox, request);
     if (id)
         return id;
@@ -137,7 +164,26 @@ uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *
     pathyard_request known;
     if (!submitted || !yard_sized_read(&known, sizeof known, submitted, size))
         return refuse(EINVAL);
-    return post(client, &known, false);
+    return post(client, &known, (posting){0});
+}
+
+uint64_t yard_client_send(pathyard_client *client, yard_stream stream, const char *body,
+                          yard_bytes data, void *user)
+{
+    const pathyard_request request = {.json = body,
+                                      .data = data.at,
+                                      .data_size = data.size,
+                                      .bulk = stream == YARD_STREAM_BULK,
+                                      .user = user};
+    return post(
+        client, &request,
+        (posting){.kind = stream == YARD_STREAM_EDITS ? YARD_REQUEST_EDIT : YARD_REQUEST_JOB});
+}
+
+uint64_t yard_client_fetch(pathyard_client *client, const char *key, void *user)
+{
+    return post(client, &(pathyard_request){.json = key, .user = user},
+                (posting){.kind = YARD_REQUEST_FETCH});
 }
 
 bool pathyard_accept_world(pathyard_client *client, const char *world)
@@ -146,7 +192,8 @@ bool pathyard_accept_world(pathyard_client *client, const char *world)
     const pathyard_request own = {.op = "accept", .world = world};
     const pathyard_request edit = {
         .op = "world.edit", .world = world, .json = "{\"accept_loss\":true}"};
-    return post(client, &own, true) != 0 && post(client, &edit, true) != 0;
+    return post(client, &own, (posting){true, YARD_REQUEST_ACCEPT}) != 0 &&
+           post(client, &edit, (posting){.is_silent = true}) != 0;
 }
 
 bool pathyard_cancel(pathyard_client *client, uint64_t id)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sdk/client/clock.h"
+#include "sdk/client/verbatim.h"
 
 enum {
     SWEEP_EVERY_MS = 50,
@@ -24,12 +25,18 @@ static bool is_online(const yard_io_thread *io_thread)
            yard_connection_is_open(io_thread->replies);
 }
 
-/* The empty transaction shows at once if this user may not have any. */
-static void connect_connections(yard_io_thread *io_thread)
+static const char *connection_error(const yard_io_thread *io_thread)
 {
-    io_thread->must_recover = true;
+    bool replies_failed = yard_connection_is_open(io_thread->commands);
+    return yard_connection_error(replies_failed ? io_thread->replies : io_thread->commands);
+}
+
+/* The empty transaction shows at once if this user may not have any. */
+const char *yard_io_thread_connect(yard_io_thread *io_thread)
+{
+    io_thread->must_recover = !io_thread->is_verbatim;
     if (!yard_connection_open(io_thread->commands))
-        return;
+        return connection_error(io_thread);
     yard_command_send(io_thread->commands, "MULTI");
     yard_command_send(io_thread->commands, "EXEC");
     yard_command_receive_number(io_thread->commands, NULL);
@@ -38,6 +45,7 @@ static void connect_connections(yard_io_thread *io_thread)
         strcmp(yard_connection_address(io_thread->commands).text,
                yard_connection_address(io_thread->replies).text) != 0)
         yard_connection_fail(io_thread->commands, "the partition has moved");
+    return is_online(io_thread) ? NULL : connection_error(io_thread);
 }
 
 static void disconnect(yard_io_thread *io_thread)
@@ -52,12 +60,9 @@ static void disconnect(yard_io_thread *io_thread)
 
 static void pause_after_failure(yard_io_thread *io_thread, timetable *due)
 {
-    bool replies_failed = yard_connection_is_open(io_thread->commands);
-    yard_mailbox_report(
-        &io_thread->mailbox,
-        yard_connection_error(replies_failed ? io_thread->replies : io_thread->commands));
+    yard_mailbox_report(&io_thread->mailbox, connection_error(io_thread));
     disconnect(io_thread);
-    due->connect_ms = yard_uptime_ms() + due->pause_ms;
+    due->connect_ms = io_thread->is_verbatim ? UINT64_MAX : yard_uptime_ms() + due->pause_ms;
     due->pause_ms = due->pause_ms * 2 < LONGEST_PAUSE_MS ? due->pause_ms * 2 : LONGEST_PAUSE_MS;
 }
 
@@ -78,8 +83,8 @@ static bool exchange(yard_io_thread *io_thread, timetable *due)
 {
     yard_io_thread_receive(io_thread);
     follow_sentinels(io_thread, due);
-    if (is_online(io_thread) && !io_thread->is_popping && !io_thread->popped &&
-        (io_thread->must_recover || yard_uptime_ms() >= due->audit_ms)) {
+    if (!io_thread->is_verbatim && is_online(io_thread) && !io_thread->is_popping &&
+        !io_thread->popped && (io_thread->must_recover || yard_uptime_ms() >= due->audit_ms)) {
         yard_io_thread_audit(io_thread);
         due->audit_ms = yard_uptime_ms() + AUDIT_EVERY_MS;
     }
@@ -102,6 +107,14 @@ static void await_work(const yard_io_thread *io_thread)
     poll(sources, sizeof sources / sizeof *sources, SWEEP_EVERY_MS);
 }
 
+static void fail_open_requests(yard_io_thread *io_thread)
+{
+    for (yard_stage stage = YARD_UNSENT; stage < YARD_JOURNAL; stage++)
+        for (YARD_EACH_REQUEST(request, &io_thread->in_flight.stages[stage]))
+            yard_in_flight_fail(&io_thread->in_flight, request, YARD_DISCONNECTED,
+                                io_thread->mailbox.trouble);
+}
+
 static void take_turn(yard_io_thread *io_thread, timetable *due)
 {
     yard_in_flight_collect(&io_thread->in_flight);
@@ -116,11 +129,13 @@ static void take_turn(yard_io_thread *io_thread, timetable *due)
     bool has_more = false;
     if (is_online(io_thread) || now_ms >= due->connect_ms) {
         if (!is_online(io_thread))
-            connect_connections(io_thread);
+            yard_io_thread_connect(io_thread);
         has_more = is_online(io_thread) && exchange(io_thread, due);
         if (!is_online(io_thread))
             pause_after_failure(io_thread, due);
     }
+    if (io_thread->is_verbatim && !is_online(io_thread))
+        fail_open_requests(io_thread);
     if (!has_more && !io_thread->mailbox.is_closing)
         await_work(io_thread);
 }
@@ -129,11 +144,15 @@ void *yard_io_thread_run(void *argument)
 {
     yard_io_thread *io_thread = argument;
     /* Otherwise, when CPUs are short, waking this thread takes the CPU from the game's tick. */
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    if (!io_thread->is_verbatim)
+        pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     /* Any pause but the shortest means that the game has not been told of a good connection. */
     timetable due = {.pause_ms = 2 * SHORTEST_PAUSE_MS};
     while (!io_thread->mailbox.is_closing)
         take_turn(io_thread, &due);
+    yard_in_flight_collect(&io_thread->in_flight);
+    for (bool has_more = io_thread->is_verbatim; has_more && is_online(io_thread);)
+        has_more = yard_io_thread_send(io_thread);
     disconnect(io_thread);
     return NULL;
 }

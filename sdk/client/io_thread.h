@@ -13,6 +13,7 @@ typedef struct {
     yard_url url;
     yard_token name;
     uint32_t timeout_ms, once_ms;
+    bool is_verbatim; /* see verbatim.h */
     yard_mailbox mailbox;
     yard_in_flight in_flight;
 
@@ -33,6 +34,9 @@ typedef struct {
     yard_token epoch;
 } yard_io_thread;
 
+/* NULL, or why it failed. The thread does this itself, unless the client is verbatim. */
+const char *yard_io_thread_connect(yard_io_thread *io_thread);
+
 /* The thread's function, given an I/O thread. It returns when the mailbox is closed. */
 void *yard_io_thread_run(void *argument);
 
@@ -44,6 +48,9 @@ void yard_io_thread_sweep(yard_io_thread *io_thread);
 
 /* receiving.c: reads what has come, and waits for nothing more. */
 void yard_io_thread_receive(yard_io_thread *io_thread);
+
+/* receiving.c: carries out and ends a YARD_REQUEST_FETCH. */
+void yard_io_thread_fetch(yard_io_thread *io_thread, yard_client_request *request);
 
 /* receiving.c: begins a blocking pop if none is under way and the game has room. */
 void yard_io_thread_listen(yard_io_thread *io_thread);

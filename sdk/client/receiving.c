@@ -1,10 +1,12 @@
 /* Popping replies, and turning each into a result or another try. */
 #include <poll.h>
+#include <stdlib.h>
 
 #include "queue/losses.h"
 #include "sdk/client/clock.h"
 #include "sdk/client/io_thread.h"
 #include "sdk/client/members.h"
+#include "sdk/client/verbatim.h"
 
 #define POP_SECONDS "0.5"
 enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MAX_RETRIES = 5, FIRST_REST_MS = 100 };
@@ -51,6 +53,22 @@ static void fetch_field(yard_connection *connection, yard_client_request *job, c
     freeReplyObject(value);
 }
 
+void yard_io_thread_fetch(yard_io_thread *io_thread, yard_client_request *request)
+{
+    pathyard_result *result = request->result;
+    yard_command_send(io_thread->commands, "GET", request->body);
+    redisReply *value = yard_command_receive(io_thread->commands);
+    yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
+    if (!value)
+        yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(io_thread->commands));
+    else if (!cells.at)
+        yard_result_fail(result, "overloaded", "the field was gone before it was fetched");
+    else if (!yard_result_read(result, NULL, cells))
+        fail_for_memory(result);
+    freeReplyObject(value);
+    yard_in_flight_end(&io_thread->in_flight, request);
+}
+
 static void fetch_fields(yard_io_thread *io_thread, yard_client_request *job, const json_t *answers)
 {
     size_t bytes = 0;
@@ -86,21 +104,40 @@ static void settle_job(yard_io_thread *io_thread, yard_client_request *job, cons
     }
 }
 
+/* The number in a reply that begins as a worker's successful ones do, or 0. */
+static uint64_t number_of_success(const char *text)
+{
+    static const char before[] = "{\"id\":\"", after[] = "\",\"status\":\"ok\"";
+    if (strncmp(text, before, strlen(before)) != 0)
+        return 0;
+    char *end;
+    uint64_t number = strtoull(text + strlen(before), &end, 10);
+    return strncmp(end, after, strlen(after)) == 0 ? number : 0;
+}
+
 /* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
 static void read_reply(yard_io_thread *io_thread, yard_bytes text)
 {
-    json_t *reply = text.at ? json_loadb(text.at, text.size, 0, NULL) : NULL;
+    if (!text.at)
+        return;
+    /* Parsing paths costs about as much as finding them, which would spoil a load test. */
+    uint64_t number = io_thread->is_verbatim ? number_of_success(text.at) : 0;
+    json_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
     const char *id = yard_text_in(reply, "id");
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
-    uint64_t number;
-    yard_client_request *request = yard_number_parse(yard_bytes_of(id), &number)
+    yard_client_request *request = number || yard_number_parse(yard_bytes_of(id), &number)
                                        ? yard_in_flight_find(&io_thread->in_flight, number)
                                        : NULL;
-    if (request && request->kind == YARD_REQUEST_EDIT)
+    if (request && io_thread->is_verbatim) {
+        if (!yard_result_read(request->result, reply, text))
+            fail_for_memory(request->result);
+        yard_in_flight_end(&io_thread->in_flight, request);
+    } else if (request && request->kind == YARD_REQUEST_EDIT) {
         settle_edit(&io_thread->in_flight, request, reply, text);
-    else if (request && request->kind == YARD_REQUEST_JOB)
+    } else if (request && request->kind == YARD_REQUEST_JOB) {
         settle_job(io_thread, request, reply, text);
+    }
     json_decref(reply);
 }
 

@@ -88,7 +88,7 @@ static yard_client_request *probe(yard_io_thread *io_thread, yard_client_request
     for (size_t bytes = 0; request && count < PROBES_PER_TRIP && bytes < ENOUGH_BYTES;
          request = TAILQ_NEXT(request, in_stage)) {
         if (request->due_ms <= due_by_ms) {
-            ask_entry(io_thread->commands, yard_request_stream(request), request->stream_id);
+            ask_entry(io_thread->commands, request->stream, request->stream_id);
             sought[count++] = request;
             bytes += request->bytes;
         }

@@ -55,6 +55,7 @@ yard_client_request *yard_request_create(const pathyard_request *submitted)
     }
     request->result->user = submitted->user;
     request->result->request_bytes = request->bytes = yard_request_size(submitted);
+    request->stream = submitted->bulk ? YARD_STREAM_BULK : YARD_STREAM_JOBS;
     request->submitted_ms = yard_uptime_ms();
     return request;
 }
@@ -66,8 +67,7 @@ static void drop_parts_of_body(pathyard_request *given)
     free((void *)given->json);
     free((void *)given->trips);
     free((void *)given->goals);
-    *given =
-        (pathyard_request){.data = given->data, .data_size = given->data_size, .bulk = given->bulk};
+    *given = (pathyard_request){.data = given->data, .data_size = given->data_size};
 }
 
 void yard_request_destroy(yard_client_request *request)
@@ -129,6 +129,7 @@ static void classify(yard_client_request *request, json_t *body)
         return;
     if (strchr(yard_text_in(body, "op"), '.')) {
         request->kind = YARD_REQUEST_EDIT;
+        request->stream = YARD_STREAM_EDITS;
         request->needs_guard = !json_object_get(body, "once");
         request->starts_world = !yard_text_in_is(body, "op", "world.edit");
         copy_name(body, "from", request->parent);
@@ -172,8 +173,16 @@ static bool complete(yard_client_request *request, json_t *body)
            refuse(request, "no_memory", "the client has no memory for the request");
 }
 
+void yard_request_keep_verbatim(yard_client_request *request)
+{
+    request->body = (char *)request->given.json;
+    request->given.json = NULL;
+}
+
 bool yard_request_prepare(yard_client_request *request)
 {
+    if (request->body)
+        return true;
     json_error_t error;
     const char *text = request->given.json ? request->given.json : "{}";
     json_t *body = json_loads(text, JSON_REJECT_DUPLICATES, &error);
@@ -185,11 +194,4 @@ bool yard_request_prepare(yard_client_request *request)
     json_decref(body);
     drop_parts_of_body(&request->given);
     return ok;
-}
-
-yard_stream yard_request_stream(const yard_client_request *request)
-{
-    if (request->kind == YARD_REQUEST_EDIT)
-        return YARD_STREAM_EDITS;
-    return request->given.bulk ? YARD_STREAM_BULK : YARD_STREAM_JOBS;
 }

@@ -1,5 +1,6 @@
 /* One request, from its submission until the client has no more use for it. */
 #pragma once
+#include "queue/stream.h"
 #include "sdk/client/field.h"
 #include "sdk/client/result.h"
 
@@ -14,7 +15,8 @@ typedef enum {
 typedef enum {
     YARD_REQUEST_JOB,
     YARD_REQUEST_EDIT,
-    YARD_REQUEST_ACCEPT /* pathyard_accept_world, which waits its turn and is never sent */
+    YARD_REQUEST_ACCEPT, /* pathyard_accept_world, which waits its turn and is never sent */
+    YARD_REQUEST_FETCH   /* yard_client_fetch; its body is the key */
 } yard_request_kind;
 
 typedef struct yard_client_request {
@@ -23,10 +25,11 @@ typedef struct yard_client_request {
     yard_stage stage;
     uint64_t number;         /* its ID, which rises in the order of submission */
     pathyard_result *result; /* NULL once it is delivered: sending it then is a replay */
-    pathyard_request given;  /* owned; only `data` and `bulk` outlast yard_request_prepare */
+    pathyard_request given;  /* owned; only `data` outlasts yard_request_prepare */
     size_t bytes;
 
     yard_request_kind kind;
+    yard_stream stream;
     char *body; /* JSON, without the fields that are added at each sending */
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */
@@ -52,10 +55,11 @@ size_t yard_request_size(const pathyard_request *submitted);
 /* Only copies, since it runs in the game's tick. NULL if memory ran out. */
 yard_client_request *yard_request_create(const pathyard_request *submitted);
 
-/* Makes the body. On false, the result has the error. */
-bool yard_request_prepare(yard_client_request *request);
+/* Takes the given JSON for the body, unread. */
+void yard_request_keep_verbatim(yard_client_request *request);
 
-yard_stream yard_request_stream(const yard_client_request *request);
+/* Makes the body, unless it has one. On false, the result has the error. */
+bool yard_request_prepare(yard_client_request *request);
 
 /* With its result, if it has that still. */
 void yard_request_destroy(yard_client_request *request);

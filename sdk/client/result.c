@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "sdk/client/members.h"
+#include "sdk/client/verbatim.h"
 
 static void clear(pathyard_result *result)
 {
@@ -111,7 +112,10 @@ bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes t
     const json_t *error = json_object_get(reply, "error");
     start_again(result, yard_text_in(error, "code"), yard_text_in(error, "message"),
                 yard_text_in(reply, "version"));
-    result->json = strndup(text.at, text.size);
+    result->json = malloc(text.size + 1);
+    if (!result->json)
+        return false;
+    *(char *)mempcpy(result->json, text.at, text.size) = '\0';
     result->bytes = text.size;
     const json_t *list = json_object_get(reply, "results");
     size_t count = json_array_size(list);
@@ -121,7 +125,7 @@ bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes t
     for (size_t i = 0; i < count; i++)
         if (!read_answer(result, json_array_get(list, i), &result->answers[i]))
             return false;
-    return result->json != NULL;
+    return true;
 }
 
 void yard_result_fail(pathyard_result *result, const char *code, const char *message)
@@ -166,6 +170,16 @@ const char *pathyard_result_version(const pathyard_result *result)
 const char *pathyard_result_json(const pathyard_result *result)
 {
     return result->json ? result->json : "{\"status\":\"error\"}";
+}
+
+yard_bytes yard_result_bytes(const pathyard_result *result)
+{
+    return (yard_bytes){result->json, result->bytes};
+}
+
+bool yard_result_is_disconnected(const pathyard_result *result)
+{
+    return strcmp(result->code, YARD_DISCONNECTED) == 0;
 }
 
 size_t pathyard_result_count(const pathyard_result *result)

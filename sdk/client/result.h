@@ -18,15 +18,15 @@ struct pathyard_result {
     TAILQ_ENTRY(pathyard_result) in_ready;
 
     /* The I/O thread's part, until it is ready. */
-    char code[32], message[256], version[YARD_ID_TEXT_SIZE];
+    char code[32], message[512], version[YARD_ID_TEXT_SIZE];
     char *json;
     pathyard_answer *answers;
     size_t count;
     size_t bytes; /* of all that it owns */
 };
 
-/* Fills it from a reply and that reply's text, all but the stored fields. Any earlier content
- * goes. False if memory ran out. */
+/* Fills it from a reply and that reply's text, all but the stored fields. `reply` may be
+ * NULL, to keep only the text. Any earlier content goes. False if memory ran out. */
 bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes text);
 
 /* Fills it with an error of the client's own. */

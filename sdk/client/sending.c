@@ -28,8 +28,7 @@ void yard_io_thread_sweep(yard_io_thread *io_thread)
             /* Until recovery is over, the ID may be from another Redis. */
             if (stage == YARD_SENT && job->result->is_cancelled && !io_thread->must_recover) {
                 yard_command_send(io_thread->commands, "XDEL",
-                                  yard_key(yard_stream_name(yard_request_stream(job))),
-                                  job->stream_id);
+                                  yard_key(yard_stream_name(job->stream)), job->stream_id);
                 deletions++;
             }
             if (!end_if_unwanted(in_flight, job, now_ms) && stage == YARD_RESTING &&
@@ -59,6 +58,10 @@ static verdict judge(yard_io_thread *io_thread, yard_client_request *request, bo
     yard_in_flight *in_flight = &io_thread->in_flight;
     if (request->kind == YARD_REQUEST_EDIT)
         return judge_edit(io_thread, request, now_ms);
+    if (request->kind == YARD_REQUEST_FETCH) {
+        yard_io_thread_fetch(io_thread, request);
+        return ENDED;
+    }
     yard_mark *mark = yard_marks_find(&in_flight->marks, request->world);
     if (request->kind == YARD_REQUEST_ACCEPT) {
         yard_marks_remove(&in_flight->marks, mark);

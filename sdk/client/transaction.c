@@ -13,7 +13,7 @@ enum {
     MIN_REFUSED_MS = 2000,
 };
 
-/* The body's opening brace, and the fields that the client adds. */
+/* The fields that the client adds, after an opening brace that replaces the body's own. */
 static yard_bytes open_body(const yard_io_thread *io_thread, const yard_client_request *request,
                             uint64_t now_ms, char text[ADDED_FIELDS_SIZE])
 {
@@ -39,14 +39,15 @@ static void add_entry(yard_io_thread *io_thread, const yard_client_request *requ
 {
     char opening[ADDED_FIELDS_SIZE];
     char digits[YARD_ID_TEXT_SIZE];
-    yard_command_add(io_thread->commands, "XADD",
-                     yard_key(yard_stream_name(yard_request_stream(request))), "*", "client",
-                     io_thread->name.text, "id",
+    yard_concatenation body = io_thread->is_verbatim
+                                  ? yard_joined(yard_bytes_of(request->body), (yard_bytes){0})
+                                  : yard_joined(open_body(io_thread, request, now_ms, opening),
+                                                yard_bytes_of(request->body + 1));
+    yard_command_add(io_thread->commands, "XADD", yard_key(yard_stream_name(request->stream)), "*",
+                     "client", io_thread->name.text, "id",
                      yard_joined(yard_bytes_of(request->result ? "" : YARD_REPLAY_ID),
                                  (yard_bytes){digits, yard_number_format(request->number, digits)}),
-                     "body",
-                     yard_joined(open_body(io_thread, request, now_ms, opening),
-                                 yard_bytes_of(request->body + 1)));
+                     "body", body);
     if (!request->given.data) {
         yard_command_end(io_thread->commands);
         return;
@@ -154,8 +155,8 @@ void yard_transact(yard_io_thread *io_thread, const yard_batch *batch, uint64_t 
     if (first->refusals > 0 && !has_room(io_thread->commands)) {
         first->refusals = 1; /* all requests are refused, so start counting again */
         first->first_refused_ms = now_ms;
-    } else if (is_refused(io_thread, batch, now_ms) && batch->count == 1 &&
-               first->bytes > PROBE_BYTES) {
+    } else if (is_refused(io_thread, batch, now_ms) && !io_thread->is_verbatim &&
+               batch->count == 1 && first->bytes > PROBE_BYTES) {
         note_refusal(io_thread, first, now_ms);
     }
 }

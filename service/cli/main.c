@@ -68,9 +68,9 @@ static int read_flag(yard_call *call, const yard_option_list *options, char ***n
 
 static bool read_timeout(yard_call *call)
 {
-    enum { USUAL_S = 30, LONGEST_S = 86400 };
+    enum { DEFAULT_S = 30, MAX_S = 86400 };
     double seconds;
-    if (!yard_call_number(call, "timeout", (yard_number_rule){USUAL_S, 0.001, LONGEST_S, "seconds"},
+    if (!yard_call_number(call, "timeout", (yard_number_rule){DEFAULT_S, 0.001, MAX_S, "seconds"},
                           &seconds))
         return false;
     call->timeout_ms = (uint32_t)(seconds * 1000);
@@ -97,9 +97,7 @@ static int read_and_run(yard_call *call, char **next, yard_flag *flags)
         return yard_call_misuse(call, "too few arguments");
     if (call->word_count > call->command->max_words)
         return yard_call_misuse(call, "too many arguments");
-    /* Any timeout will do where no reply is waited for. */
-    bool waits = !yard_call_option(call, "map") && !yard_call_option(call, "dry-run");
-    if (waits && !read_timeout(call))
+    if (!read_timeout(call))
         return YARD_EXIT_USAGE;
     call->sources.file = yard_call_option(call, "config");
     yard_settings_error error;

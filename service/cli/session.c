@@ -1,5 +1,6 @@
 #include "service/cli/session.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,24 +16,25 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
     if (!url)
         return false;
     char why[512];
-    session->requester = yard_requester_connect(
+    session->client = yard_client_open_verbatim(
         url, partition, (uint32_t)call->settings.redis_timeout, why, sizeof why);
-    if (!session->requester)
+    if (!session->client)
         yard_complain("%s", why);
-    return session->requester != NULL;
+    return session->client != NULL;
 }
 
 bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world)
 {
     *session = (yard_session){
-        .offline = yard_engine_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
-    if (!session->offline) {
+        .engine = yard_engine_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
+    if (!session->engine) {
         yard_complain("out of memory");
         return false;
     }
     json_t *reply = yard_session_create_world(session, world, map, false);
     bool ok = reply != NULL;
     json_decref(reply);
+    session->engine_requests = 0;
     return ok;
 }
 
@@ -48,47 +50,54 @@ bool yard_session_open_map(yard_session *session, const yard_call *call, const c
 
 void yard_session_close(yard_session *session)
 {
-    yard_requester_close(session->requester);
-    yard_engine_destroy(session->offline);
-    json_decref(session->offline_reply);
+    pathyard_close(session->client);
+    yard_engine_destroy(session->engine);
+    json_decref(session->engine_reply);
 }
 
-static json_t *answer_offline(yard_engine *offline, const yard_request *request)
+static bool check_submitted(uint64_t id)
 {
-    yard_engine_reply answer =
-        request->stream == YARD_STREAM_EDITS
-            ? yard_engine_edit(offline, request->body, request->data, request->data_size)
-            : yard_engine_job(offline, request->body);
-    json_t *reply = json_loadb(answer.json, answer.size, 0, NULL);
-    json_object_set_new(reply, "id", json_string(request->id));
-    return reply;
+    return id != 0 || !yard_complain(errno == EINVAL ? "the request is over the limit of 256 MiB"
+                                                     : "out of memory");
 }
 
-bool yard_session_send(yard_session *session, const yard_request *request)
+bool yard_session_send(yard_session *session, yard_stream stream, const char *body, yard_bytes data)
 {
-    if (session->offline) {
-        json_decref(session->offline_reply);
-        session->offline_reply = answer_offline(session->offline, request);
-    } else if (!yard_requester_send(session->requester, request)) {
-        yard_complain("%s", yard_requester_error(session->requester));
-        return false;
-    }
+    if (session->client)
+        return check_submitted(yard_client_send(session->client, stream, body, data, NULL));
+    yard_engine_reply answer = stream == YARD_STREAM_EDITS
+                                   ? yard_engine_edit(session->engine, body, data.at, data.size)
+                                   : yard_engine_job(session->engine, body);
+    json_decref(session->engine_reply);
+    session->engine_reply = json_loadb(answer.json, answer.size, 0, NULL);
+    json_object_set_new(session->engine_reply, "id",
+                        json_sprintf("%zu", ++session->engine_requests));
     return true;
+}
+
+pathyard_result *yard_session_wait(yard_session *session)
+{
+    pathyard_result *result = pathyard_wait(session->client, (int)session->timeout_ms);
+    if (result && !yard_result_is_disconnected(result))
+        return result;
+    yard_complain("%s", result ? pathyard_result_message(result) : YARD_NO_REPLY_MESSAGE);
+    pathyard_result_free(result);
+    return NULL;
 }
 
 json_t *yard_session_receive(yard_session *session)
 {
-    json_t *reply = session->offline_reply;
-    session->offline_reply = NULL;
-    const char *cause = "";
-    if (session->requester) {
-        char *text = yard_requester_wait(session->requester, session->timeout_ms);
-        reply = text ? json_loads(text, 0, NULL) : NULL;
-        cause = yard_requester_error(session->requester);
-        free(text);
+    json_t *reply = session->engine_reply;
+    session->engine_reply = NULL;
+    if (session->client) {
+        pathyard_result *result = yard_session_wait(session);
+        if (!result)
+            return NULL;
+        reply = json_loads(pathyard_result_json(result), 0, NULL);
+        pathyard_result_free(result);
     }
     if (!reply)
-        yard_complain("%s", cause[0] ? cause : "cannot read the reply");
+        yard_complain("cannot read the reply");
     return reply;
 }
 
@@ -118,8 +127,8 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
         yard_complain("an argument is not UTF-8, or memory ran out");
         return NULL;
     }
-    yard_request request = {stream, "1", text, data.at, data.size};
-    json_t *reply = yard_session_send(session, &request) ? yard_session_receive(session) : NULL;
+    json_t *reply =
+        yard_session_send(session, stream, text, data) ? yard_session_receive(session) : NULL;
     free(text);
     const char *code;
     const char *message;
@@ -143,17 +152,24 @@ bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, ya
 
 char *yard_session_get(yard_session *session, const char *key, size_t *size)
 {
-    if (session->offline) {
-        const void *field = yard_engine_field(session->offline, key, size);
-        char *copy = field ? malloc(*size + 1) : NULL;
-        if (!copy)
-            yard_complain("cannot read the field");
-        return copy ? memcpy(copy, field, *size) : NULL;
-    }
-    char *bytes = yard_requester_get(session->requester, key, size);
-    if (!bytes)
-        yard_complain("%s", yard_requester_error(session->requester));
-    return bytes;
+    yard_bytes field = {0};
+    pathyard_result *result = NULL;
+    if (session->engine)
+        field.at = yard_engine_field(session->engine, key, &field.size);
+    else if (key && !(check_submitted(yard_client_fetch(session->client, key, NULL)) &&
+                      (result = yard_session_wait(session))))
+        return NULL;
+    const char *error =
+        result && pathyard_result_error(result) ? pathyard_result_message(result) : NULL;
+    if (result && !error)
+        field = yard_result_bytes(result);
+    char *copy = field.at ? malloc(field.size + 1) : NULL;
+    if (copy)
+        memcpy(copy, field.at, *size = field.size);
+    else
+        yard_complain("%s", error ? error : "cannot read the field");
+    pathyard_result_free(result);
+    return copy;
 }
 
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,

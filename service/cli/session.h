@@ -1,18 +1,21 @@
-/* How a command talks to a partition: through Redis, or to one of its own that holds a map file.
- * Every call that fails has complained already. */
+/* How a command talks to a partition: through Redis, or in its own process if it was given a map
+ * file. Every call that fails has complained already. */
 #pragma once
 #include <jansson.h>
 
 #include "maps/formats/map.h"
-#include "queue/request.h"
+#include "sdk/client/verbatim.h"
 #include "service/cli/command.h"
 #include "workers/engine/engine.h"
 
-/* Either `requester` or `offline` is set. Close it whether or not it opened. */
+/* Either `client` or `engine` is set. Close it whether or not it opened. */
 typedef struct {
-    yard_requester *requester;
-    yard_engine *offline;
-    json_t *offline_reply; /* sent for, and not yet received */
+    union {
+        pathyard_client *client, *requester;
+    };
+    yard_engine *engine;
+    json_t *engine_reply; /* not yet received */
+    size_t engine_requests;
     uint32_t timeout_ms;
 } yard_session;
 
@@ -27,8 +30,14 @@ bool yard_session_open_map(yard_session *session, const yard_call *call, const c
 
 void yard_session_close(yard_session *session);
 
-/* Through Redis, any number of requests may await replies. A session with a map holds one. */
-bool yard_session_send(yard_session *session, const yard_request *request);
+/* Takes the next `id`, from 1. Through Redis, any number of requests may await replies. A session
+ * with a map holds one. */
+bool yard_session_send(yard_session *session, yard_stream stream, const char *body,
+                       yard_bytes data);
+
+/* Through Redis: the next result, which the caller frees. NULL if none came in time or the
+ * connection failed. */
+pathyard_result *yard_session_wait(yard_session *session);
 
 /* The next reply to come, whatever its status, which the caller owns. */
 json_t *yard_session_receive(yard_session *session);
@@ -43,7 +52,8 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
 /* The same, where all that matters is whether the status is "ok". */
 bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, yard_bytes data);
 
-/* The flow field that a reply named, which the caller frees. */
+/* The flow field that a reply named, which the caller frees. No request may be awaiting its reply.
+ */
 char *yard_session_get(yard_session *session, const char *key, size_t *size);
 
 json_t *yard_session_create_world(yard_session *session, const char *world, const yard_map *map,

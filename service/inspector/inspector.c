@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "queue/request.h"
+#include "sdk/client/verbatim.h"
 #include "service/base/complain.h"
 #include "service/inspector/assets.h"
 #include "service/inspector/overview.h"
@@ -90,30 +90,27 @@ static void run_job(const yard_inspector *inspector, const char *partition, cons
                     yard_page *page)
 {
     char why[512];
-    yard_requester *requester =
-        yard_requester_connect(inspector->redis_url, partition,
-                               (uint32_t)inspector->settings->redis_timeout, why, sizeof why);
-    bool is_waiting =
-        requester &&
-        yard_requester_send(requester, &(yard_request){YARD_STREAM_JOBS, "1", body, NULL, 0}) &&
-        yard_requester_flush(requester);
-    char *reply = NULL;
-    for (int waited = 0; is_waiting && waited < LONGEST_WAIT_MS && !inspector->is_stopping;
-         waited += WAIT_SLICE_MS) {
-        reply = yard_requester_wait(requester, WAIT_SLICE_MS);
-        is_waiting = !reply && yard_requester_timed_out(requester);
-    }
-    if (reply) {
+    pathyard_client *client =
+        yard_client_open_verbatim(inspector->redis_url, partition,
+                                  (uint32_t)inspector->settings->redis_timeout, why, sizeof why);
+    bool is_sent =
+        client && yard_client_send(client, YARD_STREAM_JOBS, body, (yard_bytes){0}, NULL);
+    pathyard_result *result = NULL;
+    for (int waited = 0; is_sent && !result && waited < LONGEST_WAIT_MS && !inspector->is_stopping;
+         waited += WAIT_SLICE_MS)
+        result = pathyard_wait(client, WAIT_SLICE_MS);
+    if (result && !yard_result_is_disconnected(result)) {
         page->content_type = "application/json";
-        fputs(reply, page->out);
+        fputs(pathyard_result_json(result), page->out);
     } else {
         refuse(page, MHD_HTTP_SERVICE_UNAVAILABLE,
-               is_waiting  ? "no worker answered in time"
-               : requester ? yard_requester_error(requester)
-                           : why);
+               result    ? pathyard_result_message(result)
+               : is_sent ? "no worker answered in time"
+               : client  ? "out of memory"
+                         : why);
     }
-    free(reply);
-    yard_requester_close(requester);
+    pathyard_result_free(result);
+    pathyard_close(client);
 }
 
 /* The first if the request names none; NULL if it names one that is not served. */

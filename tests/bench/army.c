@@ -12,7 +12,7 @@ typedef struct {
     yard_cell target, units[SQUAD_UNITS];
 } squad;
 
-static void ask_directions(yard_requester *client, const squad *troops, int number)
+static void ask_directions(pathyard_client *client, squad *troops)
 {
     body request;
     body_begin(&request, "field", ",\"at\":[");
@@ -20,19 +20,15 @@ static void ask_directions(yard_requester *client, const squad *troops, int numb
         body_add_cell(&request, i, troops->units[i]);
     fprintf(request.out, "],\"queries\":[{\"to\":[%d,%d]}]", troops->target.x, troops->target.y);
     char *text = body_end(&request, "");
-    char id[16];
-    snprintf(id, sizeof id, "%d", number);
-    yard_requester_send(client, &(yard_request){YARD_STREAM_JOBS, id, text, NULL, 0});
+    yard_client_send(client, YARD_STREAM_JOBS, text, (yard_bytes){0}, troops);
     free(text);
 }
 
 /* Returns how many units moved. A squad whose target has been built on gets no values. */
-static size_t march(const grid *map, squad *squads, char *reply)
+static size_t march(const grid *map, pathyard_result *result)
 {
-    if (!reply || !strstr(reply, "\"results\""))
-        die("a job failed: %s", reply ? reply : "no reply");
-    squad *troops = &squads[strtol(reply + strlen("{\"id\":\""), NULL, 10)];
-    char *next = strstr(reply, "\"values\":");
+    squad *troops = pathyard_result_user(result);
+    char *next = strstr(pathyard_result_json(result), "\"values\":");
     size_t moved = 0;
     for (size_t i = 0; next && i < SQUAD_UNITS; i++) {
         unsigned long direction = strtoul(strpbrk(next, "[,") + 1, &next, 10);
@@ -43,7 +39,7 @@ static size_t march(const grid *map, squad *squads, char *reply)
             die("a unit walked into a wall");
         moved++;
     }
-    free(reply);
+    pathyard_result_free(result);
     return moved;
 }
 
@@ -69,9 +65,9 @@ void bench_army(const char *path)
         grid_fill(map, wall, 0);
         service_round_trip(running.client, YARD_STREAM_EDITS, wall_body(wall, 0));
         for (int i = 0; i < SQUADS; i++)
-            ask_directions(running.client, &squads[i], i);
+            ask_directions(running.client, &squads[i]);
         for (int i = 0; i < SQUADS; i++)
-            moved += march(map, squads, yard_requester_wait(running.client, 60000));
+            moved += march(map, service_receive(running.client));
         ticks[tick] = wall_now() - began;
     }
     double cpu = (service_cpu(&running) - cpu_before) / TICKS;

@@ -14,12 +14,12 @@
 
 enum { PATIENCE_MS = 120000 };
 
-yard_requester *service_connect(const service *running, const char *partition)
+pathyard_client *service_connect(const service *running, const char *partition)
 {
     char why[256];
     for (int attempt = 0; attempt < 500; attempt++, usleep(10000)) {
-        yard_requester *client =
-            yard_requester_connect(running->url, partition, PATIENCE_MS, why, sizeof why);
+        pathyard_client *client =
+            yard_client_open_verbatim(running->url, partition, PATIENCE_MS, why, sizeof why);
         if (client)
             return client;
     }
@@ -74,10 +74,10 @@ service service_start(const grid *map)
     /* So that no figure is the disk's. */
     ask_redis(&running, (const char *[]){"CONFIG", "SET", "appendonly", "no", NULL});
     char *request = create_body(map);
-    yard_requester_send(running.client, &(yard_request){YARD_STREAM_EDITS, "1", request,
-                                                        map->terrain, grid_area(map)});
+    yard_client_send(running.client, YARD_STREAM_EDITS, request,
+                     (yard_bytes){(const char *)map->terrain, grid_area(map)}, NULL);
     free(request);
-    free(service_receive(running.client));
+    pathyard_result_free(service_receive(running.client));
     scenario any = {.steps = &(scenario_step){.patch = -1}, .step_count = 1};
     service_round_trip(running.client, YARD_STREAM_JOBS, scenario_job(&any, "path", "", 1));
     return running;
@@ -91,31 +91,30 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 
 void service_stop(service *running)
 {
-    yard_requester_close(running->client);
+    pathyard_close(running->client);
     kill(running->process, SIGTERM);
     waitpid(running->process, NULL, 0);
     nftw(running->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-void service_send(yard_requester *client, yard_stream stream, char *request)
+void service_send(pathyard_client *client, yard_stream stream, char *request)
 {
-    yard_requester_send(client, &(yard_request){stream, "1", request, NULL, 0});
+    yard_client_send(client, stream, request, (yard_bytes){0}, NULL);
     free(request);
 }
 
-char *service_receive(yard_requester *client)
+pathyard_result *service_receive(pathyard_client *client)
 {
-    static const char success[] = "{\"id\":\"1\",\"status\":\"ok\"";
-    char *reply = yard_requester_wait(client, PATIENCE_MS);
-    if (!reply || strncmp(reply, success, strlen(success)) != 0)
-        die("%s", reply ? reply : yard_requester_error(client));
-    return reply;
+    pathyard_result *result = pathyard_wait(client, PATIENCE_MS);
+    if (!result || pathyard_result_error(result))
+        die("%s", result ? pathyard_result_json(result) : YARD_NO_REPLY_MESSAGE);
+    return result;
 }
 
-double service_round_trip(yard_requester *client, yard_stream stream, char *request)
+double service_round_trip(pathyard_client *client, yard_stream stream, char *request)
 {
     double began = wall_now();
     service_send(client, stream, request);
-    free(service_receive(client));
+    pathyard_result_free(service_receive(client));
     return wall_now() - began;
 }

@@ -31,10 +31,10 @@ def test_help_and_misuse(run):
     assert "must begin with redis://" in run("serve", "--redis", "localhost", status=1)
 
 
-def test_any_timeout_will_do_where_nothing_is_waited_for(run, folder):
+def test_a_timeout_is_checked_even_where_nothing_is_waited_for(run, folder):
     (folder / "map.txt").write_text("...\n")
-    assert "would load" in run("load", "w", "map.txt", "--dry-run", "--timeout", "0")
-    assert "cost" in run("path", "--map", "map.txt", "0,0", "2,0", "--timeout", "0")
+    assert "--timeout" in run("load", "w", "map.txt", "--dry-run", "--timeout", "0", status=2)
+    assert "--timeout" in run("path", "--map", "map.txt", "0,0", "2,0", "--timeout", "0", status=2)
 
 
 def test_questions_about_a_map_file(run, keep, folder):

@@ -112,3 +112,23 @@ def test_with_no_worker_it_says_what_was_sent(send, server):
     _, errors = send(*flags, text=as_lines(STORY), status=1)
     assert "stdin:1: no reply from here on; 1 may still be carried out, and 2 were not" in errors
     assert server.redis.keys() == [b"pathyard:{main}:bulk"]
+
+
+def test_requests_reach_redis_as_they_were_written(send, server):
+    requests = [CREATE, {**path_job("keep"), "deadline_ms": 60000}]
+    send("--timeout", "0.001", "--redis", server.url, text=as_lines(requests), status=1)
+    for number, (stream, request) in enumerate(zip(["edits", "jobs"], requests), 1):
+        ((_, entry),) = server.redis.xrange(f"pathyard:{{main}}:{stream}")
+        assert entry[b"body"].decode() == json.dumps(request, separators=(",", ":"))
+        assert int(entry[b"id"]) == number
+        assert not entry[b"client"].startswith(b"libpathyard")
+
+
+def test_it_does_not_wait_for_a_redis_that_is_full_or_away(send, server):
+    flags = ["--timeout", "86400", "--redis", server.url]
+    server.redis.config_set("maxmemory", 1)
+    replies, errors = send(*flags, text=as_lines(STORY), status=1)
+    assert replies == [] and "OOM" in errors
+    server.stop()
+    _, errors = send(*flags, text=as_lines(STORY), status=1)
+    assert errors.startswith("pathyard: Redis at ") and len(errors.splitlines()) == 1

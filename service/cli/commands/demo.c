@@ -1,7 +1,6 @@
 /* A tour, on a Redis and a worker of its own that are gone afterwards. */
 #include <ftw.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/base/clock.h"
 #include "service/cli/scene.h"
@@ -105,25 +104,27 @@ static char *random_batch(const char *world, unsigned *seed)
 static bool show_throughput(yard_session *session)
 {
     unsigned seed = 1;
+    char *bodies[BATCHES];
+    for (int i = 0; i < BATCHES; i++)
+        bodies[i] = random_batch(matches[i % MATCHES], &seed);
+    uint64_t began_us = yard_clock_us();
     bool ok = true;
-    for (int i = 0; ok && i < BATCHES; i++) {
-        char *body = random_batch(matches[i % MATCHES], &seed);
-        ok = body && yard_requester_send(session->requester,
-                                         &(yard_request){YARD_STREAM_JOBS, "1", body, NULL, 0});
-        free(body);
+    for (int i = 0; i < BATCHES; i++) {
+        ok = ok &&
+             (bodies[i] ? yard_session_send(session, YARD_STREAM_JOBS, bodies[i], (yard_bytes){0})
+                        : !yard_complain("out of memory"));
+        free(bodies[i]);
     }
-    uint64_t began_us = yard_clock_us(); /* nothing is sent until the first wait */
     for (int i = 0; ok && i < BATCHES; i++) {
-        char *reply = yard_requester_wait(session->requester, session->timeout_ms);
-        ok = reply && strstr(reply, "\"results\"");
-        free(reply);
+        pathyard_result *result = yard_session_wait(session);
+        ok = result && (!pathyard_result_error(result) ||
+                        !yard_complain("a batch failed: %s", pathyard_result_message(result)));
+        pathyard_result_free(result);
     }
     double seconds = (double)(yard_clock_us() - began_us) / 1e6;
     if (ok)
         printf("\n%d random paths through Redis in %.2f s: %.0f a second.\n",
                BATCHES * BATCH_QUERIES, seconds, BATCHES * BATCH_QUERIES / seconds);
-    else
-        yard_complain("a batch failed: %s", yard_requester_error(session->requester));
     return ok;
 }
 

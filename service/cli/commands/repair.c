@@ -143,7 +143,7 @@ const yard_command yard_command_skip = {
 static bool print_reply(const char *text)
 {
     if (!text)
-        return !yard_complain("no reply came in time; is a worker serving this partition?");
+        return !yard_complain(YARD_NO_REPLY_MESSAGE);
     puts(text);
     json_t *reply = json_loads(text, 0, NULL);
     const char *code;

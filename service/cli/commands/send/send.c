@@ -21,7 +21,7 @@ typedef struct {
 static bool may_send_next(const sending *run)
 {
     size_t unprinted = run->sent - run->printed;
-    if (run->sent == run->requests.count || unprinted == (run->session.offline ? 1 : WINDOW))
+    if (run->sent == run->requests.count || unprinted == (run->session.engine ? 1 : WINDOW))
         return false;
     /* A job may see later edits, so an edit waits for the jobs that were written before it. */
     const yard_given_request *next = &run->requests.items[run->sent];
@@ -31,14 +31,12 @@ static bool may_send_next(const sending *run)
 static bool send_next(sending *run)
 {
     const yard_given_request *given = &run->requests.items[run->sent++];
-    char id[YARD_ID_TEXT_SIZE];
-    snprintf(id, sizeof id, "%zu", run->sent);
     char *body = json_dumps(given->body, JSON_COMPACT);
     if (!body)
         return yard_request_blame(given, "out of memory");
-    yard_request request = {yard_request_is_edit(given) ? YARD_STREAM_EDITS : run->job_stream, id,
-                            body, given->data.items, given->data.count};
-    bool ok = yard_session_send(&run->session, &request);
+    bool ok = yard_session_send(&run->session,
+                                yard_request_is_edit(given) ? YARD_STREAM_EDITS : run->job_stream,
+                                body, (yard_bytes){given->data.items, given->data.count});
     free(body);
     return ok;
 }
@@ -64,13 +62,8 @@ static bool receive_next(sending *run)
     json_t *reply = yard_session_receive(&run->session);
     if (!reply)
         return false;
-    const char *id = json_string_value(json_object_get(reply, "id"));
-    size_t number = id ? strtoul(id, NULL, 10) : 0;
-    /* A Redis failover can repeat a reply. */
-    if (number > run->printed && number <= run->sent && !run->early[(number - 1) % WINDOW])
-        run->early[(number - 1) % WINDOW] = reply;
-    else
-        json_decref(reply);
+    size_t number = strtoul(json_string_value(json_object_get(reply, "id")), NULL, 10);
+    run->early[(number - 1) % WINDOW] = reply;
     print_ready_replies(run);
     return true;
 }

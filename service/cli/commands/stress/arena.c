@@ -155,7 +155,7 @@ bool yard_arena_close(yard_arena *arena, yard_session *session)
         char body[2 * YARD_MAX_NAME];
         snprintf(body, sizeof body, "{\"op\":\"world.delete\",\"world\":\"%s\"}",
                  world_name(arena, i).text);
-        ok = yard_session_send(session, &(yard_request){YARD_STREAM_EDITS, "1", body, NULL, 0});
+        ok = yard_session_send(session, YARD_STREAM_EDITS, body, (yard_bytes){0});
     }
     if (session->timeout_ms > CLEANING_TIMEOUT_MS)
         session->timeout_ms = CLEANING_TIMEOUT_MS;

@@ -1,5 +1,5 @@
 /* The worlds that `stress` works on: a fork for each shard, so that a user's world is only read.
- * They have a TTL, in case the run is killed. Once open, any thread may read the arena. */
+ * They have a TTL, in case the run is killed. */
 #pragma once
 #include "maps/base/geometry.h"
 #include "queue/member.h"

@@ -7,8 +7,7 @@
 
 #define USUAL_MIX "path=80,reach=10,field=2,edit=8"
 
-/* Each connection takes a file descriptor, and a process usually has 1,024. */
-enum { MAX_CONNECTIONS = 1000, MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
+enum { MAX_IN_FLIGHT = 1000, MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
 
 const char *const yard_stress_kind_names[] = {"path", "reach", "field", "edit"};
 
@@ -87,19 +86,19 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     const char *mix = yard_call_option(call, "mix");
     *plan = (yard_stress_plan){.world = call->word_count ? call->words[0] : NULL,
                                .profile = profile ? profile : "default"};
-    const yard_number_rule connections = {4, 1, MAX_CONNECTIONS, NULL};
+    const yard_number_rule in_flight = {4, 1, MAX_IN_FLIGHT, NULL};
     size_t side;
     if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : USUAL_MIX) ||
-        !read_count(call, "shards", connections, &plan->shards) ||
-        !read_count(call, "in-flight", connections, &plan->in_flight) ||
+        !read_count(call, "shards", in_flight, &plan->shards) ||
+        !read_count(call, "in-flight", in_flight, &plan->in_flight) ||
         !read_count(call, "batch", (yard_number_rule){16, 1, 100000, NULL}, &plan->batch) ||
         !read_count(call, "size", (yard_number_rule){512, 16, YARD_MAX_SIDE, NULL}, &side))
         return false;
     plan->side = (int32_t)side;
     if (plan->world && yard_call_option(call, "size"))
         return !yard_complain("--size is for a simulated world; leave out either it or WORLD");
-    return plan->shards * plan->in_flight <= MAX_CONNECTIONS ||
+    return plan->shards * plan->in_flight <= MAX_IN_FLIGHT ||
            !yard_complain(
                "--shards times --in-flight is over %d; lower one, or run several at once",
-               MAX_CONNECTIONS);
+               MAX_IN_FLIGHT);
 }

@@ -7,7 +7,7 @@
 #include "maps/base/clock.h"
 #include "service/cli/commands/stress/traffic.h"
 
-enum { LANE_STACK_BYTES = 1 << 20 };
+enum { SIGNAL_CHECK_US = 5000 };
 
 static double seconds_so_far(const yard_traffic *traffic)
 {
@@ -19,7 +19,7 @@ static double number_in(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-static void print_progress(yard_traffic *traffic)
+static void print_progress(const yard_traffic *traffic)
 {
     double seconds = seconds_so_far(traffic);
     json_t *figures = yard_tally_as_json(&traffic->tally, &traffic->plan, seconds);
@@ -71,67 +71,44 @@ static json_int_t count_unsent(const yard_traffic *traffic, double seconds)
     return (json_int_t)fmax(0, fmin(due, (double)plan->max_requests) - (double)traffic->sent);
 }
 
-static json_t *make_report(yard_traffic *traffic, double seconds)
+static json_t *make_report(const yard_traffic *traffic, bool was_interrupted)
 {
     const yard_stress_plan *plan = &traffic->plan;
+    double seconds = seconds_so_far(traffic);
     json_t *report = json_pack(
         "{s:s?,s:i,s:i,s:I,s:I,s:I,s:o,s:f,s:b,s:I}", "world", plan->world, "width",
         traffic->arena.bounds.width, "height", traffic->arena.bounds.height, "shards",
         (json_int_t)plan->shards, "in_flight", (json_int_t)plan->in_flight, "batch",
         (json_int_t)plan->batch, "rate", plan->rate > 0 ? json_real(plan->rate) : json_null(),
-        "seconds", seconds, "interrupted", (bool)traffic->should_stop, "unsent",
+        "seconds", seconds, "interrupted", was_interrupted || traffic->has_failed, "unsent",
         count_unsent(traffic, seconds));
     json_object_update_new(report, yard_tally_as_json(&traffic->tally, plan, seconds));
     return report;
 }
 
-/* Returns how many started. */
-static size_t start_lanes(yard_traffic *traffic, yard_lane *lanes, size_t count)
+/* True if one of the signals ended the run. */
+static bool run(yard_traffic *traffic, const sigset_t *signals)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, LANE_STACK_BYTES);
-    traffic->running_lanes = count;
-    traffic->began_us = yard_clock_us();
-    size_t started = 0;
-    while (started < count &&
-           pthread_create(&lanes[started].thread, &attributes, yard_lane_run, &lanes[started]) == 0)
-        started++;
-    pthread_attr_destroy(&attributes);
-    if (started < count)
-        yard_traffic_fail(traffic, "cannot start a thread; lower --shards or --in-flight");
-    return started;
-}
-
-static void watch(yard_traffic *traffic, const sigset_t *signals)
-{
-    const struct timespec interval = {.tv_nsec = 5000000};
     double next_progress_s = 1;
-    while (traffic->running_lanes > 0 && !traffic->should_stop) {
-        if (sigtimedwait(signals, NULL, &interval) > 0)
-            traffic->should_stop = true;
+    while (yard_traffic_run(traffic, SIGNAL_CHECK_US)) {
+        if (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+            return true;
         if (seconds_so_far(traffic) >= next_progress_s) {
             print_progress(traffic);
             next_progress_s = floor(seconds_so_far(traffic)) + 1;
         }
     }
+    return false;
 }
 
-static bool run_and_report(yard_traffic *traffic, yard_lane *lanes, size_t count, bool as_json)
+static bool run_and_report(yard_traffic *traffic, bool as_json)
 {
-    /* Blocked before any thread starts, so that only this one sees them. */
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    size_t started = start_lanes(traffic, lanes, count);
-    watch(traffic, &signals);
-    double seconds = seconds_so_far(traffic);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(lanes[i].thread, NULL);
-
-    json_t *report = make_report(traffic, seconds);
+    json_t *report = make_report(traffic, run(traffic, &signals));
     if (!report)
         return !yard_complain("out of memory");
     if (as_json)
@@ -142,26 +119,6 @@ static bool run_and_report(yard_traffic *traffic, yard_lane *lanes, size_t count
     fflush(stdout);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL); /* a second Ctrl-C skips the cleaning up */
     return !traffic->has_failed && traffic->tally.all.errors == 0;
-}
-
-static bool run_lanes(yard_traffic *traffic, const yard_call *call)
-{
-    size_t shards = traffic->plan.shards;
-    size_t count = shards * traffic->plan.in_flight;
-    yard_lane *lanes = calloc(count, sizeof *lanes);
-    if (!lanes)
-        return !yard_complain("out of memory");
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        lanes[i].traffic = traffic;
-        lanes[i].world = yard_arena_shard_world(&traffic->arena, i % shards);
-        ok = yard_session_connect(&lanes[i].session, call);
-    }
-    ok = ok && run_and_report(traffic, lanes, count, yard_call_option(call, "json"));
-    for (size_t i = 0; i < count; i++)
-        yard_session_close(&lanes[i].session);
-    free(lanes);
-    return ok;
 }
 
 static int stress(yard_call *call)
@@ -176,7 +133,10 @@ static int stress(yard_call *call)
     yard_tally_init(&traffic->tally);
     yard_session session;
     bool ok = yard_session_connect(&session, call) &&
-              yard_arena_open(&traffic->arena, &session, &plan) && run_lanes(traffic, call);
+              yard_arena_open(&traffic->arena, &session, &plan) &&
+              yard_traffic_start(traffic, call) &&
+              run_and_report(traffic, yard_call_option(call, "json"));
+    yard_traffic_stop(traffic);
     ok = yard_arena_close(&traffic->arena, &session) && ok;
     yard_session_close(&session);
     yard_tally_destroy(&traffic->tally);

@@ -18,15 +18,13 @@ static uint64_t top_of(size_t bucket)
     return ((uint64_t)(bucket - shift * FINE + 1) << shift) - 1;
 }
 
-void yard_tally_init(yard_job_counts *tally)
+void yard_tally_init(yard_tally *tally)
 {
-    pthread_mutex_init(&tally->lock, NULL);
     tally->error_counts = json_object();
 }
 
-void yard_tally_destroy(yard_job_counts *tally)
+void yard_tally_destroy(yard_tally *tally)
 {
-    pthread_mutex_destroy(&tally->lock);
     json_decref(tally->error_counts);
 }
 
@@ -38,22 +36,18 @@ static void add_to_row(yard_tally_row *row, uint64_t latency_us)
         row->longest_us = latency_us;
 }
 
-void yard_tally_add_success(yard_job_counts *tally, yard_stress_kind kind, uint64_t latency_us)
+void yard_tally_add_success(yard_tally *tally, yard_stress_kind kind, uint64_t latency_us)
 {
-    pthread_mutex_lock(&tally->lock);
     add_to_row(&tally->kinds[kind], latency_us);
     add_to_row(&tally->all, latency_us);
-    pthread_mutex_unlock(&tally->lock);
 }
 
-void yard_tally_add_error(yard_job_counts *tally, yard_stress_kind kind, const char *code)
+void yard_tally_add_error(yard_tally *tally, yard_stress_kind kind, const char *code)
 {
-    pthread_mutex_lock(&tally->lock);
     tally->kinds[kind].errors++;
     tally->all.errors++;
     json_int_t count = json_integer_value(json_object_get(tally->error_counts, code));
     json_object_set_new(tally->error_counts, code, json_integer(count + 1));
-    pthread_mutex_unlock(&tally->lock);
 }
 
 /* The least latency that this many in a hundred did not exceed. */
@@ -81,14 +75,13 @@ static json_t *row_as_json(const yard_tally_row *row, uint64_t queries, double s
                      percentile_ms(row, 100));
 }
 
-json_t *yard_tally_as_json(yard_job_counts *tally, const yard_stress_plan *plan, double seconds)
+json_t *yard_tally_as_json(const yard_tally *tally, const yard_stress_plan *plan, double seconds)
 {
     const size_t queries_in[YARD_STRESS_KINDS] = {[YARD_STRESS_PATH] = plan->batch,
                                                   [YARD_STRESS_REACH] = plan->batch,
                                                   [YARD_STRESS_FIELD] = 1};
     json_t *kinds = json_object();
     uint64_t all_queries = 0;
-    pthread_mutex_lock(&tally->lock);
     for (size_t kind = 0; kind < YARD_STRESS_KINDS; kind++) {
         uint64_t queries = tally->kinds[kind].ok * queries_in[kind];
         all_queries += queries;
@@ -99,6 +92,5 @@ json_t *yard_tally_as_json(yard_job_counts *tally, const yard_stress_plan *plan,
     json_t *figures = json_pack("{s:o,s:o,s:o}", "kinds", kinds, "all",
                                 row_as_json(&tally->all, all_queries, seconds), "errors",
                                 json_deep_copy(tally->error_counts));
-    pthread_mutex_unlock(&tally->lock);
     return figures;
 }

@@ -1,7 +1,6 @@
-/* Counts and latencies of a run, in constant memory. Any thread may call these. */
+/* Counts and latencies of a run, in constant memory. */
 #pragma once
 #include <jansson.h>
-#include <pthread.h>
 
 #include "service/cli/commands/stress/plan.h"
 
@@ -14,17 +13,16 @@ typedef struct {
 } yard_tally_row;
 
 typedef struct {
-    pthread_mutex_t lock;
     yard_tally_row kinds[YARD_STRESS_KINDS], all;
     json_t *error_counts; /* by code */
-} yard_job_counts;
+} yard_tally;
 
 /* The tally must be zeroed. */
-void yard_tally_init(yard_job_counts *tally);
-void yard_tally_destroy(yard_job_counts *tally);
+void yard_tally_init(yard_tally *tally);
+void yard_tally_destroy(yard_tally *tally);
 
-void yard_tally_add_success(yard_job_counts *tally, yard_stress_kind kind, uint64_t latency_us);
-void yard_tally_add_error(yard_job_counts *tally, yard_stress_kind kind, const char *code);
+void yard_tally_add_success(yard_tally *tally, yard_stress_kind kind, uint64_t latency_us);
+void yard_tally_add_error(yard_tally *tally, yard_stress_kind kind, const char *code);
 
 /* The report's `kinds`, `all` and `errors`, in an object that the caller owns. */
-json_t *yard_tally_as_json(yard_job_counts *tally, const yard_stress_plan *plan, double seconds);
+json_t *yard_tally_as_json(const yard_tally *tally, const yard_stress_plan *plan, double seconds);

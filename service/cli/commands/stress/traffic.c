@@ -1,33 +1,23 @@
 #include "service/cli/commands/stress/traffic.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "maps/base/clock.h"
 #include "maps/base/random.h"
-#include "workers/protocol/text.h"
 
 enum {
-    LOOK_UP_MS = 100, /* how often a waiting lane sees whether it should stop */
     FIELD_SIDE = 128, /* whole worlds would soon use up the partition's budget for fields */
     BUILDINGS = 16,   /* edits move this many about, so that a world never fills up */
     BUILDING_SIDE = 3,
 };
 
-typedef struct {
-    yard_stress_kind kind;
-    char id[YARD_ID_TEXT_SIZE];
-    uint64_t due_us;
-} pending;
-
-void yard_traffic_fail(yard_traffic *traffic, const char *cause)
+/* Only the first cause is told. */
+static void fail(yard_traffic *traffic, const char *cause)
 {
-    if (!atomic_exchange(&traffic->has_failed, true))
+    if (!traffic->has_failed)
         yard_complain("%s", cause);
-    traffic->should_stop = true;
+    traffic->has_failed = true;
 }
 
 static yard_stress_kind draw_kind(const yard_stress_plan *plan, uint64_t *random)
@@ -77,131 +67,159 @@ static void put_pairs(const yard_traffic *traffic, uint64_t *random, yard_text *
 }
 
 /* Written as text: building JSON values would cost about as much as answering them. */
-static void put_body(const yard_lane *lane, yard_stress_kind kind, uint64_t *random,
+static void put_body(const yard_traffic *traffic, const yard_stress_slot *slot, uint64_t *random,
                      yard_text *body)
 {
+    yard_stress_kind kind = slot->kind;
     yard_put(body, "{\"op\":\"");
     yard_put(body, kind == YARD_STRESS_EDIT ? "world.edit" : yard_stress_kind_names[kind]);
     yard_put(body, "\",\"world\":");
-    yard_put_string(body, yard_bytes_of(lane->world.text));
+    yard_put_string(body, yard_bytes_of(slot->world.text));
     if (kind == YARD_STRESS_EDIT) {
-        put_building(lane->traffic, random, body);
+        put_building(traffic, random, body);
         return;
     }
     yard_put(body, ",\"profile\":");
-    yard_put_string(body, yard_bytes_of(lane->traffic->plan.profile));
-    (kind == YARD_STRESS_FIELD ? put_field_query : put_pairs)(lane->traffic, random, body);
+    yard_put_string(body, yard_bytes_of(traffic->plan.profile));
+    (kind == YARD_STRESS_FIELD ? put_field_query : put_pairs)(traffic, random, body);
 }
 
-/* False if the run ends first. */
-static bool await_turn(const yard_traffic *traffic, uint64_t number, uint64_t *due_us)
-{
-    const yard_stress_plan *plan = &traffic->plan;
-    uint64_t end_us = traffic->began_us + plan->duration_us;
-    uint64_t now_us = yard_clock_us();
-    if (number >= plan->max_requests || now_us >= end_us)
-        return false;
-    *due_us =
-        plan->rate > 0 ? traffic->began_us + (uint64_t)((double)number * 1e6 / plan->rate) : now_us;
-    uint64_t wake_us = *due_us < end_us ? *due_us : end_us;
-    for (; now_us < wake_us && !traffic->should_stop; now_us = yard_clock_us())
-        usleep((useconds_t)fmin((double)(wake_us - now_us), LOOK_UP_MS * 1e3));
-    return *due_us < end_us && !traffic->should_stop;
-}
-
-static void lose_connection(yard_lane *lane, const pending *asked)
-{
-    yard_tally_add_error(&lane->traffic->tally, asked->kind, "connection");
-    yard_traffic_fail(lane->traffic, yard_requester_error(lane->session.requester));
-}
-
-/* A game cannot use a field until it has the bytes, so fetching them is part of the latency. */
-static bool fetch_field(yard_lane *lane, json_t *reply)
-{
-    const char *key;
-    if (json_unpack(reply, "{s:[{s:s}]}", "results", "key", &key) != 0)
-        return true;
-    size_t size;
-    char *bytes = yard_requester_get(lane->session.requester, key, &size);
-    bool ok = bytes != NULL;
-    free(bytes);
-    return ok;
-}
-
-static void count_success(yard_lane *lane, const pending *asked)
-{
-    yard_tally_add_success(&lane->traffic->tally, asked->kind, yard_clock_us() - asked->due_us);
-}
-
-/* False for the late reply to a request that had timed out. */
-static bool count_reply(yard_lane *lane, const pending *asked, const char *text)
-{
-    char success[sizeof asked->id + 32];
-    int length = snprintf(success, sizeof success, "{\"id\":\"%s\",\"status\":\"ok\"", asked->id);
-    if (asked->kind != YARD_STRESS_FIELD && strncmp(text, success, (size_t)length) == 0) {
-        count_success(lane, asked); /* with no time spent on parsing the paths */
-        return true;
-    }
-    json_t *reply = json_loads(text, 0, NULL);
-    const char *id = json_string_value(json_object_get(reply, "id"));
-    const char *code;
-    const char *message;
-    bool is_awaited = id && strcmp(id, asked->id) == 0;
-    if (is_awaited && yard_reply_is_error(reply, &code, &message))
-        yard_tally_add_error(&lane->traffic->tally, asked->kind, code);
-    else if (is_awaited)
-        (fetch_field(lane, reply) ? count_success : lose_connection)(lane, asked);
-    json_decref(reply);
-    return is_awaited;
-}
-
-static void await_reply(yard_lane *lane, const pending *asked)
-{
-    yard_requester *requester = lane->session.requester;
-    uint64_t give_up_ms = yard_clock_ms() + lane->session.timeout_ms;
-    for (bool is_over = false; !is_over && !lane->traffic->should_stop;) {
-        char *text = yard_requester_wait(requester, LOOK_UP_MS);
-        if (text) {
-            is_over = count_reply(lane, asked, text);
-        } else if (!yard_requester_flush(requester)) {
-            lose_connection(lane, asked);
-        } else if (yard_clock_ms() >= give_up_ms) {
-            yard_tally_add_error(&lane->traffic->tally, asked->kind, "timeout");
-            is_over = true;
-        }
-        free(text);
-    }
-}
-
-static void run_request(yard_lane *lane, uint64_t number, uint64_t due_us, yard_text *body)
+static void send_request(yard_traffic *traffic, uint64_t due_us, uint64_t now_us)
 {
     static const yard_stream streams[] = {[YARD_STRESS_PATH] = YARD_STREAM_JOBS,
                                           [YARD_STRESS_REACH] = YARD_STREAM_JOBS,
                                           [YARD_STRESS_FIELD] = YARD_STREAM_BULK,
                                           [YARD_STRESS_EDIT] = YARD_STREAM_EDITS};
-    uint64_t random = number; /* so that two runs ask the same things */
-    pending asked = {.kind = draw_kind(&lane->traffic->plan, &random), .due_us = due_us};
-    snprintf(asked.id, sizeof asked.id, "%" PRIu64, number);
-    yard_text_clear(body);
-    put_body(lane, asked.kind, &random, body);
-    if (body->out_of_memory) {
-        yard_traffic_fail(lane->traffic, "out of memory");
-        return;
-    }
-    lane->traffic->sent++;
-    yard_request request = {streams[asked.kind], asked.id, yard_text_bytes(body).at, NULL, 0};
-    (yard_requester_send(lane->session.requester, &request) ? await_reply
-                                                            : lose_connection)(lane, &asked);
+    yard_stress_slot *slot = TAILQ_FIRST(&traffic->idle);
+    TAILQ_REMOVE(&traffic->idle, slot, link);
+    TAILQ_INSERT_TAIL(&traffic->busy, slot, link);
+    uint64_t random = traffic->sent++; /* so that two runs ask the same things */
+    slot->kind = draw_kind(&traffic->plan, &random);
+    slot->is_fetching = false;
+    slot->due_us = due_us;
+    slot->give_up_us = now_us + 1000 * (uint64_t)traffic->sessions->timeout_ms;
+    yard_text_clear(&traffic->body);
+    put_body(traffic, slot, &random, &traffic->body);
+    slot->id = traffic->body.out_of_memory
+                   ? 0
+                   : yard_client_send(slot->client, streams[slot->kind],
+                                      yard_text_bytes(&traffic->body).at, (yard_bytes){0}, slot);
+    if (!slot->id)
+        fail(traffic, "out of memory");
 }
 
-void *yard_lane_run(void *lane)
+/* Returns when to call it again, unless a slot comes free before then. */
+static uint64_t send_what_is_due(yard_traffic *traffic)
 {
-    yard_traffic *traffic = ((yard_lane *)lane)->traffic;
-    yard_text body = {0};
-    uint64_t due_us;
-    for (uint64_t number; number = traffic->next_number++, await_turn(traffic, number, &due_us);)
-        run_request(lane, number, due_us, &body);
-    yard_text_free(&body);
-    traffic->running_lanes--;
-    return NULL;
+    const yard_stress_plan *plan = &traffic->plan;
+    uint64_t end_us = traffic->began_us + plan->duration_us;
+    while (!traffic->has_sent_all && !traffic->has_failed) {
+        uint64_t now_us = yard_clock_us();
+        uint64_t due_us = plan->rate > 0 ? traffic->began_us +
+                                               (uint64_t)((double)traffic->sent * 1e6 / plan->rate)
+                                         : now_us;
+        uint64_t next_us = due_us < end_us && !TAILQ_EMPTY(&traffic->idle) ? due_us : end_us;
+        if (next_us > now_us)
+            return next_us;
+        if (next_us < end_us)
+            send_request(traffic, due_us, now_us);
+        traffic->has_sent_all = next_us == end_us || traffic->sent == plan->max_requests;
+    }
+    return UINT64_MAX;
+}
+
+/* `error` is a code, or NULL for success. */
+static void finish(yard_traffic *traffic, yard_stress_slot *slot, const char *error)
+{
+    if (error)
+        yard_tally_add_error(&traffic->tally, slot->kind, error);
+    else
+        yard_tally_add_success(&traffic->tally, slot->kind, yard_clock_us() - slot->due_us);
+    TAILQ_REMOVE(&traffic->busy, slot, link);
+    TAILQ_INSERT_TAIL(&traffic->idle, slot, link);
+}
+
+/* A game cannot use a field until it has the bytes, so fetching them is part of the latency. */
+static bool begin_fetch(yard_traffic *traffic, yard_stress_slot *slot, const char *text)
+{
+    json_t *reply = json_loads(text, 0, NULL);
+    const char *key;
+    slot->is_fetching = json_unpack(reply, "{s:[{s:s}]}", "results", "key", &key) == 0;
+    if (slot->is_fetching && !(slot->id = yard_client_fetch(slot->client, key, slot)))
+        fail(traffic, "out of memory");
+    json_decref(reply);
+    return slot->is_fetching;
+}
+
+static void take_results(yard_traffic *traffic, pathyard_client *client)
+{
+    for (pathyard_result *result; (result = pathyard_poll(client)); pathyard_result_free(result)) {
+        yard_stress_slot *slot = pathyard_result_user(result);
+        const char *error = pathyard_result_error(result);
+        if (yard_result_is_disconnected(result))
+            fail(traffic, pathyard_result_message(result));
+        if (error || slot->kind != YARD_STRESS_FIELD || slot->is_fetching ||
+            !begin_fetch(traffic, slot, pathyard_result_json(result)))
+            finish(traffic, slot, error);
+    }
+}
+
+static void receive(yard_traffic *traffic, uint64_t until_us)
+{
+    struct pollfd clients[YARD_STRESS_MAX_CLIENTS];
+    for (size_t i = 0; i < traffic->session_count; i++)
+        clients[i] = (struct pollfd){pathyard_descriptor(traffic->sessions[i].client), POLLIN, 0};
+    uint64_t now_us = yard_clock_us();
+    long wait_us = until_us > now_us ? (long)(until_us - now_us) : 0;
+    ppoll(clients, traffic->session_count,
+          &(struct timespec){wait_us / 1000000, wait_us % 1000000 * 1000}, NULL);
+    for (size_t i = 0; i < traffic->session_count; i++)
+        if (clients[i].revents)
+            take_results(traffic, traffic->sessions[i].client);
+    for (yard_stress_slot *oldest;
+         (oldest = TAILQ_FIRST(&traffic->busy)) && oldest->give_up_us <= now_us;) {
+        pathyard_cancel(oldest->client, oldest->id);
+        finish(traffic, oldest, "timeout");
+    }
+}
+
+bool yard_traffic_run(yard_traffic *traffic, uint64_t length_us)
+{
+    for (uint64_t until_us = yard_clock_us() + length_us; yard_clock_us() < until_us;) {
+        uint64_t next_us = send_what_is_due(traffic);
+        if (traffic->has_failed || (traffic->has_sent_all && TAILQ_EMPTY(&traffic->busy)))
+            return false;
+        receive(traffic, next_us < until_us ? next_us : until_us);
+    }
+    return true;
+}
+
+bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
+{
+    size_t shards = traffic->plan.shards;
+    while (traffic->session_count < shards && traffic->session_count < YARD_STRESS_MAX_CLIENTS)
+        if (!yard_session_connect(&traffic->sessions[traffic->session_count++], call))
+            return false;
+    size_t count = shards * traffic->plan.in_flight;
+    traffic->slots = calloc(count + 1, sizeof *traffic->slots);
+    if (!traffic->slots)
+        return !yard_complain("out of memory");
+    TAILQ_INIT(&traffic->idle);
+    TAILQ_INIT(&traffic->busy);
+    for (size_t i = 0; i < count; i++) {
+        yard_stress_slot *slot = &traffic->slots[i];
+        slot->world = yard_arena_shard_world(&traffic->arena, i % shards);
+        slot->client = traffic->sessions[i % shards % YARD_STRESS_MAX_CLIENTS].client;
+        TAILQ_INSERT_TAIL(&traffic->idle, slot, link);
+    }
+    traffic->began_us = yard_clock_us();
+    return true;
+}
+
+void yard_traffic_stop(yard_traffic *traffic)
+{
+    for (size_t i = 0; i < traffic->session_count; i++)
+        yard_session_close(&traffic->sessions[i]);
+    free(traffic->slots);
+    yard_text_free(&traffic->body);
 }

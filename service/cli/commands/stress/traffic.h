@@ -1,33 +1,45 @@
-/* The requests of a run. A lane is a thread and a connection of one shard, with one request in
- * flight. Lanes draw from one numbered schedule, so a slow reply delays no other request while any
- * lane is free. */
+/* The requests of a run, sent and timed by one thread.
+ *
+ * Each shard has `in_flight` slots, and a slot holds one request until its reply comes. Requests
+ * follow one numbered schedule and take the slot that has been free longest, so a slow reply delays
+ * no other request while any slot is free. */
 #pragma once
-#include <stdatomic.h>
+#include <sys/queue.h>
 
 #include "service/cli/commands/stress/arena.h"
 #include "service/cli/commands/stress/tally.h"
+#include "workers/protocol/text.h"
 
-/* What the lanes share. */
+/* Each shard has a client, as a game server would. Past this many, shards share them. */
+enum { YARD_STRESS_MAX_CLIENTS = 16 };
+
+typedef struct yard_stress_slot {
+    TAILQ_ENTRY(yard_stress_slot) link;
+    yard_name world;
+    pathyard_client *client;
+    uint64_t id; /* of its request */
+    yard_stress_kind kind;
+    bool is_fetching; /* the reply has come, and the field that it names has not */
+    uint64_t due_us, give_up_us;
+} yard_stress_slot;
+
+/* Zeroed but for `plan`, `arena` and `tally`, it can be started. */
 typedef struct {
     yard_stress_plan plan;
     yard_arena arena;
-    yard_job_counts tally;
-    uint64_t began_us;
-    _Atomic uint64_t next_number, sent;
-    atomic_size_t running_lanes;
-    atomic_bool should_stop; /* at once, without the replies that are still to come */
-    atomic_bool has_failed;
+    yard_tally tally;
+    yard_session sessions[YARD_STRESS_MAX_CLIENTS];
+    size_t session_count;
+    yard_stress_slot *slots;
+    TAILQ_HEAD(, yard_stress_slot) idle, busy; /* each in the order of joining it */
+    yard_text body;
+    uint64_t began_us, sent;
+    bool has_sent_all, has_failed;
 } yard_traffic;
 
-typedef struct {
-    yard_traffic *traffic;
-    yard_name world;
-    yard_session session;
-    pthread_t thread;
-} yard_lane;
+/* False after complaining. Stop it either way. */
+bool yard_traffic_start(yard_traffic *traffic, const yard_call *call);
+void yard_traffic_stop(yard_traffic *traffic);
 
-/* A thread's function. It counts itself out of `running_lanes` when it ends. */
-void *yard_lane_run(void *lane);
-
-/* Stops the run. Only the first cause is told. */
-void yard_traffic_fail(yard_traffic *traffic, const char *cause);
+/* Sends and receives for about this long. False once the run is complete or has failed. */
+bool yard_traffic_run(yard_traffic *traffic, uint64_t length_us);
