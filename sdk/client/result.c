@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "maps/base/answer.h"
 #include "sdk/client/members.h"
 #include "sdk/client/verbatim.h"
 
@@ -32,21 +33,9 @@ static void *allocate(pathyard_result *result, size_t count, size_t size)
 
 static pathyard_status read_status(const json_t *object)
 {
-    static const char *const names[] = {[PATHYARD_OK] = "ok",
-                                        [PATHYARD_FOUND] = "found",
-                                        [PATHYARD_PARTIAL] = "partial",
-                                        [PATHYARD_UNREACHABLE] = "unreachable",
-                                        [PATHYARD_OVER_BUDGET] = "over_budget",
-                                        [PATHYARD_OUT_OF_BOUNDS] = "out_of_bounds",
-                                        [PATHYARD_START_BLOCKED] = "start_blocked",
-                                        [PATHYARD_GOAL_BLOCKED] = "goal_blocked",
-                                        [PATHYARD_NO_ROOM] = "no_room",
-                                        [PATHYARD_NEEDS_PATH] = "needs_path",
-                                        [PATHYARD_ARRIVED] = "arrived",
-                                        [PATHYARD_AT_LINK] = "at_link"};
-    for (size_t status = PATHYARD_OK; status < sizeof names / sizeof *names; status++)
-        if (yard_text_in_is(object, "status", names[status]))
-            return (pathyard_status)status;
+    for (yard_answer answer = YARD_ANSWER_OK; answer < YARD_ANSWER_END; answer++)
+        if (yard_text_in_is(object, "status", yard_answer_name(answer)))
+            return (pathyard_status)answer;
     return PATHYARD_OTHER_STATUS;
 }
 

@@ -34,6 +34,8 @@ static void add_option(yard_option_list *list, yard_option option)
 void yard_command_options(const yard_command *command, yard_option_list *list)
 {
     list->count = 0;
+    if (command->list_first_options)
+        command->list_first_options(list);
     for (const yard_option *option = command->options; option && option->name; option++)
         add_option(list, *option);
     if (command->setting_flags > 0)

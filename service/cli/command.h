@@ -30,10 +30,19 @@ typedef struct {
     uint32_t timeout_ms; /* from YARD_TIMEOUT_OPTION */
 } yard_call;
 
+enum { YARD_MAX_OPTIONS = 64 };
+
+typedef struct {
+    yard_flag_help items[YARD_MAX_OPTIONS];
+    char summaries[YARD_MAX_OPTIONS][160]; /* for those that are composed */
+    size_t count;
+} yard_option_list;
+
 typedef struct yard_command {
     const char *name, *usage, *summary;
     size_t min_words, max_words;
-    const yard_option *options;  /* ends with a NULL name; NULL for none */
+    const yard_option *options;                         /* ends with a NULL name; NULL for none */
+    void (*list_first_options)(yard_option_list *list); /* from an option table; may be NULL */
     size_t setting_flags;        /* how many of the settings it takes as flags, from the first */
     bool ignores_settings;       /* so that bad ones cannot stop it */
     int (*run)(yard_call *call); /* returns the exit status */
@@ -52,13 +61,6 @@ extern const yard_command yard_command_serve, yard_command_demo, yard_command_lo
 /* In the order of the help. It ends with NULL. */
 extern const yard_command *const yard_commands[];
 
-enum { YARD_MAX_OPTIONS = 64 };
-
-typedef struct {
-    yard_flag_help items[YARD_MAX_OPTIONS];
-    size_t count;
-} yard_option_list;
-
 /* The command's own options, and then the settings that it takes as flags. */
 void yard_command_options(const yard_command *command, yard_option_list *list);
 
@@ -72,10 +74,10 @@ const char *yard_call_option(const yard_call *call, const char *name);
 
 typedef struct {
     double default_value, min, max;
-    const char *unit; /* such as "seconds"; NULL for a whole number */
+    const char *unit; /* such as "seconds"; NULL for an integer */
 } yard_number_rule;
 
-/* A flag's value, or the usual one if it was not given. False after complaining. */
+/* A flag's value, or the default if it was not given. False after complaining. */
 bool yard_call_number(const yard_call *call, const char *name, yard_number_rule rule,
                       double *number);
 
