@@ -1,17 +1,48 @@
 /* Steering with no JSON. */
 #include <stdlib.h>
 
-#include "maps/crowd/steer/steer.h"
-#include "sdk/engine/handle.h"
+#include "sdk/engine/typed.h"
+#include "workers/jobs/steer.h"
 
-static bool check_crowd(pathyard_engine *engine, const pathyard_crowd *crowd)
+static yard_steer_request options_of(const pathyard_crowd *crowd)
 {
-    if (crowd->agent_count > YARD_MAX_AGENTS || crowd->zone_count > YARD_MAX_ZONES)
-        return yard_handle_fail(engine, "too_large: there are over %d agents or %d zones",
-                                YARD_MAX_AGENTS, YARD_MAX_ZONES);
-    return ((crowd->agents || crowd->agent_count == 0) &&
-            (crowd->zones || crowd->zone_count == 0)) ||
-           yard_handle_fail(engine, "bad_request: agents or zones is NULL");
+    yard_steer_request request = {0};
+    yard_table_init(&yard_op_steer.options, &request);
+    yard_steer_query *query = &request.query;
+    query->agent_count = crowd->agent_count;
+    query->zone_count = crowd->zone_count;
+    query->time_step = yard_given_or(crowd->time_step, query->time_step);
+    query->horizon = yard_given_or(crowd->horizon, query->horizon);
+    query->wall_horizon = yard_given_or(crowd->wall_horizon, query->wall_horizon);
+    query->range = yard_given_or(crowd->range, query->range);
+    query->neighbours = crowd->neighbours ? crowd->neighbours : query->neighbours;
+    request.model.radius = yard_given_or(crowd->radius, request.model.radius);
+    request.model.max_speed = yard_given_or(crowd->max_speed, request.model.max_speed);
+    request.model.within = yard_given_or(crowd->within, request.model.within);
+    return request;
+}
+
+static yard_agent agent_of(const pathyard_agent *given, const yard_agent *model)
+{
+    yard_agent agent = {.position = yard_point_in(given->at),
+                        .velocity = yard_point_in(given->velocity),
+                        .has_target = given->has_target,
+                        .within = yard_given_or(given->within, model->within),
+                        .radius = yard_given_or(given->radius, model->radius),
+                        .max_speed = yard_given(given->max_speed, model->max_speed)};
+    *(given->has_target ? &agent.target : &agent.preferred_velocity) = yard_point_in(given->aim);
+    return agent;
+}
+
+static yard_zone zone_of(const pathyard_zone *given)
+{
+    yard_zone zone = {.area = given->area};
+    yard_table_init(&yard_zone_table, &zone);
+    if (!given->area)
+        zone.rect = (yard_rect){given->corner.x, given->corner.y, given->size.x, given->size.y};
+    zone.radius_scale = yard_given_or(given->radius_scale, zone.radius_scale);
+    zone.avoids = !given->no_avoidance;
+    return zone;
 }
 
 static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
@@ -26,101 +57,48 @@ static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
     return ok;
 }
 
-static bool check_ground(pathyard_engine *engine, const yard_steer_world *world,
-                         const yard_steer_query *query)
+static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd, yard_steer_request *request)
 {
-    const char *obstacle = yard_steer_why_unsupported(world ? world->nav : NULL);
-    if (obstacle)
-        return yard_handle_fail(
-            engine, "unsupported: steering is not for this world and profile: %s", obstacle);
-    const yard_zone *zone = yard_steer_unknown_zone(world, query);
-    return !zone || yard_handle_fail(engine, "bad_request: zones[%td].area: there is no such area",
-                                     zone - query->zones);
-}
-
-static double given_or(double given, double default_value)
-{
-    return given == 0 ? default_value : given;
-}
-
-static yard_steer_query inner_query(const pathyard_crowd *crowd, yard_agent *agents,
-                                    yard_zone *zones)
-{
+    yard_steer_world world;
+    yard_fault fault;
+    if (!yard_handle_check(engine, &yard_op_steer.options, request) ||
+        (crowd->world && !look_at_world(engine, crowd, &request->query, &world)))
+        return false;
+    if (!yard_steer_answer(
+            crowd->world ? &world : NULL, crowd->world ? crowd->world : "open ground",
+            yard_engine_fields(engine->core), yard_engine_searcher(engine->core), request, &fault))
+        return yard_handle_refuse(engine, &fault);
     for (size_t i = 0; i < crowd->agent_count; i++) {
-        const pathyard_agent *agent = &crowd->agents[i];
-        agents[i] = (yard_agent){.position = yard_point_in(agent->at),
-                                 .velocity = yard_point_in(agent->velocity),
-                                 .has_target = agent->has_target,
-                                 .within = given_or(agent->within, agent->radius),
-                                 .radius = agent->radius,
-                                 .max_speed = agent->max_speed};
-        *(agent->has_target ? &agents[i].target : &agents[i].preferred_velocity) =
-            yard_point_in(agent->aim);
+        const yard_steering *result = &request->results[i];
+        engine->steerings.items[i] =
+            (pathyard_steering){yard_point_out(result->velocity), result->radius,
+                                (pathyard_status)yard_steering_answer(result)};
     }
-    for (size_t i = 0; i < crowd->zone_count; i++) {
-        const pathyard_zone *zone = &crowd->zones[i];
-        zones[i] = (yard_zone){.area = zone->area,
-                               .rect = {zone->corner.x, zone->corner.y, zone->size.x, zone->size.y},
-                               .radius_scale = given_or(zone->radius_scale, 1),
-                               .avoids = !zone->no_avoidance};
-    }
-    yard_steer_query default_value = yard_steer_query_default();
-    return (yard_steer_query){
-        .agents = agents,
-        .agent_count = crowd->agent_count,
-        .zones = zones,
-        .zone_count = crowd->zone_count,
-        .time_step = given_or(crowd->time_step, default_value.time_step),
-        .horizon = given_or(crowd->horizon, default_value.horizon),
-        .wall_horizon = given_or(crowd->wall_horizon, default_value.wall_horizon),
-        .range = given_or(crowd->range, default_value.range),
-        .neighbours = crowd->neighbours ? crowd->neighbours : default_value.neighbours};
-}
-
-static pathyard_steering outer_steering(const yard_steering *result)
-{
-    pathyard_status status = result->has_arrived  ? PATHYARD_ARRIVED
-                             : result->is_at_link ? PATHYARD_AT_LINK
-                             : result->needs_path ? PATHYARD_NEEDS_PATH
-                                                  : yard_handle_status(result->status);
-    return (pathyard_steering){yard_point_out(result->velocity), result->radius, status};
-}
-
-static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd,
-                  const yard_steer_query *query, yard_steering *results)
-{
-    yard_steer_world found;
-    if (crowd->world && !look_at_world(engine, crowd, query, &found))
-        return false;
-    const yard_steer_world *world = crowd->world ? &found : NULL;
-    if (!check_ground(engine, world, query))
-        return false;
-    yard_status status = yard_steer(world, yard_engine_fields(engine->core),
-                                    yard_engine_searcher(engine->core), query, results);
-    for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
-        engine->steerings.items[i] = outer_steering(&results[i]);
-    return yard_handle_succeeds(engine, status, "steering.md");
+    return true;
 }
 
 const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
                                                      const pathyard_crowd *crowd, size_t size)
 {
-    pathyard_crowd known = {0};
-    if (!yard_handle_adopt(engine, crowd, size, &known, sizeof known) ||
-        !check_crowd(engine, &known))
+    pathyard_crowd known;
+    if (!yard_handle_adopt(engine, crowd, size, &known, sizeof known))
         return NULL;
-    yard_agent *agents = calloc(known.agent_count + 1, sizeof *agents);
-    yard_zone *zones = calloc(known.zone_count + 1, sizeof *zones);
-    yard_steering *results = calloc(known.agent_count + 1, sizeof *results);
-    bool ok;
-    if (agents && zones && results && YARD_RESERVE(engine->steerings, known.agent_count + 1)) {
-        yard_steer_query query = inner_query(&known, agents, zones);
-        ok = steer(engine, &known, &query, results);
-    } else {
-        ok = yard_handle_fail(engine, "overloaded: out of memory");
-    }
+    size_t agent_count = yard_items_to_copy(known.agents, known.agent_count, YARD_MAX_AGENTS);
+    size_t zone_count = yard_items_to_copy(known.zones, known.zone_count, YARD_MAX_ZONES);
+    yard_agent *agents = calloc(agent_count + 1, sizeof *agents);
+    yard_zone *zones = calloc(zone_count + 1, sizeof *zones);
+    yard_steer_request request = options_of(&known);
+    request.query.agents = known.agents ? agents : NULL;
+    request.query.zones = known.zones ? zones : NULL;
+    for (size_t i = 0; agents && i < agent_count; i++)
+        agents[i] = agent_of(&known.agents[i], &request.model);
+    for (size_t i = 0; zones && i < zone_count; i++)
+        zones[i] = zone_of(&known.zones[i]);
+    bool ok = agents && zones && YARD_RESERVE(engine->steerings, agent_count + 1)
+                  ? steer(engine, &known, &request)
+                  : yard_handle_fail(engine, "overloaded: out of memory");
     free(agents);
     free(zones);
-    free(results);
+    free(request.results);
     return ok ? engine->steerings.items : NULL;
 }

@@ -2,65 +2,62 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "maps/crowd/formation/formation.h"
-#include "sdk/engine/handle.h"
+#include "sdk/engine/typed.h"
+#include "workers/jobs/formation.h"
 
 struct pathyard_march {
     yard_formation formation;
 };
 
-static bool check_group(pathyard_engine *engine, const pathyard_group *group)
+/* `units` has room for `count` of them. */
+static yard_formation_request request_of(const pathyard_group *group, yard_formation_unit *units,
+                                         size_t count)
 {
-    if (group->unit_count > YARD_MAX_FORMATION_UNITS)
-        return yard_handle_fail(engine, "too_large: units: there are over %d",
-                                YARD_MAX_FORMATION_UNITS);
-    if (group->unit_count > 0 && !group->units)
-        return yard_handle_fail(engine, "bad_request: units: it is NULL");
-    return (unsigned)group->shape <= PATHYARD_WEDGE ||
-           yard_handle_fail(engine, "bad_request: shape: there is no such shape");
+    yard_formation_unit unit_defaults = {0};
+    yard_formation_request defaults = {0};
+    yard_table_init(&yard_unit_table, &unit_defaults);
+    yard_table_init(&yard_op_formation.options, &defaults);
+    for (size_t i = 0; i < count; i++) {
+        const pathyard_unit *unit = &group->units[i];
+        units[i] = (yard_formation_unit){yard_cell_in(unit->at), unit->size, unit->role,
+                                         yard_given_or(unit->speed, unit_defaults.speed)};
+    }
+    return (yard_formation_request){.units = group->units ? units : NULL,
+                                    .unit_count = group->unit_count,
+                                    .to = yard_cell_in(group->to),
+                                    .facing = yard_point_in(group->facing),
+                                    .shape = (yard_formation_shape)group->shape,
+                                    .width = group->width,
+                                    .gap = (int32_t)yard_given(group->gap, defaults.gap)};
 }
 
-static bool plan(pathyard_engine *engine, const pathyard_group *group, const yard_snapshot *world,
-                 const yard_feature *profile, pathyard_march *march)
+static bool plan(pathyard_engine *engine, const pathyard_group *group,
+                 yard_formation_request request, pathyard_march *march)
 {
-    static const yard_formation_shape shapes[] = {YARD_FORM_BOX, YARD_FORM_LINE, YARD_FORM_WEDGE};
-    if (yard_grid_is_hex(yard_snapshot_grid(world)))
-        return yard_handle_fail(engine, "unsupported: formations are not for hex grids");
-    yard_formation_unit *units = calloc(group->unit_count + 1, sizeof *units);
-    for (size_t i = 0; units && i < group->unit_count; i++) {
-        const pathyard_unit *unit = &group->units[i];
-        units[i] =
-            (yard_formation_unit){{unit->at.x, unit->at.y}, unit->size, unit->role, unit->speed};
-    }
-    yard_formation_request request = {.units = units,
-                                      .unit_count = group->unit_count,
-                                      .profile = profile,
-                                      .to = {group->to.x, group->to.y},
-                                      .facing = yard_point_in(group->facing),
-                                      .shape = shapes[group->shape],
-                                      .width = group->width,
-                                      .gap = group->gap};
-    yard_status status = YARD_ERR_NOMEM;
-    if (units && march)
-        status =
-            yard_formation_plan(yard_engine_cache(engine->core), world,
-                                yard_engine_searcher(engine->core), &request, &march->formation);
-    free(units);
-    return yard_handle_succeeds(engine, status, "formations.md");
+    if (!yard_handle_check(engine, &yard_op_formation.options, &request))
+        return false;
+    yard_snapshot *world = yard_handle_find(engine, group->world, group->profile, &request.profile);
+    yard_fault fault;
+    bool ok = world && (yard_formation_answer(yard_engine_cache(engine->core), world,
+                                              yard_engine_searcher(engine->core), &request,
+                                              &march->formation, &fault) ||
+                        yard_handle_refuse(engine, &fault));
+    yard_snapshot_release(world);
+    return ok;
 }
 
 pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
                                            size_t size)
 {
-    pathyard_group known = {0};
-    if (!yard_handle_adopt(engine, group, size, &known, sizeof known) ||
-        !check_group(engine, &known))
+    pathyard_group known;
+    if (!yard_handle_adopt(engine, group, size, &known, sizeof known))
         return NULL;
-    const yard_feature *profile;
-    yard_snapshot *world = yard_handle_find(engine, known.world, known.profile, &profile);
+    size_t count = yard_items_to_copy(known.units, known.unit_count, YARD_MAX_FORMATION_UNITS);
+    yard_formation_unit *units = calloc(count + 1, sizeof *units);
     pathyard_march *march = calloc(1, sizeof *march);
-    bool ok = world && plan(engine, &known, world, profile, march);
-    yard_snapshot_release(world);
+    bool ok = units && march ? plan(engine, &known, request_of(&known, units, count), march)
+                             : yard_handle_fail(engine, "overloaded: out of memory");
+    free(units);
     if (ok)
         return march;
     free(march);
@@ -69,19 +66,12 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
 
 pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pathyard_cell *slot)
 {
-    static const pathyard_status statuses[] = {[YARD_SLOT_GIVEN] = PATHYARD_OK,
-                                               [YARD_SLOT_OUT_OF_BOUNDS] = PATHYARD_OUT_OF_BOUNDS,
-                                               [YARD_SLOT_START_BLOCKED] = PATHYARD_START_BLOCKED,
-                                               [YARD_SLOT_GOAL_BLOCKED] = PATHYARD_GOAL_BLOCKED,
-                                               [YARD_SLOT_UNREACHABLE] = PATHYARD_UNREACHABLE,
-                                               [YARD_SLOT_NO_ROOM] = PATHYARD_NO_ROOM,
-                                               [YARD_SLOT_NEEDS_PATH] = PATHYARD_NEEDS_PATH};
     if (!march || unit >= march->formation.unit_count)
         return PATHYARD_OTHER_STATUS;
     const yard_formation_orders *orders = &march->formation.orders[unit];
     if (slot && orders->status == YARD_SLOT_GIVEN)
         *slot = (pathyard_cell){orders->slot.x, orders->slot.y};
-    return statuses[orders->status];
+    return (pathyard_status)yard_slot_answer(orders->status);
 }
 
 pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit, double seconds)

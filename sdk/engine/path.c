@@ -1,32 +1,34 @@
 /* Paths with no JSON. */
-#include "maps/query/path/path.h"
-#include "maps/base/ranges.h"
-#include "sdk/engine/handle.h"
+#include "workers/jobs/path.h"
+#include "sdk/engine/typed.h"
 
-static bool check_ranges(pathyard_engine *engine, const pathyard_query *query)
-{
-    if ((unsigned)query->mode > PATHYARD_ANY_ANGLE)
-        return yard_handle_fail(engine, "bad_request: mode: there is no such mode");
-    if (!yard_is_between(query->within, 0, YARD_MAX_COORDINATE))
-        return yard_handle_fail(engine, "bad_request: within: expected 0 to %d",
-                                YARD_MAX_COORDINATE);
-    return yard_is_between(query->turn_radius, 0, YARD_MAX_TURN_RADIUS) ||
-           yard_handle_fail(engine, "bad_request: turn_radius: expected 0 to %d",
-                            YARD_MAX_TURN_RADIUS);
-}
+_Static_assert(sizeof(pathyard_cell) == sizeof(yard_cell), "goals are read in place");
 
-static yard_path_query inner_query(const pathyard_query *query)
+/* The public enums list their values in the order of the table's choices. */
+static yard_path_item item_of(const pathyard_query *given)
 {
-    static const yard_mode modes[] = {YARD_MODE_FAST, YARD_MODE_EXACT, YARD_MODE_ANY_ANGLE};
-    return (yard_path_query){.from = {query->from.x, query->from.y},
-                             .to = {query->to.x, query->to.y},
-                             .mode = modes[query->mode],
-                             .output = query->smooth ? YARD_OUTPUT_SMOOTH : YARD_OUTPUT_WAYPOINTS,
-                             .aim = query->within > 0 ? YARD_GOAL_WITHIN : YARD_GOAL_AT,
-                             .distance = query->within,
-                             .partial = query->partial,
-                             .escape = query->escape,
-                             .turn_radius = query->turn_radius};
+    bool has_distance = yard_is_given(given->distance);
+    bool is_away = has_distance || given->away_from.x != 0 || given->away_from.y != 0;
+    return (yard_path_item){
+        .query = {.from = yard_cell_in(given->from),
+                  .to = yard_cell_in(is_away ? given->away_from : given->to),
+                  .goals = (const void *)given->to_any,
+                  .goal_count = given->to_any_count,
+                  .distance = yard_given(is_away ? given->distance : given->within, 0),
+                  .mode = (yard_mode)given->mode,
+                  .output = given->smooth ? YARD_OUTPUT_SMOOTH : (yard_output)given->output,
+                  .partial = given->partial,
+                  .escape = given->escape,
+                  .has_budget = yard_is_given(given->max_cost),
+                  .max_cost = yard_given(given->max_cost, 0),
+                  .turn_cost = yard_given(given->turn_cost, 0),
+                  .turn_radius = yard_given(given->turn_radius, 0),
+                  .varies = given->has_variation || given->variation != 0,
+                  .seed = (uint64_t)given->variation},
+        .has_to = !is_away && !given->to_any,
+        .has_away_from = is_away,
+        .has_within = yard_is_given(given->within),
+        .has_distance = has_distance};
 }
 
 static bool keep_path(pathyard_engine *engine, const yard_path *path)
@@ -43,6 +45,7 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
     engine->answer =
         (pathyard_answer){.status = path->is_partial ? PATHYARD_PARTIAL : PATHYARD_FOUND,
                           .cost = path->cost,
+                          .goal = path->goal,
                           .points = engine->points.items,
                           .point_count = path->point_count,
                           .links = engine->links.items,
@@ -52,35 +55,37 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
 
 static bool answer(pathyard_engine *engine, const yard_path_query *query)
 {
-    const char *obstacle = yard_path_why_unsupported(engine->nav, query);
-    if (obstacle)
-        return yard_handle_fail(
-            engine, "unsupported: points in the plane are not for this world and profile: %s",
-            obstacle);
+    yard_fault fault;
+    if (!yard_path_check_support(engine->nav, query, &fault))
+        return yard_handle_refuse(engine, &fault);
     yard_path path;
     yard_status status =
         yard_path_find(engine->nav, yard_engine_searcher(engine->core), query, &path);
     if (status == YARD_OK)
         return keep_path(engine, &path);
     if (status == YARD_ERR_TOO_LARGE)
-        return yard_handle_fail(engine, "too_large: within: its rim has too many cells");
+        return yard_path_refuse_size(query, (yard_json){.fault = &fault}) ||
+               yard_handle_refuse(engine, &fault);
     if (status >= YARD_STOPPED)
         return yard_handle_fail(engine, "overloaded: out of memory");
-    engine->answer = (pathyard_answer){.status = yard_handle_status(status)};
+    engine->answer = (pathyard_answer){.status = (pathyard_status)yard_answer_of(status)};
     return true;
 }
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
                                                   const pathyard_query *query, size_t size)
 {
-    pathyard_query known = {0};
-    if (!yard_handle_adopt(engine, query, size, &known, sizeof known) ||
-        !check_ranges(engine, &known))
+    pathyard_query known;
+    if (!yard_handle_adopt(engine, query, size, &known, sizeof known))
         return NULL;
-    yard_path_query inner = inner_query(&known);
-    bool ok = (yard_path_allows_its_radius(&inner) ||
-               yard_handle_fail(engine, "bad_request: turn_radius: it needs smooth")) &&
-              yard_handle_look(engine, known.world, known.profile, yard_path_nav(inner.mode)) &&
-              answer(engine, &inner);
+    yard_path_item item = item_of(&known);
+    bool ok =
+        (!known.smooth || known.output == PATHYARD_WAYPOINTS || known.output == PATHYARD_SMOOTH ||
+         yard_handle_fail(engine, "bad_request: smooth: it contradicts output")) &&
+        yard_handle_check(engine, &yard_op_path.options,
+                          &(yard_path_request){.common = item.query}) &&
+        yard_handle_check(engine, &yard_path_item_table, &item) &&
+        yard_handle_look(engine, known.world, known.profile, yard_path_nav(item.query.mode)) &&
+        answer(engine, &item.query);
     return ok ? &engine->answer : NULL;
 }

@@ -2,62 +2,55 @@
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
-enum { SPOTS_PER_SLICE = 256 };
+enum { CELLS_PER_SLICE = 256 };
 
 typedef struct {
     yard_cell at, from;
     bool has_from;
     double radius;
     uint64_t seed;
-} spot_query;
+} cell_query;
 
-static bool read_nearest(yard_job *job, const yard_json *query, void *item)
-{
-    (void)job;
-    spot_query *spot = item;
-    yard_json from = yard_json_at(query, "reachable_from");
-    spot->has_from = from.value != NULL;
-    return yard_json_only(query, "at reachable_from") && yard_json_needs(query, "at") &&
-           yard_json_cell(yard_json_at(query, "at"), &spot->at) &&
-           yard_json_cell(from, &spot->from);
-}
+#define IN(member) YARD_MEMBER(cell_query, member)
 
-static bool read_random(yard_job *job, const yard_json *query, void *item)
-{
-    (void)job;
-    spot_query *spot = item;
-    spot->radius = YARD_MAX_COORDINATE;
-    return yard_json_only(query, "from radius seed") && yard_json_needs(query, "from") &&
-           yard_json_cell(yard_json_at(query, "from"), &spot->from) &&
-           yard_json_distance(yard_json_at(query, "radius"), &spot->radius) &&
-           yard_json_seed(yard_json_at(query, "seed"), &spot->seed);
-}
+static const yard_option_row nearest_rows[] = {
+    {"at", YARD_OPTION_CELL, IN(at), .help = "the cell to be near", .required = true},
+    {"reachable_from", YARD_OPTION_CELL, IN(from), .help = "only cells that this one can reach",
+     .given = IN(has_from)},
+};
 
-static bool read_spots(yard_job *job, const yard_json *body)
-{
-    job->items_per_slice = SPOTS_PER_SLICE;
-    return yard_job_read_queries(job, body, sizeof(spot_query),
-                                 job->op == &yard_op_nearest ? read_nearest : read_random);
-}
+static const yard_option_row random_rows[] = {
+    {"from", YARD_OPTION_CELL, IN(from), .help = "only cells that this one can reach",
+     .required = true},
+    {"radius", YARD_OPTION_NUMBER, IN(radius), .help = "only cells this near to it",
+     .max = YARD_MAX_COORDINATE, .default_value = YARD_MAX_COORDINATE},
+    {"seed", YARD_OPTION_SEED, IN(seed), .help = "the same seed picks the same cell"},
+};
 
-static bool put_spot(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
+static const yard_option_table nearest_table = {"nearest_query", "One free cell to find.",
+                                                sizeof(cell_query), YARD_ROWS(nearest_rows)};
+static const yard_option_table random_table = {"random_query", "One cell to pick.",
+                                               sizeof(cell_query), YARD_ROWS(random_rows)};
+
+static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
-    const spot_query *spot = (const spot_query *)job->queries + item;
+    const cell_query *query = (const cell_query *)yard_job_queries(job) + item;
     yard_cell cell;
     yard_status status =
         job->op == &yard_op_nearest
-            ? yard_nearest_cell(job->nav, searcher, spot->at, spot->has_from ? &spot->from : NULL,
-                                &cell)
-            : yard_random_cell(job->nav, spot->from, spot->radius, spot->seed, &cell);
+            ? yard_nearest_cell(job->nav, searcher, query->at,
+                                query->has_from ? &query->from : NULL, &cell)
+            : yard_random_cell(job->nav, query->from, query->radius, query->seed, &cell);
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
-    yard_put(out, "{\"status\":\"ok\",\"cell\":");
-    yard_put_cell(out, cell);
-    yard_put(out, "}");
+    yard_begin_result(out, YARD_ANSWER_OK);
+    yard_add_cell(out, "cell", cell);
+    yard_end_object(out);
     return true;
 }
 
 const yard_op yard_op_nearest = {
-    .name = "nearest", YARD_PLAIN_BATCH, .read = read_spots, .put_item = put_spot};
-const yard_op yard_op_random = {
-    .name = "random", YARD_PLAIN_BATCH, .read = read_spots, .put_item = put_spot};
+    YARD_PLAIN_BATCH("nearest", "Finds the nearest free cells.", nearest_table),
+    .items_per_slice = CELLS_PER_SLICE, .put_item = put_cell};
+const yard_op yard_op_random = {YARD_PLAIN_BATCH("random", "Picks reachable cells.", random_table),
+                                .items_per_slice = CELLS_PER_SLICE, .put_item = put_cell};

@@ -1,6 +1,4 @@
 /* `check`: whether stored paths can still be walked. */
-#include <stdlib.h>
-
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
@@ -11,52 +9,34 @@ typedef struct {
     size_t count;
 } stored_path;
 
-static bool read_query(yard_job *job, const yard_json *query, void *item)
-{
-    (void)job;
-    stored_path *path = item;
-    yard_json points = yard_json_at(query, "path");
-    return yard_json_only(query, "path") && yard_json_needs(query, "path") &&
-           yard_json_cells(points, MAX_POINTS, &path->points, &path->count) &&
-           (path->count > 0 ||
-            yard_json_refuse(points, YARD_BAD_REQUEST, "expected at least one cell"));
-}
+static const yard_option_row query_rows[] = {
+    {"path", YARD_OPTION_CELLS, YARD_MEMBER(stored_path, points), .help = "its cells or waypoints",
+     .min = 1, .max = MAX_POINTS, .required = true, .count = YARD_MEMBER(stored_path, count)},
+};
 
-static bool read_check(yard_job *job, const yard_json *body)
-{
-    job->items_per_slice = CHECKS_PER_SLICE;
-    return yard_job_read_queries(job, body, sizeof(stored_path), read_query);
-}
+static const yard_option_table query_table = {"check_query", "One path to check.",
+                                              sizeof(stored_path), YARD_ROWS(query_rows)};
 
 static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
-    const stored_path *path = (const stored_path *)job->queries + item;
+    const stored_path *path = (const stored_path *)yard_job_queries(job) + item;
     bool is_inside = true;
     for (size_t i = 0; i < path->count; i++)
         is_inside &= yard_rect_holds(yard_snapshot_bounds(job->world.snapshot), path->points[i]);
-    yard_put_status(out, is_inside ? YARD_OK : YARD_OUT_OF_BOUNDS);
+    yard_begin_result(out, is_inside ? YARD_ANSWER_OK : YARD_ANSWER_OUT_OF_BOUNDS);
     size_t broken_at;
     double cost;
-    if (yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost)) {
-        yard_put(out, ",\"valid\":true,\"cost\":");
-        yard_put_cost(out, cost);
-    } else {
-        yard_put(out, ",\"valid\":false,\"broken_at\":");
-        yard_put_integer(out, (int64_t)broken_at);
-    }
-    yard_put(out, "}");
+    bool is_valid = yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost);
+    yard_add_flag(out, "valid", is_valid);
+    if (is_valid)
+        yard_add_number(out, "cost", cost);
+    else
+        yard_add_integer(out, "broken_at", (int64_t)broken_at);
+    yard_end_object(out);
     return true;
 }
 
-static void release(yard_job *job)
-{
-    for (size_t i = 0; i < job->item_count; i++)
-        free(((stored_path *)job->queries)[i].points);
-}
-
-const yard_op yard_op_check = {.name = "check",
-                               YARD_PLAIN_BATCH,
-                               .read = read_check,
-                               .put_item = put_check,
-                               .release = release};
+const yard_op yard_op_check = {
+    YARD_PLAIN_BATCH("check", "Says whether paths can still be walked.", query_table),
+    .items_per_slice = CHECKS_PER_SLICE, .put_item = put_check};

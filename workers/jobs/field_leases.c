@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "maps/base/clock.h"
-#include "workers/jobs/op.h"
 
 enum { RENEWALS_PER_TTL = 3, WRITER_POLL_US = 500 };
 
@@ -27,14 +26,14 @@ static size_t count_distinct(yard_hash *fields, size_t count)
     return distinct;
 }
 
-bool yard_field_leases_open(yard_field_leases *field_leases, yard_job *job, yard_hash *fields,
+bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_hash *fields,
                             size_t count, uint64_t bytes_each)
 {
     yard_limits limits = yard_replica_summarise(job->site->replica).limits;
     uint64_t budget = job->site->store->max_bytes;
     if (budget > (uint64_t)limits.field_bytes)
         budget = (uint64_t)limits.field_bytes;
-    *field_leases =
+    *leases =
         (yard_field_leases){job,
                             {bytes_each, (uint64_t)limits.field_ttl_ms, budget, job->gives_way},
                             PTHREAD_MUTEX_INITIALIZER,
@@ -46,14 +45,14 @@ bool yard_field_leases_open(yard_field_leases *field_leases, yard_job *job, yard
                                " bytes and the partition may store %" PRIu64 "; " ADVICE,
                                bytes, budget);
     /* With room for all, the names stay in place while a renewal reads them. */
-    return YARD_RESERVE(field_leases->names, count) || yard_job_fail_with(job, YARD_ERR_NOMEM);
+    return YARD_RESERVE(leases->names, count) || yard_job_fail_with(job, YARD_ERR_NOMEM);
 }
 
-void yard_field_leases_close(yard_field_leases *field_leases)
+void yard_field_leases_close(yard_field_leases *leases)
 {
-    free(field_leases->names.items);
-    if (field_leases->job)
-        pthread_mutex_destroy(&field_leases->lock);
+    free(leases->names.items);
+    if (leases->job)
+        pthread_mutex_destroy(&leases->lock);
 }
 
 yard_field_store_name yard_field_leases_name(yard_hash field)
@@ -65,61 +64,61 @@ yard_field_store_name yard_field_leases_name(yard_hash field)
     return name;
 }
 
-bool yard_field_leases_renew(yard_field_leases *field_leases)
+bool yard_field_leases_renew(yard_field_leases *leases)
 {
-    pthread_mutex_lock(&field_leases->lock);
-    size_t count = field_leases->names.count;
-    pthread_mutex_unlock(&field_leases->lock);
-    yard_store *store = field_leases->job->site->store;
+    pthread_mutex_lock(&leases->lock);
+    size_t count = leases->names.count;
+    pthread_mutex_unlock(&leases->lock);
+    yard_store *store = leases->job->site->store;
     yard_fault fault;
     return count == 0 || !store->renew ||
-           store->renew(store, field_leases->names.items, count, field_leases->terms, &fault) ||
-           yard_job_fail(field_leases->job, &fault);
+           store->renew(store, leases->names.items, count, leases->terms, &fault) ||
+           yard_job_fail(leases->job, &fault);
 }
 
-static bool keep(yard_field_leases *field_leases, const yard_field_store_name *name)
+static bool keep(yard_field_leases *leases, const yard_field_store_name *name)
 {
     uint64_t now_ms = yard_clock_ms();
-    pthread_mutex_lock(&field_leases->lock);
-    field_leases->names.items[field_leases->names.count++] = *name;
-    bool is_due = now_ms > field_leases->renewed_ms + field_leases->terms.ttl_ms / RENEWALS_PER_TTL;
+    pthread_mutex_lock(&leases->lock);
+    leases->names.items[leases->names.count++] = *name;
+    bool is_due = now_ms > leases->renewed_ms + leases->terms.ttl_ms / RENEWALS_PER_TTL;
     if (is_due)
-        field_leases->renewed_ms = now_ms;
-    pthread_mutex_unlock(&field_leases->lock);
-    return !is_due || yard_field_leases_renew(field_leases);
+        leases->renewed_ms = now_ms;
+    pthread_mutex_unlock(&leases->lock);
+    return !is_due || yard_field_leases_renew(leases);
 }
 
-bool yard_field_leases_claim(yard_field_leases *field_leases, const yard_field_store_name *name,
+bool yard_field_leases_claim(yard_field_leases *leases, const yard_field_store_name *name,
                              bool *is_stored)
 {
-    yard_store *store = field_leases->job->site->store;
+    yard_store *store = leases->job->site->store;
     yard_field_store_answer answer;
     yard_fault fault;
     for (;; usleep(WRITER_POLL_US)) {
-        if (!yard_job_may_go_on(field_leases->job))
+        if (!yard_job_may_go_on(leases->job))
             return false;
-        if (!store->claim(store, name, field_leases->terms, &answer, &fault))
-            return yard_job_fail(field_leases->job, &fault);
+        if (!store->claim(store, name, leases->terms, &answer, &fault))
+            return yard_job_fail(leases->job, &fault);
         if (answer != YARD_FIELD_STORE_BEING_WRITTEN)
             break;
     }
     *is_stored = answer == YARD_FIELD_STORE_STORED;
     if (answer != YARD_FIELD_STORE_FULL)
-        return !*is_stored || keep(field_leases, name);
-    return yard_job_refuse(field_leases->job, YARD_OVERLOADED,
+        return !*is_stored || keep(leases, name);
+    return yard_job_refuse(leases->job, YARD_OVERLOADED,
                            "stored fields fill the partition's %" PRIu64
                            " bytes, and each expires %" PRIu64
                            " ms after its last use; try again later, or " ADVICE,
-                           field_leases->terms.budget_bytes, field_leases->terms.ttl_ms);
+                           leases->terms.budget_bytes, leases->terms.ttl_ms);
 }
 
-bool yard_field_leases_put(yard_field_leases *field_leases, const yard_field_store_name *name,
+bool yard_field_leases_put(yard_field_leases *leases, const yard_field_store_name *name,
                            void *bytes)
 {
-    yard_store *store = field_leases->job->site->store;
+    yard_store *store = leases->job->site->store;
     bool gives_up = bytes == NULL;
     yard_fault fault;
-    if (store->put(store, name, field_leases->terms, bytes, &fault) && !gives_up)
-        return keep(field_leases, name);
-    return gives_up || yard_job_fail(field_leases->job, &fault);
+    if (store->put(store, name, leases->terms, bytes, &fault) && !gives_up)
+        return keep(leases, name);
+    return gives_up || yard_job_fail(leases->job, &fault);
 }

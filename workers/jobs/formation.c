@@ -1,181 +1,164 @@
-/* `formation`: slots for a group, and its march to them. */
-#include <math.h>
-#include <stdlib.h>
+#include "workers/jobs/formation.h"
 
-#include "maps/crowd/formation/formation.h"
-#include "workers/jobs/op.h"
+#include <math.h>
 
 /* Each size of unit has search structures of its own, and all are held at once. */
 enum { MAX_CELLS_FOR_ALL_SIZES = 1 << 28 };
 
 typedef struct {
-    yard_formation_request asked; /* its units are the job's queries */
+    yard_formation_request asked;
     yard_formation formation;
 } request;
 
-static bool read_facing(yard_json value, yard_point *facing)
+#define UNIT(member) YARD_MEMBER(yard_formation_unit, member)
+
+static const yard_option_row unit_rows[] = {
+    {"at", YARD_OPTION_CELL, UNIT(at), .help = "its top-left cell", .required = true},
+    {"size", YARD_OPTION_INTEGER, UNIT(size), .help = "in cells, if it is not the profile's",
+     .min = 1, .max = YARD_MAX_UNIT_SIZE},
+    {"speed", YARD_OPTION_NUMBER, UNIT(speed), .help = "in cells a second",
+     .min = YARD_MIN_FORMATION_SPEED, .max = YARD_MAX_FORMATION_SPEED, .default_value = 1},
+    {"role", YARD_OPTION_INTEGER, UNIT(role), .help = "higher ones stand further back",
+     .max = YARD_MAX_FORMATION_ROLE},
+};
+
+const yard_option_table yard_unit_table = {"unit", "One member of a formation.",
+                                           sizeof(yard_formation_unit), YARD_ROWS(unit_rows)};
+
+#define IN(member) YARD_MEMBER(yard_formation_request, member)
+
+static const yard_option_row rows[] = {
+    {"units", YARD_OPTION_OBJECTS, IN(units), .help = "the group", .max = YARD_MAX_FORMATION_UNITS,
+     .required = true, .count = IN(unit_count), .items = &yard_unit_table},
+    {"to", YARD_OPTION_CELL, IN(to), .help = "the cell in the middle of the formation",
+     .required = true},
+    {"facing", YARD_OPTION_POINT, IN(facing), .help = "a direction, if not the way it arrives",
+     .max = YARD_MAX_COORDINATE},
+    {"shape", YARD_OPTION_CHOICE, IN(shape), .help = "how the ranks are arranged",
+     .choices = "box line wedge"},
+    {"width", YARD_OPTION_INTEGER, IN(width), .help = "the most cells that a rank takes", .min = 1,
+     .max = YARD_MAX_FORMATION_WIDTH},
+    {"gap", YARD_OPTION_INTEGER, IN(gap), .help = "cells between neighbours",
+     .max = YARD_MAX_FORMATION_GAP, .default_value = 1},
+};
+
+static bool check_facing(const yard_json *body, void *target)
 {
-    return !value.value ||
-           (yard_json_point(value, YARD_MAX_COORDINATE, facing) &&
-            fabs(facing->x) + fabs(facing->y) > 1e-9) ||
+    yard_json value = yard_json_at(body, "facing");
+    yard_point facing = ((const yard_formation_request *)target)->facing;
+    return !value.value || fabs(facing.x) + fabs(facing.y) > 1e-9 ||
            yard_json_refuse(value, YARD_BAD_REQUEST,
                             "expected a direction [x, y], each within %d and not both 0",
                             YARD_MAX_COORDINATE);
 }
 
-static bool read_unit(const yard_json *object, yard_formation_unit *unit)
-{
-    unit->speed = 1;
-    return yard_json_only(object, "at size speed role") && yard_json_needs(object, "at") &&
-           yard_json_cell(yard_json_at(object, "at"), &unit->at) &&
-           yard_json_small(yard_json_at(object, "size"), 1, YARD_MAX_UNIT_SIZE, &unit->size) &&
-           yard_json_small(yard_json_at(object, "role"), 0, YARD_MAX_FORMATION_ROLE, &unit->role) &&
-           yard_json_real(yard_json_at(object, "speed"), YARD_MIN_FORMATION_SPEED,
-                          YARD_MAX_FORMATION_SPEED, &unit->speed);
-}
-
-static bool read_units(yard_job *job, yard_json list, yard_formation_request *asked)
-{
-    if (!yard_json_list(list, YARD_MAX_FORMATION_UNITS, &asked->unit_count))
-        return false;
-    yard_formation_unit *units = calloc(asked->unit_count + 1, sizeof *units);
-    asked->units = job->queries = units;
-    if (!units)
-        return yard_refuse_for_memory(list.fault);
-    for (size_t i = 0; i < asked->unit_count; i++) {
-        yard_json object = yard_json_item(&list, i);
-        if (!read_unit(&object, &units[i]))
-            return false;
-    }
-    job->item_count = asked->unit_count;
-    job->items_per_slice = YARD_MAX_FORMATION_UNITS;
-    return true;
-}
-
-static bool read_formation(yard_job *job, const yard_json *body)
-{
-    yard_formation_request *asked = &((request *)job->request)->asked;
-    int shape = YARD_FORM_BOX;
-    asked->gap = 1;
-    bool ok =
-        read_units(job, yard_json_at(body, "units"), asked) &&
-        yard_json_cell(yard_json_at(body, "to"), &asked->to) &&
-        read_facing(yard_json_at(body, "facing"), &asked->facing) &&
-        yard_json_choice(yard_json_at(body, "shape"), "box line wedge", &shape) &&
-        yard_json_small(yard_json_at(body, "width"), 1, YARD_MAX_FORMATION_WIDTH, &asked->width) &&
-        yard_json_small(yard_json_at(body, "gap"), 0, YARD_MAX_FORMATION_GAP, &asked->gap);
-    asked->shape = (yard_formation_shape)shape;
-    return ok;
-}
-
-static bool check_sizes(yard_job *job, const yard_formation_request *asked)
+static bool check_sizes(const yard_snapshot *world, const yard_formation_request *asked,
+                        yard_fault *fault)
 {
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
         sizes |= 1U << (asked->units[i].size ? (uint32_t)asked->units[i].size
                                              : asked->profile->traits.profile.size);
-    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
+    yard_rect bounds = yard_snapshot_bounds(world);
     int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
     return __builtin_popcount(sizes) <= max ||
-           yard_job_refuse(
-               job, YARD_TOO_LARGE,
-               "units: %d different sizes is over the limit of %d for a world this large",
-               __builtin_popcount(sizes), max);
+           yard_refuse(fault, YARD_TOO_LARGE,
+                       "units: %d different sizes is over the limit of %d for a world this large",
+                       __builtin_popcount(sizes), max);
+}
+
+bool yard_formation_answer(yard_cache *cache, const yard_snapshot *world, yard_searcher *searcher,
+                           const yard_formation_request *asked, yard_formation *formation,
+                           yard_fault *fault)
+{
+    if (yard_grid_is_hex(yard_snapshot_grid(world)))
+        return yard_refuse(fault, YARD_UNSUPPORTED,
+                           "op: formation is not for this world: it is a hex grid");
+    if (!check_sizes(world, asked, fault))
+        return false;
+    yard_status status = yard_formation_plan(cache, world, searcher, asked, formation);
+    if (status == YARD_ERR_TOO_LARGE)
+        return yard_refuse(fault, YARD_TOO_LARGE,
+                           "to: the route has over %d stages, or the ways to and from it over "
+                           "%d marks; march part of the way",
+                           YARD_MAX_FORMATION_STAGES, YARD_MAX_FORMATION_MARKS);
+    return status == YARD_OK || yard_refuse_for_status(fault, status);
 }
 
 static bool plan(yard_job *job, yard_searcher *searcher)
 {
     request *own = job->request;
-    if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
-        return yard_job_refuse(job, YARD_UNSUPPORTED,
-                               "op: formation is not for this world: it is a hex grid");
     own->asked.profile = job->spec.profile;
-    if (!check_sizes(job, &own->asked))
-        return false;
-    yard_status status = yard_formation_plan(job->site->cache, job->world.snapshot, searcher,
-                                             &own->asked, &own->formation);
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_job_refuse(job, YARD_TOO_LARGE,
-                               "to: the route has over %d stages, or the ways to and from it over "
-                               "%d marks; march part of the way",
-                               YARD_MAX_FORMATION_STAGES, YARD_MAX_FORMATION_MARKS);
-    return status == YARD_OK || yard_job_fail_with(job, status);
+    job->item_count = own->asked.unit_count;
+    yard_fault fault;
+    return yard_formation_answer(job->site->cache, job->world.snapshot, searcher, &own->asked,
+                                 &own->formation, &fault) ||
+           yard_job_fail(job, &fault);
 }
 
-static void put_number(yard_text *out, const char *before, double number)
+yard_answer yard_slot_answer(yard_slot_status status)
 {
-    yard_put(out, before);
-    yard_put_real(out, number);
+    static const yard_answer answers[] = {[YARD_SLOT_GIVEN] = YARD_ANSWER_OK,
+                                          [YARD_SLOT_OUT_OF_BOUNDS] = YARD_ANSWER_OUT_OF_BOUNDS,
+                                          [YARD_SLOT_START_BLOCKED] = YARD_ANSWER_START_BLOCKED,
+                                          [YARD_SLOT_GOAL_BLOCKED] = YARD_ANSWER_GOAL_BLOCKED,
+                                          [YARD_SLOT_UNREACHABLE] = YARD_ANSWER_UNREACHABLE,
+                                          [YARD_SLOT_NO_ROOM] = YARD_ANSWER_NO_ROOM,
+                                          [YARD_SLOT_NEEDS_PATH] = YARD_ANSWER_NEEDS_PATH};
+    return answers[status];
 }
 
-static void put_marks(yard_text *out, const yard_formation_mark *marks, size_t count)
+static void put_marks(yard_text *out, const char *key, const yard_formation_mark *marks,
+                      size_t count)
 {
-    yard_put(out, "[");
-    for (size_t i = 0; i < count; i++) {
-        put_number(out, i ? ",[" : "[", marks[i].distance);
-        put_number(out, ",", marks[i].point.x);
-        put_number(out, ",", marks[i].point.y);
-        yard_put(out, "]");
-    }
-    yard_put(out, "]");
+    yard_begin_array(out, key);
+    for (const yard_formation_mark *mark = marks; mark < marks + count; mark++)
+        yard_add_numbers(out, NULL, (double[]){mark->distance, mark->point.x, mark->point.y}, 3);
+    yard_end_array(out);
 }
 
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
-    static const char *const statuses[] = {"ok",           "out_of_bounds", "start_blocked",
-                                           "goal_blocked", "unreachable",   "no_room",
-                                           "needs_path"};
     (void)searcher;
     const yard_formation *formation = &((const request *)job->request)->formation;
     const yard_formation_orders *orders = &formation->orders[item];
-    yard_put(out, "{\"status\":");
-    yard_put_string(out, yard_bytes_of(statuses[orders->status]));
+    yard_begin_result(out, yard_slot_answer(orders->status));
     if (orders->status == YARD_SLOT_GIVEN) {
         const yard_formation_mark *marks = formation->marks + orders->first_mark;
-        yard_put(out, ",\"slot\":");
-        yard_put_cell(out, orders->slot);
-        put_number(out, ",\"lane\":", orders->lane);
-        put_number(out, ",\"behind\":", orders->behind);
-        put_number(out, ",\"lag\":", orders->lag);
-        put_number(out, ",\"stages\":[", (double)orders->first_stage);
-        put_number(out, ",", (double)(orders->first_stage + orders->stage_count));
-        yard_put(out, "],\"join\":");
-        put_marks(out, marks, orders->join_count);
-        yard_put(out, ",\"leave\":");
-        put_marks(out, marks + orders->join_count, orders->leave_count);
+        double first = (double)orders->first_stage;
+        yard_add_cell(out, "slot", orders->slot);
+        yard_add_number(out, "lane", orders->lane);
+        yard_add_number(out, "behind", orders->behind);
+        yard_add_number(out, "lag", orders->lag);
+        yard_add_numbers(out, "stages", (double[]){first, first + (double)orders->stage_count}, 2);
+        put_marks(out, "join", marks, orders->join_count);
+        put_marks(out, "leave", marks + orders->join_count, orders->leave_count);
     }
-    yard_put(out, "}");
+    yard_end_object(out);
     return true;
-}
-
-static void put_stage(yard_text *out, const yard_formation_stage *stage)
-{
-    put_number(out, "{\"distance\":", stage->distance);
-    yard_put(out, ",\"left\":");
-    yard_put_point(out, stage->left);
-    yard_put(out, ",\"right\":");
-    yard_put_point(out, stage->right);
-    put_number(out, ",\"stagger\":", stage->stagger);
-    yard_put(out, "}");
 }
 
 static void put_march(yard_job *job, yard_text *out)
 {
     const yard_formation *formation = &((const request *)job->request)->formation;
-    yard_put(out, ",\"facing\":");
-    yard_put_point(out, formation->facing);
-    yard_put(out, ",\"route\":[");
+    yard_add_point(out, "facing", formation->facing);
+    yard_begin_array(out, "route");
     for (size_t i = 0; i < formation->stage_count; i++) {
-        yard_put(out, i ? "," : "");
-        put_stage(out, &formation->stages[i]);
+        const yard_formation_stage *stage = &formation->stages[i];
+        yard_begin_object(out, NULL);
+        yard_add_number(out, "distance", stage->distance);
+        yard_add_point(out, "left", stage->left);
+        yard_add_point(out, "right", stage->right);
+        yard_add_number(out, "stagger", stage->stagger);
+        yard_end_object(out);
     }
-    yard_put(out, "],\"timetable\":[");
+    yard_end_array(out);
+    yard_begin_array(out, "timetable");
     for (size_t i = 0; i < formation->time_count; i++) {
-        put_number(out, i ? ",[" : "[", formation->timetable[i].seconds);
-        put_number(out, ",", formation->timetable[i].distance);
-        yard_put(out, "]");
+        yard_formation_time time = formation->timetable[i];
+        yard_add_numbers(out, NULL, (double[]){time.seconds, time.distance}, 2);
     }
-    yard_put(out, "]");
+    yard_end_array(out);
 }
 
 static void release(yard_job *job)
@@ -184,12 +167,10 @@ static void release(yard_job *job)
 }
 
 const yard_op yard_op_formation = {
-    .name = "formation",
-    .fields = YARD_ANY_JOB " units to facing shape width gap",
-    .needed = "world units to",
-    .request_size = sizeof(request),
+    .options = {"formation", "Gives a group slots, a route and a timetable.", sizeof(request),
+                YARD_ROWS(rows), .base = &yard_world_job, .finish = check_facing},
     .list_name = "results",
-    .read = read_formation,
+    .items_per_slice = YARD_MAX_FORMATION_UNITS,
     .prepare = plan,
     .put_item = put_orders,
     .put_fields = put_march,

@@ -6,24 +6,15 @@
 typedef struct {
     yard_text *out;
     bool only_inactive;
-    size_t count;
 } name_list;
-
-static bool read_info(yard_job *job, const yard_json *body)
-{
-    (void)job, (void)body;
-    return true;
-}
 
 static bool put_name(void *context, const yard_feature *feature)
 {
-    name_list *list = context;
+    const name_list *list = context;
     bool is_listed_already = feature->traits.kind == YARD_PROFILE &&
                              strcmp(feature->name, yard_default_profile.name) == 0;
-    if (!is_listed_already && (!list->only_inactive || feature->traits.is_off)) {
-        yard_put(list->out, list->count++ ? "," : "");
-        yard_put_string(list->out, yard_bytes_of(feature->name));
-    }
+    if (!is_listed_already && (!list->only_inactive || feature->traits.is_off))
+        yard_add_string(list->out, NULL, feature->name);
     return true;
 }
 
@@ -31,44 +22,37 @@ static void put_features(const yard_snapshot *snapshot, yard_text *out)
 {
     static const struct {
         yard_feature_kind kind;
-        const char *opening;
-    } lists[] = {{YARD_PROFILE, ",\"profiles\":[\"default\""},
-                 {YARD_AREA, "],\"areas\":["},
-                 {YARD_LINK, "],\"links\":["},
-                 {YARD_FENCE, "],\"fences\":["}};
+        const char *key;
+    } lists[] = {{YARD_PROFILE, "profiles"},
+                 {YARD_AREA, "areas"},
+                 {YARD_LINK, "links"},
+                 {YARD_FENCE, "fences"}};
     for (size_t i = 0; i < YARD_COUNT_OF(lists); i++) {
-        yard_put(out, lists[i].opening);
-        yard_snapshot_each(snapshot, lists[i].kind, put_name,
-                           &(name_list){out, false, lists[i].kind == YARD_PROFILE});
+        yard_begin_array(out, lists[i].key);
+        if (lists[i].kind == YARD_PROFILE)
+            yard_add_string(out, NULL, yard_default_profile.name);
+        yard_snapshot_each(snapshot, lists[i].kind, put_name, &(name_list){out, false});
+        yard_end_array(out);
     }
-    yard_put(out, "],\"inactive\":[");
-    name_list inactive = {out, true, 0};
+    yard_begin_array(out, "inactive");
     for (size_t i = 0; i < YARD_COUNT_OF(lists); i++)
-        yard_snapshot_each(snapshot, lists[i].kind, put_name, &inactive);
-    yard_put(out, "]");
+        yard_snapshot_each(snapshot, lists[i].kind, put_name, &(name_list){out, true});
+    yard_end_array(out);
 }
 
 static void put_info(yard_job *job, yard_text *out)
 {
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    yard_put(out, ",\"width\":");
-    yard_put_integer(out, bounds.width);
-    yard_put(out, ",\"height\":");
-    yard_put_integer(out, bounds.height);
-    yard_put(out, ",\"origin\":");
-    yard_put_cell(out, (yard_cell){bounds.x, bounds.y});
-    yard_put_grid(job, out);
+    yard_add_integer(out, "width", bounds.width);
+    yard_add_integer(out, "height", bounds.height);
+    yard_add_cell(out, "origin", (yard_cell){bounds.x, bounds.y});
+    yard_add_grid(job, out);
     put_features(job->world.snapshot, out);
-    if (job->world.ttl_ms) {
-        yard_put(out, ",\"ttl_ms\":");
-        yard_put_integer(out, (int64_t)job->world.ttl_ms);
-    }
+    if (job->world.ttl_ms)
+        yard_add_integer(out, "ttl_ms", (int64_t)job->world.ttl_ms);
 }
 
 const yard_op yard_op_info = {
-    .name = "info",
-    .fields = YARD_ANY_JOB,
-    .needed = "world",
-    .read = read_info,
+    .options = {"info", "Describes a world.", .base = &yard_world_job},
     .put_fields = put_info,
 };

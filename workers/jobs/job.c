@@ -1,20 +1,16 @@
 #include "workers/jobs/job.h"
 
-#include <sched.h>
 #include <stdlib.h>
-
-#include "workers/jobs/op.h"
-
-enum { MAX_CHANGES = 100000 };
-#define LONGEST_DEADLINE_MS (INT64_C(1) << 53)
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
     &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,    &yard_op_range,
     &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,     &yard_op_regions,
     &yard_op_info,    &yard_op_worlds, &yard_op_terrain, &yard_op_formation, &yard_op_steer};
-/* In the same order. */
-static const char op_names[] = "path reach field matrix range nearest random sight check regions "
-                               "info worlds terrain formation steer";
+
+const yard_option_table *yard_job_table(size_t number)
+{
+    return number < YARD_COUNT_OF(ops) ? &ops[number]->options : NULL;
+}
 
 size_t yard_job_op_number(const yard_job *job)
 {
@@ -26,68 +22,34 @@ size_t yard_job_op_number(const yard_job *job)
 
 const char *yard_op_name(size_t number)
 {
-    return number < YARD_COUNT_OF(ops) ? ops[number]->name : "none";
+    return number < YARD_COUNT_OF(ops) ? ops[number]->options.name : "none";
 }
 
 void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry)
 {
-    *job =
-        (yard_job){.site = site, .entry = *entry, .deadline_ms = UINT64_MAX, .items_per_slice = 1};
+    *job = (yard_job){
+        .site = site, .entry = *entry, .profile_name = {"default"}, .deadline_ms = UINT64_MAX};
 }
 
-bool yard_job_fail(yard_job *job, const yard_fault *fault)
+static bool read_request(yard_job *job, const yard_json *body)
 {
-    if (!atomic_exchange(&job->failed, true))
-        job->fault = *fault;
-    return false;
-}
-
-bool yard_job_fail_with(yard_job *job, yard_status status)
-{
-    yard_fault fault;
-    if (status == YARD_STOPPED)
-        yard_refuse(&fault, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
-    else
-        yard_refuse_for_memory(&fault);
-    return yard_job_fail(job, &fault);
-}
-
-static bool should_stop(void *context)
-{
-    const yard_job *job = context;
-    /* A low priority alone still lets a thread run out its time slice. */
-    if (job->gives_way)
-        sched_yield();
-    if (job->failed || job->site->abandoned || yard_job_is_outdated(job))
-        return true;
-    return job->deadline_ms != UINT64_MAX && yard_site_now_us(job->site) / 1000 > job->deadline_ms;
-}
-
-bool yard_job_may_go_on(yard_job *job)
-{
-    return !should_stop(job) || yard_job_fail_with(job, YARD_STOPPED);
-}
-
-static bool read_op(yard_job *job, const yard_json *body)
-{
-    int chosen = 0;
-    if (!yard_json_needs(body, "op") ||
-        !yard_json_choice(yard_json_at(body, "op"), op_names, &chosen))
+    size_t number;
+    if (!yard_table_choose(body, "op", yard_job_table, &number))
         return false;
-    job->op = ops[chosen];
+    const yard_op *op = job->op = ops[number];
     if (job->entry.data.at)
         return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
-    return yard_json_only(body, job->op->fields) && yard_json_needs(body, job->op->needed);
-}
-
-static bool read_deadline(yard_job *job, const yard_json *body)
-{
-    int64_t allowed_ms = -1;
-    if (!yard_json_integer(yard_json_at(body, "deadline_ms"), 0, LONGEST_DEADLINE_MS, &allowed_ms))
-        return false;
-    if (allowed_ms >= 0)
-        job->deadline_ms = job->entry.stream_id.ms + (uint64_t)allowed_ms;
-    return true;
+    job->request = calloc(1, op->options.size + 1);
+    if (!job->request)
+        return yard_refuse_for_memory(body->fault);
+    yard_table_init(&op->options, job->request);
+    bool ok = yard_table_read(&op->options, body, job->request, job);
+    if (job->deadline_ms != UINT64_MAX)
+        job->deadline_ms += job->entry.stream_id.ms;
+    job->items_per_slice = op->items_per_slice ? op->items_per_slice : 1;
+    if (ok && op->begin)
+        op->begin(job);
+    return ok;
 }
 
 static bool find_profile(yard_job *job, yard_fault *fault)
@@ -101,30 +63,16 @@ static bool find_profile(yard_job *job, yard_fault *fault)
     return true;
 }
 
-static bool find_world(yard_job *job, const yard_json *body)
+static bool find_world(yard_job *job, yard_fault *fault)
 {
-    yard_json pinned = yard_json_at(body, "version");
-    job->profile_name = (yard_name){"default"};
-    yard_id version = {0};
-    yard_id after = {0};
-    if (!yard_json_name(yard_json_at(body, "world"), &job->world_name) ||
-        !yard_json_name(yard_json_at(body, "profile"), &job->profile_name) ||
-        !yard_json_id(pinned, &version) || !yard_json_id(yard_json_at(body, "after"), &after) ||
-        !yard_changes_read(yard_json_at(body, "changes"), MAX_CHANGES, &job->changes))
-        return false;
-    if (!job->world_name.text[0])
+    yard_replica *replica = job->site->replica;
+    const char *name = job->world_name.text;
+    if (!name[0])
         return true;
-    return yard_replica_check_edits(job->site->replica, job->world_name.text, &job->entry, after,
-                                    body->fault) &&
-           yard_replica_find(job->site->replica, job->world_name.text, job->entry.stream_id.ms,
-                             pinned.value ? &version : NULL, &job->world, body->fault) &&
-           (job->changes.count > 0 || find_profile(job, body->fault));
-}
-
-static bool read_request(yard_job *job, const yard_json *body)
-{
-    job->request = calloc(1, job->op->request_size + 1);
-    return job->request ? job->op->read(job, body) : yard_refuse_for_memory(body->fault);
+    return yard_replica_check_edits(replica, name, &job->entry, job->after, fault) &&
+           yard_replica_find(replica, name, job->entry.stream_id.ms,
+                             job->has_version ? &job->version : NULL, &job->world, fault) &&
+           (job->changes.count > 0 || find_profile(job, fault));
 }
 
 void yard_job_read(yard_job *job)
@@ -133,9 +81,8 @@ void yard_job_read(yard_job *job)
         return;
     yard_fault fault;
     yard_json body;
-    if (!yard_json_parse(&job->entry, &fault, &body) || !read_op(job, &body) ||
-        !read_deadline(job, &body) || !read_request(job, &body) ||
-        (yard_job_may_go_on(job) && !find_world(job, &body)))
+    if (!yard_json_parse(&job->entry, &fault, &body) || !read_request(job, &body) ||
+        (yard_job_may_go_on(job) && !find_world(job, &fault)))
         yard_job_fail(job, &fault);
     json_decref(body.value);
 }
@@ -173,6 +120,7 @@ static bool apply_what_if(yard_job *job)
 
 static bool open_nav(yard_job *job)
 {
+    job->spec.stop = (yard_stop){yard_job_should_stop, job};
     if (!job->needs_nav || job->item_count == 0)
         return true;
     yard_status status = yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav);
@@ -181,7 +129,7 @@ static bool open_nav(yard_job *job)
 
 void yard_job_prepare(yard_job *job, yard_searcher *searcher)
 {
-    yard_searcher_set_stop_check(searcher, should_stop, job);
+    yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
     if (!yard_job_may_go_on(job) || !apply_what_if(job) || !open_nav(job) ||
         (job->op->prepare && !job->op->prepare(job, searcher)))
         return;
@@ -195,13 +143,12 @@ void yard_job_prepare(yard_job *job, yard_searcher *searcher)
 
 void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
 {
-    yard_searcher_set_stop_check(searcher, should_stop, job);
+    yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
     /* Written here and stored at the end, since neighbouring slices share a cache line. */
     yard_text out = {0};
     size_t first = slice * job->items_per_slice;
     for (size_t item = first; item < first + job->items_per_slice && item < job->item_count;
          item++) {
-        yard_put(&out, item > 0 ? "," : "");
         if (!yard_job_may_go_on(job) || !job->op->put_item(job, item, searcher, &out) ||
             out.bytes.count > YARD_MAX_REPLY_BYTES)
             break;
@@ -223,22 +170,20 @@ static void put_success(yard_job *job)
     yard_text *reply = &job->reply;
     reply->out_of_memory = !YARD_RESERVE(reply->bytes, job->reply_bytes + ROOM_AROUND_ITEMS);
     yard_put_opening(reply, job->entry.id);
-    yard_put(reply, "\"status\":\"ok\"");
+    yard_add_string(reply, "status", "ok");
     if (job->world.snapshot) {
-        yard_put(reply, ",");
-        yard_put_world(reply, job->world_name.text, job->world.version);
+        yard_add_string(reply, "world", job->world_name.text);
+        yard_add_id(reply, "version", job->world.version);
     }
     if (job->op->list_name) {
-        yard_put(reply, ",\"");
-        yard_put(reply, job->op->list_name);
-        yard_put(reply, "\":[");
+        yard_begin_array(reply, job->op->list_name);
         for (size_t slice = 0; slice < job->slice_count; slice++)
-            yard_put_bytes(reply, yard_text_bytes(&job->slices[slice]));
-        yard_put(reply, "]");
+            yard_add_json(reply, NULL, yard_text_bytes(&job->slices[slice]));
+        yard_end_array(reply);
     }
     if (job->op->put_fields)
         job->op->put_fields(job, reply);
-    yard_put(reply, "}");
+    yard_end_object(reply);
     if (reply->out_of_memory)
         yard_job_fail_with(job, YARD_ERR_NOMEM);
 }
@@ -252,8 +197,9 @@ void yard_job_conclude(yard_job *job)
     free(job->slices);
     if (job->request && job->op->release)
         job->op->release(job);
+    if (job->request)
+        yard_table_release(&job->op->options, job->request);
     free(job->request);
-    free(job->queries);
     yard_nav_close(job->nav);
     yard_snapshot_release(job->world.snapshot);
     yard_changes_clear(&job->changes);

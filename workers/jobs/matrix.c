@@ -18,28 +18,39 @@ typedef struct {
     double *costs;
 } request;
 
-static bool read_matrix(yard_job *job, const yard_json *body)
+#define IN(member) YARD_MEMBER(request, member)
+
+static const yard_option_row rows[] = {
+    {"sources", YARD_OPTION_CELLS, IN(ends[SOURCES]), .help = "a row of costs for each",
+     .max = MAX_ENDS, .required = true, .count = IN(counts[SOURCES])},
+    {"targets", YARD_OPTION_CELLS, IN(ends[TARGETS]), .help = "a column of costs for each",
+     .max = MAX_ENDS, .required = true, .count = IN(counts[TARGETS])},
+    {"mode", YARD_OPTION_CHOICE, IN(mode), .help = "the kind of search", .choices = "fast exact"},
+};
+
+static bool check_pairs(const yard_json *body, void *target)
 {
-    request *asked = job->request;
-    size_t *counts = asked->counts;
-    if (!yard_job_read_mode(job, body, "fast exact", &asked->mode) ||
-        !yard_json_cells(yard_json_at(body, "sources"), MAX_ENDS, &asked->ends[SOURCES],
-                         &counts[SOURCES]) ||
-        !yard_json_cells(yard_json_at(body, "targets"), MAX_ENDS, &asked->ends[TARGETS],
-                         &counts[TARGETS]))
-        return false;
-    /* Each exact line takes a flood of the world, which can run either way. */
-    bool is_exact = asked->mode == YARD_MODE_EXACT;
-    asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
-    job->item_count = counts[asked->outer];
-    job->items_per_slice = is_exact ? 1 : 1 + FAST_PAIRS_PER_SLICE / (counts[TARGETS] + 64);
+    const size_t *counts = ((const request *)target)->counts;
     return counts[SOURCES] * counts[TARGETS] <= MAX_PAIRS ||
            yard_refuse(body->fault, YARD_TOO_LARGE,
                        "sources and targets: %zu pairs is over the limit of %d",
                        counts[SOURCES] * counts[TARGETS], MAX_PAIRS);
 }
 
-static bool lift_inner_ends(yard_job *job, yard_searcher *searcher)
+static void begin(yard_job *job)
+{
+    request *asked = job->request;
+    const size_t *counts = asked->counts;
+    job->needs_nav = true;
+    job->spec = yard_path_nav(asked->mode);
+    /* Each exact line takes a search of the whole world, which can run either way. */
+    bool is_exact = asked->mode == YARD_MODE_EXACT;
+    asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
+    job->item_count = counts[asked->outer];
+    job->items_per_slice = is_exact ? 1 : 1 + FAST_PAIRS_PER_SLICE / (counts[TARGETS] + 64);
+}
+
+static bool prepare_inner_ends(yard_job *job, yard_searcher *searcher)
 {
     request *asked = job->request;
     if (job->item_count == 0)
@@ -69,34 +80,29 @@ static void put_costs(yard_job *job, yard_text *out)
     const request *asked = job->request;
     size_t strides[2] = {1, 1};
     strides[asked->outer] = asked->counts[!asked->outer];
-    yard_put(out, ",\"costs\":[");
+    yard_begin_array(out, "costs");
     for (size_t source = 0; source < asked->counts[SOURCES]; source++) {
-        yard_put(out, source ? ",[" : "[");
-        for (size_t target = 0; target < asked->counts[TARGETS]; target++) {
-            yard_put_bytes(out, (yard_bytes){",", target > 0});
-            yard_put_cost(out, asked->costs[source * strides[SOURCES] + target * strides[TARGETS]]);
-        }
-        yard_put(out, "]");
+        yard_begin_array(out, NULL);
+        for (size_t target = 0; target < asked->counts[TARGETS]; target++)
+            yard_add_number(out, NULL,
+                            asked->costs[source * strides[SOURCES] + target * strides[TARGETS]]);
+        yard_end_array(out);
     }
-    yard_put(out, "]");
+    yard_end_array(out);
 }
 
 static void release(yard_job *job)
 {
     request *asked = job->request;
-    free(asked->ends[SOURCES]);
-    free(asked->ends[TARGETS]);
     yard_targets_destroy(asked->inner);
     free(asked->costs);
 }
 
 const yard_op yard_op_matrix = {
-    .name = "matrix",
-    .fields = YARD_ANY_JOB " sources targets mode",
-    .needed = "world sources targets",
-    .request_size = sizeof(request),
-    .read = read_matrix,
-    .prepare = lift_inner_ends,
+    .options = {"matrix", "Gives the cost from each source to each target.", sizeof(request),
+                YARD_ROWS(rows), .base = &yard_world_job, .finish = check_pairs},
+    .begin = begin,
+    .prepare = prepare_inner_ends,
     .put_item = measure_line,
     .put_fields = put_costs,
     .release = release,

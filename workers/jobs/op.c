@@ -1,48 +1,72 @@
 #include "workers/jobs/op.h"
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-void yard_put_status(yard_text *out, yard_status status)
+enum { MAX_CHANGES = 100000 };
+
+static bool read_changes(yard_json list, void *job)
 {
-    static const char *const names[YARD_STOPPED] = {
-        [YARD_OK] = "ok\"",
-        [YARD_UNREACHABLE] = "unreachable\"",
-        [YARD_OUT_OF_BOUNDS] = "out_of_bounds\"",
-        [YARD_START_BLOCKED] = "start_blocked\"",
-        [YARD_GOAL_BLOCKED] = "goal_blocked\"",
-        [YARD_OVER_BUDGET] = "over_budget\"",
-    };
-    yard_put(out, "{\"status\":\"");
-    yard_put(out, names[status]);
+    return yard_changes_read(list, MAX_CHANGES, &((yard_job *)job)->changes);
 }
 
-bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
-{
-    if (status >= YARD_STOPPED)
-        return yard_job_fail_with(job, status);
-    yard_put_status(out, status);
-    yard_put(out, "}");
-    return true;
-}
+#define IN(member) YARD_MEMBER(yard_job, member)
+#define OP_ROW "op", YARD_OPTION_TAG, .help = "the kind of job"
+#define DEADLINE_ROW                                                                               \
+    "deadline_ms", YARD_OPTION_INTEGER, IN(deadline_ms),                                           \
+        .help = "how long after the entry's ID the work stops", .max = 0x1p53
 
-bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode)
+static const yard_option_row world_job_rows[] = {
+    {OP_ROW},
+    {"world", YARD_OPTION_NAME, IN(world_name), .help = "the world to ask about", .required = true},
+    {"profile", YARD_OPTION_NAME, IN(profile_name), .help = "the kind of unit"},
+    {"version", YARD_OPTION_ID, IN(version), .help = "answer on the world as it was at this ID",
+     .given = IN(has_version)},
+    {"after", YARD_OPTION_ID, IN(after), .help = "the ID of an edit that the world must have"},
+    {"changes", YARD_OPTION_CUSTOM, .help = "changes that hold for this job alone",
+     .max = MAX_CHANGES, .read = read_changes, .definition = "changes"},
+    {DEADLINE_ROW},
+};
+static const yard_option_row partition_job_rows[] = {{OP_ROW}, {DEADLINE_ROW}};
+
+const yard_option_table yard_world_job = {YARD_ROWS(world_job_rows)};
+const yard_option_table yard_partition_job = {YARD_ROWS(partition_job_rows)};
+
+void yard_job_begin_batch(yard_job *job)
 {
-    int chosen = YARD_MODE_FAST;
-    bool ok = yard_json_choice(yard_json_at(body, "mode"), modes, &chosen);
-    *mode = (yard_mode)chosen;
+    job->item_count = ((const yard_batch *)job->request)->count;
     job->needs_nav = true;
-    job->spec = yard_path_nav(*mode);
-    return ok;
 }
 
-bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region)
+bool yard_job_fail(yard_job *job, const yard_fault *fault)
 {
-    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    *region = was_given ? yard_rect_overlap(*region, bounds) : bounds;
-    return !yard_rect_empty(*region) ||
-           yard_job_refuse(job, YARD_BAD_REQUEST, "region: none of its cells is in the world");
+    if (!atomic_exchange(&job->failed, true))
+        job->fault = *fault;
+    return false;
+}
+
+bool yard_job_fail_with(yard_job *job, yard_status status)
+{
+    yard_fault fault;
+    yard_refuse_for_status(&fault, status);
+    return yard_job_fail(job, &fault);
+}
+
+bool yard_job_should_stop(void *context)
+{
+    const yard_job *job = context;
+    /* A low priority alone still lets a thread run out its time slice. */
+    if (job->gives_way)
+        sched_yield();
+    if (job->failed || job->site->abandoned || yard_job_is_outdated(job))
+        return true;
+    return job->deadline_ms != UINT64_MAX && yard_site_now_us(job->site) / 1000 > job->deadline_ms;
+}
+
+bool yard_job_may_go_on(yard_job *job)
+{
+    return !yard_job_should_stop(job) || yard_job_fail_with(job, YARD_STOPPED);
 }
 
 bool yard_job_refuse(yard_job *job, yard_fault_code code, const char *format, ...)
@@ -55,39 +79,31 @@ bool yard_job_refuse(yard_job *job, yard_fault_code code, const char *format, ..
     return yard_job_fail(job, &fault);
 }
 
-bool yard_job_read_queries(yard_job *job, const yard_json *body, size_t query_size,
-                           yard_query_reader read)
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region)
 {
-    yard_json list = yard_json_at(body, "queries");
-    size_t count = 0;
-    if (!yard_json_list(list, YARD_MAX_QUERIES, &count))
-        return false;
-    job->needs_nav = true;
-    job->queries = calloc(count + 1, query_size);
-    if (!job->queries)
-        return yard_refuse_for_memory(body->fault);
-    while (job->item_count < count) {
-        yard_json query = yard_json_item(&list, job->item_count);
-        if (!read(job, &query, (char *)job->queries + query_size * job->item_count++))
-            return false;
-    }
+    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
+    *region = was_given ? yard_rect_overlap(*region, bounds) : bounds;
+    return !yard_rect_empty(*region) ||
+           yard_job_refuse(job, YARD_BAD_REQUEST, "region: none of its cells is in the world");
+}
+
+void yard_add_grid(const yard_job *job, yard_text *out)
+{
+    yard_add_bytes(out, "grid",
+                   yard_word_at(YARD_GRID_NAMES, yard_snapshot_grid(job->world.snapshot)));
+}
+
+void yard_begin_result(yard_text *out, yard_answer status)
+{
+    yard_begin_object(out, NULL);
+    yard_add_string(out, "status", yard_answer_name(status));
+}
+
+bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
+{
+    if (status >= YARD_STOPPED)
+        return yard_job_fail_with(job, status);
+    yard_begin_result(out, yard_answer_of(status));
+    yard_end_object(out);
     return true;
-}
-
-bool yard_goals_read(yard_json list, const yard_cell **goals, size_t *count)
-{
-    yard_cell *cells = NULL;
-    bool ok = yard_json_cells(list, YARD_MAX_GOALS, &cells, count);
-    *goals = cells;
-    return ok && (!list.value || *count > 0 ||
-                  yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell"));
-}
-
-void yard_put_grid(const yard_job *job, yard_text *out)
-{
-    const char *name = YARD_GRID_NAMES;
-    for (yard_grid grid = yard_snapshot_grid(job->world.snapshot); grid > 0; grid--)
-        name += strcspn(name, " ") + 1;
-    yard_put(out, ",\"grid\":");
-    yard_put_string(out, (yard_bytes){name, strcspn(name, " ")});
 }

@@ -1,65 +1,127 @@
-/* What an operation on `jobs` supplies. Its answer is a list of items, which are sliced across
- * threads, and any further fields. */
+/* A job's state, and what an op on `jobs` supplies to answer it. An op's answer is a list of items,
+ * which are cut into slices for the threads, and any further fields. job.h runs the steps. */
 #pragma once
-#include "workers/jobs/job.h"
+#include <stdatomic.h>
 
-#define YARD_ANY_JOB "op world profile version after changes deadline_ms"
+#include "maps/base/answer.h"
+#include "maps/base/clock.h"
+#include "maps/query/field/field.h"
+#include "workers/jobs/store.h"
+#include "workers/protocol/changes.h"
+#include "workers/protocol/options.h"
+#include "workers/protocol/text.h"
+#include "workers/replica/replica.h"
+
+enum {
+    YARD_MAX_QUERIES = 100000,
+    YARD_MAX_CELLS_AT = 500000,
+    YARD_MAX_REPLY_BYTES = 128 << 20,
+};
+
+/* What the jobs of one partition work with. */
+typedef struct {
+    yard_replica *replica;
+    yard_cache *cache;
+    yard_field_cache *fields;
+    yard_store *store;
+    _Atomic int64_t clock_offset_us;    /* Redis's clock less yard_clock_us */
+    const _Atomic uint64_t *generation; /* of the replica; NULL if it is never reloaded */
+    atomic_bool abandoned; /* running jobs should end now; their replies are not wanted */
+} yard_job_site;
+
+/* Redis's clock, by which entries have their IDs and jobs their deadlines. */
+static inline uint64_t yard_site_now_us(const yard_job_site *site)
+{
+    return yard_clock_us() + (uint64_t)site->clock_offset_us;
+}
+
+static inline void yard_site_set_clock(yard_job_site *site, uint64_t now_us)
+{
+    site->clock_offset_us = (int64_t)(now_us - yard_clock_us());
+}
+
+typedef struct {
+    yard_job_site *site;
+    yard_entry entry; /* borrowed until the job is concluded */
+
+    uint64_t generation; /* in which it was taken */
+    bool gives_way;      /* to any thread that wants its CPU, about once a millisecond */
+
+    const struct yard_op *op; /* NULL if the entry names none */
+    void *request;            /* the struct of the op's option table */
+    yard_name world_name, profile_name;
+    bool has_version;
+    yard_id version, after;
+    yard_world world;
+    yard_changes changes;
+    uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
+
+    /* The op sets these in `begin`. */
+    bool needs_nav;
+    yard_nav_spec spec; /* all but its profile and stop */
+    size_t item_count, items_per_slice;
+
+    yard_nav_data *nav;
+    size_t slice_count;
+    yard_text *slices;
+    atomic_size_t reply_bytes;
+
+    atomic_bool failed;
+    yard_fault fault;
+    yard_text reply;
+} yard_job;
 
 typedef struct yard_op {
-    const char *name;
-    const char *fields, *needed; /* as yard_json_only and yard_json_needs take them */
-    size_t request_size;         /* job->request is this large, and starts zeroed */
-    const char *list_name;       /* NULL if its items write nothing */
+    yard_option_table options;
+    const char *list_name;  /* of its items in the reply; NULL if they write nothing */
+    size_t items_per_slice; /* about a millisecond of work, unless a step changes it; 0 for 1 */
 
-    /* Returns false with the body's fault set. */
-    bool (*read)(yard_job *job, const yard_json *body);
-
-    /* The rest may be NULL. Those that do work return false after yard_job_fail. */
+    /* The steps, in order. Any may be NULL. Those that return false have failed the job. */
+    void (*begin)(yard_job *job);               /* once the request is read */
     yard_nav_spec (*choose_nav)(yard_job *job); /* if it depends on job->spec.profile */
+    bool (*is_quick)(const yard_job *job);
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
     bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
-    void (*put_fields)(yard_job *job, yard_text *out); /* each after a comma */
-    bool (*is_quick)(const yard_job *job);
-    void (*release)(yard_job *job); /* what its request and queries point to */
+    void (*put_fields)(yard_job *job, yard_text *out);
+    void (*release)(yard_job *job); /* what the steps allocated */
 } yard_op;
 
 extern const yard_op yard_op_path, yard_op_reach, yard_op_field, yard_op_matrix, yard_op_range,
     yard_op_nearest, yard_op_random, yard_op_sight, yard_op_check, yard_op_regions, yard_op_info,
     yard_op_worlds, yard_op_terrain, yard_op_formation, yard_op_steer;
 
-/* Fails the job for YARD_STOPPED or one of the engine's errors. Returns false. */
-bool yard_job_fail_with(yard_job *job, yard_status status);
+/* The bases of ops' tables, whose struct is the job: for those about a world, and for others. */
+extern const yard_option_table yard_world_job, yard_partition_job;
 
-/* False, after failing the job, if its deadline has passed or it has failed elsewhere. */
-bool yard_job_may_go_on(yard_job *job);
+/* The request of an op that takes `queries` begins with this. */
+typedef struct {
+    void *queries;
+    size_t count;
+} yard_batch;
 
-/* The world's `grid`, after a comma. */
-void yard_put_grid(const yard_job *job, yard_text *out);
+/* What the row for `queries` holds, given the table of one query. */
+#define YARD_QUERIES(table)                                                                        \
+    "queries", YARD_OPTION_OBJECTS, YARD_MEMBER(yard_batch, queries),                              \
+        .help = "the questions, each of which gets a result", .max = YARD_MAX_QUERIES,             \
+        .required = true, .count = YARD_MEMBER(yard_batch, count), .items = &(table)
 
-/* Opens a result with a status that is not an error. */
-void yard_put_status(yard_text *out, yard_status status);
+/* How an op that takes nothing but `queries` begins. */
+#define YARD_PLAIN_BATCH(name, help, table)                                                        \
+    .options = {name,                                                                              \
+                help,                                                                              \
+                sizeof(yard_batch),                                                                \
+                &(const yard_option_row){YARD_QUERIES(table)},                                     \
+                .row_count = 1,                                                                    \
+                .base = &yard_world_job},                                                          \
+    .list_name = "results", .begin = yard_job_begin_batch
 
-/* Writes a result that is only a status, such as YARD_GOAL_BLOCKED, or else fails the job. */
-bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out);
+/* Makes each query an item, and asks for a navigation grid. */
+void yard_job_begin_batch(yard_job *job);
 
-/* Reads `mode`, one of the first few, and asks for the navigation grid that its paths need. */
-bool yard_job_read_mode(yard_job *job, const yard_json *body, const char *modes, yard_mode *mode);
-
-/* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
- * is left. */
-bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region);
-
-/* Fails the job. Returns false. */
-__attribute__((format(printf, 3, 4))) bool yard_job_refuse(yard_job *job, yard_fault_code code,
-                                                           const char *format, ...);
-
-/* Reads `queries` into job->queries, whose items start zeroed, and asks for a navigation grid. */
-typedef bool (*yard_query_reader)(yard_job *job, const yard_json *query, void *item);
-bool yard_job_read_queries(yard_job *job, const yard_json *body, size_t query_size,
-                           yard_query_reader read);
-
-/* Reads `to_any`. The caller frees the goals whether or not this succeeds. */
-bool yard_goals_read(yard_json list, const yard_cell **goals, size_t *count);
+static inline void *yard_job_queries(const yard_job *job)
+{
+    return ((const yard_batch *)job->request)->queries;
+}
 
 /* For ops whose every query is about as quick as a `fast` path. */
 static inline bool yard_job_has_few_queries(const yard_job *job)
@@ -67,6 +129,33 @@ static inline bool yard_job_has_few_queries(const yard_job *job)
     return job->item_count <= 2;
 }
 
-/* The usual fields of an op that takes `queries` and no options. */
-#define YARD_PLAIN_BATCH                                                                           \
-    .fields = YARD_ANY_JOB " queries", .needed = "world queries", .list_name = "results"
+/* True if the replica has been reloaded since it was taken. It then stops, and is not answered. */
+static inline bool yard_job_is_outdated(const yard_job *job)
+{
+    return job->site->generation && *job->site->generation != job->generation;
+}
+
+/* Whether the job (the context) has failed, expired or been abandoned. */
+bool yard_job_should_stop(void *context);
+
+/* False, after failing the job, if it should stop. */
+bool yard_job_may_go_on(yard_job *job);
+
+/* These three fail the job, from any thread, and return false. The first fault stands. */
+bool yard_job_fail(yard_job *job, const yard_fault *fault);
+bool yard_job_fail_with(yard_job *job, yard_status status); /* YARD_STOPPED, or an error */
+__attribute__((format(printf, 3, 4))) bool yard_job_refuse(yard_job *job, yard_fault_code code,
+                                                           const char *format, ...);
+
+/* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
+ * is left. */
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region);
+
+/* Adds the world's `grid`. */
+void yard_add_grid(const yard_job *job, yard_text *out);
+
+/* Begins a result's object with its `status`. */
+void yard_begin_result(yard_text *out, yard_answer status);
+
+/* Writes a result that is only a status, such as YARD_GOAL_BLOCKED, or else fails the job. */
+bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out);

@@ -3,44 +3,36 @@
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
-/* About a millisecond of work each. */
 enum { REACHES_PER_SLICE = 4096, SIGHTS_PER_SLICE = 256 };
 
 typedef struct {
     yard_cell from, to;
 } pair;
 
-static bool read_pair(yard_job *job, const yard_json *query, void *item)
-{
-    (void)job;
-    pair *ends = item;
-    return yard_json_only(query, "from to") && yard_json_needs(query, "from to") &&
-           yard_json_cell(yard_json_at(query, "from"), &ends->from) &&
-           yard_json_cell(yard_json_at(query, "to"), &ends->to);
-}
+static const yard_option_row pair_rows[] = {
+    {"from", YARD_OPTION_CELL, YARD_MEMBER(pair, from), .help = "the start", .required = true},
+    {"to", YARD_OPTION_CELL, YARD_MEMBER(pair, to), .help = "the end", .required = true},
+};
 
-static bool read_pairs(yard_job *job, const yard_json *body)
-{
-    job->items_per_slice = job->op == &yard_op_reach ? REACHES_PER_SLICE : SIGHTS_PER_SLICE;
-    return yard_job_read_queries(job, body, sizeof(pair), read_pair);
-}
+static const yard_option_table pair_table = {"pair", "Two cells.", sizeof(pair),
+                                             YARD_ROWS(pair_rows)};
 
 static bool put_reach(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
-    const pair *ends = (const pair *)job->queries + item;
+    const pair *ends = (const pair *)yard_job_queries(job) + item;
     yard_status status = yard_nav_reach(job->nav, ends->from, ends->to);
     if (status == YARD_OUT_OF_BOUNDS)
         return yard_job_put_status(job, status, out);
-    yard_put(out, status == YARD_OK ? "{\"status\":\"ok\",\"reachable\":true}"
-                                    : "{\"status\":\"ok\",\"reachable\":false}");
+    yard_begin_result(out, YARD_ANSWER_OK);
+    yard_add_flag(out, "reachable", status == YARD_OK);
+    yard_end_object(out);
     return true;
 }
 
 const yard_op yard_op_reach = {
-    .name = "reach",
-    YARD_PLAIN_BATCH,
-    .read = read_pairs,
+    YARD_PLAIN_BATCH("reach", "Says whether there are paths.", pair_table),
+    .items_per_slice = REACHES_PER_SLICE,
     .put_item = put_reach,
     .is_quick = yard_job_has_few_queries,
 };
@@ -72,23 +64,22 @@ static bool is_quick_sight(const yard_job *job)
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
-    const pair *ends = (const pair *)job->queries + item;
+    const pair *ends = (const pair *)yard_job_queries(job) + item;
     yard_cell hit;
     yard_status status = yard_sight_line(job->nav, ends->from, ends->to, &hit);
     if (status == YARD_OUT_OF_BOUNDS)
         return yard_job_put_status(job, status, out);
-    yard_put_status(out, status == YARD_UNREACHABLE ? YARD_OK : status);
-    yard_put(out, status == YARD_OK ? ",\"clear\":true" : ",\"clear\":false,\"hit\":");
+    yard_begin_result(out, yard_answer_of(status == YARD_UNREACHABLE ? YARD_OK : status));
+    yard_add_flag(out, "clear", status == YARD_OK);
     if (status != YARD_OK)
-        yard_put_cell(out, hit);
-    yard_put(out, "}");
+        yard_add_cell(out, "hit", hit);
+    yard_end_object(out);
     return true;
 }
 
 const yard_op yard_op_sight = {
-    .name = "sight",
-    YARD_PLAIN_BATCH,
-    .read = read_pairs,
+    YARD_PLAIN_BATCH("sight", "Tests lines of sight.", pair_table),
+    .items_per_slice = SIGHTS_PER_SLICE,
     .choose_nav = choose_sight_nav,
     .prepare = open_nav_of_size_one,
     .put_item = put_sight,

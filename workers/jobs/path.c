@@ -1,185 +1,191 @@
-/* `path`. */
-#include "maps/query/path/path.h"
+#include "workers/jobs/path.h"
 
-#include <stdlib.h>
+enum { FAST_PATHS_PER_SLICE = 32 };
 
-#include "workers/jobs/op.h"
-
-enum { FAST_PATHS_PER_SLICE = 32 }; /* about a millisecond of work */
-
-typedef struct {
-    yard_path_query common;
-    bool is_plain; /* no query can need a long search */
-} request;
-
-static bool read_aim(const yard_json *object, yard_path_query *query)
+static bool finish_query(const yard_json *object, void *target)
 {
-    yard_json to = yard_json_at(object, "to");
-    yard_json to_any = yard_json_at(object, "to_any");
-    yard_json away_from = yard_json_at(object, "away_from");
-    yard_json within = yard_json_at(object, "within");
-    yard_json distance = yard_json_at(object, "distance");
-    int aims = (to.value != NULL) + (to_any.value != NULL) + (away_from.value != NULL);
-    if (aims == 0)
-        return yard_json_refuse(to, YARD_BAD_REQUEST, "missing; or give to_any or away_from");
-    if (aims > 1)
+    yard_path_item *item = target;
+    int goals = item->has_to + (item->query.goals != NULL) + item->has_away_from;
+    if (goals == 0)
+        return yard_json_refuse(yard_json_at(object, "to"), YARD_BAD_REQUEST,
+                                "missing; or give to_any or away_from");
+    if (goals > 1)
         return yard_json_refuse(*object, YARD_BAD_REQUEST,
                                 "expected only one of to, to_any and away_from");
-    if (away_from.value ? within.value : distance.value)
+    if (item->has_away_from ? item->has_within : item->has_distance)
         return yard_json_refuse(*object, YARD_BAD_REQUEST,
                                 "away_from takes a distance, and only to and to_any take within");
-    if (away_from.value) {
-        query->aim = YARD_GOAL_AWAY;
-        return yard_json_needs(object, "distance") && yard_json_cell(away_from, &query->to) &&
-               yard_json_distance(distance, &query->distance);
-    }
-    query->aim = within.value ? YARD_GOAL_WITHIN : YARD_GOAL_AT;
-    return yard_json_cell(to, &query->to) &&
-           yard_goals_read(to_any, &query->goals, &query->goal_count) &&
-           yard_json_distance(within, &query->distance);
+    item->query.aim = item->has_away_from ? YARD_GOAL_AWAY
+                      : item->has_within  ? YARD_GOAL_WITHIN
+                                          : YARD_GOAL_AT;
+    return item->has_away_from == item->has_distance ||
+           yard_json_refuse(yard_json_at(object, "distance"), YARD_BAD_REQUEST, "missing");
 }
 
-static bool read_variation(const yard_json *object, yard_path_query *query)
-{
-    yard_json seed = yard_json_at(object, "variation");
-    query->varies |= seed.value != NULL;
-    return yard_json_seed(seed, &query->seed);
-}
+#define ITEM(member) YARD_MEMBER(yard_path_item, member)
 
-static bool read_query(yard_job *job, const yard_json *object, void *item)
-{
-    request *asked = job->request;
-    yard_path_query *query = item;
-    *query = asked->common;
-    yard_json from = yard_json_at(object, "from");
-    yard_json to = yard_json_at(object, "to");
-    if (from.value && to.value && json_object_size(object->value) == 2)
-        return yard_json_cell(from, &query->from) && yard_json_cell(to, &query->to);
-    asked->is_plain = false;
-    return yard_json_only(object, "from to to_any away_from distance within variation") &&
-           read_variation(object, query) && yard_json_needs(object, "from") &&
-           yard_json_cell(from, &query->from) && read_aim(object, query);
-}
+static const yard_option_row query_rows[] = {
+    {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true},
+    {"to", YARD_OPTION_CELL, ITEM(query.to), .help = "the goal", .given = ITEM(has_to)},
+    {"to_any", YARD_OPTION_CELLS, ITEM(query.goals), .help = "end on the cheapest of these",
+     .min = 1, .max = YARD_MAX_GOALS, .count = ITEM(query.goal_count)},
+    {"away_from", YARD_OPTION_CELL, ITEM(query.to), .help = "a cell to get away from",
+     .given = ITEM(has_away_from)},
+    {"distance", YARD_OPTION_NUMBER, ITEM(query.distance), .help = "how far away to get",
+     .max = YARD_MAX_COORDINATE, .given = ITEM(has_distance)},
+    {"within", YARD_OPTION_NUMBER, ITEM(query.distance), .help = "stop this near the goal",
+     .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", .given = ITEM(has_within)},
+    {"variation", YARD_OPTION_SEED, ITEM(query.seed), .help = "in place of the job's",
+     .given = ITEM(query.varies)},
+};
 
-static bool read_style(const yard_json *body, yard_path_query *common)
+const yard_option_table yard_path_item_table = {"path_query", "One path to find.",
+                                                sizeof(yard_path_item), YARD_ROWS(query_rows),
+                                                .finish = finish_query};
+
+static bool check_style(const yard_json *body, void *target)
 {
-    yard_json turn_cost = yard_json_at(body, "turn_cost");
-    yard_json turn_radius = yard_json_at(body, "turn_radius");
+    const yard_path_query *common = &((const yard_path_request *)target)->common;
     bool is_any_angle = common->mode == YARD_MODE_ANY_ANGLE;
-    if (!yard_json_real(turn_cost, 0, YARD_MAX_TURN_COST, &common->turn_cost) ||
-        !yard_json_real(turn_radius, 0, YARD_MAX_TURN_RADIUS, &common->turn_radius))
-        return false;
     if (is_any_angle && common->turn_cost > 0)
-        return yard_json_refuse(turn_cost, YARD_BAD_REQUEST, "any_angle paths do not count turns");
+        return yard_json_refuse(yard_json_at(body, "turn_cost"), YARD_BAD_REQUEST,
+                                "any_angle paths do not count turns");
     if (is_any_angle && common->output == YARD_OUTPUT_CELLS)
         return yard_json_refuse(yard_json_at(body, "output"), YARD_BAD_REQUEST,
                                 "any_angle paths have points, not cells");
-    if (!yard_path_allows_its_radius(common))
-        return yard_json_refuse(turn_radius, YARD_BAD_REQUEST, "it needs output: smooth");
-    return read_variation(body, common);
+    return yard_path_allows_its_radius(common) ||
+           yard_json_refuse(yard_json_at(body, "turn_radius"), YARD_BAD_REQUEST,
+                            "it needs output: smooth");
 }
 
-static bool read_path(yard_job *job, const yard_json *body)
+#define IN(member) YARD_MEMBER(yard_path_request, common.member)
+
+static const yard_option_row rows[] = {
+    {YARD_QUERIES(yard_path_item_table), .model = YARD_MEMBER(yard_path_request, common)},
+    {"mode", YARD_OPTION_CHOICE, IN(mode), .help = "the kind of search",
+     .choices = "fast exact any_angle", .argument = "MODE"},
+    {"output", YARD_OPTION_CHOICE, IN(output), .help = "what to give",
+     .choices = "waypoints cells cost smooth", .argument = "OUTPUT"},
+    {"partial", YARD_OPTION_FLAG, IN(partial),
+     .help = "go as near as can be if the goal is cut off"},
+    {"escape", YARD_OPTION_FLAG, IN(escape),
+     .help = "from a blocked start, begin at the nearest free cell"},
+    {"max_cost", YARD_OPTION_BUDGET, IN(max_cost), .help = "give up on paths that cost more",
+     .argument = "COST", .given = IN(has_budget)},
+    {"turn_cost", YARD_OPTION_NUMBER, IN(turn_cost), .help = "what each 45° of turning counts",
+     .max = YARD_MAX_TURN_COST, .argument = "COST"},
+    {"turn_radius", YARD_OPTION_NUMBER, IN(turn_radius), .help = "round the bends of a smooth path",
+     .max = YARD_MAX_TURN_RADIUS, .argument = "CELLS"},
+    {"variation", YARD_OPTION_SEED, IN(seed), .help = "choose among equal paths",
+     .argument = "SEED", .given = IN(varies)},
+};
+
+static const yard_path_query *query_at(const yard_job *job, size_t item)
 {
-    request *asked = job->request;
-    yard_path_query *common = &asked->common;
-    int output = YARD_OUTPUT_WAYPOINTS;
-    if (!yard_job_read_mode(job, body, "fast exact any_angle", &common->mode) ||
-        !yard_json_choice(yard_json_at(body, "output"), "waypoints cells cost smooth", &output) ||
-        !yard_json_flag(yard_json_at(body, "partial"), &common->partial) ||
-        !yard_json_flag(yard_json_at(body, "escape"), &common->escape) ||
-        !yard_json_budget(yard_json_at(body, "max_cost"), &common->max_cost))
-        return false;
-    common->output = (yard_output)output;
-    if (!read_style(body, common))
-        return false;
-    common->has_budget = yard_json_at(body, "max_cost").value != NULL;
-    asked->is_plain = common->mode == YARD_MODE_FAST && !common->has_budget && !common->varies &&
-                      common->turn_cost == 0 && common->output != YARD_OUTPUT_SMOOTH;
-    job->items_per_slice = asked->is_plain ? FAST_PATHS_PER_SLICE : 1;
-    return yard_job_read_queries(job, body, sizeof *common, read_query);
+    return &((const yard_path_item *)yard_job_queries(job))[item].query;
 }
 
-static bool check_ground(yard_job *job, yard_searcher *searcher)
+/* Whether it cannot need a long search. */
+static bool is_plain(const yard_path_query *query)
 {
-    (void)searcher;
-    const yard_path_query *common = &((const request *)job->request)->common;
-    const char *obstacle = job->nav ? yard_path_why_unsupported(job->nav, common) : NULL;
-    return !obstacle ||
-           yard_job_refuse(job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
-                           common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle"
-                                                               : "output: smooth",
-                           obstacle);
+    return query->mode == YARD_MODE_FAST && !query->has_budget && !query->varies &&
+           query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH && !query->goals &&
+           query->aim == YARD_GOAL_AT;
 }
 
-static void put_links(const yard_path *path, yard_text *out)
+static void begin(yard_job *job)
 {
-    for (size_t i = 0; i < path->link_count; i++) {
-        yard_put(out, i ? ",{\"name\":" : ",\"links\":[{\"name\":");
-        yard_put_string(out, yard_bytes_of(path->links[i].name));
-        yard_put(out, ",\"at\":");
-        yard_put_integer(out, (int64_t)path->links[i].at);
-        yard_put(out, i + 1 < path->link_count ? "}" : "}]");
-    }
-}
-
-static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
-{
-    const yard_path_query *query = (const yard_path_query *)job->queries + item;
-    yard_path path;
-    yard_status status = yard_path_find(job->nav, searcher, query, &path);
-    if (status == YARD_ERR_TOO_LARGE && query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
-        return yard_job_refuse(job, YARD_TOO_LARGE,
-                               "queries[%zu]: it is too long, or has too many goals, for exact "
-                               "with turn_cost; use fast",
-                               item);
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_job_refuse(
-            job, YARD_TOO_LARGE,
-            "queries[%zu].within: the rims around its goals have more than %d cells", item,
-            YARD_MAX_RIM_CELLS);
-    if (status != YARD_OK)
-        return yard_job_put_status(job, status, out);
-    yard_put(out, path.is_partial ? "{\"status\":\"partial\",\"cost\":"
-                                  : "{\"status\":\"found\",\"cost\":");
-    yard_put_cost(out, path.cost);
-    if (query->goals) {
-        yard_put(out, ",\"goal\":");
-        yard_put_integer(out, (int64_t)path.goal);
-    }
-    if (query->output != YARD_OUTPUT_COST) {
-        yard_put(out, ",\"path\":");
-        if (path.plane_points)
-            yard_put_points(out, path.plane_points, path.point_count);
-        else
-            yard_put_cells(out, path.points, path.point_count);
-        put_links(&path, out);
-    }
-    yard_put(out, "}");
-    return true;
+    const yard_path_query *common = &((const yard_path_request *)job->request)->common;
+    yard_job_begin_batch(job);
+    job->spec = yard_path_nav(common->mode);
+    job->items_per_slice = is_plain(common) ? FAST_PATHS_PER_SLICE : 1;
 }
 
 static bool is_quick(const yard_job *job)
 {
-    return yard_job_has_few_queries(job) && ((const request *)job->request)->is_plain;
+    bool quick = yard_job_has_few_queries(job);
+    for (size_t i = 0; quick && i < job->item_count; i++)
+        quick = is_plain(query_at(job, i));
+    return quick;
 }
 
-static void release(yard_job *job)
+bool yard_path_check_support(const yard_nav_data *nav, const yard_path_query *query,
+                             yard_fault *fault)
 {
-    for (size_t i = 0; i < job->item_count; i++)
-        free((void *)((yard_path_query *)job->queries)[i].goals);
+    const char *reason = yard_path_why_unsupported(nav, query);
+    return !reason ||
+           yard_refuse(fault, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
+                       query->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle" : "output: smooth",
+                       reason);
+}
+
+static bool check_support(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    yard_fault fault;
+    return !job->nav || yard_path_check_support(job->nav, query_at(job, 0), &fault) ||
+           yard_job_fail(job, &fault);
+}
+
+bool yard_path_refuse_size(const yard_path_query *query, yard_json place)
+{
+    if (query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
+        return yard_json_refuse(
+            place, YARD_TOO_LARGE,
+            "it is too long, or has too many goals, for exact with turn_cost; use fast");
+    return yard_json_refuse(yard_json_at(&place, "within"), YARD_TOO_LARGE,
+                            "the rims around its goals have more than %d cells",
+                            YARD_MAX_RIM_CELLS);
+}
+
+static void put_route(const yard_path *path, yard_text *out)
+{
+    if (path->plane_points)
+        yard_add_points(out, "path", path->plane_points, path->point_count);
+    else
+        yard_add_cells(out, "path", path->points, path->point_count);
+    if (path->link_count == 0)
+        return;
+    yard_begin_array(out, "links");
+    for (size_t i = 0; i < path->link_count; i++) {
+        yard_begin_object(out, NULL);
+        yard_add_string(out, "name", path->links[i].name);
+        yard_add_integer(out, "at", (int64_t)path->links[i].at);
+        yard_end_object(out);
+    }
+    yard_end_array(out);
+}
+
+static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
+{
+    const yard_path_query *query = query_at(job, item);
+    yard_path path;
+    yard_status status = yard_path_find(job->nav, searcher, query, &path);
+    if (status == YARD_ERR_TOO_LARGE) {
+        yard_fault fault;
+        yard_json body = {.fault = &fault};
+        yard_json list = yard_json_at(&body, "queries");
+        yard_path_refuse_size(query, yard_json_item(&list, item));
+        return yard_job_fail(job, &fault);
+    }
+    if (status != YARD_OK)
+        return yard_job_put_status(job, status, out);
+    yard_begin_result(out, path.is_partial ? YARD_ANSWER_PARTIAL : YARD_ANSWER_FOUND);
+    yard_add_number(out, "cost", path.cost);
+    if (query->goals)
+        yard_add_integer(out, "goal", (int64_t)path.goal);
+    if (query->output != YARD_OUTPUT_COST)
+        put_route(&path, out);
+    yard_end_object(out);
+    return true;
 }
 
 const yard_op yard_op_path = {
-    .name = "path",
-    .fields =
-        YARD_ANY_JOB " queries mode output partial escape max_cost turn_cost turn_radius variation",
-    .needed = "world queries",
-    .request_size = sizeof(request),
+    .options = {"path", "Finds paths.", sizeof(yard_path_request), YARD_ROWS(rows),
+                .base = &yard_world_job, .finish = check_style},
     .list_name = "results",
-    .read = read_path,
-    .prepare = check_ground,
-    .put_item = put_path,
+    .begin = begin,
     .is_quick = is_quick,
-    .release = release,
+    .prepare = check_support,
+    .put_item = put_path,
 };

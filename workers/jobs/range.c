@@ -11,24 +11,19 @@ typedef struct {
     double max_cost;
 } range_query;
 
-static bool read_query(yard_job *job, const yard_json *query, void *item)
-{
-    (void)job;
-    range_query *range = item;
-    return yard_json_only(query, "from max_cost") && yard_json_needs(query, "from max_cost") &&
-           yard_json_cell(yard_json_at(query, "from"), &range->from) &&
-           yard_json_budget(yard_json_at(query, "max_cost"), &range->max_cost);
-}
+static const yard_option_row query_rows[] = {
+    {"from", YARD_OPTION_CELL, YARD_MEMBER(range_query, from), .help = "the start",
+     .required = true},
+    {"max_cost", YARD_OPTION_BUDGET, YARD_MEMBER(range_query, max_cost), .help = "the budget",
+     .required = true},
+};
 
-static bool read_range(yard_job *job, const yard_json *body)
-{
-    job->items_per_slice = RANGES_PER_SLICE;
-    return yard_job_read_queries(job, body, sizeof(range_query), read_query);
-}
+static const yard_option_table query_table = {"range_query", "One start and its budget.",
+                                              sizeof(range_query), YARD_ROWS(query_rows)};
 
 static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
-    const range_query *range = (const range_query *)job->queries + item;
+    const range_query *range = (const range_query *)yard_job_queries(job) + item;
     yard_range_cell *cells;
     size_t count;
     yard_status status =
@@ -40,24 +35,20 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
             item, YARD_MAX_RANGE_CELLS);
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
-    yard_put(out, "{\"status\":\"ok\",\"cells\":[");
-    for (size_t i = 0; i < count; i++) {
-        yard_put(out, i ? ",[" : "[");
-        yard_put_integer(out, cells[i].cell.x);
-        yard_put(out, ",");
-        yard_put_integer(out, cells[i].cell.y);
-        yard_put(out, ",");
-        yard_put_cost(out, cells[i].cost);
-        yard_put(out, "]");
-    }
-    for (size_t i = 0; i < count; i++) {
-        yard_put(out, i ? "," : "],\"previous\":[");
-        yard_put_integer(out, cells[i].previous);
-    }
-    yard_put(out, "]}");
+    yard_begin_result(out, YARD_ANSWER_OK);
+    yard_begin_array(out, "cells");
+    for (size_t i = 0; i < count; i++)
+        yard_add_numbers(out, NULL, (double[]){cells[i].cell.x, cells[i].cell.y, cells[i].cost}, 3);
+    yard_end_array(out);
+    yard_begin_array(out, "previous");
+    for (size_t i = 0; i < count; i++)
+        yard_add_integer(out, NULL, cells[i].previous);
+    yard_end_array(out);
+    yard_end_object(out);
     free(cells);
     return true;
 }
 
 const yard_op yard_op_range = {
-    .name = "range", YARD_PLAIN_BATCH, .read = read_range, .put_item = put_range};
+    YARD_PLAIN_BATCH("range", "Lists the cells within a budget.", query_table),
+    .items_per_slice = RANGES_PER_SLICE, .put_item = put_range};

@@ -8,17 +8,21 @@ typedef struct {
     yard_rect region;
 } request;
 
-static bool read_terrain(yard_job *job, const yard_json *body)
+#define IN(member) YARD_MEMBER(request, member)
+
+static const yard_option_row rows[] = {
+    {"region", YARD_OPTION_RECT, IN(region), .help = "only this part of the world",
+     .given = IN(has_region)},
+    {"costs", YARD_OPTION_FLAG, IN(has_costs), .help = "give the profile's costs, not terrain"},
+    {"portals", YARD_OPTION_FLAG, IN(has_portals), .help = "also list the hierarchy's portals"},
+};
+
+static void begin(yard_job *job)
 {
-    request *asked = job->request;
-    asked->has_region = yard_json_at(body, "region").value != NULL;
+    const request *asked = job->request;
     job->item_count = 1; /* until the region is known */
-    bool ok = yard_json_rect(yard_json_at(body, "region"), &asked->region) &&
-              yard_json_flag(yard_json_at(body, "costs"), &asked->has_costs) &&
-              yard_json_flag(yard_json_at(body, "portals"), &asked->has_portals);
     job->needs_nav = asked->has_costs || asked->has_portals;
     job->spec.depth = asked->has_portals ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY;
-    return ok;
 }
 
 static bool count_rows(yard_job *job, yard_searcher *searcher)
@@ -28,7 +32,6 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
     if (!yard_job_clip_region(job, asked->has_region, &asked->region))
         return false;
     job->item_count = (size_t)asked->region.height;
-    job->items_per_slice = ROWS_PER_SLICE;
     return true;
 }
 
@@ -51,45 +54,40 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
     yard_rect region = ((const request *)job->request)->region;
     uint16_t cells[YARD_MAX_SIDE] = {0};
     read_row(job, (yard_rect){region.x, region.y + (int32_t)item, region.width, 1}, cells);
+    yard_begin_array(out, NULL);
     for (int32_t first = 0, next = 0; first < region.width; first = next) {
         while (next < region.width && cells[next] == cells[first])
             next++;
-        yard_put(out, first ? "," : "[");
-        yard_put_integer(out, cells[first]);
-        yard_put(out, ",");
-        yard_put_integer(out, next - first);
+        yard_add_integer(out, NULL, cells[first]);
+        yard_add_integer(out, NULL, next - first);
     }
-    yard_put(out, "]");
+    yard_end_array(out);
     return true;
 }
 
-static void put_portal(void *context, yard_cell portal)
+static void put_portal(void *out, yard_cell portal)
 {
-    yard_text *out = context;
-    yard_put(out, out->out_of_memory || out->bytes.items[out->bytes.count - 1] == '[' ? "" : ",");
-    yard_put_cell(out, portal);
+    yard_add_cell(out, NULL, portal);
 }
 
 static void put_region(yard_job *job, yard_text *out)
 {
     const request *asked = job->request;
-    yard_put(out, ",\"region\":");
-    yard_put_rect(out, asked->region);
-    yard_put_grid(job, out);
+    yard_add_rect(out, "region", asked->region);
+    yard_add_grid(job, out);
     if (asked->has_portals) {
-        yard_put(out, ",\"portals\":[");
+        yard_begin_array(out, "portals");
         yard_nav_each_portal(job->nav, asked->region, put_portal, out);
-        yard_put(out, "]");
+        yard_end_array(out);
     }
 }
 
 const yard_op yard_op_terrain = {
-    .name = "terrain",
-    .fields = YARD_ANY_JOB " region costs portals",
-    .needed = "world",
-    .request_size = sizeof(request),
+    .options = {"terrain", "Gives a world's cells.", sizeof(request), YARD_ROWS(rows),
+                .base = &yard_world_job},
     .list_name = "rows",
-    .read = read_terrain,
+    .items_per_slice = ROWS_PER_SLICE,
+    .begin = begin,
     .prepare = count_rows,
     .put_item = put_row,
     .put_fields = put_region,

@@ -1,7 +1,7 @@
 /* `worlds`: what there is. */
 #include "workers/jobs/op.h"
 
-enum { USUAL_PAGE = 100, LARGEST_PAGE = 1000 };
+enum { MAX_PAGE = 1000 };
 
 typedef struct {
     yard_name prefix, cursor;
@@ -9,20 +9,14 @@ typedef struct {
     yard_world_list found; /* one more than the page, if there is another */
 } page;
 
-static bool read_start_of_name(yard_json value, yard_name *start)
-{
-    bool is_empty = json_is_string(value.value) && json_string_length(value.value) == 0;
-    return is_empty || yard_json_name(value, start);
-}
+#define IN(member) YARD_MEMBER(page, member)
 
-static bool read_worlds(yard_job *job, const yard_json *body)
-{
-    page *asked = job->request;
-    asked->limit = USUAL_PAGE;
-    return read_start_of_name(yard_json_at(body, "prefix"), &asked->prefix) &&
-           read_start_of_name(yard_json_at(body, "cursor"), &asked->cursor) &&
-           yard_json_integer(yard_json_at(body, "limit"), 1, LARGEST_PAGE, &asked->limit);
-}
+static const yard_option_row rows[] = {
+    {"prefix", YARD_OPTION_NAME_OR_EMPTY, IN(prefix), .help = "only names that begin with this"},
+    {"cursor", YARD_OPTION_NAME_OR_EMPTY, IN(cursor), .help = "from the reply with the last page"},
+    {"limit", YARD_OPTION_INTEGER, IN(limit), .help = "how many worlds a page holds", .min = 1,
+     .max = MAX_PAGE, .default_value = 100},
+};
 
 static bool find_worlds(yard_job *job, yard_searcher *searcher)
 {
@@ -33,7 +27,6 @@ static bool find_worlds(yard_job *job, yard_searcher *searcher)
                            job->entry.stream_id.ms, &asked->found))
         return yard_job_fail_with(job, YARD_ERR_NOMEM);
     job->item_count = asked->found.count < limit ? asked->found.count : limit;
-    job->items_per_slice = LARGEST_PAGE;
     return true;
 }
 
@@ -41,19 +34,18 @@ static bool put_world(yard_job *job, size_t item, yard_searcher *searcher, yard_
 {
     (void)searcher;
     const yard_named_world *listed = &((const page *)job->request)->found.items[item];
-    yard_put(out, "{");
-    yard_put_world(out, listed->name.text, listed->world.version);
-    yard_put(out, "}");
+    yard_begin_object(out, NULL);
+    yard_add_string(out, "world", listed->name.text);
+    yard_add_id(out, "version", listed->world.version);
+    yard_end_object(out);
     return true;
 }
 
 static void put_cursor(yard_job *job, yard_text *out)
 {
     const yard_world_list *found = &((const page *)job->request)->found;
-    if (found->count > job->item_count) {
-        yard_put(out, ",\"cursor\":");
-        yard_put_string(out, yard_bytes_of(found->items[job->item_count - 1].name.text));
-    }
+    if (found->count > job->item_count)
+        yard_add_string(out, "cursor", found->items[job->item_count - 1].name.text);
 }
 
 static void release_page(yard_job *job)
@@ -62,12 +54,10 @@ static void release_page(yard_job *job)
 }
 
 const yard_op yard_op_worlds = {
-    .name = "worlds",
-    .fields = "op prefix cursor limit deadline_ms",
-    .needed = "",
-    .request_size = sizeof(page),
+    .options = {"worlds", "Lists worlds, in pages.", sizeof(page), YARD_ROWS(rows),
+                .base = &yard_partition_job},
     .list_name = "worlds",
-    .read = read_worlds,
+    .items_per_slice = MAX_PAGE,
     .prepare = find_worlds,
     .put_item = put_world,
     .put_fields = put_cursor,

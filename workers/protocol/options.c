@@ -1,13 +1,14 @@
 #include "workers/protocol/options.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NAME_LIST_SIZE = 320 };
 
-static void *member_of(void *target, yard_member member)
+static void *member_of(void *target, yard_struct_member member)
 {
     return (char *)target + member.offset;
 }
@@ -20,7 +21,7 @@ static char *list_of(void *target, const yard_option_row *row)
     return items;
 }
 
-static void set_integer(void *target, yard_member member, int64_t number)
+static void set_integer(void *target, yard_struct_member member, int64_t number)
 {
     void *at = member_of(target, member);
     if (member.size == sizeof(uint8_t))
@@ -31,7 +32,7 @@ static void set_integer(void *target, yard_member member, int64_t number)
         *(int64_t *)at = number;
 }
 
-static int64_t integer_of(void *target, yard_member member)
+static int64_t integer_of(void *target, yard_struct_member member)
 {
     const void *at = member_of(target, member);
     if (member.size == sizeof(uint8_t))
@@ -154,6 +155,9 @@ static bool read_value(const yard_option_row *row, yard_json value, void *target
         return yard_json_seed(value, member);
     case YARD_OPTION_NAME:
         return yard_json_name(value, member);
+    case YARD_OPTION_NAME_OR_EMPTY:
+        return (json_is_string(value.value) && json_string_length(value.value) == 0) ||
+               yard_json_name(value, member);
     case YARD_OPTION_NEW_NAME:
         return read_new_name(value, member);
     case YARD_OPTION_ID:
@@ -286,7 +290,7 @@ static bool check_value(const yard_option_row *row, yard_json place, void *targe
                yard_json_check_integer(place, integer_of(target, row->value), (int64_t)row->min,
                                        (int64_t)row->max);
     case YARD_OPTION_NUMBER:
-        return *(const double *)member == row->default_value ||
+        return (isinf(row->default_value) && *(const double *)member == row->default_value) ||
                yard_json_check_real(place, *(const double *)member, row->min, row->max);
     case YARD_OPTION_BUDGET:
         return yard_json_check_budget(place, member_of(target, row->value));
@@ -304,7 +308,10 @@ static bool check_value(const yard_option_row *row, yard_json place, void *targe
 
 bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target)
 {
-    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+    /* Backwards, since lists of objects are a table's first rows: a bad value that items have
+     * copied from their model is then refused under its own name. */
+    for (size_t i = table->row_count; i-- > 0;) {
+        const yard_option_row *row = &table->rows[i];
         bool is_absent = row->given.size && !*(bool *)member_of(target, row->given);
         if (!is_absent &&
             !check_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))

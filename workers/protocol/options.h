@@ -9,28 +9,29 @@
 
 /* Each comment gives the member's type, and what `min` and `max` bound. */
 typedef enum {
-    YARD_OPTION_TAG,      /* none: it is the `op` or `do` that holds the table's name */
-    YARD_OPTION_FLAG,     /* bool, or any integer */
-    YARD_OPTION_CHOICE,   /* an enum or any integer: the index in `choices` */
-    YARD_OPTION_INTEGER,  /* uint8_t, int32_t, uint32_t, int64_t or size_t; its value */
-    YARD_OPTION_NUMBER,   /* double; its value */
-    YARD_OPTION_BUDGET,   /* double: a cost of 0 or more */
-    YARD_OPTION_SEED,     /* uint64_t: any integer */
-    YARD_OPTION_NAME,     /* yard_name */
-    YARD_OPTION_NEW_NAME, /* const char *, allocated */
-    YARD_OPTION_ID,       /* yard_id */
-    YARD_OPTION_CELL,     /* yard_cell */
-    YARD_OPTION_POINT,    /* yard_point; `max` bounds the magnitude of x and y */
-    YARD_OPTION_RECT,     /* yard_rect */
-    YARD_OPTION_CELLS,    /* yard_cell *, allocated; their number, of which `min` is 0 or 1 */
-    YARD_OPTION_OBJECTS,  /* an allocated array of what `items` describes; `max` of them */
-    YARD_OPTION_CUSTOM,   /* whatever `read` makes of it */
+    YARD_OPTION_TAG,           /* none: it is the `op` or `do` that holds the table's name */
+    YARD_OPTION_FLAG,          /* bool, or any integer */
+    YARD_OPTION_CHOICE,        /* an enum or any integer: the index in `choices` */
+    YARD_OPTION_INTEGER,       /* uint8_t, int32_t, uint32_t, int64_t or size_t; its value */
+    YARD_OPTION_NUMBER,        /* double; its value */
+    YARD_OPTION_BUDGET,        /* double: a cost of 0 or more */
+    YARD_OPTION_SEED,          /* uint64_t: any integer */
+    YARD_OPTION_NAME,          /* yard_name */
+    YARD_OPTION_NAME_OR_EMPTY, /* yard_name */
+    YARD_OPTION_NEW_NAME,      /* const char *, allocated */
+    YARD_OPTION_ID,            /* yard_id */
+    YARD_OPTION_CELL,          /* yard_cell */
+    YARD_OPTION_POINT,         /* yard_point; `max` bounds the magnitude of x and y */
+    YARD_OPTION_RECT,          /* yard_rect */
+    YARD_OPTION_CELLS,         /* yard_cell *, allocated; their number, of which `min` is 0 or 1 */
+    YARD_OPTION_OBJECTS,       /* an allocated array of what `items` describes; `max` of them */
+    YARD_OPTION_CUSTOM,        /* whatever `read` makes of it */
 } yard_option_type;
 
 /* A member of the table's struct. A size of 0 means none. */
 typedef struct {
     uint32_t offset, size;
-} yard_member;
+} yard_struct_member;
 
 // clang-format off
 #define YARD_MEMBER(type, member) {offsetof(type, member), sizeof(__typeof__(((type *)0)->member))}
@@ -41,18 +42,20 @@ typedef struct yard_option_table yard_option_table;
 typedef struct {
     const char *name;
     yard_option_type type;
-    yard_member value;
+    yard_struct_member value;
     const char *help; /* a phrase in lower case, with no range or default */
     double min, max;
-    double default_value; /* of a flag, choice, integer or number; out of range for "not given" */
+    /* Of a flag, choice, integer or number. For "not given", an integer's may be outside the
+     * range, and a number's may be -INFINITY. */
+    double default_value;
     bool required;
-    const char *choices;  /* words separated by single spaces */
-    const char *argument; /* what the command line's help calls the value */
-    yard_member given;    /* a bool, which is set if the field is there */
+    const char *choices;      /* words separated by single spaces */
+    const char *argument;     /* what the command line's help calls the value */
+    yard_struct_member given; /* a bool, which is set if the field is there */
 
-    yard_member count; /* a list's size_t */
+    yard_struct_member count; /* a list's size_t */
     const yard_option_table *items;
-    yard_member model; /* each item starts as a copy of this, in place of its defaults */
+    yard_struct_member model; /* each item starts as a copy of this, in place of its defaults */
 
     /* Replaces the type's reader, and gets the whole struct. Called only if the field is there. */
     bool (*read)(yard_json value, void *target);

@@ -37,16 +37,33 @@ const char *pathyard_engine_job(pathyard_engine *engine, const char *json);
  * reply; NULL means its first. The bytes last until the next job. `size` may be NULL. */
 const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size_t *size);
 
-typedef enum { PATHYARD_FAST, PATHYARD_EXACT, PATHYARD_ANY_ANGLE } pathyard_mode;
+/* The next three calls take a job's options as a struct, with no JSON. Start each struct from
+ * zeros: releases add fields at the end, which is why the inline functions pass on its size.
+ * A number that is 0 takes the job's default, unless its comment says that 0 is a value. These two
+ * say the other thing, in `gap` and in any double that has a default: */
+#define PATHYARD_DEFAULT (-1000001)
+#define PATHYARD_ZERO (-1000002)
 
-/* A path with no JSON. Its fields are the protocol's. Start from zeros: releases add fields at the
- * end, which is why the inline function below passes on its size. */
+typedef enum { PATHYARD_FAST, PATHYARD_EXACT, PATHYARD_ANY_ANGLE } pathyard_mode;
+typedef enum { PATHYARD_WAYPOINTS, PATHYARD_CELLS, PATHYARD_COST, PATHYARD_SMOOTH } pathyard_output;
+
+/* The job `path` with one query; protocol.md describes the fields. */
 typedef struct {
     const char *world, *profile; /* a NULL profile is "default" */
     pathyard_cell from, to;
     pathyard_mode mode;
-    bool smooth, partial, escape;
+    bool smooth; /* short for an `output` of PATHYARD_SMOOTH */
+    bool partial, escape;
     double within, turn_radius;
+    const pathyard_cell *to_any; /* if not NULL, in place of `to` */
+    size_t to_any_count;
+    pathyard_cell away_from; /* with a `distance`, in place of `to` */
+    double distance;
+    double max_cost; /* 0 for no limit */
+    double turn_cost;
+    pathyard_output output;
+    bool has_variation; /* needed only for a `variation` of 0 */
+    int64_t variation;
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
@@ -65,12 +82,11 @@ typedef struct {
     pathyard_cell at;
     int32_t size; /* 0 for the profile's */
     int32_t role;
-    double speed; /* must be given */
+    double speed;
 } pathyard_unit;
 
 typedef enum { PATHYARD_BOX, PATHYARD_LINE, PATHYARD_WEDGE } pathyard_shape;
 
-/* Start from zeros, which are the job's defaults but for `gap`. */
 typedef struct {
     const char *world, *profile;
     const pathyard_unit *units;
@@ -78,7 +94,8 @@ typedef struct {
     pathyard_cell to;
     pathyard_point facing;
     pathyard_shape shape;
-    int32_t width, gap;
+    int32_t width;
+    int32_t gap; /* 0 is a value; the job's default is 1 */
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
@@ -107,8 +124,10 @@ typedef struct {
     pathyard_point at, velocity;
     pathyard_point aim; /* the wished velocity, or the target */
     bool has_target;
-    double radius, max_speed; /* these have no default */
-    double within;            /* 0 for its radius */
+    /* The defaults of these are the crowd's. */
+    double radius;
+    double max_speed; /* 0 is a value, at which it never moves */
+    double within;
 } pathyard_agent;
 
 typedef struct {
@@ -118,7 +137,7 @@ typedef struct {
     bool no_avoidance;
 } pathyard_zone;
 
-/* Start from zeros, which are the job's defaults. With a NULL world the ground is open. */
+/* With a NULL world the ground is open. */
 typedef struct {
     const char *world, *profile;
     const pathyard_agent *agents;
@@ -127,6 +146,7 @@ typedef struct {
     size_t zone_count;
     double time_step, horizon, wall_horizon, range;
     size_t neighbours;
+    double radius, max_speed, within; /* for agents that take the default */
 } pathyard_crowd;
 
 typedef struct {

@@ -1,0 +1,50 @@
+/* What the calls with no JSON share. Each copies its public struct into the struct of the op's
+ * option table, which then checks it. */
+#pragma once
+#include "maps/base/answer.h"
+#include "sdk/engine/handle.h"
+#include "workers/protocol/options.h"
+
+_Static_assert((int)YARD_ANSWER_NEEDS_PATH == PATHYARD_NEEDS_PATH, "they are cast to each other");
+
+/* Returns false. */
+static inline bool yard_handle_refuse(pathyard_engine *engine, const yard_fault *fault)
+{
+    return yard_handle_fail(engine, "%s: %s", yard_fault_name(fault->code), fault->message);
+}
+
+static inline bool yard_handle_check(pathyard_engine *engine, const yard_option_table *table,
+                                     void *request)
+{
+    yard_fault fault;
+    return yard_table_check(table, &(yard_json){.fault = &fault}, request) ||
+           yard_handle_refuse(engine, &fault);
+}
+
+/* For a number whose 0 is a value. */
+static inline double yard_given(double number, double default_value)
+{
+    return number == PATHYARD_DEFAULT ? default_value : number == PATHYARD_ZERO ? 0 : number;
+}
+
+/* For a number whose 0 asks for the default. */
+static inline double yard_given_or(double number, double default_value)
+{
+    return number == 0 ? default_value : yard_given(number, default_value);
+}
+
+static inline bool yard_is_given(double number)
+{
+    return number != 0 && number != PATHYARD_DEFAULT;
+}
+
+/* None of a list that is NULL or too long, which the table's check then refuses. */
+static inline size_t yard_items_to_copy(const void *items, size_t count, size_t max)
+{
+    return items && count <= max ? count : 0;
+}
+
+static inline yard_cell yard_cell_in(pathyard_cell cell)
+{
+    return (yard_cell){cell.x, cell.y};
+}
