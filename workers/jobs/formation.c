@@ -25,6 +25,16 @@ static const yard_option_row unit_rows[] = {
 const yard_option_table yard_unit_table = {"unit", "One member of a formation.",
                                            sizeof(yard_formation_unit), YARD_ROWS(unit_rows)};
 
+static bool read_facing(yard_json value, void *target)
+{
+    yard_point *facing = &((yard_formation_request *)target)->facing;
+    return (yard_json_point(value, YARD_MAX_COORDINATE, facing) &&
+            fabs(facing->x) + fabs(facing->y) > 1e-9) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST,
+                            "expected a direction [x, y], each within %d and not both 0",
+                            YARD_MAX_COORDINATE);
+}
+
 #define IN(member) YARD_MEMBER(yard_formation_request, member)
 
 static const yard_option_row rows[] = {
@@ -33,7 +43,7 @@ static const yard_option_row rows[] = {
     {"to", YARD_OPTION_CELL, IN(to), .help = "the cell in the middle of the formation",
      .required = true},
     {"facing", YARD_OPTION_POINT, IN(facing), .help = "a direction, if not the way it arrives",
-     .max = YARD_MAX_COORDINATE},
+     .max = YARD_MAX_COORDINATE, .read = read_facing},
     {"shape", YARD_OPTION_CHOICE, IN(shape), .help = "how the ranks are arranged",
      .choices = "box line wedge"},
     {"width", YARD_OPTION_INTEGER, IN(width), .help = "the most cells that a rank takes", .min = 1,
@@ -41,16 +51,6 @@ static const yard_option_row rows[] = {
     {"gap", YARD_OPTION_INTEGER, IN(gap), .help = "cells between neighbours",
      .max = YARD_MAX_FORMATION_GAP, .default_value = 1},
 };
-
-static bool check_facing(const yard_json *body, void *target)
-{
-    yard_json value = yard_json_at(body, "facing");
-    yard_point facing = ((const yard_formation_request *)target)->facing;
-    return !value.value || fabs(facing.x) + fabs(facing.y) > 1e-9 ||
-           yard_json_refuse(value, YARD_BAD_REQUEST,
-                            "expected a direction [x, y], each within %d and not both 0",
-                            YARD_MAX_COORDINATE);
-}
 
 static bool check_sizes(const yard_snapshot *world, const yard_formation_request *asked,
                         yard_fault *fault)
@@ -168,7 +168,7 @@ static void release(yard_job *job)
 
 const yard_op yard_op_formation = {
     .options = {"formation", "Gives a group slots, a route and a timetable.", sizeof(request),
-                YARD_ROWS(rows), .base = &yard_world_job, .finish = check_facing},
+                YARD_ROWS(rows), .base = &yard_world_job},
     .list_name = "results",
     .items_per_slice = YARD_MAX_FORMATION_UNITS,
     .prepare = plan,

@@ -153,7 +153,7 @@ static bool show_stored(yard_question *question, bool with_summary)
     if (ok && with_summary)
         printf("%d x %d cells, of which %zu have a way\n", field.scene.area.width,
                field.scene.area.height, with_a_way);
-    if (ok && with_summary && question->session.requester)
+    if (ok && with_summary && question->session.client)
         printf("stored for %lld ms at %s\n",
                json_integer_value(json_object_get(question->result, "ttl_ms")),
                json_string_value(json_object_get(question->result, "key")));
