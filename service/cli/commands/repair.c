@@ -9,14 +9,10 @@
 
 enum { SHOWN_BODY_BYTES = 200 };
 
-static void put_field(yard_text *line, const char *name, yard_bytes value)
+static void add_field(yard_text *line, const char *name, yard_bytes value)
 {
-    if (!value.at)
-        return;
-    yard_put(line, line->bytes.count > 0 ? ",\"" : "{\"");
-    yard_put(line, name);
-    yard_put(line, "\":");
-    yard_put_string(line, value);
+    if (value.at)
+        yard_add_bytes(line, name, value);
 }
 
 static void print_dead(void *context, const yard_dead_job *dead)
@@ -26,13 +22,15 @@ static void print_dead(void *context, const yard_dead_job *dead)
     if (!yard_call_option(context, "full") && body.size > SHOWN_BODY_BYTES)
         body.size = SHOWN_BODY_BYTES;
     yard_text line = {0};
-    put_field(&line, "dead", yard_bytes_of(yard_id_format(dead->job.stream_id, id)));
-    put_field(&line, "reason", dead->reason);
-    put_field(&line, "stream", dead->stream);
-    put_field(&line, "client", dead->job.client);
-    put_field(&line, "id", dead->job.id);
-    put_field(&line, "body", body);
-    printf("%s}\n", yard_text_bytes(&line).at);
+    yard_begin_object(&line, NULL);
+    add_field(&line, "dead", yard_bytes_of(yard_id_format(dead->job.stream_id, id)));
+    add_field(&line, "reason", dead->reason);
+    add_field(&line, "stream", dead->stream);
+    add_field(&line, "client", dead->job.client);
+    add_field(&line, "id", dead->job.id);
+    add_field(&line, "body", body);
+    yard_end_object(&line);
+    puts(yard_text_bytes(&line).at);
     yard_text_free(&line);
 }
 

@@ -7,7 +7,7 @@
 
 #define USUAL_MIX "path=80,reach=10,field=2,edit=8"
 
-enum { MAX_IN_FLIGHT = 1000, MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
+enum { MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
 
 const char *const yard_stress_kind_names[] = {"path", "reach", "field", "edit"};
 
@@ -86,7 +86,7 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     const char *mix = yard_call_option(call, "mix");
     *plan = (yard_stress_plan){.world = call->word_count ? call->words[0] : NULL,
                                .profile = profile ? profile : "default"};
-    const yard_number_rule in_flight = {4, 1, MAX_IN_FLIGHT, NULL};
+    const yard_number_rule in_flight = {4, 1, YARD_STRESS_MAX_IN_FLIGHT, NULL};
     size_t side;
     if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : USUAL_MIX) ||
         !read_count(call, "shards", in_flight, &plan->shards) ||
@@ -97,8 +97,8 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     plan->side = (int32_t)side;
     if (plan->world && yard_call_option(call, "size"))
         return !yard_complain("--size is for a simulated world; leave out either it or WORLD");
-    return plan->shards * plan->in_flight <= MAX_IN_FLIGHT ||
+    return plan->shards * plan->in_flight <= YARD_STRESS_MAX_IN_FLIGHT ||
            !yard_complain(
                "--shards times --in-flight is over %d; lower one, or run several at once",
-               MAX_IN_FLIGHT);
+               YARD_STRESS_MAX_IN_FLIGHT);
 }

@@ -10,6 +10,8 @@ typedef enum {
     YARD_STRESS_KINDS,
 } yard_stress_kind;
 
+enum { YARD_STRESS_MAX_IN_FLIGHT = 1000 }; /* of all shards together */
+
 extern const char *const yard_stress_kind_names[YARD_STRESS_KINDS];
 extern const yard_option yard_stress_options[];
 

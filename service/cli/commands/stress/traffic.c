@@ -34,54 +34,54 @@ static yard_cell draw_spot(const yard_traffic *traffic, uint64_t *random)
     return traffic->arena.spots[yard_random_below(random, YARD_ARENA_SPOTS)];
 }
 
-static void put_building(const yard_traffic *traffic, uint64_t *random, yard_text *body)
+static void add_building(const yard_traffic *traffic, uint64_t *random, yard_text *body)
 {
     yard_cell at = yard_arena_any_cell(&traffic->arena, random);
-    yard_put(body, ",\"changes\":[{\"do\":\"area\",\"block\":true,\"name\":\"stress-");
-    yard_put_integer(body, yard_random_below(random, BUILDINGS));
-    yard_put(body, "\",\"rect\":");
-    yard_put_rect(body, (yard_rect){at.x, at.y, BUILDING_SIDE, BUILDING_SIDE});
-    yard_put(body, "}]}");
+    char name[32];
+    snprintf(name, sizeof name, "stress-%u", yard_random_below(random, BUILDINGS));
+    yard_begin_array(body, "changes");
+    yard_begin_object(body, NULL);
+    yard_add_string(body, "do", "area");
+    yard_add_flag(body, "block", true);
+    yard_add_string(body, "name", name);
+    yard_add_rect(body, "rect", (yard_rect){at.x, at.y, BUILDING_SIDE, BUILDING_SIDE});
+    yard_end_object(body);
+    yard_end_array(body);
 }
 
-static void put_field_query(const yard_traffic *traffic, uint64_t *random, yard_text *body)
+static void add_queries(const yard_traffic *traffic, bool is_field, uint64_t *random,
+                        yard_text *body)
 {
-    yard_cell goal = draw_spot(traffic, random);
-    yard_rect around = {goal.x - FIELD_SIDE / 2, goal.y - FIELD_SIDE / 2, FIELD_SIDE, FIELD_SIDE};
-    yard_put(body, ",\"region\":");
-    yard_put_rect(body, yard_rect_overlap(around, traffic->arena.bounds));
-    yard_put(body, ",\"queries\":[{\"to\":");
-    yard_put_cell(body, goal);
-    yard_put(body, "}]}");
-}
-
-static void put_pairs(const yard_traffic *traffic, uint64_t *random, yard_text *body)
-{
-    for (size_t i = 0; i < traffic->plan.batch; i++) {
-        yard_put(body, i ? "},{\"from\":" : ",\"queries\":[{\"from\":");
-        yard_put_cell(body, draw_spot(traffic, random));
-        yard_put(body, ",\"to\":");
-        yard_put_cell(body, draw_spot(traffic, random));
+    yard_cell goal = {0};
+    yard_add_string(body, "profile", traffic->plan.profile);
+    yard_begin_array(body, "queries");
+    for (size_t i = 0; i < (is_field ? 1 : traffic->plan.batch); i++) {
+        yard_begin_object(body, NULL);
+        if (!is_field)
+            yard_add_cell(body, "from", draw_spot(traffic, random));
+        goal = draw_spot(traffic, random);
+        yard_add_cell(body, "to", goal);
+        yard_end_object(body);
     }
-    yard_put(body, "}]}");
+    yard_end_array(body);
+    yard_rect around = {goal.x - FIELD_SIDE / 2, goal.y - FIELD_SIDE / 2, FIELD_SIDE, FIELD_SIDE};
+    if (is_field)
+        yard_add_rect(body, "region", yard_rect_overlap(around, traffic->arena.bounds));
 }
 
 /* Written as text: building JSON values would cost about as much as answering them. */
 static void put_body(const yard_traffic *traffic, const yard_stress_slot *slot, uint64_t *random,
                      yard_text *body)
 {
-    yard_stress_kind kind = slot->kind;
-    yard_put(body, "{\"op\":\"");
-    yard_put(body, kind == YARD_STRESS_EDIT ? "world.edit" : yard_stress_kind_names[kind]);
-    yard_put(body, "\",\"world\":");
-    yard_put_string(body, yard_bytes_of(slot->world.text));
-    if (kind == YARD_STRESS_EDIT) {
-        put_building(traffic, random, body);
-        return;
-    }
-    yard_put(body, ",\"profile\":");
-    yard_put_string(body, yard_bytes_of(traffic->plan.profile));
-    (kind == YARD_STRESS_FIELD ? put_field_query : put_pairs)(traffic, random, body);
+    bool is_edit = slot->kind == YARD_STRESS_EDIT;
+    yard_begin_object(body, NULL);
+    yard_add_string(body, "op", is_edit ? "world.edit" : yard_stress_kind_names[slot->kind]);
+    yard_add_string(body, "world", slot->world.text);
+    if (is_edit)
+        add_building(traffic, random, body);
+    else
+        add_queries(traffic, slot->kind == YARD_STRESS_FIELD, random, body);
+    yard_end_object(body);
 }
 
 static void send_request(yard_traffic *traffic, uint64_t due_us, uint64_t now_us)
@@ -91,8 +91,8 @@ static void send_request(yard_traffic *traffic, uint64_t due_us, uint64_t now_us
                                           [YARD_STRESS_FIELD] = YARD_STREAM_BULK,
                                           [YARD_STRESS_EDIT] = YARD_STREAM_EDITS};
     yard_stress_slot *slot = TAILQ_FIRST(&traffic->idle);
-    TAILQ_REMOVE(&traffic->idle, slot, link);
-    TAILQ_INSERT_TAIL(&traffic->busy, slot, link);
+    TAILQ_REMOVE(&traffic->idle, slot, in_list);
+    TAILQ_INSERT_TAIL(&traffic->busy, slot, in_list);
     uint64_t random = traffic->sent++; /* so that two runs ask the same things */
     slot->kind = draw_kind(&traffic->plan, &random);
     slot->is_fetching = false;
@@ -135,8 +135,8 @@ static void finish(yard_traffic *traffic, yard_stress_slot *slot, const char *er
         yard_tally_add_error(&traffic->tally, slot->kind, error);
     else
         yard_tally_add_success(&traffic->tally, slot->kind, yard_clock_us() - slot->due_us);
-    TAILQ_REMOVE(&traffic->busy, slot, link);
-    TAILQ_INSERT_TAIL(&traffic->idle, slot, link);
+    TAILQ_REMOVE(&traffic->busy, slot, in_list);
+    TAILQ_INSERT_TAIL(&traffic->idle, slot, in_list);
 }
 
 /* A game cannot use a field until it has the bytes, so fetching them is part of the latency. */
@@ -197,10 +197,11 @@ bool yard_traffic_run(yard_traffic *traffic, uint64_t length_us)
 bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
 {
     size_t shards = traffic->plan.shards;
-    while (traffic->session_count < shards && traffic->session_count < YARD_STRESS_MAX_CLIENTS)
+    size_t count = shards * traffic->plan.in_flight;
+    while (traffic->session_count < shards &&
+           traffic->session_count * YARD_SLOTS_PER_CLIENT < count)
         if (!yard_session_connect(&traffic->sessions[traffic->session_count++], call))
             return false;
-    size_t count = shards * traffic->plan.in_flight;
     traffic->slots = calloc(count + 1, sizeof *traffic->slots);
     if (!traffic->slots)
         return !yard_complain("out of memory");
@@ -209,8 +210,8 @@ bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
     for (size_t i = 0; i < count; i++) {
         yard_stress_slot *slot = &traffic->slots[i];
         slot->world = yard_arena_shard_world(&traffic->arena, i % shards);
-        slot->client = traffic->sessions[i % shards % YARD_STRESS_MAX_CLIENTS].client;
-        TAILQ_INSERT_TAIL(&traffic->idle, slot, link);
+        slot->client = traffic->sessions[i % shards % traffic->session_count].client;
+        TAILQ_INSERT_TAIL(&traffic->idle, slot, in_list);
     }
     traffic->began_us = yard_clock_us();
     return true;

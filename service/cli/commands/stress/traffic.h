@@ -10,11 +10,14 @@
 #include "service/cli/commands/stress/tally.h"
 #include "workers/protocol/text.h"
 
-/* Each shard has a client, as a game server would. Past this many, shards share them. */
-enum { YARD_STRESS_MAX_CLIENTS = 16 };
+/* Shards share clients, since a client that has more to send sends it in fewer round trips. */
+enum {
+    YARD_SLOTS_PER_CLIENT = 64,
+    YARD_STRESS_MAX_CLIENTS = YARD_STRESS_MAX_IN_FLIGHT / YARD_SLOTS_PER_CLIENT + 1
+};
 
 typedef struct yard_stress_slot {
-    TAILQ_ENTRY(yard_stress_slot) link;
+    TAILQ_ENTRY(yard_stress_slot) in_list;
     yard_name world;
     pathyard_client *client;
     uint64_t id; /* of its request */
