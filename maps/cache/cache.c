@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "maps/base/lru.h"
-#include "maps/cache/derive.h"
+#include "maps/cache/bundle.h"
 
 enum { HINT_SLOTS = 1 << 15 };
 
 typedef struct {
     yard_lru_item item; /* its parent is the data of the depth below */
-    yard_nav_data nav;
+    yard_nav_data data;
     yard_cache *cache;
     yard_hash rules;
     yard_snapshot *snapshot; /* the first that was seen with this content */
@@ -30,9 +30,9 @@ static cached_nav *parent_of(const cached_nav *cached)
     return (cached_nav *)cached->item.parent;
 }
 
-static cached_nav *owner_of(yard_nav_data *nav)
+static cached_nav *owner_of(yard_nav_data *data)
 {
-    return (cached_nav *)(void *)((char *)nav - offsetof(cached_nav, nav));
+    return (cached_nav *)(void *)((char *)data - offsetof(cached_nav, data));
 }
 
 /* All that decides a tile's ground, but for the world's cells and features. */
@@ -86,7 +86,7 @@ static bool find_parent_spec(yard_nav_spec *spec)
 static void release(void *item)
 {
     cached_nav *gone = item;
-    yard_derived_release(&gone->cache->lru.interner, &gone->nav);
+    yard_bundle_release(&gone->data, &gone->cache->lru.interner);
     yard_snapshot_release(gone->snapshot);
 }
 
@@ -94,7 +94,7 @@ static void release(void *item)
  * rules are often versions of one map. */
 static yard_hash *hint_for(const cached_nav *like, uint64_t line)
 {
-    return &like->cache->hints[like->nav.spec.depth][(line ^ like->rules.low) % HINT_SLOTS];
+    return &like->cache->hints[like->data.depth][(line ^ like->rules.low) % HINT_SLOTS];
 }
 
 static cached_nav *hinted(const cached_nav *like, uint64_t line)
@@ -132,56 +132,56 @@ static void note_use(cached_nav *used, const yard_snapshot *snapshot)
     *hint_for(used, snapshot->line) = used->item.entry.key;
 }
 
-static bool build_grid(cached_nav *fresh, const cached_nav *base)
+static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
 {
-    yard_nav_data *nav = &fresh->nav;
-    const yard_layers *before = base ? base->nav.layers : NULL;
-    size_t tile_count = yard_nav_tile_count(nav);
+    const yard_layers *layers = &fresh->snapshot->layers;
+    const yard_layers *before = base ? &base->snapshot->layers : NULL;
+    yard_block world = yard_block_covering(layers->bounds);
+    size_t tile_count = (size_t)world.width * (size_t)world.height;
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
-    nav->without_margin = parent_of(fresh) ? &parent_of(fresh)->nav : nav;
-    bool ok =
-        (!base ||
-         (yard_terrain_compare(nav->layers->terrain, before->terrain, nav->world, &changed,
-                               &unshared) &&
-          yard_overlay_compare(nav->layers->overlay, before->overlay, nav->world, &changed))) &&
-        yard_derive_grid(&fresh->cache->lru.interner, nav, base ? &base->nav : NULL, &changed);
+    const yard_nav_source source = {layers,
+                                    {spec.profile, spec.gates, spec.variant},
+                                    parent_of(fresh) ? parent_of(fresh)->data.grid : NULL,
+                                    base ? base->data.grid : NULL,
+                                    &changed};
+    if (!base ||
+        (yard_terrain_compare(layers->terrain, before->terrain, world, &changed, &unshared) &&
+         yard_overlay_compare(layers->overlay, before->overlay, world, &changed)))
+        fresh->data.grid =
+            yard_nav_grid_create(&fresh->cache->lru.interner, fresh->cache->build_threads, source);
     free(changed.items);
+    if (!fresh->data.grid)
+        return false;
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->item.bytes += fresh->terrain_tiles * YARD_TILE_CELLS + nav->link_edges.bytes;
-    return ok;
+    fresh->item.bytes += sizeof(yard_nav_grid) + tile_count * sizeof(void *) +
+                         fresh->terrain_tiles * YARD_TILE_CELLS +
+                         fresh->data.grid->link_edges.bytes;
+    return true;
 }
 
-static bool build_on_parent(cached_nav *fresh, const cached_nav *base)
+static bool build_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
 {
-    yard_nav_depth depth = fresh->nav.spec.depth;
-    fresh->item.bytes += yard_nav_tile_count(&fresh->nav) * sizeof(void *);
-    if (depth == YARD_NAV_GRID_ONLY)
-        return build_grid(fresh, base);
-    fresh->nav = parent_of(fresh)->nav;
-    fresh->nav.spec.depth = depth;
-    return yard_derive_deeper(&fresh->cache->lru.interner, &fresh->nav, base ? &base->nav : NULL);
+    if (spec.depth == YARD_NAV_GRID_ONLY)
+        return build_grid(fresh, spec, base);
+    fresh->data = parent_of(fresh)->data;
+    fresh->data.depth = spec.depth;
+    fresh->item.bytes += yard_nav_tile_count(fresh->data.grid) * sizeof(void *);
+    return yard_bundle_deepen(&fresh->data, &fresh->cache->lru.interner,
+                              fresh->cache->build_threads, base ? &base->data : NULL);
 }
 
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
-                           yard_stop stop, yard_lru_item **out);
+                           yard_lru_item **out);
 
 /* Called with the lock, which it lets go of while it works. */
 static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *snapshot,
-                         yard_nav_spec spec, yard_stop stop)
+                         yard_nav_spec spec)
 {
-    const yard_layers *layers = &snapshot->layers;
-    fresh->nav = (yard_nav_data){
-        .content = content_of(snapshot, spec),
-        .layers = layers,
-        .spec = spec,
-        .bounds = layers->bounds,
-        .grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y}),
-        .world = yard_block_covering(layers->bounds),
-        .kernels = cache->kernels,
-        .build_threads = cache->build_threads};
+    fresh->data = (yard_nav_data){
+        .content = content_of(snapshot, spec), .depth = spec.depth, .kernels = cache->kernels};
     fresh->cache = cache;
     fresh->rules = rules_of(snapshot, spec);
     fresh->snapshot = yard_snapshot_retain(snapshot);
@@ -189,11 +189,11 @@ static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *sn
     cached_nav *base = find_base(fresh);
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
-    yard_status status = find_parent_spec(&spec)
-                             ? acquire(cache, snapshot, spec, stop, &fresh->item.parent)
-                             : YARD_OK;
+    yard_nav_spec parent = spec;
+    yard_status status =
+        find_parent_spec(&parent) ? acquire(cache, snapshot, parent, &fresh->item.parent) : YARD_OK;
     yard_lru_unlock(&cache->lru);
-    if (status == YARD_OK && !build_on_parent(fresh, base))
+    if (status == YARD_OK && !build_on_parent(fresh, spec, base))
         status = YARD_ERR_NOMEM;
     yard_lru_lock(&cache->lru);
     if (base)
@@ -205,12 +205,12 @@ static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *sn
 
 /* Called with the lock. Sets *out to a pinned item, or leaves it alone. */
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
-                           yard_stop stop, yard_lru_item **out)
+                           yard_lru_item **out)
 {
     yard_lru_item *item;
-    yard_status status = yard_lru_acquire(&cache->lru, key_of(snapshot, spec), stop, &item);
+    yard_status status = yard_lru_acquire(&cache->lru, key_of(snapshot, spec), spec.stop, &item);
     if (status == YARD_OK && !item->is_built)
-        status = build(cache, (cached_nav *)item, snapshot, spec, stop);
+        status = build(cache, (cached_nav *)item, snapshot, spec);
     if (status != YARD_OK)
         return status;
     for (cached_nav *used = (cached_nav *)item; used; used = parent_of(used))
@@ -222,13 +222,11 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
 yard_status yard_nav_open(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
                           yard_nav_data **out)
 {
-    yard_stop stop = spec.stop;
-    spec.stop = (yard_stop){0}; /* the spec outlives this call */
     yard_lru_item *item = NULL;
     yard_lru_lock(&cache->lru);
-    yard_status status = acquire(cache, snapshot, completed(snapshot, spec), stop, &item);
+    yard_status status = acquire(cache, snapshot, completed(snapshot, spec), &item);
     yard_lru_trim_and_unlock(&cache->lru);
-    *out = item ? &((cached_nav *)item)->nav : NULL;
+    *out = item ? &((cached_nav *)item)->data : NULL;
     return status;
 }
 
@@ -245,11 +243,11 @@ yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snap
     return presence;
 }
 
-void yard_nav_close(yard_nav_data *nav)
+void yard_nav_close(yard_nav_data *data)
 {
-    if (!nav)
+    if (!data)
         return;
-    cached_nav *held = owner_of(nav);
+    cached_nav *held = owner_of(data);
     yard_lru *lru = &held->cache->lru;
     yard_lru_lock(lru);
     yard_lru_unpin(lru, &held->item, true);

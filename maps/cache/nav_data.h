@@ -9,6 +9,7 @@
 #include "maps/base/geometry.h"
 #include "maps/base/status.h"
 #include "maps/base/stop.h"
+#include "maps/nav/rules.h"
 #include "maps/world/snapshot.h"
 
 typedef struct yard_cache yard_cache;
@@ -45,16 +46,6 @@ typedef enum {
     YARD_NAV_DEPTHS,
 } yard_nav_depth;
 
-typedef enum {
-    YARD_TRUE_COSTS,
-    YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are more expensive */
-    YARD_IN_PLANE, /* the diagonal rule is `clear`, unless it is `always`: the same cells are joined
-                    */
-    YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */
-} yard_nav_variant;
-
-typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
-
 /* How a snapshot is looked at. */
 typedef struct {
     yard_nav_depth depth;
@@ -82,18 +73,19 @@ yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snap
                                     yard_nav_spec spec);
 
 /* Accepts NULL. */
-void yard_nav_close(yard_nav_data *nav);
+void yard_nav_close(yard_nav_data *data);
 
 /* YARD_OK if a path joins the cells; else the first that holds of YARD_OUT_OF_BOUNDS,
  * YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no search. */
-YARD_MUST_USE yard_status yard_nav_reach(const yard_nav_data *nav, yard_cell from, yard_cell to);
+YARD_MUST_USE yard_status yard_nav_reach(const yard_nav_data *data, yard_cell from, yard_cell to);
 
 /* Writes what each cell of a row inside the world costs the unit; 0 if it cannot stand there. */
-void yard_nav_read_costs(const yard_nav_data *nav, yard_cell first, int32_t count, uint16_t *costs);
+void yard_nav_read_costs(const yard_nav_data *data, yard_cell first, int32_t count,
+                         uint16_t *costs);
 
 /* Whether the unit can take any. */
-bool yard_nav_has_links(const yard_nav_data *nav);
+bool yard_nav_has_links(const yard_nav_data *data);
 
 /* Calls `visit` for each portal of the hierarchy in a region inside the world. */
-void yard_nav_each_portal(const yard_nav_data *nav, yard_rect region,
+void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
                           void (*visit)(void *context, yard_cell portal), void *context);

@@ -1,7 +1,5 @@
 #include "maps/hierarchy/borders.h"
 
-#include "maps/nav/grid.h"
-
 static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
 {
     const yard_boundary *boundary = &leaf->cluster.boundary;
@@ -14,17 +12,17 @@ static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
     return portals;
 }
 
-bool yard_borders_try_clutter(const yard_nav_data *nav)
+bool yard_borders_try_clutter(const yard_nav_grid *nav)
 {
     return yard_nav_is_hex(nav) && !yard_nav_is_even(nav);
 }
 
-bool yard_has_four_moves(const yard_nav_data *nav)
+bool yard_has_four_moves(const yard_nav_grid *nav)
 {
     return !yard_nav_is_hex(nav) && yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER;
 }
 
-uint16_t yard_min_rate(const yard_nav_data *nav, yard_block block)
+uint16_t yard_min_rate(const yard_nav_grid *nav, yard_block block)
 {
     if (yard_nav_is_even(nav))
         return nav->component_tree->cheapest;
@@ -36,7 +34,7 @@ uint16_t yard_min_rate(const yard_nav_data *nav, yard_block block)
     return (uint16_t)min;
 }
 
-static yard_border border_between(const yard_nav_data *nav, yard_cell tile, yard_cell next)
+static yard_border border_between(const yard_nav_grid *nav, yard_cell tile, yard_cell next)
 {
     yard_border border = {.before = yard_nav_tile_at(nav, tile),
                           .after = yard_nav_tile_at(nav, next),
@@ -59,20 +57,20 @@ static bool are_alike(yard_border a, yard_border b)
 /* `side` is the right or the bottom. */
 static uint64_t portals_after(yard_borders borders, yard_cell tile, yard_side side)
 {
-    const yard_nav_data *nav = borders.nav;
+    const yard_nav_grid *nav = borders.nav;
     yard_cell next = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, 1);
     if (!yard_rect_holds(nav->world, tile) || !yard_rect_holds(nav->world, next))
         return 0;
     yard_border border = border_between(nav, tile, next);
-    const yard_nav_data *earlier = borders.earlier;
-    if (earlier && are_alike(border_between(earlier, tile, next), border))
-        return portals_of_leaf(earlier->leaves[yard_nav_tile_number(earlier, tile)], side);
+    const yard_hierarchy *earlier = borders.earlier;
+    if (earlier && are_alike(border_between(earlier->grid, tile, next), border))
+        return portals_of_leaf(earlier->leaves[yard_nav_tile_number(nav, tile)], side);
     yard_border_choice *latest = side == YARD_RIGHT
                                      ? &borders.memory->in_row[tile.y % YARD_REMEMBERED_LINES]
                                      : &borders.memory->in_column[tile.x % YARD_REMEMBERED_LINES];
     if (!are_alike(latest->border, border))
         *latest = (yard_border_choice){
-            border, yard_portals_choose(&border, side, nav->kernels, borders.sweep)};
+            border, yard_portals_choose(&border, side, borders.kernels, borders.sweep)};
     return latest->portals;
 }
 

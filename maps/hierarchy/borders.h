@@ -2,7 +2,7 @@
  * so a choice is taken over from the earlier navigation grid or from the tile next door where
  * possible. */
 #pragma once
-#include "maps/cache/nav_data.h"
+#include "maps/hierarchy/hierarchy.h"
 #include "maps/hierarchy/portals.h"
 
 enum { YARD_REMEMBERED_LINES = 256 };
@@ -19,21 +19,22 @@ typedef struct {
 } yard_border_memory;
 
 typedef struct {
-    const yard_nav_data *nav;
-    const yard_nav_data *earlier; /* with its hierarchy, or NULL */
+    const yard_nav_grid *nav;
+    const yard_kernels *kernels;
+    const yard_hierarchy *earlier; /* or NULL */
     yard_border_memory *memory;
     yard_tile_sweep *sweep; /* scratch */
 } yard_borders;
 
 /* With six moves, clutter's detours add up to more than the bound for uneven ground allows, so
  * there its portals are chosen the slower way. Any border may change when this does. */
-bool yard_borders_try_clutter(const yard_nav_data *nav);
+bool yard_borders_try_clutter(const yard_nav_grid *nav);
 
 /* With no diagonals, a step aside to a portal is never partly won back, so bounds are stricter. */
-bool yard_has_four_moves(const yard_nav_data *nav);
+bool yard_has_four_moves(const yard_nav_grid *nav);
 
 /* The lowest going rate of a block's tiles. The block may reach outside the world. */
-uint16_t yard_min_rate(const yard_nav_data *nav, yard_block block);
+uint16_t yard_min_rate(const yard_nav_grid *nav, yard_block block);
 
 /* Sets a bit for each position along each side that is a portal. */
 void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

@@ -18,12 +18,6 @@ typedef struct yard_cluster {
     yard_hash outward;       /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
 
-/* A reference to the cluster over two halves, which it keeps alive. NULL if memory ran out. `base`
- * is NULL or an earlier cluster of the same block, which may save work and changes no distance. */
-const yard_cluster *yard_cluster_join(yard_interner *interner, const yard_kernels *kernels,
-                                      const yard_cluster *first, const yard_cluster *second,
-                                      bool wide, const yard_cluster *base);
-
 static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t portal)
 {
     return yard_row_from(cluster->distances, (size_t)portal * cluster->stride);

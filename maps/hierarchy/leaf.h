@@ -1,6 +1,5 @@
 /* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
 #pragma once
-#include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/cluster.h"
 #include "maps/hierarchy/compressed_field.h"
 
@@ -22,7 +21,6 @@ typedef struct {
  */
 typedef struct {
     yard_tile_sweep sweep;
-    yard_border_memory borders;
     yard_compressed_field_draft compressed_field;
     YARD_ARRAY(uint32_t) distances;
     YARD_ARRAY(uint32_t) first_run;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "maps/hierarchy/borders.h"
+#include "maps/hierarchy/portals.h"
 #include "maps/nav/fixed_cost.h"
 
 enum {
@@ -13,19 +14,19 @@ enum {
     AIMED_SEARCHES = 24, /* each goes on from the last; after these, the whole block is searched */
 };
 
-uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to)
+uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to)
 {
     return (uint64_t)yard_fixed_cost_floor(nav, from, to) /
            (2 * YARD_STRAIGHT_FIXED_COST / YARD_STRAIGHT_UNITS);
 }
 
-bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yard_cell cell)
+bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarchy, yard_cell cell)
 {
     link_node->cell = cell;
-    link_node->component = yard_nav_component(nav, cell);
-    if (!yard_upward_start(&link_node->upward, nav, cell))
+    link_node->component = yard_nav_component(hierarchy->grid, cell);
+    if (!yard_upward_start(&link_node->upward, hierarchy, cell))
         return false;
-    yard_upward_to(&link_node->upward, nav->kernels, 0);
+    yard_upward_to(&link_node->upward, hierarchy->kernels, 0);
     return true;
 }
 
@@ -37,7 +38,7 @@ void yard_link_node_clear(yard_link_node *link_node)
 
 /* Obstacles on ground of one cost add a small detour at every border, so a trip from among them
  * must be longer for those at its ends not to show. */
-int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from)
+int32_t yard_near_tiles(const yard_nav_grid *nav, yard_cell from)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(from));
     return nav_tile->cheapest == nav_tile->highest_cost && yard_has_obstacles(nav_tile)
@@ -47,7 +48,7 @@ int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from)
 
 /* The distance from which a trip with an end at `cell` is left to the portals. It is a quarter more
  * than a long trip's, since the tables overrate a distance by the very detours in question. */
-static uint64_t long_trip(const yard_nav_data *nav, yard_cell cell)
+static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
 {
     uint64_t rates = 0;
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
@@ -57,7 +58,7 @@ static uint64_t long_trip(const yard_nav_data *nav, yard_cell cell)
 }
 
 /* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
-static bool is_short(const yard_nav_data *nav, yard_cell from, yard_cell to, uint32_t distance)
+static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
 {
     return yard_has_four_moves(nav) ||
            yard_rect_holds(yard_rect_grown(yard_rect_of(to), ALWAYS_SHORT - 1), from) ||
@@ -67,7 +68,7 @@ static bool is_short(const yard_nav_data *nav, yard_cell from, yard_cell to, uin
 uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
                                     uint32_t distance)
 {
-    const yard_nav_data *nav = distance_query->nav;
+    const yard_nav_grid *nav = distance_query->hierarchy->grid;
     yard_cell from = distance_query->from->cell;
     if (!yard_is_near(nav, from, yard_rect_of(to)))
         return distance;
@@ -81,8 +82,8 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
             aim = (yard_sweeping_target){to, distance, true, SIZE_MAX};
         bool ok;
         if (distance_query->near_searches++ == 0) {
-            ok = yard_sweeping_begin(sweeping, nav, yard_near_block(nav, from),
-                                     yard_table_units(yard_nav_is_hex(nav))) &&
+            ok = yard_hierarchy_begin_sweep(distance_query->hierarchy, sweeping,
+                                            yard_near_block(nav, from)) &&
                  yard_sweeping_add_source(sweeping, from, 0);
             sweeping->aim = aim;
         } else {
@@ -105,8 +106,8 @@ uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_ce
     if (!distance_query->has_own_tile) {
         /* Labels that are too expensive for a larger fast sweep are still right inside one tile. */
         distance_query->out_of_memory |=
-            !yard_sweeping_begin(distance_query->sweeping, distance_query->nav, yard_rect_of(tile),
-                                 yard_table_units(yard_nav_is_hex(distance_query->nav))) ||
+            !yard_hierarchy_begin_sweep(distance_query->hierarchy, distance_query->sweeping,
+                                        yard_rect_of(tile)) ||
             !yard_sweeping_add_source(distance_query->sweeping, distance_query->from->cell, 0) ||
             yard_sweeping_run(distance_query->sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;
         distance_query->has_own_tile = true;
@@ -114,7 +115,7 @@ uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_ce
     if (distance_query->out_of_memory)
         return YARD_FAR;
     return yard_walk_charged(
-        distance_query->nav,
+        distance_query->hierarchy->grid,
         yard_label_distance(
             yard_sweeping_row(distance_query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE]),
         distance_query->from->cell, to);
@@ -125,11 +126,12 @@ uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_
     if (to->component != distance_query->from->component)
         return YARD_FAR;
     yard_meeting meeting = yard_upward_meet_whole(&distance_query->from->upward, &to->upward,
-                                                  distance_query->nav->kernels);
-    uint32_t distance = yard_walk_charged(
-        distance_query->nav, yard_distance_query_refine(distance_query, to->cell, meeting.distance),
-        distance_query->from->cell, to->cell);
-    return yard_nav_is_even(distance_query->nav)
+                                                  distance_query->hierarchy->kernels);
+    uint32_t distance =
+        yard_walk_charged(distance_query->hierarchy->grid,
+                          yard_distance_query_refine(distance_query, to->cell, meeting.distance),
+                          distance_query->from->cell, to->cell);
+    return yard_nav_is_even(distance_query->hierarchy->grid)
                ? yard_lesser(distance, yard_distance_query_inside(distance_query, to->cell))
                : distance;
 }
@@ -141,7 +143,7 @@ static void count_bytes(yard_link_graph *link_graph, size_t bytes)
 }
 
 /* Link edges that start or end on a cell where one starts all share its link node. */
-static const yard_link_node *link_node_for(yard_link_graph *link_graph, const yard_nav_data *nav,
+static const yard_link_node *link_node_for(yard_link_graph *link_graph, const yard_nav_grid *nav,
                                            yard_cell cell, uint32_t link_edge)
 {
     yard_link_edge_span leaving = yard_link_edges_from(&nav->link_edges, cell);
@@ -150,13 +152,13 @@ static const yard_link_node *link_node_for(yard_link_graph *link_graph, const ya
                                                             : link_graph->count + link_edge];
     if (link_node->component)
         return link_node;
-    if (!yard_link_node_set(link_node, nav, cell))
+    if (!yard_link_node_set(link_node, link_graph->hierarchy, cell))
         return NULL;
     count_bytes(link_graph, link_node->upward.storage.capacity * sizeof(uint32_t));
     return link_node;
 }
 
-static bool fill(yard_link_graph *link_graph, const yard_nav_data *nav)
+static bool fill(yard_link_graph *link_graph, const yard_nav_grid *nav)
 {
     size_t count = link_graph->count;
     link_graph->entries = calloc(2 * count, sizeof(yard_link_node *));
@@ -181,12 +183,14 @@ static bool fill(yard_link_graph *link_graph, const yard_nav_data *nav)
     return true;
 }
 
-yard_link_graph *yard_link_graph_create(const yard_nav_data *nav, atomic_size_t *account)
+yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account)
 {
+    const yard_nav_grid *nav = hierarchy->grid;
     yard_link_graph *link_graph = malloc(sizeof *link_graph);
     if (!link_graph)
         return NULL;
-    *link_graph = (yard_link_graph){.count = nav->link_edges.count,
+    *link_graph = (yard_link_graph){.hierarchy = hierarchy,
+                                    .count = nav->link_edges.count,
                                     .stride = (uint32_t)yard_whole_lanes(nav->link_edges.count)};
     link_graph->account = account;
     if (fill(link_graph, nav))
@@ -211,9 +215,9 @@ void yard_link_graph_destroy(yard_link_graph *link_graph)
     free(link_graph);
 }
 
-void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row)
+void yard_link_graph_measure(const yard_link_graph *link_graph, yard_distance_query *distance_query,
+                             uint32_t *row)
 {
-    const yard_link_graph *link_graph = distance_query->nav->link_graph;
     for (uint32_t link_edge = 0; link_edge < link_graph->stride; link_edge++)
         row[link_edge] =
             link_edge < link_graph->count
@@ -221,18 +225,18 @@ void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row)
                 : YARD_FAR;
 }
 
-const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_sweeping *sweeping,
+const uint32_t *yard_link_graph_row(yard_link_graph *link_graph, yard_sweeping *sweeping,
                                     uint32_t link_edge)
 {
-    yard_link_graph *link_graph = nav->link_graph;
     uint32_t *known = link_graph->rows[link_edge];
     if (known)
         return known;
     uint32_t *row = calloc(link_graph->stride, sizeof *row);
-    yard_distance_query distance_query = {
-        .nav = nav, .sweeping = sweeping, .from = link_graph->exits[link_edge]};
+    yard_distance_query distance_query = {.hierarchy = link_graph->hierarchy,
+                                          .sweeping = sweeping,
+                                          .from = link_graph->exits[link_edge]};
     if (row)
-        yard_link_graph_measure(&distance_query, row);
+        yard_link_graph_measure(link_graph, &distance_query, row);
     if (!row || distance_query.out_of_memory ||
         !atomic_compare_exchange_strong(&link_graph->rows[link_edge], &known, row)) {
         free(row);

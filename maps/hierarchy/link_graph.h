@@ -2,7 +2,6 @@
  * distance between them. Distances here are in the tables' units, charged as the profile says. */
 #pragma once
 #include "maps/hierarchy/upward_search.h"
-#include "maps/search/fast_sweeping.h"
 
 /* A cell that has climbed to the root. Zero it before its first use. */
 typedef struct {
@@ -12,23 +11,23 @@ typedef struct {
 } yard_link_node;
 
 /* The cell must be free. False if memory ran out. */
-bool yard_link_node_set(yard_link_node *link_node, const yard_nav_data *nav, yard_cell cell);
+bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarchy, yard_cell cell);
 void yard_link_node_clear(yard_link_node *link_node);
 
 /* A distance that no walk from a cell into a box can beat. */
-uint64_t yard_floor_distance(const yard_nav_data *nav, yard_cell from, yard_rect to);
+uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to);
 
 /* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
  * as well, within this many tiles of the start. */
-int32_t yard_near_tiles(const yard_nav_data *nav, yard_cell from);
+int32_t yard_near_tiles(const yard_nav_grid *nav, yard_cell from);
 
-static inline bool yard_is_near(const yard_nav_data *nav, yard_cell from, yard_rect to)
+static inline bool yard_is_near(const yard_nav_grid *nav, yard_cell from, yard_rect to)
 {
     return !yard_nav_is_even(nav) &&
            yard_rect_holds(yard_rect_grown(to, yard_near_tiles(nav, from) * YARD_TILE - 1), from);
 }
 
-static inline yard_block yard_near_block(const yard_nav_data *nav, yard_cell from)
+static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell from)
 {
     return yard_rect_overlap(
         nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
@@ -37,7 +36,7 @@ static inline yard_block yard_near_block(const yard_nav_data *nav, yard_cell fro
 /* Measures walks from one link node. The tables do not know the ways inside its own tile, and may
  * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_hierarchy *hierarchy;
     yard_sweeping *sweeping;
     const yard_link_node *from;
     unsigned near_searches;
@@ -55,8 +54,9 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
 uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to);
 uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to);
 
-typedef struct yard_link_graph {
-    uint32_t count, stride; /* of link edges; the stride is whole lanes */
+typedef struct {
+    const yard_hierarchy *hierarchy; /* which must outlive it */
+    uint32_t count, stride;          /* of link edges; the stride is whole lanes */
     const yard_link_node **entries, **exits;
     uint32_t *edge_costs; /* never 0, so that no ways can circle */
 
@@ -66,15 +66,16 @@ typedef struct yard_link_graph {
 } yard_link_graph;
 
 /* It adds the memory that it takes, now or later, to *account. NULL if memory ran out. */
-yard_link_graph *yard_link_graph_create(const yard_nav_data *nav, atomic_size_t *account);
+yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account);
 
 /* Accepts NULL. */
 void yard_link_graph_destroy(yard_link_graph *link_graph);
 
 /* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
  * first needs it. NULL if memory ran out. */
-const uint32_t *yard_link_graph_row(const yard_nav_data *nav, yard_sweeping *sweeping,
+const uint32_t *yard_link_graph_row(yard_link_graph *link_graph, yard_sweeping *sweeping,
                                     uint32_t link_edge);
 
 /* Fills such a row for the distance query's link node. */
-void yard_link_graph_measure(yard_distance_query *distance_query, uint32_t *row);
+void yard_link_graph_measure(const yard_link_graph *link_graph, yard_distance_query *distance_query,
+                             uint32_t *row);

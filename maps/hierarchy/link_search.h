@@ -8,6 +8,7 @@
 
 /* Scratch memory; a zeroed one is ready. Each array has a number for each link edge. */
 typedef struct {
+    yard_link_graph *link_graph;
     YARD_ARRAY(uint32_t) storage;
     uint32_t *to_entry, *to_exit; /* `to_exit` is YARD_FAR until the link edge is settled */
     uint32_t *edge_costs;         /* YARD_FAR once it is */
@@ -16,14 +17,14 @@ typedef struct {
     bool out_of_memory;
 } yard_link_search;
 
-/* The navigation grid must have link edges. False if memory ran out. */
-bool yard_link_search_begin(yard_link_search *link_search, yard_distance_query *from_start);
+/*  False if memory ran out. */
+bool yard_link_search_begin(yard_link_search *link_search, yard_link_graph *link_graph,
+                            yard_distance_query *from_start);
 
 /* The next link edge, or YARD_NO_LINK_EDGE if no exit is nearer than `bound`. It overwrites the
  * fast sweep. */
-uint32_t yard_link_search_next(yard_link_search *link_search, const yard_nav_data *nav,
-                               yard_sweeping *sweeping, uint32_t bound);
+uint32_t yard_link_search_next(yard_link_search *link_search, yard_sweeping *sweeping,
+                               uint32_t bound);
 
 /* The link edge before a settled one on the way to it, or YARD_NO_LINK_EDGE. */
-uint32_t yard_link_search_previous(const yard_link_search *link_search, const yard_nav_data *nav,
-                                   uint32_t link_edge);
+uint32_t yard_link_search_previous(const yard_link_search *link_search, uint32_t link_edge);

@@ -9,7 +9,9 @@ enum { KEPT_UPWARD_SEARCHES = 64 };
 
 typedef struct {
     yard_plan *plan;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
+    const yard_hierarchy *hierarchy;
+    yard_link_graph *link_graph;
     const yard_cell_set *goals;
     size_t upward_count;
     uint32_t last_link_edge; /* of the best so far */
@@ -25,6 +27,8 @@ void yard_plan_clear(yard_plan *plan)
 {
     drop_upward_searches(plan, 0);
     yard_link_node_clear(&plan->start);
+    yard_sweeping_clear(&plan->sweeping);
+    free(plan->spare.runs.items);
     free(plan->link_edges.items);
     free(plan->end_upward.storage.items);
     free(plan->link_search.storage.items);
@@ -33,15 +37,15 @@ void yard_plan_clear(yard_plan *plan)
     *plan = (yard_plan){0};
 }
 
-bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
-                    yard_cell from, yard_cell to)
+bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to)
 {
-    if (!yard_upward_start(&plan->start.upward, nav, from) ||
-        !yard_upward_start(&plan->end_upward, nav, to))
+    if (!yard_upward_start(&plan->start.upward, hierarchy, from) ||
+        !yard_upward_start(&plan->end_upward, hierarchy, to))
         return false;
-    plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, nav->kernels);
+    plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, hierarchy->kernels);
     plan->start.cell = from;
-    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
+    yard_distance_query distance_query = {
+        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
     uint32_t distance = yard_distance_query_refine(&distance_query, to, plan->meeting.distance);
     plan->follows_sweeping = distance < plan->meeting.distance;
     plan->meeting.distance = distance;
@@ -60,9 +64,9 @@ static const yard_upward_search *upward_of(planner *work, size_t group, const ya
         return NULL;
     yard_upward_search *upward = &plan->group_upward_searches.items[work->upward_count++];
     *place = (uint32_t)work->upward_count;
-    if (!yard_upward_start_from_all(upward, work->nav, cells, count))
+    if (!yard_upward_start_from_all(upward, work->hierarchy, cells, count))
         return NULL;
-    yard_upward_to(upward, work->nav->kernels, 0);
+    yard_upward_to(upward, work->hierarchy->kernels, 0);
     return upward;
 }
 
@@ -79,7 +83,7 @@ static bool offer(planner *work, uint32_t link_edge, uint64_t distance)
 static bool try_group(planner *work, yard_distance_query *distance_query, uint32_t link_edge,
                       uint32_t so_far, size_t number)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     const yard_link_node *from = distance_query->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
     if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance)
@@ -95,7 +99,7 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
     const yard_upward_search *upward = upward_of(work, number, cells, count);
     if (!upward)
         return false;
-    yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, nav->kernels);
+    yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, work->hierarchy->kernels);
     if (yard_cell_set_has_one(work->goals)) {
         /* As a matrix measures it. The goal's climb counts its entry units. */
         uint32_t walk = meeting.distance == YARD_FAR
@@ -125,11 +129,10 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
 static bool try_near_goals(planner *work, const yard_distance_query *distance_query,
                            uint32_t link_edge, uint32_t so_far)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     yard_sweeping *sweeping = distance_query->sweeping;
     yard_cell at = distance_query->from->cell;
-    if (!yard_sweeping_begin(sweeping, nav, yard_near_block(nav, at),
-                             yard_table_units(yard_nav_is_hex(nav))) ||
+    if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping, yard_near_block(nav, at)) ||
         !yard_sweeping_add_goals(sweeping, work->goals))
         return false;
     uint32_t uncharged = yard_entry_units(nav, at);
@@ -153,8 +156,8 @@ static bool try_groups(planner *work, yard_distance_query *distance_query, uint3
     size_t count = work->goals->groups.count;
     size_t nearest = 0;
     for (size_t i = 1; i < count; i++)
-        if (yard_gap_to_box(work->nav->grid, distance_query->from->cell, groups[i].box) <
-            yard_gap_to_box(work->nav->grid, distance_query->from->cell, groups[nearest].box))
+        if (yard_gap_to_box(work->nav->layout, distance_query->from->cell, groups[i].box) <
+            yard_gap_to_box(work->nav->layout, distance_query->from->cell, groups[nearest].box))
             nearest = i;
     for (size_t i = 0; i < count; i++)
         if (!try_group(work, distance_query, link_edge, so_far, (nearest + i) % count))
@@ -170,45 +173,46 @@ static bool try_groups(planner *work, yard_distance_query *distance_query, uint3
 static bool try_links(planner *work, yard_distance_query *from_start)
 {
     yard_plan *plan = work->plan;
-    const yard_nav_data *nav = work->nav;
     yard_link_search *link_search = &plan->link_search;
-    if (!yard_link_search_begin(link_search, from_start))
+    if (!yard_link_search_begin(link_search, work->link_graph, from_start))
         return false;
     for (uint32_t link_edge;
-         (link_edge = yard_link_search_next(link_search, nav, from_start->sweeping,
-                                            plan->distance)) != YARD_NO_LINK_EDGE;) {
-        yard_distance_query distance_query = {.nav = nav,
+         (link_edge = yard_link_search_next(link_search, from_start->sweeping, plan->distance)) !=
+         YARD_NO_LINK_EDGE;) {
+        yard_distance_query distance_query = {.hierarchy = work->hierarchy,
                                               .sweeping = from_start->sweeping,
-                                              .from = nav->link_graph->exits[link_edge]};
+                                              .from = work->link_graph->exits[link_edge]};
         if (!try_groups(work, &distance_query, link_edge, link_search->to_exit[link_edge]))
             return false;
     }
     for (uint32_t link_edge = work->last_link_edge; link_edge != YARD_NO_LINK_EDGE;
-         link_edge = yard_link_search_previous(link_search, nav, link_edge))
+         link_edge = yard_link_search_previous(link_search, link_edge))
         if (!YARD_PUSH(plan->link_edges, link_edge))
             return false;
     return !link_search->out_of_memory;
 }
 
-bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *link_graph,
                     yard_cell from, const yard_cell_set *goals)
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance = YARD_FAR;
-    plan->is_direct = yard_cell_set_has_one(goals) && !nav->link_graph;
+    plan->is_direct = yard_cell_set_has_one(goals) && !link_graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
-        if (!yard_plan_meet(plan, nav, sweeping, from, plan->end))
+        if (!yard_plan_meet(plan, hierarchy, from, plan->end))
             return false;
-        plan->distance = yard_walk_charged(nav, plan->meeting.distance, from, plan->end);
+        plan->distance =
+            yard_walk_charged(hierarchy->grid, plan->meeting.distance, from, plan->end);
         return true;
     }
-    planner work = {plan, nav, goals, 0, YARD_NO_LINK_EDGE};
-    yard_distance_query distance_query = {.nav = nav, .sweeping = sweeping, .from = &plan->start};
+    planner work = {plan, hierarchy->grid, hierarchy, link_graph, goals, 0, YARD_NO_LINK_EDGE};
+    yard_distance_query distance_query = {
+        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
     bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
-              yard_link_node_set(&plan->start, nav, from) &&
+              yard_link_node_set(&plan->start, hierarchy, from) &&
               try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&
-              (!nav->link_graph || try_links(&work, &distance_query));
+              (!link_graph || try_links(&work, &distance_query));
     drop_upward_searches(plan, KEPT_UPWARD_SEARCHES);
     return ok;
 }

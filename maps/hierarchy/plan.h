@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/hierarchy/link_search.h"
 #include "maps/nav/cell_set.h"
+#include "maps/nav/run_path.h"
 
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     bool follows_sweeping; /* the fast sweep has a shorter walk than the meeting, from its end to
                               its start */
 
+    yard_sweeping sweeping;
+    yard_run_path spare; /* scratch for walking it */
     yard_link_search link_search;
     YARD_ARRAY(yard_upward_search) group_upward_searches;
     YARD_ARRAY(uint32_t) upward_of_group; /* from 1; 0 until it has climbed */
@@ -25,11 +28,10 @@ typedef struct {
 
 void yard_plan_clear(yard_plan *plan);
 
-/* False if memory ran out. */
-bool yard_plan_make(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
+/* `link_graph` is NULL if the grid has no link edges. False if memory ran out. */
+bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *link_graph,
                     yard_cell from, const yard_cell_set *goals);
 
 /* Plans one walk: sets the two climbs, their meeting with the walk's distance, and
  * `follows_sweeping`. False if memory ran out. */
-bool yard_plan_meet(yard_plan *plan, const yard_nav_data *nav, yard_sweeping *sweeping,
-                    yard_cell from, yard_cell to);
+bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to);

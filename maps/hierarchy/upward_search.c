@@ -3,14 +3,15 @@
 enum { PREFETCHED_BYTES = 1024 }; /* a larger table has too many rows that are not read */
 
 /* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
-static const yard_leaf *descend(yard_upward_search *upward, const yard_nav_data *nav,
+static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
-    yard_prefetch(nav->leaves[yard_nav_tile_number(nav, tile)], sizeof(yard_leaf));
-    const yard_cluster *cluster = nav->clusters;
+    yard_prefetch(hierarchy->leaves[yard_nav_tile_number(hierarchy->grid, tile)],
+                  sizeof(yard_leaf));
+    const yard_cluster *cluster = hierarchy->root;
     int level = 0;
-    for (yard_block block = nav->world; !yard_block_is_tile(block); level++) {
+    for (yard_block block = hierarchy->grid->world; !yard_block_is_tile(block); level++) {
         int half = yard_block_half_with(block, tile);
         block = yard_block_half(block, half);
         upward->clusters[level] = cluster;
@@ -25,7 +26,7 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_nav_data 
     upward->cell_index = yard_cell_index_of(cell);
 
     /* The spare lanes let a kernel read past the end of any part of a row. */
-    if (!YARD_RESERVE(upward->storage, (size_t)nav->clusters->strides_below + YARD_LANES))
+    if (!YARD_RESERVE(upward->storage, (size_t)hierarchy->root->strides_below + YARD_LANES))
         return NULL;
     upward->rows[0] = upward->storage.items;
     for (int i = 0; i < level; i++)
@@ -33,23 +34,24 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_nav_data 
     return (const yard_leaf *)cluster;
 }
 
-bool yard_upward_start(yard_upward_search *upward, const yard_nav_data *nav, yard_cell cell)
+bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarchy, yard_cell cell)
 {
-    const yard_leaf *leaf = descend(upward, nav, cell);
+    const yard_leaf *leaf = descend(upward, hierarchy, cell);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
         upward->rows[upward->leaf_level][portal] =
             yard_label_distance(yard_leaf_label(leaf, portal, upward->cell_index));
     return leaf != NULL;
 }
 
-bool yard_upward_start_from_all(yard_upward_search *upward, const yard_nav_data *nav,
+bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 const yard_cell *cells, int count)
 {
-    const yard_leaf *leaf = descend(upward, nav, cells[0]);
+    const yard_leaf *leaf = descend(upward, hierarchy, cells[0]);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
         uint32_t min = YARD_FAR;
         for (int i = 0; i < count; i++)
-            min = yard_lesser(min, yard_upward_portal_to_goal(nav, leaf, portal, cells[i]));
+            min = yard_lesser(min,
+                              yard_upward_portal_to_goal(hierarchy->grid, leaf, portal, cells[i]));
         upward->rows[upward->leaf_level][portal] = min;
     }
     return leaf != NULL;

@@ -1,8 +1,7 @@
 /* One end of a query, lifted up the tree: at each level, its distance to every portal of the
  * cluster that holds it. Two climbs meet on the cut of a cluster that holds both. */
 #pragma once
-#include "maps/hierarchy/leaf.h"
-#include "maps/nav/grid.h"
+#include "maps/hierarchy/hierarchy.h"
 
 /* Zero it before its first use, and free `storage.items` after its last. */
 typedef struct {
@@ -21,17 +20,17 @@ typedef struct {
 } yard_meeting;
 
 /* Fills the leaf's row for a free cell. False if memory ran out. */
-bool yard_upward_start(yard_upward_search *upward, const yard_nav_data *nav, yard_cell cell);
+bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarchy, yard_cell cell);
 
 /* What a walk that ends on a cell counts more than the tables say, and one that starts on it less.
  */
-static inline uint32_t yard_entry_units(const yard_nav_data *nav, yard_cell cell)
+static inline uint32_t yard_entry_units(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_nav_charges_entry(nav) ? yard_nav_cost(nav, cell) * (YARD_STRAIGHT_UNITS / 2) : 0;
 }
 
 /* A distance from the tables, as the profile charges it. */
-static inline uint32_t yard_walk_charged(const yard_nav_data *nav, uint32_t distance,
+static inline uint32_t yard_walk_charged(const yard_nav_grid *nav, uint32_t distance,
                                          yard_cell from, yard_cell to)
 {
     return distance == YARD_FAR ? YARD_FAR
@@ -40,7 +39,7 @@ static inline uint32_t yard_walk_charged(const yard_nav_data *nav, uint32_t dist
 }
 
 /* With the goal's entry units. It may be over YARD_FAR. */
-static inline uint32_t yard_upward_portal_to_goal(const yard_nav_data *nav, const yard_leaf *leaf,
+static inline uint32_t yard_upward_portal_to_goal(const yard_nav_grid *nav, const yard_leaf *leaf,
                                                   uint32_t portal, yard_cell goal)
 {
     return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(goal))) +
@@ -48,7 +47,7 @@ static inline uint32_t yard_upward_portal_to_goal(const yard_nav_data *nav, cons
 }
 
 /* The same for the nearest of some goals in one tile. Such a climb cannot be unpacked. */
-bool yard_upward_start_from_all(yard_upward_search *upward, const yard_nav_data *nav,
+bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 const yard_cell *cells, int count);
 
 /* Fills the rows up to `level`. */

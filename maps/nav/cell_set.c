@@ -14,7 +14,7 @@ static uint32_t *place_of(const yard_cell_set *set, yard_cell tile)
     return &set->place_of_tile.items[tile.y * set->tiles_across + tile.x];
 }
 
-bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_data *nav)
+bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_grid *nav)
 {
     while (set->groups.count > 0)
         *place_of(set, set->groups.items[--set->groups.count].tile) = 0;

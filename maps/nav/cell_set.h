@@ -17,7 +17,7 @@ typedef struct {
 } yard_cell_set;
 
 /* Empties it. This and adding return false if memory ran out. */
-bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_data *nav);
+bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_grid *nav);
 bool yard_cell_set_add(yard_cell_set *set, yard_cell cell);
 void yard_cell_set_clear(yard_cell_set *set);
 

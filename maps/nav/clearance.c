@@ -1,7 +1,5 @@
 #include "maps/nav/clearance.h"
 
-#include "maps/search/visibility/scan.h"
-
 /* An overlap of less than this is only touching. */
 static const double tolerance = 1e-7;
 
@@ -49,7 +47,7 @@ static inline span disc_span(const capsule *shape, yard_point centre)
     return (span){centre.x - shape->radius, centre.x + shape->radius};
 }
 
-static inline bool are_free(const yard_nav_data *nav, int32_t first, int32_t last, int32_t y)
+static inline bool are_free(const yard_nav_grid *nav, int32_t first, int32_t last, int32_t y)
 {
     for (int32_t x = first; x <= last; x = (x | (YARD_TILE - 1)) + 1) {
         uint64_t walls = ~yard_free_row(nav, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1));
@@ -60,7 +58,7 @@ static inline bool are_free(const yard_nav_data *nav, int32_t first, int32_t las
     return true;
 }
 
-static bool can_all_step(const yard_nav_data *nav, int32_t first, int32_t last, int32_t y,
+static bool can_all_step(const yard_nav_grid *nav, int32_t first, int32_t last, int32_t y,
                          unsigned direction)
 {
     for (yard_cell at = {first, y}; at.x <= last; at.x++)
@@ -70,13 +68,13 @@ static bool can_all_step(const yard_nav_data *nav, int32_t first, int32_t last, 
     return true;
 }
 
-static bool holds_disc(const yard_nav_data *nav, yard_point centre, double radius)
+static bool holds_disc(const yard_nav_grid *nav, yard_point centre, double radius)
 {
     return centre.x >= radius && centre.x <= nav->bounds.width - radius && centre.y >= radius &&
            centre.y <= nav->bounds.height - radius;
 }
 
-bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point to, double radius)
+bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius)
 {
     radius -= tolerance;
     if (!holds_disc(nav, from, radius) || !holds_disc(nav, to, radius))
@@ -107,7 +105,7 @@ bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point t
     return true;
 }
 
-yard_line yard_line_measure_for_disc(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure_for_disc(const yard_nav_grid *nav, yard_point from, yard_point to,
                                      double radius, uint32_t highest_cost)
 {
     if (radius == 0)

@@ -12,9 +12,9 @@
 #define YARD_UNIT_RADIUS 0.5
 
 /* Touching an obstacle is allowed. `radius` is at least 0.001. */
-bool yard_disc_can_sweep(const yard_nav_data *nav, yard_point from, yard_point to, double radius);
+bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius);
 
 /* As yard_line_measure, but the line is allowed only if a disc of this radius can follow it. A
  * radius of 0 is a point, which may pass wherever the profile's diagonal rule allows. */
-yard_line yard_line_measure_for_disc(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure_for_disc(const yard_nav_grid *nav, yard_point from, yard_point to,
                                      double radius, uint32_t highest_cost);

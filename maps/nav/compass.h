@@ -9,7 +9,7 @@ typedef struct {
     uint8_t places[YARD_DIRECTIONS];   /* of each bearing among those */
 } yard_compass;
 
-static inline const yard_compass *yard_compass_of(const yard_nav_data *nav)
+static inline const yard_compass *yard_compass_of(const yard_nav_grid *nav)
 {
     static const yard_compass eight = {8, 1, {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}};
     static const yard_compass six = {6, 1, {0, 2, 3, 4, 6, 7}, {0, 0, 1, 2, 3, 0, 4, 5}};

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    const yard_nav_spec *spec;
+    const yard_nav_rules *rules;
     yard_grid grid;
     yard_rect area;
     bool has_areas;
@@ -36,19 +36,19 @@ static uint16_t capped(int cost)
     return (uint16_t)yard_min(cost, YARD_MAX_COST);
 }
 
-bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_spec *spec)
+bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_rules *rules)
 {
-    return spec->variant == YARD_WITH_WALL_MARGIN ||
-           (yard_grid_is_hex(grid) && spec->profile->traits.profile.size > 1);
+    return rules->variant == YARD_WITH_WALL_MARGIN ||
+           (yard_grid_is_hex(grid) && rules->profile->traits.profile.size > 1);
 }
 
-yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_spec *spec)
+yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rules *rules)
 {
-    if (area->traits.area.is_gate && spec->gates == YARD_GATES_SHUT)
+    if (area->traits.area.is_gate && rules->gates == YARD_GATES_SHUT)
         return YARD_AREA_BLOCKS;
-    if (area->traits.area.is_gate && spec->gates == YARD_GATES_OPEN)
+    if (area->traits.area.is_gate && rules->gates == YARD_GATES_OPEN)
         return YARD_AREA_ACTS;
-    if (!yard_feature_acts_on(area, spec->profile))
+    if (!yard_feature_acts_on(area, rules->profile))
         return YARD_AREA_IDLE;
     return area->traits.area.blocks ? YARD_AREA_BLOCKS : YARD_AREA_ACTS;
 }
@@ -59,7 +59,7 @@ static void read_terrain(window *near, const yard_layers *layers)
     size_t count = cell_count(near);
     memset(terrain, 0, count);
     yard_terrain_read(layers->terrain, yard_block_covering(layers->bounds), near->area, terrain);
-    const uint16_t *costs = near->spec->profile->costs;
+    const uint16_t *costs = near->rules->profile->costs;
     for (size_t i = 0; i < count; i++) {
         uint16_t cost = costs ? costs[terrain[i]] : terrain[i];
         near->cost[i] = cost ? cost : WALL;
@@ -83,7 +83,7 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
     window *near = context;
     const yard_traits *traits = &mask->feature->traits;
     yard_rect interned = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
-    yard_area_state state = yard_area_state_for(mask->feature, near->spec);
+    yard_area_state state = yard_area_state_for(mask->feature, near->rules);
     if (state == YARD_AREA_IDLE)
         return;
     if (traits->kind == YARD_AREA && !near->has_areas) {
@@ -225,16 +225,16 @@ static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
 }
 
 void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
-                           const yard_nav_spec *spec, yard_cell tile)
+                           const yard_nav_rules *rules, yard_cell tile)
 {
-    const yard_traits *traits = &spec->profile->traits;
+    const yard_traits *traits = &rules->profile->traits;
     yard_rect own = {tile.x * YARD_TILE, tile.y * YARD_TILE, YARD_SPAN, YARD_SPAN};
     int32_t rings = (int32_t)traits->profile.size - 1;
     window near; /* too large to zero for every tile */
-    near.spec = spec;
+    near.rules = rules;
     near.grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y});
     int32_t margin =
-        spec->variant == YARD_WITH_WALL_MARGIN ? (int32_t)traits->profile.wall_margin : 0;
+        rules->variant == YARD_WITH_WALL_MARGIN ? (int32_t)traits->profile.wall_margin : 0;
     yard_rect places = yard_rect_grown(own, margin);
     near.area = covered_from(near.grid, places, rings);
     near.has_areas = false;
@@ -258,5 +258,5 @@ void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *lay
         }
     }
     cost_raster->grid = (uint8_t)near.grid;
-    cost_raster->diagonal = (uint8_t)yard_diagonal_for(spec);
+    cost_raster->diagonal = (uint8_t)yard_diagonal_for(rules);
 }

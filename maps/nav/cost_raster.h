@@ -1,7 +1,8 @@
 /* What a tile's cells are to one kind of unit, once terrain, areas, fences and the unit's size are
  * taken together. Ground is a function of this alone, so profiles that agree on a tile share it. */
 #pragma once
-#include "maps/cache/nav_data.h"
+#include "maps/nav/rules.h"
+#include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
 /* It also has the first row and column of its neighbours. A cell index is a cell's index in it. */
@@ -22,19 +23,19 @@ typedef struct {
 } yard_cost_raster;
 
 void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
-                           const yard_nav_spec *spec, yard_cell tile);
+                           const yard_nav_rules *rules, yard_cell tile);
 
-static inline yard_diagonal yard_diagonal_for(const yard_nav_spec *spec)
+static inline yard_diagonal yard_diagonal_for(const yard_nav_rules *rules)
 {
-    yard_diagonal own = spec->profile->traits.profile.diagonal;
-    bool is_replaced = spec->variant == YARD_AS_A_DISC ||
-                       (spec->variant == YARD_IN_PLANE && own != YARD_DIAGONAL_ALWAYS);
+    yard_diagonal own = rules->profile->traits.profile.diagonal;
+    bool is_replaced = rules->variant == YARD_AS_A_DISC ||
+                       (rules->variant == YARD_IN_PLANE && own != YARD_DIAGONAL_ALWAYS);
     return is_replaced ? YARD_DIAGONAL_CLEAR : own;
 }
 
 /* True if a cost raster also depends on the tiles to its left and above it. */
-bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_spec *spec);
+bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_rules *rules);
 
-/* Whether an area is in force, and whether it blocks, when gates are taken as `spec` says. */
+/* Whether an area is in force, and whether it blocks, when gates are taken as `rules` says. */
 typedef enum { YARD_AREA_IDLE, YARD_AREA_ACTS, YARD_AREA_BLOCKS } yard_area_state;
-yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_spec *spec);
+yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rules *rules);

@@ -25,7 +25,7 @@ static inline int64_t edge_cost_in_tile(const yard_nav_tile *nav_tile, int x, in
                  : edge_cost_by_steps(nav_tile, yard_cell_index(x, y), axis, steps);
 }
 
-static inline int64_t edge_cost_along(const yard_nav_data *nav, yard_cell at, unsigned axis,
+static inline int64_t edge_cost_along(const yard_nav_grid *nav, yard_cell at, unsigned axis,
                                       int32_t length)
 {
     yard_cell step = yard_step(axis);
@@ -51,10 +51,10 @@ static inline int64_t edge_cost_along(const yard_nav_data *nav, yard_cell at, un
 }
 
 /* A straight run's changes in [x, y] alternate with the parity. */
-static int64_t edge_cost_over_hexes(const yard_nav_data *nav, yard_cell at, yard_run run)
+static int64_t edge_cost_over_hexes(const yard_nav_grid *nav, yard_cell at, yard_run run)
 {
-    const uint8_t *directions = yard_hex_directions(nav->grid, run.direction);
-    int shifted = yard_hex_is_shifted(nav->grid, at);
+    const uint8_t *directions = yard_hex_directions(nav->layout, run.direction);
+    int shifted = yard_hex_is_shifted(nav->layout, at);
     unsigned next = directions[shifted];
     unsigned either = directions[0] ^ directions[1];
     int64_t edge_cost = 0;
@@ -82,7 +82,7 @@ static int64_t edge_cost_over_hexes(const yard_nav_data *nav, yard_cell at, yard
     return edge_cost;
 }
 
-int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run run)
+int64_t yard_run_edge_cost(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
     if (yard_nav_is_hex(nav))
         return edge_cost_over_hexes(nav, from, run);
@@ -101,7 +101,7 @@ int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run ru
     }
 }
 
-yard_run_path_total yard_run_path_add_up(const yard_nav_data *nav, yard_cell from,
+yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,
                                          const yard_run_path *run_path)
 {
     yard_run_path_total total = {.end = from};

@@ -4,7 +4,6 @@
 
 #include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
-#include "maps/query/path/path.h"
 
 /* A step's fixed-point cost is the sum of its two cells' costs times one of these. Their ratio is
  * √2 to eleven digits, and the most expensive possible path still fits in 60 bits. */
@@ -29,15 +28,10 @@ static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *link_edge)
     return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_FIXED_COST) + 0.5);
 }
 
-static inline int64_t yard_budget_fixed_cost(double cost)
-{
-    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_FIXED_COST));
-}
-
 /* A fixed-point cost that no walk from a cell into a box can beat. */
-static inline int64_t yard_fixed_cost_floor(const yard_nav_data *nav, yard_cell from, yard_rect to)
+static inline int64_t yard_fixed_cost_floor(const yard_nav_grid *nav, yard_cell from, yard_rect to)
 {
-    yard_cell apart = yard_grid_apart(nav->grid, from, to);
+    yard_cell apart = yard_grid_apart(nav->layout, from, to);
     int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
                         ? YARD_STRAIGHT_FIXED_COST
                         : YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST;
@@ -48,26 +42,26 @@ static inline int64_t yard_fixed_cost_floor(const yard_nav_data *nav, yard_cell 
 
 /* From here on, runs have bearings. */
 
-static inline yard_cell yard_run_end(const yard_nav_data *nav, yard_cell from, yard_run run)
+static inline yard_cell yard_run_end(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
     return run.direction == YARD_LINK_EDGE
                ? nav->link_edges.items[run.length].to
-               : yard_grid_moved(nav->grid, from, run.direction, run.length);
+               : yard_grid_moved(nav->layout, from, run.direction, run.length);
 }
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
  * The run must start inside the world and, on a square grid, stay there. */
-int64_t yard_run_edge_cost(const yard_nav_data *nav, yard_cell from, yard_run run);
+int64_t yard_run_edge_cost(const yard_nav_grid *nav, yard_cell from, yard_run run);
 
 /* The fixed-point cost of one step as the profile charges it, or 0 if it is not allowed. Sets *to
  * either way.
  */
-static inline int64_t yard_step_fixed_cost(const yard_nav_data *nav, yard_cell from,
+static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell from,
                                            unsigned bearing, yard_cell *to)
 {
     bool is_hex = yard_nav_is_hex(nav);
     unsigned direction =
-        is_hex ? yard_hex_directions(nav->grid, bearing)[yard_hex_is_shifted(nav->grid, from)]
+        is_hex ? yard_hex_directions(nav->layout, bearing)[yard_hex_is_shifted(nav->layout, from)]
                : bearing;
     int64_t edge_cost = yard_nav_step_edge_cost(nav, from, direction);
     *to = yard_cell_moved(from, direction, 1);
@@ -77,7 +71,7 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_data *nav, yard_cell f
 }
 
 /* The edge cost of a run that is known to be allowed. */
-static inline int64_t yard_legal_run_edge_cost(const yard_nav_data *nav, yard_cell from,
+static inline int64_t yard_legal_run_edge_cost(const yard_nav_grid *nav, yard_cell from,
                                                yard_run run)
 {
     const yard_component_tree *all = nav->component_tree;
@@ -91,5 +85,5 @@ typedef struct {
     yard_cell end;
 } yard_run_path_total;
 
-yard_run_path_total yard_run_path_add_up(const yard_nav_data *nav, yard_cell from,
+yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,
                                          const yard_run_path *run_path);

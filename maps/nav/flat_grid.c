@@ -15,7 +15,7 @@ static void lay_out_tile(yard_flat_grid *flat_grid, const yard_nav_tile *nav_til
     }
 }
 
-bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_data *nav)
+bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_grid *nav)
 {
     flat_grid->width = nav->world.width * YARD_TILE + 1;
     flat_grid->cheapest = nav->component_tree->cheapest;

@@ -16,7 +16,7 @@ typedef struct {
 } yard_flat_grid;
 
 /* False if memory ran out. */
-bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_data *nav);
+bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_grid *nav);
 
 static inline uint32_t yard_flat_grid_index(const yard_flat_grid *flat_grid, yard_cell cell)
 {

@@ -1,15 +1,17 @@
-#include <stdlib.h>
-
 #include "maps/nav/grid.h"
 
-void *yard_nav_copy_of_tiles(const yard_nav_data *nav, const void *tiles)
+#include <stdlib.h>
+
+#include "maps/nav/tree.h"
+
+void *yard_nav_copy_of_tiles(const yard_nav_grid *nav, const void *tiles)
 {
     size_t bytes = yard_nav_tile_count(nav) * sizeof(void *);
     void *copy = tiles ? malloc(bytes) : calloc(1, bytes);
     return copy && tiles ? memcpy(copy, tiles, bytes) : copy;
 }
 
-yard_status yard_nav_reach(const yard_nav_data *nav, yard_cell from, yard_cell to)
+yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
     if (!yard_rect_holds(nav->bounds, from) || !yard_rect_holds(nav->bounds, to))
         return YARD_OUT_OF_BOUNDS;
@@ -22,35 +24,100 @@ yard_status yard_nav_reach(const yard_nav_data *nav, yard_cell from, yard_cell t
     return yard_link_edges_join(&nav->link_edges, start, goal) ? YARD_OK : YARD_UNREACHABLE;
 }
 
-void yard_nav_read_costs(const yard_nav_data *nav, yard_cell first, int32_t count, uint16_t *costs)
+static const void *build_tile(yard_builder *work, yard_cell tile)
 {
-    first = yard_nav_local(nav, first);
-    for (int32_t i = 0; i < count; i++)
-        costs[i] = (uint16_t)yard_nav_cost(nav, (yard_cell){first.x + i, first.y});
+    yard_nav_grid *nav = work->context;
+    yard_cost_raster cost_raster;
+    yard_cost_raster_read(&cost_raster, nav->layers, &nav->rules, tile);
+    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, &cost_raster);
+    if (!nav_tile)
+        return NULL;
+    nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;
+    const yard_component_tree *component_tree =
+        yard_component_tree_of_tile(work->interner, nav_tile);
+    yard_interned_release(work->interner, nav_tile);
+    return component_tree;
 }
 
-bool yard_nav_has_links(const yard_nav_data *nav)
+static const void *join_components(yard_builder *work, yard_pair pair)
 {
-    return nav->link_edges.count > 0;
+    return yard_component_tree_join(work->interner, pair.halves[0], pair.halves[1], pair.wide);
 }
 
-void yard_nav_each_portal(const yard_nav_data *nav, yard_rect region,
-                          void (*visit)(void *context, yard_cell portal), void *context)
+static bool add_link_edges(void *context, const yard_feature *link)
 {
-    yard_block tiles = yard_block_touching((yard_rect){
-        region.x - nav->bounds.x, region.y - nav->bounds.y, region.width, region.height});
-    for (int32_t i = 0; i < tiles.width * tiles.height; i++) {
-        yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
-        const yard_leaf *leaf = nav->leaves[yard_nav_tile_number(nav, tile)];
-        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            yard_cell cell_index = {leaf->portal_cell_indexes[portal] % YARD_SPAN,
-                                    leaf->portal_cell_indexes[portal] / YARD_SPAN};
-            yard_cell cell = yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
-                                                                tile.y * YARD_TILE + cell_index.y});
-            /* Those on the far sides are the neighbours' too. */
-            if (cell_index.x < YARD_TILE && cell_index.y < YARD_TILE &&
-                yard_rect_holds(region, cell))
-                visit(context, cell);
-        }
-    }
+    yard_nav_grid *nav = context;
+    const yard_cell ends[2] = {yard_nav_local(nav, link->traits.link.from),
+                               yard_nav_local(nav, link->traits.link.to)};
+    const uint64_t components[2] = {yard_nav_component(nav, ends[0]),
+                                    yard_nav_component(nav, ends[1])};
+    if (!components[0] || !components[1] || yard_cell_equal(ends[0], ends[1]) ||
+        !yard_feature_acts_on(link, nav->rules.profile))
+        return true;
+    double cost = link->traits.link.cost + link->traits.link.cost_millionths / 1e6;
+    for (int back = 0; back <= (link->traits.link.both_ways != 0); back++)
+        nav->link_edges.items[nav->link_edges.count++] = (yard_link_edge){
+            ends[back], ends[!back], components[back], components[!back], cost, link->name};
+    return true;
+}
+
+static bool find_link_edges(yard_nav_grid *nav)
+{
+    const yard_name_map *links = nav->layers->features[YARD_LINK];
+    return !links || (yard_link_edges_reserve(&nav->link_edges, 2 * (size_t)links->count) &&
+                      yard_name_map_each(links, add_link_edges, nav) &&
+                      yard_link_edges_index(&nav->link_edges));
+}
+
+static bool build_tiles(yard_interner *interner, unsigned threads, yard_nav_grid *nav,
+                        const yard_nav_grid *base, const yard_tile_list *changed)
+{
+    nav->nav_tiles = yard_nav_copy_of_tiles(nav, base ? base->nav_tiles : NULL);
+    if (!nav->nav_tiles)
+        return false;
+    /* A terrain tile's first row and column are also in the ground to its left and above it. */
+    yard_tile_list stale = {0};
+    bool ok = true;
+    int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
+    for (size_t i = 0; ok && i < changed->count; i++)
+        for (int near = 0; ok && near < side * side; near++)
+            ok = yard_list_tile(nav, &stale,
+                                (yard_cell){changed->items[i].x - 1 + near % side,
+                                            changed->items[i].y - 1 + near / side});
+    yard_builder work = {build_tile, join_components, nav, interner, .threads = threads};
+    if (ok)
+        nav->component_tree =
+            yard_tree_build(work, nav->world, base ? base->component_tree : NULL, &stale);
+    free(stale.items);
+    return nav->component_tree != NULL;
+}
+
+yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
+                                    yard_nav_source source)
+{
+    yard_nav_grid *nav = malloc(sizeof *nav);
+    if (!nav)
+        return NULL;
+    yard_rect bounds = source.layers->bounds;
+    *nav = (yard_nav_grid){.layers = source.layers,
+                           .rules = source.rules,
+                           .bounds = bounds,
+                           .layout =
+                               yard_grid_from(source.layers->grid, (yard_cell){bounds.x, bounds.y}),
+                           .world = yard_block_covering(bounds),
+                           .without_margin = source.without_margin ? source.without_margin : nav};
+    if (build_tiles(interner, threads, nav, source.base, source.changed) && find_link_edges(nav))
+        return nav;
+    yard_nav_grid_destroy(interner, nav);
+    return NULL;
+}
+
+void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)
+{
+    if (!nav)
+        return;
+    yard_interned_release(interner, nav->component_tree);
+    free(nav->nav_tiles);
+    yard_link_edges_clear(&nav->link_edges);
+    free(nav);
 }

@@ -1,104 +1,114 @@
-/* What searches read of a navigation grid. Cells here are counted from the world's top-left cell.
- */
+/* The navigation grid: what each cell costs one kind of unit, the moves and links that it can take,
+ * and which cells are connected. It never changes, so any number of threads may read it. Cells here
+ * are counted from the world's top-left cell, unless they are called absolute. */
 #pragma once
-#include "maps/cache/nav_data.h"
-#include "maps/hierarchy/leaf.h"
+#include "maps/base/array.h"
 #include "maps/nav/component_tree.h"
 #include "maps/nav/link_edges.h"
 
-struct yard_nav_data {
-    yard_hash content; /* of the world and the profile */
-    const yard_layers *layers;
-    yard_nav_spec spec;
+typedef struct yard_nav_grid {
+    const yard_layers *layers; /* borrowed from a snapshot, as the profile is */
+    yard_nav_rules rules;
     yard_rect bounds;
-    yard_grid grid; /* for cells as they are counted here */
+    yard_grid layout; /* for cells as they are counted here */
     yard_block world;
-    const yard_kernels *kernels;
-    unsigned build_threads;
     const yard_nav_tile **nav_tiles; /* row by row; `component_tree` keeps them alive */
     const yard_component_tree *component_tree;
     yard_link_edges link_edges;
+    /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
+    const struct yard_nav_grid *without_margin;
+} yard_nav_grid;
 
-    const yard_nav_data
-        *without_margin; /* which has the true costs: itself, unless it is YARD_WITH_WALL_MARGIN */
+typedef struct {
+    const yard_layers *layers;
+    yard_nav_rules rules;
+    const yard_nav_grid *without_margin; /* only for YARD_WITH_WALL_MARGIN; it must outlive this */
+    /* A grid of the same size and rules, or NULL, and the tiles whose terrain or masks differ from
+     * its. Only those are built again; the result is the same without it. */
+    const yard_nav_grid *base;
+    const yard_tile_list *changed;
+} yard_nav_source;
 
-    /* These are NULL at the depths that lack them. */
-    const struct yard_jump_tile **jumps; /* row by row; also NULL where jumps cannot be used */
-    const yard_interned *jump_tree;      /* keeps them alive */
-    struct yard_corner_graph *corners;
-    const yard_cluster *clusters;
-    const yard_leaf **leaves;           /* row by row; `clusters` keeps them alive */
-    struct yard_link_graph *link_graph; /* also NULL if there are no link edges */
-};
+/* A build with no base may use this many threads. NULL if memory ran out. */
+yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
+                                    yard_nav_source source);
+/* Accepts NULL. */
+void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav);
 
-static inline yard_cell yard_nav_local(const yard_nav_data *nav, yard_cell absolute)
+/* For absolute cells: YARD_OK if a path joins them; else the first that holds of
+ * YARD_OUT_OF_BOUNDS, YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no
+ * search. */
+YARD_MUST_USE yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_cell from,
+                                              yard_cell to);
+
+static inline yard_cell yard_nav_local(const yard_nav_grid *nav, yard_cell absolute)
 {
     return (yard_cell){absolute.x - nav->bounds.x, absolute.y - nav->bounds.y};
 }
 
-static inline yard_cell yard_nav_absolute(const yard_nav_data *nav, yard_cell cell)
+static inline yard_cell yard_nav_absolute(const yard_nav_grid *nav, yard_cell cell)
 {
     return (yard_cell){cell.x + nav->bounds.x, cell.y + nav->bounds.y};
 }
 
-static inline yard_rect yard_nav_cells(const yard_nav_data *nav)
+static inline yard_rect yard_nav_cells(const yard_nav_grid *nav)
 {
     return (yard_rect){0, 0, nav->bounds.width, nav->bounds.height};
 }
 
-static inline bool yard_nav_is_hex(const yard_nav_data *nav)
+static inline bool yard_nav_is_hex(const yard_nav_grid *nav)
 {
-    return yard_grid_is_hex(nav->grid);
+    return yard_grid_is_hex(nav->layout);
 }
 
-static inline bool yard_nav_has_wall_margin(const yard_nav_data *nav)
+static inline bool yard_nav_has_wall_margin(const yard_nav_grid *nav)
 {
-    return nav->spec.variant == YARD_WITH_WALL_MARGIN;
+    return nav->rules.variant == YARD_WITH_WALL_MARGIN;
 }
 
 /* Whether every free cell costs the same. */
-static inline bool yard_nav_is_even(const yard_nav_data *nav)
+static inline bool yard_nav_is_even(const yard_nav_grid *nav)
 {
     return nav->component_tree->cheapest >= nav->component_tree->highest_cost;
 }
 
-static inline int32_t yard_nav_unit_size(const yard_nav_data *nav)
+static inline int32_t yard_nav_unit_size(const yard_nav_grid *nav)
 {
-    return (int32_t)nav->spec.profile->traits.profile.size;
+    return (int32_t)nav->rules.profile->traits.profile.size;
 }
 
-static inline yard_diagonal yard_nav_diagonal(const yard_nav_data *nav)
+static inline yard_diagonal yard_nav_diagonal(const yard_nav_grid *nav)
 {
-    return yard_diagonal_for(&nav->spec);
+    return yard_diagonal_for(&nav->rules);
 }
 
 /* All steps then have length 1, so a walk costs what it would at the mean of each step's cells,
  * plus half its last cell, less half its first. The same walks are shortest either way. */
-static inline bool yard_nav_charges_entry(const yard_nav_data *nav)
+static inline bool yard_nav_charges_entry(const yard_nav_grid *nav)
 {
-    return nav->spec.profile->traits.profile.charges_entry;
+    return nav->rules.profile->traits.profile.charges_entry;
 }
 
-static inline size_t yard_nav_tile_count(const yard_nav_data *nav)
+static inline size_t yard_nav_tile_count(const yard_nav_grid *nav)
 {
     return (size_t)nav->world.width * (size_t)nav->world.height;
 }
 
 /* A pointer for each tile: those of `tiles`, or NULLs if that is NULL. NULL if memory ran out. */
-void *yard_nav_copy_of_tiles(const yard_nav_data *nav, const void *tiles);
+void *yard_nav_copy_of_tiles(const yard_nav_grid *nav, const void *tiles);
 
-static inline size_t yard_nav_tile_number(const yard_nav_data *nav, yard_cell tile)
+static inline size_t yard_nav_tile_number(const yard_nav_grid *nav, yard_cell tile)
 {
     return (size_t)tile.y * (size_t)nav->world.width + (size_t)tile.x;
 }
 
-static inline const yard_nav_tile *yard_nav_tile_at(const yard_nav_data *nav, yard_cell tile)
+static inline const yard_nav_tile *yard_nav_tile_at(const yard_nav_grid *nav, yard_cell tile)
 {
     return nav->nav_tiles[yard_nav_tile_number(nav, tile)];
 }
 
 /* Whether a whole row of tiles has the same grounds in both navigation grids. */
-static inline bool yard_nav_has_same_row(const yard_nav_data *nav, const yard_nav_data *base,
+static inline bool yard_nav_has_same_row(const yard_nav_grid *nav, const yard_nav_grid *base,
                                          int32_t y)
 {
     size_t first = yard_nav_tile_number(nav, (yard_cell){0, y});
@@ -107,13 +117,13 @@ static inline bool yard_nav_has_same_row(const yard_nav_data *nav, const yard_na
 }
 
 /* 0 if the cell is blocked. */
-static inline uint32_t yard_nav_cost(const yard_nav_data *nav, yard_cell cell)
+static inline uint32_t yard_nav_cost(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_nav_tile_at(nav, yard_tile_of(cell))->cost[yard_cell_index_of(cell)];
 }
 
 /* Equal for two free cells exactly if a walk, with no link, joins them; 0 for a blocked cell. */
-static inline uint64_t yard_nav_component(const yard_nav_data *nav, yard_cell cell)
+static inline uint64_t yard_nav_component(const yard_nav_grid *nav, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
     uint16_t local_component =
@@ -124,7 +134,7 @@ static inline uint64_t yard_nav_component(const yard_nav_data *nav, yard_cell ce
 }
 
 /* The sum of the costs of a step's two cells, or 0 if it is not allowed. It starts in the world. */
-static inline uint32_t yard_nav_step_edge_cost(const yard_nav_data *nav, yard_cell from,
+static inline uint32_t yard_nav_step_edge_cost(const yard_nav_grid *nav, yard_cell from,
                                                unsigned direction)
 {
     yard_cell to = yard_cell_moved(from, direction, 1);
@@ -169,4 +179,24 @@ static inline bool yard_list_holders(yard_tile_list *tiles, yard_cell cell)
         if (!YARD_PUSH(*tiles, holders[i].tile))
             return false;
     return true;
+}
+
+/* A bit for each cell of a tile's row that is free; none outside the world. */
+static inline uint32_t yard_free_row(const yard_nav_grid *nav, int32_t tile_x, int32_t y)
+{
+    yard_cell tile = {tile_x, y >> YARD_TILE_SHIFT};
+    return yard_rect_holds(nav->world, tile)
+               ? yard_nav_tile_at(nav, tile)->free_rows[y & (YARD_TILE - 1)]
+               : 0;
+}
+
+static inline bool yard_is_free(const yard_nav_grid *nav, int32_t x, int32_t y)
+{
+    return yard_free_row(nav, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1)) & 1;
+}
+
+/* Appends a tile, unless it is outside the world. False if memory ran out. */
+static inline bool yard_list_tile(const yard_nav_grid *nav, yard_tile_list *tiles, yard_cell tile)
+{
+    return !yard_rect_holds(nav->world, tile) || YARD_PUSH(*tiles, tile);
 }

@@ -5,14 +5,14 @@ static const double hair = 1e-9;
 
 static const yard_line not_allowed = {INFINITY, 0, 0};
 
-static bool can_go_round(const yard_nav_data *nav, yard_cell from, unsigned first, unsigned second)
+static bool can_go_round(const yard_nav_grid *nav, yard_cell from, unsigned first, unsigned second)
 {
     return yard_nav_step_edge_cost(nav, from, first) &&
            yard_nav_step_edge_cost(nav, yard_cell_moved(from, first, 1), second);
 }
 
 /* A unit with no diagonal steps can still pass a corner that is open all round. */
-static bool can_move(const yard_nav_data *nav, yard_cell from, unsigned direction)
+static bool can_move(const yard_nav_grid *nav, yard_cell from, unsigned direction)
 {
     unsigned sides[2] = {direction - 1, (direction + 1) % YARD_DIRECTIONS};
     return yard_nav_step_edge_cost(nav, from, direction) ||
@@ -40,7 +40,7 @@ static double next_border(const axis *along)
                        : INFINITY;
 }
 
-static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to,
+static yard_line walk(const yard_nav_grid *nav, yard_point from, yard_point to,
                       uint32_t highest_cost)
 {
     double length = yard_distance(from, to);
@@ -73,7 +73,7 @@ static yard_line walk(const yard_nav_data *nav, yard_point from, yard_point to,
     }
 }
 
-yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_point to,
                             uint32_t highest_cost)
 {
     yard_line line = walk(nav, from, to, highest_cost);
@@ -86,7 +86,7 @@ yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_poin
     return line;
 }
 
-yard_line yard_line_measure_allowed(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, yard_point to,
                                     uint32_t highest_cost)
 {
     uint32_t cost = nav->component_tree->cheapest;

@@ -10,11 +10,11 @@ typedef struct {
 
 /* A line is allowed if the unit could make each move from one of its cells to the next, and none
  * costs more than `highest_cost`. */
-yard_line yard_line_measure(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_point to,
                             uint32_t highest_cost);
 
 /* The same for a line that is known to meet no obstacle. On even ground it takes constant time. */
-yard_line yard_line_measure_allowed(const yard_nav_data *nav, yard_point from, yard_point to,
+yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, yard_point to,
                                     uint32_t highest_cost);
 
 #define YARD_WALKED UINT32_MAX

@@ -3,13 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/nav/grid.h"
-
-typedef struct {
-    yard_link_edges *link_edges;
-    const yard_nav_data *nav;
-} collector;
-
 void yard_link_edges_clear(yard_link_edges *link_edges)
 {
     free(link_edges->items);
@@ -17,24 +10,6 @@ void yard_link_edges_clear(yard_link_edges *link_edges)
     free(link_edges->components);
     free(link_edges->reaches);
     *link_edges = (yard_link_edges){0};
-}
-
-static bool collect(void *context, const yard_feature *link)
-{
-    const collector *into = context;
-    const yard_nav_data *nav = into->nav;
-    const yard_cell ends[2] = {yard_nav_local(nav, link->traits.link.from),
-                               yard_nav_local(nav, link->traits.link.to)};
-    const uint64_t components[2] = {yard_nav_component(nav, ends[0]),
-                                    yard_nav_component(nav, ends[1])};
-    if (!components[0] || !components[1] || yard_cell_equal(ends[0], ends[1]) ||
-        !yard_feature_acts_on(link, nav->spec.profile))
-        return true;
-    double cost = link->traits.link.cost + link->traits.link.cost_millionths / 1e6;
-    for (int back = 0; back <= (link->traits.link.both_ways != 0); back++)
-        into->link_edges->items[into->link_edges->count++] = (yard_link_edge){
-            ends[back], ends[!back], components[back], components[!back], cost, link->name};
-    return true;
 }
 
 static int by_start(const void *first, const void *second)
@@ -132,20 +107,18 @@ static bool find_reaches(yard_link_edges *link_edges)
     return true;
 }
 
-bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav)
+bool yard_link_edges_reserve(yard_link_edges *link_edges, size_t max)
 {
-    const yard_name_map *links = nav->layers->features[YARD_LINK];
-    if (!links)
-        return true;
-    size_t max = 2 * (size_t)links->count;
     link_edges->items = calloc(max, sizeof *link_edges->items);
     link_edges->by_end = calloc(max, sizeof *link_edges->by_end);
     link_edges->components = calloc(2 * max, sizeof *link_edges->components);
     link_edges->bytes = max * (sizeof *link_edges->items + sizeof *link_edges->by_end +
                                2 * sizeof *link_edges->components);
-    if (!link_edges->items || !link_edges->by_end || !link_edges->components)
-        return false;
-    yard_name_map_each(links, collect, &(collector){link_edges, nav});
+    return link_edges->items && link_edges->by_end && link_edges->components;
+}
+
+bool yard_link_edges_index(yard_link_edges *link_edges)
+{
     qsort(link_edges->items, link_edges->count, sizeof *link_edges->items, by_start);
     for (uint32_t i = 0; i < link_edges->count; i++)
         link_edges->by_end[i] = i;

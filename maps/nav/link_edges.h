@@ -2,7 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "maps/cache/nav_data.h"
+#include "maps/base/geometry.h"
 
 typedef struct {
     yard_cell from, to;
@@ -22,8 +22,10 @@ typedef struct {
     size_t bytes;
 } yard_link_edges;
 
-/* Needs the navigation grid's regions. False if memory ran out; clear them either way. */
-bool yard_link_edges_find(yard_link_edges *link_edges, const yard_nav_data *nav);
+/* Reserve room, append to `items` in any order, and then index them. Both return false if memory
+ * ran out; clear them either way. */
+bool yard_link_edges_reserve(yard_link_edges *link_edges, size_t max);
+bool yard_link_edges_index(yard_link_edges *link_edges);
 void yard_link_edges_clear(yard_link_edges *link_edges);
 
 /* The first place in `items` whose `from` is not before this cell. */

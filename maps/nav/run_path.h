@@ -62,3 +62,15 @@ static inline void yard_run_path_flip(yard_run_path *run_path)
         runs[high] = run;
     }
 }
+
+/* Makes `draft` the path, and gives it the path's memory. False, with both unchanged, if memory ran
+ * out for the draft. */
+static inline bool yard_run_path_replace(yard_run_path *run_path, yard_run_path *draft)
+{
+    yard_run_path kept = *draft;
+    if (kept.out_of_memory)
+        return false;
+    *draft = *run_path;
+    *run_path = kept;
+    return true;
+}

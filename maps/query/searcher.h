@@ -1,34 +1,44 @@
-/* What a searcher holds, for the searches that use it. */
+/* One thread's scratch memory for every algorithm. Only the entry points of queries see it: they
+ * hand each algorithm its own part. Nothing in it carries over from one query to the next. */
 #pragma once
+#include "maps/cache/bundle.h"
 #include "maps/hierarchy/plan.h"
-#include "maps/query/path/escape.h"
-#include "maps/query/path/path.h"
+#include "maps/query/path_scratch.h"
 #include "maps/search/dijkstra.h"
-#include "maps/search/jps/search.h"
-#include "maps/search/nearest.h"
+#include "maps/search/escape.h"
 #include "maps/search/visibility/any_angle.h"
+
+typedef YARD_ARRAY(yard_point) yard_point_list;
+
+/* For the rows of a matrix. */
+typedef struct {
+    yard_link_node start;
+    yard_link_search link_search;
+    yard_sweeping sweeping;
+} yard_matrix_scratch;
 
 struct yard_searcher {
     yard_stop stop;
-    yard_cell_list centres;
+
+    /* A fast sweep or a bucket Dijkstra can be as large as the world, so there is one of each,
+     * which fields, matrices and styles borrow. */
+    yard_exact_search exact;
+    yard_dijkstra dijkstra;
+    yard_plan plan;
+    yard_any_angle any_angle;
     yard_nearest_cells nearest;
     yard_escape escape;
-    yard_cell_set goals, walk_end;
-    yard_plan plan;
-    yard_astar astar;
-    yard_jump_search jumps;
-    yard_any_angle any_angle;
-    yard_dijkstra dijkstra;
-    yard_sweeping sweeping;
-    yard_run_path run_path, draft, spare;
-    yard_polyline lines, rounded;
-    YARD_ARRAY(yard_point) plane_points;
-    yard_cell_list points;
-    YARD_ARRAY(yard_path_link) links;
+    yard_matrix_scratch matrix;
+
+    /* The stages of a path. */
+    yard_path_goals goals;
+    yard_point_list goal_points;
+    yard_run_path run_path, draft;
+    yard_polyline lines;
+    yard_path_buffers output;
 };
 
-/* Gives back the scratch of a bucket Dijkstra or fast sweep that was unusually large. */
-void yard_searcher_trim(yard_searcher *searcher);
-
-/* Makes the draft the run-length path, unless memory ran out for it. */
-YARD_MUST_USE yard_status yard_searcher_keep_draft(yard_searcher *searcher);
+static inline int64_t yard_budget_fixed_cost(double cost)
+{
+    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_FIXED_COST));
+}

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     yard_astar *memory;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_search_request *request;
     size_t expansions;
 } search_state;
@@ -168,7 +168,7 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
     } while (!(**node & NODE_OPEN));
     **node ^= NODE_OPEN;
     if (++search->expansions > search->request->max_expansions)
-        return YARD_ERR_TOO_LARGE;
+        return YARD_GAVE_UP;
     return search->expansions % EXPANSIONS_PER_STOP_CHECK == 0 &&
                    yard_stop_asked(search->request->stop)
                ? YARD_STOPPED
@@ -214,7 +214,7 @@ static void forget_search(yard_astar *memory)
     memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
-yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
+yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                             const yard_search_request *request, yard_run_path *backwards)
 {
     search_state state = {search, nav, request, 0};
@@ -233,14 +233,14 @@ yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
     return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
 }
 
-static bool is_in_zone(const yard_nav_data *nav, yard_cell cell)
+static bool is_in_zone(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_nav_tile_at(nav, yard_tile_of(cell))->stops[cell.y % YARD_TILE] >>
                cell.x % YARD_TILE &
            1;
 }
 
-yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav,
+yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
                               const yard_search_request *request, yard_visit_list *visits)
 {
     search_state state = {search, nav, request, 0};

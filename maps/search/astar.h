@@ -35,13 +35,13 @@ typedef struct {
     const yard_cell_set *goals;
     bool takes_links;
     int64_t budget;        /* a fixed-point cost */
-    size_t max_expansions; /* past these, YARD_ERR_TOO_LARGE */
+    size_t max_expansions; /* past these, YARD_GAVE_UP */
     yard_stop stop;
 } yard_search_request;
 
 /* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
  * within the budget. */
-YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                                           const yard_search_request *request,
                                           yard_run_path *backwards);
 
@@ -54,6 +54,6 @@ typedef YARD_ARRAY(yard_visit) yard_visit_list;
 
 /* For a request with no goals: lists every cell within the budget. It goes into zones of control,
  * but not on from them. */
-YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
                                             const yard_search_request *request,
                                             yard_visit_list *visits);

@@ -5,7 +5,7 @@
 
 #include "maps/kernels/tile_sweep.h"
 
-enum { CELLS_PER_STOP_CHECK = 1 << 16 };
+enum { CELLS_PER_STOP_CHECK = 1 << 16, KEPT_CELLS = 5 << 20 };
 
 void yard_dijkstra_clear(yard_dijkstra *dijkstra)
 {
@@ -16,7 +16,13 @@ void yard_dijkstra_clear(yard_dijkstra *dijkstra)
     memset(dijkstra, 0, sizeof *dijkstra);
 }
 
-bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_data *nav, bool is_inward)
+void yard_dijkstra_trim(yard_dijkstra *dijkstra)
+{
+    if (dijkstra->flat_grid.cells.capacity > KEPT_CELLS)
+        yard_dijkstra_clear(dijkstra);
+}
+
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward)
 {
     yard_flat_grid *flat_grid = &dijkstra->flat_grid;
     dijkstra->nav = nav;

@@ -5,6 +5,7 @@
 
 #include "maps/base/buckets.h"
 #include "maps/base/stop.h"
+#include "maps/kernels/kernels.h"
 #include "maps/nav/cell_set.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/nav/flat_grid.h"
@@ -13,7 +14,7 @@
 
 /* A zeroed one is ready for yard_dijkstra_begin, and can be used again. */
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     bool is_inward; /* fixed-point costs are of the ways to the sources, not from them */
     yard_flat_grid flat_grid;
     yard_buckets buckets;
@@ -25,9 +26,11 @@ typedef struct {
 } yard_dijkstra;
 
 void yard_dijkstra_clear(yard_dijkstra *dijkstra);
+/* Clears it if it has grown unusually large. */
+void yard_dijkstra_trim(yard_dijkstra *dijkstra);
 
 /* These return false if memory ran out. A source must be a free cell. */
-bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_data *nav, bool is_inward);
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward);
 bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell);
 bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells);
 

@@ -17,7 +17,7 @@ void yard_eikonal_clear(yard_eikonal *eikonal)
 void yard_eikonal_around_hex(const yard_eikonal *eikonal, uint32_t index,
                              double times[YARD_HEX_SIDES])
 {
-    yard_grid grid = eikonal->nav->grid;
+    yard_grid grid = eikonal->nav->layout;
     int shifted = yard_hex_is_shifted(grid, yard_flat_grid_cell_at(eikonal->flat_grid, index));
     for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
         times[side] = yard_eikonal_beside(
@@ -138,12 +138,11 @@ static bool add_source(void *context, yard_cell goal)
     return offer(eikonal, yard_flat_grid_index(eikonal->flat_grid, goal), 0, false);
 }
 
-yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_data *nav,
-                             yard_searcher *searcher, const yard_cell_set *goals)
+yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
+                             const yard_cell_set *goals, yard_stop stop, yard_flat_grid *flat_grid,
+                             yard_buckets *buckets)
 {
-    yard_flat_grid *flat_grid = &searcher->dijkstra.flat_grid;
-    *eikonal =
-        (yard_eikonal){.nav = nav, .flat_grid = flat_grid, .buckets = &searcher->dijkstra.buckets};
+    *eikonal = (yard_eikonal){.nav = nav, .flat_grid = flat_grid, .buckets = buckets};
     yard_buckets_begin(eikonal->buckets);
     if (!yard_flat_grid_lay_out(flat_grid, nav))
         return YARD_ERR_NOMEM;
@@ -155,7 +154,6 @@ yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_data *nav,
         return YARD_ERR_NOMEM;
     for (size_t i = 0; i < flat_grid->cells.count; i++)
         eikonal->times[i] = INFINITY;
-    return yard_cell_set_each(goals, nav->world, add_source, eikonal)
-               ? spread(eikonal, searcher->stop)
-               : YARD_ERR_NOMEM;
+    return yard_cell_set_each(goals, nav->world, add_source, eikonal) ? spread(eikonal, stop)
+                                                                      : YARD_ERR_NOMEM;
 }

@@ -3,11 +3,13 @@
 #pragma once
 #include <math.h>
 
-#include "maps/query/field/goals.h"
-#include "maps/query/searcher.h"
+#include "maps/base/buckets.h"
+#include "maps/base/stop.h"
+#include "maps/nav/cell_set.h"
+#include "maps/nav/flat_grid.h"
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_flat_grid *flat_grid;
     double *times; /* for each cell of the flat grid; 0 only at a goal */
     double
@@ -18,9 +20,10 @@ typedef struct {
     double buckets_per_time;
 } yard_eikonal;
 
-/* It borrows the searcher's memory. Clear it either way. */
-YARD_MUST_USE yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_data *nav,
-                                           yard_searcher *searcher, const yard_cell_set *goals);
+/* The last two are scratch, which it borrows until it is cleared. Clear it either way. */
+YARD_MUST_USE yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
+                                           const yard_cell_set *goals, yard_stop stop,
+                                           yard_flat_grid *flat_grid, yard_buckets *buckets);
 void yard_eikonal_clear(yard_eikonal *eikonal);
 
 /* When it reached a neighbour; infinite if the step there is not allowed. */

@@ -9,6 +9,7 @@
 enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a bucket Dijkstra would have been quicker */
     SPARE_ROUNDS = 200,
+    KEPT_TILES = 5 << 10,
     VISITS_PER_STOP_CHECK = 128,
     HIGHEST_COST_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
@@ -26,17 +27,24 @@ void yard_sweeping_clear(yard_sweeping *sweeping)
     *sweeping = (yard_sweeping){0};
 }
 
+void yard_sweeping_trim(yard_sweeping *sweeping)
+{
+    if (sweeping->squares.capacity > KEPT_TILES)
+        yard_sweeping_clear(sweeping);
+}
+
 static size_t number_of(const yard_sweeping *sweeping, yard_cell tile)
 {
     return (size_t)(tile.y - sweeping->block.y) * (size_t)sweeping->block.width +
            (size_t)(tile.x - sweeping->block.x);
 }
 
-bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_data *nav, yard_block block,
-                         yard_units units)
+bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
+                         const yard_kernels *kernels, yard_block block, yard_units units)
 {
     size_t count = (size_t)block.width * (size_t)block.height;
     sweeping->nav = nav;
+    sweeping->kernels = kernels;
     sweeping->block = block;
     sweeping->units = units;
     sweeping->aim = (yard_sweeping_target){0};
@@ -114,7 +122,7 @@ static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_square *
          {-1, {YARD_SOUTH_WEST, YARD_SOUTH, YARD_SOUTH_EAST}, sweeping->units}},
         {{1, {YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST}, sweeping->units},
          {-1, {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}, sweeping->units}}};
-    const yard_kernels *kernels = sweeping->nav->kernels;
+    const yard_kernels *kernels = sweeping->kernels;
     yard_lines forth = kernels->advance(labels, nav_tile, &fronts[is_turned][0], *stale);
     yard_lines back =
         kernels->advance(labels, nav_tile, &fronts[is_turned][1], *stale | forth.lines);
@@ -126,7 +134,7 @@ static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_square *
 static size_t settle(const yard_sweeping *sweeping, workbench *scratch, yard_sweeping_tile *tile,
                      yard_square *labels)
 {
-    const yard_kernels *kernels = sweeping->nav->kernels;
+    const yard_kernels *kernels = sweeping->kernels;
     size_t rounds = 0;
     for (; tile->stale_rows | tile->stale_columns; rounds++) {
         yard_lines rows =
@@ -256,7 +264,7 @@ static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *
 
 yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_stop stop)
 {
-    const yard_nav_data *nav = sweeping->nav;
+    const yard_nav_grid *nav = sweeping->nav;
     workbench scratch = {0};
     size_t rounds = 0;
     for (size_t visits = 1; sweeping->queue.count > 0; visits++) {
@@ -270,14 +278,14 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
         if (!is_worth_a_visit(sweeping, tile))
             continue;
         if (sweeping->aim.bound && sweeping->aim.max_visits-- == 0)
-            return YARD_ERR_TOO_LARGE;
+            return YARD_GAVE_UP;
         yard_square *labels = square_of(sweeping, tile);
         yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
                            sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
-        lay_out(&scratch, nav->kernels, yard_nav_tile_at(nav, place));
+        lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, place));
         rounds += settle(sweeping, &scratch, tile, labels);
         if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * sweeping->squares.count)
-            return YARD_ERR_TOO_LARGE;
+            return YARD_GAVE_UP;
 #pragma GCC unroll 4
         for (yard_side side = 0; side < YARD_SIDES; side++)
             if (!pass_border(sweeping, labels, place, side))
@@ -285,7 +293,7 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
     }
     for (size_t i = 0; i < sweeping->squares.count; i++)
         if (is_too_expensive(&sweeping->squares.items[i]))
-            return YARD_ERR_TOO_LARGE;
+            return YARD_GAVE_UP;
     return YARD_OK;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 #include "maps/base/heap.h"
 #include "maps/base/stop.h"
+#include "maps/kernels/kernels.h"
 #include "maps/nav/cell_set.h"
 
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
 
 /* A zeroed one is ready for yard_sweeping_begin, and can be used again. */
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
+    const yard_kernels *kernels;
     yard_block block;
     yard_units units;
     yard_sweeping_target aim; /* set it, if at all, after yard_sweeping_begin */
@@ -45,17 +47,19 @@ typedef struct {
 } yard_sweeping;
 
 void yard_sweeping_clear(yard_sweeping *sweeping);
+/* Clears it if it has grown unusually large. */
+void yard_sweeping_trim(yard_sweeping *sweeping);
 
 /* These three return false if memory ran out. A source must be a free cell of the block; its
  * distance must fit a label. */
-bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_data *nav, yard_block block,
-                         yard_units units);
+bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
+                         const yard_kernels *kernels, yard_block block, yard_units units);
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
 
 /* Those in the block. For units that pay on entry, each starts at half its cost. */
 bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals);
 
-/* YARD_ERR_TOO_LARGE if a way is too expensive for a label or, with `may_give_up`, if the ways wind
+/* YARD_GAVE_UP if a way is too expensive for a label or, with `may_give_up`, if the ways wind
  * so much that a bucket Dijkstra is quicker; also past the aim's `max_visits`. */
 YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up,
                                             yard_stop stop);

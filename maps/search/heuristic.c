@@ -9,7 +9,7 @@ static int64_t lesser(int64_t a, int64_t b)
 }
 
 /* Dijkstra backwards over the links, with floor fixed-point costs for the walks between them. */
-static void settle_links(const yard_nav_data *nav, yard_heuristic_target *links)
+static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
 {
     const yard_link_edge *link_edges = nav->link_edges.items;
     bool is_settled[2 * YARD_MAX_LINKS];
@@ -31,7 +31,7 @@ static void settle_links(const yard_nav_data *nav, yard_heuristic_target *links)
     }
 }
 
-bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
+bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
                           const yard_cell_set *goals, bool takes_links)
 {
     uint32_t goal_count = goals ? (uint32_t)goals->groups.count : 0;
@@ -55,7 +55,7 @@ bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
     return true;
 }
 
-bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_data *nav, yard_cell tile,
+bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_grid *nav, yard_cell tile,
                            yard_heuristic_span *chosen)
 {
     *chosen = (yard_heuristic_span){0, (uint32_t)heuristic->count};

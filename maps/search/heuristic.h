@@ -21,15 +21,15 @@ typedef struct {
 } yard_heuristic_span;
 
 /* These return false if memory ran out. With no goals, the estimate is 0. */
-bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_data *nav,
+bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
                           const yard_cell_set *goals, bool takes_links);
 
 /* Chooses those that can be the least for a cell of this tile. */
-bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_data *nav, yard_cell tile,
+bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_grid *nav, yard_cell tile,
                            yard_heuristic_span *chosen);
 
 static inline int64_t yard_heuristic_estimate(const yard_heuristic *heuristic,
-                                              const yard_nav_data *nav, yard_heuristic_span span,
+                                              const yard_nav_grid *nav, yard_heuristic_span span,
                                               yard_cell cell)
 {
     int64_t min = span.count ? INT64_MAX : 0;

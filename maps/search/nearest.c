@@ -4,7 +4,7 @@
 
 typedef struct {
     yard_nearest_cells *found;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_nearest_query *query;
     yard_cell centre;
 } row_computation;
@@ -28,7 +28,7 @@ void yard_nearest_clear(yard_nearest_cells *found)
 /* Lower is better. No cell of the box scores less. */
 static int64_t score_of(const row_computation *work, yard_rect box)
 {
-    yard_grid grid = work->nav->grid;
+    yard_grid grid = work->nav->layout;
     if (!work->query->farthest)
         return yard_gap_to_box(grid, work->centre, box);
     return box.width == 1 ? -yard_gap_to_box(grid, work->centre, box)
@@ -125,7 +125,7 @@ static bool list_places(yard_nearest_cells *found, const yard_link_edges *link_e
     return YARD_PUSH(found->places, (uint32_t)(component >> 32));
 }
 
-bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_data *nav,
+bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
                        const yard_nearest_query *query)
 {
     found->cells.count = 0;

@@ -25,7 +25,7 @@ typedef struct {
 } yard_nearest_query;
 
 /* False if memory ran out. */
-bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_data *nav,
+bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
                        const yard_nearest_query *query);
 
 /* Of at least one cell, the first in reading order. */

@@ -24,7 +24,7 @@ typedef struct {
 } circle;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_bend *bends;
     circle *circles;
     size_t count;
@@ -156,7 +156,7 @@ static void start_circles(const rounder *work)
     }
 }
 
-bool yard_round_bends(const yard_nav_data *nav, const yard_polyline *path, double radius,
+bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, double radius,
                       double clearance, yard_polyline *rounded)
 {
     const rounder work = {nav,         path->items, calloc(path->count + 1, sizeof(circle)),

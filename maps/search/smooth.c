@@ -17,7 +17,7 @@ typedef struct {
 typedef YARD_ARRAY(link_node) walk;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     double clearance;
 } smoother;
 
@@ -33,7 +33,7 @@ static bool can_join(const smoother *work, const link_node *from, const link_nod
                      link_node *leg)
 {
     const double tolerance = 1 + 1e-9;
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     yard_line line =
         yard_line_measure_for_disc(nav, from->point, to->point, work->clearance, UINT32_MAX);
     if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
@@ -102,7 +102,7 @@ static bool add_walk(const smoother *work, walk *points, uint32_t link_edge, yar
     return true;
 }
 
-static bool add_step(const yard_nav_data *nav, walk *points, yard_cell from, unsigned direction)
+static bool add_step(const yard_nav_grid *nav, walk *points, yard_cell from, unsigned direction)
 {
     yard_cell to = yard_cell_moved(from, direction, 1);
     double half = (yard_is_diagonal(direction) ? M_SQRT2 : 1) / 2;
@@ -117,7 +117,7 @@ static bool add_step(const yard_nav_data *nav, walk *points, yard_cell from, uns
 }
 
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */
-static bool add_step_round_corner(const yard_nav_data *nav, walk *points, yard_cell from,
+static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_cell from,
                                   unsigned diagonal)
 {
     const unsigned sides[2] = {diagonal - 1, (diagonal + 1) % YARD_DIRECTIONS};
@@ -130,7 +130,7 @@ static bool add_step_round_corner(const yard_nav_data *nav, walk *points, yard_c
            add_step(nav, points, yard_cell_moved(from, first, 1), sides[is_free[0]]);
 }
 
-static bool add_steps(const yard_nav_data *nav, walk *points, yard_cell at, yard_run run)
+static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard_run run)
 {
     bool may_cut_corners =
         yard_is_diagonal(run.direction) && yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
@@ -141,7 +141,7 @@ static bool add_steps(const yard_nav_data *nav, walk *points, yard_cell at, yard
     return true;
 }
 
-bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_run_path *run_path,
+bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
                  double clearance, yard_polyline *path)
 {
     const smoother work = {nav, clearance};
@@ -165,7 +165,7 @@ bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_run_path *
     return ok;
 }
 
-static double walk_cost(const yard_nav_data *nav, yard_point from, yard_point to)
+static double walk_cost(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
     double cost = yard_line_measure_allowed(nav, from, to, UINT32_MAX).cost;
     if (yard_nav_charges_entry(nav) && !yard_nav_is_even(nav))
@@ -175,7 +175,7 @@ static double walk_cost(const yard_nav_data *nav, yard_point from, yard_point to
     return cost;
 }
 
-double yard_polyline_cost(const yard_nav_data *nav, const yard_polyline *path)
+double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path)
 {
     double cost = 0;
     for (size_t i = 1; i < path->count; i++) {

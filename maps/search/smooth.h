@@ -8,14 +8,14 @@
  * the run-length path has there. A step that cuts a wall's corner goes round it first. One between
  * two walls that touch is kept as it is. Single steps are not checked, so they are sure to be clear
  * only up to YARD_UNIT_RADIUS. */
-bool yard_smooth(const yard_nav_data *nav, yard_cell from, const yard_run_path *run_path,
+bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
                  double clearance, yard_polyline *path);
 
 /* Sets `rounded` to the path with an arc at each bend, as chords of about 11°. An arc is tighter
  * than `radius`, or left out, only where it would come within `clearance` of a wall or a fence, or
  * meet more expensive ground or the next arc. */
-bool yard_round_bends(const yard_nav_data *nav, const yard_polyline *path, double radius,
+bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, double radius,
                       double clearance, yard_polyline *rounded);
 
 /* As the profile charges it. */
-double yard_polyline_cost(const yard_nav_data *nav, const yard_polyline *path);
+double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path);

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_compass *ways;
     size_t first_loose; /* in the finished run-length path, the run after the last that must stay */
     yard_run_path *done;
@@ -37,15 +37,15 @@ typedef struct {
 } bend;
 
 /* Of a run that lies on the path. Moves `at` to its end. */
-static inline int64_t known_fixed_cost(const yard_nav_data *nav, yard_cell *at, yard_run run)
+static inline int64_t known_fixed_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
 {
     int64_t edge_cost = run.length ? yard_legal_run_edge_cost(nav, *at, run) : 0;
-    *at = yard_grid_moved(nav->grid, *at, run.direction, run.length);
+    *at = yard_grid_moved(nav->layout, *at, run.direction, run.length);
     return edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
 /* Negative if the run is not allowed. */
-static inline int64_t tried_fixed_cost(const yard_nav_data *nav, yard_cell at, yard_run run)
+static inline int64_t tried_fixed_cost(const yard_nav_grid *nav, yard_cell at, yard_run run)
 {
     return yard_run_edge_cost(nav, at, run) *
            yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
@@ -59,7 +59,8 @@ static bend last_runs(const puller *work, size_t count)
     if (count == MAX_REPLACED)
         way.runs[1] = runs[1];
     for (size_t i = 0; i < count; i++)
-        way.start = yard_grid_moved(work->nav->grid, way.start, runs[i].direction, -runs[i].length);
+        way.start =
+            yard_grid_moved(work->nav->layout, way.start, runs[i].direction, -runs[i].length);
     return way;
 }
 
@@ -83,7 +84,7 @@ static bend slid(bend way, int32_t depth, int32_t growth)
 
 /* A bend whose middle run is being slid, a little at a time, to `depth`. */
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     bend way;
     int32_t growth, depth;
     yard_cell ends[2];  /* of the middle run, as far as it has slid */
@@ -94,9 +95,9 @@ typedef struct {
  */
 static bool slide_by(slider *bent, int32_t stride)
 {
-    const yard_nav_data *nav = bent->nav;
+    const yard_nav_grid *nav = bent->nav;
     const yard_run *runs = bent->way.runs;
-    yard_cell start = yard_grid_moved(nav->grid, bent->ends[0], runs[0].direction, -stride);
+    yard_cell start = yard_grid_moved(nav->layout, bent->ends[0], runs[0].direction, -stride);
     int64_t tried =
         tried_fixed_cost(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
     if (tried < 0)
@@ -123,14 +124,14 @@ static bool slide_by(slider *bent, int32_t stride)
  * obstacle or more expensive ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     int32_t deepest = yard_min(way.runs[0].length, way.runs[2].length);
     slider bent = {
         nav,
         way,
         growth,
         0,
-        {yard_grid_moved(nav->grid, way.start, way.runs[0].direction, way.runs[0].length)},
+        {yard_grid_moved(nav->layout, way.start, way.runs[0].direction, way.runs[0].length)},
         -1};
     if (!slide_by(&bent, deepest))
         for (int32_t stride = 1; stride > 0 && bent.depth + 1 < deepest;)
@@ -169,13 +170,13 @@ static bool cut_corner(puller *work)
 }
 
 /* Whether two runs of the path are allowed, and no more expensive, the other way round. */
-static bool can_swap(const yard_nav_data *nav, yard_cell at, yard_run first, yard_run second)
+static bool can_swap(const yard_nav_grid *nav, yard_cell at, yard_run first, yard_run second)
 {
     int64_t swapped = tried_fixed_cost(nav, at, second);
     if (swapped < 0)
         return false;
     int64_t rest = tried_fixed_cost(
-        nav, yard_grid_moved(nav->grid, at, second.direction, second.length), first);
+        nav, yard_grid_moved(nav->layout, at, second.direction, second.length), first);
     if (rest < 0)
         return false;
     int64_t present = known_fixed_cost(nav, &at, first);
@@ -185,9 +186,9 @@ static bool can_swap(const yard_nav_data *nav, yard_cell at, yard_run first, yar
 /* Two runs in one direction with another between them: puts the two together. */
 static bool merge_stairs(puller *work, const bend *way)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     const yard_run *runs = way->runs;
-    if (can_swap(nav, yard_grid_moved(nav->grid, way->start, runs[0].direction, runs[0].length),
+    if (can_swap(nav, yard_grid_moved(nav->layout, way->start, runs[0].direction, runs[0].length),
                  runs[1], runs[2]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[0], runs[2], runs[1]}});
     else if (can_swap(nav, way->start, runs[0], runs[1]))
@@ -214,7 +215,7 @@ static void improve_end(puller *work)
         merge_stairs(work, &way);
 }
 
-static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard_run_path *run_path,
+static void find_hex_bearings(const yard_nav_grid *nav, yard_cell at, const yard_run_path *run_path,
                               yard_run_path *bearings)
 {
     for (const yard_run *run = run_path->runs.items;
@@ -226,7 +227,7 @@ static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard
         }
         for (int32_t step = 0; step < run->length; step++) {
             yard_cell next = yard_cell_moved(at, run->direction, 1);
-            yard_run_path_add(bearings, yard_direction_of(yard_grid_offset(nav->grid, at, next)),
+            yard_run_path_add(bearings, yard_direction_of(yard_grid_offset(nav->layout, at, next)),
                               1);
             at = next;
         }
@@ -234,7 +235,7 @@ static void find_hex_bearings(const yard_nav_data *nav, yard_cell at, const yard
 }
 
 /* Moves the runs to `stack`, with the first on top. */
-static void stack_runs(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+static void stack_runs(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
                        yard_run_path *stack)
 {
     yard_run_path_clear(stack);
@@ -249,7 +250,7 @@ static void stack_runs(const yard_nav_data *nav, yard_cell from, yard_run_path *
     yard_run_path_flip(stack);
 }
 
-static bool is_in_uneven_tile(const yard_nav_data *nav, yard_cell cell)
+static bool is_in_uneven_tile(const yard_nav_grid *nav, yard_cell cell)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(cell));
     return nav_tile->cheapest < nav_tile->highest_cost;
@@ -284,7 +285,7 @@ static span middle_of(const yard_run_path *waiting)
 }
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
-static void pull(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+static void pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
                  yard_run_path *waiting, span optional)
 {
     puller work = {.nav = nav,
@@ -310,14 +311,14 @@ static void pull(const yard_nav_data *nav, yard_cell from, yard_run_path *run_pa
     run_path->out_of_memory |= waiting->out_of_memory;
 }
 
-void yard_straighten(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+void yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
                      yard_run_path *spare)
 {
     stack_runs(nav, from, run_path, spare);
     pull(nav, from, run_path, spare, (span){0, 0});
 }
 
-void yard_straighten_unpacked(const yard_nav_data *nav, yard_cell from, yard_run_path *run_path,
+void yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
                               yard_run_path *spare)
 {
     stack_runs(nav, from, run_path, spare);

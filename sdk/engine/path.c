@@ -1,5 +1,6 @@
 /* Paths with no JSON. */
 #include "workers/jobs/path.h"
+#include "maps/query/path/path.h"
 #include "sdk/engine/typed.h"
 
 _Static_assert(sizeof(pathyard_cell) == sizeof(yard_cell), "goals are read in place");

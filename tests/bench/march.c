@@ -1,6 +1,7 @@
 /* 200 simulated units cross a map in formation, and then each by its own shortest path. */
 #include <stdlib.h>
 
+#include "maps/crowd/formation/formation.h"
 #include "maps/crowd/formation/formation_internal.h"
 #include "maps/query/probes/probes.h"
 #include "tests/bench/bench.h"

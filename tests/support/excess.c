@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
+#include "maps/cache/bundle.h"
+#include "maps/hierarchy/detours.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/path/matrix.h"
 #include "tests/support/field_check.h"
@@ -11,7 +13,7 @@
 
 typedef struct {
     rig *engine;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     grid shape; /* only its bounds, for numbering cells */
     yard_cell *goals;
     size_t goal_count;
@@ -71,7 +73,7 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 }
 
 /* Of a step or a link; 0 if neither joins the cells. */
-static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
     int64_t fixed_cost = 0;
     if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !yard_cell_equal(from, to)) {
@@ -101,7 +103,7 @@ static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t fixed_c
 
 static void find_shortest(trial *work)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     yard_heap queue = {0};
     for (size_t i = 0; i < grid_area(&work->shape); i++)
         work->shortest[i] = INT64_MAX;
@@ -131,7 +133,7 @@ static void measure_matrix(const trial *work, yard_cell from, bool is_sample)
     yard_searcher *searcher = work->engine->searcher;
     yard_targets *targets;
     double *costs = must_allocate(work->goal_count, sizeof *costs);
-    MUST(yard_targets_create(work->nav, searcher, YARD_MODE_FAST, false, work->goals,
+    MUST(yard_targets_create(work->engine->nav, searcher, YARD_MODE_FAST, false, work->goals,
                              work->goal_count, &targets));
     MUST(yard_targets_measure(targets, searcher, from, costs));
     for (size_t i = 1; i < work->goal_count; i++)
@@ -169,7 +171,8 @@ static yard_cell next_cell(const trial *work, const yard_field *field, yard_cell
 {
     yard_field_link link;
     for (size_t i = 0;
-         way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->nav, i, &link); i++)
+         way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->engine->nav, i, &link);
+         i++)
         if (yard_cell_equal(link.from, at))
             return link.to;
     return way < YARD_DIRECTIONS ? yard_cell_moved(at, way, 1) : at;
@@ -214,8 +217,9 @@ static void measure_field(const trial *work, answer_kind kind)
     double *costs = must_allocate(area, sizeof *costs);
     yard_field *field;
     bool was_cached;
-    MUST(yard_field_open(cache, work->nav, work->engine->searcher, &query, &field, &was_cached));
-    MUST(yard_field_read(field, work->nav, work->shape.bounds, (uint8_t *)values));
+    MUST(yard_field_open(cache, work->engine->nav, work->engine->searcher, &query, &field,
+                         &was_cached));
+    MUST(yard_field_read(field, work->engine->nav, work->shape.bounds, (uint8_t *)values));
     if (kind == ANSWER_FIELD_WALK)
         follow(work, field, (const uint8_t *)values, costs);
     size_t worst_cell = 0;
@@ -235,7 +239,7 @@ static void measure_field(const trial *work, answer_kind kind)
 
 /* A free cell: half of the time beside a tile's border, and half of the time the cheapest of many.
  */
-static yard_cell draw_goal(const yard_nav_data *nav, rng *random)
+static yard_cell draw_goal(const yard_nav_grid *nav, rng *random)
 {
     bool is_beside_border = rng_percent(random, 50);
     yard_cell best = {0, 0};
@@ -265,7 +269,7 @@ static void probe_long_trips(const trial *work, int count, rng *random)
         from = rng_cell(random, yard_rect_grown(yard_rect_of(from), i % 2 ? 4 : YARD_TILE));
         int32_t *across = abs(from.x - query.to.x) > abs(from.y - query.to.y) ? &from.x : &from.y;
         *across = *across / YARD_TILE * YARD_TILE + rng_between(random, -2, 2);
-        if (yard_nav_reach(work->nav, from, query.to) != YARD_OK)
+        if (yard_nav_grid_reach(work->nav, from, query.to) != YARD_OK)
             continue;
         query.from = from;
         double share = record(work, ANSWER_COST, grid_index(&work->shape, from),
@@ -280,7 +284,7 @@ void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
                     excess found[ANSWER_KINDS])
 {
     static const int32_t reaches[] = {12, 160, YARD_MAX_SIDE};
-    const yard_nav_data *nav = engine->nav;
+    const yard_nav_grid *nav = engine->nav->grid;
     trial work = {engine, nav, {.bounds = nav->bounds}, .goal_count = goal_count, .found = found};
     work.goals = must_allocate(goal_count, sizeof *work.goals);
     work.shortest = must_allocate(grid_area(&work.shape), sizeof *work.shortest);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "maps/cache/bundle.h"
 #include "tests/support/must.h"
 #include "tests/support/scenario.h"
 
@@ -96,7 +97,8 @@ double plane_shortest(const grid *map, bool squeezes, yard_point from, yard_poin
 double plane_engine_length(yard_any_angle *search, const yard_nav_data *nav, yard_point from,
                            yard_point to, yard_polyline *path)
 {
-    yard_status status = yard_any_angle_find(search, nav, from, &to, 1, (yard_stop){0}, path);
+    yard_status status =
+        yard_any_angle_find(search, nav->corners, from, &to, 1, (yard_stop){0}, path);
     if (status == YARD_UNREACHABLE)
         return INFINITY;
     MUST(status);

@@ -1,5 +1,6 @@
 /* Shortest lengths in the plane by brute force: what any-angle paths are checked against. */
 #pragma once
+#include "maps/cache/nav_data.h"
 #include "maps/search/visibility/any_angle.h"
 #include "tests/support/grid.h"
 

@@ -1,6 +1,7 @@
 /* `field`: flow fields, stored for the client to fetch or read at some cells. */
 #include <stdlib.h>
 
+#include "maps/query/path/path.h"
 #include "workers/jobs/field_leases.h"
 #include "workers/jobs/op.h"
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "maps/query/path/path.h"
 #include "workers/jobs/op.h"
 
 enum { MAX_ENDS = 10000, MAX_PAIRS = 1 << 22, FAST_PAIRS_PER_SLICE = 4096 };

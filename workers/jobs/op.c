@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "maps/query/path/path.h"
+
 enum { MAX_CHANGES = 100000 };
 
 static bool read_changes(yard_json list, void *job)

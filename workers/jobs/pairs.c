@@ -1,5 +1,5 @@
 /* `reach` and `sight`: questions about two cells. */
-#include "maps/nav/variant.h"
+#include "maps/cache/variant.h"
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 

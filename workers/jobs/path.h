@@ -1,5 +1,6 @@
 /* The op `path`: what it shares with the typed C call. Its table is yard_op_path.options. */
 #pragma once
+#include "maps/query/path/path.h"
 #include "workers/jobs/op.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Which units can march, and how each size of them sees the world. */
 #include <stdlib.h>
 
+#include "maps/cache/variant.h"
 #include "maps/crowd/formation/formation_internal.h"
-#include "maps/nav/variant.h"
 
 yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                const yard_feature *profile, int32_t size, int32_t margin,
@@ -39,7 +39,7 @@ static yard_status open_navs(yard_group *group, yard_cache *cache, const yard_sn
 /* The goal counts as blocked until a cell is found there that the unit fits. */
 static yard_slot_status check_ends(const yard_group *group, size_t unit)
 {
-    const yard_nav_data *nav = group->navs[size_of(group, unit)];
+    const yard_nav_grid *nav = group->navs[size_of(group, unit)]->grid;
     yard_cell at = group->request->units[unit].at;
     if (!yard_rect_holds(nav->bounds, at) || !yard_rect_holds(nav->bounds, group->request->to))
         return YARD_SLOT_OUT_OF_BOUNDS;
@@ -50,7 +50,7 @@ static yard_slot_status check_ends(const yard_group *group, size_t unit)
 /* Makes members of the units of this size that can walk to a cell. False if there are none. */
 static bool admit(yard_group *group, int32_t size, yard_cell goal)
 {
-    const yard_nav_data *nav = group->navs[size];
+    const yard_nav_grid *nav = group->navs[size]->grid;
     uint64_t component = yard_component_at(nav, goal);
     size_t before = group->count;
     for (size_t unit = 0; component && unit < group->request->unit_count; unit++) {
@@ -71,7 +71,7 @@ static bool admit(yard_group *group, int32_t size, yard_cell goal)
 
 static size_t count_who_reach(const yard_group *group, int32_t size, yard_cell goal)
 {
-    const yard_nav_data *nav = group->navs[size];
+    const yard_nav_grid *nav = group->navs[size]->grid;
     uint64_t component = yard_component_at(nav, goal);
     size_t count = 0;
     for (size_t unit = 0; component && unit < group->request->unit_count; unit++)
@@ -97,7 +97,7 @@ static void admit_size(yard_group *group, int32_t size, const yard_vicinity *nea
     for (size_t i = 0; i < near->count && near->cells[i].steps < size; i++) {
         yard_cell goal = centred_on(near->cells[i].cell, size);
         size_t count = count_who_reach(group, size, goal);
-        if (count > max || (!fits && yard_component_at(group->navs[size], goal))) {
+        if (count > max || (!fits && yard_component_at(group->navs[size]->grid, goal))) {
             max = count;
             fits = true;
             group->goals[size] = goal;
@@ -127,7 +127,7 @@ static yard_status mark_those_with_paths(yard_group *group, yard_cache *cache,
         if (status != YARD_OK)
             return status;
         yard_cell at = request->units[unit].at;
-        if (yard_nav_reach(nav, at, yard_nav_absolute(nav, group->goals[size])) == YARD_OK ||
+        if (yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK ||
             yard_nav_reach(nav, at, centred_on(request->to, size)) == YARD_OK)
             *slot = YARD_SLOT_NEEDS_PATH;
     }
@@ -151,8 +151,8 @@ yard_status yard_admit_units(yard_group *group, yard_cache *cache, const yard_sn
         return status;
     for (size_t unit = 0; unit < group->request->unit_count; unit++)
         group->out->orders[unit].status = check_ends(group, unit);
-    const yard_nav_data *nav = group->navs[1];
-    if (yard_nav_reach(nav, group->request->to, group->request->to) != YARD_OK)
+    const yard_nav_grid *nav = group->navs[1]->grid;
+    if (yard_nav_grid_reach(nav, group->request->to, group->request->to) != YARD_OK)
         return YARD_OK;
     yard_cell goal = group->goals[1] = yard_nav_local(nav, group->request->to);
     yard_vicinity near;

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     yard_group *group;
-    const yard_nav_data *nav; /* the largest unit's */
+    const yard_nav_grid *nav; /* the largest unit's */
     YARD_ARRAY(rib) ribs;
     yard_formation_stage *stages; /* one for each rib */
 } corridor;
@@ -32,7 +32,7 @@ static yard_point written(yard_point point)
 /* At the member nearest to the group's middle from where the largest unit could reach the goal. */
 static yard_cell find_start(const yard_group *group)
 {
-    const yard_nav_data *nav = group->navs[group->largest];
+    const yard_nav_grid *nav = group->navs[group->largest]->grid;
     yard_point middle = {0, 0};
     for (size_t i = 0; i < group->count; i++)
         middle =
@@ -68,13 +68,14 @@ static yard_status add_ribs(corridor *way, yard_point to)
 static yard_status find_spine(corridor *way, const yard_nav_data *wary)
 {
     const yard_group *group = way->group;
-    const yard_path_query query = {.from = yard_nav_absolute(wary, find_start(group)),
-                                   .to = yard_nav_absolute(wary, group->goals[group->largest]),
+    const yard_path_query query = {.from = yard_nav_absolute(wary->grid, find_start(group)),
+                                   .to =
+                                       yard_nav_absolute(wary->grid, group->goals[group->largest]),
                                    .output = YARD_OUTPUT_SMOOTH};
     yard_path path = {0};
     yard_status status = yard_path_find(wary, group->searcher, &query, &path);
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        status = add_ribs(way, yard_body_on_path(wary, path.plane_points[i]));
+        status = add_ribs(way, yard_body_on_path(wary->grid, path.plane_points[i]));
     return status;
 }
 
@@ -183,7 +184,7 @@ static bool check_leg(corridor *way, size_t leg)
     const yard_group *group = way->group;
     for (size_t i = 0; i < group->count; i++) {
         double lane = yard_place_lane(group, group->places[i]);
-        if (!yard_body_can_walk(group->navs[group->members[i].size],
+        if (!yard_body_can_walk(group->navs[group->members[i].size]->grid,
                                 yard_stage_point(&way->stages[leg], lane),
                                 yard_stage_point(&way->stages[leg + 1], lane)))
             return !draw_in(&way->ribs.items[leg], lane);
@@ -281,7 +282,7 @@ static yard_status lay_stages(corridor *way)
 
 yard_status yard_corridor_find(yard_group *group, const yard_nav_data *wary)
 {
-    corridor way = {.group = group, .nav = group->navs[group->largest]};
+    corridor way = {.group = group, .nav = group->navs[group->largest]->grid};
     yard_status status = find_spine(&way, wary);
     if (status == YARD_OK && way.ribs.count > 0) {
         group->out->stages = way.stages = calloc(way.ribs.count, sizeof *way.stages);

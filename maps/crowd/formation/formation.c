@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "maps/base/ranges.h"
+#include "maps/crowd/formation/formation.h"
 #include "maps/crowd/formation/formation_internal.h"
 #include "maps/query/searcher.h"
 
@@ -111,7 +112,7 @@ static yard_status give_orders(yard_group *group, yard_cache *cache, const yard_
 
 static void add_origin(const yard_group *group)
 {
-    const yard_nav_data *nav = group->navs[1];
+    const yard_nav_grid *nav = group->navs[1]->grid;
     yard_formation *formation = group->out;
     yard_point origin = {nav->bounds.x, nav->bounds.y};
     for (size_t i = 0; i < group->count; i++) {

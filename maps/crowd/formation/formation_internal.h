@@ -1,7 +1,8 @@
 /* The steps of planning a formation. Cells and points are counted from the world's top-left. */
 #pragma once
 #include "maps/base/stop.h"
-#include "maps/crowd/formation/formation.h"
+#include "maps/cache/bundle.h"
+#include "maps/crowd/formation/types.h"
 #include "maps/nav/clearance.h"
 
 /* A unit that can reach the goal. */
@@ -60,25 +61,25 @@ static inline yard_point yard_body_anchor(yard_point centre, int32_t size)
 }
 
 /* A unit's centre at a point of a path, which is absolute and that of its anchor. */
-static inline yard_point yard_body_on_path(const yard_nav_data *nav, yard_point point)
+static inline yard_point yard_body_on_path(const yard_nav_grid *nav, yard_point point)
 {
     double inset = (yard_nav_unit_size(nav) - 1) / 2.0;
     return yard_point_plus(point, (yard_point){inset - nav->bounds.x, inset - nav->bounds.y}, 1);
 }
 
 /* 0 where the unit cannot stand. */
-static inline uint64_t yard_component_at(const yard_nav_data *nav, yard_cell cell)
+static inline uint64_t yard_component_at(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_rect_holds(yard_nav_cells(nav), cell) ? yard_nav_component(nav, cell) : 0;
 }
 
-static inline uint64_t yard_body_component(const yard_nav_data *nav, yard_point centre)
+static inline uint64_t yard_body_component(const yard_nav_grid *nav, yard_point centre)
 {
     return yard_component_at(nav,
                              yard_cell_under(yard_body_anchor(centre, yard_nav_unit_size(nav))));
 }
 
-static inline yard_line yard_body_line(const yard_nav_data *nav, yard_point from, yard_point to)
+static inline yard_line yard_body_line(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
     /* Rounding a point of the route as it is written may move it this much nearer to a wall. */
     const double clearance = YARD_UNIT_RADIUS - 2e-5;
@@ -87,7 +88,7 @@ static inline yard_line yard_body_line(const yard_nav_data *nav, yard_point from
                                       clearance, UINT32_MAX);
 }
 
-static inline bool yard_body_can_walk(const yard_nav_data *nav, yard_point from, yard_point to)
+static inline bool yard_body_can_walk(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
     return !isinf(yard_body_line(nav, from, to).cost);
 }
@@ -156,7 +157,7 @@ typedef struct {
 
 /* Takes all within `steps`, and then more until it has `min` or the window has no more. False if
  * memory ran out. Clear it either way. */
-bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
+bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell start,
                         yard_rect window, int32_t steps, size_t min);
 
 /* NULL if it lacks the cell. */

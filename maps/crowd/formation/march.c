@@ -1,6 +1,7 @@
 /* Where units are along their tracks, and how quickly the group may go. */
 #include <stdlib.h>
 
+#include "maps/crowd/formation/formation.h"
 #include "maps/crowd/formation/formation_internal.h"
 
 enum { MAX_STRETCHES = 1 << 16 };

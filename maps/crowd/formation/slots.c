@@ -99,7 +99,7 @@ static void take_next_best(site *at, size_t member)
 static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_cells)
 {
     yard_group *group = at->group;
-    yard_status status = yard_vicinity_find(&at->near, group->navs[size], group->goals[size],
+    yard_status status = yard_vicinity_find(&at->near, group->navs[size]->grid, group->goals[size],
                                             at->window, steps, min_cells)
                              ? YARD_OK
                              : YARD_ERR_NOMEM;
@@ -166,7 +166,7 @@ yard_status yard_slots_place(yard_group *group)
     int32_t reach = yard_min(MAX_REACH, steps + single_file + 2 * group->largest);
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
-                                           yard_nav_cells(group->navs[1]))};
+                                           yard_nav_cells(group->navs[1]->grid))};
     at.taken = calloc((size_t)at.window.width * (size_t)at.window.height + 1, sizeof(bool));
     yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)

@@ -19,7 +19,7 @@ static bool extend(mark_list *marks, yard_point to)
 static yard_status add_way(const yard_group *group, int32_t size, yard_point from, yard_point to,
                            mark_list *marks)
 {
-    const yard_nav_data *nav = group->navs[size];
+    const yard_nav_grid *nav = group->navs[size]->grid;
     if (!YARD_PUSH(*marks, (yard_formation_mark){from, 0}))
         return YARD_ERR_NOMEM;
     yard_path path = {0};
@@ -31,7 +31,7 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
             .to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),
             .mode = YARD_MODE_EXACT,
             .output = YARD_OUTPUT_SMOOTH};
-        status = yard_path_find(nav, group->searcher, &query, &path);
+        status = yard_path_find(group->navs[size], group->searcher, &query, &path);
     }
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
         if (!extend(marks, yard_body_on_path(nav, path.plane_points[i])))
@@ -41,7 +41,7 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
 
 /* The stage at which a lane is nearest to a point and in sight of it, or else the route's `end`.
  * It is moved along by that gap, `inwards` of the end, so that units merge at a slant. */
-static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_data *nav,
+static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_grid *nav,
                                double lane, yard_point point, ptrdiff_t end, ptrdiff_t inwards)
 {
     const yard_formation_stage *stages = formation->stages;
@@ -69,7 +69,7 @@ static void choose_stages(const yard_group *group, const yard_marcher *member,
                           yard_formation_orders *orders)
 {
     const yard_formation *formation = group->out;
-    const yard_nav_data *nav = group->navs[member->size];
+    const yard_nav_grid *nav = group->navs[member->size]->grid;
     ptrdiff_t first = merging_stage(formation, nav, orders->lane,
                                     yard_body_centre(member->at, member->size), 0, 1);
     ptrdiff_t last =

@@ -11,7 +11,7 @@ static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
     near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->count;
 }
 
-bool yard_vicinity_find(yard_vicinity *near, const yard_nav_data *nav, yard_cell start,
+bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell start,
                         yard_rect window, int32_t steps, size_t min)
 {
     size_t area = (size_t)window.width * (size_t)window.height;

@@ -2,7 +2,8 @@
 #pragma once
 #include "maps/base/point.h"
 #include "maps/base/stop.h"
-#include "maps/crowd/steer/steer.h"
+#include "maps/crowd/steer/types.h"
+#include "maps/nav/grid.h"
 
 typedef struct {
     yard_point position, velocity, preferred_velocity;

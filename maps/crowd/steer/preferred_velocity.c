@@ -16,7 +16,8 @@ typedef struct {
 } traveller;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_data *data; /* NULL on open ground */
+    const yard_nav_grid *nav;  /* its grid */
     yard_searcher *searcher;
     const yard_steer_query *query;
     yard_walker *walkers;
@@ -33,19 +34,19 @@ static void head_for(const planner *plan, yard_walker *walker, yard_point point)
 }
 
 /* The first from which its target can be reached, or else the first. There is at least one. */
-static yard_cell choose_exit(const yard_nav_data *nav, const yard_cell_list *exits,
+static yard_cell choose_exit(const yard_nav_grid *nav, const yard_cell_list *exits,
                              const yard_agent *agent)
 {
     for (size_t i = 0; agent->has_target && i < exits->count; i++)
-        if (yard_nav_reach(nav, yard_nav_absolute(nav, exits->items[i]),
-                           yard_cell_under(agent->target)) == YARD_OK)
+        if (yard_nav_grid_reach(nav, yard_nav_absolute(nav, exits->items[i]),
+                                yard_cell_under(agent->target)) == YARD_OK)
             return exits->items[i];
     return exits->items[0];
 }
 
 static yard_status escape(const planner *plan, size_t agent)
 {
-    const yard_nav_data *nav = plan->nav;
+    const yard_nav_grid *nav = plan->nav;
     yard_walker *walker = &plan->walkers[agent];
     yard_escape *found = &plan->searcher->escape;
     plan->results[agent].status =
@@ -64,14 +65,14 @@ static yard_status escape(const planner *plan, size_t agent)
 /* A line over ground that is more expensive than either end is left to the field, which weighs the
  * costs.
  */
-static bool sees(const yard_nav_data *nav, yard_point from, yard_point to, uint32_t highest_cost)
+static bool sees(const yard_nav_grid *nav, yard_point from, yard_point to, uint32_t highest_cost)
 {
     return !isinf(yard_line_measure(nav, from, to, highest_cost).cost);
 }
 
 static yard_status seek_target(planner *plan, size_t number)
 {
-    const yard_nav_data *nav = plan->nav;
+    const yard_nav_grid *nav = plan->nav;
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
     yard_steering *result = &plan->results[number];
@@ -85,7 +86,7 @@ static yard_status seek_target(planner *plan, size_t number)
     }
     yard_cell goal = yard_cell_under(agent->target);
     result->status =
-        yard_nav_reach(nav, yard_nav_absolute(nav, yard_cell_under(walker->position)), goal);
+        yard_nav_grid_reach(nav, yard_nav_absolute(nav, yard_cell_under(walker->position)), goal);
     if (result->status != YARD_OK)
         return YARD_OK;
     yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
@@ -112,7 +113,7 @@ static yard_status find_preferred_velocity(planner *plan, size_t number)
 
 static yard_status follow_field(const planner *plan, yard_field *field, size_t agent)
 {
-    const yard_nav_data *nav = plan->nav;
+    const yard_nav_grid *nav = plan->nav;
     yard_walker *walker = &plan->walkers[agent];
     yard_cell cells[CELLS_AHEAD + 1] = {yard_cell_under(walker->position)};
     uint32_t highest_cost = yard_nav_cost(nav, cells[0]);
@@ -120,7 +121,7 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
     double direction = 0;
     for (; last < CELLS_AHEAD; last++) {
         yard_cell cell = yard_nav_absolute(nav, cells[last]);
-        yard_status status = yard_field_sample(field, nav, &cell, 1, &direction);
+        yard_status status = yard_field_sample(field, plan->data, &cell, 1, &direction);
         if (status != YARD_OK)
             return status;
         if (direction >= YARD_DIRECTIONS)
@@ -158,7 +159,7 @@ static yard_status follow_fields(const planner *plan, yard_field_cache *fields)
             yard_field_close(field);
             field = NULL;
             status =
-                yard_field_open(fields, plan->nav, plan->searcher, &query, &field, &was_cached);
+                yard_field_open(fields, plan->data, plan->searcher, &query, &field, &was_cached);
         }
         if (status == YARD_OK)
             status = yard_stop_asked(plan->searcher->stop) ? YARD_STOPPED
@@ -210,11 +211,11 @@ static yard_status round_corners(const planner *plan)
     return status;
 }
 
-yard_status yard_preferred_velocities_find(const yard_nav_data *nav, yard_field_cache *fields,
+yard_status yard_preferred_velocities_find(const yard_nav_data *data, yard_field_cache *fields,
                                            yard_searcher *searcher, const yard_steer_query *query,
                                            yard_walker *walkers, yard_steering *results)
 {
-    planner plan = {nav, searcher, query, walkers, results, {0}};
+    planner plan = {data, data ? data->grid : NULL, searcher, query, walkers, results, {0}};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < query->agent_count; i++)
         status =
@@ -222,5 +223,5 @@ yard_status yard_preferred_velocities_find(const yard_nav_data *nav, yard_field_
     if (status == YARD_OK && plan.travellers.count > 0)
         status = route_travellers(&plan, fields);
     free(plan.travellers.items);
-    return status == YARD_OK && nav ? round_corners(&plan) : status;
+    return status == YARD_OK && data ? round_corners(&plan) : status;
 }

@@ -7,7 +7,7 @@
 #include "maps/crowd/steer/give_way.h"
 #include "maps/crowd/steer/preferred_velocity.h"
 #include "maps/crowd/steer/zones.h"
-#include "maps/nav/grid.h"
+#include "maps/query/path/types.h"
 #include "maps/query/searcher.h"
 
 yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile)
@@ -23,8 +23,9 @@ yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *
     return spec;
 }
 
-const char *yard_steer_why_unsupported(const yard_nav_data *nav)
+const char *yard_steer_why_unsupported(const yard_nav_data *data)
 {
+    const yard_nav_grid *nav = data ? data->grid : NULL;
     if (!nav)
         return NULL;
     if (yard_nav_is_hex(nav))
@@ -43,7 +44,16 @@ static bool is_within(yard_point point, double max)
     return fabs(point.x) <= max && fabs(point.y) <= max;
 }
 
-static bool agent_is_valid(const yard_nav_data *nav, const yard_agent *agent)
+const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
+                                         const yard_steer_query *query)
+{
+    for (size_t i = 0; i < query->zone_count; i++)
+        if (query->zones[i].area && !yard_zone_area(world, query->zones[i].area))
+            return &query->zones[i];
+    return NULL;
+}
+
+static bool agent_is_valid(const yard_nav_data *data, const yard_agent *agent)
 {
     return is_within(agent->position, YARD_MAX_STEER_COORDINATE) &&
            is_within(agent->velocity, YARD_MAX_AGENT_SPEED) &&
@@ -51,7 +61,7 @@ static bool agent_is_valid(const yard_nav_data *nav, const yard_agent *agent)
            yard_is_between(agent->max_speed, 0, YARD_MAX_AGENT_SPEED) &&
            (agent->has_target ? is_within(agent->target, YARD_MAX_STEER_COORDINATE) &&
                                     yard_is_between(agent->within, 0, YARD_MAX_STEER_COORDINATE) &&
-                                    (!nav || nav->clusters)
+                                    (!data || data->hierarchy)
                               : is_within(agent->preferred_velocity, YARD_MAX_AGENT_SPEED));
 }
 
@@ -66,23 +76,23 @@ static bool zone_is_valid(const yard_zone *zone)
 
 static yard_status check(const yard_steer_world *world, const yard_steer_query *query)
 {
-    const yard_nav_data *nav = world ? world->nav : NULL;
+    const yard_nav_data *data = world ? world->nav : NULL;
     if (query->agent_count > YARD_MAX_AGENTS || query->zone_count > YARD_MAX_ZONES ||
         query->neighbours > YARD_MAX_NEIGHBOURS)
         return YARD_ERR_TOO_LARGE;
-    bool ok = !yard_steer_why_unsupported(nav) && !yard_steer_unknown_zone(world, query) &&
+    bool ok = !yard_steer_why_unsupported(data) && !yard_steer_unknown_zone(world, query) &&
               query->neighbours > 0 && is_measure(query->time_step, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->horizon, YARD_MAX_STEER_SECONDS) &&
               is_measure(query->wall_horizon, YARD_MAX_STEER_SECONDS) &&
               yard_is_between(query->range, 0, YARD_MAX_STEER_COORDINATE);
     for (size_t i = 0; ok && i < query->agent_count; i++)
-        ok = agent_is_valid(nav, &query->agents[i]);
+        ok = agent_is_valid(data, &query->agents[i]);
     for (size_t i = 0; ok && i < query->zone_count; i++)
         ok = zone_is_valid(&query->zones[i]);
     return ok ? YARD_OK : YARD_ERR_INVALID;
 }
 
-static void enlist(const yard_nav_data *nav, const yard_steer_query *query, yard_walker *walkers)
+static void enlist(const yard_nav_grid *nav, const yard_steer_query *query, yard_walker *walkers)
 {
     yard_point origin = nav ? (yard_point){nav->bounds.x, nav->bounds.y} : (yard_point){0, 0};
     double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
@@ -111,7 +121,7 @@ static size_t bring_avoiders_forward(yard_walker *walkers, size_t count)
     return avoiders;
 }
 
-static yard_status choose_velocities(const yard_nav_data *nav,
+static yard_status choose_velocities(const yard_nav_grid *nav,
                                      const yard_neighbour_set *neighbour_set, yard_stop stop,
                                      yard_steering *results)
 {
@@ -135,7 +145,7 @@ static yard_status choose_velocities(const yard_nav_data *nav,
     return status;
 }
 
-static yard_status avoid_all(const yard_nav_data *nav, const yard_steer_query *query,
+static yard_status avoid_all(const yard_nav_grid *nav, const yard_steer_query *query,
                              yard_stop stop, yard_walker *walkers, yard_steering *results)
 {
     yard_neighbour_set neighbour_set = {.query = query,
@@ -178,7 +188,8 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                        yard_searcher *searcher, const yard_steer_query *query,
                        yard_steering *results)
 {
-    const yard_nav_data *nav = world ? world->nav : NULL;
+    const yard_nav_data *data = world ? world->nav : NULL;
+    const yard_nav_grid *nav = data ? data->grid : NULL;
     yard_status status = check(world, query);
     if (status != YARD_OK || query->agent_count == 0)
         return status;
@@ -189,8 +200,8 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     enlist(nav, query, walkers);
     status = yard_zones_apply(world, query, searcher->stop, walkers);
     if (status == YARD_OK)
-        status = yard_preferred_velocities_find(nav, fields, searcher, query, walkers, results);
-    if (status == YARD_OK && nav && nav->spec.variant == YARD_AS_A_DISC)
+        status = yard_preferred_velocities_find(data, fields, searcher, query, walkers, results);
+    if (status == YARD_OK && nav && nav->rules.variant == YARD_AS_A_DISC)
         status = mark_those_with_paths(world, query, searcher->stop, results);
     if (status == YARD_OK)
         status = avoid_all(nav, query, searcher->stop, walkers, results);

@@ -1,27 +1,25 @@
 #include "maps/crowd/steer/walls.h"
 
-#include "maps/nav/grid.h"
-
 static const double hair = 1e-9;
 
-static bool is_free(const yard_nav_data *nav, yard_cell cell)
+static bool is_free(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_rect_holds(yard_nav_cells(nav), cell) && yard_nav_cost(nav, cell) > 0;
 }
 
-bool yard_is_clear_of_walls(const yard_nav_data *nav, yard_point point)
+bool yard_is_clear_of_walls(const yard_nav_grid *nav, yard_point point)
 {
     return !nav || is_free(nav, yard_cell_under(point));
 }
 
-static bool allows(const yard_nav_data *nav, yard_cell cell, unsigned direction)
+static bool allows(const yard_nav_grid *nav, yard_cell cell, unsigned direction)
 {
     return (cell.x | cell.y) >= 0 && yard_nav_tile_allows(yard_nav_tile_at(nav, yard_tile_of(cell)),
                                                           yard_cell_index_of(cell), direction);
 }
 
 /* Lists the cell's east or south side, if it is a wall with a free cell beside it. */
-static bool add_side(yard_walls *walls, const yard_nav_data *nav, yard_point point, yard_cell cell,
+static bool add_side(yard_walls *walls, const yard_nav_grid *nav, yard_point point, yard_cell cell,
                      unsigned direction)
 {
     if (allows(nav, cell, direction))
@@ -36,7 +34,7 @@ static bool add_side(yard_walls *walls, const yard_nav_data *nav, yard_point poi
            YARD_PUSH(walls->sides, side);
 }
 
-static bool list_sides(yard_walls *walls, const yard_nav_data *nav, yard_point point)
+static bool list_sides(yard_walls *walls, const yard_nav_grid *nav, yard_point point)
 {
     yard_point corner = {walls->reach, walls->reach};
     yard_cell first = yard_cell_under(yard_point_minus(point, corner));
@@ -77,7 +75,7 @@ static void drop_hidden_sides(yard_walls *walls, yard_wall line)
     walls->sides.count = kept;
 }
 
-bool yard_walls_find(yard_walls *walls, const yard_nav_data *nav, yard_point point, double reach)
+bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach)
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
     point = (yard_point){yard_fmax(point.x, floor(point.x) + hair),

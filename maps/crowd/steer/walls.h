@@ -25,7 +25,7 @@ typedef struct {
 } yard_walls;
 
 /* Whether the point is in a free cell, or the ground is open. */
-bool yard_is_clear_of_walls(const yard_nav_data *nav, yard_point point);
+bool yard_is_clear_of_walls(const yard_nav_grid *nav, yard_point point);
 
 /* The point is in a free cell. False if memory ran out. */
-bool yard_walls_find(yard_walls *walls, const yard_nav_data *nav, yard_point point, double reach);
+bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach);

@@ -1,6 +1,6 @@
 #include "maps/crowd/steer/zones.h"
 
-#include "maps/nav/grid.h"
+#include "maps/cache/bundle.h"
 
 /* An agent regains its size over this many of its radii, so that it does not burst into its
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
@@ -8,18 +8,9 @@ static const double fading_radii = 4;
 
 /* Not in the navigation grid, which worlds share even if they differ in areas that have no cells.
  */
-static const yard_feature *find_area(const yard_steer_world *world, const char *name)
+const yard_feature *yard_zone_area(const yard_steer_world *world, const char *name)
 {
     return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
-}
-
-const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
-                                         const yard_steer_query *query)
-{
-    for (size_t i = 0; i < query->zone_count; i++)
-        if (query->zones[i].area && !find_area(world, query->zones[i].area))
-            return &query->zones[i];
-    return NULL;
 }
 
 /* How a point lies to a zone. */
@@ -59,7 +50,7 @@ static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
 }
 
 /* `box` is the zone's rectangle, or the one around its area. */
-static void apply_zone(const yard_nav_data *nav, const yard_zone *zone, const yard_feature *area,
+static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const yard_feature *area,
                        yard_rect box, double full_radius, yard_walker *walker)
 {
     double fade = fading_radii * full_radius;
@@ -84,10 +75,10 @@ static void apply_zone(const yard_nav_data *nav, const yard_zone *zone, const ya
 yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_query *query,
                              yard_stop stop, yard_walker *walkers)
 {
-    const yard_nav_data *nav = world ? world->nav : NULL;
+    const yard_nav_grid *nav = world ? world->nav->grid : NULL;
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
-        const yard_feature *area = zone->area ? find_area(world, zone->area) : NULL;
+        const yard_feature *area = zone->area ? yard_zone_area(world, zone->area) : NULL;
         if (area && !yard_feature_acts_on(area, world->profile))
             continue;
         yard_rect box = area ? area->traits.box : zone->rect;

@@ -1,13 +1,15 @@
 /* Keeps fields under their names. */
 #include <stdlib.h>
 
+#include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
+#include "maps/query/searcher.h"
 
-yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *nav,
+yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
                             yard_searcher *searcher, const yard_field_query *query,
                             yard_field **out, bool *was_cached)
 {
-    yard_hash name = yard_field_name(nav, query);
+    yard_hash name = yard_field_name(data, query);
     yard_lru_item *item;
     yard_lru_lock(&cache->lru);
     yard_status status = yard_lru_acquire(&cache->lru, name, searcher->stop, &item);
@@ -18,7 +20,7 @@ yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *nav,
         field->cache = cache;
         field->format = query->format;
         pthread_mutex_init(&field->extending, NULL);
-        status = yard_field_solve(field, nav, searcher, query);
+        status = yard_field_solve(field, data, searcher, query);
         yard_lru_lock(&cache->lru);
         yard_lru_finish(&cache->lru, item, status);
     }

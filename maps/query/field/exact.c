@@ -9,14 +9,16 @@ static uint8_t direction_of(uint64_t label)
     return label == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_label_direction((uint32_t)label);
 }
 
-static yard_status solve_by_dijkstra(const yard_nav_data *nav, yard_searcher *searcher,
-                                     const yard_cell_set *goals, yard_field_format format,
-                                     uint8_t *cells, yard_link_edge_list *taken)
+static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t *cells,
+                                     yard_link_edge_list *taken)
 {
-    yard_dijkstra *dijkstra = &searcher->dijkstra;
-    if (!yard_dijkstra_begin(dijkstra, nav, true) || !yard_dijkstra_add_sources(dijkstra, goals))
+    const yard_nav_grid *nav = request->grid;
+    yard_field_format format = request->format;
+    yard_dijkstra *dijkstra = request->dijkstra;
+    if (!yard_dijkstra_begin(dijkstra, nav, true) ||
+        !yard_dijkstra_add_sources(dijkstra, request->goals))
         return YARD_ERR_NOMEM;
-    yard_status status = yard_dijkstra_run(dijkstra, searcher->stop);
+    yard_status status = yard_dijkstra_run(dijkstra, request->stop);
     for (uint32_t link_edge = 0; link_edge < nav->link_edges.count; link_edge++)
         if (yard_dijkstra_takes(dijkstra, link_edge) && !YARD_PUSH(*taken, link_edge))
             return YARD_ERR_NOMEM;
@@ -33,17 +35,6 @@ static yard_status solve_by_dijkstra(const yard_nav_data *nav, yard_searcher *se
                 yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
     }
     return status;
-}
-
-yard_status yard_sweeping_from_goals(const yard_nav_data *nav, yard_searcher *searcher,
-                                     const yard_cell_set *goals, yard_block block, yard_units units,
-                                     bool may_give_up)
-{
-    yard_sweeping *sweeping = &searcher->sweeping;
-    if (!yard_sweeping_begin(sweeping, nav, block, units) ||
-        !yard_sweeping_add_goals(sweeping, goals))
-        return YARD_ERR_NOMEM;
-    return yard_sweeping_run(sweeping, may_give_up, searcher->stop);
 }
 
 /* `labels` is NULL for cells that have no way. */
@@ -64,7 +55,7 @@ static void print_labels(const yard_kernels *kernels, const uint32_t *labels, si
     }
 }
 
-static void print_sweeping(const yard_nav_data *nav, const yard_sweeping *sweeping,
+static void print_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
                            yard_field_format format, uint8_t *cells)
 {
     size_t size = yard_field_cell_bytes(format);
@@ -72,7 +63,7 @@ static void print_sweeping(const yard_nav_data *nav, const yard_sweeping *sweepi
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
             yard_rect interned = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
             for (int y = 0; y < interned.height; y++)
-                print_labels(nav->kernels, yard_sweeping_row(sweeping, tile, y),
+                print_labels(sweeping->kernels, yard_sweeping_row(sweeping, tile, y),
                              (size_t)interned.width, format,
                              cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) *
                                          size);
@@ -80,17 +71,18 @@ static void print_sweeping(const yard_nav_data *nav, const yard_sweeping *sweepi
     }
 }
 
-yard_status yard_solve_exact(const yard_nav_data *nav, yard_searcher *searcher,
-                             const yard_cell_set *goals, yard_field_format format, uint8_t *cells,
+yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
                              yard_link_edge_list *taken)
 {
+    const yard_nav_grid *nav = request->grid;
     if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav))
-        return solve_by_dijkstra(nav, searcher, goals, format, cells, taken);
+        return solve_by_dijkstra(request, cells, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
-    yard_status status = yard_sweeping_from_goals(nav, searcher, goals, nav->world, units, true);
+    if (!yard_sweeping_begin(request->sweeping, nav, request->kernels, nav->world, units) ||
+        !yard_sweeping_add_goals(request->sweeping, request->goals))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_sweeping_run(request->sweeping, true, request->stop);
     if (status == YARD_OK)
-        print_sweeping(nav, &searcher->sweeping, format, cells);
-    return status == YARD_ERR_TOO_LARGE
-               ? solve_by_dijkstra(nav, searcher, goals, format, cells, taken)
-               : status;
+        print_sweeping(nav, request->sweeping, request->format, cells);
+    return status == YARD_GAVE_UP ? solve_by_dijkstra(request, cells, taken) : status;
 }

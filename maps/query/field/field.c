@@ -1,22 +1,26 @@
 #include <stdlib.h>
 
 #include "maps/query/field/dense.h"
+#include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
 #include "maps/query/field/shortcuts.h"
 
-yard_hash yard_field_name(const yard_nav_data *nav, const yard_field_query *query)
+#include "maps/query/searcher.h"
+
+yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
     /* Headings are the same in either mode, and only the whole part of within² picks cells. */
     const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
-                                query->has_within && yard_nav_unit_size(nav) > 1,
+                                query->has_within && yard_nav_unit_size(data->grid) > 1,
                                 query->format == YARD_FIELD_HEADING ? 0 : query->mode,
                                 query->format};
-    yard_hash name = yard_hash_extend(nav->content, options, sizeof options);
+    yard_hash name = yard_hash_extend(data->content, options, sizeof options);
     return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
 }
 
-yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *query)
+yard_status yard_field_check(const yard_nav_data *data, const yard_field_query *query)
 {
+    const yard_nav_grid *nav = data->grid;
     bool has_free_cell = nav->component_tree->highest_cost > 0;
     for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
         if (yard_rect_holds(nav->bounds, *goal) &&
@@ -28,12 +32,15 @@ yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *q
     return status;
 }
 
-static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
+static yard_status solve_fast(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
                               yard_cell_set *goals)
 {
-    yard_status status = yard_potentials_solve(&field->potentials, nav, searcher, goals);
-    if (status == YARD_OK && nav->link_graph)
-        status = yard_shortcuts_add(&field->potentials, nav, searcher, &field->link_edges);
+    const yard_nav_grid *nav = data->grid;
+    yard_status status = yard_potentials_solve(&field->potentials, data->hierarchy, goals,
+                                               &searcher->exact.sweeping, searcher->stop);
+    if (status == YARD_OK && data->link_graph)
+        status = yard_shortcuts_add(&field->potentials, data->link_graph, &searcher->exact.sweeping,
+                                    searcher->stop, &field->link_edges);
     if (status != YARD_OK) {
         field->link_edges.count = 0;
         yard_potentials_clear(&field->potentials);
@@ -43,8 +50,8 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_
     if (!field->slots)
         return YARD_ERR_NOMEM;
     field->slot_count = yard_nav_tile_count(nav);
-    field->item.bytes +=
-        yard_potentials_bytes(&field->potentials, nav) + field->slot_count * sizeof *field->slots;
+    field->item.bytes += yard_potentials_bytes(&field->potentials, data->hierarchy) +
+                         field->slot_count * sizeof *field->slots;
     if (yard_nav_charges_entry(nav)) {
         field->goals = *goals;
         *goals = (yard_cell_set){0};
@@ -54,36 +61,44 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *nav, yard_
     return YARD_OK;
 }
 
-static yard_status solve_dense(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
-                               const yard_cell_set *goals)
+static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
+                               yard_searcher *searcher, const yard_cell_set *goals)
 {
+    const yard_nav_grid *nav = data->grid;
     size_t bytes = (size_t)nav->bounds.width * (size_t)nav->bounds.height *
                    yard_field_cell_bytes(field->format);
     field->cells = malloc(bytes);
     if (!field->cells)
         return YARD_ERR_NOMEM;
     field->item.bytes += bytes;
+    const yard_dense_request request = {nav,
+                                        data->kernels,
+                                        goals,
+                                        field->format,
+                                        searcher->stop,
+                                        &searcher->exact.sweeping,
+                                        &searcher->dijkstra};
     return field->format == YARD_FIELD_HEADING
-               ? yard_solve_headings(nav, searcher, goals, field->cells, &field->link_edges)
-               : yard_solve_exact(nav, searcher, goals, field->format, field->cells,
-                                  &field->link_edges);
+               ? yard_solve_headings(&request, field->cells, &field->link_edges)
+               : yard_solve_exact(&request, field->cells, &field->link_edges);
 }
 
-yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav, yard_searcher *searcher,
+yard_status yard_field_solve(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
                              const yard_field_query *query)
 {
     bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
-    if (is_fast && !nav->clusters)
+    if (is_fast && !data->hierarchy)
         return YARD_ERR_INVALID;
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, nav, query, searcher->stop);
+    yard_status status = yard_goals_find(&goals, data->grid, query, searcher->stop);
     if (status == YARD_OK) {
-        status = is_fast ? solve_fast(field, nav, searcher, &goals) : YARD_ERR_TOO_LARGE;
-        if (status == YARD_ERR_TOO_LARGE)
-            status = solve_dense(field, nav, searcher, &goals);
+        status = is_fast ? solve_fast(field, data, searcher, &goals) : YARD_GAVE_UP;
+        if (status == YARD_GAVE_UP)
+            status = solve_dense(field, data, searcher, &goals);
     }
     yard_cell_set_clear(&goals);
-    yard_searcher_trim(searcher);
+    yard_sweeping_trim(&searcher->exact.sweeping);
+    yard_dijkstra_trim(&searcher->dijkstra);
     return status;
 }
 

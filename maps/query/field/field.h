@@ -3,52 +3,14 @@
  * any thread.
  */
 #pragma once
-#include "maps/base/hash.h"
-#include "maps/query/path/path.h"
-
-typedef enum { YARD_FIELD_DIRECTION, YARD_FIELD_HEADING, YARD_FIELD_COST } yard_field_format;
-
-/* A direction is a yard_direction, and a heading counts steps of 1.5° from east towards south. */
-enum {
-    YARD_DIRECTION_AT_GOAL = 8,
-    YARD_DIRECTION_TAKE_LINK = 9,
-    YARD_HEADINGS = 240,
-    YARD_HEADING_TAKE_LINK = 253,
-    YARD_HEADING_AT_GOAL = 254,
-    YARD_FIELD_NO_WAY = 255,
-};
-
-typedef struct {
-    const yard_cell *goals; /* those outside the world are skipped */
-    size_t goal_count;
-    double within; /* every free cell this near a goal is one */
-    bool partial;  /* cells that are cut off flow to their nearest cells to a goal */
-    yard_mode mode;
-    yard_field_format format;
-    bool has_within; /* then even 0 counts from a large unit's nearest cell */
-} yard_field_query;
-
-/* A cost is a little-endian float. */
-static inline size_t yard_field_cell_bytes(yard_field_format format)
-{
-    return format == YARD_FIELD_COST ? sizeof(float) : 1;
-}
-
-/* What a navigation grid must have for such fields. */
-static inline yard_nav_depth yard_field_depth(yard_mode mode, yard_field_format format)
-{
-    return mode == YARD_MODE_FAST && format != YARD_FIELD_HEADING ? YARD_NAV_HIERARCHY
-                                                                  : YARD_NAV_GRID_ONLY;
-}
+#include "maps/query/field/types.h"
 
 /* Equal for two fields only if they have the same values. */
-yard_hash yard_field_name(const yard_nav_data *nav, const yard_field_query *query);
+yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query);
 
 /* Answers as yard_field_open would about the goals, without solving anything. */
-YARD_MUST_USE yard_status yard_field_check(const yard_nav_data *nav, const yard_field_query *query);
-
-typedef struct yard_field_cache yard_field_cache;
-typedef struct yard_field yard_field;
+YARD_MUST_USE yard_status yard_field_check(const yard_nav_data *data,
+                                           const yard_field_query *query);
 
 /* Open fields are never evicted, so they alone can exceed the budget. NULL if memory ran out. */
 yard_field_cache *yard_field_cache_create(size_t budget_bytes);
@@ -69,7 +31,7 @@ yard_field_stats yard_field_cache_read_stats(yard_field_cache *cache);
 /* Finds the field, waits for the thread that is solving it, or solves it; only in the last case is
  * *was_cached false. YARD_OUT_OF_BOUNDS or YARD_GOAL_BLOCKED if no goal is usable, and
  * YARD_ERR_TOO_LARGE if `within` covers too many cells. */
-YARD_MUST_USE yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
                                           yard_searcher *searcher, const yard_field_query *query,
                                           yard_field **out, bool *was_cached);
 
@@ -84,13 +46,13 @@ typedef struct {
 } yard_field_link;
 
 /* Sets the nth of the links that the field leads into. False if there are no more. */
-bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_t index,
+bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size_t index,
                         yard_field_link *link);
 
 /* Writes the cells of a region that lies inside the world, row by row. */
-YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_nav_data *data,
                                           yard_rect region, uint8_t *cells);
 
 /* Writes each cell's value as a number. A cell outside the world has no way. */
-YARD_MUST_USE yard_status yard_field_sample(yard_field *field, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
                                             const yard_cell *cells, size_t count, double *values);

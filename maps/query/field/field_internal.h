@@ -2,6 +2,7 @@
 #pragma once
 
 #include "maps/base/lru.h"
+#include "maps/cache/bundle.h"
 #include "maps/query/field/flow_tile.h"
 
 typedef struct {
@@ -32,7 +33,7 @@ struct yard_field_cache {
 };
 
 /* Fills in a field that has only its cache and format. */
-YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_nav_data *data,
                                            yard_searcher *searcher, const yard_field_query *query);
 
 /* What a field holds, even if solving it failed. */

@@ -7,7 +7,7 @@
 
 typedef struct {
     yard_cell_set *goals;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
 } marker;
 
 static bool label_cells(void *context, yard_rect cells)
@@ -21,21 +21,21 @@ static bool label_cells(void *context, yard_rect cells)
     return true;
 }
 
-static yard_status label_discs(yard_cell_set *goals, const yard_nav_data *nav,
+static yard_status label_discs(yard_cell_set *goals, const yard_nav_grid *nav,
                                const yard_field_query *query, const yard_cell *centres,
                                size_t count)
 {
     int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
     uint64_t work = 0;
     for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->grid, centres[i], query->within, size);
+        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
         yard_rect box = yard_rect_overlap(yard_disc_box(&disc), yard_nav_cells(nav));
         work += (uint64_t)box.width * (uint64_t)box.height;
     }
     if (work > YARD_MAX_EDIT_WORK)
         return YARD_ERR_TOO_LARGE;
     for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->grid, centres[i], query->within, size);
+        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
         if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), label_cells,
                             &(marker){goals, nav}))
             return YARD_ERR_NOMEM;
@@ -43,7 +43,7 @@ static yard_status label_discs(yard_cell_set *goals, const yard_nav_data *nav,
     return YARD_OK;
 }
 
-yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
+yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
                             const yard_field_query *query, yard_stop stop)
 {
     YARD_ARRAY(yard_cell) inside = {0};

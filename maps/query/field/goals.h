@@ -2,10 +2,10 @@
 #pragma once
 #include "maps/base/stop.h"
 #include "maps/nav/cell_set.h"
-#include "maps/query/field/field.h"
+#include "maps/query/field/types.h"
 
 /* Answers as yard_field_open does. Clear the set either way. */
-YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_data *nav,
+YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
                                           const yard_field_query *query, yard_stop stop);
 
 /* The link edges that a field leads into, in the navigation grid's order, and at most one from a

@@ -66,7 +66,7 @@ static int hex_heading(const yard_eikonal *eikonal, uint32_t index)
                                         PER_SIDE / 2 - 1)
                              : 0;
     return main * PER_SIDE + (after < before ? swerve : -swerve) +
-           (yard_grid_shifts_columns(eikonal->nav->grid) ? PER_SIDE / 2 : 0);
+           (yard_grid_shifts_columns(eikonal->nav->layout) ? PER_SIDE / 2 : 0);
 }
 
 static uint8_t heading_at(const yard_eikonal *eikonal, uint32_t index)
@@ -96,12 +96,14 @@ static bool list_taken(const yard_eikonal *eikonal, yard_link_edge_list *taken)
     return true;
 }
 
-yard_status yard_solve_headings(const yard_nav_data *nav, yard_searcher *searcher,
-                                const yard_cell_set *goals, uint8_t *cells,
+yard_status yard_solve_headings(const yard_dense_request *request, uint8_t *cells,
                                 yard_link_edge_list *taken)
 {
+    const yard_nav_grid *nav = request->grid;
     yard_eikonal eikonal;
-    yard_status status = yard_eikonal_run(&eikonal, nav, searcher, goals);
+    yard_status status =
+        yard_eikonal_run(&eikonal, nav, request->goals, request->stop,
+                         &request->dijkstra->flat_grid, &request->dijkstra->buckets);
     for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++)
         for (cell.x = 0; cell.x < nav->bounds.width; cell.x++)
             *cells++ = heading_at(&eikonal, yard_flat_grid_index(eikonal.flat_grid, cell));

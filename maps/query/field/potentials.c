@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/hierarchy/detours.h"
 #include "maps/hierarchy/link_graph.h"
-#include "maps/query/field/dense.h"
 
 enum {
     EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
@@ -24,7 +24,10 @@ typedef struct yard_rise {
 
 typedef struct {
     yard_potentials *potentials;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
+    const yard_hierarchy *hierarchy;
+    yard_sweeping *sweeping;
+    yard_stop stop;
     uint32_t farthest_near; /* the greatest distance in the near labels */
     yard_status status;
 } solver;
@@ -48,10 +51,10 @@ void yard_potentials_clear(yard_potentials *potentials)
     *potentials = (yard_potentials){0};
 }
 
-size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_nav_data *nav)
+size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy)
 {
-    return yard_nav_tile_count(nav) * sizeof *potentials->tiles +
-           nav->clusters->leaf_strides * sizeof(uint32_t) + potentials->rise_bytes +
+    return yard_nav_tile_count(hierarchy->grid) * sizeof *potentials->tiles +
+           hierarchy->root->leaf_strides * sizeof(uint32_t) + potentials->rise_bytes +
            potentials->near_labels.capacity * sizeof(yard_plane);
 }
 
@@ -84,18 +87,18 @@ static bool take_sweeping(solver *work, const yard_sweeping *sweeping, yard_cell
 }
 
 /* On uneven ground, portals serve only the trips that leave these. */
-static int32_t near_tiles(const yard_nav_data *nav)
+static int32_t near_tiles(const yard_nav_grid *nav)
 {
     return yard_nav_is_even(nav) ? EVEN_NEAR_TILES : YARD_NEAR_TILES;
 }
 
-static size_t near_area(const yard_nav_data *nav)
+static size_t near_area(const yard_nav_grid *nav)
 {
     size_t side = 2 * (size_t)near_tiles(nav) + 1;
     return side * side;
 }
 
-static yard_block block_around(const yard_nav_data *nav, yard_cell tile, int32_t tiles)
+static yard_block block_around(const yard_nav_grid *nav, yard_cell tile, int32_t tiles)
 {
     return yard_rect_overlap(nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
 }
@@ -110,28 +113,27 @@ static yard_status take_block(solver *work, const yard_sweeping *sweeping)
     return YARD_OK;
 }
 
-static yard_status solve_around(solver *work, yard_searcher *searcher, const yard_cell_set *goals,
-                                yard_cell centre)
+static yard_status solve_around(solver *work, const yard_cell_set *goals, yard_cell centre)
 {
-    const yard_nav_data *nav = work->nav;
-    yard_status status =
-        yard_sweeping_from_goals(nav, searcher, goals, block_around(nav, centre, near_tiles(nav)),
-                                 yard_table_units(yard_nav_is_hex(nav)), false);
-    return status == YARD_OK ? take_block(work, &searcher->sweeping) : status;
+    yard_block block = block_around(work->nav, centre, near_tiles(work->nav));
+    if (!yard_hierarchy_begin_sweep(work->hierarchy, work->sweeping, block) ||
+        !yard_sweeping_add_goals(work->sweeping, goals))
+        return YARD_ERR_NOMEM;
+    yard_status status = yard_sweeping_run(work->sweeping, false, work->stop);
+    return status == YARD_OK ? take_block(work, work->sweeping) : status;
 }
 
-static yard_status solve_around_seed(solver *work, yard_searcher *searcher, yard_seed seed,
-                                     int32_t tiles)
+static yard_status solve_around_seed(solver *work, yard_seed seed, int32_t tiles)
 {
-    const yard_nav_data *nav = work->nav;
-    yard_sweeping *sweeping = &searcher->sweeping;
+    const yard_nav_grid *nav = work->nav;
+    yard_sweeping *sweeping = work->sweeping;
     if (seed.distance >= LONGEST_DISTANCE)
-        return YARD_ERR_TOO_LARGE;
-    if (!yard_sweeping_begin(sweeping, nav, block_around(nav, yard_tile_of(seed.cell), tiles),
-                             yard_table_units(yard_nav_is_hex(nav))) ||
+        return YARD_GAVE_UP;
+    if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping,
+                                    block_around(nav, yard_tile_of(seed.cell), tiles)) ||
         !yard_sweeping_add_source(sweeping, seed.cell, seed.distance))
         return YARD_ERR_NOMEM;
-    yard_status status = yard_sweeping_run(sweeping, false, searcher->stop);
+    yard_status status = yard_sweeping_run(sweeping, false, work->stop);
     return status == YARD_OK ? take_block(work, sweeping) : status;
 }
 
@@ -169,8 +171,8 @@ static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
     /* Both cuts first: a half's own distances must not hide a cut portal from the other's. */
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
-            yard_cluster_lift_cut(cluster, work->nav->kernels, half, result->halves[half]->row,
-                                  result->row);
+            yard_cluster_lift_cut(cluster, work->hierarchy->kernels, half,
+                                  result->halves[half]->row, result->row);
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
             yard_cluster_take_half(cluster, half, result->halves[half]->row, result->row);
@@ -192,7 +194,7 @@ static void keep_distances(solver *work, stage at, const uint32_t *row)
     for (uint32_t i = 0; i < at.cluster->stride; i++) {
         kept[i] = i < count ? row[i] : YARD_FAR;
         if (kept[i] >= LONGEST_DISTANCE && kept[i] != YARD_FAR)
-            work->status = YARD_ERR_TOO_LARGE;
+            work->status = YARD_GAVE_UP;
     }
     tile_at(work, (yard_cell){at.block.x, at.block.y})->first_portal = at.first_portal + 1;
 }
@@ -219,7 +221,7 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
     for (uint32_t portal = 0; portal < cut; portal++) {
         uint32_t outwards =
-            yard_row_min_sum(work->nav->kernels, row + cut,
+            yard_row_min_sum(work->hierarchy->kernels, row + cut,
                              yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
         row[portal] =
             at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
@@ -241,26 +243,27 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
     }
 }
 
-yard_status yard_potentials_extend(yard_potentials *potentials, const yard_nav_data *nav,
+yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hierarchy *hierarchy,
                                    yard_tile_span tiles)
 {
-    solver work = {potentials, nav, .status = YARD_OK};
+    solver work = {potentials, hierarchy->grid, hierarchy, .status = YARD_OK};
     yard_tile_span missing = {tiles.tiles, 0};
     for (size_t i = 0; i < tiles.count; i++)
         if (!tile_at(&work, tiles.tiles[i])->first_portal)
             missing.tiles[missing.count++] = tiles.tiles[i];
     if (missing.count == 0)
         return YARD_OK;
-    uint32_t *rows = calloc(nav->clusters->strides_below + YARD_LANES, sizeof *rows);
+    uint32_t *rows = calloc(hierarchy->root->strides_below + YARD_LANES, sizeof *rows);
     if (!rows)
         return YARD_ERR_NOMEM;
-    descend(&work, (stage){nav->clusters, nav->world, potentials->rise, 0}, missing, rows);
+    descend(&work, (stage){hierarchy->root, hierarchy->grid->world, potentials->rise, 0}, missing,
+            rows);
     free(rows);
     return work.status;
 }
 
-yard_status yard_potentials_extend_over(yard_potentials *potentials, const yard_nav_data *nav,
-                                        yard_block block)
+yard_status yard_potentials_extend_over(yard_potentials *potentials,
+                                        const yard_hierarchy *hierarchy, yard_block block)
 {
     yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
                           0};
@@ -269,7 +272,7 @@ yard_status yard_potentials_extend_over(yard_potentials *potentials, const yard_
     for (int32_t y = block.y; y < block.y + block.height; y++)
         for (int32_t x = block.x; x < block.x + block.width; x++)
             all.tiles[all.count++] = (yard_cell){x, y};
-    yard_status status = yard_potentials_extend(potentials, nav, all);
+    yard_status status = yard_potentials_extend(potentials, hierarchy, all);
     free(all.tiles);
     return status;
 }
@@ -278,51 +281,54 @@ yard_status yard_potentials_extend_over(yard_potentials *potentials, const yard_
  * be too long, all are found now. */
 static yard_status solve_portals(solver *work)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     work->potentials->rise = upward(
-        work, nav->clusters, nav->world,
+        work, work->hierarchy->root, nav->world,
         (yard_tile_span){work->potentials->near_tiles.items, work->potentials->near_tiles.count});
     if (work->status != YARD_OK ||
-        work->farthest_near + 2 * nav->clusters->longest_upward < LONGEST_DISTANCE)
+        work->farthest_near + 2 * work->hierarchy->root->longest_upward < LONGEST_DISTANCE)
         return work->status;
-    return yard_potentials_extend_over(work->potentials, nav, nav->world);
+    return yard_potentials_extend_over(work->potentials, work->hierarchy, nav->world);
 }
 
-yard_status yard_potentials_solve(yard_potentials *potentials, const yard_nav_data *nav,
-                                  yard_searcher *searcher, const yard_cell_set *goals)
+yard_status yard_potentials_solve(yard_potentials *potentials, const yard_hierarchy *hierarchy,
+                                  const yard_cell_set *goals, yard_sweeping *sweeping,
+                                  yard_stop stop)
 {
+    const yard_nav_grid *nav = hierarchy->grid;
     if (goals->groups.count * near_area(nav) >= yard_nav_tile_count(nav) ||
         nav->component_tree->highest_cost > HIGHEST_COST_CELL)
-        return YARD_ERR_TOO_LARGE;
+        return YARD_GAVE_UP;
     potentials->tiles = calloc(yard_nav_tile_count(nav), sizeof *potentials->tiles);
-    solver work = {potentials, nav, .status = YARD_OK};
+    solver work = {potentials, nav, hierarchy, sweeping, stop, .status = YARD_OK};
     potentials->distances =
-        malloc((nav->clusters->leaf_strides + 1) * sizeof *potentials->distances);
+        malloc((hierarchy->root->leaf_strides + 1) * sizeof *potentials->distances);
     if (!potentials->tiles || !potentials->distances ||
         !YARD_RESERVE(potentials->near_labels, near_area(nav)))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
-        work.status = yard_stop_asked(searcher->stop)
+        work.status = yard_stop_asked(stop)
                           ? YARD_STOPPED
-                          : solve_around(&work, searcher, goals, goals->groups.items[i].tile);
+                          : solve_around(&work, goals, goals->groups.items[i].tile);
     if (work.status == YARD_OK)
         work.status = solve_portals(&work);
     return work.status;
 }
 
-yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_nav_data *nav,
-                                      yard_searcher *searcher, const yard_seed *seeds, size_t count)
+yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_hierarchy *hierarchy,
+                                      const yard_seed *seeds, size_t count, yard_sweeping *sweeping,
+                                      yard_stop stop)
 {
-    solver work = {potentials, nav, .status = YARD_OK};
+    const yard_nav_grid *nav = hierarchy->grid;
+    solver work = {potentials, nav, hierarchy, sweeping, stop, .status = YARD_OK};
     bool is_even = yard_nav_is_even(nav);
     if (!is_even && count * near_area(nav) >= TIDES_PER_DIJKSTRA * yard_nav_tile_count(nav))
-        return YARD_ERR_TOO_LARGE;
+        return YARD_GAVE_UP;
     int32_t even_tiles = count <= FEW_SEEDS ? EVEN_NEAR_TILES : 0;
     for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
         int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, seeds[i].cell);
-        work.status = yard_stop_asked(searcher->stop)
-                          ? YARD_STOPPED
-                          : solve_around_seed(&work, searcher, seeds[i], tiles);
+        work.status =
+            yard_stop_asked(stop) ? YARD_STOPPED : solve_around_seed(&work, seeds[i], tiles);
     }
     free_rise(potentials->rise);
     potentials->rise = NULL;
@@ -333,23 +339,23 @@ yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_na
 }
 
 yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
-                                           const yard_nav_data *nav, yard_cell tile)
+                                           const yard_hierarchy *hierarchy, yard_cell tile)
 {
-    size_t number = yard_nav_tile_number(nav, tile);
+    size_t number = yard_nav_tile_number(hierarchy->grid, tile);
     yard_potentials_tile record = potentials->tiles[number];
     return (yard_tile_potentials){
-        nav->leaves[number], potentials->distances + record.first_portal - 1,
+        hierarchy->leaves[number], potentials->distances + record.first_portal - 1,
         record.near ? potentials->near_labels.items[record.near - 1].labels : NULL};
 }
 
-uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_nav_data *nav,
+uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hierarchy *hierarchy,
                                yard_cell cell)
 {
     uint32_t best = YARD_LABEL_FAR;
     yard_holder holders[4];
     int holder_count = yard_holders_of(cell, holders);
     for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
-        yard_tile_potentials slope = yard_potentials_slope(potentials, nav, holder->tile);
+        yard_tile_potentials slope = yard_potentials_slope(potentials, hierarchy, holder->tile);
         if (slope.near_labels && slope.near_labels[holder->cell_index] < best)
             best = slope.near_labels[holder->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {

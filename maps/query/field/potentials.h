@@ -2,8 +2,8 @@
  * labels for the tiles around the goals, where a detour through a portal would show most.
  * Any cell's label is the least that its tiles' portals, and those exact labels, offer it. */
 #pragma once
+#include "maps/hierarchy/hierarchy.h"
 #include "maps/query/field/goals.h"
-#include "maps/query/searcher.h"
 
 typedef struct {
     uint32_t first_portal; /* in `distances`, from 1; 0 until they are found */
@@ -24,11 +24,12 @@ typedef struct {
     yard_tile_list near_tiles;
 } yard_potentials;
 
-/* YARD_ERR_TOO_LARGE if an exact field would be no slower, or if a distance does not fit a label.
- * Clear it either way. */
+/* YARD_GAVE_UP if an exact field would be no slower, or if a distance does not fit a label.
+ * Clear it either way. `sweeping` is scratch. */
 YARD_MUST_USE yard_status yard_potentials_solve(yard_potentials *potentials,
-                                                const yard_nav_data *nav, yard_searcher *searcher,
-                                                const yard_cell_set *goals);
+                                                const yard_hierarchy *hierarchy,
+                                                const yard_cell_set *goals, yard_sweeping *sweeping,
+                                                yard_stop stop);
 void yard_potentials_clear(yard_potentials *potentials);
 
 /* A cell that is known to be this far from the goals. */
@@ -40,18 +41,20 @@ typedef struct {
 /* Solves it again with these beside the goals, and answers as above. No tile is extended to after.
  */
 YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
-                                                    const yard_nav_data *nav,
-                                                    yard_searcher *searcher, const yard_seed *seeds,
-                                                    size_t count);
+                                                    const yard_hierarchy *hierarchy,
+                                                    const yard_seed *seeds, size_t count,
+                                                    yard_sweeping *sweeping, yard_stop stop);
 
-size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_nav_data *nav);
+size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy);
 
 /* Finds the distances of these tiles' portals, and of no others. One thread at a time may call it,
  * while any number read the tiles that are done. The list is overwritten. */
 YARD_MUST_USE yard_status yard_potentials_extend(yard_potentials *potentials,
-                                                 const yard_nav_data *nav, yard_tile_span tiles);
+                                                 const yard_hierarchy *hierarchy,
+                                                 yard_tile_span tiles);
 YARD_MUST_USE yard_status yard_potentials_extend_over(yard_potentials *potentials,
-                                                      const yard_nav_data *nav, yard_block block);
+                                                      const yard_hierarchy *hierarchy,
+                                                      yard_block block);
 
 /* One tile's share of it. */
 typedef struct {
@@ -62,7 +65,7 @@ typedef struct {
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
 yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
-                                           const yard_nav_data *nav, yard_cell tile);
+                                           const yard_hierarchy *hierarchy, yard_cell tile);
 
-uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_nav_data *nav,
+uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hierarchy *hierarchy,
                                yard_cell cell);

@@ -2,23 +2,24 @@
 #include <stdlib.h>
 
 #include "maps/base/order.h"
+#include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
 #include "maps/query/field/values.h"
 
 /* Threads that race for a slot have the same flow tile and base, so it does not matter which wins.
  */
-static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block run)
+static bool fill_slots(yard_field *field, const yard_nav_data *data, yard_block run)
 {
     yard_flow_tile_slot *slots[YARD_FLOW_TILE_BATCH];
     yard_tile_potentials slopes[YARD_FLOW_TILE_BATCH] = {0};
     size_t count = 0;
     for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
-        slots[count] = &field->slots[yard_nav_tile_number(nav, tile)];
+        slots[count] = &field->slots[yard_nav_tile_number(data->grid, tile)];
         if (!slots[count]->flow_tile)
-            slopes[count++] = yard_potentials_slope(&field->potentials, nav, tile);
+            slopes[count++] = yard_potentials_slope(&field->potentials, data->hierarchy, tile);
     }
     yard_placed_flow_tile placed[YARD_FLOW_TILE_BATCH];
-    size_t made = yard_flow_tiles_derive(&field->cache->lru.interner, nav->kernels, slopes, count,
+    size_t made = yard_flow_tiles_derive(&field->cache->lru.interner, data->kernels, slopes, count,
                                          field->format, placed);
     field->cache->tiles_made += made;
     field->cache->tiles_reused += count - made;
@@ -33,7 +34,7 @@ static bool fill_slots(yard_field *field, const yard_nav_data *nav, yard_block r
     return ok;
 }
 
-static void print_run(const yard_field *field, const yard_nav_data *nav, yard_block filled,
+static void print_run(const yard_field *field, const yard_nav_data *data, yard_block filled,
                       yard_block run, yard_rect region, uint8_t *cells)
 {
     yard_placed_flow_tile rows[2][1 + YARD_FLOW_TILE_BATCH] = {0};
@@ -42,15 +43,15 @@ static void print_run(const yard_field *field, const yard_nav_data *nav, yard_bl
             yard_cell tile = {run.x - 1 + i, run.y - up};
             if (!yard_rect_holds(filled, tile))
                 continue;
-            const yard_flow_tile_slot *slot = &field->slots[yard_nav_tile_number(nav, tile)];
+            const yard_flow_tile_slot *slot = &field->slots[yard_nav_tile_number(data->grid, tile)];
             rows[up][i].flow_tile = slot->flow_tile;
             rows[up][i].base = slot->base;
         }
     }
-    yard_flow_tiles_print(nav->kernels, rows[0], rows[1], run, field->format, region, cells);
+    yard_flow_tiles_print(data->kernels, rows[0], rows[1], run, field->format, region, cells);
 }
 
-static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *nav, yard_rect region,
+static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data, yard_rect region,
                                    uint8_t *cells)
 {
     /* A region that begins on a border needs the tiles on its other side too. */
@@ -60,30 +61,31 @@ static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *nav, 
         yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
     yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
     pthread_mutex_lock(&field->extending);
-    yard_status status = yard_potentials_extend_over(&field->potentials, nav, needed);
+    yard_status status = yard_potentials_extend_over(&field->potentials, data->hierarchy, needed);
     pthread_mutex_unlock(&field->extending);
     if (status != YARD_OK)
         return status;
     for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
         for (run.x = first.x; run.x <= last.x; run.x += run.width) {
             run.width = yard_min(YARD_FLOW_TILE_BATCH, last.x - run.x + 1);
-            if (!fill_slots(field, nav, run))
+            if (!fill_slots(field, data, run))
                 return YARD_ERR_NOMEM;
-            print_run(field, nav, needed, run, region, cells);
+            print_run(field, data, needed, run, region, cells);
         }
     }
     return YARD_OK;
 }
 
-static const uint8_t *dense_cell(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
+static const uint8_t *dense_cell(const yard_field *field, const yard_nav_grid *nav, yard_cell cell)
 {
     size_t index = (size_t)cell.y * (size_t)nav->bounds.width + (size_t)cell.x;
     return field->cells + index * yard_field_cell_bytes(field->format);
 }
 
-bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_t index,
+bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size_t index,
                         yard_field_link *link)
 {
+    const yard_nav_grid *nav = data->grid;
     if (index >= field->link_edges.count)
         return false;
     const yard_link_edge *link_edge = &nav->link_edges.items[field->link_edges.items[index]];
@@ -93,7 +95,7 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *nav, size_
 }
 
 /* Turns labels that were solved at the mean of each step's cells into what is paid on entry. */
-static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+static void charge_entry(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
                          uint8_t *cells)
 {
     for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
@@ -107,7 +109,7 @@ static void charge_entry(const yard_field *field, const yard_nav_data *nav, yard
     }
 }
 
-static void label_links(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+static void label_links(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
                         uint8_t *cells)
 {
     const yard_link_edges *link_edges = &nav->link_edges;
@@ -124,7 +126,7 @@ static void label_links(const yard_field *field, const yard_nav_data *nav, yard_
     }
 }
 
-static void finish_cells(const yard_field *field, const yard_nav_data *nav, yard_rect region,
+static void finish_cells(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
                          uint8_t *cells)
 {
     if (field->goals.groups.count > 0)
@@ -133,12 +135,13 @@ static void finish_cells(const yard_field *field, const yard_nav_data *nav, yard
         label_links(field, nav, region, cells);
 }
 
-yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_rect region,
+yard_status yard_field_read(yard_field *field, const yard_nav_data *data, yard_rect region,
                             uint8_t *cells)
 {
+    const yard_nav_grid *nav = data->grid;
     region.x -= nav->bounds.x;
     region.y -= nav->bounds.y;
-    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, nav, region, cells);
+    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, data, region, cells);
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
     for (int32_t y = 0; field->cells && y < region.height; y++)
         memcpy(cells + (size_t)y * row_bytes,
@@ -148,8 +151,9 @@ yard_status yard_field_read(yard_field *field, const yard_nav_data *nav, yard_re
     return status;
 }
 
-static double value_at(const yard_field *field, const yard_nav_data *nav, yard_cell cell)
+static double value_at(const yard_field *field, const yard_nav_data *data, yard_cell cell)
 {
+    const yard_nav_grid *nav = data->grid;
     bool is_cost = field->format == YARD_FIELD_COST;
     if (!yard_rect_holds(nav->bounds, cell))
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
@@ -158,32 +162,33 @@ static double value_at(const yard_field *field, const yard_nav_data *nav, yard_c
     if (field->cells)
         memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
     else if (is_cost)
-        yard_store_cost(value,
-                        yard_cost_of_label(yard_potentials_label(&field->potentials, nav, cell),
-                                           YARD_STRAIGHT_UNITS));
+        yard_store_cost(value, yard_cost_of_label(
+                                   yard_potentials_label(&field->potentials, data->hierarchy, cell),
+                                   YARD_STRAIGHT_UNITS));
     else
-        value[0] = yard_direction_of_label(yard_potentials_label(&field->potentials, nav, cell));
+        value[0] = yard_direction_of_label(
+            yard_potentials_label(&field->potentials, data->hierarchy, cell));
     finish_cells(field, nav, yard_rect_of(cell), value);
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
 
-yard_status yard_field_sample(yard_field *field, const yard_nav_data *nav, const yard_cell *cells,
+yard_status yard_field_sample(yard_field *field, const yard_nav_data *data, const yard_cell *cells,
                               size_t count, double *values)
 {
     yard_tile_list tiles = {0};
     bool ok = true;
     for (size_t i = 0; ok && !field->cells && i < count; i++)
-        ok = !yard_rect_holds(nav->bounds, cells[i]) ||
-             yard_list_holders(&tiles, yard_nav_local(nav, cells[i]));
+        ok = !yard_rect_holds(data->grid->bounds, cells[i]) ||
+             yard_list_holders(&tiles, yard_nav_local(data->grid, cells[i]));
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
     if (ok && tiles.count > 0) {
         pthread_mutex_lock(&field->extending);
-        status = yard_potentials_extend(&field->potentials, nav,
+        status = yard_potentials_extend(&field->potentials, data->hierarchy,
                                         (yard_tile_span){tiles.items, tiles.count});
         pthread_mutex_unlock(&field->extending);
     }
     free(tiles.items);
     for (size_t i = 0; status == YARD_OK && i < count; i++)
-        values[i] = value_at(field, nav, cells[i]);
+        values[i] = value_at(field, data, cells[i]);
     return status;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     yard_cell_set *goals;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_cell *wanted;
     size_t wanted_count;
     yard_index components;
@@ -59,7 +59,7 @@ static bool note_goal(void *context, yard_cell goal)
 /* Returns how near any cell of the tile can be. */
 static int32_t find_close_by(row_computation *work, yard_rect cells)
 {
-    yard_grid grid = work->nav->grid;
+    yard_grid grid = work->nav->layout;
     int32_t enough = INT32_MAX;
     for (const yard_cell *at = work->wanted; at < work->wanted + work->wanted_count; at++)
         enough = yard_min(enough, (int32_t)yard_gap_across_box(grid, *at, cells));
@@ -78,7 +78,7 @@ static int32_t distance_from(const row_computation *work, yard_cell cell)
 {
     int32_t min = INT32_MAX;
     for (const yard_cell *at = work->close_by; at < work->close_by + work->close_count; at++)
-        min = yard_min(min, (int32_t)yard_gap(work->nav->grid, *at, cell));
+        min = yard_min(min, (int32_t)yard_gap(work->nav->layout, *at, cell));
     return min;
 }
 
@@ -149,7 +149,7 @@ static bool follow_links(row_computation *work)
     return ok;
 }
 
-yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_nav_data *nav,
+yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_nav_grid *nav,
                                     const yard_cell *wanted, size_t wanted_count, yard_stop stop)
 {
     row_computation work = {goals, nav, wanted, wanted_count,

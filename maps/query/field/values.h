@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "maps/kernels/tile_sweep.h"
-#include "maps/query/field/field.h"
+#include "maps/query/field/types.h"
 
 static inline void yard_store_cost(uint8_t *cell, float cost)
 {

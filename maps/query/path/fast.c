@@ -2,7 +2,6 @@
 
 #include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/unpack.h"
-#include "maps/query/path/exact.h"
 #include "maps/search/straighten.h"
 
 /* A detour through a portal is a large part of a short path, so short paths are searched. */
@@ -14,7 +13,7 @@ enum {
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */
 };
 
-bool yard_fast_is_far(const yard_nav_data *nav, yard_cell from, yard_cell to, uint32_t distance)
+bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
 {
     return distance != YARD_FAR &&
            distance >
@@ -22,7 +21,7 @@ bool yard_fast_is_far(const yard_nav_data *nav, yard_cell from, yard_cell to, ui
            !yard_cell_equal(yard_tile_of(from), yard_tile_of(to));
 }
 
-static bool share_a_local_component(const yard_nav_data *nav, yard_cell a, yard_cell b)
+static bool share_a_local_component(const yard_nav_grid *nav, yard_cell a, yard_cell b)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(a));
     return yard_cell_equal(yard_tile_of(a), yard_tile_of(b)) &&
@@ -30,51 +29,61 @@ static bool share_a_local_component(const yard_nav_data *nav, yard_cell a, yard_
                nav_tile->local_component[yard_cell_index_of(b)];
 }
 
-static void follow_sweeping(yard_searcher *searcher, yard_cell from, yard_cell to)
+static void follow_sweeping(yard_plan *plan, yard_cell from, yard_cell to, yard_run_path *run_path)
 {
-    yard_run_path_clear(&searcher->spare);
+    yard_run_path_clear(&plan->spare);
     while (!yard_cell_equal(to, from)) {
-        unsigned direction = yard_label_direction(yard_sweeping_label(&searcher->sweeping, to));
-        yard_run_path_add(&searcher->spare, direction, 1);
+        unsigned direction = yard_label_direction(yard_sweeping_label(&plan->sweeping, to));
+        yard_run_path_add(&plan->spare, direction, 1);
         to = yard_cell_moved(to, direction, 1);
     }
-    yard_run_path_add_reversed(&searcher->run_path, &searcher->spare);
+    yard_run_path_add_reversed(run_path, &plan->spare);
 }
 
-static yard_status add_walk(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
-                            yard_cell to)
+typedef struct {
+    yard_plan *plan;
+    yard_exact_search *exact;
+    const yard_hierarchy *hierarchy;
+    yard_exact_input input;
+    yard_stop stop;
+    yard_run_path *run_path;
+} walker;
+
+static yard_status add_walk(const walker *work, yard_cell from, yard_cell to)
 {
-    yard_plan *plan = &searcher->plan;
+    const yard_nav_grid *nav = work->input.grid;
+    yard_plan *plan = work->plan;
     if (!plan->is_direct && yard_nav_is_even(nav) && share_a_local_component(nav, from, to))
-        return yard_exact_add_walk(nav, searcher, from, to);
-    if (!plan->is_direct && !yard_plan_meet(plan, nav, &searcher->sweeping, from, to))
+        return yard_exact_add_walk(work->exact, &work->input, from, to, work->stop, work->run_path);
+    if (!plan->is_direct && !yard_plan_meet(plan, work->hierarchy, from, to))
         return YARD_ERR_NOMEM;
     if (plan->follows_sweeping) {
-        follow_sweeping(searcher, from, to);
+        follow_sweeping(plan, from, to, work->run_path);
         return YARD_OK;
     }
-    yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, &searcher->run_path,
-                &searcher->spare);
+    yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, work->run_path,
+                &plan->spare);
     return YARD_OK;
 }
 
-static yard_status walk_plan(const yard_nav_data *nav, yard_searcher *searcher, yard_cell at)
+static yard_status walk_plan(const walker *work, yard_cell at)
 {
-    const yard_plan *plan = &searcher->plan;
-    yard_run_path_clear(&searcher->run_path);
+    const yard_plan *plan = work->plan;
+    yard_run_path_clear(work->run_path);
     for (size_t i = plan->link_edges.count; i-- > 0;) {
-        const yard_link_edge *link_edge = &nav->link_edges.items[plan->link_edges.items[i]];
-        yard_status status = add_walk(nav, searcher, at, link_edge->from);
+        const yard_link_edge *link_edge =
+            &work->input.grid->link_edges.items[plan->link_edges.items[i]];
+        yard_status status = add_walk(work, at, link_edge->from);
         if (status != YARD_OK)
             return status;
-        yard_run_path_add(&searcher->run_path, YARD_LINK_EDGE, (int32_t)plan->link_edges.items[i]);
+        yard_run_path_add(work->run_path, YARD_LINK_EDGE, (int32_t)plan->link_edges.items[i]);
         at = link_edge->to;
     }
-    return add_walk(nav, searcher, at, plan->end);
+    return add_walk(work, at, plan->end);
 }
 
 /* Straightening can take a path through one goal on its way to another. */
-static void end_at_first_goal(const yard_nav_data *nav, const yard_cell_set *goals, yard_cell at,
+static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell at,
                               yard_run_path *run_path)
 {
     for (size_t i = 0; i < run_path->runs.count; i++) {
@@ -84,7 +93,7 @@ static void end_at_first_goal(const yard_nav_data *nav, const yard_cell_set *goa
             yard_rect_overlap(goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
         for (int32_t steps = 0; is_near && steps < yard_run_steps(*run); steps++) {
             if (yard_cell_set_holds(
-                    goals, steps ? yard_grid_moved(nav->grid, at, run->direction, steps) : at)) {
+                    goals, steps ? yard_grid_moved(nav->layout, at, run->direction, steps) : at)) {
                 run->length = steps;
                 run_path->runs.count = i + (steps > 0);
                 return;
@@ -94,7 +103,7 @@ static void end_at_first_goal(const yard_nav_data *nav, const yard_cell_set *goa
     }
 }
 
-static bool is_short(const yard_nav_data *nav, yard_cell from, const yard_run_path *run_path)
+static bool is_short(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path)
 {
     int64_t steps = 0;
     yard_cell end = from;
@@ -106,29 +115,36 @@ static bool is_short(const yard_nav_data *nav, yard_cell from, const yard_run_pa
            share_a_local_component(nav, from, end);
 }
 
-yard_status yard_fast_run_path(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from)
+yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const yard_nav_data *data,
+                               const yard_search_request *request, yard_run_path *run_path)
 {
+    const yard_nav_grid *nav = data->grid;
+    const walker work = {plan,          exact,   data->hierarchy, yard_bundle_for_exact(data),
+                         request->stop, run_path};
+    yard_cell from = request->from;
+    yard_search_request search = {from, request->goals, true, INT64_MAX, SIZE_MAX, request->stop};
     /* The cells are shut inside one tile, or their distance is too great for the tables. */
-    if (searcher->plan.distance == YARD_FAR)
-        return yard_exact_run_path(nav, searcher, from, INT64_MAX, SIZE_MAX);
+    if (plan->distance == YARD_FAR)
+        return yard_exact_find(exact, &work.input, &search, run_path);
 
-    yard_run_path *run_path = &searcher->run_path;
-    yard_status status = walk_plan(nav, searcher, from);
+    yard_status status = walk_plan(&work, from);
     if (status != YARD_OK)
         return status;
-    yard_straighten_unpacked(nav, from, run_path, &searcher->spare);
+    yard_straighten_unpacked(nav, from, run_path, &plan->spare);
     if (run_path->out_of_memory)
         return YARD_ERR_NOMEM;
-    if (!yard_cell_set_has_one(&searcher->goals))
-        end_at_first_goal(nav, &searcher->goals, from, run_path);
+    if (!yard_cell_set_has_one(request->goals))
+        end_at_first_goal(nav, request->goals, from, run_path);
 
     /* On uneven ground the plan has searched the short walks already. */
     if (!yard_nav_is_even(nav) || !is_short(nav, from, run_path))
         return YARD_OK;
     int64_t fixed_cost = yard_run_path_add_up(nav, from, run_path).fixed_cost;
-    int64_t floor = nav->link_graph ? 0 : yard_fixed_cost_floor(nav, from, searcher->goals.box);
+    int64_t floor = data->link_graph ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box);
     if (fixed_cost - floor <= floor / CLOSE_ENOUGH)
         return YARD_OK;
-    status = yard_exact_run_path(nav, searcher, from, fixed_cost, SHORT_PATH_EXPANSIONS);
-    return status == YARD_ERR_TOO_LARGE ? YARD_OK : status;
+    search.budget = fixed_cost;
+    search.max_expansions = SHORT_PATH_EXPANSIONS;
+    status = yard_exact_find(exact, &work.input, &search, run_path);
+    return status == YARD_GAVE_UP ? YARD_OK : status;
 }

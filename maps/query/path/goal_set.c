@@ -5,7 +5,7 @@
 #include "maps/world/disc.h"
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     yard_cell_set *goals;
     yard_cell from;
     uint64_t component;
@@ -18,7 +18,7 @@ typedef struct {
 
 static bool add_if_reached(aimer *work, yard_cell cell)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     const yard_nav_tile *const *tile =
         &nav->nav_tiles[yard_nav_tile_number(nav, yard_tile_of(cell))];
     uint16_t local_component = (*tile)->local_component[yard_cell_index_of(cell)];
@@ -43,13 +43,13 @@ static bool add_cells(void *context, yard_rect cells)
     return true;
 }
 
-static yard_disc disc_of(const yard_nav_data *nav, const yard_path_query *query, yard_cell centre)
+static yard_disc disc_of(const yard_nav_grid *nav, const yard_path_query *query, yard_cell centre)
 {
     if (query->aim == YARD_GOAL_AWAY)
-        return yard_disc_nearer_than(nav->grid, centre, query->distance);
+        return yard_disc_nearer_than(nav->layout, centre, query->distance);
     return query->aim == YARD_GOAL_WITHIN
-               ? yard_disc_within(nav->grid, centre, query->distance, yard_nav_unit_size(nav))
-               : yard_disc_within(nav->grid, centre, 0, 1);
+               ? yard_disc_within(nav->layout, centre, query->distance, yard_nav_unit_size(nav))
+               : yard_disc_within(nav->layout, centre, 0, 1);
 }
 
 static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
@@ -70,23 +70,24 @@ static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre
                           yard_nav_cells(work->nav), add_cells, work);
 }
 
-static yard_status aim_nearest(const aimer *work, yard_searcher *searcher,
+static yard_status aim_nearest(const aimer *work, yard_path_goals *goals,
                                const yard_path_query *query)
 {
-    yard_nearest_cells *found = &searcher->nearest;
-    const yard_nearest_query nearest = {searcher->centres.items, searcher->centres.count,
-                                        work->component, query->aim == YARD_GOAL_AWAY};
+    yard_nearest_cells *found = &goals->nearest;
+    const yard_nearest_query nearest = {goals->centres.items, goals->centres.count, work->component,
+                                        query->aim == YARD_GOAL_AWAY};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
+    goals->gap = found->gap;
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher,
-                               const yard_path_query *query, yard_cell from, bool *is_partial)
+yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
+                               const yard_path_query *query, yard_cell from)
 {
     aimer work = {.nav = nav,
-                  .goals = &searcher->goals,
+                  .goals = &goals->cells,
                   .from = from,
                   .component = yard_nav_component(nav, from)};
     if (!yard_cell_set_begin(work.goals, nav))
@@ -95,29 +96,29 @@ yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher
         query->aim == YARD_GOAL_AWAY ||
         (query->aim == YARD_GOAL_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
     bool has_usable_goal = false;
-    searcher->centres.count = 0;
+    goals->centres.count = 0;
     for (size_t i = 0; i < yard_path_goal_count(query); i++) {
         if (!yard_rect_holds(nav->bounds, yard_path_goal(query, i)))
             continue;
         yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
         has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
-        if (!YARD_PUSH(searcher->centres, centre) || !add_goal(&work, query, centre))
+        if (!YARD_PUSH(goals->centres, centre) || !add_goal(&work, query, centre))
             return YARD_ERR_NOMEM;
         if (work.looked_at > YARD_MAX_RIM_CELLS)
             return YARD_ERR_TOO_LARGE;
     }
-    *is_partial = work.goals->groups.count == 0;
-    if (!*is_partial)
+    goals->is_partial = work.goals->groups.count == 0;
+    if (!goals->is_partial)
         return YARD_OK;
     if (query->partial)
-        return aim_nearest(&work, searcher, query);
+        return aim_nearest(&work, goals, query);
     if (has_usable_goal)
         return YARD_UNREACHABLE;
-    return searcher->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS
-                                                                 : YARD_GOAL_BLOCKED;
+    return goals->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS
+                                                              : YARD_GOAL_BLOCKED;
 }
 
-size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end)
+size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end)
 {
     size_t best = 0;
     int64_t min = INT64_MAX;
@@ -128,8 +129,8 @@ size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yar
         yard_disc disc = disc_of(nav, query, centre);
         if (yard_disc_holds(&disc, end))
             return i;
-        if (yard_gap(nav->grid, end, centre) < min) {
-            min = yard_gap(nav->grid, end, centre);
+        if (yard_gap(nav->layout, end, centre) < min) {
+            min = yard_gap(nav->layout, end, centre);
             best = i;
         }
     }

@@ -1,12 +1,12 @@
 /* Turns what a path query asks for into the cells where its path may end. */
 #pragma once
-#include "maps/query/searcher.h"
+#include "maps/query/path/types.h"
+#include "maps/query/path_scratch.h"
 
-/* Sets searcher->goals to cells that can be reached from `from`, a free cell, among which is the
+/* Sets `goals` to cells that can be reached from `from`, a free cell, among which is the
  * cheapest place to end. Answers as yard_path_find does. */
-YARD_MUST_USE yard_status yard_goal_set_find(const yard_nav_data *nav, yard_searcher *searcher,
-                                             const yard_path_query *query, yard_cell from,
-                                             bool *is_partial);
+YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
+                                             const yard_path_query *query, yard_cell from);
 
 /* The index of the query's goal that a path to one of those cells is for. */
-size_t yard_goal_met(const yard_nav_data *nav, const yard_path_query *query, yard_cell end);
+size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "maps/query/path/fast.h"
+#include "maps/query/path/path.h"
+#include "maps/query/searcher.h"
 
 /* From this many targets on, one bucket Dijkstra of the world is quicker than a search for each. */
 enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
@@ -15,7 +17,7 @@ typedef struct {
 } target;
 
 struct yard_targets {
-    const yard_nav_data *nav;
+    const yard_nav_data *data;
     yard_mode mode;
     bool are_sources;
     uint32_t *from_exits; /* for each target, a row with the walk to it from each link edge */
@@ -23,52 +25,54 @@ struct yard_targets {
     target items[];
 };
 
-static bool locate(const yard_nav_data *nav, yard_mode mode, yard_cell absolute,
+static bool locate(const yard_nav_data *data, yard_mode mode, yard_cell absolute,
                    yard_link_node *link_node)
 {
+    const yard_nav_grid *nav = data->grid;
     link_node->component = 0;
     if (!yard_rect_holds(nav->bounds, absolute))
         return true;
     link_node->cell = yard_nav_local(nav, absolute);
     link_node->component = yard_nav_component(nav, link_node->cell);
     return !link_node->component || mode != YARD_MODE_FAST ||
-           yard_link_node_set(link_node, nav, link_node->cell);
+           yard_link_node_set(link_node, data->hierarchy, link_node->cell);
 }
 
-static yard_status measure_from_exits(yard_targets *targets, yard_searcher *searcher)
+static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *sweeping,
+                                      yard_stop stop)
 {
-    const yard_link_graph *link_graph = targets->nav->link_graph;
+    const yard_link_graph *link_graph = targets->data->link_graph;
     targets->from_exits = calloc(targets->count * link_graph->stride + 1, sizeof(uint32_t));
     for (uint32_t link_edge = 0; targets->from_exits && link_edge < link_graph->count;
          link_edge++) {
-        yard_distance_query distance_query = {.nav = targets->nav,
-                                              .sweeping = &searcher->sweeping,
+        yard_distance_query distance_query = {.hierarchy = targets->data->hierarchy,
+                                              .sweeping = sweeping,
                                               .from = link_graph->exits[link_edge]};
         for (size_t i = 0; i < targets->count; i++)
             targets->from_exits[i * link_graph->stride + link_edge] =
                 yard_distance_query_to(&distance_query, &targets->items[i].link_node);
-        if (distance_query.out_of_memory || yard_stop_asked(searcher->stop))
+        if (distance_query.out_of_memory || yard_stop_asked(stop))
             return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
     }
     return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_targets_create(const yard_nav_data *nav, yard_searcher *searcher, yard_mode mode,
+yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *searcher, yard_mode mode,
                                 bool are_sources, const yard_cell *cells, size_t count,
                                 yard_targets **out)
 {
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
     if (!targets)
         return YARD_ERR_NOMEM;
-    *targets = (yard_targets){nav, mode, are_sources, NULL, count};
+    *targets = (yard_targets){data, mode, are_sources, NULL, count};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         targets->items[i].absolute = cells[i];
         status =
-            locate(nav, mode, cells[i], &targets->items[i].link_node) ? YARD_OK : YARD_ERR_NOMEM;
+            locate(data, mode, cells[i], &targets->items[i].link_node) ? YARD_OK : YARD_ERR_NOMEM;
     }
-    if (status == YARD_OK && mode == YARD_MODE_FAST && nav->link_graph)
-        status = measure_from_exits(targets, searcher);
+    if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph)
+        status = measure_from_exits(targets, &searcher->matrix.sweeping, searcher->stop);
     if (status != YARD_OK) {
         yard_targets_destroy(targets);
         *out = NULL;
@@ -87,59 +91,59 @@ void yard_targets_destroy(yard_targets *targets)
 }
 
 /* Leaves the costs of near targets, and of those that the tables know no way to, infinite. */
-static yard_status measure_by_tables(const yard_targets *targets, yard_searcher *searcher,
-                                     double *costs)
+static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_scratch *scratch,
+                                     const yard_link_node *from, yard_stop stop, double *costs)
 {
-    const yard_nav_data *nav = targets->nav;
-    const yard_link_node *from = &searcher->plan.start;
-    yard_link_search *link_search = &searcher->plan.link_search;
-    if (nav->link_graph) {
-        if (!yard_link_search_begin(
-                link_search,
-                &(yard_distance_query){.nav = nav, .sweeping = &searcher->sweeping, .from = from}))
+    const yard_nav_data *data = targets->data;
+    const yard_nav_grid *nav = data->grid;
+    yard_link_search *link_search = &scratch->link_search;
+    if (data->link_graph) {
+        if (!yard_link_search_begin(link_search, data->link_graph,
+                                    &(yard_distance_query){.hierarchy = data->hierarchy,
+                                                           .sweeping = &scratch->sweeping,
+                                                           .from = from}))
             return YARD_ERR_NOMEM;
-        while (yard_link_search_next(link_search, nav, &searcher->sweeping, YARD_FAR) !=
+        while (yard_link_search_next(link_search, &scratch->sweeping, YARD_FAR) !=
                YARD_NO_LINK_EDGE)
-            if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(searcher->stop))
+            if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(stop))
                 return YARD_STOPPED;
         if (link_search->out_of_memory)
             return YARD_ERR_NOMEM;
     }
     yard_distance_query distance_query = {
-        .nav = nav, .sweeping = &searcher->sweeping, .from = from};
+        .hierarchy = data->hierarchy, .sweeping = &scratch->sweeping, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
         const yard_link_node *to = &targets->items[i].link_node;
         uint32_t distance = YARD_FAR;
         if (to->component == from->component) {
-            distance = yard_upward_meet_whole(&from->upward, &to->upward, nav->kernels).distance;
+            distance = yard_upward_meet_whole(&from->upward, &to->upward, data->kernels).distance;
             distance = yard_walk_charged(
                 nav, yard_distance_query_refine(&distance_query, to->cell, distance), from->cell,
                 to->cell);
         }
-        if (nav->link_graph)
+        if (data->link_graph)
             distance = yard_lesser(
-                distance, nav->kernels->min_sum(link_search->to_exit,
-                                                targets->from_exits + i * nav->link_graph->stride,
-                                                nav->link_graph->count));
+                distance, data->kernels->min_sum(link_search->to_exit,
+                                                 targets->from_exits + i * data->link_graph->stride,
+                                                 data->link_graph->count));
         if (yard_fast_is_far(nav, from->cell, to->cell, distance))
             costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
     }
     return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
 
-static yard_status measure_by_dijkstra(const yard_targets *targets, yard_searcher *searcher,
-                                       yard_cell from, double *costs)
+static yard_status measure_by_dijkstra(const yard_targets *targets, yard_dijkstra *dijkstra,
+                                       yard_cell from, yard_stop stop, double *costs)
 {
-    yard_dijkstra *dijkstra = &searcher->dijkstra;
     yard_status status = YARD_ERR_NOMEM;
-    if (yard_dijkstra_begin(dijkstra, targets->nav, targets->are_sources) &&
+    if (yard_dijkstra_begin(dijkstra, targets->data->grid, targets->are_sources) &&
         yard_dijkstra_add_source(dijkstra, from))
-        status = yard_dijkstra_run(dijkstra, searcher->stop);
+        status = yard_dijkstra_run(dijkstra, stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
         if (targets->items[i].link_node.component)
             costs[i] =
                 yard_dijkstra_cost(yard_dijkstra_label(dijkstra, targets->items[i].link_node.cell));
-    yard_searcher_trim(searcher);
+    yard_dijkstra_trim(dijkstra);
     return status;
 }
 
@@ -155,7 +159,7 @@ static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *
                                  .mode = targets->mode,
                                  .output = YARD_OUTPUT_COST};
         yard_path path;
-        yard_status status = yard_path_find(targets->nav, searcher, &query, &path);
+        yard_status status = yard_path_find(targets->data, searcher, &query, &path);
         if (status == YARD_OK)
             costs[i] = path.cost;
         else if (status >= YARD_STOPPED)
@@ -169,17 +173,20 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
-    yard_link_node *start = &searcher->plan.start;
-    if (!locate(targets->nav, targets->mode, from, start))
+    yard_link_node *start = &searcher->matrix.start;
+    if (!locate(targets->data, targets->mode, from, start))
         return YARD_ERR_NOMEM;
     if (!start->component)
         return YARD_OK;
     /* What a path that keeps its margin truly costs is known only by finding it. */
-    if (yard_nav_has_wall_margin(targets->nav))
+    if (yard_nav_has_wall_margin(targets->data->grid))
         return measure_the_rest(targets, searcher, from, costs);
     if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_DIJKSTRA)
-        return measure_by_dijkstra(targets, searcher, start->cell, costs);
+        return measure_by_dijkstra(targets, &searcher->dijkstra, start->cell, searcher->stop,
+                                   costs);
     yard_status status =
-        targets->mode == YARD_MODE_FAST ? measure_by_tables(targets, searcher, costs) : YARD_OK;
+        targets->mode == YARD_MODE_FAST
+            ? measure_by_tables(targets, &searcher->matrix, start, searcher->stop, costs)
+            : YARD_OK;
     return status == YARD_OK ? measure_the_rest(targets, searcher, from, costs) : status;
 }

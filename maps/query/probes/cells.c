@@ -5,9 +5,10 @@
 
 enum { BLIND_DRAWS = 256 };
 
-yard_status yard_nearest_cell(const yard_nav_data *nav, yard_searcher *searcher, yard_cell at,
+yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher, yard_cell at,
                               const yard_cell *reachable_from, yard_cell *found)
 {
+    const yard_nav_grid *nav = data->grid;
     if (!yard_rect_holds(nav->bounds, at) ||
         (reachable_from && !yard_rect_holds(nav->bounds, *reachable_from)))
         return YARD_OUT_OF_BOUNDS;
@@ -26,7 +27,7 @@ yard_status yard_nearest_cell(const yard_nav_data *nav, yard_searcher *searcher,
 }
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     yard_disc disc;
     uint64_t component, random;
     uint32_t seen;
@@ -36,7 +37,7 @@ typedef struct {
 /* Each cell that qualifies replaces the one drawn so far with a chance of one in those seen. */
 static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
 {
-    const yard_nav_data *nav = draw->nav;
+    const yard_nav_grid *nav = draw->nav;
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
     bool reached[YARD_NAV_TILE_CELLS];
     bool has_any = false;
@@ -57,16 +58,17 @@ static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
     }
 }
 
-yard_status yard_random_cell(const yard_nav_data *nav, yard_cell from, double radius, uint64_t seed,
-                             yard_cell *found)
+yard_status yard_random_cell(const yard_nav_data *data, yard_cell from, double radius,
+                             uint64_t seed, yard_cell *found)
 {
-    yard_status status = yard_nav_reach(nav, from, from);
+    const yard_nav_grid *nav = data->grid;
+    yard_status status = yard_nav_grid_reach(nav, from, from);
     if (status != YARD_OK)
         return status;
     from = yard_nav_local(nav, from);
     /* Units that share a seed do not all go the same way. */
     lottery draw = {nav,
-                    yard_disc_within(nav->grid, from, radius, 1),
+                    yard_disc_within(nav->layout, from, radius, 1),
                     yard_nav_component(nav, from),
                     yard_hash_extend((yard_hash){seed, 0}, &from, sizeof from).low,
                     0,

@@ -1,11 +1,12 @@
+#include "maps/cache/bundle.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/probes/probes.h"
 
 /* These give a fixed-point cost, or INT64_MAX for no way. */
 
-static int64_t walk_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t walk_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
-    yard_cell offset = yard_grid_offset(nav->grid, from, to);
+    yard_cell offset = yard_grid_offset(nav->layout, from, to);
     yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
     if (run.length == 0)
         return 0;
@@ -16,7 +17,7 @@ static int64_t walk_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_ce
     return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).fixed_cost;
 }
 
-static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cell to)
+static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
     const yard_link_edges *link_edges = &nav->link_edges;
     int64_t min = walk_fixed_cost(nav, from, to);
@@ -28,12 +29,13 @@ static int64_t leg_fixed_cost(const yard_nav_data *nav, yard_cell from, yard_cel
     return min;
 }
 
-bool yard_path_is_valid(const yard_nav_data *nav, const yard_cell *points, size_t count,
+bool yard_path_is_valid(const yard_nav_data *data, const yard_cell *points, size_t count,
                         size_t *broken_at, double *cost)
 {
+    const yard_nav_grid *nav = data->grid;
     *broken_at = 0;
     *cost = 0;
-    if (count > 0 && yard_nav_reach(nav, points[0], points[0]) != YARD_OK)
+    if (count > 0 && yard_nav_grid_reach(nav, points[0], points[0]) != YARD_OK)
         return false;
     for (; *broken_at + 1 < count; ++*broken_at) {
         const yard_cell *leg = points + *broken_at;

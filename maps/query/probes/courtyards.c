@@ -15,9 +15,10 @@ typedef struct {
 
 typedef struct {
     yard_courtyards *found;
-    const yard_nav_data *nav, *open;
-    /* Its `goals` has the passage so far, and its `points` the cells to go on from. */
-    yard_searcher *searcher;
+    const yard_nav_grid *nav, *open;
+    yard_cell_set passage;  /* so far */
+    yard_cell_list waiting; /* its cells to go on from */
+    yard_stop stop;
     const yard_feature *gate;
     yard_status status;
 } surveyor;
@@ -32,7 +33,7 @@ void yard_courtyards_clear(yard_courtyards *found)
     *found = (yard_courtyards){0};
 }
 
-static yard_hash key_at(const yard_nav_data *nav, yard_cell cell)
+static yard_hash key_at(const yard_nav_grid *nav, yard_cell cell)
 {
     uint64_t circuit = yard_link_edges_circuit(&nav->link_edges, yard_nav_component(nav, cell));
     return yard_hash_of(&circuit, sizeof circuit);
@@ -54,16 +55,16 @@ static const numbered *number_for(yard_index *index, yard_hash key, size_t next)
 
 uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell)
 {
-    if (!yard_rect_holds(found->shut->bounds, cell))
+    if (!yard_rect_holds(found->shut->grid->bounds, cell))
         return YARD_NO_COURTYARD;
-    const numbered *known = yard_index_find(&found->by_component,
-                                            key_at(found->shut, yard_nav_local(found->shut, cell)));
+    const numbered *known = yard_index_find(
+        &found->by_component, key_at(found->shut->grid, yard_nav_local(found->shut->grid, cell)));
     return known ? known->yard : YARD_NO_COURTYARD;
 }
 
 static bool count_tile(yard_courtyards *found, yard_cell tile)
 {
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(found->shut, tile);
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(found->shut->grid, tile);
     uint32_t yard_of[YARD_NAV_TILE_CELLS];
     memset(yard_of, 0xFF, nav_tile->local_component_count * sizeof *yard_of);
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
@@ -72,11 +73,11 @@ static bool count_tile(yard_courtyards *found, yard_cell tile)
         if (local_component >= nav_tile->local_component_count)
             continue;
         if (yard_of[local_component] == YARD_NO_COURTYARD) {
-            const numbered *own =
-                number_for(&found->by_component, key_at(found->shut, cell), found->yards.count);
+            const numbered *own = number_for(&found->by_component, key_at(found->shut->grid, cell),
+                                             found->yards.count);
             if (!own || (own->yard == found->yards.count &&
                          !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_nav_absolute(
-                                                                       found->shut, cell)})))
+                                                                       found->shut->grid, cell)})))
                 return false;
             yard_of[local_component] = own->yard;
         }
@@ -85,7 +86,7 @@ static bool count_tile(yard_courtyards *found, yard_cell tile)
     return true;
 }
 
-static yard_status find_yards(yard_courtyards *found, const yard_nav_data *nav, yard_stop stop)
+static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, yard_stop stop)
 {
     bool ok = true;
     for (yard_cell tile = {0, 0}; ok && tile.y < nav->world.height; tile.y++) {
@@ -106,18 +107,17 @@ static yard_status find_yards(yard_courtyards *found, const yard_nav_data *nav, 
 }
 
 /* A cell that the unit can come to in the passage or from it. */
-static bool arrive(const surveyor *work, yard_cell cell)
+static bool arrive(surveyor *work, yard_cell cell)
 {
     yard_courtyards *found = work->found;
-    yard_searcher *searcher = work->searcher;
-    if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&searcher->goals, cell))
+    if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&work->passage, cell))
         return true;
-    if (!yard_cell_set_add(&searcher->goals, cell))
+    if (!yard_cell_set_add(&work->passage, cell))
         return false;
-    return yard_nav_cost(found->shut, cell)
+    return yard_nav_cost(found->shut->grid, cell)
                ? YARD_PUSH(found->sides,
-                           yard_courtyard_at(found, yard_nav_absolute(found->shut, cell)))
-               : YARD_PUSH(searcher->points, cell);
+                           yard_courtyard_at(found, yard_nav_absolute(found->shut->grid, cell)))
+               : YARD_PUSH(work->waiting, cell);
 }
 
 static bool arrive_in(void *context, yard_rect cells)
@@ -132,11 +132,11 @@ static bool arrive_in(void *context, yard_rect cells)
 static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     surveyor *work = context;
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
         for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
             yard_disc places = yard_disc_within(
-                nav->grid, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
+                nav->layout, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
                 yard_nav_unit_size(nav));
             if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), arrive_in, work))
                 work->status = YARD_ERR_NOMEM;
@@ -144,7 +144,7 @@ static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner
     }
 }
 
-static bool go_on_from(const surveyor *work, yard_cell cell)
+static bool go_on_from(surveyor *work, yard_cell cell)
 {
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (yard_nav_step_edge_cost(work->open, cell, direction) &&
@@ -177,9 +177,9 @@ static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
 
 /* A gate that blocks is open while it is idle. One that lays a cost, a drawbridge, is the reverse.
  */
-static bool is_open(const yard_nav_data *nav, const yard_feature *gate)
+static bool is_open(const yard_nav_grid *nav, const yard_feature *gate)
 {
-    yard_area_state state = yard_area_state_for(gate, &nav->spec);
+    yard_area_state state = yard_area_state_for(gate, &nav->rules);
     return gate->traits.area.cost && !gate->traits.area.blocks ? state == YARD_AREA_ACTS
                                                                : state != YARD_AREA_BLOCKS;
 }
@@ -189,40 +189,41 @@ static bool row_computation_gate(void *context, const yard_feature *area)
     surveyor *work = context;
     if (!area->traits.area.is_gate)
         return true;
-    yard_searcher *searcher = work->searcher;
     yard_gate gate = {area->name, is_open(work->nav, area), work->found->sides.count, 0};
     work->gate = area;
-    searcher->points.count = 0;
-    bool ok = yard_cell_set_begin(&searcher->goals, work->nav);
+    work->waiting.count = 0;
+    bool ok = yard_cell_set_begin(&work->passage, work->nav);
     if (ok)
         yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
                           stand_on_mask, work);
-    while (ok && searcher->points.count > 0)
-        ok = go_on_from(work, searcher->points.items[--searcher->points.count]);
+    while (ok && work->waiting.count > 0)
+        ok = go_on_from(work, work->waiting.items[--work->waiting.count]);
     keep_distinct_sides(work->found, &gate);
     if (!ok || !YARD_PUSH(work->found->gates, gate))
         work->status = YARD_ERR_NOMEM;
-    else if (yard_stop_asked(searcher->stop))
+    else if (yard_stop_asked(work->stop))
         work->status = YARD_STOPPED;
     return work->status == YARD_OK;
 }
 
 yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard_snapshot *snapshot,
-                                 const yard_feature *profile, const yard_nav_data *nav,
+                                 const yard_feature *profile, const yard_nav_data *data,
                                  yard_searcher *searcher)
 {
     yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT, .stop = searcher->stop};
     yard_nav_data *open = NULL;
-    surveyor work = {.found = found, .nav = nav, .searcher = searcher};
+    surveyor work = {.found = found, .nav = data->grid, .stop = searcher->stop};
     work.status = yard_nav_open(cache, snapshot, spec, &found->shut);
     spec.gates = YARD_GATES_OPEN;
     if (work.status == YARD_OK)
         work.status = yard_nav_open(cache, snapshot, spec, &open);
     if (work.status == YARD_OK)
-        work.status = find_yards(found, nav, searcher->stop);
-    work.open = open;
+        work.status = find_yards(found, data->grid, searcher->stop);
+    work.open = open ? open->grid : NULL;
     if (work.status == YARD_OK)
         yard_snapshot_each(snapshot, YARD_AREA, row_computation_gate, &work);
     yard_nav_close(open);
+    yard_cell_set_clear(&work.passage);
+    free(work.waiting.items);
     return work.status;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "maps/base/array.h"
 #include "maps/base/index.h"
-#include "maps/query/path/path.h"
+#include "maps/query/query.h"
 
 typedef struct {
     yard_cell cell; /* one of its own */
@@ -27,10 +27,10 @@ typedef struct {
     yard_index by_component;
 } yard_courtyards;
 
-/* `nav` has the gates as they are, and must stay open meanwhile. Clear the result either way. */
+/* `data` has the gates as they are, and must stay open meanwhile. Clear the result either way. */
 YARD_MUST_USE yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache,
                                                yard_snapshot *snapshot, const yard_feature *profile,
-                                               const yard_nav_data *nav, yard_searcher *searcher);
+                                               const yard_nav_data *data, yard_searcher *searcher);
 void yard_courtyards_clear(yard_courtyards *found);
 
 #define YARD_NO_COURTYARD UINT32_MAX

@@ -12,7 +12,7 @@ static int cheapest_first(const void *first, const void *second)
                : yard_cell_compare(a->cell, b->cell);
 }
 
-static void list_cells(const yard_nav_data *nav, const yard_visit_list *visits,
+static void list_cells(const yard_nav_grid *nav, const yard_visit_list *visits,
                        yard_range_cell *cells)
 {
     qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
@@ -27,19 +27,20 @@ static void list_cells(const yard_nav_data *nav, const yard_visit_list *visits,
     }
 }
 
-yard_status yard_range_find(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
+yard_status yard_range_find(const yard_nav_data *data, yard_searcher *searcher, yard_cell from,
                             double max_cost, yard_range_cell **cells, size_t *count)
 {
+    const yard_nav_grid *nav = data->grid;
     *cells = NULL;
     *count = 0;
-    yard_status status = yard_nav_reach(nav, from, from);
+    yard_status status = yard_nav_grid_reach(nav, from, from);
     if (status != YARD_OK)
         return status;
     const yard_search_request request = {
         yard_nav_local(nav, from), NULL,          true, yard_budget_fixed_cost(max_cost),
         YARD_MAX_RANGE_CELLS,      searcher->stop};
     yard_visit_list visits = {0};
-    status = yard_astar_spread(&searcher->astar, nav, &request, &visits);
+    status = yard_astar_spread(&searcher->exact.astar, nav, &request, &visits);
     if (status == YARD_OK) {
         *cells = calloc(visits.count, sizeof **cells);
         status = *cells ? YARD_OK : YARD_ERR_NOMEM;
@@ -49,5 +50,5 @@ yard_status yard_range_find(const yard_nav_data *nav, yard_searcher *searcher, y
         *count = visits.count;
     }
     free(visits.items);
-    return status;
+    return status == YARD_GAVE_UP ? YARD_ERR_TOO_LARGE : status;
 }

@@ -1,6 +1,6 @@
 /* A line is walked from one cell that it enters to the next, in integers. Where it only touches a
  * corner or runs along an edge, it passes between two cells, of which one must be free. */
-#include "maps/nav/grid.h"
+#include "maps/cache/bundle.h"
 #include "maps/query/probes/probes.h"
 
 /* In axial coordinates, from the line's start. */
@@ -62,20 +62,20 @@ static crossing cross_hex(yard_cell line, yard_cell at)
     return found;
 }
 
-static yard_cell cell_at(const yard_nav_data *nav, yard_cell start, yard_cell offset)
+static yard_cell cell_at(const yard_nav_grid *nav, yard_cell start, yard_cell offset)
 {
-    yard_cell axial = yard_to_axial(nav->grid, start);
-    return yard_from_axial(nav->grid, (yard_cell){axial.x + offset.x, axial.y + offset.y});
+    yard_cell axial = yard_to_axial(nav->layout, start);
+    return yard_from_axial(nav->layout, (yard_cell){axial.x + offset.x, axial.y + offset.y});
 }
 
-static bool is_blocked(const yard_nav_data *nav, yard_cell cell)
+static bool is_blocked(const yard_nav_grid *nav, yard_cell cell)
 {
     return !yard_rect_holds(yard_nav_cells(nav), cell) || !yard_nav_cost(nav, cell);
 }
 
-static bool find_hit(const yard_nav_data *nav, yard_cell from, yard_cell to, yard_cell *hit)
+static bool find_hit(const yard_nav_grid *nav, yard_cell from, yard_cell to, yard_cell *hit)
 {
-    yard_cell line = yard_grid_offset(nav->grid, from, to);
+    yard_cell line = yard_grid_offset(nav->layout, from, to);
     *hit = from;
     for (yard_cell at = {0, 0}; !is_blocked(nav, *hit);) {
         if (yard_cell_equal(at, line))
@@ -93,9 +93,10 @@ static bool find_hit(const yard_nav_data *nav, yard_cell from, yard_cell to, yar
     return true;
 }
 
-yard_status yard_sight_line(const yard_nav_data *nav, yard_cell from, yard_cell to, yard_cell *hit)
+yard_status yard_sight_line(const yard_nav_data *data, yard_cell from, yard_cell to, yard_cell *hit)
 {
-    yard_status status = yard_nav_reach(nav, from, to);
+    const yard_nav_grid *nav = data->grid;
+    yard_status status = yard_nav_grid_reach(nav, from, to);
     if (status == YARD_OUT_OF_BOUNDS)
         return status;
     if (!find_hit(nav, yard_nav_local(nav, from), yard_nav_local(nav, to), hit))

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#include "maps/search/jps/table.h"
-
 #define UNROLLED static inline __attribute__((always_inline))
 
 enum {
@@ -210,14 +208,14 @@ static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_run_pa
     }
 }
 
-yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
+yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jumps,
                            const yard_search_request *request, yard_run_path *backwards)
 {
     jumper work = {.memory = search,
-                   .tiles = nav->jumps,
-                   .tiles_across = nav->world.width,
+                   .tiles = jumps->tiles,
+                   .tiles_across = jumps->grid->world.width,
                    .goal = {request->goals->box.x, request->goals->box.y},
-                   .bound = request->budget / (2 * nav->component_tree->cheapest),
+                   .bound = request->budget / (2 * jumps->grid->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
@@ -225,7 +223,7 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
     offer(&work, request->from, 0, FROM_START);
     for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
         if (expansions > request->max_expansions || work.is_too_large)
-            return YARD_ERR_TOO_LARGE;
+            return YARD_GAVE_UP;
         work.parent = ~(uint32_t)yard_word_heap_pop(&search->open) & NODE_MASK;
         yard_jump_node *node = &search->nodes.items[work.parent];
         if (node->x == work.goal.x && node->y == work.goal.y) {

@@ -3,6 +3,7 @@
 #include "maps/base/numbering.h"
 #include "maps/base/word_heap.h"
 #include "maps/search/astar.h"
+#include "maps/search/jps/table.h"
 
 typedef struct {
     int64_t fixed_cost; /* over cells of cost ½ */
@@ -20,8 +21,8 @@ typedef struct {
 
 void yard_jump_search_clear(yard_jump_search *search);
 
-/* As yard_astar_find, for a navigation grid with jumps and a request with one goal. It is also
- * YARD_ERR_TOO_LARGE past two million steps or sixteen million nodes. */
-YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_nav_data *nav,
+/* As yard_astar_find, for a request with one goal. It is also
+ * YARD_GAVE_UP past two million steps or sixteen million nodes. */
+YARD_MUST_USE yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jumps,
                                          const yard_search_request *request,
                                          yard_run_path *backwards);

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t rows[YARD_DIRECTIONS][WINDOW_ROWS];
 } boards;
 
-static void read_window(window *near, const yard_nav_data *nav, yard_cell tile)
+static void read_window(window *near, const yard_nav_grid *nav, yard_cell tile)
 {
     memset(near, 0, sizeof *near);
     for (int up = 0; up <= (tile.y > 0); up++) {
@@ -106,7 +106,7 @@ static void fill_direction(yard_jump_shape *shape, const boards *open, unsigned 
     }
 }
 
-const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_data *nav,
+const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_grid *nav,
                                               yard_cell tile)
 {
     window near;

@@ -22,7 +22,7 @@ typedef struct {
 
 /* A reference. It depends on the tile's ground and the three to its left and above it. NULL if
  * memory ran out. */
-const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_data *nav,
+const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_grid *nav,
                                               yard_cell tile);
 
 /* Where a straight run must stop. */

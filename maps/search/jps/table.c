@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "maps/base/bits.h"
-#include "maps/cache/tree.h"
+#include "maps/nav/tree.h"
 
 typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
 
 typedef struct {
     yard_interner *interner;
-    yard_nav_data *nav;
+    const yard_nav_grid *nav;
+    const yard_jump_tile **tiles;
     uint8_t *states;
     yard_tile_list drafts; /* the reshaped ones first, in reading order */
 } repair;
@@ -18,7 +19,7 @@ typedef struct {
 static yard_jump_tile *draft_of(repair *work, yard_cell place)
 {
     size_t number = yard_nav_tile_number(work->nav, place);
-    const yard_jump_tile *kept = work->nav->jumps[number];
+    const yard_jump_tile *kept = work->tiles[number];
     if (work->states[number] != KEPT)
         return (yard_jump_tile *)kept;
     yard_jump_tile *draft = yard_interned_allocate((yard_hash){0, 0}, sizeof *draft);
@@ -32,14 +33,14 @@ static yard_jump_tile *draft_of(repair *work, yard_cell place)
         memcpy(draft->beyond, kept->beyond, sizeof draft->beyond);
     }
     work->states[number] = DRAFT;
-    work->nav->jumps[number] = draft;
+    work->tiles[number] = draft;
     return draft;
 }
 
 static bool reshape(repair *work, yard_cell place)
 {
     size_t number = yard_nav_tile_number(work->nav, place);
-    const yard_jump_tile *kept = work->nav->jumps[number];
+    const yard_jump_tile *kept = work->tiles[number];
     const yard_jump_shape *shape = yard_jump_shape_derive(work->interner, work->nav, place);
     bool is_same = kept && kept->shape == shape;
     yard_jump_tile *draft = shape && !is_same ? draft_of(work, place) : NULL;
@@ -56,9 +57,9 @@ static bool reshape(repair *work, yard_cell place)
 /* Tells the tiles behind one what lies beyond them, until one knows it already. */
 static bool pass_back(repair *work, yard_cell place, unsigned straight)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     for (;;) {
-        const yard_jump_tile *tile = nav->jumps[yard_nav_tile_number(nav, place)];
+        const yard_jump_tile *tile = work->tiles[yard_nav_tile_number(nav, place)];
         place = yard_cell_moved(place, 2 * straight, -1);
         if (!yard_rect_holds(nav->world, place))
             return true;
@@ -66,7 +67,7 @@ static bool pass_back(repair *work, yard_cell place, unsigned straight)
         for (int line = 0; line < YARD_TILE; line++)
             beyond[line] = (uint16_t)yard_jump_from(tile, straight, line, -1);
         size_t behind = yard_nav_tile_number(nav, place);
-        if (memcmp(nav->jumps[behind]->beyond[straight], beyond, sizeof beyond) == 0)
+        if (memcmp(work->tiles[behind]->beyond[straight], beyond, sizeof beyond) == 0)
             return true;
         yard_jump_tile *draft = draft_of(work, place);
         if (!draft)
@@ -118,7 +119,7 @@ static void find_diagonals(yard_jump_tile *tile)
 /* If the repair has failed, its drafts are dropped. */
 static void finish(const repair *work, yard_cell place, bool ok)
 {
-    const yard_jump_tile **slot = &work->nav->jumps[yard_nav_tile_number(work->nav, place)];
+    const yard_jump_tile **slot = &work->tiles[yard_nav_tile_number(work->nav, place)];
     yard_jump_tile *draft = (yard_jump_tile *)*slot;
     *slot = NULL;
     if (ok) {
@@ -136,7 +137,7 @@ static void finish(const repair *work, yard_cell place, bool ok)
     free(draft);
 }
 
-static bool has_same_nav_tiles(const yard_nav_data *nav, const yard_nav_data *base, yard_cell tile)
+static bool has_same_nav_tiles(const yard_nav_grid *nav, const yard_nav_grid *base, yard_cell tile)
 {
     size_t own = yard_nav_tile_number(nav, tile);
     size_t left = tile.x > 0;
@@ -147,9 +148,9 @@ static bool has_same_nav_tiles(const yard_nav_data *nav, const yard_nav_data *ba
            nav->nav_tiles[above - left] == base->nav_tiles[above - left];
 }
 
-static bool repair_tiles(repair *work, const yard_nav_data *base)
+static bool repair_tiles(repair *work, const yard_nav_grid *base)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
         if (base && yard_nav_has_same_row(nav, base, tile.y) &&
             yard_nav_has_same_row(nav, base, yard_max(tile.y - 1, 0)))
@@ -170,7 +171,8 @@ static bool repair_tiles(repair *work, const yard_nav_data *base)
  * its own. */
 static const void *hang_tile(yard_builder *work, yard_cell tile)
 {
-    return yard_interned_retain(work->nav->jumps[yard_nav_tile_number(work->nav, tile)]);
+    const yard_jump_table *table = work->context;
+    return yard_interned_retain(table->tiles[yard_nav_tile_number(table->grid, tile)]);
 }
 
 static const void *hang_pair(yard_builder *work, yard_pair pair)
@@ -184,31 +186,37 @@ static const void *hang_pair(yard_builder *work, yard_pair pair)
     return hook ? yard_interned_publish(work->interner, hook) : NULL;
 }
 
-bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base)
+yard_jump_table *yard_jump_table_create(yard_interner *interner, const yard_nav_grid *nav,
+                                        const yard_jump_table *base)
 {
-    if (!yard_nav_is_even(nav) || yard_nav_is_hex(nav) ||
-        yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER)
-        return true;
-    base = base && base->jumps ? base : NULL;
-    nav->jumps = yard_nav_copy_of_tiles(nav, base ? base->jumps : NULL);
-    repair work = {interner, nav, calloc(yard_nav_tile_count(nav), 1), {0}};
-    bool ok = nav->jumps && work.states && repair_tiles(&work, base);
+    yard_jump_table *table = malloc(sizeof *table);
+    if (!table)
+        return NULL;
+    *table = (yard_jump_table){nav, yard_nav_copy_of_tiles(nav, base ? base->tiles : NULL), NULL};
+    repair work = {interner, nav, table->tiles, calloc(yard_nav_tile_count(nav), 1), {0}};
+    bool ok = table->tiles && work.states && repair_tiles(&work, base ? base->grid : NULL);
     for (size_t i = 0; i < work.drafts.count; i++)
         finish(&work, work.drafts.items[i], ok);
     if (ok)
-        nav->jump_tree =
-            yard_tree_build((yard_builder){hang_tile, hang_pair, interner, nav, base, 1, NULL},
-                            base ? base->jump_tree : NULL, &work.drafts);
+        table->tree =
+            yard_tree_build((yard_builder){hang_tile, hang_pair, table, interner, .threads = 1},
+                            nav->world, base ? base->tree : NULL, &work.drafts);
     for (size_t i = 0; i < work.drafts.count; i++)
         yard_interned_release(interner,
-                              nav->jumps[yard_nav_tile_number(nav, work.drafts.items[i])]);
+                              table->tiles[yard_nav_tile_number(nav, work.drafts.items[i])]);
     free(work.states);
     free(work.drafts.items);
-    return nav->jump_tree != NULL;
+    if (table->tree)
+        return table;
+    yard_jump_table_destroy(interner, table);
+    return NULL;
 }
 
-void yard_jumps_release(yard_interner *interner, yard_nav_data *nav)
+void yard_jump_table_destroy(yard_interner *interner, yard_jump_table *table)
 {
-    yard_interned_release(interner, nav->jump_tree);
-    free(nav->jumps);
+    if (!table)
+        return;
+    yard_interned_release(interner, table->tree);
+    free(table->tiles);
+    free(table);
 }

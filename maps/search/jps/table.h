@@ -15,10 +15,24 @@ typedef struct yard_jump_tile {
     uint32_t diagonals[YARD_STRAIGHTS][YARD_TILE];
 } yard_jump_tile;
 
-/* Sets navigation grid->jumps if the navigation grid is even, square and has diagonals. False if
- * memory ran out. */
-bool yard_jumps_derive(yard_interner *interner, yard_nav_data *nav, const yard_nav_data *base);
-void yard_jumps_release(yard_interner *interner, yard_nav_data *nav);
+typedef struct {
+    const yard_nav_grid *grid;
+    const yard_jump_tile **tiles; /* row by row */
+    const yard_interned *tree;    /* keeps them alive */
+} yard_jump_table;
+
+static inline bool yard_jump_table_suits(const yard_nav_grid *nav)
+{
+    return yard_nav_is_even(nav) && !yard_nav_is_hex(nav) &&
+           yard_nav_diagonal(nav) != YARD_DIAGONAL_NEVER;
+}
+
+/* The grid must suit it, and outlive it. `base` is the table of a grid with the same size and
+ * rules, or NULL. NULL if memory ran out. */
+yard_jump_table *yard_jump_table_create(yard_interner *interner, const yard_nav_grid *nav,
+                                        const yard_jump_table *base);
+/* Accepts NULL. */
+void yard_jump_table_destroy(yard_interner *interner, yard_jump_table *table);
 
 /* The steps from a place on a line to the next jump point, or 0 if a wall comes first, leaving
  * aside any at the place itself. That is -1 for the cell before the tile. */

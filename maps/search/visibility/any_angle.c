@@ -11,7 +11,8 @@ enum { NODE_BITS = 26, NODE_MASK = (1 << NODE_BITS) - 1 }; /* fits every cell ha
 
 typedef struct {
     yard_any_angle *memory;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
+    const yard_corner_graph *graph;
     yard_point start;
     const yard_point *goals;
     size_t goal_count;
@@ -34,7 +35,7 @@ void yard_any_angle_clear(yard_any_angle *search)
     *search = (yard_any_angle){0};
 }
 
-const char *yard_any_angle_why_unsupported(const yard_nav_data *nav)
+const char *yard_any_angle_why_unsupported(const yard_nav_grid *nav)
 {
     if (yard_nav_is_hex(nav))
         return "it is a hex grid";
@@ -49,7 +50,7 @@ static const yard_corner_page *add_page(const request *search, yard_cell tile)
 {
     yard_any_angle *memory = search->memory;
     yard_corner_page page = {(uint32_t)yard_nav_tile_number(search->nav, tile),
-                             (uint32_t)memory->nodes.count, yard_corners_in(search->nav, tile)};
+                             (uint32_t)memory->nodes.count, yard_corners_in(search->graph, tile)};
     if (!page.corners ||
         !YARD_RESERVE(memory->nodes, memory->nodes.count + page.corners->slot_count / 2) ||
         !YARD_PUSH(memory->pages, page))
@@ -200,7 +201,8 @@ static bool expand(request *search, uint32_t number)
                   node.goal - 1);
     const yard_corner_tile *tile =
         page_for(search, (yard_cell){node.corner.x, node.corner.y})->corners;
-    const yard_corner_list *list = yard_corner_edges(search->nav, &memory->scan, tile, node.corner);
+    const yard_corner_list *list =
+        yard_corner_edges(search->graph, &memory->scan, tile, node.corner);
     if (!list)
         return false;
     yard_point before = node.parent == FROM_START
@@ -307,14 +309,15 @@ static bool trace(const request *search, yard_polyline *path)
     return ok;
 }
 
-yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav, yard_point from,
-                                const yard_point *goals, size_t goal_count, yard_stop stop,
-                                yard_polyline *path)
+yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph *graph,
+                                yard_point from, const yard_point *goals, size_t goal_count,
+                                yard_stop stop, yard_polyline *path)
 {
-    if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(nav)))
+    if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(graph->grid)))
         return YARD_ERR_NOMEM;
     request current = {.memory = search,
-                       .nav = nav,
+                       .nav = graph->grid,
+                       .graph = graph,
                        .start = from,
                        .goals = goals,
                        .goal_count = goal_count,

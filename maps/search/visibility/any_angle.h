@@ -31,11 +31,11 @@ typedef struct {
 void yard_any_angle_clear(yard_any_angle *search);
 
 /* Why a navigation grid's ground does not suit such a search, or NULL. */
-const char *yard_any_angle_why_unsupported(const yard_nav_data *nav);
+const char *yard_any_angle_why_unsupported(const yard_nav_grid *nav);
 
-/* Sets `path` to the shortest from any point of the world to the nearest of some others. The
- * navigation grid has depth YARD_NAV_CORNERS, and points are counted from its top-left corner. */
-YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search, const yard_nav_data *nav,
-                                              yard_point from, const yard_point *goals,
-                                              size_t goal_count, yard_stop stop,
-                                              yard_polyline *path);
+/* Sets `path` to the shortest from any point of the world to the nearest of some others. Points
+ * are counted from its top-left corner. */
+YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search,
+                                              const yard_corner_graph *graph, yard_point from,
+                                              const yard_point *goals, size_t goal_count,
+                                              yard_stop stop, yard_polyline *path);

@@ -4,15 +4,6 @@
 
 #include "maps/base/point.h"
 
-struct yard_corner_graph {
-    yard_block world;
-    atomic_size_t *account;
-    size_t own_bytes;
-    _Atomic(yard_corner_tile *) *tiles;
-    yard_corner_tile **inherited; /* each tile as an earlier version had it, or NULL */
-    uint64_t *sums;               /* of a hash of each tile's ground, over all above and left */
-};
-
 static size_t list_bytes(size_t count)
 {
     return sizeof(yard_corner_list) + count * sizeof(yard_corner_edge);
@@ -43,7 +34,7 @@ static void release_tile(const yard_corner_graph *graph, yard_corner_tile *tile)
 
 static uint64_t *sum_before(const yard_corner_graph *graph, int32_t x, int32_t y)
 {
-    return &graph->sums[y * (graph->world.width + 1) + x];
+    return &graph->sums[y * (graph->grid->world.width + 1) + x];
 }
 
 static uint64_t content_of(const yard_corner_graph *graph, yard_block tiles)
@@ -54,7 +45,7 @@ static uint64_t content_of(const yard_corner_graph *graph, yard_block tiles)
            *sum_before(graph, right, tiles.y) + *sum_before(graph, tiles.x, tiles.y);
 }
 
-yard_corner_graph *yard_corner_graph_create(const yard_nav_data *nav, const yard_corner_graph *base,
+yard_corner_graph *yard_corner_graph_create(const yard_nav_grid *nav, const yard_corner_graph *base,
                                             atomic_size_t *account)
 {
     size_t count = yard_nav_tile_count(nav);
@@ -64,8 +55,7 @@ yard_corner_graph *yard_corner_graph_create(const yard_nav_data *nav, const yard
     yard_corner_graph *graph = calloc(1, bytes);
     if (!graph)
         return NULL;
-    *graph = (yard_corner_graph){
-        .world = nav->world, .own_bytes = bytes, .sums = (uint64_t *)(graph + 1)};
+    *graph = (yard_corner_graph){.grid = nav, .own_bytes = bytes, .sums = (uint64_t *)(graph + 1)};
     graph->account = account;
     graph->inherited = (yard_corner_tile **)(graph->sums + sum_count);
     graph->tiles = (_Atomic(yard_corner_tile *) *)(graph->inherited + count);
@@ -88,7 +78,7 @@ void yard_corner_graph_destroy(yard_corner_graph *graph)
 {
     if (!graph)
         return;
-    for (size_t i = 0; i < (size_t)graph->world.width * (size_t)graph->world.height; i++) {
+    for (size_t i = 0; i < yard_nav_tile_count(graph->grid); i++) {
         release_tile(graph, graph->tiles[i]);
         release_tile(graph, graph->inherited[i]);
     }
@@ -102,7 +92,7 @@ static uint32_t corners_of(uint32_t one, uint32_t other, uint32_t pinches)
     return (one ^ other) | (~(one | other) & pinches);
 }
 
-static void find_corners(yard_corner_tile *found, const yard_nav_data *nav, yard_cell tile)
+static void find_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard_cell tile)
 {
     uint32_t north_west = 0;
     uint32_t north_east = 0;
@@ -139,15 +129,14 @@ static void take_over_lists(const yard_corner_graph *graph, yard_corner_tile *ti
     }
 }
 
-const yard_corner_tile *yard_corners_in(const yard_nav_data *nav, yard_cell tile)
+const yard_corner_tile *yard_corners_in(const yard_corner_graph *graph, yard_cell tile)
 {
-    const yard_corner_graph *graph = nav->corners;
-    size_t number = yard_nav_tile_number(nav, tile);
+    size_t number = yard_nav_tile_number(graph->grid, tile);
     yard_corner_tile *known = graph->tiles[number];
     if (known)
         return known;
     yard_corner_tile found = {.references = 1};
-    find_corners(&found, nav, tile);
+    find_corners(&found, graph->grid, tile);
     yard_corner_tile *fresh = calloc(1, tile_bytes(found.slot_count));
     if (!fresh)
         return NULL;
@@ -181,7 +170,7 @@ static unsigned quadrant_of(const yard_corner_tile *tile, yard_corner_edge corne
     return corner.slot % 2 ? yard_opposite(down) : down;
 }
 
-static int winding_of(const yard_nav_data *nav, const yard_corner_tile *tile,
+static int winding_of(const yard_nav_grid *nav, const yard_corner_tile *tile,
                       yard_corner_edge corner)
 {
     yard_cell right = yard_step((quadrant_of(tile, corner) + 2) % YARD_DIRECTIONS);
@@ -203,9 +192,10 @@ static int sharpest_first(const void *first, const void *second, void *context)
                              (a->y - round->corner.y) * (b->x - round->corner.x));
 }
 
-static yard_corner_list *find_list(const yard_nav_data *nav, yard_scan *scan,
+static yard_corner_list *find_list(const yard_corner_graph *graph, yard_scan *scan,
                                    const yard_corner_tile *tile, yard_corner_edge corner)
 {
+    const yard_nav_grid *nav = graph->grid;
     yard_point from = {corner.x, corner.y};
     unsigned quadrant = quadrant_of(tile, corner);
     yard_scan_begin(scan);
@@ -223,11 +213,10 @@ static yard_corner_list *find_list(const yard_nav_data *nav, yard_scan *scan,
     yard_block tiles = yard_block_touching(scan->seen);
     tiles = yard_rect_overlap(
         nav->world, (yard_block){tiles.x - 1, tiles.y - 1, tiles.width + 1, tiles.height + 1});
-    *list = (yard_corner_list){1, (uint32_t)count, tiles, content_of(nav->corners, tiles),
-                               round.winding};
+    *list = (yard_corner_list){1, (uint32_t)count, tiles, content_of(graph, tiles), round.winding};
     for (size_t i = 0; i < count; i++) {
         yard_cell to = scan->corners.items[i];
-        const yard_corner_tile *there = yard_corners_in(nav, yard_tile_of(to));
+        const yard_corner_tile *there = yard_corners_in(graph, yard_tile_of(to));
         if (!there) {
             free(list);
             return NULL;
@@ -236,20 +225,20 @@ static yard_corner_list *find_list(const yard_nav_data *nav, yard_scan *scan,
             (int16_t)to.x, (int16_t)to.y,
             yard_corner_slot(there, to, (yard_point){to.x - from.x, to.y - from.y})};
     }
-    *nav->corners->account += list_bytes(count);
+    *graph->account += list_bytes(count);
     return list;
 }
 
-const yard_corner_list *yard_corner_edges(const yard_nav_data *nav, yard_scan *scan,
+const yard_corner_list *yard_corner_edges(const yard_corner_graph *graph, yard_scan *scan,
                                           const yard_corner_tile *tile, yard_corner_edge corner)
 {
     _Atomic(yard_corner_list *) *slot = &((yard_corner_tile *)tile)->lists[corner.slot];
     yard_corner_list *known = *slot;
     if (known)
         return known;
-    yard_corner_list *list = find_list(nav, scan, tile, corner);
+    yard_corner_list *list = find_list(graph, scan, tile, corner);
     if (!list || atomic_compare_exchange_strong(slot, &known, list))
         return list;
-    release_list(nav->corners, list);
+    release_list(graph, list);
     return known;
 }

@@ -34,19 +34,26 @@ typedef struct {
     _Atomic(yard_corner_list *) lists[];
 } yard_corner_tile;
 
-typedef struct yard_corner_graph yard_corner_graph;
+typedef struct {
+    const yard_nav_grid *grid; /* which must outlive it */
+    atomic_size_t *account;
+    size_t own_bytes;
+    _Atomic(yard_corner_tile *) *tiles;
+    yard_corner_tile **inherited; /* each tile as an earlier version had it, or NULL */
+    uint64_t *sums;               /* of a hash of each tile's ground, over all above and left */
+} yard_corner_graph;
 
 /* `base` is the graph of a navigation grid with the same size and rules, or NULL. It adds the
  * memory that it takes, now or later, to *account. NULL if memory ran out. */
-yard_corner_graph *yard_corner_graph_create(const yard_nav_data *nav, const yard_corner_graph *base,
+yard_corner_graph *yard_corner_graph_create(const yard_nav_grid *nav, const yard_corner_graph *base,
                                             atomic_size_t *account);
 
 /* Accepts NULL. */
 void yard_corner_graph_destroy(yard_corner_graph *graph);
 
 /* These two return NULL if memory ran out. */
-const yard_corner_tile *yard_corners_in(const yard_nav_data *nav, yard_cell tile);
-const yard_corner_list *yard_corner_edges(const yard_nav_data *nav, yard_scan *scan,
+const yard_corner_tile *yard_corners_in(const yard_corner_graph *graph, yard_cell tile);
+const yard_corner_list *yard_corner_edges(const yard_corner_graph *graph, yard_scan *scan,
                                           const yard_corner_tile *tile, yard_corner_edge corner);
 
 /* The slot for a path that passes a corner going this way. */

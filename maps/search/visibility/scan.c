@@ -12,7 +12,7 @@ static const double slack = 1e-7;
 
 typedef struct {
     yard_scan *scan;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     yard_point eye;
     yard_cell flip; /* all bits set for a mirrored axis, on which cell c is ~c */
     yard_cell farthest;
@@ -162,7 +162,7 @@ yard_cone yard_whole_quadrant(yard_point from, unsigned direction)
 }
 
 /* Scans the cones on the scan's own stack. Those that go on past the radius are put in `rest`. */
-static void cast(yard_scan *scan, const yard_nav_data *nav, yard_point from, unsigned direction,
+static void cast(yard_scan *scan, const yard_nav_grid *nav, yard_point from, unsigned direction,
                  double radius, yard_cone_list *rest)
 {
     yard_cell step = yard_step(direction);
@@ -185,14 +185,14 @@ static void cast(yard_scan *scan, const yard_nav_data *nav, yard_point from, uns
               (yard_cell){work.farthest.x ^ work.flip.x, work.farthest.y ^ work.flip.y});
 }
 
-void yard_scan_quadrant(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+void yard_scan_quadrant(yard_scan *scan, const yard_nav_grid *nav, yard_point from,
                         unsigned direction)
 {
     scan->out_of_memory |= !YARD_PUSH(scan->cones, yard_whole_quadrant(from, direction));
     cast(scan, nav, from, direction, INFINITY, &scan->cones);
 }
 
-void yard_scan_further(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+void yard_scan_further(yard_scan *scan, const yard_nav_grid *nav, yard_point from,
                        unsigned direction, double radius, yard_cone_list *rest)
 {
     yard_cone_list empty = scan->cones;
@@ -203,13 +203,13 @@ void yard_scan_further(yard_scan *scan, const yard_nav_data *nav, yard_point fro
 
 /* Two bits: whether the cells on either side of the lattice's line are free, just before the corner
  * `at` of a line that runs east or south. */
-static unsigned sides_before(const yard_nav_data *nav, yard_cell at, bool is_level)
+static unsigned sides_before(const yard_nav_grid *nav, yard_cell at, bool is_level)
 {
     return (unsigned)yard_is_free(nav, at.x - 1, at.y - 1) << 1 |
            yard_is_free(nav, at.x - is_level, at.y - !is_level);
 }
 
-void yard_scan_ray(yard_scan *scan, const yard_nav_data *nav, yard_point from, unsigned direction)
+void yard_scan_ray(yard_scan *scan, const yard_nav_grid *nav, yard_point from, unsigned direction)
 {
     yard_cell step = yard_step(direction);
     bool is_level = step.y == 0;

@@ -26,33 +26,19 @@ void yard_scan_begin(yard_scan *scan);
 void yard_scan_clear(yard_scan *scan);
 
 /* Those strictly inside the quadrant of a diagonal direction. */
-void yard_scan_quadrant(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+void yard_scan_quadrant(yard_scan *scan, const yard_nav_grid *nav, yard_point from,
                         unsigned direction);
 
 /* The same a part at a time: at least those within `radius` that an earlier call did not find.
  * `rest` has what is still to be scanned, and starts with yard_whole_quadrant. */
-void yard_scan_further(yard_scan *scan, const yard_nav_data *nav, yard_point from,
+void yard_scan_further(yard_scan *scan, const yard_nav_grid *nav, yard_point from,
                        unsigned direction, double radius, yard_cone_list *rest);
 yard_cone yard_whole_quadrant(yard_point from, unsigned direction);
 
 /* The first in a straight direction, if the point is on a line of the lattice. */
-void yard_scan_ray(yard_scan *scan, const yard_nav_data *nav, yard_point from, unsigned direction);
+void yard_scan_ray(yard_scan *scan, const yard_nav_grid *nav, yard_point from, unsigned direction);
 
-static inline bool yard_passes_pinches(const yard_nav_data *nav)
+static inline bool yard_passes_pinches(const yard_nav_grid *nav)
 {
     return yard_nav_diagonal(nav) == YARD_DIAGONAL_ALWAYS;
-}
-
-/* A bit for each cell of a tile's row that is free; none outside the world. */
-static inline uint32_t yard_free_row(const yard_nav_data *nav, int32_t tile_x, int32_t y)
-{
-    yard_cell tile = {tile_x, y >> YARD_TILE_SHIFT};
-    return yard_rect_holds(nav->world, tile)
-               ? yard_nav_tile_at(nav, tile)->free_rows[y & (YARD_TILE - 1)]
-               : 0;
-}
-
-static inline bool yard_is_free(const yard_nav_data *nav, int32_t x, int32_t y)
-{
-    return yard_free_row(nav, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1)) & 1;
 }

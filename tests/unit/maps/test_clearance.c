@@ -1,4 +1,5 @@
 /* A disc's sweep, at any radius, against the distance to every closed edge of a simulated map. */
+#include "maps/cache/bundle.h"
 #include "maps/nav/clearance.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"
@@ -87,8 +88,8 @@ static void a_disc_passes_just_where_it_has_room(NO_STATE)
             yard_point to =
                 point_in(&random, yard_rect_grown(yard_rect_of(yard_cell_under(from)), i % 20));
             double room = room_along(&map, fences, fence_count, from, to);
-            assert_false(yard_disc_can_sweep(engine.nav, from, to, room + 0.001));
-            assert_true(room < 0.001 || yard_disc_can_sweep(engine.nav, from, to, room));
+            assert_false(yard_disc_can_sweep(engine.nav->grid, from, to, room + 0.001));
+            assert_true(room < 0.001 || yard_disc_can_sweep(engine.nav->grid, from, to, room));
             passed += room >= 0.001;
         }
         rig_destroy(&engine);

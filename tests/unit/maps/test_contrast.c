@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
+#include "maps/cache/bundle.h"
 #include "maps/hierarchy/borders.h"
-#include "maps/nav/grid.h"
 #include "maps/query/path/matrix.h"
 #include "tests/support/contrast.h"
 #include "tests/support/excess.h"
@@ -57,11 +57,11 @@ static void walk_from(const yard_nav_tile *nav_tile, int source, double costs[YA
 /* What YARD_TILE steps cost at a block's lowest going rate. */
 static double min_crossing(const yard_nav_data *nav, yard_block block)
 {
-    block = yard_rect_overlap(block, nav->world);
+    block = yard_rect_overlap(block, nav->grid->world);
     double min = INFINITY;
     for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
         for (at.x = block.x; at.x < block.x + block.width; at.x++)
-            min = fmin(min, yard_nav_tile_at(nav, at)->going_rate);
+            min = fmin(min, yard_nav_tile_at(nav->grid, at)->going_rate);
     return min * YARD_TILE * YARD_STRAIGHT_UNITS;
 }
 
@@ -72,7 +72,7 @@ static void the_going_rate_is_a_close_floor_on_noise(NO_STATE)
     yard_snapshot *world = simulated_world(LAND_RANDOM_COSTS, (yard_rect){0, 0, 128, 64}, &random);
     rig engine = rig_showing(world);
     for (yard_cell tile = {0, 0}; tile.x < 3; tile.x++) {
-        const yard_nav_tile *nav_tile = yard_nav_tile_at(engine.nav, tile);
+        const yard_nav_tile *nav_tile = yard_nav_tile_at(engine.nav->grid, tile);
         assert_true(nav_tile->going_rate > 4 * nav_tile->cheapest);
         double costs[YARD_NAV_TILE_CELLS];
         for (int start = 0; start < YARD_SPAN; start++) {
@@ -120,13 +120,13 @@ static bool check_border(const yard_nav_data *nav, yard_cell tile, yard_side sid
                                              : (yard_block){tile.x - 1, tile.y, 3, 2};
     line->first = min_crossing(nav, touching);
     line->rest = 0;
-    line->share = yard_has_four_moves(nav) ? YARD_FOUR_MOVE_SHARE : YARD_DETOUR_SHARE;
+    line->share = yard_has_four_moves(nav->grid) ? YARD_FOUR_MOVE_SHARE : YARD_DETOUR_SHARE;
     for (int ring = 1; ring < YARD_NEAR_TILES; ring++)
         line->rest += min_crossing(nav, yard_rect_grown(touching, ring));
     int32_t highest_cost = 0;
     for (int strip = 0; strip < 2; strip++) {
         yard_cell own = yard_cell_moved(tile, side == YARD_RIGHT ? YARD_EAST : YARD_SOUTH, strip);
-        line->leaves[strip] = nav->leaves[yard_nav_tile_number(nav, own)];
+        line->leaves[strip] = nav->hierarchy->leaves[yard_nav_tile_number(nav->grid, own)];
         line->sides[strip] = (side + 2 * strip) % YARD_SIDES;
         highest_cost = yard_max(highest_cost, line->leaves[strip]->nav_tile->highest_cost);
         for (int position = 0; position < YARD_SPAN; position++)
@@ -214,7 +214,7 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
         rig engine = rig_showing(world);
         yard_cell cells[CELLS];
         for (int i = 0; i < CELLS; i++)
-            cells[i] = rng_cell(&random, engine.nav->bounds);
+            cells[i] = rng_cell(&random, engine.nav->grid->bounds);
         yard_targets *targets;
         MUST(yard_targets_create(engine.nav, engine.searcher, YARD_MODE_FAST, false, cells, CELLS,
                                  &targets));
@@ -271,8 +271,8 @@ static void even_hex_paths_are_near_the_shortest(NO_STATE)
         contrast_world((contrast){CONTRAST_CLUTTER, RULES_HEXES, 1, 128}, &random);
     rig engine = rig_showing(world);
     for (int trip = 0; trip < 2000; trip++) {
-        yard_path_query query = {.from = rng_cell(&random, engine.nav->bounds),
-                                 .to = rng_cell(&random, engine.nav->bounds)};
+        yard_path_query query = {.from = rng_cell(&random, engine.nav->grid->bounds),
+                                 .to = rng_cell(&random, engine.nav->grid->bounds)};
         if (yard_nav_reach(engine.nav, query.from, query.to) != YARD_OK)
             continue;
         double cost = rig_path(&engine, query).cost;
@@ -288,8 +288,8 @@ static void check_update(rig *kept, yard_snapshot **world, yard_change change)
     edit_world(world, &change, 1);
     rig_show(kept, *world);
     rig fresh = rig_showing(*world);
-    assert_true(yard_hash_equal(yard_interned_name(kept->nav->clusters),
-                                yard_interned_name(fresh.nav->clusters)));
+    assert_true(yard_hash_equal(yard_interned_name(kept->nav->hierarchy->root),
+                                yard_interned_name(fresh.nav->hierarchy->root)));
     rig_destroy(&fresh);
 }
 

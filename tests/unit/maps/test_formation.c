@@ -1,6 +1,7 @@
 /* Formations on simulated maps, checked against the plain grid and textbook Dijkstra. */
 #include <stdlib.h>
 
+#include "maps/crowd/formation/formation.h"
 #include "maps/crowd/formation/formation_internal.h"
 #include "tests/support/must.h"
 #include "tests/support/reference.h"

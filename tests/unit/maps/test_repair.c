@@ -1,6 +1,7 @@
 /* Jump points and the visibility graph on even ground, while it is edited. */
 #include <stdlib.h>
 
+#include "maps/cache/bundle.h"
 #include "maps/search/jps/table.h"
 #include "tests/support/must.h"
 #include "tests/support/path_check.h"
@@ -51,9 +52,9 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
             rig fresh = rig_create((yard_cache_options){0});
             rig_show_for(&kept, world, YARD_MODE_EXACT);
             rig_show_for(&fresh, world, YARD_MODE_EXACT);
-            for (size_t i = 0; i < yard_nav_tile_count(kept.nav); i++)
-                assert_true(yard_hash_equal(yard_interned_name(kept.nav->jumps[i]),
-                                            yard_interned_name(fresh.nav->jumps[i])));
+            for (size_t i = 0; i < yard_nav_tile_count(kept.nav->grid); i++)
+                assert_true(yard_hash_equal(yard_interned_name(kept.nav->jumps->tiles[i]),
+                                            yard_interned_name(fresh.nav->jumps->tiles[i])));
             grid map = grid_from_snapshot(world);
             check_against_dijkstra(&kept, &map, &random);
             grid_destroy(&map);
@@ -98,7 +99,7 @@ static void any_angle_paths_are_shortest_after_edits(NO_STATE)
             edit_evenly(&world, &random);
             rig_show_for(&engine, world, YARD_MODE_ANY_ANGLE);
             grid map = grid_from_snapshot(world);
-            for (int i = 0; i < 12 && engine.nav->component_tree->highest_cost; i++) {
+            for (int i = 0; i < 12 && engine.nav->grid->component_tree->highest_cost; i++) {
                 yard_point from = random_point(&map, &random);
                 yard_point to = random_point(&map, &random);
                 double length = plane_engine_length(&search, engine.nav, from, to, &path);

@@ -1,7 +1,7 @@
 /* The hierarchy's stored labels and distances, against plainer ways to find them. */
 #include <stdlib.h>
 
-#include "maps/nav/grid.h"
+#include "maps/cache/bundle.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"
@@ -32,10 +32,10 @@ static void an_compressed_field_gives_back_every_label(NO_STATE)
         simulate_edit(&world, &random);
         rig engine = rig_create((yard_cache_options){0});
         rig_show(&engine, world);
-        for (size_t i = 0; i < yard_nav_tile_count(engine.nav); i++) {
-            check_labels(engine.nav->leaves[i], sweep);
-            wide += engine.nav->leaves[i]->compressed_field.wide != NULL;
-            narrow += engine.nav->leaves[i]->compressed_field.narrow != NULL;
+        for (size_t i = 0; i < yard_nav_tile_count(engine.nav->grid); i++) {
+            check_labels(engine.nav->hierarchy->leaves[i], sweep);
+            wide += engine.nav->hierarchy->leaves[i]->compressed_field.wide != NULL;
+            narrow += engine.nav->hierarchy->leaves[i]->compressed_field.narrow != NULL;
         }
         rig_destroy(&engine);
         yard_snapshot_release(world);
@@ -63,7 +63,7 @@ static void check_against_a_rebuild(const rig *kept, yard_snapshot *world)
 {
     rig fresh = rig_create((yard_cache_options){0});
     rig_show(&fresh, world);
-    check_same_distances(kept->nav->clusters, fresh.nav->clusters);
+    check_same_distances(kept->nav->hierarchy->root, fresh.nav->hierarchy->root);
     rig_destroy(&fresh);
 }
 
@@ -100,7 +100,7 @@ static void a_repaired_table_widens_when_it_must(NO_STATE)
         edit_world(&world, &(yard_change){.shape.rect = {100, 100, 24, 1}, .terrain = terrains[i]},
                    1);
         rig_show(&kept, world);
-        assert_true(i > 0 || !kept.nav->clusters->halves[0]->halves[0]->distances.is_narrow);
+        assert_true(i > 0 || !kept.nav->hierarchy->root->halves[0]->halves[0]->distances.is_narrow);
         check_against_a_rebuild(&kept, world);
     }
     rig_destroy(&kept);

@@ -10,7 +10,6 @@
 #include "maps/base/random.h"
 #include "maps/kernels/tile_sweep.h"
 #include "maps/nav/compass.h"
-#include "maps/query/path/exact.h"
 #include "maps/query/path/style/style.h"
 
 enum { NO_BEARING = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 18 };
@@ -42,9 +41,11 @@ typedef struct {
 } place;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_compass *ways;
-    yard_searcher *searcher;
+    const yard_search_request *request;
+    yard_sweeping *sweeping;
+    yard_dijkstra *dijkstra;
     yard_style *style;
     bool has_sweeping; /* or else a bucket Dijkstra */
     int64_t bound;
@@ -58,8 +59,8 @@ typedef struct {
 static int64_t estimate(const lattice *work, yard_cell cell)
 {
     if (!work->has_sweeping)
-        return (int64_t)(yard_dijkstra_label(&work->searcher->dijkstra, cell) >> YARD_LABEL_SHIFT);
-    int64_t distance = yard_label_distance(yard_sweeping_label(&work->searcher->sweeping, cell));
+        return (int64_t)(yard_dijkstra_label(work->dijkstra, cell) >> YARD_LABEL_SHIFT);
+    int64_t distance = yard_label_distance(yard_sweeping_label(work->sweeping, cell));
     if (distance == YARD_FAR)
         return work->bound + 1;
     if (yard_nav_charges_entry(work->nav))
@@ -134,7 +135,7 @@ static bool offer(lattice *work, state offered)
 
 static bool expand(lattice *work, uint32_t number)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     const state from = work->states.items[number];
     const place *at = place_at(work, from.cell);
     if (!at || is_outdone(work, at, &from))
@@ -178,7 +179,7 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
         if (best->is_closed)
             continue;
         best->is_closed = true;
-        if (yard_cell_set_holds(&work->searcher->goals, best->cell)) {
+        if (yard_cell_set_holds(work->request->goals, best->cell)) {
             work->bound = work->style->varies ? best->fixed_cost : -1;
             if (add_ways(work, &work->end, best->ways) || work->end.parent == NO_STATE)
                 work->end.parent = number;
@@ -186,11 +187,11 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
             return YARD_ERR_NOMEM;
         }
         if (expansions > max_expansions)
-            return YARD_ERR_TOO_LARGE;
-        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(work->searcher->stop))
+            return YARD_GAVE_UP;
+        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(work->request->stop))
             return YARD_STOPPED;
     }
-    return work->end.parent == NO_STATE ? YARD_ERR_TOO_LARGE : YARD_OK;
+    return work->end.parent == NO_STATE ? YARD_GAVE_UP : YARD_OK;
 }
 
 static bool can_afford_a_link(const lattice *work, yard_cell from)
@@ -205,58 +206,62 @@ static bool can_afford_a_link(const lattice *work, yard_cell from)
     return false;
 }
 
-static yard_status find_estimates(lattice *work, yard_cell from, size_t max_expansions)
+static yard_status find_estimates(lattice *work, const yard_exact_input *input)
 {
-    yard_searcher *searcher = work->searcher;
-    yard_status status =
-        can_afford_a_link(work, from)
-            ? YARD_ERR_TOO_LARGE
-            : yard_exact_sweeping(work->nav, searcher, from, work->bound, false, max_expansions);
+    yard_search_request within_bound = *work->request;
+    within_bound.budget = work->bound;
+    yard_status status = can_afford_a_link(work, within_bound.from)
+                             ? YARD_GAVE_UP
+                             : yard_exact_sweeping(work->sweeping, input, &within_bound, false);
     work->has_sweeping = status == YARD_OK;
-    if (status != YARD_ERR_TOO_LARGE ||
-        max_expansions * CELLS_PER_EXPANSION <
+    if (status != YARD_GAVE_UP ||
+        work->request->max_expansions * CELLS_PER_EXPANSION <
             (size_t)work->nav->bounds.width * (size_t)work->nav->bounds.height)
         return status;
-    if (!yard_dijkstra_begin(&searcher->dijkstra, work->nav, true) ||
-        !yard_dijkstra_add_sources(&searcher->dijkstra, &searcher->goals))
+    if (!yard_dijkstra_begin(work->dijkstra, work->nav, true) ||
+        !yard_dijkstra_add_sources(work->dijkstra, work->request->goals))
         return YARD_ERR_NOMEM;
-    return yard_dijkstra_run(&searcher->dijkstra, searcher->stop);
+    return yard_dijkstra_run(work->dijkstra, work->request->stop);
 }
 
-static yard_status trace(const lattice *work)
+static yard_status trace(const lattice *work, yard_run_path *run_path)
 {
-    yard_searcher *searcher = work->searcher;
-    yard_run_path_clear(&searcher->draft);
+    yard_run_path *draft = work->style->draft;
+    yard_run_path_clear(draft);
     for (const state *at = &work->states.items[work->end.parent]; at->parent != NO_STATE;
          at = &work->states.items[at->parent])
-        yard_run_path_add(&searcher->draft, at->step.direction, at->step.length);
-    yard_run_path_flip(&searcher->draft);
-    return yard_searcher_keep_draft(searcher);
+        yard_run_path_add(draft, at->step.direction, at->step.length);
+    yard_run_path_flip(draft);
+    return yard_run_path_replace(run_path, draft) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_style_exactly(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
-                               yard_style *style, size_t max_expansions)
+yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijkstra *dijkstra,
+                               const yard_exact_input *input, const yard_search_request *request,
+                               yard_style *style, yard_run_path *run_path)
 {
-    const yard_run_path *run_path = &searcher->run_path;
+    const yard_nav_grid *nav = input->grid;
     lattice work = {.nav = nav,
                     .ways = yard_compass_of(nav),
-                    .searcher = searcher,
+                    .request = request,
+                    .sweeping = sweeping,
+                    .dijkstra = dijkstra,
                     .style = style,
-                    .bound = yard_run_path_add_up(nav, from, run_path).fixed_cost,
+                    .bound = yard_run_path_add_up(nav, request->from, run_path).fixed_cost,
                     .end.parent = NO_STATE};
     for (size_t i = 1; i < run_path->runs.count; i++)
         work.bound += style->turn_fixed_cost *
                       yard_compass_turns(work.ways, run_path->runs.items[i - 1].direction,
                                          run_path->runs.items[i].direction);
-    yard_status status = find_estimates(&work, from, max_expansions);
+    yard_status status = find_estimates(&work, input);
     if (status == YARD_OK)
-        status = explore(&work, from, max_expansions);
+        status = explore(&work, request->from, request->max_expansions);
     if (status == YARD_OK)
-        status = trace(&work);
+        status = trace(&work, run_path);
     yard_numbering_clear(&work.numbers);
     free(work.places.items);
     free(work.states.items);
     free(work.open.items);
-    yard_searcher_trim(searcher);
+    yard_sweeping_trim(sweeping);
+    yard_dijkstra_trim(dijkstra);
     return status;
 }

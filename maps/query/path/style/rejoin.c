@@ -19,7 +19,7 @@ typedef struct {
 } turning_point;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     const yard_compass *ways;
     yard_style *style;
     turning_point *points;
@@ -54,7 +54,7 @@ static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first
 
 static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last)
 {
-    const yard_nav_data *nav = work->nav;
+    const yard_nav_grid *nav = work->nav;
     yard_cell start = work->points[from].cell;
     int64_t edge_cost = yard_run_edge_cost(nav, start, first);
     int64_t last_edge_cost = edge_cost == YARD_NO_WAY
@@ -71,7 +71,7 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
 static void try_join(const joiner *work, uint32_t from, uint32_t to)
 {
     yard_cell offset =
-        yard_grid_offset(work->nav->grid, work->points[from].cell, work->points[to].cell);
+        yard_grid_offset(work->nav->layout, work->points[from].cell, work->points[to].cell);
     for (int place = 0; place < work->ways->count; place++) {
         unsigned bearings[2] = {work->ways->bearings[place],
                                 yard_compass_turned(work->ways, work->ways->bearings[place], 1)};
@@ -105,11 +105,11 @@ static void trace(const joiner *work, uint32_t last, yard_run_path *draft)
     yard_run_path_flip(draft);
 }
 
-static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
-                          yard_style *style)
+static yard_status rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *style,
+                          yard_run_path *run_path)
 {
-    const yard_run *runs = searcher->run_path.runs.items;
-    uint32_t count = (uint32_t)searcher->run_path.runs.count;
+    const yard_run *runs = run_path->runs.items;
+    uint32_t count = (uint32_t)run_path->runs.count;
     const joiner work = {nav, yard_compass_of(nav), style,
                          calloc(count + 1, sizeof(turning_point))};
     if (!work.points)
@@ -127,21 +127,20 @@ static yard_status rejoin(const yard_nav_data *nav, yard_searcher *searcher, yar
         for (uint32_t before = to; before > first && to - before < FARTHEST_JOIN;)
             try_join(&work, --before, to);
     }
-    trace(&work, count, &searcher->draft);
+    trace(&work, count, style->draft);
     free(work.points);
-    return yard_searcher_keep_draft(searcher);
+    return yard_run_path_replace(run_path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
-                              yard_style *style)
+yard_status yard_style_rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *style,
+                              yard_run_path *run_path)
 {
     yard_status status = YARD_OK;
     size_t runs_before = SIZE_MAX;
-    for (int pass = 0;
-         status == YARD_OK && pass < PASSES && searcher->run_path.runs.count != runs_before;
+    for (int pass = 0; status == YARD_OK && pass < PASSES && run_path->runs.count != runs_before;
          pass++) {
-        runs_before = searcher->run_path.runs.count;
-        status = rejoin(nav, searcher, from, style);
+        runs_before = run_path->runs.count;
+        status = rejoin(nav, from, style, run_path);
     }
     return status;
 }

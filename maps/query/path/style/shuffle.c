@@ -16,7 +16,7 @@ typedef struct {
 } step;
 
 typedef struct {
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     uint64_t *random;
     YARD_ARRAY(step) steps, tried;
 } shuffler;
@@ -87,12 +87,11 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
     return true;
 }
 
-yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher, yard_cell from,
-                               yard_style *style)
+yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from, yard_style *style,
+                               yard_run_path *run_path)
 {
     shuffler work = {.nav = nav, .random = &style->random};
-    const yard_run_path *run_path = &searcher->run_path;
-    yard_run_path *draft = &searcher->draft;
+    yard_run_path *draft = style->draft;
     yard_run_path_clear(draft);
     for (size_t first = 0, length; first < run_path->runs.count && !draft->out_of_memory;
          first += length) {
@@ -107,5 +106,5 @@ yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher
     }
     free(work.steps.items);
     free(work.tried.items);
-    return yard_searcher_keep_draft(searcher);
+    return yard_run_path_replace(run_path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
 }

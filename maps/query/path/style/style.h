@@ -1,25 +1,28 @@
 /* How a path is chosen beside its cost: by its turns, and by chance. */
 #pragma once
-#include "maps/query/searcher.h"
+#include "maps/search/dijkstra.h"
+#include "maps/search/exact.h"
 
 typedef struct {
     int64_t turn_fixed_cost;
     bool varies;
     uint64_t random;
+    yard_run_path *draft; /* scratch */
 } yard_style;
 
-/* These replace searcher->run_path, which must lead from `from` to one of searcher->goals. */
+/* These replace `run_path`, which must lead from the start to a goal. */
 
 /* By the best of all paths to them, or any of the best with equal chance. Past `max_expansions` it
- * is left alone, with YARD_ERR_TOO_LARGE. */
-YARD_MUST_USE yard_status yard_style_exactly(const yard_nav_data *nav, yard_searcher *searcher,
-                                             yard_cell from, yard_style *style,
-                                             size_t max_expansions);
+ * is left alone, with YARD_GAVE_UP. The budget is not used. The first two are scratch. */
+YARD_MUST_USE yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijkstra *dijkstra,
+                                             const yard_exact_input *input,
+                                             const yard_search_request *request, yard_style *style,
+                                             yard_run_path *run_path);
 
 /* By the best path that joins some of its turning points, with at most one turn between two. */
-YARD_MUST_USE yard_status yard_style_rejoin(const yard_nav_data *nav, yard_searcher *searcher,
-                                            yard_cell from, yard_style *style);
+YARD_MUST_USE yard_status yard_style_rejoin(const yard_nav_grid *nav, yard_cell from,
+                                            yard_style *style, yard_run_path *run_path);
 
 /* By one that is as expensive, with its steps in another order. */
-YARD_MUST_USE yard_status yard_style_shuffle(const yard_nav_data *nav, yard_searcher *searcher,
-                                             yard_cell from, yard_style *style);
+YARD_MUST_USE yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from,
+                                             yard_style *style, yard_run_path *run_path);

@@ -1,6 +1,6 @@
-#include "maps/cache/tree.h"
+#include "maps/nav/tree.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 
 enum { MIN_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
 
@@ -17,13 +17,12 @@ static void grow(branch *self);
 static void *grow_with_own_scratch(void *argument)
 {
     branch *self = argument;
-    yard_leaf_scratch *scratch = NULL;
+    void *scratch = NULL;
     self->work.scratch = &scratch;
     grow(self);
     self->work.scratch = NULL;
     if (scratch)
-        yard_leaf_scratch_clear(scratch);
-    free(scratch);
+        self->work.free_scratch(scratch);
     return NULL;
 }
 
@@ -67,9 +66,10 @@ static void grow(branch *self)
     yard_interned_release(self->work.interner, halves[1].built);
 }
 
-const void *yard_tree_build(yard_builder work, const void *base, const yard_tile_list *stale)
+const void *yard_tree_build(yard_builder work, yard_block world, const void *base,
+                            const yard_tile_list *stale)
 {
-    branch root = {work, work.nav->world, base, {stale->items, stale->count}, NULL};
+    branch root = {work, world, base, {stale->items, stale->count}, NULL};
     grow_with_own_scratch(&root);
     return root.built;
 }

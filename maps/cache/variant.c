@@ -1,4 +1,4 @@
-#include "maps/nav/variant.h"
+#include "maps/cache/variant.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Points here are in axial coordinates, in which lines cross just where they do in the plane. They
  * are in sixths of a cell, so that every centre and corner is whole and the tests are exact. */
-#include "maps/query/path/escape.h"
+#include "maps/search/escape.h"
 
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@ enum { SIXTHS = 6 };
 
 typedef struct {
     yard_escape *escape;
-    const yard_nav_data *nav;
+    const yard_nav_grid *nav;
     yard_cell start;
     yard_point shift; /* of the unit from where it would be if it were placed on `start` */
     yard_rect window; /* the cells whose fences are listed */
@@ -28,7 +28,7 @@ void yard_escape_clear(yard_escape *escape)
 
 static yard_point point_of(const exit_search *search, yard_cell cell)
 {
-    yard_cell offset = yard_grid_offset(search->nav->grid, search->start, cell);
+    yard_cell offset = yard_grid_offset(search->nav->layout, search->start, cell);
     return (yard_point){SIXTHS * offset.x, SIXTHS * offset.y};
 }
 
@@ -36,7 +36,7 @@ static bool covers(const exit_search *search, yard_cell cell)
 {
     int32_t size = yard_nav_unit_size(search->nav);
     if (yard_nav_is_hex(search->nav))
-        return yard_gap(search->nav->grid, search->start, cell) < (int64_t)size * size;
+        return yard_gap(search->nav->layout, search->start, cell) < (int64_t)size * size;
     return yard_rect_holds((yard_rect){search->start.x, search->start.y, size, size}, cell);
 }
 
@@ -56,7 +56,7 @@ static void add_fences(void *context, const yard_mask *mask, yard_cell corner)
 {
     exit_search *search = context;
     if (mask->feature->traits.kind != YARD_FENCE ||
-        !yard_feature_acts_on(mask->feature, search->nav->spec.profile))
+        !yard_feature_acts_on(mask->feature, search->nav->rules.profile))
         return;
     for (int y = 0; y < YARD_TILE; y++) {
         for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
@@ -82,7 +82,7 @@ static int nearest_first(const void *first, const void *second)
  * they hide the most. */
 static void list_fences(exit_search *search, yard_rect exits)
 {
-    const yard_nav_data *nav = search->nav;
+    const yard_nav_grid *nav = search->nav;
     yard_escape *escape = search->escape;
     search->window = yard_rect_grown(yard_rect_around(exits, yard_rect_of(search->start)),
                                      yard_nav_unit_size(nav) + 1);
@@ -192,7 +192,7 @@ static void offer_within(exit_search *search, int32_t distance)
     double min = (double)distance * distance;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
-            offer(search, at, (double)yard_gap(search->nav->grid, search->start, at), &min);
+            offer(search, at, (double)yard_gap(search->nav->layout, search->start, at), &min);
 }
 
 static bool find_exits(exit_search *search)
@@ -217,13 +217,13 @@ static bool find_exits(exit_search *search)
     return !search->out_of_memory;
 }
 
-bool yard_escape_from_cell(yard_escape *escape, const yard_nav_data *nav, yard_cell start)
+bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start)
 {
     escape->exits.count = 0;
     return find_exits(&(exit_search){.escape = escape, .nav = nav, .start = start});
 }
 
-bool yard_escape_from_point(yard_escape *escape, const yard_nav_data *nav, yard_point start)
+bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start)
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
     const double hair = 1e-9;

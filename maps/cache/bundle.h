@@ -1,0 +1,32 @@
+/* What yard_nav_open pins: a navigation grid, and the accelerators that its depth has. A bundle
+ * owns what its own depth adds, and borrows the rest from the bundle of the depth below. */
+#pragma once
+#include "maps/cache/nav_data.h"
+#include "maps/hierarchy/link_graph.h"
+#include "maps/search/exact.h"
+#include "maps/search/visibility/corners.h"
+
+struct yard_nav_data {
+    yard_hash content; /* of the world and the rules */
+    yard_nav_depth depth;
+    const yard_kernels *kernels;
+    const yard_nav_grid *grid;
+    /* These are NULL at the depths that lack them. */
+    yard_jump_table *jumps; /* also NULL if it does not suit the grid */
+    yard_corner_graph *corners;
+    yard_hierarchy *hierarchy;
+    yard_link_graph *link_graph; /* also NULL if there are no link edges */
+};
+
+/* Adds the accelerators of its depth to a copy of the bundle below. `base` is NULL, or a bundle of
+ * the same depth, size and rules. False if memory ran out. */
+bool yard_bundle_deepen(yard_nav_data *data, yard_interner *interner, unsigned threads,
+                        const yard_nav_data *base);
+
+/* Frees what it owns, even if it is only partly built. */
+void yard_bundle_release(yard_nav_data *data, yard_interner *interner);
+
+static inline yard_exact_input yard_bundle_for_exact(const yard_nav_data *data)
+{
+    return (yard_exact_input){data->grid, data->kernels, data->jumps};
+}

@@ -1,0 +1,71 @@
+/* A steering query, its results, and the world that it is in. */
+#pragma once
+#include "maps/query/field/field.h"
+
+enum {
+    YARD_MAX_AGENTS = 100000,
+    YARD_MAX_NEIGHBOURS = 64,
+    YARD_MAX_ZONES = 256,
+    YARD_MAX_ROUTED_TARGETS = 4096, /* cells that hold a target which its agent cannot see */
+    YARD_MAX_AGENT_RADIUS = 16,
+    YARD_MAX_AGENT_SPEED = 10000, /* also of each part of a velocity or a preferred velocity */
+    YARD_MAX_STEER_SECONDS = 60,
+    YARD_MAX_STEER_COORDINATE = 1 << 29, /* in magnitude; also of a range or a `within` */
+    YARD_MAX_STRIDE = 16,                /* among walls, no agent goes further in one step */
+};
+
+/* The least radius, radius scale, time step and horizon. */
+#define YARD_MIN_STEER_MEASURE 0.001
+
+typedef struct {
+    yard_point position, velocity;
+    yard_point
+        preferred_velocity; /* the velocity that it would take alone, unless it has a target */
+    yard_point target;      /* it has arrived when its centre is `within` this */
+    bool has_target;
+    double within, radius, max_speed;
+} yard_agent;
+
+/* Other rules for the agents whose centres are in some cells. */
+typedef struct {
+    const char *area;    /* the name of one of the world's; NULL for `rect` */
+    yard_rect rect;      /* within YARD_MAX_COORDINATE */
+    double radius_scale; /* up to 1 */
+    bool avoids;         /* if not, agents there heed only walls, and no other agent heeds them */
+} yard_zone;
+
+typedef struct {
+    const yard_agent *agents; /* in a jam, the earlier has the right of way */
+    size_t agent_count;
+    const yard_zone *zones;
+    size_t zone_count;
+    double time_step;             /* for how long the velocities will be held */
+    double horizon, wall_horizon; /* how far ahead agents and walls are avoided */
+    double range;                 /* between the edges of neighbours */
+    size_t neighbours;            /* how many of the nearest are heeded; at least 1 */
+} yard_steer_query;
+
+static inline yard_steer_query yard_steer_query_default(void)
+{
+    return (yard_steer_query){
+        .time_step = 0.1, .horizon = 2, .wall_horizon = 0.5, .range = 5, .neighbours = 10};
+}
+
+typedef struct {
+    yard_point velocity;
+    double radius; /* as zones leave it */
+    /* YARD_OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a
+     * wall or outside the world heads for a free cell; one with no way to its target waits. */
+    yard_status status;
+    bool has_arrived;
+    bool is_at_link; /* its route goes on by a link, which the caller takes for it */
+    bool needs_path; /* it is YARD_UNREACHABLE only because no disc fits between walls that touch */
+} yard_steering;
+
+/* Where a crowd is. It borrows all of these. */
+typedef struct {
+    yard_cache *cache;
+    yard_snapshot *snapshot;
+    const yard_feature *profile; /* the snapshot's */
+    const yard_nav_data *nav;    /* the one that yard_steer_nav names */
+} yard_steer_world;

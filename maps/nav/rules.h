@@ -1,0 +1,19 @@
+/* How a snapshot's cells and features become the costs and moves of a navigation grid. */
+#pragma once
+#include "maps/world/snapshot.h"
+
+typedef enum {
+    YARD_TRUE_COSTS,
+    YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are more expensive */
+    YARD_IN_PLANE, /* the diagonal rule is `clear`, unless it is `always`: the same cells are joined
+                    */
+    YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */
+} yard_nav_variant;
+
+typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
+
+typedef struct {
+    const yard_feature *profile;
+    yard_gates gates;
+    yard_nav_variant variant;
+} yard_nav_rules;

@@ -1,0 +1,134 @@
+/* Jump points on even ground. Elsewhere an estimate is too weak to spare A* much of the map, so
+ * after a short try the fast sweep does the same work a line of cells at a time. A* takes what is
+ * left: links, and ways that are too expensive or too winding for the fast sweep. */
+#include "maps/search/exact.h"
+
+#include "maps/kernels/tile_sweep.h"
+#include "maps/search/straighten.h"
+
+#include <stdlib.h>
+
+enum {
+    SHORT_TRY_EXPANSIONS = 128,
+    EXPANSIONS_PER_TILE = 128, /* that a visit of the fast sweep takes as long as */
+    FINE_ERROR = 250000,       /* fine units are right to one part in this */
+};
+
+void yard_exact_search_clear(yard_exact_search *search)
+{
+    yard_astar_clear(&search->astar);
+    yard_jump_search_clear(&search->jumps);
+    yard_sweeping_clear(&search->sweeping);
+    yard_cell_set_clear(&search->walk_end);
+    free(search->draft.runs.items);
+    free(search->spare.runs.items);
+    *search = (yard_exact_search){0};
+}
+
+yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input *input,
+                                const yard_search_request *request, bool only_shortest)
+{
+    const yard_nav_grid *nav = input->grid;
+    if (!yard_sweeping_begin(sweeping, nav, input->kernels, nav->world,
+                             yard_fine_units(yard_nav_is_hex(nav))))
+        return YARD_ERR_NOMEM;
+    int64_t bound = request->budget / YARD_FINE_FIXED_COST;
+    bound +=
+        bound / FINE_ERROR + 2 +
+        (yard_nav_charges_entry(nav) ? yard_nav_cost(nav, request->from) * YARD_FINE_STRAIGHT / 2
+                                     : 0);
+    sweeping->aim =
+        (yard_sweeping_target){request->from, (uint32_t)(bound < YARD_FAR ? bound : YARD_FAR),
+                               only_shortest, request->max_expansions / EXPANSIONS_PER_TILE};
+    return yard_sweeping_add_goals(sweeping, request->goals)
+               ? yard_sweeping_run(sweeping, true, request->stop)
+               : YARD_ERR_NOMEM;
+}
+
+static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_input *input,
+                                   const yard_search_request *request)
+{
+    const yard_nav_grid *nav = input->grid;
+    yard_cell at = request->from;
+    yard_status status = yard_exact_sweeping(&search->sweeping, input, request, true);
+    if (status != YARD_OK)
+        return status;
+    if (yard_label_distance(yard_sweeping_label(&search->sweeping, at)) >=
+        search->sweeping.aim.bound)
+        return YARD_OVER_BUDGET;
+    yard_run_path *found = &search->draft;
+    yard_run_path_clear(found);
+    while (!yard_cell_set_holds(request->goals, at)) {
+        unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
+        yard_run_path_add(found, direction, 1);
+        at = yard_cell_moved(at, direction, 1);
+    }
+    yard_straighten(nav, request->from, found, &search->spare);
+    yard_sweeping_trim(&search->sweeping);
+    /* Only A* can tell a path that is this close to the budget from one that is within it. */
+    return !found->out_of_memory &&
+                   yard_run_path_add_up(nav, request->from, found).fixed_cost > request->budget
+               ? YARD_GAVE_UP
+               : YARD_OK;
+}
+
+static bool can_jump(const yard_exact_input *input, const yard_search_request *request)
+{
+    return input->jumps && yard_cell_set_has_one(request->goals) &&
+           !(request->takes_links && input->grid->link_edges.count);
+}
+
+static yard_status find_backwards(yard_exact_search *search, const yard_exact_input *input,
+                                  const yard_search_request *request)
+{
+    if (can_jump(input, request)) {
+        yard_status status = yard_jump_find(&search->jumps, input->jumps, request, &search->spare);
+        if (status != YARD_GAVE_UP || request->max_expansions != SIZE_MAX)
+            return status;
+    }
+    return yard_astar_find(&search->astar, input->grid, request, &search->spare);
+}
+
+static yard_status find_draft(yard_exact_search *search, const yard_exact_input *input,
+                              const yard_search_request *request)
+{
+    yard_status status = find_backwards(search, input, request);
+    if (status != YARD_OK)
+        return status;
+    yard_run_path_clear(&search->draft);
+    yard_run_path_add_reversed(&search->draft, &search->spare);
+    /* Of the shortest paths, prefer one with few turns. */
+    yard_straighten(input->grid, request->from, &search->draft, &search->spare);
+    return YARD_OK;
+}
+
+yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,
+                            const yard_search_request *request, yard_run_path *run_path)
+{
+    yard_status status = YARD_GAVE_UP;
+    bool suits_sweeping = !can_jump(input, request) && input->grid->link_edges.count == 0;
+    if (suits_sweeping) {
+        yard_search_request short_try = *request;
+        short_try.max_expansions = SHORT_TRY_EXPANSIONS;
+        status = find_draft(search, input, &short_try);
+    }
+    if (suits_sweeping && status == YARD_GAVE_UP)
+        status = follow_sweeping(search, input, request);
+    if (status == YARD_GAVE_UP && (!suits_sweeping || request->max_expansions == SIZE_MAX))
+        status = find_draft(search, input, request);
+    return status == YARD_OK && !yard_run_path_replace(run_path, &search->draft) ? YARD_ERR_NOMEM
+                                                                                 : status;
+}
+
+yard_status yard_exact_add_walk(yard_exact_search *search, const yard_exact_input *input,
+                                yard_cell from, yard_cell to, yard_stop stop,
+                                yard_run_path *run_path)
+{
+    if (!yard_cell_set_begin(&search->walk_end, input->grid) ||
+        !yard_cell_set_add(&search->walk_end, to))
+        return YARD_ERR_NOMEM;
+    const yard_search_request request = {from, &search->walk_end, false, INT64_MAX, SIZE_MAX, stop};
+    yard_status status = find_backwards(search, input, &request);
+    yard_run_path_add_reversed(run_path, &search->spare);
+    return status;
+}
