@@ -34,29 +34,117 @@ json_t *yard_question_numbers(const yard_question *question, const char *text, s
     return numbers;
 }
 
-bool yard_question_pass_number(const yard_question *question, json_t *object, const char *flag)
+static const yard_option_table *query_table(const yard_option_table *op)
 {
-    const char *text = yard_call_option(question->call, flag);
-    if (!text)
-        return true;
-    char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end || !isfinite(number)) {
-        yard_call_misuse(question->call, "--%s: expected a number", flag);
-        return false;
-    }
-    char field[32];
-    snprintf(field, sizeof field, "%s", flag);
-    for (char *dash = field; (dash = strchr(dash, '-'));)
-        *dash = '_';
-    json_object_set_new(object, field, json_real(number));
-    return true;
+    return yard_table_row(op, "queries")->items;
 }
 
-void yard_question_pass_switch(const yard_question *question, json_t *object, const char *flag)
+static bool is_repeated(const yard_option_row *row)
 {
-    if (yard_call_option(question->call, flag))
-        json_object_set_new(object, flag, json_true());
+    return row->type == YARD_OPTION_CELLS || row->type == YARD_OPTION_SEED;
+}
+
+static void list_flag(const yard_option_row *row, yard_option_list *list)
+{
+    char *summary = list->summaries[list->count];
+    size_t size = sizeof *list->summaries;
+    yard_flag_help *flag = &list->items[list->count++];
+    *flag = (yard_flag_help){.argument = row->argument, .summary = summary};
+    if (!row->argument && row->type != YARD_OPTION_FLAG)
+        flag->argument = "VALUE";
+    snprintf(flag->name, sizeof flag->name, "%s", row->name);
+    for (char *dash = flag->name; (dash = strchr(dash, '_'));)
+        *dash = '-';
+    if (row->choices) {
+        yard_bytes word = yard_word_at(row->choices, (size_t)row->default_value);
+        snprintf(summary, size, "%s, one of: %s [%.*s]", row->help, row->choices, (int)word.size,
+                 word.at);
+    } else if (row->default_value != 0) {
+        snprintf(summary, size, "%s [%g]", row->help, row->default_value);
+    } else {
+        snprintf(summary, size, "%s%s", row->help, is_repeated(row) ? "; may be repeated" : "");
+    }
+}
+
+void yard_question_list_flags(const yard_option_table *op, yard_option_list *list)
+{
+    for (size_t i = 0; i < op->row_count; i++)
+        if (!op->rows[i].items)
+            list_flag(&op->rows[i], list);
+    for (size_t i = 0; i < query_table(op)->row_count; i++)
+        if (query_table(op)->rows[i].argument)
+            list_flag(&query_table(op)->rows[i], list);
+}
+
+/* NULL after complaining. Ranges are left to whoever answers the job. */
+static json_t *value_of(const yard_question *question, const yard_option_row *row,
+                        const yard_flag *flag)
+{
+    char *end;
+    errno = 0;
+    switch (row->type) {
+    case YARD_OPTION_FLAG:
+        return json_true();
+    case YARD_OPTION_CELL:
+    case YARD_OPTION_CELLS:
+    case YARD_OPTION_RECT:
+        return yard_question_numbers(question, flag->value, row->type == YARD_OPTION_RECT ? 4 : 2);
+    case YARD_OPTION_INTEGER:
+    case YARD_OPTION_SEED: {
+        long long number = strtoll(flag->value, &end, 10);
+        if (end > flag->value && !*end && !errno)
+            return json_integer(number);
+        yard_call_misuse(question->call, "--%s: expected a whole number", flag->name);
+        return NULL;
+    }
+    case YARD_OPTION_NUMBER:
+    case YARD_OPTION_BUDGET: {
+        double number = strtod(flag->value, &end);
+        if (end > flag->value && !*end && isfinite(number))
+            return json_real(number);
+        yard_call_misuse(question->call, "--%s: expected a number", flag->name);
+        return NULL;
+    }
+    default: {
+        json_t *text = json_string(flag->value);
+        if (!text)
+            yard_call_misuse(question->call, "--%s: expected UTF-8 text", flag->name);
+        return text;
+    }
+    }
+}
+
+static bool pass_flag(const yard_question *question, const yard_option_table *op,
+                      const yard_flag *flag, json_t *job, json_t *query)
+{
+    char name[sizeof((yard_flag_help *)0)->name];
+    snprintf(name, sizeof name, "%s", flag->name);
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    const yard_option_row *own = yard_table_row(op, name);
+    const yard_option_row *row = own ? own : yard_table_row(query_table(op), name);
+    if (!row)
+        return true;
+    json_t *object = own ? job : query;
+    json_t *value = value_of(question, row, flag);
+    if (!is_repeated(row))
+        return json_object_set_new(object, name, value) == 0;
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, json_array());
+    return json_array_append_new(json_object_get(object, name), value) == 0;
+}
+
+json_t *yard_question_job(const yard_question *question, const yard_option_table *op, json_t *query)
+{
+    const yard_sources *sources = &question->call->sources;
+    json_t *job = json_pack("{s:s,s:[o]}", "op", op->name, "queries", query);
+    for (size_t i = 0; job && i < sources->flag_count; i++) {
+        if (!pass_flag(question, op, &sources->flags[i], job, query)) {
+            json_decref(job);
+            return NULL;
+        }
+    }
+    return job;
 }
 
 bool yard_question_ask(yard_question *question, json_t *body)

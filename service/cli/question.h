@@ -2,6 +2,7 @@
 #pragma once
 #include "service/cli/map_file.h"
 #include "service/cli/scene.h"
+#include "workers/protocol/options.h"
 
 #define YARD_QUESTION_OPTIONS                                                                      \
     {"map", "FILE", "ask about a map file instead, with no Redis or worker"},                      \
@@ -24,10 +25,14 @@ void yard_question_begin(yard_question *question, const yard_call *call);
 /* From text such as "3,-4". NULL, after complaining, unless it has `count` whole numbers. */
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
 
-/* If the flag was given, sets the field that has its name, with _ for -. False, after complaining,
- * if it should be a number and is not. */
-bool yard_question_pass_number(const yard_question *question, json_t *object, const char *flag);
-void yard_question_pass_switch(const yard_question *question, json_t *object, const char *flag);
+/* An op's flags are its table's rows, with - for _, and the rows of its queries that name an
+ * `argument`. */
+void yard_question_list_flags(const yard_option_table *op, yard_option_list *list);
+
+/* A job of that op, with those flags' fields and one query, which it takes over. A repeated flag
+ * (cells or a seed) becomes a list. NULL if the query is, or after complaining. */
+json_t *yard_question_job(const yard_question *question, const yard_option_table *op,
+                          json_t *query);
 
 /* Takes over `body`, adds the world and the profile, and asks. False after complaining. */
 bool yard_question_ask(yard_question *question, json_t *body);

@@ -90,7 +90,8 @@ static void begin(yard_job *job)
  * not count against the budget. */
 static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
 {
-    const request *asked = job->request;
+    const yard_rect *rect = &((const request *)job->request)->region;
+    const int32_t region[] = {rect->x, rect->y, rect->width, rect->height};
     for (size_t item = 0; item < job->item_count; item++) {
         if (!yard_job_may_go_on(job))
             return false;
@@ -100,8 +101,8 @@ static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
         if (wanted->goals == YARD_OUT_OF_BOUNDS || wanted->goals == YARD_GOAL_BLOCKED)
             continue;
         wanted->goals = YARD_OK; /* any other trouble shows when it is solved */
-        wanted->name = names[(*count)++] = yard_hash_extend(yard_field_name(job->nav, &query),
-                                                            &asked->region, sizeof asked->region);
+        wanted->name = names[(*count)++] =
+            yard_hash_extend(yard_field_name(job->nav, &query), region, sizeof region);
     }
     return true;
 }

@@ -74,6 +74,15 @@ yard_json yard_json_item(const yard_json *list, size_t index)
     return (yard_json){json_array_get(list->value, index), list->fault, list, NULL, index};
 }
 
+/* A long key is cut between two UTF-8 characters. */
+static int shown_size(const char *key)
+{
+    int size = (int)strnlen(key, SHOWN_NAME);
+    while (size > 0 && (key[size] & 0xC0) == 0x80)
+        size--;
+    return size;
+}
+
 static void describe_place(const yard_json *value, char place[PLACE_SIZE])
 {
     place[0] = '\0';
@@ -82,7 +91,7 @@ static void describe_place(const yard_json *value, char place[PLACE_SIZE])
     describe_place(value->parent, place);
     size_t used = strlen(place);
     if (value->key)
-        snprintf(place + used, PLACE_SIZE - used, "%s%.*s", used ? "." : "", SHOWN_NAME,
+        snprintf(place + used, PLACE_SIZE - used, "%s%.*s", used ? "." : "", shown_size(value->key),
                  value->key);
     else
         snprintf(place + used, PLACE_SIZE - used, "[%zu]", value->index);

@@ -5,6 +5,7 @@
 #include "maps/query/field/values.h"
 #include "service/cli/picture.h"
 #include "service/cli/question.h"
+#include "workers/jobs/op.h"
 
 /* A stored field, and the terrain under it. */
 typedef struct {
@@ -13,27 +14,9 @@ typedef struct {
     yard_scene scene;
 } fetched_field;
 
-/* Every word of the call that is a cell, or every --at. NULL after complaining. */
-static json_t *read_cells(const yard_question *question, bool of_flag)
-{
-    const yard_sources *sources = &question->call->sources;
-    json_t *cells = json_array();
-    for (size_t i = 0; i < (of_flag ? sources->flag_count : question->cell_count); i++) {
-        if (of_flag && strcmp(sources->flags[i].name, "at") != 0)
-            continue;
-        const char *text = of_flag ? sources->flags[i].value : question->cells[i];
-        if (json_array_append_new(cells, yard_question_numbers(question, text, 2)) != 0) {
-            json_decref(cells);
-            return NULL;
-        }
-    }
-    return cells;
-}
-
 static json_t *field_job(const yard_question *question)
 {
     const yard_call *call = question->call;
-    const char *region = yard_call_option(call, "region");
     const char *misuse = NULL;
     if (question->cell_count == 0)
         misuse = "expected a world or --map FILE, and at least one goal";
@@ -44,21 +27,19 @@ static json_t *field_job(const yard_question *question)
         yard_call_misuse(call, "%s", misuse);
         return NULL;
     }
-    json_t *job =
-        json_pack("{s:s,s:s*,s:s*,s:b,s:[{s:o}]}", "op", "field", "mode",
-                  yard_call_option(call, "mode"), "format", yard_call_option(call, "format"),
-                  "partial", yard_call_option(call, "partial") != NULL, "queries", "to_any",
-                  read_cells(question, false));
-    if (job && (!yard_question_pass_number(
-                    question, json_array_get(json_object_get(job, "queries"), 0), "within") ||
-                (region &&
-                 json_object_set_new(job, "region", yard_question_numbers(question, region, 4))) ||
-                (yard_call_option(call, "at") &&
-                 json_object_set_new(job, "at", read_cells(question, true))))) {
-        json_decref(job);
-        return NULL;
+    json_t *goals = json_array();
+    for (size_t i = 0; i < question->cell_count; i++) {
+        if (json_array_append_new(goals, yard_question_numbers(question, question->cells[i], 2))) {
+            json_decref(goals);
+            return NULL;
+        }
     }
-    return job;
+    return yard_question_job(question, &yard_op_field.options, json_pack("{s:o}", "to_any", goals));
+}
+
+static void list_field_flags(yard_option_list *list)
+{
+    yard_question_list_flags(&yard_op_field.options, list);
 }
 
 static bool fetch(yard_question *question, fetched_field *field)
@@ -196,17 +177,11 @@ const yard_command yard_command_field = {
     .summary = "Make the flow field towards the nearest of some goals.",
     .min_words = 1,
     .max_words = SIZE_MAX,
-    .options =
-        (const yard_option[]){{"mode", "MODE", "fast or exact [fast]"},
-                              {"format", "FORMAT", "direction, heading or cost [direction]"},
-                              {"within", "DISTANCE", "stop this near a goal"},
-                              {"partial", NULL, "lead cut-off cells as near as they can get"},
-                              {"region", "X,Y,W,H", "only this part of the field"},
-                              {"at", "X,Y", "only this cell's value; may be repeated"},
-                              {"draw", NULL, "draw the field in the terminal"},
-                              {"png", "FILE", "draw the field as a picture"},
-                              YARD_QUESTION_OPTIONS,
-                              {0}},
+    .list_first_options = list_field_flags,
+    .options = (const yard_option[]){{"draw", NULL, "draw the field in the terminal"},
+                                     {"png", "FILE", "draw the field as a picture"},
+                                     YARD_QUESTION_OPTIONS,
+                                     {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = field,
 };

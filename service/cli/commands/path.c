@@ -1,11 +1,10 @@
 /* `path` and `reach`. */
-#include <string.h>
-
 #include "service/cli/picture.h"
 #include "service/cli/question.h"
+#include "workers/jobs/op.h"
 
 /* A job of one query, or NULL after complaining. */
-static json_t *pair_job(const yard_question *question, const char *op)
+static json_t *pair_job(const yard_question *question, const yard_op *op)
 {
     const yard_call *call = question->call;
     if (question->cell_count != 2) {
@@ -14,9 +13,8 @@ static json_t *pair_job(const yard_question *question, const char *op)
     }
     json_t *from = yard_question_numbers(question, question->cells[0], 2);
     json_t *to = from ? yard_question_numbers(question, question->cells[1], 2) : NULL;
-    return json_pack("{s:s,s:s*,s:s*,s:[{s:o,s:o}]}", "op", op, "mode",
-                     yard_call_option(call, "mode"), "output", yard_call_option(call, "output"),
-                     "queries", "from", from, "to", to);
+    return yard_question_job(question, &op->options,
+                             json_pack("{s:o,s:o}", "from", from, "to", to));
 }
 
 static void print_path(const json_t *result)
@@ -57,49 +55,31 @@ static bool draw_path(yard_question *question)
 }
 
 /* Makes the job's one query into one for each --variation. */
-static bool pass_seeds(const yard_question *question, json_t *job)
+static void spread_seeds(json_t *job)
 {
-    const yard_sources *sources = &question->call->sources;
+    json_t *seeds = json_object_get(job, "variation");
     json_t *queries = json_object_get(job, "queries");
-    size_t seeds = 0;
-    for (const yard_flag *flag = sources->flags; flag < sources->flags + sources->flag_count;
-         flag++) {
-        if (strcmp(flag->name, "variation") != 0)
-            continue;
-        json_t *seed = json_loads(flag->value, JSON_DECODE_ANY, NULL);
-        if (!json_is_integer(seed)) {
-            json_decref(seed);
-            yard_call_misuse(question->call, "--variation: expected a whole number");
-            return false;
-        }
-        if (seeds++ > 0)
+    for (size_t i = 0; i < json_array_size(seeds); i++) {
+        if (i > 0)
             json_array_append_new(queries, json_copy(json_array_get(queries, 0)));
-        json_object_set_new(json_array_get(queries, seeds - 1), "variation", seed);
+        json_object_set(json_array_get(queries, i), "variation", json_array_get(seeds, i));
     }
-    return true;
+    json_object_del(job, "variation");
 }
 
-static bool pass_options(const yard_question *question, json_t *job)
+static void list_path_flags(yard_option_list *list)
 {
-    yard_question_pass_switch(question, job, "partial");
-    yard_question_pass_switch(question, job, "escape");
-    return yard_question_pass_number(question, job, "max-cost") &&
-           yard_question_pass_number(question, job, "turn-cost") &&
-           yard_question_pass_number(question, job, "turn-radius") &&
-           yard_question_pass_number(question, json_array_get(json_object_get(job, "queries"), 0),
-                                     "within") &&
-           pass_seeds(question, job);
+    yard_question_list_flags(&yard_op_path.options, list);
 }
 
 static int path(yard_call *call)
 {
     yard_question question;
     yard_question_begin(&question, call);
-    json_t *job = pair_job(&question, "path");
-    if (!job || !pass_options(&question, job)) {
-        json_decref(job);
+    json_t *job = pair_job(&question, &yard_op_path);
+    if (!job)
         return YARD_EXIT_USAGE;
-    }
+    spread_seeds(job);
     bool ok = yard_question_ask(&question, job);
     if (ok && yard_call_option(call, "json"))
         yard_print_json(question.reply);
@@ -116,21 +96,11 @@ const yard_command yard_command_path = {
     .summary = "Find a path between two cells.",
     .min_words = 2,
     .max_words = 3,
-    .options =
-        (const yard_option[]){
-            {"mode", "MODE", "fast, exact or any_angle [fast]"},
-            {"output", "OUTPUT", "waypoints, cells, cost or smooth [waypoints]"},
-            {"within", "DISTANCE", "stop this near the goal"},
-            {"partial", NULL, "go as near as can be if the goal is cut off"},
-            {"escape", NULL, "from a blocked start, begin at the nearest free cell"},
-            {"max-cost", "COST", "give up on dearer paths"},
-            {"turn-cost", "COST", "what each 45° of turning counts"},
-            {"turn-radius", "CELLS", "round the bends of a smooth path"},
-            {"variation", "SEED", "choose among equal paths; may be repeated"},
-            {"draw", NULL, "draw the path in the terminal"},
-            {"png", "FILE", "draw the path as a picture"},
-            YARD_QUESTION_OPTIONS,
-            {0}},
+    .list_first_options = list_path_flags,
+    .options = (const yard_option[]){{"draw", NULL, "draw the path in the terminal"},
+                                     {"png", "FILE", "draw the path as a picture"},
+                                     YARD_QUESTION_OPTIONS,
+                                     {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = path,
 };
@@ -139,7 +109,7 @@ static int reach(yard_call *call)
 {
     yard_question question;
     yard_question_begin(&question, call);
-    json_t *job = pair_job(&question, "reach");
+    json_t *job = pair_job(&question, &yard_op_reach);
     if (!job)
         return YARD_EXIT_USAGE;
     bool ok = yard_question_ask(&question, job);
