@@ -1,0 +1,295 @@
+/* The typed calls against the jobs. Each case is one request in both forms, which must get the same
+ * answer. Every row of an op's tables must matter to some case, so a new option fails here until C
+ * can set it. */
+#include <math.h>
+#include <pathyard/engine.h>
+#include <stdio.h>
+
+#include "tests/support/unit.h"
+#include "workers/jobs/op.h"
+
+typedef struct {
+    const char *json; /* with single quotes, and no `op` or `world` */
+    pathyard_query query;
+    pathyard_group group;
+    pathyard_crowd crowd;
+} twin;
+
+#define LIST(type, name, count, ...)                                                               \
+    .name = (const type[]){__VA_ARGS__}, .count = sizeof((type[]){__VA_ARGS__}) / sizeof(type)
+#define UNITS(...) LIST(pathyard_unit, units, unit_count, __VA_ARGS__)
+#define AGENTS(...) LIST(pathyard_agent, agents, agent_count, __VA_ARGS__)
+#define ZONES(...) LIST(pathyard_zone, zones, zone_count, __VA_ARGS__)
+
+static const twin paths[] = {
+    {"{'queries':[{'from':[1,1],'to':[30,9],'within':3}],'mode':'any_angle','turn_radius':2}",
+     .query = {.from = {1, 1},
+               .to = {30, 9},
+               .within = 3,
+               .mode = PATHYARD_ANY_ANGLE,
+               .turn_radius = 2}},
+    {"{'queries':[{'from':[20,1],'to':[20,9]}],'escape':true,'partial':true,'output':'cells'}",
+     .query = {.from = {20, 1},
+               .to = {20, 9},
+               .escape = true,
+               .partial = true,
+               .output = PATHYARD_CELLS}},
+    {"{'queries':[{'from':[1,1],'to_any':[[30,9],[9,15]]}],'variation':7}",
+     .query = {.from = {1, 1},
+               LIST(pathyard_cell, to_any, to_any_count, {30, 9}, {9, 15}),
+               .variation = 7}},
+    {"{'queries':[{'from':[1,1],'to':[9,25],'variation':0}]}",
+     .query = {.from = {1, 1}, .to = {9, 25}, .has_variation = true}},
+    {"{'queries':[{'from':[1,1],'to':[30,9]}],'turn_cost':40,'mode':'exact'}",
+     .query = {.from = {1, 1}, .to = {30, 9}, .turn_cost = 40, .mode = PATHYARD_EXACT}},
+    {"{'queries':[{'from':[1,1],'away_from':[2,0],'distance':9}],'output':'cost'}",
+     .query = {.from = {1, 1}, .away_from = {2, 0}, .distance = 9, .output = PATHYARD_COST}},
+    {"{'queries':[{'from':[1,1],'to':[2,1]}],'max_cost':0}",
+     .query = {.from = {1, 1}, .to = {2, 1}, .max_cost = PATHYARD_ZERO}},
+};
+
+static const twin groups[] = {
+    {"{'to':[30,9],'units':[{'at':[1,1]},{'at':[3,1]},{'at':[5,1]}]}",
+     .group = {.to = {30, 9},
+               UNITS({.at = {1, 1}}, {.at = {3, 1}}, {.at = {5, 1}}),
+               .gap = PATHYARD_DEFAULT}},
+    {"{'to':[30,9],'gap':0,'shape':'wedge','units':[{'at':[1,1],'speed':0.5},{'at':[3,1]},{'at':[5,"
+     "1]}]}",
+     .group = {.to = {30, 9},
+               .shape = PATHYARD_WEDGE,
+               UNITS({{1, 1}, .speed = 0.5}, {.at = {3, 1}}, {.at = {5, 1}})}},
+    {"{'to':[30,9],'gap':2,'width':1,'facing':[1,0],'units':[{'at':[1,1],'size':2,'role':1},{'at':["
+     "4,1]},{'at':[6,1]}]}",
+     .group = {.to = {30, 9},
+               .gap = 2,
+               .width = 1,
+               .facing = {1, 0},
+               UNITS({{1, 1}, .size = 2, .role = 1}, {.at = {4, 1}}, {.at = {6, 1}})}},
+};
+
+#define MEETING_JSON                                                                               \
+    "'agents':[{'at':[5,5],'velocity':[1,0],'wish':[3,0]},{'at':[7,5.1],'to':[1,5]},"              \
+    "{'at':[7.2,4.3],'wish':[-1,0]},{'at':[19,5],'wish':[1,0]},{'at':[9,20],'to':[9,22]}]"
+#define AGENT(...)                                                                                 \
+    {                                                                                              \
+        __VA_ARGS__, .max_speed = PATHYARD_DEFAULT                                                 \
+    }
+#define MEETING                                                                                    \
+    AGENTS(AGENT({5, 5}, {1, 0}, .aim = {3, 0}),                                                   \
+           AGENT({7, 5.1}, .aim = {1, 5}, .has_target = true), AGENT({7.2, 4.3}, .aim = {-1, 0}),  \
+           AGENT({19, 5}, .aim = {1, 0}), AGENT({9, 20}, .aim = {9, 22}, .has_target = true))
+
+static const twin crowds[] = {
+    {"{" MEETING_JSON "}", .crowd = {MEETING}},
+    {"{" MEETING_JSON ",'radius':0.3,'max_speed':2,'within':3,'neighbours':1,'wall_horizon':3}",
+     .crowd = {MEETING, .radius = 0.3, .max_speed = 2, .within = 3, .neighbours = 1,
+               .wall_horizon = 3}},
+    {"{" MEETING_JSON ",'time_step':3}", .crowd = {MEETING, .time_step = 3}},
+    {"{" MEETING_JSON ",'horizon':0.2}", .crowd = {MEETING, .horizon = 0.2}},
+    {"{" MEETING_JSON ",'range':0}", .crowd = {MEETING, .range = PATHYARD_ZERO}},
+    {"{" MEETING_JSON
+     ",'zones':[{'rect':[4,4,2,2],'radius_scale':0.5},{'area':'a','avoid':false}]}",
+     .crowd = {MEETING, ZONES({.corner = {4, 4}, .size = {2, 2}, .radius_scale = 0.5},
+                              {"a", .no_avoidance = true})}},
+    {"{'agents':[{'at':[19,5],'wish':[9,9],'radius':0.9,'max_speed':4},{'at':[5,5],'to':[7,5],'"
+     "within':3}]}",
+     .crowd = {AGENTS({{19, 5}, .aim = {9, 9}, .radius = 0.9, .max_speed = 4},
+                      AGENT({5, 5}, .aim = {7, 5}, .has_target = true, .within = 3))}},
+};
+
+static json_t *parse(const char *text)
+{
+    char json[1000];
+    snprintf(json, sizeof json, "%s", text);
+    for (char *quote; (quote = strchr(json, '\''));)
+        *quote = '"';
+    return json_loads(json, 0, NULL);
+}
+
+/* The reply, or NULL for an error. */
+static json_t *ask(pathyard_engine *engine, const yard_op *op, json_t *job)
+{
+    json_object_set_new(job, "op", json_string(op->options.name));
+    json_object_set_new(job, "world", json_string("w"));
+    char *text = json_dumps(job, 0);
+    const char *reply = pathyard_engine_job(engine, text);
+    free(text);
+    return reply ? json_loads(reply, 0, NULL) : NULL;
+}
+
+static void check_number(const json_t *expected, double number)
+{
+    assert_true(fabs(json_number_value(expected) - number) < 1e-5);
+}
+
+static void check_point(const json_t *expected, double x, double y)
+{
+    check_number(json_array_get(expected, 0), x);
+    check_number(json_array_get(expected, 1), y);
+}
+
+static const json_t *result_field(const json_t *reply, size_t item, const char *key)
+{
+    return json_object_get(json_array_get(json_object_get(reply, "results"), item), key);
+}
+
+static void check_status(const json_t *reply, size_t item, pathyard_status status)
+{
+    assert_string_equal(json_string_value(result_field(reply, item, "status")),
+                        yard_answer_name((yard_answer)status));
+}
+
+static void check_path(pathyard_engine *engine, twin asked, const json_t *reply)
+{
+    asked.query.world = "w";
+    const pathyard_answer *answer = pathyard_engine_path(engine, &asked.query);
+    assert_non_null(answer);
+    check_status(reply, 0, answer->status);
+    check_number(result_field(reply, 0, "cost"), answer->cost);
+    check_number(result_field(reply, 0, "goal"), (double)answer->goal);
+    const json_t *points = result_field(reply, 0, "path");
+    assert_int_equal(json_array_size(points), answer->point_count);
+    for (size_t i = 0; i < answer->point_count; i++)
+        check_point(json_array_get(points, i), answer->points[i].x, answer->points[i].y);
+}
+
+static void check_group(pathyard_engine *engine, twin asked, const json_t *reply)
+{
+    asked.group.world = "w";
+    pathyard_march *march = pathyard_engine_form(engine, &asked.group);
+    for (size_t i = 0; i < asked.group.unit_count; i++) {
+        pathyard_cell slot = {0};
+        check_status(reply, i, pathyard_march_slot(march, i, &slot));
+        check_point(result_field(reply, i, "slot"), slot.x, slot.y);
+    }
+    const json_t *times = json_object_get(reply, "timetable");
+    check_number(json_array_get(json_array_get(times, json_array_size(times) - 1), 0),
+                 pathyard_march_seconds(march));
+    pathyard_march_free(march);
+}
+
+static void check_crowd(pathyard_engine *engine, twin asked, const json_t *reply)
+{
+    asked.crowd.world = "w";
+    const pathyard_steering *results = pathyard_engine_steer(engine, &asked.crowd);
+    assert_non_null(results);
+    for (size_t i = 0; i < asked.crowd.agent_count; i++) {
+        check_status(reply, i, results[i].status);
+        check_point(result_field(reply, i, "velocity"), results[i].velocity.x,
+                    results[i].velocity.y);
+    }
+}
+
+/* Fails unless some case's reply changes without the option, which the items of `list` have, or
+ * else the job. */
+static void check_it_matters(pathyard_engine *engine, const yard_op *op, const twin *cases,
+                             size_t count, const char *list, const char *option)
+{
+    bool matters = false;
+    for (size_t i = 0; i < count && !matters; i++) {
+        json_t *job = parse(cases[i].json);
+        json_t *with = ask(engine, op, job);
+        json_object_del(list ? NULL : job, option);
+        for (size_t item = 0; list && item < json_array_size(json_object_get(job, list)); item++)
+            json_object_del(json_array_get(json_object_get(job, list), item), option);
+        json_t *without = ask(engine, op, job);
+        matters = !json_equal(with, without);
+        json_decref(job);
+        json_decref(with);
+        json_decref(without);
+    }
+    if (!matters)
+        fail_msg("no case shows that C can set %s of %s", option, list ? list : op->options.name);
+}
+
+static void check_op(pathyard_engine *engine, const yard_op *op, const twin *cases, size_t count,
+                     void (*check)(pathyard_engine *, twin, const json_t *))
+{
+    for (size_t i = 0; i < count; i++) {
+        json_t *job = parse(cases[i].json);
+        json_t *reply = ask(engine, op, job);
+        assert_non_null(reply);
+        check(engine, cases[i], reply);
+        json_decref(job);
+        json_decref(reply);
+    }
+    for (size_t i = 0; i < op->options.row_count; i++) {
+        const yard_option_row *row = &op->options.rows[i];
+        check_it_matters(engine, op, cases, count, NULL, row->name);
+        for (size_t j = 0; row->items && j < row->items->row_count; j++)
+            check_it_matters(engine, op, cases, count, row->name, row->items->rows[j].name);
+    }
+}
+
+static void c_offers_every_option(void **state)
+{
+    check_op(*state, &yard_op_path, paths, YARD_COUNT_OF(paths), check_path);
+    check_op(*state, &yard_op_formation, groups, YARD_COUNT_OF(groups), check_group);
+    check_op(*state, &yard_op_steer, crowds, YARD_COUNT_OF(crowds), check_crowd);
+}
+
+#define REFUSED(call, type, message, ...)                                                          \
+    assert_null(pathyard_engine_##call(*state, &(pathyard_##type){.world = "w", __VA_ARGS__}));    \
+    assert_contains(pathyard_engine_error(*state), message)
+
+static void a_refusal_names_its_field(void **state)
+{
+    REFUSED(path, query, "bad_request: max_cost: expected a number", .max_cost = NAN);
+    REFUSED(path, query, "bad_request: output: expected one of", .output = -1);
+    REFUSED(path, query, "bad_request: smooth", .smooth = true, .output = PATHYARD_COST);
+    REFUSED(path, query, "bad_request: to_any: it is NULL", .to_any_count = 1);
+    REFUSED(path, query, "bad_request: to_any: expected at least", .to_any = &(pathyard_cell){0});
+    REFUSED(path, query, "bad_request: distance: missing", .away_from = {1, 1});
+    REFUSED(path, query, "bad_request: turn_cost", .mode = PATHYARD_ANY_ANGLE, .turn_cost = 1);
+    REFUSED(form, group, "bad_request: units[1].size", UNITS({.size = 1}, {.size = 17}));
+    REFUSED(form, group, "bad_request: units: it is NULL", .unit_count = 1);
+    REFUSED(form, group, "too_large: units", .units = &(pathyard_unit){.size = 1},
+            .unit_count = SIZE_MAX);
+    REFUSED(form, group, "bad_request: gap", .gap = -1);
+    REFUSED(form, group, "bad_request: facing", .facing = {NAN, 0});
+    REFUSED(steer, crowd, "bad_request: agents[0].radius", AGENTS({.radius = PATHYARD_ZERO}));
+    REFUSED(steer, crowd, "bad_request: agents[0].within", AGENTS({.within = -1}));
+    REFUSED(steer, crowd, "bad_request: radius", MEETING, .radius = 17);
+    REFUSED(steer, crowd, "bad_request: zones[0].rect[2]", ZONES({.size = {-1, 1}}));
+    REFUSED(steer, crowd, "bad_request: neighbours", .neighbours = SIZE_MAX);
+}
+
+static void a_formation_has_the_jobs_limit_on_sizes(void **state)
+{
+    assert_non_null(pathyard_engine_edit(*state,
+                                         "{\"op\":\"world.create\",\"world\":\"w\",\"replace\":"
+                                         "true,\"width\":8192,\"height\":8192,\"fill\":1}",
+                                         NULL, 0));
+    REFUSED(form, group, "too_large: units: 5 different sizes",
+            UNITS({.size = 1}, {.size = 2}, {.size = 3}, {.size = 4}, {.size = 5}));
+}
+
+static int open_world(void **state)
+{
+    *state = pathyard_engine_create(0);
+    json_t *edit = parse("{'op':'world.create','world':'w','width':40,'height':40,'fill':1,"
+                         "'changes':[{'do':'paint','rect':[20,0,1,30],'terrain':0},"
+                         "{'do':'area','name':'a','rect':[7,5,1,1],'penalty':0}]}");
+    char *text = json_dumps(edit, 0);
+    bool ok = pathyard_engine_edit(*state, text, NULL, 0);
+    free(text);
+    json_decref(edit);
+    return !ok;
+}
+
+static int close_world(void **state)
+{
+    pathyard_engine_destroy(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(c_offers_every_option, open_world, close_world),
+        cmocka_unit_test_setup_teardown(a_refusal_names_its_field, open_world, close_world),
+        cmocka_unit_test_setup_teardown(a_formation_has_the_jobs_limit_on_sizes, open_world,
+                                        close_world),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
