@@ -1,8 +1,17 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-add_library(yard_workers STATIC ${sources})
-target_link_libraries(yard_workers PUBLIC yard_maps yard_queue PkgConfig::JANSSON
-                                   PRIVATE PkgConfig::ZSTD)
-pathyard_strict(yard_workers)
+# Edits and jobs, with no Redis.
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS protocol/*.c replica/*.c jobs/*.c engine/*.c)
+add_library(yard_engine STATIC ${engine_sources})
+target_link_libraries(yard_engine PUBLIC yard_maps PkgConfig::JANSSON PRIVATE PkgConfig::ZSTD)
+pathyard_strict(yard_engine)
+
+# The worker, which takes them from Redis.
+if(NOT PATHYARD_ENGINE_ONLY)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  list(REMOVE_ITEM sources ${engine_sources})
+  add_library(yard_workers STATIC ${sources})
+  target_link_libraries(yard_workers PUBLIC yard_engine yard_queue)
+  pathyard_strict(yard_workers)
+endif()

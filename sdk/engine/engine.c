@@ -1,13 +1,9 @@
 /* An engine's life, its worlds, and requests in JSON. */
 #include <stdlib.h>
 
-#include "maps/formats/map.h"
 #include "sdk/engine/handle.h"
 
-enum { DEFAULT_CACHE_BYTES = 256 << 20 };
-
-/* An engine's clock ticks a millisecond for each edit, so this many old versions are kept. */
-static const char short_history[] = "{\"op\":\"partition.configure\",\"history_ms\":100}";
+enum { DEFAULT_CACHE_BYTES = 256 << 20, HISTORY_EDITS = 100 };
 
 static pathyard_engine *engine_around(yard_engine *core)
 {
@@ -25,7 +21,7 @@ pathyard_engine *pathyard_engine_create(size_t cache_bytes)
 {
     yard_cache_options options = {.budget_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
     pathyard_engine *engine = engine_around(yard_engine_create(options));
-    if (pathyard_engine_edit(engine, short_history, NULL, 0))
+    if (engine && yard_engine_set_history(engine->core, HISTORY_EDITS).ok)
         return engine;
     pathyard_engine_destroy(engine);
     return NULL;
@@ -59,12 +55,7 @@ static const char *outcome_of(pathyard_engine *engine, yard_engine_reply reply)
 {
     if (reply.ok)
         return reply.json;
-    json_t *parsed = reply.json ? json_loadb(reply.json, reply.size, 0, NULL) : NULL;
-    const char *code = "overloaded";
-    const char *message = "out of memory";
-    json_unpack(parsed, "{s:{s:s,s:s}}", "error", "code", &code, "message", &message);
-    yard_handle_fail(engine, "%s: %s", code, message);
-    json_decref(parsed);
+    yard_handle_fail(engine, "%s: %s", yard_fault_name(reply.fault->code), reply.fault->message);
     return NULL;
 }
 
@@ -99,20 +90,6 @@ const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size
     return field;
 }
 
-static bool create_world(pathyard_engine *engine, const char *world, const yard_map *map)
-{
-    json_t *body = yard_map_request(map, world);
-    json_object_set_new(body, "replace", json_true());
-    char *text = json_dumps(body, JSON_COMPACT);
-    json_decref(body);
-    if (!text)
-        return yard_handle_fail(engine, "bad_request: the name is not UTF-8, or memory ran out");
-    bool ok = pathyard_engine_edit(engine, text, map->terrain,
-                                   (size_t)map->width * (size_t)map->height) != NULL;
-    free(text);
-    return ok;
-}
-
 bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char *file)
 {
     yard_map map;
@@ -121,13 +98,13 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
         return yard_handle_fail(engine, "bad_request: the world's name or the file's is NULL");
     locale_t games = uselocale(engine->plain_locale);
     bool is_read = yard_map_read(file, (yard_map_flags){0}, &map, &error);
+    bool ok = is_read && outcome_of(engine, yard_engine_load(engine->core, world, &map));
     uselocale(games);
+    yard_map_free(&map);
     if (!is_read)
         return error.line
                    ? yard_handle_fail(engine, "bad_request: %s:%zu: %s", error.file, error.line,
                                       error.cause)
                    : yard_handle_fail(engine, "bad_request: %s: %s", error.file, error.cause);
-    bool ok = create_world(engine, world, &map);
-    yard_map_free(&map);
     return ok;
 }

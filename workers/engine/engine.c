@@ -7,9 +7,11 @@
 #include "workers/jobs/job.h"
 #include "workers/replica/edit.h"
 
+#define ENTRY_ID "1" /* the `id` of every reply */
+
 typedef struct {
     atomic_uint handles;
-    pthread_mutex_t turn; /* held to apply an edit, or to find a world */
+    pthread_mutex_t lock; /* held to apply an edit, or to find a world */
     yard_replica replica;
     yard_cache *cache;
     yard_field_cache *fields;
@@ -29,6 +31,7 @@ struct yard_engine {
     yard_job_site site;
     yard_searcher *searcher;
     yard_text outcome, reply;
+    yard_fault fault;
 };
 
 static yard_hash hash_of_key(const char *key)
@@ -95,7 +98,7 @@ static void release(partition *shared)
     yard_field_cache_destroy(shared->fields);
     yard_cache_destroy(shared->cache);
     yard_replica_destroy(&shared->replica);
-    pthread_mutex_destroy(&shared->turn);
+    pthread_mutex_destroy(&shared->lock);
     free(shared);
 }
 
@@ -122,7 +125,7 @@ yard_engine *yard_engine_create(yard_cache_options cache_options)
     if (!shared)
         return NULL;
     shared->handles = 1;
-    pthread_mutex_init(&shared->turn, NULL);
+    pthread_mutex_init(&shared->lock, NULL);
     yard_replica_init(&shared->replica);
     shared->fields = yard_field_cache_create(cache_options.budget_bytes);
     bool ok = shared->fields && yard_cache_create(cache_options, &shared->cache) == YARD_OK;
@@ -148,61 +151,102 @@ void yard_engine_destroy(yard_engine *engine)
     free(engine);
 }
 
-static yard_engine_reply reply_of(const yard_engine *engine, bool ok)
+static yard_engine_reply reply_of(yard_engine *engine, bool ok)
 {
     yard_bytes json = yard_text_bytes(&engine->reply);
-    return engine->reply.out_of_memory ? (yard_engine_reply){0}
-                                       : (yard_engine_reply){ok, json.at, json.size};
+    if (!engine->reply.out_of_memory)
+        return (yard_engine_reply){ok, json.at, json.size, &engine->fault};
+    yard_refuse(&engine->fault, YARD_NO_MEMORY, "out of memory");
+    return (yard_engine_reply){.fault = &engine->fault};
+}
+
+/* Takes the lock, and gives the entry for the next edit. */
+static yard_entry begin_edit(yard_engine *engine, const void *data, size_t data_size)
+{
+    pthread_mutex_lock(&engine->shared->lock);
+    return (yard_entry){.stream_id = {engine->shared->replica.last.ms + 1, 0},
+                        .id = yard_bytes_of(ENTRY_ID),
+                        .data = {data, data ? data_size : 0}};
+}
+
+static yard_engine_reply end_edit(yard_engine *engine, yard_edit_result result)
+{
+    pthread_mutex_unlock(&engine->shared->lock);
+    yard_text_clear(&engine->reply);
+    yard_put_opening(&engine->reply, yard_bytes_of(ENTRY_ID));
+    if (result == YARD_EDIT_IMPOSSIBLE)
+        yard_put_error_outcome(&engine->reply, &engine->fault);
+    else
+        yard_put_bytes(&engine->reply, yard_text_bytes(&engine->outcome));
+    return reply_of(engine, result == YARD_EDIT_APPLIED);
 }
 
 yard_engine_reply yard_engine_edit(yard_engine *engine, const char *body, const void *data,
                                    size_t data_size)
 {
-    partition *shared = engine->shared;
-    pthread_mutex_lock(&shared->turn);
-    yard_entry entry = {.stream_id = {shared->replica.last.ms + 1, 0},
-                        .id = yard_bytes_of("1"),
-                        .body = yard_bytes_of(body),
-                        .data = {data, data ? data_size : 0}};
-    yard_fault fault;
-    yard_edit_result result =
-        yard_edit_apply(&shared->replica, &entry, YARD_VERDICT_OWN, &engine->outcome, &fault);
-    pthread_mutex_unlock(&shared->turn);
-    yard_text_clear(&engine->reply);
-    yard_put_opening(&engine->reply, entry.id);
-    if (result == YARD_EDIT_IMPOSSIBLE)
-        yard_put_error_outcome(&engine->reply, &fault);
-    else
-        yard_put_bytes(&engine->reply, yard_text_bytes(&engine->outcome));
-    return reply_of(engine, result == YARD_EDIT_APPLIED);
+    yard_entry entry = begin_edit(engine, data, data_size);
+    entry.body = yard_bytes_of(body);
+    return end_edit(engine, yard_edit_apply(&engine->shared->replica, &entry, YARD_VERDICT_OWN,
+                                            &engine->outcome, &engine->fault));
+}
+
+yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const yard_map *map)
+{
+    yard_replica *replica = &engine->shared->replica;
+    yard_entry entry = begin_edit(engine, map->terrain, (size_t)map->width * (size_t)map->height);
+    yard_edit_request request = {.op = YARD_WORLD_CREATE,
+                                 .limits = replica->limits,
+                                 .bounds = {map->origin.x, map->origin.y, map->width, map->height},
+                                 .replace = true};
+    for (yard_grid grid = 0; map->grid && grid < YARD_GRIDS; grid++)
+        if (yard_bytes_are(yard_word_at(YARD_GRID_NAMES, grid), map->grid))
+            request.grid = grid;
+    bool is_valid = yard_edit_request_complete(&request, world, map->changes, &engine->fault);
+    yard_edit_result result = yard_edit_apply_request(replica, &entry, is_valid ? &request : NULL,
+                                                      &engine->outcome, &engine->fault);
+    yard_changes_clear(&request.changes);
+    return end_edit(engine, result);
+}
+
+yard_engine_reply yard_engine_set_history(yard_engine *engine, uint32_t edits)
+{
+    yard_replica *replica = &engine->shared->replica;
+    yard_entry entry = begin_edit(engine, NULL, 0);
+    yard_edit_request request = {.op = YARD_PARTITION_CONFIGURE, .limits = replica->limits};
+    request.limits.history_ms = edits;
+    return end_edit(engine, yard_edit_apply_request(replica, &entry, &request, &engine->outcome,
+                                                    &engine->fault));
 }
 
 yard_engine_reply yard_engine_job(yard_engine *engine, const char *body)
 {
     forget_fields(engine);
     partition *shared = engine->shared;
-    pthread_mutex_lock(&shared->turn);
-    yard_entry entry = {
-        .stream_id = shared->replica.last, .id = yard_bytes_of("1"), .body = yard_bytes_of(body)};
+    pthread_mutex_lock(&shared->lock);
+    yard_entry entry = {.stream_id = shared->replica.last,
+                        .id = yard_bytes_of(ENTRY_ID),
+                        .body = yard_bytes_of(body)};
     yard_site_set_clock(&engine->site, entry.stream_id.ms * 1000);
     yard_job job;
     yard_job_init(&job, &engine->site, &entry);
     yard_job_read(&job);
-    pthread_mutex_unlock(&shared->turn);
+    pthread_mutex_unlock(&shared->lock);
     yard_job_complete(&job, engine->searcher);
     yard_searcher_set_stop_check(engine->searcher, NULL, NULL);
     yard_text_free(&engine->reply);
     engine->reply = job.reply;
+    if (job.failed)
+        engine->fault = job.fault;
     return reply_of(engine, !job.failed);
 }
 
 yard_snapshot *yard_engine_world(yard_engine *engine, const char *name)
 {
     partition *shared = engine->shared;
-    pthread_mutex_lock(&shared->turn);
+    pthread_mutex_lock(&shared->lock);
     yard_world world = yard_replica_current(&shared->replica, name, shared->replica.last.ms);
     yard_snapshot *snapshot = world.snapshot ? yard_snapshot_retain(world.snapshot) : NULL;
-    pthread_mutex_unlock(&shared->turn);
+    pthread_mutex_unlock(&shared->lock);
     return snapshot;
 }
 

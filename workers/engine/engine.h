@@ -1,17 +1,19 @@
-/* A partition with no Redis: the worker's own parsing, handlers and writers, run on the calling
- * thread. One thread at a time may use a handle. */
+/* The in-process engine: a replica, its caches and a field store in memory, with edits applied and
+ * jobs answered on the calling thread. The engine library, `--map` and the tests all use it.
+ * One thread at a time may use a handle. */
 #pragma once
-#include <stdbool.h>
-#include <stddef.h>
-
+#include "maps/formats/map.h"
 #include "maps/query/field/field.h"
+#include "workers/protocol/fault.h"
 
 typedef struct yard_engine yard_engine;
 
+/* What it points to is the handle's, until the next edit or job. */
 typedef struct {
     bool ok;          /* the reply's status is "ok" */
-    const char *json; /* NUL-terminated; valid until the next call. NULL if memory ran out. */
+    const char *json; /* NUL-terminated; NULL if memory ran out */
     size_t size;
+    const yard_fault *fault; /* why it is not ok */
 } yard_engine_reply;
 
 /* NULL if memory ran out. */
@@ -26,6 +28,12 @@ void yard_engine_destroy(yard_engine *engine);
 /* Applies the body of an `edits` entry; `data` is NULL for none. The nth edit has the ID "n-0". */
 yard_engine_reply yard_engine_edit(yard_engine *engine, const char *body, const void *data,
                                    size_t data_size);
+
+/* These two are edits as well: a `world.create` that may replace a world, and a
+ * `partition.configure`. An engine's clock ticks a millisecond for each edit, so its history is a
+ * number of edits. */
+yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const yard_map *map);
+yard_engine_reply yard_engine_set_history(yard_engine *engine, uint32_t edits);
 
 /* Answers the body of a `jobs` entry. A deadline counts from this call. */
 yard_engine_reply yard_engine_job(yard_engine *engine, const char *body);

@@ -1,7 +1,7 @@
-/* Where a job puts flow fields: Redis for a worker, memory for an offline partition.
+/* Where a job puts flow fields: Redis for a worker, memory for an engine.
  * The calls do what their namesakes in queue/field_store.h do, from any thread. */
 #pragma once
-#include "queue/field_store.h"
+#include "maps/base/field_store.h"
 #include "workers/protocol/fault.h"
 
 typedef struct yard_store yard_store;

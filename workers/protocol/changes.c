@@ -1,24 +1,238 @@
 #include "workers/protocol/changes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "workers/protocol/features.h"
+#include "maps/base/array.h"
 #include "workers/protocol/shapes.h"
 
-static bool read_change(yard_json value, yard_change *change)
+enum { MAX_TAGS = 64, MILLION = 1000000 };
+
+/* What a feature points to while it is read. It is too large to clear for each change. */
+typedef struct {
+    char tags[2][MAX_TAGS * (YARD_MAX_NAME + 1) + 1]; /* `only` or a profile's, and `except` */
+    uint16_t costs[YARD_TERRAINS];
+} feature_storage;
+
+/* A change as its table reads it. */
+typedef struct {
+    yard_change change;
+    yard_name name;
+    yard_feature feature;
+    double link_cost;
+    int shape_count;
+    bool is_active, has_penalty, has_diagonal;
+    feature_storage *storage;
+} draft;
+
+static bool read_tags(yard_json list, char *words, const char **tags)
 {
-    int action = 0;
-    if (!yard_json_choice(yard_json_at(&value, "do"), "paint " YARD_FEATURE_CHANGES, &action))
+    size_t count = 0;
+    *tags = words;
+    *words = '\0';
+    if (!yard_json_list(list, MAX_TAGS, &count))
         return false;
-    if (action > 0)
-        return yard_feature_change_read(&value, action - 1, change);
-    int64_t terrain = 0;
-    bool ok = yard_json_only(&value, "do terrain " YARD_SHAPE_FIELDS) &&
-              yard_json_needs(&value, "do terrain") &&
-              yard_json_integer(yard_json_at(&value, "terrain"), 0, UINT8_MAX, &terrain) &&
-              yard_shape_read(&value, &change->shape);
-    change->terrain = (uint8_t)terrain;
-    return ok;
+    for (size_t i = 0; i < count; i++) {
+        yard_name tag;
+        if (!yard_json_name(yard_json_item(&list, i), &tag))
+            return false;
+        words = stpcpy(stpcpy(words, tag.text), " ");
+    }
+    return true;
+}
+
+static bool read_only(yard_json list, void *target)
+{
+    draft *read = target;
+    return read_tags(list, read->storage->tags[0], &read->feature.only);
+}
+
+static bool read_except(yard_json list, void *target)
+{
+    draft *read = target;
+    return read_tags(list, read->storage->tags[1], &read->feature.except);
+}
+
+static bool read_profile_tags(yard_json list, void *target)
+{
+    draft *read = target;
+    return read_tags(list, read->storage->tags[0], &read->feature.tags);
+}
+
+static bool read_costs(yard_json costs, void *target)
+{
+    draft *read = target;
+    if (!json_is_object(costs.value))
+        return yard_json_refuse(costs, YARD_BAD_REQUEST, "expected an object, such as {\"9\": 0}");
+    for (int terrain = 0; terrain < YARD_TERRAINS; terrain++)
+        read->storage->costs[terrain] = (uint16_t)terrain;
+    for (void *field = json_object_iter(costs.value); field;
+         field = json_object_iter_next(costs.value, field)) {
+        const char *key = json_object_iter_key(field);
+        size_t digits = strspn(key, "0123456789");
+        long terrain = strtol(key, NULL, 10);
+        int64_t cost = 0;
+        if (digits == 0 || key[digits] || terrain >= YARD_TERRAINS || (key[0] == '0' && digits > 1))
+            return yard_json_refuse(yard_json_at(&costs, key), YARD_BAD_REQUEST,
+                                    "expected a terrain from 0 to 255 as the key");
+        if (!yard_json_integer(yard_json_at(&costs, key), 0, YARD_MAX_COST, &cost))
+            return false;
+        read->storage->costs[terrain] = (uint16_t)cost;
+        read->feature.costs = read->storage->costs;
+    }
+    return true;
+}
+
+static bool read_shape(yard_json value, void *target)
+{
+    draft *read = target;
+    return ++read->shape_count > 1 || yard_shape_read(value, &read->change.shape);
+}
+
+static bool read_edges(yard_json list, void *target)
+{
+    return yard_edges_read(list, &((draft *)target)->change.shape);
+}
+
+static bool has_one_shape(const yard_json *object, void *target)
+{
+    return ((draft *)target)->shape_count == 1 ||
+           yard_json_refuse(*object, YARD_BAD_REQUEST,
+                            "expected exactly one of rect, cells, circle, line and polygon");
+}
+
+static bool finish_area(const yard_json *object, void *target)
+{
+    const draft *read = target;
+    const yard_traits *traits = &read->feature.traits;
+    return has_one_shape(object, target) &&
+           (traits->area.blocks || traits->area.stops || traits->area.cost || read->has_penalty ||
+            yard_json_refuse(*object, YARD_BAD_REQUEST,
+                             "an area needs an effect: block, cost, penalty or stop"));
+}
+
+// clang-format off
+#define IN(member) YARD_MEMBER(draft, member)
+#define TRAIT(member) IN(feature.traits.member)
+#define SHAPE(name, help_, schema) \
+    {name, YARD_OPTION_CUSTOM, .help = (help_), .read = read_shape, .definition = (schema)}
+#define SHAPES \
+    SHAPE("rect", "a rectangle", "rect"), \
+    SHAPE("cells", "a list of cells", "cells"), \
+    SHAPE("circle", "the cells within a radius of one", "circle"), \
+    SHAPE("line", "the cells along a line through some points", "points"), \
+    SHAPE("polygon", "the cells on and inside a polygon", "points")
+
+/* Each base has the first few of these. */
+static const yard_option_row shared_rows[] = {
+    {"do", YARD_OPTION_TAG, .help = "the kind of change"},
+    {"name", YARD_OPTION_NAME, IN(name), "what it is called", .required = true},
+    {"only", YARD_OPTION_CUSTOM, .help = "it acts only on profiles with one of these tags",
+     .read = read_only, .definition = "tags"},
+    {"except", YARD_OPTION_CUSTOM, .help = "it does not act on profiles with one of these tags",
+     .read = read_except, .definition = "tags"},
+};
+static const yard_option_table any = {.rows = shared_rows, .row_count = 1};
+static const yard_option_table named = {.rows = shared_rows, .row_count = 2};
+static const yard_option_table placed = {YARD_ROWS(shared_rows)};
+
+static const yard_option_row paint_rows[] = {
+    {"terrain", YARD_OPTION_INTEGER, IN(change.terrain), "the cells' new terrain",
+     .max = UINT8_MAX, .required = true},
+    SHAPES,
+};
+
+static const yard_option_row area_rows[] = {
+    {"block", YARD_OPTION_FLAG, TRAIT(area.blocks), .help = "its cells are blocked"},
+    {"cost", YARD_OPTION_INTEGER, TRAIT(area.cost), "replaces the terrain's cost",
+     .min = 1, .max = YARD_MAX_COST},
+    {"penalty", YARD_OPTION_INTEGER, TRAIT(area.penalty), "is added to a cell's cost",
+     .max = YARD_MAX_COST, .given = IN(has_penalty)},
+    {"stop", YARD_OPTION_FLAG, TRAIT(area.stops), .help = "a move that enters it ends there"},
+    {"gate", YARD_OPTION_FLAG, TRAIT(area.is_gate), .help = "it is a gate between regions"},
+    SHAPES,
+};
+
+static const yard_option_row fence_rows[] = {
+    {"edges", YARD_OPTION_CUSTOM, .help = "the pairs of cells that it separates",
+     .required = true, .read = read_edges, .definition = "edges"},
+};
+
+static const yard_option_row link_rows[] = {
+    {"from", YARD_OPTION_CELL, TRAIT(link.from), "where it starts", .required = true},
+    {"to", YARD_OPTION_CELL, TRAIT(link.to), "where it ends", .required = true},
+    {"cost", YARD_OPTION_NUMBER, IN(link_cost), "the cost of taking it",
+     .max = YARD_MAX_LINK_COST, .required = true},
+    {"both_ways", YARD_OPTION_FLAG, TRAIT(link.both_ways), .help = "it also leads back"},
+};
+
+static const yard_option_row profile_rows[] = {
+    {"tags", YARD_OPTION_CUSTOM, .help = "what `only` and `except` refer to",
+     .read = read_profile_tags, .definition = "tags"},
+    {"costs", YARD_OPTION_CUSTOM, .help = "its cost for each terrain, with 0 for blocked",
+     .read = read_costs, .definition = "costs"},
+    {"diagonal", YARD_OPTION_CHOICE, TRAIT(profile.diagonal), "when it may step diagonally",
+     .choices = "clear corner always never", .given = IN(has_diagonal)},
+    {"size", YARD_OPTION_INTEGER, TRAIT(profile.size), "the unit's width in cells",
+     .min = 1, .max = YARD_MAX_UNIT_SIZE, .default_value = 1},
+    {"charge", YARD_OPTION_CHOICE, TRAIT(profile.charges_entry), "which cells' costs a step pays",
+     .choices = "mean enter"},
+    {"wall_margin", YARD_OPTION_INTEGER, TRAIT(profile.wall_margin),
+     "how many cells it prefers to keep from walls", .max = YARD_MAX_WALL_MARGIN},
+};
+
+static const yard_option_row switch_rows[] = {
+    {"active", YARD_OPTION_FLAG, IN(is_active), "whether it has its effect", .required = true},
+};
+
+static const struct {
+    yard_action action;
+    yard_feature_kind kind; /* of what it places */
+    yard_option_table table;
+} forms[] = {
+    {YARD_PAINT, 0, {"paint", "Sets terrain.",
+     sizeof(draft), YARD_ROWS(paint_rows), &any, has_one_shape}},
+    {YARD_PLACE, YARD_AREA, {"area", "Adds or replaces a building, gate, penalty area or zone.",
+     sizeof(draft), YARD_ROWS(area_rows), &placed, finish_area}},
+    {YARD_PLACE, YARD_FENCE, {"fence", "Adds or replaces a thin wall.",
+     sizeof(draft), YARD_ROWS(fence_rows), .base = &placed}},
+    {YARD_PLACE, YARD_LINK, {"link", "Adds or replaces a teleport, stair or ledge.",
+     sizeof(draft), YARD_ROWS(link_rows), .base = &placed}},
+    {YARD_PLACE, YARD_PROFILE, {"profile", "Adds or replaces a kind of unit.",
+     sizeof(draft), YARD_ROWS(profile_rows), .base = &named}},
+    {YARD_SWITCH, 0, {"switch", "Turns an area, link or fence off or on.",
+     sizeof(draft), YARD_ROWS(switch_rows), .base = &named}},
+    {YARD_REMOVE, 0, {"remove", "Removes an area, link or fence.",
+     sizeof(draft), shared_rows, .base = &named}},
+};
+// clang-format on
+
+const yard_option_table *yard_change_table(size_t number)
+{
+    return number < YARD_COUNT_OF(forms) ? &forms[number].table : NULL;
+}
+
+/* Whether or not this succeeds, read->change owns what has been allocated. */
+static bool read_change(yard_json object, draft *read)
+{
+    size_t form;
+    if (!yard_table_choose(&object, "do", yard_change_table, &form))
+        return false;
+    read->change.action = forms[form].action;
+    yard_table_init(&forms[form].table, read);
+    if (!yard_table_read(&forms[form].table, &object, read, read))
+        return false;
+    if (read->change.action == YARD_PAINT)
+        return true;
+    yard_traits traits = read->feature.traits;
+    uint64_t millionths = (uint64_t)(read->link_cost * MILLION + 0.5);
+    traits.link.cost = (uint32_t)(millionths / MILLION);
+    traits.link.cost_millionths = (uint32_t)(millionths % MILLION);
+    traits.kind = forms[form].kind;
+    traits.is_off = read->change.action == YARD_SWITCH && !read->is_active;
+    read->feature.name = read->name.text;
+    read->change.feature = yard_feature_copy(&read->feature, traits);
+    return read->change.feature || yard_refuse_for_memory(object.fault);
 }
 
 bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
@@ -32,11 +246,14 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
     if (!changes->items)
         return yard_refuse_for_memory(list.fault);
     changes->count = count;
+    feature_storage storage;
     for (size_t i = 0; i < count; i++) {
-        yard_json item = yard_json_item(&list, i);
-        if (!read_change(item, &changes->items[i]))
+        draft read = {.storage = &storage};
+        bool ok = read_change(yard_json_item(&list, i), &read);
+        changes->items[i] = read.change;
+        if (!ok)
             return false;
-        if (!changes->first_with_diagonal && yard_json_at(&item, "diagonal").value)
+        if (!changes->first_with_diagonal && read.has_diagonal)
             changes->first_with_diagonal = i + 1;
     }
     return true;

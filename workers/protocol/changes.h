@@ -1,7 +1,7 @@
-/* The `changes` of an edit or a job. */
+/* The `changes` of an edit or a job: their option tables, and reading and applying a list. */
 #pragma once
 #include "maps/world/snapshot.h"
-#include "workers/protocol/json.h"
+#include "workers/protocol/options.h"
 
 /* A zeroed list is empty. */
 typedef struct {
@@ -9,6 +9,9 @@ typedef struct {
     size_t count;
     size_t first_with_diagonal; /* from 1; a hex world must refuse even the default rule */
 } yard_changes;
+
+/* A yard_table_list of the kinds of change. */
+const yard_option_table *yard_change_table(size_t number);
 
 /* Clear the list afterwards whether or not this succeeds. */
 bool yard_changes_read(yard_json list, size_t max, yard_changes *changes);

@@ -1,8 +1,14 @@
 #include "workers/protocol/shapes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "maps/base/array.h"
+bool yard_check_coordinates(yard_json place, yard_cell cell)
+{
+    return (llabs(cell.x) <= YARD_MAX_COORDINATE && llabs(cell.y) <= YARD_MAX_COORDINATE) ||
+           yard_json_refuse(place, YARD_BAD_REQUEST, "expected coordinates within %d of 0",
+                            YARD_MAX_COORDINATE);
+}
 
 static bool read_circle(yard_json value, yard_shape *shape)
 {
@@ -16,42 +22,36 @@ static bool read_circle(yard_json value, yard_shape *shape)
                            &y))
         return false;
     shape->centre = (yard_cell){(int32_t)x, (int32_t)y};
-    return yard_json_distance(yard_json_item(&value, 2), &shape->radius);
+    return yard_json_real(yard_json_item(&value, 2), 0, YARD_MAX_COORDINATE, &shape->radius);
 }
 
 static bool read_points(yard_json value, yard_shape *shape)
 {
-    yard_cell *points = NULL;
-    bool ok = yard_json_cells(value, YARD_MAX_BODY_VALUES, &points, &shape->point_count);
-    shape->points = points;
-    if (!ok)
+    if (!yard_json_list(value, YARD_MAX_BODY_VALUES, &shape->point_count))
         return false;
-    for (size_t i = 0; i < shape->point_count; i++)
-        if (llabs(points[i].x) > YARD_MAX_COORDINATE || llabs(points[i].y) > YARD_MAX_COORDINATE)
-            return yard_json_refuse(yard_json_item(&value, i), YARD_BAD_REQUEST,
-                                    "expected coordinates within %d of 0", YARD_MAX_COORDINATE);
+    yard_cell *points = calloc(shape->point_count + 1, sizeof *points);
+    shape->points = points;
+    if (!points)
+        return yard_refuse_for_memory(value.fault);
+    for (size_t i = 0; i < shape->point_count; i++) {
+        yard_json point = yard_json_item(&value, i);
+        if (!yard_json_cell(point, &points[i]) || !yard_check_coordinates(point, points[i]))
+            return false;
+    }
     return shape->point_count > 0 || shape->kind == YARD_SHAPE_CELLS ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected at least one point");
 }
 
-bool yard_shape_read(const yard_json *change, yard_shape *shape)
+bool yard_shape_read(yard_json value, yard_shape *shape)
 {
     static const char *const keys[] = {[YARD_SHAPE_RECT] = "rect",
                                        [YARD_SHAPE_CELLS] = "cells",
                                        [YARD_SHAPE_CIRCLE] = "circle",
                                        [YARD_SHAPE_LINE] = "line",
                                        [YARD_SHAPE_POLYGON] = "polygon"};
-    int given = 0;
-    for (yard_shape_kind kind = 0; kind < YARD_COUNT_OF(keys); kind++) {
-        if (yard_json_at(change, keys[kind]).value) {
-            shape->kind = kind;
-            given++;
-        }
-    }
-    if (given != 1)
-        return yard_json_refuse(*change, YARD_BAD_REQUEST,
-                                "expected exactly one of rect, cells, circle, line and polygon");
-    yard_json value = yard_json_at(change, keys[shape->kind]);
+    shape->kind = YARD_SHAPE_RECT;
+    while (shape->kind < YARD_SHAPE_POLYGON && strcmp(keys[shape->kind], value.key) != 0)
+        shape->kind++;
     if (shape->kind == YARD_SHAPE_RECT)
         return yard_json_rect(value, &shape->rect);
     return shape->kind == YARD_SHAPE_CIRCLE ? read_circle(value, shape) : read_points(value, shape);

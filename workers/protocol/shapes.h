@@ -3,10 +3,11 @@
 #include "maps/world/change.h"
 #include "workers/protocol/json.h"
 
-#define YARD_SHAPE_FIELDS "rect cells circle line polygon"
-
-/* From whichever one of those fields the change has. */
-bool yard_shape_read(const yard_json *change, yard_shape *shape);
+/* The value's key gives the kind: rect, cells, circle, line or polygon. */
+bool yard_shape_read(yard_json value, yard_shape *shape);
 
 /* A fence's edges, as their cells in pairs. */
 bool yard_edges_read(yard_json list, yard_shape *shape);
+
+/* Refuses a cell that is past YARD_MAX_COORDINATE. */
+bool yard_check_coordinates(yard_json place, yard_cell cell);

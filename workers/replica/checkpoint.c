@@ -23,7 +23,7 @@ bool yard_checkpoint_take(const yard_replica *replica, yard_checkpoint *checkpoi
     for (const yard_once *once = replica->tokens.oldest;
          once && yard_id_compare(once->edit, checkpoint->at) <= 0; once = once->next)
         if (!yard_tokens_add(&checkpoint->tokens, once->token, once->edit, once->expires_ms,
-                             once->outcome))
+                             once->outcome, NULL))
             return false;
     return yard_replica_capture(replica, checkpoint->at, checkpoint->at.ms, &checkpoint->worlds);
 }
@@ -54,34 +54,33 @@ bool yard_checkpoint_install(yard_checkpoint *checkpoint, yard_replica *replica)
     return true;
 }
 
-static json_t *id_as_json(yard_id id)
+static void write_manifest(const yard_checkpoint *checkpoint, yard_text *out)
 {
-    char text[YARD_ID_TEXT_SIZE];
-    return json_string(yard_id_format(id, text));
-}
-
-static char *write_manifest(const yard_checkpoint *checkpoint)
-{
-    json_t *worlds = json_array();
-    json_t *tokens = json_array();
-    int failed = 0;
+    yard_begin_object(out, NULL);
+    yard_add_id(out, "at", checkpoint->at);
+    yard_add_integer(out, "entry_bytes", (int64_t)checkpoint->entry_bytes);
+    yard_add_limits(out, &checkpoint->limits);
+    yard_begin_array(out, "worlds");
     for (size_t i = 0; i < checkpoint->worlds.count; i++) {
         const yard_named_world *listed = &checkpoint->worlds.items[i];
-        failed |= json_array_append_new(worlds, json_pack("[s,o,I]", listed->name.text,
-                                                          id_as_json(listed->world.version),
-                                                          (json_int_t)listed->world.ttl_ms));
+        yard_begin_array(out, NULL);
+        yard_add_string(out, NULL, listed->name.text);
+        yard_add_id(out, NULL, listed->world.version);
+        yard_add_integer(out, NULL, (int64_t)listed->world.ttl_ms);
+        yard_end_array(out);
     }
-    for (const yard_once *once = checkpoint->tokens.oldest; once; once = once->next)
-        failed |= json_array_append_new(
-            tokens, json_pack("[s,o,I,s]", once->token, id_as_json(once->edit),
-                              (json_int_t)(once->expires_ms - once->edit.ms), once->outcome));
-    json_t *manifest =
-        json_pack("{s:o,s:I,s:o,s:o,s:o}", "at", id_as_json(checkpoint->at), "entry_bytes",
-                  (json_int_t)checkpoint->entry_bytes, "limits",
-                  yard_limits_as_json(&checkpoint->limits), "worlds", worlds, "tokens", tokens);
-    char *text = failed ? NULL : json_dumps(manifest, JSON_COMPACT);
-    json_decref(manifest);
-    return text;
+    yard_end_array(out);
+    yard_begin_array(out, "tokens");
+    for (const yard_once *once = checkpoint->tokens.oldest; once; once = once->next) {
+        yard_begin_array(out, NULL);
+        yard_add_string(out, NULL, once->token);
+        yard_add_id(out, NULL, once->edit);
+        yard_add_integer(out, NULL, (int64_t)(once->expires_ms - once->edit.ms));
+        yard_add_string(out, NULL, once->outcome);
+        yard_end_array(out);
+    }
+    yard_end_array(out);
+    yard_end_object(out);
 }
 
 static uint8_t *put_number(uint8_t *at, uint32_t number)
@@ -100,19 +99,21 @@ static uint32_t number_at(const void *at)
 static bool write_content(const yard_checkpoint *checkpoint, yard_archive *content)
 {
     size_t count = checkpoint->worlds.count;
-    char *manifest = write_manifest(checkpoint);
-    size_t length = manifest ? strlen(manifest) : 0;
+    yard_text manifest = {0};
+    write_manifest(checkpoint, &manifest);
+    size_t length = manifest.bytes.count;
     yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
-    bool ok = manifest && snapshots && YARD_RESERVE(*content, sizeof(uint32_t) + length);
+    bool ok =
+        !manifest.out_of_memory && snapshots && YARD_RESERVE(*content, sizeof(uint32_t) + length);
     if (ok) {
-        memcpy(put_number(content->items, (uint32_t)length), manifest, length);
+        memcpy(put_number(content->items, (uint32_t)length), manifest.bytes.items, length);
         content->count = sizeof(uint32_t) + length;
         for (size_t i = 0; i < count; i++)
             snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
         ok = yard_archive_write(snapshots, count, content) == YARD_OK;
     }
     free(snapshots);
-    free(manifest);
+    yard_text_free(&manifest);
     return ok;
 }
 
@@ -184,8 +185,8 @@ static bool read_tokens(json_t *list, yard_checkpoint *checkpoint, yard_fault *f
                         &outcome) != 0 ||
             !read_id(edit_text, checkpoint->at, &edit))
             return refuse_damaged(fault, "list of tokens");
-        if (!yard_tokens_add(&checkpoint->tokens, token, edit, edit.ms + (uint64_t)life_ms,
-                             outcome))
+        if (!yard_tokens_add(&checkpoint->tokens, token, edit, edit.ms + (uint64_t)life_ms, outcome,
+                             NULL))
             return yard_refuse_for_memory(fault);
     }
     return true;

@@ -4,12 +4,12 @@
  * Releases differ in what they can read, and all must give a stored edit the same outcome. Every
  * release reads the edits of level1.h. Any other edit has a verdict in Redis, set by the first
  * worker to meet it and followed by all: see queue/verdicts.h. So a new field, operation or value
- * needs only its reader, as long as that refuses all that it does not know while reading. A refusal
- * that comes later, from the state of a world, must stay in every release, unless it is
- * `unsupported`. */
+ * needs only its row in request.c or changes.c, since a table refuses all that it does not know. A
+ * refusal that comes after reading, from the state of a world, must stay in every release, unless
+ * it is `unsupported`. */
 #pragma once
-#include "workers/protocol/text.h"
 #include "workers/replica/replica.h"
+#include "workers/replica/request.h"
 
 typedef enum {
     YARD_VERDICT_OWN,     /* no other release shares the edits */
@@ -30,9 +30,15 @@ typedef enum {
     YARD_EDIT_NEEDS_VERDICT,
 } yard_edit_result;
 
-/* Sets `outcome` to the reply after its opening. */
+/* Sets `outcome` to the reply after its opening, and `fault` unless the edit is applied. */
 yard_edit_result yard_edit_apply(yard_replica *replica, const yard_entry *entry,
                                  yard_verdict verdict, yard_text *outcome, yard_fault *fault);
+
+/* The same for an entry that has a typed request in place of a body, and that no other release
+ * shares. A NULL request is refused with the fault that is already set. */
+yard_edit_result yard_edit_apply_request(yard_replica *replica, const yard_entry *entry,
+                                         const yard_edit_request *request, yard_text *outcome,
+                                         yard_fault *fault);
 
 /* Whether an entry needs a verdict and, if so, whether this release can read it under the widest
  * limits. False if memory ran out. */

@@ -3,24 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *yard_tokens_find(const yard_tokens *tokens, const char *token, uint64_t now_ms)
+const yard_once *yard_tokens_find(const yard_tokens *tokens, const char *token, uint64_t now_ms)
 {
     const yard_once *found = yard_index_find(&tokens->latest, yard_hash_of(token, strlen(token)));
-    return found && now_ms <= found->expires_ms ? found->outcome : NULL;
+    return found && now_ms <= found->expires_ms ? found : NULL;
 }
 
 bool yard_tokens_add(yard_tokens *tokens, const char *token, yard_id edit, uint64_t expires_ms,
-                     const char *outcome)
+                     const char *outcome, const yard_fault *refusal)
 {
-    size_t token_size = strlen(token) + 1;
-    size_t outcome_size = strlen(outcome) + 1;
-    yard_once *added = malloc(sizeof *added + token_size + outcome_size);
+    const char *message = refusal ? refusal->message : "";
+    yard_once *added =
+        malloc(sizeof *added + strlen(token) + strlen(outcome) + strlen(message) + 3);
     if (!added)
         return false;
-    *added = (yard_once){
-        .entry.key = yard_hash_of(token, token_size - 1), .edit = edit, .expires_ms = expires_ms};
-    memcpy(added->token, token, token_size);
-    added->outcome = memcpy(added->token + token_size, outcome, outcome_size);
+    *added = (yard_once){.entry.key = yard_hash_of(token, strlen(token)),
+                         .edit = edit,
+                         .expires_ms = expires_ms,
+                         .code = refusal ? refusal->code : YARD_NO_FAULT};
+    char *next = stpcpy(added->token, token) + 1;
+    added->outcome = next;
+    added->message = next = stpcpy(next, outcome) + 1;
+    stpcpy(next, message);
 
     const yard_once *expired = yard_index_find(&tokens->latest, added->entry.key);
     if (expired)

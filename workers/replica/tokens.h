@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/base/entry.h"
 #include "maps/base/index.h"
+#include "workers/protocol/fault.h"
 
 typedef struct yard_once {
     yard_index_entry entry;
@@ -9,6 +10,8 @@ typedef struct yard_once {
     yard_id edit;
     uint64_t expires_ms; /* fixed when it is made, so a later change of limits cannot blur it */
     const char *outcome;
+    yard_fault_code code; /* with `message`, the refusal in `outcome`; a checkpoint keeps neither */
+    const char *message;
     char token[];
 } yard_once;
 
@@ -17,12 +20,12 @@ typedef struct {
     yard_once *oldest, *newest;
 } yard_tokens;
 
-/* The outcome of the edit that had this token, or NULL if none did or it has expired. */
-const char *yard_tokens_find(const yard_tokens *tokens, const char *token, uint64_t now_ms);
+/* NULL if no edit had this token, or it has expired. */
+const yard_once *yard_tokens_find(const yard_tokens *tokens, const char *token, uint64_t now_ms);
 
-/* Copies both texts. False if memory ran out. */
+/* Copies the texts. `refusal` may be NULL. False if memory ran out. */
 bool yard_tokens_add(yard_tokens *tokens, const char *token, yard_id edit, uint64_t expires_ms,
-                     const char *outcome);
+                     const char *outcome, const yard_fault *refusal);
 
 /* Frees the oldest tokens while they have expired by `now_ms`. */
 void yard_tokens_forget(yard_tokens *tokens, uint64_t now_ms);
