@@ -1,6 +1,4 @@
 # `cmake --install` and the Debian package.
-include(CMakePackageConfigHelpers)
-
 install(TARGETS pathyard)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
               ${PROJECT_SOURCE_DIR}/config/pathyard.example.yaml
@@ -12,12 +10,6 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/sdk/examples DESTINATION ${CMAKE_INSTALL
 file(CREATE_LINK docs ${CMAKE_CURRENT_BINARY_DIR}/sdk SYMBOLIC)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sdk DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES pathyard.service DESTINATION lib/systemd/system)
-
-# find_package(Pathyard), for every library that went through pathyard_install_library.
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Pathyard)
-write_basic_package_version_file(PathyardConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(EXPORT Pathyard NAMESPACE Pathyard:: FILE PathyardConfig.cmake DESTINATION ${package_folder})
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/PathyardConfigVersion.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "Pathyard")

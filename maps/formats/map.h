@@ -1,39 +1,8 @@
 /* Reads a map file or a world file into the parts of a `world.create` request. docs/maps.md gives
  * the formats and their rules. Any thread may call these. */
 #pragma once
-#include <jansson.h>
-
-#include "maps/base/geometry.h"
 #include "maps/base/status.h"
-
-/* It owns all that it points to, static texts aside. */
-typedef struct {
-    int32_t width, height; /* 1 to YARD_MAX_SIDE */
-    uint8_t *terrain;      /* one byte a cell, row by row */
-    const char *grid;      /* the protocol's name, static; NULL for squares */
-    yard_cell origin;
-    json_t *changes; /* in the protocol's form, for a worker to check; NULL for none */
-
-    const char *format;      /* its name for people, static */
-    json_t *notes;           /* sentences on how the file was taken; NULL for none */
-    size_t cells_in_objects; /* free terrain that Tiled objects block for every profile */
-} yard_map;
-
-typedef struct {
-    char file[512];   /* where the fault is, which may be a file that the first one names */
-    size_t line;      /* from 1; 0 if the fault is not on any line */
-    char cause[1400]; /* has no control characters, whatever the input held */
-} yard_map_error;
-
-/* Flags of the command line. They beat a world file's keys. */
-typedef struct {
-    struct yard_map_flag {
-        const char *name, *value; /* such as "layer" and "Water=5" */
-    } * items;
-    size_t count;
-} yard_map_flags;
-
-bool yard_is_map_flag(const char *name);
+#include "maps/formats/types.h"
 
 /* Checks what can be checked with no file. */
 YARD_MUST_USE bool yard_map_flags_check(yard_map_flags flags, yard_map_error *error);

@@ -1,6 +1,7 @@
 /* What every reader works with. A call that returns false has described the fault. */
 #pragma once
-#include "maps/formats/map.h"
+#include "maps/base/status.h"
+#include "maps/formats/types.h"
 
 typedef struct {
     const char *path; /* NULL for bytes that are no file */

@@ -20,6 +20,7 @@ typedef struct {
     yard_name name;
     yard_feature feature;
     double link_cost;
+    yard_json shape; /* the last of its shape fields */
     int shape_count;
     bool is_active, has_penalty, has_diagonal;
     feature_storage *storage;
@@ -83,10 +84,12 @@ static bool read_costs(yard_json costs, void *target)
     return true;
 }
 
-static bool read_shape(yard_json value, void *target)
+static bool note_shape(yard_json value, void *target)
 {
     draft *read = target;
-    return ++read->shape_count > 1 || yard_shape_read(value, &read->change.shape);
+    read->shape = value;
+    read->shape_count++;
+    return true;
 }
 
 static bool read_edges(yard_json list, void *target)
@@ -94,10 +97,12 @@ static bool read_edges(yard_json list, void *target)
     return yard_edges_read(list, &((draft *)target)->change.shape);
 }
 
-static bool has_one_shape(const yard_json *object, void *target)
+static bool read_shape(const yard_json *object, void *target)
 {
-    return ((draft *)target)->shape_count == 1 ||
-           yard_json_refuse(*object, YARD_BAD_REQUEST,
+    draft *read = target;
+    if (read->shape_count == 1)
+        return yard_shape_read(read->shape, &read->change.shape);
+    return yard_json_refuse(*object, YARD_BAD_REQUEST,
                             "expected exactly one of rect, cells, circle, line and polygon");
 }
 
@@ -105,7 +110,7 @@ static bool finish_area(const yard_json *object, void *target)
 {
     const draft *read = target;
     const yard_traits *traits = &read->feature.traits;
-    return has_one_shape(object, target) &&
+    return read_shape(object, target) &&
            (traits->area.blocks || traits->area.stops || traits->area.cost || read->has_penalty ||
             yard_json_refuse(*object, YARD_BAD_REQUEST,
                              "an area needs an effect: block, cost, penalty or stop"));
@@ -115,7 +120,7 @@ static bool finish_area(const yard_json *object, void *target)
 #define IN(member) YARD_MEMBER(draft, member)
 #define TRAIT(member) IN(feature.traits.member)
 #define SHAPE(name, help_, schema) \
-    {name, YARD_OPTION_CUSTOM, .help = (help_), .read = read_shape, .definition = (schema)}
+    {name, YARD_OPTION_CUSTOM, .help = (help_), .read = note_shape, .definition = (schema)}
 #define SHAPES \
     SHAPE("rect", "a rectangle", "rect"), \
     SHAPE("cells", "a list of cells", "cells"), \
@@ -148,8 +153,8 @@ static const yard_option_row area_rows[] = {
      .min = 1, .max = YARD_MAX_COST},
     {"penalty", YARD_OPTION_INTEGER, TRAIT(area.penalty), "is added to a cell's cost",
      .max = YARD_MAX_COST, .given = IN(has_penalty)},
-    {"stop", YARD_OPTION_FLAG, TRAIT(area.stops), .help = "a move that enters it ends there"},
-    {"gate", YARD_OPTION_FLAG, TRAIT(area.is_gate), .help = "it is a gate between regions"},
+    {"stop", YARD_OPTION_FLAG, TRAIT(area.stops), .help = "`range` goes in, but not on"},
+    {"gate", YARD_OPTION_FLAG, TRAIT(area.is_gate), .help = "it divides the courtyards of `regions`"},
     SHAPES,
 };
 
@@ -191,7 +196,7 @@ static const struct {
     yard_option_table table;
 } forms[] = {
     {YARD_PAINT, 0, {"paint", "Sets terrain.",
-     sizeof(draft), YARD_ROWS(paint_rows), &any, has_one_shape}},
+     sizeof(draft), YARD_ROWS(paint_rows), &any, read_shape}},
     {YARD_PLACE, YARD_AREA, {"area", "Adds or replaces a building, gate, penalty area or zone.",
      sizeof(draft), YARD_ROWS(area_rows), &placed, finish_area}},
     {YARD_PLACE, YARD_FENCE, {"fence", "Adds or replaces a thin wall.",
@@ -216,6 +221,8 @@ const yard_option_table *yard_change_table(size_t number)
 static bool read_change(yard_json object, draft *read)
 {
     size_t form;
+    if (!json_is_object(object.value))
+        return yard_json_refuse(object, YARD_BAD_REQUEST, "expected an object");
     if (!yard_table_choose(&object, "do", yard_change_table, &form))
         return false;
     read->change.action = forms[form].action;

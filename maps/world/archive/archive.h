@@ -8,10 +8,8 @@
  * features.h describes.
  * The next is 4, since checkpoints share these numbers and have a format 3 of their own. */
 #pragma once
-#include "maps/base/array.h"
+#include "maps/world/archive/stream.h"
 #include "maps/world/snapshot.h"
-
-typedef YARD_ARRAY(uint8_t) yard_archive;
 
 /* Appends to `archive`, in format 2. */
 YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count,

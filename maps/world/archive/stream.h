@@ -1,7 +1,9 @@
 /* An archive's bytes, on their way out or in. */
 #pragma once
+#include "maps/base/array.h"
 #include "maps/base/index.h"
-#include "maps/world/archive/archive.h"
+
+typedef YARD_ARRAY(uint8_t) yard_archive;
 
 /* Running out of memory is remembered, to be checked once at the end. */
 typedef struct {

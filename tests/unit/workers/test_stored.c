@@ -54,12 +54,10 @@ static void it_keeps_its_hashes_and_is_written_with_the_same_bytes(void **state)
     assert_int_equal(written.items[FORMAT_AT], row->written_format);
     size_t old_size = unpack(file, size, before);
     size_t new_size = unpack(written.items, written.count, after);
-    /* The manifest, which comes first, may list more limits than it did. */
-    size_t old_start = 4 + (size_t)((uint8_t)before[0] | (uint8_t)before[1] << 8);
-    size_t new_start = 4 + (size_t)((uint8_t)after[0] | (uint8_t)after[1] << 8);
+    /* Format 1 has nothing after the terrain. */
     size_t added = file[FORMAT_AT] == 1 ? 4 * (1 + 6 * checkpoint.worlds.count) : 0;
-    assert_int_equal(new_size - new_start, old_size - old_start + added);
-    assert_memory_equal(after + new_start, before + old_start, old_size - old_start);
+    assert_int_equal(new_size, old_size + added);
+    assert_memory_equal(after, before, old_size);
     free(written.items);
     yard_checkpoint_clear(&checkpoint);
 
