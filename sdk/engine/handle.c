@@ -65,17 +65,6 @@ bool yard_handle_look(pathyard_engine *engine, const char *world, const char *pr
     return ok;
 }
 
-bool yard_handle_succeeds(pathyard_engine *engine, yard_status status, const char *manual)
-{
-    if (status == YARD_ERR_INVALID)
-        return yard_handle_fail(engine, "bad_request: a number is outside the range that %s gives",
-                                manual);
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_handle_fail(engine, "too_large: the request is past a limit that %s gives",
-                                manual);
-    return status == YARD_OK || yard_handle_fail(engine, "overloaded: out of memory");
-}
-
 bool yard_handle_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,
                        size_t known_size)
 {
