@@ -70,7 +70,7 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
 {
     const yard_nav_grid *nav = distance_query->hierarchy->grid;
     yard_cell from = distance_query->from->cell;
-    if (!yard_is_near(nav, from, yard_rect_of(to)))
+    if (distance_query->out_of_memory || !yard_is_near(nav, from, yard_rect_of(to)))
         return distance;
     uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
     if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(nav, from, to, distance))
