@@ -88,21 +88,21 @@ char *wall_body(yard_rect wall, int terrain)
     return body_end(&request, "}]");
 }
 
-yard_offline *offline_with(const grid *map)
+yard_engine *offline_with(const grid *map)
 {
-    yard_offline *offline =
-        yard_offline_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+    yard_engine *offline =
+        yard_engine_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
     char *request = create_body(map);
-    if (!offline || !yard_offline_edit(offline, request, map->terrain, grid_area(map)).ok)
+    if (!offline || !yard_engine_edit(offline, request, map->terrain, grid_area(map)).ok)
         die("cannot create the world");
     free(request);
     return offline;
 }
 
-double offline_job(yard_offline *offline, char *request)
+double offline_job(yard_engine *offline, char *request)
 {
     double began = cpu_now();
-    yard_offline_reply reply = yard_offline_job(offline, request);
+    yard_engine_reply reply = yard_engine_job(offline, request);
     double seconds = cpu_now() - began;
     if (!reply.ok)
         die("%s", reply.json);

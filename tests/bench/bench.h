@@ -4,7 +4,7 @@
 
 #include "tests/support/must.h"
 #include "tests/support/scenario.h"
-#include "workers/offline.h"
+#include "workers/engine/engine.h"
 
 /* Each takes a folder of Moving AI files, or one map's .scen file. */
 void bench_paths(const char *path);
@@ -60,10 +60,10 @@ char *scenario_job(const scenario *loaded, const char *op, const char *fields, s
 /* These three call the world "w". */
 char *create_body(const grid *map);
 char *wall_body(yard_rect wall, int terrain);
-yard_offline *offline_with(const grid *map);
+yard_engine *offline_with(const grid *map);
 
 /* The CPU time that a worker takes from the request's text to the reply's. Frees the request. */
-double offline_job(yard_offline *offline, char *request);
+double offline_job(yard_engine *offline, char *request);
 
 /* The mean CPU time of textbook A* over every `stride`th query. */
 double astar_seconds(const scenario *loaded, size_t stride);

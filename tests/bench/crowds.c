@@ -22,7 +22,7 @@ static double seconds_per_agent(crowd scene)
 /* From the request's text to the reply's. */
 static double job_seconds_per_agent(crowd scene)
 {
-    yard_offline *offline = offline_with(&scene.map);
+    yard_engine *offline = offline_with(&scene.map);
     double seconds[3];
     for (size_t round = 0; round < COUNT_OF(seconds); round++) {
         body request;
@@ -38,7 +38,7 @@ static double job_seconds_per_agent(crowd scene)
         seconds[round] =
             offline_job(offline, body_end(&request, "]")) / (double)scene.query.agent_count;
     }
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     crowd_destroy(&scene);
     return quantile(seconds, COUNT_OF(seconds), 0.5);
 }

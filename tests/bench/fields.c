@@ -142,7 +142,7 @@ static void measure_under_bulk(const scenario *loaded, const char *name, const c
 {
     enum { FIELDS = 1000, FIELDS_PER_JOB = 10, PATHS_PER_LOOK = 200 };
     service running = service_start(&loaded->map);
-    yard_requester *planner = service_connect(&running, "main");
+    pathyard_client *planner = service_connect(&running, "main");
     service_round_trip(planner, YARD_STREAM_EDITS,
                        strdup("{\"op\":\"partition.configure\",\"field_bytes\":2000000000}"));
     rng random = {1};
@@ -155,7 +155,6 @@ static void measure_under_bulk(const scenario *loaded, const char *name, const c
         }
         service_send(planner, YARD_STREAM_BULK, body_end(&request, "]"));
     }
-    yard_requester_flush(planner);
     double began = wall_now();
     double *waits = NULL;
     size_t count = 0;
@@ -171,11 +170,11 @@ static void measure_under_bulk(const scenario *loaded, const char *name, const c
     } while (service_bulk_length(&running) > 0);
     double seconds = wall_now() - began;
     for (int job = 0; job < FIELDS / FIELDS_PER_JOB; job++)
-        free(service_receive(planner));
+        pathyard_result_free(service_receive(planner));
     printf("| %s | %.1f | %zu | %.2f | %.2f |\n", name, seconds, count,
            quantile(waits, count, 0.5) * 1e3, quantile(waits, count, 0.99) * 1e3);
     free(waits);
-    yard_requester_close(planner);
+    pathyard_close(planner);
     service_stop(&running);
 }
 

@@ -62,20 +62,19 @@ static char *next_job(workload *jobs)
 }
 
 /* The client keeps between one and two windows of jobs in flight. */
-static double pipelined_rate(yard_requester *client, workload *jobs)
+static double pipelined_rate(pathyard_client *client, workload *jobs)
 {
     double began = wall_now();
     for (int done = -WINDOW; done < PIPELINED_JOBS; done += WINDOW) {
         for (int i = 0; i < WINDOW && done + WINDOW < PIPELINED_JOBS; i++)
             service_send(client, YARD_STREAM_JOBS, next_job(jobs));
-        yard_requester_flush(client);
         for (int i = 0; i < WINDOW && done >= 0; i++)
-            free(service_receive(client));
+            pathyard_result_free(service_receive(client));
     }
     return PIPELINED_JOBS / (wall_now() - began);
 }
 
-static double lone_median(yard_requester *client, workload *jobs)
+static double lone_median(pathyard_client *client, workload *jobs)
 {
     double waits[LONE_JOBS];
     for (int i = 0; i < LONE_JOBS; i++)
@@ -83,7 +82,7 @@ static double lone_median(yard_requester *client, workload *jobs)
     return quantile(waits, LONE_JOBS, 0.5);
 }
 
-static void compare(const scenario *loaded, const char *op, yard_requester *clients[2])
+static void compare(const scenario *loaded, const char *op, pathyard_client *clients[2])
 {
     workload jobs = {must_allocate(loaded->step_count, sizeof(char *)), loaded->step_count, 0};
     for (size_t i = 0; i < jobs.count; i++)
@@ -114,7 +113,7 @@ void bench_jobs(const char *path)
     yard_url_parse(running.url, &other.url, &why);
     pthread_t thread;
     pthread_create(&thread, NULL, run_idler, &other);
-    yard_requester *clients[2] = {running.client, service_connect(&running, "idle")};
+    pathyard_client *clients[2] = {running.client, service_connect(&running, "idle")};
     puts("| Job | Pipelined, a second | Of the idle worker's | Lone p50, µs | Times the idle "
          "worker's |\n"
          "|---|--:|--:|--:|--:|");
@@ -122,7 +121,7 @@ void bench_jobs(const char *path)
     compare(&loaded, "reach", clients);
     other.must_stop = true;
     pthread_join(thread, NULL);
-    yard_requester_close(clients[1]);
+    pathyard_close(clients[1]);
     service_stop(&running);
     scenario_destroy(&loaded);
 }

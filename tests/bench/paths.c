@@ -10,7 +10,7 @@
 enum { SAMPLED_QUERIES = 200, REPEATS = 5 };
 
 /* For each query, the median of some runs. */
-static double job_seconds(yard_offline *offline, const scenario *loaded, const char *fields,
+static double job_seconds(yard_engine *offline, const scenario *loaded, const char *fields,
                           size_t stride, size_t runs)
 {
     double seconds[REPEATS];
@@ -62,7 +62,7 @@ void bench_paths(const char *path)
     for (size_t file = 0; file < files.gl_pathc; file++) {
         scenario loaded = scenario_read(files.gl_pathv[file]);
         size_t stride = stride_for(&loaded, SAMPLED_QUERIES);
-        yard_offline *offline = offline_with(&loaded.map);
+        yard_engine *offline = offline_with(&loaded.map);
         double build = job_seconds(offline, &loaded, "", loaded.step_count, 1);
         double fast = job_seconds(offline, &loaded, "", 1, REPEATS);
         double exact = job_seconds(offline, &loaded, ",\"mode\":\"exact\"", stride, 1);
@@ -71,7 +71,7 @@ void bench_paths(const char *path)
                build * 1e3, fast * 1e6, astar * 1e6, astar / fast,
                tcod_astar_seconds(&loaded, 5 * stride) / fast, astar / exact,
                paths_per_reach(&loaded), bytes_per_cell(&loaded.map));
-        yard_offline_destroy(offline);
+        yard_engine_destroy(offline);
         scenario_destroy(&loaded);
     }
     globfree(&files);
@@ -129,7 +129,7 @@ void bench_edits(const char *path)
 {
     enum { EDITS = 500 };
     scenario loaded = scenario_read(path);
-    yard_offline *offline = offline_with(&loaded.map);
+    yard_engine *offline = offline_with(&loaded.map);
     job_seconds(offline, &loaded, "", loaded.step_count, 1);
     rng random = {1};
     double seconds[EDITS];
@@ -138,7 +138,7 @@ void bench_edits(const char *path)
         yard_cell corner = grid_random_free_cell(&loaded.map, &random);
         char *edit = wall_body((yard_rect){corner.x, corner.y, 8, 8}, 0);
         double began = cpu_now();
-        if (!yard_offline_edit(offline, edit, NULL, 0).ok)
+        if (!yard_engine_edit(offline, edit, NULL, 0).ok)
             die("an edit failed");
         seconds[i] = cpu_now() - began;
         free(edit);
@@ -149,7 +149,7 @@ void bench_edits(const char *path)
     printf("%s: an 8 x 8 edit and a long path take %.0f µs (p99 %.0f), 1/%.0f of a mean A* query\n",
            loaded.name, sum / EDITS * 1e6, quantile(seconds, EDITS, 0.99) * 1e6,
            astar / (sum / EDITS));
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     scenario_destroy(&loaded);
 }
 
@@ -197,7 +197,7 @@ void bench_matrix(const char *path)
 {
     enum { ENDS = 256 };
     scenario loaded = scenario_read(path);
-    yard_offline *offline = offline_with(&loaded.map);
+    yard_engine *offline = offline_with(&loaded.map);
     rng random = {1};
     yard_cell ends[2][ENDS];
     for (size_t i = 0; i < 2 * (size_t)ENDS; i++)
@@ -222,6 +222,6 @@ void bench_matrix(const char *path)
     printf("%s: a 256 x 256 matrix takes %.1f ms, 1/%.0f of the same pairs as cost queries\n",
            loaded.name, matrix * 1e3, singly / matrix);
     free(pairs.steps);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     scenario_destroy(&loaded);
 }

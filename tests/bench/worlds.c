@@ -11,9 +11,9 @@ enum { SIDE = 1024, BUILDINGS = 5000, GATES = 100, LINKS = 50, QUERIES = 1000, R
 
 static const yard_rect castle = {430, 450, 120, 100};
 
-static void edit(yard_offline *offline, char *request)
+static void edit(yard_engine *offline, char *request)
 {
-    yard_offline_reply reply = yard_offline_edit(offline, request, NULL, 0);
+    yard_engine_reply reply = yard_engine_edit(offline, request, NULL, 0);
     if (!reply.ok)
         die("%s", reply.json);
     free(request);
@@ -45,9 +45,9 @@ static yard_rect yard_of_gate(int gate)
 }
 
 /* Buildings, a walled yard behind each gate, and a castle with no way in. `map` gets them too. */
-static yard_offline *build_town(grid *map, rng *random)
+static yard_engine *build_town(grid *map, rng *random)
 {
-    yard_offline *offline = offline_with(map);
+    yard_engine *offline = offline_with(map);
     body changes;
     body_begin(&changes, "world.edit", ",\"changes\":[");
     for (int i = 0; i < BUILDINGS; i++) {
@@ -85,7 +85,7 @@ static scenario random_pairs(const grid *map, reference *truth, rng *random)
     return pairs;
 }
 
-static double path_seconds(yard_offline *offline, const scenario *pairs, const char *fields)
+static double path_seconds(yard_engine *offline, const scenario *pairs, const char *fields)
 {
     double seconds[ROUNDS];
     for (size_t round = 0; round < ROUNDS; round++)
@@ -93,7 +93,7 @@ static double path_seconds(yard_offline *offline, const scenario *pairs, const c
     return quantile(seconds, ROUNDS, 0.5) / QUERIES;
 }
 
-static void time_gates(yard_offline *offline, const scenario *pairs, rng *random)
+static void time_gates(yard_engine *offline, const scenario *pairs, rng *random)
 {
     bool is_open[GATES] = {false};
     double sum = 0;
@@ -117,7 +117,7 @@ static void time_gates(yard_offline *offline, const scenario *pairs, rng *random
            sum / QUERIES * 1e6, astar / (sum / QUERIES), astar * 1e6);
 }
 
-static void time_partial(yard_offline *offline, const scenario *pairs, rng *random)
+static void time_partial(yard_engine *offline, const scenario *pairs, rng *random)
 {
     scenario siege = {.steps = must_allocate(QUERIES, sizeof(scenario_step)),
                       .step_count = QUERIES};
@@ -131,7 +131,7 @@ static void time_partial(yard_offline *offline, const scenario *pairs, rng *rand
     free(siege.steps);
 }
 
-static void time_links(yard_offline *offline, const scenario *pairs, rng *random)
+static void time_links(yard_engine *offline, const scenario *pairs, rng *random)
 {
     double plain = path_seconds(offline, pairs, "");
     body changes;
@@ -157,11 +157,11 @@ static void time_hexes(land kind, rng *random)
     grid map = simulated_map(kind, (yard_rect){0, 0, 265, 265}, random);
     reference *truth = reference_create_hex(&map);
     scenario pairs = random_pairs(&map, truth, random);
-    yard_offline *offline = offline_with(&map);
-    if (!yard_offline_edit(offline,
-                           "{\"op\":\"world.create\",\"world\":\"w\",\"replace\":true,\"grid\":"
-                           "\"odd-r\",\"width\":265,\"height\":265}",
-                           map.terrain, grid_area(&map))
+    yard_engine *offline = offline_with(&map);
+    if (!yard_engine_edit(offline,
+                          "{\"op\":\"world.create\",\"world\":\"w\",\"replace\":true,\"grid\":"
+                          "\"odd-r\",\"width\":265,\"height\":265}",
+                          map.terrain, grid_area(&map))
              .ok)
         die("cannot create the world");
     double build = offline_job(offline, scenario_job(&pairs, "path", "", QUERIES));
@@ -190,7 +190,7 @@ static void time_hexes(land kind, rng *random)
            fast * 1e6, astar * 1e6, astar / fast, 100 * sum / QUERIES, 100 * worst);
     yard_snapshot_release(world);
     rig_destroy(&engine);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     reference_destroy(truth);
     free(pairs.steps);
     grid_destroy(&map);
@@ -200,14 +200,14 @@ void bench_worlds(const char *seed)
 {
     rng random = {strtoull(seed, NULL, 10)};
     grid map = grid_create((yard_rect){0, 0, SIDE, SIDE}, 1);
-    yard_offline *offline = build_town(&map, &random);
+    yard_engine *offline = build_town(&map, &random);
     reference *truth = reference_create(&map);
     scenario pairs = random_pairs(&map, truth, &random);
     time_partial(offline, &pairs, &random);
     time_gates(offline, &pairs, &random);
     time_links(offline, &pairs, &random);
     reference_destroy(truth);
-    yard_offline_destroy(offline);
+    yard_engine_destroy(offline);
     free(pairs.steps);
     grid_destroy(&map);
     puts("| 70,225 hexes | Build, ms | `fast`, µs | A*, µs | A* / `fast` | Mean excess, % | Worst, "

@@ -10,7 +10,11 @@ enum { HALL_WIDTH = 80, HALL_HEIGHT = 40, WALL_AT = 39, WALL_THICKNESS = 2, FILE
 
 crowd crowd_create(size_t count, const grid *map)
 {
-    crowd scene = {.query = yard_steer_query_default(),
+    crowd scene = {.query = {.time_step = 0.1,
+                             .horizon = 2,
+                             .wall_horizon = 0.5,
+                             .range = 5,
+                             .neighbours = 10},
                    .agents = must_allocate(count, sizeof(yard_agent)),
                    .results = must_allocate(count, sizeof(yard_steering)),
                    .map = map ? *map : (grid){0},

@@ -45,12 +45,6 @@ typedef struct {
     size_t neighbours;            /* how many of the nearest are heeded; at least 1 */
 } yard_steer_query;
 
-static inline yard_steer_query yard_steer_query_default(void)
-{
-    return (yard_steer_query){
-        .time_step = 0.1, .horizon = 2, .wall_horizon = 0.5, .range = 5, .neighbours = 10};
-}
-
 typedef struct {
     yard_point velocity;
     double radius; /* as zones leave it */

@@ -7,6 +7,9 @@
 
 #include "maps/query/searcher.h"
 
+_Static_assert(sizeof(yard_cell) == 2 * sizeof(int32_t) && offsetof(yard_cell, x) == 0,
+               "a field's name hashes its goals as pairs of numbers");
+
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
     /* Headings are the same in either mode, and only the whole part of within² picks cells. */
