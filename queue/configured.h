@@ -1,7 +1,7 @@
 /* The worlds that workers' settings name. Redis records which file each was last made from, which
  * files that one replaced, and which workers have it. A file is known by a hash of its request. */
 #pragma once
-#include "queue/member.h"
+#include "queue/registration.h"
 
 typedef struct {
     const char *world, *file;
@@ -14,15 +14,15 @@ typedef enum {
     YARD_FILE_NEW,
     YARD_FILE_REPLACED,  /* by one that no live worker has */
     YARD_FILE_OUTRANKED, /* replaced by one that a live worker has */
-} yard_file_standing;
+} yard_file_status;
 
 typedef struct {
-    yard_file_standing standing;
+    yard_file_status status;
     yard_id created; /* the last edit that made the world from a file, if any did */
 } yard_configured_state;
 
 /* Also records that this worker has the file, if it is the current one. */
-bool yard_configured_look(yard_connection *connection, const yard_member *member,
+bool yard_configured_look(yard_connection *connection, const yard_registration *registration,
                           yard_configured configured, yard_configured_state *state);
 
 typedef struct {
@@ -33,6 +33,6 @@ typedef struct {
 } yard_configured_change;
 
 /* Makes the file the current one. Sets *created to the `world.create`, if one was added. */
-bool yard_configured_set(yard_connection *connection, const yard_member *member,
+bool yard_configured_set(yard_connection *connection, const yard_registration *registration,
                          yard_configured configured, const yard_configured_change *change,
                          yard_id *created);

@@ -107,28 +107,29 @@ bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *siz
     return *size == 0 || *bytes || yard_connection_fail(connection, "no memory for the checkpoint");
 }
 
-static void add_checkpoint_step(yard_connection *connection, const yard_member *member,
+static void add_checkpoint_step(yard_connection *connection, const yard_registration *registration,
                                 const char *step)
 {
     yard_command_add(connection, yard_evalsha(YARD_SCRIPT_CHECKPOINT), yard_key("state"),
                      yard_key("edits"), yard_key("checkpoint"), yard_key("checkpoint-draft"),
                      yard_key("skipped"), yard_key("refused"), yard_key("workers"),
-                     member->epoch.text, member->name.text, step);
+                     registration->epoch.text, registration->name.text, step);
 }
 
-bool yard_checkpoint_begin(yard_connection *connection, const yard_member *member, bool *granted)
+bool yard_checkpoint_begin(yard_connection *connection, const yard_registration *registration,
+                           bool *granted)
 {
-    add_checkpoint_step(connection, member, "begin");
+    add_checkpoint_step(connection, registration, "begin");
     yard_command_end(connection);
     return receive_truth(connection, granted);
 }
 
-bool yard_checkpoint_write(yard_connection *connection, const yard_member *member,
+bool yard_checkpoint_write(yard_connection *connection, const yard_registration *registration,
                            yard_checkpoint_place place, yard_bytes checkpoint, bool *stored)
 {
     for (size_t done = 0; done < checkpoint.size; done += CHECKPOINT_PIECE_BYTES) {
         size_t rest = checkpoint.size - done;
-        add_checkpoint_step(connection, member, "add");
+        add_checkpoint_step(connection, registration, "add");
         yard_command_send(
             connection,
             ((yard_bytes){checkpoint.at + done,
@@ -136,7 +137,7 @@ bool yard_checkpoint_write(yard_connection *connection, const yard_member *membe
         if (!receive_truth(connection, stored) || !*stored)
             return yard_connection_is_open(connection);
     }
-    add_checkpoint_step(connection, member, "commit");
+    add_checkpoint_step(connection, registration, "commit");
     yard_command_send(connection, place.at, place.total, checkpoint.size, place.trims_last);
     return receive_truth(connection, stored);
 }

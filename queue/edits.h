@@ -33,7 +33,8 @@ bool yard_checkpoint_exists(yard_connection *connection, bool *exists);
 bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *size);
 
 /* Sets *granted if no other worker is writing a checkpoint. */
-bool yard_checkpoint_begin(yard_connection *connection, const yard_member *member, bool *granted);
+bool yard_checkpoint_begin(yard_connection *connection, const yard_registration *registration,
+                           bool *granted);
 
 typedef struct {
     yard_id at;
@@ -43,5 +44,5 @@ typedef struct {
 
 /* Stores the state at entry `at` and trims the entries before it. It does nothing, and leaves
  * *stored false, if the grant was lost or a checkpoint as late is there already. */
-bool yard_checkpoint_write(yard_connection *connection, const yard_member *member,
+bool yard_checkpoint_write(yard_connection *connection, const yard_registration *registration,
                            yard_checkpoint_place place, yard_bytes checkpoint, bool *stored);

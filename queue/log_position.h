@@ -1,7 +1,7 @@
 /* How far a partition's edits have got. Read just after some of them, it tells whether they can be
  * trusted. */
 #pragma once
-#include "queue/member.h"
+#include "queue/registration.h"
 
 typedef struct {
     yard_token epoch;          /* empty until a worker has joined */

@@ -2,7 +2,7 @@
  * workers/replica/losses.h says what the records mean. */
 #pragma once
 #include "maps/base/loss.h"
-#include "queue/member.h"
+#include "queue/registration.h"
 
 enum { YARD_LOSS_TEXT_SIZE = YARD_ID_TEXT_SIZE + 2 * 17 };
 

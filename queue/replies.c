@@ -21,8 +21,9 @@ static uint64_t client_number(client_list *clients, const char *name)
     return clients->count;
 }
 
-bool yard_replies_send(yard_connection *connection, const yard_member *member, yard_stream stream,
-                       const yard_outcome *outcomes, size_t count, bool avoids_ttl)
+bool yard_replies_send(yard_connection *connection, const yard_registration *registration,
+                       yard_stream stream, const yard_outcome *outcomes, size_t count,
+                       bool avoids_ttl)
 {
     client_list clients;
     clients.count = 0;
@@ -44,8 +45,9 @@ bool yard_replies_send(yard_connection *connection, const yard_member *member, y
     for (size_t i = 0; i < clients.count; i++)
         yard_command_add(connection, yard_key_of("reply:", clients.names[i]),
                          yard_key_of("unread:", clients.names[i]));
-    yard_command_add(connection, yard_key("deadlines"), member->reply_ttl_ms, member->unread_bytes,
-                     are_edits ? member->epoch.text : member->name.text, first, last, avoids_ttl);
+    yard_command_add(
+        connection, yard_key("deadlines"), registration->reply_ttl_ms, registration->unread_bytes,
+        are_edits ? registration->epoch.text : registration->name.text, first, last, avoids_ttl);
     for (size_t i = 0; i < count; i++)
         yard_command_add(connection, outcomes[i].stream_id, numbers[i], outcomes[i].reply,
                          outcomes[i].given_up ? outcomes[i].given_up : "");

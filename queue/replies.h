@@ -1,6 +1,6 @@
 /* Delivering replies, each exactly once however often it is sent. */
 #pragma once
-#include "queue/member.h"
+#include "queue/registration.h"
 
 enum { YARD_MAX_OUTCOMES = 256 }; /* in one call */
 
@@ -17,5 +17,6 @@ typedef struct {
  * holds it. Edits must be in order with none left out; those not yet answered are.
  * `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua.
  * False unless Redis confirms it. */
-bool yard_replies_send(yard_connection *connection, const yard_member *member, yard_stream stream,
-                       const yard_outcome *outcomes, size_t count, bool avoids_ttl);
+bool yard_replies_send(yard_connection *connection, const yard_registration *registration,
+                       yard_stream stream, const yard_outcome *outcomes, size_t count,
+                       bool avoids_ttl);

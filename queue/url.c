@@ -13,10 +13,11 @@ enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379, MAX_PORT = 65535, MAX_DATABASE 
 /* Each step returns NULL, or what is wrong. */
 static const char *const unreadable = "a part of the URL is too long or has a bad % escape";
 
-/* Takes the text before the first `mark`, or all of it, and leaves what follows the mark. */
-static yard_bytes take_until(yard_bytes *rest, char mark)
+/* Takes the text before the first `separator`, or all of it, and leaves what follows the separator.
+ */
+static yard_bytes take_until(yard_bytes *rest, char separator)
 {
-    const char *found = memchr(rest->at, mark, rest->size);
+    const char *found = memchr(rest->at, separator, rest->size);
     yard_bytes taken = {rest->at, found ? (size_t)(found - rest->at) : rest->size};
     size_t used = taken.size + (found != NULL);
     *rest = (yard_bytes){rest->at + used, rest->size - used};
@@ -143,9 +144,9 @@ static const char *read_socket(yard_bytes rest, yard_url *url)
 bool yard_url_parse(const char *text, yard_url *url, const char **why)
 {
     *url = (yard_url){0};
-    const char *mark = strstr(text, "://");
-    yard_bytes scheme = {text, mark ? (size_t)(mark - text) : 0};
-    yard_bytes rest = yard_bytes_of(mark ? mark + strlen("://") : "");
+    const char *separator = strstr(text, "://");
+    yard_bytes scheme = {text, separator ? (size_t)(separator - text) : 0};
+    yard_bytes rest = yard_bytes_of(separator ? separator + strlen("://") : "");
     yard_bytes server = take_until(&scheme, '+');
     bool sentinel = yard_bytes_are(scheme, "sentinel");
     url->tls = yard_bytes_are(server, "rediss") || yard_bytes_are(server, "valkeys");

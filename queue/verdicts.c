@@ -2,13 +2,13 @@
 
 #include "queue/command.h"
 
-bool yard_verdicts_ask(yard_connection *connection, const yard_member *member,
+bool yard_verdicts_ask(yard_connection *connection, const yard_registration *registration,
                        yard_verdict_terms terms, yard_edit_verdict *verdicts, size_t count,
                        bool *is_current)
 {
     yard_command_add(connection, yard_evalsha(YARD_SCRIPT_VERDICTS), yard_key("state"),
                      yard_key("edits"), yard_key("refused"), yard_key("workers"),
-                     member->epoch.text, terms.may_decide, terms.is_at_level_1);
+                     registration->epoch.text, terms.may_decide, terms.is_at_level_1);
     for (size_t i = 0; i < count; i++)
         yard_command_add(connection, verdicts[i].edit, verdicts[i].is_accepted);
     yard_command_end(connection);

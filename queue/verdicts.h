@@ -5,7 +5,7 @@
  * answered it or is alive, and the first to be accepted is followed by an edit that raises the
  * partition's level, which stops any that come later. */
 #pragma once
-#include "queue/member.h"
+#include "queue/registration.h"
 
 typedef struct {
     yard_id edit;
@@ -20,6 +20,6 @@ typedef struct {
 /* The edits must be in order, and leave out none that needs a verdict since the caller's
  * checkpoint. Sets *is_current to false, and no verdict, if the epoch has changed or the edits are
  * trimmed. */
-bool yard_verdicts_ask(yard_connection *connection, const yard_member *member,
+bool yard_verdicts_ask(yard_connection *connection, const yard_registration *registration,
                        yard_verdict_terms terms, yard_edit_verdict *verdicts, size_t count,
                        bool *is_current);

@@ -2,9 +2,9 @@
 local state, skipped = KEYS[1], KEYS[3]
 local epoch, last = ARGV[3], ARGV[5]
 
-local ledger = redis.call('HMGET', state, 'epoch', 'answered')
-local answered = ledger[2] or '0-0'
-if ledger[1] ~= epoch or not is_after(last, answered) then
+local stored = redis.call('HMGET', state, 'epoch', 'answered')
+local answered = stored[2] or '0-0'
+if stored[1] ~= epoch or not is_after(last, answered) then
   return 0
 end
 
@@ -12,15 +12,15 @@ local is_new = false
 for i = FIRST_ENTRY, #ARGV, ENTRY_ARGUMENTS do
   is_new = is_new or is_after(ARGV[i], answered)
   if is_new then
-    local inbox = inbox_of(ARGV[i + 1])
-    if inbox and not is_abandoned(inbox) then
-      post(inbox, ARGV[i + 2])
+    local list = list_of(ARGV[i + 1])
+    if list and not is_abandoned(list) then
+      queue_reply(list, ARGV[i + 2])
     end
     if ARGV[i + 3] ~= '' then
       redis.call('ZADD', skipped, id_ms(ARGV[i]), ARGV[i])
     end
   end
 end
-deliver()
+push_replies()
 redis.call('HSET', state, 'answered', last)
 return 1

@@ -4,26 +4,26 @@ local state, edits, checkpoint, draft, skipped, refused, workers = unpack(KEYS)
 local epoch, writer, step = ARGV[1], ARGV[2], ARGV[3]
 local GRANT_MS = 30000
 
-local ledger = redis.call('HMGET', state, 'epoch', 'writer', 'writer_until', 'answered', 'checkpoint')
-if ledger[1] ~= epoch then
+local stored = redis.call('HMGET', state, 'epoch', 'writer', 'writer_until', 'answered', 'checkpoint')
+if stored[1] ~= epoch then
   return 0
 end
 if step == 'begin' then
   -- The grant of a worker that has died ends with its lease.
-  if ledger[2] and ledger[2] ~= writer and tonumber(ledger[3]) > now_ms()
-    and id_ms(redis.call('HGET', workers, ledger[2]) or '0') >= now_ms() then
+  if stored[2] and stored[2] ~= writer and tonumber(stored[3]) > now_ms()
+    and id_ms(redis.call('HGET', workers, stored[2]) or '0') >= now_ms() then
     return 0
   end
   redis.call('UNLINK', draft)
-elseif ledger[2] ~= writer then
+elseif stored[2] ~= writer then
   return 0
 elseif step == 'add' then
   redis.call('RPUSH', draft, ARGV[4])
 else
   local at = ARGV[4]
   redis.call('HDEL', state, 'writer', 'writer_until')
-  local is_missing = at == ledger[5] and redis.call('EXISTS', checkpoint) == 0
-  if is_after(at, ledger[4] or '0-0') or not (is_missing or is_after(at, ledger[5] or '0-0')) then
+  local is_missing = at == stored[5] and redis.call('EXISTS', checkpoint) == 0
+  if is_after(at, stored[4] or '0-0') or not (is_missing or is_after(at, stored[5] or '0-0')) then
     redis.call('UNLINK', draft)
     return 0
   end
@@ -33,8 +33,8 @@ else
   if ARGV[7] == '1' then
     redis.call('XDEL', edits, at)
   end
-  for _, marks in ipairs({ skipped, refused }) do
-    redis.call('ZREMRANGEBYSCORE', marks, '-inf', '(' .. string.match(at, '^%d+'))
+  for _, set in ipairs({ skipped, refused }) do
+    redis.call('ZREMRANGEBYSCORE', set, '-inf', '(' .. string.match(at, '^%d+'))
   end
   return 1
 end

@@ -1,6 +1,6 @@
 -- Keeps the account of stored flow fields, which are written outside any script.
--- `ledger` scores "NAME:BYTES" by when it expires, and `total` is the sum of those bytes.
-local ledger, total = KEYS[1], KEYS[2]
+-- `expiries` scores "NAME:BYTES" by when it expires, and `total` is the sum of those bytes.
+local expiries, total = KEYS[1], KEYS[2]
 local step, ttl_ms = ARGV[1], tonumber(ARGV[2])
 local deadlines = ARGV[3] == '1' and KEYS[3] or nil
 local FIRST_FIELD = 4 -- in both KEYS and ARGV
@@ -13,30 +13,30 @@ local function bytes_of(record)
   return string.match(record, '%d+$')
 end
 
-local function strike(record)
-  if redis.call('ZREM', ledger, record) == 1 then
+local function remove_record(record)
+  if redis.call('ZREM', expiries, record) == 1 then
     redis.call('DECRBY', total, bytes_of(record))
   end
 end
 
-local function enter(key, record)
-  if redis.call('ZADD', ledger, 'GT', integer(expiry), record) == 1 then
+local function add_record(key, record)
+  if redis.call('ZADD', expiries, 'GT', integer(expiry), record) == 1 then
     redis.call('INCRBY', total, bytes_of(record))
   end
   keep_until(key, expiry, deadlines)
 end
 
 -- These two last as long as the last field.
-local function renew_account()
-  local last = tonumber(redis.call('ZRANGE', ledger, '-1', '-1', 'WITHSCORES')[2]) or now
-  keep_until(ledger, last, deadlines)
+local function renew_totals()
+  local last = tonumber(redis.call('ZRANGE', expiries, '-1', '-1', 'WITHSCORES')[2]) or now
+  keep_until(expiries, last, deadlines)
   keep_until(total, last, deadlines)
 end
 
 local function renew(key, record)
   local exists = redis.call('EXISTS', key) == 1
   if exists then
-    enter(key, record)
+    add_record(key, record)
   end
   return exists
 end
@@ -46,8 +46,8 @@ if deadlines and step == 'claim' then
   delete_expired(deadlines, now, MAX_DELETED)
 end
 -- If one of the two has gone before the other, the account starts again.
-if redis.call('EXISTS', ledger, total) == 1 then
-  redis.call('UNLINK', ledger, total)
+if redis.call('EXISTS', expiries, total) == 1 then
+  redis.call('UNLINK', expiries, total)
 end
 
 -- KEYS: the fields. ARGV: their records. Returns how many are gone.
@@ -56,7 +56,7 @@ if step == 'renew' then
   for i = FIRST_FIELD, #KEYS do
     gone = gone + (renew(KEYS[i], ARGV[i]) and 0 or 1)
   end
-  renew_account()
+  renew_totals()
   return gone
 end
 
@@ -66,27 +66,27 @@ if step == 'release' then
   redis.call('DEL', writing)
 end
 if renew(key, record) then
-  renew_account()
+  renew_totals()
   return STORED
 end
 if step == 'release' then
-  strike(record)
+  remove_record(record)
   return 0
 end
 
 if redis.call('EXISTS', writing) == 1 then
   return BEING_WRITTEN
 end
-strike(record)
-for _, expired in ipairs(redis.call('ZRANGEBYSCORE', ledger, '-inf', integer(now))) do
-  strike(expired)
+remove_record(record)
+for _, expired in ipairs(redis.call('ZRANGEBYSCORE', expiries, '-inf', integer(now))) do
+  remove_record(expired)
 end
 if (redis.call('GET', total) or 0) + bytes_of(record) > budget then
   return FULL
 end
 -- The deadline is set before the field is, so that it goes even if its writer dies.
-enter(key, record)
-renew_account()
+add_record(key, record)
+renew_totals()
 -- If this is evicted, the worst is that two workers write the same bytes.
 redis.call('SET', writing, '', 'PX', WRITING_MS)
 return GRANTED

@@ -1,10 +1,10 @@
 -- Answers and deletes the jobs that a consumer still holds.
 local stream, dead = KEYS[2], KEYS[3]
 local consumer, first, last = ARGV[3], ARGV[4], ARGV[5]
-local KEPT_DEAD, MOST_HELD, EXCERPT_BYTES = '10000', '100000', 1024
+local KEPT_DEAD, MAX_HELD, EXCERPT_BYTES = '10000', '100000', 1024
 
 -- A job that cannot be retried keeps only an excerpt of each field, or `dead` could fill Redis.
-local function bury(id, reason, keep_body, is_retriable)
+local function add_to_dead(id, reason, keep_body, is_retriable)
   local kept = { 'reason', reason, 'stream', string.match(stream, '%a+$'), 'entry', id }
   local entry = redis.call('XRANGE', stream, id, id)[1]
   local fields = entry and entry[2] or {}
@@ -30,7 +30,7 @@ local function refusal(reply)
 end
 
 local held = {}
-for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, first, last, MOST_HELD, consumer)) do
+for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, first, last, MAX_HELD, consumer)) do
   held[pending[1]] = true
 end
 
@@ -40,20 +40,20 @@ for i = FIRST_ENTRY, #ARGV, ENTRY_ARGUMENTS do
   if held[id] then
     held[id] = nil
     finished[#finished + 1] = id
-    local inbox = inbox_of(ARGV[i + 1])
+    local list = list_of(ARGV[i + 1])
     if reason ~= '' then
-      bury(id, reason, true, inbox ~= nil)
+      add_to_dead(id, reason, true, list ~= nil)
     end
-    if inbox and is_abandoned(inbox) then
-      bury(id, "the client's reply list is full or is not a list", false)
-    elseif inbox then
-      post(inbox, has_room(inbox, reply) and reply or refusal(reply))
+    if list and is_abandoned(list) then
+      add_to_dead(id, "the client's reply list is full or is not a list", false)
+    elseif list then
+      queue_reply(list, has_room(list, reply) and reply or refusal(reply))
     end
   end
 end
 
 if #finished > 0 then
-  deliver()
+  push_replies()
   redis.call('XACK', stream, GROUP, unpack(finished))
   redis.call('XDEL', stream, unpack(finished))
 end

@@ -5,9 +5,9 @@ local epoch, may_decide, is_at_level_1 = ARGV[1], ARGV[2] == '1', ARGV[3] == '1'
 local FIRST_EDIT = 4
 local first, last = ARGV[FIRST_EDIT], ARGV[#ARGV - 1]
 
-local ledger = redis.call('HMGET', state, 'epoch', 'checkpoint', 'answered', 'decided', 'raised')
-local answered, decided = ledger[3] or '0-0', ledger[4] or '0-0'
-if (ledger[1] or '') ~= epoch or is_after(ledger[2] or '0-0', first) then
+local stored = redis.call('HMGET', state, 'epoch', 'checkpoint', 'answered', 'decided', 'raised')
+local answered, decided = stored[3] or '0-0', stored[4] or '0-0'
+if (stored[1] or '') ~= epoch or is_after(stored[2] or '0-0', first) then
   return {}
 end
 
@@ -29,7 +29,7 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', refused, string.match(first, '^%
   is_refused[id] = true
 end
 
-local must_raise = is_at_level_1 and not is_after(ledger[5] or '0-0', first)
+local must_raise = is_at_level_1 and not is_after(stored[5] or '0-0', first)
 local may_accept = not (must_raise and has_worker_of_level_1())
 local verdicts = {}
 for i = FIRST_EDIT, #ARGV, 2 do

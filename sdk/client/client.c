@@ -20,7 +20,7 @@ enum {
 };
 
 struct pathyard_client {
-    yard_io_thread io_thread;
+    yard_io_thread io;
     pthread_t thread;
 };
 
@@ -36,8 +36,7 @@ static bool start_thread(pathyard_client *client)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started =
-        pthread_create(&client->thread, NULL, yard_io_thread_run, &client->io_thread) == 0;
+    bool started = pthread_create(&client->thread, NULL, yard_io_thread_run, &client->io) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }
@@ -45,37 +44,36 @@ static bool start_thread(pathyard_client *client)
 /* Returns NULL, or what is wrong. Either way the client can be destroyed. */
 static const char *start(pathyard_client *client, const pathyard_options *options)
 {
-    yard_io_thread *io_thread = &client->io_thread;
-    yard_in_flight_init(&io_thread->in_flight, &io_thread->mailbox,
+    yard_io_thread *io = &client->io;
+    yard_in_flight_init(&io->in_flight, &io->mailbox,
                         or_default(options->journal_bytes, DEFAULT_JOURNAL_BYTES));
-    if (!yard_mailbox_init(&io_thread->mailbox,
-                           or_default(options->max_pending, DEFAULT_MAX_PENDING),
+    if (!yard_mailbox_init(&io->mailbox, or_default(options->max_pending, DEFAULT_MAX_PENDING),
                            or_default(options->max_bytes, DEFAULT_MAX_BYTES)))
         return "out of file descriptors";
     const char *why = "the options have no url";
-    if (!options->url || !yard_url_parse(options->url, &io_thread->url, &why))
+    if (!options->url || !yard_url_parse(options->url, &io->url, &why))
         return why;
     const char *partition = options->partition ? options->partition : "main";
     why = yard_partition_name_fault(partition);
     if (why)
         return why;
-    io_thread->name = yard_token_create(io_thread->is_verbatim ? "client" : YARD_REPLAYING_CLIENT);
-    io_thread->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
-    io_thread->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
-    io_thread->commands = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
-    io_thread->replies = yard_connection_create(&io_thread->url, partition, io_thread->timeout_ms);
-    if (!io_thread->commands || !io_thread->replies)
+    io->name = yard_token_create(io->is_verbatim ? "client" : YARD_REPLAYING_CLIENT);
+    io->timeout_ms = (uint32_t)or_default(options->timeout_ms, DEFAULT_TIMEOUT_MS);
+    io->once_ms = (uint32_t)or_default(options->once_ms, DEFAULT_ONCE_MS);
+    io->commands = yard_connection_create(&io->url, partition, io->timeout_ms);
+    io->replies = yard_connection_create(&io->url, partition, io->timeout_ms);
+    if (!io->commands || !io->replies)
         return "out of memory";
-    why = io_thread->is_verbatim ? yard_io_thread_connect(io_thread) : NULL;
+    why = io->is_verbatim ? yard_io_thread_connect(io) : NULL;
     return why || start_thread(client) ? why : "cannot start a thread";
 }
 
 static void destroy(pathyard_client *client)
 {
-    yard_connection_destroy(client->io_thread.commands);
-    yard_connection_destroy(client->io_thread.replies);
-    yard_in_flight_clear(&client->io_thread.in_flight);
-    yard_mailbox_clear(&client->io_thread.mailbox);
+    yard_connection_destroy(client->io.commands);
+    yard_connection_destroy(client->io.replies);
+    yard_in_flight_clear(&client->io.in_flight);
+    yard_mailbox_clear(&client->io.mailbox);
     free(client);
 }
 
@@ -102,7 +100,7 @@ pathyard_client *yard_client_open_verbatim(const char *url, const char *partitio
                                       .max_bytes = SIZE_MAX};
     pathyard_client *client = calloc(1, sizeof *client);
     if (client)
-        client->io_thread.is_verbatim = true;
+        client->io.is_verbatim = true;
     const char *fault = client ? start(client, &options) : "out of memory";
     if (!fault)
         return client;
@@ -116,14 +114,14 @@ void pathyard_close(pathyard_client *client)
 {
     if (!client)
         return;
-    yard_mailbox_close(&client->io_thread.mailbox);
+    yard_mailbox_close(&client->io.mailbox);
     pthread_join(client->thread, NULL);
     destroy(client);
 }
 
 bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size)
 {
-    return yard_mailbox_is_connected(&client->io_thread.mailbox, why, why_size);
+    return yard_mailbox_is_connected(&client->io.mailbox, why, why_size);
 }
 
 static uint64_t refuse(int error)
@@ -149,9 +147,9 @@ static uint64_t post(pathyard_client *client, const pathyard_request *submitted,
     request->kind = how.kind;
     if (how.kind == YARD_REQUEST_EDIT)
         request->stream = YARD_STREAM_EDITS;
-    if (client->io_thread.is_verbatim)
+    if (client->io.is_verbatim)
         yard_request_keep_verbatim(request);
-    uint64_t id = yard_mailbox_post(&client->io_thread.mailbox, request);
+    uint64_t id = yard_mailbox_post(&client->io.mailbox, request);
     if (id)
         return id;
     yard_request_destroy(request);
@@ -198,12 +196,12 @@ bool pathyard_accept_world(pathyard_client *client, const char *world)
 
 bool pathyard_cancel(pathyard_client *client, uint64_t id)
 {
-    return yard_mailbox_cancel(&client->io_thread.mailbox, id);
+    return yard_mailbox_cancel(&client->io.mailbox, id);
 }
 
 pathyard_result *pathyard_poll(pathyard_client *client)
 {
-    return yard_mailbox_take(&client->io_thread.mailbox);
+    return yard_mailbox_take(&client->io.mailbox);
 }
 
 pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
@@ -221,5 +219,5 @@ pathyard_result *pathyard_wait(pathyard_client *client, int timeout_ms)
 
 int pathyard_descriptor(const pathyard_client *client)
 {
-    return client->io_thread.mailbox.result_event;
+    return client->io.mailbox.result_event;
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sdk/client/members.h"
+#include "sdk/client/json_read.h"
 
 enum { DIRECTIONS = 8, DIRECTION_GOAL = 8, DIRECTION_LINK = 9 };
 enum { HEADINGS = 240, HEADING_LINK = 253, HEADING_GOAL = 254 };

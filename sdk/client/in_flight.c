@@ -5,7 +5,7 @@ void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_
     *in_flight = (yard_in_flight){.mailbox = mailbox, .max_journal_bytes = max_journal_bytes};
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
         TAILQ_INIT(&in_flight->stages[stage]);
-    yard_marks_init(&in_flight->marks);
+    yard_edited_worlds_init(&in_flight->worlds);
 }
 
 void yard_in_flight_clear(yard_in_flight *in_flight)
@@ -13,7 +13,7 @@ void yard_in_flight_clear(yard_in_flight *in_flight)
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
         for (YARD_EACH_REQUEST(request, &in_flight->stages[stage]))
             yard_request_destroy(request);
-    yard_marks_clear(&in_flight->marks);
+    yard_edited_worlds_clear(&in_flight->worlds);
 }
 
 /* Nearly always, its place is at one of the ends. */
@@ -107,18 +107,18 @@ void yard_in_flight_fail(yard_in_flight *in_flight, yard_client_request *request
     yard_in_flight_end(in_flight, request);
 }
 
-static void mark_world(yard_marks *marks, const yard_client_request *edit)
+static void note_edit(yard_edited_worlds *worlds, const yard_client_request *edit)
 {
-    const yard_mark *parent = yard_marks_find(marks, edit->parent);
+    const yard_edited_world *parent = yard_edited_worlds_find(worlds, edit->parent);
     bool inherits_loss = parent && parent->is_lost;
-    yard_mark *mark = yard_marks_touch(marks, edit->world);
-    if (!mark)
+    yard_edited_world *edited = yard_edited_worlds_touch(worlds, edit->world);
+    if (!edited)
         return;
     if (edit->starts_world)
-        mark->is_lost = inherits_loss;
-    if (edit->number >= mark->number) {
-        mark->number = edit->number;
-        mark->version = edit->stream_id;
+        edited->is_lost = inherits_loss;
+    if (edit->number >= edited->number) {
+        edited->number = edit->number;
+        edited->version = edit->stream_id;
     }
 }
 
@@ -127,9 +127,9 @@ static void trim_journal(yard_in_flight *in_flight)
     for (YARD_EACH_REQUEST(oldest, &in_flight->stages[YARD_JOURNAL])) {
         if (in_flight->journal_bytes <= in_flight->max_journal_bytes)
             return;
-        yard_mark *mark = yard_marks_find(&in_flight->marks, oldest->world);
-        if (mark && yard_id_compare(oldest->stream_id, mark->unreplayable) > 0)
-            mark->unreplayable = oldest->stream_id;
+        yard_edited_world *edited = yard_edited_worlds_find(&in_flight->worlds, oldest->world);
+        if (edited && yard_id_compare(oldest->stream_id, edited->unreplayable) > 0)
+            edited->unreplayable = oldest->stream_id;
         yard_in_flight_end(in_flight, oldest);
     }
 }
@@ -148,7 +148,7 @@ void yard_in_flight_keep_edit(yard_in_flight *in_flight, yard_client_request *ed
         edit->stream_id = version;
         edit->may_repeat = false;
     }
-    mark_world(&in_flight->marks, edit);
+    note_edit(&in_flight->worlds, edit);
     leave(in_flight, edit);
     deliver(in_flight, edit);
     enter(in_flight, edit, YARD_JOURNAL);
@@ -157,7 +157,7 @@ void yard_in_flight_keep_edit(yard_in_flight *in_flight, yard_client_request *ed
 
 void yard_in_flight_lose_world(yard_in_flight *in_flight, const char *world)
 {
-    yard_mark *mark = yard_marks_touch(&in_flight->marks, world);
-    if (mark)
-        mark->is_lost = true;
+    yard_edited_world *edited = yard_edited_worlds_touch(&in_flight->worlds, world);
+    if (edited)
+        edited->is_lost = true;
 }

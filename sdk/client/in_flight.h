@@ -1,8 +1,8 @@
 /* The I/O thread's requests, by stage, and what their outcomes say about worlds. It knows nothing
  * of Redis. Only the I/O thread's thread uses it. */
 #pragma once
+#include "sdk/client/edited_worlds.h"
 #include "sdk/client/mailbox.h"
-#include "sdk/client/marks.h"
 
 typedef struct {
     yard_mailbox *mailbox;
@@ -12,7 +12,7 @@ typedef struct {
     size_t sent_edits;
     size_t replays;       /* open edits that the game already has a result for */
     uint64_t last_replay; /* the highest number among them */
-    yard_marks marks;
+    yard_edited_worlds worlds;
 } yard_in_flight;
 
 /* A for loop's header. Its body may move or end the current request, and no other. */

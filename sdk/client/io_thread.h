@@ -4,7 +4,7 @@
  * edits go again before anything else, no job that Redis holds can lack an earlier edit. */
 #pragma once
 #include "queue/command.h"
-#include "queue/member.h"
+#include "queue/registration.h"
 #include "sdk/client/in_flight.h"
 
 enum { YARD_FIRST_AUDIT_MS = 2000 }; /* how long a request may go unanswered before it is sought */
@@ -35,29 +35,29 @@ typedef struct {
 } yard_io_thread;
 
 /* NULL, or why it failed. The thread does this itself, unless the client is verbatim. */
-const char *yard_io_thread_connect(yard_io_thread *io_thread);
+const char *yard_io_thread_connect(yard_io_thread *io);
 
 /* The thread's function, given an I/O thread. It returns when the mailbox is closed. */
 void *yard_io_thread_run(void *argument);
 
 /* sending.c: sends one batch. True if there may be more to send at once. */
-bool yard_io_thread_send(yard_io_thread *io_thread);
+bool yard_io_thread_send(yard_io_thread *io);
 
 /* sending.c: ends jobs that are cancelled or late, and wakes those that have rested. */
-void yard_io_thread_sweep(yard_io_thread *io_thread);
+void yard_io_thread_sweep(yard_io_thread *io);
 
 /* receiving.c: reads what has come, and waits for nothing more. */
-void yard_io_thread_receive(yard_io_thread *io_thread);
+void yard_io_thread_receive(yard_io_thread *io);
 
 /* receiving.c: carries out and ends a YARD_REQUEST_FETCH. */
-void yard_io_thread_fetch(yard_io_thread *io_thread, yard_client_request *request);
+void yard_io_thread_fetch(yard_io_thread *io, yard_client_request *request);
 
 /* receiving.c: begins a blocking pop if none is under way and the game has room. */
-void yard_io_thread_listen(yard_io_thread *io_thread);
+void yard_io_thread_listen(yard_io_thread *io);
 
 /* receiving.c: reads the reply list to its end. False if that could not be done. */
-bool yard_io_thread_drain(yard_io_thread *io_thread);
+bool yard_io_thread_drain(yard_io_thread *io);
 
 /* recovery.c: finds what Redis or a connection has lost, and queues it to be sent again. Like
  * draining, it needs all earlier pops to have been read. */
-void yard_io_thread_audit(yard_io_thread *io_thread);
+void yard_io_thread_audit(yard_io_thread *io);

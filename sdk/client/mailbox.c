@@ -113,9 +113,9 @@ bool yard_mailbox_cancel(yard_mailbox *mailbox, uint64_t id)
 bool yard_mailbox_is_connected(yard_mailbox *mailbox, char *why, size_t why_size)
 {
     pthread_mutex_lock(&mailbox->lock);
-    bool is_connected = !mailbox->trouble[0];
+    bool is_connected = !mailbox->last_error[0];
     if (why)
-        snprintf(why, why_size, "%s", mailbox->trouble);
+        snprintf(why, why_size, "%s", mailbox->last_error);
     pthread_mutex_unlock(&mailbox->lock);
     return is_connected;
 }
@@ -160,9 +160,9 @@ bool yard_mailbox_has_room(yard_mailbox *mailbox)
     return has_room;
 }
 
-void yard_mailbox_report(yard_mailbox *mailbox, const char *trouble)
+void yard_mailbox_report(yard_mailbox *mailbox, const char *last_error)
 {
     pthread_mutex_lock(&mailbox->lock);
-    snprintf(mailbox->trouble, sizeof mailbox->trouble, "%s", trouble);
+    snprintf(mailbox->last_error, sizeof mailbox->last_error, "%s", last_error);
     pthread_mutex_unlock(&mailbox->lock);
 }

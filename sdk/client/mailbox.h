@@ -18,7 +18,7 @@ typedef struct {
     TAILQ_HEAD(, pathyard_result) ready;
     LIST_HEAD(, pathyard_result) pending[YARD_BUCKETS]; /* by ID, ready or not */
     size_t pending_count, request_bytes, result_bytes;
-    char trouble[512]; /* empty while connected */
+    char last_error[512]; /* empty while connected */
 } yard_mailbox;
 
 /* Takes a zeroed mailbox, which must be cleared even if this fails. */
@@ -36,4 +36,4 @@ void yard_mailbox_close(yard_mailbox *mailbox);
 void yard_mailbox_collect(yard_mailbox *mailbox, yard_client_requests *requests);
 void yard_mailbox_deliver(yard_mailbox *mailbox, pathyard_result *result);
 bool yard_mailbox_has_room(yard_mailbox *mailbox);
-void yard_mailbox_report(yard_mailbox *mailbox, const char *trouble);
+void yard_mailbox_report(yard_mailbox *mailbox, const char *last_error);

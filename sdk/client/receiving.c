@@ -5,11 +5,11 @@
 #include "queue/losses.h"
 #include "sdk/client/clock.h"
 #include "sdk/client/io_thread.h"
-#include "sdk/client/members.h"
+#include "sdk/client/json_read.h"
 #include "sdk/client/verbatim.h"
 
 #define POP_SECONDS "0.5"
-enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MAX_RETRIES = 5, FIRST_REST_MS = 100 };
+enum { LONGEST_POP_MS = 600, REPLIES_PER_POP = 64, MAX_RETRIES = 5, FIRST_BACKOFF_MS = 100 };
 
 static void fail_for_memory(pathyard_result *result)
 {
@@ -53,38 +53,38 @@ static void fetch_field(yard_connection *connection, yard_client_request *job, c
     freeReplyObject(value);
 }
 
-void yard_io_thread_fetch(yard_io_thread *io_thread, yard_client_request *request)
+void yard_io_thread_fetch(yard_io_thread *io, yard_client_request *request)
 {
     pathyard_result *result = request->result;
-    yard_command_send(io_thread->commands, "GET", request->body);
-    redisReply *value = yard_command_receive(io_thread->commands);
+    yard_command_send(io->commands, "GET", request->body);
+    redisReply *value = yard_command_receive(io->commands);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     if (!value)
-        yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(io_thread->commands));
+        yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(io->commands));
     else if (!cells.at)
         yard_result_fail(result, "overloaded", "the field was gone before it was fetched");
     else if (!yard_result_read(result, NULL, cells))
         fail_for_memory(result);
     freeReplyObject(value);
-    yard_in_flight_end(&io_thread->in_flight, request);
+    yard_in_flight_end(&io->in_flight, request);
 }
 
-static void fetch_fields(yard_io_thread *io_thread, yard_client_request *job, const json_t *answers)
+static void fetch_fields(yard_io_thread *io, yard_client_request *job, const json_t *answers)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < job->result->count; i++)
         bytes += yard_stored_size(json_array_get(answers, i), job->format);
-    if (bytes > io_thread->mailbox.max_bytes)
+    if (bytes > io->mailbox.max_bytes)
         yard_result_fail(job->result, "too_large", "the fields are over the client's max_bytes");
     for (size_t i = 0; i < job->result->count; i++) /* an error leaves no answers */
-        fetch_field(io_thread->commands, job, json_array_get(answers, i), i);
+        fetch_field(io->commands, job, json_array_get(answers, i), i);
 }
 
-static void settle_job(yard_io_thread *io_thread, yard_client_request *job, const json_t *reply,
+static void settle_job(yard_io_thread *io, yard_client_request *job, const json_t *reply,
                        yard_bytes text)
 {
     if (yard_result_read(job->result, reply, text))
-        fetch_fields(io_thread, job, json_object_get(reply, "results"));
+        fetch_fields(io, job, json_object_get(reply, "results"));
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
@@ -93,14 +93,14 @@ static void settle_job(yard_io_thread *io_thread, yard_client_request *job, cons
      * waits for other clients' replays, since a search of the journal holds up every request. */
     const char *message = yard_text_in(json_object_get(reply, "error"), "message");
     if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
-        io_thread->must_recover = io_thread->may_have_a_gap = true;
-    if (is_overloaded && !yard_connection_is_open(io_thread->commands)) {
-        yard_in_flight_move(&io_thread->in_flight, job, YARD_UNSENT);
+        io->must_recover = io->may_have_a_gap = true;
+    if (is_overloaded && !yard_connection_is_open(io->commands)) {
+        yard_in_flight_move(&io->in_flight, job, YARD_UNSENT);
     } else if ((is_overloaded || is_lost) && job->retries < MAX_RETRIES) {
-        job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_REST_MS << job->retries++);
-        yard_in_flight_move(&io_thread->in_flight, job, YARD_RESTING);
+        job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_BACKOFF_MS << job->retries++);
+        yard_in_flight_move(&io->in_flight, job, YARD_BACKING_OFF);
     } else {
-        yard_in_flight_end(&io_thread->in_flight, job);
+        yard_in_flight_end(&io->in_flight, job);
     }
 }
 
@@ -116,27 +116,27 @@ static uint64_t number_of_success(const char *text)
 }
 
 /* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
-static void read_reply(yard_io_thread *io_thread, yard_bytes text)
+static void read_reply(yard_io_thread *io, yard_bytes text)
 {
     if (!text.at)
         return;
     /* Parsing paths costs about as much as finding them, which would spoil a load test. */
-    uint64_t number = io_thread->is_verbatim ? number_of_success(text.at) : 0;
+    uint64_t number = io->is_verbatim ? number_of_success(text.at) : 0;
     json_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
     const char *id = yard_text_in(reply, "id");
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
     yard_client_request *request = number || yard_number_parse(yard_bytes_of(id), &number)
-                                       ? yard_in_flight_find(&io_thread->in_flight, number)
+                                       ? yard_in_flight_find(&io->in_flight, number)
                                        : NULL;
-    if (request && io_thread->is_verbatim) {
+    if (request && io->is_verbatim) {
         if (!yard_result_read(request->result, reply, text))
             fail_for_memory(request->result);
-        yard_in_flight_end(&io_thread->in_flight, request);
+        yard_in_flight_end(&io->in_flight, request);
     } else if (request && request->kind == YARD_REQUEST_EDIT) {
-        settle_edit(&io_thread->in_flight, request, reply, text);
+        settle_edit(&io->in_flight, request, reply, text);
     } else if (request && request->kind == YARD_REQUEST_JOB) {
-        settle_job(io_thread, request, reply, text);
+        settle_job(io, request, reply, text);
     }
     json_decref(reply);
 }
@@ -148,62 +148,61 @@ static const redisReply *replies_in(const redisReply *popped)
     return has_key ? popped->element[1] : popped;
 }
 
-static void read_popped(yard_io_thread *io_thread)
+static void read_popped(yard_io_thread *io)
 {
-    if (!io_thread->popped)
+    if (!io->popped)
         return;
-    const redisReply *replies = replies_in(io_thread->popped);
-    while (io_thread->next_popped < replies->elements) {
-        if (!yard_mailbox_has_room(&io_thread->mailbox))
+    const redisReply *replies = replies_in(io->popped);
+    while (io->next_popped < replies->elements) {
+        if (!yard_mailbox_has_room(&io->mailbox))
             return;
-        read_reply(io_thread, yard_reply_bytes(replies->element[io_thread->next_popped++]));
+        read_reply(io, yard_reply_bytes(replies->element[io->next_popped++]));
     }
-    freeReplyObject(io_thread->popped);
-    io_thread->popped = NULL;
+    freeReplyObject(io->popped);
+    io->popped = NULL;
 }
 
-static void finish_pop(yard_io_thread *io_thread)
+static void finish_pop(yard_io_thread *io)
 {
-    io_thread->popped = yard_command_receive(io_thread->replies);
-    io_thread->next_popped = 0;
-    io_thread->is_popping = false;
+    io->popped = yard_command_receive(io->replies);
+    io->next_popped = 0;
+    io->is_popping = false;
 }
 
-void yard_io_thread_receive(yard_io_thread *io_thread)
+void yard_io_thread_receive(yard_io_thread *io)
 {
-    if (io_thread->is_popping) {
-        struct pollfd socket = {.fd = io_thread->replies->redis->fd, .events = POLLIN};
+    if (io->is_popping) {
+        struct pollfd socket = {.fd = io->replies->redis->fd, .events = POLLIN};
         if (poll(&socket, 1, 0) > 0)
-            finish_pop(io_thread);
-        else if (yard_uptime_ms() > io_thread->pop_sent_ms + LONGEST_POP_MS + io_thread->timeout_ms)
-            yard_connection_fail(io_thread->replies, "no answer in time");
+            finish_pop(io);
+        else if (yard_uptime_ms() > io->pop_sent_ms + LONGEST_POP_MS + io->timeout_ms)
+            yard_connection_fail(io->replies, "no answer in time");
     }
-    read_popped(io_thread);
+    read_popped(io);
 }
 
-void yard_io_thread_listen(yard_io_thread *io_thread)
+void yard_io_thread_listen(yard_io_thread *io)
 {
-    if (io_thread->is_popping || io_thread->popped || !yard_mailbox_has_room(&io_thread->mailbox))
+    if (io->is_popping || io->popped || !yard_mailbox_has_room(&io->mailbox))
         return;
-    yard_command_send(io_thread->replies, "BLMPOP", POP_SECONDS, "1",
-                      yard_key_of("reply:", io_thread->name.text), "LEFT", "COUNT",
-                      REPLIES_PER_POP);
-    io_thread->is_popping = yard_command_flush(io_thread->replies);
-    io_thread->pop_sent_ms = yard_uptime_ms();
+    yard_command_send(io->replies, "BLMPOP", POP_SECONDS, "1", yard_key_of("reply:", io->name.text),
+                      "LEFT", "COUNT", REPLIES_PER_POP);
+    io->is_popping = yard_command_flush(io->replies);
+    io->pop_sent_ms = yard_uptime_ms();
 }
 
-bool yard_io_thread_drain(yard_io_thread *io_thread)
+bool yard_io_thread_drain(yard_io_thread *io)
 {
-    while (!io_thread->popped && yard_connection_is_open(io_thread->commands)) {
-        yard_command_send(io_thread->replies, "LPOP", yard_key_of("reply:", io_thread->name.text),
+    while (!io->popped && yard_connection_is_open(io->commands)) {
+        yard_command_send(io->replies, "LPOP", yard_key_of("reply:", io->name.text),
                           REPLIES_PER_POP);
-        finish_pop(io_thread);
-        if (!io_thread->popped)
+        finish_pop(io);
+        if (!io->popped)
             return false;
-        bool is_last = io_thread->popped->elements < REPLIES_PER_POP;
-        read_popped(io_thread);
+        bool is_last = io->popped->elements < REPLIES_PER_POP;
+        read_popped(io);
         if (is_last)
-            return !io_thread->popped;
+            return !io->popped;
     }
     return false;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "sdk/client/clock.h"
-#include "sdk/client/members.h"
+#include "sdk/client/json_read.h"
 
 enum { MAX_BYTES = 256 << 20, MAX_QUERIES = 1 << 20 };
 #define LONGEST_DEADLINE_MS 1e12

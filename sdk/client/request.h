@@ -6,9 +6,9 @@
 
 typedef enum {
     YARD_UNSENT,
-    YARD_SENT,    /* Redis has acknowledged it */
-    YARD_RESTING, /* a job, between two tries */
-    YARD_JOURNAL, /* an edit that succeeded */
+    YARD_SENT,        /* Redis has acknowledged it */
+    YARD_BACKING_OFF, /* a job, between two tries */
+    YARD_JOURNAL,     /* an edit that succeeded */
     YARD_STAGE_COUNT
 } yard_stage;
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "maps/base/answer.h"
-#include "sdk/client/members.h"
+#include "sdk/client/json_read.h"
 #include "sdk/client/verbatim.h"
 
 static void clear(pathyard_result *result)

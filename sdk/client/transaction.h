@@ -18,4 +18,4 @@ typedef struct {
 } yard_batch;
 
 /* Each request ends up sent, failed, or still unsent with the connection closed. */
-void yard_transact(yard_io_thread *io_thread, const yard_batch *batch, uint64_t now_ms);
+void yard_transact(yard_io_thread *io, const yard_batch *batch, uint64_t now_ms);

@@ -92,7 +92,7 @@ size_t yard_scene_cell_under(const yard_scene *scene, yard_scene_point point)
     return is_inside ? (size_t)point.y * (size_t)scene->area.width + (size_t)point.x : SIZE_MAX;
 }
 
-/* A path of cells has whole numbers, and one in the plane has fractions. */
+/* A path of cells has integers, and one in the plane has fractions. */
 static yard_scene_point point_of(const yard_scene *scene, const json_t *pair, bool is_cell)
 {
     yard_scene_point point = {json_number_value(json_array_get(pair, 0)) - scene->area.x,

@@ -45,5 +45,5 @@ size_t yard_scene_cell_under(const yard_scene *scene, yard_scene_point point);
 /* Adds the path of a result, if it has one. False after complaining. */
 bool yard_scene_add_path(yard_scene *scene, const json_t *result);
 
-/* A character for each cell: # blocked, . cost 1, ~ dearer, * the path, and S and G its ends. */
+/* A character for each cell: # blocked, . cost 1, ~ costlier, * the path, and S and G its ends. */
 void yard_scene_print(const yard_scene *scene, FILE *out);

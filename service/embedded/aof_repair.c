@@ -13,7 +13,7 @@
 #include "maps/base/array.h"
 #include "service/base/complain.h"
 #include "service/embedded/aof_scan.h"
-#include "workers/runtime/aof.h"
+#include "workers/runtime/base/aof.h"
 
 typedef struct {
     char name[NAME_MAX + 1];
@@ -25,7 +25,7 @@ typedef struct {
     const yard_logger *logger;
     int folder;
     YARD_ARRAY(increment) increments; /* in order */
-    bool has_mark;                    /* a folder that release 0.1 wrote has none */
+    bool has_synced_file;             /* a folder that release 0.1 wrote has none */
     yard_aof_position synced;
 } aof_files;
 
@@ -65,12 +65,12 @@ static bool read_manifest(aof_files *aof)
     return ok;
 }
 
-static bool read_mark(aof_files *aof)
+static bool read_synced(aof_files *aof)
 {
-    FILE *file = open_to_read(aof, YARD_AOF_MARK);
+    FILE *file = open_to_read(aof, YARD_AOF_SYNCED);
     if (!file)
-        return errno == ENOENT || fail(aof, "read", YARD_AOF_MARK);
-    aof->has_mark = true;
+        return errno == ENOENT || fail(aof, "read", YARD_AOF_SYNCED);
+    aof->has_synced_file = true;
     char line[64];
     if (fgets(line, sizeof line, file)) {
         char *end;
@@ -144,7 +144,7 @@ static bool refuse(const aof_files *aof, const char *name, uint64_t at)
     yard_complain(
         "%s/" YARD_AOF_FOLDER "/%s is damaged or ends early at byte %" PRIu64
         ", so acknowledged edits may be lost. Nothing was changed. Put back a copy of the "
-        "folder, or accept the loss with: truncate -s 0 %s/" YARD_AOF_FOLDER "/" YARD_AOF_MARK,
+        "folder, or accept the loss with: truncate -s 0 %s/" YARD_AOF_FOLDER "/" YARD_AOF_SYNCED,
         aof->data_folder, name, at, aof->data_folder);
     return false;
 }
@@ -167,7 +167,7 @@ static bool repair(const aof_files *aof)
                               aof->data_folder);
     yard_aof_scan scan = {0};
     size_t last = 0; /* the first file that is torn, if any is */
-    for (size_t i = 0; i < count && scan.whole_bytes == scan.size; i++) {
+    for (size_t i = 0; i < count && scan.complete_bytes == scan.size; i++) {
         last = i;
         FILE *file = open_to_read(aof, files[i].name);
         bool ok = (file && yard_aof_scan_file(file, &scan)) || fail(aof, "read", files[i].name);
@@ -179,16 +179,16 @@ static bool repair(const aof_files *aof)
             return refuse(aof, files[i].name, scan.valid_bytes);
     }
     if (was_synced(aof, (yard_aof_position){files[last].number, scan.valid_bytes}) ||
-        (!aof->has_mark && scan.resumes))
+        (!aof->has_synced_file && scan.resumes))
         return refuse(aof, files[last].name, scan.valid_bytes);
-    if (scan.whole_bytes == scan.size)
+    if (scan.complete_bytes == scan.size)
         return true;
-    /* The mark may lie inside the torn command. The later files go before the torn end does, so
-     * that a second power cut cannot leave them after a gap. */
-    bool ok = truncate_file(aof, YARD_AOF_MARK, O_CREAT, 0);
+    /* The synced position may lie inside the torn command. The later files go before the torn end
+     * does, so that a second power cut cannot leave them after a gap. */
+    bool ok = truncate_file(aof, YARD_AOF_SYNCED, O_CREAT, 0);
     for (size_t i = count - 1; ok && i > last; i--)
         ok = cut(aof, files[i].name, 0);
-    return ok && cut(aof, files[last].name, scan.whole_bytes);
+    return ok && cut(aof, files[last].name, scan.complete_bytes);
 }
 
 /* Some file systems cannot sync a folder, and a parent may be closed to us, so these may fail. */
@@ -207,8 +207,8 @@ bool yard_aof_repair(const char *data_folder, const yard_logger *logger)
     aof_files aof = {data_folder, logger, .folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (aof.folder < 0)
         return fail(&aof, "open", "");
-    bool ok = read_manifest(&aof) && read_mark(&aof) && repair(&aof) &&
-              (aof.has_mark || truncate_file(&aof, YARD_AOF_MARK, O_CREAT, 0));
+    bool ok = read_manifest(&aof) && read_synced(&aof) && repair(&aof) &&
+              (aof.has_synced_file || truncate_file(&aof, YARD_AOF_SYNCED, O_CREAT, 0));
     sync_entries(&aof);
     free(aof.increments.items);
     close(aof.folder);

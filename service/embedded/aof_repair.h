@@ -4,9 +4,10 @@
 #pragma once
 #include <stdbool.h>
 
-#include "workers/log.h"
+#include "workers/runtime/base/log.h"
 
-/* Cuts off what follows the last whole command or transaction, keeps it in a file in `data_folder`,
- * and logs that. It changes nothing, and fails, if part of what had been synced would go. Creates
- * the AOF's folder if need be. No Redis may be using it. False after complaining. */
+/* Cuts off what follows the last complete command or transaction, keeps it in a file in
+ * `data_folder`, and logs that. It changes nothing, and fails, if part of what had been synced
+ * would go. Creates the AOF's folder if need be. No Redis may be using it. False after complaining.
+ */
 bool yard_aof_repair(const char *data_folder, const yard_logger *logger);

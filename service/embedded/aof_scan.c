@@ -79,7 +79,7 @@ bool yard_aof_scan_file(FILE *file, yard_aof_scan *scan)
         is_in_multi =
             strcasecmp(name, "MULTI") == 0 || (is_in_multi && strcasecmp(name, "EXEC") != 0);
         if (!is_in_multi)
-            scan->whole_bytes = in.at;
+            scan->complete_bytes = in.at;
     }
     scan->valid_bytes = in.at;
     while (in.next != EOF && !scan->resumes) {

@@ -8,8 +8,9 @@
 typedef struct {
     uint64_t size;
     uint64_t valid_bytes; /* before the first byte that is wrong or missing */
-    uint64_t whole_bytes; /* up to the end of the last whole command that leaves no MULTI open */
-    bool resumes;         /* a whole command comes somewhere after the wrong byte */
+    uint64_t
+        complete_bytes; /* up to the end of the last complete command that leaves no MULTI open */
+    bool resumes;       /* a whole command comes somewhere after the wrong byte */
 } yard_aof_scan;
 
 /* False, with errno set, if the file cannot be read. */

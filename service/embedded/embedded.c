@@ -18,7 +18,7 @@
 #include "service/base/complain.h"
 #include "service/base/cpus.h"
 #include "service/embedded/aof_repair.h"
-#include "workers/runtime/aof.h"
+#include "workers/runtime/base/aof.h"
 
 #define SOCKET_NAME "redis.sock"
 
@@ -66,7 +66,7 @@ _Noreturn static void become_server(const yard_embedded *redis, const char *max_
     const char *words[] = {
         NULL, YARD_EMBEDDED_CONFIG, "--port", "0", "--unixsocket", SOCKET_NAME, "--unixsocketperm",
         "700", "--save", "", "--appendonly", redis->is_persistent ? "yes" : "no",
-        /* Workers sync it. See workers/runtime/aof.h. */
+        /* Workers sync it. See workers/runtime/base/aof.h. */
         "--appendfsync", "no", "--maxmemory", max_memory, "--logfile", "redis.log", NULL};
     static const char *const programs[] = {"redis-server", "valkey-server"};
     for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "workers/log.h"
+#include "workers/runtime/base/log.h"
 
 typedef struct {
     char text[3 * PATH_MAX];

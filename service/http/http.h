@@ -1,7 +1,7 @@
 /* /metrics, /healthz, /readyz and the inspector, on threads of their own. */
 #pragma once
 #include "config/settings.h"
-#include "workers/worker.h"
+#include "workers/runtime/worker.h"
 
 typedef struct yard_http yard_http;
 

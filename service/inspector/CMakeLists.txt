@@ -4,7 +4,7 @@ set(type_of.css "text/css; charset=utf-8")
 set(type_of.js "text/javascript; charset=utf-8")
 
 set(source "#include \"service/inspector/assets.h\"\nconst yard_asset yard_assets[] = {\n")
-foreach(name IN ITEMS index.html style.css main.js board.js geometry.js ground.js layers.js
+foreach(name IN ITEMS index.html style.css main.js board.js geometry.js terrain.js layers.js
                       service.js status.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
   file(READ page/${name} hex HEX)

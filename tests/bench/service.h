@@ -6,6 +6,8 @@
 #include "tests/support/grid.h"
 
 typedef pathyard_client yard_requester;
+#define yard_member yard_registration
+#define yard_member_join yard_registration_join
 #define yard_requester_close pathyard_close
 #define yard_requester_flush(client) ((void)(client))
 

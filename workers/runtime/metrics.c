@@ -11,19 +11,20 @@
 static const uint32_t bucket_ms[YARD_LATENCY_BUCKETS - 1] = {1,   2,   5,    10,   20,   50,   100,
                                                              200, 500, 1000, 2000, 5000, 10000};
 
-uint64_t yard_tally_total(const yard_job_counts *tally)
+uint64_t yard_counters_jobs(const yard_counters *counters)
 {
     uint64_t total = 0;
     for (size_t op = 0; op < YARD_OP_NUMBERS; op++)
         for (size_t code = 0; code < YARD_FAULT_CODES; code++)
-            total += tally->ops[op].outcomes[code];
+            total += counters->ops[op].outcomes[code];
     return total;
 }
 
-void yard_tally_job(yard_job_counts *tally, const yard_claimed_job *claimed_job, uint64_t now_us)
+void yard_counters_add_job(yard_counters *counters, const yard_claimed_job *claimed,
+                           uint64_t now_us)
 {
-    const yard_job *job = &claimed_job->job;
-    yard_op_tally *op = &tally->ops[yard_job_op_number(job)];
+    const yard_job *job = &claimed->job;
+    yard_op_counters *op = &counters->ops[yard_job_op_number(job)];
     uint64_t added_us = job->entry.stream_id.ms * 1000;
     uint64_t latency_us = now_us > added_us ? now_us - added_us : 0;
     size_t bucket = 0;
@@ -33,10 +34,10 @@ void yard_tally_job(yard_job_counts *tally, const yard_claimed_job *claimed_job,
     op->outcomes[code == YARD_NO_MEMORY ? YARD_OVERLOADED : code]++;
     op->latencies[bucket]++;
     op->latency_us += latency_us;
-    op->work_us += claimed_job->work_us;
+    op->work_us += claimed->work_us;
     op->items += job->failed ? 0 : job->item_count;
-    if (claimed_job->given_up)
-        tally->given_up++;
+    if (claimed->given_up)
+        counters->given_up++;
 }
 
 typedef struct {
@@ -76,16 +77,16 @@ static void write_partitions(yard_partition *partitions, size_t count, FILE *out
         for (yard_partition *at = partitions; at < partitions + count; at++) {
             yard_backlog backlog = backlog_of(at);
             const double values[YARD_COUNT_OF(families)] = {
-                at->duties[YARD_URGENT].is_connected,
+                at->threads[YARD_URGENT].is_connected,
                 (double)yard_replica_summarise(&at->replica_sync.replica).world_count,
                 (double)backlog.dead,
                 (double)backlog.edit_lag_ms / 1e3,
                 (double)at->replica_sync.edits_applied,
                 (double)at->replica_sync.loads,
-                (double)at->tally.checkpoints,
-                (double)at->tally.reclaimed,
-                (double)at->tally.given_up,
-                (double)at->tally.redis_errors,
+                (double)at->counters.checkpoints,
+                (double)at->counters.reclaimed,
+                (double)at->counters.given_up,
+                (double)at->counters.redis_errors,
             };
             fprintf(out, "pathyard_%s{partition=\"%s\"} %.15g\n", families[row].name, at->name,
                     values[row]);
@@ -112,7 +113,7 @@ static void write_queues(yard_partition *partitions, size_t count, FILE *out)
     }
 }
 
-static void write_outcomes(FILE *out, const char *labels, const yard_op_tally *op)
+static void write_outcomes(FILE *out, const char *labels, const yard_op_counters *op)
 {
     for (yard_fault_code code = 0; code < YARD_NO_MEMORY; code++)
         if (code == YARD_NO_FAULT || op->outcomes[code] > 0)
@@ -120,17 +121,17 @@ static void write_outcomes(FILE *out, const char *labels, const yard_op_tally *o
                     yard_fault_name(code), op->outcomes[code]);
 }
 
-static void write_items(FILE *out, const char *labels, const yard_op_tally *op)
+static void write_items(FILE *out, const char *labels, const yard_op_counters *op)
 {
     fprintf(out, "pathyard_queries_total{%s} %" PRIu64 "\n", labels, op->items);
 }
 
-static void write_work(FILE *out, const char *labels, const yard_op_tally *op)
+static void write_work(FILE *out, const char *labels, const yard_op_counters *op)
 {
     fprintf(out, "pathyard_work_seconds_total{%s} %.6f\n", labels, (double)op->work_us / 1e6);
 }
 
-static void write_latency(FILE *out, const char *labels, const yard_op_tally *op)
+static void write_latency(FILE *out, const char *labels, const yard_op_counters *op)
 {
     uint64_t count = 0;
     for (size_t bucket = 0; bucket < YARD_LATENCY_BUCKETS; bucket++) {
@@ -149,7 +150,7 @@ static void write_ops(const yard_partition *partitions, size_t count, FILE *out)
 {
     static const struct {
         family metric;
-        void (*write)(FILE *out, const char *labels, const yard_op_tally *op);
+        void (*write)(FILE *out, const char *labels, const yard_op_counters *op);
     } rows[] = {
         {{"jobs_total", "counter", "Jobs answered."}, write_outcomes},
         {{"queries_total", "counter", "Queries answered in those jobs."}, write_items},
@@ -163,7 +164,7 @@ static void write_ops(const yard_partition *partitions, size_t count, FILE *out)
                 char labels[YARD_MAX_NAME + 64];
                 snprintf(labels, sizeof labels, "partition=\"%s\",op=\"%s\"", at->name,
                          yard_op_name(op));
-                rows[row].write(out, labels, &at->tally.ops[op]);
+                rows[row].write(out, labels, &at->counters.ops[op]);
             }
         }
     }

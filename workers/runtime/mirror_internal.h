@@ -1,6 +1,6 @@
 /* For the replica sync's own two files. Each call needs its lock. */
 #pragma once
-#include "workers/runtime/replica_sync.h"
+#include "workers/runtime/sync/replica_sync.h"
 
 enum { YARD_SHORTEST_PAGE = 2 };
 
@@ -10,4 +10,4 @@ bool yard_replica_sync_stop_for_memory(yard_replica_sync *replica_sync, const ch
 bool yard_replica_sync_end_generation(yard_replica_sync *replica_sync, const char *why);
 
 /* Applies every edit that Redis has. */
-bool yard_replica_sync_read_to_end(yard_replica_sync *replica_sync, yard_channel *channel);
+bool yard_replica_sync_read_to_end(yard_replica_sync *replica_sync, yard_attachment *attachment);

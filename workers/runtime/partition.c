@@ -10,12 +10,12 @@ enum {
     FIELD_SHARE = 2,  /* and flow fields this part */
 };
 
-static void *run_duty(void *argument)
+static void *run_thread(void *argument)
 {
-    yard_duty *duty = argument;
-    pthread_setname_np(pthread_self(), duty->name);
-    duty->run(duty);
-    duty->is_connected = false;
+    yard_thread *thread = argument;
+    pthread_setname_np(pthread_self(), thread->name);
+    thread->run(thread);
+    thread->is_connected = false;
     return NULL;
 }
 
@@ -33,35 +33,37 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
-        .duties = {[YARD_URGENT] = {.run = yard_run_consumer, .name = "intake"},
-                   [YARD_BULK] = {.run = yard_run_consumer,
-                                  .name = "intake-bulk",
-                                  .queue = YARD_BULK},
-                   [YARD_REPLICATOR] = {.run = yard_run_replicator, .name = "follower"},
-                   [YARD_REPLY_SENDER] = {.run = yard_run_reply_sender, .name = "courier"},
-                   [YARD_HEARTBEAT] = {.run = yard_run_heartbeat, .name = "keeper"},
-                   [YARD_SYNCER] = {.run = yard_run_syncer, .name = "syncer"}},
+        .threads = {[YARD_URGENT] = {.run = yard_run_consumer, .name = "intake"},
+                    [YARD_BULK] = {.run = yard_run_consumer,
+                                   .name = "intake-bulk",
+                                   .queue = YARD_BULK},
+                    [YARD_REPLICATOR] = {.run = yard_run_replicator, .name = "follower"},
+                    [YARD_REPLY_SENDER] = {.run = yard_run_reply_sender, .name = "courier"},
+                    [YARD_HEARTBEAT] = {.run = yard_run_heartbeat, .name = "keeper"},
+                    [YARD_SYNCER] = {.run = yard_run_syncer, .name = "syncer"}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
-    int duty_count = has_syncer ? YARD_DUTIES : YARD_SYNCER;
-    yard_outbox_init(&partition->outbox, has_syncer ? YARD_SYNCER_TRAY : YARD_REPLY_SENDER_TRAY);
+    int thread_count = has_syncer ? YARD_PARTITION_THREADS : YARD_SYNCER;
+    yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER);
     yard_replica_sync_init(&partition->replica_sync, name, options->logger, &partition->outbox);
     partition->replica_sync.aof = &partition->aof;
     yard_redis_store_init(&partition->store, &partition->replica_sync, &partition->redis_limits,
                           setup->url, options->redis_timeout_ms);
-    for (yard_duty *duty = partition->duties; duty < partition->duties + duty_count; duty++) {
-        duty->partition = partition;
-        duty->advanced_ms = yard_clock_ms();
-        duty->channel.connection =
+    for (yard_thread *thread = partition->threads; thread < partition->threads + thread_count;
+         thread++) {
+        thread->partition = partition;
+        thread->advanced_ms = yard_clock_ms();
+        thread->attachment.connection =
             yard_connection_create(setup->url, name, options->redis_timeout_ms);
-        duty->channel.member = (yard_member){.name = setup->consumer,
-                                             .lease_ms = options->lease_ms,
-                                             .reply_ttl_ms = options->reply_ttl_ms};
-        duty->is_running =
-            duty->channel.connection && pthread_create(&duty->thread, NULL, run_duty, duty) == 0;
-        if (!duty->is_running)
+        thread->attachment.registration =
+            (yard_registration){.name = setup->consumer,
+                                .lease_ms = options->lease_ms,
+                                .reply_ttl_ms = options->reply_ttl_ms};
+        thread->is_running = thread->attachment.connection &&
+                             pthread_create(&thread->handle, NULL, run_thread, thread) == 0;
+        if (!thread->is_running)
             return false;
     }
     return true;
@@ -77,18 +79,18 @@ void yard_partition_enter(yard_partition *partition, yard_phase phase)
 
 void yard_partition_join(yard_partition *partition)
 {
-    int ended = partition->phase == YARD_STOPPING ? YARD_DUTIES : YARD_QUEUES;
-    for (yard_duty *duty = partition->duties; duty < partition->duties + ended; duty++) {
-        if (duty->is_running)
-            pthread_join(duty->thread, NULL);
-        duty->is_running = false;
+    int ended = partition->phase == YARD_STOPPING ? YARD_PARTITION_THREADS : YARD_QUEUES;
+    for (yard_thread *thread = partition->threads; thread < partition->threads + ended; thread++) {
+        if (thread->is_running)
+            pthread_join(thread->handle, NULL);
+        thread->is_running = false;
     }
 }
 
 void yard_partition_destroy(yard_partition *partition)
 {
-    for (int i = 0; i < YARD_DUTIES; i++)
-        yard_connection_destroy(partition->duties[i].channel.connection);
+    for (int i = 0; i < YARD_PARTITION_THREADS; i++)
+        yard_connection_destroy(partition->threads[i].attachment.connection);
     yard_redis_store_destroy(&partition->store);
     yard_replica_sync_destroy(&partition->replica_sync);
     yard_outbox_destroy(&partition->outbox);
@@ -103,36 +105,37 @@ bool yard_partition_is_preloaded(const yard_partition *partition)
 }
 
 /* The reading is a little old when it arrives, so the estimate errs towards early. */
-bool yard_duty_set_clock(yard_duty *duty)
+bool yard_thread_set_clock(yard_thread *thread)
 {
     uint64_t redis_us;
-    if (!yard_connection_time(duty->channel.connection, &redis_us))
+    if (!yard_connection_time(thread->attachment.connection, &redis_us))
         return false;
-    yard_site_set_clock(&duty->partition->site, redis_us);
+    yard_site_set_clock(&thread->partition->site, redis_us);
     return true;
 }
 
-bool yard_duty_connect(yard_duty *duty)
+bool yard_thread_connect(yard_thread *thread)
 {
-    yard_channel *channel = &duty->channel;
-    uint64_t generation = yard_connection_is_open(channel->connection) ? channel->generation : 0;
-    if (!yard_replica_sync_attach(&duty->partition->replica_sync, channel))
+    yard_attachment *attachment = &thread->attachment;
+    uint64_t generation =
+        yard_connection_is_open(attachment->connection) ? attachment->generation : 0;
+    if (!yard_replica_sync_attach(&thread->partition->replica_sync, attachment))
         return false;
-    if (channel->generation == generation)
+    if (attachment->generation == generation)
         return true;
-    uint64_t allowed = duty->partition->options->unread_bytes;
-    uint64_t share = channel->redis_memory / UNREAD_SHARE;
-    channel->member.unread_bytes = share < allowed ? share : allowed;
-    duty->partition->store.store.max_bytes = channel->redis_memory / FIELD_SHARE;
-    duty->is_connected =
-        yard_duty_set_clock(duty) &&
-        yard_redis_limits_read_policy(&duty->partition->redis_limits, channel->connection);
-    return duty->is_connected;
+    uint64_t allowed = thread->partition->options->unread_bytes;
+    uint64_t share = attachment->redis_memory / UNREAD_SHARE;
+    attachment->registration.unread_bytes = share < allowed ? share : allowed;
+    thread->partition->store.store.max_bytes = attachment->redis_memory / FIELD_SHARE;
+    thread->is_connected =
+        yard_thread_set_clock(thread) &&
+        yard_redis_limits_read_policy(&thread->partition->redis_limits, attachment->connection);
+    return thread->is_connected;
 }
 
-void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms)
+void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms)
 {
-    yard_partition *partition = duty->partition;
+    yard_partition *partition = thread->partition;
     pthread_mutex_lock(&partition->lock);
     if (partition->phase != YARD_STOPPING)
         yard_wait_on(&partition->phase_changed, &partition->lock, wait_ms);
@@ -153,21 +156,21 @@ static void complain(yard_partition *partition, const char *cause)
              "cannot use Redis; retrying", "partition", partition->name, "cause", cause, NULL);
 }
 
-void yard_duty_report(yard_duty *duty, bool succeeded)
+void yard_thread_report(yard_thread *thread, bool succeeded)
 {
     if (succeeded) {
-        duty->failures = 0;
+        thread->failures = 0;
         return;
     }
-    duty->is_connected = false;
-    duty->advanced_ms = yard_clock_ms();
-    if (!yard_connection_is_open(duty->channel.connection)) {
-        duty->partition->tally.redis_errors++;
-        complain(duty->partition, yard_connection_error(duty->channel.connection));
+    thread->is_connected = false;
+    thread->advanced_ms = yard_clock_ms();
+    if (!yard_connection_is_open(thread->attachment.connection)) {
+        thread->partition->counters.redis_errors++;
+        complain(thread->partition, yard_connection_error(thread->attachment.connection));
     }
-    yard_connection_close(duty->channel.connection);
-    uint64_t wait_ms = (uint64_t)FIRST_BACKOFF_MS << duty->failures;
-    duty->failures += duty->failures < BACKOFF_DOUBLINGS;
+    yard_connection_close(thread->attachment.connection);
+    uint64_t wait_ms = (uint64_t)FIRST_BACKOFF_MS << thread->failures;
+    thread->failures += thread->failures < BACKOFF_DOUBLINGS;
     /* The clock's low digits spread out the workers that lost Redis together. */
-    yard_duty_sleep(duty, wait_ms / 2 + yard_clock_us() % wait_ms);
+    yard_thread_sleep(thread, wait_ms / 2 + yard_clock_us() % wait_ms);
 }

@@ -9,33 +9,39 @@
  * the edits on disk
  */
 #pragma once
-#include "workers/runtime/aof.h"
+#include "workers/runtime/base/aof.h"
+#include "workers/runtime/dispatch/outbox.h"
+#include "workers/runtime/dispatch/pool.h"
 #include "workers/runtime/metrics.h"
-#include "workers/runtime/outbox.h"
-#include "workers/runtime/pool.h"
-#include "workers/runtime/redis_store.h"
-#include "workers/runtime/replica_sync.h"
-#include "workers/worker.h"
+#include "workers/runtime/sync/redis_store.h"
+#include "workers/runtime/sync/replica_sync.h"
+#include "workers/runtime/worker.h"
 
 /* How long any of them blocks before it looks up, which bounds how long stopping takes. */
 enum { YARD_BLOCK_MS = 200 };
 
 typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
 
-typedef struct yard_duty {
+typedef struct yard_thread {
     struct yard_partition *partition;
-    void (*run)(struct yard_duty *duty);
+    void (*run)(struct yard_thread *thread);
     const char *name;
     yard_queue queue; /* a consumer's */
-    yard_channel channel;
-    pthread_t thread;
+    yard_attachment attachment;
+    pthread_t handle;
     bool is_running;
     unsigned failures; /* in a row */
     atomic_bool is_connected;
     _Atomic uint64_t advanced_ms;
-} yard_duty;
+} yard_thread;
 
-enum { YARD_REPLICATOR = YARD_QUEUES, YARD_REPLY_SENDER, YARD_HEARTBEAT, YARD_SYNCER, YARD_DUTIES };
+enum {
+    YARD_REPLICATOR = YARD_QUEUES,
+    YARD_REPLY_SENDER,
+    YARD_HEARTBEAT,
+    YARD_SYNCER,
+    YARD_PARTITION_THREADS
+};
 
 typedef struct yard_partition {
     const char *name;
@@ -50,8 +56,8 @@ typedef struct yard_partition {
     yard_redis_store store;
     yard_aof aof; /* the syncer's, as is the next */
     bool has_disk_failed;
-    yard_job_counts tally;
-    yard_duty duties[YARD_DUTIES]; /* the consumers first */
+    yard_counters counters;
+    yard_thread threads[YARD_PARTITION_THREADS]; /* the consumers first */
 
     pthread_mutex_t lock; /* guards the two below, and changes of phase */
     yard_backlog backlog;
@@ -84,28 +90,28 @@ void yard_partition_destroy(yard_partition *partition);
 /* False while configured worlds may still be missing, when no job should be taken. */
 bool yard_partition_is_preloaded(const yard_partition *partition);
 
-/* For the duties. */
+/* For the threads. */
 
-void yard_run_consumer(yard_duty *duty);
-void yard_run_replicator(yard_duty *duty);
-void yard_run_reply_sender(yard_duty *duty);
-void yard_run_heartbeat(yard_duty *duty);
-void yard_run_syncer(yard_duty *duty);
+void yard_run_consumer(yard_thread *thread);
+void yard_run_replicator(yard_thread *thread);
+void yard_run_reply_sender(yard_thread *thread);
+void yard_run_heartbeat(yard_thread *thread);
+void yard_run_syncer(yard_thread *thread);
 
-/* Begins a round: true if the channel is ready to use. */
-bool yard_duty_connect(yard_duty *duty);
+/* Begins a round: true if the attachment is ready to use. */
+bool yard_thread_connect(yard_thread *thread);
 
 /* Ends a round. After a failure it logs the cause and waits, for longer each time. */
-void yard_duty_report(yard_duty *duty, bool succeeded);
+void yard_thread_report(yard_thread *thread, bool succeeded);
 
-bool yard_duty_set_clock(yard_duty *duty);
+bool yard_thread_set_clock(yard_thread *thread);
 
 /* Ends early if the phase changes. */
-void yard_duty_sleep(yard_duty *duty, uint64_t wait_ms);
+void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms);
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
-bool yard_duty_send_replies(yard_duty *duty, yard_claimed_job_list *claimed_jobs);
+bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list);
 
 /* Sends and drops the first YARD_MAX_OUTCOMES of the replies to edits. Those of a later generation
- * wait until the channel has joined it. */
-bool yard_duty_send_edit_replies(yard_duty *duty, yard_mail *mail);
+ * wait until the attachment has joined it. */
+bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch);

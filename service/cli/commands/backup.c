@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "queue/member.h"
+#include "queue/registration.h"
 #include "service/cli/connection.h"
 #include "service/cli/files.h"
 #include "service/cli/session.h"
 #include "workers/replica/checkpoint.h"
-#include "workers/save.h"
+#include "workers/runtime/sync/save.h"
 
 enum {
     PART_BYTES = 1000 << 10, /* under the lowest limit that Redis can have for a request */

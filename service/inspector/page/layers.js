@@ -1,6 +1,6 @@
 // Draws the world, and what lies over it.
 import { sample } from "./geometry.js";
-import { colourOfCost } from "./ground.js";
+import { colourOfCost } from "./terrain.js";
 
 export const ROUTE_COLOURS = { fast: "#e8364f", exact: "#1877e6", smooth: "#f08c00", any_angle: "#a23de0" };
 const STEPS = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
@@ -62,13 +62,13 @@ class Painter {
     this.pen.fill();
   }
 
-  ground(ground, region) {
+  terrain(terrain, region) {
     const isClose = this.board.scale >= OUTLINED_SCALE;
     const cells = isClose ? sample(region, 1) : [];
     if (isClose && this.geometry.isHex) {
-      this.fillByValue(cells, (cell) => ground.costAt(cell), (cost) => `rgb(${colourOfCost(cost)})`);
+      this.fillByValue(cells, (cell) => terrain.costAt(cell), (cost) => `rgb(${colourOfCost(cost)})`);
     } else {
-      ground.paint(this.pen, this.board, region);
+      terrain.paint(this.pen, this.board, region);
     }
     this.traceCells(cells);
     this.stroke("#0000001c", 1);
@@ -117,7 +117,7 @@ class Painter {
 
 export function paintScene(pen, board, scene, region) {
   const painter = new Painter(pen, board, scene.geometry);
-  painter.ground(scene.ground, region);
+  painter.terrain(scene.terrain, region);
   if (scene.yards) painter.yards(scene.yards);
   painter.fillByValue([...scene.walls.values()], () => 0, () => "#c2410c");
   if (scene.field) painter.field(scene.field);

@@ -1,7 +1,7 @@
 // Ties the controls to the jobs that they need. What-ifs go with each job, as its `changes`.
 import { Board } from "./board.js";
 import { Geometry, cellsAlong, sample } from "./geometry.js";
-import { Ground, describeCost } from "./ground.js";
+import { Terrain, describeCost } from "./terrain.js";
 import { ROUTE_COLOURS, paintScene } from "./layers.js";
 import { coalesced, readStatus, runJob } from "./service.js";
 import { StatusPanel, element, make } from "./status.js";
@@ -11,7 +11,7 @@ const ARROW_PIXELS = 22;
 const YARD_PIXELS = 6;
 const PORTAL_SCALE = 1; // pixels a cell, below which portals would hide the world
 const FOLLOWED_CHUNKS = 4; // a view of more is redrawn only when asked, to spare the workers
-const MOST_GATES = 500;
+const MAX_GATES = 500;
 
 let scene = null;
 let statusPanel = new StatusPanel();
@@ -39,7 +39,7 @@ const sceneTask = (task) => coalesced(async () => {
 }, complain);
 
 const fetchGround = sceneTask(async (own) => {
-  while (own === scene && (await own.ground.fetchNext(visibleCells(), (job) => ask(job, false)))) board.repaint();
+  while (own === scene && (await own.terrain.fetchNext(visibleCells(), (job) => ask(job, false)))) board.repaint();
 });
 
 function describe(result) {
@@ -83,7 +83,7 @@ const fetchPortals = sceneTask(async (own) => {
 const isActive = (own, name) => own.flips.get(name) ?? !own.info.inactive.includes(name);
 
 function showGates(own, gates) {
-  element("gates").replaceChildren(...gates.slice(0, MOST_GATES).map(({ name, open, between }) => {
+  element("gates").replaceChildren(...gates.slice(0, MAX_GATES).map(({ name, open, between }) => {
     const box = make("input", { type: "checkbox", checked: open, onchange: () => {
       if (!own.flips.delete(name)) own.flips.set(name, !isActive(own, name));
       refresh();
@@ -101,7 +101,7 @@ const fetchYards = sceneTask(async (own) => {
   if (own !== scene) return;
   showGates(own, reply.gates);
   const shut = reply.gates.filter(({ open }) => !open);
-  if (own.ground.setOpenings(shut.map(({ name }) => ({ do: "switch", name, active: !isActive(own, name) })))) fetchGround();
+  if (own.terrain.setOpenings(shut.map(({ name }) => ({ do: "switch", name, active: !isActive(own, name) })))) fetchGround();
 });
 
 function fetchOverlays() {
@@ -111,7 +111,7 @@ function fetchOverlays() {
 
 function refresh() {
   element("refresh").hidden = true;
-  scene?.ground.outdate();
+  scene?.terrain.outdate();
   fetchGround();
   fetchOverlays();
 }
@@ -147,15 +147,15 @@ const followWorld = coalesced(async () => {
   element("about").textContent = `${info.width} × ${info.height} ${info.grid} · ${info.areas.length} areas · ${info.links.length} links`;
   if (scene?.place !== placeOf(info)) {
     const geometry = new Geometry(info);
-    scene = { place: placeOf(info), info, geometry, ground: new Ground(geometry), ends: [], routes: {}, walls: new Map(), flips: new Map() };
+    scene = { place: placeOf(info), info, geometry, terrain: new Terrain(geometry), ends: [], routes: {}, walls: new Map(), flips: new Map() };
     fit();
     refresh();
     return;
   }
   scene.info = info;
   for (const name of scene.flips.keys()) if (!info.areas.includes(name)) scene.flips.delete(name);
-  scene.ground.setOpenings(scene.ground.openings.filter(({ name }) => info.areas.includes(name)));
-  if (scene.ground.chunksIn(visibleCells()).length <= FOLLOWED_CHUNKS) refresh();
+  scene.terrain.setOpenings(scene.terrain.openings.filter(({ name }) => info.areas.includes(name)));
+  if (scene.terrain.chunksIn(visibleCells()).length <= FOLLOWED_CHUNKS) refresh();
   else element("refresh").hidden = false;
 }, complain);
 
@@ -191,7 +191,7 @@ const board = new Board(element("board"), {
   },
   hover(point) {
     const cell = scene?.geometry.cellAt(point);
-    const cost = cell && scene.ground.costAt(cell);
+    const cost = cell && scene.terrain.costAt(cell);
     element("hover").textContent = cost === undefined ? "" : `[${cell}] ${describeCost(cost)}`;
   },
 });

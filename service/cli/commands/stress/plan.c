@@ -5,9 +5,9 @@
 #include "maps/base/bytes.h"
 #include "maps/world/snapshot.h"
 
-#define USUAL_MIX "path=80,reach=10,field=2,edit=8"
+#define DEFAULT_MIX "path=80,reach=10,field=2,edit=8"
 
-enum { MAX_WEIGHT = 1000000, USUAL_S = 10, LONGEST_S = 7 * 86400 };
+enum { MAX_WEIGHT = 1000000, DEFAULT_S = 10, LONGEST_S = 7 * 86400 };
 
 const char *const yard_stress_kind_names[] = {"path", "reach", "field", "edit"};
 
@@ -17,7 +17,7 @@ const yard_option yard_stress_options[] = {
     {"rate", "N", "requests a second in all; without it, as fast as replies come"},
     {"shards", "N", "simulated shards, each with its own fork of the world [4]"},
     {"in-flight", "N", "requests that a shard may wait for at once [4]"},
-    {"mix", "KIND=N,...", "the kinds' weights [" USUAL_MIX "]"},
+    {"mix", "KIND=N,...", "the kinds' weights [" DEFAULT_MIX "]"},
     {"batch", "N", "queries in each path or reach request [16]"},
     {"size", "N", "the side of the simulated world that is used if none is named [512]"},
     {"profile", "NAME", "the kind of unit [default]"},
@@ -50,7 +50,7 @@ static bool read_mix(yard_stress_plan *plan, const char *text)
     while (next && *next)
         next = read_weight(plan, next + 1);
     return (next && plan->total_weight > 0) ||
-           !yard_complain("--mix: expected whole weights, not all 0, such as " USUAL_MIX);
+           !yard_complain("--mix: expected whole weights, not all 0, such as " DEFAULT_MIX);
 }
 
 static bool read_count(const yard_call *call, const char *name, yard_number_rule rule,
@@ -65,11 +65,11 @@ static bool read_count(const yard_call *call, const char *name, yard_number_rule
 static bool read_pace(yard_stress_plan *plan, const yard_call *call)
 {
     const double endless = 1e15;
-    double usual_s = yard_call_option(call, "requests") ? LONGEST_S : USUAL_S;
+    double default_s = yard_call_option(call, "requests") ? LONGEST_S : DEFAULT_S;
     double seconds;
     double requests;
-    if (!yard_call_number(call, "duration", (yard_number_rule){usual_s, 0.01, LONGEST_S, "seconds"},
-                          &seconds) ||
+    if (!yard_call_number(call, "duration",
+                          (yard_number_rule){default_s, 0.01, LONGEST_S, "seconds"}, &seconds) ||
         !yard_call_number(call, "requests", (yard_number_rule){endless, 1, 1e12, NULL},
                           &requests) ||
         !yard_call_number(call, "rate", (yard_number_rule){0, 0.01, 1e7, "requests a second"},
@@ -88,7 +88,7 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
                                .profile = profile ? profile : "default"};
     const yard_number_rule in_flight = {4, 1, YARD_STRESS_MAX_IN_FLIGHT, NULL};
     size_t side;
-    if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : USUAL_MIX) ||
+    if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : DEFAULT_MIX) ||
         !read_count(call, "shards", in_flight, &plan->shards) ||
         !read_count(call, "in-flight", in_flight, &plan->in_flight) ||
         !read_count(call, "batch", (yard_number_rule){16, 1, 100000, NULL}, &plan->batch) ||

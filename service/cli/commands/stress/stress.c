@@ -77,7 +77,7 @@ static json_t *make_report(const yard_traffic *traffic, bool was_interrupted)
     double seconds = seconds_so_far(traffic);
     json_t *report = json_pack(
         "{s:s?,s:i,s:i,s:I,s:I,s:I,s:o,s:f,s:b,s:I}", "world", plan->world, "width",
-        traffic->arena.bounds.width, "height", traffic->arena.bounds.height, "shards",
+        traffic->worlds.bounds.width, "height", traffic->worlds.bounds.height, "shards",
         (json_int_t)plan->shards, "in_flight", (json_int_t)plan->in_flight, "batch",
         (json_int_t)plan->batch, "rate", plan->rate > 0 ? json_real(plan->rate) : json_null(),
         "seconds", seconds, "interrupted", was_interrupted || traffic->has_failed, "unsent",
@@ -133,11 +133,11 @@ static int stress(yard_call *call)
     yard_tally_init(&traffic->tally);
     yard_session session;
     bool ok = yard_session_connect(&session, call) &&
-              yard_arena_open(&traffic->arena, &session, &plan) &&
+              yard_stress_worlds_open(&traffic->worlds, &session, &plan) &&
               yard_traffic_start(traffic, call) &&
               run_and_report(traffic, yard_call_option(call, "json"));
     yard_traffic_stop(traffic);
-    ok = yard_arena_close(&traffic->arena, &session) && ok;
+    ok = yard_stress_worlds_close(&traffic->worlds, &session) && ok;
     yard_session_close(&session);
     yard_tally_destroy(&traffic->tally);
     free(traffic);

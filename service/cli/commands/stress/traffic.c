@@ -29,14 +29,14 @@ static yard_stress_kind draw_kind(const yard_stress_plan *plan, uint64_t *random
     return kind;
 }
 
-static yard_cell draw_spot(const yard_traffic *traffic, uint64_t *random)
+static yard_cell draw_free_cell(const yard_traffic *traffic, uint64_t *random)
 {
-    return traffic->arena.spots[yard_random_below(random, YARD_ARENA_SPOTS)];
+    return traffic->worlds.free_cells[yard_random_below(random, YARD_STRESS_FREE_CELLS)];
 }
 
 static void add_building(const yard_traffic *traffic, uint64_t *random, yard_text *body)
 {
-    yard_cell at = yard_arena_any_cell(&traffic->arena, random);
+    yard_cell at = yard_stress_any_cell(&traffic->worlds, random);
     char name[32];
     snprintf(name, sizeof name, "stress-%u", yard_random_below(random, BUILDINGS));
     yard_begin_array(body, "changes");
@@ -58,15 +58,15 @@ static void add_queries(const yard_traffic *traffic, bool is_field, uint64_t *ra
     for (size_t i = 0; i < (is_field ? 1 : traffic->plan.batch); i++) {
         yard_begin_object(body, NULL);
         if (!is_field)
-            yard_add_cell(body, "from", draw_spot(traffic, random));
-        goal = draw_spot(traffic, random);
+            yard_add_cell(body, "from", draw_free_cell(traffic, random));
+        goal = draw_free_cell(traffic, random);
         yard_add_cell(body, "to", goal);
         yard_end_object(body);
     }
     yard_end_array(body);
     yard_rect around = {goal.x - FIELD_SIDE / 2, goal.y - FIELD_SIDE / 2, FIELD_SIDE, FIELD_SIDE};
     if (is_field)
-        yard_add_rect(body, "region", yard_rect_overlap(around, traffic->arena.bounds));
+        yard_add_rect(body, "region", yard_rect_overlap(around, traffic->worlds.bounds));
 }
 
 /* Written as text: building JSON values would cost about as much as answering them. */
@@ -209,7 +209,7 @@ bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
     TAILQ_INIT(&traffic->busy);
     for (size_t i = 0; i < count; i++) {
         yard_stress_slot *slot = &traffic->slots[i];
-        slot->world = yard_arena_shard_world(&traffic->arena, i % shards);
+        slot->world = yard_stress_shard_world(&traffic->worlds, i % shards);
         slot->client = traffic->sessions[i % shards % traffic->session_count].client;
         TAILQ_INSERT_TAIL(&traffic->idle, slot, in_list);
     }

@@ -6,8 +6,8 @@
 #pragma once
 #include <sys/queue.h>
 
-#include "service/cli/commands/stress/arena.h"
 #include "service/cli/commands/stress/tally.h"
+#include "service/cli/commands/stress/worlds.h"
 #include "workers/protocol/text.h"
 
 /* Shards share clients, since a client that has more to send sends it in fewer round trips. */
@@ -26,10 +26,10 @@ typedef struct yard_stress_slot {
     uint64_t due_us, give_up_us;
 } yard_stress_slot;
 
-/* Zeroed but for `plan`, `arena` and `tally`, it can be started. */
+/* Zeroed but for `plan`, `worlds` and `tally`, it can be started. */
 typedef struct {
     yard_stress_plan plan;
-    yard_arena arena;
+    yard_stress_worlds worlds;
     yard_tally tally;
     yard_session sessions[YARD_STRESS_MAX_CLIENTS];
     size_t session_count;

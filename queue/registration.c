@@ -1,0 +1,80 @@
+#include "queue/registration.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "queue/command.h"
+
+yard_token yard_token_create(const char *label)
+{
+    uint64_t random;
+    if (getrandom(&random, sizeof random, 0) != sizeof random) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        random = (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec;
+    }
+    yard_token token;
+    snprintf(token.text, sizeof token.text, "%.64s-%d-%016" PRIx64, label, getpid(), random);
+    return token;
+}
+
+static bool receive_epoch(yard_connection *connection, yard_token *epoch)
+{
+    redisReply *reply = yard_command_receive(connection);
+    if (!reply)
+        return false;
+    yard_reply_copy(reply, epoch->text, sizeof epoch->text);
+    freeReplyObject(reply);
+    return true;
+}
+
+bool yard_registration_join(yard_connection *connection, yard_token *epoch)
+{
+    if (!yard_command_load_scripts(connection))
+        return false;
+    yard_command_send(connection, yard_evalsha(YARD_SCRIPT_JOIN), yard_key("state"),
+                      yard_key("jobs"), yard_key("bulk"), yard_token_create("epoch").text);
+    return receive_epoch(connection, epoch);
+}
+
+bool yard_registration_observe(yard_connection *connection, yard_token *epoch)
+{
+    if (!yard_command_load_scripts(connection))
+        return false;
+    yard_command_send(connection, "HGET", yard_key("state"), "epoch");
+    return receive_epoch(connection, epoch);
+}
+
+bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
+                             const yard_heartbeat *beat, yard_backlog *backlog)
+{
+    /* verdicts.lua looks for the level, which becomes the description's first field. */
+    char opening[32] = "";
+    if (beat->description)
+        snprintf(opening, sizeof opening, "{\"level\":%" PRIu32 ",", registration->level);
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_HEARTBEAT), yard_key("jobs"),
+                     yard_key("bulk"), yard_key("workers"), yard_key("dead"), yard_key("edits"),
+                     registration->name.text,
+                     yard_joined(yard_bytes_of(opening),
+                                 yard_bytes_of(beat->description ? beat->description + 1 : "")),
+                     registration->lease_ms, beat->applied, beat->held_count[0]);
+    for (int queue = 0; queue < 2; queue++)
+        for (size_t i = 0; i < beat->held_count[queue]; i++)
+            yard_command_add(connection, beat->held[queue][i]);
+    yard_command_end(connection);
+
+    uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
+                                 &backlog->depth[1], &backlog->oldest_ms[1],
+                                 &backlog->dead,     &backlog->edit_lag_ms};
+    size_t count = sizeof figures / sizeof *figures;
+    redisReply *reply = yard_command_receive_array(connection, count);
+    if (!reply)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        *figures[i] = yard_reply_number(reply->element[i]);
+    freeReplyObject(reply);
+    return true;
+}

@@ -1,0 +1,43 @@
+/* A worker's place in a partition: joining, staying known, and leaving. */
+#pragma once
+#include "queue/connection.h"
+
+/* A name that no other process or run has. */
+typedef struct {
+    char text[96];
+} yard_token;
+
+yard_token yard_token_create(const char *label);
+
+typedef struct {
+    yard_token name;  /* the consumer's */
+    yard_token epoch; /* the partition's; it changes if Redis is flushed or an edit is skipped */
+    uint32_t level;   /* the highest feature level that it can serve */
+    uint32_t lease_ms;
+    uint32_t reply_ttl_ms;
+    uint64_t unread_bytes; /* that one client's replies may hold */
+} yard_registration;
+
+/* Prepares a connection that was just opened: loads the scripts, creates what the partition lacks,
+ * and reads its epoch. */
+bool yard_registration_join(yard_connection *connection, yard_token *epoch);
+
+/* The same, but it creates nothing. */
+bool yard_registration_observe(yard_connection *connection, yard_token *epoch);
+
+typedef struct {
+    const yard_id *held[2]; /* of `jobs` and of `bulk`: their leases are renewed */
+    size_t held_count[2];
+    const char *description; /* a JSON object, for operators; NULL to leave the partition */
+    yard_id applied;         /* the last edit that this worker has */
+} yard_heartbeat;
+
+typedef struct {
+    uint64_t depth[2], oldest_ms[2]; /* of `jobs` and of `bulk`: entries, and the first one's age */
+    uint64_t dead;
+    uint64_t edit_lag_ms; /* the age of the first edit that is not applied */
+} yard_backlog;
+
+/* Also forgets workers that have stopped beating and hold no job. */
+bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
+                             const yard_heartbeat *beat, yard_backlog *backlog);

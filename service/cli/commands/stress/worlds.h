@@ -1,0 +1,29 @@
+/* The worlds that `stress` works on: a fork for each shard, so that a user's world is only read.
+ * They have a TTL, in case the run is killed. */
+#pragma once
+#include "maps/base/geometry.h"
+#include "queue/registration.h"
+#include "service/cli/commands/stress/plan.h"
+#include "service/cli/session.h"
+#include "workers/protocol/json.h"
+
+enum { YARD_STRESS_FREE_CELLS = 4096 };
+
+typedef struct {
+    yard_token run; /* makes its worlds' names unique */
+    size_t count;   /* that exist: first the one that is forked, then the shards' */
+    yard_rect bounds;
+    yard_cell free_cells[YARD_STRESS_FREE_CELLS]; /* free cells, for queries' ends */
+} yard_stress_worlds;
+
+/* False after complaining. Close it either way. */
+bool yard_stress_worlds_open(yard_stress_worlds *worlds, yard_session *session,
+                             const yard_stress_plan *plan);
+
+/* Deletes the worlds. False after complaining. */
+bool yard_stress_worlds_close(yard_stress_worlds *worlds, yard_session *session);
+
+yard_name yard_stress_shard_world(const yard_stress_worlds *worlds, size_t shard);
+
+/* Free or not. */
+yard_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random);

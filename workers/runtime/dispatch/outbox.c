@@ -1,0 +1,150 @@
+#include "workers/runtime/dispatch/outbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/base/clock.h"
+
+void yard_reply_batch_init(yard_reply_batch *batch)
+{
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        TAILQ_INIT(&batch->jobs[queue]);
+    STAILQ_INIT(&batch->edits);
+}
+
+bool yard_reply_batch_is_empty(const yard_reply_batch *batch)
+{
+    return TAILQ_EMPTY(&batch->jobs[YARD_URGENT]) && TAILQ_EMPTY(&batch->jobs[YARD_BULK]) &&
+           STAILQ_EMPTY(&batch->edits);
+}
+
+void yard_reply_batch_drop_edits(yard_reply_batch *batch, const yard_edit_reply *until)
+{
+    for (yard_edit_reply *reply; (reply = STAILQ_FIRST(&batch->edits)) != until;) {
+        STAILQ_REMOVE_HEAD(&batch->edits, turn);
+        free(reply);
+    }
+}
+
+void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender)
+{
+    *outbox = (yard_outbox){.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .posted = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
+                            .released = PTHREAD_COND_INITIALIZER,
+                            .edit_sender = edit_sender};
+    for (int sender = 0; sender < YARD_SENDERS; sender++)
+        yard_reply_batch_init(&outbox->batch[sender]);
+}
+
+void yard_outbox_destroy(yard_outbox *outbox)
+{
+    for (int sender = 0; sender < YARD_SENDERS; sender++) {
+        yard_outbox_discard(outbox, &outbox->batch[sender]);
+        pthread_cond_destroy(&outbox->posted[sender]);
+    }
+    pthread_cond_destroy(&outbox->released);
+    pthread_mutex_destroy(&outbox->lock);
+}
+
+void yard_outbox_hold(yard_outbox *outbox, yard_claimed_job_list *list)
+{
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_claimed_job *claimed = TAILQ_FIRST(list); claimed;
+         claimed = TAILQ_NEXT(claimed, turn)) {
+        claimed->outbox = outbox;
+        LIST_INSERT_HEAD(&outbox->held, claimed, lease);
+        outbox->held_count[claimed->queue]++;
+    }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void yard_outbox_release(yard_outbox *outbox, yard_claimed_job_list *list)
+{
+    if (TAILQ_EMPTY(list))
+        return;
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_claimed_job *claimed = TAILQ_FIRST(list); claimed;
+         claimed = TAILQ_NEXT(claimed, turn)) {
+        LIST_REMOVE(claimed, lease);
+        outbox->held_count[claimed->queue]--;
+    }
+    pthread_cond_broadcast(&outbox->released);
+    pthread_mutex_unlock(&outbox->lock);
+    for (yard_claimed_job *claimed = TAILQ_FIRST(list), *next; claimed; claimed = next) {
+        next = TAILQ_NEXT(claimed, turn);
+        yard_claimed_job_destroy(claimed);
+    }
+    TAILQ_INIT(list);
+}
+
+void yard_outbox_discard(yard_outbox *outbox, yard_reply_batch *batch)
+{
+    yard_reply_batch_drop_edits(batch, NULL);
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        yard_outbox_release(outbox, &batch->jobs[queue]);
+}
+
+void yard_outbox_post_job(yard_claimed_job *claimed)
+{
+    yard_outbox *outbox = claimed->outbox;
+    pthread_mutex_lock(&outbox->lock);
+    TAILQ_INSERT_TAIL(&outbox->batch[YARD_BY_REPLY_SENDER].jobs[claimed->queue], claimed, turn);
+    pthread_cond_signal(&outbox->posted[YARD_BY_REPLY_SENDER]);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome)
+{
+    size_t client_size = strlen(outcome.client) + 1;
+    yard_edit_reply *reply = malloc(sizeof *reply + client_size + outcome.reply.size);
+    if (!reply)
+        return false;
+    reply->generation = generation;
+    reply->outcome = outcome;
+    reply->outcome.client = memcpy(reply->bytes, outcome.client, client_size);
+    reply->outcome.reply.at =
+        memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
+    pthread_mutex_lock(&outbox->lock);
+    STAILQ_INSERT_TAIL(&outbox->batch[outbox->edit_sender].edits, reply, turn);
+    pthread_cond_signal(&outbox->posted[outbox->edit_sender]);
+    pthread_mutex_unlock(&outbox->lock);
+    return true;
+}
+
+void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch,
+                         uint64_t wait_ms)
+{
+    yard_reply_batch *ready = &outbox->batch[sender];
+    pthread_mutex_lock(&outbox->lock);
+    if (wait_ms > 0 && yard_reply_batch_is_empty(ready))
+        yard_wait_on(&outbox->posted[sender], &outbox->lock, wait_ms);
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        TAILQ_CONCAT(&batch->jobs[queue], &ready->jobs[queue], turn);
+    STAILQ_CONCAT(&batch->edits, &ready->edits);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms)
+{
+    yard_holding holding;
+    pthread_mutex_lock(&outbox->lock);
+    if (wait_ms > 0 && !LIST_EMPTY(&outbox->held))
+        yard_wait_on(&outbox->released, &outbox->lock, wait_ms);
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
+        holding.count[queue] = outbox->held_count[queue];
+    pthread_mutex_unlock(&outbox->lock);
+    holding.total = holding.count[YARD_URGENT] + holding.count[YARD_BULK];
+    return holding;
+}
+
+void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES])
+{
+    ids[YARD_URGENT].count = ids[YARD_BULK].count = 0;
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_claimed_job *claimed = LIST_FIRST(&outbox->held); claimed;
+         claimed = LIST_NEXT(claimed, lease))
+        if (claimed->job.generation == generation &&
+            !YARD_PUSH(ids[claimed->queue], claimed->job.entry.stream_id))
+            break;
+    pthread_mutex_unlock(&outbox->lock);
+}

@@ -1,0 +1,69 @@
+/* What a worker owes one partition: the jobs in its hands, and replies waiting to be sent.
+ * Every call is safe from any thread. */
+#pragma once
+#include "workers/runtime/dispatch/claimed_job.h"
+
+typedef struct yard_edit_reply {
+    STAILQ_ENTRY(yard_edit_reply) turn;
+    uint64_t generation;
+    yard_outcome outcome;
+    char bytes[];
+} yard_edit_reply;
+
+/* Replies that are ready. It must stay where yard_reply_batch_init put it. */
+typedef struct {
+    yard_claimed_job_list jobs[YARD_QUEUES];
+    STAILQ_HEAD(, yard_edit_reply) edits; /* in order */
+} yard_reply_batch;
+
+void yard_reply_batch_init(yard_reply_batch *batch);
+bool yard_reply_batch_is_empty(const yard_reply_batch *batch);
+
+/* Frees the replies to edits that come before `until`; all of them if it is NULL. */
+void yard_reply_batch_drop_edits(yard_reply_batch *batch, const yard_edit_reply *until);
+
+/* Each thread that sends replies has a sender of its own to collect them from. */
+typedef enum { YARD_BY_REPLY_SENDER, YARD_BY_SYNCER, YARD_SENDERS } yard_sender;
+
+typedef struct yard_outbox {
+    pthread_mutex_t lock;
+    pthread_cond_t posted[YARD_SENDERS], released;
+    yard_reply_batch batch[YARD_SENDERS];
+    yard_sender edit_sender;
+    LIST_HEAD(, yard_claimed_job) held;
+    size_t held_count[YARD_QUEUES];
+} yard_outbox;
+
+/* Replies to edits go to `edit_sender`, and those to jobs to the reply sender's. */
+void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender);
+void yard_outbox_destroy(yard_outbox *outbox);
+
+/* From now until they are released, the claimed jobs' leases are renewed. */
+void yard_outbox_hold(yard_outbox *outbox, yard_claimed_job_list *list);
+
+/* Destroys the claimed jobs, and empties the list. */
+void yard_outbox_release(yard_outbox *outbox, yard_claimed_job_list *list);
+
+/* Drops replies that will never be sent, and leaves `batch` empty. */
+void yard_outbox_discard(yard_outbox *outbox, yard_reply_batch *batch);
+
+void yard_outbox_post_job(yard_claimed_job *claimed);
+
+/* Copies the reply. False if memory ran out. */
+bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);
+
+/* Appends all that is ready to `batch`, after waiting up to `wait_ms` for there to be some. */
+void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch,
+                         uint64_t wait_ms);
+
+typedef struct {
+    size_t count[YARD_QUEUES], total;
+} yard_holding;
+
+/* What is held, after waiting up to `wait_ms` for something to be released. */
+yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms);
+
+typedef YARD_ARRAY(yard_id) yard_id_list;
+
+/* Sets the lists to the held jobs of this generation, or to as many as there is memory for. */
+void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES]);

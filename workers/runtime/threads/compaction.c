@@ -1,0 +1,178 @@
+#include "workers/runtime/threads/compaction.h"
+
+#include <stdlib.h>
+
+#include "maps/base/clock.h"
+#include "workers/replica/checkpoint.h"
+
+enum {
+    WORTHWHILE_SHARE = 32, /* of a limited Redis: less than this is not worth freeing early */
+    EXPIRY_MARGIN_MS = 1000,
+    /* The rates at which early checkpoints may be written. */
+    FULL_BYTES_PER_MS = 10000,
+    CROWDED_BYTES_PER_MS = 1000,
+    ROOMY_BYTES_PER_MS = 100,
+    SHORTEST_REST_MS = 1000,
+};
+
+static yard_replica_sync *replica_sync_of(const yard_compaction *self)
+{
+    return &self->thread->partition->replica_sync;
+}
+
+static uint64_t redis_now_ms(const yard_compaction *self)
+{
+    return yard_site_now_us(&self->thread->partition->site) / 1000;
+}
+
+static bool is_full(const yard_compaction *self)
+{
+    return self->max_memory && self->used_memory >= self->max_memory - self->max_memory / 16;
+}
+
+static bool is_worth_freeing(const yard_compaction *self, uint64_t bytes)
+{
+    return self->max_memory && bytes >= self->max_memory / WORTHWHILE_SHARE;
+}
+
+/* This and the next three need the replica sync's lock. */
+static uint64_t untrimmed_bytes(const yard_replica_sync *replica_sync)
+{
+    uint64_t trimmed = replica_sync->log_position.checkpoint_total;
+    return replica_sync->replica.settled_bytes > trimmed
+               ? replica_sync->replica.settled_bytes - trimmed
+               : 0;
+}
+
+static bool may_have_shrunk(const yard_compaction *self)
+{
+    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    return is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
+           yard_id_compare(replica_sync->replica.last_removal,
+                           replica_sync->log_position.checkpoint) > 0;
+}
+
+/* In a limited Redis, a few small edits can be all that keeps a large checkpoint in place. */
+static bool is_due_early(const yard_compaction *self)
+{
+    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    uint64_t size = replica_sync->log_position.checkpoint_size;
+    bool is_crowded = self->used_memory >= self->max_memory / 2 &&
+                      is_worth_freeing(self, size + untrimmed_bytes(replica_sync));
+    if (!is_crowded && !may_have_shrunk(self))
+        return false;
+    uint64_t rate = is_crowded ? CROWDED_BYTES_PER_MS : ROOMY_BYTES_PER_MS;
+    uint64_t rest_ms = SHORTEST_REST_MS + size / (is_full(self) ? FULL_BYTES_PER_MS : rate);
+    return !self->checkpoint_ms || yard_clock_ms() - self->checkpoint_ms >= rest_ms;
+}
+
+/* Waiting until the edits outweigh the last checkpoint keeps the work of writing them in proportion
+ * to the edits. */
+static bool is_due(const yard_compaction *self)
+{
+    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica *replica = &replica_sync->replica;
+    int progress = yard_id_compare(replica->settled, replica_sync->log_position.checkpoint);
+    if (self->thread->attachment.generation != replica_sync->generation || replica_sync->halted ||
+        progress < 0 || yard_uploads_span(replica->uploads, replica->settled))
+        return false;
+    uint64_t bytes = untrimmed_bytes(replica_sync);
+    bool is_enough = bytes >= self->thread->partition->options->checkpoint_bytes ||
+                     is_worth_freeing(self, bytes);
+    return self->lacks_checkpoint ||
+           (progress > 0 && ((is_enough && bytes >= replica_sync->log_position.checkpoint_size) ||
+                             is_due_early(self)));
+}
+
+static bool write_checkpoint(yard_compaction *self)
+{
+    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_attachment *attachment = &self->thread->attachment;
+    yard_checkpoint checkpoint = {0};
+    pthread_mutex_lock(&replica_sync->lock);
+    bool is_taken = is_due(self) && yard_checkpoint_take(&replica_sync->replica, &checkpoint);
+    yard_checkpoint_place place = {checkpoint.at, checkpoint.entry_bytes,
+                                   replica_sync->replica.settled_entry_size > YARD_REREAD_BYTES};
+    pthread_mutex_unlock(&replica_sync->lock);
+    yard_archive bytes = {0};
+    bool stored = false;
+    /* Once the edit that ended a loss is trimmed, no worker could tell that it is over. */
+    bool ok =
+        !is_taken || !yard_checkpoint_encode(&checkpoint, &bytes) ||
+        (yard_replica_sync_share_losses(replica_sync, attachment) &&
+         yard_checkpoint_write(attachment->connection, &attachment->registration, place,
+                               (yard_bytes){(const char *)bytes.items, bytes.count}, &stored));
+    self->checkpoint_ms = yard_clock_ms();
+    self->lacks_checkpoint = false;
+    if (ok && stored) {
+        char at[YARD_ID_TEXT_SIZE];
+        self->used_memory = 0; /* until it is observed again */
+        self->thread->partition->counters.checkpoints++;
+        yard_log(replica_sync->logger, YARD_LOG_INFO, "wrote a checkpoint", "partition",
+                 replica_sync->partition, "at", yard_id_format(checkpoint.at, at), "bytes",
+                 yard_log_number(bytes.count).text, NULL);
+    }
+    free(bytes.items);
+    yard_checkpoint_clear(&checkpoint);
+    return ok;
+}
+
+bool yard_compaction_run(yard_compaction *self)
+{
+    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_attachment *attachment = &self->thread->attachment;
+    pthread_mutex_lock(&replica_sync->lock);
+    if (yard_id_compare(self->checkpoint, replica_sync->log_position.checkpoint) != 0) {
+        if (yard_id_is_set(self->checkpoint))
+            self->checkpoint_ms = yard_clock_ms();
+        self->checkpoint = replica_sync->log_position.checkpoint;
+    }
+    /* Old versions matter less than a Redis that takes requests. */
+    bool drops_history =
+        is_full(self) &&
+        (may_have_shrunk(self) || is_worth_freeing(self, replica_sync->replica.history_bytes));
+    yard_replica_settle(&replica_sync->replica, drops_history ? UINT64_MAX : redis_now_ms(self));
+    bool is_wanted = is_due(self);
+    pthread_mutex_unlock(&replica_sync->lock);
+    bool granted = false;
+    return (!is_wanted ||
+            yard_checkpoint_begin(attachment->connection, &attachment->registration, &granted)) &&
+           (!granted || write_checkpoint(self));
+}
+
+/* With the replica sync's lock: whether something could be freed if only another edit came. */
+static bool needs_edit(yard_compaction *self)
+{
+    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica *replica = &replica_sync->replica;
+    uint64_t expiry_ms = yard_uploads_next_expiry(replica->uploads);
+    if (is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
+        replica->next_expiry_ms < expiry_ms)
+        expiry_ms = replica->next_expiry_ms;
+    uint64_t past_ms = redis_now_ms(self) - EXPIRY_MARGIN_MS;
+    if (expiry_ms < past_ms && replica->last.ms < past_ms)
+        return true;
+    /* A worker of level 1 leaves the checkpoint's own edit in the stream, however large. */
+    bool may_hold_last = is_full(self) && !self->has_advanced_when_full &&
+                         yard_id_is_set(replica->last) &&
+                         replica_sync->position.last_size == SIZE_MAX;
+    self->has_advanced_when_full |= may_hold_last;
+    return may_hold_last;
+}
+
+bool yard_compaction_observe(yard_compaction *self, const yard_server *server)
+{
+    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_connection *connection = self->thread->attachment.connection;
+    self->max_memory = server->max_memory;
+    self->used_memory = server->used_memory;
+    pthread_mutex_lock(&replica_sync->lock);
+    bool must_advance = needs_edit(self);
+    bool must_exist = yard_id_is_set(replica_sync->log_position.checkpoint);
+    pthread_mutex_unlock(&replica_sync->lock);
+    bool exists = true;
+    bool ok = (!must_advance || yard_edits_advance(connection)) &&
+              (!must_exist || yard_checkpoint_exists(connection, &exists));
+    self->lacks_checkpoint = ok && !exists;
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* When the replicator writes a checkpoint, which frees the edits before it and the checkpoint that
+ * it replaces. The calls return false if the connection failed or the generation ended. */
+#pragma once
+#include "workers/runtime/partition.h"
+
+/* Zero all but `thread` for each generation. */
+typedef struct {
+    yard_thread *thread;
+    uint64_t max_memory, used_memory; /* Redis's; the first is 0 for no limit */
+    bool lacks_checkpoint;
+    bool has_advanced_when_full;
+    yard_id checkpoint;     /* the latest that it knows of */
+    uint64_t checkpoint_ms; /* when that was written, or one was last tried; 0 for long ago */
+} yard_compaction;
+
+/* About once a second. */
+bool yard_compaction_observe(yard_compaction *self, const yard_server *server);
+
+/* Settles old edits by the clock, and writes a checkpoint if one is due. */
+bool yard_compaction_run(yard_compaction *self);

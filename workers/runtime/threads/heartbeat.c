@@ -1,0 +1,79 @@
+/* The thread that renews leases, and watches the clock, the eviction policy and the sentinels. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "workers/runtime/partition.h"
+
+enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500, DESCRIPTION_SIZE = 512 };
+
+/* What `pathyard status` shows of this worker. None of its texts needs escaping. */
+static void describe(yard_partition *partition, yard_replica_summary replica,
+                     char json[DESCRIPTION_SIZE])
+{
+    char last_edit[YARD_ID_TEXT_SIZE];
+    const char *state = partition->phase == YARD_SERVING ? "serving" : "draining";
+    snprintf(json, DESCRIPTION_SIZE,
+             "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"threads\":%u,"
+             "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"cache_bytes\":%zu,"
+             "\"worlds\":%zu,\"last_edit\":\"%s\"}",
+             partition->replica_sync.halted ? "stopped" : state,
+             yard_pool_read_stats(partition->pool).threads,
+             yard_outbox_holding(&partition->outbox, 0).total,
+             yard_counters_jobs(&partition->counters),
+             yard_cache_read_stats(partition->site.cache).bytes, replica.world_count,
+             yard_id_format(replica.last, last_edit));
+}
+
+static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_leaving)
+{
+    yard_partition *partition = thread->partition;
+    yard_outbox_list_held(&partition->outbox, thread->attachment.generation, held);
+    yard_replica_summary replica = yard_replica_summarise(&partition->replica_sync.replica);
+    char description[DESCRIPTION_SIZE];
+    describe(partition, replica, description);
+    yard_heartbeat heartbeat = {.held = {held[YARD_URGENT].items, held[YARD_BULK].items},
+                                .held_count = {held[YARD_URGENT].count, held[YARD_BULK].count},
+                                .description = is_leaving ? NULL : description,
+                                .applied = replica.last};
+    yard_backlog backlog;
+    bool ok = yard_registration_renew(thread->attachment.connection,
+                                      &thread->attachment.registration, &heartbeat, &backlog);
+    if (ok) {
+        pthread_mutex_lock(&partition->lock);
+        partition->backlog = backlog;
+        pthread_mutex_unlock(&partition->lock);
+    }
+    return ok;
+}
+
+/* A demoted primary goes on taking writes for many seconds, so the sentinels decide. */
+static bool is_still_primary(yard_thread *thread)
+{
+    if (!yard_connection_was_failed_over(thread->attachment.connection))
+        return true;
+    yard_replica_sync_invalidate(&thread->partition->replica_sync, &thread->attachment,
+                                 "Sentinel names a new primary");
+    return false;
+}
+
+void yard_run_heartbeat(yard_thread *thread)
+{
+    uint64_t interval_ms = thread->attachment.registration.lease_ms / BEATS_PER_LEASE;
+    yard_id_list held[YARD_QUEUES] = {0};
+    while (thread->partition->phase != YARD_STOPPING) {
+        bool ok = yard_thread_connect(thread) && beat(thread, held, false) &&
+                  yard_thread_set_clock(thread) &&
+                  yard_redis_limits_read_policy(&thread->partition->redis_limits,
+                                                thread->attachment.connection) &&
+                  is_still_primary(thread);
+        yard_thread_report(thread, ok);
+        if (ok)
+            yard_thread_sleep(thread,
+                              interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS);
+    }
+    if (yard_connection_is_open(thread->attachment.connection))
+        beat(thread, held, true);
+    free(held[YARD_URGENT].items);
+    free(held[YARD_BULK].items);
+}

@@ -1,0 +1,312 @@
+#include "workers/runtime/threads/preloading.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps/base/clock.h"
+#include "queue/configured.h"
+#include "queue/losses.h"
+#include "workers/replica/edit.h"
+
+enum {
+    /* A file that gave way is looked at once a lease. The newer one's workers must be away for this
+     * many looks, so that restarting them changes nothing. */
+    LOOKS_BEFORE_RETURN = 6,
+    MAX_HANGUPS = 5, /* in a row, before the request is taken to be over Redis's limit */
+    EDIT_TEXT_SIZE = 3 * YARD_MAX_NAME,
+};
+
+static const char over_limits[] = "the partition's limits refuse a world's file";
+
+typedef struct yard_preloaded {
+    const yard_preload *setting;
+    char file[2 * 16 + 1]; /* its hash */
+    bool is_waiting;       /* it gave way to a newer file */
+    bool is_refused;       /* by the partition's limits, since this generation began */
+    unsigned free_looks, hangups;
+} preloaded;
+
+static yard_bytes cells_of(const yard_preload *setting)
+{
+    return (yard_bytes){(const char *)setting->terrain, setting->cell_count};
+}
+
+bool yard_preloading_init(yard_preloading *self, yard_thread *thread)
+{
+    const yard_worker_options *options = thread->partition->options;
+    *self =
+        (yard_preloading){thread, .worlds = calloc(options->preload_count + 1, sizeof(preloaded))};
+    for (size_t i = 0; self->worlds && i < options->preload_count; i++) {
+        const yard_preload *setting = &options->preloads[i];
+        if (strcmp(setting->partition, thread->partition->name) != 0)
+            continue;
+        preloaded *world = &self->worlds[self->count++];
+        world->setting = setting;
+        yard_hash hash =
+            yard_hash_extend(yard_name_hash(setting->body), setting->terrain, setting->cell_count);
+        snprintf(world->file, sizeof world->file, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+    }
+    return self->worlds != NULL;
+}
+
+void yard_preloading_destroy(yard_preloading *self)
+{
+    free(self->worlds);
+}
+
+static yard_replica_sync *replica_sync_of(const yard_preloading *self)
+{
+    return &self->thread->partition->replica_sync;
+}
+
+static void report(const yard_preloading *self, const preloaded *world, yard_log_level level,
+                   const char *event)
+{
+    yard_log(replica_sync_of(self)->logger, level, event, "partition", world->setting->partition,
+             "world", world->setting->name, NULL);
+}
+
+/* The world as Redis has it now. */
+typedef struct {
+    bool exists;
+    yard_id version;
+    yard_id created; /* the last edit that made it from a file; a step fails if another comes */
+    yard_hash content;
+    yard_replica_summary partition;
+} sighting;
+
+static bool sight(const yard_preloading *self, const preloaded *world, sighting *seen)
+{
+    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_attachment *attachment = &self->thread->attachment;
+    if (!yard_replica_sync_catch_up(replica_sync, attachment,
+                                    yard_replica_sync_ask(replica_sync, attachment)))
+        return false;
+    uint64_t now_ms = yard_site_now_us(&self->thread->partition->site) / 1000;
+    pthread_mutex_lock(&replica_sync->lock);
+    yard_world found = yard_replica_current(&replica_sync->replica, world->setting->name, now_ms);
+    seen->exists = found.snapshot != NULL;
+    seen->version = found.version;
+    seen->content = found.snapshot ? yard_snapshot_hash(found.snapshot) : (yard_hash){0};
+    seen->partition = yard_replica_summarise(&replica_sync->replica);
+    bool is_current = attachment->generation == replica_sync->generation;
+    pthread_mutex_unlock(&replica_sync->lock);
+    return is_current;
+}
+
+/* Sets *content to that of the file's world. False if these limits refuse it. */
+static bool try_file(const yard_preload *setting, yard_limits limits, yard_hash *content)
+{
+    yard_replica scratch;
+    yard_replica_init(&scratch);
+    scratch.limits = limits;
+    scratch.limits.max_worlds = 1;
+    yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = cells_of(setting)};
+    yard_text outcome = {0};
+    yard_fault fault;
+    yard_edit_apply(&scratch, &entry, YARD_VERDICT_OWN, &outcome, &fault);
+    const yard_snapshot *made = yard_replica_current(&scratch, setting->name, 1).snapshot;
+    bool is_made = made != NULL;
+    if (is_made)
+        *content = yard_snapshot_hash(made);
+    yard_text_free(&outcome);
+    yard_replica_destroy(&scratch);
+    return is_made;
+}
+
+/* The worker goes on, with the world as it is. */
+static bool give_up(const yard_preloading *self, preloaded *world, const char *event)
+{
+    report(self, world, YARD_LOG_ERROR, event);
+    world->is_refused = true;
+    world->is_waiting = false;
+    return true;
+}
+
+static bool set(const yard_preloading *self, preloaded *world, const yard_configured_change *change,
+                yard_id *created)
+{
+    yard_attachment *attachment = &self->thread->attachment;
+    bool ok =
+        yard_configured_set(attachment->connection, &attachment->registration,
+                            (yard_configured){world->setting->name, world->file}, change, created);
+    yard_failure failure =
+        ok ? YARD_FAILURE_OTHER : yard_connection_failure(attachment->connection);
+    world->hangups = failure == YARD_FAILURE_CLOSED ? world->hangups + 1 : 0;
+    if (failure == YARD_FAILURE_TOO_LARGE || world->hangups == MAX_HANGUPS)
+        yard_replica_sync_halt(replica_sync_of(self), world->setting->name,
+                               "this configured world is over Redis's limit for a request; raise "
+                               "proto-max-bulk-len and client-query-buffer-limit");
+    return ok;
+}
+
+static bool create(const yard_preloading *self, preloaded *world, yard_id seen)
+{
+    yard_configured_change change = {seen, yard_bytes_of(world->setting->body),
+                                     .data = cells_of(world->setting)};
+    yard_id created = {0};
+    bool ok = set(self, world, &change, &created);
+    if (yard_id_is_set(created))
+        report(self, world, YARD_LOG_INFO, "loaded a world");
+    return ok;
+}
+
+/* With `kept_as` the world is first forked to that name. Without, it must not have changed. */
+static bool send_replacement(const yard_preloading *self, preloaded *world, const sighting *seen,
+                             const char *kept_as, yard_id *created)
+{
+    const yard_preload *setting = world->setting;
+    char version[YARD_ID_TEXT_SIZE];
+    char condition[EDIT_TEXT_SIZE] = "";
+    char fork[EDIT_TEXT_SIZE];
+    char lost[YARD_LOSS_TEXT_SIZE];
+    if (kept_as)
+        snprintf(fork, sizeof fork, "{\"op\":\"world.fork\",\"world\":\"%s\",\"from\":\"%s\"}",
+                 kept_as, setting->name);
+    else
+        snprintf(condition, sizeof condition, "\"if_version\":\"%s\",",
+                 yard_id_format(seen->version, version));
+    char *body;
+    if (asprintf(&body, "{\"replace\":true,%s%s", condition, setting->body + 1) < 0) {
+        yard_replica_sync_halt(replica_sync_of(self), setting->name,
+                               "the worker ran out of memory");
+        return false;
+    }
+    yard_configured_change change = {
+        seen->created, yard_bytes_of(body), cells_of(setting), kept_as ? fork : NULL,
+        strchr(yard_loss_format(seen->version, seen->content, lost), ' ')};
+    bool ok = set(self, world, &change, created);
+    free(body);
+    return ok;
+}
+
+static bool replace_edited(const yard_preloading *self, preloaded *world, const sighting *seen)
+{
+    if (seen->partition.world_count >= (size_t)seen->partition.limits.max_worlds)
+        return give_up(self, world,
+                       "kept an edited world whose file has changed, since the partition's limits "
+                       "leave no room for a copy; raise max_worlds");
+    char version[YARD_ID_TEXT_SIZE];
+    yard_name kept_as;
+    snprintf(kept_as.text, sizeof kept_as.text, "%.80s:%s", world->setting->name,
+             yard_id_format(seen->version, version));
+    yard_id created = {0};
+    bool ok = send_replacement(self, world, seen, kept_as.text, &created);
+    if (yard_id_is_set(created))
+        yard_log(replica_sync_of(self)->logger, YARD_LOG_WARN,
+                 "replaced an edited world, since its file has changed", "partition",
+                 world->setting->partition, "world", world->setting->name, "kept_as", kept_as.text,
+                 NULL);
+    return ok;
+}
+
+static bool replace_unedited(const yard_preloading *self, preloaded *world, const sighting *seen)
+{
+    sighting now;
+    if (!send_replacement(self, world, seen, NULL, &now.created) || !sight(self, world, &now))
+        return false;
+    if (!yard_id_is_set(now.created))
+        return true;
+    if (yard_id_compare(now.version, now.created) >= 0 || !now.exists) {
+        report(self, world, YARD_LOG_INFO, "replaced a world, since its file has changed");
+        return true;
+    }
+    if (yard_id_compare(now.version, seen->version) != 0)
+        return replace_edited(self, world, &now); /* an edit came first */
+    return give_up(self, world, over_limits);
+}
+
+static bool take_up_file(const yard_preloading *self, preloaded *world, yard_configured_state state,
+                         const sighting *seen)
+{
+    bool is_edited = yard_id_compare(seen->version, state.created) != 0;
+    yard_hash content;
+    if (!try_file(world->setting, seen->partition.limits, &content))
+        return give_up(self, world, over_limits);
+    bool is_same = yard_hash_equal(content, seen->content);
+    if (!is_same && !is_edited)
+        return replace_unedited(self, world, seen);
+    if (!is_same && state.status != YARD_FILE_UNRECORDED)
+        return replace_edited(self, world, seen);
+    if (!is_same)
+        report(self, world, YARD_LOG_WARN,
+               "kept a world that differs from its file, since the file that it came from is not "
+               "known; `pathyard load --replace` replaces it");
+    yard_id none;
+    return set(self, world, &(yard_configured_change){.seen = seen->created}, &none);
+}
+
+static bool look(const yard_preloading *self, const preloaded *world, yard_configured_state *state,
+                 sighting *seen)
+{
+    yard_attachment *attachment = &self->thread->attachment;
+    if (!yard_configured_look(attachment->connection, &attachment->registration,
+                              (yard_configured){world->setting->name, world->file}, state))
+        return false;
+    seen->created = state->created;
+    return sight(self, world, seen);
+}
+
+/* Another worker may set its file at the same moment, so this looks again after each step. */
+static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
+{
+    world->is_refused = false;
+    for (bool has_created = false; !world->is_refused;) {
+        yard_configured_state state;
+        sighting seen;
+        if (!look(self, world, &state, &seen))
+            return false;
+        if (!seen.exists && has_created)
+            return give_up(self, world, over_limits);
+        /* At start a deleted world comes back. Later, only one that Redis has no record of. */
+        if (!seen.exists && !is_start && yard_id_is_set(state.created))
+            return true;
+        if (seen.exists && state.status == YARD_FILE_CURRENT)
+            return true;
+        if (seen.exists && (state.status == YARD_FILE_OUTRANKED ||
+                            (state.status == YARD_FILE_REPLACED && !is_start))) {
+            world->is_waiting |= is_start;
+            report(self, world, YARD_LOG_WARN, "kept a world that a newer file has replaced");
+            return true;
+        }
+        if (!(seen.exists ? take_up_file(self, world, state, &seen)
+                          : create(self, world, state.created)))
+            return false;
+        has_created |= !seen.exists;
+        is_start = false;
+    }
+    return true;
+}
+
+bool yard_preloading_begin(yard_preloading *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (!begin(self, &self->worlds[i], !self->thread->partition->preloaded_generation))
+            return false;
+    return true;
+}
+
+static bool look_again(const yard_preloading *self, preloaded *world)
+{
+    yard_configured_state state;
+    sighting seen;
+    if (!look(self, world, &state, &seen))
+        return false;
+    world->is_waiting = state.status != YARD_FILE_CURRENT;
+    world->free_looks = state.status == YARD_FILE_REPLACED ? world->free_looks + 1 : 0;
+    return world->free_looks <= LOOKS_BEFORE_RETURN || !seen.exists ||
+           take_up_file(self, world, state, &seen);
+}
+
+bool yard_preloading_retry(yard_preloading *self)
+{
+    if (yard_clock_ms() < self->next_look_ms)
+        return true;
+    self->next_look_ms = yard_clock_ms() + self->thread->attachment.registration.lease_ms;
+    for (size_t i = 0; i < self->count; i++)
+        if (self->worlds[i].is_waiting && !look_again(self, &self->worlds[i]))
+            return false;
+    return true;
+}

@@ -1,0 +1,125 @@
+/* The thread that applies edits as they come, and looks after what the partition keeps in Redis. */
+#include <string.h>
+
+#include "maps/base/clock.h"
+#include "workers/replica/losses.h"
+#include "workers/runtime/threads/compaction.h"
+#include "workers/runtime/threads/preloading.h"
+
+enum {
+    UPKEEP_INTERVAL_MS = 200,
+    INSPECTION_INTERVAL_MS = 1000,
+    SHORTEST_AUDIT_MS = 1000,
+    AUDITED_BYTES_PER_MS = 100,
+    /* How many losses of worlds that are gone are kept for other workers' settings, and how long.
+     */
+    ABSENT_LOSSES = 10000,
+    ABSENT_LOSS_MS = 3600 * 1000,
+};
+
+typedef struct {
+    yard_thread *thread;
+    yard_replica_sync *replica_sync;
+    yard_attachment *attachment;
+    yard_preloading preloading;
+    yard_compaction compaction;
+    uint64_t next_upkeep_ms, next_inspection_ms, next_forgetting_ms, audited_ms;
+} replicator;
+
+static bool is_configured(const void *context, const char *world)
+{
+    const yard_partition *partition = context;
+    for (size_t i = 0; i < partition->options->preload_count; i++)
+        if (strcmp(partition->options->preloads[i].name, world) == 0)
+            return true;
+    return false;
+}
+
+static void limit_absent_losses(replicator *self, size_t max_kept)
+{
+    pthread_mutex_lock(&self->replica_sync->lock);
+    yard_losses_limit_absent(&self->replica_sync->replica, max_kept, is_configured,
+                             self->thread->partition);
+    pthread_mutex_unlock(&self->replica_sync->lock);
+    self->next_forgetting_ms = yard_clock_ms() + ABSENT_LOSS_MS;
+}
+
+/* Losses go first, so that no worker sees a configured world come back without its loss. */
+static bool begin_generation(replicator *self)
+{
+    yard_partition *partition = self->thread->partition;
+    if (partition->preloaded_generation == self->attachment->generation)
+        return true;
+    limit_absent_losses(self, ABSENT_LOSSES);
+    if (!yard_replica_sync_share_losses(self->replica_sync, self->attachment) ||
+        !yard_preloading_begin(&self->preloading))
+        return false;
+    self->compaction = (yard_compaction){.thread = self->thread};
+    self->next_inspection_ms = 0;
+    partition->preloaded_generation = self->attachment->generation;
+    return true;
+}
+
+/* Looks for a last edit that is too large for every fetch to ask for, the less often the larger. */
+static bool audit(replicator *self, uint64_t now_ms)
+{
+    pthread_mutex_lock(&self->replica_sync->lock);
+    yard_position position = self->replica_sync->position;
+    pthread_mutex_unlock(&self->replica_sync->lock);
+    if (now_ms - self->audited_ms < SHORTEST_AUDIT_MS + position.last_size / AUDITED_BYTES_PER_MS)
+        return true;
+    self->audited_ms = now_ms;
+    bool is_lost;
+    if (!yard_edits_have_lost(self->attachment->connection, position.last, &is_lost))
+        return false;
+    if (is_lost)
+        yard_replica_sync_invalidate(self->replica_sync, self->attachment, "Redis has lost edits");
+    return !is_lost;
+}
+
+/* Redis's settings can change while it runs. */
+static bool inspect(replicator *self, uint64_t now_ms)
+{
+    if (now_ms < self->next_inspection_ms)
+        return true;
+    self->next_inspection_ms = now_ms + INSPECTION_INTERVAL_MS;
+    if (now_ms >= self->next_forgetting_ms)
+        limit_absent_losses(self, 0);
+    yard_server server;
+    if (!yard_connection_inspect(self->attachment->connection, &server))
+        return false;
+    if (server.evicts_any_key) {
+        yard_replica_sync_invalidate(self->replica_sync, self->attachment,
+                                     "Redis may now evict any key");
+        return false;
+    }
+    return yard_compaction_observe(&self->compaction, &server);
+}
+
+static bool run_upkeep(replicator *self)
+{
+    uint64_t now_ms = yard_clock_ms();
+    if (now_ms < self->next_upkeep_ms)
+        return true;
+    self->next_upkeep_ms = now_ms + UPKEEP_INTERVAL_MS;
+    return audit(self, now_ms) && inspect(self, now_ms) &&
+           yard_preloading_retry(&self->preloading) && yard_compaction_run(&self->compaction);
+}
+
+void yard_run_replicator(yard_thread *thread)
+{
+    yard_partition *partition = thread->partition;
+    replicator self = {thread, &partition->replica_sync, &thread->attachment,
+                       .audited_ms = yard_clock_ms()};
+    if (!yard_preloading_init(&self.preloading, thread))
+        yard_replica_sync_halt(self.replica_sync, "the configured worlds",
+                               "the worker ran out of memory");
+    while (partition->phase == YARD_SERVING && !self.replica_sync->halted)
+        yard_thread_report(
+            thread,
+            yard_thread_connect(thread) && begin_generation(&self) &&
+                yard_replica_sync_follow(self.replica_sync, self.attachment, YARD_BLOCK_MS) &&
+                yard_replica_sync_share_losses(self.replica_sync, self.attachment) &&
+                run_upkeep(&self));
+    yard_preloading_destroy(&self.preloading);
+}

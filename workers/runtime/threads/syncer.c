@@ -1,0 +1,85 @@
+/* The thread that sends edits' replies where Redis may be an embedded one, once the edits are on
+ * disk. One sync covers all the edits that came during the one before. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "maps/base/clock.h"
+#include "queue/info.h"
+#include "workers/runtime/partition.h"
+
+enum {
+    IDLE_SYNC_MS = 1000, /* for what nobody waits for: jobs, replies and checkpoints */
+    POSTPONED_POLL_MS = 2,
+};
+
+/* The kernel may drop what it failed to write and report that only once, so a sync that failed on
+ * the disk is not tried again. */
+static bool report_failure(yard_partition *partition, int cause)
+{
+    bool may_pass = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+    yard_log(partition->options->logger, YARD_LOG_ERROR,
+             may_pass ? "cannot sync the embedded Redis's files; retrying"
+                      : "stopped serving, as the embedded Redis's files cannot be synced",
+             "partition", partition->name, "cause", strerror(cause), NULL);
+    if (!may_pass) {
+        partition->has_disk_failed = true;
+        partition->replica_sync.halted = true;
+    }
+    return false;
+}
+
+static bool await_write(yard_thread *thread)
+{
+    bool is_written = false;
+    while (yard_info_aof_is_written(thread->attachment.connection, &is_written) && !is_written)
+        yard_thread_sleep(thread, POSTPONED_POLL_MS);
+    return yard_connection_is_open(thread->attachment.connection);
+}
+
+/* Any worker may start before the embedded Redis has, so each call looks for it anew. */
+static bool sync_aof(yard_thread *thread)
+{
+    yard_partition *partition = thread->partition;
+    int folder = yard_aof_open(&partition->aof);
+    if (folder < 0 && errno != ENOENT)
+        return report_failure(partition, errno);
+    if (folder < 0)
+        return true;
+    bool ok = await_write(thread) &&
+              (yard_aof_sync(&partition->aof, folder) || report_failure(partition, errno));
+    close(folder);
+    return ok;
+}
+
+static bool sync_and_send(yard_thread *thread, yard_reply_batch *batch)
+{
+    bool ok = yard_thread_connect(thread) && sync_aof(thread);
+    while (ok && !yard_reply_batch_is_empty(batch) &&
+           STAILQ_FIRST(&batch->edits)->generation <= thread->attachment.generation)
+        ok = yard_thread_send_edit_replies(thread, batch);
+    return ok;
+}
+
+void yard_run_syncer(yard_thread *thread)
+{
+    yard_partition *partition = thread->partition;
+    yard_reply_batch batch;
+    yard_reply_batch_init(&batch);
+    uint64_t next_sync_ms = 0;
+    for (bool is_over = false; !is_over && !partition->has_disk_failed;) {
+        bool is_stopping = partition->phase == YARD_STOPPING;
+        bool may_wait = !is_stopping && yard_reply_batch_is_empty(&batch);
+        yard_outbox_collect(&partition->outbox, YARD_BY_SYNCER, &batch,
+                            may_wait ? YARD_BLOCK_MS : 0);
+        if (is_stopping && yard_reply_batch_is_empty(&batch))
+            break;
+        if (yard_reply_batch_is_empty(&batch) && yard_clock_ms() < next_sync_ms)
+            continue;
+        bool ok = sync_and_send(thread, &batch);
+        next_sync_ms = ok ? yard_clock_ms() + IDLE_SYNC_MS : 0;
+        yard_thread_report(thread, ok);
+        is_over = is_stopping && !ok;
+    }
+    yard_outbox_discard(&partition->outbox, &batch);
+}

@@ -1,0 +1,164 @@
+#include "workers/runtime/worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "maps/base/clock.h"
+#include "workers/runtime/partition.h"
+
+/* Long enough for the largest world to be built while the pool has no room. */
+enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50 };
+
+struct yard_worker {
+    yard_worker_options options;
+    yard_url url;
+    yard_cache *cache;
+    yard_field_cache *fields;
+    yard_pool *pool;
+    yard_quarantine quarantine;
+    size_t partition_count; /* that were started */
+    yard_partition partitions[];
+};
+
+static const char *check_partitions(const yard_worker_options *options)
+{
+    for (size_t i = 0; i < options->partition_count; i++) {
+        const char *fault = yard_partition_name_fault(options->partitions[i]);
+        if (fault)
+            return fault;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(options->partitions[earlier], options->partitions[i]) == 0)
+                return "a partition is named twice";
+    }
+    return options->partition_count > 0 ? NULL : "there is no partition to serve";
+}
+
+static const char *start_threads(yard_worker *worker)
+{
+    const yard_worker_options *options = &worker->options;
+    worker->pool = yard_pool_create();
+    worker->fields = yard_field_cache_create(options->size.field_cache_bytes);
+    if (!worker->pool || !worker->fields ||
+        yard_cache_create((yard_cache_options){.budget_bytes = options->size.cache_bytes,
+                                               .build_threads = options->size.threads},
+                          &worker->cache) != YARD_OK)
+        return "out of memory";
+    char host[64] = {0};
+    gethostname(host, sizeof host - 1);
+    yard_partition_setup setup = {
+        options,       &worker->url,   yard_token_create(host), worker->pool,
+        worker->cache, worker->fields, &worker->quarantine};
+    yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
+             PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
+             yard_cache_read_stats(worker->cache).kernels, NULL);
+    bool ok = yard_pool_resize(worker->pool, options->size.threads);
+    while (ok && worker->partition_count < options->partition_count) {
+        size_t next = worker->partition_count++;
+        ok = yard_partition_start(&worker->partitions[next], options->partitions[next], &setup);
+    }
+    return ok ? NULL : "cannot start the threads";
+}
+
+yard_worker *yard_worker_start(const yard_worker_options *options, char *why, size_t why_size)
+{
+    yard_worker *worker =
+        calloc(1, sizeof *worker + options->partition_count * sizeof(yard_partition));
+    const char *cause = worker ? check_partitions(options) : "out of memory";
+    if (!cause && yard_url_parse(options->redis_url, &worker->url, &cause)) {
+        worker->options = *options;
+        json_object_seed(0); /* before any thread can race to do it */
+        cause = start_threads(worker);
+    }
+    if (!cause)
+        return worker;
+    snprintf(why, why_size, "%s", cause);
+    if (worker) {
+        yard_worker_drain(worker);
+        yard_worker_destroy(worker);
+    }
+    return NULL;
+}
+
+bool yard_worker_resize(yard_worker *worker, yard_worker_size size)
+{
+    yard_cache_set_budget(worker->cache, size.cache_bytes);
+    yard_field_cache_set_budget(worker->fields, size.field_cache_bytes);
+    return yard_pool_resize(worker->pool, size.threads);
+}
+
+bool yard_worker_failed(const yard_worker *worker)
+{
+    for (size_t i = 0; i < worker->partition_count; i++)
+        if (!worker->partitions[i].replica_sync.halted)
+            return false;
+    return true;
+}
+
+bool yard_worker_is_healthy(const yard_worker *worker)
+{
+    for (size_t i = 0; i < worker->partition_count; i++) {
+        const yard_partition *partition = &worker->partitions[i];
+        for (int queue = 0; queue < YARD_QUEUES; queue++)
+            if (!partition->replica_sync.halted &&
+                partition->threads[queue].advanced_ms + STALLED_MS < yard_clock_ms())
+                return false;
+    }
+    return true;
+}
+
+bool yard_worker_is_ready(const yard_worker *worker)
+{
+    for (size_t i = 0; i < worker->partition_count; i++) {
+        const yard_partition *partition = &worker->partitions[i];
+        if (partition->phase != YARD_SERVING || !yard_partition_is_preloaded(partition) ||
+            !partition->threads[YARD_URGENT].is_connected ||
+            !partition->threads[YARD_BULK].is_connected)
+            return false;
+    }
+    return true;
+}
+
+void yard_worker_write_metrics(yard_worker *worker, FILE *out)
+{
+    yard_metrics_write(worker->partitions, worker->partition_count, out);
+}
+
+static void enter(yard_worker *worker, yard_phase phase)
+{
+    for (size_t i = 0; i < worker->partition_count; i++)
+        yard_partition_enter(&worker->partitions[i], phase);
+    for (size_t i = 0; i < worker->partition_count; i++)
+        yard_partition_join(&worker->partitions[i]);
+}
+
+/* Jobs that are not answered in time stay pending, and other workers take them over. */
+static void await_replies(yard_partition *partition, uint64_t give_up_ms)
+{
+    size_t left = yard_outbox_holding(&partition->outbox, 0).total;
+    while (left > 0 && yard_clock_ms() < give_up_ms)
+        left = yard_outbox_holding(&partition->outbox, DRAIN_POLL_MS).total;
+    if (left > 0)
+        yard_log(partition->options->logger, YARD_LOG_WARN, "leaving jobs to other workers",
+                 "partition", partition->name, "jobs", yard_log_number(left).text, NULL);
+    partition->site.abandoned = true;
+}
+
+void yard_worker_drain(yard_worker *worker)
+{
+    uint64_t give_up_ms = yard_clock_ms() + worker->options.drain_ms;
+    enter(worker, YARD_DRAINING);
+    for (size_t i = 0; i < worker->partition_count; i++)
+        await_replies(&worker->partitions[i], give_up_ms);
+    enter(worker, YARD_STOPPING);
+}
+
+void yard_worker_destroy(yard_worker *worker)
+{
+    yard_pool_destroy(worker->pool);
+    for (size_t i = 0; i < worker->partition_count; i++)
+        yard_partition_destroy(&worker->partitions[i]);
+    yard_field_cache_destroy(worker->fields);
+    yard_cache_destroy(worker->cache);
+    free(worker);
+}
