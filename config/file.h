@@ -1,6 +1,6 @@
 /* The YAML file. */
 #pragma once
-#include "config/settings.h"
+#include "config/values.h"
 
 enum { YARD_MAX_SETTINGS_BYTES = 1 << 20 };
 

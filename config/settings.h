@@ -1,38 +1,7 @@
 /* The program's settings. A flag beats the environment, which beats the file, which beats the
  * default. pathyard.example.yaml says what each one means. */
 #pragma once
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-typedef struct {
-    char **items;
-    size_t count;
-} yard_strings;
-
-typedef struct {
-    char *name;
-    char *file;      /* as it can be opened from the working directory */
-    char *partition; /* NULL for every one that is served */
-} yard_world_setting;
-
-/* It owns all that it points to. Sizes are bytes and times milliseconds. */
-typedef struct {
-    char *redis;
-    bool embedded;
-    char *data_dir;
-    uint64_t embedded_memory; /* 0 for a share of the machine's */
-    yard_strings partitions;
-    uint64_t threads;      /* 0 for as many as there are CPUs */
-    char *http;            /* empty for off */
-    char *inspector_token; /* empty for none */
-    uint64_t log_level;    /* debug, info, warn, error */
-    uint64_t cache_size, field_cache_size, unread_limit, checkpoint_after;
-    uint64_t redis_timeout, lease, drain_time, reply_ttl;
-    uint64_t max_attempts;
-    yard_world_setting *worlds;
-    size_t world_count;
-} yard_settings;
+#include "config/values.h"
 
 typedef struct {
     const char *name; /* without the two dashes */
@@ -45,10 +14,6 @@ typedef struct {
     const yard_flag *flags;
     size_t flag_count;
 } yard_sources;
-
-typedef struct {
-    char text[1024]; /* says where, which setting, and what is wrong */
-} yard_settings_error;
 
 /* Clear the settings afterwards whether or not this succeeds. */
 bool yard_settings_load(const yard_sources *sources, yard_settings *settings,

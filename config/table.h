@@ -1,6 +1,6 @@
 /* Every setting, and how its text is read, for the rest of this folder. */
 #pragma once
-#include "config/settings.h"
+#include "config/values.h"
 
 typedef enum {
     YARD_SETTING_TEXT,

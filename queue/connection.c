@@ -37,26 +37,6 @@ void yard_connection_destroy(yard_connection *connection)
     release(connection);
 }
 
-bool yard_connection_is_open(const yard_connection *connection)
-{
-    return connection->redis != NULL;
-}
-
-yard_address_text yard_connection_address(const yard_connection *connection)
-{
-    return yard_address_show(&connection->address);
-}
-
-const char *yard_connection_error(const yard_connection *connection)
-{
-    return connection->error;
-}
-
-yard_failure yard_connection_failure(const yard_connection *connection)
-{
-    return connection->failure;
-}
-
 static bool log_in(yard_connection *connection, const char *user, const char *password)
 {
     if (user[0])

@@ -2,6 +2,7 @@
 #pragma once
 #include "queue/entries.h"
 #include "queue/log_position.h"
+#include "queue/registration.h"
 
 typedef struct {
     yard_entries edits;

@@ -1,7 +1,8 @@
-/* How far a partition's edits have got. Read just after some of them, it tells whether they can be
- * trusted. */
+/* How far a partition's edit log has been answered and trimmed, from the hash `state`. A reader
+ * asks for it just after a page of edits, to tell a gap that was trimmed from one that was lost. */
 #pragma once
-#include "queue/registration.h"
+#include "queue/connection.h"
+#include "queue/token.h"
 
 typedef struct {
     yard_token epoch;          /* empty until a worker has joined */

@@ -1,13 +1,8 @@
-/* A worker's place in a partition: joining, staying known, and leaving. */
+/* A worker's registration in a partition. It joins on each new connection, and then sends
+ * heartbeats, which keep it listed as alive and renew the leases of the jobs that it holds. */
 #pragma once
 #include "queue/connection.h"
-
-/* A name that no other process or run has. */
-typedef struct {
-    char text[96];
-} yard_token;
-
-yard_token yard_token_create(const char *label);
+#include "queue/token.h"
 
 typedef struct {
     yard_token name;  /* the consumer's */
@@ -38,6 +33,6 @@ typedef struct {
     uint64_t edit_lag_ms; /* the age of the first edit that is not applied */
 } yard_backlog;
 
-/* Also forgets workers that have stopped beating and hold no job. */
+/* The heartbeat. It also forgets workers that have stopped beating and hold no job. */
 bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
                              const yard_heartbeat *beat, yard_backlog *backlog);

@@ -19,6 +19,26 @@ void yard_connection_close(yard_connection *connection)
     connection->output.size = 0;
 }
 
+bool yard_connection_is_open(const yard_connection *connection)
+{
+    return connection->redis != NULL;
+}
+
+yard_address_text yard_connection_address(const yard_connection *connection)
+{
+    return yard_address_show(&connection->address);
+}
+
+const char *yard_connection_error(const yard_connection *connection)
+{
+    return connection->error;
+}
+
+yard_failure yard_connection_failure(const yard_connection *connection)
+{
+    return connection->failure;
+}
+
 bool yard_connection_fail(yard_connection *connection, const char *format, ...)
 {
     if (!connection->redis)

@@ -2,7 +2,8 @@
 #pragma once
 #include <hiredis/hiredis.h>
 
-#include "queue/connection.h"
+#include "maps/base/entry.h"
+#include "queue/connection_state.h"
 #include "queue/scripts.h"
 #include "queue/tls.h"
 

@@ -1,4 +1,8 @@
--- Answers the edits that no worker has answered yet.
+-- Sends the replies to a run of edits. Every worker applies every edit and offers its reply, so the
+-- field `answered` of `state` keeps the last one answered, and only later replies are pushed.
+-- An edit that was given up on is added to `skipped`, so that later releases pass over it too.
+-- KEYS: state, edits, skipped. ARGV 3 to 5: the worker's epoch, and the first and last edit's ID.
+-- reply_lists.lua describes the rest. Returns 0 if the epoch is out of date or no edit was new.
 local state, skipped = KEYS[1], KEYS[3]
 local epoch, last = ARGV[3], ARGV[5]
 

@@ -1,2 +1,3 @@
--- Adds an entry, which a full Redis would refuse from XADD itself. ARGV has its fields.
+-- Adds an entry to a stream even if Redis is full, when it would refuse a plain XADD.
+-- KEYS: the stream. ARGV: the entry's fields and values. Returns its ID.
 return redis.call('XADD', KEYS[1], '*', unpack(ARGV))

@@ -1,5 +1,9 @@
--- Writes a checkpoint in steps: `begin` grants one worker the draft, `add` appends a piece, and
--- `commit` puts it in place and trims the edits that it stands for. Returns 1 if the step was done.
+-- Writes a checkpoint in steps, so that a large one does not hold Redis up. `begin` grants one worker
+-- the right to write, for a time. `add` appends a piece to the draft. `commit` renames the draft to
+-- the checkpoint, and trims the edits that it replaces.
+-- ARGV after the step: for `add`, the piece; for `commit`, the last edit that it includes, the bytes
+-- of edits that it stands for, its own size, and 1 to trim that last edit too.
+-- Returns 1 if the step was done.
 local state, edits, checkpoint, draft, skipped, refused, workers = unpack(KEYS)
 local epoch, writer, step = ARGV[1], ARGV[2], ARGV[3]
 local GRANT_MS = 30000

@@ -1,5 +1,11 @@
--- Keeps the account of stored flow fields, which are written outside any script.
--- `expiries` scores "NAME:BYTES" by when it expires, and `total` is the sum of those bytes.
+-- Keeps the stored flow fields within their budget. Their bytes are written outside any script.
+-- `expiries` scores a record "NAME:BYTES" for each field by when it expires, and `total` is the sum
+-- of those bytes. The steps are:
+--   claim    asks for the right to write a field, and reserves its bytes
+--   release  gives that right up, and frees the bytes unless the field was written
+--   renew    starts the TTLs of several fields again
+-- KEYS: expiries, total, deadlines, the field, and the key that shows that it is being written.
+-- ARGV: the step, the TTL, 1 if Redis may evict keys that have a TTL, the record, the budget.
 local expiries, total = KEYS[1], KEYS[2]
 local step, ttl_ms = ARGV[1], tonumber(ARGV[2])
 local deadlines = ARGV[3] == '1' and KEYS[3] or nil
@@ -45,7 +51,7 @@ end
 if deadlines and step == 'claim' then
   delete_expired(deadlines, now, MAX_DELETED)
 end
--- If one of the two has gone before the other, the account starts again.
+-- If one of the two has gone before the other, both start again.
 if redis.call('EXISTS', expiries, total) == 1 then
   redis.call('UNLINK', expiries, total)
 end

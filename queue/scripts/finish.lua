@@ -1,4 +1,8 @@
--- Answers and deletes the jobs that a consumer still holds.
+-- Sends the replies to jobs, and deletes the jobs from their stream. It passes over any that this
+-- consumer no longer holds, so a job is answered once even if two workers ran it. A job that was
+-- given up on, or whose client has stopped reading, is copied to `dead`.
+-- KEYS: state, the stream, dead. ARGV 3 to 5: the consumer, and the lowest and highest job's ID.
+-- reply_lists.lua describes the rest. Returns how many jobs it finished.
 local stream, dead = KEYS[2], KEYS[3]
 local consumer, first, last = ARGV[3], ARGV[4], ARGV[5]
 local KEPT_DEAD, MAX_HELD, EXCERPT_BYTES = '10000', '100000', 1024

@@ -1,5 +1,8 @@
--- Renews a worker's leases, says that it is alive, forgets dead workers, deletes expired keys and
--- measures the backlog.
+-- A worker's heartbeat. It renews the leases of the worker's jobs and its record in `workers`, forgets
+-- dead workers, and deletes keys that have expired (expiry.lua).
+-- KEYS: jobs, bulk, workers, dead, edits. ARGV: the worker's name; its description, or nothing if it
+-- is leaving; the lease; the last edit that it applied; how many jobs it holds from `jobs`; and the
+-- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
 local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])

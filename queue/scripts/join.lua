@@ -1,4 +1,6 @@
--- Creates what a partition lacks, and returns its epoch.
+-- Creates the consumer groups and the epoch, if the partition lacks them. The epoch is a random name
+-- that lasts until Redis is flushed or an edit is skipped, so a new one tells workers to reload.
+-- KEYS: state, jobs, bulk. ARGV: an epoch to use if there is none. Returns the partition's epoch.
 local state, new_epoch = KEYS[1], ARGV[1]
 
 for i = 2, 3 do

@@ -1,4 +1,6 @@
--- Stores and deletes records of losses. ARGV has the action, key and record of each.
+-- Updates the hash `losses`, which tells all workers which worlds have lost edits. A record begins
+-- with a version. It replaces only one of an earlier version, and is deleted only if it is unchanged.
+-- ARGV: three for each record: `store` or `delete`, its key, and its text.
 local state, losses = KEYS[1], KEYS[2]
 
 for i = 1, #ARGV, 3 do

@@ -1,4 +1,9 @@
--- The two calls of configured.h.
+-- Keeps track of which file each world in the workers' settings was made from; see configured.h.
+-- For each world, `state` has the edit that last created it, and a record of the current file, the
+-- files that it replaced, and the live workers that have it (`holders`). The steps are:
+--   look  returns how the worker's file stands against that record, and that edit's ID
+--   set   makes it the current file, unless another worker has created the world since `seen`. It
+--         adds any `fork` and `body` as edits, and returns the ID of the second.
 local state, edits, workers, losses = unpack(KEYS)
 local step, world, file, worker, seen, fork, lost, id, body, data = unpack(ARGV)
 local CURRENT, UNRECORDED, NEW, REPLACED, OUTRANKED = 0, 1, 2, 3, 4

@@ -1,5 +1,7 @@
 -- Takes over jobs whose leases have run out. A job that two workers have died holding may be what
--- killed them, so such suspects are handed out one at a time.
+-- killed them, so such suspects are handed out one at a time. A job's delivery count in Redis is
+-- kept at one more than the deaths that it has seen.
+-- Returns the jobs, with any suspect last; that suspect's deaths, or 0; and 1 if more are waiting.
 local stream, workers = KEYS[1], KEYS[2]
 local consumer, lease_ms, room, may_take_suspect = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
 local SCANNED = '1000'

@@ -1,8 +1,9 @@
--- Clients' reply lists, for the two scripts that deliver.
--- KEYS: three of the script's own, then each client's list and its counter, then `deadlines`.
--- ARGV: the lists' TTL, the bytes that one may hold, three of the script's own, whether Redis may
--- evict keys that have a TTL, and then for each entry its stream ID, its client's number, its
--- reply, and why it was given up on.
+-- Shared by answer.lua and finish.lua: pushes replies to clients' lists, and keeps count of the bytes
+-- that each client has not read, so that one that stops reading cannot fill Redis.
+-- KEYS: three of the script's own; for each client, its list and its counter; then `deadlines`.
+-- ARGV: the lists' TTL; the bytes that one may hold; three of the script's own; 1 if Redis may evict
+-- keys that have a TTL. Then four for each entry: its stream ID, its client's number (from 1, or 0
+-- for none), its reply, and why it was given up on, or nothing.
 
 local FIRST_ENTRY, ENTRY_ARGUMENTS = 7, 4
 local REPLY_OVERHEAD, UNCOUNTED_BYTES, MAX_COPIED_BYTES = 16, 65536, 1048576

@@ -1,5 +1,8 @@
--- Returns 1 or 0 for each edit, as verdicts.h describes. Of the edits up to `decided` that need a
--- verdict, those in `refused` are refused and the rest are accepted.
+-- Decides, once for all workers, whether edits that workers of level 1 cannot read are accepted; see
+-- verdicts.h. The field `decided` of `state` is the last such edit to be decided. Of those up to it,
+-- the ones in `refused` were refused and the rest accepted.
+-- ARGV from 4 on: each edit's ID, and 1 if this worker would accept it.
+-- Returns 1 or 0 for each edit, or nothing if the worker must reload.
 local state, edits, refused, workers = unpack(KEYS)
 local epoch, may_decide, is_at_level_1 = ARGV[1], ARGV[2] == '1', ARGV[3] == '1'
 local FIRST_EDIT = 4

@@ -1,4 +1,5 @@
-/* What a client knows of the worlds that it has edited: a edited for each. */
+/* The worlds that a client has edited: for each, the version that its jobs must see, and whether it
+ * has lost an edit. A table by name that drops the least recently edited when it is full. */
 #pragma once
 #include <sys/queue.h>
 

@@ -1,5 +1,6 @@
-/* The I/O thread's requests, by stage, and what their outcomes say about worlds. It knows nothing
- * of Redis. Only the I/O thread's thread uses it. */
+/* The in-flight table: a client's requests by stage. A request goes from unsent to sent, and back
+ * if it must go again. An edit that succeeds then stays in the journal, in case Redis loses it.
+ * Only the I/O thread uses the table, which knows nothing of Redis. */
 #pragma once
 #include "sdk/client/edited_worlds.h"
 #include "sdk/client/mailbox.h"

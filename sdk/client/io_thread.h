@@ -1,10 +1,15 @@
-/* The thread that carries a client's requests to Redis and its replies back.
+/* The thread that does all of a client's talking to Redis.
+ *
+ * The game posts requests to the mailbox. Each turn, this thread moves them to its in-flight table,
+ * reads the replies that have come (receiving.c), checks for losses if that is due (recovery.c),
+ * and sends one batch as a transaction (sending.c, transaction.c). Results go back by the mailbox.
  *
  * Redis loses only the end of its history. So if requests go in the order of submission, and lost
  * edits go again before anything else, no job that Redis holds can lack an earlier edit. */
 #pragma once
 #include "queue/command.h"
-#include "queue/registration.h"
+#include "queue/connection.h"
+#include "queue/token.h"
 #include "sdk/client/in_flight.h"
 
 enum { YARD_FIRST_AUDIT_MS = 2000 }; /* how long a request may go unanswered before it is sought */
@@ -17,21 +22,19 @@ typedef struct {
     yard_mailbox mailbox;
     yard_in_flight in_flight;
 
-    yard_connection *commands;
-    yard_connection
-        *replies; /* a second connection, since a blocking pop holds up all that follows it */
+    /* There are two, since a blocking pop holds up all that follows it. */
+    yard_connection *commands, *replies;
     bool is_popping;
     uint64_t pop_sent_ms;
     redisReply *popped; /* NULL once all of it is read */
     size_t next_popped;
-    /* A batch may not fit where its requests would, so after a refusal they start again from one.
-     */
+    /* A full Redis may refuse a batch and take its requests singly, so batches then shrink. */
     unsigned batch_halvings;
 
     bool must_recover;   /* Redis may have lost data; nothing is sent until that is known */
     bool may_have_a_gap; /* and it may have taken more since */
     uint64_t recoveries;
-    yard_token epoch;
+    yard_token epoch; /* the partition's; it changes if Redis is flushed */
 } yard_io_thread;
 
 /* NULL, or why it failed. The thread does this itself, unless the client is verbatim. */
@@ -43,7 +46,7 @@ void *yard_io_thread_run(void *argument);
 /* sending.c: sends one batch. True if there may be more to send at once. */
 bool yard_io_thread_send(yard_io_thread *io);
 
-/* sending.c: ends jobs that are cancelled or late, and wakes those that have rested. */
+/* sending.c: ends jobs that are cancelled or late, and queues those whose backoff is over. */
 void yard_io_thread_sweep(yard_io_thread *io);
 
 /* receiving.c: reads what has come, and waits for nothing more. */

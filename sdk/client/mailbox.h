@@ -1,4 +1,5 @@
-/* All that the game's threads and the I/O thread's share. Nothing slow happens under its lock. */
+/* The two queues between the game's threads and the I/O thread, of requests and of results. They
+ * share nothing else, and nothing slow happens under its lock. */
 #pragma once
 #include <pthread.h>
 

@@ -1,4 +1,15 @@
-/* Asking Redis what it still has, so that only what was lost is sent again. */
+/* Finds out what Redis or a connection has lost, so that only that is sent again.
+ *
+ * An audit runs once a second, and looks in Redis for sent requests that are overdue. If Redis is
+ * done with one and its reply is not in the reply list either, the reply was lost, and the request
+ * goes again. An edit's `once` token keeps it from being applied twice.
+ *
+ * A recovery is a fuller audit, after a reconnection, a flush or a `version_lost` reply. Nothing is
+ * sent until it is over. It looks for every sent request, and walks back through the journal of
+ * answered edits to queue again those that Redis no longer has; that is a replay.
+ *
+ * An edit cannot be replayed if it has left the journal, or if Redis has a later edit of the same
+ * world. That world then counts as lost (edited_worlds.h), and its jobs fail. */
 #include <string.h>
 
 #include "queue/edits.h"

@@ -33,13 +33,13 @@ typedef struct yard_client_request {
     char *body; /* JSON, without the fields that are added at each sending */
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */
-    bool needs_guard;  /* it has no `once` or `after` from the caller */
+    bool needs_guard;  /* the client adds `once` or `after`, as the caller gave none */
     yard_cell_format format;
     uint64_t submitted_ms, deadline_ms; /* as yard_uptime_ms; 0 for no deadline */
 
     yard_id stream_id;
     uint64_t sent_ms; /* of the earliest copy that Redis may have */
-    uint64_t due_ms;  /* when to look for it in Redis, or end its rest */
+    uint64_t due_ms;  /* when to look for it in Redis, or end its backoff */
     bool may_repeat;  /* Redis may have a copy other than `stream_id` */
     bool is_missing;  /* Redis is done with it, so any reply is in the list already */
     unsigned retries;

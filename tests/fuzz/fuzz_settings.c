@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "config/file.h"
+#include "config/settings.h"
 #include "queue/url.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,7 @@
 #include "workers/runtime/partition.h"
 
 #include "maps/base/clock.h"
+#include "workers/runtime/sync/replica_load.h"
 
 enum {
     FIRST_BACKOFF_MS = 10,
@@ -13,8 +14,8 @@ enum {
 static void *run_thread(void *argument)
 {
     yard_thread *thread = argument;
-    pthread_setname_np(pthread_self(), thread->name);
-    thread->run(thread);
+    pthread_setname_np(pthread_self(), thread->role.name);
+    thread->role.run(thread);
     thread->is_connected = false;
     return NULL;
 }
@@ -33,14 +34,6 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
-        .threads = {[YARD_URGENT] = {.run = yard_run_consumer, .name = "intake"},
-                    [YARD_BULK] = {.run = yard_run_consumer,
-                                   .name = "intake-bulk",
-                                   .queue = YARD_BULK},
-                    [YARD_REPLICATOR] = {.run = yard_run_replicator, .name = "follower"},
-                    [YARD_REPLY_SENDER] = {.run = yard_run_reply_sender, .name = "courier"},
-                    [YARD_HEARTBEAT] = {.run = yard_run_heartbeat, .name = "keeper"},
-                    [YARD_SYNCER] = {.run = yard_run_syncer, .name = "syncer"}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
@@ -53,6 +46,9 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                           setup->url, options->redis_timeout_ms);
     for (yard_thread *thread = partition->threads; thread < partition->threads + thread_count;
          thread++) {
+        ptrdiff_t index = thread - partition->threads;
+        thread->role = setup->roles[index];
+        thread->queue = index == YARD_BULK ? YARD_BULK : YARD_URGENT;
         thread->partition = partition;
         thread->advanced_ms = yard_clock_ms();
         thread->attachment.connection =

@@ -1,39 +1,41 @@
-/* One partition as a worker serves it. These threads do, each with its own connection, so that
- * none waits behind another's blocking read:
+/* One partition as a worker serves it: the state that its threads share, and their life cycle.
+ * threads/threads.h lists them.
  *
- *   two consumers   fetch from `jobs` and `bulk`, and take over the jobs of dead workers
- *   the replicator  applies edits as they come, and writes checkpoints
- *   the reply sender   sends replies
- *   the heartbeat thread    renews leases, and watches the clock, the eviction policy and the
- * sentinels the syncer    only on a unix socket: sends edits' replies, once an embedded Redis has
- * the edits on disk
- */
+ * Each thread is a loop of rounds. A round begins with yard_thread_connect and ends with
+ * yard_thread_report, which backs off after a failure. So a thread's own code never reconnects: it
+ * returns false, and the next round starts on a new connection. */
 #pragma once
 #include "workers/runtime/base/aof.h"
+#include "workers/runtime/base/options.h"
+#include "workers/runtime/dispatch/counters.h"
 #include "workers/runtime/dispatch/outbox.h"
 #include "workers/runtime/dispatch/pool.h"
-#include "workers/runtime/metrics.h"
 #include "workers/runtime/sync/redis_store.h"
 #include "workers/runtime/sync/replica_sync.h"
-#include "workers/runtime/worker.h"
 
-/* How long any of them blocks before it looks up, which bounds how long stopping takes. */
+/* How long a thread blocks before it checks the phase, which bounds how long stopping takes. */
 enum { YARD_BLOCK_MS = 200 };
 
 typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
 
-typedef struct yard_thread {
+typedef struct yard_thread yard_thread;
+
+typedef struct {
+    const char *name; /* as `top` and a debugger show it */
+    void (*run)(yard_thread *thread);
+} yard_thread_role;
+
+struct yard_thread {
     struct yard_partition *partition;
-    void (*run)(struct yard_thread *thread);
-    const char *name;
+    yard_thread_role role;
     yard_queue queue; /* a consumer's */
     yard_attachment attachment;
     pthread_t handle;
     bool is_running;
     unsigned failures; /* in a row */
     atomic_bool is_connected;
-    _Atomic uint64_t advanced_ms;
-} yard_thread;
+    _Atomic uint64_t advanced_ms; /* when it last made progress, for the health check */
+};
 
 enum {
     YARD_REPLICATOR = YARD_QUEUES,
@@ -69,6 +71,7 @@ typedef struct yard_partition {
 typedef struct {
     const yard_worker_options *options;
     const yard_url *url;
+    const yard_thread_role *roles; /* YARD_PARTITION_THREADS of them */
     yard_token consumer;
     yard_pool *pool;
     yard_cache *cache;
@@ -90,13 +93,7 @@ void yard_partition_destroy(yard_partition *partition);
 /* False while configured worlds may still be missing, when no job should be taken. */
 bool yard_partition_is_preloaded(const yard_partition *partition);
 
-/* For the threads. */
-
-void yard_run_consumer(yard_thread *thread);
-void yard_run_replicator(yard_thread *thread);
-void yard_run_reply_sender(yard_thread *thread);
-void yard_run_heartbeat(yard_thread *thread);
-void yard_run_syncer(yard_thread *thread);
+/* The rest is for the partition's own threads. */
 
 /* Begins a round: true if the attachment is ready to use. */
 bool yard_thread_connect(yard_thread *thread);
@@ -104,14 +101,8 @@ bool yard_thread_connect(yard_thread *thread);
 /* Ends a round. After a failure it logs the cause and waits, for longer each time. */
 void yard_thread_report(yard_thread *thread, bool succeeded);
 
+/* Reads Redis's clock, by which jobs' deadlines count. */
 bool yard_thread_set_clock(yard_thread *thread);
 
 /* Ends early if the phase changes. */
 void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms);
-
-/* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
-bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list);
-
-/* Sends and drops the first YARD_MAX_OUTCOMES of the replies to edits. Those of a later generation
- * wait until the attachment has joined it. */
-bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch);

@@ -5,10 +5,20 @@
 #include <unistd.h>
 
 #include "maps/base/clock.h"
-#include "workers/runtime/partition.h"
+#include "workers/runtime/metrics.h"
+#include "workers/runtime/threads/threads.h"
 
 /* Long enough for the largest world to be built while the pool has no room. */
 enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50 };
+
+static const yard_thread_role roles[YARD_PARTITION_THREADS] = {
+    [YARD_URGENT] = {"intake", yard_run_consumer},
+    [YARD_BULK] = {"intake-bulk", yard_run_consumer},
+    [YARD_REPLICATOR] = {"follower", yard_run_replicator},
+    [YARD_REPLY_SENDER] = {"courier", yard_run_reply_sender},
+    [YARD_HEARTBEAT] = {"keeper", yard_run_heartbeat},
+    [YARD_SYNCER] = {"syncer", yard_run_syncer},
+};
 
 struct yard_worker {
     yard_worker_options options;
@@ -47,8 +57,8 @@ static const char *start_threads(yard_worker *worker)
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
     yard_partition_setup setup = {
-        options,       &worker->url,   yard_token_create(host), worker->pool,
-        worker->cache, worker->fields, &worker->quarantine};
+        options,      &worker->url,  roles,          yard_token_create(host),
+        worker->pool, worker->cache, worker->fields, &worker->quarantine};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
              PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
              yard_cache_read_stats(worker->cache).kernels, NULL);

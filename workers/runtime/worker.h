@@ -1,48 +1,16 @@
-/* A worker: the threads that serve partitions from one Redis. */
+/* A worker: the threads that serve partitions from one Redis.
+ *
+ * A job's way through it: a consumer thread fetches the job from Redis and brings the replica up to
+ * date (threads/, sync/); the pool runs it, and puts it in the partition's outbox (dispatch/); the
+ * reply sender answers it and deletes it from its stream. Until then the heartbeat thread renews
+ * the job's lease, so if the process dies, another worker takes the job over. */
 #pragma once
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
-#include "workers/runtime/base/log.h"
-
-enum { YARD_MAX_THREADS = 256 };
+#include "workers/runtime/base/options.h"
 
 typedef struct yard_worker yard_worker;
-
-/* A world to create if its partition does not have it. */
-typedef struct {
-    const char *partition, *name;
-    const char *body; /* of its `world.create` */
-    const uint8_t *terrain;
-    size_t cell_count;
-} yard_preload;
-
-/* What can change while it runs. */
-typedef struct {
-    unsigned threads;                      /* that search: 1 to YARD_MAX_THREADS */
-    size_t cache_bytes, field_cache_bytes; /* budgets for search structures and flow fields */
-} yard_worker_size;
-
-/* Everything that these point to must outlive the worker. */
-typedef struct {
-    const char *redis_url;
-    const char *const *partitions;
-    size_t partition_count;
-    const yard_preload *preloads;
-    size_t preload_count;
-    const yard_logger *logger;
-    yard_worker_size size;
-
-    uint32_t redis_timeout_ms; /* at least 1,000 */
-    uint32_t lease_ms;         /* after which another worker may take a silent one's jobs */
-    uint32_t max_attempts;     /* at a job, before it goes to `dead`; at least 3 */
-    uint32_t drain_ms;         /* that stopping waits for the jobs in hand */
-    uint32_t reply_ttl_ms;
-    uint64_t unread_bytes;     /* of replies, for each client */
-    uint64_t checkpoint_bytes; /* of settled edits, that make a checkpoint worth writing */
-} yard_worker_options;
 
 /* Starts serving; while Redis cannot be reached it logs why and keeps trying.
  * Returns NULL, with the cause in `why`, if the options are unusable. */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "queue/registration.h"
+#include "queue/token.h"
 #include "service/cli/connection.h"
 #include "service/cli/files.h"
 #include "service/cli/session.h"

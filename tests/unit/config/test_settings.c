@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "config/file.h"
+#include "config/settings.h"
 #include "config/table.h"
 #include "tests/support/unit.h"
 

@@ -22,7 +22,7 @@ typedef struct yard_claimed_job {
     const char *given_up;           /* why it goes to `dead`, or NULL */
     bool was_read;
     unsigned hang_ups;           /* by Redis, on being sent the reply */
-    yard_quarantine *quarantine; /* that it is on, if it is a suspect */
+    yard_quarantine *quarantine; /* NULL unless it is a suspect */
     uint64_t quarantine_number;
 
     /* The pool's. */

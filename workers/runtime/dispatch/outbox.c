@@ -33,13 +33,13 @@ void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender)
                             .released = PTHREAD_COND_INITIALIZER,
                             .edit_sender = edit_sender};
     for (int sender = 0; sender < YARD_SENDERS; sender++)
-        yard_reply_batch_init(&outbox->batch[sender]);
+        yard_reply_batch_init(&outbox->ready[sender]);
 }
 
 void yard_outbox_destroy(yard_outbox *outbox)
 {
     for (int sender = 0; sender < YARD_SENDERS; sender++) {
-        yard_outbox_discard(outbox, &outbox->batch[sender]);
+        yard_outbox_discard(outbox, &outbox->ready[sender]);
         pthread_cond_destroy(&outbox->posted[sender]);
     }
     pthread_cond_destroy(&outbox->released);
@@ -88,7 +88,7 @@ void yard_outbox_post_job(yard_claimed_job *claimed)
 {
     yard_outbox *outbox = claimed->outbox;
     pthread_mutex_lock(&outbox->lock);
-    TAILQ_INSERT_TAIL(&outbox->batch[YARD_BY_REPLY_SENDER].jobs[claimed->queue], claimed, turn);
+    TAILQ_INSERT_TAIL(&outbox->ready[YARD_BY_REPLY_SENDER].jobs[claimed->queue], claimed, turn);
     pthread_cond_signal(&outbox->posted[YARD_BY_REPLY_SENDER]);
     pthread_mutex_unlock(&outbox->lock);
 }
@@ -105,7 +105,7 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
     reply->outcome.reply.at =
         memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
     pthread_mutex_lock(&outbox->lock);
-    STAILQ_INSERT_TAIL(&outbox->batch[outbox->edit_sender].edits, reply, turn);
+    STAILQ_INSERT_TAIL(&outbox->ready[outbox->edit_sender].edits, reply, turn);
     pthread_cond_signal(&outbox->posted[outbox->edit_sender]);
     pthread_mutex_unlock(&outbox->lock);
     return true;
@@ -114,7 +114,7 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
 void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch,
                          uint64_t wait_ms)
 {
-    yard_reply_batch *ready = &outbox->batch[sender];
+    yard_reply_batch *ready = &outbox->ready[sender];
     pthread_mutex_lock(&outbox->lock);
     if (wait_ms > 0 && yard_reply_batch_is_empty(ready))
         yard_wait_on(&outbox->posted[sender], &outbox->lock, wait_ms);

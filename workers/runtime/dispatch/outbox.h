@@ -1,5 +1,5 @@
-/* What a worker owes one partition: the jobs in its hands, and replies waiting to be sent.
- * Every call is safe from any thread. */
+/* What a worker owes one partition: the jobs that it holds, whose leases must be renewed, and the
+ * replies that wait to be sent. Every call is safe from any thread. */
 #pragma once
 #include "workers/runtime/dispatch/claimed_job.h"
 
@@ -22,19 +22,19 @@ bool yard_reply_batch_is_empty(const yard_reply_batch *batch);
 /* Frees the replies to edits that come before `until`; all of them if it is NULL. */
 void yard_reply_batch_drop_edits(yard_reply_batch *batch, const yard_edit_reply *until);
 
-/* Each thread that sends replies has a sender of its own to collect them from. */
+/* The two threads that send replies. Each collects its own batch. */
 typedef enum { YARD_BY_REPLY_SENDER, YARD_BY_SYNCER, YARD_SENDERS } yard_sender;
 
 typedef struct yard_outbox {
     pthread_mutex_t lock;
     pthread_cond_t posted[YARD_SENDERS], released;
-    yard_reply_batch batch[YARD_SENDERS];
+    yard_reply_batch ready[YARD_SENDERS];
     yard_sender edit_sender;
     LIST_HEAD(, yard_claimed_job) held;
     size_t held_count[YARD_QUEUES];
 } yard_outbox;
 
-/* Replies to edits go to `edit_sender`, and those to jobs to the reply sender's. */
+/* `edit_sender` sends the replies to edits. Those to jobs are always the reply sender's. */
 void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender);
 void yard_outbox_destroy(yard_outbox *outbox);
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "maps/base/clock.h"
+#include "workers/runtime/base/options.h"
 #include "workers/runtime/dispatch/outbox.h"
-#include "workers/runtime/worker.h"
 
 enum {
     LOOKAHEAD_US = 4000, /* of work waiting for each thread */

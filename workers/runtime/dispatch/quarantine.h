@@ -1,5 +1,6 @@
-/* A suspect is a job that two workers have died holding. A process tries one at a time, so that a
- * job that kills it takes no other suspect to `dead`. Any thread may call. */
+/* Isolates jobs that may crash a worker. A suspect is a job that two workers have died holding. A
+ * process runs one suspect at a time, in a quarantine, so that a job that kills it does not also
+ * use up the attempts of other suspects. Any thread may call. */
 #pragma once
 #include <stdatomic.h>
 

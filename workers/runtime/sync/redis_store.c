@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "queue/field_store.h"
+#include "workers/runtime/sync/replica_load.h"
+
 /* A spare connection may have been closed at the other end, so a first failure proves nothing. */
 enum { ATTEMPTS = 2 };
 

@@ -1,4 +1,5 @@
-/* Attaching a attachment, and loading the replica afresh when Redis is not the one it came from. */
+#include "workers/runtime/sync/replica_load.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -6,7 +7,6 @@
 #include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/mirror_internal.h"
 
 enum { REFUSAL_LOG_INTERVAL_MS = 5000 };
 

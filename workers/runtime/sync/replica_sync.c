@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "queue/losses.h"
 #include "queue/verdicts.h"
 #include "workers/replica/edit.h"
 #include "workers/replica/losses.h"
 #include "workers/runtime/dispatch/outbox.h"
-#include "workers/runtime/mirror_internal.h"
 
 /* Redis pages by count alone, so the count follows the size of the latest edits. */
 enum { LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
@@ -31,7 +31,7 @@ void yard_replica_sync_destroy(yard_replica_sync *self)
     pthread_mutex_destroy(&self->lock);
 }
 
-/* Static functions, and those of replica_sync_internal.h, are called with the lock. */
+/* Static functions, and those for replica_load.c, are called with the lock. */
 
 bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why)
 {

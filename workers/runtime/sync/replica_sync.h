@@ -1,7 +1,9 @@
-/* Keeps a replica equal to what Redis has. Any thread with a attachment may bring it up to date.
+/* Keeps a worker's replica of a partition equal to the edit log in Redis. Any thread may bring it
+ * up to date, over its own attachment.
  *
- * If Redis may have lost or changed an edit that the replica has applied, the replica is loaded
- * afresh as a new generation. Whatever was taken or worked out in an earlier one is dropped. */
+ * Redis can lose the end of the log, in a restart or a failover. So each read checks that what was
+ * applied last is still there. If it may not be, the current generation ends: the replica is loaded
+ * afresh (replica_load.h), and jobs and replies of earlier generations are dropped. */
 #pragma once
 #include "queue/edits.h"
 #include "workers/protocol/text.h"
@@ -12,7 +14,7 @@
 /* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
 enum { YARD_REREAD_BYTES = 4096 };
 
-/* One thread's connection, and the generation that it was last found to belong to. */
+/* One thread's connection to Redis, with the generation in which that Redis was last checked. */
 typedef struct {
     yard_connection *connection;
     uint64_t generation;
@@ -43,7 +45,7 @@ typedef struct {
     yard_id *skipped;
     size_t skipped_count;
     uint64_t losses_read;   /* the log position's count when they were last read */
-    yard_id settled_before; /* the replica's, before the loads since the last whole one */
+    yard_id settled_before; /* the replica's, before the loads since the last complete one */
     uint64_t refused_ms;    /* when it last logged why it does not serve */
     yard_text outcome, reply;
 
@@ -55,13 +57,7 @@ void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
                             const yard_logger *logger, struct yard_outbox *outbox);
 void yard_replica_sync_destroy(yard_replica_sync *self);
 
-/* The calls below return false if the connection failed, the generation ended or the replica sync
- * halted.
- */
-
-/* Makes the attachment one of the current generation, opening it and loading the replica if needed.
- */
-bool yard_replica_sync_attach(yard_replica_sync *self, yard_attachment *attachment);
+/* These return false if the connection failed, the generation ended or the replica sync halted. */
 
 /* Queues a read of the edits that follow, so that it can share a round trip with a fetch. */
 yard_position yard_replica_sync_ask(yard_replica_sync *self, yard_attachment *attachment);
@@ -83,3 +79,15 @@ void yard_replica_sync_halt(yard_replica_sync *self, const char *at, const char 
 /* Ends the attachment's generation, if it is still the current one. */
 void yard_replica_sync_invalidate(yard_replica_sync *self, const yard_attachment *attachment,
                                   const char *why);
+
+/* The rest is for replica_load.c, and needs the lock. */
+
+enum { YARD_SHORTEST_PAGE = 2 };
+
+/* These log why, and return false. The first two halt the replica sync. */
+bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why);
+bool yard_replica_sync_stop_for_memory(yard_replica_sync *self, const char *at);
+bool yard_replica_sync_end_generation(yard_replica_sync *self, const char *why);
+
+/* Applies every edit that Redis has. */
+bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment);

@@ -2,7 +2,7 @@
 
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/sync/replica_sync.h"
+#include "workers/runtime/sync/replica_load.h"
 
 /* Loading starts again if a worker trims the edits meanwhile. */
 enum { ATTEMPTS = 3 };

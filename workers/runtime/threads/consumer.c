@@ -1,7 +1,14 @@
-/* The thread that fetches one queue's jobs, and takes over those of dead workers. */
+/* A consumer thread: a member of the Redis consumer group on `jobs` or on `bulk`.
+ *
+ * It fetches only as many jobs as the pool could start soon, and leaves the rest to other workers.
+ * In the same round trip it reads the edits that have come, and applies them before it hands the
+ * jobs on, so a job sees every edit that was added before it.
+ *
+ * A few times in each lease it also reclaims jobs whose leases have run out. A job that has
+ * outlived two workers is a suspect, and runs under dispatch/quarantine.h. */
 #include "maps/base/clock.h"
 #include "queue/jobs.h"
-#include "workers/runtime/partition.h"
+#include "workers/runtime/threads/threads.h"
 
 enum {
     MAX_HELD = 1024,        /* of one queue, including those whose replies are not yet sent */

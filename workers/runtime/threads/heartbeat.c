@@ -1,9 +1,14 @@
-/* The thread that renews leases, and watches the clock, the eviction policy and the sentinels. */
+/* The heartbeat thread. Several times in each lease it renews the leases of the jobs that this
+ * worker holds, and stores a description of the worker for `pathyard status`. Its last beat hands
+ * any jobs that are left back to the other workers.
+ *
+ * It also follows what can change under an open connection: Redis's clock, its eviction policy, and
+ * which server the sentinels name as the primary. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "workers/runtime/partition.h"
+#include "workers/runtime/threads/threads.h"
 
 enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500, DESCRIPTION_SIZE = 512 };
 

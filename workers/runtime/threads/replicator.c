@@ -1,10 +1,17 @@
-/* The thread that applies edits as they come, and looks after what the partition keeps in Redis. */
+/* The replicator thread. It blocks on `edits` and applies each as it comes, so that edits are
+ * answered even when no jobs arrive.
+ *
+ * It also does the partition's upkeep. After each load of the replica it stores any losses that the
+ * load found and creates the worlds of the settings (preloading.h), and the consumers wait for
+ * that. Then from time to time it checks that Redis still has the last edit and is still safely
+ * configured, and writes a checkpoint if one is due (compaction.h). */
 #include <string.h>
 
 #include "maps/base/clock.h"
 #include "workers/replica/losses.h"
 #include "workers/runtime/threads/compaction.h"
 #include "workers/runtime/threads/preloading.h"
+#include "workers/runtime/threads/threads.h"
 
 enum {
     UPKEEP_INTERVAL_MS = 200,

@@ -1,5 +1,9 @@
-/* The thread that sends replies, in batches. */
-#include "workers/runtime/partition.h"
+/* The reply sender thread. It takes whatever is ready in the outbox and sends it in batches.
+ *
+ * The scripts answer an entry only once, so a batch that Redis did not confirm is just sent again.
+ * A reply that was worked out in an earlier generation of the replica is dropped, since it may rest
+ * on edits that Redis has lost; its job stays pending in Redis and is run again. */
+#include "workers/runtime/threads/threads.h"
 
 static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed)
 {

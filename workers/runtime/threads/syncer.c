@@ -1,12 +1,15 @@
-/* The thread that sends edits' replies where Redis may be an embedded one, once the edits are on
- * disk. One sync covers all the edits that came during the one before. */
+/* The syncer thread, which runs only if Redis is on a unix socket and so may be the embedded one.
+ *
+ * It sends the replies to edits in the reply sender's place, after it has synced Redis's
+ * append-only file, so an edit that was answered survives a power cut. This is a group commit: one
+ * sync covers all the edits that came during the one before. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "maps/base/clock.h"
 #include "queue/info.h"
-#include "workers/runtime/partition.h"
+#include "workers/runtime/threads/threads.h"
 
 enum {
     IDLE_SYNC_MS = 1000, /* for what nobody waits for: jobs, replies and checkpoints */

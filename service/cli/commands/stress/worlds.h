@@ -2,7 +2,7 @@
  * They have a TTL, in case the run is killed. */
 #pragma once
 #include "maps/base/geometry.h"
-#include "queue/registration.h"
+#include "queue/token.h"
 #include "service/cli/commands/stress/plan.h"
 #include "service/cli/session.h"
 #include "workers/protocol/json.h"

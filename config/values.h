@@ -1,0 +1,38 @@
+/* The values of the program's settings. table.c has a row for each. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    char **items;
+    size_t count;
+} yard_strings;
+
+typedef struct {
+    char *name;
+    char *file;      /* as it can be opened from the working directory */
+    char *partition; /* NULL for every one that is served */
+} yard_world_setting;
+
+/* It owns all that it points to. Sizes are bytes and times milliseconds. */
+typedef struct {
+    char *redis;
+    bool embedded;
+    char *data_dir;
+    uint64_t embedded_memory; /* 0 for a share of the machine's */
+    yard_strings partitions;
+    uint64_t threads;      /* 0 for as many as there are CPUs */
+    char *http;            /* empty for off */
+    char *inspector_token; /* empty for none */
+    uint64_t log_level;    /* debug, info, warn, error */
+    uint64_t cache_size, field_cache_size, unread_limit, checkpoint_after;
+    uint64_t redis_timeout, lease, drain_time, reply_ttl;
+    uint64_t max_attempts;
+    yard_world_setting *worlds;
+    size_t world_count;
+} yard_settings;
+
+typedef struct {
+    char text[1024]; /* says where, which setting, and what is wrong */
+} yard_settings_error;
