@@ -10,9 +10,7 @@
 
 /* Either `client` or `engine` is set. Close it whether or not it opened. */
 typedef struct {
-    union {
-        pathyard_client *client, *requester;
-    };
+    pathyard_client *client;
     yard_engine *engine;
     json_t *engine_reply; /* not yet received */
     size_t engine_requests;

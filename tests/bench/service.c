@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "queue/command.h"
+#include "queue/connection.h"
 #include "tests/bench/bench.h"
 
 enum { PATIENCE_MS = 120000 };
