@@ -180,7 +180,7 @@ static bool check_title(const table *csv)
 static bool read_row(table *csv, yard_lines line)
 {
     int skipped = yard_legend_number(csv->in->legend, YARD_KEY_SKIP_COLUMNS);
-    const char *whole_end = line.end;
+    const char *line_end = line.end;
     if (!csv->lists_blank)
         line = trimmed(line);
     const char *written_end = line.end;
@@ -199,7 +199,7 @@ static bool read_row(table *csv, yard_lines line)
         else if (!yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
             return false;
     } while (line.start);
-    for (const char *at = written_end; csv->separator != ' ' && at < whole_end; at++)
+    for (const char *at = written_end; csv->separator != ' ' && at < line_end; at++)
         if (*at == csv->separator && column++ >= skipped)
             yard_rows_add_blanks(&csv->rows, 1);
     csv->has_separator = csv->has_separator || column > 1;

@@ -121,9 +121,9 @@ bool yard_integer(const char *text, int64_t min, int64_t max, int64_t *number)
 
 json_t *yard_json_scalar(const char *text)
 {
-    int64_t whole;
-    if (yard_integer(text, INT64_MIN, INT64_MAX, &whole))
-        return json_integer(whole);
+    int64_t integer;
+    if (yard_integer(text, INT64_MIN, INT64_MAX, &integer))
+        return json_integer(integer);
     if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
         return json_boolean(tolower((unsigned char)text[0]) == 't');
     char *end;

@@ -34,8 +34,7 @@ typedef struct {
 
 typedef enum {
     YARD_PAINT,  /* shape, terrain */
-    YARD_PLACE,  /* adds or replaces `feature`. An area has a shape; a fence's is its pairs of cells
-                  */
+    YARD_PLACE,  /* `feature`, with an area's shape or a fence's pairs of cells */
     YARD_SWITCH, /* the name and `is_off` of `feature` */
     YARD_REMOVE, /* the name of `feature` */
 } yard_action;

@@ -5,12 +5,12 @@
 
 typedef struct {
     int32_t first, last;
-} stretch;
+} span;
 
 /* Leaves room to be grown or shrunk. */
-static const stretch nothing = {INT32_MAX - 2, INT32_MIN + 2};
+static const span nothing = {INT32_MAX - 2, INT32_MIN + 2};
 
-static int32_t whole_root(int64_t square)
+static int32_t integer_root(int64_t square)
 {
     int64_t root = (int64_t)sqrt((double)square);
     while (root * root > square)
@@ -37,7 +37,7 @@ yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distanc
 
 yard_rect yard_disc_box(const yard_disc *disc)
 {
-    return yard_rect_grown(disc->core, disc->gap < 0 ? 0 : whole_root(disc->gap));
+    return yard_rect_grown(disc->core, disc->gap < 0 ? 0 : integer_root(disc->gap));
 }
 
 /* Makes the grid's shifted lines rows, or turns them back. */
@@ -47,36 +47,36 @@ static yard_rect as_rows(yard_grid grid, yard_rect rect)
                                           : rect;
 }
 
-static stretch stretch_on(const yard_disc *disc, int32_t line)
+static span span_on(const yard_disc *disc, int32_t line)
 {
     yard_rect core = as_rows(disc->grid, disc->core);
     int64_t down = yard_interval_gap(line, core.y, core.y + core.height - 1);
     if (down * down > disc->gap)
         return nothing;
     if (!yard_grid_is_hex(disc->grid)) {
-        int32_t across = whole_root(disc->gap - down * down);
-        return (stretch){core.x - across, core.x + core.width - 1 + across};
+        int32_t across = integer_root(disc->gap - down * down);
+        return (span){core.x - across, core.x + core.width - 1 + across};
     }
-    int32_t halves = 2 * whole_root(disc->gap) - (int32_t)down;
+    int32_t halves = 2 * integer_root(disc->gap) - (int32_t)down;
     int32_t middle =
         yard_half_cells(disc->grid, core.x, core.y) - yard_half_cells(disc->grid, 0, line);
-    return (stretch){(middle - halves) >> 1, (middle + halves) >> 1};
+    return (span){(middle - halves) >> 1, (middle + halves) >> 1};
 }
 
-/* What is drawn on a line is `whole` less `hole`. */
-static void cut_rim(const yard_disc *disc, yard_disc_part part, int32_t line, stretch *whole,
-                    stretch *hole)
+/* What is drawn on a line is `outer` less `hole`. */
+static void cut_rim(const yard_disc *disc, yard_disc_part part, int32_t line, span *outer,
+                    span *hole)
 {
-    stretch own = *whole;
-    stretch above = stretch_on(disc, line - 1);
-    stretch below = stretch_on(disc, line + 1);
+    span own = *outer;
+    span above = span_on(disc, line - 1);
+    span below = span_on(disc, line + 1);
     if (part == YARD_INNER_RIM) {
-        *hole = (stretch){yard_max(own.first, yard_max(above.first, below.first)) + 1,
-                          yard_min(own.last, yard_min(above.last, below.last)) - 1};
+        *hole = (span){yard_max(own.first, yard_max(above.first, below.first)) + 1,
+                       yard_min(own.last, yard_min(above.last, below.last)) - 1};
     } else {
         *hole = own;
-        *whole = (stretch){yard_min(own.first, yard_min(above.first, below.first)) - 1,
-                           yard_max(own.last, yard_max(above.last, below.last)) + 1};
+        *outer = (span){yard_min(own.first, yard_min(above.first, below.first)) - 1,
+                        yard_max(own.last, yard_max(above.last, below.last)) + 1};
     }
 }
 
@@ -86,12 +86,12 @@ bool yard_disc_draw(const yard_disc *disc, yard_disc_part part, yard_rect clip, 
     yard_rect box =
         as_rows(disc->grid, yard_rect_overlap(yard_rect_grown(yard_disc_box(disc), 1), clip));
     for (int32_t line = box.y; box.width > 0 && line < box.y + box.height; line++) {
-        stretch pieces[2] = {stretch_on(disc, line), nothing};
-        stretch hole = nothing;
+        span pieces[2] = {span_on(disc, line), nothing};
+        span hole = nothing;
         if (part != YARD_WHOLE_DISC)
             cut_rim(disc, part, line, &pieces[0], &hole);
         if (hole.first <= hole.last) {
-            pieces[1] = (stretch){hole.last + 1, pieces[0].last};
+            pieces[1] = (span){hole.last + 1, pieces[0].last};
             pieces[0].last = hole.first - 1;
         }
         for (int i = 0; i < 2; i++) {

@@ -11,7 +11,7 @@ enum { BYTES_PER_COPIED_TILE = YARD_TILE_CELLS + 512, BYTES_PER_FEATURE = 1024 }
 typedef struct {
     yard_layers layers; /* its overlay is NULL meanwhile */
     yard_overlay_draft overlay;
-    uint64_t drawing; /* the work of all the shapes */
+    uint64_t shape_work; /* of all the shapes */
     size_t feature_changes;
     yard_edit_error *error;
 } editor;
@@ -23,7 +23,7 @@ typedef struct {
     yard_rect box;
     const yard_feature *feature;
     uint32_t axis;
-} pen;
+} shape_drawing;
 
 __attribute__((format(printf, 3, 4))) static yard_status
 refuse(const editor *edit, yard_status status, const char *format, ...)
@@ -37,7 +37,7 @@ refuse(const editor *edit, yard_status status, const char *format, ...)
 
 static bool is_overworked(const editor *edit)
 {
-    return edit->drawing + edit->overlay.work > YARD_MAX_EDIT_WORK;
+    return edit->shape_work + edit->overlay.work > YARD_MAX_EDIT_WORK;
 }
 
 static yard_status check_work(const editor *edit)
@@ -49,56 +49,57 @@ static yard_status check_work(const editor *edit)
                   "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
 }
 
-static yard_rect local(const pen *tip, yard_rect cells)
+static yard_rect local(const shape_drawing *drawing, yard_rect cells)
 {
-    yard_rect bounds = tip->edit->layers.bounds;
+    yard_rect bounds = drawing->edit->layers.bounds;
     return (yard_rect){cells.x - bounds.x, cells.y - bounds.y, cells.width, cells.height};
 }
 
 static bool paint(void *context, yard_rect cells)
 {
-    pen *tip = context;
-    return yard_terrain_paint(&tip->edit->layers.terrain, tip->edit->overlay.world,
-                              local(tip, cells), tip->terrain);
+    shape_drawing *drawing = context;
+    return yard_terrain_paint(&drawing->edit->layers.terrain, drawing->edit->overlay.world,
+                              local(drawing, cells), drawing->terrain);
 }
 
 static bool enclose(void *context, yard_rect cells)
 {
-    pen *tip = context;
-    tip->box = yard_rect_around(tip->box, local(tip, cells));
+    shape_drawing *drawing = context;
+    drawing->box = yard_rect_around(drawing->box, local(drawing, cells));
     return true;
 }
 
 static bool mask(void *context, yard_rect cells)
 {
-    pen *tip = context;
-    return is_overworked(tip->edit) ||
-           yard_overlay_mask(&tip->edit->overlay, tip->feature, tip->axis, local(tip, cells));
+    shape_drawing *drawing = context;
+    return is_overworked(drawing->edit) ||
+           yard_overlay_mask(&drawing->edit->overlay, drawing->feature, drawing->axis,
+                             local(drawing, cells));
 }
 
 /* An edge is drawn at whichever of its cells comes first in reading order. */
-static bool draw_edges(pen *tip, const yard_shape *pairs, yard_brush brush)
+static bool draw_edges(shape_drawing *drawing, const yard_shape *pairs, yard_brush brush)
 {
-    yard_rect bounds = tip->edit->layers.bounds;
+    yard_rect bounds = drawing->edit->layers.bounds;
     for (const yard_cell *pair = pairs->points; pair < pairs->points + pairs->point_count;
          pair += 2) {
         if (!yard_rect_holds(bounds, pair[0]) || !yard_rect_holds(bounds, pair[1]))
             continue;
         int first = yard_cell_compare(pair[0], pair[1]) > 0;
-        tip->axis = yard_direction_of(
+        drawing->axis = yard_direction_of(
             (yard_cell){pair[!first].x - pair[first].x, pair[!first].y - pair[first].y});
-        if (!brush(tip, yard_rect_of(pair[first])))
+        if (!brush(drawing, yard_rect_of(pair[first])))
             return false;
     }
     return true;
 }
 
-static bool draw(pen *tip, const yard_change *change, yard_brush brush)
+static bool draw(shape_drawing *drawing, const yard_change *change, yard_brush brush)
 {
-    const yard_layers *layers = &tip->edit->layers;
+    const yard_layers *layers = &drawing->edit->layers;
     return change->action == YARD_PLACE && change->feature->traits.kind == YARD_FENCE
-               ? draw_edges(tip, &change->shape, brush)
-               : yard_shape_draw(&change->shape, layers->grid, layers->bounds, brush, tip);
+               ? draw_edges(drawing, &change->shape, brush)
+               : yard_shape_draw(&change->shape, layers->grid, layers->bounds, brush, drawing);
 }
 
 const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *layers)
@@ -141,7 +142,7 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
             changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
         if (status != YARD_OK)
             return status;
-        edit->drawing += yard_shape_work(&changes[i].shape, edit->layers.bounds);
+        edit->shape_work += yard_shape_work(&changes[i].shape, edit->layers.bounds);
     }
     return check_work(edit);
 }
@@ -167,14 +168,14 @@ static yard_status place(editor *edit, const yard_change *change)
     yard_traits traits = change->feature->traits;
     const char *name = change->feature->name;
     const yard_feature *old = traits.kind == YARD_PROFILE ? NULL : find_named(edit, name);
-    pen tip = {.edit = edit};
-    if ((old && !replace(edit, old, NULL)) || !draw(&tip, change, enclose))
+    shape_drawing drawing = {.edit = edit};
+    if ((old && !replace(edit, old, NULL)) || !draw(&drawing, change, enclose))
         return YARD_ERR_NOMEM;
-    traits.box = tip.box;
-    tip.feature = yard_feature_copy(change->feature, traits);
-    bool ok = tip.feature && draw(&tip, change, mask) &&
-              yard_name_map_set(&edit->layers.features[traits.kind], name, tip.feature);
-    yard_feature_release(tip.feature);
+    traits.box = drawing.box;
+    drawing.feature = yard_feature_copy(change->feature, traits);
+    bool ok = drawing.feature && draw(&drawing, change, mask) &&
+              yard_name_map_set(&edit->layers.features[traits.kind], name, drawing.feature);
+    yard_feature_release(drawing.feature);
     if (yard_name_map_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
         return refuse(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
@@ -199,7 +200,7 @@ static yard_status switch_or_remove(editor *edit, const yard_change *change)
 static yard_status apply(editor *edit, const yard_change *change)
 {
     if (change->action == YARD_PAINT)
-        return draw(&(pen){.edit = edit, .terrain = change->terrain}, change, paint)
+        return draw(&(shape_drawing){.edit = edit, .terrain = change->terrain}, change, paint)
                    ? YARD_OK
                    : YARD_ERR_NOMEM;
     edit->feature_changes++;

@@ -1,5 +1,6 @@
-/* Features by name: an immutable search tree, shared between snapshots. A node's rank comes from
- * its name's hash, so the tree's shape depends only on the names in it. NULL is an empty one. */
+/* Features by name: a persistent treap, whose unchanged nodes are shared between snapshots. A
+ * node's rank (its priority) is its name's hash, so the tree's shape depends only on the names in
+ * it, and equal maps have equal hashes. NULL is an empty one. */
 #pragma once
 #include "maps/world/feature.h"
 
@@ -23,8 +24,8 @@ void yard_name_map_release(yard_name_map *name_map);
 /* Borrowed; NULL if there is none. */
 const yard_feature *yard_name_map_find(const yard_name_map *name_map, const char *name);
 
-/* Replaces *name map by one in which `name` is `feature`, or is absent if that is NULL.
- * False if memory ran out; *name map is then only fit to be released. */
+/* Replaces *name_map by one in which `name` is `feature`, or is absent if that is NULL.
+ * False if memory ran out; *name_map is then only fit to be released. */
 bool yard_name_map_set(yard_name_map **name_map, const char *name, const yard_feature *feature);
 
 /* Calls `visit` in order of name until it returns false, and returns that. */

@@ -33,7 +33,7 @@ typedef struct {
     uint64_t work; /* as YARD_MAX_EDIT_WORK counts it; it is also about the bytes added */
 } yard_overlay_draft;
 
-/* These two return false if memory ran out. A feature's cells are stamped with no other change
+/* These two return false if memory ran out. A feature's cells are masked with no other change
  * between them. */
 bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
                        yard_rect cells);

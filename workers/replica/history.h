@@ -13,7 +13,7 @@ typedef struct yard_event {
     yard_limits *limits;
 } yard_event;
 
-/* All that has gone by one name. */
+/* The versions of every world that has had this name, including its deletions. */
 typedef struct yard_lineage {
     yard_index_entry entry;
     yard_event *oldest, *newest;

@@ -1,4 +1,5 @@
-/* Worlds that have lost edits. Their jobs get `version_lost`; edits are not affected.
+/* Worlds that have lost edits, as when Redis restarts without the end of a stream. Their jobs get
+ * `version_lost`; edits are not affected.
  *
  * A loss names the version that a world had, and the hash of its content then. It ends at the first
  * version from that one on that has the same content, as when the game has sent its edits again, or

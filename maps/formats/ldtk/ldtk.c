@@ -93,11 +93,11 @@ static bool overlap(yard_rect a, yard_rect b)
            b.y < a.y + a.height;
 }
 
-/* Gives each level its ground. What lies between levels stays blocked. */
+/* Gives each level its default terrain. What lies between levels stays blocked. */
 static bool lay_ground(project *ldtk)
 {
     const yard_reading *in = ldtk->in;
-    int ground = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
+    int terrain = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
     for (size_t i = 0; i < ldtk->levels.count; i++) {
         const yard_ldtk_level *level = &ldtk->levels.items[i];
         yard_rect box = cells_of(ldtk, level);
@@ -111,7 +111,7 @@ static bool lay_ground(project *ldtk)
                     "NAME (world file: levels)",
                     ldtk->levels.items[j].name, level->name);
         for (int32_t y = box.y; y < box.y + box.height; y++)
-            memset(cell_at(in->map, box.x, y), ground == YARD_UNSET ? 1 : ground,
+            memset(cell_at(in->map, box.x, y), terrain == YARD_UNSET ? 1 : terrain,
                    (size_t)box.width);
     }
     return true;

@@ -126,11 +126,11 @@ static bool read_map(yard_tiled *tiled)
         return false;
     yard_map *map = in->map;
     size_t count = (size_t)map->width * (size_t)map->height;
-    int ground = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
-    memset(map->terrain, ground == YARD_UNSET ? 1 : ground, count);
+    int fill = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
+    memset(map->terrain, fill == YARD_UNSET ? 1 : fill, count);
     map->origin = (yard_cell){tiled->bounds.x, tiled->bounds.y};
     note_layers(tiled);
-    if (ground == YARD_UNSET && yard_tiled_is_infinite(tiled)) {
+    if (fill == YARD_UNSET && yard_tiled_is_infinite(tiled)) {
         tiled->painted = calloc(count, 1);
         if (!yard_got_memory(in, tiled->painted))
             return false;
