@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "maps/world/shape.h"
+#include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
 /* What is copied comes with copies of the nodes above it. */

@@ -1,8 +1,10 @@
-#include "maps/world/snapshot_internal.h"
+#include "maps/world/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "maps/world/snapshot_internal.h"
 
 yard_status yard_snapshot_check_bounds(yard_rect bounds)
 {

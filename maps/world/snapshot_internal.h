@@ -1,8 +1,9 @@
-/* What the rest of the engine may know of a snapshot. */
+/* What a snapshot is made of, for the rest of the engine. snapshot.h has the calls on one. */
 #pragma once
+#include "maps/base/grid.h"
+#include "maps/base/status.h"
 #include "maps/world/name_map.h"
 #include "maps/world/overlay.h"
-#include "maps/world/snapshot.h"
 
 /* All that a world is. It holds a reference to each tree. */
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
     yard_name_map *features[YARD_FEATURE_KINDS];
 } yard_layers;
 
-struct yard_snapshot {
+typedef struct yard_snapshot {
     atomic_uint references;
     yard_layers layers;
     yard_hash content; /* of the layers, but for the profiles */
@@ -21,7 +22,7 @@ struct yard_snapshot {
     /* Hints that help the cache find a similar snapshot; no result depends on them.
      * A line is one world's run of versions, and `serial` counts along it. */
     uint64_t line, parent_line, serial;
-};
+} yard_snapshot;
 
 yard_layers yard_layers_retain(const yard_layers *layers);
 void yard_layers_release(const yard_layers *layers);

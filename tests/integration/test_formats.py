@@ -1,10 +1,11 @@
 """What earlier releases stored must open, whole, in this one. The fixtures never change."""
 
 import json
+import os
 import pathlib
 
 import pytest
-from harness import Client
+from harness import Client, Worker
 
 FIXTURES = pathlib.Path(__file__).parents[1] / "fixtures"
 
@@ -90,3 +91,19 @@ def test_saving_keeps_everything_in_format_2(run, server, client, folder, versio
     assert (folder / "saved").read_bytes()[8] == 2
     run("restore", "saved", "--replace", "--redis", server.url)
     assert terrain_of_all(client, version) == expected_terrain(version)
+
+
+def test_level_1_restores_what_is_saved_now(
+    run, server, client, start_redis, folder, version, request
+):
+    program = os.environ.get("PATHYARD_LEVEL_1_BIN")
+    if not program:
+        pytest.skip("PATHYARD_LEVEL_1_BIN does not name a program of level 1")
+    add_edits(client, stored_edits(version))
+    check_outcomes(client, stored_edits(version))
+    run("save", "saved", "--redis", server.url)
+    other = start_redis()
+    request.addfinalizer(Worker(program, other.url, folder / "old.log").kill)
+    old = Client(other.redis)
+    old.ok({"op": "partition.restore"}, (folder / "saved").read_bytes())
+    assert terrain_of_all(old, version) == expected_terrain(version)

@@ -2,7 +2,6 @@
  * The calls do what their namesakes in queue/field_store.h do, from any thread. */
 #pragma once
 #include "maps/base/field_store.h"
-#include "queue/field_store.h"
 #include "workers/protocol/fault.h"
 
 typedef struct yard_store yard_store;

@@ -16,7 +16,6 @@
  * Only the replica's writer may make these calls. False means that memory ran out. */
 #pragma once
 #include "maps/base/loss.h"
-#include "queue/losses.h"
 #include "workers/replica/replica.h"
 
 /* The steps of a reload: before the reset, after the checkpoint is installed, and at the end.

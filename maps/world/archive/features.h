@@ -11,6 +11,7 @@
  */
 #pragma once
 #include "maps/world/archive/stream.h"
+#include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count);

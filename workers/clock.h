@@ -1,2 +1,0 @@
-#pragma once
-#include "maps/base/clock.h"
