@@ -61,10 +61,15 @@ bool yard_table_choose(const yard_json *object, const char *tag, yard_table_list
     return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", names);
 }
 
+static bool is_named(const yard_option_row *row, const char *name)
+{
+    return row->name[0] == name[0] && strcmp(row->name, name) == 0;
+}
+
 const yard_option_row *yard_table_row(const yard_option_table *table, const char *name)
 {
     for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++)
-        if (row->name[0] == name[0] && strcmp(row->name, name) == 0)
+        if (is_named(row, name))
             return row;
     return NULL;
 }
@@ -209,7 +214,7 @@ static bool match_fields(const yard_option_table *table, const yard_json *object
          field = json_object_iter_next(object->value, field)) {
         const char *key = json_object_iter_key(field);
         size_t i = 0;
-        while (i < count && strcmp(row_at(table, i)->name, key) != 0)
+        while (i < count && !is_named(row_at(table, i), key))
             i++;
         if (i == count)
             return refuse_unknown(table, yard_json_at(object, key));
@@ -246,21 +251,24 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
     return !table->finish || table->finish(object, target);
 }
 
-static bool is_allocated(const yard_option_row *row)
+/* Row by row, since most rows allocate nothing and there may be many structs. */
+static void release_each(const yard_option_table *table, char *structs, size_t count)
 {
-    return !row->read && (row->count.size || row->type == YARD_OPTION_NEW_NAME);
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        bool allocates = !row->read && (row->count.size || row->type == YARD_OPTION_NEW_NAME);
+        for (size_t i = 0; allocates && i < count; i++) {
+            void *target = structs + i * table->size;
+            char *items = list_of(target, row);
+            if (items && row->items)
+                release_each(row->items, items, *(size_t *)member_of(target, row->count));
+            free(items);
+        }
+    }
 }
 
 void yard_table_release(const yard_option_table *table, void *target)
 {
-    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        char *items = is_allocated(row) ? list_of(target, row) : NULL;
-        if (!items)
-            continue;
-        for (size_t i = 0; row->items && i < *(size_t *)member_of(target, row->count); i++)
-            yard_table_release(row->items, items + i * row->items->size);
-        free(items);
-    }
+    release_each(table, target, 1);
 }
 
 static bool check_list(const yard_option_row *row, yard_json list, void *target)

@@ -25,7 +25,7 @@ yard_bytes yard_text_bytes(const yard_text *text)
 }
 
 /* Where up to `size` more bytes can be written, or NULL. Pass the end of them to `close_at`. */
-static char *room_for(yard_text *text, size_t size)
+static inline char *room_for(yard_text *text, size_t size)
 {
     if (YARD_RESERVE(text->bytes, text->bytes.count + size + 1))
         return text->bytes.items + text->bytes.count;
@@ -86,6 +86,10 @@ void yard_put_string(yard_text *text, yard_bytes string)
     *at++ = '"';
     for (size_t i = 0; i < string.size;) {
         const unsigned char *next = (const unsigned char *)string.at + i;
+        if (*next >= ' ' && *next < 0x80 && *next != '"' && *next != '\\') {
+            *at++ = string.at[i++];
+            continue;
+        }
         size_t length = character_length(next, string.size - i);
         if (*next == '"' || *next == '\\')
             *at++ = '\\';
@@ -208,7 +212,7 @@ void yard_put_world(yard_text *text, const char *world, yard_id version)
 }
 
 /* Writes any comma and the key, and returns where `size` more bytes can go, or NULL. */
-static char *begin_value(yard_text *text, const char *key, size_t size)
+static inline char *begin_value(yard_text *text, const char *key, size_t size)
 {
     size_t key_size = key ? strlen(key) : 0;
     char *at = room_for(text, size + key_size + strlen(",\"\":"));
