@@ -115,44 +115,16 @@ static bool expected(yard_json value, const char *what)
 }
 
 /* Which of the words this is, or -1. */
-static int place_among(const char *words, const char *word)
+static int index_among(const char *words, const char *word)
 {
     size_t length = strlen(word);
-    for (int place = 0; *words; place++) {
+    for (int index = 0; *words; index++) {
         size_t candidate = (size_t)(strchrnul(words, ' ') - words);
         if (candidate == length && memcmp(words, word, length) == 0)
-            return place;
+            return index;
         words += candidate + (words[candidate] == ' ');
     }
     return -1;
-}
-
-bool yard_json_only(const yard_json *object, const char *fields)
-{
-    if (!json_is_object(object->value))
-        return expected(*object, "an object");
-    for (void *field = json_object_iter(object->value); field;
-         field = json_object_iter_next(object->value, field)) {
-        const char *key = json_object_iter_key(field);
-        if (place_among(fields, key) >= 0)
-            continue;
-        return yard_json_refuse(yard_json_at(object, key), YARD_BAD_REQUEST,
-                                "unknown field; expected one of: %s", fields);
-    }
-    return true;
-}
-
-bool yard_json_needs(const yard_json *object, const char *fields)
-{
-    while (*fields) {
-        char key[SHOWN_NAME] = {0};
-        size_t length = (size_t)(strchrnul(fields, ' ') - fields);
-        yard_json field = yard_json_at(object, memcpy(key, fields, length));
-        if (!field.value)
-            return yard_json_refuse(field, YARD_BAD_REQUEST, "missing");
-        fields += length + (fields[length] == ' ');
-    }
-    return true;
 }
 
 yard_bytes yard_word_at(const char *words, size_t index)
@@ -173,7 +145,7 @@ bool yard_json_choice(yard_json value, const char *choices, int *chosen)
     if (!value.value)
         return true;
     *chosen =
-        place_among(choices, json_is_string(value.value) ? json_string_value(value.value) : "");
+        index_among(choices, json_is_string(value.value) ? json_string_value(value.value) : "");
     return yard_json_check_choice(value, *chosen, choices);
 }
 
@@ -258,14 +230,6 @@ bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *numbe
     return true;
 }
 
-bool yard_json_small(yard_json value, int32_t min, int32_t max, int32_t *number)
-{
-    int64_t integer = *number;
-    bool ok = yard_json_integer(value, min, max, &integer);
-    *number = (int32_t)integer;
-    return ok;
-}
-
 bool yard_json_check_real(yard_json place, double number, double min, double max)
 {
     return (number >= min && number <= max) ||
@@ -284,11 +248,6 @@ bool yard_json_real(yard_json value, double min, double max, double *number)
         return true;
     *number = number_of(value);
     return yard_json_check_real(value, *number, min, max);
-}
-
-bool yard_json_distance(yard_json value, double *distance)
-{
-    return yard_json_real(value, 0, YARD_MAX_COORDINATE, distance);
 }
 
 bool yard_json_check_budget(yard_json place, double *cost)
@@ -351,21 +310,6 @@ bool yard_json_point(yard_json value, double max, yard_point *point)
         return expected(value, "[x, y]");
     *point = (yard_point){json_number_value(x), json_number_value(y)};
     return yard_json_check_point(value, *point, max);
-}
-
-bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *count)
-{
-    if (!value.value)
-        return true;
-    if (!yard_json_list(value, max, count))
-        return false;
-    *cells = calloc(*count + 1, sizeof **cells);
-    if (!*cells)
-        return yard_refuse_for_memory(value.fault);
-    for (size_t i = 0; i < *count; i++)
-        if (!yard_json_cell(yard_json_item(&value, i), &(*cells)[i]))
-            return false;
-    return true;
 }
 
 bool yard_json_check_rect(yard_json place, yard_rect rect)

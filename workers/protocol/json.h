@@ -1,7 +1,7 @@
 /* Reading a request. A value knows where in the body it is, so every refusal names its field.
  *
  * Readers return false with the fault set. One whose value is absent succeeds and leaves its output
- * alone, which is how a default stays; yard_json_needs says which fields must be there. */
+ * alone, which is how a default stays. options.h reads whole objects with these. */
 #pragma once
 #include <jansson.h>
 
@@ -39,13 +39,7 @@ yard_json yard_json_item(const yard_json *list, size_t index);
 __attribute__((format(printf, 3, 4))) bool yard_json_refuse(yard_json value, yard_fault_code code,
                                                             const char *format, ...);
 
-/* Lists of names below are words separated by single spaces. */
-
-/* An object with no fields but those in the list. */
-bool yard_json_only(const yard_json *object, const char *fields);
-bool yard_json_needs(const yard_json *object, const char *fields);
-
-/* Sets *chosen to the string's place among `choices`. */
+/* Sets *chosen to the index of the string among `choices`, which single spaces separate. */
 bool yard_json_choice(yard_json value, const char *choices, int *chosen);
 
 bool yard_json_list(yard_json value, size_t max, size_t *count);
@@ -53,25 +47,20 @@ bool yard_json_flag(yard_json value, bool *flag);
 bool yard_json_name(yard_json value, yard_name *name);
 bool yard_json_id(yard_json value, yard_id *id);
 
-/* 3.0 is whole too, since many languages write every number that way. */
+/* 3.0 is an integer too, since many languages write every number that way. */
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
-bool yard_json_small(yard_json value, int32_t min, int32_t max, int32_t *number);
 bool yard_json_seed(yard_json value, uint64_t *seed);
 
 bool yard_json_real(yard_json value, double min, double max, double *number);
 
-/* Neither may be negative. */
-bool yard_json_distance(yard_json value, double *distance);
+/* A cost of 0 or more. One above any path's is capped. */
 bool yard_json_budget(yard_json value, double *cost);
 
-/* Whole numbers of any size; one that does not fit becomes a cell outside every world. */
+/* Integers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_cell *cell);
 
 /* [x, y], with each number within `max` of 0. */
 bool yard_json_point(yard_json value, double max, yard_point *point);
-
-/* A list of cells, in an array that the caller frees whether or not this succeeds. */
-bool yard_json_cells(yard_json value, size_t max, yard_cell **cells, size_t *count);
 
 /* [x, y, width, height], each within YARD_MAX_COORDINATE, and the sizes not negative. */
 bool yard_json_rect(yard_json value, yard_rect *rect);

@@ -78,18 +78,19 @@ static bool is_utf8(yard_bytes text)
     return length > 0;
 }
 
-void yard_put_string(yard_text *text, yard_bytes string)
+static size_t max_quoted_size(yard_bytes string)
 {
-    char *at = room_for(text, string.size * strlen("\\u0000") + 2);
-    if (!at)
-        return;
+    return string.size * strlen("\\u0000") + 2;
+}
+
+static char *format_string(char *at, yard_bytes string)
+{
     *at++ = '"';
-    for (size_t i = 0; i < string.size;) {
+    size_t i = 0;
+    for (; i < string.size && string.at[i] > '\\' && string.at[i] <= '~'; i++) /* as most are */
+        *at++ = string.at[i];
+    while (i < string.size) {
         const unsigned char *next = (const unsigned char *)string.at + i;
-        if (*next >= ' ' && *next < 0x80 && *next != '"' && *next != '\\') {
-            *at++ = string.at[i++];
-            continue;
-        }
         size_t length = character_length(next, string.size - i);
         if (*next == '"' || *next == '\\')
             *at++ = '\\';
@@ -100,7 +101,14 @@ void yard_put_string(yard_text *text, yard_bytes string)
         i += length ? length : 1;
     }
     *at++ = '"';
-    close_at(text, at);
+    return at;
+}
+
+void yard_put_string(yard_text *text, yard_bytes string)
+{
+    char *at = room_for(text, max_quoted_size(string));
+    if (at)
+        close_at(text, format_string(at, string));
 }
 
 static char *format_integer(char *at, int64_t number)
@@ -108,107 +116,6 @@ static char *format_integer(char *at, int64_t number)
     if (number < 0)
         *at++ = '-';
     return at + yard_number_format(number < 0 ? -(uint64_t)number : (uint64_t)number, at);
-}
-
-void yard_put_integer(yard_text *text, int64_t number)
-{
-    char *at = room_for(text, NUMBER_SIZE);
-    if (at)
-        close_at(text, format_integer(at, number));
-}
-
-void yard_put_cost(yard_text *text, double cost)
-{
-    if (isinf(cost)) {
-        yard_put(text, "null");
-        return;
-    }
-    char *at = room_for(text, NUMBER_SIZE);
-    if (!at)
-        return;
-    int64_t scaled = llrint(cost * DECIMAL_SCALE);
-    at = format_integer(at, scaled / DECIMAL_SCALE);
-    int32_t fraction = (int32_t)(scaled % DECIMAL_SCALE);
-    if (fraction > 0)
-        *at++ = '.';
-    for (; fraction > 0; fraction = fraction * 10 % DECIMAL_SCALE)
-        *at++ = (char)('0' + fraction / (DECIMAL_SCALE / 10));
-    close_at(text, at);
-}
-
-static void put_wholes(yard_text *text, const int32_t *numbers, size_t count)
-{
-    yard_put(text, "[");
-    for (size_t i = 0; i < count; i++) {
-        yard_put(text, i ? "," : "");
-        yard_put_integer(text, numbers[i]);
-    }
-    yard_put(text, "]");
-}
-
-void yard_put_cell(yard_text *text, yard_cell cell)
-{
-    put_wholes(text, (int32_t[]){cell.x, cell.y}, 2);
-}
-
-void yard_put_rect(yard_text *text, yard_rect rect)
-{
-    put_wholes(text, (int32_t[]){rect.x, rect.y, rect.width, rect.height}, 4);
-}
-
-void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count)
-{
-    char *at = room_for(text, count * CELL_SIZE + 2);
-    if (!at)
-        return;
-    *at++ = '[';
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0)
-            *at++ = ',';
-        *at++ = '[';
-        at = format_integer(at, cells[i].x);
-        *at++ = ',';
-        at = format_integer(at, cells[i].y);
-        *at++ = ']';
-    }
-    *at++ = ']';
-    close_at(text, at);
-}
-
-void yard_put_real(yard_text *text, double number)
-{
-    if (number < 0)
-        yard_put(text, "-");
-    yard_put_cost(text, fabs(number));
-}
-
-void yard_put_point(yard_text *text, yard_point point)
-{
-    yard_put(text, "[");
-    yard_put_real(text, point.x);
-    yard_put(text, ",");
-    yard_put_real(text, point.y);
-    yard_put(text, "]");
-}
-
-void yard_put_points(yard_text *text, const yard_point *points, size_t count)
-{
-    yard_put(text, "[");
-    for (size_t i = 0; i < count; i++) {
-        yard_put(text, i ? "," : "");
-        yard_put_point(text, points[i]);
-    }
-    yard_put(text, "]");
-}
-
-void yard_put_world(yard_text *text, const char *world, yard_id version)
-{
-    char id[YARD_ID_TEXT_SIZE];
-    yard_put(text, "\"world\":");
-    yard_put_string(text, yard_bytes_of(world));
-    yard_put(text, ",\"version\":\"");
-    yard_put(text, yard_id_format(version, id));
-    yard_put(text, "\"");
 }
 
 /* Writes any comma and the key, and returns where `size` more bytes can go, or NULL. */
@@ -263,8 +170,9 @@ void yard_add_flag(yard_text *text, const char *key, bool flag)
 
 void yard_add_bytes(yard_text *text, const char *key, yard_bytes string)
 {
-    yard_add_json(text, key, yard_bytes_of(""));
-    yard_put_string(text, string);
+    char *at = begin_value(text, key, max_quoted_size(string));
+    if (at)
+        close_at(text, format_string(at, string));
 }
 
 void yard_add_string(yard_text *text, const char *key, const char *string)

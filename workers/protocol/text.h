@@ -1,4 +1,5 @@
 /* JSON written straight into a buffer: building a tree for a reply would cost more than the search.
+ * Commas are added where they are due.
  * A zeroed text is empty. Running out of memory is remembered, to be checked once at the end. */
 #pragma once
 #include "maps/base/array.h"
@@ -17,31 +18,14 @@ void yard_text_clear(yard_text *text);
 /* Followed by a NUL that it does not count. */
 yard_bytes yard_text_bytes(const yard_text *text);
 
-/* These two copy JSON as it is. */
+/* These append text as it is, with no comma. */
 void yard_put(yard_text *text, const char *json);
 void yard_put_bytes(yard_text *text, yard_bytes json);
 
-/* Quoted and escaped. Bytes that are not UTF-8 become U+FFFD. */
+/* Appends a string, quoted and escaped, with no comma. Bytes that are not UTF-8 become U+FFFD. */
 void yard_put_string(yard_text *text, yard_bytes string);
 
-void yard_put_integer(yard_text *text, int64_t number);
-
-/* To five decimals; null if it is infinite. */
-void yard_put_cost(yard_text *text, double cost);
-
-void yard_put_cell(yard_text *text, yard_cell cell);
-void yard_put_rect(yard_text *text, yard_rect rect);
-void yard_put_cells(yard_text *text, const yard_cell *cells, size_t count);
-
-/* To five decimals, and of either sign. */
-void yard_put_real(yard_text *text, double number);
-void yard_put_point(yard_text *text, yard_point point);
-void yard_put_points(yard_text *text, const yard_point *points, size_t count);
-
-/* "world":..., "version":... */
-void yard_put_world(yard_text *text, const char *world, yard_id version);
-
-/* Each of these writes one value, after a comma if one is due. In an object, `key` is its name,
+/* Each of these adds one value. In an object, `key` is its name,
  * which needs no escaping. In an array it is NULL. */
 void yard_begin_object(yard_text *text, const char *key);
 void yard_begin_array(yard_text *text, const char *key);
