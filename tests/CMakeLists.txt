@@ -28,6 +28,7 @@ elseif(PATHYARD_TESTS)
   add_subdirectory(${PROJECT_SOURCE_DIR}/sdk/examples ${PROJECT_BINARY_DIR}/examples)
   pathyard_strict(shard)
   pathyard_strict(walker)
+  add_subdirectory(schema)
   add_subdirectory(integration)
 endif()
 

@@ -103,11 +103,16 @@ def test_they_are_schemas_and_name_every_op(client):
     Draft7Validator.check_schema(REPLY)
     messages = [client.error({"op": op})["message"] for op in ("?", "?.?")]
     ops = [op for message in messages for op in message.split("one of: ")[1].split()]
-    assert sorted(ops) == sorted(REQUEST["properties"]["op"]["enum"])
+    assert sorted(ops) == sorted(choice["$ref"].split("/")[-1] for choice in REQUEST["anyOf"])
     for op in ops:
         fields = client.error({"op": op, "?": 1})["message"].split("one of: ")[1].split()
         assert set(fields) <= set(REQUEST["definitions"][op]["properties"])
         assert op in REPLY["definitions"]
+
+
+def test_a_validator_names_the_wrong_field():
+    edit = {"op": "world.edit", "world": "w", "changes": [{**CHANGES[0], "terrain": 256}]}
+    assert ["changes", 0, "terrain"] in [list(e.path) for e in REQUESTS.iter_errors(edit)]
 
 
 def test_the_recipes(client):
