@@ -103,8 +103,8 @@ static bool write_content(const yard_checkpoint *checkpoint, yard_archive *conte
     write_manifest(checkpoint, &manifest);
     size_t length = manifest.bytes.count;
     yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
-    bool ok =
-        !manifest.out_of_memory && snapshots && YARD_RESERVE(*content, sizeof(uint32_t) + length);
+    bool ok = !manifest.out_of_memory && snapshots &&
+              YARD_RESERVE(*content, sizeof(uint32_t) + length) && content->items;
     if (ok) {
         memcpy(put_number(content->items, (uint32_t)length), manifest.bytes.items, length);
         content->count = sizeof(uint32_t) + length;
