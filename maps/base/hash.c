@@ -10,8 +10,8 @@ yard_hash yard_hash_of(const void *bytes, size_t size)
 
 yard_hash yard_hash_join(yard_hash first, yard_hash second)
 {
-    yard_hash both[2] = {first, second};
-    return yard_hash_of(both, sizeof both);
+    const uint64_t words[] = {first.low, first.high, second.low, second.high};
+    return yard_hash_of(words, sizeof words);
 }
 
 yard_hash yard_hash_extend(yard_hash first, const void *bytes, size_t size)
