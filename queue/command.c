@@ -37,7 +37,7 @@ static char *reserve(yard_connection *connection, yard_buffer *buffer, size_t si
 
 static char *put(char *at, yard_bytes bytes)
 {
-    return bytes.size > 0 ? mempcpy(at, bytes.at, bytes.size) : at;
+    return bytes.at ? mempcpy(at, bytes.at, bytes.size) : at;
 }
 
 static char *put_length(char *at, char type, size_t length)

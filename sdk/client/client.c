@@ -156,11 +156,11 @@ static uint64_t post(pathyard_client *client, const pathyard_request *submitted,
     return refuse(EAGAIN);
 }
 
-uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *submitted,
+uint64_t pathyard_submit_sized(pathyard_client *client, const pathyard_request *request,
                                size_t size)
 {
     pathyard_request known;
-    if (!submitted || !yard_sized_read(&known, sizeof known, submitted, size))
+    if (!request || !yard_sized_read(&known, sizeof known, request, size))
         return refuse(EINVAL);
     return post(client, &known, (posting){0});
 }

@@ -22,10 +22,8 @@ static yard_worker_size size_of(const yard_settings *settings)
  * that a worker would refuse are found here. */
 static char *checked_request(const yard_world_setting *world, const yard_map *map)
 {
-    yard_session scratch = {0};
     bool ok = !(map->changes || map->origin.x || map->origin.y) ||
-              yard_session_hold_map(&scratch, map, world->name);
-    yard_session_close(&scratch);
+              yard_check_map_request(map, world->name);
     json_t *body = ok ? yard_map_request(map, world->name) : NULL;
     char *text = json_dumps(body, JSON_COMPACT);
     json_decref(body);

@@ -23,18 +23,38 @@ bool yard_session_connect(yard_session *session, const yard_call *call)
     return session->client != NULL;
 }
 
-bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world)
+/* The name in the change that a message is about, or NULL. A map file does not number them. */
+static const char *culprit_of(const json_t *changes, const char *message)
+{
+    static const char opening[] = "changes[";
+    if (strncmp(message, opening, strlen(opening)) != 0)
+        return NULL;
+    size_t index = strtoul(message + strlen(opening), NULL, 10);
+    const char *name = json_string_value(json_object_get(json_array_get(changes, index), "name"));
+    return name && yard_name_valid(yard_bytes_of(name)) ? name : NULL;
+}
+
+static void complain_of_error(const json_t *changes, const char *code, const char *message)
+{
+    const char *culprit = culprit_of(changes, message);
+    yard_complain("%s%s%s (%s)", culprit ? culprit : "", culprit ? ": " : "", message, code);
+}
+
+static bool open_engine(yard_session *session)
 {
     *session = (yard_session){
         .engine = yard_engine_create((yard_cache_options){.budget_bytes = SIZE_MAX})};
-    if (!session->engine) {
-        yard_complain("out of memory");
-        return false;
-    }
-    json_t *reply = yard_session_create_world(session, world, map, false);
+    return session->engine || !yard_complain("out of memory");
+}
+
+bool yard_check_map_request(const yard_map *map, const char *world)
+{
+    yard_session session;
+    json_t *reply =
+        open_engine(&session) ? yard_session_create_world(&session, world, map, false) : NULL;
     bool ok = reply != NULL;
     json_decref(reply);
-    session->engine_requests = 0;
+    yard_session_close(&session);
     return ok;
 }
 
@@ -42,8 +62,14 @@ bool yard_session_open_map(yard_session *session, const yard_call *call, const c
 {
     *session = (yard_session){0};
     yard_map map;
-    bool ok = yard_read_map(yard_call_option(call, "map"), call, &map) &&
-              yard_session_hold_map(session, &map, world);
+    bool ok = yard_read_map(yard_call_option(call, "map"), call, &map) && open_engine(session);
+    if (ok) {
+        yard_engine_reply loaded = yard_engine_load(session->engine, world, &map);
+        ok = loaded.ok;
+        if (!ok)
+            complain_of_error(map.changes, yard_fault_name(loaded.fault->code),
+                              loaded.fault->message);
+    }
     yard_map_free(&map);
     return ok;
 }
@@ -107,18 +133,6 @@ bool yard_reply_is_error(const json_t *reply, const char **code, const char **me
                        message) == 0;
 }
 
-/* The name in the change that a message is about, or NULL. A map file does not number them. */
-static const char *culprit_of(const json_t *body, const char *message)
-{
-    static const char opening[] = "changes[";
-    if (strncmp(message, opening, strlen(opening)) != 0)
-        return NULL;
-    size_t index = strtoul(message + strlen(opening), NULL, 10);
-    const char *name = json_string_value(
-        json_object_get(json_array_get(json_object_get(body, "changes"), index), "name"));
-    return name && yard_name_valid(yard_bytes_of(name)) ? name : NULL;
-}
-
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
 {
     char *text = json_dumps(body, JSON_COMPACT);
@@ -133,8 +147,7 @@ json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body
     const char *code;
     const char *message;
     if (reply && yard_reply_is_error(reply, &code, &message)) {
-        const char *culprit = culprit_of(body, message);
-        yard_complain("%s%s%s (%s)", culprit ? culprit : "", culprit ? ": " : "", message, code);
+        complain_of_error(json_object_get(body, "changes"), code, message);
         json_decref(reply);
         reply = NULL;
     }

@@ -20,8 +20,8 @@ typedef struct {
 /* Uses the call's settings and its --timeout. */
 bool yard_session_connect(yard_session *session, const yard_call *call);
 
-/* The map becomes a world of this name, in a partition of the session's own. */
-bool yard_session_hold_map(yard_session *session, const yard_map *map, const char *world);
+/* Whether a partition with the default limits would take the request that loads this map. */
+bool yard_check_map_request(const yard_map *map, const char *world);
 
 /* The call's --map, read by its flags, becomes a world of this name. */
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);

@@ -5,11 +5,8 @@
 #include "sdk/client/verbatim.h"
 #include "tests/support/grid.h"
 
-typedef pathyard_client yard_requester;
 #define yard_member yard_registration
 #define yard_member_join yard_registration_join
-#define yard_requester_close pathyard_close
-#define yard_requester_flush(client) ((void)(client))
 
 typedef struct {
     char folder[64], url[128];

@@ -29,9 +29,7 @@ static bool rehearse(const yard_call *call, const yard_map *map, bool as_json)
     /* The request is printed even if it is refused, as the refusal points into it. */
     if (!yard_call_partition(call) || (as_json && !yard_print_map_request(map, call->words[0])))
         return false;
-    yard_session session;
-    bool ok = yard_session_hold_map(&session, map, call->words[0]);
-    yard_session_close(&session);
+    bool ok = yard_check_map_request(map, call->words[0]);
     if (ok && !as_json) {
         printf("would load %s, %d x %d\n", call->words[0], map->width, map->height);
         yard_print_map_summary(map);

@@ -13,7 +13,7 @@ typedef struct {
     yard_token run; /* makes its worlds' names unique */
     size_t count;   /* that exist: first the one that is forked, then the shards' */
     yard_rect bounds;
-    yard_cell free_cells[YARD_STRESS_FREE_CELLS]; /* free cells, for queries' ends */
+    yard_cell free_cells[YARD_STRESS_FREE_CELLS]; /* for queries' ends */
 } yard_stress_worlds;
 
 /* False after complaining. Close it either way. */
