@@ -87,7 +87,8 @@ static char *format_string(char *at, yard_bytes string)
 {
     *at++ = '"';
     size_t i = 0;
-    for (; i < string.size && string.at[i] > '\\' && string.at[i] <= '~'; i++) /* as most are */
+    /* Lower-case words, such as statuses, need no further look. */
+    for (; i < string.size && string.at[i] > '\\' && string.at[i] <= '~'; i++)
         *at++ = string.at[i];
     while (i < string.size) {
         const unsigned char *next = (const unsigned char *)string.at + i;

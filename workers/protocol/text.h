@@ -1,5 +1,5 @@
 /* JSON written straight into a buffer: building a tree for a reply would cost more than the search.
- * Commas are added where they are due.
+ * The writer adds a comma before a value unless the text is empty or ends in `{`, `[` or `,`.
  * A zeroed text is empty. Running out of memory is remembered, to be checked once at the end. */
 #pragma once
 #include "maps/base/array.h"
@@ -25,8 +25,8 @@ void yard_put_bytes(yard_text *text, yard_bytes json);
 /* Appends a string, quoted and escaped, with no comma. Bytes that are not UTF-8 become U+FFFD. */
 void yard_put_string(yard_text *text, yard_bytes string);
 
-/* Each of these adds one value. In an object, `key` is its name,
- * which needs no escaping. In an array it is NULL. */
+/* Each of these adds one value. In an object, `key` is its name, which must need no escaping. In an
+ * array it is NULL. */
 void yard_begin_object(yard_text *text, const char *key);
 void yard_begin_array(yard_text *text, const char *key);
 void yard_add_json(yard_text *text, const char *key, yard_bytes json); /* as it is */
