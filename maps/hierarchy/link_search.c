@@ -1,58 +1,83 @@
 #include "maps/hierarchy/link_search.h"
 
-bool yard_link_search_begin(yard_link_search *link_search, yard_link_graph *link_graph,
+bool yard_link_search_begin(yard_link_search *search, yard_link_graph *link_graph,
+                            yard_sweeping *sweeping, yard_stop stop,
                             yard_distance_query *from_start)
 {
-    link_search->link_graph = link_graph;
     size_t stride = link_graph->stride;
-    if (!YARD_RESERVE(link_search->storage, 4 * stride))
+    if (!YARD_RESERVE(search->storage, 4 * stride))
         return false;
-    link_search->to_entry = link_search->storage.items;
-    link_search->to_exit = link_search->to_entry + stride;
-    link_search->edge_costs =
-        memcpy(link_search->to_exit + stride, link_graph->edge_costs, stride * sizeof(uint32_t));
-    link_search->order = link_search->edge_costs + stride;
-    link_search->settled_count = link_search->expanded_count = 0;
-    link_search->out_of_memory = false;
-    yard_row_clear(link_search->to_exit, stride);
-    yard_link_graph_measure(link_graph, from_start, link_search->to_entry);
-    return !from_start->out_of_memory;
+    uint32_t *rows = search->storage.items;
+    *search = (yard_link_search){
+        link_graph,      sweeping, stop,          YARD_OK,           !from_start,
+        search->storage, rows,     rows + stride, rows + 2 * stride, .order = rows + 3 * stride};
+    yard_row_clear(rows, 2 * stride);
+    memcpy(search->edge_costs, link_graph->edge_costs, stride * sizeof *rows);
+    if (from_start)
+        yard_link_graph_measure(link_graph, from_start, search->before);
+    return !from_start || !from_start->out_of_memory;
 }
 
-uint32_t yard_link_search_next(yard_link_search *link_search, yard_sweeping *sweeping,
-                               uint32_t bound)
+/* NULL if the search must end. */
+static const uint32_t *row_of(yard_link_search *search, uint32_t link_edge)
 {
-    yard_link_graph *link_graph = link_search->link_graph;
-    const yard_kernels *kernels = link_graph->hierarchy->kernels;
-    if (link_search->expanded_count < link_search->settled_count) {
-        uint32_t last = link_search->order[link_search->expanded_count];
-        const uint32_t *row = yard_link_graph_row(link_graph, sweeping, last);
-        link_search->out_of_memory = !row;
-        if (!row)
-            return YARD_NO_LINK_EDGE;
-        kernels->relax(link_search->to_entry, row, link_search->to_exit[last], link_graph->stride);
-        link_search->expanded_count++;
+    bool stops = !search->link_graph->rows[link_edge] && yard_stop_asked(search->stop);
+    const uint32_t *row =
+        stops ? NULL : yard_link_graph_row(search->link_graph, search->sweeping, link_edge);
+    if (!row)
+        search->status = stops ? YARD_STOPPED : YARD_ERR_NOMEM;
+    return row;
+}
+
+/* Forwards, the walks on from a link edge are its row; backwards, they are its column. */
+static void expand(yard_link_search *search, uint32_t settled)
+{
+    const yard_link_graph *graph = search->link_graph;
+    const yard_link_edge *edges = graph->hierarchy->grid->link_edges.items;
+    uint32_t so_far = search->after[settled];
+    const uint32_t *row = search->is_backward ? NULL : row_of(search, settled);
+    if (row)
+        graph->hierarchy->kernels->relax(search->before, row, so_far, graph->stride);
+    for (uint32_t i = 0; search->is_backward && i < graph->count; i++) {
+        if (search->edge_costs[i] == YARD_FAR ||
+            edges[i].to_component != edges[settled].from_component)
+            continue;
+        if (!(row = row_of(search, i)))
+            return;
+        /* A walk that is too long for the tables must not pass for no way. */
+        uint32_t offered = yard_lesser(YARD_FAR - 1 - search->edge_costs[i], so_far + row[settled]);
+        search->before[i] = yard_lesser(search->before[i], offered);
     }
-    uint32_t min =
-        kernels->min_sum(link_search->to_entry, link_search->edge_costs, link_graph->count);
+}
+
+uint32_t yard_link_search_next(yard_link_search *search, uint32_t bound)
+{
+    const yard_link_graph *link_graph = search->link_graph;
+    const yard_kernels *kernels = link_graph->hierarchy->kernels;
+    if (search->expanded_count < search->settled_count)
+        expand(search, search->order[search->expanded_count]);
+    if (search->status != YARD_OK)
+        return YARD_NO_LINK_EDGE;
+    search->expanded_count = search->settled_count;
+    uint32_t min = kernels->min_sum(search->before, search->edge_costs, link_graph->count);
     if (min >= bound)
         return YARD_NO_LINK_EDGE;
     uint32_t link_edge = 0;
-    while (link_search->to_entry[link_edge] + link_search->edge_costs[link_edge] != min)
+    while (search->before[link_edge] + search->edge_costs[link_edge] != min)
         link_edge++;
-    link_search->to_exit[link_edge] = min;
-    link_search->edge_costs[link_edge] = YARD_FAR;
-    return link_search->order[link_search->settled_count++] = link_edge;
+    search->after[link_edge] = min;
+    search->edge_costs[link_edge] = YARD_FAR;
+    return search->order[search->settled_count++] = link_edge;
 }
 
-uint32_t yard_link_search_previous(const yard_link_search *link_search, uint32_t link_edge)
+uint32_t yard_link_search_previous(const yard_link_search *search, uint32_t link_edge)
 {
-    for (uint32_t i = 0; i < link_search->expanded_count; i++) {
-        uint32_t before = link_search->order[i];
+    for (uint32_t i = 0; i < search->expanded_count; i++) {
+        uint32_t earlier = search->order[i];
         /* GCC would read an atomic pointer plainly if it were subscripted. */
-        const uint32_t *row = atomic_load(&link_search->link_graph->rows[before]);
-        if (link_search->to_exit[before] + row[link_edge] == link_search->to_entry[link_edge])
-            return before;
+        const uint32_t *row = atomic_load(&search->link_graph->rows[earlier]);
+        if (search->after[earlier] + row[link_edge] == search->before[link_edge])
+            return earlier;
     }
     return YARD_NO_LINK_EDGE;
 }

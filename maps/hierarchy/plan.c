@@ -174,22 +174,22 @@ static bool try_links(planner *work, yard_distance_query *from_start)
 {
     yard_plan *plan = work->plan;
     yard_link_search *link_search = &plan->link_search;
-    if (!yard_link_search_begin(link_search, work->link_graph, from_start))
+    if (!yard_link_search_begin(link_search, work->link_graph, from_start->sweeping, (yard_stop){0},
+                                from_start))
         return false;
     for (uint32_t link_edge;
-         (link_edge = yard_link_search_next(link_search, from_start->sweeping, plan->distance)) !=
-         YARD_NO_LINK_EDGE;) {
+         (link_edge = yard_link_search_next(link_search, plan->distance)) != YARD_NO_LINK_EDGE;) {
         yard_distance_query distance_query = {.hierarchy = work->hierarchy,
                                               .sweeping = from_start->sweeping,
                                               .from = work->link_graph->exits[link_edge]};
-        if (!try_groups(work, &distance_query, link_edge, link_search->to_exit[link_edge]))
+        if (!try_groups(work, &distance_query, link_edge, link_search->after[link_edge]))
             return false;
     }
     for (uint32_t link_edge = work->last_link_edge; link_edge != YARD_NO_LINK_EDGE;
          link_edge = yard_link_search_previous(link_search, link_edge))
         if (!YARD_PUSH(plan->link_edges, link_edge))
             return false;
-    return !link_search->out_of_memory;
+    return link_search->status == YARD_OK;
 }
 
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *link_graph,

@@ -98,17 +98,16 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_sc
     const yard_nav_grid *nav = data->grid;
     yard_link_search *link_search = &scratch->link_search;
     if (data->link_graph) {
-        if (!yard_link_search_begin(link_search, data->link_graph,
+        if (!yard_link_search_begin(link_search, data->link_graph, &scratch->sweeping, stop,
                                     &(yard_distance_query){.hierarchy = data->hierarchy,
                                                            .sweeping = &scratch->sweeping,
                                                            .from = from}))
             return YARD_ERR_NOMEM;
-        while (yard_link_search_next(link_search, &scratch->sweeping, YARD_FAR) !=
-               YARD_NO_LINK_EDGE)
+        while (yard_link_search_next(link_search, YARD_FAR) != YARD_NO_LINK_EDGE)
             if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(stop))
                 return YARD_STOPPED;
-        if (link_search->out_of_memory)
-            return YARD_ERR_NOMEM;
+        if (link_search->status != YARD_OK)
+            return link_search->status;
     }
     yard_distance_query distance_query = {
         .hierarchy = data->hierarchy, .sweeping = &scratch->sweeping, .from = from};
@@ -123,7 +122,7 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_sc
         }
         if (data->link_graph)
             distance = yard_lesser(
-                distance, data->kernels->min_sum(link_search->to_exit,
+                distance, data->kernels->min_sum(link_search->after,
                                                  targets->from_exits + i * data->link_graph->stride,
                                                  data->link_graph->count));
         if (yard_fast_is_far(nav, from->cell, to->cell, distance))
