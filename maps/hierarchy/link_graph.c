@@ -1,6 +1,5 @@
 #include "maps/hierarchy/link_graph.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "maps/hierarchy/borders.h"
@@ -16,8 +15,7 @@ enum {
 
 uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to)
 {
-    return (uint64_t)yard_fixed_cost_floor(nav, from, to) /
-           (2 * YARD_STRAIGHT_FIXED_COST / YARD_STRAIGHT_UNITS);
+    return (uint64_t)yard_fixed_to_units(yard_fixed_cost_floor(nav, from, to), YARD_STRAIGHT_UNITS);
 }
 
 bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarchy, yard_cell cell)
@@ -173,7 +171,8 @@ static bool fill(yard_link_graph *link_graph, const yard_nav_grid *nav)
     yard_row_clear(link_graph->edge_costs, link_graph->stride);
     for (uint32_t i = 0; i < count; i++) {
         const yard_link_edge *link_edge = &nav->link_edges.items[i];
-        link_graph->edge_costs[i] = (uint32_t)fmax(1, ceil(link_edge->cost * YARD_STRAIGHT_UNITS));
+        link_graph->edge_costs[i] =
+            (uint32_t)yard_max(1, (int32_t)yard_real_to_table(link_edge->cost).units);
         link_graph->entries[i] = link_node_for(link_graph, nav, link_edge->from, i);
         link_graph->exits[i] =
             link_graph->entries[i] ? link_node_for(link_graph, nav, link_edge->to, i) : NULL;

@@ -72,9 +72,9 @@ static const yard_upward_search *upward_of(planner *work, size_t group, const ya
 
 static bool offer(planner *work, uint32_t link_edge, uint64_t distance)
 {
-    if (distance >= work->plan->distance)
+    if (distance >= work->plan->distance.units)
         return false;
-    work->plan->distance = (uint32_t)distance;
+    work->plan->distance.units = (uint32_t)distance;
     work->last_link_edge = link_edge;
     return true;
 }
@@ -86,7 +86,7 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
     const yard_nav_grid *nav = work->nav;
     const yard_link_node *from = distance_query->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
-    if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance)
+    if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance.units)
         return true;
     yard_cell cells[YARD_TILE_CELLS];
     int count = yard_cell_group_list(group, cells);
@@ -137,7 +137,7 @@ static bool try_near_goals(planner *work, const yard_distance_query *distance_qu
         return false;
     uint32_t uncharged = yard_entry_units(nav, at);
     sweeping->aim =
-        (yard_sweeping_target){at, work->plan->distance - so_far + uncharged, true, SIZE_MAX};
+        (yard_sweeping_target){at, work->plan->distance.units - so_far + uncharged, true, SIZE_MAX};
     if (yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM)
         return false;
     uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
@@ -165,7 +165,8 @@ static bool try_groups(planner *work, yard_distance_query *distance_query, uint3
     yard_cell from = distance_query->from->cell;
     for (size_t i = 0; i < count && !yard_cell_set_has_one(work->goals); i++)
         if (yard_is_near(work->nav, from, groups[i].box) &&
-            so_far + yard_floor_distance(work->nav, from, groups[i].box) < work->plan->distance)
+            so_far + yard_floor_distance(work->nav, from, groups[i].box) <
+                work->plan->distance.units)
             return try_near_goals(work, distance_query, link_edge, so_far);
     return true;
 }
@@ -177,8 +178,8 @@ static bool try_links(planner *work, yard_distance_query *from_start)
     if (!yard_link_search_begin(link_search, work->link_graph, from_start->sweeping, (yard_stop){0},
                                 from_start))
         return false;
-    for (uint32_t link_edge;
-         (link_edge = yard_link_search_next(link_search, plan->distance)) != YARD_NO_LINK_EDGE;) {
+    for (uint32_t link_edge; (link_edge = yard_link_search_next(
+                                  link_search, plan->distance.units)) != YARD_NO_LINK_EDGE;) {
         yard_distance_query distance_query = {.hierarchy = work->hierarchy,
                                               .sweeping = from_start->sweeping,
                                               .from = work->link_graph->exits[link_edge]};
@@ -196,13 +197,13 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
                     yard_cell from, const yard_cell_set *goals)
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
-    plan->distance = YARD_FAR;
+    plan->distance.units = YARD_FAR;
     plan->is_direct = yard_cell_set_has_one(goals) && !link_graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
         if (!yard_plan_meet(plan, hierarchy, from, plan->end))
             return false;
-        plan->distance =
+        plan->distance.units =
             yard_walk_charged(hierarchy->grid, plan->meeting.distance, from, plan->end);
         return true;
     }

@@ -6,7 +6,7 @@
 
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
-    uint32_t distance; /* in the tables' units; YARD_FAR if they know of no way */
+    yard_table_distance distance; /* YARD_FAR if they know of no way */
     yard_cell end;
     YARD_ARRAY(uint32_t) link_edges; /* the last first */
 

@@ -1,10 +1,7 @@
 /* Distances inside one tile, in the hierarchy's units, found by raster sweeps. */
 #pragma once
+#include "maps/base/distance.h"
 #include "maps/kernels/kernels.h"
-
-/* Units in a step over cells of cost 1. The ratio is just over √2, so that a distance is never
- * less than the true cost of its path. */
-enum { YARD_STRAIGHT_UNITS = 12, YARD_DIAGONAL_UNITS = 17 };
 
 static inline yard_units yard_table_units(bool is_hex)
 {

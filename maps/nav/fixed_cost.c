@@ -109,14 +109,14 @@ yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell fro
         yard_run run = run_path->runs.items[i];
         total.end = yard_run_end(nav, from, run);
         if (run.direction == YARD_LINK_EDGE) {
-            total.fixed_cost += yard_link_edge_fixed_cost(&nav->link_edges.items[run.length]);
+            total.cost.fixed += yard_link_edge_fixed_cost(&nav->link_edges.items[run.length]);
             total.steps++;
             continue;
         }
         int64_t edge_cost = yard_legal_run_edge_cost(nav, from, run);
         if (yard_nav_charges_entry(nav))
             edge_cost += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
-        total.fixed_cost += edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+        total.cost.fixed += edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
         total.steps += run.length;
     }
     return total;

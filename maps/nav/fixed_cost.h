@@ -2,12 +2,9 @@
 #pragma once
 #include <stdlib.h>
 
+#include "maps/base/distance.h"
 #include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
-
-/* A step's fixed-point cost is the sum of its two cells' costs times one of these. Their ratio is
- * √2 to eleven digits, and the most expensive possible path still fits in 60 bits. */
-enum { YARD_STRAIGHT_FIXED_COST = 470832, YARD_DIAGONAL_FIXED_COST = 665857 };
 
 #define YARD_NO_WAY INT64_C(-1)
 
@@ -17,19 +14,14 @@ static inline int64_t yard_fixed_cost_weight(bool is_hex, unsigned direction)
                                                   : YARD_STRAIGHT_FIXED_COST;
 }
 
-/* As the protocol counts it. Exact where there are no diagonals. */
-static inline double yard_fixed_cost_as_real(int64_t fixed_cost)
-{
-    return (double)fixed_cost / (2 * YARD_STRAIGHT_FIXED_COST);
-}
-
 static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *link_edge)
 {
-    return (int64_t)(link_edge->cost * (2 * YARD_STRAIGHT_FIXED_COST) + 0.5);
+    return yard_real_to_fixed(link_edge->cost, 0.5).fixed;
 }
 
 /* A fixed-point cost that no walk from a cell into a box can beat. */
-static inline int64_t yard_fixed_cost_floor(const yard_nav_grid *nav, yard_cell from, yard_rect to)
+static inline yard_fixed_cost yard_fixed_cost_floor(const yard_nav_grid *nav, yard_cell from,
+                                                    yard_rect to)
 {
     yard_cell apart = yard_grid_apart(nav->layout, from, to);
     int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
@@ -37,7 +29,7 @@ static inline int64_t yard_fixed_cost_floor(const yard_nav_grid *nav, yard_cell 
                         : YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST;
     int64_t length = (int64_t)yard_max(apart.x, apart.y) * YARD_STRAIGHT_FIXED_COST +
                      yard_min(apart.x, apart.y) * aside;
-    return length * 2 * nav->component_tree->cheapest;
+    return (yard_fixed_cost){length * 2 * nav->component_tree->cheapest};
 }
 
 /* From here on, runs have bearings. */
@@ -80,8 +72,8 @@ static inline int64_t yard_legal_run_edge_cost(const yard_nav_grid *nav, yard_ce
 }
 
 typedef struct {
-    int64_t fixed_cost; /* as the profile charges it */
-    int64_t steps;      /* a link edge is one */
+    yard_fixed_cost cost; /* as the profile charges it */
+    int64_t steps;        /* a link edge is one */
     yard_cell end;
 } yard_run_path_total;
 

@@ -38,7 +38,7 @@ struct yard_searcher {
     yard_path_buffers output;
 };
 
-static inline int64_t yard_budget_fixed_cost(double cost)
+static inline yard_fixed_cost yard_budget_fixed_cost(double cost)
 {
-    return (int64_t)((cost + YARD_COST_ROUNDING) * (2 * YARD_STRAIGHT_FIXED_COST));
+    return yard_real_to_fixed(cost + YARD_COST_ROUNDING, 0);
 }

@@ -82,7 +82,7 @@ static bool improve(const search_state *search, uint64_t *node, yard_cell cell, 
     uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
                                                       page_of(memory, node)->targets, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    return fixed_cost + rest > (uint64_t)search->request->budget ||
+    return fixed_cost + rest > (uint64_t)search->request->budget.fixed ||
            yard_heap_push(&memory->open, (yard_heap_item){fixed_cost + rest, tie});
 }
 
@@ -250,10 +250,10 @@ yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
     yard_status status = begin(&state);
     while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK) {
         bool is_start = yard_cell_equal(at, request->from);
-        yard_visit visit = {at, at, (int64_t)(*node >> NODE_SHIFT), 0};
+        yard_visit visit = {at, at, {(int64_t)(*node >> NODE_SHIFT)}, {0}};
         if (!is_start)
             step_back(&state, &visit.previous);
-        visit.previous_fixed_cost = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
+        visit.previous_cost.fixed = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
         if (!YARD_PUSH(*visits, visit) ||
             ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
             status = YARD_ERR_NOMEM;

@@ -34,7 +34,7 @@ typedef struct {
     yard_cell from;
     const yard_cell_set *goals;
     bool takes_links;
-    int64_t budget;        /* a fixed-point cost */
+    yard_fixed_cost budget;
     size_t max_expansions; /* past these, YARD_GAVE_UP */
     yard_stop stop;
 } yard_search_request;
@@ -47,7 +47,7 @@ YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_gri
 
 typedef struct {
     yard_cell cell, previous; /* the start is its own previous cell */
-    int64_t fixed_cost, previous_fixed_cost;
+    yard_fixed_cost cost, previous_cost;
 } yard_visit;
 
 typedef YARD_ARRAY(yard_visit) yard_visit_list;

@@ -53,6 +53,7 @@ static inline bool yard_dijkstra_takes(const yard_dijkstra *dijkstra, uint32_t l
 /* Infinite if there is no way. */
 static inline double yard_dijkstra_cost(uint64_t label)
 {
-    return label == YARD_UNREACHED ? INFINITY
-                                   : yard_fixed_cost_as_real((int64_t)(label >> YARD_LABEL_SHIFT));
+    return label == YARD_UNREACHED
+               ? INFINITY
+               : yard_fixed_to_real((yard_fixed_cost){(int64_t)(label >> YARD_LABEL_SHIFT)});
 }

@@ -32,7 +32,7 @@ yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input 
     if (!yard_sweeping_begin(sweeping, nav, input->kernels, nav->world,
                              yard_fine_units(yard_nav_is_hex(nav))))
         return YARD_ERR_NOMEM;
-    int64_t bound = request->budget / YARD_FINE_FIXED_COST;
+    int64_t bound = yard_fixed_to_fine(request->budget).fine;
     bound +=
         bound / FINE_ERROR + 2 +
         (yard_nav_charges_entry(nav) ? yard_nav_cost(nav, request->from) * YARD_FINE_STRAIGHT / 2
@@ -66,8 +66,8 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
     yard_straighten(nav, request->from, found, &search->spare);
     yard_sweeping_trim(&search->sweeping);
     /* Only A* can tell a path that is this close to the budget from one that is within it. */
-    return !found->out_of_memory &&
-                   yard_run_path_add_up(nav, request->from, found).fixed_cost > request->budget
+    return !found->out_of_memory && yard_run_path_add_up(nav, request->from, found).cost.fixed >
+                                        request->budget.fixed
                ? YARD_GAVE_UP
                : YARD_OK;
 }
@@ -127,7 +127,8 @@ yard_status yard_exact_add_walk(yard_exact_search *search, const yard_exact_inpu
     if (!yard_cell_set_begin(&search->walk_end, input->grid) ||
         !yard_cell_set_add(&search->walk_end, to))
         return YARD_ERR_NOMEM;
-    const yard_search_request request = {from, &search->walk_end, false, INT64_MAX, SIZE_MAX, stop};
+    const yard_search_request request = {from,        &search->walk_end, false,
+                                         {INT64_MAX}, SIZE_MAX,          stop};
     yard_status status = find_backwards(search, input, &request);
     yard_run_path_add_reversed(run_path, &search->spare);
     return status;

@@ -166,8 +166,9 @@ static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cel
     int cell_index = yard_side_cell_index(side, position);
     yard_cell cell = {tile.x * YARD_TILE + cell_index % YARD_SPAN,
                       tile.y * YARD_TILE + cell_index / YARD_SPAN};
-    int64_t rest = yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->aim.cell)) *
-                   sweeping->units.straight / (2 * (int64_t)YARD_STRAIGHT_FIXED_COST);
+    int64_t rest = yard_fixed_to_units(
+        yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->aim.cell)),
+        sweeping->units.straight);
     return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
 }
 

@@ -3,6 +3,7 @@
  * passes its borders to its neighbours. On open maps that is several times as fast as a bucket
  * Dijkstra. */
 #pragma once
+#include "maps/base/distance.h"
 #include "maps/base/heap.h"
 #include "maps/base/stop.h"
 #include "maps/kernels/kernels.h"
@@ -15,10 +16,6 @@ typedef struct {
                           shorter */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
-
-/* Their ratio is √2 to two parts in a million. A unit is then worth this fixed-point cost, or a
- * shade less. */
-enum { YARD_FINE_STRAIGHT = 816, YARD_FINE_DIAGONAL = 1154, YARD_FINE_FIXED_COST = 1154 };
 
 static inline yard_units yard_fine_units(bool is_hex)
 {

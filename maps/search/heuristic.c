@@ -24,7 +24,7 @@ static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
         for (uint32_t i = 0; i < nav->link_edges.count; i++) {
             /* In the last round, any link that is left could lead straight into another. */
             int64_t walk = round < MAX_SETTLED
-                               ? yard_fixed_cost_floor(nav, link_edges[i].to, links[next].box)
+                               ? yard_fixed_cost_floor(nav, link_edges[i].to, links[next].box).fixed
                                : 0;
             links[i].rest = lesser(links[i].rest, yard_link_edge_fixed_cost(&link_edges[i]) + walk +
                                                       links[next].rest);
@@ -63,14 +63,13 @@ bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_grid *nav, 
     if (heuristic->count <= 1)
         return true;
     /* No cell of the tile is further from its middle than this, even with no diagonals. */
-    int64_t radius =
-        INT64_C(2) * YARD_TILE * YARD_STRAIGHT_FIXED_COST * nav->component_tree->cheapest;
+    int64_t radius = (int64_t)YARD_TILE * YARD_FIXED_ONE * nav->component_tree->cheapest;
     yard_cell middle = {tile.x * YARD_TILE + YARD_TILE / 2, tile.y * YARD_TILE + YARD_TILE / 2};
     int64_t bound = yard_heuristic_estimate(heuristic, nav, *chosen, middle) + 2 * radius;
     *chosen = (yard_heuristic_span){(uint32_t)heuristic->targets.count, 0};
     for (size_t i = 0; i < heuristic->count; i++) {
         yard_heuristic_target target = heuristic->targets.items[i];
-        if (yard_fixed_cost_floor(nav, middle, target.box) + target.rest > bound)
+        if (yard_fixed_cost_floor(nav, middle, target.box).fixed + target.rest > bound)
             continue;
         if (!YARD_PUSH(heuristic->targets, target))
             return false;

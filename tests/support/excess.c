@@ -56,7 +56,8 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 {
     const double float_error = 1e-6;
     int64_t fixed_cost = work->shortest[cell];
-    double min = fixed_cost == INT64_MAX ? INFINITY : yard_fixed_cost_as_real(fixed_cost);
+    double min =
+        fixed_cost == INT64_MAX ? INFINITY : yard_fixed_to_real((yard_fixed_cost){fixed_cost});
     if (!(cost >= min * (1 - float_error)) || isinf(cost) != isinf(min))
         die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, min);
     if (fixed_cost == INT64_MAX || fixed_cost == 0)
@@ -156,7 +157,7 @@ static void measure_trip(const trial *work, yard_cell from, bool is_sample)
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
     for (size_t i = 1; i < path.point_count; i++) {
         int64_t fixed_cost = leg_fixed_cost(work->nav, path.points[i - 1], path.points[i]);
-        cost += fixed_cost ? yard_fixed_cost_as_real(fixed_cost) : NAN;
+        cost += fixed_cost ? yard_fixed_to_real((yard_fixed_cost){fixed_cost}) : NAN;
     }
     record(work, ANSWER_PATH, cell, cost, is_sample);
     /* With a margin, these two are the cost of that path without the margin's charge. */
@@ -200,7 +201,8 @@ static void follow(const trial *work, const yard_field *field, const uint8_t *wa
             size_t from = walked[length - 1];
             int64_t fixed_cost =
                 leg_fixed_cost(work->nav, grid_cell(shape, from), grid_cell(shape, at));
-            costs[from] = fixed_cost ? costs[at] + yard_fixed_cost_as_real(fixed_cost) : NAN;
+            costs[from] =
+                fixed_cost ? costs[at] + yard_fixed_to_real((yard_fixed_cost){fixed_cost}) : NAN;
         }
     }
     free(walked);

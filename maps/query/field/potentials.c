@@ -127,11 +127,11 @@ static yard_status solve_around_seed(solver *work, yard_seed seed, int32_t tiles
 {
     const yard_nav_grid *nav = work->nav;
     yard_sweeping *sweeping = work->sweeping;
-    if (seed.distance >= LONGEST_DISTANCE)
+    if (seed.distance.units >= LONGEST_DISTANCE)
         return YARD_GAVE_UP;
     if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping,
                                     block_around(nav, yard_tile_of(seed.cell), tiles)) ||
-        !yard_sweeping_add_source(sweeping, seed.cell, seed.distance))
+        !yard_sweeping_add_source(sweeping, seed.cell, seed.distance.units))
         return YARD_ERR_NOMEM;
     yard_status status = yard_sweeping_run(sweeping, false, work->stop);
     return status == YARD_OK ? take_block(work, sweeping) : status;

@@ -35,7 +35,7 @@ void yard_potentials_clear(yard_potentials *potentials);
 /* A cell that is known to be this far from the goals. */
 typedef struct {
     yard_cell cell;
-    uint32_t distance;
+    yard_table_distance distance;
 } yard_seed;
 
 /* Solves it again with these beside the goals, and answers as above. No tile is extended to after.

@@ -42,7 +42,7 @@ static yard_status settle(const yard_potentials *potentials, yard_link_search *s
         yard_cell entry = link_edges[i].from;
         if (search->after[i] < distance_from(potentials, hierarchy, entry))
             *seeds++ =
-                (yard_seed){entry, search->after[i] + yard_entry_units(hierarchy->grid, entry)};
+                (yard_seed){entry, {search->after[i] + yard_entry_units(hierarchy->grid, entry)}};
         else
             yard_link_search_drop(search);
     }

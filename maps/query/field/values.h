@@ -28,6 +28,6 @@ static inline float yard_stored_cost(const uint8_t *cell)
 /* `units` is the distance of a straight step at cost 1. */
 static inline float yard_cost_of_label(uint32_t label, int units)
 {
-    float cost = (float)((double)(int32_t)(label >> YARD_LABEL_SHIFT) / units);
+    float cost = (float)yard_units_to_real((int32_t)(label >> YARD_LABEL_SHIFT), units);
     return label >= YARD_LABEL_FAR ? INFINITY : cost;
 }

@@ -13,10 +13,11 @@ enum {
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the least possible needs no search */
 };
 
-bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
+bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+                      yard_table_distance distance)
 {
-    return distance != YARD_FAR &&
-           distance >
+    return distance.units != YARD_FAR &&
+           distance.units >
                (uint32_t)SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * nav->component_tree->cheapest &&
            !yard_cell_equal(yard_tile_of(from), yard_tile_of(to));
 }
@@ -122,9 +123,9 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     const walker work = {plan,          exact,   data->hierarchy, yard_bundle_for_exact(data),
                          request->stop, run_path};
     yard_cell from = request->from;
-    yard_search_request search = {from, request->goals, true, INT64_MAX, SIZE_MAX, request->stop};
+    yard_search_request search = {from, request->goals, true, {INT64_MAX}, SIZE_MAX, request->stop};
     /* The cells are shut inside one tile, or their distance is too great for the tables. */
-    if (plan->distance == YARD_FAR)
+    if (plan->distance.units == YARD_FAR)
         return yard_exact_find(exact, &work.input, &search, run_path);
 
     yard_status status = walk_plan(&work, from);
@@ -139,11 +140,12 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     /* On uneven ground the plan has searched the short walks already. */
     if (!yard_nav_is_even(nav) || !is_short(nav, from, run_path))
         return YARD_OK;
-    int64_t fixed_cost = yard_run_path_add_up(nav, from, run_path).fixed_cost;
-    int64_t floor = data->link_graph ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box);
+    int64_t fixed_cost = yard_run_path_add_up(nav, from, run_path).cost.fixed;
+    int64_t floor =
+        data->link_graph ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box).fixed;
     if (fixed_cost - floor <= floor / CLOSE_ENOUGH)
         return YARD_OK;
-    search.budget = fixed_cost;
+    search.budget.fixed = fixed_cost;
     search.max_expansions = SHORT_PATH_EXPANSIONS;
     status = yard_exact_find(exact, &work.input, &search, run_path);
     return status == YARD_GAVE_UP ? YARD_OK : status;

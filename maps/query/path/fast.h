@@ -4,7 +4,8 @@
 #include "maps/hierarchy/plan.h"
 
 /* Whether a distance from the tables is close enough to stand for the cost of the path. */
-bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance);
+bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+                      yard_table_distance distance);
 
 /* Sets `run_path` to the path of a plan that was made for the request's start and goals, and uses
  * the plan up. It costs no more than the plan's distance, whatever the budget. `exact` is scratch.

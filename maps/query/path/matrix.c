@@ -125,8 +125,8 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_sc
                 distance, data->kernels->min_sum(link_search->after,
                                                  targets->from_exits + i * data->link_graph->stride,
                                                  data->link_graph->count));
-        if (yard_fast_is_far(nav, from->cell, to->cell, distance))
-            costs[i] = (double)distance / YARD_STRAIGHT_UNITS;
+        if (yard_fast_is_far(nav, from->cell, to->cell, (yard_table_distance){distance}))
+            costs[i] = yard_table_to_real((yard_table_distance){distance});
     }
     return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }

@@ -36,7 +36,7 @@ yard_status yard_output_cells(yard_path_buffers *buffers, const yard_nav_grid *n
                               const yard_run_path *run_path, yard_output output, yard_path *path)
 {
     yard_run_path_total total = yard_run_path_add_up(nav->without_margin, start, run_path);
-    path->cost = yard_fixed_cost_as_real(total.fixed_cost);
+    path->cost = yard_fixed_to_real(total.cost);
     if (output == YARD_OUTPUT_COST)
         return YARD_OK;
     bool every_cell = output == YARD_OUTPUT_CELLS;

@@ -62,25 +62,25 @@ static yard_status apply_style(const yard_nav_data *data, yard_searcher *searche
                                yard_run_path *run_path)
 {
     const yard_nav_grid *nav = data->grid;
-    yard_style style = {(int64_t)(query->turn_cost * (2 * YARD_STRAIGHT_FIXED_COST)), query->varies,
+    yard_style style = {yard_real_to_fixed(query->turn_cost, 0), query->varies,
                         yard_hash_of(&query->seed, sizeof query->seed).low, &searcher->draft};
     yard_status status =
-        style.turn_fixed_cost ? yard_style_rejoin(nav, request.from, &style, run_path) : YARD_OK;
-    if (status != YARD_OK || (!style.turn_fixed_cost && !style.varies))
+        style.turn_cost.fixed ? yard_style_rejoin(nav, request.from, &style, run_path) : YARD_OK;
+    if (status != YARD_OK || (!style.turn_cost.fixed && !style.varies))
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;
     const yard_exact_input input = yard_bundle_for_exact(data);
     request.max_expansions = is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS;
     status = YARD_GAVE_UP;
     if (is_exact || yard_run_path_add_up(nav, request.from, run_path).steps <=
-                        (style.turn_fixed_cost ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
+                        (style.turn_cost.fixed ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
         status = yard_style_exactly(&searcher->exact.sweeping, &searcher->dijkstra, &input,
                                     &request, &style, run_path);
     if (status != YARD_GAVE_UP)
         return status;
-    if (is_exact && style.turn_fixed_cost)
+    if (is_exact && style.turn_cost.fixed)
         return YARD_ERR_TOO_LARGE;
-    return style.turn_fixed_cost ? YARD_OK
+    return style.turn_cost.fixed ? YARD_OK
                                  : yard_style_shuffle(nav, request.from, &style, run_path);
 }
 
@@ -104,7 +104,8 @@ static yard_status find_on_grid(const yard_nav_data *data, yard_searcher *search
     const yard_nav_grid *nav = data->grid;
     /* Smoothing can save a third, so a more expensive path may still come within the budget. */
     double allowed = query->max_cost * (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
-    int64_t budget = query->has_budget ? yard_budget_fixed_cost(allowed) : INT64_MAX;
+    yard_fixed_cost budget =
+        query->has_budget ? yard_budget_fixed_cost(allowed) : (yard_fixed_cost){INT64_MAX};
     const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
     yard_exact_input input = yard_bundle_for_exact(data);
     yard_run_path *run_path = &searcher->run_path;
@@ -115,7 +116,7 @@ static yard_status find_on_grid(const yard_nav_data *data, yard_searcher *search
         yard_plan *plan = &searcher->plan;
         if (!yard_plan_make(plan, data->hierarchy, data->link_graph, start, goals))
             return YARD_ERR_NOMEM;
-        path->cost = (double)plan->distance / YARD_STRAIGHT_UNITS;
+        path->cost = yard_table_to_real(plan->distance);
         path->goal = yard_goal_met(nav, query, plan->end);
         if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
             !yard_nav_has_wall_margin(nav) &&

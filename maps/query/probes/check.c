@@ -14,7 +14,7 @@ static int64_t walk_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_ce
     if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
         yard_run_edge_cost(nav, from, run) == YARD_NO_WAY)
         return INT64_MAX;
-    return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).fixed_cost;
+    return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).cost.fixed;
 }
 
 static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
@@ -45,7 +45,7 @@ bool yard_path_is_valid(const yard_nav_data *data, const yard_cell *points, size
                 : INT64_MAX;
         if (fixed_cost == INT64_MAX)
             return false;
-        *cost += yard_fixed_cost_as_real(fixed_cost);
+        *cost += yard_fixed_to_real((yard_fixed_cost){fixed_cost});
     }
     return true;
 }

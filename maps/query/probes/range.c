@@ -7,8 +7,8 @@ static int cheapest_first(const void *first, const void *second)
 {
     const yard_visit *a = first;
     const yard_visit *b = second;
-    return a->fixed_cost != b->fixed_cost
-               ? (a->fixed_cost > b->fixed_cost) - (a->fixed_cost < b->fixed_cost)
+    return a->cost.fixed != b->cost.fixed
+               ? (a->cost.fixed > b->cost.fixed) - (a->cost.fixed < b->cost.fixed)
                : yard_cell_compare(a->cell, b->cell);
 }
 
@@ -18,12 +18,12 @@ static void list_cells(const yard_nav_grid *nav, const yard_visit_list *visits,
     qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
     for (size_t i = 0; i < visits->count; i++) {
         const yard_visit *visit = &visits->items[i];
-        const yard_visit *previous = bsearch(
-            &(yard_visit){.cell = visit->previous, .fixed_cost = visit->previous_fixed_cost},
-            visits->items, visits->count, sizeof *visit, cheapest_first);
-        cells[i] = (yard_range_cell){yard_nav_absolute(nav, visit->cell),
-                                     yard_fixed_cost_as_real(visit->fixed_cost),
-                                     previous == visit ? -1 : (int32_t)(previous - visits->items)};
+        const yard_visit *previous =
+            bsearch(&(yard_visit){.cell = visit->previous, .cost = visit->previous_cost},
+                    visits->items, visits->count, sizeof *visit, cheapest_first);
+        cells[i] =
+            (yard_range_cell){yard_nav_absolute(nav, visit->cell), yard_fixed_to_real(visit->cost),
+                              previous == visit ? -1 : (int32_t)(previous - visits->items)};
     }
 }
 

@@ -215,7 +215,7 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jump
                    .tiles = jumps->tiles,
                    .tiles_across = jumps->grid->world.width,
                    .goal = {request->goals->box.x, request->goals->box.y},
-                   .bound = request->budget / (2 * jumps->grid->component_tree->cheapest),
+                   .bound = request->budget.fixed / (2 * jumps->grid->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)

@@ -65,7 +65,7 @@ static int64_t estimate(const lattice *work, yard_cell cell)
         return work->bound + 1;
     if (yard_nav_charges_entry(work->nav))
         distance -= yard_nav_cost(work->nav, cell) * YARD_FINE_STRAIGHT / 2;
-    return distance * (YARD_FINE_FIXED_COST - 1);
+    return yard_fine_to_fixed((yard_fine_distance){distance}).fixed;
 }
 
 static double scaled(tally ways, int32_t power)
@@ -101,7 +101,7 @@ static bool is_outdone(const lattice *work, const place *at, const state *offere
     /* Having no bearing saves any one turn. */
     int turns = bearing == NO_BEARING ? YARD_DIRECTIONS / 2
                                       : yard_compass_turns(work->ways, at->min_bearing, bearing);
-    return at->min_fixed_cost + work->style->turn_fixed_cost * turns < offered->fixed_cost;
+    return at->min_fixed_cost + work->style->turn_cost.fixed * turns < offered->fixed_cost;
 }
 
 static bool offer(lattice *work, state offered)
@@ -114,7 +114,7 @@ static bool offer(lattice *work, state offered)
         at->min_bearing = offered.step.direction;
     }
     uint32_t *number =
-        &at->states[work->style->turn_fixed_cost ? offered.step.direction : NO_BEARING];
+        &at->states[work->style->turn_cost.fixed ? offered.step.direction : NO_BEARING];
     if (!*number && !YARD_PUSH(work->states, (state){.fixed_cost = INT64_MAX}))
         return false;
     *number = *number ? *number : (uint32_t)work->states.count;
@@ -144,7 +144,7 @@ static bool expand(lattice *work, uint32_t number)
     state next = {.ways = from.ways, .parent = number};
     for (int i = 0; i < work->ways->count; i++) {
         next.step = (yard_run){work->ways->bearings[i], 1};
-        next.fixed_cost = from.fixed_cost + work->style->turn_fixed_cost *
+        next.fixed_cost = from.fixed_cost + work->style->turn_cost.fixed *
                                                 yard_compass_turns(work->ways, from.step.direction,
                                                                    next.step.direction);
         if (is_outdone(work, &here, &next))
@@ -199,7 +199,7 @@ static bool can_afford_a_link(const lattice *work, yard_cell from)
     const yard_link_edges *link_edges = &work->nav->link_edges;
     for (const yard_link_edge *link_edge = link_edges->items;
          link_edge < link_edges->items + link_edges->count; link_edge++)
-        if (yard_fixed_cost_floor(work->nav, from, yard_rect_of(link_edge->from)) +
+        if (yard_fixed_cost_floor(work->nav, from, yard_rect_of(link_edge->from)).fixed +
                 yard_link_edge_fixed_cost(link_edge) <=
             work->bound)
             return true;
@@ -209,7 +209,7 @@ static bool can_afford_a_link(const lattice *work, yard_cell from)
 static yard_status find_estimates(lattice *work, const yard_exact_input *input)
 {
     yard_search_request within_bound = *work->request;
-    within_bound.budget = work->bound;
+    within_bound.budget.fixed = work->bound;
     yard_status status = can_afford_a_link(work, within_bound.from)
                              ? YARD_GAVE_UP
                              : yard_exact_sweeping(work->sweeping, input, &within_bound, false);
@@ -246,10 +246,10 @@ yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijkstra *dijkstra,
                     .sweeping = sweeping,
                     .dijkstra = dijkstra,
                     .style = style,
-                    .bound = yard_run_path_add_up(nav, request->from, run_path).fixed_cost,
+                    .bound = yard_run_path_add_up(nav, request->from, run_path).cost.fixed,
                     .end.parent = NO_STATE};
     for (size_t i = 1; i < run_path->runs.count; i++)
-        work.bound += style->turn_fixed_cost *
+        work.bound += style->turn_cost.fixed *
                       yard_compass_turns(work.ways, run_path->runs.items[i - 1].direction,
                                          run_path->runs.items[i].direction);
     yard_status status = find_estimates(&work, input);

@@ -39,13 +39,13 @@ static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first
 {
     unsigned setting_out = first.length ? first.direction : last.direction;
     fixed_cost +=
-        work->style->turn_fixed_cost * yard_compass_turns(work->ways, setting_out, last.direction);
+        work->style->turn_cost.fixed * yard_compass_turns(work->ways, setting_out, last.direction);
     arrival *known = &work->points[to].arrivals[last.direction];
     for (unsigned before = 0; before < ARRIVALS; before++) {
         int64_t so_far = work->points[from].arrivals[before].fixed_cost;
         if (so_far == INT64_MAX)
             continue;
-        so_far += fixed_cost + work->style->turn_fixed_cost *
+        so_far += fixed_cost + work->style->turn_cost.fixed *
                                    yard_compass_turns(work->ways, before, setting_out);
         if (is_better(work, known, so_far))
             *known = (arrival){so_far, from, before, known->ties, {first, last}};

@@ -4,7 +4,7 @@
 #include "maps/search/exact.h"
 
 typedef struct {
-    int64_t turn_fixed_cost;
+    yard_fixed_cost turn_cost;
     bool varies;
     uint64_t random;
     yard_run_path *draft; /* scratch */
