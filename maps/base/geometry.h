@@ -3,9 +3,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A local cell, counted from the world's top-left cell; also a tile, an offset or a size. */
 typedef struct {
     int32_t x, y;
 } yard_cell;
+
+/* A cell as users give it, where the top-left cell is at the world's origin. Edits, queries and
+ * results have these; yard_nav_local and yard_nav_absolute convert. */
+typedef struct {
+    int32_t x, y;
+} yard_absolute_cell;
 
 typedef struct {
     int32_t x, y, width, height;
@@ -20,6 +27,17 @@ static inline bool yard_rect_holds(yard_rect rect, yard_cell cell)
 {
     return cell.x >= rect.x && (int64_t)cell.x - rect.x < rect.width && cell.y >= rect.y &&
            (int64_t)cell.y - rect.y < rect.height;
+}
+
+/* The same numbers, for geometry among absolute cells. This is no local cell. */
+static inline yard_cell yard_coordinates(yard_absolute_cell cell)
+{
+    return (yard_cell){cell.x, cell.y};
+}
+
+static inline bool yard_bounds_hold(yard_rect bounds, yard_absolute_cell cell)
+{
+    return yard_rect_holds(bounds, yard_coordinates(cell));
 }
 
 static inline int32_t yard_min(int32_t a, int32_t b)

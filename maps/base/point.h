@@ -58,3 +58,8 @@ static inline yard_cell yard_cell_under(yard_point point)
 {
     return (yard_cell){(int32_t)floor(point.x), (int32_t)floor(point.y)};
 }
+
+static inline yard_absolute_cell yard_absolute_cell_under(yard_point point)
+{
+    return (yard_absolute_cell){(int32_t)floor(point.x), (int32_t)floor(point.y)};
+}

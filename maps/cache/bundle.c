@@ -36,16 +36,18 @@ void yard_bundle_release(yard_nav_data *data, yard_interner *interner)
         yard_nav_grid_destroy(interner, (yard_nav_grid *)data->grid);
 }
 
-yard_status yard_nav_reach(const yard_nav_data *data, yard_cell from, yard_cell to)
+yard_status yard_nav_reach(const yard_nav_data *data, yard_absolute_cell from,
+                           yard_absolute_cell to)
 {
     return yard_nav_grid_reach(data->grid, from, to);
 }
 
-void yard_nav_read_costs(const yard_nav_data *data, yard_cell first, int32_t count, uint16_t *costs)
+void yard_nav_read_costs(const yard_nav_data *data, yard_absolute_cell first, int32_t count,
+                         uint16_t *costs)
 {
-    first = yard_nav_local(data->grid, first);
+    yard_cell at = yard_nav_local(data->grid, first);
     for (int32_t i = 0; i < count; i++)
-        costs[i] = (uint16_t)yard_nav_cost(data->grid, (yard_cell){first.x + i, first.y});
+        costs[i] = (uint16_t)yard_nav_cost(data->grid, (yard_cell){at.x + i, at.y});
 }
 
 bool yard_nav_has_links(const yard_nav_data *data)
@@ -54,7 +56,7 @@ bool yard_nav_has_links(const yard_nav_data *data)
 }
 
 void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
-                          void (*visit)(void *context, yard_cell portal), void *context)
+                          void (*visit)(void *context, yard_absolute_cell portal), void *context)
 {
     const yard_nav_grid *nav = data->grid;
     yard_block tiles = yard_block_touching((yard_rect){
@@ -65,11 +67,12 @@ void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
             yard_cell cell_index = {leaf->portal_cell_indexes[portal] % YARD_SPAN,
                                     leaf->portal_cell_indexes[portal] / YARD_SPAN};
-            yard_cell cell = yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
-                                                                tile.y * YARD_TILE + cell_index.y});
+            yard_absolute_cell cell =
+                yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
+                                                   tile.y * YARD_TILE + cell_index.y});
             /* Those on the far sides are the neighbours' too. */
             if (cell_index.x < YARD_TILE && cell_index.y < YARD_TILE &&
-                yard_rect_holds(region, cell))
+                yard_bounds_hold(region, cell))
                 visit(context, cell);
         }
     }

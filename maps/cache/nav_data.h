@@ -77,10 +77,11 @@ void yard_nav_close(yard_nav_data *data);
 
 /* YARD_OK if a path joins the cells; else the first that holds of YARD_OUT_OF_BOUNDS,
  * YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no search. */
-YARD_MUST_USE yard_status yard_nav_reach(const yard_nav_data *data, yard_cell from, yard_cell to);
+YARD_MUST_USE yard_status yard_nav_reach(const yard_nav_data *data, yard_absolute_cell from,
+                                         yard_absolute_cell to);
 
 /* Writes what each cell of a row inside the world costs the unit; 0 if it cannot stand there. */
-void yard_nav_read_costs(const yard_nav_data *data, yard_cell first, int32_t count,
+void yard_nav_read_costs(const yard_nav_data *data, yard_absolute_cell first, int32_t count,
                          uint16_t *costs);
 
 /* Whether the unit can take any. */
@@ -88,4 +89,4 @@ bool yard_nav_has_links(const yard_nav_data *data);
 
 /* Calls `visit` for each portal of the hierarchy in a region inside the world. */
 void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
-                          void (*visit)(void *context, yard_cell portal), void *context);
+                          void (*visit)(void *context, yard_absolute_cell portal), void *context);

@@ -9,7 +9,7 @@ typedef struct {
     int32_t width, height; /* 1 to YARD_MAX_SIDE */
     uint8_t *terrain;      /* one byte a cell, row by row */
     const char *grid;      /* the protocol's name, static; NULL for squares */
-    yard_cell origin;
+    yard_absolute_cell origin;
     json_t *changes; /* in the protocol's form, for a worker to check; NULL for none */
 
     const char *format;      /* its name for people, static */

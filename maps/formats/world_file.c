@@ -106,7 +106,7 @@ static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_worl
     json_decref(value);
     if (!world->has_origin)
         return YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
-    world->origin = (yard_cell){(int32_t)x, (int32_t)y};
+    world->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y};
     return true;
 }
 

@@ -11,9 +11,10 @@ void *yard_nav_copy_of_tiles(const yard_nav_grid *nav, const void *tiles)
     return copy && tiles ? memcpy(copy, tiles, bytes) : copy;
 }
 
-yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
+                                yard_absolute_cell to)
 {
-    if (!yard_rect_holds(nav->bounds, from) || !yard_rect_holds(nav->bounds, to))
+    if (!yard_bounds_hold(nav->bounds, from) || !yard_bounds_hold(nav->bounds, to))
         return YARD_OUT_OF_BOUNDS;
     uint64_t start = yard_nav_component(nav, yard_nav_local(nav, from));
     uint64_t goal = yard_nav_component(nav, yard_nav_local(nav, to));

@@ -35,20 +35,20 @@ yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
 /* Accepts NULL. */
 void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav);
 
-/* For absolute cells: YARD_OK if a path joins them; else the first that holds of
+/* YARD_OK if a path joins the cells; else the first that holds of
  * YARD_OUT_OF_BOUNDS, YARD_START_BLOCKED, YARD_GOAL_BLOCKED and YARD_UNREACHABLE. It runs no
  * search. */
-YARD_MUST_USE yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_cell from,
-                                              yard_cell to);
+YARD_MUST_USE yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
+                                              yard_absolute_cell to);
 
-static inline yard_cell yard_nav_local(const yard_nav_grid *nav, yard_cell absolute)
+static inline yard_cell yard_nav_local(const yard_nav_grid *nav, yard_absolute_cell absolute)
 {
     return (yard_cell){absolute.x - nav->bounds.x, absolute.y - nav->bounds.y};
 }
 
-static inline yard_cell yard_nav_absolute(const yard_nav_grid *nav, yard_cell cell)
+static inline yard_absolute_cell yard_nav_absolute(const yard_nav_grid *nav, yard_cell cell)
 {
-    return (yard_cell){cell.x + nav->bounds.x, cell.y + nav->bounds.y};
+    return (yard_absolute_cell){cell.x + nav->bounds.x, cell.y + nav->bounds.y};
 }
 
 static inline yard_rect yard_nav_cells(const yard_nav_grid *nav)

@@ -17,7 +17,7 @@ typedef struct {
 
 /* What the arrays of a yard_path point into. */
 typedef struct {
-    yard_cell_list points;
+    YARD_ARRAY(yard_absolute_cell) points;
     YARD_ARRAY(yard_point) plane_points;
     YARD_ARRAY(yard_path_link) links;
     yard_polyline rounded; /* scratch */

@@ -26,9 +26,9 @@ typedef enum {
 typedef struct {
     yard_shape_kind kind;
     yard_rect rect;
-    yard_cell centre;
+    yard_absolute_cell centre;
     double radius;
-    const yard_cell *points; /* borrowed */
+    const yard_absolute_cell *points; /* borrowed */
     size_t point_count;
 } yard_shape;
 

@@ -82,14 +82,14 @@ static bool mask(void *context, yard_rect cells)
 static bool draw_edges(shape_drawing *drawing, const yard_shape *pairs, yard_brush brush)
 {
     yard_rect bounds = drawing->edit->layers.bounds;
-    for (const yard_cell *pair = pairs->points; pair < pairs->points + pairs->point_count;
+    for (const yard_absolute_cell *pair = pairs->points; pair < pairs->points + pairs->point_count;
          pair += 2) {
-        if (!yard_rect_holds(bounds, pair[0]) || !yard_rect_holds(bounds, pair[1]))
+        if (!yard_bounds_hold(bounds, pair[0]) || !yard_bounds_hold(bounds, pair[1]))
             continue;
-        int first = yard_cell_compare(pair[0], pair[1]) > 0;
+        int first = yard_cell_compare(yard_coordinates(pair[0]), yard_coordinates(pair[1])) > 0;
         drawing->axis = yard_direction_of(
             (yard_cell){pair[!first].x - pair[first].x, pair[!first].y - pair[first].y});
-        if (!brush(drawing, yard_rect_of(pair[first])))
+        if (!brush(drawing, yard_rect_of(yard_coordinates(pair[first]))))
             return false;
     }
     return true;
@@ -109,8 +109,8 @@ const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *
     bool is_hex = yard_grid_is_hex(layers->grid);
     if (!yard_feature_valid(feature))
         return "one of its numbers is out of range";
-    if (traits->kind == YARD_LINK && !(yard_rect_holds(layers->bounds, traits->link.from) &&
-                                       yard_rect_holds(layers->bounds, traits->link.to)))
+    if (traits->kind == YARD_LINK && !(yard_bounds_hold(layers->bounds, traits->link.from) &&
+                                       yard_bounds_hold(layers->bounds, traits->link.to)))
         return "from and to must be in the world";
     if (is_hex && traits->profile.diagonal != YARD_DIAGONAL_CLEAR)
         return "diagonal is for square grids only";
@@ -127,7 +127,8 @@ static yard_status check_placing(const editor *edit, const yard_change *change)
     const yard_shape *pairs = &change->shape;
     for (size_t i = 0; change->feature->traits.kind == YARD_FENCE && i < pairs->point_count; i += 2)
         if (i + 1 == pairs->point_count ||
-            !yard_grid_adjoins(edit->layers.grid, pairs->points[i], pairs->points[i + 1]))
+            !yard_grid_adjoins(edit->layers.grid, yard_coordinates(pairs->points[i]),
+                               yard_coordinates(pairs->points[i + 1])))
             return refuse(edit, YARD_ERR_INVALID, "the cells of edges[%zu] do not share an edge",
                           i / 2);
     return YARD_OK;

@@ -42,7 +42,7 @@ typedef struct {
         uint32_t penalty;
     } area;
     struct {
-        yard_cell from, to;
+        yard_absolute_cell from, to;
         uint32_t both_ways, cost, cost_millionths;
     } link;
     struct {

@@ -14,7 +14,7 @@ typedef struct {
 
 /* A side of a line or polygon, from its upper end to its lower. */
 typedef struct {
-    yard_cell top, bottom;
+    yard_absolute_cell top, bottom;
     int32_t winding;
 } segment;
 
@@ -51,8 +51,8 @@ static size_t segment_count(const yard_shape *shape)
 
 static segment segment_at(const yard_shape *shape, size_t index)
 {
-    yard_cell from = shape->points[index];
-    yard_cell to = shape->points[index + 1 < shape->point_count ? index + 1 : 0];
+    yard_absolute_cell from = shape->points[index];
+    yard_absolute_cell to = shape->points[index + 1 < shape->point_count ? index + 1 : 0];
     return from.y <= to.y ? (segment){from, to, 1} : (segment){to, from, -1};
 }
 
@@ -84,12 +84,12 @@ static yard_rect bounding_box(const yard_shape *shape)
         return (yard_rect){shape->centre.x - reach, shape->centre.y - reach, 2 * reach + 1,
                            2 * reach + 1};
     }
-    yard_cell min = shape->points[0];
-    yard_cell max = min;
+    yard_absolute_cell min = shape->points[0];
+    yard_absolute_cell max = min;
     for (size_t i = 1; i < shape->point_count; i++) {
-        yard_cell point = shape->points[i];
-        min = (yard_cell){yard_min(min.x, point.x), yard_min(min.y, point.y)};
-        max = (yard_cell){yard_max(max.x, point.x), yard_max(max.y, point.y)};
+        yard_absolute_cell point = shape->points[i];
+        min = (yard_absolute_cell){yard_min(min.x, point.x), yard_min(min.y, point.y)};
+        max = (yard_absolute_cell){yard_max(max.x, point.x), yard_max(max.y, point.y)};
     }
     return (yard_rect){min.x, min.y, max.x - min.x + 1, max.y - min.y + 1};
 }
@@ -185,7 +185,7 @@ bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, ya
     case YARD_SHAPE_RECT:
         return draw_rect(&target, shape->rect);
     case YARD_SHAPE_CIRCLE: {
-        yard_disc disc = yard_disc_within(grid, shape->centre, shape->radius, 1);
+        yard_disc disc = yard_disc_within(grid, yard_coordinates(shape->centre), shape->radius, 1);
         return yard_disc_draw(&disc, YARD_WHOLE_DISC, clip, brush, context);
     }
     case YARD_SHAPE_LINE:

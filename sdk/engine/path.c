@@ -3,7 +3,7 @@
 #include "maps/query/path/path.h"
 #include "sdk/engine/typed.h"
 
-_Static_assert(sizeof(pathyard_cell) == sizeof(yard_cell), "goals are read in place");
+_Static_assert(sizeof(pathyard_cell) == sizeof(yard_absolute_cell), "goals are read in place");
 
 /* The public enums list their values in the order of the table's choices. */
 static yard_path_item item_of(const pathyard_query *given)

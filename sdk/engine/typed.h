@@ -44,7 +44,7 @@ static inline size_t yard_items_to_copy(const void *items, size_t count, size_t 
     return items && count <= max ? count : 0;
 }
 
-static inline yard_cell yard_cell_in(pathyard_cell cell)
+static inline yard_absolute_cell yard_cell_in(pathyard_cell cell)
 {
-    return (yard_cell){cell.x, cell.y};
+    return (yard_absolute_cell){cell.x, cell.y};
 }

@@ -9,7 +9,7 @@
 enum { SQUADS = 50, SQUAD_UNITS = 400, TICKS = 100 };
 
 typedef struct {
-    yard_cell target, units[SQUAD_UNITS];
+    yard_absolute_cell target, units[SQUAD_UNITS];
 } squad;
 
 static void ask_directions(pathyard_client *client, squad *troops)
@@ -34,7 +34,7 @@ static size_t march(const grid *map, pathyard_result *result)
         unsigned long direction = strtoul(strpbrk(next, "[,") + 1, &next, 10);
         if (direction >= YARD_DIRECTIONS)
             continue;
-        troops->units[i] = yard_cell_moved(troops->units[i], (unsigned)direction, 1);
+        troops->units[i] = cell_moved(troops->units[i], (unsigned)direction, 1);
         if (!grid_at(map, troops->units[i]))
             die("a unit walked into a wall");
         moved++;
@@ -60,7 +60,7 @@ void bench_army(const char *path)
     double cpu_before = service_cpu(&running);
     for (int tick = 0; tick < TICKS; tick++) {
         double began = wall_now();
-        yard_cell corner = grid_random_free_cell(map, &random);
+        yard_absolute_cell corner = grid_random_free_cell(map, &random);
         yard_rect wall = {corner.x, corner.y, tick % 2 ? 16 : 2, tick % 2 ? 2 : 16};
         grid_fill(map, wall, 0);
         service_round_trip(running.client, YARD_STREAM_EDITS, wall_body(wall, 0));

@@ -43,7 +43,7 @@ void body_begin(body *request, const char *op, const char *fields)
     fprintf(request->out, "{\"op\":\"%s\",\"world\":\"w\"%s", op, fields);
 }
 
-void body_add_cell(body *request, size_t index, yard_cell cell)
+void body_add_cell(body *request, size_t index, yard_absolute_cell cell)
 {
     fprintf(request->out, "%s[%d,%d]", index ? "," : "", cell.x, cell.y);
 }

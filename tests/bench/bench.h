@@ -48,7 +48,7 @@ typedef struct {
 void body_begin(body *request, const char *op, const char *fields);
 
 /* Adds a comma unless `index` is 0. */
-void body_add_cell(body *request, size_t index, yard_cell cell);
+void body_add_cell(body *request, size_t index, yard_absolute_cell cell);
 void body_add_pair(body *request, size_t index, const scenario_step *step);
 
 /* Closes the object, and returns text that the caller frees. */

@@ -96,10 +96,10 @@ void bench_contrast(const char *seeds)
     free(found);
 }
 
-static yard_cell free_cell(const rig *engine, yard_rect area, rng *random)
+static yard_absolute_cell free_cell(const rig *engine, yard_rect area, rng *random)
 {
     for (;;) {
-        yard_cell cell = rng_cell(random, area);
+        yard_absolute_cell cell = rng_cell(random, area);
         if (yard_nav_reach(engine->nav, cell, cell) == YARD_OK)
             return cell;
     }
@@ -112,7 +112,7 @@ static double path_seconds(rig *engine, yard_rect bounds, int32_t reach, rng *ra
     double began = cpu_now();
     for (int i = 0; i < PATHS; i++) {
         yard_path_query query = {.from = free_cell(engine, bounds, random)};
-        yard_rect around = yard_rect_grown(yard_rect_of(query.from), reach);
+        yard_rect around = yard_rect_grown(yard_rect_of(yard_coordinates(query.from)), reach);
         query.to = free_cell(engine, yard_rect_overlap(bounds, around), random);
         if (yard_nav_reach(engine->nav, query.from, query.to) == YARD_OK)
             rig_path(engine, query);
@@ -123,7 +123,7 @@ static double path_seconds(rig *engine, yard_rect bounds, int32_t reach, rng *ra
 static double matrix_seconds(rig *engine, yard_rect bounds, rng *random)
 {
     enum { CELLS = 64 };
-    yard_cell cells[CELLS];
+    yard_absolute_cell cells[CELLS];
     double costs[CELLS];
     for (int i = 0; i < CELLS; i++)
         cells[i] = free_cell(engine, bounds, random);
@@ -143,7 +143,7 @@ static double field_seconds(rig *engine, yard_rect bounds, rng *random)
     yard_field_cache *cache = yard_field_cache_create(RIG_BUDGET_BYTES);
     double began = cpu_now();
     for (int i = 0; i < FIELDS; i++) {
-        yard_cell goal = free_cell(engine, bounds, random);
+        yard_absolute_cell goal = free_cell(engine, bounds, random);
         free(field_cells(cache, engine, &(yard_field_query){&goal, .goal_count = 1}, bounds));
     }
     double seconds = (cpu_now() - began) / FIELDS;
@@ -157,7 +157,7 @@ static double edit_seconds(rig *engine, yard_snapshot **world, rng *random)
     enum { EDITS = 20 };
     double began = cpu_now();
     for (int i = 0; i < EDITS; i++) {
-        yard_cell at = rng_cell(random, yard_snapshot_bounds(*world));
+        yard_absolute_cell at = rng_cell(random, yard_snapshot_bounds(*world));
         edit_world(world, &(yard_change){.shape.rect = {at.x, at.y, 8, 8}}, 1);
         rig_show(engine, *world);
     }

@@ -15,7 +15,8 @@ typedef struct {
     double cells, units;
 } totals;
 
-static void add_field(const grid *map, rig *engine, reference *truth, yard_cell goal, totals *sums)
+static void add_field(const grid *map, rig *engine, reference *truth, yard_absolute_cell goal,
+                      totals *sums)
 {
     enum { CELLS_PER_UNIT = 997 };
     yard_field_cache *cache = yard_field_cache_create(0);
@@ -26,7 +27,7 @@ static void add_field(const grid *map, rig *engine, reference *truth, yard_cell 
     double *walked = follow_directions(map, cells[YARD_FIELD_DIRECTION]);
     reference_dijkstra(truth, goal);
     for (size_t i = 0; i < grid_area(map); i++) {
-        yard_cell cell = grid_cell(map, i);
+        yard_absolute_cell cell = grid_cell(map, i);
         double shortest = reference_cost_to(truth, cell);
         if (isinf(shortest) || shortest == 0)
             continue;
@@ -69,7 +70,7 @@ void bench_field_excess(const char *path)
     globfree(&files);
 }
 
-static void begin_field(body *request, yard_cell goal, const char *fields)
+static void begin_field(body *request, yard_absolute_cell goal, const char *fields)
 {
     body_begin(request, "field", fields);
     fprintf(request->out, ",\"queries\":[{\"to\":[%d,%d]}]", goal.x, goal.y);
@@ -86,8 +87,9 @@ static double ask_field(service *running, const grid *map, rng *random, const fi
     enum { CROP = 128 };
     body request;
     begin_field(&request, grid_random_free_cell(map, random), kind->fields);
-    yard_cell corner = rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - CROP),
-                                                    yard_max(1, map->bounds.height - CROP)});
+    yard_absolute_cell corner =
+        rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - CROP),
+                                     yard_max(1, map->bounds.height - CROP)});
     if (kind->is_cropped)
         fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, CROP, CROP);
     return service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
@@ -101,7 +103,7 @@ static void measure_kind(const grid *map, const field_kind *kind)
     rng random = {1};
     double figures[5][ROUNDS] = {{0}};
     for (int round = 0; round < ROUNDS; round++) {
-        yard_cell goals[2];
+        yard_absolute_cell goals[2];
         for (size_t i = 0; i < COUNT_OF(goals); i++)
             goals[i] = grid_random_free_cell(map, &random);
         double tcod = tcod_dijkstra_seconds(map, goals, COUNT_OF(goals));
@@ -150,7 +152,7 @@ static void measure_under_bulk(const scenario *loaded, const char *name, const c
         body request;
         body_begin(&request, "field", fields);
         for (int i = 0; i < FIELDS_PER_JOB; i++) {
-            yard_cell goal = grid_random_free_cell(&loaded->map, &random);
+            yard_absolute_cell goal = grid_random_free_cell(&loaded->map, &random);
             fprintf(request.out, "%s{\"to\":[%d,%d]}", i ? "," : ",\"queries\":[", goal.x, goal.y);
         }
         service_send(planner, YARD_STREAM_BULK, body_end(&request, "]"));

@@ -44,7 +44,7 @@ static bool overlap(const army *all, size_t a, size_t b)
 }
 
 /* False if the ground there is too tight. */
-static bool make_camp(army *all, yard_cell middle, rng *random)
+static bool make_camp(army *all, yard_absolute_cell middle, rng *random)
 {
     yard_range_cell *cells;
     size_t count;
@@ -57,7 +57,8 @@ static bool make_camp(army *all, yard_cell middle, rng *random)
         for (int tries = 0; unit < end && tries < 10 * UNITS; tries++) {
             all->units[unit] = kinds[kind].unit;
             all->units[unit].at = cells[rng_between(random, 0, (int32_t)count - 1)].cell;
-            all->at[unit] = yard_body_centre(all->units[unit].at, all->units[unit].size);
+            all->at[unit] =
+                yard_body_centre(yard_coordinates(all->units[unit].at), all->units[unit].size);
             size_t other = 0;
             while (other < unit && !overlap(all, unit, other))
                 other++;
@@ -105,16 +106,18 @@ static void step_to(army *all, size_t index, yard_point next)
     const yard_formation_unit *unit = &all->units[index];
     if (yard_distance(all->at[index], next) > unit->speed / TICKS_PER_SECOND)
         die("a unit went too fast");
-    yard_cell cell = yard_cell_under(yard_body_anchor(next, unit->size));
+    yard_absolute_cell cell = yard_absolute_cell_under(yard_body_anchor(next, unit->size));
     for (int32_t i = 0; i < unit->size * unit->size; i++)
-        if (!grid_at(all->map, (yard_cell){cell.x + i % unit->size, cell.y + i / unit->size}))
+        if (!grid_at(all->map,
+                     (yard_absolute_cell){cell.x + i % unit->size, cell.y + i / unit->size}))
             die("a unit entered a wall");
     all->at[index] = next;
 }
 
 static yard_point slot_centre(const army *all, size_t unit)
 {
-    return yard_body_centre(all->formation.orders[unit].slot, all->units[unit].size);
+    return yard_body_centre(yard_coordinates(all->formation.orders[unit].slot),
+                            all->units[unit].size);
 }
 
 static void march_in_formation(army *all, figures *total)
@@ -147,8 +150,9 @@ static yard_point *walk_alone(army *all, size_t index, size_t *count)
     double along = 0;
     *count = 0;
     for (size_t i = 1; i < path.point_count; i++) {
-        yard_point from = yard_body_centre(path.points[i - 1], unit->size);
-        yard_point leg = yard_point_minus(yard_body_centre(path.points[i], unit->size), from);
+        yard_point from = yard_body_centre(yard_coordinates(path.points[i - 1]), unit->size);
+        yard_point leg =
+            yard_point_minus(yard_body_centre(yard_coordinates(path.points[i]), unit->size), from);
         while (along < yard_length(leg)) {
             points[(*count)++] = yard_point_plus(from, yard_unit(leg), along);
             along += unit->speed;
@@ -191,9 +195,10 @@ static bool parts(yard_point from, yard_point to, yard_point a, yard_point b)
 static void count_crossings(const army *all, const yard_point *to, double counts[2])
 {
     for (size_t i = 0; i < UNITS; i++) {
-        yard_point from = yard_body_centre(all->units[i].at, all->units[i].size);
+        yard_point from = yard_body_centre(yard_coordinates(all->units[i].at), all->units[i].size);
         for (size_t j = 0; j < i; j++) {
-            yard_point other = yard_body_centre(all->units[j].at, all->units[j].size);
+            yard_point other =
+                yard_body_centre(yard_coordinates(all->units[j].at), all->units[j].size);
             bool cross = parts(from, to[i], other, to[j]) && parts(other, to[j], from, to[i]);
             counts[0] += cross && all->units[i].size == all->units[j].size &&
                          all->units[i].role == all->units[j].role;
@@ -230,7 +235,7 @@ static void compare_crossings(const army *all, double counts[4])
 }
 
 /* Returns the CPU time. */
-static double plan(army *all, yard_cell to, yard_formation_shape shape)
+static double plan(army *all, yard_absolute_cell to, yard_formation_shape shape)
 {
     const yard_formation_request request = {
         .units = all->units, .unit_count = UNITS, .to = to, .shape = shape, .gap = 1};
@@ -285,7 +290,7 @@ static void short_moves(void)
     rng random = {1};
     double counts[4] = {0};
     for (int i = 0; i < MARCHES; i++) {
-        if (!make_camp(&all, (yard_cell){100, 100}, &random))
+        if (!make_camp(&all, (yard_absolute_cell){100, 100}, &random))
             die("the camp is too small");
         plan(&all, rng_cell(&random, (yard_rect){70, 70, 61, 61}), YARD_FORM_BOX);
         compare_crossings(&all, counts);
@@ -312,7 +317,7 @@ void bench_march(const char *path)
     for (size_t i = loaded.step_count; i-- > 0 && count < MARCHES;) {
         const scenario_step *step = &loaded.steps[i];
         if (yard_nav_reach(all.navs[LARGEST], step->from,
-                           (yard_cell){step->to.x - 1, step->to.y - 1}) != YARD_OK ||
+                           (yard_absolute_cell){step->to.x - 1, step->to.y - 1}) != YARD_OK ||
             !make_camp(&all, step->from, &random))
             continue;
         seconds[count++] = plan(&all, step->to, YARD_FORM_BOX);

@@ -135,7 +135,7 @@ void bench_edits(const char *path)
     double seconds[EDITS];
     double sum = 0;
     for (size_t i = 0; i < EDITS; i++) {
-        yard_cell corner = grid_random_free_cell(&loaded.map, &random);
+        yard_absolute_cell corner = grid_random_free_cell(&loaded.map, &random);
         char *edit = wall_body((yard_rect){corner.x, corner.y, 8, 8}, 0);
         double began = cpu_now();
         if (!yard_engine_edit(offline, edit, NULL, 0).ok)
@@ -199,7 +199,7 @@ void bench_matrix(const char *path)
     scenario loaded = scenario_read(path);
     yard_engine *offline = offline_with(&loaded.map);
     rng random = {1};
-    yard_cell ends[2][ENDS];
+    yard_absolute_cell ends[2][ENDS];
     for (size_t i = 0; i < 2 * (size_t)ENDS; i++)
         ends[i / ENDS][i % ENDS] = grid_random_free_cell(&loaded.map, &random);
     scenario pairs = {.step_count = (size_t)ENDS * ENDS};

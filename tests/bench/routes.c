@@ -35,7 +35,7 @@ static double query_seconds(rig *engine, const scenario *loaded, yard_path_query
 
 static void build_wall(yard_snapshot **world, const grid *map, rng *random)
 {
-    yard_cell corner = grid_random_free_cell(map, random);
+    yard_absolute_cell corner = grid_random_free_cell(map, random);
     edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
 }
 
@@ -252,7 +252,7 @@ static void time_obstacles(int obstacles, rig *engine, rng *random, double secon
     for (bool is_joined = false; !is_joined;) {
         grid map = grid_create((yard_rect){0, 0, SIDE, SIDE}, 1);
         for (int i = 0; i < obstacles; i++) {
-            yard_cell corner =
+            yard_absolute_cell corner =
                 rng_cell(random, (yard_rect){0, 0, SIDE - OBSTACLE + 1, SIDE - OBSTACLE + 1});
             grid_fill(&map, (yard_rect){corner.x, corner.y, OBSTACLE, OBSTACLE}, 0);
         }

@@ -11,8 +11,8 @@ enum { PATHS = 1000, EDITS = 300, CELLS_PER_BUILDING = 900, CELLS_PER_TREE = 250
 static void add_blocks(grid *map, size_t cells_each, int32_t min, int32_t max, rng *random)
 {
     for (size_t i = 0; i < grid_area(map) / cells_each; i++) {
-        yard_cell at = rng_cell(random, map->bounds);
-        yard_cell size = rng_cell(random, (yard_rect){min, min, max - min, max - min});
+        yard_absolute_cell at = rng_cell(random, map->bounds);
+        yard_absolute_cell size = rng_cell(random, (yard_rect){min, min, max - min, max - min});
         grid_fill(map, (yard_rect){at.x, at.y, size.x, size.y}, 0);
     }
 }
@@ -49,7 +49,7 @@ static double first_path_seconds(rig *engine, yard_snapshot *world, yard_path_qu
 
 static yard_path_query any_trip(const grid *map, rng *random)
 {
-    yard_cell from = grid_random_free_cell(map, random);
+    yard_absolute_cell from = grid_random_free_cell(map, random);
     return (yard_path_query){.from = from, .to = grid_random_free_cell(map, random)};
 }
 
@@ -72,7 +72,7 @@ static double edit_seconds(rig *engine, yard_snapshot **world, const grid *map, 
 {
     double sum = 0;
     for (size_t i = 0; i < EDITS; i++) {
-        yard_cell corner = grid_random_free_cell(map, random);
+        yard_absolute_cell corner = grid_random_free_cell(map, random);
         double began = wall_now();
         edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
         sum += wall_now() - began;

@@ -31,7 +31,7 @@ double tcod_astar_seconds(const scenario *loaded, size_t stride)
     return seconds / (double)count;
 }
 
-double tcod_dijkstra_seconds(const grid *map, const yard_cell *goals, size_t count)
+double tcod_dijkstra_seconds(const grid *map, const yard_absolute_cell *goals, size_t count)
 {
     TCOD_map_t converted = convert(map);
     TCOD_dijkstra_t search = TCOD_dijkstra_new(converted, (float)M_SQRT2);

@@ -4,4 +4,4 @@
 
 /* Mean CPU seconds: over every `stride`th query, and for the whole map from each goal. */
 double tcod_astar_seconds(const scenario *loaded, size_t stride);
-double tcod_dijkstra_seconds(const grid *map, const yard_cell *goals, size_t count);
+double tcod_dijkstra_seconds(const grid *map, const yard_absolute_cell *goals, size_t count);

@@ -51,8 +51,8 @@ static yard_engine *build_town(grid *map, rng *random)
     body changes;
     body_begin(&changes, "world.edit", ",\"changes\":[");
     for (int i = 0; i < BUILDINGS; i++) {
-        yard_cell at = rng_cell(random, map->bounds);
-        yard_cell size = rng_cell(random, (yard_rect){3, 3, 6, 6});
+        yard_absolute_cell at = rng_cell(random, map->bounds);
+        yard_absolute_cell size = rng_cell(random, (yard_rect){3, 3, 6, 6});
         add_block(&changes, map, "house", i, (yard_rect){at.x, at.y, size.x, size.y});
     }
     for (int gate = 0; gate < GATES; gate++) {
@@ -137,8 +137,8 @@ static void time_links(yard_engine *offline, const scenario *pairs, rng *random)
     body changes;
     body_begin(&changes, "world.edit", ",\"changes\":[");
     for (int i = 0; i < LINKS; i++) {
-        yard_cell from = grid_random_free_cell(&pairs->map, random);
-        yard_cell to = grid_random_free_cell(&pairs->map, random);
+        yard_absolute_cell from = grid_random_free_cell(&pairs->map, random);
+        yard_absolute_cell to = grid_random_free_cell(&pairs->map, random);
         fprintf(changes.out,
                 "%s{\"do\":\"link\",\"name\":\"link%d\",\"from\":[%d,%d],\"to\":[%d,%d],\"cost\":5,"
                 "\"both_ways\":true}",

@@ -36,19 +36,19 @@ static int32_t tile_count(yard_rect bounds)
 }
 
 /* Within a few cells of a tile's corner. */
-static yard_cell near_corner(yard_rect bounds, rng *random)
+static yard_absolute_cell near_corner(yard_rect bounds, rng *random)
 {
-    yard_cell cell = rng_cell(random, bounds);
-    yard_cell offset = rng_cell(random, (yard_rect){-4, -4, 9, 9});
-    return (yard_cell){cell.x / TILE_SIDE * TILE_SIDE + offset.x,
-                       cell.y / TILE_SIDE * TILE_SIDE + offset.y};
+    yard_absolute_cell cell = rng_cell(random, bounds);
+    yard_absolute_cell offset = rng_cell(random, (yard_rect){-4, -4, 9, 9});
+    return (yard_absolute_cell){cell.x / TILE_SIDE * TILE_SIDE + offset.x,
+                                cell.y / TILE_SIDE * TILE_SIDE + offset.y};
 }
 
-static void draw_line(grid *map, yard_cell at, yard_cell end, int32_t width, uint8_t terrain,
-                      rng *random)
+static void draw_line(grid *map, yard_absolute_cell at, yard_absolute_cell end, int32_t width,
+                      uint8_t terrain, rng *random)
 {
     int32_t across = rng_between(random, 30, 100);
-    while (!yard_cell_equal(at, end)) {
+    while (!cell_equal(at, end)) {
         grid_fill(map, (yard_rect){at.x, at.y, width, width}, terrain);
         if (rng_percent(random, across))
             at.x += (end.x > at.x) - (end.x < at.x);
@@ -60,8 +60,8 @@ static void draw_line(grid *map, yard_cell at, yard_cell end, int32_t width, uin
 static void draw_roads(grid *map, int32_t width, rng *random)
 {
     for (int32_t i = rng_between(random, 3, 3 + map->bounds.width / 25); i > 0; i--) {
-        yard_cell from = rng_cell(random, map->bounds);
-        yard_cell to = rng_cell(random, map->bounds);
+        yard_absolute_cell from = rng_cell(random, map->bounds);
+        yard_absolute_cell to = rng_cell(random, map->bounds);
         draw_line(map, from, to, width, CHEAP, random);
     }
 }
@@ -69,7 +69,7 @@ static void draw_roads(grid *map, int32_t width, rng *random)
 static void draw_along_borders(grid *map, int32_t width, uint8_t terrain, rng *random)
 {
     for (int32_t i = tile_count(map->bounds) / 2; i > 0; i--) {
-        yard_cell at = near_corner(map->bounds, random);
+        yard_absolute_cell at = near_corner(map->bounds, random);
         int32_t length = rng_between(random, 10, 120);
         bool is_row = rng_percent(random, 50);
         for (int32_t step = 0; step < length; step += rng_percent(random, 3) ? 2 + width : 1)
@@ -80,8 +80,8 @@ static void draw_along_borders(grid *map, int32_t width, uint8_t terrain, rng *r
 
 static yard_rect random_patch(yard_rect bounds, int32_t max_side, rng *random)
 {
-    yard_cell at = rng_cell(random, bounds);
-    yard_cell size = rng_cell(random, (yard_rect){1, 1, max_side, max_side});
+    yard_absolute_cell at = rng_cell(random, bounds);
+    yard_absolute_cell size = rng_cell(random, (yard_rect){1, 1, max_side, max_side});
     return (yard_rect){at.x, at.y, size.x, size.y};
 }
 
@@ -154,14 +154,14 @@ static void place_fences(yard_snapshot **world, rng *random)
     enum { LONGEST = 24 };
     yard_rect bounds = yard_snapshot_bounds(*world);
     for (int32_t i = tile_count(bounds); i > 0; i--) {
-        yard_cell at = near_corner(bounds, random);
+        yard_absolute_cell at = near_corner(bounds, random);
         unsigned along = rng_percent(random, 50) ? YARD_EAST : YARD_SOUTH;
-        yard_cell pairs[2 * LONGEST];
+        yard_absolute_cell pairs[2 * LONGEST];
         size_t count = 0;
         for (int32_t step = rng_between(random, 1, LONGEST); step > 0; step--) {
-            yard_cell cell = yard_cell_moved(at, along, step);
+            yard_absolute_cell cell = cell_moved(at, along, step);
             pairs[count++] = cell;
-            pairs[count++] = yard_cell_moved(cell, YARD_SOUTH - along, 1);
+            pairs[count++] = cell_moved(cell, YARD_SOUTH - along, 1);
         }
         place(world, (yard_feature){.traits.kind = YARD_FENCE},
               (yard_shape){YARD_SHAPE_CELLS, .points = pairs, .point_count = count}, i);

@@ -107,13 +107,13 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed)
         map = grid_create((yard_rect){0, 0, 2 * across + 1, 2 * across + 1}, 1);
         for (int32_t y = 0; y < map.bounds.height; y += 8)
             for (int32_t x = 0; x < map.bounds.width; x += 8)
-                grid_set(&map, (yard_cell){x, y}, 0);
+                grid_set(&map, (yard_absolute_cell){x, y}, 0);
     }
     crowd scene = crowd_create(count, has_pillars ? &map : NULL);
     for (int32_t i = 0; i < (int32_t)count; i++) {
         yard_agent *agent = &scene.agents[i];
-        yard_cell cell = {2 * (i % across) + 1, 2 * (i / across) + 1};
-        agent->position = shifted(yard_centre_of(cell), 0.3, &seed);
+        yard_absolute_cell cell = {2 * (i % across) + 1, 2 * (i / across) + 1};
+        agent->position = shifted(yard_centre_of(yard_coordinates(cell)), 0.3, &seed);
         agent->preferred_velocity =
             yard_point_times(yard_unit(shifted((yard_point){0, 0}, 1, &seed)), 1.5);
     }
@@ -142,7 +142,7 @@ static double wall_overlap(const grid *map, yard_point at, double radius)
     double deepest = 0;
     for (int32_t y = near.y; y < near.y + near.height; y++)
         for (int32_t x = near.x; x < near.x + near.width; x++)
-            if (!grid_at(map, (yard_cell){x, y})) {
+            if (!grid_at(map, (yard_absolute_cell){x, y})) {
                 yard_point nearest = {fmin(fmax(at.x, x), x + 1), fmin(fmax(at.y, y), y + 1)};
                 deepest = fmax(deepest, radius - yard_distance(at, nearest));
             }

@@ -15,7 +15,7 @@ typedef struct {
     rig *engine;
     const yard_nav_grid *nav;
     grid shape; /* only its bounds, for numbering cells */
-    yard_cell *goals;
+    yard_absolute_cell *goals;
     size_t goal_count;
     int64_t *shortest; /* from each cell; INT64_MAX if there is no path */
     excess *found;
@@ -74,25 +74,27 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 }
 
 /* Of a step or a link; 0 if neither joins the cells. */
-static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_absolute_cell from,
+                              yard_absolute_cell to)
 {
     int64_t fixed_cost = 0;
-    if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !yard_cell_equal(from, to)) {
+    if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !cell_equal(from, to)) {
         unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-        fixed_cost = yard_nav_step_edge_cost(nav, from, direction);
+        fixed_cost = yard_nav_step_edge_cost(nav, yard_coordinates(from), direction);
         if (fixed_cost && yard_nav_charges_entry(nav))
-            fixed_cost = 2 * (int64_t)yard_nav_cost(nav, to);
+            fixed_cost = 2 * (int64_t)yard_nav_cost(nav, yard_coordinates(to));
         fixed_cost *= yard_fixed_cost_weight(yard_nav_is_hex(nav), direction);
     }
     for (const yard_link_edge *link_edge = nav->link_edges.items;
          link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
-        if (yard_cell_equal(link_edge->from, from) && yard_cell_equal(link_edge->to, to) &&
+        if (cell_equal(as_absolute(link_edge->from), from) &&
+            cell_equal(as_absolute(link_edge->to), to) &&
             (!fixed_cost || yard_link_edge_fixed_cost(link_edge) < fixed_cost))
             fixed_cost = yard_link_edge_fixed_cost(link_edge);
     return fixed_cost;
 }
 
-static void lower(trial *work, yard_heap *queue, yard_cell cell, int64_t fixed_cost)
+static void lower(trial *work, yard_heap *queue, yard_absolute_cell cell, int64_t fixed_cost)
 {
     size_t index = grid_index(&work->shape, cell);
     if (fixed_cost >= work->shortest[index])
@@ -115,21 +117,21 @@ static void find_shortest(trial *work)
         int64_t fixed_cost = (int64_t)next.key;
         if (fixed_cost != work->shortest[next.tie])
             continue;
-        yard_cell at = grid_cell(&work->shape, next.tie);
+        yard_absolute_cell at = grid_cell(&work->shape, next.tie);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            yard_cell from = yard_cell_moved(at, direction, 1);
-            if (yard_nav_step_edge_cost(nav, at, direction))
+            yard_absolute_cell from = cell_moved(at, direction, 1);
+            if (yard_nav_step_edge_cost(nav, yard_coordinates(at), direction))
                 lower(work, &queue, from, fixed_cost + leg_fixed_cost(nav, from, at));
         }
         for (uint32_t i = 0; i < nav->link_edges.count; i++)
-            if (yard_cell_equal(nav->link_edges.items[i].to, at))
-                lower(work, &queue, nav->link_edges.items[i].from,
+            if (cell_equal(as_absolute(nav->link_edges.items[i].to), at))
+                lower(work, &queue, as_absolute(nav->link_edges.items[i].from),
                       fixed_cost + yard_link_edge_fixed_cost(&nav->link_edges.items[i]));
     }
     free(queue.items);
 }
 
-static void measure_matrix(const trial *work, yard_cell from, bool is_sample)
+static void measure_matrix(const trial *work, yard_absolute_cell from, bool is_sample)
 {
     yard_searcher *searcher = work->engine->searcher;
     yard_targets *targets;
@@ -144,7 +146,7 @@ static void measure_matrix(const trial *work, yard_cell from, bool is_sample)
     free(costs);
 }
 
-static void measure_trip(const trial *work, yard_cell from, bool is_sample)
+static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sample)
 {
     size_t cell = grid_index(&work->shape, from);
     if (work->shortest[cell] == INT64_MAX)
@@ -168,15 +170,16 @@ static void measure_trip(const trial *work, yard_cell from, bool is_sample)
     measure_matrix(work, from, is_sample);
 }
 
-static yard_cell next_cell(const trial *work, const yard_field *field, yard_cell at, uint8_t way)
+static yard_absolute_cell next_cell(const trial *work, const yard_field *field,
+                                    yard_absolute_cell at, uint8_t way)
 {
     yard_field_link link;
     for (size_t i = 0;
          way == YARD_DIRECTION_TAKE_LINK && yard_field_link_at(field, work->engine->nav, i, &link);
          i++)
-        if (yard_cell_equal(link.from, at))
+        if (cell_equal(link.from, at))
             return link.to;
-    return way < YARD_DIRECTIONS ? yard_cell_moved(at, way, 1) : at;
+    return way < YARD_DIRECTIONS ? cell_moved(at, way, 1) : at;
 }
 
 /* Sets the cost of following the directions from each cell: NaN if they circle or are illegal. */
@@ -241,16 +244,16 @@ static void measure_field(const trial *work, answer_kind kind)
 
 /* A free cell: half of the time beside a tile's border, and half of the time the cheapest of many.
  */
-static yard_cell draw_goal(const yard_nav_grid *nav, rng *random)
+static yard_absolute_cell draw_goal(const yard_nav_grid *nav, rng *random)
 {
     bool is_beside_border = rng_percent(random, 50);
-    yard_cell best = {0, 0};
+    yard_absolute_cell best = {0, 0};
     uint32_t min = UINT32_MAX;
     for (int left = rng_percent(random, 50) ? 40 : 1; left > 0 || min == UINT32_MAX; left--) {
-        yard_cell cell = rng_cell(random, nav->bounds);
+        yard_absolute_cell cell = rng_cell(random, nav->bounds);
         if (is_beside_border)
             cell.x = yard_max(0, cell.x / YARD_TILE * YARD_TILE - rng_between(random, 0, 2));
-        uint32_t cost = yard_nav_cost(nav, cell);
+        uint32_t cost = yard_nav_cost(nav, yard_coordinates(cell));
         if (cost && cost < min) {
             min = cost;
             best = cell;
@@ -263,12 +266,14 @@ static yard_cell draw_goal(const yard_nav_grid *nav, rng *random)
 static void probe_long_trips(const trial *work, int count, rng *random)
 {
     yard_path_query query = {.to = work->goals[0], .output = YARD_OUTPUT_COST};
-    yard_cell worst_start = query.to;
+    yard_absolute_cell worst_start = query.to;
     double worst = 0;
     for (int i = 0; i < count; i++) {
         int32_t reach = YARD_NEAR_TILES * YARD_TILE + rng_between(random, 0, YARD_TILE);
-        yard_cell from = yard_cell_moved(query.to, 2 * (unsigned)rng_between(random, 0, 3), reach);
-        from = rng_cell(random, yard_rect_grown(yard_rect_of(from), i % 2 ? 4 : YARD_TILE));
+        yard_absolute_cell from =
+            cell_moved(query.to, 2 * (unsigned)rng_between(random, 0, 3), reach);
+        from = rng_cell(
+            random, yard_rect_grown(yard_rect_of(yard_coordinates(from)), i % 2 ? 4 : YARD_TILE));
         int32_t *across = abs(from.x - query.to.x) > abs(from.y - query.to.y) ? &from.x : &from.y;
         *across = *across / YARD_TILE * YARD_TILE + rng_between(random, -2, 2);
         if (yard_nav_grid_reach(work->nav, from, query.to) != YARD_OK)
@@ -296,7 +301,8 @@ void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
     measure_field(&work, ANSWER_FIELD_COST);
     measure_field(&work, ANSWER_FIELD_WALK);
     for (int trip = 0; trip < trips; trip++) {
-        yard_rect around = yard_rect_grown(yard_rect_of(work.goals[0]), reaches[trip % 3]);
+        yard_rect around =
+            yard_rect_grown(yard_rect_of(yard_coordinates(work.goals[0])), reaches[trip % 3]);
         measure_trip(&work, rng_cell(random, yard_rect_overlap(around, nav->bounds)), true);
     }
     if (goal_count == 1 && !yard_nav_has_wall_margin(nav))

@@ -32,8 +32,8 @@ double *follow_directions(const grid *map, const uint8_t *directions)
         size_t at = start;
         while (costs[at] == unknown) {
             costs[at] = NAN; /* which is what a walk that comes back here finds */
-            yard_cell cell = grid_cell(map, at);
-            yard_cell next = yard_cell_moved(cell, directions[at] % YARD_DIRECTIONS, 1);
+            yard_absolute_cell cell = grid_cell(map, at);
+            yard_absolute_cell next = cell_moved(cell, directions[at] % YARD_DIRECTIONS, 1);
             if (directions[at] >= YARD_DIRECTIONS || isinf(grid_step_cost(map, cell, next)))
                 break;
             walked[length++] = at;
@@ -53,7 +53,7 @@ double follow_headings(const grid *map, const uint8_t *headings, double x, doubl
 {
     const double stride = 0.2913; /* never lands on a cell's edge, where rounding would decide */
     for (size_t steps = 0; steps < 10 * grid_area(map); steps++) {
-        yard_cell cell = {(int32_t)floor(x), (int32_t)floor(y)};
+        yard_absolute_cell cell = {(int32_t)floor(x), (int32_t)floor(y)};
         uint8_t heading = grid_at(map, cell) ? headings[grid_index(map, cell)] : YARD_FIELD_NO_WAY;
         if (heading >= YARD_HEADINGS)
             return heading == YARD_HEADING_AT_GOAL ? stride * (double)steps : NAN;

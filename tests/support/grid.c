@@ -42,14 +42,14 @@ void edit_world(yard_snapshot **world, const yard_change *changes, size_t count)
     *world = next;
 }
 
-uint8_t grid_at(const grid *map, yard_cell cell)
+uint8_t grid_at(const grid *map, yard_absolute_cell cell)
 {
-    return yard_rect_holds(map->bounds, cell) ? map->terrain[grid_index(map, cell)] : 0;
+    return yard_bounds_hold(map->bounds, cell) ? map->terrain[grid_index(map, cell)] : 0;
 }
 
-void grid_set(grid *map, yard_cell cell, uint8_t terrain)
+void grid_set(grid *map, yard_absolute_cell cell, uint8_t terrain)
 {
-    if (yard_rect_holds(map->bounds, cell))
+    if (yard_bounds_hold(map->bounds, cell))
         map->terrain[grid_index(map, cell)] = terrain;
 }
 
@@ -58,10 +58,10 @@ void grid_fill(grid *map, yard_rect area, uint8_t terrain)
     area = yard_rect_overlap(area, map->bounds);
     for (int32_t y = area.y; y < area.y + area.height; y++)
         for (int32_t x = area.x; x < area.x + area.width; x++)
-            grid_set(map, (yard_cell){x, y}, terrain);
+            grid_set(map, (yard_absolute_cell){x, y}, terrain);
 }
 
-double grid_step_cost(const grid *map, yard_cell from, yard_cell to)
+double grid_step_cost(const grid *map, yard_absolute_cell from, yard_absolute_cell to)
 {
     if (!grid_at(map, from) || !grid_at(map, to))
         return INFINITY;
@@ -69,16 +69,17 @@ double grid_step_cost(const grid *map, yard_cell from, yard_cell to)
     int32_t down = abs(to.y - from.y);
     if (yard_max(across, down) != 1)
         return INFINITY;
-    if (!grid_at(map, (yard_cell){from.x, to.y}) || !grid_at(map, (yard_cell){to.x, from.y}))
+    if (!grid_at(map, (yard_absolute_cell){from.x, to.y}) ||
+        !grid_at(map, (yard_absolute_cell){to.x, from.y}))
         return INFINITY;
     return (across && down ? M_SQRT2 : 1.0) * (grid_at(map, from) + grid_at(map, to)) / 2;
 }
 
-yard_cell grid_random_free_cell(const grid *map, rng *random)
+yard_absolute_cell grid_random_free_cell(const grid *map, rng *random)
 {
     enum { ATTEMPTS = 1000 };
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        yard_cell cell = rng_cell(random, map->bounds);
+        yard_absolute_cell cell = rng_cell(random, map->bounds);
         if (grid_at(map, cell))
             return cell;
     }

@@ -28,29 +28,46 @@ static inline size_t grid_area(const grid *map)
     return (size_t)map->bounds.width * (size_t)map->bounds.height;
 }
 
-static inline yard_cell grid_cell(const grid *map, size_t index)
+/* Tests work in absolute cells. This undoes yard_coordinates. */
+static inline yard_absolute_cell as_absolute(yard_cell cell)
 {
-    size_t width = (size_t)map->bounds.width;
-    return (yard_cell){map->bounds.x + (int32_t)(index % width),
-                       map->bounds.y + (int32_t)(index / width)};
+    return (yard_absolute_cell){cell.x, cell.y};
 }
 
-static inline size_t grid_index(const grid *map, yard_cell cell)
+static inline bool cell_equal(yard_absolute_cell a, yard_absolute_cell b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline yard_absolute_cell cell_moved(yard_absolute_cell cell, unsigned direction,
+                                            int32_t steps)
+{
+    return as_absolute(yard_cell_moved(yard_coordinates(cell), direction, steps));
+}
+
+static inline yard_absolute_cell grid_cell(const grid *map, size_t index)
+{
+    size_t width = (size_t)map->bounds.width;
+    return (yard_absolute_cell){map->bounds.x + (int32_t)(index % width),
+                                map->bounds.y + (int32_t)(index / width)};
+}
+
+static inline size_t grid_index(const grid *map, yard_absolute_cell cell)
 {
     return (size_t)(cell.y - map->bounds.y) * (size_t)map->bounds.width +
            (size_t)(cell.x - map->bounds.x);
 }
 
 /* 0 outside the map. */
-uint8_t grid_at(const grid *map, yard_cell cell);
+uint8_t grid_at(const grid *map, yard_absolute_cell cell);
 
 /* These two are clipped to the map. */
-void grid_set(grid *map, yard_cell cell, uint8_t terrain);
+void grid_set(grid *map, yard_absolute_cell cell, uint8_t terrain);
 void grid_fill(grid *map, yard_rect area, uint8_t terrain);
 
 /* The step's length times the mean of its two cells. Infinite unless they are free neighbours
  * and, on a diagonal, both side cells are free too. */
-double grid_step_cost(const grid *map, yard_cell from, yard_cell to);
+double grid_step_cost(const grid *map, yard_absolute_cell from, yard_absolute_cell to);
 
 /* A free cell, if the map has one. */
-yard_cell grid_random_free_cell(const grid *map, rng *random);
+yard_absolute_cell grid_random_free_cell(const grid *map, rng *random);

@@ -11,22 +11,23 @@ static uint64_t hash_in(uint64_t hash, uint64_t value)
     return rng_next(&(rng){hash ^ value});
 }
 
-static uint64_t hash_in_cell(uint64_t hash, yard_cell cell)
+static uint64_t hash_in_cell(uint64_t hash, yard_absolute_cell cell)
 {
     return hash_in(hash, (uint64_t)(uint32_t)cell.x << 32 | (uint32_t)cell.y);
 }
 
-static yard_cell heading(yard_cell from, yard_cell to)
+static yard_absolute_cell heading(yard_absolute_cell from, yard_absolute_cell to)
 {
-    return (yard_cell){(to.x > from.x) - (to.x < from.x), (to.y > from.y) - (to.y < from.y)};
+    return (yard_absolute_cell){(to.x > from.x) - (to.x < from.x),
+                                (to.y > from.y) - (to.y < from.y)};
 }
 
-static const char *leg_fault(const grid *map, const yard_cell *points, size_t leg,
+static const char *leg_fault(const grid *map, const yard_absolute_cell *points, size_t leg,
                              yard_output output)
 {
-    yard_cell from = points[leg];
-    yard_cell to = points[leg + 1];
-    if (!yard_rect_holds(map->bounds, to))
+    yard_absolute_cell from = points[leg];
+    yard_absolute_cell to = points[leg + 1];
+    if (!yard_bounds_hold(map->bounds, to))
         return "a point is off the map";
     int32_t across = abs(to.x - from.x);
     int32_t down = abs(to.y - from.y);
@@ -37,15 +38,15 @@ static const char *leg_fault(const grid *map, const yard_cell *points, size_t le
     if (output == YARD_OUTPUT_CELLS && yard_max(across, down) > 1)
         return "a cell is left out";
     if (output == YARD_OUTPUT_WAYPOINTS && leg > 0 &&
-        yard_cell_equal(heading(points[leg - 1], from), heading(from, to)))
+        cell_equal(heading(points[leg - 1], from), heading(from, to)))
         return "a waypoint is not a turning point";
     return NULL;
 }
 
 path_verdict path_check(const grid *map, const yard_path_query *query, const yard_path *path)
 {
-    if (path->point_count == 0 || !yard_cell_equal(path->points[0], query->from) ||
-        !yard_cell_equal(path->points[path->point_count - 1], query->to))
+    if (path->point_count == 0 || !cell_equal(path->points[0], query->from) ||
+        !cell_equal(path->points[path->point_count - 1], query->to))
         return (path_verdict){.fault = "the ends are not those asked for"};
 
     path_verdict verdict = {.trail = hash_in_cell(0, query->from)};
@@ -54,10 +55,10 @@ path_verdict path_check(const grid *map, const yard_path_query *query, const yar
         verdict.fault = leg_fault(map, path->points, leg, query->output);
         if (verdict.fault)
             return verdict;
-        yard_cell step = heading(path->points[leg], path->points[leg + 1]);
+        yard_absolute_cell step = heading(path->points[leg], path->points[leg + 1]);
         has_diagonal |= step.x && step.y;
-        for (yard_cell at = path->points[leg]; !yard_cell_equal(at, path->points[leg + 1]);) {
-            yard_cell next = {at.x + step.x, at.y + step.y};
+        for (yard_absolute_cell at = path->points[leg]; !cell_equal(at, path->points[leg + 1]);) {
+            yard_absolute_cell next = {at.x + step.x, at.y + step.y};
             verdict.cost += grid_step_cost(map, at, next);
             verdict.trail = hash_in_cell(verdict.trail, next);
             at = next;

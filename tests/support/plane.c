@@ -9,7 +9,7 @@
 
 static bool is_wall(const grid *map, int32_t x, int32_t y)
 {
-    return !grid_at(map, (yard_cell){x + map->bounds.x, y + map->bounds.y});
+    return !grid_at(map, (yard_absolute_cell){x + map->bounds.x, y + map->bounds.y});
 }
 
 /* A bit for each wall round a point of the lattice: NW, NE, SW, SE. */

@@ -13,8 +13,8 @@ enum { STRAIGHT = 1 << 26, DIAGONAL = 94906266 };
 static const double units_per_cost = 2.0 * STRAIGHT;
 
 enum { CLOSED = -1, DIRECTIONS = 8 };
-static const yard_cell steps[DIRECTIONS] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
-                                            {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
+static const yard_absolute_cell steps[DIRECTIONS] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
+                                                     {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
 
 typedef struct {
     uint64_t cost;
@@ -38,17 +38,17 @@ struct reference {
     uint32_t mask;
     heap_entry *heap;
     int32_t heap_size;
-    yard_cell *points;
+    yard_absolute_cell *points;
 };
 
-static int32_t index_of(const reference *search, yard_cell cell)
+static int32_t index_of(const reference *search, yard_absolute_cell cell)
 {
     return (cell.y - search->bounds.y + 1) * search->stride + (cell.x - search->bounds.x + 1);
 }
 
-static bool is_free(const reference *search, yard_cell cell)
+static bool is_free(const reference *search, yard_absolute_cell cell)
 {
-    return yard_rect_holds(search->bounds, cell) && search->terrain[index_of(search, cell)];
+    return yard_bounds_hold(search->bounds, cell) && search->terrain[index_of(search, cell)];
 }
 
 reference *reference_create(const grid *map)
@@ -135,7 +135,7 @@ static inline uint64_t hex_length(int32_t across, int32_t down, int32_t row, int
 }
 
 static inline __attribute__((always_inline)) void
-expand_on(reference *search, int32_t index, yard_cell goal, uint64_t weight, bool is_hex)
+expand_on(reference *search, int32_t index, yard_absolute_cell goal, uint64_t weight, bool is_hex)
 {
     const uint8_t *here = &search->terrain[index];
     int32_t stride = search->stride;
@@ -145,7 +145,7 @@ expand_on(reference *search, int32_t index, yard_cell goal, uint64_t weight, boo
     uint64_t cost_here = search->nodes[index].cost;
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
-        yard_cell step = steps[direction];
+        yard_absolute_cell step = steps[direction];
         int32_t offset = step.y * stride + step.x;
         if (!here[offset] || (is_hex ? step.y && step.x == (row & 1 ? -1 : 1)
                                      : !here[step.x] || !here[step.y * stride]))
@@ -168,7 +168,7 @@ expand_on(reference *search, int32_t index, yard_cell goal, uint64_t weight, boo
 }
 
 /* `weight` scales the heuristic; at 0 the search is Dijkstra's. */
-static void expand(reference *search, int32_t index, yard_cell goal, uint64_t weight)
+static void expand(reference *search, int32_t index, yard_absolute_cell goal, uint64_t weight)
 {
     if (search->is_hex)
         expand_on(search, index, goal, weight, true);
@@ -176,7 +176,7 @@ static void expand(reference *search, int32_t index, yard_cell goal, uint64_t we
         expand_on(search, index, goal, weight, false);
 }
 
-static void add_source(reference *search, yard_cell cell)
+static void add_source(reference *search, yard_absolute_cell cell)
 {
     if (!is_free(search, cell))
         return;
@@ -184,14 +184,14 @@ static void add_source(reference *search, yard_cell cell)
     heap_place(search, search->heap_size++, (heap_entry){.index = index_of(search, cell)});
 }
 
-static void begin(reference *search, yard_cell from)
+static void begin(reference *search, yard_absolute_cell from)
 {
     search->mask++;
     search->heap_size = 0;
     add_source(search, from);
 }
 
-void reference_dijkstra(reference *search, yard_cell from)
+void reference_dijkstra(reference *search, yard_absolute_cell from)
 {
     begin(search, from);
     while (search->heap_size)
@@ -201,16 +201,16 @@ void reference_dijkstra(reference *search, yard_cell from)
 void reference_dijkstra_from_all(reference *search, const bool *sources)
 {
     yard_rect bounds = search->bounds;
-    begin(search, (yard_cell){bounds.x - 1, bounds.y});
-    for (yard_cell cell = {0, bounds.y}; cell.y < bounds.y + bounds.height; cell.y++)
+    begin(search, (yard_absolute_cell){bounds.x - 1, bounds.y});
+    for (yard_absolute_cell cell = {0, bounds.y}; cell.y < bounds.y + bounds.height; cell.y++)
         for (cell.x = bounds.x; cell.x < bounds.x + bounds.width; cell.x++)
             if (*sources++)
                 add_source(search, cell);
     while (search->heap_size)
-        expand(search, heap_pop(search), (yard_cell){bounds.x, bounds.y}, 0);
+        expand(search, heap_pop(search), (yard_absolute_cell){bounds.x, bounds.y}, 0);
 }
 
-double reference_cost_to(const reference *search, yard_cell to)
+double reference_cost_to(const reference *search, yard_absolute_cell to)
 {
     if (!is_free(search, to))
         return INFINITY;
@@ -218,20 +218,20 @@ double reference_cost_to(const reference *search, yard_cell to)
     return end->mask == search->mask ? (double)end->cost / units_per_cost : INFINITY;
 }
 
-static yard_path trace(reference *search, yard_cell from, yard_cell to)
+static yard_path trace(reference *search, yard_absolute_cell from, yard_absolute_cell to)
 {
-    yard_cell *end = search->points + (size_t)search->bounds.width * search->bounds.height;
-    yard_cell *first = end - 1;
-    for (*first = to; !yard_cell_equal(*first, from); first--) {
-        yard_cell step = steps[search->nodes[index_of(search, *first)].arrived_by];
-        first[-1] = (yard_cell){first->x - step.x, first->y - step.y};
+    yard_absolute_cell *end = search->points + (size_t)search->bounds.width * search->bounds.height;
+    yard_absolute_cell *first = end - 1;
+    for (*first = to; !cell_equal(*first, from); first--) {
+        yard_absolute_cell step = steps[search->nodes[index_of(search, *first)].arrived_by];
+        first[-1] = (yard_absolute_cell){first->x - step.x, first->y - step.y};
     }
     return (yard_path){.cost = reference_cost_to(search, to),
                        .points = first,
                        .point_count = (size_t)(end - first)};
 }
 
-yard_path reference_astar(reference *search, yard_cell from, yard_cell to)
+yard_path reference_astar(reference *search, yard_absolute_cell from, yard_absolute_cell to)
 {
     if (is_free(search, to)) {
         int32_t goal = index_of(search, to);

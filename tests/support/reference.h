@@ -12,14 +12,14 @@ reference *reference_create_hex(const grid *map); /* in the layout odd-r */
 void reference_destroy(reference *search);
 
 /* Finds the cost from one cell to every other, for reference_cost_to to read. */
-void reference_dijkstra(reference *search, yard_cell from);
+void reference_dijkstra(reference *search, yard_absolute_cell from);
 
 /* The same from the nearest of the cells that are flagged, row by row. */
 void reference_dijkstra_from_all(reference *search, const bool *sources);
 
 /* Infinite if there is no path. */
-double reference_cost_to(const reference *search, yard_cell to);
+double reference_cost_to(const reference *search, yard_absolute_cell to);
 
 /* A shortest path with every cell, valid until the next search. If there is none, it has no points
  * and an infinite cost. */
-yard_path reference_astar(reference *search, yard_cell from, yard_cell to);
+yard_path reference_astar(reference *search, yard_absolute_cell from, yard_absolute_cell to);

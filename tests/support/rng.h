@@ -28,9 +28,9 @@ static inline bool rng_percent(rng *random, int32_t percent)
     return rng_between(random, 0, 99) < percent;
 }
 
-static inline yard_cell rng_cell(rng *random, yard_rect area)
+static inline yard_absolute_cell rng_cell(rng *random, yard_rect area)
 {
     int32_t x = rng_between(random, area.x, area.x + area.width - 1);
     int32_t y = rng_between(random, area.y, area.y + area.height - 1);
-    return (yard_cell){x, y};
+    return (yard_absolute_cell){x, y};
 }

@@ -46,10 +46,10 @@ static double next_number(words *in)
     return number;
 }
 
-static yard_cell next_cell(words *in)
+static yard_absolute_cell next_cell(words *in)
 {
     int32_t x = (int32_t)next_number(in);
-    return (yard_cell){x, (int32_t)next_number(in)};
+    return (yard_absolute_cell){x, (int32_t)next_number(in)};
 }
 
 static scenario_step next_query(words *in)
@@ -108,7 +108,7 @@ scenario scenario_read(const char *path)
         next_cell(&in);      /* its size */
         scenario_step step = next_query(&in);
         /* These files give 0 for the length where there is no path. */
-        if (step.length == 0 && !yard_cell_equal(step.from, step.to))
+        if (step.length == 0 && !cell_equal(step.from, step.to))
             step.length = -1;
         add_step(&loaded, step);
     }
@@ -132,7 +132,7 @@ static void read_patches(scenario *loaded, const char *path)
         skip_past(&in, "map");
         for (int32_t y = 0; y < patch.bounds.height && next_word(&in); y++)
             for (int32_t x = 0; in.word[x]; x++)
-                grid_set(&patch, (yard_cell){x, y}, strchr(".GS", in.word[x]) != NULL);
+                grid_set(&patch, (yard_absolute_cell){x, y}, strchr(".GS", in.word[x]) != NULL);
         loaded->patches = must_grow(loaded->patches, loaded->patch_count, sizeof patch);
         loaded->patches[loaded->patch_count++] = patch;
     }
@@ -172,23 +172,24 @@ void scenario_destroy(scenario *loaded)
     free(loaded->steps);
 }
 
-static yard_cell transformed(yard_cell cell, yard_rect bounds, unsigned mirrors, yard_cell margin)
+static yard_absolute_cell transformed(yard_absolute_cell cell, yard_rect bounds, unsigned mirrors,
+                                      yard_absolute_cell margin)
 {
     if (mirrors & 1)
         cell.x = bounds.width - 1 - cell.x;
     if (mirrors & 2)
         cell.y = bounds.height - 1 - cell.y;
     if (mirrors & 4)
-        cell = (yard_cell){cell.y, cell.x};
-    return (yard_cell){cell.x + margin.x, cell.y + margin.y};
+        cell = (yard_absolute_cell){cell.y, cell.x};
+    return (yard_absolute_cell){cell.x + margin.x, cell.y + margin.y};
 }
 
-void scenario_transform(scenario *loaded, unsigned mirrors, yard_cell margin)
+void scenario_transform(scenario *loaded, unsigned mirrors, yard_absolute_cell margin)
 {
     grid *map = &loaded->map;
     yard_rect bounds = map->bounds;
-    yard_cell size =
-        transformed((yard_cell){bounds.width, bounds.height}, bounds, mirrors & 4, margin);
+    yard_absolute_cell size =
+        transformed((yard_absolute_cell){bounds.width, bounds.height}, bounds, mirrors & 4, margin);
     grid moved = grid_create((yard_rect){0, 0, size.x, size.y}, 0);
     for (size_t i = 0; i < grid_area(map); i++)
         grid_set(&moved, transformed(grid_cell(map, i), bounds, mirrors, margin), map->terrain[i]);

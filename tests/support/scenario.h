@@ -5,7 +5,7 @@
 #include "tests/support/grid.h"
 
 typedef struct {
-    yard_cell from, to;
+    yard_absolute_cell from, to;
     double length; /* negative if there is no path */
     int patch;     /* in a dynamic scenario, a patch to lay at `from` instead; else -1 */
 } scenario_step;
@@ -32,7 +32,7 @@ void scenario_destroy(scenario *loaded);
 
 /* Moves the map and its queries: mirrored in x, y or the diagonal by bits 0 to 2 of `mirrors`,
  * then set `margin` blocked cells from the top-left corner. */
-void scenario_transform(scenario *loaded, unsigned mirrors, yard_cell margin);
+void scenario_transform(scenario *loaded, unsigned mirrors, yard_absolute_cell margin);
 
 /* Whether a cost equals a published length, to the digits that were published. */
 bool scenario_length_matches(double published, double cost);

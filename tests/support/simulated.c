@@ -31,8 +31,8 @@ bool land_is_uniform(land kind)
 
 static yard_rect random_rect(yard_rect area, int32_t max_side, rng *random)
 {
-    yard_cell middle = rng_cell(random, area);
-    yard_cell size = rng_cell(random, (yard_rect){1, 1, max_side, max_side});
+    yard_absolute_cell middle = rng_cell(random, area);
+    yard_absolute_cell size = rng_cell(random, (yard_rect){1, 1, max_side, max_side});
     return (yard_rect){middle.x - size.x / 2, middle.y - size.y / 2, size.x, size.y};
 }
 
@@ -51,9 +51,11 @@ static void build_rooms(grid *map, rng *random)
         for (int32_t x = 0; x < map->bounds.width; x += side) {
             grid_fill(map, (yard_rect){x, y + side - 1, side, 1}, 0);
             grid_fill(map, (yard_rect){x + side - 1, y, 1, side}, 0);
-            yard_cell door = rng_cell(random, (yard_rect){x, y, side - 1, side - 1});
-            grid_set(map, (yard_cell){door.x, y + side - 1}, rng_percent(random, DOOR_PERCENT));
-            grid_set(map, (yard_cell){x + side - 1, door.y}, rng_percent(random, DOOR_PERCENT));
+            yard_absolute_cell door = rng_cell(random, (yard_rect){x, y, side - 1, side - 1});
+            grid_set(map, (yard_absolute_cell){door.x, y + side - 1},
+                     rng_percent(random, DOOR_PERCENT));
+            grid_set(map, (yard_absolute_cell){x + side - 1, door.y},
+                     rng_percent(random, DOOR_PERCENT));
         }
     }
 }
@@ -61,19 +63,20 @@ static void build_rooms(grid *map, rng *random)
 /* A depth-first walk between square chambers, opening the walls that it passes. */
 static void carve_maze(grid *map, rng *random)
 {
-    static const yard_cell ways[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    static const yard_absolute_cell ways[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
     int32_t corridor = rng_between(random, 1, 6);
-    yard_cell *stack = must_allocate(grid_area(map), sizeof *stack);
+    yard_absolute_cell *stack = must_allocate(grid_area(map), sizeof *stack);
     size_t depth = 1;
     grid_fill(map, map->bounds, 0);
     grid_fill(map, (yard_rect){0, 0, corridor, corridor}, 1);
     while (depth) {
-        yard_cell at = stack[--depth];
+        yard_absolute_cell at = stack[--depth];
         size_t first = rng_next(random) % COUNT_OF(ways);
         for (size_t turn = 0; turn < COUNT_OF(ways); turn++) {
-            yard_cell way = ways[(first + turn) % COUNT_OF(ways)];
-            yard_cell next = {at.x + way.x * (corridor + 1), at.y + way.y * (corridor + 1)};
-            if (!yard_rect_holds(map->bounds, next) || grid_at(map, next))
+            yard_absolute_cell way = ways[(first + turn) % COUNT_OF(ways)];
+            yard_absolute_cell next = {at.x + way.x * (corridor + 1),
+                                       at.y + way.y * (corridor + 1)};
+            if (!yard_bounds_hold(map->bounds, next) || grid_at(map, next))
                 continue;
             yard_rect both = {yard_min(at.x, next.x), yard_min(at.y, next.y),
                               abs(next.x - at.x) + corridor, abs(next.y - at.y) + corridor};
@@ -93,9 +96,9 @@ static void lay_roads(grid *map, rng *random)
     for (size_t i = 0; i < grid_area(map) / CELLS_PER_PATCH; i++)
         grid_fill(map, random_rect(map->bounds, 20, random), i % 3 == 2 ? POND : SWAMP);
     for (int32_t i = 0; i <= (map->bounds.width + map->bounds.height) / ROAD_SPACING; i++) {
-        yard_cell at = rng_cell(random, map->bounds);
-        yard_cell end = rng_cell(random, map->bounds);
-        while (!yard_cell_equal(at, end)) {
+        yard_absolute_cell at = rng_cell(random, map->bounds);
+        yard_absolute_cell end = rng_cell(random, map->bounds);
+        while (!cell_equal(at, end)) {
             grid_set(map, at, ROAD);
             if (rng_percent(random, 70))
                 at.x += (end.x > at.x) - (end.x < at.x);
@@ -123,7 +126,7 @@ static void grow_biomes(grid *map, rng *random)
     for (size_t i = 0; i < count; i++)
         heights[i] = rng_between(random, 10, 100);
     for (size_t i = 0; i < grid_area(map); i++) {
-        yard_cell at = grid_cell(map, i);
+        yard_absolute_cell at = grid_cell(map, i);
         const int32_t *near = &heights[at.y / SCALE * across + at.x / SCALE];
         int32_t x = at.x % SCALE;
         int32_t y = at.y % SCALE;
@@ -168,7 +171,7 @@ static void raise_slopes(grid *map, rng *random)
     add_hills(heights, area, BROAD_SCALE, random);
     add_hills(heights, area, FINE_SCALE, random);
     for (size_t i = 0; i < grid_area(map); i++) {
-        yard_cell at = grid_cell(map, i);
+        yard_absolute_cell at = grid_cell(map, i);
         const double *here = &heights[at.y * area.width + at.x];
         double east = here[1] - here[0];
         double south = here[area.width] - here[0];

@@ -32,7 +32,7 @@ yard_rect simulated_bounds(int32_t max_side, rng *random);
 /* Its shape borrows `points`, so it must stay where it was made. */
 typedef struct {
     yard_change change;
-    yard_cell points[6];
+    yard_absolute_cell points[6];
 } simulated_change;
 
 /* Any shape, often on a tile's border or over the world's edge: a wall, open ground or a cost. */

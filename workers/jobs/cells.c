@@ -5,7 +5,7 @@
 enum { CELLS_PER_SLICE = 256 };
 
 typedef struct {
-    yard_cell at, from;
+    yard_absolute_cell at, from;
     bool has_from;
     double radius;
     uint64_t seed;
@@ -35,7 +35,7 @@ static const yard_option_table random_table = {"random_query", "One cell to pick
 static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     const cell_query *query = (const cell_query *)yard_job_queries(job) + item;
-    yard_cell cell;
+    yard_absolute_cell cell;
     yard_status status =
         job->op == &yard_op_nearest
             ? yard_nearest_cell(job->nav, searcher, query->at,

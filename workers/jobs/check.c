@@ -5,7 +5,7 @@
 enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };
 
 typedef struct {
-    yard_cell *points;
+    yard_absolute_cell *points;
     size_t count;
 } stored_path;
 
@@ -23,7 +23,7 @@ static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_
     const stored_path *path = (const stored_path *)yard_job_queries(job) + item;
     bool is_inside = true;
     for (size_t i = 0; i < path->count; i++)
-        is_inside &= yard_rect_holds(yard_snapshot_bounds(job->world.snapshot), path->points[i]);
+        is_inside &= yard_bounds_hold(yard_snapshot_bounds(job->world.snapshot), path->points[i]);
     yard_begin_result(out, is_inside ? YARD_ANSWER_OK : YARD_ANSWER_OUT_OF_BOUNDS);
     size_t broken_at;
     double cost;

@@ -10,7 +10,7 @@ typedef struct {
     yard_field_query common;
     bool has_region;
     yard_rect region;
-    yard_cell *at; /* NULL if the fields are stored */
+    yard_absolute_cell *at; /* NULL if the fields are stored */
     size_t at_count;
     yard_field_leases leases;
     atomic_size_t cache_hits;
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     yard_field_query query;
-    yard_cell to;
+    yard_absolute_cell to;
     bool has_to;
     /* These two are set only if the fields are stored. */
     yard_status goals; /* YARD_OK, or why none is usable */

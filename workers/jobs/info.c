@@ -45,7 +45,7 @@ static void put_info(yard_job *job, yard_text *out)
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     yard_add_integer(out, "width", bounds.width);
     yard_add_integer(out, "height", bounds.height);
-    yard_add_cell(out, "origin", (yard_cell){bounds.x, bounds.y});
+    yard_add_cell(out, "origin", (yard_absolute_cell){bounds.x, bounds.y});
     yard_add_grid(job, out);
     put_features(job->world.snapshot, out);
     if (job->world.ttl_ms)

@@ -11,7 +11,7 @@ enum { SOURCES, TARGETS };
 
 typedef struct {
     yard_mode mode;
-    yard_cell *ends[2];
+    yard_absolute_cell *ends[2];
     size_t counts[2];
     /* The job's items are the ends of this kind. Each fills a line of `costs`. */
     int outer;

@@ -6,7 +6,7 @@
 enum { REACHES_PER_SLICE = 4096, SIGHTS_PER_SLICE = 256 };
 
 typedef struct {
-    yard_cell from, to;
+    yard_absolute_cell from, to;
 } pair;
 
 static const yard_option_row pair_rows[] = {
@@ -65,7 +65,7 @@ static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_
 {
     (void)searcher;
     const pair *ends = (const pair *)yard_job_queries(job) + item;
-    yard_cell hit;
+    yard_absolute_cell hit;
     yard_status status = yard_sight_line(job->nav, ends->from, ends->to, &hit);
     if (status == YARD_OUT_OF_BOUNDS)
         return yard_job_put_status(job, status, out);

@@ -7,7 +7,7 @@
 enum { RANGES_PER_SLICE = 4 };
 
 typedef struct {
-    yard_cell from;
+    yard_absolute_cell from;
     double max_cost;
 } range_query;
 

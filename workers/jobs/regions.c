@@ -5,7 +5,7 @@
 enum { COURTYARDS_PER_SLICE = 8192 };
 
 typedef struct {
-    yard_cell *at;
+    yard_absolute_cell *at;
     size_t at_count;
     yard_courtyards found;
 } request;

@@ -38,7 +38,7 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
     if (((const request *)job->request)->has_costs) {
-        yard_nav_read_costs(job->nav, (yard_cell){row.x, row.y}, row.width, cells);
+        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y}, row.width, cells);
         return;
     }
     uint8_t terrain[YARD_MAX_SIDE];
@@ -65,7 +65,7 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
     return true;
 }
 
-static void put_portal(void *out, yard_cell portal)
+static void put_portal(void *out, yard_absolute_cell portal)
 {
     yard_add_cell(out, NULL, portal);
 }

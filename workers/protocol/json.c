@@ -280,7 +280,7 @@ static int32_t clamped(int64_t number)
     return (int32_t)(number < INT32_MIN ? INT32_MIN : number > INT32_MAX ? INT32_MAX : number);
 }
 
-bool yard_json_cell(yard_json value, yard_cell *cell)
+bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
 {
     int64_t x;
     int64_t y;
@@ -289,7 +289,7 @@ bool yard_json_cell(yard_json value, yard_cell *cell)
     if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
         !is_integer(json_array_get(value.value, 1), &y))
         return expected(value, "[x, y]");
-    *cell = (yard_cell){clamped(x), clamped(y)};
+    *cell = (yard_absolute_cell){clamped(x), clamped(y)};
     return true;
 }
 

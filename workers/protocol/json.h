@@ -57,7 +57,7 @@ bool yard_json_real(yard_json value, double min, double max, double *number);
 bool yard_json_budget(yard_json value, double *cost);
 
 /* Integers of any size; one that does not fit becomes a cell outside every world. */
-bool yard_json_cell(yard_json value, yard_cell *cell);
+bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
 
 /* [x, y], with each number within `max` of 0. */
 bool yard_json_point(yard_json value, double max, yard_point *point);

@@ -97,7 +97,7 @@ static bool read_list(const yard_option_row *row, yard_json list, void *target)
     size_t count = 0;
     if (!yard_json_list(list, (size_t)row->max, &count))
         return false;
-    size_t size = row->items ? row->items->size : sizeof(yard_cell);
+    size_t size = row->items ? row->items->size : sizeof(yard_absolute_cell);
     char *items = calloc(count + 1, size);
     if (!items)
         return yard_refuse_for_memory(list.fault);

@@ -20,12 +20,12 @@ typedef enum {
     YARD_OPTION_NAME_OR_EMPTY, /* yard_name */
     YARD_OPTION_NEW_NAME,      /* const char *, allocated */
     YARD_OPTION_ID,            /* yard_id */
-    YARD_OPTION_CELL,          /* yard_cell */
+    YARD_OPTION_CELL,          /* yard_absolute_cell */
     YARD_OPTION_POINT,         /* yard_point; `max` bounds the magnitude of x and y */
     YARD_OPTION_RECT,          /* yard_rect */
-    YARD_OPTION_CELLS,         /* yard_cell *, allocated; their number, of which `min` is 0 or 1 */
-    YARD_OPTION_OBJECTS,       /* an allocated array of what `items` describes; `max` of them */
-    YARD_OPTION_CUSTOM,        /* whatever `read` makes of it */
+    YARD_OPTION_CELLS, /* yard_absolute_cell *, allocated; their number, of which `min` is 0 or 1 */
+    YARD_OPTION_OBJECTS, /* an allocated array of what `items` describes; `max` of them */
+    YARD_OPTION_CUSTOM,  /* whatever `read` makes of it */
 } yard_option_type;
 
 /* A member of the table's struct. A size of 0 means none. */

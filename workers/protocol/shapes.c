@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool yard_check_coordinates(yard_json place, yard_cell cell)
+bool yard_check_coordinates(yard_json place, yard_absolute_cell cell)
 {
     return (llabs(cell.x) <= YARD_MAX_COORDINATE && llabs(cell.y) <= YARD_MAX_COORDINATE) ||
            yard_json_refuse(place, YARD_BAD_REQUEST, "expected coordinates within %d of 0",
@@ -21,7 +21,7 @@ static bool read_circle(yard_json value, yard_shape *shape)
         !yard_json_integer(yard_json_item(&value, 1), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
                            &y))
         return false;
-    shape->centre = (yard_cell){(int32_t)x, (int32_t)y};
+    shape->centre = (yard_absolute_cell){(int32_t)x, (int32_t)y};
     return yard_json_real(yard_json_item(&value, 2), 0, YARD_MAX_COORDINATE, &shape->radius);
 }
 
@@ -29,7 +29,7 @@ static bool read_points(yard_json value, yard_shape *shape)
 {
     if (!yard_json_list(value, YARD_MAX_BODY_VALUES, &shape->point_count))
         return false;
-    yard_cell *points = calloc(shape->point_count + 1, sizeof *points);
+    yard_absolute_cell *points = calloc(shape->point_count + 1, sizeof *points);
     shape->points = points;
     if (!points)
         return yard_refuse_for_memory(value.fault);
@@ -62,7 +62,7 @@ bool yard_edges_read(yard_json list, yard_shape *shape)
     size_t count = 0;
     if (!yard_json_list(list, YARD_MAX_BODY_VALUES, &count))
         return false;
-    yard_cell *points = calloc(2 * count + 1, sizeof *points);
+    yard_absolute_cell *points = calloc(2 * count + 1, sizeof *points);
     *shape = (yard_shape){.kind = YARD_SHAPE_CELLS, .points = points, .point_count = 2 * count};
     if (!points)
         return yard_refuse_for_memory(list.fault);

@@ -10,4 +10,4 @@ bool yard_shape_read(yard_json value, yard_shape *shape);
 bool yard_edges_read(yard_json list, yard_shape *shape);
 
 /* Refuses a cell that is past YARD_MAX_COORDINATE. */
-bool yard_check_coordinates(yard_json place, yard_cell cell);
+bool yard_check_coordinates(yard_json place, yard_absolute_cell cell);

@@ -243,7 +243,7 @@ void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
     yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
 }
 
-static char *format_cell(char *at, yard_cell cell)
+static char *format_cell(char *at, yard_absolute_cell cell)
 {
     *at++ = '[';
     at = format_integer(at, cell.x);
@@ -253,14 +253,14 @@ static char *format_cell(char *at, yard_cell cell)
     return at;
 }
 
-void yard_add_cell(yard_text *text, const char *key, yard_cell cell)
+void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell)
 {
     char *at = begin_value(text, key, CELL_SIZE);
     if (at)
         close_at(text, format_cell(at, cell));
 }
 
-void yard_add_cells(yard_text *text, const char *key, const yard_cell *cells, size_t count)
+void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *cells, size_t count)
 {
     char *at = begin_value(text, key, count * CELL_SIZE + 2);
     if (!at)

@@ -35,8 +35,9 @@ void yard_add_string(yard_text *text, const char *key, const char *string);
 void yard_add_bytes(yard_text *text, const char *key, yard_bytes string);
 void yard_add_id(yard_text *text, const char *key, yard_id id);
 void yard_add_integer(yard_text *text, const char *key, int64_t number);
-void yard_add_cell(yard_text *text, const char *key, yard_cell cell);
-void yard_add_cells(yard_text *text, const char *key, const yard_cell *cells, size_t count);
+void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell);
+void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *cells,
+                    size_t count);
 void yard_add_rect(yard_text *text, const char *key, yard_rect rect);
 
 /* These round to five decimals, and write null for infinity. */

@@ -40,8 +40,8 @@ static yard_status open_navs(yard_group *group, yard_cache *cache, const yard_sn
 static yard_slot_status check_ends(const yard_group *group, size_t unit)
 {
     const yard_nav_grid *nav = group->navs[size_of(group, unit)]->grid;
-    yard_cell at = group->request->units[unit].at;
-    if (!yard_rect_holds(nav->bounds, at) || !yard_rect_holds(nav->bounds, group->request->to))
+    yard_absolute_cell at = group->request->units[unit].at;
+    if (!yard_bounds_hold(nav->bounds, at) || !yard_bounds_hold(nav->bounds, group->request->to))
         return YARD_SLOT_OUT_OF_BOUNDS;
     return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_SLOT_GOAL_BLOCKED
                                                             : YARD_SLOT_START_BLOCKED;
@@ -126,9 +126,10 @@ static yard_status mark_those_with_paths(yard_group *group, yard_cache *cache,
                                         &nav);
         if (status != YARD_OK)
             return status;
-        yard_cell at = request->units[unit].at;
+        yard_cell centred = centred_on(yard_nav_local(nav->grid, request->to), size);
+        yard_absolute_cell at = request->units[unit].at;
         if (yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK ||
-            yard_nav_reach(nav, at, centred_on(request->to, size)) == YARD_OK)
+            yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, centred)) == YARD_OK)
             *slot = YARD_SLOT_NEEDS_PATH;
     }
     yard_nav_close(nav);

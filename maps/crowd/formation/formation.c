@@ -90,7 +90,8 @@ static yard_status assign_class(yard_group *group, size_t first, size_t count)
         to[i] = yard_centre_of(group->slots[first + i]);
     yard_status status = pair_up(group, first, count, from, to);
     for (size_t i = first; i < first + count; i++)
-        group->out->orders[group->members[i].unit].slot = group->slots[i];
+        group->out->orders[group->members[i].unit].slot =
+            yard_nav_absolute(group->navs[1]->grid, group->slots[i]);
     return status;
 }
 
@@ -115,10 +116,6 @@ static void add_origin(const yard_group *group)
     const yard_nav_grid *nav = group->navs[1]->grid;
     yard_formation *formation = group->out;
     yard_point origin = {nav->bounds.x, nav->bounds.y};
-    for (size_t i = 0; i < group->count; i++) {
-        yard_cell *slot = &formation->orders[group->members[i].unit].slot;
-        *slot = yard_nav_absolute(nav, *slot);
-    }
     for (size_t i = 0; i < formation->stage_count; i++) {
         formation->stages[i].left = yard_point_plus(formation->stages[i].left, origin, 1);
         formation->stages[i].right = yard_point_plus(formation->stages[i].right, origin, 1);

@@ -73,7 +73,8 @@ static void choose_stages(const yard_group *group, const yard_marcher *member,
     ptrdiff_t first = merging_stage(formation, nav, orders->lane,
                                     yard_body_centre(member->at, member->size), 0, 1);
     ptrdiff_t last =
-        merging_stage(formation, nav, orders->lane, yard_body_centre(orders->slot, member->size),
+        merging_stage(formation, nav, orders->lane,
+                      yard_body_centre(yard_nav_local(nav, orders->slot), member->size),
                       (ptrdiff_t)formation->stage_count - 1, -1);
     uint64_t component = yard_nav_component(nav, member->at);
     yard_point joins = yard_stage_point(&formation->stages[first], orders->lane);
@@ -92,7 +93,8 @@ static yard_status add_ways(const yard_group *group, const yard_marcher *member,
     if (!group->is_near)
         choose_stages(group, member, orders);
     const yard_formation_stage *first = &group->out->stages[orders->first_stage];
-    yard_point slot = yard_body_centre(orders->slot, member->size);
+    yard_point slot =
+        yard_body_centre(yard_nav_local(group->navs[1]->grid, orders->slot), member->size);
     orders->first_mark = marks->count;
     yard_status status =
         add_way(group, member->size, yard_body_centre(member->at, member->size),

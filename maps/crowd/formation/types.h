@@ -14,10 +14,10 @@ enum {
 #define YARD_MAX_FORMATION_SPEED 1000.0
 
 typedef struct {
-    yard_cell at; /* its top-left cell */
-    int32_t size; /* up to YARD_MAX_UNIT_SIZE; 0 for the profile's */
-    int32_t role; /* from 0; higher ones stand further back */
-    double speed; /* cells a second, on any ground */
+    yard_absolute_cell at; /* its top-left cell */
+    int32_t size;          /* up to YARD_MAX_UNIT_SIZE; 0 for the profile's */
+    int32_t role;          /* from 0; higher ones stand further back */
+    double speed;          /* cells a second, on any ground */
 } yard_formation_unit;
 
 typedef enum { YARD_FORM_BOX, YARD_FORM_LINE, YARD_FORM_WEDGE } yard_formation_shape;
@@ -26,7 +26,7 @@ typedef struct {
     const yard_formation_unit *units;
     size_t unit_count;
     const yard_feature *profile; /* the snapshot's; NULL for its `default` */
-    yard_cell to;                /* the middle of the formation */
+    yard_absolute_cell to;       /* the middle of the formation */
     yard_point facing;           /* of any length; 0 for the way that the group arrives */
     yard_formation_shape shape;
     int32_t width; /* the most that a rank takes, gaps included; 0 leaves it to the shape */
@@ -59,7 +59,7 @@ typedef enum {
 /* A unit's track is its `join` marks, a mark on each of its stages, and its `leave` marks. */
 typedef struct {
     yard_slot_status status; /* without a slot, the rest is 0 */
-    yard_cell slot;          /* its top-left cell */
+    yard_absolute_cell slot; /* its top-left cell */
     double lane;             /* from 0 at a stage's left to 1 at its right */
     double behind, lag;      /* it passes a stage at distance + behind + lag × stagger */
     size_t first_stage, stage_count;

@@ -11,7 +11,7 @@ enum { CELLS_AHEAD = 8 };
 
 /* An agent that cannot see its target. */
 typedef struct {
-    yard_cell goal; /* absolute */
+    yard_absolute_cell goal;
     uint32_t agent;
 } traveller;
 
@@ -39,7 +39,7 @@ static yard_cell choose_exit(const yard_nav_grid *nav, const yard_cell_list *exi
 {
     for (size_t i = 0; agent->has_target && i < exits->count; i++)
         if (yard_nav_grid_reach(nav, yard_nav_absolute(nav, exits->items[i]),
-                                yard_cell_under(agent->target)) == YARD_OK)
+                                yard_absolute_cell_under(agent->target)) == YARD_OK)
             return exits->items[i];
     return exits->items[0];
 }
@@ -84,7 +84,7 @@ static yard_status seek_target(planner *plan, size_t number)
         head_for(plan, walker, agent->target);
         return YARD_OK;
     }
-    yard_cell goal = yard_cell_under(agent->target);
+    yard_absolute_cell goal = yard_absolute_cell_under(agent->target);
     result->status =
         yard_nav_grid_reach(nav, yard_nav_absolute(nav, yard_cell_under(walker->position)), goal);
     if (result->status != YARD_OK)
@@ -120,7 +120,7 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
     size_t last = 0;
     double direction = 0;
     for (; last < CELLS_AHEAD; last++) {
-        yard_cell cell = yard_nav_absolute(nav, cells[last]);
+        yard_absolute_cell cell = yard_nav_absolute(nav, cells[last]);
         yard_status status = yard_field_sample(field, plan->data, &cell, 1, &direction);
         if (status != YARD_OK)
             return status;
@@ -137,13 +137,15 @@ static yard_status follow_field(const planner *plan, yard_field *field, size_t a
 
 static int by_goal(const void *a, const void *b)
 {
-    return yard_cell_compare(((const traveller *)a)->goal, ((const traveller *)b)->goal);
+    return yard_cell_compare(yard_coordinates(((const traveller *)a)->goal),
+                             yard_coordinates(((const traveller *)b)->goal));
 }
 
 static bool has_new_goal(const planner *plan, size_t place)
 {
     const traveller *here = &plan->travellers.items[place];
-    return place == 0 || !yard_cell_equal(here->goal, here[-1].goal);
+    return place == 0 ||
+           !yard_cell_equal(yard_coordinates(here->goal), yard_coordinates(here[-1].goal));
 }
 
 /* The travellers are in order of their goals, and those with one goal share a field. */

@@ -177,8 +177,8 @@ static yard_status mark_those_with_paths(const yard_steer_world *world,
         if (status != YARD_OK)
             return status;
         const yard_agent *agent = &query->agents[i];
-        results[i].needs_path = yard_nav_reach(own, yard_cell_under(agent->position),
-                                               yard_cell_under(agent->target)) == YARD_OK;
+        results[i].needs_path = yard_nav_reach(own, yard_absolute_cell_under(agent->position),
+                                               yard_absolute_cell_under(agent->target)) == YARD_OK;
     }
     yard_nav_close(own);
     return YARD_OK;

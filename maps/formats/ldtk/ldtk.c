@@ -70,11 +70,11 @@ static uint8_t *cell_at(const yard_map *map, int32_t x, int32_t y)
 
 static bool allocate(const project *ldtk)
 {
-    yard_cell min = {INT32_MAX, INT32_MAX};
+    yard_absolute_cell min = {INT32_MAX, INT32_MAX};
     yard_cell end = {INT32_MIN, INT32_MIN};
     for (size_t i = 0; i < ldtk->levels.count; i++) {
         yard_rect box = cells_of(ldtk, &ldtk->levels.items[i]);
-        min = (yard_cell){yard_min(min.x, box.x), yard_min(min.y, box.y)};
+        min = (yard_absolute_cell){yard_min(min.x, box.x), yard_min(min.y, box.y)};
         end = (yard_cell){yard_max(end.x, box.x + box.width), yard_max(end.y, box.y + box.height)};
     }
     ldtk->in->map->origin = min;

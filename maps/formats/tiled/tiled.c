@@ -91,12 +91,12 @@ static bool renumber_staggered(const yard_tiled *tiled)
     yard_map *map = tiled->in->map;
     yard_rect old = tiled->bounds;
     size_t count = (size_t)old.width * (size_t)old.height;
-    yard_cell min = {INT32_MAX, INT32_MAX};
+    yard_absolute_cell min = {INT32_MAX, INT32_MAX};
     yard_cell max = {INT32_MIN, INT32_MIN};
     for (int32_t y = old.y; y < old.y + old.height; y++) {
         for (int32_t x = old.x; x < old.x + old.width; x++) {
             yard_cell cell = yard_space_world_cell(&tiled->space, (yard_cell){x, y});
-            min = (yard_cell){yard_min(min.x, cell.x), yard_min(min.y, cell.y)};
+            min = (yard_absolute_cell){yard_min(min.x, cell.x), yard_min(min.y, cell.y)};
             max = (yard_cell){yard_max(max.x, cell.x), yard_max(max.y, cell.y)};
         }
     }
@@ -128,7 +128,7 @@ static bool read_map(yard_tiled *tiled)
     size_t count = (size_t)map->width * (size_t)map->height;
     int fill = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
     memset(map->terrain, fill == YARD_UNSET ? 1 : fill, count);
-    map->origin = (yard_cell){tiled->bounds.x, tiled->bounds.y};
+    map->origin = (yard_absolute_cell){tiled->bounds.x, tiled->bounds.y};
     note_layers(tiled);
     if (fill == YARD_UNSET && yard_tiled_is_infinite(tiled)) {
         tiled->painted = calloc(count, 1);

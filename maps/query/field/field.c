@@ -7,7 +7,8 @@
 
 #include "maps/query/searcher.h"
 
-_Static_assert(sizeof(yard_cell) == 2 * sizeof(int32_t) && offsetof(yard_cell, x) == 0,
+_Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
+                   offsetof(yard_absolute_cell, x) == 0,
                "a field's name hashes its goals as pairs of numbers");
 
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
@@ -25,8 +26,9 @@ yard_status yard_field_check(const yard_nav_data *data, const yard_field_query *
 {
     const yard_nav_grid *nav = data->grid;
     bool has_free_cell = nav->component_tree->highest_cost > 0;
-    for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
-        if (yard_rect_holds(nav->bounds, *goal) &&
+    for (const yard_absolute_cell *goal = query->goals; goal < query->goals + query->goal_count;
+         goal++)
+        if (yard_bounds_hold(nav->bounds, *goal) &&
             (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
             return YARD_OK;
     yard_cell_set goals = {0};

@@ -42,7 +42,7 @@ void yard_field_close(yard_field *field);
 
 typedef struct {
     const char *name; /* the navigation grid's */
-    yard_cell from, to;
+    yard_absolute_cell from, to;
 } yard_field_link;
 
 /* Sets the nth of the links that the field leads into. False if there are no more. */
@@ -55,4 +55,5 @@ YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_nav_data
 
 /* Writes each cell's value as a number. A cell outside the world has no way. */
 YARD_MUST_USE yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
-                                            const yard_cell *cells, size_t count, double *values);
+                                            const yard_absolute_cell *cells, size_t count,
+                                            double *values);

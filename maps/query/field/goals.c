@@ -50,7 +50,7 @@ yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
     if (!yard_cell_set_begin(goals, nav) || !YARD_RESERVE(inside, query->goal_count))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; i < query->goal_count; i++)
-        if (yard_rect_holds(nav->bounds, query->goals[i]))
+        if (yard_bounds_hold(nav->bounds, query->goals[i]))
             inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
 
     yard_status status = label_discs(goals, nav, query, inside.items, inside.count);

@@ -151,13 +151,13 @@ yard_status yard_field_read(yard_field *field, const yard_nav_data *data, yard_r
     return status;
 }
 
-static double value_at(const yard_field *field, const yard_nav_data *data, yard_cell cell)
+static double value_at(const yard_field *field, const yard_nav_data *data, yard_absolute_cell at)
 {
     const yard_nav_grid *nav = data->grid;
     bool is_cost = field->format == YARD_FIELD_COST;
-    if (!yard_rect_holds(nav->bounds, cell))
+    if (!yard_bounds_hold(nav->bounds, at))
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
-    cell = yard_nav_local(nav, cell);
+    yard_cell cell = yard_nav_local(nav, at);
     uint8_t value[sizeof(float)] = {0};
     if (field->cells)
         memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
@@ -172,13 +172,13 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
 
-yard_status yard_field_sample(yard_field *field, const yard_nav_data *data, const yard_cell *cells,
-                              size_t count, double *values)
+yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
+                              const yard_absolute_cell *cells, size_t count, double *values)
 {
     yard_tile_list tiles = {0};
     bool ok = true;
     for (size_t i = 0; ok && !field->cells && i < count; i++)
-        ok = !yard_rect_holds(data->grid->bounds, cells[i]) ||
+        ok = !yard_bounds_hold(data->grid->bounds, cells[i]) ||
              yard_list_holders(&tiles, yard_nav_local(data->grid, cells[i]));
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
     if (ok && tiles.count > 0) {

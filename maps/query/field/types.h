@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    const yard_cell *goals; /* those outside the world are skipped */
+    const yard_absolute_cell *goals; /* those outside the world are skipped */
     size_t goal_count;
     double within; /* every free cell this near a goal is one */
     bool partial;  /* cells that are cut off flow to their nearest cells to a goal */

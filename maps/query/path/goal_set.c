@@ -98,7 +98,7 @@ yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
     bool has_usable_goal = false;
     goals->centres.count = 0;
     for (size_t i = 0; i < yard_path_goal_count(query); i++) {
-        if (!yard_rect_holds(nav->bounds, yard_path_goal(query, i)))
+        if (!yard_bounds_hold(nav->bounds, yard_path_goal(query, i)))
             continue;
         yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
         has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
@@ -123,7 +123,7 @@ size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yar
     size_t best = 0;
     int64_t min = INT64_MAX;
     for (size_t i = 0; i < query->goal_count; i++) {
-        if (!yard_rect_holds(nav->bounds, query->goals[i]))
+        if (!yard_bounds_hold(nav->bounds, query->goals[i]))
             continue;
         yard_cell centre = yard_nav_local(nav, query->goals[i]);
         yard_disc disc = disc_of(nav, query, centre);

@@ -11,7 +11,7 @@
 enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
 
 typedef struct {
-    yard_cell absolute;
+    yard_absolute_cell absolute;
     yard_link_node
         link_node; /* its component is 0 if it is blocked or outside; only `fast` climbs */
 } target;
@@ -25,12 +25,12 @@ struct yard_targets {
     target items[];
 };
 
-static bool locate(const yard_nav_data *data, yard_mode mode, yard_cell absolute,
+static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell absolute,
                    yard_link_node *link_node)
 {
     const yard_nav_grid *nav = data->grid;
     link_node->component = 0;
-    if (!yard_rect_holds(nav->bounds, absolute))
+    if (!yard_bounds_hold(nav->bounds, absolute))
         return true;
     link_node->cell = yard_nav_local(nav, absolute);
     link_node->component = yard_nav_component(nav, link_node->cell);
@@ -58,7 +58,7 @@ static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *swee
 }
 
 yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *searcher, yard_mode mode,
-                                bool are_sources, const yard_cell *cells, size_t count,
+                                bool are_sources, const yard_absolute_cell *cells, size_t count,
                                 yard_targets **out)
 {
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
@@ -147,12 +147,12 @@ static yard_status measure_by_dijkstra(const yard_targets *targets, yard_dijkstr
 }
 
 static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *searcher,
-                                    yard_cell from, double *costs)
+                                    yard_absolute_cell from, double *costs)
 {
     for (size_t i = 0; i < targets->count; i++) {
         if (!isinf(costs[i]))
             continue;
-        const yard_cell ends[2] = {from, targets->items[i].absolute};
+        const yard_absolute_cell ends[2] = {from, targets->items[i].absolute};
         yard_path_query query = {.from = ends[targets->are_sources],
                                  .to = ends[!targets->are_sources],
                                  .mode = targets->mode,
@@ -168,7 +168,7 @@ static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *
 }
 
 yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *searcher,
-                                 yard_cell from, double *costs)
+                                 yard_absolute_cell from, double *costs)
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;

@@ -10,7 +10,7 @@ typedef struct yard_targets yard_targets;
  * costs are of the ways from them instead. */
 YARD_MUST_USE yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *searcher,
                                               yard_mode mode, bool are_sources,
-                                              const yard_cell *cells, size_t count,
+                                              const yard_absolute_cell *cells, size_t count,
                                               yard_targets **out);
 
 /* Accepts NULL. */
@@ -18,4 +18,4 @@ void yard_targets_destroy(yard_targets *targets);
 
 /* Writes a cost for each target: infinity if there is no path, or an end is blocked or outside. */
 YARD_MUST_USE yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *searcher,
-                                               yard_cell from, double *costs);
+                                               yard_absolute_cell from, double *costs);

@@ -10,7 +10,7 @@ static yard_status list_points(yard_path_buffers *buffers, const yard_nav_grid *
     if (!YARD_RESERVE(buffers->points, count))
         return YARD_ERR_NOMEM;
     buffers->links.count = 0;
-    yard_cell *point = buffers->points.items;
+    yard_absolute_cell *point = buffers->points.items;
     *point = yard_nav_absolute(nav, at);
     for (size_t i = 0; i < run_path->runs.count; i++) {
         yard_run run = run_path->runs.items[i];

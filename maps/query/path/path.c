@@ -25,9 +25,9 @@ static bool has_ends_in_world(const yard_nav_grid *nav, const yard_path_query *q
 {
     size_t goal = 0;
     while (goal < yard_path_goal_count(query) &&
-           !yard_rect_holds(nav->bounds, yard_path_goal(query, goal)))
+           !yard_bounds_hold(nav->bounds, yard_path_goal(query, goal)))
         goal++;
-    return goal < yard_path_goal_count(query) && yard_rect_holds(nav->bounds, query->from);
+    return goal < yard_path_goal_count(query) && yard_bounds_hold(nav->bounds, query->from);
 }
 
 static bool add_goal_point(void *context, yard_cell goal)

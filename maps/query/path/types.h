@@ -32,10 +32,10 @@ enum {
 };
 
 typedef struct {
-    yard_cell from, to;
+    yard_absolute_cell from, to;
     yard_mode mode;
     yard_output output;
-    const yard_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
+    const yard_absolute_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
     size_t goal_count;
     yard_goal_kind aim;
     double distance;
@@ -61,7 +61,7 @@ static inline size_t yard_path_goal_count(const yard_path_query *query)
     return query->goals ? query->goal_count : 1;
 }
 
-static inline yard_cell yard_path_goal(const yard_path_query *query, size_t index)
+static inline yard_absolute_cell yard_path_goal(const yard_path_query *query, size_t index)
 {
     return query->goals ? query->goals[index] : query->to;
 }
@@ -74,7 +74,7 @@ static inline bool yard_path_is_within_budget(const yard_path_query *query, doub
 /* Its arrays are the searcher's, until its next search. */
 typedef struct {
     double cost;
-    const yard_cell *points;
+    const yard_absolute_cell *points;
     const yard_point *plane_points; /* in place of those, if the path is smooth or any-angle */
     size_t point_count;
     const yard_path_link *links;

@@ -5,20 +5,21 @@
 
 enum { BLIND_DRAWS = 256 };
 
-yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher, yard_cell at,
-                              const yard_cell *reachable_from, yard_cell *found)
+yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher,
+                              yard_absolute_cell at, const yard_absolute_cell *reachable_from,
+                              yard_absolute_cell *found)
 {
     const yard_nav_grid *nav = data->grid;
-    if (!yard_rect_holds(nav->bounds, at) ||
-        (reachable_from && !yard_rect_holds(nav->bounds, *reachable_from)))
+    if (!yard_bounds_hold(nav->bounds, at) ||
+        (reachable_from && !yard_bounds_hold(nav->bounds, *reachable_from)))
         return YARD_OUT_OF_BOUNDS;
-    at = yard_nav_local(nav, at);
+    yard_cell centre = yard_nav_local(nav, at);
     uint64_t component =
         reachable_from ? yard_nav_component(nav, yard_nav_local(nav, *reachable_from)) : 0;
     if (reachable_from && !component)
         return YARD_START_BLOCKED;
     if (!yard_nearest_find(&searcher->nearest, nav,
-                           &(yard_nearest_query){&at, 1, component, false}))
+                           &(yard_nearest_query){&centre, 1, component, false}))
         return YARD_ERR_NOMEM;
     if (searcher->nearest.cells.count == 0)
         return YARD_UNREACHABLE;
@@ -58,21 +59,21 @@ static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
     }
 }
 
-yard_status yard_random_cell(const yard_nav_data *data, yard_cell from, double radius,
-                             uint64_t seed, yard_cell *found)
+yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from, double radius,
+                             uint64_t seed, yard_absolute_cell *found)
 {
     const yard_nav_grid *nav = data->grid;
     yard_status status = yard_nav_grid_reach(nav, from, from);
     if (status != YARD_OK)
         return status;
-    from = yard_nav_local(nav, from);
+    yard_cell centre = yard_nav_local(nav, from);
     /* Units that share a seed do not all go the same way. */
     lottery draw = {nav,
-                    yard_disc_within(nav->layout, from, radius, 1),
-                    yard_nav_component(nav, from),
-                    yard_hash_extend((yard_hash){seed, 0}, &from, sizeof from).low,
+                    yard_disc_within(nav->layout, centre, radius, 1),
+                    yard_nav_component(nav, centre),
+                    yard_hash_extend((yard_hash){seed, 0}, &centre, sizeof centre).low,
                     0,
-                    from};
+                    centre};
     yard_rect box = yard_rect_overlap(yard_disc_box(&draw.disc), yard_nav_cells(nav));
     for (int i = 0; i < BLIND_DRAWS; i++) {
         int32_t x = box.x + (int32_t)yard_random_below(&draw.random, (uint32_t)box.width);

@@ -29,7 +29,7 @@ static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cel
     return min;
 }
 
-bool yard_path_is_valid(const yard_nav_data *data, const yard_cell *points, size_t count,
+bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *points, size_t count,
                         size_t *broken_at, double *cost)
 {
     const yard_nav_grid *nav = data->grid;
@@ -38,9 +38,9 @@ bool yard_path_is_valid(const yard_nav_data *data, const yard_cell *points, size
     if (count > 0 && yard_nav_grid_reach(nav, points[0], points[0]) != YARD_OK)
         return false;
     for (; *broken_at + 1 < count; ++*broken_at) {
-        const yard_cell *leg = points + *broken_at;
+        const yard_absolute_cell *leg = points + *broken_at;
         int64_t fixed_cost =
-            yard_rect_holds(nav->bounds, leg[1])
+            yard_bounds_hold(nav->bounds, leg[1])
                 ? leg_fixed_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
         if (fixed_cost == INT64_MAX)

@@ -53,9 +53,9 @@ static const numbered *number_for(yard_index *index, yard_hash key, size_t next)
     return known;
 }
 
-uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell)
+uint32_t yard_courtyard_at(const yard_courtyards *found, yard_absolute_cell cell)
 {
-    if (!yard_rect_holds(found->shut->grid->bounds, cell))
+    if (!yard_bounds_hold(found->shut->grid->bounds, cell))
         return YARD_NO_COURTYARD;
     const numbered *known = yard_index_find(
         &found->by_component, key_at(found->shut->grid, yard_nav_local(found->shut->grid, cell)));

@@ -5,7 +5,7 @@
 #include "maps/query/query.h"
 
 typedef struct {
-    yard_cell cell; /* one of its own */
+    yard_absolute_cell cell; /* one of its own */
     uint32_t size;
     uint32_t
         group; /* the first courtyard that it is joined to both ways with the gates as they are */
@@ -36,4 +36,4 @@ void yard_courtyards_clear(yard_courtyards *found);
 #define YARD_NO_COURTYARD UINT32_MAX
 
 /* None for a cell that is outside, blocked or in a gate. */
-uint32_t yard_courtyard_at(const yard_courtyards *found, yard_cell cell);
+uint32_t yard_courtyard_at(const yard_courtyards *found, yard_absolute_cell cell);

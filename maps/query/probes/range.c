@@ -27,8 +27,9 @@ static void list_cells(const yard_nav_grid *nav, const yard_visit_list *visits,
     }
 }
 
-yard_status yard_range_find(const yard_nav_data *data, yard_searcher *searcher, yard_cell from,
-                            double max_cost, yard_range_cell **cells, size_t *count)
+yard_status yard_range_find(const yard_nav_data *data, yard_searcher *searcher,
+                            yard_absolute_cell from, double max_cost, yard_range_cell **cells,
+                            size_t *count)
 {
     const yard_nav_grid *nav = data->grid;
     *cells = NULL;

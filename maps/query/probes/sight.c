@@ -93,14 +93,16 @@ static bool find_hit(const yard_nav_grid *nav, yard_cell from, yard_cell to, yar
     return true;
 }
 
-yard_status yard_sight_line(const yard_nav_data *data, yard_cell from, yard_cell to, yard_cell *hit)
+yard_status yard_sight_line(const yard_nav_data *data, yard_absolute_cell from,
+                            yard_absolute_cell to, yard_absolute_cell *hit)
 {
     const yard_nav_grid *nav = data->grid;
     yard_status status = yard_nav_grid_reach(nav, from, to);
     if (status == YARD_OUT_OF_BOUNDS)
         return status;
-    if (!find_hit(nav, yard_nav_local(nav, from), yard_nav_local(nav, to), hit))
+    yard_cell blocked;
+    if (!find_hit(nav, yard_nav_local(nav, from), yard_nav_local(nav, to), &blocked))
         return YARD_OK;
-    *hit = yard_nav_absolute(nav, *hit);
+    *hit = yard_nav_absolute(nav, blocked);
     return status == YARD_OK ? YARD_UNREACHABLE : status;
 }

@@ -131,7 +131,7 @@ static void threads_and_evictions_change_no_answer(NO_STATE)
         yard_snapshot_release(work.worlds[i]);
 }
 
-static void paint_cell(yard_snapshot **world, yard_cell cell, uint8_t terrain)
+static void paint_cell(yard_snapshot **world, yard_absolute_cell cell, uint8_t terrain)
 {
     yard_change change = {{YARD_SHAPE_CELLS, .points = &cell, .point_count = 1},
                           .terrain = terrain};
@@ -168,7 +168,7 @@ static void a_world_that_keeps_changing_keeps_one_nav(NO_STATE)
     yard_snapshot *world = world_of(LAND_ROOMS, 100, &random);
     rig engine = rig_create(roomy);
     for (int i = 2; i < 50; i++) {
-        paint_cell(&world, (yard_cell){40, 40}, (uint8_t)i);
+        paint_cell(&world, (yard_absolute_cell){40, 40}, (uint8_t)i);
         rig_show(&engine, world);
         assert_int_equal(yard_cache_read_stats(engine.cache).navs, 3); /* one of each depth */
     }

@@ -25,7 +25,8 @@ static bool separates(yard_point from, yard_point to, yard_point a, yard_point b
 }
 
 /* To the edge between a cell and the one to its east or south. */
-static double distance_to_edge(yard_point from, yard_point to, yard_cell cell, yard_cell beyond)
+static double distance_to_edge(yard_point from, yard_point to, yard_absolute_cell cell,
+                               yard_absolute_cell beyond)
 {
     yard_point a = {beyond.x, beyond.y};
     yard_point b = {cell.x + 1, cell.y + 1};
@@ -35,14 +36,14 @@ static double distance_to_edge(yard_point from, yard_point to, yard_cell cell, y
                 fmin(distance_to_line(from, a, b), distance_to_line(to, a, b)));
 }
 
-static double room_along(const grid *map, const yard_cell *fences, size_t fence_count,
+static double room_along(const grid *map, const yard_absolute_cell *fences, size_t fence_count,
                          yard_point from, yard_point to)
 {
-    double min = grid_at(map, yard_cell_under(from)) ? INFINITY : 0;
-    for (yard_cell at = {0, -1}; at.y < HEIGHT; at.y++) {
+    double min = grid_at(map, yard_absolute_cell_under(from)) ? INFINITY : 0;
+    for (yard_absolute_cell at = {0, -1}; at.y < HEIGHT; at.y++) {
         for (at.x = -1; at.x < WIDTH; at.x++) {
             for (unsigned direction = YARD_EAST; direction <= YARD_SOUTH; direction += 2) {
-                yard_cell beyond = yard_cell_moved(at, direction, 1);
+                yard_absolute_cell beyond = cell_moved(at, direction, 1);
                 if (!grid_at(map, at) != !grid_at(map, beyond))
                     min = fmin(min, distance_to_edge(from, to, at, beyond));
             }
@@ -56,7 +57,7 @@ static double room_along(const grid *map, const yard_cell *fences, size_t fence_
 /* On a lattice of quarter cells, so that level, upright and touching lines are common. */
 static yard_point point_in(rng *random, yard_rect cells)
 {
-    yard_cell quarter =
+    yard_absolute_cell quarter =
         rng_cell(random, (yard_rect){4 * cells.x, 4 * cells.y, 4 * cells.width, 4 * cells.height});
     return (yard_point){quarter.x / 4.0, quarter.y / 4.0};
 }
@@ -69,11 +70,11 @@ static void a_disc_passes_just_where_it_has_room(NO_STATE)
         grid map = grid_create((yard_rect){0, 0, WIDTH, HEIGHT}, 1);
         for (int i = 0; i < 20; i++)
             grid_set(&map, rng_cell(&random, map.bounds), 0);
-        yard_cell fences[2 * FENCES];
+        yard_absolute_cell fences[2 * FENCES];
         size_t fence_count = seed % 2 ? FENCES : 0;
         for (size_t i = 0; i < fence_count; i++) {
             fences[2 * i] = rng_cell(&random, yard_rect_grown(map.bounds, -1));
-            fences[2 * i + 1] = yard_cell_moved(fences[2 * i], i % 2 ? YARD_EAST : YARD_SOUTH, 1);
+            fences[2 * i + 1] = cell_moved(fences[2 * i], i % 2 ? YARD_EAST : YARD_SOUTH, 1);
         }
         yard_snapshot *world = grid_to_snapshot(&map);
         const yard_change fence = {

@@ -156,8 +156,9 @@ static void portals_bound_every_detour(NO_STATE)
         yard_snapshot *world = world_for(seed, 128, &random);
         rig engine = rig_showing(world);
         for (yard_side side = YARD_RIGHT; side <= YARD_BOTTOM; side++)
-            checked +=
-                check_border(engine.nav, rng_cell(&random, (yard_rect){0, 0, 3, 3}), side, line);
+            checked += check_border(engine.nav,
+                                    yard_coordinates(rng_cell(&random, (yard_rect){0, 0, 3, 3})),
+                                    side, line);
         rig_destroy(&engine);
         yard_snapshot_release(world);
     }
@@ -168,9 +169,9 @@ static void portals_bound_every_detour(NO_STATE)
 /* Two roads cross a border a few cells apart, and the trip's ends are on one of them. */
 static void a_short_trip_keeps_to_the_road(NO_STATE)
 {
-    static const yard_cell roads[][3] = {{{56, 13}, {69, 64}, {109, 44}},
-                                         {{92, 40}, {95, 89}, {30, 38}},
-                                         {{44, 0}, {70, 53}, {37, 14}}};
+    static const yard_absolute_cell roads[][3] = {{{56, 13}, {69, 64}, {109, 44}},
+                                                  {{92, 40}, {95, 89}, {30, 38}},
+                                                  {{44, 0}, {70, 53}, {37, 14}}};
     yard_snapshot *world;
     MUST(yard_snapshot_create((yard_rect){0, 0, 128, 96}, YARD_GRID_SQUARE, NULL, 100, &world));
     for (size_t i = 0; i < COUNT_OF(roads); i++)
@@ -212,7 +213,7 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
         rng random = {seed};
         yard_snapshot *world = world_for(seed, 200, &random);
         rig engine = rig_showing(world);
-        yard_cell cells[CELLS];
+        yard_absolute_cell cells[CELLS];
         for (int i = 0; i < CELLS; i++)
             cells[i] = rng_cell(&random, engine.nav->grid->bounds);
         yard_targets *targets;
@@ -246,7 +247,7 @@ static void a_matrix_of_near_cells_has_the_single_costs(NO_STATE)
         rng random = {seed};
         yard_snapshot *world = world_for(seed, 160, &random);
         rig engine = rig_showing(world);
-        yard_cell cells[CELLS];
+        yard_absolute_cell cells[CELLS];
         for (int i = 0; i < CELLS; i++)
             cells[i] = rng_cell(&random, (yard_rect){20, 20, 110, 110});
         yard_targets *targets;
@@ -320,7 +321,7 @@ static void an_updated_nav_equals_a_fresh_one(NO_STATE)
     for (int round = 0; round < 12; round++) {
         bool undoes = round % 3 == 1;
         if (!undoes) {
-            yard_cell at = rng_cell(&random, bounds);
+            yard_absolute_cell at = rng_cell(&random, bounds);
             change.shape.rect = (yard_rect){at.x, at.y, 2, 2};
         }
         change.terrain = undoes ? SWAMP : (uint8_t)rng_between(&random, 1, 40);

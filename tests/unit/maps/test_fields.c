@@ -11,23 +11,25 @@
 
 static const double rounding = 2e-6;
 
-static double distance_to_goals(const yard_field_query *query, const grid *map, yard_cell cell)
+static double distance_to_goals(const yard_field_query *query, const grid *map,
+                                yard_absolute_cell cell)
 {
     double min = INFINITY;
-    for (const yard_cell *goal = query->goals; goal < query->goals + query->goal_count; goal++)
-        if (yard_rect_holds(map->bounds, *goal))
+    for (const yard_absolute_cell *goal = query->goals; goal < query->goals + query->goal_count;
+         goal++)
+        if (yard_bounds_hold(map->bounds, *goal))
             min = fmin(min, sqrt(pow(goal->x - cell.x, 2) + pow(goal->y - cell.y, 2)));
     return min;
 }
 
 /* Lists the island of the first cell in `cells`, and marks it as seen. */
-static size_t list_island(const grid *map, bool *seen, yard_cell *cells)
+static size_t list_island(const grid *map, bool *seen, yard_absolute_cell *cells)
 {
     size_t count = 1;
     seen[grid_index(map, cells[0])] = true;
     for (size_t i = 0; i < count; i++) {
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2) {
-            yard_cell next = yard_cell_moved(cells[i], direction, 1);
+            yard_absolute_cell next = cell_moved(cells[i], direction, 1);
             if (grid_at(map, next) && !seen[grid_index(map, next)]) {
                 seen[grid_index(map, next)] = true;
                 cells[count++] = next;
@@ -42,7 +44,7 @@ static bool *true_goals(const grid *map, const yard_field_query *query)
 {
     bool *goals = must_allocate(grid_area(map), sizeof *goals);
     bool *seen = must_allocate(grid_area(map), sizeof *seen);
-    yard_cell *island = must_allocate(grid_area(map), sizeof *island);
+    yard_absolute_cell *island = must_allocate(grid_area(map), sizeof *island);
     for (size_t first = 0; first < grid_area(map); first++) {
         island[0] = grid_cell(map, first);
         size_t count = map->terrain[first] && !seen[first] ? list_island(map, seen, island) : 0;
@@ -74,10 +76,10 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
 {
     yard_rect bounds = run->map.bounds;
     size_t size = yard_field_cell_bytes(query->format);
-    yard_cell corner = rng_cell(&run->random, bounds);
+    yard_absolute_cell corner = rng_cell(&run->random, bounds);
     if (rng_percent(&run->random, 50))
-        corner = (yard_cell){corner.x - (corner.x - bounds.x) % 32,
-                             corner.y - (corner.y - bounds.y) % 32};
+        corner = (yard_absolute_cell){corner.x - (corner.x - bounds.x) % 32,
+                                      corner.y - (corner.y - bounds.y) % 32};
     yard_rect region = yard_rect_overlap(bounds, (yard_rect){corner.x, corner.y, 50, 37});
     uint8_t *crop = field_cells(run->cache, &run->engine, query, region);
     uint8_t *whole = field_cells(run->cache, &run->engine, query, bounds);
@@ -87,7 +89,7 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
                          &was_cached));
     assert_true(was_cached);
     for (int32_t i = 0; i < region.width * region.height; i++) {
-        yard_cell cell = {region.x + i % region.width, region.y + i / region.width};
+        yard_absolute_cell cell = {region.x + i % region.width, region.y + i / region.width};
         const uint8_t *stored = whole + grid_index(&run->map, cell) * size;
         assert_memory_equal(crop + (size_t)i * size, stored, size);
         float value = *stored;
@@ -134,8 +136,8 @@ static void check_headings(trial *run, yard_field_query query)
         assert_int_equal(headings[i] == YARD_HEADING_AT_GOAL, shortest == 0);
     }
     for (int unit = 0; unit < 20; unit++) {
-        yard_cell cell = rng_cell(&run->random, run->map.bounds);
-        yard_cell inside = rng_cell(&run->random, (yard_rect){1, 1, 99, 99});
+        yard_absolute_cell cell = rng_cell(&run->random, run->map.bounds);
+        yard_absolute_cell inside = rng_cell(&run->random, (yard_rect){1, 1, 99, 99});
         if (!isinf(reference_cost_to(run->truth, cell)))
             assert_false(isnan(follow_headings(&run->map, headings, cell.x + inside.x / 100.0,
                                                cell.y + inside.y / 100.0)));
@@ -173,8 +175,8 @@ static void fields_match_dijkstra_through_edits(NO_STATE)
             bounds = (yard_rect){bounds.x, bounds.y, bounds.width + 128, bounds.height + 96};
         grid first = simulated_map(seed % LAND_COUNT, bounds, &run.random);
         yard_snapshot *world = grid_to_snapshot(&first);
-        yard_cell goals[3] = {grid_random_free_cell(&first, &run.random)};
-        goals[1] = (yard_cell){bounds.x + 64, bounds.y + 32 * (int32_t)(seed % 3)};
+        yard_absolute_cell goals[3] = {grid_random_free_cell(&first, &run.random)};
+        goals[1] = (yard_absolute_cell){bounds.x + 64, bounds.y + 32 * (int32_t)(seed % 3)};
         goals[2] = rng_cell(&run.random, bounds);
         yard_field_query query = {goals, 1 + seed % 3, .partial = seed % 7 == 3,
                                   .within = seed % 5 == 1 ? 4.5 : 0};
@@ -201,11 +203,11 @@ static void on_open_ground_headings_point_at_the_goal(NO_STATE)
     grid map = grid_create((yard_rect){0, 0, 300, 200}, 1);
     rig engine = rig_create_for(&map);
     yard_field_cache *cache = yard_field_cache_create(0);
-    yard_cell goal = {211, 77};
+    yard_absolute_cell goal = {211, 77};
     uint8_t *headings = field_cells(
         cache, &engine, &(yard_field_query){&goal, 1, .format = YARD_FIELD_HEADING}, map.bounds);
     for (size_t i = 1; i < grid_area(&map); i++) {
-        yard_cell cell = grid_cell(&map, i);
+        yard_absolute_cell cell = grid_cell(&map, i);
         if (hypot(goal.x - cell.x, goal.y - cell.y) < 30 || cell.x == 0)
             continue;
         double bearing = atan2(goal.y - cell.y, goal.x - cell.x) * 180 / M_PI;
@@ -226,7 +228,7 @@ static void distances_past_a_mark_are_still_right(NO_STATE)
         grid_fill(&run.map, (yard_rect){y % 4 == 1 ? 0 : 1, y, 299, 1}, 0);
     run.engine = rig_create_for(&run.map);
     run.truth = reference_create(&run.map);
-    check_query(&run, (yard_field_query){.goals = &(yard_cell){0, 0}, .goal_count = 1});
+    check_query(&run, (yard_field_query){.goals = &(yard_absolute_cell){0, 0}, .goal_count = 1});
     reference_destroy(run.truth);
     yard_field_cache_destroy(run.cache);
     rig_destroy(&run.engine);
@@ -237,8 +239,8 @@ static void a_small_edit_reuses_tiles_and_equals_a_cold_portable_field(NO_STATE)
 {
     rng random = {4};
     grid map = simulated_map(LAND_ROADS, (yard_rect){0, 0, 320, 320}, &random);
-    grid_set(&map, (yard_cell){20, 20}, 1);
-    yard_field_query query = {.goals = &(yard_cell){20, 20}, .goal_count = 1};
+    grid_set(&map, (yard_absolute_cell){20, 20}, 1);
+    yard_field_query query = {.goals = &(yard_absolute_cell){20, 20}, .goal_count = 1};
     yard_field_cache *caches[2] = {yard_field_cache_create(RIG_BUDGET_BYTES),
                                    yard_field_cache_create(0)};
     rig engines[2] = {rig_create_for(&map),
@@ -274,7 +276,7 @@ static void *ask(void *argument)
 {
     asker *self = argument;
     rig engine = {.nav = self->run->engine.nav, .searcher = yard_searcher_create()};
-    yard_field_query query = {.goals = &(yard_cell){0, 0}, .goal_count = 1};
+    yard_field_query query = {.goals = &(yard_absolute_cell){0, 0}, .goal_count = 1};
     self->cells = field_cells(self->run->cache, &engine, &query, self->run->map.bounds);
     yard_searcher_destroy(engine.searcher);
     return NULL;

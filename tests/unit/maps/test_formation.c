@@ -43,15 +43,15 @@ static void destroy(march *made)
     grid_destroy(&made->map);
 }
 
-static bool fits(const grid *map, yard_cell at, int32_t size)
+static bool fits(const grid *map, yard_absolute_cell at, int32_t size)
 {
     for (int32_t i = 0; i < size * size; i++)
-        if (!grid_at(map, (yard_cell){at.x + i % size, at.y + i / size}))
+        if (!grid_at(map, (yard_absolute_cell){at.x + i % size, at.y + i / size}))
             return false;
     return true;
 }
 
-static reference *walks_from(const grid *map, yard_cell from, int32_t size)
+static reference *walks_from(const grid *map, yard_absolute_cell from, int32_t size)
 {
     grid room = grid_create(map->bounds, 0);
     for (size_t i = 0; i < grid_area(map); i++)
@@ -64,7 +64,7 @@ static reference *walks_from(const grid *map, yard_cell from, int32_t size)
 
 static yard_rect body_in_slot(const march *made, size_t unit)
 {
-    yard_cell slot = made->formation.orders[unit].slot;
+    yard_absolute_cell slot = made->formation.orders[unit].slot;
     return (yard_rect){slot.x, slot.y, made->units[unit].size, made->units[unit].size};
 }
 
@@ -83,11 +83,12 @@ static void check_slot(const march *made, size_t unit)
 /* Whether a disc as wide as the unit overlaps no wall. */
 static bool stands_free(const grid *map, yard_point centre, int32_t size)
 {
-    yard_cell first = yard_cell_under(yard_point_plus(centre, (yard_point){1, 1}, -size / 2.0));
+    yard_absolute_cell first =
+        yard_absolute_cell_under(yard_point_plus(centre, (yard_point){1, 1}, -size / 2.0));
     for (int32_t y = first.y; y <= first.y + size; y++) {
         for (int32_t x = first.x; x <= first.x + size; x++) {
             yard_point nearest = {fmin(fmax(centre.x, x), x + 1), fmin(fmax(centre.y, y), y + 1)};
-            if (!grid_at(map, (yard_cell){x, y}) &&
+            if (!grid_at(map, (yard_absolute_cell){x, y}) &&
                 yard_distance(centre, nearest) < size / 2.0 - 1e-4)
                 return false;
         }
@@ -101,7 +102,7 @@ static void check_track(const march *made, size_t index)
     const yard_formation_unit *unit = &made->units[index];
     double end = formation->timetable[formation->time_count - 1].seconds;
     double tick = 0.25 / unit->speed;
-    yard_point at = yard_body_centre(unit->at, unit->size);
+    yard_point at = yard_body_centre(yard_coordinates(unit->at), unit->size);
     for (int i = 0; i * tick < end + tick; i++) {
         yard_point next =
             yard_formation_position(formation, index, yard_formation_distance(formation, i * tick));
@@ -109,8 +110,8 @@ static void check_track(const march *made, size_t index)
         assert_true(stands_free(&made->map, next, unit->size));
         at = next;
     }
-    assert_true(yard_distance(at, yard_body_centre(formation->orders[index].slot, unit->size)) <
-                1e-6);
+    assert_true(yard_distance(at, yard_body_centre(yard_coordinates(formation->orders[index].slot),
+                                                   unit->size)) < 1e-6);
 }
 
 static void check_refusal(const march *made, size_t index)
@@ -119,15 +120,15 @@ static void check_refusal(const march *made, size_t index)
     yard_slot_status status = made->formation.orders[index].status;
     assert_true(isnan(yard_formation_position(&made->formation, index, 0).x));
     assert_int_equal(status == YARD_SLOT_OUT_OF_BOUNDS,
-                     !yard_rect_holds(made->map.bounds, unit->at));
+                     !yard_bounds_hold(made->map.bounds, unit->at));
     if (status == YARD_SLOT_OUT_OF_BOUNDS)
         return;
     assert_int_equal(status == YARD_SLOT_START_BLOCKED, !fits(&made->map, unit->at, unit->size));
     if (status == YARD_SLOT_START_BLOCKED || status == YARD_SLOT_NO_ROOM)
         return;
     reference *search = walks_from(&made->map, unit->at, unit->size);
-    yard_cell on_goal = {made->request.to.x - (unit->size - 1) / 2,
-                         made->request.to.y - (unit->size - 1) / 2};
+    yard_absolute_cell on_goal = {made->request.to.x - (unit->size - 1) / 2,
+                                  made->request.to.y - (unit->size - 1) / 2};
     assert_true(!fits(&made->map, on_goal, unit->size) ||
                 isinf(reference_cost_to(search, on_goal)));
     reference_destroy(search);
@@ -158,9 +159,9 @@ static march simulated_march(rng *random)
     made.request.shape = (yard_formation_shape)rng_between(random, 0, YARD_FORM_WEDGE);
     made.request.gap = rng_between(random, 0, 2);
     made.request.width = rng_percent(random, 70) ? 0 : rng_between(random, 1, 20);
-    yard_cell facing = rng_cell(random, (yard_rect){-2, -2, 5, 5});
+    yard_absolute_cell facing = rng_cell(random, (yard_rect){-2, -2, 5, 5});
     made.request.facing = (yard_point){facing.x, facing.y};
-    yard_rect camp = yard_rect_of(grid_random_free_cell(&made.map, random));
+    yard_rect camp = yard_rect_of(yard_coordinates(grid_random_free_cell(&made.map, random)));
     camp = yard_rect_grown(camp, rng_percent(random, 80) ? 6 : 40);
     for (yard_formation_unit *unit = made.units; unit < made.units + MAX_UNITS; unit++) {
         unit->at = rng_cell(random, camp);
@@ -311,7 +312,8 @@ static void assignment_is_the_best_of_all_orders(NO_STATE)
         yard_point points[14];
         size_t chosen[7];
         for (size_t i = 0; i < COUNT_OF(points); i++)
-            points[i] = yard_centre_of(rng_cell(&random, (yard_rect){-5, -5, 12, 12}));
+            points[i] =
+                yard_centre_of(yard_coordinates(rng_cell(&random, (yard_rect){-5, -5, 12, 12})));
         MUST(yard_assign(points, points + 7, count, (yard_stop){0}, chosen));
         double sum = 0;
         unsigned taken = 0;

@@ -8,7 +8,8 @@
 
 enum { CELLS = 12 };
 
-static void check_rows(rig *engine, yard_mode mode, const yard_cell cells[CELLS], size_t count)
+static void check_rows(rig *engine, yard_mode mode, const yard_absolute_cell cells[CELLS],
+                       size_t count)
 {
     yard_targets *targets;
     MUST(yard_targets_create(engine->nav, engine->searcher, mode, false, cells, count, &targets));
@@ -32,7 +33,7 @@ static void every_cost_equals_the_single_query(NO_STATE)
         rng random = {seed};
         grid map = simulated_map(seed % LAND_COUNT, simulated_bounds(200, &random), &random);
         rig engine = rig_create_for(&map);
-        yard_cell cells[CELLS] = {[CELLS - 1] = {map.bounds.x - 1, map.bounds.y}};
+        yard_absolute_cell cells[CELLS] = {[CELLS - 1] = {map.bounds.x - 1, map.bounds.y}};
         for (size_t i = 0; i < CELLS - 1; i++)
             cells[i] = i % 4 ? grid_random_free_cell(&map, &random) : rng_cell(&random, map.bounds);
         check_rows(&engine, YARD_MODE_FAST, cells, CELLS);

@@ -10,9 +10,10 @@
 
 static const double rounding = 1e-6;
 
-static yard_status true_status(const grid *map, yard_cell from, yard_cell to, double shortest)
+static yard_status true_status(const grid *map, yard_absolute_cell from, yard_absolute_cell to,
+                               double shortest)
 {
-    if (!yard_rect_holds(map->bounds, from) || !yard_rect_holds(map->bounds, to))
+    if (!yard_bounds_hold(map->bounds, from) || !yard_bounds_hold(map->bounds, to))
         return YARD_OUT_OF_BOUNDS;
     if (!grid_at(map, from))
         return YARD_START_BLOCKED;
@@ -31,7 +32,8 @@ static path_verdict sound_path(rig *engine, const grid *map, yard_path_query que
     return verdict;
 }
 
-static void check_pair(rig *engine, const grid *map, yard_cell from, yard_cell to, double shortest)
+static void check_pair(rig *engine, const grid *map, yard_absolute_cell from, yard_absolute_cell to,
+                       double shortest)
 {
     yard_status expected = true_status(map, from, to, shortest);
     assert_int_equal(yard_nav_reach(engine->nav, from, to), expected);
@@ -60,11 +62,11 @@ static void check_world(rig *engine, yard_snapshot *world, rng *random)
     yard_rect around = {map.bounds.x - 1, map.bounds.y - 1, map.bounds.width + 2,
                         map.bounds.height + 2};
     for (int start = 0; start < 2; start++) {
-        yard_cell from = rng_percent(random, 90) ? grid_random_free_cell(&map, random)
-                                                 : rng_cell(random, around);
+        yard_absolute_cell from = rng_percent(random, 90) ? grid_random_free_cell(&map, random)
+                                                          : rng_cell(random, around);
         reference_dijkstra(truth, from);
         for (int goal = 0; goal < 8; goal++) {
-            yard_cell to =
+            yard_absolute_cell to =
                 rng_cell(random, goal ? around : (yard_rect){from.x - 3, from.y - 3, 7, 7});
             check_pair(engine, &map, from, to, reference_cost_to(truth, to));
         }
@@ -116,10 +118,10 @@ static excess excess_on(land kind, uint64_t seed, bool adds_slopes)
     double worst = 0;
     int count = 0;
     while (count < 200) {
-        yard_cell from = grid_random_free_cell(&map, &random);
+        yard_absolute_cell from = grid_random_free_cell(&map, &random);
         reference_dijkstra(truth, from);
         for (int goal = 0; goal < 200; goal++) {
-            yard_cell to = grid_random_free_cell(&map, &random);
+            yard_absolute_cell to = grid_random_free_cell(&map, &random);
             double shortest = reference_cost_to(truth, to);
             if (isinf(shortest) || shortest == 0 || (goal >= 20 && kind != LAND_SCATTERED_40))
                 continue;

@@ -35,13 +35,13 @@ static void check_query(rig *engine, const scenario *loaded, const scenario_step
 static void lay_patch(scenario *loaded, const scenario_step *step, yard_snapshot **world)
 {
     const grid *patch = &loaded->patches[step->patch];
-    yard_cell *cells = must_allocate(2 * grid_area(patch), sizeof *cells);
+    yard_absolute_cell *cells = must_allocate(2 * grid_area(patch), sizeof *cells);
     yard_change changes[2] = {
         {{YARD_SHAPE_CELLS, .points = cells}, .terrain = 0},
         {{YARD_SHAPE_CELLS, .points = cells + grid_area(patch)}, .terrain = 1}};
     for (size_t i = 0; i < grid_area(patch); i++) {
-        yard_cell cell = {step->from.x + grid_cell(patch, i).x,
-                          step->from.y + grid_cell(patch, i).y};
+        yard_absolute_cell cell = {step->from.x + grid_cell(patch, i).x,
+                                   step->from.y + grid_cell(patch, i).y};
         uint8_t terrain = patch->terrain[i];
         cells[terrain * grid_area(patch) + changes[terrain].shape.point_count++] = cell;
         grid_set(&loaded->map, cell, terrain);

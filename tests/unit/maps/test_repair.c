@@ -68,10 +68,10 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
 /* In a free cell: its centre, or elsewhere in it, or on its edge or corner. */
 static yard_point random_point(const grid *map, rng *random)
 {
-    yard_cell cell = grid_random_free_cell(map, random);
-    yard_cell interned = rng_cell(random, (yard_rect){0, 0, 4, 4});
+    yard_absolute_cell cell = grid_random_free_cell(map, random);
+    yard_absolute_cell interned = rng_cell(random, (yard_rect){0, 0, 4, 4});
     bool is_pinch =
-        interned.x + interned.y == 0 && grid_at(map, yard_cell_moved(cell, YARD_NORTH_WEST, 1));
+        interned.x + interned.y == 0 && grid_at(map, cell_moved(cell, YARD_NORTH_WEST, 1));
     return (yard_point){cell.x - map->bounds.x + (interned.x + is_pinch) / 4.0,
                         cell.y - map->bounds.y + interned.y / 4.0};
 }

@@ -6,8 +6,8 @@
 #include "tests/support/unit.h"
 
 #define POINTS(...)                                                                                \
-    .points = (const yard_cell[]){__VA_ARGS__},                                                    \
-    .point_count = sizeof((yard_cell[]){__VA_ARGS__}) / sizeof(yard_cell)
+    .points = (const yard_absolute_cell[]){__VA_ARGS__},                                           \
+    .point_count = sizeof((yard_absolute_cell[]){__VA_ARGS__}) / sizeof(yard_absolute_cell)
 
 /* Stored edits are replayed, so these pictures must never change. The world is 7 by 5. */
 static const struct drawing {
@@ -68,14 +68,14 @@ static void shape_has_these_cells(void **state)
     grid_destroy(&map);
 }
 
-static size_t erase_joined_walls(grid *map, yard_cell cell)
+static size_t erase_joined_walls(grid *map, yard_absolute_cell cell)
 {
-    if (!yard_rect_holds(map->bounds, cell) || grid_at(map, cell))
+    if (!yard_bounds_hold(map->bounds, cell) || grid_at(map, cell))
         return 0;
     grid_set(map, cell, 1);
     size_t count = 1;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
-        count += erase_joined_walls(map, yard_cell_moved(cell, direction, 1));
+        count += erase_joined_walls(map, cell_moved(cell, direction, 1));
     return count;
 }
 
@@ -84,8 +84,8 @@ static void lines_join_edge_to_edge_and_are_the_same_both_ways(NO_STATE)
     rng random = {1};
     yard_rect bounds = {-40, -7, 90, 70};
     for (int round = 0; round < 300; round++) {
-        yard_cell a = rng_cell(&random, bounds);
-        yard_cell b = rng_cell(&random, bounds);
+        yard_absolute_cell a = rng_cell(&random, bounds);
+        yard_absolute_cell b = rng_cell(&random, bounds);
         grid there = painted(bounds, (yard_shape){YARD_SHAPE_LINE, POINTS(a, b)});
         grid back = painted(bounds, (yard_shape){YARD_SHAPE_LINE, POINTS(b, a)});
         assert_memory_equal(there.terrain, back.terrain, grid_area(&there));
@@ -97,12 +97,12 @@ static void lines_join_edge_to_edge_and_are_the_same_both_ways(NO_STATE)
     }
 }
 
-static int winding_around(yard_cell cell, const yard_cell *points, size_t count)
+static int winding_around(yard_absolute_cell cell, const yard_absolute_cell *points, size_t count)
 {
     double angle = 0;
     for (size_t i = 0; i < count; i++) {
-        yard_cell a = points[i];
-        yard_cell b = points[(i + 1) % count];
+        yard_absolute_cell a = points[i];
+        yard_absolute_cell b = points[(i + 1) % count];
         angle += remainder(atan2(b.y - cell.y, b.x - cell.x) - atan2(a.y - cell.y, a.x - cell.x),
                            2 * M_PI);
     }
@@ -114,7 +114,7 @@ static void polygon_is_its_line_and_what_that_winds_around(NO_STATE)
     rng random = {2};
     yard_rect bounds = {0, 0, 70, 50};
     for (int round = 0; round < 60; round++) {
-        yard_cell points[7];
+        yard_absolute_cell points[7];
         for (size_t i = 0; i < 6; i++)
             points[i] = rng_cell(&random, (yard_rect){-20, -20, 110, 90});
         points[6] = points[0];
@@ -139,7 +139,7 @@ static void edits_leave_every_other_snapshot_alone(NO_STATE)
     for (int i = 1; i < VERSIONS; i++) {
         yard_snapshot *fork;
         MUST(yard_snapshot_fork(snapshots[rng_between(&random, 0, i - 1)], &fork));
-        yard_cell corner = rng_cell(&random, maps[0].bounds);
+        yard_absolute_cell corner = rng_cell(&random, maps[0].bounds);
         yard_change change = {{YARD_SHAPE_RECT, .rect = {corner.x - 9, corner.y - 9, 45, 20}},
                               .terrain = (uint8_t)i};
         maps[i] = grid_from_snapshot(fork);

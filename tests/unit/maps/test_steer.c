@@ -54,8 +54,10 @@ static void a_crowd_settles_into_places_a_cell_apart(NO_STATE)
     crowd scene = crowd_create(100, NULL);
     yard_rect square = {0, 0, 10, 10};
     for (size_t i = 0; i < scene.query.agent_count; i++) {
-        yard_point start = yard_centre_of(grid_cell(&(grid){.bounds = square}, i));
-        yard_point end = yard_centre_of(grid_cell(&(grid){.bounds = square}, i * 37 % 100));
+        yard_point start =
+            yard_centre_of(yard_coordinates(grid_cell(&(grid){.bounds = square}, i)));
+        yard_point end =
+            yard_centre_of(yard_coordinates(grid_cell(&(grid){.bounds = square}, i * 37 % 100)));
         send(&scene.agents[i], start, (yard_point){end.x + 30, end.y});
     }
     assert_all_arrive(&scene, 400, no_overlap);

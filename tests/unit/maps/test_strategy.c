@@ -53,7 +53,8 @@ static void the_error_stays_within_the_threshold_and_routes_save_updates(NO_STAT
         rng random = {seed};
         yard_point route[POINTS];
         for (size_t i = 0; i < POINTS; i++)
-            route[i] = yard_centre_of(rng_cell(&random, (yard_rect){-20, -20, 40, 40}));
+            route[i] =
+                yard_centre_of(yard_coordinates(rng_cell(&random, (yard_rect){-20, -20, 40, 40})));
         double noise = rng_between(&random, 0, 40) / 100.0;
         double threshold = rng_between(&random, 1, 20) / 10.0;
         for (size_t knows_route = 0; knows_route < 2; knows_route++) {

@@ -9,7 +9,7 @@
 static const struct row {
     const char *name, *world;
     const char *changes, *grid, *before;
-    yard_cell origin;
+    yard_absolute_cell origin;
     const char *expected; /* in the reply */
 } rows[] = {
     {"plain", "w", .expected = "\"version\":\"1-0\""},

@@ -29,14 +29,14 @@ static yard_stress_kind draw_kind(const yard_stress_plan *plan, uint64_t *random
     return kind;
 }
 
-static yard_cell draw_free_cell(const yard_traffic *traffic, uint64_t *random)
+static yard_absolute_cell draw_free_cell(const yard_traffic *traffic, uint64_t *random)
 {
     return traffic->worlds.free_cells[yard_random_below(random, YARD_STRESS_FREE_CELLS)];
 }
 
 static void add_building(const yard_traffic *traffic, uint64_t *random, yard_text *body)
 {
-    yard_cell at = yard_stress_any_cell(&traffic->worlds, random);
+    yard_absolute_cell at = yard_stress_any_cell(&traffic->worlds, random);
     char name[32];
     snprintf(name, sizeof name, "stress-%u", yard_random_below(random, BUILDINGS));
     yard_begin_array(body, "changes");
@@ -52,7 +52,7 @@ static void add_building(const yard_traffic *traffic, uint64_t *random, yard_tex
 static void add_queries(const yard_traffic *traffic, bool is_field, uint64_t *random,
                         yard_text *body)
 {
-    yard_cell goal = {0};
+    yard_absolute_cell goal = {0};
     yard_add_string(body, "profile", traffic->plan.profile);
     yard_begin_array(body, "queries");
     for (size_t i = 0; i < (is_field ? 1 : traffic->plan.batch); i++) {

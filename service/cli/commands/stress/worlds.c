@@ -25,11 +25,11 @@ yard_name yard_stress_shard_world(const yard_stress_worlds *worlds, size_t shard
     return world_name(worlds, shard + 1);
 }
 
-yard_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random)
+yard_absolute_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random)
 {
     int32_t x = (int32_t)yard_random_below(random, (uint32_t)worlds->bounds.width);
     int32_t y = (int32_t)yard_random_below(random, (uint32_t)worlds->bounds.height);
-    return (yard_cell){worlds->bounds.x + x, worlds->bounds.y + y};
+    return (yard_absolute_cell){worlds->bounds.x + x, worlds->bounds.y + y};
 }
 
 /* Open ground with buildings and marshes, the same on every run. The caller frees it. */
@@ -108,7 +108,7 @@ static bool find_free_cells(yard_stress_worlds *worlds, yard_session *session, c
     uint64_t random = 2;
     json_t *queries = json_array();
     for (size_t i = 0; i < YARD_STRESS_FREE_CELLS; i++) {
-        yard_cell at = yard_stress_any_cell(worlds, &random);
+        yard_absolute_cell at = yard_stress_any_cell(worlds, &random);
         json_array_append_new(queries, json_pack("{s:[i,i]}", "at", at.x, at.y));
     }
     json_t *body = job_of("nearest", world_name(worlds, 0), profile, queries);
@@ -126,7 +126,7 @@ static bool find_free_cells(yard_stress_worlds *worlds, yard_session *session, c
 static bool warm_up(const yard_stress_worlds *worlds, yard_session *session, const char *profile,
                     size_t shard)
 {
-    const yard_cell *ends = worlds->free_cells;
+    const yard_absolute_cell *ends = worlds->free_cells;
     json_t *queries =
         json_pack("[{s:[i,i],s:[i,i]}]", "from", ends[0].x, ends[0].y, "to", ends[1].x, ends[1].y);
     return yard_session_do(session, YARD_STREAM_JOBS,

@@ -13,7 +13,7 @@ typedef struct {
     yard_token run; /* makes its worlds' names unique */
     size_t count;   /* that exist: first the one that is forked, then the shards' */
     yard_rect bounds;
-    yard_cell free_cells[YARD_STRESS_FREE_CELLS]; /* for queries' ends */
+    yard_absolute_cell free_cells[YARD_STRESS_FREE_CELLS]; /* for queries' ends */
 } yard_stress_worlds;
 
 /* False after complaining. Close it either way. */
@@ -26,4 +26,4 @@ bool yard_stress_worlds_close(yard_stress_worlds *worlds, yard_session *session)
 yard_name yard_stress_shard_world(const yard_stress_worlds *worlds, size_t shard);
 
 /* Free or not. */
-yard_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random);
+yard_absolute_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random);
