@@ -103,7 +103,7 @@ static yard_status find_preferred_velocity(planner *plan, size_t number)
 {
     const yard_agent *agent = &plan->query->agents[number];
     yard_walker *walker = &plan->walkers[number];
-    if (!yard_is_clear_of_walls(plan->nav, walker->position))
+    if (plan->nav && !yard_is_clear_of_walls(plan->nav, walker->position))
         return escape(plan, number);
     if (agent->has_target)
         return seek_target(plan, number);
