@@ -163,6 +163,8 @@ bool yard_question_ask(yard_question *question, json_t *body)
         json_object_set_new(body, "profile", json_string(profile));
     question->reply = yard_session_ask(&question->session, YARD_STREAM_JOBS, body, (yard_bytes){0});
     question->result = json_array_get(json_object_get(question->reply, "results"), 0);
+    if (question->reply && yard_call_option(question->call, "json"))
+        yard_print_json(question->reply);
     return question->reply != NULL;
 }
 

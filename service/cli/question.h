@@ -34,7 +34,8 @@ void yard_question_list_flags(const yard_option_table *op, yard_option_list *lis
 json_t *yard_question_job(const yard_question *question, const yard_option_table *op,
                           json_t *query);
 
-/* Takes over `body`, adds the world and the profile, and asks. False after complaining. */
+/* Takes over `body`, adds the world and the profile, and asks. With --json it prints the reply.
+ * False after complaining. */
 bool yard_question_ask(yard_question *question, json_t *body);
 
 /* As yard_scene_fetch, for the answer. */

@@ -114,39 +114,11 @@ static bool expected(yard_json value, const char *what)
     return yard_json_refuse(value, YARD_BAD_REQUEST, "expected %s", what);
 }
 
-/* Which of the words this is, or -1. */
-static int index_among(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (int index = 0; *words; index++) {
-        size_t candidate = (size_t)(strchrnul(words, ' ') - words);
-        if (candidate == length && memcmp(words, word, length) == 0)
-            return index;
-        words += candidate + (words[candidate] == ' ');
-    }
-    return -1;
-}
-
 yard_bytes yard_word_at(const char *words, size_t index)
 {
     for (; index > 0 && *words; words++)
         index -= *words == ' ';
     return (yard_bytes){words, strcspn(words, " ")};
-}
-
-bool yard_json_check_choice(yard_json place, int64_t index, const char *choices)
-{
-    return (index >= 0 && yard_word_at(choices, (size_t)index).size > 0) ||
-           yard_json_refuse(place, YARD_BAD_REQUEST, "expected one of: %s", choices);
-}
-
-bool yard_json_choice(yard_json value, const char *choices, int *chosen)
-{
-    if (!value.value)
-        return true;
-    *chosen =
-        index_among(choices, json_is_string(value.value) ? json_string_value(value.value) : "");
-    return yard_json_check_choice(value, *chosen, choices);
 }
 
 bool yard_json_check_count(yard_json place, size_t count, size_t max)
@@ -157,8 +129,6 @@ bool yard_json_check_count(yard_json place, size_t count, size_t max)
 
 bool yard_json_list(yard_json value, size_t max, size_t *count)
 {
-    if (!value.value)
-        return true;
     if (!json_is_array(value.value))
         return expected(value, "a list");
     if (!yard_json_check_count(value, json_array_size(value.value), max))
@@ -167,33 +137,13 @@ bool yard_json_list(yard_json value, size_t max, size_t *count)
     return true;
 }
 
-bool yard_json_flag(yard_json value, bool *flag)
-{
-    if (json_is_boolean(value.value))
-        *flag = json_is_true(value.value);
-    return !value.value || json_is_boolean(value.value) || expected(value, "true or false");
-}
-
-static yard_bytes string_of(yard_json value)
-{
-    return (yard_bytes){json_string_value(value.value), json_string_length(value.value)};
-}
-
 bool yard_json_name(yard_json value, yard_name *name)
 {
-    if (!value.value)
-        return true;
-    yard_bytes string = string_of(value);
+    yard_bytes string = {json_string_value(value.value), json_string_length(value.value)};
     if (!yard_name_valid(string))
         return expected(value, "a name of " YARD_NAME_RULE);
     memcpy(name->text, string.at, string.size + 1);
     return true;
-}
-
-bool yard_json_id(yard_json value, yard_id *id)
-{
-    return !value.value || yard_id_parse(string_of(value), id) ||
-           expected(value, "a stream ID, such as \"1766640000000-0\"");
 }
 
 static bool is_integer(const json_t *value, int64_t *number)
@@ -208,15 +158,10 @@ static bool is_integer(const json_t *value, int64_t *number)
     return json_is_real(value) && real == floor(real);
 }
 
-static bool expected_integer(yard_json place, int64_t min, int64_t max)
+bool yard_json_refuse_integer(yard_json place, int64_t min, int64_t max)
 {
     return yard_json_refuse(place, YARD_BAD_REQUEST,
                             "expected a whole number from %" PRId64 " to %" PRId64, min, max);
-}
-
-bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max)
-{
-    return (number >= min && number <= max) || expected_integer(place, min, max);
 }
 
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number)
@@ -225,54 +170,26 @@ bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *numbe
     if (!value.value)
         return true;
     if (!is_integer(value.value, &read) || read < min || read > max)
-        return expected_integer(value, min, max);
+        return yard_json_refuse_integer(value, min, max);
     *number = read;
     return true;
+}
+
+bool yard_json_seed(yard_json value, int64_t *seed)
+{
+    return is_integer(value.value, seed) || expected(value, "a whole number");
+}
+
+bool yard_json_real(yard_json value, double min, double max, double *number)
+{
+    *number = json_is_number(value.value) ? json_number_value(value.value) : NAN;
+    return yard_json_check_real(value, *number, min, max);
 }
 
 bool yard_json_check_real(yard_json place, double number, double min, double max)
 {
     return (number >= min && number <= max) ||
            yard_json_refuse(place, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min, max);
-}
-
-/* NAN is outside every range. */
-static double number_of(yard_json value)
-{
-    return json_is_number(value.value) ? json_number_value(value.value) : NAN;
-}
-
-bool yard_json_real(yard_json value, double min, double max, double *number)
-{
-    if (!value.value)
-        return true;
-    *number = number_of(value);
-    return yard_json_check_real(value, *number, min, max);
-}
-
-bool yard_json_check_budget(yard_json place, double *cost)
-{
-    const double above_any_path = 1e12;
-    if (*cost > above_any_path)
-        *cost = above_any_path;
-    return yard_json_check_real(place, *cost, 0, above_any_path);
-}
-
-bool yard_json_budget(yard_json value, double *cost)
-{
-    if (!value.value)
-        return true;
-    *cost = number_of(value);
-    return yard_json_check_budget(value, cost);
-}
-
-bool yard_json_seed(yard_json value, uint64_t *seed)
-{
-    int64_t integer = (int64_t)*seed;
-    bool ok =
-        !value.value || is_integer(value.value, &integer) || expected(value, "a whole number");
-    *seed = (uint64_t)integer;
-    return ok;
 }
 
 static int32_t clamped(int64_t number)
@@ -284,8 +201,6 @@ bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
 {
     int64_t x;
     int64_t y;
-    if (!value.value)
-        return true;
     if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
         !is_integer(json_array_get(value.value, 1), &y))
         return expected(value, "[x, y]");
@@ -302,8 +217,6 @@ bool yard_json_check_point(yard_json place, yard_point point, double max)
 
 bool yard_json_point(yard_json value, double max, yard_point *point)
 {
-    if (!value.value)
-        return true;
     const json_t *x = json_array_get(value.value, 0);
     const json_t *y = json_array_get(value.value, 1);
     if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
@@ -312,21 +225,9 @@ bool yard_json_point(yard_json value, double max, yard_point *point)
     return yard_json_check_point(value, *point, max);
 }
 
-bool yard_json_check_rect(yard_json place, yard_rect rect)
-{
-    const int32_t sides[] = {rect.x, rect.y, rect.width, rect.height};
-    for (size_t i = 0; i < 4; i++)
-        if (!yard_json_check_integer(yard_json_item(&place, i), sides[i],
-                                     i < 2 ? -YARD_MAX_COORDINATE : 0, YARD_MAX_COORDINATE))
-            return false;
-    return true;
-}
-
 bool yard_json_rect(yard_json value, yard_rect *rect)
 {
     int64_t sides[4] = {0};
-    if (!value.value)
-        return true;
     if (json_array_size(value.value) != 4)
         return expected(value, "[x, y, width, height]");
     for (size_t i = 0; i < 4; i++)

@@ -1,7 +1,7 @@
 /* Reading a request. A value knows where in the body it is, so every refusal names its field.
  *
- * Readers return false with the fault set. One whose value is absent succeeds and leaves its output
- * alone, which is how a default stays. options.h reads whole objects with these. */
+ * Readers return false with the fault set, and their output is then of no use. options.h reads
+ * whole objects with them. */
 #pragma once
 #include <jansson.h>
 
@@ -39,22 +39,15 @@ yard_json yard_json_item(const yard_json *list, size_t index);
 __attribute__((format(printf, 3, 4))) bool yard_json_refuse(yard_json value, yard_fault_code code,
                                                             const char *format, ...);
 
-/* Sets *chosen to the index of the string among `choices`, which single spaces separate. */
-bool yard_json_choice(yard_json value, const char *choices, int *chosen);
-
 bool yard_json_list(yard_json value, size_t max, size_t *count);
-bool yard_json_flag(yard_json value, bool *flag);
 bool yard_json_name(yard_json value, yard_name *name);
-bool yard_json_id(yard_json value, yard_id *id);
 
-/* 3.0 is an integer too, since many languages write every number that way. */
+/* 3.0 is an integer too, since many languages write every number that way. An absent
+ * value leaves *number alone. */
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
-bool yard_json_seed(yard_json value, uint64_t *seed);
+bool yard_json_seed(yard_json value, int64_t *seed);
 
 bool yard_json_real(yard_json value, double min, double max, double *number);
-
-/* A cost of 0 or more. One above any path's is capped. */
-bool yard_json_budget(yard_json value, double *cost);
 
 /* Integers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
@@ -66,13 +59,10 @@ bool yard_json_point(yard_json value, double max, yard_point *point);
 bool yard_json_rect(yard_json value, yard_rect *rect);
 
 /* The range checks of the readers above, for values that did not come from JSON. */
-bool yard_json_check_choice(yard_json place, int64_t index, const char *choices);
 bool yard_json_check_count(yard_json place, size_t count, size_t max);
-bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max);
 bool yard_json_check_real(yard_json place, double number, double min, double max);
-bool yard_json_check_budget(yard_json place, double *cost); /* caps it, as reading does */
 bool yard_json_check_point(yard_json place, yard_point point, double max);
-bool yard_json_check_rect(yard_json place, yard_rect rect);
+bool yard_json_refuse_integer(yard_json place, int64_t min, int64_t max);
 
 /* One of some words that are separated by single spaces. Empty past the last. */
 yard_bytes yard_word_at(const char *words, size_t index);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/world/change.h"
+
 enum { NAME_LIST_SIZE = 320 };
 
 static void *member_of(void *target, yard_struct_member member)
@@ -92,6 +94,65 @@ static bool has_enough_cells(const yard_option_row *row, yard_json list, size_t 
            yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
 }
 
+static bool check_list(const yard_option_row *row, yard_json list, void *target)
+{
+    char *items = list_of(target, row);
+    size_t count = *(size_t *)member_of(target, row->count);
+    if (!yard_json_check_count(list, count, (size_t)row->max))
+        return false;
+    if (!items)
+        return count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
+    for (size_t i = 0; row->items && i < count; i++) {
+        yard_json item = yard_json_item(&list, i);
+        if (!yard_table_check(row->items, &item, items + i * row->items->size))
+            return false;
+    }
+    return has_enough_cells(row, list, count);
+}
+
+static bool check_rect(yard_json place, yard_rect rect)
+{
+    const int32_t sides[] = {rect.x, rect.y, rect.width, rect.height};
+    for (size_t i = 0; i < 4; i++) {
+        int32_t min = i < 2 ? -YARD_MAX_COORDINATE : 0;
+        if (sides[i] < min || sides[i] > YARD_MAX_COORDINATE)
+            return yard_json_refuse_integer(yard_json_item(&place, i), min, YARD_MAX_COORDINATE);
+    }
+    return true;
+}
+
+static bool check_value(const yard_option_row *row, yard_json place, void *target)
+{
+    const double above_any_path = 1e12;
+    void *member = member_of(target, row->value);
+    double *number = member;
+    switch (row->type) {
+    case YARD_OPTION_CHOICE:
+        return yard_word_at(row->choices, (size_t)integer_of(target, row->value)).size > 0 ||
+               yard_json_refuse(place, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
+    case YARD_OPTION_INTEGER: {
+        double integer = (double)integer_of(target, row->value);
+        return integer == row->default_value || (integer >= row->min && integer <= row->max) ||
+               yard_json_refuse_integer(place, (int64_t)row->min, (int64_t)row->max);
+    }
+    case YARD_OPTION_NUMBER:
+        return (isinf(row->default_value) && *number == row->default_value) ||
+               yard_json_check_real(place, *number, row->min, row->max);
+    case YARD_OPTION_BUDGET:
+        *number = *number > above_any_path ? above_any_path : *number;
+        return yard_json_check_real(place, *number, 0, above_any_path);
+    case YARD_OPTION_POINT:
+        return yard_json_check_point(place, *(const yard_point *)member, row->max);
+    case YARD_OPTION_RECT:
+        return check_rect(place, *(const yard_rect *)member);
+    case YARD_OPTION_CELLS:
+    case YARD_OPTION_OBJECTS:
+        return check_list(row, place, target);
+    default:
+        return true;
+    }
+}
+
 static bool read_list(const yard_option_row *row, yard_json list, void *target)
 {
     size_t count = 0;
@@ -117,18 +178,19 @@ static bool read_list(const yard_option_row *row, yard_json list, void *target)
     return has_enough_cells(row, list, count);
 }
 
-static bool read_integer(const yard_option_row *row, yard_json value, void *target)
+static yard_bytes string_of(yard_json value)
 {
-    bool flag = false;
-    int choice = 0;
-    int64_t number = 0;
-    bool ok = row->type == YARD_OPTION_FLAG ? yard_json_flag(value, &flag)
-              : row->type == YARD_OPTION_CHOICE
-                  ? yard_json_choice(value, row->choices, &choice)
-                  : yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &number);
-    if (ok)
-        set_integer(target, row->value, number + choice + flag); /* two of them are 0 */
-    return ok;
+    return (yard_bytes){json_string_value(value.value), json_string_length(value.value)};
+}
+
+/* The number of words, if it is none of them. */
+static int64_t index_among(const char *words, yard_bytes wanted)
+{
+    size_t index = 0;
+    for (yard_bytes word; (word = yard_word_at(words, index)).size > 0; index++)
+        if (word.size == wanted.size && memcmp(word.at, wanted.at, word.size) == 0)
+            break;
+    return (int64_t)index;
 }
 
 static bool read_new_name(yard_json value, const char **copy)
@@ -147,15 +209,24 @@ static bool read_value(const yard_option_row *row, yard_json value, void *target
     if (row->read)
         return row->read(value, target);
     void *member = member_of(target, row->value);
+    int64_t number = 0;
     switch (row->type) {
     case YARD_OPTION_FLAG:
+        set_integer(target, row->value, json_is_true(value.value));
+        return json_is_boolean(value.value) ||
+               yard_json_refuse(value, YARD_BAD_REQUEST, "expected true or false");
     case YARD_OPTION_CHOICE:
+        set_integer(target, row->value, index_among(row->choices, string_of(value)));
+        return check_value(row, value, target);
     case YARD_OPTION_INTEGER:
-        return read_integer(row, value, target);
+        if (!yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &number))
+            return false;
+        set_integer(target, row->value, number);
+        return true;
     case YARD_OPTION_NUMBER:
-        return yard_json_real(value, row->min, row->max, member);
     case YARD_OPTION_BUDGET:
-        return yard_json_budget(value, member);
+        *(double *)member = json_is_number(value.value) ? json_number_value(value.value) : NAN;
+        return check_value(row, value, target);
     case YARD_OPTION_SEED:
         return yard_json_seed(value, member);
     case YARD_OPTION_NAME:
@@ -166,7 +237,9 @@ static bool read_value(const yard_option_row *row, yard_json value, void *target
     case YARD_OPTION_NEW_NAME:
         return read_new_name(value, member);
     case YARD_OPTION_ID:
-        return yard_json_id(value, member);
+        return yard_id_parse(string_of(value), member) ||
+               yard_json_refuse(value, YARD_BAD_REQUEST,
+                                "expected a stream ID, such as \"1766640000000-0\"");
     case YARD_OPTION_CELL:
         return yard_json_cell(value, member);
     case YARD_OPTION_POINT:
@@ -269,49 +342,6 @@ static void release_each(const yard_option_table *table, char *structs, size_t c
 void yard_table_release(const yard_option_table *table, void *target)
 {
     release_each(table, target, 1);
-}
-
-static bool check_list(const yard_option_row *row, yard_json list, void *target)
-{
-    char *items = list_of(target, row);
-    size_t count = *(size_t *)member_of(target, row->count);
-    if (!yard_json_check_count(list, count, (size_t)row->max))
-        return false;
-    if (!items)
-        return count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
-    for (size_t i = 0; row->items && i < count; i++) {
-        yard_json item = {.fault = list.fault, .parent = &list, .index = i};
-        if (!yard_table_check(row->items, &item, items + i * row->items->size))
-            return false;
-    }
-    return has_enough_cells(row, list, count);
-}
-
-static bool check_value(const yard_option_row *row, yard_json place, void *target)
-{
-    const void *member = member_of(target, row->value);
-    switch (row->type) {
-    case YARD_OPTION_CHOICE:
-        return yard_json_check_choice(place, integer_of(target, row->value), row->choices);
-    case YARD_OPTION_INTEGER:
-        return integer_of(target, row->value) == (int64_t)row->default_value ||
-               yard_json_check_integer(place, integer_of(target, row->value), (int64_t)row->min,
-                                       (int64_t)row->max);
-    case YARD_OPTION_NUMBER:
-        return (isinf(row->default_value) && *(const double *)member == row->default_value) ||
-               yard_json_check_real(place, *(const double *)member, row->min, row->max);
-    case YARD_OPTION_BUDGET:
-        return yard_json_check_budget(place, member_of(target, row->value));
-    case YARD_OPTION_POINT:
-        return yard_json_check_point(place, *(const yard_point *)member, row->max);
-    case YARD_OPTION_RECT:
-        return yard_json_check_rect(place, *(const yard_rect *)member);
-    case YARD_OPTION_CELLS:
-    case YARD_OPTION_OBJECTS:
-        return check_list(row, place, target);
-    default:
-        return true;
-    }
 }
 
 bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target)

@@ -90,7 +90,7 @@ void yard_table_init(const yard_option_table *table, void *target);
 
 /* Refuses unknown fields, then missing ones, then reads the rest in the order of the rows, with
  * lists of objects last. The base's rows go into `base_target`. A member whose field is absent is
- * left alone. Release the struct whether or not this succeeds. */
+ * left alone. After a failure the struct is of no use, but release it either way. */
 bool yard_table_read(const yard_option_table *table, const yard_json *object, void *target,
                      void *base_target);
 

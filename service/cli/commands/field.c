@@ -150,8 +150,6 @@ static bool show(yard_question *question)
 {
     bool as_json = yard_call_option(question->call, "json");
     const json_t *values = json_object_get(question->result, "values");
-    if (as_json)
-        yard_print_json(question->reply);
     if (json_object_get(question->result, "key"))
         return show_stored(question, !as_json);
     if (!as_json && values)

@@ -17,11 +17,15 @@ static json_t *pair_job(const yard_question *question, const yard_op *op)
                              json_pack("{s:o,s:o}", "from", from, "to", to));
 }
 
-static void print_path(const json_t *result)
+static void print_result(const json_t *result)
 {
     const json_t *cost = json_object_get(result, "cost");
     const json_t *points = json_object_get(result, "path");
-    printf("%s", json_string_value(json_object_get(result, "status")));
+    const json_t *reachable = json_object_get(result, "reachable");
+    if (reachable)
+        printf("%s", json_is_true(reachable) ? "reachable" : "unreachable");
+    else
+        printf("%s", json_string_value(json_object_get(result, "status")));
     if (cost)
         printf(", cost %.15g", json_number_value(cost));
     for (size_t i = 0; i < json_array_size(points); i++) {
@@ -72,21 +76,19 @@ static void list_path_flags(yard_option_list *list)
     yard_question_list_flags(&yard_op_path.options, list);
 }
 
-static int path(yard_call *call)
+static int ask(yard_call *call)
 {
     yard_question question;
     yard_question_begin(&question, call);
-    json_t *job = pair_job(&question, &yard_op_path);
+    json_t *job =
+        pair_job(&question, call->command == &yard_command_path ? &yard_op_path : &yard_op_reach);
     if (!job)
         return YARD_EXIT_USAGE;
     spread_seeds(job);
     bool ok = yard_question_ask(&question, job);
-    if (ok && yard_call_option(call, "json"))
-        yard_print_json(question.reply);
-    for (size_t i = 0; ok && !yard_call_option(call, "json") &&
-                       i < json_array_size(json_object_get(question.reply, "results"));
-         i++)
-        print_path(json_array_get(json_object_get(question.reply, "results"), i));
+    const json_t *results = json_object_get(question.reply, "results");
+    for (size_t i = 0; !yard_call_option(call, "json") && i < json_array_size(results); i++)
+        print_result(json_array_get(results, i));
     return yard_question_end(&question, ok && draw_path(&question));
 }
 
@@ -102,26 +104,8 @@ const yard_command yard_command_path = {
                                      YARD_QUESTION_OPTIONS,
                                      {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
-    .run = path,
+    .run = ask,
 };
-
-static int reach(yard_call *call)
-{
-    yard_question question;
-    yard_question_begin(&question, call);
-    json_t *job = pair_job(&question, &yard_op_reach);
-    if (!job)
-        return YARD_EXIT_USAGE;
-    bool ok = yard_question_ask(&question, job);
-    const json_t *reachable = json_object_get(question.result, "reachable");
-    if (ok && yard_call_option(call, "json"))
-        yard_print_json(question.reply);
-    else if (ok && reachable)
-        puts(json_is_true(reachable) ? "reachable" : "unreachable");
-    else if (ok)
-        print_path(question.result);
-    return yard_question_end(&question, ok);
-}
 
 const yard_command yard_command_reach = {
     .name = "reach",
@@ -131,5 +115,5 @@ const yard_command yard_command_reach = {
     .max_words = 3,
     .options = (const yard_option[]){YARD_QUESTION_OPTIONS, {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
-    .run = reach,
+    .run = ask,
 };
