@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "maps/base/bytes.h"
+
 #define SETTING(name, how) #name, offsetof(yard_settings, name), YARD_SETTING_##how
 
 const yard_setting yard_setting_table[] = {
@@ -141,14 +143,8 @@ static bool assign_level(uint64_t *value, const char *text, const char *place,
 
 bool yard_setting_check_name(const char *name, const char *place, yard_settings_error *error)
 {
-    enum { LONGEST_NAME = 128 };
-    size_t length = 0;
-    while (name[length] && (isalnum((unsigned char)name[length]) || strchr("._-:/", name[length])))
-        length++;
-    return (length > 0 && length <= LONGEST_NAME && !name[length]) ||
-           yard_settings_refuse(
-               error, place,
-               "a name is 1 to 128 characters of A-Z a-z 0-9 . _ - : /, not \"%.40s\"", name);
+    return yard_name_valid(yard_bytes_of(name)) ||
+           yard_settings_refuse(error, place, "a name is " YARD_NAME_RULE ", not \"%.40s\"", name);
 }
 
 static bool append_names(yard_strings *names, const char *text, const char *place,
@@ -160,13 +156,11 @@ static bool append_names(yard_strings *names, const char *text, const char *plac
         size_t length = strcspn(text, ",");
         if (names->count == MAX_NAMES)
             return yard_settings_refuse(error, place, "there may be at most %d", MAX_NAMES);
-        char **grown = reallocarray(names->items, names->count + 1, sizeof(char *));
-        if (grown)
-            names->items = grown;
-        char *name = grown ? strndup(text, length) : NULL;
-        if (!name)
+        char *name = strndup(text, length);
+        if (!name || !YARD_PUSH(*names, name)) {
+            free(name);
             return yard_settings_refuse(error, place, "out of memory");
-        names->items[names->count++] = name;
+        }
         if (!yard_setting_check_name(name, place, error))
             return false;
         text += length;

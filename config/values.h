@@ -4,10 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct {
-    char **items;
-    size_t count;
-} yard_strings;
+#include "maps/base/array.h"
+
+typedef YARD_ARRAY(char *) yard_strings;
 
 typedef struct {
     char *name;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "queue/command.h"
-#include "queue/entries.h"
 #include "queue/log_position.h"
 
 enum { DEAD_PER_PAGE = 16, POLL_MS = 20 };
@@ -12,11 +11,10 @@ enum { DEAD_PER_PAGE = 16, POLL_MS = 20 };
 /* Receives the reply to a read of at most one entry. */
 static bool receive_only_id(yard_connection *connection, yard_id *id)
 {
-    yard_entries found;
-    bool ok = yard_entries_from_range(&found, yard_command_receive(connection));
-    *id = found.count > 0 ? yard_entries_at(&found, 0).stream_id : (yard_id){0};
-    yard_entries_clear(&found);
-    return ok;
+    yard_auto_reply *found = yard_command_receive(connection);
+    *id =
+        found && found->elements > 0 ? yard_reply_entry(found->element[0]).stream_id : (yard_id){0};
+    return found != NULL;
 }
 
 static bool read_stream(yard_connection *connection, yard_stream stream, uint64_t now_ms,
@@ -36,9 +34,8 @@ static bool read_stream(yard_connection *connection, yard_stream stream, uint64_
     if (!has_group || state->length == 0)
         return true;
     yard_command_send(connection, "XPENDING", yard_key(name), YARD_GROUP);
-    redisReply *pending = yard_command_receive_array(connection, 1);
+    yard_auto_reply *pending = yard_command_receive_array(connection, 1);
     state->in_hand = pending ? yard_reply_number(pending->element[0]) : 0;
-    freeReplyObject(pending);
     return yard_connection_is_open(connection);
 }
 
@@ -74,7 +71,7 @@ bool yard_admin_workers(yard_connection *connection,
     if (!yard_connection_time(connection, &now_us))
         return false;
     yard_command_send(connection, "HGETALL", yard_key("workers"));
-    redisReply *records = yard_command_receive_array(connection, 0);
+    yard_auto_reply *records = yard_command_receive_array(connection, 0);
     for (size_t i = 0; records && i + 1 < records->elements; i += 2) {
         const char *record = records->element[i + 1]->str;
         const char *space = record ? strchr(record, ' ') : NULL;
@@ -84,7 +81,6 @@ bool yard_admin_workers(yard_connection *connection,
             alive_until_ms >= now_us / 1000)
             visit(context, yard_reply_bytes(records->element[i]), yard_bytes_of(space + 1));
     }
-    freeReplyObject(records);
     return yard_connection_is_open(connection);
 }
 
@@ -112,14 +108,13 @@ bool yard_admin_dead(yard_connection *connection,
     while (has_more) {
         yard_command_send(connection, "XRANGE", yard_key("dead"), yard_after(after), last, "COUNT",
                           DEAD_PER_PAGE);
-        redisReply *page = yard_command_receive_array(connection, 0);
+        yard_auto_reply *page = yard_command_receive_array(connection, 0);
         has_more = page && page->elements == DEAD_PER_PAGE;
         for (size_t i = 0; page && i < page->elements; i++) {
             yard_dead_job dead = read_dead_job(page->element[i]);
             after = dead.job.stream_id;
             visit(context, &dead);
         }
-        freeReplyObject(page);
     }
     return yard_connection_is_open(connection);
 }
@@ -161,11 +156,10 @@ bool yard_admin_force(yard_connection *connection, yard_stream stream, const cha
     for (uint64_t waited_ms = 0; ok && !*reply && waited_ms <= timeout_ms; waited_ms += POLL_MS) {
         usleep(POLL_MS * 1000);
         yard_command_send(connection, "LRANGE", yard_key_of("reply:", client), "0", "0");
-        redisReply *list = yard_command_receive_array(connection, 0);
+        yard_auto_reply *list = yard_command_receive_array(connection, 0);
         ok = list != NULL;
         if (ok && list->elements > 0 && list->element[0]->str)
             *reply = strdup(list->element[0]->str);
-        freeReplyObject(list);
     }
     yard_command_send(connection, "DEL", yard_key_of("reply:", client));
     return yard_command_receive_number(connection, NULL);

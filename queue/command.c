@@ -22,17 +22,10 @@ static const char *const script_sources[] = {YARD_SCRIPTS(SCRIPT_SOURCE)};
 /* Where to write up to `size` more bytes. NULL, with the connection failed, if memory ran out. */
 static char *reserve(yard_connection *connection, yard_buffer *buffer, size_t size)
 {
-    size_t needed = buffer->size + size;
-    if (needed > buffer->capacity) {
-        char *grown = realloc(buffer->bytes, needed + needed / 2);
-        if (!grown) {
-            yard_connection_fail(connection, "no memory for a command");
-            return NULL;
-        }
-        buffer->bytes = grown;
-        buffer->capacity = needed + needed / 2;
-    }
-    return buffer->bytes + buffer->size;
+    if (YARD_RESERVE(*buffer, buffer->count + size))
+        return buffer->items + buffer->count;
+    yard_connection_fail(connection, "no memory for a command");
+    return NULL;
 }
 
 static char *put(char *at, yard_bytes bytes)
@@ -50,7 +43,7 @@ static void append(yard_connection *connection, yard_buffer *buffer, yard_bytes 
 {
     char *at = reserve(connection, buffer, bytes.size);
     if (at)
-        buffer->size = (size_t)(put(at, bytes) - buffer->bytes);
+        buffer->count = (size_t)(put(at, bytes) - buffer->items);
 }
 
 static void append_length(yard_connection *connection, yard_buffer *buffer, char type,
@@ -69,14 +62,14 @@ static void append_argument(yard_connection *connection, yard_buffer *buffer,
     if (!at)
         return;
     at = put(put(put(put_length(at, '$', size), prefix), argument.first), argument.second);
-    buffer->size = (size_t)(put(at, (yard_bytes){"\r\n", 2}) - buffer->bytes);
+    buffer->count = (size_t)(put(at, (yard_bytes){"\r\n", 2}) - buffer->items);
 }
 
 static void empty(yard_buffer *buffer)
 {
-    buffer->size = 0;
+    buffer->count = 0;
     if (buffer->capacity > KEPT_BUFFER_BYTES) {
-        free(buffer->bytes);
+        free(buffer->items);
         *buffer = (yard_buffer){0};
     }
 }
@@ -135,7 +128,7 @@ static void queue_draft(yard_connection *connection, size_t more_arguments)
         for (size_t i = 0; i < words; i++)
             append_argument(connection, output,
                             (yard_concatenation){.first = yard_bytes_of(evalsha[i])});
-        append(connection, output, (yard_bytes){draft->arguments.bytes, draft->arguments.size});
+        append(connection, output, (yard_bytes){draft->arguments.items, draft->arguments.count});
     }
     empty(&draft->arguments);
     *draft = (yard_draft){.arguments = draft->arguments};
@@ -148,8 +141,8 @@ void yard_command_end(yard_connection *connection)
 
 bool yard_command_flush(yard_connection *connection)
 {
-    bool is_sent =
-        yard_wire_send(connection, (yard_bytes){connection->output.bytes, connection->output.size});
+    bool is_sent = yard_wire_send(connection,
+                                  (yard_bytes){connection->output.items, connection->output.count});
     empty(&connection->output);
     return is_sent;
 }
@@ -205,28 +198,30 @@ redisReply *yard_command_receive_array(yard_connection *connection, size_t count
 
 bool yard_command_receive_number(yard_connection *connection, uint64_t *number)
 {
-    redisReply *reply = yard_command_receive(connection);
+    yard_auto_reply *reply = yard_command_receive(connection);
     if (!reply)
         return false;
     if (number)
         *number = yard_reply_number(reply);
-    freeReplyObject(reply);
     return true;
+}
+
+bool yard_command_receive_text(yard_connection *connection, char *text, size_t size)
+{
+    yard_auto_reply *reply = yard_command_receive(connection);
+    if (reply)
+        yard_reply_copy(reply, text, size);
+    return reply != NULL;
 }
 
 bool yard_command_load_scripts(yard_connection *connection)
 {
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++)
         yard_command_send(connection, "SCRIPT", "LOAD", script_sources[script]);
-    for (int script = 0; script < YARD_SCRIPT_COUNT; script++) {
-        redisReply *hash = yard_command_receive(connection);
-        if (!hash)
-            return false;
-        yard_reply_copy(hash, connection->script_hashes[script],
-                        sizeof connection->script_hashes[script]);
-        freeReplyObject(hash);
-    }
-    return true;
+    for (int script = 0; script < YARD_SCRIPT_COUNT; script++)
+        yard_command_receive_text(connection, connection->script_hashes[script],
+                                  sizeof *connection->script_hashes);
+    return yard_connection_is_open(connection);
 }
 
 yard_bytes yard_reply_bytes(const redisReply *reply)

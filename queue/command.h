@@ -4,6 +4,14 @@
 
 #define YARD_GROUP "workers"
 
+static inline void yard_reply_free(redisReply **reply)
+{
+    freeReplyObject(*reply);
+}
+
+/* A redisReply that is freed when its pointer leaves scope, as jansson's json_auto_t is. */
+#define yard_auto_reply __attribute__((cleanup(yard_reply_free))) redisReply
+
 /* Adds up to 14 arguments to the command being drafted. Each is a string, a yard_bytes, an integer
  * that is not negative, a yard_id, or what a function of arguments.h returns; any other type does
  * not compile. Put a compound literal in parentheses. `connection` is evaluated more than once.
@@ -35,6 +43,9 @@ redisReply *yard_command_receive_array(yard_connection *connection, size_t count
 
 /* Receives a reply and keeps only its number. `number` may be NULL. */
 bool yard_command_receive_number(yard_connection *connection, uint64_t *number);
+
+/* Receives a reply and keeps only its text, or "" if it is not one. */
+bool yard_command_receive_text(yard_connection *connection, char *text, size_t size);
 
 /* Needed once after opening, before any yard_evalsha. */
 bool yard_command_load_scripts(yard_connection *connection);

@@ -15,12 +15,11 @@ bool yard_configured_look(yard_connection *connection, const yard_registration *
 {
     add_step(connection, registration, configured, "look");
     yard_command_end(connection);
-    redisReply *reply = yard_command_receive_array(connection, 2);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 2);
     if (!reply)
         return false;
     *state = (yard_configured_state){(yard_file_status)yard_reply_number(reply->element[0]),
                                      yard_reply_id(reply->element[1])};
-    freeReplyObject(reply);
     return true;
 }
 
@@ -32,10 +31,9 @@ bool yard_configured_set(yard_connection *connection, const yard_registration *r
     yard_command_send(connection, change->seen, change->fork ? change->fork : "",
                       change->fork ? change->lost : "", YARD_CONFIGURED_ID, change->body,
                       change->data);
-    redisReply *reply = yard_command_receive(connection);
+    yard_auto_reply *reply = yard_command_receive(connection);
     if (!reply)
         return false;
     *created = yard_reply_id(reply);
-    freeReplyObject(reply);
     return true;
 }

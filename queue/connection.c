@@ -25,8 +25,9 @@ static void release(yard_connection *connection)
     if (!connection)
         return;
     yard_connection_close(connection);
-    free(connection->draft.arguments.bytes);
-    free(connection->output.bytes);
+    free(connection->draft.arguments.items);
+    free(connection->output.items);
+    free(connection->own_url);
     free(connection);
 }
 
@@ -54,13 +55,12 @@ static bool ask_sentinel(yard_connection *asker, yard_address sentinel, yard_add
           log_in(asker, url->sentinel_user, url->sentinel_password)))
         return false;
     yard_command_send(asker, "SENTINEL", "get-master-addr-by-name", url->primary);
-    redisReply *reply = yard_command_receive(asker);
+    yard_auto_reply *reply = yard_command_receive(asker);
     bool known = reply && reply->elements == 2;
     if (known) {
         yard_reply_copy(reply->element[0], primary->host, sizeof primary->host);
         primary->port = (int)(yard_reply_number(reply->element[1]) & UINT16_MAX);
     }
-    freeReplyObject(reply);
     return known || yard_connection_fail(asker, "this sentinel does not know the primary's name");
 }
 
@@ -135,6 +135,22 @@ bool yard_connection_open(yard_connection *connection)
     return false;
 }
 
+yard_connection *yard_connection_dial(const char *url, const char *partition, uint32_t timeout_ms,
+                                      char *why, size_t why_size)
+{
+    const char *cause = "out of memory";
+    yard_connection *connection = yard_connection_create(NULL, partition, timeout_ms);
+    if (connection && (connection->url = connection->own_url = malloc(sizeof(yard_url))) &&
+        yard_url_parse(url, connection->own_url, &cause)) {
+        if (yard_connection_open(connection))
+            return connection;
+        cause = connection->error;
+    }
+    snprintf(why, why_size, "%s", cause);
+    yard_connection_destroy(connection);
+    return NULL;
+}
+
 /* The value on the line that begins with `label`, which includes the newline before it. */
 static yard_bytes info_value(const char *info, const char *label)
 {
@@ -171,19 +187,16 @@ static bool read_info(yard_connection *connection, const char *info, yard_server
 bool yard_connection_inspect(yard_connection *connection, yard_server *server)
 {
     yard_command_send(connection, "INFO");
-    redisReply *reply = yard_command_receive(connection);
-    bool ok = reply && read_info(connection, reply->str ? reply->str : "", server);
-    freeReplyObject(reply);
-    return ok;
+    yard_auto_reply *reply = yard_command_receive(connection);
+    return reply && read_info(connection, reply->str ? reply->str : "", server);
 }
 
 bool yard_connection_time(yard_connection *connection, uint64_t *now_us)
 {
     yard_command_send(connection, "TIME");
-    redisReply *reply = yard_command_receive_array(connection, 2);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 2);
     if (!reply)
         return false;
     *now_us = yard_reply_number(reply->element[0]) * 1000000 + yard_reply_number(reply->element[1]);
-    freeReplyObject(reply);
     return true;
 }

@@ -11,6 +11,10 @@
 yard_connection *yard_connection_create(const yard_url *url, const char *partition,
                                         uint32_t timeout_ms);
 
+/* Creates and opens one from the text of a URL. NULL with the cause in `why`. */
+yard_connection *yard_connection_dial(const char *url, const char *partition, uint32_t timeout_ms,
+                                      char *why, size_t why_size);
+
 /* Accepts NULL. */
 void yard_connection_destroy(yard_connection *connection);
 

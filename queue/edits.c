@@ -8,6 +8,7 @@
 /* Redis does nothing else while a script takes a piece. */
 enum { CHECKPOINT_PIECE_BYTES = 512 << 10 };
 
+/* Clears the page if the log position that follows it does not come. */
 static bool receive_log_position(yard_connection *connection, yard_edit_page *page)
 {
     if (yard_log_position_receive(connection, &page->log_position))
@@ -59,13 +60,12 @@ bool yard_edits_read_skipped(yard_connection *connection, yard_id **ids, size_t 
     *ids = NULL;
     *count = 0;
     yard_command_send(connection, "ZRANGE", yard_key("skipped"), "0", "-1");
-    redisReply *reply = yard_command_receive_array(connection, 0);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *ids = calloc(reply->elements + 1, sizeof **ids);
     for (; *ids && *count < reply->elements; ++*count)
         (*ids)[*count] = yard_reply_id(reply->element[*count]);
-    freeReplyObject(reply);
     return *ids || yard_connection_fail(connection, "no memory for the skipped edits");
 }
 
@@ -95,7 +95,7 @@ bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *siz
     *bytes = NULL;
     *size = 0;
     yard_command_send(connection, "LRANGE", yard_key("checkpoint"), "0", "-1");
-    redisReply *pieces = yard_command_receive_array(connection, 0);
+    yard_auto_reply *pieces = yard_command_receive_array(connection, 0);
     if (!pieces)
         return false;
     for (size_t i = 0; i < pieces->elements; i++)
@@ -103,7 +103,6 @@ bool yard_checkpoint_read(yard_connection *connection, char **bytes, size_t *siz
     char *at = *bytes = *size > 0 ? malloc(*size) : NULL;
     for (size_t i = 0; at && i < pieces->elements; i++)
         at = mempcpy(at, pieces->element[i]->str, pieces->element[i]->len);
-    freeReplyObject(pieces);
     return *size == 0 || *bytes || yard_connection_fail(connection, "no memory for the checkpoint");
 }
 

@@ -12,7 +12,7 @@ void yard_log_position_ask(yard_connection *connection)
 
 bool yard_log_position_receive(yard_connection *connection, yard_log_position *log_position)
 {
-    redisReply *reply = yard_command_receive_array(connection, LOG_POSITION_FIELDS);
+    yard_auto_reply *reply = yard_command_receive_array(connection, LOG_POSITION_FIELDS);
     if (!reply)
         return false;
     yard_reply_copy(reply->element[0], log_position->epoch.text, sizeof log_position->epoch.text);
@@ -21,6 +21,5 @@ bool yard_log_position_receive(yard_connection *connection, yard_log_position *l
     log_position->checkpoint_total = yard_reply_number(reply->element[3]);
     log_position->checkpoint_size = yard_reply_number(reply->element[4]);
     log_position->losses = yard_reply_number(reply->element[5]);
-    freeReplyObject(reply);
     return true;
 }

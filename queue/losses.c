@@ -33,7 +33,7 @@ bool yard_losses_read(yard_connection *connection, yard_loss_record **records, s
     *records = NULL;
     *count = 0;
     yard_command_send(connection, "HGETALL", yard_key("losses"));
-    redisReply *reply = yard_command_receive_array(connection, 0);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *records = calloc(reply->elements / 2 + 1, sizeof **records);
@@ -42,7 +42,6 @@ bool yard_losses_read(yard_connection *connection, yard_loss_record **records, s
         yard_reply_copy(reply->element[i], record->key, sizeof record->key);
         *count += parse(reply->element[i + 1]->str, record);
     }
-    freeReplyObject(reply);
     return *records || yard_connection_fail(connection, "no memory for the record of losses");
 }
 

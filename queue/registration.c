@@ -5,23 +5,13 @@
 
 #include "queue/command.h"
 
-static bool receive_epoch(yard_connection *connection, yard_token *epoch)
-{
-    redisReply *reply = yard_command_receive(connection);
-    if (!reply)
-        return false;
-    yard_reply_copy(reply, epoch->text, sizeof epoch->text);
-    freeReplyObject(reply);
-    return true;
-}
-
 bool yard_registration_join(yard_connection *connection, yard_token *epoch)
 {
     if (!yard_command_load_scripts(connection))
         return false;
     yard_command_send(connection, yard_evalsha(YARD_SCRIPT_JOIN), yard_key("state"),
                       yard_key("jobs"), yard_key("bulk"), yard_token_create("epoch").text);
-    return receive_epoch(connection, epoch);
+    return yard_command_receive_text(connection, epoch->text, sizeof epoch->text);
 }
 
 bool yard_registration_observe(yard_connection *connection, yard_token *epoch)
@@ -29,7 +19,7 @@ bool yard_registration_observe(yard_connection *connection, yard_token *epoch)
     if (!yard_command_load_scripts(connection))
         return false;
     yard_command_send(connection, "HGET", yard_key("state"), "epoch");
-    return receive_epoch(connection, epoch);
+    return yard_command_receive_text(connection, epoch->text, sizeof epoch->text);
 }
 
 bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
@@ -54,11 +44,10 @@ bool yard_registration_renew(yard_connection *connection, const yard_registratio
                                  &backlog->depth[1], &backlog->oldest_ms[1],
                                  &backlog->dead,     &backlog->edit_lag_ms};
     size_t count = sizeof figures / sizeof *figures;
-    redisReply *reply = yard_command_receive_array(connection, count);
+    yard_auto_reply *reply = yard_command_receive_array(connection, count);
     if (!reply)
         return false;
     for (size_t i = 0; i < count; i++)
         *figures[i] = yard_reply_number(reply->element[i]);
-    freeReplyObject(reply);
     return true;
 }

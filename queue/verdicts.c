@@ -12,12 +12,11 @@ bool yard_verdicts_ask(yard_connection *connection, const yard_registration *reg
     for (size_t i = 0; i < count; i++)
         yard_command_add(connection, verdicts[i].edit, verdicts[i].is_accepted);
     yard_command_end(connection);
-    redisReply *reply = yard_command_receive_array(connection, 0);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 0);
     if (!reply)
         return false;
     *is_current = reply->elements == count;
     for (size_t i = 0; *is_current && i < count; i++)
         verdicts[i].is_accepted = yard_reply_number(reply->element[i]) != 0;
-    freeReplyObject(reply);
     return true;
 }

@@ -16,7 +16,7 @@ void yard_connection_close(yard_connection *connection)
         redisFree(connection->redis);
     connection->tls = NULL;
     connection->redis = NULL;
-    connection->output.size = 0;
+    connection->output.count = 0;
 }
 
 bool yard_connection_is_open(const yard_connection *connection)

@@ -2,15 +2,13 @@
 #pragma once
 #include <hiredis/hiredis.h>
 
+#include "maps/base/array.h"
 #include "maps/base/entry.h"
 #include "queue/connection_state.h"
 #include "queue/scripts.h"
 #include "queue/tls.h"
 
-typedef struct {
-    char *bytes;
-    size_t size, capacity;
-} yard_buffer;
+typedef YARD_ARRAY(char) yard_buffer;
 
 /* The command that is being put together. */
 typedef struct {
@@ -21,6 +19,7 @@ typedef struct {
 
 struct yard_connection {
     const yard_url *url;
+    yard_url *own_url; /* NULL if `url` is borrowed */
     char key_prefix[YARD_MAX_NAME + sizeof YARD_KEY_PREFIX];
     uint32_t timeout_ms;
     redisContext *redis; /* NULL while closed */

@@ -35,17 +35,6 @@ void yard_mailbox_clear(yard_mailbox *mailbox)
     pthread_mutex_destroy(&mailbox->lock);
 }
 
-static void raise_event(int event)
-{
-    eventfd_write(event, 1);
-}
-
-static void lower_event(int event)
-{
-    eventfd_t ignored;
-    eventfd_read(event, &ignored);
-}
-
 uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request)
 {
     uint64_t id = 0;
@@ -63,7 +52,7 @@ uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request)
     }
     pthread_mutex_unlock(&mailbox->lock);
     if (id && was_empty)
-        raise_event(mailbox->work_event);
+        eventfd_write(mailbox->work_event, 1);
     return id;
 }
 
@@ -76,9 +65,9 @@ static void stop_tracking(yard_mailbox *mailbox, pathyard_result *result)
         return;
     TAILQ_REMOVE(&mailbox->ready, result, in_ready);
     if (TAILQ_EMPTY(&mailbox->ready))
-        lower_event(mailbox->result_event);
+        eventfd_read(mailbox->result_event, &(eventfd_t){0});
     if (mailbox->result_bytes >= mailbox->max_bytes)
-        raise_event(mailbox->work_event);
+        eventfd_write(mailbox->work_event, 1);
     mailbox->result_bytes -= result->bytes;
 }
 
@@ -106,7 +95,7 @@ bool yard_mailbox_cancel(yard_mailbox *mailbox, uint64_t id)
     if (was_ready)
         pathyard_result_free(result);
     else if (was_pending && !atomic_exchange(&mailbox->has_cancellations, true))
-        raise_event(mailbox->work_event);
+        eventfd_write(mailbox->work_event, 1);
     return was_pending;
 }
 
@@ -123,12 +112,12 @@ bool yard_mailbox_is_connected(yard_mailbox *mailbox, char *why, size_t why_size
 void yard_mailbox_close(yard_mailbox *mailbox)
 {
     mailbox->is_closing = true;
-    raise_event(mailbox->work_event);
+    eventfd_write(mailbox->work_event, 1);
 }
 
 void yard_mailbox_collect(yard_mailbox *mailbox, yard_client_requests *requests)
 {
-    lower_event(mailbox->work_event);
+    eventfd_read(mailbox->work_event, &(eventfd_t){0});
     pthread_mutex_lock(&mailbox->lock);
     TAILQ_CONCAT(requests, &mailbox->submitted, in_stage);
     pthread_mutex_unlock(&mailbox->lock);
@@ -142,7 +131,7 @@ void yard_mailbox_deliver(yard_mailbox *mailbox, pathyard_result *result)
         stop_tracking(mailbox, result);
     } else {
         if (TAILQ_EMPTY(&mailbox->ready))
-            raise_event(mailbox->result_event);
+            eventfd_write(mailbox->result_event, 1);
         result->is_ready = true;
         mailbox->result_bytes += result->bytes;
         TAILQ_INSERT_TAIL(&mailbox->ready, result, in_ready);

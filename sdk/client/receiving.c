@@ -43,21 +43,20 @@ static void fetch_field(yard_connection *connection, yard_client_request *job, c
     if (size == 0)
         return;
     yard_command_send(connection, "GET", yard_text_in(answer, "key"));
-    redisReply *value = yard_command_receive(connection);
+    yard_auto_reply *value = yard_command_receive(connection);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     job->result->bytes += size;
     if (cells.size != size)
         yard_result_fail(job->result, "overloaded", "the field was gone before it was fetched");
     else if (!(job->result->answers[index].field = yard_stored_copy(answer, job->format, cells)))
         fail_for_memory(job->result);
-    freeReplyObject(value);
 }
 
 void yard_io_thread_fetch(yard_io_thread *io, yard_client_request *request)
 {
     pathyard_result *result = request->result;
     yard_command_send(io->commands, "GET", request->body);
-    redisReply *value = yard_command_receive(io->commands);
+    yard_auto_reply *value = yard_command_receive(io->commands);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     if (!value)
         yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(io->commands));
@@ -65,7 +64,6 @@ void yard_io_thread_fetch(yard_io_thread *io, yard_client_request *request)
         yard_result_fail(result, "overloaded", "the field was gone before it was fetched");
     else if (!yard_result_read(result, NULL, cells))
         fail_for_memory(result);
-    freeReplyObject(value);
     yard_in_flight_end(&io->in_flight, request);
 }
 
@@ -122,7 +120,7 @@ static void read_reply(yard_io_thread *io, yard_bytes text)
         return;
     /* Parsing paths costs about as much as finding them, which would spoil a load test. */
     uint64_t number = io->is_verbatim ? number_of_success(text.at) : 0;
-    json_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
+    json_auto_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
     const char *id = yard_text_in(reply, "id");
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
@@ -138,7 +136,6 @@ static void read_reply(yard_io_thread *io, yard_bytes text)
     } else if (request && request->kind == YARD_REQUEST_JOB) {
         settle_job(io, request, reply, text);
     }
-    json_decref(reply);
 }
 
 /* LPOP gives the replies, and BLMPOP gives [key, replies]. */

@@ -26,10 +26,8 @@ static void ask_entry(yard_connection *connection, yard_stream stream, yard_id i
 /* A failure shows in the next receive. */
 static bool receive_is_there(yard_connection *connection)
 {
-    redisReply *reply = yard_command_receive(connection);
-    bool is_there = reply && reply->elements > 0;
-    freeReplyObject(reply);
-    return is_there;
+    yard_auto_reply *reply = yard_command_receive(connection);
+    return reply && reply->elements > 0;
 }
 
 /* False if the connection fails. */

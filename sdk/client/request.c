@@ -185,13 +185,12 @@ bool yard_request_prepare(yard_client_request *request)
         return true;
     json_error_t error;
     const char *text = request->given.json ? request->given.json : "{}";
-    json_t *body = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    json_auto_t *body = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     char message[sizeof error.text + sizeof "json: "];
     bool is_object = json_is_object(body);
     if (!is_object)
         snprintf(message, sizeof message, "json: %s", body ? "expected an object" : error.text);
     bool ok = is_object ? complete(request, body) : refuse(request, "bad_request", message);
-    json_decref(body);
     drop_parts_of_body(&request->given);
     return ok;
 }

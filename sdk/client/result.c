@@ -122,13 +122,12 @@ void yard_result_fail(pathyard_result *result, const char *code, const char *mes
     start_again(result, code, message, "");
     char id[YARD_ID_TEXT_SIZE];
     snprintf(id, sizeof id, "%" PRIu64, result->id);
-    json_t *reply = json_pack("{ss ss s{ss ss}}", "id", id, "status", "error", "error", "code",
-                              code, "message", message);
+    json_auto_t *reply = json_pack("{ss ss s{ss ss}}", "id", id, "status", "error", "error", "code",
+                                   code, "message", message);
     /* Not json_dumps: the program may have given jansson another allocator. */
     char text[4 * sizeof result->message];
     size_t size = reply ? json_dumpb(reply, text, sizeof text, JSON_COMPACT) : 0;
     result->json = size > 0 && size <= sizeof text ? strndup(text, size) : NULL;
-    json_decref(reply);
 }
 
 uint64_t pathyard_result_id(const pathyard_result *result)

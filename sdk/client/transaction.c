@@ -82,7 +82,7 @@ static void receive_confirmations(yard_connection *connection, const yard_batch 
 
 static void note_outcomes(yard_io_thread *io, const yard_batch *batch, uint64_t now_ms)
 {
-    redisReply *ids = yard_command_receive_array(io->commands, batch->count);
+    yard_auto_reply *ids = yard_command_receive_array(io->commands, batch->count);
     for (size_t i = 0; i < batch->count; i++) {
         yard_client_request *request = batch->requests[i];
         if (!request->may_repeat)
@@ -98,7 +98,6 @@ static void note_outcomes(yard_io_thread *io, const yard_batch *batch, uint64_t 
             yard_in_flight_move(&io->in_flight, request, YARD_SENT);
         }
     }
-    freeReplyObject(ids);
 }
 
 static void fail_as_too_large(yard_in_flight *in_flight, yard_client_request *request,

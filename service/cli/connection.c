@@ -15,22 +15,25 @@ const char *yard_call_redis_url(const yard_call *call, yard_socket_url *socket)
     return yard_embedded_url(call->settings.data_dir, socket) ? socket->text : NULL;
 }
 
-bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition)
+yard_connection *yard_call_connect(const yard_call *call, const char *partition)
 {
-    direct->connection = NULL;
-    direct->partition = partition;
     yard_socket_url socket;
     const char *url = partition ? yard_call_redis_url(call, &socket) : NULL;
     if (!url)
-        return false;
-    const char *why;
-    if (yard_url_parse(url, &direct->url, &why)) {
-        direct->connection =
-            yard_connection_create(&direct->url, partition, (uint32_t)call->settings.redis_timeout);
-        if (direct->connection && yard_connection_open(direct->connection))
-            return true;
-        why = direct->connection ? yard_connection_error(direct->connection) : "out of memory";
-    }
-    yard_complain("%s", why);
-    return false;
+        return NULL;
+    char why[512];
+    yard_connection *connection = yard_connection_dial(
+        url, partition, (uint32_t)call->settings.redis_timeout, why, sizeof why);
+    if (!connection)
+        yard_complain("%s", why);
+    return connection;
+}
+
+int yard_call_disconnect(yard_connection *connection)
+{
+    int status = yard_connection_is_open(connection)
+                     ? YARD_EXIT_OK
+                     : yard_complain("%s", yard_connection_error(connection));
+    yard_connection_destroy(connection);
+    return status;
 }

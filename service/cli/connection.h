@@ -10,12 +10,9 @@ const char *yard_call_partition(const yard_call *call);
 /* It points into the settings or into `socket`. NULL if there is no embedded Redis's folder. */
 const char *yard_call_redis_url(const yard_call *call, yard_socket_url *socket);
 
-/* A connection for commands that need no worker. It must stay where it was opened. */
-typedef struct {
-    yard_url url;
-    yard_connection *connection;
-    const char *partition;
-} yard_direct;
+/* An open connection, for commands that need no worker. NULL if it failed or `partition` is NULL.
+ */
+yard_connection *yard_call_connect(const yard_call *call, const char *partition);
 
-/* Destroy direct->connection whether or not it opened. */
-bool yard_direct_open(yard_direct *direct, const yard_call *call, const char *partition);
+/* Destroys it, after complaining if it has failed. Returns the exit status. */
+int yard_call_disconnect(yard_connection *connection);

@@ -10,10 +10,8 @@ static bool gather_flags(const yard_call *call, yard_map_flags *flags)
 {
     size_t count = call ? call->sources.flag_count : 0;
     *flags = (yard_map_flags){.items = calloc(count + 1, sizeof *flags->items)};
-    if (!flags->items) {
-        yard_complain("out of memory");
-        return false;
-    }
+    if (!flags->items)
+        return !yard_complain("out of memory");
     for (size_t i = 0; i < count; i++) {
         yard_flag flag = call->sources.flags[i];
         if (yard_is_map_flag(flag.name))
@@ -91,13 +89,10 @@ void yard_print_map_summary(const yard_map *map)
 
 bool yard_print_map_request(const yard_map *map, const char *world)
 {
-    json_t *body = yard_map_request(map, world);
+    json_auto_t *body = yard_map_request(map, world);
     char *text = json_dumps(body, JSON_COMPACT | JSON_EMBED | JSON_ENSURE_ASCII);
-    json_decref(body);
-    if (!text) {
-        yard_complain("the world's name is not UTF-8, or memory ran out");
-        return false;
-    }
+    if (!text)
+        return !yard_complain("the world's name is not UTF-8, or memory ran out");
     /* Printed piece by piece: as JSON values, the largest terrain would take gigabytes. */
     printf("{%s,\"terrain\":[", text);
     free(text);

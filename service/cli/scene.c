@@ -54,12 +54,8 @@ bool yard_scene_fetch(yard_scene *scene, yard_session *session, const json_t *re
     json_t *body = json_pack("{s:s,s:b,s:s*,s:O,s:O,s:o*}", "op", "terrain", "costs", true,
                              "profile", profile, "world", json_object_get(reply, "world"),
                              "version", json_object_get(reply, "version"), "region", region);
-    json_t *terrain = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
-    bool ok = terrain && read_terrain(scene, terrain);
-    if (terrain && !ok)
-        yard_complain("no memory for the terrain");
-    json_decref(terrain);
-    return ok;
+    json_auto_t *terrain = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
+    return terrain && (read_terrain(scene, terrain) || !yard_complain("no memory for the terrain"));
 }
 
 void yard_scene_clear(yard_scene *scene)

@@ -24,9 +24,8 @@ static char *checked_request(const yard_world_setting *world, const yard_map *ma
 {
     bool ok = !(map->changes || map->origin.x || map->origin.y) ||
               yard_check_map_request(map, world->name);
-    json_t *body = ok ? yard_map_request(map, world->name) : NULL;
+    json_auto_t *body = ok ? yard_map_request(map, world->name) : NULL;
     char *text = json_dumps(body, JSON_COMPACT);
-    json_decref(body);
     if (!text)
         yard_complain("%s: cannot make a world of it", world->file);
     return text;

@@ -50,12 +50,10 @@ static bool open_engine(yard_session *session)
 bool yard_check_map_request(const yard_map *map, const char *world)
 {
     yard_session session;
-    json_t *reply =
+    json_auto_t *reply =
         open_engine(&session) ? yard_session_create_world(&session, world, map, false) : NULL;
-    bool ok = reply != NULL;
-    json_decref(reply);
     yard_session_close(&session);
-    return ok;
+    return reply != NULL;
 }
 
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)
@@ -135,32 +133,27 @@ bool yard_reply_is_error(const json_t *reply, const char **code, const char **me
 
 json_t *yard_session_ask(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
 {
-    char *text = json_dumps(body, JSON_COMPACT);
+    json_auto_t *request = body;
+    char *text = json_dumps(request, JSON_COMPACT);
     if (!text) {
-        json_decref(body);
         yard_complain("an argument is not UTF-8, or memory ran out");
         return NULL;
     }
-    json_t *reply =
+    json_auto_t *reply =
         yard_session_send(session, stream, text, data) ? yard_session_receive(session) : NULL;
     free(text);
     const char *code;
     const char *message;
-    if (reply && yard_reply_is_error(reply, &code, &message)) {
-        complain_of_error(json_object_get(body, "changes"), code, message);
-        json_decref(reply);
-        reply = NULL;
-    }
-    json_decref(body);
-    return reply;
+    if (!yard_reply_is_error(reply, &code, &message))
+        return json_incref(reply);
+    complain_of_error(json_object_get(request, "changes"), code, message);
+    return NULL;
 }
 
 bool yard_session_do(yard_session *session, yard_stream stream, json_t *body, yard_bytes data)
 {
-    json_t *reply = yard_session_ask(session, stream, body, data);
-    bool ok = reply != NULL;
-    json_decref(reply);
-    return ok;
+    json_auto_t *reply = yard_session_ask(session, stream, body, data);
+    return reply != NULL;
 }
 
 char *yard_session_get(yard_session *session, const char *key, size_t *size)

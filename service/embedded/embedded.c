@@ -113,18 +113,15 @@ static bool lock_folder(yard_embedded *redis)
 /* Loading the data may take any length of time, so only the server's end stops the wait. */
 static bool await_server(yard_embedded *redis)
 {
-    yard_url url;
-    const char *why;
-    yard_connection *connection = yard_url_parse(redis->url.text, &url, &why)
-                                      ? yard_connection_create(&url, "main", CONNECTION_TIMEOUT_MS)
-                                      : NULL;
+    yard_connection *connection = NULL;
     int status = 0;
-    while (connection && redis->process > 0 && !yard_connection_open(connection)) {
+    while (redis->process > 0 && !(connection = yard_connection_dial(
+                                       redis->url.text, "main", CONNECTION_TIMEOUT_MS, NULL, 0))) {
         if (waitpid(redis->process, &status, WNOHANG) != 0)
             redis->process = -1;
         usleep(POLL_US);
     }
-    bool is_up = connection && yard_connection_is_open(connection);
+    bool is_up = connection != NULL;
     yard_connection_destroy(connection);
     if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_INSTALLED)
         yard_complain("redis-server is not installed; on Debian: apt install redis-server");

@@ -62,15 +62,10 @@ static bool admit(const yard_inspector *inspector, const yard_page_request *requ
 static void write_status(const yard_inspector *inspector, const char *partition, yard_page *page)
 {
     const yard_settings *settings = inspector->settings;
-    yard_url url;
-    const char *why = "out of memory";
-    yard_connection *connection =
-        yard_url_parse(inspector->redis_url, &url, &why)
-            ? yard_connection_create(&url, partition, (uint32_t)settings->redis_timeout)
-            : NULL;
-    json_t *status = connection && yard_connection_open(connection)
-                         ? yard_overview_read(connection, partition)
-                         : NULL;
+    char why[512];
+    yard_connection *connection = yard_connection_dial(
+        inspector->redis_url, partition, (uint32_t)settings->redis_timeout, why, sizeof why);
+    json_auto_t *status = connection ? yard_overview_read(connection, partition) : NULL;
     if (status) {
         json_t *partitions = json_array();
         for (size_t i = 0; i < settings->partitions.count; i++)
@@ -82,7 +77,6 @@ static void write_status(const yard_inspector *inspector, const char *partition,
         refuse(page, MHD_HTTP_SERVICE_UNAVAILABLE,
                connection ? yard_connection_error(connection) : why);
     }
-    json_decref(status);
     yard_connection_destroy(connection);
 }
 

@@ -43,14 +43,12 @@ static json_t *count_worlds(const json_t *workers)
 json_t *yard_overview_read(yard_connection *connection, const char *partition)
 {
     yard_overview overview;
-    json_t *workers = json_array();
+    json_auto_t *workers = json_array();
     if (!yard_admin_overview(connection, &overview) ||
-        !yard_admin_workers(connection, add_worker, workers)) {
-        json_decref(workers);
+        !yard_admin_workers(connection, add_worker, workers))
         return NULL;
-    }
     return json_pack(
-        "{s:s,s:s,s:o,s:o,s:o,s:{s:I,s:o,s:o,s:o},s:I,s:I,s:o}", "partition", partition, "redis",
+        "{s:s,s:s,s:o,s:o,s:o,s:{s:I,s:o,s:o,s:o},s:I,s:I,s:O}", "partition", partition, "redis",
         yard_connection_address(connection).text, "worlds", count_worlds(workers), "jobs",
         queue_as_json(overview.streams[YARD_STREAM_JOBS]), "bulk",
         queue_as_json(overview.streams[YARD_STREAM_BULK]), "edits", "length",

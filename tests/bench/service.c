@@ -29,11 +29,11 @@ pathyard_client *service_connect(const service *running, const char *partition)
 
 static uint64_t ask_redis(const service *running, const char *const *words)
 {
-    yard_url url;
-    const char *why;
-    yard_url_parse(running->url, &url, &why);
-    yard_connection *connection = yard_connection_create(&url, "main", PATIENCE_MS);
-    yard_connection_open(connection);
+    char why[256];
+    yard_connection *connection =
+        yard_connection_dial(running->url, "main", PATIENCE_MS, why, sizeof why);
+    if (!connection)
+        die("%s", why);
     for (; *words; words++)
         yard_command_add(connection, *words);
     yard_command_end(connection);

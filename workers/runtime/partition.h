@@ -32,6 +32,7 @@ struct yard_thread {
     yard_attachment attachment;
     pthread_t handle;
     bool is_running;
+    bool has_given_up; /* the syncer, on a disk that has failed */
     unsigned failures; /* in a row */
     atomic_bool is_connected;
     _Atomic uint64_t advanced_ms; /* when it last made progress, for the health check */
@@ -57,7 +58,7 @@ typedef struct yard_partition {
     yard_redis_limits redis_limits;
     yard_redis_store store;
     yard_aof aof; /* the syncer's, as is the next */
-    bool has_disk_failed;
+    uint64_t next_sync_ms;
     yard_counters counters;
     yard_thread threads[YARD_PARTITION_THREADS]; /* the consumers first */
 

@@ -29,14 +29,14 @@ static bool check_losses(const char *path, const yard_saved *saved)
     return !exists;
 }
 
-static bool save_to(const char *path, const yard_direct *direct)
+static bool save_to(const char *path, yard_connection *connection, const char *partition)
 {
     const yard_logger logger = {YARD_LOG_ERROR};
     yard_saved saved = {0};
     const char *why;
-    bool ok = yard_save_partition(direct->connection, direct->partition, &logger, &saved, &why);
+    bool ok = yard_save_partition(connection, partition, &logger, &saved, &why);
     if (!ok)
-        yard_complain("cannot save the partition \"%s\": %s", direct->partition, why);
+        yard_complain("cannot save the partition \"%s\": %s", partition, why);
     ok = ok && check_losses(path, &saved) &&
          yard_file_replace(path, saved.file.items, saved.file.count);
     if (ok)
@@ -49,10 +49,10 @@ static int save(yard_call *call)
 {
     if (!yard_file_is_replaceable(call->words[0]))
         return YARD_EXIT_FAILED;
-    yard_direct direct;
-    bool ok = yard_direct_open(&direct, call, yard_call_partition(call)) &&
-              save_to(call->words[0], &direct);
-    yard_connection_destroy(direct.connection);
+    const char *partition = yard_call_partition(call);
+    yard_connection *connection = yard_call_connect(call, partition);
+    bool ok = connection && save_to(call->words[0], connection, partition);
+    yard_connection_destroy(connection);
     return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
 
@@ -69,15 +69,13 @@ const yard_command yard_command_save = {
 /* Sets *bytes to the most data that one edit of the partition may carry. */
 static bool ask_edit_limit(yard_session *session, size_t *bytes)
 {
-    json_t *reply =
+    json_auto_t *reply =
         yard_session_ask(session, YARD_STREAM_EDITS,
                          json_pack("{s:s}", "op", "partition.configure"), (yard_bytes){0});
     json_int_t limit =
         json_integer_value(json_object_get(json_object_get(reply, "limits"), "max_edit_bytes"));
     *bytes = (size_t)(limit > MIN_EDIT_BYTES ? limit : MIN_EDIT_BYTES) - BODY_BYTES;
-    bool ok = reply != NULL;
-    json_decref(reply);
-    return ok;
+    return reply != NULL;
 }
 
 static json_t *restore_body(bool replace)
@@ -118,20 +116,18 @@ static int restore(yard_call *call)
 {
     yard_owned_bytes bytes = {0};
     yard_session session = {0};
-    json_t *reply = NULL;
+    json_auto_t *reply = NULL;
     bool is_read = yard_file_read_saved(call->words[0], &bytes);
     yard_bytes file = {bytes.items, bytes.count};
     if (is_read && yard_checkpoint_unpacked_size(file) == 0)
         yard_complain("%s is not a file of Pathyard's worlds", call->words[0]);
     else if (is_read && yard_session_connect(&session, call))
         reply = send_file(&session, file, yard_call_option(call, "replace") != NULL);
-    int status = reply ? YARD_EXIT_OK : YARD_EXIT_FAILED;
     if (reply)
         printf("restored %lld worlds\n", json_integer_value(json_object_get(reply, "restored")));
-    json_decref(reply);
     yard_session_close(&session);
     free(bytes.items);
-    return status;
+    return reply ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
 
 const yard_command yard_command_restore = {

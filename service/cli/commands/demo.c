@@ -54,7 +54,7 @@ static bool show_route(yard_session *session, const char *world, bool is_drawn)
 {
     json_t *job = json_pack("{s:s,s:s,s:[{s:[i,i],s:[i,i]}]}", "op", "path", "world", world,
                             "queries", "from", 2, 2, "to", 69, 6);
-    json_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, job, (yard_bytes){0});
+    json_auto_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, job, (yard_bytes){0});
     const json_t *result = json_array_get(json_object_get(reply, "results"), 0);
     yard_scene scene = {0};
     bool ok = reply && (!is_drawn || yard_scene_fetch(&scene, session, reply, NULL, NULL));
@@ -66,7 +66,6 @@ static bool show_route(yard_session *session, const char *world, bool is_drawn)
         yard_scene_print(&scene, stdout);
     }
     yard_scene_clear(&scene);
-    json_decref(reply);
     return ok;
 }
 
@@ -95,10 +94,8 @@ static char *random_batch(const char *world, unsigned *seed)
         json_array_append_new(queries,
                               json_pack("{s:o,s:o}", "from", from, "to", random_free_cell(seed)));
     }
-    json_t *job = json_pack("{s:s,s:s,s:o}", "op", "path", "world", world, "queries", queries);
-    char *text = json_dumps(job, JSON_COMPACT);
-    json_decref(job);
-    return text;
+    json_auto_t *job = json_pack("{s:s,s:s,s:o}", "op", "path", "world", world, "queries", queries);
+    return json_dumps(job, JSON_COMPACT);
 }
 
 static bool show_throughput(yard_session *session)

@@ -8,19 +8,17 @@
 static bool create_world(const yard_call *call, const yard_map *map)
 {
     yard_session session;
-    json_t *reply = NULL;
-    if (yard_session_connect(&session, call))
-        reply = yard_session_create_world(&session, call->words[0], map,
-                                          yard_call_option(call, "replace"));
-    bool ok = reply != NULL;
-    if (ok) {
+    json_auto_t *reply = yard_session_connect(&session, call)
+                             ? yard_session_create_world(&session, call->words[0], map,
+                                                         yard_call_option(call, "replace"))
+                             : NULL;
+    if (reply) {
         printf("loaded %s, %d x %d, as version %s\n", call->words[0], map->width, map->height,
                json_string_value(json_object_get(reply, "version")));
         yard_print_map_summary(map);
     }
-    json_decref(reply);
     yard_session_close(&session);
-    return ok;
+    return reply != NULL;
 }
 
 /* Gives the request to the worker's own code, in a partition with the default limits. */

@@ -75,15 +75,6 @@ static void clear(yard_connection *connection)
         printf("deleted %llu\n", (unsigned long long)count);
 }
 
-static int finish(yard_direct *direct, bool opened)
-{
-    int status = opened ? YARD_EXIT_OK : YARD_EXIT_FAILED;
-    if (opened && !yard_connection_is_open(direct->connection))
-        status = yard_complain("%s", yard_connection_error(direct->connection));
-    yard_connection_destroy(direct->connection);
-    return status;
-}
-
 static int dead(yard_call *call)
 {
     bool lists =
@@ -95,15 +86,16 @@ static int dead(yard_call *call)
     if (!lists && !clears && !retries_all &&
         !(retries && yard_id_parse(yard_bytes_of(call->words[1]), &id)))
         return yard_call_misuse(call, "expected list, clear, or retry with a dead job's ID or all");
-    yard_direct direct;
-    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
-    if (opened && lists)
-        yard_admin_dead(direct.connection, print_dead, call);
-    else if (opened && clears)
-        clear(direct.connection);
-    else if (opened)
-        retry(direct.connection, retries_all ? NULL : &id);
-    return finish(&direct, opened);
+    yard_connection *connection = yard_call_connect(call, yard_call_partition(call));
+    if (!connection)
+        return YARD_EXIT_FAILED;
+    if (lists)
+        yard_admin_dead(connection, print_dead, call);
+    else if (clears)
+        clear(connection);
+    else
+        retry(connection, retries_all ? NULL : &id);
+    return yard_call_disconnect(connection);
 }
 
 const yard_command yard_command_dead = {
@@ -121,11 +113,12 @@ static int skip(yard_call *call)
     yard_id id;
     if (!yard_id_parse(yard_bytes_of(call->words[0]), &id))
         return yard_call_misuse(call, "expected a stream ID, such as 1766640000000-0");
-    yard_direct direct;
-    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
-    if (opened && yard_admin_skip(direct.connection, id))
+    yard_connection *connection = yard_call_connect(call, yard_call_partition(call));
+    if (!connection)
+        return YARD_EXIT_FAILED;
+    if (yard_admin_skip(connection, id))
         printf("skipped %s; start the workers that it stopped again\n", call->words[0]);
-    return finish(&direct, opened);
+    return yard_call_disconnect(connection);
 }
 
 const yard_command yard_command_skip = {
@@ -143,33 +136,32 @@ static bool print_reply(const char *text)
     if (!text)
         return !yard_complain(YARD_NO_REPLY_MESSAGE);
     puts(text);
-    json_t *reply = json_loads(text, 0, NULL);
+    json_auto_t *reply = json_loads(text, 0, NULL);
     const char *code;
     const char *message;
     bool ok =
         !yard_reply_is_error(reply, &code, &message) || !yard_complain("%s (%s)", message, code);
-    json_decref(reply);
     return ok;
 }
 
 static int force(yard_call *call)
 {
-    json_t *request = json_loads(call->words[0], 0, NULL);
+    json_auto_t *request = json_loads(call->words[0], 0, NULL);
     const char *op = json_string_value(json_object_get(request, "op"));
     bool has_op = op != NULL;
     yard_stream stream = op && strchr(op, '.') ? YARD_STREAM_EDITS : YARD_STREAM_JOBS;
-    json_decref(request);
     if (!has_op)
         return yard_call_misuse(call, "expected a request, such as {\"op\":\"worlds\"}");
-    yard_direct direct;
     char *reply = NULL;
-    bool opened = yard_direct_open(&direct, call, yard_call_partition(call));
+    yard_connection *connection = yard_call_connect(call, yard_call_partition(call));
+    if (!connection)
+        return YARD_EXIT_FAILED;
     bool has_failed =
-        opened &&
-        yard_admin_force(direct.connection, stream, call->words[0], call->timeout_ms, &reply) &&
+
+        yard_admin_force(connection, stream, call->words[0], call->timeout_ms, &reply) &&
         !print_reply(reply);
     free(reply);
-    int status = finish(&direct, opened);
+    int status = yard_call_disconnect(connection);
     return has_failed ? YARD_EXIT_FAILED : status;
 }
 

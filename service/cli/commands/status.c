@@ -53,19 +53,15 @@ static int status(yard_call *call)
 {
     const yard_strings *partitions = &call->settings.partitions;
     for (size_t i = 0; i < partitions->count; i++) {
-        yard_direct direct;
-        bool is_open = yard_direct_open(&direct, call, partitions->items[i]);
-        json_t *found = is_open ? yard_overview_read(direct.connection, direct.partition) : NULL;
-        if (is_open && !found)
-            yard_complain("%s", yard_connection_error(direct.connection));
-        yard_connection_destroy(direct.connection);
-        if (!found)
+        yard_connection *connection = yard_call_connect(call, partitions->items[i]);
+        json_auto_t *found =
+            connection ? yard_overview_read(connection, partitions->items[i]) : NULL;
+        if (!connection || yard_call_disconnect(connection) != YARD_EXIT_OK || !found)
             return YARD_EXIT_FAILED;
         if (yard_call_option(call, "json"))
             yard_print_json(found);
         else
             print_status(found);
-        json_decref(found);
     }
     return YARD_EXIT_OK;
 }

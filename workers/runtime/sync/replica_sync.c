@@ -246,7 +246,7 @@ bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *att
     return true;
 }
 
-static yard_position read_position(yard_replica_sync *self)
+yard_position yard_replica_sync_position(yard_replica_sync *self)
 {
     pthread_mutex_lock(&self->lock);
     yard_position position = self->position;
@@ -256,7 +256,7 @@ static yard_position read_position(yard_replica_sync *self)
 
 yard_position yard_replica_sync_ask(yard_replica_sync *self, yard_attachment *attachment)
 {
-    yard_position asked = read_position(self);
+    yard_position asked = yard_replica_sync_position(self);
     yard_edits_ask(attachment->connection, asked.last, is_reread(asked), asked.page_size);
     return asked;
 }
@@ -278,7 +278,7 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
 bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachment,
                               uint32_t wait_ms)
 {
-    yard_position asked = read_position(self);
+    yard_position asked = yard_replica_sync_position(self);
     asked.last_size = SIZE_MAX; /* a blocking read cannot include the last edit */
     yard_edit_page page;
     if (!yard_edits_await(attachment->connection, asked.last, asked.page_size, wait_ms, &page))

@@ -59,6 +59,8 @@ void yard_replica_sync_destroy(yard_replica_sync *self);
 
 /* These return false if the connection failed, the generation ended or the replica sync halted. */
 
+yard_position yard_replica_sync_position(yard_replica_sync *self);
+
 /* Queues a read of the edits that follow, so that it can share a round trip with a fetch. */
 yard_position yard_replica_sync_ask(yard_replica_sync *self, yard_attachment *attachment);
 

@@ -12,13 +12,8 @@ enum {
     FULL_BYTES_PER_MS = 10000,
     CROWDED_BYTES_PER_MS = 1000,
     ROOMY_BYTES_PER_MS = 100,
-    SHORTEST_REST_MS = 1000,
+    MIN_INTERVAL_MS = 1000,
 };
-
-static yard_replica_sync *replica_sync_of(const yard_compaction *self)
-{
-    return &self->thread->partition->replica_sync;
-}
 
 static uint64_t redis_now_ms(const yard_compaction *self)
 {
@@ -46,7 +41,7 @@ static uint64_t untrimmed_bytes(const yard_replica_sync *replica_sync)
 
 static bool may_have_shrunk(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     return is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
            yard_id_compare(replica_sync->replica.last_removal,
                            replica_sync->log_position.checkpoint) > 0;
@@ -55,22 +50,22 @@ static bool may_have_shrunk(const yard_compaction *self)
 /* In a limited Redis, a few small edits can be all that keeps a large checkpoint in place. */
 static bool is_due_early(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     uint64_t size = replica_sync->log_position.checkpoint_size;
     bool is_crowded = self->used_memory >= self->max_memory / 2 &&
                       is_worth_freeing(self, size + untrimmed_bytes(replica_sync));
     if (!is_crowded && !may_have_shrunk(self))
         return false;
     uint64_t rate = is_crowded ? CROWDED_BYTES_PER_MS : ROOMY_BYTES_PER_MS;
-    uint64_t rest_ms = SHORTEST_REST_MS + size / (is_full(self) ? FULL_BYTES_PER_MS : rate);
-    return !self->checkpoint_ms || yard_clock_ms() - self->checkpoint_ms >= rest_ms;
+    uint64_t interval_ms = MIN_INTERVAL_MS + size / (is_full(self) ? FULL_BYTES_PER_MS : rate);
+    return !self->checkpoint_ms || yard_clock_ms() - self->checkpoint_ms >= interval_ms;
 }
 
 /* Waiting until the edits outweigh the last checkpoint keeps the work of writing them in proportion
  * to the edits. */
 static bool is_due(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     const yard_replica *replica = &replica_sync->replica;
     int progress = yard_id_compare(replica->settled, replica_sync->log_position.checkpoint);
     if (self->thread->attachment.generation != replica_sync->generation || replica_sync->halted ||
@@ -86,7 +81,7 @@ static bool is_due(const yard_compaction *self)
 
 static bool write_checkpoint(yard_compaction *self)
 {
-    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     yard_attachment *attachment = &self->thread->attachment;
     yard_checkpoint checkpoint = {0};
     pthread_mutex_lock(&replica_sync->lock);
@@ -119,7 +114,7 @@ static bool write_checkpoint(yard_compaction *self)
 
 bool yard_compaction_run(yard_compaction *self)
 {
-    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     yard_attachment *attachment = &self->thread->attachment;
     pthread_mutex_lock(&replica_sync->lock);
     if (yard_id_compare(self->checkpoint, replica_sync->log_position.checkpoint) != 0) {
@@ -143,7 +138,7 @@ bool yard_compaction_run(yard_compaction *self)
 /* With the replica sync's lock: whether something could be freed if only another edit came. */
 static bool needs_edit(yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = replica_sync_of(self);
+    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     const yard_replica *replica = &replica_sync->replica;
     uint64_t expiry_ms = yard_uploads_next_expiry(replica->uploads);
     if (is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
@@ -162,7 +157,7 @@ static bool needs_edit(yard_compaction *self)
 
 bool yard_compaction_observe(yard_compaction *self, const yard_server *server)
 {
-    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     yard_connection *connection = self->thread->attachment.connection;
     self->max_memory = server->max_memory;
     self->used_memory = server->used_memory;

@@ -14,7 +14,7 @@ enum {
     /* A file that gave way is looked at once a lease. The newer one's workers must be away for this
      * many looks, so that restarting them changes nothing. */
     LOOKS_BEFORE_RETURN = 6,
-    MAX_HANGUPS = 5, /* in a row, before the request is taken to be over Redis's limit */
+    MAX_HANG_UPS = 5, /* in a row, before the request is taken to be over Redis's limit */
     EDIT_TEXT_SIZE = 3 * YARD_MAX_NAME,
 };
 
@@ -25,7 +25,7 @@ typedef struct yard_preloaded {
     char file[2 * 16 + 1]; /* its hash */
     bool is_waiting;       /* it gave way to a newer file */
     bool is_refused;       /* by the partition's limits, since this generation began */
-    unsigned free_looks, hangups;
+    unsigned free_looks, hang_ups;
 } preloaded;
 
 static yard_bytes cells_of(const yard_preload *setting)
@@ -56,16 +56,11 @@ void yard_preloading_destroy(yard_preloading *self)
     free(self->worlds);
 }
 
-static yard_replica_sync *replica_sync_of(const yard_preloading *self)
-{
-    return &self->thread->partition->replica_sync;
-}
-
 static void report(const yard_preloading *self, const preloaded *world, yard_log_level level,
                    const char *event)
 {
-    yard_log(replica_sync_of(self)->logger, level, event, "partition", world->setting->partition,
-             "world", world->setting->name, NULL);
+    yard_log(self->thread->partition->replica_sync.logger, level, event, "partition",
+             world->setting->partition, "world", world->setting->name, NULL);
 }
 
 /* The world as Redis has it now. */
@@ -75,11 +70,11 @@ typedef struct {
     yard_id created; /* the last edit that made it from a file; a step fails if another comes */
     yard_hash content;
     yard_replica_summary partition;
-} sighting;
+} world_state;
 
-static bool sight(const yard_preloading *self, const preloaded *world, sighting *seen)
+static bool read_state(const yard_preloading *self, const preloaded *world, world_state *seen)
 {
-    yard_replica_sync *replica_sync = replica_sync_of(self);
+    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     yard_attachment *attachment = &self->thread->attachment;
     if (!yard_replica_sync_catch_up(replica_sync, attachment,
                                     yard_replica_sync_ask(replica_sync, attachment)))
@@ -134,9 +129,9 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
                             (yard_configured){world->setting->name, world->file}, change, created);
     yard_failure failure =
         ok ? YARD_FAILURE_OTHER : yard_connection_failure(attachment->connection);
-    world->hangups = failure == YARD_FAILURE_CLOSED ? world->hangups + 1 : 0;
-    if (failure == YARD_FAILURE_TOO_LARGE || world->hangups == MAX_HANGUPS)
-        yard_replica_sync_halt(replica_sync_of(self), world->setting->name,
+    world->hang_ups = failure == YARD_FAILURE_CLOSED ? world->hang_ups + 1 : 0;
+    if (failure == YARD_FAILURE_TOO_LARGE || world->hang_ups == MAX_HANG_UPS)
+        yard_replica_sync_halt(&self->thread->partition->replica_sync, world->setting->name,
                                "this configured world is over Redis's limit for a request; raise "
                                "proto-max-bulk-len and client-query-buffer-limit");
     return ok;
@@ -154,7 +149,7 @@ static bool create(const yard_preloading *self, preloaded *world, yard_id seen)
 }
 
 /* With `kept_as` the world is first forked to that name. Without, it must not have changed. */
-static bool send_replacement(const yard_preloading *self, preloaded *world, const sighting *seen,
+static bool send_replacement(const yard_preloading *self, preloaded *world, const world_state *seen,
                              const char *kept_as, yard_id *created)
 {
     const yard_preload *setting = world->setting;
@@ -170,7 +165,7 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
                  yard_id_format(seen->version, version));
     char *body;
     if (asprintf(&body, "{\"replace\":true,%s%s", condition, setting->body + 1) < 0) {
-        yard_replica_sync_halt(replica_sync_of(self), setting->name,
+        yard_replica_sync_halt(&self->thread->partition->replica_sync, setting->name,
                                "the worker ran out of memory");
         return false;
     }
@@ -182,7 +177,7 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
     return ok;
 }
 
-static bool replace_edited(const yard_preloading *self, preloaded *world, const sighting *seen)
+static bool replace_edited(const yard_preloading *self, preloaded *world, const world_state *seen)
 {
     if (seen->partition.world_count >= (size_t)seen->partition.limits.max_worlds)
         return give_up(self, world,
@@ -195,17 +190,17 @@ static bool replace_edited(const yard_preloading *self, preloaded *world, const 
     yard_id created = {0};
     bool ok = send_replacement(self, world, seen, kept_as.text, &created);
     if (yard_id_is_set(created))
-        yard_log(replica_sync_of(self)->logger, YARD_LOG_WARN,
+        yard_log(self->thread->partition->replica_sync.logger, YARD_LOG_WARN,
                  "replaced an edited world, since its file has changed", "partition",
                  world->setting->partition, "world", world->setting->name, "kept_as", kept_as.text,
                  NULL);
     return ok;
 }
 
-static bool replace_unedited(const yard_preloading *self, preloaded *world, const sighting *seen)
+static bool replace_unedited(const yard_preloading *self, preloaded *world, const world_state *seen)
 {
-    sighting now;
-    if (!send_replacement(self, world, seen, NULL, &now.created) || !sight(self, world, &now))
+    world_state now;
+    if (!send_replacement(self, world, seen, NULL, &now.created) || !read_state(self, world, &now))
         return false;
     if (!yard_id_is_set(now.created))
         return true;
@@ -219,7 +214,7 @@ static bool replace_unedited(const yard_preloading *self, preloaded *world, cons
 }
 
 static bool take_up_file(const yard_preloading *self, preloaded *world, yard_configured_state state,
-                         const sighting *seen)
+                         const world_state *seen)
 {
     bool is_edited = yard_id_compare(seen->version, state.created) != 0;
     yard_hash content;
@@ -239,14 +234,14 @@ static bool take_up_file(const yard_preloading *self, preloaded *world, yard_con
 }
 
 static bool look(const yard_preloading *self, const preloaded *world, yard_configured_state *state,
-                 sighting *seen)
+                 world_state *seen)
 {
     yard_attachment *attachment = &self->thread->attachment;
     if (!yard_configured_look(attachment->connection, &attachment->registration,
                               (yard_configured){world->setting->name, world->file}, state))
         return false;
     seen->created = state->created;
-    return sight(self, world, seen);
+    return read_state(self, world, seen);
 }
 
 /* Another worker may set its file at the same moment, so this looks again after each step. */
@@ -255,7 +250,7 @@ static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
     world->is_refused = false;
     for (bool has_created = false; !world->is_refused;) {
         yard_configured_state state;
-        sighting seen;
+        world_state seen;
         if (!look(self, world, &state, &seen))
             return false;
         if (!seen.exists && has_created)
@@ -291,7 +286,7 @@ bool yard_preloading_begin(yard_preloading *self)
 static bool look_again(const yard_preloading *self, preloaded *world)
 {
     yard_configured_state state;
-    sighting seen;
+    world_state seen;
     if (!look(self, world, &state, &seen))
         return false;
     world->is_waiting = state.status != YARD_FILE_CURRENT;

@@ -70,9 +70,7 @@ static bool begin_generation(replicator *self)
 /* Looks for a last edit that is too large for every fetch to ask for, the less often the larger. */
 static bool audit(replicator *self, uint64_t now_ms)
 {
-    pthread_mutex_lock(&self->replica_sync->lock);
-    yard_position position = self->replica_sync->position;
-    pthread_mutex_unlock(&self->replica_sync->lock);
+    yard_position position = yard_replica_sync_position(self->replica_sync);
     if (now_ms - self->audited_ms < SHORTEST_AUDIT_MS + position.last_size / AUDITED_BYTES_PER_MS)
         return true;
     self->audited_ms = now_ms;

@@ -78,7 +78,7 @@ bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
 static bool send_some(yard_thread *thread, yard_reply_batch *batch)
 {
-    if (!yard_thread_send_edit_replies(thread, batch))
+    if (!yard_thread_connect(thread) || !yard_thread_send_edit_replies(thread, batch))
         return false;
     for (int queue = 0; queue < YARD_QUEUES; queue++)
         if (!TAILQ_EMPTY(&batch->jobs[queue]) &&
@@ -87,21 +87,26 @@ static bool send_some(yard_thread *thread, yard_reply_batch *batch)
     return true;
 }
 
-void yard_run_reply_sender(yard_thread *thread)
+void yard_run_sender(yard_thread *thread, yard_sender sender,
+                     bool (*run_round)(yard_thread *thread, yard_reply_batch *batch))
 {
     yard_partition *partition = thread->partition;
     yard_reply_batch batch;
     yard_reply_batch_init(&batch);
-    for (bool is_over = false; !is_over;) {
+    for (bool is_over = false; !is_over && !thread->has_given_up;) {
         bool is_stopping = partition->phase == YARD_STOPPING;
         bool may_wait = !is_stopping && yard_reply_batch_is_empty(&batch);
-        yard_outbox_collect(&partition->outbox, YARD_BY_REPLY_SENDER, &batch,
-                            may_wait ? YARD_BLOCK_MS : 0);
+        yard_outbox_collect(&partition->outbox, sender, &batch, may_wait ? YARD_BLOCK_MS : 0);
         if (is_stopping && yard_reply_batch_is_empty(&batch))
             break;
-        bool ok = yard_thread_connect(thread) && send_some(thread, &batch);
+        bool ok = run_round(thread, &batch);
         yard_thread_report(thread, ok);
         is_over = is_stopping && !ok;
     }
     yard_outbox_discard(&partition->outbox, &batch);
+}
+
+void yard_run_reply_sender(yard_thread *thread)
+{
+    yard_run_sender(thread, YARD_BY_REPLY_SENDER, send_some);
 }

@@ -26,7 +26,7 @@ static bool report_failure(yard_partition *partition, int cause)
                       : "stopped serving, as the embedded Redis's files cannot be synced",
              "partition", partition->name, "cause", strerror(cause), NULL);
     if (!may_pass) {
-        partition->has_disk_failed = true;
+        partition->threads[YARD_SYNCER].has_given_up = true;
         partition->replica_sync.halted = true;
     }
     return false;
@@ -57,32 +57,17 @@ static bool sync_aof(yard_thread *thread)
 
 static bool sync_and_send(yard_thread *thread, yard_reply_batch *batch)
 {
+    if (yard_reply_batch_is_empty(batch) && yard_clock_ms() < thread->partition->next_sync_ms)
+        return true;
     bool ok = yard_thread_connect(thread) && sync_aof(thread);
     while (ok && !yard_reply_batch_is_empty(batch) &&
            STAILQ_FIRST(&batch->edits)->generation <= thread->attachment.generation)
         ok = yard_thread_send_edit_replies(thread, batch);
+    thread->partition->next_sync_ms = ok ? yard_clock_ms() + IDLE_SYNC_MS : 0;
     return ok;
 }
 
 void yard_run_syncer(yard_thread *thread)
 {
-    yard_partition *partition = thread->partition;
-    yard_reply_batch batch;
-    yard_reply_batch_init(&batch);
-    uint64_t next_sync_ms = 0;
-    for (bool is_over = false; !is_over && !partition->has_disk_failed;) {
-        bool is_stopping = partition->phase == YARD_STOPPING;
-        bool may_wait = !is_stopping && yard_reply_batch_is_empty(&batch);
-        yard_outbox_collect(&partition->outbox, YARD_BY_SYNCER, &batch,
-                            may_wait ? YARD_BLOCK_MS : 0);
-        if (is_stopping && yard_reply_batch_is_empty(&batch))
-            break;
-        if (yard_reply_batch_is_empty(&batch) && yard_clock_ms() < next_sync_ms)
-            continue;
-        bool ok = sync_and_send(thread, &batch);
-        next_sync_ms = ok ? yard_clock_ms() + IDLE_SYNC_MS : 0;
-        yard_thread_report(thread, ok);
-        is_over = is_stopping && !ok;
-    }
-    yard_outbox_discard(&partition->outbox, &batch);
+    yard_run_sender(thread, YARD_BY_SYNCER, sync_and_send);
 }

@@ -17,7 +17,11 @@ void yard_run_reply_sender(yard_thread *thread);
 void yard_run_heartbeat(yard_thread *thread);
 void yard_run_syncer(yard_thread *thread);
 
-/* These two are in reply_sender.c. */
+/* The rest is in reply_sender.c. */
+
+/* A sending thread's loop. `run_round` sends what it can of the batch, and false is a failure. */
+void yard_run_sender(yard_thread *thread, yard_sender sender,
+                     bool (*run_round)(yard_thread *thread, yard_reply_batch *batch));
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
 bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list);

@@ -90,8 +90,8 @@ static bool read_texts(yard_given_requests *requests, const char *name, const ya
         for (; counted < next; counted++)
             place.line += *counted == '\n';
         json_error_t error;
-        json_t *value = json_loadb(next, source->size - (size_t)(next - source->text),
-                                   JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+        json_auto_t *value = json_loadb(next, source->size - (size_t)(next - source->text),
+                                        JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
         /* A line that is cut short is only noticed on the next one, so both are named. */
         if (!value && error.line > 1)
             return yard_request_blame(&place, "what begins here is not valid JSON: on line %zu, %s",
@@ -99,7 +99,6 @@ static bool read_texts(yard_given_requests *requests, const char *name, const ya
         if (!value)
             return yard_request_blame(&place, "not valid JSON: %s", error.text);
         bool ok = add_request_or_list(requests, place, value);
-        json_decref(value);
         if (!ok)
             return false;
         next += error.position;

@@ -22,12 +22,11 @@ static double number_in(const json_t *object, const char *key)
 static void print_progress(const yard_traffic *traffic)
 {
     double seconds = seconds_so_far(traffic);
-    json_t *figures = yard_tally_as_json(&traffic->tally, &traffic->plan, seconds);
+    json_auto_t *figures = yard_tally_as_json(&traffic->tally, &traffic->plan, seconds);
     const json_t *all = json_object_get(figures, "all");
     fprintf(stderr, "%5.0f s: %.0f ok, %.0f errors, %.0f requests a second, p99 %.2f ms\n", seconds,
             number_in(all, "ok"), number_in(all, "errors"), number_in(all, "requests_per_s"),
             number_in(all, "p99_ms"));
-    json_decref(figures);
 }
 
 static void print_row(const char *name, const json_t *row)
@@ -108,14 +107,13 @@ static bool run_and_report(yard_traffic *traffic, bool as_json)
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    json_t *report = make_report(traffic, run(traffic, &signals));
+    json_auto_t *report = make_report(traffic, run(traffic, &signals));
     if (!report)
         return !yard_complain("out of memory");
     if (as_json)
         yard_print_json(report);
     else
         print_report(report);
-    json_decref(report);
     fflush(stdout);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL); /* a second Ctrl-C skips the cleaning up */
     return !traffic->has_failed && traffic->tally.all.errors == 0;
@@ -130,7 +128,7 @@ static int stress(yard_call *call)
     if (!traffic)
         return yard_complain("out of memory");
     traffic->plan = plan;
-    yard_tally_init(&traffic->tally);
+    traffic->tally.error_counts = json_object();
     yard_session session;
     bool ok = yard_session_connect(&session, call) &&
               yard_stress_worlds_open(&traffic->worlds, &session, &plan) &&
@@ -139,7 +137,7 @@ static int stress(yard_call *call)
     yard_traffic_stop(traffic);
     ok = yard_stress_worlds_close(&traffic->worlds, &session) && ok;
     yard_session_close(&session);
-    yard_tally_destroy(&traffic->tally);
+    json_decref(traffic->tally.error_counts);
     free(traffic);
     return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }

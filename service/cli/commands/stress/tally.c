@@ -18,16 +18,6 @@ static uint64_t top_of(size_t bucket)
     return ((uint64_t)(bucket - shift * FINE + 1) << shift) - 1;
 }
 
-void yard_tally_init(yard_tally *tally)
-{
-    tally->error_counts = json_object();
-}
-
-void yard_tally_destroy(yard_tally *tally)
-{
-    json_decref(tally->error_counts);
-}
-
 static void add_to_row(yard_tally_row *row, uint64_t latency_us)
 {
     row->ok++;

@@ -14,12 +14,8 @@ typedef struct {
 
 typedef struct {
     yard_tally_row kinds[YARD_STRESS_KINDS], all;
-    json_t *error_counts; /* by code */
+    json_t *error_counts; /* an object, by code; its owner creates and frees it */
 } yard_tally;
-
-/* The tally must be zeroed. */
-void yard_tally_init(yard_tally *tally);
-void yard_tally_destroy(yard_tally *tally);
 
 void yard_tally_add_success(yard_tally *tally, yard_stress_kind kind, uint64_t latency_us);
 void yard_tally_add_error(yard_tally *tally, yard_stress_kind kind, const char *code);

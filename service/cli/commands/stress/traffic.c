@@ -142,12 +142,11 @@ static void finish(yard_traffic *traffic, yard_stress_slot *slot, const char *er
 /* A game cannot use a field until it has the bytes, so fetching them is part of the latency. */
 static bool begin_fetch(yard_traffic *traffic, yard_stress_slot *slot, const char *text)
 {
-    json_t *reply = json_loads(text, 0, NULL);
+    json_auto_t *reply = json_loads(text, 0, NULL);
     const char *key;
     slot->is_fetching = json_unpack(reply, "{s:[{s:s}]}", "results", "key", &key) == 0;
     if (slot->is_fetching && !(slot->id = yard_client_fetch(slot->client, key, slot)))
         fail(traffic, "out of memory");
-    json_decref(reply);
     return slot->is_fetching;
 }
 

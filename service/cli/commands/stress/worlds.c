@@ -87,13 +87,11 @@ static bool find_bounds(yard_stress_worlds *worlds, yard_session *session, const
                         const char *profile)
 {
     json_t *body = json_pack("{s:s,s:s,s:s}", "op", "info", "world", world, "profile", profile);
-    json_t *info = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
+    json_auto_t *info = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
     yard_rect *bounds = &worlds->bounds;
-    bool ok = info && (json_unpack(info, "{s:[i,i],s:i,s:i}", "origin", &bounds->x, &bounds->y,
-                                   "width", &bounds->width, "height", &bounds->height) == 0 ||
-                       !yard_complain("cannot read the reply"));
-    json_decref(info);
-    return ok;
+    return info && (json_unpack(info, "{s:[i,i],s:i,s:i}", "origin", &bounds->x, &bounds->y,
+                                "width", &bounds->width, "height", &bounds->height) == 0 ||
+                    !yard_complain("cannot read the reply"));
 }
 
 /* Takes over `queries`. */
@@ -112,13 +110,12 @@ static bool find_free_cells(yard_stress_worlds *worlds, yard_session *session, c
         json_array_append_new(queries, json_pack("{s:[i,i]}", "at", at.x, at.y));
     }
     json_t *body = job_of("nearest", world_name(worlds, 0), profile, queries);
-    json_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
+    json_auto_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
     bool ok = reply != NULL;
     for (size_t i = 0; ok && i < YARD_STRESS_FREE_CELLS; i++)
         ok = json_unpack(json_array_get(json_object_get(reply, "results"), i), "{s:[i,i]}", "cell",
                          &worlds->free_cells[i].x, &worlds->free_cells[i].y) == 0 ||
              !yard_complain("the world has no cell that is free for this profile");
-    json_decref(reply);
     return ok;
 }
 
@@ -162,9 +159,8 @@ bool yard_stress_worlds_close(yard_stress_worlds *worlds, yard_session *session)
     if (session->timeout_ms > CLEANING_TIMEOUT_MS)
         session->timeout_ms = CLEANING_TIMEOUT_MS;
     for (; ok && worlds->count > 0; worlds->count--) {
-        json_t *reply = yard_session_receive(session);
+        json_auto_t *reply = yard_session_receive(session);
         ok = reply != NULL;
-        json_decref(reply);
     }
     return ok || !yard_complain("the worlds %s/* may be left until they expire", worlds->run.text);
 }
