@@ -8,13 +8,12 @@
 typedef struct {
     const yard_reading *in;
     yard_rows rows;
-    yard_symbols symbols;
     bool lists_space;
     bool is_checked[UINT8_MAX + 1]; /* by check_letter_case */
-} picture;
+} text_map;
 
 /* X may be a slip for x, which the default would hide, or a thing of its own. */
-static bool check_letter_case(picture *text, const char *name, size_t line)
+static bool check_letter_case(text_map *text, const char *name, size_t line)
 {
     unsigned char letter = (unsigned char)name[0];
     const yard_legend *legend = text->in->legend;
@@ -29,21 +28,19 @@ static bool check_letter_case(picture *text, const char *name, size_t line)
                           listed, name, name);
 }
 
-static bool read_character(picture *text, const char *name, size_t line)
+static bool read_character(text_map *text, const char *name, size_t line)
 {
     if (name[0] == ' ' && !text->lists_space) {
-        yard_rows_add_blanks(&text->rows, 1);
+        text->rows.open.blanks++;
         return true;
     }
-    int default_value = name[0] == '#' ? 0 : name[0] == '.' ? 1 : YARD_UNSET;
+    int built_in = name[0] == '#' ? 0 : name[0] == '.' ? 1 : YARD_UNSET;
     int own = isdigit((unsigned char)name[0]) ? name[0] - '0' : YARD_UNSET;
-    return check_letter_case(text, name, line) &&
-           yard_rows_add_cell(&text->rows,
-                              yard_symbol_terrain(&text->symbols, name, default_value, own, line),
-                              line);
+    uint8_t terrain = yard_symbol_terrain(&text->rows.symbols, name, built_in, own, line);
+    return check_letter_case(text, name, line) && yard_rows_add_cell(&text->rows, terrain, line);
 }
 
-static bool read_row(picture *text, const yard_lines *line)
+static bool read_row(text_map *text, const yard_lines *line)
 {
     const char *end = line->end;
     while (!text->lists_space && end > line->start && yard_is_blank(end[-1]))
@@ -60,18 +57,17 @@ static bool read_row(picture *text, const yard_lines *line)
             return false;
         at += size;
     }
-    yard_rows_add_blanks(&text->rows, strspn(end, " "));
+    text->rows.open.blanks += strspn(end, " ");
     return yard_rows_end_row(&text->rows, line->number, end == line->start);
 }
 
 bool yard_ascii_read(const yard_reading *in, const yard_source *source)
 {
-    picture text = {
+    text_map text = {
         .in = in,
-        .symbols = {.in = in, .key = YARD_KEY_CHARACTERS},
+        .rows.symbols = {.in = in, .key = YARD_KEY_CHARACTERS},
         .lists_space = yard_legend_entry(in->legend, YARD_KEY_CHARACTERS, " ") != YARD_UNSET,
     };
-    text.rows = (yard_rows){.symbols = &text.symbols, .blank_name = " "};
     int64_t skipped = yard_legend_number(in->legend, YARD_KEY_SKIP_ROWS);
     bool ok = true;
     for (yard_lines line = {.next = source->text}; ok && yard_lines_next(&line);)

@@ -7,14 +7,13 @@
 #include "maps/formats/rows.h"
 
 enum {
-    LONGEST_VALUE = 63,
-    FEWEST_LABELS = 4, /* a shorter run such as 1,2,3 is as likely to be terrain */
+    MAX_VALUE_BYTES = 63,
+    MIN_LABELS = 4, /* a shorter run such as 1,2,3 is as likely to be terrain */
 };
 
 typedef struct {
     const yard_reading *in;
     yard_rows rows;
-    yard_symbols symbols;
     char separator;   /* ' ' stands for any run of spaces and tabs */
     bool lists_blank; /* the legend gives the empty value a terrain */
     bool has_legend;
@@ -83,12 +82,12 @@ static char find_separator(yard_lines line, int64_t skipped)
 }
 
 /* Writes "+07", "7.0", "7,00" and numpy's "7.000e+00" as "7". */
-static void respell_number(char value[static LONGEST_VALUE + 1])
+static void respell_number(char value[static MAX_VALUE_BYTES + 1])
 {
     bool is_plain = value[0] != '0' && !value[strspn(value, "0123456789")];
     if (is_plain || strcmp(value, "0") == 0 || value[strspn(value, "0123456789+-.,eE")])
         return;
-    char dotted[LONGEST_VALUE + 1];
+    char dotted[MAX_VALUE_BYTES + 1];
     memcpy(dotted, value, strlen(value) + 1);
     char *comma = strchr(dotted, ',');
     if (comma)
@@ -96,11 +95,11 @@ static void respell_number(char value[static LONGEST_VALUE + 1])
     char *end;
     double number = strtod(dotted, &end);
     if (!*end && fabs(number) <= UINT32_MAX && number == floor(number))
-        snprintf(value, LONGEST_VALUE + 1, "%lld", (long long)number);
+        snprintf(value, MAX_VALUE_BYTES + 1, "%lld", (long long)number);
 }
 
 /* Takes the line's next value and the separator after it. `start` is NULL after the last. */
-static bool take_value(const table *csv, yard_lines *line, char value[static LONGEST_VALUE + 1])
+static bool take_value(const table *csv, yard_lines *line, char value[static MAX_VALUE_BYTES + 1])
 {
     size_t length = 0;
     bool is_quoted = false;
@@ -112,11 +111,11 @@ static bool take_value(const table *csv, yard_lines *line, char value[static LON
             break;
         if (*at == '"')
             is_quoted = !is_quoted;
-        else if (!is_padding && length < LONGEST_VALUE)
+        else if (!is_padding && length < MAX_VALUE_BYTES)
             value[length++] = *at;
         else if (!yard_is_blank(*at))
             return YARD_REFUSE(
-                csv->in, line->number, "a value is over the limit of %d bytes%s", LONGEST_VALUE,
+                csv->in, line->number, "a value is over the limit of %d bytes%s", MAX_VALUE_BYTES,
                 has_rows_of_characters(csv) && csv->separator == ' ' ? "; " CHARACTER_ROWS : "");
     }
     while (length > 0 && yard_is_blank(value[length - 1]))
@@ -137,7 +136,7 @@ static uint8_t terrain_of(table *csv, const char *value, size_t line)
     const char *listed =
         own == YARD_UNSET ? yard_legend_spelling(legend, YARD_KEY_VALUES, value) : NULL;
     /* A file that needs a legend may hold tile numbers, which are not costs. */
-    return yard_symbol_terrain(&csv->symbols, listed ? listed : value,
+    return yard_symbol_terrain(&csv->rows.symbols, listed ? listed : value,
                                csv->has_legend ? YARD_UNSET : (int)own, (int)own, line);
 }
 
@@ -167,7 +166,7 @@ static bool check_title(const table *csv)
     size_t count = json_object_size(csv->title);
     for (void *at = json_object_iter(csv->title); at; at = json_object_iter_next(csv->title, at)) {
         const char *word = json_object_iter_key(at);
-        if (count >= FEWEST_LABELS || word[yard_character_size(word)])
+        if (count >= MIN_LABELS || word[yard_character_size(word)])
             return YARD_AMBIGUOUS(csv->in, csv->first_line,
                                   "\"%s\" may be a title or a header; give --skip-rows %zu if it "
                                   "is, or --value \"%s=TERRAIN\" if it is a cell (world file: "
@@ -187,7 +186,7 @@ static bool read_row(table *csv, yard_lines line)
     bool is_blank_line = line.start == line.end;
     int64_t column = 0;
     do {
-        char value[LONGEST_VALUE + 1];
+        char value[MAX_VALUE_BYTES + 1];
         if (!take_value(csv, &line, value))
             return false;
         if (column++ < skipped)
@@ -195,13 +194,13 @@ static bool read_row(table *csv, yard_lines line)
         if (!watch_for_title(csv, value, line.number))
             return false;
         if (!value[0] && !csv->lists_blank)
-            yard_rows_add_blanks(&csv->rows, 1);
+            csv->rows.open.blanks++;
         else if (!yard_rows_add_cell(&csv->rows, terrain_of(csv, value, line.number), line.number))
             return false;
     } while (line.start);
     for (const char *at = written_end; csv->separator != ' ' && at < line_end; at++)
         if (*at == csv->separator && column++ >= skipped)
-            yard_rows_add_blanks(&csv->rows, 1);
+            csv->rows.open.blanks++;
     csv->has_separator = csv->has_separator || column > 1;
     csv->row_count += !is_blank_line;
     return yard_rows_end_row(&csv->rows, line.number, is_blank_line);
@@ -213,14 +212,14 @@ static bool check_first_row(const table *csv, yard_lines line)
     int64_t count = 0;
     int64_t first = 0;
     for (int64_t number; line.start; count++) {
-        char value[LONGEST_VALUE + 1];
+        char value[MAX_VALUE_BYTES + 1];
         if (!take_value(csv, &line, value))
             return false;
         if (!yard_integer(value, count + first, count ? count + first : 1, &number))
             return true;
         first = number - count;
     }
-    return count < FEWEST_LABELS ||
+    return count < MIN_LABELS ||
            YARD_REFUSE(csv->in, line.number,
                        "the first row counts up like column numbers; give --skip-rows %zu if it is "
                        "a header, or --skip-rows 0 if it is terrain (world file: skip_rows)",
@@ -282,11 +281,10 @@ bool yard_csv_read(const yard_reading *in, const yard_source *source)
 {
     table csv = {
         .in = in,
-        .symbols = {.in = in, .key = YARD_KEY_VALUES},
+        .rows.symbols = {.in = in, .key = YARD_KEY_VALUES},
         .lists_blank = yard_legend_entry(in->legend, YARD_KEY_VALUES, "") != YARD_UNSET,
         .has_legend = in->legend->of[YARD_KEY_VALUES] || in->legend->of[YARD_KEY_DEFAULT],
     };
-    csv.rows = (yard_rows){.symbols = &csv.symbols, .blank_name = "", .is_sheet = true};
     bool may_hide_title = yard_legend_number(in->legend, YARD_KEY_DEFAULT) >= 0 &&
                           yard_legend_number(in->legend, YARD_KEY_SKIP_ROWS) != 0;
     csv.title = may_hide_title ? json_object() : NULL;

@@ -29,12 +29,6 @@ static bool is_pgm(const char *bytes, size_t size)
            (bytes[3] == '#' || isdigit((unsigned char)bytes[3]));
 }
 
-static bool is_unity(const char *bytes, size_t size)
-{
-    static const char tag[] = "%TAG !u! tag:unity3d.com";
-    return memmem(bytes, size < 64 ? size : 64, tag, strlen(tag));
-}
-
 bool yard_foreign_check_bytes(const yard_reading *in, const char *bytes, size_t size)
 {
     for (size_t i = 0; i < YARD_COUNT_OF(marks); i++) {
@@ -43,7 +37,8 @@ bool yard_foreign_check_bytes(const yard_reading *in, const char *bytes, size_t 
             (!marks[i].is_binary || memchr(bytes, '\0', size)))
             return YARD_REFUSE(in, 0, "it is %s", marks[i].refusal);
     }
-    if (is_unity(bytes, size))
+    static const char unity_tag[] = "%TAG !u! tag:unity3d.com";
+    if (memmem(bytes, size < 64 ? size : 64, unity_tag, strlen(unity_tag)))
         return YARD_REFUSE(in, 0, "it is a Unity scene or asset; " SCENE_ADVICE);
     return !is_pgm(bytes, size) ||
            YARD_REFUSE(in, 0, "it is a PGM picture; if it is a ROS map, save it " ROS_ADVICE);
@@ -61,10 +56,8 @@ bool yard_foreign_check_json(const yard_reading *in, const json_t *root)
     if (!json_is_array(maps) && !json_is_array(json_object_get(root, "patterns")))
         return true;
     yard_listing names = {0};
-    for (size_t i = 0; i < json_array_size(maps); i++) {
-        const char *name = json_string_value(json_object_get(json_array_get(maps, i), "fileName"));
-        yard_listing_add(&names, name ? name : "");
-    }
+    for (size_t i = 0; i < json_array_size(maps); i++)
+        yard_listing_add(&names, yard_node_text(json_array_get(maps, i), "fileName"));
     return YARD_REFUSE(in, 0, "it is a Tiled world; load each of its maps by itself%s%s",
                        names.text[0] ? ": " : "", names.text);
 }

@@ -87,14 +87,11 @@ void yard_legend_list_keys(yard_listing *listing)
         yard_listing_add(listing, keys[key].name);
 }
 
-yard_colour_text yard_colour_name(uint32_t rgba)
+yard_string yard_colour_name(uint32_t rgba)
 {
-    yard_colour_text name = {"transparent"};
     if ((rgba & 0xFF) == 0xFF)
-        snprintf(name.text, sizeof name.text, "#%06x", rgba >> 8);
-    else if (rgba & 0xFF)
-        snprintf(name.text, sizeof name.text, "#%08x", rgba);
-    return name;
+        return yard_sprintf("#%06x", rgba >> 8);
+    return rgba & 0xFF ? yard_sprintf("#%08x", rgba) : yard_sprintf("transparent");
 }
 
 static bool read_colour(const char *text, uint32_t *rgba)
@@ -162,13 +159,12 @@ bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const ch
         return YARD_REFUSE(
             in, line,
             "expected a colour as \"#rrggbb\", \"#rrggbbaa\" or transparent, not \"%.60s\"", name);
-    yard_colour_text colour = yard_colour_name(rgba);
     if (!*slot)
         *slot = json_object();
     if (key == YARD_KEY_PROJECT)
         json_object_clear(*slot);
-    if (key == YARD_KEY_COLOURS)
-        name = colour.text;
+    yard_string colour = yard_colour_name(rgba);
+    name = key == YARD_KEY_COLOURS ? colour.text : name;
     return yard_got_memory(in, json_object_set_new_nocheck(*slot, name, json_integer(number)) == 0);
 }
 

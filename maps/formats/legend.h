@@ -86,12 +86,8 @@ const char *yard_legend_spelling(const yard_legend *legend, yard_key key, const 
 /* The protocol's name for the grid that the legend gives, or NULL if it gives none. */
 const char *yard_legend_grid(const yard_legend *legend);
 
-typedef struct {
-    char text[sizeof "transparent"];
-} yard_colour_text;
-
 /* "#rrggbb", "#rrggbbaa" or "transparent", from 0xRRGGBBAA. */
-yard_colour_text yard_colour_name(uint32_t rgba);
+yard_string yard_colour_name(uint32_t rgba);
 
 /* The bytes in the UTF-8 character at `text`, or 0 if there is none. */
 size_t yard_character_size(const char *text);

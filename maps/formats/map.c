@@ -91,37 +91,27 @@ static bool read_format(const yard_reading *in, const yard_source *source, yard_
     return yard_legend_check_format(in, format) && formats[format].read(in, source);
 }
 
-static bool read_named_map(const yard_reading *in, const yard_world_file *world)
-{
-    yard_reading named = *in;
-    named.path = world->map_path;
-    named.has_world_file = true;
-    yard_source source;
-    bool ok = yard_source_read_regular(&named, &source);
-    if (ok) {
-        yard_format format = format_of(&named, &source);
-        ok = format == YARD_WORLD_FILE
-                 ? YARD_REFUSE(in, world->map_line, "map: %.200s is a world file; name a map",
-                               named.path)
-                 : read_format(&named, &source, format);
-        if (ok && world->has_origin && format == YARD_TILED)
-            ok = YARD_REFUSE(in, 0, "origin does not apply to a Tiled map, which has its own");
-    }
-    free(source.text);
-    return ok;
-}
-
-static bool read_world(const yard_reading *in, const yard_source *source, yard_map_flags flags)
+/* Reads the map that a world file names. The flags are set again, to beat the file's keys. */
+static bool read_world(const yard_reading *in, const yard_source *text, yard_map_flags flags)
 {
     yard_world_file world;
-    /* The flags are set again, to beat the file's keys. */
-    bool ok = yard_world_file_read(in, source, &world) && yard_legend_set_flags(in, flags) &&
-              read_named_map(in, &world);
+    bool ok = yard_world_file_read(in, text, &world) && yard_legend_set_flags(in, flags);
+    yard_reading named = {world.map_path, in->legend, in->map, in->error, .has_world_file = true};
+    yard_source source = {0};
+    ok = ok && yard_source_read_regular(&named, &source);
+    yard_format format = ok ? format_of(&named, &source) : YARD_WORLD_FILE;
+    if (ok && format == YARD_WORLD_FILE)
+        ok = YARD_REFUSE(in, world.map_line, "map: %.200s is a world file; name a map", named.path);
+    ok = ok && read_format(&named, &source, format);
+    if (ok && world.has_origin && format == YARD_TILED)
+        ok = YARD_REFUSE(in, 0, "origin does not apply to a Tiled map, which has its own");
     if (world.has_origin)
         in->map->origin = world.origin;
     for (size_t i = 0; ok && i < json_array_size(world.changes); i++)
         ok = yard_reading_add_change(in, json_incref(json_array_get(world.changes, i)));
-    yard_world_file_clear(&world);
+    free(source.text);
+    free(world.map_path);
+    json_decref(world.changes);
     return ok;
 }
 

@@ -89,16 +89,6 @@ static int terrain_of(const yard_legend *legend, int byte)
     return strchr("@OTW", byte) ? 0 : yard_legend_number(legend, YARD_KEY_DEFAULT);
 }
 
-static bool refuse_letter(const yard_reading *in, size_t line, int letter, int32_t x)
-{
-    char shown[16];
-    snprintf(shown, sizeof shown, letter >= ' ' && letter <= '~' ? "'%c'" : "byte 0x%02X", letter);
-    return YARD_REFUSE(in, line,
-                       "unknown terrain %s in column %d; expected one of . G S @ O T W, or give "
-                       "--character C=TERRAIN (world file: characters)",
-                       shown, x + 1);
-}
-
 static bool read_row(const yard_reading *in, const yard_lines *line, const int *terrains,
                      uint8_t *row)
 {
@@ -107,7 +97,12 @@ static bool read_row(const yard_reading *in, const yard_lines *line, const int *
     for (; line->start + x < line->end; x++) {
         unsigned char letter = (unsigned char)line->start[x];
         if (terrains[letter] == YARD_UNSET)
-            return refuse_letter(in, line->number, letter, x);
+            return YARD_REFUSE(
+                in, line->number,
+                "unknown terrain %s in column %d; expected one of . G S @ O T W, or give "
+                "--character C=TERRAIN (world file: characters)",
+                yard_sprintf(letter >= ' ' && letter <= '~' ? "'%c'" : "byte 0x%02X", letter).text,
+                x + 1);
         if (x == width)
             return YARD_REFUSE(in, line->number, "the row has more than the %d cells of the width",
                                width);

@@ -89,7 +89,7 @@ static bool lists_colour_that(const yard_legend *legend, bool blocks)
     return false;
 }
 
-/* Whether black, or else white, takes the default in place of its usual meaning. */
+/* Whether black, or else white, takes the default in place of its built-in meaning. */
 static bool takes_default(const yard_reading *in, bool is_black)
 {
     int fallback = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
@@ -115,24 +115,24 @@ static uint8_t terrain_of(yard_symbols *symbols, const uint8_t *pixel, uint32_t 
     int brightness = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000;
     bool is_opaque = (rgba & 0xFF) == 0xFF;
     bool is_grey = is_opaque && pixel[0] == pixel[1] && pixel[1] == pixel[2];
-    int default_value = YARD_UNSET;
+    int built_in = YARD_UNSET;
     if (threshold != YARD_UNSET && is_opaque)
-        default_value = brightness >= threshold;
+        built_in = brightness >= threshold;
     else if (is_grey && (pixel[0] == 0 || pixel[0] == UINT8_MAX) &&
              !takes_default(symbols->in, pixel[0] == 0))
-        default_value = pixel[0] != 0;
-    return yard_symbol_terrain(symbols, yard_colour_name(rgba).text, default_value,
+        built_in = pixel[0] != 0;
+    return yard_symbol_terrain(symbols, yard_colour_name(rgba).text, built_in,
                                is_grey ? pixel[0] : YARD_UNSET, 0);
 }
 
 static bool read_pixels(const yard_reading *in, png_bytepp rows, size_t channels)
 {
-    enum { REMEMBERED = 251 };
+    enum { CACHE_SIZE = 251 };
     struct {
         uint32_t rgba;
         uint8_t terrain;
         bool is_set;
-    } recent[REMEMBERED] = {0};
+    } recent[CACHE_SIZE] = {0};
     yard_symbols symbols = {.in = in, .key = YARD_KEY_COLOURS};
     uint8_t *cell = in->map->terrain;
     for (int32_t y = 0; y < in->map->height && !symbols.unknown.is_full; y++) {
@@ -140,7 +140,7 @@ static bool read_pixels(const yard_reading *in, png_bytepp rows, size_t channels
         for (int32_t x = 0; x < in->map->width; x++, pixel += channels) {
             uint32_t rgba = (uint32_t)(pixel[0] << 16 | pixel[1] << 8 | pixel[2]) << 8 |
                             (channels == 4 ? pixel[3] : UINT8_MAX);
-            size_t slot = rgba % REMEMBERED;
+            size_t slot = rgba % CACHE_SIZE;
             if (!recent[slot].is_set || recent[slot].rgba != rgba) {
                 recent[slot].rgba = rgba;
                 recent[slot].terrain = terrain_of(&symbols, pixel, rgba);

@@ -25,12 +25,13 @@ __attribute__((format(printf, 3, 0))) static void format_plainly(char *text, siz
 
 void yard_reading_fault(const yard_reading *in, size_t line, const char *format, ...)
 {
+    yard_map_error error = {.line = line};
     va_list values;
     va_start(values, format);
-    format_plainly(in->error->cause, sizeof in->error->cause, format, values);
+    format_plainly(error.cause, sizeof error.cause, format, values);
     va_end(values);
-    snprintf(in->error->file, sizeof in->error->file, "%s", in->path ? in->path : "");
-    in->error->line = line;
+    snprintf(error.file, sizeof error.file, "%s", in->path ? in->path : "");
+    *in->error = error;
 }
 
 void yard_reading_note(const yard_reading *in, const char *format, ...)
@@ -109,6 +110,28 @@ void yard_listing_add(yard_listing *listing, const char *name)
     listing->is_full = used + strlen(quoted) + sizeof ", , ..." > sizeof listing->text;
     snprintf(listing->text + used, sizeof listing->text - used, "%s%s", used ? ", " : "",
              listing->is_full ? "..." : quoted);
+}
+
+void yard_reading_note_names(const yard_reading *in, const char *what, const yard_listing *names)
+{
+    if (names->text[0])
+        yard_reading_note(in, "%s: %s", what, names->text);
+}
+
+yard_string yard_sprintf(const char *format, ...)
+{
+    yard_string string;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(string.text, sizeof string.text, format, values);
+    va_end(values);
+    return string;
+}
+
+const char *yard_node_text(const json_t *node, const char *key)
+{
+    const char *text = json_string_value(json_object_get(node, key));
+    return text ? text : "";
 }
 
 bool yard_integer(const char *text, int64_t min, int64_t max, int64_t *number)

@@ -11,6 +11,7 @@ typedef struct {
     bool has_world_file; /* which names this map */
 } yard_reading;
 
+/* Sets in->error. Its present cause may be one of the arguments, to be quoted in the new one. */
 __attribute__((format(printf, 3, 4))) void yard_reading_fault(const yard_reading *in, size_t line,
                                                               const char *format, ...);
 
@@ -26,7 +27,7 @@ static inline bool yard_got_memory(const yard_reading *in, bool got)
 __attribute__((format(printf, 2, 3))) void yard_reading_note(const yard_reading *in,
                                                              const char *format, ...);
 
-/* Follows the description of an ambiguity, and says whether to go on with the format's usual
+/* Follows the description of an ambiguity, and says whether to go on with the format's default
  * reading. A map by itself is refused. A world file must keep opening with the meaning that it has
  * always had, so there the fault becomes a note. */
 bool yard_reading_tolerate(const yard_reading *in);
@@ -39,8 +40,7 @@ bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width,
 /* Checks the size, and gives the map blocked terrain of that size. */
 bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height);
 
-/* Adds steps of about one cell to *work, and refuses a map that needs far more than any real one.
- */
+/* Adds steps of about one cell to *work, and refuses far more than any real map needs. */
 bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps);
 
 /* Adds to the map's changes. Takes over `change`, which is NULL if it could not be built. */
@@ -54,7 +54,20 @@ typedef struct {
 
 void yard_listing_add(yard_listing *listing, const char *name);
 
-/* False unless all of `text` is a whole number in the range. */
+/* Adds the note "`what`: `names`", unless there are no names. */
+void yard_reading_note_names(const yard_reading *in, const char *what, const yard_listing *names);
+
+/* Short text as a value, for keys, paths and parts of messages. What does not fit is cut off. */
+typedef struct {
+    char text[512];
+} yard_string;
+
+__attribute__((format(printf, 1, 2))) yard_string yard_sprintf(const char *format, ...);
+
+/* A field of a JSON object; "" if it is missing or not text. The node may be NULL. */
+const char *yard_node_text(const json_t *node, const char *key);
+
+/* False unless all of `text` is an integer in the range. */
 bool yard_integer(const char *text, int64_t min, int64_t max, int64_t *number);
 
 /* Text that holds a number or truth value as that value, and other text as a string. */

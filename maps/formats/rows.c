@@ -9,18 +9,23 @@ typedef struct {
     size_t first, last;   /* the rows from the first that is no blank line, to the last */
     size_t written_width; /* of the widest row, without its last blanks */
     size_t width;
-    int floor; /* the terrain of the blanks round the written cells; YARD_UNSET if they are padding
-                */
+    int floor; /* the terrain of the blanks round the written cells; YARD_UNSET for padding */
 } layout;
 
-static uint8_t blank_terrain(const yard_rows *rows, size_t line)
+static bool is_sheet(const yard_rows *rows)
 {
-    return yard_symbol_terrain(rows->symbols, rows->blank_name, YARD_UNSET, YARD_UNSET, line);
+    return rows->symbols.key == YARD_KEY_VALUES;
+}
+
+static uint8_t blank_terrain(yard_rows *rows, size_t line)
+{
+    return yard_symbol_terrain(&rows->symbols, is_sheet(rows) ? "" : " ", YARD_UNSET, YARD_UNSET,
+                               line);
 }
 
 bool yard_rows_add_cell(yard_rows *rows, uint8_t terrain, size_t line)
 {
-    const yard_reading *in = rows->symbols->in;
+    const yard_reading *in = rows->symbols.in;
     yard_row *row = &rows->open;
     row->width += row->blanks + 1;
     rows->has_first_column |= row->width == 1;
@@ -41,7 +46,7 @@ bool yard_rows_add_cell(yard_rows *rows, uint8_t terrain, size_t line)
 
 bool yard_rows_end_row(yard_rows *rows, size_t line, bool is_blank_line)
 {
-    const yard_reading *in = rows->symbols->in;
+    const yard_reading *in = rows->symbols.in;
     yard_row row = {line, rows->open.width, rows->open.blanks, is_blank_line};
     rows->open = (yard_row){0};
     /* So many are padding, or else make the map too high whether or not more are kept. */
@@ -55,7 +60,7 @@ bool yard_rows_end_row(yard_rows *rows, size_t line, bool is_blank_line)
 
 static layout lay_out(const yard_rows *rows)
 {
-    const yard_legend *legend = rows->symbols->in->legend;
+    const yard_legend *legend = rows->symbols.in->legend;
     layout plan = {.first = SIZE_MAX, .floor = YARD_UNSET};
     size_t narrowest = SIZE_MAX; /* with its blanks */
     for (size_t i = 0; i < rows->rows.count; i++) {
@@ -90,7 +95,7 @@ static layout lay_out(const yard_rows *rows)
 static bool settle_last_column(const yard_rows *rows, layout *plan)
 {
     enum { SHORTEST_WALL = 4 };
-    if (!rows->is_sheet || plan->width != plan->written_width + 1 || !rows->has_first_column)
+    if (!is_sheet(rows) || plan->width != plan->written_width + 1 || !rows->has_first_column)
         return true;
     size_t wall = 0;
     for (size_t i = plan->first; i <= plan->last; i++)
@@ -98,7 +103,7 @@ static bool settle_last_column(const yard_rows *rows, layout *plan)
     if (wall < SHORTEST_WALL || 2 * wall <= plan->last - plan->first + 1)
         return true;
     plan->width = plan->written_width;
-    return YARD_AMBIGUOUS(rows->symbols->in, 0,
+    return YARD_AMBIGUOUS(rows->symbols.in, 0,
                           "every line ends with a separator; give --value =%d if an empty last "
                           "column is part of the map (world file: values), or else delete the "
                           "separators",
@@ -109,7 +114,7 @@ static bool settle_last_column(const yard_rows *rows, layout *plan)
 static bool is_all_floor(const yard_rows *rows, const layout *plan, const yard_row *row)
 {
     return row->is_blank_line && plan->floor != YARD_UNSET &&
-           (row->blanks >= plan->written_width || (rows->is_sheet && row->blanks > 1));
+           (row->blanks >= plan->written_width || (is_sheet(rows) && row->blanks > 1));
 }
 
 /* An empty line between rows of text may be a row whose spaces an editor took away. */
@@ -117,7 +122,7 @@ static bool is_kept(const yard_rows *rows, const layout *plan, size_t index)
 {
     const yard_row *row = &rows->rows.items[index];
     return !row->is_blank_line || is_all_floor(rows, plan, row) ||
-           (!rows->is_sheet && index > plan->first && index < plan->last);
+           (!is_sheet(rows) && index > plan->first && index < plan->last);
 }
 
 static size_t width_of(const yard_rows *rows, const layout *plan, const yard_row *row)
@@ -132,7 +137,7 @@ static size_t width_of(const yard_rows *rows, const layout *plan, const yard_row
 static bool check_even(const yard_rows *rows, const layout *plan, const yard_row *first,
                        const yard_row *uneven)
 {
-    const yard_reading *in = rows->symbols->in;
+    const yard_reading *in = rows->symbols.in;
     if (!uneven || in->legend->of[YARD_KEY_PAD])
         return true;
     yard_reading_fault(in, uneven->line,
@@ -141,12 +146,12 @@ static bool check_even(const yard_rows *rows, const layout *plan, const yard_row
                        "(world file: pad, skip_rows)",
                        width_of(rows, plan, uneven), width_of(rows, plan, first));
     /* A stored world file may name a sheet that starts with one value. Its short rows block. */
-    return rows->is_sheet && first->width <= 1 && yard_reading_tolerate(in);
+    return is_sheet(rows) && first->width <= 1 && yard_reading_tolerate(in);
 }
 
 static void copy_rows(const yard_rows *rows, const layout *plan)
 {
-    const yard_reading *in = rows->symbols->in;
+    const yard_reading *in = rows->symbols.in;
     int pad = yard_legend_number(in->legend, YARD_KEY_PAD);
     const uint8_t *from = rows->cells.items;
     uint8_t *to = in->map->terrain;
@@ -166,7 +171,7 @@ static void copy_rows(const yard_rows *rows, const layout *plan)
 
 bool yard_rows_finish(yard_rows *rows, const char *plural, const char *advice)
 {
-    const yard_reading *in = rows->symbols->in;
+    const yard_reading *in = rows->symbols.in;
     layout plan = lay_out(rows);
     if (!settle_last_column(rows, &plan))
         return false;
@@ -181,12 +186,12 @@ bool yard_rows_finish(yard_rows *rows, const char *plural, const char *advice)
         first = first ? first : row;
         if (!uneven && width_of(rows, &plan, row) != width_of(rows, &plan, first))
             uneven = row;
-        /* A row that blanks make whole needs their terrain. Padding it would crop the map. */
+        /* A row that blanks complete needs their terrain. Padding it would crop the map. */
         if (!in->legend->of[YARD_KEY_PAD] && row->width < plan.written_width &&
             row->width + row->blanks >= plan.written_width)
             blank_terrain(rows, row->line);
     }
-    if (!yard_symbols_check(rows->symbols, plural, advice) ||
+    if (!yard_symbols_check(&rows->symbols, plural, advice) ||
         !check_even(rows, &plan, first, uneven) ||
         !yard_reading_allocate(in, (int64_t)plan.width, height))
         return false;

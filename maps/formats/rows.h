@@ -15,15 +15,12 @@ typedef struct {
     bool is_blank_line;
 } yard_row;
 
-/* Set the first three, and leave the rest zero. */
+/* Set `symbols`, with the key YARD_KEY_VALUES for a sheet (a CSV), and leave the rest zero. */
 typedef struct {
-    yard_symbols *symbols;
-    const char *blank_name;
-    bool is_sheet; /* it is a CSV */
-
+    yard_symbols symbols;
     YARD_ARRAY(uint8_t) cells; /* each row's first `width` */
     YARD_ARRAY(yard_row) rows;
-    yard_row open;
+    yard_row open; /* the one being read; the caller adds to its `blanks` */
     size_t blank_line_count;
     bool has_inner_blank;
     bool has_first_column;          /* some row begins with a written cell */
@@ -31,11 +28,6 @@ typedef struct {
 } yard_rows;
 
 bool yard_rows_add_cell(yard_rows *rows, uint8_t terrain, size_t line);
-
-static inline void yard_rows_add_blanks(yard_rows *rows, size_t count)
-{
-    rows->open.blanks += count;
-}
 
 bool yard_rows_end_row(yard_rows *rows, size_t line, bool is_blank_line);
 

@@ -6,22 +6,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "maps/base/array.h"
+#include "maps/base/bytes.h"
 #include "maps/formats/foreign.h"
 
-static bool begins_with(const char *bytes, size_t size, const char *mark)
+static bool is_png(yard_bytes bytes)
 {
-    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+    return yard_bytes_begin_with(bytes, "\x89PNG");
 }
 
-static bool is_png(const char *bytes, size_t size)
+static bool has_utf16_mark(yard_bytes bytes)
 {
-    return begins_with(bytes, size, "\x89PNG");
-}
-
-static bool has_utf16_mark(const char *bytes, size_t size)
-{
-    return begins_with(bytes, size, "\xFF\xFE") || begins_with(bytes, size, "\xFE\xFF");
+    return yard_bytes_begin_with(bytes, "\xFF\xFE") || yard_bytes_begin_with(bytes, "\xFE\xFF");
 }
 
 /* iconv takes the byte order from the mark. */
@@ -50,7 +45,7 @@ static void tidy_text(yard_source *source)
     char *text = source->text;
     size_t size = source->size;
     size_t from = 0;
-    while (begins_with(text + from, size - from, mark))
+    while (yard_bytes_begin_with((yard_bytes){text + from, size - from}, mark))
         from += strlen(mark);
     if (size > from && text[size - 1] == '\x1A') /* how DOS ends a file */
         size--;
@@ -76,10 +71,10 @@ static void tidy_text(yard_source *source)
 static bool decode(const yard_reading *in, yard_source *source)
 {
     source->text[source->size] = '\0';
-    source->is_png = is_png(source->text, source->size);
+    source->is_png = is_png((yard_bytes){source->text, source->size});
     if (source->is_png)
         return true;
-    if (has_utf16_mark(source->text, source->size) && !convert_utf16(in, source))
+    if (has_utf16_mark((yard_bytes){source->text, source->size}) && !convert_utf16(in, source))
         return false;
     tidy_text(source);
     if (!yard_foreign_check_bytes(in, source->text, source->size))
@@ -108,8 +103,9 @@ bool yard_source_read(const yard_reading *in, yard_source *source)
         size_t size = fread(piece, 1, PIECE, file);
         bytes.count += size;
         /* What `decode` is sure to refuse is not read to its end. */
-        has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(bytes.items, size) ||
-                                     has_utf16_mark(bytes.items, size));
+        yard_bytes start = {bytes.items, size};
+        has_more =
+            size == PIECE && (!memchr(piece, '\0', size) || is_png(start) || has_utf16_mark(start));
         if (ferror(file))
             ok = YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));
         else if (bytes.count > YARD_MAX_SOURCE_BYTES)
@@ -127,16 +123,6 @@ bool yard_source_read_regular(const yard_reading *in, yard_source *source)
     if (stat(in->path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return YARD_REFUSE(in, 0, "it is not a regular file");
     return yard_source_read(in, source);
-}
-
-bool yard_source_read_part(const yard_reading *in, size_t *total_bytes, yard_source *source)
-{
-    bool ok = yard_source_read_regular(in, source);
-    *total_bytes += source->size;
-    return ok &&
-           (*total_bytes <= YARD_MAX_SOURCE_BYTES ||
-            YARD_REFUSE(in, 0, "the files that the map names are over the limit of %d MiB in all",
-                        YARD_MAX_SOURCE_BYTES >> 20));
 }
 
 bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source)
@@ -174,6 +160,20 @@ json_t *yard_source_parse_json(const yard_reading *in, const yard_source *source
                            json_error_code(&error) == json_error_premature_end_of_input
                                ? "the file is cut short"
                                : error.text);
+    return root;
+}
+
+json_t *yard_source_load(const yard_reading *in, size_t *total_bytes,
+                         json_t *(*parse)(const yard_reading *in, const yard_source *source))
+{
+    yard_source source;
+    bool ok = yard_source_read_regular(in, &source);
+    *total_bytes += source.size;
+    if (ok && *total_bytes > YARD_MAX_SOURCE_BYTES)
+        ok = YARD_REFUSE(in, 0, "the files that the map names are over the limit of %d MiB in all",
+                         YARD_MAX_SOURCE_BYTES >> 20);
+    json_t *root = ok ? parse(in, &source) : NULL;
+    free(source.text);
     return root;
 }
 

@@ -19,10 +19,6 @@ bool yard_source_read(const yard_reading *in, yard_source *source);
 /* For a path that another file gave: a pipe or a device there could block for ever. */
 bool yard_source_read_regular(const yard_reading *in, yard_source *source);
 
-/* The same for a tileset, a template or a level. A map's parts share one limit, and *total_bytes
- * counts them. */
-bool yard_source_read_part(const yard_reading *in, size_t *total_bytes, yard_source *source);
-
 bool yard_source_copy(const yard_reading *in, const void *bytes, size_t size, yard_source *source);
 
 /* Where `name` is, if in->path names it. The caller frees it. NULL after describing the fault. */
@@ -30,6 +26,11 @@ char *yard_source_beside(const yard_reading *in, const char *name);
 
 /* The caller owns it. NULL after describing the fault. */
 json_t *yard_source_parse_json(const yard_reading *in, const yard_source *source);
+
+/* Reads and parses a file that a map names, such as a tileset or a level. A map's parts share one
+ * limit, and *total_bytes counts them. The caller owns it. NULL after describing the fault. */
+json_t *yard_source_load(const yard_reading *in, size_t *total_bytes,
+                         json_t *(*parse)(const yard_reading *in, const yard_source *source));
 
 /* Walks over text line by line. Start with `next` at the text and the rest zero. */
 typedef struct {

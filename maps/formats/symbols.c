@@ -1,11 +1,11 @@
 #include "maps/formats/symbols.h"
 
-uint8_t yard_symbol_terrain(yard_symbols *symbols, const char *name, int default_value, int own,
+uint8_t yard_symbol_terrain(yard_symbols *symbols, const char *name, int built_in, int own,
                             size_t line)
 {
     int terrain = yard_legend_entry(symbols->in->legend, symbols->key, name);
     if (terrain == YARD_UNSET)
-        terrain = default_value;
+        terrain = built_in;
     if (terrain == YARD_UNSET)
         terrain = yard_legend_number(symbols->in->legend, YARD_KEY_DEFAULT);
     if (terrain == YARD_OWN_VALUE)

@@ -11,9 +11,10 @@ typedef struct {
     size_t first_unknown_line;
 } yard_symbols;
 
-/* The legend's entry, else `default_value`, else the legend's default, which may ask for the
- * symbol's `own` number. Either may be YARD_UNSET. An unknown symbol is remembered, and gives 0. */
-uint8_t yard_symbol_terrain(yard_symbols *symbols, const char *name, int default_value, int own,
+/* The legend's entry, else the terrain that is `built_in` to the format, else the legend's default,
+ * which may ask for the symbol's `own` number. Either argument may be YARD_UNSET. An unknown symbol
+ * is remembered, and gives 0. */
+uint8_t yard_symbol_terrain(yard_symbols *symbols, const char *name, int built_in, int own,
                             size_t line);
 
 /* Refuses if any was unknown. `advice` names the flags that would help. */

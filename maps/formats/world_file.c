@@ -68,21 +68,17 @@ static bool holds_names(const char *field)
            strcmp(field, "except") == 0;
 }
 
-static json_t *scalar_as_json(const yard_yaml_node *node, bool is_name)
-{
-    bool truth;
-    if (!node->is_plain || is_name)
-        return json_string(node->text);
-    if (yard_yaml_is_null(node))
-        return json_null();
-    return yard_yaml_is_truth(node, &truth) ? json_boolean(truth) : yard_json_scalar(node->text);
-}
-
 /* The caller owns it. NULL if memory ran out. */
 static json_t *as_json(const yard_yaml_node *node, bool is_name)
 {
+    bool truth;
+    if (node->text && (!node->is_plain || is_name))
+        return json_string(node->text);
+    if (yard_yaml_is_null(node))
+        return json_null();
     if (node->text)
-        return scalar_as_json(node, is_name);
+        return yard_yaml_is_truth(node, &truth) ? json_boolean(truth)
+                                                : yard_json_scalar(node->text);
     json_t *json = node->kind == YARD_YAML_LIST ? json_array() : json_object();
     for (size_t i = 0; i < node->entries.count; i++) {
         yard_yaml_entry entry = node->entries.items[i];
@@ -99,15 +95,13 @@ static json_t *as_json(const yard_yaml_node *node, bool is_name)
 static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
 {
     json_t *value = as_json(entry.value, false);
-    json_int_t x;
-    json_int_t y;
+    json_int_t x = 0;
+    json_int_t y = 0;
     world->has_origin =
         json_unpack(value, "[II!]", &x, &y) == 0 && x == (int32_t)x && y == (int32_t)y;
     json_decref(value);
-    if (!world->has_origin)
-        return YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
     world->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y};
-    return true;
+    return world->has_origin || YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
 }
 
 static bool read_key(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
@@ -186,11 +180,4 @@ bool yard_world_file_read(const yard_reading *in, const yard_source *source, yar
                   : YARD_REFUSE(in, yaml.fault_line, "%s", yaml.fault);
     yard_yaml_clear(&yaml);
     return ok;
-}
-
-void yard_world_file_clear(yard_world_file *world)
-{
-    free(world->map_path);
-    json_decref(world->changes);
-    *world = (yard_world_file){0};
 }

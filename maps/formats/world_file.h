@@ -2,7 +2,7 @@
 #pragma once
 #include "maps/formats/source.h"
 
-/* Clear it whether or not it was read. */
+/* Free `map_path` and `changes` whether or not it was read. */
 typedef struct {
     char *map_path; /* as it can be opened from the working directory */
     size_t map_line;
@@ -14,5 +14,3 @@ typedef struct {
 /* The legend's keys go to in->legend. */
 bool yard_world_file_read(const yard_reading *in, const yard_source *source,
                           yard_world_file *world);
-
-void yard_world_file_clear(yard_world_file *world);

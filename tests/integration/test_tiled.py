@@ -218,6 +218,12 @@ def test_properties_and_classes_of_objects(load):
     assert load.drawn(node, "--property=solid") == "AAA.A"
 
 
+def test_a_class_may_be_named_group(load):
+    layer = objects("Things", box(0, 0, 10, 10, type="group"))
+    node = tiled(2, 1, group("g", layer, objects("Others", box(10, 0, 10, 10))))
+    assert load.drawn(node, "--property=class=group") == "A."
+
+
 def test_members_and_defaults_of_classes(load):
     sets = tileset(
         {"type": "Wall"},

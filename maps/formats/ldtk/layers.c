@@ -1,21 +1,13 @@
 #include "maps/formats/ldtk/layers.h"
 
-#include <stdlib.h>
-
 enum { MAX_LAYERS = 256 };
 
 typedef struct {
     const yard_reading *in;
     yard_ldtk_layers *layers;
     yard_listing names, value_names;
+    bool has_chosen_layer; /* one has a terrain of its own */
 } search;
-
-static yard_ldtk_value_name spell_number(json_int_t number)
-{
-    yard_ldtk_value_name name;
-    snprintf(name.text, sizeof name.text, "%lld", number);
-    return name;
-}
 
 static const json_t *values_of(const yard_ldtk_layer *layer)
 {
@@ -29,28 +21,26 @@ static json_int_t number_at(const yard_ldtk_layer *layer, size_t index)
     return number ? json_integer_value(number) : (json_int_t)index + 1;
 }
 
-static yard_ldtk_value_name name_at(const yard_ldtk_layer *layer, size_t index)
+static yard_string name_at(const yard_ldtk_layer *layer, size_t index)
 {
-    const char *identifier = yard_ldtk_text(json_array_get(values_of(layer), index), "identifier");
-    yard_ldtk_value_name name = spell_number(number_at(layer, index));
-    if (identifier[0])
-        snprintf(name.text, sizeof name.text, "%s", identifier);
-    return name;
+    const char *identifier = yard_node_text(json_array_get(values_of(layer), index), "identifier");
+    return identifier[0] ? yard_sprintf("%.95s", identifier)
+                         : yard_sprintf("%lld", number_at(layer, index));
 }
 
-yard_ldtk_value_name yard_ldtk_name_value(const yard_ldtk_layer *layer, json_int_t value)
+yard_string yard_ldtk_name_value(const yard_ldtk_layer *layer, json_int_t value)
 {
     for (size_t i = 0; i < json_array_size(values_of(layer)); i++)
         if (number_at(layer, i) == value)
             return name_at(layer, i);
-    return spell_number(value);
+    return yard_sprintf("%lld", value);
 }
 
 /* The first item of a list whose identifier is `name`, in any letter case; or NULL. */
 static const json_t *find_named(const json_t *list, const char *name)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcasecmp(yard_ldtk_text(json_array_get(list, i), "identifier"), name) == 0)
+        if (strcasecmp(yard_node_text(json_array_get(list, i), "identifier"), name) == 0)
             return json_array_get(list, i);
     return NULL;
 }
@@ -58,7 +48,7 @@ static const json_t *find_named(const json_t *list, const char *name)
 static bool add_layer(search *found, const json_t *root, const json_t *instance)
 {
     const yard_reading *in = found->in;
-    yard_ldtk_layer layer = {.name = yard_ldtk_text(instance, "__identifier")};
+    yard_ldtk_layer layer = {.name = yard_node_text(instance, "__identifier")};
     if (found->layers->count == MAX_LAYERS)
         return YARD_REFUSE(in, 0, "it has over the limit of %d IntGrid layers", MAX_LAYERS);
     if (!yard_ldtk_integer(in, instance, "__gridSize", 1, &layer.grid_size))
@@ -72,12 +62,11 @@ static bool add_layer(search *found, const json_t *root, const json_t *instance)
                     : layer.is_collision ? 0
                                          : YARD_UNSET;
     layer.is_used = layer.terrain >= 0;
+    found->has_chosen_layer |= layer.is_used;
     yard_listing_add(&found->names, layer.name);
-    for (size_t i = 0; i < json_array_size(values_of(&layer)); i++) {
-        char path[200];
-        snprintf(path, sizeof path, "%.80s:%s", layer.name, name_at(&layer, i).text);
-        yard_listing_add(&found->value_names, path);
-    }
+    for (size_t i = 0; i < json_array_size(values_of(&layer)); i++)
+        yard_listing_add(&found->value_names,
+                         yard_sprintf("%.80s:%s", layer.name, name_at(&layer, i).text).text);
     if (!yard_got_memory(in, YARD_PUSH(*found->layers, layer)))
         return false;
     json_t *values = json_object();
@@ -113,15 +102,16 @@ static bool assign(yard_ldtk_layer *layer, const char *name, json_t *terrain)
     int64_t number;
     bool is_number = yard_integer(name, 0, INT32_MAX, &number);
     if (is_number && (number == 0 || !layer->definition))
-        return json_object_set(layer->values, spell_number(number).text, terrain) == 0;
+        return json_object_set(layer->values, yard_sprintf("%lld", (json_int_t)number).text,
+                               terrain) == 0;
     const json_t *group =
         find_named(json_object_get(layer->definition, "intGridValuesGroups"), name);
     bool is_found = false;
     for (size_t i = 0; i < json_array_size(values_of(layer)); i++) {
         const json_t *value = json_array_get(values_of(layer), i);
-        yard_ldtk_value_name key = spell_number(number_at(layer, i));
+        yard_string key = yard_sprintf("%lld", number_at(layer, i));
         bool is_own = is_number ? number_at(layer, i) == number
-                                : strcasecmp(yard_ldtk_text(value, "identifier"), name) == 0;
+                                : strcasecmp(yard_node_text(value, "identifier"), name) == 0;
         bool is_member =
             json_equal(json_object_get(value, "groupUid"), json_object_get(group, "uid"));
         if (is_own || (is_member && !json_object_get(layer->values, key.text)))
@@ -138,15 +128,12 @@ static bool resolve_value(const search *found, const char *key, json_t *terrain)
     const char *colon = strchr(key, ':');
     int64_t number;
     bool is_bare_number = yard_integer(key, 0, INT32_MAX, &number);
-    bool has_chosen_layer = false;
-    for (size_t i = 0; i < found->layers->count; i++)
-        has_chosen_layer = has_chosen_layer || found->layers->items[i].terrain >= 0;
     size_t count = 0;
     for (size_t i = 0; i < found->layers->count; i++) {
         yard_ldtk_layer *layer = &found->layers->items[i];
         if (layer->terrain == YARD_IGNORED ||
             (colon && !is_named(layer, key, (size_t)(colon - key))) ||
-            (is_bare_number && has_chosen_layer && layer->terrain < 0) ||
+            (is_bare_number && found->has_chosen_layer && layer->terrain < 0) ||
             !assign(layer, colon ? colon + 1 : key, terrain))
             continue;
         layer->is_used = true;
@@ -163,12 +150,11 @@ static bool resolve_value(const search *found, const char *key, json_t *terrain)
                                                   : "only the project's file names them");
 }
 
+/* Each of the legend's values has made some layer used by now. */
 static bool check_something_blocks(const search *found)
 {
-    bool is_clear = found->in->legend->of[YARD_KEY_DEFAULT];
-    for (size_t i = 0; i < found->layers->count; i++)
-        is_clear = is_clear || found->layers->items[i].is_used;
-    return is_clear ||
+    const yard_legend *legend = found->in->legend;
+    return found->has_chosen_layer || legend->of[YARD_KEY_VALUES] || legend->of[YARD_KEY_DEFAULT] ||
            YARD_REFUSE(found->in, 0,
                        "it has no IntGrid layer named Collision, so say what blocks: --layer NAME "
                        "or --value V, or --default open if nothing does (world file: layers, "
@@ -183,7 +169,7 @@ bool yard_ldtk_layers_find(const yard_reading *in, const json_t *root, const yar
     search found = {.in = in, .layers = layers};
     for (size_t i = json_array_size(level->layers); i > 0; i--) {
         const json_t *instance = json_array_get(level->layers, i - 1);
-        if (strcmp(yard_ldtk_text(instance, "__type"), "IntGrid") == 0 &&
+        if (strcmp(yard_node_text(instance, "__type"), "IntGrid") == 0 &&
             !add_layer(&found, root, instance))
             return false;
     }
@@ -195,12 +181,4 @@ bool yard_ldtk_layers_find(const yard_reading *in, const json_t *root, const yar
     for (void *at = json_object_iter(values); ok && at; at = json_object_iter_next(values, at))
         ok = resolve_value(&found, json_object_iter_key(at), json_object_iter_value(at));
     return ok && check_something_blocks(&found);
-}
-
-void yard_ldtk_layers_clear(yard_ldtk_layers *layers)
-{
-    for (size_t i = 0; i < layers->count; i++)
-        json_decref(layers->items[i].values);
-    free(layers->items);
-    *layers = (yard_ldtk_layers){0};
 }

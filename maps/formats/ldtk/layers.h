@@ -12,18 +12,13 @@ typedef struct {
     json_t *values; /* from the text of each number that the legend lists to its terrain */
 } yard_ldtk_layer;
 
-/* Zeroed, it is empty. Clear it whether or not it was filled. */
 typedef YARD_ARRAY(yard_ldtk_layer) yard_ldtk_layers;
 
 /* Lists those of one level from the bottom up, at least one. Refuses a legend that names what the
- * project lacks, and a project of which nothing says what blocks. */
+ * project lacks, and a project of which nothing says what blocks. Free the items and their `values`
+ * whether or not this succeeds. */
 bool yard_ldtk_layers_find(const yard_reading *in, const json_t *root, const yard_ldtk_level *level,
                            yard_ldtk_layers *layers);
-void yard_ldtk_layers_clear(yard_ldtk_layers *layers);
-
-typedef struct {
-    char text[96];
-} yard_ldtk_value_name;
 
 /* The value's identifier, or else its number. */
-yard_ldtk_value_name yard_ldtk_name_value(const yard_ldtk_layer *layer, json_int_t value);
+yard_string yard_ldtk_name_value(const yard_ldtk_layer *layer, json_int_t value);

@@ -6,7 +6,7 @@
 #include "maps/formats/readers.h"
 #include "maps/formats/symbols.h"
 
-enum { REMEMBERED_VALUES = 509 };
+enum { CACHED_VALUES = 509 };
 
 typedef struct {
     const yard_reading *in;
@@ -17,18 +17,14 @@ typedef struct {
     yard_symbols symbols;
     yard_listing blocking; /* the values that block for their layer's name alone */
     yard_listing moved;    /* the layers that have an offset */
-} project;
 
-/* One layer while it is painted on every level. */
-typedef struct {
-    project *ldtk;
-    const yard_ldtk_layer *layer;
+    const yard_ldtk_layer *layer; /* the one being painted */
     struct known_value {
         bool is_set;
         json_int_t value;
         int terrain;
-    } known[REMEMBERED_VALUES];
-} painter;
+    } known[CACHED_VALUES]; /* a cache of terrain_of for that layer */
+} project;
 
 static bool settle_cell_size(project *ldtk)
 {
@@ -52,8 +48,7 @@ static bool settle_cell_size(project *ldtk)
     return true;
 }
 
-/* A level that is off the grid goes to the nearest cell. A part of a cell at its far edges counts.
- */
+/* A level that is off the grid goes to the nearest cell. Part cells at its far edges count. */
 static yard_rect cells_of(const project *ldtk, const yard_ldtk_level *level)
 {
     double size = ldtk->cell_size;
@@ -70,31 +65,19 @@ static uint8_t *cell_at(const yard_map *map, int32_t x, int32_t y)
 
 static bool allocate(const project *ldtk)
 {
-    yard_absolute_cell min = {INT32_MAX, INT32_MAX};
-    yard_cell end = {INT32_MIN, INT32_MIN};
-    for (size_t i = 0; i < ldtk->levels.count; i++) {
-        yard_rect box = cells_of(ldtk, &ldtk->levels.items[i]);
-        min = (yard_absolute_cell){yard_min(min.x, box.x), yard_min(min.y, box.y)};
-        end = (yard_cell){yard_max(end.x, box.x + box.width), yard_max(end.y, box.y + box.height)};
-    }
-    ldtk->in->map->origin = min;
-    if (yard_reading_allocate(ldtk->in, (int64_t)end.x - min.x, (int64_t)end.y - min.y))
-        return true;
-    yard_map_error inner = *ldtk->in->error;
-    return ldtk->levels.count > 1 &&
-           YARD_REFUSE(ldtk->in, 0,
-                       "%.200s; choose fewer levels with --level NAME (world file: levels)",
-                       inner.cause);
-}
-
-static bool overlap(yard_rect a, yard_rect b)
-{
-    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
-           b.y < a.y + a.height;
+    const yard_reading *in = ldtk->in;
+    yard_rect box = {0};
+    for (size_t i = 0; i < ldtk->levels.count; i++)
+        box = yard_rect_around(box, cells_of(ldtk, &ldtk->levels.items[i]));
+    in->map->origin = (yard_absolute_cell){box.x, box.y};
+    return yard_reading_allocate(in, box.width, box.height) ||
+           (ldtk->levels.count > 1 &&
+            YARD_REFUSE(in, 0, "%.200s; choose fewer levels with --level NAME (world file: levels)",
+                        in->error->cause));
 }
 
 /* Gives each level its default terrain. What lies between levels stays blocked. */
-static bool lay_ground(project *ldtk)
+static bool fill_levels(project *ldtk)
 {
     const yard_reading *in = ldtk->in;
     int terrain = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
@@ -104,7 +87,7 @@ static bool lay_ground(project *ldtk)
         if (!yard_reading_spend(in, &ldtk->work, i))
             return false;
         for (size_t j = 0; j < i; j++)
-            if (overlap(level->pixels, ldtk->levels.items[j].pixels))
+            if (!yard_rect_empty(yard_rect_overlap(level->pixels, ldtk->levels.items[j].pixels)))
                 return YARD_REFUSE(
                     in, 0,
                     "its levels \"%.80s\" and \"%.80s\" overlap; choose with --level "
@@ -118,24 +101,23 @@ static bool lay_ground(project *ldtk)
 }
 
 /* YARD_UNSET leaves the cell as it is. */
-static int terrain_of(project *ldtk, const yard_ldtk_layer *layer, json_int_t value)
+static int terrain_of(project *ldtk, json_int_t value)
 {
-    char key[200];
-    snprintf(key, sizeof key, "%lld", value);
-    const json_t *listed = json_object_get(layer->values, key);
+    const yard_ldtk_layer *layer = ldtk->layer;
+    const json_t *listed = json_object_get(layer->values, yard_sprintf("%lld", value).text);
     if (listed || value == 0)
         return listed ? (int)json_integer_value(listed) : YARD_UNSET;
     ldtk->work += 256 + json_array_size(json_object_get(layer->definition, "intGridValues"));
-    yard_ldtk_value_name name = yard_ldtk_name_value(layer, value);
+    yard_string name = yard_ldtk_name_value(layer, value);
     if (layer->is_collision)
         yard_listing_add(&ldtk->blocking, name.text);
-    snprintf(key, sizeof key, "%.80s:%s", layer->name, name.text);
     if (layer->terrain == YARD_UNSET && !ldtk->in->legend->of[YARD_KEY_DEFAULT])
-        yard_listing_add(&ldtk->symbols.unknown, key);
+        yard_listing_add(&ldtk->symbols.unknown,
+                         yard_sprintf("%.80s:%s", layer->name, name.text).text);
     return layer->terrain;
 }
 
-/* To whole cells. A tie goes to the nearer, as it does in a Tiled map. */
+/* Rounded to cells. A tie goes to the nearer, as it does in a Tiled map. */
 static int32_t offset_in_cells(const project *ldtk, int32_t pixels)
 {
     int32_t cells = (2 * abs(pixels) + ldtk->cell_size - 1) / (2 * ldtk->cell_size);
@@ -153,44 +135,43 @@ static void fill(const yard_map *map, yard_rect level, int64_t x, int64_t y, int
                (size_t)(right - left));
 }
 
-static bool refuse_data(const painter *brush, const yard_ldtk_level *level, const char *fault)
+static bool refuse_data(const project *ldtk, const yard_ldtk_level *level, const char *fault)
 {
     return YARD_REFUSE(
-        brush->ldtk->in, 0,
+        ldtk->in, 0,
         "layer \"%.80s\" of level \"%.80s\" %s; save the project again from LDtk 1.0 "
         "or later",
-        brush->layer->name, level->name, fault);
+        ldtk->layer->name, level->name, fault);
 }
 
-static bool paint_instance(painter *brush, const yard_ldtk_level *level, const json_t *instance)
+static bool paint_instance(project *ldtk, const yard_ldtk_level *level, const json_t *instance)
 {
-    project *ldtk = brush->ldtk;
     const yard_reading *in = ldtk->in;
     yard_rect own; /* its offset in pixels, and its size in its own cells */
     int32_t grid_size;
-    if (!yard_ldtk_integer(in, instance, "__pxTotalOffsetX", -YARD_LDTK_FARTHEST, &own.x) ||
-        !yard_ldtk_integer(in, instance, "__pxTotalOffsetY", -YARD_LDTK_FARTHEST, &own.y) ||
+    if (!yard_ldtk_integer(in, instance, "__pxTotalOffsetX", -YARD_LDTK_MAX_PIXEL, &own.x) ||
+        !yard_ldtk_integer(in, instance, "__pxTotalOffsetY", -YARD_LDTK_MAX_PIXEL, &own.y) ||
         !yard_ldtk_integer(in, instance, "__cWid", 0, &own.width) ||
         !yard_ldtk_integer(in, instance, "__cHei", 0, &own.height) ||
         !yard_ldtk_integer(in, instance, "__gridSize", 1, &grid_size))
         return false;
     const json_t *cells = json_object_get(instance, "intGridCsv");
     if (!json_is_array(cells) || json_array_size(cells) != (size_t)own.width * (size_t)own.height)
-        return refuse_data(brush, level, "lacks an intGridCsv with a value for each cell");
-    if (grid_size != brush->layer->grid_size)
-        return refuse_data(brush, level, "has another grid size than in the first level");
+        return refuse_data(ldtk, level, "lacks an intGridCsv with a value for each cell");
+    if (grid_size != ldtk->layer->grid_size)
+        return refuse_data(ldtk, level, "has another grid size than in the first level");
     if (own.x || own.y)
-        yard_listing_add(&ldtk->moved, brush->layer->name);
+        yard_listing_add(&ldtk->moved, ldtk->layer->name);
     yard_rect box = cells_of(ldtk, level);
     yard_cell shift = {offset_in_cells(ldtk, own.x), offset_in_cells(ldtk, own.y)};
     int32_t side = grid_size / ldtk->cell_size;
     for (size_t i = 0; i < json_array_size(cells); i++) {
         json_int_t value = json_integer_value(json_array_get(cells, i));
         if (!json_is_integer(json_array_get(cells, i)) || value < 0)
-            return refuse_data(brush, level, "holds something that is not an IntGrid value");
-        struct known_value *known = &brush->known[value % REMEMBERED_VALUES];
+            return refuse_data(ldtk, level, "holds something that is not an IntGrid value");
+        struct known_value *known = &ldtk->known[value % CACHED_VALUES];
         if (!known->is_set || known->value != value) {
-            *known = (struct known_value){true, value, terrain_of(ldtk, brush->layer, value)};
+            *known = (struct known_value){true, value, terrain_of(ldtk, value)};
             if (!yard_reading_spend(in, &ldtk->work, 0))
                 return false;
         }
@@ -201,25 +182,14 @@ static bool paint_instance(painter *brush, const yard_ldtk_level *level, const j
     return yard_reading_spend(in, &ldtk->work, (uint64_t)box.width * (uint64_t)box.height);
 }
 
-static const json_t *instance_in(const yard_ldtk_level *level, const char *name)
+static bool paint_level(project *ldtk, const yard_ldtk_level *level)
 {
-    for (size_t i = 0; i < json_array_size(level->layers); i++)
-        if (strcmp(yard_ldtk_text(json_array_get(level->layers, i), "__identifier"), name) == 0)
-            return json_array_get(level->layers, i);
-    return NULL;
-}
-
-static bool paint_layer(project *ldtk, const yard_ldtk_layer *layer)
-{
-    painter brush = {.ldtk = ldtk, .layer = layer};
-    bool ok = true;
-    for (size_t i = 0; ok && i < ldtk->levels.count; i++) {
-        const yard_ldtk_level *level = &ldtk->levels.items[i];
-        const json_t *instance = instance_in(level, layer->name);
-        ok = instance ? paint_instance(&brush, level, instance)
-                      : refuse_data(&brush, level, "is missing");
+    for (size_t i = 0; i < json_array_size(level->layers); i++) {
+        const json_t *instance = json_array_get(level->layers, i);
+        if (strcmp(yard_node_text(instance, "__identifier"), ldtk->layer->name) == 0)
+            return paint_instance(ldtk, level, instance);
     }
-    return ok;
+    return refuse_data(ldtk, level, "is missing");
 }
 
 /* Upper layers beat lower ones, but Collision blocks wherever it is in the stack. */
@@ -227,21 +197,19 @@ static bool paint_layers(project *ldtk)
 {
     for (int is_collision = false; is_collision <= true; is_collision++) {
         for (size_t i = 0; i < ldtk->layers.count; i++) {
-            const yard_ldtk_layer *layer = &ldtk->layers.items[i];
-            if (layer->is_used && layer->is_collision == is_collision && !paint_layer(ldtk, layer))
-                return false;
+            ldtk->layer = &ldtk->layers.items[i];
+            if (!ldtk->layer->is_used || ldtk->layer->is_collision != is_collision)
+                continue;
+            memset(ldtk->known, 0, sizeof ldtk->known);
+            for (size_t j = 0; j < ldtk->levels.count; j++)
+                if (!paint_level(ldtk, &ldtk->levels.items[j]))
+                    return false;
         }
     }
     return yard_symbols_check(
         &ldtk->symbols, "values",
         "give --value V=TERRAIN for each, or --layer NAME=TERRAIN or "
         "--default TERRAIN for the rest (world file: values, layers, default)");
-}
-
-static void note(const project *ldtk, const char *what, const yard_listing *names)
-{
-    if (names->text[0])
-        yard_reading_note(ldtk->in, "%s: %s", what, names->text);
 }
 
 static void add_notes(const project *ldtk)
@@ -254,12 +222,12 @@ static void add_notes(const project *ldtk)
     for (size_t i = 0; i < ldtk->layers.count; i++)
         yard_listing_add(ldtk->layers.items[i].is_used ? &used : &unused,
                          ldtk->layers.items[i].name);
-    note(ldtk, "levels", &levels);
+    yard_reading_note_names(ldtk->in, "levels", &levels);
     yard_reading_note(ldtk->in, "a cell is %d pixels", ldtk->cell_size);
-    note(ldtk, "layers used", &used);
-    note(ldtk, "values that block", &ldtk->blocking);
-    note(ldtk, "layers moved by their offsets", &ldtk->moved);
-    note(ldtk, "IntGrid layers not used", &unused);
+    yard_reading_note_names(ldtk->in, "layers used", &used);
+    yard_reading_note_names(ldtk->in, "values that block", &ldtk->blocking);
+    yard_reading_note_names(ldtk->in, "layers moved by their offsets", &ldtk->moved);
+    yard_reading_note_names(ldtk->in, "IntGrid layers not used", &unused);
 }
 
 bool yard_ldtk_read(const yard_reading *in, const yard_source *source)
@@ -268,12 +236,14 @@ bool yard_ldtk_read(const yard_reading *in, const yard_source *source)
     project ldtk = {.in = in, .symbols = {.in = in, .key = YARD_KEY_VALUES}};
     bool ok = root && yard_ldtk_levels_choose(in, root, &ldtk.levels) &&
               yard_ldtk_layers_find(in, root, ldtk.levels.items, &ldtk.layers) &&
-              settle_cell_size(&ldtk) && allocate(&ldtk) && lay_ground(&ldtk) &&
+              settle_cell_size(&ldtk) && allocate(&ldtk) && fill_levels(&ldtk) &&
               paint_layers(&ldtk);
     if (ok)
         add_notes(&ldtk);
-    yard_ldtk_layers_clear(&ldtk.layers);
-    yard_ldtk_levels_clear(&ldtk.levels);
+    for (size_t i = 0; i < ldtk.layers.count; i++)
+        json_decref(ldtk.layers.items[i].values);
+    free(ldtk.layers.items);
+    free(ldtk.levels.items);
     json_decref(root);
     return ok;
 }

@@ -12,12 +12,6 @@ typedef struct {
     size_t file_bytes;
 } search;
 
-const char *yard_ldtk_text(const json_t *node, const char *key)
-{
-    const char *text = json_string_value(json_object_get(node, key));
-    return text ? text : "";
-}
-
 bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *key, int32_t min,
                        int32_t *number)
 {
@@ -25,9 +19,9 @@ bool yard_ldtk_integer(const yard_reading *in, const json_t *node, const char *k
     json_int_t integer = json_integer_value(value);
     *number = (int32_t)integer;
     return ((!value || json_is_integer(value)) && integer >= min &&
-            integer <= YARD_LDTK_FARTHEST) ||
+            integer <= YARD_LDTK_MAX_PIXEL) ||
            YARD_REFUSE(in, 0, "%s must be a whole number from %d to %d", key, min,
-                       YARD_LDTK_FARTHEST);
+                       YARD_LDTK_MAX_PIXEL);
 }
 
 static json_int_t depth_of(const json_t *level)
@@ -49,7 +43,7 @@ static bool is_wanted(search *found, const json_t *level, const char *world, con
         is_asked[is_depth] = true;
         if (is_depth
                 ? yard_integer(wanted + strlen(depth_key), depth_of(level), depth_of(level), &depth)
-                : strcasecmp(wanted, yard_ldtk_text(level, "identifier")) == 0 ||
+                : strcasecmp(wanted, yard_node_text(level, "identifier")) == 0 ||
                       strcasecmp(wanted, path) == 0 ||
                       (world[0] && strcasecmp(wanted, world) == 0)) {
             is_met[is_depth] = true;
@@ -59,15 +53,13 @@ static bool is_wanted(search *found, const json_t *level, const char *world, con
     return is_met[0] == is_asked[0] && is_met[1] == is_asked[1];
 }
 
-static bool offer_level(search *found, const json_t *world, const char *world_name,
-                        const json_t *node)
+static bool offer_level(search *found, const json_t *world, const char *world_name, json_t *node)
 {
-    yard_ldtk_level level = {
-        .name = yard_ldtk_text(node, "identifier"), .world = world, .node = node};
-    char path[256];
-    snprintf(path, sizeof path, "%.120s%s%.120s", world_name, world_name[0] ? "/" : "", level.name);
-    yard_listing_add(&found->names, path);
-    return !is_wanted(found, node, world_name, path) ||
+    yard_ldtk_level level = {.name = yard_node_text(node, "identifier"), world, node};
+    yard_string path =
+        yard_sprintf("%.120s%s%.120s", world_name, world_name[0] ? "/" : "", level.name);
+    yard_listing_add(&found->names, path.text);
+    return !is_wanted(found, node, world_name, path.text) ||
            yard_got_memory(found->in, YARD_PUSH(*found->levels, level));
 }
 
@@ -80,7 +72,7 @@ static bool offer_world(search *found, const json_t *world, const char *name)
     return ok;
 }
 
-static bool offer_project(search *found, const json_t *root)
+static bool offer_project(search *found, json_t *root)
 {
     if (json_object_get(root, "layerInstances"))
         return offer_level(found, root, "", root);
@@ -88,7 +80,7 @@ static bool offer_project(search *found, const json_t *root)
     bool ok = offer_world(found, root, "");
     for (size_t i = 0; ok && i < json_array_size(worlds); i++) {
         const json_t *world = json_array_get(worlds, i);
-        ok = offer_world(found, world, yard_ldtk_text(world, "identifier"));
+        ok = offer_world(found, world, yard_node_text(world, "identifier"));
     }
     return ok;
 }
@@ -104,7 +96,7 @@ static bool check_choice(const search *found)
                            unmatched ? unmatched : "of that name and depth", found->names.text);
     const yard_ldtk_level *first = levels->items;
     for (size_t i = 1; i < levels->count; i++) {
-        const char *layout = yard_ldtk_text(first->world, "worldLayout");
+        const char *layout = yard_node_text(first->world, "worldLayout");
         if (levels->items[i].world != first->world)
             return YARD_REFUSE(found->in, 0,
                                "its levels are in several worlds; choose with --level WORLD or "
@@ -127,25 +119,22 @@ static bool check_choice(const search *found)
     return true;
 }
 
-static bool read_level_file(search *found, yard_ldtk_level *level, const char *name)
+/* Moves the layers of a level's file into its node in the project. */
+static bool read_level_file(search *found, json_t *level, const char *name)
 {
     char *path = yard_source_beside(found->in, name);
-    if (!path)
-        return false;
     yard_reading in = *found->in;
     in.path = path;
-    yard_source source;
-    bool ok = yard_source_read_part(&in, &found->file_bytes, &source);
-    json_t *root = ok ? yard_source_parse_json(&in, &source) : NULL;
-    level->layers = json_incref(json_object_get(root, "layerInstances"));
-    ok = root && (json_is_array(level->layers) || YARD_REFUSE(&in, 0, "it is not an LDtk level"));
+    json_t *root = path ? yard_source_load(&in, &found->file_bytes, yard_source_parse_json) : NULL;
+    json_t *layers = json_object_get(root, "layerInstances");
     /* Tiles are most of a level's file, and are never needed. */
-    for (size_t i = 0; i < json_array_size(level->layers); i++) {
-        json_object_del(json_array_get(level->layers, i), "autoLayerTiles");
-        json_object_del(json_array_get(level->layers, i), "gridTiles");
+    for (size_t i = 0; i < json_array_size(layers); i++) {
+        json_object_del(json_array_get(layers, i), "autoLayerTiles");
+        json_object_del(json_array_get(layers, i), "gridTiles");
     }
+    bool ok = root && (json_is_array(layers) || YARD_REFUSE(&in, 0, "it is not an LDtk level")) &&
+              yard_got_memory(&in, json_object_set(level, "layerInstances", layers) == 0);
     json_decref(root);
-    free(source.text);
     free(path);
     return ok;
 }
@@ -158,20 +147,18 @@ static bool read_level(search *found, yard_ldtk_level *level)
         !yard_ldtk_integer(in, level->node, "pxHei", 1, &box->height))
         return false;
     if (found->levels->count > 1 &&
-        (!yard_ldtk_integer(in, level->node, "worldX", -YARD_LDTK_FARTHEST, &box->x) ||
-         !yard_ldtk_integer(in, level->node, "worldY", -YARD_LDTK_FARTHEST, &box->y)))
+        (!yard_ldtk_integer(in, level->node, "worldX", -YARD_LDTK_MAX_PIXEL, &box->x) ||
+         !yard_ldtk_integer(in, level->node, "worldY", -YARD_LDTK_MAX_PIXEL, &box->y)))
         return false;
-    json_t *layers = json_object_get(level->node, "layerInstances");
-    if (json_is_array(layers)) {
-        level->layers = json_incref(layers);
-        return true;
-    }
-    const char *name = yard_ldtk_text(level->node, "externalRelPath");
-    return name[0] ? read_level_file(found, level, name)
-                   : YARD_REFUSE(in, 0, "level \"%.80s\" has no layerInstances", level->name);
+    const char *name = yard_node_text(level->node, "externalRelPath");
+    bool ok = json_is_array(json_object_get(level->node, "layerInstances")) ||
+              (name[0] ? read_level_file(found, level->node, name)
+                       : YARD_REFUSE(in, 0, "level \"%.80s\" has no layerInstances", level->name));
+    level->layers = json_object_get(level->node, "layerInstances");
+    return ok;
 }
 
-bool yard_ldtk_levels_choose(const yard_reading *in, const json_t *root, yard_ldtk_levels *levels)
+bool yard_ldtk_levels_choose(const yard_reading *in, json_t *root, yard_ldtk_levels *levels)
 {
     search found = {
         .in = in, .levels = levels, .unmatched = json_copy(in->legend->of[YARD_KEY_LEVELS])};
@@ -180,12 +167,4 @@ bool yard_ldtk_levels_choose(const yard_reading *in, const json_t *root, yard_ld
     for (size_t i = 0; ok && i < levels->count; i++)
         ok = read_level(&found, &levels->items[i]);
     return ok;
-}
-
-void yard_ldtk_levels_clear(yard_ldtk_levels *levels)
-{
-    for (size_t i = 0; i < levels->count; i++)
-        json_decref(levels->items[i].layers);
-    free(levels->items);
-    *levels = (yard_ldtk_levels){0};
 }

@@ -6,39 +6,23 @@
 #include "maps/base/order.h"
 #include "maps/formats/tiled/fences.h"
 
-enum { LONGEST_STEM = 100 }; /* the protocol's 128, less room for a number */
-
-typedef struct {
-    char text[LONGEST_STEM + 28];
-} area_name;
-
-/* A name that the protocol takes and that no other area or fence has. */
-static area_name take_name(yard_tiled *tiled, const char *wanted)
+/* A name that the protocol takes and that no other area or fence has. Of the protocol's 128 bytes,
+ * some are left for a number. */
+static yard_string take_name(yard_tiled *tiled, const char *wanted)
 {
-    char stem[LONGEST_STEM + 1];
-    snprintf(stem, sizeof stem, "%.100s", wanted);
-    for (char *letter = stem; *letter; letter++)
+    yard_string stem = yard_sprintf("%.100s", wanted);
+    for (char *letter = stem.text; *letter; letter++)
         if (!isalnum((unsigned char)*letter) && !strchr("._-:/", *letter))
             *letter = '_';
     /* Each name maps to the last number that it was given. */
     json_t *taken = tiled->area_names;
-    json_int_t number = json_integer_value(json_object_get(taken, stem));
-    area_name name;
-    snprintf(name.text, sizeof name.text, "%s", stem);
+    json_int_t number = json_integer_value(json_object_get(taken, stem.text));
+    yard_string name = stem;
     while (json_object_get(taken, name.text))
-        snprintf(name.text, sizeof name.text, "%s:%lld", stem, ++number);
+        name = yard_sprintf("%s:%lld", stem.text, ++number);
     json_object_set_new(taken, name.text, json_integer(1));
-    json_object_set_new(taken, stem, json_integer(number > 0 ? number : 1));
+    json_object_set_new(taken, stem.text, json_integer(number > 0 ? number : 1));
     return name;
-}
-
-static area_name name_object(yard_tiled *tiled, const yard_layer *layer, const json_t *object)
-{
-    const char *own = yard_tiled_text(object, "name");
-    area_name numbered;
-    snprintf(numbered.text, sizeof numbered.text, "%.80s/%.12s", layer->name,
-             yard_tiled_spell(json_object_get(object, "id")).text);
-    return take_name(tiled, own[0] ? own : numbered.text);
 }
 
 /* Turns the covered cells into the world's, in order and each once. Returns the box round them. */
@@ -48,17 +32,15 @@ static yard_rect tidy_cells(yard_tiled *tiled)
     for (size_t i = 0; i < tiled->covered.count; i++)
         cells[i] = yard_space_world_cell(&tiled->space, cells[i]);
     qsort(cells, tiled->covered.count, sizeof *cells, yard_in_reading_order);
-    size_t count = 1;
-    int32_t left = cells[0].x;
-    int32_t right = left;
-    for (size_t i = 1; i < tiled->covered.count; i++) {
-        left = yard_min(left, cells[i].x);
-        right = yard_max(right, cells[i].x);
-        if (!yard_cell_equal(cells[i], cells[count - 1]))
+    size_t count = 0;
+    yard_rect box = {0};
+    for (size_t i = 0; i < tiled->covered.count; i++) {
+        box = yard_rect_around(box, yard_rect_of(cells[i]));
+        if (i == 0 || !yard_cell_equal(cells[i], cells[count - 1]))
             cells[count++] = cells[i];
     }
     tiled->covered.count = count;
-    return (yard_rect){left, cells[0].y, right - left + 1, cells[count - 1].y - cells[0].y + 1};
+    return box;
 }
 
 static bool set_shape(yard_tiled *tiled, json_t *fields)
@@ -91,60 +73,51 @@ static bool remember_blocked(yard_tiled *tiled)
 }
 
 /* Adds an area or a fence, and switches it off if the fields say that it is not active. */
-static bool add_feature(const yard_reading *in, const char *verb, area_name name, json_t *fields)
+static bool add_feature(const yard_reading *in, const char *verb, const char *name, json_t *fields)
 {
     const json_t *active = json_object_get(fields, "active");
-    json_t *change = json_pack("{s:s,s:s}", "do", verb, "name", name.text);
+    json_t *change = json_pack("{s:s,s:s}", "do", verb, "name", name);
     json_object_update(change, fields);
     if (json_is_boolean(active))
         json_object_del(change, "active");
     return yard_reading_add_change(in, change) &&
            (!json_is_false(active) ||
-            yard_reading_add_change(in, json_pack("{s:s,s:s,s:b}", "do", "switch", "name",
-                                                  name.text, "active", false)));
-}
-
-static bool add_area(yard_tiled *tiled, json_t *fields, area_name name)
-{
-    bool blocks_all = !json_is_false(json_object_get(fields, "active")) &&
-                      json_is_true(json_object_get(fields, "block")) &&
-                      !json_object_get(fields, "only") && !json_object_get(fields, "except");
-    return (!blocks_all || remember_blocked(tiled)) && set_shape(tiled, fields) &&
-           add_feature(tiled->in, "area", name, fields);
+            yard_reading_add_change(
+                in, json_pack("{s:s,s:s,s:b}", "do", "switch", "name", name, "active", false)));
 }
 
 /* `area` is NULL, or the fields from which it takes its tags and whether it is active. */
-static bool add_fence(yard_tiled *tiled, area_name name, const json_t *area)
+static bool add_fence(yard_tiled *tiled, const char *name, const json_t *area)
 {
-    json_t *edges = yard_fence_take_edges(tiled);
-    json_t *fields = json_pack("{s:O*,s:O*,s:O*,s:o}", "only", json_object_get(area, "only"),
-                               "except", json_object_get(area, "except"), "active",
-                               json_object_get(area, "active"), "edges", edges);
-    bool ok = edges && yard_got_memory(tiled->in, fields) &&
-              add_feature(tiled->in, "fence", name, fields);
+    json_t *fields =
+        json_pack("{s:O*,s:O*,s:O*,s:o}", "only", json_object_get(area, "only"), "except",
+                  json_object_get(area, "except"), "active", json_object_get(area, "active"),
+                  "edges", yard_fence_take_edges(tiled));
+    bool ok = yard_got_memory(tiled->in, fields) && add_feature(tiled->in, "fence", name, fields);
     json_decref(fields);
     return ok;
 }
 
-static area_name name_fence_of(yard_tiled *tiled, const char *owner)
+bool yard_areas_add_fence_of(yard_tiled *tiled, const char *owner, const json_t *area)
 {
-    area_name wanted;
-    snprintf(wanted.text, sizeof wanted.text, "%.90s/fence", owner);
-    return take_name(tiled, wanted.text);
-}
-
-bool yard_areas_add_shape_fence(yard_tiled *tiled, const yard_layer *layer)
-{
-    return tiled->edges.count == 0 || add_fence(tiled, name_fence_of(tiled, layer->name), NULL);
+    return tiled->edges.count == 0 ||
+           add_fence(tiled, take_name(tiled, yard_sprintf("%.90s/fence", owner).text).text, area);
 }
 
 /* A tile object may have both shapes that cover cells and lines that are fences. */
 bool yard_areas_add(yard_tiled *tiled, const yard_layer *layer, const json_t *object,
                     json_t *fields)
 {
-    area_name name = name_object(tiled, layer, object);
+    const char *own = yard_node_text(object, "name");
+    yard_string id = yard_tiled_spell(json_object_get(object, "id"));
+    yard_string name =
+        take_name(tiled, own[0] ? own : yard_sprintf("%.80s/%.12s", layer->name, id.text).text);
     if (tiled->covered.count == 0)
-        return add_fence(tiled, name, fields);
-    return add_area(tiled, fields, name) &&
-           (tiled->edges.count == 0 || add_fence(tiled, name_fence_of(tiled, name.text), fields));
+        return add_fence(tiled, name.text, fields);
+    bool blocks_all = !json_is_false(json_object_get(fields, "active")) &&
+                      json_is_true(json_object_get(fields, "block")) &&
+                      !json_object_get(fields, "only") && !json_object_get(fields, "except");
+    return (!blocks_all || remember_blocked(tiled)) && set_shape(tiled, fields) &&
+           add_feature(tiled->in, "area", name.text, fields) &&
+           yard_areas_add_fence_of(tiled, name.text, fields);
 }

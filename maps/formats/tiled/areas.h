@@ -1,4 +1,4 @@
-/* Writes the shapes in hand as the protocol's areas and fences, each with a name of its own. */
+/* Writes the current shapes as the protocol's areas and fences, each with a name of its own. */
 #pragma once
 #include "maps/formats/tiled/model.h"
 
@@ -7,5 +7,6 @@
 bool yard_areas_add(yard_tiled *tiled, const yard_layer *layer, const json_t *object,
                     json_t *fields);
 
-/* Makes one fence of the edges that yard_tiles_block_shapes left, if it left any. */
-bool yard_areas_add_shape_fence(yard_tiled *tiled, const yard_layer *layer);
+/* Makes a fence named after `owner` of tiled->edges, if there are any. `area` is NULL, or the
+ * fields from which it takes its tags and whether it is active. */
+bool yard_areas_add_fence_of(yard_tiled *tiled, const char *owner, const json_t *area);

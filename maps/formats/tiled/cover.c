@@ -1,8 +1,6 @@
 #include "maps/formats/tiled/cover.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/formats/tiled/fences.h"
 #include "maps/world/snapshot.h"
@@ -12,18 +10,18 @@ static const double polygon_margin = 0.01;
 
 /* A line that is snapped to the grid runs between cells and through corners. Moved by this, at a
  * slope that no one draws, it runs through cells. */
-static const yard_xy line_nudge = {0.01, 0.0037};
+static const yard_point line_nudge = {0.01, 0.0037};
 
 typedef struct {
     yard_tiled *tiled;
     int32_t first, last; /* the columns in question */
     int32_t row;
-    yard_xy zero;      /* the centre of the row's column 0 */
+    yard_point zero;   /* the centre of the row's column 0 */
     uint8_t *marks;    /* for each column from `first` */
     double *crossings; /* room for one a point */
 } sweep;
 
-/* A whole number as an integer from `min` to `max`. */
+/* A value with no fraction, as an integer from `min` to `max`. */
 static int32_t clamp(double value, int32_t min, int32_t max)
 {
     return (int32_t)fmax(min, fmin(max, value));
@@ -41,7 +39,7 @@ static void clip(double start, double change, double limit, double *enter, doubl
 }
 
 /* `from` is measured from the cell's centre. */
-static bool enters_cell(const yard_space *space, yard_xy from, yard_xy along, double margin)
+static bool enters_cell(const yard_space *space, yard_point from, yard_point along, double margin)
 {
     double slant = (space->height - space->side) / space->width;
     double enter = 0;
@@ -55,11 +53,11 @@ static bool enters_cell(const yard_space *space, yard_xy from, yard_xy along, do
     return enter <= leave;
 }
 
-static void mark_segment(const sweep *at, yard_xy from, yard_xy to, double margin)
+static void mark_segment(const sweep *at, yard_point from, yard_point to, double margin)
 {
     const yard_space *space = &at->tiled->space;
-    yard_xy along = {to.x - from.x, to.y - from.y};
-    from = (yard_xy){from.x - at->zero.x, from.y - at->zero.y};
+    yard_point along = yard_point_minus(to, from);
+    from = yard_point_minus(from, at->zero);
     double enter = 0;
     double leave = 1;
     clip(from.y, along.y, space->height / 2, &enter, &leave);
@@ -71,7 +69,7 @@ static void mark_segment(const sweep *at, yard_xy from, yard_xy to, double margi
     int32_t last = clamp(ceil(fmax(one_end, other_end)), at->first, at->last);
     for (int32_t x = clamp(floor(fmin(one_end, other_end)), at->first, at->last); x <= last; x++) {
         at->tiled->work++;
-        if (enters_cell(space, (yard_xy){from.x - x * space->width, from.y}, along, margin))
+        if (enters_cell(space, (yard_point){from.x - x * space->width, from.y}, along, margin))
             at->marks[x - at->first] = true;
     }
 }
@@ -83,12 +81,12 @@ static int compare_numbers(const void *a, const void *b)
 
 static void mark_centres_inside(const sweep *at)
 {
-    const yard_xy *points = at->tiled->outline.items;
+    const yard_point *points = at->tiled->outline.items;
     size_t point_count = at->tiled->outline.count;
     size_t count = 0;
     for (size_t i = 0; i < point_count; i++) {
-        yard_xy a = points[i];
-        yard_xy b = points[(i + 1) % point_count];
+        yard_point a = points[i];
+        yard_point b = points[(i + 1) % point_count];
         if ((a.y > at->zero.y) != (b.y > at->zero.y))
             at->crossings[count++] =
                 (a.x + (at->zero.y - a.y) / (b.y - a.y) * (b.x - a.x) - at->zero.x) /
@@ -105,7 +103,7 @@ static void mark_centres_inside(const sweep *at)
 static bool cover_row(sweep *at, bool is_closed)
 {
     yard_tiled *tiled = at->tiled;
-    const yard_xy *points = tiled->outline.items;
+    const yard_point *points = tiled->outline.items;
     size_t count = tiled->outline.count;
     size_t width = (size_t)(at->last - at->first) + 1;
     at->zero = yard_space_plane_centre(&tiled->space, (yard_cell){0, at->row});
@@ -132,14 +130,14 @@ bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
         return false;
     if (tiled->outline.count == 0 || is_fence)
         return true;
-    yard_xy min = {INFINITY, INFINITY};
-    yard_xy max = {-INFINITY, -INFINITY};
+    yard_point min = {INFINITY, INFINITY};
+    yard_point max = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < tiled->outline.count; i++) {
-        yard_xy *point = &tiled->outline.items[i];
+        yard_point *point = &tiled->outline.items[i];
         if (!is_closed)
-            *point = (yard_xy){point->x + line_nudge.x, point->y + line_nudge.y};
-        min = (yard_xy){fmin(min.x, point->x), fmin(min.y, point->y)};
-        max = (yard_xy){fmax(max.x, point->x), fmax(max.y, point->y)};
+            *point = yard_point_plus(*point, line_nudge, 1);
+        min = (yard_point){fmin(min.x, point->x), fmin(min.y, point->y)};
+        max = (yard_point){fmax(max.x, point->x), fmax(max.y, point->y)};
     }
     const yard_space *space = &tiled->space;
     yard_rect bounds = tiled->bounds;

@@ -12,12 +12,6 @@ json_t *yard_tiled_parse(const yard_reading *in, const yard_source *source)
     return yard_source_parse_json(in, source);
 }
 
-const char *yard_tiled_text(const json_t *node, const char *key)
-{
-    const char *text = json_string_value(json_object_get(node, key));
-    return text ? text : "";
-}
-
 double yard_tiled_number(const json_t *node, const char *key, double default_value)
 {
     const json_t *value = json_object_get(node, key);
@@ -27,7 +21,7 @@ double yard_tiled_number(const json_t *node, const char *key, double default_val
         return json_is_true(value);
     if (json_is_number(value))
         return json_number_value(value);
-    const char *text = yard_tiled_text(node, key);
+    const char *text = yard_node_text(node, key);
     char *end;
     double number = strtod(text, &end);
     return end == text || *end ? NAN : number;
@@ -50,22 +44,19 @@ size_t yard_tiled_line(const json_t *node)
     return (size_t)json_integer_value(json_object_get(node, "line"));
 }
 
-yard_tiled_value yard_tiled_spell(const json_t *value)
+yard_string yard_tiled_spell(const json_t *value)
 {
-    yard_tiled_value spelled = {""};
+    enum { ROOM = 256 };
     if (json_is_number(value))
-        snprintf(spelled.text, sizeof spelled.text, "%.15g", json_number_value(value));
-    else if (json_is_boolean(value))
-        snprintf(spelled.text, sizeof spelled.text, "%s", json_is_true(value) ? "true" : "false");
-    else if (json_is_object(value))
-        snprintf(spelled.text, sizeof spelled.text, "true");
-    else if (json_is_string(value))
-        snprintf(spelled.text, sizeof spelled.text, "%s", json_string_value(value));
-    size_t used = 0;
-    for (size_t i = 0;
-         i < json_array_size(value) && i < sizeof spelled.text && used < sizeof spelled.text; i++)
+        return yard_sprintf("%.15g", json_number_value(value));
+    if (json_is_string(value))
+        return yard_sprintf("%.*s", ROOM - 1, json_string_value(value));
+    if (json_is_boolean(value) || json_is_object(value))
+        return json_is_false(value) ? (yard_string){"false"} : (yard_string){"true"};
+    yard_string list = {""};
+    for (size_t i = 0, used = 0; i < json_array_size(value) && i < ROOM && used < ROOM; i++)
         if (!json_is_array(json_array_get(value, i)))
-            used += (size_t)snprintf(spelled.text + used, sizeof spelled.text - used, "%s%s",
-                                     i ? "," : "", yard_tiled_spell(json_array_get(value, i)).text);
-    return spelled;
+            used += (size_t)snprintf(list.text + used, ROOM - used, "%s%s", i ? "," : "",
+                                     yard_tiled_spell(json_array_get(value, i)).text);
+    return list;
 }

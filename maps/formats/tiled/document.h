@@ -9,9 +9,6 @@ json_t *yard_tiled_parse_xml(const yard_reading *in, const yard_source *source);
 
 /* These accept NULL for the node. */
 
-/* "" if it is missing or not text. */
-const char *yard_tiled_text(const json_t *node, const char *key);
-
 /* `default_value` if it is missing, and NaN if it is not a number. */
 double yard_tiled_number(const json_t *node, const char *key, double default_value);
 
@@ -22,9 +19,5 @@ bool yard_tiled_integer(const yard_reading *in, const json_t *node, const char *
 /* 0 if it is not known. */
 size_t yard_tiled_line(const json_t *node);
 
-typedef struct {
-    char text[256];
-} yard_tiled_value;
-
-/* A value as text. A list has commas, and a class's value is "true". */
-yard_tiled_value yard_tiled_spell(const json_t *value);
+/* A value as text, of at most 255 bytes. A list has commas, and a class's value is "true". */
+yard_string yard_tiled_spell(const json_t *value);

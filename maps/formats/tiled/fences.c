@@ -1,9 +1,7 @@
 #include "maps/formats/tiled/fences.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "maps/base/order.h"
 #include "maps/world/snapshot.h"
 
 /* In pixels: how far a line may be from an edge, and how far along one it must reach. */
@@ -14,12 +12,13 @@ static const double end_margin = 0.1;
 enum { MAX_SAMPLES = 32 * YARD_MAX_SIDE };
 
 /* Looks to both sides of a point of the line. False if both are in one cell. */
-static bool find_edge(const yard_space *space, yard_xy point, yard_xy across, yard_tiled_edge *edge)
+static bool find_edge(const yard_space *space, yard_point point, yard_point across,
+                      yard_tiled_edge *edge)
 {
-    yard_cell one = yard_space_cell_at(space, (yard_xy){point.x + across.x, point.y + across.y});
-    yard_cell other = yard_space_cell_at(space, (yard_xy){point.x - across.x, point.y - across.y});
-    *edge = yard_in_reading_order(&one, &other) < 0 ? (yard_tiled_edge){one, other}
-                                                    : (yard_tiled_edge){other, one};
+    yard_cell one = yard_space_cell_at(space, yard_point_plus(point, across, 1));
+    yard_cell other = yard_space_cell_at(space, yard_point_minus(point, across));
+    *edge = yard_cell_compare(one, other) < 0 ? (yard_tiled_edge){one, other}
+                                              : (yard_tiled_edge){other, one};
     return !yard_cell_equal(one, other);
 }
 
@@ -37,33 +36,30 @@ static int compare_edges(const void *a, const void *b)
 {
     const yard_tiled_edge *one = a;
     const yard_tiled_edge *other = b;
-    int order = yard_in_reading_order(&one->first, &other->first);
-    return order ? order : yard_in_reading_order(&one->second, &other->second);
+    int order = yard_cell_compare(one->first, other->first);
+    return order ? order : yard_cell_compare(one->second, other->second);
 }
 
-static bool is_near_map(const yard_space *space, yard_xy point)
+static bool is_near_map(const yard_space *space, yard_point point)
 {
     return fabs(point.x / space->width) + fabs(point.y / space->row_pitch) <
-           2.0 * YARD_TILED_FARTHEST;
+           2.0 * YARD_TILED_MAX_CELL;
 }
 
 /* Samples it closely enough to meet every edge, and every cell that it cuts through. */
-static bool trace_segment(yard_tiled *tiled, yard_xy from, yard_xy to, bool *is_fence)
+static bool trace_segment(yard_tiled *tiled, yard_point from, yard_point to, double length,
+                          bool *is_fence)
 {
     const yard_space *space = &tiled->space;
-    double length = hypot(to.x - from.x, to.y - from.y);
-    if (length <= 2 * end_margin)
-        return true;
     double spacing = fmin(space->width, space->side > 0 ? space->side : space->height) / 3;
     double gaps = fmax(3, ceil(length / spacing));
     *is_fence = gaps <= MAX_SAMPLES && is_near_map(space, from) && is_near_map(space, to);
-    yard_xy along = {(to.x - from.x) / length, (to.y - from.y) / length};
-    yard_xy across = {-along.y * tolerance, along.x * tolerance};
+    yard_point along = {(to.x - from.x) / length, (to.y - from.y) / length};
+    yard_point across = {-along.y * tolerance, along.x * tolerance};
     for (int32_t i = 0; *is_fence && i <= (int32_t)gaps; i++) {
         double distance = end_margin + (length - 2 * end_margin) * i / gaps;
-        yard_xy point = {from.x + along.x * distance, from.y + along.y * distance};
         yard_tiled_edge edge;
-        *is_fence = find_edge(space, point, across, &edge);
+        *is_fence = find_edge(space, yard_point_plus(from, along, distance), across, &edge);
         bool is_new = tiled->edges.count == 0 ||
                       compare_edges(&edge, &tiled->edges.items[tiled->edges.count - 1]) != 0;
         if (!yard_tiled_spend(tiled, 2) ||
@@ -77,18 +73,19 @@ static bool trace_segment(yard_tiled *tiled, yard_xy from, yard_xy to, bool *is_
 
 bool yard_fence_trace(yard_tiled *tiled, bool *is_fence)
 {
-    const yard_xy *points = tiled->outline.items;
+    const yard_point *points = tiled->outline.items;
     size_t count_before = tiled->edges.count;
     size_t listed_before = tiled->listed_cells;
     bool ok = true;
-    bool has_length = false;
-    *is_fence = true;
-    for (size_t i = 1; ok && *is_fence && i < tiled->outline.count; i++) {
-        has_length = has_length || hypot(points[i].x - points[i - 1].x,
-                                         points[i].y - points[i - 1].y) > 2 * end_margin;
-        ok = trace_segment(tiled, points[i - 1], points[i], is_fence);
+    *is_fence = false;
+    for (size_t i = 1; ok && i < tiled->outline.count; i++) {
+        double length = hypot(points[i].x - points[i - 1].x, points[i].y - points[i - 1].y);
+        if (length <= 2 * end_margin)
+            continue;
+        ok = trace_segment(tiled, points[i - 1], points[i], length, is_fence);
+        if (!*is_fence)
+            break;
     }
-    *is_fence = *is_fence && has_length;
     if (!*is_fence) {
         tiled->edges.count = count_before;
         tiled->listed_cells = listed_before;
@@ -109,7 +106,7 @@ json_t *yard_fence_take_edges(yard_tiled *tiled)
              json_array_append_new(list, json_pack("[[ii][ii]]", a.x, a.y, b.x, b.y)) == 0;
     }
     tiled->edges.count = 0;
-    if (yard_got_memory(tiled->in, ok))
+    if (ok)
         return list;
     json_decref(list);
     return NULL;

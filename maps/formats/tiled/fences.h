@@ -6,6 +6,6 @@
  * sets *is_fence. */
 bool yard_fence_trace(yard_tiled *tiled, bool *is_fence);
 
-/* tiled->edges in the protocol's form, which the caller owns; they are then forgotten. NULL after
- * describing the fault. */
+/* tiled->edges in the protocol's form, which the caller owns; they are then forgotten. NULL if
+ * memory ran out. */
 json_t *yard_fence_take_edges(yard_tiled *tiled);

@@ -134,8 +134,8 @@ bool yard_tiled_decode(const yard_reading *in, const json_t *layer, const json_t
                        uint32_t *gids, size_t count)
 {
     const json_t *data = json_object_get(block, "data");
-    const char *text = yard_tiled_text(block, "data");
-    const char *encoding = yard_tiled_text(layer, "encoding");
+    const char *text = yard_node_text(block, "data");
+    const char *encoding = yard_node_text(layer, "encoding");
     const char *fault = "has an encoding other than csv or base64";
     if (!data)
         fault = "is missing";
@@ -144,9 +144,9 @@ bool yard_tiled_decode(const yard_reading *in, const json_t *layer, const json_t
     else if (strcmp(encoding, "csv") == 0)
         fault = read_csv(text, gids, count);
     else if (strcmp(encoding, "base64") == 0)
-        fault = read_binary(text, yard_tiled_text(layer, "compression"), gids, count);
+        fault = read_binary(text, yard_node_text(layer, "compression"), gids, count);
     return !fault || YARD_REFUSE(in, yard_tiled_line(block),
                                  "layer \"%.80s\" should have %zu tiles, but its data %s; save the "
                                  "map again from Tiled",
-                                 yard_tiled_text(layer, "name"), count, fault);
+                                 yard_node_text(layer, "name"), count, fault);
 }

@@ -18,7 +18,7 @@ typedef struct {
     const char *name;
     bool has_objects;
     size_t group;      /* its place in the groups, from 1; 0 if it is in none */
-    yard_xy offset;    /* on the screen */
+    yard_point offset; /* on the screen */
     int terrain;       /* from the legend: a byte, YARD_UNSET or YARD_IGNORED */
     bool is_collision; /* it blocks because of its name alone */
     bool gives_areas;  /* the legend lists it under `objects` */
@@ -60,9 +60,9 @@ typedef struct {
     json_t *tile_terrains; /* the legend's tiles, by global ID */
     uint64_t work;         /* so far, in steps of about one cell */
 
-    YARD_ARRAY(yard_xy) outline;   /* of the shape in hand, in the plane */
-    YARD_ARRAY(yard_cell) covered; /* by the shapes in hand; a cell may come more than once */
-    bool takes_fences; /* the shapes in hand only block, so a line on edges goes to `edges` */
+    YARD_ARRAY(yard_point) outline; /* of the current shape, in the plane */
+    YARD_ARRAY(yard_cell) covered;  /* by the current shapes; a cell may come more than once */
+    bool takes_fences; /* the current shapes only block, so a line on edges goes to `edges` */
     YARD_ARRAY(yard_tiled_edge) edges;
     uint8_t *painted; /* like the terrain: YARD_PAINTED bits; NULL unless unpainted cells block */
 

@@ -6,45 +6,33 @@
 #include "maps/formats/tiled/properties.h"
 #include "maps/formats/tiled/tilesets.h"
 
-/* A layer of objects while it is read. Either set of properties is NULL if nothing needs it. */
+/* An object while it is read, with its layer. */
 typedef struct {
     yard_tiled *tiled;
     const yard_layer *layer;
-    json_t *for_terrain, *for_areas;
-} object_layer;
-
-/* An object while it is read. */
-typedef struct {
-    yard_tiled *tiled;
-    const yard_layer *layer;
-    const object_layer *parent;
-    const json_t *givers[3]; /* of its properties: its tile, its template and itself */
-    json_t *object;          /* with its template's fields */
-    json_t *fields;          /* of its area */
-    uint32_t gid;            /* 0 unless it is a tile */
+    json_t *for_terrain, *for_areas; /* the layer's properties; NULL if nothing needs them */
+    const json_t *sources[3];        /* of its properties: its tile, its template and itself */
+    json_t *object;                  /* with its template's fields */
+    json_t *fields;                  /* of its area */
+    uint32_t gid;                    /* 0 unless it is a tile */
     yard_tile tile;
 } map_object;
-
-static void add_tags(json_t *tags, const json_t *value)
-{
-    static const char separators[] = " ,;\t\n";
-    yard_tiled_value spelled = yard_tiled_spell(value);
-    const char *text = json_is_string(value) ? json_string_value(value) : spelled.text;
-    while (*(text += strspn(text, separators))) {
-        size_t length = strcspn(text, separators);
-        json_array_append_new(tags, json_stringn(text, length));
-        text += length;
-    }
-}
 
 /* From a list, or from text with commas. */
 static json_t *tags_of(const json_t *property)
 {
+    static const char separators[] = " ,;\t\n";
     json_t *tags = json_array();
-    if (!json_is_array(property))
-        add_tags(tags, property);
-    for (size_t i = 0; i < json_array_size(property); i++)
-        add_tags(tags, json_array_get(property, i));
+    for (size_t i = 0; i < (json_is_array(property) ? json_array_size(property) : 1); i++) {
+        const json_t *value = json_is_array(property) ? json_array_get(property, i) : property;
+        yard_string spelled = yard_tiled_spell(value);
+        const char *text = json_is_string(value) ? json_string_value(value) : spelled.text;
+        while (*(text += strspn(text, separators))) {
+            size_t length = strcspn(text, separators);
+            json_array_append_new(tags, json_stringn(text, length));
+            text += length;
+        }
+    }
     return tags;
 }
 
@@ -53,14 +41,14 @@ static bool read_fields(const map_object *it)
 {
     static const char *const names[] = {"block",   "gate", "stop",   "cost",
                                         "penalty", "only", "except", "active"};
-    json_t *own =
-        yard_properties_of(it->tiled, it->givers, YARD_COUNT_OF(it->givers), YARD_NONZERO_DEFAULTS);
+    json_t *own = yard_properties_of(it->tiled, it->sources, YARD_COUNT_OF(it->sources),
+                                     YARD_NONZERO_DEFAULTS);
     bool ok = own != NULL;
     for (size_t i = 0; ok && i < YARD_COUNT_OF(names); i++) {
         const json_t *property = json_object_get(own, names[i]);
         if (!property)
-            property = json_object_get(it->parent->for_areas, names[i]);
-        yard_tiled_value value = yard_tiled_spell(property);
+            property = json_object_get(it->for_areas, names[i]);
+        yard_string value = yard_tiled_spell(property);
         bool is_tags = strcmp(names[i], "only") == 0 || strcmp(names[i], "except") == 0;
         if (value.text[0])
             json_object_set_new(it->fields, names[i],
@@ -105,15 +93,6 @@ static bool settle_effect(json_t *fields, bool blocks)
     return has_effect(fields) || (blocks && json_object_set_new(fields, "block", json_true()) == 0);
 }
 
-static bool cover(map_object *it)
-{
-    yard_tiled *tiled = it->tiled;
-    tiled->covered.count = 0;
-    return it->gid ? yard_tile_find(tiled, it->gid, true, &it->tile) &&
-                         yard_cover_tile_object(tiled, it->layer, it->object, it->gid, &it->tile)
-                   : yard_cover_object(tiled, it->layer, it->object);
-}
-
 static bool is_named_by_legend(const yard_layer *layer)
 {
     return layer->gives_areas || layer->terrain != YARD_UNSET;
@@ -121,15 +100,13 @@ static bool is_named_by_legend(const yard_layer *layer)
 
 static bool resolve(map_object *it, json_t *own)
 {
-    const char *name = yard_tiled_text(own, "template");
+    const char *name = yard_node_text(own, "template");
     json_t *template = name[0] ? yard_template_find(it->tiled, name) : NULL;
-    if (name[0] && !template) {
-        yard_map_error inner = *it->tiled->in->error;
+    if (name[0] && !template)
         return YARD_REFUSE(it->tiled->in, yard_tiled_line(own),
                            "%.1000s; supply it, or leave its layer out with --layer "
                            "\"%.80s=ignore\" (world file: layers)",
-                           inner.cause, it->layer->name);
-    }
+                           it->tiled->in->error->cause, it->layer->name);
     json_object_update(it->object, template);
     json_object_update(it->object, own);
     int64_t gid;
@@ -138,9 +115,9 @@ static bool resolve(map_object *it, json_t *own)
     it->gid = gid & YARD_GID_TILE ? (uint32_t)gid : 0;
     if (it->gid && !yard_tile_find(it->tiled, it->gid, is_named_by_legend(it->layer), &it->tile))
         return false;
-    it->givers[0] = it->tile.node;
-    it->givers[1] = template;
-    it->givers[2] = own;
+    it->sources[0] = it->tile.node;
+    it->sources[1] = template;
+    it->sources[2] = own;
     return yard_tiled_spend(it->tiled, 64);
 }
 
@@ -150,13 +127,13 @@ static bool find_terrain(const map_object *it, int *terrain)
 {
     *terrain = it->tile.is_listed ? it->tile.terrain : YARD_UNSET;
     json_t *own = NULL;
-    if (it->parent->for_terrain) {
-        own =
-            yard_properties_of(it->tiled, it->givers, YARD_COUNT_OF(it->givers), YARD_ALL_DEFAULTS);
+    if (it->for_terrain) {
+        own = yard_properties_of(it->tiled, it->sources, YARD_COUNT_OF(it->sources),
+                                 YARD_ALL_DEFAULTS);
         if (!own)
             return false;
     }
-    const yard_scopes scopes = {{own, it->tile.tileset_properties, it->parent->for_terrain},
+    const yard_scopes scopes = {{own, it->tile.tileset_properties, it->for_terrain},
                                 .owner = it->layer->name};
     bool ok = yard_properties_apply(it->tiled, &scopes, YARD_SCOPE_OWN, terrain) &&
               yard_properties_apply(it->tiled, &scopes, YARD_SCOPE_TILESET, terrain);
@@ -185,53 +162,46 @@ static bool read_object(map_object *it, json_t *own, bool *is_used)
     if (!is_area && terrain <= 0)
         return true;
     tiled->takes_fences = only_blocks(it->fields);
-    if (!cover(it))
+    bool ok = it->gid ? yard_tile_find(tiled, it->gid, true, &it->tile) &&
+                            yard_cover_tile_object(tiled, it->layer, it->object, it->gid, &it->tile)
+                      : yard_cover_object(tiled, it->layer, it->object);
+    if (!ok)
         return false;
     *is_used = tiled->covered.count > 0 || tiled->edges.count > 0;
     if (!is_area)
         yard_cover_paint(tiled, (uint8_t)terrain);
-    bool ok = !is_area || !*is_used || yard_areas_add(tiled, it->layer, it->object, it->fields);
+    ok = !is_area || !*is_used || yard_areas_add(tiled, it->layer, it->object, it->fields);
     tiled->covered.count = 0;
-    return ok;
-}
-
-static bool read_objects(const object_layer *parent, const json_t *objects, size_t *unused)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(objects); i++) {
-        map_object it = {.tiled = parent->tiled,
-                         .layer = parent->layer,
-                         .parent = parent,
-                         .object = json_object(),
-                         .fields = json_object(),
-                         .tile.terrain = YARD_UNSET};
-        bool is_used = false;
-        ok = yard_got_memory(it.tiled->in, it.object && it.fields) &&
-             read_object(&it, json_array_get(objects, i), &is_used);
-        *unused += !is_used;
-        json_decref(it.object);
-        json_decref(it.fields);
-    }
     return ok;
 }
 
 bool yard_objects_read_layer(yard_tiled *tiled, const yard_layer *layer)
 {
     const json_t *objects = json_object_get(layer->node, "objects");
-    object_layer parent = {.tiled = tiled, .layer = layer};
+    map_object blank = {.tiled = tiled, .layer = layer, .tile.terrain = YARD_UNSET};
     size_t unused = 0;
     bool ok = true;
     if (tiled->in->legend->of[YARD_KEY_PROPERTIES]) {
-        parent.for_terrain = yard_properties_of_layer(tiled, layer, YARD_ALL_DEFAULTS);
-        ok = parent.for_terrain != NULL;
+        blank.for_terrain = yard_properties_of_layer(tiled, layer, YARD_ALL_DEFAULTS);
+        ok = blank.for_terrain != NULL;
     }
     if (ok && is_named_by_legend(layer)) {
-        parent.for_areas = yard_properties_of_layer(tiled, layer, YARD_NONZERO_DEFAULTS);
-        ok = parent.for_areas != NULL;
+        blank.for_areas = yard_properties_of_layer(tiled, layer, YARD_NONZERO_DEFAULTS);
+        ok = blank.for_areas != NULL;
     }
-    ok = ok && read_objects(&parent, objects, &unused);
-    json_decref(parent.for_terrain);
-    json_decref(parent.for_areas);
+    for (size_t i = 0; ok && i < json_array_size(objects); i++) {
+        map_object it = blank;
+        it.object = json_object();
+        it.fields = json_object();
+        bool is_used = false;
+        ok = yard_got_memory(tiled->in, it.object && it.fields) &&
+             read_object(&it, json_array_get(objects, i), &is_used);
+        unused += !is_used;
+        json_decref(it.object);
+        json_decref(it.fields);
+    }
+    json_decref(blank.for_terrain);
+    json_decref(blank.for_areas);
     if (!ok || unused == 0 || !is_named_by_legend(layer))
         return ok;
     if (unused == json_array_size(objects) && layer->terrain == YARD_UNSET)

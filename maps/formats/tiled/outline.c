@@ -1,23 +1,21 @@
 #include "maps/formats/tiled/outline.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "maps/formats/tiled/cover.h"
 
-enum { POINTS_A_QUARTER = 16 };
+enum { POINTS_PER_QUARTER = 16 };
 
-static const double farthest_pixel = 1e13;
+static const double max_pixel = 1e13;
 
-static yard_xy pair_of(const json_t *node, const char *x, const char *y, yard_xy default_value)
+static yard_point pair_of(const json_t *node, const char *x, const char *y,
+                          yard_point default_value)
 {
-    return (yard_xy){yard_tiled_number(node, x, default_value.x),
-                     yard_tiled_number(node, y, default_value.y)};
+    return (yard_point){yard_tiled_number(node, x, default_value.x),
+                        yard_tiled_number(node, y, default_value.y)};
 }
 
-static yard_xy position_of(const json_t *node)
+static yard_point position_of(const json_t *node)
 {
-    return pair_of(node, "x", "y", (yard_xy){0});
+    return pair_of(node, "x", "y", (yard_point){0});
 }
 
 static bool has_mark(const json_t *object, const char *key)
@@ -26,10 +24,11 @@ static bool has_mark(const json_t *object, const char *key)
     return mark && !json_is_false(mark);
 }
 
-static bool add_point(yard_tiled *tiled, const json_t *object, yard_affine to_plane, yard_xy point)
+static bool add_point(yard_tiled *tiled, const json_t *object, yard_affine to_plane,
+                      yard_point point)
 {
     point = yard_affine_apply(to_plane, point);
-    if (!(fabs(point.x) + fabs(point.y) < farthest_pixel))
+    if (!(fabs(point.x) + fabs(point.y) < max_pixel))
         return YARD_REFUSE(tiled->in, yard_tiled_line(object),
                            "the place or size of object %s is too large or not a number",
                            yard_tiled_spell(json_object_get(object, "id")).text);
@@ -37,17 +36,17 @@ static bool add_point(yard_tiled *tiled, const json_t *object, yard_affine to_pl
 }
 
 /* A box from (0, 0) whose corners have this radius, which makes it an ellipse or a capsule. */
-static bool cover_box(yard_tiled *tiled, const json_t *object, yard_affine to_plane, yard_xy size,
-                      yard_xy radius)
+static bool cover_box(yard_tiled *tiled, const json_t *object, yard_affine to_plane,
+                      yard_point size, yard_point radius)
 {
     tiled->outline.count = 0;
-    int steps = radius.x == 0 && radius.y == 0 ? 0 : POINTS_A_QUARTER;
+    int steps = radius.x == 0 && radius.y == 0 ? 0 : POINTS_PER_QUARTER;
     for (int corner = 0; corner < 4; corner++) {
-        yard_xy pivot = {corner == 0 || corner == 3 ? size.x - radius.x : radius.x,
-                         corner < 2 ? size.y - radius.y : radius.y};
+        yard_point pivot = {corner == 0 || corner == 3 ? size.x - radius.x : radius.x,
+                            corner < 2 ? size.y - radius.y : radius.y};
         for (int step = 0; step <= steps; step++) {
-            double angle = (corner + (double)step / POINTS_A_QUARTER) * M_PI_2;
-            yard_xy point = {pivot.x + radius.x * cos(angle), pivot.y + radius.y * sin(angle)};
+            double angle = (corner + (double)step / POINTS_PER_QUARTER) * M_PI_2;
+            yard_point point = {pivot.x + radius.x * cos(angle), pivot.y + radius.y * sin(angle)};
             if (!add_point(tiled, object, to_plane, point))
                 return false;
         }
@@ -58,7 +57,7 @@ static bool cover_box(yard_tiled *tiled, const json_t *object, yard_affine to_pl
 /* Tiled turns an object about its position, after projecting it. */
 static yard_affine placing(const json_t *object, yard_affine projection)
 {
-    yard_xy at = yard_affine_apply(projection, position_of(object));
+    yard_point at = yard_affine_apply(projection, position_of(object));
     return yard_affine_then(yard_affine_turn(yard_tiled_number(object, "rotation", 0)),
                             yard_affine_move(at.x, at.y));
 }
@@ -78,12 +77,12 @@ static bool cover_shape(yard_tiled *tiled, const json_t *object, yard_affine pro
                 return false;
         return yard_cover_outline(tiled, json_array_size(polygon) > 2);
     }
-    yard_xy size = {0};
-    yard_xy radius = {0};
+    yard_point size = {0};
+    yard_point radius = {0};
     if (!has_mark(object, "point"))
         size = pair_of(object, "width", "height", size);
     if (has_mark(object, "ellipse"))
-        radius = (yard_xy){size.x / 2, size.y / 2};
+        radius = (yard_point){size.x / 2, size.y / 2};
     else if (has_mark(object, "capsule"))
         radius.x = radius.y = fmin(size.x, size.y) / 2;
     return cover_box(tiled, object, to_plane, size, radius);
@@ -100,20 +99,20 @@ bool yard_cover_object(yard_tiled *tiled, const yard_layer *layer, const json_t 
     return cover_shape(tiled, object, tiled->space.objects_to_screen, layer_to_plane(tiled, layer));
 }
 
-static yard_xy picture_size(const yard_tile *tile)
+static yard_point picture_size(const yard_tile *tile)
 {
-    yard_xy size = pair_of(tile->tileset, "tilewidth", "tileheight", (yard_xy){NAN, NAN});
-    yard_xy own = pair_of(tile->node, "imagewidth", "imageheight", size);
+    yard_point size = pair_of(tile->tileset, "tilewidth", "tileheight", (yard_point){NAN, NAN});
+    yard_point own = pair_of(tile->node, "imagewidth", "imageheight", size);
     return pair_of(tile->node, "width", "height", own.x > 0 && own.y > 0 ? own : size);
 }
 
 /* From the pixels of a tile's picture to those of the screen, about the picture's centre. `drawn`
  * is its size on the screen. */
-static yard_affine drawing(const yard_tile *tile, uint32_t gid, bool is_hexagon, yard_xy drawn)
+static yard_affine drawing(const yard_tile *tile, uint32_t gid, bool is_hexagon, yard_point drawn)
 {
-    yard_xy size = picture_size(tile);
-    yard_xy scale = {drawn.x / size.x, drawn.y / size.y};
-    if (strcmp(yard_tiled_text(tile->tileset, "fillmode"), "preserve-aspect-fit") == 0)
+    yard_point size = picture_size(tile);
+    yard_point scale = {drawn.x / size.x, drawn.y / size.y};
+    if (strcmp(yard_node_text(tile->tileset, "fillmode"), "preserve-aspect-fit") == 0)
         scale.x = scale.y = fmin(scale.x, scale.y);
     yard_affine map = yard_affine_then(yard_affine_move(-size.x / 2, -size.y / 2),
                                        yard_affine_scale(scale.x, scale.y));
@@ -124,7 +123,7 @@ static yard_affine drawing(const yard_tile *tile, uint32_t gid, bool is_hexagon,
     if (is_hexagon)
         map = yard_affine_then(map, yard_affine_turn((gid & YARD_GID_TRANSPOSE ? 60 : 0) +
                                                      (gid & YARD_GID_TURN_120 ? 120 : 0)));
-    yard_xy offset = position_of(json_object_get(tile->tileset, "tileoffset"));
+    yard_point offset = position_of(json_object_get(tile->tileset, "tileoffset"));
     return yard_affine_then(map, yard_affine_move(offset.x * scale.x, offset.y * scale.y));
 }
 
@@ -132,11 +131,11 @@ static bool cover_shapes(yard_tiled *tiled, const yard_tile *tile, yard_affine t
 {
     yard_affine projection = yard_affine_scale(1, 1);
     const json_t *grid = json_object_get(tile->tileset, "grid");
-    if (strcmp(yard_tiled_text(grid, "orientation"), "isometric") == 0) {
+    if (strcmp(yard_node_text(grid, "orientation"), "isometric") == 0) {
         /* The shapes then lie on one diamond at the foot of the picture. */
-        yard_xy diamond = pair_of(grid, "width", "height", picture_size(tile));
+        yard_point diamond = pair_of(grid, "width", "height", picture_size(tile));
         projection = yard_affine_isometric(diamond.x, diamond.y);
-        projection.shift = (yard_xy){diamond.x / 2, picture_size(tile).y - diamond.y};
+        projection.shift = (yard_point){diamond.x / 2, picture_size(tile).y - diamond.y};
     }
     for (size_t i = 0; i < json_array_size(tile->shapes); i++) {
         const json_t *shape = json_array_get(tile->shapes, i);
@@ -148,29 +147,29 @@ static bool cover_shapes(yard_tiled *tiled, const yard_tile *tile, yard_affine t
 }
 
 /* Where a tile object's position lies in its picture, from (0, 0) to (1, 1). */
-static yard_xy anchor_of(const yard_tiled *tiled, const yard_tile *tile)
+static yard_point anchor_of(const yard_tiled *tiled, const yard_tile *tile)
 {
-    const char *name = yard_tiled_text(tile->tileset, "objectalignment");
+    const char *name = yard_node_text(tile->tileset, "objectalignment");
     if (!name[0] || strcmp(name, "unspecified") == 0)
         name = tiled->space.orientation == YARD_ISOMETRIC ? "bottom" : "bottomleft";
-    return (yard_xy){0.5 + 0.5 * (!!strstr(name, "right") - !!strstr(name, "left")),
-                     0.5 + 0.5 * (!!strstr(name, "bottom") - !!strstr(name, "top"))};
+    return (yard_point){0.5 + 0.5 * (!!strstr(name, "right") - !!strstr(name, "left")),
+                        0.5 + 0.5 * (!!strstr(name, "bottom") - !!strstr(name, "top"))};
 }
 
 bool yard_cover_tile_object(yard_tiled *tiled, const yard_layer *layer, const json_t *object,
                             uint32_t gid, const yard_tile *tile)
 {
-    yard_xy drawn = pair_of(object, "width", "height", (yard_xy){0});
+    yard_point drawn = pair_of(object, "width", "height", (yard_point){0});
     if (drawn.x == 0 || drawn.y == 0)
         drawn = picture_size(tile);
-    yard_xy anchor = anchor_of(tiled, tile);
+    yard_point anchor = anchor_of(tiled, tile);
     yard_affine map =
         yard_affine_then(drawing(tile, gid, false, drawn),
                          yard_affine_move((0.5 - anchor.x) * drawn.x, (0.5 - anchor.y) * drawn.y));
     map = yard_affine_then(map, placing(object, tiled->space.objects_to_screen));
     map = yard_affine_then(map, layer_to_plane(tiled, layer));
     return tile->shapes ? cover_shapes(tiled, tile, map)
-                        : cover_box(tiled, object, map, picture_size(tile), (yard_xy){0});
+                        : cover_box(tiled, object, map, picture_size(tile), (yard_point){0});
 }
 
 bool yard_cover_tile(yard_tiled *tiled, const yard_layer *layer, yard_cell cell, uint32_t gid,
@@ -178,13 +177,13 @@ bool yard_cover_tile(yard_tiled *tiled, const yard_layer *layer, yard_cell cell,
 {
     const yard_space *space = &tiled->space;
     bool is_hexagon = space->orientation == YARD_HEXAGONAL;
-    bool fits_grid = strcmp(yard_tiled_text(tile->tileset, "tilerendersize"), "grid") == 0;
-    yard_xy drawn = fits_grid ? space->tile : picture_size(tile);
+    bool fits_grid = strcmp(yard_node_text(tile->tileset, "tilerendersize"), "grid") == 0;
+    yard_point drawn = fits_grid ? space->tile : picture_size(tile);
     yard_affine map = drawing(tile, gid, is_hexagon, drawn);
     if (!is_hexagon && (gid & YARD_GID_TRANSPOSE))
-        drawn = (yard_xy){drawn.y, drawn.x};
+        drawn = (yard_point){drawn.y, drawn.x};
     /* A picture of any size stands on the bottom left corner of its cell. */
-    yard_xy centre = yard_space_centre(space, cell);
+    yard_point centre = yard_space_centre(space, cell);
     map = yard_affine_then(map, yard_affine_move(centre.x + (drawn.x - space->tile.x) / 2,
                                                  centre.y - (drawn.y - space->tile.y) / 2));
     return cover_shapes(tiled, tile, yard_affine_then(map, layer_to_plane(tiled, layer)));

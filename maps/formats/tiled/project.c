@@ -46,15 +46,12 @@ static bool read_classes(const yard_reading *map_in, const char *path, json_t *c
 {
     yard_reading in = *map_in;
     in.path = path;
-    yard_source source;
-    json_t *root =
-        yard_source_read_regular(&in, &source) ? yard_source_parse_json(&in, &source) : NULL;
-    free(source.text);
+    json_t *root = yard_source_load(&in, &(size_t){0}, yard_source_parse_json);
     /* "Export Types" writes the list by itself. */
     const json_t *types = json_is_array(root) ? root : json_object_get(root, "propertyTypes");
     for (size_t i = 0; i < json_array_size(types); i++) {
         const json_t *type = json_array_get(types, i);
-        json_object_set(classes, yard_tiled_text(type, "name"), json_object_get(type, "members"));
+        json_object_set(classes, yard_node_text(type, "name"), json_object_get(type, "members"));
     }
     bool ok = root && (types || json_object_get(root, "folders") ||
                        YARD_REFUSE(&in, 0, "it is not a Tiled project"));

@@ -3,9 +3,8 @@
 #include "maps/formats/tiled/project.h"
 
 enum {
-    DEEPEST_CLASS = 8,   /* classes may name each other in a circle */
+    MAX_CLASS_DEPTH = 8, /* classes may name each other in a circle */
     MAX_DEFAULTS = 4096, /* that are tried for one set */
-    LONGEST_PATH = 512,
 };
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
     json_t *properties;
     yard_class_defaults defaults;
     size_t default_count;
-} gathering;
+} property_set;
 
 /* A property's place in the set. */
 typedef struct {
@@ -22,9 +21,9 @@ typedef struct {
     bool is_default; /* it comes from a class, and gives way to any value that is there */
 } position;
 
-static bool add_members(gathering *set, position outer, const json_t *members);
+static bool add_members(property_set *set, position outer, const json_t *members);
 
-static bool add_class_defaults(gathering *set, position at, const char *name, bool *is_defined)
+static bool add_class_defaults(property_set *set, position at, const char *name, bool *is_defined)
 {
     const json_t *members;
     if (!yard_project_find_class(set->tiled, name, &members))
@@ -34,7 +33,7 @@ static bool add_class_defaults(gathering *set, position at, const char *name, bo
     return add_members(set, at, members);
 }
 
-static bool put(gathering *set, position at, json_t *value)
+static bool put(property_set *set, position at, json_t *value)
 {
     bool is_left_out = at.is_default && (json_object_get(set->properties, at.path) ||
                                          (set->defaults == YARD_NONZERO_DEFAULTS &&
@@ -69,14 +68,14 @@ static void add_flags(json_t *list, const char *text)
 }
 
 /* `property` gives the value's type, and is NULL for a member that JSON stores without one. */
-static bool add_property(gathering *set, position at, const json_t *property, json_t *value)
+static bool add_property(property_set *set, position at, const json_t *property, json_t *value)
 {
-    const char *type = yard_tiled_text(property, "propertytype");
+    const char *type = yard_node_text(property, "propertytype");
     if (!type[0])
-        type = yard_tiled_text(property, "propertyType"); /* a project's spelling */
+        type = yard_node_text(property, "propertyType"); /* a project's spelling */
     if (!yard_tiled_spend(set->tiled, 16 + json_array_size(value)))
         return false;
-    if (json_is_object(value) || strcmp(yard_tiled_text(property, "type"), "class") == 0) {
+    if (json_is_object(value) || strcmp(yard_node_text(property, "type"), "class") == 0) {
         bool is_defined = true;
         const json_t *members =
             json_is_object(value) ? value : json_object_get(property, "properties");
@@ -97,28 +96,28 @@ static bool add_property(gathering *set, position at, const json_t *property, js
                                                                : (json_decref(list), false);
 }
 
-static bool add_member(gathering *set, position outer, const char *name, const json_t *property,
+static bool add_member(property_set *set, position outer, const char *name, const json_t *property,
                        json_t *value)
 {
-    char path[LONGEST_PATH];
-    snprintf(path, sizeof path, "%.300s%s%.200s", outer.path, outer.depth ? "." : "", name);
+    yard_string path = yard_sprintf("%.300s%s%.200s", outer.path, outer.depth ? "." : "", name);
     set->default_count += outer.is_default;
     if (set->default_count > MAX_DEFAULTS)
         return YARD_REFUSE(set->tiled->in, 0,
-                           "the class at \"%.80s\" has over the limit of %d members in all", path,
-                           MAX_DEFAULTS);
-    return add_property(set, (position){path, outer.depth + 1, outer.is_default}, property, value);
+                           "the class at \"%.80s\" has over the limit of %d members in all",
+                           path.text, MAX_DEFAULTS);
+    return add_property(set, (position){path.text, outer.depth + 1, outer.is_default}, property,
+                        value);
 }
 
 /* A list of properties, or an object: a class's value in JSON, or properties before Tiled 1.2. */
-static bool add_members(gathering *set, position outer, const json_t *members)
+static bool add_members(property_set *set, position outer, const json_t *members)
 {
     bool ok = true;
-    if (outer.depth > DEEPEST_CLASS)
+    if (outer.depth > MAX_CLASS_DEPTH)
         return ok;
     for (size_t i = 0; ok && i < json_array_size(members); i++) {
         const json_t *property = json_array_get(members, i);
-        ok = add_member(set, outer, yard_tiled_text(property, "name"), property,
+        ok = add_member(set, outer, yard_node_text(property, "name"), property,
                         json_object_get(property, "value"));
     }
     json_t *object = (json_t *)members;
@@ -127,21 +126,21 @@ static bool add_members(gathering *set, position outer, const json_t *members)
     return ok;
 }
 
-/* Tiles and objects have theirs in "type", except in Tiled 1.9. For the rest, "type" is their kind.
- */
+/* Tiles and objects have theirs in "type", except in Tiled 1.9. The "type" of a tileset or a layer
+ * is its kind. */
 static const char *class_of(const json_t *node)
 {
-    const char *name = yard_tiled_text(node, "class");
-    const char *type = yard_tiled_text(node, "type");
-    bool is_kind = json_object_get(node, "tilewidth") || strcmp(type, "tilelayer") == 0 ||
-                   strcmp(type, "objectgroup") == 0 || strcmp(type, "group") == 0;
+    const char *name = yard_node_text(node, "class");
+    const char *type = yard_node_text(node, "type");
+    bool is_kind = json_object_get(node, "tilewidth") || json_object_get(node, "layers") ||
+                   strcmp(type, "tilelayer") == 0 || strcmp(type, "objectgroup") == 0;
     return name[0] || is_kind ? name : type;
 }
 
 json_t *yard_properties_of(yard_tiled *tiled, const json_t *const *nodes, size_t count,
                            yard_class_defaults defaults)
 {
-    gathering set = {.tiled = tiled, .properties = json_object(), .defaults = defaults};
+    property_set set = {.tiled = tiled, .properties = json_object(), .defaults = defaults};
     const position top = {.path = ""};
     const char *name = "";
     for (size_t i = 0; i < count; i++)
@@ -240,7 +239,7 @@ bool yard_properties_apply(const yard_tiled *tiled, const yard_scopes *scopes, y
         if (!check_is_known(tiled, scopes->of[scope], rule))
             return false;
         const json_t *match = yard_properties_match(scopes->of[scope], rule);
-        yard_tiled_value value = yard_tiled_spell(match);
+        yard_string value = yard_tiled_spell(match);
         int64_t given = json_integer_value(json_object_iter_value(at));
         bool is_off =
             !value.text[0] || !strcasecmp(value.text, "false") || !strcmp(value.text, "0");

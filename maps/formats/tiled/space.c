@@ -1,17 +1,13 @@
 #include "maps/formats/tiled/space.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "maps/base/array.h"
-#include "maps/formats/tiled/document.h"
 
-enum { LARGEST_TILE_PIXELS = 1 << 16 };
+enum { MAX_TILE_PIXELS = 1 << 16 };
 
-yard_xy yard_affine_apply(yard_affine map, yard_xy point)
+yard_point yard_affine_apply(yard_affine map, yard_point point)
 {
-    return (yard_xy){point.x * map.x_axis.x + point.y * map.y_axis.x + map.shift.x,
-                     point.x * map.x_axis.y + point.y * map.y_axis.y + map.shift.y};
+    return (yard_point){point.x * map.x_axis.x + point.y * map.y_axis.x + map.shift.x,
+                        point.x * map.x_axis.y + point.y * map.y_axis.y + map.shift.y};
 }
 
 yard_affine yard_affine_then(yard_affine first, yard_affine second)
@@ -53,7 +49,7 @@ yard_affine yard_affine_isometric(double tile_width, double tile_height)
 static bool read_orientation(const yard_reading *in, const json_t *map, yard_space *space)
 {
     static const char *const names[] = {"orthogonal", "isometric", "staggered", "hexagonal"};
-    const char *name = yard_tiled_text(map, "orientation");
+    const char *name = yard_node_text(map, "orientation");
     for (size_t i = 0; i < YARD_COUNT_OF(names); i++) {
         space->orientation = (yard_orientation)i;
         if (!name[0] || strcmp(name, names[i]) == 0)
@@ -67,15 +63,15 @@ static bool read_orientation(const yard_reading *in, const json_t *map, yard_spa
 
 static bool read_stagger(const yard_reading *in, const json_t *map, yard_space *space)
 {
-    space->is_transposed = strcmp(yard_tiled_text(map, "staggeraxis"), "x") == 0;
-    space->shifted_parity = strcmp(yard_tiled_text(map, "staggerindex"), "even") != 0;
+    space->is_transposed = strcmp(yard_node_text(map, "staggeraxis"), "x") == 0;
+    space->shifted_parity = strcmp(yard_node_text(map, "staggerindex"), "even") != 0;
     int64_t side = 0;
     if (space->orientation == YARD_HEXAGONAL &&
-        !yard_tiled_integer(in, map, "hexsidelength", 0, LARGEST_TILE_PIXELS, &side))
+        !yard_tiled_integer(in, map, "hexsidelength", 0, MAX_TILE_PIXELS, &side))
         return false;
     if (space->is_transposed)
         space->screen_to_plane = space->plane_to_screen = yard_affine_transpose();
-    yard_xy size = yard_affine_apply(space->screen_to_plane, space->tile);
+    yard_point size = yard_affine_apply(space->screen_to_plane, space->tile);
     /* Tiled lays them out in whole pixels. */
     space->side = fmin((double)side, size.y);
     space->width = fmax(2, 2 * floor(size.x / 2));
@@ -88,10 +84,10 @@ bool yard_space_read(const yard_reading *in, const json_t *map, yard_space *spac
 {
     int64_t width;
     int64_t height;
-    if (!yard_tiled_integer(in, map, "tilewidth", 1, LARGEST_TILE_PIXELS, &width) ||
-        !yard_tiled_integer(in, map, "tileheight", 1, LARGEST_TILE_PIXELS, &height))
+    if (!yard_tiled_integer(in, map, "tilewidth", 1, MAX_TILE_PIXELS, &width) ||
+        !yard_tiled_integer(in, map, "tileheight", 1, MAX_TILE_PIXELS, &height))
         return false;
-    yard_xy tile = {(double)width, (double)height};
+    yard_point tile = {(double)width, (double)height};
     yard_affine same = yard_affine_scale(1, 1);
     *space = (yard_space){.tile = tile,
                           .shifted_parity = -1,
@@ -125,28 +121,28 @@ yard_cell yard_space_swap(const yard_space *space, yard_cell cell)
     return space->is_transposed ? (yard_cell){cell.y, cell.x} : cell;
 }
 
-yard_xy yard_space_plane_centre(const yard_space *space, yard_cell place)
+yard_point yard_space_plane_centre(const yard_space *space, yard_cell place)
 {
     double along = (place.y & 1) == space->shifted_parity ? 1 : 0.5;
-    return (yard_xy){(place.x + along) * space->width,
-                     place.y * space->row_pitch + space->height / 2};
+    return (yard_point){(place.x + along) * space->width,
+                        place.y * space->row_pitch + space->height / 2};
 }
 
-yard_xy yard_space_centre(const yard_space *space, yard_cell cell)
+yard_point yard_space_centre(const yard_space *space, yard_cell cell)
 {
     return yard_affine_apply(space->plane_to_screen,
                              yard_space_plane_centre(space, yard_space_swap(space, cell)));
 }
 
-yard_cell yard_space_cell_at(const yard_space *space, yard_xy point)
+yard_cell yard_space_cell_at(const yard_space *space, yard_point point)
 {
     yard_cell best = {0};
     double min = INFINITY;
     int32_t row_above = (int32_t)floor((point.y - space->height / 2) / space->row_pitch);
     for (int32_t row = row_above; row <= row_above + 1; row++) {
-        yard_xy first = yard_space_plane_centre(space, (yard_cell){0, row});
+        yard_point first = yard_space_plane_centre(space, (yard_cell){0, row});
         yard_cell place = {(int32_t)lround((point.x - first.x) / space->width), row};
-        yard_xy centre = yard_space_plane_centre(space, place);
+        yard_point centre = yard_space_plane_centre(space, place);
         /* Half the cell's height on its slanted edges, and less within them. */
         double distance = fabs(point.y - centre.y) +
                           fabs(point.x - centre.x) * (space->height - space->side) / space->width;
@@ -158,14 +154,14 @@ yard_cell yard_space_cell_at(const yard_space *space, yard_xy point)
     return yard_space_swap(space, best);
 }
 
-yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_xy offset)
+yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_point offset)
 {
     if (offset.x == 0 && offset.y == 0)
         return cell;
-    yard_xy from = yard_space_plane_centre(space, yard_space_swap(space, cell));
-    yard_xy by = yard_affine_apply(space->screen_to_plane, offset);
-    return yard_space_cell_at(space, (yard_xy){from.x + by.x - copysign(1e-3, by.x),
-                                               from.y + by.y - copysign(1e-3, by.y)});
+    yard_point from = yard_space_plane_centre(space, yard_space_swap(space, cell));
+    yard_point by = yard_affine_apply(space->screen_to_plane, offset);
+    return yard_space_cell_at(space, (yard_point){from.x + by.x - copysign(1e-3, by.x),
+                                                  from.y + by.y - copysign(1e-3, by.y)});
 }
 
 yard_cell yard_space_world_cell(const yard_space *space, yard_cell cell)

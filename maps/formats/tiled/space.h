@@ -2,21 +2,18 @@
  * is the screen turned so that every orientation is the same thing: level rows of hexagons. A
  * square is a hexagon whose upright sides are as long as it is high, and a diamond has none. */
 #pragma once
-#include "maps/formats/reading.h"
+#include "maps/base/point.h"
+#include "maps/formats/tiled/document.h"
 
 /* In cells. Nothing in a map may lie further from 0, so sums of coordinates cannot overflow. */
-enum { YARD_TILED_FARTHEST = 1 << 27 };
-
-typedef struct {
-    double x, y;
-} yard_xy;
+enum { YARD_TILED_MAX_CELL = 1 << 27 };
 
 /* It takes (x, y) to x * x_axis + y * y_axis + shift. */
 typedef struct {
-    yard_xy x_axis, y_axis, shift;
+    yard_point x_axis, y_axis, shift;
 } yard_affine;
 
-yard_xy yard_affine_apply(yard_affine map, yard_xy point);
+yard_point yard_affine_apply(yard_affine map, yard_point point);
 yard_affine yard_affine_then(yard_affine first, yard_affine second);
 yard_affine yard_affine_scale(double x, double y);
 yard_affine yard_affine_move(double x, double y);
@@ -30,7 +27,7 @@ typedef enum { YARD_ORTHOGONAL, YARD_ISOMETRIC, YARD_STAGGERED, YARD_HEXAGONAL }
 
 typedef struct {
     yard_orientation orientation;
-    yard_xy tile;       /* a cell's size on the screen */
+    yard_point tile;    /* a cell's size on the screen */
     bool is_transposed; /* the plane's rows are the map's columns */
     int shifted_parity; /* of the rows that lie half a cell along; -1 if none do */
     yard_affine objects_to_screen, screen_to_plane, plane_to_screen;
@@ -46,16 +43,16 @@ const char *yard_space_grid(const yard_space *space);
 yard_cell yard_space_swap(const yard_space *space, yard_cell cell);
 
 /* In the plane, of a column and a row of the plane. */
-yard_xy yard_space_plane_centre(const yard_space *space, yard_cell place);
+yard_point yard_space_plane_centre(const yard_space *space, yard_cell place);
 
 /* On the screen, of a cell of the map. */
-yard_xy yard_space_centre(const yard_space *space, yard_cell cell);
+yard_point yard_space_centre(const yard_space *space, yard_cell cell);
 
 /* The map's cell that holds a point of the plane. */
-yard_cell yard_space_cell_at(const yard_space *space, yard_xy point);
+yard_cell yard_space_cell_at(const yard_space *space, yard_point point);
 
 /* The cell under the centre of one that is moved on the screen. A tie goes to the nearer. */
-yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_xy offset);
+yard_cell yard_space_moved(const yard_space *space, yard_cell cell, yard_point offset);
 
 /* The world's cell for one of the map's. They differ on staggered maps, whose diamonds are a
  * square grid that is numbered in zigzags. */

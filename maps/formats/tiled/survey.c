@@ -15,16 +15,14 @@ typedef struct {
 /* Takes over `properties`, which is NULL if they could not be read. */
 static bool take(survey *found, json_t *properties)
 {
-    found->is_partial = found->is_partial || !properties;
     found->has_classes = found->has_classes || json_object_get(properties, "class");
     for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
-        char pair[96];
-        snprintf(pair, sizeof pair, "%.40s=%.30s", json_object_iter_key(at),
-                 yard_tiled_spell(json_object_iter_value(at)).text);
+        yard_string pair = yard_sprintf("%.40s=%.30s", json_object_iter_key(at),
+                                        yard_tiled_spell(json_object_iter_value(at)).text);
         if (json_is_object(json_object_iter_value(at)))
             found->has_classes = true;
         else
-            yard_listing_add(&found->properties, pair);
+            yard_listing_add(&found->properties, pair.text);
     }
     const char *rule;
     json_t *terrain;
@@ -64,7 +62,7 @@ static bool survey_layer(survey *found, const yard_layer *layer)
     const json_t *objects = json_object_get(layer->node, "objects");
     for (size_t i = 0; ok && i < json_array_size(objects); i++) {
         const json_t *object = json_array_get(objects, i);
-        const char *name = yard_tiled_text(object, "template");
+        const char *name = yard_node_text(object, "template");
         const json_t *template = name[0] ? yard_template_find(found->tiled, name) : NULL;
         found->is_partial = found->is_partial || (name[0] && !template);
         ok = take_node(found, object) && (!template || take_node(found, template));
@@ -72,17 +70,17 @@ static bool survey_layer(survey *found, const yard_layer *layer)
     return ok;
 }
 
-/* With `is_whole` false, it leaves out the layers once all of the legend's properties are found.
- * It may overwrite the error. Release found->unmatched afterwards. */
-static void survey_map(yard_tiled *tiled, bool is_whole, survey *found)
+/* Unless it `lists_all`, it leaves out the layers once all of the legend's properties are found.
+ * It may overwrite the error. */
+static void survey_map(survey *found, bool lists_all)
 {
-    *found = (survey){.tiled = tiled,
-                      .unmatched = json_copy(tiled->in->legend->of[YARD_KEY_PROPERTIES])};
+    const yard_tiled *tiled = found->tiled;
     bool ok = true;
     for (size_t i = 0; ok && i < tiled->tilesets.count; i++)
         ok = survey_tileset(found, &tiled->tilesets.items[i]);
     for (size_t i = 0;
-         ok && i < tiled->layers.count && (is_whole || json_object_size(found->unmatched) > 0); i++)
+         ok && i < tiled->layers.count && (lists_all || json_object_size(found->unmatched) > 0);
+         i++)
         ok = survey_layer(found, &tiled->layers.items[i]);
     found->is_partial = found->is_partial || !ok;
 }
@@ -96,9 +94,8 @@ bool yard_survey_check_something_blocks(yard_tiled *tiled, const yard_listing *l
         is_clear = is_clear || tiled->layers.items[i].is_collision;
     if (is_clear)
         return true;
-    survey found;
-    survey_map(tiled, true, &found);
-    json_decref(found.unmatched);
+    survey found = {.tiled = tiled};
+    survey_map(&found, true);
     /* In an infinite map, a default would open the cells that have no tile. */
     return YARD_REFUSE(
         tiled->in, 0,
@@ -143,8 +140,8 @@ bool yard_survey_check_legend(yard_tiled *tiled)
         return false;
     if (!legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
         return true;
-    survey found;
-    survey_map(tiled, false, &found);
+    survey found = {tiled, .unmatched = json_copy(legend->of[YARD_KEY_PROPERTIES])};
+    survey_map(&found, false);
     bool ok = check_found(&found);
     json_decref(found.unmatched);
     return ok;

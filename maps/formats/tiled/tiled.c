@@ -1,6 +1,5 @@
 /* Reads a Tiled map: the order of the steps, and the world that comes of them. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/formats/foreign.h"
 #include "maps/formats/readers.h"
@@ -15,7 +14,7 @@ static bool check_is_map(const yard_tiled *tiled)
 {
     if (!yard_foreign_check_json(tiled->in, tiled->root))
         return false;
-    const char *type = yard_tiled_text(tiled->root, "type");
+    const char *type = yard_node_text(tiled->root, "type");
     if (strcmp(type, "tileset") == 0 || strcmp(type, "template") == 0)
         return YARD_REFUSE(tiled->in, 0, "it is a Tiled %s; load a map that uses it", type);
     return strcmp(type, "map") == 0 || json_is_array(json_object_get(tiled->root, "layers")) ||
@@ -57,10 +56,10 @@ static bool read_layers(yard_tiled *tiled)
                 continue;
             if (pass == (layer->is_collision ? COLLISION : ORDINARY))
                 ok = layer->has_objects ? yard_objects_read_layer(tiled, layer)
-                                        : yard_tiles_paint(tiled, layer);
+                                        : yard_tiles_read(tiled, layer, YARD_PAINT_TERRAIN);
             else if (pass == SHAPES && !layer->has_objects && yard_tiled_uses_shapes(tiled))
-                ok = yard_tiles_block_shapes(tiled, layer) &&
-                     yard_areas_add_shape_fence(tiled, layer);
+                ok = yard_tiles_read(tiled, layer, YARD_BLOCK_SHAPES) &&
+                     yard_areas_add_fence_of(tiled, layer->name, NULL);
         }
     }
     return ok;
@@ -77,37 +76,33 @@ static void note_layers(const yard_tiled *tiled)
         if (is_used(tiled, layer) && (layer->offset.x != 0 || layer->offset.y != 0))
             yard_listing_add(&moved, layer->name);
     }
-    if (used.text[0])
-        yard_reading_note(tiled->in, "layers used: %s", used.text);
-    if (moved.text[0])
-        yard_reading_note(tiled->in, "layers moved by their offsets: %s", moved.text);
-    if (unused.text[0])
-        yard_reading_note(tiled->in, "layers not used: %s", unused.text);
+    yard_reading_note_names(tiled->in, "layers used", &used);
+    yard_reading_note_names(tiled->in, "layers moved by their offsets", &moved);
+    yard_reading_note_names(tiled->in, "layers not used", &unused);
+}
+
+/* The world's cell for a place in the terrain. */
+static yard_cell world_cell_at(const yard_tiled *tiled, int32_t index)
+{
+    yard_rect bounds = tiled->bounds;
+    return yard_space_world_cell(&tiled->space, (yard_cell){bounds.x + index % bounds.width,
+                                                            bounds.y + index / bounds.width});
 }
 
 /* The diamonds fill a slanted part of the new rectangle, and the rest is blocked. */
 static bool renumber_staggered(const yard_tiled *tiled)
 {
     yard_map *map = tiled->in->map;
-    yard_rect old = tiled->bounds;
-    size_t count = (size_t)old.width * (size_t)old.height;
-    yard_absolute_cell min = {INT32_MAX, INT32_MAX};
-    yard_cell max = {INT32_MIN, INT32_MIN};
-    for (int32_t y = old.y; y < old.y + old.height; y++) {
-        for (int32_t x = old.x; x < old.x + old.width; x++) {
-            yard_cell cell = yard_space_world_cell(&tiled->space, (yard_cell){x, y});
-            min = (yard_absolute_cell){yard_min(min.x, cell.x), yard_min(min.y, cell.y)};
-            max = (yard_cell){yard_max(max.x, cell.x), yard_max(max.y, cell.y)};
-        }
-    }
+    int32_t count = map->width * map->height;
+    yard_rect box = {0};
+    for (int32_t i = 0; i < count; i++)
+        box = yard_rect_around(box, yard_rect_of(world_cell_at(tiled, i)));
     uint8_t *terrain = map->terrain;
-    map->origin = min;
-    bool ok =
-        yard_reading_allocate(tiled->in, (int64_t)max.x - min.x + 1, (int64_t)max.y - min.y + 1);
-    for (int32_t i = 0; ok && (size_t)i < count; i++) {
-        yard_cell cell = yard_space_world_cell(
-            &tiled->space, (yard_cell){old.x + i % old.width, old.y + i / old.width});
-        map->terrain[(cell.y - min.y) * map->width + cell.x - min.x] = terrain[i];
+    map->origin = (yard_absolute_cell){box.x, box.y};
+    bool ok = yard_reading_allocate(tiled->in, box.width, box.height);
+    for (int32_t i = 0; ok && i < count; i++) {
+        yard_cell cell = world_cell_at(tiled, i);
+        map->terrain[(cell.y - box.y) * box.width + cell.x - box.x] = terrain[i];
     }
     if (map->terrain != terrain) /* it is still the map's if the new size was refused */
         free(terrain);

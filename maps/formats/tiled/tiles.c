@@ -1,7 +1,6 @@
 #include "maps/formats/tiled/tiles.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/formats/tiled/cover.h"
 #include "maps/formats/tiled/layer_data.h"
@@ -9,21 +8,19 @@
 #include "maps/formats/tiled/properties.h"
 #include "maps/formats/tiled/tilesets.h"
 
-enum { REMEMBERED_TILES = 509 };
-
-typedef enum { PAINT_TERRAIN, BLOCK_SHAPES, MARK_PAINTED } purpose;
+enum { CACHED_TILES = 509 };
 
 typedef struct {
     yard_tiled *tiled;
     const yard_layer *layer;
-    purpose does;
+    yard_tile_pass pass;
     json_t *properties; /* the layer's, if they can give it a terrain; else NULL */
     struct known_tile {
         uint32_t id; /* 0 for none */
         yard_tile tile;
         int terrain; /* the tile's, or else what it has from the layer */
-    } known[REMEMBERED_TILES];
-} painter;
+    } known[CACHED_TILES];
+} layer_pass;
 
 /* Of a map, a layer or a chunk. */
 static bool read_extent(const yard_reading *in, const json_t *node, yard_rect *extent)
@@ -32,8 +29,8 @@ static bool read_extent(const yard_reading *in, const json_t *node, yard_rect *e
     int64_t y;
     int64_t width;
     int64_t height;
-    if (!yard_tiled_integer(in, node, "x", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &x) ||
-        !yard_tiled_integer(in, node, "y", -YARD_TILED_FARTHEST, YARD_TILED_FARTHEST, &y) ||
+    if (!yard_tiled_integer(in, node, "x", -YARD_TILED_MAX_CELL, YARD_TILED_MAX_CELL, &x) ||
+        !yard_tiled_integer(in, node, "y", -YARD_TILED_MAX_CELL, YARD_TILED_MAX_CELL, &y) ||
         !yard_tiled_integer(in, node, "width", 1, UINT32_MAX, &width) ||
         !yard_tiled_integer(in, node, "height", 1, UINT32_MAX, &height) ||
         !yard_reading_check_size(in, yard_tiled_line(node), width, height))
@@ -67,38 +64,38 @@ bool yard_tiles_find_bounds(yard_tiled *tiled)
     return true;
 }
 
-static bool learn_tile(painter *brush, uint32_t id, struct known_tile *known)
+static bool learn_tile(layer_pass *at, uint32_t id, struct known_tile *known)
 {
-    if (!yard_tile_find(brush->tiled, id, false, &known->tile))
+    if (!yard_tile_find(at->tiled, id, false, &known->tile))
         return false;
     const yard_tile *tile = &known->tile;
     known->id = id;
-    known->terrain = tile->terrain == YARD_UNSET ? brush->layer->terrain : tile->terrain;
-    const yard_scopes scopes = {{tile->properties, tile->tileset_properties, brush->properties},
-                                .owner = brush->layer->name};
-    return !brush->properties ||
-           yard_properties_apply(brush->tiled, &scopes, YARD_SCOPE_LAYER, &known->terrain);
+    known->terrain = tile->terrain == YARD_UNSET ? at->layer->terrain : tile->terrain;
+    const yard_scopes scopes = {{tile->properties, tile->tileset_properties, at->properties},
+                                .owner = at->layer->name};
+    return !at->properties ||
+           yard_properties_apply(at->tiled, &scopes, YARD_SCOPE_LAYER, &known->terrain);
 }
 
-static bool lay_tile(painter *brush, yard_cell cell, uint32_t gid)
+static bool read_tile(layer_pass *at, yard_cell cell, uint32_t gid)
 {
-    yard_tiled *tiled = brush->tiled;
+    yard_tiled *tiled = at->tiled;
     uint32_t id = gid & YARD_GID_TILE;
-    struct known_tile *known = &brush->known[id % REMEMBERED_TILES];
-    if (brush->does != MARK_PAINTED && known->id != id && !learn_tile(brush, id, known))
+    struct known_tile *known = &at->known[id % CACHED_TILES];
+    if (at->pass != YARD_MARK_PAINTED && known->id != id && !learn_tile(at, id, known))
         return false;
     const yard_tile *tile = &known->tile;
-    if (brush->does == BLOCK_SHAPES) {
+    if (at->pass == YARD_BLOCK_SHAPES) {
         /* What the legend says of a tile beats its shapes. */
         bool ok = !tile->shapes || tile->terrain != YARD_UNSET ||
-                  yard_cover_tile(tiled, brush->layer, cell, gid, tile);
+                  yard_cover_tile(tiled, at->layer, cell, gid, tile);
         yard_cover_paint(tiled, 0);
         return ok;
     }
-    cell = yard_space_moved(&tiled->space, cell, brush->layer->offset);
+    cell = yard_space_moved(&tiled->space, cell, at->layer->offset);
     if (!yard_rect_holds(tiled->bounds, cell))
         return true;
-    if (brush->does == MARK_PAINTED)
+    if (at->pass == YARD_MARK_PAINTED)
         tiled->painted[yard_tiled_index(tiled, cell)] |= YARD_PAINTED_TILE;
     else if (known->terrain != YARD_UNSET)
         tiled->in->map->terrain[yard_tiled_index(tiled, cell)] = (uint8_t)known->terrain;
@@ -106,56 +103,50 @@ static bool lay_tile(painter *brush, yard_cell cell, uint32_t gid)
 }
 
 /* `block` is the layer or one of its chunks. */
-static bool lay_block(painter *brush, const json_t *block)
+static bool read_block(layer_pass *at, const json_t *block)
 {
-    const yard_reading *in = brush->tiled->in;
+    const yard_reading *in = at->tiled->in;
     yard_rect extent;
     if (!read_extent(in, block, &extent))
         return false;
     size_t count = (size_t)extent.width * (size_t)extent.height;
     uint32_t *gids = calloc(count, sizeof *gids);
-    bool ok = yard_got_memory(in, gids) && yard_tiled_spend(brush->tiled, count) &&
-              yard_tiled_decode(in, brush->layer->node, block, gids, count);
+    bool ok = yard_got_memory(in, gids) && yard_tiled_spend(at->tiled, count) &&
+              yard_tiled_decode(in, at->layer->node, block, gids, count);
     const uint32_t *gid = gids;
     for (int32_t y = 0; ok && y < extent.height; y++)
         for (int32_t x = 0; ok && x < extent.width; x++, gid++)
             ok = !(*gid & YARD_GID_TILE) ||
-                 lay_tile(brush, (yard_cell){extent.x + x, extent.y + y}, *gid);
+                 read_tile(at, (yard_cell){extent.x + x, extent.y + y}, *gid);
     free(gids);
     return ok;
 }
 
-static bool lay_layer(yard_tiled *tiled, const yard_layer *layer, purpose does, json_t *properties)
+static bool read_blocks(layer_pass *at)
 {
-    painter brush = {.tiled = tiled, .layer = layer, .does = does, .properties = properties};
-    const json_t *chunks = json_object_get(layer->node, "chunks");
-    if (!chunks) {
-        /* In an infinite map, that is an empty layer, unless it has data all the same. */
-        const char *text = yard_tiled_text(layer->node, "data");
-        bool has_data = json_array_size(json_object_get(layer->node, "data")) > 0 ||
-                        text[strspn(text, " \t\n")];
-        return (yard_tiled_is_infinite(tiled) && !has_data) || lay_block(&brush, layer->node);
-    }
+    const json_t *node = at->layer->node;
+    const json_t *chunks = json_object_get(node, "chunks");
     for (size_t i = 0; i < json_array_size(chunks); i++)
-        if (!lay_block(&brush, json_array_get(chunks, i)))
+        if (!read_block(at, json_array_get(chunks, i)))
             return false;
-    return true;
+    /* In an infinite map, a layer with no chunks is empty, unless it has data all the same. */
+    const char *text = yard_node_text(node, "data");
+    bool has_data =
+        json_array_size(json_object_get(node, "data")) > 0 || text[strspn(text, " \t\n")];
+    return chunks || (yard_tiled_is_infinite(at->tiled) && !has_data) || read_block(at, node);
 }
 
-bool yard_tiles_paint(yard_tiled *tiled, const yard_layer *layer)
+bool yard_tiles_read(yard_tiled *tiled, const yard_layer *layer, yard_tile_pass pass)
 {
-    if (layer->terrain != YARD_UNSET || !tiled->in->legend->of[YARD_KEY_PROPERTIES])
-        return lay_layer(tiled, layer, PAINT_TERRAIN, NULL);
-    json_t *properties = yard_properties_of_layer(tiled, layer, YARD_ALL_DEFAULTS);
-    bool ok = properties && lay_layer(tiled, layer, PAINT_TERRAIN, properties);
-    json_decref(properties);
-    return ok;
-}
-
-bool yard_tiles_block_shapes(yard_tiled *tiled, const yard_layer *layer)
-{
+    layer_pass at = {.tiled = tiled, .layer = layer, .pass = pass};
     tiled->takes_fences = true;
-    return lay_layer(tiled, layer, BLOCK_SHAPES, NULL);
+    bool uses_properties = pass == YARD_PAINT_TERRAIN && layer->terrain == YARD_UNSET &&
+                           tiled->in->legend->of[YARD_KEY_PROPERTIES];
+    if (uses_properties)
+        at.properties = yard_properties_of_layer(tiled, layer, YARD_ALL_DEFAULTS);
+    bool ok = (!uses_properties || at.properties) && read_blocks(&at);
+    json_decref(at.properties);
+    return ok;
 }
 
 bool yard_tiles_block_unpainted(yard_tiled *tiled)
@@ -164,7 +155,7 @@ bool yard_tiles_block_unpainted(yard_tiled *tiled)
     tiled->work = 0; /* the layers that are not used have a limit of their own */
     for (size_t i = 0; i < tiled->layers.count; i++)
         if (!tiled->layers.items[i].has_objects &&
-            !lay_layer(tiled, &tiled->layers.items[i], MARK_PAINTED, NULL))
+            !yard_tiles_read(tiled, &tiled->layers.items[i], YARD_MARK_PAINTED))
             return yard_reading_tolerate(in);
     uint8_t *terrain = in->map->terrain;
     size_t count = (size_t)tiled->bounds.width * (size_t)tiled->bounds.height;

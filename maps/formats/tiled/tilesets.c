@@ -5,54 +5,33 @@
 
 #include "maps/formats/tiled/properties.h"
 
-typedef struct {
-    char text[24];
-} id_text;
-
-static id_text spell_id(int64_t id)
-{
-    id_text spelled;
-    snprintf(spelled.text, sizeof spelled.text, "%lld", (long long)id);
-    return spelled;
-}
-
-static json_t *read_file(yard_tiled *tiled, const char *path)
-{
-    yard_reading in = *tiled->in;
-    in.path = path;
-    yard_source source;
-    bool ok = yard_source_read_part(&in, &tiled->file_bytes, &source);
-    json_t *document = ok ? yard_tiled_parse(&in, &source) : NULL;
-    free(source.text);
-    if (document &&
-        !yard_got_memory(&in, json_object_set_new_nocheck(tiled->files, path, document) == 0))
-        return NULL;
-    return document;
-}
-
 /* `mark` is a key that every document of the kind has. */
 static json_t *find_file(yard_tiled *tiled, const char *name, const char *kind, const char *mark)
 {
     char *path = yard_source_beside(tiled->in, name);
+    yard_reading in = *tiled->in;
+    in.path = path;
     json_t *document = path ? json_object_get(tiled->files, path) : NULL;
-    if (path && !document && tiled->file_bytes <= YARD_MAX_SOURCE_BYTES)
-        document = read_file(tiled, path);
+    if (path && !document && tiled->file_bytes <= YARD_MAX_SOURCE_BYTES) {
+        document = yard_source_load(&in, &tiled->file_bytes, yard_tiled_parse);
+        if (document &&
+            !yard_got_memory(&in, json_object_set_new_nocheck(tiled->files, path, document) == 0))
+            document = NULL;
+    }
     free(path);
     if (json_object_get(document, mark) && !json_object_get(document, "layers"))
         return document;
-    yard_map_error inner = *tiled->in->error;
-    bool has_line = !document && inner.line > 0;
-    yard_reading_fault(tiled->in, 0, "it needs the %s \"%.200s\"%s%s: %.800s", kind, name,
-                       has_line ? ", line " : "",
-                       has_line ? spell_id((int64_t)inner.line).text : "",
-                       document ? "that file holds something else" : inner.cause);
+    yard_reading_fault(tiled->in, 0, "it needs the %s \"%.200s\"%s: %.800s", kind, name,
+                       !document && in.error->line ? yard_sprintf(", line %zu", in.error->line).text
+                                                   : "",
+                       document ? "that file holds something else" : in.error->cause);
     return NULL;
 }
 
 /* Gives it "by_id": its tiles, by the text of their IDs. */
 const json_t *yard_tileset_open(yard_tiled *tiled, const yard_tileset *entry)
 {
-    const char *name = yard_tiled_text(entry->reference, "source");
+    const char *name = yard_node_text(entry->reference, "source");
     json_t *tileset =
         name[0] ? find_file(tiled, name, "tileset", "tilewidth") : (json_t *)entry->reference;
     if (!tileset || json_object_get(tileset, "by_id"))
@@ -91,8 +70,8 @@ static const yard_tileset *tileset_named(const yard_tiled *tiled, const char *na
 {
     for (size_t i = 0; i < tiled->tilesets.count; i++) {
         const yard_tileset *entry = &tiled->tilesets.items[i];
-        const char *file = basename(yard_tiled_text(entry->reference, "source"));
-        const char *own = file[0] ? file : yard_tiled_text(entry->reference, "name");
+        const char *file = basename(yard_node_text(entry->reference, "source"));
+        const char *own = file[0] ? file : yard_node_text(entry->reference, "name");
         if (strncmp(own, name, length) == 0 && (!own[length] || own + length == strrchr(file, '.')))
             return entry;
         yard_listing_add(names, own);
@@ -116,7 +95,8 @@ static bool resolve_tile(yard_tiled *tiled, const char *key, json_t *terrain)
                            "expected a tile as TILESET:ID or a global ID, not \"%.80s\"", key);
     id += entry ? entry->first_gid : 0;
     return yard_got_memory(tiled->in,
-                           json_object_set(tiled->tile_terrains, spell_id(id).text, terrain) == 0);
+                           json_object_set(tiled->tile_terrains,
+                                           yard_sprintf("%lld", (long long)id).text, terrain) == 0);
 }
 
 bool yard_tilesets_resolve_legend(yard_tiled *tiled)
@@ -155,7 +135,7 @@ static bool apply_properties(yard_tiled *tiled, yard_tile *tile)
         return false;
     const yard_scopes scopes = {{tile->properties, tile->tileset_properties},
                                 tile->node,
-                                yard_tiled_text(tile->tileset, "name")};
+                                yard_node_text(tile->tileset, "name")};
     return yard_properties_apply(tiled, &scopes, YARD_SCOPE_OWN, &tile->terrain) &&
            yard_properties_apply(tiled, &scopes, YARD_SCOPE_TILESET, &tile->terrain);
 }
@@ -163,7 +143,7 @@ static bool apply_properties(yard_tiled *tiled, yard_tile *tile)
 bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *tile)
 {
     gid &= YARD_GID_TILE;
-    const json_t *listed = json_object_get(tiled->tile_terrains, spell_id(gid).text);
+    const json_t *listed = json_object_get(tiled->tile_terrains, yard_sprintf("%u", gid).text);
     *tile = (yard_tile){.terrain = listed ? (int)json_integer_value(listed) : YARD_UNSET,
                         .is_listed = listed};
     if (!is_drawn && !tiled->in->legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
@@ -178,7 +158,7 @@ bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *t
         return YARD_REFUSE(tiled->in, 0, "tile %u is in none of its tilesets", gid);
     tile->tileset = yard_tileset_open(tiled, entry);
     tile->node = json_object_get(json_object_get(tile->tileset, "by_id"),
-                                 spell_id(gid - entry->first_gid).text);
+                                 yard_sprintf("%u", gid - entry->first_gid).text);
     tile->shapes = yard_tile_shapes(tile->node);
     return tile->tileset && yard_tiled_spend(tiled, 16 + tiled->tilesets.count) &&
            apply_properties(tiled, tile);
@@ -192,7 +172,7 @@ json_t *yard_template_find(yard_tiled *tiled, const char *name)
     if (!reference)
         return object;
     /* The template numbers tiles by itself, and reaches the tileset from another folder. */
-    const char *file = basename(yard_tiled_text(reference, "source"));
+    const char *file = basename(yard_node_text(reference, "source"));
     const yard_tileset *entry = tileset_named(tiled, file, strlen(file), &(yard_listing){0});
     if (!entry) {
         yard_reading_fault(tiled->in, 0, "template \"%.200s\" uses \"%.200s\", which the map lacks",

@@ -6,7 +6,7 @@
 #include "maps/base/array.h"
 #include "maps/formats/tiled/document.h"
 
-enum { DEEPEST = 64 };
+enum { MAX_DEPTH = 64 };
 
 typedef enum {
     UNUSED,
@@ -68,7 +68,7 @@ typedef struct {
     struct element {
         const struct rule *rule;
         json_t *node; /* that its children join; the root owns it */
-    } open[DEEPEST];
+    } open[MAX_DEPTH];
     size_t depth;
     YARD_ARRAY(char) text;
     bool has_failed;
@@ -165,7 +165,7 @@ static void describe_node(reader *xml, const struct element *element, const char
 static void on_start(void *context, const char *name, const char **attributes)
 {
     reader *xml = context;
-    require(xml, xml->depth < DEEPEST, "nested too deeply");
+    require(xml, xml->depth < MAX_DEPTH, "nested too deeply");
     if (xml->has_failed)
         return;
     const struct element *parent = xml->depth ? &xml->open[xml->depth - 1] : NULL;

@@ -6,7 +6,7 @@
 #include <yaml.h>
 
 enum {
-    DEEPEST = 16,          /* libyaml's time grows with the square of the nesting */
+    MAX_DEPTH = 16,        /* libyaml's time grows with the square of the nesting */
     MAX_ALIASED = 1 << 20, /* nodes and bytes of text that aliases may stand for, in all */
 };
 
@@ -15,9 +15,8 @@ typedef struct {
     const char *text;
     yaml_parser_t parser;
     yaml_event_t event;
-    json_t *anchors; /* from a name to [index among the nodes, weight] */
-    size_t weight;   /* nodes and bytes of text so far, with aliases written out */
-    size_t aliased;
+    json_t *anchors; /* from a name to an index among the nodes */
+    size_t aliased;  /* the weight of all the aliases so far */
 } reader;
 
 static const yard_yaml_node *read_node(reader *yaml, int depth);
@@ -65,7 +64,7 @@ static bool advance(reader *yaml)
 static bool read_scalar(reader *yaml, yard_yaml_node *node)
 {
     size_t length = yaml->event.data.scalar.length;
-    yaml->weight += length;
+    node->weight += length;
     node->is_plain = yaml->event.data.scalar.plain_implicit;
     node->text = strdup((const char *)yaml->event.data.scalar.value);
     return got_memory(yaml, node->text) &&
@@ -80,53 +79,49 @@ static const yard_yaml_node *read_alias(reader *yaml)
         describe(yaml, line_of(yaml), "*%.60s has no anchor that ends before it", name);
         return NULL;
     }
-    size_t weight = (size_t)json_integer_value(json_array_get(anchor, 1));
-    yaml->weight += weight;
-    yaml->aliased += weight;
+    const yard_yaml_node *node = yaml->document->nodes.items[json_integer_value(anchor)];
+    yaml->aliased += node->weight;
     return require(yaml, yaml->aliased <= MAX_ALIASED, "the aliases expand past the limit of 1 MiB")
-               ? yaml->document->nodes.items[json_integer_value(json_array_get(anchor, 0))]
+               ? node
                : NULL;
 }
 
-static bool read_list(reader *yaml, int depth, yard_yaml_node *list)
-{
-    while (advance(yaml)) {
-        if (yaml->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        yard_yaml_entry item = {.value = read_node(yaml, depth + 1)};
-        if (!item.value || !got_memory(yaml, YARD_PUSH(list->entries, item)))
-            break;
-    }
-    return false;
-}
-
+/* A list or a mapping while it is read. */
 typedef struct {
     yard_yaml_node *node;
     json_t *keys;                       /* the set of those that it has */
     YARD_ARRAY(yard_yaml_entry) merges; /* its entries with the key `<<` */
-} open_mapping;
+} collection;
 
-static bool add_entry(reader *yaml, open_mapping *mapping, yard_yaml_entry entry)
+static bool add_entry(reader *yaml, collection *open, yard_yaml_entry entry)
 {
-    return got_memory(yaml, json_object_set_new(mapping->keys, entry.key->text, json_null()) == 0 &&
-                                YARD_PUSH(mapping->node->entries, entry));
+    return got_memory(
+        yaml, (!entry.key || json_object_set_new(open->keys, entry.key->text, json_null()) == 0) &&
+                  YARD_PUSH(open->node->entries, entry));
 }
 
-static bool read_entry(reader *yaml, int depth, open_mapping *mapping)
+static bool read_entry(reader *yaml, int depth, collection *open)
 {
-    yard_yaml_entry entry = {.key = read_node(yaml, depth + 1)};
-    if (!entry.key || !require(yaml, entry.key->text, "a key must be plain text"))
+    yard_yaml_entry entry = {0};
+    if (open->node->kind == YARD_YAML_MAPPING) {
+        entry.key = read_node(yaml, depth + 1);
+        if (!entry.key || !require(yaml, entry.key->text, "a key must be plain text"))
+            return false;
+        if (json_object_get(open->keys, entry.key->text))
+            return REFUSE(yaml, line_of(yaml), "%.60s: given twice", entry.key->text);
+        open->node->weight += entry.key->weight;
+    }
+    entry.value = !entry.key || advance(yaml) ? read_node(yaml, depth + 1) : NULL;
+    if (!entry.value)
         return false;
-    if (json_object_get(mapping->keys, entry.key->text))
-        return REFUSE(yaml, line_of(yaml), "%.60s: given twice", entry.key->text);
-    entry.value = advance(yaml) ? read_node(yaml, depth + 1) : NULL;
-    return entry.value &&
-           (strcmp(entry.key->text, "<<") == 0 ? got_memory(yaml, YARD_PUSH(mapping->merges, entry))
-                                               : add_entry(yaml, mapping, entry));
+    open->node->weight += entry.value->weight;
+    return entry.key && strcmp(entry.key->text, "<<") == 0
+               ? got_memory(yaml, YARD_PUSH(open->merges, entry))
+               : add_entry(yaml, open, entry);
 }
 
 /* Adds the keys that the mapping lacks, so the first of a list wins. */
-static bool merge(reader *yaml, open_mapping *mapping, yard_yaml_entry merged)
+static bool merge(reader *yaml, collection *mapping, yard_yaml_entry merged)
 {
     bool is_list = merged.value->kind == YARD_YAML_LIST;
     for (size_t i = 0; i < (is_list ? merged.value->entries.count : 1); i++) {
@@ -143,82 +138,65 @@ static bool merge(reader *yaml, open_mapping *mapping, yard_yaml_entry merged)
     return true;
 }
 
-static bool read_mapping(reader *yaml, int depth, yard_yaml_node *node)
+static bool read_collection(reader *yaml, int depth, yard_yaml_node *node)
 {
-    open_mapping mapping = {.node = node, .keys = json_object()};
+    collection open = {.node = node, .keys = json_object()};
     bool ok = advance(yaml);
-    while (ok && yaml->event.type != YAML_MAPPING_END_EVENT)
-        ok = read_entry(yaml, depth, &mapping) && advance(yaml);
+    while (ok && yaml->event.type != YAML_MAPPING_END_EVENT &&
+           yaml->event.type != YAML_SEQUENCE_END_EVENT)
+        ok = read_entry(yaml, depth, &open) && advance(yaml);
     /* Of several `<<` keys, the last wins. */
-    for (size_t i = mapping.merges.count; ok && i > 0; i--)
-        ok = merge(yaml, &mapping, mapping.merges.items[i - 1]);
-    json_decref(mapping.keys);
-    free(mapping.merges.items);
+    for (size_t i = open.merges.count; ok && i > 0; i--)
+        ok = merge(yaml, &open, open.merges.items[i - 1]);
+    json_decref(open.keys);
+    free(open.merges.items);
     return ok;
-}
-
-static yard_yaml_node *add_node(reader *yaml, yard_yaml_kind kind)
-{
-    yard_yaml_node *node = malloc(sizeof *node);
-    if (!got_memory(yaml, node && YARD_PUSH(yaml->document->nodes, node))) {
-        free(node);
-        return NULL;
-    }
-    *node = (yard_yaml_node){.kind = kind, .line = line_of(yaml)};
-    return node;
 }
 
 /* Reads the node that the current event begins. NULL after describing the fault. */
 static const yard_yaml_node *read_node(reader *yaml, int depth)
 {
     const yaml_event_t *event = &yaml->event;
-    if (!require(yaml, depth <= DEEPEST, "nested too deeply"))
+    if (!require(yaml, depth <= MAX_DEPTH, "nested too deeply"))
         return NULL;
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(yaml);
+    json_int_t index = (json_int_t)yaml->document->nodes.count;
+    yard_yaml_node *node = malloc(sizeof *node);
+    if (!got_memory(yaml, node && YARD_PUSH(yaml->document->nodes, node))) {
+        free(node);
+        return NULL;
+    }
     bool is_scalar = event->type == YAML_SCALAR_EVENT;
     bool is_list = event->type == YAML_SEQUENCE_START_EVENT;
-    json_int_t index = (json_int_t)yaml->document->nodes.count;
-    yard_yaml_node *node = add_node(yaml, is_scalar ? YARD_YAML_SCALAR
-                                          : is_list ? YARD_YAML_LIST
-                                                    : YARD_YAML_MAPPING);
-    if (!node)
-        return NULL;
+    *node = (yard_yaml_node){.line = line_of(yaml), .weight = 1};
+    node->kind = is_scalar ? YARD_YAML_SCALAR : is_list ? YARD_YAML_LIST : YARD_YAML_MAPPING;
     const yaml_char_t *name = is_scalar ? event->data.scalar.anchor
                               : is_list ? event->data.sequence_start.anchor
                                         : event->data.mapping_start.anchor;
     char *anchor = name ? strdup((const char *)name) : NULL;
-    size_t weight_before = yaml->weight++;
-    bool ok = is_scalar ? read_scalar(yaml, node)
-              : is_list ? read_list(yaml, depth, node)
-                        : read_mapping(yaml, depth, node);
+    bool ok = is_scalar ? read_scalar(yaml, node) : read_collection(yaml, depth, node);
     if (ok && anchor)
-        json_object_set_new(yaml->anchors, anchor,
-                            json_pack("[I,I]", index, (json_int_t)(yaml->weight - weight_before)));
+        json_object_set_new(yaml->anchors, anchor, json_integer(index));
     free(anchor);
     return ok ? node : NULL;
 }
 
-static bool pass_markers(reader *yaml)
+static bool read_stream(reader *yaml)
 {
-    bool ok = advance(yaml);
-    while (ok && (yaml->event.type == YAML_STREAM_START_EVENT ||
-                  yaml->event.type == YAML_DOCUMENT_START_EVENT ||
-                  yaml->event.type == YAML_DOCUMENT_END_EVENT))
-        ok = advance(yaml);
-    return ok;
-}
-
-static bool read_document(reader *yaml)
-{
-    if (!pass_markers(yaml))
-        return false;
-    if (yaml->event.type == YAML_STREAM_END_EVENT)
-        return true;
-    yaml->document->root = read_node(yaml, 0);
-    return yaml->document->root && pass_markers(yaml) &&
-           require(yaml, yaml->event.type == YAML_STREAM_END_EVENT,
-                   "there may be only one YAML document");
+    const yard_yaml_node **root = &yaml->document->root;
+    while (advance(yaml)) {
+        yaml_event_type_t type = yaml->event.type;
+        if (type == YAML_STREAM_END_EVENT)
+            return true;
+        if (type == YAML_STREAM_START_EVENT || type == YAML_DOCUMENT_START_EVENT ||
+            type == YAML_DOCUMENT_END_EVENT)
+            continue;
+        if (!require(yaml, !*root, "there may be only one YAML document") ||
+            !(*root = read_node(yaml, 0)))
+            break;
+    }
+    return false;
 }
 
 bool yard_yaml_read(const void *text, size_t size, yard_yaml *document)
@@ -229,7 +207,7 @@ bool yard_yaml_read(const void *text, size_t size, yard_yaml *document)
         return false;
     yaml.anchors = json_object();
     yaml_parser_set_input_string(&yaml.parser, text, size);
-    bool ok = read_document(&yaml);
+    bool ok = read_stream(&yaml);
     json_decref(yaml.anchors);
     yaml_event_delete(&yaml.event);
     yaml_parser_delete(&yaml.parser);

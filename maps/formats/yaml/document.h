@@ -18,6 +18,7 @@ struct yard_yaml_node {
     bool is_plain; /* a scalar with no quotes or tag, which may stand for a number or the like */
     size_t line;   /* from 1 */
     char *text;    /* NULL unless it is a scalar */
+    size_t weight; /* its nodes and bytes of text, with aliases written out */
     YARD_ARRAY(yard_yaml_entry) entries; /* in the file's order, with merged keys last */
 };
 
