@@ -36,14 +36,14 @@ refuse(const editor *edit, yard_status status, const char *format, ...)
     return status;
 }
 
-static bool is_overworked(const editor *edit)
+static bool is_over_limit(const editor *edit)
 {
     return edit->shape_work + edit->overlay.work > YARD_MAX_EDIT_WORK;
 }
 
 static yard_status check_work(const editor *edit)
 {
-    if (!is_overworked(edit))
+    if (!is_over_limit(edit))
         return YARD_OK;
     edit->error->change = SIZE_MAX;
     return refuse(edit, YARD_ERR_TOO_LARGE,
@@ -73,7 +73,7 @@ static bool enclose(void *context, yard_rect cells)
 static bool mask(void *context, yard_rect cells)
 {
     shape_drawing *drawing = context;
-    return is_overworked(drawing->edit) ||
+    return is_over_limit(drawing->edit) ||
            yard_overlay_mask(&drawing->edit->overlay, drawing->feature, drawing->axis,
                              local(drawing, cells));
 }

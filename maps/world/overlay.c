@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Stored edits are replayed under these, so they must never change. */
-enum { WORK_PER_NEW_MASK = 1024, WORK_PER_COPY = 128, WORK_PER_LOOK = 8 };
+enum { WORK_PER_NEW_MASK = 1024, WORK_PER_COPY = 128, WORK_PER_VISIT = 8 };
 
 yard_overlay *yard_overlay_create(void)
 {
@@ -104,15 +104,10 @@ bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, u
     return true;
 }
 
-static bool touches(const yard_overlay *overlay, yard_block block, yard_rect area)
-{
-    return overlay && !yard_rect_empty(yard_rect_overlap(area, yard_block_cells(block)));
-}
-
 void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
                        yard_mask_visitor visit, void *context)
 {
-    if (!touches(overlay, block, area))
+    if (!overlay || yard_rect_empty(yard_rect_overlap(area, yard_block_cells(block))))
         return;
     if (yard_block_is_tile(block))
         for (size_t i = 0; i < overlay->masks.count; i++)
@@ -127,7 +122,7 @@ void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect 
 typedef struct {
     const yard_feature *feature;
     yard_tile_list tiles;
-    uint64_t looks;
+    uint64_t visits;
     bool out_of_memory;
 } finder;
 
@@ -139,7 +134,7 @@ static bool belongs_to(const yard_mask *mask, const yard_feature *feature)
 static void note_tile(void *context, const yard_mask *mask, yard_cell corner)
 {
     finder *found = context;
-    found->looks++;
+    found->visits++;
     if (belongs_to(mask, found->feature) && !YARD_PUSH(found->tiles, yard_tile_of(corner)))
         found->out_of_memory = true;
 }
@@ -166,7 +161,7 @@ bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
 {
     finder found = {.feature = old};
     yard_overlay_each(draft->root, draft->world, old->traits.box, note_tile, &found);
-    draft->work += found.looks * WORK_PER_LOOK;
+    draft->work += found.visits * WORK_PER_VISIT;
     bool ok = !found.out_of_memory;
     for (size_t i = 0; ok && i < found.tiles.count; i++) {
         yard_overlay *tile = draft_of_tile(draft, found.tiles.items[i]);

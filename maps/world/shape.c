@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/array.h"
+#include "maps/base/order.h"
 
 enum { WORK_PER_ROW = 64 };
 
@@ -20,7 +21,8 @@ typedef struct {
 
 /* Where a polygon's side crosses the middle of a row. */
 typedef struct {
-    int32_t y, x, winding;
+    yard_cell cell; /* first, so that crossings sort as cells do */
+    int32_t winding;
 } crossing;
 
 static bool in_range(int32_t value)
@@ -79,19 +81,13 @@ static yard_rect bounding_box(const yard_shape *shape)
 {
     if (shape->kind == YARD_SHAPE_RECT)
         return shape->rect;
-    if (shape->kind == YARD_SHAPE_CIRCLE) {
-        int32_t reach = (int32_t)shape->radius;
-        return (yard_rect){shape->centre.x - reach, shape->centre.y - reach, 2 * reach + 1,
-                           2 * reach + 1};
-    }
-    yard_absolute_cell min = shape->points[0];
-    yard_absolute_cell max = min;
-    for (size_t i = 1; i < shape->point_count; i++) {
-        yard_absolute_cell point = shape->points[i];
-        min = (yard_absolute_cell){yard_min(min.x, point.x), yard_min(min.y, point.y)};
-        max = (yard_absolute_cell){yard_max(max.x, point.x), yard_max(max.y, point.y)};
-    }
-    return (yard_rect){min.x, min.y, max.x - min.x + 1, max.y - min.y + 1};
+    if (shape->kind == YARD_SHAPE_CIRCLE)
+        return yard_rect_grown(yard_rect_of(yard_coordinates(shape->centre)),
+                               (int32_t)shape->radius);
+    yard_rect box = {0};
+    for (size_t i = 0; i < shape->point_count; i++)
+        box = yard_rect_around(box, yard_rect_of(yard_coordinates(shape->points[i])));
+    return box;
 }
 
 uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip)
@@ -139,21 +135,6 @@ static bool draw_segment(const canvas *target, segment side)
     return true;
 }
 
-static bool draw_outline(const canvas *target, const yard_shape *shape)
-{
-    for (size_t i = 0; i < segment_count(shape); i++)
-        if (!draw_segment(target, segment_at(shape, i)))
-            return false;
-    return true;
-}
-
-static int in_reading_order(const void *first, const void *second)
-{
-    const crossing *a = first;
-    const crossing *b = second;
-    return a->y != b->y ? a->y - b->y : a->x - b->x;
-}
-
 static bool draw_inside(const canvas *target, const yard_shape *shape)
 {
     YARD_ARRAY(crossing) found = {0};
@@ -162,16 +143,17 @@ static bool draw_inside(const canvas *target, const yard_shape *shape)
         segment side = segment_at(shape, i);
         yard_rect rows = rows_of(side, target->clip);
         for (int32_t y = rows.y; ok && y < yard_min(rows.y + rows.height, side.bottom.y); y++)
-            ok = YARD_PUSH(
-                found, (crossing){y, column_at(side, 2 * (int64_t)(y - side.top.y)), side.winding});
+            ok = YARD_PUSH(found, (crossing){{column_at(side, 2 * (int64_t)(y - side.top.y)), y},
+                                             side.winding});
     }
     if (found.count > 0)
-        qsort(found.items, found.count, sizeof(crossing), in_reading_order);
+        qsort(found.items, found.count, sizeof(crossing), yard_in_reading_order);
     int32_t winding = 0;
     for (size_t i = 0; ok && i + 1 < found.count; i++) {
         winding += found.items[i].winding;
         if (winding != 0)
-            ok = draw_span(target, found.items[i].y, found.items[i].x, found.items[i + 1].x);
+            ok = draw_span(target, found.items[i].cell.y, found.items[i].cell.x,
+                           found.items[i + 1].cell.x);
     }
     free(found.items);
     return ok;
@@ -181,22 +163,16 @@ bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, ya
                      void *context)
 {
     const canvas target = {clip, brush, context};
-    switch (shape->kind) {
-    case YARD_SHAPE_RECT:
+    if (shape->kind == YARD_SHAPE_RECT)
         return draw_rect(&target, shape->rect);
-    case YARD_SHAPE_CIRCLE: {
+    if (shape->kind == YARD_SHAPE_CIRCLE) {
         yard_disc disc = yard_disc_within(grid, yard_coordinates(shape->centre), shape->radius, 1);
         return yard_disc_draw(&disc, YARD_WHOLE_DISC, clip, brush, context);
     }
-    case YARD_SHAPE_LINE:
-        return draw_outline(&target, shape);
-    case YARD_SHAPE_POLYGON:
-        return draw_outline(&target, shape) && draw_inside(&target, shape);
-    case YARD_SHAPE_CELLS:
-        break;
-    }
-    for (size_t i = 0; i < shape->point_count; i++)
-        if (!draw_rect(&target, (yard_rect){shape->points[i].x, shape->points[i].y, 1, 1}))
+    bool is_list = shape->kind == YARD_SHAPE_CELLS;
+    for (size_t i = 0; i < (is_list ? shape->point_count : segment_count(shape)); i++)
+        if (!(is_list ? draw_rect(&target, yard_rect_of(yard_coordinates(shape->points[i])))
+                      : draw_segment(&target, segment_at(shape, i))))
             return false;
-    return true;
+    return shape->kind != YARD_SHAPE_POLYGON || draw_inside(&target, shape);
 }

@@ -1,6 +1,5 @@
 /* One version of a world, frozen at creation. Any thread that holds a reference may read, fork or
- * edit it without a lock. On YARD_OK the caller owns one reference to *out; otherwise it is NULL.
- */
+ * edit it without a lock. On YARD_OK the caller owns one reference to *out; otherwise, NULL. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

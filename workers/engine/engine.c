@@ -1,7 +1,6 @@
 #include "workers/engine/engine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/base/index.h"
 #include "workers/jobs/job.h"
@@ -34,15 +33,10 @@ struct yard_engine {
     yard_fault fault;
 };
 
-static yard_hash hash_of_key(const char *key)
-{
-    return yard_hash_of(key, strlen(key));
-}
-
 const void *yard_engine_field(const yard_engine *engine, const char *key, size_t *size)
 {
     const stored_field *field =
-        key ? yard_index_find(&engine->stored, hash_of_key(key)) : engine->first_stored;
+        key ? yard_index_find(&engine->stored, yard_name_hash(key)) : engine->first_stored;
     *size = field ? field->size : 0;
     return field ? field->bytes : NULL;
 }
@@ -52,7 +46,7 @@ static bool claim(yard_store *store, const yard_field_store_name *name,
 {
     (void)terms, (void)fault;
     const yard_engine *engine = (yard_engine *)store;
-    yard_hash key = hash_of_key(yard_field_store_key_of(store->partition, name).text);
+    yard_hash key = yard_name_hash(yard_field_store_key_of(store->partition, name).text);
     *answer =
         yard_index_find(&engine->stored, key) ? YARD_FIELD_STORE_STORED : YARD_FIELD_STORE_GRANTED;
     return true;
@@ -68,10 +62,10 @@ static bool keep(yard_store *store, const yard_field_store_name *name, yard_fiel
         free(bytes);
         return yard_refuse_for_memory(fault);
     }
-    *field = (stored_field){.entry.key =
-                                hash_of_key(yard_field_store_key_of(store->partition, name).text),
-                            .bytes = bytes,
-                            .size = terms.bytes};
+    *field = (stored_field){
+        .entry.key = yard_name_hash(yard_field_store_key_of(store->partition, name).text),
+        .bytes = bytes,
+        .size = terms.bytes};
     yard_engine *engine = (yard_engine *)store;
     yard_index_add(&engine->stored, &field->entry);
     if (!engine->first_stored)

@@ -1,7 +1,6 @@
 #include "workers/protocol/changes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "maps/base/array.h"
 #include "workers/protocol/shapes.h"
@@ -26,10 +25,16 @@ typedef struct {
     feature_storage *storage;
 } draft;
 
-static bool read_tags(yard_json list, char *words, const char **tags)
+/* Reads `only`, `except` or a profile's `tags`. */
+static bool read_tags(yard_json list, void *target)
 {
+    yard_feature *feature = &((draft *)target)->feature;
+    bool is_except = strcmp(list.key, "except") == 0;
+    char *words = ((draft *)target)->storage->tags[is_except];
+    *(is_except                       ? &feature->except
+      : strcmp(list.key, "only") == 0 ? &feature->only
+                                      : &feature->tags) = words;
     size_t count = 0;
-    *tags = words;
     *words = '\0';
     if (!yard_json_list(list, MAX_TAGS, &count))
         return false;
@@ -40,24 +45,6 @@ static bool read_tags(yard_json list, char *words, const char **tags)
         words = stpcpy(stpcpy(words, tag.text), " ");
     }
     return true;
-}
-
-static bool read_only(yard_json list, void *target)
-{
-    draft *read = target;
-    return read_tags(list, read->storage->tags[0], &read->feature.only);
-}
-
-static bool read_except(yard_json list, void *target)
-{
-    draft *read = target;
-    return read_tags(list, read->storage->tags[1], &read->feature.except);
-}
-
-static bool read_profile_tags(yard_json list, void *target)
-{
-    draft *read = target;
-    return read_tags(list, read->storage->tags[0], &read->feature.tags);
 }
 
 static bool read_costs(yard_json costs, void *target)
@@ -133,9 +120,9 @@ static const yard_option_row shared_rows[] = {
     {"do", YARD_OPTION_TAG, .help = "the kind of change"},
     {"name", YARD_OPTION_NAME, IN(name), "what it is called", .required = true},
     {"only", YARD_OPTION_CUSTOM, .help = "it acts only on profiles with one of these tags",
-     .read = read_only, .definition = "tags"},
+     .read = read_tags, .definition = "tags"},
     {"except", YARD_OPTION_CUSTOM, .help = "it does not act on profiles with one of these tags",
-     .read = read_except, .definition = "tags"},
+     .read = read_tags, .definition = "tags"},
 };
 static const yard_option_table any = {.rows = shared_rows, .row_count = 1};
 static const yard_option_table named = {.rows = shared_rows, .row_count = 2};
@@ -173,7 +160,7 @@ static const yard_option_row link_rows[] = {
 
 static const yard_option_row profile_rows[] = {
     {"tags", YARD_OPTION_CUSTOM, .help = "what `only` and `except` refer to",
-     .read = read_profile_tags, .definition = "tags"},
+     .read = read_tags, .definition = "tags"},
     {"costs", YARD_OPTION_CUSTOM, .help = "its cost for each terrain, with 0 for blocked",
      .read = read_costs, .definition = "costs"},
     {"diagonal", YARD_OPTION_CHOICE, TRAIT(profile.diagonal), "when it may step diagonally",

@@ -1,7 +1,6 @@
 #include "workers/protocol/shapes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 bool yard_check_coordinates(yard_json place, yard_absolute_cell cell)
 {
@@ -44,13 +43,10 @@ static bool read_points(yard_json value, yard_shape *shape)
 
 bool yard_shape_read(yard_json value, yard_shape *shape)
 {
-    static const char *const keys[] = {[YARD_SHAPE_RECT] = "rect",
-                                       [YARD_SHAPE_CELLS] = "cells",
-                                       [YARD_SHAPE_CIRCLE] = "circle",
-                                       [YARD_SHAPE_LINE] = "line",
-                                       [YARD_SHAPE_POLYGON] = "polygon"};
+    static const char keys[] = "rect cells circle line polygon"; /* by yard_shape_kind */
     shape->kind = YARD_SHAPE_RECT;
-    while (shape->kind < YARD_SHAPE_POLYGON && strcmp(keys[shape->kind], value.key) != 0)
+    while (shape->kind < YARD_SHAPE_POLYGON &&
+           !yard_bytes_are(yard_word_at(keys, shape->kind), value.key))
         shape->kind++;
     if (shape->kind == YARD_SHAPE_RECT)
         return yard_json_rect(value, &shape->rect);

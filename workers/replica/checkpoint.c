@@ -1,8 +1,6 @@
 #include "workers/replica/checkpoint.h"
 
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -83,58 +81,39 @@ static void write_manifest(const yard_checkpoint *checkpoint, yard_text *out)
     yard_end_object(out);
 }
 
-static uint8_t *put_number(uint8_t *at, uint32_t number)
-{
-    number = htole32(number);
-    return mempcpy(at, &number, sizeof number);
-}
-
-static uint32_t number_at(const void *at)
-{
-    uint32_t number;
-    memcpy(&number, at, sizeof number);
-    return le32toh(number);
-}
-
 static bool write_content(const yard_checkpoint *checkpoint, yard_archive *content)
 {
-    size_t count = checkpoint->worlds.count;
     yard_text manifest = {0};
     write_manifest(checkpoint, &manifest);
-    size_t length = manifest.bytes.count;
+    yard_writer out = {.archive = content};
+    yard_write_number(&out, (uint32_t)manifest.bytes.count);
+    yard_write_bytes(&out, yard_text_bytes(&manifest).at, manifest.bytes.count);
+    size_t count = checkpoint->worlds.count;
     yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
-    bool ok = !manifest.out_of_memory && snapshots &&
-              YARD_RESERVE(*content, sizeof(uint32_t) + length) && content->items;
-    if (ok) {
-        memcpy(put_number(content->items, (uint32_t)length), manifest.bytes.items, length);
-        content->count = sizeof(uint32_t) + length;
-        for (size_t i = 0; i < count; i++)
-            snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
-        ok = yard_archive_write(snapshots, count, content) == YARD_OK;
-    }
+    for (size_t i = 0; snapshots && i < count; i++)
+        snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
+    bool ok = !manifest.out_of_memory && !out.out_of_memory && snapshots &&
+              yard_archive_write(snapshots, count, content) == YARD_OK;
     free(snapshots);
     yard_text_free(&manifest);
     return ok;
-}
-
-static uint32_t format_for(const yard_checkpoint *checkpoint)
-{
-    return checkpoint->limits.level > 1 ? 3 : 2;
 }
 
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
 {
     yard_archive content = {0};
     ZSTD_CCtx *packer = ZSTD_createCCtx();
+    bytes->count = 0;
     bool ok = packer && write_content(checkpoint, &content) &&
               YARD_RESERVE(*bytes, HEADER_SIZE + ZSTD_compressBound(content.count));
     if (ok) {
+        yard_writer header = {.archive = bytes};
+        yard_write_bytes(&header, magic, sizeof magic);
+        yard_write_number(&header, checkpoint->limits.level > 1 ? 3 : 2);
         ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
-        uint8_t *frame =
-            put_number(mempcpy(bytes->items, magic, sizeof magic), format_for(checkpoint));
-        size_t size = ZSTD_compress2(packer, frame, bytes->capacity - HEADER_SIZE, content.items,
-                                     content.count);
+        size_t size = ZSTD_compress2(packer, bytes->items + HEADER_SIZE,
+                                     bytes->capacity - HEADER_SIZE, content.items, content.count);
         ok = !ZSTD_isError(size);
         bytes->count = ok ? HEADER_SIZE + size : 0;
     }
@@ -216,29 +195,24 @@ static bool read_manifest(yard_bytes text, yard_checkpoint *checkpoint, yard_fau
     return ok;
 }
 
-static bool read_cells(const uint8_t *archive, size_t size, yard_world_list *worlds,
-                       yard_fault *fault)
+static bool read_content(yard_reader in, yard_checkpoint *checkpoint, yard_fault *fault)
 {
+    size_t length = yard_read_number(&in);
+    yard_bytes manifest = {(const char *)yard_read_bytes(&in, length), length};
+    if (!manifest.at)
+        return refuse_damaged(fault, "manifest");
+    if (!read_manifest(manifest, checkpoint, fault))
+        return false;
+    yard_world_list *worlds = &checkpoint->worlds;
     yard_snapshot **snapshots = calloc(worlds->count + 1, sizeof(yard_snapshot *));
     yard_status status =
-        snapshots ? yard_archive_read(archive, size, snapshots, worlds->count) : YARD_ERR_NOMEM;
+        snapshots ? yard_archive_read(in.at, in.left, snapshots, worlds->count) : YARD_ERR_NOMEM;
     for (size_t i = 0; status == YARD_OK && i < worlds->count; i++)
         worlds->items[i].world.snapshot = snapshots[i];
     free(snapshots);
     if (status == YARD_ERR_NOMEM)
         return yard_refuse_for_memory(fault);
     return status == YARD_OK || refuse_damaged(fault, "cells");
-}
-
-static bool read_content(const uint8_t *content, size_t size, yard_checkpoint *checkpoint,
-                         yard_fault *fault)
-{
-    if (size < sizeof(uint32_t) || number_at(content) > size - sizeof(uint32_t))
-        return refuse_damaged(fault, "manifest");
-    yard_bytes manifest = {(const char *)content + sizeof(uint32_t), number_at(content)};
-    size_t used = sizeof(uint32_t) + manifest.size;
-    return read_manifest(manifest, checkpoint, fault) &&
-           read_cells(content + used, size - used, &checkpoint->worlds, fault);
 }
 
 /* The checksum does not cover the header, so this is what finds a damaged format number. */
@@ -255,9 +229,14 @@ static bool has_header(yard_bytes bytes)
     return bytes.size >= HEADER_SIZE && memcmp(bytes.at, magic, sizeof magic) == 0;
 }
 
+static uint32_t format_of(yard_bytes bytes)
+{
+    return yard_read_number(&(yard_reader){(const uint8_t *)bytes.at + sizeof magic, .left = 4});
+}
+
 bool yard_checkpoint_check_format(yard_bytes bytes, yard_fault *fault)
 {
-    uint32_t format = has_header(bytes) ? number_at(bytes.at + sizeof magic) : 1;
+    uint32_t format = has_header(bytes) ? format_of(bytes) : 1;
     return (format >= 1 && format <= YARD_NEWEST_CHECKPOINT_FORMAT) ||
            yard_refuse(fault, YARD_UNSUPPORTED, "it has format %u, and this release reads 1 to %d",
                        format, YARD_NEWEST_CHECKPOINT_FORMAT);
@@ -278,7 +257,6 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint 
         return yard_refuse(fault, YARD_BAD_REQUEST, "it is not a file of Pathyard's worlds");
     if (!yard_checkpoint_check_format(bytes, fault))
         return false;
-    uint32_t format = number_at(bytes.at + sizeof magic);
     yard_bytes frame = {bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE};
     unsigned long long size = yard_checkpoint_unpacked_size(bytes);
     if (size == 0)
@@ -297,8 +275,8 @@ bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint 
     else if (unpacked != size)
         ok = refuse_damaged(fault, "compressed data");
     else
-        ok = read_content(content, size, checkpoint, fault) &&
-             (fits_format(checkpoint, format) || refuse_damaged(fault, "cells"));
+        ok = read_content((yard_reader){content, size, YARD_OK}, checkpoint, fault) &&
+             (fits_format(checkpoint, format_of(bytes)) || refuse_damaged(fault, "cells"));
     free(content);
     return ok;
 }

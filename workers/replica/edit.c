@@ -5,15 +5,6 @@
 #include "workers/replica/level1.h"
 #include "workers/replica/operations.h"
 
-static bool (*const operations[])(yard_edit *edit) = {
-    [YARD_WORLD_CREATE] = yard_world_create,
-    [YARD_WORLD_FORK] = yard_world_fork,
-    [YARD_WORLD_EDIT] = yard_world_edit,
-    [YARD_WORLD_DELETE] = yard_world_delete,
-    [YARD_PARTITION_CONFIGURE] = yard_partition_configure,
-    [YARD_PARTITION_RESTORE] = yard_partition_restore,
-};
-
 /* A limit must never stop the short edit that would raise it. */
 enum { ALWAYS_ALLOWED_BYTES = 512 };
 
@@ -76,7 +67,7 @@ static yard_edit_result apply_once(yard_edit *edit, bool is_valid)
     }
     yard_put(edit->outcome, success);
     yard_edit_result result = YARD_EDIT_APPLIED;
-    if (is_valid && operations[edit->request->op](edit))
+    if (is_valid && yard_edit_operate(edit))
         yard_end_object(edit->outcome);
     else
         result = refuse(edit);

@@ -1,7 +1,6 @@
 #include "workers/replica/history.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A world counts as gone the moment that it expires; sweeping only frees its memory. */
 enum { SWEEP_INTERVAL_MS = 1000 };
@@ -84,7 +83,7 @@ static yard_lineage *add_lineage(yard_replica *replica, const char *name)
     size_t length = strlen(name);
     yard_lineage *lineage = calloc(1, sizeof *lineage + length + 1);
     if (lineage) {
-        lineage->entry.key = yard_hash_of(name, length);
+        lineage->entry.key = yard_name_hash(name);
         memcpy(lineage->name, name, length + 1);
         yard_index_add(&replica->lineages, &lineage->entry);
     }
@@ -133,10 +132,7 @@ bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world 
 bool yard_replica_set_limits(yard_replica *replica, yard_id edit, const yard_limits *limits)
 {
     yard_event *event = add_event(replica, edit, 0);
-    if (!event)
-        return false;
-    event->limits = malloc(sizeof *limits);
-    if (!event->limits)
+    if (!event || !(event->limits = malloc(sizeof *limits)))
         return false;
     pthread_mutex_lock(&replica->lock);
     replica->limits = *event->limits = *limits;

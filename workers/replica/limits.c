@@ -18,11 +18,9 @@ const yard_option_row yard_limit_rows[] = {
     LIMIT(field_bytes, 0, 512 << 20, 0x1p40, "how much all stored flow fields may take"),
     LIMIT(field_ttl_ms, 100, 30000, INT32_MAX, "how long a stored flow field lasts"),
 };
-
-#define EACH_ROW(row) \
-    const yard_option_row *(row) = yard_limit_rows; \
-    (row) < yard_limit_rows + YARD_COUNT_OF(yard_limit_rows); (row)++
 // clang-format on
+
+static const yard_option_row *const rows_end = yard_limit_rows + YARD_COUNT_OF(yard_limit_rows);
 
 static int64_t *limit_at(const yard_limits *limits, const yard_option_row *row)
 {
@@ -39,14 +37,14 @@ yard_limits yard_limits_default(void)
 yard_limits yard_limits_widest(void)
 {
     yard_limits limits = {0};
-    for (EACH_ROW(row))
+    for (const yard_option_row *row = yard_limit_rows; row < rows_end; row++)
         *limit_at(&limits, row) = (int64_t)row->max;
     return limits;
 }
 
 bool yard_limits_read(const yard_json *object, yard_limits *limits)
 {
-    for (EACH_ROW(row))
+    for (const yard_option_row *row = yard_limit_rows; row < rows_end; row++)
         if (!yard_json_integer(yard_json_at(object, row->name), (int64_t)row->min,
                                (int64_t)row->max, limit_at(limits, row)))
             return false;
@@ -56,7 +54,7 @@ bool yard_limits_read(const yard_json *object, yard_limits *limits)
 void yard_add_limits(yard_text *text, const yard_limits *limits)
 {
     yard_begin_object(text, "limits");
-    for (EACH_ROW(row))
+    for (const yard_option_row *row = yard_limit_rows; row < rows_end; row++)
         yard_add_integer(text, row->name, *limit_at(limits, row));
     yard_end_object(text);
 }

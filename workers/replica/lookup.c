@@ -1,7 +1,6 @@
 /* Reading a replica: worlds by name and version, and lists of them. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "workers/replica/history.h"
 
@@ -117,8 +116,7 @@ static bool has_seen(const yard_replica *replica, const char *name, yard_id edit
 static bool lacks_edit(const yard_replica *replica, const char *name, uint64_t now_ms, yard_id edit)
 {
     yard_world world = yard_replica_current(replica, name, now_ms);
-    /* A later edit to the world does not stand in for a lost one, while there is history to tell.
-     */
+    /* A later edit to the world does not stand in for a lost one, while the history can tell. */
     bool can_tell = yard_id_compare(edit, replica->settled) > 0 &&
                     (!world.snapshot || !yard_is_past_history(replica, edit.ms, now_ms));
     return (world.snapshot && yard_id_compare(world.version, edit) < 0) ||

@@ -9,20 +9,17 @@ enum { TILE_NODE, JOIN_NODE };
 /* Writes a node after its halves unless it is there already, and returns its index. */
 static uint32_t put_node(yard_writer *out, const yard_terrain *node)
 {
-    uint32_t index;
-    if (yard_write_has_record(out, node->hash, &index))
-        return index;
+    uint32_t place = yard_write_find_record(out, node->hash);
+    if (place)
+        return place - 1;
     if (node->halves[0]) {
         uint32_t first = put_node(out, node->halves[0]);
-        uint32_t second = put_node(out, node->halves[1]);
-        yard_write_number(out, JOIN_NODE);
-        yard_write_number(out, first);
-        yard_write_number(out, second);
+        yard_write_numbers(out, (uint32_t[]){JOIN_NODE, first, put_node(out, node->halves[1])}, 3);
     } else {
         yard_write_number(out, TILE_NODE);
         yard_write_bytes(out, node->cells, YARD_TILE_CELLS);
     }
-    return yard_write_end_record(out, node->hash);
+    return yard_write_end_record(out, node->hash) - 1;
 }
 
 yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, yard_archive *archive)
@@ -35,9 +32,9 @@ yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, ya
     yard_write_number(&out, (uint32_t)count);
     for (size_t i = 0; i < count; i++) {
         yard_rect bounds = snapshots[i]->layers.bounds;
-        const int32_t sides[] = {bounds.x, bounds.y, bounds.width, bounds.height};
-        for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
-            yard_write_number(&out, (uint32_t)sides[side]);
+        const uint32_t sides[] = {(uint32_t)bounds.x, (uint32_t)bounds.y, (uint32_t)bounds.width,
+                                  (uint32_t)bounds.height};
+        yard_write_numbers(&out, sides, YARD_COUNT_OF(sides));
         yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain));
     }
     yard_features_write(&out, snapshots, count);
@@ -60,41 +57,28 @@ typedef struct {
     yard_cell fitted; /* the last size, in cells, that it was found to fit */
 } read_node;
 
-typedef struct {
-    yard_reader bytes;
-    YARD_ARRAY(read_node) nodes;
-} reader;
+typedef YARD_ARRAY(read_node) node_list;
 
-static bool take_index(reader *in, uint32_t *index)
-{
-    return yard_read_index(&in->bytes, in->nodes.count, index);
-}
-
-static yard_status take_node(reader *in)
+static void take_node(yard_reader *in, node_list *nodes)
 {
     read_node node = {0};
-    uint32_t kind;
-    if (!yard_read_number(&in->bytes, &kind))
-        return YARD_ERR_INVALID;
-    const uint8_t *cells = kind == TILE_NODE ? yard_read_bytes(&in->bytes, YARD_TILE_CELLS) : NULL;
-    if (cells) {
-        node.terrain = yard_terrain_tile(cells);
-    } else if (kind == JOIN_NODE && take_index(in, &node.halves[0]) &&
-               take_index(in, &node.halves[1])) {
-        const read_node *first = &in->nodes.items[node.halves[0]];
-        const read_node *second = &in->nodes.items[node.halves[1]];
-        node.levels = 1 + yard_max(first->levels, second->levels);
-        if (node.levels >= YARD_MAX_LEVELS)
-            return YARD_ERR_INVALID;
-        node.terrain = yard_terrain_join(yard_terrain_retain(first->terrain),
-                                         yard_terrain_retain(second->terrain));
+    if (yard_read_index(in, JOIN_NODE + 1) == TILE_NODE) {
+        const uint8_t *cells = yard_read_bytes(in, YARD_TILE_CELLS);
+        node.terrain = cells ? yard_terrain_tile(cells) : NULL;
     } else {
-        return YARD_ERR_INVALID;
+        node.halves[0] = yard_read_index(in, nodes->count);
+        node.halves[1] = yard_read_index(in, nodes->count);
+        if (in->status != YARD_OK)
+            return;
+        const read_node *first = &nodes->items[node.halves[0]];
+        const read_node *second = &nodes->items[node.halves[1]];
+        node.levels = 1 + yard_max(first->levels, second->levels);
+        if (yard_read_require(in, node.levels < YARD_MAX_LEVELS))
+            node.terrain = yard_terrain_join(yard_terrain_retain(first->terrain),
+                                             yard_terrain_retain(second->terrain));
     }
-    if (node.terrain && YARD_PUSH(in->nodes, node))
-        return YARD_OK;
-    yard_terrain_release(node.terrain);
-    return YARD_ERR_NOMEM;
+    if (!yard_read_got_memory(in, node.terrain && YARD_PUSH(*nodes, node)))
+        yard_terrain_release(node.terrain);
 }
 
 static bool is_blocked_outside(const uint8_t *cells, yard_cell size)
@@ -106,9 +90,9 @@ static bool is_blocked_outside(const uint8_t *cells, yard_cell size)
 }
 
 /* Whether a tree has the shape of a world, or of a part of one, that is `size` cells large. */
-static bool fits(reader *in, uint32_t index, yard_cell size)
+static bool fits(read_node *nodes, uint32_t index, yard_cell size)
 {
-    read_node *node = &in->nodes.items[index];
+    read_node *node = &nodes[index];
     if (yard_cell_equal(node->fitted, size))
         return true;
     yard_rect area = {0, 0, size.x, size.y};
@@ -119,64 +103,50 @@ static bool fits(reader *in, uint32_t index, yard_cell size)
         return false;
     for (int half = 0; node->levels > 0 && half < 2; half++) {
         yard_rect part = yard_rect_overlap(yard_block_cells(yard_block_half(block, half)), area);
-        if (!fits(in, node->halves[half], (yard_cell){part.width, part.height}))
+        if (!fits(nodes, node->halves[half], (yard_cell){part.width, part.height}))
             return false;
     }
     node->fitted = size;
     return true;
 }
 
-static yard_status take_world(reader *in, yard_layers *world)
+static void take_world(yard_reader *in, const node_list *nodes, yard_layers *world)
 {
-    uint32_t sides[4];
-    uint32_t root;
+    int32_t sides[4];
     for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
-        if (!yard_read_number(&in->bytes, &sides[side]))
-            return YARD_ERR_INVALID;
-    yard_rect bounds = {(int32_t)sides[0], (int32_t)sides[1], (int32_t)sides[2], (int32_t)sides[3]};
-    if (!take_index(in, &root) || yard_snapshot_check_bounds(bounds) != YARD_OK ||
-        !fits(in, root, (yard_cell){bounds.width, bounds.height}))
-        return YARD_ERR_INVALID;
-    *world = (yard_layers){.bounds = bounds,
-                           .terrain = yard_terrain_retain(in->nodes.items[root].terrain)};
-    return YARD_OK;
-}
-
-static yard_status take_all(reader *in, yard_layers *worlds, size_t count)
-{
-    uint32_t number = 0;
-    yard_status status = yard_read_number(&in->bytes, &number) ? YARD_OK : YARD_ERR_INVALID;
-    while (status == YARD_OK && in->nodes.count < number)
-        status = take_node(in);
-    if (status == YARD_OK && (!yard_read_number(&in->bytes, &number) || number != count))
-        status = YARD_ERR_INVALID;
-    for (size_t i = 0; status == YARD_OK && i < count; i++)
-        status = take_world(in, &worlds[i]);
-    if (status == YARD_OK && in->bytes.left > 0) /* format 1 ends here */
-        status = yard_features_read(&in->bytes, worlds, count);
-    return status == YARD_OK && in->bytes.left > 0 ? YARD_ERR_INVALID : status;
+        sides[side] = (int32_t)yard_read_number(in);
+    world->bounds = (yard_rect){sides[0], sides[1], sides[2], sides[3]};
+    uint32_t root = yard_read_index(in, nodes->count);
+    if (yard_read_require(in, yard_snapshot_check_bounds(world->bounds) == YARD_OK) &&
+        yard_read_require(in, fits(nodes->items, root, (yard_cell){sides[2], sides[3]})))
+        world->terrain = yard_terrain_retain(nodes->items[root].terrain);
 }
 
 yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot **snapshots,
                               size_t count)
 {
-    reader in = {.bytes = {bytes, size}};
     yard_layers *worlds = calloc(count + 1, sizeof *worlds);
-    yard_status status = worlds ? take_all(&in, worlds, count) : YARD_ERR_NOMEM;
-    for (size_t i = 0; i < count; i++) {
-        snapshots[i] = NULL;
-        if (status == YARD_OK)
-            status = yard_snapshot_wrap(worlds[i], &snapshots[i]);
-        else if (worlds)
-            yard_layers_release(&worlds[i]);
-    }
-    free(worlds);
-    for (size_t i = 0; status != YARD_OK && i < count; i++) {
+    if (!worlds)
+        return YARD_ERR_NOMEM;
+    yard_reader in = {bytes, size, YARD_OK};
+    node_list nodes = {0};
+    for (uint32_t left = yard_read_number(&in); in.status == YARD_OK && left > 0; left--)
+        take_node(&in, &nodes);
+    yard_read_require(&in, yard_read_number(&in) == count);
+    for (size_t i = 0; i < count; i++)
+        take_world(&in, &nodes, &worlds[i]);
+    if (in.left > 0) /* format 1 ends here */
+        yard_features_read(&in, worlds, count);
+    yard_read_require(&in, in.left == 0);
+    for (size_t i = 0; i < count; i++)
+        yard_read_got_memory(&in, yard_snapshot_wrap(worlds[i], &snapshots[i]) == YARD_OK);
+    for (size_t i = 0; in.status != YARD_OK && i < count; i++) {
         yard_snapshot_release(snapshots[i]);
         snapshots[i] = NULL;
     }
-    for (size_t i = 0; i < in.nodes.count; i++)
-        yard_terrain_release(in.nodes.items[i].terrain);
-    free(in.nodes.items);
-    return status;
+    for (size_t i = 0; i < nodes.count; i++)
+        yard_terrain_release(nodes.items[i].terrain);
+    free(nodes.items);
+    free(worlds);
+    return in.status;
 }

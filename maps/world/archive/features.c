@@ -1,22 +1,21 @@
 #include "maps/world/archive/features.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef enum { FEATURE, NAME_MAP, OVERLAY } record_kind;
 
 enum {
     TEXTS = 4,
-    DEEPEST_NAME_MAP = 200, /* far past what hashed ranks ever give */
+    MAX_NAME_MAP_DEPTH = 200, /* far past what hashed ranks ever give */
 };
 
-/* The writers return a record's index plus 1. */
+/* The writers return a record's place in the list, from 1, or 0 for none. */
 
 static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
 {
-    uint32_t index;
-    if (yard_write_has_record(out, feature->hash, &index))
-        return index + 1;
+    uint32_t place = yard_write_find_record(out, feature->hash);
+    if (place)
+        return place;
     yard_write_number(out, FEATURE);
 #define WRITE(trait) yard_write_number(out, (uint32_t)feature->traits.trait);
     YARD_STORED_TRAITS(WRITE)
@@ -28,42 +27,39 @@ static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
         yard_write_number(out, (uint32_t)strlen(texts[i]) + 1);
         yard_write_bytes(out, texts[i], strlen(texts[i]) + 1);
     }
-    return yard_write_end_record(out, feature->hash) + 1;
+    return yard_write_end_record(out, feature->hash);
 }
 
 static uint32_t put_name_map(yard_writer *out, const yard_name_map *node)
 {
-    uint32_t index;
-    if (!node || yard_write_has_record(out, node->hash, &index))
-        return node ? index + 1 : 0;
+    uint32_t place = node ? yard_write_find_record(out, node->hash) : 0;
+    if (place || !node)
+        return place;
     uint32_t numbers[] = {NAME_MAP, put_feature(out, node->feature), 0, 0};
     for (int side = 0; side < 2; side++)
         numbers[2 + side] = put_name_map(out, node->sides[side]);
-    for (size_t i = 0; i < YARD_COUNT_OF(numbers); i++)
-        yard_write_number(out, numbers[i]);
-    return yard_write_end_record(out, node->hash) + 1;
+    yard_write_numbers(out, numbers, YARD_COUNT_OF(numbers));
+    return yard_write_end_record(out, node->hash);
 }
 
 static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
 {
-    uint32_t index;
-    if (!node || yard_write_has_record(out, node->hash, &index))
-        return node ? index + 1 : 0;
+    uint32_t place = node ? yard_write_find_record(out, node->hash) : 0;
+    if (place || !node)
+        return place;
     uint32_t numbers[] = {OVERLAY, 0, 0, (uint32_t)node->masks.count};
     for (int half = 0; half < 2; half++)
         numbers[1 + half] = put_overlay(out, node->halves[half]);
     for (size_t i = 0; i < node->masks.count; i++)
         put_feature(out, node->masks.items[i].feature);
-    for (size_t i = 0; i < YARD_COUNT_OF(numbers); i++)
-        yard_write_number(out, numbers[i]);
+    yard_write_numbers(out, numbers, YARD_COUNT_OF(numbers));
     for (size_t i = 0; i < node->masks.count; i++) {
         const yard_mask *mask = &node->masks.items[i];
         yard_write_number(out, put_feature(out, mask->feature));
         yard_write_number(out, mask->axis);
-        for (int y = 0; y < YARD_TILE; y++)
-            yard_write_number(out, mask->rows[y]);
+        yard_write_numbers(out, mask->rows, YARD_TILE);
     }
-    return yard_write_end_record(out, node->hash) + 1;
+    return yard_write_end_record(out, node->hash);
 }
 
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count)
@@ -92,28 +88,24 @@ typedef struct {
     const char *first_name, *last_name; /* in a name map */
 } record;
 
-typedef struct {
-    yard_reader *bytes;
-    YARD_ARRAY(record) records;
-} reader;
+typedef YARD_ARRAY(record) record_list;
 
-/* NULL unless the next number names a record of this kind, or none where that can be. */
-static const record *take_record(reader *in, record_kind kind)
+/* The next number must name a record of this kind, or none where that can be. */
+static const record *take_record(yard_reader *in, const record_list *records, record_kind kind)
 {
-    uint32_t index;
-    if (!yard_read_index(in->bytes, in->records.count, &index))
-        return NULL;
-    const record *named = &in->records.items[index];
+    uint32_t index = yard_read_index(in, records->count);
+    const record *named = &records->items[index];
     const void *const parts[] = {named->feature, named->name_map, named->overlay};
-    return parts[kind] || (index == 0 && kind != FEATURE) ? named : NULL;
+    yard_read_require(in, parts[kind] || (index == 0 && kind != FEATURE));
+    return named;
 }
 
-static bool take_text(reader *in, const char **text)
+static const char *take_text(yard_reader *in)
 {
-    uint32_t size = 0;
-    *text =
-        yard_read_number(in->bytes, &size) ? (const char *)yard_read_bytes(in->bytes, size) : NULL;
-    return *text && strnlen(*text, size) + 1 == size;
+    uint32_t size = yard_read_number(in);
+    const char *text = (const char *)yard_read_bytes(in, size);
+    yard_read_require(in, text && strnlen(text, size) + 1 == size);
+    return text;
 }
 
 static bool is_near_origin(yard_rect box)
@@ -123,89 +115,65 @@ static bool is_near_origin(yard_rect box)
            yard_rect_holds(largest, (yard_cell){box.width, box.height});
 }
 
-static yard_status take_feature(reader *in, record *read)
+static void take_feature(yard_reader *in, record *read)
 {
     uint16_t costs[YARD_TERRAINS];
     yard_feature model = {0};
-    uint32_t number = 0;
-    /* Once the bytes have run out, every later read fails too. */
-#define READ(trait)                                                                                \
-    yard_read_number(in->bytes, &number);                                                          \
-    model.traits.trait = (__typeof__(model.traits.trait))number;
+#define READ(trait) model.traits.trait = (__typeof__(model.traits.trait))yard_read_number(in);
     YARD_STORED_TRAITS(READ)
-    bool ok = yard_read_number(in->bytes, &number);
-    model.costs = number ? costs : NULL;
-    for (int terrain = 0; ok && model.costs && terrain < YARD_TERRAINS; terrain++) {
-        uint32_t cost = 0;
-        ok = yard_read_index(in->bytes, YARD_MAX_COST + 1, &cost);
-        costs[terrain] = (uint16_t)cost;
-    }
-    if (!ok || !take_text(in, &model.name) || !take_text(in, &model.only) ||
-        !take_text(in, &model.except) || !take_text(in, &model.tags) ||
-        !yard_feature_valid(&model) || !is_near_origin(model.traits.box))
-        return YARD_ERR_INVALID;
-    read->feature = yard_feature_copy(&model, model.traits);
-    return read->feature ? YARD_OK : YARD_ERR_NOMEM;
+    model.costs = yard_read_number(in) ? costs : NULL;
+    for (int terrain = 0; model.costs && terrain < YARD_TERRAINS; terrain++)
+        costs[terrain] = (uint16_t)yard_read_index(in, YARD_MAX_COST + 1);
+    model.name = take_text(in);
+    model.only = take_text(in);
+    model.except = take_text(in);
+    model.tags = take_text(in);
+    if (yard_read_require(in, yard_feature_valid(&model) && is_near_origin(model.traits.box)))
+        read->feature = yard_feature_copy(&model, model.traits);
+    yard_read_got_memory(in, read->feature);
 }
 
-static yard_status take_name_map(reader *in, record *read)
+static void take_name_map(yard_reader *in, const record_list *records, record *read)
 {
-    const record *own = take_record(in, FEATURE);
-    const record *sides[2] = {own ? take_record(in, NAME_MAP) : NULL};
-    sides[1] = sides[0] ? take_record(in, NAME_MAP) : NULL;
-    if (!sides[1])
-        return YARD_ERR_INVALID;
-    const yard_feature *feature = own->feature;
-    for (int side = 0; side < 2; side++)
-        if (sides[side]->name_map &&
-            (sides[side]->name_map->feature->traits.kind != feature->traits.kind ||
-             (side ? strcmp(feature->name, sides[1]->first_name)
-                   : strcmp(sides[0]->last_name, feature->name)) >= 0))
-            return YARD_ERR_INVALID;
-    read->depth = 1 + yard_max(sides[0]->depth, sides[1]->depth);
-    read->first_name = sides[0]->name_map ? sides[0]->first_name : feature->name;
-    read->last_name = sides[1]->name_map ? sides[1]->last_name : feature->name;
-    if (read->depth > DEEPEST_NAME_MAP)
-        return YARD_ERR_INVALID;
-    read->name_map = yard_name_map_node(feature, yard_name_map_retain(sides[0]->name_map),
-                                        yard_name_map_retain(sides[1]->name_map));
-    return read->name_map ? YARD_OK : YARD_ERR_NOMEM;
+    const yard_feature *feature = take_record(in, records, FEATURE)->feature;
+    const record *before = take_record(in, records, NAME_MAP);
+    const record *after = take_record(in, records, NAME_MAP);
+    read->depth = 1 + yard_max(before->depth, after->depth);
+    if (!yard_read_require(in, read->depth <= MAX_NAME_MAP_DEPTH))
+        return;
+    uint32_t kind = feature->traits.kind;
+    yard_read_require(in, !before->name_map || (before->name_map->feature->traits.kind == kind &&
+                                                strcmp(before->last_name, feature->name) < 0));
+    yard_read_require(in, !after->name_map || (after->name_map->feature->traits.kind == kind &&
+                                               strcmp(feature->name, after->first_name) < 0));
+    read->first_name = before->name_map ? before->first_name : feature->name;
+    read->last_name = after->name_map ? after->last_name : feature->name;
+    read->name_map = yard_name_map_node(feature, yard_name_map_retain(before->name_map),
+                                        yard_name_map_retain(after->name_map));
+    yard_read_got_memory(in, read->name_map);
 }
 
-static yard_status take_mask(reader *in, yard_overlay *tile)
-{
-    const record *owner = take_record(in, FEATURE);
-    yard_mask mask = {.feature = owner ? owner->feature : NULL};
-    bool ok = mask.feature && mask.feature->traits.kind <= YARD_FENCE &&
-              yard_read_index(in->bytes, YARD_DIRECTIONS / 2, &mask.axis);
-    for (int y = 0; ok && y < YARD_TILE; y++)
-        ok = yard_read_number(in->bytes, &mask.rows[y]);
-    if (!ok)
-        return YARD_ERR_INVALID;
-    if (!YARD_PUSH(tile->masks, mask))
-        return YARD_ERR_NOMEM;
-    yard_feature_retain(mask.feature);
-    return YARD_OK;
-}
-
-static yard_status take_overlay(reader *in, record *read)
+static void take_overlay(yard_reader *in, const record_list *records, record *read)
 {
     read->overlay = yard_overlay_create();
-    if (!read->overlay)
-        return YARD_ERR_NOMEM;
+    if (!yard_read_got_memory(in, read->overlay))
+        return;
     for (int half = 0; half < 2; half++) {
-        const record *below = take_record(in, OVERLAY);
-        if (!below || below->depth >= YARD_MAX_LEVELS)
-            return YARD_ERR_INVALID;
+        const record *below = take_record(in, records, OVERLAY);
+        yard_read_require(in, below->depth < YARD_MAX_LEVELS);
         read->overlay->halves[half] = yard_overlay_retain(below->overlay);
         read->depth = yard_max(read->depth, below->depth + 1);
     }
-    uint32_t count = 0;
-    yard_status status = yard_read_number(in->bytes, &count) ? YARD_OK : YARD_ERR_INVALID;
-    for (uint32_t i = 0; status == YARD_OK && i < count; i++)
-        status = take_mask(in, read->overlay);
+    for (uint32_t left = yard_read_number(in); in->status == YARD_OK && left > 0; left--) {
+        yard_mask mask = {.feature = take_record(in, records, FEATURE)->feature};
+        mask.axis = yard_read_index(in, YARD_DIRECTIONS / 2);
+        for (int y = 0; y < YARD_TILE; y++)
+            mask.rows[y] = yard_read_number(in);
+        if (yard_read_require(in, mask.feature && mask.feature->traits.kind <= YARD_FENCE) &&
+            yard_read_got_memory(in, YARD_PUSH(read->overlay->masks, mask)))
+            yard_feature_retain(mask.feature);
+    }
     yard_overlay_seal(&read->overlay);
-    return status;
 }
 
 static bool fits_world(void *world, const yard_feature *feature)
@@ -213,57 +181,42 @@ static bool fits_world(void *world, const yard_feature *feature)
     return !yard_feature_misfit(feature, world);
 }
 
-static bool take_world(reader *in, yard_layers *world)
+static void take_world(yard_reader *in, const record_list *records, yard_layers *world)
 {
-    uint32_t grid;
-    const record *root =
-        yard_read_index(in->bytes, YARD_GRIDS, &grid) ? take_record(in, OVERLAY) : NULL;
-    if (!root)
-        return false;
-    world->grid = grid;
-    world->overlay = yard_overlay_retain(root->overlay);
+    world->grid = yard_read_index(in, YARD_GRIDS);
+    world->overlay = yard_overlay_retain(take_record(in, records, OVERLAY)->overlay);
     for (uint32_t kind = 0; kind < YARD_FEATURE_KINDS; kind++) {
-        root = take_record(in, NAME_MAP);
-        if (!root || (root->name_map && root->name_map->feature->traits.kind != kind))
-            return false;
-        world->features[kind] = yard_name_map_retain(root->name_map);
+        yard_name_map *root = take_record(in, records, NAME_MAP)->name_map;
+        yard_read_require(in, !root || root->feature->traits.kind == kind);
+        world->features[kind] = yard_name_map_retain(root);
     }
-    return yard_name_map_count(world->features[YARD_LINK]) <= YARD_MAX_LINKS &&
-           yard_name_map_each(world->features[YARD_LINK], fits_world, world) &&
-           yard_name_map_each(world->features[YARD_PROFILE], fits_world, world);
+    yard_read_require(in, yard_name_map_count(world->features[YARD_LINK]) <= YARD_MAX_LINKS &&
+                              yard_name_map_each(world->features[YARD_LINK], fits_world, world) &&
+                              yard_name_map_each(world->features[YARD_PROFILE], fits_world, world));
 }
 
-static yard_status take_records(reader *in)
+void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count)
 {
-    static yard_status (*const takers[])(reader *, record *) = {take_feature, take_name_map,
-                                                                take_overlay};
-    uint32_t count;
-    if (!YARD_PUSH(in->records, (record){0}))
-        return YARD_ERR_NOMEM;
-    yard_status status = yard_read_number(in->bytes, &count) ? YARD_OK : YARD_ERR_INVALID;
-    while (status == YARD_OK && in->records.count <= count) {
-        uint32_t kind;
+    record_list records = {0};
+    yard_read_got_memory(in, YARD_PUSH(records, (record){0}));
+    uint32_t left = yard_read_number(in);
+    while (left-- > 0 && yard_read_got_memory(in, YARD_RESERVE(records, records.count + 1))) {
         record read = {0};
-        if (!YARD_RESERVE(in->records, in->records.count + 1))
-            return YARD_ERR_NOMEM;
-        status = yard_read_index(in->bytes, YARD_COUNT_OF(takers), &kind) ? takers[kind](in, &read)
-                                                                          : YARD_ERR_INVALID;
-        in->records.items[in->records.count++] = read;
+        record_kind kind = yard_read_index(in, OVERLAY + 1);
+        if (kind == FEATURE)
+            take_feature(in, &read);
+        else if (kind == NAME_MAP)
+            take_name_map(in, &records, &read);
+        else
+            take_overlay(in, &records, &read);
+        records.items[records.count++] = read;
     }
-    return status;
-}
-
-yard_status yard_features_read(yard_reader *in, yard_layers *worlds, size_t count)
-{
-    reader work = {.bytes = in};
-    yard_status status = take_records(&work);
-    for (size_t i = 0; status == YARD_OK && i < count; i++)
-        status = take_world(&work, &worlds[i]) ? YARD_OK : YARD_ERR_INVALID;
-    for (size_t i = 0; i < work.records.count; i++) {
-        yard_feature_release(work.records.items[i].feature);
-        yard_name_map_release(work.records.items[i].name_map);
-        yard_overlay_release(work.records.items[i].overlay);
+    for (size_t i = 0; in->status == YARD_OK && i < count; i++)
+        take_world(in, &records, &worlds[i]);
+    for (size_t i = 0; i < records.count; i++) {
+        yard_feature_release(records.items[i].feature);
+        yard_name_map_release(records.items[i].name_map);
+        yard_overlay_release(records.items[i].overlay);
     }
-    free(work.records.items);
-    return status;
+    free(records.items);
 }

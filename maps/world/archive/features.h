@@ -17,4 +17,4 @@
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count);
 
 /* Adds to worlds that have their bounds and terrain. */
-YARD_MUST_USE yard_status yard_features_read(yard_reader *in, yard_layers *worlds, size_t count);
+void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count);

@@ -2,19 +2,17 @@
 
 #include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     yard_index_entry entry;
-    uint32_t index;
+    uint32_t place;
 } record;
 
 void yard_write_bytes(yard_writer *out, const void *bytes, size_t size)
 {
-    if (!YARD_RESERVE(*out->archive, out->archive->count + size)) {
-        out->out_of_memory = true;
+    out->out_of_memory |= !YARD_RESERVE(*out->archive, out->archive->count + size);
+    if (out->out_of_memory)
         return;
-    }
     memcpy(out->archive->items + out->archive->count, bytes, size);
     out->archive->count += size;
 }
@@ -25,6 +23,12 @@ void yard_write_number(yard_writer *out, uint32_t number)
     yard_write_bytes(out, &number, sizeof number);
 }
 
+void yard_write_numbers(yard_writer *out, const uint32_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        yard_write_number(out, numbers[i]);
+}
+
 void yard_write_list_start(yard_writer *out)
 {
     yard_index_clear(&out->written, free);
@@ -32,11 +36,10 @@ void yard_write_list_start(yard_writer *out)
     yard_write_number(out, 0);
 }
 
-bool yard_write_has_record(const yard_writer *out, yard_hash hash, uint32_t *index)
+uint32_t yard_write_find_record(const yard_writer *out, yard_hash hash)
 {
     const record *found = yard_index_find(&out->written, hash);
-    *index = found ? found->index : 0;
-    return found || out->out_of_memory;
+    return found ? found->place : out->out_of_memory; /* after that, nothing more is written */
 }
 
 uint32_t yard_write_end_record(yard_writer *out, yard_hash hash)
@@ -46,9 +49,9 @@ uint32_t yard_write_end_record(yard_writer *out, yard_hash hash)
         out->out_of_memory = true;
         return 0;
     }
-    *added = (record){.entry.key = hash, .index = (uint32_t)out->written.count};
+    *added = (record){.entry.key = hash, .place = (uint32_t)out->written.count + 1};
     yard_index_add(&out->written, &added->entry);
-    return (uint32_t)out->written.count - 1;
+    return (uint32_t)out->written.count;
 }
 
 void yard_write_list_end(yard_writer *out)
@@ -58,21 +61,40 @@ void yard_write_list_end(yard_writer *out)
         memcpy(out->archive->items + out->list_start, &length, sizeof length);
 }
 
+bool yard_read_require(yard_reader *in, bool condition)
+{
+    if (!condition && in->status == YARD_OK)
+        in->status = YARD_ERR_INVALID;
+    return in->status == YARD_OK;
+}
+
+bool yard_read_got_memory(yard_reader *in, bool got)
+{
+    if (!got && in->status == YARD_OK)
+        in->status = YARD_ERR_NOMEM;
+    return in->status == YARD_OK;
+}
+
 const uint8_t *yard_read_bytes(yard_reader *in, size_t size)
 {
-    if (in->left < size)
+    if (!yard_read_require(in, size <= in->left))
         return NULL;
     in->left -= size;
     in->at += size;
     return in->at - size;
 }
 
-bool yard_read_number(yard_reader *in, uint32_t *number)
+uint32_t yard_read_number(yard_reader *in)
 {
-    const uint8_t *bytes = yard_read_bytes(in, sizeof *number);
-    if (!bytes)
-        return false;
-    memcpy(number, bytes, sizeof *number);
-    *number = le32toh(*number);
-    return true;
+    uint32_t number = 0;
+    const uint8_t *bytes = yard_read_bytes(in, sizeof number);
+    if (bytes)
+        memcpy(&number, bytes, sizeof number);
+    return le32toh(number);
+}
+
+uint32_t yard_read_index(yard_reader *in, size_t count)
+{
+    uint32_t index = yard_read_number(in);
+    return yard_read_require(in, index < count) ? index : 0;
 }

@@ -1,5 +1,9 @@
 #include "workers/replica/operations.h"
 
+#include <inttypes.h>
+
+#include "workers/replica/checkpoint.h"
+
 static yard_world current(const yard_edit *edit, const yard_name *name)
 {
     return yard_replica_current(edit->replica, name->text, edit->entry->stream_id.ms);
@@ -25,7 +29,8 @@ static bool find_existing(const yard_edit *edit, const char *field, const yard_n
     return check_version(edit, name, *world);
 }
 
-bool yard_edit_check_room(yard_edit *edit, size_t more_worlds)
+/* Refuses unless the partition may have this many more worlds. */
+static bool check_room(yard_edit *edit, size_t more_worlds)
 {
     yard_replica *replica = edit->replica;
     size_t max = (size_t)replica->limits.max_worlds;
@@ -42,24 +47,31 @@ bool yard_edit_check_room(yard_edit *edit, size_t more_worlds)
 static bool check_name_is_free(yard_edit *edit)
 {
     if (!current(edit, &edit->request->world).snapshot)
-        return yard_edit_check_room(edit, 1);
+        return check_room(edit, 1);
     return edit->request->replace ||
            yard_refuse(edit->fault, YARD_WORLD_EXISTS,
                        "world: \"%s\" exists; set replace to overwrite it",
                        edit->request->world.text);
 }
 
+/* Makes it the world's version as of this edit. */
+static bool store(yard_edit *edit, const yard_name *name, yard_world world)
+{
+    world.version = edit->entry->stream_id;
+    world.is_replay = yard_bytes_begin_with(edit->entry->client, YARD_REPLAYING_CLIENT) &&
+                      yard_bytes_begin_with(edit->entry->id, YARD_REPLAY_ID);
+    return yard_replica_set_world(edit->replica, name->text, world) ||
+           yard_refuse_for_memory(edit->fault);
+}
+
 /* Applies the changes and stores the result. Takes over the reference to its snapshot. */
 static bool publish(yard_edit *edit, yard_world world)
 {
-    world.version = edit->entry->stream_id;
-    world.is_replay = yard_edit_is_replay(edit);
     bool ok = yard_changes_apply(&edit->request->changes, &world.snapshot, edit->fault) &&
-              (yard_replica_set_world(edit->replica, edit->request->world.text, world) ||
-               yard_refuse_for_memory(edit->fault));
+              store(edit, &edit->request->world, world);
     yard_snapshot_release(world.snapshot);
     yard_add_string(edit->outcome, "world", edit->request->world.text);
-    yard_add_id(edit->outcome, "version", world.version);
+    yard_add_id(edit->outcome, "version", edit->entry->stream_id);
     return ok;
 }
 
@@ -75,7 +87,7 @@ static bool check_data(const yard_edit *edit)
                        "data: %zu bytes, but width and height make %zu cells", data.size, cells);
 }
 
-bool yard_world_create(yard_edit *edit)
+static bool create_world(yard_edit *edit)
 {
     if (!check_data(edit) ||
         !check_version(edit, &edit->request->world, current(edit, &edit->request->world)) ||
@@ -92,7 +104,7 @@ bool yard_world_create(yard_edit *edit)
                                       .ends_loss = !is_configured});
 }
 
-bool yard_world_fork(yard_edit *edit)
+static bool fork_world(yard_edit *edit)
 {
     yard_world parent;
     if (!find_existing(edit, "from", &edit->request->from, &parent) || !check_name_is_free(edit))
@@ -105,7 +117,7 @@ bool yard_world_fork(yard_edit *edit)
                                       .parent = yard_name_hash(edit->request->from.text)});
 }
 
-bool yard_world_edit(yard_edit *edit)
+static bool edit_world(yard_edit *edit)
 {
     yard_world world;
     return find_existing(edit, "world", &edit->request->world, &world) &&
@@ -113,9 +125,92 @@ bool yard_world_edit(yard_edit *edit)
                                       .ends_loss = edit->request->accept_loss});
 }
 
-bool yard_world_delete(yard_edit *edit)
+static bool delete_world(yard_edit *edit)
 {
     yard_world world;
     return find_existing(edit, "world", &edit->request->world, &world) &&
            publish(edit, (yard_world){0});
+}
+
+static bool configure_partition(yard_edit *edit)
+{
+    yard_add_id(edit->outcome, "version", edit->entry->stream_id);
+    yard_add_limits(edit->outcome, &edit->request->limits);
+    return yard_replica_set_limits(edit->replica, edit->entry->stream_id, &edit->request->limits) ||
+           yard_refuse_for_memory(edit->fault);
+}
+
+static void add_restored(yard_edit *edit, size_t count)
+{
+    yard_add_id(edit->outcome, "version", edit->entry->stream_id);
+    yard_add_integer(edit->outcome, "restored", (int64_t)count);
+}
+
+static bool check_restored(yard_edit *edit, const yard_world_list *worlds)
+{
+    const yard_replica *replica = edit->replica;
+    size_t new_worlds = 0;
+    for (size_t i = 0; i < worlds->count; i++) {
+        const char *name = worlds->items[i].name.text;
+        yard_rect bounds = yard_snapshot_bounds(worlds->items[i].world.snapshot);
+        if (yard_max(bounds.width, bounds.height) > replica->limits.max_side)
+            return yard_refuse(edit->fault, YARD_TOO_LARGE,
+                               "data: \"%s\" has a side over the limit of %" PRId64, name,
+                               replica->limits.max_side);
+        if (!yard_replica_current(replica, name, edit->entry->stream_id.ms).snapshot)
+            new_worlds++;
+        else if (!edit->request->replace)
+            return yard_refuse(edit->fault, YARD_WORLD_EXISTS,
+                               "data: \"%s\" exists; set replace to overwrite it", name);
+    }
+    return check_room(edit, new_worlds);
+}
+
+static bool restore(yard_edit *edit, yard_bytes file, size_t max_unpacked)
+{
+    yard_checkpoint saved = {0};
+    yard_fault cause;
+    bool ok = yard_checkpoint_decode(file, max_unpacked, &saved, &cause)
+                  ? check_restored(edit, &saved.worlds)
+                  : yard_refuse(edit->fault, cause.code, "data: %s", cause.message);
+    for (size_t i = 0; ok && i < saved.worlds.count; i++) {
+        yard_named_world *listed = &saved.worlds.items[i];
+        listed->world.ends_loss = true;
+        ok = store(edit, &listed->name, listed->world);
+    }
+    add_restored(edit, saved.worlds.count);
+    yard_checkpoint_clear(&saved);
+    return ok;
+}
+
+static bool restore_partition(yard_edit *edit)
+{
+    if (!edit->request->upload.text[0])
+        return restore(edit, edit->entry->data, YARD_MAX_UNPACKED_BYTES);
+    yard_upload *upload =
+        yard_uploads_append(&edit->replica->uploads, &edit->request->upload,
+                            (size_t)edit->request->offset, edit->entry, edit->fault);
+    if (!upload)
+        return false;
+    if (edit->request->more) {
+        add_restored(edit, 0);
+        return true;
+    }
+    bool ok = restore(edit, (yard_bytes){upload->bytes.items, upload->bytes.count},
+                      (size_t)YARD_MAX_UPLOAD_BYTES);
+    yard_upload_close(upload);
+    return ok;
+}
+
+bool yard_edit_operate(yard_edit *edit)
+{
+    static bool (*const operations[])(yard_edit * edit) = {
+        [YARD_WORLD_CREATE] = create_world,
+        [YARD_WORLD_FORK] = fork_world,
+        [YARD_WORLD_EDIT] = edit_world,
+        [YARD_WORLD_DELETE] = delete_world,
+        [YARD_PARTITION_CONFIGURE] = configure_partition,
+        [YARD_PARTITION_RESTORE] = restore_partition,
+    };
+    return operations[edit->request->op](edit);
 }
