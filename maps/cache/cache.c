@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/lru.h"
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 
 enum { HINT_SLOTS = 1 << 15 };
 
@@ -86,7 +86,7 @@ static bool find_parent_spec(yard_nav_spec *spec)
 static void release(void *item)
 {
     cached_nav *gone = item;
-    yard_bundle_release(&gone->data, &gone->cache->lru.interner);
+    yard_nav_data_release(&gone->data, &gone->cache->lru.interner);
     yard_snapshot_release(gone->snapshot);
 }
 
@@ -169,8 +169,8 @@ static bool build_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_
     fresh->data = parent_of(fresh)->data;
     fresh->data.depth = spec.depth;
     fresh->item.bytes += yard_nav_tile_count(fresh->data.grid) * sizeof(void *);
-    return yard_bundle_deepen(&fresh->data, &fresh->cache->lru.interner,
-                              fresh->cache->build_threads, base ? &base->data : NULL);
+    return yard_nav_data_deepen(&fresh->data, &fresh->cache->lru.interner,
+                                fresh->cache->build_threads, base ? &base->data : NULL);
 }
 
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,

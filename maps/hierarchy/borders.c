@@ -6,9 +6,7 @@ static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
     int offset = yard_cell_index_offset(yard_side_direction(side));
     uint64_t portals = 0;
     for (uint32_t portal = boundary->start[side]; portal < boundary->start[side + 1]; portal++)
-        portals |=
-            UINT64_C(1) << (leaf->portal_cell_indexes[portal] - yard_side_cell_index(side, 0)) /
-                               offset;
+        portals |= UINT64_C(1) << (leaf->portals[portal] - yard_side_cell_index(side, 0)) / offset;
     return portals;
 }
 
@@ -22,7 +20,7 @@ bool yard_has_four_moves(const yard_nav_grid *nav)
     return !yard_nav_is_hex(nav) && yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER;
 }
 
-uint16_t yard_min_rate(const yard_nav_grid *nav, yard_block block)
+uint16_t yard_min_crossing_cost(const yard_nav_grid *nav, yard_block block)
 {
     if (yard_nav_is_even(nav))
         return nav->component_tree->cheapest;
@@ -30,7 +28,7 @@ uint16_t yard_min_rate(const yard_nav_grid *nav, yard_block block)
     int32_t min = UINT16_MAX;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            min = yard_min(min, yard_nav_tile_at(nav, tile)->going_rate);
+            min = yard_min(min, yard_nav_tile_at(nav, tile)->crossing_cost);
     return (uint16_t)min;
 }
 
@@ -44,7 +42,7 @@ static yard_border border_between(const yard_nav_grid *nav, yard_cell tile, yard
     yard_block touching = tile.y == next.y ? (yard_block){tile.x, tile.y - 1, 2, 3}
                                            : (yard_block){tile.x - 1, tile.y, 3, 2};
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        border.around.rates[ring] = yard_min_rate(nav, yard_rect_grown(touching, ring));
+        border.around.rates[ring] = yard_min_crossing_cost(nav, yard_rect_grown(touching, ring));
     return border;
 }
 

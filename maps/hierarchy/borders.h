@@ -34,7 +34,7 @@ bool yard_borders_try_clutter(const yard_nav_grid *nav);
 bool yard_has_four_moves(const yard_nav_grid *nav);
 
 /* The lowest going rate of a block's tiles. The block may reach outside the world. */
-uint16_t yard_min_rate(const yard_nav_grid *nav, yard_block block);
+uint16_t yard_min_crossing_cost(const yard_nav_grid *nav, yard_block block);
 
 /* Sets a bit for each position along each side that is a portal. */
 void yard_borders_find(yard_borders borders, yard_cell tile, uint64_t portals[YARD_SIDES]);

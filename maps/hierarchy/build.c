@@ -67,8 +67,8 @@ static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *bas
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
             if (!is_all_stale && yard_nav_tile_at(nav, tile) == yard_nav_tile_at(base, tile))
                 continue;
-            bool reaches_far = yard_nav_tile_at(nav, tile)->going_rate !=
-                                   yard_nav_tile_at(base, tile)->going_rate &&
+            bool reaches_far = yard_nav_tile_at(nav, tile)->crossing_cost !=
+                                   yard_nav_tile_at(base, tile)->crossing_cost &&
                                !(yard_nav_is_even(nav) && yard_nav_is_even(base));
             if (!(reaches_far ? list_tiles_around : yard_list_tile)(nav, stale, tile))
                 return false;

@@ -13,7 +13,7 @@ typedef struct {
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
 {
-    free(scratch->compressed_field.patterns.items);
+    free(scratch->fields.patterns.items);
     free(scratch->distances.items);
     free(scratch->first_run.items);
     free(scratch->runs.items);
@@ -81,7 +81,7 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
 {
     scratch->runs.count = scratch->first_run.count = 0;
     size_t table_length = portals->count * yard_whole_lanes(portals->count);
-    if (!yard_compressed_field_begin(&scratch->compressed_field, portals->count) ||
+    if (!yard_compressed_field_begin(&scratch->fields, portals->count) ||
         !YARD_RESERVE(scratch->distances, table_length))
         return false;
     scratch->distances.count = table_length;
@@ -95,7 +95,7 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
         for (uint32_t portal = first; portal < end; portal++)
             yard_tile_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
         yard_tile_sweep_run(sweep, kernels);
-        yard_compressed_field_add(&scratch->compressed_field, sweep, first);
+        yard_compressed_field_add(&scratch->fields, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
             if (!note_ways_to(scratch, portals, portal))
                 return false;
@@ -117,7 +117,7 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
     size_t stride = yard_whole_lanes(portals->count);
     size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
-    size_t compressed_field_bytes = yard_compressed_field_bytes(&scratch->compressed_field);
+    size_t compressed_field_bytes = yard_compressed_field_bytes(&scratch->fields);
     size_t cell_index_bytes = portals->count * sizeof(uint16_t);
     yard_leaf *leaf = yard_interned_allocate(key, sizeof *leaf + table_bytes + pair_bytes +
                                                       compressed_field_bytes + cell_index_bytes +
@@ -131,9 +131,9 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
     char *storage = (char *)leaf->storage;
     leaf->cluster.distances.items = take(&storage, table_bytes, scratch->distances.items);
     leaf->first_run = take(&storage, pair_bytes, scratch->first_run.items);
-    leaf->compressed_field = yard_compressed_field_finish(
-        &scratch->compressed_field, take(&storage, compressed_field_bytes, NULL));
-    leaf->portal_cell_indexes = take(&storage, cell_index_bytes, portals->cell_indexes);
+    leaf->fields = yard_compressed_field_finish(&scratch->fields,
+                                                take(&storage, compressed_field_bytes, NULL));
+    leaf->portals = take(&storage, cell_index_bytes, portals->cell_indexes);
     leaf->runs = take(&storage, scratch->runs.count, scratch->runs.items);
     leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;

@@ -8,8 +8,8 @@ enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its di
 typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
     const yard_nav_tile *nav_tile;
-    const uint16_t *portal_cell_indexes;
-    yard_compressed_field compressed_field;
+    const uint16_t *portals;
+    yard_compressed_field fields;
     /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
      * where n is yard_leaf_pair(b, a). */
     const uint32_t *first_run;
@@ -21,7 +21,7 @@ typedef struct {
  */
 typedef struct {
     yard_tile_sweep sweep;
-    yard_compressed_field_draft compressed_field;
+    yard_compressed_field_draft fields;
     YARD_ARRAY(uint32_t) distances;
     YARD_ARRAY(uint32_t) first_run;
     YARD_ARRAY(uint8_t) runs;
@@ -47,5 +47,5 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
 /* The label that leads from a cell index towards a portal. */
 static inline uint32_t yard_leaf_label(const yard_leaf *leaf, uint32_t portal, int cell_index)
 {
-    return yard_compressed_field_label(&leaf->compressed_field, portal, cell_index);
+    return yard_compressed_field_label(&leaf->fields, portal, cell_index);
 }

@@ -18,7 +18,7 @@ uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect
     return (uint64_t)yard_fixed_to_units(yard_fixed_cost_floor(nav, from, to), YARD_STRAIGHT_UNITS);
 }
 
-bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarchy, yard_cell cell)
+bool yard_endpoint_set(yard_endpoint *link_node, const yard_hierarchy *hierarchy, yard_cell cell)
 {
     link_node->cell = cell;
     link_node->component = yard_nav_component(hierarchy->grid, cell);
@@ -28,10 +28,10 @@ bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarc
     return true;
 }
 
-void yard_link_node_clear(yard_link_node *link_node)
+void yard_endpoint_clear(yard_endpoint *link_node)
 {
     free(link_node->upward.storage.items);
-    *link_node = (yard_link_node){0};
+    *link_node = (yard_endpoint){0};
 }
 
 /* Obstacles on ground of one cost add a small detour at every border, so a trip from among them
@@ -50,7 +50,8 @@ static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
 {
     uint64_t rates = 0;
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        rates += yard_min_rate(nav, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
+        rates += yard_min_crossing_cost(
+            nav, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
     return rates * (uint64_t)yard_near_tiles(nav, cell) * YARD_TILE * YARD_STRAIGHT_UNITS /
            YARD_NEAR_TILES * 5 / 4;
 }
@@ -119,7 +120,7 @@ uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_ce
         distance_query->from->cell, to);
 }
 
-uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to)
+uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_endpoint *to)
 {
     if (to->component != distance_query->from->component)
         return YARD_FAR;
@@ -141,16 +142,16 @@ static void count_bytes(yard_link_graph *link_graph, size_t bytes)
 }
 
 /* Link edges that start or end on a cell where one starts all share its link node. */
-static const yard_link_node *link_node_for(yard_link_graph *link_graph, const yard_nav_grid *nav,
-                                           yard_cell cell, uint32_t link_edge)
+static const yard_endpoint *link_node_for(yard_link_graph *link_graph, const yard_nav_grid *nav,
+                                          yard_cell cell, uint32_t link_edge)
 {
     yard_link_edge_span leaving = yard_link_edges_from(&nav->link_edges, cell);
-    yard_link_node *link_node =
+    yard_endpoint *link_node =
         &link_graph->link_nodes[leaving.first < leaving.end ? leaving.first
                                                             : link_graph->count + link_edge];
     if (link_node->component)
         return link_node;
-    if (!yard_link_node_set(link_node, link_graph->hierarchy, cell))
+    if (!yard_endpoint_set(link_node, link_graph->hierarchy, cell))
         return NULL;
     count_bytes(link_graph, link_node->upward.storage.capacity * sizeof(uint32_t));
     return link_node;
@@ -159,14 +160,14 @@ static const yard_link_node *link_node_for(yard_link_graph *link_graph, const ya
 static bool fill(yard_link_graph *link_graph, const yard_nav_grid *nav)
 {
     size_t count = link_graph->count;
-    link_graph->entries = calloc(2 * count, sizeof(yard_link_node *));
+    link_graph->entries = calloc(2 * count, sizeof(yard_endpoint *));
     link_graph->link_nodes = calloc(2 * count, sizeof *link_graph->link_nodes);
     link_graph->rows = calloc(count, sizeof *link_graph->rows);
     link_graph->edge_costs = calloc(link_graph->stride, sizeof *link_graph->edge_costs);
     if (!link_graph->entries || !link_graph->link_nodes || !link_graph->rows ||
         !link_graph->edge_costs)
         return false;
-    count_bytes(link_graph, 2 * count * (sizeof(yard_link_node) + 2 * sizeof(void *)));
+    count_bytes(link_graph, 2 * count * (sizeof(yard_endpoint) + 2 * sizeof(void *)));
     link_graph->exits = link_graph->entries + count;
     yard_row_clear(link_graph->edge_costs, link_graph->stride);
     for (uint32_t i = 0; i < count; i++) {
@@ -203,7 +204,7 @@ void yard_link_graph_destroy(yard_link_graph *link_graph)
     if (!link_graph)
         return;
     for (size_t i = 0; link_graph->link_nodes && i < 2 * (size_t)link_graph->count; i++)
-        yard_link_node_clear(&link_graph->link_nodes[i]);
+        yard_endpoint_clear(&link_graph->link_nodes[i]);
     for (size_t i = 0; link_graph->rows && i < link_graph->count; i++)
         free(link_graph->rows[i]);
     *link_graph->account -= link_graph->bytes;

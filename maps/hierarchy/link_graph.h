@@ -8,11 +8,11 @@ typedef struct {
     yard_cell cell;
     uint64_t component;
     yard_upward_search upward;
-} yard_link_node;
+} yard_endpoint;
 
 /* The cell must be free. False if memory ran out. */
-bool yard_link_node_set(yard_link_node *link_node, const yard_hierarchy *hierarchy, yard_cell cell);
-void yard_link_node_clear(yard_link_node *link_node);
+bool yard_endpoint_set(yard_endpoint *link_node, const yard_hierarchy *hierarchy, yard_cell cell);
+void yard_endpoint_clear(yard_endpoint *link_node);
 
 /* A distance that no walk from a cell into a box can beat. */
 uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to);
@@ -38,7 +38,7 @@ static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell fro
 typedef struct {
     const yard_hierarchy *hierarchy;
     yard_sweeping *sweeping;
-    const yard_link_node *from;
+    const yard_endpoint *from;
     unsigned near_searches;
     bool has_own_tile, out_of_memory;
 } yard_distance_query;
@@ -52,15 +52,15 @@ uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_ce
 /* Both give YARD_FAR if there is no such walk. This one stays inside the link node's tile, and is
  * for even ground. */
 uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to);
-uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_link_node *to);
+uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_endpoint *to);
 
 typedef struct {
     const yard_hierarchy *hierarchy; /* which must outlive it */
     uint32_t count, stride;          /* of link edges; the stride is whole lanes */
-    const yard_link_node **entries, **exits;
+    const yard_endpoint **entries, **exits;
     uint32_t *edge_costs; /* never 0, so that no ways can circle */
 
-    yard_link_node *link_nodes;
+    yard_endpoint *link_nodes;
     _Atomic(uint32_t *) *rows;
     atomic_size_t bytes, *account;
 } yard_link_graph;

@@ -26,7 +26,7 @@ static void drop_upward_searches(yard_plan *plan, size_t kept)
 void yard_plan_clear(yard_plan *plan)
 {
     drop_upward_searches(plan, 0);
-    yard_link_node_clear(&plan->start);
+    yard_endpoint_clear(&plan->start);
     yard_sweeping_clear(&plan->sweeping);
     free(plan->spare.runs.items);
     free(plan->link_edges.items);
@@ -84,7 +84,7 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
                       uint32_t so_far, size_t number)
 {
     const yard_nav_grid *nav = work->nav;
-    const yard_link_node *from = distance_query->from;
+    const yard_endpoint *from = distance_query->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
     if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance.units)
         return true;
@@ -211,7 +211,7 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
     yard_distance_query distance_query = {
         .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
     bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
-              yard_link_node_set(&plan->start, hierarchy, from) &&
+              yard_endpoint_set(&plan->start, hierarchy, from) &&
               try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&
               (!link_graph || try_links(&work, &distance_query));
     drop_upward_searches(plan, KEPT_UPWARD_SEARCHES);

@@ -13,7 +13,7 @@ typedef struct {
     /* With one goal and no links in the navigation grid, these two climbs and their meeting are the
      * plan. */
     bool is_direct;
-    yard_link_node start;
+    yard_endpoint start;
     yard_upward_search end_upward;
     yard_meeting meeting;
     bool follows_sweeping; /* the fast sweep has a shorter walk than the meeting, from its end to

@@ -116,10 +116,10 @@ AVX2 static bool sweep(yard_tile_sweep *tile, bool backwards)
     int count = tile->free_count;
     if (backwards)
         for (int i = count - 1; i >= 0; i--)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_cell_indexes[i], YARD_EAST));
+            changes = _mm256_or_si256(changes, settle(tile, tile->free_cells[i], YARD_EAST));
     else
         for (int i = 0; i < count; i++)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_cell_indexes[i], YARD_WEST));
+            changes = _mm256_or_si256(changes, settle(tile, tile->free_cells[i], YARD_WEST));
     return !_mm256_testz_si256(changes, changes);
 }
 
@@ -180,7 +180,7 @@ AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *nav_til
     return _mm256_or_si256(_mm256_add_epi32(label, step), _mm256_or_si256(way->code, forbidden));
 }
 
-AVX2 static yard_lines advance(yard_square *labels, const yard_square *nav_tile,
+AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
                                const yard_front *front, uint64_t stale)
 {
     int step = front->step;
@@ -191,15 +191,15 @@ AVX2 static yard_lines advance(yard_square *labels, const yard_square *nav_tile,
             (approach){each((i == 1 ? front->units.straight : front->units.diagonal)
                             << (YARD_LABEL_SHIFT - 1)),
                        each(yard_label_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
-                       i - 1 - step * YARD_SQUARE_SIDE};
+                       i - 1 - step * YARD_PADDED_SIDE};
     yard_lines changed = {0, 0};
     for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
-        uint32_t *label = yard_square_line(labels, line);
-        const uint32_t *cell = yard_square_line(nav_tile, line);
+        uint32_t *label = yard_padded_line(labels, line);
+        const uint32_t *cell = yard_padded_line(nav_tile, line);
         uint64_t places = 0;
-        for (int x = 0; x < YARD_SQUARE_SIDE; x += YARD_LANES) {
+        for (int x = 0; x < YARD_PADDED_SIDE; x += YARD_LANES) {
             __m256i here = load(cell + x);
             __m256i before = load(label + x);
             __m256i best = before;
@@ -221,26 +221,26 @@ AVX2 static inline void turn_half_block(uint32_t *to, const uint32_t *from)
 {
     __m256i rows[4];
     for (int i = 0; i < 4; i++)
-        rows[i] = _mm256_loadu2_m128i((const void *)(from + (i + 4) * YARD_SQUARE_SIDE),
-                                      (const void *)(from + i * YARD_SQUARE_SIDE));
+        rows[i] = _mm256_loadu2_m128i((const void *)(from + (i + 4) * YARD_PADDED_SIDE),
+                                      (const void *)(from + i * YARD_PADDED_SIDE));
     __m256i low[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
                       _mm256_unpacklo_epi32(rows[2], rows[3])};
     __m256i high[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
                        _mm256_unpackhi_epi32(rows[2], rows[3])};
     store(to, _mm256_unpacklo_epi64(low[0], low[1]));
-    store(to + YARD_SQUARE_SIDE, _mm256_unpackhi_epi64(low[0], low[1]));
-    store(to + 2 * YARD_SQUARE_SIDE, _mm256_unpacklo_epi64(high[0], high[1]));
-    store(to + 3 * YARD_SQUARE_SIDE, _mm256_unpackhi_epi64(high[0], high[1]));
+    store(to + YARD_PADDED_SIDE, _mm256_unpackhi_epi64(low[0], low[1]));
+    store(to + 2 * YARD_PADDED_SIDE, _mm256_unpacklo_epi64(high[0], high[1]));
+    store(to + 3 * YARD_PADDED_SIDE, _mm256_unpackhi_epi64(high[0], high[1]));
 }
 
-AVX2 static void turn(yard_square *to, const yard_square *from, yard_lines changed)
+AVX2 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed)
 {
-    for (int y = 0; y < YARD_SQUARE_SIDE; y += YARD_LANES) {
-        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_SQUARE_SIDE; x += YARD_LANES) {
+    for (int y = 0; y < YARD_PADDED_SIDE; y += YARD_LANES) {
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += YARD_LANES) {
             if (!(uint8_t)(changed.places >> x))
                 continue;
-            turn_half_block(yard_square_line(to, x) + y, yard_square_line(from, y) + x);
-            turn_half_block(yard_square_line(to, x + 4) + y, yard_square_line(from, y) + x + 4);
+            turn_half_block(yard_padded_line(to, x) + y, yard_padded_line(from, y) + x);
+            turn_half_block(yard_padded_line(to, x + 4) + y, yard_padded_line(from, y) + x + 4);
         }
     }
 }

@@ -25,21 +25,21 @@ typedef struct {
     uint32_t labels[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
     uint32_t steps[YARD_NAV_TILE_CELLS]
                   [YARD_DIRECTIONS]; /* as labels; YARD_LABEL_FAR if not allowed */
-    uint16_t free_cell_indexes[YARD_NAV_TILE_CELLS];
+    uint16_t free_cells[YARD_NAV_TILE_CELLS];
     int free_count;
 } yard_tile_sweep;
 
 /* A tile laid out in whole lanes, with a margin so that every cell has neighbours to read. It
  * holds labels, or each cell's cost with its moves above it. */
-enum { YARD_SQUARE_SIDE = 40, YARD_MOVES_SHIFT = 16 };
+enum { YARD_PADDED_SIDE = 40, YARD_MOVES_SHIFT = 16 };
 
 typedef struct {
-    uint32_t cells[YARD_SQUARE_SIDE * YARD_SQUARE_SIDE + YARD_LANES];
-} yard_square;
+    uint32_t cells[YARD_PADDED_SIDE * YARD_PADDED_SIDE + YARD_LANES];
+} yard_padded_tile;
 
-static inline uint32_t *yard_square_line(const yard_square *square, int line)
+static inline uint32_t *yard_padded_line(const yard_padded_tile *square, int line)
 {
-    return (uint32_t *)square->cells + YARD_LANES + line * YARD_SQUARE_SIDE;
+    return (uint32_t *)square->cells + YARD_LANES + line * YARD_PADDED_SIDE;
 }
 
 /* Where a square changed: a bit for each line, and for each place along the lines. */
@@ -93,11 +93,11 @@ typedef struct {
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
     /* Each line that is stale, or has just changed, lowers the labels of the next. */
-    yard_lines (*advance)(yard_square *labels, const yard_square *nav_tile, const yard_front *front,
-                          uint64_t stale);
+    yard_lines (*advance)(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
+                          const yard_front *front, uint64_t stale);
 
     /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */
-    void (*turn)(yard_square *to, const yard_square *from, yard_lines changed);
+    void (*turn)(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed);
 } yard_kernels;
 
 const yard_kernels *yard_kernels_portable(void);

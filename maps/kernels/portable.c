@@ -46,7 +46,7 @@ static bool sweep(yard_tile_sweep *tile, bool backwards)
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
     uint32_t changes = 0;
     for (int i = 0; i < tile->free_count; i++) {
-        int cell_index = tile->free_cell_indexes[backwards ? tile->free_count - 1 - i : i];
+        int cell_index = tile->free_cells[backwards ? tile->free_count - 1 - i : i];
         uint32_t *labels = tile->labels[cell_index + YARD_SWEEP_MARGIN];
         for (unsigned direction = first_direction; direction < first_direction + 4; direction++) {
             const uint32_t *next =
@@ -83,7 +83,7 @@ static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const y
     uint32_t best[YARD_SPAN];
     memcpy(best, labels, sizeof best);
     for (int i = 0; i < 3; i++) {
-        int offset = i - 1 - front->step * YARD_SQUARE_SIDE;
+        int offset = i - 1 - front->step * YARD_PADDED_SIDE;
         uint32_t units = i == 1 ? front->units.straight : front->units.diagonal;
         unsigned way = front->ways[i];
         for (int x = 0; x < YARD_SPAN; x++) {
@@ -101,8 +101,8 @@ static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const y
     return changed;
 }
 
-static yard_lines advance(yard_square *labels, const yard_square *nav_tile, const yard_front *front,
-                          uint64_t stale)
+static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
+                          const yard_front *front, uint64_t stale)
 {
     int step = front->step;
     yard_lines changed = {0, 0};
@@ -110,20 +110,20 @@ static yard_lines advance(yard_square *labels, const yard_square *nav_tile, cons
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint64_t places =
-            advance_line(yard_square_line(labels, line), yard_square_line(nav_tile, line), front);
+            advance_line(yard_padded_line(labels, line), yard_padded_line(nav_tile, line), front);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }
     return changed;
 }
 
-static void turn(yard_square *to, const yard_square *from, yard_lines changed)
+static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed)
 {
-    for (int y = 0; y < YARD_SQUARE_SIDE; y += YARD_LANES)
-        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_SQUARE_SIDE; x += YARD_LANES)
+    for (int y = 0; y < YARD_PADDED_SIDE; y += YARD_LANES)
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += YARD_LANES)
             for (int i = 0; (uint8_t)(changed.places >> x) && i < YARD_LANES * YARD_LANES; i++)
-                yard_square_line(to, x + i % YARD_LANES)[y + i / YARD_LANES] =
-                    yard_square_line(from, y + i / YARD_LANES)[x + i % YARD_LANES];
+                yard_padded_line(to, x + i % YARD_LANES)[y + i / YARD_LANES] =
+                    yard_padded_line(from, y + i / YARD_LANES)[x + i % YARD_LANES];
 }
 
 const yard_kernels *yard_kernels_portable(void)

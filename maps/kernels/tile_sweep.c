@@ -7,7 +7,7 @@ void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile)
     for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
         if (!nav_tile->moves[cell_index])
             continue;
-        tile->free_cell_indexes[tile->free_count++] = (uint16_t)cell_index;
+        tile->free_cells[tile->free_count++] = (uint16_t)cell_index;
 #pragma GCC unroll 8
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             uint32_t step = YARD_LABEL_FAR;

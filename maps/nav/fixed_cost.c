@@ -82,7 +82,7 @@ static int64_t edge_cost_over_hexes(const yard_nav_grid *nav, yard_cell at, yard
     return edge_cost;
 }
 
-int64_t yard_run_edge_cost(const yard_nav_grid *nav, yard_cell from, yard_run run)
+int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
     if (yard_nav_is_hex(nav))
         return edge_cost_over_hexes(nav, from, run);
@@ -113,7 +113,7 @@ yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell fro
             total.steps++;
             continue;
         }
-        int64_t edge_cost = yard_legal_run_edge_cost(nav, from, run);
+        int64_t edge_cost = yard_legal_run_cost_sum(nav, from, run);
         if (yard_nav_charges_entry(nav))
             edge_cost += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
         total.cost.fixed += edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);

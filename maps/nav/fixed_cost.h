@@ -43,7 +43,7 @@ static inline yard_cell yard_run_end(const yard_nav_grid *nav, yard_cell from, y
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
  * The run must start inside the world and, on a square grid, stay there. */
-int64_t yard_run_edge_cost(const yard_nav_grid *nav, yard_cell from, yard_run run);
+int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run);
 
 /* The fixed-point cost of one step as the profile charges it, or 0 if it is not allowed. Sets *to
  * either way.
@@ -55,7 +55,7 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
     unsigned direction =
         is_hex ? yard_hex_directions(nav->layout, bearing)[yard_hex_is_shifted(nav->layout, from)]
                : bearing;
-    int64_t edge_cost = yard_nav_step_edge_cost(nav, from, direction);
+    int64_t edge_cost = yard_step_cost_sum(nav, from, direction);
     *to = yard_cell_moved(from, direction, 1);
     if (edge_cost && yard_nav_charges_entry(nav))
         edge_cost = 2 * (int64_t)yard_nav_cost(nav, *to);
@@ -63,12 +63,12 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
 }
 
 /* The edge cost of a run that is known to be allowed. */
-static inline int64_t yard_legal_run_edge_cost(const yard_nav_grid *nav, yard_cell from,
-                                               yard_run run)
+static inline int64_t yard_legal_run_cost_sum(const yard_nav_grid *nav, yard_cell from,
+                                              yard_run run)
 {
     const yard_component_tree *all = nav->component_tree;
     return all->cheapest == all->highest_cost ? 2 * (int64_t)all->cheapest * run.length
-                                              : yard_run_edge_cost(nav, from, run);
+                                              : yard_run_cost_sum(nav, from, run);
 }
 
 typedef struct {

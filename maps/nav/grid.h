@@ -134,8 +134,8 @@ static inline uint64_t yard_nav_component(const yard_nav_grid *nav, yard_cell ce
 }
 
 /* The sum of the costs of a step's two cells, or 0 if it is not allowed. It starts in the world. */
-static inline uint32_t yard_nav_step_edge_cost(const yard_nav_grid *nav, yard_cell from,
-                                               unsigned direction)
+static inline uint32_t yard_step_cost_sum(const yard_nav_grid *nav, yard_cell from,
+                                          unsigned direction)
 {
     yard_cell to = yard_cell_moved(from, direction, 1);
     if ((to.x | to.y) < 0)
@@ -153,10 +153,10 @@ static inline uint32_t yard_nav_step_edge_cost(const yard_nav_grid *nav, yard_ce
 typedef struct {
     yard_cell tile;
     int cell_index;
-} yard_holder;
+} yard_cell_in_tile;
 
 /* A cell on a border is in two tiles, and one on a corner in four. Its own tile comes first. */
-static inline int yard_holders_of(yard_cell cell, yard_holder holders[4])
+static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile holders[4])
 {
     yard_cell own = yard_tile_of(cell);
     int in_left = cell.x > 0 && cell.x % YARD_TILE == 0;
@@ -164,17 +164,17 @@ static inline int yard_holders_of(yard_cell cell, yard_holder holders[4])
     int count = 0;
     for (int up = 0; up <= in_upper; up++)
         for (int left = 0; left <= in_left; left++)
-            holders[count++] = (yard_holder){{own.x - left, own.y - up},
-                                             yard_cell_index_of(cell) +
-                                                 yard_cell_index(left * YARD_TILE, up * YARD_TILE)};
+            holders[count++] = (yard_cell_in_tile){
+                {own.x - left, own.y - up},
+                yard_cell_index_of(cell) + yard_cell_index(left * YARD_TILE, up * YARD_TILE)};
     return count;
 }
 
 /* Appends those tiles. False if memory ran out. */
-static inline bool yard_list_holders(yard_tile_list *tiles, yard_cell cell)
+static inline bool yard_list_tiles_with(yard_tile_list *tiles, yard_cell cell)
 {
-    yard_holder holders[4];
-    int count = yard_holders_of(cell, holders);
+    yard_cell_in_tile holders[4];
+    int count = yard_tiles_with(cell, holders);
     for (int i = 0; i < count; i++)
         if (!YARD_PUSH(*tiles, holders[i].tile))
             return false;

@@ -7,15 +7,15 @@ static const yard_line not_allowed = {INFINITY, 0, 0};
 
 static bool can_go_round(const yard_nav_grid *nav, yard_cell from, unsigned first, unsigned second)
 {
-    return yard_nav_step_edge_cost(nav, from, first) &&
-           yard_nav_step_edge_cost(nav, yard_cell_moved(from, first, 1), second);
+    return yard_step_cost_sum(nav, from, first) &&
+           yard_step_cost_sum(nav, yard_cell_moved(from, first, 1), second);
 }
 
 /* A unit with no diagonal steps can still pass a corner that is open all round. */
 static bool can_move(const yard_nav_grid *nav, yard_cell from, unsigned direction)
 {
     unsigned sides[2] = {direction - 1, (direction + 1) % YARD_DIRECTIONS};
-    return yard_nav_step_edge_cost(nav, from, direction) ||
+    return yard_step_cost_sum(nav, from, direction) ||
            (yard_is_diagonal(direction) && can_go_round(nav, from, sides[0], sides[1]) &&
             can_go_round(nav, from, sides[1], sides[0]));
 }

@@ -94,10 +94,9 @@ static bool find_reaches(yard_link_edges *link_edges)
     for (uint32_t i = 0; i < link_edges->count; i++) {
         if (link_edges->items[i].from_component == link_edges->items[i].to_component)
             continue;
-        uint32_t *first = &graph.first[yard_link_edges_component_place(
-            link_edges, link_edges->items[i].from_component)];
-        graph.target[i] =
-            yard_link_edges_component_place(link_edges, link_edges->items[i].to_component);
+        uint32_t *first =
+            &graph.first[yard_link_edges_place(link_edges, link_edges->items[i].from_component)];
+        graph.target[i] = yard_link_edges_place(link_edges, link_edges->items[i].to_component);
         graph.next[i] = *first;
         *first = i + 1;
     }
@@ -165,7 +164,7 @@ yard_link_edge_span yard_link_edges_to(const yard_link_edges *link_edges, yard_c
     return span_at(link_edges, cell, true);
 }
 
-uint32_t yard_link_edges_component_place(const yard_link_edges *link_edges, uint64_t component)
+uint32_t yard_link_edges_place(const yard_link_edges *link_edges, uint64_t component)
 {
     const uint64_t *found = link_edges->component_count
                                 ? bsearch(&component, link_edges->components,
@@ -176,7 +175,7 @@ uint32_t yard_link_edges_component_place(const yard_link_edges *link_edges, uint
 
 uint64_t yard_link_edges_circuit(const yard_link_edges *link_edges, uint64_t component)
 {
-    uint32_t own = yard_link_edges_component_place(link_edges, component);
+    uint32_t own = yard_link_edges_place(link_edges, component);
     for (uint32_t other = 0; own < link_edges->component_count && other < own; other++)
         if (yard_link_edges_lead(link_edges, own, other) &&
             yard_link_edges_lead(link_edges, other, own))

@@ -42,7 +42,7 @@ yard_link_edge_span yard_link_edges_from(const yard_link_edges *link_edges, yard
 yard_link_edge_span yard_link_edges_to(const yard_link_edges *link_edges, yard_cell cell);
 
 /* A component's place in `components`, or component_count if it is not there. */
-uint32_t yard_link_edges_component_place(const yard_link_edges *link_edges, uint64_t component);
+uint32_t yard_link_edges_place(const yard_link_edges *link_edges, uint64_t component);
 
 /* By places in `components`. */
 static inline bool yard_link_edges_lead(const yard_link_edges *link_edges, uint32_t from,
@@ -58,8 +58,8 @@ static inline bool yard_link_edges_join(const yard_link_edges *link_edges, uint6
 {
     if (from == to || link_edges->component_count == 0)
         return from == to;
-    uint32_t places[2] = {yard_link_edges_component_place(link_edges, from),
-                          yard_link_edges_component_place(link_edges, to)};
+    uint32_t places[2] = {yard_link_edges_place(link_edges, from),
+                          yard_link_edges_place(link_edges, to)};
     return places[0] < link_edges->component_count && places[1] < link_edges->component_count &&
            yard_link_edges_lead(link_edges, places[0], places[1]);
 }

@@ -45,7 +45,7 @@ static int32_t min_stretch(const yard_nav_tile *nav_tile, int first, int ahead, 
     return min;
 }
 
-static uint16_t find_going_rate(const yard_nav_tile *nav_tile)
+static uint16_t find_crossing_cost(const yard_nav_tile *nav_tile)
 {
     int32_t rate = nav_tile->highest_cost;
     for (int first = 0; rate > nav_tile->cheapest && first + STRETCH <= YARD_SPAN;
@@ -181,7 +181,7 @@ const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
         return NULL;
     nav_tile->is_hex = yard_grid_is_hex(cost_raster->grid);
     set_costs(nav_tile, cost_raster);
-    nav_tile->going_rate = find_going_rate(nav_tile);
+    nav_tile->crossing_cost = find_crossing_cost(nav_tile);
     set_rows(nav_tile, cost_raster);
     set_moves(nav_tile, cost_raster);
     set_local_components(nav_tile);

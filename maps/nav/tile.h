@@ -17,7 +17,7 @@ typedef struct {
     uint16_t cheapest, highest_cost; /* of the free cells; UINT16_MAX and 0 if there are none */
     /* The least cost per line of crossing the first, middle or last 16 of its rows or columns,
      * roughly. On noisy ground that is far more than `cheapest`, and it is never less. */
-    uint16_t going_rate;
+    uint16_t crossing_cost;
     uint16_t local_component_count;
     bool is_hex; /* every step then has length 1 */
     bool has_fences;

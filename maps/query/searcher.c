@@ -17,7 +17,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_any_angle_clear(&searcher->any_angle);
     yard_nearest_clear(&searcher->nearest);
     yard_escape_clear(&searcher->escape);
-    yard_link_node_clear(&searcher->matrix.start);
+    yard_endpoint_clear(&searcher->matrix.start);
     free(searcher->matrix.link_search.storage.items);
     yard_sweeping_clear(&searcher->matrix.sweeping);
     yard_cell_set_clear(&searcher->goals.cells);

@@ -1,7 +1,7 @@
 /* One thread's scratch memory for every algorithm. Only the entry points of queries see it: they
  * hand each algorithm its own part. Nothing in it carries over from one query to the next. */
 #pragma once
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
 #include "maps/query/path_scratch.h"
 #include "maps/search/dijkstra.h"
@@ -12,7 +12,7 @@ typedef YARD_ARRAY(yard_point) yard_point_list;
 
 /* For the rows of a matrix. */
 typedef struct {
-    yard_link_node start;
+    yard_endpoint start;
     yard_link_search link_search;
     yard_sweeping sweeping;
 } yard_matrix_scratch;

@@ -88,8 +88,9 @@ static bool improve(const search_state *search, uint64_t *node, yard_cell cell, 
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
 static inline __attribute__((always_inline)) bool expand_in(const search_state *search,
-                                                            yard_holder holder, yard_cell cell,
-                                                            uint64_t fixed_cost, uint64_t *node)
+                                                            yard_cell_in_tile holder,
+                                                            yard_cell cell, uint64_t fixed_cost,
+                                                            uint64_t *node)
 {
     const yard_nav_tile *nav_tile = yard_nav_tile_at(search->nav, holder.tile);
     const uint16_t *cost = &nav_tile->cost[holder.cell_index];
@@ -143,12 +144,12 @@ static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
     uint64_t fixed_cost = *node >> NODE_SHIFT;
     bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
-        if (!expand_in(search, (yard_holder){yard_tile_of(cell), yard_cell_index_of(cell)}, cell,
-                       fixed_cost, node))
+        if (!expand_in(search, (yard_cell_in_tile){yard_tile_of(cell), yard_cell_index_of(cell)},
+                       cell, fixed_cost, node))
             return false;
     } else {
-        yard_holder holders[4];
-        int holder_count = yard_holders_of(cell, holders);
+        yard_cell_in_tile holders[4];
+        int holder_count = yard_tiles_with(cell, holders);
         for (int i = 0; i < holder_count; i++)
             if (!expand_in(search, holders[i], cell, fixed_cost, NULL))
                 return false;

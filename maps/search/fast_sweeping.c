@@ -16,7 +16,7 @@ enum {
 
 /* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
 typedef struct {
-    yard_square nav_tile, turned_nav_tile, turned_labels;
+    yard_padded_tile nav_tile, turned_nav_tile, turned_labels;
 } workbench;
 
 void yard_sweeping_clear(yard_sweeping *sweeping)
@@ -56,10 +56,10 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
     return true;
 }
 
-static yard_square *square_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
+static yard_padded_tile *square_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
 {
     if (!tile->square) {
-        yard_square *fresh = &sweeping->squares.items[sweeping->squares.count++];
+        yard_padded_tile *fresh = &sweeping->squares.items[sweeping->squares.count++];
         for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
             fresh->cells[i] = YARD_LABEL_FAR;
         tile->square = (uint32_t)sweeping->squares.count;
@@ -82,7 +82,7 @@ bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t 
     size_t number = number_of(sweeping, yard_tile_of(cell));
     yard_sweeping_tile *tile = &sweeping->tiles.items[number];
     uint32_t *label =
-        &yard_square_line(square_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
+        &yard_padded_line(square_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
     *label = yard_lesser(*label, distance << YARD_LABEL_SHIFT);
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
     tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
@@ -106,7 +106,7 @@ bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals
 static void lay_out(workbench *scratch, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
 {
     for (int y = 0; y < YARD_SPAN; y++) {
-        uint32_t *restrict line = yard_square_line(&scratch->nav_tile, y);
+        uint32_t *restrict line = yard_padded_line(&scratch->nav_tile, y);
         for (int x = 0; x < YARD_SPAN; x++)
             line[x] = (uint32_t)nav_tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
                       nav_tile->cost[yard_cell_index(x, y)];
@@ -114,8 +114,9 @@ static void lay_out(workbench *scratch, const yard_kernels *kernels, const yard_
     kernels->turn(&scratch->turned_nav_tile, &scratch->nav_tile, YARD_ALL_LINES);
 }
 
-static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_square *labels,
-                                    const yard_square *nav_tile, bool is_turned, uint64_t *stale)
+static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_padded_tile *labels,
+                                    const yard_padded_tile *nav_tile, bool is_turned,
+                                    uint64_t *stale)
 {
     const yard_front fronts[2][2] = {
         {{1, {YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST}, sweeping->units},
@@ -132,7 +133,7 @@ static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_square *
 
 /* Returns the number of rounds that it took. */
 static size_t settle(const yard_sweeping *sweeping, workbench *scratch, yard_sweeping_tile *tile,
-                     yard_square *labels)
+                     yard_padded_tile *labels)
 {
     const yard_kernels *kernels = sweeping->kernels;
     size_t rounds = 0;
@@ -152,11 +153,11 @@ static size_t settle(const yard_sweeping *sweeping, workbench *scratch, yard_swe
     return rounds;
 }
 
-static uint32_t *on_side(yard_square *square, yard_side side, int position)
+static uint32_t *on_side(yard_padded_tile *square, yard_side side, int position)
 {
     int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
-    return yard_side_direction(side) == YARD_EAST ? yard_square_line(square, line) + position
-                                                  : yard_square_line(square, position) + line;
+    return yard_side_direction(side) == YARD_EAST ? yard_padded_line(square, line) + position
+                                                  : yard_padded_line(square, position) + line;
 }
 
 /* A border cell's distance, and the least that is left from there to the aim. */
@@ -172,7 +173,7 @@ static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cel
     return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
 }
 
-static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_cell from,
+static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, yard_cell from,
                                yard_side side)
 {
     yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
@@ -181,7 +182,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_square *own, yard_c
     size_t number = number_of(sweeping, to);
     yard_sweeping_tile *neighbour = &sweeping->tiles.items[number];
     yard_side facing = (side + 2) % YARD_SIDES;
-    yard_square *theirs = square_of(sweeping, neighbour);
+    yard_padded_tile *theirs = square_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
     uint32_t min = UINT32_MAX;
@@ -232,7 +233,7 @@ bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim)
     return true;
 }
 
-static bool is_too_expensive(const yard_square *labels)
+static bool is_too_expensive(const yard_padded_tile *labels)
 {
     uint32_t found = 0;
     for (size_t i = 0; i < YARD_COUNT_OF(labels->cells); i++)
@@ -243,8 +244,8 @@ static bool is_too_expensive(const yard_square *labels)
 uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell)
 {
     uint32_t min = YARD_LABEL_FAR;
-    yard_holder holders[4];
-    for (int i = yard_holders_of(cell, holders); i-- > 0;) {
+    yard_cell_in_tile holders[4];
+    for (int i = yard_tiles_with(cell, holders); i-- > 0;) {
         if (!yard_rect_holds(sweeping->block, holders[i].tile))
             continue;
         const uint32_t *row =
@@ -280,7 +281,7 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
             continue;
         if (sweeping->aim.bound && sweeping->aim.max_visits-- == 0)
             return YARD_GAVE_UP;
-        yard_square *labels = square_of(sweeping, tile);
+        yard_padded_tile *labels = square_of(sweeping, tile);
         yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
                            sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
         lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, place));
@@ -301,5 +302,5 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y)
 {
     uint32_t square = sweeping->tiles.items[number_of(sweeping, tile)].square;
-    return square ? yard_square_line(&sweeping->squares.items[square - 1], y) : NULL;
+    return square ? yard_padded_line(&sweeping->squares.items[square - 1], y) : NULL;
 }

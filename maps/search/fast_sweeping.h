@@ -39,7 +39,7 @@ typedef struct {
     yard_units units;
     yard_sweeping_target aim; /* set it, if at all, after yard_sweeping_begin */
     YARD_ARRAY(yard_sweeping_tile) tiles;
-    YARD_ARRAY(yard_square) squares;
+    YARD_ARRAY(yard_padded_tile) squares;
     yard_heap queue;
 } yard_sweeping;
 

@@ -116,7 +116,7 @@ static bool list_places(yard_nearest_cells *found, const yard_link_edges *link_e
                         uint64_t component)
 {
     found->places.count = 0;
-    uint32_t own = yard_link_edges_component_place(link_edges, component);
+    uint32_t own = yard_link_edges_place(link_edges, component);
     for (uint32_t other = 0;
          own < link_edges->component_count && other < link_edges->component_count; other++)
         if (yard_link_edges_lead(link_edges, own, other) &&

@@ -108,12 +108,11 @@ static bool add_step(const yard_nav_grid *nav, walk *points, yard_cell from, uns
     double half = (yard_is_diagonal(direction) ? M_SQRT2 : 1) / 2;
     uint32_t costs[2] = {yard_nav_cost(nav, from), yard_nav_cost(nav, to)};
     link_node last = points->items[points->count - 1];
-    return YARD_PUSH(*points,
-                     (link_node){yard_centre_of(to),
-                                 last.cost + half * yard_nav_step_edge_cost(nav->without_margin,
-                                                                            from, direction),
-                                 last.steered_cost + half * (costs[0] + costs[1]),
-                                 costs[costs[1] > costs[0]]});
+    return YARD_PUSH(
+        *points,
+        (link_node){yard_centre_of(to),
+                    last.cost + half * yard_step_cost_sum(nav->without_margin, from, direction),
+                    last.steered_cost + half * (costs[0] + costs[1]), costs[costs[1] > costs[0]]});
 }
 
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */

@@ -39,7 +39,7 @@ typedef struct {
 /* Of a run that lies on the path. Moves `at` to its end. */
 static inline int64_t known_fixed_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
 {
-    int64_t edge_cost = run.length ? yard_legal_run_edge_cost(nav, *at, run) : 0;
+    int64_t edge_cost = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
     *at = yard_grid_moved(nav->layout, *at, run.direction, run.length);
     return edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
@@ -47,7 +47,7 @@ static inline int64_t known_fixed_cost(const yard_nav_grid *nav, yard_cell *at, 
 /* Negative if the run is not allowed. */
 static inline int64_t tried_fixed_cost(const yard_nav_grid *nav, yard_cell at, yard_run run)
 {
-    return yard_run_edge_cost(nav, at, run) *
+    return yard_run_cost_sum(nav, at, run) *
            yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/detours.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/path/matrix.h"
@@ -80,7 +80,7 @@ static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_absolute_cell from,
     int64_t fixed_cost = 0;
     if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !cell_equal(from, to)) {
         unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-        fixed_cost = yard_nav_step_edge_cost(nav, yard_coordinates(from), direction);
+        fixed_cost = yard_step_cost_sum(nav, yard_coordinates(from), direction);
         if (fixed_cost && yard_nav_charges_entry(nav))
             fixed_cost = 2 * (int64_t)yard_nav_cost(nav, yard_coordinates(to));
         fixed_cost *= yard_fixed_cost_weight(yard_nav_is_hex(nav), direction);
@@ -120,7 +120,7 @@ static void find_shortest(trial *work)
         yard_absolute_cell at = grid_cell(&work->shape, next.tie);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             yard_absolute_cell from = cell_moved(at, direction, 1);
-            if (yard_nav_step_edge_cost(nav, yard_coordinates(at), direction))
+            if (yard_step_cost_sum(nav, yard_coordinates(at), direction))
                 lower(work, &queue, from, fixed_cost + leg_fixed_cost(nav, from, at));
         }
         for (uint32_t i = 0; i < nav->link_edges.count; i++)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "tests/support/must.h"
 #include "tests/support/scenario.h"
 

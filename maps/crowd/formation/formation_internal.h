@@ -1,7 +1,7 @@
 /* The steps of planning a formation. Cells and points are counted from the world's top-left. */
 #pragma once
 #include "maps/base/stop.h"
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/crowd/formation/types.h"
 #include "maps/nav/clearance.h"
 

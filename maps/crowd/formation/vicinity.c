@@ -26,7 +26,7 @@ bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell
         if (from.steps >= steps && near->count >= min)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-            if (yard_nav_step_edge_cost(nav, from.cell, direction))
+            if (yard_step_cost_sum(nav, from.cell, direction))
                 add(near, yard_cell_moved(from.cell, direction, 1), from.steps + 1);
     }
     return true;

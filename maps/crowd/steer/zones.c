@@ -1,6 +1,6 @@
 #include "maps/crowd/steer/zones.h"
 
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 
 /* An agent regains its size over this many of its radii, so that it does not burst into its
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "maps/base/lru.h"
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/query/field/flow_tile.h"
 
 typedef struct {

@@ -23,8 +23,7 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials slo
         uint32_t distance = slope.distances[portal];
         if (led[portal] || distance == YARD_FAR ||
             (slope.near_labels &&
-             yard_label_distance(slope.near_labels[slope.leaf->portal_cell_indexes[portal]]) <=
-                 distance))
+             yard_label_distance(slope.near_labels[slope.leaf->portals[portal]]) <= distance))
             continue;
         exits->items[exits->count].portal = portal;
         exits->items[exits->count++].edge_cost = distance;
@@ -43,10 +42,9 @@ static void find_labels(const yard_kernels *kernels, yard_tile_potentials slope,
         slots[slot] = YARD_LABEL_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
         /* A portal does not say which way to go from its own cell; another one does. */
-        uint32_t *own =
-            &slots[yard_slot_of(slope.leaf->portal_cell_indexes[exits->items[i].portal])];
+        uint32_t *own = &slots[yard_slot_of(slope.leaf->portals[exits->items[i].portal])];
         uint32_t kept = *own;
-        yard_compressed_field_relax(&slope.leaf->compressed_field, kernels, exits->items[i].portal,
+        yard_compressed_field_relax(&slope.leaf->fields, kernels, exits->items[i].portal,
                                     exits->items[i].edge_cost, slots);
         *own = kept;
     }

@@ -155,8 +155,7 @@ static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
         const yard_plane *plane =
             &work->potentials->near_labels.items[tile_at(work, near.tiles[0])->near - 1];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            uint32_t distance =
-                yard_label_distance(plane->labels[leaf->portal_cell_indexes[portal]]);
+            uint32_t distance = yard_label_distance(plane->labels[leaf->portals[portal]]);
             if (distance != YARD_FAR && distance > work->farthest_near)
                 work->farthest_near = distance;
             result->row[portal] = distance;
@@ -352,16 +351,16 @@ uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hie
                                yard_cell cell)
 {
     uint32_t best = YARD_LABEL_FAR;
-    yard_holder holders[4];
-    int holder_count = yard_holders_of(cell, holders);
-    for (const yard_holder *holder = holders; holder < holders + holder_count; holder++) {
+    yard_cell_in_tile holders[4];
+    int holder_count = yard_tiles_with(cell, holders);
+    for (const yard_cell_in_tile *holder = holders; holder < holders + holder_count; holder++) {
         yard_tile_potentials slope = yard_potentials_slope(potentials, hierarchy, holder->tile);
         if (slope.near_labels && slope.near_labels[holder->cell_index] < best)
             best = slope.near_labels[holder->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {
             /* A portal does not say which way to go from its own cell; another one does. */
             if (slope.distances[portal] == YARD_FAR ||
-                slope.leaf->portal_cell_indexes[portal] == holder->cell_index)
+                slope.leaf->portals[portal] == holder->cell_index)
                 continue;
             uint32_t offered = yard_leaf_label(slope.leaf, portal, holder->cell_index) +
                                (slope.distances[portal] << YARD_LABEL_SHIFT);

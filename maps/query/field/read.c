@@ -179,7 +179,7 @@ yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
     bool ok = true;
     for (size_t i = 0; ok && !field->cells && i < count; i++)
         ok = !yard_bounds_hold(data->grid->bounds, cells[i]) ||
-             yard_list_holders(&tiles, yard_nav_local(data->grid, cells[i]));
+             yard_list_tiles_with(&tiles, yard_nav_local(data->grid, cells[i]));
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
     if (ok && tiles.count > 0) {
         pthread_mutex_lock(&field->extending);

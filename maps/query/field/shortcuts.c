@@ -15,7 +15,8 @@ static yard_status extend_to_ends(yard_potentials *potentials, const yard_hierar
     bool ok = true;
     for (const yard_link_edge *link_edge = nav->link_edges.items;
          ok && link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
-        ok = yard_list_holders(&tiles, link_edge->from) && yard_list_holders(&tiles, link_edge->to);
+        ok = yard_list_tiles_with(&tiles, link_edge->from) &&
+             yard_list_tiles_with(&tiles, link_edge->to);
     yard_status status = ok ? yard_potentials_extend(potentials, hierarchy,
                                                      (yard_tile_span){tiles.items, tiles.count})
                             : YARD_ERR_NOMEM;

@@ -120,7 +120,7 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
                                const yard_search_request *request, yard_run_path *run_path)
 {
     const yard_nav_grid *nav = data->grid;
-    const walker work = {plan,          exact,   data->hierarchy, yard_bundle_for_exact(data),
+    const walker work = {plan,          exact,   data->hierarchy, yard_exact_input_of(data),
                          request->stop, run_path};
     yard_cell from = request->from;
     yard_search_request search = {from, request->goals, true, {INT64_MAX}, SIZE_MAX, request->stop};

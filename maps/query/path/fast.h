@@ -1,6 +1,6 @@
 /* Nearly shortest paths, from the hierarchy. */
 #pragma once
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
 
 /* Whether a distance from the tables is close enough to stand for the cost of the path. */

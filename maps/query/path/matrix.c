@@ -12,7 +12,7 @@ enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
 
 typedef struct {
     yard_absolute_cell absolute;
-    yard_link_node
+    yard_endpoint
         link_node; /* its component is 0 if it is blocked or outside; only `fast` climbs */
 } target;
 
@@ -26,7 +26,7 @@ struct yard_targets {
 };
 
 static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell absolute,
-                   yard_link_node *link_node)
+                   yard_endpoint *link_node)
 {
     const yard_nav_grid *nav = data->grid;
     link_node->component = 0;
@@ -35,7 +35,7 @@ static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell
     link_node->cell = yard_nav_local(nav, absolute);
     link_node->component = yard_nav_component(nav, link_node->cell);
     return !link_node->component || mode != YARD_MODE_FAST ||
-           yard_link_node_set(link_node, data->hierarchy, link_node->cell);
+           yard_endpoint_set(link_node, data->hierarchy, link_node->cell);
 }
 
 static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *sweeping,
@@ -85,14 +85,14 @@ void yard_targets_destroy(yard_targets *targets)
     if (!targets)
         return;
     for (size_t i = 0; i < targets->count; i++)
-        yard_link_node_clear(&targets->items[i].link_node);
+        yard_endpoint_clear(&targets->items[i].link_node);
     free(targets->from_exits);
     free(targets);
 }
 
 /* Leaves the costs of near targets, and of those that the tables know no way to, infinite. */
 static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_scratch *scratch,
-                                     const yard_link_node *from, yard_stop stop, double *costs)
+                                     const yard_endpoint *from, yard_stop stop, double *costs)
 {
     const yard_nav_data *data = targets->data;
     const yard_nav_grid *nav = data->grid;
@@ -112,7 +112,7 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_sc
     yard_distance_query distance_query = {
         .hierarchy = data->hierarchy, .sweeping = &scratch->sweeping, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
-        const yard_link_node *to = &targets->items[i].link_node;
+        const yard_endpoint *to = &targets->items[i].link_node;
         uint32_t distance = YARD_FAR;
         if (to->component == from->component) {
             distance = yard_upward_meet_whole(&from->upward, &to->upward, data->kernels).distance;
@@ -172,7 +172,7 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
-    yard_link_node *start = &searcher->matrix.start;
+    yard_endpoint *start = &searcher->matrix.start;
     if (!locate(targets->data, targets->mode, from, start))
         return YARD_ERR_NOMEM;
     if (!start->component)

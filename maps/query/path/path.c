@@ -69,7 +69,7 @@ static yard_status apply_style(const yard_nav_data *data, yard_searcher *searche
     if (status != YARD_OK || (!style.turn_cost.fixed && !style.varies))
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;
-    const yard_exact_input input = yard_bundle_for_exact(data);
+    const yard_exact_input input = yard_exact_input_of(data);
     request.max_expansions = is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS;
     status = YARD_GAVE_UP;
     if (is_exact || yard_run_path_add_up(nav, request.from, run_path).steps <=
@@ -107,7 +107,7 @@ static yard_status find_on_grid(const yard_nav_data *data, yard_searcher *search
     yard_fixed_cost budget =
         query->has_budget ? yard_budget_fixed_cost(allowed) : (yard_fixed_cost){INT64_MAX};
     const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
-    yard_exact_input input = yard_bundle_for_exact(data);
+    yard_exact_input input = yard_exact_input_of(data);
     yard_run_path *run_path = &searcher->run_path;
     yard_status status;
     if (query->mode == YARD_MODE_EXACT) {

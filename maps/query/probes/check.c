@@ -1,4 +1,4 @@
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/probes/probes.h"
 
@@ -12,7 +12,7 @@ static int64_t walk_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_ce
         return 0;
     bool is_bearing = !yard_nav_is_hex(nav) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
     if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
-        yard_run_edge_cost(nav, from, run) == YARD_NO_WAY)
+        yard_run_cost_sum(nav, from, run) == YARD_NO_WAY)
         return INT64_MAX;
     return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).cost.fixed;
 }

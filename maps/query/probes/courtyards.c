@@ -147,7 +147,7 @@ static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner
 static bool go_on_from(surveyor *work, yard_cell cell)
 {
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-        if (yard_nav_step_edge_cost(work->open, cell, direction) &&
+        if (yard_step_cost_sum(work->open, cell, direction) &&
             !arrive(work, yard_cell_moved(cell, direction, 1)))
             return false;
     const yard_link_edges *link_edges = &work->open->link_edges;

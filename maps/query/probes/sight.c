@@ -1,6 +1,6 @@
 /* A line is walked from one cell that it enters to the next, in integers. Where it only touches a
  * corner or runs along an edge, it passes between two cells, of which one must be free. */
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/query/probes/probes.h"
 
 /* In axial coordinates, from the line's start. */

@@ -1,5 +1,5 @@
 /* A disc's sweep, at any radius, against the distance to every closed edge of a simulated map. */
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/nav/clearance.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"

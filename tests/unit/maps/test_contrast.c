@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/borders.h"
 #include "maps/query/path/matrix.h"
 #include "tests/support/contrast.h"
@@ -61,25 +61,25 @@ static double min_crossing(const yard_nav_data *nav, yard_block block)
     double min = INFINITY;
     for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
         for (at.x = block.x; at.x < block.x + block.width; at.x++)
-            min = fmin(min, yard_nav_tile_at(nav->grid, at)->going_rate);
+            min = fmin(min, yard_nav_tile_at(nav->grid, at)->crossing_cost);
     return min * YARD_TILE * YARD_STRAIGHT_UNITS;
 }
 
 /* On random costs it is far above the cheapest cell's, yet no way across a tile is cheaper. */
-static void the_going_rate_is_a_close_floor_on_noise(NO_STATE)
+static void the_crossing_cost_is_a_close_floor_on_noise(NO_STATE)
 {
     rng random = {1};
     yard_snapshot *world = simulated_world(LAND_RANDOM_COSTS, (yard_rect){0, 0, 128, 64}, &random);
     rig engine = rig_showing(world);
     for (yard_cell tile = {0, 0}; tile.x < 3; tile.x++) {
         const yard_nav_tile *nav_tile = yard_nav_tile_at(engine.nav->grid, tile);
-        assert_true(nav_tile->going_rate > 4 * nav_tile->cheapest);
+        assert_true(nav_tile->crossing_cost > 4 * nav_tile->cheapest);
         double costs[YARD_NAV_TILE_CELLS];
         for (int start = 0; start < YARD_SPAN; start++) {
             walk_from(nav_tile, yard_side_cell_index(YARD_LEFT, start), costs);
             for (int end = 0; end < YARD_SPAN; end++)
                 assert_true(costs[yard_side_cell_index(YARD_RIGHT, end)] >=
-                            nav_tile->going_rate * YARD_TILE * YARD_STRAIGHT_UNITS);
+                            nav_tile->crossing_cost * YARD_TILE * YARD_STRAIGHT_UNITS);
         }
     }
     rig_destroy(&engine);
@@ -106,7 +106,7 @@ static void check_crossing(const border *line, int strip, int position, int end)
     const uint32_t *start = &leaf->cluster.boundary.start[line->sides[strip]];
     for (int portal = 0; portal < YARD_SPAN; portal++)
         for (uint32_t i = start[0]; i < start[1]; i++)
-            if (leaf->portal_cell_indexes[i] == yard_side_cell_index(line->sides[strip], portal))
+            if (leaf->portals[i] == yard_side_cell_index(line->sides[strip], portal))
                 best = fmin(best, before[yard_side_cell_index(line->sides[!strip], portal)] +
                                       line->walks[strip][portal][end]);
     double direct = line->walks[strip][position][end];
@@ -335,7 +335,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(portals_bound_every_detour),
-        cmocka_unit_test(the_going_rate_is_a_close_floor_on_noise),
+        cmocka_unit_test(the_crossing_cost_is_a_close_floor_on_noise),
         cmocka_unit_test(a_matrix_of_near_cells_has_the_single_costs),
         cmocka_unit_test(even_hex_paths_are_near_the_shortest),
         cmocka_unit_test(a_short_trip_keeps_to_the_road),

@@ -1,7 +1,7 @@
 /* Jump points and the visibility graph on even ground, while it is edited. */
 #include <stdlib.h>
 
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "maps/search/jps/table.h"
 #include "tests/support/must.h"
 #include "tests/support/path_check.h"

@@ -1,7 +1,7 @@
 /* The hierarchy's stored labels and distances, against plainer ways to find them. */
 #include <stdlib.h>
 
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 #include "tests/support/must.h"
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"
@@ -13,7 +13,7 @@ static void check_labels(const yard_leaf *leaf, yard_tile_sweep *sweep)
     yard_tile_sweep_load(sweep, leaf->nav_tile);
     for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
         yard_tile_sweep_clear(sweep);
-        yard_tile_sweep_at(sweep, leaf->portal_cell_indexes[portal])[0] = 0;
+        yard_tile_sweep_at(sweep, leaf->portals[portal])[0] = 0;
         yard_tile_sweep_run(sweep, kernels);
         for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
             assert_int_equal(yard_leaf_label(leaf, portal, cell_index),
@@ -21,7 +21,7 @@ static void check_labels(const yard_leaf *leaf, yard_tile_sweep *sweep)
     }
 }
 
-static void an_compressed_field_gives_back_every_label(NO_STATE)
+static void a_compressed_field_gives_back_every_label(NO_STATE)
 {
     yard_tile_sweep *sweep = must_allocate(1, sizeof *sweep);
     size_t wide = 0;
@@ -34,8 +34,8 @@ static void an_compressed_field_gives_back_every_label(NO_STATE)
         rig_show(&engine, world);
         for (size_t i = 0; i < yard_nav_tile_count(engine.nav->grid); i++) {
             check_labels(engine.nav->hierarchy->leaves[i], sweep);
-            wide += engine.nav->hierarchy->leaves[i]->compressed_field.wide != NULL;
-            narrow += engine.nav->hierarchy->leaves[i]->compressed_field.narrow != NULL;
+            wide += engine.nav->hierarchy->leaves[i]->fields.wide != NULL;
+            narrow += engine.nav->hierarchy->leaves[i]->fields.narrow != NULL;
         }
         rig_destroy(&engine);
         yard_snapshot_release(world);
@@ -111,7 +111,7 @@ static void a_repaired_table_widens_when_it_must(NO_STATE)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_compressed_field_gives_back_every_label),
+        cmocka_unit_test(a_compressed_field_gives_back_every_label),
         cmocka_unit_test(repaired_tables_equal_rebuilt_ones),
         cmocka_unit_test(a_repaired_table_widens_when_it_must),
     };

@@ -56,10 +56,10 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
 {
     const yard_nav_grid *nav = work->nav;
     yard_cell start = work->points[from].cell;
-    int64_t edge_cost = yard_run_edge_cost(nav, start, first);
+    int64_t edge_cost = yard_run_cost_sum(nav, start, first);
     int64_t last_edge_cost = edge_cost == YARD_NO_WAY
                                  ? YARD_NO_WAY
-                                 : yard_run_edge_cost(nav, yard_run_end(nav, start, first), last);
+                                 : yard_run_cost_sum(nav, yard_run_end(nav, start, first), last);
     bool is_hex = yard_nav_is_hex(nav);
     if (last_edge_cost != YARD_NO_WAY)
         offer(work, from, to, first, last,

@@ -1,9 +1,9 @@
-#include "maps/cache/bundle.h"
+#include "maps/cache/nav_data_internal.h"
 
 #include "maps/hierarchy/build.h"
 
-bool yard_bundle_deepen(yard_nav_data *data, yard_interner *interner, unsigned threads,
-                        const yard_nav_data *base)
+bool yard_nav_data_deepen(yard_nav_data *data, yard_interner *interner, unsigned threads,
+                          const yard_nav_data *base)
 {
     const yard_nav_grid *nav = data->grid;
     if (data->depth == YARD_NAV_JUMPS) {
@@ -25,7 +25,7 @@ bool yard_bundle_deepen(yard_nav_data *data, yard_interner *interner, unsigned t
     return data->link_graph != NULL;
 }
 
-void yard_bundle_release(yard_nav_data *data, yard_interner *interner)
+void yard_nav_data_release(yard_nav_data *data, yard_interner *interner)
 {
     yard_link_graph_destroy(data->link_graph);
     yard_hierarchy_destroy(interner, data->hierarchy);
@@ -65,8 +65,8 @@ void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
         yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
         const yard_leaf *leaf = data->hierarchy->leaves[yard_nav_tile_number(nav, tile)];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            yard_cell cell_index = {leaf->portal_cell_indexes[portal] % YARD_SPAN,
-                                    leaf->portal_cell_indexes[portal] / YARD_SPAN};
+            yard_cell cell_index = {leaf->portals[portal] % YARD_SPAN,
+                                    leaf->portals[portal] / YARD_SPAN};
             yard_absolute_cell cell =
                 yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
                                                    tile.y * YARD_TILE + cell_index.y});
