@@ -131,13 +131,11 @@ static bool read_value(const yard_reading *in, size_t line, const struct key *ke
     }
     if (yard_integer(text, 0, key->max, number))
         return true;
-    char range[64] = "";
-    if (key->max != NO_NUMBER)
-        snprintf(range, sizeof range, "a whole number from 0 to %d%s", key->max,
-                 key->words ? " or " : "");
+    yard_string range =
+        yard_sprintf("a whole number from 0 to %d%s", key->max, key->words ? " or " : "");
     return YARD_REFUSE(in, line, "%s%s: expected %s%s%s, not \"%.60s\"", line ? "" : "--",
-                       line ? key->name : key->flag, range, key->words ? "one of " : "", words.text,
-                       text);
+                       line ? key->name : key->flag, key->max == NO_NUMBER ? "" : range.text,
+                       key->words ? "one of " : "", words.text, text);
 }
 
 bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const char *name,

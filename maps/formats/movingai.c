@@ -5,8 +5,6 @@
 #include "maps/formats/readers.h"
 #include "maps/world/snapshot.h"
 
-enum { MAX_HEADER_LINE = 64 };
-
 /* Finds the next line that is not blank, and trims it. */
 static bool next_line(yard_lines *line)
 {
@@ -20,13 +18,10 @@ static bool next_line(yard_lines *line)
     return false;
 }
 
-/* What follows `keyword` and blanks, or NULL if the line begins otherwise. */
-static const char *value_after(const char *text, const char *keyword)
+/* Whether the text is `keyword`, a blank and more. */
+static bool has_keyword(const char *text, const char *keyword)
 {
-    size_t length = strlen(keyword);
-    if (strncasecmp(text, keyword, length) != 0 || !yard_is_blank(text[length]))
-        return NULL;
-    return text + length + strspn(text + length, " \t");
+    return strncasecmp(text, keyword, strlen(keyword)) == 0 && yard_is_blank(text[strlen(keyword)]);
 }
 
 static bool read_side(const yard_reading *in, size_t line, const char *name, const char *digits,
@@ -41,23 +36,6 @@ static bool read_side(const yard_reading *in, size_t line, const char *name, con
            YARD_REFUSE(in, line, "%s %s is over the limit of %d", name, digits, YARD_MAX_SIDE);
 }
 
-static bool read_header_entry(const yard_reading *in, size_t line, const char *text, int64_t *width,
-                              int64_t *height)
-{
-    const char *value = value_after(text, "height");
-    if (value)
-        return read_side(in, line, "height", value, height);
-    value = value_after(text, "width");
-    if (value)
-        return read_side(in, line, "width", value, width);
-    value = value_after(text, "type");
-    return (value && strcasecmp(value, "octile") == 0) ||
-           YARD_REFUSE(in, line,
-                       "expected a Moving AI header (\"type octile\", \"height N\", \"width N\", "
-                       "\"map\"), found \"%.40s\"",
-                       text);
-}
-
 static bool read_header(const yard_reading *in, yard_lines *line)
 {
     int64_t width = 0;
@@ -65,11 +43,24 @@ static bool read_header(const yard_reading *in, yard_lines *line)
     for (;;) {
         if (!next_line(line))
             return YARD_REFUSE(in, line->number, "the file ends before the header's \"map\" line");
-        char text[MAX_HEADER_LINE];
+        char text[64];
         snprintf(text, sizeof text, "%.*s", (int)(line->end - line->start), line->start);
         if (strcasecmp(text, "map") == 0)
             break;
-        if (!read_header_entry(in, line->number, text, &width, &height))
+        const char *value = text + strcspn(text, " \t");
+        value += strspn(value, " \t");
+        bool ok = true;
+        if (has_keyword(text, "height"))
+            ok = read_side(in, line->number, "height", value, &height);
+        else if (has_keyword(text, "width"))
+            ok = read_side(in, line->number, "width", value, &width);
+        else if (!has_keyword(text, "type") || strcasecmp(value, "octile") != 0)
+            ok = YARD_REFUSE(
+                in, line->number,
+                "expected a Moving AI header (\"type octile\", \"height N\", \"width N\", "
+                "\"map\"), found \"%.40s\"",
+                text);
+        if (!ok)
             return false;
     }
     if (width == 0 || height == 0)

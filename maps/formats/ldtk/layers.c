@@ -74,25 +74,14 @@ static bool add_layer(search *found, const json_t *root, const json_t *instance)
     return yard_got_memory(in, values);
 }
 
-static bool is_named(const yard_ldtk_layer *layer, const char *name, size_t length)
+static bool check_layer_name(const search *found, const char *name)
 {
-    return strncasecmp(layer->name, name, length) == 0 && !layer->name[length];
-}
-
-static bool check_layer_names(const search *found)
-{
-    json_t *entries = found->in->legend->of[YARD_KEY_LAYERS];
-    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
-        const char *name = json_object_iter_key(at);
-        bool is_found = false;
-        for (size_t i = 0; i < found->layers->count; i++)
-            is_found = is_found || is_named(&found->layers->items[i], name, strlen(name));
-        if (!is_found)
-            return YARD_REFUSE(found->in, 0,
-                               "it has no IntGrid layer named \"%.80s\"; its IntGrid layers: %s",
-                               name, found->names.text);
-    }
-    return true;
+    for (size_t i = 0; i < found->layers->count; i++)
+        if (strcasecmp(found->layers->items[i].name, name) == 0)
+            return true;
+    return YARD_REFUSE(found->in, 0,
+                       "it has no IntGrid layer named \"%.80s\"; its IntGrid layers: %s", name,
+                       found->names.text);
 }
 
 /* Gives the terrain to the layer's values that `name` stands for: a number, a value's identifier or
@@ -126,13 +115,14 @@ static bool assign(yard_ldtk_layer *layer, const char *name, json_t *terrain)
 static bool resolve_value(const search *found, const char *key, json_t *terrain)
 {
     const char *colon = strchr(key, ':');
+    size_t length = strcspn(key, ":");
     int64_t number;
     bool is_bare_number = yard_integer(key, 0, INT32_MAX, &number);
     size_t count = 0;
     for (size_t i = 0; i < found->layers->count; i++) {
         yard_ldtk_layer *layer = &found->layers->items[i];
         if (layer->terrain == YARD_IGNORED ||
-            (colon && !is_named(layer, key, (size_t)(colon - key))) ||
+            (colon && (strncasecmp(layer->name, key, length) != 0 || layer->name[length])) ||
             (is_bare_number && found->has_chosen_layer && layer->terrain < 0) ||
             !assign(layer, colon ? colon + 1 : key, terrain))
             continue;
@@ -176,7 +166,10 @@ bool yard_ldtk_layers_find(const yard_reading *in, const json_t *root, const yar
     if (layers->count == 0)
         return YARD_REFUSE(in, 0,
                            "it has no IntGrid layer; paint what blocks in one named Collision");
-    bool ok = check_layer_names(&found);
+    bool ok = true;
+    json_t *names = in->legend->of[YARD_KEY_LAYERS];
+    for (void *at = json_object_iter(names); ok && at; at = json_object_iter_next(names, at))
+        ok = check_layer_name(&found, json_object_iter_key(at));
     json_t *values = in->legend->of[YARD_KEY_VALUES];
     for (void *at = json_object_iter(values); ok && at; at = json_object_iter_next(values, at))
         ok = resolve_value(&found, json_object_iter_key(at), json_object_iter_value(at));

@@ -53,7 +53,7 @@ static bool is_wanted(search *found, const json_t *level, const char *world, con
     return is_met[0] == is_asked[0] && is_met[1] == is_asked[1];
 }
 
-static bool offer_level(search *found, const json_t *world, const char *world_name, json_t *node)
+static bool add_if_wanted(search *found, const json_t *world, const char *world_name, json_t *node)
 {
     yard_ldtk_level level = {.name = yard_node_text(node, "identifier"), world, node};
     yard_string path =
@@ -63,26 +63,21 @@ static bool offer_level(search *found, const json_t *world, const char *world_na
            yard_got_memory(found->in, YARD_PUSH(*found->levels, level));
 }
 
-static bool offer_world(search *found, const json_t *world, const char *name)
-{
-    const json_t *levels = json_object_get(world, "levels");
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(levels); i++)
-        ok = offer_level(found, world, name, json_array_get(levels, i));
-    return ok;
-}
-
-static bool offer_project(search *found, json_t *root)
+/* The project's own levels come first, and then those of each of its worlds. */
+static bool list_wanted(search *found, json_t *root)
 {
     if (json_object_get(root, "layerInstances"))
-        return offer_level(found, root, "", root);
+        return add_if_wanted(found, root, "", root);
     const json_t *worlds = json_object_get(root, "worlds");
-    bool ok = offer_world(found, root, "");
-    for (size_t i = 0; ok && i < json_array_size(worlds); i++) {
-        const json_t *world = json_array_get(worlds, i);
-        ok = offer_world(found, world, yard_node_text(world, "identifier"));
+    for (size_t i = 0; i <= json_array_size(worlds); i++) {
+        const json_t *world = i ? json_array_get(worlds, i - 1) : root;
+        const char *name = i ? yard_node_text(world, "identifier") : "";
+        const json_t *levels = json_object_get(world, "levels");
+        for (size_t j = 0; j < json_array_size(levels); j++)
+            if (!add_if_wanted(found, world, name, json_array_get(levels, j)))
+                return false;
     }
-    return ok;
+    return true;
 }
 
 static bool check_choice(const search *found)
@@ -162,7 +157,7 @@ bool yard_ldtk_levels_choose(const yard_reading *in, json_t *root, yard_ldtk_lev
 {
     search found = {
         .in = in, .levels = levels, .unmatched = json_copy(in->legend->of[YARD_KEY_LEVELS])};
-    bool ok = offer_project(&found, root) && check_choice(&found);
+    bool ok = list_wanted(&found, root) && check_choice(&found);
     json_decref(found.unmatched);
     for (size_t i = 0; ok && i < levels->count; i++)
         ok = read_level(&found, &levels->items[i]);

@@ -55,7 +55,7 @@ static bool cover_box(yard_tiled *tiled, const json_t *object, yard_affine to_pl
 }
 
 /* Tiled turns an object about its position, after projecting it. */
-static yard_affine placing(const json_t *object, yard_affine projection)
+static yard_affine placement(const json_t *object, yard_affine projection)
 {
     yard_point at = yard_affine_apply(projection, position_of(object));
     return yard_affine_then(yard_affine_turn(yard_tiled_number(object, "rotation", 0)),
@@ -67,7 +67,7 @@ static bool cover_shape(yard_tiled *tiled, const json_t *object, yard_affine pro
                         yard_affine to_plane)
 {
     yard_affine linear = {projection.x_axis, projection.y_axis, {0, 0}};
-    to_plane = yard_affine_then(yard_affine_then(linear, placing(object, projection)), to_plane);
+    to_plane = yard_affine_then(yard_affine_then(linear, placement(object, projection)), to_plane);
     const json_t *polygon = json_object_get(object, "polygon");
     const json_t *points = polygon ? polygon : json_object_get(object, "polyline");
     if (points) {
@@ -108,7 +108,8 @@ static yard_point picture_size(const yard_tile *tile)
 
 /* From the pixels of a tile's picture to those of the screen, about the picture's centre. `drawn`
  * is its size on the screen. */
-static yard_affine drawing(const yard_tile *tile, uint32_t gid, bool is_hexagon, yard_point drawn)
+static yard_affine picture_to_screen(const yard_tile *tile, uint32_t gid, bool is_hexagon,
+                                     yard_point drawn)
 {
     yard_point size = picture_size(tile);
     yard_point scale = {drawn.x / size.x, drawn.y / size.y};
@@ -164,9 +165,9 @@ bool yard_cover_tile_object(yard_tiled *tiled, const yard_layer *layer, const js
         drawn = picture_size(tile);
     yard_point anchor = anchor_of(tiled, tile);
     yard_affine map =
-        yard_affine_then(drawing(tile, gid, false, drawn),
+        yard_affine_then(picture_to_screen(tile, gid, false, drawn),
                          yard_affine_move((0.5 - anchor.x) * drawn.x, (0.5 - anchor.y) * drawn.y));
-    map = yard_affine_then(map, placing(object, tiled->space.objects_to_screen));
+    map = yard_affine_then(map, placement(object, tiled->space.objects_to_screen));
     map = yard_affine_then(map, layer_to_plane(tiled, layer));
     return tile->shapes ? cover_shapes(tiled, tile, map)
                         : cover_box(tiled, object, map, picture_size(tile), (yard_point){0});
@@ -179,7 +180,7 @@ bool yard_cover_tile(yard_tiled *tiled, const yard_layer *layer, yard_cell cell,
     bool is_hexagon = space->orientation == YARD_HEXAGONAL;
     bool fits_grid = strcmp(yard_node_text(tile->tileset, "tilerendersize"), "grid") == 0;
     yard_point drawn = fits_grid ? space->tile : picture_size(tile);
-    yard_affine map = drawing(tile, gid, is_hexagon, drawn);
+    yard_affine map = picture_to_screen(tile, gid, is_hexagon, drawn);
     if (!is_hexagon && (gid & YARD_GID_TRANSPOSE))
         drawn = (yard_point){drawn.y, drawn.x};
     /* A picture of any size stands on the bottom left corner of its cell. */

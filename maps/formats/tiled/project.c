@@ -59,8 +59,10 @@ static bool read_classes(const yard_reading *map_in, const char *path, json_t *c
     return ok;
 }
 
-static bool open_project(yard_tiled *tiled)
+bool yard_project_open(yard_tiled *tiled)
 {
+    if (tiled->classes)
+        return true;
     const yard_reading *in = tiled->in;
     const char *given = json_object_iter_key(json_object_iter(in->legend->of[YARD_KEY_PROJECT]));
     json_t *classes = json_object();
@@ -75,12 +77,5 @@ static bool open_project(yard_tiled *tiled)
     free(nearest);
     tiled->classes = ok ? json_incref(classes) : NULL;
     json_decref(classes);
-    return ok;
-}
-
-bool yard_project_find_class(yard_tiled *tiled, const char *name, const json_t **members)
-{
-    bool ok = tiled->classes || open_project(tiled);
-    *members = json_object_get(tiled->classes, name);
     return ok;
 }

@@ -23,14 +23,11 @@ typedef struct {
 
 static bool add_members(property_set *set, position outer, const json_t *members);
 
-static bool add_class_defaults(property_set *set, position at, const char *name, bool *is_defined)
+static bool add_class_defaults(property_set *set, position at, const char *name)
 {
-    const json_t *members;
-    if (!yard_project_find_class(set->tiled, name, &members))
-        return false;
-    *is_defined = members != NULL;
     at.is_default = true;
-    return add_members(set, at, members);
+    return yard_project_open(set->tiled) &&
+           add_members(set, at, json_object_get(set->tiled->classes, name));
 }
 
 static bool put(property_set *set, position at, json_t *value)
@@ -76,13 +73,13 @@ static bool add_property(property_set *set, position at, const json_t *property,
     if (!yard_tiled_spend(set->tiled, 16 + json_array_size(value)))
         return false;
     if (json_is_object(value) || strcmp(yard_node_text(property, "type"), "class") == 0) {
-        bool is_defined = true;
         const json_t *members =
             json_is_object(value) ? value : json_object_get(property, "properties");
         /* It counts as true. An empty object says too that its defaults are unknown. */
-        return add_members(set, at, members) &&
-               (!type[0] || add_class_defaults(set, at, type, &is_defined)) &&
-               put(set, at, is_defined ? json_true() : json_object());
+        return add_members(set, at, members) && (!type[0] || add_class_defaults(set, at, type)) &&
+               put(set, at,
+                   !type[0] || json_object_get(set->tiled->classes, type) ? json_true()
+                                                                          : json_object());
     }
     bool has_flags = type[0] && json_is_string(value) && strchr(json_string_value(value), ',');
     if (!has_flags && !json_is_array(value))
@@ -145,10 +142,9 @@ json_t *yard_properties_of(yard_tiled *tiled, const json_t *const *nodes, size_t
     const char *name = "";
     for (size_t i = 0; i < count; i++)
         name = class_of(nodes[i])[0] ? class_of(nodes[i]) : name;
-    bool is_defined;
     bool ok = yard_got_memory(tiled->in, set.properties) &&
               (!name[0] || (put(&set, (position){.path = "class"}, json_string_nocheck(name)) &&
-                            add_class_defaults(&set, top, name, &is_defined)));
+                            add_class_defaults(&set, top, name)));
     for (size_t i = 0; ok && i < count; i++)
         ok = add_members(&set, top, json_object_get(nodes[i], "properties"));
     if (ok)

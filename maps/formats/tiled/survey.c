@@ -135,8 +135,7 @@ static bool check_found(const survey *found)
 bool yard_survey_check_legend(yard_tiled *tiled)
 {
     const yard_legend *legend = tiled->in->legend;
-    const json_t *members;
-    if (legend->of[YARD_KEY_PROJECT] && !yard_project_find_class(tiled, "", &members))
+    if (legend->of[YARD_KEY_PROJECT] && !yard_project_open(tiled))
         return false;
     if (!legend->of[YARD_KEY_PROPERTIES] && !yard_tiled_uses_shapes(tiled))
         return true;

@@ -64,7 +64,7 @@ bool yard_tiles_find_bounds(yard_tiled *tiled)
     return true;
 }
 
-static bool learn_tile(layer_pass *at, uint32_t id, struct known_tile *known)
+static bool cache_tile(layer_pass *at, uint32_t id, struct known_tile *known)
 {
     if (!yard_tile_find(at->tiled, id, false, &known->tile))
         return false;
@@ -82,7 +82,7 @@ static bool read_tile(layer_pass *at, yard_cell cell, uint32_t gid)
     yard_tiled *tiled = at->tiled;
     uint32_t id = gid & YARD_GID_TILE;
     struct known_tile *known = &at->known[id % CACHED_TILES];
-    if (at->pass != YARD_MARK_PAINTED && known->id != id && !learn_tile(at, id, known))
+    if (at->pass != YARD_MARK_PAINTED && known->id != id && !cache_tile(at, id, known))
         return false;
     const yard_tile *tile = &known->tile;
     if (at->pass == YARD_BLOCK_SHAPES) {

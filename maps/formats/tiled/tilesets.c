@@ -114,30 +114,19 @@ const json_t *yard_tile_shapes(const json_t *tile)
     return json_array_size(shapes) > 0 ? shapes : NULL;
 }
 
-/* They are kept in the node, as "all_properties". The node may be NULL. */
+/* Leaves *properties alone unless the legend needs them. They are cached in the node, as
+ * "all_properties". The node may be NULL. */
 static bool find_properties(yard_tiled *tiled, const json_t *node, const json_t **properties)
 {
+    if (!tiled->in->legend->of[YARD_KEY_PROPERTIES] || !json_is_object(node))
+        return true;
     *properties = json_object_get(node, "all_properties");
-    if (*properties || !json_is_object(node))
+    if (*properties)
         return true;
     json_t *found = yard_properties_of(tiled, &node, 1, YARD_ALL_DEFAULTS);
     *properties = found;
     return found && yard_got_memory(tiled->in, json_object_set_new((json_t *)node, "all_properties",
                                                                    found) == 0);
-}
-
-static bool apply_properties(yard_tiled *tiled, yard_tile *tile)
-{
-    if (!tiled->in->legend->of[YARD_KEY_PROPERTIES])
-        return true;
-    if (!find_properties(tiled, tile->node, &tile->properties) ||
-        !find_properties(tiled, tile->tileset, &tile->tileset_properties))
-        return false;
-    const yard_scopes scopes = {{tile->properties, tile->tileset_properties},
-                                tile->node,
-                                yard_node_text(tile->tileset, "name")};
-    return yard_properties_apply(tiled, &scopes, YARD_SCOPE_OWN, &tile->terrain) &&
-           yard_properties_apply(tiled, &scopes, YARD_SCOPE_TILESET, &tile->terrain);
 }
 
 bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *tile)
@@ -160,8 +149,15 @@ bool yard_tile_find(yard_tiled *tiled, uint32_t gid, bool is_drawn, yard_tile *t
     tile->node = json_object_get(json_object_get(tile->tileset, "by_id"),
                                  yard_sprintf("%u", gid - entry->first_gid).text);
     tile->shapes = yard_tile_shapes(tile->node);
-    return tile->tileset && yard_tiled_spend(tiled, 16 + tiled->tilesets.count) &&
-           apply_properties(tiled, tile);
+    if (!tile->tileset || !yard_tiled_spend(tiled, 16 + tiled->tilesets.count) ||
+        !find_properties(tiled, tile->node, &tile->properties) ||
+        !find_properties(tiled, tile->tileset, &tile->tileset_properties))
+        return false;
+    const yard_scopes scopes = {{tile->properties, tile->tileset_properties},
+                                tile->node,
+                                yard_node_text(tile->tileset, "name")};
+    return yard_properties_apply(tiled, &scopes, YARD_SCOPE_OWN, &tile->terrain) &&
+           yard_properties_apply(tiled, &scopes, YARD_SCOPE_TILESET, &tile->terrain);
 }
 
 json_t *yard_template_find(yard_tiled *tiled, const char *name)

@@ -74,16 +74,11 @@ typedef struct {
     bool has_failed;
 } reader;
 
-static size_t line_of(const reader *xml)
-{
-    return XML_GetCurrentLineNumber(xml->parser);
-}
-
 static void require(reader *xml, bool condition, const char *fault)
 {
     if (condition || xml->has_failed)
         return;
-    yard_reading_fault(xml->in, line_of(xml), "%s", fault);
+    yard_reading_fault(xml->in, XML_GetCurrentLineNumber(xml->parser), "%s", fault);
     xml->has_failed = true;
     XML_StopParser(xml->parser, XML_FALSE);
 }
@@ -136,7 +131,7 @@ static json_t *read_points(reader *xml, const char *text)
     return points;
 }
 
-/* Makes a node and hangs it in the document. */
+/* Makes a node and adds it to the document. */
 static json_t *add_node(reader *xml, const struct rule *rule, json_t *parent)
 {
     json_t *node = json_object();
@@ -157,7 +152,8 @@ static void describe_node(reader *xml, const struct element *element, const char
 {
     for (; *attributes; attributes += 2)
         set(xml, element->node, attributes[0], json_string(attributes[1]));
-    set(xml, element->node, "line", json_integer((json_int_t)line_of(xml)));
+    set(xml, element->node, "line",
+        json_integer((json_int_t)XML_GetCurrentLineNumber(xml->parser)));
     if (element->rule->type)
         set(xml, element->node, "type", json_string(element->rule->type));
 }
@@ -246,7 +242,7 @@ json_t *yard_tiled_parse_xml(const yard_reading *in, const yard_source *source)
         enum XML_Error code = XML_GetErrorCode(xml.parser);
         bool is_cut = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
                       code == XML_ERROR_PARTIAL_CHAR;
-        yard_reading_fault(in, line_of(&xml), "not valid XML: %s",
+        yard_reading_fault(in, XML_GetCurrentLineNumber(xml.parser), "not valid XML: %s",
                            is_cut ? "the file is cut short" : XML_ErrorString(code));
         xml.has_failed = true;
     }
