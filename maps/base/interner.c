@@ -20,12 +20,11 @@ yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input)
     return (yard_hash){input.low, input.high + kind};
 }
 
-const void *yard_interned_retain(const void *interned)
+const void *yard_interned_retain(const void *node)
 {
-    if (interned)
-        atomic_fetch_add_explicit(&((yard_interned *)interned)->references, 1,
-                                  memory_order_relaxed);
-    return interned;
+    if (node)
+        atomic_fetch_add_explicit(&((yard_interned *)node)->references, 1, memory_order_relaxed);
+    return node;
 }
 
 const void *yard_interned_find(yard_interner *interner, yard_hash key)
@@ -50,22 +49,22 @@ void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size
 
 void *yard_interned_allocate(yard_hash key, size_t bytes)
 {
-    yard_interned *interned = malloc(bytes);
-    if (interned)
-        *interned = (yard_interned){.entry.key = key, .references = 1, .bytes = bytes};
-    return interned;
+    yard_interned *node = malloc(bytes);
+    if (node)
+        *node = (yard_interned){.entry.key = key, .references = 1, .bytes = bytes};
+    return node;
 }
 
-static void discard(yard_interner *interner, yard_interned *interned)
+static void discard(yard_interner *interner, yard_interned *node)
 {
-    for (size_t i = 0; i < YARD_COUNT_OF(interned->held); i++)
-        yard_interned_release(interner, interned->held[i]);
-    free(interned);
+    for (size_t i = 0; i < YARD_COUNT_OF(node->held); i++)
+        yard_interned_release(interner, node->held[i]);
+    free(node);
 }
 
-const void *yard_interned_publish(yard_interner *interner, void *interned)
+const void *yard_interned_publish(yard_interner *interner, void *node)
 {
-    yard_interned *fresh = interned;
+    yard_interned *fresh = node;
     pthread_mutex_lock(&interner->lock);
     const void *earlier = yard_interned_retain(yard_index_find(&interner->index, fresh->entry.key));
     if (!earlier) {
@@ -79,9 +78,9 @@ const void *yard_interned_publish(yard_interner *interner, void *interned)
     return earlier;
 }
 
-void yard_interned_release(yard_interner *interner, const void *interned)
+void yard_interned_release(yard_interner *interner, const void *node)
 {
-    yard_interned *held = (yard_interned *)interned;
+    yard_interned *held = (yard_interned *)node;
     if (!held)
         return;
     /* The last reference goes under the lock, or a search could revive a dying part. */

@@ -54,13 +54,13 @@ void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size
 void *yard_interned_allocate(yard_hash key, size_t bytes);
 
 /* Returns a reference to the part, or to an equal one that another thread published first. */
-const void *yard_interned_publish(yard_interner *interner, void *interned);
+const void *yard_interned_publish(yard_interner *interner, void *node);
 
 /* Both accept NULL. */
-const void *yard_interned_retain(const void *interned);
-void yard_interned_release(yard_interner *interner, const void *interned);
+const void *yard_interned_retain(const void *node);
+void yard_interned_release(yard_interner *interner, const void *node);
 
-static inline yard_hash yard_interned_name(const void *interned)
+static inline yard_hash yard_interned_name(const void *node)
 {
-    return ((const yard_interned *)interned)->entry.key;
+    return ((const yard_interned *)node)->entry.key;
 }

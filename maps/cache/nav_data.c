@@ -65,14 +65,12 @@ void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
         yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
         const yard_leaf *leaf = data->hierarchy->leaves[yard_nav_tile_number(nav, tile)];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            yard_cell cell_index = {leaf->portals[portal] % YARD_SPAN,
-                                    leaf->portals[portal] / YARD_SPAN};
-            yard_absolute_cell cell =
-                yard_nav_absolute(nav, (yard_cell){tile.x * YARD_TILE + cell_index.x,
-                                                   tile.y * YARD_TILE + cell_index.y});
+            yard_cell index = {leaf->portals[portal] % YARD_SPAN,
+                               leaf->portals[portal] / YARD_SPAN};
+            yard_absolute_cell cell = yard_nav_absolute(
+                nav, (yard_cell){tile.x * YARD_TILE + index.x, tile.y * YARD_TILE + index.y});
             /* Those on the far sides are the neighbours' too. */
-            if (cell_index.x < YARD_TILE && cell_index.y < YARD_TILE &&
-                yard_bounds_hold(region, cell))
+            if (index.x < YARD_TILE && index.y < YARD_TILE && yard_bounds_hold(region, cell))
                 visit(context, cell);
         }
     }

@@ -8,10 +8,10 @@ typedef struct {
     unsigned along, inwards;
 } yard_border_strip;
 
-static inline yard_border_strip yard_strip_of(const yard_nav_tile *nav_tile, yard_side side)
+static inline yard_border_strip yard_strip_of(const yard_nav_tile *tile, yard_side side)
 {
     static const unsigned inwards[YARD_SIDES] = {YARD_SOUTH, YARD_WEST, YARD_NORTH, YARD_EAST};
-    return (yard_border_strip){nav_tile, side, yard_side_direction(side), inwards[side]};
+    return (yard_border_strip){tile, side, yard_side_direction(side), inwards[side]};
 }
 
 static inline int yard_strip_cell_index(const yard_border_strip *strip, int position, int row)

@@ -46,14 +46,14 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
         uint32_t portal = entrance.first + i;
-        uint32_t edge_cost = entrance.edge_costs[i] - min;
+        uint32_t cost = entrance.edge_costs[i] - min;
         if (entrance.edge_costs[i] >= row[portal] ||
-            (edge_cost >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
+            (cost >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
             continue;
-        if (edge_cost + cluster->longest >= YARD_NARROW_FAR)
+        if (cost + cluster->longest >= YARD_NARROW_FAR)
             return false;
-        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items,
-                                 (uint16_t)edge_cost, cluster->stride);
+        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items, (uint16_t)cost,
+                                 cluster->stride);
     }
     kernels->relax_narrow(row, beyond, min, cluster->stride);
     return true;

@@ -13,11 +13,11 @@ typedef struct {
 bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t portal_count)
 {
     size_t max_patterns = (size_t)portal_count * YARD_SUBTILES;
-    uint32_t seats = 1;
-    while (seats < 2 * max_patterns)
-        seats *= 2;
-    memset(draft->seats, 0, seats * sizeof *draft->seats);
-    draft->seat_mask = seats - 1;
+    uint32_t hash_table = 1;
+    while (hash_table < 2 * max_patterns)
+        hash_table *= 2;
+    memset(draft->hash_table, 0, hash_table * sizeof *draft->hash_table);
+    draft->hash_mask = hash_table - 1;
     draft->portal_count = portal_count;
     draft->is_wide = false;
     draft->patterns.count = 0;
@@ -32,9 +32,8 @@ static void read_subtile(subtile_lanes *subtile, yard_tile_sweep *sweep, int num
     for (int i = 0; i < YARD_SUBTILE; i++) {
         int x = left + i % YARD_SUBTILE_SIDE;
         int y = top + i / YARD_SUBTILE_SIDE;
-        int cell_index = x < YARD_SPAN && y < YARD_SPAN ? yard_cell_index(x, y) : in_margin;
-        memcpy(subtile->labels[i], yard_tile_sweep_at(sweep, cell_index),
-               sizeof subtile->labels[i]);
+        int index = x < YARD_SPAN && y < YARD_SPAN ? yard_cell_index(x, y) : in_margin;
+        memcpy(subtile->labels[i], yard_tile_sweep_at(sweep, index), sizeof subtile->labels[i]);
     }
 }
 
@@ -75,15 +74,15 @@ static uint16_t number_pattern(yard_compressed_field_draft *draft, const subtile
                                uint32_t lane)
 {
     const uint32_t golden_ratio = 0x9E3779B9;
-    uint32_t seat = subtile->hash[lane] * golden_ratio >> 16 & draft->seat_mask;
-    for (; draft->seats[seat]; seat = (seat + 1) & draft->seat_mask)
-        if (lane_has(subtile, lane, &draft->patterns.items[draft->seats[seat] - 1]))
-            return (uint16_t)(draft->seats[seat] - 1);
+    uint32_t probe = subtile->hash[lane] * golden_ratio >> 16 & draft->hash_mask;
+    for (; draft->hash_table[probe]; probe = (probe + 1) & draft->hash_mask)
+        if (lane_has(subtile, lane, &draft->patterns.items[draft->hash_table[probe] - 1]))
+            return (uint16_t)(draft->hash_table[probe] - 1);
     yard_pattern *fresh = &draft->patterns.items[draft->patterns.count++];
     for (int i = 0; i < YARD_SUBTILE; i++)
         fresh->labels[i] = (uint32_t)subtile->labels[i][lane];
     draft->is_wide |= !fits_narrow(fresh);
-    draft->seats[seat] = (uint16_t)draft->patterns.count;
+    draft->hash_table[probe] = (uint16_t)draft->patterns.count;
     return (uint16_t)(draft->patterns.count - 1);
 }
 
@@ -127,51 +126,48 @@ size_t yard_compressed_field_bytes(const yard_compressed_field_draft *draft)
 yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_draft *draft,
                                                    void *storage)
 {
-    yard_compressed_field compressed_field = {
-        .portal_count = draft->portal_count,
-        .subtiles = memcpy(storage, draft->subtiles, subtile_bytes(draft))};
+    yard_compressed_field field = {.portal_count = draft->portal_count,
+                                   .subtiles =
+                                       memcpy(storage, draft->subtiles, subtile_bytes(draft))};
     void *patterns = (char *)storage + subtile_bytes(draft);
     if (draft->is_wide) {
         size_t bytes = draft->patterns.count * sizeof(yard_pattern);
-        compressed_field.wide = memcpy(patterns, draft->patterns.items, bytes);
-        compressed_field.high_bases =
+        field.wide = memcpy(patterns, draft->patterns.items, bytes);
+        field.high_bases =
             memcpy((char *)patterns + bytes, draft->high_bases, high_base_bytes(draft));
-        return compressed_field;
+        return field;
     }
     uint16_t *narrow = patterns;
     for (size_t pattern = 0; pattern < draft->patterns.count; pattern++)
         for (int i = 0; i < YARD_SUBTILE; i++) /* YARD_LABEL_FAR becomes YARD_NARROW_FAR */
             *narrow++ = (uint16_t)draft->patterns.items[pattern].labels[i];
-    compressed_field.narrow = patterns;
-    return compressed_field;
+    field.narrow = patterns;
+    return field;
 }
 
-void yard_compressed_field_relax(const yard_compressed_field *compressed_field,
-                                 const yard_kernels *kernels, uint32_t portal, uint32_t edge_cost,
-                                 uint32_t slots[YARD_SLOTS])
+void yard_compressed_field_relax(const yard_compressed_field *field, const yard_kernels *kernels,
+                                 uint32_t portal, uint32_t cost, uint32_t slots[YARD_SLOTS])
 {
     for (size_t number = 0; number < YARD_SUBTILES; number++, slots += YARD_SUBTILE) {
-        size_t subtile = number * compressed_field->portal_count + portal;
-        size_t first = (size_t)compressed_field->subtiles[subtile].pattern * YARD_SUBTILE;
-        if (compressed_field->narrow)
-            kernels->relax_narrow(slots, compressed_field->narrow + first,
-                                  edge_cost + ((uint32_t)compressed_field->subtiles[subtile].base
-                                               << YARD_LABEL_SHIFT),
-                                  YARD_SUBTILE);
+        size_t subtile = number * field->portal_count + portal;
+        size_t first = (size_t)field->subtiles[subtile].pattern * YARD_SUBTILE;
+        if (field->narrow)
+            kernels->relax_narrow(
+                slots, field->narrow + first,
+                cost + ((uint32_t)field->subtiles[subtile].base << YARD_LABEL_SHIFT), YARD_SUBTILE);
         else
-            kernels->relax(slots, compressed_field->wide + first,
-                           edge_cost + yard_compressed_field_wide_base(compressed_field, subtile),
-                           YARD_SUBTILE);
+            kernels->relax(slots, field->wide + first,
+                           cost + yard_compressed_field_wide_base(field, subtile), YARD_SUBTILE);
     }
 }
 
 void yard_slots_to_cell_indexes(const uint32_t slots[YARD_SLOTS],
-                                uint32_t cell_indexes[YARD_NAV_TILE_CELLS])
+                                uint32_t indexes[YARD_NAV_TILE_CELLS])
 {
     for (int y = 0; y < YARD_SPAN; y++) {
         const uint32_t *from = slots + yard_slot_of(yard_cell_index(0, y));
         for (int x = 0; x < YARD_TILE; x += YARD_SUBTILE_SIDE, from += YARD_SUBTILE)
-            memcpy(cell_indexes + yard_cell_index(x, y), from, YARD_SUBTILE_SIDE * sizeof *from);
-        cell_indexes[yard_cell_index(YARD_TILE, y)] = *from;
+            memcpy(indexes + yard_cell_index(x, y), from, YARD_SUBTILE_SIDE * sizeof *from);
+        indexes[yard_cell_index(YARD_TILE, y)] = *from;
     }
 }

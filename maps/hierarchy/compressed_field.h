@@ -37,12 +37,12 @@ typedef struct {
 /* A compressed field being made. Zero it before its first use, and free `patterns.items` after its
  * last. */
 typedef struct {
-    uint32_t portal_count, seat_mask;
+    uint32_t portal_count, hash_mask;
     bool is_wide;
     YARD_ARRAY(yard_pattern) patterns;
     yard_subtile subtiles[YARD_SUBTILES * YARD_MAX_PORTALS];
     uint16_t high_bases[YARD_SUBTILES * YARD_MAX_PORTALS];
-    uint16_t seats[1 << 15]; /* a hash table of the patterns, numbered from 1 */
+    uint16_t hash_table[1 << 15]; /* a hash table of the patterns, numbered from 1 */
 } yard_compressed_field_draft;
 
 /* False if memory ran out. */
@@ -59,45 +59,40 @@ size_t yard_compressed_field_bytes(const yard_compressed_field_draft *draft);
 yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_draft *draft,
                                                    void *storage);
 
-static inline unsigned yard_slot_of(int cell_index)
+static inline unsigned yard_slot_of(int index)
 {
-    unsigned x = (unsigned)cell_index % YARD_SPAN;
-    unsigned y = (unsigned)cell_index / YARD_SPAN;
+    unsigned x = (unsigned)index % YARD_SPAN;
+    unsigned y = (unsigned)index / YARD_SPAN;
     return (y / YARD_SUBTILE_SIDE * YARD_SUBTILES_ACROSS + x / YARD_SUBTILE_SIDE) * YARD_SUBTILE +
            y % YARD_SUBTILE_SIDE * YARD_SUBTILE_SIDE + x % YARD_SUBTILE_SIDE;
 }
 
 /* A subtile's base as a label, in a wide compressed field. */
-static inline uint32_t
-yard_compressed_field_wide_base(const yard_compressed_field *compressed_field, size_t subtile)
+static inline uint32_t yard_compressed_field_wide_base(const yard_compressed_field *field,
+                                                       size_t subtile)
 {
-    return ((uint32_t)compressed_field->high_bases[subtile] << 16 |
-            compressed_field->subtiles[subtile].base)
+    return ((uint32_t)field->high_bases[subtile] << 16 | field->subtiles[subtile].base)
            << YARD_LABEL_SHIFT;
 }
 
 /* The label that leads from a cell index towards a portal. */
-static inline uint32_t yard_compressed_field_label(const yard_compressed_field *compressed_field,
+static inline uint32_t yard_compressed_field_label(const yard_compressed_field *field,
                                                    uint32_t portal, int cell_index)
 {
     unsigned slot = yard_slot_of(cell_index);
-    size_t number = slot / YARD_SUBTILE * compressed_field->portal_count + portal;
-    yard_subtile subtile = compressed_field->subtiles[number];
+    size_t number = slot / YARD_SUBTILE * field->portal_count + portal;
+    yard_subtile subtile = field->subtiles[number];
     size_t index = (size_t)subtile.pattern * YARD_SUBTILE + slot % YARD_SUBTILE;
     uint32_t base = (uint32_t)subtile.base << YARD_LABEL_SHIFT;
-    if (!compressed_field->narrow)
-        return yard_lesser(yard_compressed_field_wide_base(compressed_field, number) +
-                               compressed_field->wide[index],
+    if (!field->narrow)
+        return yard_lesser(yard_compressed_field_wide_base(field, number) + field->wide[index],
                            YARD_LABEL_FAR);
-    return compressed_field->narrow[index] == YARD_NARROW_FAR
-               ? YARD_LABEL_FAR
-               : base + compressed_field->narrow[index];
+    return field->narrow[index] == YARD_NARROW_FAR ? YARD_LABEL_FAR : base + field->narrow[index];
 }
 
 /* Lowers each slot to its label towards a portal, plus an edge cost. */
-void yard_compressed_field_relax(const yard_compressed_field *compressed_field,
-                                 const yard_kernels *kernels, uint32_t portal, uint32_t edge_cost,
-                                 uint32_t slots[YARD_SLOTS]);
+void yard_compressed_field_relax(const yard_compressed_field *field, const yard_kernels *kernels,
+                                 uint32_t portal, uint32_t cost, uint32_t slots[YARD_SLOTS]);
 
 void yard_slots_to_cell_indexes(const uint32_t slots[YARD_SLOTS],
-                                uint32_t cell_indexes[YARD_NAV_TILE_CELLS]);
+                                uint32_t indexes[YARD_NAV_TILE_CELLS]);

@@ -38,9 +38,9 @@ static int find_end(const yard_border_strip *strip, int end)
     int best = NOWHERE;
     int min = INT32_MAX;
     for (int place = first; place <= last; place++) {
-        int cell_index = yard_perimeter_cell_index(strip, place);
-        int rank = strip->nav_tile->cost[cell_index] * RIM + abs(2 * place - first - last);
-        if (strip->nav_tile->cost[cell_index] && rank < min) {
+        int index = yard_perimeter_cell_index(strip, place);
+        int rank = strip->nav_tile->cost[index] * RIM + abs(2 * place - first - last);
+        if (strip->nav_tile->cost[index] && rank < min) {
             min = rank;
             best = place % YARD_PERIMETER;
         }

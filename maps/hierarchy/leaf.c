@@ -31,26 +31,24 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
 }
 
 /* Whether a step from a cell index is on one of the shortest ways to the lane's portal. */
-static bool leads_on(yard_tile_sweep *sweep, uint32_t lane, int cell_index, unsigned direction)
+static bool leads_on(yard_tile_sweep *sweep, uint32_t lane, int index, unsigned direction)
 {
-    uint32_t step = sweep->steps[cell_index][direction];
-    uint32_t beyond =
-        yard_tile_sweep_at(sweep, cell_index + yard_cell_index_offset(direction))[lane];
-    return step != YARD_LABEL_FAR &&
-           (beyond >> YARD_LABEL_SHIFT) + (step >> YARD_LABEL_SHIFT) ==
-               yard_tile_sweep_at(sweep, cell_index)[lane] >> YARD_LABEL_SHIFT;
+    uint32_t step = sweep->steps[index][direction];
+    uint32_t beyond = yard_tile_sweep_at(sweep, index + yard_cell_index_offset(direction))[lane];
+    return step != YARD_LABEL_FAR && (beyond >> YARD_LABEL_SHIFT) + (step >> YARD_LABEL_SHIFT) ==
+                                         yard_tile_sweep_at(sweep, index)[lane] >> YARD_LABEL_SHIFT;
 }
 
 /* Each run goes on for as long as it can, which saves turns. */
-static bool trace_runs(yard_leaf_scratch *scratch, uint32_t lane, int cell_index)
+static bool trace_runs(yard_leaf_scratch *scratch, uint32_t lane, int index)
 {
     yard_tile_sweep *sweep = &scratch->sweep;
     for (uint32_t label;
-         (label = yard_tile_sweep_at(sweep, cell_index)[lane]) != 0 && label != YARD_LABEL_FAR;) {
+         (label = yard_tile_sweep_at(sweep, index)[lane]) != 0 && label != YARD_LABEL_FAR;) {
         unsigned direction = yard_label_direction(label);
         unsigned length = 0;
-        for (; leads_on(sweep, lane, cell_index, direction); length++)
-            cell_index += yard_cell_index_offset(direction);
+        for (; leads_on(sweep, lane, index, direction); length++)
+            index += yard_cell_index_offset(direction);
         if (!YARD_PUSH(scratch->runs, (uint8_t)((length - 1) << YARD_RUN_SHIFT | direction)))
             return false;
     }
@@ -77,7 +75,7 @@ static bool note_ways_to(yard_leaf_scratch *scratch, const portal_list *portals,
 }
 
 static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
-                      const yard_nav_tile *nav_tile, const portal_list *portals)
+                      const yard_nav_tile *tile, const portal_list *portals)
 {
     scratch->runs.count = scratch->first_run.count = 0;
     size_t table_length = portals->count * yard_whole_lanes(portals->count);
@@ -88,7 +86,7 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
     yard_row_clear(scratch->distances.items, table_length);
     yard_tile_sweep *sweep = &scratch->sweep;
     if (portals->count > 0)
-        yard_tile_sweep_load(sweep, nav_tile);
+        yard_tile_sweep_load(sweep, tile);
     for (uint32_t first = 0; first < portals->count; first += YARD_LANES) {
         uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
         yard_tile_sweep_clear(sweep);
@@ -117,11 +115,11 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
     size_t stride = yard_whole_lanes(portals->count);
     size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
-    size_t compressed_field_bytes = yard_compressed_field_bytes(&scratch->fields);
-    size_t cell_index_bytes = portals->count * sizeof(uint16_t);
-    yard_leaf *leaf = yard_interned_allocate(key, sizeof *leaf + table_bytes + pair_bytes +
-                                                      compressed_field_bytes + cell_index_bytes +
-                                                      scratch->runs.count);
+    size_t field_bytes = yard_compressed_field_bytes(&scratch->fields);
+    size_t portal_bytes = portals->count * sizeof(uint16_t);
+    yard_leaf *leaf =
+        yard_interned_allocate(key, sizeof *leaf + table_bytes + pair_bytes + field_bytes +
+                                        portal_bytes + scratch->runs.count);
     if (!leaf)
         return NULL;
     *leaf = (yard_leaf){.cluster = {.interned = leaf->cluster.interned,
@@ -131,9 +129,9 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
     char *storage = (char *)leaf->storage;
     leaf->cluster.distances.items = take(&storage, table_bytes, scratch->distances.items);
     leaf->first_run = take(&storage, pair_bytes, scratch->first_run.items);
-    leaf->fields = yard_compressed_field_finish(&scratch->fields,
-                                                take(&storage, compressed_field_bytes, NULL));
-    leaf->portals = take(&storage, cell_index_bytes, portals->cell_indexes);
+    leaf->fields =
+        yard_compressed_field_finish(&scratch->fields, take(&storage, field_bytes, NULL));
+    leaf->portals = take(&storage, portal_bytes, portals->cell_indexes);
     leaf->runs = take(&storage, scratch->runs.count, scratch->runs.items);
     leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
     leaf->cluster.leaf_strides = (uint32_t)stride;
@@ -143,22 +141,22 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
 }
 
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
-                                  yard_leaf_scratch *scratch, const yard_nav_tile *nav_tile,
+                                  yard_leaf_scratch *scratch, const yard_nav_tile *tile,
                                   const uint64_t portals[YARD_SIDES])
 {
     yard_hash input =
-        yard_hash_extend(yard_interned_name(nav_tile), portals, YARD_SIDES * sizeof *portals);
+        yard_hash_extend(yard_interned_name(tile), portals, YARD_SIDES * sizeof *portals);
     yard_hash key = yard_interned_key(YARD_INTERNED_LEAF, input);
     const yard_leaf *known = yard_interned_find(interner, key);
     if (known)
         return known;
     portal_list list;
     list_portals(portals, &list);
-    if (!find_ways(scratch, kernels, nav_tile, &list))
+    if (!find_ways(scratch, kernels, tile, &list))
         return NULL;
     yard_leaf *leaf = assemble(key, scratch, &list);
     if (!leaf)
         return NULL;
-    leaf->cluster.interned.held[0] = leaf->nav_tile = yard_interned_retain(nav_tile);
+    leaf->cluster.interned.held[0] = leaf->nav_tile = yard_interned_retain(tile);
     return yard_interned_publish(interner, leaf);
 }

@@ -31,7 +31,7 @@ void yard_leaf_scratch_clear(yard_leaf_scratch *scratch);
 
 /* A reference to the leaf with these portals on each side. NULL if memory ran out. */
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
-                                  yard_leaf_scratch *scratch, const yard_nav_tile *nav_tile,
+                                  yard_leaf_scratch *scratch, const yard_nav_tile *tile,
                                   const uint64_t portals[YARD_SIDES]);
 
 static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
@@ -45,7 +45,7 @@ static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
 }
 
 /* The label that leads from a cell index towards a portal. */
-static inline uint32_t yard_leaf_label(const yard_leaf *leaf, uint32_t portal, int cell_index)
+static inline uint32_t yard_leaf_label(const yard_leaf *leaf, uint32_t portal, int index)
 {
-    return yard_compressed_field_label(&leaf->fields, portal, cell_index);
+    return yard_compressed_field_label(&leaf->fields, portal, index);
 }

@@ -11,8 +11,8 @@ typedef struct {
 } yard_endpoint;
 
 /* The cell must be free. False if memory ran out. */
-bool yard_endpoint_set(yard_endpoint *link_node, const yard_hierarchy *hierarchy, yard_cell cell);
-void yard_endpoint_clear(yard_endpoint *link_node);
+bool yard_endpoint_set(yard_endpoint *node, const yard_hierarchy *hierarchy, yard_cell cell);
+void yard_endpoint_clear(yard_endpoint *node);
 
 /* A distance that no walk from a cell into a box can beat. */
 uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to);
@@ -46,13 +46,12 @@ typedef struct {
 /* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
  * cell. In that case the fast sweep's labels lead from the cell to the link node. Neither is
  * charged. */
-uint32_t yard_distance_query_refine(yard_distance_query *distance_query, yard_cell to,
-                                    uint32_t distance);
+uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance);
 
 /* Both give YARD_FAR if there is no such walk. This one stays inside the link node's tile, and is
  * for even ground. */
-uint32_t yard_distance_query_inside(yard_distance_query *distance_query, yard_cell to);
-uint32_t yard_distance_query_to(yard_distance_query *distance_query, const yard_endpoint *to);
+uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to);
+uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to);
 
 typedef struct {
     const yard_hierarchy *hierarchy; /* which must outlive it */
@@ -60,7 +59,7 @@ typedef struct {
     const yard_endpoint **entries, **exits;
     uint32_t *edge_costs; /* never 0, so that no ways can circle */
 
-    yard_endpoint *link_nodes;
+    yard_endpoint *nodes;
     _Atomic(uint32_t *) *rows;
     atomic_size_t bytes, *account;
 } yard_link_graph;
@@ -69,13 +68,12 @@ typedef struct {
 yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account);
 
 /* Accepts NULL. */
-void yard_link_graph_destroy(yard_link_graph *link_graph);
+void yard_link_graph_destroy(yard_link_graph *graph);
 
 /* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
  * first needs it. NULL if memory ran out. */
-const uint32_t *yard_link_graph_row(yard_link_graph *link_graph, yard_sweeping *sweeping,
-                                    uint32_t link_edge);
+const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge);
 
 /* Fills such a row for the distance query's link node. */
-void yard_link_graph_measure(const yard_link_graph *link_graph, yard_distance_query *distance_query,
+void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *query,
                              uint32_t *row);

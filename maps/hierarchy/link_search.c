@@ -1,29 +1,29 @@
 #include "maps/hierarchy/link_search.h"
 
-bool yard_link_search_begin(yard_link_search *search, yard_link_graph *link_graph,
+bool yard_link_search_begin(yard_link_search *search, yard_link_graph *graph,
                             yard_sweeping *sweeping, yard_stop stop,
                             yard_distance_query *from_start)
 {
-    size_t stride = link_graph->stride;
+    size_t stride = graph->stride;
     if (!YARD_RESERVE(search->storage, 4 * stride))
         return false;
     uint32_t *rows = search->storage.items;
     *search = (yard_link_search){
-        link_graph,      sweeping, stop,          YARD_OK,           !from_start,
+        graph,           sweeping, stop,          YARD_OK,           !from_start,
         search->storage, rows,     rows + stride, rows + 2 * stride, .order = rows + 3 * stride};
     yard_row_clear(rows, 2 * stride);
-    memcpy(search->edge_costs, link_graph->edge_costs, stride * sizeof *rows);
+    memcpy(search->edge_costs, graph->edge_costs, stride * sizeof *rows);
     if (from_start)
-        yard_link_graph_measure(link_graph, from_start, search->before);
+        yard_link_graph_measure(graph, from_start, search->before);
     return !from_start || !from_start->out_of_memory;
 }
 
 /* NULL if the search must end. */
-static const uint32_t *row_of(yard_link_search *search, uint32_t link_edge)
+static const uint32_t *row_of(yard_link_search *search, uint32_t edge)
 {
-    bool stops = !search->link_graph->rows[link_edge] && yard_stop_asked(search->stop);
+    bool stops = !search->link_graph->rows[edge] && yard_stop_asked(search->stop);
     const uint32_t *row =
-        stops ? NULL : yard_link_graph_row(search->link_graph, search->sweeping, link_edge);
+        stops ? NULL : yard_link_graph_row(search->link_graph, search->sweeping, edge);
     if (!row)
         search->status = stops ? YARD_STOPPED : YARD_ERR_NOMEM;
     return row;
@@ -52,31 +52,31 @@ static void expand(yard_link_search *search, uint32_t settled)
 
 uint32_t yard_link_search_next(yard_link_search *search, uint32_t bound)
 {
-    const yard_link_graph *link_graph = search->link_graph;
-    const yard_kernels *kernels = link_graph->hierarchy->kernels;
+    const yard_link_graph *graph = search->link_graph;
+    const yard_kernels *kernels = graph->hierarchy->kernels;
     if (search->expanded_count < search->settled_count)
         expand(search, search->order[search->expanded_count]);
     if (search->status != YARD_OK)
         return YARD_NO_LINK_EDGE;
     search->expanded_count = search->settled_count;
-    uint32_t min = kernels->min_sum(search->before, search->edge_costs, link_graph->count);
+    uint32_t min = kernels->min_sum(search->before, search->edge_costs, graph->count);
     if (min >= bound)
         return YARD_NO_LINK_EDGE;
-    uint32_t link_edge = 0;
-    while (search->before[link_edge] + search->edge_costs[link_edge] != min)
-        link_edge++;
-    search->after[link_edge] = min;
-    search->edge_costs[link_edge] = YARD_FAR;
-    return search->order[search->settled_count++] = link_edge;
+    uint32_t edge = 0;
+    while (search->before[edge] + search->edge_costs[edge] != min)
+        edge++;
+    search->after[edge] = min;
+    search->edge_costs[edge] = YARD_FAR;
+    return search->order[search->settled_count++] = edge;
 }
 
-uint32_t yard_link_search_previous(const yard_link_search *search, uint32_t link_edge)
+uint32_t yard_link_search_previous(const yard_link_search *search, uint32_t edge)
 {
     for (uint32_t i = 0; i < search->expanded_count; i++) {
         uint32_t earlier = search->order[i];
         /* GCC would read an atomic pointer plainly if it were subscripted. */
         const uint32_t *row = atomic_load(&search->link_graph->rows[earlier]);
-        if (search->after[earlier] + row[link_edge] == search->before[link_edge])
+        if (search->after[earlier] + row[edge] == search->before[edge])
             return earlier;
     }
     return YARD_NO_LINK_EDGE;

@@ -22,7 +22,7 @@ typedef struct {
 
 /* With no `from_start` it runs backwards, and the caller fills `before` next. False if memory ran
  * out. */
-bool yard_link_search_begin(yard_link_search *search, yard_link_graph *link_graph,
+bool yard_link_search_begin(yard_link_search *search, yard_link_graph *graph,
                             yard_sweeping *sweeping, yard_stop stop,
                             yard_distance_query *from_start);
 
@@ -36,4 +36,4 @@ static inline void yard_link_search_drop(yard_link_search *search)
 }
 
 /* Forwards: the link edge before a settled one on the way to it, or YARD_NO_LINK_EDGE. */
-uint32_t yard_link_search_previous(const yard_link_search *search, uint32_t link_edge);
+uint32_t yard_link_search_previous(const yard_link_search *search, uint32_t edge);

@@ -21,14 +21,14 @@ int yard_perimeter_cell_index(const yard_border_strip *strip, int place)
 }
 
 /* Whether a tile of squares has one cost, and allows every step of the kinds that it allows. */
-static bool is_open(const yard_nav_tile *nav_tile, bool has_diagonals)
+static bool is_open(const yard_nav_tile *tile, bool has_diagonals)
 {
-    if (nav_tile->is_hex || nav_tile->cheapest != nav_tile->highest_cost)
+    if (tile->is_hex || tile->cheapest != tile->highest_cost)
         return false;
     int straight = 0;
     int diagonal = 0;
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
-        unsigned moves = nav_tile->moves[cell_index];
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
+        unsigned moves = tile->moves[index];
         straight += (int)((moves >> YARD_EAST & 1) + (moves >> YARD_SOUTH & 1));
         diagonal += (int)((moves >> YARD_SOUTH_EAST & 1) + (moves >> YARD_SOUTH_WEST & 1));
     }
@@ -41,9 +41,9 @@ static void measure_open(yard_perimeter *perimeter, int32_t cost, bool has_diago
     const yard_border_strip top = yard_strip_of(NULL, YARD_TOP); /* all four sides are alike */
     int32_t aside = has_diagonals ? YARD_DIAGONAL_UNITS - YARD_STRAIGHT_UNITS : YARD_STRAIGHT_UNITS;
     for (int place = 0; place < YARD_PERIMETER; place++) {
-        int cell_index = yard_perimeter_cell_index(&top, place);
+        int index = yard_perimeter_cell_index(&top, place);
         for (int position = 0; position < YARD_SPAN; position++) {
-            yard_cell apart = {abs(cell_index % YARD_SPAN - position), cell_index / YARD_SPAN};
+            yard_cell apart = {abs(index % YARD_SPAN - position), index / YARD_SPAN};
             perimeter->distances[position][place] =
                 (uint32_t)(cost * (yard_max(apart.x, apart.y) * YARD_STRAIGHT_UNITS +
                                    yard_min(apart.x, apart.y) * aside));
@@ -59,9 +59,9 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         measure_open(perimeter, strip->nav_tile->cheapest, has_diagonals);
         return;
     }
-    int cell_indexes[YARD_PERIMETER];
+    int indexes[YARD_PERIMETER];
     for (int place = 0; place < YARD_PERIMETER; place++)
-        cell_indexes[place] = yard_perimeter_cell_index(strip, place);
+        indexes[place] = yard_perimeter_cell_index(strip, place);
     int sources[YARD_SPAN];
     int count = 0;
     for (int position = 0; position < YARD_SPAN; position++) {
@@ -74,7 +74,7 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         int lanes = yard_min(YARD_LANES, count - first);
         yard_tile_sweep_clear(sweep);
         for (int lane = 0; lane < lanes; lane++)
-            yard_tile_sweep_at(sweep, cell_indexes[sources[first + lane]])[lane] = 0;
+            yard_tile_sweep_at(sweep, indexes[sources[first + lane]])[lane] = 0;
         /* The first sweep leads away from the border. */
         bool backwards = strip->side == YARD_RIGHT || strip->side == YARD_BOTTOM;
         kernels->sweep(sweep, backwards);
@@ -84,6 +84,6 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         for (int lane = 0; lane < lanes; lane++)
             for (int place = 0; place < YARD_PERIMETER; place++)
                 perimeter->distances[sources[first + lane]][place] =
-                    yard_label_distance(yard_tile_sweep_at(sweep, cell_indexes[place])[lane]);
+                    yard_label_distance(yard_tile_sweep_at(sweep, indexes[place])[lane]);
     }
 }

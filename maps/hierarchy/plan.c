@@ -17,22 +17,22 @@ typedef struct {
     uint32_t last_link_edge; /* of the best so far */
 } planner;
 
-static void drop_upward_searches(yard_plan *plan, size_t kept)
+static void drop_searches(yard_plan *plan, size_t kept)
 {
-    while (plan->group_upward_searches.count > kept)
-        free(plan->group_upward_searches.items[--plan->group_upward_searches.count].storage.items);
+    while (plan->group_searches.count > kept)
+        free(plan->group_searches.items[--plan->group_searches.count].storage.items);
 }
 
 void yard_plan_clear(yard_plan *plan)
 {
-    drop_upward_searches(plan, 0);
+    drop_searches(plan, 0);
     yard_endpoint_clear(&plan->start);
     yard_sweeping_clear(&plan->sweeping);
     free(plan->spare.runs.items);
     free(plan->link_edges.items);
     free(plan->end_upward.storage.items);
     free(plan->link_search.storage.items);
-    free(plan->group_upward_searches.items);
+    free(plan->group_searches.items);
     free(plan->upward_of_group.items);
     *plan = (yard_plan){0};
 }
@@ -44,12 +44,12 @@ bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell 
         return false;
     plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, hierarchy->kernels);
     plan->start.cell = from;
-    yard_distance_query distance_query = {
+    yard_distance_query query = {
         .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
-    uint32_t distance = yard_distance_query_refine(&distance_query, to, plan->meeting.distance);
+    uint32_t distance = yard_distance_query_refine(&query, to, plan->meeting.distance);
     plan->follows_sweeping = distance < plan->meeting.distance;
     plan->meeting.distance = distance;
-    return !distance_query.out_of_memory;
+    return !query.out_of_memory;
 }
 
 /* NULL if memory ran out. */
@@ -59,10 +59,10 @@ static const yard_upward_search *upward_of(planner *work, size_t group, const ya
     yard_plan *plan = work->plan;
     uint32_t *place = &plan->upward_of_group.items[group];
     if (*place)
-        return &plan->group_upward_searches.items[*place - 1];
-    if (!YARD_EXTEND(plan->group_upward_searches, work->upward_count + 1))
+        return &plan->group_searches.items[*place - 1];
+    if (!YARD_EXTEND(plan->group_searches, work->upward_count + 1))
         return NULL;
-    yard_upward_search *upward = &plan->group_upward_searches.items[work->upward_count++];
+    yard_upward_search *upward = &plan->group_searches.items[work->upward_count++];
     *place = (uint32_t)work->upward_count;
     if (!yard_upward_start_from_all(upward, work->hierarchy, cells, count))
         return NULL;
@@ -70,21 +70,21 @@ static const yard_upward_search *upward_of(planner *work, size_t group, const ya
     return upward;
 }
 
-static bool offer(planner *work, uint32_t link_edge, uint64_t distance)
+static bool offer(planner *work, uint32_t edge, uint64_t distance)
 {
     if (distance >= work->plan->distance.units)
         return false;
     work->plan->distance.units = (uint32_t)distance;
-    work->last_link_edge = link_edge;
+    work->last_link_edge = edge;
     return true;
 }
 
-/* The distance query is at the exit of `link_edge`, which is `so_far` from the start. */
-static bool try_group(planner *work, yard_distance_query *distance_query, uint32_t link_edge,
-                      uint32_t so_far, size_t number)
+/* The distance query is at the exit of `edge`, which is `so_far` from the start. */
+static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far,
+                      size_t number)
 {
     const yard_nav_grid *nav = work->nav;
-    const yard_endpoint *from = distance_query->from;
+    const yard_endpoint *from = query->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
     if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance.units)
         return true;
@@ -93,8 +93,7 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
     bool is_inside =
         yard_nav_is_even(nav) && yard_cell_equal(group->tile, yard_tile_of(from->cell));
     for (int i = 0; is_inside && i < count; i++)
-        if (offer(work, link_edge,
-                  (uint64_t)so_far + yard_distance_query_inside(distance_query, cells[i])))
+        if (offer(work, edge, (uint64_t)so_far + yard_distance_query_inside(query, cells[i])))
             work->plan->end = cells[i];
     const yard_upward_search *upward = upward_of(work, number, cells, count);
     if (!upward)
@@ -106,14 +105,13 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
                             ? YARD_FAR
                             : meeting.distance - yard_entry_units(nav, cells[0]);
         if (from->component == yard_nav_component(nav, cells[0]))
-            walk = yard_distance_query_refine(distance_query, cells[0], walk);
-        offer(work, link_edge,
-              (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]));
+            walk = yard_distance_query_refine(query, cells[0], walk);
+        offer(work, edge, (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]));
         work->plan->end = cells[0];
-        return !distance_query->out_of_memory;
+        return !query->out_of_memory;
     }
     if (meeting.distance != YARD_FAR &&
-        offer(work, link_edge,
+        offer(work, edge,
               (uint64_t)so_far + meeting.distance - yard_entry_units(nav, from->cell))) {
         uint32_t portal = yard_unpack_last_portal(&from->upward, upward, meeting);
         const yard_leaf *leaf = (const yard_leaf *)upward->clusters[upward->leaf_level];
@@ -122,26 +120,26 @@ static bool try_group(planner *work, yard_distance_query *distance_query, uint32
                 upward->rows[upward->leaf_level][portal])
                 work->plan->end = cells[i];
     }
-    return !distance_query->out_of_memory;
+    return !query->out_of_memory;
 }
 
 /* One search serves all the goals that are near. */
-static bool try_near_goals(planner *work, const yard_distance_query *distance_query,
-                           uint32_t link_edge, uint32_t so_far)
+static bool try_near_goals(planner *work, const yard_distance_query *query, uint32_t edge,
+                           uint32_t so_far)
 {
     const yard_nav_grid *nav = work->nav;
-    yard_sweeping *sweeping = distance_query->sweeping;
-    yard_cell at = distance_query->from->cell;
+    yard_sweeping *sweeping = query->sweeping;
+    yard_cell at = query->from->cell;
     if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping, yard_near_block(nav, at)) ||
         !yard_sweeping_add_goals(sweeping, work->goals))
         return false;
     uint32_t uncharged = yard_entry_units(nav, at);
-    sweeping->aim =
+    sweeping->target =
         (yard_sweeping_target){at, work->plan->distance.units - so_far + uncharged, true, SIZE_MAX};
     if (yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM)
         return false;
     uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
-    if (distance == YARD_FAR || !offer(work, link_edge, (uint64_t)so_far + distance - uncharged))
+    if (distance == YARD_FAR || !offer(work, edge, (uint64_t)so_far + distance - uncharged))
         return true;
     while (!yard_cell_set_holds(work->goals, at))
         at = yard_cell_moved(at, yard_label_direction(yard_sweeping_label(sweeping, at)), 1);
@@ -149,56 +147,55 @@ static bool try_near_goals(planner *work, const yard_distance_query *distance_qu
     return true;
 }
 
-static bool try_groups(planner *work, yard_distance_query *distance_query, uint32_t link_edge,
-                       uint32_t so_far)
+static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far)
 {
     const yard_cell_group *groups = work->goals->groups.items;
     size_t count = work->goals->groups.count;
     size_t nearest = 0;
     for (size_t i = 1; i < count; i++)
-        if (yard_gap_to_box(work->nav->layout, distance_query->from->cell, groups[i].box) <
-            yard_gap_to_box(work->nav->layout, distance_query->from->cell, groups[nearest].box))
+        if (yard_gap_to_box(work->nav->layout, query->from->cell, groups[i].box) <
+            yard_gap_to_box(work->nav->layout, query->from->cell, groups[nearest].box))
             nearest = i;
     for (size_t i = 0; i < count; i++)
-        if (!try_group(work, distance_query, link_edge, so_far, (nearest + i) % count))
+        if (!try_group(work, query, edge, so_far, (nearest + i) % count))
             return false;
-    yard_cell from = distance_query->from->cell;
+    yard_cell from = query->from->cell;
     for (size_t i = 0; i < count && !yard_cell_set_has_one(work->goals); i++)
         if (yard_is_near(work->nav, from, groups[i].box) &&
             so_far + yard_floor_distance(work->nav, from, groups[i].box) <
                 work->plan->distance.units)
-            return try_near_goals(work, distance_query, link_edge, so_far);
+            return try_near_goals(work, query, edge, so_far);
     return true;
 }
 
 static bool try_links(planner *work, yard_distance_query *from_start)
 {
     yard_plan *plan = work->plan;
-    yard_link_search *link_search = &plan->link_search;
-    if (!yard_link_search_begin(link_search, work->link_graph, from_start->sweeping, (yard_stop){0},
+    yard_link_search *search = &plan->link_search;
+    if (!yard_link_search_begin(search, work->link_graph, from_start->sweeping, (yard_stop){0},
                                 from_start))
         return false;
-    for (uint32_t link_edge; (link_edge = yard_link_search_next(
-                                  link_search, plan->distance.units)) != YARD_NO_LINK_EDGE;) {
-        yard_distance_query distance_query = {.hierarchy = work->hierarchy,
-                                              .sweeping = from_start->sweeping,
-                                              .from = work->link_graph->exits[link_edge]};
-        if (!try_groups(work, &distance_query, link_edge, link_search->after[link_edge]))
+    for (uint32_t edge;
+         (edge = yard_link_search_next(search, plan->distance.units)) != YARD_NO_LINK_EDGE;) {
+        yard_distance_query query = {.hierarchy = work->hierarchy,
+                                     .sweeping = from_start->sweeping,
+                                     .from = work->link_graph->exits[edge]};
+        if (!try_groups(work, &query, edge, search->after[edge]))
             return false;
     }
-    for (uint32_t link_edge = work->last_link_edge; link_edge != YARD_NO_LINK_EDGE;
-         link_edge = yard_link_search_previous(link_search, link_edge))
-        if (!YARD_PUSH(plan->link_edges, link_edge))
+    for (uint32_t edge = work->last_link_edge; edge != YARD_NO_LINK_EDGE;
+         edge = yard_link_search_previous(search, edge))
+        if (!YARD_PUSH(plan->link_edges, edge))
             return false;
-    return link_search->status == YARD_OK;
+    return search->status == YARD_OK;
 }
 
-bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *link_graph,
+bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
                     yard_cell from, const yard_cell_set *goals)
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance.units = YARD_FAR;
-    plan->is_direct = yard_cell_set_has_one(goals) && !link_graph;
+    plan->is_direct = yard_cell_set_has_one(goals) && !graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
         if (!yard_plan_meet(plan, hierarchy, from, plan->end))
@@ -207,13 +204,13 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
             yard_walk_charged(hierarchy->grid, plan->meeting.distance, from, plan->end);
         return true;
     }
-    planner work = {plan, hierarchy->grid, hierarchy, link_graph, goals, 0, YARD_NO_LINK_EDGE};
-    yard_distance_query distance_query = {
+    planner work = {plan, hierarchy->grid, hierarchy, graph, goals, 0, YARD_NO_LINK_EDGE};
+    yard_distance_query query = {
         .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
     bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
               yard_endpoint_set(&plan->start, hierarchy, from) &&
-              try_groups(&work, &distance_query, YARD_NO_LINK_EDGE, 0) &&
-              (!link_graph || try_links(&work, &distance_query));
-    drop_upward_searches(plan, KEPT_UPWARD_SEARCHES);
+              try_groups(&work, &query, YARD_NO_LINK_EDGE, 0) &&
+              (!graph || try_links(&work, &query));
+    drop_searches(plan, KEPT_UPWARD_SEARCHES);
     return ok;
 }

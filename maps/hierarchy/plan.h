@@ -22,14 +22,14 @@ typedef struct {
     yard_sweeping sweeping;
     yard_run_path spare; /* scratch for walking it */
     yard_link_search link_search;
-    YARD_ARRAY(yard_upward_search) group_upward_searches;
+    YARD_ARRAY(yard_upward_search) group_searches;
     YARD_ARRAY(uint32_t) upward_of_group; /* from 1; 0 until it has climbed */
 } yard_plan;
 
 void yard_plan_clear(yard_plan *plan);
 
-/* `link_graph` is NULL if the grid has no link edges. False if memory ran out. */
-bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *link_graph,
+/* `graph` is NULL if the grid has no link edges. False if memory ran out. */
+bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
                     yard_cell from, const yard_cell_set *goals);
 
 /* Plans one walk: sets the two climbs, their meeting with the walk's distance, and

@@ -24,12 +24,12 @@ enum {
 typedef struct {
     int position, run_length;
     uint32_t cost;
-    bool is_landmark;  /* would be a portal if none were rationed */
+    bool is_preferred; /* would be a portal if none were rationed */
     uint32_t group[2]; /* what it is connected to on each border strip, near the border */
 } candidate;
 
 /* Shortest paths bend at the ends of walls, so those matter most. */
-static bool is_landmark(int position, int first, int last)
+static bool is_preferred(int position, int first, int last)
 {
     if (last - first + 1 < NARROW_RUN)
         return position == (first + last) / 2;
@@ -51,7 +51,7 @@ static int list_free_cells(const yard_border_strip *strip, candidate cells[YARD_
             cells[count++] = (candidate){.position = position,
                                          .run_length = last - first + 1,
                                          .cost = yard_strip_cost(strip, position, 0),
-                                         .is_landmark = is_landmark(position, first, last)};
+                                         .is_preferred = is_preferred(position, first, last)};
     }
     return count;
 }
@@ -79,12 +79,11 @@ static void find_groups(const yard_border_strip *strip, int strip_number, candid
     yard_sets_start(sets, BAND_ROWS * YARD_SPAN);
     for (int row = 0; row < BAND_ROWS; row++) {
         for (int position = 0; position < YARD_SPAN; position++) {
-            int cell_index = yard_strip_cell_index(strip, position, row);
+            int index = yard_strip_cell_index(strip, position, row);
             uint32_t member = (uint32_t)(row * YARD_SPAN + position);
-            if (yard_nav_tile_allows(strip->nav_tile, cell_index, strip->along))
+            if (yard_nav_tile_allows(strip->nav_tile, index, strip->along))
                 yard_sets_unite(sets, member, member + 1);
-            if (row + 1 < BAND_ROWS &&
-                yard_nav_tile_allows(strip->nav_tile, cell_index, strip->inwards))
+            if (row + 1 < BAND_ROWS && yard_nav_tile_allows(strip->nav_tile, index, strip->inwards))
                 yard_sets_unite(sets, member, member + YARD_SPAN);
         }
     }
@@ -98,8 +97,8 @@ static int best_first(const void *first, const void *second)
     const candidate *b = second;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
-    if (a->is_landmark != b->is_landmark)
-        return b->is_landmark - a->is_landmark;
+    if (a->is_preferred != b->is_preferred)
+        return b->is_preferred - a->is_preferred;
     if (a->run_length != b->run_length)
         return b->run_length - a->run_length;
     return a->position - b->position;
@@ -135,11 +134,11 @@ static uint64_t cover(const yard_border_strip strips[2], candidate *cells, int c
     return portals;
 }
 
-static uint64_t landmarks_of(const candidate *cells, int count)
+static uint64_t preferred_of(const candidate *cells, int count)
 {
     uint64_t positions = 0;
     for (int i = 0; i < count; i++)
-        positions |= (uint64_t)cells[i].is_landmark << cells[i].position;
+        positions |= (uint64_t)cells[i].is_preferred << cells[i].position;
     return positions;
 }
 
@@ -155,7 +154,7 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     int count = list_free_cells(&strips[0], cells);
     if (count == 0)
         return 0;
-    uint64_t portals = landmarks_of(cells, count);
+    uint64_t portals = preferred_of(cells, count);
     bool is_even =
         before->cheapest >= before->highest_cost && after->cheapest >= after->highest_cost;
     bool is_rationed =

@@ -3,12 +3,12 @@
 #include "maps/hierarchy/detours.h"
 
 /* Whether a tile has a blocked cell or a fence. */
-static inline bool yard_has_obstacles(const yard_nav_tile *nav_tile)
+static inline bool yard_has_obstacles(const yard_nav_tile *tile)
 {
     uint32_t always_free = UINT32_MAX;
     for (int y = 0; y < YARD_TILE; y++)
-        always_free &= nav_tile->free_rows[y];
-    return always_free != UINT32_MAX || nav_tile->has_fences;
+        always_free &= tile->free_rows[y];
+    return always_free != UINT32_MAX || tile->has_fences;
 }
 
 /* All that decides a border's portals. */

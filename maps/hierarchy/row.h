@@ -41,12 +41,12 @@ static inline void yard_row_clear(uint32_t *row, size_t length)
 /* The kernels of the same names, for either width. */
 
 static inline void yard_row_relax(const yard_kernels *kernels, uint32_t *row, yard_row through,
-                                  uint32_t edge_cost, size_t length)
+                                  uint32_t base, size_t length)
 {
     if (through.is_narrow)
-        kernels->relax_narrow(row, through.items, edge_cost, length);
+        kernels->relax_narrow(row, through.items, base, length);
     else
-        kernels->relax(row, through.items, edge_cost, length);
+        kernels->relax(row, through.items, base, length);
 }
 
 static inline uint32_t yard_row_min_sum(const yard_kernels *kernels, const uint32_t *a, yard_row b,

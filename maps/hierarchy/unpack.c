@@ -3,7 +3,7 @@
 #include "maps/hierarchy/unpack.h"
 
 static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
-                              yard_run_path *run_path)
+                              yard_run_path *path)
 {
     bool as_stored = from < to;
     uint32_t pair = as_stored ? yard_leaf_pair(to, from) : yard_leaf_pair(from, to);
@@ -12,7 +12,7 @@ static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
     for (uint32_t i = 0; i < count; i++) {
         uint8_t run = runs[as_stored ? i : count - 1 - i];
         unsigned direction = run % YARD_DIRECTIONS;
-        yard_run_path_add(run_path, as_stored ? direction : yard_opposite(direction),
+        yard_run_path_add(path, as_stored ? direction : yard_opposite(direction),
                           (run >> YARD_RUN_SHIFT) + 1);
     }
 }
@@ -26,12 +26,12 @@ static inline uint32_t find_sum(yard_row a, yard_row b, uint32_t sum, uint32_t p
 }
 
 static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to,
-                         yard_run_path *run_path)
+                         yard_run_path *path)
 {
     if (from == to)
         return;
     if (!cluster->halves[0]) {
-        add_leaf_crossing((const yard_leaf *)cluster, from, to, run_path);
+        add_leaf_crossing((const yard_leaf *)cluster, from, to, path);
         return;
     }
     yard_row from_row = yard_cluster_row(cluster, from);
@@ -42,7 +42,7 @@ static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
         if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
             yard_row_at(yard_cluster_row(cluster->halves[half], inner_from), inner_to) ==
                 distance) {
-            add_crossing(cluster->halves[half], inner_from, inner_to, run_path);
+            add_crossing(cluster->halves[half], inner_from, inner_to, path);
             return;
         }
     }
@@ -50,17 +50,16 @@ static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
     uint32_t between = find_sum(from_row, to_row, distance, 0);
     while (between == from || between == to)
         between = find_sum(from_row, to_row, distance, between + 1);
-    add_crossing(cluster, from, between, run_path);
-    add_crossing(cluster, between, to, run_path);
+    add_crossing(cluster, from, between, path);
+    add_crossing(cluster, between, to, path);
 }
 
-static void add_walk(const yard_leaf *leaf, int cell_index, uint32_t portal,
-                     yard_run_path *run_path)
+static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run_path *path)
 {
-    for (uint32_t label; (label = yard_leaf_label(leaf, portal, cell_index)) != 0;) {
+    for (uint32_t label; (label = yard_leaf_label(leaf, portal, index)) != 0;) {
         unsigned direction = yard_label_direction(label);
-        cell_index += yard_cell_index_offset(direction);
-        yard_run_path_add(run_path, direction, 1);
+        index += yard_cell_index_offset(direction);
+        yard_run_path_add(path, direction, 1);
     }
 }
 
@@ -79,17 +78,16 @@ static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32
 }
 
 static void add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
-                       yard_run_path *run_path)
+                       yard_run_path *path)
 {
     const yard_cluster *cluster = upward->clusters[level];
     if (level == upward->leaf_level) {
-        add_walk((const yard_leaf *)cluster, upward->cell_index, portal, run_path);
+        add_walk((const yard_leaf *)cluster, upward->cell_index, portal, path);
         return;
     }
     uint32_t exit = exit_towards(upward, level, portal);
-    add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit),
-               run_path);
-    add_crossing(cluster, exit, portal, run_path);
+    add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit), path);
+    add_crossing(cluster, exit, portal, path);
 }
 
 static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward_search *to,
@@ -100,13 +98,13 @@ static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward
 }
 
 void yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
-                 yard_run_path *run_path, yard_run_path *spare)
+                 yard_run_path *path, yard_run_path *spare)
 {
     uint32_t portal = meeting_portal(from, to, meeting);
     yard_run_path_clear(spare);
-    add_ascent(from, meeting.level, portal, run_path);
+    add_ascent(from, meeting.level, portal, path);
     add_ascent(to, meeting.level, portal, spare);
-    yard_run_path_add_reversed(run_path, spare);
+    yard_run_path_add_reversed(path, spare);
 }
 
 uint32_t yard_unpack_last_portal(const yard_upward_search *from, const yard_upward_search *to,

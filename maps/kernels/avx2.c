@@ -23,9 +23,9 @@ AVX2 static inline __m256i each(uint32_t value)
     return _mm256_set1_epi32((int)value);
 }
 
-AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length)
+AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t base, size_t length)
 {
-    __m256i edge_costs = each(edge_cost);
+    __m256i edge_costs = each(base);
     for (size_t i = 0; i < length; i += YARD_LANES)
         store(row + i,
               _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), edge_costs)));
@@ -39,18 +39,17 @@ AVX2 static inline __m256i plus_narrow(__m256i lanes, const uint16_t *from)
                            _mm256_cmpeq_epi32(values, each(YARD_NARROW_FAR)));
 }
 
-AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t edge_cost,
-                              size_t length)
+AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t base, size_t length)
 {
-    __m256i edge_costs = each(edge_cost);
+    __m256i edge_costs = each(base);
     for (size_t i = 0; i < length; i += YARD_LANES)
         store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(edge_costs, through + i)));
 }
 
-AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
+AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t base,
                                  size_t length)
 {
-    __m256i edge_costs = _mm256_set1_epi16((short)edge_cost);
+    __m256i edge_costs = _mm256_set1_epi16((short)base);
     for (size_t i = 0; i < length; i += 2 * YARD_LANES)
         store(row + i,
               _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), edge_costs)));
@@ -88,25 +87,25 @@ AVX2 static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t
     return min_lane(min);
 }
 
-AVX2 static inline __m256i through_neighbour(const yard_tile_sweep *tile, int cell_index,
+AVX2 static inline __m256i through_neighbour(const yard_tile_sweep *tile, int index,
                                              unsigned direction)
 {
     __m256i labels =
-        load(tile->labels[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
+        load(tile->labels[index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
     return _mm256_add_epi32(_mm256_andnot_si256(each(YARD_LABEL_WAY), labels),
-                            each(tile->steps[cell_index][direction]));
+                            each(tile->steps[index][direction]));
 }
 
 /* Returns the bits that changed. The neighbour in the same row was written last, so it is read
  * last. */
-AVX2 static inline __m256i settle(yard_tile_sweep *tile, int cell_index, unsigned along_row)
+AVX2 static inline __m256i settle(yard_tile_sweep *tile, int index, unsigned along_row)
 {
-    __m256i before = load(tile->labels[cell_index + YARD_SWEEP_MARGIN]);
-    __m256i best = _mm256_min_epu32(before, through_neighbour(tile, cell_index, along_row + 1));
-    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 2));
-    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row + 3));
-    best = _mm256_min_epu32(best, through_neighbour(tile, cell_index, along_row));
-    store(tile->labels[cell_index + YARD_SWEEP_MARGIN], best);
+    __m256i before = load(tile->labels[index + YARD_SWEEP_MARGIN]);
+    __m256i best = _mm256_min_epu32(before, through_neighbour(tile, index, along_row + 1));
+    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row + 2));
+    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row + 3));
+    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row));
+    store(tile->labels[index + YARD_SWEEP_MARGIN], best);
     return _mm256_xor_si256(before, best);
 }
 
@@ -168,11 +167,11 @@ typedef struct {
 } approach;
 
 /* Multiplying pairs of 16 bits by a weight and by 0 drops the moves from the costs. */
-AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *nav_tile, __m256i here,
+AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *costs, __m256i here,
                                  const approach *way)
 {
     __m256i step =
-        _mm256_madd_epi16(_mm256_add_epi16(here, load(nav_tile + way->offset)), way->weight);
+        _mm256_madd_epi16(_mm256_add_epi16(here, load(costs + way->offset)), way->weight);
     step = _mm256_andnot_si256(each(YARD_LABEL_WAY),
                                _mm256_add_epi32(step, each(YARD_LABEL_WAY))); /* rounds up */
     __m256i label = _mm256_andnot_si256(each(YARD_LABEL_WAY), load(labels + way->offset));
@@ -180,7 +179,7 @@ AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *nav_til
     return _mm256_or_si256(_mm256_add_epi32(label, step), _mm256_or_si256(way->code, forbidden));
 }
 
-AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
+AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *costs,
                                const yard_front *front, uint64_t stale)
 {
     int step = front->step;
@@ -197,7 +196,7 @@ AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile 
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint32_t *label = yard_padded_line(labels, line);
-        const uint32_t *cell = yard_padded_line(nav_tile, line);
+        const uint32_t *cell = yard_padded_line(costs, line);
         uint64_t places = 0;
         for (int x = 0; x < YARD_PADDED_SIDE; x += YARD_LANES) {
             __m256i here = load(cell + x);

@@ -66,15 +66,14 @@ typedef struct {
     const char *name;
 
     /* row = min(row, through + edge cost). `length` is a multiple of YARD_LANES. */
-    void (*relax)(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length);
+    void (*relax)(uint32_t *row, const uint32_t *through, uint32_t base, size_t length);
 
     /* The same through labels or distances of 16 bits. */
-    void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t edge_cost, size_t length);
+    void (*relax_narrow)(uint32_t *row, const uint16_t *through, uint32_t base, size_t length);
 
     /* The same into a row of 16 bits, whose sums stop at YARD_NARROW_FAR. It may read and write
      * YARD_LANES past the ends. */
-    void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
-                            size_t length);
+    void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t base, size_t length);
 
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
@@ -93,7 +92,7 @@ typedef struct {
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
     /* Each line that is stale, or has just changed, lowers the labels of the next. */
-    yard_lines (*advance)(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
+    yard_lines (*advance)(yard_padded_tile *labels, const yard_padded_tile *costs,
                           const yard_front *front, uint64_t stale);
 
     /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */

@@ -5,24 +5,23 @@
 
 #include "maps/kernels/tile_sweep.h"
 
-static void relax(uint32_t *row, const uint32_t *through, uint32_t edge_cost, size_t length)
+static void relax(uint32_t *row, const uint32_t *through, uint32_t base, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = yard_lesser(row[i], through[i] + edge_cost);
+        row[i] = yard_lesser(row[i], through[i] + base);
 }
 
-static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t edge_cost, size_t length)
+static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t base, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = yard_lesser(row[i],
-                             through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + edge_cost);
+        row[i] =
+            yard_lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + base);
 }
 
-static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t edge_cost,
-                            size_t length)
+static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t base, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        row[i] = (uint16_t)yard_min(row[i], through[i] + edge_cost);
+        row[i] = (uint16_t)yard_min(row[i], through[i] + base);
 }
 
 static uint32_t min_sum(const uint32_t *a, const uint32_t *b, size_t count)
@@ -46,12 +45,12 @@ static bool sweep(yard_tile_sweep *tile, bool backwards)
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
     uint32_t changes = 0;
     for (int i = 0; i < tile->free_count; i++) {
-        int cell_index = tile->free_cells[backwards ? tile->free_count - 1 - i : i];
-        uint32_t *labels = tile->labels[cell_index + YARD_SWEEP_MARGIN];
+        int index = tile->free_cells[backwards ? tile->free_count - 1 - i : i];
+        uint32_t *labels = tile->labels[index + YARD_SWEEP_MARGIN];
         for (unsigned direction = first_direction; direction < first_direction + 4; direction++) {
             const uint32_t *next =
-                tile->labels[cell_index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
-            uint32_t step = tile->steps[cell_index][direction];
+                tile->labels[index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
+            uint32_t step = tile->steps[index][direction];
             for (int lane = 0; lane < YARD_LANES; lane++) {
                 uint32_t best =
                     yard_lesser(labels[lane], (next[lane] & ~(uint32_t)YARD_LABEL_WAY) + step);
@@ -78,7 +77,7 @@ static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *t
             led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
 }
 
-static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const yard_front *front)
+static uint64_t advance_line(uint32_t *labels, const uint32_t *costs, const yard_front *front)
 {
     uint32_t best[YARD_SPAN];
     memcpy(best, labels, sizeof best);
@@ -87,9 +86,9 @@ static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const y
         uint32_t units = i == 1 ? front->units.straight : front->units.diagonal;
         unsigned way = front->ways[i];
         for (int x = 0; x < YARD_SPAN; x++) {
-            uint32_t step = yard_label_of(
-                ((uint16_t)(nav_tile[x] + nav_tile[x + offset]) * units + 1) / 2, way);
-            uint32_t forbidden = (nav_tile[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
+            uint32_t step =
+                yard_label_of(((uint16_t)(costs[x] + costs[x + offset]) * units + 1) / 2, way);
+            uint32_t forbidden = (costs[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
             best[x] = yard_lesser(
                 best[x], ((labels[x + offset] & ~(uint32_t)YARD_LABEL_WAY) + step) | forbidden);
         }
@@ -101,7 +100,7 @@ static uint64_t advance_line(uint32_t *labels, const uint32_t *nav_tile, const y
     return changed;
 }
 
-static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *nav_tile,
+static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *costs,
                           const yard_front *front, uint64_t stale)
 {
     int step = front->step;
@@ -110,7 +109,7 @@ static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *nav_
         if (!((stale | changed.lines) >> (line - step) & 1))
             continue;
         uint64_t places =
-            advance_line(yard_padded_line(labels, line), yard_padded_line(nav_tile, line), front);
+            advance_line(yard_padded_line(labels, line), yard_padded_line(costs, line), front);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }

@@ -4,20 +4,19 @@ void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile)
 {
     yard_units units = yard_table_units(nav_tile->is_hex);
     tile->free_count = 0;
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
-        if (!nav_tile->moves[cell_index])
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
+        if (!nav_tile->moves[index])
             continue;
-        tile->free_cells[tile->free_count++] = (uint16_t)cell_index;
+        tile->free_cells[tile->free_count++] = (uint16_t)index;
 #pragma GCC unroll 8
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             uint32_t step = YARD_LABEL_FAR;
-            if (yard_nav_tile_allows(nav_tile, cell_index, direction)) {
-                uint32_t next = nav_tile->cost[cell_index + yard_cell_index_offset(direction)];
+            if (yard_nav_tile_allows(nav_tile, index, direction)) {
+                uint32_t next = nav_tile->cost[index + yard_cell_index_offset(direction)];
                 step = yard_label_of(
-                    yard_step_units(units, direction, nav_tile->cost[cell_index] + next),
-                    direction);
+                    yard_step_units(units, direction, nav_tile->cost[index] + next), direction);
             }
-            tile->steps[cell_index][direction] = step;
+            tile->steps[index][direction] = step;
         }
     }
 }

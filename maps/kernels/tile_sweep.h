@@ -40,9 +40,9 @@ static inline uint32_t yard_label_distance(uint32_t label)
 }
 
 /* The labels of a cell index, one for each lane. */
-static inline uint32_t *yard_tile_sweep_at(yard_tile_sweep *tile, int cell_index)
+static inline uint32_t *yard_tile_sweep_at(yard_tile_sweep *tile, int index)
 {
-    return tile->labels[cell_index + YARD_SWEEP_MARGIN];
+    return tile->labels[index + YARD_SWEEP_MARGIN];
 }
 
 void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile);

@@ -20,26 +20,27 @@ static inline const yard_compass *yard_compass_of(const yard_nav_grid *nav)
 }
 
 /* In places, clockwise. Turning right round is negative. */
-static inline int yard_compass_turn(const yard_compass *ways, unsigned from, unsigned to)
+static inline int yard_compass_turn(const yard_compass *compass, unsigned from, unsigned to)
 {
-    int turn = ways->places[to] - ways->places[from];
-    turn += turn < 0 ? ways->count : 0;
-    return 2 * turn >= ways->count ? turn - ways->count : turn;
+    int turn = compass->places[to] - compass->places[from];
+    turn += turn < 0 ? compass->count : 0;
+    return 2 * turn >= compass->count ? turn - compass->count : turn;
 }
 
-static inline unsigned yard_compass_turned(const yard_compass *ways, unsigned bearing, int places)
+static inline unsigned yard_compass_turned(const yard_compass *compass, unsigned bearing,
+                                           int places)
 {
-    int place = ways->places[bearing] + places;
-    return ways->bearings[place + (place < 0              ? ways->count
-                                   : place >= ways->count ? -ways->count
-                                                          : 0)];
+    int place = compass->places[bearing] + places;
+    return compass->bearings[place + (place < 0                 ? compass->count
+                                      : place >= compass->count ? -compass->count
+                                                                : 0)];
 }
 
 /* At the start, and before or after a link edge, the bearing is YARD_DIRECTIONS and turning is
  * free. */
-static inline int yard_compass_turns(const yard_compass *ways, unsigned from, unsigned to)
+static inline int yard_compass_turns(const yard_compass *compass, unsigned from, unsigned to)
 {
     return from == YARD_DIRECTIONS || to == YARD_DIRECTIONS
                ? 0
-               : abs(yard_compass_turn(ways, from, to)) * ways->turns_per_place;
+               : abs(yard_compass_turn(compass, from, to)) * compass->turns_per_place;
 }

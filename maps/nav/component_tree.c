@@ -15,32 +15,32 @@ static yard_component_tree *allocate(yard_hash key, const yard_boundary *boundar
                                      uint32_t first_members, uint32_t members)
 {
     uint32_t runs = yard_boundary_total(boundary);
-    yard_component_tree *component_tree =
-        yard_interned_allocate(key, sizeof *component_tree + (runs + members) * sizeof(uint32_t));
-    if (component_tree) {
-        component_tree->halves[0] = component_tree->halves[1] = NULL;
-        component_tree->boundary = *boundary;
-        component_tree->region_of_run = component_tree->numbers;
-        component_tree->region_from[0] = component_tree->numbers + runs;
-        component_tree->region_from[1] = component_tree->region_from[0] + first_members;
+    yard_component_tree *tree =
+        yard_interned_allocate(key, sizeof *tree + (runs + members) * sizeof(uint32_t));
+    if (tree) {
+        tree->halves[0] = tree->halves[1] = NULL;
+        tree->boundary = *boundary;
+        tree->region_of_run = tree->numbers;
+        tree->region_from[0] = tree->numbers + runs;
+        tree->region_from[1] = tree->region_from[0] + first_members;
     }
-    return component_tree;
+    return tree;
 }
 
 /* On entry `region_of_run` holds each run's member, and `sets` says which members are connected. */
-static void number_regions(yard_component_tree *component_tree, uint32_t *sets, uint32_t members)
+static void number_regions(yard_component_tree *tree, uint32_t *sets, uint32_t members)
 {
-    uint32_t *region_of = component_tree->region_from[0];
+    uint32_t *region_of = tree->region_from[0];
     memset(region_of, 0xFF, members * sizeof *region_of);
     uint32_t count = 0;
-    const yard_boundary *boundary = &component_tree->boundary;
+    const yard_boundary *boundary = &tree->boundary;
     for (uint32_t run = yard_boundary_cut(boundary); run < yard_boundary_total(boundary); run++) {
-        uint32_t set = yard_sets_find(sets, component_tree->region_of_run[run]);
+        uint32_t set = yard_sets_find(sets, tree->region_of_run[run]);
         if (region_of[set] == UNNUMBERED)
             region_of[set] = count++;
-        component_tree->region_of_run[run] = region_of[set];
+        tree->region_of_run[run] = region_of[set];
     }
-    component_tree->open_count = count;
+    tree->open_count = count;
     for (uint32_t member = 0; member < members; member++) {
         uint32_t set = yard_sets_find(sets, member);
         if (region_of[set] == UNNUMBERED)
@@ -49,18 +49,16 @@ static void number_regions(yard_component_tree *component_tree, uint32_t *sets, 
     }
 }
 
-static yard_boundary find_runs(const yard_nav_tile *nav_tile,
-                               uint32_t local_component_of_run[MAX_TILE_RUNS])
+static yard_boundary find_runs(const yard_nav_tile *tile, uint32_t component_of_run[MAX_TILE_RUNS])
 {
     yard_boundary boundary = {0};
     uint32_t count = 0;
     for (yard_side side = 0; side < YARD_SIDES; side++) {
         unsigned backwards = yard_opposite(yard_side_direction(side));
         for (int position = 0; position < YARD_SPAN; position++) {
-            int cell_index = yard_side_cell_index(side, position);
-            if (nav_tile->cost[cell_index] &&
-                !yard_nav_tile_allows(nav_tile, cell_index, backwards))
-                local_component_of_run[count++] = nav_tile->local_component[cell_index];
+            int index = yard_side_cell_index(side, position);
+            if (tile->cost[index] && !yard_nav_tile_allows(tile, index, backwards))
+                component_of_run[count++] = tile->local_component[index];
         }
         boundary.start[side + 1] = count;
     }
@@ -68,45 +66,45 @@ static yard_boundary find_runs(const yard_nav_tile *nav_tile,
 }
 
 const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
-                                                       const yard_nav_tile *nav_tile)
+                                                       const yard_nav_tile *tile)
 {
-    yard_hash key = yard_interned_key(YARD_INTERNED_COMPONENT_TREE, yard_interned_name(nav_tile));
+    yard_hash key = yard_interned_key(YARD_INTERNED_COMPONENT_TREE, yard_interned_name(tile));
     const yard_component_tree *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    uint32_t local_component_of_run[MAX_TILE_RUNS];
-    yard_boundary boundary = find_runs(nav_tile, local_component_of_run);
-    yard_component_tree *component_tree =
-        allocate(key, &boundary, nav_tile->local_component_count, nav_tile->local_component_count);
-    if (!component_tree)
+    uint32_t component_of_run[MAX_TILE_RUNS];
+    yard_boundary boundary = find_runs(tile, component_of_run);
+    yard_component_tree *tree =
+        allocate(key, &boundary, tile->local_component_count, tile->local_component_count);
+    if (!tree)
         return NULL;
-    component_tree->interned.held[0] = yard_interned_retain(nav_tile);
-    component_tree->cheapest = nav_tile->cheapest;
-    component_tree->highest_cost = nav_tile->highest_cost;
-    component_tree->has_fences = nav_tile->has_fences;
-    memcpy(component_tree->region_of_run, local_component_of_run,
+    tree->interned.held[0] = yard_interned_retain(tile);
+    tree->cheapest = tile->cheapest;
+    tree->highest_cost = tile->highest_cost;
+    tree->has_fences = tile->has_fences;
+    memcpy(tree->region_of_run, component_of_run,
            yard_boundary_total(&boundary) * sizeof(uint32_t));
     uint32_t sets[YARD_NAV_TILE_CELLS];
-    yard_sets_start(sets, nav_tile->local_component_count);
-    number_regions(component_tree, sets, nav_tile->local_component_count);
-    return yard_interned_publish(interner, component_tree);
+    yard_sets_start(sets, tile->local_component_count);
+    number_regions(tree, sets, tile->local_component_count);
+    return yard_interned_publish(interner, tree);
 }
 
 /* Gives each run its member, and unites the two members that meet in each run of the cut. */
-static void gather_runs(yard_component_tree *component_tree, uint32_t *sets)
+static void gather_runs(yard_component_tree *tree, uint32_t *sets)
 {
     for (int half = 0; half < 2; half++) {
-        const yard_component_tree *from = component_tree->halves[half];
-        uint32_t first_member = half ? component_tree->halves[0]->open_count : 0;
+        const yard_component_tree *from = tree->halves[half];
+        uint32_t first_member = half ? tree->halves[0]->open_count : 0;
         for (unsigned side = 0; side < YARD_SIDES; side++) {
             for (uint32_t i = 0; i < yard_boundary_on(&from->boundary, side); i++) {
                 uint32_t member =
                     first_member + from->region_of_run[from->boundary.start[side] + i];
-                uint32_t run = component_tree->boundary.placed[half][side] + i;
-                if (half && run < yard_boundary_cut(&component_tree->boundary))
-                    yard_sets_unite(sets, component_tree->region_of_run[run], member);
+                uint32_t run = tree->boundary.placed[half][side] + i;
+                if (half && run < yard_boundary_cut(&tree->boundary))
+                    yard_sets_unite(sets, tree->region_of_run[run], member);
                 else
-                    component_tree->region_of_run[run] = member;
+                    tree->region_of_run[run] = member;
             }
         }
     }
@@ -125,25 +123,23 @@ const yard_component_tree *yard_component_tree_join(yard_interner *interner,
     yard_boundary boundary = yard_boundary_join(&first->boundary, &second->boundary, wide);
     uint32_t members = first->open_count + second->open_count;
     uint32_t *sets = calloc(members + 1, sizeof *sets);
-    yard_component_tree *component_tree =
-        sets ? allocate(key, &boundary, first->open_count, members) : NULL;
-    if (component_tree) {
-        component_tree->interned.held[0] = component_tree->halves[0] = yard_interned_retain(first);
-        component_tree->interned.held[1] = component_tree->halves[1] = yard_interned_retain(second);
-        component_tree->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
-        component_tree->highest_cost =
-            (uint16_t)yard_max(first->highest_cost, second->highest_cost);
-        component_tree->has_fences = first->has_fences || second->has_fences;
+    yard_component_tree *tree = sets ? allocate(key, &boundary, first->open_count, members) : NULL;
+    if (tree) {
+        tree->interned.held[0] = tree->halves[0] = yard_interned_retain(first);
+        tree->interned.held[1] = tree->halves[1] = yard_interned_retain(second);
+        tree->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
+        tree->highest_cost = (uint16_t)yard_max(first->highest_cost, second->highest_cost);
+        tree->has_fences = first->has_fences || second->has_fences;
         yard_sets_start(sets, members);
-        gather_runs(component_tree, sets);
-        number_regions(component_tree, sets, members);
+        gather_runs(tree, sets);
+        number_regions(tree, sets, members);
     }
     free(sets);
-    return component_tree ? yard_interned_publish(interner, component_tree) : NULL;
+    return tree ? yard_interned_publish(interner, tree) : NULL;
 }
 
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
-                                  uint16_t local_component)
+                                  uint16_t component)
 {
     const yard_component_tree *line[YARD_MAX_LEVELS] = {root};
     int level = 0;
@@ -154,7 +150,7 @@ uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block wo
         line[level + 1] = line[level]->halves[half];
         place = place << 1 | (uint32_t)half;
     }
-    uint32_t region = line[level]->region_from[0][local_component];
+    uint32_t region = line[level]->region_from[0][component];
     for (; level > 0 && region < line[level]->open_count; level--, place >>= 1)
         region = line[level - 1]->region_from[place & 1][region];
     return (uint64_t)place << 32 | region;

@@ -17,11 +17,11 @@ typedef struct yard_component_tree {
 
 /* These return a reference, or NULL if memory ran out. The result keeps its inputs alive. */
 const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
-                                                       const yard_nav_tile *nav_tile);
+                                                       const yard_nav_tile *tile);
 const yard_component_tree *yard_component_tree_join(yard_interner *interner,
                                                     const yard_component_tree *first,
                                                     const yard_component_tree *second, bool wide);
 
 /* A number that is equal for two local components exactly if a path joins them. It is never 0. */
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
-                                  uint16_t local_component);
+                                  uint16_t component);

@@ -82,7 +82,7 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     window *near = context;
     const yard_traits *traits = &mask->feature->traits;
-    yard_rect interned = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
+    yard_rect region = yard_rect_overlap(near->area, yard_tile_cells(yard_tile_of(corner)));
     yard_area_state state = yard_area_state_for(mask->feature, near->rules);
     if (state == YARD_AREA_IDLE)
         return;
@@ -91,8 +91,8 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
         memset(near->laid_cost, 0, cell_count(near) * sizeof *near->laid_cost);
         memset(near->penalty, 0, cell_count(near) * sizeof *near->penalty);
     }
-    uint32_t columns = (uint32_t)(((UINT64_C(1) << interned.width) - 1) << (interned.x - corner.x));
-    for (int32_t y = interned.y; y < interned.y + interned.height; y++) {
+    uint32_t columns = (uint32_t)(((UINT64_C(1) << region.width) - 1) << (region.x - corner.x));
+    for (int32_t y = region.y; y < region.y + region.height; y++) {
         for (uint32_t rest = mask->rows[y - corner.y] & columns; rest; rest &= rest - 1) {
             int index = index_of(near, (yard_cell){corner.x + __builtin_ctz(rest), y});
             if (traits->kind == YARD_AREA)
@@ -149,16 +149,16 @@ static bool has_fence_inside(const window *near, const yard_cell *cells, int cou
     return false;
 }
 
-/* Makes the unit one size larger, for the places in `interned`. A larger unit cannot cross a fence
+/* Makes the unit one size larger, for the places in `region`. A larger unit cannot cross a fence
  * without straddling it, so that is all that is kept of them. */
-static void grow_unit(window *near, yard_rect interned)
+static void grow_unit(window *near, yard_rect region)
 {
     uint16_t cost[WIDEST * WIDEST];
     uint8_t flags[WIDEST * WIDEST];
     memcpy(cost, near->cost, cell_count(near) * sizeof *cost);
     memset(flags, 0, cell_count(near));
-    for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
-        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
+    for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
+        for (at.x = region.x; at.x < region.x + region.width; at.x++) {
             yard_cell cells[1 + YARD_HEX_SIDES];
             int count = small_unit_at(near->grid, at, cells);
             int index = index_of(near, at);
@@ -203,9 +203,9 @@ static void charge_for_margin(window *near, yard_rect own, int32_t margin)
         close[margin % 2][i] = !is_free(near, (int)i);
     while (margin-- > 0) {
         const bool *before = close[(margin + 1) % 2];
-        yard_rect interned = yard_rect_grown(own, margin);
-        for (yard_cell at = {0, interned.y}; at.y < interned.y + interned.height; at.y++) {
-            for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
+        yard_rect region = yard_rect_grown(own, margin);
+        for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
+            for (at.x = region.x; at.x < region.x + region.width; at.x++) {
                 int index = index_of(near, at);
                 times[index] += close[margin % 2][index] =
                     before[index] || is_beside(near, before, at);
@@ -224,7 +224,7 @@ static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
                : (yard_rect){area.x, area.y, area.width + rings, area.height + rings};
 }
 
-void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
+void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
                            const yard_nav_rules *rules, yard_cell tile)
 {
     const yard_traits *traits = &rules->profile->traits;
@@ -251,12 +251,11 @@ void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *lay
 
     for (int y = 0; y < YARD_SPAN; y++) {
         int first = index_of(&near, (yard_cell){own.x, own.y + y});
-        memcpy(cost_raster->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
+        memcpy(raster->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
         for (int x = 0; x < YARD_SPAN; x++) {
-            cost_raster->cost[y * YARD_SPAN + x] =
-                is_free(&near, first + x) ? near.cost[first + x] : 0;
+            raster->cost[y * YARD_SPAN + x] = is_free(&near, first + x) ? near.cost[first + x] : 0;
         }
     }
-    cost_raster->grid = (uint8_t)near.grid;
-    cost_raster->diagonal = (uint8_t)yard_diagonal_for(rules);
+    raster->grid = (uint8_t)near.grid;
+    raster->diagonal = (uint8_t)yard_diagonal_for(rules);
 }

@@ -22,7 +22,7 @@ typedef struct {
     uint8_t diagonal;
 } yard_cost_raster;
 
-void yard_cost_raster_read(yard_cost_raster *cost_raster, const yard_layers *layers,
+void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
                            const yard_nav_rules *rules, yard_cell tile);
 
 static inline yard_diagonal yard_diagonal_for(const yard_nav_rules *rules)

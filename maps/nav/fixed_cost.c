@@ -1,35 +1,34 @@
 #include "maps/nav/fixed_cost.h"
 
-static int64_t edge_cost_by_steps(const yard_nav_tile *nav_tile, int cell_index, unsigned axis,
-                                  int32_t steps)
+static int64_t sum_by_steps(const yard_nav_tile *tile, int index, unsigned axis, int32_t steps)
 {
     int offset = yard_cell_index_offset(axis);
-    int64_t edge_cost = 0;
-    for (; steps > 0; steps--, cell_index += offset) {
-        if (!yard_nav_tile_allows(nav_tile, cell_index, axis))
+    int64_t sum = 0;
+    for (; steps > 0; steps--, index += offset) {
+        if (!yard_nav_tile_allows(tile, index, axis))
             return YARD_NO_WAY;
-        edge_cost += nav_tile->cost[cell_index] + nav_tile->cost[cell_index + offset];
+        sum += tile->cost[index] + tile->cost[index + offset];
     }
-    return edge_cost;
+    return sum;
 }
 
 /* On level ground one mask tests all of a run's steps in a tile. */
-static inline int64_t edge_cost_in_tile(const yard_nav_tile *nav_tile, int x, int y, unsigned axis,
-                                        int32_t steps)
+static inline int64_t sum_in_tile(const yard_nav_tile *tile, int x, int y, unsigned axis,
+                                  int32_t steps)
 {
     uint32_t wanted = UINT32_MAX >> (YARD_TILE - steps) << yard_level_bit(axis, x, y);
-    bool level = (nav_tile->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
-    if (nav_tile->cheapest >= nav_tile->highest_cost)
-        return level ? 2 * (int64_t)nav_tile->cheapest * steps : YARD_NO_WAY;
-    return level ? 2 * (int64_t)nav_tile->cost[yard_cell_index(x, y)] * steps
-                 : edge_cost_by_steps(nav_tile, yard_cell_index(x, y), axis, steps);
+    bool level = (tile->level_steps[axis][yard_level_line(axis, x, y)] & wanted) == wanted;
+    if (tile->cheapest >= tile->highest_cost)
+        return level ? 2 * (int64_t)tile->cheapest * steps : YARD_NO_WAY;
+    return level ? 2 * (int64_t)tile->cost[yard_cell_index(x, y)] * steps
+                 : sum_by_steps(tile, yard_cell_index(x, y), axis, steps);
 }
 
-static inline int64_t edge_cost_along(const yard_nav_grid *nav, yard_cell at, unsigned axis,
-                                      int32_t length)
+static inline int64_t sum_along(const yard_nav_grid *nav, yard_cell at, unsigned axis,
+                                int32_t length)
 {
     yard_cell step = yard_step(axis);
-    int64_t edge_cost = 0;
+    int64_t sum = 0;
     while (length > 0) {
         /* A step to the left from a border lies in the tile to the left. */
         yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y});
@@ -40,83 +39,82 @@ static inline int64_t edge_cost_along(const yard_nav_grid *nav, yard_cell at, un
             steps = yard_min(steps, step.x > 0 ? YARD_TILE - x : x);
         if (step.y)
             steps = yard_min(steps, YARD_TILE - y);
-        int64_t interned = edge_cost_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
-        if (interned == YARD_NO_WAY)
+        int64_t in_tile = sum_in_tile(yard_nav_tile_at(nav, tile), x, y, axis, steps);
+        if (in_tile == YARD_NO_WAY)
             return YARD_NO_WAY;
-        edge_cost += interned;
+        sum += in_tile;
         length -= steps;
         at = yard_cell_moved(at, axis, steps);
     }
-    return edge_cost;
+    return sum;
 }
 
 /* A straight run's changes in [x, y] alternate with the parity. */
-static int64_t edge_cost_over_hexes(const yard_nav_grid *nav, yard_cell at, yard_run run)
+static int64_t sum_over_hexes(const yard_nav_grid *nav, yard_cell at, yard_run run)
 {
     const uint8_t *directions = yard_hex_directions(nav->layout, run.direction);
     int shifted = yard_hex_is_shifted(nav->layout, at);
     unsigned next = directions[shifted];
     unsigned either = directions[0] ^ directions[1];
-    int64_t edge_cost = 0;
+    int64_t sum = 0;
     for (int32_t left = run.length; left > 0;) {
         yard_cell step = yard_step(next);
         yard_cell tile = yard_tile_of((yard_cell){at.x - (step.x < 0), at.y - (step.y < 0)});
         if ((tile.x | tile.y) < 0)
             return YARD_NO_WAY;
         const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
-        int cell_index = yard_cell_index(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
+        int index = yard_cell_index(at.x - tile.x * YARD_TILE, at.y - tile.y * YARD_TILE);
         /* A tile allows no step out of itself, so only its first refusal is a wall. */
-        if (!yard_nav_tile_allows(nav_tile, cell_index, next))
+        if (!yard_nav_tile_allows(nav_tile, index, next))
             return YARD_NO_WAY;
         do {
-            edge_cost += nav_tile->cost[cell_index] +
-                         nav_tile->cost[cell_index + yard_cell_index_offset(next)];
-            cell_index += yard_cell_index_offset(next);
+            sum += nav_tile->cost[index] + nav_tile->cost[index + yard_cell_index_offset(next)];
+            index += yard_cell_index_offset(next);
             next ^= either;
             if (--left == 0)
-                return edge_cost;
-        } while (yard_nav_tile_allows(nav_tile, cell_index, next));
-        at = (yard_cell){tile.x * YARD_TILE + cell_index % YARD_SPAN,
-                         tile.y * YARD_TILE + cell_index / YARD_SPAN};
+                return sum;
+        } while (yard_nav_tile_allows(nav_tile, index, next));
+        at = (yard_cell){tile.x * YARD_TILE + index % YARD_SPAN,
+                         tile.y * YARD_TILE + index / YARD_SPAN};
     }
-    return edge_cost;
+    return sum;
 }
 
 int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
     if (yard_nav_is_hex(nav))
-        return edge_cost_over_hexes(nav, from, run);
+        return sum_over_hexes(nav, from, run);
     if (run.direction >= YARD_AXES)
         from = yard_cell_moved(from, run.direction, run.length);
     /* A constant axis lets the compiler drop the tests on it. */
     switch (run.direction % YARD_AXES) {
     case YARD_EAST:
-        return edge_cost_along(nav, from, YARD_EAST, run.length);
+        return sum_along(nav, from, YARD_EAST, run.length);
     case YARD_SOUTH_EAST:
-        return edge_cost_along(nav, from, YARD_SOUTH_EAST, run.length);
+        return sum_along(nav, from, YARD_SOUTH_EAST, run.length);
     case YARD_SOUTH:
-        return edge_cost_along(nav, from, YARD_SOUTH, run.length);
+        return sum_along(nav, from, YARD_SOUTH, run.length);
     default:
-        return edge_cost_along(nav, from, YARD_SOUTH_WEST, run.length);
+        return sum_along(nav, from, YARD_SOUTH_WEST, run.length);
     }
 }
 
 yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,
-                                         const yard_run_path *run_path)
+                                         const yard_run_path *path)
 {
     yard_run_path_total total = {.end = from};
-    for (size_t i = 0; i < run_path->runs.count; i++, from = total.end) {
-        yard_run run = run_path->runs.items[i];
+    for (size_t i = 0; i < path->runs.count; i++, from = total.end) {
+        yard_run run = path->runs.items[i];
         total.end = yard_run_end(nav, from, run);
         if (run.direction == YARD_LINK_EDGE) {
             total.cost.fixed += yard_link_edge_fixed_cost(&nav->link_edges.items[run.length]);
             total.steps++;
             continue;
         }
-        int64_t edge_cost = yard_legal_run_cost_sum(nav, from, run);
+        int64_t sum = yard_legal_run_cost_sum(nav, from, run);
         if (yard_nav_charges_entry(nav))
-            edge_cost += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
-        total.cost.fixed += edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+            sum += (int64_t)yard_nav_cost(nav, total.end) - yard_nav_cost(nav, from);
+        total.cost.fixed += sum * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
         total.steps += run.length;
     }
     return total;

@@ -14,9 +14,9 @@ static inline int64_t yard_fixed_cost_weight(bool is_hex, unsigned direction)
                                                   : YARD_STRAIGHT_FIXED_COST;
 }
 
-static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *link_edge)
+static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *edge)
 {
-    return yard_real_to_fixed(link_edge->cost, 0.5).fixed;
+    return yard_real_to_fixed(edge->cost, 0.5).fixed;
 }
 
 /* A fixed-point cost that no walk from a cell into a box can beat. */
@@ -55,11 +55,11 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
     unsigned direction =
         is_hex ? yard_hex_directions(nav->layout, bearing)[yard_hex_is_shifted(nav->layout, from)]
                : bearing;
-    int64_t edge_cost = yard_step_cost_sum(nav, from, direction);
+    int64_t sum = yard_step_cost_sum(nav, from, direction);
     *to = yard_cell_moved(from, direction, 1);
-    if (edge_cost && yard_nav_charges_entry(nav))
-        edge_cost = 2 * (int64_t)yard_nav_cost(nav, *to);
-    return edge_cost * yard_fixed_cost_weight(is_hex, direction);
+    if (sum && yard_nav_charges_entry(nav))
+        sum = 2 * (int64_t)yard_nav_cost(nav, *to);
+    return sum * yard_fixed_cost_weight(is_hex, direction);
 }
 
 /* The edge cost of a run that is known to be allowed. */
@@ -78,4 +78,4 @@ typedef struct {
 } yard_run_path_total;
 
 yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,
-                                         const yard_run_path *run_path);
+                                         const yard_run_path *path);

@@ -16,19 +16,19 @@ typedef struct {
 } yard_flat_grid;
 
 /* False if memory ran out. */
-bool yard_flat_grid_lay_out(yard_flat_grid *flat_grid, const yard_nav_grid *nav);
+bool yard_flat_grid_lay_out(yard_flat_grid *grid, const yard_nav_grid *nav);
 
-static inline uint32_t yard_flat_grid_index(const yard_flat_grid *flat_grid, yard_cell cell)
+static inline uint32_t yard_flat_grid_index(const yard_flat_grid *grid, yard_cell cell)
 {
-    return (uint32_t)(cell.y * flat_grid->width + cell.x);
+    return (uint32_t)(cell.y * grid->width + cell.x);
 }
 
-static inline int32_t yard_flat_grid_offset(const yard_flat_grid *flat_grid, unsigned direction)
+static inline int32_t yard_flat_grid_offset(const yard_flat_grid *grid, unsigned direction)
 {
-    return yard_step(direction).y * flat_grid->width + yard_step(direction).x;
+    return yard_step(direction).y * grid->width + yard_step(direction).x;
 }
 
-static inline yard_cell yard_flat_grid_cell_at(const yard_flat_grid *flat_grid, uint32_t index)
+static inline yard_cell yard_flat_grid_cell_at(const yard_flat_grid *grid, uint32_t index)
 {
-    return (yard_cell){(int32_t)index % flat_grid->width, (int32_t)index / flat_grid->width};
+    return (yard_cell){(int32_t)index % grid->width, (int32_t)index / grid->width};
 }

@@ -28,16 +28,15 @@ yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell fro
 static const void *build_tile(yard_builder *work, yard_cell tile)
 {
     yard_nav_grid *nav = work->context;
-    yard_cost_raster cost_raster;
-    yard_cost_raster_read(&cost_raster, nav->layers, &nav->rules, tile);
-    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, &cost_raster);
+    yard_cost_raster raster;
+    yard_cost_raster_read(&raster, nav->layers, &nav->rules, tile);
+    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, &raster);
     if (!nav_tile)
         return NULL;
     nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;
-    const yard_component_tree *component_tree =
-        yard_component_tree_of_tile(work->interner, nav_tile);
+    const yard_component_tree *tree = yard_component_tree_of_tile(work->interner, nav_tile);
     yard_interned_release(work->interner, nav_tile);
-    return component_tree;
+    return tree;
 }
 
 static const void *join_components(yard_builder *work, yard_pair pair)

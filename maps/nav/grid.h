@@ -126,11 +126,10 @@ static inline uint32_t yard_nav_cost(const yard_nav_grid *nav, yard_cell cell)
 static inline uint64_t yard_nav_component(const yard_nav_grid *nav, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
-    uint16_t local_component =
-        yard_nav_tile_at(nav, tile)->local_component[yard_cell_index_of(cell)];
-    return local_component == YARD_NO_LOCAL_COMPONENT
+    uint16_t component = yard_nav_tile_at(nav, tile)->local_component[yard_cell_index_of(cell)];
+    return component == YARD_NO_LOCAL_COMPONENT
                ? 0
-               : yard_component_tree_find(nav->component_tree, nav->world, tile, local_component);
+               : yard_component_tree_find(nav->component_tree, nav->world, tile, component);
 }
 
 /* The sum of the costs of a step's two cells, or 0 if it is not allowed. It starts in the world. */
@@ -142,10 +141,10 @@ static inline uint32_t yard_step_cost_sum(const yard_nav_grid *nav, yard_cell fr
         return 0;
     yard_cell tile = yard_tile_of((yard_cell){yard_min(from.x, to.x), yard_min(from.y, to.y)});
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
-    int cell_index = yard_cell_index(from.x - tile.x * YARD_TILE, from.y - tile.y * YARD_TILE);
-    return yard_nav_tile_allows(nav_tile, cell_index, direction)
-               ? (uint32_t)nav_tile->cost[cell_index] +
-                     nav_tile->cost[cell_index + yard_cell_index_offset(direction)]
+    int index = yard_cell_index(from.x - tile.x * YARD_TILE, from.y - tile.y * YARD_TILE);
+    return yard_nav_tile_allows(nav_tile, index, direction)
+               ? (uint32_t)nav_tile->cost[index] +
+                     nav_tile->cost[index + yard_cell_index_offset(direction)]
                : 0;
 }
 
@@ -156,7 +155,7 @@ typedef struct {
 } yard_cell_in_tile;
 
 /* A cell on a border is in two tiles, and one on a corner in four. Its own tile comes first. */
-static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile holders[4])
+static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile places[4])
 {
     yard_cell own = yard_tile_of(cell);
     int in_left = cell.x > 0 && cell.x % YARD_TILE == 0;
@@ -164,7 +163,7 @@ static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile holders[4])
     int count = 0;
     for (int up = 0; up <= in_upper; up++)
         for (int left = 0; left <= in_left; left++)
-            holders[count++] = (yard_cell_in_tile){
+            places[count++] = (yard_cell_in_tile){
                 {own.x - left, own.y - up},
                 yard_cell_index_of(cell) + yard_cell_index(left * YARD_TILE, up * YARD_TILE)};
     return count;
@@ -173,10 +172,10 @@ static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile holders[4])
 /* Appends those tiles. False if memory ran out. */
 static inline bool yard_list_tiles_with(yard_tile_list *tiles, yard_cell cell)
 {
-    yard_cell_in_tile holders[4];
-    int count = yard_tiles_with(cell, holders);
+    yard_cell_in_tile places[4];
+    int count = yard_tiles_with(cell, places);
     for (int i = 0; i < count; i++)
-        if (!YARD_PUSH(*tiles, holders[i].tile))
+        if (!YARD_PUSH(*tiles, places[i].tile))
             return false;
     return true;
 }

@@ -24,12 +24,12 @@ typedef struct {
 
 /* Reserve room, append to `items` in any order, and then index them. Both return false if memory
  * ran out; clear them either way. */
-bool yard_link_edges_reserve(yard_link_edges *link_edges, size_t max);
-bool yard_link_edges_index(yard_link_edges *link_edges);
-void yard_link_edges_clear(yard_link_edges *link_edges);
+bool yard_link_edges_reserve(yard_link_edges *edges, size_t max);
+bool yard_link_edges_index(yard_link_edges *edges);
+void yard_link_edges_clear(yard_link_edges *edges);
 
 /* The first place in `items` whose `from` is not before this cell. */
-uint32_t yard_link_edges_first_from(const yard_link_edges *link_edges, yard_cell cell);
+uint32_t yard_link_edges_first_from(const yard_link_edges *edges, yard_cell cell);
 
 typedef struct {
     uint32_t first, end;
@@ -38,31 +38,28 @@ typedef struct {
 /* The places in `items` of the link edges that start on a cell, and in `by_end` of those that end
  * on it.
  */
-yard_link_edge_span yard_link_edges_from(const yard_link_edges *link_edges, yard_cell cell);
-yard_link_edge_span yard_link_edges_to(const yard_link_edges *link_edges, yard_cell cell);
+yard_link_edge_span yard_link_edges_from(const yard_link_edges *edges, yard_cell cell);
+yard_link_edge_span yard_link_edges_to(const yard_link_edges *edges, yard_cell cell);
 
 /* A component's place in `components`, or component_count if it is not there. */
-uint32_t yard_link_edges_place(const yard_link_edges *link_edges, uint64_t component);
+uint32_t yard_link_edges_place(const yard_link_edges *edges, uint64_t component);
 
 /* By places in `components`. */
-static inline bool yard_link_edges_lead(const yard_link_edges *link_edges, uint32_t from,
-                                        uint32_t to)
+static inline bool yard_link_edges_lead(const yard_link_edges *edges, uint32_t from, uint32_t to)
 {
-    size_t bit = (size_t)from * link_edges->component_count + to;
-    return link_edges->reaches[bit / 64] >> bit % 64 & 1;
+    size_t bit = (size_t)from * edges->component_count + to;
+    return edges->reaches[bit / 64] >> bit % 64 & 1;
 }
 
 /* Whether a path leads from one component to another. */
-static inline bool yard_link_edges_join(const yard_link_edges *link_edges, uint64_t from,
-                                        uint64_t to)
+static inline bool yard_link_edges_join(const yard_link_edges *edges, uint64_t from, uint64_t to)
 {
-    if (from == to || link_edges->component_count == 0)
+    if (from == to || edges->component_count == 0)
         return from == to;
-    uint32_t places[2] = {yard_link_edges_place(link_edges, from),
-                          yard_link_edges_place(link_edges, to)};
-    return places[0] < link_edges->component_count && places[1] < link_edges->component_count &&
-           yard_link_edges_lead(link_edges, places[0], places[1]);
+    uint32_t places[2] = {yard_link_edges_place(edges, from), yard_link_edges_place(edges, to)};
+    return places[0] < edges->component_count && places[1] < edges->component_count &&
+           yard_link_edges_lead(edges, places[0], places[1]);
 }
 
 /* Equal for two components exactly if each can be reached from the other. */
-uint64_t yard_link_edges_circuit(const yard_link_edges *link_edges, uint64_t component);
+uint64_t yard_link_edges_circuit(const yard_link_edges *edges, uint64_t component);

@@ -22,41 +22,40 @@ static inline int32_t yard_run_steps(yard_run run)
     return run.direction == YARD_LINK_EDGE ? 1 : run.length;
 }
 
-static inline void yard_run_path_clear(yard_run_path *run_path)
+static inline void yard_run_path_clear(yard_run_path *path)
 {
-    run_path->runs.count = 0;
-    run_path->out_of_memory = false;
+    path->runs.count = 0;
+    path->out_of_memory = false;
 }
 
 /* Lengthens the last run if it goes the same way. */
-static inline void yard_run_path_add(yard_run_path *run_path, unsigned direction, int32_t length)
+static inline void yard_run_path_add(yard_run_path *path, unsigned direction, int32_t length)
 {
-    size_t count = run_path->runs.count;
-    if (count > 0 && run_path->runs.items[count - 1].direction == direction &&
+    size_t count = path->runs.count;
+    if (count > 0 && path->runs.items[count - 1].direction == direction &&
         direction != YARD_LINK_EDGE)
-        run_path->runs.items[count - 1].length += length;
-    else if (!YARD_PUSH(run_path->runs, (yard_run){direction, length}))
-        run_path->out_of_memory = true;
+        path->runs.items[count - 1].length += length;
+    else if (!YARD_PUSH(path->runs, (yard_run){direction, length}))
+        path->out_of_memory = true;
 }
 
 /* Adds `other` walked from its end to its start. A link edge is taken as it is. */
-static inline void yard_run_path_add_reversed(yard_run_path *run_path, const yard_run_path *other)
+static inline void yard_run_path_add_reversed(yard_run_path *path, const yard_run_path *other)
 {
-    run_path->out_of_memory |= other->out_of_memory;
+    path->out_of_memory |= other->out_of_memory;
     for (size_t i = other->runs.count; i-- > 0;) {
         yard_run run = other->runs.items[i];
-        yard_run_path_add(run_path,
-                          run.direction == YARD_LINK_EDGE ? YARD_LINK_EDGE
-                                                          : yard_opposite(run.direction),
-                          run.length);
+        yard_run_path_add(
+            path, run.direction == YARD_LINK_EDGE ? YARD_LINK_EDGE : yard_opposite(run.direction),
+            run.length);
     }
 }
 
 /* Puts the runs in the opposite order, each as it is. */
-static inline void yard_run_path_flip(yard_run_path *run_path)
+static inline void yard_run_path_flip(yard_run_path *path)
 {
-    yard_run *runs = run_path->runs.items;
-    for (size_t low = 0, high = run_path->runs.count; low + 1 < high; low++) {
+    yard_run *runs = path->runs.items;
+    for (size_t low = 0, high = path->runs.count; low + 1 < high; low++) {
         yard_run run = runs[low];
         runs[low] = runs[--high];
         runs[high] = run;
@@ -65,12 +64,12 @@ static inline void yard_run_path_flip(yard_run_path *run_path)
 
 /* Makes `draft` the path, and gives it the path's memory. False, with both unchanged, if memory ran
  * out for the draft. */
-static inline bool yard_run_path_replace(yard_run_path *run_path, yard_run_path *draft)
+static inline bool yard_run_path_replace(yard_run_path *path, yard_run_path *draft)
 {
     yard_run_path kept = *draft;
     if (kept.out_of_memory)
         return false;
-    *draft = *run_path;
-    *run_path = kept;
+    *draft = *path;
+    *path = kept;
     return true;
 }

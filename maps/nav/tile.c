@@ -4,16 +4,16 @@
 
 #include "maps/base/sets.h"
 
-static void set_costs(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+static void set_costs(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
-    nav_tile->cheapest = UINT16_MAX;
-    nav_tile->highest_cost = 0;
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
-        uint16_t cost = nav_tile->cost[cell_index] = cost_raster->cost[cell_index];
-        if (cost != 0 && cost < nav_tile->cheapest)
-            nav_tile->cheapest = cost;
-        if (cost > nav_tile->highest_cost)
-            nav_tile->highest_cost = cost;
+    tile->cheapest = UINT16_MAX;
+    tile->highest_cost = 0;
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
+        uint16_t cost = tile->cost[index] = raster->cost[index];
+        if (cost != 0 && cost < tile->cheapest)
+            tile->cheapest = cost;
+        if (cost > tile->highest_cost)
+            tile->highest_cost = cost;
     }
 }
 
@@ -21,7 +21,7 @@ enum { STRETCH = 16, STRETCH_SPACING = 8, RATE_BITS = 3 };
 
 /* The least cost of a way over STRETCH lines that never goes back a line. Lines are `ahead` cell
  * indexes apart, and their cells `aside`. A blocked cell counts as the most expensive. */
-static int32_t min_stretch(const yard_nav_tile *nav_tile, int first, int ahead, int aside)
+static int32_t min_stretch(const yard_nav_tile *tile, int first, int ahead, int aside)
 {
     int32_t before[YARD_SPAN + 2] = {0};
     for (int line = first; line < first + STRETCH; line++) {
@@ -29,8 +29,8 @@ static int32_t min_stretch(const yard_nav_tile *nav_tile, int first, int ahead, 
         int32_t sums[YARD_SPAN];
         before[0] = before[YARD_SPAN + 1] = INT32_MAX;
         for (int i = 0; i < YARD_SPAN; i++) {
-            int32_t cost = nav_tile->cost[line * ahead + i * aside];
-            costs[i] = cost ? cost : nav_tile->highest_cost;
+            int32_t cost = tile->cost[line * ahead + i * aside];
+            costs[i] = cost ? cost : tile->highest_cost;
             sums[i] = costs[i] + yard_min(before[i + 1], yard_min(before[i], before[i + 2]));
         }
         for (int i = 1; i < YARD_SPAN; i++)
@@ -45,41 +45,40 @@ static int32_t min_stretch(const yard_nav_tile *nav_tile, int first, int ahead, 
     return min;
 }
 
-static uint16_t find_crossing_cost(const yard_nav_tile *nav_tile)
+static uint16_t find_crossing_cost(const yard_nav_tile *tile)
 {
-    int32_t rate = nav_tile->highest_cost;
-    for (int first = 0; rate > nav_tile->cheapest && first + STRETCH <= YARD_SPAN;
+    int32_t rate = tile->highest_cost;
+    for (int first = 0; rate > tile->cheapest && first + STRETCH <= YARD_SPAN;
          first += STRETCH_SPACING)
-        rate = yard_min(rate, yard_min(min_stretch(nav_tile, first, 1, YARD_SPAN),
-                                       min_stretch(nav_tile, first, YARD_SPAN, 1)) /
+        rate = yard_min(rate, yard_min(min_stretch(tile, first, 1, YARD_SPAN),
+                                       min_stretch(tile, first, YARD_SPAN, 1)) /
                                   STRETCH);
     /* Portals several tiles away depend on it, so few edits should change it. */
     int dropped = yard_max(0, 32 - __builtin_clz((unsigned)rate | 1) - RATE_BITS);
-    return (uint16_t)yard_max(rate >> dropped << dropped, nav_tile->cheapest);
+    return (uint16_t)yard_max(rate >> dropped << dropped, tile->cheapest);
 }
 
-static void set_rows(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+static void set_rows(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
     uint8_t flags = 0;
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-        flags |= cost_raster->flags[cell_index];
-    nav_tile->has_fences = flags & YARD_FENCED;
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++)
+        flags |= raster->flags[index];
+    tile->has_fences = flags & YARD_FENCED;
     for (int y = 0; y < YARD_TILE; y++) {
-        nav_tile->free_rows[y] = nav_tile->stops[y] = 0;
+        tile->free_rows[y] = tile->stops[y] = 0;
         for (int x = 0; x < YARD_TILE; x++)
-            nav_tile->free_rows[y] |= (uint32_t)(cost_raster->cost[yard_cell_index(x, y)] != 0)
-                                      << x;
+            tile->free_rows[y] |= (uint32_t)(raster->cost[yard_cell_index(x, y)] != 0) << x;
         for (int x = 0; (flags & YARD_STOPS) && x < YARD_TILE; x++)
-            nav_tile->stops[y] |=
-                (uint32_t)((cost_raster->flags[yard_cell_index(x, y)] & YARD_STOPS) != 0) << x;
+            tile->stops[y] |= (uint32_t)((raster->flags[yard_cell_index(x, y)] & YARD_STOPS) != 0)
+                              << x;
     }
 }
 
 /* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. */
-static bool can_pass_corner(const yard_cost_raster *cost_raster, int top_left, int one_side,
+static bool can_pass_corner(const yard_cost_raster *raster, int top_left, int one_side,
                             int other_side)
 {
-    const uint8_t *flags = cost_raster->flags;
+    const uint8_t *flags = raster->flags;
     if ((flags[top_left] & YARD_FENCED) || (flags[top_left + 1] & 1 << YARD_SOUTH) ||
         (flags[top_left + YARD_SPAN] & 1 << YARD_EAST) ||
         ((flags[one_side] | flags[other_side]) & YARD_STRADDLES))
@@ -88,102 +87,98 @@ static bool can_pass_corner(const yard_cost_raster *cost_raster, int top_left, i
                                        [YARD_DIAGONAL_CORNER] = 1,
                                        [YARD_DIAGONAL_ALWAYS] = 0,
                                        [YARD_DIAGONAL_NEVER] = 3};
-    return (cost_raster->cost[one_side] != 0) + (cost_raster->cost[other_side] != 0) >=
-           sides_needed[cost_raster->diagonal];
+    return (raster->cost[one_side] != 0) + (raster->cost[other_side] != 0) >=
+           sides_needed[raster->diagonal];
 }
 
-static inline bool can_step(const yard_cost_raster *cost_raster, int x, int y, unsigned axis)
+static inline bool can_step(const yard_cost_raster *raster, int x, int y, unsigned axis)
 {
     yard_cell to = yard_cell_moved((yard_cell){x, y}, axis, 1);
     if (to.x < 0 || to.x > YARD_TILE || to.y > YARD_TILE ||
-        !cost_raster->cost[yard_cell_index(to.x, to.y)] ||
-        cost_raster->flags[yard_cell_index(x, y)] >> axis & 1)
+        !raster->cost[yard_cell_index(to.x, to.y)] ||
+        raster->flags[yard_cell_index(x, y)] >> axis & 1)
         return false;
     if (!yard_is_diagonal(axis))
         return true;
-    return yard_grid_is_hex(cost_raster->grid)
-               ? yard_grid_adjoins(cost_raster->grid, (yard_cell){x, y}, to)
-               : can_pass_corner(cost_raster, yard_cell_index(yard_min(x, to.x), y),
+    return yard_grid_is_hex(raster->grid)
+               ? yard_grid_adjoins(raster->grid, (yard_cell){x, y}, to)
+               : can_pass_corner(raster, yard_cell_index(yard_min(x, to.x), y),
                                  yard_cell_index(to.x, y), yard_cell_index(x, to.y));
 }
 
-static void allow_step(yard_nav_tile *nav_tile, int x, int y, unsigned axis)
+static void allow_step(yard_nav_tile *tile, int x, int y, unsigned axis)
 {
     int from = yard_cell_index(x, y);
     int to = from + yard_cell_index_offset(axis);
-    nav_tile->moves[from] |= (uint8_t)(1U << axis);
-    nav_tile->moves[to] |= (uint8_t)(1U << yard_opposite(axis));
-    if (nav_tile->cost[from] == nav_tile->cost[to])
-        nav_tile->level_steps[axis][yard_level_line(axis, x, y)] |= 1U
-                                                                    << yard_level_bit(axis, x, y);
+    tile->moves[from] |= (uint8_t)(1U << axis);
+    tile->moves[to] |= (uint8_t)(1U << yard_opposite(axis));
+    if (tile->cost[from] == tile->cost[to])
+        tile->level_steps[axis][yard_level_line(axis, x, y)] |= 1U << yard_level_bit(axis, x, y);
 }
 
-static void set_moves(yard_nav_tile *nav_tile, const yard_cost_raster *cost_raster)
+static void set_moves(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
-    memset(nav_tile->moves, 0, sizeof nav_tile->moves);
-    memset(nav_tile->level_steps, 0, sizeof nav_tile->level_steps);
+    memset(tile->moves, 0, sizeof tile->moves);
+    memset(tile->level_steps, 0, sizeof tile->level_steps);
     for (int y = 0; y < YARD_SPAN; y++) {
         for (int x = 0; x < YARD_SPAN; x++) {
-            if (!nav_tile->cost[yard_cell_index(x, y)])
+            if (!tile->cost[yard_cell_index(x, y)])
                 continue;
 #pragma GCC unroll 4
             for (unsigned axis = 0; axis < YARD_AXES; axis++)
-                if (can_step(cost_raster, x, y, axis))
-                    allow_step(nav_tile, x, y, axis);
+                if (can_step(raster, x, y, axis))
+                    allow_step(tile, x, y, axis);
         }
     }
 }
 
 /* Each run of a row is one set, joined to those that it can step to in the row above. */
-static void set_local_components(yard_nav_tile *nav_tile)
+static void set_local_components(yard_nav_tile *tile)
 {
     uint32_t sets[YARD_NAV_TILE_CELLS];
     uint32_t count = 0;
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++) {
-        unsigned moves = nav_tile->moves[cell_index];
-        nav_tile->local_component[cell_index] = YARD_NO_LOCAL_COMPONENT;
-        if (!nav_tile->cost[cell_index])
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
+        unsigned moves = tile->moves[index];
+        tile->local_component[index] = YARD_NO_LOCAL_COMPONENT;
+        if (!tile->cost[index])
             continue;
         if (count == 0 || !(moves >> YARD_WEST & 1)) {
             sets[count] = count;
             count++;
         }
-        nav_tile->local_component[cell_index] = (uint16_t)(count - 1);
-        bool is_joined_already =
-            (moves >> YARD_WEST & 1) && nav_tile->moves[cell_index - 1] == UINT8_MAX &&
-            moves == UINT8_MAX && yard_nav_tile_allows(nav_tile, cell_index - YARD_SPAN, YARD_EAST);
+        tile->local_component[index] = (uint16_t)(count - 1);
+        bool is_joined_already = (moves >> YARD_WEST & 1) && tile->moves[index - 1] == UINT8_MAX &&
+                                 moves == UINT8_MAX &&
+                                 yard_nav_tile_allows(tile, index - YARD_SPAN, YARD_EAST);
         for (unsigned direction = YARD_NORTH_WEST;
              !is_joined_already && direction <= YARD_NORTH_EAST; direction++)
             if (moves >> direction & 1)
-                yard_sets_unite(
-                    sets, count - 1,
-                    nav_tile->local_component[cell_index + yard_cell_index_offset(direction)]);
+                yard_sets_unite(sets, count - 1,
+                                tile->local_component[index + yard_cell_index_offset(direction)]);
     }
-    nav_tile->local_component_count = 0;
+    tile->local_component_count = 0;
     for (uint32_t run = 0; run < count; run++)
-        sets[run] = sets[run] == run ? nav_tile->local_component_count++ : sets[sets[run]];
-    for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-        if (nav_tile->local_component[cell_index] != YARD_NO_LOCAL_COMPONENT)
-            nav_tile->local_component[cell_index] =
-                (uint16_t)sets[nav_tile->local_component[cell_index]];
+        sets[run] = sets[run] == run ? tile->local_component_count++ : sets[sets[run]];
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++)
+        if (tile->local_component[index] != YARD_NO_LOCAL_COMPONENT)
+            tile->local_component[index] = (uint16_t)sets[tile->local_component[index]];
 }
 
-const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
-                                          const yard_cost_raster *cost_raster)
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, const yard_cost_raster *raster)
 {
-    size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof cost_raster->diagonal;
-    yard_hash key = yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(cost_raster, unpadded));
+    size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof raster->diagonal;
+    yard_hash key = yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(raster, unpadded));
     const yard_nav_tile *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_nav_tile *nav_tile = yard_interned_allocate(key, sizeof *nav_tile);
-    if (!nav_tile)
+    yard_nav_tile *tile = yard_interned_allocate(key, sizeof *tile);
+    if (!tile)
         return NULL;
-    nav_tile->is_hex = yard_grid_is_hex(cost_raster->grid);
-    set_costs(nav_tile, cost_raster);
-    nav_tile->crossing_cost = find_crossing_cost(nav_tile);
-    set_rows(nav_tile, cost_raster);
-    set_moves(nav_tile, cost_raster);
-    set_local_components(nav_tile);
-    return yard_interned_publish(interner, nav_tile);
+    tile->is_hex = yard_grid_is_hex(raster->grid);
+    set_costs(tile, raster);
+    tile->crossing_cost = find_crossing_cost(tile);
+    set_rows(tile, raster);
+    set_moves(tile, raster);
+    set_local_components(tile);
+    return yard_interned_publish(interner, tile);
 }

@@ -33,8 +33,7 @@ typedef struct {
 } yard_nav_tile;
 
 /* A reference to the ground with this cost raster. NULL if memory ran out. */
-const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner,
-                                          const yard_cost_raster *cost_raster);
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, const yard_cost_raster *raster);
 
 static inline int yard_cell_index(int x, int y)
 {
@@ -54,10 +53,9 @@ static inline int yard_cell_index_offset(unsigned direction)
     return offsets[direction];
 }
 
-static inline bool yard_nav_tile_allows(const yard_nav_tile *nav_tile, int cell_index,
-                                        unsigned direction)
+static inline bool yard_nav_tile_allows(const yard_nav_tile *tile, int index, unsigned direction)
 {
-    return nav_tile->moves[cell_index] >> direction & 1;
+    return tile->moves[index] >> direction & 1;
 }
 
 /* The direction in which positions along a side are counted. */

@@ -12,36 +12,36 @@ typedef struct {
     const void *built;
 } branch;
 
-static void grow(branch *self);
+static void build(branch *self);
 
-static void *grow_with_own_scratch(void *argument)
+static void *build_with_own_scratch(void *argument)
 {
     branch *self = argument;
     void *scratch = NULL;
     self->work.scratch = &scratch;
-    grow(self);
+    build(self);
     self->work.scratch = NULL;
     if (scratch)
         self->work.free_scratch(scratch);
     return NULL;
 }
 
-static void grow_both(const branch *parent, branch halves[2])
+static void build_both(const branch *parent, branch halves[2])
 {
     halves[0].work.threads /= 2;
     halves[1].work.threads -= halves[0].work.threads;
     pthread_t helper;
     bool is_shared = !parent->base && parent->work.threads > 1 &&
                      parent->block.width * parent->block.height >= MIN_SHARED_TILES &&
-                     pthread_create(&helper, NULL, grow_with_own_scratch, &halves[0]) == 0;
+                     pthread_create(&helper, NULL, build_with_own_scratch, &halves[0]) == 0;
     if (!is_shared)
-        grow(&halves[0]);
-    grow(&halves[1]);
+        build(&halves[0]);
+    build(&halves[1]);
     if (is_shared)
         pthread_join(helper, NULL);
 }
 
-static void grow(branch *self)
+static void build(branch *self)
 {
     if (self->base && self->stale.count == 0) {
         self->built = yard_interned_retain(self->base);
@@ -57,7 +57,7 @@ static void grow(branch *self)
     for (int half = 0; half < 2; half++)
         halves[half] = (branch){self->work, yard_block_half(self->block, half),
                                 self->base ? self->base->held[half] : NULL, stale_in[half], NULL};
-    grow_both(self, halves);
+    build_both(self, halves);
     if (halves[0].built && halves[1].built)
         self->built = self->work.join(&self->work, (yard_pair){{halves[0].built, halves[1].built},
                                                                yard_block_is_wide(self->block),
@@ -70,6 +70,6 @@ const void *yard_tree_build(yard_builder work, yard_block world, const void *bas
                             const yard_tile_list *stale)
 {
     branch root = {work, world, base, {stale->items, stale->count}, NULL};
-    grow_with_own_scratch(&root);
+    build_with_own_scratch(&root);
     return root.built;
 }

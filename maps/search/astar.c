@@ -30,12 +30,12 @@ void yard_astar_clear(yard_astar *search)
     *search = (yard_astar){0};
 }
 
-static bool tile_has_link_edges(const yard_link_edges *link_edges, yard_cell tile)
+static bool tile_has_link_edges(const yard_link_edges *edges, yard_cell tile)
 {
     yard_rect cells = yard_tile_cells(tile);
-    for (uint32_t i = yard_link_edges_first_from(link_edges, (yard_cell){cells.x, cells.y});
-         i < link_edges->count && link_edges->items[i].from.y < cells.y + YARD_TILE; i++)
-        if (yard_rect_holds(cells, link_edges->items[i].from))
+    for (uint32_t i = yard_link_edges_first_from(edges, (yard_cell){cells.x, cells.y});
+         i < edges->count && edges->items[i].from.y < cells.y + YARD_TILE; i++)
+        if (yard_rect_holds(cells, edges->items[i].from))
             return true;
     return false;
 }
@@ -74,27 +74,26 @@ static inline yard_astar_page *page_of(const yard_astar *memory, const uint64_t 
 }
 
 /* A node that improves is pushed again; its older entry is skipped when it comes up. */
-static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t fixed_cost,
+static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t cost,
                     unsigned direction)
 {
     yard_astar *memory = search->memory;
-    *node = fixed_cost << NODE_SHIFT | NODE_OPEN | direction;
+    *node = cost << NODE_SHIFT | NODE_OPEN | direction;
     uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
                                                       page_of(memory, node)->targets, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    return fixed_cost + rest > (uint64_t)search->request->budget.fixed ||
-           yard_heap_push(&memory->open, (yard_heap_item){fixed_cost + rest, tie});
+    return cost + rest > (uint64_t)search->request->budget.fixed ||
+           yard_heap_push(&memory->open, (yard_heap_item){cost + rest, tie});
 }
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
 static inline __attribute__((always_inline)) bool expand_in(const search_state *search,
-                                                            yard_cell_in_tile holder,
-                                                            yard_cell cell, uint64_t fixed_cost,
-                                                            uint64_t *node)
+                                                            yard_cell_in_tile place, yard_cell cell,
+                                                            uint64_t cost, uint64_t *node)
 {
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(search->nav, holder.tile);
-    const uint16_t *cost = &nav_tile->cost[holder.cell_index];
-    unsigned moves = nav_tile->moves[holder.cell_index];
+    const yard_nav_tile *tile = yard_nav_tile_at(search->nav, place.tile);
+    const uint16_t *costs = &tile->cost[place.cell_index];
+    unsigned moves = tile->moves[place.cell_index];
     bool charges_entry = yard_nav_charges_entry(search->nav);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
@@ -102,11 +101,10 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
             continue;
         yard_cell step = yard_step(direction);
         yard_cell next = yard_cell_moved(cell, direction, 1);
-        int64_t entered = cost[yard_cell_index_offset(direction)];
-        int64_t edge_cost = entered + (charges_entry ? entered : cost[0]);
+        int64_t entered = costs[yard_cell_index_offset(direction)];
+        int64_t edge_cost = entered + (charges_entry ? entered : costs[0]);
         uint64_t offered =
-            fixed_cost +
-            (uint64_t)(edge_cost * yard_fixed_cost_weight(nav_tile->is_hex, direction));
+            cost + (uint64_t)(edge_cost * yard_fixed_cost_weight(tile->is_hex, direction));
         uint64_t *beyond = node ? node + step.y * YARD_TILE + step.x : node_at(search, next);
         if (!beyond ||
             (offered < *beyond >> NODE_SHIFT && !improve(search, beyond, next, offered, direction)))
@@ -115,20 +113,20 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
     return true;
 }
 
-static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t fixed_cost)
+static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t cost)
 {
-    const yard_link_edges *link_edges = &search->nav->link_edges;
-    yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
+    const yard_link_edges *edges = &search->nav->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(edges, cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
-        uint64_t offered = fixed_cost + (uint64_t)yard_link_edge_fixed_cost(&link_edges->items[i]);
-        uint64_t *exit = node_at(search, link_edges->items[i].to);
+        uint64_t offered = cost + (uint64_t)yard_link_edge_fixed_cost(&edges->items[i]);
+        uint64_t *exit = node_at(search, edges->items[i].to);
         if (!exit)
             return false;
         if (offered >= *exit >> NODE_SHIFT)
             continue;
         page_of(search->memory, exit)->has_landings = true;
         if (!YARD_PUSH(search->memory->landings, (yard_landing){i, offered}) ||
-            !improve(search, exit, link_edges->items[i].to, offered, 0))
+            !improve(search, exit, edges->items[i].to, offered, 0))
             return false;
     }
     return true;
@@ -141,20 +139,20 @@ static bool is_inner(int32_t coordinate)
 
 static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
 {
-    uint64_t fixed_cost = *node >> NODE_SHIFT;
+    uint64_t cost = *node >> NODE_SHIFT;
     bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
         if (!expand_in(search, (yard_cell_in_tile){yard_tile_of(cell), yard_cell_index_of(cell)},
-                       cell, fixed_cost, node))
+                       cell, cost, node))
             return false;
     } else {
-        yard_cell_in_tile holders[4];
-        int holder_count = yard_tiles_with(cell, holders);
-        for (int i = 0; i < holder_count; i++)
-            if (!expand_in(search, holders[i], cell, fixed_cost, NULL))
+        yard_cell_in_tile places[4];
+        int count = yard_tiles_with(cell, places);
+        for (int i = 0; i < count; i++)
+            if (!expand_in(search, places[i], cell, cost, NULL))
                 return false;
     }
-    return !has_link_edges || take_link_edges(search, cell, fixed_cost);
+    return !has_link_edges || take_link_edges(search, cell, cost);
 }
 
 /* Closes the best open node. YARD_OVER_BUDGET if there is none. */
@@ -183,9 +181,9 @@ static yard_run step_back(const search_state *search, yard_cell *at)
     const uint64_t *node = node_at(search, *at);
     for (size_t i = page_of(memory, node)->has_landings ? memory->landings.count : 0; i-- > 0;) {
         yard_landing landing = memory->landings.items[i];
-        const yard_link_edge *link_edge = &search->nav->link_edges.items[landing.link_edge];
-        if (landing.fixed_cost == *node >> NODE_SHIFT && yard_cell_equal(link_edge->to, *at)) {
-            *at = link_edge->from;
+        const yard_link_edge *edge = &search->nav->link_edges.items[landing.link_edge];
+        if (landing.cost == *node >> NODE_SHIFT && yard_cell_equal(edge->to, *at)) {
+            *at = edge->from;
             return (yard_run){YARD_LINK_EDGE, (int32_t)landing.link_edge};
         }
     }

@@ -13,7 +13,7 @@ typedef struct {
 /* A link edge that bettered the fixed-point cost of its exit. */
 typedef struct {
     uint32_t link_edge;
-    uint64_t fixed_cost;
+    uint64_t cost;
 } yard_landing;
 
 /* Scratch memory; a zeroed one is ready. Nodes come a tile at a time, so that a short search on a

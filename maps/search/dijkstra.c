@@ -24,15 +24,14 @@ void yard_dijkstra_trim(yard_dijkstra *dijkstra)
 
 bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward)
 {
-    yard_flat_grid *flat_grid = &dijkstra->flat_grid;
+    yard_flat_grid *grid = &dijkstra->flat_grid;
     dijkstra->nav = nav;
     dijkstra->is_inward = is_inward;
     yard_buckets_begin(&dijkstra->buckets);
-    if (!yard_flat_grid_lay_out(flat_grid, nav) ||
-        !YARD_RESERVE(dijkstra->labels, flat_grid->cells.count) ||
+    if (!yard_flat_grid_lay_out(grid, nav) || !YARD_RESERVE(dijkstra->labels, grid->cells.count) ||
         !YARD_RESERVE(dijkstra->link_edge_labels, (size_t)nav->link_edges.count + 1))
         return false;
-    memset(dijkstra->labels.items, 0xFF, flat_grid->cells.count * sizeof(uint64_t));
+    memset(dijkstra->labels.items, 0xFF, grid->cells.count * sizeof(uint64_t));
     memset(dijkstra->link_edge_labels.items, 0xFF, nav->link_edges.count * sizeof(uint64_t));
     return true;
 }
@@ -57,19 +56,19 @@ bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cel
 /* A cheap link edge can better a cell of the bucket in hand, so its far end is always put again. */
 static bool spread_by_link_edges(yard_dijkstra *dijkstra, uint32_t index, int shift)
 {
-    const yard_link_edges *link_edges = &dijkstra->nav->link_edges;
+    const yard_link_edges *edges = &dijkstra->nav->link_edges;
     yard_cell cell = yard_flat_grid_cell_at(&dijkstra->flat_grid, index);
     bool inward = dijkstra->is_inward;
     yard_link_edge_span span =
-        inward ? yard_link_edges_to(link_edges, cell) : yard_link_edges_from(link_edges, cell);
+        inward ? yard_link_edges_to(edges, cell) : yard_link_edges_from(edges, cell);
     for (uint32_t i = span.first; i < span.end; i++) {
-        uint32_t number = inward ? link_edges->by_end[i] : i;
-        const yard_link_edge *link_edge = &link_edges->items[number];
+        uint32_t number = inward ? edges->by_end[i] : i;
+        const yard_link_edge *edge = &edges->items[number];
 
         uint32_t beyond =
-            yard_flat_grid_index(&dijkstra->flat_grid, inward ? link_edge->from : link_edge->to);
+            yard_flat_grid_index(&dijkstra->flat_grid, inward ? edge->from : edge->to);
         uint64_t offered = ((dijkstra->labels.items[index] >> YARD_LABEL_SHIFT) +
-                            (uint64_t)yard_link_edge_fixed_cost(link_edge))
+                            (uint64_t)yard_link_edge_fixed_cost(edge))
                            << YARD_LABEL_SHIFT;
         if (offered >> YARD_LABEL_SHIFT >= dijkstra->labels.items[beyond] >> YARD_LABEL_SHIFT)
             continue;

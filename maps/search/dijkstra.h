@@ -42,12 +42,11 @@ static inline uint64_t yard_dijkstra_label(const yard_dijkstra *dijkstra, yard_c
 }
 
 /* After an inward bucket Dijkstra: whether the way from a link edge's entry is that link edge. */
-static inline bool yard_dijkstra_takes(const yard_dijkstra *dijkstra, uint32_t link_edge)
+static inline bool yard_dijkstra_takes(const yard_dijkstra *dijkstra, uint32_t edge)
 {
-    uint64_t offered = dijkstra->link_edge_labels.items[link_edge];
+    uint64_t offered = dijkstra->link_edge_labels.items[edge];
     return offered != YARD_UNREACHED &&
-           offered ==
-               yard_dijkstra_label(dijkstra, dijkstra->nav->link_edges.items[link_edge].from);
+           offered == yard_dijkstra_label(dijkstra, dijkstra->nav->link_edges.items[edge].from);
 }
 
 /* Infinite if there is no way. */

@@ -68,17 +68,17 @@ static inline bool offer(yard_eikonal *eikonal, uint32_t index, double time, boo
 
 static bool spread_by_link_edges(yard_eikonal *eikonal, uint32_t index)
 {
-    const yard_link_edges *link_edges = &eikonal->nav->link_edges;
+    const yard_link_edges *edges = &eikonal->nav->link_edges;
     yard_cell cell = yard_flat_grid_cell_at(eikonal->flat_grid, index);
-    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
+    yard_link_edge_span arriving = yard_link_edges_to(edges, cell);
     for (uint32_t i = arriving.first; i < arriving.end; i++) {
-        const yard_link_edge *link_edge = &link_edges->items[link_edges->by_end[i]];
-        uint32_t entry = yard_flat_grid_index(eikonal->flat_grid, link_edge->from);
-        double time = eikonal->times[index] + fmax(link_edge->cost, negligible);
+        const yard_link_edge *edge = &edges->items[edges->by_end[i]];
+        uint32_t entry = yard_flat_grid_index(eikonal->flat_grid, edge->from);
+        double time = eikonal->times[index] + fmax(edge->cost, negligible);
         if (!offer(eikonal, entry, time, true))
             return false;
         if (eikonal->times[entry] == time)
-            eikonal->link_edge_times[link_edges->by_end[i]] = time;
+            eikonal->link_edge_times[edges->by_end[i]] = time;
     }
     return true;
 }
@@ -139,20 +139,20 @@ static bool add_source(void *context, yard_cell goal)
 }
 
 yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
-                             const yard_cell_set *goals, yard_stop stop, yard_flat_grid *flat_grid,
+                             const yard_cell_set *goals, yard_stop stop, yard_flat_grid *grid,
                              yard_buckets *buckets)
 {
-    *eikonal = (yard_eikonal){.nav = nav, .flat_grid = flat_grid, .buckets = buckets};
+    *eikonal = (yard_eikonal){.nav = nav, .flat_grid = grid, .buckets = buckets};
     yard_buckets_begin(eikonal->buckets);
-    if (!yard_flat_grid_lay_out(flat_grid, nav))
+    if (!yard_flat_grid_lay_out(grid, nav))
         return YARD_ERR_NOMEM;
-    eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / flat_grid->cheapest;
-    eikonal->times = calloc(flat_grid->cells.count, sizeof *eikonal->times);
+    eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / grid->cheapest;
+    eikonal->times = calloc(grid->cells.count, sizeof *eikonal->times);
     eikonal->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *eikonal->link_edge_times);
-    eikonal->is_waiting = calloc(flat_grid->cells.count, sizeof *eikonal->is_waiting);
+    eikonal->is_waiting = calloc(grid->cells.count, sizeof *eikonal->is_waiting);
     if (!eikonal->times || !eikonal->link_edge_times || !eikonal->is_waiting)
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < flat_grid->cells.count; i++)
+    for (size_t i = 0; i < grid->cells.count; i++)
         eikonal->times[i] = INFINITY;
     return yard_cell_set_each(goals, nav->world, add_source, eikonal) ? spread(eikonal, stop)
                                                                       : YARD_ERR_NOMEM;

@@ -23,7 +23,7 @@ typedef struct {
 /* The last two are scratch, which it borrows until it is cleared. Clear it either way. */
 YARD_MUST_USE yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
                                            const yard_cell_set *goals, yard_stop stop,
-                                           yard_flat_grid *flat_grid, yard_buckets *buckets);
+                                           yard_flat_grid *grid, yard_buckets *buckets);
 void yard_eikonal_clear(yard_eikonal *eikonal);
 
 /* When it reached a neighbour; infinite if the step there is not allowed. */

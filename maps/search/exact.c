@@ -37,7 +37,7 @@ yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input 
         bound / FINE_ERROR + 2 +
         (yard_nav_charges_entry(nav) ? yard_nav_cost(nav, request->from) * YARD_FINE_STRAIGHT / 2
                                      : 0);
-    sweeping->aim =
+    sweeping->target =
         (yard_sweeping_target){request->from, (uint32_t)(bound < YARD_FAR ? bound : YARD_FAR),
                                only_shortest, request->max_expansions / EXPANSIONS_PER_TILE};
     return yard_sweeping_add_goals(sweeping, request->goals)
@@ -54,7 +54,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
     if (status != YARD_OK)
         return status;
     if (yard_label_distance(yard_sweeping_label(&search->sweeping, at)) >=
-        search->sweeping.aim.bound)
+        search->sweeping.target.bound)
         return YARD_OVER_BUDGET;
     yard_run_path *found = &search->draft;
     yard_run_path_clear(found);
@@ -103,7 +103,7 @@ static yard_status find_draft(yard_exact_search *search, const yard_exact_input 
 }
 
 yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,
-                            const yard_search_request *request, yard_run_path *run_path)
+                            const yard_search_request *request, yard_run_path *path)
 {
     yard_status status = YARD_GAVE_UP;
     bool suits_sweeping = !can_jump(input, request) && input->grid->link_edges.count == 0;
@@ -116,13 +116,12 @@ yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *i
         status = follow_sweeping(search, input, request);
     if (status == YARD_GAVE_UP && (!suits_sweeping || request->max_expansions == SIZE_MAX))
         status = find_draft(search, input, request);
-    return status == YARD_OK && !yard_run_path_replace(run_path, &search->draft) ? YARD_ERR_NOMEM
-                                                                                 : status;
+    return status == YARD_OK && !yard_run_path_replace(path, &search->draft) ? YARD_ERR_NOMEM
+                                                                             : status;
 }
 
 yard_status yard_exact_add_walk(yard_exact_search *search, const yard_exact_input *input,
-                                yard_cell from, yard_cell to, yard_stop stop,
-                                yard_run_path *run_path)
+                                yard_cell from, yard_cell to, yard_stop stop, yard_run_path *path)
 {
     if (!yard_cell_set_begin(&search->walk_end, input->grid) ||
         !yard_cell_set_add(&search->walk_end, to))
@@ -130,6 +129,6 @@ yard_status yard_exact_add_walk(yard_exact_search *search, const yard_exact_inpu
     const yard_search_request request = {from,        &search->walk_end, false,
                                          {INT64_MAX}, SIZE_MAX,          stop};
     yard_status status = find_backwards(search, input, &request);
-    yard_run_path_add_reversed(run_path, &search->spare);
+    yard_run_path_add_reversed(path, &search->spare);
     return status;
 }

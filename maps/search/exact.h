@@ -20,11 +20,10 @@ typedef struct {
 
 void yard_exact_search_clear(yard_exact_search *search);
 
-/* Sets `run_path` to a shortest path to any goal, or leaves it alone and answers as yard_astar_find
+/* Sets `path` to a shortest path to any goal, or leaves it alone and answers as yard_astar_find
  * does. It never gives up if `max_expansions` is SIZE_MAX. */
 YARD_MUST_USE yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,
-                                          const yard_search_request *request,
-                                          yard_run_path *run_path);
+                                          const yard_search_request *request, yard_run_path *path);
 
 /* Runs `sweeping` from the goals over all the ways from the start that are within the budget, or
  * only over the shortest. It takes no links. Answers as yard_sweeping_run does. */
@@ -33,8 +32,7 @@ YARD_MUST_USE yard_status yard_exact_sweeping(yard_sweeping *sweeping,
                                               const yard_search_request *request,
                                               bool only_shortest);
 
-/* Adds to `run_path` a shortest walk between two cells of one component, not yet straightened. */
+/* Adds to `path` a shortest walk between two cells of one component, not yet straightened. */
 YARD_MUST_USE yard_status yard_exact_add_walk(yard_exact_search *search,
                                               const yard_exact_input *input, yard_cell from,
-                                              yard_cell to, yard_stop stop,
-                                              yard_run_path *run_path);
+                                              yard_cell to, yard_stop stop, yard_run_path *path);

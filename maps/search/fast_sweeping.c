@@ -11,25 +11,25 @@ enum {
     SPARE_ROUNDS = 200,
     KEPT_TILES = 5 << 10,
     VISITS_PER_STOP_CHECK = 128,
-    HIGHEST_COST_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
+    MAX_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
 
 /* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
 typedef struct {
-    yard_padded_tile nav_tile, turned_nav_tile, turned_labels;
-} workbench;
+    yard_padded_tile costs, turned_costs, turned_labels;
+} layouts;
 
 void yard_sweeping_clear(yard_sweeping *sweeping)
 {
     free(sweeping->tiles.items);
-    free(sweeping->squares.items);
+    free(sweeping->pages.items);
     free(sweeping->queue.items);
     *sweeping = (yard_sweeping){0};
 }
 
 void yard_sweeping_trim(yard_sweeping *sweeping)
 {
-    if (sweeping->squares.capacity > KEPT_TILES)
+    if (sweeping->pages.capacity > KEPT_TILES)
         yard_sweeping_clear(sweeping);
 }
 
@@ -47,24 +47,24 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
     sweeping->kernels = kernels;
     sweeping->block = block;
     sweeping->units = units;
-    sweeping->aim = (yard_sweeping_target){0};
-    sweeping->squares.count = sweeping->queue.count = 0;
+    sweeping->target = (yard_sweeping_target){0};
+    sweeping->pages.count = sweeping->queue.count = 0;
     /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
-    if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->squares, count))
+    if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->pages, count))
         return false;
     memset(sweeping->tiles.items, 0, count * sizeof *sweeping->tiles.items);
     return true;
 }
 
-static yard_padded_tile *square_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
+static yard_padded_tile *labels_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
 {
-    if (!tile->square) {
-        yard_padded_tile *fresh = &sweeping->squares.items[sweeping->squares.count++];
+    if (!tile->page) {
+        yard_padded_tile *fresh = &sweeping->pages.items[sweeping->pages.count++];
         for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
             fresh->cells[i] = YARD_LABEL_FAR;
-        tile->square = (uint32_t)sweeping->squares.count;
+        tile->page = (uint32_t)sweeping->pages.count;
     }
-    return &sweeping->squares.items[tile->square - 1];
+    return &sweeping->pages.items[tile->page - 1];
 }
 
 static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32_t min)
@@ -82,7 +82,7 @@ bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t 
     size_t number = number_of(sweeping, yard_tile_of(cell));
     yard_sweeping_tile *tile = &sweeping->tiles.items[number];
     uint32_t *label =
-        &yard_padded_line(square_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
+        &yard_padded_line(labels_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
     *label = yard_lesser(*label, distance << YARD_LABEL_SHIFT);
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
     tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
@@ -103,20 +103,19 @@ bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals
                               add_goal, sweeping);
 }
 
-static void lay_out(workbench *scratch, const yard_kernels *kernels, const yard_nav_tile *nav_tile)
+static void lay_out(layouts *scratch, const yard_kernels *kernels, const yard_nav_tile *tile)
 {
     for (int y = 0; y < YARD_SPAN; y++) {
-        uint32_t *restrict line = yard_padded_line(&scratch->nav_tile, y);
+        uint32_t *restrict line = yard_padded_line(&scratch->costs, y);
         for (int x = 0; x < YARD_SPAN; x++)
-            line[x] = (uint32_t)nav_tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
-                      nav_tile->cost[yard_cell_index(x, y)];
+            line[x] = (uint32_t)tile->moves[yard_cell_index(x, y)] << YARD_MOVES_SHIFT |
+                      tile->cost[yard_cell_index(x, y)];
     }
-    kernels->turn(&scratch->turned_nav_tile, &scratch->nav_tile, YARD_ALL_LINES);
+    kernels->turn(&scratch->turned_costs, &scratch->costs, YARD_ALL_LINES);
 }
 
 static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_padded_tile *labels,
-                                    const yard_padded_tile *nav_tile, bool is_turned,
-                                    uint64_t *stale)
+                                    const yard_padded_tile *costs, bool is_turned, uint64_t *stale)
 {
     const yard_front fronts[2][2] = {
         {{1, {YARD_NORTH_WEST, YARD_NORTH, YARD_NORTH_EAST}, sweeping->units},
@@ -124,51 +123,49 @@ static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_padded_t
         {{1, {YARD_NORTH_WEST, YARD_WEST, YARD_SOUTH_WEST}, sweeping->units},
          {-1, {YARD_NORTH_EAST, YARD_EAST, YARD_SOUTH_EAST}, sweeping->units}}};
     const yard_kernels *kernels = sweeping->kernels;
-    yard_lines forth = kernels->advance(labels, nav_tile, &fronts[is_turned][0], *stale);
-    yard_lines back =
-        kernels->advance(labels, nav_tile, &fronts[is_turned][1], *stale | forth.lines);
+    yard_lines forth = kernels->advance(labels, costs, &fronts[is_turned][0], *stale);
+    yard_lines back = kernels->advance(labels, costs, &fronts[is_turned][1], *stale | forth.lines);
     *stale = back.lines;
     return (yard_lines){forth.lines | back.lines, forth.places | back.places};
 }
 
 /* Returns the number of rounds that it took. */
-static size_t settle(const yard_sweeping *sweeping, workbench *scratch, yard_sweeping_tile *tile,
+static size_t settle(const yard_sweeping *sweeping, layouts *scratch, yard_sweeping_tile *tile,
                      yard_padded_tile *labels)
 {
     const yard_kernels *kernels = sweeping->kernels;
     size_t rounds = 0;
     for (; tile->stale_rows | tile->stale_columns; rounds++) {
         yard_lines rows =
-            advance_both_ways(sweeping, labels, &scratch->nav_tile, false, &tile->stale_rows);
+            advance_both_ways(sweeping, labels, &scratch->costs, false, &tile->stale_rows);
         tile->stale_columns |= rows.places;
         if (!tile->stale_columns)
             continue;
         kernels->turn(&scratch->turned_labels, labels, rounds ? rows : YARD_ALL_LINES);
-        yard_lines columns =
-            advance_both_ways(sweeping, &scratch->turned_labels, &scratch->turned_nav_tile, true,
-                              &tile->stale_columns);
+        yard_lines columns = advance_both_ways(sweeping, &scratch->turned_labels,
+                                               &scratch->turned_costs, true, &tile->stale_columns);
         tile->stale_rows |= columns.places;
         kernels->turn(labels, &scratch->turned_labels, columns);
     }
     return rounds;
 }
 
-static uint32_t *on_side(yard_padded_tile *square, yard_side side, int position)
+static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
 {
     int line = side == YARD_RIGHT || side == YARD_BOTTOM ? YARD_TILE : 0;
-    return yard_side_direction(side) == YARD_EAST ? yard_padded_line(square, line) + position
-                                                  : yard_padded_line(square, position) + line;
+    return yard_side_direction(side) == YARD_EAST ? yard_padded_line(page, line) + position
+                                                  : yard_padded_line(page, position) + line;
 }
 
 /* A border cell's distance, and the least that is left from there to the aim. */
 static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell tile,
                          yard_side side, int position)
 {
-    int cell_index = yard_side_cell_index(side, position);
-    yard_cell cell = {tile.x * YARD_TILE + cell_index % YARD_SPAN,
-                      tile.y * YARD_TILE + cell_index / YARD_SPAN};
+    int index = yard_side_cell_index(side, position);
+    yard_cell cell = {tile.x * YARD_TILE + index % YARD_SPAN,
+                      tile.y * YARD_TILE + index / YARD_SPAN};
     int64_t rest = yard_fixed_to_units(
-        yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->aim.cell)),
+        yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->target.cell)),
         sweeping->units.straight);
     return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
 }
@@ -182,7 +179,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
     size_t number = number_of(sweeping, to);
     yard_sweeping_tile *neighbour = &sweeping->tiles.items[number];
     yard_side facing = (side + 2) % YARD_SIDES;
-    yard_padded_tile *theirs = square_of(sweeping, neighbour);
+    yard_padded_tile *theirs = labels_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
     uint32_t min = UINT32_MAX;
@@ -192,7 +189,7 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
             continue;
         *on_side(theirs, facing, position) = label;
         changed |= UINT64_C(1) << position;
-        label = sweeping->aim.bound ? estimate(sweeping, label, from, side, position) : label;
+        label = sweeping->target.bound ? estimate(sweeping, label, from, side, position) : label;
         min = yard_lesser(min, label);
         latest = label > latest ? label : latest;
     }
@@ -206,9 +203,9 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
     return enqueue(sweeping, number, latest + 1, min);
 }
 
-bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim)
+bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target)
 {
-    sweeping->aim = aim;
+    sweeping->target = target;
     yard_block block = sweeping->block;
     for (yard_cell place = {0, block.y}; place.y < block.y + block.height; place.y++) {
         for (place.x = block.x; place.x < block.x + block.width; place.x++) {
@@ -219,11 +216,11 @@ bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim)
             uint32_t min = UINT32_MAX;
             for (yard_side side = 0; side < YARD_SIDES; side++) {
                 for (int position = 0; position < YARD_SPAN; position++) {
-                    uint32_t label = *on_side(square_of(sweeping, tile), side, position);
+                    uint32_t label = *on_side(labels_of(sweeping, tile), side, position);
                     if (label < YARD_LABEL_FAR)
                         min = yard_lesser(
-                            min,
-                            aim.bound ? estimate(sweeping, label, place, side, position) : label);
+                            min, target.bound ? estimate(sweeping, label, place, side, position)
+                                              : label);
                 }
             }
             if (!enqueue(sweeping, number_of(sweeping, place), min + 1, min))
@@ -237,37 +234,37 @@ static bool is_too_expensive(const yard_padded_tile *labels)
 {
     uint32_t found = 0;
     for (size_t i = 0; i < YARD_COUNT_OF(labels->cells); i++)
-        found |= labels->cells[i] - HIGHEST_COST_LABEL < YARD_LABEL_FAR - HIGHEST_COST_LABEL;
+        found |= labels->cells[i] - MAX_LABEL < YARD_LABEL_FAR - MAX_LABEL;
     return found;
 }
 
 uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell)
 {
     uint32_t min = YARD_LABEL_FAR;
-    yard_cell_in_tile holders[4];
-    for (int i = yard_tiles_with(cell, holders); i-- > 0;) {
-        if (!yard_rect_holds(sweeping->block, holders[i].tile))
+    yard_cell_in_tile places[4];
+    for (int i = yard_tiles_with(cell, places); i-- > 0;) {
+        if (!yard_rect_holds(sweeping->block, places[i].tile))
             continue;
         const uint32_t *row =
-            yard_sweeping_row(sweeping, holders[i].tile, holders[i].cell_index / YARD_SPAN);
-        min = row ? yard_lesser(min, row[holders[i].cell_index % YARD_SPAN]) : min;
+            yard_sweeping_row(sweeping, places[i].tile, places[i].cell_index / YARD_SPAN);
+        min = row ? yard_lesser(min, row[places[i].cell_index % YARD_SPAN]) : min;
     }
     return min;
 }
 
 static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *tile)
 {
-    yard_sweeping_target *aim = &sweeping->aim;
-    if (aim->only_shortest)
-        aim->bound = yard_lesser(aim->bound,
-                                 1 + yard_label_distance(yard_sweeping_label(sweeping, aim->cell)));
-    return !aim->bound || tile->min < aim->bound;
+    yard_sweeping_target *target = &sweeping->target;
+    if (target->only_shortest)
+        target->bound = yard_lesser(
+            target->bound, 1 + yard_label_distance(yard_sweeping_label(sweeping, target->cell)));
+    return !target->bound || tile->min < target->bound;
 }
 
 yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_stop stop)
 {
     const yard_nav_grid *nav = sweeping->nav;
-    workbench scratch = {0};
+    layouts scratch = {0};
     size_t rounds = 0;
     for (size_t visits = 1; sweeping->queue.count > 0; visits++) {
         if (visits % VISITS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
@@ -279,28 +276,28 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
         tile->due = 0;
         if (!is_worth_a_visit(sweeping, tile))
             continue;
-        if (sweeping->aim.bound && sweeping->aim.max_visits-- == 0)
+        if (sweeping->target.bound && sweeping->target.max_visits-- == 0)
             return YARD_GAVE_UP;
-        yard_padded_tile *labels = square_of(sweeping, tile);
+        yard_padded_tile *labels = labels_of(sweeping, tile);
         yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
                            sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
         lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, place));
         rounds += settle(sweeping, &scratch, tile, labels);
-        if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * sweeping->squares.count)
+        if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * sweeping->pages.count)
             return YARD_GAVE_UP;
 #pragma GCC unroll 4
         for (yard_side side = 0; side < YARD_SIDES; side++)
             if (!pass_border(sweeping, labels, place, side))
                 return YARD_ERR_NOMEM;
     }
-    for (size_t i = 0; i < sweeping->squares.count; i++)
-        if (is_too_expensive(&sweeping->squares.items[i]))
+    for (size_t i = 0; i < sweeping->pages.count; i++)
+        if (is_too_expensive(&sweeping->pages.items[i]))
             return YARD_GAVE_UP;
     return YARD_OK;
 }
 
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y)
 {
-    uint32_t square = sweeping->tiles.items[number_of(sweeping, tile)].square;
-    return square ? yard_padded_line(&sweeping->squares.items[square - 1], y) : NULL;
+    uint32_t page = sweeping->tiles.items[number_of(sweeping, tile)].page;
+    return page ? yard_padded_line(&sweeping->pages.items[page - 1], y) : NULL;
 }

@@ -10,10 +10,10 @@
 #include "maps/nav/cell_set.h"
 
 typedef struct {
-    uint32_t square; /* its place in `squares`, from 1; 0 if the fast sweep has not come */
-    uint32_t due;    /* its key in the queue; 0 if it is not there */
-    uint32_t min;    /* in an aimed fast sweep, while it is due: no way to the aim by its news is
-                          shorter */
+    uint32_t page; /* its place in `pages`, from 1; 0 if the fast sweep has not come */
+    uint32_t due;  /* its key in the queue; 0 if it is not there */
+    uint32_t min;  /* in an aimed fast sweep, while it is due: no way to the aim by its news is
+                        shorter */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
 
@@ -37,9 +37,9 @@ typedef struct {
     const yard_kernels *kernels;
     yard_block block;
     yard_units units;
-    yard_sweeping_target aim; /* set it, if at all, after yard_sweeping_begin */
+    yard_sweeping_target target; /* set it, if at all, after yard_sweeping_begin */
     YARD_ARRAY(yard_sweeping_tile) tiles;
-    YARD_ARRAY(yard_padded_tile) squares;
+    YARD_ARRAY(yard_padded_tile) pages;
     yard_heap queue;
 } yard_sweeping;
 
@@ -63,7 +63,7 @@ YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_gi
 
 /* Makes an aimed fast sweep that has run ready to run again, to another aim or to none, keeping
  * what it has found. False if memory ran out. */
-bool yard_sweeping_aim_again(yard_sweeping *sweeping, yard_sweeping_target aim);
+bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target);
 
 /* The labels of one row of a tile, or NULL if no way leads into the tile. */
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y);

@@ -12,7 +12,7 @@ static int64_t lesser(int64_t a, int64_t b)
  * not hierarchy/link_search.h: it needs lower bounds in 64 bits, on grids that have no tables. */
 static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
 {
-    const yard_link_edge *link_edges = nav->link_edges.items;
+    const yard_link_edge *edges = nav->link_edges.items;
     bool is_settled[2 * YARD_MAX_LINKS];
     memset(is_settled, 0, nav->link_edges.count);
     for (uint32_t round = 0; round < nav->link_edges.count && round <= MAX_SETTLED; round++) {
@@ -24,10 +24,10 @@ static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
         for (uint32_t i = 0; i < nav->link_edges.count; i++) {
             /* In the last round, any link that is left could lead straight into another. */
             int64_t walk = round < MAX_SETTLED
-                               ? yard_fixed_cost_floor(nav, link_edges[i].to, links[next].box).fixed
+                               ? yard_fixed_cost_floor(nav, edges[i].to, links[next].box).fixed
                                : 0;
-            links[i].rest = lesser(links[i].rest, yard_link_edge_fixed_cost(&link_edges[i]) + walk +
-                                                      links[next].rest);
+            links[i].rest = lesser(links[i].rest,
+                                   yard_link_edge_fixed_cost(&edges[i]) + walk + links[next].rest);
         }
     }
 }
@@ -44,11 +44,11 @@ bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
     for (uint32_t i = 0; i < goal_count; i++)
         targets[i] = (yard_heuristic_target){goals->groups.items[i].box, 0};
     for (uint32_t i = 0; i < link_count; i++) {
-        const yard_link_edge *link_edge = &nav->link_edges.items[i];
-        int64_t walk = yard_heuristic_estimate(heuristic, nav, (yard_heuristic_span){0, goal_count},
-                                               link_edge->to);
-        targets[goal_count + i] = (yard_heuristic_target){
-            yard_rect_of(link_edge->from), yard_link_edge_fixed_cost(link_edge) + walk};
+        const yard_link_edge *edge = &nav->link_edges.items[i];
+        int64_t walk =
+            yard_heuristic_estimate(heuristic, nav, (yard_heuristic_span){0, goal_count}, edge->to);
+        targets[goal_count + i] = (yard_heuristic_target){yard_rect_of(edge->from),
+                                                          yard_link_edge_fixed_cost(edge) + walk};
     }
     if (link_count)
         settle_links(nav, targets + goal_count);

@@ -34,10 +34,9 @@ static inline int64_t yard_heuristic_estimate(const yard_heuristic *heuristic,
 {
     int64_t min = span.count ? INT64_MAX : 0;
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
-        int64_t fixed_cost =
-            yard_fixed_cost_floor(nav, cell, heuristic->targets.items[i].box).fixed +
-            heuristic->targets.items[i].rest;
-        min = fixed_cost < min ? fixed_cost : min;
+        int64_t cost = yard_fixed_cost_floor(nav, cell, heuristic->targets.items[i].box).fixed +
+                       heuristic->targets.items[i].rest;
+        min = cost < min ? cost : min;
     }
     return min;
 }

@@ -7,7 +7,7 @@ typedef struct {
     const yard_nav_grid *nav;
     const yard_nearest_query *query;
     yard_cell centre;
-} row_computation;
+} descent;
 
 /* A block on the way down. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     yard_block block;
     uint32_t place;    /* as in a component's number */
     size_t first_flag; /* each of its open regions has a flag: whether it is wanted */
-} stage;
+} subtree;
 
 void yard_nearest_clear(yard_nearest_cells *found)
 {
@@ -26,7 +26,7 @@ void yard_nearest_clear(yard_nearest_cells *found)
 }
 
 /* Lower is better. No cell of the box scores less. */
-static int64_t score_of(const row_computation *work, yard_rect box)
+static int64_t score_of(const descent *work, yard_rect box)
 {
     yard_grid grid = work->nav->layout;
     if (!work->query->farthest)
@@ -35,7 +35,7 @@ static int64_t score_of(const row_computation *work, yard_rect box)
                           : -yard_gap_across_box(grid, work->centre, box);
 }
 
-static bool is_wanted(const row_computation *work, const stage *at, uint32_t region)
+static bool is_wanted(const descent *work, const subtree *at, uint32_t region)
 {
     if (!work->query->from_component)
         return true;
@@ -45,7 +45,7 @@ static bool is_wanted(const row_computation *work, const stage *at, uint32_t reg
                                 (uint64_t)at->place << 32 | region);
 }
 
-static bool encloses_wanted_component(const row_computation *work, uint32_t place)
+static bool encloses_wanted_component(const descent *work, uint32_t place)
 {
     for (size_t i = 0; i < work->found->places.count; i++) {
         uint32_t other = work->found->places.items[i];
@@ -55,23 +55,21 @@ static bool encloses_wanted_component(const row_computation *work, uint32_t plac
     return false;
 }
 
-static bool search_tile(const row_computation *work, const stage *at)
+static bool search_tile(const descent *work, const subtree *at)
 {
     yard_nearest_cells *found = work->found;
     yard_cell tile = {at->block.x, at->block.y};
     const yard_nav_tile *nav_tile = yard_nav_tile_at(work->nav, tile);
     bool wanted[YARD_NAV_TILE_CELLS];
-    for (int local_component = 0; local_component < nav_tile->local_component_count;
-         local_component++)
-        wanted[local_component] =
-            is_wanted(work, at, at->component_tree->region_from[0][local_component]);
+    for (int component = 0; component < nav_tile->local_component_count; component++)
+        wanted[component] = is_wanted(work, at, at->component_tree->region_from[0][component]);
     for (int y = 0; y < YARD_TILE; y++) {
         yard_rect row = {tile.x * YARD_TILE, tile.y * YARD_TILE + y, YARD_TILE, 1};
         if (score_of(work, row) > found->gap)
             continue;
         for (int x = 0; x < YARD_TILE; x++) {
-            uint16_t local_component = nav_tile->local_component[yard_cell_index(x, y)];
-            if (local_component >= nav_tile->local_component_count || !wanted[local_component])
+            uint16_t component = nav_tile->local_component[yard_cell_index(x, y)];
+            if (component >= nav_tile->local_component_count || !wanted[component])
                 continue;
             yard_cell cell = {row.x + x, row.y};
             int64_t score = score_of(work, yard_rect_of(cell));
@@ -86,7 +84,7 @@ static bool search_tile(const row_computation *work, const stage *at)
     return true;
 }
 
-static bool search_block(const row_computation *work, const stage *at)
+static bool search_block(const descent *work, const subtree *at)
 {
     if (yard_block_is_tile(at->block))
         return search_tile(work, at);
@@ -96,9 +94,9 @@ static bool search_block(const row_computation *work, const stage *at)
         scores[half] = score_of(work, yard_block_cells(yard_block_half(at->block, half)));
     for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
          turn++, half = !half) {
-        stage next = {at->component_tree->halves[half], yard_block_half(at->block, half),
-                      at->place << 1 | (uint32_t)half,
-                      at->first_flag + at->component_tree->open_count};
+        subtree next = {at->component_tree->halves[half], yard_block_half(at->block, half),
+                        at->place << 1 | (uint32_t)half,
+                        at->first_flag + at->component_tree->open_count};
         if (!YARD_RESERVE(found->flags, next.first_flag + next.component_tree->open_count))
             return false;
         bool has_any = !work->query->from_component || encloses_wanted_component(work, next.place);
@@ -112,15 +110,14 @@ static bool search_block(const row_computation *work, const stage *at)
 }
 
 /* Of the blocks that close off the components that can be reached. */
-static bool list_places(yard_nearest_cells *found, const yard_link_edges *link_edges,
-                        uint64_t component)
+static bool list_places(yard_nearest_cells *found, const yard_link_edges *edges, uint64_t component)
 {
     found->places.count = 0;
-    uint32_t own = yard_link_edges_place(link_edges, component);
-    for (uint32_t other = 0;
-         own < link_edges->component_count && other < link_edges->component_count; other++)
-        if (yard_link_edges_lead(link_edges, own, other) &&
-            !YARD_PUSH(found->places, (uint32_t)(link_edges->components[other] >> 32)))
+    uint32_t own = yard_link_edges_place(edges, component);
+    for (uint32_t other = 0; own < edges->component_count && other < edges->component_count;
+         other++)
+        if (yard_link_edges_lead(edges, own, other) &&
+            !YARD_PUSH(found->places, (uint32_t)(edges->components[other] >> 32)))
             return false;
     return YARD_PUSH(found->places, (uint32_t)(component >> 32));
 }
@@ -132,8 +129,8 @@ bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
     found->gap = INT64_MAX;
     bool ok = list_places(found, &nav->link_edges, query->from_component);
     for (size_t i = 0; ok && i < query->centre_count; i++)
-        ok = search_block(&(row_computation){found, nav, query, query->centres[i]},
-                          &(stage){nav->component_tree, nav->world, 1, 0});
+        ok = search_block(&(descent){found, nav, query, query->centres[i]},
+                          &(subtree){nav->component_tree, nav->world, 1, 0});
     found->gap = llabs(found->gap);
     return ok;
 }

@@ -12,9 +12,9 @@ typedef struct {
     yard_point point;
     double cost, steered_cost; /* from the start of the walk */
     uint32_t highest_cost;     /* of the cells since the point before, both included */
-} link_node;
+} waypoint;
 
-typedef YARD_ARRAY(link_node) walk;
+typedef YARD_ARRAY(waypoint) walk;
 
 typedef struct {
     const yard_nav_grid *nav;
@@ -22,15 +22,14 @@ typedef struct {
 } smoother;
 
 /* The walk from one point to the next, with its costs counted from the first. */
-static link_node leg_from(const link_node *from)
+static waypoint leg_from(const waypoint *from)
 {
-    return (link_node){from[1].point, from[1].cost - from->cost,
-                       from[1].steered_cost - from->steered_cost, from[1].highest_cost};
+    return (waypoint){from[1].point, from[1].cost - from->cost,
+                      from[1].steered_cost - from->steered_cost, from[1].highest_cost};
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, it becomes *leg. */
-static bool can_join(const smoother *work, const link_node *from, const link_node *to,
-                     link_node *leg)
+static bool can_join(const smoother *work, const waypoint *from, const waypoint *to, waypoint *leg)
 {
     const double tolerance = 1 + 1e-9;
     const yard_nav_grid *nav = work->nav;
@@ -38,7 +37,7 @@ static bool can_join(const smoother *work, const link_node *from, const link_nod
         yard_line_measure_for_disc(nav, from->point, to->point, work->clearance, UINT32_MAX);
     if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
         return false;
-    const link_node *as_expensive = from + 1;
+    const waypoint *as_expensive = from + 1;
     while (as_expensive <= to && as_expensive->highest_cost < line.highest_cost)
         as_expensive++;
     double cost =
@@ -48,13 +47,13 @@ static bool can_join(const smoother *work, const link_node *from, const link_nod
             : line.cost;
     if (as_expensive > to || cost > (to->cost - from->cost) * tolerance)
         return false;
-    *leg = (link_node){to->point, cost, line.cost, line.highest_cost};
+    *leg = (waypoint){to->point, cost, line.cost, line.highest_cost};
     return true;
 }
 
-static size_t stretch_from(const smoother *work, const walk *points, size_t first, link_node *leg)
+static size_t stretch_from(const smoother *work, const walk *points, size_t first, waypoint *leg)
 {
-    const link_node *from = &points->items[first];
+    const waypoint *from = &points->items[first];
     size_t reached = 1;
     size_t failed = points->count - first;
     for (size_t steps = first == 0 ? failed - 1 : 2; steps > reached && steps < failed;
@@ -63,7 +62,7 @@ static size_t stretch_from(const smoother *work, const walk *points, size_t firs
     return first + reached;
 }
 
-static size_t skip_from(const smoother *work, const walk *points, size_t first, link_node *leg)
+static size_t skip_from(const smoother *work, const walk *points, size_t first, waypoint *leg)
 {
     size_t last = first + FARTHEST_SKIP < points->count ? first + FARTHEST_SKIP : points->count - 1;
     while (last > first + 1 && !can_join(work, &points->items[first], &points->items[last], leg))
@@ -73,16 +72,16 @@ static size_t skip_from(const smoother *work, const walk *points, size_t first, 
 
 /* Keeps only the points that `next` leads to. Returns whether any went. */
 static bool thin(const smoother *work, walk *points,
-                 size_t (*next)(const smoother *, const walk *, size_t, link_node *))
+                 size_t (*next)(const smoother *, const walk *, size_t, waypoint *))
 {
     size_t kept = 0;
-    link_node last = points->items[0];
+    waypoint last = points->items[0];
     for (size_t at = 0; at + 1 < points->count;) {
-        link_node leg = leg_from(&points->items[at]);
+        waypoint leg = leg_from(&points->items[at]);
         at = next(work, points, at, &leg);
         points->items[kept++] = last;
-        last = (link_node){leg.point, last.cost + leg.cost, last.steered_cost + leg.steered_cost,
-                           leg.highest_cost};
+        last = (waypoint){leg.point, last.cost + leg.cost, last.steered_cost + leg.steered_cost,
+                          leg.highest_cost};
     }
     points->items[kept++] = last;
     bool has_shrunk = kept < points->count;
@@ -90,14 +89,13 @@ static bool thin(const smoother *work, walk *points,
     return has_shrunk;
 }
 
-static bool add_walk(const smoother *work, walk *points, uint32_t link_edge, yard_polyline *path)
+static bool add_walk(const smoother *work, walk *points, uint32_t edge, yard_polyline *path)
 {
     thin(work, points, stretch_from);
     while (thin(work, points, skip_from))
         continue;
     for (size_t i = 0; i < points->count; i++)
-        if (!YARD_PUSH(*path,
-                       (yard_bend){points->items[i].point, i == 0 ? link_edge : YARD_WALKED}))
+        if (!YARD_PUSH(*path, (yard_bend){points->items[i].point, i == 0 ? edge : YARD_WALKED}))
             return false;
     return true;
 }
@@ -107,12 +105,12 @@ static bool add_step(const yard_nav_grid *nav, walk *points, yard_cell from, uns
     yard_cell to = yard_cell_moved(from, direction, 1);
     double half = (yard_is_diagonal(direction) ? M_SQRT2 : 1) / 2;
     uint32_t costs[2] = {yard_nav_cost(nav, from), yard_nav_cost(nav, to)};
-    link_node last = points->items[points->count - 1];
+    waypoint last = points->items[points->count - 1];
     return YARD_PUSH(
         *points,
-        (link_node){yard_centre_of(to),
-                    last.cost + half * yard_step_cost_sum(nav->without_margin, from, direction),
-                    last.steered_cost + half * (costs[0] + costs[1]), costs[costs[1] > costs[0]]});
+        (waypoint){yard_centre_of(to),
+                   last.cost + half * yard_step_cost_sum(nav->without_margin, from, direction),
+                   last.steered_cost + half * (costs[0] + costs[1]), costs[costs[1] > costs[0]]});
 }
 
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */
@@ -145,21 +143,21 @@ bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *
 {
     const smoother work = {nav, clearance};
     walk points = {0};
-    uint32_t link_edge = YARD_WALKED;
+    uint32_t edge = YARD_WALKED;
     path->count = 0;
-    bool ok = YARD_PUSH(points, (link_node){.point = yard_centre_of(from)});
+    bool ok = YARD_PUSH(points, (waypoint){.point = yard_centre_of(from)});
     for (size_t i = 0; ok && i < run_path->runs.count; i++) {
         yard_run run = run_path->runs.items[i];
-        ok = run.direction == YARD_LINK_EDGE ? add_walk(&work, &points, link_edge, path)
+        ok = run.direction == YARD_LINK_EDGE ? add_walk(&work, &points, edge, path)
                                              : add_steps(nav, &points, from, run);
         from = yard_run_end(nav, from, run);
         if (run.direction == YARD_LINK_EDGE) {
-            link_edge = (uint32_t)run.length;
-            points.items[0] = (link_node){.point = yard_centre_of(from)};
+            edge = (uint32_t)run.length;
+            points.items[0] = (waypoint){.point = yard_centre_of(from)};
             points.count = 1;
         }
     }
-    ok = ok && add_walk(&work, &points, link_edge, path);
+    ok = ok && add_walk(&work, &points, edge, path);
     free(points.items);
     return ok;
 }

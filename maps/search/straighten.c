@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
     const yard_nav_grid *nav;
-    const yard_compass *ways;
+    const yard_compass *compass;
     size_t first_loose; /* in the finished run-length path, the run after the last that must stay */
     yard_run_path *done;
     yard_run_path *waiting; /* the next run is the last */
@@ -37,15 +37,15 @@ typedef struct {
 } bend;
 
 /* Of a run that lies on the path. Moves `at` to its end. */
-static inline int64_t known_fixed_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
+static inline int64_t known_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
 {
-    int64_t edge_cost = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
+    int64_t sum = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
     *at = yard_grid_moved(nav->layout, *at, run.direction, run.length);
-    return edge_cost * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+    return sum * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
 /* Negative if the run is not allowed. */
-static inline int64_t tried_fixed_cost(const yard_nav_grid *nav, yard_cell at, yard_run run)
+static inline int64_t tried_cost(const yard_nav_grid *nav, yard_cell at, yard_run run)
 {
     return yard_run_cost_sum(nav, at, run) *
            yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
@@ -87,8 +87,8 @@ typedef struct {
     const yard_nav_grid *nav;
     bend way;
     int32_t growth, depth;
-    yard_cell ends[2];  /* of the middle run, as far as it has slid */
-    int64_t fixed_cost; /* of that run; negative until it is needed */
+    yard_cell ends[2]; /* of the middle run, as far as it has slid */
+    int64_t cost;      /* of that run; negative until it is needed */
 } slider;
 
 /* Slides it by `stride` more if that is allowed and cheaper. Only the steps that change are priced.
@@ -99,24 +99,23 @@ static bool slide_by(slider *bent, int32_t stride)
     const yard_run *runs = bent->way.runs;
     yard_cell start = yard_grid_moved(nav->layout, bent->ends[0], runs[0].direction, -stride);
     int64_t tried =
-        tried_fixed_cost(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
+        tried_cost(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
     if (tried < 0)
         return false;
-    if (bent->fixed_cost < 0) {
+    if (bent->cost < 0) {
         bent->ends[1] = bent->ends[0];
-        bent->fixed_cost = known_fixed_cost(nav, &bent->ends[1], runs[1]);
+        bent->cost = known_cost(nav, &bent->ends[1], runs[1]);
     }
     yard_cell before = start;
     yard_cell end = bent->ends[1];
-    int64_t present = bent->fixed_cost +
-                      known_fixed_cost(nav, &before, (yard_run){runs[0].direction, stride}) +
-                      known_fixed_cost(nav, &end, (yard_run){runs[2].direction, stride});
+    int64_t present = bent->cost + known_cost(nav, &before, (yard_run){runs[0].direction, stride}) +
+                      known_cost(nav, &end, (yard_run){runs[2].direction, stride});
     if (tried >= present)
         return false;
     bent->depth += stride;
     bent->ends[0] = start;
     bent->ends[1] = end;
-    bent->fixed_cost = tried;
+    bent->cost = tried;
     return true;
 }
 
@@ -145,42 +144,42 @@ static bool slide(puller *work, size_t count, bend way, int32_t growth)
 }
 
 /* How many steps of a middle run stand for one step of each of the runs either side of it. */
-static int32_t growth_of(const yard_compass *ways, unsigned middle)
+static int32_t growth_of(const yard_compass *compass, unsigned middle)
 {
-    if (ways->count == YARD_DIRECTIONS)
+    if (compass->count == YARD_DIRECTIONS)
         return yard_is_diagonal(middle) ? 1 : 2;
-    return ways->count == YARD_HEX_SIDES;
+    return compass->count == YARD_HEX_SIDES;
 }
 
 static bool cut_corner(puller *work)
 {
-    const yard_compass *ways = work->ways;
+    const yard_compass *compass = work->compass;
     bend way = last_runs(work, 2);
     unsigned first = way.runs[0].direction;
-    int turn = yard_compass_turn(ways, way.runs[0].direction, way.runs[2].direction);
-    if (2 * turn == -ways->count)
+    int turn = yard_compass_turn(compass, way.runs[0].direction, way.runs[2].direction);
+    if (2 * turn == -compass->count)
         return slide(work, 2, way, 0);
     if (abs(turn) == 3) {
         way.runs[1].direction =
-            yard_compass_turned(ways, first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
+            yard_compass_turned(compass, first, turn / 3 * (yard_is_diagonal(first) ? 1 : 2));
         return slide(work, 2, way, 1);
     }
-    way.runs[1].direction = yard_compass_turned(ways, first, turn / 2);
-    return abs(turn) == 2 && slide(work, 2, way, growth_of(ways, way.runs[1].direction));
+    way.runs[1].direction = yard_compass_turned(compass, first, turn / 2);
+    return abs(turn) == 2 && slide(work, 2, way, growth_of(compass, way.runs[1].direction));
 }
 
 /* Whether two runs of the path are allowed, and no more expensive, the other way round. */
 static bool can_swap(const yard_nav_grid *nav, yard_cell at, yard_run first, yard_run second)
 {
-    int64_t swapped = tried_fixed_cost(nav, at, second);
+    int64_t swapped = tried_cost(nav, at, second);
     if (swapped < 0)
         return false;
-    int64_t rest = tried_fixed_cost(
-        nav, yard_grid_moved(nav->layout, at, second.direction, second.length), first);
+    int64_t rest =
+        tried_cost(nav, yard_grid_moved(nav->layout, at, second.direction, second.length), first);
     if (rest < 0)
         return false;
-    int64_t present = known_fixed_cost(nav, &at, first);
-    return swapped + rest <= present + known_fixed_cost(nav, &at, second);
+    int64_t present = known_cost(nav, &at, first);
+    return swapped + rest <= present + known_cost(nav, &at, second);
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
@@ -204,22 +203,22 @@ static void improve_end(puller *work)
     if (count < 2 || cut_corner(work) || count < MAX_REPLACED)
         return;
     bend way = last_runs(work, MAX_REPLACED);
-    int first_turn = yard_compass_turn(work->ways, way.runs[0].direction, way.runs[1].direction);
-    int second_turn = yard_compass_turn(work->ways, way.runs[1].direction, way.runs[2].direction);
+    int first_turn = yard_compass_turn(work->compass, way.runs[0].direction, way.runs[1].direction);
+    int second_turn =
+        yard_compass_turn(work->compass, way.runs[1].direction, way.runs[2].direction);
     /* Other bends are corners, and rearranging those could also leave the world. */
     if (abs(first_turn) != 1 || abs(second_turn) != 1)
         return;
     if (first_turn == second_turn)
-        slide(work, MAX_REPLACED, way, growth_of(work->ways, way.runs[1].direction));
+        slide(work, MAX_REPLACED, way, growth_of(work->compass, way.runs[1].direction));
     else
         merge_stairs(work, &way);
 }
 
-static void find_hex_bearings(const yard_nav_grid *nav, yard_cell at, const yard_run_path *run_path,
+static void find_hex_bearings(const yard_nav_grid *nav, yard_cell at, const yard_run_path *path,
                               yard_run_path *bearings)
 {
-    for (const yard_run *run = run_path->runs.items;
-         run < run_path->runs.items + run_path->runs.count; run++) {
+    for (const yard_run *run = path->runs.items; run < path->runs.items + path->runs.count; run++) {
         if (run->direction == YARD_LINK_EDGE) {
             yard_run_path_add(bearings, YARD_LINK_EDGE, run->length);
             at = yard_run_end(nav, at, *run);
@@ -235,40 +234,40 @@ static void find_hex_bearings(const yard_nav_grid *nav, yard_cell at, const yard
 }
 
 /* Moves the runs to `stack`, with the first on top. */
-static void stack_runs(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
+static void stack_runs(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                        yard_run_path *stack)
 {
     yard_run_path_clear(stack);
     if (yard_nav_is_hex(nav)) {
-        find_hex_bearings(nav, from, run_path, stack);
+        find_hex_bearings(nav, from, path, stack);
     } else {
         yard_run_path empty = *stack;
-        *stack = *run_path;
-        *run_path = empty;
+        *stack = *path;
+        *path = empty;
     }
-    run_path->runs.count = 0;
+    path->runs.count = 0;
     yard_run_path_flip(stack);
 }
 
 static bool is_in_uneven_tile(const yard_nav_grid *nav, yard_cell cell)
 {
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, yard_tile_of(cell));
-    return nav_tile->cheapest < nav_tile->highest_cost;
+    const yard_nav_tile *tile = yard_nav_tile_at(nav, yard_tile_of(cell));
+    return tile->cheapest < tile->highest_cost;
 }
 
 /* Whether a path has the many short runs of rough ground. A maze's has too, but its portals are
  * chosen blind, since few trips there cross both tiles of a border. */
-static bool is_rough(const yard_run_path *run_path)
+static bool is_rough(const yard_run_path *path)
 {
     int64_t steps = 0;
     yard_cell moved = {0, 0};
-    for (size_t i = 0; i < run_path->runs.count; i++) {
-        const yard_run run = run_path->runs.items[i];
+    for (size_t i = 0; i < path->runs.count; i++) {
+        const yard_run run = path->runs.items[i];
         steps += yard_run_steps(run);
         if (run.direction != YARD_LINK_EDGE)
             moved = yard_cell_moved(moved, run.direction, run.length);
     }
-    return steps < LONG_RUN * (int64_t)run_path->runs.count &&
+    return steps < LONG_RUN * (int64_t)path->runs.count &&
            steps <= WINDING * (int64_t)yard_max(abs(moved.x), abs(moved.y));
 }
 
@@ -285,44 +284,41 @@ static span middle_of(const yard_run_path *waiting)
 }
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
-static void pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
+static void pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                  yard_run_path *waiting, span optional)
 {
-    puller work = {.nav = nav,
-                   .ways = yard_compass_of(nav),
-                   .done = run_path,
-                   .waiting = waiting,
-                   .end = from};
+    puller work = {
+        .nav = nav, .compass = yard_compass_of(nav), .done = path, .waiting = waiting, .end = from};
     while (waiting->runs.count > 0 && !waiting->out_of_memory) {
         size_t place = --waiting->runs.count;
         yard_run run = waiting->runs.items[place];
-        yard_run_path_add(run_path, run.direction, run.length);
-        if (run_path->out_of_memory)
+        yard_run_path_add(path, run.direction, run.length);
+        if (path->out_of_memory)
             return;
         work.end = yard_run_end(nav, work.end, run);
         bool is_optional = place >= optional.first && place < optional.end;
         if (is_optional)
             optional.end = place; /* whatever takes its place is a replacement */
         if (run.direction == YARD_LINK_EDGE || (is_optional && is_in_uneven_tile(nav, work.end)))
-            work.first_loose = run_path->runs.count;
+            work.first_loose = path->runs.count;
         else
             improve_end(&work);
     }
-    run_path->out_of_memory |= waiting->out_of_memory;
+    path->out_of_memory |= waiting->out_of_memory;
 }
 
-void yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
+void yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                      yard_run_path *spare)
 {
-    stack_runs(nav, from, run_path, spare);
-    pull(nav, from, run_path, spare, (span){0, 0});
+    stack_runs(nav, from, path, spare);
+    pull(nav, from, path, spare, (span){0, 0});
 }
 
-void yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *run_path,
+void yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                               yard_run_path *spare)
 {
-    stack_runs(nav, from, run_path, spare);
+    stack_runs(nav, from, path, spare);
     /* On hexes, many turns can go even on rough ground. */
     bool may_skip = !yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && is_rough(spare);
-    pull(nav, from, run_path, spare, may_skip ? middle_of(spare) : (span){0, 0});
+    pull(nav, from, path, spare, may_skip ? middle_of(spare) : (span){0, 0});
 }

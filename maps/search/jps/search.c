@@ -49,7 +49,7 @@ UNROLLED int place_of(int32_t coordinate, int32_t step)
     return (step < 0 ? ~coordinate : coordinate) & (YARD_TILE - 1);
 }
 
-static void offer(jumper *work, yard_cell cell, int64_t fixed_cost, unsigned arrival)
+static void offer(jumper *work, yard_cell cell, int64_t cost, unsigned arrival)
 {
     yard_jump_search *memory = work->memory;
     int32_t across = abs(cell.x - work->goal.x);
@@ -57,7 +57,7 @@ static void offer(jumper *work, yard_cell cell, int64_t fixed_cost, unsigned arr
     int64_t rest =
         (int64_t)yard_max(across, down) * YARD_STRAIGHT_FIXED_COST +
         (int64_t)yard_min(across, down) * (YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST);
-    if (fixed_cost + rest > work->bound || work->out_of_memory)
+    if (cost + rest > work->bound || work->out_of_memory)
         return;
     uint32_t number;
     if (!yard_number_of(&memory->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
@@ -65,22 +65,21 @@ static void offer(jumper *work, yard_cell cell, int64_t fixed_cost, unsigned arr
         work->out_of_memory = true;
         return;
     }
-    if (number < memory->nodes.count && memory->nodes.items[number].fixed_cost <= fixed_cost)
+    if (number < memory->nodes.count && memory->nodes.items[number].cost <= cost)
         return;
     memory->nodes.count = memory->numbers.count;
-    memory->nodes.items[number] = (yard_jump_node){fixed_cost,      (int16_t)cell.x,
-                                                   (int16_t)cell.y, work->parent & 0x7FFFFFF,
-                                                   arrival & 0xF,   false};
+    memory->nodes.items[number] = (yard_jump_node){
+        cost, (int16_t)cell.x, (int16_t)cell.y, work->parent & 0x7FFFFFF, arrival & 0xF, false};
     __builtin_prefetch(
         &tile_at(work, cell)->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)]);
-    work->bound = rest ? work->bound : fixed_cost;
-    work->is_too_large |= ((fixed_cost + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
+    work->bound = rest ? work->bound : cost;
+    work->is_too_large |= ((cost + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
     work->out_of_memory |= !yard_word_heap_push(
-        &memory->open, (uint64_t)(fixed_cost + rest) << NODE_BITS | (~number & NODE_MASK));
+        &memory->open, (uint64_t)(cost + rest) << NODE_BITS | (~number & NODE_MASK));
 }
 
-UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at,
-                           int64_t fixed_cost, unsigned direction)
+UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell at, int64_t cost,
+                           unsigned direction)
 {
     yard_cell step = yard_step(direction);
     int line = (step.x ? at.y : at.x) & (YARD_TILE - 1);
@@ -94,7 +93,7 @@ UNROLLED void run_straight(jumper *work, const yard_jump_tile *tile, yard_cell a
     }
     if (steps)
         offer(work, yard_cell_moved(at, direction, steps),
-              fixed_cost + (int64_t)steps * YARD_STRAIGHT_FIXED_COST, direction);
+              cost + (int64_t)steps * YARD_STRAIGHT_FIXED_COST, direction);
 }
 
 UNROLLED unsigned forced_after_diagonal(unsigned moves, unsigned direction)
@@ -109,7 +108,7 @@ UNROLLED unsigned forced_after_diagonal(unsigned moves, unsigned direction)
 }
 
 /* The first step must be allowed. */
-UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t fixed_cost, unsigned direction)
+UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t cost, unsigned direction)
 {
     yard_cell step = yard_step(direction);
     /* Where it crosses the goal's row or column. */
@@ -125,18 +124,18 @@ UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t fixed_cost, unsig
         steps = to_goal_line > 0 ? yard_min(steps, to_goal_line) : steps;
         to_goal_line -= steps;
         at = yard_cell_moved(at, direction, steps);
-        fixed_cost += (int64_t)steps * YARD_DIAGONAL_FIXED_COST;
+        cost += (int64_t)steps * YARD_DIAGONAL_FIXED_COST;
         const yard_jump_shape *shape = tile->shape;
         int row = at.y & (YARD_TILE - 1);
         uint32_t column = 1U << (at.x & (YARD_TILE - 1));
         goes_on = !(shape->diagonal_walls[direction / 2][row] & column);
         if ((shape->has_diagonal_points && shape->diagonal_points[direction / 2][row] & column) ||
             yard_cell_equal(at, work->goal)) {
-            offer(work, at, fixed_cost, direction);
+            offer(work, at, cost, direction);
             return;
         }
-        run_straight(work, tile, at, fixed_cost, yard_turned(direction, -1));
-        run_straight(work, tile, at, fixed_cost, yard_turned(direction, 1));
+        run_straight(work, tile, at, cost, yard_turned(direction, -1));
+        run_straight(work, tile, at, cost, yard_turned(direction, 1));
     }
 }
 
@@ -171,9 +170,9 @@ static void expand(jumper *work, yard_jump_node node)
         if (!(directions >> direction & 1))
             continue;
         if (yard_is_diagonal(direction))
-            run_diagonal(work, at, node.fixed_cost, direction);
+            run_diagonal(work, at, node.cost, direction);
         else
-            run_straight(work, tile, at, node.fixed_cost, direction);
+            run_straight(work, tile, at, node.cost, direction);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "maps/search/jps/table.h"
 
 typedef struct {
-    int64_t fixed_cost; /* over cells of cost ½ */
+    int64_t cost; /* over cells of cost ½ */
     int16_t x, y;
     uint32_t parent : 27, arrival : 4, is_closed : 1;
 } yard_jump_node;

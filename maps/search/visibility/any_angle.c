@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { EXPANSIONS_PER_STOP_CHECK = 64, KEPT_NODES = 1 << 20 };
-enum { FIRST_DETOUR_INTERNER = 32, DETOUR_GROWTH = 3 };
+enum { FIRST_DETOUR_DIVISOR = 32, DETOUR_GROWTH = 3 };
 enum { NODE_BITS = 26, NODE_MASK = (1 << NODE_BITS) - 1 }; /* fits every cell having a corner */
 #define FROM_START UINT32_MAX
 
@@ -272,7 +272,7 @@ static yard_status expand_within_scans(request *search, yard_stop stop)
 static yard_status explore(request *search, yard_stop stop)
 {
     double straightest = try_straight_lines(search, stop);
-    double detour = search->goal_count == 1 ? 1 + straightest / FIRST_DETOUR_INTERNER : INFINITY;
+    double detour = search->goal_count == 1 ? 1 + straightest / FIRST_DETOUR_DIVISOR : INFINITY;
     yard_status status = straightest < 0 ? YARD_STOPPED : YARD_OK;
     while (status == YARD_OK && search->shortest > fmax(straightest, search->scanned)) {
         status = join_ends(search, fmin(straightest + detour, search->shortest), stop);

@@ -84,7 +84,7 @@ static void cross_open_rows(caster *work, yard_cone *cone)
         return;
     edge low = edge_of(work, cone->low, top, -1);
     edge high = edge_of(work, cone->high, top + 1, 1);
-    const yard_nav_tile *nav_tiles[2] = {NULL, NULL};
+    const yard_nav_tile *tiles[2] = {NULL, NULL};
     yard_cell tile = {INT32_MIN, 0};
     for (; cone->row < work->last_row; cone->row++, low.x += low.step, high.x += high.step) {
         int32_t first = (int32_t)(low.x >> FRACTION_BITS);
@@ -94,14 +94,13 @@ static void cross_open_rows(caster *work, yard_cone *cone)
             tile = yard_tile_of(at);
             if (!yard_rect_holds(work->nav->world, tile) || tile.x + 1 == work->nav->world.width)
                 break;
-            nav_tiles[0] = yard_nav_tile_at(work->nav, tile);
-            nav_tiles[1] = yard_nav_tile_at(work->nav, (yard_cell){tile.x + 1, tile.y});
+            tiles[0] = yard_nav_tile_at(work->nav, tile);
+            tiles[1] = yard_nav_tile_at(work->nav, (yard_cell){tile.x + 1, tile.y});
         }
-        if (!nav_tiles[0])
+        if (!tiles[0])
             break;
         int y = at.y & (YARD_TILE - 1);
-        uint64_t walls =
-            ~((uint64_t)nav_tiles[1]->free_rows[y] << YARD_TILE | nav_tiles[0]->free_rows[y]);
+        uint64_t walls = ~((uint64_t)tiles[1]->free_rows[y] << YARD_TILE | tiles[0]->free_rows[y]);
         if (last - first >= YARD_TILE || walls >> (at.x & (YARD_TILE - 1)) << (63 - (last - first)))
             break;
     }
