@@ -1,18 +1,15 @@
 #include "maps/base/lru.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-enum { STOP_CHECK_NS = 2000000, NS_PER_SECOND = 1000000000 };
+#include "maps/base/clock.h"
+
+enum { STOP_CHECK_MS = 2 };
 
 void yard_lru_init(yard_lru *lru)
 {
     pthread_mutex_init(&lru->lock, NULL);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&lru->built, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&lru->built, NULL);
     yard_interner_init(&lru->interner);
     TAILQ_INIT(&lru->idle);
 }
@@ -94,11 +91,7 @@ static bool await_build(yard_lru *lru, const yard_lru_item *item, yard_stop stop
 {
     bool is_stopped = false;
     while (!is_stopped && !item->is_built && !item->has_failed) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        until.tv_sec += (until.tv_nsec + STOP_CHECK_NS) / NS_PER_SECOND;
-        until.tv_nsec = (until.tv_nsec + STOP_CHECK_NS) % NS_PER_SECOND;
-        pthread_cond_timedwait(&lru->built, &lru->lock, &until);
+        yard_wait_on(&lru->built, &lru->lock, STOP_CHECK_MS);
         pthread_mutex_unlock(&lru->lock);
         is_stopped = yard_stop_asked(stop);
         pthread_mutex_lock(&lru->lock);

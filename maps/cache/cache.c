@@ -4,6 +4,7 @@
 
 #include "maps/base/lru.h"
 #include "maps/cache/nav_data_internal.h"
+#include "maps/hierarchy/build.h"
 
 enum { HINT_SLOTS = 1 << 15 };
 
@@ -83,10 +84,19 @@ static bool find_parent_spec(yard_nav_spec *spec)
     return has_margin;
 }
 
+/* Frees what its own depth added, even if that is only partly built. */
 static void release(void *item)
 {
     cached_nav *gone = item;
-    yard_nav_data_release(&gone->data, &gone->cache->lru.interner);
+    yard_nav_data *data = &gone->data;
+    yard_interner *interner = &gone->cache->lru.interner;
+    yard_link_graph_destroy(data->link_graph);
+    yard_hierarchy_destroy(interner, data->hierarchy);
+    yard_corner_graph_destroy(data->corners);
+    if (data->depth == YARD_NAV_JUMPS)
+        yard_jump_table_destroy(interner, data->jumps);
+    if (data->depth == YARD_NAV_GRID_ONLY)
+        yard_nav_grid_destroy(interner, (yard_nav_grid *)data->grid);
     yard_snapshot_release(gone->snapshot);
 }
 
@@ -162,15 +172,28 @@ static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *
     return true;
 }
 
+/* Adds the structures of its own depth to those of its parent. False if memory ran out. */
 static bool build_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
 {
     if (spec.depth == YARD_NAV_GRID_ONLY)
         return build_grid(fresh, spec, base);
-    fresh->data = parent_of(fresh)->data;
-    fresh->data.depth = spec.depth;
-    fresh->item.bytes += yard_nav_tile_count(fresh->data.grid) * sizeof(void *);
-    return yard_nav_data_deepen(&fresh->data, &fresh->cache->lru.interner,
-                                fresh->cache->build_threads, base ? &base->data : NULL);
+    yard_nav_data *data = &fresh->data;
+    *data = parent_of(fresh)->data;
+    data->depth = spec.depth;
+    const yard_nav_grid *nav = data->grid;
+    yard_interner *interner = &fresh->cache->lru.interner;
+    yard_nav_data earlier = base ? base->data : (yard_nav_data){0};
+    fresh->item.bytes += yard_nav_tile_count(nav) * sizeof(void *);
+    if (spec.depth == YARD_NAV_JUMPS)
+        return !yard_jump_table_suits(nav) ||
+               (data->jumps = yard_jump_table_create(interner, nav, earlier.jumps));
+    if (spec.depth == YARD_NAV_CORNERS)
+        return (data->corners = yard_corner_graph_create(nav, earlier.corners, &interner->bytes));
+    data->hierarchy = yard_hierarchy_create(interner, fresh->cache->build_threads, nav,
+                                            data->kernels, earlier.hierarchy);
+    if (data->hierarchy && nav->link_edges.count > 0)
+        return (data->link_graph = yard_link_graph_create(data->hierarchy, &interner->bytes));
+    return data->hierarchy != NULL;
 }
 
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,

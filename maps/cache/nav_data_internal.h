@@ -18,14 +18,6 @@ struct yard_nav_data {
     yard_link_graph *link_graph; /* also NULL if there are no link edges */
 };
 
-/* Adds the accelerators of its depth to a copy of the bundle below. `base` is NULL, or a bundle of
- * the same depth, size and rules. False if memory ran out. */
-bool yard_nav_data_deepen(yard_nav_data *data, yard_interner *interner, unsigned threads,
-                          const yard_nav_data *base);
-
-/* Frees what it owns, even if it is only partly built. */
-void yard_nav_data_release(yard_nav_data *data, yard_interner *interner);
-
 static inline yard_exact_input yard_exact_input_of(const yard_nav_data *data)
 {
     return (yard_exact_input){data->grid, data->kernels, data->jumps};

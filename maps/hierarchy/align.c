@@ -32,24 +32,14 @@ static bool match_side(match_list *matches, const yard_cluster *earlier, const y
     return true;
 }
 
-static bool match_half(match_list *matches, const yard_cluster *earlier, const yard_cluster *later)
+/* The arrays number the first portal of each side: as these clusters do, or as their parents do. */
+static bool match_sides(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
+                        const uint32_t *earlier_firsts, const uint32_t *later_firsts)
 {
     for (yard_side side = 0; side < YARD_SIDES; side++)
         if (!match_side(matches, earlier, later, side,
-                        (match){earlier->boundary.start[side], later->boundary.start[side], 0}))
+                        (match){earlier_firsts[side], later_firsts[side], 0}))
             return false;
-    return true;
-}
-
-/* The same portals as the halves have matched. */
-static bool match_whole(match_list *matches, const yard_cluster *earlier, const yard_cluster *later)
-{
-    for (int half = 0; half < 2; half++)
-        for (yard_side side = 0; side < YARD_SIDES; side++)
-            if (!match_side(matches, earlier->halves[half], later->halves[half], side,
-                            (match){earlier->boundary.placed[half][side],
-                                    later->boundary.placed[half][side], 0}))
-                return false;
     return true;
 }
 
@@ -104,26 +94,30 @@ static yard_cluster copy_of(const yard_cluster *cluster)
     return copy;
 }
 
+/* Renumbers each half whose sides have gained or lost portals, and then the cluster by the same
+ * matches, so that the three tables still agree with each other. */
 bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later)
 {
     aligned->cluster = copy_of(earlier);
     match_list matches = {0};
     bool ok = true;
     for (int half = 0; ok && half < 2; half++) {
-        if (has_same_sides(earlier->halves[half], later->halves[half]))
+        const yard_cluster *before = earlier->halves[half];
+        const yard_cluster *now = later->halves[half];
+        if (has_same_sides(before, now))
             continue;
-        aligned->halves[half] = copy_of(earlier->halves[half]);
+        aligned->halves[half] = copy_of(before);
         aligned->cluster.halves[half] = &aligned->halves[half];
-        if (match_half(&matches, earlier->halves[half], later->halves[half]))
-            aligned->tables[half] = renumber(&aligned->halves[half], later->halves[half], &matches);
-        ok = aligned->tables[half] != NULL;
+        ok = match_sides(&matches, before, now, before->boundary.start, now->boundary.start) &&
+             (aligned->tables[half] = renumber(&aligned->halves[half], now, &matches));
         matches.count = 0;
     }
-    if (ok && (aligned->tables[0] || aligned->tables[1])) {
-        if (match_whole(&matches, earlier, later))
-            aligned->tables[2] = renumber(&aligned->cluster, later, &matches);
-        ok = aligned->tables[2] != NULL;
-    }
+    bool has_changed = aligned->tables[0] || aligned->tables[1];
+    for (int half = 0; ok && has_changed && half < 2; half++)
+        ok = match_sides(&matches, earlier->halves[half], later->halves[half],
+                         earlier->boundary.placed[half], later->boundary.placed[half]);
+    ok =
+        ok && (!has_changed || (aligned->tables[2] = renumber(&aligned->cluster, later, &matches)));
     free(matches.items);
     return ok;
 }

@@ -1,15 +1,5 @@
 #include "maps/hierarchy/borders.h"
 
-static uint64_t portals_of_leaf(const yard_leaf *leaf, yard_side side)
-{
-    const yard_boundary *boundary = &leaf->cluster.boundary;
-    int offset = yard_cell_index_offset(yard_side_direction(side));
-    uint64_t portals = 0;
-    for (uint32_t portal = boundary->start[side]; portal < boundary->start[side + 1]; portal++)
-        portals |= UINT64_C(1) << (leaf->portals[portal] - yard_side_cell_index(side, 0)) / offset;
-    return portals;
-}
-
 bool yard_borders_try_clutter(const yard_nav_grid *nav)
 {
     return yard_nav_is_hex(nav) && !yard_nav_is_even(nav);
@@ -62,7 +52,7 @@ static uint64_t portals_after(yard_borders borders, yard_cell tile, yard_side si
     yard_border border = border_between(nav, tile, next);
     const yard_hierarchy *earlier = borders.earlier;
     if (earlier && are_alike(border_between(earlier->grid, tile, next), border))
-        return portals_of_leaf(earlier->leaves[yard_nav_tile_number(nav, tile)], side);
+        return earlier->leaves[yard_nav_tile_number(nav, tile)]->positions[side];
     yard_border_choice *latest = side == YARD_RIGHT
                                      ? &borders.memory->in_row[tile.y % YARD_REMEMBERED_LINES]
                                      : &borders.memory->in_column[tile.x % YARD_REMEMBERED_LINES];

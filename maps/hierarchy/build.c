@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "maps/hierarchy/borders.h"
-#include "maps/hierarchy/join.h"
-#include "maps/nav/tree.h"
+#include "maps/hierarchy/repair.h"
 
 typedef struct {
-    const yard_hierarchy *hierarchy, *base;
+    yard_hierarchy *hierarchy;
+    const yard_hierarchy *base;
 } build_context;
 
 typedef struct {
@@ -39,60 +39,91 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
     return leaf;
 }
 
-static const void *join_clusters(yard_builder *work, yard_pair pair)
+/* `shape` is the cluster without its distances. */
+static const yard_table *table_for(yard_interner *interner, const yard_kernels *kernels,
+                                   const yard_cluster *shape, const yard_cluster *base)
+{
+    yard_hash halves = yard_hash_join(shape->halves[0]->outward, shape->halves[1]->outward);
+    yard_hash key = yard_interned_key(YARD_INTERNED_TABLE,
+                                      yard_hash_extend(halves, &shape->wide, sizeof shape->wide));
+    const yard_table *known = yard_interned_find(interner, key);
+    if (known)
+        return known;
+    yard_table *fresh = base ? yard_table_repair(key, kernels, shape, base) : NULL;
+    if (!fresh)
+        fresh = yard_table_build(key, kernels, shape);
+    return fresh ? yard_interned_publish(interner, fresh) : NULL;
+}
+
+static void *join_clusters(yard_builder *work, yard_pair pair)
 {
     const build_context *context = work->context;
-    return yard_cluster_join(work->interner, context->hierarchy->kernels, pair.halves[0],
-                             pair.halves[1], pair.wide, pair.base);
+    const yard_cluster *first = pair.halves[0];
+    const yard_cluster *second = pair.halves[1];
+    yard_cluster *cluster = yard_interned_allocate(pair.key, sizeof *cluster);
+    if (!cluster)
+        return NULL;
+    *cluster = (yard_cluster){cluster->interned,
+                              {first, second},
+                              yard_boundary_join(&first->boundary, &second->boundary, pair.wide),
+                              .wide = pair.wide};
+    cluster->stride = (uint32_t)yard_whole_lanes(yard_boundary_total(&cluster->boundary));
+    const yard_table *table =
+        table_for(work->interner, context->hierarchy->kernels, cluster, pair.base);
+    if (!table) {
+        free(cluster);
+        return NULL;
+    }
+    cluster->interned.held[YARD_HELD_TABLE] = table;
+    cluster->distances = yard_table_distances(table);
+    cluster->outward = table->outward;
+    cluster->longest = table->longest;
+    cluster->leaf_strides = first->leaf_strides + second->leaf_strides;
+    cluster->strides_below =
+        cluster->stride +
+        (first->strides_below > second->strides_below ? first : second)->strides_below;
+    cluster->longest_upward =
+        table->longest +
+        (first->longest_upward > second->longest_upward ? first : second)->longest_upward;
+    return cluster;
 }
 
-static bool list_tiles_around(const yard_nav_grid *nav, yard_tile_list *stale, yard_cell centre)
-{
-    yard_block near = yard_rect_grown(yard_rect_of(centre), YARD_NEAR_TILES);
-    for (yard_cell tile = {0, near.y}; tile.y < near.y + near.height; tile.y++)
-        for (tile.x = near.x; tile.x < near.x + near.width; tile.x++)
-            if (!yard_list_tile(nav, stale, tile))
-                return false;
-    return true;
-}
-
-/* A border's portals depend on the ground on both sides of it, and on the going rates around. */
+/* A border's portals depend on the tiles on both sides of it, and on the crossing costs around. */
 static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *base,
                               yard_tile_list *stale)
 {
-    bool is_all_stale = yard_borders_try_clutter(nav) != yard_borders_try_clutter(base);
-    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
-        if (!is_all_stale && yard_nav_has_same_row(nav, base, tile.y))
-            continue;
-        for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
-            if (!is_all_stale && yard_nav_tile_at(nav, tile) == yard_nav_tile_at(base, tile))
-                continue;
-            bool reaches_far = yard_nav_tile_at(nav, tile)->crossing_cost !=
-                                   yard_nav_tile_at(base, tile)->crossing_cost &&
-                               !(yard_nav_is_even(nav) && yard_nav_is_even(base));
-            if (!(reaches_far ? list_tiles_around : yard_list_tile)(nav, stale, tile))
-                return false;
-            for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2)
-                if (!yard_list_tile(nav, stale, yard_cell_moved(tile, direction, 1)))
-                    return false;
-        }
+    if (yard_borders_try_clutter(nav) != yard_borders_try_clutter(base))
+        return yard_list_block(nav, nav->world, stale);
+    bool is_even = yard_nav_is_even(nav) && yard_nav_is_even(base);
+    bool ok = yard_list_changed(nav, base, stale);
+    for (size_t i = stale->count; ok && i-- > 0;) {
+        yard_cell tile = stale->items[i];
+        if (!is_even && yard_nav_tile_at(nav, tile)->crossing_cost !=
+                            yard_nav_tile_at(base, tile)->crossing_cost)
+            ok = yard_list_block(nav, yard_rect_grown(yard_rect_of(tile), YARD_NEAR_TILES), stale);
+        else
+            ok = yard_list_block(nav, (yard_block){tile.x - 1, tile.y, 3, 1}, stale) &&
+                 yard_list_block(nav, (yard_block){tile.x, tile.y - 1, 1, 3}, stale);
     }
-    return true;
+    return ok;
 }
 
 yard_hierarchy *yard_hierarchy_create(yard_interner *interner, unsigned threads,
                                       const yard_nav_grid *nav, const yard_kernels *kernels,
                                       const yard_hierarchy *base)
 {
-    yard_hierarchy *hierarchy = malloc(sizeof *hierarchy);
+    size_t bytes = yard_nav_tile_count(nav) * sizeof(yard_leaf *);
+    yard_hierarchy *hierarchy = malloc(sizeof *hierarchy + bytes);
     if (!hierarchy)
         return NULL;
-    *hierarchy = (yard_hierarchy){nav, kernels, NULL,
-                                  yard_nav_copy_of_tiles(nav, base ? base->leaves : NULL)};
+    *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels};
+    if (base)
+        memcpy(hierarchy->leaves, base->leaves, bytes);
     yard_tile_list stale = {0};
-    yard_builder work = {build_leaf, join_clusters, &(build_context){hierarchy, base},
-                         interner,   threads,       .free_scratch = free_scratch};
-    if (hierarchy->leaves && (!base || find_stale_leaves(nav, base->grid, &stale)))
+    yard_builder work = {
+        build_leaf, join_clusters, YARD_INTERNED_CLUSTER,       &(build_context){hierarchy, base},
+        interner,   threads,       .free_scratch = free_scratch};
+    if (!base || find_stale_leaves(nav, base->grid, &stale))
         hierarchy->root = yard_tree_build(work, nav->world, base ? base->root : NULL, &stale);
     free(stale.items);
     if (hierarchy->root)
@@ -106,6 +137,5 @@ void yard_hierarchy_destroy(yard_interner *interner, yard_hierarchy *hierarchy)
     if (!hierarchy)
         return;
     yard_interned_release(interner, hierarchy->root);
-    free(hierarchy->leaves);
     free(hierarchy);
 }

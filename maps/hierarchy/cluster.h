@@ -73,10 +73,3 @@ static inline void yard_cluster_lift_cut(const yard_cluster *cluster, const yard
 
 void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
                             uint32_t *row);
-
-static inline void yard_cluster_lift(const yard_cluster *cluster, const yard_kernels *kernels,
-                                     int half, const uint32_t *inner, uint32_t *row)
-{
-    yard_cluster_lift_cut(cluster, kernels, half, inner, row);
-    yard_cluster_take_half(cluster, half, inner, row);
-}

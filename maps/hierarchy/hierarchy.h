@@ -8,7 +8,7 @@ typedef struct {
     const yard_nav_grid *grid; /* which must outlive it */
     const yard_kernels *kernels;
     const yard_cluster *root;
-    const yard_leaf **leaves; /* row by row; `root` keeps them alive */
+    const yard_leaf *leaves[]; /* row by row; `root` keeps them alive */
 } yard_hierarchy;
 
 /* As yard_sweeping_begin, in the units of the tables. */

@@ -92,7 +92,7 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
         yard_tile_sweep_clear(sweep);
         for (uint32_t portal = first; portal < end; portal++)
             yard_tile_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
-        yard_tile_sweep_run(sweep, kernels);
+        yard_tile_sweep_run(sweep, kernels, false);
         yard_compressed_field_add(&scratch->fields, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
             if (!note_ways_to(scratch, portals, portal))
@@ -157,6 +157,7 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     yard_leaf *leaf = assemble(key, scratch, &list);
     if (!leaf)
         return NULL;
+    memcpy(leaf->positions, portals, sizeof leaf->positions);
     leaf->cluster.interned.held[0] = leaf->nav_tile = yard_interned_retain(tile);
     return yard_interned_publish(interner, leaf);
 }

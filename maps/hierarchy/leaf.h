@@ -8,12 +8,13 @@ enum { YARD_RUN_SHIFT = 3 }; /* a packed run is its length less one, then its di
 typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
     const yard_nav_tile *nav_tile;
-    const uint16_t *portals;
+    const uint16_t *portals; /* the cell index of each */
     yard_compressed_field fields;
     /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
      * where n is yard_leaf_pair(b, a). */
     const uint32_t *first_run;
     const uint8_t *runs;
+    uint64_t positions[YARD_SIDES]; /* of the portals along each side, a bit for each */
     uint32_t storage[];
 } yard_leaf;
 

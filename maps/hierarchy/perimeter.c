@@ -76,11 +76,8 @@ void yard_perimeter_measure(yard_perimeter *perimeter, const yard_border_strip *
         for (int lane = 0; lane < lanes; lane++)
             yard_tile_sweep_at(sweep, indexes[sources[first + lane]])[lane] = 0;
         /* The first sweep leads away from the border. */
-        bool backwards = strip->side == YARD_RIGHT || strip->side == YARD_BOTTOM;
-        kernels->sweep(sweep, backwards);
-        do
-            backwards = !backwards;
-        while (kernels->sweep(sweep, backwards));
+        yard_tile_sweep_run(sweep, kernels,
+                            strip->side == YARD_RIGHT || strip->side == YARD_BOTTOM);
         for (int lane = 0; lane < lanes; lane++)
             for (int place = 0; place < YARD_PERIMETER; place++)
                 perimeter->distances[sources[first + lane]][place] =

@@ -8,7 +8,6 @@
 
 #include "maps/base/array.h"
 #include "maps/hierarchy/align.h"
-#include "maps/hierarchy/row_computation.h"
 
 enum {
     MIN_PORTALS = 64,  /* a smaller table is as soon built */
@@ -28,7 +27,7 @@ typedef struct {
 } portal_state;
 
 typedef struct {
-    yard_row_computation row_computation;
+    const yard_kernels *kernels;
     const yard_cluster *base;
     yard_cluster cluster; /* with the distances of `table` */
     yard_table *table;
@@ -92,7 +91,7 @@ static bool renew(repairer *work, uint32_t portal)
     if (work->portals[portal].is_measured)
         return true;
     work->portals[portal].is_measured = true;
-    yard_row_computation_from(&work->row_computation, portal, work->row);
+    yard_table_find_row(&work->cluster, work->kernels, portal, work->row);
     uint32_t longest = yard_longest_of(work->row, work->count);
     if (longest > work->table->longest)
         work->table->longest = longest;
@@ -173,16 +172,12 @@ static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
                                   const yard_cluster *shape, const yard_cluster *base)
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
-    repairer work = {.base = base,
-                     .cluster = *shape,
-                     .table = copy_of(base->interned.held[YARD_HELD_TABLE], key),
+    repairer work = {kernels, base, *shape, copy_of(base->interned.held[YARD_HELD_TABLE], key),
                      .count = count};
     work.portals = calloc(count, sizeof *work.portals);
     work.doubted = calloc(count, sizeof *work.doubted);
-    work.row = malloc(shape->stride * sizeof *work.row);
-    bool ok = yard_row_computation_begin(&work.row_computation, shape, kernels) && work.table &&
-              work.portals && work.doubted && work.row && repair(&work);
-    yard_row_computation_clear(&work.row_computation);
+    work.row = malloc((shape->stride + yard_table_row_scratch(shape)) * sizeof *work.row);
+    bool ok = work.table && work.portals && work.doubted && work.row && repair(&work);
     free(work.crossings.items);
     free(work.portals);
     free(work.doubted);

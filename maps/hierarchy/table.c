@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "maps/hierarchy/row_computation.h"
-
 uint32_t yard_longest_of(const uint32_t *distances, size_t count)
 {
     /* Adding 1 wraps YARD_FAR round to the least number of all. */
@@ -46,6 +44,29 @@ yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, 
     return table;
 }
 
+/* A shortest way goes back and forth over the cut, and between crossings it stays in one half,
+ * whose table has that distance. So each half in turn lowers the other's distances through the cut,
+ * until one has nothing to offer. */
+void yard_table_find_row(const yard_cluster *cluster, const yard_kernels *kernels, uint32_t portal,
+                         uint32_t *row)
+{
+    const yard_cluster *const *halves = cluster->halves;
+    uint32_t *inner[2] = {row + cluster->stride, row + cluster->stride + halves[0]->stride};
+    int half = yard_cluster_in_half(cluster, 0, portal) == YARD_NOT_IN_HALF;
+    yard_row own = yard_cluster_row(halves[half], yard_cluster_in_half(cluster, half, portal));
+    yard_row_read(own, inner[half], halves[half]->stride);
+    yard_row_clear(inner[!half], halves[!half]->stride);
+    for (bool is_lowered = true; is_lowered; half = !half) {
+        yard_entrance cut = {yard_cluster_cut_in(cluster, !half),
+                             yard_boundary_cut(&cluster->boundary),
+                             inner[half] + yard_cluster_cut_in(cluster, half)};
+        is_lowered = yard_cluster_enter(halves[!half], kernels, cut, inner[!half]);
+    }
+    yard_row_clear(row, cluster->stride);
+    for (half = 0; half < 2; half++)
+        yard_cluster_take_half(cluster, half, inner[half], row);
+}
+
 static yard_table *store(yard_hash key, const uint32_t *distances, size_t length)
 {
     uint32_t longest = yard_longest_of(distances, length);
@@ -59,14 +80,12 @@ yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const y
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
     size_t length = (size_t)count * shape->stride;
-    uint32_t *distances = malloc((length + 1) * sizeof *distances);
-    yard_row_computation row_computation;
-    bool ok = yard_row_computation_begin(&row_computation, shape, kernels) && distances;
-    for (uint32_t portal = 0; ok && portal < count; portal++)
-        yard_row_computation_from(&row_computation, portal,
-                                  distances + (size_t)portal * shape->stride);
-    yard_row_computation_clear(&row_computation);
-    yard_table *table = ok ? store(key, distances, length) : NULL;
+    uint32_t *distances = malloc((length + yard_table_row_scratch(shape)) * sizeof *distances);
+    if (!distances)
+        return NULL;
+    for (uint32_t portal = 0; portal < count; portal++)
+        yard_table_find_row(shape, kernels, portal, distances + (size_t)portal * shape->stride);
+    yard_table *table = store(key, distances, length);
     free(distances);
     if (table) {
         yard_cluster cluster = *shape;

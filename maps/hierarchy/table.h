@@ -33,6 +33,16 @@ yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, 
 /* An unpublished table. `shape` is the cluster without its distances. NULL if memory ran out. */
 yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape);
 
+/* Finds one row of a cluster's table from its halves' tables alone. It fills a whole stride, and
+ * overwrites yard_table_row_scratch more numbers after it. */
+void yard_table_find_row(const yard_cluster *cluster, const yard_kernels *kernels, uint32_t portal,
+                         uint32_t *row);
+
+static inline size_t yard_table_row_scratch(const yard_cluster *cluster)
+{
+    return (size_t)cluster->halves[0]->stride + cluster->halves[1]->stride + 1;
+}
+
 /* The greatest of some distances that are not YARD_FAR. */
 uint32_t yard_longest_of(const uint32_t *distances, size_t count);
 

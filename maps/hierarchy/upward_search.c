@@ -61,9 +61,11 @@ void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int
 {
     while (upward->reached > level) {
         int next = --upward->reached;
-        yard_row_clear(upward->rows[next], upward->clusters[next]->stride);
-        yard_cluster_lift(upward->clusters[next], kernels, upward->halves[next],
-                          upward->rows[next + 1], upward->rows[next]);
+        const yard_cluster *cluster = upward->clusters[next];
+        uint32_t *row = upward->rows[next];
+        yard_row_clear(row, cluster->stride);
+        yard_cluster_lift_cut(cluster, kernels, upward->halves[next], upward->rows[next + 1], row);
+        yard_cluster_take_half(cluster, upward->halves[next], upward->rows[next + 1], row);
     }
 }
 

@@ -28,9 +28,9 @@ void yard_tile_sweep_clear(yard_tile_sweep *tile)
             tile->labels[i][lane] = YARD_LABEL_FAR;
 }
 
-void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels)
+void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels, bool backwards)
 {
-    kernels->sweep(tile, false);
-    for (bool backwards = true; kernels->sweep(tile, backwards);)
+    kernels->sweep(tile, backwards);
+    while (kernels->sweep(tile, !backwards))
         backwards = !backwards;
 }

@@ -50,5 +50,6 @@ void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile);
 /* Makes every label far. Set the sources' labels to 0 next, and then run it. */
 void yard_tile_sweep_clear(yard_tile_sweep *tile);
 
-/* Gives every cell index its label towards each lane's nearest source. */
-void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels);
+/* Gives every cell its label towards each lane's nearest source. `backwards` is the direction of
+ * the first sweep, and changes only the time that it takes. */
+void yard_tile_sweep_run(yard_tile_sweep *tile, const yard_kernels *kernels, bool backwards);

@@ -110,23 +110,19 @@ static void gather_runs(yard_component_tree *tree, uint32_t *sets)
     }
 }
 
-const yard_component_tree *yard_component_tree_join(yard_interner *interner,
-                                                    const yard_component_tree *first,
-                                                    const yard_component_tree *second, bool wide)
+void *yard_component_tree_join(yard_builder *work, yard_pair pair)
 {
-    yard_hash halves = yard_hash_join(yard_interned_name(first), yard_interned_name(second));
-    yard_hash key = yard_interned_key(YARD_INTERNED_COMPONENT_TREE,
-                                      yard_hash_extend(halves, &wide, sizeof wide));
-    const yard_component_tree *known = yard_interned_find(interner, key);
-    if (known)
-        return known;
-    yard_boundary boundary = yard_boundary_join(&first->boundary, &second->boundary, wide);
+    (void)work;
+    const yard_component_tree *first = pair.halves[0];
+    const yard_component_tree *second = pair.halves[1];
+    yard_boundary boundary = yard_boundary_join(&first->boundary, &second->boundary, pair.wide);
     uint32_t members = first->open_count + second->open_count;
     uint32_t *sets = calloc(members + 1, sizeof *sets);
-    yard_component_tree *tree = sets ? allocate(key, &boundary, first->open_count, members) : NULL;
+    yard_component_tree *tree =
+        sets ? allocate(pair.key, &boundary, first->open_count, members) : NULL;
     if (tree) {
-        tree->interned.held[0] = tree->halves[0] = yard_interned_retain(first);
-        tree->interned.held[1] = tree->halves[1] = yard_interned_retain(second);
+        tree->halves[0] = first;
+        tree->halves[1] = second;
         tree->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
         tree->highest_cost = (uint16_t)yard_max(first->highest_cost, second->highest_cost);
         tree->has_fences = first->has_fences || second->has_fences;
@@ -135,7 +131,7 @@ const yard_component_tree *yard_component_tree_join(yard_interner *interner,
         number_regions(tree, sets, members);
     }
     free(sets);
-    return tree ? yard_interned_publish(interner, tree) : NULL;
+    return tree;
 }
 
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,

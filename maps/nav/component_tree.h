@@ -1,6 +1,7 @@
 /* Reachability with no search: a tree that numbers what is connected inside each block. */
 #pragma once
 #include "maps/nav/boundary.h"
+#include "maps/nav/tree.h"
 
 /* Regions that touch the block's sides are open, and are numbered before the closed ones. */
 typedef struct yard_component_tree {
@@ -15,12 +16,12 @@ typedef struct yard_component_tree {
     uint32_t numbers[];       /* holds the three arrays */
 } yard_component_tree;
 
-/* These return a reference, or NULL if memory ran out. The result keeps its inputs alive. */
+/* A reference, which keeps the tile alive. NULL if memory ran out. */
 const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
                                                        const yard_nav_tile *tile);
-const yard_component_tree *yard_component_tree_join(yard_interner *interner,
-                                                    const yard_component_tree *first,
-                                                    const yard_component_tree *second, bool wide);
+
+/* The `join` of a yard_builder. */
+void *yard_component_tree_join(yard_builder *work, yard_pair pair);
 
 /* A number that is equal for two local components exactly if a path joins them. It is never 0. */
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,

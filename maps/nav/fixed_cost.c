@@ -74,8 +74,7 @@ static int64_t sum_over_hexes(const yard_nav_grid *nav, yard_cell at, yard_run r
             if (--left == 0)
                 return sum;
         } while (yard_nav_tile_allows(nav_tile, index, next));
-        at = (yard_cell){tile.x * YARD_TILE + index % YARD_SPAN,
-                         tile.y * YARD_TILE + index / YARD_SPAN};
+        at = yard_cell_at_index(tile, index);
     }
     return sum;
 }

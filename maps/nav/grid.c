@@ -2,13 +2,29 @@
 
 #include <stdlib.h>
 
-#include "maps/nav/tree.h"
-
-void *yard_nav_copy_of_tiles(const yard_nav_grid *nav, const void *tiles)
+bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles)
 {
-    size_t bytes = yard_nav_tile_count(nav) * sizeof(void *);
-    void *copy = tiles ? malloc(bytes) : calloc(1, bytes);
-    return copy && tiles ? memcpy(copy, tiles, bytes) : copy;
+    block = yard_rect_overlap(block, nav->world);
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (!YARD_PUSH(*tiles, tile))
+                return false;
+    return true;
+}
+
+bool yard_list_changed(const yard_nav_grid *nav, const yard_nav_grid *base, yard_tile_list *tiles)
+{
+    size_t width = (size_t)nav->world.width;
+    for (int32_t y = 0; y < nav->world.height; y++) {
+        size_t first = (size_t)y * width;
+        if (memcmp(nav->nav_tiles + first, base->nav_tiles + first, width * sizeof(void *)) == 0)
+            continue;
+        for (yard_cell tile = {0, y}; tile.x < nav->world.width; tile.x++)
+            if (yard_nav_tile_at(nav, tile) != yard_nav_tile_at(base, tile) &&
+                !YARD_PUSH(*tiles, tile))
+                return false;
+    }
+    return true;
 }
 
 yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
@@ -39,11 +55,6 @@ static const void *build_tile(yard_builder *work, yard_cell tile)
     return tree;
 }
 
-static const void *join_components(yard_builder *work, yard_pair pair)
-{
-    return yard_component_tree_join(work->interner, pair.halves[0], pair.halves[1], pair.wide);
-}
-
 static bool add_link_edges(void *context, const yard_feature *link)
 {
     yard_nav_grid *nav = context;
@@ -72,19 +83,18 @@ static bool find_link_edges(yard_nav_grid *nav)
 static bool build_tiles(yard_interner *interner, unsigned threads, yard_nav_grid *nav,
                         const yard_nav_grid *base, const yard_tile_list *changed)
 {
-    nav->nav_tiles = yard_nav_copy_of_tiles(nav, base ? base->nav_tiles : NULL);
-    if (!nav->nav_tiles)
-        return false;
-    /* A terrain tile's first row and column are also in the ground to its left and above it. */
+    if (base)
+        memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
+    /* A terrain tile's first row and column are also in the tiles to its left and above it. */
+    int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
     yard_tile_list stale = {0};
     bool ok = true;
-    int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
     for (size_t i = 0; ok && i < changed->count; i++)
-        for (int near = 0; ok && near < side * side; near++)
-            ok = yard_list_tile(nav, &stale,
-                                (yard_cell){changed->items[i].x - 1 + near % side,
-                                            changed->items[i].y - 1 + near / side});
-    yard_builder work = {build_tile, join_components, nav, interner, .threads = threads};
+        ok = yard_list_block(
+            nav, (yard_block){changed->items[i].x - 1, changed->items[i].y - 1, side, side},
+            &stale);
+    yard_builder work = {build_tile, yard_component_tree_join, YARD_INTERNED_COMPONENT_TREE, nav,
+                         interner,   .threads = threads};
     if (ok)
         nav->component_tree =
             yard_tree_build(work, nav->world, base ? base->component_tree : NULL, &stale);
@@ -95,17 +105,17 @@ static bool build_tiles(yard_interner *interner, unsigned threads, yard_nav_grid
 yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
                                     yard_nav_source source)
 {
-    yard_nav_grid *nav = malloc(sizeof *nav);
+    yard_rect bounds = source.layers->bounds;
+    yard_block world = yard_block_covering(bounds);
+    yard_grid layout = yard_grid_from(source.layers->grid, (yard_cell){bounds.x, bounds.y});
+    yard_nav_grid *nav =
+        malloc(sizeof *nav + (size_t)(world.width * world.height) * sizeof(void *));
     if (!nav)
         return NULL;
-    yard_rect bounds = source.layers->bounds;
-    *nav = (yard_nav_grid){.layers = source.layers,
-                           .rules = source.rules,
-                           .bounds = bounds,
-                           .layout =
-                               yard_grid_from(source.layers->grid, (yard_cell){bounds.x, bounds.y}),
-                           .world = yard_block_covering(bounds),
-                           .without_margin = source.without_margin ? source.without_margin : nav};
+    *nav = (yard_nav_grid){
+        source.layers, source.rules,
+        bounds,        layout,
+        world,         .without_margin = source.without_margin ? source.without_margin : nav};
     if (build_tiles(interner, threads, nav, source.base, source.changed) && find_link_edges(nav))
         return nav;
     yard_nav_grid_destroy(interner, nav);
@@ -117,7 +127,6 @@ void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)
     if (!nav)
         return;
     yard_interned_release(interner, nav->component_tree);
-    free(nav->nav_tiles);
     yard_link_edges_clear(&nav->link_edges);
     free(nav);
 }

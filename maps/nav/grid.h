@@ -12,11 +12,11 @@ typedef struct yard_nav_grid {
     yard_rect bounds;
     yard_grid layout; /* for cells as they are counted here */
     yard_block world;
-    const yard_nav_tile **nav_tiles; /* row by row; `component_tree` keeps them alive */
     const yard_component_tree *component_tree;
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
     const struct yard_nav_grid *without_margin;
+    const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
 } yard_nav_grid;
 
 typedef struct {
@@ -94,9 +94,6 @@ static inline size_t yard_nav_tile_count(const yard_nav_grid *nav)
     return (size_t)nav->world.width * (size_t)nav->world.height;
 }
 
-/* A pointer for each tile: those of `tiles`, or NULLs if that is NULL. NULL if memory ran out. */
-void *yard_nav_copy_of_tiles(const yard_nav_grid *nav, const void *tiles);
-
 static inline size_t yard_nav_tile_number(const yard_nav_grid *nav, yard_cell tile)
 {
     return (size_t)tile.y * (size_t)nav->world.width + (size_t)tile.x;
@@ -105,15 +102,6 @@ static inline size_t yard_nav_tile_number(const yard_nav_grid *nav, yard_cell ti
 static inline const yard_nav_tile *yard_nav_tile_at(const yard_nav_grid *nav, yard_cell tile)
 {
     return nav->nav_tiles[yard_nav_tile_number(nav, tile)];
-}
-
-/* Whether a whole row of tiles has the same grounds in both navigation grids. */
-static inline bool yard_nav_has_same_row(const yard_nav_grid *nav, const yard_nav_grid *base,
-                                         int32_t y)
-{
-    size_t first = yard_nav_tile_number(nav, (yard_cell){0, y});
-    return memcmp(nav->nav_tiles + first, base->nav_tiles + first,
-                  (size_t)nav->world.width * sizeof(void *)) == 0;
 }
 
 /* 0 if the cell is blocked. */
@@ -194,8 +182,7 @@ static inline bool yard_is_free(const yard_nav_grid *nav, int32_t x, int32_t y)
     return yard_free_row(nav, x >> YARD_TILE_SHIFT, y) >> (x & (YARD_TILE - 1)) & 1;
 }
 
-/* Appends a tile, unless it is outside the world. False if memory ran out. */
-static inline bool yard_list_tile(const yard_nav_grid *nav, yard_tile_list *tiles, yard_cell tile)
-{
-    return !yard_rect_holds(nav->world, tile) || YARD_PUSH(*tiles, tile);
-}
+/* These append to `tiles` in reading order, and return false if memory ran out: those of a block
+ * that are inside the world, and those that differ from a grid of the same size. */
+bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles);
+bool yard_list_changed(const yard_nav_grid *nav, const yard_nav_grid *base, yard_tile_list *tiles);

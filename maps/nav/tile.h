@@ -46,6 +46,12 @@ static inline int yard_cell_index_of(yard_cell cell)
     return yard_cell_index(cell.x & (YARD_TILE - 1), cell.y & (YARD_TILE - 1));
 }
 
+static inline yard_cell yard_cell_at_index(yard_cell tile, int index)
+{
+    return (yard_cell){tile.x * YARD_TILE + index % YARD_SPAN,
+                       tile.y * YARD_TILE + index / YARD_SPAN};
+}
+
 static inline int yard_cell_index_offset(unsigned direction)
 {
     static const int8_t offsets[YARD_DIRECTIONS] = {1,  YARD_SPAN + 1,  YARD_SPAN,  YARD_SPAN - 1,

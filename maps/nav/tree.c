@@ -41,6 +41,25 @@ static void build_both(const branch *parent, branch halves[2])
         pthread_join(helper, NULL);
 }
 
+static const void *join(branch *self, const void *first, const void *second)
+{
+    yard_builder *work = &self->work;
+    bool wide = yard_block_is_wide(self->block);
+    yard_hash names = yard_hash_join(yard_interned_name(first), yard_interned_name(second));
+    yard_hash key = yard_interned_key(work->kind, (yard_hash){names.low + wide, names.high});
+    const void *known = yard_interned_find(work->interner, key);
+    if (known)
+        return known;
+    yard_interned *node =
+        work->join ? work->join(work, (yard_pair){key, {first, second}, wide, self->base})
+                   : yard_interned_allocate(key, sizeof *node);
+    if (!node)
+        return NULL;
+    node->held[0] = yard_interned_retain(first);
+    node->held[1] = yard_interned_retain(second);
+    return yard_interned_publish(work->interner, node);
+}
+
 static void build(branch *self)
 {
     if (self->base && self->stale.count == 0) {
@@ -59,9 +78,7 @@ static void build(branch *self)
                                 self->base ? self->base->held[half] : NULL, stale_in[half], NULL};
     build_both(self, halves);
     if (halves[0].built && halves[1].built)
-        self->built = self->work.join(&self->work, (yard_pair){{halves[0].built, halves[1].built},
-                                                               yard_block_is_wide(self->block),
-                                                               self->base});
+        self->built = join(self, halves[0].built, halves[1].built);
     yard_interned_release(self->work.interner, halves[0].built);
     yard_interned_release(self->work.interner, halves[1].built);
 }

@@ -7,16 +7,19 @@
 typedef struct yard_builder yard_builder;
 
 typedef struct {
+    yard_hash key; /* of the node to be made */
     const void *halves[2];
     bool wide;
     const void *base; /* what the earlier tree has over this block, or NULL */
 } yard_pair;
 
 struct yard_builder {
-    /* Both return a reference, or NULL if memory ran out. Several threads may be in them. A joined
-     * node has its halves first among those that it holds. */
+    /* Both give NULL if memory ran out, and several threads may be in them. The first returns a
+     * reference. The second returns an unpublished node, and is called only if no equal one is
+     * interned; the tree makes it hold its halves. With no `join`, that is all that a node does. */
     const void *(*build_tile)(yard_builder *work, yard_cell tile);
-    const void *(*join)(yard_builder *work, yard_pair pair);
+    void *(*join)(yard_builder *work, yard_pair pair);
+    yard_interned_kind kind; /* of the joined nodes */
     void *context;
     yard_interner *interner;
     unsigned threads; /* that a build with no base may use */

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "maps/base/order.h"
 #include "maps/base/point.h"
 
 enum { SIXTHS = 6 };
@@ -161,15 +162,10 @@ static void offer(exit_search *search, yard_cell cell, double gap, double *min)
     search->out_of_memory |= !YARD_PUSH(search->escape->exits, cell);
 }
 
-static int in_reading_order(const void *first, const void *second)
-{
-    return yard_cell_compare(*(const yard_cell *)first, *(const yard_cell *)second);
-}
-
 static void offer_nearest(exit_search *search)
 {
     const yard_cell_list *cells = &search->escape->nearest.cells;
-    qsort(cells->items, cells->count, sizeof(yard_cell), in_reading_order);
+    qsort(cells->items, cells->count, sizeof(yard_cell), yard_in_reading_order);
     yard_rect box = {0};
     for (size_t i = 0; i < cells->count; i++)
         box = yard_rect_around(box, yard_rect_of(cells->items[i]));

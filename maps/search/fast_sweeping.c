@@ -161,9 +161,7 @@ static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
 static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell tile,
                          yard_side side, int position)
 {
-    int index = yard_side_cell_index(side, position);
-    yard_cell cell = {tile.x * YARD_TILE + index % YARD_SPAN,
-                      tile.y * YARD_TILE + index / YARD_SPAN};
+    yard_cell cell = yard_cell_at_index(tile, yard_side_cell_index(side, position));
     int64_t rest = yard_fixed_to_units(
         yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->target.cell)),
         sweeping->units.straight);

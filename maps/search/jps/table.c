@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/bits.h"
-#include "maps/nav/tree.h"
+#include "maps/base/order.h"
 
 typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
 
@@ -137,28 +137,28 @@ static void finish(const repair *work, yard_cell place, bool ok)
     free(draft);
 }
 
-static bool has_same_nav_tiles(const yard_nav_grid *nav, const yard_nav_grid *base, yard_cell tile)
-{
-    size_t own = yard_nav_tile_number(nav, tile);
-    size_t left = tile.x > 0;
-    size_t above = own - (tile.y > 0 ? (size_t)nav->world.width : 0);
-    return nav->nav_tiles[own] == base->nav_tiles[own] &&
-           nav->nav_tiles[own - left] == base->nav_tiles[own - left] &&
-           nav->nav_tiles[above] == base->nav_tiles[above] &&
-           nav->nav_tiles[above - left] == base->nav_tiles[above - left];
-}
-
-static bool repair_tiles(repair *work, const yard_nav_grid *base)
+/* A tile's shape also depends on the three tiles to its left and above it. */
+static bool reshape_stale(repair *work, const yard_nav_grid *base)
 {
     const yard_nav_grid *nav = work->nav;
-    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
-        if (base && yard_nav_has_same_row(nav, base, tile.y) &&
-            yard_nav_has_same_row(nav, base, yard_max(tile.y - 1, 0)))
-            continue;
-        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
-            if ((!base || !has_same_nav_tiles(nav, base, tile)) && !reshape(work, tile))
-                return false;
-    }
+    yard_tile_list stale = {0};
+    bool ok =
+        base ? yard_list_changed(nav, base, &stale) : yard_list_block(nav, nav->world, &stale);
+    for (size_t i = base ? stale.count : 0; ok && i-- > 0;)
+        ok = yard_list_block(nav, (yard_block){stale.items[i].x, stale.items[i].y, 2, 2}, &stale);
+    if (base && stale.count > 0)
+        qsort(stale.items, stale.count, sizeof *stale.items, yard_in_reading_order);
+    for (size_t i = 0; ok && i < stale.count; i++)
+        ok = (i > 0 && yard_cell_equal(stale.items[i], stale.items[i - 1])) ||
+             reshape(work, stale.items[i]);
+    free(stale.items);
+    return ok;
+}
+
+/* Each direction starts from the far end, so that a tile knows what is beyond it before it tells
+ * the next. */
+static bool pass_all_back(repair *work)
+{
     size_t reshaped = work->drafts.count;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
         for (size_t i = 0; i < reshaped; i++)
@@ -167,40 +167,34 @@ static bool repair_tiles(repair *work, const yard_nav_grid *base)
     return true;
 }
 
-/* The tiles hang on a tree, so that a new navigation grid takes references only along the ways to
- * its own. */
-static const void *hang_tile(yard_builder *work, yard_cell tile)
+/* A tree keeps the tiles alive, so that a new table takes references only on the way down to those
+ * that changed. */
+static const void *retain_tile(yard_builder *work, yard_cell tile)
 {
     const yard_jump_table *table = work->context;
     return yard_interned_retain(table->tiles[yard_nav_tile_number(table->grid, tile)]);
 }
 
-static const void *hang_pair(yard_builder *work, yard_pair pair)
-{
-    yard_hash names =
-        yard_hash_join(yard_interned_name(pair.halves[0]), yard_interned_name(pair.halves[1]));
-    yard_interned *hook =
-        yard_interned_allocate(yard_interned_key(YARD_INTERNED_JUMP_HOOK, names), sizeof *hook);
-    for (int half = 0; hook && half < 2; half++)
-        hook->held[half] = yard_interned_retain(pair.halves[half]);
-    return hook ? yard_interned_publish(work->interner, hook) : NULL;
-}
-
 yard_jump_table *yard_jump_table_create(yard_interner *interner, const yard_nav_grid *nav,
                                         const yard_jump_table *base)
 {
-    yard_jump_table *table = malloc(sizeof *table);
+    size_t bytes = yard_nav_tile_count(nav) * sizeof(yard_jump_tile *);
+    yard_jump_table *table = malloc(sizeof *table + bytes);
     if (!table)
         return NULL;
-    *table = (yard_jump_table){nav, yard_nav_copy_of_tiles(nav, base ? base->tiles : NULL), NULL};
+    *table = (yard_jump_table){.grid = nav};
+    if (base)
+        memcpy(table->tiles, base->tiles, bytes);
+    else
+        memset(table->tiles, 0, bytes);
     repair work = {interner, nav, table->tiles, calloc(yard_nav_tile_count(nav), 1), {0}};
-    bool ok = table->tiles && work.states && repair_tiles(&work, base ? base->grid : NULL);
+    bool ok = work.states && reshape_stale(&work, base ? base->grid : NULL) && pass_all_back(&work);
     for (size_t i = 0; i < work.drafts.count; i++)
         finish(&work, work.drafts.items[i], ok);
+    yard_builder builder = {retain_tile, NULL,     YARD_INTERNED_JUMP_TREE,
+                            table,       interner, .threads = 1};
     if (ok)
-        table->tree =
-            yard_tree_build((yard_builder){hang_tile, hang_pair, table, interner, .threads = 1},
-                            nav->world, base ? base->tree : NULL, &work.drafts);
+        table->tree = yard_tree_build(builder, nav->world, base ? base->tree : NULL, &work.drafts);
     for (size_t i = 0; i < work.drafts.count; i++)
         yard_interned_release(interner,
                               table->tiles[yard_nav_tile_number(nav, work.drafts.items[i])]);
@@ -217,6 +211,5 @@ void yard_jump_table_destroy(yard_interner *interner, yard_jump_table *table)
     if (!table)
         return;
     yard_interned_release(interner, table->tree);
-    free(table->tiles);
     free(table);
 }

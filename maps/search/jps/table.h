@@ -17,8 +17,8 @@ typedef struct yard_jump_tile {
 
 typedef struct {
     const yard_nav_grid *grid;
-    const yard_jump_tile **tiles; /* row by row */
-    const yard_interned *tree;    /* keeps them alive */
+    const yard_interned *tree;     /* keeps the tiles alive */
+    const yard_jump_tile *tiles[]; /* row by row */
 } yard_jump_table;
 
 static inline bool yard_jump_table_suits(const yard_nav_grid *nav)

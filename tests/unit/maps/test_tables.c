@@ -14,7 +14,7 @@ static void check_labels(const yard_leaf *leaf, yard_tile_sweep *sweep)
     for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
         yard_tile_sweep_clear(sweep);
         yard_tile_sweep_at(sweep, leaf->portals[portal])[0] = 0;
-        yard_tile_sweep_run(sweep, kernels);
+        yard_tile_sweep_run(sweep, kernels, false);
         for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
             assert_int_equal(yard_leaf_label(leaf, portal, cell_index),
                              yard_tile_sweep_at(sweep, cell_index)[0]);
