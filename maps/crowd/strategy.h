@@ -1,5 +1,11 @@
-/* The hybrid strategy model of Madden, Delaney, McLoone and Ward. A receiver moves an entity either
- * along a route that both sides know, or straight on (dead reckoning); the sender says which. */
+/* The hybrid strategy model of Madden, Delaney, McLoone and Ward, which cuts the updates needed
+ * to replicate a moving entity. A receiver moves the entity either along a route that both sides
+ * know (the strategy), or straight on (dead reckoning). The sender runs the same prediction, and
+ * sends an update when it is out by more than a threshold.
+ *
+ * Here the strategy is the entity's own path, not one learned from players, and an entity keeps
+ * its offset from it. Each update names the model that did better since the last one. Both
+ * functions are pure, so sender and receiver agree. */
 #pragma once
 #include <stddef.h>
 

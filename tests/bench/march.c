@@ -237,8 +237,12 @@ static void compare_crossings(const army *all, double counts[4])
 /* Returns the CPU time. */
 static double plan(army *all, yard_absolute_cell to, yard_formation_shape shape)
 {
-    const yard_formation_request request = {
-        .units = all->units, .unit_count = UNITS, .to = to, .shape = shape, .gap = 1};
+    const yard_formation_request request = {.units = all->units,
+                                            .unit_count = UNITS,
+                                            .profile = &yard_default_profile,
+                                            .to = to,
+                                            .shape = shape,
+                                            .gap = 1};
     yard_formation_clear(&all->formation);
     double began = cpu_now();
     MUST(yard_formation_plan(all->engine.cache, all->world, all->engine.searcher, &request,

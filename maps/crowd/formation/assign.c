@@ -1,29 +1,36 @@
-/* The Hungarian method, by shortest augmenting paths. With the least sum of squares, two points
- * that go straight to their partners in the same time never meet. */
+/* The assignment problem, by the Hungarian method with shortest augmenting paths (Jonker and
+ * Volgenant), in O(n³). The cost of a pair is its squared distance, computed when needed, so
+ * there is no matrix. With the minimum sum of squares, two points that go straight to their
+ * partners in the same time never meet.
+ *
+ * Each source and each target has a potential (a dual variable). A pair's slack is its cost less
+ * both potentials: it is never negative for a source that has been added, and 0 for a matched
+ * pair. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
-#define NOBODY SIZE_MAX
+#define UNMATCHED SIZE_MAX
 
 typedef struct {
     yard_point point;
-    double fixed_cost, slack;
-    size_t holder, previous;
+    double potential, slack;
+    size_t source, previous;
     bool is_reached;
 } target;
 
 typedef struct {
     const yard_point *from;
-    double *fixed_costs; /* of each of those */
-    target *targets;     /* with one more, at which each search starts */
+    double *potentials; /* of the sources */
+    target *targets;    /* with one more, at which each search starts */
     size_t count;
-} market;
+} matching;
 
-/* Reaches one more target from the holder of `last`, and returns it. */
-static size_t reach_next(market *all, size_t last)
+/* One step of Dijkstra over the slacks: goes on from the source that is matched to `last`, and
+ * returns the nearest target not yet reached. The potentials are shifted to make its slack 0. */
+static size_t reach_next(matching *all, size_t last)
 {
-    size_t holder = all->targets[last].holder;
+    size_t source = all->targets[last].source;
     size_t nearest = 0;
     double min = INFINITY;
     all->targets[last].is_reached = true;
@@ -31,21 +38,21 @@ static size_t reach_next(market *all, size_t last)
         target *to = &all->targets[i];
         if (to->is_reached)
             continue;
-        yard_point gap = yard_point_minus(all->from[holder], to->point);
-        double slack = yard_dot(gap, gap) - all->fixed_costs[holder] - to->fixed_cost;
+        yard_point gap = yard_point_minus(all->from[source], to->point);
+        double slack = yard_dot(gap, gap) - all->potentials[source] - to->potential;
         if (slack < to->slack) {
             to->slack = slack;
             to->previous = last;
         }
-        if (to->slack < min || (to->slack == min && to->holder == NOBODY)) {
+        if (to->slack < min || (to->slack == min && to->source == UNMATCHED)) {
             min = to->slack;
             nearest = i;
         }
     }
     for (target *to = all->targets; to <= all->targets + all->count; to++) {
         if (to->is_reached) {
-            all->fixed_costs[to->holder] += min;
-            to->fixed_cost -= min;
+            all->potentials[to->source] += min;
+            to->potential -= min;
         } else {
             to->slack -= min;
         }
@@ -53,7 +60,9 @@ static size_t reach_next(market *all, size_t last)
     return nearest;
 }
 
-static void add_holder(market *all, size_t holder)
+/* Matches one more source: searches until it reaches an unmatched target, then moves each source
+ * on that path along by one. */
+static void augment(matching *all, size_t source)
 {
     target *targets = all->targets;
     for (size_t i = 0; i <= all->count; i++) {
@@ -61,11 +70,11 @@ static void add_holder(market *all, size_t holder)
         targets[i].is_reached = false;
     }
     size_t last = all->count;
-    targets[last].holder = holder;
-    while (targets[last].holder != NOBODY)
+    targets[last].source = source;
+    while (targets[last].source != UNMATCHED)
         last = reach_next(all, last);
     for (; last != all->count; last = targets[last].previous)
-        targets[last].holder = targets[targets[last].previous].holder;
+        targets[last].source = targets[targets[last].previous].source;
 }
 
 static yard_point middle_of(const yard_point *points, size_t count)
@@ -87,24 +96,25 @@ static double spread_of(const yard_point *points, size_t count)
 
 /* Moving or scaling one set leaves the best pairing as it is, and when it lies over the other,
  * most searches end at once. */
-static void lay_targets_over(market *all, const yard_point *to)
+static void lay_targets_over(matching *all, const yard_point *to)
 {
     yard_point middles[2] = {middle_of(all->from, all->count), middle_of(to, all->count)};
     double scale = spread_of(all->from, all->count) / spread_of(to, all->count);
     for (size_t i = 0; i < all->count; i++)
         all->targets[i] = (target){
             .point = yard_point_plus(middles[0], yard_point_minus(to[i], middles[1]), scale),
-            .holder = NOBODY};
+            .source = UNMATCHED};
 }
 
-/* Each starts at its best offer, which spares long searches among points that coincide. */
-static void set_first_fixed_costs(market *all)
+/* Each target's potential starts at its lowest cost, which spares long searches among points
+ * that coincide. */
+static void reduce_columns(matching *all)
 {
     for (target *to = all->targets; to < all->targets + all->count; to++) {
-        to->fixed_cost = INFINITY;
+        to->potential = INFINITY;
         for (size_t i = 0; i < all->count; i++) {
             yard_point gap = yard_point_minus(all->from[i], to->point);
-            to->fixed_cost = fmin(to->fixed_cost, yard_dot(gap, gap));
+            to->potential = fmin(to->potential, yard_dot(gap, gap));
         }
     }
 }
@@ -112,20 +122,20 @@ static void set_first_fixed_costs(market *all)
 yard_status yard_assign(const yard_point *from, const yard_point *to, size_t count, yard_stop stop,
                         size_t *chosen)
 {
-    market all = {from, calloc(count + 1, sizeof(double)), calloc(count + 1, sizeof(target)),
-                  count};
-    yard_status status = all.fixed_costs && all.targets ? YARD_OK : YARD_ERR_NOMEM;
+    matching all = {from, calloc(count + 1, sizeof(double)), calloc(count + 1, sizeof(target)),
+                    count};
+    yard_status status = all.potentials && all.targets ? YARD_OK : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         lay_targets_over(&all, to);
-        set_first_fixed_costs(&all);
+        reduce_columns(&all);
     }
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
-        add_holder(&all, i);
+        augment(&all, i);
         status = yard_stop_asked(stop) ? YARD_STOPPED : YARD_OK;
     }
     for (size_t i = 0; status == YARD_OK && i < count; i++)
-        chosen[all.targets[i].holder] = i;
-    free(all.fixed_costs);
+        chosen[all.targets[i].source] = i;
+    free(all.potentials);
     free(all.targets);
     return status;
 }

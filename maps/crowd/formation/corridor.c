@@ -1,4 +1,8 @@
-/* The shared route: a spine that the largest unit can walk, and the room on either side of it. */
+/* The shared route. Its spine is a smooth path that the largest unit can walk, kept away from
+ * walls and relaxed at its bends. Every few cells a rib measures the room to either side, and
+ * becomes a stage. A unit's lane is a fixed share of the way across each stage, so the ranks
+ * narrow where the corridor does. Sides are drawn in until every lane is clear from each stage
+ * to the next; at worst only the spine is left. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
@@ -24,9 +28,9 @@ typedef struct {
     yard_formation_stage *stages; /* one for each rib */
 } corridor;
 
-static yard_point written(yard_point point)
+static yard_point rounded(yard_point point)
 {
-    return (yard_point){yard_as_written(point.x), yard_as_written(point.y)};
+    return (yard_point){yard_rounded(point.x), yard_rounded(point.y)};
 }
 
 /* At the member nearest to the group's middle from where the largest unit could reach the goal. */
@@ -59,27 +63,35 @@ static yard_status add_ribs(corridor *way, yard_point to)
         return YARD_ERR_TOO_LARGE;
     for (int32_t i = 1; i <= pieces; i++) {
         yard_point point = yard_point_plus(from, yard_point_minus(to, from), (double)i / pieces);
-        if (!YARD_PUSH(way->ribs, (rib){.point = written(point)}))
+        if (!YARD_PUSH(way->ribs, (rib){.point = rounded(point)}))
             return YARD_ERR_NOMEM;
     }
     return YARD_OK;
 }
 
-static yard_status find_spine(corridor *way, const yard_nav_data *wary)
+static yard_status find_spine(corridor *way)
 {
     const yard_group *group = way->group;
-    const yard_path_query query = {.from = yard_nav_absolute(wary->grid, find_start(group)),
-                                   .to =
-                                       yard_nav_absolute(wary->grid, group->goals[group->largest]),
+    const yard_feature *profile = group->request->profile;
+    /* Two margins serve all groups, since each needs a navigation grid of its own. */
+    int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
+                              (int32_t)profile->traits.profile.wall_margin);
+    const yard_path_query query = {.from = yard_nav_absolute(way->nav, find_start(group)),
+                                   .to = yard_nav_absolute(way->nav, group->goals[group->largest]),
                                    .output = YARD_OUTPUT_SMOOTH};
+    yard_nav_data *with_margin = NULL;
     yard_path path = {0};
-    yard_status status = yard_path_find(wary, group->searcher, &query, &path);
+    yard_status status = yard_formation_nav(group->cache, group->world, profile, group->largest,
+                                            margin, group->stop, &with_margin);
+    if (status == YARD_OK)
+        status = yard_path_find(with_margin, group->searcher, &query, &path);
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        status = add_ribs(way, yard_body_on_path(wary->grid, path.plane_points[i]));
+        status = add_ribs(way, yard_body_on_path(way->nav, path.plane_points[i]));
+    yard_nav_close(with_margin);
     return status;
 }
 
-static uint32_t highest_cost_through(const corridor *way, const rib *at, yard_point point)
+static uint32_t max_cost_through(const corridor *way, const rib *at, yard_point point)
 {
     return (uint32_t)yard_max((int32_t)yard_body_line(way->nav, at[-1].point, point).highest_cost,
                               (int32_t)yard_body_line(way->nav, point, at[1].point).highest_cost);
@@ -92,17 +104,17 @@ static void relax(corridor *way)
         rib *at = &way->ribs.items[i];
         yard_point sum =
             yard_point_plus(yard_point_plus(at[-1].point, at[1].point, 1), at->point, 2);
-        yard_point moved = written(yard_point_times(sum, 0.25));
+        yard_point moved = rounded(yard_point_times(sum, 0.25));
         if (yard_body_can_walk(way->nav, at[-1].point, moved) &&
             yard_body_can_walk(way->nav, moved, at[1].point) &&
-            highest_cost_through(way, at, moved) <= highest_cost_through(way, at, at->point))
+            max_cost_through(way, at, moved) <= max_cost_through(way, at, at->point))
             at->point = moved;
     }
 }
 
 static yard_point beside(const rib *at, int side, double distance)
 {
-    return written(yard_point_plus(at->point, yard_point_turned(at->forward),
+    return rounded(yard_point_plus(at->point, yard_point_turned(at->forward),
                                    side == RIGHT ? distance : -distance));
 }
 
@@ -116,9 +128,9 @@ static double measure_room(const corridor *way, const rib *at, int side)
     double room = 0;
     while (room < way->group->width && has_more_room(way, at, side, room, probe_step))
         room += probe_step;
-    for (int parts = 2; parts <= FINEST_PROBE; parts *= 2)
-        if (room < way->group->width && has_more_room(way, at, side, room, probe_step / parts))
-            room += probe_step / parts;
+    for (int divisor = 2; divisor <= FINEST_PROBE; divisor *= 2)
+        if (room < way->group->width && has_more_room(way, at, side, room, probe_step / divisor))
+            room += probe_step / divisor;
     return room;
 }
 
@@ -164,8 +176,7 @@ static void set_edges(corridor *way)
     }
 }
 
-/* Draws in the side that a lane is on, from the leg's wider end. False if only the spine is left.
- */
+/* Draws in a lane's side, from the leg's wider end. False if only the spine is left. */
 static bool draw_in(rib *ends, double lane)
 {
     double left = ends[0].used[LEFT] + ends[1].used[LEFT];
@@ -227,7 +238,7 @@ static void set_distances(corridor *way)
                          yard_distance(stages[i - 1].right, stages[i].right)) /
                         2;
         double breadth = (breadth_at(way, i - 1) + breadth_at(way, i)) / 2;
-        stages[i].distance = yard_as_written(stages[i - 1].distance + fmax(length * breadth, 0.01));
+        stages[i].distance = yard_rounded(stages[i - 1].distance + fmax(length * breadth, 0.01));
     }
 }
 
@@ -247,7 +258,7 @@ static void set_staggers(corridor *way)
         stages[i - 1].stagger = fmax(stages[i - 1].stagger, stages[i].stagger - change);
     }
     for (size_t i = 0; i < way->ribs.count; i++)
-        stages[i].stagger = yard_as_written(stages[i].stagger);
+        stages[i].stagger = yard_rounded(stages[i].stagger);
 }
 
 static bool is_near(const corridor *way)
@@ -280,10 +291,10 @@ static yard_status lay_stages(corridor *way)
     return status;
 }
 
-yard_status yard_corridor_find(yard_group *group, const yard_nav_data *wary)
+yard_status yard_corridor_find(yard_group *group)
 {
     corridor way = {.group = group, .nav = group->navs[group->largest]->grid};
-    yard_status status = find_spine(&way, wary);
+    yard_status status = find_spine(&way);
     if (status == YARD_OK && way.ribs.count > 0) {
         group->out->stages = way.stages = calloc(way.ribs.count, sizeof *way.stages);
         group->out->stage_count = way.ribs.count;

@@ -11,7 +11,7 @@ typedef struct {
     yard_cell at;
     int32_t size, role;
     double speed;
-} yard_marcher;
+} yard_member;
 
 /* A place in the ranks, from the middle of the formation. */
 typedef struct {
@@ -21,30 +21,33 @@ typedef struct {
 
 typedef struct {
     const yard_formation_request *request;
+    yard_cache *cache;
+    const yard_snapshot *world;
     yard_searcher *searcher;
     yard_stop stop;
     yard_formation *out;
 
-    /* By size; the navigation grid is NULL for one that no unit has. */
+    /* By unit size. The grid is NULL for a size that no unit has. */
     yard_nav_data *navs[YARD_MAX_UNIT_SIZE + 1];
     yard_cell goals[YARD_MAX_UNIT_SIZE + 1];
 
     /* Members go by role and then from large to small. Those alike in both are a class, and share
      * the places and slots that have their indices. */
-    yard_marcher *members;
+    yard_member *members;
     yard_place *places;
     yard_cell *slots;
     size_t count;
     int32_t largest;
     double width, depth; /* between the outermost places */
-    double pitch;        /* the mean of size and gap */
+    double pitch;        /* the mean of size plus gap */
+    double slowest;      /* of the members' speeds, once they have slots */
 
     yard_point departure, arrival; /* directions of the route */
     bool is_near;                  /* so near, over open ground, that units go straight to slots */
 } yard_group;
 
-/* As a reply writes it, so that a client follows the very lines that were checked. */
-static inline double yard_as_written(double number)
+/* Rounded as a reply writes it, so that a client follows the very lines that were checked. */
+static inline double yard_rounded(double number)
 {
     return rint(number * 1e5) / 1e5;
 }
@@ -54,7 +57,7 @@ static inline yard_point yard_body_centre(yard_cell top_left, int32_t size)
     return (yard_point){top_left.x + size / 2.0, top_left.y + size / 2.0};
 }
 
-/* Navigation grids take a unit's top-left cell's centre for its position. */
+/* A navigation grid places a unit by its anchor: the centre of its top-left cell. */
 static inline yard_point yard_body_anchor(yard_point centre, int32_t size)
 {
     return yard_point_plus(centre, (yard_point){1, 1}, (1 - size) / 2.0);
@@ -101,7 +104,7 @@ static inline yard_point yard_place_point(yard_place place, yard_point facing)
 
 static inline double yard_place_lane(const yard_group *group, yard_place place)
 {
-    return group->width > 0 ? yard_as_written(0.5 + place.right / group->width) : 0.5;
+    return group->width > 0 ? yard_rounded(0.5 + place.right / group->width) : 0.5;
 }
 
 static inline yard_point yard_stage_point(const yard_formation_stage *stage, double lane)
@@ -115,14 +118,13 @@ YARD_MUST_USE yard_status yard_formation_nav(yard_cache *cache, const yard_snaps
                                              int32_t margin, yard_stop stop, yard_nav_data **out);
 
 /* Sets the navigation grids, goals and members, and the status of every other unit. */
-YARD_MUST_USE yard_status yard_admit_units(yard_group *group, yard_cache *cache,
-                                           const yard_snapshot *world);
+YARD_MUST_USE yard_status yard_admit_units(yard_group *group);
 
 /* Sets the places, and the formation's measures. */
 void yard_ranks_lay_out(yard_group *group);
 
-/* Sets the stages. `wary` is the largest unit's navigation grid, with a margin from the walls. */
-YARD_MUST_USE yard_status yard_corridor_find(yard_group *group, const yard_nav_data *wary);
+/* Sets the stages, and the directions of departure and arrival. */
+YARD_MUST_USE yard_status yard_corridor_find(yard_group *group);
 
 /* Sets the slots, and drops the members for which there is no room. */
 YARD_MUST_USE yard_status yard_slots_place(yard_group *group);
@@ -137,33 +139,31 @@ YARD_MUST_USE yard_status yard_tracks_lay(yard_group *group);
 /* Sets the quickest timetable that is within every member's speed. */
 YARD_MUST_USE yard_status yard_march_time(yard_group *group);
 
-double yard_group_slowest(const yard_group *group);
-
 yard_formation_mark yard_stage_mark(const yard_formation_stage *stage,
                                     const yard_formation_orders *orders);
 
 typedef struct {
     yard_cell cell;
     int32_t steps;
-} yard_walked_cell;
+} yard_bfs_cell;
 
-/* The cells of a window that are fewest steps from a start, in that order. */
+/* A breadth-first search: the cells of a window in order of their steps from a start. */
 typedef struct {
     yard_rect window;
-    yard_walked_cell *cells;
+    yard_bfs_cell *cells;
     size_t count;
     uint32_t *numbers; /* for each cell of the window, its place in `cells`, from 1 */
-} yard_vicinity;
+} yard_bfs;
 
 /* Takes all within `steps`, and then more until it has `min` or the window has no more. False if
  * memory ran out. Clear it either way. */
-bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell start,
-                        yard_rect window, int32_t steps, size_t min);
+bool yard_bfs_run(yard_bfs *near, const yard_nav_grid *nav, yard_cell start, yard_rect window,
+                  int32_t steps, size_t min);
 
 /* NULL if it lacks the cell. */
-const yard_walked_cell *yard_vicinity_at(const yard_vicinity *near, yard_cell cell);
+const yard_bfs_cell *yard_bfs_at(const yard_bfs *near, yard_cell cell);
 
-void yard_vicinity_clear(yard_vicinity *near);
+void yard_bfs_clear(yard_bfs *near);
 
 static inline size_t yard_window_index(yard_rect window, yard_cell cell)
 {

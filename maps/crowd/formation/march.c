@@ -76,16 +76,8 @@ double yard_formation_distance(const yard_formation *formation, double seconds)
                share_between(seconds, times[low].seconds, times[high].seconds);
 }
 
-double yard_group_slowest(const yard_group *group)
-{
-    double slowest = YARD_MAX_FORMATION_SPEED;
-    for (size_t i = 0; i < group->count; i++)
-        slowest = fmin(slowest, group->members[i].speed);
-    return slowest;
-}
-
 /* Raises the seconds that each stretch takes to what this member needs there. */
-static void wait_for(const yard_formation *formation, const yard_marcher *member, stretches *all)
+static void wait_for(const yard_formation *formation, const yard_member *member, stretches *all)
 {
     const yard_formation_orders *orders = &formation->orders[member->unit];
     yard_formation_mark from = track_mark(formation, orders, 0);
@@ -134,7 +126,7 @@ yard_status yard_march_time(yard_group *group)
         status = yard_stop_asked(group->stop) ? YARD_STOPPED : YARD_OK;
     }
     if (status == YARD_OK)
-        write_timetable(formation, &all, yard_group_slowest(group));
+        write_timetable(formation, &all, group->slowest);
     free(all.seconds);
     return status;
 }

@@ -1,12 +1,14 @@
-/* Fits the places of a formation to the ground at its goal. */
+/* Fits the places of a formation to the ground at its goal, greedily and the largest units
+ * first. A place that is free, and no detour from the goal, is taken as it is. The others take
+ * the nearest vacant cell, with a penalty for being behind a wall. Slots never overlap. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
 enum {
-    MAX_REACH = 640,    /* of a slot from the goal, along either axis */
-    SPARE_NAV_TILE = 4, /* times the formation's area is searched for slots */
-    FREE_DETOUR = 2,    /* steps */
+    MAX_REACH = 640, /* of a slot from the goal, along either axis */
+    SPARE_AREA = 4,  /* times the formation's area is searched for slots */
+    FREE_DETOUR = 2, /* steps */
 };
 
 static const yard_cell no_slot = {-1, -1};
@@ -15,7 +17,7 @@ typedef struct {
     yard_group *group;
     yard_rect window;
     bool *taken; /* for each cell of the window */
-    yard_vicinity near;
+    yard_bfs near;
 } site;
 
 /* Squares do not turn with the formation, so on a slant it is spread out to keep them apart. */
@@ -61,28 +63,20 @@ static double cells_apart(yard_cell a, yard_cell b)
 }
 
 /* Steps beyond those of a walk round small obstacles. A cell behind a wall has many. */
-static double detour_to(const site *at, const yard_walked_cell *walked)
+static double detour_to(const site *at, const yard_bfs_cell *walked)
 {
     double straight = cells_apart(walked->cell, at->near.cells[0].cell);
     return fmax(0, walked->steps - 1.25 * straight - FREE_DETOUR);
-}
-
-static void take_if_as_wanted(site *at, size_t member)
-{
-    const yard_walked_cell *walked = yard_vicinity_at(&at->near, wanted_slot(at->group, member));
-    if (walked && detour_to(at, walked) == 0 &&
-        is_vacant(at, walked->cell, at->group->members[member].size))
-        take(at, member, walked->cell);
 }
 
 static void take_next_best(site *at, size_t member)
 {
     enum { DETOUR_WEIGHT = 8 };
     yard_cell wanted = wanted_slot(at->group, member);
-    const yard_walked_cell *best = NULL;
+    const yard_bfs_cell *best = NULL;
     double min = INFINITY;
     for (size_t i = 0; i < at->near.count; i++) {
-        const yard_walked_cell *walked = &at->near.cells[i];
+        const yard_bfs_cell *walked = &at->near.cells[i];
         double miss = cells_apart(walked->cell, wanted);
         if (miss >= min)
             continue;
@@ -99,20 +93,23 @@ static void take_next_best(site *at, size_t member)
 static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_cells)
 {
     yard_group *group = at->group;
-    yard_status status = yard_vicinity_find(&at->near, group->navs[size]->grid, group->goals[size],
-                                            at->window, steps, min_cells)
-                             ? YARD_OK
-                             : YARD_ERR_NOMEM;
-    for (size_t i = 0; status == YARD_OK && i < group->count; i++)
-        if (group->members[i].size == size)
-            take_if_as_wanted(at, i);
+    const yard_nav_grid *nav = group->navs[size]->grid;
+    bool ok = yard_bfs_run(&at->near, nav, group->goals[size], at->window, steps, min_cells);
+    yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
+    for (size_t i = 0; ok && i < group->count; i++) {
+        if (group->members[i].size != size)
+            continue;
+        const yard_bfs_cell *walked = yard_bfs_at(&at->near, wanted_slot(group, i));
+        if (walked && detour_to(at, walked) == 0 && is_vacant(at, walked->cell, size))
+            take(at, i, walked->cell);
+    }
     for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
         if (group->members[i].size != size || !yard_cell_equal(group->slots[i], no_slot))
             continue;
         take_next_best(at, i);
         status = yard_stop_asked(group->stop) ? YARD_STOPPED : YARD_OK;
     }
-    yard_vicinity_clear(&at->near);
+    yard_bfs_clear(&at->near);
     return status;
 }
 
@@ -124,6 +121,7 @@ static void drop_the_unplaced(yard_group *group)
             group->out->orders[group->members[i].unit].status = YARD_SLOT_NO_ROOM;
             continue;
         }
+        group->slowest = fmin(group->slowest, group->members[i].speed);
         group->members[kept] = group->members[i];
         group->places[kept] = group->places[i];
         group->slots[kept++] = group->slots[i];
@@ -171,7 +169,7 @@ yard_status yard_slots_place(yard_group *group)
     yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])
-            status = place_size(&at, size, steps, SPARE_NAV_TILE * area);
+            status = place_size(&at, size, steps, SPARE_AREA * area);
     free(at.taken);
     drop_the_unplaced(group);
     restore_roles(group);

@@ -3,7 +3,7 @@
 
 typedef YARD_ARRAY(yard_formation_mark) mark_list;
 
-/* Of a way's length that counts as the group's distance, however quick the unit. */
+/* However quick a unit is, this share of its way to its lane counts as the group's distance. */
 static const double min_share = 0.125;
 
 /* Appends a mark whose distance is, for now, the length walked since the way began. A short leg
@@ -65,7 +65,7 @@ static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_g
 }
 
 /* A unit that is past the stage where it would leave its lane takes none. */
-static void choose_stages(const yard_group *group, const yard_marcher *member,
+static void choose_stages(const yard_group *group, const yard_member *member,
                           yard_formation_orders *orders)
 {
     const yard_formation *formation = group->out;
@@ -87,27 +87,26 @@ static void choose_stages(const yard_group *group, const yard_marcher *member,
 }
 
 /* The join ends, and the leave begins, with a copy of the mark on the stage. */
-static yard_status add_ways(const yard_group *group, const yard_marcher *member, mark_list *marks)
+static yard_status add_ways(const yard_group *group, const yard_member *member, mark_list *marks)
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
     if (!group->is_near)
         choose_stages(group, member, orders);
     const yard_formation_stage *first = &group->out->stages[orders->first_stage];
-    yard_point slot =
-        yard_body_centre(yard_nav_local(group->navs[1]->grid, orders->slot), member->size);
+    int32_t size = member->size;
+    yard_point slot = yard_body_centre(yard_nav_local(group->navs[1]->grid, orders->slot), size);
+    yard_point joins = orders->stage_count ? yard_stage_point(first, orders->lane) : slot;
     orders->first_mark = marks->count;
-    yard_status status =
-        add_way(group, member->size, yard_body_centre(member->at, member->size),
-                orders->stage_count ? yard_stage_point(first, orders->lane) : slot, marks);
+    yard_status status = add_way(group, size, yard_body_centre(member->at, size), joins, marks);
     /* A unit that already stands there still needs a mark at which to wait. */
     if (status == YARD_OK && orders->stage_count && marks->count == orders->first_mark + 1 &&
-        !YARD_PUSH(*marks, (yard_formation_mark){yard_stage_point(first, orders->lane), 0}))
+        !YARD_PUSH(*marks, (yard_formation_mark){joins, 0}))
         return YARD_ERR_NOMEM;
     orders->join_count = marks->count - orders->first_mark;
-    if (status == YARD_OK && orders->stage_count)
-        status =
-            add_way(group, member->size,
-                    yard_stage_point(first + orders->stage_count - 1, orders->lane), slot, marks);
+    if (status == YARD_OK && orders->stage_count) {
+        yard_point leaves = yard_stage_point(first + orders->stage_count - 1, orders->lane);
+        status = add_way(group, size, leaves, slot, marks);
+    }
     orders->leave_count = marks->count - orders->first_mark - orders->join_count;
     return marks->count > YARD_MAX_FORMATION_MARKS ? YARD_ERR_TOO_LARGE : status;
 }
@@ -121,18 +120,17 @@ static double join_length(const yard_formation *formation, const yard_formation_
 static void allow_for_joining(yard_group *group)
 {
     yard_formation *formation = group->out;
-    double slowest = yard_group_slowest(group);
+
     double delay = 1;
-    for (const yard_marcher *member = group->members; member < group->members + group->count;
-         member++) {
-        const yard_formation_orders *orders = &formation->orders[member->unit];
+    for (size_t i = 0; i < group->count; i++) {
+        const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
         double due = yard_stage_mark(&formation->stages[orders->first_stage], orders).distance;
-        double share = fmax(slowest / member->speed, min_share);
+        double share = fmax(group->slowest / group->members[i].speed, min_share);
         if (orders->stage_count)
             delay = fmax(delay, join_length(formation, orders) * share - due);
     }
     for (size_t i = 0; i < formation->stage_count; i++)
-        formation->stages[i].distance = yard_as_written(formation->stages[i].distance + delay);
+        formation->stages[i].distance = yard_rounded(formation->stages[i].distance + delay);
 }
 
 /* Turns lengths into the group's distances. */
@@ -141,7 +139,7 @@ static void spread(yard_formation_mark *marks, size_t count, double from, double
     double length = marks[count - 1].distance;
     for (size_t i = 0; i < count; i++)
         marks[i].distance =
-            yard_as_written(length > 0 ? from + (to - from) * marks[i].distance / length : from);
+            yard_rounded(length > 0 ? from + (to - from) * marks[i].distance / length : from);
 }
 
 /* Drops the copies of the marks on stages. Returns the distance at which it is in its slot. */

@@ -25,11 +25,11 @@ typedef enum { YARD_FORM_BOX, YARD_FORM_LINE, YARD_FORM_WEDGE } yard_formation_s
 typedef struct {
     const yard_formation_unit *units;
     size_t unit_count;
-    const yard_feature *profile; /* the snapshot's; NULL for its `default` */
+    const yard_feature *profile; /* the snapshot's */
     yard_absolute_cell to;       /* the middle of the formation */
     yard_point facing;           /* of any length; 0 for the way that the group arrives */
     yard_formation_shape shape;
-    int32_t width; /* the most that a rank takes, gaps included; 0 leaves it to the shape */
+    int32_t width; /* the maximum of a rank, gaps included; 0 leaves it to the shape */
     int32_t gap;   /* between neighbours */
 } yard_formation_request;
 

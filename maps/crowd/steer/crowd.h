@@ -1,44 +1,69 @@
-/* What the stages of steering share. Points here are counted from the world's top-left corner. */
+/* One step of a crowd, and the stages that yard_steer runs on it, in this order. */
 #pragma once
-#include "maps/base/point.h"
-#include "maps/base/stop.h"
-#include "maps/crowd/steer/types.h"
-#include "maps/nav/grid.h"
+#include "maps/crowd/steer/kd_tree.h"
+#include "maps/crowd/steer/walls.h"
 
 typedef struct {
-    yard_point position, velocity, preferred_velocity;
-    yard_point growth; /* of its radius, for each cell that it moves away from a zone */
-    double radius, max_speed;
-    uint32_t agent; /* its place in the query */
-    bool avoids;
-} yard_walker;
+    const yard_steer_world *world; /* NULL on open ground */
+    const yard_nav_grid *nav;      /* likewise */
+    const yard_steer_query *query;
+    yard_stop stop;
+    yard_steering *results;   /* in the query's order; they start zeroed */
+    yard_agent_state *states; /* in that order too, until the neighbours are found */
+    size_t avoider_count; /* from then on, the first states are of those that avoid each other */
+    yard_kd_tree tree;    /* of the avoiders */
+    uint32_t *neighbours; /* query->neighbours places for each avoider, nearest first */
+    uint8_t *neighbour_counts;
+    yard_walls walls; /* scratch: those around one agent */
+} yard_crowd;
+
+/* Sets each state's radius, `growth` and `avoids`. */
+YARD_MUST_USE yard_status yard_crowd_apply_zones(yard_crowd *crowd);
+
+/* Sets the velocity that each agent would take alone, and its result's status and flags. */
+YARD_MUST_USE yard_status yard_crowd_find_preferred(yard_crowd *crowd, yard_field_cache *fields,
+                                                    yard_searcher *searcher);
+
+/* Reorders the states, and lists each avoider's nearest neighbours. */
+YARD_MUST_USE yard_status yard_crowd_find_neighbours(yard_crowd *crowd);
+
+/* Turns the preferred velocities of agents that are in the way of an earlier one. */
+YARD_MUST_USE yard_status yard_crowd_give_way(yard_crowd *crowd);
 
 /* Whether to stop before this turn of a loop over agents. */
-static inline bool yard_crowd_stops(yard_stop stop, size_t turn)
+static inline bool yard_crowd_stops(const yard_crowd *crowd, size_t turn)
 {
-    return turn % 256 == 0 && yard_stop_asked(stop);
+    return turn % 256 == 0 && yard_stop_asked(crowd->stop);
 }
 
-/* Like fmin and fmax, for numbers that are not NaN, but in one instruction. */
-static inline double yard_fmin(double a, double b)
+static inline uint32_t *yard_neighbours_of(const yard_crowd *crowd, size_t number)
 {
-    return a < b ? a : b;
+    return crowd->neighbours + number * crowd->query->neighbours;
 }
 
-static inline double yard_fmax(double a, double b)
+/* Where one agent is from another. */
+typedef struct {
+    yard_point towards; /* of length 1, and opposite for the other */
+    double distance;    /* between their centres */
+    double gap;         /* between their edges; negative if they overlap */
+} yard_separation;
+
+/* A direction for agents on the same point, by which any number of them can all part at once. */
+yard_point yard_parting_direction(uint32_t from_index, uint32_t to_index);
+
+static inline yard_separation yard_separation_of(const yard_agent_state *from,
+                                                 const yard_agent_state *to)
 {
-    return a > b ? a : b;
+    yard_point offset = yard_point_minus(to->position, from->position);
+    double distance = yard_length(offset);
+    return (yard_separation){distance > 1e-9 ? yard_point_times(offset, 1 / distance)
+                                             : yard_parting_direction(from->index, to->index),
+                             distance, distance - (from->radius + to->radius)};
 }
 
-/* The point of a box that is nearest to `point`. */
-static inline yard_point yard_nearest_in_box(yard_point point, yard_point low, yard_point high)
+/* The area of this name, or NULL. It is looked up in the snapshot, because worlds that differ only
+ * in areas with no cells share a navigation grid. */
+static inline const yard_feature *yard_zone_area(const yard_steer_world *world, const char *name)
 {
-    return (yard_point){yard_fmin(yard_fmax(point.x, low.x), high.x),
-                        yard_fmin(yard_fmax(point.y, low.y), high.y)};
-}
-
-static inline yard_point yard_no_longer_than(yard_point vector, double length)
-{
-    double square = yard_dot(vector, vector);
-    return square > length * length ? yard_point_times(vector, length / sqrt(square)) : vector;
+    return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
 }

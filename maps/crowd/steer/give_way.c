@@ -1,4 +1,8 @@
-#include "maps/crowd/steer/give_way.h"
+/* Right of way, which undoes jams. ORCA only ever holds an agent back, so crowds that meet in a
+ * narrow place would stand there for ever. Before it runs, each agent in the query's order asks
+ * its neighbours for room, and those that move ask theirs: a breadth-first search in which no
+ * agent asks twice. */
+#include "maps/crowd/steer/crowd.h"
 
 #include <stdlib.h>
 
@@ -9,103 +13,96 @@ static const double room_per_distance = 0.2;
 /* How much of an asker's approach is answered by stepping out of its line. */
 static const double sidestep = 0.5;
 
-typedef enum { UNASKED, ASKED, SETTLED } standing;
+enum { UNASKED, ASKED, SETTLED };
 
 typedef struct {
-    yard_neighbour_set *neighbour_set;
-    uint8_t *standings;
+    yard_crowd *crowd;
+    uint8_t *marks;
     uint32_t *queue; /* of those that have been asked to move, and will ask others in turn */
     size_t queued;
 } jam;
 
 /* It is going somewhere, or has to get clear of another. */
-static bool needs_room(const yard_neighbour_set *neighbour_set, uint32_t number)
+static bool needs_room(const yard_crowd *crowd, uint32_t number)
 {
-    const yard_walker *walker = &neighbour_set->walkers[number];
-    if (walker->preferred_velocity.x != 0 || walker->preferred_velocity.y != 0)
-        return true;
-    return neighbour_set->neighbour_counts[number] > 0 &&
-           yard_bearing_of(
-               walker,
-               &neighbour_set->walkers[*yard_neighbour_set_neighbours(neighbour_set, number)])
-                   .gap < -YARD_MIN_STEER_MEASURE;
+    const yard_agent_state *agent = &crowd->states[number];
+    const uint32_t *nearest = yard_neighbours_of(crowd, number);
+    return agent->preferred.x != 0 || agent->preferred.y != 0 ||
+           (crowd->neighbour_counts[number] > 0 &&
+            yard_separation_of(agent, &crowd->states[*nearest]).gap < -YARD_MIN_STEER_MEASURE);
 }
 
 /* `nearness` is 0 at the rim of the asker's elbow room and 1 where they touch. Past half way the
- * walker backs off even from an asker that stands still, which keeps a crowd loose enough to move
+ * agent backs off even from an asker that stands still, which keeps a crowd loose enough to move
  * in. Returns whether its preferred velocity had to change. */
-static bool make_room(yard_walker *walker, const yard_walker *asker, yard_point away,
+static bool make_room(yard_agent_state *agent, const yard_agent_state *asker, yard_point away,
                       double nearness)
 {
-    double approach = yard_fmax(0, yard_dot(asker->preferred_velocity, away));
-    double retreat = approach * yard_fmin(1, 2 * nearness) + walker->max_speed * (2 * nearness - 1);
-    double lacking = retreat - yard_dot(walker->preferred_velocity, away);
+    double approach = yard_fmax(0, yard_dot(asker->preferred, away));
+    double retreat = approach * yard_fmin(1, 2 * nearness) + agent->max_speed * (2 * nearness - 1);
+    double lacking = retreat - yard_dot(agent->preferred, away);
     if (lacking <= 0)
         return false;
-    yard_point aside = yard_point_turned(yard_unit(asker->preferred_velocity));
+    yard_point aside = yard_point_turned(yard_unit(asker->preferred));
     double side = yard_dot(aside, away) > 0 ? sidestep : -sidestep;
-    yard_point preferred_velocity = yard_point_plus(walker->preferred_velocity, away, lacking);
-    walker->preferred_velocity = yard_no_longer_than(
-        yard_point_plus(preferred_velocity, aside, side * approach * nearness), walker->max_speed);
+    yard_point preferred = yard_point_plus(agent->preferred, away, lacking);
+    agent->preferred = yard_clamp_length(
+        yard_point_plus(preferred, aside, side * approach * nearness), agent->max_speed);
     return true;
 }
 
-static void ask_neighbours(jam *state, uint32_t number, double max_room)
+static void ask_neighbours(jam *search, uint32_t number, double max_room)
 {
-    const yard_neighbour_set *neighbour_set = state->neighbour_set;
-    const yard_walker *asker = &neighbour_set->walkers[number];
-    const uint32_t *neighbours = yard_neighbour_set_neighbours(neighbour_set, number);
+    const yard_crowd *crowd = search->crowd;
+    const yard_agent_state *asker = &crowd->states[number];
+    const uint32_t *neighbours = yard_neighbours_of(crowd, number);
     double elbow_room =
-        yard_fmin(max_room, asker->radius + 2 * asker->max_speed * neighbour_set->query->time_step);
-    state->standings[number] = SETTLED;
-    for (size_t i = 0; i < neighbour_set->neighbour_counts[number]; i++) {
-        uint8_t *standing_of_other = &state->standings[neighbours[i]];
-        if (*standing_of_other == SETTLED)
+        yard_fmin(max_room, asker->radius + 2 * asker->max_speed * crowd->query->time_step);
+    search->marks[number] = SETTLED;
+    for (size_t i = 0; i < crowd->neighbour_counts[number]; i++) {
+        uint8_t *mark = &search->marks[neighbours[i]];
+        if (*mark == SETTLED)
             continue;
-        yard_walker *other = &neighbour_set->walkers[neighbours[i]];
-        yard_bearing bearing = yard_bearing_of(asker, other);
-        double gap = yard_fmax(bearing.gap, 0);
+        yard_agent_state *other = &crowd->states[neighbours[i]];
+        yard_separation apart = yard_separation_of(asker, other);
+        double gap = yard_fmax(apart.gap, 0);
         if (gap >= elbow_room)
             return;
-        if (make_room(other, asker, bearing.towards, 1 - gap / elbow_room) &&
-            *standing_of_other == UNASKED) {
-            *standing_of_other = ASKED;
-            state->queue[state->queued++] = neighbours[i];
+        if (make_room(other, asker, apart.towards, 1 - gap / elbow_room) && *mark == UNASKED) {
+            *mark = ASKED;
+            search->queue[search->queued++] = neighbours[i];
         }
     }
 }
 
-static double max_room_for(const yard_neighbour_set *neighbour_set, uint32_t walker)
-{
-    const yard_agent *agent = &neighbour_set->query->agents[neighbour_set->walkers[walker].agent];
-    return agent->has_target ? room_per_distance * yard_distance(agent->position, agent->target)
-                             : INFINITY;
-}
-
 /* Whoever makes room takes on the asker's right of way, so a whole queue can back out. */
-static void clear_way_for(jam *state, uint32_t walker)
+static void clear_way_for(jam *search, uint32_t number)
 {
-    double max_room = max_room_for(state->neighbour_set, walker);
-    state->queue[0] = walker;
-    state->queued = 1;
-    for (size_t i = 0; i < state->queued; i++)
-        ask_neighbours(state, state->queue[i], max_room);
+    const yard_agent *given = &search->crowd->query->agents[search->crowd->states[number].index];
+    double max_room = given->has_target
+                          ? room_per_distance * yard_distance(given->position, given->target)
+                          : INFINITY;
+    search->queue[0] = number;
+    search->queued = 1;
+    for (size_t i = 0; i < search->queued; i++)
+        ask_neighbours(search, search->queue[i], max_room);
 }
 
-bool yard_give_way(yard_neighbour_set *neighbour_set)
+yard_status yard_crowd_give_way(yard_crowd *crowd)
 {
-    size_t agents = neighbour_set->query->agent_count;
-    jam state = {neighbour_set, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
-    uint32_t *askers = calloc(agents, sizeof *askers); /* by agent: its walker plus 1, or 0 */
-    bool ok = state.standings && state.queue && askers;
-    for (uint32_t i = 0; ok && i < neighbour_set->count; i++)
-        if (needs_room(neighbour_set, i))
-            askers[neighbour_set->walkers[i].agent] = i + 1;
+    size_t agents = crowd->query->agent_count;
+    jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
+    uint32_t *askers =
+        calloc(agents, sizeof *askers); /* in the query's order: a state plus 1, or 0 */
+    bool ok = search.marks && search.queue && askers;
+    for (uint32_t i = 0; ok && i < crowd->avoider_count; i++)
+        if (needs_room(crowd, i))
+            askers[crowd->states[i].index] = i + 1;
     for (size_t agent = 0; ok && agent < agents; agent++)
-        if (askers[agent] && state.standings[askers[agent] - 1] == UNASKED)
-            clear_way_for(&state, askers[agent] - 1);
-    free(state.standings);
-    free(state.queue);
+        if (askers[agent] && search.marks[askers[agent] - 1] == UNASKED)
+            clear_way_for(&search, askers[agent] - 1);
+    free(search.marks);
+    free(search.queue);
     free(askers);
-    return ok;
+    return ok ? YARD_OK : YARD_ERR_NOMEM;
 }

@@ -1,221 +1,46 @@
-#include "maps/crowd/steer/neighbours.h"
+/* Each agent's nearest neighbours. */
+#include "maps/crowd/steer/crowd.h"
 
 #include <stdlib.h>
 
-enum { LEAF_DISCS = 12, WALKER_BITS = 17 };
-_Static_assert(YARD_MAX_AGENTS <= 1 << WALKER_BITS, "a key has room for any walker");
-
-/* A box that is smaller is halved by count, which bounds the tree's depth. Discs in it count as
- * equally near, so that a heap of them is not searched through. */
-static const double min_side = 1e-6;
-
-static void measure(yard_tree_node *node, const yard_tree_disc *discs)
+/* A point of the unit circle that is the agent's own. Steps of the golden ratio spread them. */
+static yard_point own_direction(uint32_t agent)
 {
-    yard_point low = discs[0].centre;
-    yard_point high = low;
-    double widest = 0;
-    for (uint32_t i = 0; i < node->count; i++) {
-        yard_point at = discs[i].centre;
-        low = (yard_point){yard_fmin(low.x, at.x), yard_fmin(low.y, at.y)};
-        high = (yard_point){yard_fmax(high.x, at.x), yard_fmax(high.y, at.y)};
-        widest = yard_fmax(widest, discs[i].radius);
-    }
-    node->low = low;
-    node->high = high;
-    node->widest = widest;
+    double turn = agent * 0.6180339887498949;
+    double quarters = 4 * (turn - floor(turn));
+    double x = fabs(quarters - 2) - 1;
+    return yard_unit((yard_point){x, copysign(1 - fabs(x), quarters - 2)});
 }
 
-static double *part_of(yard_point *point, bool is_y)
+yard_point yard_parting_direction(uint32_t from_index, uint32_t to_index)
 {
-    return is_y ? &point->y : &point->x;
+    return yard_unit(yard_point_minus(own_direction(to_index), own_direction(from_index)));
 }
 
-/* Moves the discs before `middle` to the front, and counts them. It always swaps, as that is
- * cheaper than a branch which cannot be predicted. */
-static uint32_t partition(yard_tree_disc *discs, uint32_t count, bool is_y, double middle)
+yard_status yard_crowd_find_neighbours(yard_crowd *crowd)
 {
-    uint32_t before = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_before = *part_of(&discs[i].centre, is_y) < middle;
-        yard_tree_disc disc = discs[i];
-        discs[i] = discs[before];
-        discs[before] = disc;
-        before += is_before;
-    }
-    return before;
-}
-
-static bool grow(yard_walker_tree *tree, uint32_t number)
-{
-    yard_tree_node *node = &tree->nodes.items[number];
-    yard_tree_disc *discs = tree->discs + node->first;
-    measure(node, discs);
-    if (node->count <= LEAF_DISCS) {
-        for (uint32_t i = 0; i < node->count; i++)
-            discs[i].leaf = number;
-        return true;
-    }
-    yard_point size = yard_point_minus(node->high, node->low);
-    bool is_y = size.y > size.x;
-    yard_tree_node halves[2] = {*node, *node};
-    if (*part_of(&size, is_y) < min_side) {
-        halves[0].count = node->count / 2;
-        halves[0].own_low = halves[0].own_high = halves[1].own_low = halves[1].own_high = node->low;
-    } else {
-        double middle = *part_of(&node->low, is_y) + *part_of(&size, is_y) / 2;
-        halves[0].count = partition(discs, node->count, is_y, middle);
-        *part_of(&halves[0].own_high, is_y) = *part_of(&halves[1].own_low, is_y) = middle;
-    }
-    halves[1].first += halves[0].count;
-    halves[1].count -= halves[0].count;
-    halves[0].parent = halves[1].parent = number;
-    uint32_t child = node->first_child = (uint32_t)tree->nodes.count;
-    return YARD_PUSH(tree->nodes, halves[0]) && YARD_PUSH(tree->nodes, halves[1]) &&
-           grow(tree, child) && grow(tree, child + 1);
-}
-
-/* In place, a cycle at a time. */
-static void reorder(yard_tree_disc *discs, yard_walker *walkers, size_t count)
-{
-    for (uint32_t first = 0; first < count; first++) {
-        yard_walker displaced = walkers[first];
-        for (uint32_t at = first; discs[at].walker != at;) {
-            uint32_t from = discs[at].walker;
-            walkers[at] = from == first ? displaced : walkers[from];
-            discs[at].walker = at;
-            at = from;
-        }
-    }
-}
-
-bool yard_walker_tree_build(yard_walker_tree *tree, yard_walker *walkers, size_t count)
-{
-    yard_tree_node root = {.own_low = {-INFINITY, -INFINITY},
-                           .own_high = {INFINITY, INFINITY},
-                           .count = (uint32_t)count};
-    tree->discs = calloc(count, sizeof *tree->discs);
-    if (!tree->discs || !YARD_RESERVE(tree->nodes, count / 3 + 1) || !YARD_PUSH(tree->nodes, root))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        tree->discs[i] = (yard_tree_disc){walkers[i].position, walkers[i].radius, i, 0};
-    if (!grow(tree, 0))
-        return false;
-    reorder(tree->discs, walkers, count);
-    return true;
-}
-
-void yard_walker_tree_clear(yard_walker_tree *tree)
-{
-    free(tree->discs);
-    free(tree->nodes.items);
-    *tree = (yard_walker_tree){0};
-}
-
-/* A key is a disc's remoteness with its walker in the lowest bits, so a list of them stays sorted
- * by minima and maxima alone. */
-typedef struct {
-    const yard_walker_tree *tree;
-    yard_point centre;
-    size_t self, max;
-    double keys[YARD_MAX_NEIGHBOURS];
-    double bound; /* only what is less remote can join the list */
-} search;
-
-static const uint64_t walker_mask = (UINT64_C(1) << WALKER_BITS) - 1;
-
-/* How far an edge is, plus enough to make that positive. */
-static double remoteness(double to_centre, double radius)
-{
-    return to_centre + (2 * YARD_MAX_AGENT_RADIUS - radius);
-}
-
-static uint64_t bits_of(double number)
-{
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
-static double key_of(double remote, uint32_t walker)
-{
-    uint64_t bits = (bits_of(remote) & ~walker_mask) | walker;
-    memcpy(&remote, &bits, sizeof remote);
-    return remote;
-}
-
-static void search_leaf(search *near, const yard_tree_node *leaf)
-{
-    double keys[LEAF_DISCS + 1];
+    const yard_steer_query *query = crowd->query;
     size_t count = 0;
-    for (uint32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-        const yard_tree_disc *disc = &near->tree->discs[i];
-        double remote = remoteness(yard_distance(disc->centre, near->centre), disc->radius);
-        keys[count] = key_of(remote, i);
-        count += (size_t)((remote < near->bound) & (i != near->self));
+    for (size_t i = 0; i < query->agent_count; i++) {
+        if (!crowd->states[i].avoids)
+            continue;
+        yard_agent_state displaced = crowd->states[count];
+        crowd->states[count++] = crowd->states[i];
+        crowd->states[i] = displaced;
     }
+    crowd->avoider_count = count;
+    if (count == 0)
+        return YARD_OK;
+    crowd->neighbours = malloc(count * query->neighbours * sizeof *crowd->neighbours);
+    crowd->neighbour_counts = malloc(count);
+    if (!crowd->neighbours || !crowd->neighbour_counts ||
+        !yard_kd_tree_build(&crowd->tree, crowd->states, count))
+        return YARD_ERR_NOMEM;
     for (size_t i = 0; i < count; i++) {
-        double before = 0;
-        for (size_t place = 0; place < near->max; place++) {
-            double here = near->keys[place];
-            near->keys[place] = yard_fmin(here, yard_fmax(before, keys[i]));
-            before = here;
-        }
+        if (yard_crowd_stops(crowd, i))
+            return YARD_STOPPED;
+        crowd->neighbour_counts[i] = (uint8_t)yard_kd_tree_nearest(
+            &crowd->tree, i, query->range, query->neighbours, yard_neighbours_of(crowd, i));
     }
-    near->bound = near->keys[near->max - 1] - 2 * min_side;
-}
-
-static double node_remoteness(const search *near, const yard_tree_node *node)
-{
-    yard_point nearest = yard_nearest_in_box(near->centre, node->low, node->high);
-    return remoteness(yard_distance(nearest, near->centre), node->widest);
-}
-
-static void search_below(search *near, const yard_tree_node *node)
-{
-    if (!node->first_child) {
-        search_leaf(near, node);
-        return;
-    }
-    const yard_tree_node *children = &near->tree->nodes.items[node->first_child];
-    double remote[2] = {node_remoteness(near, children), node_remoteness(near, children + 1)};
-    bool nearer = remote[1] < remote[0];
-    if (remote[nearer] < near->bound)
-        search_below(near, &children[nearer]);
-    if (remote[!nearer] < near->bound)
-        search_below(near, &children[!nearer]);
-}
-
-static bool may_be_outside(const search *near, const yard_tree_node *node)
-{
-    yard_point before = yard_point_minus(near->centre, node->own_low);
-    yard_point after = yard_point_minus(node->own_high, near->centre);
-    double inset = yard_fmin(yard_fmin(before.x, before.y), yard_fmin(after.x, after.y));
-    return remoteness(inset, near->tree->nodes.items[0].widest) < near->bound;
-}
-
-/* It climbs from the walker's own leaf, so its time does not grow with the crowd. */
-size_t yard_walker_tree_nearest(const yard_walker_tree *tree, size_t walker, double range,
-                                size_t max, uint32_t *found)
-{
-    const yard_tree_disc *own = &tree->discs[walker];
-    const yard_tree_node *nodes = tree->nodes.items;
-    const double limit = key_of(remoteness(range + own->radius, 0), 0);
-    search near; /* most of its keys are never used, so it is not zeroed */
-    near.tree = tree;
-    near.centre = own->centre;
-    near.self = walker;
-    near.max = max;
-    near.bound = limit;
-    for (size_t i = 0; i < max; i++)
-        near.keys[i] = limit;
-    search_leaf(&near, &nodes[own->leaf]);
-    for (uint32_t at = own->leaf; at && may_be_outside(&near, &nodes[at]); at = nodes[at].parent) {
-        const yard_tree_node *sibling = &nodes[at % 2 ? at + 1 : at - 1];
-        if (node_remoteness(&near, sibling) < near.bound)
-            search_below(&near, sibling);
-    }
-    size_t count = 0;
-    for (; count < max && near.keys[count] < limit; count++)
-        found[count] = (uint32_t)(bits_of(near.keys[count]) & walker_mask);
-    return count;
+    return YARD_OK;
 }

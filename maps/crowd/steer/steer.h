@@ -1,6 +1,6 @@
 /* Velocities for one step of a crowd, which keep its agents off each other and off the walls. It
  * is a pure function of the world and the query. Lengths are in cells and times in seconds, and
- * points are absolute. */
+ * points are absolute. crowd.h lists the stages, and orca.h has the method. */
 #pragma once
 #include "maps/crowd/steer/types.h"
 
@@ -14,10 +14,9 @@ const char *yard_steer_why_unsupported(const yard_nav_data *data);
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
                                          const yard_steer_query *query);
 
-/* Fills one result for each agent. `world` is NULL for open ground. `fields` keeps routes for later
- * calls.
- * YARD_ERR_TOO_LARGE for a count past its limit, and YARD_ERR_INVALID for an obstacle, an unknown
- * area or a number out of range. The searcher's stop check can end it with YARD_STOPPED. */
+/* Fills one result for each agent. The caller has made the two checks above, and the query's
+ * numbers are within the limits of types.h. `world` is NULL for open ground. `fields` keeps
+ * routes for later calls. YARD_ERR_TOO_LARGE past YARD_MAX_ROUTED_TARGETS. */
 YARD_MUST_USE yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                                      yard_searcher *searcher, const yard_steer_query *query,
                                      yard_steering *results);

@@ -8,20 +8,19 @@ enum {
     YARD_MAX_ZONES = 256,
     YARD_MAX_ROUTED_TARGETS = 4096, /* cells that hold a target which its agent cannot see */
     YARD_MAX_AGENT_RADIUS = 16,
-    YARD_MAX_AGENT_SPEED = 10000, /* also of each part of a velocity or a preferred velocity */
+    YARD_MAX_AGENT_SPEED = 10000, /* also of each coordinate of a velocity */
     YARD_MAX_STEER_SECONDS = 60,
     YARD_MAX_STEER_COORDINATE = 1 << 29, /* in magnitude; also of a range or a `within` */
     YARD_MAX_STRIDE = 16,                /* among walls, no agent goes further in one step */
 };
 
-/* The least radius, radius scale, time step and horizon. */
+/* The minimum radius, radius scale, time step and horizon. */
 #define YARD_MIN_STEER_MEASURE 0.001
 
 typedef struct {
     yard_point position, velocity;
-    yard_point
-        preferred_velocity; /* the velocity that it would take alone, unless it has a target */
-    yard_point target;      /* it has arrived when its centre is `within` this */
+    yard_point preferred_velocity; /* unless it has a target */
+    yard_point target;             /* it has arrived when its centre is `within` this */
     bool has_target;
     double within, radius, max_speed;
 } yard_agent;
@@ -31,7 +30,7 @@ typedef struct {
     const char *area;    /* the name of one of the world's; NULL for `rect` */
     yard_rect rect;      /* within YARD_MAX_COORDINATE */
     double radius_scale; /* up to 1 */
-    bool avoids;         /* if not, agents there heed only walls, and no other agent heeds them */
+    bool avoids;         /* if not, agents there avoid only walls, and no agent avoids them */
 } yard_zone;
 
 typedef struct {
@@ -42,7 +41,7 @@ typedef struct {
     double time_step;             /* for how long the velocities will be held */
     double horizon, wall_horizon; /* how far ahead agents and walls are avoided */
     double range;                 /* between the edges of neighbours */
-    size_t neighbours;            /* how many of the nearest are heeded; at least 1 */
+    size_t neighbours;            /* how many of the nearest are avoided; at least 1 */
 } yard_steer_query;
 
 typedef struct {

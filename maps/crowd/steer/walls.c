@@ -1,16 +1,6 @@
 #include "maps/crowd/steer/walls.h"
 
-static const double hair = 1e-9;
-
-static bool is_free(const yard_nav_grid *nav, yard_cell cell)
-{
-    return yard_rect_holds(yard_nav_cells(nav), cell) && yard_nav_cost(nav, cell) > 0;
-}
-
-bool yard_is_clear_of_walls(const yard_nav_grid *nav, yard_point point)
-{
-    return !nav || is_free(nav, yard_cell_under(point));
-}
+static const double epsilon = 1e-9;
 
 static bool allows(const yard_nav_grid *nav, yard_cell cell, unsigned direction)
 {
@@ -25,7 +15,7 @@ static bool add_side(yard_walls *walls, const yard_nav_grid *nav, yard_point poi
     if (allows(nav, cell, direction))
         return true;
     yard_cell next = yard_cell_moved(cell, direction, 1);
-    if (!is_free(nav, cell) && !is_free(nav, next))
+    if (!yard_is_free(nav, cell.x, cell.y) && !yard_is_free(nav, next.x, next.y))
         return true;
     yard_wall_side side = {.from = {next.x - point.x, next.y - point.y},
                            .to = {cell.x + 1 - point.x, cell.y + 1 - point.y}};
@@ -69,7 +59,7 @@ static void drop_hidden_sides(yard_walls *walls, yard_wall line)
     for (size_t i = 0; i < walls->sides.count; i++) {
         yard_wall_side side = walls->sides.items[i];
         if (yard_fmin(yard_dot(side.from, line.normal), yard_dot(side.to, line.normal)) <
-            line.distance - hair)
+            line.distance - epsilon)
             walls->sides.items[kept++] = side;
     }
     walls->sides.count = kept;
@@ -78,8 +68,8 @@ static void drop_hidden_sides(yard_walls *walls, yard_wall line)
 bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach)
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
-    point = (yard_point){yard_fmax(point.x, floor(point.x) + hair),
-                         yard_fmax(point.y, floor(point.y) + hair)};
+    point = (yard_point){yard_fmax(point.x, floor(point.x) + epsilon),
+                         yard_fmax(point.y, floor(point.y) + epsilon)};
     walls->count = 0;
     walls->reach = reach;
     if (!list_sides(walls, nav, point))

@@ -1,7 +1,9 @@
-/* The walls that hem in a point: blocked cells, fences and the world's edge. */
+/* The walls around a point (blocked cells, fences and the world's edge), as a few lines that
+ * bound a free convex region. The nearest side of a cell gives a line, the sides behind that
+ * line are dropped, and so on. */
 #pragma once
-#include "maps/base/array.h"
-#include "maps/crowd/steer/crowd.h"
+#include "maps/crowd/steer/agent_state.h"
+#include "maps/nav/grid.h"
 
 enum { YARD_MAX_WALLS = 24 };
 
@@ -23,9 +25,6 @@ typedef struct {
     size_t count;
     double reach; /* every wall that is nearer is behind one of the lines */
 } yard_walls;
-
-/* Whether the point is in a free cell, or the ground is open. */
-bool yard_is_clear_of_walls(const yard_nav_grid *nav, yard_point point);
 
 /* The point is in a free cell. False if memory ran out. */
 bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach);

@@ -1,4 +1,5 @@
-#include "maps/crowd/steer/zones.h"
+/* Zones: where agents are thinner, or do not avoid each other. */
+#include "maps/crowd/steer/crowd.h"
 
 #include "maps/cache/nav_data_internal.h"
 
@@ -6,14 +7,7 @@
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
 static const double fading_radii = 4;
 
-/* Not in the navigation grid, which worlds share even if they differ in areas that have no cells.
- */
-const yard_feature *yard_zone_area(const yard_steer_world *world, const char *name)
-{
-    return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
-}
-
-/* How a point lies to a zone. */
+/* Where a point is from a zone. */
 typedef struct {
     const yard_feature *area;
     yard_point point;
@@ -51,10 +45,10 @@ static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
 
 /* `box` is the zone's rectangle, or the one around its area. */
 static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const yard_feature *area,
-                       yard_rect box, double full_radius, yard_walker *walker)
+                       yard_rect box, double full_radius, yard_agent_state *agent)
 {
     double fade = fading_radii * full_radius;
-    probe near = {.area = area, .point = walker->position, .distance = fade};
+    probe near = {.area = area, .point = agent->position, .distance = fade};
     near.window = yard_rect_overlap(
         box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
     if (yard_rect_empty(near.window))
@@ -64,18 +58,19 @@ static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const ya
     else
         meet_cells(&near, box);
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
-    if (full_radius * scale < walker->radius) {
-        walker->radius = full_radius * scale;
-        walker->growth =
+    if (full_radius * scale < agent->radius) {
+        agent->radius = full_radius * scale;
+        agent->growth =
             yard_point_times(yard_unit(near.away), (1 - zone->radius_scale) / fading_radii);
     }
-    walker->avoids &= zone->avoids || !near.is_inside;
+    agent->avoids &= zone->avoids || !near.is_inside;
 }
 
-yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_query *query,
-                             yard_stop stop, yard_walker *walkers)
+yard_status yard_crowd_apply_zones(yard_crowd *crowd)
 {
-    const yard_nav_grid *nav = world ? world->nav->grid : NULL;
+    const yard_steer_world *world = crowd->world;
+    const yard_steer_query *query = crowd->query;
+    const yard_nav_grid *nav = crowd->nav;
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
         const yard_feature *area = zone->area ? yard_zone_area(world, zone->area) : NULL;
@@ -85,9 +80,9 @@ yard_status yard_zones_apply(const yard_steer_world *world, const yard_steer_que
         if (nav && !area)
             box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
         for (size_t i = 0; i < query->agent_count; i++) {
-            if (yard_crowd_stops(stop, i))
+            if (yard_crowd_stops(crowd, i))
                 return YARD_STOPPED;
-            apply_zone(nav, zone, area, box, query->agents[i].radius, &walkers[i]);
+            apply_zone(nav, zone, area, box, query->agents[i].radius, &crowd->states[i]);
         }
     }
     return YARD_OK;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "maps/base/random.h"
-#include "maps/crowd/steer/neighbours.h"
+#include "maps/crowd/steer/kd_tree.h"
 #include "tests/support/crowd.h"
 #include "tests/support/must.h"
 #include "tests/support/unit.h"
@@ -169,7 +169,7 @@ static void agents_in_walls_or_outside_come_out(NO_STATE)
     crowd_destroy(&scene);
 }
 
-static double gap_between(const yard_walker *a, const yard_walker *b)
+static double gap_between(const yard_agent_state *a, const yard_agent_state *b)
 {
     return yard_distance(a->position, b->position) - a->radius - b->radius;
 }
@@ -177,32 +177,32 @@ static double gap_between(const yard_walker *a, const yard_walker *b)
 static void the_tree_finds_the_nearest_edges(NO_STATE)
 {
     enum { COUNT = 1500, MAX = 7, RANGE = 3 };
-    yard_walker *walkers = must_allocate(COUNT, sizeof *walkers);
+    yard_agent_state *states = must_allocate(COUNT, sizeof *states);
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT; i++) {
         double spread = i % 10 == 0 ? 0 : i % 3 ? 200 : 10;
-        walkers[i].position.x = spread * yard_random_share(&seed);
-        walkers[i].position.y = spread * yard_random_share(&seed);
-        walkers[i].radius = i % 97 == 1 ? 9 : yard_random_share(&seed);
+        states[i].position.x = spread * yard_random_share(&seed);
+        states[i].position.y = spread * yard_random_share(&seed);
+        states[i].radius = i % 97 == 1 ? 9 : yard_random_share(&seed);
     }
-    yard_walker_tree tree = {0};
-    assert_true(yard_walker_tree_build(&tree, walkers, COUNT));
+    yard_kd_tree tree = {0};
+    assert_true(yard_kd_tree_build(&tree, states, COUNT));
     for (size_t i = 0; i < COUNT; i++) {
         uint32_t found[MAX];
-        size_t count = yard_walker_tree_nearest(&tree, i, RANGE, MAX, found);
-        double limit = count < MAX ? RANGE : gap_between(&walkers[i], &walkers[found[MAX - 1]]);
+        size_t count = yard_kd_tree_nearest(&tree, i, RANGE, MAX, found);
+        double limit = count < MAX ? RANGE : gap_between(&states[i], &states[found[MAX - 1]]);
         size_t missed = 0;
         for (size_t j = 0; j < COUNT; j++)
-            missed += j != i && gap_between(&walkers[i], &walkers[j]) < limit - 1e-5;
+            missed += j != i && gap_between(&states[i], &states[j]) < limit - 1e-5;
         for (size_t j = 0; j < count; j++) {
-            double gap = gap_between(&walkers[i], &walkers[found[j]]);
+            double gap = gap_between(&states[i], &states[found[j]]);
             assert_true(found[j] != i && gap <= limit + 1e-5 && gap <= RANGE);
             missed -= gap < limit - 1e-5;
         }
         assert_int_equal(missed, 0);
     }
-    yard_walker_tree_clear(&tree);
-    free(walkers);
+    yard_kd_tree_clear(&tree);
+    free(states);
 }
 
 static double extreme(uint64_t *seed, double min, double max)
@@ -241,27 +241,6 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
         for (size_t i = 0; i < scene.query.agent_count; i++)
             assert_true(yard_length(scene.results[i].velocity) <= scene.agents[i].max_speed + 1e-6);
     }
-    crowd_destroy(&scene);
-}
-
-static void bad_numbers_are_refused(NO_STATE)
-{
-    crowd scene = crowd_on_circle(2);
-    yard_agent *agent = &scene.agents[1];
-    double *const numbers[] = {&agent->position.x,     &agent->velocity.y,   &agent->target.x,
-                               &agent->radius,         &agent->max_speed,    &agent->within,
-                               &scene.query.time_step, &scene.query.horizon, &scene.query.range};
-    const double bad[] = {NAN, INFINITY, -1e300};
-    for (size_t i = 0; i < COUNT_OF(numbers) * COUNT_OF(bad); i++) {
-        double *number = numbers[i / COUNT_OF(bad)];
-        double good = *number;
-        *number = bad[i % COUNT_OF(bad)];
-        assert_int_equal(crowd_steer(&scene), YARD_ERR_INVALID);
-        *number = good;
-    }
-    assert_int_equal(crowd_steer(&scene), YARD_OK);
-    scene.query.agent_count = YARD_MAX_AGENTS + 1;
-    assert_int_equal(crowd_steer(&scene), YARD_ERR_TOO_LARGE);
     crowd_destroy(&scene);
 }
 
@@ -305,7 +284,6 @@ int main(void)
         cmocka_unit_test(agents_in_walls_or_outside_come_out),
         cmocka_unit_test(the_tree_finds_the_nearest_edges),
         cmocka_unit_test(extreme_numbers_give_velocities_within_the_top_speed),
-        cmocka_unit_test(bad_numbers_are_refused),
         cmocka_unit_test(it_can_be_stopped_at_any_stage_and_then_gives_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

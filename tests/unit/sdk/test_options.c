@@ -246,12 +246,27 @@ static void a_refusal_names_its_field(void **state)
     REFUSED(form, group, "too_large: units", .units = &(pathyard_unit){.size = 1},
             .unit_count = SIZE_MAX);
     REFUSED(form, group, "bad_request: gap", .gap = -1);
+    REFUSED(form, group, "bad_request: units[0].role", UNITS({.role = -1}));
+    REFUSED(form, group, "bad_request: units[0].speed", UNITS({.speed = NAN}));
     REFUSED(form, group, "bad_request: facing", .facing = {NAN, 0});
     REFUSED(steer, crowd, "bad_request: agents[0].radius", AGENTS({.radius = PATHYARD_ZERO}));
     REFUSED(steer, crowd, "bad_request: agents[0].within", AGENTS({.within = -1}));
     REFUSED(steer, crowd, "bad_request: radius", MEETING, .radius = 17);
     REFUSED(steer, crowd, "bad_request: zones[0].rect[2]", ZONES({.size = {-1, 1}}));
     REFUSED(steer, crowd, "bad_request: neighbours", .neighbours = SIZE_MAX);
+    const double bad[] = {NAN, INFINITY, -1e300};
+    for (const double *x = bad; x < bad + YARD_COUNT_OF(bad); x++) {
+        REFUSED(steer, crowd, "agents[0].at", AGENTS({.at = {*x, 0}}));
+        REFUSED(steer, crowd, "agents[0].velocity", AGENTS({.velocity = {0, *x}}));
+        REFUSED(steer, crowd, "agents[0].wish", AGENTS({.aim = {*x, 0}}));
+        REFUSED(steer, crowd, "agents[0].to", AGENTS({.aim = {*x, 0}, .has_target = true}));
+        REFUSED(steer, crowd, "agents[0].radius", AGENTS({.radius = *x}));
+        REFUSED(steer, crowd, "agents[0].max_speed", AGENTS({.max_speed = *x}));
+        REFUSED(steer, crowd, "agents[0].within", AGENTS({.within = *x}));
+        REFUSED(steer, crowd, "time_step", MEETING, .time_step = *x);
+        REFUSED(steer, crowd, "horizon", MEETING, .horizon = *x);
+        REFUSED(steer, crowd, "range", MEETING, .range = *x);
+    }
 }
 
 static void a_formation_has_the_jobs_limit_on_sizes(void **state)

@@ -1,28 +1,28 @@
-/* What is near by walking: a breadth-first search, which takes no account of costs. */
+/* A breadth-first search, which takes no account of costs. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
-static void add(yard_vicinity *near, yard_cell cell, int32_t steps)
+static void add(yard_bfs *near, yard_cell cell, int32_t steps)
 {
-    if (!yard_rect_holds(near->window, cell) || yard_vicinity_at(near, cell))
+    if (!yard_rect_holds(near->window, cell) || yard_bfs_at(near, cell))
         return;
-    near->cells[near->count++] = (yard_walked_cell){cell, steps};
+    near->cells[near->count++] = (yard_bfs_cell){cell, steps};
     near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->count;
 }
 
-bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell start,
-                        yard_rect window, int32_t steps, size_t min)
+bool yard_bfs_run(yard_bfs *near, const yard_nav_grid *nav, yard_cell start, yard_rect window,
+                  int32_t steps, size_t min)
 {
     size_t area = (size_t)window.width * (size_t)window.height;
-    *near = (yard_vicinity){.window = window,
-                            .cells = malloc(area * sizeof *near->cells),
-                            .numbers = calloc(area, sizeof *near->numbers)};
+    *near = (yard_bfs){.window = window,
+                       .cells = malloc(area * sizeof *near->cells),
+                       .numbers = calloc(area, sizeof *near->numbers)};
     if (!near->cells || !near->numbers)
         return false;
     add(near, start, 0);
     for (size_t i = 0; i < near->count; i++) {
-        yard_walked_cell from = near->cells[i];
+        yard_bfs_cell from = near->cells[i];
         if (from.steps >= steps && near->count >= min)
             break;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
@@ -32,7 +32,7 @@ bool yard_vicinity_find(yard_vicinity *near, const yard_nav_grid *nav, yard_cell
     return true;
 }
 
-const yard_walked_cell *yard_vicinity_at(const yard_vicinity *near, yard_cell cell)
+const yard_bfs_cell *yard_bfs_at(const yard_bfs *near, yard_cell cell)
 {
     uint32_t number = yard_rect_holds(near->window, cell)
                           ? near->numbers[yard_window_index(near->window, cell)]
@@ -40,7 +40,7 @@ const yard_walked_cell *yard_vicinity_at(const yard_vicinity *near, yard_cell ce
     return number ? &near->cells[number - 1] : NULL;
 }
 
-void yard_vicinity_clear(yard_vicinity *near)
+void yard_bfs_clear(yard_bfs *near)
 {
     free(near->cells);
     free(near->numbers);

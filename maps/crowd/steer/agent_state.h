@@ -1,0 +1,38 @@
+/* An agent as the stages of steering see it. Points are counted from the world's top-left
+ * corner. */
+#pragma once
+#include "maps/base/point.h"
+#include "maps/crowd/steer/types.h"
+
+typedef struct {
+    yard_point position, velocity;
+    yard_point preferred; /* the velocity that it would like */
+    yard_point growth;    /* of its radius, for each cell that it moves away from a zone */
+    double radius, max_speed;
+    uint32_t index; /* in the query */
+    bool avoids;
+} yard_agent_state;
+
+/* Like fmin and fmax, for numbers that are not NaN, but in one instruction. */
+static inline double yard_fmin(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double yard_fmax(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* The point of a box that is nearest to `point`. */
+static inline yard_point yard_nearest_in_box(yard_point point, yard_point low, yard_point high)
+{
+    return (yard_point){yard_fmin(yard_fmax(point.x, low.x), high.x),
+                        yard_fmin(yard_fmax(point.y, low.y), high.y)};
+}
+
+static inline yard_point yard_clamp_length(yard_point vector, double length)
+{
+    double square = yard_dot(vector, vector);
+    return square > length * length ? yard_point_times(vector, length / sqrt(square)) : vector;
+}
