@@ -7,7 +7,7 @@
 
 enum {
     YARD_TERRAINS = 256,
-    /* Of a cell, penalties included. The longest way through a tile then still fits a mark. */
+    /* Of a cell, penalties included. Any way through a tile then fits a label of kernels.h. */
     YARD_MAX_COST = 10000,
     YARD_MAX_LINK_COST = 1000000,
     YARD_MAX_LINKS = 4096,

@@ -68,7 +68,7 @@ static void take_node(yard_reader *in, node_list *nodes)
     } else {
         node.halves[0] = yard_read_index(in, nodes->count);
         node.halves[1] = yard_read_index(in, nodes->count);
-        if (in->status != YARD_OK)
+        if (in->status != YARD_OK || !nodes->items)
             return;
         const read_node *first = &nodes->items[node.halves[0]];
         const read_node *second = &nodes->items[node.halves[1]];
