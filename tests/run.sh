@@ -19,9 +19,7 @@ build() {
 }
 
 run_tests() {
-  # Integration tests spend about half of their time waiting.
-  ctest --test-dir "$builds/$1" --parallel "$((2 * $(nproc)))" --output-on-failure \
-    --no-tests=error "${@:2}"
+  ctest --test-dir "$builds/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }
 
 lint_javascript() {
@@ -48,7 +46,9 @@ stage_lint() {
 
 stage_test() {
   build release
-  PATHYARD_DATA_STRIDE=${PATHYARD_DATA_STRIDE:-10} run_tests release --label-exclude extra
+  # Without a sanitizer, the integration tests spend about half of their time waiting.
+  PATHYARD_DATA_STRIDE=${PATHYARD_DATA_STRIDE:-10} run_tests release --label-exclude extra \
+    --parallel "$((2 * $(nproc)))"
 }
 
 stage_extra() {
