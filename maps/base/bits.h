@@ -1,4 +1,4 @@
-/* Boards of 32 by 32 bits, a word a row. */
+/* Bitboards of 32 by 32 cells, a word a row. */
 #pragma once
 #include <stdint.h>
 

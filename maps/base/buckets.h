@@ -1,5 +1,5 @@
-/* A queue of cells by numbered bucket: a ring for the next few, and a heap for those that a link or
- * a very expensive cell puts further ahead. A zeroed one is empty. */
+/* Dial's bucket queue of cells: a ring for the next few buckets, and a heap for the cells that a
+ * link or a very expensive step puts further ahead. A zeroed one is empty. */
 #pragma once
 #include "maps/base/heap.h"
 

@@ -133,7 +133,7 @@ static inline yard_cell yard_grid_apart(yard_grid grid, yard_cell cell, yard_rec
     return (yard_cell){yard_max(down, (halves + down + 1) / 2), 0};
 }
 
-/* A gap is the square of the protocol's distance, so it is whole. */
+/* A gap is the square of the protocol's distance, so it is an integer. */
 static inline int64_t yard_gap_to_box(yard_grid grid, yard_cell cell, yard_rect box)
 {
     yard_cell apart = yard_grid_apart(grid, cell, box);

@@ -83,7 +83,7 @@ void yard_interned_release(yard_interner *interner, const void *node)
     yard_interned *held = (yard_interned *)node;
     if (!held)
         return;
-    /* The last reference goes under the lock, or a search could revive a dying part. */
+    /* The last reference goes under the lock, or a search could revive a dying node. */
     unsigned references = atomic_load(&held->references);
     while (references > 1)
         if (atomic_compare_exchange_weak(&held->references, &references, references - 1))

@@ -1,13 +1,13 @@
-/* The store of derived structures. A part is immutable, counted by reference and named by a hash
- * of what it was built from, so equal parts are built once however many worlds have them.
- * Every call is safe from any thread. */
+/* Hash consing for derived structures. An interned node is immutable, counted by reference and
+ * named by a hash of what it was built from, so equal nodes are built once however many worlds have
+ * them. Every call is safe from any thread. */
 #pragma once
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "maps/base/index.h"
 
-/* Parts of different kinds never share a key, even when built from the same input. */
+/* Nodes of different kinds never share a key, even when built from the same input. */
 typedef enum {
     YARD_INTERNED_NAV_TILE,
     YARD_INTERNED_COMPONENT_TREE,
@@ -21,12 +21,12 @@ typedef enum {
     YARD_INTERNED_COST_FLOW_TILE,
 } yard_interned_kind;
 
-/* The first member of every part. */
+/* The first member of every node. */
 typedef struct {
     yard_index_entry entry;
     atomic_uint references;
     size_t bytes;
-    const void *held[3]; /* parts released with this one; NULL for none */
+    const void *held[3]; /* nodes released with this one; NULL for none */
 } yard_interned;
 
 typedef struct {
@@ -37,23 +37,22 @@ typedef struct {
 
 void yard_interner_init(yard_interner *interner);
 
-/* Every part must be released first. */
+/* Every node must be released first. */
 void yard_interner_destroy(yard_interner *interner);
 
 yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input);
 
-/* A new reference to the part with this key, or NULL. */
+/* A new reference to the node with this key, or NULL. */
 const void *yard_interned_find(yard_interner *interner, yard_hash key);
 
 /* The same for many keys, whose cache misses then overlap. */
 void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size_t count,
                             const void **found);
 
-/* An unpublished part of `bytes` in all, with only its yard_interned set. NULL if memory ran out.
- */
+/* An unpublished node of `bytes` in all, with only its header set. NULL if memory ran out. */
 void *yard_interned_allocate(yard_hash key, size_t bytes);
 
-/* Returns a reference to the part, or to an equal one that another thread published first. */
+/* Returns a reference to the node, or to an equal one that another thread published first. */
 const void *yard_interned_publish(yard_interner *interner, void *node);
 
 /* Both accept NULL. */

@@ -1,4 +1,4 @@
-/* Disjoint sets of small numbers. Each set is named by its least member. */
+/* Union-find over small numbers, with path halving. Each set is named by its least member. */
 #pragma once
 #include <stdint.h>
 

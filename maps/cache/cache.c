@@ -22,7 +22,8 @@ struct yard_cache {
     yard_lru lru;
     const yard_kernels *kernels;
     unsigned build_threads;
-    /* The key of the latest item of each line. A slot that is stale or taken over is harmless. */
+    /* The key of the latest item of each line: the snapshots that one world goes through as it is
+     * edited. A slot that is stale or taken over is harmless. */
     yard_hash hints[YARD_NAV_DEPTHS][HINT_SLOTS];
 };
 
@@ -36,7 +37,7 @@ static cached_nav *owner_of(yard_nav_data *data)
     return (cached_nav *)(void *)((char *)data - offsetof(cached_nav, data));
 }
 
-/* All that decides a tile's ground, but for the world's cells and features. */
+/* All that decides a navigation tile, but for the world's cells and features. */
 static yard_hash rules_of(const yard_snapshot *snapshot, yard_nav_spec spec)
 {
     const yard_layers *layers = &snapshot->layers;
@@ -123,8 +124,7 @@ static cached_nav *find_base(const cached_nav *fresh)
     return base;
 }
 
-/* Records that `snapshot` has this item, and lets go of the one that its world had
- * before. */
+/* Records that `snapshot` has this item, and lets go of the one that its world had before. */
 static void note_use(cached_nav *used, const yard_snapshot *snapshot)
 {
     used->is_shared |= used->snapshot->line != snapshot->line;

@@ -16,8 +16,7 @@ typedef struct yard_cache yard_cache;
 typedef struct yard_nav_data yard_nav_data;
 
 typedef struct {
-    /* Open navigation grids and the one used last are never evicted, so they alone can exceed this.
-     */
+    /* What is open, and what was used last, is never evicted, so that alone can exceed this. */
     size_t budget_bytes;
     bool portable_kernels;  /* do not use AVX2 even if the CPU has it; results are the same */
     unsigned build_threads; /* that the first build of a large world may use; 0 means 1 */
@@ -42,7 +41,7 @@ typedef enum {
     YARD_NAV_GRID_ONLY, /* enough for reachability, and for any search of the cells */
     YARD_NAV_JUMPS,     /* that, and what makes exact paths quick on even ground */
     YARD_NAV_HIERARCHY, /* that, and the distance tables of fast searches */
-    YARD_NAV_CORNERS,   /* regions, and the visibility graph of any-angle searches */
+    YARD_NAV_CORNERS,   /* the grid, and the visibility graph of any-angle searches */
     YARD_NAV_DEPTHS,
 } yard_nav_depth;
 

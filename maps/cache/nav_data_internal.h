@@ -1,5 +1,5 @@
-/* What yard_nav_open pins: a navigation grid, and the accelerators that its depth has. A bundle
- * owns what its own depth adds, and borrows the rest from the bundle of the depth below. */
+/* What yard_nav_open pins: a navigation grid, and the structures that its depth has. It owns what
+ * its own depth adds, and borrows the rest from the data of the depth below. */
 #pragma once
 #include "maps/cache/nav_data.h"
 #include "maps/hierarchy/link_graph.h"

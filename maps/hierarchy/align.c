@@ -13,7 +13,9 @@ typedef struct {
 
 typedef YARD_ARRAY(match) match_list;
 
-/* `at` has the numbers of the side's first portal. */
+/* Matches the portals of one side. If their number has changed, it descends to the leaves where
+ * that happened, so that those before and after still match. `at` has the side's first portal in
+ * each numbering. */
 static bool match_side(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
                        yard_side side, match at)
 {
@@ -85,7 +87,7 @@ static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
     return true;
 }
 
-/* All but the part's own fields, which other threads may be changing. */
+/* All but the interner's fields, which other threads may be changing. */
 static yard_cluster copy_of(const yard_cluster *cluster)
 {
     yard_cluster copy = {.interned.held[YARD_HELD_TABLE] = cluster->interned.held[YARD_HELD_TABLE]};

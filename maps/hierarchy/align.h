@@ -1,5 +1,7 @@
-/* An earlier cluster with its portals numbered as a later one's are, so that the two can be
- * compared after an edit has changed how many there are on a side. A new portal has no ways yet. */
+/* A repair compares two versions of a cluster entry by entry, but an edit can add or remove
+ * portals, which shifts the numbers of all that follow. Alignment copies the earlier cluster and
+ * its halves into the later one's numbering. A portal that has gone is dropped, and a new one is
+ * YARD_FAR from all others, so that the repair sees its crossings as having become shorter. */
 #pragma once
 #include "maps/hierarchy/table.h"
 

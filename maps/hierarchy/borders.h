@@ -26,14 +26,15 @@ typedef struct {
     yard_tile_sweep *sweep; /* scratch */
 } yard_borders;
 
-/* With six moves, clutter's detours add up to more than the bound for uneven ground allows, so
- * there its portals are chosen the slower way. Any border may change when this does. */
+/* Whether portals among obstacles are chosen by trying trips, as where costs vary. With six moves,
+ * the detours round obstacles would otherwise exceed the bound for uneven ground. Any border may
+ * change when this does. */
 bool yard_borders_try_clutter(const yard_nav_grid *nav);
 
 /* With no diagonals, a step aside to a portal is never partly won back, so bounds are stricter. */
 bool yard_has_four_moves(const yard_nav_grid *nav);
 
-/* The lowest going rate of a block's tiles. The block may reach outside the world. */
+/* The lowest crossing cost of a block's tiles. The block may reach outside the world. */
 uint16_t yard_min_crossing_cost(const yard_nav_grid *nav, yard_block block);
 
 /* Sets a bit for each position along each side that is a portal. */

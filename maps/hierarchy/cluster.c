@@ -35,8 +35,8 @@ static void enter_in_32_bits(const yard_cluster *cluster, const yard_kernels *ke
     }
 }
 
-/* Counts from the least edge cost, and so does twice the work at a time. False, with `row`
- * unchanged, if a sum might not fit. */
+/* Counts from the least offer, so that the work is in 16 bits and a vector holds twice as much.
+ * False, with `row` unchanged, if a sum might not fit. */
 static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *kernels,
                              yard_entrance entrance, uint32_t cheapest, uint32_t *row)
 {
@@ -62,7 +62,7 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
 bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels,
                         yard_entrance entrance, uint32_t *row)
 {
-    uint64_t best = UINT64_MAX; /* the edge cost, and below it the place */
+    uint64_t best = UINT64_MAX; /* the distance, and below it the portal */
     for (uint32_t i = 0; i < entrance.count; i++) {
         uint64_t offer = (uint64_t)entrance.edge_costs[i] << 32 | i;
         offer |= entrance.edge_costs[i] < row[entrance.first + i] ? 0 : UINT64_MAX;

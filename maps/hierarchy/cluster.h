@@ -1,4 +1,6 @@
-/* A block of the hierarchy, with the distance inside it between every two of its portals. */
+/* A node of the hierarchy: a block of tiles, with the distance inside it between every two of its
+ * portals. Those are the portals on its four sides and on its cut, the line between its halves;
+ * nav/boundary.h numbers them. */
 #pragma once
 #include "maps/hierarchy/row.h"
 #include "maps/nav/boundary.h"
@@ -23,7 +25,7 @@ static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t po
     return yard_row_from(cluster->distances, (size_t)portal * cluster->stride);
 }
 
-/* The part of a portal's row from its own place on. The rest is in the rows before it. */
+/* A portal's row from its own place on. The rest is in the rows before it. */
 static inline yard_row yard_cluster_row_onwards(const yard_cluster *cluster, uint32_t portal)
 {
     return yard_row_from(yard_cluster_row(cluster, portal), portal);

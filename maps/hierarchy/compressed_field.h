@@ -1,6 +1,7 @@
-/* A leaf's labels towards each of its portals, in little room. The tile is cut into subtiles of 4
- * by 4 cell indexes. Less their lowest distance, most subtiles' labels are those of another, and
- * are kept once. */
+/* A leaf's distance fields, one towards each portal, under dictionary compression. The tile is cut
+ * into subtiles of 4 by 4 cells. A subtile is stored as its lowest distance, the base, and the
+ * number of a pattern: its labels less that base. Most patterns recur, and are kept once. Any label
+ * can be read in constant time. */
 #pragma once
 #include "maps/kernels/tile_sweep.h"
 
@@ -10,20 +11,18 @@ enum {
     YARD_SUBTILE = YARD_SUBTILE_SIDE * YARD_SUBTILE_SIDE,
     YARD_SUBTILES_ACROSS = (YARD_SPAN + YARD_SUBTILE_SIDE - 1) / YARD_SUBTILE_SIDE,
     YARD_SUBTILES = YARD_SUBTILES_ACROSS * YARD_SUBTILES_ACROSS,
-    YARD_SLOTS =
-        YARD_SUBTILES * YARD_SUBTILE, /* a tile's cell indexes, subtile by subtile, with padding */
+    /* A slot is a cell of the tile, counted subtile by subtile, with padding. */
+    YARD_SLOTS = YARD_SUBTILES * YARD_SUBTILE,
 };
 
 typedef struct {
-    uint16_t
-        base; /* a distance, to add to the pattern's; in a wide compressed field, its low 16 bits */
+    uint16_t base; /* a distance, to add to the pattern's; in a wide field, its low 16 bits */
     uint16_t pattern;
 } yard_subtile;
 
 typedef struct {
     uint32_t portal_count;
-    const yard_subtile
-        *subtiles; /* the first subtile of every portal, then the second, and so on */
+    const yard_subtile *subtiles; /* every portal's first, then every portal's second, ... */
     /* The patterns, in 16 bits if every label fits. One of the two is NULL. */
     const uint16_t *narrow;
     const uint32_t *wide;
@@ -34,8 +33,7 @@ typedef struct {
     uint32_t labels[YARD_SUBTILE];
 } yard_pattern;
 
-/* A compressed field being made. Zero it before its first use, and free `patterns.items` after its
- * last. */
+/* Zero it before its first use, and free `patterns.items` after its last. */
 typedef struct {
     uint32_t portal_count, hash_mask;
     bool is_wide;
@@ -90,7 +88,7 @@ static inline uint32_t yard_compressed_field_label(const yard_compressed_field *
     return field->narrow[index] == YARD_NARROW_FAR ? YARD_LABEL_FAR : base + field->narrow[index];
 }
 
-/* Lowers each slot to its label towards a portal, plus an edge cost. */
+/* Lowers each slot to its label towards a portal, plus `cost`. */
 void yard_compressed_field_relax(const yard_compressed_field *field, const yard_kernels *kernels,
                                  uint32_t portal, uint32_t cost, uint32_t slots[YARD_SLOTS]);
 

@@ -29,7 +29,7 @@ typedef struct {
     int32_t saving; /* over all the trips */
 } crossing;
 
-/* Long paths keep to cheap ground, so an end is the cheapest cell of its part of the rim, and of
+/* Long paths keep to cheap ground, so an end is the cheapest cell of its stretch of the rim, and of
  * those the most central. Returns its place on the perimeter. */
 static int find_end(const yard_border_strip *strip, int end)
 {

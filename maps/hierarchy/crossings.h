@@ -1,4 +1,5 @@
-/* Finds where cheap ways cross a border, by trying trips over the two tiles beside it. */
+/* Finds where cheap ways cross a border, by trying trips over the two tiles beside it. It is a
+ * facility location problem, solved by greedy additions and swaps. */
 #pragma once
 #include "maps/hierarchy/perimeter.h"
 

@@ -8,7 +8,7 @@ typedef struct {
     uint64_t options[2 * YARD_SPAN * YARD_PERIMETER];
 } need_list;
 
-/* The greatest distance that is allowed for a part of a trip whose shortest is `direct`. */
+/* The greatest distance that is allowed for a stretch of a trip whose shortest is `direct`. */
 static uint32_t allowance(uint32_t direct, yard_surroundings around)
 {
     enum { ACROSS_TILE = YARD_TILE * YARD_STRAIGHT_UNITS };
@@ -48,8 +48,9 @@ static void list_needs(const yard_perimeter *before, const yard_perimeter *after
     }
 }
 
-/* A need's options always hold its own position, and are mostly one interval. For intervals, the
- * fewest portals come from taking the last option of the need whose options end first. */
+/* A hitting set. A need's options always hold its own position, and are mostly one interval. For
+ * intervals, the fewest portals come from taking the last option of the need whose options end
+ * first. */
 static uint64_t meet_needs(need_list *needs, uint64_t portals)
 {
     while (needs->count > 0) {

@@ -1,8 +1,8 @@
 /* Bounds the detours that portals force on paths where costs differ.
  *
- * A long trip costs at least what it takes to get YARD_NEAR_TILES tiles' width away at the going
- * rates (ground.h) of the surroundings. Shorter ones are searched cell by cell, so portals need
- * only serve the long ones.
+ * A long trip costs at least what it takes to get YARD_NEAR_TILES tiles' width away at the
+ * crossing costs (nav/tile.h) of the surroundings. Shorter trips are searched cell by cell, so
+ * portals need only serve the long ones.
  *
  * The invariant: take any free cell of the border, and any cell on the perimeter of either tile.
  * Going from the first to the second by way of some portal, reached inside the other tile, adds at
@@ -15,7 +15,7 @@
 
 enum { YARD_NEAR_TILES = 4, YARD_DETOUR_SHARE = 12, YARD_FOUR_MOVE_SHARE = 16 };
 
-/* The lowest going rate of the tiles that a trip from a border can be in during its first
+/* The lowest crossing cost of the tiles that a trip from a border can be in during its first
  * YARD_TILE steps, its next YARD_TILE, and so on. */
 typedef struct {
     uint16_t rates[YARD_NEAR_TILES];

@@ -1,5 +1,14 @@
-/* The hierarchy over a navigation grid: a tree of clusters, each with the distances between its
- * portals. It never changes, so any number of threads may read it. build.h makes one. */
+/* The hierarchy that answers `fast` queries. Its lowest level is that of HPA*: paths cross from
+ * tile to tile only at a few border cells, the portals. Above that it is an overlay as in
+ * customizable route planning (CRP): tiles join in pairs into a binary tree of clusters, and each
+ * has a table of the distances between its portals.
+ *
+ * It differs from both in having no graph search. A table also covers the cut between the cluster's
+ * halves, so a query is a few min-plus passes over rows at each level (upward_search.h).
+ *
+ * Invariants: a table has the shortest distances that stay inside its cluster and cross borders at
+ * portals; and portals lose no connection, so the root joins whatever the grid joins. A hierarchy
+ * never changes, so any number of threads may read it. build.h makes one. */
 #pragma once
 #include "maps/hierarchy/leaf.h"
 #include "maps/search/fast_sweeping.h"

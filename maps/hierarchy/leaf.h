@@ -1,4 +1,6 @@
-/* The hierarchy's tile: a small flow field towards each portal, and the path between each pair. */
+/* The hierarchy's lowest cluster: one tile. HPA* searches the tile to connect a query's ends to its
+ * portals. A leaf instead stores a distance field towards each portal, so that this is a look-up,
+ * and the path between each pair of portals, so that unpacking is a copy. */
 #pragma once
 #include "maps/hierarchy/cluster.h"
 #include "maps/hierarchy/compressed_field.h"
@@ -18,8 +20,7 @@ typedef struct {
     uint32_t storage[];
 } yard_leaf;
 
-/* Scratch memory for building leaves. Zero it before use and free it with yard_leaf_scratch_clear.
- */
+/* Scratch memory for building leaves; a zeroed one is ready. */
 typedef struct {
     yard_tile_sweep sweep;
     yard_compressed_field_draft fields;

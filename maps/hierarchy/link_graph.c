@@ -8,10 +8,9 @@
 
 enum {
     CLUTTER_NEAR_TILES = 6,
-    ALWAYS_SHORT = 48, /* cells apart; a nearer pair may have no whole tile between its ends */
-    CLOSE_ENOUGH = 50, /* a walk within 1/50 of the least possible needs no search */
-    DIRECTED_SEARCHES =
-        24, /* each goes on from the last; after these, the whole block is searched */
+    ALWAYS_SHORT = 48,      /* cells apart; a nearer pair may have no whole tile between its ends */
+    CLOSE_ENOUGH = 50,      /* a walk within 1/50 of the least possible needs no search */
+    DIRECTED_SEARCHES = 24, /* each goes on from the last; then the whole block is searched */
 };
 
 uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to)
@@ -137,7 +136,7 @@ static void count_bytes(yard_link_graph *graph, size_t bytes)
     *graph->account += bytes;
 }
 
-/* Link edges that start or end on a cell where one starts all share its link node. */
+/* Link edges that start or end on a cell where one starts all share its endpoint. */
 static const yard_endpoint *node_for(yard_link_graph *graph, const yard_nav_grid *nav,
                                      yard_cell cell, uint32_t edge)
 {

@@ -1,9 +1,10 @@
-/* Links in the hierarchy. They are few, so a search runs over their ends, with the tables as the
- * distance between them. Distances here are in the tables' units, charged as the profile says. */
+/* Links in the hierarchy. They are few, so they form a small complete graph of their own, in which
+ * the walk from one link's exit to another's entry is a distance query on the tables. Distances
+ * here are in the tables' units, charged as the profile says. */
 #pragma once
 #include "maps/hierarchy/upward_search.h"
 
-/* A cell that has climbed to the root. Zero it before its first use. */
+/* A cell with its upward search, run to the root. Zero it before its first use. */
 typedef struct {
     yard_cell cell;
     uint64_t component;
@@ -33,7 +34,7 @@ static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell fro
         nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
 }
 
-/* Measures walks from one link node. The tables do not know the ways inside its own tile, and may
+/* Measures walks from one endpoint. The tables do not know the ways inside its own tile, and may
  * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {
     const yard_hierarchy *hierarchy;
@@ -44,11 +45,11 @@ typedef struct {
 } yard_distance_query;
 
 /* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
- * cell. In that case the fast sweep's labels lead from the cell to the link node. Neither is
+ * cell. In that case the fast sweep's labels lead from the cell to the endpoint. Neither is
  * charged. */
 uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance);
 
-/* Both give YARD_FAR if there is no such walk. This one stays inside the link node's tile, and is
+/* Both give YARD_FAR if there is no such walk. This one stays inside the endpoint's tile, and is
  * for even ground. */
 uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to);
 uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to);
@@ -74,6 +75,6 @@ void yard_link_graph_destroy(yard_link_graph *graph);
  * first needs it. NULL if memory ran out. */
 const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge);
 
-/* Fills such a row for the distance query's link node. */
+/* Fills such a row for the distance query's endpoint. */
 void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *query,
                              uint32_t *row);

@@ -1,5 +1,6 @@
-/* Dijkstra over a navigation grid's link edges, in the tables' units. It runs forwards from a cell,
- * for paths and matrices, or backwards from the goals of a field. */
+/* Dijkstra over the link graph, in the tables' units. The graph is dense, so it scans an array and
+ * has no heap. It runs forwards from a cell, for paths and matrices, or backwards from the goals of
+ * a field. */
 #pragma once
 #include "maps/hierarchy/link_graph.h"
 

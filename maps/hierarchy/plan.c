@@ -1,4 +1,5 @@
-/* The goals of one tile climb the tree together, and only if they could better the best so far. */
+/* The goals of one tile share an upward search, which runs only if they could be nearer than the
+ * best so far. */
 #include "maps/hierarchy/plan.h"
 
 #include <stdlib.h>
@@ -79,7 +80,8 @@ static bool offer(planner *work, uint32_t edge, uint64_t distance)
     return true;
 }
 
-/* The distance query is at the exit of `edge`, which is `so_far` from the start. */
+/* Offers the nearest goal of one tile. `query` measures from the start, or from the exit of `edge`,
+ * which is `so_far` from the start. False if memory ran out. */
 static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far,
                       size_t number)
 {
@@ -100,7 +102,7 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
         return false;
     yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, work->hierarchy->kernels);
     if (yard_cell_set_has_one(work->goals)) {
-        /* As a matrix measures it. The goal's climb counts its entry units. */
+        /* As a matrix measures it. The goal's search counts its entry units. */
         uint32_t walk = meeting.distance == YARD_FAR
                             ? YARD_FAR
                             : meeting.distance - yard_entry_units(nav, cells[0]);

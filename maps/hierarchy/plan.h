@@ -1,4 +1,5 @@
-/* What the hierarchy decides about a path before it is walked: its links, and where it ends. */
+/* What the hierarchy decides about a path before it is unpacked: its distance, the links that it
+ * takes, and the goal at which it ends. */
 #pragma once
 #include "maps/hierarchy/link_search.h"
 #include "maps/nav/cell_set.h"
@@ -6,24 +7,22 @@
 
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
-    yard_table_distance distance; /* YARD_FAR if they know of no way */
+    yard_table_distance distance; /* YARD_FAR if the tables know of no way */
     yard_cell end;
     YARD_ARRAY(uint32_t) link_edges; /* the last first */
 
-    /* With one goal and no links in the navigation grid, these two climbs and their meeting are the
-     * plan. */
+    /* With one goal and no links, the plan is just two upward searches and their meeting. */
     bool is_direct;
     yard_endpoint start;
     yard_upward_search end_upward;
     yard_meeting meeting;
-    bool follows_sweeping; /* the fast sweep has a shorter walk than the meeting, from its end to
-                              its start */
+    bool follows_sweeping; /* `sweeping` has a shorter walk, from the end to the start */
 
     yard_sweeping sweeping;
     yard_run_path spare; /* scratch for walking it */
     yard_link_search link_search;
     YARD_ARRAY(yard_upward_search) group_searches;
-    YARD_ARRAY(uint32_t) upward_of_group; /* from 1; 0 until it has climbed */
+    YARD_ARRAY(uint32_t) upward_of_group; /* from 1; 0 until its search has run */
 } yard_plan;
 
 void yard_plan_clear(yard_plan *plan);
@@ -32,6 +31,6 @@ void yard_plan_clear(yard_plan *plan);
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
                     yard_cell from, const yard_cell_set *goals);
 
-/* Plans one walk: sets the two climbs, their meeting with the walk's distance, and
+/* Plans one walk: sets the two upward searches, their meeting with the walk's distance, and
  * `follows_sweeping`. False if memory ran out. */
 bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to);

@@ -1,5 +1,3 @@
-/* Tables grow with the square of the portal count and edits with its cube, so portals are rationed
- * where a border is broken up or its costs vary. */
 #include "maps/hierarchy/portals.h"
 
 #include <stdlib.h>
@@ -10,7 +8,7 @@
 enum {
     REGULAR_SPACING = 11,
     NARROW_RUN = 4, /* a run shorter than this gets one portal, in its middle */
-    UNRATIONED = 5, /* a level border with so few landmarks has them as its portals */
+    UNRATIONED = 5, /* a level border with so few preferred cells has them as its portals */
     BAND_ROWS = 3,  /* the border and the rows beside it in which stand-ins must connect */
 };
 
@@ -56,6 +54,7 @@ static int list_free_cells(const yard_border_strip *strip, candidate cells[YARD_
     return count;
 }
 
+/* Whether all the free cells within BAND_ROWS of the border cost the same. */
 static bool band_is_level(const yard_border_strip strips[2])
 {
     uint32_t level = 0;
@@ -110,7 +109,8 @@ static bool stands_in_for(const candidate *kept, const candidate *other, int rea
            abs(kept->position - other->position) < reach;
 }
 
-/* Adds portals, the best first, until every cell has one to stand in for it. */
+/* A greedy cover: goes through the cells, the best first, and makes a portal of each that has none
+ * to stand in for it yet. */
 static uint64_t cover(const yard_border_strip strips[2], candidate *cells, int count,
                       uint64_t portals, int reach)
 {
@@ -163,6 +163,7 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
         is_even = false;
         is_rationed = true;
     }
+    /* Between two tiles of one cost, there is more to do only if cheaper ground is near. */
     if (is_even && is_rationed)
         portals = cover(strips, cells, count, 0, CLUTTER_REACH);
     if (is_even && border->around.rates[YARD_NEAR_TILES - 1] == before->cheapest)
@@ -173,6 +174,7 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
         yard_perimeter_measure(&perimeters[strip], &strips[strip], kernels, sweep);
     if (is_even || !is_rationed)
         return yard_detours_bound(perimeters, border->around, portals);
+    /* Start afresh from the cheap ways, bound the detours, and connect whatever is left. */
     portals =
         yard_detours_bound(perimeters, border->around, yard_crossings_find(strips, perimeters));
     return cover(strips, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);

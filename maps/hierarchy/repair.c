@@ -1,6 +1,3 @@
-/* A way between two portals is a chain of crossings, each inside one half. Its length changes only
- * if it used a crossing that is now longer, or can use one that is now shorter. The table is
- * symmetric, so it is enough to measure again from the portals at one end of each such crossing. */
 #include "maps/hierarchy/repair.h"
 
 #include <stdlib.h>
@@ -15,7 +12,7 @@ enum {
     CHANGED_SHARE = 8, /* or with more changed crossings than 1 for this many distances */
 };
 
-/* One whose length has changed. The portals have the cluster's numbers. */
+/* A crossing whose length has changed. Its ends have the cluster's numbers, not the half's. */
 typedef struct {
     uint32_t ends[2];
     uint32_t before, now;
@@ -38,6 +35,8 @@ typedef struct {
     uint32_t *row;    /* scratch */
 } repairer;
 
+/* Lists the changed crossings from one portal of a half to those after it. False if memory ran
+ * out. */
 static bool list_crossings_from(repairer *work, int half, uint32_t from)
 {
     const yard_boundary *inside = &work->cluster.halves[half]->boundary;
@@ -66,6 +65,7 @@ static bool list_crossings_from(repairer *work, int half, uint32_t from)
     return true;
 }
 
+/* False if memory ran out, or there are too many for a repair to pay. */
 static bool list_crossings(repairer *work, int half)
 {
     const yard_cluster *inside = work->cluster.halves[half];
@@ -105,15 +105,18 @@ static bool renew(repairer *work, uint32_t portal)
     return !work->table->is_narrow || longest < YARD_NARROW_FAR;
 }
 
-/* Doubts the portals whose way to the crossing's far end may have changed through its near one. */
+/* Doubts each portal whose way to the crossing's far end changes because of it. If the crossing is
+ * longer, those are the ones whose old distance was made up of it. If it is shorter, they are the
+ * ones that it now gives less, going by the near end's new row. False as for `renew`. */
 static bool doubt_users(repairer *work, crossing changed)
 {
-    /* An edit shades a few portals near it from many far ones, so the few are the end to take. */
+    /* An edit changes the ways from a few portals near it to many far ones. Take the few.  */
     bool is_reversed = work->portals[changed.ends[1]].changed_crossings >
                        work->portals[changed.ends[0]].changed_crossings;
     uint32_t near = changed.ends[is_reversed];
     yard_row to_far = yard_cluster_row(work->base, changed.ends[!is_reversed]);
     bool is_longer = changed.now > changed.before;
+    /* Nothing changes if the ends have a better way between them, before and after. */
     if (is_longer ? changed.before > yard_row_at(to_far, near)
                   : changed.now >= yard_row_at(to_far, near))
         return true;
@@ -133,6 +136,7 @@ static bool doubt_users(repairer *work, crossing changed)
     return true;
 }
 
+/* False if the table is better built afresh. */
 static bool repair(repairer *work)
 {
     work->cluster.distances = yard_table_distances(work->table);

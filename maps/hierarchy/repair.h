@@ -1,4 +1,11 @@
-/* Makes a table from the one before an edit, by measuring only the rows that may have changed. */
+/* Makes a cluster's table from the one before an edit, by computing only the rows that may have
+ * changed. CRP would customize the whole cluster again; this is a dynamic all-pairs update.
+ *
+ * A shortest way between two portals is a chain of crossings, each between two portals of one half.
+ * Its length changes only if it used a crossing that is now longer, or can use one that is now
+ * shorter. So the repair compares the halves' old and new tables, doubts the portals whose ways may
+ * use a changed crossing, and computes their rows again. The table is symmetric, so a row also
+ * mends a column, and one end of each changed way is enough. */
 #pragma once
 #include "maps/hierarchy/table.h"
 

@@ -1,9 +1,10 @@
-/* A cluster's distances. A table is a part of its own, named by its halves' outward distances, so
- * an edit that leaves those unchanged finds every table above it already built. */
+/* A cluster's distance table. It is interned apart from its cluster, under a hash of the halves'
+ * outward distances: those between the portals on their sides, which are all that it is built from.
+ * So an edit that leaves those unchanged finds every table above it already built. */
 #pragma once
 #include "maps/hierarchy/cluster.h"
 
-enum { YARD_HELD_TABLE = 2 }; /* among the parts that a cluster holds */
+enum { YARD_HELD_TABLE = 2 }; /* among the nodes that a cluster holds */
 
 typedef struct {
     yard_interned interned;

@@ -25,6 +25,8 @@ static inline uint32_t find_sum(yard_row a, yard_row b, uint32_t sum, uint32_t p
     return portal;
 }
 
+/* Adds the way between two portals of a cluster. It lies inside one half if that half has the same
+ * distance; otherwise it is split at a portal of the cut. */
 static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to,
                          yard_run_path *path)
 {
@@ -63,7 +65,7 @@ static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run
     }
 }
 
-/* Where the way from the climb's cell to a portal of the cluster at `level` leaves its half. */
+/* Where the way from the search's cell to a portal of the cluster at `level` leaves its half. */
 static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32_t portal)
 {
     const yard_cluster *cluster = upward->clusters[level];

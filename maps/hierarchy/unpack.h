@@ -1,12 +1,12 @@
-/* Turns the meeting of two climbs into steps. */
+/* Turns the meeting of two upward searches into steps, as CRP unpacks its shortcuts. */
 #pragma once
 #include "maps/hierarchy/upward_search.h"
 #include "maps/nav/run_path.h"
 
-/* Adds to `path` the way from the first climb's cell to the second's. `spare` is scratch. */
+/* Adds to `path` the way from the first search's cell to the second's. `spare` is scratch. */
 void yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
                  yard_run_path *path, yard_run_path *spare);
 
-/* The portal of the second climb's leaf that this way passes last. */
+/* The portal of the second search's leaf that this way passes last. */
 uint32_t yard_unpack_last_portal(const yard_upward_search *from, const yard_upward_search *to,
                                  yard_meeting meeting);

@@ -2,7 +2,8 @@
 
 enum { PREFETCHED_BYTES = 1024 }; /* a larger table has too many rows that are not read */
 
-/* Returns the leaf, with its row not yet filled, or NULL if memory ran out. */
+/* Finds the clusters from the root down to a cell, and lays out a row for each. Returns the leaf,
+ * with its row not yet filled, or NULL if memory ran out. */
 static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 yard_cell cell)
 {
@@ -78,7 +79,9 @@ static int lowest_common_level(const yard_upward_search *a, const yard_upward_se
     return a->leaf_level > 0 ? level : -1;
 }
 
-/* Whether a way that leaves the cluster of this level could be shorter than `best`. */
+/* Whether a way that leaves the cluster of this level could be shorter than `best`. Each end must
+ * at least get to the nearest portal on its sides; the least of a row is half its least sum with
+ * itself. */
 static bool worth_leaving(const yard_upward_search *a, const yard_upward_search *b,
                           const yard_kernels *kernels, int level, uint32_t best)
 {
@@ -101,7 +104,8 @@ static void meet_at(const yard_upward_search *a, const yard_upward_search *b,
         *best = (yard_meeting){distance, level};
 }
 
-/* A way touches the root's cut a last time, so one end needs only the ways inside its half. */
+/* A way touches the root's cut a last time, and from there on stays in one half. So one end can
+ * skip the root's table, which is the largest, and copy its half's distances. */
 static void reach_root_cut(yard_upward_search *upward, const yard_kernels *kernels)
 {
     yard_upward_to(upward, kernels, 1);

@@ -1,5 +1,11 @@
-/* One end of a query, lifted up the tree: at each level, its distance to every portal of the
- * cluster that holds it. Two climbs meet on the cut of a cluster that holds both. */
+/* One end of a query, as in the upward search of CRP or of a contraction hierarchy, but with no
+ * queue. It starts with the cell's distance to each portal of its leaf. Each level up then takes a
+ * few passes of row = min(row, table row + distance), one for each useful portal of the cut.
+ *
+ * Invariant: rows[level][p] is the shortest distance from the cell to portal p that stays inside
+ * that level's cluster. The smallest cluster that holds a whole path has it cross or touch its cut,
+ * unless it is a leaf. So the best path that passes a portal is the least sum of two searches' rows
+ * on the cut of some cluster that holds both ends. */
 #pragma once
 #include "maps/hierarchy/hierarchy.h"
 
@@ -22,8 +28,8 @@ typedef struct {
 /* Fills the leaf's row for a free cell. False if memory ran out. */
 bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarchy, yard_cell cell);
 
-/* What a walk that ends on a cell counts more than the tables say, and one that starts on it less.
- */
+/* With `charge: enter`, half the cost of a cell. A walk counts that much more than the tables say
+ * for its last cell, and that much less for its first. */
 static inline uint32_t yard_entry_units(const yard_nav_grid *nav, yard_cell cell)
 {
     return yard_nav_charges_entry(nav) ? yard_nav_cost(nav, cell) * (YARD_STRAIGHT_UNITS / 2) : 0;
@@ -46,17 +52,18 @@ static inline uint32_t yard_upward_portal_to_goal(const yard_nav_grid *nav, cons
            yard_entry_units(nav, goal);
 }
 
-/* The same for the nearest of some goals in one tile. Such a climb cannot be unpacked. */
+/* As yard_upward_start, for the nearest of some goals in one tile. Such a search cannot be
+ * unpacked. */
 bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 const yard_cell *cells, int count);
 
 /* Fills the rows up to `level`. */
 void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int level);
 
-/* The best way between two cells that passes a portal. It climbs only as high as could help. */
+/* The best way between two cells that passes a portal. It goes only as high as could help. */
 yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
                               const yard_kernels *kernels);
 
-/* The same for two climbs that have reached the root. */
+/* The same for two searches that have reached the root. */
 yard_meeting yard_upward_meet_whole(const yard_upward_search *a, const yard_upward_search *b,
                                     const yard_kernels *kernels);

@@ -1,4 +1,5 @@
-/* The engine's inner loops. Every set gives the same results to the last bit. */
+/* The engine's inner loops, in a portable set and one for AVX2. Every set gives the same results to
+ * the last bit. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,7 +11,7 @@ enum {
     YARD_LANES = 8,
     /* No way, or one too expensive to count. Two distances can be added without wrapping. */
     YARD_FAR = INT32_MAX,
-    /* A label is a distance with the way to go in its low bits. */
+    /* A label is a cell's distance, with the direction of its next step in the low bits. */
     YARD_LABEL_SHIFT = 3,
     YARD_LABEL_WAY = (1 << YARD_LABEL_SHIFT) - 1,
     YARD_LABEL_FAR = (1 << 30) - 1,
@@ -20,11 +21,9 @@ enum {
 
 /* A tile being searched from YARD_LANES sources at once. */
 typedef struct {
-    /* Cell index s is at s + YARD_SWEEP_MARGIN, so that every cell index has eight neighbours to
-     * read. */
+    /* Offset by YARD_SWEEP_MARGIN, so that every cell has eight neighbours to read. */
     uint32_t labels[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
-    uint32_t steps[YARD_NAV_TILE_CELLS]
-                  [YARD_DIRECTIONS]; /* as labels; YARD_LABEL_FAR if not allowed */
+    uint32_t steps[YARD_NAV_TILE_CELLS][YARD_DIRECTIONS]; /* as labels; far if not allowed */
     uint16_t free_cells[YARD_NAV_TILE_CELLS];
     int free_count;
 } yard_tile_sweep;
@@ -37,12 +36,12 @@ typedef struct {
     uint32_t cells[YARD_PADDED_SIDE * YARD_PADDED_SIDE + YARD_LANES];
 } yard_padded_tile;
 
-static inline uint32_t *yard_padded_line(const yard_padded_tile *square, int line)
+static inline uint32_t *yard_padded_line(const yard_padded_tile *tile, int line)
 {
-    return (uint32_t *)square->cells + YARD_LANES + line * YARD_PADDED_SIDE;
+    return (uint32_t *)tile->cells + YARD_LANES + line * YARD_PADDED_SIDE;
 }
 
-/* Where a square changed: a bit for each line, and for each place along the lines. */
+/* Where a padded tile changed: a bit for each line, and for each place along the lines. */
 typedef struct {
     uint64_t lines, places;
 } yard_lines;
@@ -54,18 +53,17 @@ typedef struct {
     uint32_t straight, diagonal;
 } yard_units;
 
-/* One way across a square: down or up its lines. */
+/* One way across a padded tile: down or up its lines. */
 typedef struct {
-    int step; /* from line to line: 1 or -1 */
-    uint8_t
-        ways[3]; /* the directions in which a cell has its three neighbours in the line before */
+    int step;        /* from line to line: 1 or -1 */
+    uint8_t ways[3]; /* the directions to a cell's three neighbours in the line before */
     yard_units units;
 } yard_front;
 
 typedef struct {
     const char *name;
 
-    /* row = min(row, through + edge cost). `length` is a multiple of YARD_LANES. */
+    /* row = min(row, through + base). `length` is a multiple of YARD_LANES. */
     void (*relax)(uint32_t *row, const uint32_t *through, uint32_t base, size_t length);
 
     /* The same through labels or distances of 16 bits. */
@@ -80,7 +78,7 @@ typedef struct {
     uint32_t (*min_sum)(const uint32_t *a, const uint32_t *b, size_t count);
     uint32_t (*min_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
-    /* Lowers each label to its best neighbour's plus the step, over the cell indexes in reading
+    /* Lowers each label to its best neighbour's plus the step, over the cells in reading
      * order or the reverse. Returns whether any changed. */
     bool (*sweep)(yard_tile_sweep *tile, bool backwards);
 

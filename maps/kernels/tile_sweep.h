@@ -1,4 +1,6 @@
-/* Distances inside one tile, in the hierarchy's units, found by raster sweeps. */
+/* Distances inside one tile, in the hierarchy's units, from YARD_LANES sources at once. It is a
+ * chamfer distance transform whose forward and backward raster sweeps repeat until nothing
+ * changes. */
 #pragma once
 #include "maps/base/distance.h"
 #include "maps/kernels/kernels.h"

@@ -1,5 +1,4 @@
-/* Some of a navigation grid's cells, kept a tile at a time. A zeroed one is ready for
- * yard_cell_set_begin. */
+/* A set of cells, as a bitboard for each tile. A zeroed one is ready for yard_cell_set_begin. */
 #pragma once
 #include "maps/nav/grid.h"
 

@@ -3,8 +3,8 @@
  * time against the bits of that row's free cells.
  *
  * A navigation grid places a large unit by its top-left cell, and has its obstacles grown to match.
- * So a disc of radius r in the navigation grid of a unit of size s stands for one of radius r + (s
- * - 1) / 2 about the unit's centre. */
+ * So for a unit of size s, a disc of radius r in the grid stands for one of radius r + (s - 1) / 2
+ * about the unit's centre. */
 #pragma once
 #include "maps/nav/line.h"
 

@@ -1,4 +1,7 @@
-/* Reachability with no search: a tree that numbers what is connected inside each block. */
+/* Connected components, for reachability with no search. Each node of a binary tree over the tiles
+ * numbers the regions that are connected inside its block, by union-find over the runs of free
+ * cells on its cut. An edit therefore rebuilds only the nodes above it. A component is named by the
+ * node at which it no longer touches a side, or by the root, and its region there. */
 #pragma once
 #include "maps/nav/boundary.h"
 #include "maps/nav/tree.h"
@@ -9,7 +12,7 @@ typedef struct yard_component_tree {
     const struct yard_component_tree *halves[2]; /* NULL in a tile */
     yard_boundary boundary;                      /* of the runs of free cells */
     uint32_t open_count;
-    uint16_t cheapest, highest_cost; /* as in a ground tile */
+    uint16_t cheapest, highest_cost; /* as in a navigation tile */
     bool has_fences;
     uint32_t *region_of_run;
     uint32_t *region_from[2]; /* by each half's open region; in a tile, [0] by local component */

@@ -1,11 +1,13 @@
 /* What a tile's cells are to one kind of unit, once terrain, areas, fences and the unit's size are
- * taken together. Ground is a function of this alone, so profiles that agree on a tile share it. */
+ * taken together. A navigation tile is a function of this alone, so profiles that agree on a tile
+ * share it. */
 #pragma once
 #include "maps/nav/rules.h"
 #include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
-/* It also has the first row and column of its neighbours. A cell index is a cell's index in it. */
+/* A raster also has the first row and column of its neighbours. A cell index counts its cells in
+ * reading order. */
 enum { YARD_SPAN = YARD_TILE + 1, YARD_NAV_TILE_CELLS = YARD_SPAN * YARD_SPAN };
 
 /* A cell's flags. Each of the low four says that a fence bars the step in that direction. */

@@ -45,9 +45,7 @@ static inline yard_cell yard_run_end(const yard_nav_grid *nav, yard_cell from, y
  * The run must start inside the world and, on a square grid, stay there. */
 int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run);
 
-/* The fixed-point cost of one step as the profile charges it, or 0 if it is not allowed. Sets *to
- * either way.
- */
+/* Of one step as the profile charges it, or 0 if it is not allowed. Sets *to either way. */
 static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell from,
                                            unsigned bearing, yard_cell *to)
 {
@@ -62,7 +60,7 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
     return sum * yard_fixed_cost_weight(is_hex, direction);
 }
 
-/* The edge cost of a run that is known to be allowed. */
+/* As yard_run_cost_sum, for a run that is known to be allowed. */
 static inline int64_t yard_legal_run_cost_sum(const yard_nav_grid *nav, yard_cell from,
                                               yard_run run)
 {

@@ -1,5 +1,5 @@
-/* A world's ground laid out as one array, for searches that visit all
- * of its cells. A zeroed one is empty. */
+/* A navigation grid laid out as one array, for searches that visit all of its cells. A zeroed one
+ * is empty. */
 #pragma once
 #include "maps/nav/grid.h"
 

@@ -136,7 +136,7 @@ static inline uint32_t yard_step_cost_sum(const yard_nav_grid *nav, yard_cell fr
                : 0;
 }
 
-/* A tile that holds a cell, and the cell's cell index in it. */
+/* A tile that holds a cell, and the cell's index in it. */
 typedef struct {
     yard_cell tile;
     int cell_index;

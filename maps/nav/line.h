@@ -1,4 +1,5 @@
-/* Straight lines over a square grid, and paths made of them. */
+/* Straight lines over a square grid, followed from cell to cell as by Amanatides and Woo, and paths
+ * made of them. */
 #pragma once
 #include "maps/base/point.h"
 #include "maps/nav/grid.h"

@@ -1,4 +1,5 @@
-/* The links that one kind of unit can take, one way at a time, and which components they join. */
+/* The links that one kind of unit can take, as directed edges, and the transitive closure of the
+ * components that they join. */
 #pragma once
 #include <stddef.h>
 
@@ -35,9 +36,8 @@ typedef struct {
     uint32_t first, end;
 } yard_link_edge_span;
 
-/* The places in `items` of the link edges that start on a cell, and in `by_end` of those that end
- * on it.
- */
+/* The places in `items` of the edges that start on a cell, and in `by_end` of those that end on
+ * it. */
 yard_link_edge_span yard_link_edges_from(const yard_link_edges *edges, yard_cell cell);
 yard_link_edge_span yard_link_edges_to(const yard_link_edges *edges, yard_cell cell);
 
@@ -61,5 +61,6 @@ static inline bool yard_link_edges_join(const yard_link_edges *edges, uint64_t f
            yard_link_edges_lead(edges, places[0], places[1]);
 }
 
-/* Equal for two components exactly if each can be reached from the other. */
+/* Names the strongly connected component: it is equal for two components exactly if each can be
+ * reached from the other. */
 uint64_t yard_link_edges_circuit(const yard_link_edges *edges, uint64_t component);

@@ -5,8 +5,7 @@
 typedef enum {
     YARD_TRUE_COSTS,
     YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are more expensive */
-    YARD_IN_PLANE, /* the diagonal rule is `clear`, unless it is `always`: the same cells are joined
-                    */
+    YARD_IN_PLANE,         /* the diagonal rule is `clear` unless it is `always`; components stay */
     YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */
 } yard_nav_variant;
 

@@ -1,6 +1,6 @@
-/* A tile as searches see it: the cost of each cell and the moves allowed from it. This is the only
- * place that knows the rules of movement. Tiles share their borders, so every step lies inside one.
- */
+/* The navigation tile: the cost of each cell and the moves allowed from it. This is the only place
+ * that knows the rules of movement. Tiles share their borders, so every step lies inside one, and
+ * every move can be made in reverse. */
 #pragma once
 #include "maps/base/interner.h"
 #include "maps/nav/cost_raster.h"
@@ -25,14 +25,12 @@ typedef struct {
     uint32_t free_rows[YARD_TILE], stops[YARD_TILE];
     /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
     uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
-    uint8_t moves[YARD_NAV_TILE_CELLS]; /* a bit for each direction; every move can be made in
-                                           reverse */
-    uint16_t cost[YARD_NAV_TILE_CELLS]; /* 0 is blocked */
-    uint16_t local_component[YARD_NAV_TILE_CELLS]; /* equal for cells that are connected inside this
-                                                      tile */
+    uint8_t moves[YARD_NAV_TILE_CELLS];            /* a bit for each direction */
+    uint16_t cost[YARD_NAV_TILE_CELLS];            /* 0 is blocked */
+    uint16_t local_component[YARD_NAV_TILE_CELLS]; /* equal if connected inside this tile */
 } yard_nav_tile;
 
-/* A reference to the ground with this cost raster. NULL if memory ran out. */
+/* A reference to the tile with this cost raster. NULL if memory ran out. */
 const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, const yard_cost_raster *raster);
 
 static inline int yard_cell_index(int x, int y)

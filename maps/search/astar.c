@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* A node is its fixed-point cost, then a bit that is set while it is open, then the direction it
- * was reached by. One that has not been seen has every bit set. */
+/* A node is one word: its cost, then a bit that is set while it is open, then the direction that
+ * it was reached by. One that has not been seen has every bit set. */
 enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
 enum {
     CELL_BITS = 16, /* for each coordinate in a tie */

@@ -1,4 +1,7 @@
-/* Exact A* over the cells and links. */
+/* A* over the cells and links, on 64-bit fixed-point costs. The heuristic is consistent, so a
+ * closed node is final. There is no decrease-key: a node that improves is pushed again. Ties go to
+ * the node that is nearer to the goal and then to the first in reading order, so every machine
+ * finds the same path. */
 #pragma once
 #include "maps/base/heap.h"
 #include "maps/base/stop.h"
@@ -10,7 +13,7 @@ typedef struct {
     bool has_link_edges, has_landings;
 } yard_astar_page;
 
-/* A link edge that bettered the fixed-point cost of its exit. */
+/* A link edge that lowered the cost of its exit. */
 typedef struct {
     uint32_t link_edge;
     uint64_t cost;
@@ -24,8 +27,7 @@ typedef struct {
     YARD_ARRAY(uint64_t) nodes;
     YARD_ARRAY(yard_landing) landings;
     yard_heuristic heuristic;
-    yard_heap open; /* by the fixed-point cost of the whole path; then the rest of it, coarsely;
-                       then the cell */
+    yard_heap open; /* by f; then by h, coarsely; then by the cell */
 } yard_astar;
 
 void yard_astar_clear(yard_astar *search);

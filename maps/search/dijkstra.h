@@ -1,5 +1,6 @@
-/* Dijkstra from many cells over the whole world, with a bucket queue in place of a heap. Buckets
- * are no wider than the cheapest step, so the order inside one cannot matter. */
+/* Dijkstra from many cells over the whole world, with Dial's buckets in place of a heap. Buckets
+ * are no wider than the cheapest step, so the order inside one cannot matter. Only a link can cost
+ * less, and the cell that it improves is queued again. */
 #pragma once
 #include <math.h>
 
@@ -15,14 +16,13 @@
 /* A zeroed one is ready for yard_dijkstra_begin, and can be used again. */
 typedef struct {
     const yard_nav_grid *nav;
-    bool is_inward; /* fixed-point costs are of the ways to the sources, not from them */
+    bool is_inward; /* costs are of the ways to the sources, not from them */
     yard_flat_grid flat_grid;
     yard_buckets buckets;
     /* For each cell of the flat grid, a wide label: its fixed-point cost, and the way to its
      * nearest source in the low bits as yard_label_of has them. A source's is 0. */
     YARD_ARRAY(uint64_t) labels;
-    YARD_ARRAY(uint64_t)
-    link_edge_labels; /* what each link edge offered, if that was the best so far */
+    YARD_ARRAY(uint64_t) link_edge_labels; /* what each offered, if that was the best so far */
 } yard_dijkstra;
 
 void yard_dijkstra_clear(yard_dijkstra *dijkstra);
@@ -41,7 +41,7 @@ static inline uint64_t yard_dijkstra_label(const yard_dijkstra *dijkstra, yard_c
     return dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, cell)];
 }
 
-/* After an inward bucket Dijkstra: whether the way from a link edge's entry is that link edge. */
+/* After an inward search: whether the way from a link edge's entry is that link edge. */
 static inline bool yard_dijkstra_takes(const yard_dijkstra *dijkstra, uint32_t edge)
 {
     uint64_t offered = dijkstra->link_edge_labels.items[edge];

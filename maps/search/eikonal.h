@@ -1,5 +1,7 @@
-/* A wave that spreads from the goals equally fast in every direction: the eikonal equation, by
- * upwind differences. Grid paths and portals play no part in it, so it has no lanes or cuts. */
+/* Travel times from the goals, for a wave that is equally fast in every direction: the eikonal
+ * equation |∇T| = cost, by first-order upwind differences. It is the fast marching method with an
+ * untidy queue: buckets order the cells only roughly, and a cell that improves later is spread from
+ * again. Its gradient favours neither the grid's axes nor any portal. */
 #pragma once
 #include <math.h>
 
@@ -11,9 +13,8 @@
 typedef struct {
     const yard_nav_grid *nav;
     const yard_flat_grid *flat_grid;
-    double *times; /* for each cell of the flat grid; 0 only at a goal */
-    double
-        *link_edge_times; /* what each link edge offered its entry, if that was the best so far */
+    double *times;           /* for each cell of the flat grid; 0 only at a goal */
+    double *link_edge_times; /* what each offered its entry, if that was the best so far */
 
     yard_buckets *buckets;
     bool *is_waiting;
@@ -30,11 +31,9 @@ void yard_eikonal_clear(yard_eikonal *eikonal);
 static inline double yard_eikonal_beside(const yard_eikonal *eikonal, uint32_t index,
                                          unsigned direction)
 {
-    bool allowed = eikonal->flat_grid->cells.items[index].moves >> direction & 1;
-    return allowed
-               ? eikonal
-                     ->times[index + (uint32_t)yard_flat_grid_offset(eikonal->flat_grid, direction)]
-               : INFINITY;
+    const yard_flat_grid *grid = eikonal->flat_grid;
+    uint32_t next = index + (uint32_t)yard_flat_grid_offset(grid, direction);
+    return grid->cells.items[index].moves >> direction & 1 ? eikonal->times[next] : INFINITY;
 }
 
 /* The same for all of a hex's neighbours, clockwise. */

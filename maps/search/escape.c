@@ -1,5 +1,6 @@
 /* Points here are in axial coordinates, in which lines cross just where they do in the plane. They
- * are in sixths of a cell, so that every centre and corner is whole and the tests are exact. */
+ * are in sixths of a cell, so that every centre and corner is an integer and the tests are exact.
+ */
 #include "maps/search/escape.h"
 
 #include <stdlib.h>
@@ -151,7 +152,7 @@ static bool can_leave_for(const exit_search *search, yard_cell exit)
     return true;
 }
 
-/* Adds the cell to the exits if it is one, and no further than *least, which it updates. */
+/* Adds the cell to the exits if it is one, and no further than *min, which it updates. */
 static void offer(exit_search *search, yard_cell cell, double gap, double *min)
 {
     if (gap > *min || !yard_nav_cost(search->nav, cell) || !can_leave_for(search, cell))

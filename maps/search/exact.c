@@ -1,6 +1,6 @@
-/* Jump points on even ground. Elsewhere an estimate is too weak to spare A* much of the map, so
- * after a short try the fast sweep does the same work a line of cells at a time. A* takes what is
- * left: links, and ways that are too expensive or too winding for the fast sweep. */
+/* JPS+ takes even ground. Elsewhere the heuristic is too weak to spare A* much of the map, so after
+ * a short try of A*, fast sweeping does the same work a line of cells at a time. A* takes what is
+ * left: links, and ways that are too expensive or too winding to sweep. */
 #include "maps/search/exact.h"
 
 #include "maps/kernels/tile_sweep.h"

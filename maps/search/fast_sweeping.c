@@ -14,7 +14,8 @@ enum {
     MAX_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
 
-/* What sweeps along the rows work on: the tile turned over, so that its columns are lines. */
+/* The tile in hand. A kernel advances only from row to row, so sideways sweeps work on transposed
+ * copies. */
 typedef struct {
     yard_padded_tile costs, turned_costs, turned_labels;
 } layouts;
@@ -49,7 +50,7 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
     sweeping->units = units;
     sweeping->target = (yard_sweeping_target){0};
     sweeping->pages.count = sweeping->queue.count = 0;
-    /* Room for all, so that squares stay in place; memory that is not touched costs nothing. */
+    /* Room for all, so that pages stay in place; memory that is not touched costs nothing. */
     if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->pages, count))
         return false;
     memset(sweeping->tiles.items, 0, count * sizeof *sweeping->tiles.items);
@@ -129,7 +130,7 @@ static yard_lines advance_both_ways(const yard_sweeping *sweeping, yard_padded_t
     return (yard_lines){forth.lines | back.lines, forth.places | back.places};
 }
 
-/* Returns the number of rounds that it took. */
+/* Sweeps a tile until no line is stale. Returns the number of rounds that it took. */
 static size_t settle(const yard_sweeping *sweeping, layouts *scratch, yard_sweeping_tile *tile,
                      yard_padded_tile *labels)
 {
@@ -157,7 +158,7 @@ static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
                                                   : yard_padded_line(page, position) + line;
 }
 
-/* A border cell's distance, and the least that is left from there to the aim. */
+/* A border cell's distance, and the least that is left from there to the target. */
 static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell tile,
                          yard_side side, int position)
 {
@@ -168,6 +169,8 @@ static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cel
     return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
 }
 
+/* Gives the neighbour on one side the labels of their shared border that are lower than its own,
+ * and queues it. False if memory ran out. */
 static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, yard_cell from,
                                yard_side side)
 {

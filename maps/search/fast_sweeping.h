@@ -1,7 +1,11 @@
-/* Shortest distances from many cells over a block, a tile at a time. Inside a tile, fronts
- * advance a whole line at once, down, up, right and left, until nothing changes; the tile then
- * passes its borders to its neighbours. On open maps that is several times as fast as a bucket
- * Dijkstra. */
+/* Shortest distances from many cells over a block, by fast sweeping: Gauss-Seidel passes in
+ * alternating directions, until nothing changes. Ours solves the grid's own shortest paths, not the
+ * eikonal equation, and works a tile at a time. Inside a tile a whole line advances at once, down,
+ * up, right and left; the tile then passes its borders to its neighbours, which wait in a priority
+ * queue. On open maps that is several times as fast as Dijkstra.
+ *
+ * Invariant: a label is the length of a real way, and only falls. One that has not been offered to
+ * its neighbours lies on a stale line, so all are exact when no line is stale. */
 #pragma once
 #include "maps/base/distance.h"
 #include "maps/base/heap.h"
@@ -10,10 +14,9 @@
 #include "maps/nav/cell_set.h"
 
 typedef struct {
-    uint32_t page; /* its place in `pages`, from 1; 0 if the fast sweep has not come */
+    uint32_t page; /* its place in `pages`, from 1; 0 until it has a label */
     uint32_t due;  /* its key in the queue; 0 if it is not there */
-    uint32_t min;  /* in an aimed fast sweep, while it is due: no way to the aim by its news is
-                        shorter */
+    uint32_t min;  /* while it is due: no way to the target by its new labels is shorter */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
 
@@ -26,7 +29,7 @@ static inline yard_units yard_fine_units(bool is_hex)
  * then exact on every such way that is within the bound, and too high or missing elsewhere. */
 typedef struct {
     yard_cell cell;
-    uint32_t bound;     /* 0 if the fast sweep is not aimed */
+    uint32_t bound;     /* 0 for no target */
     bool only_shortest; /* lower the bound to the cell's own distance */
     size_t max_visits;
 } yard_sweeping_target;
@@ -57,12 +60,12 @@ bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t 
 bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals);
 
 /* YARD_GAVE_UP if a way is too expensive for a label or, with `may_give_up`, if the ways wind
- * so much that a bucket Dijkstra is quicker; also past the aim's `max_visits`. */
+ * so much that a bucket Dijkstra is quicker; also past the target's `max_visits`. */
 YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up,
                                             yard_stop stop);
 
-/* Makes an aimed fast sweep that has run ready to run again, to another aim or to none, keeping
- * what it has found. False if memory ran out. */
+/* After a run with a target, makes it ready to run on to another target or to none, keeping what it
+ * has found. False if memory ran out. */
 bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target);
 
 /* The labels of one row of a tile, or NULL if no way leads into the tile. */

@@ -8,8 +8,8 @@ static int64_t lesser(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-/* Dijkstra backwards over the links, with floor fixed-point costs for the walks between them. It is
- * not hierarchy/link_search.h: it needs lower bounds in 64 bits, on grids that have no tables. */
+/* Dijkstra backwards over the links, with lower bounds for the walks between them. It is not
+ * hierarchy/link_search.h: it needs lower bounds in 64 bits, on grids that have no tables. */
 static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
 {
     const yard_link_edge *edges = nav->link_edges.items;

@@ -1,6 +1,6 @@
-/* The reachable cells that are nearest to a point in a straight line. It descends the tree of
- * regions, and looks only at blocks that have such cells, so its time does not grow with the way.
- */
+/* The reachable cells that are nearest to a point in a straight line. It is a branch-and-bound
+ * descent of the component tree, nearer half first, that enters only blocks with such cells. So its
+ * time does not grow with the length of the way. */
 #pragma once
 #include "maps/nav/grid.h"
 

@@ -19,8 +19,7 @@ typedef struct {
     double radius;      /* positive for a turn clockwise */
     yard_point in, out; /* the unit's headings */
     yard_line leg;      /* that leaves the bend */
-    uint32_t
-        own_cost; /* of the cell at the bend: its arc keeps to ground that is no more expensive */
+    uint32_t own_cost;  /* of the bend's cell; its arc enters none that is more expensive */
 } circle;
 
 typedef struct {
@@ -66,8 +65,8 @@ static double cost_between(const rounder *work, yard_point from, yard_point to,
                : INFINITY;
 }
 
-/* It may have no more of the ground that is more expensive than its leg's cheapest than the leg
- * has. */
+/* Whether a tangent may replace a leg. It may cost more only for its extra length, at the leg's
+ * lowest cost. */
 static bool can_stand_for_leg(const rounder *work, size_t at, yard_point from, yard_point to)
 {
     yard_line leg = work->circles[at].leg;

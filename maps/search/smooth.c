@@ -1,5 +1,5 @@
-/* From each point the line is stretched along the run-length path, by doubling and then halving, as
- * far as it will go. Then the points that a longer line can do without are dropped. */
+/* From each point the line is stretched along the path, by doubling and then halving, as far as it
+ * will go. Then the points that a longer line can do without are dropped. */
 #include "maps/search/smooth.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ enum { FARTHEST_SKIP = 16 };
 
 typedef struct {
     yard_point point;
-    double cost, steered_cost; /* from the start of the walk */
+    double cost, steered_cost; /* from the walk's start; without the wall margin, and with it */
     uint32_t highest_cost;     /* of the cells since the point before, both included */
 } waypoint;
 

@@ -1,13 +1,15 @@
-/* Paths in the plane, made from paths over square cells. All return false if memory ran out. */
+/* Paths in the plane, made from paths over square cells by string pulling. Line of sight is tested
+ * with a swept disc, and a shortcut may not cost more than the steps that it replaces. These return
+ * false if memory ran out. */
 #pragma once
 #include "maps/nav/clearance.h"
 #include "maps/nav/run_path.h"
 
-/* Sets `path` to the run-length path from centre to centre, and straight wherever a disc of radius
- * `clearance` can follow the line, and that is no more expensive and on no more expensive cell than
- * the run-length path has there. A step that cuts a wall's corner goes round it first. One between
- * two walls that touch is kept as it is. Single steps are not checked, so they are sure to be clear
- * only up to YARD_UNIT_RADIUS. */
+/* Sets `path` to `run_path` from centre to centre, but straight wherever a disc of radius
+ * `clearance` can follow a line that costs no more, and enters no more expensive cell, than the
+ * steps there. A step that cuts a wall's corner goes round it first. One between two walls that
+ * touch is kept as it is. Single steps are not checked, so they are sure to be clear only up to
+ * YARD_UNIT_RADIUS. */
 bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
                  double clearance, yard_polyline *path);
 

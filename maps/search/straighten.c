@@ -1,7 +1,6 @@
-/* Runs move one at a time from a waiting stack to the finished run-length path. Whenever the last
- * two or three can be bettered, their replacements go back on the stack, so that a change spreads
- * in both directions. Each change lowers the fixed-point cost, or keeps it and saves a turn, so
- * this ends. */
+/* Runs move one at a time from a waiting stack to the finished path. Whenever the last two or three
+ * can be improved, their replacements go back on the stack, so that a change spreads in both
+ * directions. Each change lowers the cost, or keeps it and saves a turn, so this ends. */
 #include "maps/search/straighten.h"
 
 #include <stdlib.h>
@@ -19,10 +18,10 @@ enum {
 typedef struct {
     const yard_nav_grid *nav;
     const yard_compass *compass;
-    size_t first_loose; /* in the finished run-length path, the run after the last that must stay */
+    size_t first_loose; /* in the finished path, the run after the last that must stay */
     yard_run_path *done;
     yard_run_path *waiting; /* the next run is the last */
-    yard_cell end;          /* of the finished run-length path */
+    yard_cell end;          /* of the finished path */
 } puller;
 
 /* Places in the waiting stack, from `first` up to but not including `end`. */
@@ -36,7 +35,7 @@ typedef struct {
     yard_run runs[MAX_REPLACED];
 } bend;
 
-/* Of a run that lies on the path. Moves `at` to its end. */
+/* The fixed cost of a run that lies on the path. Moves `at` to its end. */
 static inline int64_t known_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
 {
     int64_t sum = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
@@ -51,7 +50,7 @@ static inline int64_t tried_cost(const yard_nav_grid *nav, yard_cell at, yard_ru
            yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
-/* The end of the finished run-length path. Of two runs, the middle one is left empty. */
+/* The end of the finished path. Of two runs, the middle one is left empty. */
 static bend last_runs(const puller *work, size_t count)
 {
     const yard_run *runs = work->done->runs.items + work->done->runs.count - count;
@@ -91,8 +90,8 @@ typedef struct {
     int64_t cost;      /* of that run; negative until it is needed */
 } slider;
 
-/* Slides it by `stride` more if that is allowed and cheaper. Only the steps that change are priced.
- */
+/* Slides it by `stride` more if that is allowed and cheaper. Only the steps that change are
+ * costed. */
 static bool slide_by(slider *bent, int32_t stride)
 {
     const yard_nav_grid *nav = bent->nav;
@@ -119,8 +118,8 @@ static bool slide_by(slider *bent, int32_t stride)
     return true;
 }
 
-/* Slides the middle run towards the inside of a bend: all the way if it can, else until an
- * obstacle or more expensive ground stops it. */
+/* Slides the middle run towards the inside of a bend: all the way if it can, else by a galloping
+ * search until an obstacle or more expensive ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
     const yard_nav_grid *nav = work->nav;
@@ -151,6 +150,8 @@ static int32_t growth_of(const yard_compass *compass, unsigned middle)
     return compass->count == YARD_HEX_SIDES;
 }
 
+/* Tries a new middle run between the last two, on the bearing that their turn calls for. Two runs
+ * that double back just cancel, and a turn of one place has no bearing between. */
 static bool cut_corner(puller *work)
 {
     const yard_compass *compass = work->compass;
@@ -197,6 +198,8 @@ static bool merge_stairs(puller *work, const bend *way)
     return true;
 }
 
+/* Tries the rewrites on the last two runs, and then on the last three. Two slight turns the same
+ * way are a bend to slide, and opposite ways a staircase. */
 static void improve_end(puller *work)
 {
     size_t count = work->done->runs.count - work->first_loose;

@@ -1,4 +1,6 @@
-/* Jump-point search: A* whose only nodes are jump points. It takes no links. */
+/* Jump point search with precomputed jumps (JPS+): A* whose only nodes are jump points, for even
+ * ground with diagonals. It takes one goal and no links. Ours also prunes intermediate jump points:
+ * the cell where a diagonal run turns straight is never queued. */
 #pragma once
 #include "maps/base/numbering.h"
 #include "maps/base/word_heap.h"
@@ -15,8 +17,7 @@ typedef struct {
 typedef struct {
     yard_numbering numbers;
     YARD_ARRAY(yard_jump_node) nodes;
-    yard_word_heap
-        open; /* by the fixed-point cost of the whole path, and then the latest node first */
+    yard_word_heap open; /* by f, and then the latest node first */
 } yard_jump_search;
 
 void yard_jump_search_clear(yard_jump_search *search);

@@ -20,7 +20,7 @@ typedef struct {
     uint8_t moves[YARD_TILE][YARD_TILE]; /* those that leave the tile too */
 } yard_jump_shape;
 
-/* A reference. It depends on the tile's ground and the three to its left and above it. NULL if
+/* A reference. It depends on the navigation tile and the three to its left and above it. NULL if
  * memory ran out. */
 const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yard_nav_grid *nav,
                                               yard_cell tile);

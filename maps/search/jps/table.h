@@ -1,6 +1,7 @@
-/* JPS+'s jump distances. Inside a tile they are bits, and only those from its edges are numbers.
- * So an edit changes the tiles that it touches, and those whose rows and columns lead to a jump
- * point that has come or gone. */
+/* JPS+'s jump distances. The usual table has eight numbers for each cell, and an edit can change
+ * them far away. Here a tile has bitboards, and numbers only for the jumps that leave it. So an
+ * edit changes the tiles that it touches, and those whose rows and columns lead to a jump point
+ * that has come or gone. */
 #pragma once
 #include "maps/search/jps/shape.h"
 

@@ -1,4 +1,6 @@
-/* Shortest paths in the plane: A* on the visibility graph. */
+/* Shortest paths in the plane: A* on the visibility graph of the obstacles' corners. They are
+ * optimal, unlike those of Theta*. Only edges that keep the path taut are followed, and the graph
+ * is built as searches need it (corners.h). The ground must be even, with no fences or links. */
 #pragma once
 #include "maps/base/stop.h"
 #include "maps/base/word_heap.h"
@@ -30,7 +32,7 @@ typedef struct {
 
 void yard_any_angle_clear(yard_any_angle *search);
 
-/* Why a navigation grid's ground does not suit such a search, or NULL. */
+/* Why a navigation grid does not suit such a search, or NULL. */
 const char *yard_any_angle_why_unsupported(const yard_nav_grid *nav);
 
 /* Sets `path` to the shortest from any point of the world to the nearest of some others. Points

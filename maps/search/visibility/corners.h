@@ -40,7 +40,7 @@ typedef struct {
     size_t own_bytes;
     _Atomic(yard_corner_tile *) *tiles;
     yard_corner_tile **inherited; /* each tile as an earlier version had it, or NULL */
-    uint64_t *sums;               /* of a hash of each tile's ground, over all above and left */
+    uint64_t *sums;               /* of a hash of each tile, over all above and left */
 } yard_corner_graph;
 
 /* `base` is the graph of a navigation grid with the same size and rules, or NULL. It adds the
