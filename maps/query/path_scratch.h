@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/nav/cell_set.h"
 #include "maps/nav/line.h"
+#include "maps/nav/run_path.h"
 #include "maps/query/query.h"
 #include "maps/search/nearest.h"
 
@@ -15,10 +16,29 @@ typedef struct {
     yard_nearest_cells nearest;
 } yard_path_goals;
 
-/* What the arrays of a yard_path point into. */
+/* A path on its way from the search to the reply. */
 typedef struct {
+    yard_path_goals goals;
+    YARD_ARRAY(yard_point) goal_points; /* for a search in the plane */
+    yard_run_path runs, draft;
+    yard_polyline lines, rounded;
+    /* What the arrays of a yard_path point into. */
     YARD_ARRAY(yard_absolute_cell) points;
     YARD_ARRAY(yard_point) plane_points;
     YARD_ARRAY(yard_path_link) links;
-    yard_polyline rounded; /* scratch */
-} yard_path_buffers;
+} yard_path_scratch;
+
+static inline void yard_path_scratch_clear(yard_path_scratch *scratch)
+{
+    yard_cell_set_clear(&scratch->goals.cells);
+    free(scratch->goals.centres.items);
+    yard_nearest_clear(&scratch->goals.nearest);
+    free(scratch->goal_points.items);
+    free(scratch->runs.runs.items);
+    free(scratch->draft.runs.items);
+    free(scratch->lines.items);
+    free(scratch->rounded.items);
+    free(scratch->points.items);
+    free(scratch->plane_points.items);
+    free(scratch->links.items);
+}

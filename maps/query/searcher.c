@@ -15,22 +15,9 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_dijkstra_clear(&searcher->dijkstra);
     yard_plan_clear(&searcher->plan);
     yard_any_angle_clear(&searcher->any_angle);
-    yard_nearest_clear(&searcher->nearest);
+
     yard_escape_clear(&searcher->escape);
-    yard_endpoint_clear(&searcher->matrix.start);
-    free(searcher->matrix.link_search.storage.items);
-    yard_sweeping_clear(&searcher->matrix.sweeping);
-    yard_cell_set_clear(&searcher->goals.cells);
-    free(searcher->goals.centres.items);
-    yard_nearest_clear(&searcher->goals.nearest);
-    free(searcher->goal_points.items);
-    free(searcher->run_path.runs.items);
-    free(searcher->draft.runs.items);
-    free(searcher->lines.items);
-    free(searcher->output.points.items);
-    free(searcher->output.plane_points.items);
-    free(searcher->output.links.items);
-    free(searcher->output.rounded.items);
+    yard_path_scratch_clear(&searcher->path);
     free(searcher);
 }
 

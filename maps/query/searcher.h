@@ -1,5 +1,5 @@
 /* One thread's scratch memory for every algorithm. Only the entry points of queries see it: they
- * hand each algorithm its own part. Nothing in it carries over from one query to the next. */
+ * hand each algorithm its own scratch. Nothing in it carries over from one query to the next. */
 #pragma once
 #include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
@@ -8,15 +8,6 @@
 #include "maps/search/escape.h"
 #include "maps/search/visibility/any_angle.h"
 
-typedef YARD_ARRAY(yard_point) yard_point_list;
-
-/* For the rows of a matrix. */
-typedef struct {
-    yard_endpoint start;
-    yard_link_search link_search;
-    yard_sweeping sweeping;
-} yard_matrix_scratch;
-
 struct yard_searcher {
     yard_stop stop;
 
@@ -24,18 +15,10 @@ struct yard_searcher {
      * which fields, matrices and styles borrow. */
     yard_exact_search exact;
     yard_dijkstra dijkstra;
-    yard_plan plan;
+    yard_plan plan; /* the rows of a matrix borrow from it */
     yard_any_angle any_angle;
-    yard_nearest_cells nearest;
     yard_escape escape;
-    yard_matrix_scratch matrix;
-
-    /* The stages of a path. */
-    yard_path_goals goals;
-    yard_point_list goal_points;
-    yard_run_path run_path, draft;
-    yard_polyline lines;
-    yard_path_buffers output;
+    yard_path_scratch path;
 };
 
 static inline yard_fixed_cost yard_budget_fixed_cost(double cost)

@@ -39,16 +39,16 @@ static void build_wall(yard_snapshot **world, const grid *map, rng *random)
     edit_world(world, &(yard_change){.shape.rect = {corner.x, corner.y, 8, 8}}, 1);
 }
 
-/* The jump tables alone: the ground under them is made first. */
+/* The jump tables alone: the navigation grid under them is made first. */
 static double jump_seconds(rig *engine, yard_snapshot *world)
 {
-    yard_nav_data *ground;
-    MUST(
-        yard_nav_open(engine->cache, world, (yard_nav_spec){.depth = YARD_NAV_GRID_ONLY}, &ground));
+    yard_nav_data *grid_only;
+    MUST(yard_nav_open(engine->cache, world, (yard_nav_spec){.depth = YARD_NAV_GRID_ONLY},
+                       &grid_only));
     double began = cpu_now();
     rig_show_for(engine, world, YARD_MODE_EXACT);
     double seconds = cpu_now() - began;
-    yard_nav_close(ground);
+    yard_nav_close(grid_only);
     return seconds;
 }
 

@@ -65,7 +65,8 @@ static yard_engine *build_town(grid *map, rng *random)
     return offline;
 }
 
-/* Pairs of cells that are joined to one in the map's largest part. The caller frees the steps. */
+/* Pairs of cells that are joined to one in the map's largest component. The caller frees the steps.
+ */
 static scenario random_pairs(const grid *map, reference *truth, rng *random)
 {
     for (int joined = 0; joined < 50;) {

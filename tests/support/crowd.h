@@ -34,8 +34,8 @@ crowd crowd_at_archway(size_t each, int32_t width, uint64_t seed);
 /* A zone of that archway's cells. */
 yard_zone crowd_archway_zone(int32_t width, double radius_scale);
 
-/* One agent to 4 cells of a square, each wishing to go its own way. `has_pillars` puts it in a
- * world with a blocked cell in every 8 × 8. */
+/* One agent to 4 cells of a square, each with its own preferred velocity. `has_pillars` puts it in
+ * a world with a blocked cell in every 8 × 8. */
 crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed);
 
 yard_status crowd_steer(crowd *scene);

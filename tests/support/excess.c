@@ -55,12 +55,11 @@ double excess_p99(const excess *found)
 static double record(const trial *work, answer_kind kind, size_t cell, double cost, bool is_sample)
 {
     const double float_error = 1e-6;
-    int64_t fixed_cost = work->shortest[cell];
-    double min =
-        fixed_cost == INT64_MAX ? INFINITY : yard_fixed_to_real((yard_fixed_cost){fixed_cost});
+    int64_t fixed = work->shortest[cell];
+    double min = fixed == INT64_MAX ? INFINITY : yard_fixed_to_real((yard_fixed_cost){fixed});
     if (!(cost >= min * (1 - float_error)) || isinf(cost) != isinf(min))
         die("%s from cell %zu: %f, where the shortest is %f", answer_name(kind), cell, cost, min);
-    if (fixed_cost == INT64_MAX || fixed_cost == 0)
+    if (fixed == INT64_MAX || fixed == 0)
         return 0;
     double share = fmax(0, cost / min - 1);
     excess *found = &work->found[kind];
@@ -74,33 +73,31 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
 }
 
 /* Of a step or a link; 0 if neither joins the cells. */
-static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_absolute_cell from,
-                              yard_absolute_cell to)
+static int64_t leg_cost(const yard_nav_grid *nav, yard_absolute_cell from, yard_absolute_cell to)
 {
-    int64_t fixed_cost = 0;
+    int64_t fixed = 0;
     if (abs(to.x - from.x) <= 1 && abs(to.y - from.y) <= 1 && !cell_equal(from, to)) {
         unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-        fixed_cost = yard_step_cost_sum(nav, yard_coordinates(from), direction);
-        if (fixed_cost && yard_nav_charges_entry(nav))
-            fixed_cost = 2 * (int64_t)yard_nav_cost(nav, yard_coordinates(to));
-        fixed_cost *= yard_fixed_cost_weight(yard_nav_is_hex(nav), direction);
+        fixed = yard_step_cost_sum(nav, yard_coordinates(from), direction);
+        if (fixed && yard_nav_charges_entry(nav))
+            fixed = 2 * (int64_t)yard_nav_cost(nav, yard_coordinates(to));
+        fixed *= yard_fixed_cost_weight(yard_nav_is_hex(nav), direction);
     }
-    for (const yard_link_edge *link_edge = nav->link_edges.items;
-         link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
-        if (cell_equal(as_absolute(link_edge->from), from) &&
-            cell_equal(as_absolute(link_edge->to), to) &&
-            (!fixed_cost || yard_link_edge_fixed_cost(link_edge) < fixed_cost))
-            fixed_cost = yard_link_edge_fixed_cost(link_edge);
-    return fixed_cost;
+    for (const yard_link_edge *edge = nav->link_edges.items;
+         edge < nav->link_edges.items + nav->link_edges.count; edge++)
+        if (cell_equal(as_absolute(edge->from), from) && cell_equal(as_absolute(edge->to), to) &&
+            (!fixed || yard_link_edge_fixed_cost(edge) < fixed))
+            fixed = yard_link_edge_fixed_cost(edge);
+    return fixed;
 }
 
-static void lower(trial *work, yard_heap *queue, yard_absolute_cell cell, int64_t fixed_cost)
+static void lower(trial *work, yard_heap *queue, yard_absolute_cell cell, int64_t fixed)
 {
     size_t index = grid_index(&work->shape, cell);
-    if (fixed_cost >= work->shortest[index])
+    if (fixed >= work->shortest[index])
         return;
-    work->shortest[index] = fixed_cost;
-    if (!yard_heap_push(queue, (yard_heap_item){(uint64_t)fixed_cost, index}))
+    work->shortest[index] = fixed;
+    if (!yard_heap_push(queue, (yard_heap_item){(uint64_t)fixed, index}))
         die("out of memory");
 }
 
@@ -114,19 +111,19 @@ static void find_shortest(trial *work)
         lower(work, &queue, work->goals[i], 0);
     while (queue.count > 0) {
         yard_heap_item next = yard_heap_pop(&queue);
-        int64_t fixed_cost = (int64_t)next.key;
-        if (fixed_cost != work->shortest[next.tie])
+        int64_t fixed = (int64_t)next.key;
+        if (fixed != work->shortest[next.tie])
             continue;
         yard_absolute_cell at = grid_cell(&work->shape, next.tie);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             yard_absolute_cell from = cell_moved(at, direction, 1);
             if (yard_step_cost_sum(nav, yard_coordinates(at), direction))
-                lower(work, &queue, from, fixed_cost + leg_fixed_cost(nav, from, at));
+                lower(work, &queue, from, fixed + leg_cost(nav, from, at));
         }
         for (uint32_t i = 0; i < nav->link_edges.count; i++)
             if (cell_equal(as_absolute(nav->link_edges.items[i].to), at))
                 lower(work, &queue, as_absolute(nav->link_edges.items[i].from),
-                      fixed_cost + yard_link_edge_fixed_cost(&nav->link_edges.items[i]));
+                      fixed + yard_link_edge_fixed_cost(&nav->link_edges.items[i]));
     }
     free(queue.items);
 }
@@ -158,8 +155,8 @@ static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sam
     double cost =
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
     for (size_t i = 1; i < path.point_count; i++) {
-        int64_t fixed_cost = leg_fixed_cost(work->nav, path.points[i - 1], path.points[i]);
-        cost += fixed_cost ? yard_fixed_to_real((yard_fixed_cost){fixed_cost}) : NAN;
+        int64_t fixed = leg_cost(work->nav, path.points[i - 1], path.points[i]);
+        cost += fixed ? yard_fixed_to_real((yard_fixed_cost){fixed}) : NAN;
     }
     record(work, ANSWER_PATH, cell, cost, is_sample);
     /* With a margin, these two are the cost of that path without the margin's charge. */
@@ -202,10 +199,8 @@ static void follow(const trial *work, const yard_field *field, const uint8_t *wa
         }
         for (; length > 0; at = walked[--length]) {
             size_t from = walked[length - 1];
-            int64_t fixed_cost =
-                leg_fixed_cost(work->nav, grid_cell(shape, from), grid_cell(shape, at));
-            costs[from] =
-                fixed_cost ? costs[at] + yard_fixed_to_real((yard_fixed_cost){fixed_cost}) : NAN;
+            int64_t fixed = leg_cost(work->nav, grid_cell(shape, from), grid_cell(shape, at));
+            costs[from] = fixed ? costs[at] + yard_fixed_to_real((yard_fixed_cost){fixed}) : NAN;
         }
     }
     free(walked);

@@ -15,9 +15,9 @@ static bool finish_query(const yard_json *object, void *target)
     if (item->has_away_from ? item->has_within : item->has_distance)
         return yard_json_refuse(*object, YARD_BAD_REQUEST,
                                 "away_from takes a distance, and only to and to_any take within");
-    item->query.aim = item->has_away_from ? YARD_GOAL_AWAY
-                      : item->has_within  ? YARD_GOAL_WITHIN
-                                          : YARD_GOAL_AT;
+    item->query.goal_kind = item->has_away_from ? YARD_GOAL_AWAY
+                            : item->has_within  ? YARD_GOAL_WITHIN
+                                                : YARD_GOAL_AT;
     return item->has_away_from == item->has_distance ||
            yard_json_refuse(yard_json_at(object, "distance"), YARD_BAD_REQUEST, "missing");
 }
@@ -90,7 +90,7 @@ static bool is_plain(const yard_path_query *query)
 {
     return query->mode == YARD_MODE_FAST && !query->has_budget && !query->varies &&
            query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH && !query->goals &&
-           query->aim == YARD_GOAL_AT;
+           query->goal_kind == YARD_GOAL_AT;
 }
 
 static void begin(yard_job *job)

@@ -1,3 +1,5 @@
+/* Exact fields: by fast sweeping, or by Dijkstra where there are links, costs are charged on
+ * entry, or the sweep gives up. */
 #include "maps/query/field/dense.h"
 
 #include "maps/query/field/values.h"
@@ -19,8 +21,8 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
         !yard_dijkstra_add_sources(dijkstra, request->goals))
         return YARD_ERR_NOMEM;
     yard_status status = yard_dijkstra_run(dijkstra, request->stop);
-    for (uint32_t link_edge = 0; link_edge < nav->link_edges.count; link_edge++)
-        if (yard_dijkstra_takes(dijkstra, link_edge) && !YARD_PUSH(*taken, link_edge))
+    for (uint32_t edge = 0; edge < nav->link_edges.count; edge++)
+        if (yard_dijkstra_takes(dijkstra, edge) && !YARD_PUSH(*taken, edge))
             return YARD_ERR_NOMEM;
     size_t width = (size_t)nav->bounds.width;
     for (int32_t y = 0; status == YARD_OK && y < nav->bounds.height; y++) {
@@ -38,7 +40,7 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
 }
 
 /* `labels` is NULL for cells that have no way. */
-static void print_labels(const yard_kernels *kernels, const uint32_t *labels, size_t count,
+static void write_labels(const yard_kernels *kernels, const uint32_t *labels, size_t count,
                          yard_field_format format, uint8_t *out)
 {
     if (format == YARD_FIELD_COST) {
@@ -55,18 +57,17 @@ static void print_labels(const yard_kernels *kernels, const uint32_t *labels, si
     }
 }
 
-static void print_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
+static void write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
                            yard_field_format format, uint8_t *cells)
 {
     size_t size = yard_field_cell_bytes(format);
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
         for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
-            yard_rect interned = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
-            for (int y = 0; y < interned.height; y++)
-                print_labels(sweeping->kernels, yard_sweeping_row(sweeping, tile, y),
-                             (size_t)interned.width, format,
-                             cells + (size_t)((interned.y + y) * nav->bounds.width + interned.x) *
-                                         size);
+            yard_rect own = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
+            for (int y = 0; y < own.height; y++)
+                write_labels(sweeping->kernels, yard_sweeping_row(sweeping, tile, y),
+                             (size_t)own.width, format,
+                             cells + (size_t)((own.y + y) * nav->bounds.width + own.x) * size);
         }
     }
 }
@@ -83,6 +84,6 @@ yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
         return YARD_ERR_NOMEM;
     yard_status status = yard_sweeping_run(request->sweeping, true, request->stop);
     if (status == YARD_OK)
-        print_sweeping(nav, request->sweeping, request->format, cells);
+        write_sweeping(nav, request->sweeping, request->format, cells);
     return status == YARD_GAVE_UP ? solve_by_dijkstra(request, cells, taken) : status;
 }

@@ -1,10 +1,10 @@
+/* Chooses how a field is solved, and keeps solved fields in a cache under their names. */
 #include <stdlib.h>
 
 #include "maps/query/field/dense.h"
 #include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
-#include "maps/query/field/shortcuts.h"
-
+#include "maps/query/field/links.h"
 #include "maps/query/searcher.h"
 
 _Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
@@ -13,7 +13,7 @@ _Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
 
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
-    /* Headings are the same in either mode, and only the whole part of within² picks cells. */
+    /* Headings are the same in either mode, and only the integer part of within² picks cells. */
     const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
                                 query->has_within && yard_nav_unit_size(data->grid) > 1,
                                 query->format == YARD_FIELD_HEADING ? 0 : query->mode,
@@ -44,8 +44,9 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *data, yard
     yard_status status = yard_potentials_solve(&field->potentials, data->hierarchy, goals,
                                                &searcher->exact.sweeping, searcher->stop);
     if (status == YARD_OK && data->link_graph)
-        status = yard_shortcuts_add(&field->potentials, data->link_graph, &searcher->exact.sweeping,
-                                    searcher->stop, &field->link_edges);
+        status = yard_potentials_add_links(&field->potentials, data->link_graph,
+                                           &searcher->exact.sweeping, searcher->stop,
+                                           &field->link_edges);
     if (status != YARD_OK) {
         field->link_edges.count = 0;
         yard_potentials_clear(&field->potentials);
@@ -76,20 +77,17 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
     if (!field->cells)
         return YARD_ERR_NOMEM;
     field->item.bytes += bytes;
-    const yard_dense_request request = {nav,
-                                        data->kernels,
-                                        goals,
-                                        field->format,
-                                        searcher->stop,
-                                        &searcher->exact.sweeping,
-                                        &searcher->dijkstra};
+    yard_dense_request request = {nav, data->kernels, goals, field->format, .stop = searcher->stop};
+    request.sweeping = &searcher->exact.sweeping;
+    request.dijkstra = &searcher->dijkstra;
     return field->format == YARD_FIELD_HEADING
                ? yard_solve_headings(&request, field->cells, &field->link_edges)
                : yard_solve_exact(&request, field->cells, &field->link_edges);
 }
 
-yard_status yard_field_solve(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
-                             const yard_field_query *query)
+/* Fills in a field that has only its cache and format. */
+static yard_status solve(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
+                         const yard_field_query *query)
 {
     bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
     if (is_fast && !data->hierarchy)
@@ -107,7 +105,8 @@ yard_status yard_field_solve(yard_field *field, const yard_nav_data *data, yard_
     return status;
 }
 
-void yard_field_release(void *item)
+/* What a field holds, even if solving it failed. */
+static void release(void *item)
 {
     yard_field *field = item;
     for (size_t i = 0; i < field->slot_count; i++)
@@ -118,4 +117,75 @@ void yard_field_release(void *item)
     free(field->cells);
     free(field->link_edges.items);
     yard_cell_set_clear(&field->goals);
+}
+
+yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
+                            yard_searcher *searcher, const yard_field_query *query,
+                            yard_field **out, bool *was_cached)
+{
+    yard_hash name = yard_field_name(data, query);
+    yard_lru_item *item;
+    yard_lru_lock(&cache->lru);
+    yard_status status = yard_lru_acquire(&cache->lru, name, searcher->stop, &item);
+    yard_field *field = (yard_field *)item;
+    *was_cached = field && item->is_built;
+    if (field && !*was_cached) {
+        yard_lru_unlock(&cache->lru);
+        field->cache = cache;
+        field->format = query->format;
+        pthread_mutex_init(&field->extending, NULL);
+        status = solve(field, data, searcher, query);
+        yard_lru_lock(&cache->lru);
+        yard_lru_finish(&cache->lru, item, status);
+    }
+    yard_lru_trim_and_unlock(&cache->lru);
+    *out = status == YARD_OK ? field : NULL;
+    return status;
+}
+
+void yard_field_close(yard_field *field)
+{
+    if (!field)
+        return;
+    yard_lru *lru = &field->cache->lru;
+    yard_lru_lock(lru);
+    yard_lru_unpin(lru, &field->item, true);
+    yard_lru_trim_and_unlock(lru);
+}
+
+yard_field_cache *yard_field_cache_create(size_t budget_bytes)
+{
+    yard_field_cache *cache = calloc(1, sizeof *cache);
+    if (!cache)
+        return NULL;
+    cache->lru = (yard_lru){
+        .item_size = sizeof(yard_field), .release = release, .budget_bytes = budget_bytes};
+    yard_lru_init(&cache->lru);
+    return cache;
+}
+
+void yard_field_cache_set_budget(yard_field_cache *cache, size_t budget_bytes)
+{
+    yard_lru_set_budget(&cache->lru, budget_bytes);
+}
+
+void yard_field_cache_destroy(yard_field_cache *cache)
+{
+    if (cache)
+        yard_lru_destroy(&cache->lru);
+    free(cache);
+}
+
+yard_field_stats yard_field_cache_read_stats(yard_field_cache *cache)
+{
+    yard_lru *lru = &cache->lru;
+    yard_lru_lock(lru);
+    yard_field_stats stats = {.bytes = yard_lru_bytes(lru),
+                              .fields = lru->items.count,
+                              .hits = lru->hits,
+                              .solves = lru->builds,
+                              .tiles_made = cache->tiles_made,
+                              .tiles_reused = cache->tiles_reused};
+    yard_lru_unlock(lru);
+    return stats;
 }

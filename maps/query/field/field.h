@@ -1,7 +1,16 @@
-/* Flow fields: for every cell, the way or the cost to the nearest goal. A field is a pure function
- * of the navigation grid's cells and the query, and is cached under that. Every call is safe from
- * any thread.
- */
+/* Flow fields: for every cell, the direction, heading or cost to the nearest goal. There are two
+ * kinds.
+ *
+ * A fast field is made of flow tiles, as in Emerson's "Crowd pathfinding and steering using flow
+ * field tiles". Solving it finds only the distances of portals (potentials.h), and a tile is
+ * filled when it is first read (flow_tile.h). Unlike his, a tile takes every portal's distance
+ * into account and not one route's, so one field serves all starts. A dense field (dense.h) is
+ * solved for all cells at once. It serves exact mode, headings, and whatever a fast field
+ * declines.
+ *
+ * Following directions always reaches a goal, and never circles. A field is a pure function of
+ * the navigation grid and the query, and is cached under their hash. Every call is safe from any
+ * thread. */
 #pragma once
 #include "maps/query/field/types.h"
 

@@ -1,4 +1,4 @@
-/* What the field cache and the fields in it know of each other. */
+/* What solving a field and reading it share. */
 #pragma once
 
 #include "maps/base/lru.h"
@@ -19,10 +19,10 @@ struct yard_field {
     /* Only in a fast field for units that pay on entry, whose goals do not have the label 0. */
     yard_cell_set goals;
 
-    /* Either every cell, or a portal potentials and a slot for each tile. */
+    /* Either every cell, or portal potentials and a slot for each tile. */
     uint8_t *cells;
     yard_potentials potentials;
-    pthread_mutex_t extending; /* the portal potentials */
+    pthread_mutex_t extending; /* held while the potentials are extended to more tiles */
     yard_flow_tile_slot *slots;
     size_t slot_count;
 };
@@ -31,10 +31,3 @@ struct yard_field_cache {
     yard_lru lru; /* its interner has the flow tiles */
     _Atomic uint64_t tiles_made, tiles_reused;
 };
-
-/* Fills in a field that has only its cache and format. */
-YARD_MUST_USE yard_status yard_field_solve(yard_field *field, const yard_nav_data *data,
-                                           yard_searcher *searcher, const yard_field_query *query);
-
-/* What a field holds, even if solving it failed. */
-void yard_field_release(void *item);

@@ -6,35 +6,35 @@
 typedef struct {
     uint32_t count;
     struct {
-        uint32_t portal, edge_cost; /* as a label, from the base */
+        uint32_t portal, label; /* its distance beyond the base, shifted as a label */
     } items[YARD_MAX_PORTALS];
 } exit_list;
 
-/* Returns the base. */
-static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials slope,
-                           exit_list *exits)
+/* Lists the portals that no other portal of the tile, nor an exact label, serves as well.
+ * Returns the base. */
+static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials tile, exit_list *exits)
 {
-    uint32_t count = yard_leaf_portal_count(slope.leaf);
-    uint32_t base = slope.near_labels ? 0 : YARD_FAR;
+    uint32_t count = yard_leaf_portal_count(tile.leaf);
+    uint32_t base = tile.near_labels ? 0 : YARD_FAR;
     uint32_t led[YARD_MAX_PORTALS + YARD_LANES];
-    kernels->find_led(led, slope.distances, slope.leaf->cluster.distances.items, count);
+    kernels->find_led(led, tile.distances, tile.leaf->cluster.distances.items, count);
     exits->count = 0;
     for (uint32_t portal = 0; portal < count; portal++) {
-        uint32_t distance = slope.distances[portal];
+        uint32_t distance = tile.distances[portal];
         if (led[portal] || distance == YARD_FAR ||
-            (slope.near_labels &&
-             yard_label_distance(slope.near_labels[slope.leaf->portals[portal]]) <= distance))
+            (tile.near_labels &&
+             yard_label_distance(tile.near_labels[tile.leaf->portals[portal]]) <= distance))
             continue;
         exits->items[exits->count].portal = portal;
-        exits->items[exits->count++].edge_cost = distance;
+        exits->items[exits->count++].label = distance;
         base = yard_lesser(base, distance);
     }
     for (uint32_t i = 0; i < exits->count; i++)
-        exits->items[i].edge_cost = (exits->items[i].edge_cost - base) << YARD_LABEL_SHIFT;
+        exits->items[i].label = (exits->items[i].label - base) << YARD_LABEL_SHIFT;
     return base == YARD_FAR ? 0 : base << YARD_LABEL_SHIFT;
 }
 
-static void find_labels(const yard_kernels *kernels, yard_tile_potentials slope,
+static void find_labels(const yard_kernels *kernels, yard_tile_potentials tile,
                         const exit_list *exits, uint32_t labels[YARD_NAV_TILE_CELLS])
 {
     uint32_t slots[YARD_SLOTS];
@@ -42,20 +42,38 @@ static void find_labels(const yard_kernels *kernels, yard_tile_potentials slope,
         slots[slot] = YARD_LABEL_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
         /* A portal does not say which way to go from its own cell; another one does. */
-        uint32_t *own = &slots[yard_slot_of(slope.leaf->portals[exits->items[i].portal])];
+        uint32_t *own = &slots[yard_slot_of(tile.leaf->portals[exits->items[i].portal])];
         uint32_t kept = *own;
-        yard_compressed_field_relax(&slope.leaf->fields, kernels, exits->items[i].portal,
-                                    exits->items[i].edge_cost, slots);
+        yard_compressed_field_relax(&tile.leaf->fields, kernels, exits->items[i].portal,
+                                    exits->items[i].label, slots);
         *own = kept;
     }
     yard_slots_to_cell_indexes(slots, labels);
-    for (int cell_index = 0; slope.near_labels && cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-        labels[cell_index] = yard_lesser(labels[cell_index], slope.near_labels[cell_index]);
+    for (int i = 0; tile.near_labels && i < YARD_NAV_TILE_CELLS; i++)
+        labels[i] = yard_lesser(labels[i], tile.near_labels[i]);
 }
 
-static void fill_flow_tile(yard_flow_tile *flow_tile, const yard_kernels *kernels,
-                           const uint32_t *labels, yard_field_format format)
+static yard_hash key_of(yard_tile_potentials tile, const exit_list *exits, yard_field_format format)
 {
+    yard_hash name = yard_hash_extend(yard_interned_name(tile.leaf), exits->items,
+                                      exits->count * sizeof *exits->items);
+    if (tile.near_labels)
+        name = yard_hash_extend(name, tile.near_labels, sizeof(yard_tile_labels));
+    return yard_interned_key(format == YARD_FIELD_COST ? YARD_INTERNED_COST_FLOW_TILE
+                                                       : YARD_INTERNED_WAY_FLOW_TILE,
+                             name);
+}
+
+static const yard_flow_tile *make_flow_tile(yard_interner *interner, const yard_kernels *kernels,
+                                            yard_tile_potentials tile, const exit_list *exits,
+                                            yard_field_format format, yard_hash key)
+{
+    yard_flow_tile *flow_tile = yard_interned_allocate(
+        key, sizeof *flow_tile + YARD_TILE_CELLS * yard_field_cell_bytes(format));
+    if (!flow_tile)
+        return NULL;
+    uint32_t labels[YARD_NAV_TILE_CELLS];
+    find_labels(kernels, tile, exits, labels);
     for (yard_side side = 0; side < YARD_SIDES; side++)
         for (int position = 0; position < YARD_SPAN; position++)
             flow_tile->edges[side][position] = labels[yard_side_cell_index(side, position)];
@@ -66,48 +84,23 @@ static void fill_flow_tile(yard_flow_tile *flow_tile, const yard_kernels *kernel
         else
             kernels->point((uint8_t *)flow_tile->cells + y * YARD_TILE, row);
     }
-}
-
-static yard_hash key_of(yard_tile_potentials slope, const exit_list *exits,
-                        yard_field_format format)
-{
-    yard_hash name = yard_hash_extend(yard_interned_name(slope.leaf), exits->items,
-                                      exits->count * sizeof *exits->items);
-    if (slope.near_labels)
-        name = yard_hash_extend(name, slope.near_labels, sizeof(yard_plane));
-    return yard_interned_key(format == YARD_FIELD_COST ? YARD_INTERNED_COST_FLOW_TILE
-                                                       : YARD_INTERNED_WAY_FLOW_TILE,
-                             name);
-}
-
-static const yard_flow_tile *make_flow_tile(yard_interner *interner, const yard_kernels *kernels,
-                                            yard_tile_potentials slope, const exit_list *exits,
-                                            yard_field_format format, yard_hash key)
-{
-    yard_flow_tile *flow_tile = yard_interned_allocate(
-        key, sizeof *flow_tile + YARD_TILE_CELLS * yard_field_cell_bytes(format));
-    if (!flow_tile)
-        return NULL;
-    uint32_t labels[YARD_NAV_TILE_CELLS];
-    find_labels(kernels, slope, exits, labels);
-    fill_flow_tile(flow_tile, kernels, labels, format);
     return yard_interned_publish(interner, flow_tile);
 }
 
 size_t yard_flow_tiles_derive(yard_interner *interner, const yard_kernels *kernels,
-                              const yard_tile_potentials *slopes, size_t count,
-                              yard_field_format format, yard_placed_flow_tile *placed)
+                              const yard_tile_potentials *tiles, size_t count,
+                              yard_field_format format, yard_placed_tile *placed)
 {
     if (count == 0)
         return 0;
-    enum { USUAL_TABLE_BYTES = 16 * 16 * sizeof(uint32_t) };
+    enum { TYPICAL_TABLE_BYTES = 16 * 16 * sizeof(uint32_t) };
     for (size_t i = 0; i < count; i++)
-        yard_prefetch(slopes[i].leaf, sizeof(yard_leaf) + USUAL_TABLE_BYTES);
+        yard_prefetch(tiles[i].leaf, sizeof(yard_leaf) + TYPICAL_TABLE_BYTES);
     exit_list exits[YARD_FLOW_TILE_BATCH];
     yard_hash keys[YARD_FLOW_TILE_BATCH];
     for (size_t i = 0; i < count; i++) {
-        placed[i].base = find_exits(kernels, slopes[i], &exits[i]);
-        keys[i] = key_of(slopes[i], &exits[i], format);
+        placed[i].base = find_exits(kernels, tiles[i], &exits[i]);
+        keys[i] = key_of(tiles[i], &exits[i], format);
     }
     const void *found[YARD_FLOW_TILE_BATCH];
     yard_interned_find_all(interner, keys, count, found);
@@ -116,7 +109,7 @@ size_t yard_flow_tiles_derive(yard_interner *interner, const yard_kernels *kerne
         made += !found[i];
         placed[i].flow_tile =
             found[i] ? found[i]
-                     : make_flow_tile(interner, kernels, slopes[i], &exits[i], format, keys[i]);
+                     : make_flow_tile(interner, kernels, tiles[i], &exits[i], format, keys[i]);
         if (found[i])
             yard_prefetch(found[i], sizeof(yard_flow_tile) + YARD_TILE_CELLS);
     }
@@ -129,22 +122,24 @@ typedef struct {
 } rim;
 
 /* A far label stays at least YARD_LABEL_FAR, whatever the base. */
-static inline void lower_to_edge(uint32_t *labels, int count, yard_placed_flow_tile placed,
+static inline void lower_to_edge(uint32_t *labels, int count, yard_placed_tile placed,
                                  yard_side side, int first)
 {
     for (int i = 0; placed.flow_tile && i < count; i++)
         labels[i] = yard_lesser(labels[i], placed.flow_tile->edges[side][first + i] + placed.base);
 }
 
-static inline void print_costs(uint8_t *out, const uint32_t *labels, size_t count, uint32_t base)
+static inline void write_costs(uint8_t *out, const uint32_t *labels, size_t count, uint32_t base)
 {
     for (size_t i = 0; i < count; i++)
         yard_store_cost(out + i * sizeof(float),
                         yard_cost_of_label(labels[i] + base, YARD_STRAIGHT_UNITS));
 }
 
-static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_flow_tile *own,
-                     const yard_placed_flow_tile *above, yard_field_format format)
+/* The minimum over the tiles that share each cell: the one above, the one to the left, and at
+ * the corner the one between those. */
+static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_tile *own,
+                     const yard_placed_tile *above, yard_field_format format)
 {
     uint32_t top[YARD_TILE];
     uint32_t left[YARD_TILE];
@@ -157,8 +152,8 @@ static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_
     lower_to_edge(left, 1, above[-1], YARD_RIGHT, YARD_TILE);
     top[0] = left[0] = yard_lesser(top[0], left[0]);
     if (format == YARD_FIELD_COST) {
-        print_costs(found->top, top, YARD_TILE, 0);
-        print_costs(found->left, left, YARD_TILE, 0);
+        write_costs(found->top, top, YARD_TILE, 0);
+        write_costs(found->left, left, YARD_TILE, 0);
     } else {
         kernels->point(found->top, top);
         kernels->point(found->left, left);
@@ -166,8 +161,8 @@ static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_
 }
 
 /* Writes one whole row of a tile. */
-static inline void print_row(yard_placed_flow_tile own, const rim *edge, int y,
-                             yard_field_format format, uint8_t *out)
+static inline void write_row(yard_placed_tile own, const rim *edge, int y, yard_field_format format,
+                             uint8_t *out)
 {
     size_t size = yard_field_cell_bytes(format);
     if (y == 0) {
@@ -175,35 +170,34 @@ static inline void print_row(yard_placed_flow_tile own, const rim *edge, int y,
         return;
     }
     if (format == YARD_FIELD_COST)
-        print_costs(out, own.flow_tile->cells + y * YARD_TILE, YARD_TILE, own.base);
+        write_costs(out, own.flow_tile->cells + y * YARD_TILE, YARD_TILE, own.base);
     else
         memcpy(out, (const uint8_t *)own.flow_tile->cells + y * YARD_TILE, YARD_TILE);
     memcpy(out, edge->left + (size_t)y * size, size);
 }
 
 /* Whole rows of the region are written in order, which is kinder to the cache than tile by tile. */
-void yard_flow_tiles_print(const yard_kernels *kernels, const yard_placed_flow_tile *own,
-                           const yard_placed_flow_tile *above, yard_block run,
-                           yard_field_format format, yard_rect region, uint8_t *cells)
+void yard_flow_tiles_write(const yard_kernels *kernels, const yard_placed_tile *own,
+                           const yard_placed_tile *above, yard_block run, yard_field_format format,
+                           yard_rect region, uint8_t *cells)
 {
-    yard_rect interned = yard_rect_overlap(region, yard_block_cells(run));
-    if (yard_rect_empty(interned))
+    yard_rect shown = yard_rect_overlap(region, yard_block_cells(run));
+    if (yard_rect_empty(shown))
         return;
     rim rims[YARD_FLOW_TILE_BATCH];
     for (int i = 0; i < run.width; i++)
         find_rim(&rims[i], kernels, own + 1 + i, above + 1 + i, format);
     size_t size = yard_field_cell_bytes(format);
-    for (int32_t y = interned.y; y < interned.y + interned.height; y++) {
+    for (int32_t y = shown.y; y < shown.y + shown.height; y++) {
         uint8_t line[YARD_FLOW_TILE_BATCH * sizeof rims[0].top];
         /* A constant format lets the compiler use copies of a fixed size. */
         for (int i = 0; format == YARD_FIELD_COST && i < run.width; i++)
-            print_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_COST,
+            write_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_COST,
                       line + (size_t)i * YARD_TILE * size);
         for (int i = 0; format != YARD_FIELD_COST && i < run.width; i++)
-            print_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_DIRECTION,
+            write_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_DIRECTION,
                       line + i * YARD_TILE);
-        memcpy(cells + (size_t)((y - region.y) * region.width + (interned.x - region.x)) * size,
-               line + (size_t)(interned.x - run.x * YARD_TILE) * size,
-               (size_t)interned.width * size);
+        memcpy(cells + (size_t)((y - region.y) * region.width + (shown.x - region.x)) * size,
+               line + (size_t)(shown.x - run.x * YARD_TILE) * size, (size_t)shown.width * size);
     }
 }

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#include "maps/query/field/stranded.h"
+#include "maps/query/field/partial.h"
 #include "maps/world/disc.h"
 
 typedef struct {
     yard_cell_set *goals;
     const yard_nav_grid *nav;
-} marker;
+} collector;
 
-static bool label_cells(void *context, yard_rect cells)
+static bool add_cells(void *context, yard_rect cells)
 {
-    const marker *target = context;
+    const collector *target = context;
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
             if (yard_nav_cost(target->nav, (yard_cell){x, y}) &&
@@ -21,9 +21,8 @@ static bool label_cells(void *context, yard_rect cells)
     return true;
 }
 
-static yard_status label_discs(yard_cell_set *goals, const yard_nav_grid *nav,
-                               const yard_field_query *query, const yard_cell *centres,
-                               size_t count)
+static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
+                             const yard_field_query *query, const yard_cell *centres, size_t count)
 {
     int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
     uint64_t work = 0;
@@ -36,8 +35,8 @@ static yard_status label_discs(yard_cell_set *goals, const yard_nav_grid *nav,
         return YARD_ERR_TOO_LARGE;
     for (size_t i = 0; i < count; i++) {
         yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
-        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), label_cells,
-                            &(marker){goals, nav}))
+        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), add_cells,
+                            &(collector){goals, nav}))
             return YARD_ERR_NOMEM;
     }
     return YARD_OK;
@@ -53,9 +52,9 @@ yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
         if (yard_bounds_hold(nav->bounds, query->goals[i]))
             inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
 
-    yard_status status = label_discs(goals, nav, query, inside.items, inside.count);
+    yard_status status = add_discs(goals, nav, query, inside.items, inside.count);
     if (status == YARD_OK && query->partial && inside.count > 0)
-        status = yard_goals_add_stranded(goals, nav, inside.items, inside.count, stop);
+        status = yard_goals_add_partial(goals, nav, inside.items, inside.count, stop);
     if (status == YARD_OK && goals->groups.count == 0)
         status = inside.count < query->goal_count ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
     free(inside.items);

@@ -8,6 +8,5 @@
 YARD_MUST_USE yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
                                           const yard_field_query *query, yard_stop stop);
 
-/* The link edges that a field leads into, in the navigation grid's order, and at most one from a
- * cell. */
+/* The link edges that a field leads into, in ascending order, and at most one from a cell. */
 typedef YARD_ARRAY(uint32_t) yard_link_edge_list;

@@ -1,6 +1,7 @@
-/* A cell's heading is the way that the wave came. It points only at neighbours that the wave
- * reached earlier, so a unit that follows headings from anywhere in a square cell enters no wall
- * and cannot circle. */
+/* Headings: the direction of steepest descent of the travel time from the goals, which solves
+ * the eikonal equation. The gradient is taken by upwind differences. A heading points only at
+ * neighbours with earlier times, so a unit that follows headings from anywhere in a square cell
+ * enters no wall and cannot circle. */
 #include "maps/query/field/dense.h"
 #include "maps/search/eikonal.h"
 
@@ -11,7 +12,7 @@ static int headings_of_slope(double slope)
     return (int)(degrees * YARD_HEADINGS / 360 + 0.5);
 }
 
-/* How much earlier the wave reached the better of two opposite neighbours, or 0. */
+/* The upwind difference on one axis, or 0. Turns *direction to the earlier neighbour. */
 static double lead_along(const yard_eikonal *eikonal, uint32_t index, unsigned *direction)
 {
     double ahead = yard_eikonal_beside(eikonal, index, *direction);
@@ -22,7 +23,7 @@ static double lead_along(const yard_eikonal *eikonal, uint32_t index, unsigned *
     return lead > 0 ? lead : 0;
 }
 
-/* For a cell that the wave reached between two walls. */
+/* For a cell whose only earlier neighbours are diagonal. */
 static int earliest_diagonal(const yard_eikonal *eikonal, uint32_t index)
 {
     unsigned best = YARD_SOUTH_EAST;
@@ -81,16 +82,16 @@ static uint8_t heading_at(const yard_eikonal *eikonal, uint32_t index)
 
 static bool list_taken(const yard_eikonal *eikonal, yard_link_edge_list *taken)
 {
-    const yard_link_edges *link_edges = &eikonal->nav->link_edges;
+    const yard_link_edges *edges = &eikonal->nav->link_edges;
     yard_cell last = {-1, -1};
-    for (uint32_t link_edge = 0; link_edge < link_edges->count; link_edge++) {
-        yard_cell entry = link_edges->items[link_edge].from;
-        double time = eikonal->link_edge_times[link_edge];
+    for (uint32_t edge = 0; edge < edges->count; edge++) {
+        yard_cell entry = edges->items[edge].from;
+        double time = eikonal->link_edge_times[edge];
         if (time == 0 || time != eikonal->times[yard_flat_grid_index(eikonal->flat_grid, entry)] ||
             yard_cell_equal(entry, last))
             continue;
         last = entry;
-        if (!YARD_PUSH(*taken, link_edge))
+        if (!YARD_PUSH(*taken, edge))
             return false;
     }
     return true;

@@ -7,20 +7,20 @@
 #include "maps/hierarchy/link_graph.h"
 
 enum {
-    EVEN_NEAR_TILES = 1,        /* around a goal's, on each side */
-    LONGEST_DISTANCE = 1 << 26, /* leaves room in a label for the way across a tile */
-    HIGHEST_COST_CELL = 5000,   /* for which that way fits the room */
-    FEW_SEEDS = 8,          /* on even ground, more than these are exact only in their own tiles */
-    TIDES_PER_DIJKSTRA = 4, /* over one tile, in the same time */
+    EVEN_NEAR_TILES = 1,     /* around a goal's, on each side */
+    MAX_DISTANCE = 1 << 26,  /* leaves room in a label for the way across a tile */
+    MAX_CELL_COST = 5000,    /* for which that way fits the room */
+    FEW_SEEDS = 8,           /* on even ground, more than these are exact only in their own tiles */
+    SWEEPS_PER_DIJKSTRA = 4, /* over one tile, in the same time */
     PREFETCHED_BYTES = 4096,
 };
 
 /* The distances from a cluster's portals to the goals, by ways that stay inside it. Only clusters
  * with a goal in or near them have one. */
-typedef struct yard_rise {
-    struct yard_rise *halves[2];
+typedef struct yard_inside_row {
+    struct yard_inside_row *halves[2];
     uint32_t row[];
-} rise;
+} inside_row;
 
 typedef struct {
     yard_potentials *potentials;
@@ -32,12 +32,12 @@ typedef struct {
     yard_status status;
 } solver;
 
-static void free_rise(rise *gone)
+static void free_rows(inside_row *gone)
 {
     if (!gone)
         return;
-    free_rise(gone->halves[0]);
-    free_rise(gone->halves[1]);
+    free_rows(gone->halves[0]);
+    free_rows(gone->halves[1]);
     free(gone);
 }
 
@@ -45,7 +45,7 @@ void yard_potentials_clear(yard_potentials *potentials)
 {
     free(potentials->tiles);
     free(potentials->distances);
-    free_rise(potentials->rise);
+    free_rows(potentials->inside);
     free(potentials->near_labels.items);
     free(potentials->near_tiles.items);
     *potentials = (yard_potentials){0};
@@ -54,34 +54,33 @@ void yard_potentials_clear(yard_potentials *potentials)
 size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy)
 {
     return yard_nav_tile_count(hierarchy->grid) * sizeof *potentials->tiles +
-           hierarchy->root->leaf_strides * sizeof(uint32_t) + potentials->rise_bytes +
-           potentials->near_labels.capacity * sizeof(yard_plane);
+           hierarchy->root->leaf_strides * sizeof(uint32_t) + potentials->inside_bytes +
+           potentials->near_labels.capacity * sizeof(yard_tile_labels);
 }
 
-static yard_potentials_tile *tile_at(const solver *work, yard_cell tile)
+static yard_tile_record *tile_at(const solver *work, yard_cell tile)
 {
     return &work->potentials->tiles[yard_nav_tile_number(work->nav, tile)];
 }
 
 /* Lowers a tile's near labels to the fast sweep's. */
-static bool take_sweeping(solver *work, const yard_sweeping *sweeping, yard_cell tile)
+static bool take_sweeping(solver *work, yard_cell tile)
 {
     yard_potentials *potentials = work->potentials;
-    yard_potentials_tile *record = tile_at(work, tile);
+    yard_tile_record *record = tile_at(work, tile);
     if (!record->near) {
         if (!YARD_RESERVE(potentials->near_labels, potentials->near_labels.count + 1) ||
             !YARD_PUSH(work->potentials->near_tiles, tile))
             return false;
         record->near = (uint32_t)++potentials->near_labels.count;
-        for (int cell_index = 0; cell_index < YARD_NAV_TILE_CELLS; cell_index++)
-            potentials->near_labels.items[record->near - 1].labels[cell_index] = YARD_LABEL_FAR;
+        for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+            potentials->near_labels.items[record->near - 1].labels[i] = YARD_LABEL_FAR;
     }
     uint32_t *labels = potentials->near_labels.items[record->near - 1].labels;
     for (int y = 0; y < YARD_SPAN; y++) {
-        const uint32_t *row = yard_sweeping_row(sweeping, tile, y);
+        const uint32_t *row = yard_sweeping_row(work->sweeping, tile, y);
         for (int x = 0; row && x < YARD_SPAN; x++)
-            labels[yard_cell_index(x, y)] =
-                row[x] < labels[yard_cell_index(x, y)] ? row[x] : labels[yard_cell_index(x, y)];
+            labels[yard_cell_index(x, y)] = yard_lesser(row[x], labels[yard_cell_index(x, y)]);
     }
     return true;
 }
@@ -98,64 +97,47 @@ static size_t near_area(const yard_nav_grid *nav)
     return side * side;
 }
 
-static yard_block block_around(const yard_nav_grid *nav, yard_cell tile, int32_t tiles)
+static bool begin_sweep(const solver *work, yard_cell tile, int32_t tiles)
 {
-    return yard_rect_overlap(nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
+    yard_block block =
+        yard_rect_overlap(work->nav->world, yard_rect_grown(yard_rect_of(tile), tiles));
+    return yard_hierarchy_begin_sweep(work->hierarchy, work->sweeping, block);
 }
 
-static yard_status take_block(solver *work, const yard_sweeping *sweeping)
+/* Runs the sweep that has been begun, and keeps its labels. */
+static yard_status run_sweep(solver *work)
 {
-    yard_block block = sweeping->block;
-    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
-        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!take_sweeping(work, sweeping, tile))
-                return YARD_ERR_NOMEM;
-    return YARD_OK;
-}
-
-static yard_status solve_around(solver *work, const yard_cell_set *goals, yard_cell centre)
-{
-    yard_block block = block_around(work->nav, centre, near_tiles(work->nav));
-    if (!yard_hierarchy_begin_sweep(work->hierarchy, work->sweeping, block) ||
-        !yard_sweeping_add_goals(work->sweeping, goals))
-        return YARD_ERR_NOMEM;
     yard_status status = yard_sweeping_run(work->sweeping, false, work->stop);
-    return status == YARD_OK ? take_block(work, work->sweeping) : status;
+    yard_block block = work->sweeping->block;
+    for (yard_cell tile = {0, block.y}; status == YARD_OK && tile.y < block.y + block.height;
+         tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (!take_sweeping(work, tile))
+                return YARD_ERR_NOMEM;
+    return status;
 }
 
-static yard_status solve_around_seed(solver *work, yard_seed seed, int32_t tiles)
-{
-    const yard_nav_grid *nav = work->nav;
-    yard_sweeping *sweeping = work->sweeping;
-    if (seed.distance.units >= LONGEST_DISTANCE)
-        return YARD_GAVE_UP;
-    if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping,
-                                    block_around(nav, yard_tile_of(seed.cell), tiles)) ||
-        !yard_sweeping_add_source(sweeping, seed.cell, seed.distance.units))
-        return YARD_ERR_NOMEM;
-    yard_status status = yard_sweeping_run(sweeping, false, work->stop);
-    return status == YARD_OK ? take_block(work, sweeping) : status;
-}
-
-static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
-                    yard_tile_span near)
+/* The upward pass, for a cluster and those of its tiles that have near labels. A leaf reads its
+ * row from them, and a cluster joins its halves' rows. */
+static inside_row *ascend(solver *work, const yard_cluster *cluster, yard_block block,
+                          yard_tile_span near)
 {
     if (near.count == 0)
         return NULL;
-    size_t bytes = sizeof(rise) + cluster->stride * sizeof(uint32_t);
-    rise *result = calloc(1, bytes);
+    size_t bytes = sizeof(inside_row) + cluster->stride * sizeof(uint32_t);
+    inside_row *result = calloc(1, bytes);
     if (!result) {
         work->status = YARD_ERR_NOMEM;
         return NULL;
     }
-    work->potentials->rise_bytes += bytes;
+    work->potentials->inside_bytes += bytes;
     yard_row_clear(result->row, cluster->stride);
     if (yard_block_is_tile(block)) {
         const yard_leaf *leaf = (const yard_leaf *)cluster;
-        const yard_plane *plane =
+        const yard_tile_labels *labels =
             &work->potentials->near_labels.items[tile_at(work, near.tiles[0])->near - 1];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
-            uint32_t distance = yard_label_distance(plane->labels[leaf->portals[portal]]);
+            uint32_t distance = yard_label_distance(labels->labels[leaf->portals[portal]]);
             if (distance != YARD_FAR && distance > work->farthest_near)
                 work->farthest_near = distance;
             result->row[portal] = distance;
@@ -166,7 +148,7 @@ static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
     yard_tile_span_split(near, block, near_in);
     for (int half = 0; half < 2; half++)
         result->halves[half] =
-            upward(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
+            ascend(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
     /* Both cuts first: a half's own distances must not hide a cut portal from the other's. */
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
@@ -182,24 +164,26 @@ static rise *upward(solver *work, const yard_cluster *cluster, yard_block block,
 typedef struct {
     const yard_cluster *cluster;
     yard_block block;
-    const rise *inside;
+    const inside_row *inside;
     uint32_t first_portal;
-} stage;
+} descent;
 
-static void keep_distances(solver *work, stage at, const uint32_t *row)
+static void keep_distances(solver *work, descent at, const uint32_t *row)
 {
     uint32_t count = yard_boundary_total(&at.cluster->boundary);
     uint32_t *kept = work->potentials->distances + at.first_portal;
     for (uint32_t i = 0; i < at.cluster->stride; i++) {
         kept[i] = i < count ? row[i] : YARD_FAR;
-        if (kept[i] >= LONGEST_DISTANCE && kept[i] != YARD_FAR)
+        if (kept[i] >= MAX_DISTANCE && kept[i] != YARD_FAR)
             work->status = YARD_GAVE_UP;
     }
     tile_at(work, (yard_cell){at.block.x, at.block.y})->first_portal = at.first_portal + 1;
 }
 
-/* `row` has the true distances of the cluster's sides, and after it room for the rows below. */
-static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row)
+/* The downward pass. `row` has the true distances of the cluster's sides, and after it room for
+ * the rows below. A portal on the cut either leaves by a side or stays inside, so it takes the
+ * better of the two. Each half then has all its sides. */
+static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *row)
 {
     if (yard_block_is_tile(at.block)) {
         keep_distances(work, at, row);
@@ -222,8 +206,7 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
         uint32_t outwards =
             yard_row_min_sum(work->hierarchy->kernels, row + cut,
                              yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
-        row[portal] =
-            at.inside && at.inside->row[portal] < outwards ? at.inside->row[portal] : outwards;
+        row[portal] = at.inside ? yard_lesser(at.inside->row[portal], outwards) : outwards;
     }
     yard_tile_span wanted_in[2];
     yard_tile_span_split(wanted, at.block, wanted_in);
@@ -235,9 +218,9 @@ static void descend(solver *work, stage at, yard_tile_span wanted, uint32_t *row
         for (unsigned side = 0; side < YARD_SIDES; side++)
             memcpy(below + boundary->start[side], row + cluster->boundary.placed[half][side],
                    yard_boundary_on(boundary, side) * sizeof *row);
-        stage next = {cluster->halves[half], yard_block_half(at.block, half),
-                      at.inside ? at.inside->halves[half] : NULL,
-                      at.first_portal + (half ? cluster->halves[0]->leaf_strides : 0)};
+        descent next = {cluster->halves[half], yard_block_half(at.block, half),
+                        at.inside ? at.inside->halves[half] : NULL,
+                        at.first_portal + (half ? cluster->halves[0]->leaf_strides : 0)};
         descend(work, next, wanted_in[half], below);
     }
 }
@@ -255,8 +238,8 @@ yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hiera
     uint32_t *rows = calloc(hierarchy->root->strides_below + YARD_LANES, sizeof *rows);
     if (!rows)
         return YARD_ERR_NOMEM;
-    descend(&work, (stage){hierarchy->root, hierarchy->grid->world, potentials->rise, 0}, missing,
-            rows);
+    descend(&work, (descent){hierarchy->root, hierarchy->grid->world, potentials->inside, 0},
+            missing, rows);
     free(rows);
     return work.status;
 }
@@ -281,11 +264,11 @@ yard_status yard_potentials_extend_over(yard_potentials *potentials,
 static yard_status solve_portals(solver *work)
 {
     const yard_nav_grid *nav = work->nav;
-    work->potentials->rise = upward(
+    work->potentials->inside = ascend(
         work, work->hierarchy->root, nav->world,
         (yard_tile_span){work->potentials->near_tiles.items, work->potentials->near_tiles.count});
     if (work->status != YARD_OK ||
-        work->farthest_near + 2 * work->hierarchy->root->longest_upward < LONGEST_DISTANCE)
+        work->farthest_near + 2 * work->hierarchy->root->longest_upward < MAX_DISTANCE)
         return work->status;
     return yard_potentials_extend_over(work->potentials, work->hierarchy, nav->world);
 }
@@ -296,7 +279,7 @@ yard_status yard_potentials_solve(yard_potentials *potentials, const yard_hierar
 {
     const yard_nav_grid *nav = hierarchy->grid;
     if (goals->groups.count * near_area(nav) >= yard_nav_tile_count(nav) ||
-        nav->component_tree->highest_cost > HIGHEST_COST_CELL)
+        nav->component_tree->highest_cost > MAX_CELL_COST)
         return YARD_GAVE_UP;
     potentials->tiles = calloc(yard_nav_tile_count(nav), sizeof *potentials->tiles);
     solver work = {potentials, nav, hierarchy, sweeping, stop, .status = YARD_OK};
@@ -305,13 +288,13 @@ yard_status yard_potentials_solve(yard_potentials *potentials, const yard_hierar
     if (!potentials->tiles || !potentials->distances ||
         !YARD_RESERVE(potentials->near_labels, near_area(nav)))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++)
-        work.status = yard_stop_asked(stop)
-                          ? YARD_STOPPED
-                          : solve_around(&work, goals, goals->groups.items[i].tile);
-    if (work.status == YARD_OK)
-        work.status = solve_portals(&work);
-    return work.status;
+    for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++) {
+        if (!begin_sweep(&work, goals->groups.items[i].tile, near_tiles(nav)) ||
+            !yard_sweeping_add_goals(sweeping, goals))
+            return YARD_ERR_NOMEM;
+        work.status = yard_stop_asked(stop) ? YARD_STOPPED : run_sweep(&work);
+    }
+    return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
 yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_hierarchy *hierarchy,
@@ -321,27 +304,31 @@ yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_hi
     const yard_nav_grid *nav = hierarchy->grid;
     solver work = {potentials, nav, hierarchy, sweeping, stop, .status = YARD_OK};
     bool is_even = yard_nav_is_even(nav);
-    if (!is_even && count * near_area(nav) >= TIDES_PER_DIJKSTRA * yard_nav_tile_count(nav))
+    if (!is_even && count * near_area(nav) >= SWEEPS_PER_DIJKSTRA * yard_nav_tile_count(nav))
         return YARD_GAVE_UP;
     int32_t even_tiles = count <= FEW_SEEDS ? EVEN_NEAR_TILES : 0;
     for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
         int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, seeds[i].cell);
-        work.status =
-            yard_stop_asked(stop) ? YARD_STOPPED : solve_around_seed(&work, seeds[i], tiles);
+        if (seeds[i].distance.units >= MAX_DISTANCE)
+            return YARD_GAVE_UP;
+        if (!begin_sweep(&work, yard_tile_of(seeds[i].cell), tiles) ||
+            !yard_sweeping_add_source(sweeping, seeds[i].cell, seeds[i].distance.units))
+            return YARD_ERR_NOMEM;
+        work.status = yard_stop_asked(stop) ? YARD_STOPPED : run_sweep(&work);
     }
-    free_rise(potentials->rise);
-    potentials->rise = NULL;
-    potentials->rise_bytes = 0;
+    free_rows(potentials->inside);
+    potentials->inside = NULL;
+    potentials->inside_bytes = 0;
     for (size_t i = 0; i < yard_nav_tile_count(nav); i++)
         potentials->tiles[i].first_portal = 0;
     return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
 
-yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
-                                           const yard_hierarchy *hierarchy, yard_cell tile)
+yard_tile_potentials yard_potentials_of_tile(const yard_potentials *potentials,
+                                             const yard_hierarchy *hierarchy, yard_cell tile)
 {
     size_t number = yard_nav_tile_number(hierarchy->grid, tile);
-    yard_potentials_tile record = potentials->tiles[number];
+    yard_tile_record record = potentials->tiles[number];
     return (yard_tile_potentials){
         hierarchy->leaves[number], potentials->distances + record.first_portal - 1,
         record.near ? potentials->near_labels.items[record.near - 1].labels : NULL};
@@ -351,20 +338,20 @@ uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hie
                                yard_cell cell)
 {
     uint32_t best = YARD_LABEL_FAR;
-    yard_cell_in_tile holders[4];
-    int holder_count = yard_tiles_with(cell, holders);
-    for (const yard_cell_in_tile *holder = holders; holder < holders + holder_count; holder++) {
-        yard_tile_potentials slope = yard_potentials_slope(potentials, hierarchy, holder->tile);
-        if (slope.near_labels && slope.near_labels[holder->cell_index] < best)
-            best = slope.near_labels[holder->cell_index];
-        for (uint32_t portal = 0; portal < yard_leaf_portal_count(slope.leaf); portal++) {
+    yard_cell_in_tile homes[4];
+    int count = yard_tiles_with(cell, homes);
+    for (const yard_cell_in_tile *home = homes; home < homes + count; home++) {
+        yard_tile_potentials tile = yard_potentials_of_tile(potentials, hierarchy, home->tile);
+        if (tile.near_labels && tile.near_labels[home->cell_index] < best)
+            best = tile.near_labels[home->cell_index];
+        for (uint32_t portal = 0; portal < yard_leaf_portal_count(tile.leaf); portal++) {
             /* A portal does not say which way to go from its own cell; another one does. */
-            if (slope.distances[portal] == YARD_FAR ||
-                slope.leaf->portals[portal] == holder->cell_index)
+            if (tile.distances[portal] == YARD_FAR ||
+                tile.leaf->portals[portal] == home->cell_index)
                 continue;
-            uint32_t offered = yard_leaf_label(slope.leaf, portal, holder->cell_index) +
-                               (slope.distances[portal] << YARD_LABEL_SHIFT);
-            best = offered < best ? offered : best;
+            uint32_t offered = yard_leaf_label(tile.leaf, portal, home->cell_index) +
+                               (tile.distances[portal] << YARD_LABEL_SHIFT);
+            best = yard_lesser(offered, best);
         }
     }
     return best;

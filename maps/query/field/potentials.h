@@ -1,6 +1,11 @@
-/* What a fast field is solved to: the distance from every portal to the nearest goal, and exact
- * labels for the tiles around the goals, where a detour through a portal would show most.
- * Any cell's label is the least that its tiles' portals, and those exact labels, offer it. */
+/* Portal potentials, which are what a fast field is solved to: the distance from each portal to
+ * the nearest goal. It is a one-to-all search of the hierarchy, in two passes as in PHAST. The
+ * tiles around the goals are solved exactly, as a detour through a portal would show most there.
+ * The upward pass carries their portals' distances to the root. The downward pass brings the
+ * true distances back to the leaves, and is lazy: it visits only the clusters above the tiles
+ * that are asked for.
+ *
+ * A cell's label is the minimum of what its tiles' portals, and those exact labels, offer it. */
 #pragma once
 #include "maps/hierarchy/hierarchy.h"
 #include "maps/query/field/goals.h"
@@ -8,19 +13,19 @@
 typedef struct {
     uint32_t first_portal; /* in `distances`, from 1; 0 until they are found */
     uint32_t near;         /* its place in `near_labels`, from 1; 0 if no goal is near */
-} yard_potentials_tile;
+} yard_tile_record;
 
 typedef struct {
     uint32_t labels[YARD_NAV_TILE_CELLS];
-} yard_plane;
+} yard_tile_labels;
 
 /* A zeroed one is empty. */
 typedef struct {
-    yard_potentials_tile *tiles;
+    yard_tile_record *tiles;
     uint32_t *distances;
-    struct yard_rise *rise;
-    size_t rise_bytes;
-    YARD_ARRAY(yard_plane) near_labels;
+    struct yard_inside_row *inside; /* the upward pass's result */
+    size_t inside_bytes;
+    YARD_ARRAY(yard_tile_labels) near_labels;
     yard_tile_list near_tiles;
 } yard_potentials;
 
@@ -38,8 +43,7 @@ typedef struct {
     yard_table_distance distance;
 } yard_seed;
 
-/* Solves it again with these beside the goals, and answers as above. No tile is extended to after.
- */
+/* Solves it again with these beside the goals, and answers as above. Extend it again afterwards. */
 YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
                                                     const yard_hierarchy *hierarchy,
                                                     const yard_seed *seeds, size_t count,
@@ -64,8 +68,8 @@ typedef struct {
 } yard_tile_potentials;
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
-yard_tile_potentials yard_potentials_slope(const yard_potentials *potentials,
-                                           const yard_hierarchy *hierarchy, yard_cell tile);
+yard_tile_potentials yard_potentials_of_tile(const yard_potentials *potentials,
+                                             const yard_hierarchy *hierarchy, yard_cell tile);
 
 uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hierarchy *hierarchy,
                                yard_cell cell);

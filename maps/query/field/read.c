@@ -6,20 +6,19 @@
 #include "maps/query/field/field_internal.h"
 #include "maps/query/field/values.h"
 
-/* Threads that race for a slot have the same flow tile and base, so it does not matter which wins.
- */
+/* Threads that race for a slot have the same flow tile and base, so either may win. */
 static bool fill_slots(yard_field *field, const yard_nav_data *data, yard_block run)
 {
     yard_flow_tile_slot *slots[YARD_FLOW_TILE_BATCH];
-    yard_tile_potentials slopes[YARD_FLOW_TILE_BATCH] = {0};
+    yard_tile_potentials tiles[YARD_FLOW_TILE_BATCH] = {0};
     size_t count = 0;
     for (yard_cell tile = {run.x, run.y}; tile.x < run.x + run.width; tile.x++) {
         slots[count] = &field->slots[yard_nav_tile_number(data->grid, tile)];
         if (!slots[count]->flow_tile)
-            slopes[count++] = yard_potentials_slope(&field->potentials, data->hierarchy, tile);
+            tiles[count++] = yard_potentials_of_tile(&field->potentials, data->hierarchy, tile);
     }
-    yard_placed_flow_tile placed[YARD_FLOW_TILE_BATCH];
-    size_t made = yard_flow_tiles_derive(&field->cache->lru.interner, data->kernels, slopes, count,
+    yard_placed_tile placed[YARD_FLOW_TILE_BATCH];
+    size_t made = yard_flow_tiles_derive(&field->cache->lru.interner, data->kernels, tiles, count,
                                          field->format, placed);
     field->cache->tiles_made += made;
     field->cache->tiles_reused += count - made;
@@ -34,10 +33,10 @@ static bool fill_slots(yard_field *field, const yard_nav_data *data, yard_block 
     return ok;
 }
 
-static void print_run(const yard_field *field, const yard_nav_data *data, yard_block filled,
+static void write_run(const yard_field *field, const yard_nav_data *data, yard_block filled,
                       yard_block run, yard_rect region, uint8_t *cells)
 {
-    yard_placed_flow_tile rows[2][1 + YARD_FLOW_TILE_BATCH] = {0};
+    yard_placed_tile rows[2][1 + YARD_FLOW_TILE_BATCH] = {0};
     for (int up = 0; up < 2; up++) {
         for (int i = 0; i <= run.width; i++) {
             yard_cell tile = {run.x - 1 + i, run.y - up};
@@ -48,7 +47,7 @@ static void print_run(const yard_field *field, const yard_nav_data *data, yard_b
             rows[up][i].base = slot->base;
         }
     }
-    yard_flow_tiles_print(data->kernels, rows[0], rows[1], run, field->format, region, cells);
+    yard_flow_tiles_write(data->kernels, rows[0], rows[1], run, field->format, region, cells);
 }
 
 static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data, yard_rect region,
@@ -70,7 +69,7 @@ static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data,
             run.width = yard_min(YARD_FLOW_TILE_BATCH, last.x - run.x + 1);
             if (!fill_slots(field, data, run))
                 return YARD_ERR_NOMEM;
-            print_run(field, data, needed, run, region, cells);
+            write_run(field, data, needed, run, region, cells);
         }
     }
     return YARD_OK;
@@ -88,9 +87,9 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size
     const yard_nav_grid *nav = data->grid;
     if (index >= field->link_edges.count)
         return false;
-    const yard_link_edge *link_edge = &nav->link_edges.items[field->link_edges.items[index]];
-    *link = (yard_field_link){link_edge->name, yard_nav_absolute(nav, link_edge->from),
-                              yard_nav_absolute(nav, link_edge->to)};
+    const yard_link_edge *edge = &nav->link_edges.items[field->link_edges.items[index]];
+    *link = (yard_field_link){edge->name, yard_nav_absolute(nav, edge->from),
+                              yard_nav_absolute(nav, edge->to)};
     return true;
 }
 
@@ -109,14 +108,14 @@ static void charge_entry(const yard_field *field, const yard_nav_grid *nav, yard
     }
 }
 
-static void label_links(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
-                        uint8_t *cells)
+static void mark_links(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
+                       uint8_t *cells)
 {
-    const yard_link_edges *link_edges = &nav->link_edges;
+    const yard_link_edges *edges = &nav->link_edges;
     yard_cell last = {region.x + region.width - 1, region.y + region.height - 1};
-    for (uint32_t i = yard_link_edges_first_from(link_edges, (yard_cell){region.x, region.y});
-         i < link_edges->count && yard_cell_compare(link_edges->items[i].from, last) <= 0; i++) {
-        yard_cell at = link_edges->items[i].from;
+    for (uint32_t i = yard_link_edges_first_from(edges, (yard_cell){region.x, region.y});
+         i < edges->count && yard_cell_compare(edges->items[i].from, last) <= 0; i++) {
+        yard_cell at = edges->items[i].from;
         if (yard_rect_holds(region, at) &&
             bsearch(&i, field->link_edges.items, field->link_edges.count, sizeof i,
                     yard_ascending_uint32))
@@ -132,7 +131,7 @@ static void finish_cells(const yard_field *field, const yard_nav_grid *nav, yard
     if (field->goals.groups.count > 0)
         charge_entry(field, nav, region, cells);
     if (field->link_edges.count > 0 && field->format != YARD_FIELD_COST)
-        label_links(field, nav, region, cells);
+        mark_links(field, nav, region, cells);
 }
 
 yard_status yard_field_read(yard_field *field, const yard_nav_data *data, yard_rect region,
@@ -159,15 +158,15 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
     yard_cell cell = yard_nav_local(nav, at);
     uint8_t value[sizeof(float)] = {0};
-    if (field->cells)
+    if (field->cells) {
         memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
-    else if (is_cost)
-        yard_store_cost(value, yard_cost_of_label(
-                                   yard_potentials_label(&field->potentials, data->hierarchy, cell),
-                                   YARD_STRAIGHT_UNITS));
-    else
-        value[0] = yard_direction_of_label(
-            yard_potentials_label(&field->potentials, data->hierarchy, cell));
+    } else {
+        uint32_t label = yard_potentials_label(&field->potentials, data->hierarchy, cell);
+        if (is_cost)
+            yard_store_cost(value, yard_cost_of_label(label, YARD_STRAIGHT_UNITS));
+        else
+            value[0] = yard_direction_of_label(label);
+    }
     finish_cells(field, nav, yard_rect_of(cell), value);
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }

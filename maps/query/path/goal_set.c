@@ -12,29 +12,29 @@ typedef struct {
     size_t looked_at;
     /* Neighbours mostly share a local component, so the last answer is kept. */
     const yard_nav_tile *const *last_tile;
-    uint16_t last_local_component;
+    uint16_t last_local;
     bool last_was_reached;
-} aimer;
+} collector;
 
-static bool add_if_reached(aimer *work, yard_cell cell)
+static bool add_if_reached(collector *work, yard_cell cell)
 {
     const yard_nav_grid *nav = work->nav;
     const yard_nav_tile *const *tile =
         &nav->nav_tiles[yard_nav_tile_number(nav, yard_tile_of(cell))];
-    uint16_t local_component = (*tile)->local_component[yard_cell_index_of(cell)];
-    if (local_component == YARD_NO_LOCAL_COMPONENT)
+    uint16_t local = (*tile)->local_component[yard_cell_index_of(cell)];
+    if (local == YARD_NO_LOCAL_COMPONENT)
         return true;
-    if (tile != work->last_tile || local_component != work->last_local_component)
+    if (tile != work->last_tile || local != work->last_local)
         work->last_was_reached =
             yard_link_edges_join(&nav->link_edges, work->component, yard_nav_component(nav, cell));
     work->last_tile = tile;
-    work->last_local_component = local_component;
+    work->last_local = local;
     return !work->last_was_reached || yard_cell_set_add(work->goals, cell);
 }
 
 static bool add_cells(void *context, yard_rect cells)
 {
-    aimer *work = context;
+    collector *work = context;
     work->looked_at += (size_t)cells.width * (size_t)cells.height;
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
@@ -45,37 +45,36 @@ static bool add_cells(void *context, yard_rect cells)
 
 static yard_disc disc_of(const yard_nav_grid *nav, const yard_path_query *query, yard_cell centre)
 {
-    if (query->aim == YARD_GOAL_AWAY)
+    if (query->goal_kind == YARD_GOAL_AWAY)
         return yard_disc_nearer_than(nav->layout, centre, query->distance);
-    return query->aim == YARD_GOAL_WITHIN
+    return query->goal_kind == YARD_GOAL_WITHIN
                ? yard_disc_within(nav->layout, centre, query->distance, yard_nav_unit_size(nav))
                : yard_disc_within(nav->layout, centre, 0, 1);
 }
 
-static bool add_goal(aimer *work, const yard_path_query *query, yard_cell centre)
+static bool add_goal(collector *work, const yard_path_query *query, yard_cell centre)
 {
-    if (query->aim == YARD_GOAL_AT)
+    if (query->goal_kind == YARD_GOAL_AT)
         return add_if_reached(work, centre);
-    const yard_link_edges *link_edges = &work->nav->link_edges;
+    const yard_link_edges *edges = &work->nav->link_edges;
     yard_disc disc = disc_of(work->nav, query, centre);
-    bool inside = query->aim == YARD_GOAL_WITHIN;
+    bool inside = query->goal_kind == YARD_GOAL_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
         return yard_cell_set_add(work->goals, work->from);
-    work->looked_at += link_edges->count;
-    for (const yard_link_edge *link_edge = link_edges->items;
-         link_edge < link_edges->items + link_edges->count; link_edge++)
-        if (yard_disc_holds(&disc, link_edge->to) == inside && !add_if_reached(work, link_edge->to))
+    work->looked_at += edges->count;
+    for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
+        if (yard_disc_holds(&disc, edge->to) == inside && !add_if_reached(work, edge->to))
             return false;
     return yard_disc_draw(&disc, inside ? YARD_INNER_RIM : YARD_OUTER_RIM,
                           yard_nav_cells(work->nav), add_cells, work);
 }
 
-static yard_status aim_nearest(const aimer *work, yard_path_goals *goals,
+static yard_status add_nearest(const collector *work, yard_path_goals *goals,
                                const yard_path_query *query)
 {
     yard_nearest_cells *found = &goals->nearest;
     const yard_nearest_query nearest = {goals->centres.items, goals->centres.count, work->component,
-                                        query->aim == YARD_GOAL_AWAY};
+                                        query->goal_kind == YARD_GOAL_AWAY};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
@@ -86,15 +85,15 @@ static yard_status aim_nearest(const aimer *work, yard_path_goals *goals,
 yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
                                const yard_path_query *query, yard_cell from)
 {
-    aimer work = {.nav = nav,
-                  .goals = &goals->cells,
-                  .from = from,
-                  .component = yard_nav_component(nav, from)};
+    collector work = {.nav = nav,
+                      .goals = &goals->cells,
+                      .from = from,
+                      .component = yard_nav_component(nav, from)};
     if (!yard_cell_set_begin(work.goals, nav))
         return YARD_ERR_NOMEM;
-    bool may_be_blocked =
-        query->aim == YARD_GOAL_AWAY ||
-        (query->aim == YARD_GOAL_WITHIN && (query->distance > 0 || yard_nav_unit_size(nav) > 1));
+    bool may_be_blocked = query->goal_kind == YARD_GOAL_AWAY ||
+                          (query->goal_kind == YARD_GOAL_WITHIN &&
+                           (query->distance > 0 || yard_nav_unit_size(nav) > 1));
     bool has_usable_goal = false;
     goals->centres.count = 0;
     for (size_t i = 0; i < yard_path_goal_count(query); i++) {
@@ -111,7 +110,7 @@ yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
     if (!goals->is_partial)
         return YARD_OK;
     if (query->partial)
-        return aim_nearest(&work, goals, query);
+        return add_nearest(&work, goals, query);
     if (has_usable_goal)
         return YARD_UNREACHABLE;
     return goals->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS

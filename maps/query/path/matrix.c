@@ -9,11 +9,11 @@
 
 /* From this many targets on, one bucket Dijkstra of the world is quicker than a search for each. */
 enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
+enum { LINKS_PER_STOP_CHECK = 32 };
 
 typedef struct {
     yard_absolute_cell absolute;
-    yard_endpoint
-        link_node; /* its component is 0 if it is blocked or outside; only `fast` climbs */
+    yard_endpoint end; /* component 0 if blocked or outside; only `fast` searches upwards */
 } target;
 
 struct yard_targets {
@@ -26,33 +26,30 @@ struct yard_targets {
 };
 
 static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell absolute,
-                   yard_endpoint *link_node)
+                   yard_endpoint *end)
 {
     const yard_nav_grid *nav = data->grid;
-    link_node->component = 0;
+    end->component = 0;
     if (!yard_bounds_hold(nav->bounds, absolute))
         return true;
-    link_node->cell = yard_nav_local(nav, absolute);
-    link_node->component = yard_nav_component(nav, link_node->cell);
-    return !link_node->component || mode != YARD_MODE_FAST ||
-           yard_endpoint_set(link_node, data->hierarchy, link_node->cell);
+    end->cell = yard_nav_local(nav, absolute);
+    end->component = yard_nav_component(nav, end->cell);
+    return !end->component || mode != YARD_MODE_FAST ||
+           yard_endpoint_set(end, data->hierarchy, end->cell);
 }
 
 static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *sweeping,
                                       yard_stop stop)
 {
-    const yard_link_graph *link_graph = targets->data->link_graph;
-    targets->from_exits = calloc(targets->count * link_graph->stride + 1, sizeof(uint32_t));
-    for (uint32_t link_edge = 0; targets->from_exits && link_edge < link_graph->count;
-         link_edge++) {
-        yard_distance_query distance_query = {.hierarchy = targets->data->hierarchy,
-                                              .sweeping = sweeping,
-                                              .from = link_graph->exits[link_edge]};
+    const yard_link_graph *graph = targets->data->link_graph;
+    targets->from_exits = calloc(targets->count * graph->stride + 1, sizeof(uint32_t));
+    for (uint32_t edge = 0; targets->from_exits && edge < graph->count; edge++) {
+        yard_distance_query walks = {graph->hierarchy, sweeping, .from = graph->exits[edge]};
         for (size_t i = 0; i < targets->count; i++)
-            targets->from_exits[i * link_graph->stride + link_edge] =
-                yard_distance_query_to(&distance_query, &targets->items[i].link_node);
-        if (distance_query.out_of_memory || yard_stop_asked(stop))
-            return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
+            targets->from_exits[i * graph->stride + edge] =
+                yard_distance_query_to(&walks, &targets->items[i].end);
+        if (walks.out_of_memory || yard_stop_asked(stop))
+            return walks.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
     }
     return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
 }
@@ -68,11 +65,11 @@ yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *search
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         targets->items[i].absolute = cells[i];
-        status =
-            locate(data, mode, cells[i], &targets->items[i].link_node) ? YARD_OK : YARD_ERR_NOMEM;
+        if (!locate(data, mode, cells[i], &targets->items[i].end))
+            status = YARD_ERR_NOMEM;
     }
     if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph)
-        status = measure_from_exits(targets, &searcher->matrix.sweeping, searcher->stop);
+        status = measure_from_exits(targets, &searcher->plan.sweeping, searcher->stop);
     if (status != YARD_OK) {
         yard_targets_destroy(targets);
         *out = NULL;
@@ -85,50 +82,48 @@ void yard_targets_destroy(yard_targets *targets)
     if (!targets)
         return;
     for (size_t i = 0; i < targets->count; i++)
-        yard_endpoint_clear(&targets->items[i].link_node);
+        yard_endpoint_clear(&targets->items[i].end);
     free(targets->from_exits);
     free(targets);
 }
 
 /* Leaves the costs of near targets, and of those that the tables know no way to, infinite. */
-static yard_status measure_by_tables(const yard_targets *targets, yard_matrix_scratch *scratch,
+static yard_status measure_by_tables(const yard_targets *targets, yard_plan *scratch,
                                      const yard_endpoint *from, yard_stop stop, double *costs)
 {
     const yard_nav_data *data = targets->data;
     const yard_nav_grid *nav = data->grid;
-    yard_link_search *link_search = &scratch->link_search;
-    if (data->link_graph) {
-        if (!yard_link_search_begin(link_search, data->link_graph, &scratch->sweeping, stop,
-                                    &(yard_distance_query){.hierarchy = data->hierarchy,
-                                                           .sweeping = &scratch->sweeping,
-                                                           .from = from}))
+    yard_link_graph *graph = data->link_graph;
+    yard_link_search *links = &scratch->link_search;
+    const yard_distance_query fresh = {data->hierarchy, &scratch->sweeping, .from = from};
+    yard_distance_query walks = fresh;
+    if (graph) {
+        if (!yard_link_search_begin(links, graph, &scratch->sweeping, stop, &walks))
             return YARD_ERR_NOMEM;
-        while (yard_link_search_next(link_search, YARD_FAR) != YARD_NO_LINK_EDGE)
-            if (link_search->settled_count % YARD_TILE == 0 && yard_stop_asked(stop))
+        while (yard_link_search_next(links, YARD_FAR) != YARD_NO_LINK_EDGE)
+            if (links->settled_count % LINKS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
                 return YARD_STOPPED;
-        if (link_search->status != YARD_OK)
-            return link_search->status;
+        if (links->status != YARD_OK)
+            return links->status;
+        walks = fresh; /* the link search has overwritten its sweep */
     }
-    yard_distance_query distance_query = {
-        .hierarchy = data->hierarchy, .sweeping = &scratch->sweeping, .from = from};
     for (size_t i = 0; i < targets->count; i++) {
-        const yard_endpoint *to = &targets->items[i].link_node;
+        const yard_endpoint *to = &targets->items[i].end;
         uint32_t distance = YARD_FAR;
         if (to->component == from->component) {
             distance = yard_upward_meet_whole(&from->upward, &to->upward, data->kernels).distance;
-            distance = yard_walk_charged(
-                nav, yard_distance_query_refine(&distance_query, to->cell, distance), from->cell,
-                to->cell);
+            distance = yard_distance_query_refine(&walks, to->cell, distance);
+            distance = yard_walk_charged(nav, distance, from->cell, to->cell);
         }
-        if (data->link_graph)
-            distance = yard_lesser(
-                distance, data->kernels->min_sum(link_search->after,
-                                                 targets->from_exits + i * data->link_graph->stride,
-                                                 data->link_graph->count));
+        if (graph) {
+            const uint32_t *exits = targets->from_exits + i * graph->stride;
+            distance =
+                yard_lesser(distance, data->kernels->min_sum(links->after, exits, graph->count));
+        }
         if (yard_fast_is_far(nav, from->cell, to->cell, (yard_table_distance){distance}))
             costs[i] = yard_table_to_real((yard_table_distance){distance});
     }
-    return distance_query.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+    return walks.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
 
 static yard_status measure_by_dijkstra(const yard_targets *targets, yard_dijkstra *dijkstra,
@@ -139,9 +134,9 @@ static yard_status measure_by_dijkstra(const yard_targets *targets, yard_dijkstr
         yard_dijkstra_add_source(dijkstra, from))
         status = yard_dijkstra_run(dijkstra, stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
-        if (targets->items[i].link_node.component)
+        if (targets->items[i].end.component)
             costs[i] =
-                yard_dijkstra_cost(yard_dijkstra_label(dijkstra, targets->items[i].link_node.cell));
+                yard_dijkstra_cost(yard_dijkstra_label(dijkstra, targets->items[i].end.cell));
     yard_dijkstra_trim(dijkstra);
     return status;
 }
@@ -172,20 +167,19 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
 {
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
-    yard_endpoint *start = &searcher->matrix.start;
+    yard_endpoint *start = &searcher->plan.start;
     if (!locate(targets->data, targets->mode, from, start))
         return YARD_ERR_NOMEM;
     if (!start->component)
         return YARD_OK;
     /* What a path that keeps its margin truly costs is known only by finding it. */
-    if (yard_nav_has_wall_margin(targets->data->grid))
-        return measure_the_rest(targets, searcher, from, costs);
-    if (targets->mode == YARD_MODE_EXACT && targets->count >= TARGETS_WORTH_A_DIJKSTRA)
+    bool has_margin = yard_nav_has_wall_margin(targets->data->grid);
+    if (!has_margin && targets->mode == YARD_MODE_EXACT &&
+        targets->count >= TARGETS_WORTH_A_DIJKSTRA)
         return measure_by_dijkstra(targets, &searcher->dijkstra, start->cell, searcher->stop,
                                    costs);
-    yard_status status =
-        targets->mode == YARD_MODE_FAST
-            ? measure_by_tables(targets, &searcher->matrix, start, searcher->stop, costs)
-            : YARD_OK;
+    yard_status status = YARD_OK;
+    if (!has_margin && targets->mode == YARD_MODE_FAST)
+        status = measure_by_tables(targets, &searcher->plan, start, searcher->stop, costs);
     return status == YARD_OK ? measure_the_rest(targets, searcher, from, costs) : status;
 }

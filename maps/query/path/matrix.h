@@ -1,5 +1,7 @@
-/* The costs from one cell after another to the same list of cells, as yard_path_find gives them
- * with YARD_OUTPUT_COST. */
+/* Many-to-many costs, a row at a time, equal to what yard_path_find gives with YARD_OUTPUT_COST.
+ * In fast mode each target's upward search is done once, and a pair then costs one meeting of
+ * two searches, as in many-to-many routing on a hierarchy. Near pairs are left to
+ * yard_path_find. In exact mode a row is one Dijkstra search of the world. */
 #pragma once
 #include "maps/query/path/types.h"
 

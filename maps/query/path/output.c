@@ -3,20 +3,30 @@
 #include "maps/nav/fixed_cost.h"
 #include "maps/search/smooth.h"
 
-static yard_status list_points(yard_path_buffers *buffers, const yard_nav_grid *nav, yard_cell at,
-                               const yard_run_path *run_path, size_t count, bool every_cell,
-                               yard_path *path)
+yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *nav,
+                             const yard_path_query *query, yard_cell at, yard_path *path)
 {
-    if (!YARD_RESERVE(buffers->points, count))
+    const yard_run_path *runs = &scratch->runs;
+    if (query->output == YARD_OUTPUT_SMOOTH)
+        return yard_smooth(nav, at, runs, YARD_UNIT_RADIUS, &scratch->lines)
+                   ? yard_output_lines(scratch, nav, query, path)
+                   : YARD_ERR_NOMEM;
+    yard_run_path_total total = yard_run_path_add_up(nav->without_margin, at, runs);
+    path->cost = yard_fixed_to_real(total.cost);
+    if (query->output == YARD_OUTPUT_COST)
+        return YARD_OK;
+    bool every_cell = query->output == YARD_OUTPUT_CELLS;
+    size_t count = 1 + (every_cell ? (size_t)total.steps : runs->runs.count);
+    if (!YARD_RESERVE(scratch->points, count))
         return YARD_ERR_NOMEM;
-    buffers->links.count = 0;
-    yard_absolute_cell *point = buffers->points.items;
+    scratch->links.count = 0;
+    yard_absolute_cell *point = scratch->points.items;
     *point = yard_nav_absolute(nav, at);
-    for (size_t i = 0; i < run_path->runs.count; i++) {
-        yard_run run = run_path->runs.items[i];
+    for (size_t i = 0; i < runs->runs.count; i++) {
+        yard_run run = runs->runs.items[i];
         if (run.direction == YARD_LINK_EDGE &&
-            !YARD_PUSH(buffers->links, (yard_path_link){nav->link_edges.items[run.length].name,
-                                                        (size_t)(point - buffers->points.items)}))
+            !YARD_PUSH(scratch->links, (yard_path_link){nav->link_edges.items[run.length].name,
+                                                        (size_t)(point - scratch->points.items)}))
             return YARD_ERR_NOMEM;
         for (int32_t steps = 1; every_cell && run.direction != YARD_LINK_EDGE && steps < run.length;
              steps++)
@@ -25,55 +35,42 @@ static yard_status list_points(yard_path_buffers *buffers, const yard_nav_grid *
         at = yard_run_end(nav, at, run);
         *++point = yard_nav_absolute(nav, at);
     }
-    path->points = buffers->points.items;
+    path->points = scratch->points.items;
     path->point_count = count;
-    path->links = buffers->links.items;
-    path->link_count = buffers->links.count;
+    path->links = scratch->links.items;
+    path->link_count = scratch->links.count;
     return YARD_OK;
 }
 
-yard_status yard_output_cells(yard_path_buffers *buffers, const yard_nav_grid *nav, yard_cell start,
-                              const yard_run_path *run_path, yard_output output, yard_path *path)
+yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *nav,
+                              const yard_path_query *query, yard_path *path)
 {
-    yard_run_path_total total = yard_run_path_add_up(nav->without_margin, start, run_path);
-    path->cost = yard_fixed_to_real(total.cost);
-    if (output == YARD_OUTPUT_COST)
-        return YARD_OK;
-    bool every_cell = output == YARD_OUTPUT_CELLS;
-    return list_points(buffers, nav, start, run_path,
-                       1 + (every_cell ? (size_t)total.steps : run_path->runs.count), every_cell,
-                       path);
-}
-
-yard_status yard_output_points(yard_path_buffers *buffers, const yard_nav_grid *nav,
-                               const yard_path_query *query, const yard_polyline *lines,
-                               yard_path *path)
-{
+    const yard_polyline *lines = &scratch->lines;
+    const yard_nav_grid *plain = nav->without_margin; /* an arc may dip into the margin */
     if (query->turn_radius > 0) {
-        /* An arc may dip into the wall margin, but must keep off more expensive ground. */
-        if (!yard_round_bends(nav->without_margin, lines, query->turn_radius,
-                              yard_path_clearance(query), &buffers->rounded))
+        /* Any-angle paths are for a point. */
+        double clearance = query->mode == YARD_MODE_ANY_ANGLE ? 0 : YARD_UNIT_RADIUS;
+        if (!yard_round_bends(plain, lines, query->turn_radius, clearance, &scratch->rounded))
             return YARD_ERR_NOMEM;
-        if (yard_path_is_within_budget(query,
-                                       yard_polyline_cost(nav->without_margin, &buffers->rounded)))
-            lines = &buffers->rounded;
+        if (yard_path_is_within_budget(query, yard_polyline_cost(plain, &scratch->rounded)))
+            lines = &scratch->rounded;
     }
-    path->cost = yard_polyline_cost(nav->without_margin, lines);
+    path->cost = yard_polyline_cost(plain, lines);
     if (query->output == YARD_OUTPUT_COST)
         return YARD_OK;
-    buffers->links.count = buffers->plane_points.count = 0;
+    scratch->links.count = scratch->plane_points.count = 0;
     for (size_t i = 0; i < lines->count; i++) {
         yard_bend bend = lines->items[i];
-        if (!YARD_PUSH(buffers->plane_points,
+        if (!YARD_PUSH(scratch->plane_points,
                        (yard_point){bend.point.x + nav->bounds.x, bend.point.y + nav->bounds.y}) ||
             (bend.link_edge != YARD_WALKED &&
-             !YARD_PUSH(buffers->links,
+             !YARD_PUSH(scratch->links,
                         (yard_path_link){nav->link_edges.items[bend.link_edge].name, i - 1})))
             return YARD_ERR_NOMEM;
     }
-    path->plane_points = buffers->plane_points.items;
+    path->plane_points = scratch->plane_points.items;
     path->point_count = lines->count;
-    path->links = buffers->links.items;
-    path->link_count = buffers->links.count;
+    path->links = scratch->links.items;
+    path->link_count = scratch->links.count;
     return YARD_OK;
 }

@@ -1,3 +1,14 @@
+/* Chooses the algorithm for a path. Read it from the bottom:
+ *
+ *   1. A blocked start is moved to its best exit, if the query has `escape`.
+ *   2. The goals become a set of reachable cells (goal_set.h). So no search is ever run in vain.
+ *   3. The mode picks the search:
+ *        any_angle  A* on the visibility graph                   search/visibility/any_angle.h
+ *        exact      JPS+, fast sweeping or A*, as suits the grid  search/exact.h
+ *        fast       the hierarchy's tables, then unpacking        hierarchy/plan.h, fast.h
+ *   4. A turn cost or a variation restyles a path on the grid (style/style.h).
+ *   5. The path is written as cells, waypoints or points (output.h).
+ *   6. If it is over the budget, an exact search has the last word. */
 #include "maps/query/path/path.h"
 
 #include "maps/query/path/fast.h"
@@ -21,159 +32,163 @@ const char *yard_path_why_unsupported(const yard_nav_data *data, const yard_path
                                                                               : NULL;
 }
 
-static bool has_ends_in_world(const yard_nav_grid *nav, const yard_path_query *query)
-{
-    size_t goal = 0;
-    while (goal < yard_path_goal_count(query) &&
-           !yard_bounds_hold(nav->bounds, yard_path_goal(query, goal)))
-        goal++;
-    return goal < yard_path_goal_count(query) && yard_bounds_hold(nav->bounds, query->from);
-}
+typedef struct {
+    const yard_nav_data *data;
+    const yard_path_query *query;
+    yard_searcher *searcher;
+    yard_path_scratch *scratch; /* the searcher's */
+    yard_path *path;
+} trip;
 
 static bool add_goal_point(void *context, yard_cell goal)
 {
-    yard_point_list *points = context;
-    return YARD_PUSH(*points, yard_centre_of(goal));
+    yard_path_scratch *scratch = context;
+    return YARD_PUSH(scratch->goal_points, yard_centre_of(goal));
 }
 
-static yard_status find_in_plane(const yard_nav_data *data, yard_searcher *searcher,
-                                 const yard_path_query *query, yard_cell start,
-                                 const yard_cell_set *goals, yard_path *path)
+static yard_status find_in_plane(const trip *work, yard_cell start)
 {
-    const yard_nav_grid *nav = data->grid;
-    yard_point_list *points = &searcher->goal_points;
-    points->count = 0;
-    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, points))
+    const yard_nav_grid *nav = work->data->grid;
+    yard_path_scratch *scratch = work->scratch;
+    const yard_cell_set *goals = &scratch->goals.cells;
+    scratch->goal_points.count = 0;
+    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, scratch))
         return YARD_ERR_NOMEM;
-    yard_polyline *lines = &searcher->lines;
-    yard_status status =
-        yard_any_angle_find(&searcher->any_angle, data->corners, yard_centre_of(start),
-                            points->items, points->count, searcher->stop, lines);
+    yard_polyline *lines = &scratch->lines;
+    yard_status status = yard_any_angle_find(
+        &work->searcher->any_angle, work->data->corners, yard_centre_of(start),
+        scratch->goal_points.items, scratch->goal_points.count, work->searcher->stop, lines);
     if (status != YARD_OK)
         return status;
-    path->goal = yard_goal_met(nav, query, yard_cell_under(lines->items[lines->count - 1].point));
-    return yard_path_is_within_budget(query, yard_polyline_cost(nav, lines))
-               ? yard_output_points(&searcher->output, nav, query, lines, path)
+    yard_cell end = yard_cell_under(lines->items[lines->count - 1].point);
+    work->path->goal = yard_goal_met(nav, work->query, end);
+    return yard_path_is_within_budget(work->query, yard_polyline_cost(nav, lines))
+               ? yard_output_lines(scratch, nav, work->query, work->path)
                : YARD_OVER_BUDGET;
 }
 
-static yard_status apply_style(const yard_nav_data *data, yard_searcher *searcher,
-                               const yard_path_query *query, yard_search_request request,
-                               yard_run_path *run_path)
+/* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
+ * and shuffling are its cheap stand-ins, and rejoining also tightens the lattice's bound. */
+static yard_status apply_style(const trip *work, yard_search_request request)
 {
-    const yard_nav_grid *nav = data->grid;
+    const yard_nav_grid *nav = work->data->grid;
+    const yard_path_query *query = work->query;
+    yard_run_path *runs = &work->scratch->runs;
     yard_style style = {yard_real_to_fixed(query->turn_cost, 0), query->varies,
-                        yard_hash_of(&query->seed, sizeof query->seed).low, &searcher->draft};
+                        .draft = &work->scratch->draft};
+    bool has_turn_cost = style.turn_cost.fixed != 0;
+    if (!has_turn_cost && !style.varies)
+        return YARD_OK;
+    style.random = yard_hash_of(&query->seed, sizeof query->seed).low;
     yard_status status =
-        style.turn_cost.fixed ? yard_style_rejoin(nav, request.from, &style, run_path) : YARD_OK;
-    if (status != YARD_OK || (!style.turn_cost.fixed && !style.varies))
+        has_turn_cost ? yard_style_rejoin(nav, request.from, &style, runs) : YARD_OK;
+    if (status != YARD_OK)
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;
-    const yard_exact_input input = yard_exact_input_of(data);
-    request.max_expansions = is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS;
-    status = YARD_GAVE_UP;
-    if (is_exact || yard_run_path_add_up(nav, request.from, run_path).steps <=
-                        (style.turn_cost.fixed ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS))
-        status = yard_style_exactly(&searcher->exact.sweeping, &searcher->dijkstra, &input,
-                                    &request, &style, run_path);
-    if (status != YARD_GAVE_UP)
-        return status;
-    if (is_exact && style.turn_cost.fixed)
-        return YARD_ERR_TOO_LARGE;
-    return style.turn_cost.fixed ? YARD_OK
-                                 : yard_style_shuffle(nav, request.from, &style, run_path);
+    int64_t max_steps = has_turn_cost ? SHORT_TURNING_STEPS : SHORT_VARIED_STEPS;
+    if (is_exact || yard_run_path_add_up(nav, request.from, runs).steps <= max_steps) {
+        const yard_exact_input input = yard_exact_input_of(work->data);
+        request.max_expansions = is_exact ? YARD_MAX_STYLED_STATES : SHORT_STYLED_EXPANSIONS;
+        status = yard_style_exactly(&work->searcher->exact.sweeping, &work->searcher->dijkstra,
+                                    &input, &request, &style, runs);
+        if (status != YARD_GAVE_UP)
+            return status;
+    }
+    if (has_turn_cost)
+        return is_exact ? YARD_ERR_TOO_LARGE : YARD_OK;
+    return yard_style_shuffle(nav, request.from, &style, runs);
 }
 
-static yard_status finish(const yard_nav_grid *nav, yard_searcher *searcher,
-                          const yard_path_query *query, yard_cell start,
-                          const yard_run_path *run_path, yard_path *path)
+static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell start)
 {
+    const yard_path_query *query = work->query;
     if (query->goals)
-        path->goal = yard_goal_met(nav, query, yard_run_path_add_up(nav, start, run_path).end);
-    if (query->output != YARD_OUTPUT_SMOOTH)
-        return yard_output_cells(&searcher->output, nav, start, run_path, query->output, path);
-    return yard_smooth(nav, start, run_path, yard_path_clearance(query), &searcher->lines)
-               ? yard_output_points(&searcher->output, nav, query, &searcher->lines, path)
-               : YARD_ERR_NOMEM;
+        work->path->goal =
+            yard_goal_met(nav, query, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
+    yard_status status = yard_output_runs(work->scratch, nav, query, start, work->path);
+    bool is_over = status == YARD_OK && !yard_path_is_within_budget(query, work->path->cost);
+    return is_over ? YARD_OVER_BUDGET : status;
 }
 
-static yard_status find_on_grid(const yard_nav_data *data, yard_searcher *searcher,
-                                const yard_path_query *query, yard_cell start,
-                                const yard_cell_set *goals, yard_path *path)
+/* Whether the plan's distance is all that the query needs, so that nothing is unpacked. */
+static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cell start)
 {
+    const yard_nav_grid *nav = work->data->grid;
+    const yard_path_query *query = work->query;
+    work->path->cost = yard_table_to_real(plan->distance);
+    work->path->goal = yard_goal_met(nav, query, plan->end);
+    return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
+           !yard_nav_has_wall_margin(nav) &&
+           yard_fast_is_far(nav, start, plan->end, plan->distance) &&
+           yard_path_is_within_budget(query, work->path->cost);
+}
+
+static yard_status find_on_grid(const trip *work, yard_cell start)
+{
+    const yard_nav_data *data = work->data;
     const yard_nav_grid *nav = data->grid;
+    const yard_path_query *query = work->query;
+    yard_searcher *searcher = work->searcher;
+    const yard_cell_set *goals = &work->scratch->goals.cells;
+    yard_run_path *runs = &work->scratch->runs;
     /* Smoothing can save a third, so a more expensive path may still come within the budget. */
     double allowed = query->max_cost * (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
     yard_fixed_cost budget =
         query->has_budget ? yard_budget_fixed_cost(allowed) : (yard_fixed_cost){INT64_MAX};
     const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
     yard_exact_input input = yard_exact_input_of(data);
-    yard_run_path *run_path = &searcher->run_path;
     yard_status status;
-    if (query->mode == YARD_MODE_EXACT) {
-        status = yard_exact_find(&searcher->exact, &input, &request, run_path);
-    } else {
-        yard_plan *plan = &searcher->plan;
-        if (!yard_plan_make(plan, data->hierarchy, data->link_graph, start, goals))
-            return YARD_ERR_NOMEM;
-        path->cost = yard_table_to_real(plan->distance);
-        path->goal = yard_goal_met(nav, query, plan->end);
-        if (query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
-            !yard_nav_has_wall_margin(nav) &&
-            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
-            yard_path_is_within_budget(query, path->cost))
-            return YARD_OK;
-        status = yard_fast_run_path(plan, &searcher->exact, data, &request, run_path);
-    }
+    if (query->mode == YARD_MODE_EXACT)
+        status = yard_exact_find(&searcher->exact, &input, &request, runs);
+    else if (!yard_plan_make(&searcher->plan, data->hierarchy, data->link_graph, start, goals))
+        return YARD_ERR_NOMEM;
+    else if (answer_from_tables(work, &searcher->plan, start))
+        return YARD_OK;
+    else
+        status = yard_fast_run_path(&searcher->plan, &searcher->exact, data, &request, runs);
+
     if (status == YARD_OVER_BUDGET && !yard_nav_has_wall_margin(nav))
         return status;
     if (status == YARD_OK)
-        status = apply_style(data, searcher, query, request, run_path);
+        status = apply_style(work, request);
     if (status == YARD_OK)
-        status = finish(nav, searcher, query, start, run_path, path);
-    if (status != YARD_OVER_BUDGET &&
-        (status != YARD_OK || yard_path_is_within_budget(query, path->cost)))
+        status = finish(work, nav, start);
+    if (status != YARD_OVER_BUDGET)
         return status;
     /* The hierarchy, a margin or few turns may have cost too much. Only the shortest path can say
      * that none is cheap enough. */
     if (yard_nav_has_wall_margin(nav))
         input = (yard_exact_input){nav->without_margin, data->kernels, NULL};
-    status = yard_exact_find(&searcher->exact, &input, &request, run_path);
-    if (status == YARD_OK)
-        status = finish(nav->without_margin, searcher, query, start, run_path, path);
-    return status == YARD_OK && !yard_path_is_within_budget(query, path->cost) ? YARD_OVER_BUDGET
-                                                                               : status;
+    status = yard_exact_find(&searcher->exact, &input, &request, runs);
+    return status == YARD_OK ? finish(work, nav->without_margin, start) : status;
 }
 
-static yard_status find_from(const yard_nav_data *data, yard_searcher *searcher,
-                             const yard_path_query *query, yard_cell start, yard_path *path)
+static yard_status find_from(const trip *work, yard_cell start)
 {
-    yard_path_goals *goals = &searcher->goals;
-    yard_status status = yard_goal_set_find(goals, data->grid, query, start);
-    *path = (yard_path){.is_partial = status == YARD_OK && goals->is_partial};
+    yard_path_goals *goals = &work->scratch->goals;
+    yard_status status = yard_goal_set_find(goals, work->data->grid, work->query, start);
+    *work->path = (yard_path){.is_partial = status == YARD_OK && goals->is_partial};
     if (status != YARD_OK)
         return status;
-    return query->mode == YARD_MODE_ANY_ANGLE
-               ? find_in_plane(data, searcher, query, start, &goals->cells, path)
-               : find_on_grid(data, searcher, query, start, &goals->cells, path);
+    return work->query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(work, start)
+                                                    : find_on_grid(work, start);
 }
 
 /* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
  * path leads from none, it returns why. It runs no search. */
-static yard_status keep_best_exits(const yard_nav_grid *nav, yard_searcher *searcher,
-                                   const yard_path_query *query, yard_cell_list *exits)
+static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
 {
-    yard_path_goals *goals = &searcher->goals;
+    yard_path_goals *goals = &work->scratch->goals;
     yard_status status = YARD_START_BLOCKED;
     int64_t min = INT64_MAX;
     size_t kept = 0;
     for (size_t i = 0; i < exits->count; i++) {
-        status = yard_stop_asked(searcher->stop)
-                     ? YARD_STOPPED
-                     : yard_goal_set_find(goals, nav, query, exits->items[i]);
+        if (yard_stop_asked(work->searcher->stop))
+            return YARD_STOPPED;
+        status = yard_goal_set_find(goals, work->data->grid, work->query, exits->items[i]);
         if (status >= YARD_STOPPED)
             return status;
-        int64_t gap = query->aim == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
+        int64_t gap = work->query->goal_kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
         int64_t shortfall = goals->is_partial ? gap : INT64_MIN;
         if (status != YARD_OK || shortfall > min)
             continue;
@@ -185,30 +200,27 @@ static yard_status keep_best_exits(const yard_nav_grid *nav, yard_searcher *sear
     return kept > 0 ? YARD_OK : status;
 }
 
-static yard_status find_from_best_exit(const yard_nav_data *data, yard_searcher *searcher,
-                                       const yard_path_query *query, yard_cell start,
-                                       yard_path *path)
+static yard_status find_from_best_exit(const trip *work, yard_cell start)
 {
-    yard_cell_list *exits = &searcher->escape.exits;
-    if (!yard_escape_from_cell(&searcher->escape, data->grid, start))
+    yard_cell_list *exits = &work->searcher->escape.exits;
+    if (!yard_escape_from_cell(&work->searcher->escape, work->data->grid, start))
         return YARD_ERR_NOMEM;
-    yard_status status =
-        exits->count == 1 ? YARD_OK : keep_best_exits(data->grid, searcher, query, exits);
+    yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(work, exits);
     if (status != YARD_OK)
         return status;
     size_t best = 0;
     double min = INFINITY;
     /* Backwards, so that a tie goes to the first, whose path is then still in the searcher. */
     for (size_t i = exits->count; i-- > 0;) {
-        status = find_from(data, searcher, query, exits->items[i], path);
+        status = find_from(work, exits->items[i]);
         if (status >= YARD_STOPPED)
             return status;
-        if (status == YARD_OK && path->cost <= min + YARD_COST_ROUNDING) {
-            min = path->cost;
+        if (status == YARD_OK && work->path->cost <= min + YARD_COST_ROUNDING) {
+            min = work->path->cost;
             best = i;
         }
     }
-    return best == 0 ? status : find_from(data, searcher, query, exits->items[best], path);
+    return best == 0 ? status : find_from(work, exits->items[best]);
 }
 
 yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
@@ -220,11 +232,14 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         (query->mode == YARD_MODE_ANY_ANGLE && !data->corners) ||
         yard_path_why_unsupported(data, query))
         return YARD_ERR_INVALID;
-    if (!has_ends_in_world(nav, query))
+    bool has_goal = false;
+    for (size_t i = 0; !has_goal && i < yard_path_goal_count(query); i++)
+        has_goal = yard_bounds_hold(nav->bounds, yard_path_goal(query, i));
+    if (!has_goal || !yard_bounds_hold(nav->bounds, query->from))
         return YARD_OUT_OF_BOUNDS;
+    const trip work = {data, query, searcher, &searcher->path, path};
     yard_cell start = yard_nav_local(nav, query->from);
     if (yard_nav_cost(nav, start))
-        return find_from(data, searcher, query, start, path);
-    return query->escape ? find_from_best_exit(data, searcher, query, start, path)
-                         : YARD_START_BLOCKED;
+        return find_from(&work, start);
+    return query->escape ? find_from_best_exit(&work, start) : YARD_START_BLOCKED;
 }

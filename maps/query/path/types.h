@@ -27,8 +27,7 @@ enum {
     YARD_MAX_TURN_COST = 10000,
     YARD_MAX_TURN_RADIUS = YARD_MAX_SIDE,
     YARD_MAX_STYLED_STATES = 1 << 22, /* that an exact search with turns or variety settles */
-    YARD_MAX_RIM_CELLS =
-        1 << 22, /* of the discs around a query's goals, with links counted for each */
+    YARD_MAX_RIM_CELLS = 1 << 22,     /* around a query's goals, with links counted for each */
 };
 
 typedef struct {
@@ -37,7 +36,7 @@ typedef struct {
     yard_output output;
     const yard_absolute_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
     size_t goal_count;
-    yard_goal_kind aim;
+    yard_goal_kind goal_kind;
     double distance;
     bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
     bool escape;  /* from a blocked start, begin at the nearest free cell on its side of fences */

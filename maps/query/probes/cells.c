@@ -3,7 +3,7 @@
 #include "maps/query/searcher.h"
 #include "maps/world/disc.h"
 
-enum { BLIND_DRAWS = 256 };
+enum { REJECTION_TRIES = 256 };
 
 yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher,
                               yard_absolute_cell at, const yard_absolute_cell *reachable_from,
@@ -18,12 +18,12 @@ yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher
         reachable_from ? yard_nav_component(nav, yard_nav_local(nav, *reachable_from)) : 0;
     if (reachable_from && !component)
         return YARD_START_BLOCKED;
-    if (!yard_nearest_find(&searcher->nearest, nav,
-                           &(yard_nearest_query){&centre, 1, component, false}))
+    yard_nearest_cells *nearest = &searcher->path.goals.nearest;
+    if (!yard_nearest_find(nearest, nav, &(yard_nearest_query){&centre, 1, component, false}))
         return YARD_ERR_NOMEM;
-    if (searcher->nearest.cells.count == 0)
+    if (nearest->cells.count == 0)
         return YARD_UNREACHABLE;
-    *found = yard_nav_absolute(nav, yard_nearest_first(&searcher->nearest));
+    *found = yard_nav_absolute(nav, yard_nearest_first(nearest));
     return YARD_OK;
 }
 
@@ -33,25 +33,24 @@ typedef struct {
     uint64_t component, random;
     uint32_t seen;
     yard_cell drawn;
-} lottery;
+} sampler;
 
-/* Each cell that qualifies replaces the one drawn so far with a chance of one in those seen. */
-static void draw_in_tile(lottery *draw, yard_cell tile, yard_rect box)
+/* Reservoir sampling: the nth cell that qualifies replaces the one drawn with a chance of 1/n. */
+static void draw_in_tile(sampler *draw, yard_cell tile, yard_rect box)
 {
     const yard_nav_grid *nav = draw->nav;
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
+    const yard_nav_tile *own = yard_nav_tile_at(nav, tile);
     bool reached[YARD_NAV_TILE_CELLS];
     bool has_any = false;
-    for (uint16_t local_component = 0; local_component < nav_tile->local_component_count;
-         local_component++)
-        has_any |= reached[local_component] = yard_link_edges_join(
+    for (uint16_t local = 0; local < own->local_component_count; local++)
+        has_any |= reached[local] = yard_link_edges_join(
             &nav->link_edges, draw->component,
-            yard_component_tree_find(nav->component_tree, nav->world, tile, local_component));
-    yard_rect interned = yard_rect_overlap(box, yard_tile_cells(tile));
-    for (yard_cell at = {0, interned.y}; has_any && at.y < interned.y + interned.height; at.y++) {
-        for (at.x = interned.x; at.x < interned.x + interned.width; at.x++) {
-            uint16_t local_component = nav_tile->local_component[yard_cell_index_of(at)];
-            if (local_component < nav_tile->local_component_count && reached[local_component] &&
+            yard_component_tree_find(nav->component_tree, nav->world, tile, local));
+    yard_rect cells = yard_rect_overlap(box, yard_tile_cells(tile));
+    for (yard_cell at = {0, cells.y}; has_any && at.y < cells.y + cells.height; at.y++) {
+        for (at.x = cells.x; at.x < cells.x + cells.width; at.x++) {
+            uint16_t local = own->local_component[yard_cell_index_of(at)];
+            if (local < own->local_component_count && reached[local] &&
                 yard_disc_holds(&draw->disc, at) &&
                 yard_random_below(&draw->random, ++draw->seen) == 0)
                 draw->drawn = at;
@@ -68,14 +67,12 @@ yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from,
         return status;
     yard_cell centre = yard_nav_local(nav, from);
     /* Units that share a seed do not all go the same way. */
-    lottery draw = {nav,
-                    yard_disc_within(nav->layout, centre, radius, 1),
-                    yard_nav_component(nav, centre),
-                    yard_hash_extend((yard_hash){seed, 0}, &centre, sizeof centre).low,
-                    0,
-                    centre};
+    yard_hash mixed = yard_hash_extend((yard_hash){seed, 0}, &centre, sizeof centre);
+    sampler draw = {nav, yard_disc_within(nav->layout, centre, radius, 1),
+                    yard_nav_component(nav, centre), mixed.low, .drawn = centre};
     yard_rect box = yard_rect_overlap(yard_disc_box(&draw.disc), yard_nav_cells(nav));
-    for (int i = 0; i < BLIND_DRAWS; i++) {
+    /* Rejection sampling is quick unless few cells qualify. Then all are gone through. */
+    for (int i = 0; i < REJECTION_TRIES; i++) {
         int32_t x = box.x + (int32_t)yard_random_below(&draw.random, (uint32_t)box.width);
         yard_cell at = {x, box.y + (int32_t)yard_random_below(&draw.random, (uint32_t)box.height)};
         if (yard_disc_holds(&draw.disc, at) &&

@@ -1,10 +1,11 @@
+/* Checks a path that was found earlier against the world as it is now. */
 #include "maps/cache/nav_data_internal.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/probes/probes.h"
 
 /* These give a fixed-point cost, or INT64_MAX for no way. */
 
-static int64_t walk_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+static int64_t walk_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
     yard_cell offset = yard_grid_offset(nav->layout, from, to);
     yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
@@ -17,15 +18,15 @@ static int64_t walk_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_ce
     return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).cost.fixed;
 }
 
-static int64_t leg_fixed_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+static int64_t leg_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
-    const yard_link_edges *link_edges = &nav->link_edges;
-    int64_t min = walk_fixed_cost(nav, from, to);
-    yard_link_edge_span leaving = yard_link_edges_from(link_edges, from);
+    const yard_link_edges *edges = &nav->link_edges;
+    int64_t min = walk_cost(nav, from, to);
+    yard_link_edge_span leaving = yard_link_edges_from(edges, from);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
-        if (yard_cell_equal(link_edges->items[i].to, to) &&
-            yard_link_edge_fixed_cost(&link_edges->items[i]) < min)
-            min = yard_link_edge_fixed_cost(&link_edges->items[i]);
+        if (yard_cell_equal(edges->items[i].to, to) &&
+            yard_link_edge_fixed_cost(&edges->items[i]) < min)
+            min = yard_link_edge_fixed_cost(&edges->items[i]);
     return min;
 }
 
@@ -39,13 +40,13 @@ bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *poi
         return false;
     for (; *broken_at + 1 < count; ++*broken_at) {
         const yard_absolute_cell *leg = points + *broken_at;
-        int64_t fixed_cost =
+        int64_t fixed =
             yard_bounds_hold(nav->bounds, leg[1])
-                ? leg_fixed_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
+                ? leg_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
-        if (fixed_cost == INT64_MAX)
+        if (fixed == INT64_MAX)
             return false;
-        *cost += yard_fixed_to_real((yard_fixed_cost){fixed_cost});
+        *cost += yard_fixed_to_real((yard_fixed_cost){fixed});
     }
     return true;
 }

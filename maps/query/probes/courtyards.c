@@ -2,16 +2,10 @@
  * Gates that touch share one, so each of them leads to all the courtyards that it does. */
 #include "maps/query/probes/courtyards.h"
 
-#include <stdlib.h>
-
 #include "maps/base/order.h"
+#include "maps/query/component_map.h"
 #include "maps/query/searcher.h"
 #include "maps/world/disc.h"
-
-typedef struct {
-    yard_index_entry entry;
-    uint32_t yard;
-} numbered;
 
 typedef struct {
     yard_courtyards *found;
@@ -21,7 +15,7 @@ typedef struct {
     yard_stop stop;
     const yard_feature *gate;
     yard_status status;
-} surveyor;
+} gate_search;
 
 void yard_courtyards_clear(yard_courtyards *found)
 {
@@ -33,55 +27,43 @@ void yard_courtyards_clear(yard_courtyards *found)
     *found = (yard_courtyards){0};
 }
 
-static yard_hash key_at(const yard_nav_grid *nav, yard_cell cell)
+/* Equal for two free cells exactly if a unit can go both ways between them. */
+static uint64_t strong_component(const yard_nav_grid *nav, yard_cell cell)
 {
-    uint64_t circuit = yard_link_edges_circuit(&nav->link_edges, yard_nav_component(nav, cell));
-    return yard_hash_of(&circuit, sizeof circuit);
-}
-
-/* The number that a key has, after giving it `next` if it had none. NULL if memory ran out. */
-static const numbered *number_for(yard_index *index, yard_hash key, size_t next)
-{
-    numbered *known = yard_index_find(index, key);
-    if (known)
-        return known;
-    known = malloc(sizeof *known);
-    if (known) {
-        *known = (numbered){.entry.key = key, .yard = (uint32_t)next};
-        yard_index_add(index, &known->entry);
-    }
-    return known;
+    return yard_link_edges_circuit(&nav->link_edges, yard_nav_component(nav, cell));
 }
 
 uint32_t yard_courtyard_at(const yard_courtyards *found, yard_absolute_cell cell)
 {
-    if (!yard_bounds_hold(found->shut->grid->bounds, cell))
+    const yard_nav_grid *shut = found->shut->grid;
+    if (!yard_bounds_hold(shut->bounds, cell))
         return YARD_NO_COURTYARD;
-    const numbered *known = yard_index_find(
-        &found->by_component, key_at(found->shut->grid, yard_nav_local(found->shut->grid, cell)));
-    return known ? known->yard : YARD_NO_COURTYARD;
+    uint64_t component = strong_component(shut, yard_nav_local(shut, cell));
+    const int32_t *known = yard_component_find(&found->by_component, component);
+    return known ? (uint32_t)*known : YARD_NO_COURTYARD;
 }
 
 static bool count_tile(yard_courtyards *found, yard_cell tile)
 {
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(found->shut->grid, tile);
+    const yard_nav_grid *shut = found->shut->grid;
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(shut, tile);
     uint32_t yard_of[YARD_NAV_TILE_CELLS];
     memset(yard_of, 0xFF, nav_tile->local_component_count * sizeof *yard_of);
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
         yard_cell cell = {tile.x * YARD_TILE + i % YARD_TILE, tile.y * YARD_TILE + i / YARD_TILE};
-        uint16_t local_component = nav_tile->local_component[yard_cell_index_of(cell)];
-        if (local_component >= nav_tile->local_component_count)
+        uint16_t local = nav_tile->local_component[yard_cell_index_of(cell)];
+        if (local >= nav_tile->local_component_count)
             continue;
-        if (yard_of[local_component] == YARD_NO_COURTYARD) {
-            const numbered *own = number_for(&found->by_component, key_at(found->shut->grid, cell),
-                                             found->yards.count);
-            if (!own || (own->yard == found->yards.count &&
-                         !YARD_PUSH(found->yards, (yard_courtyard){.cell = yard_nav_absolute(
-                                                                       found->shut->grid, cell)})))
+        if (yard_of[local] == YARD_NO_COURTYARD) {
+            int32_t next = (int32_t)found->yards.count;
+            const int32_t *own =
+                yard_component_value(&found->by_component, strong_component(shut, cell), next);
+            yard_courtyard added = {.cell = yard_nav_absolute(shut, cell)};
+            if (!own || (*own == next && !YARD_PUSH(found->yards, added)))
                 return false;
-            yard_of[local_component] = own->yard;
+            yard_of[local] = (uint32_t)*own;
         }
-        found->yards.items[yard_of[local_component]].size++;
+        found->yards.items[yard_of[local]].size++;
     }
     return true;
 }
@@ -97,17 +79,18 @@ static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, 
     }
     yard_index groups = {0};
     for (size_t i = 0; ok && i < found->yards.count; i++) {
-        const numbered *first =
-            number_for(&groups, key_at(nav, yard_nav_local(nav, found->yards.items[i].cell)), i);
+        yard_cell cell = yard_nav_local(nav, found->yards.items[i].cell);
+        const int32_t *first =
+            yard_component_value(&groups, strong_component(nav, cell), (int32_t)i);
         ok = first != NULL;
-        found->yards.items[i].group = ok ? first->yard : 0;
+        found->yards.items[i].group = ok ? (uint32_t)*first : 0;
     }
     yard_index_clear(&groups, free);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 /* A cell that the unit can come to in the passage or from it. */
-static bool arrive(surveyor *work, yard_cell cell)
+static bool visit(gate_search *work, yard_cell cell)
 {
     yard_courtyards *found = work->found;
     if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&work->passage, cell))
@@ -120,44 +103,44 @@ static bool arrive(surveyor *work, yard_cell cell)
                : YARD_PUSH(work->waiting, cell);
 }
 
-static bool arrive_in(void *context, yard_rect cells)
+static bool visit_cells(void *context, yard_rect cells)
 {
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
-            if (!arrive(context, (yard_cell){x, y}))
+            if (!visit(context, (yard_cell){x, y}))
                 return false;
     return true;
 }
 
-static void stand_on_mask(void *context, const yard_mask *mask, yard_cell corner)
+static void start_from_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
-    surveyor *work = context;
+    gate_search *work = context;
     const yard_nav_grid *nav = work->nav;
     for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
         for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
             yard_disc places = yard_disc_within(
                 nav->layout, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
                 yard_nav_unit_size(nav));
-            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), arrive_in, work))
+            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), visit_cells, work))
                 work->status = YARD_ERR_NOMEM;
         }
     }
 }
 
-static bool go_on_from(surveyor *work, yard_cell cell)
+static bool expand(gate_search *work, yard_cell cell)
 {
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (yard_step_cost_sum(work->open, cell, direction) &&
-            !arrive(work, yard_cell_moved(cell, direction, 1)))
+            !visit(work, yard_cell_moved(cell, direction, 1)))
             return false;
-    const yard_link_edges *link_edges = &work->open->link_edges;
-    yard_link_edge_span leaving = yard_link_edges_from(link_edges, cell);
+    const yard_link_edges *edges = &work->open->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(edges, cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
-        if (!arrive(work, link_edges->items[i].to))
+        if (!visit(work, edges->items[i].to))
             return false;
-    yard_link_edge_span arriving = yard_link_edges_to(link_edges, cell);
+    yard_link_edge_span arriving = yard_link_edges_to(edges, cell);
     for (uint32_t i = arriving.first; i < arriving.end; i++)
-        if (!arrive(work, link_edges->items[link_edges->by_end[i]].from))
+        if (!visit(work, edges->items[edges->by_end[i]].from))
             return false;
     return true;
 }
@@ -175,8 +158,7 @@ static void keep_distinct_sides(yard_courtyards *found, yard_gate *gate)
     found->sides.count = gate->first_side + gate->side_count;
 }
 
-/* A gate that blocks is open while it is idle. One that lays a cost, a drawbridge, is the reverse.
- */
+/* A gate that blocks is open while idle. One that lays a cost, a drawbridge, is the reverse. */
 static bool is_open(const yard_nav_grid *nav, const yard_feature *gate)
 {
     yard_area_state state = yard_area_state_for(gate, &nav->rules);
@@ -184,9 +166,10 @@ static bool is_open(const yard_nav_grid *nav, const yard_feature *gate)
                                                                : state != YARD_AREA_BLOCKS;
 }
 
-static bool row_computation_gate(void *context, const yard_feature *area)
+/* Flood-fills the gate's passage from its own cells, and lists the courtyards that it meets. */
+static bool add_gate(void *context, const yard_feature *area)
 {
-    surveyor *work = context;
+    gate_search *work = context;
     if (!area->traits.area.is_gate)
         return true;
     yard_gate gate = {area->name, is_open(work->nav, area), work->found->sides.count, 0};
@@ -195,9 +178,9 @@ static bool row_computation_gate(void *context, const yard_feature *area)
     bool ok = yard_cell_set_begin(&work->passage, work->nav);
     if (ok)
         yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
-                          stand_on_mask, work);
+                          start_from_mask, work);
     while (ok && work->waiting.count > 0)
-        ok = go_on_from(work, work->waiting.items[--work->waiting.count]);
+        ok = expand(work, work->waiting.items[--work->waiting.count]);
     keep_distinct_sides(work->found, &gate);
     if (!ok || !YARD_PUSH(work->found->gates, gate))
         work->status = YARD_ERR_NOMEM;
@@ -212,7 +195,7 @@ yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard
 {
     yard_nav_spec spec = {.profile = profile, .gates = YARD_GATES_SHUT, .stop = searcher->stop};
     yard_nav_data *open = NULL;
-    surveyor work = {.found = found, .nav = data->grid, .stop = searcher->stop};
+    gate_search work = {.found = found, .nav = data->grid, .stop = searcher->stop};
     work.status = yard_nav_open(cache, snapshot, spec, &found->shut);
     spec.gates = YARD_GATES_OPEN;
     if (work.status == YARD_OK)
@@ -221,7 +204,7 @@ yard_status yard_courtyards_find(yard_courtyards *found, yard_cache *cache, yard
         work.status = find_yards(found, data->grid, searcher->stop);
     work.open = open ? open->grid : NULL;
     if (work.status == YARD_OK)
-        yard_snapshot_each(snapshot, YARD_AREA, row_computation_gate, &work);
+        yard_snapshot_each(snapshot, YARD_AREA, add_gate, &work);
     yard_nav_close(open);
     yard_cell_set_clear(&work.passage);
     free(work.waiting.items);

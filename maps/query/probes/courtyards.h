@@ -1,4 +1,5 @@
-/* Courtyards: the places between which a unit can go both ways while every gate is shut. */
+/* Courtyards: the strongly connected components of the world while every gate is shut, and the
+ * gates between them. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/base/index.h"
@@ -7,8 +8,7 @@
 typedef struct {
     yard_absolute_cell cell; /* one of its own */
     uint32_t size;
-    uint32_t
-        group; /* the first courtyard that it is joined to both ways with the gates as they are */
+    uint32_t group; /* the first courtyard joined to it both ways, with the gates as they are */
 } yard_courtyard;
 
 typedef struct {

@@ -1,3 +1,4 @@
+/* Movement range: Dijkstra's search, cut off at a budget. */
 #include <stdlib.h>
 
 #include "maps/query/probes/probes.h"
@@ -12,21 +13,6 @@ static int cheapest_first(const void *first, const void *second)
                : yard_cell_compare(a->cell, b->cell);
 }
 
-static void list_cells(const yard_nav_grid *nav, const yard_visit_list *visits,
-                       yard_range_cell *cells)
-{
-    qsort(visits->items, visits->count, sizeof *visits->items, cheapest_first);
-    for (size_t i = 0; i < visits->count; i++) {
-        const yard_visit *visit = &visits->items[i];
-        const yard_visit *previous =
-            bsearch(&(yard_visit){.cell = visit->previous, .cost = visit->previous_cost},
-                    visits->items, visits->count, sizeof *visit, cheapest_first);
-        cells[i] =
-            (yard_range_cell){yard_nav_absolute(nav, visit->cell), yard_fixed_to_real(visit->cost),
-                              previous == visit ? -1 : (int32_t)(previous - visits->items)};
-    }
-}
-
 yard_status yard_range_find(const yard_nav_data *data, yard_searcher *searcher,
                             yard_absolute_cell from, double max_cost, yard_range_cell **cells,
                             size_t *count)
@@ -37,18 +23,25 @@ yard_status yard_range_find(const yard_nav_data *data, yard_searcher *searcher,
     yard_status status = yard_nav_grid_reach(nav, from, from);
     if (status != YARD_OK)
         return status;
-    const yard_search_request request = {
-        yard_nav_local(nav, from), NULL,          true, yard_budget_fixed_cost(max_cost),
-        YARD_MAX_RANGE_CELLS,      searcher->stop};
+    yard_search_request request = {yard_nav_local(nav, from), NULL, true, .stop = searcher->stop};
+    request.budget = yard_budget_fixed_cost(max_cost);
+    request.max_expansions = YARD_MAX_RANGE_CELLS;
     yard_visit_list visits = {0};
     status = yard_astar_spread(&searcher->exact.astar, nav, &request, &visits);
     if (status == YARD_OK) {
+        qsort(visits.items, visits.count, sizeof *visits.items, cheapest_first);
         *cells = calloc(visits.count, sizeof **cells);
+        *count = *cells ? visits.count : 0;
         status = *cells ? YARD_OK : YARD_ERR_NOMEM;
     }
-    if (status == YARD_OK) {
-        list_cells(nav, &visits, *cells);
-        *count = visits.count;
+    for (size_t i = 0; i < *count; i++) {
+        const yard_visit *visit = &visits.items[i];
+        const yard_visit key = {.cell = visit->previous, .cost = visit->previous_cost};
+        const yard_visit *previous =
+            bsearch(&key, visits.items, *count, sizeof key, cheapest_first);
+        (*cells)[i] =
+            (yard_range_cell){yard_nav_absolute(nav, visit->cell), yard_fixed_to_real(visit->cost),
+                              previous == visit ? -1 : (int32_t)(previous - visits.items)};
     }
     free(visits.items);
     return status == YARD_GAVE_UP ? YARD_ERR_TOO_LARGE : status;

@@ -1,5 +1,6 @@
-/* A line is walked from one cell that it enters to the next, in integers. Where it only touches a
- * corner or runs along an edge, it passes between two cells, of which one must be free. */
+/* Line of sight, by exact grid traversal. A line is walked from one cell that it enters to the
+ * next, in integers. Where it only touches a corner or runs along an edge, it passes between two
+ * cells, of which one must be free. */
 #include "maps/cache/nav_data_internal.h"
 #include "maps/query/probes/probes.h"
 
@@ -68,16 +69,11 @@ static yard_cell cell_at(const yard_nav_grid *nav, yard_cell start, yard_cell of
     return yard_from_axial(nav->layout, (yard_cell){axial.x + offset.x, axial.y + offset.y});
 }
 
-static bool is_blocked(const yard_nav_grid *nav, yard_cell cell)
-{
-    return !yard_rect_holds(yard_nav_cells(nav), cell) || !yard_nav_cost(nav, cell);
-}
-
 static bool find_hit(const yard_nav_grid *nav, yard_cell from, yard_cell to, yard_cell *hit)
 {
     yard_cell line = yard_grid_offset(nav->layout, from, to);
     *hit = from;
-    for (yard_cell at = {0, 0}; !is_blocked(nav, *hit);) {
+    for (yard_cell at = {0, 0}; yard_is_free(nav, hit->x, hit->y);) {
         if (yard_cell_equal(at, line))
             return false;
         crossing step = yard_nav_is_hex(nav) ? cross_hex(line, at) : cross_square(line, at);
@@ -87,7 +83,8 @@ static bool find_hit(const yard_nav_grid *nav, yard_cell from, yard_cell to, yar
             continue;
         const yard_cell sides[2] = {cell_at(nav, from, step.between[0]),
                                     cell_at(nav, from, step.between[1])};
-        if (is_blocked(nav, sides[0]) && is_blocked(nav, sides[1]))
+        if (!yard_is_free(nav, sides[0].x, sides[0].y) &&
+            !yard_is_free(nav, sides[1].x, sides[1].y))
             *hit = sides[!yard_rect_holds(yard_nav_cells(nav), sides[0])];
     }
     return true;

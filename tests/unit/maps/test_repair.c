@@ -69,11 +69,11 @@ static void repaired_jumps_equal_rebuilt_ones(NO_STATE)
 static yard_point random_point(const grid *map, rng *random)
 {
     yard_absolute_cell cell = grid_random_free_cell(map, random);
-    yard_absolute_cell interned = rng_cell(random, (yard_rect){0, 0, 4, 4});
+    yard_absolute_cell quarter = rng_cell(random, (yard_rect){0, 0, 4, 4});
     bool is_pinch =
-        interned.x + interned.y == 0 && grid_at(map, cell_moved(cell, YARD_NORTH_WEST, 1));
-    return (yard_point){cell.x - map->bounds.x + (interned.x + is_pinch) / 4.0,
-                        cell.y - map->bounds.y + interned.y / 4.0};
+        quarter.x + quarter.y == 0 && grid_at(map, cell_moved(cell, YARD_NORTH_WEST, 1));
+    return (yard_point){cell.x - map->bounds.x + (quarter.x + is_pinch) / 4.0,
+                        cell.y - map->bounds.y + quarter.y / 4.0};
 }
 
 static void allow_all_diagonals(yard_snapshot **world)

@@ -1,10 +1,13 @@
-/* A* over cells and the bearing that they are entered on. The estimate is the true fixed-point cost
- * to the goals with no turns counted, so little is searched but the paths that could be best. A
- * state is dropped if another on its cell could turn to its bearing for less.
+/* A* on a state lattice: a state is a cell and the bearing that it is entered on. Unlike the
+ * lattices of vehicle planning, the moves are just the grid's steps, and a turn only adds to the
+ * cost. Costs are in fixed point. The heuristic is the true cost to the goals with no turns
+ * counted, from a sweep or a Dijkstra search, so little is searched but the paths that could be
+ * best. The path that was passed in bounds the search. A state is dominated, and dropped, if
+ * another on its cell could turn to its bearing for less.
  *
- * To choose evenly, each state counts the best ways to it, and takes each new parent with the
- * chance of that parent's share. States are then settled cheapest first among equals, so that a
- * count is whole before it is passed on. */
+ * To choose evenly, each state counts the best paths to it, and takes each new parent with the
+ * chance of that parent's share. States with equal f are then settled cheapest first, so that a
+ * count is complete before it is passed on. */
 #include <stdlib.h>
 
 #include "maps/base/random.h"
@@ -22,11 +25,11 @@ static const double count_base = 0x1p400;
 typedef struct {
     double count;
     int32_t power;
-} tally;
+} path_count;
 
 typedef struct {
-    int64_t fixed_cost;
-    tally ways;
+    int64_t cost;
+    path_count ways;
     yard_cell cell;
     uint32_t parent;
     yard_run step; /* from the parent */
@@ -34,23 +37,23 @@ typedef struct {
 } state;
 
 typedef struct {
-    int64_t rest; /* the estimate */
-    int64_t min_fixed_cost;
+    int64_t rest; /* the heuristic */
+    int64_t min_cost;
     unsigned min_bearing;
-    uint32_t states[NO_BEARING + 1]; /* from 1 */
-} place;
+    uint32_t states[NO_BEARING + 1]; /* by bearing, from 1 */
+} cell_states;
 
 typedef struct {
     const yard_nav_grid *nav;
-    const yard_compass *ways;
+    const yard_compass *compass;
     const yard_search_request *request;
     yard_sweeping *sweeping;
     yard_dijkstra *dijkstra;
     yard_style *style;
     bool has_sweeping; /* or else a bucket Dijkstra */
     int64_t bound;
-    yard_numbering numbers; /* of the places */
-    YARD_ARRAY(place) places;
+    yard_numbering numbers; /* of the cells */
+    YARD_ARRAY(cell_states) cells;
     YARD_ARRAY(state) states;
     yard_heap open;
     state end; /* its parent is the chosen goal */
@@ -68,59 +71,61 @@ static int64_t estimate(const lattice *work, yard_cell cell)
     return yard_fine_to_fixed((yard_fine_distance){distance}).fixed;
 }
 
-static double scaled(tally ways, int32_t power)
+static double scaled(path_count ways, int32_t power)
 {
     return ways.power == power ? ways.count : ways.power == power - 1 ? ways.count / count_base : 0;
 }
 
 /* True if the state should take the parent that has these ways, which cost what its own do. */
-static bool add_ways(lattice *work, state *to, tally more)
+static bool add_ways(lattice *work, state *to, path_count more)
 {
     int32_t power = yard_max(to->ways.power, more.power);
     double share = scaled(more, power);
     double sum = share + scaled(to->ways, power);
-    to->ways = sum > count_base ? (tally){sum / count_base, power + 1} : (tally){sum, power};
+    to->ways =
+        sum > count_base ? (path_count){sum / count_base, power + 1} : (path_count){sum, power};
     return work->style->varies && yard_random_share(&work->style->random) * sum < share;
 }
 
 /* NULL if memory ran out. */
-static place *place_at(lattice *work, yard_cell cell)
+static cell_states *states_at(lattice *work, yard_cell cell)
 {
     uint32_t number;
     if (!yard_number_of(&work->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
-        (number == work->places.count &&
-         !YARD_PUSH(work->places,
-                    (place){.rest = estimate(work, cell), .min_fixed_cost = INT64_MAX / 2})))
+        (number == work->cells.count &&
+         !YARD_PUSH(work->cells,
+                    (cell_states){.rest = estimate(work, cell), .min_cost = INT64_MAX / 2})))
         return NULL;
-    return &work->places.items[number];
+    return &work->cells.items[number];
 }
 
-static bool is_outdone(const lattice *work, const place *at, const state *offered)
+static bool is_dominated(const lattice *work, const cell_states *at, const state *offered)
 {
     unsigned bearing = offered->step.direction;
     /* Having no bearing saves any one turn. */
     int turns = bearing == NO_BEARING ? YARD_DIRECTIONS / 2
-                                      : yard_compass_turns(work->ways, at->min_bearing, bearing);
-    return at->min_fixed_cost + work->style->turn_cost.fixed * turns < offered->fixed_cost;
+                                      : yard_compass_turns(work->compass, at->min_bearing, bearing);
+    return at->min_cost + work->style->turn_cost.fixed * turns < offered->cost;
 }
 
-static bool offer(lattice *work, state offered)
+/* Records a way to a state, if it is the best so far or ties with it. False if memory ran out. */
+static bool relax(lattice *work, state offered)
 {
-    place *at = place_at(work, offered.cell);
-    if (!at || offered.fixed_cost + at->rest > work->bound || is_outdone(work, at, &offered))
+    cell_states *at = states_at(work, offered.cell);
+    if (!at || offered.cost + at->rest > work->bound || is_dominated(work, at, &offered))
         return at != NULL;
-    if (offered.fixed_cost < at->min_fixed_cost) {
-        at->min_fixed_cost = offered.fixed_cost;
+    if (offered.cost < at->min_cost) {
+        at->min_cost = offered.cost;
         at->min_bearing = offered.step.direction;
     }
     uint32_t *number =
         &at->states[work->style->turn_cost.fixed ? offered.step.direction : NO_BEARING];
-    if (!*number && !YARD_PUSH(work->states, (state){.fixed_cost = INT64_MAX}))
+    if (!*number && !YARD_PUSH(work->states, (state){.cost = INT64_MAX}))
         return false;
     *number = *number ? *number : (uint32_t)work->states.count;
     state *known = &work->states.items[*number - 1];
-    if (offered.fixed_cost >= known->fixed_cost) {
-        if (offered.fixed_cost == known->fixed_cost && !known->is_closed &&
+    if (offered.cost >= known->cost) {
+        if (offered.cost == known->cost && !known->is_closed &&
             add_ways(work, known, offered.ways)) {
             known->parent = offered.parent;
             known->step = offered.step;
@@ -128,8 +133,9 @@ static bool offer(lattice *work, state offered)
         return true;
     }
     *known = offered;
-    uint64_t order = (uint64_t)(work->style->varies ? offered.fixed_cost : at->rest) >> TIE_SHIFT;
-    return yard_heap_push(&work->open, (yard_heap_item){(uint64_t)(offered.fixed_cost + at->rest),
+    /* The tie-break goes above the state's number. */
+    uint64_t order = (uint64_t)(work->style->varies ? offered.cost : at->rest) >> TIE_SHIFT;
+    return yard_heap_push(&work->open, (yard_heap_item){(uint64_t)(offered.cost + at->rest),
                                                         order << 30 | (*number - 1)});
 }
 
@@ -137,39 +143,40 @@ static bool expand(lattice *work, uint32_t number)
 {
     const yard_nav_grid *nav = work->nav;
     const state from = work->states.items[number];
-    const place *at = place_at(work, from.cell);
-    if (!at || is_outdone(work, at, &from))
+    const cell_states *at = states_at(work, from.cell);
+    if (!at || is_dominated(work, at, &from))
         return at != NULL;
-    const place here = *at;
+    const cell_states here = *at;
     state next = {.ways = from.ways, .parent = number};
-    for (int i = 0; i < work->ways->count; i++) {
-        next.step = (yard_run){work->ways->bearings[i], 1};
-        next.fixed_cost = from.fixed_cost + work->style->turn_cost.fixed *
-                                                yard_compass_turns(work->ways, from.step.direction,
-                                                                   next.step.direction);
-        if (is_outdone(work, &here, &next))
+    for (int i = 0; i < work->compass->count; i++) {
+        next.step = (yard_run){work->compass->bearings[i], 1};
+        next.cost = from.cost +
+                    work->style->turn_cost.fixed *
+                        yard_compass_turns(work->compass, from.step.direction, next.step.direction);
+        if (is_dominated(work, &here, &next))
             continue;
-        int64_t fixed_cost = yard_step_fixed_cost(nav, from.cell, next.step.direction, &next.cell);
-        next.fixed_cost += fixed_cost;
-        if (fixed_cost && !offer(work, next))
+        int64_t step = yard_step_fixed_cost(nav, from.cell, next.step.direction, &next.cell);
+        next.cost += step;
+        if (step && !relax(work, next))
             return false;
     }
-    const yard_link_edges *link_edges = &nav->link_edges;
-    yard_link_edge_span leaving = yard_link_edges_from(link_edges, from.cell);
+    const yard_link_edges *edges = &nav->link_edges;
+    yard_link_edge_span leaving = yard_link_edges_from(edges, from.cell);
     for (uint32_t i = leaving.first; i < leaving.end; i++) {
         next.step = (yard_run){YARD_LINK_EDGE, (int32_t)i};
-        next.cell = link_edges->items[i].to;
-        next.fixed_cost = from.fixed_cost + yard_link_edge_fixed_cost(&link_edges->items[i]);
-        if (!offer(work, next))
+        next.cell = edges->items[i].to;
+        next.cost = from.cost + yard_link_edge_fixed_cost(&edges->items[i]);
+        if (!relax(work, next))
             return false;
     }
     return true;
 }
 
+/* Stops at the first goal or, if the path varies, after all that tie with it. */
 static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
 {
     if (!yard_numbering_begin(&work->numbers) ||
-        !offer(work,
+        !relax(work,
                (state){.ways = {1, 0}, .cell = from, .parent = NO_STATE, .step = {NO_BEARING, 0}}))
         return YARD_ERR_NOMEM;
     for (size_t expansions = 1;
@@ -180,7 +187,7 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
             continue;
         best->is_closed = true;
         if (yard_cell_set_holds(work->request->goals, best->cell)) {
-            work->bound = work->style->varies ? best->fixed_cost : -1;
+            work->bound = work->style->varies ? best->cost : -1;
             if (add_ways(work, &work->end, best->ways) || work->end.parent == NO_STATE)
                 work->end.parent = number;
         } else if (!expand(work, number)) {
@@ -196,11 +203,10 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
 
 static bool can_afford_a_link(const lattice *work, yard_cell from)
 {
-    const yard_link_edges *link_edges = &work->nav->link_edges;
-    for (const yard_link_edge *link_edge = link_edges->items;
-         link_edge < link_edges->items + link_edges->count; link_edge++)
-        if (yard_fixed_cost_floor(work->nav, from, yard_rect_of(link_edge->from)).fixed +
-                yard_link_edge_fixed_cost(link_edge) <=
+    const yard_link_edges *edges = &work->nav->link_edges;
+    for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
+        if (yard_fixed_cost_floor(work->nav, from, yard_rect_of(edge->from)).fixed +
+                yard_link_edge_fixed_cost(edge) <=
             work->bound)
             return true;
     return false;
@@ -224,7 +230,7 @@ static yard_status find_estimates(lattice *work, const yard_exact_input *input)
     return yard_dijkstra_run(work->dijkstra, work->request->stop);
 }
 
-static yard_status trace(const lattice *work, yard_run_path *run_path)
+static yard_status trace(const lattice *work, yard_run_path *path)
 {
     yard_run_path *draft = work->style->draft;
     yard_run_path_clear(draft);
@@ -232,33 +238,33 @@ static yard_status trace(const lattice *work, yard_run_path *run_path)
          at = &work->states.items[at->parent])
         yard_run_path_add(draft, at->step.direction, at->step.length);
     yard_run_path_flip(draft);
-    return yard_run_path_replace(run_path, draft) ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_run_path_replace(path, draft) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijkstra *dijkstra,
                                const yard_exact_input *input, const yard_search_request *request,
-                               yard_style *style, yard_run_path *run_path)
+                               yard_style *style, yard_run_path *path)
 {
     const yard_nav_grid *nav = input->grid;
     lattice work = {.nav = nav,
-                    .ways = yard_compass_of(nav),
+                    .compass = yard_compass_of(nav),
                     .request = request,
                     .sweeping = sweeping,
                     .dijkstra = dijkstra,
                     .style = style,
-                    .bound = yard_run_path_add_up(nav, request->from, run_path).cost.fixed,
+                    .bound = yard_run_path_add_up(nav, request->from, path).cost.fixed,
                     .end.parent = NO_STATE};
-    for (size_t i = 1; i < run_path->runs.count; i++)
-        work.bound += style->turn_cost.fixed *
-                      yard_compass_turns(work.ways, run_path->runs.items[i - 1].direction,
-                                         run_path->runs.items[i].direction);
+    for (size_t i = 1; i < path->runs.count; i++)
+        work.bound += style->turn_cost.fixed * yard_compass_turns(work.compass,
+                                                                  path->runs.items[i - 1].direction,
+                                                                  path->runs.items[i].direction);
     yard_status status = find_estimates(&work, input);
     if (status == YARD_OK)
         status = explore(&work, request->from, request->max_expansions);
     if (status == YARD_OK)
-        status = trace(&work, run_path);
+        status = trace(&work, path);
     yard_numbering_clear(&work.numbers);
-    free(work.places.items);
+    free(work.cells.items);
     free(work.states.items);
     free(work.open.items);
     yard_sweeping_trim(sweeping);

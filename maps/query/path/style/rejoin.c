@@ -1,4 +1,6 @@
-/* Dynamic programming along the path's turning points, and the bearing that each is reached on. */
+/* Removes turns by dynamic programming over the path's turning points, and the bearing that each
+ * is reached on. Any two that are at most FARTHEST_JOIN apart may be joined by one or two runs.
+ * The old path is among the choices, so the new one never costs more. Costs are in fixed point. */
 #include <stdlib.h>
 
 #include "maps/base/random.h"
@@ -8,7 +10,7 @@
 enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1 };
 
 typedef struct {
-    int64_t fixed_cost; /* with turns */
+    int64_t cost; /* with turns */
     uint32_t from, from_arrival, ties;
     yard_run runs[2]; /* the first may be empty */
 } arrival;
@@ -20,33 +22,33 @@ typedef struct {
 
 typedef struct {
     const yard_nav_grid *nav;
-    const yard_compass *ways;
+    const yard_compass *compass;
     yard_style *style;
     turning_point *points;
 } joiner;
 
-static bool is_better(const joiner *work, arrival *known, int64_t fixed_cost)
+static bool is_better(const joiner *work, arrival *known, int64_t cost)
 {
-    if (fixed_cost > known->fixed_cost)
+    if (cost > known->cost)
         return false;
-    known->ties = fixed_cost < known->fixed_cost ? 1 : known->ties + 1;
-    return fixed_cost < known->fixed_cost ||
+    known->ties = cost < known->cost ? 1 : known->ties + 1;
+    return cost < known->cost ||
            (work->style->varies && yard_random_below(&work->style->random, known->ties) == 0);
 }
 
 static void offer(const joiner *work, uint32_t from, uint32_t to, yard_run first, yard_run last,
-                  int64_t fixed_cost)
+                  int64_t cost)
 {
     unsigned setting_out = first.length ? first.direction : last.direction;
-    fixed_cost +=
-        work->style->turn_cost.fixed * yard_compass_turns(work->ways, setting_out, last.direction);
+    cost += work->style->turn_cost.fixed *
+            yard_compass_turns(work->compass, setting_out, last.direction);
     arrival *known = &work->points[to].arrivals[last.direction];
     for (unsigned before = 0; before < ARRIVALS; before++) {
-        int64_t so_far = work->points[from].arrivals[before].fixed_cost;
+        int64_t so_far = work->points[from].arrivals[before].cost;
         if (so_far == INT64_MAX)
             continue;
-        so_far += fixed_cost + work->style->turn_cost.fixed *
-                                   yard_compass_turns(work->ways, before, setting_out);
+        so_far += cost + work->style->turn_cost.fixed *
+                             yard_compass_turns(work->compass, before, setting_out);
         if (is_better(work, known, so_far))
             *known = (arrival){so_far, from, before, known->ties, {first, last}};
     }
@@ -56,15 +58,15 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
 {
     const yard_nav_grid *nav = work->nav;
     yard_cell start = work->points[from].cell;
-    int64_t edge_cost = yard_run_cost_sum(nav, start, first);
-    int64_t last_edge_cost = edge_cost == YARD_NO_WAY
-                                 ? YARD_NO_WAY
-                                 : yard_run_cost_sum(nav, yard_run_end(nav, start, first), last);
+    int64_t first_sum = yard_run_cost_sum(nav, start, first);
+    if (first_sum == YARD_NO_WAY)
+        return;
+    int64_t last_sum = yard_run_cost_sum(nav, yard_run_end(nav, start, first), last);
     bool is_hex = yard_nav_is_hex(nav);
-    if (last_edge_cost != YARD_NO_WAY)
+    if (last_sum != YARD_NO_WAY)
         offer(work, from, to, first, last,
-              edge_cost * yard_fixed_cost_weight(is_hex, first.direction) +
-                  last_edge_cost * yard_fixed_cost_weight(is_hex, last.direction));
+              first_sum * yard_fixed_cost_weight(is_hex, first.direction) +
+                  last_sum * yard_fixed_cost_weight(is_hex, last.direction));
 }
 
 /* Any offset is some steps on one bearing and some on the next; tries them in both orders. */
@@ -72,9 +74,10 @@ static void try_join(const joiner *work, uint32_t from, uint32_t to)
 {
     yard_cell offset =
         yard_grid_offset(work->nav->layout, work->points[from].cell, work->points[to].cell);
-    for (int place = 0; place < work->ways->count; place++) {
-        unsigned bearings[2] = {work->ways->bearings[place],
-                                yard_compass_turned(work->ways, work->ways->bearings[place], 1)};
+    for (int place = 0; place < work->compass->count; place++) {
+        unsigned bearings[2] = {
+            work->compass->bearings[place],
+            yard_compass_turned(work->compass, work->compass->bearings[place], 1)};
         yard_cell steps[2] = {yard_step(bearings[0]), yard_step(bearings[1])};
         yard_run one = {bearings[0], offset.x * steps[1].y - offset.y * steps[1].x};
         yard_run other = {bearings[1], steps[0].x * offset.y - steps[0].y * offset.x};
@@ -88,12 +91,11 @@ static void try_join(const joiner *work, uint32_t from, uint32_t to)
 
 static void trace(const joiner *work, uint32_t last, yard_run_path *draft)
 {
-    arrival end = {.fixed_cost = INT64_MAX};
+    arrival end = {.cost = INT64_MAX};
     for (unsigned bearing = 0; bearing < ARRIVALS; bearing++) {
-        int64_t fixed_cost = work->points[last].arrivals[bearing].fixed_cost;
-        if (fixed_cost != INT64_MAX && is_better(work, &end, fixed_cost))
-            end = (arrival){
-                .fixed_cost = fixed_cost, .from = last, .from_arrival = bearing, .ties = end.ties};
+        int64_t cost = work->points[last].arrivals[bearing].cost;
+        if (cost != INT64_MAX && is_better(work, &end, cost))
+            end = (arrival){.cost = cost, .from = last, .from_arrival = bearing, .ties = end.ties};
     }
     yard_run_path_clear(draft);
     for (const arrival *at = &end; at->from > 0;) {
@@ -106,10 +108,10 @@ static void trace(const joiner *work, uint32_t last, yard_run_path *draft)
 }
 
 static yard_status rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *style,
-                          yard_run_path *run_path)
+                          yard_run_path *path)
 {
-    const yard_run *runs = run_path->runs.items;
-    uint32_t count = (uint32_t)run_path->runs.count;
+    const yard_run *runs = path->runs.items;
+    uint32_t count = (uint32_t)path->runs.count;
     const joiner work = {nav, yard_compass_of(nav), style,
                          calloc(count + 1, sizeof(turning_point))};
     if (!work.points)
@@ -118,7 +120,7 @@ static yard_status rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *
         work.points[to].cell =
             to ? yard_run_end(nav, work.points[to - 1].cell, runs[to - 1]) : from;
         for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)
-            work.points[to].arrivals[bearing].fixed_cost =
+            work.points[to].arrivals[bearing].cost =
                 to == 0 && bearing == YARD_LINK_EDGE ? 0 : INT64_MAX;
         if (to > 0 && runs[to - 1].direction == YARD_LINK_EDGE) {
             offer(&work, to - 1, to, (yard_run){0, 0}, runs[to - 1], 0);
@@ -129,18 +131,18 @@ static yard_status rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *
     }
     trace(&work, count, style->draft);
     free(work.points);
-    return yard_run_path_replace(run_path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_run_path_replace(path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 yard_status yard_style_rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *style,
-                              yard_run_path *run_path)
+                              yard_run_path *path)
 {
     yard_status status = YARD_OK;
     size_t runs_before = SIZE_MAX;
-    for (int pass = 0; status == YARD_OK && pass < PASSES && run_path->runs.count != runs_before;
+    for (int pass = 0; status == YARD_OK && pass < PASSES && path->runs.count != runs_before;
          pass++) {
-        runs_before = run_path->runs.count;
-        status = rejoin(nav, from, style, run_path);
+        runs_before = path->runs.count;
+        status = rejoin(nav, from, style, path);
     }
     return status;
 }

@@ -12,7 +12,7 @@ enum { SMALLEST_WINDOW = 3, ROUNDS = 2 };
 typedef struct {
     unsigned bearing;
     yard_cell from;
-    int64_t fixed_cost;
+    int64_t cost;
 } step;
 
 typedef struct {
@@ -27,16 +27,16 @@ static bool try_window(const shuffler *work, step *window, uint32_t count)
     step *tried = memcpy(work->tried.items, window, count * sizeof *window);
     int64_t spare = 0;
     for (uint32_t i = 0; i < count; i++)
-        spare += window[i].fixed_cost;
+        spare += window[i].cost;
     yard_cell at = window[0].from;
     for (uint32_t i = 0; i < count; i++) {
         step *drawn = &tried[i + yard_random_below(work->random, count - i)];
         unsigned bearing = drawn->bearing;
         drawn->bearing = tried[i].bearing;
         tried[i] = (step){bearing, at, 0};
-        tried[i].fixed_cost = yard_step_fixed_cost(work->nav, tried[i].from, bearing, &at);
-        spare -= tried[i].fixed_cost;
-        if (tried[i].fixed_cost == 0 || spare < 0)
+        tried[i].cost = yard_step_fixed_cost(work->nav, tried[i].from, bearing, &at);
+        spare -= tried[i].cost;
+        if (tried[i].cost == 0 || spare < 0)
             return false;
     }
     memcpy(window, tried, count * sizeof *window);
@@ -56,10 +56,10 @@ static void shuffle_stretch(const shuffler *work)
                            size);
 }
 
-static size_t stretch_length(const yard_compass *ways, const yard_run *runs, size_t count)
+static size_t stretch_length(const yard_compass *compass, const yard_run *runs, size_t count)
 {
     if (count < 2 || runs[0].direction == YARD_LINK_EDGE || runs[1].direction == YARD_LINK_EDGE ||
-        abs(yard_compass_turn(ways, runs[0].direction, runs[1].direction)) != 1)
+        abs(yard_compass_turn(compass, runs[0].direction, runs[1].direction)) != 1)
         return 1;
     size_t length = 2;
     while (length < count && runs[length].direction == runs[length - 2].direction)
@@ -74,7 +74,7 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
     for (const yard_run *run = runs; run < runs + count; run++) {
         for (int32_t i = 0; i < run->length; i++) {
             step next = {run->direction, *at, 0};
-            next.fixed_cost = yard_step_fixed_cost(work->nav, next.from, run->direction, at);
+            next.cost = yard_step_fixed_cost(work->nav, next.from, run->direction, at);
             if (!YARD_PUSH(work->steps, next))
                 return false;
         }
@@ -88,15 +88,15 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
 }
 
 yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from, yard_style *style,
-                               yard_run_path *run_path)
+                               yard_run_path *path)
 {
     shuffler work = {.nav = nav, .random = &style->random};
     yard_run_path *draft = style->draft;
     yard_run_path_clear(draft);
-    for (size_t first = 0, length; first < run_path->runs.count && !draft->out_of_memory;
+    for (size_t first = 0, length; first < path->runs.count && !draft->out_of_memory;
          first += length) {
-        const yard_run *runs = run_path->runs.items + first;
-        length = stretch_length(yard_compass_of(nav), runs, run_path->runs.count - first);
+        const yard_run *runs = path->runs.items + first;
+        length = stretch_length(yard_compass_of(nav), runs, path->runs.count - first);
         if (length > 1) {
             draft->out_of_memory |= !add_shuffled(&work, runs, length, &from, draft);
         } else {
@@ -106,5 +106,5 @@ yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from, yard_st
     }
     free(work.steps.items);
     free(work.tried.items);
-    return yard_run_path_replace(run_path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_run_path_replace(path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
 }

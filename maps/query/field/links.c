@@ -1,8 +1,7 @@
-/* An edge cost is never 0, so a link edge's exit ends up strictly nearer than its entry, and
- * following the field cannot circle. That needs the portal potentials to offer every walk that the
- * rows have. One that winds far on uneven ground may be missing, and the field is then solved
- * exactly. */
-#include "maps/query/field/shortcuts.h"
+/* A link never costs 0, so its exit ends up strictly nearer than its entry, and following the
+ * field cannot circle. That needs the potentials to offer every walk that the link graph has.
+ * One that winds far on uneven ground may be missing, and the field is then solved exactly. */
+#include "maps/query/field/links.h"
 
 #include <stdlib.h>
 
@@ -10,13 +9,12 @@
 
 static yard_status extend_to_ends(yard_potentials *potentials, const yard_hierarchy *hierarchy)
 {
-    const yard_nav_grid *nav = hierarchy->grid;
+    const yard_link_edges *edges = &hierarchy->grid->link_edges;
     yard_tile_list tiles = {0};
     bool ok = true;
-    for (const yard_link_edge *link_edge = nav->link_edges.items;
-         ok && link_edge < nav->link_edges.items + nav->link_edges.count; link_edge++)
-        ok = yard_list_tiles_with(&tiles, link_edge->from) &&
-             yard_list_tiles_with(&tiles, link_edge->to);
+    for (const yard_link_edge *edge = edges->items; ok && edge < edges->items + edges->count;
+         edge++)
+        ok = yard_list_tiles_with(&tiles, edge->from) && yard_list_tiles_with(&tiles, edge->to);
     yard_status status = ok ? yard_potentials_extend(potentials, hierarchy,
                                                      (yard_tile_span){tiles.items, tiles.count})
                             : YARD_ERR_NOMEM;
@@ -36,11 +34,11 @@ static yard_status settle(const yard_potentials *potentials, yard_link_search *s
                           yard_seed *seeds)
 {
     const yard_hierarchy *hierarchy = search->link_graph->hierarchy;
-    const yard_link_edge *link_edges = hierarchy->grid->link_edges.items;
+    const yard_link_edge *edges = hierarchy->grid->link_edges.items;
     for (uint32_t i = 0; i < search->link_graph->count; i++)
-        search->before[i] = distance_from(potentials, hierarchy, link_edges[i].to);
+        search->before[i] = distance_from(potentials, hierarchy, edges[i].to);
     for (uint32_t i; (i = yard_link_search_next(search, YARD_FAR)) != YARD_NO_LINK_EDGE;) {
-        yard_cell entry = link_edges[i].from;
+        yard_cell entry = edges[i].from;
         if (search->after[i] < distance_from(potentials, hierarchy, entry))
             *seeds++ =
                 (yard_seed){entry, {search->after[i] + yard_entry_units(hierarchy->grid, entry)}};
@@ -50,36 +48,36 @@ static yard_status settle(const yard_potentials *potentials, yard_link_search *s
     return search->status;
 }
 
+/* Lists, for each entry, the first link edge that its label came from. */
 static yard_status list_taken(yard_potentials *potentials, const yard_hierarchy *hierarchy,
                               const uint32_t *by_link, yard_link_edge_list *taken)
 {
-    const yard_link_edge *link_edges = hierarchy->grid->link_edges.items;
+    const yard_link_edges *edges = &hierarchy->grid->link_edges;
     yard_status status = extend_to_ends(potentials, hierarchy);
-    for (uint32_t link_edge = 0; status == YARD_OK && link_edge < hierarchy->grid->link_edges.count;
-         link_edge++) {
-        if (by_link[link_edge] == YARD_FAR)
+    yard_cell last = {-1, -1};
+    for (uint32_t i = 0; status == YARD_OK && i < edges->count; i++) {
+        if (by_link[i] == YARD_FAR)
             continue;
-        if (distance_from(potentials, hierarchy, link_edges[link_edge].to) >= by_link[link_edge])
+        if (distance_from(potentials, hierarchy, edges->items[i].to) >= by_link[i])
             return YARD_GAVE_UP;
-        bool has_one =
-            taken->count > 0 && yard_cell_equal(link_edges[taken->items[taken->count - 1]].from,
-                                                link_edges[link_edge].from);
-        if (!has_one &&
-            distance_from(potentials, hierarchy, link_edges[link_edge].from) ==
-                by_link[link_edge] &&
-            !YARD_PUSH(*taken, link_edge))
-            status = YARD_ERR_NOMEM;
+        yard_cell entry = edges->items[i].from;
+        if (yard_cell_equal(entry, last) ||
+            distance_from(potentials, hierarchy, entry) != by_link[i])
+            continue;
+        last = entry;
+        status = YARD_PUSH(*taken, i) ? YARD_OK : YARD_ERR_NOMEM;
     }
     return status;
 }
 
-yard_status yard_shortcuts_add(yard_potentials *potentials, yard_link_graph *link_graph,
-                               yard_sweeping *sweeping, yard_stop stop, yard_link_edge_list *taken)
+yard_status yard_potentials_add_links(yard_potentials *potentials, yard_link_graph *graph,
+                                      yard_sweeping *sweeping, yard_stop stop,
+                                      yard_link_edge_list *taken)
 {
-    const yard_hierarchy *hierarchy = link_graph->hierarchy;
+    const yard_hierarchy *hierarchy = graph->hierarchy;
     yard_link_search search = {0};
-    yard_seed *seeds = calloc(link_graph->count, sizeof *seeds);
-    yard_status status = seeds && yard_link_search_begin(&search, link_graph, sweeping, stop, NULL)
+    yard_seed *seeds = calloc(graph->count, sizeof *seeds);
+    yard_status status = seeds && yard_link_search_begin(&search, graph, sweeping, stop, NULL)
                              ? extend_to_ends(potentials, hierarchy)
                              : YARD_ERR_NOMEM;
     if (status == YARD_OK)

@@ -1,9 +1,0 @@
-/* Goals for the cells that are cut off from every goal. */
-#pragma once
-#include "maps/base/stop.h"
-#include "maps/nav/cell_set.h"
-
-/* Adds, for each component that has no goal, its cells that are nearest to one of `wanted`. */
-YARD_MUST_USE yard_status yard_goals_add_stranded(yard_cell_set *goals, const yard_nav_grid *nav,
-                                                  const yard_cell *wanted, size_t wanted_count,
-                                                  yard_stop stop);
