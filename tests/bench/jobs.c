@@ -1,7 +1,8 @@
 /* Single-query jobs beside a worker that does nothing: one thread that fetches jobs and finishes
- * them with the service's own script and a fixed reply. Runs of the two alternate. */
+ * them with the service's own script and an empty reply. Runs of the two alternate. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,10 +22,12 @@ static void answer_with_nothing(yard_connection *link, const yard_member *member
                                 const yard_entries *jobs)
 {
     yard_outcome outcomes[IDLER_BATCH];
+    char replies[IDLER_BATCH][YARD_MAX_NAME + 32];
     for (size_t i = 0; i < jobs->count; i++) {
         yard_entry job = yard_entries_at(jobs, i);
-        outcomes[i] = (yard_outcome){job.stream_id, job.client.at,
-                                     yard_bytes_of("{\"id\":\"1\",\"status\":\"ok\"}"), NULL};
+        snprintf(replies[i], sizeof replies[i], "{\"id\":\"%.*s\",\"status\":\"ok\"}",
+                 (int)job.id.size, job.id.at);
+        outcomes[i] = (yard_outcome){job.stream_id, job.client.at, yard_bytes_of(replies[i]), NULL};
     }
     yard_replies_send(link, member, YARD_STREAM_JOBS, outcomes, jobs->count, false);
 }
