@@ -158,9 +158,10 @@ static bool is_integer(const json_t *value, int64_t *number)
     return json_is_real(value) && real == floor(real);
 }
 
-bool yard_json_refuse_integer(yard_json place, int64_t min, int64_t max)
+bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max)
 {
-    return yard_json_refuse(place, YARD_BAD_REQUEST,
+    return (number >= min && number <= max) ||
+           yard_json_refuse(place, YARD_BAD_REQUEST,
                             "expected a whole number from %" PRId64 " to %" PRId64, min, max);
 }
 
@@ -169,8 +170,9 @@ bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *numbe
     int64_t read;
     if (!value.value)
         return true;
-    if (!is_integer(value.value, &read) || read < min || read > max)
-        return yard_json_refuse_integer(value, min, max);
+    if (!yard_json_check_integer(value, is_integer(value.value, &read) ? read : INT64_MIN, min,
+                                 max))
+        return false;
     *number = read;
     return true;
 }
@@ -182,14 +184,10 @@ bool yard_json_seed(yard_json value, int64_t *seed)
 
 bool yard_json_real(yard_json value, double min, double max, double *number)
 {
-    *number = json_is_number(value.value) ? json_number_value(value.value) : NAN;
-    return yard_json_check_real(value, *number, min, max);
-}
-
-bool yard_json_check_real(yard_json place, double number, double min, double max)
-{
-    return (number >= min && number <= max) ||
-           yard_json_refuse(place, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min, max);
+    if (value.value)
+        *number = json_is_number(value.value) ? json_number_value(value.value) : NAN;
+    return (*number >= min && *number <= max) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min, max);
 }
 
 static int32_t clamped(int64_t number)
@@ -208,32 +206,33 @@ bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
     return true;
 }
 
-bool yard_json_check_point(yard_json place, yard_point point, double max)
-{
-    return (fabs(point.x) <= max && fabs(point.y) <= max) ||
-           yard_json_refuse(place, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
-                            max);
-}
-
 bool yard_json_point(yard_json value, double max, yard_point *point)
 {
-    const json_t *x = json_array_get(value.value, 0);
-    const json_t *y = json_array_get(value.value, 1);
-    if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
-        return expected(value, "[x, y]");
-    *point = (yard_point){json_number_value(x), json_number_value(y)};
-    return yard_json_check_point(value, *point, max);
+    if (value.value) {
+        const json_t *x = json_array_get(value.value, 0);
+        const json_t *y = json_array_get(value.value, 1);
+        if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
+            return expected(value, "[x, y]");
+        *point = (yard_point){json_number_value(x), json_number_value(y)};
+    }
+    return (fabs(point->x) <= max && fabs(point->y) <= max) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
+                            max);
 }
 
 bool yard_json_rect(yard_json value, yard_rect *rect)
 {
-    int64_t sides[4] = {0};
-    if (json_array_size(value.value) != 4)
+    int64_t sides[] = {rect->x, rect->y, rect->width, rect->height};
+    if (value.value && json_array_size(value.value) != 4)
         return expected(value, "[x, y, width, height]");
-    for (size_t i = 0; i < 4; i++)
-        if (!yard_json_integer(yard_json_item(&value, i), i < 2 ? -YARD_MAX_COORDINATE : 0,
-                               YARD_MAX_COORDINATE, &sides[i]))
+    for (size_t i = 0; i < 4; i++) {
+        yard_json side = yard_json_item(&value, i);
+        if (side.value && !is_integer(side.value, &sides[i]))
+            sides[i] = INT64_MIN;
+        if (!yard_json_check_integer(side, sides[i], i < 2 ? -YARD_MAX_COORDINATE : 0,
+                                     YARD_MAX_COORDINATE))
             return false;
+    }
     *rect = (yard_rect){(int32_t)sides[0], (int32_t)sides[1], (int32_t)sides[2], (int32_t)sides[3]};
     return true;
 }

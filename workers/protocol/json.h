@@ -47,22 +47,19 @@ bool yard_json_name(yard_json value, yard_name *name);
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
 bool yard_json_seed(yard_json value, int64_t *seed);
 
-bool yard_json_real(yard_json value, double min, double max, double *number);
-
 /* Integers of any size; one that does not fit becomes a cell outside every world. */
 bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
 
-/* [x, y], with each number within `max` of 0. */
+/* If the value is absent, these three check what their output already holds. A point is [x, y],
+ * with each number within `max` of 0. A rectangle is [x, y, width, height], each within
+ * YARD_MAX_COORDINATE, and the sizes not negative. */
+bool yard_json_real(yard_json value, double min, double max, double *number);
 bool yard_json_point(yard_json value, double max, yard_point *point);
-
-/* [x, y, width, height], each within YARD_MAX_COORDINATE, and the sizes not negative. */
 bool yard_json_rect(yard_json value, yard_rect *rect);
 
-/* The range checks of the readers above, for values that did not come from JSON. */
+/* The range checks of lists and integers, for those that did not come from JSON. */
 bool yard_json_check_count(yard_json place, size_t count, size_t max);
-bool yard_json_check_real(yard_json place, double number, double min, double max);
-bool yard_json_check_point(yard_json place, yard_point point, double max);
-bool yard_json_refuse_integer(yard_json place, int64_t min, int64_t max);
+bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max);
 
 /* One of some words that are separated by single spaces. Empty past the last. */
 yard_bytes yard_word_at(const char *words, size_t index);

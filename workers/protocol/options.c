@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/world/change.h"
-
 enum { NAME_LIST_SIZE = 320 };
 
 static void *member_of(void *target, yard_struct_member member)
@@ -88,94 +86,43 @@ void yard_table_init(const yard_option_table *table, void *target)
     }
 }
 
-static bool has_enough_cells(const yard_option_row *row, yard_json list, size_t count)
+static size_t item_size(const yard_option_row *row)
 {
-    return (double)count >= row->min ||
-           yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
+    return row->items ? row->items->size : sizeof(yard_absolute_cell);
 }
 
-static bool check_list(const yard_option_row *row, yard_json list, void *target)
+static bool read_item(const yard_option_row *row, yard_json value, void *target, void *item)
 {
-    char *items = list_of(target, row);
-    size_t count = *(size_t *)member_of(target, row->count);
-    if (!yard_json_check_count(list, count, (size_t)row->max))
+    if (!row->items)
+        return yard_json_cell(value, item);
+    if (row->model.size)
+        memcpy(item, member_of(target, row->model), row->model.size);
+    else
+        yard_table_init(row->items, item);
+    return yard_table_read(row->items, &value, item, item);
+}
+
+static bool take_list(const yard_option_row *row, yard_json list, void *target)
+{
+    size_t *count = member_of(target, row->count);
+    if (list.value ? !yard_json_list(list, (size_t)row->max, count)
+                   : !yard_json_check_count(list, *count, (size_t)row->max))
         return false;
-    if (!items)
-        return count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
-    for (size_t i = 0; row->items && i < count; i++) {
-        yard_json item = yard_json_item(&list, i);
-        if (!yard_table_check(row->items, &item, items + i * row->items->size))
-            return false;
-    }
-    return has_enough_cells(row, list, count);
-}
-
-static bool check_rect(yard_json place, yard_rect rect)
-{
-    const int32_t sides[] = {rect.x, rect.y, rect.width, rect.height};
-    for (size_t i = 0; i < 4; i++) {
-        int32_t min = i < 2 ? -YARD_MAX_COORDINATE : 0;
-        if (sides[i] < min || sides[i] > YARD_MAX_COORDINATE)
-            return yard_json_refuse_integer(yard_json_item(&place, i), min, YARD_MAX_COORDINATE);
-    }
-    return true;
-}
-
-static bool check_value(const yard_option_row *row, yard_json place, void *target)
-{
-    const double above_any_path = 1e12;
-    void *member = member_of(target, row->value);
-    double *number = member;
-    switch (row->type) {
-    case YARD_OPTION_CHOICE:
-        return yard_word_at(row->choices, (size_t)integer_of(target, row->value)).size > 0 ||
-               yard_json_refuse(place, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
-    case YARD_OPTION_INTEGER: {
-        double integer = (double)integer_of(target, row->value);
-        return integer == row->default_value || (integer >= row->min && integer <= row->max) ||
-               yard_json_refuse_integer(place, (int64_t)row->min, (int64_t)row->max);
-    }
-    case YARD_OPTION_NUMBER:
-        return (isinf(row->default_value) && *number == row->default_value) ||
-               yard_json_check_real(place, *number, row->min, row->max);
-    case YARD_OPTION_BUDGET:
-        *number = *number > above_any_path ? above_any_path : *number;
-        return yard_json_check_real(place, *number, 0, above_any_path);
-    case YARD_OPTION_POINT:
-        return yard_json_check_point(place, *(const yard_point *)member, row->max);
-    case YARD_OPTION_RECT:
-        return check_rect(place, *(const yard_rect *)member);
-    case YARD_OPTION_CELLS:
-    case YARD_OPTION_OBJECTS:
-        return check_list(row, place, target);
-    default:
-        return true;
-    }
-}
-
-static bool read_list(const yard_option_row *row, yard_json list, void *target)
-{
-    size_t count = 0;
-    if (!yard_json_list(list, (size_t)row->max, &count))
-        return false;
-    size_t size = row->items ? row->items->size : sizeof(yard_absolute_cell);
-    char *items = calloc(count + 1, size);
-    if (!items)
+    char *items = list.value ? calloc(*count + 1, item_size(row)) : list_of(target, row);
+    if (!items && list.value)
         return yard_refuse_for_memory(list.fault);
+    if (!items)
+        return *count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
     memcpy(member_of(target, row->value), &items, sizeof items);
-    *(size_t *)member_of(target, row->count) = count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < *count; i++) {
         yard_json value = yard_json_item(&list, i);
-        void *item = items + i * size;
-        if (row->model.size)
-            memcpy(item, member_of(target, row->model), row->model.size);
-        else if (row->items)
-            yard_table_init(row->items, item);
-        if (row->items ? !yard_table_read(row->items, &value, item, item)
-                       : !yard_json_cell(value, item))
+        void *item = items + i * item_size(row);
+        if (list.value ? !read_item(row, value, target, item)
+                       : row->items && !yard_table_check(row->items, &value, item))
             return false;
     }
-    return has_enough_cells(row, list, count);
+    return (double)*count >= row->min ||
+           yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
 }
 
 static yard_bytes string_of(yard_json value)
@@ -202,31 +149,15 @@ static bool read_new_name(yard_json value, const char **copy)
     return *copy || yard_refuse_for_memory(value.fault);
 }
 
-static bool read_value(const yard_option_row *row, yard_json value, void *target)
+/* For the types in which every value that C can hold is valid. */
+static bool read_unranged(const yard_option_row *row, yard_json value, void *target)
 {
-    if (row->given.size)
-        *(bool *)member_of(target, row->given) = true;
-    if (row->read)
-        return row->read(value, target);
     void *member = member_of(target, row->value);
-    int64_t number = 0;
     switch (row->type) {
     case YARD_OPTION_FLAG:
         set_integer(target, row->value, json_is_true(value.value));
         return json_is_boolean(value.value) ||
                yard_json_refuse(value, YARD_BAD_REQUEST, "expected true or false");
-    case YARD_OPTION_CHOICE:
-        set_integer(target, row->value, index_among(row->choices, string_of(value)));
-        return check_value(row, value, target);
-    case YARD_OPTION_INTEGER:
-        if (!yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &number))
-            return false;
-        set_integer(target, row->value, number);
-        return true;
-    case YARD_OPTION_NUMBER:
-    case YARD_OPTION_BUDGET:
-        *(double *)member = json_is_number(value.value) ? json_number_value(value.value) : NAN;
-        return check_value(row, value, target);
     case YARD_OPTION_SEED:
         return yard_json_seed(value, member);
     case YARD_OPTION_NAME:
@@ -242,16 +173,58 @@ static bool read_value(const yard_option_row *row, yard_json value, void *target
                                 "expected a stream ID, such as \"1766640000000-0\"");
     case YARD_OPTION_CELL:
         return yard_json_cell(value, member);
+    default:
+        return true;
+    }
+}
+
+/* Reads and checks a row's value. If there is none, it checks what the member already holds. */
+static bool take_value(const yard_option_row *row, yard_json value, void *target)
+{
+    const double above_any_path = 1e12;
+    void *member = member_of(target, row->value);
+    double *number = member;
+    switch (row->type) {
+    case YARD_OPTION_CHOICE:
+        if (value.value)
+            set_integer(target, row->value, index_among(row->choices, string_of(value)));
+        return yard_word_at(row->choices, (size_t)integer_of(target, row->value)).size > 0 ||
+               yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
+    case YARD_OPTION_INTEGER: {
+        int64_t integer = integer_of(target, row->value);
+        if (!value.value)
+            return (double)integer == row->default_value ||
+                   yard_json_check_integer(value, integer, (int64_t)row->min, (int64_t)row->max);
+        bool ok = yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &integer);
+        set_integer(target, row->value, integer);
+        return ok;
+    }
+    case YARD_OPTION_NUMBER:
+        return (!value.value && *number == row->default_value && isinf(*number)) ||
+               yard_json_real(value, row->min, row->max, number);
+    case YARD_OPTION_BUDGET:
+        if ((value.value ? json_number_value(value.value) : *number) > above_any_path) {
+            *number = above_any_path;
+            return true;
+        }
+        return yard_json_real(value, 0, above_any_path, number);
     case YARD_OPTION_POINT:
         return yard_json_point(value, row->max, member);
     case YARD_OPTION_RECT:
         return yard_json_rect(value, member);
     case YARD_OPTION_CELLS:
     case YARD_OPTION_OBJECTS:
-        return read_list(row, value, target);
+        return take_list(row, value, target);
     default:
-        return true;
+        return !value.value || read_unranged(row, value, target);
     }
+}
+
+static bool read_value(const yard_option_row *row, yard_json value, void *target)
+{
+    if (row->given.size)
+        *(bool *)member_of(target, row->given) = true;
+    return row->read ? row->read(value, target) : take_value(row, value, target);
 }
 
 static size_t base_rows(const yard_option_table *table)
@@ -352,7 +325,7 @@ bool yard_table_check(const yard_option_table *table, const yard_json *place, vo
         const yard_option_row *row = &table->rows[i];
         bool is_absent = row->given.size && !*(bool *)member_of(target, row->given);
         if (!is_absent &&
-            !check_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))
+            !take_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))
             return false;
     }
     return !table->finish || table->finish(place, target);
