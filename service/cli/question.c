@@ -5,15 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void yard_question_begin(yard_question *question, const yard_call *call)
-{
-    size_t world_words = yard_call_option(call, "map") ? 0 : 1;
-    *question = (yard_question){.call = call,
-                                .world = world_words ? call->words[0] : "map",
-                                .cells = call->words + world_words,
-                                .cell_count = call->word_count - world_words};
-}
-
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count)
 {
     json_t *numbers = json_array();
@@ -44,6 +35,15 @@ static bool is_repeated(const yard_option_row *row)
     return row->type == YARD_OPTION_CELLS || row->type == YARD_OPTION_SEED;
 }
 
+enum { NAME_SIZE = sizeof((yard_flag_help *)0)->name };
+
+static void copy_name(char copy[NAME_SIZE], const char *name, char from, char to)
+{
+    snprintf(copy, NAME_SIZE, "%s", name);
+    for (char *at = copy; (at = strchr(at, from));)
+        *at = to;
+}
+
 static void list_flag(const yard_option_row *row, yard_option_list *list)
 {
     char *summary = list->summaries[list->count];
@@ -52,9 +52,7 @@ static void list_flag(const yard_option_row *row, yard_option_list *list)
     *flag = (yard_flag_help){.argument = row->argument, .summary = summary};
     if (!row->argument && row->type != YARD_OPTION_FLAG)
         flag->argument = "VALUE";
-    snprintf(flag->name, sizeof flag->name, "%s", row->name);
-    for (char *dash = flag->name; (dash = strchr(dash, '_'));)
-        *dash = '-';
+    copy_name(flag->name, row->name, '_', '-');
     if (row->choices) {
         yard_bytes word = yard_word_at(row->choices, (size_t)row->default_value);
         snprintf(summary, size, "%s, one of: %s [%.*s]", row->help, row->choices, (int)word.size,
@@ -117,10 +115,8 @@ static json_t *value_of(const yard_question *question, const yard_option_row *ro
 static bool pass_flag(const yard_question *question, const yard_option_table *op,
                       const yard_flag *flag, json_t *job, json_t *query)
 {
-    char name[sizeof((yard_flag_help *)0)->name];
-    snprintf(name, sizeof name, "%s", flag->name);
-    for (char *dash = name; (dash = strchr(dash, '-'));)
-        *dash = '_';
+    char name[NAME_SIZE];
+    copy_name(name, flag->name, '-', '_');
     const yard_option_row *own = yard_table_row(op, name);
     const yard_option_row *row = own ? own : yard_table_row(query_table(op), name);
     if (!row)
@@ -147,16 +143,9 @@ json_t *yard_question_job(const yard_question *question, const yard_option_table
     return job;
 }
 
-bool yard_question_ask(yard_question *question, json_t *body)
+/* Takes over `body`. */
+static bool ask(yard_question *question, json_t *body)
 {
-    const char *map = yard_call_option(question->call, "map");
-    question->has_bad_flags = !yard_check_map_flags(question->call, map);
-    if (question->has_bad_flags ||
-        (map ? !yard_session_open_map(&question->session, question->call, question->world)
-             : !yard_session_connect(&question->session, question->call))) {
-        json_decref(body);
-        return false;
-    }
     json_object_set_new(body, "world", json_string(question->world));
     const char *profile = yard_call_option(question->call, "profile");
     if (profile)
@@ -174,11 +163,23 @@ bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_
                             yard_call_option(question->call, "profile"), region);
 }
 
-int yard_question_end(yard_question *question, bool succeeded)
+int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_question *),
+                      bool (*show)(yard_question *))
 {
-    json_decref(question->reply);
-    yard_session_close(&question->session);
-    if (question->has_bad_flags)
-        return YARD_EXIT_USAGE;
-    return succeeded ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+    const char *map = yard_call_option(call, "map");
+    size_t world_words = map ? 0 : 1;
+    yard_question question = {call, map ? "map" : call->words[0], call->words + world_words,
+                              .cell_count = call->word_count - world_words};
+    json_t *job = make_job(&question);
+    int status = YARD_EXIT_USAGE;
+    if (job && yard_check_map_flags(call, map)) {
+        bool is_open = map ? yard_session_open_map(&question.session, call, question.world)
+                           : yard_session_connect(&question.session, call);
+        status = is_open && ask(&question, json_incref(job)) && show(&question) ? YARD_EXIT_OK
+                                                                                : YARD_EXIT_FAILED;
+        yard_session_close(&question.session);
+    }
+    json_decref(job);
+    json_decref(question.reply);
+    return status;
 }

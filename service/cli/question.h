@@ -14,15 +14,18 @@ typedef struct {
     const char *world;
     const char *const *cells; /* the words after the world */
     size_t cell_count;
-    bool has_bad_flags;
     yard_session session;
     json_t *reply;
     const json_t *result; /* the reply's first */
 } yard_question;
 
-void yard_question_begin(yard_question *question, const yard_call *call);
+/* Runs such a command, and returns its exit status. `make_job` gives the request without its world
+ * and profile, or NULL after complaining. `show` is called once there is a reply, which --json has
+ * already printed, and returns false after complaining. */
+int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_question *),
+                      bool (*show)(yard_question *));
 
-/* From text such as "3,-4". NULL, after complaining, unless it has `count` whole numbers. */
+/* From text such as "3,-4". NULL, after complaining, unless it has `count` integers. */
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
 
 /* An op's flags are its table's rows, with - for _, and the rows of its queries that name an
@@ -34,12 +37,5 @@ void yard_question_list_flags(const yard_option_table *op, yard_option_list *lis
 json_t *yard_question_job(const yard_question *question, const yard_option_table *op,
                           json_t *query);
 
-/* Takes over `body`, adds the world and the profile, and asks. With --json it prints the reply.
- * False after complaining. */
-bool yard_question_ask(yard_question *question, json_t *body);
-
 /* As yard_scene_fetch, for the answer. */
 bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_t *region);
-
-/* Returns the exit status. */
-int yard_question_end(yard_question *question, bool succeeded);

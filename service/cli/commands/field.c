@@ -59,7 +59,7 @@ static bool fetch(yard_question *question, fetched_field *field)
     return true;
 }
 
-/* Of a circle for a way, or the cost itself. 0 or more unless it is one of these. */
+/* A cell's value is its cost, or its direction as a fraction of a full turn, or one of these. */
 enum { AT_GOAL = -1, NO_WAY = -2, TAKE_LINK = -3 };
 
 static double value_at(const fetched_field *field, size_t cell)
@@ -161,12 +161,7 @@ static bool show(yard_question *question)
 
 static int field(yard_call *call)
 {
-    yard_question question;
-    yard_question_begin(&question, call);
-    json_t *job = field_job(&question);
-    if (!job)
-        return YARD_EXIT_USAGE;
-    return yard_question_end(&question, yard_question_ask(&question, job) && show(&question));
+    return yard_question_run(call, field_job, show);
 }
 
 const yard_command yard_command_field = {

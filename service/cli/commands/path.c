@@ -3,20 +3,6 @@
 #include "service/cli/question.h"
 #include "workers/jobs/op.h"
 
-/* A job of one query, or NULL after complaining. */
-static json_t *pair_job(const yard_question *question, const yard_op *op)
-{
-    const yard_call *call = question->call;
-    if (question->cell_count != 2) {
-        yard_call_misuse(call, "expected a world or --map FILE, and two cells");
-        return NULL;
-    }
-    json_t *from = yard_question_numbers(question, question->cells[0], 2);
-    json_t *to = from ? yard_question_numbers(question, question->cells[1], 2) : NULL;
-    return yard_question_job(question, &op->options,
-                             json_pack("{s:o,s:o}", "from", from, "to", to));
-}
-
 static void print_result(const json_t *result)
 {
     const json_t *cost = json_object_get(result, "cost");
@@ -40,15 +26,18 @@ static void print_result(const json_t *result)
     putchar('\n');
 }
 
-static bool draw_path(yard_question *question)
+static bool show(yard_question *question)
 {
+    const json_t *results = json_object_get(question->reply, "results");
+    for (size_t i = 0; !yard_call_option(question->call, "json") && i < json_array_size(results);
+         i++)
+        print_result(json_array_get(results, i));
     const char *png = yard_call_option(question->call, "png");
     bool in_terminal = yard_call_option(question->call, "draw");
     if (!png && !in_terminal)
         return true;
     yard_scene scene;
     bool ok = yard_question_fetch_scene(question, &scene, NULL);
-    const json_t *results = json_object_get(question->reply, "results");
     for (size_t i = 0; ok && i < json_array_size(results); i++)
         ok = yard_scene_add_path(&scene, json_array_get(results, i));
     if (ok && in_terminal)
@@ -71,6 +60,22 @@ static void spread_seeds(json_t *job)
     json_object_del(job, "variation");
 }
 
+static json_t *pair_job(const yard_question *question)
+{
+    const yard_call *call = question->call;
+    if (question->cell_count != 2) {
+        yard_call_misuse(call, "expected a world or --map FILE, and two cells");
+        return NULL;
+    }
+    const yard_op *op = call->command == &yard_command_path ? &yard_op_path : &yard_op_reach;
+    json_t *from = yard_question_numbers(question, question->cells[0], 2);
+    json_t *to = from ? yard_question_numbers(question, question->cells[1], 2) : NULL;
+    json_t *job =
+        yard_question_job(question, &op->options, json_pack("{s:o,s:o}", "from", from, "to", to));
+    spread_seeds(job);
+    return job;
+}
+
 static void list_path_flags(yard_option_list *list)
 {
     yard_question_list_flags(&yard_op_path.options, list);
@@ -78,18 +83,7 @@ static void list_path_flags(yard_option_list *list)
 
 static int ask(yard_call *call)
 {
-    yard_question question;
-    yard_question_begin(&question, call);
-    json_t *job =
-        pair_job(&question, call->command == &yard_command_path ? &yard_op_path : &yard_op_reach);
-    if (!job)
-        return YARD_EXIT_USAGE;
-    spread_seeds(job);
-    bool ok = yard_question_ask(&question, job);
-    const json_t *results = json_object_get(question.reply, "results");
-    for (size_t i = 0; !yard_call_option(call, "json") && i < json_array_size(results); i++)
-        print_result(json_array_get(results, i));
-    return yard_question_end(&question, ok && draw_path(&question));
+    return yard_question_run(call, pair_job, show);
 }
 
 const yard_command yard_command_path = {
