@@ -27,7 +27,8 @@ static yard_agent agent_of(const pathyard_agent *given, const yard_agent *model)
     yard_agent agent = {.position = yard_point_in(given->at),
                         .velocity = yard_point_in(given->velocity),
                         .has_target = given->has_target,
-                        .within = yard_given_or(given->within, model->within),
+                        .within =
+                            given->has_target ? yard_given_or(given->within, model->within) : 0,
                         .radius = yard_given_or(given->radius, model->radius),
                         .max_speed = yard_given(given->max_speed, model->max_speed)};
     *(given->has_target ? &agent.target : &agent.preferred_velocity) = yard_point_in(given->aim);
@@ -43,38 +44,6 @@ static yard_zone zone_of(const pathyard_zone *given)
     zone.radius_scale = yard_given_or(given->radius_scale, zone.radius_scale);
     zone.avoids = !given->no_avoidance;
     return zone;
-}
-
-static bool look_at_world(pathyard_engine *engine, const pathyard_crowd *crowd,
-                          const yard_steer_query *query, yard_steer_world *found)
-{
-    const yard_feature *profile;
-    yard_snapshot *world = yard_handle_find(engine, crowd->world, crowd->profile, &profile);
-    bool ok = world && yard_handle_look_at(engine, world, yard_steer_nav(query, profile));
-    yard_snapshot_release(world);
-    *found =
-        (yard_steer_world){yard_engine_cache(engine->core), engine->pinned, profile, engine->nav};
-    return ok;
-}
-
-static bool steer(pathyard_engine *engine, const pathyard_crowd *crowd, yard_steer_request *request)
-{
-    yard_steer_world world;
-    yard_fault fault;
-    if (!yard_handle_check(engine, &yard_op_steer.options, request) ||
-        (crowd->world && !look_at_world(engine, crowd, &request->query, &world)))
-        return false;
-    if (!yard_steer_answer(
-            crowd->world ? &world : NULL, crowd->world ? crowd->world : "open ground",
-            yard_engine_fields(engine->core), yard_engine_searcher(engine->core), request, &fault))
-        return yard_handle_refuse(engine, &fault);
-    for (size_t i = 0; i < crowd->agent_count; i++) {
-        const yard_steering *result = &request->results[i];
-        engine->steerings.items[i] =
-            (pathyard_steering){yard_point_out(result->velocity), result->radius,
-                                (pathyard_status)yard_steering_answer(result)};
-    }
-    return true;
 }
 
 const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
@@ -95,8 +64,15 @@ const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
     for (size_t i = 0; zones && i < zone_count; i++)
         zones[i] = zone_of(&known.zones[i]);
     bool ok = agents && zones && YARD_RESERVE(engine->steerings, agent_count + 1)
-                  ? steer(engine, &known, &request)
+                  ? yard_handle_open(engine, &yard_op_steer, &request, known.world, known.profile,
+                                     known.deadline_ms)
                   : yard_handle_fail(engine, "overloaded: out of memory");
+    for (size_t i = 0; ok && i < agent_count; i++) {
+        const yard_steering *result = &request.results[i];
+        engine->steerings.items[i] =
+            (pathyard_steering){yard_point_out(result->velocity), result->radius,
+                                (pathyard_status)yard_steering_answer(result)};
+    }
     free(agents);
     free(zones);
     free(request.results);

@@ -10,6 +10,8 @@ static pathyard_engine *engine_around(yard_engine *core)
     pathyard_engine *engine = core ? calloc(1, sizeof *engine) : NULL;
     if (engine && (engine->plain_locale = newlocale(LC_ALL_MASK, "C", NULL))) {
         engine->core = core;
+        engine->site.cache = yard_engine_cache(core);
+        engine->site.fields = yard_engine_fields(core);
         return engine;
     }
     free(engine);
@@ -53,10 +55,7 @@ const char *pathyard_engine_error(const pathyard_engine *engine)
 
 static const char *outcome_of(pathyard_engine *engine, yard_engine_reply reply)
 {
-    if (reply.ok)
-        return reply.json;
-    yard_handle_fail(engine, "%s: %s", yard_fault_name(reply.fault->code), reply.fault->message);
-    return NULL;
+    return reply.ok || yard_handle_refuse(engine, reply.fault) ? reply.json : NULL;
 }
 
 const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "sdk/sized.h"
 
@@ -16,53 +17,46 @@ bool yard_handle_fail(pathyard_engine *engine, const char *format, ...)
     return false;
 }
 
-static bool is_in_nav(const pathyard_engine *engine, const yard_snapshot *snapshot,
-                      yard_nav_spec spec)
+bool yard_handle_refuse(pathyard_engine *engine, const yard_fault *fault)
 {
-    return engine->nav && engine->pinned == snapshot && engine->spec.profile == spec.profile &&
-           engine->spec.depth == spec.depth && engine->spec.variant == spec.variant;
+    return yard_handle_fail(engine, "%s: %s", yard_fault_name(fault->code), fault->message);
 }
 
-bool yard_handle_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_nav_spec spec)
+static bool open_with_held_nav(pathyard_engine *engine, yard_job *job)
 {
-    if (is_in_nav(engine, snapshot, spec))
-        return true;
-    yard_nav_data *nav;
-    if (yard_nav_open(yard_engine_cache(engine->core), snapshot, spec, &nav) != YARD_OK)
-        return yard_handle_fail(engine, "overloaded: out of memory");
-    yard_nav_close(engine->nav);
-    yard_snapshot_release(engine->pinned);
-    engine->nav = nav;
-    engine->pinned = yard_snapshot_retain(snapshot);
-    engine->spec = spec;
-    return true;
-}
-
-yard_snapshot *yard_handle_find(pathyard_engine *engine, const char *world,
-                                const char *profile_name, const yard_feature **profile)
-{
-    world = world ? world : "";
-    profile_name = profile_name ? profile_name : "default";
-    yard_snapshot *snapshot = yard_engine_world(engine->core, world);
-    *profile = snapshot ? yard_snapshot_profile(snapshot, profile_name) : NULL;
-    if (*profile)
-        return snapshot;
-    if (snapshot)
-        yard_handle_fail(engine, "unknown_profile: \"%s\" has no profile \"%s\"", world,
-                         profile_name);
-    else
-        yard_handle_fail(engine, "unknown_world: there is no world \"%s\"", world);
-    yard_snapshot_release(snapshot);
-    return NULL;
-}
-
-bool yard_handle_look(pathyard_engine *engine, const char *world, const char *profile,
-                      yard_nav_spec spec)
-{
-    yard_snapshot *snapshot = yard_handle_find(engine, world, profile, &spec.profile);
-    bool ok = snapshot && yard_handle_look_at(engine, snapshot, spec);
-    yard_snapshot_release(snapshot);
+    bool is_held = job->needs_nav && engine->pinned == job->world.snapshot &&
+                   engine->spec.profile == job->profile && engine->spec.depth == job->spec.depth &&
+                   engine->spec.variant == job->spec.variant;
+    job->nav = is_held ? engine->nav : NULL;
+    bool ok = yard_job_open(job, yard_engine_searcher(engine->core));
+    if (job->nav && !is_held) {
+        yard_nav_close(engine->nav);
+        yard_snapshot_release(engine->pinned);
+        engine->nav = job->nav;
+        engine->pinned = yard_snapshot_retain(job->world.snapshot);
+        engine->spec = job->spec;
+    }
     return ok;
+}
+
+bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request, const char *world,
+                      const char *profile, int64_t deadline_ms)
+{
+    yard_job *job = &engine->job;
+    *job = (yard_job){
+        .site = &engine->site, .op = op, .request = request, .deadline_ms = (uint64_t)deadline_ms};
+    const yard_json place = {.fault = &job->fault};
+    if (!yard_table_check(&yard_partition_job, &place, job) ||
+        !yard_table_check(&op->options, &place, request))
+        return yard_handle_refuse(engine, &job->fault);
+    job->deadline_ms =
+        deadline_ms ? job->deadline_ms + yard_site_now_us(job->site) / 1000 : UINT64_MAX;
+    if (world && !(job->world.snapshot = yard_engine_world(engine->core, world)))
+        return yard_handle_fail(engine, "unknown_world: there is no world \"%s\"", world);
+    strncpy(job->world_name.text, world ? world : "open ground", YARD_MAX_NAME);
+    bool ok = yard_job_begin(job, profile ? profile : "default") && open_with_held_nav(engine, job);
+    yard_snapshot_release(job->world.snapshot);
+    return ok || yard_handle_refuse(engine, &job->fault);
 }
 
 bool yard_handle_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,

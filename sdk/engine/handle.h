@@ -4,6 +4,7 @@
 
 #include "maps/base/array.h"
 #include "workers/engine/engine.h"
+#include "workers/jobs/job.h"
 #include <pathyard/engine.h>
 
 struct pathyard_engine {
@@ -11,7 +12,11 @@ struct pathyard_engine {
     char error[2000];
     locale_t plain_locale; /* for numbers in text, whatever locale the game has set */
 
-    /* Of the last typed call. Holding it saves a cache search, and keeps link names alive. */
+    yard_job_site site; /* of the typed calls */
+    yard_job job;
+
+    /* Of the last typed call that had any. Holding it saves a cache search, and keeps link names
+     * alive. */
     yard_nav_data *nav;
     yard_snapshot *pinned;
     yard_nav_spec spec;
@@ -26,14 +31,13 @@ struct pathyard_engine {
 __attribute__((format(printf, 2, 3))) bool yard_handle_fail(pathyard_engine *engine,
                                                             const char *format, ...);
 
-/* The world as it is now, which the caller releases, and one of its profiles; or NULL. */
-yard_snapshot *yard_handle_find(pathyard_engine *engine, const char *world,
-                                const char *profile_name, const yard_feature **profile);
+/* Sets the error to the fault's code and message, and returns false. */
+bool yard_handle_refuse(pathyard_engine *engine, const yard_fault *fault);
 
-/* These set engine->nav: to a snapshot, or to a world as it is now. */
-bool yard_handle_look_at(pathyard_engine *engine, yard_snapshot *snapshot, yard_nav_spec spec);
-bool yard_handle_look(pathyard_engine *engine, const char *world, const char *profile,
-                      yard_nav_spec spec);
+/* Makes engine->job of a request that was filled without JSON, checks it, and runs it as far as
+ * yard_job_open. Only `steer` may have no world. The request stays the caller's. */
+bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request, const char *world,
+                      const char *profile, int64_t deadline_ms);
 
 /* Copies a caller's struct, which an older or newer header may have laid out. */
 bool yard_handle_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,

@@ -31,21 +31,6 @@ static yard_formation_request request_of(const pathyard_group *group, yard_forma
                                     .gap = (int32_t)yard_given(group->gap, defaults.gap)};
 }
 
-static bool plan(pathyard_engine *engine, const pathyard_group *group,
-                 yard_formation_request request, pathyard_march *march)
-{
-    if (!yard_handle_check(engine, &yard_op_formation.options, &request))
-        return false;
-    yard_snapshot *world = yard_handle_find(engine, group->world, group->profile, &request.profile);
-    yard_fault fault;
-    bool ok = world && (yard_formation_answer(yard_engine_cache(engine->core), world,
-                                              yard_engine_searcher(engine->core), &request,
-                                              &march->formation, &fault) ||
-                        yard_handle_refuse(engine, &fault));
-    yard_snapshot_release(world);
-    return ok;
-}
-
 pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
                                            size_t size)
 {
@@ -55,13 +40,18 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     size_t count = yard_items_to_copy(known.units, known.unit_count, YARD_MAX_FORMATION_UNITS);
     yard_formation_unit *units = calloc(count + 1, sizeof *units);
     pathyard_march *march = calloc(1, sizeof *march);
-    bool ok = units && march ? plan(engine, &known, request_of(&known, units, count), march)
+    yard_formation_job job = {.asked = request_of(&known, units, units ? count : 0)};
+    bool ok = units && march ? yard_handle_open(engine, &yard_op_formation, &job,
+                                                known.world ? known.world : "", known.profile,
+                                                known.deadline_ms)
                              : yard_handle_fail(engine, "overloaded: out of memory");
     free(units);
-    if (ok)
-        return march;
-    free(march);
-    return NULL;
+    if (!ok) {
+        free(march);
+        return NULL;
+    }
+    march->formation = job.formation;
+    return march;
 }
 
 pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pathyard_cell *slot)

@@ -1,6 +1,5 @@
 /* Paths with no JSON. */
 #include "workers/jobs/path.h"
-#include "maps/query/path/path.h"
 #include "sdk/engine/typed.h"
 
 _Static_assert(sizeof(pathyard_cell) == sizeof(yard_absolute_cell), "goals are read in place");
@@ -54,21 +53,16 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
     return true;
 }
 
-static bool answer(pathyard_engine *engine, const yard_path_query *query)
+static bool answer(pathyard_engine *engine)
 {
-    yard_fault fault;
-    if (!yard_path_check_support(engine->nav, query, &fault))
-        return yard_handle_refuse(engine, &fault);
     yard_path path;
     yard_status status =
-        yard_path_find(engine->nav, yard_engine_searcher(engine->core), query, &path);
+        yard_job_find_path(&engine->job, 0, yard_engine_searcher(engine->core), &path);
     if (status == YARD_OK)
         return keep_path(engine, &path);
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_path_refuse_size(query, (yard_json){.fault = &fault}) ||
-               yard_handle_refuse(engine, &fault);
     if (status >= YARD_STOPPED)
-        return yard_handle_fail(engine, "overloaded: out of memory");
+        return yard_job_check(&engine->job, status) ||
+               yard_handle_refuse(engine, &engine->job.fault);
     engine->answer = (pathyard_answer){.status = (pathyard_status)yard_answer_of(status)};
     return true;
 }
@@ -80,13 +74,12 @@ const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
     if (!yard_handle_adopt(engine, query, size, &known, sizeof known))
         return NULL;
     yard_path_item item = item_of(&known);
+    yard_path_request request = {{&item, 1}, item.query};
     bool ok =
         (!known.smooth || known.output == PATHYARD_WAYPOINTS || known.output == PATHYARD_SMOOTH ||
          yard_handle_fail(engine, "bad_request: smooth: it contradicts output")) &&
-        yard_handle_check(engine, &yard_op_path.options,
-                          &(yard_path_request){.common = item.query}) &&
-        yard_handle_check(engine, &yard_path_item_table, &item) &&
-        yard_handle_look(engine, known.world, known.profile, yard_path_nav(item.query.mode)) &&
-        answer(engine, &item.query);
+        yard_handle_open(engine, &yard_op_path, &request, known.world ? known.world : "",
+                         known.profile, known.deadline_ms) &&
+        answer(engine);
     return ok ? &engine->answer : NULL;
 }

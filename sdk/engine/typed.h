@@ -1,25 +1,9 @@
 /* What the calls with no JSON share. Each copies its public struct into the struct of the op's
- * option table, which then checks it. */
+ * option table, and runs the job with yard_handle_open. */
 #pragma once
-#include "maps/base/answer.h"
 #include "sdk/engine/handle.h"
-#include "workers/protocol/options.h"
 
 _Static_assert((int)YARD_ANSWER_NEEDS_PATH == PATHYARD_NEEDS_PATH, "they are cast to each other");
-
-/* Returns false. */
-static inline bool yard_handle_refuse(pathyard_engine *engine, const yard_fault *fault)
-{
-    return yard_handle_fail(engine, "%s: %s", yard_fault_name(fault->code), fault->message);
-}
-
-static inline bool yard_handle_check(pathyard_engine *engine, const yard_option_table *table,
-                                     void *request)
-{
-    yard_fault fault;
-    return yard_table_check(table, &(yard_json){.fault = &fault}, request) ||
-           yard_handle_refuse(engine, &fault);
-}
 
 /* For a number whose 0 is a value. */
 static inline double yard_given(double number, double default_value)

@@ -2,8 +2,6 @@
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
-enum { CELLS_PER_SLICE = 256 };
-
 typedef struct {
     yard_absolute_cell at, from;
     bool has_from;
@@ -51,6 +49,6 @@ static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_t
 
 const yard_op yard_op_nearest = {
     YARD_PLAIN_BATCH("nearest", "Finds the nearest free cells.", nearest_table),
-    .items_per_slice = CELLS_PER_SLICE, .put_item = put_cell};
+    .items_per_slice = 256, .put_item = put_cell};
 const yard_op yard_op_random = {YARD_PLAIN_BATCH("random", "Picks reachable cells.", random_table),
-                                .items_per_slice = CELLS_PER_SLICE, .put_item = put_cell};
+                                .items_per_slice = 256, .put_item = put_cell};

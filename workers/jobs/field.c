@@ -1,6 +1,8 @@
 /* `field`: flow fields, stored for the client to fetch or read at some cells. */
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "maps/base/hash.h"
 #include "maps/query/path/path.h"
 #include "workers/jobs/field_leases.h"
 #include "workers/jobs/op.h"
@@ -22,7 +24,7 @@ typedef struct {
     bool has_to;
     /* These two are set only if the fields are stored. */
     yard_status goals; /* YARD_OK, or why none is usable */
-    yard_hash name;
+    yard_field_store_name name;
 } wanted_field;
 
 static wanted_field *wanted_at(const yard_job *job, size_t item)
@@ -81,30 +83,20 @@ static yard_field_query query_of(const wanted_field *wanted)
 static void begin(yard_job *job)
 {
     const yard_field_query *common = &((const request *)job->request)->common;
-    yard_job_begin_batch(job);
     job->spec.depth = yard_field_depth(common->mode, common->format);
     job->spec.variant = common->format == YARD_FIELD_COST ? YARD_TRUE_COSTS : YARD_WITH_WALL_MARGIN;
 }
 
-/* Lists the names of those that will be stored. One with no usable goal stores nothing, so it must
- * not count against the budget. */
-static bool name_fields(yard_job *job, yard_hash *names, size_t *count)
+static yard_field_store_name name_of(const yard_job *job, const yard_field_query *query,
+                                     yard_rect rect)
 {
-    const yard_rect *rect = &((const request *)job->request)->region;
-    const int32_t region[] = {rect->x, rect->y, rect->width, rect->height};
-    for (size_t item = 0; item < job->item_count; item++) {
-        if (!yard_job_may_go_on(job))
-            return false;
-        wanted_field *wanted = wanted_at(job, item);
-        yard_field_query query = query_of(wanted);
-        wanted->goals = yard_field_check(job->nav, &query);
-        if (wanted->goals == YARD_OUT_OF_BOUNDS || wanted->goals == YARD_GOAL_BLOCKED)
-            continue;
-        wanted->goals = YARD_OK; /* any other trouble shows when it is solved */
-        wanted->name = names[(*count)++] =
-            yard_hash_extend(yard_field_name(job->nav, &query), region, sizeof region);
-    }
-    return true;
+    const int32_t region[] = {rect.x, rect.y, rect.width, rect.height};
+    yard_hash hash = yard_hash_extend(yard_field_name(job->nav, query), region, sizeof region);
+    /* Another release may find other values for the same query. */
+    hash = yard_hash_extend(hash, PATHYARD_VERSION, sizeof PATHYARD_VERSION);
+    yard_field_store_name name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+    return name;
 }
 
 static bool open_leases(yard_job *job, yard_searcher *searcher)
@@ -115,16 +107,24 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
         return true;
     if (!yard_job_clip_region(job, asked->has_region, &asked->region))
         return false;
-    yard_hash *names = calloc(job->item_count + 1, sizeof *names);
+    yard_field_store_name *names = calloc(job->item_count + 1, sizeof *names);
     if (!names)
-        return yard_job_fail_with(job, YARD_ERR_NOMEM);
+        return yard_job_check(job, YARD_ERR_NOMEM);
     size_t count = 0;
+    for (size_t item = 0; item < job->item_count && yard_job_may_go_on(job); item++) {
+        wanted_field *wanted = wanted_at(job, item);
+        yard_field_query query = query_of(wanted);
+        /* One with no usable goal stores nothing, so it must not count against the budget. Any
+         * other trouble shows when it is solved. */
+        yard_status status = yard_field_check(job->nav, &query);
+        if (status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED)
+            wanted->goals = status;
+        else
+            wanted->name = names[count++] = name_of(job, &query, asked->region);
+    }
     uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
                      yard_field_cell_bytes(asked->common.format);
-    bool ok = name_fields(job, names, &count) &&
-              yard_field_leases_open(&asked->leases, job, names, count, bytes);
-    free(names);
-    return ok;
+    return yard_field_leases_open(&asked->leases, job, names, count, bytes) && !job->failed;
 }
 
 static yard_status open_field(yard_job *job, size_t item, yard_searcher *searcher,
@@ -198,9 +198,9 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
 static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     request *asked = job->request;
-    yard_field_store_name name = yard_field_leases_name(wanted_at(job, item)->name);
+    const yard_field_store_name *name = &wanted_at(job, item)->name;
     bool is_stored;
-    if (!yard_field_leases_claim(&asked->leases, &name, &is_stored))
+    if (!yard_field_leases_claim(&asked->leases, name, &is_stored))
         return false;
     /* What is stored does not say which links it takes. */
     yard_field *field = NULL;
@@ -210,11 +210,11 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
     else
         status = open_field(job, item, searcher, &field);
     if (!is_stored)
-        status = store(job, field, status, &name);
+        status = store(job, field, status, name);
     if (status == YARD_OK) {
         yard_begin_result(out, YARD_ANSWER_OK);
         yard_add_string(out, "key",
-                        yard_field_store_key_of(job->site->store->partition, &name).text);
+                        yard_field_store_key_of(job->site->store->partition, name).text);
         yard_add_rect(out, "region", asked->region);
         yard_add_integer(out, "ttl_ms", (int64_t)asked->leases.terms.ttl_ms);
         if (field)

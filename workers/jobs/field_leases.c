@@ -1,78 +1,56 @@
 #include "workers/jobs/field_leases.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "maps/base/clock.h"
 
 enum { RENEWALS_PER_TTL = 3, WRITER_POLL_US = 500 };
 
 #define ADVICE "ask for fewer fields or a smaller region, or use `at`"
 
-static int compare_hashes(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(yard_hash));
+    return strcmp(a, b);
 }
 
-static size_t count_distinct(yard_hash *fields, size_t count)
-{
-    qsort(fields, count, sizeof *fields, compare_hashes);
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++)
-        distinct += i == 0 || !yard_hash_equal(fields[i], fields[i - 1]);
-    return distinct;
-}
-
-bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_hash *fields,
+bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_field_store_name *names,
                             size_t count, uint64_t bytes_each)
 {
     yard_limits limits = yard_replica_summarise(job->site->replica).limits;
     uint64_t budget = job->site->store->max_bytes;
     if (budget > (uint64_t)limits.field_bytes)
         budget = (uint64_t)limits.field_bytes;
-    *leases =
-        (yard_field_leases){job,
-                            {bytes_each, (uint64_t)limits.field_ttl_ms, budget, job->gives_way},
-                            PTHREAD_MUTEX_INITIALIZER,
-                            .renewed_ms = yard_clock_ms()};
-    uint64_t bytes = count_distinct(fields, count) * bytes_each;
-    if (bytes > budget)
-        return yard_job_refuse(job, YARD_TOO_LARGE,
-                               "queries: the fields take %" PRIu64
-                               " bytes and the partition may store %" PRIu64 "; " ADVICE,
-                               bytes, budget);
-    /* With room for all, the names stay in place while a renewal reads them. */
-    return YARD_RESERVE(leases->names, count) || yard_job_fail_with(job, YARD_ERR_NOMEM);
+    yard_field_store_terms terms = {bytes_each, (uint64_t)limits.field_ttl_ms, budget,
+                                    job->gives_way};
+    *leases = (yard_field_leases){job, terms, PTHREAD_MUTEX_INITIALIZER, names, 0, yard_clock_ms()};
+    qsort(names, count, sizeof *names, compare_names);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += i == 0 || compare_names(&names[i], &names[i - 1]) != 0 ? bytes_each : 0;
+    return bytes <= budget ||
+           yard_job_refuse(job, YARD_TOO_LARGE,
+                           "queries: the fields take %" PRIu64
+                           " bytes and the partition may store %" PRIu64 "; " ADVICE,
+                           bytes, budget);
 }
 
 void yard_field_leases_close(yard_field_leases *leases)
 {
-    free(leases->names.items);
+    free(leases->names);
     if (leases->job)
         pthread_mutex_destroy(&leases->lock);
-}
-
-yard_field_store_name yard_field_leases_name(yard_hash field)
-{
-    /* Another release may find other values for the same query. */
-    field = yard_hash_extend(field, PATHYARD_VERSION, sizeof PATHYARD_VERSION);
-    yard_field_store_name name;
-    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64, field.high, field.low);
-    return name;
 }
 
 bool yard_field_leases_renew(yard_field_leases *leases)
 {
     pthread_mutex_lock(&leases->lock);
-    size_t count = leases->names.count;
+    size_t count = leases->count;
     pthread_mutex_unlock(&leases->lock);
     yard_store *store = leases->job->site->store;
     yard_fault fault;
     return count == 0 || !store->renew ||
-           store->renew(store, leases->names.items, count, leases->terms, &fault) ||
+           store->renew(store, leases->names, count, leases->terms, &fault) ||
            yard_job_fail(leases->job, &fault);
 }
 
@@ -80,7 +58,7 @@ static bool keep(yard_field_leases *leases, const yard_field_store_name *name)
 {
     uint64_t now_ms = yard_clock_ms();
     pthread_mutex_lock(&leases->lock);
-    leases->names.items[leases->names.count++] = *name;
+    leases->names[leases->count++] = *name;
     bool is_due = now_ms > leases->renewed_ms + leases->terms.ttl_ms / RENEWALS_PER_TTL;
     if (is_due)
         leases->renewed_ms = now_ms;

@@ -1,28 +1,29 @@
-/* The fields that one job has in the store, kept alive until it replies. Any thread may call. */
+/* The flow fields that one job has in the store. Each expires after a TTL, so the job renews them
+ * until it replies, as one renews a lease. Any thread may call. */
 #pragma once
-#include "maps/base/hash.h"
 #include "workers/jobs/op.h"
 
 typedef struct {
     yard_job *job; /* NULL until it is opened */
     yard_field_store_terms terms;
     pthread_mutex_t lock;
-    YARD_ARRAY(yard_field_store_name) names;
+    yard_field_store_name *names; /* of those that it holds; they never move */
+    size_t count;
     uint64_t renewed_ms;
 } yard_field_leases;
 
 /* Those that return false have failed the job. */
 
-/* Refuses fields that could not all be stored even if no others were. It reorders `fields`. */
-bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_hash *fields,
+/* Takes over `names`, a list of every field that the job will claim, with any repeats. Refuses
+ * fields that could not all be stored even if no others were. */
+bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_field_store_name *names,
                             size_t count, uint64_t bytes_each);
 
 /* Accepts a zeroed one. */
 void yard_field_leases_close(yard_field_leases *leases);
 
-yard_field_store_name yard_field_leases_name(yard_hash field);
-
-/* Waits while another is writing it. Unless it *is_stored, the caller must then put it. */
+/* Waits while another job is writing the field. Then either *is_stored is true, or the caller has
+ * the sole right to write it and must call yard_field_leases_put. */
 bool yard_field_leases_claim(yard_field_leases *leases, const yard_field_store_name *name,
                              bool *is_stored);
 

@@ -5,11 +5,6 @@
 /* Each size of unit has search structures of its own, and all are held at once. */
 enum { MAX_CELLS_FOR_ALL_SIZES = 1 << 28 };
 
-typedef struct {
-    yard_formation_request asked;
-    yard_formation formation;
-} request;
-
 #define UNIT(member) YARD_MEMBER(yard_formation_unit, member)
 
 static const yard_option_row unit_rows[] = {
@@ -52,48 +47,38 @@ static const yard_option_row rows[] = {
      .max = YARD_MAX_FORMATION_GAP, .default_value = 1},
 };
 
-static bool check_sizes(const yard_snapshot *world, const yard_formation_request *asked,
-                        yard_fault *fault)
+static bool check_sizes(yard_job *job, const yard_formation_request *asked)
 {
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
         sizes |= 1U << (asked->units[i].size ? (uint32_t)asked->units[i].size
                                              : asked->profile->traits.profile.size);
-    yard_rect bounds = yard_snapshot_bounds(world);
+    yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
     return __builtin_popcount(sizes) <= max ||
-           yard_refuse(fault, YARD_TOO_LARGE,
-                       "units: %d different sizes is over the limit of %d for a world this large",
-                       __builtin_popcount(sizes), max);
-}
-
-bool yard_formation_answer(yard_cache *cache, const yard_snapshot *world, yard_searcher *searcher,
-                           const yard_formation_request *asked, yard_formation *formation,
-                           yard_fault *fault)
-{
-    if (yard_grid_is_hex(yard_snapshot_grid(world)))
-        return yard_refuse(fault, YARD_UNSUPPORTED,
-                           "op: formation is not for this world: it is a hex grid");
-    if (!check_sizes(world, asked, fault))
-        return false;
-    yard_status status = yard_formation_plan(cache, world, searcher, asked, formation);
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_refuse(fault, YARD_TOO_LARGE,
-                           "to: the route has over %d stages, or the ways to and from it over "
-                           "%d marks; march part of the way",
-                           YARD_MAX_FORMATION_STAGES, YARD_MAX_FORMATION_MARKS);
-    return status == YARD_OK || yard_refuse_for_status(fault, status);
+           yard_job_refuse(
+               job, YARD_TOO_LARGE,
+               "units: %d different sizes is over the limit of %d for a world this large",
+               __builtin_popcount(sizes), max);
 }
 
 static bool plan(yard_job *job, yard_searcher *searcher)
 {
-    request *own = job->request;
-    own->asked.profile = job->spec.profile;
-    job->item_count = own->asked.unit_count;
-    yard_fault fault;
-    return yard_formation_answer(job->site->cache, job->world.snapshot, searcher, &own->asked,
-                                 &own->formation, &fault) ||
-           yard_job_fail(job, &fault);
+    yard_formation_job *own = job->request;
+    own->asked.profile = job->profile;
+    if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
+        return yard_job_refuse(job, YARD_UNSUPPORTED,
+                               "op: formation is not for this world: it is a hex grid");
+    if (!check_sizes(job, &own->asked))
+        return false;
+    yard_status status = yard_formation_plan(job->site->cache, job->world.snapshot, searcher,
+                                             &own->asked, &own->formation);
+    if (status == YARD_ERR_TOO_LARGE)
+        return yard_job_refuse(job, YARD_TOO_LARGE,
+                               "to: the route has over %d stages, or the ways to and from it over "
+                               "%d marks; march part of the way",
+                               YARD_MAX_FORMATION_STAGES, YARD_MAX_FORMATION_MARKS);
+    return yard_job_check(job, status);
 }
 
 yard_answer yard_slot_answer(yard_slot_status status)
@@ -120,7 +105,7 @@ static void put_marks(yard_text *out, const char *key, const yard_formation_mark
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
-    const yard_formation *formation = &((const request *)job->request)->formation;
+    const yard_formation *formation = &((const yard_formation_job *)job->request)->formation;
     const yard_formation_orders *orders = &formation->orders[item];
     yard_begin_result(out, yard_slot_answer(orders->status));
     if (orders->status == YARD_SLOT_GIVEN) {
@@ -138,9 +123,9 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
     return true;
 }
 
-static void put_march(yard_job *job, yard_text *out)
+static void put_route_and_timetable(yard_job *job, yard_text *out)
 {
-    const yard_formation *formation = &((const request *)job->request)->formation;
+    const yard_formation *formation = &((const yard_formation_job *)job->request)->formation;
     yard_add_point(out, "facing", formation->facing);
     yard_begin_array(out, "route");
     for (size_t i = 0; i < formation->stage_count; i++) {
@@ -163,16 +148,17 @@ static void put_march(yard_job *job, yard_text *out)
 
 static void release(yard_job *job)
 {
-    yard_formation_clear(&((request *)job->request)->formation);
+    yard_formation_clear(&((yard_formation_job *)job->request)->formation);
 }
 
 const yard_op yard_op_formation = {
-    .options = {"formation", "Gives a group slots, a route and a timetable.", sizeof(request),
-                YARD_ROWS(rows), .base = &yard_world_job},
+    .options = {"formation", "Gives a group slots, a route and a timetable.",
+                sizeof(yard_formation_job), YARD_ROWS(rows), .base = &yard_world_job},
     .list_name = "results",
     .items_per_slice = YARD_MAX_FORMATION_UNITS,
+    .has_no_nav = true,
     .prepare = plan,
     .put_item = put_orders,
-    .put_fields = put_march,
+    .put_fields = put_route_and_timetable,
     .release = release,
 };

@@ -54,5 +54,6 @@ static void put_info(yard_job *job, yard_text *out)
 
 const yard_op yard_op_info = {
     .options = {"info", "Describes a world.", .base = &yard_world_job},
+    .has_no_nav = true,
     .put_fields = put_info,
 };

@@ -46,20 +46,30 @@ static bool read_request(yard_job *job, const yard_json *body)
     bool ok = yard_table_read(&op->options, body, job->request, job);
     if (job->deadline_ms != UINT64_MAX)
         job->deadline_ms += job->entry.stream_id.ms;
-    job->items_per_slice = op->items_per_slice ? op->items_per_slice : 1;
-    if (ok && op->begin)
-        op->begin(job);
     return ok;
 }
 
-static bool find_profile(yard_job *job, yard_fault *fault)
+bool yard_job_begin(yard_job *job, const char *profile_name)
 {
-    job->spec.profile = yard_snapshot_profile(job->world.snapshot, job->profile_name.text);
-    if (!job->spec.profile)
-        return yard_refuse(fault, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
-                           job->world_name.text, job->profile_name.text);
-    if (job->op->choose_nav)
-        job->spec = job->op->choose_nav(job);
+    enum { MAX_QUICK_ITEMS = 2 };
+    const yard_op *op = job->op;
+    const yard_option_row *first = op->options.rows;
+    bool has_list = first && first->items;
+    if (has_list)
+        job->item_count = *(const size_t *)((const char *)job->request + first->count.offset);
+    job->items_per_slice = op->items_per_slice ? op->items_per_slice : 1;
+    job->is_quick = op->has_quick_items && job->item_count <= MAX_QUICK_ITEMS;
+    if (!job->world.snapshot)
+        return true;
+    job->profile = yard_snapshot_profile(job->world.snapshot, profile_name);
+    if (!job->profile)
+        return yard_job_refuse(job, YARD_UNKNOWN_PROFILE, "profile: \"%s\" has no profile \"%s\"",
+                               job->world_name.text, profile_name);
+    job->needs_nav = !op->has_no_nav && (!has_list || job->item_count > 0);
+    if (op->begin)
+        op->begin(job);
+    job->spec.profile = job->profile;
+    job->spec.stop = (yard_stop){yard_job_should_stop, job};
     return true;
 }
 
@@ -71,8 +81,7 @@ static bool find_world(yard_job *job, yard_fault *fault)
         return true;
     return yard_replica_check_edits(replica, name, &job->entry, job->after, fault) &&
            yard_replica_find(replica, name, job->entry.stream_id.ms,
-                             job->has_version ? &job->version : NULL, &job->world, fault) &&
-           (job->changes.count > 0 || find_profile(job, fault));
+                             job->has_version ? &job->version : NULL, &job->world, fault);
 }
 
 void yard_job_read(yard_job *job)
@@ -85,20 +94,23 @@ void yard_job_read(yard_job *job)
         (yard_job_may_go_on(job) && !find_world(job, &fault)))
         yard_job_fail(job, &fault);
     json_decref(body.value);
+    /* A job's own changes may add its profile, so such a job begins when it is prepared. */
+    if (!job->failed && job->changes.count == 0)
+        yard_job_begin(job, job->profile_name.text);
 }
 
 bool yard_job_is_quick(const yard_job *job)
 {
     if (job->failed)
         return true;
-    return job->op->is_quick && job->op->is_quick(job) && job->changes.count == 0 &&
+    return job->is_quick &&
            (!job->needs_nav ||
             yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_READY);
 }
 
 bool yard_job_would_wait(const yard_job *job)
 {
-    return !job->failed && job->needs_nav && job->changes.count == 0 &&
+    return !job->failed && job->needs_nav &&
            yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_BUILDING;
 }
 
@@ -109,36 +121,37 @@ static bool apply_what_if(yard_job *job)
         return true;
     yard_snapshot *fork;
     if (yard_snapshot_fork(job->world.snapshot, &fork) != YARD_OK)
-        return yard_job_fail_with(job, YARD_ERR_NOMEM);
+        return yard_job_check(job, YARD_ERR_NOMEM);
     yard_snapshot_release(job->world.snapshot);
     job->world.snapshot = fork;
     yard_fault fault;
-    return (yard_changes_apply(&job->changes, &job->world.snapshot, &fault) &&
-            find_profile(job, &fault)) ||
-           yard_job_fail(job, &fault);
+    if (!yard_changes_apply(&job->changes, &job->world.snapshot, &fault))
+        return yard_job_fail(job, &fault);
+    return yard_job_begin(job, job->profile_name.text);
 }
 
-static bool open_nav(yard_job *job)
+bool yard_job_open(yard_job *job, yard_searcher *searcher)
 {
-    job->spec.stop = (yard_stop){yard_job_should_stop, job};
-    if (!job->needs_nav || job->item_count == 0)
-        return true;
-    yard_status status = yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav);
-    return status == YARD_OK || yard_job_fail_with(job, status);
+    yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
+    if (!yard_job_may_go_on(job) || !apply_what_if(job))
+        return false;
+    if (job->needs_nav && !job->nav &&
+        !yard_job_check(job,
+                        yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav)))
+        return false;
+    return yard_job_may_go_on(job) && (!job->op->prepare || job->op->prepare(job, searcher));
 }
 
 void yard_job_prepare(yard_job *job, yard_searcher *searcher)
 {
-    yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
-    if (!yard_job_may_go_on(job) || !apply_what_if(job) || !open_nav(job) ||
-        (job->op->prepare && !job->op->prepare(job, searcher)))
+    if (!yard_job_open(job, searcher))
         return;
     size_t count = (job->item_count + job->items_per_slice - 1) / job->items_per_slice;
     job->slices = calloc(count + 1, sizeof *job->slices);
     if (job->slices)
         job->slice_count = count;
     else
-        yard_job_fail_with(job, YARD_ERR_NOMEM);
+        yard_job_check(job, YARD_ERR_NOMEM);
 }
 
 void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
@@ -154,7 +167,7 @@ void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
             break;
     }
     if (out.out_of_memory)
-        yard_job_fail_with(job, YARD_ERR_NOMEM);
+        yard_job_check(job, YARD_ERR_NOMEM);
     if (atomic_fetch_add(&job->reply_bytes, out.bytes.count) + out.bytes.count >
         YARD_MAX_REPLY_BYTES)
         yard_job_refuse(
@@ -185,7 +198,7 @@ static void put_success(yard_job *job)
         job->op->put_fields(job, reply);
     yard_end_object(reply);
     if (reply->out_of_memory)
-        yard_job_fail_with(job, YARD_ERR_NOMEM);
+        yard_job_check(job, YARD_ERR_NOMEM);
 }
 
 void yard_job_conclude(yard_job *job)

@@ -26,6 +26,13 @@ void yard_job_conclude(yard_job *job);
 /* The three steps after reading, on this thread. */
 void yard_job_complete(yard_job *job, yard_searcher *searcher);
 
+/* The parts of reading and preparing that need no JSON, for a caller that has set the job's op,
+ * request and world itself. The first finds the profile and plans the work. The second opens the
+ * navigation data, unless the caller has set it, and runs the op's `prepare`. False if the job has
+ * failed. */
+bool yard_job_begin(yard_job *job, const char *profile_name);
+bool yard_job_open(yard_job *job, yard_searcher *searcher);
+
 /* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
 enum { YARD_OP_NUMBERS = 16 };
 size_t yard_job_op_number(const yard_job *job);

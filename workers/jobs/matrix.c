@@ -42,12 +42,12 @@ static void begin(yard_job *job)
 {
     request *asked = job->request;
     const size_t *counts = asked->counts;
-    job->needs_nav = true;
     job->spec = yard_path_nav(asked->mode);
     /* Each exact line takes a search of the whole world, which can run either way. */
     bool is_exact = asked->mode == YARD_MODE_EXACT;
     asked->outer = is_exact && counts[TARGETS] < counts[SOURCES] ? TARGETS : SOURCES;
     job->item_count = counts[asked->outer];
+    job->needs_nav = job->item_count > 0;
     job->items_per_slice = is_exact ? 1 : 1 + FAST_PAIRS_PER_SLICE / (counts[TARGETS] + 64);
 }
 
@@ -63,7 +63,7 @@ static bool prepare_inner_ends(yard_job *job, yard_searcher *searcher)
         status = yard_targets_create(job->nav, searcher, asked->mode, asked->outer == TARGETS,
                                      asked->ends[!asked->outer], asked->counts[!asked->outer],
                                      &asked->inner);
-    return status == YARD_OK || yard_job_fail_with(job, status);
+    return yard_job_check(job, status);
 }
 
 static bool measure_line(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -73,7 +73,7 @@ static bool measure_line(yard_job *job, size_t item, yard_searcher *searcher, ya
     yard_status status =
         yard_targets_measure(asked->inner, searcher, asked->ends[asked->outer][item],
                              asked->costs + item * asked->counts[!asked->outer]);
-    return status == YARD_OK || yard_job_fail_with(job, status);
+    return yard_job_check(job, status);
 }
 
 static void put_costs(yard_job *job, yard_text *out)

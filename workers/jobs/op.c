@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "maps/query/path/path.h"
-
 enum { MAX_CHANGES = 100000 };
 
 static bool read_changes(yard_json list, void *job)
@@ -35,12 +33,6 @@ static const yard_option_row partition_job_rows[] = {{OP_ROW}, {DEADLINE_ROW}};
 const yard_option_table yard_world_job = {YARD_ROWS(world_job_rows)};
 const yard_option_table yard_partition_job = {YARD_ROWS(partition_job_rows)};
 
-void yard_job_begin_batch(yard_job *job)
-{
-    job->item_count = ((const yard_batch *)job->request)->count;
-    job->needs_nav = true;
-}
-
 bool yard_job_fail(yard_job *job, const yard_fault *fault)
 {
     if (!atomic_exchange(&job->failed, true))
@@ -48,11 +40,12 @@ bool yard_job_fail(yard_job *job, const yard_fault *fault)
     return false;
 }
 
-bool yard_job_fail_with(yard_job *job, yard_status status)
+bool yard_job_check(yard_job *job, yard_status status)
 {
+    if (status == YARD_STOPPED)
+        return yard_job_refuse(job, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
     yard_fault fault;
-    yard_refuse_for_status(&fault, status);
-    return yard_job_fail(job, &fault);
+    return status == YARD_OK || yard_refuse_for_memory(&fault) || yard_job_fail(job, &fault);
 }
 
 bool yard_job_should_stop(void *context)
@@ -68,7 +61,7 @@ bool yard_job_should_stop(void *context)
 
 bool yard_job_may_go_on(yard_job *job)
 {
-    return !yard_job_should_stop(job) || yard_job_fail_with(job, YARD_STOPPED);
+    return !yard_job_should_stop(job) || yard_job_check(job, YARD_STOPPED);
 }
 
 bool yard_job_refuse(yard_job *job, yard_fault_code code, const char *format, ...)
@@ -104,7 +97,7 @@ void yard_begin_result(yard_text *out, yard_answer status)
 bool yard_job_put_status(yard_job *job, yard_status status, yard_text *out)
 {
     if (status >= YARD_STOPPED)
-        return yard_job_fail_with(job, status);
+        return yard_job_check(job, status);
     yard_begin_result(out, yard_answer_of(status));
     yard_end_object(out);
     return true;

@@ -18,7 +18,7 @@ enum {
     YARD_MAX_REPLY_BYTES = 128 << 20,
 };
 
-/* What the jobs of one partition work with. */
+/* What the jobs of one partition share: its worlds, caches, field store and clock. */
 typedef struct {
     yard_replica *replica;
     yard_cache *cache;
@@ -44,8 +44,8 @@ typedef struct {
     yard_job_site *site;
     yard_entry entry; /* borrowed until the job is concluded */
 
-    uint64_t generation; /* in which it was taken */
-    bool gives_way;      /* to any thread that wants its CPU, about once a millisecond */
+    uint64_t generation; /* the site's, when the job was taken */
+    bool gives_way;      /* it yields its CPU at each stop check, about once a millisecond */
 
     const struct yard_op *op; /* NULL if the entry names none */
     void *request;            /* the struct of the op's option table */
@@ -56,10 +56,14 @@ typedef struct {
     yard_changes changes;
     uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
 
-    /* The op sets these in `begin`. */
-    bool needs_nav;
-    yard_nav_spec spec; /* all but its profile and stop */
-    size_t item_count, items_per_slice;
+    const yard_feature *profile;
+
+    /* These start as the op says, and its `begin` may change them. */
+    size_t item_count; /* of the list of objects in its first row, if it has one */
+    size_t items_per_slice;
+    bool needs_nav;     /* false if that list is empty */
+    yard_nav_spec spec; /* of the navigation data; the op leaves out the profile and stop check */
+    bool is_quick;
 
     yard_nav_data *nav;
     size_t slice_count;
@@ -74,12 +78,12 @@ typedef struct {
 typedef struct yard_op {
     yard_option_table options;
     const char *list_name;  /* of its items in the reply; NULL if they write nothing */
-    size_t items_per_slice; /* about a millisecond of work, unless a step changes it; 0 for 1 */
+    size_t items_per_slice; /* about a millisecond of work; 0 for 1 */
+    bool has_no_nav;        /* it needs no navigation data, or opens its own */
+    bool has_quick_items;   /* each takes about as long as a `fast` path */
 
     /* The steps, in order. Any may be NULL. Those that return false have failed the job. */
-    void (*begin)(yard_job *job);               /* once the request is read */
-    yard_nav_spec (*choose_nav)(yard_job *job); /* if it depends on job->spec.profile */
-    bool (*is_quick)(const yard_job *job);
+    void (*begin)(yard_job *job); /* once the request is read and the profile is known */
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
     bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
     void (*put_fields)(yard_job *job, yard_text *out);
@@ -105,7 +109,7 @@ typedef struct {
         .help = "the questions, each of which gets a result", .max = YARD_MAX_QUERIES,             \
         .required = true, .count = YARD_MEMBER(yard_batch, count), .items = &(table)
 
-/* How an op that takes nothing but `queries` begins. */
+/* The start of a yard_op that takes nothing but `queries`. */
 #define YARD_PLAIN_BATCH(name, help, table)                                                        \
     .options = {name,                                                                              \
                 help,                                                                              \
@@ -113,20 +117,11 @@ typedef struct {
                 &(const yard_option_row){YARD_QUERIES(table)},                                     \
                 .row_count = 1,                                                                    \
                 .base = &yard_world_job},                                                          \
-    .list_name = "results", .begin = yard_job_begin_batch
-
-/* Makes each query an item, and asks for a navigation grid. */
-void yard_job_begin_batch(yard_job *job);
+    .list_name = "results"
 
 static inline void *yard_job_queries(const yard_job *job)
 {
     return ((const yard_batch *)job->request)->queries;
-}
-
-/* For ops whose every query is about as quick as a `fast` path. */
-static inline bool yard_job_has_few_queries(const yard_job *job)
-{
-    return job->item_count <= 2;
 }
 
 /* True if the replica has been reloaded since it was taken. It then stops, and is not answered. */
@@ -141,11 +136,13 @@ bool yard_job_should_stop(void *context);
 /* False, after failing the job, if it should stop. */
 bool yard_job_may_go_on(yard_job *job);
 
-/* These three fail the job, from any thread, and return false. The first fault stands. */
+/* These two fail the job, from any thread, and return false. The first fault stands. */
 bool yard_job_fail(yard_job *job, const yard_fault *fault);
-bool yard_job_fail_with(yard_job *job, yard_status status); /* YARD_STOPPED, or an error */
 __attribute__((format(printf, 3, 4))) bool yard_job_refuse(yard_job *job, yard_fault_code code,
                                                            const char *format, ...);
+
+/* True for YARD_OK. Otherwise it fails the job, as expired or for lack of memory. */
+bool yard_job_check(yard_job *job, yard_status status);
 
 /* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
  * is left. */

@@ -3,8 +3,6 @@
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
-enum { REACHES_PER_SLICE = 4096, SIGHTS_PER_SLICE = 256 };
-
 typedef struct {
     yard_absolute_cell from, to;
 } pair;
@@ -32,17 +30,17 @@ static bool put_reach(yard_job *job, size_t item, yard_searcher *searcher, yard_
 
 const yard_op yard_op_reach = {
     YARD_PLAIN_BATCH("reach", "Says whether there are paths.", pair_table),
-    .items_per_slice = REACHES_PER_SLICE,
+    .items_per_slice = 4096,
     .put_item = put_reach,
-    .is_quick = yard_job_has_few_queries,
+    .has_quick_items = true,
 };
 
 /* A large unit's navigation grid also blocks the cells where it has no room, and those hide
  * nothing. */
-static yard_nav_spec choose_sight_nav(yard_job *job)
+static void begin_sight(yard_job *job)
 {
-    job->needs_nav = job->spec.profile->traits.profile.size == 1;
-    return job->spec;
+    if (job->profile->traits.profile.size > 1)
+        job->needs_nav = job->is_quick = false;
 }
 
 static bool open_nav_of_size_one(yard_job *job, yard_searcher *searcher)
@@ -52,13 +50,8 @@ static bool open_nav_of_size_one(yard_job *job, yard_searcher *searcher)
         return true;
     yard_status status = yard_nav_open_variant(
         job->site->cache, job->world.snapshot,
-        (yard_profile_variant){.profile = job->spec.profile, .size = 1}, job->spec, &job->nav);
-    return status == YARD_OK || yard_job_fail_with(job, status);
-}
-
-static bool is_quick_sight(const yard_job *job)
-{
-    return job->needs_nav && yard_job_has_few_queries(job);
+        (yard_profile_variant){.profile = job->profile, .size = 1}, job->spec, &job->nav);
+    return yard_job_check(job, status);
 }
 
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -79,9 +72,9 @@ static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_
 
 const yard_op yard_op_sight = {
     YARD_PLAIN_BATCH("sight", "Tests lines of sight.", pair_table),
-    .items_per_slice = SIGHTS_PER_SLICE,
-    .choose_nav = choose_sight_nav,
+    .items_per_slice = 256,
+    .has_quick_items = true,
+    .begin = begin_sight,
     .prepare = open_nav_of_size_one,
     .put_item = put_sight,
-    .is_quick = is_quick_sight,
 };

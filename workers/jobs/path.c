@@ -39,9 +39,9 @@ static const yard_option_row query_rows[] = {
      .given = ITEM(query.varies)},
 };
 
-const yard_option_table yard_path_item_table = {"path_query", "One path to find.",
-                                                sizeof(yard_path_item), YARD_ROWS(query_rows),
-                                                .finish = finish_query};
+static const yard_option_table query_table = {"path_query", "One path to find.",
+                                              sizeof(yard_path_item), YARD_ROWS(query_rows),
+                                              .finish = finish_query};
 
 static bool check_style(const yard_json *body, void *target)
 {
@@ -61,7 +61,7 @@ static bool check_style(const yard_json *body, void *target)
 #define IN(member) YARD_MEMBER(yard_path_request, common.member)
 
 static const yard_option_row rows[] = {
-    {YARD_QUERIES(yard_path_item_table), .model = YARD_MEMBER(yard_path_request, common)},
+    {YARD_QUERIES(query_table), .model = YARD_MEMBER(yard_path_request, common)},
     {"mode", YARD_OPTION_CHOICE, IN(mode), .help = "the kind of search",
      .choices = "fast exact any_angle", .argument = "MODE"},
     {"output", YARD_OPTION_CHOICE, IN(output), .help = "what to give",
@@ -85,7 +85,7 @@ static const yard_path_query *query_at(const yard_job *job, size_t item)
     return &((const yard_path_item *)yard_job_queries(job))[item].query;
 }
 
-/* Whether it cannot need a long search. */
+/* True if the hierarchy answers it alone, so that it never needs a long search. */
 static bool is_plain(const yard_path_query *query)
 {
     return query->mode == YARD_MODE_FAST && !query->has_budget && !query->varies &&
@@ -96,54 +96,49 @@ static bool is_plain(const yard_path_query *query)
 static void begin(yard_job *job)
 {
     const yard_path_query *common = &((const yard_path_request *)job->request)->common;
-    yard_job_begin_batch(job);
     job->spec = yard_path_nav(common->mode);
     job->items_per_slice = is_plain(common) ? FAST_PATHS_PER_SLICE : 1;
-}
-
-static bool is_quick(const yard_job *job)
-{
-    bool quick = yard_job_has_few_queries(job);
-    for (size_t i = 0; quick && i < job->item_count; i++)
-        quick = is_plain(query_at(job, i));
-    return quick;
-}
-
-bool yard_path_check_support(const yard_nav_data *nav, const yard_path_query *query,
-                             yard_fault *fault)
-{
-    const char *reason = yard_path_why_unsupported(nav, query);
-    return !reason ||
-           yard_refuse(fault, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
-                       query->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle" : "output: smooth",
-                       reason);
+    for (size_t i = 0; job->is_quick && i < job->item_count; i++)
+        job->is_quick = is_plain(query_at(job, i));
 }
 
 static bool check_support(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
-    yard_fault fault;
-    return !job->nav || yard_path_check_support(job->nav, query_at(job, 0), &fault) ||
-           yard_job_fail(job, &fault);
+    const yard_path_query *common = &((const yard_path_request *)job->request)->common;
+    const char *reason = job->nav ? yard_path_why_unsupported(job->nav, common) : NULL;
+    return !reason ||
+           yard_job_refuse(
+               job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
+               common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle" : "output: smooth", reason);
 }
 
-bool yard_path_refuse_size(const yard_path_query *query, yard_json place)
+yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *searcher, yard_path *path)
 {
-    if (query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
-        return yard_json_refuse(
-            place, YARD_TOO_LARGE,
-            "it is too long, or has too many goals, for exact with turn_cost; use fast");
-    return yard_json_refuse(yard_json_at(&place, "within"), YARD_TOO_LARGE,
-                            "the rims around its goals have more than %d cells",
-                            YARD_MAX_RIM_CELLS);
+    const yard_path_query *query = query_at(job, item);
+    yard_status status = yard_path_find(job->nav, searcher, query, path);
+    if (status == YARD_ERR_TOO_LARGE && query->turn_cost > 0 && query->mode == YARD_MODE_EXACT)
+        yard_job_refuse(job, YARD_TOO_LARGE,
+                        "queries[%zu]: it is too long, or has too many goals, for exact with "
+                        "turn_cost; use fast",
+                        item);
+    else if (status == YARD_ERR_TOO_LARGE)
+        yard_job_refuse(job, YARD_TOO_LARGE,
+                        "queries[%zu].within: the rims around its goals have more than %d cells",
+                        item, YARD_MAX_RIM_CELLS);
+    return status;
 }
 
 static void put_route(const yard_path *path, yard_text *out)
 {
-    if (path->plane_points)
-        yard_add_points(out, "path", path->plane_points, path->point_count);
-    else
+    if (path->plane_points) {
+        yard_begin_array(out, "path");
+        for (size_t i = 0; i < path->point_count; i++)
+            yard_add_point(out, NULL, path->plane_points[i]);
+        yard_end_array(out);
+    } else {
         yard_add_cells(out, "path", path->points, path->point_count);
+    }
     if (path->link_count == 0)
         return;
     yard_begin_array(out, "links");
@@ -160,14 +155,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
 {
     const yard_path_query *query = query_at(job, item);
     yard_path path;
-    yard_status status = yard_path_find(job->nav, searcher, query, &path);
-    if (status == YARD_ERR_TOO_LARGE) {
-        yard_fault fault;
-        yard_json body = {.fault = &fault};
-        yard_json list = yard_json_at(&body, "queries");
-        yard_path_refuse_size(query, yard_json_item(&list, item));
-        return yard_job_fail(job, &fault);
-    }
+    yard_status status = yard_job_find_path(job, item, searcher, &path);
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, path.is_partial ? YARD_ANSWER_PARTIAL : YARD_ANSWER_FOUND);
@@ -184,8 +172,8 @@ const yard_op yard_op_path = {
     .options = {"path", "Finds paths.", sizeof(yard_path_request), YARD_ROWS(rows),
                 .base = &yard_world_job, .finish = check_style},
     .list_name = "results",
+    .has_quick_items = true,
     .begin = begin,
-    .is_quick = is_quick,
     .prepare = check_support,
     .put_item = put_path,
 };

@@ -13,11 +13,6 @@ typedef struct {
     bool has_to, has_away_from, has_within, has_distance;
 } yard_path_item;
 
-extern const yard_option_table yard_path_item_table;
-
-/* Refuses a mode or output that the world and profile cannot give. */
-bool yard_path_check_support(const yard_nav_data *nav, const yard_path_query *query,
-                             yard_fault *fault);
-
-/* Why yard_path_find returned YARD_ERR_TOO_LARGE for the query at `place`. Returns false. */
-bool yard_path_refuse_size(const yard_path_query *query, yard_json place);
+/* yard_path_find for one query of an open job. It refuses the job if the query is too large. */
+yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *searcher,
+                               yard_path *path);

@@ -4,8 +4,6 @@
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
-enum { RANGES_PER_SLICE = 4 };
-
 typedef struct {
     yard_absolute_cell from;
     double max_cost;
@@ -51,4 +49,4 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
 
 const yard_op yard_op_range = {
     YARD_PLAIN_BATCH("range", "Lists the cells within a budget.", query_table),
-    .items_per_slice = RANGES_PER_SLICE, .put_item = put_range};
+    .items_per_slice = 4, .put_item = put_range};

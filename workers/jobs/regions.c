@@ -1,8 +1,9 @@
-/* `regions`: courtyards, and the gates between them. */
+/* `regions`: courtyards (the parts into which a world falls with all gates shut), and the gates
+ * between them. */
+#include <math.h>
+
 #include "maps/query/probes/courtyards.h"
 #include "workers/jobs/op.h"
-
-enum { COURTYARDS_PER_SLICE = 8192 };
 
 typedef struct {
     yard_absolute_cell *at;
@@ -15,19 +16,13 @@ static const yard_option_row rows[] = {
      .max = YARD_MAX_CELLS_AT, .count = YARD_MEMBER(request, at_count)},
 };
 
-static void begin(yard_job *job)
-{
-    job->needs_nav = true;
-    job->item_count = 1; /* until the courtyards are known */
-}
-
 static bool find_courtyards(yard_job *job, yard_searcher *searcher)
 {
     yard_courtyards *found = &((request *)job->request)->found;
     yard_status status = yard_courtyards_find(found, job->site->cache, job->world.snapshot,
-                                              job->spec.profile, job->nav, searcher);
+                                              job->profile, job->nav, searcher);
     job->item_count = found->yards.count;
-    return status == YARD_OK || yard_job_fail_with(job, status);
+    return yard_job_check(job, status);
 }
 
 static bool put_courtyard(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -67,10 +62,7 @@ static void put_gates_and_places(yard_job *job, yard_text *out)
     yard_begin_array(out, "at");
     for (size_t i = 0; i < asked->at_count; i++) {
         uint32_t courtyard = yard_courtyard_at(&asked->found, asked->at[i]);
-        if (courtyard == YARD_NO_COURTYARD)
-            yard_add_json(out, NULL, yard_bytes_of("null"));
-        else
-            yard_add_integer(out, NULL, courtyard);
+        yard_add_number(out, NULL, courtyard == YARD_NO_COURTYARD ? (double)INFINITY : courtyard);
     }
     yard_end_array(out);
 }
@@ -84,8 +76,7 @@ const yard_op yard_op_regions = {
     .options = {"regions", "Lists courtyards and the gates between them.", sizeof(request),
                 YARD_ROWS(rows), .base = &yard_world_job},
     .list_name = "regions",
-    .items_per_slice = COURTYARDS_PER_SLICE,
-    .begin = begin,
+    .items_per_slice = 8192,
     .prepare = find_courtyards,
     .put_item = put_courtyard,
     .put_fields = put_gates_and_places,

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { RESULTS_PER_SLICE = 8192 };
-
 static bool finish_agent(const yard_json *object, void *target)
 {
     yard_agent *agent = target;
@@ -90,48 +88,36 @@ static const yard_option_row rows[] = {
 
 static void begin(yard_job *job)
 {
-    job->needs_nav = true;
-    job->item_count = ((const yard_steer_request *)job->request)->query.agent_count;
-}
-
-static yard_nav_spec choose_nav(yard_job *job)
-{
-    return yard_steer_nav(&((const yard_steer_request *)job->request)->query, job->spec.profile);
-}
-
-bool yard_steer_answer(const yard_steer_world *world, const char *world_name,
-                       yard_field_cache *fields, yard_searcher *searcher, yard_steer_request *asked,
-                       yard_fault *fault)
-{
-    const yard_steer_query *query = &asked->query;
-    const char *reason = yard_steer_why_unsupported(world ? world->nav : NULL);
-    if (reason)
-        return yard_refuse(fault, YARD_UNSUPPORTED,
-                           "op: steer is not for this world and profile: %s", reason);
-    const yard_zone *zone = yard_steer_unknown_zone(world, query);
-    if (zone)
-        return yard_refuse(fault, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
-                           zone - query->zones, world_name, zone->area);
-    asked->results = calloc(query->agent_count + 1, sizeof *asked->results);
-    yard_status status = asked->results ? yard_steer(world, fields, searcher, query, asked->results)
-                                        : YARD_ERR_NOMEM;
-    if (status == YARD_ERR_TOO_LARGE)
-        return yard_refuse(fault, YARD_TOO_LARGE,
-                           "agents: their targets that are out of sight lie in more than %d "
-                           "cells; share targets, or give wishes",
-                           YARD_MAX_ROUTED_TARGETS);
-    return status == YARD_OK || yard_refuse_for_status(fault, status);
+    job->spec = yard_steer_nav(&((const yard_steer_request *)job->request)->query, job->profile);
 }
 
 static bool steer_all(yard_job *job, yard_searcher *searcher)
 {
-    const yard_steer_world world = {job->site->cache, job->world.snapshot, job->spec.profile,
-                                    job->nav};
-    yard_fault fault;
-    return job->item_count == 0 ||
-           yard_steer_answer(&world, job->world_name.text, job->site->fields, searcher,
-                             job->request, &fault) ||
-           yard_job_fail(job, &fault);
+    yard_steer_request *asked = job->request;
+    const yard_steer_query *query = &asked->query;
+    const yard_steer_world found = {job->site->cache, job->world.snapshot, job->profile, job->nav};
+    const yard_steer_world *world =
+        job->world.snapshot ? &found : NULL; /* a typed call may name none */
+    const char *reason = yard_steer_why_unsupported(job->nav);
+    if (reason)
+        return yard_job_refuse(job, YARD_UNSUPPORTED,
+                               "op: steer is not for this world and profile: %s", reason);
+    const yard_zone *zone = yard_steer_unknown_zone(world, query);
+    if (zone)
+        return yard_job_refuse(job, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
+                               zone - query->zones, job->world_name.text, zone->area);
+    if (query->agent_count == 0)
+        return true;
+    asked->results = calloc(query->agent_count, sizeof *asked->results);
+    yard_status status = asked->results
+                             ? yard_steer(world, job->site->fields, searcher, query, asked->results)
+                             : YARD_ERR_NOMEM;
+    if (status == YARD_ERR_TOO_LARGE)
+        return yard_job_refuse(job, YARD_TOO_LARGE,
+                               "agents: their targets that are out of sight lie in more than %d "
+                               "cells; share targets, or give wishes",
+                               YARD_MAX_ROUTED_TARGETS);
+    return yard_job_check(job, status);
 }
 
 yard_answer yard_steering_answer(const yard_steering *result)
@@ -164,9 +150,8 @@ const yard_op yard_op_steer = {
     .options = {"steer", "Gives velocities that avoid other agents and walls.",
                 sizeof(yard_steer_request), YARD_ROWS(rows), .base = &yard_world_job},
     .list_name = "results",
-    .items_per_slice = RESULTS_PER_SLICE,
+    .items_per_slice = 8192,
     .begin = begin,
-    .choose_nav = choose_nav,
     .prepare = steer_all,
     .put_item = put_result,
     .release = release,

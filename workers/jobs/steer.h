@@ -6,14 +6,9 @@
 typedef struct {
     yard_steer_query query;
     yard_agent model;       /* the job's options, with which each agent starts */
-    yard_steering *results; /* one for each agent, once it is answered; the owner frees them */
+    yard_steering *results; /* one for each agent, once the job is open; the owner frees them */
 } yard_steer_request;
 
 extern const yard_option_table yard_zone_table;
-
-/* yard_steer, with the protocol's refusals. `world` is NULL for open ground. */
-bool yard_steer_answer(const yard_steer_world *world, const char *world_name,
-                       yard_field_cache *fields, yard_searcher *searcher, yard_steer_request *asked,
-                       yard_fault *fault);
 
 yard_answer yard_steering_answer(const yard_steering *result);

@@ -1,8 +1,6 @@
 /* `terrain`: a world's cells, for tools that draw them. */
 #include "workers/jobs/op.h"
 
-enum { ROWS_PER_SLICE = 64 };
-
 typedef struct {
     bool has_region, has_costs, has_portals;
     yard_rect region;
@@ -20,7 +18,6 @@ static const yard_option_row rows[] = {
 static void begin(yard_job *job)
 {
     const request *asked = job->request;
-    job->item_count = 1; /* until the region is known */
     job->needs_nav = asked->has_costs || asked->has_portals;
     job->spec.depth = asked->has_portals ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY;
 }
@@ -86,7 +83,7 @@ const yard_op yard_op_terrain = {
     .options = {"terrain", "Gives a world's cells.", sizeof(request), YARD_ROWS(rows),
                 .base = &yard_world_job},
     .list_name = "rows",
-    .items_per_slice = ROWS_PER_SLICE,
+    .items_per_slice = 64,
     .begin = begin,
     .prepare = count_rows,
     .put_item = put_row,

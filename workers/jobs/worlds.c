@@ -1,12 +1,11 @@
-/* `worlds`: what there is. */
+/* `worlds`: the names and versions of the worlds, a page at a time. */
 #include "workers/jobs/op.h"
 
 enum { MAX_PAGE = 1000 };
 
 typedef struct {
     yard_name prefix, cursor;
-    int64_t limit;
-    yard_world_list found; /* one more than the page, if there is another */
+    size_t limit;
 } page;
 
 #define IN(member) YARD_MEMBER(page, member)
@@ -18,48 +17,29 @@ static const yard_option_row rows[] = {
      .max = MAX_PAGE, .default_value = 100},
 };
 
-static bool find_worlds(yard_job *job, yard_searcher *searcher)
+static void put_page(yard_job *job, yard_text *out)
 {
-    (void)searcher;
-    page *asked = job->request;
-    size_t limit = (size_t)asked->limit;
-    if (!yard_replica_list(job->site->replica, asked->prefix.text, asked->cursor.text, limit + 1,
-                           job->entry.stream_id.ms, &asked->found))
-        return yard_job_fail_with(job, YARD_ERR_NOMEM);
-    job->item_count = asked->found.count < limit ? asked->found.count : limit;
-    return true;
-}
-
-static bool put_world(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
-{
-    (void)searcher;
-    const yard_named_world *listed = &((const page *)job->request)->found.items[item];
-    yard_begin_object(out, NULL);
-    yard_add_string(out, "world", listed->name.text);
-    yard_add_id(out, "version", listed->world.version);
-    yard_end_object(out);
-    return true;
-}
-
-static void put_cursor(yard_job *job, yard_text *out)
-{
-    const yard_world_list *found = &((const page *)job->request)->found;
-    if (found->count > job->item_count)
-        yard_add_string(out, "cursor", found->items[job->item_count - 1].name.text);
-}
-
-static void release_page(yard_job *job)
-{
-    yard_world_list_clear(&((page *)job->request)->found);
+    const page *asked = job->request;
+    yard_world_list found = {0}; /* one more than the page, if there is another */
+    if (!yard_replica_list(job->site->replica, asked->prefix.text, asked->cursor.text,
+                           asked->limit + 1, job->entry.stream_id.ms, &found))
+        yard_job_check(job, YARD_ERR_NOMEM);
+    job->item_count = found.count < asked->limit ? found.count : asked->limit;
+    yard_begin_array(out, "worlds");
+    for (size_t i = 0; i < job->item_count; i++) {
+        yard_begin_object(out, NULL);
+        yard_add_string(out, "world", found.items[i].name.text);
+        yard_add_id(out, "version", found.items[i].world.version);
+        yard_end_object(out);
+    }
+    yard_end_array(out);
+    if (found.count > asked->limit)
+        yard_add_string(out, "cursor", found.items[asked->limit - 1].name.text);
+    yard_world_list_clear(&found);
 }
 
 const yard_op yard_op_worlds = {
     .options = {"worlds", "Lists worlds, in pages.", sizeof(page), YARD_ROWS(rows),
                 .base = &yard_partition_job},
-    .list_name = "worlds",
-    .items_per_slice = MAX_PAGE,
-    .prepare = find_worlds,
-    .put_item = put_world,
-    .put_fields = put_cursor,
-    .release = release_page,
+    .put_fields = put_page,
 };

@@ -18,13 +18,6 @@ bool yard_refuse_for_memory(yard_fault *fault)
     return yard_refuse(fault, YARD_NO_MEMORY, "the worker ran out of memory");
 }
 
-bool yard_refuse_for_status(yard_fault *fault, yard_status status)
-{
-    if (status == YARD_STOPPED)
-        return yard_refuse(fault, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
-    return yard_refuse_for_memory(fault);
-}
-
 const char *yard_fault_name(yard_fault_code code)
 {
     static const char *const names[YARD_FAULT_CODES] = {

@@ -31,6 +31,5 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) bool yard_refuse(yard_fault *fault, yard_fault_code code,
                                                        const char *format, ...);
 bool yard_refuse_for_memory(yard_fault *fault);
-bool yard_refuse_for_status(yard_fault *fault, yard_status status); /* YARD_STOPPED or later */
 
 const char *yard_fault_name(yard_fault_code code);

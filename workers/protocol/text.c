@@ -230,14 +230,6 @@ void yard_add_point(yard_text *text, const char *key, yard_point point)
     yard_add_numbers(text, key, (double[]){point.x, point.y}, 2);
 }
 
-void yard_add_points(yard_text *text, const char *key, const yard_point *points, size_t count)
-{
-    yard_begin_array(text, key);
-    for (size_t i = 0; i < count; i++)
-        yard_add_point(text, NULL, points[i]);
-    yard_end_array(text);
-}
-
 void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
 {
     yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);

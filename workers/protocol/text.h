@@ -44,7 +44,6 @@ void yard_add_rect(yard_text *text, const char *key, yard_rect rect);
 void yard_add_number(yard_text *text, const char *key, double number);
 void yard_add_numbers(yard_text *text, const char *key, const double *numbers, size_t count);
 void yard_add_point(yard_text *text, const char *key, yard_point point);
-void yard_add_points(yard_text *text, const char *key, const yard_point *points, size_t count);
 
 void yard_end_object(yard_text *text);
 void yard_end_array(yard_text *text);

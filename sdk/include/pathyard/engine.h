@@ -64,6 +64,7 @@ typedef struct {
     pathyard_output output;
     bool has_variation; /* needed only for a `variation` of 0 */
     int64_t variation;
+    int64_t deadline_ms; /* from the call; 0 for none */
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
@@ -96,6 +97,7 @@ typedef struct {
     pathyard_shape shape;
     int32_t width;
     int32_t gap; /* 0 is a value; the job's default is 1 */
+    int64_t deadline_ms;
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
@@ -127,7 +129,7 @@ typedef struct {
     /* The defaults of these are the crowd's. */
     double radius;
     double max_speed; /* 0 is a value, at which it never moves */
-    double within;
+    double within;    /* read only if it has a target */
 } pathyard_agent;
 
 typedef struct {
@@ -147,6 +149,7 @@ typedef struct {
     double time_step, horizon, wall_horizon, range;
     size_t neighbours;
     double radius, max_speed, within; /* for agents that take the default */
+    int64_t deadline_ms;
 } pathyard_crowd;
 
 typedef struct {

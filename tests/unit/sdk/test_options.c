@@ -237,10 +237,12 @@ static void a_refusal_names_its_field(void **state)
     REFUSED(path, query, "bad_request: max_cost: expected a number", .max_cost = NAN);
     REFUSED(path, query, "bad_request: output: expected one of", .output = -1);
     REFUSED(path, query, "bad_request: smooth", .smooth = true, .output = PATHYARD_COST);
-    REFUSED(path, query, "bad_request: to_any: it is NULL", .to_any_count = 1);
-    REFUSED(path, query, "bad_request: to_any: expected at least", .to_any = &(pathyard_cell){0});
-    REFUSED(path, query, "bad_request: distance: missing", .away_from = {1, 1});
+    REFUSED(path, query, "bad_request: queries[0].to_any: it is NULL", .to_any_count = 1);
+    REFUSED(path, query, "bad_request: queries[0].to_any: expected at least",
+            .to_any = &(pathyard_cell){0});
+    REFUSED(path, query, "bad_request: queries[0].distance: missing", .away_from = {1, 1});
     REFUSED(path, query, "bad_request: turn_cost", .mode = PATHYARD_ANY_ANGLE, .turn_cost = 1);
+    REFUSED(path, query, "bad_request: deadline_ms", .deadline_ms = -1);
     REFUSED(form, group, "bad_request: units[1].size", UNITS({.size = 1}, {.size = 17}));
     REFUSED(form, group, "bad_request: units: it is NULL", .unit_count = 1);
     REFUSED(form, group, "too_large: units", .units = &(pathyard_unit){.size = 1},
@@ -250,7 +252,9 @@ static void a_refusal_names_its_field(void **state)
     REFUSED(form, group, "bad_request: units[0].speed", UNITS({.speed = NAN}));
     REFUSED(form, group, "bad_request: facing", .facing = {NAN, 0});
     REFUSED(steer, crowd, "bad_request: agents[0].radius", AGENTS({.radius = PATHYARD_ZERO}));
-    REFUSED(steer, crowd, "bad_request: agents[0].within", AGENTS({.within = -1}));
+    REFUSED(steer, crowd, "bad_request: agents[0].within",
+            AGENTS({.has_target = true, .within = -1}));
+    assert_non_null(pathyard_engine_steer(*state, &(pathyard_crowd){AGENTS({.within = -1})}));
     REFUSED(steer, crowd, "bad_request: radius", MEETING, .radius = 17);
     REFUSED(steer, crowd, "bad_request: zones[0].rect[2]", ZONES({.size = {-1, 1}}));
     REFUSED(steer, crowd, "bad_request: neighbours", .neighbours = SIZE_MAX);
@@ -262,7 +266,7 @@ static void a_refusal_names_its_field(void **state)
         REFUSED(steer, crowd, "agents[0].to", AGENTS({.aim = {*x, 0}, .has_target = true}));
         REFUSED(steer, crowd, "agents[0].radius", AGENTS({.radius = *x}));
         REFUSED(steer, crowd, "agents[0].max_speed", AGENTS({.max_speed = *x}));
-        REFUSED(steer, crowd, "agents[0].within", AGENTS({.within = *x}));
+        REFUSED(steer, crowd, "agents[0].within", AGENTS({.has_target = true, .within = *x}));
         REFUSED(steer, crowd, "time_step", MEETING, .time_step = *x);
         REFUSED(steer, crowd, "horizon", MEETING, .horizon = *x);
         REFUSED(steer, crowd, "range", MEETING, .range = *x);
@@ -277,6 +281,29 @@ static void a_formation_has_the_jobs_limit_on_sizes(void **state)
                                          NULL, 0));
     REFUSED(form, group, "too_large: units: 5 different sizes",
             UNITS({.size = 1}, {.size = 2}, {.size = 3}, {.size = 4}, {.size = 5}));
+}
+
+/* Building its search structures takes many milliseconds. Each seed gives another world. */
+static void make_cluttered_world(pathyard_engine *engine, uint32_t seed)
+{
+    static uint8_t terrain[512 * 512];
+    for (uint32_t i = 0; i < sizeof terrain; i++)
+        terrain[i] = i % 2 == 0 || i / 512 % 2 == 0 || ((i * i + seed * i) * 2654435761U) >> 31;
+    assert_non_null(pathyard_engine_edit(engine,
+                                         "{\"op\":\"world.create\",\"world\":\"w\",\"replace\":"
+                                         "true,\"width\":512,\"height\":512}",
+                                         terrain, sizeof terrain));
+}
+
+static void a_call_ends_at_its_deadline(void **state)
+{
+    make_cluttered_world(*state, 1);
+    REFUSED(path, query, "expired", .to = {500, 500}, .deadline_ms = 1);
+    assert_non_null(pathyard_engine_path(*state, &(pathyard_query){"w", .deadline_ms = 600000}));
+    make_cluttered_world(*state, 2);
+    REFUSED(form, group, "expired", .to = {500, 500}, UNITS({.size = 1}), .deadline_ms = 1);
+    make_cluttered_world(*state, 3);
+    REFUSED(steer, crowd, "expired", MEETING, .deadline_ms = 1);
 }
 
 static int open_world(void **state)
@@ -305,6 +332,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_refusal_names_its_field, open_world, close_world),
         cmocka_unit_test_setup_teardown(a_formation_has_the_jobs_limit_on_sizes, open_world,
                                         close_world),
+        cmocka_unit_test_setup_teardown(a_call_ends_at_its_deadline, open_world, close_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
