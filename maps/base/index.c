@@ -6,7 +6,7 @@ enum { FIRST_BUCKET_COUNT = 64 };
 
 static size_t bucket_number(const yard_index *index, yard_hash key)
 {
-    return index->buckets ? key.low & (index->bucket_count - 1) : 0;
+    return key.low & (index->bucket_count - 1);
 }
 
 static yard_index_entry **bucket_for(yard_index *index, yard_hash key)

@@ -4,17 +4,6 @@
 
 #include "maps/base/array.h"
 
-void yard_interner_init(yard_interner *interner)
-{
-    *interner = (yard_interner){.lock = PTHREAD_MUTEX_INITIALIZER};
-}
-
-void yard_interner_destroy(yard_interner *interner)
-{
-    yard_index_clear(&interner->index, NULL);
-    pthread_mutex_destroy(&interner->lock);
-}
-
 yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input)
 {
     return (yard_hash){input.low, input.high + kind};

@@ -29,16 +29,12 @@ typedef struct {
     const void *held[3]; /* nodes released with this one; NULL for none */
 } yard_interned;
 
+/* It is part of a yard_lru, which sets it up and takes it down. */
 typedef struct {
     pthread_mutex_t lock;
     yard_index index;
     atomic_size_t bytes;
 } yard_interner;
-
-void yard_interner_init(yard_interner *interner);
-
-/* Every node must be released first. */
-void yard_interner_destroy(yard_interner *interner);
 
 yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input);
 

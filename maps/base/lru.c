@@ -10,7 +10,7 @@ void yard_lru_init(yard_lru *lru)
 {
     pthread_mutex_init(&lru->lock, NULL);
     pthread_cond_init(&lru->built, NULL);
-    yard_interner_init(&lru->interner);
+    pthread_mutex_init(&lru->interner.lock, NULL);
     TAILQ_INIT(&lru->idle);
 }
 
@@ -19,7 +19,8 @@ void yard_lru_destroy(yard_lru *lru)
     lru->keeps_latest = false;
     yard_lru_set_budget(lru, 0);
     yard_index_clear(&lru->items, NULL);
-    yard_interner_destroy(&lru->interner);
+    yard_index_clear(&lru->interner.index, NULL);
+    pthread_mutex_destroy(&lru->interner.lock);
     pthread_cond_destroy(&lru->built);
     pthread_mutex_destroy(&lru->lock);
 }

@@ -12,23 +12,6 @@ static bool remove_link(void *context, const yard_feature *link)
     return YARD_PUSH(*changes, (yard_change){.action = YARD_REMOVE, .feature = link});
 }
 
-/* On a fork, so that the cache does not take the result for the world's next version. */
-static yard_status fork_with(const yard_snapshot *world, const yard_feature *profile,
-                             bool drops_links, yard_snapshot **out)
-{
-    change_list changes = {0};
-    yard_snapshot *fork = NULL;
-    yard_status status = YARD_ERR_NOMEM;
-    if (YARD_PUSH(changes, (yard_change){.action = YARD_PLACE, .feature = profile}) &&
-        (!drops_links || yard_snapshot_each(world, YARD_LINK, remove_link, &changes)))
-        status = yard_snapshot_fork(world, &fork);
-    if (status == YARD_OK)
-        status = yard_snapshot_edit(fork, changes.items, changes.count, out, NULL);
-    yard_snapshot_release(fork);
-    free(changes.items);
-    return status;
-}
-
 yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
                                   yard_profile_variant variant, yard_nav_spec spec,
                                   yard_nav_data **out)
@@ -41,11 +24,21 @@ yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
         .name = yard_default_profile.name,
         .tags = variant.profile->tags,
         .costs = variant.profile->costs};
+    /* On a fork, so that the cache does not take the result for the world's next version. */
+    change_list changes = {0};
     yard_snapshot *fork = NULL;
-    yard_status status = fork_with(world, &profile, variant.drops_links, &fork);
+    yard_snapshot *edited = NULL;
+    yard_status status = YARD_ERR_NOMEM;
+    if (YARD_PUSH(changes, (yard_change){.action = YARD_PLACE, .feature = &profile}) &&
+        (!variant.drops_links || yard_snapshot_each(world, YARD_LINK, remove_link, &changes)))
+        status = yard_snapshot_fork(world, &fork);
+    if (status == YARD_OK)
+        status = yard_snapshot_edit(fork, changes.items, changes.count, &edited, NULL);
     spec.profile = NULL;
     if (status == YARD_OK)
-        status = yard_nav_open(cache, fork, spec, out);
+        status = yard_nav_open(cache, edited, spec, out);
+    yard_snapshot_release(edited);
     yard_snapshot_release(fork);
+    free(changes.items);
     return status;
 }

@@ -29,9 +29,9 @@ static void enter_in_32_bits(const yard_cluster *cluster, const yard_kernels *ke
 {
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
-        if (entrance.edge_costs[i] < row[entrance.first + i])
+        if (entrance.distances[i] < row[entrance.first + i])
             yard_row_relax(kernels, row, yard_cluster_row(cluster, entrance.first + i),
-                           entrance.edge_costs[i], cluster->stride);
+                           entrance.distances[i], cluster->stride);
     }
 }
 
@@ -42,12 +42,12 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
 {
     uint16_t beyond[LONGEST_NARROW_ROW + YARD_LANES];
     memset(beyond, 0xFF, (cluster->stride + YARD_LANES) * sizeof *beyond);
-    uint32_t min = entrance.edge_costs[cheapest];
+    uint32_t min = entrance.distances[cheapest];
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
         uint32_t portal = entrance.first + i;
-        uint32_t cost = entrance.edge_costs[i] - min;
-        if (entrance.edge_costs[i] >= row[portal] ||
+        uint32_t cost = entrance.distances[i] - min;
+        if (entrance.distances[i] >= row[portal] ||
             (cost >= beyond[portal] && beyond[portal] != YARD_NARROW_FAR))
             continue;
         if (cost + cluster->longest >= YARD_NARROW_FAR)
@@ -64,8 +64,8 @@ bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels
 {
     uint64_t best = UINT64_MAX; /* the distance, and below it the portal */
     for (uint32_t i = 0; i < entrance.count; i++) {
-        uint64_t offer = (uint64_t)entrance.edge_costs[i] << 32 | i;
-        offer |= entrance.edge_costs[i] < row[entrance.first + i] ? 0 : UINT64_MAX;
+        uint64_t offer = (uint64_t)entrance.distances[i] << 32 | i;
+        offer |= entrance.distances[i] < row[entrance.first + i] ? 0 : UINT64_MAX;
         best = offer < best ? offer : best;
     }
     if (best == UINT64_MAX)

@@ -54,7 +54,7 @@ static inline uint32_t yard_cluster_cut_in(const yard_cluster *cluster, int half
 /* Some neighbouring portals of a cluster, and the distance to each from something outside it. */
 typedef struct {
     uint32_t first, count;
-    const uint32_t *edge_costs;
+    const uint32_t *distances;
 } yard_entrance;
 
 /* Lowers `row`, which has a distance for each portal, by the ways through those. Returns whether

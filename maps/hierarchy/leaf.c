@@ -8,7 +8,7 @@
 typedef struct {
     yard_boundary boundary;
     uint32_t count;
-    uint16_t cell_indexes[YARD_MAX_PORTALS];
+    uint16_t cells[YARD_MAX_PORTALS];
 } portal_list;
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
@@ -24,7 +24,7 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
     *portals = (portal_list){0};
     for (yard_side side = 0; side < YARD_SIDES; side++) {
         for (uint64_t rest = chosen[side]; rest; rest &= rest - 1)
-            portals->cell_indexes[portals->count++] =
+            portals->cells[portals->count++] =
                 (uint16_t)yard_side_cell_index(side, __builtin_ctzll(rest));
         portals->boundary.start[side + 1] = portals->count;
     }
@@ -61,14 +61,14 @@ static bool note_ways_to(yard_leaf_scratch *scratch, const portal_list *portals,
     uint32_t lane = to % YARD_LANES;
     uint32_t *row = scratch->distances.items + to * yard_whole_lanes(portals->count);
     for (uint32_t from = 0; from < portals->count; from++) {
-        row[from] = yard_label_distance(
-            yard_tile_sweep_at(&scratch->sweep, portals->cell_indexes[from])[lane]);
+        row[from] =
+            yard_label_distance(yard_tile_sweep_at(&scratch->sweep, portals->cells[from])[lane]);
         /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
          * gets nearer, so that unpacking a path ends. */
         if (row[from] == 0 && from != to)
             row[from] = 1;
         if (from < to && !(YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count) &&
-                           trace_runs(scratch, lane, portals->cell_indexes[from])))
+                           trace_runs(scratch, lane, portals->cells[from])))
             return false;
     }
     return true;
@@ -91,7 +91,7 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
         uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
         yard_tile_sweep_clear(sweep);
         for (uint32_t portal = first; portal < end; portal++)
-            yard_tile_sweep_at(sweep, portals->cell_indexes[portal])[portal - first] = 0;
+            yard_tile_sweep_at(sweep, portals->cells[portal])[portal - first] = 0;
         yard_tile_sweep_run(sweep, kernels, false);
         yard_compressed_field_add(&scratch->fields, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
@@ -112,7 +112,6 @@ static void *take(char **storage, size_t bytes, const void *content)
 static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
                            const portal_list *portals)
 {
-    size_t stride = yard_whole_lanes(portals->count);
     size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
     size_t field_bytes = yard_compressed_field_bytes(&scratch->fields);
@@ -122,20 +121,19 @@ static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
                                         portal_bytes + scratch->runs.count);
     if (!leaf)
         return NULL;
-    *leaf = (yard_leaf){.cluster = {.interned = leaf->cluster.interned,
-                                    .boundary = portals->boundary,
-                                    .stride = (uint32_t)stride,
-                                    .strides_below = (uint32_t)stride}};
+    yard_cluster *cluster = &leaf->cluster;
+    *cluster = (yard_cluster){cluster->interned, .boundary = portals->boundary};
+    cluster->stride = cluster->strides_below = cluster->leaf_strides =
+        (uint32_t)yard_whole_lanes(portals->count);
     char *storage = (char *)leaf->storage;
-    leaf->cluster.distances.items = take(&storage, table_bytes, scratch->distances.items);
+    cluster->distances.items = take(&storage, table_bytes, scratch->distances.items);
     leaf->first_run = take(&storage, pair_bytes, scratch->first_run.items);
     leaf->fields =
         yard_compressed_field_finish(&scratch->fields, take(&storage, field_bytes, NULL));
-    leaf->portals = take(&storage, portal_bytes, portals->cell_indexes);
+    leaf->portals = take(&storage, portal_bytes, portals->cells);
     leaf->runs = take(&storage, scratch->runs.count, scratch->runs.items);
-    leaf->cluster.outward = yard_outward_hash(&leaf->cluster);
-    leaf->cluster.leaf_strides = (uint32_t)stride;
-    leaf->cluster.longest_upward = leaf->cluster.longest =
+    cluster->outward = yard_outward_hash(cluster);
+    cluster->longest_upward = cluster->longest =
         yard_longest_of(scratch->distances.items, scratch->distances.count);
     return leaf;
 }
@@ -152,9 +150,8 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
         return known;
     portal_list list;
     list_portals(portals, &list);
-    if (!find_ways(scratch, kernels, tile, &list))
-        return NULL;
-    yard_leaf *leaf = assemble(key, scratch, &list);
+    yard_leaf *leaf =
+        find_ways(scratch, kernels, tile, &list) ? assemble(key, scratch, &list) : NULL;
     if (!leaf)
         return NULL;
     memcpy(leaf->positions, portals, sizeof leaf->positions);

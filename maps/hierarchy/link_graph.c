@@ -110,10 +110,9 @@ uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to)
     }
     if (query->out_of_memory)
         return YARD_FAR;
-    return yard_walk_charged(query->hierarchy->grid,
-                             yard_label_distance(yard_sweeping_row(
-                                 query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE]),
-                             query->from->cell, to);
+    uint32_t label = yard_sweeping_row(query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE];
+    return yard_walk_charged(query->hierarchy->grid, yard_label_distance(label), query->from->cell,
+                             to);
 }
 
 uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to)
@@ -122,12 +121,11 @@ uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint 
         return YARD_FAR;
     yard_meeting meeting =
         yard_upward_meet_whole(&query->from->upward, &to->upward, query->hierarchy->kernels);
-    uint32_t distance = yard_walk_charged(
-        query->hierarchy->grid, yard_distance_query_refine(query, to->cell, meeting.distance),
-        query->from->cell, to->cell);
-    return yard_nav_is_even(query->hierarchy->grid)
-               ? yard_lesser(distance, yard_distance_query_inside(query, to->cell))
-               : distance;
+    const yard_nav_grid *nav = query->hierarchy->grid;
+    uint32_t walk = yard_distance_query_refine(query, to->cell, meeting.distance);
+    walk = yard_walk_charged(nav, walk, query->from->cell, to->cell);
+    return yard_nav_is_even(nav) ? yard_lesser(walk, yard_distance_query_inside(query, to->cell))
+                                 : walk;
 }
 
 static void count_bytes(yard_link_graph *graph, size_t bytes)
@@ -137,10 +135,9 @@ static void count_bytes(yard_link_graph *graph, size_t bytes)
 }
 
 /* Link edges that start or end on a cell where one starts all share its endpoint. */
-static const yard_endpoint *node_for(yard_link_graph *graph, const yard_nav_grid *nav,
-                                     yard_cell cell, uint32_t edge)
+static const yard_endpoint *node_for(yard_link_graph *graph, yard_cell cell, uint32_t edge)
 {
-    yard_link_edge_span leaving = yard_link_edges_from(&nav->link_edges, cell);
+    yard_link_edge_span leaving = yard_link_edges_from(&graph->hierarchy->grid->link_edges, cell);
     yard_endpoint *node =
         &graph->nodes[leaving.first < leaving.end ? leaving.first : graph->count + edge];
     if (node->component)
@@ -151,58 +148,48 @@ static const yard_endpoint *node_for(yard_link_graph *graph, const yard_nav_grid
     return node;
 }
 
-static bool fill(yard_link_graph *graph, const yard_nav_grid *nav)
-{
-    size_t count = graph->count;
-    graph->entries = calloc(2 * count, sizeof(yard_endpoint *));
-    graph->nodes = calloc(2 * count, sizeof *graph->nodes);
-    graph->rows = calloc(count, sizeof *graph->rows);
-    graph->edge_costs = calloc(graph->stride, sizeof *graph->edge_costs);
-    if (!graph->entries || !graph->nodes || !graph->rows || !graph->edge_costs)
-        return false;
-    count_bytes(graph, 2 * count * (sizeof(yard_endpoint) + 2 * sizeof(void *)));
-    graph->exits = graph->entries + count;
-    yard_row_clear(graph->edge_costs, graph->stride);
-    for (uint32_t i = 0; i < count; i++) {
-        const yard_link_edge *edge = &nav->link_edges.items[i];
-        graph->edge_costs[i] = (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edge->cost).units);
-        graph->entries[i] = node_for(graph, nav, edge->from, i);
-        graph->exits[i] = graph->entries[i] ? node_for(graph, nav, edge->to, i) : NULL;
-        if (!graph->exits[i])
-            return false;
-    }
-    return true;
-}
-
 yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account)
 {
-    const yard_nav_grid *nav = hierarchy->grid;
-    yard_link_graph *graph = malloc(sizeof *graph);
+    const yard_link_edge *edges = hierarchy->grid->link_edges.items;
+    size_t count = hierarchy->grid->link_edges.count;
+    size_t stride = yard_whole_lanes(count);
+    size_t bytes = sizeof(yard_link_graph) +
+                   count * (2 * sizeof(yard_endpoint) + 3 * sizeof(void *)) +
+                   stride * sizeof(uint32_t);
+    yard_link_graph *graph = calloc(1, bytes);
     if (!graph)
         return NULL;
-    *graph = (yard_link_graph){.hierarchy = hierarchy,
-                               .count = nav->link_edges.count,
-                               .stride = (uint32_t)yard_whole_lanes(nav->link_edges.count)};
+    *graph = (yard_link_graph){hierarchy, (uint32_t)count, (uint32_t)stride,
+                               .nodes = (yard_endpoint *)(graph + 1)};
     graph->account = account;
-    if (fill(graph, nav))
-        return graph;
-    yard_link_graph_destroy(graph);
-    return NULL;
+    graph->entries = (const yard_endpoint **)(graph->nodes + 2 * count);
+    graph->exits = graph->entries + count;
+    graph->rows = (_Atomic(uint32_t *) *)(graph->exits + count);
+    graph->edge_costs = (uint32_t *)(graph->rows + count);
+    count_bytes(graph, bytes);
+    yard_row_clear(graph->edge_costs, stride);
+    for (uint32_t i = 0; i < count; i++) {
+        graph->edge_costs[i] =
+            (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edges[i].cost).units);
+        graph->entries[i] = node_for(graph, edges[i].from, i);
+        graph->exits[i] = graph->entries[i] ? node_for(graph, edges[i].to, i) : NULL;
+        if (!graph->exits[i]) {
+            yard_link_graph_destroy(graph);
+            return NULL;
+        }
+    }
+    return graph;
 }
 
 void yard_link_graph_destroy(yard_link_graph *graph)
 {
     if (!graph)
         return;
-    for (size_t i = 0; graph->nodes && i < 2 * (size_t)graph->count; i++)
+    for (size_t i = 0; i < 2 * (size_t)graph->count; i++)
         yard_endpoint_clear(&graph->nodes[i]);
-    for (size_t i = 0; graph->rows && i < graph->count; i++)
+    for (size_t i = 0; i < graph->count; i++)
         free(graph->rows[i]);
     *graph->account -= graph->bytes;
-    free(graph->entries);
-    free(graph->nodes);
-    free((void *)graph->rows);
-    free(graph->edge_costs);
     free(graph);
 }
 

@@ -25,10 +25,9 @@ AVX2 static inline __m256i each(uint32_t value)
 
 AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t base, size_t length)
 {
-    __m256i edge_costs = each(base);
+    __m256i bases = each(base);
     for (size_t i = 0; i < length; i += YARD_LANES)
-        store(row + i,
-              _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), edge_costs)));
+        store(row + i, _mm256_min_epu32(load(row + i), _mm256_add_epi32(load(through + i), bases)));
 }
 
 /* All ones where the narrow value is far. */
@@ -41,18 +40,18 @@ AVX2 static inline __m256i plus_narrow(__m256i lanes, const uint16_t *from)
 
 AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t base, size_t length)
 {
-    __m256i edge_costs = each(base);
+    __m256i bases = each(base);
     for (size_t i = 0; i < length; i += YARD_LANES)
-        store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(edge_costs, through + i)));
+        store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(bases, through + i)));
 }
 
 AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t base,
                                  size_t length)
 {
-    __m256i edge_costs = _mm256_set1_epi16((short)base);
+    __m256i bases = _mm256_set1_epi16((short)base);
     for (size_t i = 0; i < length; i += 2 * YARD_LANES)
         store(row + i,
-              _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), edge_costs)));
+              _mm256_min_epu16(load(row + i), _mm256_adds_epu16(load(through + i), bases)));
 }
 
 /* Lowers `min` by the first `count` lanes of `sums`. */

@@ -1,7 +1,5 @@
 /* What straight runs cost, in integers that compare the same on every machine. */
 #pragma once
-#include <stdlib.h>
-
 #include "maps/base/distance.h"
 #include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
@@ -64,9 +62,8 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
 static inline int64_t yard_legal_run_cost_sum(const yard_nav_grid *nav, yard_cell from,
                                               yard_run run)
 {
-    const yard_component_tree *all = nav->component_tree;
-    return all->cheapest == all->highest_cost ? 2 * (int64_t)all->cheapest * run.length
-                                              : yard_run_cost_sum(nav, from, run);
+    return yard_nav_is_even(nav) ? 2 * (int64_t)nav->component_tree->cheapest * run.length
+                                 : yard_run_cost_sum(nav, from, run);
 }
 
 typedef struct {

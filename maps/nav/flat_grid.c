@@ -1,6 +1,5 @@
 #include "maps/nav/flat_grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void lay_out_tile(yard_flat_grid *grid, const yard_nav_tile *nav_tile, yard_cell tile)
@@ -18,7 +17,6 @@ static void lay_out_tile(yard_flat_grid *grid, const yard_nav_tile *nav_tile, ya
 bool yard_flat_grid_lay_out(yard_flat_grid *grid, const yard_nav_grid *nav)
 {
     grid->width = nav->world.width * YARD_TILE + 1;
-    grid->cheapest = nav->component_tree->cheapest;
     size_t count = (size_t)grid->width * ((size_t)nav->world.height * YARD_TILE + 1);
     if (!YARD_RESERVE(grid->cells, count))
         return false;

@@ -11,7 +11,6 @@ typedef struct {
 
 typedef struct {
     int32_t width; /* whole tiles, and the far border */
-    uint32_t cheapest;
     YARD_ARRAY(yard_flat_grid_cell) cells;
 } yard_flat_grid;
 

@@ -112,7 +112,7 @@ static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shif
 
 yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
 {
-    uint64_t cheapest_step = (uint64_t)YARD_FIXED_ONE * dijkstra->flat_grid.cheapest;
+    uint64_t cheapest_step = (uint64_t)YARD_FIXED_ONE * dijkstra->nav->component_tree->cheapest;
     int shift = 63 - __builtin_clzll(cheapest_step) + YARD_LABEL_SHIFT;
     size_t unchecked = 0;
     for (const yard_bucket *bucket; yard_buckets_advance(&dijkstra->buckets, &bucket);) {

@@ -146,7 +146,7 @@ yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
     yard_buckets_begin(eikonal->buckets);
     if (!yard_flat_grid_lay_out(grid, nav))
         return YARD_ERR_NOMEM;
-    eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / grid->cheapest;
+    eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / nav->component_tree->cheapest;
     eikonal->times = calloc(grid->cells.count, sizeof *eikonal->times);
     eikonal->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *eikonal->link_edge_times);
     eikonal->is_waiting = calloc(grid->cells.count, sizeof *eikonal->is_waiting);

@@ -3,11 +3,6 @@
 /* Settling a link looks at every other, so only those nearest to the goals are. */
 enum { MAX_SETTLED = 256 };
 
-static int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Dijkstra backwards over the links, with lower bounds for the walks between them. It is not
  * hierarchy/link_search.h: it needs lower bounds in 64 bits, on grids that have no tables. */
 static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
@@ -26,8 +21,8 @@ static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
             int64_t walk = round < MAX_SETTLED
                                ? yard_fixed_cost_floor(nav, edges[i].to, links[next].box).fixed
                                : 0;
-            links[i].rest = lesser(links[i].rest,
-                                   yard_link_edge_fixed_cost(&edges[i]) + walk + links[next].rest);
+            int64_t offered = yard_link_edge_fixed_cost(&edges[i]) + walk + links[next].rest;
+            links[i].rest = offered < links[i].rest ? offered : links[i].rest;
         }
     }
 }

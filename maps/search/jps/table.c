@@ -5,7 +5,8 @@
 #include "maps/base/bits.h"
 #include "maps/base/order.h"
 
-typedef enum { KEPT, DRAFT, RESHAPED } tile_state;
+/* A kept tile is the base's. A draft is this table's own copy, not yet interned. */
+enum { KEPT, DRAFT, RESHAPED };
 
 typedef struct {
     yard_interner *interner;
