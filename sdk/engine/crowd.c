@@ -69,9 +69,8 @@ const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
                   : yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; ok && i < agent_count; i++) {
         const yard_steering *result = &request.results[i];
-        engine->steerings.items[i] =
-            (pathyard_steering){yard_point_out(result->velocity), result->radius,
-                                (pathyard_status)yard_steering_answer(result)};
+        engine->steerings.items[i] = (pathyard_steering){
+            yard_point_out(result->velocity), result->radius, (pathyard_status)result->status};
     }
     free(agents);
     free(zones);

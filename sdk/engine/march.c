@@ -59,9 +59,9 @@ pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pa
     if (!march || unit >= march->formation.unit_count)
         return PATHYARD_OTHER_STATUS;
     const yard_formation_orders *orders = &march->formation.orders[unit];
-    if (slot && orders->status == YARD_SLOT_GIVEN)
+    if (slot && orders->status == YARD_ANSWER_OK)
         *slot = (pathyard_cell){orders->slot.x, orders->slot.y};
-    return (pathyard_status)yard_slot_answer(orders->status);
+    return (pathyard_status)orders->status;
 }
 
 pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit, double seconds)

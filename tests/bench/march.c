@@ -249,7 +249,7 @@ static double plan(army *all, yard_absolute_cell to, yard_formation_shape shape)
                              &all->formation));
     double seconds = cpu_now() - began;
     for (size_t i = 0; i < UNITS; i++)
-        if (all->formation.orders[i].status != YARD_SLOT_GIVEN)
+        if (all->formation.orders[i].status != YARD_ANSWER_OK)
             die("a unit got no slot");
     return seconds;
 }

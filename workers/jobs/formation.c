@@ -81,18 +81,6 @@ static bool plan(yard_job *job, yard_searcher *searcher)
     return yard_job_check(job, status);
 }
 
-yard_answer yard_slot_answer(yard_slot_status status)
-{
-    static const yard_answer answers[] = {[YARD_SLOT_GIVEN] = YARD_ANSWER_OK,
-                                          [YARD_SLOT_OUT_OF_BOUNDS] = YARD_ANSWER_OUT_OF_BOUNDS,
-                                          [YARD_SLOT_START_BLOCKED] = YARD_ANSWER_START_BLOCKED,
-                                          [YARD_SLOT_GOAL_BLOCKED] = YARD_ANSWER_GOAL_BLOCKED,
-                                          [YARD_SLOT_UNREACHABLE] = YARD_ANSWER_UNREACHABLE,
-                                          [YARD_SLOT_NO_ROOM] = YARD_ANSWER_NO_ROOM,
-                                          [YARD_SLOT_NEEDS_PATH] = YARD_ANSWER_NEEDS_PATH};
-    return answers[status];
-}
-
 static void put_marks(yard_text *out, const char *key, const yard_formation_mark *marks,
                       size_t count)
 {
@@ -107,8 +95,8 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
     (void)searcher;
     const yard_formation *formation = &((const yard_formation_job *)job->request)->formation;
     const yard_formation_orders *orders = &formation->orders[item];
-    yard_begin_result(out, yard_slot_answer(orders->status));
-    if (orders->status == YARD_SLOT_GIVEN) {
+    yard_begin_result(out, orders->status);
+    if (orders->status == YARD_ANSWER_OK) {
         const yard_formation_mark *marks = formation->marks + orders->first_mark;
         double first = (double)orders->first_stage;
         yard_add_cell(out, "slot", orders->slot);

@@ -10,5 +10,3 @@ typedef struct {
 } yard_formation_job;
 
 extern const yard_option_table yard_unit_table;
-
-yard_answer yard_slot_answer(yard_slot_status status);

@@ -53,7 +53,8 @@ static bool check_style(const yard_json *body, void *target)
     if (is_any_angle && common->output == YARD_OUTPUT_CELLS)
         return yard_json_refuse(yard_json_at(body, "output"), YARD_BAD_REQUEST,
                                 "any_angle paths have points, not cells");
-    return yard_path_allows_its_radius(common) ||
+    return common->turn_radius == 0 || common->output == YARD_OUTPUT_SMOOTH ||
+           common->mode == YARD_MODE_ANY_ANGLE ||
            yard_json_refuse(yard_json_at(body, "turn_radius"), YARD_BAD_REQUEST,
                             "it needs output: smooth");
 }

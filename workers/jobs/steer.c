@@ -120,20 +120,12 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     return yard_job_check(job, status);
 }
 
-yard_answer yard_steering_answer(const yard_steering *result)
-{
-    return result->has_arrived  ? YARD_ANSWER_ARRIVED
-           : result->is_at_link ? YARD_ANSWER_AT_LINK
-           : result->needs_path ? YARD_ANSWER_NEEDS_PATH
-                                : yard_answer_of(result->status);
-}
-
 static bool put_result(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     (void)searcher;
     const yard_steer_request *asked = job->request;
     const yard_steering *result = &asked->results[item];
-    yard_begin_result(out, yard_steering_answer(result));
+    yard_begin_result(out, result->status);
     yard_add_point(out, "velocity", result->velocity);
     if (result->radius < asked->query.agents[item].radius)
         yard_add_number(out, "radius", result->radius);

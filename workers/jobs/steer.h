@@ -10,5 +10,3 @@ typedef struct {
 } yard_steer_request;
 
 extern const yard_option_table yard_zone_table;
-
-yard_answer yard_steering_answer(const yard_steering *result);

@@ -21,21 +21,21 @@ static int32_t size_of(const yard_group *group, size_t unit)
 }
 
 /* The goal counts as blocked until a cell is found there that the unit fits. */
-static yard_slot_status check_ends(const yard_group *group, size_t unit)
+static yard_answer check_ends(const yard_group *group, size_t unit)
 {
     const yard_nav_grid *nav = group->navs[size_of(group, unit)]->grid;
     yard_absolute_cell at = group->request->units[unit].at;
     if (!yard_bounds_hold(nav->bounds, at) || !yard_bounds_hold(nav->bounds, group->request->to))
-        return YARD_SLOT_OUT_OF_BOUNDS;
-    return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_SLOT_GOAL_BLOCKED
-                                                            : YARD_SLOT_START_BLOCKED;
+        return YARD_ANSWER_OUT_OF_BOUNDS;
+    return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_ANSWER_GOAL_BLOCKED
+                                                            : YARD_ANSWER_START_BLOCKED;
 }
 
 /* Whether a unit has this size, and a free start, and has not been given a goal yet. */
 static bool is_waiting(const yard_group *group, size_t unit, int32_t size)
 {
     return size_of(group, unit) == size &&
-           group->out->orders[unit].status == YARD_SLOT_GOAL_BLOCKED;
+           group->out->orders[unit].status == YARD_ANSWER_GOAL_BLOCKED;
 }
 
 static size_t count_in_component(const yard_group *group, int32_t size, uint64_t component)
@@ -79,7 +79,7 @@ static void admit_size(yard_group *group, int32_t size, const yard_bfs *near)
         const yard_formation_unit *given = &group->request->units[unit];
         yard_cell at = yard_nav_local(nav, given->at);
         bool reaches = yard_nav_component(nav, at) == best;
-        group->out->orders[unit].status = reaches ? YARD_SLOT_GIVEN : YARD_SLOT_UNREACHABLE;
+        group->out->orders[unit].status = reaches ? YARD_ANSWER_OK : YARD_ANSWER_UNREACHABLE;
         if (reaches) {
             group->members[group->count++] =
                 (yard_member){unit, at, size, given->role, given->speed};
@@ -98,8 +98,8 @@ static yard_status mark_those_with_paths(yard_group *group, int32_t size)
     const yard_nav_spec spec = {.stop = group->stop};
     yard_nav_data *nav = NULL;
     for (size_t unit = 0; unit < request->unit_count; unit++) {
-        yard_slot_status *slot = &group->out->orders[unit].status;
-        if (size_of(group, unit) != size || *slot != YARD_SLOT_UNREACHABLE)
+        yard_answer *slot = &group->out->orders[unit].status;
+        if (size_of(group, unit) != size || *slot != YARD_ANSWER_UNREACHABLE)
             continue;
         yard_status status =
             nav ? YARD_OK : yard_nav_open_variant(group->cache, group->world, own, spec, &nav);
@@ -109,7 +109,7 @@ static yard_status mark_those_with_paths(yard_group *group, int32_t size)
         yard_absolute_cell at = request->units[unit].at;
         if (yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK ||
             yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, centred)) == YARD_OK)
-            *slot = YARD_SLOT_NEEDS_PATH;
+            *slot = YARD_ANSWER_NEEDS_PATH;
     }
     yard_nav_close(nav);
     return YARD_OK;

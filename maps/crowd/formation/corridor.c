@@ -194,7 +194,7 @@ static bool check_leg(corridor *way, size_t leg)
 {
     const yard_group *group = way->group;
     for (size_t i = 0; i < group->count; i++) {
-        double lane = yard_place_lane(group, group->places[i]);
+        double lane = group->places[i].lane;
         if (!yard_body_can_walk(group->navs[group->members[i].size]->grid,
                                 yard_stage_point(&way->stages[leg], lane),
                                 yard_stage_point(&way->stages[leg + 1], lane)))

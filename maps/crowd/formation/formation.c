@@ -5,16 +5,6 @@
 #include "maps/crowd/formation/formation_internal.h"
 #include "maps/query/searcher.h"
 
-static size_t class_length(const yard_group *group, size_t first)
-{
-    const yard_member *members = group->members + first;
-    size_t length = 1;
-    while (first + length < group->count && members[length].role == members->role &&
-           members[length].size == members->size)
-        length++;
-    return length;
-}
-
 /* Reorders a class's members so that each has the index of its partner in `to`. */
 static yard_status pair_up(yard_group *group, size_t first, size_t count, const yard_point *from,
                            const yard_point *to)
@@ -28,39 +18,33 @@ static yard_status pair_up(yard_group *group, size_t first, size_t count, const 
     return status;
 }
 
-static void give_places(yard_group *group, size_t first, size_t count)
-{
-    for (size_t i = first; i < first + count; i++) {
-        yard_formation_orders *orders = &group->out->orders[group->members[i].unit];
-        orders->lane = yard_place_lane(group, group->places[i]);
-        orders->behind = yard_rounded(group->places[i].back + group->depth / 2);
-        orders->lag = yard_rounded(group->places[i].lag);
-    }
-}
-
 /* Places go by where units stand as they set off, and slots by where they are as they arrive. */
 static yard_status assign_class(yard_group *group, size_t first, size_t count)
 {
+    const yard_member *members = group->members + first;
+    const yard_place *places = group->places + first;
+    yard_formation_orders *orders = group->out->orders;
     yard_point from[YARD_MAX_FORMATION_UNITS];
     yard_point to[YARD_MAX_FORMATION_UNITS];
     for (size_t i = 0; i < count; i++) {
-        from[i] = yard_centre_of(group->members[first + i].at);
-        to[i] = yard_place_point(group->places[first + i], group->departure);
+        from[i] = yard_centre_of(members[i].at);
+        to[i] = yard_place_point(places[i], group->departure);
     }
-    if (!group->is_near) {
-        yard_status status = pair_up(group, first, count, from, to);
-        if (status != YARD_OK)
-            return status;
-        give_places(group, first, count);
-        for (size_t i = 0; i < count; i++)
-            from[i] = yard_place_point(group->places[first + i], group->arrival);
+    yard_status status = group->is_near ? YARD_OK : pair_up(group, first, count, from, to);
+    if (status != YARD_OK)
+        return status;
+    for (size_t i = 0; i < count; i++) {
+        to[i] = yard_centre_of(places[i].slot);
+        if (group->is_near)
+            continue;
+        from[i] = yard_place_point(places[i], group->arrival);
+        orders[members[i].unit].lane = places[i].lane;
+        orders[members[i].unit].behind = yard_rounded(places[i].back + group->depth / 2);
+        orders[members[i].unit].lag = yard_rounded(places[i].lag);
     }
+    status = pair_up(group, first, count, from, to);
     for (size_t i = 0; i < count; i++)
-        to[i] = yard_centre_of(group->slots[first + i]);
-    yard_status status = pair_up(group, first, count, from, to);
-    for (size_t i = first; i < first + count; i++)
-        group->out->orders[group->members[i].unit].slot =
-            yard_nav_absolute(group->navs[1]->grid, group->slots[i]);
+        orders[members[i].unit].slot = yard_nav_absolute(group->navs[1]->grid, places[i].slot);
     return status;
 }
 
@@ -74,7 +58,11 @@ static yard_status give_orders(yard_group *group)
         group->out->facing = group->arrival;
     status = yard_slots_place(group);
     for (size_t first = 0, count; status == YARD_OK && first < group->count; first += count) {
-        count = class_length(group, first);
+        const yard_member *members = group->members + first;
+        count = 1;
+        while (first + count < group->count && members[count].role == members->role &&
+               members[count].size == members->size)
+            count++;
         status = assign_class(group, first, count);
     }
     return status == YARD_OK ? yard_tracks_lay(group) : status;
@@ -104,10 +92,9 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         request, cache, world, searcher, searcher->stop, out, .slowest = YARD_MAX_FORMATION_SPEED};
     group.members = calloc(count + 1, sizeof *group.members);
     group.places = calloc(count + 1, sizeof *group.places);
-    group.slots = calloc(count + 1, sizeof *group.slots);
-    yard_status status = out->orders && group.members && group.places && group.slots
-                             ? yard_admit_units(&group)
-                             : YARD_ERR_NOMEM;
+
+    yard_status status =
+        out->orders && group.members && group.places ? yard_admit_units(&group) : YARD_ERR_NOMEM;
     if (status == YARD_OK && group.count > 0)
         status = give_orders(&group);
     if (status == YARD_OK)
@@ -118,7 +105,7 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         yard_nav_close(group.navs[size]);
     free(group.members);
     free(group.places);
-    free(group.slots);
+
     if (status != YARD_OK)
         yard_formation_clear(out);
     return status;

@@ -16,7 +16,9 @@ typedef struct {
 /* A place in the ranks, from the middle of the formation. */
 typedef struct {
     double right, back;
-    double lag; /* how far it drops back when its rank files through a gap */
+    double lag;     /* how far it drops back when its rank files through a gap */
+    double lane;    /* `right`, as a share of the width */
+    yard_cell slot; /* at the goal */
 } yard_place;
 
 typedef struct {
@@ -32,10 +34,10 @@ typedef struct {
     yard_cell goals[YARD_MAX_UNIT_SIZE + 1];
 
     /* Members go by role and then from large to small. Those alike in both are a class, and share
-     * the places and slots that have their indices. */
+     * the places that have their indices. */
     yard_member *members;
     yard_place *places;
-    yard_cell *slots;
+
     size_t count;
     int32_t largest;
     double width, depth; /* between the outermost places */
@@ -76,12 +78,6 @@ static inline uint64_t yard_component_at(const yard_nav_grid *nav, yard_cell cel
     return yard_rect_holds(yard_nav_cells(nav), cell) ? yard_nav_component(nav, cell) : 0;
 }
 
-static inline uint64_t yard_body_component(const yard_nav_grid *nav, yard_point centre)
-{
-    return yard_component_at(nav,
-                             yard_cell_under(yard_body_anchor(centre, yard_nav_unit_size(nav))));
-}
-
 static inline yard_line yard_body_line(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
     /* Rounding a point of the route as it is written may move it this much nearer to a wall. */
@@ -100,11 +96,6 @@ static inline yard_point yard_place_point(yard_place place, yard_point facing)
 {
     return yard_point_plus(yard_point_times(facing, -place.back), yard_point_turned(facing),
                            place.right);
-}
-
-static inline double yard_place_lane(const yard_group *group, yard_place place)
-{
-    return group->width > 0 ? yard_rounded(0.5 + place.right / group->width) : 0.5;
 }
 
 static inline yard_point yard_stage_point(const yard_formation_stage *stage, double lane)

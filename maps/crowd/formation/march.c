@@ -1,4 +1,6 @@
-/* Where units are along their tracks, and how quickly the group may go. */
+/* Where units are along their tracks, and how quickly the group may go. The march is cut into
+ * equal stretches, and each takes as long as the unit that needs longest there, so the group
+ * slows down for the outer files of a bend. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation.h"
@@ -45,7 +47,7 @@ static double share_between(double value, double low, double high)
 
 yard_point yard_formation_position(const yard_formation *formation, size_t unit, double distance)
 {
-    if (unit >= formation->unit_count || formation->orders[unit].status != YARD_SLOT_GIVEN)
+    if (unit >= formation->unit_count || formation->orders[unit].status != YARD_ANSWER_OK)
         return (yard_point){NAN, NAN};
     const yard_formation_orders *orders = &formation->orders[unit];
     size_t low = 0;

@@ -46,8 +46,9 @@ static void lay_rank(yard_group *group, size_t first, size_t length, double fron
     for (size_t file = 0; file < length; file++) {
         size_t member = first + (2 * file < length ? length - 1 - 2 * file : 2 * file - length);
         double turn = (double)file * golden_share;
-        group->places[member] = (yard_place){edge + pitch_of(group, member) / 2.0,
-                                             front + depth / 2, depth * (turn - floor(turn))};
+        group->places[member] =
+            (yard_place){edge + pitch_of(group, member) / 2.0, front + depth / 2,
+                         .lag = depth * (turn - floor(turn))};
         edge += pitch_of(group, member);
         group->width = fmax(group->width, 2 * fabs(group->places[member].right));
     }
@@ -67,6 +68,8 @@ void yard_ranks_lay_out(yard_group *group)
         first += length;
     }
     group->depth = group->places[group->count - 1].back;
-    for (size_t i = 0; i < group->count; i++)
-        group->places[i].back -= group->depth / 2;
+    for (yard_place *place = group->places; place < group->places + group->count; place++) {
+        place->back -= group->depth / 2;
+        place->lane = group->width > 0 ? yard_rounded(0.5 + place->right / group->width) : 0.5;
+    }
 }

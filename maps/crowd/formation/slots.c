@@ -51,7 +51,7 @@ static bool is_vacant(const site *at, yard_cell slot, int32_t size)
 static void take(site *at, size_t member, yard_cell slot)
 {
     int32_t size = at->group->members[member].size;
-    at->group->slots[member] = slot;
+    at->group->places[member].slot = slot;
     for (int32_t i = 0; i < size * size; i++)
         at->taken[yard_window_index(at->window,
                                     (yard_cell){slot.x + i % size, slot.y + i / size})] = true;
@@ -104,7 +104,7 @@ static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_
             take(at, i, walked->cell);
     }
     for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
-        if (group->members[i].size != size || !yard_cell_equal(group->slots[i], no_slot))
+        if (group->members[i].size != size || !yard_cell_equal(group->places[i].slot, no_slot))
             continue;
         take_next_best(at, i);
         status = yard_stop_asked(group->stop) ? YARD_STOPPED : YARD_OK;
@@ -117,14 +117,13 @@ static void drop_the_unplaced(yard_group *group)
 {
     size_t kept = 0;
     for (size_t i = 0; i < group->count; i++) {
-        if (yard_cell_equal(group->slots[i], no_slot)) {
-            group->out->orders[group->members[i].unit].status = YARD_SLOT_NO_ROOM;
+        if (yard_cell_equal(group->places[i].slot, no_slot)) {
+            group->out->orders[group->members[i].unit].status = YARD_ANSWER_NO_ROOM;
             continue;
         }
         group->slowest = fmin(group->slowest, group->members[i].speed);
         group->members[kept] = group->members[i];
-        group->places[kept] = group->places[i];
-        group->slots[kept++] = group->slots[i];
+        group->places[kept++] = group->places[i];
     }
     group->count = kept;
 }
@@ -132,15 +131,15 @@ static void drop_the_unplaced(yard_group *group)
 /* Walls can push a slot out of its rank, so those of one size are dealt again from the front. */
 static void restore_roles(yard_group *group)
 {
-    yard_cell *slots = group->slots;
+    yard_place *places = group->places;
     for (size_t i = 0; i < group->count; i++) {
         for (size_t j = i + 1; j < group->count; j++) {
-            yard_cell ahead = slots[j];
-            yard_point lead = yard_point_minus(yard_centre_of(ahead), yard_centre_of(slots[i]));
+            yard_cell ahead = places[j].slot;
+            yard_point lead = {ahead.x - places[i].slot.x, ahead.y - places[i].slot.y};
             if (group->members[i].size == group->members[j].size &&
                 yard_dot(lead, group->out->facing) > 0) {
-                slots[j] = slots[i];
-                slots[i] = ahead;
+                places[j].slot = places[i].slot;
+                places[i].slot = ahead;
             }
         }
     }
@@ -156,7 +155,7 @@ yard_status yard_slots_place(yard_group *group)
     bool has_size[YARD_MAX_UNIT_SIZE + 1] = {0};
     for (size_t i = 0; i < group->count; i++) {
         int32_t size = group->members[i].size;
-        group->slots[i] = no_slot;
+        group->places[i].slot = no_slot;
         has_size[size] = true;
         single_file += size;
         area += (size_t)((size + 1) * (size + 1));

@@ -1,4 +1,7 @@
-/* Each unit's own ways: from where it stands to its lane, and from there to its slot. */
+/* Each unit's track: its own way from where it stands to its lane (the join), the lane, and its
+ * own way from there to its slot (the leave). A way is straight if it can be, and otherwise a
+ * smooth exact path. Ways are first measured in cells, and then stretched to fit the group's
+ * distances. */
 #include "maps/crowd/formation/formation_internal.h"
 
 typedef YARD_ARRAY(yard_formation_mark) mark_list;
@@ -64,23 +67,27 @@ static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_g
     return best;
 }
 
+static uint64_t lane_component(const yard_nav_grid *nav, const yard_formation_stage *stage,
+                               double lane)
+{
+    yard_point anchor = yard_body_anchor(yard_stage_point(stage, lane), yard_nav_unit_size(nav));
+    return yard_component_at(nav, yard_cell_under(anchor));
+}
+
 /* A unit that is past the stage where it would leave its lane takes none. */
-static void choose_stages(const yard_group *group, const yard_member *member,
-                          yard_formation_orders *orders)
+static void choose_stages(const yard_group *group, const yard_member *member, yard_point start,
+                          yard_point slot)
 {
     const yard_formation *formation = group->out;
+    yard_formation_orders *orders = &formation->orders[member->unit];
     const yard_nav_grid *nav = group->navs[member->size]->grid;
-    ptrdiff_t first = merging_stage(formation, nav, orders->lane,
-                                    yard_body_centre(member->at, member->size), 0, 1);
-    ptrdiff_t last =
-        merging_stage(formation, nav, orders->lane,
-                      yard_body_centre(yard_nav_local(nav, orders->slot), member->size),
-                      (ptrdiff_t)formation->stage_count - 1, -1);
+    ptrdiff_t end = (ptrdiff_t)formation->stage_count - 1;
+    ptrdiff_t first = merging_stage(formation, nav, orders->lane, start, 0, 1);
+    ptrdiff_t last = merging_stage(formation, nav, orders->lane, slot, end, -1);
     uint64_t component = yard_nav_component(nav, member->at);
-    yard_point joins = yard_stage_point(&formation->stages[first], orders->lane);
-    yard_point leaves = yard_stage_point(&formation->stages[last], orders->lane);
-    if (first <= last && yard_body_component(nav, joins) == component &&
-        yard_body_component(nav, leaves) == component) {
+    if (first <= last &&
+        lane_component(nav, &formation->stages[first], orders->lane) == component &&
+        lane_component(nav, &formation->stages[last], orders->lane) == component) {
         orders->first_stage = (size_t)first;
         orders->stage_count = (size_t)(last - first + 1);
     }
@@ -90,14 +97,15 @@ static void choose_stages(const yard_group *group, const yard_member *member,
 static yard_status add_ways(const yard_group *group, const yard_member *member, mark_list *marks)
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
-    if (!group->is_near)
-        choose_stages(group, member, orders);
-    const yard_formation_stage *first = &group->out->stages[orders->first_stage];
     int32_t size = member->size;
+    yard_point start = yard_body_centre(member->at, size);
     yard_point slot = yard_body_centre(yard_nav_local(group->navs[1]->grid, orders->slot), size);
+    if (!group->is_near)
+        choose_stages(group, member, start, slot);
+    const yard_formation_stage *first = &group->out->stages[orders->first_stage];
     yard_point joins = orders->stage_count ? yard_stage_point(first, orders->lane) : slot;
     orders->first_mark = marks->count;
-    yard_status status = add_way(group, size, yard_body_centre(member->at, size), joins, marks);
+    yard_status status = add_way(group, size, start, joins, marks);
     /* A unit that already stands there still needs a mark at which to wait. */
     if (status == YARD_OK && orders->stage_count && marks->count == orders->first_mark + 1 &&
         !YARD_PUSH(*marks, (yard_formation_mark){joins, 0}))

@@ -1,5 +1,6 @@
 /* A formation's request and its plan. */
 #pragma once
+#include "maps/base/answer.h"
 #include "maps/query/path/path.h"
 
 enum {
@@ -46,19 +47,11 @@ typedef struct {
     double stagger;  /* from 0, where ranks are abreast, to 1, where they file through */
 } yard_formation_stage;
 
-typedef enum {
-    YARD_SLOT_GIVEN,
-    YARD_SLOT_OUT_OF_BOUNDS,
-    YARD_SLOT_START_BLOCKED,
-    YARD_SLOT_GOAL_BLOCKED,
-    YARD_SLOT_UNREACHABLE,
-    YARD_SLOT_NO_ROOM,
-    YARD_SLOT_NEEDS_PATH, /* it can reach the goal, but not by a way that the group can march */
-} yard_slot_status;
-
 /* A unit's track is its `join` marks, a mark on each of its stages, and its `leave` marks. */
 typedef struct {
-    yard_slot_status status; /* without a slot, the rest is 0 */
+    /* Unless it is OK, the rest is 0. NEEDS_PATH: the unit can reach the goal, but not by a way
+     * that the group can march. */
+    yard_answer status;
     yard_absolute_cell slot; /* its top-left cell */
     double lane;             /* from 0 at a stage's left to 1 at its right */
     double behind, lag;      /* it passes a stage at distance + behind + lag × stagger */

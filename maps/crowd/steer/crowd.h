@@ -8,7 +8,7 @@ typedef struct {
     const yard_nav_grid *nav;      /* likewise */
     const yard_steer_query *query;
     yard_stop stop;
-    yard_steering *results;   /* in the query's order; they start zeroed */
+    yard_steering *results;   /* in the query's order */
     yard_agent_state *states; /* in that order too, until the neighbours are found */
     size_t avoider_count; /* from then on, the first states are of those that avoid each other */
     yard_kd_tree tree;    /* of the avoiders */
@@ -20,7 +20,7 @@ typedef struct {
 /* Sets each state's radius, `growth` and `avoids`. */
 YARD_MUST_USE yard_status yard_crowd_apply_zones(yard_crowd *crowd);
 
-/* Sets the velocity that each agent would take alone, and its result's status and flags. */
+/* Sets the velocity that each agent would take alone, and its result's status. */
 YARD_MUST_USE yard_status yard_crowd_find_preferred(yard_crowd *crowd, yard_field_cache *fields,
                                                     yard_searcher *searcher);
 

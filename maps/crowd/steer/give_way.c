@@ -92,8 +92,8 @@ yard_status yard_crowd_give_way(yard_crowd *crowd)
 {
     size_t agents = crowd->query->agent_count;
     jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
-    uint32_t *askers =
-        calloc(agents, sizeof *askers); /* in the query's order: a state plus 1, or 0 */
+    /* In the query's order: the number of a state plus 1, or 0. */
+    uint32_t *askers = calloc(agents, sizeof *askers);
     bool ok = search.marks && search.queue && askers;
     for (uint32_t i = 0; ok && i < crowd->avoider_count; i++)
         if (needs_room(crowd, i))

@@ -42,7 +42,8 @@ static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t in
     const yard_nav_grid *nav = crowd->nav;
     yard_agent_state *state = &crowd->states[index];
     bool is_inside = yard_rect_holds(yard_nav_cells(nav), yard_cell_under(state->position));
-    crowd->results[index].status = is_inside ? YARD_START_BLOCKED : YARD_OUT_OF_BOUNDS;
+    crowd->results[index].status =
+        is_inside ? YARD_ANSWER_START_BLOCKED : YARD_ANSWER_OUT_OF_BOUNDS;
     state->avoids = false;
     if (!yard_escape_from_point(found, nav, state->position))
         return YARD_ERR_NOMEM;
@@ -66,6 +67,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     const yard_agent *agent = &crowd->query->agents[index];
     yard_agent_state *state = &crowd->states[index];
     yard_steering *result = &crowd->results[index];
+    result->status = YARD_ANSWER_OK;
     yard_cell cell = nav ? yard_cell_under(state->position) : (yard_cell){0, 0};
     if (nav && !yard_is_free(nav, cell.x, cell.y))
         return escape(crowd, &searcher->escape, index);
@@ -73,16 +75,17 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);
         return YARD_OK;
     }
-    result->has_arrived = yard_distance(agent->target, agent->position) <= agent->within;
-    if (result->has_arrived)
+    if (yard_distance(agent->target, agent->position) <= agent->within) {
+        result->status = YARD_ANSWER_ARRIVED;
         return YARD_OK;
+    }
     if (!nav) {
         head_for(crowd, state, agent->target);
         return YARD_OK;
     }
     yard_absolute_cell goal = yard_absolute_cell_under(agent->target);
-    result->status = yard_nav_grid_reach(nav, yard_nav_absolute(nav, cell), goal);
-    if (result->status != YARD_OK)
+    result->status = yard_answer_of(yard_nav_grid_reach(nav, yard_nav_absolute(nav, cell), goal));
+    if (result->status != YARD_ANSWER_OK)
         return YARD_OK;
     yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
     head_for(crowd, state, target);
@@ -110,7 +113,8 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size
             break;
         cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
     }
-    crowd->results[agent].is_at_link = last == 0 && direction == YARD_DIRECTION_TAKE_LINK;
+    if (last == 0 && direction == YARD_DIRECTION_TAKE_LINK)
+        crowd->results[agent].status = YARD_ANSWER_AT_LINK;
     while (last > 1 && !sees(nav, state->position, yard_centre_of(cells[last]), highest_cost))
         last--;
     head_for(crowd, state, yard_centre_of(cells[last]));
@@ -158,10 +162,11 @@ static yard_status round_corners(yard_crowd *crowd)
     const double max_regained = 4;
     for (size_t i = 0; i < crowd->query->agent_count; i++) {
         yard_agent_state *state = &crowd->states[i];
-        const yard_steering *result = &crowd->results[i];
+        yard_answer status = crowd->results[i].status;
         if (yard_crowd_stops(crowd, i))
             return YARD_STOPPED;
-        if (!crowd->query->agents[i].has_target || result->has_arrived || result->status != YARD_OK)
+        if (!crowd->query->agents[i].has_target ||
+            (status != YARD_ANSWER_OK && status != YARD_ANSWER_AT_LINK))
             continue;
         yard_point slid;
         if (!yard_orca_walls_only(crowd, state, &slid))

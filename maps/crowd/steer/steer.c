@@ -71,7 +71,7 @@ static yard_status mark_those_with_paths(const yard_crowd *crowd)
     const yard_nav_spec spec = {.profile = world->profile, .stop = crowd->stop};
     yard_nav_data *own = NULL;
     for (size_t i = 0; i < crowd->query->agent_count; i++) {
-        if (crowd->results[i].status != YARD_UNREACHABLE)
+        if (crowd->results[i].status != YARD_ANSWER_UNREACHABLE)
             continue;
         yard_status status =
             own ? YARD_OK : yard_nav_open(world->cache, world->snapshot, spec, &own);
@@ -79,7 +79,8 @@ static yard_status mark_those_with_paths(const yard_crowd *crowd)
             return status;
         yard_absolute_cell from = yard_absolute_cell_under(crowd->query->agents[i].position);
         yard_absolute_cell to = yard_absolute_cell_under(crowd->query->agents[i].target);
-        crowd->results[i].needs_path = yard_nav_reach(own, from, to) == YARD_OK;
+        if (yard_nav_reach(own, from, to) == YARD_OK)
+            crowd->results[i].status = YARD_ANSWER_NEEDS_PATH;
     }
     yard_nav_close(own);
     return YARD_OK;
@@ -97,7 +98,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                         results, .states = malloc(query->agent_count * sizeof *crowd.states)};
     if (!crowd.states)
         return YARD_ERR_NOMEM;
-    memset(results, 0, query->agent_count * sizeof *results);
+
     fill_states(nav, query, crowd.states);
     yard_status status = yard_crowd_apply_zones(&crowd);
     if (status == YARD_OK)

@@ -1,5 +1,6 @@
 /* A steering query, its results, and the world that it is in. */
 #pragma once
+#include "maps/base/answer.h"
 #include "maps/query/field/field.h"
 
 enum {
@@ -47,12 +48,11 @@ typedef struct {
 typedef struct {
     yard_point velocity;
     double radius; /* as zones leave it */
-    /* YARD_OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a
-     * wall or outside the world heads for a free cell; one with no way to its target waits. */
-    yard_status status;
-    bool has_arrived;
-    bool is_at_link; /* its route goes on by a link, which the caller takes for it */
-    bool needs_path; /* it is YARD_UNREACHABLE only because no disc fits between walls that touch */
+    /* OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a wall or
+     * outside the world heads for a free cell; one with no way to its target waits. Also ARRIVED,
+     * AT_LINK if its route goes on by a link, which the caller takes for it, and NEEDS_PATH if it
+     * is cut off only because no disc fits between walls that touch. */
+    yard_answer status;
 } yard_steering;
 
 /* Where a crowd is. It borrows all of these. */

@@ -1,8 +1,6 @@
 /* Zones: where agents are thinner, or do not avoid each other. */
 #include "maps/crowd/steer/crowd.h"
 
-#include "maps/cache/nav_data_internal.h"
-
 /* An agent regains its size over this many of its radii, so that it does not burst into its
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
 static const double fading_radii = 4;

@@ -48,13 +48,6 @@ typedef struct {
     uint64_t seed;
 } yard_path_query;
 
-/* Only a path in the plane has bends that can be rounded. */
-static inline bool yard_path_allows_its_radius(const yard_path_query *query)
-{
-    return query->turn_radius == 0 || query->output == YARD_OUTPUT_SMOOTH ||
-           query->mode == YARD_MODE_ANY_ANGLE;
-}
-
 static inline size_t yard_path_goal_count(const yard_path_query *query)
 {
     return query->goals ? query->goal_count : 1;

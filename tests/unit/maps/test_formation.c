@@ -76,7 +76,7 @@ static void check_slot(const march *made, size_t unit)
     assert_true(isfinite(reference_cost_to(search, orders[unit].slot)));
     reference_destroy(search);
     for (size_t other = 0; other < unit; other++)
-        assert_true(orders[other].status != YARD_SLOT_GIVEN ||
+        assert_true(orders[other].status != YARD_ANSWER_OK ||
                     yard_rect_empty(
                         yard_rect_overlap(body_in_slot(made, unit), body_in_slot(made, other))));
 }
@@ -118,14 +118,14 @@ static void check_track(const march *made, size_t index)
 static void check_refusal(const march *made, size_t index)
 {
     const yard_formation_unit *unit = &made->units[index];
-    yard_slot_status status = made->formation.orders[index].status;
+    yard_answer status = made->formation.orders[index].status;
     assert_true(isnan(yard_formation_position(&made->formation, index, 0).x));
-    assert_int_equal(status == YARD_SLOT_OUT_OF_BOUNDS,
+    assert_int_equal(status == YARD_ANSWER_OUT_OF_BOUNDS,
                      !yard_bounds_hold(made->map.bounds, unit->at));
-    if (status == YARD_SLOT_OUT_OF_BOUNDS)
+    if (status == YARD_ANSWER_OUT_OF_BOUNDS)
         return;
-    assert_int_equal(status == YARD_SLOT_START_BLOCKED, !fits(&made->map, unit->at, unit->size));
-    if (status == YARD_SLOT_START_BLOCKED || status == YARD_SLOT_NO_ROOM)
+    assert_int_equal(status == YARD_ANSWER_START_BLOCKED, !fits(&made->map, unit->at, unit->size));
+    if (status == YARD_ANSWER_START_BLOCKED || status == YARD_ANSWER_NO_ROOM)
         return;
     reference *search = walks_from(&made->map, unit->at, unit->size);
     yard_absolute_cell on_goal = {made->request.to.x - (unit->size - 1) / 2,
@@ -140,7 +140,7 @@ static size_t check_all(const march *made)
 {
     size_t given = 0;
     for (size_t i = 0; i < made->request.unit_count; i++) {
-        if (made->formation.orders[i].status != YARD_SLOT_GIVEN) {
+        if (made->formation.orders[i].status != YARD_ANSWER_OK) {
             check_refusal(made, i);
             continue;
         }
@@ -289,7 +289,7 @@ static void a_full_room_turns_the_rest_away(NO_STATE)
         made.units[i].at = made.request.to;
     plan(&made);
     assert_int_equal(check_all(&made), 10);
-    assert_int_equal(made.formation.orders[35].status, YARD_SLOT_NO_ROOM);
+    assert_int_equal(made.formation.orders[35].status, YARD_ANSWER_NO_ROOM);
     destroy(&made);
 }
 

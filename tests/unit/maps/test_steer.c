@@ -162,9 +162,9 @@ static void agents_in_walls_or_outside_come_out(NO_STATE)
     send(&scene.agents[1], (yard_point){-4, 30}, (yard_point){15, 5});
     send(&scene.agents[2], (yard_point){10, 10}, (yard_point){2, 2}); /* on the wall's corner */
     MUST(crowd_steer(&scene));
-    assert_int_equal(scene.results[0].status, YARD_START_BLOCKED);
-    assert_int_equal(scene.results[1].status, YARD_OUT_OF_BOUNDS);
-    assert_int_equal(scene.results[2].status, YARD_OK);
+    assert_int_equal(scene.results[0].status, YARD_ANSWER_START_BLOCKED);
+    assert_int_equal(scene.results[1].status, YARD_ANSWER_OUT_OF_BOUNDS);
+    assert_int_equal(scene.results[2].status, YARD_ANSWER_OK);
     assert_int_equal(crowd_run(&scene, 60).arrived, 3);
     crowd_destroy(&scene);
 }
