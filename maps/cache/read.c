@@ -1,3 +1,4 @@
+/* The calls of nav_data.h that read open data, for callers to whom it is opaque. */
 #include "maps/cache/nav_data_internal.h"
 
 yard_status yard_nav_reach(const yard_nav_data *data, yard_absolute_cell from,
