@@ -15,7 +15,6 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_dijkstra_clear(&searcher->dijkstra);
     yard_plan_clear(&searcher->plan);
     yard_any_angle_clear(&searcher->any_angle);
-
     yard_escape_clear(&searcher->escape);
     yard_path_scratch_clear(&searcher->path);
     free(searcher);

@@ -92,7 +92,6 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         request, cache, world, searcher, searcher->stop, out, .slowest = YARD_MAX_FORMATION_SPEED};
     group.members = calloc(count + 1, sizeof *group.members);
     group.places = calloc(count + 1, sizeof *group.places);
-
     yard_status status =
         out->orders && group.members && group.places ? yard_admit_units(&group) : YARD_ERR_NOMEM;
     if (status == YARD_OK && group.count > 0)
@@ -105,7 +104,6 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         yard_nav_close(group.navs[size]);
     free(group.members);
     free(group.places);
-
     if (status != YARD_OK)
         yard_formation_clear(out);
     return status;

@@ -37,7 +37,6 @@ typedef struct {
      * the places that have their indices. */
     yard_member *members;
     yard_place *places;
-
     size_t count;
     int32_t largest;
     double width, depth; /* between the outermost places */

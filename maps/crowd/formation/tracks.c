@@ -128,7 +128,6 @@ static double join_length(const yard_formation *formation, const yard_formation_
 static void allow_for_joining(yard_group *group)
 {
     yard_formation *formation = group->out;
-
     double delay = 1;
     for (size_t i = 0; i < group->count; i++) {
         const yard_formation_orders *orders = &formation->orders[group->members[i].unit];

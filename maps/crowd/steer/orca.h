@@ -4,8 +4,8 @@
  *
  * Ours has two kinds of constraint. Hard ones keep an agent from touching a wall or another
  * agent in this step. Standing still meets them all, so they are never given up, and agents that
- * do not overlap never come to. Soft ones are ORCA's own, which look as far as the horizon. If
- * they rule out everything, they are relaxed to allow standing still, in place of the paper's
+ * are apart stay apart. Soft ones are ORCA's own, which look as far as the horizon. If they rule
+ * out everything, they are relaxed to allow standing still, in place of the paper's
  * three-dimensional program. A hindered agent also bears right, which breaks symmetry with no
  * randomness. */
 #pragma once

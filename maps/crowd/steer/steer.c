@@ -98,7 +98,6 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                         results, .states = malloc(query->agent_count * sizeof *crowd.states)};
     if (!crowd.states)
         return YARD_ERR_NOMEM;
-
     fill_states(nav, query, crowd.states);
     yard_status status = yard_crowd_apply_zones(&crowd);
     if (status == YARD_OK)

@@ -9,6 +9,7 @@
 
 /* From this many targets on, one bucket Dijkstra of the world is quicker than a search for each. */
 enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
+
 enum { LINKS_PER_STOP_CHECK = 32 };
 
 typedef struct {

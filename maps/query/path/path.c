@@ -3,7 +3,7 @@
  *   1. A blocked start is moved to its best exit, if the query has `escape`.
  *   2. The goals become a set of reachable cells (goal_set.h). So no search is ever run in vain.
  *   3. The mode picks the search:
- *        any_angle  A* on the visibility graph                   search/visibility/any_angle.h
+ *        any_angle  A* on the visibility graph                    search/visibility/any_angle.h
  *        exact      JPS+, fast sweeping or A*, as suits the grid  search/exact.h
  *        fast       the hierarchy's tables, then unpacking        hierarchy/plan.h, fast.h
  *   4. A turn cost or a variation restyles a path on the grid (style/style.h).
