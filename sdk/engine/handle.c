@@ -46,7 +46,7 @@ bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request,
     *job = (yard_job){
         .site = &engine->site, .op = op, .request = request, .deadline_ms = (uint64_t)deadline_ms};
     const yard_json place = {.fault = &job->fault};
-    if (!yard_table_check(&yard_partition_job, &place, job) ||
+    if ((deadline_ms && !yard_table_check(&yard_partition_job, &place, job)) ||
         !yard_table_check(&op->options, &place, request))
         return yard_handle_refuse(engine, &job->fault);
     job->deadline_ms =

@@ -193,15 +193,13 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     case YARD_OPTION_INTEGER: {
         int64_t integer = integer_of(target, row->value);
         if (!value.value)
-            return (double)integer == row->default_value ||
-                   yard_json_check_integer(value, integer, (int64_t)row->min, (int64_t)row->max);
+            return yard_json_check_integer(value, integer, (int64_t)row->min, (int64_t)row->max);
         bool ok = yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &integer);
         set_integer(target, row->value, integer);
         return ok;
     }
     case YARD_OPTION_NUMBER:
-        return (!value.value && *number == row->default_value && isinf(*number)) ||
-               yard_json_real(value, row->min, row->max, number);
+        return yard_json_real(value, row->min, row->max, number);
     case YARD_OPTION_BUDGET:
         if ((value.value ? json_number_value(value.value) : *number) > above_any_path) {
             *number = above_any_path;
@@ -317,14 +315,25 @@ void yard_table_release(const yard_option_table *table, void *target)
     release_each(table, target, 1);
 }
 
+/* Whether a struct that was filled without JSON leaves the row out. */
+static bool is_absent(const yard_option_row *row, void *target)
+{
+    if (row->given.size)
+        return !*(bool *)member_of(target, row->given);
+    if (row->type == YARD_OPTION_CHOICE || row->type == YARD_OPTION_INTEGER)
+        return (double)integer_of(target, row->value) == row->default_value;
+    /* A default of 0 below the range only means that the number comes from a model. */
+    return row->type == YARD_OPTION_NUMBER && (row->default_value != 0 || row->min == 0) &&
+           *(double *)member_of(target, row->value) == row->default_value;
+}
+
 bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target)
 {
     /* Backwards, since lists of objects are a table's first rows: a bad value that items have
      * copied from their model is then refused under its own name. */
     for (size_t i = table->row_count; i-- > 0;) {
         const yard_option_row *row = &table->rows[i];
-        bool is_absent = row->given.size && !*(bool *)member_of(target, row->given);
-        if (!is_absent &&
+        if (!is_absent(row, target) &&
             !take_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))
             return false;
     }
