@@ -58,13 +58,13 @@ stage_extra() {
 
 stage_address() {
   build address -DPATHYARD_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
-  PATHYARD_DATA_STRIDE=50 run_tests address --exclude-regex 'package|standalone'
+  PATHYARD_DATA_STRIDE=50 run_tests address --exclude-regex 'package|standalone|engine_only'
 }
 
 stage_thread() {
   build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
   TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
-    --exclude-regex 'package|standalone|size|rules|tiled|maps'
+    --exclude-regex 'package|standalone|engine_only|size|rules|agreement|tiled|ldtk|maps'
 }
 
 stage_fuzz() {

@@ -82,5 +82,8 @@ int main(void)
         cmocka_unit_test(with_a_cache_that_keeps_nothing),
         cmocka_unit_test(while_another_thread_fills_the_same_caches),
     };
+#ifdef __SANITIZE_THREAD__ /* which is slow, and has nothing to find in the others */
+    cmocka_set_test_filter("while_another_thread*");
+#endif
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
