@@ -41,10 +41,12 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     yard_formation_unit *units = calloc(count + 1, sizeof *units);
     pathyard_march *march = calloc(1, sizeof *march);
     yard_formation_job job = {.asked = request_of(&known, units, units ? count : 0)};
-    bool ok = units && march ? yard_handle_open(engine, &yard_op_formation, &job,
-                                                known.world ? known.world : "", known.profile,
-                                                known.deadline_ms)
-                             : yard_handle_fail(engine, "overloaded: out of memory");
+    bool ok = units && march;
+    if (ok)
+        ok = yard_handle_open(engine, &yard_op_formation, &job, known.world ? known.world : "",
+                              known.profile, known.deadline_ms);
+    else
+        yard_handle_fail(engine, "overloaded: out of memory");
     free(units);
     if (!ok) {
         free(march);
