@@ -265,7 +265,7 @@ class Unit:
                     heapq.heappush(waiting, (whole, there, came_from))
 
     def line(self, a, b):
-        """The cost of a straight line in the plane, and its dearest cell. It must be allowed."""
+        """The cost of a straight line in the plane, and its highest cost. It must be allowed."""
         a, b = ([fractions.Fraction(str(value)) for value in point] for point in (a, b))
         shares = {fractions.Fraction(0), fractions.Fraction(1)}
         for one, other in zip(a, b):

@@ -44,8 +44,8 @@ class Simulation:
     def area(self):
         effects = [{"block": True}, {"block": True, "gate": True}, {"cost": 1}, {"stop": True}]
         if not self.is_even:
-            dear = self.random.choice([3, 40, 40, 6000])
-            effects += [{"cost": 4}, {"penalty": dear}, {"penalty": 2, "stop": True}]
+            penalty = self.random.choice([3, 40, 40, 6000])
+            effects += [{"cost": 4}, {"penalty": penalty}, {"penalty": 2, "stop": True}]
         return {"do": "area", **self.shape(), **self.random.choice(effects)}
 
     def fence(self):

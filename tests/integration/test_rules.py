@@ -167,14 +167,14 @@ class Trial:
                 ]
                 self.unit.check_clearance(result)
                 detours = self.cells_round_cut_corners(plain)
-                dearest = max(self.unit.cost[tuple(cell)] for cell in plain["path"] + detours)
+                highest = max(self.unit.cost[tuple(cell)] for cell in plain["path"] + detours)
                 total = 0
                 for i in range(len(path) - 1):
                     if i in links:
                         total += self.unit.links[links[i], cells[i], cells[i + 1]]
                         continue
-                    cost, dearest_here = self.unit.line(path[i], path[i + 1])
-                    assert dearest_here <= dearest
+                    cost, highest_here = self.unit.line(path[i], path[i + 1])
+                    assert highest_here <= highest
                     if self.unit.rules.get("charge") == "enter":
                         cost += (self.unit.cost[cells[i + 1]] - self.unit.cost[cells[i]]) / 2
                     total += cost

@@ -49,7 +49,7 @@ path_verdict path_check(const grid *map, const yard_path_query *query, const yar
         !cell_equal(path->points[path->point_count - 1], query->to))
         return (path_verdict){.fault = "the ends are not those asked for"};
 
-    path_verdict verdict = {.trail = hash_in_cell(0, query->from)};
+    path_verdict verdict = {.cells_hash = hash_in_cell(0, query->from)};
     bool has_diagonal = false;
     for (size_t leg = 0; leg + 1 < path->point_count; leg++) {
         verdict.fault = leg_fault(map, path->points, leg, query->output);
@@ -60,7 +60,7 @@ path_verdict path_check(const grid *map, const yard_path_query *query, const yar
         for (yard_absolute_cell at = path->points[leg]; !cell_equal(at, path->points[leg + 1]);) {
             yard_absolute_cell next = {at.x + step.x, at.y + step.y};
             verdict.cost += grid_step_cost(map, at, next);
-            verdict.trail = hash_in_cell(verdict.trail, next);
+            verdict.cells_hash = hash_in_cell(verdict.cells_hash, next);
             at = next;
         }
     }

@@ -6,7 +6,8 @@
 typedef struct {
     const char *fault; /* NULL if the path is sound */
     double cost;       /* of the steps walked */
-    uint64_t trail;    /* a hash of the cells walked: equal for a path's cells and its waypoints */
+    uint64_t
+        cells_hash; /* a hash of the cells walked: equal for a path's cells and its waypoints */
 } path_verdict;
 
 /* Sound means: it joins the query's cells by legal steps; its points are every cell, or exactly

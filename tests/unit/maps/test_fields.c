@@ -22,8 +22,8 @@ static double distance_to_goals(const yard_field_query *query, const grid *map,
     return min;
 }
 
-/* Lists the island of the first cell in `cells`, and marks it as seen. */
-static size_t list_island(const grid *map, bool *seen, yard_absolute_cell *cells)
+/* Lists the component of the first cell in `cells`, and marks it as seen. */
+static size_t list_component(const grid *map, bool *seen, yard_absolute_cell *cells)
 {
     size_t count = 1;
     seen[grid_index(map, cells[0])] = true;
@@ -44,18 +44,20 @@ static bool *true_goals(const grid *map, const yard_field_query *query)
 {
     bool *goals = must_allocate(grid_area(map), sizeof *goals);
     bool *seen = must_allocate(grid_area(map), sizeof *seen);
-    yard_absolute_cell *island = must_allocate(grid_area(map), sizeof *island);
+    yard_absolute_cell *component = must_allocate(grid_area(map), sizeof *component);
     for (size_t first = 0; first < grid_area(map); first++) {
-        island[0] = grid_cell(map, first);
-        size_t count = map->terrain[first] && !seen[first] ? list_island(map, seen, island) : 0;
+        component[0] = grid_cell(map, first);
+        size_t count =
+            map->terrain[first] && !seen[first] ? list_component(map, seen, component) : 0;
         double nearest = 1e9;
         for (size_t i = 0; i < count; i++)
-            nearest = fmin(nearest, distance_to_goals(query, map, island[i]));
+            nearest = fmin(nearest, distance_to_goals(query, map, component[i]));
         double limit = query->partial ? fmax(query->within, nearest) : query->within;
         for (size_t i = 0; i < count; i++)
-            goals[grid_index(map, island[i])] = distance_to_goals(query, map, island[i]) <= limit;
+            goals[grid_index(map, component[i])] =
+                distance_to_goals(query, map, component[i]) <= limit;
     }
-    free(island);
+    free(component);
     free(seen);
     if (memchr(goals, true, grid_area(map)))
         return goals;

@@ -46,7 +46,7 @@ static void check_pair(rig *engine, const grid *map, yard_absolute_cell from, ya
         query.output = YARD_OUTPUT_CELLS;
         path_verdict cells = sound_path(engine, map, query);
         query.output = YARD_OUTPUT_WAYPOINTS;
-        assert_int_equal(sound_path(engine, map, query).trail, cells.trail);
+        assert_int_equal(sound_path(engine, map, query).cells_hash, cells.cells_hash);
         assert_true(cells.cost >= shortest * (1 - rounding));
         assert_true(bound.cost >= cells.cost * (1 - rounding));
         if (mode == YARD_MODE_EXACT)

@@ -133,7 +133,7 @@ static const struct row {
      BAD "queries[0].distance: missing", NULL},
     {"no effect", CHANGE "'area','name':'a','cells':[],'gate':true}]}",
      BAD "changes[1]: an area needs an effect", NULL},
-    {"too dear", CHANGE "'area','name':'a','cells':[],'cost':10001}]}",
+    {"too expensive", CHANGE "'area','name':'a','cells':[],'cost':10001}]}",
      BAD "changes[1].cost: expected a whole number from 1 to 10000", NULL},
     {"unknown name", CHANGE "'remove','name':'a'}]}",
      BAD "changes[1]: there is no area, link or fence", NULL},
