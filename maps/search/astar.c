@@ -12,6 +12,13 @@ enum {
     KEPT_NODES = 4 << 20, /* scratch beyond this is given back after a search */
 };
 
+typedef struct {
+    yard_astar *memory;
+    const yard_nav_grid *nav;
+    const yard_search_request *request;
+    size_t expansions;
+} search_state;
+
 void yard_astar_clear(yard_astar *search)
 {
     free(search->page_of_tile.items);
@@ -33,51 +40,54 @@ static bool tile_has_link_edges(const yard_link_edges *edges, yard_cell tile)
     return false;
 }
 
-static bool add_page(yard_astar *search, yard_cell tile)
+static bool add_page(const search_state *search, yard_cell tile)
 {
+    yard_astar *memory = search->memory;
     yard_astar_page page = {.tile = (uint32_t)yard_nav_tile_number(search->nav, tile),
                             .has_link_edges = search->request->takes_links &&
                                               tile_has_link_edges(&search->nav->link_edges, tile)};
-    if (!YARD_RESERVE(search->nodes, search->nodes.count + YARD_TILE_CELLS) ||
-        !yard_heuristic_choose(&search->heuristic, search->nav, tile, &page.targets) ||
-        !YARD_PUSH(search->pages, page))
+    if (!YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
+        !yard_heuristic_choose(&memory->heuristic, search->nav, tile, &page.targets) ||
+        !YARD_PUSH(memory->pages, page))
         return false;
-    memset(search->nodes.items + search->nodes.count, 0xFF, YARD_TILE_CELLS * sizeof(uint64_t));
-    search->nodes.count += YARD_TILE_CELLS;
-    search->page_of_tile.items[page.tile] = (uint32_t)search->pages.count;
+    memset(memory->nodes.items + memory->nodes.count, 0xFF, YARD_TILE_CELLS * sizeof(uint64_t));
+    memory->nodes.count += YARD_TILE_CELLS;
+    memory->page_of_tile.items[page.tile] = (uint32_t)memory->pages.count;
     return true;
 }
 
 /* Valid until the next call. NULL if memory ran out. */
-static inline uint64_t *node_at(yard_astar *search, yard_cell cell)
+static inline uint64_t *node_at(const search_state *search, yard_cell cell)
 {
+    yard_astar *memory = search->memory;
     size_t tile = yard_nav_tile_number(search->nav, yard_tile_of(cell));
-    if (!search->page_of_tile.items[tile] && !add_page(search, yard_tile_of(cell)))
+    if (!memory->page_of_tile.items[tile] && !add_page(search, yard_tile_of(cell)))
         return NULL;
-    size_t page = search->page_of_tile.items[tile] - 1;
+    size_t page = memory->page_of_tile.items[tile] - 1;
     int32_t within = (cell.y & (YARD_TILE - 1)) * YARD_TILE + (cell.x & (YARD_TILE - 1));
-    return &search->nodes.items[page * YARD_TILE_CELLS + (size_t)within];
+    return &memory->nodes.items[page * YARD_TILE_CELLS + (size_t)within];
 }
 
-static inline yard_astar_page *page_of(const yard_astar *search, const uint64_t *node)
+static inline yard_astar_page *page_of(const yard_astar *memory, const uint64_t *node)
 {
-    return &search->pages.items[(size_t)(node - search->nodes.items) / YARD_TILE_CELLS];
+    return &memory->pages.items[(size_t)(node - memory->nodes.items) / YARD_TILE_CELLS];
 }
 
 /* A node that improves is pushed again; its older entry is skipped when it comes up. */
-static bool improve(yard_astar *search, uint64_t *node, yard_cell cell, uint64_t cost,
+static bool improve(const search_state *search, uint64_t *node, yard_cell cell, uint64_t cost,
                     unsigned direction)
 {
+    yard_astar *memory = search->memory;
     *node = cost << NODE_SHIFT | NODE_OPEN | direction;
-    uint64_t rest = (uint64_t)yard_heuristic_estimate(&search->heuristic, search->nav,
-                                                      page_of(search, node)->targets, cell);
+    uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
+                                                      page_of(memory, node)->targets, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
     return cost + rest > (uint64_t)search->request->budget.fixed ||
-           yard_heap_push(&search->open, (yard_heap_item){cost + rest, tie});
+           yard_heap_push(&memory->open, (yard_heap_item){cost + rest, tie});
 }
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
-static inline __attribute__((always_inline)) bool expand_in(yard_astar *search,
+static inline __attribute__((always_inline)) bool expand_in(const search_state *search,
                                                             yard_cell_in_tile place, yard_cell cell,
                                                             uint64_t cost, uint64_t *node)
 {
@@ -103,7 +113,7 @@ static inline __attribute__((always_inline)) bool expand_in(yard_astar *search,
     return true;
 }
 
-static bool take_link_edges(yard_astar *search, yard_cell cell, uint64_t cost)
+static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t cost)
 {
     const yard_link_edges *edges = &search->nav->link_edges;
     yard_link_edge_span leaving = yard_link_edges_from(edges, cell);
@@ -114,8 +124,8 @@ static bool take_link_edges(yard_astar *search, yard_cell cell, uint64_t cost)
             return false;
         if (offered >= *exit >> NODE_SHIFT)
             continue;
-        page_of(search, exit)->has_landings = true;
-        if (!YARD_PUSH(search->landings, (yard_landing){i, offered}) ||
+        page_of(search->memory, exit)->has_landings = true;
+        if (!YARD_PUSH(search->memory->landings, (yard_landing){i, offered}) ||
             !improve(search, exit, edges->items[i].to, offered, 0))
             return false;
     }
@@ -127,10 +137,10 @@ static bool is_inner(int32_t coordinate)
     return ((coordinate + 1) & (YARD_TILE - 1)) > 1;
 }
 
-static bool expand(yard_astar *search, yard_cell cell, uint64_t *node)
+static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
 {
     uint64_t cost = *node >> NODE_SHIFT;
-    bool has_link_edges = page_of(search, node)->has_link_edges;
+    bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
         if (!expand_in(search, (yard_cell_in_tile){yard_tile_of(cell), yard_cell_index_of(cell)},
                        cell, cost, node))
@@ -146,12 +156,12 @@ static bool expand(yard_astar *search, yard_cell cell, uint64_t *node)
 }
 
 /* Closes the best open node. YARD_OVER_BUDGET if there is none. */
-static inline yard_status settle_next(yard_astar *search, yard_cell *cell, uint64_t **node)
+static inline yard_status settle_next(search_state *search, yard_cell *cell, uint64_t **node)
 {
     do {
-        if (search->open.count == 0)
+        if (search->memory->open.count == 0)
             return YARD_OVER_BUDGET;
-        uint64_t tie = yard_heap_pop(&search->open).tie;
+        uint64_t tie = yard_heap_pop(&search->memory->open).tie;
         *cell = (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
         *node = node_at(search, *cell);
     } while (!(**node & NODE_OPEN));
@@ -165,11 +175,12 @@ static inline yard_status settle_next(yard_astar *search, yard_cell *cell, uint6
 }
 
 /* Moves from a settled cell, which is not the start, to the one that it was reached from. */
-static yard_run step_back(yard_astar *search, yard_cell *at)
+static yard_run step_back(const search_state *search, yard_cell *at)
 {
+    const yard_astar *memory = search->memory;
     const uint64_t *node = node_at(search, *at);
-    for (size_t i = page_of(search, node)->has_landings ? search->landings.count : 0; i-- > 0;) {
-        yard_landing landing = search->landings.items[i];
+    for (size_t i = page_of(memory, node)->has_landings ? memory->landings.count : 0; i-- > 0;) {
+        yard_landing landing = memory->landings.items[i];
         const yard_link_edge *edge = &search->nav->link_edges.items[landing.link_edge];
         if (landing.cost == *node >> NODE_SHIFT && yard_cell_equal(edge->to, *at)) {
             *at = edge->from;
@@ -181,40 +192,40 @@ static yard_run step_back(yard_astar *search, yard_cell *at)
     return (yard_run){back, 1};
 }
 
-static yard_status begin(yard_astar *search, const yard_nav_grid *nav,
-                         const yard_search_request *request)
+static yard_status begin(const search_state *search)
 {
-    search->nav = nav;
-    search->request = request;
-    search->expansions = 0;
-    if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(nav)) ||
-        !yard_heuristic_begin(&search->heuristic, nav, request->goals, request->takes_links))
+    yard_astar *memory = search->memory;
+    const yard_search_request *request = search->request;
+    if (!YARD_EXTEND(memory->page_of_tile, yard_nav_tile_count(search->nav)) ||
+        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals,
+                              request->takes_links))
         return YARD_ERR_NOMEM;
     uint64_t *start = node_at(search, request->from);
     return start && improve(search, start, request->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
-static void forget_search(yard_astar *search)
+static void forget_search(yard_astar *memory)
 {
-    for (size_t i = 0; i < search->pages.count; i++)
-        search->page_of_tile.items[search->pages.items[i].tile] = 0;
-    if (search->nodes.count > KEPT_NODES)
-        yard_astar_clear(search);
-    search->pages.count = search->nodes.count = search->open.count = search->landings.count = 0;
+    for (size_t i = 0; i < memory->pages.count; i++)
+        memory->page_of_tile.items[memory->pages.items[i].tile] = 0;
+    if (memory->nodes.count > KEPT_NODES)
+        yard_astar_clear(memory);
+    memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
 yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                             const yard_search_request *request, yard_run_path *backwards)
 {
+    search_state state = {search, nav, request, 0};
     yard_cell at = request->from;
     uint64_t *node;
-    yard_status status = begin(search, nav, request);
-    while (status == YARD_OK && (status = settle_next(search, &at, &node)) == YARD_OK &&
+    yard_status status = begin(&state);
+    while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK &&
            !yard_cell_set_holds(request->goals, at))
-        status = expand(search, at, node) ? YARD_OK : YARD_ERR_NOMEM;
+        status = expand(&state, at, node) ? YARD_OK : YARD_ERR_NOMEM;
     yard_run_path_clear(backwards);
     while (status == YARD_OK && !yard_cell_equal(at, request->from)) {
-        yard_run run = step_back(search, &at);
+        yard_run run = step_back(&state, &at);
         yard_run_path_add(backwards, run.direction, run.length);
     }
     forget_search(search);
@@ -231,18 +242,19 @@ static bool is_in_zone(const yard_nav_grid *nav, yard_cell cell)
 yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
                               const yard_search_request *request, yard_visit_list *visits)
 {
+    search_state state = {search, nav, request, 0};
     yard_cell at;
     uint64_t *node;
     visits->count = 0;
-    yard_status status = begin(search, nav, request);
-    while (status == YARD_OK && (status = settle_next(search, &at, &node)) == YARD_OK) {
+    yard_status status = begin(&state);
+    while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK) {
         bool is_start = yard_cell_equal(at, request->from);
         yard_visit visit = {at, at, {(int64_t)(*node >> NODE_SHIFT)}, {0}};
         if (!is_start)
-            step_back(search, &visit.previous);
-        visit.previous_cost.fixed = (int64_t)(*node_at(search, visit.previous) >> NODE_SHIFT);
+            step_back(&state, &visit.previous);
+        visit.previous_cost.fixed = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
         if (!YARD_PUSH(*visits, visit) ||
-            ((is_start || !is_in_zone(nav, at)) && !expand(search, at, node)))
+            ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
             status = YARD_ERR_NOMEM;
     }
     forget_search(search);

@@ -8,15 +8,6 @@
 #include "maps/search/heuristic.h"
 
 typedef struct {
-    yard_cell from;
-    const yard_cell_set *goals;
-    bool takes_links;
-    yard_fixed_cost budget;
-    size_t max_expansions; /* past these, YARD_GAVE_UP */
-    yard_stop stop;
-} yard_search_request;
-
-typedef struct {
     uint32_t tile;
     yard_heuristic_span targets;
     bool has_link_edges, has_landings;
@@ -37,14 +28,18 @@ typedef struct {
     YARD_ARRAY(yard_landing) landings;
     yard_heuristic heuristic;
     yard_heap open; /* by f; then by h, coarsely; then by the cell */
-
-    /* Of the search that is running. */
-    const yard_nav_grid *nav;
-    const yard_search_request *request;
-    size_t expansions;
 } yard_astar;
 
 void yard_astar_clear(yard_astar *search);
+
+typedef struct {
+    yard_cell from;
+    const yard_cell_set *goals;
+    bool takes_links;
+    yard_fixed_cost budget;
+    size_t max_expansions; /* past these, YARD_GAVE_UP */
+    yard_stop stop;
+} yard_search_request;
 
 /* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
  * within the budget. */
