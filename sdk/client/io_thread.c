@@ -10,13 +10,14 @@ enum {
     SWEEP_EVERY_MS = 50,
     AUDIT_EVERY_MS = 1000,
     SENTINEL_EVERY_MS = 500,
+    PING_EVERY_MS = 500,
     SHORTEST_PAUSE_MS = 20,
     LONGEST_PAUSE_MS = 1000,
 };
 
 typedef struct {
-    uint64_t sweep_ms, audit_ms, sentinel_ms, connect_ms; /* when each is next due */
-    uint64_t pause_ms;                                    /* after the next failure */
+    uint64_t sweep_ms, audit_ms, sentinel_ms, ping_ms, connect_ms; /* when each is next due */
+    uint64_t pause_ms;                                             /* after the next failure */
 } timers;
 
 static bool is_online(const yard_io_thread *io)
@@ -76,11 +77,22 @@ static void follow_sentinels(yard_io_thread *io, timers *due)
     due->sentinel_ms = began_ms + SENTINEL_EVERY_MS + 10 * (yard_uptime_ms() - began_ms);
 }
 
+/* Redis's `timeout` closes an idle connection, which a verbatim client would not open again. */
+static void keep_alive(yard_io_thread *io, timers *due)
+{
+    if (!io->is_verbatim || !is_online(io) || yard_uptime_ms() < due->ping_ms)
+        return;
+    yard_command_send(io->commands, "PING");
+    yard_command_receive_number(io->commands, NULL);
+    due->ping_ms = yard_uptime_ms() + PING_EVERY_MS;
+}
+
 /* True if there is more to do at once. */
 static bool exchange(yard_io_thread *io, timers *due)
 {
     yard_io_thread_receive(io);
     follow_sentinels(io, due);
+    keep_alive(io, due);
     if (!io->is_verbatim && is_online(io) && !io->is_popping && !io->popped &&
         (io->must_recover || yard_uptime_ms() >= due->audit_ms)) {
         yard_io_thread_audit(io);
@@ -144,7 +156,7 @@ void *yard_io_thread_run(void *argument)
     if (!io->is_verbatim)
         pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     /* Any pause but the shortest means that the game has not been told of a good connection. */
-    timers due = {.pause_ms = 2 * SHORTEST_PAUSE_MS};
+    timers due = {.ping_ms = yard_uptime_ms() + PING_EVERY_MS, .pause_ms = 2 * SHORTEST_PAUSE_MS};
     while (!io->mailbox.is_closing)
         take_turn(io, &due);
     yard_in_flight_collect(&io->in_flight);

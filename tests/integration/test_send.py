@@ -2,9 +2,10 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PATIENCE, clean_environment, paint_edit, path_job, slow_job
+from harness import PATIENCE, clean_environment, paint_edit, path_job, slow_job, wait_until
 
 CREATE = {"op": "world.create", "world": "keep", "width": 5, "height": 3}
 STORY = [path_job("keep"), paint_edit("keep", [2, 0, 1, 3], 0), path_job("keep")]
@@ -132,3 +133,17 @@ def test_it_does_not_wait_for_a_redis_that_is_full_or_away(send, server):
     server.stop()
     _, errors = send(*flags, text=as_lines(STORY), status=1)
     assert errors.startswith("pathyard: Redis at ") and len(errors.splitlines()) == 1
+
+
+def test_a_long_wait_outlasts_the_idle_timeout_of_redis(send, server, start_worker):
+    text = as_lines([{**CREATE, "fill": 1}, *STORY])
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(send, "--redis", server.url, text=text)
+        wait_until(lambda: server.redis.xlen("pathyard:{main}:jobs"), "the first job")
+        idle = server.redis.client()
+        idle_id = idle.client_id()
+        server.redis.config_set("timeout", 2)
+        wait_until(lambda: not server.redis.client_list(client_id=[str(idle_id)]), "the timeout")
+        server.redis.config_set("timeout", 0)
+        start_worker(server.url)
+        assert outcomes(sending.result()[0]) == ["ok", "found", "ok", "unreachable"]
