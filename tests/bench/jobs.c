@@ -18,7 +18,7 @@ typedef struct {
     atomic_bool must_stop;
 } idler;
 
-static void answer_with_nothing(yard_connection *link, const yard_member *member,
+static void answer_with_nothing(yard_connection *link, const yard_registration *member,
                                 const yard_entries *jobs)
 {
     yard_outcome outcomes[IDLER_BATCH];
@@ -36,8 +36,8 @@ static void *run_idler(void *argument)
 {
     idler *self = argument;
     yard_connection *link = yard_connection_create(&self->url, "idle", 5000);
-    yard_member member = {.name = {"idler"}, .reply_ttl_ms = 60000, .unread_bytes = 1 << 30};
-    if (!yard_connection_open(link) || !yard_member_join(link, &member.epoch))
+    yard_registration member = {.name = {"idler"}, .reply_ttl_ms = 60000, .unread_bytes = 1 << 30};
+    if (!yard_connection_open(link) || !yard_registration_join(link, &member.epoch))
         die("%s", yard_connection_error(link));
     while (!self->must_stop) {
         yard_entries jobs;

@@ -5,9 +5,6 @@
 #include "sdk/client/verbatim.h"
 #include "tests/support/grid.h"
 
-#define yard_member yard_registration
-#define yard_member_join yard_registration_join
-
 typedef struct {
     char folder[64], url[128];
     pid_t process;

@@ -12,11 +12,11 @@
 enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50 };
 
 static const yard_thread_role roles[YARD_PARTITION_THREADS] = {
-    [YARD_URGENT] = {"intake", yard_run_consumer},
-    [YARD_BULK] = {"intake-bulk", yard_run_consumer},
-    [YARD_REPLICATOR] = {"follower", yard_run_replicator},
-    [YARD_REPLY_SENDER] = {"courier", yard_run_reply_sender},
-    [YARD_HEARTBEAT] = {"keeper", yard_run_heartbeat},
+    [YARD_URGENT] = {"consumer", yard_run_consumer},
+    [YARD_BULK] = {"consumer-bulk", yard_run_consumer},
+    [YARD_REPLICATOR] = {"replicator", yard_run_replicator},
+    [YARD_REPLY_SENDER] = {"reply-sender", yard_run_reply_sender},
+    [YARD_HEARTBEAT] = {"heartbeat", yard_run_heartbeat},
     [YARD_SYNCER] = {"syncer", yard_run_syncer},
 };
 
