@@ -8,6 +8,9 @@
 
 enum { WIDTH = 72, HEIGHT = 15, MATCHES = 3, BATCHES = 100, BATCH_QUERIES = 1000 };
 
+/* Jobs take turns, so with all in flight a slow machine would answer none for a long time. */
+enum { IN_FLIGHT = 8 };
+
 /* # is a wall, and ~ a marsh that costs 5. */
 static const char town[HEIGHT][WIDTH + 1] = {
     "########################################################################",
@@ -98,6 +101,15 @@ static char *random_batch(const char *world, unsigned *seed)
     return json_dumps(job, JSON_COMPACT);
 }
 
+static bool receive_batch(yard_session *session)
+{
+    pathyard_result *result = yard_session_wait(session);
+    bool ok = result && (!pathyard_result_error(result) ||
+                         !yard_complain("a batch failed: %s", pathyard_result_message(result)));
+    pathyard_result_free(result);
+    return ok;
+}
+
 static bool show_throughput(yard_session *session)
 {
     unsigned seed = 1;
@@ -106,17 +118,14 @@ static bool show_throughput(yard_session *session)
         bodies[i] = random_batch(matches[i % MATCHES], &seed);
     uint64_t began_us = yard_clock_us();
     bool ok = true;
-    for (int i = 0; i < BATCHES; i++) {
-        ok = ok &&
-             (bodies[i] ? yard_session_send(session, YARD_STREAM_JOBS, bodies[i], (yard_bytes){0})
-                        : !yard_complain("out of memory"));
-        free(bodies[i]);
-    }
-    for (int i = 0; ok && i < BATCHES; i++) {
-        pathyard_result *result = yard_session_wait(session);
-        ok = result && (!pathyard_result_error(result) ||
-                        !yard_complain("a batch failed: %s", pathyard_result_message(result)));
-        pathyard_result_free(result);
+    for (int i = 0; i < BATCHES + IN_FLIGHT; i++) {
+        ok = ok && (i < IN_FLIGHT || receive_batch(session));
+        if (i < BATCHES) {
+            ok = ok && (bodies[i] ? yard_session_send(session, YARD_STREAM_JOBS, bodies[i],
+                                                      (yard_bytes){0})
+                                  : !yard_complain("out of memory"));
+            free(bodies[i]);
+        }
     }
     double seconds = (double)(yard_clock_us() - began_us) / 1e6;
     if (ok)
