@@ -21,6 +21,15 @@
     ((struct CMUnitTest){                                                                          \
         .name = (row).name, .test_func = (function), .initial_state = (void *)&(row)})
 
+/* ThreadSanitizer makes searches about forty times slower, and has nothing to find on one thread.
+ * So under it, only the tests with "threads" in their names are run. */
+static inline void narrow_for_thread_sanitizer(void)
+{
+#ifdef __SANITIZE_THREAD__
+    cmocka_set_test_filter("*threads*");
+#endif
+}
+
 /* Of a test that needs no state. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define NO_STATE void **state __attribute__((unused))

@@ -185,5 +185,6 @@ int main(void)
         cmocka_unit_test(forks_share_and_the_budget_holds),
         cmocka_unit_test(a_world_that_keeps_changing_keeps_one_nav),
     };
+    narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

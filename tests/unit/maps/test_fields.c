@@ -315,5 +315,6 @@ int main(void)
         cmocka_unit_test(a_small_edit_reuses_tiles_and_equals_a_cold_portable_field),
         cmocka_unit_test(many_threads_solve_a_field_once),
     };
+    narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,7 +61,7 @@ static void *ask_meanwhile(void *argument)
     return NULL;
 }
 
-static void while_another_thread_fills_the_same_caches(NO_STATE)
+static void with_two_threads_on_the_same_caches(NO_STATE)
 {
     pathyard_engine *engine = pathyard_engine_create(0);
     rival other = {.engine = pathyard_engine_share(engine)};
@@ -80,10 +80,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_a_cold_cache_and_a_warm_one),
         cmocka_unit_test(with_a_cache_that_keeps_nothing),
-        cmocka_unit_test(while_another_thread_fills_the_same_caches),
+        cmocka_unit_test(with_two_threads_on_the_same_caches),
     };
-#ifdef __SANITIZE_THREAD__ /* which is slow, and has nothing to find in the others */
-    cmocka_set_test_filter("while_another_thread*");
-#endif
+    narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
