@@ -9,7 +9,7 @@
 enum { WIDTH = 72, HEIGHT = 15, MATCHES = 3, BATCHES = 100, BATCH_QUERIES = 1000 };
 
 /* Jobs take turns, so with all in flight a slow machine would answer none for a long time. */
-enum { IN_FLIGHT = 8 };
+enum { IN_FLIGHT = 8, LONGEST_US = 3000000 };
 
 /* # is a wall, and ~ a marsh that costs 5. */
 static const char town[HEIGHT][WIDTH + 1] = {
@@ -118,19 +118,20 @@ static bool show_throughput(yard_session *session)
         bodies[i] = random_batch(matches[i % MATCHES], &seed);
     uint64_t began_us = yard_clock_us();
     bool ok = true;
-    for (int i = 0; i < BATCHES + IN_FLIGHT; i++) {
-        ok = ok && (i < IN_FLIGHT || receive_batch(session));
-        if (i < BATCHES) {
-            ok = ok && (bodies[i] ? yard_session_send(session, YARD_STREAM_JOBS, bodies[i],
-                                                      (yard_bytes){0})
-                                  : !yard_complain("out of memory"));
-            free(bodies[i]);
-        }
-    }
+    int sent = 0;
+    for (; ok && sent < BATCHES && yard_clock_us() - began_us < LONGEST_US; sent++)
+        ok = (sent < IN_FLIGHT || receive_batch(session)) &&
+             (bodies[sent]
+                  ? yard_session_send(session, YARD_STREAM_JOBS, bodies[sent], (yard_bytes){0})
+                  : !yard_complain("out of memory"));
+    for (int i = 0; ok && i < sent && i < IN_FLIGHT; i++)
+        ok = receive_batch(session);
     double seconds = (double)(yard_clock_us() - began_us) / 1e6;
     if (ok)
-        printf("\n%d random paths through Redis in %.2f s: %.0f a second.\n",
-               BATCHES * BATCH_QUERIES, seconds, BATCHES * BATCH_QUERIES / seconds);
+        printf("\n%d random paths through Redis in %.2f s: %.0f a second.\n", sent * BATCH_QUERIES,
+               seconds, sent * BATCH_QUERIES / seconds);
+    for (int i = 0; i < BATCHES; i++)
+        free(bodies[i]);
     return ok;
 }
 
