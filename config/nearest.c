@@ -4,28 +4,25 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { COMPARED = 63 }; /* characters of each word */
+#include "maps/base/geometry.h"
 
-static size_t lesser(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
+enum { COMPARED = 63 }; /* characters of each word */
 
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strnlen(b, COMPARED);
-    size_t row[COMPARED + 1];
+    int32_t row[COMPARED + 1];
     for (size_t j = 0; j <= length; j++)
-        row[j] = j;
+        row[j] = (int32_t)j;
     for (size_t i = 0; a[i] && i < COMPARED; i++) {
-        size_t diagonal = row[0]++;
+        int32_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (tolower((unsigned char)a[i]) != b[j - 1]);
+            int32_t replaced = diagonal + (tolower((unsigned char)a[i]) != b[j - 1]);
             diagonal = row[j];
-            row[j] = lesser(replaced, lesser(row[j], row[j - 1]) + 1);
+            row[j] = yard_min(replaced, yard_min(row[j], row[j - 1]) + 1);
         }
     }
-    return row[length];
+    return (size_t)row[length];
 }
 
 void yard_nearest_offer(yard_nearest *search, const char *word)

@@ -61,12 +61,12 @@ static bool read_flags(const yard_sources *sources, const yard_setting *setting,
     return true;
 }
 
-static bool has_flag(const yard_sources *sources, const char *name)
+const char *yard_sources_flag(const yard_sources *sources, const char *name)
 {
-    for (size_t i = 0; i < sources->flag_count; i++)
+    for (size_t i = sources->flag_count; i-- > 0;)
         if (strcmp(sources->flags[i].name, name) == 0)
-            return true;
-    return false;
+            return sources->flags[i].value;
+    return NULL;
 }
 
 bool yard_settings_load(const yard_sources *sources, yard_settings *settings,
@@ -85,9 +85,9 @@ bool yard_settings_load(const yard_sources *sources, yard_settings *settings,
             !read_flags(sources, &yard_setting_table[i], flag.name, settings, error))
             return false;
     /* A flag that names a Redis also beats an `embedded` from further down. */
-    if (!has_flag(sources, "redis"))
+    if (!yard_sources_flag(sources, "redis"))
         return true;
-    if (has_flag(sources, "embedded") && settings->embedded)
+    if (yard_sources_flag(sources, "embedded") && settings->embedded)
         return yard_settings_refuse(error, "--embedded", "give it or --redis, not both");
     settings->embedded = false;
     return true;

@@ -2,11 +2,7 @@
  * default. pathyard.example.yaml says what each one means. */
 #pragma once
 #include "config/values.h"
-
-typedef struct {
-    const char *name; /* without the two dashes */
-    const char *value;
-} yard_flag;
+#include "maps/formats/types.h"
 
 typedef struct {
     const char *file;                       /* NULL for PATHYARD_CONFIG's, if that is set */
@@ -14,6 +10,9 @@ typedef struct {
     const yard_flag *flags;
     size_t flag_count;
 } yard_sources;
+
+/* The last value given, or NULL. */
+const char *yard_sources_flag(const yard_sources *sources, const char *name);
 
 /* Clear the settings afterwards whether or not this succeeds. */
 bool yard_settings_load(const yard_sources *sources, yard_settings *settings,

@@ -122,7 +122,7 @@ static void queue_draft(yard_connection *connection, size_t more_arguments)
     if (connection->redis) {
         char digits[YARD_ID_TEXT_SIZE] = "";
         const char *evalsha[] = {"EVALSHA", draft->script_hash, digits};
-        size_t words = draft->script_hash ? sizeof evalsha / sizeof *evalsha : 0;
+        size_t words = draft->script_hash ? YARD_COUNT_OF(evalsha) : 0;
         yard_number_format(draft->key_count, digits);
         append_length(connection, output, '*', words + draft->count + more_arguments);
         for (size_t i = 0; i < words; i++)

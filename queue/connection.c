@@ -177,8 +177,7 @@ static bool read_info(yard_connection *connection, const char *info, yard_server
     if (!yard_number_parse(info_value(info, "\nused_memory:"), &server->used_memory))
         server->used_memory = 0;
     yard_bytes policy = info_value(info, "\nmaxmemory_policy:");
-    server->evicts_any_key =
-        server->max_memory && strncmp(policy.at, "allkeys-", strlen("allkeys-")) == 0;
+    server->evicts_any_key = server->max_memory && yard_bytes_begin_with(policy, "allkeys-");
     server->needs_syncing = strstr(info, "/" YARD_EMBEDDED_CONFIG "\r\n") &&
                             yard_bytes_are(info_value(info, "\naof_enabled:"), "1");
     return true;

@@ -43,7 +43,7 @@ bool yard_registration_renew(yard_connection *connection, const yard_registratio
     uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
                                  &backlog->depth[1], &backlog->oldest_ms[1],
                                  &backlog->dead,     &backlog->edit_lag_ms};
-    size_t count = sizeof figures / sizeof *figures;
+    size_t count = YARD_COUNT_OF(figures);
     yard_auto_reply *reply = yard_command_receive_array(connection, count);
     if (!reply)
         return false;

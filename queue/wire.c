@@ -110,16 +110,12 @@ static void note_redirect(yard_connection *connection, const char *error)
     connection->redirect.port = (int)port;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static void fail_with_reply(yard_connection *connection, const redisReply *error)
 {
-    if (begins_with(error->str, "MOVED "))
+    yard_bytes text = {error->str, error->len};
+    if (yard_bytes_begin_with(text, "MOVED "))
         note_redirect(connection, error->str);
-    else if (begins_with(error->str, "OOM "))
+    else if (yard_bytes_begin_with(text, "OOM "))
         connection->failure = YARD_FAILURE_FULL;
     else if (strstr(error->str, "invalid bulk length") ||
              strstr(error->str, "max request size exceeded"))

@@ -1,6 +1,7 @@
 /* Cells and rectangles. x is the column and y the row; y grows downwards. */
 #pragma once
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A local cell, counted from the world's top-left cell; also a tile, an offset or a size. */
@@ -90,6 +91,17 @@ static inline int yard_cell_compare(yard_cell a, yard_cell b)
 static inline bool yard_rect_empty(yard_rect rect)
 {
     return rect.width <= 0 || rect.height <= 0;
+}
+
+static inline size_t yard_rect_area(yard_rect rect)
+{
+    return (size_t)rect.width * (size_t)rect.height;
+}
+
+/* The place of one of its cells, counting row by row. */
+static inline size_t yard_rect_index(yard_rect rect, yard_cell cell)
+{
+    return (size_t)(cell.y - rect.y) * (size_t)rect.width + (size_t)(cell.x - rect.x);
 }
 
 /* The change in [x, y] of one step, clockwise from east. The odd ones are diagonal. */

@@ -147,7 +147,7 @@ static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *
     const yard_layers *layers = &fresh->snapshot->layers;
     const yard_layers *before = base ? &base->snapshot->layers : NULL;
     yard_block world = yard_block_covering(layers->bounds);
-    size_t tile_count = (size_t)world.width * (size_t)world.height;
+    size_t tile_count = yard_rect_area(world);
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
     const yard_nav_source source = {layers,

@@ -23,11 +23,14 @@ typedef struct {
     char cause[1400]; /* has no control characters, whatever the input held */
 } yard_map_error;
 
-/* Flags of the command line. They beat a world file's keys. */
 typedef struct {
-    struct yard_map_flag {
-        const char *name, *value; /* such as "layer" and "Water=5" */
-    } * items;
+    const char *name; /* without the two dashes */
+    const char *value;
+} yard_flag;
+
+/* Flags of the command line. Those for maps beat a world file's keys, and the rest are ignored. */
+typedef struct {
+    const yard_flag *items;
     size_t count;
 } yard_map_flags;
 

@@ -21,11 +21,6 @@ typedef struct {
     uint16_t penalty[WIDEST * WIDEST];
 } window;
 
-static size_t cell_count(const window *near)
-{
-    return (size_t)near->area.width * (size_t)near->area.height;
-}
-
 static int index_of(const window *near, yard_cell cell)
 {
     return (cell.y - near->area.y) * near->area.width + (cell.x - near->area.x);
@@ -56,7 +51,7 @@ yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rul
 static void read_terrain(window *near, const yard_layers *layers)
 {
     uint8_t terrain[WIDEST * WIDEST];
-    size_t count = cell_count(near);
+    size_t count = yard_rect_area(near->area);
     memset(terrain, 0, count);
     yard_terrain_read(layers->terrain, yard_block_covering(layers->bounds), near->area, terrain);
     const uint16_t *costs = near->rules->profile->costs;
@@ -88,8 +83,8 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
         return;
     if (traits->kind == YARD_AREA && !near->has_areas) {
         near->has_areas = true;
-        memset(near->laid_cost, 0, cell_count(near) * sizeof *near->laid_cost);
-        memset(near->penalty, 0, cell_count(near) * sizeof *near->penalty);
+        memset(near->laid_cost, 0, yard_rect_area(near->area) * sizeof *near->laid_cost);
+        memset(near->penalty, 0, yard_rect_area(near->area) * sizeof *near->penalty);
     }
     uint32_t columns = (uint32_t)(((UINT64_C(1) << region.width) - 1) << (region.x - corner.x));
     for (int32_t y = region.y; y < region.y + region.height; y++) {
@@ -105,7 +100,7 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
 
 static void apply_areas(window *near)
 {
-    for (size_t i = 0; i < cell_count(near); i++) {
+    for (size_t i = 0; i < yard_rect_area(near->area); i++) {
         uint16_t cost = near->laid_cost[i] ? near->laid_cost[i] : near->cost[i];
         near->cost[i] = cost == WALL ? WALL : capped(cost + near->penalty[i]);
     }
@@ -155,8 +150,8 @@ static void grow_unit(window *near, yard_rect region)
 {
     uint16_t cost[WIDEST * WIDEST];
     uint8_t flags[WIDEST * WIDEST];
-    memcpy(cost, near->cost, cell_count(near) * sizeof *cost);
-    memset(flags, 0, cell_count(near));
+    memcpy(cost, near->cost, yard_rect_area(near->area) * sizeof *cost);
+    memset(flags, 0, yard_rect_area(near->area));
     for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
         for (at.x = region.x; at.x < region.x + region.width; at.x++) {
             yard_cell cells[1 + YARD_HEX_SIDES];
@@ -170,8 +165,8 @@ static void grow_unit(window *near, yard_rect region)
             }
         }
     }
-    memcpy(near->cost, cost, cell_count(near) * sizeof *cost);
-    memcpy(near->flags, flags, cell_count(near));
+    memcpy(near->cost, cost, yard_rect_area(near->area) * sizeof *cost);
+    memcpy(near->flags, flags, yard_rect_area(near->area));
 }
 
 static bool is_free(const window *near, int index)
@@ -199,7 +194,7 @@ static void charge_for_margin(window *near, yard_rect own, int32_t margin)
 {
     bool close[2][WIDEST * WIDEST] = {{false}};
     uint8_t times[WIDEST * WIDEST] = {0};
-    for (size_t i = 0; i < cell_count(near); i++)
+    for (size_t i = 0; i < yard_rect_area(near->area); i++)
         close[margin % 2][i] = !is_free(near, (int)i);
     while (margin-- > 0) {
         const bool *before = close[(margin + 1) % 2];
@@ -212,7 +207,7 @@ static void charge_for_margin(window *near, yard_rect own, int32_t margin)
             }
         }
     }
-    for (size_t i = 0; i < cell_count(near); i++)
+    for (size_t i = 0; i < yard_rect_area(near->area); i++)
         near->cost[i] = near->cost[i] == WALL ? WALL : capped(near->cost[i] * (1 + times[i]));
 }
 

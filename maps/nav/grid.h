@@ -91,7 +91,7 @@ static inline bool yard_nav_charges_entry(const yard_nav_grid *nav)
 
 static inline size_t yard_nav_tile_count(const yard_nav_grid *nav)
 {
-    return (size_t)nav->world.width * (size_t)nav->world.height;
+    return yard_rect_area(nav->world);
 }
 
 static inline size_t yard_nav_tile_number(const yard_nav_grid *nav, yard_cell tile)

@@ -43,7 +43,7 @@ static size_t number_of(const yard_sweeping *sweeping, yard_cell tile)
 bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units)
 {
-    size_t count = (size_t)block.width * (size_t)block.height;
+    size_t count = yard_rect_area(block);
     sweeping->nav = nav;
     sweeping->kernels = kernels;
     sweeping->block = block;

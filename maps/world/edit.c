@@ -1,5 +1,4 @@
 /* Makes a snapshot's next version. */
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "maps/world/shape.h"
@@ -26,15 +25,9 @@ typedef struct {
     uint32_t axis;
 } shape_drawing;
 
-__attribute__((format(printf, 3, 4))) static yard_status
-refuse(const editor *edit, yard_status status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(edit->error->cause, sizeof edit->error->cause, format, arguments);
-    va_end(arguments);
-    return status;
-}
+/* Describes the fault and is `status`. */
+#define REFUSE(edit, status, ...)                                                                  \
+    (snprintf((edit)->error->cause, sizeof(edit)->error->cause, __VA_ARGS__), (status))
 
 static bool is_over_limit(const editor *edit)
 {
@@ -46,7 +39,7 @@ static yard_status check_work(const editor *edit)
     if (!is_over_limit(edit))
         return YARD_OK;
     edit->error->change = SIZE_MAX;
-    return refuse(edit, YARD_ERR_TOO_LARGE,
+    return REFUSE(edit, YARD_ERR_TOO_LARGE,
                   "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
 }
 
@@ -123,13 +116,13 @@ static yard_status check_placing(const editor *edit, const yard_change *change)
 {
     const char *misfit = yard_feature_misfit(change->feature, &edit->layers);
     if (misfit)
-        return refuse(edit, YARD_ERR_INVALID, "%s", misfit);
+        return REFUSE(edit, YARD_ERR_INVALID, "%s", misfit);
     const yard_shape *pairs = &change->shape;
     for (size_t i = 0; change->feature->traits.kind == YARD_FENCE && i < pairs->point_count; i += 2)
         if (i + 1 == pairs->point_count ||
             !yard_grid_adjoins(edit->layers.grid, yard_coordinates(pairs->points[i]),
                                yard_coordinates(pairs->points[i + 1])))
-            return refuse(edit, YARD_ERR_INVALID, "the cells of edges[%zu] do not share an edge",
+            return REFUSE(edit, YARD_ERR_INVALID, "the cells of edges[%zu] do not share an edge",
                           i / 2);
     return YARD_OK;
 }
@@ -139,7 +132,7 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
     for (size_t i = 0; i < count; i++) {
         edit->error->change = i;
         if (!yard_shape_valid(&changes[i].shape))
-            return refuse(edit, YARD_ERR_INVALID, "its shape is out of range");
+            return REFUSE(edit, YARD_ERR_INVALID, "its shape is out of range");
         yard_status status =
             changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
         if (status != YARD_OK)
@@ -179,7 +172,7 @@ static yard_status place(editor *edit, const yard_change *change)
               yard_name_map_set(&edit->layers.features[traits.kind], name, drawing.feature);
     yard_feature_release(drawing.feature);
     if (yard_name_map_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
-        return refuse(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
+        return REFUSE(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
     return ok ? YARD_OK : YARD_ERR_NOMEM;
 }
 
@@ -187,7 +180,7 @@ static yard_status switch_or_remove(editor *edit, const yard_change *change)
 {
     const yard_feature *old = find_named(edit, change->feature->name);
     if (!old)
-        return refuse(edit, YARD_ERR_INVALID, "there is no area, link or fence \"%s\"",
+        return REFUSE(edit, YARD_ERR_INVALID, "there is no area, link or fence \"%s\"",
                       change->feature->name);
     if (change->action == YARD_REMOVE)
         return replace(edit, old, NULL) ? YARD_OK : YARD_ERR_NOMEM;

@@ -97,7 +97,7 @@ uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip)
     uint64_t work = 0;
     if (shape->kind != YARD_SHAPE_LINE) {
         yard_rect box = yard_rect_overlap(bounding_box(shape), clip);
-        work = (uint64_t)box.width * (uint64_t)box.height;
+        work = yard_rect_area(box);
     }
     if (shape->kind == YARD_SHAPE_LINE || shape->kind == YARD_SHAPE_POLYGON) {
         for (size_t i = 0; i < segment_count(shape); i++) {

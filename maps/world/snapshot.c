@@ -137,7 +137,7 @@ size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)
 
 void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain)
 {
-    memset(terrain, 0, (size_t)area.width * (size_t)area.height);
+    memset(terrain, 0, yard_rect_area(area));
     area.x -= snapshot->layers.bounds.x;
     area.y -= snapshot->layers.bounds.y;
     yard_terrain_read(snapshot->layers.terrain, yard_block_covering(snapshot->layers.bounds), area,

@@ -147,7 +147,7 @@ void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect 
         return;
     }
     for (int32_t y = part.y; y < part.y + part.height; y++)
-        memcpy(&cells[(size_t)(y - area.y) * (size_t)area.width + (size_t)(part.x - area.x)],
+        memcpy(&cells[yard_rect_index(area, (yard_cell){part.x, y})],
                &terrain->cells[offset_in_tile(part.x, y)], (size_t)part.width);
 }
 

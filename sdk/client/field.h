@@ -3,12 +3,11 @@
 #include <jansson.h>
 
 #include "maps/base/bytes.h"
+#include "maps/base/field_cells.h"
 #include <pathyard/client.h>
 
-typedef enum { YARD_CELLS_DIRECTION, YARD_CELLS_HEADING, YARD_CELLS_COST } yard_cell_format;
-
 /* The size of the value that one of a reply's `results` names; 0 if it names none. */
-size_t yard_stored_size(const json_t *answer, yard_cell_format format);
+size_t yard_stored_size(const json_t *answer, yard_field_format format);
 
 /* Copies `cells`, which has that size. One block, for free(). NULL if memory ran out. */
-pathyard_field *yard_stored_copy(const json_t *answer, yard_cell_format format, yard_bytes cells);
+pathyard_field *yard_stored_copy(const json_t *answer, yard_field_format format, yard_bytes cells);

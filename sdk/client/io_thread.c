@@ -114,7 +114,7 @@ static void await_work(const yard_io_thread *io)
     struct pollfd sources[] = {
         {.fd = io->mailbox.work_event, .events = POLLIN},
         {.fd = io->is_popping ? io->replies->redis->fd : -1, .events = POLLIN}};
-    poll(sources, sizeof sources / sizeof *sources, SWEEP_EVERY_MS);
+    poll(sources, YARD_COUNT_OF(sources), SWEEP_EVERY_MS);
 }
 
 static void fail_open_requests(yard_io_thread *io)

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "maps/base/geometry.h"
 #include <pathyard/client.h>
 
 /* "" if there is no such string. */
@@ -17,9 +18,19 @@ static inline bool yard_text_in_is(const json_t *object, const char *name, const
     return strcmp(yard_text_in(object, name), text) == 0;
 }
 
-/* The two numbers from `first` on. */
-static inline pathyard_cell yard_pair_in(const json_t *list, size_t first)
+static inline int32_t yard_integer_at(const json_t *list, size_t index)
 {
-    return (pathyard_cell){(int32_t)json_integer_value(json_array_get(list, first)),
-                           (int32_t)json_integer_value(json_array_get(list, first + 1))};
+    return (int32_t)json_integer_value(json_array_get(list, index));
+}
+
+static inline pathyard_cell yard_cell_in(const json_t *pair)
+{
+    return (pathyard_cell){yard_integer_at(pair, 0), yard_integer_at(pair, 1)};
+}
+
+static inline yard_rect yard_region_in(const json_t *object)
+{
+    const json_t *list = json_object_get(object, "region");
+    return (yard_rect){yard_integer_at(list, 0), yard_integer_at(list, 1), yard_integer_at(list, 2),
+                       yard_integer_at(list, 3)};
 }

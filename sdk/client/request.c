@@ -137,9 +137,9 @@ static void classify(yard_client_request *request, json_t *body)
     }
     request->needs_guard = !json_object_get(body, "after");
     if (yard_text_in_is(body, "format", "heading"))
-        request->format = YARD_CELLS_HEADING;
+        request->format = YARD_FIELD_HEADING;
     if (yard_text_in_is(body, "format", "cost"))
-        request->format = YARD_CELLS_COST;
+        request->format = YARD_FIELD_COST;
     take_deadline(request, body);
 }
 

@@ -34,7 +34,7 @@ typedef struct yard_client_request {
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */
     bool needs_guard;  /* the client adds `once` or `after`, as the caller gave none */
-    yard_cell_format format;
+    yard_field_format format;
     uint64_t submitted_ms, deadline_ms; /* as yard_uptime_ms; 0 for no deadline */
 
     yard_id stream_id;

@@ -82,7 +82,7 @@ static bool read_answer(pathyard_result *result, const json_t *object, pathyard_
                   json_is_true(json_object_get(object, "valid"));
     answer->cost = json_number_value(json_object_get(object, "cost"));
     answer->goal = (size_t)json_integer_value(json_object_get(object, "goal"));
-    answer->cell = yard_pair_in(hit ? hit : json_object_get(object, "cell"), 0);
+    answer->cell = yard_cell_in(hit ? hit : json_object_get(object, "cell"));
     return read_points(result, json_object_get(object, "path"), answer) &&
            read_links(result, json_object_get(object, "links"), answer);
 }

@@ -1,24 +1,20 @@
 #include "service/base/complain.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 /* Messages quote other people's text, which must not be able to drive the terminal. */
-void yard_vcomplain(const char *format, va_list arguments)
+int yard_complain(const char *format, ...)
 {
     char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     for (char *letter = message; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             *letter = '?';
     fprintf(stderr, "pathyard: %s\n", message);
-}
-
-int yard_complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    yard_vcomplain(format, arguments);
-    va_end(arguments);
     return YARD_EXIT_FAILED;
 }

@@ -51,11 +51,10 @@ static uint64_t memory_limit_in(const char *folder)
     return strtoull(line, NULL, 10);
 }
 
-/* Reads one group's own limit, or 0 for none. */
-typedef uint64_t limit_reader(const char *folder);
-
-static uint64_t group_limit(const char *root, const char *group, limit_reader *limit_in)
+uint64_t yard_cgroup_limit(const char *root, const char *group, const char *controller)
 {
+    uint64_t (*limit_in)(const char *) =
+        strcmp(controller, "cpu") == 0 ? cpu_limit_in : memory_limit_in;
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s%s", root, group);
     uint64_t limit = limit_in(folder);
@@ -66,18 +65,8 @@ static uint64_t group_limit(const char *root, const char *group, limit_reader *l
     return limit;
 }
 
-unsigned yard_cgroup_cpu_limit(const char *root, const char *group)
-{
-    return (unsigned)group_limit(root, group, cpu_limit_in);
-}
-
-uint64_t yard_cgroup_memory_limit(const char *root, const char *group)
-{
-    return group_limit(root, group, memory_limit_in);
-}
-
 /* Version 1 mounts each controller apart, and lists it on a line of its own or with others. */
-static uint64_t own_limit(const char *controller, limit_reader *limit_in)
+static uint64_t own_limit(const char *controller)
 {
     char alone[LINE_SIZE];
     char first[LINE_SIZE];
@@ -91,9 +80,9 @@ static uint64_t own_limit(const char *controller, limit_reader *limit_in)
         line[strcspn(line, "\n")] = '\0';
         const char *group = strchr(line, '/');
         if (group && strncmp(line, "0::", 3) == 0)
-            limit = tighter(limit, group_limit("/sys/fs/cgroup", group, limit_in));
+            limit = tighter(limit, yard_cgroup_limit("/sys/fs/cgroup", group, controller));
         else if (group && (strstr(line, first) || strstr(line, alone)))
-            limit = tighter(limit, group_limit(root, group, limit_in));
+            limit = tighter(limit, yard_cgroup_limit(root, group, controller));
     }
     if (groups)
         fclose(groups);
@@ -105,11 +94,11 @@ unsigned yard_usable_cpus(void)
     cpu_set_t allowed;
     unsigned cpus =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
-    return (unsigned)tighter(cpus, own_limit("cpu", cpu_limit_in));
+    return (unsigned)tighter(cpus, own_limit("cpu"));
 }
 
 uint64_t yard_usable_memory(void)
 {
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return tighter(bytes, own_limit("memory", memory_limit_in));
+    return tighter(bytes, own_limit("memory"));
 }

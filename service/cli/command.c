@@ -45,14 +45,6 @@ void yard_command_options(const yard_command *command, yard_option_list *list)
         list->count++;
 }
 
-const char *yard_call_option(const yard_call *call, const char *name)
-{
-    for (size_t i = call->sources.flag_count; i-- > 0;)
-        if (strcmp(call->sources.flags[i].name, name) == 0)
-            return call->sources.flags[i].value;
-    return NULL;
-}
-
 bool yard_call_number(const yard_call *call, const char *name, yard_number_rule rule,
                       double *number)
 {
@@ -69,10 +61,12 @@ bool yard_call_number(const yard_call *call, const char *name, yard_number_rule 
 
 int yard_call_misuse(const yard_call *call, const char *format, ...)
 {
+    char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    yard_vcomplain(format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    yard_complain("%s", message);
     if (call->command)
         fprintf(stderr, "Usage: pathyard %s %s\nTry 'pathyard %s --help'.\n", call->command->name,
                 call->command->usage, call->command->name);

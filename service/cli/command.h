@@ -70,7 +70,10 @@ static inline bool yard_option_shows_default(const yard_flag_help *option)
 }
 
 /* The last value given, "true" for a flag that takes none, or NULL. */
-const char *yard_call_option(const yard_call *call, const char *name);
+static inline const char *yard_call_option(const yard_call *call, const char *name)
+{
+    return yard_sources_flag(&call->sources, name);
+}
 
 typedef struct {
     double default_value, min, max;

@@ -5,46 +5,26 @@
 
 #include "maps/base/array.h"
 
-/* The caller frees the items. False after complaining. */
-static bool gather_flags(const yard_call *call, yard_map_flags *flags)
+static yard_map_flags flags_of(const yard_call *call)
 {
-    size_t count = call ? call->sources.flag_count : 0;
-    *flags = (yard_map_flags){.items = calloc(count + 1, sizeof *flags->items)};
-    if (!flags->items)
-        return !yard_complain("out of memory");
-    for (size_t i = 0; i < count; i++) {
-        yard_flag flag = call->sources.flags[i];
-        if (yard_is_map_flag(flag.name))
-            flags->items[flags->count++] = (struct yard_map_flag){flag.name, flag.value};
-    }
-    return true;
+    return call ? (yard_map_flags){call->sources.flags, call->sources.flag_count}
+                : (yard_map_flags){0};
 }
 
 bool yard_check_map_flags(const yard_call *call, bool has_map_file)
 {
-    yard_map_flags flags;
+    yard_map_flags flags = flags_of(call);
+    for (size_t i = 0; !has_map_file && i < flags.count; i++)
+        if (yard_is_map_flag(flags.items[i].name))
+            return !yard_call_misuse(call, "--%s goes with --map", flags.items[i].name);
     yard_map_error error;
-    bool ok = gather_flags(call, &flags);
-    if (ok && !has_map_file && flags.count > 0) {
-        yard_call_misuse(call, "--%s goes with --map", flags.items[0].name);
-        ok = false;
-    } else if (ok && !yard_map_flags_check(flags, &error)) {
-        yard_call_misuse(call, "%s", error.cause);
-        ok = false;
-    }
-    free(flags.items);
-    return ok;
+    return yard_map_flags_check(flags, &error) || !yard_call_misuse(call, "%s", error.cause);
 }
 
 bool yard_read_map(const char *file, const yard_call *call, yard_map *map)
 {
-    *map = (yard_map){0};
-    yard_map_flags flags;
-    if (!gather_flags(call, &flags))
-        return false;
     yard_map_error error;
-    bool ok = yard_map_read(file, flags, map, &error);
-    free(flags.items);
+    bool ok = yard_map_read(file, flags_of(call), map, &error);
     if (!ok && error.line > 0)
         yard_complain("%s:%zu: %s", error.file, error.line, error.cause);
     else if (!ok)

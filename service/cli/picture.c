@@ -32,7 +32,7 @@ static yard_colour colour_at(const yard_scene *scene, const yard_colour *colours
 static void draw_stroke(const canvas *picture, yard_stroke stroke)
 {
     enum { DASH_PIXELS = 6 };
-    yard_scene_point change = {stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
+    yard_point change = {stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
     int steps = 1 + (int)(picture->scale * fmax(fabs(change.x), fabs(change.y)));
     int32_t thickness = 1 + picture->scale / 6;
     for (int i = 0; i <= steps; i++) {
@@ -56,7 +56,7 @@ static void draw_cells(const canvas *picture, const yard_scene *scene, const yar
     for (int32_t y = 0; y < picture->height; y++) {
         for (int32_t x = 0; x < picture->width; x++) {
             size_t cell = yard_scene_cell_under(
-                scene, (yard_scene_point){(x + 0.5) / picture->scale, (y + 0.5) / picture->scale});
+                scene, (yard_point){(x + 0.5) / picture->scale, (y + 0.5) / picture->scale});
             yard_colour *pixel = &picture->pixels[y * picture->width + x];
             if (!only_ends)
                 *pixel = colour_at(scene, colours, cell);

@@ -2,36 +2,23 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "maps/world/snapshot.h"
-
-static int32_t number_at(const json_t *list, size_t index)
-{
-    return (int32_t)json_integer_value(json_array_get(list, index));
-}
-
-static yard_grid grid_named(const char *name)
-{
-    const char *names = YARD_GRID_NAMES;
-    yard_grid grid = YARD_GRID_SQUARE;
-    for (const char *found = name ? strstr(names, name) : NULL; found && names < found; names++)
-        grid += *names == ' ';
-    return grid;
-}
+#include "sdk/client/json_read.h"
+#include "workers/protocol/json.h"
 
 static bool read_terrain(yard_scene *scene, const json_t *reply)
 {
-    const json_t *region = json_object_get(reply, "region");
-    scene->area = (yard_rect){number_at(region, 0), number_at(region, 1),
-                              yard_min(number_at(region, 2), YARD_MAX_SIDE),
-                              yard_min(number_at(region, 3), YARD_MAX_SIDE)};
+    scene->area = yard_region_in(reply);
+    scene->area.width = yard_min(scene->area.width, YARD_MAX_SIDE);
+    scene->area.height = yard_min(scene->area.height, YARD_MAX_SIDE);
     if (yard_rect_empty(scene->area))
         return false;
-    scene->grid = grid_named(json_string_value(json_object_get(reply, "grid")));
-    scene->costs = calloc(yard_scene_size(scene), sizeof *scene->costs);
-    scene->markings = calloc(yard_scene_size(scene), 1);
+    yard_grid grid = yard_word_index(YARD_GRID_NAMES, yard_bytes_of(yard_text_in(reply, "grid")));
+    scene->grid = grid < YARD_GRIDS ? grid : YARD_GRID_SQUARE;
+    scene->costs = calloc(yard_rect_area(scene->area), sizeof *scene->costs);
+    scene->markings = calloc(yard_rect_area(scene->area), 1);
     if (!scene->costs || !scene->markings)
         return false;
     for (size_t y = 0; y < (size_t)scene->area.height; y++) {
@@ -39,9 +26,10 @@ static bool read_terrain(yard_scene *scene, const json_t *reply)
         uint16_t *row = scene->costs + y * (size_t)scene->area.width;
         int32_t x = 0;
         for (size_t i = 0; i + 1 < json_array_size(runs); i += 2) {
-            int32_t length = yard_max(0, yard_min(number_at(runs, i + 1), scene->area.width - x));
+            int32_t length =
+                yard_max(0, yard_min(yard_integer_at(runs, i + 1), scene->area.width - x));
             while (length-- > 0)
-                row[x++] = (uint16_t)number_at(runs, i);
+                row[x++] = (uint16_t)yard_integer_at(runs, i);
         }
     }
     return true;
@@ -67,20 +55,20 @@ void yard_scene_clear(yard_scene *scene)
 }
 
 /* How far a line of cells is shifted, for a point in it. */
-static double shift_at(const yard_scene *scene, yard_scene_point point)
+static double shift_at(const yard_scene *scene, yard_point point)
 {
     int32_t line = yard_grid_shifts_columns(scene->grid) ? scene->area.x + (int32_t)floor(point.x)
                                                          : scene->area.y + (int32_t)floor(point.y);
     return yard_grid_is_hex(scene->grid) ? yard_half_cells(scene->grid, 0, line) / 2.0 - 0.25 : 0;
 }
 
-static yard_scene_point shifted(const yard_scene *scene, yard_scene_point point, double sign)
+static yard_point shifted(const yard_scene *scene, yard_point point, double sign)
 {
     *(yard_grid_shifts_columns(scene->grid) ? &point.y : &point.x) += sign * shift_at(scene, point);
     return point;
 }
 
-size_t yard_scene_cell_under(const yard_scene *scene, yard_scene_point point)
+size_t yard_scene_cell_under(const yard_scene *scene, yard_point point)
 {
     point = shifted(scene, point, -1);
     bool is_inside =
@@ -89,14 +77,14 @@ size_t yard_scene_cell_under(const yard_scene *scene, yard_scene_point point)
 }
 
 /* A path of cells has integers, and one in the plane has fractions. */
-static yard_scene_point point_of(const yard_scene *scene, const json_t *pair, bool is_cell)
+static yard_point point_of(const yard_scene *scene, const json_t *pair, bool is_cell)
 {
-    yard_scene_point point = {json_number_value(json_array_get(pair, 0)) - scene->area.x,
-                              json_number_value(json_array_get(pair, 1)) - scene->area.y};
-    return is_cell ? shifted(scene, (yard_scene_point){point.x + 0.5, point.y + 0.5}, 1) : point;
+    yard_point point = {json_number_value(json_array_get(pair, 0)) - scene->area.x,
+                        json_number_value(json_array_get(pair, 1)) - scene->area.y};
+    return is_cell ? shifted(scene, (yard_point){point.x + 0.5, point.y + 0.5}, 1) : point;
 }
 
-static void mark(yard_scene *scene, yard_scene_point point, yard_marking marking)
+static void mark(yard_scene *scene, yard_point point, yard_marking marking)
 {
     size_t cell = yard_scene_cell_under(scene, point);
     if (cell != SIZE_MAX && marking > scene->markings[cell])
@@ -105,12 +93,12 @@ static void mark(yard_scene *scene, yard_scene_point point, yard_marking marking
 
 static void mark_stroke(yard_scene *scene, yard_stroke stroke)
 {
-    yard_scene_point change = {stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
+    yard_point change = {stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
     int steps = stroke.is_link ? 1 : (int)ceil(fmax(1, fmax(fabs(change.x), fabs(change.y))));
     for (int i = 0; i <= steps; i++)
         mark(scene,
-             (yard_scene_point){stroke.from.x + change.x * i / steps,
-                                stroke.from.y + change.y * i / steps},
+             (yard_point){stroke.from.x + change.x * i / steps,
+                          stroke.from.y + change.y * i / steps},
              YARD_ON_PATH);
 }
 
@@ -129,7 +117,7 @@ bool yard_scene_add_path(yard_scene *scene, const json_t *result)
     if (json_array_size(points) == 0)
         return true;
     bool has_cells = json_is_integer(json_array_get(json_array_get(points, 0), 0));
-    yard_scene_point at = point_of(scene, json_array_get(points, 0), has_cells);
+    yard_point at = point_of(scene, json_array_get(points, 0), has_cells);
     mark(scene, at, YARD_AT_START);
     for (size_t i = 1; i < json_array_size(points); i++) {
         yard_stroke stroke = {at, point_of(scene, json_array_get(points, i), has_cells),
@@ -146,7 +134,7 @@ bool yard_scene_add_path(yard_scene *scene, const json_t *result)
 void yard_scene_print(const yard_scene *scene, FILE *out)
 {
     bool in_colour = isatty(fileno(out)) && !getenv("NO_COLOR");
-    for (size_t i = 0; i < yard_scene_size(scene); i++) {
+    for (size_t i = 0; i < yard_rect_area(scene->area); i++) {
         if (scene->markings[i] == YARD_UNMARKED)
             fputc("#.~"[yard_min(scene->costs[i], 2)], out);
         else

@@ -8,14 +8,10 @@
 
 typedef enum { YARD_UNMARKED, YARD_ON_PATH, YARD_AT_START, YARD_AT_GOAL } yard_marking;
 
-/* In cells from the scene's top-left corner. Hexes are drawn as bricks: their shifted lines are
- * half a cell further on. */
+/* Points are in cells from the scene's top-left corner. Hexes are drawn as bricks: their shifted
+ * lines are half a cell further on. */
 typedef struct {
-    double x, y;
-} yard_scene_point;
-
-typedef struct {
-    yard_scene_point from, to;
+    yard_point from, to;
     bool is_link;
 } yard_stroke;
 
@@ -34,13 +30,8 @@ bool yard_scene_fetch(yard_scene *scene, yard_session *session, const json_t *re
                       const char *profile, json_t *region);
 void yard_scene_clear(yard_scene *scene);
 
-static inline size_t yard_scene_size(const yard_scene *scene)
-{
-    return (size_t)scene->area.width * (size_t)scene->area.height;
-}
-
 /* The index of the cell under a point, or SIZE_MAX. */
-size_t yard_scene_cell_under(const yard_scene *scene, yard_scene_point point);
+size_t yard_scene_cell_under(const yard_scene *scene, yard_point point);
 
 /* Adds the path of a result, if it has one. False after complaining. */
 bool yard_scene_add_path(yard_scene *scene, const json_t *result);

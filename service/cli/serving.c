@@ -49,11 +49,11 @@ static bool read_worlds(yard_serving *serving, const yard_settings *settings, si
         serving->bodies[i] = checked_request(world, map);
         if (!serving->bodies[i])
             return false;
+        yard_bytes terrain = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
         for (size_t j = 0; j < partitions->count; j++)
             if (!world->partition || strcmp(world->partition, partitions->items[j]) == 0)
                 serving->preloads[(*preload_count)++] =
-                    (yard_preload){partitions->items[j], world->name, serving->bodies[i],
-                                   map->terrain, (size_t)map->width * (size_t)map->height};
+                    (yard_preload){partitions->items[j], world->name, serving->bodies[i], terrain};
     }
     return true;
 }

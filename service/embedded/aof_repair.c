@@ -93,22 +93,13 @@ static bool truncate_file(const aof_files *aof, const char *name, int flags, uin
     return ok;
 }
 
-static bool sync_folder(int from, const char *path)
-{
-    int folder = openat(from, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = folder >= 0 && fsync(folder) == 0;
-    if (folder >= 0)
-        close(folder);
-    return ok;
-}
-
 static bool copy_tail(const aof_files *aof, int file, off_t from, off_t size, char *path)
 {
     int copy = mkostemp(path, O_CLOEXEC);
     bool ok = copy >= 0;
     while (ok && from < size)
         ok = sendfile(copy, file, &from, (size_t)(size - from)) > 0;
-    ok = ok && fsync(copy) == 0 && sync_folder(AT_FDCWD, aof->data_folder);
+    ok = ok && fsync(copy) == 0 && yard_sync_path(AT_FDCWD, aof->data_folder);
     if (!ok)
         yard_complain("cannot write %s: %s", path, strerror(errno));
     if (copy >= 0)
@@ -194,9 +185,9 @@ static bool repair(const aof_files *aof)
 /* Some file systems cannot sync a folder, and a parent may be closed to us, so these may fail. */
 static void sync_entries(const aof_files *aof)
 {
-    sync_folder(aof->folder, ".");
-    sync_folder(AT_FDCWD, aof->data_folder);
-    sync_folder(aof->folder, "../..");
+    yard_sync_path(aof->folder, ".");
+    yard_sync_path(AT_FDCWD, aof->data_folder);
+    yard_sync_path(aof->folder, "../..");
 }
 
 bool yard_aof_repair(const char *data_folder, const yard_logger *logger)

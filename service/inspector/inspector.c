@@ -1,7 +1,6 @@
 #include "service/inspector/inspector.h"
 
 #include <microhttpd.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sdk/client/verbatim.h"

@@ -6,10 +6,10 @@
 /* Each input is read with each set of flags, as most of a reader runs only with a legend. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct yard_map_flag tiled[] = {{"shapes", "true"}, {"property", "cost=value"}};
-    struct yard_map_flag staggered[] = {{"grid", "square"}, {"cover", "centre"}};
-    struct yard_map_flag rows[] = {{"default", "2"}, {"pad", "0"}};
-    struct yard_map_flag values[] = {{"default", "value"}, {"value", "1=5"}};
+    yard_flag tiled[] = {{"shapes", "true"}, {"property", "cost=value"}};
+    yard_flag staggered[] = {{"grid", "square"}, {"cover", "centre"}};
+    yard_flag rows[] = {{"default", "2"}, {"pad", "0"}};
+    yard_flag values[] = {{"default", "value"}, {"value", "1=5"}};
     const yard_map_flags sets[] = {{0},       {tiled, 2},  {staggered, 2}, {rows, 2},
                                    {rows, 1}, {values, 1}, {values + 1, 1}};
     for (size_t i = 0; i < YARD_COUNT_OF(sets); i++) {

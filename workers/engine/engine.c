@@ -192,9 +192,8 @@ yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const
                                  .limits = replica->limits,
                                  .bounds = {map->origin.x, map->origin.y, map->width, map->height},
                                  .replace = true};
-    for (yard_grid grid = 0; map->grid && grid < YARD_GRIDS; grid++)
-        if (yard_bytes_are(yard_word_at(YARD_GRID_NAMES, grid), map->grid))
-            request.grid = grid;
+    if (map->grid)
+        request.grid = yard_word_index(YARD_GRID_NAMES, yard_bytes_of(map->grid));
     bool is_valid = yard_edit_request_complete(&request, world, map->changes, &engine->fault);
     yard_edit_result result = yard_edit_apply_request(replica, &entry, is_valid ? &request : NULL,
                                                       &engine->outcome, &engine->fault);

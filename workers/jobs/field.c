@@ -122,8 +122,7 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
         else
             wanted->name = names[count++] = name_of(job, &query, asked->region);
     }
-    uint64_t bytes = (uint64_t)asked->region.width * (uint64_t)asked->region.height *
-                     yard_field_cell_bytes(asked->common.format);
+    uint64_t bytes = yard_rect_area(asked->region) * yard_field_cell_bytes(asked->common.format);
     return yard_field_leases_open(&asked->leases, job, names, count, bytes) && !job->failed;
 }
 

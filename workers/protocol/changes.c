@@ -57,10 +57,10 @@ static bool read_costs(yard_json costs, void *target)
     for (void *field = json_object_iter(costs.value); field;
          field = json_object_iter_next(costs.value, field)) {
         const char *key = json_object_iter_key(field);
-        size_t digits = strspn(key, "0123456789");
-        long terrain = strtol(key, NULL, 10);
+        uint64_t terrain;
         int64_t cost = 0;
-        if (digits == 0 || key[digits] || terrain >= YARD_TERRAINS || (key[0] == '0' && digits > 1))
+        if (!yard_number_parse(yard_bytes_of(key), &terrain) || terrain >= YARD_TERRAINS ||
+            (key[0] == '0' && key[1]))
             return yard_json_refuse(yard_json_at(&costs, key), YARD_BAD_REQUEST,
                                     "expected a terrain from 0 to 255 as the key");
         if (!yard_json_integer(yard_json_at(&costs, key), 0, YARD_MAX_COST, &cost))

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "maps/world/change.h"
@@ -119,6 +118,15 @@ yard_bytes yard_word_at(const char *words, size_t index)
     for (; index > 0 && *words; words++)
         index -= *words == ' ';
     return (yard_bytes){words, strcspn(words, " ")};
+}
+
+unsigned yard_word_index(const char *words, yard_bytes wanted)
+{
+    unsigned index = 0;
+    for (yard_bytes word; (word = yard_word_at(words, index)).size > 0; index++)
+        if (word.size == wanted.size && memcmp(word.at, wanted.at, word.size) == 0)
+            break;
+    return index;
 }
 
 bool yard_json_check_count(yard_json place, size_t count, size_t max)

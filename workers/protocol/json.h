@@ -63,3 +63,6 @@ bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64
 
 /* One of some words that are separated by single spaces. Empty past the last. */
 yard_bytes yard_word_at(const char *words, size_t index);
+
+/* The number of words if it is none of them. */
+unsigned yard_word_index(const char *words, yard_bytes wanted);

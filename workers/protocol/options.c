@@ -1,7 +1,6 @@
 #include "workers/protocol/options.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,15 +130,6 @@ static yard_bytes string_of(yard_json value)
 }
 
 /* The number of words, if it is none of them. */
-static int64_t index_among(const char *words, yard_bytes wanted)
-{
-    size_t index = 0;
-    for (yard_bytes word; (word = yard_word_at(words, index)).size > 0; index++)
-        if (word.size == wanted.size && memcmp(word.at, wanted.at, word.size) == 0)
-            break;
-    return (int64_t)index;
-}
-
 static bool read_new_name(yard_json value, const char **copy)
 {
     yard_name name;
@@ -187,7 +177,7 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     switch (row->type) {
     case YARD_OPTION_CHOICE:
         if (value.value)
-            set_integer(target, row->value, index_among(row->choices, string_of(value)));
+            set_integer(target, row->value, yard_word_index(row->choices, string_of(value)));
         return yard_word_at(row->choices, (size_t)integer_of(target, row->value)).size > 0 ||
                yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
     case YARD_OPTION_INTEGER: {

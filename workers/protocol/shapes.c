@@ -44,10 +44,7 @@ static bool read_points(yard_json value, yard_shape *shape)
 bool yard_shape_read(yard_json value, yard_shape *shape)
 {
     static const char keys[] = "rect cells circle line polygon"; /* by yard_shape_kind */
-    shape->kind = YARD_SHAPE_RECT;
-    while (shape->kind < YARD_SHAPE_POLYGON &&
-           !yard_bytes_are(yard_word_at(keys, shape->kind), value.key))
-        shape->kind++;
+    shape->kind = yard_word_index(keys, yard_bytes_of(value.key));
     if (shape->kind == YARD_SHAPE_RECT)
         return yard_json_rect(value, &shape->rect);
     return shape->kind == YARD_SHAPE_CIRCLE ? read_circle(value, shape) : read_points(value, shape);

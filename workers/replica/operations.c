@@ -78,7 +78,7 @@ static bool publish(yard_edit *edit, yard_world world)
 static bool check_data(const yard_edit *edit)
 {
     yard_bytes data = edit->entry->data;
-    size_t cells = (size_t)edit->request->bounds.width * (size_t)edit->request->bounds.height;
+    size_t cells = yard_rect_area(edit->request->bounds);
     if ((data.at != NULL) == edit->request->has_fill)
         return yard_refuse(edit->fault, YARD_BAD_REQUEST,
                            "data: give either the entry's data or the body's fill");

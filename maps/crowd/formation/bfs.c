@@ -8,13 +8,13 @@ static void add(yard_bfs *near, yard_cell cell, int32_t steps)
     if (!yard_rect_holds(near->window, cell) || yard_bfs_at(near, cell))
         return;
     near->cells[near->count++] = (yard_bfs_cell){cell, steps};
-    near->numbers[yard_window_index(near->window, cell)] = (uint32_t)near->count;
+    near->numbers[yard_rect_index(near->window, cell)] = (uint32_t)near->count;
 }
 
 bool yard_bfs_run(yard_bfs *near, const yard_nav_grid *nav, yard_cell start, yard_rect window,
                   int32_t steps, size_t min)
 {
-    size_t area = (size_t)window.width * (size_t)window.height;
+    size_t area = yard_rect_area(window);
     *near = (yard_bfs){.window = window,
                        .cells = malloc(area * sizeof *near->cells),
                        .numbers = calloc(area, sizeof *near->numbers)};
@@ -35,7 +35,7 @@ bool yard_bfs_run(yard_bfs *near, const yard_nav_grid *nav, yard_cell start, yar
 const yard_bfs_cell *yard_bfs_at(const yard_bfs *near, yard_cell cell)
 {
     uint32_t number = yard_rect_holds(near->window, cell)
-                          ? near->numbers[yard_window_index(near->window, cell)]
+                          ? near->numbers[yard_rect_index(near->window, cell)]
                           : 0;
     return number ? &near->cells[number - 1] : NULL;
 }

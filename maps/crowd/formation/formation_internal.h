@@ -154,8 +154,3 @@ bool yard_bfs_run(yard_bfs *near, const yard_nav_grid *nav, yard_cell start, yar
 const yard_bfs_cell *yard_bfs_at(const yard_bfs *near, yard_cell cell);
 
 void yard_bfs_clear(yard_bfs *near);
-
-static inline size_t yard_window_index(yard_rect window, yard_cell cell)
-{
-    return (size_t)(cell.y - window.y) * (size_t)window.width + (size_t)(cell.x - window.x);
-}

@@ -42,8 +42,8 @@ static bool is_vacant(const site *at, yard_cell slot, int32_t size)
     if (!yard_rect_holds(at->window, (yard_cell){slot.x + size - 1, slot.y + size - 1}))
         return false;
     for (int32_t i = 0; i < size * size; i++)
-        if (at->taken[yard_window_index(at->window,
-                                        (yard_cell){slot.x + i % size, slot.y + i / size})])
+        if (at->taken[yard_rect_index(at->window,
+                                      (yard_cell){slot.x + i % size, slot.y + i / size})])
             return false;
     return true;
 }
@@ -53,8 +53,8 @@ static void take(site *at, size_t member, yard_cell slot)
     int32_t size = at->group->members[member].size;
     at->group->places[member].slot = slot;
     for (int32_t i = 0; i < size * size; i++)
-        at->taken[yard_window_index(at->window,
-                                    (yard_cell){slot.x + i % size, slot.y + i / size})] = true;
+        at->taken[yard_rect_index(at->window, (yard_cell){slot.x + i % size, slot.y + i / size})] =
+            true;
 }
 
 static double cells_apart(yard_cell a, yard_cell b)
@@ -164,7 +164,7 @@ yard_status yard_slots_place(yard_group *group)
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
                                            yard_nav_cells(group->navs[1]->grid))};
-    at.taken = calloc((size_t)at.window.width * (size_t)at.window.height + 1, sizeof(bool));
+    at.taken = calloc(yard_rect_area(at.window) + 1, sizeof(bool));
     yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])

@@ -156,7 +156,7 @@ static bool paint_instance(project *ldtk, const yard_ldtk_level *level, const js
         !yard_ldtk_integer(in, instance, "__gridSize", 1, &grid_size))
         return false;
     const json_t *cells = json_object_get(instance, "intGridCsv");
-    if (!json_is_array(cells) || json_array_size(cells) != (size_t)own.width * (size_t)own.height)
+    if (!json_is_array(cells) || json_array_size(cells) != yard_rect_area(own))
         return refuse_data(ldtk, level, "lacks an intGridCsv with a value for each cell");
     if (grid_size != ldtk->layer->grid_size)
         return refuse_data(ldtk, level, "has another grid size than in the first level");
@@ -179,7 +179,7 @@ static bool paint_instance(project *ldtk, const yard_ldtk_level *level, const js
             fill(in->map, box, shift.x + (int64_t)i % own.width * side,
                  shift.y + (int64_t)i / own.width * side, side, (uint8_t)known->terrain);
     }
-    return yard_reading_spend(in, &ldtk->work, (uint64_t)box.width * (uint64_t)box.height);
+    return yard_reading_spend(in, &ldtk->work, yard_rect_area(box));
 }
 
 static bool paint_level(project *ldtk, const yard_ldtk_level *level)

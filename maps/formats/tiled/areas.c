@@ -48,7 +48,7 @@ static bool set_shape(yard_tiled *tiled, json_t *fields)
     if (!yard_tiled_spend(tiled, 8 * tiled->covered.count))
         return false;
     yard_rect box = tidy_cells(tiled);
-    if (tiled->covered.count == (size_t)box.width * (size_t)box.height) {
+    if (tiled->covered.count == yard_rect_area(box)) {
         json_t *rect = json_pack("[iiii]", box.x, box.y, box.width, box.height);
         return yard_got_memory(tiled->in, json_object_set_new(fields, "rect", rect) == 0);
     }
@@ -68,7 +68,7 @@ static bool remember_blocked(yard_tiled *tiled)
     if (!tiled->in_objects)
         tiled->in_objects = calloc((size_t)tiled->bounds.width, (size_t)tiled->bounds.height);
     for (size_t i = 0; tiled->in_objects && i < tiled->covered.count; i++)
-        tiled->in_objects[yard_tiled_index(tiled, tiled->covered.items[i])] = true;
+        tiled->in_objects[yard_rect_index(tiled->bounds, tiled->covered.items[i])] = true;
     return yard_got_memory(tiled->in, tiled->in_objects);
 }
 

@@ -162,7 +162,7 @@ bool yard_cover_outline(yard_tiled *tiled, bool is_closed)
 void yard_cover_paint(yard_tiled *tiled, uint8_t terrain)
 {
     for (size_t i = 0; i < tiled->covered.count; i++) {
-        size_t index = yard_tiled_index(tiled, tiled->covered.items[i]);
+        size_t index = yard_rect_index(tiled->bounds, tiled->covered.items[i]);
         tiled->in->map->terrain[index] = terrain;
         if (tiled->painted)
             tiled->painted[index] |= YARD_PAINTED_SHAPE;

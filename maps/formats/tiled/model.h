@@ -82,13 +82,6 @@ static inline bool yard_tiled_is_infinite(const yard_tiled *tiled)
     return yard_tiled_number(tiled->root, "infinite", 0) == 1;
 }
 
-/* In the terrain, of a cell within the bounds. */
-static inline size_t yard_tiled_index(const yard_tiled *tiled, yard_cell cell)
-{
-    return (size_t)(cell.y - tiled->bounds.y) * (size_t)tiled->bounds.width +
-           (size_t)(cell.x - tiled->bounds.x);
-}
-
 static inline bool yard_tiled_uses_shapes(const yard_tiled *tiled)
 {
     return yard_legend_number(tiled->in->legend, YARD_KEY_SHAPES) > 0;

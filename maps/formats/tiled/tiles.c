@@ -96,9 +96,9 @@ static bool read_tile(layer_pass *at, yard_cell cell, uint32_t gid)
     if (!yard_rect_holds(tiled->bounds, cell))
         return true;
     if (at->pass == YARD_MARK_PAINTED)
-        tiled->painted[yard_tiled_index(tiled, cell)] |= YARD_PAINTED_TILE;
+        tiled->painted[yard_rect_index(tiled->bounds, cell)] |= YARD_PAINTED_TILE;
     else if (known->terrain != YARD_UNSET)
-        tiled->in->map->terrain[yard_tiled_index(tiled, cell)] = (uint8_t)known->terrain;
+        tiled->in->map->terrain[yard_rect_index(tiled->bounds, cell)] = (uint8_t)known->terrain;
     return true;
 }
 
@@ -109,7 +109,7 @@ static bool read_block(layer_pass *at, const json_t *block)
     yard_rect extent;
     if (!read_extent(in, block, &extent))
         return false;
-    size_t count = (size_t)extent.width * (size_t)extent.height;
+    size_t count = yard_rect_area(extent);
     uint32_t *gids = calloc(count, sizeof *gids);
     bool ok = yard_got_memory(in, gids) && yard_tiled_spend(at->tiled, count) &&
               yard_tiled_decode(in, at->layer->node, block, gids, count);
@@ -158,7 +158,7 @@ bool yard_tiles_block_unpainted(yard_tiled *tiled)
             !yard_tiles_read(tiled, &tiled->layers.items[i], YARD_MARK_PAINTED))
             return yard_reading_tolerate(in);
     uint8_t *terrain = in->map->terrain;
-    size_t count = (size_t)tiled->bounds.width * (size_t)tiled->bounds.height;
+    size_t count = yard_rect_area(tiled->bounds);
     bool has_floor = false;
     for (size_t i = 0; i < count && !has_floor; i++)
         has_floor = (tiled->painted[i] & YARD_PAINTED_TILE) && terrain[i];

@@ -1,7 +1,7 @@
 #include "maps/formats/yaml/document.h"
 
 #include <jansson.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <yaml.h>
 
@@ -21,17 +21,10 @@ typedef struct {
 
 static const yard_yaml_node *read_node(reader *yaml, int depth);
 
-__attribute__((format(printf, 3, 4))) static void describe(reader *yaml, size_t line,
-                                                           const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    vsnprintf(yaml->document->fault, sizeof yaml->document->fault, format, values);
-    va_end(values);
-    yaml->document->fault_line = line;
-}
-
-#define REFUSE(yaml, line, ...) (describe(yaml, line, __VA_ARGS__), false)
+/* Describes the fault and is false. */
+#define REFUSE(yaml, line, ...)                                                                    \
+    (snprintf((yaml)->document->fault, sizeof(yaml)->document->fault, __VA_ARGS__),                \
+     (yaml)->document->fault_line = (line), false)
 
 static size_t line_of(const reader *yaml)
 {
@@ -76,7 +69,7 @@ static const yard_yaml_node *read_alias(reader *yaml)
     const char *name = (const char *)yaml->event.data.alias.anchor;
     const json_t *anchor = json_object_get(yaml->anchors, name);
     if (!anchor) {
-        describe(yaml, line_of(yaml), "*%.60s has no anchor that ends before it", name);
+        (void)REFUSE(yaml, line_of(yaml), "*%.60s has no anchor that ends before it", name);
         return NULL;
     }
     const yard_yaml_node *node = yaml->document->nodes.items[json_integer_value(anchor)];

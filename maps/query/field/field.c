@@ -71,8 +71,7 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
                                yard_searcher *searcher, const yard_cell_set *goals)
 {
     const yard_nav_grid *nav = data->grid;
-    size_t bytes = (size_t)nav->bounds.width * (size_t)nav->bounds.height *
-                   yard_field_cell_bytes(field->format);
+    size_t bytes = yard_rect_area(nav->bounds) * yard_field_cell_bytes(field->format);
     field->cells = malloc(bytes);
     if (!field->cells)
         return YARD_ERR_NOMEM;

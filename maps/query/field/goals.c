@@ -29,7 +29,7 @@ static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
     for (size_t i = 0; i < count; i++) {
         yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
         yard_rect box = yard_rect_overlap(yard_disc_box(&disc), yard_nav_cells(nav));
-        work += (uint64_t)box.width * (uint64_t)box.height;
+        work += yard_rect_area(box);
     }
     if (work > YARD_MAX_EDIT_WORK)
         return YARD_ERR_TOO_LARGE;

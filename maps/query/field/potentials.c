@@ -247,8 +247,7 @@ yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hiera
 yard_status yard_potentials_extend_over(yard_potentials *potentials,
                                         const yard_hierarchy *hierarchy, yard_block block)
 {
-    yard_tile_span all = {calloc((size_t)block.width * (size_t)block.height + 1, sizeof(yard_cell)),
-                          0};
+    yard_tile_span all = {calloc(yard_rect_area(block) + 1, sizeof(yard_cell)), 0};
     if (!all.tiles)
         return YARD_ERR_NOMEM;
     for (int32_t y = block.y; y < block.y + block.height; y++)

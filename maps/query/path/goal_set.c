@@ -35,7 +35,7 @@ static bool add_if_reached(collector *work, yard_cell cell)
 static bool add_cells(void *context, yard_rect cells)
 {
     collector *work = context;
-    work->looked_at += (size_t)cells.width * (size_t)cells.height;
+    work->looked_at += yard_rect_area(cells);
     for (int32_t y = cells.y; y < cells.y + cells.height; y++)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
             if (!add_if_reached(work, (yard_cell){x, y}))

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "maps/base/point.h"
-
 static size_t list_bytes(size_t count)
 {
     return sizeof(yard_corner_list) + count * sizeof(yard_corner_edge);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps/query/field/values.h"
+#include "maps/query/field/types.h"
 #include "service/cli/picture.h"
 #include "service/cli/question.h"
 #include "workers/jobs/op.h"
@@ -54,7 +54,7 @@ static bool fetch(yard_question *question, fetched_field *field)
         !yard_question_fetch_scene(question, &field->scene,
                                    json_incref(json_object_get(question->result, "region"))))
         return false;
-    if (size != yard_scene_size(&field->scene) * yard_field_cell_bytes(field->format))
+    if (size != yard_rect_area(field->scene.area) * yard_field_cell_bytes(field->format))
         return !yard_complain("the stored field has the wrong size");
     return true;
 }
@@ -80,7 +80,7 @@ static double value_at(const fetched_field *field, size_t cell)
 static double greatest_value(const fetched_field *field)
 {
     double greatest = 1;
-    for (size_t i = 0; i < yard_scene_size(&field->scene); i++)
+    for (size_t i = 0; i < yard_rect_area(field->scene.area); i++)
         greatest = fmax(greatest, value_at(field, i));
     return greatest;
 }
@@ -88,11 +88,11 @@ static double greatest_value(const fetched_field *field)
 /* A way is shown by its hue, and a cost by a hue that goes round twice over the field. */
 static bool write_picture(const char *path, fetched_field *field)
 {
-    yard_colour *colours = calloc(yard_scene_size(&field->scene) + 1, sizeof *colours);
+    yard_colour *colours = calloc(yard_rect_area(field->scene.area) + 1, sizeof *colours);
     if (!colours)
         return !yard_complain("no memory for the picture");
     double turns = field->format == YARD_FIELD_COST ? 2 / greatest_value(field) : 1;
-    for (size_t i = 0; i < yard_scene_size(&field->scene); i++) {
+    for (size_t i = 0; i < yard_rect_area(field->scene.area); i++) {
         double value = value_at(field, i);
         colours[i] = value < 0 ? (yard_colour){120, 120, 120} : yard_colour_of_turn(value * turns);
         field->scene.markings[i] = value == AT_GOAL ? YARD_AT_GOAL : YARD_UNMARKED;
@@ -107,7 +107,7 @@ static void draw(const fetched_field *field)
 {
     static const char *const arrows[YARD_DIRECTIONS] = {"→", "↘", "↓", "↙", "←", "↖", "↑", "↗"};
     double greatest = greatest_value(field);
-    for (size_t i = 0; i < yard_scene_size(&field->scene); i++) {
+    for (size_t i = 0; i < yard_rect_area(field->scene.area); i++) {
         double value = value_at(field, i);
         if (value < 0)
             putchar(value == AT_GOAL        ? 'G'
@@ -129,7 +129,7 @@ static bool show_stored(yard_question *question, bool with_summary)
     fetched_field field = {0};
     bool ok = fetch(question, &field);
     size_t with_a_way = 0;
-    for (size_t i = 0; ok && i < yard_scene_size(&field.scene); i++)
+    for (size_t i = 0; ok && i < yard_rect_area(field.scene.area); i++)
         with_a_way += value_at(&field, i) != NO_WAY;
     if (ok && with_summary)
         printf("%d x %d cells, of which %zu have a way\n", field.scene.area.width,

@@ -1,5 +1,4 @@
 /* `load`: a world from a map file. */
-#include <stdlib.h>
 
 #include "service/cli/connection.h"
 #include "service/cli/map_file.h"

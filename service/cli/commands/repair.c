@@ -139,9 +139,7 @@ static bool print_reply(const char *text)
     json_auto_t *reply = json_loads(text, 0, NULL);
     const char *code;
     const char *message;
-    bool ok =
-        !yard_reply_is_error(reply, &code, &message) || !yard_complain("%s (%s)", message, code);
-    return ok;
+    return !yard_reply_is_error(reply, &code, &message) || !yard_complain("%s (%s)", message, code);
 }
 
 static int force(yard_call *call)

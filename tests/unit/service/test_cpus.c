@@ -3,17 +3,17 @@
 
 static void the_tightest_quota_counts_and_is_rounded_up(NO_STATE)
 {
-    assert_int_equal(yard_cgroup_cpu_limit(GROUPS, "/pod/container"), 3);
-    assert_int_equal(yard_cgroup_cpu_limit(GROUPS, "/old"), 1);
-    assert_int_equal(yard_cgroup_cpu_limit(GROUPS, "/unlimited"), 0);
-    assert_int_equal(yard_cgroup_cpu_limit(GROUPS "/pod", "/not/mounted/here"), 3);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/pod/container", "cpu"), 3);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/old", "cpu"), 1);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/unlimited", "cpu"), 0);
+    assert_int_equal(yard_cgroup_limit(GROUPS "/pod", "/not/mounted/here", "cpu"), 3);
 }
 
 static void the_tightest_memory_limit_counts(NO_STATE)
 {
-    assert_int_equal(yard_cgroup_memory_limit(GROUPS, "/pod/container"), 8589934592);
-    assert_int_equal(yard_cgroup_memory_limit(GROUPS, "/old"), 536870912);
-    assert_int_equal(yard_cgroup_memory_limit(GROUPS, "/unlimited"), 0);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/pod/container", "memory"), 8589934592);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/old", "memory"), 536870912);
+    assert_int_equal(yard_cgroup_limit(GROUPS, "/unlimited", "memory"), 0);
 }
 
 int main(void)

@@ -45,12 +45,11 @@ static uint64_t increment_number(const char *name)
     return strcmp(end, INCREMENT_SUFFIX) == 0 ? number : 0;
 }
 
-/* A file that is gone has been replaced by a base file, which Redis has synced. */
-static bool sync_file(int folder, const char *name)
+bool yard_sync_path(int folder, const char *name)
 {
     int file = openat(folder, name, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return errno == ENOENT;
+        return false;
     bool ok = fsync(file) == 0;
     int cause = errno;
     close(file);
@@ -83,9 +82,10 @@ static bool sync_listed(yard_aof *aof, int folder, struct dirent **files, int co
             end = (yard_aof_position){number, (uint64_t)facts.st_size};
     }
     /* During a rewrite there are several, and Redis cannot load one unless the earlier are whole.
-     */
+     * A file that is gone has been replaced by a base file, which Redis has synced. */
     for (int i = 0; i < count; i++)
-        if (increment_number(files[i]->d_name) > 0 && !sync_file(folder, files[i]->d_name))
+        if (increment_number(files[i]->d_name) > 0 && !yard_sync_path(folder, files[i]->d_name) &&
+            errno != ENOENT)
             return false;
     if (!yard_hash_equal(listing, aof->listing) && fsync(folder) != 0)
         return false;

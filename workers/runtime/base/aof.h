@@ -37,3 +37,6 @@ int yard_aof_open(const yard_aof *aof);
 
 /* Returns once all that Redis had written is on disk. False with errno set. */
 bool yard_aof_sync(yard_aof *aof, int folder);
+
+/* Syncs a file or a folder, which is named as for openat. False with errno set. */
+bool yard_sync_path(int folder, const char *name);

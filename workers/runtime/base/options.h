@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "maps/base/bytes.h"
 #include "workers/runtime/base/log.h"
 
 enum { YARD_MAX_THREADS = 256 };
@@ -11,8 +12,7 @@ enum { YARD_MAX_THREADS = 256 };
 typedef struct {
     const char *partition, *name;
     const char *body; /* of its `world.create` */
-    const uint8_t *terrain;
-    size_t cell_count;
+    yard_bytes terrain;
 } yard_preload;
 
 /* What can change while it runs. */

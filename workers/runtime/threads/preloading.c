@@ -28,11 +28,6 @@ typedef struct yard_preloaded {
     unsigned free_looks, hang_ups;
 } preloaded;
 
-static yard_bytes cells_of(const yard_preload *setting)
-{
-    return (yard_bytes){(const char *)setting->terrain, setting->cell_count};
-}
-
 bool yard_preloading_init(yard_preloading *self, yard_thread *thread)
 {
     const yard_worker_options *options = thread->partition->options;
@@ -44,8 +39,8 @@ bool yard_preloading_init(yard_preloading *self, yard_thread *thread)
             continue;
         preloaded *world = &self->worlds[self->count++];
         world->setting = setting;
-        yard_hash hash =
-            yard_hash_extend(yard_name_hash(setting->body), setting->terrain, setting->cell_count);
+        yard_hash hash = yard_hash_extend(yard_name_hash(setting->body), setting->terrain.at,
+                                          setting->terrain.size);
         snprintf(world->file, sizeof world->file, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
     }
     return self->worlds != NULL;
@@ -98,7 +93,7 @@ static bool try_file(const yard_preload *setting, yard_limits limits, yard_hash 
     yard_replica_init(&scratch);
     scratch.limits = limits;
     scratch.limits.max_worlds = 1;
-    yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = cells_of(setting)};
+    yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = setting->terrain};
     yard_text outcome = {0};
     yard_fault fault;
     yard_edit_apply(&scratch, &entry, YARD_VERDICT_OWN, &outcome, &fault);
@@ -140,7 +135,7 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
 static bool create(const yard_preloading *self, preloaded *world, yard_id seen)
 {
     yard_configured_change change = {seen, yard_bytes_of(world->setting->body),
-                                     .data = cells_of(world->setting)};
+                                     .data = world->setting->terrain};
     yard_id created = {0};
     bool ok = set(self, world, &change, &created);
     if (yard_id_is_set(created))
@@ -170,7 +165,7 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
         return false;
     }
     yard_configured_change change = {
-        seen->created, yard_bytes_of(body), cells_of(setting), kept_as ? fork : NULL,
+        seen->created, yard_bytes_of(body), setting->terrain, kept_as ? fork : NULL,
         strchr(yard_loss_format(seen->version, seen->content, lost), ' ')};
     bool ok = set(self, world, &change, created);
     free(body);

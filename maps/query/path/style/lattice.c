@@ -221,8 +221,7 @@ static yard_status find_estimates(lattice *work, const yard_exact_input *input)
                              : yard_exact_sweeping(work->sweeping, input, &within_bound, false);
     work->has_sweeping = status == YARD_OK;
     if (status != YARD_GAVE_UP ||
-        work->request->max_expansions * CELLS_PER_EXPANSION <
-            (size_t)work->nav->bounds.width * (size_t)work->nav->bounds.height)
+        work->request->max_expansions * CELLS_PER_EXPANSION < yard_rect_area(work->nav->bounds))
         return status;
     if (!yard_dijkstra_begin(work->dijkstra, work->nav, true) ||
         !yard_dijkstra_add_sources(work->dijkstra, work->request->goals))
