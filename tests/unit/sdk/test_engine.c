@@ -151,7 +151,8 @@ static void a_failure_names_its_cause(void **state)
     check_refusal(*state, (pathyard_query){.world = "w", .profile = "ogre"}, "no profile \"ogre\"");
     check_refusal(*state, (pathyard_query){.world = "w", .within = NAN}, "within");
     check_refusal(*state, (pathyard_query){.world = "w", .mode = 7}, "mode");
-    check_refusal(*state, (pathyard_query){.world = "w", .turn_radius = 1}, "turn_radius: it needs");
+    check_refusal(*state, (pathyard_query){.world = "w", .turn_radius = 1},
+                  "turn_radius: it needs");
     assert_null(EDIT(*state, "{'op':'world.edit'"));
     assert_contains(pathyard_engine_error(*state), "bad_request");
     assert_null(pathyard_engine_job(*state, NULL));
