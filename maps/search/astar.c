@@ -164,6 +164,7 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
         uint64_t tie = yard_heap_pop(&search->memory->open).tie;
         *cell = (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
         *node = node_at(search, *cell);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a queued cell has its page */
     } while (!(**node & NODE_OPEN));
     **node ^= NODE_OPEN;
     if (++search->expansions > search->request->max_expansions)
