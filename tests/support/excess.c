@@ -179,31 +179,18 @@ static yard_absolute_cell next_cell(const trial *work, const yard_field *field,
     return way < YARD_DIRECTIONS ? cell_moved(at, way, 1) : at;
 }
 
-/* Sets the cost of following the directions from each cell: NaN if they circle or are illegal. */
-static void follow(const trial *work, const yard_field *field, const uint8_t *ways, double *costs)
+typedef struct {
+    const trial *work;
+    const yard_field *field;
+} followed_field;
+
+static double step_on_nav(const void *context, yard_absolute_cell from, uint8_t way,
+                          yard_absolute_cell *to)
 {
-    const double unknown = -1;
-    const grid *shape = &work->shape;
-    size_t *walked = must_allocate(grid_area(shape), sizeof *walked);
-    for (size_t i = 0; i < grid_area(shape); i++)
-        costs[i] = ways[i] == YARD_DIRECTION_AT_GOAL ? 0
-                   : ways[i] == YARD_FIELD_NO_WAY    ? INFINITY
-                                                     : unknown;
-    for (size_t start = 0; start < grid_area(shape); start++) {
-        size_t length = 0;
-        size_t at = start;
-        for (; costs[at] == unknown;
-             at = grid_index(shape, next_cell(work, field, grid_cell(shape, at), ways[at]))) {
-            costs[at] = NAN;
-            walked[length++] = at;
-        }
-        for (; length > 0; at = walked[--length]) {
-            size_t from = walked[length - 1];
-            int64_t fixed = leg_cost(work->nav, grid_cell(shape, from), grid_cell(shape, at));
-            costs[from] = fixed ? costs[at] + yard_fixed_to_real((yard_fixed_cost){fixed}) : NAN;
-        }
-    }
-    free(walked);
+    const followed_field *followed = context;
+    *to = next_cell(followed->work, followed->field, from, way);
+    int64_t fixed = leg_cost(followed->work->nav, from, *to);
+    return fixed ? yard_fixed_to_real((yard_fixed_cost){fixed}) : INFINITY;
 }
 
 static void measure_field(const trial *work, answer_kind kind)
@@ -221,7 +208,8 @@ static void measure_field(const trial *work, answer_kind kind)
                          &was_cached));
     MUST(yard_field_read(field, work->engine->nav, work->shape.bounds, (uint8_t *)values));
     if (kind == ANSWER_FIELD_WALK)
-        follow(work, field, (const uint8_t *)values, costs);
+        follow_directions_by(step_on_nav, &(followed_field){work, field}, &work->shape,
+                             (const uint8_t *)values, costs);
     size_t worst_cell = 0;
     double worst = 0;
     for (size_t i = 0; i < area; i++) {

@@ -18,10 +18,11 @@ uint8_t *field_cells(yard_field_cache *cache, rig *engine, const yard_field_quer
     return cells;
 }
 
-double *follow_directions(const grid *map, const uint8_t *directions)
+void follow_directions_by(step_rule *step, const void *context, const grid *map,
+                          const uint8_t *directions, double *costs)
 {
     const double unknown = -1;
-    double *costs = must_allocate(grid_area(map), sizeof *costs);
+    double *step_costs = must_allocate(grid_area(map), sizeof *step_costs);
     size_t *walked = must_allocate(grid_area(map), sizeof *walked);
     for (size_t i = 0; i < grid_area(map); i++)
         costs[i] = directions[i] == YARD_DIRECTION_AT_GOAL ? 0
@@ -32,9 +33,9 @@ double *follow_directions(const grid *map, const uint8_t *directions)
         size_t at = start;
         while (costs[at] == unknown) {
             costs[at] = NAN; /* which is what a walk that comes back here finds */
-            yard_absolute_cell cell = grid_cell(map, at);
-            yard_absolute_cell next = cell_moved(cell, directions[at] % YARD_DIRECTIONS, 1);
-            if (directions[at] >= YARD_DIRECTIONS || isinf(grid_step_cost(map, cell, next)))
+            yard_absolute_cell next;
+            step_costs[at] = step(context, grid_cell(map, at), directions[at], &next);
+            if (isinf(step_costs[at]))
                 break;
             walked[length++] = at;
             at = grid_index(map, next);
@@ -42,10 +43,24 @@ double *follow_directions(const grid *map, const uint8_t *directions)
         for (; length > 0; at = walked[--length]) {
             size_t from = walked[length - 1];
             double rest = isinf(costs[at]) ? NAN : costs[at];
-            costs[from] = rest + grid_step_cost(map, grid_cell(map, from), grid_cell(map, at));
+            costs[from] = rest + step_costs[from];
         }
     }
     free(walked);
+    free(step_costs);
+}
+
+static double plain_step(const void *map, yard_absolute_cell from, uint8_t direction,
+                         yard_absolute_cell *to)
+{
+    *to = cell_moved(from, direction % YARD_DIRECTIONS, 1);
+    return direction < YARD_DIRECTIONS ? grid_step_cost(map, from, *to) : INFINITY;
+}
+
+double *follow_directions(const grid *map, const uint8_t *directions)
+{
+    double *costs = must_allocate(grid_area(map), sizeof *costs);
+    follow_directions_by(plain_step, map, map, directions, costs);
     return costs;
 }
 
