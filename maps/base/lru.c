@@ -87,7 +87,7 @@ void yard_lru_set_budget(yard_lru *lru, size_t budget_bytes)
     yard_lru_trim_and_unlock(lru);
 }
 
-/* False if the caller's stop check, which may take locks of its own, ends the wait. */
+/* True if the caller's stop check, which may take locks of its own, ends the wait. */
 static bool await_build(yard_lru *lru, const yard_lru_item *item, yard_stop stop)
 {
     bool is_stopped = false;
@@ -97,7 +97,7 @@ static bool await_build(yard_lru *lru, const yard_lru_item *item, yard_stop stop
         is_stopped = yard_stop_asked(stop);
         pthread_mutex_lock(&lru->lock);
     }
-    return !is_stopped;
+    return is_stopped;
 }
 
 yard_status yard_lru_acquire(yard_lru *lru, yard_hash key, yard_stop stop, yard_lru_item **out)
@@ -105,14 +105,14 @@ yard_status yard_lru_acquire(yard_lru *lru, yard_hash key, yard_stop stop, yard_
     *out = NULL;
     for (yard_lru_item *found; (found = yard_index_find(&lru->items, key));) {
         yard_lru_pin(lru, found);
-        bool has_waited = await_build(lru, found, stop);
+        bool is_stopped = await_build(lru, found, stop);
         if (found->is_built) {
             lru->hits++;
             *out = found;
             return YARD_OK;
         }
         yard_lru_unpin(lru, found, false);
-        if (!has_waited)
+        if (is_stopped)
             return YARD_STOPPED;
     }
     *out = calloc(1, lru->item_size);
