@@ -1,5 +1,6 @@
 /* How a replica keeps versions, for its own files. */
 #pragma once
+#include "workers/replica/directory.h"
 #include "workers/replica/replica.h"
 
 /* One effect of an edit. An event that made a version lives on after it is settled, for as long as
@@ -17,6 +18,7 @@ typedef struct yard_event {
 typedef struct yard_lineage {
     yard_index_entry entry;
     yard_event *oldest, *newest;
+    yard_listing listing;
     char name[];
 } yard_lineage;
 

@@ -44,6 +44,7 @@ void yard_world_list_clear(yard_world_list *list);
 typedef struct {
     pthread_mutex_t lock; /* held by the writer while it writes, and by other threads to read */
     yard_index lineages;
+    struct yard_lineage *directory;                 /* see directory.h */
     struct yard_event *oldest_event, *newest_event; /* those not yet settled */
     uint64_t history_bytes;
     size_t world_count;
