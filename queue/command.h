@@ -4,6 +4,9 @@
 
 #define YARD_GROUP "workers"
 
+/* With a client's name, the consumer that holds its waiting jobs: see waiting.h. */
+#define YARD_WAITING_PREFIX "waiting/"
+
 static inline void yard_reply_free(redisReply **reply)
 {
     freeReplyObject(*reply);
