@@ -54,7 +54,7 @@ bool yard_job_should_stop(void *context)
     /* A low priority alone still lets a thread run out its time slice. */
     if (job->gives_way)
         sched_yield();
-    if (job->failed || job->site->abandoned || yard_job_is_outdated(job))
+    if (job->failed || job->is_cancelled || job->site->abandoned || yard_job_is_outdated(job))
         return true;
     return job->deadline_ms != UINT64_MAX && yard_site_now_us(job->site) / 1000 > job->deadline_ms;
 }

@@ -44,8 +44,9 @@ typedef struct {
     yard_job_site *site;
     yard_entry entry; /* borrowed until the job is concluded */
 
-    uint64_t generation; /* the site's, when the job was taken */
-    bool gives_way;      /* it yields its CPU at each stop check, about once a millisecond */
+    uint64_t generation;      /* the site's, when the job was taken */
+    bool gives_way;           /* it yields its CPU at each stop check, about once a millisecond */
+    atomic_bool is_cancelled; /* any thread may set it; the job then stops as at a deadline */
 
     const struct yard_op *op; /* NULL if the entry names none */
     void *request;            /* the struct of the op's option table */

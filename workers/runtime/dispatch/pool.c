@@ -309,6 +309,34 @@ size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms)
     return room;
 }
 
+yard_pool_client yard_pool_read_client(yard_pool *pool, const yard_job_site *site, yard_queue queue,
+                                       const char *client)
+{
+    (void)site;
+    (void)client;
+    pthread_mutex_lock(&pool->lock);
+    yard_pool_client known = {room_in(pool, &pool->queues[queue]),
+                              pool->queues[queue].mean_cost_us};
+    pthread_mutex_unlock(&pool->lock);
+    return known;
+}
+
+bool yard_pool_run_here(yard_pool *pool, yard_claimed_job *claimed, yard_searcher *searcher)
+{
+    enum { QUICK_BODY_BYTES = 512 };
+    (void)pool;
+    if (claimed->queue != YARD_URGENT || claimed->job.entry.body.size > QUICK_BODY_BYTES)
+        return false;
+    uint64_t began_us = yard_clock_us();
+    yard_job_read(&claimed->job);
+    claimed->was_read = true;
+    if (!yard_job_is_quick(&claimed->job))
+        return false;
+    yard_job_complete(&claimed->job, searcher);
+    claimed->work_us = yard_clock_us() - began_us;
+    return true;
+}
+
 void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *list)
 {
     size_t count = 0;

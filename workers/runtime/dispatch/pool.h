@@ -20,6 +20,20 @@ bool yard_pool_resize(yard_pool *pool, unsigned threads);
  * enough to fetch. Taking more would keep them from other workers. */
 size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms);
 
+typedef struct {
+    size_t room;           /* how many more of its jobs the pool could start soon */
+    uint64_t mean_cost_us; /* of its recent jobs; of everyone's, if it is new */
+} yard_pool_client;
+
+/* What the pool knows of one client of a partition, on one queue. */
+yard_pool_client yard_pool_read_client(yard_pool *pool, const yard_job_site *site, yard_queue queue,
+                                       const char *client);
+
+/* Runs a small urgent job on the calling thread, if a CPU is free, for a millisecond or two at
+ * most. True if the job is concluded; the caller then sends its reply. Otherwise the caller submits
+ * it. */
+bool yard_pool_run_here(yard_pool *pool, yard_claimed_job *claimed, yard_searcher *searcher);
+
 /* Empties the list. Each claimed job is posted to its outbox when its job is concluded. */
 void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *list);
 
