@@ -40,6 +40,7 @@ void yard_replica_reset(yard_replica *replica)
             free_event(event);
     }
     yard_index_clear(&replica->lineages, free_lineage);
+    replica->directory = NULL;
     yard_tokens_clear(&replica->tokens);
     yard_uploads_clear(&replica->uploads);
     replica->oldest_event = replica->newest_event = NULL;
@@ -101,6 +102,8 @@ static void extend_lineage(yard_replica *replica, yard_lineage *lineage, yard_ev
     event->older = older;
     *(older ? &older->newer : &lineage->oldest) = event;
     lineage->newest = event;
+    yard_directory_set(&replica->directory, lineage,
+                       event->world.snapshot ? yard_world_expiry(&event->world) : 0);
     if (yard_world_expiry(&event->world) < replica->next_expiry_ms)
         replica->next_expiry_ms = yard_world_expiry(&event->world);
 }
@@ -144,16 +147,12 @@ bool yard_replica_sweep(yard_replica *replica, yard_id edit)
 {
     if (edit.ms <= replica->next_expiry_ms)
         return true;
-    uint64_t next_expiry_ms = UINT64_MAX;
-    for (yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
-         lineage = yard_index_next(&replica->lineages, &lineage->entry)) {
-        uint64_t expiry_ms = yard_world_expiry(&lineage->newest->world);
-        if (edit.ms <= expiry_ms)
-            next_expiry_ms = expiry_ms < next_expiry_ms ? expiry_ms : next_expiry_ms;
-        else if (!yard_replica_set_world(replica, lineage->name, (yard_world){.version = edit}))
+    const yard_lineage *first;
+    while ((first = yard_directory_first_to_expire(replica->directory)) &&
+           first->listing.expiry_ms < edit.ms)
+        if (!yard_replica_set_world(replica, first->name, (yard_world){.version = edit}))
             return false;
-    }
-    replica->next_expiry_ms = next_expiry_ms;
+    replica->next_expiry_ms = first ? first->listing.expiry_ms : UINT64_MAX;
     replica->last_sweep_ms = edit.ms;
     return true;
 }
@@ -218,8 +217,8 @@ void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
         replica->oldest_event = event->next;
         settle_event(replica, event);
     }
-    pthread_mutex_unlock(&replica->lock);
     /* A checkpoint needs the tokens that the edits after it could still meet. */
     yard_tokens_forget(&replica->tokens, replica->settled.ms);
+    pthread_mutex_unlock(&replica->lock);
     yard_uploads_forget(&replica->uploads, replica->settled);
 }
