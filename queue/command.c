@@ -271,6 +271,9 @@ yard_entry yard_reply_entry(const redisReply *reply)
     for (size_t i = 0; i + 1 < fields->elements; i += 2) {
         yard_bytes name = yard_reply_bytes(fields->element[i]);
         yard_bytes *field = field_named(&entry, name);
+        /* See reply_filter.h. */
+        entry.withheld_bytes +=
+            (size_t)(fields->element[i]->integer + fields->element[i + 1]->integer);
         if (field && !field->at)
             *field = yard_reply_bytes(fields->element[i + 1]);
         else if (!entry.stray.at)

@@ -22,6 +22,18 @@ bool yard_registration_observe(yard_connection *connection, yard_token *epoch)
     return yard_command_receive_text(connection, epoch->text, sizeof epoch->text);
 }
 
+/* `places` count through the first list and on into the second, in rising order. */
+static void keep_only(yard_id_list *lists, const redisReply *places)
+{
+    size_t first_count = lists[0].count;
+    lists[0].count = lists[1].count = 0;
+    for (size_t i = 0; i < places->elements; i++) {
+        size_t place = yard_reply_number(places->element[i]);
+        yard_id_list *list = &lists[place >= first_count];
+        list->items[list->count++] = list->items[place < first_count ? place : place - first_count];
+    }
+}
+
 bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
                              const yard_heartbeat *beat, yard_backlog *backlog)
 {
@@ -34,20 +46,21 @@ bool yard_registration_renew(yard_connection *connection, const yard_registratio
                      registration->name.text,
                      yard_joined(yard_bytes_of(opening),
                                  yard_bytes_of(beat->description ? beat->description + 1 : "")),
-                     registration->lease_ms, beat->applied, beat->held_count[0]);
+                     registration->lease_ms, beat->applied, beat->held[0].count);
     for (int queue = 0; queue < 2; queue++)
-        for (size_t i = 0; i < beat->held_count[queue]; i++)
-            yard_command_add(connection, beat->held[queue][i]);
+        for (size_t i = 0; i < beat->held[queue].count; i++)
+            yard_command_add(connection, beat->held[queue].items[i]);
     yard_command_end(connection);
 
     uint64_t *const figures[] = {&backlog->depth[0], &backlog->oldest_ms[0],
                                  &backlog->depth[1], &backlog->oldest_ms[1],
                                  &backlog->dead,     &backlog->edit_lag_ms};
     size_t count = YARD_COUNT_OF(figures);
-    yard_auto_reply *reply = yard_command_receive_array(connection, count);
+    yard_auto_reply *reply = yard_command_receive_array(connection, count + 1);
     if (!reply)
         return false;
     for (size_t i = 0; i < count; i++)
         *figures[i] = yard_reply_number(reply->element[i]);
+    keep_only(beat->held, reply->element[count]);
     return true;
 }

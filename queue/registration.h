@@ -1,6 +1,7 @@
 /* A worker's registration in a partition. It joins on each new connection, and then sends
  * heartbeats, which keep it listed as alive and renew the leases of the jobs that it holds. */
 #pragma once
+#include "maps/base/array.h"
 #include "queue/connection.h"
 #include "queue/token.h"
 
@@ -20,9 +21,12 @@ bool yard_registration_join(yard_connection *connection, yard_token *epoch);
 /* The same, but it creates nothing. */
 bool yard_registration_observe(yard_connection *connection, yard_token *epoch);
 
+typedef YARD_ARRAY(yard_id) yard_id_list;
+
 typedef struct {
-    const yard_id *held[2]; /* of `jobs` and of `bulk`: their leases are renewed */
-    size_t held_count[2];
+    /* Two lists: the jobs of `jobs` and of `bulk` whose leases are to be renewed. The heartbeat
+     * leaves in them only those that have been cancelled, finished or taken over. */
+    yard_id_list *held;
     const char *description; /* a JSON object, for operators; NULL to leave the partition */
     yard_id applied;         /* the last edit that this worker has */
 } yard_heartbeat;

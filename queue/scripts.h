@@ -6,6 +6,7 @@
     SCRIPT(JOIN, YARD_LUA_JOIN)                                                                    \
     SCRIPT(FINISH, YARD_LUA_EXPIRY YARD_LUA_REPLY_LISTS YARD_LUA_FINISH)                           \
     SCRIPT(ANSWER, YARD_LUA_EXPIRY YARD_LUA_REPLY_LISTS YARD_LUA_ANSWER)                           \
+    SCRIPT(WAITING, YARD_LUA_WAITING)                                                              \
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \

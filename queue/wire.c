@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { READ_BYTES = 1 << 16 };
-
 void yard_connection_close(yard_connection *connection)
 {
     yard_tls_destroy(connection->tls);
@@ -17,6 +15,7 @@ void yard_connection_close(yard_connection *connection)
     connection->tls = NULL;
     connection->redis = NULL;
     connection->output.count = 0;
+    yard_reply_filter_reset(&connection->filter);
 }
 
 bool yard_connection_is_open(const yard_connection *connection)
@@ -128,13 +127,21 @@ static void fail_with_reply(yard_connection *connection, const redisReply *error
 
 static bool read_more(yard_connection *connection)
 {
-    char bytes[READ_BYTES];
-    ssize_t size = connection->tls ? yard_tls_receive(connection->tls, bytes, sizeof bytes)
-                                   : recv(connection->redis->fd, bytes, sizeof bytes, 0);
+    yard_reply_filter *filter = &connection->filter;
+    yard_bytes next = yard_reply_filter_next(filter);
+    if (next.size > 0)
+        return redisReaderFeed(connection->redis->reader, next.at, next.size) == REDIS_OK ||
+               yard_connection_fail(connection, "no memory for a reply");
+    size_t room = yard_reply_filter_make_room(filter);
+    if (room == 0)
+        return yard_connection_fail(connection, "a line of its reply is too long");
+    char *end = filter->bytes + filter->to;
+    ssize_t size = connection->tls ? yard_tls_receive(connection->tls, end, room)
+                                   : recv(connection->redis->fd, end, room, 0);
     if (size <= 0)
         return (size < 0 && errno == EINTR) || fail_with_errno(connection, size < 0 ? errno : 0);
-    return redisReaderFeed(connection->redis->reader, bytes, (size_t)size) == REDIS_OK ||
-           yard_connection_fail(connection, "no memory for a reply");
+    filter->to += (size_t)size;
+    return true;
 }
 
 redisReply *yard_wire_receive(yard_connection *connection)

@@ -5,6 +5,7 @@
 #include "maps/base/array.h"
 #include "maps/base/entry.h"
 #include "queue/connection_state.h"
+#include "queue/reply_filter.h"
 #include "queue/scripts.h"
 #include "queue/tls.h"
 
@@ -33,6 +34,7 @@ struct yard_connection {
     char script_hashes[YARD_SCRIPT_COUNT][41];
     yard_draft draft;
     yard_buffer output; /* whole commands that are not yet sent */
+    yard_reply_filter filter;
 };
 
 /* Closes the connection, with this cause unless it is closed already. Returns false. */

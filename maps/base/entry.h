@@ -6,7 +6,8 @@
 typedef struct {
     yard_id stream_id;
     yard_bytes client, id, body, data;
-    yard_bytes stray; /* the name of the first field that is unknown or repeated */
+    yard_bytes stray;      /* the name of the first field that is unknown or repeated */
+    size_t withheld_bytes; /* of fields that were too large to fetch, and are absent */
 } yard_entry;
 
 static inline size_t yard_entry_size(const yard_entry *entry)

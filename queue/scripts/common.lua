@@ -2,7 +2,12 @@
 -- Every script begins with this. They run in a full Redis too, or it could never free itself.
 -- A script does not roll back, so each orders its writes to be safe if it stops half way.
 
-local GROUP = 'workers'
+local GROUP, WAITING = 'workers', 'waiting/'
+
+-- Redis 7.2.0 to 7.2.4 would pass a round number on as 1e+5.
+local function integer(number)
+  return string.format('%.0f', number)
+end
 
 local function now_ms()
   local time = redis.call('TIME')

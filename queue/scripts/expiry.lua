@@ -2,11 +2,6 @@
 -- a TTL, so under one such keys get none. The sorted set `deadlines` scores their names by when
 -- they expire instead, and workers delete them.
 
--- Redis 7.2.0 to 7.2.4 would pass a round number on as 1e+5.
-local function integer(number)
-  return string.format('%.0f', number)
-end
-
 -- False if the key still has a TTL, since the worker's ACL lacks PERSIST.
 local function remove_ttl(key)
   if redis.call('PEXPIRETIME', key) < 0 then

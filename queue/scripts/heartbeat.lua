@@ -2,19 +2,28 @@
 -- dead workers, and deletes keys that have expired (expiry.lua).
 -- KEYS: jobs, bulk, workers, dead, edits. ARGV: the worker's name; its description, or nothing if it
 -- is leaving; the lease; the last edit that it applied; how many jobs it holds from `jobs`; and the
--- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog.
+-- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog; and then the
+-- places in that list, from 0, of the jobs that have been cancelled or are no longer this worker's.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
 local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])
 local MAX_DELETED = 5000
 local now = now_ms()
+local prefix = string.match(workers, '^.*}:')
 
+local lost = {}
 for i = FIRST_HELD, #ARGV do
   local stream = KEYS[i < FIRST_HELD + held_of_jobs and 1 or 2]
-  -- XCLAIM alone would take a job back from its new owner.
-  if redis.call('XPENDING', stream, GROUP, ARGV[i], ARGV[i], '1', name)[1] then
-    redis.call('XCLAIM', stream, GROUP, name, '0', ARGV[i], 'JUSTID')
+  -- XCLAIM alone would take a job back from its new owner. It gives nothing for a deleted entry.
+  if not (redis.call('XPENDING', stream, GROUP, ARGV[i], ARGV[i], '1', name)[1]
+      and redis.call('XCLAIM', stream, GROUP, name, '0', ARGV[i], 'JUSTID')[1]) then
+    lost[#lost + 1] = i - FIRST_HELD
   end
+end
+
+local function forget(worker)
+  redis.call('DEL', prefix .. 'jobs:wake:' .. worker, prefix .. 'bulk:wake:' .. worker)
+  redis.call('HDEL', workers, worker)
 end
 
 -- A worker's record is the time until which it counts as alive, a space, and its description.
@@ -26,7 +35,7 @@ if description == '' then
         'RETRYCOUNT', integer(math.max(job[4] - 1, 0)), 'JUSTID')
     end
   end
-  redis.call('HDEL', workers, name)
+  forget(name)
 else
   redis.call('HSET', workers, name, string.format('%.0f %s', now + lease_ms, description))
 end
@@ -35,11 +44,11 @@ for i = 1, #records, 2 do
   if id_ms(records[i + 1]) >= now then
     alive[records[i]] = true
   else
-    redis.call('HDEL', workers, records[i])
+    forget(records[i])
   end
 end
 
-delete_expired(string.match(workers, '^.*}:') .. 'deadlines', now, MAX_DELETED)
+delete_expired(prefix .. 'deadlines', now, MAX_DELETED)
 
 local function age_of_first(stream, from)
   local entry = redis.call('XRANGE', stream, from, '+', 'COUNT', '1')[1]
@@ -57,4 +66,5 @@ for i = 1, 2 do
   backlog[2 * i - 1], backlog[2 * i] = redis.call('XLEN', KEYS[i]), age_of_first(KEYS[i], '-')
 end
 backlog[5], backlog[6] = redis.call('XLEN', dead), age_of_first(edits, '(' .. applied)
+backlog[7] = lost
 return backlog

@@ -19,8 +19,18 @@ local function claim(id, deaths)
     'RETRYCOUNT', string.format('%.0f', deaths + 1))[1]
 end
 
+-- Jobs that were set aside have no lease, and there may be millions.
+local lapsed = {}
+for _, holder in ipairs(redis.call('XINFO', 'CONSUMERS', stream, GROUP)) do
+  if holder[4] > 0 and string.sub(holder[2], 1, #WAITING) ~= WAITING then
+    for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, 'IDLE', lease_ms, '-', '+', SCANNED, holder[2])) do
+      lapsed[#lapsed + 1] = pending
+    end
+  end
+end
+
 local jobs, suspect, suspect_deaths, more_are_waiting = {}, nil, 0, 0
-for _, pending in ipairs(redis.call('XPENDING', stream, GROUP, 'IDLE', lease_ms, '-', '+', SCANNED)) do
+for _, pending in ipairs(lapsed) do
   local deaths = deaths_of(pending)
   if deaths < 2 and #jobs < room then
     jobs[#jobs + 1] = claim(pending[1], deaths)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "queue/jobs.h"
 #include "queue/replies.h"
+#include "queue/waiting.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/service.h"
 
@@ -39,11 +39,19 @@ static void *run_idler(void *argument)
     yard_registration member = {.name = {"idler"}, .reply_ttl_ms = 60000, .unread_bytes = 1 << 30};
     if (!yard_connection_open(link) || !yard_registration_join(link, &member.epoch))
         die("%s", yard_connection_error(link));
+    const yard_job_source source = {link, &member, YARD_STREAM_JOBS};
+    yard_waiting_clients nobody = {0};
+    yard_entries none;
+    yard_waiting_ask(&source, &(yard_entry_list){0}, &nobody, 0);
+    if (!yard_waiting_receive(&source, &none, &nobody))
+        die("%s", yard_connection_error(link));
+    yard_entries_clear(&none);
     while (!self->must_stop) {
-        yard_entries jobs;
-        yard_jobs_ask(link, &member, YARD_STREAM_JOBS, IDLER_BATCH, 200);
-        if (!yard_jobs_receive(link, &jobs))
+        yard_fetched fetched;
+        yard_jobs_await(&source, IDLER_BATCH, 200);
+        if (!yard_jobs_receive(&source, SIZE_MAX, &fetched))
             die("%s", yard_connection_error(link));
+        yard_entries jobs = fetched.jobs;
         if (jobs.count > 0)
             answer_with_nothing(link, &member, &jobs);
         yard_entries_clear(&jobs);

@@ -148,3 +148,24 @@ void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_lis
             break;
     pthread_mutex_unlock(&outbox->lock);
 }
+
+static int compare_ids(const void *a, const void *b)
+{
+    return yard_id_compare(*(const yard_id *)a, *(const yard_id *)b);
+}
+
+void yard_outbox_cancel(yard_outbox *outbox, yard_id_list ids[YARD_QUEUES])
+{
+    for (yard_id_list *list = ids; list < ids + YARD_QUEUES; list++)
+        if (list->count > 0)
+            qsort(list->items, list->count, sizeof *list->items, compare_ids);
+    pthread_mutex_lock(&outbox->lock);
+    for (yard_claimed_job *claimed = LIST_FIRST(&outbox->held); claimed;
+         claimed = LIST_NEXT(claimed, lease)) {
+        const yard_id_list *list = &ids[claimed->queue];
+        if (list->count > 0 && bsearch(&claimed->job.entry.stream_id, list->items, list->count,
+                                       sizeof *list->items, compare_ids))
+            claimed->job.is_cancelled = true;
+    }
+    pthread_mutex_unlock(&outbox->lock);
+}

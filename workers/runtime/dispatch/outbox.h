@@ -63,7 +63,8 @@ typedef struct {
 /* What is held, after waiting up to `wait_ms` for something to be released. */
 yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms);
 
-typedef YARD_ARRAY(yard_id) yard_id_list;
-
 /* Sets the lists to the held jobs of this generation, or to as many as there is memory for. */
 void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES]);
+
+/* Stops the held jobs that have these IDs. It sorts the lists. */
+void yard_outbox_cancel(yard_outbox *outbox, yard_id_list ids[YARD_QUEUES]);

@@ -1,211 +1,153 @@
 /* A consumer thread: a member of the Redis consumer group on `jobs` or on `bulk`.
  *
- * It fetches only as many jobs as the pool could start soon, and leaves the rest to other workers.
- * In the same round trip it reads the edits that have come, and applies them before it hands the
- * jobs on, so a job sees every edit that was added before it.
+ * While the workers keep up, it fetches only as many jobs as the pool could start soon, and leaves
+ * the rest to other workers. In the same round trip it reads the edits that have come, and applies
+ * them before it hands the jobs on, so a job sees every edit that was added before it.
  *
- * A few times in each lease it also reclaims jobs whose leases have run out. A job that has
- * outlived two workers is a suspect, and runs under dispatch/quarantine.h. */
+ * When they fall behind, it reads to the end of the stream and sets all of those jobs aside. It
+ * then takes jobs client by client (queue/waiting.h), until none are waiting. */
 #include "maps/base/clock.h"
-#include "queue/jobs.h"
+#include "workers/runtime/threads/reclaiming.h"
 #include "workers/runtime/threads/threads.h"
 
 enum {
-    MAX_HELD = 1024,        /* of one queue, including those whose replies are not yet sent */
-    QUICK_BODY_BYTES = 512, /* a longer one is not even read here */
-    RECLAIMS_PER_LEASE = 5,
-    RECLAIMED_AT_ONCE = 64,
+    MAX_HELD_IN_ORDER = 1024, /* with more in hand, jobs are taken only client by client */
+    /* The workers are behind if jobs have waited this long in the stream, or the pool has had no
+     * room for this long. Setting a job aside costs Redis half as much again, which a client that
+     * merely keeps a thousand small jobs in flight should not pay. */
+    BEHIND_MS = 50,
+    NO_ROOM_MS = 20,
+    READ_AHEAD_JOBS = 512,
     POLL_MS = 5,
 };
 
 typedef struct {
-    yard_thread *thread;
-    yard_partition *partition;
-    yard_searcher *searcher;
-    uint64_t next_reclaim_ms;
-    bool lapsed_jobs_are_waiting;
+    yard_intake intake;
+    yard_reclaiming reclaiming;
+    bool is_hurried;      /* the next round should not wait for room */
+    unsigned idle_rounds; /* in a row, in which jobs were waiting and none moved */
     uint64_t pool_steps;
 } consumer;
 
-/* A job that there is no memory for stays pending, and comes round again when its lease ends. */
-static bool make_claimed_jobs(const consumer *self, const yard_entries *jobs,
-                              yard_claimed_job_list *list)
+/* The end of a job, such as one in quarantine, cuts it short. */
+static void pause_briefly(const yard_intake *intake)
 {
-    TAILQ_INIT(list);
-    for (size_t i = 0; i < jobs->count; i++) {
-        yard_entry entry = yard_entries_at(jobs, i);
-        yard_claimed_job *claimed = yard_claimed_job_create(&self->partition->site, &entry);
-        if (!claimed)
-            return false;
-        claimed->queue = self->thread->queue;
-        claimed->job.generation = self->thread->attachment.generation;
-        TAILQ_INSERT_TAIL(list, claimed, turn);
-    }
-    return true;
-}
-
-/* Handing a lone small job to the pool, and its reply to the reply sender, takes longer than the
- * job. */
-static bool is_for_this_thread(const consumer *self, yard_claimed_job *claimed)
-{
-    if (!self->searcher || claimed->queue != YARD_URGENT || TAILQ_NEXT(claimed, turn) ||
-        claimed->job.entry.body.size > QUICK_BODY_BYTES)
-        return false;
-    yard_job_read(&claimed->job);
-    claimed->was_read = true;
-    return yard_job_is_quick(&claimed->job);
-}
-
-static bool dispatch(const consumer *self, yard_claimed_job_list *list)
-{
-    yard_claimed_job *first = TAILQ_FIRST(list);
-    if (!first)
-        return true;
-    yard_outbox *outbox = &self->partition->outbox;
-    yard_outbox_hold(outbox, list);
-    if (self->thread->queue == YARD_URGENT)
-        yard_pool_expect_urgent(self->partition->pool);
-    uint64_t began_us = yard_clock_us();
-    if (!is_for_this_thread(self, first)) {
-        yard_pool_submit(self->partition->pool, self->thread->queue, list);
-        return true;
-    }
-    yard_job_complete(&first->job, self->searcher);
-    first->work_us = yard_clock_us() - began_us;
-    if (yard_thread_send_replies(self->thread, list))
-        return true;
-    yard_outbox_post_job(first); /* the reply sender tries again */
-    return false;
-}
-
-static void judge_suspect(const consumer *self, yard_claimed_job *claimed, uint64_t attempts)
-{
-    const yard_worker_options *options = self->partition->options;
-    if (attempts < options->max_attempts)
-        return;
-    yard_fault fault;
-    claimed->given_up = "every worker that took this job died or stalled";
-    yard_refuse(&fault, YARD_FAILED, "%s; it is kept in the dead stream", claimed->given_up);
-    yard_job_fail(&claimed->job, &fault);
-    char id[YARD_ID_TEXT_SIZE];
-    yard_log(options->logger, YARD_LOG_ERROR, "gave up on a job", "partition",
-             self->partition->name, "job", yard_id_format(claimed->job.entry.stream_id, id),
-             "client", claimed->client, NULL);
-}
-
-/* Reading the edits after the jobs is what makes each job see every edit added before it. */
-static bool catch_up(const consumer *self)
-{
-    yard_replica_sync *replica_sync = &self->partition->replica_sync;
-    yard_attachment *attachment = &self->thread->attachment;
-    return yard_replica_sync_catch_up(replica_sync, attachment,
-                                      yard_replica_sync_ask(replica_sync, attachment));
-}
-
-/* Takes over the quarantine, if its number is not 0. */
-static bool reclaim(consumer *self, uint64_t quarantine_number)
-{
-    yard_attachment *attachment = &self->thread->attachment;
-    yard_reclaimed claimed;
-    bool ok = yard_jobs_reclaim(attachment->connection, &attachment->registration,
-                                yard_queue_stream(self->thread->queue), RECLAIMED_AT_ONCE,
-                                quarantine_number != 0, &claimed);
-    self->lapsed_jobs_are_waiting = claimed.more_are_waiting;
-    self->next_reclaim_ms =
-        yard_clock_ms() + attachment->registration.lease_ms / RECLAIMS_PER_LEASE;
-    self->partition->counters.reclaimed += claimed.jobs.count;
-    ok = ok && (claimed.jobs.count == 0 || catch_up(self));
-    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
-    bool has_all = ok && make_claimed_jobs(self, &claimed.jobs, &list);
-    yard_claimed_job *last = TAILQ_LAST(&list, yard_claimed_job_list);
-    if (has_all && last && claimed.suspect_attempts > 0) {
-        last->quarantine = self->partition->quarantine;
-        last->quarantine_number = quarantine_number;
-        judge_suspect(self, last, claimed.suspect_attempts);
-    } else {
-        yard_quarantine_end(self->partition->quarantine, quarantine_number);
-    }
-    ok = ok && dispatch(self, &list);
-    yard_entries_clear(&claimed.jobs);
-    return ok;
-}
-
-/* The end of a quarantine cuts it short. */
-static void pause_briefly(const consumer *self)
-{
-    yard_holding holding = yard_outbox_holding(&self->partition->outbox, 0);
-    if (holding.count[self->thread->queue] > 0)
-        yard_outbox_holding(&self->partition->outbox, POLL_MS);
+    yard_outbox *outbox = &intake->partition->outbox;
+    if (yard_outbox_holding(outbox, 0).count[intake->thread->queue] > 0)
+        yard_outbox_holding(outbox, POLL_MS);
     else
-        yard_thread_sleep(self->thread, POLL_MS);
+        yard_thread_sleep(intake->thread, POLL_MS);
 }
 
-static bool fetch(const consumer *self, size_t room)
+static bool fetch_in_order(consumer *self, size_t room)
 {
-    yard_replica_sync *replica_sync = &self->partition->replica_sync;
-    yard_attachment *attachment = &self->thread->attachment;
-    yard_jobs_ask(attachment->connection, &attachment->registration,
-                  yard_queue_stream(self->thread->queue), room,
-                  self->lapsed_jobs_are_waiting ? 0 : YARD_BLOCK_MS);
+    yard_intake *intake = &self->intake;
+    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
+    yard_attachment *attachment = &intake->thread->attachment;
+    if (self->reclaiming.more_are_waiting)
+        yard_jobs_ask(&intake->source, room);
+    else
+        yard_jobs_await(&intake->source, room, YARD_BLOCK_MS);
     yard_position asked = yard_replica_sync_ask(replica_sync, attachment);
-    yard_entries jobs;
-    bool ok = yard_jobs_receive(attachment->connection, &jobs) &&
+    yard_fetched fetched;
+    bool ok = yard_jobs_receive(&intake->source, yard_intake_allowance(), &fetched) &&
               yard_replica_sync_catch_up(replica_sync, attachment, asked);
-    if (ok) {
-        yard_claimed_job_list list;
-        make_claimed_jobs(self, &jobs, &list);
-        ok = dispatch(self, &list);
-    }
-    if (ok && jobs.count == 0 && self->lapsed_jobs_are_waiting)
-        pause_briefly(self);
-    yard_entries_clear(&jobs);
-    return ok;
+    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
+    if (ok)
+        yard_intake_sort(intake, &fetched.jobs, false, &list);
+    intake->is_list_stale = fetched.was_woken || self->reclaiming.more_are_waiting;
+    intake->age_ms = fetched.jobs.count == room ? yard_intake_age_ms(intake, &fetched.jobs) : 0;
+    if (ok && fetched.jobs.count == 0 && self->reclaiming.more_are_waiting)
+        pause_briefly(intake);
+    return yard_intake_finish(intake, &fetched.jobs, ok && yard_intake_dispatch(intake, &list));
 }
 
-/* Having no room is healthy for as long as the pool gets on with what it has. */
-static void note_waiting(consumer *self)
+static bool has_new_client(const yard_intake *intake)
 {
-    uint64_t steps = yard_pool_read_stats(self->partition->pool).steps;
-    if (steps != self->pool_steps)
-        self->thread->advanced_ms = yard_clock_ms();
+    return intake->clients.count > 0 && intake->clients.items[0].is_new;
+}
+
+/* Jobs in the stream are younger than any that wait. So while those that are taken are young too,
+ * the stream is left alone, and the waiting jobs run out. */
+static bool fetch_by_client(consumer *self, size_t room)
+{
+    yard_intake *intake = &self->intake;
+    yard_fetched fetched = {0};
+    yard_claimed_job_list refused = TAILQ_HEAD_INITIALIZER(refused);
+    bool ok = true;
+    if (room == 0 || intake->age_ms >= BEHIND_MS || self->idle_rounds > 1) {
+        yard_jobs_ask(&intake->source, READ_AHEAD_JOBS);
+        ok = yard_jobs_receive(&intake->source, 0, &fetched);
+        yard_intake_sort(intake, &fetched.jobs, true, &refused);
+    }
+    size_t taken = 0;
+    ok = yard_intake_dispatch(intake, &refused) && ok;
+    intake->age_ms = 0;
+    if (ok && (fetched.jobs.count > 0 || intake->clients.count > 0 || intake->is_list_stale))
+        ok = yard_intake_step(intake, &taken);
+
+    bool has_moved = fetched.jobs.count + taken > 0;
+    bool has_more = fetched.jobs.count == READ_AHEAD_JOBS;
+    if (has_more)
+        intake->age_ms = BEHIND_MS;
+    self->is_hurried = has_more || (has_moved && has_new_client(intake));
+    self->idle_rounds = taken > 0 || intake->clients.count == 0 ? 0 : self->idle_rounds + 1;
+    if (room > 0 && self->idle_rounds > 1 && !self->is_hurried)
+        pause_briefly(intake);
+    return yard_intake_finish(intake, &fetched.jobs, ok);
+}
+
+static bool is_behind(const yard_intake *intake)
+{
+    return intake->clients.count > 0 || intake->is_list_stale || intake->age_ms >= BEHIND_MS;
+}
+
+static size_t await_room(consumer *self)
+{
+    yard_thread *thread = self->intake.thread;
+    yard_partition *partition = thread->partition;
+    uint64_t wait_ms = is_behind(&self->intake) ? POLL_MS : NO_ROOM_MS;
+    wait_ms = self->is_hurried ? 0 : wait_ms;
+    self->is_hurried = false;
+    size_t room = 0;
+    if (yard_outbox_holding(&partition->outbox, 0).count[thread->queue] < MAX_HELD_IN_ORDER)
+        room = yard_pool_room(partition->pool, thread->queue, wait_ms);
+    else
+        yard_outbox_holding(&partition->outbox, wait_ms);
+    /* Having no room is healthy for as long as the pool gets on with what it has. */
+    uint64_t steps = room > 0 ? self->pool_steps : yard_pool_read_stats(partition->pool).steps;
+    if (room > 0 || steps != self->pool_steps)
+        thread->advanced_ms = yard_clock_ms();
     self->pool_steps = steps;
+    return room;
 }
 
 static bool take_jobs(consumer *self)
 {
+    yard_intake *intake = &self->intake;
     /* The replicator first shares the losses that it found, and adds the configured worlds. */
-    if (self->partition->preloaded_generation != self->thread->attachment.generation) {
-        yard_thread_sleep(self->thread, POLL_MS);
+    if (intake->partition->preloaded_generation != intake->thread->attachment.generation) {
+        yard_thread_sleep(intake->thread, POLL_MS);
         return true;
     }
-    yard_queue queue = self->thread->queue;
-    yard_holding holding = yard_outbox_holding(&self->partition->outbox, 0);
-    size_t room = 0;
-    if (holding.count[queue] < MAX_HELD)
-        room = yard_pool_room(self->partition->pool, queue, YARD_BLOCK_MS);
-    else
-        yard_outbox_holding(&self->partition->outbox, YARD_BLOCK_MS);
-    if (room == 0) {
-        note_waiting(self);
-        return true;
-    }
-    uint64_t now_ms = yard_clock_ms();
-    self->thread->advanced_ms = now_ms;
-    bool is_due = now_ms >= self->next_reclaim_ms;
-    uint64_t quarantine_number = 0;
-    if (is_due || self->lapsed_jobs_are_waiting)
-        quarantine_number = yard_quarantine_begin(self->partition->quarantine,
-                                                  self->thread->attachment.registration.lease_ms /
-                                                      RECLAIMS_PER_LEASE);
-    return ((!is_due && !quarantine_number) || reclaim(self, quarantine_number)) &&
-           fetch(self, room);
+    size_t room = await_room(self);
+    if (!yard_reclaiming_run(&self->reclaiming, intake, room > 0))
+        return false;
+    return room > 0 && !is_behind(intake) ? fetch_in_order(self, room)
+                                          : fetch_by_client(self, room);
 }
 
 void yard_run_consumer(yard_thread *thread)
 {
-    consumer self = {
-        .thread = thread, .partition = thread->partition, .searcher = yard_searcher_create()};
-    while (self.partition->phase == YARD_SERVING && !self.partition->replica_sync.halted)
-        yard_thread_report(thread, yard_thread_connect(thread) && take_jobs(&self));
-    yard_searcher_destroy(self.searcher);
+    consumer self = {0};
+    yard_intake_init(&self.intake, thread);
+    while (thread->partition->phase == YARD_SERVING && !thread->partition->replica_sync.halted) {
+        uint64_t generation = thread->attachment.generation;
+        bool ok = yard_thread_connect(thread);
+        self.intake.is_list_stale |= thread->attachment.generation != generation;
+        ok = ok && take_jobs(&self);
+        self.intake.is_list_stale |= !ok;
+        yard_thread_report(thread, ok);
+    }
+    yard_intake_destroy(&self.intake);
 }

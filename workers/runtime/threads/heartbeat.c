@@ -1,50 +1,30 @@
 /* The heartbeat thread. Several times in each lease it renews the leases of the jobs that this
- * worker holds, and stores a description of the worker for `pathyard status`. Its last beat hands
- * any jobs that are left back to the other workers.
+ * worker holds, stops any that have been cancelled, and stores a description of the worker for
+ * `pathyard status`. Its last beat hands any jobs that are left back to the other workers.
  *
  * It also follows what can change under an open connection: Redis's clock, its eviction policy, and
  * which server the sentinels name as the primary. */
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "workers/runtime/threads/description.h"
 #include "workers/runtime/threads/threads.h"
 
-enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500, DESCRIPTION_SIZE = 512 };
-
-/* What `pathyard status` shows of this worker. None of its texts needs escaping. */
-static void describe(yard_partition *partition, yard_replica_summary replica,
-                     char json[DESCRIPTION_SIZE])
-{
-    char last_edit[YARD_ID_TEXT_SIZE];
-    const char *state = partition->phase == YARD_SERVING ? "serving" : "draining";
-    snprintf(json, DESCRIPTION_SIZE,
-             "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"threads\":%u,"
-             "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"cache_bytes\":%zu,"
-             "\"worlds\":%zu,\"last_edit\":\"%s\"}",
-             partition->replica_sync.halted ? "stopped" : state,
-             yard_pool_read_stats(partition->pool).threads,
-             yard_outbox_holding(&partition->outbox, 0).total,
-             yard_counters_jobs(&partition->counters),
-             yard_cache_read_stats(partition->site.cache).bytes, replica.world_count,
-             yard_id_format(replica.last, last_edit));
-}
+enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500 };
 
 static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_leaving)
 {
     yard_partition *partition = thread->partition;
     yard_outbox_list_held(&partition->outbox, thread->attachment.generation, held);
     yard_replica_summary replica = yard_replica_summarise(&partition->replica_sync.replica);
-    char description[DESCRIPTION_SIZE];
-    describe(partition, replica, description);
-    yard_heartbeat heartbeat = {.held = {held[YARD_URGENT].items, held[YARD_BULK].items},
-                                .held_count = {held[YARD_URGENT].count, held[YARD_BULK].count},
-                                .description = is_leaving ? NULL : description,
-                                .applied = replica.last};
+    char description[YARD_DESCRIPTION_SIZE];
+    yard_describe_worker(partition, replica, description);
+    yard_heartbeat heartbeat = {
+        .held = held, .description = is_leaving ? NULL : description, .applied = replica.last};
     yard_backlog backlog;
     bool ok = yard_registration_renew(thread->attachment.connection,
                                       &thread->attachment.registration, &heartbeat, &backlog);
     if (ok) {
+        yard_outbox_cancel(&partition->outbox, held);
         pthread_mutex_lock(&partition->lock);
         partition->backlog = backlog;
         pthread_mutex_unlock(&partition->lock);

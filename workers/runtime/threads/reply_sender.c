@@ -8,7 +8,8 @@
 static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed)
 {
     const yard_partition *partition = thread->partition;
-    bool was_cut_short = claimed->job.failed && partition->site.abandoned;
+    bool was_cut_short =
+        claimed->job.failed && (partition->site.abandoned || claimed->job.is_cancelled);
     return !yard_job_is_outdated(&claimed->job) &&
            claimed->job.generation == thread->attachment.generation && !was_cut_short &&
            !claimed->job.reply.out_of_memory;

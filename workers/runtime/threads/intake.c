@@ -1,0 +1,140 @@
+#include "workers/runtime/threads/intake.h"
+
+#include <stdlib.h>
+
+#include "workers/protocol/json.h"
+#include "workers/runtime/memory/account.h"
+#include "workers/runtime/threads/threads.h"
+
+enum {
+    MAX_HELD = 4096, /* of one queue, including those whose replies are not yet sent */
+    FETCHED_BYTES = 8 << 20,
+};
+
+void yard_intake_init(yard_intake *intake, yard_thread *thread)
+{
+    yard_attachment *attachment = &thread->attachment;
+    *intake = (yard_intake){
+        .thread = thread,
+        .partition = thread->partition,
+        .source = {attachment->connection, &attachment->registration,
+                   yard_queue_stream(thread->queue)},
+        .searcher = yard_searcher_create(),
+        .is_list_stale = true,
+    };
+}
+
+void yard_intake_destroy(yard_intake *intake)
+{
+    yard_searcher_destroy(intake->searcher);
+    free(intake->set_aside.items);
+}
+
+size_t yard_intake_allowance(void)
+{
+    size_t room = yard_accounts_body_room();
+    return room < FETCHED_BYTES ? room : FETCHED_BYTES;
+}
+
+uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entries)
+{
+    uint64_t now_ms = yard_site_now_us(&intake->partition->site) / 1000;
+    uint64_t added_ms = entries->count > 0 ? yard_entries_at(entries, 0).stream_id.ms : now_ms;
+    return now_ms > added_ms ? now_ms - added_ms : 0;
+}
+
+static void claim(const yard_intake *intake, const yard_entry *entry, yard_claimed_job_list *list)
+{
+    yard_claimed_job *claimed = yard_claimed_job_create(&intake->partition->site, entry);
+    if (!claimed)
+        return;
+    claimed->queue = intake->thread->queue;
+    claimed->job.generation = intake->thread->attachment.generation;
+    if (entry->withheld_bytes > 0)
+        yard_job_refuse(&claimed->job, YARD_TOO_LARGE,
+                        "body: the entry has over %zu bytes, and the limit is %d",
+                        entry->withheld_bytes - 1, YARD_MAX_BODY_BYTES);
+    TAILQ_INSERT_TAIL(list, claimed, turn);
+}
+
+void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wait,
+                      yard_claimed_job_list *list)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        yard_entry entry = yard_entries_at(entries, i);
+        if (entry.withheld_bytes > YARD_MAX_BODY_BYTES || (!wait && entry.withheld_bytes == 0))
+            claim(intake, &entry, list);
+        else if (!YARD_PUSH(intake->set_aside, entry))
+            return;
+    }
+}
+
+bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
+{
+    yard_claimed_job *first = TAILQ_FIRST(list);
+    if (!first)
+        return true;
+    yard_outbox_hold(&intake->partition->outbox, list);
+    if (intake->thread->queue == YARD_URGENT)
+        yard_pool_expect_urgent(intake->partition->pool);
+    /* Handing a lone small job to the pool, and its reply to the reply sender, takes longer than
+     * the job. */
+    if (TAILQ_NEXT(first, turn) || !intake->searcher ||
+        !yard_pool_run_here(intake->partition->pool, first, intake->searcher)) {
+        yard_pool_submit(intake->partition->pool, intake->thread->queue, list);
+        return true;
+    }
+    if (yard_thread_send_replies(intake->thread, list))
+        return true;
+    yard_outbox_post_job(first); /* the reply sender tries again */
+    return false;
+}
+
+/* The pool says how much each client may have, so the worker's CPU is shared fairly among those
+ * that are listed, and the order of the list matters only when there are too many for that. */
+static void give_turns(yard_intake *intake)
+{
+    yard_partition *partition = intake->partition;
+    yard_queue queue = intake->thread->queue;
+    size_t held = yard_outbox_holding(&partition->outbox, 0).count[queue];
+    for (size_t i = 0; i < intake->clients.count && held < MAX_HELD; i++) {
+        yard_waiting_client *client = &intake->clients.items[i];
+        yard_pool_client share =
+            yard_pool_read_client(partition->pool, &partition->site, queue, client->name);
+        client->has_turn = true;
+        client->wanted = share.room;
+        client->cost_us = share.mean_cost_us;
+        held += client->has_turn ? share.room : 0;
+    }
+}
+
+bool yard_intake_step(yard_intake *intake, size_t *taken)
+{
+    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
+    yard_attachment *attachment = &intake->thread->attachment;
+    give_turns(intake);
+    yard_waiting_ask(&intake->source, &intake->set_aside, &intake->clients,
+                     yard_intake_allowance());
+    intake->set_aside.count = 0;
+    yard_position asked = yard_replica_sync_ask(replica_sync, attachment);
+    yard_entries jobs;
+    bool ok = yard_waiting_receive(&intake->source, &jobs, &intake->clients) &&
+              yard_replica_sync_catch_up(replica_sync, attachment, asked);
+    intake->is_list_stale = false;
+    *taken = jobs.count;
+    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
+    if (ok)
+        yard_intake_sort(intake, &jobs, false, &list);
+    intake->age_ms = yard_intake_age_ms(intake, &jobs);
+    yard_entries_clear(&jobs);
+    return ok && yard_intake_dispatch(intake, &list);
+}
+
+bool yard_intake_finish(yard_intake *intake, yard_entries *entries, bool ok)
+{
+    size_t taken;
+    ok = ok && (intake->set_aside.count == 0 || yard_intake_step(intake, &taken));
+    intake->set_aside.count = 0;
+    yard_entries_clear(entries);
+    return ok;
+}

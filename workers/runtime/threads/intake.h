@@ -1,0 +1,42 @@
+/* What a consumer thread does with the entries that it gets, wherever they come from: it makes them
+ * claimed jobs and hands those on, or sets them aside in Redis (queue/waiting.h). */
+#pragma once
+#include "queue/waiting.h"
+#include "workers/runtime/partition.h"
+
+typedef struct {
+    yard_thread *thread;
+    yard_partition *partition;
+    yard_job_source source;
+    yard_searcher *searcher;
+    yard_entry_list set_aside;    /* for the next step; they point into the caller's entries */
+    yard_waiting_clients clients; /* as the last step listed them */
+    bool is_list_stale;           /* clients may be waiting that are not listed */
+    uint64_t age_ms;              /* how long the jobs in the stream may have waited */
+} yard_intake;
+
+void yard_intake_init(yard_intake *intake, yard_thread *thread);
+void yard_intake_destroy(yard_intake *intake);
+
+/* How many bytes of large jobs may be fetched now. */
+size_t yard_intake_allowance(void);
+
+/* How long ago the first of the entries was added; 0 if there is none. */
+uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entries);
+
+/* Appends the entries to `list`, but for those that are to be set aside: all of them if `wait`, and
+ * any that did not come whole. A job that there is no memory for stays pending, and comes round
+ * again when its lease ends. */
+void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wait,
+                      yard_claimed_job_list *list);
+
+/* The rest return false if the connection failed or the generation ended. */
+
+/* The edits that were added before these jobs must have been read. */
+bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list);
+
+/* Sets aside what was sorted out, and takes as many waiting jobs as the pool has room for. */
+bool yard_intake_step(yard_intake *intake, size_t *taken);
+
+/* Ends the use of the entries, with a step if any are to be set aside and `ok`. */
+bool yard_intake_finish(yard_intake *intake, yard_entries *entries, bool ok);

@@ -1,0 +1,74 @@
+#include "workers/runtime/threads/reclaiming.h"
+
+#include "maps/base/clock.h"
+
+enum { RECLAIMS_PER_LEASE = 5, RECLAIMED_AT_ONCE = 64 };
+
+static void judge_suspect(const yard_partition *partition, yard_claimed_job *claimed,
+                          uint64_t attempts)
+{
+    if (attempts < partition->options->max_attempts)
+        return;
+    yard_fault fault;
+    claimed->given_up = "every worker that took this job died or stalled";
+    yard_refuse(&fault, YARD_FAILED, "%s; it is kept in the dead stream", claimed->given_up);
+    yard_job_fail(&claimed->job, &fault);
+    char id[YARD_ID_TEXT_SIZE];
+    yard_log(partition->options->logger, YARD_LOG_ERROR, "gave up on a job", "partition",
+             partition->name, "job", yard_id_format(claimed->job.entry.stream_id, id), "client",
+             claimed->client, NULL);
+}
+
+/* NULL if there is none, or it was not claimed after all. */
+static yard_claimed_job *suspect_in(const yard_reclaimed *reclaimed, yard_claimed_job_list *list)
+{
+    yard_claimed_job *last = TAILQ_LAST(list, yard_claimed_job_list);
+    if (!last || reclaimed->suspect_attempts == 0)
+        return NULL;
+    yard_id suspect = yard_entries_at(&reclaimed->jobs, reclaimed->jobs.count - 1).stream_id;
+    return yard_id_compare(last->job.entry.stream_id, suspect) == 0 ? last : NULL;
+}
+
+/* Takes over the quarantine, if its number is not 0. */
+static bool reclaim(yard_reclaiming *reclaiming, yard_intake *intake, uint64_t quarantine_number)
+{
+    yard_partition *partition = intake->partition;
+    yard_attachment *attachment = &intake->thread->attachment;
+    yard_reclaimed reclaimed;
+    bool ok = yard_jobs_reclaim(&intake->source, RECLAIMED_AT_ONCE, yard_intake_allowance(),
+                                quarantine_number != 0, &reclaimed);
+    reclaiming->more_are_waiting = reclaimed.more_are_waiting;
+    partition->counters.reclaimed += reclaimed.jobs.count;
+    if (ok && reclaimed.jobs.count > 0)
+        ok =
+            yard_replica_sync_catch_up(&partition->replica_sync, attachment,
+                                       yard_replica_sync_ask(&partition->replica_sync, attachment));
+    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
+    if (ok)
+        yard_intake_sort(intake, &reclaimed.jobs, false, &list);
+    yard_claimed_job *suspect = suspect_in(&reclaimed, &list);
+    if (suspect) {
+        suspect->quarantine = partition->quarantine;
+        suspect->quarantine_number = quarantine_number;
+        judge_suspect(partition, suspect, reclaimed.suspect_attempts);
+    } else {
+        yard_quarantine_end(partition->quarantine, quarantine_number);
+    }
+    return yard_intake_finish(intake, &reclaimed.jobs, ok && yard_intake_dispatch(intake, &list));
+}
+
+bool yard_reclaiming_run(yard_reclaiming *reclaiming, yard_intake *intake, bool has_room)
+{
+    uint64_t now_ms = yard_clock_ms();
+    bool is_due = now_ms >= reclaiming->next_ms;
+    if (!is_due && !(reclaiming->more_are_waiting && has_room))
+        return true;
+    uint64_t interval_ms = intake->source.registration->lease_ms / RECLAIMS_PER_LEASE;
+    uint64_t quarantine_number = yard_quarantine_begin(intake->partition->quarantine, interval_ms);
+    if (!is_due && !quarantine_number)
+        return true;
+    reclaiming->next_ms = now_ms + interval_ms;
+    /* A worker is not woken before its first heartbeat, or after a pause has cost it its record. */
+    intake->is_list_stale |= is_due;
+    return reclaim(reclaiming, intake, quarantine_number);
+}
