@@ -1,5 +1,6 @@
 /* Keeps navigation data under a hash of its content, and builds what is missing by updating the
- * most similar data that it has: that of the world's previous version, if possible. */
+ * most similar data that it has: that of the world's previous version, if possible. A build
+ * that is stopped is kept too, so that callers with short deadlines finish it between them. */
 #include <stdlib.h>
 
 #include "maps/base/lru.h"
@@ -58,6 +59,12 @@ static yard_hash key_of(const yard_snapshot *snapshot, yard_nav_spec spec)
 {
     yard_hash content = content_of(snapshot, spec);
     return (yard_hash){content.low + spec.depth, content.high};
+}
+
+/* Of a stopped build of the item with this key. */
+static yard_hash unfinished_key(yard_hash key)
+{
+    return (yard_hash){key.low + YARD_NAV_DEPTHS, key.high};
 }
 
 static yard_nav_spec completed(const yard_snapshot *snapshot, yard_nav_spec spec)
@@ -142,7 +149,7 @@ static void note_use(cached_nav *used, const yard_snapshot *snapshot)
     *hint_for(used, snapshot->line) = used->item.entry.key;
 }
 
-static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
+static bool create_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
 {
     const yard_layers *layers = &fresh->snapshot->layers;
     const yard_layers *before = base ? &base->snapshot->layers : NULL;
@@ -158,8 +165,7 @@ static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *
     if (!base ||
         (yard_terrain_compare(layers->terrain, before->terrain, world, &changed, &unshared) &&
          yard_overlay_compare(layers->overlay, before->overlay, world, &changed)))
-        fresh->data.grid =
-            yard_nav_grid_create(&fresh->cache->lru.interner, fresh->cache->build_threads, source);
+        fresh->data.grid = yard_nav_grid_create(source);
     free(changed.items);
     if (!fresh->data.grid)
         return false;
@@ -167,16 +173,16 @@ static bool build_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
     fresh->item.bytes += sizeof(yard_nav_grid) + tile_count * sizeof(void *) +
-                         fresh->terrain_tiles * YARD_TILE_CELLS +
-                         fresh->data.grid->link_edges.bytes;
+                         fresh->terrain_tiles * YARD_TILE_CELLS;
     return true;
 }
 
-/* Adds the structures of its own depth to those of its parent. False if memory ran out. */
-static bool build_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
+/* Adds the structures of its own depth, not yet built, to those of its parent. False if memory ran
+ * out. */
+static bool create_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
 {
     if (spec.depth == YARD_NAV_GRID_ONLY)
-        return build_grid(fresh, spec, base);
+        return create_grid(fresh, spec, base);
     yard_nav_data *data = &fresh->data;
     *data = parent_of(fresh)->data;
     data->depth = spec.depth;
@@ -189,11 +195,70 @@ static bool build_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_
                (data->jumps = yard_jump_table_create(interner, nav, earlier.jumps));
     if (spec.depth == YARD_NAV_CORNERS)
         return (data->corners = yard_corner_graph_create(nav, earlier.corners, &interner->bytes));
-    data->hierarchy = yard_hierarchy_create(interner, fresh->cache->build_threads, nav,
-                                            data->kernels, earlier.hierarchy);
+    data->hierarchy = yard_hierarchy_create(nav, data->kernels, earlier.hierarchy);
     if (data->hierarchy && nav->link_edges.count > 0)
         return (data->link_graph = yard_link_graph_create(data->hierarchy, &interner->bytes));
     return data->hierarchy != NULL;
+}
+
+/* Begins or resumes their build. False if it was stopped or memory ran out. */
+static bool build_own_depth(cached_nav *fresh, const cached_nav *base, yard_stop stop)
+{
+    const yard_nav_data *data = &fresh->data;
+    yard_interner *interner = &fresh->cache->lru.interner;
+    unsigned threads = fresh->cache->build_threads;
+    if (data->depth == YARD_NAV_HIERARCHY)
+        return yard_hierarchy_build(data->hierarchy, base ? base->data.hierarchy : NULL, interner,
+                                    threads, stop) &&
+               (!data->link_graph || yard_link_graph_build(data->link_graph, stop));
+    if (data->depth == YARD_NAV_JUMPS)
+        return !data->jumps || yard_jump_table_build(data->jumps, stop);
+    if (data->depth == YARD_NAV_CORNERS) /* searches fill it in */
+        return true;
+    if (!yard_nav_grid_build((yard_nav_grid *)data->grid, interner, threads, stop))
+        return false;
+    fresh->item.bytes += data->grid->link_edges.bytes;
+    return true;
+}
+
+/* Leaves `from` with nothing to release. */
+static void move_build(cached_nav *to, cached_nav *from)
+{
+    yard_lru_item own = to->item;
+    own.parent = from->item.parent;
+    *to = *from;
+    to->item = own;
+    *from = (cached_nav){from->item, .cache = from->cache};
+    from->item.parent = NULL;
+}
+
+/* These two are called with the lock, by the one thread that is building `fresh`. */
+
+static void keep_unfinished(cached_nav *fresh)
+{
+    yard_lru *lru = &fresh->cache->lru;
+    yard_lru_item *kept;
+    if (yard_lru_acquire(lru, unfinished_key(fresh->item.entry.key), (yard_stop){0}, &kept) !=
+        YARD_OK)
+        return;
+    move_build((cached_nav *)kept, fresh);
+    kept->bytes = fresh->item.bytes;
+    yard_lru_finish(lru, kept, YARD_OK);
+    yard_lru_unpin(lru, kept, true);
+}
+
+/* What is left of the kept item is the next to be evicted. */
+static bool take_unfinished(yard_lru *lru, cached_nav *fresh)
+{
+    yard_lru_item *kept = yard_index_find(&lru->items, unfinished_key(fresh->item.entry.key));
+    if (!kept)
+        return false;
+    move_build(fresh, (cached_nav *)kept);
+    fresh->item.bytes = kept->bytes - lru->item_size;
+    yard_lru_pin(lru, kept);
+    kept->is_obsolete = true;
+    yard_lru_unpin(lru, kept, false);
+    return true;
 }
 
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
@@ -203,22 +268,33 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
 static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *snapshot,
                          yard_nav_spec spec)
 {
-    fresh->data = (yard_nav_data){
-        .content = content_of(snapshot, spec), .depth = spec.depth, .kernels = cache->kernels};
-    fresh->cache = cache;
-    fresh->rules = rules_of(snapshot, spec);
-    fresh->snapshot = yard_snapshot_retain(snapshot);
-
+    bool is_resumed = take_unfinished(&cache->lru, fresh);
+    if (!is_resumed) {
+        fresh->data = (yard_nav_data){
+            .content = content_of(snapshot, spec), .depth = spec.depth, .kernels = cache->kernels};
+        fresh->cache = cache;
+        fresh->rules = rules_of(snapshot, spec);
+        fresh->snapshot = yard_snapshot_retain(snapshot);
+    }
     cached_nav *base = find_base(fresh);
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
-    yard_status status =
-        find_parent_spec(&parent) ? acquire(cache, snapshot, parent, &fresh->item.parent) : YARD_OK;
-    yard_lru_unlock(&cache->lru);
-    if (status == YARD_OK && !build_on_parent(fresh, spec, base))
+    yard_status status = !is_resumed && find_parent_spec(&parent)
+                             ? acquire(cache, snapshot, parent, &fresh->item.parent)
+                             : YARD_OK;
+    if (is_resumed)
+        yard_lru_trim_and_unlock(&cache->lru);
+    else
+        yard_lru_unlock(&cache->lru);
+    if (status == YARD_OK && !is_resumed && !create_on_parent(fresh, spec, base))
         status = YARD_ERR_NOMEM;
+    bool is_begun = status == YARD_OK;
+    if (is_begun && !build_own_depth(fresh, base, spec.stop))
+        status = yard_failure(spec.stop);
     yard_lru_lock(&cache->lru);
+    if (is_begun && status == YARD_STOPPED)
+        keep_unfinished(fresh);
     if (base)
         yard_lru_unpin(&cache->lru, &base->item, true);
     if (status == YARD_OK)

@@ -51,7 +51,8 @@ typedef struct {
     const yard_feature *profile; /* the snapshot's; NULL for its `default` */
     yard_gates gates;
     yard_nav_variant variant; /* YARD_NAV_CORNERS is always YARD_IN_PLANE */
-    /* Ends a wait for another thread's build, with YARD_STOPPED. It is no part of what is built. */
+    /* Ends a build, or a wait for another thread's, with YARD_STOPPED. The cache keeps a stopped
+     * build, and the next call resumes it. This is no part of what is built. */
     yard_stop stop;
 } yard_nav_spec;
 

@@ -5,6 +5,8 @@
 #include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/repair.h"
 
+enum { LEAF_NS = 125000 };
+
 typedef struct {
     yard_hierarchy *hierarchy;
     const yard_hierarchy *base;
@@ -40,24 +42,27 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
 }
 
 /* `shape` is the cluster without its distances. */
-static const yard_table *table_for(yard_interner *interner, const yard_kernels *kernels,
-                                   const yard_cluster *shape, const yard_cluster *base)
+static const yard_table *table_for(const yard_builder *work, const yard_cluster *shape,
+                                   yard_pair pair)
 {
+    yard_interner *interner = work->interner;
+    const yard_kernels *kernels = ((const build_context *)work->context)->hierarchy->kernels;
     yard_hash halves = yard_hash_join(shape->halves[0]->outward, shape->halves[1]->outward);
     yard_hash key = yard_interned_key(YARD_INTERNED_TABLE,
                                       yard_hash_extend(halves, &shape->wide, sizeof shape->wide));
     const yard_table *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_table *fresh = base ? yard_table_repair(key, kernels, shape, base) : NULL;
+    yard_table *fresh = pair.base && !*pair.unfinished
+                            ? yard_table_repair(key, kernels, shape, pair.base, work->stop)
+                            : NULL;
     if (!fresh)
-        fresh = yard_table_build(key, kernels, shape);
+        fresh = yard_table_build(key, kernels, shape, work->stop, pair.unfinished);
     return fresh ? yard_interned_publish(interner, fresh) : NULL;
 }
 
 static void *join_clusters(yard_builder *work, yard_pair pair)
 {
-    const build_context *context = work->context;
     const yard_cluster *first = pair.halves[0];
     const yard_cluster *second = pair.halves[1];
     yard_cluster *cluster = yard_interned_allocate(pair.key, sizeof *cluster);
@@ -68,8 +73,7 @@ static void *join_clusters(yard_builder *work, yard_pair pair)
                               yard_boundary_join(&first->boundary, &second->boundary, pair.wide),
                               .wide = pair.wide};
     cluster->stride = (uint32_t)yard_whole_lanes(yard_boundary_total(&cluster->boundary));
-    const yard_table *table =
-        table_for(work->interner, context->hierarchy->kernels, cluster, pair.base);
+    const yard_table *table = table_for(work, cluster, pair);
     if (!table) {
         free(cluster);
         return NULL;
@@ -108,8 +112,7 @@ static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *bas
     return ok;
 }
 
-yard_hierarchy *yard_hierarchy_create(yard_interner *interner, unsigned threads,
-                                      const yard_nav_grid *nav, const yard_kernels *kernels,
+yard_hierarchy *yard_hierarchy_create(const yard_nav_grid *nav, const yard_kernels *kernels,
                                       const yard_hierarchy *base)
 {
     size_t bytes = yard_nav_tile_count(nav) * sizeof(yard_leaf *);
@@ -117,19 +120,35 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, unsigned threads,
     if (!hierarchy)
         return NULL;
     *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels};
-    if (base)
-        memcpy(hierarchy->leaves, base->leaves, bytes);
-    yard_tile_list stale = {0};
-    yard_builder work = {
-        build_leaf, join_clusters, YARD_INTERNED_CLUSTER,       &(build_context){hierarchy, base},
-        interner,   threads,       .free_scratch = free_scratch};
-    if (!base || find_stale_leaves(nav, base->grid, &stale))
-        hierarchy->root = yard_tree_build(work, nav->world, base ? base->root : NULL, &stale);
-    free(stale.items);
-    if (hierarchy->root)
+    if (!base)
         return hierarchy;
-    yard_hierarchy_destroy(interner, hierarchy);
-    return NULL;
+    if (!find_stale_leaves(nav, base->grid, &hierarchy->draft.stale)) {
+        free(hierarchy->draft.stale.items);
+        free(hierarchy);
+        return NULL;
+    }
+    memcpy(hierarchy->leaves, base->leaves, bytes);
+    hierarchy->draft.base = yard_interned_retain(base->root);
+    return hierarchy;
+}
+
+bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *similar,
+                          yard_interner *interner, unsigned threads, yard_stop stop)
+{
+    yard_builder work = {build_leaf,
+                         join_clusters,
+                         YARD_INTERNED_CLUSTER,
+                         &(build_context){hierarchy, similar},
+                         interner,
+                         threads,
+                         stop,
+                         LEAF_NS,
+                         .free_scratch = free_scratch};
+    if (!hierarchy->root)
+        hierarchy->root = yard_tree_build(work, hierarchy->grid->world, &hierarchy->draft);
+    if (hierarchy->root)
+        yard_tree_draft_clear(interner, &hierarchy->draft);
+    return hierarchy->root != NULL;
 }
 
 void yard_hierarchy_destroy(yard_interner *interner, yard_hierarchy *hierarchy)
@@ -137,5 +156,6 @@ void yard_hierarchy_destroy(yard_interner *interner, yard_hierarchy *hierarchy)
     if (!hierarchy)
         return;
     yard_interned_release(interner, hierarchy->root);
+    yard_tree_draft_clear(interner, &hierarchy->draft);
     free(hierarchy);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const yard_nav_grid *grid; /* which must outlive it */
     const yard_kernels *kernels;
     const yard_cluster *root;
+    yard_tree_draft draft;     /* until it is built */
     const yard_leaf *leaves[]; /* row by row; `root` keeps them alive */
 } yard_hierarchy;
 

@@ -142,8 +142,10 @@ static const yard_endpoint *node_for(yard_link_graph *graph, yard_cell cell, uin
         &graph->nodes[leaving.first < leaving.end ? leaving.first : graph->count + edge];
     if (node->component)
         return node;
-    if (!yard_endpoint_set(node, graph->hierarchy, cell))
+    if (!yard_endpoint_set(node, graph->hierarchy, cell)) {
+        yard_endpoint_clear(node);
         return NULL;
+    }
     count_bytes(graph, node->upward.storage.capacity * sizeof(uint32_t));
     return node;
 }
@@ -168,17 +170,24 @@ yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_
     graph->edge_costs = (uint32_t *)(graph->rows + count);
     count_bytes(graph, bytes);
     yard_row_clear(graph->edge_costs, stride);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         graph->edge_costs[i] =
             (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edges[i].cost).units);
-        graph->entries[i] = node_for(graph, edges[i].from, i);
-        graph->exits[i] = graph->entries[i] ? node_for(graph, edges[i].to, i) : NULL;
-        if (!graph->exits[i]) {
-            yard_link_graph_destroy(graph);
-            return NULL;
-        }
-    }
     return graph;
+}
+
+bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop)
+{
+    const yard_link_edge *edges = graph->hierarchy->grid->link_edges.items;
+    for (uint32_t i = 0; i < graph->count; i++) {
+        if (graph->exits[i])
+            continue;
+        if (!yard_meter(stop, 2 * yard_endpoint_ns(graph->hierarchy)) ||
+            !(graph->entries[i] = node_for(graph, edges[i].from, i)) ||
+            !(graph->exits[i] = node_for(graph, edges[i].to, i)))
+            return false;
+    }
+    return true;
 }
 
 void yard_link_graph_destroy(yard_link_graph *graph)

@@ -15,6 +15,12 @@ typedef struct {
 bool yard_endpoint_set(yard_endpoint *node, const yard_hierarchy *hierarchy, yard_cell cell);
 void yard_endpoint_clear(yard_endpoint *node);
 
+/* About how long an upward search takes. */
+static inline size_t yard_endpoint_ns(const yard_hierarchy *hierarchy)
+{
+    return 1000 + (size_t)hierarchy->root->strides_below * 16;
+}
+
 /* A distance that no walk from a cell into a box can beat. */
 uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to);
 
@@ -65,8 +71,12 @@ typedef struct {
     atomic_size_t bytes, *account;
 } yard_link_graph;
 
-/* It adds the memory that it takes, now or later, to *account. NULL if memory ran out. */
+/* A graph that is yet to be built. It adds the memory that it takes, now or later, to *account.
+ * NULL if memory ran out. */
 yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account);
+
+/* False if it was stopped or memory ran out; another call then resumes it. */
+bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop);
 
 /* Accepts NULL. */
 void yard_link_graph_destroy(yard_link_graph *graph);

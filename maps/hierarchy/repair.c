@@ -29,6 +29,7 @@ typedef struct {
     yard_cluster cluster; /* with the distances of `table` */
     yard_table *table;
     uint32_t count; /* of portals */
+    yard_stop stop;
     YARD_ARRAY(crossing) crossings;
     portal_state *portals;
     uint8_t *doubted; /* 1 for each portal whose row must be measured */
@@ -73,7 +74,7 @@ static bool list_crossings(repairer *work, int half)
         return true;
     const yard_boundary *boundary = &inside->boundary;
     for (uint32_t from = yard_boundary_cut(boundary); from < yard_boundary_total(boundary); from++)
-        if (!list_crossings_from(work, half, from) ||
+        if (!yard_meter(work->stop, work->count) || !list_crossings_from(work, half, from) ||
             work->crossings.count > (size_t)work->count * work->count / CHANGED_SHARE)
             return false;
     return true;
@@ -85,11 +86,14 @@ static void set_distance(const repairer *work, uint32_t from, uint32_t to, uint3
     work->portals[from].is_changed = true;
 }
 
-/* Puts a portal's row and column right. False if a distance does not fit the table. */
+/* Puts a portal's row and column right. False if a distance does not fit the table, or it was
+ * stopped. */
 static bool renew(repairer *work, uint32_t portal)
 {
     if (work->portals[portal].is_measured)
         return true;
+    if (!yard_meter(work->stop, yard_table_row_ns(&work->cluster)))
+        return false;
     work->portals[portal].is_measured = true;
     yard_table_find_row(&work->cluster, work->kernels, portal, work->row);
     uint32_t longest = yard_longest_of(work->row, work->count);
@@ -143,7 +147,8 @@ static bool repair(repairer *work)
     if (!list_crossings(work, 0) || !list_crossings(work, 1))
         return false;
     for (size_t i = 0; i < work->crossings.count; i++)
-        if (!doubt_users(work, work->crossings.items[i]))
+        if (!yard_meter(work->stop, work->count / 8) ||
+            !doubt_users(work, work->crossings.items[i]))
             return false;
     uint32_t doubted = 0;
     for (uint32_t portal = 0; portal < work->count; portal++)
@@ -173,11 +178,13 @@ static yard_table *copy_of(const yard_table *table, yard_hash key)
 
 /* `base` has the same portals. */
 static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
-                                  const yard_cluster *shape, const yard_cluster *base)
+                                  const yard_cluster *shape, const yard_cluster *base,
+                                  yard_stop stop)
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
-    repairer work = {kernels, base, *shape, copy_of(base->interned.held[YARD_HELD_TABLE], key),
-                     .count = count};
+    repairer work = {kernels, base,
+                     *shape,  copy_of(base->interned.held[YARD_HELD_TABLE], key),
+                     count,   .stop = stop};
     work.portals = calloc(count, sizeof *work.portals);
     work.doubted = calloc(count, sizeof *work.doubted);
     work.row = malloc((shape->stride + yard_table_row_scratch(shape)) * sizeof *work.row);
@@ -192,14 +199,14 @@ static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
 }
 
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
-                              const yard_cluster *base)
+                              const yard_cluster *base, yard_stop stop)
 {
     if (yard_boundary_total(&shape->boundary) < MIN_PORTALS ||
         yard_boundary_cut(&shape->boundary) != yard_boundary_cut(&base->boundary))
         return NULL;
     yard_aligned aligned = {0};
     yard_table *table = yard_align(&aligned, base, shape)
-                            ? repair_aligned(key, kernels, shape, &aligned.cluster)
+                            ? repair_aligned(key, kernels, shape, &aligned.cluster, stop)
                             : NULL;
     yard_aligned_clear(&aligned);
     return table;

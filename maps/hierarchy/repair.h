@@ -9,6 +9,7 @@
 #pragma once
 #include "maps/hierarchy/table.h"
 
-/* As yard_table_build, with the same distances. NULL if that is the only way or the quicker. */
+/* As yard_table_build, with the same distances. NULL if that is the only way or the quicker, or if
+ * it was stopped. */
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
-                              const yard_cluster *base);
+                              const yard_cluster *base, yard_stop stop);

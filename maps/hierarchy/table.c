@@ -21,12 +21,17 @@ yard_hash yard_outward_hash_of_row(const yard_cluster *cluster, uint32_t portal)
                                         yard_row_item_size(rest));
 }
 
-yard_hash yard_outward_hash(const yard_cluster *cluster)
+static yard_hash hash_of_form(const yard_cluster *cluster)
 {
     uint32_t form[YARD_SIDES + 1] = {[YARD_SIDES] = cluster->distances.is_narrow};
     for (unsigned side = 0; side < YARD_SIDES; side++)
         form[side] = yard_boundary_on(&cluster->boundary, side);
-    yard_hash sum = yard_hash_of(form, sizeof form);
+    return yard_hash_of(form, sizeof form);
+}
+
+yard_hash yard_outward_hash(const yard_cluster *cluster)
+{
+    yard_hash sum = hash_of_form(cluster);
     for (uint32_t portal = 0; portal < yard_boundary_total(&cluster->boundary); portal++)
         sum = yard_hash_plus(sum, yard_outward_hash_of_row(cluster, portal));
     return sum;
@@ -67,30 +72,52 @@ void yard_table_find_row(const yard_cluster *cluster, const yard_kernels *kernel
         yard_cluster_take_half(cluster, half, inner[half], row);
 }
 
-static yard_table *store(yard_hash key, const uint32_t *distances, size_t length)
+/* A table's first rows, in 32 bits. */
+typedef struct {
+    uint32_t count, longest;
+    uint32_t distances[];
+} found_rows;
+
+/* It is not stopped, so that a build which has come this far need not do it twice. */
+static yard_table *store(yard_hash key, const yard_cluster *shape, const found_rows *rows,
+                         yard_stop stop)
 {
-    uint32_t longest = yard_longest_of(distances, length);
-    yard_table *table = yard_table_allocate(key, length, longest, longest < YARD_NARROW_FAR);
-    for (size_t i = 0; table && i < length; i++)
-        yard_table_set(table, i, distances[i]);
+    size_t stride = shape->stride;
+    yard_table *table = yard_table_allocate(key, rows->count * stride, rows->longest,
+                                            rows->longest < YARD_NARROW_FAR);
+    if (!table)
+        return NULL;
+    yard_cluster cluster = *shape;
+    cluster.distances = yard_table_distances(table);
+    yard_hash outward = hash_of_form(&cluster);
+    for (uint32_t portal = 0; portal < rows->count; portal++) {
+        for (size_t i = portal * stride; i < (portal + 1) * stride; i++)
+            yard_table_set(table, i, rows->distances[i]);
+        outward = yard_hash_plus(outward, yard_outward_hash_of_row(&cluster, portal));
+        yard_meter_only(stop, stride);
+    }
+    table->outward = outward;
     return table;
 }
 
-yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape)
+yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                             yard_stop stop, void **unfinished)
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
-    size_t length = (size_t)count * shape->stride;
-    uint32_t *distances = malloc((length + yard_table_row_scratch(shape)) * sizeof *distances);
-    if (!distances)
-        return NULL;
-    for (uint32_t portal = 0; portal < count; portal++)
-        yard_table_find_row(shape, kernels, portal, distances + (size_t)portal * shape->stride);
-    yard_table *table = store(key, distances, length);
-    free(distances);
-    if (table) {
-        yard_cluster cluster = *shape;
-        cluster.distances = yard_table_distances(table);
-        table->outward = yard_outward_hash(&cluster);
+    found_rows *rows = *unfinished;
+    if (!rows) {
+        size_t length = (size_t)count * shape->stride + yard_table_row_scratch(shape);
+        if (!(*unfinished = rows = malloc(sizeof *rows + length * sizeof *rows->distances)))
+            return NULL;
+        *rows = (found_rows){0};
     }
-    return table;
+    for (; rows->count < count; rows->count++) {
+        if (!yard_meter(stop, yard_table_row_ns(shape)))
+            return NULL;
+        uint32_t *row = rows->distances + (size_t)rows->count * shape->stride;
+        yard_table_find_row(shape, kernels, rows->count, row);
+        uint32_t longest = yard_longest_of(row, shape->stride);
+        rows->longest = longest > rows->longest ? longest : rows->longest;
+    }
+    return store(key, shape, rows, stop);
 }

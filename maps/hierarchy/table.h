@@ -2,6 +2,7 @@
  * outward distances: those between the portals on their sides, which are all that it is built from.
  * So an edit that leaves those unchanged finds every table above it already built. */
 #pragma once
+#include "maps/base/meter.h"
 #include "maps/hierarchy/cluster.h"
 
 enum { YARD_HELD_TABLE = 2 }; /* among the nodes that a cluster holds */
@@ -31,13 +32,22 @@ static inline void yard_table_set(yard_table *table, size_t index, uint32_t dist
 /* An unpublished table whose distances and hash are yet to be set. NULL if memory ran out. */
 yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, bool is_narrow);
 
-/* An unpublished table. `shape` is the cluster without its distances. NULL if memory ran out. */
-yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape);
+/* An unpublished table. `shape` is the cluster without its distances. NULL if it was stopped or
+ * memory ran out. The rows found so far are then in *unfinished, which starts as NULL, for another
+ * call to go on from or for the caller to free. */
+yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
+                             yard_stop stop, void **unfinished);
 
 /* Finds one row of a cluster's table from its halves' tables alone. It fills a whole stride, and
  * overwrites yard_table_row_scratch more numbers after it. */
 void yard_table_find_row(const yard_cluster *cluster, const yard_kernels *kernels, uint32_t portal,
                          uint32_t *row);
+
+/* About how long that takes. */
+static inline size_t yard_table_row_ns(const yard_cluster *cluster)
+{
+    return (size_t)cluster->stride * (4 + yard_boundary_cut(&cluster->boundary) / 16);
+}
 
 static inline size_t yard_table_row_scratch(const yard_cluster *cluster)
 {

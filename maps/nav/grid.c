@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { TILE_NS = 20000 };
+
 bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles)
 {
     block = yard_rect_overlap(block, nav->world);
@@ -80,30 +82,21 @@ static bool find_link_edges(yard_nav_grid *nav)
                       yard_link_edges_index(&nav->link_edges));
 }
 
-static bool build_tiles(yard_interner *interner, unsigned threads, yard_nav_grid *nav,
-                        const yard_nav_grid *base, const yard_tile_list *changed)
+static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard_tile_list *changed)
 {
-    if (base)
-        memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
     /* A terrain tile's first row and column are also in the tiles to its left and above it. */
     int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
-    yard_tile_list stale = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < changed->count; i++)
-        ok = yard_list_block(
-            nav, (yard_block){changed->items[i].x - 1, changed->items[i].y - 1, side, side},
-            &stale);
-    yard_builder work = {build_tile, yard_component_tree_join, YARD_INTERNED_COMPONENT_TREE, nav,
-                         interner,   .threads = threads};
-    if (ok)
-        nav->component_tree =
-            yard_tree_build(work, nav->world, base ? base->component_tree : NULL, &stale);
-    free(stale.items);
-    return nav->component_tree != NULL;
+    for (size_t i = 0; i < changed->count; i++)
+        if (!yard_list_block(
+                nav, (yard_block){changed->items[i].x - 1, changed->items[i].y - 1, side, side},
+                &nav->draft.stale))
+            return false;
+    memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
+    nav->draft.base = yard_interned_retain(base->component_tree);
+    return true;
 }
 
-yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
-                                    yard_nav_source source)
+yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
 {
     yard_rect bounds = source.layers->bounds;
     yard_block world = yard_block_covering(bounds);
@@ -116,10 +109,32 @@ yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
         source.layers, source.rules,
         bounds,        layout,
         world,         .without_margin = source.without_margin ? source.without_margin : nav};
-    if (build_tiles(interner, threads, nav, source.base, source.changed) && find_link_edges(nav))
+    if (!source.base || start_from(nav, source.base, source.changed))
         return nav;
-    yard_nav_grid_destroy(interner, nav);
+    free(nav->draft.stale.items);
+    free(nav);
     return NULL;
+}
+
+bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned threads,
+                         yard_stop stop)
+{
+    if (!nav->component_tree) {
+        yard_builder work = {build_tile,
+                             yard_component_tree_join,
+                             YARD_INTERNED_COMPONENT_TREE,
+                             nav,
+                             interner,
+                             threads,
+                             stop,
+                             .tile_ns = TILE_NS};
+        nav->component_tree = yard_tree_build(work, nav->world, &nav->draft);
+        if (!nav->component_tree)
+            return false;
+        yard_tree_draft_clear(interner, &nav->draft);
+    }
+    return (nav->link_edges.reaches || find_link_edges(nav)) &&
+           yard_link_edges_close(&nav->link_edges, stop);
 }
 
 void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)
@@ -127,6 +142,7 @@ void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)
     if (!nav)
         return;
     yard_interned_release(interner, nav->component_tree);
+    yard_tree_draft_clear(interner, &nav->draft);
     yard_link_edges_clear(&nav->link_edges);
     free(nav);
 }

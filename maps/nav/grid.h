@@ -16,6 +16,7 @@ typedef struct yard_nav_grid {
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
     const struct yard_nav_grid *without_margin;
+    yard_tree_draft draft;            /* until it is built */
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
 } yard_nav_grid;
 
@@ -29,9 +30,12 @@ typedef struct {
     const yard_tile_list *changed;
 } yard_nav_source;
 
-/* A build with no base may use this many threads. NULL if memory ran out. */
-yard_nav_grid *yard_nav_grid_create(yard_interner *interner, unsigned threads,
-                                    yard_nav_source source);
+/* A grid that is yet to be built. NULL if memory ran out. */
+yard_nav_grid *yard_nav_grid_create(yard_nav_source source);
+/* With no base it may use this many threads. False if memory ran out, or if it was stopped, in
+ * which case another call resumes it. */
+bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned threads,
+                         yard_stop stop);
 /* Accepts NULL. */
 void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav);
 

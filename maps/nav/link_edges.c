@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { VISIT_NS = 5 };
+
 void yard_link_edges_clear(yard_link_edges *edges)
 {
     free(edges->items);
@@ -56,14 +58,17 @@ typedef struct {
     uint32_t *first, *next, *target, *stack;
 } component_graph;
 
-static void mark_reached(yard_link_edges *edges, const component_graph *graph, uint32_t source)
+/* Returns the number of edges that it followed. */
+static size_t mark_reached(yard_link_edges *edges, const component_graph *graph, uint32_t source)
 {
     size_t waiting = 0;
+    size_t visits = 0;
     size_t row = (size_t)source * edges->component_count;
     edges->reaches[(row + source) / 64] |= UINT64_C(1) << (row + source) % 64;
     for (graph->stack[waiting++] = source; waiting > 0;) {
         for (uint32_t edge = graph->first[graph->stack[--waiting]]; edge;
              edge = graph->next[edge - 1]) {
+            visits++;
             uint32_t target = graph->target[edge - 1];
             if (yard_link_edges_lead(edges, source, target))
                 continue;
@@ -71,19 +76,17 @@ static void mark_reached(yard_link_edges *edges, const component_graph *graph, u
             graph->stack[waiting++] = target;
         }
     }
+    return visits;
 }
 
-static bool find_reaches(yard_link_edges *edges)
+bool yard_link_edges_close(yard_link_edges *edges, yard_stop stop)
 {
     size_t components = edges->component_count;
-    size_t words = components * components / 64 + 1;
-    edges->reaches = calloc(words, sizeof *edges->reaches);
-    edges->bytes += words * sizeof *edges->reaches;
-    uint32_t *numbers = calloc(2 * (components + edges->count) + 1, sizeof *numbers);
-    if (!edges->reaches || !numbers) {
-        free(numbers);
+    if (components == 0)
+        return true;
+    uint32_t *numbers = calloc(2 * (components + edges->count), sizeof *numbers);
+    if (!numbers)
         return false;
-    }
     component_graph graph = {.first = numbers,
                              .stack = numbers + components,
                              .next = numbers + 2 * components,
@@ -97,14 +100,16 @@ static bool find_reaches(yard_link_edges *edges)
         graph.next[i] = *first;
         *first = i + 1;
     }
-    for (uint32_t source = 0; source < components; source++)
-        mark_reached(edges, &graph, source);
+    bool ok = true;
+    while (ok && edges->closed_count < components)
+        ok = yard_meter(stop, VISIT_NS * mark_reached(edges, &graph, edges->closed_count++));
     free(numbers);
-    return true;
+    return ok;
 }
 
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max)
 {
+    yard_link_edges_clear(edges);
     edges->items = calloc(max, sizeof *edges->items);
     edges->by_end = calloc(max, sizeof *edges->by_end);
     edges->components = calloc(2 * max, sizeof *edges->components);
@@ -120,7 +125,10 @@ bool yard_link_edges_index(yard_link_edges *edges)
         edges->by_end[i] = i;
     qsort_r(edges->by_end, edges->count, sizeof *edges->by_end, by_end, edges->items);
     list_components(edges);
-    return find_reaches(edges);
+    size_t words = (size_t)edges->component_count * edges->component_count / 64 + 1;
+    edges->reaches = calloc(words, sizeof *edges->reaches);
+    edges->bytes += words * sizeof *edges->reaches;
+    return edges->reaches != NULL;
 }
 
 static uint32_t first_not_before(const yard_link_edges *edges, yard_cell cell, bool by_ends)

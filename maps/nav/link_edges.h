@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "maps/base/geometry.h"
+#include "maps/base/meter.h"
 
 typedef struct {
     yard_cell from, to;
@@ -19,14 +20,17 @@ typedef struct {
     uint32_t count;
     uint64_t *components; /* those that a link edge leaves or enters, in order */
     uint32_t component_count;
-    uint64_t *reaches; /* for each of them, a bit for each that it leads to */
+    uint64_t *reaches;     /* for each of them, a bit for each that it leads to */
+    uint32_t closed_count; /* of those rows, how many are filled */
     size_t bytes;
 } yard_link_edges;
 
-/* Reserve room, append to `items` in any order, and then index them. Both return false if memory
- * ran out; clear them either way. */
+/* Reserve room, append to `items` in any order, index them, and find their transitive closure. Each
+ * returns false if memory ran out. The last does if it is stopped too, and another call resumes it.
+ */
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max);
 bool yard_link_edges_index(yard_link_edges *edges);
+bool yard_link_edges_close(yard_link_edges *edges, yard_stop stop);
 void yard_link_edges_clear(yard_link_edges *edges);
 
 /* The first place in `items` whose `from` is not before this cell. */

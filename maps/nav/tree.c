@@ -1,8 +1,18 @@
 #include "maps/nav/tree.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { MIN_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
+
+enum { JOIN_NS = 500 };
+
+/* Of a block that is begun and not finished. */
+typedef struct yard_tree_progress {
+    const void *built[2]; /* a reference to each half that is finished */
+    struct yard_tree_progress *halves[2];
+    void *join; /* as yard_pair has it */
+} progress;
 
 typedef struct {
     yard_builder work;
@@ -10,9 +20,21 @@ typedef struct {
     const yard_interned *base;
     yard_tile_span stale;
     const void *built;
+    progress *progress;
 } branch;
 
 static void build(branch *self);
+
+static void release(yard_interner *interner, const progress *gone)
+{
+    for (int half = 0; half < 2; half++) {
+        yard_interned_release(interner, gone->built[half]);
+        if (gone->halves[half])
+            release(interner, gone->halves[half]);
+        free(gone->halves[half]);
+    }
+    free(gone->join);
+}
 
 static void *build_with_own_scratch(void *argument)
 {
@@ -36,12 +58,13 @@ static void build_both(const branch *parent, branch halves[2])
                      pthread_create(&helper, NULL, build_with_own_scratch, &halves[0]) == 0;
     if (!is_shared)
         build(&halves[0]);
-    build(&halves[1]);
+    if (is_shared || halves[0].built)
+        build(&halves[1]);
     if (is_shared)
         pthread_join(helper, NULL);
 }
 
-static const void *join(branch *self, const void *first, const void *second)
+static const void *join(branch *self, const void *first, const void *second, void **unfinished)
 {
     yard_builder *work = &self->work;
     bool wide = yard_block_is_wide(self->block);
@@ -50,9 +73,12 @@ static const void *join(branch *self, const void *first, const void *second)
     const void *known = yard_interned_find(work->interner, key);
     if (known)
         return known;
+    if (!yard_meter(work->stop, JOIN_NS))
+        return NULL;
     yard_interned *node =
-        work->join ? work->join(work, (yard_pair){key, {first, second}, wide, self->base})
-                   : yard_interned_allocate(key, sizeof *node);
+        work->join
+            ? work->join(work, (yard_pair){key, {first, second}, wide, self->base, unfinished})
+            : yard_interned_allocate(key, sizeof *node);
     if (!node)
         return NULL;
     node->held[0] = yard_interned_retain(first);
@@ -62,31 +88,57 @@ static const void *join(branch *self, const void *first, const void *second)
 
 static void build(branch *self)
 {
+    if (self->built)
+        return;
     if (self->base && self->stale.count == 0) {
         self->built = yard_interned_retain(self->base);
         return;
     }
     if (yard_block_is_tile(self->block)) {
-        self->built = self->work.build_tile(&self->work, (yard_cell){self->block.x, self->block.y});
+        if (yard_meter(self->work.stop, self->work.tile_ns))
+            self->built =
+                self->work.build_tile(&self->work, (yard_cell){self->block.x, self->block.y});
         return;
     }
     yard_tile_span stale_in[2];
     yard_tile_span_split(self->stale, self->block, stale_in);
+    progress done = self->progress ? *self->progress : (progress){0};
+    free(self->progress);
+    self->progress = NULL;
     branch halves[2];
     for (int half = 0; half < 2; half++)
-        halves[half] = (branch){self->work, yard_block_half(self->block, half),
-                                self->base ? self->base->held[half] : NULL, stale_in[half], NULL};
+        halves[half] = (branch){self->work,
+                                yard_block_half(self->block, half),
+                                self->base ? self->base->held[half] : NULL,
+                                stale_in[half],
+                                done.built[half],
+                                done.halves[half]};
     build_both(self, halves);
-    if (halves[0].built && halves[1].built)
-        self->built = join(self, halves[0].built, halves[1].built);
-    yard_interned_release(self->work.interner, halves[0].built);
-    yard_interned_release(self->work.interner, halves[1].built);
+    done = (progress){
+        {halves[0].built, halves[1].built}, {halves[0].progress, halves[1].progress}, done.join};
+    if (done.built[0] && done.built[1])
+        self->built = join(self, done.built[0], done.built[1], &done.join);
+    if (!self->built && (self->progress = malloc(sizeof done)))
+        *self->progress = done;
+    else
+        release(self->work.interner, &done);
 }
 
-const void *yard_tree_build(yard_builder work, yard_block world, const void *base,
-                            const yard_tile_list *stale)
+const void *yard_tree_build(yard_builder work, yard_block world, yard_tree_draft *draft)
 {
-    branch root = {work, world, base, {stale->items, stale->count}, NULL};
+    branch root = {work, world,          draft->base, {draft->stale.items, draft->stale.count},
+                   NULL, draft->progress};
     build_with_own_scratch(&root);
+    draft->progress = root.progress;
     return root.built;
+}
+
+void yard_tree_draft_clear(yard_interner *interner, yard_tree_draft *draft)
+{
+    if (draft->progress)
+        release(interner, draft->progress);
+    free(draft->progress);
+    free(draft->stale.items);
+    yard_interned_release(interner, draft->base);
+    *draft = (yard_tree_draft){0};
 }

@@ -1,6 +1,7 @@
 /* Builds a tree of interned nodes over a world's tiles, keeping what an earlier tree has of it. */
 #pragma once
 #include "maps/base/interner.h"
+#include "maps/base/meter.h"
 #include "maps/world/layout.h"
 #include "maps/world/terrain.h"
 
@@ -11,10 +12,13 @@ typedef struct {
     const void *halves[2];
     bool wide;
     const void *base; /* what the earlier tree has over this block, or NULL */
+    /* A `join` that is stopped may leave its work here, as one block from malloc, and finds it
+     * again when the build resumes. */
+    void **unfinished;
 } yard_pair;
 
 struct yard_builder {
-    /* Both give NULL if memory ran out, and several threads may be in them. The first returns a
+    /* Both give NULL if they fail, and several threads may be in them. The first returns a
      * reference. The second returns an unpublished node, and is called only if no equal one is
      * interned; the tree makes it hold its halves. With no `join`, that is all that a node does. */
     const void *(*build_tile)(yard_builder *work, yard_cell tile);
@@ -23,12 +27,21 @@ struct yard_builder {
     void *context;
     yard_interner *interner;
     unsigned threads; /* that a build with no base may use */
+    yard_stop stop;
+    size_t tile_ns; /* about how long `build_tile` takes */
     /* Each thread has its own *scratch, which is NULL until `build_tile` sets it. */
     void **scratch;
     void (*free_scratch)(void *scratch);
 };
 
-/* A reference to the root, or NULL if memory ran out. `base` may be NULL; otherwise only the
- * `stale` tiles and the blocks above them are built. */
-const void *yard_tree_build(yard_builder work, yard_block world, const void *base,
-                            const yard_tile_list *stale);
+/* What a build starts from, and how far it has come. A zeroed one builds every tile. */
+typedef struct {
+    const void *base;     /* a reference to an earlier tree, or NULL */
+    yard_tile_list stale; /* with a base, only these and the blocks above them are built */
+    struct yard_tree_progress *progress;
+} yard_tree_draft;
+
+/* A reference to the root. NULL if it was stopped or memory ran out; another call then resumes it.
+ * Clear the draft either way. */
+const void *yard_tree_build(yard_builder work, yard_block world, yard_tree_draft *draft);
+void yard_tree_draft_clear(yard_interner *interner, yard_tree_draft *draft);

@@ -8,12 +8,19 @@
 /* A kept tile is the base's. A draft is this table's own copy, not yet interned. */
 enum { KEPT, DRAFT, RESHAPED };
 
-typedef struct {
+enum { RESHAPE_NS = 5000, PASS_NS = 500, FINISH_NS = 2000, RETAIN_NS = 100 };
+
+typedef struct yard_jump_repair {
     yard_interner *interner;
     const yard_nav_grid *nav;
     const yard_jump_tile **tiles;
-    uint8_t *states;
+    yard_tile_list stale;
     yard_tile_list drafts; /* the reshaped ones first, in reading order */
+    size_t reshaped_count;
+    size_t stale_done, passes_done, drafts_done; /* how far each step has come */
+    int32_t passed_tiles;                        /* in the pass that is under way */
+    yard_tree_draft tree;
+    uint8_t states[];
 } repair;
 
 /* NULL if memory ran out. */
@@ -59,7 +66,8 @@ static bool reshape(repair *work, yard_cell place)
 static bool pass_back(repair *work, yard_cell place, unsigned straight)
 {
     const yard_nav_grid *nav = work->nav;
-    for (;;) {
+    place = yard_cell_moved(place, 2 * straight, -work->passed_tiles);
+    for (;; work->passed_tiles++) {
         const yard_jump_tile *tile = work->tiles[yard_nav_tile_number(nav, place)];
         place = yard_cell_moved(place, 2 * straight, -1);
         if (!yard_rect_holds(nav->world, place))
@@ -117,55 +125,96 @@ static void find_diagonals(yard_jump_tile *tile)
     }
 }
 
-/* If the repair has failed, its drafts are dropped. */
-static void finish(const repair *work, yard_cell place, bool ok)
+static void drop_draft(yard_interner *interner, const yard_jump_tile *draft)
+{
+    yard_interned_release(interner, draft->interned.held[0]);
+    free((yard_jump_tile *)draft);
+}
+
+static void finish(const repair *work, yard_cell place)
 {
     const yard_jump_tile **slot = &work->tiles[yard_nav_tile_number(work->nav, place)];
     yard_jump_tile *draft = (yard_jump_tile *)*slot;
-    *slot = NULL;
-    if (ok) {
-        draft->interned.entry.key = yard_interned_key(
-            YARD_INTERNED_JUMP_TILE, yard_hash_extend(yard_interned_name(draft->shape),
-                                                      draft->beyond, sizeof draft->beyond));
-        *slot = yard_interned_find(work->interner, draft->interned.entry.key);
-    }
-    if (ok && !*slot) {
-        find_diagonals(draft);
-        *slot = yard_interned_publish(work->interner, draft);
+    draft->interned.entry.key = yard_interned_key(
+        YARD_INTERNED_JUMP_TILE,
+        yard_hash_extend(yard_interned_name(draft->shape), draft->beyond, sizeof draft->beyond));
+    *slot = yard_interned_find(work->interner, draft->interned.entry.key);
+    if (*slot) {
+        drop_draft(work->interner, draft);
         return;
     }
-    yard_interned_release(work->interner, draft->interned.held[0]);
-    free(draft);
+    find_diagonals(draft);
+    *slot = yard_interned_publish(work->interner, draft);
 }
 
 /* A tile's shape also depends on the three tiles to its left and above it. */
-static bool reshape_stale(repair *work, const yard_nav_grid *base)
+static bool list_stale(const yard_nav_grid *nav, const yard_nav_grid *base, yard_tile_list *stale)
 {
-    const yard_nav_grid *nav = work->nav;
-    yard_tile_list stale = {0};
-    bool ok =
-        base ? yard_list_changed(nav, base, &stale) : yard_list_block(nav, nav->world, &stale);
-    for (size_t i = base ? stale.count : 0; ok && i-- > 0;)
-        ok = yard_list_block(nav, (yard_block){stale.items[i].x, stale.items[i].y, 2, 2}, &stale);
-    if (base && stale.count > 0)
-        qsort(stale.items, stale.count, sizeof *stale.items, yard_in_reading_order);
-    for (size_t i = 0; ok && i < stale.count; i++)
-        ok = (i > 0 && yard_cell_equal(stale.items[i], stale.items[i - 1])) ||
-             reshape(work, stale.items[i]);
-    free(stale.items);
+    if (!base)
+        return yard_list_block(nav, nav->world, stale);
+    bool ok = yard_list_changed(nav, base, stale);
+    for (size_t i = stale->count; ok && i-- > 0;)
+        ok = yard_list_block(nav, (yard_block){stale->items[i].x, stale->items[i].y, 2, 2}, stale);
+    if (stale->count > 0)
+        qsort(stale->items, stale->count, sizeof *stale->items, yard_in_reading_order);
     return ok;
+}
+
+static bool reshape_stale(repair *work, yard_stop stop)
+{
+    for (; work->stale_done < work->stale.count; work->stale_done++) {
+        const yard_cell *place = &work->stale.items[work->stale_done];
+        if (work->stale_done > 0 && yard_cell_equal(place[0], place[-1]))
+            continue;
+        if (!yard_meter(stop, RESHAPE_NS) || !reshape(work, *place))
+            return false;
+        work->reshaped_count = work->drafts.count;
+    }
+    return true;
 }
 
 /* Each direction starts from the far end, so that a tile knows what is beyond it before it tells
  * the next. */
-static bool pass_all_back(repair *work)
+static bool pass_all_back(repair *work, yard_stop stop)
 {
-    size_t reshaped = work->drafts.count;
-    for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
-        for (size_t i = 0; i < reshaped; i++)
-            if (!pass_back(work, work->drafts.items[straight < 2 ? reshaped - 1 - i : i], straight))
-                return false;
+    size_t count = work->reshaped_count;
+    for (; work->passes_done < YARD_STRAIGHTS * count;
+         work->passes_done++, work->passed_tiles = 0) {
+        unsigned straight = (unsigned)(work->passes_done / count);
+        size_t i = work->passes_done % count;
+        if (!yard_meter(stop, PASS_NS) ||
+            !pass_back(work, work->drafts.items[straight < 2 ? count - 1 - i : i], straight))
+            return false;
+    }
     return true;
+}
+
+/* A finished draft moves on to the tree's stale tiles. */
+static bool finish_drafts(repair *work, yard_stop stop)
+{
+    for (; work->drafts_done < work->drafts.count; work->drafts_done++) {
+        yard_cell place = work->drafts.items[work->drafts_done];
+        if (!yard_meter(stop, FINISH_NS) || !YARD_PUSH(work->tree.stale, place))
+            return false;
+        finish(work, place);
+    }
+    return true;
+}
+
+static void destroy_repair(repair *work)
+{
+    for (size_t i = 0; i < work->drafts.count; i++) {
+        const yard_jump_tile *tile =
+            work->tiles[yard_nav_tile_number(work->nav, work->drafts.items[i])];
+        if (i < work->drafts_done)
+            yard_interned_release(work->interner, tile);
+        else
+            drop_draft(work->interner, tile);
+    }
+    yard_tree_draft_clear(work->interner, &work->tree);
+    free(work->stale.items);
+    free(work->drafts.items);
+    free(work);
 }
 
 /* A tree keeps the tiles alive, so that a new table takes references only on the way down to those
@@ -181,36 +230,44 @@ yard_jump_table *yard_jump_table_create(yard_interner *interner, const yard_nav_
 {
     size_t bytes = yard_nav_tile_count(nav) * sizeof(yard_jump_tile *);
     yard_jump_table *table = malloc(sizeof *table + bytes);
-    if (!table)
+    repair *work = calloc(1, sizeof *work + yard_nav_tile_count(nav));
+    if (!table || !work) {
+        free(table);
+        free(work);
         return NULL;
-    *table = (yard_jump_table){.grid = nav};
+    }
+    *table = (yard_jump_table){.grid = nav, .repair = work};
+    *work = (repair){interner, nav, table->tiles,
+                     .tree.base = base ? yard_interned_retain(base->tree) : NULL};
     if (base)
         memcpy(table->tiles, base->tiles, bytes);
     else
         memset(table->tiles, 0, bytes);
-    repair work = {interner, nav, table->tiles, calloc(yard_nav_tile_count(nav), 1), {0}};
-    bool ok = work.states && reshape_stale(&work, base ? base->grid : NULL) && pass_all_back(&work);
-    for (size_t i = 0; i < work.drafts.count; i++)
-        finish(&work, work.drafts.items[i], ok);
-    yard_builder builder = {retain_tile, NULL,     YARD_INTERNED_JUMP_TREE,
-                            table,       interner, .threads = 1};
-    if (ok)
-        table->tree = yard_tree_build(builder, nav->world, base ? base->tree : NULL, &work.drafts);
-    for (size_t i = 0; i < work.drafts.count; i++)
-        yard_interned_release(interner,
-                              table->tiles[yard_nav_tile_number(nav, work.drafts.items[i])]);
-    free(work.states);
-    free(work.drafts.items);
-    if (table->tree)
+    if (list_stale(nav, base ? base->grid : NULL, &work->stale))
         return table;
     yard_jump_table_destroy(interner, table);
     return NULL;
+}
+
+bool yard_jump_table_build(yard_jump_table *table, yard_stop stop)
+{
+    repair *work = table->repair;
+    yard_builder builder = {retain_tile, NULL, YARD_INTERNED_JUMP_TREE, table, work->interner,
+                            1,           stop, .tile_ns = RETAIN_NS};
+    if (!reshape_stale(work, stop) || !pass_all_back(work, stop) || !finish_drafts(work, stop) ||
+        !(table->tree = yard_tree_build(builder, table->grid->world, &work->tree)))
+        return false;
+    destroy_repair(work);
+    table->repair = NULL;
+    return true;
 }
 
 void yard_jump_table_destroy(yard_interner *interner, yard_jump_table *table)
 {
     if (!table)
         return;
+    if (table->repair)
+        destroy_repair(table->repair);
     yard_interned_release(interner, table->tree);
     free(table);
 }

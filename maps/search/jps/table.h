@@ -18,8 +18,9 @@ typedef struct yard_jump_tile {
 
 typedef struct {
     const yard_nav_grid *grid;
-    const yard_interned *tree;     /* keeps the tiles alive */
-    const yard_jump_tile *tiles[]; /* row by row */
+    const yard_interned *tree;       /* keeps the tiles alive */
+    struct yard_jump_repair *repair; /* until it is built */
+    const yard_jump_tile *tiles[];   /* row by row */
 } yard_jump_table;
 
 static inline bool yard_jump_table_suits(const yard_nav_grid *nav)
@@ -28,10 +29,12 @@ static inline bool yard_jump_table_suits(const yard_nav_grid *nav)
            yard_nav_diagonal(nav) != YARD_DIAGONAL_NEVER;
 }
 
-/* The grid must suit it, and outlive it. `base` is the table of a grid with the same size and
- * rules, or NULL. NULL if memory ran out. */
+/* A table that is yet to be built. The grid must suit it, and outlive it. `base` is the table of a
+ * grid with the same size and rules, or NULL. NULL if memory ran out. */
 yard_jump_table *yard_jump_table_create(yard_interner *interner, const yard_nav_grid *nav,
                                         const yard_jump_table *base);
+/* False if it was stopped or memory ran out; another call then resumes it. */
+bool yard_jump_table_build(yard_jump_table *table, yard_stop stop);
 /* Accepts NULL. */
 void yard_jump_table_destroy(yard_interner *interner, yard_jump_table *table);
 
