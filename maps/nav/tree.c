@@ -1,7 +1,8 @@
 #include "maps/nav/tree.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "maps/base/fork_join.h"
 
 enum { MIN_SHARED_TILES = 256 }; /* a smaller block is built before a new thread is of use */
 
@@ -36,7 +37,7 @@ static void release(yard_interner *interner, const progress *gone)
     free(gone->join);
 }
 
-static void *build_with_own_scratch(void *argument)
+static void build_with_own_scratch(void *argument)
 {
     branch *self = argument;
     void *scratch = NULL;
@@ -45,23 +46,26 @@ static void *build_with_own_scratch(void *argument)
     self->work.scratch = NULL;
     if (scratch)
         self->work.free_scratch(scratch);
-    return NULL;
+}
+
+static void build_as_task(void *self)
+{
+    build(self);
 }
 
 static void build_both(const branch *parent, branch halves[2])
 {
     halves[0].work.threads /= 2;
     halves[1].work.threads -= halves[0].work.threads;
-    pthread_t helper;
-    bool is_shared = !parent->base && parent->work.threads > 1 &&
-                     parent->block.width * parent->block.height >= MIN_SHARED_TILES &&
-                     pthread_create(&helper, NULL, build_with_own_scratch, &halves[0]) == 0;
-    if (!is_shared)
-        build(&halves[0]);
-    if (is_shared || halves[0].built)
+    if (!parent->base && parent->work.threads > 1 &&
+        parent->block.width * parent->block.height >= MIN_SHARED_TILES && !halves[0].built) {
+        yard_fork_join((yard_task){build_with_own_scratch, &halves[0]},
+                       (yard_task){build_as_task, &halves[1]});
+        return;
+    }
+    build(&halves[0]);
+    if (halves[0].built)
         build(&halves[1]);
-    if (is_shared)
-        pthread_join(helper, NULL);
 }
 
 static const void *join(branch *self, const void *first, const void *second, void **unfinished)
