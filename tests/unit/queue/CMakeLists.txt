@@ -1,1 +1,2 @@
 pathyard_unit_test(url yard_queue)
+pathyard_unit_test(reply_filter yard_queue)
