@@ -1,28 +1,35 @@
 /* Makes a snapshot's next version. */
 #include <stdio.h>
 
+#include "maps/world/drawing.h"
 #include "maps/world/shape.h"
 #include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
+#include "maps/world/tally.h"
 
 /* What is copied comes with copies of the nodes above it. */
 enum { BYTES_PER_COPIED_TILE = YARD_TILE_CELLS + 512, BYTES_PER_FEATURE = 1024 };
 
+enum { NS_PER_CHANGE = 50, NS_PER_FEATURE = 3000 };
+
+/* An edit that has done this much work on the overlay is counted in full before it goes on. */
+enum { UNTALLIED_WORK = YARD_MAX_EDIT_WORK / 256 };
+
 typedef struct {
     yard_layers layers; /* its overlay is NULL meanwhile */
+    yard_terrain_draft terrain;
     yard_overlay_draft overlay;
+    yard_pace pace;
     uint64_t shape_work; /* of all the shapes */
     size_t feature_changes;
     yard_edit_error *error;
 } editor;
 
-/* One shape being drawn: onto the terrain, into a box around it, or as a feature's masks. */
+/* One shape being drawn: onto the terrain, or as a feature's masks. */
 typedef struct {
     editor *edit;
     uint8_t terrain;
-    yard_rect box;
     const yard_feature *feature;
-    uint32_t axis;
 } shape_drawing;
 
 /* Describes the fault and is `status`. */
@@ -34,66 +41,32 @@ static bool is_over_limit(const editor *edit)
     return edit->shape_work + edit->overlay.work > YARD_MAX_EDIT_WORK;
 }
 
-static yard_status check_work(const editor *edit)
+static yard_status check_work(const editor *edit, uint64_t overlay_work)
 {
-    if (!is_over_limit(edit))
+    if (edit->shape_work + overlay_work <= YARD_MAX_EDIT_WORK)
         return YARD_OK;
     edit->error->change = SIZE_MAX;
     return REFUSE(edit, YARD_ERR_TOO_LARGE,
                   "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
 }
 
-static yard_rect local(const shape_drawing *drawing, yard_rect cells)
+static bool paint(void *context, yard_rect cells, uint32_t axis)
 {
-    yard_rect bounds = drawing->edit->layers.bounds;
-    return (yard_rect){cells.x - bounds.x, cells.y - bounds.y, cells.width, cells.height};
+    (void)axis;
+    const shape_drawing *drawing = context;
+    return yard_terrain_paint(&drawing->edit->terrain, cells, drawing->terrain);
 }
 
-static bool paint(void *context, yard_rect cells)
+static bool mask(void *context, yard_rect cells, uint32_t axis)
 {
-    shape_drawing *drawing = context;
-    return yard_terrain_paint(&drawing->edit->layers.terrain, drawing->edit->overlay.world,
-                              local(drawing, cells), drawing->terrain);
-}
-
-static bool enclose(void *context, yard_rect cells)
-{
-    shape_drawing *drawing = context;
-    drawing->box = yard_rect_around(drawing->box, local(drawing, cells));
-    return true;
-}
-
-static bool mask(void *context, yard_rect cells)
-{
-    shape_drawing *drawing = context;
+    const shape_drawing *drawing = context;
     return is_over_limit(drawing->edit) ||
-           yard_overlay_mask(&drawing->edit->overlay, drawing->feature, drawing->axis,
-                             local(drawing, cells));
+           yard_overlay_mask(&drawing->edit->overlay, drawing->feature, axis, cells);
 }
 
-/* An edge is drawn at whichever of its cells comes first in reading order. */
-static bool draw_edges(shape_drawing *drawing, const yard_shape *pairs, yard_brush brush)
+static bool draw(editor *edit, const yard_change *change, yard_pen pen, void *context)
 {
-    yard_rect bounds = drawing->edit->layers.bounds;
-    for (const yard_absolute_cell *pair = pairs->points; pair < pairs->points + pairs->point_count;
-         pair += 2) {
-        if (!yard_bounds_hold(bounds, pair[0]) || !yard_bounds_hold(bounds, pair[1]))
-            continue;
-        int first = yard_cell_compare(yard_coordinates(pair[0]), yard_coordinates(pair[1])) > 0;
-        drawing->axis = yard_direction_of(
-            (yard_cell){pair[!first].x - pair[first].x, pair[!first].y - pair[first].y});
-        if (!brush(drawing, yard_rect_of(yard_coordinates(pair[first]))))
-            return false;
-    }
-    return true;
-}
-
-static bool draw(shape_drawing *drawing, const yard_change *change, yard_brush brush)
-{
-    const yard_layers *layers = &drawing->edit->layers;
-    return change->action == YARD_PLACE && change->feature->traits.kind == YARD_FENCE
-               ? draw_edges(drawing, &change->shape, brush)
-               : yard_shape_draw(&change->shape, layers->grid, layers->bounds, brush, drawing);
+    return yard_change_draw(change, &edit->layers, &edit->pace, pen, context);
 }
 
 const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *layers)
@@ -138,8 +111,10 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
         if (status != YARD_OK)
             return status;
         edit->shape_work += yard_shape_work(&changes[i].shape, edit->layers.bounds);
+        if (!yard_pace_add(&edit->pace, NS_PER_CHANGE))
+            return YARD_STOPPED;
     }
-    return check_work(edit);
+    return check_work(edit, 0);
 }
 
 /* Areas, fences and links share their names. */
@@ -163,17 +138,16 @@ static yard_status place(editor *edit, const yard_change *change)
     yard_traits traits = change->feature->traits;
     const char *name = change->feature->name;
     const yard_feature *old = traits.kind == YARD_PROFILE ? NULL : find_named(edit, name);
-    shape_drawing drawing = {.edit = edit};
-    if ((old && !replace(edit, old, NULL)) || !draw(&drawing, change, enclose))
-        return YARD_ERR_NOMEM;
-    traits.box = drawing.box;
-    drawing.feature = yard_feature_copy(change->feature, traits);
-    bool ok = drawing.feature && draw(&drawing, change, mask) &&
+    traits.box = (yard_rect){0};
+    if ((old && !replace(edit, old, NULL)) || !draw(edit, change, yard_pen_enclose, &traits.box))
+        return yard_pace_status(&edit->pace, false);
+    shape_drawing drawing = {edit, .feature = yard_feature_copy(change->feature, traits)};
+    bool ok = drawing.feature && draw(edit, change, mask, &drawing) &&
               yard_name_map_set(&edit->layers.features[traits.kind], name, drawing.feature);
     yard_feature_release(drawing.feature);
     if (yard_name_map_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
         return REFUSE(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_pace_status(&edit->pace, ok);
 }
 
 static yard_status switch_or_remove(editor *edit, const yard_change *change)
@@ -183,39 +157,65 @@ static yard_status switch_or_remove(editor *edit, const yard_change *change)
         return REFUSE(edit, YARD_ERR_INVALID, "there is no area, link or fence \"%s\"",
                       change->feature->name);
     if (change->action == YARD_REMOVE)
-        return replace(edit, old, NULL) ? YARD_OK : YARD_ERR_NOMEM;
+        return yard_pace_status(&edit->pace, replace(edit, old, NULL));
     yard_traits traits = old->traits;
     traits.is_off = change->feature->traits.is_off;
     const yard_feature *switched = yard_feature_copy(old, traits);
     bool ok = switched && replace(edit, old, switched);
     yard_feature_release(switched);
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_pace_status(&edit->pace, ok);
 }
 
 static yard_status apply(editor *edit, const yard_change *change)
 {
+    if (!yard_pace_add(&edit->pace, change->action == YARD_PAINT ? NS_PER_CHANGE : NS_PER_FEATURE))
+        return YARD_STOPPED;
     if (change->action == YARD_PAINT)
-        return draw(&(shape_drawing){.edit = edit, .terrain = change->terrain}, change, paint)
-                   ? YARD_OK
-                   : YARD_ERR_NOMEM;
+        return yard_pace_status(
+            &edit->pace, draw(edit, change, paint, &(shape_drawing){edit, change->terrain, NULL}));
     edit->feature_changes++;
     yard_status status =
         change->action == YARD_PLACE ? place(edit, change) : switch_or_remove(edit, change);
-    return status == YARD_OK ? check_work(edit) : status;
+    return status == YARD_OK ? check_work(edit, edit->overlay.work) : status;
+}
+
+static yard_status check_tally(editor *edit, const yard_layers *before, const yard_change *changes,
+                               size_t count)
+{
+    uint64_t work;
+    return yard_tally_work(before, changes, count, YARD_MAX_EDIT_WORK - edit->shape_work,
+                           &edit->pace, &work)
+               ? check_work(edit, work)
+               : yard_pace_status(&edit->pace, false);
 }
 
 yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes, size_t count,
                                yard_snapshot **out, yard_edit_error *error)
 {
+    return yard_snapshot_edit_until(from, changes, count, (yard_stop){0}, out, error);
+}
+
+yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_change *changes,
+                                     size_t count, yard_stop stop, yard_snapshot **out,
+                                     yard_edit_error *error)
+{
     yard_edit_error unwanted;
+    yard_block world = yard_block_covering(from->layers.bounds);
     editor edit = {.layers = yard_layers_retain(&from->layers),
-                   .overlay = {from->layers.overlay, yard_block_covering(from->layers.bounds), 0},
+                   .terrain = {.root = &edit.layers.terrain, .world = world},
+                   .overlay = {from->layers.overlay, world, 0, &edit.pace},
+                   .pace.stop = stop,
                    .error = error ? error : &unwanted};
     edit.layers.overlay = NULL;
     yard_status status = check_changes(&edit, changes, count);
+    bool is_tallied = false;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         edit.error->change = i;
-        status = apply(&edit, &changes[i]);
+        if (!is_tallied && edit.overlay.work > UNTALLIED_WORK) {
+            is_tallied = true;
+            status = check_tally(&edit, &from->layers, changes, count);
+        }
+        status = status == YARD_OK ? apply(&edit, &changes[i]) : status;
     }
     edit.layers.overlay = edit.overlay.root;
     if (status != YARD_OK) {

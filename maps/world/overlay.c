@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Stored edits are replayed under these, so they must never change. */
-enum { WORK_PER_NEW_MASK = 1024, WORK_PER_COPY = 128, WORK_PER_VISIT = 8 };
+enum { NS_PER_VISIT = 30, NS_PER_COPY = 100 };
 
 yard_overlay *yard_overlay_create(void)
 {
@@ -50,7 +49,8 @@ static bool make_draft(yard_overlay_draft *draft, yard_overlay **node)
         copy->masks.items[copy->masks.count++] = shared->masks.items[i];
         yard_feature_retain(shared->masks.items[i].feature);
     }
-    draft->work += (1 + count) * WORK_PER_COPY;
+    draft->work += (1 + count) * YARD_WORK_PER_COPY;
+    yard_pace_add(draft->pace, (1 + count) * NS_PER_COPY);
     yard_overlay_release(shared);
     *node = copy;
     return true;
@@ -82,7 +82,7 @@ static yard_mask *mask_in(yard_overlay_draft *draft, yard_cell tile, const yard_
     if (!YARD_PUSH(node->masks, (yard_mask){.feature = feature, .axis = axis}))
         return NULL;
     yard_feature_retain(feature);
-    draft->work += WORK_PER_NEW_MASK;
+    draft->work += YARD_WORK_PER_NEW_MASK;
     return &node->masks.items[node->masks.count - 1];
 }
 
@@ -121,6 +121,7 @@ void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect 
 
 typedef struct {
     const yard_feature *feature;
+    yard_pace *pace;
     yard_tile_list tiles;
     uint64_t visits;
     bool out_of_memory;
@@ -135,6 +136,7 @@ static void note_tile(void *context, const yard_mask *mask, yard_cell corner)
 {
     finder *found = context;
     found->visits++;
+    yard_pace_add(found->pace, NS_PER_VISIT);
     if (belongs_to(mask, found->feature) && !YARD_PUSH(found->tiles, yard_tile_of(corner)))
         found->out_of_memory = true;
 }
@@ -159,13 +161,13 @@ static void replace_in_tile(yard_overlay *tile, const yard_feature *old,
 bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
                           const yard_feature *replacement)
 {
-    finder found = {.feature = old};
+    finder found = {.feature = old, .pace = draft->pace};
     yard_overlay_each(draft->root, draft->world, old->traits.box, note_tile, &found);
-    draft->work += found.visits * WORK_PER_VISIT;
+    draft->work += found.visits * YARD_WORK_PER_VISIT;
     bool ok = !found.out_of_memory;
     for (size_t i = 0; ok && i < found.tiles.count; i++) {
         yard_overlay *tile = draft_of_tile(draft, found.tiles.items[i]);
-        ok = tile != NULL;
+        ok = tile && yard_pace_add(draft->pace, tile->masks.count * NS_PER_VISIT);
         if (ok)
             replace_in_tile(tile, old, replacement);
     }

@@ -2,6 +2,7 @@
  * touch them. It is shared and copied on write as the terrain is. NULL is an empty one. */
 #pragma once
 #include "maps/world/feature.h"
+#include "maps/world/pace.h"
 #include "maps/world/terrain.h"
 
 /* One feature's cells in one tile. */
@@ -26,15 +27,20 @@ yard_overlay *yard_overlay_create(void);
 yard_overlay *yard_overlay_retain(yard_overlay *overlay);
 void yard_overlay_release(yard_overlay *overlay);
 
+/* Stored edits are replayed under these, so they must never change, nor what they are counted for.
+ * tally.c counts the same. */
+enum { YARD_WORK_PER_NEW_MASK = 1024, YARD_WORK_PER_COPY = 128, YARD_WORK_PER_VISIT = 8 };
+
 /* One edit's changes to an overlay. */
 typedef struct {
     yard_overlay *root;
     yard_block world;
     uint64_t work; /* as YARD_MAX_EDIT_WORK counts it; it is also about the bytes added */
+    yard_pace *pace;
 } yard_overlay_draft;
 
-/* These two return false if memory ran out. A feature's cells are masked with no other change
- * between them. */
+/* These two return false if memory ran out or the edit was stopped. A feature's cells are masked
+ * with no other change between them. */
 bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
                        yard_rect cells);
 

@@ -7,6 +7,7 @@
 #include "maps/base/grid.h"
 #include "maps/base/hash.h"
 #include "maps/base/status.h"
+#include "maps/base/stop.h"
 #include "maps/world/change.h"
 
 enum { YARD_MAX_SIDE = 8192 };
@@ -28,6 +29,12 @@ YARD_MUST_USE yard_status yard_snapshot_fork(const yard_snapshot *from, yard_sna
 YARD_MUST_USE yard_status yard_snapshot_edit(const yard_snapshot *from, const yard_change *changes,
                                              size_t count, yard_snapshot **out,
                                              yard_edit_error *error);
+
+/* The same with a stop check, which can end it with YARD_STOPPED. A small edit never calls it. */
+YARD_MUST_USE yard_status yard_snapshot_edit_until(const yard_snapshot *from,
+                                                   const yard_change *changes, size_t count,
+                                                   yard_stop stop, yard_snapshot **out,
+                                                   yard_edit_error *error);
 
 /* Adds a reference to one that is known to be alive. */
 yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);

@@ -120,18 +120,40 @@ static size_t offset_in_tile(int32_t x, int32_t y)
     return (size_t)y % YARD_TILE * YARD_TILE + (size_t)x % YARD_TILE;
 }
 
-bool yard_terrain_paint(yard_terrain **terrain, yard_block block, yard_rect area, uint8_t value)
+/* NULL if memory ran out. */
+static uint8_t *draft_of_tile(yard_terrain_draft *draft, yard_cell tile)
 {
-    area = yard_rect_overlap(area, yard_block_cells(block));
-    if (yard_rect_empty(area))
-        return true;
-    if (!make_draft(terrain))
-        return false;
-    if (!yard_block_is_tile(block))
-        return yard_terrain_paint(&(*terrain)->halves[0], yard_block_half(block, 0), area, value) &&
-               yard_terrain_paint(&(*terrain)->halves[1], yard_block_half(block, 1), area, value);
-    for (int32_t y = area.y; y < area.y + area.height; y++)
-        memset(&(*terrain)->cells[offset_in_tile(area.x, y)], value, (size_t)area.width);
+    yard_drafted_tile *recent = &draft->recent[(
+        unsigned)(tile.y % YARD_RECENT_SIDE * YARD_RECENT_SIDE + tile.x % YARD_RECENT_SIDE)];
+    if (recent->cells && recent->tile.x == tile.x && recent->tile.y == tile.y)
+        return recent->cells;
+    yard_terrain **node = draft->root;
+    for (yard_block block = draft->world; make_draft(node);) {
+        if (yard_block_is_tile(block)) {
+            *recent = (yard_drafted_tile){tile, (*node)->cells};
+            return recent->cells;
+        }
+        int half = yard_block_half_with(block, tile);
+        block = yard_block_half(block, half);
+        node = &(*node)->halves[half];
+    }
+    return NULL;
+}
+
+bool yard_terrain_paint(yard_terrain_draft *draft, yard_rect area, uint8_t value)
+{
+    for (int32_t x = area.x, width; x < area.x + area.width; x += width) {
+        width = yard_min(area.x + area.width - x, YARD_TILE - x % YARD_TILE);
+        uint8_t *cells = draft_of_tile(draft, yard_tile_of((yard_cell){x, area.y}));
+        if (!cells)
+            return false;
+        cells += offset_in_tile(x, area.y);
+        if (width == YARD_TILE)
+            memset(cells, value, (size_t)area.height * YARD_TILE);
+        else
+            for (int32_t row = 0; row < area.height; row++)
+                memset(&cells[row * YARD_TILE], value, (size_t)width);
+    }
     return true;
 }
 

@@ -31,8 +31,23 @@ yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const u
 yard_terrain *yard_terrain_retain(yard_terrain *terrain);
 void yard_terrain_release(yard_terrain *terrain);
 
-/* Replaces *terrain by a draft with `area` painted. False if memory ran out. */
-bool yard_terrain_paint(yard_terrain **terrain, yard_block block, yard_rect area, uint8_t value);
+enum { YARD_RECENT_SIDE = 4 };
+
+typedef struct {
+    yard_cell tile;
+    uint8_t *cells;
+} yard_drafted_tile;
+
+/* One edit's changes to a terrain. Shapes come a row at a time, so it remembers the latest tiles.
+ */
+typedef struct {
+    yard_terrain **root;
+    yard_block world;
+    yard_drafted_tile recent[YARD_RECENT_SIDE * YARD_RECENT_SIDE];
+} yard_terrain_draft;
+
+/* `area` is inside the world, and within one row of tiles. False if memory ran out. */
+bool yard_terrain_paint(yard_terrain_draft *draft, yard_rect area, uint8_t value);
 
 /* Returns the number of tiles that were drafts. */
 size_t yard_terrain_seal(yard_terrain *terrain);

@@ -265,6 +265,12 @@ void yard_changes_clear(yard_changes *changes)
 
 bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, yard_fault *fault)
 {
+    return yard_changes_apply_until(changes, (yard_stop){0}, snapshot, fault);
+}
+
+bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
+                              yard_fault *fault)
+{
     if (changes->count == 0)
         return true;
     if (changes->first_with_diagonal && yard_grid_is_hex(yard_snapshot_grid(*snapshot)))
@@ -274,7 +280,9 @@ bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, y
     yard_snapshot *next;
     yard_edit_error error;
     yard_status status =
-        yard_snapshot_edit(*snapshot, changes->items, changes->count, &next, &error);
+        yard_snapshot_edit_until(*snapshot, changes->items, changes->count, stop, &next, &error);
+    if (status == YARD_STOPPED)
+        return yard_refuse(fault, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
     if (status == YARD_ERR_NOMEM)
         return yard_refuse_for_memory(fault);
     yard_fault_code code = status == YARD_ERR_INVALID ? YARD_BAD_REQUEST : YARD_TOO_LARGE;

@@ -19,3 +19,7 @@ void yard_changes_clear(yard_changes *changes);
 
 /* Replaces *snapshot by its next version, or leaves it alone and sets the fault. */
 bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, yard_fault *fault);
+
+/* The same with a stop check. If that ends it, the fault is YARD_EXPIRED. */
+bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
+                              yard_fault *fault);

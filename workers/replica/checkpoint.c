@@ -1,5 +1,6 @@
 #include "workers/replica/checkpoint.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -248,6 +249,56 @@ uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes)
         return 0;
     uint64_t size = ZSTD_getFrameContentSize(bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE);
     return size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN ? 0 : size;
+}
+
+static bool unpack_next(ZSTD_DStream *stream, ZSTD_inBuffer *in, void *bytes, size_t size)
+{
+    ZSTD_outBuffer out = {bytes, size, 0};
+    for (size_t before = SIZE_MAX; out.pos < size && in->pos + out.pos != before;) {
+        before = in->pos + out.pos;
+        if (ZSTD_isError(ZSTD_decompressStream(stream, &out, in)))
+            return false;
+    }
+    return out.pos == size;
+}
+
+/* A name is the first item of a list. One that is written with escapes is left to the parser. */
+static bool skim_manifest(const char *at, const char *end,
+                          bool (*visit)(void *context, yard_bytes name), void *context)
+{
+    for (bool is_first = false; at < end; at++) {
+        if (*at != '"') {
+            is_first = *at == '[' || (is_first && isspace((unsigned char)*at));
+            continue;
+        }
+        const char *text = ++at;
+        for (; at < end && *at != '"'; at += *at == '\\' && at + 1 < end ? 2 : 1)
+            if (*at == '\\' && is_first)
+                return false;
+        if (at == end || (is_first && !visit(context, (yard_bytes){text, (size_t)(at - text)})))
+            return false;
+        is_first = false;
+    }
+    return true;
+}
+
+bool yard_checkpoint_skim(yard_bytes bytes, bool (*visit)(void *context, yard_bytes name),
+                          void *context)
+{
+    enum { MAX_MANIFEST_BYTES = 256 << 20 };
+    if (!has_header(bytes))
+        return false;
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    ZSTD_inBuffer in = {bytes.at + HEADER_SIZE, bytes.size - HEADER_SIZE, 0};
+    uint8_t number[4];
+    bool ok = stream && unpack_next(stream, &in, number, sizeof number);
+    size_t length = ok ? yard_read_number(&(yard_reader){number, .left = sizeof number}) : 0;
+    char *manifest = ok && length <= MAX_MANIFEST_BYTES ? malloc(length + 1) : NULL;
+    ok = manifest && unpack_next(stream, &in, manifest, length) &&
+         skim_manifest(manifest, manifest + length, visit, context);
+    free(manifest);
+    ZSTD_freeDStream(stream);
+    return ok;
 }
 
 bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint *checkpoint,

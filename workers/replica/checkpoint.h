@@ -45,6 +45,11 @@ bool yard_checkpoint_check_format(yard_bytes bytes, yard_fault *fault);
 /* What the header says, or 0. */
 uint64_t yard_checkpoint_unpacked_size(yard_bytes bytes);
 
+/* Visits at least the name of every world that decoding could give, in far less time. False if it
+ * cannot tell, or if `visit` returns false. */
+bool yard_checkpoint_skim(yard_bytes bytes, bool (*visit)(void *context, yard_bytes name),
+                          void *context);
+
 /* Refuses one that would unpack to more than `max_bytes`. Clear it afterwards either way. */
 bool yard_checkpoint_decode(yard_bytes bytes, size_t max_bytes, yard_checkpoint *checkpoint,
                             yard_fault *fault);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "workers/replica/level1.h"
-#include "workers/replica/operations.h"
 
 /* A limit must never stop the short edit that would raise it. */
 enum { ALWAYS_ALLOWED_BYTES = 512 };
@@ -46,6 +45,8 @@ static yard_edit_result refuse(yard_edit *edit)
     yard_put_error_outcome(edit->outcome, edit->fault);
     if (edit->fault->code == YARD_NO_MEMORY)
         return YARD_EDIT_IMPOSSIBLE;
+    if (edit->fault->code == YARD_EXPIRED)
+        return YARD_EDIT_STOPPED;
     return edit->fault->code == YARD_UNSUPPORTED ? YARD_EDIT_NOT_BUILT : YARD_EDIT_REFUSED;
 }
 
@@ -71,12 +72,14 @@ static yard_edit_result apply_once(yard_edit *edit, bool is_valid)
         yard_end_object(edit->outcome);
     else
         result = refuse(edit);
-    bool is_remembered = token && (result == YARD_EDIT_APPLIED || result == YARD_EDIT_REFUSED);
-    if (is_remembered &&
-        !yard_tokens_add(&replica->tokens, token, id, id.ms + (uint64_t)replica->limits.history_ms,
+    if (!token || (result != YARD_EDIT_APPLIED && result != YARD_EDIT_REFUSED))
+        return result;
+    pthread_mutex_lock(&replica->lock);
+    if (!yard_tokens_add(&replica->tokens, token, id, id.ms + (uint64_t)replica->limits.history_ms,
                          yard_text_bytes(edit->outcome).at,
                          result == YARD_EDIT_REFUSED ? edit->fault : NULL))
         edit->outcome->out_of_memory = true;
+    pthread_mutex_unlock(&replica->lock);
     return result;
 }
 
@@ -139,7 +142,8 @@ static yard_edit_result decide(yard_edit *edit, yard_verdict verdict, yard_json 
 
 static yard_edit_result commit(yard_edit *edit, yard_edit_result result)
 {
-    if (result == YARD_EDIT_IMPOSSIBLE || result == YARD_EDIT_NEEDS_VERDICT)
+    if (result == YARD_EDIT_IMPOSSIBLE || result == YARD_EDIT_NEEDS_VERDICT ||
+        result == YARD_EDIT_STOPPED)
         return result;
     if (edit->outcome->out_of_memory ||
         !yard_replica_commit(edit->replica, edit->entry->stream_id, yard_entry_size(edit->entry))) {
@@ -152,9 +156,15 @@ static yard_edit_result commit(yard_edit *edit, yard_edit_result result)
 yard_edit_result yard_edit_apply(yard_replica *replica, const yard_entry *entry,
                                  yard_verdict verdict, yard_text *outcome, yard_fault *fault)
 {
+    return yard_edit_try(replica, entry, verdict, (yard_patience){0}, outcome, fault);
+}
+
+yard_edit_result yard_edit_try(yard_replica *replica, const yard_entry *entry, yard_verdict verdict,
+                               yard_patience patience, yard_text *outcome, yard_fault *fault)
+{
     yard_json body = {.fault = fault};
     yard_edit_request request = {.limits = replica->limits};
-    yard_edit edit = {replica, entry, &request, fault, outcome};
+    yard_edit edit = {replica, entry, &request, fault, outcome, patience};
     yard_text_clear(outcome);
     yard_edit_result result = decide(&edit, verdict, &body, &request);
     json_decref(body.value);
@@ -166,7 +176,7 @@ yard_edit_result yard_edit_apply_request(yard_replica *replica, const yard_entry
                                          const yard_edit_request *request, yard_text *outcome,
                                          yard_fault *fault)
 {
-    yard_edit edit = {replica, entry, request, fault, outcome};
+    yard_edit edit = {replica, entry, request, fault, .outcome = outcome};
     yard_text_clear(outcome);
     bool is_valid = request && check_size(entry, &replica->limits, fault);
     return commit(&edit, is_valid ? apply_once(&edit, true) : refuse(&edit));

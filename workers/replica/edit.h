@@ -8,8 +8,7 @@
  * refusal that comes after reading, from the state of a world, must stay in every release, unless
  * it is `unsupported`. */
 #pragma once
-#include "workers/replica/replica.h"
-#include "workers/replica/request.h"
+#include "workers/replica/operations.h"
 
 typedef enum {
     YARD_VERDICT_OWN,     /* no other release shares the edits */
@@ -28,11 +27,17 @@ typedef enum {
     YARD_EDIT_IMPOSSIBLE,
     /* Nothing was done. Apply it again with its verdict. */
     YARD_EDIT_NEEDS_VERDICT,
+    /* Nothing was done, since it would take too long. */
+    YARD_EDIT_STOPPED,
 } yard_edit_result;
 
 /* Sets `outcome` to the reply after its opening, and `fault` unless the edit is applied. */
 yard_edit_result yard_edit_apply(yard_replica *replica, const yard_entry *entry,
                                  yard_verdict verdict, yard_text *outcome, yard_fault *fault);
+
+/* The same within a limit. */
+yard_edit_result yard_edit_try(yard_replica *replica, const yard_entry *entry, yard_verdict verdict,
+                               yard_patience patience, yard_text *outcome, yard_fault *fault);
 
 /* The same for an entry that has a typed request in place of a body, and that no other release
  * shares. A NULL request is refused with the fault that is already set. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "workers/replica/history.h"
+#include "workers/replica/marks.h"
 
 void yard_world_list_clear(yard_world_list *list)
 {
@@ -144,31 +145,112 @@ bool yard_replica_check_edits(yard_replica *replica, const char *name, const yar
                        name);
 }
 
-/* Keeps the list in order and no longer than `max`; it has room for one more. */
-static void insert_in_order(yard_world_list *worlds, size_t max, const yard_lineage *lineage)
+yard_id yard_replica_horizon(yard_replica *replica)
 {
-    size_t place = worlds->count;
-    for (; place > 0 && strcmp(worlds->items[place - 1].name.text, lineage->name) > 0; place--)
-        worlds->items[place] = worlds->items[place - 1];
-    if (place < max)
-        worlds->items[place] = named(lineage, lineage->newest);
-    worlds->count += worlds->count < max;
+    if (!replica->pending.has_any)
+        return (yard_id){0};
+    pthread_mutex_lock(&replica->lock);
+    yard_id horizon = replica->pending.received;
+    pthread_mutex_unlock(&replica->lock);
+    return horizon;
+}
+
+static bool is_applied(const yard_replica *replica, yard_id edit)
+{
+    return yard_id_compare(edit, replica->last) <= 0;
+}
+
+/* Whether the job would certainly be answered on this preview, once its edit is applied. */
+static bool suits(const yard_replica *replica, const yard_lookup *lookup, const yard_world *preview)
+{
+    uint64_t now_ms = lookup->job->stream_id.ms;
+    if (replica->losses.count > 0 || !yard_world_exists(preview, now_ms) ||
+        (lookup->at && yard_id_compare(*lookup->at, preview->version) != 0) ||
+        yard_id_compare(lookup->after, preview->version) > 0)
+        return false;
+    if (!is_applied(replica, lookup->after))
+        return yard_mark_find(replica, yard_edit_key(lookup->after)) != NULL;
+    return !yard_id_is_set(lookup->after) ||
+           !lacks_edit(replica, lookup->name, now_ms, lookup->after);
+}
+
+/* False if the job must wait. Sets *preview if the job needs one. Whatever might be refused waits,
+ * so that only applied edits decide an error. */
+static bool can_answer(const yard_replica *replica, const yard_lookup *lookup,
+                       const yard_world **preview)
+{
+    *preview = NULL;
+    if (!replica->pending.has_any || is_applied(replica, lookup->horizon))
+        return true;
+    if (!lookup->name[0] || yard_id_compare(replica->pending.examined, lookup->horizon) < 0)
+        return false;
+    const yard_mark *mark = yard_mark_find(replica, yard_name_hash(lookup->name));
+    if (yard_mark_is_held(mark) && yard_id_compare(mark->held_from, lookup->horizon) <= 0)
+        return false;
+    if (!mark || is_applied(replica, mark->preview.version))
+        return is_applied(replica, lookup->after) &&
+               (!lookup->at || is_applied(replica, *lookup->at));
+    if (lookup->at && is_applied(replica, *lookup->at))
+        return !yard_id_is_set(lookup->after) && replica->losses.count == 0;
+    *preview = &mark->preview;
+    return suits(replica, lookup, *preview);
+}
+
+bool yard_replica_must_wait(yard_replica *replica, const yard_lookup *lookup)
+{
+    const yard_world *preview;
+    pthread_mutex_lock(&replica->lock);
+    bool must_wait = !can_answer(replica, lookup, &preview) && !replica->pending.is_abandoned;
+    pthread_mutex_unlock(&replica->lock);
+    return must_wait;
+}
+
+yard_lookup_result yard_replica_look_up(yard_replica *replica, const yard_lookup *lookup,
+                                        yard_world *world, yard_fault *fault)
+{
+    if (yard_id_is_set(lookup->horizon)) {
+        const yard_world *preview;
+        pthread_mutex_lock(&replica->lock);
+        bool is_known = can_answer(replica, lookup, &preview);
+        bool is_abandoned = replica->pending.is_abandoned;
+        if (is_known && preview) {
+            *world = *preview;
+            yard_snapshot_retain(world->snapshot);
+        }
+        pthread_mutex_unlock(&replica->lock);
+        if (!is_known && is_abandoned) {
+            yard_refuse(fault, YARD_OVERLOADED,
+                        "the worker stopped before it had applied every edit");
+            return YARD_LOOKUP_REFUSED;
+        }
+        if (!is_known || preview)
+            return is_known ? YARD_LOOKUP_FOUND : YARD_LOOKUP_MUST_WAIT;
+    }
+    const char *name = lookup->name;
+    bool is_found =
+        !name[0] ||
+        (yard_replica_check_edits(replica, name, lookup->job, lookup->after, fault) &&
+         yard_replica_find(replica, name, lookup->job->stream_id.ms, lookup->at, world, fault));
+    return is_found ? YARD_LOOKUP_FOUND : YARD_LOOKUP_REFUSED;
 }
 
 bool yard_replica_list(yard_replica *replica, const char *prefix, const char *after, size_t max,
                        uint64_t now_ms, yard_world_list *worlds)
 {
-    if (!YARD_RESERVE(*worlds, max + 1))
+    if (!YARD_RESERVE(*worlds, max))
         return false;
-    size_t prefix_length = strlen(prefix);
     pthread_mutex_lock(&replica->lock);
-    for (const yard_lineage *lineage = yard_index_next(&replica->lineages, NULL); lineage;
-         lineage = yard_index_next(&replica->lineages, &lineage->entry))
-        if (strncmp(lineage->name, prefix, prefix_length) == 0 &&
-            strcmp(lineage->name, after) > 0 && yard_world_exists(&lineage->newest->world, now_ms))
-            insert_in_order(worlds, max, lineage);
-    for (size_t i = 0; i < worlds->count; i++)
-        yard_snapshot_retain(worlds->items[i].world.snapshot);
+    while (worlds->count < max) {
+        char next[YARD_MAX_NAME + 2]; /* no name lies between `after` and this */
+        snprintf(next, sizeof next, "%s\1", after);
+        const yard_lineage *lineage = yard_directory_seek(
+            replica->directory, strcmp(prefix, next) > 0 ? prefix : next, now_ms);
+        if (!lineage || !yard_bytes_begin_with(yard_bytes_of(lineage->name), prefix))
+            break;
+        yard_snapshot_retain(lineage->newest->world.snapshot);
+        worlds->items[worlds->count++] = named(lineage, lineage->newest);
+        after = lineage->name;
+    }
     pthread_mutex_unlock(&replica->lock);
     return true;
 }

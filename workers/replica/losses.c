@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "workers/replica/history.h"
+#include "workers/replica/marks.h"
 
 typedef struct {
     yard_index_entry entry;
@@ -131,6 +132,12 @@ bool yard_losses_presume(yard_replica *replica)
         if (record->is_over || is_of_client(record))
             drop(replica, record);
     }
+    /* A preview may have been acknowledged. */
+    for (const yard_mark *mark = TAILQ_FIRST(&replica->pending.by_age); mark;
+         mark = TAILQ_NEXT(mark, by_age))
+        if (yard_id_compare(mark->preview.version, replica->last) > 0 &&
+            !find_open(replica, mark->entry.key))
+            ok = ok && put(replica, mark->name, mark->preview.version, content_of(&mark->preview));
     for (EACH_LINEAGE(lineage, replica)) {
         const yard_world *world = &lineage->newest->world;
         if (!find_open(replica, lineage->entry.key))

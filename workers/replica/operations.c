@@ -4,6 +4,14 @@
 
 #include "workers/replica/checkpoint.h"
 
+enum { MAX_QUICK_CELLS = 1 << 20 }; /* of a new world */
+
+/* Comes before a long step that has no stop check. */
+static bool check_patience(const yard_edit *edit)
+{
+    return !edit->patience.is_short || yard_refuse(edit->fault, YARD_EXPIRED, "it would take long");
+}
+
 static yard_world current(const yard_edit *edit, const yard_name *name)
 {
     return yard_replica_current(edit->replica, name->text, edit->entry->stream_id.ms);
@@ -36,6 +44,8 @@ static bool check_room(yard_edit *edit, size_t more_worlds)
     size_t max = (size_t)replica->limits.max_worlds;
     if (more_worlds == 0 || replica->world_count + more_worlds <= max)
         return true;
+    if (edit->entry->stream_id.ms > replica->next_expiry_ms && !check_patience(edit))
+        return false;
     if (!yard_replica_sweep(replica, edit->entry->stream_id))
         return yard_refuse_for_memory(edit->fault);
     return replica->world_count + more_worlds <= max ||
@@ -67,7 +77,8 @@ static bool store(yard_edit *edit, const yard_name *name, yard_world world)
 /* Applies the changes and stores the result. Takes over the reference to its snapshot. */
 static bool publish(yard_edit *edit, yard_world world)
 {
-    bool ok = yard_changes_apply(&edit->request->changes, &world.snapshot, edit->fault) &&
+    bool ok = yard_changes_apply_until(&edit->request->changes, edit->patience.stop,
+                                       &world.snapshot, edit->fault) &&
               store(edit, &edit->request->world, world);
     yard_snapshot_release(world.snapshot);
     yard_add_string(edit->outcome, "world", edit->request->world.text);
@@ -91,7 +102,8 @@ static bool create_world(yard_edit *edit)
 {
     if (!check_data(edit) ||
         !check_version(edit, &edit->request->world, current(edit, &edit->request->world)) ||
-        !check_name_is_free(edit))
+        !check_name_is_free(edit) ||
+        (yard_rect_area(edit->request->bounds) > MAX_QUICK_CELLS && !check_patience(edit)))
         return false;
     yard_snapshot *snapshot;
     if (yard_snapshot_create(edit->request->bounds, edit->request->grid,
@@ -185,6 +197,8 @@ static bool restore(yard_edit *edit, yard_bytes file, size_t max_unpacked)
 
 static bool restore_partition(yard_edit *edit)
 {
+    if (!check_patience(edit))
+        return false;
     if (!edit->request->upload.text[0])
         return restore(edit, edit->entry->data, YARD_MAX_UNPACKED_BYTES);
     yard_upload *upload =

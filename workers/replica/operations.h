@@ -3,6 +3,12 @@
 #include "workers/replica/replica.h"
 #include "workers/replica/request.h"
 
+/* How long an edit may take. A zeroed one has no limit. */
+typedef struct {
+    yard_stop stop;
+    bool is_short; /* do not begin a long step that has no stop check */
+} yard_patience;
+
 /* An edit that is being applied. */
 typedef struct {
     yard_replica *replica;
@@ -10,7 +16,9 @@ typedef struct {
     const yard_edit_request *request;
     yard_fault *fault;
     yard_text *outcome;
+    yard_patience patience;
 } yard_edit;
 
-/* False with the fault set. A successful outcome is left open for more fields. */
+/* False with the fault set, which is YARD_EXPIRED if patience ran out; nothing has then changed.
+ * A successful outcome is left open for more fields. */
 bool yard_edit_operate(yard_edit *edit);

@@ -8,6 +8,7 @@
 #pragma once
 #include <pthread.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "maps/base/array.h"
 #include "maps/world/snapshot.h"
@@ -41,6 +42,15 @@ typedef YARD_ARRAY(yard_named_world) yard_world_list;
 
 void yard_world_list_clear(yard_world_list *list);
 
+/* The edits that have been received and not yet applied; see pending.h. */
+typedef struct {
+    atomic_bool has_any;
+    bool is_abandoned; /* they never will be */
+    yard_id received, examined;
+    yard_index marks;
+    TAILQ_HEAD(, yard_mark) by_age;
+} yard_pending;
+
 typedef struct {
     pthread_mutex_t lock; /* held by the writer while it writes, and by other threads to read */
     yard_index lineages;
@@ -56,7 +66,9 @@ typedef struct {
     yard_index losses; /* see losses.h; they outlast a reset */
     bool losses_changed;
 
-    yard_id last; /* the latest edit */
+    yard_pending pending;
+
+    yard_id last; /* the latest edit that was applied */
     yard_limits limits;
 
     yard_id settled;
@@ -103,6 +115,28 @@ bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms,
  * is set, or has a loss that the job's client has not made good. */
 bool yard_replica_check_edits(yard_replica *replica, const char *name, const yard_entry *job,
                               yard_id after, yard_fault *fault);
+
+/* What a job asks of a replica that may have pending edits. */
+typedef struct {
+    const char *name; /* empty if it is about every world */
+    const yard_entry *job;
+    const yard_id *at; /* or NULL */
+    yard_id after;
+    yard_id horizon; /* yard_replica_horizon, at any one moment since the job was fetched */
+} yard_lookup;
+
+/* For any thread: the latest edit that is pending, or 0-0 if none is. */
+yard_id yard_replica_horizon(yard_replica *replica);
+
+/* For any thread: whether the answer depends on a pending edit, up to the horizon. */
+bool yard_replica_must_wait(yard_replica *replica, const yard_lookup *lookup);
+
+typedef enum { YARD_LOOKUP_FOUND, YARD_LOOKUP_REFUSED, YARD_LOOKUP_MUST_WAIT } yard_lookup_result;
+
+/* For any thread: yard_replica_check_edits and yard_replica_find, with the pending edits taken into
+ * account. With an empty name it finds nothing, and only says whether to wait. */
+yard_lookup_result yard_replica_look_up(yard_replica *replica, const yard_lookup *lookup,
+                                        yard_world *world, yard_fault *fault);
 
 /* For any thread: in order, the first `max` worlds whose names begin with `prefix` and come after
  * `after`. False if memory ran out. */

@@ -18,13 +18,18 @@ void yard_uploads_expire(yard_upload *uploads, yard_id edit)
     }
 }
 
+yard_upload *yard_uploads_find(yard_upload *uploads, const yard_name *name)
+{
+    while (uploads && !(uploads->is_open && strcmp(uploads->name.text, name->text) == 0))
+        uploads = uploads->next;
+    return uploads;
+}
+
 yard_upload *yard_uploads_append(yard_upload **uploads, const yard_name *name, size_t offset,
                                  const yard_entry *entry, yard_fault *fault)
 {
     yard_uploads_expire(*uploads, entry->stream_id);
-    yard_upload *upload = *uploads;
-    while (upload && !(upload->is_open && strcmp(upload->name.text, name->text) == 0))
-        upload = upload->next;
+    yard_upload *upload = yard_uploads_find(*uploads, name);
     size_t received = upload ? upload->bytes.count : 0;
     if (offset > 0 && offset != received) {
         yard_refuse(fault, YARD_BAD_REQUEST,

@@ -17,6 +17,9 @@ typedef struct yard_upload {
     YARD_ARRAY(char) bytes;
 } yard_upload;
 
+/* The open one of this name, or NULL. */
+yard_upload *yard_uploads_find(yard_upload *uploads, const yard_name *name);
+
 /* Adds the entry's data. An offset of 0 starts the upload afresh. NULL with the fault set. */
 yard_upload *yard_uploads_append(yard_upload **uploads, const yard_name *name, size_t offset,
                                  const yard_entry *entry, yard_fault *fault);
