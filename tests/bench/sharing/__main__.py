@@ -4,16 +4,15 @@ Every load gets its own Redis and workers. Each quiet client has a small world o
 reader asks for a short path every 5 ms, and the editor edits and then asks every 20 ms.
 
 A row gives their waits, and how many of their requests were refused or never answered; the
-peak resident memory of a worker; the client that `pathyard status` listed first, half way
-through; and the seconds until the load's last reply. Below it is what became of the load's
-own requests. A share of the CPU is the answers that came while the load was being sent, times
-what such a job costs without other load, over all the CPU time that the workers used meanwhile.
+peak resident memory of a worker; and the client that `pathyard status` listed first, half way
+through. Below it is what became of the load's own requests. A share of the CPU is the answers
+that came while the load was being sent, times what such a job costs without other load, over
+all the CPU time that the workers used meanwhile.
 """
 
 import argparse
 import concurrent.futures
 import math
-import os
 import pathlib
 import sys
 import time
@@ -28,7 +27,7 @@ from service import Service  # noqa: E402
 from terrain import Terrain  # noqa: E402
 
 WAITS = "{:>8}{:>8}{:>8}{:>8}"
-ROW = "{:<16}{:>32}{:>32}{:>10}{:>9}  {}"
+ROW = "{:<16}{:>32}{:>32}{:>10}  {}"
 
 
 def start_quiet_clients(service: Service) -> list[QuietClient]:
@@ -61,11 +60,11 @@ def describe_sender(sender: Sender, answers_in_time: int, cpu_seconds: float) ->
     if sender.unanswered:
         counts["unanswered" if traffic.reads else "not read"] = sender.unanswered
     text = f"    {traffic.name}: " + ", ".join(f"{n:,} {what}" for what, n in counts.items())
+    if sender.last_reply:
+        text += f"; last reply at {sender.last_reply:.2f} s"
     if traffic.job_cpu and cpu_seconds > 0:
         share = answers_in_time * traffic.job_cpu / cpu_seconds
-        text += (
-            f"; {share:.0%} of the CPU gave its answers, at {1e6 * traffic.job_cpu:,.0f} us each"
-        )
+        text += f"; {share:.0%} of the CPU, at {1e6 * traffic.job_cpu:,.0f} us a job"
     return text
 
 
@@ -79,9 +78,8 @@ def run(name: str, service: Service, seconds: float, patience: float) -> None:
         cpu_seconds = service.cpu_seconds() - cpu_before
         answers_in_time = [sender.outcomes["ok"] for sender in senders]
         service.drain(senders, start, seconds + patience)
-    last_reply = max([start, *(sender.last_reply for sender in senders)]) - start
     waits = [describe_waits(client.finish()) for client in quiet]
-    print(ROW.format(name, *waits, service.peak_mib, f"{last_reply:.2f}", busiest.result()))
+    print(ROW.format(name, *waits, service.peak_mib, busiest.result()))
     for sender, answers in zip(senders, answers_in_time):
         print(describe_sender(sender, answers, cpu_seconds))
     for status in service.exits():
@@ -97,7 +95,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("program", type=os.path.abspath, help="the pathyard program")
+    add("program", type=pathlib.Path, help="the pathyard program")
     add("loads", nargs="*", default=list(LOADS), metavar="load", help="default: all")
     add("--map", type=pathlib.Path, help="a Moving AI map (default: a simulated one)")
     add("--seconds", type=float, default=20, help="how long a load is sent (default: 20)")
@@ -112,11 +110,11 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     columns = WAITS.format("p50", "p99", "worst", "refused")
-    print(ROW.format("", "quiet reader, ms", "quiet editor, ms", "", "", "").rstrip())
-    print(ROW.format("load", columns, columns, "peak MiB", "last, s", "busiest"))
+    print(ROW.format("", "quiet reader, ms", "quiet editor, ms", "", "").rstrip())
+    print(ROW.format("load", columns, columns, "peak MiB", "busiest"))
     for name in arguments.loads:
         terrain, settings = Terrain(arguments.map), LOADS[name].settings
-        with Service(arguments.program, terrain, settings, arguments.cap_mib) as service:
+        with Service(arguments.program.resolve(), terrain, settings, arguments.cap_mib) as service:
             service.start()
             run(name, service, arguments.seconds, arguments.patience)
         sys.stdout.flush()

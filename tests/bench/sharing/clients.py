@@ -61,7 +61,7 @@ class Sender:
     def __init__(self, traffic: Traffic, socket_path: str) -> None:
         self.traffic = traffic
         self.sent = 0
-        self.last_reply = 0.0  # by time.monotonic()
+        self.last_reply = 0.0  # seconds into the run
         self.outcomes: collections.Counter[str] = collections.Counter()
         names = [f"{traffic.name}-{n}" for n in range(traffic.clients)]
         self._clients = itertools.cycle([resp("client", name) for name in names])
@@ -103,11 +103,11 @@ class Sender:
             else:
                 self._string(line)
 
-    def read(self) -> None:
+    def read(self, elapsed: float) -> None:
         if self.traffic.reads and self.unanswered:
             if outcomes := [outcome(reply) for reply in self._pop_replies()]:
                 self.outcomes.update(outcomes)
-                self.last_reply = time.monotonic()
+                self.last_reply = elapsed
 
     def _command(self, body: Body) -> bytes:
         """An XADD that lacks only its `client` and `id`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from clients import Traffic
 from service import Service, Settings
-from terrain import LARGE_SIDE, Body
+from terrain import LARGE_SIDE, SIDE, Body
 
 
 def edit(world: str, changes: list[Body]) -> Body:
@@ -19,8 +19,9 @@ def toggles(world: str, cell: list[int]) -> list[Body]:
     return [edit(world, [{"do": "paint", "cells": [cell], "terrain": t}]) for t in (0, 1)]
 
 
-def profile(name: str, **fields: Any) -> Body:
-    return {"do": "profile", "name": name, **fields}
+def wading(name: str, cost: int) -> Body:
+    """A profile that crosses walls at a cost. Uneven costs make builds and searches slow."""
+    return {"do": "profile", "name": name, "costs": {"0": cost}}
 
 
 def greedy(service: Service, paths: int, stream: str) -> Traffic:
@@ -42,15 +43,21 @@ def overload(
 
 def tiny_jobs(service: Service) -> list[Traffic]:
     """They come about as fast as Redis takes them, so a backlog stands in for a rate."""
-    cell = service.terrain.free_cell()
-    job = {"op": "reach", "world": "map", "queries": [{"from": cell, "to": cell}]}
-    return [Traffic("noisy", [job], window=100_000)]
+    return [Traffic("noisy", service.terrain.path_jobs(1), window=100_000)]
 
 
 def what_ifs(service: Service) -> list[Traffic]:
-    changes = [[profile("default", costs={"1": 2 + n})] for n in range(128)]
-    jobs = [service.terrain.path_job(256, changes=each) for each in changes]
+    changes = [[{"do": "profile", "name": "default", "costs": {"1": 2 + n}}] for n in range(128)]
+    jobs = [service.terrain.path_job(2048, changes=each) for each in changes]
     return [Traffic("what-if", jobs, total=128)]
+
+
+def address_space(service: Service) -> list[Traffic]:
+    """The edit needs a few MiB, and takes them anew each time."""
+    rings = [{"do": "paint", "circle": [512, 512, 500 - n], "terrain": n} for n in range(1, 9)]
+    create = {"op": "world.create", "world": "new", "width": SIDE, "height": SIDE, "fill": 1}
+    edits = [{**create, "changes": rings, "replace": True}]
+    return [*what_ifs(service), Traffic("creator", edits, rate=20, total=200)]
 
 
 def matrices(service: Service) -> list[Traffic]:
@@ -60,7 +67,7 @@ def matrices(service: Service) -> list[Traffic]:
 
 
 def builds(service: Service, **fields: Any) -> list[Traffic]:
-    service.create("large", LARGE_SIDE, changes=[profile("a"), profile("b", diagonal="corner")])
+    service.create("large", LARGE_SIDE, changes=[wading("a", 3), wading("b", 9)])
     jobs = [service.terrain.path_job(1, "large", profile=name, **fields) for name in "ab"]
     return [Traffic("first-query", jobs, total=2)]
 
@@ -70,7 +77,7 @@ def links(service: Service) -> list[Traffic]:
     terrain = service.terrain
     ends = enumerate(zip(terrain.free_cells(2048), terrain.free_cells(2048)))
     changes = [{"do": "link", "name": f"l{n}", "from": a, "to": b, "cost": 9} for n, (a, b) in ends]
-    service.create("linked", changes=changes)
+    service.create("linked", changes=[wading("default", 9), *changes])
     paths = [terrain.path_job(1, "linked") for _ in range(20)]
     service.play(Traffic("warm", paths, window=1, total=len(paths)))
     walls = [[{"do": "paint", "circle": [*at, 6], "terrain": 0}] for at in terrain.free_cells(50)]
@@ -79,13 +86,14 @@ def links(service: Service) -> list[Traffic]:
 
 
 def shared_field(service: Service) -> list[Traffic]:
-    """An urgent job wants the field that `bulk` is solving, while other jobs fill the CPUs."""
-    service.create("large", LARGE_SIDE)
+    """Urgent jobs want the field that `bulk` is solving, while other jobs fill the CPUs."""
+    service.create("large", LARGE_SIDE, changes=[wading("default", 9)])
     terrain = service.terrain
     service.client.ok(terrain.path_job(1, "large", mode="exact"))
-    job = terrain.field_job(1, "large", mode="exact", at=terrain.free_cells(1))
+    job = terrain.field_job(1, "large", format="heading", region=[0, 0, 8, 8])
     return [
-        Traffic("urgent", [{**job, "deadline_ms": 200}], total=1, delay=0.1),
+        Traffic("urgent", [job], total=1, delay=0.1),
+        Traffic("urgent-by-200-ms", [{**job, "deadline_ms": 200}], total=1, delay=0.1),
         Traffic("bulk", [job], "bulk", total=1),
         Traffic("busy", terrain.path_jobs(16), window=16, delay=0.05),
     ]
@@ -154,7 +162,7 @@ LOADS = {
     "idle": Load("only the quiet clients", lambda service: []),
     "noisy": Load("one client sends 3 times capacity", overload),
     "noisy-2": Load("the same, with two workers", overload, TWO_WORKERS),
-    "tiny": Load("one client keeps 100,000 tiny jobs waiting", tiny_jobs),
+    "tiny": Load("one client keeps up to 100,000 jobs of one path waiting", tiny_jobs),
     "thousand": Load("1,000 clients send 3 times capacity in all", partial(overload, clients=1000)),
     "deadline-1.2": Load(
         "1.2 times capacity, with deadline_ms 200",
@@ -169,7 +177,9 @@ LOADS = {
     "what-ifs": Load("128 jobs that each change a terrain's cost, in 1 GiB", what_ifs, ONE_GIB),
     "matrices": Load("128 matrices of 400 x 10,000, in 1 GiB", matrices, ONE_GIB),
     "address-space": Load(
-        "the what-if jobs, in 1.5 GiB of address space", what_ifs, Settings(address_space_mib=1536)
+        "the what-ifs and edits, in 1.5 GiB of address space",
+        address_space,
+        Settings(address_space_mib=1536),
     ),
     "builds": Load("first queries for two profiles on a 4096 x 4096 world", builds),
     "builds-deadline": Load("the same, with deadline_ms 50", partial(builds, deadline_ms=50)),

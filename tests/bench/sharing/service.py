@@ -46,9 +46,11 @@ def address_space(mib: int | None) -> Iterator[None]:
 class Service(contextlib.ExitStack):
     """Serves `terrain` as the world `map`. A worker that passes `cap_mib` is killed."""
 
-    def __init__(self, program: str, terrain: Terrain, settings: Settings, cap_mib: int) -> None:
+    def __init__(
+        self, program: pathlib.Path, terrain: Terrain, settings: Settings, cap_mib: int
+    ) -> None:
         super().__init__()
-        self.program, self.terrain, self.settings = program, terrain, settings
+        self.program, self.terrain, self.settings = str(program), terrain, settings
         self.cap_mib = cap_mib
         self.peak_mib = 0  # resident, of the largest worker
         self.workers: list[Worker] = []
@@ -96,7 +98,7 @@ class Service(contextlib.ExitStack):
         while (elapsed := time.monotonic() - start) < seconds:
             for sender in senders:
                 sender.send(elapsed)
-                sender.read()
+                sender.read(elapsed)
             time.sleep(TICK)
 
     def drain(self, senders: list[Sender], start: float, seconds: float) -> None:
@@ -107,7 +109,7 @@ class Service(contextlib.ExitStack):
             for sender in senders:
                 if sender.traffic.total < math.inf:
                     sender.send(elapsed)
-                sender.read()
+                sender.read(elapsed)
             time.sleep(TICK)
 
     def status(self) -> Any:
