@@ -29,6 +29,10 @@ static inline void yard_meter_only(yard_stop stop, size_t ns)
     (void)yard_meter(stop, ns);
 }
 
+/* A memset of memory that may be large and new. False, with only part set, if the caller must stop.
+ */
+bool yard_metered_fill(void *memory, int byte, size_t size, yard_stop stop);
+
 /* A function that takes a stop check and has no status fails in the same way whether it was stopped
  * or ran out of memory. This tells which, since a check that has said to stop keeps saying so. */
 static inline yard_status yard_failure(yard_stop stop)

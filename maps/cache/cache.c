@@ -17,6 +17,7 @@ typedef struct {
     yard_snapshot *snapshot; /* the first that was seen with this content */
     size_t terrain_tiles;    /* that only this item may be keeping alive */
     bool is_shared;          /* more than one world has had these cells */
+    bool is_transient;       /* every spec that has opened it said so */
 } cached_nav;
 
 struct yard_cache {
@@ -273,6 +274,7 @@ static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *sn
         fresh->data = (yard_nav_data){
             .content = content_of(snapshot, spec), .depth = spec.depth, .kernels = cache->kernels};
         fresh->cache = cache;
+        fresh->is_transient = spec.is_transient;
         fresh->rules = rules_of(snapshot, spec);
         fresh->snapshot = yard_snapshot_retain(snapshot);
     }
@@ -296,8 +298,8 @@ static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *sn
     if (is_begun && status == YARD_STOPPED)
         keep_unfinished(fresh);
     if (base)
-        yard_lru_unpin(&cache->lru, &base->item, true);
-    if (status == YARD_OK)
+        yard_lru_unpin(&cache->lru, &base->item, !base->is_transient);
+    if (status == YARD_OK && !fresh->is_transient)
         *hint_for(fresh, 0) = fresh->item.entry.key;
     return yard_lru_finish(&cache->lru, &fresh->item, status);
 }
@@ -312,8 +314,10 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
         status = build(cache, (cached_nav *)item, snapshot, spec);
     if (status != YARD_OK)
         return status;
-    for (cached_nav *used = (cached_nav *)item; used; used = parent_of(used))
+    for (cached_nav *used = (cached_nav *)item; used; used = parent_of(used)) {
+        used->is_transient &= spec.is_transient;
         note_use(used, snapshot);
+    }
     *out = item;
     return YARD_OK;
 }
@@ -349,7 +353,7 @@ void yard_nav_close(yard_nav_data *data)
     cached_nav *held = owner_of(data);
     yard_lru *lru = &held->cache->lru;
     yard_lru_lock(lru);
-    yard_lru_unpin(lru, &held->item, true);
+    yard_lru_unpin(lru, &held->item, !held->is_transient);
     yard_lru_trim_and_unlock(lru);
 }
 

@@ -54,6 +54,7 @@ typedef struct {
     /* Ends a build, or a wait for another thread's, with YARD_STOPPED. The cache keeps a stopped
      * build, and the next call resumes it. This is no part of what is built. */
     yard_stop stop;
+    bool is_transient; /* it is unlikely to be opened again, so it is evicted first */
 } yard_nav_spec;
 
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is

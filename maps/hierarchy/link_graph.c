@@ -67,7 +67,7 @@ uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, ui
 {
     const yard_nav_grid *nav = query->hierarchy->grid;
     yard_cell from = query->from->cell;
-    if (query->out_of_memory || !yard_is_near(nav, from, yard_rect_of(to)))
+    if (query->has_failed || !yard_is_near(nav, from, yard_rect_of(to)))
         return distance;
     uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
     if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(nav, from, to, distance))
@@ -87,10 +87,9 @@ uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, ui
             ok = yard_sweeping_retarget(sweeping, target);
         }
         /* A way that is too expensive for a label is missing, and the others are right. */
-        query->out_of_memory |=
-            !ok || yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+        query->has_failed |= !ok || yard_sweeping_run(sweeping, false, query->stop) >= YARD_STOPPED;
     }
-    return query->out_of_memory
+    return query->has_failed
                ? distance
                : yard_lesser(distance, yard_label_distance(yard_sweeping_label(sweeping, to)));
 }
@@ -102,13 +101,13 @@ uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to)
         return YARD_FAR;
     if (!query->has_own_tile) {
         /* Labels that are too expensive for a larger fast sweep are still right inside one tile. */
-        query->out_of_memory |=
+        query->has_failed |=
             !yard_hierarchy_begin_sweep(query->hierarchy, query->sweeping, yard_rect_of(tile)) ||
             !yard_sweeping_add_source(query->sweeping, query->from->cell, 0) ||
-            yard_sweeping_run(query->sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM;
+            yard_sweeping_run(query->sweeping, false, query->stop) >= YARD_STOPPED;
         query->has_own_tile = true;
     }
-    if (query->out_of_memory)
+    if (query->has_failed)
         return YARD_FAR;
     uint32_t label = yard_sweeping_row(query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE];
     return yard_walk_charged(query->hierarchy->grid, yard_label_distance(label), query->from->cell,
@@ -117,7 +116,7 @@ uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to)
 
 uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to)
 {
-    if (to->component != query->from->component)
+    if (to->component != query->from->component || !yard_distance_query_meter(query))
         return YARD_FAR;
     yard_meeting meeting =
         yard_upward_meet_whole(&query->from->upward, &to->upward, query->hierarchy->kernels);
@@ -210,17 +209,20 @@ void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *
             edge < graph->count ? yard_distance_query_to(query, graph->entries[edge]) : YARD_FAR;
 }
 
-const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge)
+const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge,
+                                    yard_stop stop)
 {
     uint32_t *known = graph->rows[edge];
     if (known)
         return known;
     uint32_t *row = calloc(graph->stride, sizeof *row);
-    yard_distance_query query = {
-        .hierarchy = graph->hierarchy, .sweeping = sweeping, .from = graph->exits[edge]};
+    yard_distance_query query = {.hierarchy = graph->hierarchy,
+                                 .sweeping = sweeping,
+                                 .from = graph->exits[edge],
+                                 .stop = stop};
     if (row)
         yard_link_graph_measure(graph, &query, row);
-    if (!row || query.out_of_memory ||
+    if (!row || query.has_failed ||
         !atomic_compare_exchange_strong(&graph->rows[edge], &known, row)) {
         free(row);
         return known;

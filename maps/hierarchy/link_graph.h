@@ -46,9 +46,18 @@ typedef struct {
     const yard_hierarchy *hierarchy;
     yard_sweeping *sweeping;
     const yard_endpoint *from;
+    yard_stop stop;
     unsigned near_searches;
-    bool has_own_tile, out_of_memory;
+    bool has_own_tile;
+    bool has_failed; /* it was stopped or memory ran out, so its answers are of no use */
 } yard_distance_query;
+
+/* Charges for meeting one other endpoint. False if the query has failed. */
+static inline bool yard_distance_query_meter(yard_distance_query *query)
+{
+    query->has_failed |= !yard_meter(query->stop, 100 + query->hierarchy->root->strides_below / 16);
+    return !query->has_failed;
+}
 
 /* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
  * cell. In that case the fast sweep's labels lead from the cell to the endpoint. Neither is
@@ -82,8 +91,9 @@ bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop);
 void yard_link_graph_destroy(yard_link_graph *graph);
 
 /* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
- * first needs it. NULL if memory ran out. */
-const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge);
+ * first needs it. NULL if it was stopped or memory ran out. */
+const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge,
+                                    yard_stop stop);
 
 /* Fills such a row for the distance query's endpoint. */
 void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *query,

@@ -1,5 +1,7 @@
 #include "maps/hierarchy/link_search.h"
 
+enum { ROW_ITEM_NS = 10, COLUMN_ITEM_NS = 20, SETTLING_ITEM_NS = 1 }; /* for each link edge */
+
 bool yard_link_search_begin(yard_link_search *search, yard_link_graph *graph,
                             yard_sweeping *sweeping, yard_stop stop,
                             yard_distance_query *from_start)
@@ -15,17 +17,17 @@ bool yard_link_search_begin(yard_link_search *search, yard_link_graph *graph,
     memcpy(search->edge_costs, graph->edge_costs, stride * sizeof *rows);
     if (from_start)
         yard_link_graph_measure(graph, from_start, search->before);
-    return !from_start || !from_start->out_of_memory;
+    return !from_start || !from_start->has_failed;
 }
 
 /* NULL if the search must end. */
 static const uint32_t *row_of(yard_link_search *search, uint32_t edge)
 {
-    bool stops = !search->link_graph->rows[edge] && yard_stop_asked(search->stop);
-    const uint32_t *row =
-        stops ? NULL : yard_link_graph_row(search->link_graph, search->sweeping, edge);
+    const uint32_t *row = search->link_graph->rows[edge];
+    if (!row && yard_meter(search->stop, (size_t)search->link_graph->count * ROW_ITEM_NS))
+        row = yard_link_graph_row(search->link_graph, search->sweeping, edge, search->stop);
     if (!row)
-        search->status = stops ? YARD_STOPPED : YARD_ERR_NOMEM;
+        search->status = yard_failure(search->stop);
     return row;
 }
 
@@ -54,7 +56,10 @@ uint32_t yard_link_search_next(yard_link_search *search, uint32_t bound)
 {
     const yard_link_graph *graph = search->link_graph;
     const yard_kernels *kernels = graph->hierarchy->kernels;
-    if (search->expanded_count < search->settled_count)
+    if (!yard_meter(search->stop, (size_t)graph->count *
+                                      (search->is_backward ? COLUMN_ITEM_NS : SETTLING_ITEM_NS)))
+        search->status = YARD_STOPPED;
+    else if (search->expanded_count < search->settled_count)
         expand(search, search->order[search->expanded_count]);
     if (search->status != YARD_OK)
         return YARD_NO_LINK_EDGE;

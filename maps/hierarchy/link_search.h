@@ -21,8 +21,8 @@ typedef struct {
     uint32_t settled_count, expanded_count;
 } yard_link_search;
 
-/* With no `from_start` it runs backwards, and the caller fills `before` next. False if memory ran
- * out. */
+/* With no `from_start` it runs backwards, and the caller fills `before` next. False if it was
+ * stopped or memory ran out. */
 bool yard_link_search_begin(yard_link_search *search, yard_link_graph *graph,
                             yard_sweeping *sweeping, yard_stop stop,
                             yard_distance_query *from_start);

@@ -6,7 +6,7 @@
 
 #include "maps/hierarchy/unpack.h"
 
-enum { KEPT_UPWARD_SEARCHES = 64 };
+enum { KEPT_UPWARD_SEARCHES = 64, GROUP_NS = 30 };
 
 typedef struct {
     yard_plan *plan;
@@ -38,7 +38,8 @@ void yard_plan_clear(yard_plan *plan)
     *plan = (yard_plan){0};
 }
 
-bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to)
+bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
+                    yard_stop stop)
 {
     if (!yard_upward_start(&plan->start.upward, hierarchy, from) ||
         !yard_upward_start(&plan->end_upward, hierarchy, to))
@@ -46,11 +47,11 @@ bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell 
     plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, hierarchy->kernels);
     plan->start.cell = from;
     yard_distance_query query = {
-        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
+        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start, .stop = stop};
     uint32_t distance = yard_distance_query_refine(&query, to, plan->meeting.distance);
     plan->follows_sweeping = distance < plan->meeting.distance;
     plan->meeting.distance = distance;
-    return !query.out_of_memory;
+    return !query.has_failed;
 }
 
 /* NULL if memory ran out. */
@@ -81,7 +82,7 @@ static bool offer(planner *work, uint32_t edge, uint64_t distance)
 }
 
 /* Offers the nearest goal of one tile. `query` measures from the start, or from the exit of `edge`,
- * which is `so_far` from the start. False if memory ran out. */
+ * which is `so_far` from the start. False if it was stopped or memory ran out. */
 static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far,
                       size_t number)
 {
@@ -97,6 +98,11 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
     for (int i = 0; is_inside && i < count; i++)
         if (offer(work, edge, (uint64_t)so_far + yard_distance_query_inside(query, cells[i])))
             work->plan->end = cells[i];
+    bool is_new = !work->plan->upward_of_group.items[number];
+    if (!yard_distance_query_meter(query) ||
+        !yard_meter(query->stop,
+                    (size_t)count * GROUP_NS + is_new * yard_endpoint_ns(work->hierarchy)))
+        return false;
     const yard_upward_search *upward = upward_of(work, number, cells, count);
     if (!upward)
         return false;
@@ -110,7 +116,7 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
             walk = yard_distance_query_refine(query, cells[0], walk);
         offer(work, edge, (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]));
         work->plan->end = cells[0];
-        return !query->out_of_memory;
+        return !query->has_failed;
     }
     if (meeting.distance != YARD_FAR &&
         offer(work, edge,
@@ -122,7 +128,7 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
                 upward->rows[upward->leaf_level][portal])
                 work->plan->end = cells[i];
     }
-    return !query->out_of_memory;
+    return !query->has_failed;
 }
 
 /* One search serves all the goals that are near. */
@@ -133,12 +139,12 @@ static bool try_near_goals(planner *work, const yard_distance_query *query, uint
     yard_sweeping *sweeping = query->sweeping;
     yard_cell at = query->from->cell;
     if (!yard_hierarchy_begin_sweep(work->hierarchy, sweeping, yard_near_block(nav, at)) ||
-        !yard_sweeping_add_goals(sweeping, work->goals))
+        !yard_sweeping_add_goals(sweeping, work->goals, query->stop))
         return false;
     uint32_t uncharged = yard_entry_units(nav, at);
     sweeping->target =
         (yard_sweeping_target){at, work->plan->distance.units - so_far + uncharged, true, SIZE_MAX};
-    if (yard_sweeping_run(sweeping, false, (yard_stop){0}) == YARD_ERR_NOMEM)
+    if (yard_sweeping_run(sweeping, false, query->stop) >= YARD_STOPPED)
         return false;
     uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
     if (distance == YARD_FAR || !offer(work, edge, (uint64_t)so_far + distance - uncharged))
@@ -153,6 +159,8 @@ static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge,
 {
     const yard_cell_group *groups = work->goals->groups.items;
     size_t count = work->goals->groups.count;
+    if (!yard_meter(query->stop, count * GROUP_NS))
+        return false;
     size_t nearest = 0;
     for (size_t i = 1; i < count; i++)
         if (yard_gap_to_box(work->nav->layout, query->from->cell, groups[i].box) <
@@ -174,33 +182,37 @@ static bool try_links(planner *work, yard_distance_query *from_start)
 {
     yard_plan *plan = work->plan;
     yard_link_search *search = &plan->link_search;
-    if (!yard_link_search_begin(search, work->link_graph, from_start->sweeping, (yard_stop){0},
+    if (!yard_link_search_begin(search, work->link_graph, from_start->sweeping, from_start->stop,
                                 from_start))
         return false;
     for (uint32_t edge;
          (edge = yard_link_search_next(search, plan->distance.units)) != YARD_NO_LINK_EDGE;) {
         yard_distance_query query = {.hierarchy = work->hierarchy,
                                      .sweeping = from_start->sweeping,
-                                     .from = work->link_graph->exits[edge]};
+                                     .from = work->link_graph->exits[edge],
+                                     .stop = from_start->stop};
         if (!try_groups(work, &query, edge, search->after[edge]))
             return false;
     }
+    if (search->status != YARD_OK)
+        return false;
     for (uint32_t edge = work->last_link_edge; edge != YARD_NO_LINK_EDGE;
          edge = yard_link_search_previous(search, edge))
-        if (!YARD_PUSH(plan->link_edges, edge))
+        if (!YARD_PUSH(plan->link_edges, edge) ||
+            !yard_meter(search->stop, (size_t)search->settled_count * GROUP_NS))
             return false;
-    return search->status == YARD_OK;
+    return true;
 }
 
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
-                    yard_cell from, const yard_cell_set *goals)
+                    yard_cell from, const yard_cell_set *goals, yard_stop stop)
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance.units = YARD_FAR;
     plan->is_direct = yard_cell_set_has_one(goals) && !graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
-        if (!yard_plan_meet(plan, hierarchy, from, plan->end))
+        if (!yard_plan_meet(plan, hierarchy, from, plan->end, stop))
             return false;
         plan->distance.units =
             yard_walk_charged(hierarchy->grid, plan->meeting.distance, from, plan->end);
@@ -208,7 +220,7 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
     }
     planner work = {plan, hierarchy->grid, hierarchy, graph, goals, 0, YARD_NO_LINK_EDGE};
     yard_distance_query query = {
-        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start};
+        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start, .stop = stop};
     bool ok = YARD_EXTEND(plan->upward_of_group, goals->groups.count) &&
               yard_endpoint_set(&plan->start, hierarchy, from) &&
               try_groups(&work, &query, YARD_NO_LINK_EDGE, 0) &&

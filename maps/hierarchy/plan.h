@@ -27,10 +27,11 @@ typedef struct {
 
 void yard_plan_clear(yard_plan *plan);
 
-/* `graph` is NULL if the grid has no link edges. False if memory ran out. */
+/* `graph` is NULL if the grid has no link edges. False if it was stopped or memory ran out. */
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
-                    yard_cell from, const yard_cell_set *goals);
+                    yard_cell from, const yard_cell_set *goals, yard_stop stop);
 
 /* Plans one walk: sets the two upward searches, their meeting with the walk's distance, and
- * `follows_sweeping`. False if memory ran out. */
-bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to);
+ * `follows_sweeping`. False if it was stopped or memory ran out. */
+bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
+                    yard_stop stop);

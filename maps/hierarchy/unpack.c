@@ -2,6 +2,8 @@
  * add up. */
 #include "maps/hierarchy/unpack.h"
 
+enum { CROSSING_NS = 1000 };
+
 static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
                               yard_run_path *path)
 {
@@ -27,14 +29,14 @@ static inline uint32_t find_sum(yard_row a, yard_row b, uint32_t sum, uint32_t p
 
 /* Adds the way between two portals of a cluster. It lies inside one half if that half has the same
  * distance; otherwise it is split at a portal of the cut. */
-static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to,
-                         yard_run_path *path)
+static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to,
+                         yard_run_path *path, yard_stop stop)
 {
     if (from == to)
-        return;
+        return true;
     if (!cluster->halves[0]) {
         add_leaf_crossing((const yard_leaf *)cluster, from, to, path);
-        return;
+        return yard_meter(stop, CROSSING_NS);
     }
     yard_row from_row = yard_cluster_row(cluster, from);
     uint32_t distance = yard_row_at(from_row, to);
@@ -42,18 +44,15 @@ static void add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
         uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
         if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
-            yard_row_at(yard_cluster_row(cluster->halves[half], inner_from), inner_to) ==
-                distance) {
-            add_crossing(cluster->halves[half], inner_from, inner_to, path);
-            return;
-        }
+            yard_row_at(yard_cluster_row(cluster->halves[half], inner_from), inner_to) == distance)
+            return add_crossing(cluster->halves[half], inner_from, inner_to, path, stop);
     }
     yard_row to_row = yard_cluster_row(cluster, to);
     uint32_t between = find_sum(from_row, to_row, distance, 0);
     while (between == from || between == to)
         between = find_sum(from_row, to_row, distance, between + 1);
-    add_crossing(cluster, from, between, path);
-    add_crossing(cluster, between, to, path);
+    return add_crossing(cluster, from, between, path, stop) &&
+           add_crossing(cluster, between, to, path, stop);
 }
 
 static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run_path *path)
@@ -79,17 +78,18 @@ static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32
                     yard_cluster_row(cluster, portal), distance, 0);
 }
 
-static void add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
-                       yard_run_path *path)
+static bool add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
+                       yard_run_path *path, yard_stop stop)
 {
     const yard_cluster *cluster = upward->clusters[level];
     if (level == upward->leaf_level) {
         add_walk((const yard_leaf *)cluster, upward->cell_index, portal, path);
-        return;
+        return true;
     }
     uint32_t exit = exit_towards(upward, level, portal);
-    add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit), path);
-    add_crossing(cluster, exit, portal, path);
+    return add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit),
+                      path, stop) &&
+           add_crossing(cluster, exit, portal, path, stop);
 }
 
 static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward_search *to,
@@ -99,14 +99,16 @@ static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward
                     (yard_row){.items = to->rows[meeting.level]}, meeting.distance, 0);
 }
 
-void yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
-                 yard_run_path *path, yard_run_path *spare)
+bool yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
+                 yard_run_path *path, yard_run_path *spare, yard_stop stop)
 {
     uint32_t portal = meeting_portal(from, to, meeting);
     yard_run_path_clear(spare);
-    add_ascent(from, meeting.level, portal, path);
-    add_ascent(to, meeting.level, portal, spare);
+    if (!add_ascent(from, meeting.level, portal, path, stop) ||
+        !add_ascent(to, meeting.level, portal, spare, stop))
+        return false;
     yard_run_path_add_reversed(path, spare);
+    return true;
 }
 
 uint32_t yard_unpack_last_portal(const yard_upward_search *from, const yard_upward_search *to,

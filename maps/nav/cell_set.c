@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { VISIT_NS = 30 };
+
 void yard_cell_set_clear(yard_cell_set *set)
 {
     free(set->place_of_tile.items);
@@ -49,13 +51,15 @@ int yard_cell_group_list(const yard_cell_group *group, yard_cell cells[YARD_TILE
 }
 
 bool yard_cell_set_each(const yard_cell_set *set, yard_block block,
-                        bool (*visit)(void *context, yard_cell cell), void *context)
+                        bool (*visit)(void *context, yard_cell cell), void *context, yard_stop stop)
 {
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++) {
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++) {
             const yard_cell_group *group = yard_cell_set_group(set, tile);
             yard_cell cells[YARD_TILE_CELLS];
             int count = group ? yard_cell_group_list(group, cells) : 0;
+            if (count > 0 && !yard_meter(stop, (size_t)count * VISIT_NS))
+                return false;
             for (int i = 0; i < count; i++)
                 if (!visit(context, cells[i]))
                     return false;

@@ -42,6 +42,8 @@ static inline bool yard_cell_set_has_one(const yard_cell_set *set)
 /* Writes the group's cells in reading order, and returns their number. */
 int yard_cell_group_list(const yard_cell_group *group, yard_cell cells[YARD_TILE_CELLS]);
 
-/* Calls `visit` for each cell in a block's tiles until it returns false, and returns that. */
+/* Calls `visit` for each cell in a block's tiles until it returns false, and returns that. False
+ * too if it is stopped. */
 bool yard_cell_set_each(const yard_cell_set *set, yard_block block,
-                        bool (*visit)(void *context, yard_cell cell), void *context);
+                        bool (*visit)(void *context, yard_cell cell), void *context,
+                        yard_stop stop);

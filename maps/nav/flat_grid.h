@@ -14,8 +14,8 @@ typedef struct {
     YARD_ARRAY(yard_flat_grid_cell) cells;
 } yard_flat_grid;
 
-/* False if memory ran out. */
-bool yard_flat_grid_lay_out(yard_flat_grid *grid, const yard_nav_grid *nav);
+/* False if it was stopped or memory ran out. */
+bool yard_flat_grid_lay_out(yard_flat_grid *grid, const yard_nav_grid *nav, yard_stop stop);
 
 static inline uint32_t yard_flat_grid_index(const yard_flat_grid *grid, yard_cell cell)
 {

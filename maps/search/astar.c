@@ -8,7 +8,10 @@ enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
 enum {
     CELL_BITS = 16, /* for each coordinate in a tie */
     TIE_SHIFT = 16, /* fits a remainder into the other 32 bits; a longer one only ties worse */
-    EXPANSIONS_PER_STOP_CHECK = 8192,
+    EXPANSION_NS = 200,
+    METERED_EXPANSIONS = 16,
+    PAGE_NS = 3000,
+    STEP_NS = 30,
     KEPT_NODES = 4 << 20, /* scratch beyond this is given back after a search */
 };
 
@@ -46,7 +49,9 @@ static bool add_page(const search_state *search, yard_cell tile)
     yard_astar_page page = {.tile = (uint32_t)yard_nav_tile_number(search->nav, tile),
                             .has_link_edges = search->request->takes_links &&
                                               tile_has_link_edges(&search->nav->link_edges, tile)};
-    if (!YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
+    if (!yard_meter(search->request->stop,
+                    PAGE_NS + memory->heuristic.count * 2 * YARD_HEURISTIC_TARGET_NS) ||
+        !YARD_RESERVE(memory->nodes, memory->nodes.count + YARD_TILE_CELLS) ||
         !yard_heuristic_choose(&memory->heuristic, search->nav, tile, &page.targets) ||
         !YARD_PUSH(memory->pages, page))
         return false;
@@ -56,7 +61,7 @@ static bool add_page(const search_state *search, yard_cell tile)
     return true;
 }
 
-/* Valid until the next call. NULL if memory ran out. */
+/* Valid until the next call. NULL if it was stopped or memory ran out. */
 static inline uint64_t *node_at(const search_state *search, yard_cell cell)
 {
     yard_astar *memory = search->memory;
@@ -169,10 +174,13 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
     **node ^= NODE_OPEN;
     if (++search->expansions > search->request->max_expansions)
         return YARD_GAVE_UP;
-    return search->expansions % EXPANSIONS_PER_STOP_CHECK == 0 &&
-                   yard_stop_asked(search->request->stop)
-               ? YARD_STOPPED
-               : YARD_OK;
+    if (search->expansions % METERED_EXPANSIONS != 0)
+        return YARD_OK;
+    size_t estimate_ns =
+        (size_t)page_of(search->memory, *node)->targets.count * YARD_HEURISTIC_TARGET_NS;
+    return yard_meter(search->request->stop, METERED_EXPANSIONS * (EXPANSION_NS + 2 * estimate_ns))
+               ? YARD_OK
+               : YARD_STOPPED;
 }
 
 /* Moves from a settled cell, which is not the start, to the one that it was reached from. */
@@ -198,11 +206,12 @@ static yard_status begin(const search_state *search)
     yard_astar *memory = search->memory;
     const yard_search_request *request = search->request;
     if (!YARD_EXTEND(memory->page_of_tile, yard_nav_tile_count(search->nav)) ||
-        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals,
-                              request->takes_links))
-        return YARD_ERR_NOMEM;
+        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals, request->takes_links,
+                              request->stop))
+        return yard_failure(request->stop);
     uint64_t *start = node_at(search, request->from);
-    return start && improve(search, start, request->from, 0, 0) ? YARD_OK : YARD_ERR_NOMEM;
+    return start && improve(search, start, request->from, 0, 0) ? YARD_OK
+                                                                : yard_failure(request->stop);
 }
 
 static void forget_search(yard_astar *memory)
@@ -223,11 +232,12 @@ yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
     yard_status status = begin(&state);
     while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK &&
            !yard_cell_set_holds(request->goals, at))
-        status = expand(&state, at, node) ? YARD_OK : YARD_ERR_NOMEM;
+        status = expand(&state, at, node) ? YARD_OK : yard_failure(request->stop);
     yard_run_path_clear(backwards);
     while (status == YARD_OK && !yard_cell_equal(at, request->from)) {
         yard_run run = step_back(&state, &at);
         yard_run_path_add(backwards, run.direction, run.length);
+        status = yard_meter(request->stop, STEP_NS) ? YARD_OK : YARD_STOPPED;
     }
     forget_search(search);
     return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
@@ -256,7 +266,7 @@ yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
         visit.previous_cost.fixed = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
         if (!YARD_PUSH(*visits, visit) ||
             ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
-            status = YARD_ERR_NOMEM;
+            status = yard_failure(request->stop);
     }
     forget_search(search);
     return status == YARD_OVER_BUDGET ? YARD_OK : status;

@@ -5,7 +5,7 @@
 
 #include "maps/kernels/tile_sweep.h"
 
-enum { CELLS_PER_STOP_CHECK = 1 << 16, KEPT_CELLS = 5 << 20 };
+enum { CELL_NS = 30, METERED_CELLS = 1024, KEPT_CELLS = 5 << 20 };
 
 void yard_dijkstra_clear(yard_dijkstra *dijkstra)
 {
@@ -22,18 +22,20 @@ void yard_dijkstra_trim(yard_dijkstra *dijkstra)
         yard_dijkstra_clear(dijkstra);
 }
 
-bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward)
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward,
+                         yard_stop stop)
 {
     yard_flat_grid *grid = &dijkstra->flat_grid;
     dijkstra->nav = nav;
     dijkstra->is_inward = is_inward;
     yard_buckets_begin(&dijkstra->buckets);
-    if (!yard_flat_grid_lay_out(grid, nav) || !YARD_RESERVE(dijkstra->labels, grid->cells.count) ||
+    if (!yard_flat_grid_lay_out(grid, nav, stop) ||
+        !YARD_RESERVE(dijkstra->labels, grid->cells.count) ||
         !YARD_RESERVE(dijkstra->link_edge_labels, (size_t)nav->link_edges.count + 1))
         return false;
-    memset(dijkstra->labels.items, 0xFF, grid->cells.count * sizeof(uint64_t));
     memset(dijkstra->link_edge_labels.items, 0xFF, nav->link_edges.count * sizeof(uint64_t));
-    return true;
+    return yard_metered_fill(dijkstra->labels.items, 0xFF, grid->cells.count * sizeof(uint64_t),
+                             stop);
 }
 
 bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell)
@@ -48,9 +50,9 @@ static bool add_source(void *dijkstra, yard_cell cell)
     return yard_dijkstra_add_source(dijkstra, cell);
 }
 
-bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells)
+bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells, yard_stop stop)
 {
-    return yard_cell_set_each(cells, dijkstra->nav->world, add_source, dijkstra);
+    return yard_cell_set_each(cells, dijkstra->nav->world, add_source, dijkstra, stop);
 }
 
 /* A cheap link edge can better a cell of the bucket in hand, so its far end is always put again. */
@@ -114,7 +116,7 @@ yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
 {
     uint64_t cheapest_step = (uint64_t)YARD_FIXED_ONE * dijkstra->nav->component_tree->cheapest;
     int shift = 63 - __builtin_clzll(cheapest_step) + YARD_LABEL_SHIFT;
-    size_t unchecked = 0;
+    size_t taken = 0;
     for (const yard_bucket *bucket; yard_buckets_advance(&dijkstra->buckets, &bucket);) {
         if (!bucket)
             return YARD_OK;
@@ -124,11 +126,9 @@ yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
             if (dijkstra->labels.items[index] >> shift == dijkstra->buckets.now &&
                 !spread_from(dijkstra, index, shift))
                 return YARD_ERR_NOMEM;
+            if (++taken % METERED_CELLS == 0 && !yard_meter(stop, METERED_CELLS * CELL_NS))
+                return YARD_STOPPED;
         }
-        unchecked += bucket->count;
-        if (unchecked >= CELLS_PER_STOP_CHECK && yard_stop_asked(stop))
-            return YARD_STOPPED;
-        unchecked %= CELLS_PER_STOP_CHECK;
     }
     return YARD_ERR_NOMEM;
 }

@@ -29,10 +29,11 @@ void yard_dijkstra_clear(yard_dijkstra *dijkstra);
 /* Clears it if it has grown unusually large. */
 void yard_dijkstra_trim(yard_dijkstra *dijkstra);
 
-/* These return false if memory ran out. A source must be a free cell. */
-bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward);
+/* These return false if they are stopped or memory ran out. A source must be a free cell. */
+bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool is_inward,
+                         yard_stop stop);
 bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell);
-bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells);
+bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells, yard_stop stop);
 
 YARD_MUST_USE yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop);
 

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { BUCKETS_PER_CHEAPEST_STEP = 2, CELLS_PER_STOP_CHECK = 1 << 15, STRAIGHT_MOVES = 0x55 };
+enum { BUCKETS_PER_CHEAPEST_STEP = 2, STRAIGHT_MOVES = 0x55 };
+enum { CELL_NS = 80, METERED_CELLS = 1024 };
 
 /* An improvement smaller than this part of a step is not worth spreading. */
 static const double negligible = 1e-3;
@@ -125,7 +126,7 @@ static yard_status spread(yard_eikonal *eikonal, yard_stop stop)
         for (size_t i = 0; i < bucket->count; i++) {
             if (!spread_from(eikonal, bucket->items[i]))
                 return YARD_ERR_NOMEM;
-            if (++spread_count % CELLS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
+            if (++spread_count % METERED_CELLS == 0 && !yard_meter(stop, METERED_CELLS * CELL_NS))
                 return YARD_STOPPED;
         }
     }
@@ -144,16 +145,21 @@ yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
 {
     *eikonal = (yard_eikonal){.nav = nav, .flat_grid = grid, .buckets = buckets};
     yard_buckets_begin(eikonal->buckets);
-    if (!yard_flat_grid_lay_out(grid, nav))
-        return YARD_ERR_NOMEM;
+    if (!yard_flat_grid_lay_out(grid, nav, stop))
+        return yard_failure(stop);
     eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / nav->component_tree->cheapest;
     eikonal->times = calloc(grid->cells.count, sizeof *eikonal->times);
     eikonal->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *eikonal->link_edge_times);
     eikonal->is_waiting = calloc(grid->cells.count, sizeof *eikonal->is_waiting);
     if (!eikonal->times || !eikonal->link_edge_times || !eikonal->is_waiting)
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < grid->cells.count; i++)
-        eikonal->times[i] = INFINITY;
-    return yard_cell_set_each(goals, nav->world, add_source, eikonal) ? spread(eikonal, stop)
-                                                                      : YARD_ERR_NOMEM;
+    size_t width = (size_t)grid->width;
+    for (size_t row = 0; row < grid->cells.count; row += width) {
+        for (size_t i = row; i < row + width; i++)
+            eikonal->times[i] = INFINITY;
+        if (!yard_meter(stop, width * sizeof *eikonal->times))
+            return YARD_STOPPED;
+    }
+    return yard_cell_set_each(goals, nav->world, add_source, eikonal, stop) ? spread(eikonal, stop)
+                                                                            : yard_failure(stop);
 }

@@ -8,7 +8,7 @@
 #include "maps/base/order.h"
 #include "maps/base/point.h"
 
-enum { SIXTHS = 6 };
+enum { SIXTHS = 6, CELL_NS = 20, FENCE_NS = 3, LISTED_FENCE_NS = 200 };
 
 typedef struct {
     yard_escape *escape;
@@ -17,7 +17,8 @@ typedef struct {
     yard_point shift; /* of the unit from where it would be if it were placed on `start` */
     yard_rect window; /* the cells whose fences are listed */
     bool straddles;   /* a fence runs through the unit */
-    bool out_of_memory;
+    yard_stop stop;
+    bool has_failed; /* it was stopped, or memory ran out */
 } exit_search;
 
 void yard_escape_clear(yard_escape *escape)
@@ -67,7 +68,7 @@ static void add_fences(void *context, const yard_mask *mask, yard_cell corner)
             if (!yard_rect_holds(search->window, cell))
                 continue;
             search->straddles |= covers(search, cell) && covers(search, beyond);
-            search->out_of_memory |=
+            search->has_failed |=
                 !YARD_PUSH(search->escape->fences, edge_between(search, cell, beyond));
         }
     }
@@ -90,13 +91,18 @@ static void list_fences(exit_search *search, yard_rect exits)
                                      yard_nav_unit_size(nav) + 1);
     escape->fences.count = 0;
     yard_overlay_each(nav->layers->overlay, nav->world, search->window, add_fences, search);
+    search->has_failed |= !yard_meter(search->stop, escape->fences.count * LISTED_FENCE_NS);
     if (escape->fences.count > 1)
         qsort(escape->fences.items, escape->fences.count, sizeof(yard_fence_edge), nearest_first);
 }
 
 /* Touching a fence's end counts, as it does for a diagonal step. Starting on a fence does not. */
-static bool crosses_fence(const exit_search *search, yard_point from, yard_point way)
+static bool crosses_fence(exit_search *search, yard_point from, yard_point way)
 {
+    search->has_failed |=
+        !yard_meter(search->stop, CELL_NS + search->escape->fences.count * FENCE_NS);
+    if (search->has_failed)
+        return true;
     for (size_t i = 0; i < search->escape->fences.count; i++) {
         const yard_point *ends = search->escape->fences.items[i].ends;
         yard_point a = yard_point_minus(ends[0], from);
@@ -117,7 +123,7 @@ static yard_point unit_centre(const exit_search *search)
 
 /* Whether the listed fences bar every direction. Any that is open has one just past a fence's end.
  */
-static bool is_fenced_in(const exit_search *search)
+static bool is_fenced_in(exit_search *search)
 {
     const double far = 1e4;
     const double aside = 1e-3;
@@ -136,7 +142,7 @@ static bool is_fenced_in(const exit_search *search)
 
 /* No cell of a large unit may cross a fence. If one already runs through the unit, some of its
  * cells have to, so it leaves on the side that its centre is on. */
-static bool can_leave_for(const exit_search *search, yard_cell exit)
+static bool can_leave_for(exit_search *search, yard_cell exit)
 {
     int32_t rings = yard_nav_unit_size(search->nav) - 1;
     yard_point way = yard_point_minus(point_of(search, exit), search->shift);
@@ -160,7 +166,7 @@ static void offer(exit_search *search, yard_cell cell, double gap, double *min)
     if (gap < *min)
         search->escape->exits.count = 0;
     *min = gap;
-    search->out_of_memory |= !YARD_PUSH(search->escape->exits, cell);
+    search->has_failed |= !YARD_PUSH(search->escape->exits, cell);
 }
 
 static void offer_nearest(exit_search *search)
@@ -196,12 +202,14 @@ static bool find_exits(exit_search *search)
 {
     yard_escape *escape = search->escape;
     if (!yard_nearest_find(&escape->nearest, search->nav,
-                           &(yard_nearest_query){.centres = &search->start, .centre_count = 1}))
+                           &(yard_nearest_query){
+                               .centres = &search->start, .centre_count = 1, .stop = search->stop}))
         return false;
     if (escape->nearest.cells.count == 0)
         return true;
     offer_nearest(search);
-    for (int32_t distance = 2; escape->exits.count == 0 && distance <= YARD_MAX_ESCAPE_DISTANCE;
+    for (int32_t distance = 2;
+         !search->has_failed && escape->exits.count == 0 && distance <= YARD_MAX_ESCAPE_DISTANCE;
          distance *= 2) {
         offer_within(search, distance);
         if (escape->exits.count == 0 && is_fenced_in(search)) {
@@ -211,16 +219,18 @@ static bool find_exits(exit_search *search)
             break;
         }
     }
-    return !search->out_of_memory;
+    return !search->has_failed;
 }
 
-bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start)
+bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start,
+                           yard_stop stop)
 {
     escape->exits.count = 0;
-    return find_exits(&(exit_search){.escape = escape, .nav = nav, .start = start});
+    return find_exits(&(exit_search){.escape = escape, .nav = nav, .start = start, .stop = stop});
 }
 
-bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start)
+bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start,
+                            yard_stop stop)
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
     const double hair = 1e-9;
@@ -228,6 +238,7 @@ bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_
     yard_point inside = {fmax(start.x, own.x + hair), fmax(start.y, own.y + hair)};
     exit_search search = {.escape = escape,
                           .nav = nav,
+                          .stop = stop,
                           .start = {yard_min(yard_max(own.x, 0), nav->bounds.width - 1),
                                     yard_min(yard_max(own.y, 0), nav->bounds.height - 1)}};
     search.shift = yard_point_times(yard_point_minus(inside, yard_centre_of(search.start)), SIXTHS);
@@ -238,5 +249,5 @@ bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
             offer(&search, at, yard_distance(start, yard_centre_of(at)), &min);
-    return escape->exits.count > 0 ? !search.out_of_memory : find_exits(&search);
+    return escape->exits.count > 0 ? !search.has_failed : find_exits(&search);
 }

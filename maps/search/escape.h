@@ -23,10 +23,12 @@ typedef struct {
 void yard_escape_clear(yard_escape *escape);
 
 /* Sets `exits` for a unit that is placed on a cell of the world. There are none if no cell is free
- * or fences shut it in. False if memory ran out. */
-bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start);
+ * or fences shut it in. False if it was stopped or memory ran out. */
+bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start,
+                           yard_stop stop);
 
 /* The same for a unit of size 1 anywhere on a square grid, or outside it. Among the cells that
  * adjoin its own, distances are from the point: so it leaves a shut gate on the side that it is on.
  */
-bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start);
+bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start,
+                            yard_stop stop);

@@ -11,7 +11,8 @@
 enum {
     SHORT_TRY_EXPANSIONS = 128,
     EXPANSIONS_PER_TILE = 128, /* that a visit of the fast sweep takes as long as */
-    FINE_ERROR = 250000,       /* fine units are right to one part in this */
+    STEP_NS = 40,
+    FINE_ERROR = 250000, /* fine units are right to one part in this */
 };
 
 void yard_exact_search_clear(yard_exact_search *search)
@@ -40,9 +41,9 @@ yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input 
     sweeping->target =
         (yard_sweeping_target){request->from, (uint32_t)(bound < YARD_FAR ? bound : YARD_FAR),
                                only_shortest, request->max_expansions / EXPANSIONS_PER_TILE};
-    return yard_sweeping_add_goals(sweeping, request->goals)
+    return yard_sweeping_add_goals(sweeping, request->goals, request->stop)
                ? yard_sweeping_run(sweeping, true, request->stop)
-               : YARD_ERR_NOMEM;
+               : yard_failure(request->stop);
 }
 
 static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_input *input,
@@ -62,12 +63,14 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
         unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
         yard_run_path_add(found, direction, 1);
         at = yard_cell_moved(at, direction, 1);
+        if (!yard_meter(request->stop, STEP_NS))
+            return YARD_STOPPED;
     }
-    yard_straighten(nav, request->from, found, &search->spare);
+    if (!yard_straighten(nav, request->from, found, &search->spare, request->stop))
+        return yard_failure(request->stop);
     yard_sweeping_trim(&search->sweeping);
     /* Only A* can tell a path that is this close to the budget from one that is within it. */
-    return !found->out_of_memory && yard_run_path_add_up(nav, request->from, found).cost.fixed >
-                                        request->budget.fixed
+    return yard_run_path_add_up(nav, request->from, found).cost.fixed > request->budget.fixed
                ? YARD_GAVE_UP
                : YARD_OK;
 }
@@ -98,8 +101,10 @@ static yard_status find_draft(yard_exact_search *search, const yard_exact_input 
     yard_run_path_clear(&search->draft);
     yard_run_path_add_reversed(&search->draft, &search->spare);
     /* Of the shortest paths, prefer one with few turns. */
-    yard_straighten(input->grid, request->from, &search->draft, &search->spare);
-    return YARD_OK;
+    return yard_straighten(input->grid, request->from, &search->draft, &search->spare,
+                           request->stop)
+               ? YARD_OK
+               : yard_failure(request->stop);
 }
 
 yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,

@@ -10,7 +10,9 @@ enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a bucket Dijkstra would have been quicker */
     SPARE_ROUNDS = 200,
     KEPT_TILES = 5 << 10,
-    VISITS_PER_STOP_CHECK = 128,
+    VISIT_NS = 4000,
+    ROUND_NS = 2000,
+    PAGE_NS = 1000,
     MAX_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
 
@@ -97,11 +99,11 @@ static bool add_goal(void *context, yard_cell goal)
     return yard_sweeping_add_source(sweeping, goal, cost * sweeping->units.straight / 2);
 }
 
-bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals)
+bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop)
 {
     return yard_cell_set_each(goals,
                               yard_rect_overlap(sweeping->block, yard_block_touching(goals->box)),
-                              add_goal, sweeping);
+                              add_goal, sweeping, stop);
 }
 
 static void lay_out(layouts *scratch, const yard_kernels *kernels, const yard_nav_tile *tile)
@@ -267,9 +269,7 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
     const yard_nav_grid *nav = sweeping->nav;
     layouts scratch = {0};
     size_t rounds = 0;
-    for (size_t visits = 1; sweeping->queue.count > 0; visits++) {
-        if (visits % VISITS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
-            return YARD_STOPPED;
+    while (sweeping->queue.count > 0) {
         yard_heap_item next = yard_heap_pop(&sweeping->queue);
         yard_sweeping_tile *tile = &sweeping->tiles.items[next.tie];
         if (tile->due != next.key)
@@ -283,7 +283,10 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
         yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
                            sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
         lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, place));
-        rounds += settle(sweeping, &scratch, tile, labels);
+        size_t taken = settle(sweeping, &scratch, tile, labels);
+        if (!yard_meter(stop, VISIT_NS + taken * ROUND_NS))
+            return YARD_STOPPED;
+        rounds += taken;
         if (may_give_up && rounds > SPARE_ROUNDS + ROUNDS_PER_TILE * sweeping->pages.count)
             return YARD_GAVE_UP;
 #pragma GCC unroll 4
@@ -291,9 +294,12 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
             if (!pass_border(sweeping, labels, place, side))
                 return YARD_ERR_NOMEM;
     }
-    for (size_t i = 0; i < sweeping->pages.count; i++)
+    for (size_t i = 0; i < sweeping->pages.count; i++) {
         if (is_too_expensive(&sweeping->pages.items[i]))
             return YARD_GAVE_UP;
+        if (!yard_meter(stop, PAGE_NS))
+            return YARD_STOPPED;
+    }
     return YARD_OK;
 }
 

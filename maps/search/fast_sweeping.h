@@ -57,7 +57,7 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
 
 /* Those in the block. For units that pay on entry, each starts at half its cost. */
-bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals);
+bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop);
 
 /* YARD_GAVE_UP if a way is too expensive for a label or, with `may_give_up`, if the ways wind
  * so much that a bucket Dijkstra is quicker; also past the target's `max_visits`. */

@@ -5,12 +5,14 @@ enum { MAX_SETTLED = 256 };
 
 /* Dijkstra backwards over the links, with lower bounds for the walks between them. It is not
  * hierarchy/link_search.h: it needs lower bounds in 64 bits, on grids that have no tables. */
-static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
+static bool settle_links(const yard_nav_grid *nav, yard_heuristic_target *links, yard_stop stop)
 {
     const yard_link_edge *edges = nav->link_edges.items;
     bool is_settled[2 * YARD_MAX_LINKS];
     memset(is_settled, 0, nav->link_edges.count);
     for (uint32_t round = 0; round < nav->link_edges.count && round <= MAX_SETTLED; round++) {
+        if (!yard_meter(stop, (size_t)nav->link_edges.count * 2 * YARD_HEURISTIC_TARGET_NS))
+            return false;
         uint32_t next = UINT32_MAX;
         for (uint32_t i = 0; i < nav->link_edges.count; i++)
             if (!is_settled[i] && (next == UINT32_MAX || links[i].rest < links[next].rest))
@@ -25,10 +27,11 @@ static void settle_links(const yard_nav_grid *nav, yard_heuristic_target *links)
             links[i].rest = offered < links[i].rest ? offered : links[i].rest;
         }
     }
+    return true;
 }
 
 bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
-                          const yard_cell_set *goals, bool takes_links)
+                          const yard_cell_set *goals, bool takes_links, yard_stop stop)
 {
     uint32_t goal_count = goals ? (uint32_t)goals->groups.count : 0;
     uint32_t link_count = goals && takes_links ? nav->link_edges.count : 0;
@@ -40,13 +43,15 @@ bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
         targets[i] = (yard_heuristic_target){goals->groups.items[i].box, 0};
     for (uint32_t i = 0; i < link_count; i++) {
         const yard_link_edge *edge = &nav->link_edges.items[i];
+        if (!yard_meter(stop, (size_t)goal_count * YARD_HEURISTIC_TARGET_NS))
+            return false;
         int64_t walk =
             yard_heuristic_estimate(heuristic, nav, (yard_heuristic_span){0, goal_count}, edge->to);
         targets[goal_count + i] = (yard_heuristic_target){yard_rect_of(edge->from),
                                                           yard_link_edge_fixed_cost(edge) + walk};
     }
-    if (link_count)
-        settle_links(nav, targets + goal_count);
+    if (link_count && !settle_links(nav, targets + goal_count, stop))
+        return false;
     heuristic->count = heuristic->targets.count = goal_count + link_count;
     return true;
 }

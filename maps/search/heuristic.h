@@ -21,9 +21,11 @@ typedef struct {
     uint32_t first, count;
 } yard_heuristic_span;
 
-/* These return false if memory ran out. With no goals, the estimate is 0. */
+enum { YARD_HEURISTIC_TARGET_NS = 8 }; /* that each target adds to an estimate */
+
+/* These return false if they are stopped or memory ran out. With no goals, the estimate is 0. */
 bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
-                          const yard_cell_set *goals, bool takes_links);
+                          const yard_cell_set *goals, bool takes_links, yard_stop stop);
 
 /* Chooses those that can be the least for a cell of this tile. */
 bool yard_heuristic_choose(yard_heuristic *heuristic, const yard_nav_grid *nav, yard_cell tile,

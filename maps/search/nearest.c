@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { TILE_NS = 2000, REGION_NS = 20 };
+
 typedef struct {
     yard_nearest_cells *found;
     const yard_nav_grid *nav;
@@ -87,7 +89,7 @@ static bool search_tile(const descent *work, const subtree *at)
 static bool search_block(const descent *work, const subtree *at)
 {
     if (yard_block_is_tile(at->block))
-        return search_tile(work, at);
+        return yard_meter(work->query->stop, TILE_NS) && search_tile(work, at);
     yard_nearest_cells *found = work->found;
     int64_t scores[2];
     for (int half = 0; half < 2; half++)
@@ -97,7 +99,9 @@ static bool search_block(const descent *work, const subtree *at)
         subtree next = {at->component_tree->halves[half], yard_block_half(at->block, half),
                         at->place << 1 | (uint32_t)half,
                         at->first_flag + at->component_tree->open_count};
-        if (!YARD_RESERVE(found->flags, next.first_flag + next.component_tree->open_count))
+        size_t regions = next.component_tree->open_count;
+        if (!yard_meter(work->query->stop, (1 + regions) * REGION_NS + found->places.count) ||
+            !YARD_RESERVE(found->flags, next.first_flag + regions))
             return false;
         bool has_any = !work->query->from_component || encloses_wanted_component(work, next.place);
         for (uint32_t region = 0; region < next.component_tree->open_count; region++)

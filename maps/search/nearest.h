@@ -22,9 +22,10 @@ typedef struct {
     size_t centre_count;
     uint64_t from_component; /* 0 for any free cell */
     bool farthest;           /* from one centre, instead */
+    yard_stop stop;
 } yard_nearest_query;
 
-/* False if memory ran out. */
+/* False if it was stopped or memory ran out. */
 bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
                        const yard_nearest_query *query);
 

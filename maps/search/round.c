@@ -6,7 +6,7 @@
 
 #include "maps/search/smooth.h"
 
-enum { LAST_ATTEMPT = 16 };
+enum { LAST_ATTEMPT = 16, BEND_NS = 1000, CELL_NS = 20 };
 
 static const double shrinking = 0.7;
 static const double min_chord_cosine = 0.98;
@@ -28,6 +28,7 @@ typedef struct {
     circle *circles;
     size_t count;
     double radius, clearance;
+    yard_stop stop;
 } rounder;
 
 static void place_circle(const rounder *work, size_t at)
@@ -123,9 +124,19 @@ static size_t circle_to_change(const rounder *work, size_t at, bool has_tangent)
     return has_tangent && own[-1].attempt < work->circles[chosen].attempt ? at - 1 : chosen;
 }
 
-static void fit_circles(const rounder *work)
+/* Charges for a bend and the leg from it. False if it must stop. */
+static bool meter_bend(const rounder *work, size_t at)
+{
+    double length =
+        at + 1 < work->count ? yard_distance(work->bends[at].point, work->bends[at + 1].point) : 0;
+    return yard_meter(work->stop, BEND_NS + (size_t)length * CELL_NS);
+}
+
+static bool fit_circles(const rounder *work)
 {
     for (size_t at = 0; at + 1 < work->count;) {
+        if (!meter_bend(work, at))
+            return false;
         bool has_tangent = lay_tangent(work, at);
         if (has_tangent && has_sound_arc(work, &work->circles[at])) {
             at++;
@@ -136,9 +147,10 @@ static void fit_circles(const rounder *work)
         place_circle(work, changed);
         at = changed - 1;
     }
+    return true;
 }
 
-static void start_circles(const rounder *work)
+static bool start_circles(const rounder *work)
 {
     for (size_t at = 0; at < work->count; at++) {
         const yard_bend *bend = &work->bends[at];
@@ -152,19 +164,21 @@ static void start_circles(const rounder *work)
             work->circles[at].leg =
                 yard_line_measure_allowed(work->nav, bend->point, bend[1].point, UINT32_MAX);
         place_circle(work, at);
+        if (!meter_bend(work, at))
+            return false;
     }
+    return true;
 }
 
 bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, double radius,
-                      double clearance, yard_polyline *rounded)
+                      double clearance, yard_polyline *rounded, yard_stop stop)
 {
     const rounder work = {nav,         path->items, calloc(path->count + 1, sizeof(circle)),
-                          path->count, radius,      clearance};
+                          path->count, radius,      clearance,
+                          stop};
     if (!work.circles)
         return false;
-    start_circles(&work);
-    fit_circles(&work);
-    bool ok = true;
+    bool ok = start_circles(&work) && fit_circles(&work);
     rounded->count = 0;
     for (size_t at = 0; ok && at < path->count; at++) {
         const circle *own = &work.circles[at];
@@ -172,6 +186,7 @@ bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, doubl
                  ? YARD_PUSH(*rounded, path->items[at])
                  : YARD_PUSH(*rounded, (yard_bend){point_on(own, own->in), YARD_WALKED}) &&
                        follow_arc(&work, own, own->in, own->out, rounded);
+        ok = ok && yard_meter(stop, BEND_NS);
     }
     free(work.circles);
     return ok;

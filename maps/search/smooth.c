@@ -6,7 +6,7 @@
 
 #include "maps/nav/fixed_cost.h"
 
-enum { FARTHEST_SKIP = 16 };
+enum { FARTHEST_SKIP = 16, STEP_NS = 50, LINE_NS = 200 };
 
 typedef struct {
     yard_point point;
@@ -19,6 +19,8 @@ typedef YARD_ARRAY(waypoint) walk;
 typedef struct {
     const yard_nav_grid *nav;
     double clearance;
+    yard_stop stop;
+    bool is_stopped;
 } smoother;
 
 /* The walk from one point to the next, with its costs counted from the first. */
@@ -29,10 +31,14 @@ static waypoint leg_from(const waypoint *from)
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, it becomes *leg. */
-static bool can_join(const smoother *work, const waypoint *from, const waypoint *to, waypoint *leg)
+static bool can_join(smoother *work, const waypoint *from, const waypoint *to, waypoint *leg)
 {
     const double tolerance = 1 + 1e-9;
     const yard_nav_grid *nav = work->nav;
+    double length = fabs(to->point.x - from->point.x) + fabs(to->point.y - from->point.y);
+    work->is_stopped |= !yard_meter(work->stop, LINE_NS + (size_t)length * STEP_NS / 4);
+    if (work->is_stopped)
+        return false;
     yard_line line =
         yard_line_measure_for_disc(nav, from->point, to->point, work->clearance, UINT32_MAX);
     if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
@@ -51,7 +57,7 @@ static bool can_join(const smoother *work, const waypoint *from, const waypoint 
     return true;
 }
 
-static size_t stretch_from(const smoother *work, const walk *points, size_t first, waypoint *leg)
+static size_t stretch_from(smoother *work, const walk *points, size_t first, waypoint *leg)
 {
     const waypoint *from = &points->items[first];
     size_t reached = 1;
@@ -62,7 +68,7 @@ static size_t stretch_from(const smoother *work, const walk *points, size_t firs
     return first + reached;
 }
 
-static size_t skip_from(const smoother *work, const walk *points, size_t first, waypoint *leg)
+static size_t skip_from(smoother *work, const walk *points, size_t first, waypoint *leg)
 {
     size_t last = first + FARTHEST_SKIP < points->count ? first + FARTHEST_SKIP : points->count - 1;
     while (last > first + 1 && !can_join(work, &points->items[first], &points->items[last], leg))
@@ -71,12 +77,12 @@ static size_t skip_from(const smoother *work, const walk *points, size_t first, 
 }
 
 /* Keeps only the points that `next` leads to. Returns whether any went. */
-static bool thin(const smoother *work, walk *points,
-                 size_t (*next)(const smoother *, const walk *, size_t, waypoint *))
+static bool thin(smoother *work, walk *points,
+                 size_t (*next)(smoother *, const walk *, size_t, waypoint *))
 {
     size_t kept = 0;
     waypoint last = points->items[0];
-    for (size_t at = 0; at + 1 < points->count;) {
+    for (size_t at = 0; at + 1 < points->count && !work->is_stopped;) {
         waypoint leg = leg_from(&points->items[at]);
         at = next(work, points, at, &leg);
         points->items[kept++] = last;
@@ -89,11 +95,13 @@ static bool thin(const smoother *work, walk *points,
     return has_shrunk;
 }
 
-static bool add_walk(const smoother *work, walk *points, uint32_t edge, yard_polyline *path)
+static bool add_walk(smoother *work, walk *points, uint32_t edge, yard_polyline *path)
 {
     thin(work, points, stretch_from);
     while (thin(work, points, skip_from))
         continue;
+    if (work->is_stopped)
+        return false;
     for (size_t i = 0; i < points->count; i++)
         if (!YARD_PUSH(*path, (yard_bend){points->items[i].point, i == 0 ? edge : YARD_WALKED}))
             return false;
@@ -127,7 +135,8 @@ static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_c
            add_step(nav, points, yard_cell_moved(from, first, 1), sides[is_free[0]]);
 }
 
-static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard_run run)
+static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard_run run,
+                      yard_stop stop)
 {
     bool may_cut_corners =
         yard_is_diagonal(run.direction) && yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
@@ -135,13 +144,13 @@ static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard
         if (may_cut_corners ? !add_step_round_corner(nav, points, at, run.direction)
                             : !add_step(nav, points, at, run.direction))
             return false;
-    return true;
+    return yard_meter(stop, (size_t)run.length * STEP_NS);
 }
 
 bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
-                 double clearance, yard_polyline *path)
+                 double clearance, yard_polyline *path, yard_stop stop)
 {
-    const smoother work = {nav, clearance};
+    smoother work = {nav, clearance, stop, false};
     walk points = {0};
     uint32_t edge = YARD_WALKED;
     path->count = 0;
@@ -149,7 +158,7 @@ bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *
     for (size_t i = 0; ok && i < run_path->runs.count; i++) {
         yard_run run = run_path->runs.items[i];
         ok = run.direction == YARD_LINK_EDGE ? add_walk(&work, &points, edge, path)
-                                             : add_steps(nav, &points, from, run);
+                                             : add_steps(nav, &points, from, run, stop);
         from = yard_run_end(nav, from, run);
         if (run.direction == YARD_LINK_EDGE) {
             edge = (uint32_t)run.length;

@@ -10,6 +10,8 @@
 
 enum {
     MAX_REPLACED = 3,
+    RUN_NS = 200,
+    METERED_RUNS = 64,
     END_STEPS = YARD_TILE, /* so far from its ends, a path has yet to join the cheap ways */
     LONG_RUN = 8, /* steps; among runs so long on average, kinks show and are quick to take out */
     WINDING = 2,  /* a maze's path takes over twice the steps of a straight one */
@@ -287,17 +289,18 @@ static span middle_of(const yard_run_path *waiting)
 }
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
-static void pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                 yard_run_path *waiting, span optional)
+static bool pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                 yard_run_path *waiting, span optional, yard_stop stop)
 {
     puller work = {
         .nav = nav, .compass = yard_compass_of(nav), .done = path, .waiting = waiting, .end = from};
-    while (waiting->runs.count > 0 && !waiting->out_of_memory) {
+    for (size_t taken = 0; waiting->runs.count > 0 && !waiting->out_of_memory;) {
         size_t place = --waiting->runs.count;
         yard_run run = waiting->runs.items[place];
         yard_run_path_add(path, run.direction, run.length);
-        if (path->out_of_memory)
-            return;
+        if (path->out_of_memory ||
+            (++taken % METERED_RUNS == 0 && !yard_meter(stop, METERED_RUNS * RUN_NS)))
+            return false;
         work.end = yard_run_end(nav, work.end, run);
         bool is_optional = place >= optional.first && place < optional.end;
         if (is_optional)
@@ -308,20 +311,21 @@ static void pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
             improve_end(&work);
     }
     path->out_of_memory |= waiting->out_of_memory;
+    return !path->out_of_memory;
 }
 
-void yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                     yard_run_path *spare)
+bool yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                     yard_run_path *spare, yard_stop stop)
 {
     stack_runs(nav, from, path, spare);
-    pull(nav, from, path, spare, (span){0, 0});
+    return pull(nav, from, path, spare, (span){0, 0}, stop);
 }
 
-void yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                              yard_run_path *spare)
+bool yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                              yard_run_path *spare, yard_stop stop)
 {
     stack_runs(nav, from, path, spare);
     /* On hexes, many turns can go even on rough ground. */
     bool may_skip = !yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && is_rough(spare);
-    pull(nav, from, path, spare, may_skip ? middle_of(spare) : (span){0, 0});
+    return pull(nav, from, path, spare, may_skip ? middle_of(spare) : (span){0, 0}, stop);
 }

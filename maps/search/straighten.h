@@ -7,11 +7,12 @@
 #include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
 
-/* Takes directions, and leaves bearings. `spare` is scratch. */
-void yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                     yard_run_path *spare);
+/* Takes directions, and leaves bearings. `spare` is scratch. False if it was stopped or memory ran
+ * out. */
+bool yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                     yard_run_path *spare, yard_stop stop);
 
 /* The same for a path from the hierarchy. It may skip uneven tiles away from the path's ends:
  * portals there lie on the cheap ways already, and bends are slow to cost. */
-void yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                              yard_run_path *spare);
+bool yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                              yard_run_path *spare, yard_stop stop);

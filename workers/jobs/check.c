@@ -27,7 +27,10 @@ static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_
     yard_begin_result(out, is_inside ? YARD_ANSWER_OK : YARD_ANSWER_OUT_OF_BOUNDS);
     size_t broken_at;
     double cost;
-    bool is_valid = yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost);
+    bool is_valid =
+        yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost, job->spec.stop);
+    if (!is_valid && !yard_job_may_go_on(job))
+        return false;
     yard_add_flag(out, "valid", is_valid);
     if (is_valid)
         yard_add_number(out, "cost", cost);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "maps/query/path/path.h"
-#include "workers/jobs/op.h"
+#include "workers/jobs/meter.h"
 
 enum { MAX_ENDS = 10000, MAX_PAIRS = 1 << 22, FAST_PAIRS_PER_SLICE = 4096 };
 enum { SOURCES, TARGETS };
@@ -82,7 +82,9 @@ static void put_costs(yard_job *job, yard_text *out)
     size_t strides[2] = {1, 1};
     strides[asked->outer] = asked->counts[!asked->outer];
     yard_begin_array(out, "costs");
-    for (size_t source = 0; source < asked->counts[SOURCES]; source++) {
+    for (size_t source = 0;
+         source < asked->counts[SOURCES] && yard_job_meter_numbers(job, asked->counts[TARGETS]);
+         source++) {
         yard_begin_array(out, NULL);
         for (size_t target = 0; target < asked->counts[TARGETS]; target++)
             yard_add_number(out, NULL,

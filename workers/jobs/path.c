@@ -1,5 +1,7 @@
 #include "workers/jobs/path.h"
 
+#include "workers/jobs/meter.h"
+
 enum { FAST_PATHS_PER_SLICE = 32 };
 
 static bool finish_query(const yard_json *object, void *target)
@@ -130,15 +132,20 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
     return status;
 }
 
-static void put_route(const yard_path *path, yard_text *out)
+static void put_route(yard_job *job, const yard_path *path, yard_text *out)
 {
-    if (path->plane_points) {
-        yard_begin_array(out, "path");
-        for (size_t i = 0; i < path->point_count; i++)
-            yard_add_point(out, NULL, path->plane_points[i]);
-        yard_end_array(out);
-    } else {
+    enum { POINTS_AT_ONCE = 4096 };
+    if (!path->plane_points && path->point_count <= POINTS_AT_ONCE) {
         yard_add_cells(out, "path", path->points, path->point_count);
+    } else {
+        yard_begin_array(out, "path");
+        for (size_t i = 0; i < path->point_count && yard_job_meter_numbers(job, 2); i++) {
+            if (path->plane_points)
+                yard_add_point(out, NULL, path->plane_points[i]);
+            else
+                yard_add_cell(out, NULL, path->points[i]);
+        }
+        yard_end_array(out);
     }
     if (path->link_count == 0)
         return;
@@ -164,7 +171,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     if (query->goals)
         yard_add_integer(out, "goal", (int64_t)path.goal);
     if (query->output != YARD_OUTPUT_COST)
-        put_route(&path, out);
+        put_route(job, &path, out);
     yard_end_object(out);
     return true;
 }

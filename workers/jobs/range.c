@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "maps/query/probes/probes.h"
-#include "workers/jobs/op.h"
+#include "workers/jobs/meter.h"
 
 typedef struct {
     yard_absolute_cell from;
@@ -35,16 +35,16 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, YARD_ANSWER_OK);
     yard_begin_array(out, "cells");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && yard_job_meter_numbers(job, 3); i++)
         yard_add_numbers(out, NULL, (double[]){cells[i].cell.x, cells[i].cell.y, cells[i].cost}, 3);
     yard_end_array(out);
     yard_begin_array(out, "previous");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && yard_job_meter_numbers(job, 1); i++)
         yard_add_integer(out, NULL, cells[i].previous);
     yard_end_array(out);
     yard_end_object(out);
     free(cells);
-    return true;
+    return !job->failed;
 }
 
 const yard_op yard_op_range = {

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "maps/query/probes/courtyards.h"
-#include "workers/jobs/op.h"
+#include "workers/jobs/meter.h"
+
+enum { NUMBERS_PER_LOOKUP = 8 }; /* that could be written in the same time */
 
 typedef struct {
     yard_absolute_cell *at;
@@ -54,13 +56,17 @@ static void put_gates_and_places(yard_job *job, yard_text *out)
 {
     const request *asked = job->request;
     yard_begin_array(out, "gates");
-    for (size_t i = 0; i < asked->found.gates.count; i++)
+    for (size_t i = 0;
+         i < asked->found.gates.count &&
+         yard_job_meter_numbers(job, NUMBERS_PER_LOOKUP + asked->found.gates.items[i].side_count);
+         i++)
         put_gate(&asked->found, &asked->found.gates.items[i], out);
     yard_end_array(out);
     if (!asked->at)
         return;
     yard_begin_array(out, "at");
-    for (size_t i = 0; i < asked->at_count; i++) {
+    for (size_t i = 0; i < asked->at_count && yard_job_meter_numbers(job, NUMBERS_PER_LOOKUP);
+         i++) {
         uint32_t courtyard = yard_courtyard_at(&asked->found, asked->at[i]);
         yard_add_number(out, NULL, courtyard == YARD_NO_COURTYARD ? (double)INFINITY : courtyard);
     }

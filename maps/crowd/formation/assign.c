@@ -12,6 +12,8 @@
 
 #define UNMATCHED SIZE_MAX
 
+enum { PAIR_NS = 4 };
+
 typedef struct {
     yard_point point;
     double potential, slack;
@@ -24,6 +26,7 @@ typedef struct {
     double *potentials; /* of the sources */
     target *targets;    /* with one more, at which each search starts */
     size_t count;
+    yard_stop stop;
 } matching;
 
 /* One step of Dijkstra over the slacks: goes on from the source that is matched to `last`, and
@@ -33,6 +36,7 @@ static size_t reach_next(matching *all, size_t last)
     size_t source = all->targets[last].source;
     size_t nearest = 0;
     double min = INFINITY;
+    yard_meter_only(all->stop, all->count * PAIR_NS);
     all->targets[last].is_reached = true;
     for (size_t i = 0; i < all->count; i++) {
         target *to = &all->targets[i];
@@ -111,6 +115,7 @@ static void lay_targets_over(matching *all, const yard_point *to)
 static void reduce_columns(matching *all)
 {
     for (target *to = all->targets; to < all->targets + all->count; to++) {
+        yard_meter_only(all->stop, all->count * PAIR_NS);
         to->potential = INFINITY;
         for (size_t i = 0; i < all->count; i++) {
             yard_point gap = yard_point_minus(all->from[i], to->point);
@@ -123,7 +128,7 @@ yard_status yard_assign(const yard_point *from, const yard_point *to, size_t cou
                         size_t *chosen)
 {
     matching all = {from, calloc(count + 1, sizeof(double)), calloc(count + 1, sizeof(target)),
-                    count};
+                    count, stop};
     yard_status status = all.potentials && all.targets ? YARD_OK : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         lay_targets_over(&all, to);

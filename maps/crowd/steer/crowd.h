@@ -33,7 +33,7 @@ YARD_MUST_USE yard_status yard_crowd_give_way(yard_crowd *crowd);
 /* Whether to stop before this turn of a loop over agents. */
 static inline bool yard_crowd_stops(const yard_crowd *crowd, size_t turn)
 {
-    return turn % 256 == 0 && yard_stop_asked(crowd->stop);
+    return turn % 32 == 0 && yard_stop_asked(crowd->stop);
 }
 
 static inline uint32_t *yard_neighbours_of(const yard_crowd *crowd, size_t number)

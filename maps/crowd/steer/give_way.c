@@ -14,6 +14,7 @@ static const double room_per_distance = 0.2;
 static const double sidestep = 0.5;
 
 enum { UNASKED, ASKED, SETTLED };
+enum { ASKING_NS = 500 };
 
 typedef struct {
     yard_crowd *crowd;
@@ -75,8 +76,9 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
     }
 }
 
-/* Whoever makes room takes on the asker's right of way, so a whole queue can back out. */
-static void clear_way_for(jam *search, uint32_t number)
+/* Whoever makes room takes on the asker's right of way, so a whole queue can back out. False if it
+ * was stopped. */
+static bool clear_way_for(jam *search, uint32_t number)
 {
     const yard_agent *given = &search->crowd->query->agents[search->crowd->states[number].index];
     double max_room = given->has_target
@@ -84,8 +86,12 @@ static void clear_way_for(jam *search, uint32_t number)
                           : INFINITY;
     search->queue[0] = number;
     search->queued = 1;
-    for (size_t i = 0; i < search->queued; i++)
+    for (size_t i = 0; i < search->queued; i++) {
+        if (!yard_meter(search->crowd->stop, ASKING_NS))
+            return false;
         ask_neighbours(search, search->queue[i], max_room);
+    }
+    return true;
 }
 
 yard_status yard_crowd_give_way(yard_crowd *crowd)
@@ -100,9 +106,9 @@ yard_status yard_crowd_give_way(yard_crowd *crowd)
             askers[crowd->states[i].index] = i + 1;
     for (size_t agent = 0; ok && agent < agents; agent++)
         if (askers[agent] && search.marks[askers[agent] - 1] == UNASKED)
-            clear_way_for(&search, askers[agent] - 1);
+            ok = clear_way_for(&search, askers[agent] - 1);
     free(search.marks);
     free(search.queue);
     free(askers);
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    return ok ? YARD_OK : yard_failure(crowd->stop);
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LEAF_DISCS = 12, STATE_BITS = 17 };
+enum { LEAF_DISCS = 12, STATE_BITS = 17, DISC_NS = 8 };
 _Static_assert(YARD_MAX_AGENTS <= 1 << STATE_BITS, "a key has room for any state");
 
 /* A box that is smaller is halved by count, which bounds the tree's depth. Discs in it count as
@@ -45,7 +45,7 @@ static uint32_t partition(yard_kd_disc *discs, uint32_t count, bool is_y, double
     return before;
 }
 
-static bool split(yard_kd_tree *tree, uint32_t number)
+static bool split(yard_kd_tree *tree, uint32_t number, yard_stop stop)
 {
     yard_kd_node *node = &tree->nodes.items[number];
     yard_kd_disc *discs = tree->discs + node->first;
@@ -55,6 +55,8 @@ static bool split(yard_kd_tree *tree, uint32_t number)
             discs[i].leaf = number;
         return true;
     }
+    if (!yard_meter(stop, (size_t)node->count * DISC_NS))
+        return false;
     yard_point size = yard_point_minus(node->high, node->low);
     bool is_y = size.y > size.x;
     yard_kd_node halves[2] = {*node, *node};
@@ -71,7 +73,7 @@ static bool split(yard_kd_tree *tree, uint32_t number)
     halves[0].parent = halves[1].parent = number;
     uint32_t child = node->first_child = (uint32_t)tree->nodes.count;
     return YARD_PUSH(tree->nodes, halves[0]) && YARD_PUSH(tree->nodes, halves[1]) &&
-           split(tree, child) && split(tree, child + 1);
+           split(tree, child, stop) && split(tree, child + 1, stop);
 }
 
 /* In place, a cycle at a time. */
@@ -88,7 +90,7 @@ static void reorder(yard_kd_disc *discs, yard_agent_state *states, size_t count)
     }
 }
 
-bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t count)
+bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t count, yard_stop stop)
 {
     yard_kd_node root = {.own_low = {-INFINITY, -INFINITY},
                          .own_high = {INFINITY, INFINITY},
@@ -98,7 +100,7 @@ bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t cou
         return false;
     for (uint32_t i = 0; i < count; i++)
         tree->discs[i] = (yard_kd_disc){states[i].position, states[i].radius, i, 0};
-    if (!split(tree, 0))
+    if (!split(tree, 0, stop))
         return false;
     reorder(tree->discs, states, count);
     return true;

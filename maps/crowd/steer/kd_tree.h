@@ -7,6 +7,7 @@
  * adjacent. */
 #pragma once
 #include "maps/base/array.h"
+#include "maps/base/meter.h"
 #include "maps/crowd/steer/agent_state.h"
 
 typedef struct {
@@ -30,8 +31,8 @@ typedef struct {
 } yard_kd_tree;
 
 /* Reorders the states, of which there is at least one, so that those near each other in the plane
- * are near in memory. False if memory ran out. Clear the tree either way. */
-bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t count);
+ * are near in memory. False if it was stopped or memory ran out. Clear the tree either way. */
+bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t count, yard_stop stop);
 void yard_kd_tree_clear(yard_kd_tree *tree);
 
 /* Writes the numbers of up to `max` states within `range`, nearest first, and returns how many.

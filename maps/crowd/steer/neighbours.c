@@ -34,8 +34,8 @@ yard_status yard_crowd_find_neighbours(yard_crowd *crowd)
     crowd->neighbours = malloc(count * query->neighbours * sizeof *crowd->neighbours);
     crowd->neighbour_counts = malloc(count);
     if (!crowd->neighbours || !crowd->neighbour_counts ||
-        !yard_kd_tree_build(&crowd->tree, crowd->states, count))
-        return YARD_ERR_NOMEM;
+        !yard_kd_tree_build(&crowd->tree, crowd->states, count, crowd->stop))
+        return yard_failure(crowd->stop);
     for (size_t i = 0; i < count; i++) {
         if (yard_crowd_stops(crowd, i))
             return YARD_STOPPED;

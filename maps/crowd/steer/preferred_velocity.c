@@ -45,8 +45,8 @@ static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t in
     crowd->results[index].status =
         is_inside ? YARD_ANSWER_START_BLOCKED : YARD_ANSWER_OUT_OF_BOUNDS;
     state->avoids = false;
-    if (!yard_escape_from_point(found, nav, state->position))
-        return YARD_ERR_NOMEM;
+    if (!yard_escape_from_point(found, nav, state->position, crowd->stop))
+        return yard_failure(crowd->stop);
     if (found->exits.count > 0)
         head_for(crowd, state,
                  yard_centre_of(choose_exit(nav, &found->exits, &crowd->query->agents[index])));
@@ -106,7 +106,8 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size
     double direction = 0;
     for (; last < CELLS_AHEAD; last++) {
         yard_absolute_cell cell = yard_nav_absolute(nav, cells[last]);
-        yard_status status = yard_field_sample(field, crowd->world->nav, &cell, 1, &direction);
+        yard_status status =
+            yard_field_read_cells(field, crowd->world->nav, &cell, 1, &direction, crowd->stop);
         if (status != YARD_OK)
             return status;
         if (direction >= YARD_DIRECTIONS)

@@ -4,6 +4,8 @@
 
 #include "maps/query/field/values.h"
 
+enum { CELL_NS = 4 };
+
 static uint8_t direction_of(uint64_t label)
 {
     if (label == YARD_UNREACHED)
@@ -17,9 +19,9 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
     const yard_nav_grid *nav = request->grid;
     yard_field_format format = request->format;
     yard_dijkstra *dijkstra = request->dijkstra;
-    if (!yard_dijkstra_begin(dijkstra, nav, true) ||
-        !yard_dijkstra_add_sources(dijkstra, request->goals))
-        return YARD_ERR_NOMEM;
+    if (!yard_dijkstra_begin(dijkstra, nav, true, request->stop) ||
+        !yard_dijkstra_add_sources(dijkstra, request->goals, request->stop))
+        return yard_failure(request->stop);
     yard_status status = yard_dijkstra_run(dijkstra, request->stop);
     for (uint32_t edge = 0; edge < nav->link_edges.count; edge++)
         if (yard_dijkstra_takes(dijkstra, edge) && !YARD_PUSH(*taken, edge))
@@ -35,6 +37,7 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
         else
             for (size_t x = 0; x < width; x++)
                 yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
+        status = yard_meter(request->stop, width * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
     return status;
 }
@@ -57,8 +60,9 @@ static void write_labels(const yard_kernels *kernels, const uint32_t *labels, si
     }
 }
 
-static void write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
-                           yard_field_format format, uint8_t *cells)
+/* False if it was stopped. */
+static bool write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
+                           yard_field_format format, uint8_t *cells, yard_stop stop)
 {
     size_t size = yard_field_cell_bytes(format);
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
@@ -68,8 +72,11 @@ static void write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweepi
                 write_labels(sweeping->kernels, yard_sweeping_row(sweeping, tile, y),
                              (size_t)own.width, format,
                              cells + (size_t)((own.y + y) * nav->bounds.width + own.x) * size);
+            if (!yard_meter(stop, YARD_TILE_CELLS * CELL_NS))
+                return false;
         }
     }
+    return true;
 }
 
 yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
@@ -80,10 +87,11 @@ yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
         return solve_by_dijkstra(request, cells, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
     if (!yard_sweeping_begin(request->sweeping, nav, request->kernels, nav->world, units) ||
-        !yard_sweeping_add_goals(request->sweeping, request->goals))
-        return YARD_ERR_NOMEM;
+        !yard_sweeping_add_goals(request->sweeping, request->goals, request->stop))
+        return yard_failure(request->stop);
     yard_status status = yard_sweeping_run(request->sweeping, true, request->stop);
-    if (status == YARD_OK)
-        write_sweeping(nav, request->sweeping, request->format, cells);
+    if (status == YARD_OK &&
+        !write_sweeping(nav, request->sweeping, request->format, cells, request->stop))
+        return YARD_STOPPED;
     return status == YARD_GAVE_UP ? solve_by_dijkstra(request, cells, taken) : status;
 }

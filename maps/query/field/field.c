@@ -22,7 +22,8 @@ yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *que
     return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
 }
 
-yard_status yard_field_check(const yard_nav_data *data, const yard_field_query *query)
+yard_status yard_field_check_goals(const yard_nav_data *data, const yard_field_query *query,
+                                   yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     bool has_free_cell = nav->component_tree->highest_cost > 0;
@@ -32,7 +33,7 @@ yard_status yard_field_check(const yard_nav_data *data, const yard_field_query *
             (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
             return YARD_OK;
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, nav, query, (yard_stop){0});
+    yard_status status = yard_goals_find(&goals, nav, query, stop);
     yard_cell_set_clear(&goals);
     return status;
 }
@@ -55,6 +56,7 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *data, yard
     field->slots = calloc(yard_nav_tile_count(nav), sizeof *field->slots);
     if (!field->slots)
         return YARD_ERR_NOMEM;
+    field->potentials.lock = &field->extending;
     field->slot_count = yard_nav_tile_count(nav);
     field->item.bytes += yard_potentials_bytes(&field->potentials, data->hierarchy) +
                          field->slot_count * sizeof *field->slots;

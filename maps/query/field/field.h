@@ -18,8 +18,8 @@
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query);
 
 /* Answers as yard_field_open would about the goals, without solving anything. */
-YARD_MUST_USE yard_status yard_field_check(const yard_nav_data *data,
-                                           const yard_field_query *query);
+YARD_MUST_USE yard_status yard_field_check_goals(const yard_nav_data *data,
+                                                 const yard_field_query *query, yard_stop stop);
 
 /* Open fields are never evicted, so they alone can exceed the budget. NULL if memory ran out. */
 yard_field_cache *yard_field_cache_create(size_t budget_bytes);
@@ -59,10 +59,15 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size
                         yard_field_link *link);
 
 /* Writes the cells of a region that lies inside the world, row by row. */
-YARD_MUST_USE yard_status yard_field_read(yard_field *field, const yard_nav_data *data,
-                                          yard_rect region, uint8_t *cells);
+YARD_MUST_USE yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data,
+                                                 yard_rect region, uint8_t *cells, yard_stop stop);
 
 /* Writes each cell's value as a number. A cell outside the world has no way. */
-YARD_MUST_USE yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
-                                            const yard_absolute_cell *cells, size_t count,
-                                            double *values);
+YARD_MUST_USE yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,
+                                                const yard_absolute_cell *cells, size_t count,
+                                                double *values, yard_stop stop);
+
+/* The same three with no stop check. */
+#define yard_field_check(...) yard_field_check_goals(__VA_ARGS__, (yard_stop){0})
+#define yard_field_read(...) yard_field_read_region(__VA_ARGS__, (yard_stop){0})
+#define yard_field_sample(...) yard_field_read_cells(__VA_ARGS__, (yard_stop){0})

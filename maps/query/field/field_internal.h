@@ -22,7 +22,7 @@ struct yard_field {
     /* Either every cell, or portal potentials and a slot for each tile. */
     uint8_t *cells;
     yard_potentials potentials;
-    pthread_mutex_t extending; /* held while the potentials are extended to more tiles */
+    pthread_mutex_t extending; /* the potentials' lock */
     yard_flow_tile_slot *slots;
     size_t slot_count;
 };

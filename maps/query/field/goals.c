@@ -5,24 +5,31 @@
 #include "maps/query/field/partial.h"
 #include "maps/world/disc.h"
 
+enum { CELL_NS = 15 };
+
 typedef struct {
     yard_cell_set *goals;
     const yard_nav_grid *nav;
+    yard_stop stop;
 } collector;
 
 static bool add_cells(void *context, yard_rect cells)
 {
     const collector *target = context;
-    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++) {
+        if (!yard_meter(target->stop, (size_t)cells.width * CELL_NS))
+            return false;
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
             if (yard_nav_cost(target->nav, (yard_cell){x, y}) &&
                 !yard_cell_set_add(target->goals, (yard_cell){x, y}))
                 return false;
+    }
     return true;
 }
 
 static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
-                             const yard_field_query *query, const yard_cell *centres, size_t count)
+                             const yard_field_query *query, const yard_cell *centres, size_t count,
+                             yard_stop stop)
 {
     int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
     uint64_t work = 0;
@@ -36,8 +43,8 @@ static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
     for (size_t i = 0; i < count; i++) {
         yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
         if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), add_cells,
-                            &(collector){goals, nav}))
-            return YARD_ERR_NOMEM;
+                            &(collector){goals, nav, stop}))
+            return yard_failure(stop);
     }
     return YARD_OK;
 }
@@ -52,7 +59,7 @@ yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
         if (yard_bounds_hold(nav->bounds, query->goals[i]))
             inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
 
-    yard_status status = add_discs(goals, nav, query, inside.items, inside.count);
+    yard_status status = add_discs(goals, nav, query, inside.items, inside.count, stop);
     if (status == YARD_OK && query->partial && inside.count > 0)
         status = yard_goals_add_partial(goals, nav, inside.items, inside.count, stop);
     if (status == YARD_OK && goals->groups.count == 0)

@@ -5,6 +5,8 @@
 #include "maps/query/field/dense.h"
 #include "maps/search/eikonal.h"
 
+enum { CELL_NS = 30 };
+
 /* The angle of a slope from 0 to 1, in headings. A polynomial, since libm's differ by machine. */
 static int headings_of_slope(double slope)
 {
@@ -105,9 +107,12 @@ yard_status yard_solve_headings(const yard_dense_request *request, uint8_t *cell
     yard_status status =
         yard_eikonal_run(&eikonal, nav, request->goals, request->stop,
                          &request->dijkstra->flat_grid, &request->dijkstra->buckets);
-    for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++)
+    for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++) {
         for (cell.x = 0; cell.x < nav->bounds.width; cell.x++)
             *cells++ = heading_at(&eikonal, yard_flat_grid_index(eikonal.flat_grid, cell));
+        status =
+            yard_meter(request->stop, (size_t)nav->bounds.width * CELL_NS) ? YARD_OK : YARD_STOPPED;
+    }
     if (status == YARD_OK && !list_taken(&eikonal, taken))
         status = YARD_ERR_NOMEM;
     yard_eikonal_clear(&eikonal);

@@ -4,6 +4,8 @@
 
 #include "maps/query/component_map.h"
 
+enum { TILE_NS = 2000, COMPONENT_NS = 200, GAP_NS = 3 };
+
 #define HAS_A_GOAL (-1)
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     yard_index nearest;  /* for each component, its gap so far, or HAS_A_GOAL */
     yard_cell *close_by; /* those of `wanted` that can be nearest to a cell of the tile in hand */
     size_t close_count;
+    yard_stop stop;
 } scan;
 
 static bool note_goal(void *context, yard_cell goal)
@@ -62,6 +65,9 @@ static bool scan_tile(scan *work, yard_cell tile, bool takes_cells)
         farthest = yard_max(farthest, *nearest[local]);
     }
     yard_rect cells = yard_tile_cells(tile);
+    if (!yard_meter(work->stop, TILE_NS + (size_t)own->local_component_count * COMPONENT_NS +
+                                    4 * work->wanted_count * GAP_NS))
+        return false;
     if (farthest == HAS_A_GOAL || find_close_by(work, cells) > farthest)
         return true;
     for (int i = 0; i < YARD_TILE_CELLS; i++) {
@@ -69,6 +75,8 @@ static bool scan_tile(scan *work, yard_cell tile, bool takes_cells)
         uint16_t local = own->local_component[yard_cell_index_of(cell)];
         if (local >= own->local_component_count || *nearest[local] == HAS_A_GOAL)
             continue;
+        if (!yard_meter(work->stop, (2 + work->close_count) * GAP_NS))
+            return false;
         int32_t distance = distance_from(work, cell);
         *nearest[local] = yard_min(*nearest[local], distance);
         if (takes_cells && distance == *nearest[local] && !yard_cell_set_add(work->goals, cell))
@@ -77,14 +85,12 @@ static bool scan_tile(scan *work, yard_cell tile, bool takes_cells)
     return true;
 }
 
-static yard_status scan_world(scan *work, bool takes_cells, yard_stop stop)
+static yard_status scan_world(scan *work, bool takes_cells)
 {
     for (yard_cell tile = {0, 0}; tile.y < work->nav->world.height; tile.y++) {
         for (tile.x = 0; tile.x < work->nav->world.width; tile.x++)
             if (!scan_tile(work, tile, takes_cells))
-                return YARD_ERR_NOMEM;
-        if (yard_stop_asked(stop))
-            return YARD_STOPPED;
+                return yard_failure(work->stop);
     }
     return YARD_OK;
 }
@@ -108,6 +114,7 @@ static bool follow_links(scan *work)
         int32_t *own = yard_component_find(&work->nearest, edges->components[from]);
         if (own && to < edges->component_count)
             *own = HAS_A_GOAL;
+        ok = yard_meter(work->stop, (size_t)to * GAP_NS);
     }
     free(gaps);
     return ok;
@@ -116,13 +123,15 @@ static bool follow_links(scan *work)
 yard_status yard_goals_add_partial(yard_cell_set *goals, const yard_nav_grid *nav,
                                    const yard_cell *wanted, size_t wanted_count, yard_stop stop)
 {
-    scan work = {goals, nav, wanted, wanted_count,
-                 .close_by = calloc(wanted_count, sizeof *wanted)};
-    yard_status status = YARD_ERR_NOMEM;
-    if (work.close_by && yard_cell_set_each(goals, nav->world, note_goal, &work))
-        status = scan_world(&work, false, stop);
+    scan work = {
+        goals,       nav, wanted, wanted_count, .close_by = calloc(wanted_count, sizeof *wanted),
+        .stop = stop};
+    yard_status status =
+        work.close_by && yard_cell_set_each(goals, nav->world, note_goal, &work, stop)
+            ? scan_world(&work, false)
+            : yard_failure(stop);
     if (status == YARD_OK)
-        status = follow_links(&work) ? scan_world(&work, true, stop) : YARD_ERR_NOMEM;
+        status = follow_links(&work) ? scan_world(&work, true) : yard_failure(stop);
     yard_index_clear(&work.nearest, free);
     free(work.close_by);
     return status;

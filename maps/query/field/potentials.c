@@ -13,6 +13,8 @@ enum {
     FEW_SEEDS = 8,           /* on even ground, more than these are exact only in their own tiles */
     SWEEPS_PER_DIJKSTRA = 4, /* over one tile, in the same time */
     PREFETCHED_BYTES = 4096,
+    TILE_NS = 3000,
+    CLUSTER_NS = 300,
 };
 
 /* The distances from a cluster's portals to the goals, by ways that stay inside it. Only clusters
@@ -112,9 +114,30 @@ static yard_status run_sweep(solver *work)
     for (yard_cell tile = {0, block.y}; status == YARD_OK && tile.y < block.y + block.height;
          tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!take_sweeping(work, tile))
-                return YARD_ERR_NOMEM;
+            if (!take_sweeping(work, tile) || !yard_meter(work->stop, TILE_NS))
+                return yard_failure(work->stop);
     return status;
+}
+
+/* Charges for a pass over the rows of a cluster's cut. False if the solver has failed. */
+static bool meter_cluster(solver *work, const yard_cluster *cluster)
+{
+    if (work->status == YARD_OK &&
+        !yard_meter(work->stop, CLUSTER_NS + yard_cluster_cut_bytes(cluster) / 8))
+        work->status = YARD_STOPPED;
+    return work->status == YARD_OK;
+}
+
+static void lock(const yard_potentials *potentials)
+{
+    if (potentials->lock)
+        pthread_mutex_lock(potentials->lock);
+}
+
+static void unlock(const yard_potentials *potentials)
+{
+    if (potentials->lock)
+        pthread_mutex_unlock(potentials->lock);
 }
 
 /* The upward pass, for a cluster and those of its tiles that have near labels. A leaf reads its
@@ -122,7 +145,7 @@ static yard_status run_sweep(solver *work)
 static inside_row *ascend(solver *work, const yard_cluster *cluster, yard_block block,
                           yard_tile_span near)
 {
-    if (near.count == 0)
+    if (near.count == 0 || work->status != YARD_OK)
         return NULL;
     size_t bytes = sizeof(inside_row) + cluster->stride * sizeof(uint32_t);
     inside_row *result = calloc(1, bytes);
@@ -149,6 +172,8 @@ static inside_row *ascend(solver *work, const yard_cluster *cluster, yard_block 
     for (int half = 0; half < 2; half++)
         result->halves[half] =
             ascend(work, cluster->halves[half], yard_block_half(block, half), near_in[half]);
+    if (!meter_cluster(work, cluster))
+        return result;
     /* Both cuts first: a half's own distances must not hide a cut portal from the other's. */
     for (int half = 0; half < 2; half++)
         if (result->halves[half])
@@ -172,12 +197,18 @@ static void keep_distances(solver *work, descent at, const uint32_t *row)
 {
     uint32_t count = yard_boundary_total(&at.cluster->boundary);
     uint32_t *kept = work->potentials->distances + at.first_portal;
-    for (uint32_t i = 0; i < at.cluster->stride; i++) {
+    yard_tile_record *record = tile_at(work, (yard_cell){at.block.x, at.block.y});
+    lock(work->potentials);
+    /* Another thread may have found them meanwhile, and be reading them. */
+    uint32_t missing = record->first_portal ? 0 : at.cluster->stride;
+    for (uint32_t i = 0; i < missing; i++) {
         kept[i] = i < count ? row[i] : YARD_FAR;
         if (kept[i] >= MAX_DISTANCE && kept[i] != YARD_FAR)
             work->status = YARD_GAVE_UP;
     }
-    tile_at(work, (yard_cell){at.block.x, at.block.y})->first_portal = at.first_portal + 1;
+    if (!record->first_portal)
+        record->first_portal = at.first_portal + 1;
+    unlock(work->potentials);
 }
 
 /* The downward pass. `row` has the true distances of the cluster's sides, and after it room for
@@ -190,6 +221,8 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
         return;
     }
     const yard_cluster *cluster = at.cluster;
+    if (!meter_cluster(work, cluster))
+        return;
     uint32_t cut = yard_boundary_cut(&cluster->boundary);
     uint32_t sides = yard_boundary_total(&cluster->boundary) - cut;
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
@@ -226,13 +259,15 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
 }
 
 yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hierarchy *hierarchy,
-                                   yard_tile_span tiles)
+                                   yard_tile_span tiles, yard_stop stop)
 {
-    solver work = {potentials, hierarchy->grid, hierarchy, .status = YARD_OK};
+    solver work = {potentials, hierarchy->grid, hierarchy, .stop = stop};
     yard_tile_span missing = {tiles.tiles, 0};
+    lock(potentials);
     for (size_t i = 0; i < tiles.count; i++)
         if (!tile_at(&work, tiles.tiles[i])->first_portal)
             missing.tiles[missing.count++] = tiles.tiles[i];
+    unlock(potentials);
     if (missing.count == 0)
         return YARD_OK;
     uint32_t *rows = calloc(hierarchy->root->strides_below + YARD_LANES, sizeof *rows);
@@ -245,7 +280,8 @@ yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hiera
 }
 
 yard_status yard_potentials_extend_over(yard_potentials *potentials,
-                                        const yard_hierarchy *hierarchy, yard_block block)
+                                        const yard_hierarchy *hierarchy, yard_block block,
+                                        yard_stop stop)
 {
     yard_tile_span all = {calloc(yard_rect_area(block) + 1, sizeof(yard_cell)), 0};
     if (!all.tiles)
@@ -253,7 +289,7 @@ yard_status yard_potentials_extend_over(yard_potentials *potentials,
     for (int32_t y = block.y; y < block.y + block.height; y++)
         for (int32_t x = block.x; x < block.x + block.width; x++)
             all.tiles[all.count++] = (yard_cell){x, y};
-    yard_status status = yard_potentials_extend(potentials, hierarchy, all);
+    yard_status status = yard_potentials_extend(potentials, hierarchy, all, stop);
     free(all.tiles);
     return status;
 }
@@ -269,7 +305,7 @@ static yard_status solve_portals(solver *work)
     if (work->status != YARD_OK ||
         work->farthest_near + 2 * work->hierarchy->root->longest_upward < MAX_DISTANCE)
         return work->status;
-    return yard_potentials_extend_over(work->potentials, work->hierarchy, nav->world);
+    return yard_potentials_extend_over(work->potentials, work->hierarchy, nav->world, work->stop);
 }
 
 yard_status yard_potentials_solve(yard_potentials *potentials, const yard_hierarchy *hierarchy,
@@ -289,9 +325,9 @@ yard_status yard_potentials_solve(yard_potentials *potentials, const yard_hierar
         return YARD_ERR_NOMEM;
     for (size_t i = 0; work.status == YARD_OK && i < goals->groups.count; i++) {
         if (!begin_sweep(&work, goals->groups.items[i].tile, near_tiles(nav)) ||
-            !yard_sweeping_add_goals(sweeping, goals))
-            return YARD_ERR_NOMEM;
-        work.status = yard_stop_asked(stop) ? YARD_STOPPED : run_sweep(&work);
+            !yard_sweeping_add_goals(sweeping, goals, stop))
+            return yard_failure(stop);
+        work.status = run_sweep(&work);
     }
     return work.status == YARD_OK ? solve_portals(&work) : work.status;
 }
@@ -313,7 +349,7 @@ yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_hi
         if (!begin_sweep(&work, yard_tile_of(seeds[i].cell), tiles) ||
             !yard_sweeping_add_source(sweeping, seeds[i].cell, seeds[i].distance.units))
             return YARD_ERR_NOMEM;
-        work.status = yard_stop_asked(stop) ? YARD_STOPPED : run_sweep(&work);
+        work.status = run_sweep(&work);
     }
     free_rows(potentials->inside);
     potentials->inside = NULL;

@@ -27,6 +27,9 @@ typedef struct {
     size_t inside_bytes;
     YARD_ARRAY(yard_tile_labels) near_labels;
     yard_tile_list near_tiles;
+    /* Held to read or set a `first_portal` while extending; NULL until other threads may extend it.
+     */
+    pthread_mutex_t *lock;
 } yard_potentials;
 
 /* YARD_GAVE_UP if an exact field would be no slower, or if a distance does not fit a label.
@@ -51,14 +54,14 @@ YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
 
 size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy);
 
-/* Finds the distances of these tiles' portals, and of no others. One thread at a time may call it,
- * while any number read the tiles that are done. The list is overwritten. */
+/* Finds the distances of these tiles' portals, and of no others. With a `lock`, any number of
+ * threads may call it, and read the tiles that are done. The list is overwritten. */
 YARD_MUST_USE yard_status yard_potentials_extend(yard_potentials *potentials,
                                                  const yard_hierarchy *hierarchy,
-                                                 yard_tile_span tiles);
+                                                 yard_tile_span tiles, yard_stop stop);
 YARD_MUST_USE yard_status yard_potentials_extend_over(yard_potentials *potentials,
                                                       const yard_hierarchy *hierarchy,
-                                                      yard_block block);
+                                                      yard_block block, yard_stop stop);
 
 /* One tile's share of it. */
 typedef struct {

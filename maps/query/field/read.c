@@ -6,6 +6,8 @@
 #include "maps/query/field/field_internal.h"
 #include "maps/query/field/values.h"
 
+enum { FLOW_TILE_NS = 10000, CELL_NS = 2, SAMPLE_NS = 500, LISTED_TILES = 1 << 14 };
+
 /* Threads that race for a slot have the same flow tile and base, so either may win. */
 static bool fill_slots(yard_field *field, const yard_nav_data *data, yard_block run)
 {
@@ -51,7 +53,7 @@ static void write_run(const yard_field *field, const yard_nav_data *data, yard_b
 }
 
 static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data, yard_rect region,
-                                   uint8_t *cells)
+                                   uint8_t *cells, yard_stop stop)
 {
     /* A region that begins on a border needs the tiles on its other side too. */
     yard_cell first =
@@ -59,16 +61,16 @@ static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data,
     yard_cell last =
         yard_tile_of((yard_cell){region.x + region.width - 1, region.y + region.height - 1});
     yard_block needed = {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
-    pthread_mutex_lock(&field->extending);
-    yard_status status = yard_potentials_extend_over(&field->potentials, data->hierarchy, needed);
-    pthread_mutex_unlock(&field->extending);
+    yard_status status =
+        yard_potentials_extend_over(&field->potentials, data->hierarchy, needed, stop);
     if (status != YARD_OK)
         return status;
     for (yard_block run = {0, first.y, 0, 1}; run.y <= last.y; run.y++) {
         for (run.x = first.x; run.x <= last.x; run.x += run.width) {
             run.width = yard_min(YARD_FLOW_TILE_BATCH, last.x - run.x + 1);
-            if (!fill_slots(field, data, run))
-                return YARD_ERR_NOMEM;
+            if (!yard_meter(stop, (size_t)run.width * FLOW_TILE_NS) ||
+                !fill_slots(field, data, run))
+                return yard_failure(stop);
             write_run(field, data, needed, run, region, cells);
         }
     }
@@ -134,19 +136,21 @@ static void finish_cells(const yard_field *field, const yard_nav_grid *nav, yard
         mark_links(field, nav, region, cells);
 }
 
-yard_status yard_field_read(yard_field *field, const yard_nav_data *data, yard_rect region,
-                            uint8_t *cells)
+yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data, yard_rect region,
+                                   uint8_t *cells, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     region.x -= nav->bounds.x;
     region.y -= nav->bounds.y;
-    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, data, region, cells);
+    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, data, region, cells, stop);
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
-    for (int32_t y = 0; field->cells && y < region.height; y++)
-        memcpy(cells + (size_t)y * row_bytes,
-               dense_cell(field, nav, (yard_cell){region.x, region.y + y}), row_bytes);
-    if (status == YARD_OK)
-        finish_cells(field, nav, region, cells);
+    for (int32_t y = 0; status == YARD_OK && y < region.height; y++, cells += row_bytes) {
+        yard_rect row = {region.x, region.y + y, region.width, 1};
+        if (field->cells)
+            memcpy(cells, dense_cell(field, nav, (yard_cell){row.x, row.y}), row_bytes);
+        finish_cells(field, nav, row, cells);
+        status = yard_meter(stop, row_bytes * CELL_NS) ? YARD_OK : YARD_STOPPED;
+    }
     return status;
 }
 
@@ -171,23 +175,27 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
 
-yard_status yard_field_sample(yard_field *field, const yard_nav_data *data,
-                              const yard_absolute_cell *cells, size_t count, double *values)
+yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,
+                                  const yard_absolute_cell *cells, size_t count, double *values,
+                                  yard_stop stop)
 {
     yard_tile_list tiles = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && !field->cells && i < count; i++)
-        ok = !yard_bounds_hold(data->grid->bounds, cells[i]) ||
-             yard_list_tiles_with(&tiles, yard_nav_local(data->grid, cells[i]));
-    yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
-    if (ok && tiles.count > 0) {
-        pthread_mutex_lock(&field->extending);
-        status = yard_potentials_extend(&field->potentials, data->hierarchy,
-                                        (yard_tile_span){tiles.items, tiles.count});
-        pthread_mutex_unlock(&field->extending);
+    yard_status status = YARD_OK;
+    for (size_t first = 0, end = 0; status == YARD_OK && first < count; first = end) {
+        /* A part at a time, since sorting the tiles down the hierarchy is not metered. */
+        bool ok = true;
+        for (tiles.count = 0; ok && end < count && tiles.count < LISTED_TILES; end++)
+            ok = field->cells || !yard_bounds_hold(data->grid->bounds, cells[end]) ||
+                 yard_list_tiles_with(&tiles, yard_nav_local(data->grid, cells[end]));
+        status = ok ? YARD_OK : YARD_ERR_NOMEM;
+        if (ok && tiles.count > 0)
+            status = yard_potentials_extend(&field->potentials, data->hierarchy,
+                                            (yard_tile_span){tiles.items, tiles.count}, stop);
+        for (size_t i = first; status == YARD_OK && i < end; i++) {
+            values[i] = value_at(field, data, cells[i]);
+            status = yard_meter(stop, SAMPLE_NS) ? YARD_OK : YARD_STOPPED;
+        }
     }
     free(tiles.items);
-    for (size_t i = 0; status == YARD_OK && i < count; i++)
-        values[i] = value_at(field, data, cells[i]);
     return status;
 }

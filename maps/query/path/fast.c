@@ -37,12 +37,14 @@ static yard_status add_walk(yard_plan *plan, yard_exact_search *exact, const yar
     const yard_exact_input input = yard_exact_input_of(data);
     if (!plan->is_direct && yard_nav_is_even(data->grid) && meet_in_one_tile(data->grid, from, to))
         return yard_exact_add_walk(exact, &input, from, to, stop, runs);
-    if (!plan->is_direct && !yard_plan_meet(plan, data->hierarchy, from, to))
-        return YARD_ERR_NOMEM;
-    if (!plan->follows_sweeping) {
-        yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, runs, &plan->spare);
-        return YARD_OK;
-    }
+    if (!plan->is_direct && (!yard_meter(stop, 2 * yard_endpoint_ns(data->hierarchy)) ||
+                             !yard_plan_meet(plan, data->hierarchy, from, to, stop)))
+        return yard_failure(stop);
+    if (!plan->follows_sweeping)
+        return yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, runs,
+                           &plan->spare, stop)
+                   ? YARD_OK
+                   : YARD_STOPPED;
     yard_run_path_clear(&plan->spare);
     while (!yard_cell_equal(to, from)) {
         unsigned direction = yard_label_direction(yard_sweeping_label(&plan->sweeping, to));
@@ -110,9 +112,8 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     yard_status status = add_walk(plan, exact, data, at, plan->end, request->stop, runs);
     if (status != YARD_OK)
         return status;
-    yard_straighten_unpacked(nav, from, runs, &plan->spare);
-    if (runs->out_of_memory)
-        return YARD_ERR_NOMEM;
+    if (!yard_straighten_unpacked(nav, from, runs, &plan->spare, request->stop))
+        return yard_failure(request->stop);
     if (!yard_cell_set_has_one(request->goals))
         end_at_first_goal(nav, request->goals, from, runs);
 

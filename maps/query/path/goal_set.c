@@ -4,12 +4,15 @@
 
 #include "maps/world/disc.h"
 
+enum { CELL_NS = 30, LINK_NS = 5 };
+
 typedef struct {
     const yard_nav_grid *nav;
     yard_cell_set *goals;
     yard_cell from;
     uint64_t component;
     size_t looked_at;
+    yard_stop stop;
     /* Neighbours mostly share a local component, so the last answer is kept. */
     const yard_nav_tile *const *last_tile;
     uint16_t last_local;
@@ -40,7 +43,7 @@ static bool add_cells(void *context, yard_rect cells)
         for (int32_t x = cells.x; x < cells.x + cells.width; x++)
             if (!add_if_reached(work, (yard_cell){x, y}))
                 return false;
-    return true;
+    return yard_meter(work->stop, yard_rect_area(cells) * CELL_NS);
 }
 
 static yard_disc disc_of(const yard_nav_grid *nav, const yard_path_query *query, yard_cell centre)
@@ -62,6 +65,8 @@ static bool add_goal(collector *work, const yard_path_query *query, yard_cell ce
     if (yard_disc_holds(&disc, work->from) == inside)
         return yard_cell_set_add(work->goals, work->from);
     work->looked_at += edges->count;
+    if (!yard_meter(work->stop, CELL_NS + (size_t)edges->count * LINK_NS))
+        return false;
     for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
         if (yard_disc_holds(&disc, edge->to) == inside && !add_if_reached(work, edge->to))
             return false;
@@ -74,20 +79,21 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals,
 {
     yard_nearest_cells *found = &goals->nearest;
     const yard_nearest_query nearest = {goals->centres.items, goals->centres.count, work->component,
-                                        query->goal_kind == YARD_GOAL_AWAY};
+                                        query->goal_kind == YARD_GOAL_AWAY, work->stop};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
     goals->gap = found->gap;
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    return ok ? YARD_OK : yard_failure(work->stop);
 }
 
 yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
-                               const yard_path_query *query, yard_cell from)
+                               const yard_path_query *query, yard_cell from, yard_stop stop)
 {
     collector work = {.nav = nav,
                       .goals = &goals->cells,
                       .from = from,
+                      .stop = stop,
                       .component = yard_nav_component(nav, from)};
     if (!yard_cell_set_begin(work.goals, nav))
         return YARD_ERR_NOMEM;
@@ -102,7 +108,7 @@ yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
         yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
         has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
         if (!YARD_PUSH(goals->centres, centre) || !add_goal(&work, query, centre))
-            return YARD_ERR_NOMEM;
+            return yard_failure(stop);
         if (work.looked_at > YARD_MAX_RIM_CELLS)
             return YARD_ERR_TOO_LARGE;
     }

@@ -6,7 +6,8 @@
 /* Sets `goals` to cells that can be reached from `from`, a free cell, among which is the
  * cheapest place to end. Answers as yard_path_find does. */
 YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
-                                             const yard_path_query *query, yard_cell from);
+                                             const yard_path_query *query, yard_cell from,
+                                             yard_stop stop);
 
 /* The index of the query's goal that a path to one of those cells is for. */
 size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end);

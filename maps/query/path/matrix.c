@@ -10,7 +10,7 @@
 /* From this many targets on, one bucket Dijkstra of the world is quicker than a search for each. */
 enum { TARGETS_WORTH_A_DIJKSTRA = 3 };
 
-enum { LINKS_PER_STOP_CHECK = 32 };
+enum { TARGET_NS = 300, PATH_NS = 5000 };
 
 typedef struct {
     yard_absolute_cell absolute;
@@ -45,12 +45,12 @@ static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *swee
     const yard_link_graph *graph = targets->data->link_graph;
     targets->from_exits = calloc(targets->count * graph->stride + 1, sizeof(uint32_t));
     for (uint32_t edge = 0; targets->from_exits && edge < graph->count; edge++) {
-        yard_distance_query walks = {graph->hierarchy, sweeping, .from = graph->exits[edge]};
+        yard_distance_query walks = {graph->hierarchy, sweeping, graph->exits[edge], .stop = stop};
         for (size_t i = 0; i < targets->count; i++)
             targets->from_exits[i * graph->stride + edge] =
                 yard_distance_query_to(&walks, &targets->items[i].end);
-        if (walks.out_of_memory || yard_stop_asked(stop))
-            return walks.out_of_memory ? YARD_ERR_NOMEM : YARD_STOPPED;
+        if (walks.has_failed || !yard_meter(stop, targets->count * TARGET_NS / 8))
+            return yard_failure(stop);
     }
     return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
 }
@@ -68,6 +68,10 @@ yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *search
         targets->items[i].absolute = cells[i];
         if (!locate(data, mode, cells[i], &targets->items[i].end))
             status = YARD_ERR_NOMEM;
+        else if (!yard_meter(searcher->stop, mode == YARD_MODE_FAST
+                                                 ? yard_endpoint_ns(data->hierarchy)
+                                                 : TARGET_NS))
+            status = YARD_STOPPED;
     }
     if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph)
         status = measure_from_exits(targets, &searcher->plan.sweeping, searcher->stop);
@@ -96,20 +100,21 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_plan *scr
     const yard_nav_grid *nav = data->grid;
     yard_link_graph *graph = data->link_graph;
     yard_link_search *links = &scratch->link_search;
-    const yard_distance_query fresh = {data->hierarchy, &scratch->sweeping, .from = from};
+    const yard_distance_query fresh = {data->hierarchy, &scratch->sweeping, from, .stop = stop};
     yard_distance_query walks = fresh;
     if (graph) {
         if (!yard_link_search_begin(links, graph, &scratch->sweeping, stop, &walks))
-            return YARD_ERR_NOMEM;
+            return yard_failure(stop);
         while (yard_link_search_next(links, YARD_FAR) != YARD_NO_LINK_EDGE)
-            if (links->settled_count % LINKS_PER_STOP_CHECK == 0 && yard_stop_asked(stop))
-                return YARD_STOPPED;
+            continue;
         if (links->status != YARD_OK)
             return links->status;
         walks = fresh; /* the link search has overwritten its sweep */
     }
     for (size_t i = 0; i < targets->count; i++) {
         const yard_endpoint *to = &targets->items[i].end;
+        if (!yard_distance_query_meter(&walks))
+            break;
         uint32_t distance = YARD_FAR;
         if (to->component == from->component) {
             distance = yard_upward_meet_whole(&from->upward, &to->upward, data->kernels).distance;
@@ -124,16 +129,17 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_plan *scr
         if (yard_fast_is_far(nav, from->cell, to->cell, (yard_table_distance){distance}))
             costs[i] = yard_table_to_real((yard_table_distance){distance});
     }
-    return walks.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+    return walks.has_failed ? yard_failure(stop) : YARD_OK;
 }
 
 static yard_status measure_by_dijkstra(const yard_targets *targets, yard_dijkstra *dijkstra,
                                        yard_cell from, yard_stop stop, double *costs)
 {
-    yard_status status = YARD_ERR_NOMEM;
-    if (yard_dijkstra_begin(dijkstra, targets->data->grid, targets->are_sources) &&
-        yard_dijkstra_add_source(dijkstra, from))
-        status = yard_dijkstra_run(dijkstra, stop);
+    yard_status status =
+        yard_dijkstra_begin(dijkstra, targets->data->grid, targets->are_sources, stop) &&
+                yard_dijkstra_add_source(dijkstra, from)
+            ? yard_dijkstra_run(dijkstra, stop)
+            : yard_failure(stop);
     for (size_t i = 0; status == YARD_OK && i < targets->count; i++)
         if (targets->items[i].end.component)
             costs[i] =
@@ -148,6 +154,8 @@ static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *
     for (size_t i = 0; i < targets->count; i++) {
         if (!isinf(costs[i]))
             continue;
+        if (!yard_meter(searcher->stop, PATH_NS))
+            return YARD_STOPPED;
         const yard_absolute_cell ends[2] = {from, targets->items[i].absolute};
         yard_path_query query = {.from = ends[targets->are_sources],
                                  .to = ends[!targets->are_sources],

@@ -4,13 +4,14 @@
 #include "maps/search/smooth.h"
 
 yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *nav,
-                             const yard_path_query *query, yard_cell at, yard_path *path)
+                             const yard_path_query *query, yard_cell at, yard_path *path,
+                             yard_stop stop)
 {
     const yard_run_path *runs = &scratch->runs;
     if (query->output == YARD_OUTPUT_SMOOTH)
-        return yard_smooth(nav, at, runs, YARD_UNIT_RADIUS, &scratch->lines)
-                   ? yard_output_lines(scratch, nav, query, path)
-                   : YARD_ERR_NOMEM;
+        return yard_smooth(nav, at, runs, YARD_UNIT_RADIUS, &scratch->lines, stop)
+                   ? yard_output_lines(scratch, nav, query, path, stop)
+                   : yard_failure(stop);
     yard_run_path_total total = yard_run_path_add_up(nav->without_margin, at, runs);
     path->cost = yard_fixed_to_real(total.cost);
     if (query->output == YARD_OUTPUT_COST)
@@ -43,15 +44,15 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
 }
 
 yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *nav,
-                              const yard_path_query *query, yard_path *path)
+                              const yard_path_query *query, yard_path *path, yard_stop stop)
 {
     const yard_polyline *lines = &scratch->lines;
     const yard_nav_grid *plain = nav->without_margin; /* an arc may dip into the margin */
     if (query->turn_radius > 0) {
         /* Any-angle paths are for a point. */
         double clearance = query->mode == YARD_MODE_ANY_ANGLE ? 0 : YARD_UNIT_RADIUS;
-        if (!yard_round_bends(plain, lines, query->turn_radius, clearance, &scratch->rounded))
-            return YARD_ERR_NOMEM;
+        if (!yard_round_bends(plain, lines, query->turn_radius, clearance, &scratch->rounded, stop))
+            return yard_failure(stop);
         if (yard_path_is_within_budget(query, yard_polyline_cost(plain, &scratch->rounded)))
             lines = &scratch->rounded;
     }

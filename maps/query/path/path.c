@@ -52,8 +52,9 @@ static yard_status find_in_plane(const trip *work, yard_cell start)
     yard_path_scratch *scratch = work->scratch;
     const yard_cell_set *goals = &scratch->goals.cells;
     scratch->goal_points.count = 0;
-    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, scratch))
-        return YARD_ERR_NOMEM;
+    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, scratch,
+                            work->searcher->stop))
+        return yard_failure(work->searcher->stop);
     yard_polyline *lines = &scratch->lines;
     yard_status status = yard_any_angle_find(
         &work->searcher->any_angle, work->data->corners, yard_centre_of(start),
@@ -63,7 +64,7 @@ static yard_status find_in_plane(const trip *work, yard_cell start)
     yard_cell end = yard_cell_under(lines->items[lines->count - 1].point);
     work->path->goal = yard_goal_met(nav, work->query, end);
     return yard_path_is_within_budget(work->query, yard_polyline_cost(nav, lines))
-               ? yard_output_lines(scratch, nav, work->query, work->path)
+               ? yard_output_lines(scratch, nav, work->query, work->path, work->searcher->stop)
                : YARD_OVER_BUDGET;
 }
 
@@ -75,7 +76,7 @@ static yard_status apply_style(const trip *work, yard_search_request request)
     const yard_path_query *query = work->query;
     yard_run_path *runs = &work->scratch->runs;
     yard_style style = {yard_real_to_fixed(query->turn_cost, 0), query->varies,
-                        .draft = &work->scratch->draft};
+                        .draft = &work->scratch->draft, .stop = request.stop};
     bool has_turn_cost = style.turn_cost.fixed != 0;
     if (!has_turn_cost && !style.varies)
         return YARD_OK;
@@ -105,7 +106,8 @@ static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell 
     if (query->goals)
         work->path->goal =
             yard_goal_met(nav, query, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
-    yard_status status = yard_output_runs(work->scratch, nav, query, start, work->path);
+    yard_status status =
+        yard_output_runs(work->scratch, nav, query, start, work->path, work->searcher->stop);
     bool is_over = status == YARD_OK && !yard_path_is_within_budget(query, work->path->cost);
     return is_over ? YARD_OVER_BUDGET : status;
 }
@@ -140,8 +142,9 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     yard_status status;
     if (query->mode == YARD_MODE_EXACT)
         status = yard_exact_find(&searcher->exact, &input, &request, runs);
-    else if (!yard_plan_make(&searcher->plan, data->hierarchy, data->link_graph, start, goals))
-        return YARD_ERR_NOMEM;
+    else if (!yard_plan_make(&searcher->plan, data->hierarchy, data->link_graph, start, goals,
+                             work->searcher->stop))
+        return yard_failure(work->searcher->stop);
     else if (answer_from_tables(work, &searcher->plan, start))
         return YARD_OK;
     else
@@ -166,7 +169,8 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
 static yard_status find_from(const trip *work, yard_cell start)
 {
     yard_path_goals *goals = &work->scratch->goals;
-    yard_status status = yard_goal_set_find(goals, work->data->grid, work->query, start);
+    yard_status status =
+        yard_goal_set_find(goals, work->data->grid, work->query, start, work->searcher->stop);
     *work->path = (yard_path){.is_partial = status == YARD_OK && goals->is_partial};
     if (status != YARD_OK)
         return status;
@@ -185,7 +189,8 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
     for (size_t i = 0; i < exits->count; i++) {
         if (yard_stop_asked(work->searcher->stop))
             return YARD_STOPPED;
-        status = yard_goal_set_find(goals, work->data->grid, work->query, exits->items[i]);
+        status = yard_goal_set_find(goals, work->data->grid, work->query, exits->items[i],
+                                    work->searcher->stop);
         if (status >= YARD_STOPPED)
             return status;
         int64_t gap = work->query->goal_kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
@@ -203,8 +208,9 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
 static yard_status find_from_best_exit(const trip *work, yard_cell start)
 {
     yard_cell_list *exits = &work->searcher->escape.exits;
-    if (!yard_escape_from_cell(&work->searcher->escape, work->data->grid, start))
-        return YARD_ERR_NOMEM;
+    if (!yard_escape_from_cell(&work->searcher->escape, work->data->grid, start,
+                               work->searcher->stop))
+        return yard_failure(work->searcher->stop);
     yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(work, exits);
     if (status != YARD_OK)
         return status;

@@ -3,7 +3,7 @@
 #include "maps/query/searcher.h"
 #include "maps/world/disc.h"
 
-enum { REJECTION_TRIES = 256 };
+enum { REJECTION_TRIES = 256, TILE_NS = 10000 };
 
 yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher,
                               yard_absolute_cell at, const yard_absolute_cell *reachable_from,
@@ -19,8 +19,9 @@ yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher
     if (reachable_from && !component)
         return YARD_START_BLOCKED;
     yard_nearest_cells *nearest = &searcher->path.goals.nearest;
-    if (!yard_nearest_find(nearest, nav, &(yard_nearest_query){&centre, 1, component, false}))
-        return YARD_ERR_NOMEM;
+    if (!yard_nearest_find(nearest, nav,
+                           &(yard_nearest_query){&centre, 1, component, false, searcher->stop}))
+        return yard_failure(searcher->stop);
     if (nearest->cells.count == 0)
         return YARD_UNREACHABLE;
     *found = yard_nav_absolute(nav, yard_nearest_first(nearest));
@@ -59,7 +60,7 @@ static void draw_in_tile(sampler *draw, yard_cell tile, yard_rect box)
 }
 
 yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from, double radius,
-                             uint64_t seed, yard_absolute_cell *found)
+                             uint64_t seed, yard_absolute_cell *found, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     yard_status status = yard_nav_grid_reach(nav, from, from);
@@ -83,8 +84,11 @@ yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from,
     }
     yard_block tiles = yard_block_touching(box);
     for (yard_cell tile = {0, tiles.y}; tile.y < tiles.y + tiles.height; tile.y++)
-        for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++)
+        for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++) {
+            if (!yard_meter(stop, TILE_NS))
+                return YARD_STOPPED;
             draw_in_tile(&draw, tile, box);
+        }
     *found = yard_nav_absolute(nav, draw.drawn);
     return YARD_OK;
 }

@@ -3,6 +3,8 @@
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/probes/probes.h"
 
+enum { LEG_NS = 100 };
+
 /* These give a fixed-point cost, or INT64_MAX for no way. */
 
 static int64_t walk_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
@@ -31,7 +33,7 @@ static int64_t leg_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 }
 
 bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *points, size_t count,
-                        size_t *broken_at, double *cost)
+                        size_t *broken_at, double *cost, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     *broken_at = 0;
@@ -44,7 +46,8 @@ bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *poi
             yard_bounds_hold(nav->bounds, leg[1])
                 ? leg_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
-        if (fixed == INT64_MAX)
+        if (fixed == INT64_MAX || !yard_meter(stop, LEG_NS + (size_t)(abs(leg[1].x - leg[0].x) +
+                                                                      abs(leg[1].y - leg[0].y))))
             return false;
         *cost += yard_fixed_to_real((yard_fixed_cost){fixed});
     }

@@ -7,6 +7,8 @@
 #include "maps/query/searcher.h"
 #include "maps/world/disc.h"
 
+enum { TILE_NS = 5000, COMPONENT_NS = 300, CELL_NS = 50 };
+
 typedef struct {
     yard_courtyards *found;
     const yard_nav_grid *nav, *open;
@@ -70,29 +72,34 @@ static bool count_tile(yard_courtyards *found, yard_cell tile)
 
 static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, yard_stop stop)
 {
+    size_t component_ns = COMPONENT_NS + nav->link_edges.component_count / 16;
     bool ok = true;
     for (yard_cell tile = {0, 0}; ok && tile.y < nav->world.height; tile.y++) {
         for (tile.x = 0; ok && tile.x < nav->world.width; tile.x++)
-            ok = count_tile(found, tile);
-        if (yard_stop_asked(stop))
-            return YARD_STOPPED;
+            ok = count_tile(found, tile) &&
+                 yard_meter(stop,
+                            TILE_NS +
+                                yard_nav_tile_at(found->shut->grid, tile)->local_component_count *
+                                    component_ns);
     }
     yard_index groups = {0};
     for (size_t i = 0; ok && i < found->yards.count; i++) {
         yard_cell cell = yard_nav_local(nav, found->yards.items[i].cell);
         const int32_t *first =
             yard_component_value(&groups, strong_component(nav, cell), (int32_t)i);
-        ok = first != NULL;
+        ok = first && yard_meter(stop, component_ns);
         found->yards.items[i].group = ok ? (uint32_t)*first : 0;
     }
     yard_index_clear(&groups, free);
-    return ok ? YARD_OK : YARD_ERR_NOMEM;
+    return ok ? YARD_OK : yard_failure(stop);
 }
 
 /* A cell that the unit can come to in the passage or from it. */
 static bool visit(gate_search *work, yard_cell cell)
 {
     yard_courtyards *found = work->found;
+    if (!yard_meter(work->stop, CELL_NS))
+        return false;
     if (!yard_nav_cost(work->open, cell) || yard_cell_set_holds(&work->passage, cell))
         return true;
     if (!yard_cell_set_add(&work->passage, cell))
@@ -117,12 +124,12 @@ static void start_from_mask(void *context, const yard_mask *mask, yard_cell corn
     gate_search *work = context;
     const yard_nav_grid *nav = work->nav;
     for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
-        for (uint32_t rest = mask->rows[y]; rest; rest &= rest - 1) {
+        for (uint32_t rest = mask->rows[y]; rest && work->status == YARD_OK; rest &= rest - 1) {
             yard_disc places = yard_disc_within(
                 nav->layout, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
                 yard_nav_unit_size(nav));
             if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), visit_cells, work))
-                work->status = YARD_ERR_NOMEM;
+                work->status = yard_failure(work->stop);
         }
     }
 }
@@ -179,11 +186,12 @@ static bool add_gate(void *context, const yard_feature *area)
     if (ok)
         yard_overlay_each(work->nav->layers->overlay, work->nav->world, area->traits.box,
                           start_from_mask, work);
+    ok = ok && work->status == YARD_OK;
     while (ok && work->waiting.count > 0)
         ok = expand(work, work->waiting.items[--work->waiting.count]);
     keep_distinct_sides(work->found, &gate);
     if (!ok || !YARD_PUSH(work->found->gates, gate))
-        work->status = YARD_ERR_NOMEM;
+        work->status = yard_failure(work->stop);
     else if (yard_stop_asked(work->stop))
         work->status = YARD_STOPPED;
     return work->status == YARD_OK;

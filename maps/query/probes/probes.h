@@ -26,7 +26,8 @@ YARD_MUST_USE yard_status yard_nearest_cell(const yard_nav_data *data, yard_sear
 
 /* Any of the reachable cells within `radius`, each as likely as another. */
 YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from,
-                                           double radius, uint64_t seed, yard_absolute_cell *found);
+                                           double radius, uint64_t seed, yard_absolute_cell *found,
+                                           yard_stop stop);
 
 /* YARD_OK if the line between two centres enters no blocked cell and squeezes between no two.
  * Otherwise, unless an end is outside the world, *hit is the first cell in the way. The navigation
@@ -35,6 +36,6 @@ YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_absolu
                                           yard_absolute_cell to, yard_absolute_cell *hit);
 
 /* Whether each leg is a straight run of allowed steps, or a link. If so it sets *cost, and if not,
- * *broken_at to the point where the first that is not starts. */
+ * *broken_at to the point where the first that is not starts. False too if it is stopped. */
 bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *points, size_t count,
-                        size_t *broken_at, double *cost);
+                        size_t *broken_at, double *cost, yard_stop stop);

@@ -8,7 +8,8 @@
 
 enum {
     FROM_START = YARD_DIRECTIONS,
-    EXPANSIONS_PER_STOP_CHECK = 4096,
+    EXPANSION_NS = 500,
+    METERED_EXPANSIONS = 64,
     NODE_BITS = 24,
     NODE_MASK = (1 << NODE_BITS) - 1
 };
@@ -230,7 +231,8 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jump
             trace_back(search->nodes.items, work.parent, backwards);
             return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
         }
-        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(request->stop))
+        if (expansions % METERED_EXPANSIONS == 0 &&
+            !yard_meter(request->stop, METERED_EXPANSIONS * EXPANSION_NS))
             return YARD_STOPPED;
         if (!node->is_closed) {
             node->is_closed = true;

@@ -15,7 +15,7 @@
 #include "maps/nav/compass.h"
 #include "maps/query/path/style/style.h"
 
-enum { NO_BEARING = YARD_DIRECTIONS, EXPANSIONS_PER_STOP_CHECK = 4096, TIE_SHIFT = 18 };
+enum { NO_BEARING = YARD_DIRECTIONS, EXPANSION_NS = 500, METERED_EXPANSIONS = 64, TIE_SHIFT = 18 };
 enum { CELLS_PER_EXPANSION = 16 }; /* that a bucket Dijkstra does in the same time */
 #define NO_STATE UINT32_MAX
 
@@ -195,7 +195,8 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
         }
         if (expansions > max_expansions)
             return YARD_GAVE_UP;
-        if (expansions % EXPANSIONS_PER_STOP_CHECK == 0 && yard_stop_asked(work->request->stop))
+        if (expansions % METERED_EXPANSIONS == 0 &&
+            !yard_meter(work->request->stop, METERED_EXPANSIONS * EXPANSION_NS))
             return YARD_STOPPED;
     }
     return work->end.parent == NO_STATE ? YARD_GAVE_UP : YARD_OK;
@@ -223,9 +224,9 @@ static yard_status find_estimates(lattice *work, const yard_exact_input *input)
     if (status != YARD_GAVE_UP ||
         work->request->max_expansions * CELLS_PER_EXPANSION < yard_rect_area(work->nav->bounds))
         return status;
-    if (!yard_dijkstra_begin(work->dijkstra, work->nav, true) ||
-        !yard_dijkstra_add_sources(work->dijkstra, work->request->goals))
-        return YARD_ERR_NOMEM;
+    if (!yard_dijkstra_begin(work->dijkstra, work->nav, true, work->request->stop) ||
+        !yard_dijkstra_add_sources(work->dijkstra, work->request->goals, work->request->stop))
+        return yard_failure(work->request->stop);
     return yard_dijkstra_run(work->dijkstra, work->request->stop);
 }
 

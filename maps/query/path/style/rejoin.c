@@ -7,7 +7,7 @@
 #include "maps/nav/compass.h"
 #include "maps/query/path/style/style.h"
 
-enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1 };
+enum { FARTHEST_JOIN = 12, PASSES = 3, ARRIVALS = YARD_DIRECTIONS + 1, POINT_NS = 5000 };
 
 typedef struct {
     int64_t cost; /* with turns */
@@ -117,6 +117,10 @@ static yard_status rejoin(const yard_nav_grid *nav, yard_cell from, yard_style *
     if (!work.points)
         return YARD_ERR_NOMEM;
     for (uint32_t to = 0, first = 0; to <= count; to++) {
+        if (!yard_meter(style->stop, POINT_NS)) {
+            free(work.points);
+            return YARD_STOPPED;
+        }
         work.points[to].cell =
             to ? yard_run_end(nav, work.points[to - 1].cell, runs[to - 1]) : from;
         for (unsigned bearing = 0; bearing < ARRIVALS; bearing++)

@@ -7,7 +7,7 @@
 #include "maps/nav/compass.h"
 #include "maps/query/path/style/style.h"
 
-enum { SMALLEST_WINDOW = 3, ROUNDS = 2 };
+enum { SMALLEST_WINDOW = 3, ROUNDS = 2, STEP_NS = 300 };
 
 typedef struct {
     unsigned bearing;
@@ -18,12 +18,14 @@ typedef struct {
 typedef struct {
     const yard_nav_grid *nav;
     uint64_t *random;
+    yard_stop stop;
     YARD_ARRAY(step) steps, tried;
 } shuffler;
 
 /* Draws the steps one at a time, so that a wall ends the attempt early. */
 static bool try_window(const shuffler *work, step *window, uint32_t count)
 {
+    yard_meter_only(work->stop, (size_t)count * STEP_NS / 16);
     step *tried = memcpy(work->tried.items, window, count * sizeof *window);
     int64_t spare = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -84,13 +86,13 @@ static bool add_shuffled(shuffler *work, const yard_run *runs, size_t count, yar
     shuffle_stretch(work);
     for (size_t i = 0; i < work->steps.count; i++)
         yard_run_path_add(draft, work->steps.items[i].bearing, 1);
-    return true;
+    return yard_meter(work->stop, work->steps.count * STEP_NS);
 }
 
 yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from, yard_style *style,
                                yard_run_path *path)
 {
-    shuffler work = {.nav = nav, .random = &style->random};
+    shuffler work = {.nav = nav, .random = &style->random, .stop = style->stop};
     yard_run_path *draft = style->draft;
     yard_run_path_clear(draft);
     for (size_t first = 0, length; first < path->runs.count && !draft->out_of_memory;
@@ -106,5 +108,5 @@ yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from, yard_st
     }
     free(work.steps.items);
     free(work.tried.items);
-    return yard_run_path_replace(path, style->draft) ? YARD_OK : YARD_ERR_NOMEM;
+    return yard_run_path_replace(path, style->draft) ? YARD_OK : yard_failure(style->stop);
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool varies;
     uint64_t random;
     yard_run_path *draft; /* scratch */
+    yard_stop stop;
 } yard_style;
 
 /* These replace `runs`, which must lead from the start to a goal. */
