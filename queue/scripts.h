@@ -12,7 +12,7 @@
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \
     SCRIPT(PRELOAD, YARD_LUA_STORE_LOSS YARD_LUA_PRELOAD)                                          \
     SCRIPT(LOSSES, YARD_LUA_STORE_LOSS YARD_LUA_LOSSES)                                            \
-    SCRIPT(VERDICTS, YARD_LUA_VERDICTS)                                                            \
+    SCRIPT(VERDICTS, YARD_LUA_LEVELS YARD_LUA_VERDICTS)                                            \
     SCRIPT(APPEND, YARD_LUA_APPEND)                                                                \
     SCRIPT(SKIP, YARD_LUA_SKIP)                                                                    \
     SCRIPT(RETRY, YARD_LUA_RETRY)                                                                  \

@@ -2,7 +2,8 @@
 local state, edits, skipped = KEYS[1], KEYS[2], KEYS[3]
 local id, new_epoch = ARGV[1], ARGV[2]
 
-if not is_after(id, redis.call('HGET', state, 'answered') or '0-0') then
+if not is_after(id, redis.call('HGET', state, 'answered') or '0-0')
+  or redis.call('HGET', state, 'early:' .. id) then
   return redis.error_reply('that edit has been answered, so its outcome stands')
 end
 if not redis.call('XRANGE', edits, id, id)[1] then

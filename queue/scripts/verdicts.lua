@@ -14,18 +14,6 @@ if (stored[1] or '') ~= epoch or is_after(stored[2] or '0-0', first) then
   return {}
 end
 
--- Later workers give their level in their description.
-local function has_worker_of_level_1()
-  local now, records = now_ms(), redis.call('HGETALL', workers)
-  for i = 2, #records, 2 do
-    if id_ms(records[i]) >= now and not string.find(records[i], '"level":', 1, true)
-      and not string.find(records[i], '"state":"stopped"', 1, true) then
-      return true
-    end
-  end
-  return false
-end
-
 local is_refused = {}
 for _, id in ipairs(redis.call('ZRANGEBYSCORE', refused, string.match(first, '^%d+'),
   string.match(last, '^%d+'))) do
@@ -33,7 +21,7 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', refused, string.match(first, '^%
 end
 
 local must_raise = is_at_level_1 and not is_after(stored[5] or '0-0', first)
-local may_accept = not (must_raise and has_worker_of_level_1())
+local may_accept = not (must_raise and has_worker_of_level_1(workers))
 local verdicts = {}
 for i = FIRST_EDIT, #ARGV, 2 do
   local id = ARGV[i]
