@@ -1,5 +1,6 @@
 #include "queue/info.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "queue/command.h"
@@ -9,13 +10,25 @@ static bool has(const redisReply *info, const char *text)
     return info->str && strstr(info->str, text);
 }
 
-bool yard_info_evicts_volatile(yard_connection *connection, bool *evicts)
+/* 0 if there is no such line. */
+static uint64_t number_after(const redisReply *info, const char *label)
+{
+    const char *line = info->str ? strstr(info->str, label) : NULL;
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+bool yard_info_memory(yard_connection *connection, yard_redis_memory *memory)
 {
     yard_command_send(connection, "INFO", "memory");
     yard_auto_reply *info = yard_command_receive(connection);
-    if (info)
-        *evicts = has(info, "\nmaxmemory_policy:volatile-");
-    return info != NULL;
+    if (!info)
+        return false;
+    uint64_t used = number_after(info, "\nused_memory:");
+    uint64_t buffers = number_after(info, "\nmem_not_counted_for_evict:");
+    *memory =
+        (yard_redis_memory){number_after(info, "\nmaxmemory:"), used > buffers ? used - buffers : 0,
+                            has(info, "\nmaxmemory_policy:volatile-")};
+    return true;
 }
 
 /* Redis writes its buffer after each round of commands, unless that fails or, under `appendfsync

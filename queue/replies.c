@@ -43,14 +43,28 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
                      yard_key("state"), yard_key(yard_stream_name(stream)),
                      yard_key(are_edits ? "skipped" : "dead"));
     for (size_t i = 0; i < clients.count; i++)
-        yard_command_add(connection, yard_key_of("reply:", clients.names[i]),
-                         yard_key_of("unread:", clients.names[i]));
-    yard_command_add(
-        connection, yard_key("deadlines"), registration->reply_ttl_ms, registration->unread_bytes,
-        are_edits ? registration->epoch.text : registration->name.text, first, last, avoids_ttl);
+        yard_command_add(connection, yard_key_of("reply:", clients.names[i]));
+    yard_command_add(connection, yard_key("unread"), yard_key("deadlines"),
+                     registration->reply_ttl_ms, registration->unread_bytes,
+                     are_edits ? registration->epoch.text : registration->name.text, first, last,
+                     avoids_ttl);
     for (size_t i = 0; i < count; i++)
         yard_command_add(connection, outcomes[i].stream_id, numbers[i], outcomes[i].reply,
                          outcomes[i].given_up ? outcomes[i].given_up : "");
     yard_command_end(connection);
     return yard_command_receive_number(connection, NULL);
+}
+
+bool yard_replies_evict(yard_connection *connection, const yard_registration *registration,
+                        yard_unread_budget budget, bool avoids_ttl, yard_eviction *eviction)
+{
+    yard_command_send(connection, yard_evalsha(YARD_SCRIPT_EVICT), yard_key("unread"),
+                      yard_key("readers"), yard_key("deadlines"), registration->reply_ttl_ms,
+                      avoids_ttl, budget.min_bytes, budget.max_bytes, budget.ceiling, budget.used);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 3);
+    if (reply)
+        *eviction = (yard_eviction){yard_reply_number(reply->element[0]),
+                                    yard_reply_number(reply->element[1]),
+                                    yard_reply_number(reply->element[2])};
+    return reply != NULL;
 }

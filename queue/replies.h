@@ -20,3 +20,20 @@ typedef struct {
 bool yard_replies_send(yard_connection *connection, const yard_registration *registration,
                        yard_stream stream, const yard_outcome *outcomes, size_t count,
                        bool avoids_ttl);
+
+/* The limit on all of a partition's unread replies, in bytes. It is what keeps Redis's `used`
+ * memory under the `ceiling`, but no less than `min_bytes` and no more than `max_bytes`. */
+typedef struct {
+    uint64_t min_bytes, max_bytes, ceiling, used;
+} yard_unread_budget;
+
+typedef struct {
+    uint64_t unread_bytes, limit_bytes; /* afterwards */
+    uint64_t clients_cut_off;
+} yard_eviction;
+
+/* Counts the unread replies and, if they are over the budget, drops those of the clients that have
+ * gone longest without reading. Its time grows with the clients that were answered since the last
+ * call or have replies waiting. */
+bool yard_replies_evict(yard_connection *connection, const yard_registration *registration,
+                        yard_unread_budget budget, bool avoids_ttl, yard_eviction *eviction);

@@ -13,8 +13,16 @@ typedef struct {
 typedef struct {
     uint64_t bytes; /* of each field */
     uint64_t ttl_ms, budget_bytes;
-    bool gives_way; /* write slowly enough not to hold up the store's other clients */
+    bool is_bulk;      /* it gets a smaller share, and writes slowly enough to hold up nobody */
+    uint64_t job;      /* random, so that it differs even between two runs of one entry */
+    yard_bytes client; /* who is charged for the fields */
 } yard_field_store_terms;
+
+/* A shared store always keeps room for others. It takes a new field only if what the client already
+ * has is at most the first multiple of the room that would be left. For a job on `bulk`, all the
+ * fields, with the new one, must also be at most the second multiple. So one client gets about 4/5
+ * of the budget, and `bulk` 2/3. */
+enum { YARD_FIELD_CLIENT_RATIO = 4, YARD_FIELD_BULK_RATIO = 2 };
 
 /* The store's script in queue/scripts returns these numbers. */
 typedef enum {

@@ -17,7 +17,7 @@ for i = FIRST_ENTRY, #ARGV, ENTRY_ARGUMENTS do
   is_new = is_new or is_after(ARGV[i], answered)
   if is_new then
     local list = list_of(ARGV[i + 1])
-    if list and not is_abandoned(list) then
+    if list and takes_reply(list) then
       queue_reply(list, ARGV[i + 2])
     end
     if ARGV[i + 3] ~= '' then

@@ -48,7 +48,7 @@ for i = FIRST_ENTRY, #ARGV, ENTRY_ARGUMENTS do
     if reason ~= '' then
       add_to_dead(id, reason, true, list ~= nil)
     end
-    if list and is_abandoned(list) then
+    if list and not takes_reply(list) then
       add_to_dead(id, "the client's reply list is full or is not a list", false)
     elseif list then
       queue_reply(list, has_room(list, reply) and reply or refusal(reply))

@@ -1,28 +1,32 @@
--- Shared by answer.lua and finish.lua: pushes replies to clients' lists, and keeps count of the bytes
--- that each client has not read, so that one that stops reading cannot fill Redis.
--- KEYS: three of the script's own; for each client, its list and its counter; then `deadlines`.
+-- Shared by answer.lua and finish.lua: pushes replies to clients' lists, and holds each client to its
+-- own limit of unread bytes. evict.lua keeps the limit on their total.
+-- KEYS: three of the script's own; each client's list; then `unread` and `deadlines`.
 -- ARGV: the lists' TTL; the bytes that one may hold; three of the script's own; 1 if Redis may evict
 -- keys that have a TTL. Then four for each entry: its stream ID, its client's number (from 1, or 0
 -- for none), its reply, and why it was given up on, or nothing.
 
 local FIRST_ENTRY, ENTRY_ARGUMENTS = 7, 4
-local REPLY_OVERHEAD, UNCOUNTED_BYTES, MAX_COPIED_BYTES = 16, 65536, 1048576
+local LARGE_PUSH_BYTES, MAX_COPIED_BYTES = 65536, 1048576
 local ttl_ms, unread_limit = ARGV[1], tonumber(ARGV[2])
-local deadlines = ARGV[6] == '1' and KEYS[#KEYS] or nil
+local unread, deadlines = KEYS[#KEYS - 1], ARGV[6] == '1' and KEYS[#KEYS] or nil
 local lists = {}
 
--- Redis does not say how many bytes a list has. The counter counts what was pushed since the list
--- was last seen empty, and the part still unread is taken to be in proportion.
-local function open_list(number)
-  local list = { key = KEYS[2 + 2 * number], counter = KEYS[3 + 2 * number], replies = {} }
-  list.unread, list.added = 0, 0
-  list.length = redis.pcall('LLEN', list.key)
+local function ends_with_notice(list)
+  return list.length > 0 and redis.call('LRANGE', list.key, '-1', '-1')[1] == LOSS_NOTICE
+end
+
+local function open_list(key)
+  local list = { key = key, client = string.match(key, '}:reply:(.*)'), replies = {}, unread = 0,
+    added = 0, since = '', length = redis.pcall('LLEN', key) }
   if type(list.length) ~= 'number' then
-    list.unread = math.huge -- the key is not a list
+    list.is_cut_off = true -- the key is not a list
   elseif list.length > 0 then
-    local counter = redis.call('HMGET', list.counter, 'bytes', 'count')
-    if counter[1] then
-      list.unread = counter[1] * math.min(1, list.length / counter[2])
+    local record = redis.call('HGET', unread, list.client)
+    if record then
+      list.unread, list.since = read_record(record, list.length)
+    elseif ends_with_notice(list) then
+      list.is_cut_off = true
+      renew_list(key, ttl_ms, deadlines)
     end
   end
   return list
@@ -32,7 +36,7 @@ local function list_of(number)
   if number == '0' then
     return nil
   end
-  lists[number] = lists[number] or open_list(tonumber(number))
+  lists[number] = lists[number] or open_list(KEYS[3 + number])
   return lists[number]
 end
 
@@ -40,14 +44,20 @@ local function has_room(list, reply)
   return list.unread + list.added + #reply <= unread_limit
 end
 
--- Past this, not even an error is pushed.
-local function is_abandoned(list)
-  return list.unread + list.added > 2 * unread_limit
-end
-
 local function queue_reply(list, reply)
   list.replies[#list.replies + 1] = reply
   list.added = list.added + #reply + REPLY_OVERHEAD
+end
+
+-- False if not even an error may be pushed. The list then ends with the loss notice.
+local function takes_reply(list)
+  if not list.is_cut_off and list.unread + list.added > 2 * unread_limit then
+    list.is_cut_off = true
+    if #list.replies > 0 or not ends_with_notice(list) then
+      queue_reply(list, LOSS_NOTICE)
+    end
+  end
+  return not list.is_cut_off
 end
 
 -- Where PERSIST is forbidden, a list loses its TTL only by being written again.
@@ -61,15 +71,8 @@ local function remove_list_ttl(list)
   end
 end
 
-local function renew(key)
-  if deadlines then
-    keep_until(key, now_ms() + ttl_ms, deadlines)
-  else
-    redis.call('PEXPIRE', key, ttl_ms)
-  end
-end
-
 local function push_replies()
+  local records = {}
   for _, list in pairs(lists) do
     local count = #list.replies
     if count > 0 then
@@ -77,16 +80,17 @@ local function push_replies()
         remove_list_ttl(list)
       end
       redis.call('RPUSH', list.key, unpack(list.replies))
-      renew(list.key)
-      local is_counted = list.length > 0 or list.added > UNCOUNTED_BYTES
-      if deadlines or not is_counted then
-        redis.call('DEL', list.counter) -- and with it any TTL
+      renew_list(list.key, ttl_ms, deadlines)
+      -- A record of a list that was empty shows that the client reads. That is worth a command only
+      -- when it has much to lose.
+      if list.length == 0 and list.added > LARGE_PUSH_BYTES and redis.call('HGET', unread, list.client) then
+        list.since = '0'
       end
-      if is_counted then
-        redis.call('HSET', list.counter, 'bytes', integer(math.floor(list.unread + list.added)),
-          'count', integer(list.length + count))
-        renew(list.counter)
-      end
+      records[#records + 1] = list.client
+      records[#records + 1] = record_of(list.unread + list.added, list.length + count, list.since)
     end
+  end
+  if #records > 0 then
+    redis.call('HSET', unread, unpack(records))
   end
 end

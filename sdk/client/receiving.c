@@ -113,6 +113,16 @@ static uint64_t number_of_success(const char *text)
     return strncmp(end, after, strlen(after)) == 0 ? number : 0;
 }
 
+/* Workers dropped replies that this client left unread for too long. A recovery finds out which,
+ * and sends those requests again. */
+static void note_lost_replies(yard_io_thread *io)
+{
+    if (io->is_verbatim)
+        yard_connection_fail(io->commands, "replies were dropped, as too many were left unread");
+    else
+        io->must_recover = true;
+}
+
 /* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
 static void read_reply(yard_io_thread *io, yard_bytes text)
 {
@@ -122,6 +132,8 @@ static void read_reply(yard_io_thread *io, yard_bytes text)
     uint64_t number = io->is_verbatim ? number_of_success(text.at) : 0;
     json_auto_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
     const char *id = yard_text_in(reply, "id");
+    if (!id[0] && yard_text_in_is(json_object_get(reply, "error"), "code", "replies_lost"))
+        note_lost_replies(io);
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
     yard_client_request *request = number || yard_number_parse(yard_bytes_of(id), &number)

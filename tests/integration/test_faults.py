@@ -201,8 +201,9 @@ def test_a_client_that_never_reads_cannot_fill_redis(server, start_worker):
     replies = server.redis.lrange(deaf.key(f"reply:{deaf.name}"), 0, -1)
     assert sum(map(len, replies)) < 4 * 65536
     assert json.loads(replies[0])["status"] == "ok"
-    assert json.loads(replies[-1])["error"]["code"] == "overloaded"
-    assert len(replies) + server.redis.xlen(deaf.key("dead")) == 1500
+    codes = [json.loads(reply)["error"]["code"] for reply in replies[-2:]]
+    assert codes == ["overloaded", "replies_lost"]
+    assert len(replies) - 1 + server.redis.xlen(deaf.key("dead")) == 1500
     assert other.cost("w") == 4
     server.redis.delete(deaf.key(f"reply:{deaf.name}"))
     assert deaf.error(path_job("w", goal=(999, 0), count=50, output="cells"))["code"] == "too_large"

@@ -72,14 +72,14 @@ def test_abandoned_replies_and_fields_go_when_they_are_due(start_redis, start_wo
     send_and_leave_unread(client, path_job("w"))
     seconds, microseconds = server.redis.time()
     client.send(field_job("w"))
-    wait_until(lambda: keys(server, "unread:*"), "the last reply")
+    wait_until(lambda: client.unread() == 2, "the last reply")
     first.stop()
     start_worker(server.url)
 
     for pattern in ("reply:*", "field:*"):
         wait_until(lambda: not keys(server, pattern), f"{pattern} to go")
         assert server.redis.time() >= (seconds + 2, microseconds // 1000 * 1000)
-    wait_until(lambda: not keys(server, "unread:*", "field*", "deadlines"), "the rest to go")
+    wait_until(lambda: not keys(server, "unread", "field*", "deadlines"), "the rest to go")
 
 
 @pytest.mark.parametrize("rights", ["+persist", "-persist"])

@@ -105,7 +105,7 @@ static yard_engine *handle_on(partition *shared)
     }
     shared->handles++;
     engine->shared = shared;
-    engine->store = (yard_store){"offline", claim, keep, NULL, UINT64_MAX};
+    engine->store = (yard_store){.partition = "offline", .claim = claim, .put = keep};
     engine->site.store = &engine->store;
     engine->site.replica = &shared->replica;
     engine->site.cache = shared->cache;

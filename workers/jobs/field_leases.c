@@ -3,9 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/param.h>
+#include <sys/random.h>
 
-enum { RENEWALS_PER_TTL = 3, WRITER_POLL_US = 500 };
+#include "maps/base/scheduler.h"
+
+enum { RENEWALS_PER_TTL = 3 };
 
 #define ADVICE "ask for fewer fields or a smaller region, or use `at`"
 
@@ -14,29 +17,54 @@ static int compare_names(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+/* How many fields the job could store if the store were empty. */
+static uint64_t max_fields(const yard_store *store, yard_field_store_terms terms)
+{
+    uint64_t fitting = terms.budget_bytes / terms.bytes;
+    if (!store->capacity)
+        return fitting;
+    if (terms.is_bulk)
+        return YARD_FIELD_BULK_RATIO * terms.budget_bytes /
+               ((YARD_FIELD_BULK_RATIO + 1) * terms.bytes);
+    return MIN(fitting, (YARD_FIELD_CLIENT_RATIO * terms.budget_bytes + terms.bytes) /
+                            ((YARD_FIELD_CLIENT_RATIO + 1) * terms.bytes));
+}
+
 bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_field_store_name *names,
                             size_t count, uint64_t bytes_each)
 {
+    const yard_store *store = job->site->store;
     yard_limits limits = yard_replica_summarise(job->site->replica).limits;
-    uint64_t budget = job->site->store->max_bytes;
-    if (budget > (uint64_t)limits.field_bytes)
-        budget = (uint64_t)limits.field_bytes;
-    yard_field_store_terms terms = {bytes_each, (uint64_t)limits.field_ttl_ms, budget,
-                                    job->gives_way};
+    uint64_t capacity = store->capacity ? store->capacity(store) : UINT64_MAX;
+    yard_field_store_terms terms = {.bytes = bytes_each,
+                                    .ttl_ms = (uint64_t)limits.field_ttl_ms,
+                                    .budget_bytes = MIN(capacity, (uint64_t)limits.field_bytes),
+                                    .is_bulk = job->gives_way,
+                                    .client = job->entry.client};
+    if (getrandom(&terms.job, sizeof terms.job, 0) != sizeof terms.job)
+        terms.job = yard_clock_us();
     *leases = (yard_field_leases){job, terms, PTHREAD_MUTEX_INITIALIZER, names, 0, yard_clock_ms()};
     qsort(names, count, sizeof *names, compare_names);
-    uint64_t bytes = 0;
+    uint64_t distinct = 0;
     for (size_t i = 0; i < count; i++)
-        bytes += i == 0 || compare_names(&names[i], &names[i - 1]) != 0 ? bytes_each : 0;
-    return bytes <= budget ||
+        distinct += i == 0 || compare_names(&names[i], &names[i - 1]) != 0;
+    uint64_t allowed = max_fields(store, terms);
+    return distinct <= allowed ||
            yard_job_refuse(job, YARD_TOO_LARGE,
-                           "queries: the fields take %" PRIu64
-                           " bytes and the partition may store %" PRIu64 "; " ADVICE,
-                           bytes, budget);
+                           "queries: %" PRIu64 " fields of %" PRIu64 " bytes are too many, as %s "
+                           "may store %" PRIu64 " such in the partition's %" PRIu64
+                           " bytes; " ADVICE,
+                           distinct, bytes_each, terms.is_bulk ? "`bulk`" : "one client", allowed,
+                           terms.budget_bytes);
 }
 
 void yard_field_leases_close(yard_field_leases *leases)
 {
+    if (leases->count > 0 && leases->job->failed) {
+        yard_store *store = leases->job->site->store;
+        if (store->discard)
+            store->discard(store, leases->names, leases->count, leases->terms);
+    }
     free(leases->names);
     if (leases->job)
         pthread_mutex_destroy(&leases->lock);
@@ -72,7 +100,7 @@ bool yard_field_leases_claim(yard_field_leases *leases, const yard_field_store_n
     yard_store *store = leases->job->site->store;
     yard_field_store_answer answer;
     yard_fault fault;
-    for (;; usleep(WRITER_POLL_US)) {
+    for (;; yard_scheduler_await(yard_name_hash(name->text))) {
         if (!yard_job_may_go_on(leases->job))
             return false;
         if (!store->claim(store, name, leases->terms, &answer, &fault))
@@ -81,11 +109,13 @@ bool yard_field_leases_claim(yard_field_leases *leases, const yard_field_store_n
             break;
     }
     *is_stored = answer == YARD_FIELD_STORE_STORED;
+    if (answer == YARD_FIELD_STORE_GRANTED)
+        yard_scheduler_own(yard_name_hash(name->text));
     if (answer != YARD_FIELD_STORE_FULL)
         return !*is_stored || keep(leases, name);
     return yard_job_refuse(leases->job, YARD_OVERLOADED,
-                           "stored fields fill the partition's %" PRIu64
-                           " bytes, and each expires %" PRIu64
+                           "stored fields fill this job's share of the partition's %" PRIu64
+                           " bytes or of Redis's memory, and each expires %" PRIu64
                            " ms after its last use; try again later, or " ADVICE,
                            leases->terms.budget_bytes, leases->terms.ttl_ms);
 }
@@ -96,7 +126,12 @@ bool yard_field_leases_put(yard_field_leases *leases, const yard_field_store_nam
     yard_store *store = leases->job->site->store;
     bool gives_up = bytes == NULL;
     yard_fault fault;
-    if (store->put(store, name, leases->terms, bytes, &fault) && !gives_up)
-        return keep(leases, name);
-    return gives_up || yard_job_fail(leases->job, &fault);
+    bool is_put = store->put(store, name, leases->terms, bytes, &fault);
+    yard_scheduler_disown(yard_name_hash(name->text));
+    if (gives_up)
+        return true;
+    if (!is_put)
+        yard_job_fail(leases->job, &fault);
+    /* Even a put that failed may have stored the field, which must then be discarded. */
+    return keep(leases, name) && is_put;
 }

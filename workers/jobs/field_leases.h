@@ -19,11 +19,11 @@ typedef struct {
 bool yard_field_leases_open(yard_field_leases *leases, yard_job *job, yard_field_store_name *names,
                             size_t count, uint64_t bytes_each);
 
-/* Accepts a zeroed one. */
+/* If the job has failed, this discards the fields that only it has used. Accepts a zeroed one. */
 void yard_field_leases_close(yard_field_leases *leases);
 
 /* Waits while another job is writing the field. Then either *is_stored is true, or the caller has
- * the sole right to write it and must call yard_field_leases_put. */
+ * the right to write it and must call yard_field_leases_put, on the same thread. */
 bool yard_field_leases_claim(yard_field_leases *leases, const yard_field_store_name *name,
                              bool *is_stored);
 

@@ -13,8 +13,15 @@ struct yard_store {
     /* Frees `bytes`. If they are NULL, or it fails, the claim is released. */
     bool (*put)(yard_store *store, const yard_field_store_name *name, yard_field_store_terms terms,
                 void *bytes, yard_fault *fault);
-    /* Fails if any is gone. NULL if fields never expire. */
+
+    /* The rest are NULL for a store that is not shared, and whose fields do not expire. */
+
+    /* Fails if any is gone. */
     bool (*renew)(yard_store *store, const yard_field_store_name *names, size_t count,
                   yard_field_store_terms terms, yard_fault *fault);
-    _Atomic uint64_t max_bytes; /* that it can hold, whatever the partition's budget */
+    /* If it fails, they expire as usual. */
+    void (*discard)(yard_store *store, const yard_field_store_name *names, size_t count,
+                    yard_field_store_terms terms);
+    /* The bytes that it can hold, whatever the partition's budget. */
+    uint64_t (*capacity)(const yard_store *store);
 };

@@ -44,7 +44,8 @@ void yard_replica_reset(yard_replica *replica)
     yard_tokens_clear(&replica->tokens);
     yard_uploads_clear(&replica->uploads);
     replica->oldest_event = replica->newest_event = NULL;
-    replica->history_bytes = replica->settled_bytes = replica->last_sweep_ms = 0;
+    replica->history_bytes = replica->unsettled_bytes = replica->settled_bytes =
+        replica->last_sweep_ms = 0;
     replica->world_count = replica->settled_entry_size = 0;
     replica->next_expiry_ms = UINT64_MAX;
     replica->last = replica->settled = replica->last_removal = (yard_id){0};
@@ -123,6 +124,7 @@ bool yard_replica_set_world(yard_replica *replica, const char *name, yard_world 
     if (lineage) {
         event->world = world;
         event->entry_bytes = event->weight / DRAWN_BYTES_PER_ENTRY_BYTE;
+        replica->unsettled_bytes += event->entry_bytes;
         if (world.snapshot)
             yard_snapshot_retain(world.snapshot);
         extend_lineage(replica, lineage, event);
@@ -165,6 +167,7 @@ bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes
     if (!event)
         return false;
     event->entry_bytes = entry_bytes;
+    replica->unsettled_bytes += entry_bytes;
     pthread_mutex_lock(&replica->lock);
     replica->last = edit;
     pthread_mutex_unlock(&replica->lock);
@@ -178,6 +181,7 @@ static void settle_event(yard_replica *replica, yard_event *event)
 {
     replica->settled = event->world.version;
     replica->settled_bytes += event->entry_bytes;
+    replica->unsettled_bytes -= event->entry_bytes;
     replica->settled_entry_size = event->entry_bytes; /* its last event is the commit */
     replica->history_bytes -= event->weight;
     if (event->limits)
@@ -209,11 +213,13 @@ static bool must_settle(const yard_replica *replica, const yard_event *event, ui
            replica->history_bytes > (uint64_t)replica->limits.history_bytes;
 }
 
-void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
+static void settle(yard_replica *replica, uint64_t now_ms, yard_id until)
 {
     pthread_mutex_lock(&replica->lock);
-    while (replica->oldest_event && must_settle(replica, replica->oldest_event, now_ms)) {
-        yard_event *event = replica->oldest_event;
+    for (yard_event *event; (event = replica->oldest_event);) {
+        if (yard_id_compare(event->world.version, until) > 0 &&
+            !must_settle(replica, event, now_ms))
+            break;
         replica->oldest_event = event->next;
         settle_event(replica, event);
     }
@@ -221,4 +227,22 @@ void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
     yard_tokens_forget(&replica->tokens, replica->settled.ms);
     pthread_mutex_unlock(&replica->lock);
     yard_uploads_forget(&replica->uploads, replica->settled);
+}
+
+void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
+{
+    settle(replica, now_ms, (yard_id){0});
+}
+
+void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until)
+{
+    yard_id last = {0};
+    uint64_t bytes = replica->unsettled_bytes;
+    for (const yard_event *event = replica->oldest_event;
+         event && bytes > max_bytes && yard_id_compare(event->world.version, until) <= 0;
+         event = event->next) {
+        last = event->world.version;
+        bytes -= event->entry_bytes;
+    }
+    settle(replica, 0, last);
 }

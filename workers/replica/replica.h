@@ -57,6 +57,7 @@ typedef struct {
     struct yard_lineage *directory;                 /* see directory.h */
     struct yard_event *oldest_event, *newest_event; /* those not yet settled */
     uint64_t history_bytes;
+    uint64_t unsettled_bytes; /* of their entries, counted as for `settled_bytes` */
     size_t world_count;
     uint64_t next_expiry_ms, last_sweep_ms;
     yard_tokens tokens;
@@ -97,6 +98,10 @@ bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes
 
 /* Settles the edits that are older than the history at this time. */
 void yard_replica_settle(yard_replica *replica, uint64_t now_ms);
+
+/* Settles edits early, but none after `until`, while the unsettled ones have over `max_bytes`. No
+ * edit's outcome depends on what is settled, and `once` tokens last their whole time regardless. */
+void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until);
 
 /* A world as an edit at this time finds it. The snapshot is borrowed. */
 yard_world yard_replica_current(const yard_replica *replica, const char *name, uint64_t now_ms);

@@ -7,8 +7,6 @@ enum {
     FIRST_BACKOFF_MS = 10,
     BACKOFF_DOUBLINGS = 6,
     COMPLAINT_INTERVAL_MS = 5000,
-    UNREAD_SHARE = 8, /* one client's replies may take this part of a limited Redis */
-    FIELD_SHARE = 2,  /* and flow fields this part */
 };
 
 static void *run_thread(void *argument)
@@ -119,10 +117,6 @@ bool yard_thread_connect(yard_thread *thread)
         return false;
     if (attachment->generation == generation)
         return true;
-    uint64_t allowed = thread->partition->options->unread_bytes;
-    uint64_t share = attachment->redis_memory / UNREAD_SHARE;
-    attachment->registration.unread_bytes = share < allowed ? share : allowed;
-    thread->partition->store.store.max_bytes = attachment->redis_memory / FIELD_SHARE;
     thread->is_connected =
         yard_thread_set_clock(thread) &&
         yard_redis_limits_read_policy(&thread->partition->redis_limits, attachment->connection);

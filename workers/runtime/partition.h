@@ -57,6 +57,10 @@ typedef struct yard_partition {
     yard_outbox outbox;
     yard_redis_limits redis_limits;
     yard_redis_store store;
+    /* Unread replies are counted again at this time, or when this many more bytes have been sent.
+     */
+    _Atomic uint64_t next_eviction_ms;
+    _Atomic int64_t bytes_until_eviction;
     yard_aof aof; /* the syncer's, as is the next */
     uint64_t next_sync_ms;
     yard_counters counters;

@@ -7,16 +7,28 @@
 
 enum {
     MAX_HANG_UPS = 3,
+    READINGS_PER_MAX_MEMORY = 64,
     REMEMBERED_MS = 5000, /* briefly, as an operator may raise the limit */
 };
 
 bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection)
 {
-    bool evicts;
-    if (!yard_info_evicts_volatile(connection, &evicts))
+    yard_redis_memory memory;
+    limits->added_bytes = 0;
+    if (!yard_info_memory(connection, &memory))
         return false;
-    limits->evicts_volatile = evicts;
+    limits->evicts_volatile = memory.evicts_volatile;
+    limits->max_memory = memory.max_bytes;
+    limits->used_memory = memory.used_bytes;
     return true;
+}
+
+bool yard_redis_limits_note_growth(yard_redis_limits *limits, yard_connection *connection,
+                                   uint64_t bytes)
+{
+    uint64_t step = limits->max_memory / READINGS_PER_MAX_MEMORY;
+    return step == 0 || (limits->added_bytes += bytes) < step ||
+           yard_redis_limits_read_policy(limits, connection);
 }
 
 bool yard_redis_limits_check(const yard_redis_limits *limits, uint64_t bytes, const char *what,

@@ -10,12 +10,22 @@
 enum { YARD_SAFE_PAYLOAD_BYTES = 512 << 10 };
 
 typedef struct {
-    atomic_bool evicts_volatile; /* so replies and fields must have no TTL */
+    atomic_bool evicts_volatile;              /* so replies and fields must have no TTL */
+    _Atomic uint64_t max_memory, used_memory; /* bytes; the first is 0 for no limit */
+    _Atomic uint64_t added_bytes;             /* since those were read */
     /* The size of a payload that was refused lately, which saves sending more like it. */
     _Atomic uint64_t refused_bytes, refused_until_ms;
+    /* The partition's unread replies when they were last counted, and how many clients have lost
+     * theirs to this worker's evictions. */
+    _Atomic uint64_t unread_bytes, clients_cut_off;
 } yard_redis_limits;
 
+/* Reads the policy and the memory. */
 bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection);
+
+/* Counts bytes that go into Redis, and reads its memory again if enough have to matter. */
+bool yard_redis_limits_note_growth(yard_redis_limits *limits, yard_connection *connection,
+                                   uint64_t bytes);
 
 /* False, with `too_large`, if a payload of this size is known to be over the request limit. `what`
  * names it, such as "reply". */

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "queue/field_store.h"
+#include "workers/runtime/base/redis_shares.h"
 #include "workers/runtime/sync/replica_load.h"
 
 /* A spare connection may have been closed at the other end, so a first failure proves nothing. */
 enum { ATTEMPTS = 2 };
 
 typedef struct {
-    enum { CLAIM, PUT, RELEASE, RENEW } kind;
+    enum { CLAIM, PUT, RELEASE, RENEW, DISCARD } kind;
     const yard_field_store_name *names;
     size_t count;
     yard_field_store_terms terms;
@@ -18,14 +19,21 @@ typedef struct {
     uint64_t gone;
 } request;
 
-static bool attempt(yard_connection *connection, request *task, bool avoids_ttl)
+static bool attempt(yard_connection *connection, request *task, yard_redis_limits *limits)
 {
+    bool avoids_ttl = limits->evicts_volatile;
     switch (task->kind) {
     case CLAIM:
         return yard_field_store_claim(connection, task->names, task->terms, avoids_ttl,
-                                      &task->answer);
+                                      yard_redis_room(limits), &task->answer);
     case PUT:
-        return yard_field_store_put(connection, task->names, task->terms, avoids_ttl, task->bytes);
+        return yard_field_store_put(connection, task->names, task->terms, avoids_ttl,
+                                    task->bytes) &&
+               yard_redis_limits_note_growth(limits, connection, task->terms.bytes);
+    case DISCARD:
+        return yard_field_store_discard(connection, task->names, task->count, task->terms,
+                                        avoids_ttl) &&
+               yard_redis_limits_read_policy(limits, connection);
     case RELEASE:
         return yard_field_store_release(connection, task->names, task->terms, avoids_ttl);
     default:
@@ -63,7 +71,7 @@ static bool run_on(yard_redis_store *self, yard_attachment *attachment, request 
         if (!yard_redis_limits_check(self->limits, payload, "field", fault))
             return false;
         bool is_attached = yard_replica_sync_attach(self->replica_sync, attachment);
-        if (is_attached && attempt(attachment->connection, task, self->limits->evicts_volatile))
+        if (is_attached && attempt(attachment->connection, task, self->limits))
             return true;
         if (yard_connection_failure(attachment->connection) == YARD_FAILURE_FULL)
             return yard_refuse(fault, YARD_OVERLOADED,
@@ -116,15 +124,27 @@ static bool renew(yard_store *store, const yard_field_store_name *names, size_t 
                         "some fields expired before the rest were done; ask for fewer at a time"));
 }
 
+static void discard(yard_store *store, const yard_field_store_name *names, size_t count,
+                    yard_field_store_terms terms)
+{
+    run(store, &(request){DISCARD, names, count, .terms = terms}, &(yard_fault){0});
+}
+
+static uint64_t capacity(const yard_store *store)
+{
+    return yard_redis_field_share(((const yard_redis_store *)store)->limits);
+}
+
 void yard_redis_store_init(yard_redis_store *store, yard_replica_sync *replica_sync,
                            yard_redis_limits *limits, const yard_url *url, uint32_t timeout_ms)
 {
-    *store = (yard_redis_store){.store = {replica_sync->partition, claim, put, renew, UINT64_MAX},
-                                .replica_sync = replica_sync,
-                                .limits = limits,
-                                .url = url,
-                                .timeout_ms = timeout_ms,
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    *store =
+        (yard_redis_store){.store = {replica_sync->partition, claim, put, renew, discard, capacity},
+                           .replica_sync = replica_sync,
+                           .limits = limits,
+                           .url = url,
+                           .timeout_ms = timeout_ms,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void yard_redis_store_destroy(yard_redis_store *store)

@@ -4,9 +4,11 @@
 
 #include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
+#include "workers/runtime/base/redis_shares.h"
 
 enum {
     WORTHWHILE_SHARE = 32, /* of a limited Redis: less than this is not worth freeing early */
+    KEPT_PARTS = 2,        /* a log that outgrows its share is cut to one such part of it */
     EXPIRY_MARGIN_MS = 1000,
     /* The rates at which early checkpoints may be written. */
     FULL_BYTES_PER_MS = 10000,
@@ -52,6 +54,8 @@ static bool is_due_early(const yard_compaction *self)
 {
     const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     uint64_t size = replica_sync->log_position.checkpoint_size;
+    if (self->is_over_share && is_worth_freeing(self, KEPT_PARTS * untrimmed_bytes(replica_sync)))
+        return yard_clock_ms() - self->checkpoint_ms >= size / FULL_BYTES_PER_MS;
     bool is_crowded = self->used_memory >= self->max_memory / 2 &&
                       is_worth_freeing(self, size + untrimmed_bytes(replica_sync));
     if (!is_crowded && !may_have_shrunk(self))
@@ -112,11 +116,49 @@ static bool write_checkpoint(yard_compaction *self)
     return ok;
 }
 
+static uint64_t applied_bytes(const yard_replica *replica)
+{
+    return replica->settled_bytes + replica->unsettled_bytes;
+}
+
+/* With the replica sync's lock. Only answered edits can be trimmed, and the newest are kept so that
+ * a worker that is a little behind need not load the partition again. */
+static void fit_share(yard_compaction *self)
+{
+    yard_partition *partition = self->thread->partition;
+    yard_replica_sync *replica_sync = &partition->replica_sync;
+    uint64_t bytes = untrimmed_bytes(replica_sync) + replica_sync->replica.unsettled_bytes;
+    uint64_t share = yard_redis_log_share(&partition->redis_limits, bytes);
+    self->is_over_share = bytes > share;
+    if (self->is_over_share)
+        yard_replica_shorten_history(&replica_sync->replica, share / KEPT_PARTS,
+                                     replica_sync->position.answered);
+}
+
+/* Since the last run. A reload may have taken some back. */
+static uint64_t new_bytes(const yard_compaction *self)
+{
+    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    pthread_mutex_lock(&replica_sync->lock);
+    uint64_t bytes = applied_bytes(&replica_sync->replica);
+    pthread_mutex_unlock(&replica_sync->lock);
+    return bytes > self->applied_bytes ? bytes - self->applied_bytes : 0;
+}
+
+bool yard_compaction_is_pressing(yard_compaction *self)
+{
+    return self->max_memory && is_worth_freeing(self, new_bytes(self));
+}
+
 bool yard_compaction_run(yard_compaction *self)
 {
     yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
     yard_attachment *attachment = &self->thread->attachment;
+    if (!yard_redis_limits_note_growth(&self->thread->partition->redis_limits,
+                                       attachment->connection, new_bytes(self)))
+        return false;
     pthread_mutex_lock(&replica_sync->lock);
+    self->applied_bytes = applied_bytes(&replica_sync->replica);
     if (yard_id_compare(self->checkpoint, replica_sync->log_position.checkpoint) != 0) {
         if (yard_id_is_set(self->checkpoint))
             self->checkpoint_ms = yard_clock_ms();
@@ -127,6 +169,7 @@ bool yard_compaction_run(yard_compaction *self)
         is_full(self) &&
         (may_have_shrunk(self) || is_worth_freeing(self, replica_sync->replica.history_bytes));
     yard_replica_settle(&replica_sync->replica, drops_history ? UINT64_MAX : redis_now_ms(self));
+    fit_share(self);
     bool is_wanted = is_due(self);
     pthread_mutex_unlock(&replica_sync->lock);
     bool granted = false;

@@ -7,6 +7,8 @@
 typedef struct {
     yard_thread *thread;
     uint64_t max_memory, used_memory; /* Redis's; the first is 0 for no limit */
+    uint64_t applied_bytes;           /* of all the edits, at the last run */
+    bool is_over_share;               /* the log has more than its share of Redis's memory */
     bool lacks_checkpoint;
     bool has_advanced_when_full;
     yard_id checkpoint;     /* the latest that it knows of */
@@ -16,5 +18,9 @@ typedef struct {
 /* About once a second. */
 bool yard_compaction_observe(yard_compaction *self, const yard_server *server);
 
-/* Settles old edits by the clock, and writes a checkpoint if one is due. */
+/* True if so many edits have come since the last run that the next should not wait its turn. */
+bool yard_compaction_is_pressing(yard_compaction *self);
+
+/* Settles old edits by the clock, and newer ones too if the log has outgrown its share of Redis's
+ * memory (redis_shares.h). Then it writes a checkpoint if one is due. */
 bool yard_compaction_run(yard_compaction *self);

@@ -104,7 +104,7 @@ static bool inspect(replicator *self, uint64_t now_ms)
 static bool run_upkeep(replicator *self)
 {
     uint64_t now_ms = yard_clock_ms();
-    if (now_ms < self->next_upkeep_ms)
+    if (now_ms < self->next_upkeep_ms && !yard_compaction_is_pressing(&self->compaction))
         return true;
     self->next_upkeep_ms = now_ms + UPKEEP_INTERVAL_MS;
     return audit(self, now_ms) && inspect(self, now_ms) &&

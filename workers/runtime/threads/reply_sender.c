@@ -3,7 +3,56 @@
  * The scripts answer an entry only once, so a batch that Redis did not confirm is just sent again.
  * A reply that was worked out in an earlier generation of the replica is dropped, since it may rest
  * on edits that Redis has lost; its job stays pending in Redis and is run again. */
+#include <sys/param.h>
+
+#include "maps/base/clock.h"
+#include "workers/runtime/base/redis_shares.h"
 #include "workers/runtime/threads/threads.h"
+
+enum {
+    EVICTION_INTERVAL_MS = 1000,
+    /* Other workers send too, so one takes only a part of what is left before it counts again. */
+    COUNTS_PER_REMAINDER = 4,
+    MAX_COUNTS_PER_LIMIT = 16,
+};
+
+static bool evict(yard_thread *thread)
+{
+    yard_partition *partition = thread->partition;
+    yard_attachment *attachment = &thread->attachment;
+    yard_redis_limits *limits = &partition->redis_limits;
+    yard_eviction done;
+    partition->next_eviction_ms = yard_clock_ms() + EVICTION_INTERVAL_MS;
+    if (!yard_replies_evict(attachment->connection, &attachment->registration,
+                            yard_redis_reply_share(limits, partition->options->unread_bytes),
+                            limits->evicts_volatile, &done))
+        return false;
+    uint64_t left = done.limit_bytes - MIN(done.unread_bytes, done.limit_bytes);
+    partition->bytes_until_eviction =
+        (int64_t)MAX(left / COUNTS_PER_REMAINDER, done.limit_bytes / MAX_COUNTS_PER_LIMIT);
+    limits->unread_bytes = done.unread_bytes;
+    if (done.clients_cut_off == 0)
+        return true;
+    limits->clients_cut_off += done.clients_cut_off;
+    yard_log(partition->options->logger, YARD_LOG_WARN,
+             "dropped the replies of clients that do not read", "partition", partition->name,
+             "clients", yard_log_number(done.clients_cut_off).text, NULL);
+    return yard_redis_limits_read_policy(limits, attachment->connection);
+}
+
+/* Evicting comes first, so that a client has a moment to take even a very large reply. */
+static bool make_room(yard_thread *thread, size_t bytes)
+{
+    yard_partition *partition = thread->partition;
+    yard_redis_limits *limits = &partition->redis_limits;
+    if (!yard_redis_limits_note_growth(limits, thread->attachment.connection, bytes) ||
+        (partition->bytes_until_eviction <= 0 && !evict(thread)))
+        return false;
+    partition->bytes_until_eviction -= (int64_t)bytes;
+    thread->attachment.registration.unread_bytes =
+        yard_redis_client_share(limits, partition->options->unread_bytes);
+    return true;
+}
 
 static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed)
 {
@@ -38,6 +87,8 @@ bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
         outcomes[count] = yard_claimed_job_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
+    if (count > 0 && !make_room(thread, bytes))
+        return false;
     if (count > 0 &&
         !yard_replies_send(thread->attachment.connection, &thread->attachment.registration, stream,
                            outcomes, count, limits->evicts_volatile)) {
@@ -68,6 +119,11 @@ bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
          rest = STAILQ_NEXT(rest, turn))
         if (rest->generation == attachment->generation)
             outcomes[count++] = rest->outcome;
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += outcomes[i].reply.size;
+    if (count > 0 && !make_room(thread, bytes))
+        return false;
     if (count > 0 &&
         !yard_replies_send(attachment->connection, &attachment->registration, YARD_STREAM_EDITS,
                            outcomes, count, thread->partition->redis_limits.evicts_volatile))
@@ -85,7 +141,7 @@ static bool send_some(yard_thread *thread, yard_reply_batch *batch)
         if (!TAILQ_EMPTY(&batch->jobs[queue]) &&
             !yard_thread_send_replies(thread, &batch->jobs[queue]))
             return false;
-    return true;
+    return yard_clock_ms() < thread->partition->next_eviction_ms || evict(thread);
 }
 
 void yard_run_sender(yard_thread *thread, yard_sender sender,

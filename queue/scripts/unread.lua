@@ -1,0 +1,30 @@
+-- Shared by the scripts that push replies and the one that evicts them.
+--
+-- Redis does not say how many bytes a list has, so the hash `unread` has a record for each client
+-- that may have replies waiting: "BYTES COUNT", as of the last push. A third number says since when
+-- the client has read nothing (see evict.lua), or is 0 if it has just been seen to read.
+
+local REPLY_OVERHEAD = 16
+-- The last thing in the list of a client that is cut off. Until it is read, replies are dropped.
+local LOSS_NOTICE = '{"id":"","status":"error","error":{"code":"replies_lost","message":"this client '
+  .. 'left too many replies unread, and some were dropped; send again what is still unanswered"}}'
+
+-- For a list that now has `length` replies: its bytes, taken to be in proportion, and the record's
+-- third number. Replies that a worker of release 0.1 pushed are counted at the same mean size.
+local function read_record(record, length)
+  local bytes, count, since = string.match(record, '^(%d+) (%d+) ?(%d*)$')
+  return math.ceil(bytes * length / count), length < tonumber(count) and '0' or since
+end
+
+local function record_of(bytes, count, since)
+  return string.format(since == '' and '%.0f %.0f' or '%.0f %.0f %s', bytes, count, since)
+end
+
+local function renew_list(key, ttl_ms, deadlines)
+  if deadlines then
+    keep_until(key, now_ms() + ttl_ms, deadlines)
+  else
+    redis.call('PEXPIRE', key, ttl_ms)
+  end
+end
+
