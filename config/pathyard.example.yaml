@@ -38,9 +38,18 @@ inspector_token: ""
 # debug, info, warn or error. Reloads.
 log_level: info
 
-# Memory for search structures, and for flow fields. Those in use are never evicted. Both reload.
-cache_size: 512MiB
-field_cache_size: 256MiB
+# All the memory that a worker may use. Jobs wait for room, and one that can never fit gets
+# `too_large`. auto is the container's limit, or else half of the machine's memory. It leaves an
+# embedded Redis twice its maxmemory, and is at most half of what `ulimit -v` allows. Reloads.
+memory_limit: auto
+
+# The most of that which is kept for search structures (auto is 3/8), and for flow fields (1/8).
+# Both give way to edits and to running jobs. Both reload.
+cache_size: auto
+field_cache_size: auto
+
+# A job that takes longer than this is logged, with its client, world and op.
+slow_job: 250ms
 
 # Unread replies that one client may have before its jobs get `overloaded`.
 unread_limit: 256MiB

@@ -28,10 +28,12 @@ const yard_setting yard_setting_table[] = {
      .summary = "what opens the inspector; needed beyond loopback"},
     {SETTING(log_level, LEVEL), "info", .argument = "LEVEL",
      .summary = "debug, info, warn or error", .reloads = true},
-    {SETTING(cache_size, SIZE), "512MiB", "0", "1024GiB", "SIZE", "memory for search structures",
-     true},
-    {SETTING(field_cache_size, SIZE), "256MiB", "0", "1024GiB", "SIZE", "memory for flow fields",
-     true},
+    {SETTING(memory_limit, SIZE), "auto", "32MiB", "1024GiB", "SIZE",
+     "all that a worker may use; auto is the container's limit, or half of the machine", true},
+    {SETTING(cache_size, SIZE), "auto", "0", "1024GiB", "SIZE",
+     "memory for search structures; auto is 3/8 of the limit", true},
+    {SETTING(field_cache_size, SIZE), "auto", "0", "1024GiB", "SIZE",
+     "memory for flow fields; auto is 1/8 of the limit", true},
     {SETTING(unread_limit, SIZE), "256MiB", "64KiB", "1024GiB", "SIZE",
      "unread replies that one client may have", false},
     {SETTING(checkpoint_after, SIZE), "4MiB", "1KiB", "1024GiB", "SIZE",
@@ -43,6 +45,8 @@ const yard_setting yard_setting_table[] = {
      false},
     {SETTING(reply_ttl, TIME), "5m", "1s", "168h", "TIME", "how long unread replies are kept",
      false},
+    {SETTING(slow_job, TIME), "250ms", "1ms", "168h", "TIME",
+     "time over which a job is logged as slow", false},
     {SETTING(max_attempts, COUNT), "5", "3", "1000", "N", "workers that a job may outlive", false},
     {SETTING(worlds, WORLDS), .default_value = NULL},
     {0},
@@ -100,13 +104,19 @@ static bool assign_amount(uint64_t *value, const yard_setting *setting, const ch
         units = time_units;
         what = "a time with its unit (ms, s, m or h)";
     }
+    bool takes_auto = strcmp(setting->default_value, "auto") == 0;
+    if (takes_auto && strcasecmp(text, "auto") == 0) {
+        *value = YARD_AUTO;
+        return true;
+    }
     double amount;
     double min;
     double max;
     if (!read_amount(text, units, &amount) || !read_amount(setting->min, units, &min) ||
         !read_amount(setting->max, units, &max) || amount < min || amount > max)
-        return yard_settings_refuse(error, place, "expected %s from %s to %s, not \"%.40s\"", what,
-                                    setting->min, setting->max, text);
+        return yard_settings_refuse(error, place, "expected %s from %s to %s%s, not \"%.40s\"",
+                                    what, setting->min, setting->max, takes_auto ? ", or auto" : "",
+                                    text);
     *value = (uint64_t)amount;
     return true;
 }

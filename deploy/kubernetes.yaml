@@ -29,7 +29,7 @@ spec:
             - {name: http, containerPort: 9750}
           resources:
             requests: {cpu: "2", memory: 2Gi}
-            limits: {cpu: "2", memory: 2Gi} # the CPU limit sets the number of threads
+            limits: {cpu: "2", memory: 2Gi} # these set `threads` and `memory_limit`
           livenessProbe:
             httpGet: {path: /healthz, port: http}
           readinessProbe:

@@ -7,6 +7,11 @@ target_link_libraries(pathyard PRIVATE yard_client yard_config yard_formats yard
                                        PkgConfig::PNG)
 set_target_properties(pathyard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 pathyard_strict(pathyard)
+# See base/allocator.h.
+foreach(function IN ITEMS malloc calloc realloc reallocarray strdup strndup free redisReaderGetReply
+                          freeReplyObject)
+  target_link_options(pathyard PRIVATE LINKER:--wrap=${function})
+endforeach()
 add_subdirectory(inspector)
 
 # The program writes its own man page and completions, so that they match its commands and flags.

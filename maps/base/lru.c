@@ -138,3 +138,16 @@ yard_status yard_lru_finish(yard_lru *lru, yard_lru_item *item, yard_status stat
     pthread_cond_broadcast(&lru->built);
     return status;
 }
+
+bool yard_lru_evict(yard_lru *lru, size_t bytes)
+{
+    yard_lru_lock(lru);
+    size_t before = yard_lru_bytes(lru);
+    bool has_evicted = false;
+    while (!TAILQ_EMPTY(&lru->idle) && yard_lru_bytes(lru) + bytes > before) {
+        evict(lru, TAILQ_FIRST(&lru->idle));
+        has_evicted = true;
+    }
+    yard_lru_unlock(lru);
+    return has_evicted;
+}

@@ -49,6 +49,10 @@ void yard_lru_trim_and_unlock(yard_lru *lru);
 
 void yard_lru_set_budget(yard_lru *lru, size_t budget_bytes);
 
+/* Evicts idle items, the least recently used first, until `bytes` are freed. False if there were
+ * none. */
+bool yard_lru_evict(yard_lru *lru, size_t bytes);
+
 /* The rest need the lock. */
 
 static inline size_t yard_lru_bytes(const yard_lru *lru)

@@ -385,6 +385,11 @@ void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes)
     yard_lru_set_budget(&cache->lru, budget_bytes);
 }
 
+bool yard_cache_evict(yard_cache *cache, size_t bytes)
+{
+    return yard_lru_evict(&cache->lru, bytes);
+}
+
 yard_cache_stats yard_cache_read_stats(yard_cache *cache)
 {
     yard_lru *lru = &cache->lru;

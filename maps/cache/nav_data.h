@@ -35,6 +35,9 @@ void yard_cache_destroy(yard_cache *cache);
 
 void yard_cache_set_budget(yard_cache *cache, size_t budget_bytes);
 
+/* Frees about this much of what is not open, whatever the budget. False if there was nothing. */
+bool yard_cache_evict(yard_cache *cache, size_t bytes);
+
 yard_cache_stats yard_cache_read_stats(yard_cache *cache);
 
 typedef enum {

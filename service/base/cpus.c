@@ -2,9 +2,11 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = 64 };
@@ -97,8 +99,39 @@ unsigned yard_usable_cpus(void)
     return (unsigned)tighter(cpus, own_limit("cpu"));
 }
 
+static uint64_t machine_memory(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 uint64_t yard_usable_memory(void)
 {
-    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return tighter(bytes, own_limit("memory"));
+    return tighter(machine_memory(), own_limit("memory"));
+}
+
+static uint64_t resource_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : 0;
+}
+
+uint64_t yard_address_space_limit(void)
+{
+    return tighter(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
+}
+
+yard_memory_bounds yard_read_memory_bounds(void)
+{
+    return (yard_memory_bounds){machine_memory(), own_limit("memory"), yard_address_space_limit()};
+}
+
+uint64_t yard_default_memory_limit(yard_memory_bounds bounds, uint64_t for_redis)
+{
+    bool is_contained = bounds.container != 0 && bounds.container < bounds.machine;
+    uint64_t whole = is_contained ? bounds.container : bounds.machine;
+    uint64_t left = for_redis < whole - whole / 4 ? whole - for_redis : whole / 4;
+    if (!is_contained)
+        left = tighter(left, whole / 2);
+    /* Stacks, libraries and the gaps between blocks take addresses too. */
+    return tighter(left, bounds.address_space / 2);
 }

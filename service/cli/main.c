@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "config/nearest.h"
+#include "service/base/allocator.h"
 #include "service/cli/command.h"
 
 static int print_overview(FILE *out)
@@ -135,6 +136,7 @@ static int run_command(int argc, char **argv)
 int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
+    yard_allocator_install();
     int status = YARD_EXIT_OK;
     if (argc < 2)
         status = print_overview(stderr);

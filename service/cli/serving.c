@@ -1,21 +1,33 @@
 #include "service/cli/serving.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "service/base/allocator.h"
 #include "service/base/cpus.h"
 #include "service/cli/command.h"
 #include "service/cli/map_file.h"
 #include "service/cli/session.h"
 #include "service/inspector/inspector.h"
 
-static yard_worker_size size_of(const yard_settings *settings)
+static uint64_t or_else(uint64_t setting, uint64_t automatic)
+{
+    return setting == YARD_AUTO ? automatic : setting;
+}
+
+/* The caches leave half of the limit to the worlds and the jobs, and yield more when needed. */
+static yard_worker_size size_of(const yard_serving *serving, const yard_settings *settings)
 {
     uint64_t threads = settings->threads ? settings->threads : yard_usable_cpus();
-    return (yard_worker_size){threads < YARD_MAX_THREADS ? (unsigned)threads : YARD_MAX_THREADS,
-                              settings->cache_size, settings->field_cache_size};
+    uint64_t for_redis = serving->has_redis ? yard_embedded_peak_memory(&serving->redis) : 0;
+    uint64_t limit = or_else(settings->memory_limit,
+                             yard_default_memory_limit(yard_read_memory_bounds(), for_redis));
+    return (yard_worker_size){.threads =
+                                  threads < YARD_MAX_THREADS ? (unsigned)threads : YARD_MAX_THREADS,
+                              .memory_bytes = limit,
+                              .cache_bytes = or_else(settings->cache_size, limit / 8 * 3),
+                              .field_cache_bytes = or_else(settings->field_cache_size, limit / 8)};
 }
 
 /* The caller frees it. NULL after complaining. Nobody gets the reply to a preload, so changes
@@ -72,15 +84,17 @@ static bool start_worker(yard_serving *serving, const yard_settings *settings, s
         .preloads = serving->preloads,
         .preload_count = preload_count,
         .logger = &serving->logger,
-        .size = size_of(settings),
+        .size = size_of(serving, settings),
         .redis_timeout_ms = (uint32_t)settings->redis_timeout,
         .lease_ms = (uint32_t)settings->lease,
         .max_attempts = (uint32_t)settings->max_attempts,
         .drain_ms = (uint32_t)settings->drain_time,
         .reply_ttl_ms = (uint32_t)settings->reply_ttl,
+        .slow_job_ms = (uint32_t)settings->slow_job,
         .unread_bytes = settings->unread_limit,
         .checkpoint_bytes = settings->checkpoint_after,
     };
+    yard_allocator_tune(options.size.memory_bytes);
     char why[256];
     serving->worker = yard_worker_start(&options, why, sizeof why);
     if (!serving->worker)
@@ -88,20 +102,9 @@ static bool start_worker(yard_serving *serving, const yard_settings *settings, s
     return serving->worker != NULL;
 }
 
-/* By default glibc hands each large buffer back to the kernel, and faulting a field's worth of
- * memory in again takes longer than computing the field. */
-static void keep_freed_memory(void)
-{
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
-}
-
 bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bool is_persistent)
 {
     *serving = (yard_serving){.logger.min = (yard_log_level)settings->log_level};
-    keep_freed_memory();
     size_t preload_count = 0;
     if (!yard_inspector_check_token(settings) || !read_worlds(serving, settings, &preload_count))
         return false;
@@ -129,11 +132,13 @@ bool yard_serving_start(yard_serving *serving, const yard_settings *settings, bo
 
 void yard_serving_adjust(yard_serving *serving, const yard_settings *settings)
 {
-    yard_worker_size size = size_of(settings);
+    yard_worker_size size = size_of(serving, settings);
     serving->logger.min = (yard_log_level)settings->log_level;
+    yard_allocator_tune(size.memory_bytes);
     if (yard_worker_resize(serving->worker, size))
         yard_log(&serving->logger, YARD_LOG_INFO, "reloaded the settings", "threads",
-                 yard_log_number(size.threads).text, NULL);
+                 yard_log_number(size.threads).text, "memory_limit",
+                 yard_log_number(size.memory_bytes).text, NULL);
     else
         yard_log(&serving->logger, YARD_LOG_ERROR, "cannot start that many threads", NULL);
 }

@@ -76,13 +76,22 @@ _Noreturn static void become_server(const yard_embedded *redis, const char *max_
     _exit(NOT_INSTALLED);
 }
 
+static uint64_t max_memory_of(const yard_embedded *redis)
+{
+    return redis->max_memory ? redis->max_memory : yard_usable_memory() / MEMORY_SHARE;
+}
+
+uint64_t yard_embedded_peak_memory(const yard_embedded *redis)
+{
+    return 2 * max_memory_of(redis);
+}
+
 /* False after complaining, if its files are not fit to start from. */
 static bool spawn(yard_embedded *redis, const yard_logger *logger)
 {
     if (redis->is_persistent && !yard_aof_repair(redis->folder, logger))
         return false;
-    yard_log_digits max_memory = yard_log_number(
-        redis->max_memory ? redis->max_memory : yard_usable_memory() / MEMORY_SHARE);
+    yard_log_digits max_memory = yard_log_number(max_memory_of(redis));
     pid_t parent = getpid();
     redis->started_ms = yard_clock_ms();
     redis->process = fork();

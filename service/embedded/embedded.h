@@ -28,6 +28,9 @@ bool yard_embedded_url(const char *folder, yard_socket_url *url);
 /* Creates the folder if need be. False after complaining; there is then nothing to stop. */
 bool yard_embedded_start(yard_embedded *redis, const char *folder, bool is_persistent);
 
+/* The bytes that it may take, when it is full and is rewriting its log. */
+uint64_t yard_embedded_peak_memory(const yard_embedded *redis);
+
 /* Starts the server again if it has ended. Call it often, from the thread that started it.
  * False after complaining, if its files are damaged. */
 bool yard_embedded_supervise(yard_embedded *redis, const yard_logger *logger);

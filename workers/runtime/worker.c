@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "maps/base/clock.h"
+#include "workers/runtime/memory/limit.h"
 #include "workers/runtime/metrics.h"
 #include "workers/runtime/threads/threads.h"
 
@@ -44,6 +45,29 @@ static const char *check_partitions(const yard_worker_options *options)
     return options->partition_count > 0 ? NULL : "there is no partition to serve";
 }
 
+/* Scratch is the cheapest to make again. Each cache then gives in proportion to its size. */
+static bool evict(void *context, size_t bytes)
+{
+    yard_worker *worker = context;
+    size_t before = yard_memory_read_stats().used_bytes;
+    bool has_evicted = false;
+    size_t after = yard_memory_read_stats().used_bytes;
+    if (after + bytes <= before)
+        return true;
+    bytes = after + bytes - before;
+    double structures = (double)yard_cache_read_stats(worker->cache).bytes;
+    double fields = (double)yard_field_cache_read_stats(worker->fields).bytes;
+    size_t of_fields = (size_t)((double)bytes * fields / (structures + fields + 1));
+    has_evicted |= yard_field_cache_evict(worker->fields, of_fields + 1);
+    has_evicted |= yard_cache_evict(worker->cache, bytes - of_fields);
+    return has_evicted;
+}
+
+static void wake(void *context)
+{
+    (void)context;
+}
+
 static const char *start_threads(yard_worker *worker)
 {
     const yard_worker_options *options = &worker->options;
@@ -60,9 +84,12 @@ static const char *start_threads(yard_worker *worker)
         options,      &worker->url,  roles,          yard_token_create(host),
         worker->pool, worker->cache, worker->fields, &worker->quarantine};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
-             PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text, "kernels",
+             PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text,
+             "memory_limit", yard_log_number(options->size.memory_bytes).text, "kernels",
              yard_cache_read_stats(worker->cache).kernels, NULL);
-    bool ok = yard_pool_resize(worker->pool, options->size.threads);
+    bool ok =
+        yard_memory_start(options->size.memory_bytes, (yard_memory_hooks){evict, wake, worker}) &&
+        yard_pool_resize(worker->pool, options->size.threads);
     while (ok && worker->partition_count < options->partition_count) {
         size_t next = worker->partition_count++;
         ok = yard_partition_start(&worker->partitions[next], options->partitions[next], &setup);
@@ -92,6 +119,7 @@ yard_worker *yard_worker_start(const yard_worker_options *options, char *why, si
 
 bool yard_worker_resize(yard_worker *worker, yard_worker_size size)
 {
+    yard_memory_set_limit(size.memory_bytes);
     yard_cache_set_budget(worker->cache, size.cache_bytes);
     yard_field_cache_set_budget(worker->fields, size.field_cache_bytes);
     return yard_pool_resize(worker->pool, size.threads);
@@ -165,6 +193,7 @@ void yard_worker_drain(yard_worker *worker)
 
 void yard_worker_destroy(yard_worker *worker)
 {
+    yard_memory_stop();
     yard_pool_destroy(worker->pool);
     for (size_t i = 0; i < worker->partition_count; i++)
         yard_partition_destroy(&worker->partitions[i]);

@@ -16,7 +16,7 @@ typedef struct yard_worker yard_worker;
  * Returns NULL, with the cause in `why`, if the options are unusable. */
 yard_worker *yard_worker_start(const yard_worker_options *options, char *why, size_t why_size);
 
-/* Changes the pool and the cache while jobs go on. False if not every thread could be started. */
+/* Changes the pool and the memory while jobs go on. False if not every thread could be started. */
 bool yard_worker_resize(yard_worker *worker, yard_worker_size size);
 
 /* True once it has stopped serving every partition, for reasons that it logged. */

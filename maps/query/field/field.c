@@ -170,6 +170,11 @@ void yard_field_cache_set_budget(yard_field_cache *cache, size_t budget_bytes)
     yard_lru_set_budget(&cache->lru, budget_bytes);
 }
 
+bool yard_field_cache_evict(yard_field_cache *cache, size_t bytes)
+{
+    return yard_lru_evict(&cache->lru, bytes);
+}
+
 void yard_field_cache_destroy(yard_field_cache *cache)
 {
     if (cache)

@@ -29,6 +29,9 @@ void yard_field_cache_destroy(yard_field_cache *cache);
 
 void yard_field_cache_set_budget(yard_field_cache *cache, size_t budget_bytes);
 
+/* Frees about this much of what is not open, whatever the budget. False if there was nothing. */
+bool yard_field_cache_evict(yard_field_cache *cache, size_t bytes);
+
 typedef struct {
     size_t bytes, fields;
     uint64_t hits, solves;             /* of fields, since creation */

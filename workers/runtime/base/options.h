@@ -18,6 +18,7 @@ typedef struct {
 /* What can change while it runs. */
 typedef struct {
     unsigned threads;                      /* that search: 1 to YARD_MAX_THREADS */
+    size_t memory_bytes;                   /* for the whole process */
     size_t cache_bytes, field_cache_bytes; /* budgets for search structures and flow fields */
 } yard_worker_size;
 
@@ -36,6 +37,7 @@ typedef struct {
     uint32_t max_attempts;     /* at a job, before it goes to `dead`; at least 3 */
     uint32_t drain_ms;         /* that stopping waits for the jobs in hand */
     uint32_t reply_ttl_ms;
+    uint32_t slow_job_ms;      /* a job that takes longer is logged */
     uint64_t unread_bytes;     /* of replies, for each client */
     uint64_t checkpoint_bytes; /* of settled edits, that make a checkpoint worth writing */
 } yard_worker_options;

@@ -26,8 +26,9 @@ typedef struct yard_account {
     atomic_bool is_refused; /* in this run */
 
     /* Under the lock of all accounts. */
-    int64_t need; /* that it waits for or has reserved */
-    unsigned lone_refusals;
+    int64_t need;           /* that it waits for or has reserved */
+    unsigned lone_refusals; /* while no other job was large */
+    bool has_reply, can_never_fit;
     TAILQ_ENTRY(yard_account) in_state;
 } yard_account;
 
@@ -66,6 +67,14 @@ static inline bool yard_account_must_wait(const yard_account *account)
 #define YARD_TOO_LARGE_FOR_MEMORY                                                                  \
     "the job needs more memory than the worker's memory_limit leaves; ask for less at a time, "    \
     "use a smaller world, or raise memory_limit"
+
+/* For charges.c: counts a block that is about to be allocated, and charges it. False if the job is
+ * refused. With no account it always succeeds, but may first evict and stop large jobs. */
+bool yard_account_take(yard_account *account, int64_t bytes);
+
+/* For charges.c: malloc has failed, although the limit left room. Frees what can be freed, and
+ * says whether to try again. `attempt` counts from 0. */
+bool yard_account_recover(yard_account *account, int64_t bytes, unsigned attempt);
 
 /* The bytes of further job bodies that the worker may hold now. */
 size_t yard_accounts_body_room(void);
