@@ -5,6 +5,7 @@
 #include "maps/base/hash.h"
 #include "maps/query/path/path.h"
 #include "workers/jobs/field_leases.h"
+#include "workers/jobs/meter.h"
 #include "workers/jobs/op.h"
 
 typedef struct {
@@ -116,7 +117,7 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
         yard_field_query query = query_of(wanted);
         /* One with no usable goal stores nothing, so it must not count against the budget. Any
          * other trouble shows when it is solved. */
-        yard_status status = yard_field_check(job->nav, &query);
+        yard_status status = yard_field_check_goals(job->nav, &query, job->spec.stop);
         if (status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED)
             wanted->goals = status;
         else
@@ -165,11 +166,15 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
     yard_status status = open_field(job, item, searcher, &field);
     double *values = calloc(asked->at_count + 1, sizeof *values);
     if (status == YARD_OK)
-        status = values ? yard_field_sample(field, job->nav, asked->at, asked->at_count, values)
+        status = values ? yard_field_read_cells(field, job->nav, asked->at, asked->at_count, values,
+                                                job->spec.stop)
                         : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         yard_begin_result(out, YARD_ANSWER_OK);
-        yard_add_numbers(out, "values", values, asked->at_count);
+        yard_begin_array(out, "values");
+        for (size_t i = 0; i < asked->at_count && yard_job_meter_numbers(job, 1); i++)
+            yard_add_number(out, NULL, values[i]);
+        yard_end_array(out);
         put_links(job, field, out);
         yard_end_object(out);
     }
@@ -186,7 +191,9 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
     uint8_t *bytes = opened == YARD_OK ? malloc(asked->leases.terms.bytes) : NULL;
     yard_status status = opened;
     if (opened == YARD_OK)
-        status = bytes ? yard_field_read(field, job->nav, asked->region, bytes) : YARD_ERR_NOMEM;
+        status = bytes
+                     ? yard_field_read_region(field, job->nav, asked->region, bytes, job->spec.stop)
+                     : YARD_ERR_NOMEM;
     if (status != YARD_OK) {
         free(bytes);
         bytes = NULL;
