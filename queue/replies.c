@@ -40,7 +40,7 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
 
     bool are_edits = stream == YARD_STREAM_EDITS;
     yard_command_add(connection, yard_evalsha(are_edits ? YARD_SCRIPT_ANSWER : YARD_SCRIPT_FINISH),
-                     yard_key("state"), yard_key(yard_stream_name(stream)),
+                     yard_key("state"), yard_key(are_edits ? "workers" : yard_stream_name(stream)),
                      yard_key(are_edits ? "skipped" : "dead"));
     for (size_t i = 0; i < clients.count; i++)
         yard_command_add(connection, yard_key_of("reply:", clients.names[i]));

@@ -4,6 +4,10 @@
 
 enum { YARD_MAX_OUTCOMES = 256 }; /* in one call */
 
+/* In place of an edit's `given_up`: the reply is offered ahead of those to earlier edits, and will
+ * be again in its turn. */
+#define YARD_EARLY_REPLY "early"
+
 typedef struct {
     yard_id stream_id;
     const char *client; /* empty if there is nobody to answer */
@@ -14,9 +18,9 @@ typedef struct {
 } yard_outcome;
 
 /* Sends the replies to entries of one stream. A job is answered and deleted if this worker still
- * holds it. Edits must be in order with none left out; those not yet answered are.
- * `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua.
- * False unless Redis confirms it. */
+ * holds it. Edits that are not early must be in order with none left out; those not yet answered
+ * are. `avoids_ttl` is for a Redis that may evict keys that have one; see expiry.lua. False unless
+ * Redis confirms it. */
 bool yard_replies_send(yard_connection *connection, const yard_registration *registration,
                        yard_stream stream, const yard_outcome *outcomes, size_t count,
                        bool avoids_ttl);

@@ -6,7 +6,8 @@
     SCRIPT(JOIN, YARD_LUA_JOIN)                                                                    \
     SCRIPT(FINISH, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_FINISH)           \
     SCRIPT(EVICT, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_EVICT)                                  \
-    SCRIPT(ANSWER, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_ANSWER)           \
+    SCRIPT(ANSWER,                                                                                 \
+           YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_LEVELS YARD_LUA_ANSWER)   \
     SCRIPT(WAITING, YARD_LUA_WAITING)                                                              \
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
