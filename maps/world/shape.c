@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "maps/base/array.h"
 #include "maps/base/order.h"
 
 enum { WORK_PER_ROW = 64 };
@@ -135,27 +134,57 @@ static bool draw_segment(const canvas *target, segment side)
     return true;
 }
 
+/* The rows whose middles a side crosses; a corner counts for the side below it. */
+static yard_rect rows_crossed(segment side, yard_rect clip)
+{
+    yard_rect rows = rows_of(side, clip);
+    rows.height = yard_max(yard_min(rows.height, side.bottom.y - rows.y), 0);
+    return rows;
+}
+
+static bool draw_between(const canvas *target, crossing *row, size_t count)
+{
+    qsort(row, count, sizeof *row, yard_in_reading_order);
+    int32_t winding = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        winding += row[i].winding;
+        if (winding != 0 && !draw_span(target, row[i].cell.y, row[i].cell.x, row[i + 1].cell.x))
+            return false;
+    }
+    return true;
+}
+
+/* Crossings are sorted a row at a time, so that the brush, and its stop check, is soon called. */
 static bool draw_inside(const canvas *target, const yard_shape *shape)
 {
-    YARD_ARRAY(crossing) found = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < segment_count(shape); i++) {
+    yard_rect box = bounding_box(shape);
+    box = yard_rect_overlap((yard_rect){target->clip.x, box.y, 1, box.height}, target->clip);
+    if (yard_rect_empty(box))
+        return true;
+    size_t *ends = calloc((size_t)box.height + 1, sizeof *ends); /* of each row's crossings */
+    if (!ends)
+        return false;
+    for (size_t i = 0; i < segment_count(shape); i++) {
+        yard_rect rows = rows_crossed(segment_at(shape, i), target->clip);
+        for (int32_t y = rows.y; y < rows.y + rows.height; y++)
+            ends[y - box.y + 1]++;
+    }
+    for (int32_t row = 0; row < box.height; row++)
+        ends[row + 1] += ends[row];
+    crossing *found = malloc((ends[box.height] + 1) * sizeof *found);
+    for (size_t i = 0; found && i < segment_count(shape); i++) {
         segment side = segment_at(shape, i);
-        yard_rect rows = rows_of(side, target->clip);
-        for (int32_t y = rows.y; ok && y < yard_min(rows.y + rows.height, side.bottom.y); y++)
-            ok = YARD_PUSH(found, (crossing){{column_at(side, 2 * (int64_t)(y - side.top.y)), y},
-                                             side.winding});
+        yard_rect rows = rows_crossed(side, target->clip);
+        for (int32_t y = rows.y; y < rows.y + rows.height; y++)
+            found[ends[y - box.y]++] =
+                (crossing){{column_at(side, 2 * (int64_t)(y - side.top.y)), y}, side.winding};
     }
-    if (found.count > 0)
-        qsort(found.items, found.count, sizeof(crossing), yard_in_reading_order);
-    int32_t winding = 0;
-    for (size_t i = 0; ok && i + 1 < found.count; i++) {
-        winding += found.items[i].winding;
-        if (winding != 0)
-            ok = draw_span(target, found.items[i].cell.y, found.items[i].cell.x,
-                           found.items[i + 1].cell.x);
-    }
-    free(found.items);
+    bool ok = found != NULL;
+    size_t start = 0;
+    for (int32_t row = 0; ok && row < box.height; start = ends[row++])
+        ok = draw_between(target, &found[start], ends[row] - start);
+    free(found);
+    free(ends);
     return ok;
 }
 
