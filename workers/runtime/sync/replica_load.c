@@ -7,6 +7,7 @@
 #include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
+#include "workers/runtime/sync/replica_apply.h"
 
 enum { REFUSAL_LOG_INTERVAL_MS = 5000 };
 
@@ -81,6 +82,7 @@ static bool begin_load(yard_replica_sync *self, yard_connection *connection)
         self->settled_before = replica->settled;
     if (!yard_losses_presume(replica))
         return yard_replica_sync_stop_for_memory(self, "the start of a reload");
+    yard_deferred_clear(self);
     yard_replica_reset(replica);
     self->losses_read = 0;
     free(self->skipped);
@@ -125,6 +127,13 @@ static bool load(yard_replica_sync *self, yard_attachment *attachment, const yar
     return true;
 }
 
+static bool is_loaded_from(const yard_replica_sync *self, const yard_attachment *attachment,
+                           const yard_server *server)
+{
+    return self->is_loaded && strcmp(server->identity, self->server.identity) == 0 &&
+           strcmp(attachment->registration.epoch.text, self->log_position.epoch.text) == 0;
+}
+
 bool yard_replica_sync_attach(yard_replica_sync *self, yard_attachment *attachment)
 {
     uint64_t generation = self->generation;
@@ -149,8 +158,9 @@ bool yard_replica_sync_attach(yard_replica_sync *self, yard_attachment *attachme
     attachment->redis_memory = server.max_memory ? server.max_memory : UINT64_MAX;
 
     pthread_mutex_lock(&self->lock);
-    bool ok = self->is_loaded && strcmp(server.identity, self->server.identity) == 0 &&
-              strcmp(attachment->registration.epoch.text, self->log_position.epoch.text) == 0;
+    while (self->deferred.is_applying && !is_loaded_from(self, attachment, &server))
+        pthread_cond_wait(&self->deferred.advanced, &self->lock);
+    bool ok = is_loaded_from(self, attachment, &server);
     /* If another thread has loaded meanwhile, what this one saw may be the older of the two. */
     if (!ok && generation == self->generation && !self->halted)
         ok = load(self, attachment, &server);

@@ -3,14 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/clock.h"
 #include "queue/losses.h"
-#include "queue/verdicts.h"
-#include "workers/replica/edit.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/dispatch/outbox.h"
+#include "workers/runtime/sync/replica_apply.h"
 
 /* Redis pages by count alone, so the count follows the size of the latest edits. */
-enum { LONGEST_PAGE = 256, PAGE_BYTES = 16 << 20 };
+enum { PAGE_BYTES = 16 << 20 };
 
 void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
                             const yard_logger *logger, struct yard_outbox *outbox)
@@ -18,12 +17,15 @@ void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
     *self = (yard_replica_sync){.partition = partition,
                                 .logger = logger,
                                 .outbox = outbox,
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .deferred.advanced = PTHREAD_COND_INITIALIZER};
     yard_replica_init(&self->replica);
 }
 
 void yard_replica_sync_destroy(yard_replica_sync *self)
 {
+    yard_deferred_clear(self);
+    pthread_cond_destroy(&self->deferred.advanced);
     yard_replica_destroy(&self->replica);
     yard_text_free(&self->outcome);
     yard_text_free(&self->reply);
@@ -31,7 +33,7 @@ void yard_replica_sync_destroy(yard_replica_sync *self)
     pthread_mutex_destroy(&self->lock);
 }
 
-/* Static functions, and those for replica_load.c, are called with the lock. */
+/* Static functions, and those for this folder, are called with the lock. */
 
 bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why)
 {
@@ -62,33 +64,10 @@ static yard_hash hash_of_entry(const yard_entry *entry)
                             entry->data.size);
 }
 
-static bool is_skipped(const yard_replica_sync *self, yard_id edit)
-{
-    for (size_t i = 0; i < self->skipped_count; i++)
-        if (yard_id_compare(self->skipped[i], edit) == 0)
-            return true;
-    return false;
-}
-
-static bool post_reply(yard_replica_sync *self, const yard_entry *entry, yard_edit_result result)
-{
-    char client[YARD_MAX_NAME + 1] = {0};
-    yard_text_clear(&self->reply);
-    if (yard_entry_is_answerable(entry)) {
-        memcpy(client, entry->client.at, entry->client.size);
-        yard_put_opening(&self->reply, entry->id);
-        yard_put_bytes(&self->reply, yard_text_bytes(&self->outcome));
-    }
-    yard_outcome outcome = {entry->stream_id, client, yard_text_bytes(&self->reply),
-                            result == YARD_EDIT_NOT_BUILT ? "unsupported" : NULL};
-    return !self->reply.out_of_memory &&
-           yard_outbox_post_edit(self->outbox, self->generation, outcome);
-}
-
 static size_t next_page_size(size_t page_size, size_t edit_bytes)
 {
     size_t fitting = YARD_SHORTEST_PAGE + PAGE_BYTES / (edit_bytes + 1);
-    page_size += page_size < LONGEST_PAGE;
+    page_size += page_size < YARD_LONGEST_PAGE;
     return page_size < fitting ? page_size : fitting;
 }
 
@@ -97,75 +76,22 @@ static bool is_reread(yard_position position)
     return position.last_size <= YARD_REREAD_BYTES;
 }
 
-/* A page's edits, and the verdicts of those that need one, once they have been asked for. */
-typedef struct {
-    const yard_attachment *attachment;
-    const yard_entries *edits;
-    yard_edit_verdict verdicts[LONGEST_PAGE];
-    size_t verdict_count, next_verdict;
-} batch;
-
-/* For the rest of the page at once, which spares round trips. */
-static bool ask_verdicts(yard_replica_sync *self, batch *page, size_t first)
+bool yard_replica_sync_lag(const yard_replica_sync *self, uint64_t now_ms, uint64_t *lag_ms)
 {
-    for (size_t i = first; i < page->edits->count; i++) {
-        yard_entry entry = yard_entries_at(page->edits, i);
-        yard_edit_verdict *verdict = &page->verdicts[page->verdict_count];
-        char id[YARD_ID_TEXT_SIZE];
-        bool is_needed = false;
-        if (!is_skipped(self, entry.stream_id) &&
-            !yard_edit_examine(&entry, &is_needed, &verdict->is_accepted))
-            return yard_replica_sync_stop_for_memory(self, yard_id_format(entry.stream_id, id));
-        verdict->edit = entry.stream_id;
-        page->verdict_count += is_needed;
-    }
-    yard_verdict_terms terms = {self->outbox != NULL, self->replica.limits.level == 1};
-    bool is_current;
-    return yard_verdicts_ask(page->attachment->connection, &page->attachment->registration, terms,
-                             page->verdicts, page->verdict_count, &is_current) &&
-           (is_current ||
-            yard_replica_sync_end_generation(self, "the edits have been trimmed or flushed"));
+    enum { RECENT_MS = 2000 };
+    uint64_t read_ms = self->read_ms;
+    uint64_t since_ms = self->behind_since_ms;
+    *lag_ms = since_ms && since_ms < now_ms ? now_ms - since_ms : 0;
+    return !self->halted && (since_ms || yard_clock_ms() - read_ms < RECENT_MS);
 }
 
-static yard_verdict take_verdict(const yard_replica_sync *self, batch *page, yard_id edit)
+static void pass(yard_position *position, const yard_entry *entry)
 {
-    if (is_skipped(self, edit))
-        return YARD_VERDICT_SKIPPED;
-    if (page->next_verdict == page->verdict_count ||
-        yard_id_compare(page->verdicts[page->next_verdict].edit, edit) != 0)
-        return YARD_VERDICT_UNKNOWN;
-    return page->verdicts[page->next_verdict++].is_accepted ? YARD_VERDICT_ACCEPTED
-                                                            : YARD_VERDICT_REFUSED;
-}
-
-static bool apply(yard_replica_sync *self, batch *page, size_t index, const yard_entry *entry)
-{
-    char id[YARD_ID_TEXT_SIZE];
-    yard_fault fault = {0};
-    yard_edit_result result;
-    do
-        result = yard_edit_apply(&self->replica, entry, take_verdict(self, page, entry->stream_id),
-                                 &self->outcome, &fault);
-    while (result == YARD_EDIT_NEEDS_VERDICT && ask_verdicts(self, page, index));
-    if (result == YARD_EDIT_NEEDS_VERDICT)
-        return false;
-    if (result == YARD_EDIT_IMPOSSIBLE)
-        return yard_replica_sync_stop(self, yard_id_format(entry->stream_id, id), fault.message);
-    self->edits_applied++;
-    self->position.last = entry->stream_id;
-    self->position.last_size = yard_entry_size(entry);
-    self->position.page_size = next_page_size(self->position.page_size, yard_entry_size(entry));
-    if (is_reread(self->position))
-        self->position.last_hash = hash_of_entry(entry);
-
-    if (!self->outbox || yard_id_compare(entry->stream_id, self->position.answered) <= 0)
-        return true;
-    if (fault.code != YARD_NO_FAULT && !yard_entry_is_answerable(entry))
-        yard_log(self->logger, YARD_LOG_WARN, "refused an edit that has no client", "partition",
-                 self->partition, "edit", yard_id_format(entry->stream_id, id), "cause",
-                 fault.message, NULL);
-    return post_reply(self, entry, result) ||
-           yard_replica_sync_stop_for_memory(self, yard_id_format(entry->stream_id, id));
+    position->last = entry->stream_id;
+    position->last_size = yard_entry_size(entry);
+    position->page_size = next_page_size(position->page_size, yard_entry_size(entry));
+    if (is_reread(*position))
+        position->last_hash = hash_of_entry(entry);
 }
 
 static bool begins_with_last(const yard_edit_page *page, yard_position asked)
@@ -219,16 +145,22 @@ static bool take_page(yard_replica_sync *self, const yard_attachment *attachment
     bool ok = attachment->generation == self->generation && !self->halted &&
               check_page(self, page, asked) &&
               read_losses(self, attachment->connection, page->log_position.losses);
-    batch rest;
-    rest.attachment = attachment;
-    rest.edits = &page->edits;
-    rest.verdict_count = rest.next_verdict = 0;
-    for (size_t i = 0; ok && i < page->edits.count; i++) {
+    yard_edit_batch batch;
+    yard_edit_batch_begin(&batch, attachment);
+    for (size_t i = 0; ok && i < page->edits.count && i < YARD_LONGEST_PAGE; i++) {
         yard_entry entry = yard_entries_at(&page->edits, i);
         if (yard_id_compare(entry.stream_id, self->position.last) > 0)
-            ok = apply(self, &rest, i, &entry);
+            batch.entries[batch.count++] = entry;
     }
     *is_last = page->edits.count < asked.page_size;
+    size_t taken = 0;
+    ok = ok && yard_edit_batch_take(self, &batch, &page->edits, &taken);
+    for (size_t i = 0; i < taken; i++)
+        pass(&self->position, &batch.entries[i]);
+    if (ok)
+        self->read_ms = yard_clock_ms();
+    if (ok && !self->deferred.first)
+        self->behind_since_ms = *is_last ? 0 : self->position.last.ms;
     yard_entries_clear(&page->edits);
     return ok;
 }
@@ -269,6 +201,7 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
         return false;
     bool is_last;
     pthread_mutex_lock(&self->lock);
+    yard_deferred_await_room(self);
     bool ok = take_page(self, attachment, &page, asked, &is_last) &&
               (is_last || yard_replica_sync_read_to_end(self, attachment));
     pthread_mutex_unlock(&self->lock);
@@ -278,7 +211,12 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
 bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachment,
                               uint32_t wait_ms)
 {
-    yard_position asked = yard_replica_sync_position(self);
+    pthread_mutex_lock(&self->lock);
+    yard_position asked = self->position;
+    bool has_deferred = self->deferred.first != NULL;
+    pthread_mutex_unlock(&self->lock);
+    if (has_deferred)
+        return true;
     asked.last_size = SIZE_MAX; /* a blocking read cannot include the last edit */
     yard_edit_page page;
     if (!yard_edits_await(attachment->connection, asked.last, asked.page_size, wait_ms, &page))

@@ -1,13 +1,17 @@
 /* Keeps a worker's replica of a partition equal to the edit log in Redis. Any thread may bring it
  * up to date, over its own attachment.
  *
+ * The thread that reads an edit applies it, if that is quick. A slow one is deferred, with all that
+ * follow it, and the replicator applies those without the lock. Meanwhile they are the replica's
+ * pending edits (workers/replica/pending.h), so work on other worlds goes on.
+ *
  * Redis can lose the end of the log, in a restart or a failover. So each read checks that what was
- * applied last is still there. If it may not be, the current generation ends: the replica is loaded
+ * read last is still there. If it may not be, the current generation ends: the replica is loaded
  * afresh (replica_load.h), and jobs and replies of earlier generations are dropped. */
 #pragma once
 #include "queue/edits.h"
 #include "workers/protocol/text.h"
-#include "workers/replica/replica.h"
+#include "workers/replica/edit.h"
 #include "workers/runtime/base/aof.h"
 #include "workers/runtime/base/log.h"
 
@@ -22,7 +26,7 @@ typedef struct {
     uint64_t redis_memory; /* its limit in bytes, or UINT64_MAX */
 } yard_attachment;
 
-/* The last edit that was applied, and how to tell that Redis still has it. */
+/* The last edit that was read, and how to tell that Redis still has it. */
 typedef struct {
     yard_id last, answered;
     yard_hash last_hash;
@@ -30,14 +34,34 @@ typedef struct {
     size_t page_size; /* how many edits to ask for next */
 } yard_position;
 
+typedef struct yard_deferred_edit {
+    struct yard_deferred_edit *next;
+    yard_entry entry;
+    yard_entries page; /* which holds its bytes; the last edit of a page owns it */
+} yard_deferred_edit;
+
+typedef struct {
+    yard_deferred_edit *first, *last;
+    yard_deferred_edit *unexamined; /* the first such */
+    size_t bytes;
+    bool is_applying; /* the replicator is the replica's writer, and has let go of the lock */
+    pthread_cond_t advanced;
+
+    /* Set while the replicator is there to apply them. */
+    void (*wake_jobs)(void *context);
+    void *context;
+    pthread_t replicator;
+} yard_deferred;
+
 typedef struct {
     const char *partition;
     const yard_logger *logger;
     struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
     const yard_aof *aof;        /* set along with `outbox` */
 
-    pthread_mutex_t lock; /* whoever holds it is the replica's writer */
+    pthread_mutex_t lock; /* its holder is the replica's writer, unless `deferred.is_applying` */
     yard_replica replica;
+    yard_deferred deferred;
     bool is_loaded;
     yard_server server;
     yard_log_position log_position;
@@ -50,7 +74,9 @@ typedef struct {
     yard_text outcome, reply;
 
     _Atomic uint64_t generation, loads, edits_applied;
-    atomic_bool halted; /* it met an edit that it cannot apply, and logged why */
+    _Atomic uint64_t read_ms;         /* when it last took a page, by yard_clock_ms */
+    _Atomic uint64_t behind_since_ms; /* about when the next edit to apply was added, or 0 */
+    atomic_bool halted;               /* it met an edit that it cannot apply, and logged why */
 } yard_replica_sync;
 
 void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
@@ -64,16 +90,20 @@ yard_position yard_replica_sync_position(yard_replica_sync *self);
 /* Queues a read of the edits that follow, so that it can share a round trip with a fetch. */
 yard_position yard_replica_sync_ask(yard_replica_sync *self, yard_attachment *attachment);
 
-/* Receives that, and goes on until every edit that Redis had by then is applied. */
+/* Receives that, and goes on until every edit that Redis had by then is applied or deferred. */
 bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attachment,
                                 yard_position asked);
 
-/* Applies the next edits as soon as they come, waiting up to `wait_ms`. */
+/* Takes the next edits as soon as they come, waiting up to `wait_ms` unless some are deferred. */
 bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachment,
                               uint32_t wait_ms);
 
 /* Tells Redis of the losses that have been found or have ended. */
 bool yard_replica_sync_share_losses(yard_replica_sync *self, yard_attachment *attachment);
+
+/* How long the next edit to apply has waited by Redis's `now_ms`, or 0. False if it has not read
+ * the log lately, and so cannot tell. It takes no lock. */
+bool yard_replica_sync_lag(const yard_replica_sync *self, uint64_t now_ms, uint64_t *lag_ms);
 
 /* Stops serving for good, and logs where and why. */
 void yard_replica_sync_halt(yard_replica_sync *self, const char *at, const char *why);
@@ -82,14 +112,14 @@ void yard_replica_sync_halt(yard_replica_sync *self, const char *at, const char 
 void yard_replica_sync_invalidate(yard_replica_sync *self, const yard_attachment *attachment,
                                   const char *why);
 
-/* The rest is for replica_load.c, and needs the lock. */
+/* The rest is for this folder, and needs the lock. */
 
-enum { YARD_SHORTEST_PAGE = 2 };
+enum { YARD_SHORTEST_PAGE = 2, YARD_LONGEST_PAGE = 256 };
 
 /* These log why, and return false. The first two halt the replica sync. */
 bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why);
 bool yard_replica_sync_stop_for_memory(yard_replica_sync *self, const char *at);
 bool yard_replica_sync_end_generation(yard_replica_sync *self, const char *why);
 
-/* Applies every edit that Redis has. */
+/* Takes every edit that Redis has. */
 bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment);
