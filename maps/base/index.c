@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-enum { FIRST_BUCKET_COUNT = 64 };
+enum { FIRST_BUCKET_COUNT = 64, BUCKETS_PER_ENTRY = 3 };
 
 static size_t bucket_number(const yard_index *index, yard_hash key)
 {
-    return key.low & (index->bucket_count - 1);
+    size_t number = key.low & (index->capacity - 1);
+    return number < index->bucket_count ? number : number - index->capacity / 2;
 }
 
 static yard_index_entry **bucket_for(yard_index *index, yard_hash key)
@@ -36,29 +37,52 @@ static void link_entry(yard_index *index, yard_index_entry *entry)
     yard_index_entry **bucket = bucket_for(index, entry->key);
     entry->next = *bucket;
     *bucket = entry;
-    index->count++;
 }
 
-static void grow(yard_index *index)
+static void link_again(yard_index *index, yard_index_entry **bucket)
 {
-    yard_index grown = {.bucket_count =
-                            index->buckets ? 2 * index->bucket_count : FIRST_BUCKET_COUNT};
-    grown.buckets = calloc(grown.bucket_count, sizeof(yard_index_entry *));
-    if (!grown.buckets)
-        return;
-    for (yard_index_entry *entry = yard_index_next(index, NULL), *next; entry; entry = next) {
-        next = yard_index_next(index, entry);
-        link_entry(&grown, entry);
+    yard_index_entry *entry = *bucket;
+    *bucket = NULL;
+    for (yard_index_entry *next; entry; entry = next) {
+        next = entry->next;
+        link_entry(index, entry);
     }
-    free(index->buckets);
-    *index = grown;
+}
+
+/* False, like the next, if memory ran out. */
+static bool make_first_buckets(yard_index *index)
+{
+    index->buckets = calloc(FIRST_BUCKET_COUNT, sizeof(yard_index_entry *));
+    if (!index->buckets)
+        return false;
+    index->bucket_count = index->capacity = FIRST_BUCKET_COUNT;
+    link_again(index, &index->only_bucket);
+    return true;
+}
+
+static bool split_bucket(yard_index *index)
+{
+    if (index->bucket_count == index->capacity) {
+        yard_index_entry **grown =
+            realloc(index->buckets, 2 * index->capacity * sizeof(yard_index_entry *));
+        if (!grown)
+            return false;
+        index->buckets = grown;
+        index->capacity *= 2;
+    }
+    size_t added = index->bucket_count++;
+    index->buckets[added] = NULL;
+    link_again(index, &index->buckets[added - index->capacity / 2]);
+    return true;
 }
 
 void yard_index_add(yard_index *index, yard_index_entry *entry)
 {
-    if (2 * index->count >= index->bucket_count)
-        grow(index);
+    bool can_grow = index->buckets || make_first_buckets(index);
+    while (can_grow && index->bucket_count < BUCKETS_PER_ENTRY * index->count)
+        can_grow = split_bucket(index);
     link_entry(index, entry);
+    index->count++;
 }
 
 void yard_index_remove(yard_index *index, const yard_index_entry *entry)

@@ -1,4 +1,5 @@
-/* A hash table whose entries live inside their owners. It takes no lock; a zeroed one is empty. */
+/* A hash table whose entries live inside their owners. It takes no lock; a zeroed one is empty.
+ * It grows a bucket at a time (linear hashing), so that adding never takes long. */
 #pragma once
 #include <stddef.h>
 
@@ -12,7 +13,8 @@ typedef struct yard_index_entry {
 
 typedef struct {
     yard_index_entry **buckets;
-    size_t bucket_count, count;
+    size_t bucket_count, capacity; /* the capacity is a power of 2, and under twice the buckets */
+    size_t count;
     yard_index_entry *only_bucket; /* used until there is memory for more */
 } yard_index;
 

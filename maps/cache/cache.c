@@ -3,40 +3,11 @@
  * that is stopped is kept too, so that callers with short deadlines finish it between them. */
 #include <stdlib.h>
 
-#include "maps/base/lru.h"
-#include "maps/cache/nav_data_internal.h"
-#include "maps/hierarchy/build.h"
+#include "maps/cache/item.h"
 
-enum { HINT_SLOTS = 1 << 15 };
-
-typedef struct {
-    yard_lru_item item; /* its parent is the data of the depth below */
-    yard_nav_data data;
-    yard_cache *cache;
-    yard_hash rules;
-    yard_snapshot *snapshot; /* the first that was seen with this content */
-    size_t terrain_tiles;    /* that only this item may be keeping alive */
-    bool is_shared;          /* more than one world has had these cells */
-    bool is_transient;       /* every spec that has opened it said so */
-} cached_nav;
-
-struct yard_cache {
-    yard_lru lru;
-    const yard_kernels *kernels;
-    unsigned build_threads;
-    /* The key of the latest item of each line: the snapshots that one world goes through as it is
-     * edited. A slot that is stale or taken over is harmless. */
-    yard_hash hints[YARD_NAV_DEPTHS][HINT_SLOTS];
-};
-
-static cached_nav *parent_of(const cached_nav *cached)
+static yard_cached_nav *owner_of(yard_nav_data *data)
 {
-    return (cached_nav *)cached->item.parent;
-}
-
-static cached_nav *owner_of(yard_nav_data *data)
-{
-    return (cached_nav *)(void *)((char *)data - offsetof(cached_nav, data));
+    return (yard_cached_nav *)(void *)((char *)data - offsetof(yard_cached_nav, data));
 }
 
 /* All that decides a navigation tile, but for the world's cells and features. */
@@ -93,51 +64,35 @@ static bool find_parent_spec(yard_nav_spec *spec)
     return has_margin;
 }
 
-/* Frees what its own depth added, even if that is only partly built. */
-static void release(void *item)
-{
-    cached_nav *gone = item;
-    yard_nav_data *data = &gone->data;
-    yard_interner *interner = &gone->cache->lru.interner;
-    yard_link_graph_destroy(data->link_graph);
-    yard_hierarchy_destroy(interner, data->hierarchy);
-    yard_corner_graph_destroy(data->corners);
-    if (data->depth == YARD_NAV_JUMPS)
-        yard_jump_table_destroy(interner, data->jumps);
-    if (data->depth == YARD_NAV_GRID_ONLY)
-        yard_nav_grid_destroy(interner, (yard_nav_grid *)data->grid);
-    yard_snapshot_release(gone->snapshot);
-}
-
 /* Each line has a hint for each set of rules. Line 0 stands for every world: those with the same
  * rules are often versions of one map. */
-static yard_hash *hint_for(const cached_nav *like, uint64_t line)
+static yard_hash *hint_for(const yard_cached_nav *like, uint64_t line)
 {
-    return &like->cache->hints[like->data.depth][(line ^ like->rules.low) % HINT_SLOTS];
+    return &like->cache->hints[like->data.depth][(line ^ like->rules.low) % YARD_HINT_SLOTS];
 }
 
-static cached_nav *hinted(const cached_nav *like, uint64_t line)
+static yard_cached_nav *hinted(const yard_cached_nav *like, uint64_t line)
 {
-    cached_nav *found = yard_index_find(&like->cache->lru.items, *hint_for(like, line));
+    yard_cached_nav *found = yard_index_find(&like->cache->lru.items, *hint_for(like, line));
     return found && found->item.is_built && yard_hash_equal(found->rules, like->rules) ? found
                                                                                        : NULL;
 }
 
-static cached_nav *find_base(const cached_nav *fresh)
+static yard_cached_nav *find_base(const yard_cached_nav *fresh)
 {
     const uint64_t lines[] = {fresh->snapshot->line, fresh->snapshot->parent_line, 0};
-    cached_nav *base = NULL;
+    yard_cached_nav *base = NULL;
     for (size_t i = 0; !base && i < YARD_COUNT_OF(lines); i++)
         base = hinted(fresh, lines[i]);
     return base;
 }
 
 /* Records that `snapshot` has this item, and lets go of the one that its world had before. */
-static void note_use(cached_nav *used, const yard_snapshot *snapshot)
+static void note_use(yard_cached_nav *used, const yard_snapshot *snapshot)
 {
     used->is_shared |= used->snapshot->line != snapshot->line;
     used->item.is_obsolete = false;
-    cached_nav *before = hinted(used, snapshot->line);
+    yard_cached_nav *before = hinted(used, snapshot->line);
     if (before && before != used && before->snapshot->line == snapshot->line) {
         if (before->snapshot->serial > snapshot->serial)
             return;
@@ -150,111 +105,63 @@ static void note_use(cached_nav *used, const yard_snapshot *snapshot)
     *hint_for(used, snapshot->line) = used->item.entry.key;
 }
 
-static bool create_grid(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
-{
-    const yard_layers *layers = &fresh->snapshot->layers;
-    const yard_layers *before = base ? &base->snapshot->layers : NULL;
-    yard_block world = yard_block_covering(layers->bounds);
-    size_t tile_count = yard_rect_area(world);
-    yard_tile_list changed = {0};
-    size_t unshared = base ? 0 : tile_count;
-    const yard_nav_source source = {layers,
-                                    {spec.profile, spec.gates, spec.variant},
-                                    parent_of(fresh) ? parent_of(fresh)->data.grid : NULL,
-                                    base ? base->data.grid : NULL,
-                                    &changed};
-    if (!base ||
-        (yard_terrain_compare(layers->terrain, before->terrain, world, &changed, &unshared) &&
-         yard_overlay_compare(layers->overlay, before->overlay, world, &changed)))
-        fresh->data.grid = yard_nav_grid_create(source);
-    free(changed.items);
-    if (!fresh->data.grid)
-        return false;
-    if (base && base->snapshot->line == fresh->snapshot->line)
-        unshared += base->terrain_tiles;
-    fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->item.bytes += sizeof(yard_nav_grid) + tile_count * sizeof(void *) +
-                         fresh->terrain_tiles * YARD_TILE_CELLS;
-    return true;
-}
-
-/* Adds the structures of its own depth, not yet built, to those of its parent. False if memory ran
- * out. */
-static bool create_on_parent(cached_nav *fresh, yard_nav_spec spec, const cached_nav *base)
-{
-    if (spec.depth == YARD_NAV_GRID_ONLY)
-        return create_grid(fresh, spec, base);
-    yard_nav_data *data = &fresh->data;
-    *data = parent_of(fresh)->data;
-    data->depth = spec.depth;
-    const yard_nav_grid *nav = data->grid;
-    yard_interner *interner = &fresh->cache->lru.interner;
-    yard_nav_data earlier = base ? base->data : (yard_nav_data){0};
-    fresh->item.bytes += yard_nav_tile_count(nav) * sizeof(void *);
-    if (spec.depth == YARD_NAV_JUMPS)
-        return !yard_jump_table_suits(nav) ||
-               (data->jumps = yard_jump_table_create(interner, nav, earlier.jumps));
-    if (spec.depth == YARD_NAV_CORNERS)
-        return (data->corners = yard_corner_graph_create(nav, earlier.corners, &interner->bytes));
-    data->hierarchy = yard_hierarchy_create(nav, data->kernels, earlier.hierarchy);
-    if (data->hierarchy && nav->link_edges.count > 0)
-        return (data->link_graph = yard_link_graph_create(data->hierarchy, &interner->bytes));
-    return data->hierarchy != NULL;
-}
-
-/* Begins or resumes their build. False if it was stopped or memory ran out. */
-static bool build_own_depth(cached_nav *fresh, const cached_nav *base, yard_stop stop)
-{
-    const yard_nav_data *data = &fresh->data;
-    yard_interner *interner = &fresh->cache->lru.interner;
-    unsigned threads = fresh->cache->build_threads;
-    if (data->depth == YARD_NAV_HIERARCHY)
-        return yard_hierarchy_build(data->hierarchy, base ? base->data.hierarchy : NULL, interner,
-                                    threads, stop) &&
-               (!data->link_graph || yard_link_graph_build(data->link_graph, stop));
-    if (data->depth == YARD_NAV_JUMPS)
-        return !data->jumps || yard_jump_table_build(data->jumps, stop);
-    if (data->depth == YARD_NAV_CORNERS) /* searches fill it in */
-        return true;
-    if (!yard_nav_grid_build((yard_nav_grid *)data->grid, interner, threads, stop))
-        return false;
-    fresh->item.bytes += data->grid->link_edges.bytes;
-    return true;
-}
-
 /* Leaves `from` with nothing to release. */
-static void move_build(cached_nav *to, cached_nav *from)
+static void move_build(yard_cached_nav *to, yard_cached_nav *from)
 {
     yard_lru_item own = to->item;
     own.parent = from->item.parent;
     *to = *from;
     to->item = own;
-    *from = (cached_nav){from->item, .cache = from->cache};
+    *from = (yard_cached_nav){from->item, .cache = from->cache};
     from->item.parent = NULL;
+}
+
+static yard_hash *stopped_key(const yard_cached_nav *like)
+{
+    return &like->cache->stopped[like->data.depth]
+                                [(like->snapshot->line ^ like->rules.low) % YARD_HINT_SLOTS];
+}
+
+/* A stopped build of an earlier version of the same world, which a thread may have resumed. */
+static const yard_cached_nav *find_stopped(const yard_cached_nav *fresh)
+{
+    const yard_index *items = &fresh->cache->lru.items;
+    const yard_cached_nav *found = yard_index_find(items, *stopped_key(fresh));
+    if (found && found->item.is_built)
+        return NULL;
+    if (!found)
+        found = yard_index_find(items, unfinished_key(*stopped_key(fresh)));
+    return found && found->snapshot && found->snapshot->line == fresh->snapshot->line &&
+                   found->snapshot->serial < fresh->snapshot->serial &&
+                   yard_hash_equal(found->rules, fresh->rules)
+               ? found
+               : NULL;
 }
 
 /* These two are called with the lock, by the one thread that is building `fresh`. */
 
-static void keep_unfinished(cached_nav *fresh)
+static void keep_unfinished(yard_cached_nav *fresh)
 {
     yard_lru *lru = &fresh->cache->lru;
     yard_lru_item *kept;
     if (yard_lru_acquire(lru, unfinished_key(fresh->item.entry.key), (yard_stop){0}, &kept) !=
         YARD_OK)
         return;
-    move_build((cached_nav *)kept, fresh);
+    if (!find_stopped(fresh))
+        *stopped_key(fresh) = fresh->item.entry.key;
+    move_build((yard_cached_nav *)kept, fresh);
     kept->bytes = fresh->item.bytes;
     yard_lru_finish(lru, kept, YARD_OK);
     yard_lru_unpin(lru, kept, true);
 }
 
 /* What is left of the kept item is the next to be evicted. */
-static bool take_unfinished(yard_lru *lru, cached_nav *fresh)
+static bool take_unfinished(yard_lru *lru, yard_cached_nav *fresh)
 {
     yard_lru_item *kept = yard_index_find(&lru->items, unfinished_key(fresh->item.entry.key));
     if (!kept)
         return false;
-    move_build(fresh, (cached_nav *)kept);
+    move_build(fresh, (yard_cached_nav *)kept);
     fresh->item.bytes = kept->bytes - lru->item_size;
     yard_lru_pin(lru, kept);
     kept->is_obsolete = true;
@@ -265,8 +172,27 @@ static bool take_unfinished(yard_lru *lru, cached_nav *fresh)
 static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_spec spec,
                            yard_lru_item **out);
 
+/* If each version of a world that is often edited began its own build, and each were stopped, none
+ * would ever be finished. So a stopped one is finished first, and then serves as the base. */
+static yard_status finish_earlier(const yard_cached_nav *fresh, yard_nav_spec spec)
+{
+    const yard_cached_nav *stopped = find_stopped(fresh);
+    if (!stopped)
+        return YARD_OK;
+    yard_snapshot *snapshot = yard_snapshot_retain(stopped->snapshot);
+    spec.profile = stopped->profile;
+    yard_lru_item *finished = NULL;
+    yard_status status = acquire(fresh->cache, snapshot, spec, &finished);
+    yard_lru_unlock(&fresh->cache->lru);
+    yard_snapshot_release(snapshot);
+    yard_lru_lock(&fresh->cache->lru);
+    if (finished)
+        yard_lru_unpin(&fresh->cache->lru, finished, true);
+    return status;
+}
+
 /* Called with the lock, which it lets go of while it works. */
-static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *snapshot,
+static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapshot *snapshot,
                          yard_nav_spec spec)
 {
     bool is_resumed = take_unfinished(&cache->lru, fresh);
@@ -277,22 +203,23 @@ static yard_status build(yard_cache *cache, cached_nav *fresh, yard_snapshot *sn
         fresh->is_transient = spec.is_transient;
         fresh->rules = rules_of(snapshot, spec);
         fresh->snapshot = yard_snapshot_retain(snapshot);
+        fresh->profile = spec.profile;
     }
-    cached_nav *base = find_base(fresh);
+    yard_status status = is_resumed ? YARD_OK : finish_earlier(fresh, spec);
+    yard_cached_nav *base = find_base(fresh);
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
-    yard_status status = !is_resumed && find_parent_spec(&parent)
-                             ? acquire(cache, snapshot, parent, &fresh->item.parent)
-                             : YARD_OK;
+    if (status == YARD_OK && !is_resumed && find_parent_spec(&parent))
+        status = acquire(cache, snapshot, parent, &fresh->item.parent);
     if (is_resumed)
         yard_lru_trim_and_unlock(&cache->lru);
     else
         yard_lru_unlock(&cache->lru);
-    if (status == YARD_OK && !is_resumed && !create_on_parent(fresh, spec, base))
+    if (status == YARD_OK && !is_resumed && !yard_cached_nav_create(fresh, spec, base))
         status = YARD_ERR_NOMEM;
     bool is_begun = status == YARD_OK;
-    if (is_begun && !build_own_depth(fresh, base, spec.stop))
+    if (is_begun && !yard_cached_nav_build(fresh, base, spec.stop))
         status = yard_failure(spec.stop);
     yard_lru_lock(&cache->lru);
     if (is_begun && status == YARD_STOPPED)
@@ -311,10 +238,10 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
     yard_lru_item *item;
     yard_status status = yard_lru_acquire(&cache->lru, key_of(snapshot, spec), spec.stop, &item);
     if (status == YARD_OK && !item->is_built)
-        status = build(cache, (cached_nav *)item, snapshot, spec);
+        status = build(cache, (yard_cached_nav *)item, snapshot, spec);
     if (status != YARD_OK)
         return status;
-    for (cached_nav *used = (cached_nav *)item; used; used = parent_of(used)) {
+    for (yard_cached_nav *used = (yard_cached_nav *)item; used; used = yard_parent_of(used)) {
         used->is_transient &= spec.is_transient;
         note_use(used, snapshot);
     }
@@ -329,7 +256,7 @@ yard_status yard_nav_open(yard_cache *cache, yard_snapshot *snapshot, yard_nav_s
     yard_lru_lock(&cache->lru);
     yard_status status = acquire(cache, snapshot, completed(snapshot, spec), &item);
     yard_lru_trim_and_unlock(&cache->lru);
-    *out = item ? &((cached_nav *)item)->data : NULL;
+    *out = item ? &((yard_cached_nav *)item)->data : NULL;
     return status;
 }
 
@@ -350,7 +277,7 @@ void yard_nav_close(yard_nav_data *data)
 {
     if (!data)
         return;
-    cached_nav *held = owner_of(data);
+    yard_cached_nav *held = owner_of(data);
     yard_lru *lru = &held->cache->lru;
     yard_lru_lock(lru);
     yard_lru_unpin(lru, &held->item, !held->is_transient);
@@ -362,8 +289,8 @@ yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
     yard_cache *cache = *out = calloc(1, sizeof *cache);
     if (!cache)
         return YARD_ERR_NOMEM;
-    cache->lru = (yard_lru){.item_size = sizeof(cached_nav),
-                            .release = release,
+    cache->lru = (yard_lru){.item_size = sizeof(yard_cached_nav),
+                            .release = yard_cached_nav_release,
                             .keeps_latest = true,
                             .budget_bytes = options.budget_bytes};
     yard_lru_init(&cache->lru);

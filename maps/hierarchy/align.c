@@ -55,7 +55,7 @@ static void copy_row(const match_list *matches, yard_row from, yard_table *table
 
 /* Gives `cluster` the boundary of `later`, and a table that it borrows. NULL if memory ran out. */
 static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
-                            const match_list *matches)
+                            const match_list *matches, yard_stop stop)
 {
     uint32_t count = yard_boundary_total(&later->boundary);
     size_t stride = later->stride;
@@ -63,14 +63,18 @@ static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
                                             cluster->distances.is_narrow);
     if (!table)
         return NULL;
-    for (size_t i = 0; i < count * stride; i++)
-        yard_table_set(table, i, YARD_FAR);
-    for (size_t portal = 0; portal < count; portal++)
+    for (size_t portal = 0; portal < count; portal++) {
+        for (size_t i = portal * stride; i < (portal + 1) * stride; i++)
+            yard_table_set(table, i, YARD_FAR);
         yard_table_set(table, portal * stride + portal, 0);
+        yard_meter_only(stop, 2 * stride);
+    }
     for (const match *run = matches->items; run < matches->items + matches->count; run++)
-        for (uint32_t i = 0; i < run->count; i++)
+        for (uint32_t i = 0; i < run->count; i++) {
+            yard_meter_only(stop, stride);
             copy_row(matches, yard_cluster_row(cluster, run->earlier + i), table,
                      (run->later + i) * stride);
+        }
     cluster->boundary = later->boundary;
     cluster->stride = later->stride;
     cluster->distances = yard_table_distances(table);
@@ -98,7 +102,8 @@ static yard_cluster copy_of(const yard_cluster *cluster)
 
 /* Renumbers each half whose sides have gained or lost portals, and then the cluster by the same
  * matches, so that the three tables still agree with each other. */
-bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later)
+bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later,
+                yard_stop stop)
 {
     aligned->cluster = copy_of(earlier);
     match_list matches = {0};
@@ -111,15 +116,15 @@ bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_c
         aligned->halves[half] = copy_of(before);
         aligned->cluster.halves[half] = &aligned->halves[half];
         ok = match_sides(&matches, before, now, before->boundary.start, now->boundary.start) &&
-             (aligned->tables[half] = renumber(&aligned->halves[half], now, &matches));
+             (aligned->tables[half] = renumber(&aligned->halves[half], now, &matches, stop));
         matches.count = 0;
     }
     bool has_changed = aligned->tables[0] || aligned->tables[1];
     for (int half = 0; ok && has_changed && half < 2; half++)
         ok = match_sides(&matches, earlier->halves[half], later->halves[half],
                          earlier->boundary.placed[half], later->boundary.placed[half]);
-    ok =
-        ok && (!has_changed || (aligned->tables[2] = renumber(&aligned->cluster, later, &matches)));
+    ok = ok && (!has_changed ||
+                (aligned->tables[2] = renumber(&aligned->cluster, later, &matches, stop)));
     free(matches.items);
     return ok;
 }

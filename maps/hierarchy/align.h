@@ -12,5 +12,6 @@ typedef struct {
 
 /* `aligned` must be zeroed, and stay where it is. The two must have as many portals on their cuts.
  * False if memory ran out. Clear it either way. */
-bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later);
+bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later,
+                yard_stop stop);
 void yard_aligned_clear(yard_aligned *aligned);

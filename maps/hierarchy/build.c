@@ -5,7 +5,7 @@
 #include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/repair.h"
 
-enum { LEAF_NS = 125000 };
+enum { LEAF_NS = 500000 }; /* on uneven ground */
 
 typedef struct {
     yard_hierarchy *hierarchy;

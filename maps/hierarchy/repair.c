@@ -167,12 +167,16 @@ static bool repair(repairer *work)
     return true;
 }
 
-static yard_table *copy_of(const yard_table *table, yard_hash key)
+static yard_table *copy_of(const yard_table *table, yard_hash key, yard_stop stop)
 {
     yard_table *copy = yard_interned_allocate(key, table->interned.bytes);
-    if (copy)
-        memcpy((char *)copy + sizeof copy->interned, (const char *)table + sizeof table->interned,
-               table->interned.bytes - sizeof table->interned);
+    enum { CHUNK = 1 << 18 };
+    size_t size = table->interned.bytes;
+    for (size_t done = sizeof table->interned; copy && done < size; done += CHUNK) {
+        size_t part = size - done < CHUNK ? size - done : CHUNK;
+        memcpy((char *)copy + done, (const char *)table + done, part);
+        yard_meter_only(stop, part);
+    }
     return copy;
 }
 
@@ -183,7 +187,7 @@ static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
     repairer work = {kernels, base,
-                     *shape,  copy_of(base->interned.held[YARD_HELD_TABLE], key),
+                     *shape,  copy_of(base->interned.held[YARD_HELD_TABLE], key, stop),
                      count,   .stop = stop};
     work.portals = calloc(count, sizeof *work.portals);
     work.doubted = calloc(count, sizeof *work.doubted);
@@ -205,7 +209,7 @@ yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const 
         yard_boundary_cut(&shape->boundary) != yard_boundary_cut(&base->boundary))
         return NULL;
     yard_aligned aligned = {0};
-    yard_table *table = yard_align(&aligned, base, shape)
+    yard_table *table = yard_align(&aligned, base, shape, stop)
                             ? repair_aligned(key, kernels, shape, &aligned.cluster, stop)
                             : NULL;
     yard_aligned_clear(&aligned);

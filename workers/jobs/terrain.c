@@ -1,5 +1,5 @@
 /* `terrain`: a world's cells, for tools that draw them. */
-#include "workers/jobs/op.h"
+#include "workers/jobs/meter.h"
 
 typedef struct {
     bool has_region, has_costs, has_portals;
@@ -62,9 +62,16 @@ static bool put_row(yard_job *job, size_t item, yard_searcher *searcher, yard_te
     return true;
 }
 
-static void put_portal(void *out, yard_absolute_cell portal)
+typedef struct {
+    yard_job *job;
+    yard_text *out;
+} portal_list;
+
+static void put_portal(void *context, yard_absolute_cell portal)
 {
-    yard_add_cell(out, NULL, portal);
+    const portal_list *list = context;
+    if (!list->job->failed && yard_job_meter_numbers(list->job, 2))
+        yard_add_cell(list->out, NULL, portal);
 }
 
 static void put_region(yard_job *job, yard_text *out)
@@ -74,7 +81,7 @@ static void put_region(yard_job *job, yard_text *out)
     yard_add_grid(job, out);
     if (asked->has_portals) {
         yard_begin_array(out, "portals");
-        yard_nav_each_portal(job->nav, asked->region, put_portal, out);
+        yard_nav_each_portal(job->nav, asked->region, put_portal, &(portal_list){job, out});
         yard_end_array(out);
     }
 }

@@ -69,8 +69,3 @@ YARD_MUST_USE yard_status yard_field_read_region(yard_field *field, const yard_n
 YARD_MUST_USE yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,
                                                 const yard_absolute_cell *cells, size_t count,
                                                 double *values, yard_stop stop);
-
-/* The same three with no stop check. */
-#define yard_field_check(...) yard_field_check_goals(__VA_ARGS__, (yard_stop){0})
-#define yard_field_read(...) yard_field_read_region(__VA_ARGS__, (yard_stop){0})
-#define yard_field_sample(...) yard_field_read_cells(__VA_ARGS__, (yard_stop){0})

@@ -98,7 +98,7 @@ static uint8_t *checked_cells(trial *run, const yard_field_query *query)
         if (query->format == YARD_FIELD_COST)
             memcpy(&value, stored, size);
         double sampled;
-        MUST(yard_field_sample(field, run->engine.nav, &cell, 1, &sampled));
+        MUST(yard_field_read_cells(field, run->engine.nav, &cell, 1, &sampled, (yard_stop){0}));
         assert_true(sampled == value);
     }
     yard_field_close(field);

@@ -5,3 +5,5 @@ target_compile_definitions(test_stored PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/t
 pathyard_unit_test(load yard_engine yard_formats)
 pathyard_unit_test(accounts yard_workers)
 pathyard_unit_test(pending yard_engine yard_test_support)
+pathyard_unit_test(stops yard_engine)
+target_link_options(test_stops PRIVATE -Wl,--wrap=yard_job_should_stop)

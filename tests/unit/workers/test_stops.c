@@ -1,0 +1,234 @@
+/* Every kind of job is stopped at each of many checks, and its engine must then give the same
+ * answer as one that was never disturbed. The sanitizers find what a stop leaks. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "maps/base/meter.h"
+#include "tests/support/rng.h"
+#include "tests/support/unit.h"
+#include "workers/engine/engine.h"
+#include "workers/jobs/op.h"
+
+enum { WIDTH = 130, HEIGHT = 70, LINKS = 12, COLD_STOPS = 4, MAX_ATTEMPTS = 100000 };
+
+static atomic_long checks_left, checks_made;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+bool __real_yard_job_should_stop(void *context);
+bool __wrap_yard_job_should_stop(void *context);
+
+/* It also makes the next charge of any size a check, so that a small world reaches them all. */
+bool __wrap_yard_job_should_stop(void *context)
+{
+    yard_unchecked_ns = YARD_NS_PER_STOP_CHECK;
+    checks_made++;
+    if (checks_left-- == 0)
+        ((yard_job *)context)->is_cancelled = true;
+    return __real_yard_job_should_stop(context);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#define FAR "\"queries\":[{\"from\":[1,1],\"to\":[128,68]}]"
+#define PATH "\"op\":\"path\"," FAR
+#define FIELD "\"op\":\"field\",\"queries\":[{\"to\":[1,1]}]"
+#define MATRIX                                                                                     \
+    "\"op\":\"matrix\",\"sources\":[[1,1],[2,2],[128,68]],\"targets\":[[128,68],[127,67],[2,1]]"
+
+static const struct row {
+    const char *name, *job;
+    bool is_uneven, has_links;
+} rows[] = {
+    {"fast path", .job = PATH},
+    {"fast path by links", PATH, true, true},
+    {"path to any",
+     "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"within\":5,\"to_any\":[[128,68],[90,9]]}]",
+     .is_uneven = true},
+    {"jump points", .job = PATH ",\"mode\":\"exact\""},
+    {"fast sweeping", PATH ",\"mode\":\"exact\"", .is_uneven = true},
+    {"A* by links", PATH ",\"mode\":\"exact\"", .has_links = true},
+    {"any angle", .job = PATH ",\"mode\":\"any_angle\",\"turn_radius\":1"},
+    {"smoothing", .job = PATH ",\"output\":\"smooth\",\"turn_radius\":2"},
+    {"variation", .job = PATH ",\"variation\":3"},
+    {"turns", PATH ",\"mode\":\"exact\",\"turn_cost\":2", .has_links = true},
+    {"escape", .job = "\"op\":\"path\",\"escape\":true,\"partial\":true,\"queries\":[{\"from\":[64,"
+                      "34],\"to\":[65,35]}]"},
+    {"what if", PATH ",\"changes\":[{\"do\":\"paint\",\"rect\":[20,20,9,30],\"terrain\":0}]",
+     .has_links = true},
+    {"fast field", .job = FIELD},
+    {"field by links", FIELD ",\"format\":\"cost\"", .has_links = true},
+    {"field's values", .job = FIELD ",\"at\":[[128,68],[70,3],[2,2]]"},
+    {"exact field", FIELD ",\"mode\":\"exact\",\"partial\":true", .is_uneven = true},
+    {"exact field by links", FIELD ",\"mode\":\"exact\"", .has_links = true},
+    {"headings", .job = FIELD ",\"format\":\"heading\""},
+    {"matrix", MATRIX, true, true},
+    {"exact matrix", .job = MATRIX ",\"mode\":\"exact\""},
+    {"regions", "\"op\":\"regions\",\"at\":[[1,1],[64,34]]", .has_links = true},
+    {"terrain", "\"op\":\"terrain\",\"costs\":true,\"portals\":true", .is_uneven = true},
+    {"range", "\"op\":\"range\",\"queries\":[{\"from\":[1,1],\"max_cost\":30}]", .has_links = true},
+    {"nearest",
+     .job = "\"op\":\"nearest\",\"queries\":[{\"at\":[64,34],\"reachable_from\":[1,1]}]"},
+    {"random", .job = "\"op\":\"random\",\"queries\":[{\"from\":[60,30]}]"},
+    {"check", .job = "\"op\":\"check\",\"queries\":[{\"path\":[[1,1],[3,1],[3,3]]}]"},
+    {"formation",
+     .job = "\"op\":\"formation\",\"to\":[128,68],\"units\":[{\"at\":[1,1]},{\"at\":[2,2]}]"},
+    {"steer", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,68.5]},{\"at\":["
+                     "2.2,1.5]},{\"at\":[64.5,34.5]}]"},
+};
+
+static void edit(yard_engine *engine, const char *change)
+{
+    char body[256];
+    snprintf(body, sizeof body, "{\"op\":\"world.edit\",\"world\":\"w\",\"changes\":[%s]}", change);
+    assert_true(yard_engine_edit(engine, body, NULL, 0).ok);
+}
+
+/* Clutter with two clear corners, and a block in the middle that has one free cell. */
+static yard_engine *create(const struct row *row)
+{
+    rng random = {16};
+    uint8_t terrain[HEIGHT][WIDTH];
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            bool is_clear = (x < 8 && y < 8) || (x > 120 && y > 60);
+            bool is_wall = !is_clear && rng_percent(&random, 12);
+            terrain[y][x] = is_wall ? 0 : (uint8_t)rng_between(&random, 1, row->is_uneven ? 5 : 1);
+        }
+    }
+    yard_engine *engine = yard_engine_create((yard_cache_options){.budget_bytes = 64 << 20});
+    assert_true(
+        yard_engine_load(engine, "w",
+                         &(yard_map){.width = WIDTH, .height = HEIGHT, .terrain = terrain[0]})
+            .ok);
+    edit(engine, "{\"do\":\"paint\",\"rect\":[58,28,12,12],\"terrain\":0},{\"do\":\"paint\","
+                 "\"cells\":[[60,30]],\"terrain\":1}");
+    for (int i = 0; row->has_links && i < LINKS; i++) {
+        yard_absolute_cell from =
+            i ? rng_cell(&random, (yard_rect){0, 0, WIDTH, HEIGHT}) : (yard_absolute_cell){60, 30};
+        yard_absolute_cell to = rng_cell(&random, (yard_rect){0, 0, WIDTH, HEIGHT});
+        char link[160];
+        snprintf(link, sizeof link,
+                 "{\"do\":\"link\",\"name\":\"l%d\",\"from\":[%d,%d],\"to\":[%d,%d],\"cost\":%d,"
+                 "\"both_ways\":true}",
+                 i, from.x, from.y, to.x, to.y, i % 3);
+        edit(engine, link);
+    }
+    if (row->has_links)
+        edit(engine, "{\"do\":\"area\",\"name\":\"g\",\"rect\":[100,0,2,70],\"block\":true,"
+                     "\"gate\":true},{\"do\":\"switch\",\"name\":\"g\",\"active\":false}");
+    return engine;
+}
+
+/* Of the reply and any stored field; zero if the job was stopped after these checks. */
+static yard_hash ask(yard_engine *engine, const struct row *row, long checks)
+{
+    char body[512];
+    snprintf(body, sizeof body, "{\"world\":\"w\",%s}", row->job);
+    checks_left = checks;
+    checks_made = 0;
+    yard_unchecked_ns = YARD_NS_PER_STOP_CHECK;
+    yard_engine_reply reply = yard_engine_job(engine, body);
+    if (!reply.ok) {
+        assert_contains(reply.json, "\"expired\"");
+        assert_in_range(checks, 0, checks_made - 1);
+        return (yard_hash){0, 0};
+    }
+    /* The count of cache hits is the one thing that may differ. */
+    const char *hits = strstr(reply.json, "\"cache_hits\"");
+    yard_hash hash = yard_hash_of(reply.json, hits ? (size_t)(hits - reply.json) : reply.size);
+    size_t size;
+    const void *field = yard_engine_field(engine, NULL, &size);
+    return field ? yard_hash_extend(hash, field, size) : hash;
+}
+
+static bool is_stopped(yard_hash answer)
+{
+    return yard_hash_equal(answer, (yard_hash){0, 0});
+}
+
+/* Each attempt is allowed a few more checks than the last, so the stops move through the build and
+ * then through the query. */
+static void stop_until_answered(yard_engine *engine, const struct row *row, yard_hash expected,
+                                rng *random)
+{
+    yard_hash answer = ask(engine, row, 0);
+    assert_true(is_stopped(answer));
+    for (long checks = 1; is_stopped(answer);
+         checks += rng_between(random, 1, 1 + (int32_t)checks / 8))
+        answer = ask(engine, row, checks);
+    assert_true(yard_hash_equal(answer, expected));
+    assert_true(yard_hash_equal(ask(engine, row, -1), expected));
+}
+
+static void stops_change_no_answer(void **state)
+{
+    const struct row *row = *state;
+    rng random = {1};
+    yard_engine *calm = create(row);
+    yard_hash expected = ask(calm, row, -1);
+    long all_checks = checks_made;
+    for (int i = 0; i < COLD_STOPS; i++) {
+        yard_engine *engine = create(row);
+        yard_hash answer = ask(engine, row, rng_between(&random, 0, (int32_t)all_checks - 1));
+        assert_true(is_stopped(answer) || yard_hash_equal(answer, expected));
+        /* Half are destroyed with their builds unfinished. */
+        assert_true(i % 2 || yard_hash_equal(ask(engine, row, -1), expected));
+        yard_engine_destroy(engine);
+    }
+    yard_engine *engine = create(row);
+    stop_until_answered(engine, row, expected, &random);
+    const char *change = "{\"do\":\"paint\",\"rect\":[28,10,8,40],\"terrain\":1}";
+    edit(calm, change);
+    edit(engine, change);
+    stop_until_answered(engine, row, ask(calm, row, -1), &random);
+    yard_engine_destroy(engine);
+    yard_engine_destroy(calm);
+}
+
+static void jobs_that_are_too_short_finish_a_build_between_them(NO_STATE)
+{
+    enum { CHECKS = 4 };
+    const struct row row = {"", "\"op\":\"terrain\",\"portals\":true", .has_links = true};
+    yard_engine *calm = create(&row);
+    yard_engine *engine = create(&row);
+    yard_hash answer = {0, 0};
+    int attempts = 0;
+    for (; is_stopped(answer) && attempts < MAX_ATTEMPTS; attempts++)
+        answer = ask(engine, &row, CHECKS);
+    assert_in_range(attempts, 20, MAX_ATTEMPTS - 1);
+    assert_true(yard_hash_equal(answer, ask(calm, &row, -1)));
+    assert_int_equal(yard_cache_read_stats(yard_engine_cache(engine)).bytes,
+                     yard_cache_read_stats(yard_engine_cache(calm)).bytes);
+    yard_engine_destroy(engine);
+    yard_engine_destroy(calm);
+}
+
+static void a_build_is_finished_though_each_job_has_a_new_version(NO_STATE)
+{
+    enum { CHECKS = 14, MAX_VERSIONS = 200 };
+    const struct row row = {"", .job = "\"op\":\"reach\"," FAR};
+    yard_engine *engine = create(&row);
+    assert_true(is_stopped(ask(engine, &row, CHECKS)));
+    int versions = 0;
+    for (; versions < MAX_VERSIONS; versions++) {
+        char change[96];
+        snprintf(change, sizeof change, "{\"do\":\"paint\",\"cells\":[[5,5]],\"terrain\":%d}",
+                 2 + versions);
+        edit(engine, change);
+        if (!is_stopped(ask(engine, &row, CHECKS)))
+            break;
+    }
+    assert_in_range(versions, 0, MAX_VERSIONS - 1);
+    yard_engine_destroy(engine);
+}
+
+int main(void)
+{
+    enum { ROWS = sizeof rows / sizeof *rows };
+    struct CMUnitTest tests[2 + ROWS] = {
+        cmocka_unit_test(a_build_is_finished_though_each_job_has_a_new_version),
+        cmocka_unit_test(jobs_that_are_too_short_finish_a_build_between_them)};
+    for (size_t i = 0; i < ROWS; i++)
+        tests[2 + i] = row_test(stops_change_no_answer, rows[i]);
+    narrow_for_thread_sanitizer();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
