@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TILE_NS = 20000 };
+enum { TILE_NS = 20000, LINK_NS = 3000 };
 
 bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles)
 {
@@ -57,9 +57,17 @@ static const void *build_tile(yard_builder *work, yard_cell tile)
     return tree;
 }
 
+typedef struct {
+    yard_nav_grid *nav;
+    yard_stop stop;
+} link_lister;
+
+/* It is not stopped, since it could not be resumed. */
 static bool add_link_edges(void *context, const yard_feature *link)
 {
-    yard_nav_grid *nav = context;
+    const link_lister *lister = context;
+    yard_nav_grid *nav = lister->nav;
+    yard_meter_only(lister->stop, LINK_NS);
     const yard_cell ends[2] = {yard_nav_local(nav, link->traits.link.from),
                                yard_nav_local(nav, link->traits.link.to)};
     const uint64_t components[2] = {yard_nav_component(nav, ends[0]),
@@ -74,12 +82,12 @@ static bool add_link_edges(void *context, const yard_feature *link)
     return true;
 }
 
-static bool find_link_edges(yard_nav_grid *nav)
+static bool find_link_edges(yard_nav_grid *nav, yard_stop stop)
 {
     const yard_name_map *links = nav->layers->features[YARD_LINK];
     return !links || (yard_link_edges_reserve(&nav->link_edges, 2 * (size_t)links->count) &&
-                      yard_name_map_each(links, add_link_edges, nav) &&
-                      yard_link_edges_index(&nav->link_edges));
+                      yard_name_map_each(links, add_link_edges, &(link_lister){nav, stop}) &&
+                      yard_link_edges_index(&nav->link_edges, stop));
 }
 
 static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard_tile_list *changed)
@@ -133,7 +141,7 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
             return false;
         yard_tree_draft_clear(interner, &nav->draft);
     }
-    return (nav->link_edges.reaches || find_link_edges(nav)) &&
+    return (nav->link_edges.reaches || find_link_edges(nav, stop)) &&
            yard_link_edges_close(&nav->link_edges, stop);
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VISIT_NS = 5 };
+enum { VISIT_NS = 5, SORTED_EDGE_NS = 200 };
 
 void yard_link_edges_clear(yard_link_edges *edges)
 {
@@ -118,12 +118,14 @@ bool yard_link_edges_reserve(yard_link_edges *edges, size_t max)
     return edges->items && edges->by_end && edges->components;
 }
 
-bool yard_link_edges_index(yard_link_edges *edges)
+bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
 {
     qsort(edges->items, edges->count, sizeof *edges->items, by_start);
+    yard_meter_only(stop, (size_t)edges->count * SORTED_EDGE_NS);
     for (uint32_t i = 0; i < edges->count; i++)
         edges->by_end[i] = i;
     qsort_r(edges->by_end, edges->count, sizeof *edges->by_end, by_end, edges->items);
+    yard_meter_only(stop, (size_t)edges->count * SORTED_EDGE_NS);
     list_components(edges);
     size_t words = (size_t)edges->component_count * edges->component_count / 64 + 1;
     edges->reaches = calloc(words, sizeof *edges->reaches);

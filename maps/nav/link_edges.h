@@ -29,7 +29,7 @@ typedef struct {
  * returns false if memory ran out. The last does if it is stopped too, and another call resumes it.
  */
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max);
-bool yard_link_edges_index(yard_link_edges *edges);
+bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop);
 bool yard_link_edges_close(yard_link_edges *edges, yard_stop stop);
 void yard_link_edges_clear(yard_link_edges *edges);
 

@@ -187,7 +187,8 @@ static void stops_change_no_answer(void **state)
 static void jobs_that_are_too_short_finish_a_build_between_them(NO_STATE)
 {
     enum { CHECKS = 4 };
-    const struct row row = {"", "\"op\":\"terrain\",\"portals\":true", .has_links = true};
+    const struct row row = {"", "\"op\":\"terrain\",\"portals\":true,\"region\":[1,1,1,1]",
+                            .has_links = true};
     yard_engine *calm = create(&row);
     yard_engine *engine = create(&row);
     yard_hash answer = {0, 0};
