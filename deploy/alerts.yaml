@@ -21,7 +21,7 @@ groups:
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "Jobs of {{ $labels.partition }} wait over a second. Add workers."
+          summary: "Jobs of {{ $labels.partition }} wait over a second. See whose in `pathyard status`, or add workers."
 
       - alert: PathyardBulkIsStarved
         expr: max by (partition) (pathyard_queue_age_seconds{queue="bulk"}) > 120
@@ -44,8 +44,35 @@ groups:
           summary: "Jobs of {{ $labels.partition }} went to the dead stream. See `pathyard dead`."
 
       - alert: PathyardCacheIsTooSmall
-        expr: rate(pathyard_cache_evictions_total[5m]) > 0.5 * rate(pathyard_cache_hits_total[5m])
-        for: 15m
+        expr: pathyard_cache_thrashing == 1 or pathyard_field_cache_thrashing == 1
+        for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} keeps rebuilding what it evicted. Raise cache_size."
+          summary: "{{ $labels.instance }} keeps rebuilding what it evicted. Its log says which setting to raise."
+
+      - alert: PathyardClientSendsTooMuch
+        expr: max by (partition, client) (pathyard_client_queued_jobs) > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.client }} keeps a backlog in {{ $labels.partition }}. Slow it down, or add workers."
+
+      - alert: PathyardClientLostReplies
+        expr: sum by (partition) (increase(pathyard_cut_off_clients_total[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A client of {{ $labels.partition }} is not reading its replies. The workers' logs name it."
+
+      - alert: PathyardRedisIsNearlyFull
+        expr: max by (partition) (pathyard_redis_used_bytes / (pathyard_redis_max_bytes > 0)) > 0.9
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The Redis of {{ $labels.partition }} will soon refuse jobs. Raise its maxmemory."
+
+      - alert: PathyardWorkerIsShortOfMemory
+        expr: pathyard_memory_waiting_jobs > 0 or pathyard_memory_bytes > pathyard_memory_limit_bytes
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has too little memory for its worlds and jobs. Raise memory_limit."

@@ -17,6 +17,20 @@ static bool receive_only_id(yard_connection *connection, yard_id *id)
     return found != NULL;
 }
 
+/* From the reply to XPENDING, which ends with each consumer and its count. */
+static uint64_t count_in_hand(const redisReply *pending)
+{
+    uint64_t count = 0;
+    const redisReply *consumers = pending->element[3];
+    for (size_t i = 0; i < consumers->elements; i++) {
+        const redisReply *consumer = consumers->element[i];
+        if (consumer->elements == 2 &&
+            !yard_bytes_begin_with(yard_reply_bytes(consumer->element[0]), YARD_WAITING_PREFIX))
+            count += yard_reply_number(consumer->element[1]);
+    }
+    return count;
+}
+
 static bool read_stream(yard_connection *connection, yard_stream stream, uint64_t now_ms,
                         bool has_group, yard_stream_state *state)
 {
@@ -34,8 +48,8 @@ static bool read_stream(yard_connection *connection, yard_stream stream, uint64_
     if (!has_group || state->length == 0)
         return true;
     yard_command_send(connection, "XPENDING", yard_key(name), YARD_GROUP);
-    yard_auto_reply *pending = yard_command_receive_array(connection, 1);
-    state->in_hand = pending ? yard_reply_number(pending->element[0]) : 0;
+    yard_auto_reply *pending = yard_command_receive_array(connection, 4);
+    state->in_hand = pending ? count_in_hand(pending) : 0;
     return yard_connection_is_open(connection);
 }
 
@@ -60,7 +74,8 @@ bool yard_admin_overview(yard_connection *connection, yard_overview *overview)
     yard_command_send(connection, "GET", yard_key("field-bytes"));
     return receive_only_id(connection, &overview->first_unanswered) &&
            yard_command_receive_number(connection, &overview->dead) &&
-           yard_command_receive_number(connection, &overview->field_bytes);
+           yard_command_receive_number(connection, &overview->field_bytes) &&
+           yard_connection_inspect(connection, &overview->server);
 }
 
 bool yard_admin_workers(yard_connection *connection,
@@ -125,15 +140,10 @@ bool yard_admin_clear_dead(yard_connection *connection, uint64_t *count)
     return yard_command_receive_number(connection, count);
 }
 
-static bool have_scripts(yard_connection *connection)
-{
-    return connection->script_hashes[0][0] || yard_command_load_scripts(connection);
-}
-
 bool yard_admin_retry(yard_connection *connection, yard_id dead_id, bool *moved)
 {
     uint64_t count = 0;
-    if (have_scripts(connection))
+    if (yard_command_need_scripts(connection))
         yard_command_send(connection, yard_evalsha(YARD_SCRIPT_RETRY), yard_key("dead"),
                           yard_key("jobs"), yard_key("bulk"), dead_id);
     bool ok = yard_command_receive_number(connection, &count);
@@ -148,7 +158,7 @@ bool yard_admin_force(yard_connection *connection, yard_stream stream, const cha
     *reply = NULL;
     yard_token token = yard_token_create("operator");
     const char *client = token.text;
-    if (have_scripts(connection))
+    if (yard_command_need_scripts(connection))
         yard_command_send(connection, yard_evalsha(YARD_SCRIPT_APPEND),
                           yard_key(yard_stream_name(stream)), "client", client, "id", "1", "body",
                           body);
@@ -167,7 +177,7 @@ bool yard_admin_force(yard_connection *connection, yard_stream stream, const cha
 
 bool yard_admin_skip(yard_connection *connection, yard_id edit)
 {
-    if (have_scripts(connection))
+    if (yard_command_need_scripts(connection))
         yard_command_send(connection, yard_evalsha(YARD_SCRIPT_SKIP), yard_key("state"),
                           yard_key("edits"), yard_key("skipped"), edit,
                           yard_token_create("epoch").text);

@@ -3,7 +3,8 @@
 #include "queue/connection.h"
 
 typedef struct {
-    uint64_t length, in_hand, oldest_ms;
+    uint64_t length, oldest_ms;
+    uint64_t in_hand; /* of workers; jobs that are set aside are not */
 } yard_stream_state;
 
 typedef struct {
@@ -11,9 +12,16 @@ typedef struct {
     uint64_t dead, field_bytes;
     yard_id answered, checkpoint;
     yard_id first_unanswered; /* edit; not set if there is none */
+    yard_server server;
 } yard_overview;
 
 bool yard_admin_overview(yard_connection *connection, yard_overview *overview);
+
+/* Workers keep what they control under 7/8 of Redis's limit, so past 9/10 they cannot help. */
+static inline bool yard_server_is_nearly_full(yard_server server)
+{
+    return server.max_memory > 0 && server.used_memory >= server.max_memory / 10 * 9;
+}
 
 /* Calls `visit` for each live worker, with the JSON in which it describes itself. */
 bool yard_admin_workers(yard_connection *connection,

@@ -53,6 +53,12 @@ bool yard_command_receive_text(yard_connection *connection, char *text, size_t s
 /* Needed once after opening, before any yard_evalsha. */
 bool yard_command_load_scripts(yard_connection *connection);
 
+/* The same, unless they are loaded already. */
+static inline bool yard_command_need_scripts(yard_connection *connection)
+{
+    return connection->script_hashes[0][0] || yard_command_load_scripts(connection);
+}
+
 /* These give nothing, or 0, for a reply of another type. */
 yard_bytes yard_reply_bytes(const redisReply *reply);
 uint64_t yard_reply_number(const redisReply *reply);

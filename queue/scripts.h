@@ -16,6 +16,8 @@
     SCRIPT(LOSSES, YARD_LUA_STORE_LOSS YARD_LUA_LOSSES)                                            \
     SCRIPT(VERDICTS, YARD_LUA_LEVELS YARD_LUA_VERDICTS)                                            \
     SCRIPT(APPEND, YARD_LUA_APPEND)                                                                \
+    SCRIPT(CENSUS, YARD_LUA_CENSUS)                                                                \
+    SCRIPT(COUNT_UNREAD, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_COUNT_UNREAD)                    \
     SCRIPT(SKIP, YARD_LUA_SKIP)                                                                    \
     SCRIPT(RETRY, YARD_LUA_RETRY)                                                                  \
     SCRIPT(FIELD_STORE, YARD_LUA_EXPIRY YARD_LUA_FIELD_STORE)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "maps/base/geometry.h"
+#include "maps/base/ghosts.h"
 #include "maps/base/status.h"
 #include "maps/base/stop.h"
 #include "maps/nav/rules.h"
@@ -25,7 +26,8 @@ typedef struct {
 typedef struct {
     size_t bytes, navs;
     uint64_t hits, builds, evictions; /* of navigation grids, since creation */
-    const char *kernels;              /* "avx2" or "portable" */
+    yard_rebuilds rebuilds;
+    const char *kernels; /* "avx2" or "portable" */
 } yard_cache_stats;
 
 YARD_MUST_USE yard_status yard_cache_create(yard_cache_options options, yard_cache **out);

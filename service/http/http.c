@@ -1,6 +1,7 @@
 #include "service/http/http.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include "maps/base/bytes.h"
 #include "service/base/complain.h"
 #include "service/inspector/inspector.h"
+#include "workers/runtime/memory/charges.h"
 
 enum {
     MAX_CONNECTIONS = 256,
@@ -204,6 +206,7 @@ static enum MHD_Result respond(yard_http *http, struct MHD_Connection *connectio
     }
     enum MHD_Result result =
         fclose(page.out) == 0 ? send_page(connection, &page, text, size) : MHD_NO;
+    yard_charge(malloc_usable_size(text), false); /* libc allocated it, uncounted */
     free(text);
     return result;
 }

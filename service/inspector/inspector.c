@@ -9,6 +9,7 @@
 #include "service/inspector/overview.h"
 
 enum { SHORTEST_TOKEN = 16, WAIT_SLICE_MS = 250, LONGEST_WAIT_MS = 30000 };
+enum { CENSUS_STEPS = 2 }; /* few, since the page asks every second */
 
 bool yard_inspector_check_token(const yard_settings *settings)
 {
@@ -64,7 +65,8 @@ static void write_status(const yard_inspector *inspector, const char *partition,
     char why[512];
     yard_connection *connection = yard_connection_dial(
         inspector->redis_url, partition, (uint32_t)settings->redis_timeout, why, sizeof why);
-    json_auto_t *status = connection ? yard_overview_read(connection, partition) : NULL;
+    json_auto_t *status =
+        connection ? yard_overview_read(connection, partition, CENSUS_STEPS) : NULL;
     if (status) {
         json_t *partitions = json_array();
         for (size_t i = 0; i < settings->partitions.count; i++)

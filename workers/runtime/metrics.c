@@ -1,10 +1,13 @@
-/* Labels hold only partitions' names and our own words, none of which needs escaping. */
+/* Labels hold only valid names and our own words, none of which needs escaping. */
 #include "workers/runtime/metrics.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "workers/runtime/memory/account.h"
+#include "workers/runtime/memory/limit.h"
 
 typedef struct {
     const char *name, *type, *help;
@@ -37,6 +40,11 @@ static void write_partitions(yard_partition *partitions, size_t count, FILE *out
         {"reclaimed_jobs_total", "counter", "Jobs taken over after their leases ran out."},
         {"given_up_jobs_total", "counter", "Jobs sent to the dead stream."},
         {"redis_errors_total", "counter", "Failed commands and connections."},
+        {"slow_jobs_total", "counter", "Jobs that took longer than the slow_job setting."},
+        {"redis_used_bytes", "gauge", "Memory that the partition's Redis uses."},
+        {"redis_max_bytes", "gauge", "That Redis's maxmemory; 0 if it has none."},
+        {"unread_bytes", "gauge", "Replies that clients have not read."},
+        {"cut_off_clients_total", "counter", "Times that a client's unread replies were dropped."},
     };
     for (size_t row = 0; row < YARD_COUNT_OF(families); row++) {
         begin(out, families[row]);
@@ -53,6 +61,11 @@ static void write_partitions(yard_partition *partitions, size_t count, FILE *out
                 (double)at->counters.reclaimed,
                 (double)at->counters.given_up,
                 (double)at->counters.redis_errors,
+                (double)at->counters.slow_jobs,
+                (double)at->redis_limits.used_memory,
+                (double)at->redis_limits.max_memory,
+                (double)at->redis_limits.unread_bytes,
+                (double)at->redis_limits.clients_cut_off,
             };
             fprintf(out, "pathyard_%s{partition=\"%s\"} %.15g\n", families[row].name, at->name,
                     values[row]);
@@ -75,6 +88,48 @@ static void write_queues(yard_partition *partitions, size_t count, FILE *out)
                         families[row].name, at->name, yard_stream_name(yard_queue_stream(queue)),
                         row ? (double)backlog.oldest_ms[queue] / 1e3
                             : (double)backlog.depth[queue]);
+        }
+    }
+}
+
+/* What has no label of its own is summed as "(other)", which is not a valid name. */
+static void write_busiest(yard_partition *partitions, size_t count, FILE *out)
+{
+    static const struct {
+        family metric;
+        const char *label;
+        double unit;
+    } rows[YARD_MEASURES] = {
+        [YARD_CLIENT_CPU] = {{"client_cpu_seconds", "gauge",
+                              "This worker's CPU time for each busy client in the last minute."},
+                             "client",
+                             1e6},
+        [YARD_WORLD_CPU] = {{"world_cpu_seconds", "gauge",
+                             "This worker's CPU time for each busy world in the last minute."},
+                            "world",
+                            1e6},
+        [YARD_CLIENT_QUEUED] = {{"client_queued_jobs", "gauge",
+                                 "Each busy client's unanswered jobs, while there are many."},
+                                "client",
+                                1},
+        [YARD_CLIENT_UNREAD] = {{"client_unread_bytes", "gauge",
+                                 "Each busy client's unread replies, while there are many."},
+                                "client",
+                                1},
+    };
+    for (yard_measure row = 0; row < YARD_MEASURES; row++) {
+        begin(out, rows[row].metric);
+        for (yard_partition *at = partitions; at < partitions + count; at++) {
+            yard_ranking ranking;
+            yard_usage_rank_for_metrics(&at->counters.usage, row, &ranking);
+            yard_ranked other = {"(other)", ranking.total};
+            for (size_t i = 0; i <= ranking.count; i++) {
+                const yard_ranked *item = i < ranking.count ? &ranking.items[i] : &other;
+                fprintf(out, "pathyard_%s{partition=\"%s\",%s=\"%s\"} %.15g\n",
+                        rows[row].metric.name, at->name, rows[row].label, item->name,
+                        (double)item->weight / rows[row].unit);
+                other.weight -= item->weight;
+            }
         }
     }
 }
@@ -151,6 +206,9 @@ static void write_process(const yard_partition *any, FILE *out)
     yard_cache_stats cache = yard_cache_read_stats(any->site.cache);
     yard_field_stats fields = yard_field_cache_read_stats(any->site.fields);
     yard_pool_stats pool = yard_pool_read_stats(any->pool);
+    yard_memory_stats memory = yard_memory_read_stats();
+    yard_account_stats accounts = yard_accounts_read_stats();
+    const yard_warnings *warnings = any->counters.warnings;
     const struct {
         family metric;
         uint64_t value;
@@ -158,14 +216,26 @@ static void write_process(const yard_partition *any, FILE *out)
         {{"threads", "gauge", "Threads that may search at once."}, pool.threads},
         {{"busy_threads", "gauge", "Threads that are searching."}, pool.busy},
         {{"resident_bytes", "gauge", "Memory of the process."}, resident_bytes()},
+        {{"memory_bytes", "gauge", "Memory that counts against memory_limit."}, memory.used_bytes},
+        {{"memory_limit_bytes", "gauge", "The memory_limit in force."}, memory.limit_bytes},
+        {{"memory_waiting_jobs", "gauge", "Jobs that wait for memory."}, accounts.waiting_jobs},
+        {{"memory_reruns_total", "counter", "Jobs begun again with more memory."}, accounts.reruns},
+        {{"memory_too_large_total", "counter", "Jobs that could never fit."}, accounts.too_large},
         {{"cache_bytes", "gauge", "Memory of the search structures."}, cache.bytes},
         {{"cache_views", "gauge", "Sets of search structures in the cache."}, cache.navs},
         {{"cache_hits_total", "counter", "Times that a set was found."}, cache.hits},
         {{"cache_builds_total", "counter", "Sets built or updated."}, cache.builds},
         {{"cache_evictions_total", "counter", "Sets evicted for the budget."}, cache.evictions},
+        {{"cache_rebuilds_total", "counter", "Sets built again soon after their eviction."},
+         cache.rebuilds.count},
+        {{"cache_thrashing", "gauge", "Whether such rebuilds are much of the cache's work."},
+         warnings->is_thrashing[YARD_SEARCH_CACHE]},
         {{"field_cache_bytes", "gauge", "Memory of the flow fields."}, fields.bytes},
         {{"field_hits_total", "counter", "Fields found in this worker's cache."}, fields.hits},
         {{"field_solves_total", "counter", "Fields computed."}, fields.solves},
+        {{"field_cache_thrashing", "gauge",
+          "Whether fields are often solved again after eviction."},
+         warnings->is_thrashing[YARD_FIELD_CACHE]},
         {{"field_tiles_made_total", "counter", "Tiles of fast fields computed."},
          fields.tiles_made},
         {{"field_tiles_reused_total", "counter", "Tiles taken from other fields."},
@@ -183,4 +253,5 @@ void yard_metrics_write(yard_partition *partitions, size_t count, FILE *out)
     write_partitions(partitions, count, out);
     write_queues(partitions, count, out);
     write_ops(partitions, count, out);
+    write_busiest(partitions, count, out);
 }

@@ -35,6 +35,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
+    yard_counters_init(&partition->counters, name, setup->warnings);
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
     int thread_count = has_syncer ? YARD_PARTITION_THREADS : YARD_SYNCER;
     yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER);

@@ -82,6 +82,7 @@ typedef struct {
     yard_cache *cache;
     yard_field_cache *fields;
     yard_quarantine *quarantine;
+    yard_warnings *warnings;
 } yard_partition_setup;
 
 /* Whether or not it succeeds, the partition must then be taken through each phase. */

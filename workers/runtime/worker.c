@@ -28,6 +28,7 @@ struct yard_worker {
     yard_field_cache *fields;
     yard_pool *pool;
     yard_quarantine quarantine;
+    yard_warnings warnings;
     size_t partition_count; /* that were started */
     yard_partition partitions[];
 };
@@ -81,8 +82,9 @@ static const char *start_threads(yard_worker *worker)
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
     yard_partition_setup setup = {
-        options,      &worker->url,  roles,          yard_token_create(host),
-        worker->pool, worker->cache, worker->fields, &worker->quarantine};
+        options,          &worker->url,  roles,          yard_token_create(host),
+        worker->pool,     worker->cache, worker->fields, &worker->quarantine,
+        &worker->warnings};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
              PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text,
              "memory_limit", yard_log_number(options->size.memory_bytes).text, "kernels",
@@ -104,6 +106,7 @@ yard_worker *yard_worker_start(const yard_worker_options *options, char *why, si
     const char *cause = worker ? check_partitions(options) : "out of memory";
     if (!cause && yard_url_parse(options->redis_url, &worker->url, &cause)) {
         worker->options = *options;
+        worker->warnings.options = &worker->options;
         json_object_seed(0); /* before any thread can race to do it */
         cause = start_threads(worker);
     }

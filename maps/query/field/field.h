@@ -12,6 +12,7 @@
  * the navigation grid and the query, and is cached under their hash. Every call is safe from any
  * thread. */
 #pragma once
+#include "maps/base/ghosts.h"
 #include "maps/query/field/types.h"
 
 /* Equal for two fields only if they have the same values. */
@@ -36,6 +37,7 @@ typedef struct {
     size_t bytes, fields;
     uint64_t hits, solves;             /* of fields, since creation */
     uint64_t tiles_made, tiles_reused; /* of fast fields; a reused tile came from another field */
+    yard_rebuilds rebuilds;
 } yard_field_stats;
 
 yard_field_stats yard_field_cache_read_stats(yard_field_cache *cache);

@@ -1,6 +1,7 @@
-// The panel of queues, throughput and workers.
+// The panel of queues, throughput, workers and the busiest clients.
 
 const TREND_LENGTH = 60;
+const CLIENTS_SHOWN = 3;
 const RATE_WINDOW = 3; // readings; workers report about once a second
 
 export const element = (id) => document.getElementById(id);
@@ -18,12 +19,17 @@ export class StatusPanel {
     this.rates = [];
   }
 
-  show({ jobs, bulk, workers }) {
+  show({ jobs, bulk, workers, clients = [] }) {
     element("queued").textContent = jobs.length.toLocaleString();
     element("bulk").textContent = bulk.length.toLocaleString();
     element("workers").replaceChildren(...workers.map((worker) => {
       const facts = `${worker.state} · ${worker.threads} threads · ${worker.jobs_in_hand} in hand · ${Math.floor(worker.cache_bytes / 2 ** 20)} MiB`;
       return make("li", {}, worker.name, make("small", {}, facts));
+    }));
+    element("clients-title").hidden = clients.length === 0;
+    element("clients").replaceChildren(...clients.slice(0, CLIENTS_SHOWN).map((client) => {
+      const facts = `${(client.cpu_ms / 1000).toFixed(1)} s CPU · ${client.queued.toLocaleString()} queued · ${Math.ceil(client.unread_bytes / 1024).toLocaleString()} KiB unread`;
+      return make("li", {}, client.client, make("small", {}, facts));
     }));
     const now = { time: performance.now(), done: new Map(workers.map((worker) => [worker.name, worker.jobs_done ?? 0])) };
     const [before] = this.readings;

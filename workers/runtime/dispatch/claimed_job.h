@@ -24,6 +24,7 @@ typedef struct yard_claimed_job {
     unsigned hang_ups;           /* by Redis, on being sent the reply */
     yard_quarantine *quarantine; /* NULL unless it is a suspect */
     uint64_t quarantine_number;
+    _Atomic uint64_t usage_us; /* the part of `work_us` that usage.c has counted */
 
     /* The pool's. */
     bool is_started; /* and not parked */

@@ -3,6 +3,13 @@
 const uint32_t yard_latency_bucket_ms[YARD_LATENCY_BUCKETS - 1] = {
     1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000};
 
+void yard_counters_init(yard_counters *counters, const char *partition, yard_warnings *warnings)
+{
+    counters->partition = partition;
+    counters->warnings = warnings;
+    yard_usage_init(&counters->usage);
+}
+
 uint64_t yard_counters_jobs(const yard_counters *counters)
 {
     uint64_t total = 0;
@@ -12,8 +19,7 @@ uint64_t yard_counters_jobs(const yard_counters *counters)
     return total;
 }
 
-void yard_counters_add_job(yard_counters *counters, const yard_claimed_job *claimed,
-                           uint64_t now_us)
+void yard_counters_add_job(yard_counters *counters, yard_claimed_job *claimed, uint64_t now_us)
 {
     const yard_job *job = &claimed->job;
     yard_op_counters *op = &counters->ops[yard_job_op_number(job)];
@@ -31,4 +37,7 @@ void yard_counters_add_job(yard_counters *counters, const yard_claimed_job *clai
     op->items += job->failed ? 0 : job->item_count;
     if (claimed->given_up)
         counters->given_up++;
+    yard_usage_add_job(&counters->usage, claimed);
+    if (yard_warn_if_slow(counters->warnings, counters->partition, claimed, latency_us))
+        counters->slow_jobs++;
 }

@@ -1,6 +1,7 @@
 /* What a partition counts for its metrics, from any thread. */
 #pragma once
-#include "workers/runtime/dispatch/claimed_job.h"
+#include "workers/runtime/dispatch/usage.h"
+#include "workers/runtime/dispatch/warnings.h"
 
 enum { YARD_LATENCY_BUCKETS = 14 };
 
@@ -15,12 +16,19 @@ typedef struct {
 
 typedef struct {
     yard_op_counters ops[YARD_OP_NUMBERS];
-    _Atomic uint64_t reclaimed, given_up, checkpoints, redis_errors;
+    _Atomic uint64_t reclaimed, given_up, checkpoints, redis_errors, slow_jobs;
+    yard_usage usage;
+
+    const char *partition;
+    yard_warnings *warnings; /* the worker's */
+    yard_rate_limit redis_warnings, client_counts;
 } yard_counters;
 
-/* Counts a job whose reply was sent at `now_us` on Redis's clock. */
-void yard_counters_add_job(yard_counters *counters, const yard_claimed_job *claimed,
-                           uint64_t now_us);
+/* It must be zeroed first. It borrows both. */
+void yard_counters_init(yard_counters *counters, const char *partition, yard_warnings *warnings);
+
+/* Counts a job whose reply was sent at `now_us` on Redis's clock, and logs it if it was slow. */
+void yard_counters_add_job(yard_counters *counters, yard_claimed_job *claimed, uint64_t now_us);
 
 /* Of the jobs that have been answered. */
 uint64_t yard_counters_jobs(const yard_counters *counters);

@@ -8,6 +8,7 @@
 
 #include "workers/runtime/threads/description.h"
 #include "workers/runtime/threads/threads.h"
+#include "workers/runtime/threads/watch.h"
 
 enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500 };
 
@@ -51,7 +52,7 @@ void yard_run_heartbeat(yard_thread *thread)
                   yard_thread_set_clock(thread) &&
                   yard_redis_limits_read_policy(&thread->partition->redis_limits,
                                                 thread->attachment.connection) &&
-                  is_still_primary(thread);
+                  is_still_primary(thread) && yard_thread_watch(thread);
         yard_thread_report(thread, ok);
         if (ok)
             yard_thread_sleep(thread,
