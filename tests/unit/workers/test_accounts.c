@@ -156,6 +156,21 @@ static void the_worlds_do_not_yield(NO_STATE)
     yard_refund(500 * MIB);
 }
 
+static void a_build_that_never_fits_is_tried_once_for_each_limit(NO_STATE)
+{
+    yard_account job;
+    for (int i = 0; i < 3; i++) {
+        yard_memory_set_limit(i < 2 ? LIMIT : LIMIT / 2);
+        yard_account_open(&job, NOISY, BODY_BYTES);
+        assert_true(yard_account_begin_build(&job, 8));
+        yard_account_end_build(&job);
+        assert_int_equal(yard_account_begin_build(&job, 7), i != 1);
+        assert_false(allocate(&job, LIMIT));
+        assert_int_equal(end_run(&job), YARD_RUN_TOO_LARGE);
+        yard_account_close(&job);
+    }
+}
+
 static void *unwind_when_refused(void *job)
 {
     while (!yard_account_is_refused(job))
@@ -200,6 +215,7 @@ int main(void)
         TEST(jobs_that_outgrow_each_other_run_one_after_the_other),
         TEST(the_cache_yields_only_to_a_job_that_could_fit),
         TEST(the_worlds_do_not_yield),
+        TEST(a_build_that_never_fits_is_tried_once_for_each_limit),
         TEST(an_edit_stops_a_job_that_is_in_its_way),
         TEST(bodies_have_a_share),
     };

@@ -2,7 +2,8 @@
 
 #include "maps/base/clock.h"
 #include "workers/runtime/memory/limit.h"
-#include "workers/runtime/memory/meter.h"
+#include "workers/runtime/memory/oversized.h"
+#include "workers/runtime/memory/usage.h"
 
 enum {
     /* Parts of the limit. */
@@ -198,7 +199,7 @@ static void take_regardless(int64_t bytes)
         return;
     if (stop_large_jobs())
         reclaim_for(bytes);
-    yard_meter_add(bytes);
+    yard_usage_add(bytes);
 }
 
 bool yard_account_take(yard_account *account, int64_t bytes)
@@ -254,6 +255,19 @@ void yard_account_open(yard_account *account, uint64_t client, size_t bytes)
     body_bytes += bytes;
 }
 
+bool yard_account_begin_build(yard_account *account, uint64_t build)
+{
+    /* A job that holds much of its own proves nothing about the build. */
+    account->build = account->bytes <= allowance() ? build : 0;
+    if (!yard_is_oversized(build))
+        return true;
+    account->build = 0;
+    pthread_mutex_lock(&all.lock);
+    account->is_refused = account->can_never_fit = true;
+    pthread_mutex_unlock(&all.lock);
+    return false;
+}
+
 static void learn_from(const yard_account *account)
 {
     all.recent_peak = greater(account->peak, all.recent_peak - all.recent_peak / 4);
@@ -272,10 +286,13 @@ yard_run_verdict yard_account_end_run(yard_account *account, bool has_failed)
         verdict = account->can_never_fit ? YARD_RUN_TOO_LARGE : YARD_RUN_AGAIN;
     all.reruns += verdict == YARD_RUN_AGAIN;
     all.too_large += verdict == YARD_RUN_TOO_LARGE;
+    if (verdict == YARD_RUN_TOO_LARGE && account->build)
+        yard_oversized_note(account->build);
+    account->build = 0;
     if (verdict == YARD_RUN_AGAIN) {
         account->need = greater(account->need, account->peak);
         account->bytes = account->peak = 0;
-        account->is_refused = false;
+        account->is_refused = account->has_reply = false;
         if (account->state != YARD_ACCOUNT_WAITING)
             move_to(account, YARD_ACCOUNT_WAITING);
     } else if (has_failed || account->state == YARD_ACCOUNT_WAITING) {

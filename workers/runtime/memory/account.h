@@ -23,6 +23,7 @@ typedef struct yard_account {
     size_t body_bytes;
     _Atomic int64_t bytes, peak; /* allocated less freed, in this run */
     _Atomic yard_account_state state;
+    uint64_t build;         /* that it has begun and not ended, or 0 */
     atomic_bool is_refused; /* in this run */
 
     /* Under the lock of all accounts. */
@@ -46,6 +47,15 @@ yard_account *yard_account_charge(yard_account *account);
 static inline bool yard_account_is_refused(const yard_account *account)
 {
     return atomic_load_explicit(&account->is_refused, memory_order_relaxed);
+}
+
+/* Call these around opening a structure that other jobs need too. `build` is a hash of what it is.
+ * False, and the job is refused for good, if that was lately found never to fit. */
+bool yard_account_begin_build(yard_account *account, uint64_t build);
+
+static inline void yard_account_end_build(yard_account *account)
+{
+    account->build = 0;
 }
 
 typedef enum {

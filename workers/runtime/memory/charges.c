@@ -1,7 +1,7 @@
 #include "workers/runtime/memory/charges.h"
 
 #include "workers/runtime/memory/account.h"
-#include "workers/runtime/memory/meter.h"
+#include "workers/runtime/memory/usage.h"
 
 enum { BATCH = 32 << 10 };
 
@@ -24,7 +24,7 @@ yard_account *yard_account_charge(yard_account *account)
 {
     yard_account *before = self.account;
     if (self.credit != 0) {
-        yard_meter_cancel(self.credit);
+        yard_usage_cancel(self.credit);
         return_credit(self.credit);
     }
     self.account = account;
@@ -56,7 +56,7 @@ void yard_refund(size_t bytes)
 {
     self.credit += (int64_t)bytes;
     if (self.credit > 2 * (int64_t)BATCH) {
-        yard_meter_add(BATCH - self.credit);
+        yard_usage_add(BATCH - self.credit);
         return_credit(self.credit - BATCH);
     }
 }

@@ -1,4 +1,4 @@
-/* What the allocator's wrappers call. Each thread draws *credit* from the meter and from its
+/* What the allocator's wrappers call. Each thread draws *credit* from the total and from its
  * account in batches, so that most allocations touch nothing that is shared. */
 #pragma once
 #include <stdbool.h>

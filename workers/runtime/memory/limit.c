@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "maps/base/clock.h"
-#include "workers/runtime/memory/meter.h"
+#include "workers/runtime/memory/usage.h"
 
 enum {
     REST_MS = 5,         /* between passes that nobody waits for */
@@ -35,13 +35,13 @@ int64_t yard_memory_at(yard_memory_mark mark)
 
 static void trim_if_needed(int64_t wanted)
 {
-    int64_t retained = yard_meter_retained();
-    int64_t used = yard_meter_used() + wanted;
+    int64_t retained = yard_usage_retained();
+    int64_t used = yard_usage_bytes() + wanted;
     bool is_needed = used + retained > yard_memory_at(YARD_MARK_TRIM) ||
                      used > yard_memory_at(YARD_MARK_LARGE_JOBS);
     if (is_needed && (retained > limit / TRIMS_PER_LIMIT ||
                       yard_clock_ms() > reclaimer.trimmed_ms + REMEASURE_MS)) {
-        yard_meter_trim();
+        yard_usage_trim();
         reclaimer.trimmed_ms = yard_clock_ms();
     }
 }
@@ -52,7 +52,7 @@ static void make_room(int64_t wanted)
     enum { MAX_ROUNDS = 16 }; /* jobs may go on filling the caches */
     bool has_evicted = true;
     for (int round = 0; has_evicted && round < MAX_ROUNDS; round++) {
-        int64_t excess = yard_meter_used() + wanted - yard_memory_at(YARD_MARK_EVICT);
+        int64_t excess = yard_usage_bytes() + wanted - yard_memory_at(YARD_MARK_EVICT);
         has_evicted = excess > 0 && reclaimer.hooks.evict(reclaimer.hooks.context, (size_t)excess);
         trim_if_needed(wanted);
     }
@@ -103,13 +103,13 @@ static void note_shortage(void)
 bool yard_memory_take(int64_t bytes, yard_memory_mark mark)
 {
     /* Counted before the check, so that two threads cannot both take the last of the room. */
-    yard_meter_add(bytes);
+    yard_usage_add(bytes);
     if (limit == 0)
         return true;
-    int64_t used = yard_meter_used();
-    int64_t resident = used + yard_meter_retained();
+    int64_t used = yard_usage_bytes();
+    int64_t resident = used + yard_usage_retained();
     if (used > yard_memory_at(mark) || resident > yard_memory_at(YARD_MARK_LIMIT)) {
-        yard_meter_cancel(bytes);
+        yard_usage_cancel(bytes);
         return false;
     }
     if (used > yard_memory_at(YARD_MARK_EVICT) || resident > yard_memory_at(YARD_MARK_TRIM))
@@ -145,7 +145,7 @@ void yard_memory_wake(void)
 
 bool yard_memory_start(size_t limit_bytes, yard_memory_hooks hooks)
 {
-    yard_meter_trim();
+    yard_usage_trim();
     pthread_mutex_lock(&reclaimer.lock);
     reclaimer.hooks = hooks;
     bool ok = pthread_create(&reclaimer.thread, NULL, run_reclaimer, NULL) == 0;
@@ -176,6 +176,6 @@ void yard_memory_set_limit(size_t limit_bytes)
 
 yard_memory_stats yard_memory_read_stats(void)
 {
-    int64_t used = yard_meter_used();
+    int64_t used = yard_usage_bytes();
     return (yard_memory_stats){(size_t)limit, used > 0 ? (size_t)used : 0};
 }

@@ -1,4 +1,4 @@
-#include "workers/runtime/memory/meter.h"
+#include "workers/runtime/memory/usage.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -11,24 +11,24 @@ extern size_t __sanitizer_get_heap_size(void) __attribute__((weak)); // NOLINT(*
 
 static _Atomic int64_t live, retained, overhead;
 
-void yard_meter_add(int64_t bytes)
+void yard_usage_add(int64_t bytes)
 {
     live += bytes;
     if (bytes < 0)
         retained -= bytes;
 }
 
-void yard_meter_cancel(int64_t bytes)
+void yard_usage_cancel(int64_t bytes)
 {
     live -= bytes;
 }
 
-int64_t yard_meter_used(void)
+int64_t yard_usage_bytes(void)
 {
     return live + overhead;
 }
 
-int64_t yard_meter_retained(void)
+int64_t yard_usage_retained(void)
 {
     return retained;
 }
@@ -48,7 +48,7 @@ static int64_t resident_bytes(void)
     return strtoll(after_size, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-void yard_meter_trim(void)
+void yard_usage_trim(void)
 {
     retained = 0;
     if (__sanitizer_get_heap_size)

@@ -7,15 +7,15 @@
 #include <stdint.h>
 
 /* Counts blocks as live or, if `bytes` is negative, as freed and retained. */
-void yard_meter_add(int64_t bytes);
+void yard_usage_add(int64_t bytes);
 
 /* Takes back a count for which no block was allocated. */
-void yard_meter_cancel(int64_t bytes);
+void yard_usage_cancel(int64_t bytes);
 
 /* Live blocks and the overhead. */
-int64_t yard_meter_used(void);
+int64_t yard_usage_bytes(void);
 
-int64_t yard_meter_retained(void);
+int64_t yard_usage_retained(void);
 
 /* It may take tens of milliseconds. One thread at a time may call it. */
-void yard_meter_trim(void);
+void yard_usage_trim(void);
