@@ -273,6 +273,11 @@ yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snap
     return presence;
 }
 
+yard_hash yard_nav_name(const yard_snapshot *snapshot, yard_nav_spec spec)
+{
+    return key_of(snapshot, completed(snapshot, spec));
+}
+
 void yard_nav_close(yard_nav_data *data)
 {
     if (!data)

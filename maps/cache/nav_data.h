@@ -78,6 +78,9 @@ typedef enum { YARD_NAV_ABSENT, YARD_NAV_BUILDING, YARD_NAV_READY } yard_nav_pre
 yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snapshot,
                                     yard_nav_spec spec);
 
+/* Equal for two snapshots and specs only if they open the same data. */
+yard_hash yard_nav_name(const yard_snapshot *snapshot, yard_nav_spec spec);
+
 /* Accepts NULL. */
 void yard_nav_close(yard_nav_data *data);
 
