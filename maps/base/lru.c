@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/clock.h"
+#include "maps/base/scheduler.h"
 
 enum { STOP_CHECK_MS = 2 };
 
@@ -48,6 +49,8 @@ static void evict(yard_lru *lru, yard_lru_item *item)
         yard_index_remove(&lru->items, &item->entry);
         lru->item_bytes -= item->bytes;
         lru->evictions += !item->is_obsolete;
+        if (!item->is_obsolete)
+            yard_ghosts_note_eviction(&lru->ghosts, item->entry.key.low, item->lineage);
     }
     /* Releasing can take long, and may read the parent. */
     pthread_mutex_unlock(&lru->lock);
@@ -92,8 +95,12 @@ static bool await_build(yard_lru *lru, const yard_lru_item *item, yard_stop stop
 {
     bool is_stopped = false;
     while (!is_stopped && !item->is_built && !item->has_failed) {
-        yard_wait_on(&lru->built, &lru->lock, STOP_CHECK_MS);
+        bool is_scheduled = yard_scheduler_current() != NULL;
+        if (!is_scheduled)
+            yard_wait_on(&lru->built, &lru->lock, STOP_CHECK_MS);
         pthread_mutex_unlock(&lru->lock);
+        if (is_scheduled)
+            yard_scheduler_await(item->entry.key);
         is_stopped = yard_stop_asked(stop);
         pthread_mutex_lock(&lru->lock);
     }
@@ -106,21 +113,33 @@ yard_status yard_lru_acquire(yard_lru *lru, yard_hash key, yard_stop stop, yard_
     for (yard_lru_item *found; (found = yard_index_find(&lru->items, key));) {
         yard_lru_pin(lru, found);
         bool is_stopped = await_build(lru, found, stop);
-        if (found->is_built) {
+        if (found->is_built && !is_stopped) {
             lru->hits++;
             *out = found;
             return YARD_OK;
         }
-        yard_lru_unpin(lru, found, false);
+        yard_lru_unpin(lru, found, found->is_built);
         if (is_stopped)
             return YARD_STOPPED;
     }
     *out = calloc(1, lru->item_size);
     if (!*out)
         return YARD_ERR_NOMEM;
-    **out = (yard_lru_item){.entry.key = key, .pins = 1};
+    **out = (yard_lru_item){.entry.key = key, .pins = 1, .changed_us = yard_clock_us()};
     yard_index_add(&lru->items, &(*out)->entry);
+    yard_scheduler_own(key);
     return YARD_OK;
+}
+
+/* The time that its parent took is counted for the parent. */
+static void note_build(yard_lru *lru, yard_lru_item *item)
+{
+    uint64_t began_us = item->changed_us;
+    if (item->parent && item->parent->changed_us > began_us)
+        began_us = item->parent->changed_us;
+    item->changed_us = yard_clock_us();
+    yard_ghosts_note_build(&lru->ghosts, item->entry.key.low, item->lineage,
+                           item->changed_us - began_us);
 }
 
 yard_status yard_lru_finish(yard_lru *lru, yard_lru_item *item, yard_status status)
@@ -130,11 +149,13 @@ yard_status yard_lru_finish(yard_lru *lru, yard_lru_item *item, yard_status stat
         item->bytes += lru->item_size;
         lru->item_bytes += item->bytes;
         lru->builds++;
+        note_build(lru, item);
     } else {
         item->has_failed = item->is_obsolete = true;
         yard_index_remove(&lru->items, &item->entry);
         yard_lru_unpin(lru, item, false);
     }
+    yard_scheduler_disown(item->entry.key);
     pthread_cond_broadcast(&lru->built);
     return status;
 }

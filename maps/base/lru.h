@@ -4,6 +4,7 @@
 #pragma once
 #include <sys/queue.h>
 
+#include "maps/base/ghosts.h"
 #include "maps/base/interner.h"
 #include "maps/base/status.h"
 #include "maps/base/stop.h"
@@ -13,6 +14,8 @@ typedef struct yard_lru_item {
     yard_index_entry entry;
     size_t bytes;                 /* beside its interned nodes; its builder sets this */
     struct yard_lru_item *parent; /* an item that it is built on and has a pin of, or NULL */
+    uint64_t lineage;             /* see ghosts.h; its builder may set this */
+    uint64_t changed_us;          /* when its build began, and then when it ended */
     bool is_built;
     bool is_obsolete; /* it goes as soon as it is unpinned, whatever the budget */
     bool has_failed;
@@ -33,6 +36,7 @@ typedef struct {
     TAILQ_HEAD(, yard_lru_item) idle; /* unpinned, the least recently used first */
     size_t item_bytes;
     uint64_t hits, builds, evictions;
+    yard_ghosts ghosts;
 } yard_lru;
 
 /* Set the first four fields, and zero the rest, before this. */

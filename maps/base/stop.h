@@ -1,4 +1,6 @@
-/* A caller's way to end a long search. */
+/* A caller's way to end a long computation, which calls the check about once a millisecond. Once
+ * the check has said to stop, it keeps saying so. It may suspend the thread (scheduler.h), so no
+ * lock is held across it. */
 #pragma once
 #include <stdbool.h>
 

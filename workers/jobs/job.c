@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/base/meter.h"
+
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
     &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,    &yard_op_range,
     &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,     &yard_op_regions,
@@ -53,6 +55,7 @@ bool yard_job_begin(yard_job *job, const char *profile_name)
 {
     enum { MAX_QUICK_ITEMS = 2 };
     const yard_op *op = job->op;
+    job->has_begun = true;
     const yard_option_row *first = op->options.rows;
     bool has_list = first && first->items;
     if (has_list)
@@ -84,14 +87,20 @@ static bool find_world(yard_job *job, yard_fault *fault)
                              job->has_version ? &job->version : NULL, &job->world, fault);
 }
 
+static bool is_in_time(const yard_job *job, yard_fault *fault)
+{
+    return !yard_job_is_over(job) ||
+           yard_refuse(fault, YARD_EXPIRED, "deadline_ms: it passed while the job waited to start");
+}
+
 void yard_job_read(yard_job *job)
 {
     if (job->failed)
         return;
     yard_fault fault;
-    yard_json body;
-    if (!yard_json_parse(&job->entry, &fault, &body) || !read_request(job, &body) ||
-        (yard_job_may_go_on(job) && !find_world(job, &fault)))
+    yard_json body = {0};
+    if (!is_in_time(job, &fault) || !yard_json_parse(&job->entry, &fault, &body) ||
+        !read_request(job, &body) || !is_in_time(job, &fault) || !find_world(job, &fault))
         yard_job_fail(job, &fault);
     json_decref(body.value);
     /* A job's own changes may add its profile, so such a job begins when it is prepared. */
@@ -108,16 +117,10 @@ bool yard_job_is_quick(const yard_job *job)
             yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_READY);
 }
 
-bool yard_job_would_wait(const yard_job *job)
-{
-    return !job->failed && job->needs_nav &&
-           yard_nav_look_for(job->site->cache, job->world.snapshot, job->spec) == YARD_NAV_BUILDING;
-}
-
 /* On a fork, so that the cache does not take the result for the world's next version. */
 static bool apply_what_if(yard_job *job)
 {
-    if (job->changes.count == 0)
+    if (job->changes.count == 0 || job->has_begun)
         return true;
     yard_snapshot *fork;
     if (yard_snapshot_fork(job->world.snapshot, &fork) != YARD_OK)
@@ -130,12 +133,15 @@ static bool apply_what_if(yard_job *job)
     return yard_job_begin(job, job->profile_name.text);
 }
 
+bool yard_job_wants_nav(yard_job *job)
+{
+    return yard_job_may_go_on(job) && apply_what_if(job) && job->needs_nav && !job->nav;
+}
+
 bool yard_job_open(yard_job *job, yard_searcher *searcher)
 {
     yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
-    if (!yard_job_may_go_on(job) || !apply_what_if(job))
-        return false;
-    if (job->needs_nav && !job->nav &&
+    if (yard_job_wants_nav(job) &&
         !yard_job_check(job,
                         yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav)))
         return false;
@@ -190,8 +196,10 @@ static void put_success(yard_job *job)
     }
     if (job->op->list_name) {
         yard_begin_array(reply, job->op->list_name);
-        for (size_t slice = 0; slice < job->slice_count; slice++)
+        for (size_t slice = 0; slice < job->slice_count; slice++) {
             yard_add_json(reply, NULL, yard_text_bytes(&job->slices[slice]));
+            yard_meter_only(job->spec.stop, job->slices[slice].bytes.count);
+        }
         yard_end_array(reply);
     }
     if (job->op->put_fields)
@@ -221,6 +229,17 @@ void yard_job_conclude(yard_job *job)
         yard_put_opening(&job->reply, job->entry.id);
         yard_put_error_outcome(&job->reply, &job->fault);
     }
+}
+
+void yard_job_rewind(yard_job *job)
+{
+    yard_text_free(&job->reply);
+    yard_job fresh;
+    yard_job_init(&fresh, job->site, &job->entry);
+    fresh.deadline_ms = job->deadline_ms;
+    /* Other threads may be using the members before it. */
+    size_t kept = offsetof(yard_job, request);
+    memcpy((char *)job + kept, (const char *)&fresh + kept, sizeof fresh - kept);
 }
 
 void yard_job_complete(yard_job *job, yard_searcher *searcher)

@@ -11,8 +11,9 @@ void yard_job_read(yard_job *job);
 /* After reading: true if all the rest will take no longer than handing it to another thread. */
 bool yard_job_is_quick(const yard_job *job);
 
-/* After reading: true if preparing it would only wait for what another job is building. */
-bool yard_job_would_wait(const yard_job *job);
+/* After reading: applies the job's own changes. True if it then needs navigation data, which the
+ * caller may open as `nav`, by its `spec`, before preparing it. */
+bool yard_job_wants_nav(yard_job *job);
 
 /* Builds what the slices share, and sets `slice_count`, which may be 0. */
 void yard_job_prepare(yard_job *job, yard_searcher *searcher);
@@ -22,6 +23,9 @@ void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher);
 /* Sets `reply`, and lets go of everything else. If memory ran out even for an error, the reply
  * says so in `out_of_memory`. */
 void yard_job_conclude(yard_job *job);
+
+/* Makes a concluded job ready to be read again. It keeps its op and its deadline meanwhile. */
+void yard_job_rewind(yard_job *job);
 
 /* The three steps after reading, on this thread. */
 void yard_job_complete(yard_job *job, yard_searcher *searcher);

@@ -1,8 +1,9 @@
 #include "workers/jobs/op.h"
 
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "maps/base/scheduler.h"
 
 enum { MAX_CHANGES = 100000 };
 
@@ -48,20 +49,23 @@ bool yard_job_check(yard_job *job, yard_status status)
     return status == YARD_OK || yard_refuse_for_memory(&fault) || yard_job_fail(job, &fault);
 }
 
-bool yard_job_should_stop(void *context)
+bool yard_job_is_over(const yard_job *job)
 {
-    const yard_job *job = context;
-    /* A low priority alone still lets a thread run out its time slice. */
-    if (job->gives_way)
-        sched_yield();
     if (job->failed || job->is_cancelled || job->site->abandoned || yard_job_is_outdated(job))
         return true;
     return job->deadline_ms != UINT64_MAX && yard_site_now_us(job->site) / 1000 > job->deadline_ms;
 }
 
+bool yard_job_should_stop(void *context)
+{
+    yard_job *job = context;
+    yard_scheduler_yield();
+    return job->failed || (yard_job_is_over(job) && !yard_job_check(job, YARD_STOPPED));
+}
+
 bool yard_job_may_go_on(yard_job *job)
 {
-    return !yard_job_should_stop(job) || yard_job_check(job, YARD_STOPPED);
+    return !yard_job_should_stop(job);
 }
 
 bool yard_job_refuse(yard_job *job, yard_fault_code code, const char *format, ...)

@@ -45,7 +45,7 @@ typedef struct {
     yard_entry entry; /* borrowed until the job is concluded */
 
     uint64_t generation;      /* the site's, when the job was taken */
-    bool gives_way;           /* it yields its CPU at each stop check, about once a millisecond */
+    bool gives_way;           /* it is bulk work */
     atomic_bool is_cancelled; /* any thread may set it; the job then stops as at a deadline */
 
     const struct yard_op *op; /* NULL if the entry names none */
@@ -57,6 +57,7 @@ typedef struct {
     yard_changes changes;
     uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
 
+    bool has_begun;
     const yard_feature *profile;
 
     /* These start as the op says, and its `begin` may change them. */
@@ -131,7 +132,11 @@ static inline bool yard_job_is_outdated(const yard_job *job)
     return job->site->generation && *job->site->generation != job->generation;
 }
 
-/* Whether the job (the context) has failed, expired or been abandoned. */
+/* Whether it has failed, expired, or been cancelled or abandoned. */
+bool yard_job_is_over(const yard_job *job);
+
+/* The stop check of the job (the context), which it fails if it is over. It may suspend the thread.
+ */
 bool yard_job_should_stop(void *context);
 
 /* False, after failing the job, if it should stop. */

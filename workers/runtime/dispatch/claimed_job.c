@@ -24,6 +24,8 @@ yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry 
     for (size_t i = 0; i < YARD_COUNT_OF(fields); i++)
         move_bytes(fields[i], &storage);
     yard_job_init(&claimed->job, site, &copy);
+    yard_account_open(&claimed->account, yard_hash_of(entry->client.at, entry->client.size).low,
+                      yard_entry_size(entry));
     if (yard_entry_is_answerable(entry)) {
         memcpy(claimed->client, entry->client.at, entry->client.size);
     } else {
@@ -31,6 +33,17 @@ yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry 
         yard_job_fail(&claimed->job, &(yard_fault){.code = YARD_BAD_REQUEST});
     }
     return claimed;
+}
+
+void yard_claimed_job_read(yard_claimed_job *claimed)
+{
+    if (!claimed->was_read)
+        yard_job_read(&claimed->job);
+    claimed->was_read = true;
+    if (claimed->is_described)
+        return;
+    claimed->world = claimed->job.world_name;
+    claimed->is_described = true;
 }
 
 yard_outcome yard_claimed_job_outcome(const yard_claimed_job *claimed)
@@ -42,7 +55,8 @@ yard_outcome yard_claimed_job_outcome(const yard_claimed_job *claimed)
 void yard_claimed_job_refuse(yard_claimed_job *claimed, const yard_fault *fault)
 {
     yard_job *job = &claimed->job;
-    yard_job_fail(job, fault);
+    job->failed = true;
+    job->fault = *fault;
     yard_text_free(&job->reply);
     yard_put_opening(&job->reply, job->entry.id);
     yard_put_error_outcome(&job->reply, fault);
@@ -53,5 +67,6 @@ void yard_claimed_job_destroy(yard_claimed_job *claimed)
     if (claimed->quarantine)
         yard_quarantine_end(claimed->quarantine, claimed->quarantine_number);
     yard_text_free(&claimed->job.reply);
+    yard_account_close(&claimed->account);
     free(claimed);
 }

@@ -99,12 +99,12 @@ static void give_turns(yard_intake *intake)
     size_t held = yard_outbox_holding(&partition->outbox, 0).count[queue];
     for (size_t i = 0; i < intake->clients.count && held < MAX_HELD; i++) {
         yard_waiting_client *client = &intake->clients.items[i];
-        yard_pool_client share =
-            yard_pool_read_client(partition->pool, &partition->site, queue, client->name);
-        client->has_turn = true;
-        client->wanted = share.room;
+        yard_client_room share =
+            yard_pool_client_room(partition->pool, queue, &partition->site, client->name);
+        client->has_turn = client->is_new || !share.is_crowded;
+        client->wanted = share.jobs;
         client->cost_us = share.mean_cost_us;
-        held += client->has_turn ? share.room : 0;
+        held += client->has_turn ? share.jobs : 0;
     }
 }
 

@@ -1,0 +1,9 @@
+/* A runner as the scheduler of its thread: what it does when its computation yields, waits or
+ * forks. */
+#pragma once
+#include "workers/runtime/dispatch/pool/state.h"
+
+extern const yard_scheduler yard_runner_hooks;
+
+/* The CPU time of the calling thread. */
+uint64_t yard_thread_cpu_us(void);
