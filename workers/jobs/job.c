@@ -72,40 +72,62 @@ bool yard_job_begin(yard_job *job, const char *profile_name)
     if (op->begin)
         op->begin(job);
     job->spec.profile = job->profile;
+    job->spec.is_transient = job->changes.count > 0;
     job->spec.stop = (yard_stop){yard_job_should_stop, job};
     return true;
 }
 
-static bool find_world(yard_job *job, yard_fault *fault)
+static yard_lookup lookup_of(const yard_job *job)
 {
-    yard_replica *replica = job->site->replica;
-    const char *name = job->world_name.text;
-    if (!name[0])
-        return true;
-    return yard_replica_check_edits(replica, name, &job->entry, job->after, fault) &&
-           yard_replica_find(replica, name, job->entry.stream_id.ms,
-                             job->has_version ? &job->version : NULL, &job->world, fault);
+    return (yard_lookup){job->world_name.text, &job->entry, job->has_version ? &job->version : NULL,
+                         job->after, job->horizon};
 }
 
-static bool is_in_time(const yard_job *job, yard_fault *fault)
+static void find_world(yard_job *job)
 {
-    return !yard_job_is_over(job) ||
-           yard_refuse(fault, YARD_EXPIRED, "deadline_ms: it passed while the job waited to start");
+    yard_fault fault;
+    yard_lookup lookup = lookup_of(job);
+    yard_lookup_result result =
+        yard_replica_look_up(job->site->replica, &lookup, &job->world, &fault);
+    job->awaits_edits = result == YARD_LOOKUP_MUST_WAIT;
+    if (result == YARD_LOOKUP_REFUSED)
+        yard_job_fail(job, &fault);
+}
+
+static void parse(yard_job *job)
+{
+    yard_fault fault;
+    yard_json body;
+    job->horizon = yard_replica_horizon(job->site->replica);
+    if (!yard_json_parse(&job->entry, &fault, &body) || !read_request(job, &body))
+        yard_job_fail(job, &fault);
+    json_decref(body.value);
+}
+
+static bool is_in_time(yard_job *job)
+{
+    return !job->failed &&
+           (!yard_job_is_over(job) ||
+            yard_job_refuse(job, YARD_EXPIRED,
+                            "deadline_ms: it passed while the job waited to start"));
 }
 
 void yard_job_read(yard_job *job)
 {
-    if (job->failed)
-        return;
-    yard_fault fault;
-    yard_json body = {0};
-    if (!is_in_time(job, &fault) || !yard_json_parse(&job->entry, &fault, &body) ||
-        !read_request(job, &body) || !is_in_time(job, &fault) || !find_world(job, &fault))
-        yard_job_fail(job, &fault);
-    json_decref(body.value);
+    if (!job->awaits_edits && is_in_time(job))
+        parse(job);
+    job->awaits_edits = false;
+    if (is_in_time(job))
+        find_world(job);
     /* A job's own changes may add its profile, so such a job begins when it is prepared. */
-    if (!job->failed && job->changes.count == 0)
+    if (!job->failed && !job->awaits_edits && job->changes.count == 0)
         yard_job_begin(job, job->profile_name.text);
+}
+
+bool yard_job_must_await_edits(const yard_job *job)
+{
+    yard_lookup lookup = lookup_of(job);
+    return job->awaits_edits && yard_replica_must_wait(job->site->replica, &lookup);
 }
 
 bool yard_job_is_quick(const yard_job *job)
@@ -128,7 +150,8 @@ static bool apply_what_if(yard_job *job)
     yard_snapshot_release(job->world.snapshot);
     job->world.snapshot = fork;
     yard_fault fault;
-    if (!yard_changes_apply(&job->changes, &job->world.snapshot, &fault))
+    if (!yard_changes_apply_until(&job->changes, (yard_stop){yard_job_should_stop, job},
+                                  &job->world.snapshot, &fault))
         return yard_job_fail(job, &fault);
     return yard_job_begin(job, job->profile_name.text);
 }

@@ -5,8 +5,10 @@
 
 void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry);
 
-/* Parses the body and finds the world. */
+/* Parses the body and finds the world. If that leaves `awaits_edits` set, call it again once
+ * yard_job_must_await_edits is false or the job is over, before any later step. */
 void yard_job_read(yard_job *job);
+bool yard_job_must_await_edits(const yard_job *job);
 
 /* After reading: true if all the rest will take no longer than handing it to another thread. */
 bool yard_job_is_quick(const yard_job *job);

@@ -53,6 +53,8 @@ typedef struct {
     yard_name world_name, profile_name;
     bool has_version;
     yard_id version, after;
+    yard_id horizon;   /* see yard_lookup */
+    bool awaits_edits; /* it has been parsed, and its world is still to be found */
     yard_world world;
     yard_changes changes;
     uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */

@@ -51,7 +51,7 @@ static bool evict(void *context, size_t bytes)
 {
     yard_worker *worker = context;
     size_t before = yard_memory_read_stats().used_bytes;
-    bool has_evicted = false;
+    bool has_evicted = yard_pool_free_scratch(worker->pool);
     size_t after = yard_memory_read_stats().used_bytes;
     if (after + bytes <= before)
         return true;
@@ -66,7 +66,8 @@ static bool evict(void *context, size_t bytes)
 
 static void wake(void *context)
 {
-    (void)context;
+    const yard_worker *worker = context;
+    yard_pool_wake(worker->pool);
 }
 
 static const char *start_threads(yard_worker *worker)

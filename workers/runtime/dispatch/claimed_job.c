@@ -37,7 +37,7 @@ yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry 
 
 void yard_claimed_job_read(yard_claimed_job *claimed)
 {
-    if (!claimed->was_read)
+    if (!claimed->was_read || claimed->job.awaits_edits)
         yard_job_read(&claimed->job);
     claimed->was_read = true;
     if (claimed->is_described)

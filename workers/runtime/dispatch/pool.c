@@ -71,7 +71,7 @@ yard_pool *yard_pool_create(void)
                           queue == YARD_BULK ? BULK_WEIGHT : YARD_FULL_WEIGHT);
         pthread_cond_init(&pool->queues[queue].room, NULL);
     }
-    TAILQ_INIT(&pool->starved);
+    TAILQ_INIT(&pool->parked);
     TAILQ_INIT(&pool->idle);
     TAILQ_INIT(&pool->busy);
     pool->run_thread = yard_runner_main;
@@ -171,12 +171,7 @@ void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *
         TAILQ_REMOVE(list, claimed, turn);
         claimed->queue = queue;
         yard_pool_admit(pool, claimed);
-        if (yard_account_must_wait(&claimed->account)) {
-            yard_slots_set_phase(claimed, YARD_JOB_STARVED, now_us);
-            TAILQ_INSERT_TAIL(&pool->starved, claimed, turn);
-        } else {
-            yard_slots_set_phase(claimed, YARD_JOB_WAITING, now_us);
-        }
+        yard_waits_park(pool, claimed, now_us);
     }
     yard_slots_rebalance(pool, now_us);
     bool was_dozing = pool->monitor_is_dozing;
@@ -193,6 +188,8 @@ void yard_pool_expect_urgent(yard_pool *pool)
 
 void yard_pool_wake(yard_pool *pool)
 {
+    if (!pool->has_parked)
+        return;
     pthread_mutex_lock(&pool->lock);
     review(pool);
     pthread_mutex_unlock(&pool->lock);

@@ -36,7 +36,7 @@ void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *
 /* Says that urgent jobs are coming in. For a while, bulk work then leaves one slot to them. */
 void yard_pool_expect_urgent(yard_pool *pool);
 
-/* Looks again at the jobs that wait for memory. */
+/* Looks again at the jobs that wait for edits or memory, sooner than it would anyway. */
 void yard_pool_wake(yard_pool *pool);
 
 /* Frees the scratch memory of idle threads. False if they had none. */

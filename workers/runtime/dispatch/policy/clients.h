@@ -14,7 +14,7 @@ enum { YARD_LEVELS = 5, YARD_MAX_IDLE_CLIENTS = 2048 };
 typedef enum {
     YARD_JOB_WAITING, /* for a first turn */
     YARD_JOB_STARTED,
-    YARD_JOB_PARKED,  /* until another job has built what it needs */
+    YARD_JOB_PARKED,  /* until a build has ended, or its world has some edits */
     YARD_JOB_STARVED, /* parked until there is memory */
     YARD_JOB_PHASES,
     YARD_JOB_ABSENT = YARD_JOB_PHASES,

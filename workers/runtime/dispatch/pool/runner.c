@@ -11,7 +11,7 @@
 enum { SPARE_THREAD_MS = 2000 }; /* for which an idle one keeps its scratch memory */
 
 /* What is left to do after a step. */
-typedef enum { NOTHING, SLICES, PARK, RUN_AGAIN, AWAIT_MEMORY, REPLY } sequel;
+typedef enum { NOTHING, SLICES, AWAIT_BUILD, AWAIT_EDITS, RUN_AGAIN, AWAIT_MEMORY, REPLY } sequel;
 
 yard_hash yard_pool_client_key(const yard_job_site *site, const char *client)
 {
@@ -98,7 +98,7 @@ static sequel open_nav(yard_runner *self)
     yard_status status = yard_nav_open(job->site->cache, job->world.snapshot, spec, &nav);
     self->is_opening = false;
     if (status != YARD_OK && self->must_park)
-        return PARK;
+        return AWAIT_BUILD;
     job->nav = nav;
     yard_job_check(job, status);
     return SLICES;
@@ -128,6 +128,8 @@ static sequel start(yard_runner *self)
     if (!self->searcher)
         yard_job_check(job, YARD_ERR_NOMEM);
     yard_claimed_job_read(claimed);
+    if (job->awaits_edits)
+        return AWAIT_EDITS;
     if (job->deadline_ms != UINT64_MAX && !claimed->pooled.is_judged)
         judge(self->pool, claimed);
     sequel next = yard_job_wants_nav(job) ? open_nav(self) : SLICES;
@@ -210,9 +212,11 @@ static void follow(yard_runner *self, yard_claimed_job *claimed, sequel next, ui
         pooled->slice_count = claimed->job.slice_count;
         yard_slots_set_phase(claimed, YARD_JOB_STARTED, now_us);
         break;
-    case PARK:
-        pooled->started_us = 0;
-        yard_waits_park(pool, claimed, self->parks_on, now_us);
+    case AWAIT_BUILD:
+        yard_waits_park_on(pool, claimed, self->parks_on, now_us);
+        break;
+    case AWAIT_EDITS:
+        yard_waits_park(pool, claimed, now_us);
         break;
     case RUN_AGAIN:
         rewind_job(claimed);
@@ -220,8 +224,7 @@ static void follow(yard_runner *self, yard_claimed_job *claimed, sequel next, ui
         break;
     case AWAIT_MEMORY:
         rewind_job(claimed);
-        yard_slots_set_phase(claimed, YARD_JOB_STARVED, now_us);
-        TAILQ_INSERT_TAIL(&pool->starved, claimed, turn);
+        yard_waits_park(pool, claimed, now_us);
         break;
     case REPLY:
         learn_from(pool, claimed, now_us);

@@ -61,8 +61,10 @@ void yard_slots_set_phase(yard_claimed_job *claimed, yard_job_phase phase, uint6
     yard_pooled_job *pooled = &claimed->pooled;
     yard_pool_client_count(pooled->client, pooled->phase, phase, now_us);
     pooled->phase = phase;
-    if (phase != YARD_JOB_STARTED)
+    if (phase != YARD_JOB_STARTED) {
         yard_slots_unpress(claimed);
+        pooled->started_us = 0;
+    }
     if (phase <= YARD_JOB_STARTED)
         queue_job(pooled);
     else

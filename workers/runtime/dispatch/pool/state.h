@@ -1,5 +1,5 @@
 /* What the parts of the pool share. The pool's lock guards all of it, unless a comment says
- * otherwise. No other lock is taken while that one is held. */
+ * otherwise. It is taken under the caches' locks, and before a replica's. */
 #pragma once
 #include "maps/base/scheduler.h"
 #include "workers/runtime/dispatch/claimed_job.h"
@@ -60,7 +60,8 @@ typedef struct yard_pool {
     unsigned slots;
     yard_share root;
     yard_run_queue queues[YARD_QUEUES];
-    yard_claimed_job_list starved;
+    yard_claimed_job_list parked; /* for edits or memory */
+    atomic_bool has_parked;       /* a hint, for use without the lock */
     size_t job_count;
     uint64_t arrivals, steps;
     _Atomic uint64_t reserved_until_us;

@@ -73,12 +73,28 @@ void yard_waits_await(yard_runner *runner, yard_hash key)
     yard_runner_suspend(runner);
 }
 
-void yard_waits_park(yard_pool *pool, yard_claimed_job *claimed, yard_hash key, uint64_t now_us)
+void yard_waits_park_on(yard_pool *pool, yard_claimed_job *claimed, yard_hash key, uint64_t now_us)
 {
     yard_resource *resource = yard_index_find(&pool->resources, key);
     yard_slots_set_phase(claimed, resource ? YARD_JOB_PARKED : YARD_JOB_WAITING, now_us);
     if (resource)
         TAILQ_INSERT_TAIL(&resource->parked, claimed, turn);
+}
+
+static yard_job_phase phase_due(const yard_claimed_job *claimed)
+{
+    if (yard_account_must_wait(&claimed->account))
+        return YARD_JOB_STARVED;
+    return yard_job_must_await_edits(&claimed->job) ? YARD_JOB_PARKED : YARD_JOB_WAITING;
+}
+
+void yard_waits_park(yard_pool *pool, yard_claimed_job *claimed, uint64_t now_us)
+{
+    yard_slots_set_phase(claimed, phase_due(claimed), now_us);
+    if (claimed->pooled.phase == YARD_JOB_WAITING)
+        return;
+    TAILQ_INSERT_TAIL(&pool->parked, claimed, turn);
+    pool->has_parked = true;
 }
 
 static void offer_turn(yard_runner *owner, yard_pool_client *lender)
@@ -99,7 +115,7 @@ static void review_parked(yard_claimed_job_list *list, yard_runner *owner, uint6
         if (yard_job_is_over(&claimed->job)) {
             yard_job_check(&claimed->job, YARD_STOPPED);
             unpark(list, claimed, now_us);
-        } else if (!owner && !yard_account_must_wait(&claimed->account)) {
+        } else if (!owner && phase_due(claimed) == YARD_JOB_WAITING) {
             unpark(list, claimed, now_us);
         }
     }
@@ -120,7 +136,8 @@ static void change_payer(yard_runner *root)
 /* A turn passes along a chain of waits by one link in each review. */
 void yard_waits_review(yard_pool *pool, uint64_t now_us)
 {
-    review_parked(&pool->starved, NULL, now_us);
+    review_parked(&pool->parked, NULL, now_us);
+    pool->has_parked = !TAILQ_EMPTY(&pool->parked);
     yard_runner *const first = TAILQ_FIRST(&pool->busy);
     for (yard_runner *runner = first; runner; runner = TAILQ_NEXT(runner, in_pool))
         runner->heir = runner->client;
