@@ -133,12 +133,12 @@ void yard_runner_charge(yard_runner *runner, uint64_t now_us)
 
 void yard_runner_suspend(yard_runner *runner)
 {
-    if (runner->has_slot)
-        return;
-    yard_runner_charge(runner, yard_clock_us());
-    runner->is_asleep = true;
-    while (!runner->has_slot)
+    /* It may be given a slot and lose it again before it wakes. */
+    while (!runner->has_slot) {
+        yard_runner_charge(runner, yard_clock_us());
+        runner->is_asleep = true;
         pthread_cond_wait(&runner->wake, &runner->pool->lock);
+    }
 }
 
 static void count_thread(const yard_runner *runner, int change)
