@@ -20,7 +20,7 @@ void yard_usage_add_job(yard_usage *usage, yard_claimed_job *claimed)
     uint64_t now_ms = yard_clock_ms();
     yard_recent_hitters_add(&usage->client_cpu, yard_bytes_of(claimed->client), work_us - added_us,
                             now_ms);
-    yard_recent_hitters_add(&usage->world_cpu, yard_bytes_of(claimed->job.world_name.text),
+    yard_recent_hitters_add(&usage->world_cpu, yard_bytes_of(claimed->world.text),
                             work_us - added_us, now_ms);
 }
 
