@@ -129,7 +129,9 @@ class Sender:
 
 @dataclasses.dataclass
 class Waits:
-    seconds: list[float] = dataclasses.field(default_factory=list)  # until each round's last reply
+    seconds: list[float] = dataclasses.field(
+        default_factory=list
+    )  # until each round's last reply, or the run's end
     refused: int = 0  # by Redis or a worker, or never answered
 
 
@@ -155,20 +157,21 @@ class QuietClient:
     def _run(self) -> None:
         replies: list[tuple[float, bytes]] = []
         threading.Thread(target=self._read, args=[replies], daemon=True).start()
-        sent = accepted = 0
+        sent, accepted = 0, collections.Counter[float]()  # requests, by their round's time
         for bodies in itertools.cycle(self._rounds):
             if self._child_pipe.poll(self._period):
                 break
             now = time.monotonic()
             sent += len(bodies)
-            accepted += sum(self._send(body, now) for body in bodies)
+            accepted[now] = sum(self._send(body, now) for body in bodies)
         give_up = time.monotonic() + 2
-        while len(replies) < accepted and time.monotonic() < give_up:
+        while len(replies) < accepted.total() and time.monotonic() < give_up:
             time.sleep(0.01)
-        last_replies = {float(json.loads(reply)["id"]): at for at, reply in replies}
-        seconds = [at - sent_at for sent_at, at in last_replies.items()]
+        arrivals = [(float(json.loads(reply)["id"]), at) for at, reply in replies[:]]
+        unanswered = accepted - collections.Counter(began for began, _ in arrivals)
+        ends = dict(arrivals) | dict.fromkeys(unanswered, give_up)
         answered = sum(outcome(reply) == "ok" for _, reply in replies)
-        self._child_pipe.send(Waits(seconds, sent - answered))
+        self._child_pipe.send(Waits([end - began for began, end in ends.items()], sent - answered))
 
     def _send(self, body: Body, now: float) -> bool:
         """The requests of a round share an id, which is the time at which it began."""
