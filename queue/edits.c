@@ -43,6 +43,17 @@ bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, 
            receive_log_position(connection, page);
 }
 
+bool yard_edits_find_end(yard_connection *connection, yard_id *end)
+{
+    yard_entries last;
+    yard_command_send(connection, "XREVRANGE", yard_key("edits"), "+", "-", "COUNT", "1");
+    if (!yard_entries_from_range(&last, yard_command_receive(connection)))
+        return false;
+    *end = last.count > 0 ? yard_entries_at(&last, 0).stream_id : (yard_id){0};
+    yard_entries_clear(&last);
+    return true;
+}
+
 bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost)
 {
     yard_edit_page page;

@@ -17,6 +17,9 @@ bool yard_edits_receive(yard_connection *connection, yard_edit_page *page);
 bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
                       yard_edit_page *page);
 
+/* The ID of the last edit in the stream, or 0-0. */
+bool yard_edits_find_end(yard_connection *connection, yard_id *end);
+
 /* Whether this entry is gone from the stream with no checkpoint to stand for it. */
 bool yard_edits_have_lost(yard_connection *connection, yard_id id, bool *is_lost);
 

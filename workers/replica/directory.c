@@ -1,7 +1,5 @@
 #include "workers/replica/directory.h"
 
-#include "workers/replica/history.h"
-
 static yard_lineage *summarised(yard_lineage *node)
 {
     yard_listing *own = &node->listing;

@@ -3,25 +3,6 @@
 #include "workers/replica/directory.h"
 #include "workers/replica/replica.h"
 
-/* One effect of an edit. An event that made a version lives on after it is settled, for as long as
- * that version is its world's oldest. */
-typedef struct yard_event {
-    struct yard_event *next;
-    yard_world world; /* its `version` is the edit's ID, whatever the effect */
-    size_t entry_bytes, weight;
-    struct yard_lineage *lineage;
-    struct yard_event *older, *newer; /* in that lineage */
-    yard_limits *limits;
-} yard_event;
-
-/* The versions of every world that has had this name, including its deletions. */
-typedef struct yard_lineage {
-    yard_index_entry entry;
-    yard_event *oldest, *newest;
-    yard_listing listing;
-    char name[];
-} yard_lineage;
-
 yard_lineage *yard_lineage_named(const yard_replica *replica, const char *name);
 
 /* The last moment at which it exists, unless an edit renews it. */

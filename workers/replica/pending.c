@@ -7,7 +7,7 @@
 #include "workers/replica/marks.h"
 
 /* A previewed edit is applied twice, so a client that floods the partition gets few. */
-enum { MAX_PREVIEWS_PER_CLIENT = 1024 };
+enum { PREVIEWS_AT_ONCE = 64, PREVIEWS_PER_MS = 2 };
 
 /* No world's name has a space. */
 static yard_hash token_key(const yard_name *token)
@@ -87,7 +87,9 @@ static bool count_preview(yard_replica *replica, const yard_entry *entry)
         client->counted_from = entry->stream_id;
         client->previews = 0;
     }
-    return client && ++client->previews <= MAX_PREVIEWS_PER_CLIENT;
+    return client &&
+           ++client->previews <=
+               PREVIEWS_AT_ONCE + PREVIEWS_PER_MS * (entry->stream_id.ms - client->counted_from.ms);
 }
 
 /* Applies the edit to a replica that has only its worlds. On success *next is its world's new
@@ -105,6 +107,10 @@ static bool preview(yard_replica *replica, const yard_entry *entry, const yard_f
               copy_world(replica, names[1], edit, &worlds[1]);
     pthread_mutex_unlock(&replica->lock);
 
+    if (!ok) {
+        yard_snapshot_release(worlds[0].snapshot);
+        return false;
+    }
     yard_replica scratch;
     yard_replica_init(&scratch);
     scratch.limits = limits;

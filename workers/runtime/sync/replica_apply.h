@@ -1,25 +1,12 @@
-/* Applies the edits that a replica sync has read, at once or deferred, and posts their replies. */
+/* Applies an edit that a replica sync has read, and posts its reply. For this folder. */
 #pragma once
 #include "queue/verdicts.h"
-#include "workers/runtime/sync/replica_sync.h"
-
-/* These three are for the replicator, and take the lock. */
-
-/* From now on slow edits are deferred. `wake_jobs` is called when some have been applied. */
-void yard_deferred_open(yard_replica_sync *self, void (*wake_jobs)(void *context), void *context);
-
-/* Applies the edits that are deferred by now. False if the connection failed, the generation ended
- * or the replica sync halted. */
-bool yard_deferred_apply(yard_replica_sync *self, const yard_attachment *attachment);
-
-/* Applies those that are left if it can, and otherwise lets the jobs that wait for them fail. */
-void yard_deferred_close(yard_replica_sync *self, const yard_attachment *attachment);
-
-/* The rest is for this folder, and needs the lock. */
+#include "workers/runtime/sync/replica_state.h"
 
 /* Edits that follow one another, and the verdicts of those that need one, once asked for. */
 typedef struct {
     const yard_attachment *attachment;
+    bool is_hurried; /* the reader is far behind, so even quick edits are deferred */
     size_t count, verdict_count, next_verdict;
     yard_entry entries[YARD_LONGEST_PAGE];
     yard_edit_verdict verdicts[YARD_LONGEST_PAGE];
@@ -28,16 +15,31 @@ typedef struct {
 static inline void yard_edit_batch_begin(yard_edit_batch *batch, const yard_attachment *attachment)
 {
     batch->attachment = attachment;
+    batch->is_hurried = false;
     batch->count = batch->verdict_count = batch->next_verdict = 0;
 }
 
-/* Applies or defers each edit, and sets *taken to how many it did. If it defers any, it takes over
- * `page`, which holds their bytes, and leaves that empty. */
-bool yard_edit_batch_take(yard_replica_sync *self, yard_edit_batch *batch, yard_entries *page,
-                          size_t *taken);
+/* One edit being applied. */
+typedef struct {
+    const yard_entry *entry; /* one of its batch's */
+    yard_text *outcome;
+    yard_fault fault;
+    yard_edit_result result;
+    bool is_outdated; /* Redis would give no verdict on it */
+} yard_attempt;
 
-/* Waits, without the lock, while the deferred edits take too much memory. */
-void yard_deferred_await_room(yard_replica_sync *self);
+/* About how long it takes to parse and copy, which have no stop check. */
+uint64_t yard_edit_reading_us(const yard_entry *entry);
 
-/* Drops them. The replicator must not be applying one. */
-void yard_deferred_clear(yard_replica_sync *self);
+bool yard_edit_is_skipped(const yard_replica_sync *self, yard_id edit);
+
+/* For the replica's writer, with or without the lock. It asks for a verdict if need be. */
+void yard_attempt_run(yard_replica_sync *self, yard_edit_batch *batch, yard_attempt *edit,
+                      yard_patience patience);
+
+/* With the lock: acts on the result of an attempt that was not stopped. False if the connection
+ * failed, the generation ended or the replica sync halted. */
+bool yard_attempt_conclude(yard_replica_sync *self, const yard_attempt *edit);
+
+/* With the lock: offers a reply ahead of its turn, if there is memory for it. */
+void yard_reply_early(yard_replica_sync *self, const yard_entry *entry, const yard_text *outcome);

@@ -7,7 +7,7 @@
 #include "maps/base/clock.h"
 #include "workers/replica/checkpoint.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/sync/replica_apply.h"
+#include "workers/runtime/sync/replica_defer.h"
 
 enum { REFUSAL_LOG_INTERVAL_MS = 5000 };
 

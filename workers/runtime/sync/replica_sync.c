@@ -6,10 +6,13 @@
 #include "maps/base/clock.h"
 #include "queue/losses.h"
 #include "workers/replica/losses.h"
-#include "workers/runtime/sync/replica_apply.h"
+#include "workers/runtime/sync/replica_defer.h"
 
 /* Redis pages by count alone, so the count follows the size of the latest edits. */
 enum { PAGE_BYTES = 16 << 20 };
+
+/* Edits can be read several times faster than applied, so after this long a reader only reads. */
+enum { UNHURRIED_MS = 20 };
 
 void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
                             const yard_logger *logger, struct yard_outbox *outbox)
@@ -33,30 +36,7 @@ void yard_replica_sync_destroy(yard_replica_sync *self)
     pthread_mutex_destroy(&self->lock);
 }
 
-/* Static functions, and those for this folder, are called with the lock. */
-
-bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why)
-{
-    yard_log(self->logger, YARD_LOG_ERROR, "stopped serving", "partition", self->partition, "at",
-             at, "cause", why, NULL);
-    self->halted = true;
-    return false;
-}
-
-bool yard_replica_sync_stop_for_memory(yard_replica_sync *self, const char *at)
-{
-    return yard_replica_sync_stop(self, at, "the worker ran out of memory");
-}
-
-bool yard_replica_sync_end_generation(yard_replica_sync *self, const char *why)
-{
-    if (self->is_loaded)
-        yard_log(self->logger, YARD_LOG_WARN, "reloading", "partition", self->partition, "cause",
-                 why, NULL);
-    self->is_loaded = false;
-    self->generation++;
-    return false;
-}
+/* Static functions, and those for replica_load.c, are called with the lock. */
 
 static yard_hash hash_of_entry(const yard_entry *entry)
 {
@@ -140,13 +120,14 @@ static bool read_losses(yard_replica_sync *self, yard_connection *connection,
 
 /* Clears the page. Sets *is_last if no edit came after it. */
 static bool take_page(yard_replica_sync *self, const yard_attachment *attachment,
-                      yard_edit_page *page, yard_position asked, bool *is_last)
+                      yard_edit_page *page, yard_position asked, bool is_hurried, bool *is_last)
 {
     bool ok = attachment->generation == self->generation && !self->halted &&
               check_page(self, page, asked) &&
               read_losses(self, attachment->connection, page->log_position.losses);
     yard_edit_batch batch;
     yard_edit_batch_begin(&batch, attachment);
+    batch.is_hurried = is_hurried;
     for (size_t i = 0; ok && i < page->edits.count && i < YARD_LONGEST_PAGE; i++) {
         yard_entry entry = yard_entries_at(&page->edits, i);
         if (yard_id_compare(entry.stream_id, self->position.last) > 0)
@@ -167,12 +148,19 @@ static bool take_page(yard_replica_sync *self, const yard_attachment *attachment
 
 bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment)
 {
-    for (bool is_last = false; !is_last;) {
+    uint64_t hurry_ms = yard_clock_ms() + UNHURRIED_MS;
+    yard_id end = {UINT64_MAX, 0};
+    for (bool is_last = false; !is_last && yard_id_compare(self->position.last, end) < 0;) {
         yard_edit_page page;
         yard_position asked = self->position;
         yard_edits_ask(attachment->connection, asked.last, is_reread(asked), asked.page_size);
         if (!yard_edits_receive(attachment->connection, &page) ||
-            !take_page(self, attachment, &page, asked, &is_last))
+            !take_page(self, attachment, &page, asked, yard_clock_ms() >= hurry_ms, &is_last))
+            return false;
+        /* In a flood every page is full. A load must go on, to find the end of each loss. */
+        if (!is_last && self->is_loaded && end.ms == UINT64_MAX &&
+            asked.page_size == YARD_LONGEST_PAGE &&
+            !yard_edits_find_end(attachment->connection, &end))
             return false;
     }
     return true;
@@ -202,7 +190,7 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
     bool is_last;
     pthread_mutex_lock(&self->lock);
     yard_deferred_await_room(self);
-    bool ok = take_page(self, attachment, &page, asked, &is_last) &&
+    bool ok = take_page(self, attachment, &page, asked, false, &is_last) &&
               (is_last || yard_replica_sync_read_to_end(self, attachment));
     pthread_mutex_unlock(&self->lock);
     return ok;
@@ -223,7 +211,7 @@ bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachme
         return false;
     bool is_last;
     pthread_mutex_lock(&self->lock);
-    bool ok = take_page(self, attachment, &page, asked, &is_last);
+    bool ok = take_page(self, attachment, &page, asked, false, &is_last);
     pthread_mutex_unlock(&self->lock);
     return ok;
 }

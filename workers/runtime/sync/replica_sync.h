@@ -9,75 +9,7 @@
  * read last is still there. If it may not be, the current generation ends: the replica is loaded
  * afresh (replica_load.h), and jobs and replies of earlier generations are dropped. */
 #pragma once
-#include "queue/edits.h"
-#include "workers/protocol/text.h"
-#include "workers/replica/edit.h"
-#include "workers/runtime/base/aof.h"
-#include "workers/runtime/base/log.h"
-
-/* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
-enum { YARD_REREAD_BYTES = 4096 };
-
-/* One thread's connection to Redis, with the generation in which that Redis was last checked. */
-typedef struct {
-    yard_connection *connection;
-    uint64_t generation;
-    yard_registration registration;
-    uint64_t redis_memory; /* its limit in bytes, or UINT64_MAX */
-} yard_attachment;
-
-/* The last edit that was read, and how to tell that Redis still has it. */
-typedef struct {
-    yard_id last, answered;
-    yard_hash last_hash;
-    size_t last_size; /* SIZE_MAX if it came from a checkpoint */
-    size_t page_size; /* how many edits to ask for next */
-} yard_position;
-
-typedef struct yard_deferred_edit {
-    struct yard_deferred_edit *next;
-    yard_entry entry;
-    yard_entries page; /* which holds its bytes; the last edit of a page owns it */
-} yard_deferred_edit;
-
-typedef struct {
-    yard_deferred_edit *first, *last;
-    yard_deferred_edit *unexamined; /* the first such */
-    size_t bytes;
-    bool is_applying; /* the replicator is the replica's writer, and has let go of the lock */
-    pthread_cond_t advanced;
-
-    /* Set while the replicator is there to apply them. */
-    void (*wake_jobs)(void *context);
-    void *context;
-    pthread_t replicator;
-} yard_deferred;
-
-typedef struct {
-    const char *partition;
-    const yard_logger *logger;
-    struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
-    const yard_aof *aof;        /* set along with `outbox` */
-
-    pthread_mutex_t lock; /* its holder is the replica's writer, unless `deferred.is_applying` */
-    yard_replica replica;
-    yard_deferred deferred;
-    bool is_loaded;
-    yard_server server;
-    yard_log_position log_position;
-    yard_position position;
-    yard_id *skipped;
-    size_t skipped_count;
-    uint64_t losses_read;   /* the log position's count when they were last read */
-    yard_id settled_before; /* the replica's, before the loads since the last complete one */
-    uint64_t refused_ms;    /* when it last logged why it does not serve */
-    yard_text outcome, reply;
-
-    _Atomic uint64_t generation, loads, edits_applied;
-    _Atomic uint64_t read_ms;         /* when it last took a page, by yard_clock_ms */
-    _Atomic uint64_t behind_since_ms; /* about when the next edit to apply was added, or 0 */
-    atomic_bool halted;               /* it met an edit that it cannot apply, and logged why */
-} yard_replica_sync;
+#include "workers/runtime/sync/replica_state.h"
 
 void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
                             const yard_logger *logger, struct yard_outbox *outbox);
@@ -112,14 +44,7 @@ void yard_replica_sync_halt(yard_replica_sync *self, const char *at, const char 
 void yard_replica_sync_invalidate(yard_replica_sync *self, const yard_attachment *attachment,
                                   const char *why);
 
-/* The rest is for this folder, and needs the lock. */
-
-enum { YARD_SHORTEST_PAGE = 2, YARD_LONGEST_PAGE = 256 };
-
-/* These log why, and return false. The first two halt the replica sync. */
-bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why);
-bool yard_replica_sync_stop_for_memory(yard_replica_sync *self, const char *at);
-bool yard_replica_sync_end_generation(yard_replica_sync *self, const char *why);
+/* The rest is for replica_load.c, and needs the lock. */
 
 /* Takes every edit that Redis has. */
 bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment);

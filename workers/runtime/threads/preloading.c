@@ -9,7 +9,7 @@
 #include "queue/configured.h"
 #include "queue/losses.h"
 #include "workers/replica/edit.h"
-#include "workers/runtime/sync/replica_apply.h"
+#include "workers/runtime/sync/replica_defer.h"
 
 enum {
     /* A file that gave way is looked at once a lease. The newer one's workers must be away for this
@@ -74,7 +74,7 @@ static bool read_state(const yard_preloading *self, const preloaded *world, worl
     yard_attachment *attachment = &self->thread->attachment;
     if (!yard_replica_sync_catch_up(replica_sync, attachment,
                                     yard_replica_sync_ask(replica_sync, attachment)) ||
-        !yard_deferred_apply(replica_sync, attachment))
+        !yard_deferred_apply(replica_sync, attachment, UINT64_MAX))
         return false;
     uint64_t now_ms = yard_site_now_us(&self->thread->partition->site) / 1000;
     pthread_mutex_lock(&replica_sync->lock);

@@ -1,5 +1,5 @@
 /* The replicator thread. It blocks on `edits` and applies each as it comes, so that edits are
- * answered even when no jobs arrive.
+ * answered even when no jobs arrive, and it applies the slow ones that other threads have deferred.
  *
  * It also does the partition's upkeep. After each load of the replica it stores any losses that the
  * load found and creates the worlds of the settings (preloading.h), and the consumers wait for
@@ -9,6 +9,7 @@
 
 #include "maps/base/clock.h"
 #include "workers/replica/losses.h"
+#include "workers/runtime/sync/replica_defer.h"
 #include "workers/runtime/threads/compaction.h"
 #include "workers/runtime/threads/preloading.h"
 #include "workers/runtime/threads/threads.h"
@@ -111,6 +112,11 @@ static bool run_upkeep(replicator *self)
            yard_preloading_retry(&self->preloading) && yard_compaction_run(&self->compaction);
 }
 
+static void wake_jobs(void *pool)
+{
+    yard_pool_wake(pool);
+}
+
 void yard_run_replicator(yard_thread *thread)
 {
     yard_partition *partition = thread->partition;
@@ -119,12 +125,15 @@ void yard_run_replicator(yard_thread *thread)
     if (!yard_preloading_init(&self.preloading, thread))
         yard_replica_sync_halt(self.replica_sync, "the configured worlds",
                                "the worker ran out of memory");
+    yard_deferred_open(self.replica_sync, wake_jobs, partition->pool);
     while (partition->phase == YARD_SERVING && !self.replica_sync->halted)
         yard_thread_report(
             thread,
             yard_thread_connect(thread) && begin_generation(&self) &&
                 yard_replica_sync_follow(self.replica_sync, self.attachment, YARD_BLOCK_MS) &&
+                yard_deferred_apply(self.replica_sync, self.attachment, self.next_upkeep_ms) &&
                 yard_replica_sync_share_losses(self.replica_sync, self.attachment) &&
                 run_upkeep(&self));
+    yard_deferred_close(self.replica_sync, self.attachment);
     yard_preloading_destroy(&self.preloading);
 }
