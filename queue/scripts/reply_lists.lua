@@ -9,6 +9,7 @@ local FIRST_ENTRY, ENTRY_ARGUMENTS = 7, 4
 local LARGE_PUSH_BYTES, MAX_COPIED_BYTES = 65536, 1048576
 local ttl_ms, unread_limit = ARGV[1], tonumber(ARGV[2])
 local unread, deadlines = KEYS[#KEYS - 1], ARGV[6] == '1' and KEYS[#KEYS] or nil
+local CLIENT_AT = #unread + 1 -- in a list's key, as 'reply:' is as long as 'unread'
 local lists = {}
 
 local function ends_with_notice(list)
@@ -16,7 +17,7 @@ local function ends_with_notice(list)
 end
 
 local function open_list(key)
-  local list = { key = key, client = string.match(key, '}:reply:(.*)'), replies = {}, unread = 0,
+  local list = { key = key, client = string.sub(key, CLIENT_AT), replies = {}, unread = 0,
     added = 0, since = '', length = redis.pcall('LLEN', key) }
   if type(list.length) ~= 'number' then
     list.is_cut_off = true -- the key is not a list

@@ -6,8 +6,7 @@
 
 local REPLY_OVERHEAD = 16
 -- The last thing in the list of a client that is cut off. Until it is read, replies are dropped.
-local LOSS_NOTICE = '{"id":"","status":"error","error":{"code":"replies_lost","message":"this client '
-  .. 'left too many replies unread, and some were dropped; send again what is still unanswered"}}'
+local LOSS_NOTICE = '{"id":"","status":"error","error":{"code":"replies_lost","message":"too many replies were left unread, so some were dropped; send again what is unanswered"}}'
 
 -- For a list that now has `length` replies: its bytes, taken to be in proportion, and the record's
 -- third number. Replies that a worker of release 0.1 pushed are counted at the same mean size.
@@ -17,7 +16,7 @@ local function read_record(record, length)
 end
 
 local function record_of(bytes, count, since)
-  return string.format(since == '' and '%.0f %.0f' or '%.0f %.0f %s', bytes, count, since)
+  return string.format(since == '' and '%d %d' or '%d %d %s', bytes, count, since)
 end
 
 local function renew_list(key, ttl_ms, deadlines)
