@@ -41,12 +41,15 @@ bool yard_registration_renew(yard_connection *connection, const yard_registratio
     char opening[32] = "";
     if (beat->description)
         snprintf(opening, sizeof opening, "{\"level\":%" PRIu32 ",", registration->level);
+    char applied[YARD_ID_TEXT_SIZE] = "";
+    if (beat->applied)
+        yard_id_format(*beat->applied, applied);
     yard_command_add(connection, yard_evalsha(YARD_SCRIPT_HEARTBEAT), yard_key("jobs"),
                      yard_key("bulk"), yard_key("workers"), yard_key("dead"), yard_key("edits"),
                      registration->name.text,
                      yard_joined(yard_bytes_of(opening),
                                  yard_bytes_of(beat->description ? beat->description + 1 : "")),
-                     registration->lease_ms, beat->applied, beat->held[0].count);
+                     registration->lease_ms, applied, beat->held[0].count);
     for (int queue = 0; queue < 2; queue++)
         for (size_t i = 0; i < beat->held[queue].count; i++)
             yard_command_add(connection, beat->held[queue].items[i]);

@@ -28,7 +28,7 @@ typedef struct {
      * leaves in them only those that have been cancelled, finished or taken over. */
     yard_id_list *held;
     const char *description; /* a JSON object, for operators; NULL to leave the partition */
-    yard_id applied;         /* the last edit that this worker has */
+    const yard_id *applied;  /* the last edit that this worker has; NULL to leave the lag out */
 } yard_heartbeat;
 
 typedef struct {

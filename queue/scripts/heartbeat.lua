@@ -1,7 +1,7 @@
 -- A worker's heartbeat. It renews the leases of the worker's jobs and its record in `workers`, forgets
 -- dead workers, and deletes keys that have expired (expiry.lua).
 -- KEYS: jobs, bulk, workers, dead, edits. ARGV: the worker's name; its description, or nothing if it
--- is leaving; the lease; the last edit that it applied; how many jobs it holds from `jobs`; and the
+-- is leaving; the lease; the last edit that it applied, or nothing; how many jobs it holds from `jobs`; and the
 -- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog; and then the
 -- places in that list, from 0, of the jobs that have been cancelled or are no longer this worker's.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
@@ -65,6 +65,6 @@ for i = 1, 2 do
   end
   backlog[2 * i - 1], backlog[2 * i] = redis.call('XLEN', KEYS[i]), age_of_first(KEYS[i], '-')
 end
-backlog[5], backlog[6] = redis.call('XLEN', dead), age_of_first(edits, '(' .. applied)
+backlog[5], backlog[6] = redis.call('XLEN', dead), applied ~= '' and age_of_first(edits, '(' .. applied) or 0
 backlog[7] = lost
 return backlog

@@ -48,10 +48,17 @@ static bool fetch_in_order(consumer *self, size_t room)
         yard_jobs_ask(&intake->source, room);
     else
         yard_jobs_await(&intake->source, room, YARD_BLOCK_MS);
-    yard_position asked = yard_replica_sync_ask(replica_sync, attachment);
+    /* An idle `bulk` consumer would only fetch each edit once more, so it asks when it has jobs. */
+    bool is_urgent = intake->thread->queue == YARD_URGENT;
+    yard_position asked = {0};
+    if (is_urgent)
+        asked = yard_replica_sync_ask(replica_sync, attachment);
     yard_fetched fetched;
-    bool ok = yard_jobs_receive(&intake->source, yard_intake_allowance(), &fetched) &&
-              yard_replica_sync_catch_up(replica_sync, attachment, asked);
+    bool ok = yard_jobs_receive(&intake->source, yard_intake_allowance(), &fetched);
+    if (ok && (is_urgent || fetched.jobs.count > 0))
+        ok = yard_replica_sync_catch_up(
+            replica_sync, attachment,
+            is_urgent ? asked : yard_replica_sync_ask(replica_sync, attachment));
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     if (ok)
         yard_intake_sort(intake, &fetched.jobs, false, &list);

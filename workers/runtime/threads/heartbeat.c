@@ -19,14 +19,20 @@ static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_le
     yard_replica_summary replica = yard_replica_summarise(&partition->replica_sync.replica);
     char description[YARD_DESCRIPTION_SIZE];
     yard_describe_worker(partition, replica, description);
-    yard_heartbeat heartbeat = {
-        .held = held, .description = is_leaving ? NULL : description, .applied = replica.last};
+    /* To find the next edit's age the script must copy it, which is slow if it is large. */
+    uint64_t lag_ms;
+    bool knows_lag = yard_replica_sync_lag(&partition->replica_sync,
+                                           yard_site_now_us(&partition->site) / 1000, &lag_ms);
+    yard_heartbeat heartbeat = {.held = held,
+                                .description = is_leaving ? NULL : description,
+                                .applied = knows_lag ? NULL : &replica.last};
     yard_backlog backlog;
     bool ok = yard_registration_renew(thread->attachment.connection,
                                       &thread->attachment.registration, &heartbeat, &backlog);
     if (ok) {
         yard_outbox_cancel(&partition->outbox, held);
         pthread_mutex_lock(&partition->lock);
+        backlog.edit_lag_ms = knows_lag ? lag_ms : backlog.edit_lag_ms;
         partition->backlog = backlog;
         pthread_mutex_unlock(&partition->lock);
     }
