@@ -6,10 +6,10 @@ enum { TOP = 8 }; /* names from each tally */
 
 void yard_busiest_add(void *tally, yard_bytes name, uint64_t amount)
 {
-    uint64_t before = (uint64_t)json_integer_value(json_object_getn(tally, name.at, name.size));
+    uint64_t sum =
+        amount + (uint64_t)json_integer_value(json_object_getn(tally, name.at, name.size));
     if (amount > 0 && yard_name_valid(name))
-        json_object_setn_new(tally, name.at, name.size,
-                             json_integer((json_int_t)(before + amount)));
+        json_object_setn_new(tally, name.at, name.size, json_integer((json_int_t)sum));
 }
 
 void yard_busiest_merge(json_t *tally, json_t *more)
