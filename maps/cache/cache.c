@@ -96,6 +96,7 @@ static void note_use(yard_cached_nav *used, const yard_snapshot *snapshot)
     if (before && before != used && before->snapshot->line == snapshot->line) {
         if (before->snapshot->serial > snapshot->serial)
             return;
+        before->item.lineage = 0; /* building the next version will be no rebuild of this one */
         if (!before->is_shared) {
             yard_lru_pin(&used->cache->lru, &before->item);
             before->item.is_obsolete = true;
@@ -205,6 +206,7 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
         fresh->snapshot = yard_snapshot_retain(snapshot);
         fresh->profile = spec.profile;
     }
+    fresh->item.lineage = (snapshot->line << 8 | spec.depth) ^ fresh->rules.low;
     yard_status status = is_resumed ? YARD_OK : finish_earlier(fresh, spec);
     yard_cached_nav *base = find_base(fresh);
     if (base)
@@ -331,6 +333,7 @@ yard_cache_stats yard_cache_read_stats(yard_cache *cache)
                               .hits = lru->hits,
                               .builds = lru->builds,
                               .evictions = lru->evictions,
+                              .rebuilds = lru->ghosts.rebuilds,
                               .kernels = cache->kernels->name};
     yard_lru_unlock(lru);
     return stats;

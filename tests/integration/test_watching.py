@@ -1,12 +1,13 @@
 """What operators see: the busiest clients and worlds, slow jobs, and warnings."""
 
 import json
+import random
 import re
 import shlex
 import urllib.request
 
 import pytest
-from harness import Client, free_port, path_job, slow_job, wait_until
+from harness import Client, free_port, path_job, slow_job, wait_until, wall
 
 
 def named(server, name):
@@ -176,6 +177,45 @@ def test_a_slow_job_is_logged_and_a_flood_of_them_is_not(server, watch):
     assert (line["queries"], line["outcome"], line["id"]) == ("5", "ok", 'a" b="c\\u000ad')
     assert int(line["cpu_ms"]) >= 1 and int(line["waited_ms"]) <= int(line["total_ms"])
     assert 5 < len(lines) < 50
+
+
+def cluttered(client, name):
+    chance = random.Random(name)
+    walls = [wall(chance.randrange(1, 255), chance.randrange(1, 255), 1, 1) for _ in range(300)]
+    client.create(name, 256, 256, changes=walls)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_only_a_cache_that_rebuilds_is_thrashing(server, watch, status, run, is_edited):
+    worker = watch(cache_size="1MiB", lease="1s")
+    client = Client(server.redis)
+    worlds = [f"world-{i}" for i in range(12)]
+
+    def ask(world, row=None):
+        if row:
+            client.ok({"op": "world.edit", "world": world, "changes": [wall(9, row, 9, 1)]})
+        client.ok(path_job(world, goal=(255, 255)))
+
+    for world in worlds:
+        cluttered(client, world)
+        for row in (None, 1, 2):
+            ask(world, row)
+    for row in range(10, 40):  # a version that a fork shares is evicted, not dropped at once
+        client.ok({"op": "world.fork", "world": f"fork-{row}", "from": worlds[-1]})
+        ask(f"fork-{row}")
+        ask(worlds[-1], row)
+    await_beats(client, status)
+    assert worker.metric("cache_evictions_total")[""] > 0
+    assert worker.metric("cache_rebuilds_total")[""] == 0 and "thrashing" not in worker.log()
+
+    for row in (3, 4, 5):
+        for world in worlds:
+            ask(world, row if is_edited else None)
+    await_beats(client, status)
+    [warning] = events(worker, "the cache is thrashing")
+    assert "cache_size" in warning["advice"]
+    assert worker.metric("cache_thrashing")[""] == 1
+    assert "its cache is thrashing" in run("status", "--redis", server.url)
 
 
 def test_a_nearly_full_redis_is_warned_of_once(server, watch, status, run):

@@ -188,6 +188,7 @@ yard_field_stats yard_field_cache_read_stats(yard_field_cache *cache)
     yard_lru_lock(lru);
     yard_field_stats stats = {.bytes = yard_lru_bytes(lru),
                               .fields = lru->items.count,
+                              .rebuilds = lru->ghosts.rebuilds,
                               .hits = lru->hits,
                               .solves = lru->builds,
                               .tiles_made = cache->tiles_made,
