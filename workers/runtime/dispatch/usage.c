@@ -50,8 +50,8 @@ void yard_usage_rank_for_metrics(yard_usage *usage, yard_measure measure, yard_r
 {
     static const uint64_t heavy[YARD_MEASURES] = {[YARD_CLIENT_CPU] = 3000000,
                                                   [YARD_WORLD_CPU] = 3000000,
-                                                  [YARD_CLIENT_QUEUED] = 500,
-                                                  [YARD_CLIENT_UNREAD] = 4 << 20};
+                                                  [YARD_CLIENT_QUEUED] = YARD_MANY_JOBS,
+                                                  [YARD_CLIENT_UNREAD] = YARD_MANY_UNREAD_BYTES};
     yard_usage_rank(usage, measure, ranking);
     yard_labels *labels = measure == YARD_WORLD_CPU ? &usage->world_labels : &usage->client_labels;
     size_t shown = 0;

@@ -12,6 +12,9 @@ typedef enum {
     YARD_MEASURES,
 } yard_measure;
 
+/* Less than this, of one client or of all, is not worth an operator's attention. */
+enum { YARD_MANY_JOBS = 100, YARD_MANY_UNREAD_BYTES = 256 << 10 };
+
 typedef struct {
     yard_recent_hitters client_cpu, world_cpu;
     pthread_mutex_t lock; /* guards the rest */

@@ -3,7 +3,7 @@
 #include "queue/census.h"
 
 /* Redis is asked whose jobs and replies it holds only while it holds many, and then seldom. */
-enum { COUNT_INTERVAL_MS = 5000, MANY_JOBS = 100, MANY_UNREAD_BYTES = 256 << 10 };
+enum { COUNT_INTERVAL_MS = 5000 };
 
 /* So a long job shows before it ends. */
 static void add_running_jobs(yard_partition *partition)
@@ -26,8 +26,8 @@ static bool count_clients(yard_thread *thread)
     yard_partition *partition = thread->partition;
     yard_connection *connection = thread->attachment.connection;
     const uint64_t *depth = partition->backlog.depth; /* which only this thread writes */
-    bool has_jobs = depth[YARD_URGENT] + depth[YARD_BULK] >= MANY_JOBS;
-    bool has_replies = partition->redis_limits.unread_bytes >= MANY_UNREAD_BYTES;
+    bool has_jobs = depth[YARD_URGENT] + depth[YARD_BULK] >= YARD_MANY_JOBS;
+    bool has_replies = partition->redis_limits.unread_bytes >= YARD_MANY_UNREAD_BYTES;
     if ((has_jobs || has_replies) && !yard_rate_limit_allows(&partition->counters.client_counts, 1,
                                                              COUNT_INTERVAL_MS, yard_clock_ms()))
         return true;
