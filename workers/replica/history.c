@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* A world counts as gone the moment that it expires; sweeping only frees its memory. */
-enum { SWEEP_INTERVAL_MS = 1000 };
+/* A world counts as gone the moment that it expires; sweeping only frees its memory. When many
+ * expire together, each edit sweeps some. */
+enum { SWEEP_INTERVAL_MS = 1000, SWEPT_PER_EDIT = 256 };
 
 /* A short edit that draws much is slow to replay, so its drawing brings a checkpoint nearer too. */
 enum { DRAWN_BYTES_PER_ENTRY_BYTE = 64 };
@@ -145,23 +146,30 @@ bool yard_replica_set_limits(yard_replica *replica, yard_id edit, const yard_lim
     return true;
 }
 
-bool yard_replica_sweep(yard_replica *replica, yard_id edit)
+static bool sweep(yard_replica *replica, yard_id edit, size_t max)
 {
     if (edit.ms <= replica->next_expiry_ms)
         return true;
     const yard_lineage *first;
     while ((first = yard_directory_first_to_expire(replica->directory)) &&
-           first->listing.expiry_ms < edit.ms)
+           first->listing.expiry_ms < edit.ms && max-- > 0)
         if (!yard_replica_set_world(replica, first->name, (yard_world){.version = edit}))
             return false;
     replica->next_expiry_ms = first ? first->listing.expiry_ms : UINT64_MAX;
-    replica->last_sweep_ms = edit.ms;
+    if (edit.ms <= replica->next_expiry_ms)
+        replica->last_sweep_ms = edit.ms;
     return true;
+}
+
+bool yard_replica_sweep(yard_replica *replica, yard_id edit)
+{
+    return sweep(replica, edit, SIZE_MAX);
 }
 
 bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes)
 {
-    if (edit.ms - replica->last_sweep_ms >= SWEEP_INTERVAL_MS && !yard_replica_sweep(replica, edit))
+    if (edit.ms - replica->last_sweep_ms >= SWEEP_INTERVAL_MS &&
+        !sweep(replica, edit, SWEPT_PER_EDIT))
         return false;
     yard_event *event = add_event(replica, edit, entry_bytes + 2 * sizeof *event);
     if (!event)
