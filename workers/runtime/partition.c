@@ -120,7 +120,7 @@ bool yard_thread_connect(yard_thread *thread)
         return true;
     thread->is_connected =
         yard_thread_set_clock(thread) &&
-        yard_redis_limits_read_policy(&thread->partition->redis_limits, attachment->connection);
+        yard_redis_limits_read(&thread->partition->redis_limits, attachment->connection);
     return thread->is_connected;
 }
 

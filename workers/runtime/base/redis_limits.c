@@ -11,7 +11,7 @@ enum {
     REMEMBERED_MS = 5000, /* briefly, as an operator may raise the limit */
 };
 
-bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection)
+bool yard_redis_limits_read(yard_redis_limits *limits, yard_connection *connection)
 {
     yard_redis_memory memory;
     limits->added_bytes = 0;
@@ -27,8 +27,8 @@ bool yard_redis_limits_note_growth(yard_redis_limits *limits, yard_connection *c
                                    uint64_t bytes)
 {
     uint64_t step = limits->max_memory / READINGS_PER_MAX_MEMORY;
-    return step == 0 || (limits->added_bytes += bytes) < step ||
-           yard_redis_limits_read_policy(limits, connection);
+    return step == 0 || atomic_fetch_add(&limits->added_bytes, bytes) + bytes < step ||
+           yard_redis_limits_read(limits, connection);
 }
 
 bool yard_redis_limits_check(const yard_redis_limits *limits, uint64_t bytes, const char *what,

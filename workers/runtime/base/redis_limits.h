@@ -20,8 +20,8 @@ typedef struct {
     _Atomic uint64_t unread_bytes, clients_cut_off;
 } yard_redis_limits;
 
-/* Reads the policy and the memory. */
-bool yard_redis_limits_read_policy(yard_redis_limits *limits, yard_connection *connection);
+/* Reads the eviction policy, and how much memory Redis has and uses. */
+bool yard_redis_limits_read(yard_redis_limits *limits, yard_connection *connection);
 
 /* Counts bytes that go into Redis, and reads its memory again if enough have to matter. */
 bool yard_redis_limits_note_growth(yard_redis_limits *limits, yard_connection *connection,

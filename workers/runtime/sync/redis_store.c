@@ -33,7 +33,7 @@ static bool attempt(yard_connection *connection, request *task, yard_redis_limit
     case DISCARD:
         return yard_field_store_discard(connection, task->names, task->count, task->terms,
                                         avoids_ttl) &&
-               yard_redis_limits_read_policy(limits, connection);
+               yard_redis_limits_read(limits, connection);
     case RELEASE:
         return yard_field_store_release(connection, task->names, task->terms, avoids_ttl);
     default:

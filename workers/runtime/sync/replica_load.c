@@ -155,7 +155,6 @@ bool yard_replica_sync_attach(yard_replica_sync *self, yard_attachment *attachme
             attachment->connection, &attachment->registration.epoch))
         return false;
     attachment->registration.level = YARD_FEATURE_LEVEL;
-    attachment->redis_memory = server.max_memory ? server.max_memory : UINT64_MAX;
 
     pthread_mutex_lock(&self->lock);
     while (self->deferred.is_applying && !is_loaded_from(self, attachment, &server))

@@ -14,7 +14,6 @@ typedef struct {
     yard_connection *connection;
     uint64_t generation;
     yard_registration registration;
-    uint64_t redis_memory; /* its limit in bytes, or UINT64_MAX */
 } yard_attachment;
 
 /* The last edit that was read, and how to tell that Redis still has it. */

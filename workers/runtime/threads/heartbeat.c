@@ -56,8 +56,8 @@ void yard_run_heartbeat(yard_thread *thread)
     while (thread->partition->phase != YARD_STOPPING) {
         bool ok = yard_thread_connect(thread) && beat(thread, held, false) &&
                   yard_thread_set_clock(thread) &&
-                  yard_redis_limits_read_policy(&thread->partition->redis_limits,
-                                                thread->attachment.connection) &&
+                  yard_redis_limits_read(&thread->partition->redis_limits,
+                                         thread->attachment.connection) &&
                   is_still_primary(thread) && yard_thread_watch(thread);
         yard_thread_report(thread, ok);
         if (ok)

@@ -37,7 +37,7 @@ static bool evict(yard_thread *thread)
     yard_log(partition->options->logger, YARD_LOG_WARN,
              "dropped the replies of clients that do not read", "partition", partition->name,
              "clients", yard_log_number(done.clients_cut_off).text, NULL);
-    return yard_redis_limits_read_policy(limits, attachment->connection);
+    return yard_redis_limits_read(limits, attachment->connection);
 }
 
 /* Evicting comes first, so that a client has a moment to take even a very large reply. */
