@@ -4,11 +4,7 @@
 
 /* How far from its parent's clock a share can be. The bound on a lead keeps a share that ran while
  * its siblings could not from paying for it for long. */
-enum {
-    RUNNING_LAG_US = YARD_QUANTUM_US,
-    WAKING_LAG_US = RUNNING_LAG_US + YARD_QUANTUM_US + 1,
-    MAX_LEAD_US = 1000000,
-};
+enum { MAX_LAG_US = 2 * YARD_QUANTUM_US, MAX_LEAD_US = 250000 };
 
 void yard_share_init(yard_share *share, yard_share *parent, unsigned weight)
 {
@@ -64,7 +60,7 @@ static void join(yard_share *leaf)
         if (share->joined++ > 0 || !share->parent)
             continue;
         share->parent->active_weight += share->weight;
-        share->time_us = fmax(share->time_us, share->parent->clock_us - WAKING_LAG_US);
+        share->time_us = fmax(share->time_us, share->parent->clock_us - MAX_LAG_US);
     }
 }
 
@@ -101,8 +97,9 @@ void yard_share_charge(yard_share *leaf, uint64_t used_us)
         share->time_us += weighted_us / share->weight;
         const yard_share *next = TAILQ_FIRST(&parent->children);
         double least_us = next ? fmin(next->time_us, share->time_us) : share->time_us;
-        parent->clock_us = fmax(parent->clock_us + weighted_us / parent->active_weight, least_us);
-        share->time_us = fmin(fmax(share->time_us, parent->clock_us - RUNNING_LAG_US),
+        double fair_us = weighted_us / parent->active_weight;
+        parent->clock_us = fmax(parent->clock_us + fair_us / 2, least_us);
+        share->time_us = fmin(fmax(share->time_us, parent->clock_us - MAX_LAG_US),
                               parent->clock_us + MAX_LEAD_US);
         if (share->queued > 0)
             insert_share(share);

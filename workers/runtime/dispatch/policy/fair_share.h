@@ -1,9 +1,10 @@
-/* Hierarchical fair queueing of CPU time, by virtual time, as in WF2Q+. It has no threads or clock.
+/* Hierarchical fair queueing of CPU time, by virtual time. It has no threads or clock.
  *
  * Shares form a tree. Each has a virtual time: the CPU time charged to it, over its weight. Among
- * siblings, the least is served first. Their parent's virtual clock is the time that each would
- * have under perfect sharing. No share stays far behind that clock, so none banks credit; but one
- * that was idle starts just far enough behind to displace any that is running.
+ * siblings, the least is served first. Their parent's virtual clock follows that least time. No
+ * share is ever far behind the clock, so none banks credit; but one that was idle starts far enough
+ * behind to displace one that is running. The clock also never runs at under half the rate of a
+ * fair share, or a stream of new shares would starve the old.
  *
  * Work is a *turn*, in a leaf. A turn that has joined is either queued or running. */
 #pragma once

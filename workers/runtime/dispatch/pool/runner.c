@@ -93,10 +93,16 @@ static sequel open_nav(yard_runner *self)
     yard_job *job = &self->claimed->job;
     yard_nav_spec spec = job->spec;
     spec.stop = (yard_stop){should_stop_opening, self};
-    yard_nav_data *nav;
+    yard_account *account = &self->claimed->account;
+    yard_hash name = yard_nav_name(job->world.snapshot, spec);
+    yard_nav_data *nav = NULL;
     self->is_opening = true;
-    yard_status status = yard_nav_open(job->site->cache, job->world.snapshot, spec, &nav);
+    yard_status status = yard_account_begin_build(account, name.low ^ name.high)
+                             ? yard_nav_open(job->site->cache, job->world.snapshot, spec, &nav)
+                             : YARD_ERR_NOMEM;
     self->is_opening = false;
+    if (status == YARD_OK)
+        yard_account_end_build(account);
     if (status != YARD_OK && self->must_park)
         return AWAIT_BUILD;
     job->nav = nav;
@@ -200,9 +206,9 @@ static void follow(yard_runner *self, yard_claimed_job *claimed, sequel next, ui
     yard_pool *pool = self->pool;
     yard_pooled_job *pooled = &claimed->pooled;
     pooled->steps_running--;
-    /* A trial that had to wait counts as long too. */
+    /* A trial is judged by whether it ended, for its time may be that of a busy machine. */
     uint64_t step_us =
-        pooled->is_interrupted && self->used_us < self->budget_us ? self->budget_us : self->used_us;
+        self->budget_us == 0 ? self->used_us : pooled->is_interrupted * self->budget_us;
     if (step_us > pooled->longest_step_us)
         pooled->longest_step_us = step_us;
     switch (next) {
