@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/array.h"
+#include "maps/base/scheduler.h"
 #include "workers/protocol/shapes.h"
 
 enum { MAX_TAGS = 64, MILLION = 1000000 };
@@ -242,6 +243,7 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
     changes->count = count;
     feature_storage storage;
     for (size_t i = 0; i < count; i++) {
+        yard_scheduler_yield();
         draft read = {.storage = &storage};
         bool ok = read_change(yard_json_item(&list, i), &read);
         changes->items[i] = read.change;
@@ -261,11 +263,6 @@ void yard_changes_clear(yard_changes *changes)
     }
     free(changes->items);
     *changes = (yard_changes){0};
-}
-
-bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, yard_fault *fault)
-{
-    return yard_changes_apply_until(changes, (yard_stop){0}, snapshot, fault);
 }
 
 bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,

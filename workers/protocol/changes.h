@@ -17,9 +17,7 @@ const yard_option_table *yard_change_table(size_t number);
 bool yard_changes_read(yard_json list, size_t max, yard_changes *changes);
 void yard_changes_clear(yard_changes *changes);
 
-/* Replaces *snapshot by its next version, or leaves it alone and sets the fault. */
-bool yard_changes_apply(const yard_changes *changes, yard_snapshot **snapshot, yard_fault *fault);
-
-/* The same with a stop check. If that ends it, the fault is YARD_EXPIRED. */
+/* Replaces *snapshot by its next version, or leaves it alone and sets the fault, which is
+ * YARD_EXPIRED if the stop check ended it. */
 bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
                               yard_fault *fault);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "maps/base/scheduler.h"
 #include "maps/world/change.h"
 
 enum { PLACE_SIZE = 160, SHOWN_NAME = 40 };
@@ -36,6 +37,18 @@ static bool check_extent(yard_bytes body, yard_fault *fault)
                        YARD_MAX_BODY_VALUES);
 }
 
+/* A long body takes hundreds of milliseconds, so other jobs may run between its pieces. */
+static size_t read_piece(void *piece, size_t room, void *context)
+{
+    yard_bytes *rest = context;
+    size_t size = rest->size < room ? rest->size : room;
+    memcpy(piece, rest->at, size);
+    *rest = (yard_bytes){rest->at + size, rest->size - size};
+    if (rest->size > 0)
+        yard_scheduler_yield();
+    return size;
+}
+
 bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body)
 {
     *body = (yard_json){.fault = fault};
@@ -52,8 +65,9 @@ bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body
     if (!check_extent(entry->body, fault))
         return false;
     json_error_t error = {0};
-    body->value = json_loadb(entry->body.at, entry->body.size,
-                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    yard_bytes rest = entry->body;
+    body->value =
+        json_load_callback(read_piece, &rest, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!body->value && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
         return yard_refuse_for_memory(fault);
     if (!body->value)
