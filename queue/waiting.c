@@ -9,8 +9,8 @@ void yard_waiting_ask(const yard_job_source *source, const yard_entry_list *set_
     const char *stream = yard_stream_name(source->stream);
     const char *worker = source->registration->name.text;
     yard_command_add(connection, yard_evalsha(YARD_SCRIPT_WAITING), yard_key(stream),
-                     yard_key_of(stream, ":waiting"), yard_key_of(stream, ":large"),
-                     yard_key("workers"),
+                     yard_key_of(stream, ":waiting"), yard_key_of(stream, ":served"),
+                     yard_key_of(stream, ":large"), yard_key("workers"),
                      yard_key_of(yard_wake_stream_kind(source->stream), worker), worker, max_bytes,
                      (int)YARD_LISTED_CLIENTS, set_aside->count);
     for (size_t i = 0; i < set_aside->count; i++) {
@@ -36,10 +36,9 @@ bool yard_waiting_receive(const yard_job_source *source, yard_entries *jobs,
         return false;
     *jobs = (yard_entries){reply, reply->element[0], reply->element[0]->elements};
     const redisReply *listed = reply->element[1];
-    for (size_t i = 0; i + 1 < listed->elements && clients->count < YARD_LISTED_CLIENTS; i += 2) {
+    for (size_t i = 0; i < listed->elements && i < YARD_LISTED_CLIENTS; i++) {
         yard_waiting_client *client = &clients->items[clients->count++];
-        *client = (yard_waiting_client){
-            .is_new = yard_bytes_are(yard_reply_bytes(listed->element[i + 1]), "0")};
+        *client = (yard_waiting_client){0};
         yard_reply_copy(listed->element[i], client->name, sizeof client->name);
     }
     return true;

@@ -12,7 +12,6 @@ enum { YARD_LISTED_CLIENTS = 64 };
 
 typedef struct {
     char name[YARD_MAX_NAME + 1];
-    bool is_new; /* it has not had a turn since it began to wait */
 
     /* The worker sets these, to give it a turn. */
     bool has_turn;

@@ -1,15 +1,19 @@
 -- Sets jobs aside, and takes waiting jobs back: see waiting.h.
--- KEYS: the stream; its sorted set of waiting clients; those that have large jobs; workers;
--- this worker's wake-up stream.
+-- KEYS: the stream; its waiting clients; those that no longer wait; those that have large jobs;
+-- workers; this worker's wake-up stream.
 -- ARGV: the worker; the bytes that it can take; how many clients to list; how many jobs to set aside,
 -- and each one's client, ID, and 1 if it is large; then for each client to serve, its name, how many
 -- of its jobs to take, and their cost each in microseconds.
--- Returns the jobs that were taken; and the clients to serve next, each followed by its score.
-local stream, waiting, large, workers, own_wake = unpack(KEYS)
+-- Returns the jobs that were taken; and the clients to serve next.
+local stream, waiting, served, large, workers, own_wake = unpack(KEYS)
 local worker, bytes_left, listed = ARGV[1], tonumber(ARGV[2]), ARGV[3]
 local FIRST_SET_ASIDE = 5
 local first_served = FIRST_SET_ASIDE + 3 * ARGV[4]
-local MAX_CLIENTS, LEAST_CHARGE_US = 4096, 1000
+local MAX_CLIENTS, PASS_CHARGE_US, MAX_LEAD_US = 4096, 1000, 100000
+
+-- Start-time fair queueing. A client's score is its virtual time: it grows by the CPU time that the
+-- client is given. One that begins to wait starts from the lowest, unless it was already ahead.
+local virtual_now = tonumber(redis.call('ZRANGE', waiting, '0', '0', 'WITHSCORES')[2] or 0)
 
 local function wake_others()
   local prefix = string.sub(own_wake, 1, -#worker - 1)
@@ -39,7 +43,8 @@ local function set_aside()
     if count >= MAX_CLIENTS and not redis.call('ZSCORE', waiting, client) then
       client = ''
     end
-    count = count + redis.call('ZADD', waiting, 'NX', '0', client)
+    local start = math.max(virtual_now, tonumber(redis.call('ZSCORE', served, client) or 0))
+    count = count + redis.call('ZADD', waiting, 'NX', integer(start), client)
     if is_large then
       redis.call('HSET', large, client, '')
     end
@@ -60,8 +65,7 @@ local function take(pending)
   end
 end
 
--- A client's score is the CPU time that it has been given, counted from the lowest score at its
--- first turn. It is 0 until then. A turn in which it takes nothing moves it back too.
+-- A turn in which a client takes nothing moves it back too, so that others come to be listed.
 local function serve(client, count, cost_us)
   local score = tonumber(redis.call('ZSCORE', waiting, client))
   if not score then
@@ -73,16 +77,13 @@ local function serve(client, count, cost_us)
     taken = taken + 1
     take(queue[taken])
   end
+  score = math.min(score, virtual_now + MAX_LEAD_US) + (taken > 0 and taken * (cost_us + 1) or PASS_CHARGE_US)
+  redis.call('ZADD', taken < #queue and waiting or served, integer(score), client)
   if taken == #queue then
     redis.call('XGROUP', 'DELCONSUMER', stream, GROUP, WAITING .. client)
     redis.call('HDEL', large, client)
     redis.call('ZREM', waiting, client)
-    return
   end
-  if score == 0 then
-    score = redis.call('ZRANGEBYSCORE', waiting, '(0', '+inf', 'WITHSCORES', 'LIMIT', '0', '1')[2] or 0
-  end
-  redis.call('ZADD', waiting, integer(score + (taken > 0 and taken * cost_us + 1 or LEAST_CHARGE_US)), client)
 end
 
 if first_served > FIRST_SET_ASIDE then
@@ -92,10 +93,12 @@ for i = first_served, #ARGV, 3 do
   serve(ARGV[i], tonumber(ARGV[i + 1]), tonumber(ARGV[i + 2]))
 end
 
-local next_clients = redis.call('ZRANGE', waiting, '0', integer(listed - 1), 'WITHSCORES')
-if #next_clients == 0 then
+local next_clients = redis.call('ZRANGE', waiting, '0', integer(listed - 1))
+if #next_clients > 0 then
+  redis.call('ZREMRANGEBYSCORE', served, '-inf', integer(virtual_now))
+else
   -- The worker will now block, until a job or a new wake-up comes.
-  redis.call('DEL', own_wake)
+  redis.call('DEL', served, own_wake)
   redis.call('XGROUP', 'CREATE', own_wake, GROUP, '0', 'MKSTREAM')
 end
 return { jobs, next_clients }

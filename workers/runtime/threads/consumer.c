@@ -69,11 +69,6 @@ static bool fetch_in_order(consumer *self, size_t room)
     return yard_intake_finish(intake, &fetched.jobs, ok && yard_intake_dispatch(intake, &list));
 }
 
-static bool has_new_client(const yard_intake *intake)
-{
-    return intake->clients.count > 0 && intake->clients.items[0].is_new;
-}
-
 /* Jobs in the stream are younger than any that wait. So while those that are taken are young too,
  * the stream is left alone, and the waiting jobs run out. */
 static bool fetch_by_client(consumer *self, size_t room)
@@ -97,7 +92,7 @@ static bool fetch_by_client(consumer *self, size_t room)
     bool has_more = fetched.jobs.count == READ_AHEAD_JOBS;
     if (has_more)
         intake->age_ms = BEHIND_MS;
-    self->is_hurried = has_more || (has_moved && has_new_client(intake));
+    self->is_hurried = has_more || (has_moved && intake->has_newcomer);
     self->idle_rounds = taken > 0 || intake->clients.count == 0 ? 0 : self->idle_rounds + 1;
     if (room > 0 && self->idle_rounds > 1 && !self->is_hurried)
         pause_briefly(intake);

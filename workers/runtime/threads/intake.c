@@ -101,11 +101,22 @@ static void give_turns(yard_intake *intake)
         yard_waiting_client *client = &intake->clients.items[i];
         yard_client_room share =
             yard_pool_client_room(partition->pool, queue, &partition->site, client->name);
-        client->has_turn = client->is_new || !share.is_crowded;
+        client->has_turn = !share.is_crowded;
         client->wanted = share.jobs;
         client->cost_us = share.mean_cost_us;
         held += client->has_turn ? share.jobs : 0;
     }
+}
+
+/* Whether the first of the clients was missing from an earlier list, all of which had their turns.
+ */
+static bool has_newcomer(const yard_waiting_clients *clients, const yard_waiting_clients *earlier)
+{
+    for (size_t i = 0; i < earlier->count && clients->count > 0; i++)
+        if (!earlier->items[i].has_turn ||
+            strcmp(earlier->items[i].name, clients->items[0].name) == 0)
+            return false;
+    return clients->count > 0;
 }
 
 bool yard_intake_step(yard_intake *intake, size_t *taken)
@@ -117,10 +128,12 @@ bool yard_intake_step(yard_intake *intake, size_t *taken)
                      yard_intake_allowance());
     intake->set_aside.count = 0;
     yard_position asked = yard_replica_sync_ask(replica_sync, attachment);
+    yard_waiting_clients earlier = intake->clients;
     yard_entries jobs;
     bool ok = yard_waiting_receive(&intake->source, &jobs, &intake->clients) &&
               yard_replica_sync_catch_up(replica_sync, attachment, asked);
     intake->is_list_stale = false;
+    intake->has_newcomer = has_newcomer(&intake->clients, &earlier);
     *taken = jobs.count;
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     if (ok)

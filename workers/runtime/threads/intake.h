@@ -11,6 +11,7 @@ typedef struct {
     yard_searcher *searcher;
     yard_entry_list set_aside;    /* for the next step; they point into the caller's entries */
     yard_waiting_clients clients; /* as the last step listed them */
+    bool has_newcomer;            /* the first of them is due a turn at once */
     bool is_list_stale;           /* clients may be waiting that are not listed */
     uint64_t age_ms;              /* how long the jobs in the stream may have waited */
 } yard_intake;
