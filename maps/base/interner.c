@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/array.h"
+#include "maps/base/scheduler.h"
 
 yard_hash yard_interned_key(yard_interned_kind kind, yard_hash input)
 {
@@ -49,6 +50,7 @@ static void discard(yard_interner *interner, yard_interned *node)
     for (size_t i = 0; i < YARD_COUNT_OF(node->held); i++)
         yard_interned_release(interner, node->held[i]);
     free(node);
+    yard_scheduler_yield();
 }
 
 const void *yard_interned_publish(yard_interner *interner, void *node)

@@ -51,7 +51,7 @@ void *yard_interned_allocate(yard_hash key, size_t bytes);
 /* Returns a reference to the node, or to an equal one that another thread published first. */
 const void *yard_interned_publish(yard_interner *interner, void *node);
 
-/* Both accept NULL. */
+/* Both accept NULL. Releasing a large tree may suspend the thread, so hold no lock. */
 const void *yard_interned_retain(const void *node);
 void yard_interned_release(yard_interner *interner, const void *node);
 

@@ -1,8 +1,9 @@
-/* A number for each of some components. Free it with yard_index_clear(map, free). */
+/* A number for each of some components. Free it with yard_component_map_clear. */
 #pragma once
 #include <stdlib.h>
 
 #include "maps/base/index.h"
+#include "maps/base/scheduler.h"
 
 typedef struct {
     yard_index_entry entry;
@@ -26,4 +27,16 @@ static inline int32_t *yard_component_value(yard_index *map, uint64_t component,
     *added = (yard_component_entry){{.key = yard_hash_of(&component, sizeof component)}, initial};
     yard_index_add(map, &added->entry);
     return &added->value;
+}
+
+static inline void yard_component_free(void *entry)
+{
+    free(entry);
+    yard_scheduler_yield();
+}
+
+/* A world can have millions of components, so this may suspend the thread. */
+static inline void yard_component_map_clear(yard_index *map)
+{
+    yard_index_clear(map, yard_component_free);
 }

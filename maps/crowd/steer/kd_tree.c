@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LEAF_DISCS = 12, STATE_BITS = 17, DISC_NS = 8 };
+enum { LEAF_DISCS = 12, STATE_BITS = 17, DISC_NS = 8, MOVE_NS = 50 };
 _Static_assert(YARD_MAX_AGENTS <= 1 << STATE_BITS, "a key has room for any state");
 
 /* A box that is smaller is halved by count, which bounds the tree's depth. Discs in it count as
@@ -77,7 +77,7 @@ static bool split(yard_kd_tree *tree, uint32_t number, yard_stop stop)
 }
 
 /* In place, a cycle at a time. */
-static void reorder(yard_kd_disc *discs, yard_agent_state *states, size_t count)
+static void reorder(yard_kd_disc *discs, yard_agent_state *states, size_t count, yard_stop stop)
 {
     for (uint32_t first = 0; first < count; first++) {
         yard_agent_state displaced = states[first];
@@ -86,6 +86,7 @@ static void reorder(yard_kd_disc *discs, yard_agent_state *states, size_t count)
             states[at] = from == first ? displaced : states[from];
             discs[at].state = at;
             at = from;
+            yard_meter_only(stop, MOVE_NS);
         }
     }
 }
@@ -102,7 +103,7 @@ bool yard_kd_tree_build(yard_kd_tree *tree, yard_agent_state *states, size_t cou
         tree->discs[i] = (yard_kd_disc){states[i].position, states[i].radius, i, 0};
     if (!split(tree, 0, stop))
         return false;
-    reorder(tree->discs, states, count);
+    reorder(tree->discs, states, count, stop);
     return true;
 }
 

@@ -132,7 +132,7 @@ yard_status yard_goals_add_partial(yard_cell_set *goals, const yard_nav_grid *na
             : yard_failure(stop);
     if (status == YARD_OK)
         status = follow_links(&work) ? scan_world(&work, true) : yard_failure(stop);
-    yard_index_clear(&work.nearest, free);
+    yard_component_map_clear(&work.nearest);
     free(work.close_by);
     return status;
 }

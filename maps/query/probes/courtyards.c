@@ -25,7 +25,7 @@ void yard_courtyards_clear(yard_courtyards *found)
     free(found->gates.items);
     free(found->sides.items);
     yard_nav_close(found->shut);
-    yard_index_clear(&found->by_component, free);
+    yard_component_map_clear(&found->by_component);
     *found = (yard_courtyards){0};
 }
 
@@ -90,7 +90,7 @@ static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, 
         ok = first && yard_meter(stop, component_ns);
         found->yards.items[i].group = ok ? (uint32_t)*first : 0;
     }
-    yard_index_clear(&groups, free);
+    yard_component_map_clear(&groups);
     return ok ? YARD_OK : yard_failure(stop);
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/base/scheduler.h"
+
 static size_t list_bytes(size_t count)
 {
     return sizeof(yard_corner_list) + count * sizeof(yard_corner_edge);
@@ -79,6 +81,7 @@ void yard_corner_graph_destroy(yard_corner_graph *graph)
     for (size_t i = 0; i < yard_nav_tile_count(graph->grid); i++) {
         release_tile(graph, graph->tiles[i]);
         release_tile(graph, graph->inherited[i]);
+        yard_scheduler_yield();
     }
     *graph->account -= graph->own_bytes;
     free(graph);
