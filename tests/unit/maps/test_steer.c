@@ -186,7 +186,7 @@ static void the_tree_finds_the_nearest_edges(NO_STATE)
         states[i].radius = i % 97 == 1 ? 9 : yard_random_share(&seed);
     }
     yard_kd_tree tree = {0};
-    assert_true(yard_kd_tree_build(&tree, states, COUNT));
+    assert_true(yard_kd_tree_build(&tree, states, COUNT, (yard_stop){0}));
     for (size_t i = 0; i < COUNT; i++) {
         uint32_t found[MAX];
         size_t count = yard_kd_tree_nearest(&tree, i, RANGE, MAX, found);
