@@ -18,10 +18,16 @@ enum {
     CROWD_PER_SLOT = 16,
 };
 
+static yard_workload load_of_stranger(const yard_clients *clients)
+{
+    uint64_t usual_us = clients->load.mean_cost_us;
+    return (yard_workload){.mean_cost_us = usual_us < FIRST_COST_US ? usual_us : FIRST_COST_US};
+}
+
 static void init_client(yard_pool_client *client, yard_clients *clients, yard_hash key)
 {
     *client = (yard_pool_client){
-        .entry.key = key, .clients = clients, .holders = 1, .load.mean_cost_us = FIRST_COST_US};
+        .entry.key = key, .clients = clients, .holders = 1, .load = load_of_stranger(clients)};
     yard_share_init(&client->share, &clients->share, YARD_FULL_WEIGHT);
     for (int level = 0; level < YARD_LEVELS; level++)
         yard_share_init(&client->levels[level], &client->share, YARD_FULL_WEIGHT);
@@ -104,11 +110,16 @@ void yard_pool_client_count(yard_pool_client *client, yard_job_phase from, yard_
     clients->waiting_clients += client->load.jobs[YARD_JOB_WAITING] > 0;
 }
 
+static void note_cost(yard_workload *load, uint64_t cost_us)
+{
+    load->costs_seen += load->costs_seen < COST_MEMORY;
+    load->mean_cost_us = (load->mean_cost_us * (load->costs_seen - 1) + cost_us) / load->costs_seen;
+}
+
 void yard_pool_client_note_cost(yard_pool_client *client, uint64_t cost_us)
 {
-    uint64_t *means[] = {&client->load.mean_cost_us, &client->clients->load.mean_cost_us};
-    for (int i = 0; i < 2; i++)
-        *means[i] = (*means[i] * (COST_MEMORY - 1) + cost_us) / COST_MEMORY;
+    note_cost(&client->load, cost_us);
+    note_cost(&client->clients->load, cost_us);
 }
 
 /* How many jobs should be waiting, to keep one of `sharers` equal shares busy for a while. */
@@ -137,12 +148,14 @@ size_t yard_clients_room(const yard_clients *clients, unsigned slots, uint64_t n
 yard_client_room yard_clients_room_for(const yard_clients *clients, yard_hash key, unsigned slots,
                                        uint64_t now_us)
 {
-    static const yard_workload stranger = {.mean_cost_us = FIRST_COST_US};
+    const yard_workload stranger = load_of_stranger(clients);
     const yard_pool_client *client = yard_index_find(&clients->index, key);
     const yard_workload *load = client ? &client->load : &stranger;
     size_t sharers =
         clients->share.active_weight / YARD_FULL_WEIGHT + (!client || client->share.joined == 0);
     size_t jobs = wanted(load, slots, sharers, CLIENT_LOOKAHEAD_US, now_us);
+    if (load->costs_seen == 0 && jobs > slots) /* its jobs may be far dearer than the guess */
+        jobs = slots;
     size_t waiting = load->jobs[YARD_JOB_WAITING];
     bool is_stuck = load->jobs[YARD_JOB_STARVED] > 0 || load->jobs[YARD_JOB_PARKED] >= MAX_WAITING;
     return (yard_client_room){is_stuck || waiting > jobs ? 0 : jobs - waiting, load->mean_cost_us,

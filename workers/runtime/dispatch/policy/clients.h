@@ -23,7 +23,7 @@ typedef enum {
 /* What one client, or all of a queue's, has in the pool. */
 typedef struct {
     size_t jobs[YARD_JOB_PHASES];
-    unsigned threads;
+    unsigned threads, costs_seen;
     uint64_t mean_cost_us;  /* of recent jobs */
     uint64_t last_start_us; /* of any job */
 } yard_workload;
