@@ -12,8 +12,8 @@ local unread, deadlines = KEYS[#KEYS - 1], ARGV[6] == '1' and KEYS[#KEYS] or nil
 local CLIENT_AT = #unread + 1 -- in a list's key, as 'reply:' is as long as 'unread'
 local lists = {}
 
-local function ends_with_notice(list)
-  return list.length > 0 and redis.call('LRANGE', list.key, '-1', '-1')[1] == LOSS_NOTICE
+local function last_reply(list)
+  return redis.call('LRANGE', list.key, '-1', '-1')[1]
 end
 
 local function open_list(key)
@@ -23,11 +23,14 @@ local function open_list(key)
     list.is_cut_off = true -- the key is not a list
   elseif list.length > 0 then
     local record = redis.call('HGET', unread, list.client)
+    local last = not record and last_reply(list)
     if record then
       list.unread, list.since = read_record(record, list.length)
-    elseif ends_with_notice(list) then
+    elseif last == LOSS_NOTICE then
       list.is_cut_off = true
       renew_list(key, ttl_ms, deadlines)
+    else -- a worker of release 0.1 pushed them all, so this is a guess, too low to refuse a reader
+      list.unread = math.min(list.length * #last, unread_limit / 2)
     end
   end
   return list
@@ -54,7 +57,7 @@ end
 local function takes_reply(list)
   if not list.is_cut_off and list.unread + list.added > 2 * unread_limit then
     list.is_cut_off = true
-    if #list.replies > 0 or not ends_with_notice(list) then
+    if #list.replies > 0 or last_reply(list) ~= LOSS_NOTICE then
       queue_reply(list, LOSS_NOTICE)
     end
   end
