@@ -30,15 +30,15 @@ WAITS = "{:>8}{:>8}{:>8}{:>8}"
 ROW = "{:<16}{:>32}{:>32}{:>10}  {}"
 
 
-def start_quiet_clients(service: Service) -> list[QuietClient]:
+def start_quiet_clients(service: Service, period: float) -> list[QuietClient]:
     for world in ("reader", "editor"):
         service.client.create(world, 64, 64)
         service.client.cost(world)
     read = [[path_job("reader", (0, 0), (20, 9))]]
     edit = [[each, path_job("editor", (0, 0), (20, 9))] for each in toggles("editor", [9, 4])]
     return [
-        QuietClient("reader", read, 0.005, service.server.socket),
-        QuietClient("editor", edit, 0.02, service.server.socket),
+        QuietClient("reader", read, period, service.server.socket),
+        QuietClient("editor", edit, 4 * period, service.server.socket),
     ]
 
 
@@ -70,7 +70,7 @@ def describe_sender(sender: Sender, answers_in_time: int, cpu_seconds: float) ->
 
 def run(name: str, service: Service, seconds: float, patience: float) -> None:
     senders = [service.sender(traffic) for traffic in LOADS[name].prepare(service)]
-    quiet = start_quiet_clients(service)
+    quiet = start_quiet_clients(service, LOADS[name].quiet_period)
     with concurrent.futures.ThreadPoolExecutor() as background:
         busiest = background.submit(busiest_client, service, seconds / 2)
         start, cpu_before = time.monotonic(), service.cpu_seconds()

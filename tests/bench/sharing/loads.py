@@ -152,6 +152,7 @@ class Load:
     summary: str
     prepare: Callable[[Service], list[Traffic]]
     settings: Settings = Settings()
+    quiet_period: float = 0.005  # seconds between the quiet reader's requests
 
 
 ONE_GIB = Settings(memory_limit="1GiB")
@@ -163,7 +164,13 @@ LOADS = {
     "noisy": Load("one client sends 3 times capacity", overload),
     "noisy-2": Load("the same, with two workers", overload, TWO_WORKERS),
     "tiny": Load("one client keeps up to 100,000 jobs of one path waiting", tiny_jobs),
-    "thousand": Load("1,000 clients send 3 times capacity in all", partial(overload, clients=1000)),
+    "hundred": Load("100 clients send 3 times capacity in all", partial(overload, clients=100)),
+    # At their usual rate, the quiet clients would want more than a thousandth of the CPU.
+    "thousand": Load(
+        "1,000 do, and the quiet ones ask 40 times less often",
+        partial(overload, clients=1000),
+        quiet_period=0.2,
+    ),
     "deadline-1.2": Load(
         "1.2 times capacity, with deadline_ms 200",
         partial(overload, times=1.2, paths=256, deadline_ms=200),
