@@ -13,7 +13,7 @@ typedef struct {
     const yard_nav_grid *nav;
     const yard_cell *wanted;
     size_t wanted_count;
-    yard_index nearest;  /* for each component, its gap so far, or HAS_A_GOAL */
+    yard_component_map nearest; /* for each component, its gap so far, or HAS_A_GOAL */
     yard_cell *close_by; /* those of `wanted` that can be nearest to a cell of the tile in hand */
     size_t close_count;
     yard_stop stop;

@@ -3,7 +3,6 @@
 #include "maps/query/probes/courtyards.h"
 
 #include "maps/base/order.h"
-#include "maps/query/component_map.h"
 #include "maps/query/searcher.h"
 #include "maps/world/disc.h"
 
@@ -82,7 +81,7 @@ static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, 
                                 yard_nav_tile_at(found->shut->grid, tile)->local_component_count *
                                     component_ns);
     }
-    yard_index groups = {0};
+    yard_component_map groups = {0};
     for (size_t i = 0; ok && i < found->yards.count; i++) {
         yard_cell cell = yard_nav_local(nav, found->yards.items[i].cell);
         const int32_t *first =

@@ -2,7 +2,7 @@
  * gates between them. */
 #pragma once
 #include "maps/base/array.h"
-#include "maps/base/index.h"
+#include "maps/query/component_map.h"
 #include "maps/query/query.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     YARD_ARRAY(uint32_t) sides;
 
     yard_nav_data *shut;
-    yard_index by_component;
+    yard_component_map by_component;
 } yard_courtyards;
 
 /* `data` has the gates as they are, and must stay open meanwhile. Clear the result either way. */
