@@ -13,6 +13,21 @@ uint64_t yard_thread_cpu_us(void)
     return (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000;
 }
 
+/* Reading a CPU clock is a system call, so a brief stretch is taken to be all CPU time. */
+void yard_runner_count_cpu(yard_runner *self)
+{
+    enum { BRIEF_US = 200 };
+    if (!self->claimed->is_described)
+        return;
+    uint64_t now_us = yard_clock_us();
+    uint64_t took_us = now_us - self->counted_us;
+    uint64_t cpu_us = took_us < BRIEF_US ? self->counted_cpu_us + took_us : yard_thread_cpu_us();
+    uint64_t used_us = cpu_us > self->counted_cpu_us ? cpu_us - self->counted_cpu_us : 0;
+    self->claimed->work_us += used_us < took_us ? used_us : took_us;
+    self->counted_us = now_us;
+    self->counted_cpu_us = cpu_us;
+}
+
 /* The pool's own allocations are no part of a job's. Returns what `unlock` takes. */
 static yard_account *lock(const yard_runner *self)
 {
@@ -46,6 +61,9 @@ static bool has_outrun_budget(const yard_runner *self)
 static void yield(yard_scheduler *scheduler)
 {
     yard_runner *self = (yard_runner *)scheduler;
+    enum { YIELDS_PER_COUNT = 16 };
+    if (++self->yields % YIELDS_PER_COUNT == 0)
+        yard_runner_count_cpu(self);
     if (self->budget_us > 0) {
         if (has_outrun_budget(self))
             interrupt(self);

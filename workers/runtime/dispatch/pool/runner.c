@@ -46,7 +46,6 @@ static void learn_from(const yard_pool *pool, yard_claimed_job *claimed, uint64_
     yard_pool_client *client = pooled->client;
     yard_timed_run run = {now_us - pooled->started_us, pooled->used_us - pooled->build_us,
                           job->failed && job->fault.code == YARD_EXPIRED};
-    claimed->work_us = pooled->used_us;
     yard_pool_client_note_cost(client, pooled->used_us);
     if (!job->failed)
         client->last_cost_us = run.work_us;
@@ -157,6 +156,7 @@ static sequel run_slice(yard_runner *self)
         yard_job_run_slice(&claimed->job, self->slice, self->searcher);
     else
         yard_job_check(&claimed->job, YARD_ERR_NOMEM);
+    yard_runner_count_cpu(self);
     pthread_mutex_lock(&self->pool->lock);
     if (claimed->job.failed) {
         pooled->slices_taken = pooled->slice_count;
@@ -166,6 +166,7 @@ static sequel run_slice(yard_runner *self)
         return NOTHING;
     pthread_mutex_unlock(&self->pool->lock);
     sequel next = conclude(claimed);
+    yard_runner_count_cpu(self);
     pthread_mutex_lock(&self->pool->lock);
     return next;
 }
@@ -173,8 +174,9 @@ static sequel run_slice(yard_runner *self)
 /* Called without the lock, and returns with it. */
 static sequel run_step(yard_runner *self)
 {
+    self->counted_us = yard_clock_us();
     if (self->budget_us > 0)
-        self->began_cpu_us = yard_thread_cpu_us();
+        self->began_cpu_us = self->counted_cpu_us = yard_thread_cpu_us();
     if (!self->searcher && self->step != YARD_STEP_TASK)
         self->searcher = yard_searcher_create();
     yard_account_charge(&self->claimed->account);
@@ -186,6 +188,7 @@ static sequel run_step(yard_runner *self)
             next = start(self);
         else
             self->task.run(self->task.argument);
+        yard_runner_count_cpu(self);
         pthread_mutex_lock(&self->pool->lock);
     }
     yard_account_charge(NULL);

@@ -123,8 +123,6 @@ void yard_runner_charge(yard_runner *runner, uint64_t now_us)
     runner->used_us += used_us;
     if (runner->root->owned && runner->root->is_opening)
         pooled->build_us += used_us;
-    if (claimed->is_described)
-        claimed->work_us = pooled->used_us;
     if (pooled->place.turn.is_queued)
         queue_job(pooled);
     if (now_us > pooled->started_us + runner->client->shedder.allowed_us)

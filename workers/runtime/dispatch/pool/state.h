@@ -39,6 +39,8 @@ typedef struct yard_runner {
     uint64_t budget_us; /* 0 if it is no trial */
     bool is_guest;      /* the thread is not the pool's */
     uint64_t began_cpu_us;
+    uint64_t counted_us, counted_cpu_us; /* the clock and its CPU clock, when it last counted */
+    unsigned yields;
 
     yard_resource *owned, *awaited;
     bool is_opening;       /* navigation data; others read this only while it owns a resource */
