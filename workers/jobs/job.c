@@ -98,10 +98,42 @@ static void parse(yard_job *job)
 {
     yard_fault fault;
     yard_json body;
+    job->deadline_ms = UINT64_MAX;
     job->horizon = yard_replica_horizon(job->site->replica);
     if (!yard_json_parse(&job->entry, &fault, &body) || !read_request(job, &body))
         yard_job_fail(job, &fault);
     json_decref(body.value);
+}
+
+/* The value of a key that no nested object may have, or NULL. The caller frees it. */
+static json_t *peek_at(yard_bytes body, const char *quoted_key)
+{
+    const char *end = body.at + body.size;
+    const char *at = body.at ? memmem(body.at, body.size, quoted_key, strlen(quoted_key)) : NULL;
+    if (!at)
+        return NULL;
+    at += strlen(quoted_key);
+    while (at < end && *at == ' ')
+        at++;
+    if (at == end || *at++ != ':' || at == end)
+        return NULL;
+    return json_loadb(at, (size_t)(end - at), JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, NULL);
+}
+
+bool yard_job_peek(yard_job *job)
+{
+    json_t *deadline = peek_at(job->entry.body, "\"deadline_ms\"");
+    json_int_t allowed_ms = json_integer_value(deadline);
+    json_decref(deadline);
+    if (allowed_ms <= 0 || allowed_ms > INT32_MAX)
+        return false;
+    job->deadline_ms = job->entry.stream_id.ms + (uint64_t)allowed_ms;
+    json_t *name = peek_at(job->entry.body, "\"op\"");
+    for (size_t i = 0; json_is_string(name) && i < YARD_COUNT_OF(ops); i++)
+        if (strcmp(json_string_value(name), ops[i]->options.name) == 0)
+            job->op = ops[i];
+    json_decref(name);
+    return true;
 }
 
 static bool is_in_time(yard_job *job)

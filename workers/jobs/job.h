@@ -5,6 +5,10 @@
 
 void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry);
 
+/* Sets the op and the deadline without parsing the body, which can be a tenth of a job's work. They
+ * are right if the job is valid. False if no deadline was found. */
+bool yard_job_peek(yard_job *job);
+
 /* Parses the body and finds the world. If that leaves `awaits_edits` set, call it again once
  * yard_job_must_await_edits is false or the job is over, before any later step. */
 void yard_job_read(yard_job *job);

@@ -107,8 +107,11 @@ static void release_nothing(void *item)
 static int set_up(NO_STATE)
 {
     alarm(PATIENCE_S);
-    script_count = leaves = 0;
-    may_end = is_building = is_boosted = false;
+    script_count = 0;
+    leaves = 0;
+    may_end = false;
+    is_building = false;
+    is_boosted = false;
     lru = (yard_lru){.item_size = sizeof(yard_lru_item), .release = release_nothing};
     yard_lru_init(&lru);
     pool = yard_pool_create();
@@ -279,6 +282,27 @@ static void threads_take_over_a_job_that_outruns_its_caller(NO_STATE)
     yard_searcher_destroy(searcher);
 }
 
+static void a_peek_finds_the_deadline_or_nothing(NO_STATE)
+{
+    static const struct {
+        const char *body;
+        uint64_t deadline_ms; /* 0 for none */
+    } rows[] = {
+        {"{\"op\":\"reach\",\"queries\":[],\"deadline_ms\":200}", 1200},
+        {"{\"deadline_ms\" : 5, \"op\": \"reach\"}", 1005},
+        {"{\"world\":\"deadline_ms\",\"op\":\"reach\"}", 0},
+        {"{\"deadline_ms\":-1}", 0},
+        {"{\"deadline_ms\":", 0},
+        {"{\"deadline_ms\"", 0},
+    };
+    for (size_t i = 0; i < YARD_COUNT_OF(rows); i++) {
+        yard_job job;
+        yard_job_init(&job, &site, &(yard_entry){{1000, 0}, .body = yard_bytes_of(rows[i].body)});
+        assert_int_equal(yard_job_peek(&job) ? job.deadline_ms : 0, rows[i].deadline_ms);
+        assert_ptr_equal(job.op, rows[i].deadline_ms ? &yard_op_reach : NULL);
+    }
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(void)
@@ -291,6 +315,7 @@ int main(void)
         TEST(threads_that_wait_keep_their_deadline),
         TEST(threads_fork_wait_and_resize_at_once),
         TEST(threads_take_over_a_job_that_outruns_its_caller),
+        TEST(a_peek_finds_the_deadline_or_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,7 +17,7 @@ uint64_t yard_thread_cpu_us(void)
 void yard_runner_count_cpu(yard_runner *self)
 {
     enum { BRIEF_US = 200 };
-    if (!self->claimed->is_described)
+    if (self->is_guest || !self->claimed->is_described)
         return;
     uint64_t now_us = yard_clock_us();
     uint64_t took_us = now_us - self->counted_us;

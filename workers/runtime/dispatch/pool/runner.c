@@ -55,7 +55,8 @@ static void learn_from(const yard_pool *pool, yard_claimed_job *claimed, uint64_
                           now_us);
 }
 
-/* Fails a job that should not start, since it would miss its deadline. */
+/* Fails a job that should not start, since it would miss its deadline. Before it is read, only its
+ * age counts. */
 static void judge(yard_pool *pool, yard_claimed_job *claimed)
 {
     yard_job *job = &claimed->job;
@@ -70,9 +71,9 @@ static void judge(yard_pool *pool, yard_claimed_job *claimed)
                             job->item_count, slices < pool->slots ? 1 : pool->slots};
     uint64_t needed_us = yard_shedder_judge(&pooled->client->shedder, timed,
                                             yard_pool_is_saturated(pool), yard_clock_us());
-    if (needed_us == 0 && !job->failed)
+    if (needed_us == 0 && !job->failed && claimed->was_read)
         pooled->timed = timed;
-    pooled->is_judged = true;
+    pooled->is_judged = claimed->was_read || needed_us > 0;
     pthread_mutex_unlock(&pool->lock);
     if (needed_us > 0)
         yard_job_refuse(job, YARD_EXPIRED,
@@ -132,6 +133,8 @@ static sequel start(yard_runner *self)
     yard_job *job = &claimed->job;
     if (!self->searcher)
         yard_job_check(job, YARD_ERR_NOMEM);
+    if (self->is_shedding && !claimed->was_read && !claimed->pooled.is_judged && yard_job_peek(job))
+        judge(self->pool, claimed);
     yard_claimed_job_read(claimed);
     if (job->awaits_edits)
         return AWAIT_EDITS;
@@ -341,6 +344,7 @@ bool yard_runner_run_guest(yard_runner *guest)
     pthread_mutex_lock(&pool->lock);
     uint64_t now_us = yard_clock_us();
     yard_runner_charge(guest, now_us);
+    claimed->work_us += guest->used_us;
     if (next == REPLY)
         learn_from(pool, claimed, now_us);
     else if (next != NOTHING)

@@ -228,6 +228,7 @@ static yard_runner *assign(yard_pool *pool, yard_claimed_job *claimed, uint64_t 
     if (!yard_slots_have_thread(pool, pooled->client))
         runner->budget_us = trial_budget_us(claimed) > SHORT_US ? LAST_TRIAL_US : SHORT_US;
     yard_runner_engage(runner, claimed, now_us);
+    runner->is_shedding = yard_shedder_is_overloaded(&pooled->client->shedder, now_us);
     if (would_be_pressed(pooled, now_us)) {
         pooled->is_pressed = true;
         yard_queue_of(pooled->client)->pressed_jobs++;

@@ -23,6 +23,7 @@ typedef struct yard_runner {
     yard_claimed_job *claimed; /* NULL while it is idle */
     enum { YARD_STEP_START, YARD_STEP_SLICE, YARD_STEP_TASK } step;
     size_t slice;
+    bool is_shedding; /* the client was overloaded when the step began */
     yard_task task;
     struct yard_runner *parent; /* that forked the task */
     struct yard_runner *root;   /* whose step the task is part of, or itself */
