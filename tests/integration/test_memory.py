@@ -103,7 +103,7 @@ def test_sighup_takes_up_a_new_limit(server, start_worker, folder):
     assert client.error(job)["code"] == "too_large"
     settings.write_text("memory_limit: 512MiB\n")
     os.kill(worker.process.pid, signal.SIGHUP)
-    worker.wait_for_log(f"memory_limit={512 * MIB}")
+    worker.wait_for_log(f'memory_limit="{512 * MIB}"')
     assert len(client.ok(job)["costs"]) == 2000
 
 
@@ -115,7 +115,7 @@ def test_the_default_limit_respects_the_address_space(server, program, folder, i
     script.chmod(0o755)
     worker = Worker(script, server.url, folder / "worker.log")
     try:
-        worker.wait_for_log(f"memory_limit={256 * MIB}")
+        worker.wait_for_log(f'memory_limit="{256 * MIB}"')
         client = Client(server.redis)
         create_rough(client, "rough", 256)
         for entry in [client.send(what_if("rough", 256, number)) for number in range(32)]:
