@@ -90,21 +90,25 @@ bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
     return false;
 }
 
-/* The pool says how much each client may have, so the worker's CPU is shared fairly among those
- * that are listed, and the order of the list matters only when there are too many for that. */
+/* The pool says how much each client may have, and shares the CPU fairly among those that it has.
+ * The order of the list matters when there are more clients than it takes at once. */
 static void give_turns(yard_intake *intake)
 {
     yard_partition *partition = intake->partition;
     yard_queue queue = intake->thread->queue;
     size_t held = yard_outbox_holding(&partition->outbox, 0).count[queue];
+    size_t served = 0;
     for (size_t i = 0; i < intake->clients.count && held < MAX_HELD; i++) {
         yard_waiting_client *client = &intake->clients.items[i];
         yard_client_room share =
             yard_pool_client_room(partition->pool, queue, &partition->site, client->name);
-        client->has_turn = !share.is_crowded;
+        if (served > 0 && served >= share.more_clients)
+            return;
+        client->has_turn = true;
         client->wanted = share.jobs;
         client->cost_us = share.mean_cost_us;
-        held += client->has_turn ? share.jobs : 0;
+        held += share.jobs;
+        served += share.jobs > 0;
     }
 }
 

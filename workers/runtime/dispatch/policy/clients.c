@@ -157,7 +157,9 @@ yard_client_room yard_clients_room_for(const yard_clients *clients, yard_hash ke
     if (load->costs_seen == 0 && jobs > slots) /* its jobs may be far dearer than the guess */
         jobs = slots;
     size_t waiting = load->jobs[YARD_JOB_WAITING];
+    size_t crowd = (size_t)slots * CROWD_PER_SLOT;
     bool is_stuck = load->jobs[YARD_JOB_STARVED] > 0 || load->jobs[YARD_JOB_PARKED] >= MAX_WAITING;
     return (yard_client_room){is_stuck || waiting > jobs ? 0 : jobs - waiting, load->mean_cost_us,
-                              clients->waiting_clients >= (size_t)slots * CROWD_PER_SLOT};
+                              crowd > clients->waiting_clients ? crowd - clients->waiting_clients
+                                                               : 0};
 }

@@ -70,7 +70,7 @@ size_t yard_clients_room(const yard_clients *clients, unsigned slots, uint64_t n
 typedef struct {
     size_t jobs;           /* more of them would keep its share busy for about 10 ms */
     uint64_t mean_cost_us; /* of its recent jobs */
-    bool is_crowded;       /* many clients already have jobs that wait for a first turn */
+    size_t more_clients;   /* that could have a first turn soon, beside those that wait for one */
 } yard_client_room;
 
 yard_client_room yard_clients_room_for(const yard_clients *clients, yard_hash key, unsigned slots,
