@@ -129,7 +129,7 @@ static uint8_t *draft_of_tile(yard_terrain_draft *draft, yard_cell tile)
         return recent->cells;
     yard_terrain **node = draft->root;
     for (yard_block block = draft->world; make_draft(node);) {
-        if (yard_block_is_tile(block)) {
+        if (!(*node)->halves[0]) {
             *recent = (yard_drafted_tile){tile, (*node)->cells};
             return recent->cells;
         }

@@ -59,7 +59,7 @@ static yard_extent extent_of(const json_t *outline, const char *op)
 
 yard_footprint yard_footprint_of(const yard_entry *entry)
 {
-    yard_footprint footprint = {YARD_TOUCHES_WORLD};
+    yard_footprint footprint = {.extent = YARD_TOUCHES_WORLD};
     if (entry->body.size == 0 || entry->body.size > YARD_MAX_BODY_BYTES)
         return footprint;
     char text[OUTLINE_BYTES];
