@@ -13,7 +13,7 @@ enum { WIDTH = 130, HEIGHT = 70, LINKS = 12, COLD_STOPS = 4, MAX_ATTEMPTS = 1000
 
 static atomic_long checks_left, checks_made;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for --wrap */
 bool __real_yard_job_should_stop(void *context);
 bool __wrap_yard_job_should_stop(void *context);
 
@@ -26,7 +26,7 @@ bool __wrap_yard_job_should_stop(void *context)
         ((yard_job *)context)->is_cancelled = true;
     return __real_yard_job_should_stop(context);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #define FAR "\"queries\":[{\"from\":[1,1],\"to\":[128,68]}]"
 #define PATH "\"op\":\"path\"," FAR
