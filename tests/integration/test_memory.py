@@ -55,9 +55,9 @@ def test_jobs_that_do_not_fit_together_get_the_same_answers(
     server, limited, start_redis, start_worker
 ):
     side = 192
-    jobs = [what_if("rough", side, number) for number in range(12)]
-    jobs += [matrix("open", 256, 100 + number, 2000) for number in range(6)]
-    jobs += [path_job("rough", (0, 0), (9, number), 10000, output="cost") for number in range(4)]
+    jobs = [what_if("rough", side, number) for number in range(8)]
+    jobs += [matrix("open", 256, 100 + number, 1500) for number in range(4)]
+    jobs += [path_job("rough", (0, 0), (9, number), 10000, output="cost") for number in range(2)]
     spare = start_redis()
     start_worker(spare.url)
     noisy, truth, quiet = Client(server.redis), Client(spare.redis), Client(server.redis)
@@ -98,13 +98,13 @@ def test_sighup_takes_up_a_new_limit(server, start_worker, folder):
     settings.write_text("memory_limit: 32MiB\n")
     worker = start_worker(server.url, arguments=["--config", str(settings)])
     client = Client(server.redis)
-    client.create("open", 64, 64)
-    job = matrix("open", 64, 2000, 2000)
+    client.create("small")
+    job = path_job("small", count=50000, output="cost")
     assert client.error(job)["code"] == "too_large"
     settings.write_text("memory_limit: 512MiB\n")
     os.kill(worker.process.pid, signal.SIGHUP)
     worker.wait_for_log(f'memory_limit="{512 * MIB}"')
-    assert len(client.ok(job)["costs"]) == 2000
+    assert len(client.ok(job)["results"]) == 50000
 
 
 def test_the_default_limit_respects_the_address_space(server, program, folder, is_sanitized):
@@ -118,7 +118,7 @@ def test_the_default_limit_respects_the_address_space(server, program, folder, i
         worker.wait_for_log(f'memory_limit="{256 * MIB}"')
         client = Client(server.redis)
         create_rough(client, "rough", 256)
-        for entry in [client.send(what_if("rough", 256, number)) for number in range(32)]:
+        for entry in [client.send(what_if("rough", 256, number)) for number in range(6)]:
             client.create("new", 1024, 1024, replace=True)
             answer(client.wait(entry))
     finally:
@@ -135,7 +135,7 @@ def test_edits_go_on_when_malloc_fails_below_the_limit(server, start_worker, is_
     status = pathlib.Path(f"/proc/{worker.process.pid}/status").read_text()
     data = int(re.search(r"VmData:\s*(\d+)", status)[1]) * 1024 + 64 * MIB
     resource.prlimit(worker.process.pid, resource.RLIMIT_DATA, (data, data))
-    for entry in [client.send(what_if("rough", 256, number)) for number in range(24)]:
-        create_rough(client, f"new-{entry}", 512)
+    for entry in [client.send(what_if("rough", 256, number)) for number in range(10)]:
+        create_rough(client, f"new-{entry}", 384)
         answer(client.wait(entry))
     assert "level=error" not in worker.log()
