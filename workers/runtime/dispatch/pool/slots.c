@@ -89,9 +89,8 @@ static void place(yard_runner *runner, bool has_slot)
     if (has_slot)
         queue_paying(runner)->running++;
     atomic_store_explicit(&runner->has_slot, has_slot, memory_order_relaxed);
-    const yard_run_queue *urgent = &runner->pool->queues[YARD_URGENT];
-    atomic_store_explicit(&runner->gives_way, has_slot && urgent->running == 0,
-                          memory_order_relaxed);
+    if (!has_slot || queue_paying(runner) == &runner->pool->queues[YARD_URGENT])
+        atomic_store_explicit(&runner->gives_way, false, memory_order_relaxed);
 }
 
 void yard_runner_requeue(yard_runner *runner)
@@ -305,6 +304,18 @@ static bool serve(dispatcher *self, yard_run_queue *queue, bool may_preempt)
     return true;
 }
 
+/* Bulk work that has displaced urgent work is having its own small share, and keeps its CPU. */
+static void choose_who_gives_way(yard_pool *pool)
+{
+    const yard_run_queue *urgent = &pool->queues[YARD_URGENT];
+    for (yard_runner *runner = TAILQ_FIRST(&pool->busy); runner;
+         runner = TAILQ_NEXT(runner, in_pool))
+        atomic_store_explicit(&runner->gives_way,
+                              runner->has_slot && queue_paying(runner) != urgent &&
+                                  urgent->clients.share.queued == 0,
+                              memory_order_relaxed);
+}
+
 static void dispatch(dispatcher *self, bool may_preempt)
 {
     yard_pool *pool = self->pool;
@@ -312,6 +323,8 @@ static void dispatch(dispatcher *self, bool may_preempt)
         share = serve(self, (yard_run_queue *)share, may_preempt)
                     ? TAILQ_FIRST(&pool->root.children)
                     : TAILQ_NEXT(share, in_parent);
+    if (pool->queues[YARD_BULK].running > 0)
+        choose_who_gives_way(pool);
     for (yard_run_queue *queue = pool->queues; queue < pool->queues + YARD_QUEUES; queue++)
         if (yard_clients_room(&queue->clients, pool->slots, self->now_us) > 0)
             pthread_cond_broadcast(&queue->room);
