@@ -109,7 +109,7 @@ uint64_t yard_usable_memory(void)
     return tighter(machine_memory(), own_limit("memory"));
 }
 
-static uint64_t resource_limit(int resource)
+static uint64_t resource_limit(unsigned resource)
 {
     struct rlimit limit;
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : 0;
