@@ -4,7 +4,9 @@
 
 #define YARD_SCRIPTS(SCRIPT)                                                                       \
     SCRIPT(JOIN, YARD_LUA_JOIN)                                                                    \
-    SCRIPT(FINISH, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_FINISH)           \
+    SCRIPT(                                                                                        \
+        FINISH,                                                                                    \
+        YARD_LUA_FINISH_LONE YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_FINISH) \
     SCRIPT(EVICT, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_EVICT)                                  \
     SCRIPT(ANSWER,                                                                                 \
            YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_LEVELS YARD_LUA_ANSWER)   \

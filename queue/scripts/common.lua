@@ -3,6 +3,7 @@
 -- A script does not roll back, so each orders its writes to be safe if it stops half way.
 
 local GROUP, WAITING = 'workers', 'waiting/'
+local REPLY_OVERHEAD, LARGE_PUSH_BYTES = 16, 65536 -- see reply_lists.lua
 
 -- Redis 7.2.0 to 7.2.4 would pass a round number on as 1e+5.
 local function integer(number)

@@ -6,7 +6,7 @@
 -- for none), its reply, and why it was given up on, or nothing.
 
 local FIRST_ENTRY, ENTRY_ARGUMENTS = 7, 4
-local LARGE_PUSH_BYTES, MAX_COPIED_BYTES = 65536, 1048576
+local MAX_COPIED_BYTES = 1048576
 local ttl_ms, unread_limit = ARGV[1], tonumber(ARGV[2])
 local unread, deadlines = KEYS[#KEYS - 1], ARGV[6] == '1' and KEYS[#KEYS] or nil
 local CLIENT_AT = #unread + 1 -- in a list's key, as 'reply:' is as long as 'unread'

@@ -4,7 +4,6 @@
 -- that may have replies waiting: "BYTES COUNT", as of the last push. A third number says since when
 -- the client has read nothing (see evict.lua), or is 0 if it has just been seen to read.
 
-local REPLY_OVERHEAD = 16
 -- The last thing in the list of a client that is cut off. Until it is read, replies are dropped.
 local LOSS_NOTICE = '{"id":"","status":"error","error":{"code":"replies_lost","message":"too many replies were left unread, so some were dropped; send again what is unanswered"}}'
 
