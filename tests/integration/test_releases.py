@@ -7,6 +7,7 @@ import pathlib
 
 import pytest
 from harness import Client, Worker, paint_edit, wait_until
+from test_slow_edits import SIDE, slow_edit, together
 
 FIXTURES = pathlib.Path(__file__).parents[1] / "fixtures"
 NEW_EDIT = paint_edit("w", [0, 0, 5, 3], 2, accept_loss=True)
@@ -99,16 +100,21 @@ def test_new_fields_wait_while_a_worker_of_level_1_is_alive(server, worker, clie
     assert client.cost("w") == 8
 
 
-def test_a_rolling_upgrade_from_level_1(server, start_worker, folder, request):
+@pytest.fixture
+def start_old(server, folder, request):
     program = os.environ.get("PATHYARD_LEVEL_1_BIN")
     if not program:
         pytest.skip("PATHYARD_LEVEL_1_BIN does not name a program of level 1")
 
-    def start_old():
+    def start():
         old = Worker(program, server.url, folder / "old.log")
         request.addfinalizer(old.kill)
         return old
 
+    return start
+
+
+def test_a_rolling_upgrade_from_level_1(server, start_worker, start_old):
     client = Client(server.redis)
     old = start_old()
     start_worker(server.url, arguments=["--checkpoint-after", "1KiB"])
@@ -124,3 +130,19 @@ def test_a_rolling_upgrade_from_level_1(server, start_worker, folder, request):
     client.ok({"op": "partition.configure", "history_ms": 0})
     wait_until(lambda: (server.redis.lindex(client.key("checkpoint"), 0) or b"")[8:9] == b"\3", "3")
     start_old().wait_for_log("it has format 3")
+
+
+def test_each_edit_is_answered_once_beside_a_worker_of_level_1(server, worker, client, start_old):
+    start_old()
+    wait_until(lambda: server.redis.hlen(client.key("workers")) == 2, "both workers")
+    editor = Client(server.redis)
+    editor.create("large", SIDE, SIDE)
+    client.create("w")
+    for terrain in range(2, 8):
+        with together(client, editor):
+            slow = editor.send(slow_edit(300))
+            edit = client.send(paint_edit("w", [0, 0, 1, 1], terrain))
+        assert client.wait(edit)["status"] == editor.wait(slow)["status"] == "ok"
+    editor.ok({"op": "world.edit", "world": "large"})
+    assert client.unread() == editor.unread() == 0
+    assert not server.redis.hexists(client.key("state"), "early")

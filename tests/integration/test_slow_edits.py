@@ -155,3 +155,66 @@ def test_two_workers_answer_each_entry_once_and_on_the_latest_edit(
         assert client.wait(edit)["version"] == client.versions[edit]
     editor.ok({"op": "world.edit", "world": "large"})
     assert client.unread() == 0
+
+
+def random_edit(choose):
+    world, other = choose.choices(["a", "b", "c", "large"], k=2)
+    changes = paint_edit(world, [choose.randrange(5), 0, 1, 1], choose.randrange(260))["changes"]
+    if world == "large" and choose.random() < 0.5:
+        return slow_edit(changes=slow_changes(300) + changes)
+    edit = choose.choice(
+        [
+            {"op": "world.create", "width": 5, "height": 1, "fill": 1},
+            {"op": "world.create", "width": 5, "height": 1, "fill": 1, "if_version": "0-0"},
+            {"op": "world.fork", "from": other, "replace": True, "changes": changes},
+            {"op": "world.delete"},
+            *[{"op": "world.edit", "changes": changes}] * 6,
+        ]
+    )
+    once = {"once": str(choose.randrange(20))} if choose.random() < 0.2 else {}
+    return {**edit, **once, "world": "a" if world == "large" else world}
+
+
+def test_workers_that_die_answer_as_one_that_defers_nothing(server, start_redis, start_worker):
+    """A worker defers no edit while it loads the log, so one that starts late gives the truth."""
+    workers = [start_worker(server.url) for _ in range(3)]
+    clients = [Client(server.redis) for _ in range(6)]
+    clients[0].create("large", SIDE, SIDE)
+    choose = random.Random(1)
+    for worker in workers:
+        with together(*clients):
+            sent = [
+                (each, each.send(random_edit(choose))) for each in choose.choices(clients, k=99)
+            ]
+        sent[0][0].wait(sent[0][1])
+        if worker is not workers[-1]:
+            worker.kill()
+
+    copy = start_redis()
+    log = server.redis.xrange(clients[0].key("edits"))
+    for at, fields in log:
+        copy.redis.xadd(clients[0].key("edits"), fields, id=at)
+    start_worker(copy.url)
+    for client in clients:
+        truth = Client(copy.redis)
+        truth.name = client.name
+        ids = [
+            fields[b"id"].decode() for _, fields in log if fields[b"client"] == client.name.encode()
+        ]
+        assert [client.wait(each) for each in ids] == [truth.wait(each) for each in ids]
+    last = clients[0].ok({"op": "world.edit", "world": "large"})["version"]
+    assert server.redis.hget(clients[0].key("state"), "answered").decode() == last
+    assert not any(client.unread() for client in clients)
+    assert not [key for key in server.redis.hkeys(clients[0].key("state")) if b"early:" in key]
+
+
+def test_no_reply_is_early_while_a_worker_of_level_1_is_alive(client, editor):
+    """That worker does not know of early replies, and would send its own as well."""
+    record = '99999999999999 {"release":"0.1.0","state":"serving"}'
+    client.redis.hset(client.key("workers"), "old", record)
+    with together(client, editor):
+        editor.send(slow_edit())
+        edit = client.send(paint_edit("quiet", [2, 0, 1, 3], 0))
+    assert client.wait(edit)["status"] == "ok"
+    assert editor.unread() == 1
+    assert not client.redis.hexists(client.key("state"), "early")
