@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from harness import Client, jobs_in_hand, path_job, slow_job, wait_until
 
 
@@ -80,6 +81,19 @@ def test_large_jobs_that_do_not_fit_in_one_read_are_answered(server, client):
         batch.execute()
     for place in range(12):
         assert client.wait(f"p{place}")["results"][0]["cost"] == 4
+
+
+@pytest.mark.parametrize("deaths, outcome", [(2, "ok"), (3, "failed")])
+def test_a_large_job_has_as_many_attempts_as_any(server, start_worker, deaths, outcome):
+    client = Client(server.redis)
+    asked = client.send(json.dumps({"op": "worlds"}) + " " * (9 << 20))
+    jobs, entry = client.key("jobs"), client.versions[asked]
+    server.redis.xgroup_create(jobs, "workers", "0")
+    server.redis.xreadgroup("workers", "dead", {jobs: ">"})
+    server.redis.xclaim(jobs, "workers", "dead", 0, [entry], idle=60_000, retrycount=deaths)
+    start_worker(server.url, arguments=["--max-attempts", "3"])
+    assert client.wait(asked).get("error", {}).get("code", "ok") == outcome
+    assert server.redis.xlen(client.key("dead")) == (outcome == "failed")
 
 
 def test_an_entry_past_the_limit_is_refused_without_its_body(client):

@@ -43,18 +43,20 @@ uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entri
     return now_ms > added_ms ? now_ms - added_ms : 0;
 }
 
-static void claim(const yard_intake *intake, const yard_entry *entry, yard_claimed_job_list *list)
+yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry *entry,
+                                    yard_claimed_job_list *list)
 {
     yard_claimed_job *claimed = yard_claimed_job_create(&intake->partition->site, entry);
     if (!claimed)
-        return;
+        return NULL;
     claimed->queue = intake->thread->queue;
     claimed->job.generation = intake->thread->attachment.generation;
-    if (entry->withheld_bytes > 0)
+    if (entry->withheld_bytes > YARD_MAX_BODY_BYTES)
         yard_job_refuse(&claimed->job, YARD_TOO_LARGE,
                         "body: the entry has over %zu bytes, and the limit is %d",
                         entry->withheld_bytes - 1, YARD_MAX_BODY_BYTES);
     TAILQ_INSERT_TAIL(list, claimed, turn);
+    return claimed;
 }
 
 void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wait,
@@ -63,7 +65,7 @@ void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wai
     for (size_t i = 0; i < entries->count; i++) {
         yard_entry entry = yard_entries_at(entries, i);
         if (entry.withheld_bytes > YARD_MAX_BODY_BYTES || (!wait && entry.withheld_bytes == 0))
-            claim(intake, &entry, list);
+            yard_intake_claim(intake, &entry, list);
         else if (!YARD_PUSH(intake->set_aside, entry))
             return;
     }

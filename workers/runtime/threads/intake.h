@@ -25,6 +25,11 @@ size_t yard_intake_allowance(void);
 /* How long ago the first of the entries was added; 0 if there is none. */
 uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entries);
 
+/* Appends one entry to `list`. If it did not come whole, it can only be failed. NULL if memory ran
+ * out. */
+yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry *entry,
+                                    yard_claimed_job_list *list);
+
 /* Appends the entries to `list`, but for those that are to be set aside: all of them if `wait`, and
  * any that did not come whole. A job that there is no memory for stays pending, and comes round
  * again when its lease ends. */

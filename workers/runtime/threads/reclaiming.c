@@ -1,14 +1,12 @@
 #include "workers/runtime/threads/reclaiming.h"
 
 #include "maps/base/clock.h"
+#include "workers/protocol/json.h"
 
 enum { RECLAIMS_PER_LEASE = 5, RECLAIMED_AT_ONCE = 64 };
 
-static void judge_suspect(const yard_partition *partition, yard_claimed_job *claimed,
-                          uint64_t attempts)
+static void give_up(const yard_partition *partition, yard_claimed_job *claimed)
 {
-    if (attempts < partition->options->max_attempts)
-        return;
     yard_fault fault;
     claimed->given_up = "every worker that took this job died or stalled";
     yard_refuse(&fault, YARD_FAILED, "%s; it is kept in the dead stream", claimed->given_up);
@@ -19,14 +17,23 @@ static void judge_suspect(const yard_partition *partition, yard_claimed_job *cla
              claimed->client, NULL);
 }
 
-/* NULL if there is none, or it was not claimed after all. */
-static yard_claimed_job *suspect_in(const yard_reclaimed *reclaimed, yard_claimed_job_list *list)
+/* A suspect that did not come whole is set aside, and its quarantine then lasts its full time. */
+static void sort_suspect(yard_intake *intake, yard_entry entry, uint64_t attempts,
+                         uint64_t quarantine_number, yard_claimed_job_list *list)
 {
-    yard_claimed_job *last = TAILQ_LAST(list, yard_claimed_job_list);
-    if (!last || reclaimed->suspect_attempts == 0)
-        return NULL;
-    yard_id suspect = yard_entries_at(&reclaimed->jobs, reclaimed->jobs.count - 1).stream_id;
-    return yard_id_compare(last->job.entry.stream_id, suspect) == 0 ? last : NULL;
+    yard_partition *partition = intake->partition;
+    bool is_hopeless = attempts >= partition->options->max_attempts;
+    if (!is_hopeless && entry.withheld_bytes > 0 && entry.withheld_bytes <= YARD_MAX_BODY_BYTES) {
+        (void)YARD_PUSH(intake->set_aside, entry);
+        return;
+    }
+    yard_claimed_job *suspect = yard_intake_claim(intake, &entry, list);
+    if (!suspect)
+        return;
+    suspect->quarantine = partition->quarantine;
+    suspect->quarantine_number = quarantine_number;
+    if (is_hopeless)
+        give_up(partition, suspect);
 }
 
 /* Takes over the quarantine, if its number is not 0. */
@@ -44,16 +51,16 @@ static bool reclaim(yard_reclaiming *reclaiming, yard_intake *intake, uint64_t q
             yard_replica_sync_catch_up(&partition->replica_sync, attachment,
                                        yard_replica_sync_ask(&partition->replica_sync, attachment));
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
+    bool has_suspect = ok && reclaimed.suspect_attempts > 0;
+    yard_entries others = reclaimed.jobs;
+    others.count -= has_suspect;
     if (ok)
-        yard_intake_sort(intake, &reclaimed.jobs, false, &list);
-    yard_claimed_job *suspect = suspect_in(&reclaimed, &list);
-    if (suspect) {
-        suspect->quarantine = partition->quarantine;
-        suspect->quarantine_number = quarantine_number;
-        judge_suspect(partition, suspect, reclaimed.suspect_attempts);
-    } else {
+        yard_intake_sort(intake, &others, false, &list);
+    if (has_suspect)
+        sort_suspect(intake, yard_entries_at(&reclaimed.jobs, others.count),
+                     reclaimed.suspect_attempts, quarantine_number, &list);
+    else
         yard_quarantine_end(partition->quarantine, quarantine_number);
-    }
     return yard_intake_finish(intake, &reclaimed.jobs, ok && yard_intake_dispatch(intake, &list));
 }
 
