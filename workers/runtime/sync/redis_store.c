@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "maps/base/scheduler.h"
 #include "queue/field_store.h"
 #include "workers/runtime/base/redis_shares.h"
+#include "workers/runtime/memory/account.h"
 #include "workers/runtime/sync/replica_load.h"
 
 /* A spare connection may have been closed at the other end, so a first failure proves nothing. */
@@ -62,6 +64,19 @@ static void give_back(yard_redis_store *self, yard_attachment attachment)
     pthread_mutex_unlock(&self->lock);
 }
 
+/* After Redis restarts, this may reload the replica. That is no part of the job: it holds locks, so
+ * it must not be suspended, and a refused allocation would halt the worker. */
+static bool attach(yard_redis_store *self, yard_attachment *attachment)
+{
+    yard_scheduler *scheduler = yard_scheduler_current();
+    yard_scheduler_set_current(NULL);
+    yard_account *account = yard_account_charge(NULL);
+    bool ok = yard_replica_sync_attach(self->replica_sync, attachment);
+    yard_account_charge(account);
+    yard_scheduler_set_current(scheduler);
+    return ok;
+}
+
 static bool run_on(yard_redis_store *self, yard_attachment *attachment, request *task,
                    yard_fault *fault)
 {
@@ -70,7 +85,7 @@ static bool run_on(yard_redis_store *self, yard_attachment *attachment, request 
     for (int attempts = 0; attempts < ATTEMPTS;) {
         if (!yard_redis_limits_check(self->limits, payload, "field", fault))
             return false;
-        bool is_attached = yard_replica_sync_attach(self->replica_sync, attachment);
+        bool is_attached = attach(self, attachment);
         if (is_attached && attempt(attachment->connection, task, self->limits))
             return true;
         if (yard_connection_failure(attachment->connection) == YARD_FAILURE_FULL)
