@@ -1,5 +1,6 @@
 /* Every kind of job is stopped at each of many checks, and its engine must then give the same
  * answer as one that was never disturbed. The sanitizers find what a stop leaks. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,18 +12,49 @@
 
 enum { WIDTH = 130, HEIGHT = 70, LINKS = 12, COLD_STOPS = 4, MAX_ATTEMPTS = 100000 };
 
-static atomic_long checks_left, checks_made;
+static _Thread_local long checks_left, checks_made;
+static _Thread_local long allocations_left = -1;
+static _Thread_local bool was_refused;
+
+/* As in a worker, a job whose allocation is refused is stopped at its next check. */
+static bool refuses_allocation(void)
+{
+    bool refuses = allocations_left-- == 0;
+    was_refused |= refuses;
+    return refuses;
+}
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for --wrap */
 bool __real_yard_job_should_stop(void *context);
 bool __wrap_yard_job_should_stop(void *context);
+void *__real_malloc(size_t size);
+void *__wrap_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+void *__wrap_realloc(void *block, size_t size);
+
+void *__wrap_malloc(size_t size)
+{
+    return refuses_allocation() ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return refuses_allocation() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    return refuses_allocation() ? NULL : __real_realloc(block, size);
+}
 
 /* It also makes the next charge of any size a check, so that a small world reaches them all. */
 bool __wrap_yard_job_should_stop(void *context)
 {
     yard_unchecked_ns = YARD_NS_PER_STOP_CHECK;
     checks_made++;
-    if (checks_left-- == 0)
+    if (checks_left-- == 0 || was_refused)
         ((yard_job *)context)->is_cancelled = true;
     return __real_yard_job_should_stop(context);
 }
@@ -126,7 +158,11 @@ static yard_hash ask(yard_engine *engine, const struct row *row, long checks)
     checks_left = checks;
     checks_made = 0;
     yard_unchecked_ns = YARD_NS_PER_STOP_CHECK;
+    was_refused = false;
     yard_engine_reply reply = yard_engine_job(engine, body);
+    allocations_left = -1;
+    if (!reply.ok && was_refused)
+        return (yard_hash){0, 0};
     if (!reply.ok) {
         assert_contains(reply.json, "\"expired\"");
         assert_in_range(checks, 0, checks_made - 1);
@@ -159,6 +195,22 @@ static void stop_until_answered(yard_engine *engine, const struct row *row, yard
     assert_true(yard_hash_equal(ask(engine, row, -1), expected));
 }
 
+/* Likewise, with one allocation refused in each attempt. */
+static void refuse_until_answered(yard_engine *engine, const struct row *row, yard_hash expected,
+                                  rng *random)
+{
+    allocations_left = 0;
+    yard_hash answer = ask(engine, row, -1);
+    assert_true(is_stopped(answer));
+    for (int32_t allowed = 1; is_stopped(answer);
+         allowed += rng_between(random, 0, 1 + allowed / 16)) {
+        allocations_left = allowed;
+        answer = ask(engine, row, -1);
+    }
+    assert_true(yard_hash_equal(answer, expected));
+    assert_true(yard_hash_equal(ask(engine, row, -1), expected));
+}
+
 static void stops_change_no_answer(void **state)
 {
     const struct row *row = *state;
@@ -175,11 +227,17 @@ static void stops_change_no_answer(void **state)
         yard_engine_destroy(engine);
     }
     yard_engine *engine = create(row);
+    yard_engine *starved = create(row);
     stop_until_answered(engine, row, expected, &random);
+    refuse_until_answered(starved, row, expected, &random);
     const char *change = "{\"do\":\"paint\",\"rect\":[28,10,8,40],\"terrain\":1}";
     edit(calm, change);
     edit(engine, change);
-    stop_until_answered(engine, row, ask(calm, row, -1), &random);
+    edit(starved, change);
+    expected = ask(calm, row, -1);
+    stop_until_answered(engine, row, expected, &random);
+    refuse_until_answered(starved, row, expected, &random);
+    yard_engine_destroy(starved);
     yard_engine_destroy(engine);
     yard_engine_destroy(calm);
 }
@@ -222,14 +280,65 @@ static void a_build_is_finished_though_each_job_has_a_new_version(NO_STATE)
     yard_engine_destroy(engine);
 }
 
+typedef struct {
+    pthread_t thread;
+    yard_engine *engine;
+    const struct row *row;
+    rng random;
+    yard_hash answer;
+} asker;
+
+static void *ask_until_answered(void *argument)
+{
+    asker *self = argument;
+    for (int32_t most = 3; is_stopped(self->answer); most += 1 + most / 16)
+        self->answer = ask(self->engine, self->row, rng_between(&self->random, 1, most));
+    return NULL;
+}
+
+static void threads_resume_each_others_builds(NO_STATE)
+{
+    enum { THREADS = 3, VERSIONS = 3 };
+    const struct row kinds[] = {{"", PATH, true, true}, {"", .job = PATH ",\"mode\":\"exact\""}};
+    for (const struct row *row = kinds; row < kinds + YARD_COUNT_OF(kinds); row++) {
+        yard_engine *calm = create(row);
+        yard_engine *engine = create(row);
+        for (int version = 0; version < VERSIONS; version++) {
+            asker askers[THREADS];
+            for (int i = 0; i < THREADS; i++) {
+                askers[i] = (asker){.engine = yard_engine_share(engine),
+                                    .row = row,
+                                    .random = {(uint64_t)(1 + i + THREADS * version)}};
+                assert_int_equal(
+                    pthread_create(&askers[i].thread, NULL, ask_until_answered, &askers[i]), 0);
+            }
+            yard_hash expected = ask(calm, row, -1);
+            for (int i = 0; i < THREADS; i++) {
+                pthread_join(askers[i].thread, NULL);
+                assert_true(yard_hash_equal(askers[i].answer, expected));
+                yard_engine_destroy(askers[i].engine);
+            }
+            char change[96];
+            snprintf(change, sizeof change,
+                     "{\"do\":\"paint\",\"rect\":[%d,10,8,40],\"terrain\":1}",
+                     28 + 50 * version / 2);
+            edit(calm, change);
+            edit(engine, change);
+        }
+        yard_engine_destroy(engine);
+        yard_engine_destroy(calm);
+    }
+}
+
 int main(void)
 {
     enum { ROWS = sizeof rows / sizeof *rows };
-    struct CMUnitTest tests[2 + ROWS] = {
+    struct CMUnitTest tests[3 + ROWS] = {
+        cmocka_unit_test(threads_resume_each_others_builds),
         cmocka_unit_test(a_build_is_finished_though_each_job_has_a_new_version),
         cmocka_unit_test(jobs_that_are_too_short_finish_a_build_between_them)};
     for (size_t i = 0; i < ROWS; i++)
-        tests[2 + i] = row_test(stops_change_no_answer, rows[i]);
+        tests[3 + i] = row_test(stops_change_no_answer, rows[i]);
     narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
