@@ -80,7 +80,8 @@ static script *submit(script *made, yard_queue queue)
 {
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     TAILQ_INSERT_TAIL(&list, made->claimed, turn);
-    yard_pool_submit(pool, queue, &list);
+    made->claimed->queue = queue;
+    yard_pool_submit(pool, &list);
     return made;
 }
 

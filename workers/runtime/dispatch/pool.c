@@ -163,13 +163,12 @@ bool yard_pool_run_here(yard_pool *pool, yard_claimed_job *claimed, yard_searche
     return has_slot && yard_runner_run_guest(&guest);
 }
 
-void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *list)
+void yard_pool_submit(yard_pool *pool, yard_claimed_job_list *list)
 {
     pthread_mutex_lock(&pool->lock);
     uint64_t now_us = yard_clock_us();
     for (yard_claimed_job *claimed; (claimed = TAILQ_FIRST(list));) {
         TAILQ_REMOVE(list, claimed, turn);
-        claimed->queue = queue;
         yard_pool_admit(pool, claimed);
         yard_waits_park(pool, claimed, now_us);
     }

@@ -31,7 +31,7 @@ yard_client_room yard_pool_client_room(yard_pool *pool, yard_queue queue, const 
 bool yard_pool_run_here(yard_pool *pool, yard_claimed_job *claimed, yard_searcher *searcher);
 
 /* Empties the list. Each claimed job is posted to its outbox when its job is concluded. */
-void yard_pool_submit(yard_pool *pool, yard_queue queue, yard_claimed_job_list *list);
+void yard_pool_submit(yard_pool *pool, yard_claimed_job_list *list);
 
 /* Says that urgent jobs are coming in. For a while, bulk work then leaves one slot to them. */
 void yard_pool_expect_urgent(yard_pool *pool);

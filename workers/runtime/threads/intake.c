@@ -83,7 +83,7 @@ bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
      * the job. */
     if (TAILQ_NEXT(first, turn) || !intake->searcher ||
         !yard_pool_run_here(intake->partition->pool, first, intake->searcher)) {
-        yard_pool_submit(intake->partition->pool, intake->thread->queue, list);
+        yard_pool_submit(intake->partition->pool, list);
         return true;
     }
     if (yard_thread_send_replies(intake->thread, list))
