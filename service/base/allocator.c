@@ -8,6 +8,7 @@
 
 #include "service/base/cpus.h"
 #include "workers/runtime/memory/charges.h"
+#include "workers/runtime/memory/json_arena.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 void *__real_malloc(size_t size);
@@ -113,12 +114,19 @@ void __wrap_free(void *block)
  * does check the value that it allocates next. */
 static void *malloc_for_json(size_t size)
 {
-    return allocate(NULL, size, size & (size - 1) ? PLAIN : NEVER_REFUSED);
+    void *block = yard_json_arena_take(size);
+    return block ? block : allocate(NULL, size, size & (size - 1) ? PLAIN : NEVER_REFUSED);
+}
+
+static void free_for_json(void *block)
+{
+    if (!yard_json_arena_has(block))
+        __wrap_free(block);
 }
 
 void yard_allocator_install(void)
 {
-    json_set_alloc_funcs(malloc_for_json, __wrap_free);
+    json_set_alloc_funcs(malloc_for_json, free_for_json);
 }
 
 /* hiredis has no hooks before 1.0, so its replies are counted whole, once they have been read. */

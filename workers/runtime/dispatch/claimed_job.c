@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workers/runtime/memory/json_arena.h"
+
 static void move_bytes(yard_bytes *bytes, char **storage)
 {
     if (!bytes->at)
@@ -37,8 +39,12 @@ yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry 
 
 void yard_claimed_job_read(yard_claimed_job *claimed)
 {
-    if (!claimed->was_read || claimed->job.awaits_edits)
+    if (!claimed->was_read || claimed->job.awaits_edits) {
+        yard_json_arena arena;
+        yard_json_arena_use(&arena);
         yard_job_read(&claimed->job);
+        yard_json_arena_use(NULL);
+    }
     claimed->was_read = true;
     if (claimed->is_described)
         return;
