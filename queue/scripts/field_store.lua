@@ -173,6 +173,8 @@ local writer = redis.call('GET', writing)
 if writer and (is_bulk or not string.find(writer, '^bulk ')) then
   return BEING_WRITTEN
 end
+-- An earlier claim's job may still write the field and name it, so this one must never discard it.
+local is_first_claim = (score_of(expiries, record) or 0) <= now
 remove_record(record)
 reset_if_parted(clients, charges)
 remove_expired()
@@ -181,7 +183,7 @@ if not writer and not has_room() then
   return FULL
 end
 -- The deadline is set before the field is, so that it goes even if its writer dies.
-add_record(key, record, true)
+add_record(key, record, is_first_claim)
 if redis.call('ZADD', charges, integer(expiry - 1), client .. ' ' .. record) == 1 then
   redis.call('ZADD', clients, 'INCR', bytes_of(record), client)
 end

@@ -158,6 +158,14 @@ def test_a_failed_job_keeps_nothing_but_what_others_were_given(server, fields):
     assert charged == [(fields.name.encode(), 12000)]
 
 
+def test_a_failed_job_leaves_a_field_that_another_was_still_writing(server, fields):
+    key = fields.ok(field_job("w", *goals(0, 12)))["results"][0]["key"]
+    server.redis.delete(key)  # Only its record is left, as when a claim has lapsed.
+    job = field_job("w", [0, 0], *goals(1, 12))
+    assert Client(server.redis).error(job, stream="bulk")["code"] == "overloaded"
+    assert server.redis.exists(key) and stored_bytes(fields) == 12000
+
+
 @pytest.mark.parametrize("user", ["job", "release 0.1"])
 def test_a_cancelled_job_leaves_a_field_that_another_has_used(server, client, user):
     client.ok({"op": "partition.configure", "field_ttl_ms": 600000})
