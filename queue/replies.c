@@ -1,8 +1,10 @@
 #include "queue/replies.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "queue/command.h"
+#include "queue/wire.h"
 
 typedef struct {
     const char *names[YARD_MAX_OUTCOMES];
@@ -53,6 +55,45 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
                          outcomes[i].given_up ? outcomes[i].given_up : "");
     yard_command_end(connection);
     return yard_command_receive_number(connection, NULL);
+}
+
+/* A script copies its arguments, and what its commands return, several times over. So a plain
+ * command pushes the reply, in one transaction with the script that decides whether it should.
+ * Only then does the script rename the client's list to `staged`, without which the commands after
+ * it do nothing. That key never outlives the transaction. */
+bool yard_replies_send_large(yard_connection *connection, const yard_registration *registration,
+                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl)
+{
+    enum { QUEUED_COMMANDS = 4, START_BYTES = 4096 /* enough for the longest `id` */ };
+    /* If this were refused unnoticed, the rest would run one by one. */
+    yard_command_send(connection, "MULTI");
+    if (!yard_command_receive_number(connection, NULL))
+        return false;
+
+    yard_bytes start = {outcome->reply.at, MIN(outcome->reply.size, (size_t)START_BYTES)};
+    yard_command_add(connection, yard_evalsha(YARD_SCRIPT_FINISH), yard_key("state"),
+                     yard_key(yard_stream_name(stream)), yard_key("dead"),
+                     yard_key_of("reply:", outcome->client), yard_key("staged"), yard_key("unread"),
+                     yard_key("deadlines"));
+    yard_command_send(connection, registration->reply_ttl_ms, registration->unread_bytes,
+                      registration->name.text, outcome->stream_id, outcome->stream_id, avoids_ttl,
+                      outcome->stream_id, "1", start, outcome->given_up ? outcome->given_up : "",
+                      outcome->reply.size);
+    yard_command_add(connection, "RPUSHX", yard_key("staged"));
+    yard_command_send_ending_with(connection, outcome->reply, true);
+    yard_command_send(connection, "LREM", yard_key("staged"), "-1", "");
+    yard_command_send(connection, "RENAME", yard_key("staged"),
+                      yard_key_of("reply:", outcome->client));
+    /* Likewise, nothing may run unless all of them were queued. */
+    for (int i = 0; i < QUEUED_COMMANDS; i++)
+        if (!yard_command_receive_number(connection, NULL))
+            return false;
+
+    yard_command_send(connection, "EXEC");
+    yard_auto_reply *results = yard_command_receive_array(connection, QUEUED_COMMANDS);
+    if (results && results->element[0]->type == REDIS_REPLY_ERROR)
+        return yard_connection_fail(connection, "%s", results->element[0]->str);
+    return results != NULL;
 }
 
 bool yard_replies_evict(yard_connection *connection, const yard_registration *registration,

@@ -25,6 +25,11 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
                        yard_stream stream, const yard_outcome *outcomes, size_t count,
                        bool avoids_ttl);
 
+/* The same for one job that has a client, at a third of the cost to Redis if the reply is large.
+ * It fails, with nothing done, if Redis is full or forbids one of its commands. */
+bool yard_replies_send_large(yard_connection *connection, const yard_registration *registration,
+                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl);
+
 /* The limit on all of a partition's unread replies, in bytes. It is what keeps Redis's `used`
  * memory under the `ceiling`, but no less than `min_bytes` and no more than `max_bytes`. */
 typedef struct {

@@ -44,13 +44,13 @@ local function list_of(number)
   return lists[number]
 end
 
-local function has_room(list, reply)
-  return list.unread + list.added + #reply <= unread_limit
+local function has_room(list, bytes)
+  return list.unread + list.added + bytes <= unread_limit
 end
 
-local function queue_reply(list, reply)
+local function queue_reply(list, reply, bytes)
   list.replies[#list.replies + 1] = reply
-  list.added = list.added + #reply + REPLY_OVERHEAD
+  list.added = list.added + (bytes or #reply) + REPLY_OVERHEAD
 end
 
 -- False if not even an error may be pushed. The list then ends with the loss notice.

@@ -1,4 +1,5 @@
 /* The reply sender thread. It takes whatever is ready in the outbox and sends it in batches.
+ * Large replies go one at a time, and all the small ones that are ready go between them.
  *
  * The scripts answer an entry only once, so a batch that Redis did not confirm is just sent again.
  * A reply that was worked out in an earlier generation of the replica is dropped, since it may rest
@@ -14,7 +15,12 @@ enum {
     /* Other workers send too, so one takes only a part of what is left before it counts again. */
     COUNTS_PER_REMAINDER = 4,
     MAX_COUNTS_PER_LIMIT = 16,
+    TRANSACTION_RETRY_MS = 10000,
 };
+
+/* Until then, this thread sends large replies through a script, as Redis refused a transaction. */
+static _Thread_local uint64_t next_transaction_ms;
+static _Thread_local unsigned large_replies_taken;
 
 static bool evict(yard_thread *thread)
 {
@@ -64,6 +70,31 @@ static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed
            !claimed->job.reply.out_of_memory;
 }
 
+/* A full Redis takes only scripts. It holds a reply twice while it stores it. */
+static bool suits_transaction(const yard_redis_limits *limits, const yard_outcome *outcome)
+{
+    uint64_t max_memory = limits->max_memory;
+    return outcome->reply.size > YARD_SAFE_PAYLOAD_BYTES && outcome->client[0] &&
+           (max_memory == 0 || limits->used_memory + 2 * outcome->reply.size < max_memory) &&
+           yard_clock_ms() >= next_transaction_ms;
+}
+
+static bool deliver(yard_thread *thread, yard_stream stream, const yard_outcome *outcomes,
+                    size_t count)
+{
+    const yard_redis_limits *limits = &thread->partition->redis_limits;
+    yard_connection *connection = thread->attachment.connection;
+    const yard_registration *registration = &thread->attachment.registration;
+    if (count > 1 || !suits_transaction(limits, outcomes))
+        return yard_replies_send(connection, registration, stream, outcomes, count,
+                                 limits->evicts_volatile);
+    if (yard_replies_send_large(connection, registration, stream, outcomes,
+                                limits->evicts_volatile))
+        return true;
+    next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
+    return false;
+}
+
 bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
 {
     yard_partition *partition = thread->partition;
@@ -89,9 +120,7 @@ bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
     }
     if (count > 0 && !make_room(thread, bytes))
         return false;
-    if (count > 0 &&
-        !yard_replies_send(thread->attachment.connection, &thread->attachment.registration, stream,
-                           outcomes, count, limits->evicts_volatile)) {
+    if (count > 0 && !deliver(thread, stream, outcomes, count)) {
         yard_redis_limits_note_failure(limits, thread->attachment.connection, bytes,
                                        &sent[0]->hang_ups);
         return false;
@@ -132,15 +161,69 @@ bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
     return true;
 }
 
+/* Sends all of `chosen`, which came from `list`. What was not confirmed goes back there. */
+static bool send_chosen(yard_thread *thread, yard_claimed_job_list *chosen,
+                        yard_claimed_job_list *list)
+{
+    while (!TAILQ_EMPTY(chosen))
+        if (!yard_thread_send_replies(thread, chosen)) {
+            TAILQ_CONCAT(chosen, list, turn);
+            TAILQ_CONCAT(list, chosen, turn);
+            return false;
+        }
+    return true;
+}
+
+static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
+{
+    yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
+    for (yard_claimed_job *claimed = TAILQ_FIRST(list), *next; claimed; claimed = next) {
+        next = TAILQ_NEXT(claimed, turn);
+        if (claimed->job.reply.bytes.count <= YARD_SAFE_PAYLOAD_BYTES) {
+            TAILQ_REMOVE(list, claimed, turn);
+            TAILQ_INSERT_TAIL(&chosen, claimed, turn);
+        }
+    }
+    return send_chosen(thread, &chosen, list);
+}
+
+/* The streams take turns. In each, so do the oldest reply and the smallest: none waits for ever,
+ * or behind many that are far larger. */
+static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
+{
+    yard_claimed_job_list *list = &batch->jobs[large_replies_taken % YARD_QUEUES];
+    if (TAILQ_EMPTY(list))
+        list = &batch->jobs[(large_replies_taken + 1) % YARD_QUEUES];
+    yard_claimed_job *next = TAILQ_FIRST(list);
+    if (!next)
+        return true;
+    if (large_replies_taken++ / YARD_QUEUES % 2)
+        for (yard_claimed_job *other = next; other; other = TAILQ_NEXT(other, turn))
+            if (other->job.reply.bytes.count < next->job.reply.bytes.count)
+                next = other;
+    yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
+    TAILQ_REMOVE(list, next, turn);
+    TAILQ_INSERT_TAIL(&chosen, next, turn);
+    return send_chosen(thread, &chosen, list);
+}
+
+/* As far as one that must wait for this thread to reach its generation. */
+static bool send_edits(yard_thread *thread, yard_reply_batch *batch)
+{
+    for (const yard_edit_reply *first; (first = STAILQ_FIRST(&batch->edits)) &&
+                                       first->generation <= thread->attachment.generation;)
+        if (!yard_thread_send_edit_replies(thread, batch))
+            return false;
+    return true;
+}
+
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
 static bool send_some(yard_thread *thread, yard_reply_batch *batch)
 {
-    if (!yard_thread_connect(thread) || !yard_thread_send_edit_replies(thread, batch))
+    if (!yard_thread_connect(thread) || !send_edits(thread, batch) ||
+        !send_small(thread, &batch->jobs[YARD_URGENT]) ||
+        !send_small(thread, &batch->jobs[YARD_BULK]) || !send_one_large(thread, batch))
         return false;
-    for (int queue = 0; queue < YARD_QUEUES; queue++)
-        if (!TAILQ_EMPTY(&batch->jobs[queue]) &&
-            !yard_thread_send_replies(thread, &batch->jobs[queue]))
-            return false;
     return yard_clock_ms() < thread->partition->next_eviction_ms || evict(thread);
 }
 
