@@ -30,8 +30,8 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
 bool yard_replies_send_large(yard_connection *connection, const yard_registration *registration,
                              yard_stream stream, const yard_outcome *outcome, bool avoids_ttl);
 
-/* The limit on all of a partition's unread replies, in bytes. It is what keeps Redis's `used`
- * memory under the `ceiling`, but no less than `min_bytes` and no more than `max_bytes`. */
+/* The limit on all of a partition's unread replies, in bytes. It leaves as much room under the
+ * `ceiling` as it takes, but is no less than `min_bytes` and no more than `max_bytes`. */
 typedef struct {
     uint64_t min_bytes, max_bytes, ceiling, used;
 } yard_unread_budget;

@@ -25,7 +25,7 @@ local function open_list(key)
     local record = redis.call('HGET', unread, list.client)
     local last = not record and last_reply(list)
     if record then
-      list.unread, list.since = read_record(record, list.length)
+      list.unread, list.since, list.share = read_record(record, list.length)
     elseif last == LOSS_NOTICE then
       list.is_cut_off = true
       renew_list(key, ttl_ms, deadlines)
@@ -44,8 +44,9 @@ local function list_of(number)
   return lists[number]
 end
 
-local function has_room(list, bytes)
-  return list.unread + list.added + bytes <= unread_limit
+local function has_room(list, reply_bytes)
+  local bytes = list.unread + list.added
+  return bytes + reply_bytes <= unread_limit and bytes <= (list.share or bytes)
 end
 
 local function queue_reply(list, reply, bytes)
@@ -91,7 +92,8 @@ local function push_replies()
         list.since = '0'
       end
       records[#records + 1] = list.client
-      records[#records + 1] = record_of(list.unread + list.added, list.length + count, list.since)
+      records[#records + 1] = record_of(list.unread + list.added, list.length + count, list.since,
+        list.share)
     end
   end
   if #records > 0 then

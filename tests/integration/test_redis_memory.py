@@ -86,6 +86,23 @@ def test_a_reader_that_pauses_outlasts_those_that_never_read(limited):
     assert reader.wait(job)["status"] == "ok"
 
 
+def test_readers_that_fall_behind_are_refused_and_lose_nothing(limited):
+    server, quiet = limited()
+    readers = leave_unread(server, 4, row_job(240))
+    for reader in readers:  # However slow the machine is, each has just been seen to read.
+        size, count, *_ = server.redis.hget(reader.key("unread"), reader.name).decode().split()
+        server.redis.hset(reader.key("unread"), reader.name, f"{size} {count} {10**14}")
+    for reader in readers * 7:
+        reader.send(row_job(240))
+    wait_until(lambda: server.redis.xlen(quiet.key("jobs")) == 0, "the jobs to go")
+    for job in [quiet.send(row_job(48)) for _ in range(4)]:
+        assert quiet.wait(job)["status"] == "ok"
+    replies = [reply for reader in readers for reply in waiting_replies(reader)]
+    assert sorted(int(reply["id"] or 0) for reply in replies) == sorted([*range(1, 9)] * 4)
+    assert {reply["error"]["code"] for reply in replies if "error" in reply} == {"overloaded"}
+    assert 3 * MIB < sum(len(json.dumps(reply, separators=",:")) for reply in replies) < 5 * MIB
+
+
 def test_a_small_reply_outlasts_larger_and_newer_ones(limited):
     server, _ = limited()
     (small,) = leave_unread(server, 1, path_job("row"))
