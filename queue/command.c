@@ -160,7 +160,8 @@ static void let_socket_empty(const yard_connection *connection)
     }
 }
 
-void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way)
+static void send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way,
+                             void (*between)(void *context), void *context)
 {
     if (last.size < WORTH_NOT_COPYING) {
         yard_command_send(connection, last);
@@ -175,10 +176,23 @@ void yard_command_send_ending_with(yard_connection *connection, yard_bytes last,
         if (!yard_wire_send(connection, (yard_bytes){last.at, piece}))
             return;
         last = (yard_bytes){last.at + piece, last.size - piece};
+        if (last.size > 0 && between)
+            between(context);
         if (last.size > 0)
             let_socket_empty(connection);
     }
     append(connection, &connection->output, yard_bytes_of("\r\n"));
+}
+
+void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way)
+{
+    send_ending_with(connection, last, gives_way, NULL, NULL);
+}
+
+void yard_command_send_in_pieces(yard_connection *connection, yard_bytes last,
+                                 void (*between)(void *context), void *context)
+{
+    send_ending_with(connection, last, true, between, context);
 }
 
 redisReply *yard_command_receive(yard_connection *connection)

@@ -35,6 +35,11 @@ void yard_command_end(yard_connection *connection);
  * others. */
 void yard_command_send_ending_with(yard_connection *connection, yard_bytes last, bool gives_way);
 
+/* The same in pieces, with a call of `between` after each but the last. It may be NULL, and must
+ * not use this connection. */
+void yard_command_send_in_pieces(yard_connection *connection, yard_bytes last,
+                                 void (*between)(void *context), void *context);
+
 /* Sends the queue without waiting for any reply. */
 bool yard_command_flush(yard_connection *connection);
 

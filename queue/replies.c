@@ -62,7 +62,8 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
  * Only then does the script rename the client's list to `staged`, without which the commands after
  * it do nothing. That key never outlives the transaction. */
 bool yard_replies_send_large(yard_connection *connection, const yard_registration *registration,
-                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl)
+                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl,
+                             void (*between)(void *context), void *context)
 {
     enum { QUEUED_COMMANDS = 4, START_BYTES = 4096 /* enough for the longest `id` */ };
     /* If this were refused unnoticed, the rest would run one by one. */
@@ -80,7 +81,7 @@ bool yard_replies_send_large(yard_connection *connection, const yard_registratio
                       outcome->stream_id, "1", start, outcome->given_up ? outcome->given_up : "",
                       outcome->reply.size);
     yard_command_add(connection, "RPUSHX", yard_key("staged"));
-    yard_command_send_ending_with(connection, outcome->reply, true);
+    yard_command_send_in_pieces(connection, outcome->reply, between, context);
     yard_command_send(connection, "LREM", yard_key("staged"), "-1", "");
     yard_command_send(connection, "RENAME", yard_key("staged"),
                       yard_key_of("reply:", outcome->client));
@@ -94,6 +95,29 @@ bool yard_replies_send_large(yard_connection *connection, const yard_registratio
     if (results && results->element[0]->type == REDIS_REPLY_ERROR)
         return yard_connection_fail(connection, "%s", results->element[0]->str);
     return results != NULL;
+}
+
+yard_connection *yard_replies_connect_beside(yard_connection *connection, const char *partition)
+{
+    yard_connection *second =
+        yard_connection_create(connection->url, partition, connection->timeout_ms);
+    yard_server servers[2];
+    /* After a failover, it would reach a server that may lack the edits that a reply rests on. */
+    if (second && yard_connection_open(second) && yard_connection_inspect(second, &servers[0]) &&
+        yard_connection_inspect(connection, &servers[1]) &&
+        strcmp(servers[0].identity, servers[1].identity) == 0) {
+        memcpy(second->script_hashes, connection->script_hashes, sizeof second->script_hashes);
+        return second;
+    }
+    yard_connection_destroy(second);
+    return NULL;
+}
+
+void yard_replies_disconnect_beside(yard_connection *connection, yard_connection *second)
+{
+    if (second && !yard_connection_is_open(second))
+        yard_connection_fail(connection, "a large reply failed: %s", yard_connection_error(second));
+    yard_connection_destroy(second);
 }
 
 bool yard_replies_evict(yard_connection *connection, const yard_registration *registration,

@@ -26,9 +26,18 @@ bool yard_replies_send(yard_connection *connection, const yard_registration *reg
                        bool avoids_ttl);
 
 /* The same for one job that has a client, at a third of the cost to Redis if the reply is large.
- * It fails, with nothing done, if Redis is full or forbids one of its commands. */
+ * It fails, with nothing done, if Redis is full or forbids one of its commands. Unless it is
+ * NULL, `between` is called often meanwhile, and must not use this connection. */
 bool yard_replies_send_large(yard_connection *connection, const yard_registration *registration,
-                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl);
+                             yard_stream stream, const yard_outcome *outcome, bool avoids_ttl,
+                             void (*between)(void *context), void *context);
+
+/* A second connection to the same server, on which a large reply holds up no others. NULL if it
+ * cannot be had. */
+yard_connection *yard_replies_connect_beside(yard_connection *connection, const char *partition);
+
+/* Destroys `second`, which may be NULL. If it has failed, `connection` fails for the same cause. */
+void yard_replies_disconnect_beside(yard_connection *connection, yard_connection *second);
 
 /* The limit on all of a partition's unread replies, in bytes. It leaves as much room under the
  * `ceiling` as it takes, but is no less than `min_bytes` and no more than `max_bytes`. */

@@ -4,6 +4,7 @@ import pytest
 from harness import Client, path_job, wait_until
 
 LARGE = path_job("row", goal=(999, 0), count=100, output="cells")  # about 800 KB
+LARGER = path_job("row", goal=(999, 0), count=300, output="cells")  # gets its own connection
 
 
 def calls(server, command):
@@ -23,10 +24,10 @@ def test_each_is_pushed_once_by_a_plain_command(start_redis, start_worker, polic
     server = start_redis("--maxmemory", "64mb", "--maxmemory-policy", policy)
     start_worker(server.url)
     client = Client(server.redis)
-    asked = ask_and_leave_unread(client, [LARGE, path_job("row"), LARGE, LARGE])
+    asked = ask_and_leave_unread(client, [LARGE, path_job("row"), LARGER, LARGE])
     assert calls(server, "rpushx") == 3
     assert (server.redis.pttl(client.key(f"reply:{client.name}")) > 0) == (policy == "noeviction")
-    assert [len(client.wait(entry)["results"]) for entry in asked] == [100, 1, 100, 100]
+    assert [len(client.wait(entry)["results"]) for entry in asked] == [100, 1, 300, 100]
 
 
 def test_those_past_the_unread_limit_are_refused(start_redis, start_worker):
@@ -44,5 +45,5 @@ def test_they_arrive_when_a_command_is_forbidden(start_redis, start_worker, comm
     server.redis.execute_command(f"ACL SETUSER worker on >secret ~* +@all -{command}")
     start_worker(f"redis://worker:secret@127.0.0.1:{server.port}")
     client = Client(server.redis)
-    asked = ask_and_leave_unread(client, [LARGE] * 2)
-    assert all(len(client.wait(entry)["results"]) == 100 for entry in asked)
+    asked = ask_and_leave_unread(client, [LARGER] * 2)
+    assert all(len(client.wait(entry)["results"]) == 300 for entry in asked)

@@ -1,5 +1,6 @@
 /* The reply sender thread. It takes whatever is ready in the outbox and sends it in batches.
- * Large replies go one at a time, and all the small ones that are ready go between them.
+ * Large replies go one at a time, and all the small ones that are ready go between them, or
+ * during one that is large enough to get a connection of its own.
  *
  * The scripts answer an entry only once, so a batch that Redis did not confirm is just sent again.
  * A reply that was worked out in an earlier generation of the replica is dropped, since it may rest
@@ -16,6 +17,7 @@ enum {
     COUNTS_PER_REMAINDER = 4,
     MAX_COUNTS_PER_LIMIT = 16,
     TRANSACTION_RETRY_MS = 10000,
+    WORTH_CONNECTING_BYTES = 2 << 20,
 };
 
 /* Until then, this thread sends large replies through a script, as Redis refused a transaction. */
@@ -79,23 +81,47 @@ static bool suits_transaction(const yard_redis_limits *limits, const yard_outcom
            yard_clock_ms() >= next_transaction_ms;
 }
 
-static bool deliver(yard_thread *thread, yard_stream stream, const yard_outcome *outcomes,
-                    size_t count)
+typedef struct {
+    yard_thread *thread;
+    yard_reply_batch *batch;
+} sending;
+
+static bool send_all_small(yard_thread *thread, yard_reply_batch *batch);
+
+/* After a failure they stay in the batch, and the next round connects again. */
+static void let_small_replies_pass(void *context)
 {
-    const yard_redis_limits *limits = &thread->partition->redis_limits;
-    yard_connection *connection = thread->attachment.connection;
-    const yard_registration *registration = &thread->attachment.registration;
-    if (count > 1 || !suits_transaction(limits, outcomes))
-        return yard_replies_send(connection, registration, stream, outcomes, count,
-                                 limits->evicts_volatile);
-    if (yard_replies_send_large(connection, registration, stream, outcomes,
-                                limits->evicts_volatile))
-        return true;
-    next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
-    return false;
+    sending *self = context;
+    if (!yard_connection_is_open(self->thread->attachment.connection))
+        return;
+    yard_outbox_collect(&self->thread->partition->outbox, YARD_BY_REPLY_SENDER, self->batch, 0);
+    send_all_small(self->thread, self->batch);
 }
 
-bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
+/* Unless `batch` is NULL, small replies are collected into it and sent meanwhile. */
+static bool send_in_transaction(yard_thread *thread, yard_stream stream, yard_claimed_job *claimed,
+                                yard_reply_batch *batch)
+{
+    yard_redis_limits *limits = &thread->partition->redis_limits;
+    yard_connection *own = thread->attachment.connection;
+    yard_outcome outcome = yard_claimed_job_outcome(claimed);
+    yard_connection *second = batch && outcome.reply.size > WORTH_CONNECTING_BYTES
+                                  ? yard_replies_connect_beside(own, thread->partition->name)
+                                  : NULL;
+    yard_connection *used = second ? second : own;
+    bool ok = yard_replies_send_large(
+        used, &thread->attachment.registration, stream, &outcome, limits->evicts_volatile,
+        second ? let_small_replies_pass : NULL, &(sending){thread, batch});
+    if (!ok) {
+        next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
+        yard_redis_limits_note_failure(limits, used, outcome.reply.size, &claimed->hang_ups);
+    }
+    yard_replies_disconnect_beside(own, second);
+    return ok;
+}
+
+/* Sends as many from the front of `list` as go in one request. */
+static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_reply_batch *batch)
 {
     yard_partition *partition = thread->partition;
     yard_stream stream = yard_queue_stream(TAILQ_FIRST(list)->queue);
@@ -120,7 +146,12 @@ bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
     }
     if (count > 0 && !make_room(thread, bytes))
         return false;
-    if (count > 0 && !deliver(thread, stream, outcomes, count)) {
+    if (count == 1 && suits_transaction(limits, outcomes)) {
+        if (!send_in_transaction(thread, stream, sent[0], batch))
+            return false;
+    } else if (count > 0 &&
+               !yard_replies_send(thread->attachment.connection, &thread->attachment.registration,
+                                  stream, outcomes, count, limits->evicts_volatile)) {
         yard_redis_limits_note_failure(limits, thread->attachment.connection, bytes,
                                        &sent[0]->hang_ups);
         return false;
@@ -136,6 +167,11 @@ bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
     }
     yard_outbox_release(&partition->outbox, &done);
     return true;
+}
+
+bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
+{
+    return send_first(thread, list, NULL);
 }
 
 bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
@@ -161,19 +197,6 @@ bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
     return true;
 }
 
-/* Sends all of `chosen`, which came from `list`. What was not confirmed goes back there. */
-static bool send_chosen(yard_thread *thread, yard_claimed_job_list *chosen,
-                        yard_claimed_job_list *list)
-{
-    while (!TAILQ_EMPTY(chosen))
-        if (!yard_thread_send_replies(thread, chosen)) {
-            TAILQ_CONCAT(chosen, list, turn);
-            TAILQ_CONCAT(list, chosen, turn);
-            return false;
-        }
-    return true;
-}
-
 static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
 {
     yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
@@ -184,7 +207,11 @@ static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
             TAILQ_INSERT_TAIL(&chosen, claimed, turn);
         }
     }
-    return send_chosen(thread, &chosen, list);
+    bool ok = true;
+    while (ok && !TAILQ_EMPTY(&chosen))
+        ok = yard_thread_send_replies(thread, &chosen);
+    TAILQ_CONCAT(list, &chosen, turn);
+    return ok;
 }
 
 /* The streams take turns. In each, so do the oldest reply and the smallest: none waits for ever,
@@ -204,7 +231,10 @@ static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
     yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
     TAILQ_REMOVE(list, next, turn);
     TAILQ_INSERT_TAIL(&chosen, next, turn);
-    return send_chosen(thread, &chosen, list);
+    if (send_first(thread, &chosen, batch))
+        return true;
+    TAILQ_INSERT_HEAD(list, next, turn);
+    return false;
 }
 
 /* As far as one that must wait for this thread to reach its generation. */
@@ -217,12 +247,17 @@ static bool send_edits(yard_thread *thread, yard_reply_batch *batch)
     return true;
 }
 
+static bool send_all_small(yard_thread *thread, yard_reply_batch *batch)
+{
+    return send_edits(thread, batch) && send_small(thread, &batch->jobs[YARD_URGENT]) &&
+           send_small(thread, &batch->jobs[YARD_BULK]);
+}
+
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
 static bool send_some(yard_thread *thread, yard_reply_batch *batch)
 {
-    if (!yard_thread_connect(thread) || !send_edits(thread, batch) ||
-        !send_small(thread, &batch->jobs[YARD_URGENT]) ||
-        !send_small(thread, &batch->jobs[YARD_BULK]) || !send_one_large(thread, batch))
+    if (!yard_thread_connect(thread) || !send_all_small(thread, batch) ||
+        !send_one_large(thread, batch))
         return false;
     return yard_clock_ms() < thread->partition->next_eviction_ms || evict(thread);
 }
