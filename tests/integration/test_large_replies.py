@@ -1,7 +1,7 @@
 """Replies that are too large to go through a script."""
 
 import pytest
-from harness import Client, path_job, wait_until
+from harness import Client, free_port, path_job, wait_until
 
 LARGE = path_job("row", goal=(999, 0), count=100, output="cells")  # about 800 KB
 LARGER = path_job("row", goal=(999, 0), count=300, output="cells")  # gets its own connection
@@ -47,3 +47,25 @@ def test_they_arrive_when_a_command_is_forbidden(start_redis, start_worker, comm
     client = Client(server.redis)
     asked = ask_and_leave_unread(client, [LARGER] * 2)
     assert all(len(client.wait(entry)["results"]) == 300 for entry in asked)
+
+
+def test_one_arrives_in_a_full_redis(start_redis, start_worker):
+    server = start_redis()
+    client = Client(server.redis)
+    client.send({"op": "world.create", "world": "row", "width": 1000, "height": 1, "fill": 1})
+    entry = client.send(LARGE)
+    server.redis.set("other", bytes(15 << 20))
+    server.redis.config_set("maxmemory", server.redis.info("memory")["used_memory"] + (1 << 20))
+    start_worker(server.url)
+    assert len(client.wait(entry)["results"]) == 100
+
+
+def test_a_cluster_takes_them(start_redis, start_worker):
+    server = start_redis("--cluster-enabled", "yes", "--cluster-port", str(free_port()), tcp=True)
+    server.redis.execute_command("CLUSTER ADDSLOTSRANGE", 0, 16383)
+    wait_until(lambda: "ok" in str(server.redis.execute_command("CLUSTER", "INFO")), "the cluster")
+    start_worker(server.url)
+    client = Client(server.redis)
+    asked = ask_and_leave_unread(client, [LARGE, LARGER])
+    assert [len(client.wait(entry)["results"]) for entry in asked] == [100, 300]
+    assert calls(server, "rpushx") == 2
