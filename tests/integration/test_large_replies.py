@@ -63,7 +63,7 @@ def test_one_arrives_in_a_full_redis(start_redis, start_worker):
 def test_a_cluster_takes_them(start_redis, start_worker):
     server = start_redis("--cluster-enabled", "yes", "--cluster-port", str(free_port()), tcp=True)
     server.redis.execute_command("CLUSTER ADDSLOTSRANGE", 0, 16383)
-    wait_until(lambda: "ok" in str(server.redis.execute_command("CLUSTER", "INFO")), "the cluster")
+    wait_until(lambda: server.redis.cluster("INFO")["cluster_state"] == "ok", "the cluster")
     start_worker(server.url)
     client = Client(server.redis)
     asked = ask_and_leave_unread(client, [LARGE, LARGER])
