@@ -1,7 +1,7 @@
 # docker compose --file deploy/compose.yaml up --scale worker=4
 #
 # Games then connect to redis://127.0.0.1:6390. Port 6379 is left to the Redis that Debian's package
-# starts. Set REDIS_PORT for another.
+# starts. Set REDIS_PORT for another, and WORKER_MEMORY for more than 2 GiB a worker.
 name: pathyard
 services:
   redis:
@@ -18,6 +18,7 @@ services:
     environment:
       PATHYARD_REDIS: redis://redis:6379
     depends_on: [redis]
+    mem_limit: ${WORKER_MEMORY:-2g} # sets `memory_limit`; each would otherwise take half of the host
     read_only: true
     cap_drop: [ALL]
     stop_grace_period: 30s # longer than drain_time
