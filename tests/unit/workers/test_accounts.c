@@ -1,6 +1,7 @@
 /* The accounts' decisions. Blocks are only charged, never allocated, and the cache is a number. */
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include "tests/support/unit.h"
 #include "workers/runtime/memory/account.h"
@@ -131,7 +132,8 @@ static yard_run_verdict run_alone(size_t bytes)
     yard_account_open(&job, NOISY, BODY_BYTES);
     yard_run_verdict verdict;
     do {
-        assert_false(yard_account_must_wait(&job));
+        while (yard_account_must_wait(&job))
+            usleep(1000);
         allocate(&job, bytes);
     } while ((verdict = end_run(&job)) == YARD_RUN_AGAIN);
     yard_account_close(&job);
@@ -154,6 +156,41 @@ static void the_worlds_do_not_yield(NO_STATE)
     assert_int_equal(run_alone(400 * MIB), YARD_RUN_TOO_LARGE);
     assert_int_equal(run_alone(200 * MIB), YARD_RUN_STANDS);
     yard_refund(500 * MIB);
+}
+
+static void a_job_outlasts_an_edit_that_holds_the_room(NO_STATE)
+{
+    yard_account job;
+    assert_true(begin(&job, QUIET, 10 * MIB));
+    finish(&job);
+    assert_true(allocate(NULL, 800 * MIB));
+    yard_account_open(&job, QUIET, BODY_BYTES);
+    for (int run = 0; run < 3; run++) {
+        assert_false(allocate(&job, 100 * MIB));
+        assert_int_equal(end_run(&job), YARD_RUN_AGAIN);
+    }
+    yard_refund(800 * MIB);
+    assert_true(allocate(&job, 100 * MIB));
+    finish(&job);
+}
+
+static void *allocate_and_free(void *unused)
+{
+    yard_charge(100, true);
+    yard_refund(100);
+    return unused;
+}
+
+static void threads_that_end_leave_nothing_counted(NO_STATE)
+{
+    yard_memory_stop(); /* so that the overhead is not measured again */
+    size_t before = yard_memory_read_stats().used_bytes;
+    for (int i = 0; i < 10; i++) {
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, allocate_and_free, NULL), 0);
+        pthread_join(thread, NULL);
+    }
+    assert_int_equal(yard_memory_read_stats().used_bytes, before);
 }
 
 static void a_build_that_never_fits_is_tried_once_for_each_limit(NO_STATE)
@@ -215,6 +252,8 @@ int main(void)
         TEST(jobs_that_outgrow_each_other_run_one_after_the_other),
         TEST(the_cache_yields_only_to_a_job_that_could_fit),
         TEST(the_worlds_do_not_yield),
+        TEST(a_job_outlasts_an_edit_that_holds_the_room),
+        TEST(threads_that_end_leave_nothing_counted),
         TEST(a_build_that_never_fits_is_tried_once_for_each_limit),
         TEST(an_edit_stops_a_job_that_is_in_its_way),
         TEST(bodies_have_a_share),

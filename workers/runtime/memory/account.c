@@ -19,6 +19,10 @@ enum {
     MAX_RECOVERIES = 10,     /* from a failed malloc, outside a job */
     MAX_LONE_REFUSALS = 2,   /* since small jobs may have had the room just then */
     MAX_HASTY_REFUSALS = 16, /* with those that came before evicting had ended */
+
+    /* An edit or a checkpoint may hold much of the room for a while. */
+    PATIENCE_MS = 3000,
+    RETRY_MS = 200,
 };
 
 typedef TAILQ_HEAD(, yard_account) account_list;
@@ -31,6 +35,7 @@ static struct {
     account_list waiting, large;
     int64_t recent_peak; /* of large jobs; 0 before the first has ended */
     int64_t shortfall;   /* of the large jobs' room, when they last ran out; it fades */
+    uint64_t crowded_since_ms, crowded_ms; /* see may_clear; 0 once a large job has fitted */
     uint64_t reruns, too_large;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER,
          .run_ended = PTHREAD_COND_INITIALIZER,
@@ -120,6 +125,17 @@ static void grant_reservations(const yard_account *running)
     }
 }
 
+/* For a lone job that needs under half of the room and was refused: whether what holds the rest may
+ * yet go. Jobs share the wait, so a backlog on a worker that stays full is answered without delay.
+ */
+static bool may_clear(uint64_t now_ms)
+{
+    if (all.crowded_ms == 0 || now_ms > all.crowded_ms + PATIENCE_MS)
+        all.crowded_since_ms = now_ms;
+    all.crowded_ms = now_ms;
+    return now_ms < all.crowded_since_ms + PATIENCE_MS;
+}
+
 /* Refusals. These take the lock. */
 
 static bool reserve(yard_account *account, int64_t total)
@@ -146,7 +162,10 @@ static bool refuse(yard_account *account, int64_t total, bool has_evicted)
     bool is_large = account->state == YARD_ACCOUNT_LARGE;
     bool is_alone =
         is_large && TAILQ_FIRST(&all.large) == account && !TAILQ_NEXT(account, in_state);
-    if (is_first && is_alone) {
+    uint64_t now_ms = yard_clock_ms();
+    if (is_first && is_alone && total <= room / 2 && may_clear(now_ms)) {
+        account->retry_ms = now_ms + RETRY_MS;
+    } else if (is_first && is_alone) {
         account->lone_refusals += has_evicted ? MAX_HASTY_REFUSALS / MAX_LONE_REFUSALS : 1;
         bool is_only_job = body_bytes == account->body_bytes;
         account->can_never_fit =
@@ -272,6 +291,7 @@ static void learn_from(const yard_account *account)
 {
     all.recent_peak = greater(account->peak, all.recent_peak - all.recent_peak / 4);
     all.shortfall -= all.shortfall / 16;
+    all.crowded_ms = 0;
 }
 
 yard_run_verdict yard_account_end_run(yard_account *account, bool has_failed)
@@ -306,6 +326,12 @@ yard_run_verdict yard_account_end_run(yard_account *account, bool has_failed)
     pthread_cond_broadcast(&all.run_ended);
     pthread_mutex_unlock(&all.lock);
     return verdict;
+}
+
+bool yard_account_must_wait(const yard_account *account)
+{
+    uint64_t retry_ms = account->retry_ms;
+    return account->state == YARD_ACCOUNT_WAITING || (retry_ms != 0 && yard_clock_ms() < retry_ms);
 }
 
 void yard_account_close(yard_account *account)

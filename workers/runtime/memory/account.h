@@ -6,7 +6,7 @@
  * for is *refused*: the allocation fails, the job unwinds, and it runs again from the start once it
  * has a reservation for what it was seen to need. So no job waits while it holds memory. Each
  * refusal doubles that need, until the job runs with no other large one. If it is refused even
- * then, it can never fit.
+ * then, it can never fit, unless it asked for little: then it is tried for a few seconds more.
  *
  * Every call is safe from any thread, and with any lock held. */
 #pragma once
@@ -23,8 +23,9 @@ typedef struct yard_account {
     size_t body_bytes;
     _Atomic int64_t bytes, peak; /* allocated less freed, in this run */
     _Atomic yard_account_state state;
-    uint64_t build;         /* that it has begun and not ended, or 0 */
-    atomic_bool is_refused; /* in this run */
+    uint64_t build;            /* that it has begun and not ended, or 0 */
+    atomic_bool is_refused;    /* in this run */
+    _Atomic uint64_t retry_ms; /* before which it should not run again, or 0 */
 
     /* Under the lock of all accounts. */
     int64_t need;           /* that it waits for or has reserved */
@@ -67,11 +68,9 @@ typedef enum {
 /* Call it when a run has freed all but its reply, and no thread charges the account. */
 yard_run_verdict yard_account_end_run(yard_account *account, bool has_failed);
 
-/* After YARD_RUN_AGAIN. The `wake` hook of limit.h is called when this has become false. */
-static inline bool yard_account_must_wait(const yard_account *account)
-{
-    return account->state == YARD_ACCOUNT_WAITING;
-}
+/* After YARD_RUN_AGAIN. The `wake` hook of limit.h is called when it gets its reservation, but not
+ * when a pause ends, so ask again from time to time. */
+bool yard_account_must_wait(const yard_account *account);
 
 /* The message for YARD_RUN_TOO_LARGE. */
 #define YARD_TOO_LARGE_FOR_MEMORY                                                                  \
