@@ -148,7 +148,7 @@ static void endless_and_deaf(yard_job *job)
 
 static void threads_stay_bounded_and_a_short_job_passes(NO_STATE)
 {
-    enum { CLIENTS = 20 };
+    enum { CLIENTS = 80 };
     for (size_t client = 0; client < CLIENTS; client++)
         submit(create(client, endless), YARD_URGENT);
     for (size_t client = 0; client < CLIENTS; client++)

@@ -15,7 +15,7 @@ enum {
     /* The workers are behind if jobs have waited this long in the stream, or the pool has had no
      * room for this long. Setting a job aside costs Redis half as much again, which a client that
      * merely keeps a thousand small jobs in flight should not pay. */
-    BEHIND_MS = 70,
+    BEHIND_MS = 60,
     NO_ROOM_MS = 20,
     READ_AHEAD_JOBS = 512,
     POLL_MS = 5,

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    SPARE_THREADS = 8, /* for a queue, beside those for each slot */
+    SPARE_THREADS = 8,  /* for a queue, beside those for each slot */
+    FIRST_THREADS = 48, /* more, for clients that have none */
     THREADS_PER_SLOT = 4,
     CLIENT_THREADS_PER_SLOT = 2,
     TRIALS_PER_SLOT = 2,
@@ -40,8 +41,9 @@ bool yard_slots_add_thread(yard_pool *pool)
 
 bool yard_slots_have_thread(const yard_pool *pool, const yard_pool_client *client)
 {
+    unsigned spare = SPARE_THREADS + (client->load.threads == 0 ? FIRST_THREADS : 0);
     return client->load.threads <= CLIENT_THREADS_PER_SLOT * pool->slots &&
-           client->clients->load.threads < SPARE_THREADS + THREADS_PER_SLOT * pool->slots;
+           client->clients->load.threads < spare + THREADS_PER_SLOT * pool->slots;
 }
 
 void yard_slots_unpress(yard_claimed_job *claimed)
