@@ -34,6 +34,28 @@ static void keep_only(yard_id_list *lists, const redisReply *places)
     }
 }
 
+const char *yard_member_state_name(yard_member_state state)
+{
+    static const char *const names[YARD_MEMBER_STATES] = {"warming", "serving", "leaving"};
+    return names[state];
+}
+
+/* Any that there is no memory for are left out. */
+static void read_members(const redisReply *rows, yard_member_list *members)
+{
+    members->count = 0;
+    for (size_t i = 0; i < rows->elements; i++) {
+        redisReply *const *row = rows->element[i]->element;
+        yard_member member = {.weight = (uint32_t)yard_reply_number(row[2])};
+        yard_reply_copy(row[0], member.name.text, sizeof member.name.text);
+        while (member.state < YARD_MEMBER_STATES &&
+               strcmp(row[1]->str, yard_member_state_name(member.state)) != 0)
+            member.state++;
+        if (member.state < YARD_MEMBER_STATES && member.weight > 0 && !YARD_PUSH(*members, member))
+            return;
+    }
+}
+
 bool yard_registration_renew(yard_connection *connection, const yard_registration *registration,
                              const yard_heartbeat *beat, yard_backlog *backlog)
 {
@@ -59,11 +81,12 @@ bool yard_registration_renew(yard_connection *connection, const yard_registratio
                                  &backlog->depth[1], &backlog->oldest_ms[1],
                                  &backlog->dead,     &backlog->edit_lag_ms};
     size_t count = YARD_COUNT_OF(figures);
-    yard_auto_reply *reply = yard_command_receive_array(connection, count + 1);
+    yard_auto_reply *reply = yard_command_receive_array(connection, count + 2);
     if (!reply)
         return false;
     for (size_t i = 0; i < count; i++)
         *figures[i] = yard_reply_number(reply->element[i]);
     keep_only(beat->held, reply->element[count]);
+    read_members(reply->element[count + 1], beat->members);
     return true;
 }

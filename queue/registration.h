@@ -23,12 +23,34 @@ bool yard_registration_observe(yard_connection *connection, yard_token *epoch);
 
 typedef YARD_ARRAY(yard_id) yard_id_list;
 
+/* In the order of a worker's life. */
+typedef enum {
+    YARD_MEMBER_WARMING, /* takes no jobs yet */
+    YARD_MEMBER_SERVING,
+    YARD_MEMBER_LEAVING, /* serves until the others are ready for its worlds */
+    YARD_MEMBER_STATES
+} yard_member_state;
+
+/* As a description's `state`. */
+const char *yard_member_state_name(yard_member_state state);
+
+/* A live worker that can be a world's home, now or soon. Its description has one of those states
+ * and a `weight`, which those of earlier releases lack. */
+typedef struct {
+    yard_token name;
+    yard_member_state state;
+    uint32_t weight; /* at least 1 */
+} yard_member;
+
+typedef YARD_ARRAY(yard_member) yard_member_list;
+
 typedef struct {
     /* Two lists: the jobs of `jobs` and of `bulk` whose leases are to be renewed. The heartbeat
      * leaves in them only those that have been cancelled, finished or taken over. */
     yard_id_list *held;
-    const char *description; /* a JSON object, for operators; NULL to leave the partition */
-    const yard_id *applied;  /* the last edit that this worker has; NULL to leave the lag out */
+    const char *description;   /* a JSON object, for operators; NULL to leave the partition */
+    const yard_id *applied;    /* the last edit that this worker has; NULL to leave the lag out */
+    yard_member_list *members; /* is filled, with this worker among them if it is one */
 } yard_heartbeat;
 
 typedef struct {

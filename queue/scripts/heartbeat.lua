@@ -3,7 +3,8 @@
 -- KEYS: jobs, bulk, workers, dead, edits. ARGV: the worker's name; its description, or nothing if it
 -- is leaving; the lease; the last edit that it applied, or nothing; how many jobs it holds from `jobs`; and the
 -- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog; and then the
--- places in that list, from 0, of the jobs that have been cancelled or are no longer this worker's.
+-- places in that list, from 0, of the jobs that have been cancelled or are no longer this worker's; and
+-- then the name, state and weight of each live worker that has a weight.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
 local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])
@@ -39,10 +40,12 @@ if description == '' then
 else
   redis.call('HSET', workers, name, string.format('%.0f %s', now + lease_ms, description))
 end
-local alive, records = {}, redis.call('HGETALL', workers)
+local alive, members, records = {}, {}, redis.call('HGETALL', workers)
 for i = 1, #records, 2 do
   if id_ms(records[i + 1]) >= now then
     alive[records[i]] = true
+    local state, weight = string.match(records[i + 1], '"state":"(%l+)","weight":(%d+)')
+    members[#members + 1] = state and {records[i], state, tonumber(weight)}
   else
     forget(records[i])
   end
@@ -66,5 +69,5 @@ for i = 1, 2 do
   backlog[2 * i - 1], backlog[2 * i] = redis.call('XLEN', KEYS[i]), age_of_first(KEYS[i], '-')
 end
 backlog[5], backlog[6] = redis.call('XLEN', dead), applied ~= '' and age_of_first(edits, '(' .. applied) or 0
-backlog[7] = lost
+backlog[7], backlog[8] = lost, members
 return backlog

@@ -36,6 +36,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
     yard_counters_init(&partition->counters, name, setup->warnings);
+    yard_homes_init(&partition->homes, setup->consumer);
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
     int thread_count = has_syncer ? YARD_PARTITION_THREADS : YARD_SYNCER;
     yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER);
@@ -88,6 +89,7 @@ void yard_partition_destroy(yard_partition *partition)
         yard_connection_destroy(partition->threads[i].attachment.connection);
     yard_redis_store_destroy(&partition->store);
     yard_replica_sync_destroy(&partition->replica_sync);
+    yard_homes_destroy(&partition->homes);
     yard_outbox_destroy(&partition->outbox);
     pthread_cond_destroy(&partition->phase_changed);
     pthread_mutex_destroy(&partition->lock);

@@ -10,6 +10,7 @@
 #include "workers/runtime/dispatch/counters.h"
 #include "workers/runtime/dispatch/outbox.h"
 #include "workers/runtime/dispatch/pool.h"
+#include "workers/runtime/homes/homes.h"
 #include "workers/runtime/sync/redis_store.h"
 #include "workers/runtime/sync/replica_sync.h"
 
@@ -55,6 +56,7 @@ typedef struct yard_partition {
     yard_job_site site;
     yard_replica_sync replica_sync;
     yard_outbox outbox;
+    yard_homes homes;
     yard_redis_limits redis_limits;
     yard_redis_store store;
     /* Unread replies are counted again at this time, or when this many more bytes have been sent.

@@ -40,11 +40,12 @@ void yard_describe_worker(yard_partition *partition, yard_replica_summary replic
     char last_edit[YARD_ID_TEXT_SIZE];
     const char *state = partition->phase == YARD_SERVING ? "serving" : "draining";
     json[0] = '\0';
+    unsigned threads = yard_pool_read_stats(partition->pool).threads;
+    /* heartbeat.lua looks for the weight straight after the state. */
     append(json,
-           "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"threads\":%u,"
+           "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"weight\":%u,\"threads\":%u,"
            "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"worlds\":%zu,\"last_edit\":\"%s\"",
-           partition->replica_sync.halted ? "stopped" : state,
-           yard_pool_read_stats(partition->pool).threads,
+           partition->replica_sync.halted ? "stopped" : state, threads, threads,
            yard_outbox_holding(&partition->outbox, 0).total, yard_counters_jobs(counters),
            replica.world_count, yard_id_format(replica.last, last_edit));
     append(json, ",\"cache_bytes\":%zu,\"cache_thrashing\":%s,\"field_cache_thrashing\":%s",

@@ -23,19 +23,23 @@ static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_le
     uint64_t lag_ms;
     bool knows_lag = yard_replica_sync_lag(&partition->replica_sync,
                                            yard_site_now_us(&partition->site) / 1000, &lag_ms);
+    yard_member_list members = {0};
     yard_heartbeat heartbeat = {.held = held,
+                                .members = &members,
                                 .description = is_leaving ? NULL : description,
                                 .applied = knows_lag ? NULL : &replica.last};
     yard_backlog backlog;
     bool ok = yard_registration_renew(thread->attachment.connection,
                                       &thread->attachment.registration, &heartbeat, &backlog);
     if (ok) {
+        yard_homes_update(&partition->homes, &members);
         yard_outbox_cancel(&partition->outbox, held);
         pthread_mutex_lock(&partition->lock);
         backlog.edit_lag_ms = knows_lag ? lag_ms : backlog.edit_lag_ms;
         partition->backlog = backlog;
         pthread_mutex_unlock(&partition->lock);
     }
+    free(members.items);
     return ok;
 }
 
