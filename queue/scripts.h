@@ -10,7 +10,8 @@
     SCRIPT(EVICT, YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_EVICT)                                  \
     SCRIPT(ANSWER,                                                                                 \
            YARD_LUA_EXPIRY YARD_LUA_UNREAD YARD_LUA_REPLY_LISTS YARD_LUA_LEVELS YARD_LUA_ANSWER)   \
-    SCRIPT(WAITING, YARD_LUA_WAITING)                                                              \
+    SCRIPT(SET_ASIDE, YARD_LUA_QUEUES YARD_LUA_SET_ASIDE)                                          \
+    SCRIPT(TAKE_WAITING, YARD_LUA_QUEUES YARD_LUA_TAKE_WAITING)                                    \
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \

@@ -35,7 +35,7 @@ if after == '' then
   for _, consumer in ipairs(pending[4] or {}) do
     local name = consumer[1]
     if name:sub(1, #waiting) == waiting then
-      local client = name:sub(#waiting + 1)
+      local client = name:match('[^ ]*', #waiting + 1)
       counts[client] = (counts[client] or 0) + tonumber(consumer[2])
     elseif has_time() then
       for _, job in ipairs(redis.call('XPENDING', stream, GROUP, '-', '+', '500', name)) do

@@ -40,12 +40,12 @@ static void *run_idler(void *argument)
     if (!yard_connection_open(link) || !yard_registration_join(link, &member.epoch))
         die("%s", yard_connection_error(link));
     const yard_job_source source = {link, &member, YARD_STREAM_JOBS};
-    yard_waiting_clients nobody = {0};
-    yard_entries none;
-    yard_waiting_ask(&source, &(yard_entry_list){0}, &nobody, 0);
+    yard_waiting_queues nobody = {0};
+    yard_taken none;
+    yard_waiting_ask(&source, &nobody, 0, 0);
     if (!yard_waiting_receive(&source, &none, &nobody))
         die("%s", yard_connection_error(link));
-    yard_entries_clear(&none);
+    yard_entries_clear(&none.jobs);
     while (!self->must_stop) {
         yard_fetched fetched;
         yard_jobs_await(&source, IDLER_BATCH, 200);

@@ -162,6 +162,19 @@ bool yard_job_must_await_edits(const yard_job *job)
     return job->awaits_edits && yard_replica_must_wait(job->site->replica, &lookup);
 }
 
+bool yard_job_builds_on(const yard_job *job, yard_nav_spec *spec)
+{
+    if (job->failed || job->awaits_edits || !job->world.snapshot)
+        return false;
+    *spec = job->spec;
+    if (job->needs_nav)
+        return true;
+    /* Its own changes may add its profile, and the default one then stands for it. */
+    *spec = (yard_nav_spec){.profile =
+                                yard_snapshot_profile(job->world.snapshot, job->profile_name.text)};
+    return job->changes.count > 0 || job->op == &yard_op_formation;
+}
+
 bool yard_job_is_quick(const yard_job *job)
 {
     if (job->failed)

@@ -14,6 +14,10 @@ bool yard_job_peek(yard_job *job);
 void yard_job_read(yard_job *job);
 bool yard_job_must_await_edits(const yard_job *job);
 
+/* After reading: the world's structures that it needs, or that it derives its own from. False if it
+ * needs none. */
+bool yard_job_builds_on(const yard_job *job, yard_nav_spec *spec);
+
 /* After reading: true if all the rest will take no longer than handing it to another thread. */
 bool yard_job_is_quick(const yard_job *job);
 

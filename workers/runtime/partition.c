@@ -32,6 +32,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
+        .placement.homes = &partition->homes,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };

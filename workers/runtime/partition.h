@@ -66,6 +66,9 @@ typedef struct yard_partition {
     yard_aof aof; /* the syncer's, as is the next */
     uint64_t next_sync_ms;
     yard_counters counters;
+    yard_placement placement;
+    /* When a consumer should next look for a home that needs help; 0 if none has jobs waiting. */
+    _Atomic uint64_t next_help_ms[YARD_QUEUES];
     yard_thread threads[YARD_PARTITION_THREADS]; /* the consumers first */
 
     pthread_mutex_t lock; /* guards the two below, and changes of phase */

@@ -37,6 +37,18 @@ yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry 
     return claimed;
 }
 
+static void place(yard_claimed_job *claimed)
+{
+    if (!claimed->placement || claimed->job.awaits_edits)
+        return;
+    yard_token home;
+    if (yard_placement_finds_home(claimed->placement, &claimed->job, &home)) {
+        claimed->home = home;
+        yard_job_fail(&claimed->job, &(yard_fault){.code = YARD_OVERLOADED});
+    }
+    claimed->placement = NULL;
+}
+
 void yard_claimed_job_read(yard_claimed_job *claimed)
 {
     if (!claimed->was_read || claimed->job.awaits_edits) {
@@ -46,6 +58,7 @@ void yard_claimed_job_read(yard_claimed_job *claimed)
         yard_json_arena_use(NULL);
     }
     claimed->was_read = true;
+    place(claimed);
     if (claimed->is_described)
         return;
     claimed->world = claimed->job.world_name;

@@ -4,6 +4,7 @@
 
 #include "queue/replies.h"
 #include "workers/jobs/job.h"
+#include "workers/runtime/dispatch/placement.h"
 #include "workers/runtime/dispatch/policy/clients.h"
 #include "workers/runtime/dispatch/quarantine.h"
 #include "workers/runtime/memory/account.h"
@@ -44,6 +45,8 @@ typedef struct yard_claimed_job {
     char client[YARD_MAX_NAME + 1]; /* empty if it cannot be answered */
     const char *given_up;           /* why it goes to `dead`, or NULL */
     bool was_read;
+    yard_placement *placement;   /* NULL once it is settled that the job runs on this worker */
+    yard_token home;             /* the worker that it is handed over to instead; else empty */
     unsigned hang_ups;           /* by Redis, on being sent the reply */
     yard_quarantine *quarantine; /* NULL unless it is a suspect */
     uint64_t quarantine_number;
@@ -67,7 +70,8 @@ typedef TAILQ_HEAD(yard_claimed_job_list, yard_claimed_job) yard_claimed_job_lis
 /* Copies the entry. One that cannot be answered is given up on. NULL if memory ran out. */
 yard_claimed_job *yard_claimed_job_create(yard_job_site *site, const yard_entry *entry);
 
-/* Reads its job, unless that has been done. */
+/* Reads its job, unless that has been done. One that is to be handed over then ends as if it had
+ * failed, and gets no reply here. */
 void yard_claimed_job_read(yard_claimed_job *claimed);
 
 /* After its job is concluded. */

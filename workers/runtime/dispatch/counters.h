@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     yard_op_counters ops[YARD_OP_NUMBERS];
-    _Atomic uint64_t reclaimed, given_up, checkpoints, redis_errors, slow_jobs;
+    _Atomic uint64_t reclaimed, handed_over, helped, given_up, checkpoints, redis_errors, slow_jobs;
     yard_usage usage;
 
     const char *partition;

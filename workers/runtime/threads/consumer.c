@@ -47,7 +47,7 @@ static bool fetch_in_order(consumer *self, size_t room)
     if (self->reclaiming.more_are_waiting)
         yard_jobs_ask(&intake->source, room);
     else
-        yard_jobs_await(&intake->source, room, YARD_BLOCK_MS);
+        yard_jobs_await(&intake->source, room, yard_intake_patience_ms(intake));
     /* An idle `bulk` consumer would only fetch each edit once more, so it asks when it has jobs. */
     bool is_urgent = intake->thread->queue == YARD_URGENT;
     yard_position asked = {0};
@@ -62,6 +62,7 @@ static bool fetch_in_order(consumer *self, size_t room)
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     if (ok)
         yard_intake_sort(intake, &fetched.jobs, false, &list);
+    yard_intake_offer(intake, &list);
     intake->is_list_stale = fetched.was_woken || self->reclaiming.more_are_waiting;
     intake->age_ms = fetched.jobs.count == room ? yard_intake_age_ms(intake, &fetched.jobs) : 0;
     if (ok && fetched.jobs.count == 0 && self->reclaiming.more_are_waiting)
@@ -85,15 +86,15 @@ static bool fetch_by_client(consumer *self, size_t room)
     size_t taken = 0;
     ok = yard_intake_dispatch(intake, &refused) && ok;
     intake->age_ms = 0;
-    if (ok && (fetched.jobs.count > 0 || intake->clients.count > 0 || intake->is_list_stale))
-        ok = yard_intake_step(intake, &taken);
+    if (ok && (fetched.jobs.count > 0 || yard_intake_expects_waiting(intake)))
+        ok = yard_intake_step(intake, room, &taken);
 
     bool has_moved = fetched.jobs.count + taken > 0;
     bool has_more = fetched.jobs.count == READ_AHEAD_JOBS;
     if (has_more)
         intake->age_ms = BEHIND_MS;
     self->is_hurried = has_more || (has_moved && intake->has_newcomer);
-    self->idle_rounds = taken > 0 || intake->clients.count == 0 ? 0 : self->idle_rounds + 1;
+    self->idle_rounds = taken > 0 || intake->queues.count == 0 ? 0 : self->idle_rounds + 1;
     if (room > 0 && self->idle_rounds > 1 && !self->is_hurried)
         pause_briefly(intake);
     return yard_intake_finish(intake, &fetched.jobs, ok);
@@ -101,7 +102,7 @@ static bool fetch_by_client(consumer *self, size_t room)
 
 static bool is_behind(const yard_intake *intake)
 {
-    return intake->clients.count > 0 || intake->is_list_stale || intake->age_ms >= BEHIND_MS;
+    return yard_intake_expects_waiting(intake) || intake->age_ms >= BEHIND_MS;
 }
 
 static size_t await_room(consumer *self)

@@ -1,9 +1,11 @@
 #include "workers/runtime/threads/intake.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "workers/protocol/json.h"
 #include "workers/runtime/memory/account.h"
+#include "workers/runtime/threads/handover.h"
 #include "workers/runtime/threads/threads.h"
 
 enum {
@@ -66,9 +68,29 @@ void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wai
         yard_entry entry = yard_entries_at(entries, i);
         if (entry.withheld_bytes > YARD_MAX_BODY_BYTES || (!wait && entry.withheld_bytes == 0))
             yard_intake_claim(intake, &entry, list);
-        else if (!YARD_PUSH(intake->set_aside, entry))
+        else if (!YARD_PUSH(intake->set_aside, yard_waiting_job_of(&entry, NULL)))
             return;
     }
+}
+
+void yard_intake_offer(const yard_intake *intake, yard_claimed_job_list *list)
+{
+    for (yard_claimed_job *claimed = TAILQ_FIRST(list); claimed;
+         claimed = TAILQ_NEXT(claimed, turn))
+        claimed->placement = &intake->partition->placement;
+}
+
+uint32_t yard_intake_patience_ms(const yard_intake *intake)
+{
+    return intake->partition->next_help_ms[intake->thread->queue] ? YARD_HELP_INTERVAL_MS
+                                                                  : YARD_BLOCK_MS;
+}
+
+bool yard_intake_expects_waiting(const yard_intake *intake)
+{
+    uint64_t help_ms = intake->partition->next_help_ms[intake->thread->queue];
+    return intake->queues.count > 0 || intake->is_list_stale ||
+           (help_ms && yard_clock_ms() >= help_ms);
 }
 
 bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
@@ -92,67 +114,94 @@ bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
     return false;
 }
 
+/* The first of a client's queues gets all of its room. */
+static bool has_earlier_turn(const yard_waiting_queues *queues, const yard_waiting_queue *queue)
+{
+    for (const yard_waiting_queue *earlier = queues->items; earlier < queue; earlier++)
+        if (strcmp(earlier->client, queue->client) == 0)
+            return true;
+    return false;
+}
+
 /* The pool says how much each client may have, and shares the CPU fairly among those that it has.
  * The order of the list matters when there are more clients than it takes at once. */
 static void give_turns(yard_intake *intake)
 {
     yard_partition *partition = intake->partition;
-    yard_queue queue = intake->thread->queue;
-    size_t held = yard_outbox_holding(&partition->outbox, 0).count[queue];
+    yard_queue stream = intake->thread->queue;
+    size_t held = yard_outbox_holding(&partition->outbox, 0).count[stream];
     size_t served = 0;
-    for (size_t i = 0; i < intake->clients.count && held < MAX_HELD; i++) {
-        yard_waiting_client *client = &intake->clients.items[i];
+    for (size_t i = 0; i < intake->queues.count && held < MAX_HELD; i++) {
+        yard_waiting_queue *queue = &intake->queues.items[i];
         yard_client_room share =
-            yard_pool_client_room(partition->pool, queue, &partition->site, client->name);
+            yard_pool_client_room(partition->pool, stream, &partition->site, queue->client);
         if (served > 0 && served >= share.more_clients)
             return;
-        client->has_turn = true;
-        client->wanted = share.jobs;
-        client->cost_us = share.mean_cost_us;
-        held += share.jobs;
-        served += share.jobs > 0;
+        queue->has_turn = true;
+        queue->wanted = has_earlier_turn(&intake->queues, queue) ? 0 : share.jobs;
+        queue->cost_us = share.mean_cost_us;
+        held += queue->wanted;
+        served += queue->wanted > 0;
     }
 }
 
-/* Whether the first of the clients was missing from an earlier list, all of which had their turns.
- */
-static bool has_newcomer(const yard_waiting_clients *clients, const yard_waiting_clients *earlier)
+/* Whether the first client was missing from an earlier list, all of which had their turns. */
+static bool has_newcomer(const yard_waiting_queues *queues, const yard_waiting_queues *earlier)
 {
-    for (size_t i = 0; i < earlier->count && clients->count > 0; i++)
+    for (size_t i = 0; i < earlier->count && queues->count > 0; i++)
         if (!earlier->items[i].has_turn ||
-            strcmp(earlier->items[i].name, clients->items[0].name) == 0)
+            strcmp(earlier->items[i].client, queues->items[0].client) == 0)
             return false;
-    return clients->count > 0;
+    return queues->count > 0;
 }
 
-bool yard_intake_step(yard_intake *intake, size_t *taken)
+static bool exchange(yard_intake *intake, size_t room, yard_taken *taken)
 {
     yard_replica_sync *replica_sync = &intake->partition->replica_sync;
     yard_attachment *attachment = &intake->thread->attachment;
-    give_turns(intake);
-    yard_waiting_ask(&intake->source, &intake->set_aside, &intake->clients,
-                     yard_intake_allowance());
+    bool sets_aside = intake->set_aside.count > 0;
+    if (sets_aside)
+        yard_waiting_add(&intake->source, intake->set_aside.items, intake->set_aside.count);
     intake->set_aside.count = 0;
+    yard_waiting_ask(&intake->source, &intake->queues, room, yard_intake_allowance());
     yard_position asked = yard_replica_sync_ask(replica_sync, attachment);
-    yard_waiting_clients earlier = intake->clients;
-    yard_entries jobs;
-    bool ok = yard_waiting_receive(&intake->source, &jobs, &intake->clients) &&
-              yard_replica_sync_catch_up(replica_sync, attachment, asked);
+    *taken = (yard_taken){0};
+    return (!sets_aside || yard_waiting_confirm(&intake->source)) &&
+           yard_waiting_receive(&intake->source, taken, &intake->queues) &&
+           yard_replica_sync_catch_up(replica_sync, attachment, asked);
+}
+
+bool yard_intake_step(yard_intake *intake, size_t room, size_t *count)
+{
+    yard_partition *partition = intake->partition;
+    _Atomic uint64_t *next_help_ms = &partition->next_help_ms[intake->thread->queue];
+    give_turns(intake);
+    yard_waiting_queues earlier = intake->queues;
+    *next_help_ms = 0; /* first, since a job may be handed over during the step */
+    yard_taken taken;
+    bool ok = exchange(intake, room, &taken);
+    if (taken.others_wait)
+        *next_help_ms = yard_clock_ms() + YARD_HELP_INTERVAL_MS;
+    partition->counters.helped += taken.helped;
     intake->is_list_stale = false;
-    intake->has_newcomer = has_newcomer(&intake->clients, &earlier);
-    *taken = jobs.count;
+    intake->has_newcomer = has_newcomer(&intake->queues, &earlier);
+    *count = taken.jobs.count + taken.placed.count;
+    intake->age_ms =
+        MAX(yard_intake_age_ms(intake, &taken.jobs), yard_intake_age_ms(intake, &taken.placed));
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
-    if (ok)
-        yard_intake_sort(intake, &jobs, false, &list);
-    intake->age_ms = yard_intake_age_ms(intake, &jobs);
-    yard_entries_clear(&jobs);
+    if (ok) {
+        yard_intake_sort(intake, &taken.jobs, false, &list);
+        yard_intake_offer(intake, &list);
+        yard_intake_sort(intake, &taken.placed, false, &list);
+    }
+    yard_entries_clear(&taken.jobs);
     return ok && yard_intake_dispatch(intake, &list);
 }
 
 bool yard_intake_finish(yard_intake *intake, yard_entries *entries, bool ok)
 {
     size_t taken;
-    ok = ok && (intake->set_aside.count == 0 || yard_intake_step(intake, &taken));
+    ok = ok && (intake->set_aside.count == 0 || yard_intake_step(intake, 0, &taken));
     intake->set_aside.count = 0;
     yard_entries_clear(entries);
     return ok;

@@ -9,11 +9,11 @@ typedef struct {
     yard_partition *partition;
     yard_job_source source;
     yard_searcher *searcher;
-    yard_entry_list set_aside;    /* for the next step; they point into the caller's entries */
-    yard_waiting_clients clients; /* as the last step listed them */
-    bool has_newcomer;            /* the first of them is due a turn at once */
-    bool is_list_stale;           /* clients may be waiting that are not listed */
-    uint64_t age_ms;              /* how long the jobs in the stream may have waited */
+    yard_waiting_jobs set_aside; /* for the next step; they point into the caller's entries */
+    yard_waiting_queues queues;  /* as the last step listed them */
+    bool has_newcomer;           /* the first of them is due a turn at once */
+    bool is_list_stale;          /* jobs may be waiting in queues that are not listed */
+    uint64_t age_ms;             /* how long the jobs in the stream may have waited */
 } yard_intake;
 
 void yard_intake_init(yard_intake *intake, yard_thread *thread);
@@ -36,13 +36,24 @@ yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry 
 void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wait,
                       yard_claimed_job_list *list);
 
+/* Lets the jobs be handed over to their worlds' homes. Those from a home's queue are not handed on
+ * again, and nor are reclaimed ones, whose attempts must count. */
+void yard_intake_offer(const yard_intake *intake, yard_claimed_job_list *list);
+
+/* How long a read may block, which is less while another home may come to need help. */
+uint32_t yard_intake_patience_ms(const yard_intake *intake);
+
+/* Whether the next round should take a step. */
+bool yard_intake_expects_waiting(const yard_intake *intake);
+
 /* The rest return false if the connection failed or the generation ended. */
 
 /* The edits that were added before these jobs must have been read. */
 bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list);
 
-/* Sets aside what was sorted out, and takes as many waiting jobs as the pool has room for. */
-bool yard_intake_step(yard_intake *intake, size_t *taken);
+/* Sets aside what was sorted out, and takes as many waiting jobs as the pool has room for. `room`
+ * is the pool's for jobs of any client. */
+bool yard_intake_step(yard_intake *intake, size_t room, size_t *taken);
 
 /* Ends the use of the entries, with a step if any are to be set aside and `ok`. */
 bool yard_intake_finish(yard_intake *intake, yard_entries *entries, bool ok);

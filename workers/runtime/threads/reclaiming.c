@@ -24,7 +24,7 @@ static void sort_suspect(yard_intake *intake, yard_entry entry, uint64_t attempt
     yard_partition *partition = intake->partition;
     bool is_hopeless = attempts >= partition->options->max_attempts;
     if (!is_hopeless && entry.withheld_bytes > 0 && entry.withheld_bytes <= YARD_MAX_BODY_BYTES) {
-        (void)YARD_PUSH(intake->set_aside, entry);
+        (void)YARD_PUSH(intake->set_aside, yard_waiting_job_of(&entry, NULL));
         return;
     }
     yard_claimed_job *suspect = yard_intake_claim(intake, &entry, list);

@@ -9,6 +9,7 @@
 
 #include "maps/base/clock.h"
 #include "workers/runtime/base/redis_shares.h"
+#include "workers/runtime/threads/handover.h"
 #include "workers/runtime/threads/threads.h"
 
 enum {
@@ -171,7 +172,7 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
 
 bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
 {
-    return send_first(thread, list, NULL);
+    return yard_hand_over(thread, list) && (TAILQ_EMPTY(list) || send_first(thread, list, NULL));
 }
 
 bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
