@@ -12,30 +12,32 @@ all the CPU time that the workers used meanwhile.
 
 import argparse
 import concurrent.futures
-import math
 import pathlib
 import sys
 import time
 
 sys.dont_write_bytecode = True
-sys.path.append(str(pathlib.Path(__file__).resolve().parents[2] / "integration"))
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[1]))
 
-from clients import QuietClient, Sender, Waits  # noqa: E402
-from harness import path_job  # noqa: E402
 from loads import LOADS, toggles  # noqa: E402
-from service import Service  # noqa: E402
-from terrain import Terrain  # noqa: E402
+from rig.clients import QuietClient, Sender, Waits  # noqa: E402
+from rig.service import Service  # noqa: E402
+from rig.terrain import Body, Terrain  # noqa: E402
 
 WAITS = "{:>8}{:>8}{:>8}{:>8}"
 ROW = "{:<16}{:>32}{:>32}{:>10}  {}"
+
+
+def short_path(world: str) -> Body:
+    return {"op": "path", "world": world, "queries": [{"from": [0, 0], "to": [20, 9]}]}
 
 
 def start_quiet_clients(service: Service, period: float) -> list[QuietClient]:
     for world in ("reader", "editor"):
         service.client.create(world, 64, 64)
         service.client.cost(world)
-    read = [[path_job("reader", (0, 0), (20, 9))]]
-    edit = [[each, path_job("editor", (0, 0), (20, 9))] for each in toggles("editor", [9, 4])]
+    read = [[short_path("reader")]]
+    edit = [[each, short_path("editor")] for each in toggles("editor", [9, 4])]
     return [
         QuietClient("reader", read, period, service.server.socket),
         QuietClient("editor", edit, 4 * period, service.server.socket),
@@ -49,9 +51,7 @@ def busiest_client(service: Service, delay: float) -> str:
 
 
 def describe_waits(waits: Waits) -> str:
-    ordered = sorted(waits.seconds) or [math.nan]
-    ranks = (math.ceil(share * len(ordered)) - 1 for share in (0.5, 0.99, 1))
-    return WAITS.format(*(f"{1000 * ordered[rank]:.1f}" for rank in ranks), waits.refused)
+    return WAITS.format(*(f"{waits.ms(share):.1f}" for share in (0.5, 0.99, 1)), waits.refused)
 
 
 def describe_sender(sender: Sender, answers_in_time: int, cpu_seconds: float) -> str:

@@ -5,13 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from clients import Traffic
-from service import Service, Settings
-from terrain import LARGE_SIDE, SIDE, Body
-
-
-def edit(world: str, changes: list[Body]) -> Body:
-    return {"op": "world.edit", "world": world, "changes": changes}
+from rig.clients import Traffic
+from rig.service import Service, Settings
+from rig.terrain import LARGE_SIDE, SIDE, Body, edit
 
 
 def toggles(world: str, cell: list[int]) -> list[Body]:

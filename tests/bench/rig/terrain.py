@@ -10,6 +10,10 @@ SIDE = 1024  # of every world but the large one; a map of another size is repeat
 LARGE_SIDE = 4096
 
 
+def edit(world: str, changes: list[Body]) -> Body:
+    return {"op": "world.edit", "world": world, "changes": changes}
+
+
 def simulated_rows() -> list[bytes]:
     """Open ground with scattered rectangular walls."""
     chance = random.Random(1)
@@ -30,17 +34,17 @@ def moving_ai_rows(path: pathlib.Path) -> list[bytes]:
 class Terrain:
     def __init__(self, path: pathlib.Path | None) -> None:
         self.rows = moving_ai_rows(path) if path else simulated_rows()
-        self.cells = self.repeated(SIDE)
         self.chance = random.Random(1)
 
     def repeated(self, side: int) -> bytes:
         rows = [(row * (side // len(row) + 1))[:side] for row in self.rows]
         return b"".join(rows[y % len(rows)] for y in range(side))
 
-    def free_cell(self) -> list[int]:
+    def free_cell(self, side: int = SIDE) -> list[int]:
         while True:
-            x, y = self.chance.randrange(SIDE), self.chance.randrange(SIDE)
-            if self.cells[y * SIDE + x]:
+            x, y = self.chance.randrange(side), self.chance.randrange(side)
+            row = self.rows[y % len(self.rows)]
+            if row[x % len(row)]:
                 return [x, y]
 
     def free_cells(self, count: int) -> list[list[int]]:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 import redis
 
-from terrain import Body
+from rig.terrain import Body
 
 PREFIX = "pathyard:{main}:"
 REDIS_FULL = "redis_full"  # the outcome of a request whose XADD was refused
@@ -133,6 +133,11 @@ class Waits:
         default_factory=list
     )  # until each round's last reply, or the run's end
     refused: int = 0  # by Redis or a worker, or never answered
+
+    def ms(self, share: float) -> float:
+        """The wait that this share of the rounds did not exceed."""
+        ordered = sorted(self.seconds) or [math.nan]
+        return 1000 * ordered[math.ceil(share * len(ordered)) - 1]
 
 
 class QuietClient:

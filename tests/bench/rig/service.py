@@ -1,10 +1,9 @@
-"""A private Redis and workers, and what can be measured of them from outside."""
+"""A private Redis and workers, and ways to play traffic to them."""
 
 import contextlib
 import dataclasses
 import json
 import math
-import os
 import pathlib
 import resource
 import subprocess
@@ -14,9 +13,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from clients import Sender, Traffic
-from harness import Client, RedisServer, Worker, clean_environment, wait_until
-from terrain import SIDE, Body, Terrain
+from harness import Client, RedisServer, clean_environment, wait_until
+from rig.clients import Sender, Traffic
+from rig.processes import WatchedWorker, cpu_seconds
+from rig.terrain import SIDE, Body, Terrain
 
 MIB = 1 << 20
 TICK = 0.002  # seconds between a sender's turns
@@ -28,6 +28,8 @@ class Settings:
 
     workers: int = 1
     memory_limit: str | None = None
+    cache_size: str | None = None
+    partitions: int = 1  # only the first, `main`, has worlds
     address_space_mib: int | None = None
     redis_maxmemory: str = "0"
 
@@ -53,7 +55,8 @@ class Service(contextlib.ExitStack):
         self.program, self.terrain, self.settings = str(program), terrain, settings
         self.cap_mib = cap_mib
         self.peak_mib = 0  # resident, of the largest worker
-        self.workers: list[Worker] = []
+        self.workers: list[WatchedWorker] = []
+        self._started = 0  # workers, with those that have been stopped
 
     def start(self) -> None:
         folder = pathlib.Path(self.enter_context(tempfile.TemporaryDirectory(prefix="yard-")))
@@ -61,8 +64,8 @@ class Service(contextlib.ExitStack):
         self.callback(self.server.stop)
         self.server.start()
         self.client = Client(self.server.redis)
-        for n in range(self.settings.workers):
-            self._start_worker(folder / f"worker-{n}.log")
+        for _ in range(self.settings.workers):
+            self.add_worker()
         wait_until(lambda: len(self.status()["workers"]) == len(self.workers), "the workers")
         stopping = threading.Event()
         watcher = threading.Thread(target=self._watch_memory, args=[stopping])
@@ -71,6 +74,29 @@ class Service(contextlib.ExitStack):
         self.callback(stopping.set)
         self.create("map")
         self.play(Traffic("warm", self.terrain.path_jobs(16), window=16, total=64))
+
+    def add_worker(self) -> WatchedWorker:
+        """Starts one, and waits until it reports ready."""
+        settings = self.settings
+        sizes = {
+            "PATHYARD_MEMORY_LIMIT": settings.memory_limit,
+            "PATHYARD_CACHE_SIZE": settings.cache_size,
+        }
+        environment = {name: size for name, size in sizes.items() if size}
+        partitions = ["main", *(f"p{n}" for n in range(1, settings.partitions))]
+        self._started += 1
+        log = self.server.folder / f"worker-{self._started}.log"
+        with address_space(settings.address_space_mib):
+            worker = WatchedWorker(self.program, self.server.url, log, partitions, environment)
+        self.callback(worker.kill)
+        self.workers.append(worker)
+        wait_until(worker.is_ready, "a worker to be ready")
+        return worker
+
+    def remove_worker(self, worker: WatchedWorker) -> None:
+        """Drains it, and waits until it has gone."""
+        worker.stop()
+        self.workers.remove(worker)
 
     def create(self, world: str, side: int = SIDE, **fields: Any) -> None:
         body = {"op": "world.create", "world": world, "width": side, "height": side, **fields}
@@ -81,9 +107,11 @@ class Service(contextlib.ExitStack):
 
     def play(self, traffic: Traffic, seconds: float = 0) -> int:
         """Plays `traffic` alone until all of it is answered, and gives the number of requests."""
-        sender, start = self.sender(traffic), time.monotonic()
-        self.drive([sender], start, seconds)
-        self.drain([sender], start, math.inf)
+        with contextlib.closing(Sender(traffic, self.server.socket)) as sender:
+            start = time.monotonic()
+            self.drive([sender], start, seconds)
+            self.drain([sender], start, math.inf)
+        assert not self.exits(), f"a worker ended, with a peak of {self.peak_mib} MiB"
         assert sender.outcomes["ok"] == sender.sent, sender.outcomes
         return sender.sent
 
@@ -122,30 +150,21 @@ class Service(contextlib.ExitStack):
 
     def cpu_seconds(self) -> float:
         """User and system time of the workers that are running."""
-        stats = [self._proc(worker, "stat").rpartition(")")[2].split() for worker in self.workers]
-        return sum(int(ticks) for stat in stats for ticks in stat[11:13]) / os.sysconf("SC_CLK_TCK")
+        return sum(self.cpu_seconds_of_each())
 
-    def _start_worker(self, log: pathlib.Path) -> None:
-        limit = self.settings.memory_limit
-        environment = {"PATHYARD_MEMORY_LIMIT": limit} if limit else {}
-        with address_space(self.settings.address_space_mib):
-            worker = Worker(self.program, self.server.url, log, None, environment=environment)
-        self.callback(worker.kill)
-        self.workers.append(worker)
+    def cpu_seconds_of_each(self) -> list[float]:
+        return [cpu_seconds(worker.process) for worker in self.workers]
+
+    def resident_mib(self) -> float:
+        return sum(worker.status("VmRSS") for worker in self.workers) / 1024
+
+    def metric(self, name: str) -> float:
+        return sum(worker.metric(name) for worker in self.workers)
 
     def _watch_memory(self, stopping: threading.Event) -> None:
         while not stopping.wait(0.05):
-            for worker in self.workers:
-                if peak := self._proc(worker, "status").partition("VmHWM:")[2]:
-                    mib = int(peak.split()[0]) >> 10
-                    self.peak_mib = max(self.peak_mib, mib)
-                    if mib > self.cap_mib:
-                        worker.process.kill()
-
-    @staticmethod
-    def _proc(worker: Worker, name: str) -> str:
-        """A file of the worker's in /proc, or nothing if it has ended."""
-        try:
-            return pathlib.Path(f"/proc/{worker.process.pid}/{name}").read_text()
-        except (FileNotFoundError, ProcessLookupError):
-            return ""
+            for worker in self.workers[:]:
+                mib = worker.status("VmHWM") >> 10
+                self.peak_mib = max(self.peak_mib, mib)
+                if mib > self.cap_mib:
+                    worker.process.kill()
