@@ -1,8 +1,11 @@
 """A private Redis, worker processes and a protocol client, for tests of the real program."""
 
+import contextlib
+import http.client
 import itertools
 import json
 import os
+import re
 import socket
 import subprocess
 import time
@@ -27,6 +30,20 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def http_get(port, page):
+    """The status and text of a page of the worker that has `--http 127.0.0.1:PORT`."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, PATIENCE)) as worker:
+        worker.request("GET", page)
+        response = worker.getresponse()
+        return response.status, response.read().decode()
+
+
+def read_metric(port, name):
+    """The sum of `pathyard_NAME` over its labels, which is 0 if the worker does not list it."""
+    pattern = rf"^pathyard_{name}(?:{{.*}})? (\S+)$"
+    return sum(map(float, re.findall(pattern, http_get(port, "/metrics")[1], re.MULTILINE)))
 
 
 def clean_environment():

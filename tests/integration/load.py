@@ -1,6 +1,6 @@
 """A simulated game that edits and asks while things go wrong, and checks every reply afterwards.
 
-Its worlds are corridors, so the true cost of a path is a sum.
+Its worlds are forks of one corridor, so the true cost of a path is a sum.
 """
 
 import collections
@@ -11,7 +11,7 @@ import time
 import redis
 from harness import paint_edit, path_job, wait_until
 
-WORLDS, LENGTH = 8, 100
+LENGTH = 100
 
 
 def stream_order(stream_id):
@@ -19,18 +19,23 @@ def stream_order(stream_id):
 
 
 class Game:
-    """`connect` gives a connection to wherever the partition is now."""
+    """`connect` gives a connection to wherever the partition is now. `edit_share` of the jobs come
+    right behind an edit to their world."""
 
-    def __init__(self, connect, partition="main", seed=1):
+    def __init__(self, connect, partition="main", seed=1, worlds=8, edit_share=0.1):
         self.connect = connect
+        self.worlds = [str(number) for number in range(worlds)]
+        self.edit_share = edit_share
         self.prefix = f"pathyard:{{{partition}}}:"
         self.chance = random.Random(seed)
         self.bodies = []  # by id
         self.added = {}  # id -> stream ID, for the entries that Redis is known to have taken
         self.told = []  # the replies that told of a loss
-        for world in range(WORLDS):
-            create = {"op": "world.create", "width": LENGTH, "height": 1, "fill": 1}
-            self.add("edits", {**create, "world": str(world), "once": f"create-{world}"})
+        create = {"op": "world.create", "width": LENGTH, "height": 1, "fill": 1}
+        self.add("edits", {**create, "world": "corridor", "once": "create"})
+        for world in self.worlds:
+            fork = {"op": "world.fork", "world": world, "from": "corridor"}
+            self.add("edits", {**fork, "once": f"fork-{world}"})
 
     def _fields(self, body):
         self.bodies.append(body)
@@ -48,13 +53,14 @@ class Game:
 
     def _random_entries(self, jobs):
         for _ in range(jobs):
-            world = str(self.chance.randrange(WORLDS))
+            world = self.chance.choice(self.worlds)
             start, goal = sorted(self.chance.sample(range(LENGTH), 2))
-            if self.chance.random() < 0.1:
+            if self.chance.random() < self.edit_share:
                 edit = paint_edit(world, [start, 0, goal - start, 1], self.chance.randint(1, 255))
                 yield "edits", {**edit, "once": str(self.chance.getrandbits(64))}
             count = self.chance.choice([1, 1, 1, 40])
-            job = path_job(world, (start, 0), (goal, 0), count, output="cost", mode="exact")
+            mode = self.chance.choice(["exact", "fast"])  # a corridor has only one way through
+            job = path_job(world, (start, 0), (goal, 0), count, output="cost", mode=mode)
             yield self.chance.choice(["jobs", "jobs", "bulk"]), job
 
     def play(self, jobs):
@@ -85,8 +91,8 @@ class Game:
     def _carry_on(self, replies):
         """Accepts the worlds that have lost edits, and plays on. Gives all the replies."""
         self.told = [r for r in replies if r.get("error", {}).get("code") == "version_lost"]
-        for world in range(WORLDS):
-            self.add("edits", {"op": "world.edit", "world": str(world), "accept_loss": True})
+        for world in self.worlds:
+            self.add("edits", {"op": "world.edit", "world": world, "accept_loss": True})
         self.play(200)
         return wait_until(self._replies, "every reply")
 

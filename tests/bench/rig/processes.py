@@ -1,13 +1,11 @@
 """What can be measured of a process from outside."""
 
-import contextlib
-import http.client
 import os
 import pathlib
 import re
 import subprocess
 
-from harness import Worker, free_port
+from harness import Worker, free_port, http_get, read_metric
 
 
 def proc_file(process: subprocess.Popen[bytes], name: str) -> str:
@@ -35,8 +33,8 @@ class WatchedWorker(Worker):
         partitions: list[str],
         environment: dict[str, str],
     ) -> None:
-        self._address = f"127.0.0.1:{free_port()}"
-        arguments = ["--http", self._address]
+        self._port = free_port()
+        arguments = ["--http", f"127.0.0.1:{self._port}"]
         super().__init__(program, url, log, None, partitions, arguments, environment)
 
     def status(self, field: str) -> int:
@@ -47,17 +45,9 @@ class WatchedWorker(Worker):
     def is_ready(self) -> bool:
         assert self.process.poll() is None, self.log()
         try:
-            return self._get("/readyz")[0] == http.HTTPStatus.OK
+            return http_get(self._port, "/readyz")[0] == 200
         except ConnectionError:
             return False
 
     def metric(self, name: str) -> float:
-        """The sum over its labels; 0 if this release lacks it."""
-        pattern = rf"^pathyard_{name}(?:{{.*}})? (\S+)$"
-        return sum(map(float, re.findall(pattern, self._get("/metrics")[1], re.M)))
-
-    def _get(self, page: str) -> tuple[int, str]:
-        with contextlib.closing(http.client.HTTPConnection(self._address, timeout=10)) as server:
-            server.request("GET", page)
-            response = server.getresponse()
-            return response.status, response.read().decode()
+        return read_metric(self._port, name)
