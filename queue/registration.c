@@ -46,7 +46,8 @@ static void read_members(const redisReply *rows, yard_member_list *members)
     members->count = 0;
     for (size_t i = 0; i < rows->elements; i++) {
         redisReply *const *row = rows->element[i]->element;
-        yard_member member = {.weight = (uint32_t)yard_reply_number(row[2])};
+        yard_member member = {.weight = (uint32_t)yard_reply_number(row[2]),
+                              .warmed_for = yard_reply_number(row[3])};
         yard_reply_copy(row[0], member.name.text, sizeof member.name.text);
         while (member.state < YARD_MEMBER_STATES &&
                strcmp(row[1]->str, yard_member_state_name(member.state)) != 0)

@@ -39,8 +39,12 @@ const char *yard_member_state_name(yard_member_state state);
 typedef struct {
     yard_token name;
     yard_member_state state;
-    uint32_t weight; /* at least 1 */
+    uint32_t weight;     /* at least 1 */
+    uint64_t warmed_for; /* as its description says; under 2^53 */
 } yard_member;
+
+/* A worker that has not beaten for this long is no member, though its leases may still hold. */
+enum { YARD_SILENT_MS = 1500 };
 
 typedef YARD_ARRAY(yard_member) yard_member_list;
 

@@ -14,6 +14,7 @@
     SCRIPT(TAKE_WAITING, YARD_LUA_QUEUES YARD_LUA_TAKE_WAITING)                                    \
     SCRIPT(RECLAIM, YARD_LUA_RECLAIM)                                                              \
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
+    SCRIPT(WORKING_SET, YARD_LUA_WORKING_SET)                                                      \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \
     SCRIPT(PRELOAD, YARD_LUA_STORE_LOSS YARD_LUA_PRELOAD)                                          \
     SCRIPT(LOSSES, YARD_LUA_STORE_LOSS YARD_LUA_LOSSES)                                            \

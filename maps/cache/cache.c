@@ -329,6 +329,7 @@ yard_cache_stats yard_cache_read_stats(yard_cache *cache)
     yard_lru *lru = &cache->lru;
     yard_lru_lock(lru);
     yard_cache_stats stats = {.bytes = yard_lru_bytes(lru),
+                              .budget_bytes = lru->budget_bytes,
                               .navs = lru->items.count,
                               .hits = lru->hits,
                               .builds = lru->builds,

@@ -24,7 +24,7 @@ typedef struct {
 } yard_cache_options;
 
 typedef struct {
-    size_t bytes, navs;
+    size_t bytes, budget_bytes, navs;
     uint64_t hits, builds, evictions; /* of navigation grids, since creation */
     yard_rebuilds rebuilds;
     const char *kernels; /* "avx2" or "portable" */

@@ -4,11 +4,13 @@
 -- is leaving; the lease; the last edit that it applied, or nothing; how many jobs it holds from `jobs`; and the
 -- IDs of those, and then of those from `bulk`. Returns the figures of a yard_backlog; and then the
 -- places in that list, from 0, of the jobs that have been cancelled or are no longer this worker's; and
--- then the name, state and weight of each live worker that has a weight.
+-- then the fields of each yard_member.
 local workers, dead, edits = KEYS[3], KEYS[4], KEYS[5]
 local name, description, lease_ms, applied = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local FIRST_HELD, held_of_jobs = 6, tonumber(ARGV[5])
 local MAX_DELETED = 5000
+local SILENT_MS = 1500 -- as in registration.h
+local MEMBER = '"state":"(%l+)","weight":(%d+),"lease_ms":(%d+),"warmed_for":(%d+)'
 local now = now_ms()
 local prefix = string.match(workers, '^.*}:')
 
@@ -24,6 +26,7 @@ end
 
 local function forget(worker)
   redis.call('DEL', prefix .. 'jobs:wake:' .. worker, prefix .. 'bulk:wake:' .. worker)
+  redis.call('DEL', prefix .. 'working_set:' .. worker)
   redis.call('HDEL', workers, worker)
 end
 
@@ -44,8 +47,10 @@ local alive, members, records = {}, {}, redis.call('HGETALL', workers)
 for i = 1, #records, 2 do
   if id_ms(records[i + 1]) >= now then
     alive[records[i]] = true
-    local state, weight = string.match(records[i + 1], '"state":"(%l+)","weight":(%d+)')
-    members[#members + 1] = state and {records[i], state, tonumber(weight)}
+    local state, weight, its_lease_ms, warmed_for = string.match(records[i + 1], MEMBER)
+    if state and id_ms(records[i + 1]) - its_lease_ms + SILENT_MS >= now then
+      members[#members + 1] = { records[i], state, tonumber(weight), tonumber(warmed_for) }
+    end
   else
     forget(records[i])
   end

@@ -35,10 +35,10 @@ void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry)
 
 static bool read_request(yard_job *job, const yard_json *body)
 {
-    size_t number;
-    if (!yard_table_choose(body, "op", yard_job_table, &number))
+    size_t number = 0;
+    if (!job->own_op && !yard_table_choose(body, "op", yard_job_table, &number))
         return false;
-    const yard_op *op = job->op = ops[number];
+    const yard_op *op = job->op = job->own_op ? job->own_op : ops[number];
     if (job->entry.data.at)
         return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
     job->request = calloc(1, op->options.size + 1);

@@ -48,8 +48,9 @@ typedef struct {
     bool gives_way;           /* it is bulk work */
     atomic_bool is_cancelled; /* any thread may set it; the job then stops as at a deadline */
 
-    const struct yard_op *op; /* NULL if the entry names none */
-    void *request;            /* the struct of the op's option table */
+    const struct yard_op *own_op; /* set for a job that the worker gives itself; else NULL */
+    const struct yard_op *op;     /* NULL if the entry names none */
+    void *request;                /* the struct of the op's option table */
     yard_name world_name, profile_name;
     bool has_version;
     yard_id version, after;

@@ -32,12 +32,13 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
-        .placement.homes = &partition->homes,
+        .placement = {&partition->homes, yard_builder_add, &partition->warming.builder},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
     yard_counters_init(&partition->counters, name, setup->warnings);
     yard_homes_init(&partition->homes, setup->consumer);
+    yard_warming_init(&partition->warming, name, options->logger, &partition->site, setup->pool);
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
     int thread_count = has_syncer ? YARD_PARTITION_THREADS : YARD_SYNCER;
     yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER);
@@ -90,6 +91,7 @@ void yard_partition_destroy(yard_partition *partition)
         yard_connection_destroy(partition->threads[i].attachment.connection);
     yard_redis_store_destroy(&partition->store);
     yard_replica_sync_destroy(&partition->replica_sync);
+    yard_warming_destroy(&partition->warming);
     yard_homes_destroy(&partition->homes);
     yard_outbox_destroy(&partition->outbox);
     pthread_cond_destroy(&partition->phase_changed);

@@ -13,6 +13,7 @@
 #include "workers/runtime/homes/homes.h"
 #include "workers/runtime/sync/redis_store.h"
 #include "workers/runtime/sync/replica_sync.h"
+#include "workers/runtime/warming/warming.h"
 
 /* How long a thread blocks before it checks the phase, which bounds how long stopping takes. */
 enum { YARD_BLOCK_MS = 200 };
@@ -57,6 +58,7 @@ typedef struct yard_partition {
     yard_replica_sync replica_sync;
     yard_outbox outbox;
     yard_homes homes;
+    yard_warming warming;
     yard_redis_limits redis_limits;
     yard_redis_store store;
     /* Unread replies are counted again at this time, or when this many more bytes have been sent.

@@ -10,7 +10,7 @@
 #include "workers/runtime/threads/threads.h"
 
 /* Long enough for the largest world to be built while the pool has no room. */
-enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50 };
+enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50, RELIEF_POLL_US = 2000 };
 
 static const yard_thread_role roles[YARD_PARTITION_THREADS] = {
     [YARD_URGENT] = {"consumer", yard_run_consumer},
@@ -154,6 +154,7 @@ bool yard_worker_is_ready(const yard_worker *worker)
     for (size_t i = 0; i < worker->partition_count; i++) {
         const yard_partition *partition = &worker->partitions[i];
         if (partition->phase != YARD_SERVING || !yard_partition_is_preloaded(partition) ||
+            !yard_warming_is_ready(&partition->warming) ||
             !partition->threads[YARD_URGENT].is_connected ||
             !partition->threads[YARD_BULK].is_connected)
             return false;
@@ -186,9 +187,25 @@ static void await_replies(yard_partition *partition, uint64_t give_up_ms)
     partition->site.abandoned = true;
 }
 
+/* Serves on while the other workers build what they will need in its place. */
+static void await_relief(yard_worker *worker, uint64_t give_up_ms)
+{
+    for (size_t i = 0; i < worker->partition_count; i++) {
+        yard_warming_leave(&worker->partitions[i].warming);
+        yard_partition_enter(&worker->partitions[i], YARD_SERVING); /* wakes the heartbeat */
+    }
+    for (size_t i = 0; i < worker->partition_count; i++) {
+        const yard_partition *partition = &worker->partitions[i];
+        while (partition->threads[YARD_HEARTBEAT].is_connected &&
+               !yard_warming_may_stop(&partition->warming) && yard_clock_ms() < give_up_ms)
+            usleep(RELIEF_POLL_US);
+    }
+}
+
 void yard_worker_drain(yard_worker *worker)
 {
     uint64_t give_up_ms = yard_clock_ms() + worker->options.drain_ms;
+    await_relief(worker, give_up_ms - worker->options.drain_ms / 2);
     enter(worker, YARD_DRAINING);
     for (size_t i = 0; i < worker->partition_count; i++)
         await_replies(&worker->partitions[i], give_up_ms);

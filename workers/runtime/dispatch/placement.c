@@ -2,14 +2,15 @@
 
 enum { COUNT_BITS = 8, POPULAR_JOBS_PER_S = 32 };
 
-static bool is_popular(yard_placement *placement, yard_hash structures)
+/* True for at most one job in each second. */
+static bool becomes_popular(yard_placement *placement, yard_hash structures)
 {
     uint32_t tag = (uint32_t)(structures.high + yard_clock_ms() / 1000) << COUNT_BITS;
     _Atomic uint32_t *slot = &placement->demand[structures.low % YARD_DEMAND_SLOTS];
     uint32_t count = *slot - tag;
     count = count <= POPULAR_JOBS_PER_S ? count : 0;
     *slot = tag + count + (count < POPULAR_JOBS_PER_S);
-    return count == POPULAR_JOBS_PER_S;
+    return count == POPULAR_JOBS_PER_S - 1;
 }
 
 bool yard_placement_finds_home(yard_placement *placement, const yard_job *job, yard_token *home)
@@ -21,7 +22,12 @@ bool yard_placement_finds_home(yard_placement *placement, const yard_job *job, y
     if (presence == YARD_NAV_READY ||
         !yard_homes_is_elsewhere(placement->homes, job->world_name.text, home))
         return false;
-    /* While one job builds them here, the home goes on answering the rest. */
-    return presence == YARD_NAV_BUILDING ||
-           !is_popular(placement, yard_nav_name(job->world.snapshot, spec));
+    if (presence == YARD_NAV_ABSENT &&
+        becomes_popular(placement, yard_nav_name(job->world.snapshot, spec))) {
+        yard_nav_use use = {job->world_name,
+                            spec.profile ? job->profile_name : (yard_name){"default"}, spec.depth,
+                            spec.variant};
+        placement->build(placement->builder, &use);
+    }
+    return true;
 }

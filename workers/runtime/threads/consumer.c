@@ -129,7 +129,8 @@ static bool take_jobs(consumer *self)
 {
     yard_intake *intake = &self->intake;
     /* The replicator first shares the losses that it found, and adds the configured worlds. */
-    if (intake->partition->preloaded_generation != intake->thread->attachment.generation) {
+    if (intake->partition->preloaded_generation != intake->thread->attachment.generation ||
+        !yard_warming_takes_jobs(&intake->partition->warming)) {
         yard_thread_sleep(intake->thread, POLL_MS);
         return true;
     }

@@ -38,15 +38,19 @@ void yard_describe_worker(yard_partition *partition, yard_replica_summary replic
 {
     yard_counters *counters = &partition->counters;
     char last_edit[YARD_ID_TEXT_SIZE];
-    const char *state = partition->phase == YARD_SERVING ? "serving" : "draining";
-    json[0] = '\0';
+    const char *state = partition->phase == YARD_SERVING
+                            ? yard_member_state_name(partition->warming.state)
+                            : "draining";
     unsigned threads = yard_pool_read_stats(partition->pool).threads;
-    /* heartbeat.lua looks for the weight straight after the state. */
+    json[0] = '\0';
+    /* heartbeat.lua looks for these four in this order. */
+    append(json, "{\"state\":\"%s\",\"weight\":%u,\"lease_ms\":%" PRIu32 ",\"warmed_for\":%" PRIu64,
+           partition->replica_sync.halted ? "stopped" : state, threads,
+           partition->options->lease_ms, partition->warming.warmed_for);
     append(json,
-           "{\"release\":\"" PATHYARD_VERSION "\",\"state\":\"%s\",\"weight\":%u,\"threads\":%u,"
-           "\"jobs_in_hand\":%zu,\"jobs_done\":%" PRIu64 ",\"worlds\":%zu,\"last_edit\":\"%s\"",
-           partition->replica_sync.halted ? "stopped" : state, threads, threads,
-           yard_outbox_holding(&partition->outbox, 0).total, yard_counters_jobs(counters),
+           ",\"release\":\"" PATHYARD_VERSION "\",\"threads\":%u,\"jobs_in_hand\":%zu,"
+           "\"jobs_done\":%" PRIu64 ",\"worlds\":%zu,\"last_edit\":\"%s\"",
+           threads, yard_outbox_holding(&partition->outbox, 0).total, yard_counters_jobs(counters),
            replica.world_count, yard_id_format(replica.last, last_edit));
     append(json, ",\"cache_bytes\":%zu,\"cache_thrashing\":%s,\"field_cache_thrashing\":%s",
            yard_cache_read_stats(partition->site.cache).bytes,

@@ -12,7 +12,8 @@
 
 enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500 };
 
-static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_leaving)
+static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_leaving,
+                 uint64_t *rest_ms)
 {
     yard_partition *partition = thread->partition;
     yard_outbox_list_held(&partition->outbox, thread->attachment.generation, held);
@@ -32,6 +33,9 @@ static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_le
     bool ok = yard_registration_renew(thread->attachment.connection,
                                       &thread->attachment.registration, &heartbeat, &backlog);
     if (ok) {
+        yard_sighting seen = {thread->attachment.connection, &partition->homes.self, &members,
+                              backlog.depth[YARD_URGENT] + backlog.depth[YARD_BULK] > 0};
+        ok = is_leaving || yard_warming_step(&partition->warming, &seen, rest_ms);
         yard_homes_update(&partition->homes, &members);
         yard_outbox_cancel(&partition->outbox, held);
         pthread_mutex_lock(&partition->lock);
@@ -58,18 +62,18 @@ void yard_run_heartbeat(yard_thread *thread)
     uint64_t interval_ms = thread->attachment.registration.lease_ms / BEATS_PER_LEASE;
     yard_id_list held[YARD_QUEUES] = {0};
     while (thread->partition->phase != YARD_STOPPING) {
-        bool ok = yard_thread_connect(thread) && beat(thread, held, false) &&
+        uint64_t rest_ms = interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS;
+        bool ok = yard_thread_connect(thread) && beat(thread, held, false, &rest_ms) &&
                   yard_thread_set_clock(thread) &&
                   yard_redis_limits_read(&thread->partition->redis_limits,
                                          thread->attachment.connection) &&
                   is_still_primary(thread) && yard_thread_watch(thread);
         yard_thread_report(thread, ok);
         if (ok)
-            yard_thread_sleep(thread,
-                              interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS);
+            yard_thread_sleep(thread, rest_ms);
     }
     if (yard_connection_is_open(thread->attachment.connection))
-        beat(thread, held, true);
+        beat(thread, held, true, NULL);
     free(held[YARD_URGENT].items);
     free(held[YARD_BULK].items);
 }

@@ -158,8 +158,10 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
         return false;
     }
     uint64_t now_us = yard_site_now_us(&partition->site);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         yard_counters_add_job(&partition->counters, sent[i], now_us);
+        yard_warming_note(&partition->warming, &sent[i]->job);
+    }
 
     yard_claimed_job_list done = TAILQ_HEAD_INITIALIZER(done);
     for (yard_claimed_job *claimed; (claimed = TAILQ_FIRST(list)) != rest;) {
