@@ -224,7 +224,7 @@ yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_chang
         return status;
     }
     yard_overlay_seal(&edit.layers.overlay);
-    size_t copied_tiles = yard_terrain_seal(edit.layers.terrain);
+    size_t copied_tiles = yard_terrain_seal(&edit.layers.terrain);
     status = yard_snapshot_wrap(edit.layers, out);
     if (status == YARD_OK) {
         (*out)->added_bytes += copied_tiles * BYTES_PER_COPIED_TILE +

@@ -33,7 +33,7 @@ void yard_layers_release(const yard_layers *layers)
 
 static yard_hash content_of(const yard_layers *layers)
 {
-    yard_hash terrain = layers->terrain->hash;
+    yard_hash terrain = yard_terrain_hash(layers->terrain);
     yard_hash overlay = yard_overlay_hash(layers->overlay);
     yard_hash links = yard_name_map_hash(layers->features[YARD_LINK]);
     const uint64_t parts[] = {terrain.low, terrain.high, overlay.low,  overlay.high,

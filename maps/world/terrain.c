@@ -1,7 +1,13 @@
 #include "maps/world/terrain.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Not a yard_interner: its nodes count against a cache, and releasing one may suspend the thread.
+ */
+static pthread_mutex_t sealed_lock = PTHREAD_MUTEX_INITIALIZER;
+static yard_index sealed;
 
 static yard_terrain *new_draft(size_t cell_count)
 {
@@ -20,33 +26,67 @@ yard_terrain *yard_terrain_retain(yard_terrain *terrain)
     return terrain;
 }
 
+/* True if it was the last. That one goes under the lock, or sealing could revive a dying node. */
+static bool drop_reference(yard_terrain *terrain)
+{
+    if (terrain->is_draft)
+        return true;
+    unsigned references = atomic_load(&terrain->references);
+    while (references > 1)
+        if (atomic_compare_exchange_weak(&terrain->references, &references, references - 1))
+            return false;
+    pthread_mutex_lock(&sealed_lock);
+    bool was_last = atomic_fetch_sub(&terrain->references, 1) == 1;
+    if (was_last)
+        yard_index_remove(&sealed, &terrain->entry);
+    if (sealed.count == 0)
+        yard_index_clear(&sealed, NULL);
+    pthread_mutex_unlock(&sealed_lock);
+    return was_last;
+}
+
 void yard_terrain_release(yard_terrain *terrain)
 {
-    if (!terrain || atomic_fetch_sub_explicit(&terrain->references, 1, memory_order_acq_rel) != 1)
+    if (!terrain || !drop_reference(terrain))
         return;
     yard_terrain_release(terrain->halves[0]);
     yard_terrain_release(terrain->halves[1]);
     free(terrain);
 }
 
-size_t yard_terrain_seal(yard_terrain *terrain)
+/* Takes over a draft that has its hash, and returns the one sealed node with that content. */
+static yard_terrain *publish(yard_terrain *draft)
 {
-    if (!terrain->is_draft)
+    pthread_mutex_lock(&sealed_lock);
+    yard_terrain *earlier = yard_index_find(&sealed, draft->entry.key);
+    if (earlier) {
+        yard_terrain_retain(earlier);
+    } else {
+        draft->is_draft = false;
+        yard_index_add(&sealed, &draft->entry);
+    }
+    pthread_mutex_unlock(&sealed_lock);
+    if (!earlier)
+        return draft;
+    yard_terrain_release(draft);
+    return earlier;
+}
+
+size_t yard_terrain_seal(yard_terrain **terrain)
+{
+    yard_terrain *draft = *terrain;
+    if (!draft->is_draft)
         return 0;
-    terrain->is_draft = false;
-    yard_terrain **halves = terrain->halves;
-    if (!halves[0]) {
-        terrain->hash = yard_hash_of(terrain->cells, YARD_TILE_CELLS);
-        return 1;
+    yard_terrain **halves = draft->halves;
+    size_t tiles = 1;
+    if (halves[0]) {
+        tiles = yard_terrain_seal(&halves[0]) + yard_terrain_seal(&halves[1]);
+        draft->entry.key =
+            yard_hash_join(yard_terrain_hash(halves[0]), yard_terrain_hash(halves[1]));
+    } else {
+        draft->entry.key = yard_hash_of(draft->cells, YARD_TILE_CELLS);
     }
-    size_t tiles = yard_terrain_seal(halves[0]) + yard_terrain_seal(halves[1]);
-    terrain->hash = yard_hash_join(halves[0]->hash, halves[1]->hash);
-    /* Sharing equal halves keeps large plain areas small. */
-    if (yard_hash_equal(halves[0]->hash, halves[1]->hash)) {
-        yard_terrain *twin = halves[1];
-        halves[1] = yard_terrain_retain(halves[0]);
-        yard_terrain_release(twin);
-    }
+    *terrain = publish(draft);
     return tiles;
 }
 
@@ -55,7 +95,7 @@ yard_terrain *yard_terrain_tile(const uint8_t cells[YARD_TILE_CELLS])
     yard_terrain *tile = new_draft(YARD_TILE_CELLS);
     if (tile) {
         memcpy(tile->cells, cells, YARD_TILE_CELLS);
-        yard_terrain_seal(tile);
+        yard_terrain_seal(&tile);
     }
     return tile;
 }
@@ -70,7 +110,7 @@ yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second)
     }
     both->halves[0] = first;
     both->halves[1] = second;
-    yard_terrain_seal(both);
+    yard_terrain_seal(&both);
     return both;
 }
 
@@ -180,7 +220,7 @@ bool yard_terrain_compare(const yard_terrain *a, const yard_terrain *b, yard_blo
         return true;
     if (yard_block_is_tile(block)) {
         ++*unshared;
-        return yard_hash_equal(a->hash, b->hash) ||
+        return yard_hash_equal(yard_terrain_hash(a), yard_terrain_hash(b)) ||
                YARD_PUSH(*different, (yard_cell){block.x, block.y});
     }
     for (int half = 0; half < 2; half++)

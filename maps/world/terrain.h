@@ -1,16 +1,19 @@
 /* A tree of terrain tiles, shared between snapshots and copied on write. Only a draft, which one
- * thread owns, is ever written; sealing makes it immutable. */
+ * thread owns, is ever written; sealing makes it immutable.
+ *
+ * Sealed nodes are hash-consed over the whole process, so equal terrain is held once however it
+ * came: by a fork, an edit or an archive, and in whichever partition. */
 #pragma once
 #include <stdatomic.h>
 
 #include "maps/base/array.h"
-#include "maps/base/hash.h"
+#include "maps/base/index.h"
 #include "maps/world/layout.h"
 
 typedef struct yard_terrain {
+    yard_index_entry entry; /* its key is the hash of all the cells below */
     atomic_uint references;
     bool is_draft;
-    yard_hash hash;                 /* of all the cells below */
     struct yard_terrain *halves[2]; /* NULL in a tile */
     uint8_t cells[];                /* a tile's, row by row; 0 outside the world */
 } yard_terrain;
@@ -27,6 +30,11 @@ yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second);
 /* `cells` is the whole world row by row, or NULL for `fill` throughout. */
 yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const uint8_t *cells,
                                  uint8_t fill);
+
+static inline yard_hash yard_terrain_hash(const yard_terrain *terrain)
+{
+    return terrain->entry.key;
+}
 
 yard_terrain *yard_terrain_retain(yard_terrain *terrain);
 void yard_terrain_release(yard_terrain *terrain);
@@ -49,8 +57,8 @@ typedef struct {
 /* `area` is inside the world, and within one row of tiles. False if memory ran out. */
 bool yard_terrain_paint(yard_terrain_draft *draft, yard_rect area, uint8_t value);
 
-/* Returns the number of tiles that were drafts. */
-size_t yard_terrain_seal(yard_terrain *terrain);
+/* May replace the tree with an equal one. Returns the number of tiles that were drafts. */
+size_t yard_terrain_seal(yard_terrain **terrain);
 
 /* Copies the cells of `area` that lie in the block to their place in `cells`, row by row. */
 void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect area,

@@ -9,7 +9,7 @@ enum { TILE_NODE, JOIN_NODE };
 /* Writes a node after its halves unless it is there already, and returns its index. */
 static uint32_t put_node(yard_writer *out, const yard_terrain *node)
 {
-    uint32_t place = yard_write_find_record(out, node->hash);
+    uint32_t place = yard_write_find_record(out, yard_terrain_hash(node));
     if (place)
         return place - 1;
     if (node->halves[0]) {
@@ -19,7 +19,7 @@ static uint32_t put_node(yard_writer *out, const yard_terrain *node)
         yard_write_number(out, TILE_NODE);
         yard_write_bytes(out, node->cells, YARD_TILE_CELLS);
     }
-    return yard_write_end_record(out, node->hash) - 1;
+    return yard_write_end_record(out, yard_terrain_hash(node)) - 1;
 }
 
 yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, yard_archive *archive)
