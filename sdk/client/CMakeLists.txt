@@ -1,4 +1,4 @@
-pkg_check_modules(CLIENT REQUIRED IMPORTED_TARGET GLOBAL jansson hiredis)
+pkg_check_modules(CLIENT REQUIRED IMPORTED_TARGET GLOBAL jansson hiredis zlib)
 
 # The program links the objects, since it also uses what the library does not export.
 file(GLOB sources CONFIGURE_DEPENDS *.c)

@@ -1,8 +1,9 @@
 #include "sdk/client/in_flight.h"
 
-void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_t max_journal_bytes)
+void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_t partition,
+                         yard_journal_budget *budget)
 {
-    *in_flight = (yard_in_flight){.mailbox = mailbox, .max_journal_bytes = max_journal_bytes};
+    *in_flight = (yard_in_flight){.mailbox = mailbox, .partition = partition, .budget = budget};
     for (int stage = 0; stage < YARD_STAGE_COUNT; stage++)
         TAILQ_INIT(&in_flight->stages[stage]);
     yard_edited_worlds_init(&in_flight->worlds);
@@ -36,6 +37,7 @@ static void enter(yard_in_flight *in_flight, yard_client_request *request, yard_
     insert_in_order(&in_flight->stages[stage], request);
     if (stage == YARD_JOURNAL) {
         in_flight->journal_bytes += request->bytes;
+        in_flight->budget->bytes += request->bytes;
         return;
     }
     LIST_INSERT_HEAD(&in_flight->open[request->number % YARD_BUCKETS], request, in_bucket);
@@ -50,6 +52,7 @@ static void leave(yard_in_flight *in_flight, yard_client_request *request)
     TAILQ_REMOVE(&in_flight->stages[request->stage], request, in_stage);
     if (request->stage == YARD_JOURNAL) {
         in_flight->journal_bytes -= request->bytes;
+        in_flight->budget->bytes -= request->bytes;
         return;
     }
     LIST_REMOVE(request, in_bucket);
@@ -64,10 +67,26 @@ static void deliver(yard_in_flight *in_flight, yard_client_request *request)
     request->result = NULL;
 }
 
+/* A journal may pass its equal part of the budget while the others leave room. */
+static void trim_journal(yard_in_flight *in_flight)
+{
+    const yard_journal_budget *budget = in_flight->budget;
+    for (YARD_EACH_REQUEST(oldest, &in_flight->stages[YARD_JOURNAL])) {
+        if (budget->bytes <= budget->max_bytes ||
+            in_flight->journal_bytes <= budget->max_bytes / in_flight->mailbox->count)
+            return;
+        yard_edited_world *edited = yard_edited_worlds_find(&in_flight->worlds, oldest->world);
+        if (edited && yard_id_compare(oldest->stream_id, edited->unreplayable) > 0)
+            edited->unreplayable = oldest->stream_id;
+        yard_in_flight_end(in_flight, oldest);
+    }
+}
+
 void yard_in_flight_collect(yard_in_flight *in_flight)
 {
     yard_client_requests submitted = TAILQ_HEAD_INITIALIZER(submitted);
-    yard_mailbox_collect(in_flight->mailbox, &submitted);
+    trim_journal(in_flight);
+    yard_mailbox_collect(in_flight->mailbox, in_flight->partition, &submitted);
     for (YARD_EACH_REQUEST(request, &submitted)) {
         if (yard_request_prepare(request)) {
             enter(in_flight, request, YARD_UNSENT);
@@ -119,18 +138,6 @@ static void note_edit(yard_edited_worlds *worlds, const yard_client_request *edi
     if (edit->number >= edited->number) {
         edited->number = edit->number;
         edited->version = edit->stream_id;
-    }
-}
-
-static void trim_journal(yard_in_flight *in_flight)
-{
-    for (YARD_EACH_REQUEST(oldest, &in_flight->stages[YARD_JOURNAL])) {
-        if (in_flight->journal_bytes <= in_flight->max_journal_bytes)
-            return;
-        yard_edited_world *edited = yard_edited_worlds_find(&in_flight->worlds, oldest->world);
-        if (edited && yard_id_compare(oldest->stream_id, edited->unreplayable) > 0)
-            edited->unreplayable = oldest->stream_id;
-        yard_in_flight_end(in_flight, oldest);
     }
 }
 

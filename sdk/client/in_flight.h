@@ -1,13 +1,21 @@
-/* The in-flight table: a client's requests by stage. A request goes from unsent to sent, and back
+/* The in-flight table: a channel's requests by stage. A request goes from unsent to sent, and back
  * if it must go again. An edit that succeeds then stays in the journal, in case Redis loses it.
- * Only the I/O thread uses the table, which knows nothing of Redis. */
+ * The table knows nothing of Redis. */
 #pragma once
 #include "sdk/client/edited_worlds.h"
 #include "sdk/client/mailbox.h"
 
+/* One limit for the journals of all of a client's partitions. */
+typedef struct {
+    size_t max_bytes;
+    atomic_size_t bytes;
+} yard_journal_budget;
+
 typedef struct {
     yard_mailbox *mailbox;
-    size_t max_journal_bytes, journal_bytes;
+    size_t partition;
+    yard_journal_budget *budget;
+    size_t journal_bytes;
     yard_client_requests stages[YARD_STAGE_COUNT];       /* each in the order of submission */
     LIST_HEAD(, yard_client_request) open[YARD_BUCKETS]; /* by number; all but the journal */
     size_t sent_edits;
@@ -22,11 +30,11 @@ typedef struct {
     (request) && (next_ = TAILQ_NEXT(request, in_stage), true);                                    \
     (request) = next_
 
-void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox,
-                         size_t max_journal_bytes);
+void yard_in_flight_init(yard_in_flight *in_flight, yard_mailbox *mailbox, size_t partition,
+                         yard_journal_budget *budget);
 void yard_in_flight_clear(yard_in_flight *in_flight);
 
-/* Takes in what the game has submitted. */
+/* Takes in what the game has submitted, and gives up journal space that others need. */
 void yard_in_flight_collect(yard_in_flight *in_flight);
 
 /* The open request with this number, or NULL. */

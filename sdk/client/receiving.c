@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "queue/losses.h"
+#include "sdk/client/channel.h"
 #include "sdk/client/clock.h"
-#include "sdk/client/io_thread.h"
 #include "sdk/client/json_read.h"
 #include "sdk/client/verbatim.h"
 
@@ -52,37 +52,37 @@ static void fetch_field(yard_connection *connection, yard_client_request *job, c
         fail_for_memory(job->result);
 }
 
-void yard_io_thread_fetch(yard_io_thread *io, yard_client_request *request)
+void yard_channel_fetch(yard_channel *channel, yard_client_request *request)
 {
     pathyard_result *result = request->result;
-    yard_command_send(io->commands, "GET", request->body);
-    yard_auto_reply *value = yard_command_receive(io->commands);
+    yard_command_send(channel->commands, "GET", request->body);
+    yard_auto_reply *value = yard_command_receive(channel->commands);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
     if (!value)
-        yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(io->commands));
+        yard_result_fail(result, YARD_DISCONNECTED, yard_connection_error(channel->commands));
     else if (!cells.at)
         yard_result_fail(result, "overloaded", "the field was gone before it was fetched");
     else if (!yard_result_read(result, NULL, cells))
         fail_for_memory(result);
-    yard_in_flight_end(&io->in_flight, request);
+    yard_in_flight_end(&channel->in_flight, request);
 }
 
-static void fetch_fields(yard_io_thread *io, yard_client_request *job, const json_t *answers)
+static void fetch_fields(yard_channel *channel, yard_client_request *job, const json_t *answers)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < job->result->count; i++)
         bytes += yard_stored_size(json_array_get(answers, i), job->format);
-    if (bytes > io->mailbox.max_bytes)
+    if (bytes > channel->mailbox->max_bytes)
         yard_result_fail(job->result, "too_large", "the fields are over the client's max_bytes");
     for (size_t i = 0; i < job->result->count; i++) /* an error leaves no answers */
-        fetch_field(io->commands, job, json_array_get(answers, i), i);
+        fetch_field(channel->commands, job, json_array_get(answers, i), i);
 }
 
-static void settle_job(yard_io_thread *io, yard_client_request *job, const json_t *reply,
+static void settle_job(yard_channel *channel, yard_client_request *job, const json_t *reply,
                        yard_bytes text)
 {
     if (yard_result_read(job->result, reply, text))
-        fetch_fields(io, job, json_object_get(reply, "results"));
+        fetch_fields(channel, job, json_object_get(reply, "results"));
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;
@@ -91,14 +91,14 @@ static void settle_job(yard_io_thread *io, yard_client_request *job, const json_
      * waits for other clients' replays, since a search of the journal holds up every request. */
     const char *message = yard_text_in(json_object_get(reply, "error"), "message");
     if (is_lost && strncmp(message, "world:", strlen("world:")) != 0)
-        io->must_recover = io->may_have_a_gap = true;
-    if (is_overloaded && !yard_connection_is_open(io->commands)) {
-        yard_in_flight_move(&io->in_flight, job, YARD_UNSENT);
+        channel->must_recover = channel->may_have_a_gap = true;
+    if (is_overloaded && !yard_connection_is_open(channel->commands)) {
+        yard_in_flight_move(&channel->in_flight, job, YARD_UNSENT);
     } else if ((is_overloaded || is_lost) && job->retries < MAX_RETRIES) {
         job->due_ms = yard_uptime_ms() + ((uint64_t)FIRST_BACKOFF_MS << job->retries++);
-        yard_in_flight_move(&io->in_flight, job, YARD_BACKING_OFF);
+        yard_in_flight_move(&channel->in_flight, job, YARD_BACKING_OFF);
     } else {
-        yard_in_flight_end(&io->in_flight, job);
+        yard_in_flight_end(&channel->in_flight, job);
     }
 }
 
@@ -115,38 +115,39 @@ static uint64_t number_of_success(const char *text)
 
 /* Workers dropped replies that this client left unread for too long. A recovery finds out which,
  * and sends those requests again. */
-static void note_lost_replies(yard_io_thread *io)
+static void note_lost_replies(yard_channel *channel)
 {
-    if (io->is_verbatim)
-        yard_connection_fail(io->commands, "replies were dropped, as too many were left unread");
+    if (channel->is_verbatim)
+        yard_connection_fail(channel->commands,
+                             "replies were dropped, as too many were left unread");
     else
-        io->must_recover = true;
+        channel->must_recover = true;
 }
 
 /* A reply that no open request is waiting for is a duplicate, or its job was cancelled. */
-static void read_reply(yard_io_thread *io, yard_bytes text)
+static void read_reply(yard_channel *channel, yard_bytes text)
 {
     if (!text.at)
         return;
     /* Parsing paths costs about as much as finding them, which would spoil a load test. */
-    uint64_t number = io->is_verbatim ? number_of_success(text.at) : 0;
+    uint64_t number = channel->is_verbatim ? number_of_success(text.at) : 0;
     json_auto_t *reply = number ? NULL : json_loadb(text.at, text.size, JSON_ALLOW_NUL, NULL);
     const char *id = yard_text_in(reply, "id");
     if (!id[0] && yard_text_in_is(json_object_get(reply, "error"), "code", "replies_lost"))
-        note_lost_replies(io);
+        note_lost_replies(channel);
     if (strncmp(id, YARD_REPLAY_ID, strlen(YARD_REPLAY_ID)) == 0)
         id += strlen(YARD_REPLAY_ID);
     yard_client_request *request = number || yard_number_parse(yard_bytes_of(id), &number)
-                                       ? yard_in_flight_find(&io->in_flight, number)
+                                       ? yard_in_flight_find(&channel->in_flight, number)
                                        : NULL;
-    if (request && io->is_verbatim) {
+    if (request && channel->is_verbatim) {
         if (!yard_result_read(request->result, reply, text))
             fail_for_memory(request->result);
-        yard_in_flight_end(&io->in_flight, request);
+        yard_in_flight_end(&channel->in_flight, request);
     } else if (request && request->kind == YARD_REQUEST_EDIT) {
-        settle_edit(&io->in_flight, request, reply, text);
+        settle_edit(&channel->in_flight, request, reply, text);
     } else if (request && request->kind == YARD_REQUEST_JOB) {
-        settle_job(io, request, reply, text);
+        settle_job(channel, request, reply, text);
     }
 }
 
@@ -157,61 +158,61 @@ static const redisReply *replies_in(const redisReply *popped)
     return has_key ? popped->element[1] : popped;
 }
 
-static void read_popped(yard_io_thread *io)
+static void read_popped(yard_channel *channel)
 {
-    if (!io->popped)
+    if (!channel->popped)
         return;
-    const redisReply *replies = replies_in(io->popped);
-    while (io->next_popped < replies->elements) {
-        if (!yard_mailbox_has_room(&io->mailbox))
+    const redisReply *replies = replies_in(channel->popped);
+    while (channel->next_popped < replies->elements) {
+        if (!yard_mailbox_has_room(channel->mailbox))
             return;
-        read_reply(io, yard_reply_bytes(replies->element[io->next_popped++]));
+        read_reply(channel, yard_reply_bytes(replies->element[channel->next_popped++]));
     }
-    freeReplyObject(io->popped);
-    io->popped = NULL;
+    freeReplyObject(channel->popped);
+    channel->popped = NULL;
 }
 
-static void finish_pop(yard_io_thread *io)
+static void finish_pop(yard_channel *channel)
 {
-    io->popped = yard_command_receive(io->replies);
-    io->next_popped = 0;
-    io->is_popping = false;
+    channel->popped = yard_command_receive(channel->replies);
+    channel->next_popped = 0;
+    channel->is_popping = false;
 }
 
-void yard_io_thread_receive(yard_io_thread *io)
+void yard_channel_receive(yard_channel *channel)
 {
-    if (io->is_popping) {
-        struct pollfd socket = {.fd = io->replies->redis->fd, .events = POLLIN};
+    if (channel->is_popping) {
+        struct pollfd socket = {.fd = channel->replies->redis->fd, .events = POLLIN};
         if (poll(&socket, 1, 0) > 0)
-            finish_pop(io);
-        else if (yard_uptime_ms() > io->pop_sent_ms + LONGEST_POP_MS + io->timeout_ms)
-            yard_connection_fail(io->replies, "no answer in time");
+            finish_pop(channel);
+        else if (yard_uptime_ms() > channel->pop_sent_ms + LONGEST_POP_MS + channel->timeout_ms)
+            yard_connection_fail(channel->replies, "no answer in time");
     }
-    read_popped(io);
+    read_popped(channel);
 }
 
-void yard_io_thread_listen(yard_io_thread *io)
+void yard_channel_listen(yard_channel *channel)
 {
-    if (io->is_popping || io->popped || !yard_mailbox_has_room(&io->mailbox))
+    if (channel->is_popping || channel->popped || !yard_mailbox_has_room(channel->mailbox))
         return;
-    yard_command_send(io->replies, "BLMPOP", POP_SECONDS, "1", yard_key_of("reply:", io->name.text),
-                      "LEFT", "COUNT", REPLIES_PER_POP);
-    io->is_popping = yard_command_flush(io->replies);
-    io->pop_sent_ms = yard_uptime_ms();
+    yard_command_send(channel->replies, "BLMPOP", POP_SECONDS, "1",
+                      yard_key_of("reply:", channel->name.text), "LEFT", "COUNT", REPLIES_PER_POP);
+    channel->is_popping = yard_command_flush(channel->replies);
+    channel->pop_sent_ms = yard_uptime_ms();
 }
 
-bool yard_io_thread_drain(yard_io_thread *io)
+bool yard_channel_drain(yard_channel *channel)
 {
-    while (!io->popped && yard_connection_is_open(io->commands)) {
-        yard_command_send(io->replies, "LPOP", yard_key_of("reply:", io->name.text),
+    while (!channel->popped && yard_connection_is_open(channel->commands)) {
+        yard_command_send(channel->replies, "LPOP", yard_key_of("reply:", channel->name.text),
                           REPLIES_PER_POP);
-        finish_pop(io);
-        if (!io->popped)
+        finish_pop(channel);
+        if (!channel->popped)
             return false;
-        bool is_last = io->popped->elements < REPLIES_PER_POP;
-        read_popped(io);
+        bool is_last = channel->popped->elements < REPLIES_PER_POP;
+        read_popped(channel);
         if (is_last)
-            return !io->popped;
+            return !channel->popped;
     }
     return false;
 }

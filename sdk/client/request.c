@@ -43,6 +43,7 @@ yard_client_request *yard_request_create(const pathyard_request *submitted)
     bool ok = request->result != NULL;
     pathyard_request *given = &request->given;
     *given = *submitted;
+    given->partition = NULL;
     given->op = copy(submitted->op, text_size(submitted->op), &ok);
     given->world = copy(submitted->world, text_size(submitted->world), &ok);
     given->json = copy(submitted->json, text_size(submitted->json), &ok);
@@ -168,6 +169,10 @@ static bool complete(yard_client_request *request, json_t *body)
         return refuse(request, "bad_request", "op and world: expected UTF-8");
     if (!yard_text_in(body, "op")[0])
         return refuse(request, "bad_request", "op: missing");
+    if (request->lacks_partition)
+        return refuse(
+            request, "bad_request",
+            "the client has several partitions, so a request needs a world or a partition");
     classify(request, body);
     return (add_queries(body, given) && write_body(request, body)) ||
            refuse(request, "no_memory", "the client has no memory for the request");

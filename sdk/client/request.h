@@ -30,7 +30,8 @@ typedef struct yard_client_request {
 
     yard_request_kind kind;
     yard_stream stream;
-    char *body; /* JSON, without the fields that are added at each sending */
+    bool lacks_partition; /* the client has several, and it names neither one nor a world */
+    char *body;           /* JSON, without the fields that are added at each sending */
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */
     bool needs_guard;  /* the client adds `once` or `after`, as the caller gave none */

@@ -11,7 +11,7 @@ struct pathyard_result {
     /* The mailbox's part. */
     uint64_t id;
     void *user;
-    size_t request_bytes;
+    size_t partition, request_bytes;
     atomic_bool is_cancelled;
     bool is_ready;
     LIST_ENTRY(pathyard_result) in_bucket;

@@ -1,7 +1,7 @@
 /* Adding a batch of requests to their streams, all or none, and telling a request that Redis will
  * never take from a Redis that takes nothing for now. */
 #pragma once
-#include "sdk/client/io_thread.h"
+#include "sdk/client/channel.h"
 
 enum {
     YARD_MAX_BATCH = 256, /* requests */
@@ -18,4 +18,4 @@ typedef struct {
 } yard_batch;
 
 /* Each request ends up sent, failed, or still unsent with the connection closed. */
-void yard_transact(yard_io_thread *io, const yard_batch *batch, uint64_t now_ms);
+void yard_transact(yard_channel *channel, const yard_batch *batch, uint64_t now_ms);

@@ -1,6 +1,6 @@
 /* Pathyard's client for game servers, in C or C++. The manual is client.md.
  *
- * A thread of the client's own does all the talking to Redis, so only pathyard_wait and
+ * Threads of the client's own do all the talking to Redis, so only pathyard_wait and
  * pathyard_close ever wait. Any thread may call anything, until pathyard_close begins. */
 #ifndef PATHYARD_CLIENT_H
 #define PATHYARD_CLIENT_H
@@ -21,7 +21,7 @@ typedef struct {
  * their ends, which is why the inline functions below pass on their sizes. */
 typedef struct {
     const char *url;       /* of Redis; required */
-    const char *partition; /* "main" */
+    const char *partition; /* "main"; or several, as "a,b" or "game-0~63" */
     uint32_t timeout_ms;   /* 2,000: how long Redis may be silent before the client reconnects */
     uint32_t once_ms;      /* 50,000: keep it below the partition's history_ms */
     size_t max_pending;    /* 4,096 requests whose results have not been taken */
@@ -38,8 +38,9 @@ typedef struct {
     size_t count;               /* of trips or goals */
     const void *data;           /* the entry's `data`, such as a new world's terrain */
     size_t data_size;
-    bool bulk;  /* a job of low priority */
-    void *user; /* comes back with the result */
+    bool bulk;             /* a job of low priority */
+    void *user;            /* comes back with the result */
+    const char *partition; /* one of the client's, by name; the default is the world's own */
 } pathyard_request;
 
 typedef enum {
@@ -73,8 +74,16 @@ static inline pathyard_client *pathyard_open(const pathyard_options *options, co
  * taken stay valid. Accepts NULL. */
 void pathyard_close(pathyard_client *client);
 
-/* If false, `why` gets the cause, in up to `why_size` bytes. That may be 0. */
+/* False while any partition that it has used is out of reach. `why` then gets the cause, in up to
+ * `why_size` bytes. That may be 0. */
 bool pathyard_is_connected(pathyard_client *client, char *why, size_t why_size);
+
+/* The client's partitions are numbered from 0, in the order of the option. A world's own is the
+ * CRC-32 of its name, modulo their count. A name lasts until the client is closed, and is NULL past
+ * the last. */
+size_t pathyard_partition_count(const pathyard_client *client);
+const char *pathyard_partition_name(const pathyard_client *client, size_t index);
+size_t pathyard_partition_of(const pathyard_client *client, const char *world);
 
 /* Returns the request's ID; exactly one result will have it. Or returns 0, with errno EAGAIN (too
  * much is pending: take results first), EINVAL or ENOMEM. */
