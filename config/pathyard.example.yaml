@@ -23,6 +23,7 @@ data_dir: pathyard-data
 embedded_memory: 0
 
 # The partitions to serve. Each takes five connections or more.
+# A range, such as game-0~63, stands for game-0 to game-63.
 partitions: [main]
 
 # Threads that search. 0 is one for each CPU that the container allows. Reloads.

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "maps/base/bytes.h"
+#include "queue/partition_list.h"
 
 #define SETTING(name, how) #name, offsetof(yard_settings, name), YARD_SETTING_##how
 
@@ -18,7 +18,7 @@ const yard_setting yard_setting_table[] = {
     {SETTING(data_dir, PATH), "pathyard-data", .argument = "DIR",
      .summary = "where that Redis keeps its files"},
     {SETTING(partitions, NAMES), "main", .argument = "NAME",
-     .summary = "a partition; `serve` takes several"},
+     .summary = "a partition, or several, as a,b or game-0~63"},
     {SETTING(embedded_memory, SIZE), "0", "0", "1024GiB", "SIZE",
      "the embedded Redis's maxmemory; 0 for a quarter of the memory", false},
     {SETTING(threads, COUNT), "0", "0", "256", "N", "search threads; 0 for one for each CPU", true},
@@ -160,22 +160,19 @@ bool yard_setting_check_name(const char *name, const char *place, yard_settings_
 static bool append_names(yard_strings *names, const char *text, const char *place,
                          yard_settings_error *error)
 {
-    enum { MAX_NAMES = 256 };
-    do {
-        text += strspn(text, " ");
-        size_t length = strcspn(text, ",");
-        if (names->count == MAX_NAMES)
-            return yard_settings_refuse(error, place, "there may be at most %d", MAX_NAMES);
-        char *name = strndup(text, length);
+    yard_partition_list list = {0};
+    const char *fault = yard_partition_list_read(&list, text);
+    if (!fault && names->count + list.count > YARD_MAX_PARTITIONS)
+        fault = YARD_TOO_MANY_PARTITIONS;
+    for (size_t i = 0; !fault && i < list.count; i++) {
+        char *name = strdup(list.items[i].text);
         if (!name || !YARD_PUSH(*names, name)) {
             free(name);
-            return yard_settings_refuse(error, place, "out of memory");
+            fault = "out of memory";
         }
-        if (!yard_setting_check_name(name, place, error))
-            return false;
-        text += length;
-    } while (*text++);
-    return true;
+    }
+    free(list.items);
+    return !fault || yard_settings_refuse(error, place, "%s, not \"%.40s\"", fault, text);
 }
 
 bool yard_setting_assign(yard_settings *settings, const yard_setting *setting, const char *text,

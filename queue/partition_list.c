@@ -18,7 +18,7 @@ static const char *add_name(yard_partition_list *list, yard_bytes name)
     if (!yard_name_valid(name))
         return "a partition's name is " YARD_NAME_RULE;
     if (list->count == YARD_MAX_PARTITIONS)
-        return "there may be at most 256 partitions";
+        return YARD_TOO_MANY_PARTITIONS;
     yard_partition_name copy = {0};
     memcpy(copy.text, name.at, name.size);
     return YARD_PUSH(*list, copy) ? NULL : "out of memory";

@@ -5,6 +5,7 @@
 #include "maps/base/bytes.h"
 
 enum { YARD_MAX_PARTITIONS = 256 };
+#define YARD_TOO_MANY_PARTITIONS "there may be at most 256 partitions"
 
 typedef struct {
     char text[YARD_MAX_NAME + 1];

@@ -26,9 +26,9 @@ uint64_t yard_client_send_to(pathyard_client *client, size_t partition, yard_str
 
 /* For a client of one partition. */
 static inline uint64_t yard_client_send(pathyard_client *client, yard_stream stream,
-                                        const char *body, yard_bytes data, void *user)
+                                        const char *json, yard_bytes data, void *user)
 {
-    return yard_client_send_to(client, 0, stream, body, data, user);
+    return yard_client_send_to(client, 0, stream, json, data, user);
 }
 
 /* Asks for the stored flow field that a reply named. Its result has bytes in place of JSON. */

@@ -174,7 +174,8 @@ int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_ques
     int status = YARD_EXIT_USAGE;
     if (job && yard_check_map_flags(call, map)) {
         bool is_open = map ? yard_session_open_map(&question.session, call, question.world)
-                           : yard_session_connect(&question.session, call);
+                           : yard_session_connect_all(&question.session, call);
+        question.session.partition = yard_session_partition_of(&question.session, question.world);
         status = is_open && ask(&question, json_incref(job)) && show(&question) ? YARD_EXIT_OK
                                                                                 : YARD_EXIT_FAILED;
         yard_session_close(&question.session);

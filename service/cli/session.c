@@ -4,23 +4,43 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "queue/partition_list.h"
 #include "service/cli/connection.h"
 #include "service/cli/map_file.h"
 
-bool yard_session_connect(yard_session *session, const yard_call *call)
+bool yard_session_connect_all(yard_session *session, const yard_call *call)
 {
     *session = (yard_session){.timeout_ms = call->timeout_ms};
     yard_socket_url socket;
-    const char *partition = yard_call_partition(call);
-    const char *url = partition ? yard_call_redis_url(call, &socket) : NULL;
+    const char *url = yard_call_redis_url(call, &socket);
     if (!url)
         return false;
+    char names[YARD_MAX_PARTITIONS * sizeof(yard_partition_name)];
+    char *end = names;
+    for (size_t i = 0; i < call->settings.partitions.count; i++)
+        end = stpcpy(stpcpy(end, i ? "," : ""), call->settings.partitions.items[i]);
     char why[512];
-    session->client = yard_client_open_verbatim(
-        url, partition, (uint32_t)call->settings.redis_timeout, why, sizeof why);
+    session->client = yard_client_open_verbatim(url, names, (uint32_t)call->settings.redis_timeout,
+                                                why, sizeof why);
     if (!session->client)
         yard_complain("%s", why);
     return session->client != NULL;
+}
+
+bool yard_session_connect(yard_session *session, const yard_call *call)
+{
+    *session = (yard_session){0};
+    return yard_call_partition(call) && yard_session_connect_all(session, call);
+}
+
+size_t yard_session_partition_count(const yard_session *session)
+{
+    return session->client ? pathyard_partition_count(session->client) : 1;
+}
+
+size_t yard_session_partition_of(const yard_session *session, const char *world)
+{
+    return session->client ? pathyard_partition_of(session->client, world) : 0;
 }
 
 /* The name in the change that a message is about, or NULL. A map file does not number them. */
@@ -88,7 +108,8 @@ static bool check_submitted(uint64_t id)
 bool yard_session_send(yard_session *session, yard_stream stream, const char *body, yard_bytes data)
 {
     if (session->client)
-        return check_submitted(yard_client_send(session->client, stream, body, data, NULL));
+        return check_submitted(
+            yard_client_send_to(session->client, session->partition, stream, body, data, NULL));
     yard_engine_reply answer = stream == YARD_STREAM_EDITS
                                    ? yard_engine_edit(session->engine, body, data.at, data.size)
                                    : yard_engine_job(session->engine, body);

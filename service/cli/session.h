@@ -15,10 +15,20 @@ typedef struct {
     json_t *engine_reply; /* not yet received */
     size_t engine_requests;
     uint32_t timeout_ms;
+    size_t partition; /* where requests go, as a place in the settings' list; at first 0 */
 } yard_session;
 
-/* Uses the call's settings and its --timeout. */
+/* Uses the call's settings and its --timeout. It fails if they name several partitions. */
 bool yard_session_connect(yard_session *session, const yard_call *call);
+
+/* The same for any number of partitions. Each is connected when it is first used. */
+bool yard_session_connect_all(yard_session *session, const yard_call *call);
+
+/* 1 for a session with a map. */
+size_t yard_session_partition_count(const yard_session *session);
+
+/* The partition in which a game's client would look for this world. */
+size_t yard_session_partition_of(const yard_session *session, const char *world);
 
 /* Whether a partition with the default limits would take the request that loads this map. */
 bool yard_check_map_request(const yard_map *map, const char *world);

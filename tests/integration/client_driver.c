@@ -1,6 +1,6 @@
 /* Lets test_client.py call the client library: a line of tab-separated words in, a line of JSON
- * out. Its arguments are the options: url, partition, max_pending, max_bytes, journal_bytes and
- * once_ms. */
+ * out. Its arguments are the options: url, partition, max_pending, max_bytes, journal_bytes,
+ * once_ms and timeout_ms. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +30,7 @@ static pathyard_cell cell(char **rest)
     return (pathyard_cell){x, (int32_t)number(rest)};
 }
 
-/* op, world, json, data, bulk, "trips" or "goals", their count, their coordinates. */
+/* op, world, json, data, bulk, "trips" or "goals", their count, their coordinates, partition. */
 static void submit(pathyard_client *client, char *rest)
 {
     pathyard_trip trips[MAX_QUERIES];
@@ -51,6 +51,7 @@ static void submit(pathyard_client *client, char *rest)
         if (request.trips)
             trips[i].to = cell(&rest);
     }
+    request.partition = word(&rest);
     uint64_t id = pathyard_submit(client, &request);
     printf("%" PRId64, id ? (int64_t)id : -errno);
 }
@@ -120,14 +121,15 @@ static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
 
 int main(int argc, char **argv)
 {
-    if (argc != 7)
+    if (argc != 8)
         return 2;
     pathyard_options options = {.url = argv[1],
                                 .partition = argv[2],
                                 .max_pending = (size_t)number(&argv[3]),
                                 .max_bytes = (size_t)number(&argv[4]),
                                 .journal_bytes = (size_t)number(&argv[5]),
-                                .once_ms = (uint32_t)number(&argv[6])};
+                                .once_ms = (uint32_t)number(&argv[6]),
+                                .timeout_ms = (uint32_t)number(&argv[7])};
     pathyard_client *client = pathyard_open(&options, NULL);
     if (!client)
         return 1;

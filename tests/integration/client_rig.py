@@ -12,7 +12,7 @@ from harness import PATIENCE
 
 class Library:
     def __init__(self, driver, url, partition="main", **limits):
-        names = ("max_pending", "max_bytes", "journal_bytes", "once_ms")
+        names = ("max_pending", "max_bytes", "journal_bytes", "once_ms", "timeout_ms")
         command = [driver, url, partition, *(str(limits.get(name, 0)) for name in names)]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
@@ -24,13 +24,17 @@ class Library:
         assert line, self.process.stderr.read()
         return json.loads(line)
 
-    def submit(self, body="", op="", world="", data="", bulk=False, trips=(), goals=()):
+    def submit(
+        self, body="", op="", world="", data="", bulk=False, trips=(), goals=(), partition=""
+    ):
         """Gives the request's ID, or minus errno."""
         text = json.dumps(body) if isinstance(body, dict) else body
         kind = "trips" if trips else "goals" if goals else ""
         numbers = [number for query in trips or goals for number in query]
         count = len(trips or goals)
-        return self.call("submit", op, world, text, data, int(bulk), kind, count, *numbers)
+        return self.call(
+            "submit", op, world, text, data, int(bulk), kind, count, *numbers, partition
+        )
 
     def wait(self, request):
         assert request > 0

@@ -1,30 +1,44 @@
 /* `load`: a world from a map file. */
 
-#include "service/cli/connection.h"
 #include "service/cli/map_file.h"
 #include "service/cli/session.h"
 
+static void print_loaded(const yard_call *call, const yard_map *map, const json_t *reply)
+{
+    printf("loaded %s, %d x %d, ", call->words[0], map->width, map->height);
+    if (call->settings.partitions.count == 1)
+        printf("as version %s\n", json_string_value(json_object_get(reply, "version")));
+    else
+        printf("into %zu partitions\n", call->settings.partitions.count);
+    yard_print_map_summary(map);
+}
+
+/* In every partition, since a fork must be in the same one as its base. */
 static bool create_world(const yard_call *call, const yard_map *map)
 {
+    const yard_strings *partitions = &call->settings.partitions;
     yard_session session;
-    json_auto_t *reply = yard_session_connect(&session, call)
-                             ? yard_session_create_world(&session, call->words[0], map,
-                                                         yard_call_option(call, "replace"))
-                             : NULL;
-    if (reply) {
-        printf("loaded %s, %d x %d, as version %s\n", call->words[0], map->width, map->height,
-               json_string_value(json_object_get(reply, "version")));
-        yard_print_map_summary(map);
+    bool ok = yard_session_connect_all(&session, call);
+    for (; ok && session.partition < partitions->count; session.partition++) {
+        json_auto_t *reply = yard_session_create_world(&session, call->words[0], map,
+                                                       yard_call_option(call, "replace"));
+        ok = reply != NULL;
+        if (!ok && partitions->count > 1)
+            yard_complain("stopped at the partition %s, with %zu of %zu loaded",
+                          partitions->items[session.partition], session.partition,
+                          partitions->count);
+        if (ok && session.partition + 1 == partitions->count)
+            print_loaded(call, map, reply);
     }
     yard_session_close(&session);
-    return reply != NULL;
+    return ok;
 }
 
 /* Gives the request to the worker's own code, in a partition with the default limits. */
 static bool rehearse(const yard_call *call, const yard_map *map, bool as_json)
 {
     /* The request is printed even if it is refused, as the refusal points into it. */
-    if (!yard_call_partition(call) || (as_json && !yard_print_map_request(map, call->words[0])))
+    if (as_json && !yard_print_map_request(map, call->words[0]))
         return false;
     bool ok = yard_check_map_request(map, call->words[0]);
     if (ok && !as_json) {

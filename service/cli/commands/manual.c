@@ -39,7 +39,7 @@ static const char closing[] =
     "The YAML file.\n"
     ".TP\n"
     ".B PATHYARD_PARTITIONS\n"
-    "The partitions, with commas between them.\n"
+    "The partitions, with commas between them; game\\-0~63 is a range.\n"
     ".SH EXIT STATUS\n"
     "0 for an answer, even \\(lqunreachable\\(rq; 1 for a failure; and 2 for a mistake in the\n"
     "arguments or settings.\n"

@@ -21,7 +21,7 @@ static const struct fault {
     {"time with no unit", "lease: 5\n", "expected a time with its unit"},
     {"unknown unit", "cache_size: 5 bananas\n", "expected a size"},
     {"list for a value", "redis: [a, b]\n", "a/b.yaml:1: redis: expected one value"},
-    {"bad name", "partitions:\n- a\n- \"{b}\"\n", "a/b.yaml:3: partitions: a name is"},
+    {"bad name", "partitions:\n- a\n- \"{b}\"\n", "a/b.yaml:3: partitions: a partition's name is"},
     {"no partitions", "partitions: []\n", "expected at least one"},
     {"world with no file", "worlds:\n- name: a\n",
      "a/b.yaml:2: worlds: each needs a name and a file"},

@@ -9,28 +9,37 @@
 /* Enough to keep workers busy, and few enough to stay under a client's limit of unread bytes. */
 enum { WINDOW = 32 };
 
+/* A request and a partition that it goes to. */
+typedef struct {
+    const yard_given_request *request;
+    size_t partition;
+} delivery;
+
 typedef struct {
     yard_session session;
     yard_given_requests requests;
+    YARD_ARRAY(delivery) deliveries;
     yard_stream job_stream;
     size_t sent, printed;
-    json_t *early[WINDOW]; /* replies that wait for earlier ones, by their request's index */
+    json_t *early[WINDOW]; /* replies that wait for earlier ones, by their delivery's index */
     bool had_error;
 } sending;
 
 static bool may_send_next(const sending *run)
 {
     size_t unprinted = run->sent - run->printed;
-    if (run->sent == run->requests.count || unprinted == (run->session.engine ? 1 : WINDOW))
+    if (run->sent == run->deliveries.count || unprinted == (run->session.engine ? 1 : WINDOW))
         return false;
     /* A job may see later edits, so an edit waits for the jobs that were written before it. */
-    const yard_given_request *next = &run->requests.items[run->sent];
-    return unprinted == 0 || !yard_request_is_edit(next) || yard_request_is_edit(next - 1);
+    const delivery *next = &run->deliveries.items[run->sent];
+    return unprinted == 0 || !yard_request_is_edit(next->request) ||
+           yard_request_is_edit(next[-1].request);
 }
 
 static bool send_next(sending *run)
 {
-    const yard_given_request *given = &run->requests.items[run->sent++];
+    run->session.partition = run->deliveries.items[run->sent].partition;
+    const yard_given_request *given = run->deliveries.items[run->sent++].request;
     char *body = json_dumps(given->body, JSON_COMPACT);
     if (!body)
         return yard_request_blame(given, "out of memory");
@@ -44,13 +53,19 @@ static bool send_next(sending *run)
 static void print_ready_replies(sending *run)
 {
     for (json_t **reply; *(reply = &run->early[run->printed % WINDOW]); run->printed++) {
+        size_t partition = run->deliveries.items[run->printed].partition;
+        if (yard_session_partition_count(&run->session) > 1)
+            json_object_set_new(
+                *reply, "partition",
+                json_string(pathyard_partition_name(run->session.client, partition)));
         yard_print_json(*reply);
         const char *code;
         const char *message;
         if (yard_reply_is_error(*reply, &code, &message)) {
             run->had_error = true;
             fflush(stdout);
-            yard_request_blame(&run->requests.items[run->printed], "%s (%s)", message, code);
+            yard_request_blame(run->deliveries.items[run->printed].request, "%s (%s)", message,
+                               code);
         }
         json_decref(*reply);
         *reply = NULL;
@@ -70,12 +85,36 @@ static bool receive_next(sending *run)
 
 static bool exchange_all(sending *run)
 {
-    while (run->printed < run->requests.count)
+    while (run->printed < run->deliveries.count)
         if (!(may_send_next(run) ? send_next(run) : receive_next(run)))
-            return yard_request_blame(&run->requests.items[run->printed],
+            return yard_request_blame(run->deliveries.items[run->printed].request,
                                       "no reply from here on; %zu may still be carried out, and "
                                       "%zu were not sent",
-                                      run->sent - run->printed, run->requests.count - run->sent);
+                                      run->sent - run->printed, run->deliveries.count - run->sent);
+    return true;
+}
+
+static bool needs_world(const yard_given_request *request)
+{
+    const char *op = yard_request_op(request);
+    return strcmp(op, "worlds") != 0 && strstr(op, "partition.") != op;
+}
+
+static bool plan_deliveries(sending *run, bool is_for_all)
+{
+    size_t count = yard_session_partition_count(&run->session);
+    for (size_t i = 0; i < run->requests.count; i++) {
+        const yard_given_request *request = &run->requests.items[i];
+        if (count > 1 && !is_for_all && strcmp(yard_request_op(request), "partition.restore") == 0)
+            return yard_request_blame(
+                request, "choose one partition with --partition, or give --everywhere");
+        const char *world = json_string_value(json_object_get(request->body, "world"));
+        size_t own = yard_session_partition_of(&run->session, world ? world : "");
+        bool goes_to_all = is_for_all || !needs_world(request);
+        for (size_t to = goes_to_all ? 0 : own; to < (goes_to_all ? count : own + 1); to++)
+            if (!YARD_PUSH(run->deliveries, (delivery){request, to}))
+                return !yard_complain("out of memory");
+    }
     return true;
 }
 
@@ -96,9 +135,7 @@ static bool open_map(sending *run, const yard_call *call)
     const char *world = name_for_map(&run->requests);
     for (size_t i = 0; i < run->requests.count; i++) {
         const yard_given_request *request = &run->requests.items[i];
-        const char *op = yard_request_op(request);
-        bool needs_world = strcmp(op, "worlds") != 0 && strstr(op, "partition.") != op;
-        if (needs_world && !json_object_get(request->body, "world"))
+        if (needs_world(request) && !json_object_get(request->body, "world"))
             json_object_set_new(request->body, "world", json_string(world));
     }
     return yard_session_open_map(&run->session, call, world);
@@ -123,11 +160,12 @@ static int send_requests(yard_call *call)
     sending run = {.job_stream =
                        yard_call_option(call, "bulk") ? YARD_STREAM_BULK : YARD_STREAM_JOBS};
     bool ok = read_requests(&run.requests, call) &&
-              (has_map ? open_map(&run, call) : yard_session_connect(&run.session, call)) &&
-              exchange_all(&run);
+              (has_map ? open_map(&run, call) : yard_session_connect_all(&run.session, call)) &&
+              plan_deliveries(&run, yard_call_option(call, "everywhere")) && exchange_all(&run);
     for (size_t i = 0; i < WINDOW; i++)
         json_decref(run.early[i]);
     yard_session_close(&run.session);
+    free(run.deliveries.items);
     yard_requests_clear(&run.requests);
     return ok && !run.had_error ? YARD_EXIT_OK : YARD_EXIT_FAILED;
 }
@@ -138,12 +176,14 @@ const yard_command yard_command_send_requests = {
     .summary = "Send any requests, from JSON or JSON Lines, and print their replies in order.",
     .max_words = SIZE_MAX,
     .options =
-        (const yard_option[]){{"bulk", NULL, "put the jobs on the low-priority stream"},
-                              {"data", "FILE", "the bytes for a world.create or partition.restore"},
-                              {"map", "FILE", "answer on a map file, with no Redis or worker"},
-                              YARD_TIMEOUT_OPTION,
-                              YARD_MAP_OPTIONS,
-                              {0}},
+        (const yard_option[]){
+            {"bulk", NULL, "put the jobs on the low-priority stream"},
+            {"everywhere", NULL, "send each request to every partition, as for a base map"},
+            {"data", "FILE", "the bytes for a world.create or partition.restore"},
+            {"map", "FILE", "answer on a map file, with no Redis or worker"},
+            YARD_TIMEOUT_OPTION,
+            YARD_MAP_OPTIONS,
+            {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = send_requests,
 };

@@ -7,7 +7,7 @@
 
 #define DEFAULT_MIX "path=80,reach=10,field=2,edit=8"
 
-enum { MAX_WEIGHT = 1000000, DEFAULT_S = 10, LONGEST_S = 7 * 86400 };
+enum { MAX_WEIGHT = 1000000, MAX_INSTANCES = 1000000, DEFAULT_S = 10, LONGEST_S = 7 * 86400 };
 
 const char *const yard_stress_kind_names[] = {"path", "reach", "field", "edit"};
 
@@ -15,7 +15,8 @@ const yard_option yard_stress_options[] = {
     {"duration", "SECONDS", "how long to send for [10]"},
     {"requests", "N", "stop after this many requests"},
     {"rate", "N", "requests a second in all; without it, as fast as replies come"},
-    {"shards", "N", "simulated shards, each with its own fork of the world [4]"},
+    {"shards", "N", "simulated shards [4]"},
+    {"instances", "N", "forks of the world, which the shards share out [one for each shard]"},
     {"in-flight", "N", "requests that a shard may wait for at once [4]"},
     {"mix", "KIND=N,...", "the kinds' weights [" DEFAULT_MIX "]"},
     {"batch", "N", "queries in each path or reach request [16]"},
@@ -90,6 +91,9 @@ bool yard_stress_plan_read(yard_stress_plan *plan, const yard_call *call)
     size_t side;
     if (!read_pace(plan, call) || !read_mix(plan, mix ? mix : DEFAULT_MIX) ||
         !read_count(call, "shards", in_flight, &plan->shards) ||
+        !read_count(call, "instances",
+                    (yard_number_rule){(double)plan->shards, 1, MAX_INSTANCES, NULL},
+                    &plan->instances) ||
         !read_count(call, "in-flight", in_flight, &plan->in_flight) ||
         !read_count(call, "batch", (yard_number_rule){16, 1, 100000, NULL}, &plan->batch) ||
         !read_count(call, "size", (yard_number_rule){512, 16, YARD_MAX_SIDE, NULL}, &side))

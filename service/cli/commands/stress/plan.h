@@ -20,7 +20,7 @@ typedef struct {
     const char *world; /* NULL for a simulated one */
     const char *profile;
     int32_t side; /* of a simulated world */
-    size_t shards, in_flight, batch;
+    size_t shards, instances, in_flight, batch;
     uint32_t weights[YARD_STRESS_KINDS], total_weight;
     double rate; /* requests a second, of all shards together; 0 for as fast as replies come */
     uint64_t duration_us, max_requests;

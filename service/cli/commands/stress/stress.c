@@ -46,8 +46,9 @@ static void print_row(const char *name, const json_t *row)
 static void print_report(json_t *report)
 {
     const char *world = json_string_value(json_object_get(report, "world"));
-    printf("%s, %.0f x %.0f; %.0f shards; %.1f s%s\n", world ? world : "a simulated world",
-           number_in(report, "width"), number_in(report, "height"), number_in(report, "shards"),
+    printf("%s, %.0f x %.0f; %.0f shards; %.0f instances; %.1f s%s\n",
+           world ? world : "a simulated world", number_in(report, "width"),
+           number_in(report, "height"), number_in(report, "shards"), number_in(report, "instances"),
            number_in(report, "seconds"),
            json_is_true(json_object_get(report, "interrupted")) ? ", interrupted" : "");
     puts("kind          ok  errors  requests/s   queries/s   p50 ms   p90 ms   p99 ms   max ms");
@@ -75,9 +76,10 @@ static json_t *make_report(const yard_traffic *traffic, bool was_interrupted)
     const yard_stress_plan *plan = &traffic->plan;
     double seconds = seconds_so_far(traffic);
     json_t *report = json_pack(
-        "{s:s?,s:i,s:i,s:I,s:I,s:I,s:o,s:f,s:b,s:I}", "world", plan->world, "width",
+        "{s:s?,s:i,s:i,s:I,s:I,s:I,s:I,s:I,s:o,s:f,s:b,s:I}", "world", plan->world, "width",
         traffic->worlds.bounds.width, "height", traffic->worlds.bounds.height, "shards",
-        (json_int_t)plan->shards, "in_flight", (json_int_t)plan->in_flight, "batch",
+        (json_int_t)plan->shards, "instances", (json_int_t)plan->instances, "partitions",
+        (json_int_t)traffic->worlds.bases, "in_flight", (json_int_t)plan->in_flight, "batch",
         (json_int_t)plan->batch, "rate", plan->rate > 0 ? json_real(plan->rate) : json_null(),
         "seconds", seconds, "interrupted", was_interrupted || traffic->has_failed, "unsent",
         count_unsent(traffic, seconds));
@@ -130,7 +132,7 @@ static int stress(yard_call *call)
     traffic->plan = plan;
     traffic->tally.error_counts = json_object();
     yard_session session;
-    bool ok = yard_session_connect(&session, call) &&
+    bool ok = yard_session_connect_all(&session, call) &&
               yard_stress_worlds_open(&traffic->worlds, &session, &plan) &&
               yard_traffic_start(traffic, call) &&
               run_and_report(traffic, yard_call_option(call, "json"));
@@ -145,7 +147,7 @@ static int stress(yard_call *call)
 const yard_command yard_command_stress = {
     .name = "stress",
     .usage = "[WORLD] [FLAGS]",
-    .summary = "Load a partition with simulated shards, and report throughput and latency.",
+    .summary = "Load the service with simulated shards, and report throughput and latency.",
     .max_words = 1,
     .options = yard_stress_options,
     .setting_flags = YARD_CLIENT_FLAGS,

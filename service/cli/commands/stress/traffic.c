@@ -69,14 +69,25 @@ static void add_queries(const yard_traffic *traffic, bool is_field, uint64_t *ra
         yard_add_rect(body, "region", yard_rect_overlap(around, traffic->worlds.bounds));
 }
 
+/* Shard s has the instances s, s + shards, and so on. If there are too few, shards share them. */
+static yard_name draw_instance(const yard_traffic *traffic, size_t shard, uint64_t *random)
+{
+    const yard_stress_plan *plan = &traffic->plan;
+    size_t instance = shard % plan->instances;
+    size_t choices = (plan->instances - instance + plan->shards - 1) / plan->shards;
+    if (choices > 1)
+        instance += plan->shards * yard_random_below(random, (uint32_t)choices);
+    return yard_stress_instance(&traffic->worlds, instance);
+}
+
 /* Written as text: building JSON values would cost about as much as answering them. */
-static void put_body(const yard_traffic *traffic, const yard_stress_slot *slot, uint64_t *random,
-                     yard_text *body)
+static void put_body(const yard_traffic *traffic, const yard_stress_slot *slot, const char *world,
+                     uint64_t *random, yard_text *body)
 {
     bool is_edit = slot->kind == YARD_STRESS_EDIT;
     yard_begin_object(body, NULL);
     yard_add_string(body, "op", is_edit ? "world.edit" : yard_stress_kind_names[slot->kind]);
-    yard_add_string(body, "world", slot->world.text);
+    yard_add_string(body, "world", world);
     if (is_edit)
         add_building(traffic, random, body);
     else
@@ -99,11 +110,14 @@ static void send_request(yard_traffic *traffic, uint64_t due_us, uint64_t now_us
     slot->due_us = due_us;
     slot->give_up_us = now_us + 1000 * (uint64_t)traffic->sessions->timeout_ms;
     yard_text_clear(&traffic->body);
-    put_body(traffic, slot, &random, &traffic->body);
-    slot->id = traffic->body.out_of_memory
-                   ? 0
-                   : yard_client_send(slot->client, streams[slot->kind],
-                                      yard_text_bytes(&traffic->body).at, (yard_bytes){0}, slot);
+    yard_name world = draw_instance(traffic, slot->shard, &random);
+    put_body(traffic, slot, world.text, &random, &traffic->body);
+    slot->id =
+        traffic->body.out_of_memory
+            ? 0
+            : yard_client_send_to(slot->client, pathyard_partition_of(slot->client, world.text),
+                                  streams[slot->kind], yard_text_bytes(&traffic->body).at,
+                                  (yard_bytes){0}, slot);
     if (!slot->id)
         fail(traffic, "out of memory");
 }
@@ -198,9 +212,13 @@ bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
     size_t shards = traffic->plan.shards;
     size_t count = shards * traffic->plan.in_flight;
     while (traffic->session_count < shards &&
-           traffic->session_count * YARD_SLOTS_PER_CLIENT < count)
-        if (!yard_session_connect(&traffic->sessions[traffic->session_count++], call))
+           traffic->session_count * YARD_SLOTS_PER_CLIENT * call->settings.partitions.count <
+               count) {
+        yard_session *session = &traffic->sessions[traffic->session_count++];
+        if (!yard_session_connect_all(session, call) ||
+            !yard_stress_reach_partitions(&traffic->worlds, session))
             return false;
+    }
     traffic->slots = calloc(count + 1, sizeof *traffic->slots);
     if (!traffic->slots)
         return !yard_complain("out of memory");
@@ -208,7 +226,7 @@ bool yard_traffic_start(yard_traffic *traffic, const yard_call *call)
     TAILQ_INIT(&traffic->busy);
     for (size_t i = 0; i < count; i++) {
         yard_stress_slot *slot = &traffic->slots[i];
-        slot->world = yard_stress_shard_world(&traffic->worlds, i % shards);
+        slot->shard = i % shards;
         slot->client = traffic->sessions[i % shards % traffic->session_count].client;
         TAILQ_INSERT_TAIL(&traffic->idle, slot, in_list);
     }

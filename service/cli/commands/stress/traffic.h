@@ -12,13 +12,13 @@
 
 /* Shards share clients, since a client that has more to send sends it in fewer round trips. */
 enum {
-    YARD_SLOTS_PER_CLIENT = 64,
+    YARD_SLOTS_PER_CLIENT = 64, /* for each partition */
     YARD_STRESS_MAX_CLIENTS = YARD_STRESS_MAX_IN_FLIGHT / YARD_SLOTS_PER_CLIENT + 1
 };
 
 typedef struct yard_stress_slot {
     TAILQ_ENTRY(yard_stress_slot) in_list;
-    yard_name world;
+    size_t shard;
     pathyard_client *client;
     uint64_t id; /* of its request */
     yard_stress_kind kind;

@@ -7,6 +7,8 @@
 
 enum {
     SPARE_TTL_MS = 600000, /* for setting up, and for the last replies */
+    TTL_MS_PER_INSTANCE = 10,
+    WINDOW = 256, /* instances that are set up at once */
     CLEANING_TIMEOUT_MS = 5000,
     CELLS_PER_RECT = 400,
     LONGEST_RECT = 16,
@@ -20,9 +22,9 @@ static yard_name world_name(const yard_stress_worlds *worlds, size_t number)
     return name;
 }
 
-yard_name yard_stress_shard_world(const yard_stress_worlds *worlds, size_t shard)
+yard_name yard_stress_instance(const yard_stress_worlds *worlds, size_t index)
 {
-    return world_name(worlds, shard + 1);
+    return world_name(worlds, index + 1);
 }
 
 yard_absolute_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random)
@@ -51,22 +53,25 @@ static char *simulate_terrain(size_t side)
     return cells;
 }
 
-static bool add_world(yard_stress_worlds *worlds, yard_session *session,
-                      const yard_stress_plan *plan, json_t *body, yard_bytes data)
+static json_int_t ttl_ms_of(const yard_stress_plan *plan)
 {
-    json_object_set_new(body, "world", json_string(world_name(worlds, worlds->count).text));
-    json_object_set_new(body, "ttl_ms",
-                        json_integer((json_int_t)plan->duration_us / 1000 + SPARE_TTL_MS));
-    bool ok = yard_session_do(session, YARD_STREAM_EDITS, body, data);
-    worlds->count += ok;
-    return ok;
+    return (json_int_t)(plan->duration_us / 1000 + plan->instances * TTL_MS_PER_INSTANCE) +
+           SPARE_TTL_MS;
 }
 
-static bool add_fork(yard_stress_worlds *worlds, yard_session *session,
-                     const yard_stress_plan *plan, const char *from)
+/* Takes over `body`. */
+static bool add_bases(yard_stress_worlds *worlds, yard_session *session,
+                      const yard_stress_plan *plan, json_t *body, yard_bytes data)
 {
-    return add_world(worlds, session, plan,
-                     json_pack("{s:s,s:s}", "op", "world.fork", "from", from), (yard_bytes){0});
+    json_auto_t *edit = body;
+    json_object_set_new(edit, "world", json_string(world_name(worlds, 0).text));
+    json_object_set_new(edit, "ttl_ms", json_integer(ttl_ms_of(plan)));
+    for (; worlds->bases < yard_session_partition_count(session); worlds->bases++) {
+        session->partition = worlds->bases;
+        if (!yard_session_do(session, YARD_STREAM_EDITS, json_incref(edit), data))
+            return false;
+    }
+    return true;
 }
 
 static bool add_simulated(yard_stress_worlds *worlds, yard_session *session,
@@ -78,7 +83,7 @@ static bool add_simulated(yard_stress_worlds *worlds, yard_session *session,
         return !yard_complain("out of memory");
     json_t *body =
         json_pack("{s:s,s:i,s:i}", "op", "world.create", "width", plan->side, "height", plan->side);
-    bool ok = add_world(worlds, session, plan, body, (yard_bytes){cells, side * side});
+    bool ok = add_bases(worlds, session, plan, body, (yard_bytes){cells, side * side});
     free(cells);
     return ok;
 }
@@ -119,16 +124,78 @@ static bool find_free_cells(yard_stress_worlds *worlds, yard_session *session, c
     return ok;
 }
 
+static json_t *fork_of(const yard_stress_worlds *worlds, const yard_stress_plan *plan,
+                       yard_name instance)
+{
+    return json_pack("{s:s,s:s,s:s,s:I}", "op", "world.fork", "from", world_name(worlds, 0).text,
+                     "world", instance.text, "ttl_ms", ttl_ms_of(plan));
+}
+
 /* The first path on a world builds its search structures, which a running game has already. */
-static bool warm_up(const yard_stress_worlds *worlds, yard_session *session, const char *profile,
-                    size_t shard)
+static json_t *first_path_on(const yard_stress_worlds *worlds, const yard_stress_plan *plan,
+                             yard_name instance)
 {
     const yard_absolute_cell *ends = worlds->free_cells;
     json_t *queries =
         json_pack("[{s:[i,i],s:[i,i]}]", "from", ends[0].x, ends[0].y, "to", ends[1].x, ends[1].y);
-    return yard_session_do(session, YARD_STREAM_JOBS,
-                           job_of("path", yard_stress_shard_world(worlds, shard), profile, queries),
-                           (yard_bytes){0});
+    return job_of("path", instance, plan->profile, queries);
+}
+
+/* Takes over `body`. */
+static bool send_about(yard_session *session, yard_name world, yard_stream stream, json_t *body)
+{
+    char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    session->partition = yard_session_partition_of(session, world.text);
+    bool ok = text ? yard_session_send(session, stream, text, (yard_bytes){0})
+                   : !yard_complain("out of memory");
+    free(text);
+    return ok;
+}
+
+/* After an error it still takes the other replies, which would pass for those of later requests. */
+static bool receive_successes(yard_session *session, size_t count)
+{
+    bool ok = true;
+    for (; count > 0; count--) {
+        json_auto_t *reply = yard_session_receive(session);
+        const char *code;
+        const char *message;
+        if (!reply)
+            return false;
+        if (ok && yard_reply_is_error(reply, &code, &message))
+            ok = !yard_complain("%s (%s)", message, code);
+    }
+    return ok;
+}
+
+static bool add_instances(yard_stress_worlds *worlds, yard_session *session,
+                          const yard_stress_plan *plan)
+{
+    size_t first = worlds->instances;
+    for (; worlds->instances < plan->instances && worlds->instances < first + WINDOW;
+         worlds->instances++) {
+        yard_name name = yard_stress_instance(worlds, worlds->instances);
+        if (!send_about(session, name, YARD_STREAM_EDITS, fork_of(worlds, plan, name)))
+            return false;
+    }
+    if (!receive_successes(session, worlds->instances - first))
+        return false;
+    for (size_t i = first; i < worlds->instances; i++) {
+        yard_name name = yard_stress_instance(worlds, i);
+        if (!send_about(session, name, YARD_STREAM_JOBS, first_path_on(worlds, plan, name)))
+            return false;
+    }
+    return receive_successes(session, worlds->instances - first);
+}
+
+bool yard_stress_reach_partitions(const yard_stress_worlds *worlds, yard_session *session)
+{
+    json_auto_t *job = json_pack("{s:s,s:s}", "op", "info", "world", world_name(worlds, 0).text);
+    bool ok = true;
+    for (session->partition = 0; ok && session->partition < worlds->bases; session->partition++)
+        ok = yard_session_do(session, YARD_STREAM_JOBS, json_incref(job), (yard_bytes){0});
+    return ok;
 }
 
 bool yard_stress_worlds_open(yard_stress_worlds *worlds, yard_session *session,
@@ -136,13 +203,15 @@ bool yard_stress_worlds_open(yard_stress_worlds *worlds, yard_session *session,
 {
     *worlds = (yard_stress_worlds){.run = yard_token_create("stress"),
                                    .bounds = {0, 0, plan->side, plan->side}};
-    bool ok = plan->world ? find_bounds(worlds, session, plan->world, plan->profile) &&
-                                add_fork(worlds, session, plan, plan->world)
-                          : add_simulated(worlds, session, plan);
+    bool ok = plan->world
+                  ? find_bounds(worlds, session, plan->world, plan->profile) &&
+                        add_bases(worlds, session, plan,
+                                  json_pack("{s:s,s:s}", "op", "world.fork", "from", plan->world),
+                                  (yard_bytes){0})
+                  : add_simulated(worlds, session, plan);
     ok = ok && find_free_cells(worlds, session, plan->profile);
-    for (size_t shard = 0; ok && shard < plan->shards; shard++)
-        ok = add_fork(worlds, session, plan, world_name(worlds, 0).text) &&
-             warm_up(worlds, session, plan->profile, shard);
+    while (ok && worlds->instances < plan->instances)
+        ok = add_instances(worlds, session, plan);
     return ok;
 }
 
@@ -150,15 +219,19 @@ bool yard_stress_worlds_close(yard_stress_worlds *worlds, yard_session *session)
 {
     /* All are queued before any is awaited, so they go even if no worker is running just now. */
     bool ok = true;
-    for (size_t i = 0; ok && i < worlds->count; i++) {
+    size_t count = worlds->bases + worlds->instances;
+    for (size_t i = 0; ok && i < count; i++) {
+        bool is_base = i < worlds->bases;
+        yard_name name =
+            is_base ? world_name(worlds, 0) : yard_stress_instance(worlds, i - worlds->bases);
+        session->partition = is_base ? i : yard_session_partition_of(session, name.text);
         char body[2 * YARD_MAX_NAME];
-        snprintf(body, sizeof body, "{\"op\":\"world.delete\",\"world\":\"%s\"}",
-                 world_name(worlds, i).text);
+        snprintf(body, sizeof body, "{\"op\":\"world.delete\",\"world\":\"%s\"}", name.text);
         ok = yard_session_send(session, YARD_STREAM_EDITS, body, (yard_bytes){0});
     }
     if (session->timeout_ms > CLEANING_TIMEOUT_MS)
         session->timeout_ms = CLEANING_TIMEOUT_MS;
-    for (; ok && worlds->count > 0; worlds->count--) {
+    for (; ok && count > 0; count--) {
         json_auto_t *reply = yard_session_receive(session);
         ok = reply != NULL;
     }

@@ -1,5 +1,5 @@
-/* The worlds that `stress` works on: a fork for each shard, so that a user's world is only read.
- * They have a TTL, in case the run is killed. */
+/* The worlds that `stress` works on: a base in every partition, and its forks, the instances, each
+ * in its own. A user's world is only read. They have a TTL, in case the run is killed. */
 #pragma once
 #include "maps/base/geometry.h"
 #include "queue/token.h"
@@ -10,8 +10,8 @@
 enum { YARD_STRESS_FREE_CELLS = 4096 };
 
 typedef struct {
-    yard_token run; /* makes its worlds' names unique */
-    size_t count;   /* that exist: first the one that is forked, then the shards' */
+    yard_token run;          /* makes its worlds' names unique */
+    size_t bases, instances; /* that may exist */
     yard_rect bounds;
     yard_absolute_cell free_cells[YARD_STRESS_FREE_CELLS]; /* for queries' ends */
 } yard_stress_worlds;
@@ -23,7 +23,11 @@ bool yard_stress_worlds_open(yard_stress_worlds *worlds, yard_session *session,
 /* Deletes the worlds. False after complaining. */
 bool yard_stress_worlds_close(yard_stress_worlds *worlds, yard_session *session);
 
-yard_name yard_stress_shard_world(const yard_stress_worlds *worlds, size_t shard);
+yard_name yard_stress_instance(const yard_stress_worlds *worlds, size_t index);
+
+/* Connects a session to each partition, so that no timed request waits for that. False after
+ * complaining. */
+bool yard_stress_reach_partitions(const yard_stress_worlds *worlds, yard_session *session);
 
 /* Free or not. */
 yard_absolute_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64_t *random);
