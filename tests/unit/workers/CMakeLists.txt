@@ -11,6 +11,7 @@ target_link_options(test_stops PRIVATE
 set_property(TEST stops APPEND PROPERTY LABELS threads)
 pathyard_unit_test(watching yard_workers)
 pathyard_unit_test(policy yard_workers)
+pathyard_unit_test(homes yard_workers)
 pathyard_unit_test(pool yard_workers)
 target_link_options(test_pool PRIVATE -Wl,--wrap=yard_job_read,--wrap=yard_outbox_post_job)
 set_property(TEST pool APPEND PROPERTY LABELS threads)
