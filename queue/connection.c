@@ -125,6 +125,7 @@ bool yard_connection_open(yard_connection *connection)
 {
     yard_connection_close(connection);
     connection->failure = YARD_FAILURE_OTHER;
+    connection->identity[0] = '\0';
     if (connection->url->primary[0])
         return open_at_primary(connection);
     if (connection->redirect.port != 0 && open_at(connection, connection->redirect, true))
@@ -172,6 +173,8 @@ static bool read_info(yard_connection *connection, const char *info, yard_server
     yard_bytes history = info_value(info, "\nmaster_replid:");
     snprintf(server->identity, sizeof server->identity, "%.*s/%.*s", (int)run.size, run.at,
              (int)history.size, history.at);
+    if (!connection->identity[0])
+        memcpy(connection->identity, server->identity, sizeof connection->identity);
     if (!yard_number_parse(info_value(info, "\nmaxmemory:"), &server->max_memory))
         server->max_memory = 0;
     if (!yard_number_parse(info_value(info, "\nused_memory:"), &server->used_memory))

@@ -29,11 +29,11 @@ bool yard_connection_was_failed_over(yard_connection *connection);
 #define YARD_EMBEDDED_CONFIG "pathyard-embedded.conf"
 
 typedef struct {
-    char identity[96];    /* changes whenever the server's history may have */
-    uint64_t max_memory;  /* bytes; 0 for no limit */
-    uint64_t used_memory; /* bytes */
-    bool evicts_any_key;  /* it has a limit, and one of the allkeys-* policies */
-    bool needs_syncing;   /* it is an embedded Redis that keeps its data */
+    char identity[YARD_IDENTITY_SIZE]; /* changes whenever the server's history may have */
+    uint64_t max_memory;               /* bytes; 0 for no limit */
+    uint64_t used_memory;              /* bytes */
+    bool evicts_any_key;               /* it has a limit, and one of the allkeys-* policies */
+    bool needs_syncing;                /* it is an embedded Redis that keeps its data */
 } yard_server;
 
 /* Fails for a replica, and for a server older than 7.0. */

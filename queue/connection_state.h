@@ -7,10 +7,21 @@
 
 #define YARD_KEY_PREFIX "pathyard:{%s}:" /* for printf, with the partition */
 
+enum { YARD_IDENTITY_SIZE = 96 };
+
 typedef struct yard_connection yard_connection;
 
 void yard_connection_close(yard_connection *connection);
 bool yard_connection_is_open(const yard_connection *connection);
+
+/* For poll or epoll, while it is open. */
+int yard_connection_socket(const yard_connection *connection);
+
+/* Whether the socket of an open connection has bytes to read, or has been closed by Redis. */
+bool yard_connection_has_input(const yard_connection *connection);
+
+/* Fails it, as a reply has not come in time. Returns false. */
+bool yard_connection_time_out(yard_connection *connection);
 
 /* Where it is or was last connected. */
 yard_address_text yard_connection_address(const yard_connection *connection);

@@ -33,16 +33,6 @@ bool yard_edits_receive(yard_connection *connection, yard_edit_page *page)
            receive_log_position(connection, page);
 }
 
-bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
-                      yard_edit_page *page)
-{
-    yard_command_send(connection, "XREAD", "COUNT", count, "BLOCK", wait_ms, "STREAMS",
-                      yard_key("edits"), after);
-    yard_log_position_ask(connection);
-    return yard_entries_from_read(&page->edits, yard_command_receive(connection)) &&
-           receive_log_position(connection, page);
-}
-
 bool yard_edits_find_end(yard_connection *connection, yard_id *end)
 {
     yard_entries last;

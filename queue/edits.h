@@ -13,10 +13,6 @@ typedef struct {
 void yard_edits_ask(yard_connection *connection, yard_id from, bool inclusive, size_t count);
 bool yard_edits_receive(yard_connection *connection, yard_edit_page *page);
 
-/* Waits up to `wait_ms` for a page of edits that come after `after`. */
-bool yard_edits_await(yard_connection *connection, yard_id after, size_t count, uint32_t wait_ms,
-                      yard_edit_page *page);
-
 /* The ID of the last edit in the stream, or 0-0. */
 bool yard_edits_find_end(yard_connection *connection, yard_id *end);
 

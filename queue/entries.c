@@ -4,7 +4,7 @@
 
 yard_entry yard_entries_at(const yard_entries *entries, size_t index)
 {
-    return yard_reply_entry(entries->list->element[index]);
+    return yard_reply_entry(entries->list->element[entries->first + index]);
 }
 
 void yard_entries_clear(yard_entries *entries)
@@ -15,16 +15,6 @@ void yard_entries_clear(yard_entries *entries)
 
 bool yard_entries_from_range(yard_entries *entries, redisReply *reply)
 {
-    *entries = (yard_entries){reply, reply, reply ? reply->elements : 0};
-    return reply != NULL;
-}
-
-bool yard_entries_from_read(yard_entries *entries, redisReply *reply)
-{
-    *entries = (yard_entries){.reply = reply};
-    if (reply && reply->elements == 1 && reply->element[0]->elements == 2) {
-        entries->list = reply->element[0]->element[1];
-        entries->count = entries->list->elements;
-    }
+    *entries = (yard_entries){reply, reply, reply ? reply->elements : 0, 0};
     return reply != NULL;
 }

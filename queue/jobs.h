@@ -19,9 +19,19 @@ const char *yard_wake_stream_kind(yard_stream stream);
 /* Queues a read of up to `count` new jobs. */
 void yard_jobs_ask(const yard_job_source *source, size_t count);
 
-/* The same, but it waits up to `wait_ms` for a job, or to be woken since jobs have been set aside.
- * The last step of waiting.h on this connection must have listed no client. */
-void yard_jobs_await(const yard_job_source *source, size_t count, uint32_t wait_ms);
+/* The same, but it also tells if this worker has been woken, since jobs have been set aside. The
+ * last step of waiting.h on the stream must have listed no client. */
+void yard_jobs_look(const yard_job_source *source, size_t count);
+
+/* The same for `jobs`, and for `bulk` too if `with_bulk`, with up to `count` from each. It waits up
+ * to `wait_ms` for a job, a wake-up or an edit, each of which ends the wait of one worker only. */
+void yard_jobs_await(const yard_job_source *source, size_t count, uint32_t wait_ms, bool with_bulk);
+
+/* Sends a read, and what is queued after it, without waiting for the reply. */
+bool yard_jobs_flush(const yard_job_source *source);
+
+/* Ends this worker's yard_jobs_await, from another connection. */
+bool yard_jobs_interrupt(const yard_job_source *source);
 
 typedef struct {
     yard_entries jobs;
@@ -29,6 +39,10 @@ typedef struct {
 } yard_fetched;
 
 bool yard_jobs_receive(const yard_job_source *source, size_t allowance, yard_fetched *fetched);
+
+/* The same after a read that may have included `bulk`. */
+bool yard_jobs_receive_both(const yard_job_source *source, size_t allowance, yard_fetched *jobs,
+                            yard_fetched *bulk);
 
 typedef struct {
     yard_entries jobs;

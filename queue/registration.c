@@ -10,7 +10,8 @@ bool yard_registration_join(yard_connection *connection, yard_token *epoch)
     if (!yard_command_load_scripts(connection))
         return false;
     yard_command_send(connection, yard_evalsha(YARD_SCRIPT_JOIN), yard_key("state"),
-                      yard_key("jobs"), yard_key("bulk"), yard_token_create("epoch").text);
+                      yard_key("jobs"), yard_key("bulk"), yard_key("edits"),
+                      yard_token_create("epoch").text);
     return yard_command_receive_text(connection, epoch->text, sizeof epoch->text);
 }
 

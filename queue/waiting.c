@@ -57,8 +57,8 @@ bool yard_waiting_receive(const yard_job_source *source, yard_taken *taken,
     if (!reply)
         return false;
     redisReply *const *parts = reply->element;
-    *taken = (yard_taken){{reply, parts[UNPLACED], parts[UNPLACED]->elements},
-                          {NULL, parts[PLACED], parts[PLACED]->elements},
+    *taken = (yard_taken){{reply, parts[UNPLACED], parts[UNPLACED]->elements, 0},
+                          {NULL, parts[PLACED], parts[PLACED]->elements, 0},
                           yard_reply_number(parts[HELPED]),
                           yard_reply_number(parts[OTHERS_WAIT]) != 0};
     const redisReply *listed = parts[LISTED];

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +15,7 @@ void yard_connection_close(yard_connection *connection)
         redisFree(connection->redis);
     connection->tls = NULL;
     connection->redis = NULL;
+    connection->may_borrow = false;
     connection->output.count = 0;
     yard_reply_filter_reset(&connection->filter);
 }
@@ -21,6 +23,16 @@ void yard_connection_close(yard_connection *connection)
 bool yard_connection_is_open(const yard_connection *connection)
 {
     return connection->redis != NULL;
+}
+
+int yard_connection_socket(const yard_connection *connection)
+{
+    return connection->redis->fd;
+}
+
+bool yard_connection_has_input(const yard_connection *connection)
+{
+    return poll(&(struct pollfd){.fd = connection->redis->fd, .events = POLLIN}, 1, 0) > 0;
 }
 
 yard_address_text yard_connection_address(const yard_connection *connection)
@@ -92,6 +104,11 @@ static bool fail_with_errno(yard_connection *connection, int cause)
         return yard_connection_fail(connection, "TLS: %s", yard_tls_error());
     return yard_connection_fail(connection, "%s",
                                 cause == EAGAIN ? "no answer in time" : strerror(cause));
+}
+
+bool yard_connection_time_out(yard_connection *connection)
+{
+    return fail_with_errno(connection, EAGAIN);
 }
 
 /* "MOVED slot host:port". An empty host means the one that answered. */

@@ -26,6 +26,8 @@ struct yard_connection {
     redisContext *redis; /* NULL while closed */
     yard_tls *tls;       /* NULL on a plain connection */
     yard_address address;
+    char identity[YARD_IDENTITY_SIZE]; /* of the server, as first inspected after opening */
+    bool may_borrow;                   /* it gave its socket back: see sockets.h */
     char error[512];
     yard_failure failure;
     yard_address redirect; /* where the last MOVED pointed; its port is 0 if there was none */

@@ -24,7 +24,14 @@ for i = FIRST_HELD, #ARGV do
   end
 end
 
+-- Edits are delivered only to wake a worker, so none needs to stay pending. The group may be gone.
+local function drop_pending_edits(worker)
+  redis.pcall('XGROUP', 'DELCONSUMER', edits, GROUP, worker)
+end
+drop_pending_edits(name)
+
 local function forget(worker)
+  drop_pending_edits(worker)
   redis.call('DEL', prefix .. 'jobs:wake:' .. worker, prefix .. 'bulk:wake:' .. worker)
   redis.call('DEL', prefix .. 'working_set:' .. worker)
   redis.call('HDEL', workers, worker)

@@ -132,6 +132,8 @@ void yard_allocator_install(void)
 /* hiredis has no hooks before 1.0, so its replies are counted whole, once they have been read. */
 static size_t size_of(const redisReply *reply)
 {
+    if (!reply) /* a part that was taken out of its reply is freed by itself */
+        return 0;
     size_t size = sizeof *reply + reply->len + reply->elements * sizeof(void *);
     for (size_t i = 0; i < reply->elements; i++)
         size += size_of(reply->element[i]);
@@ -148,7 +150,7 @@ int __wrap_redisReaderGetReply(redisReader *reader, void **reply)
 
 void __wrap_freeReplyObject(void *reply)
 {
-    size_t size = reply ? size_of(reply) : 0;
+    size_t size = size_of(reply);
     __real_freeReplyObject(reply);
     yard_refund(size);
 }

@@ -48,7 +48,7 @@ static void *run_idler(void *argument)
     yard_entries_clear(&none.jobs);
     while (!self->must_stop) {
         yard_fetched fetched;
-        yard_jobs_await(&source, IDLER_BATCH, 200);
+        yard_jobs_await(&source, IDLER_BATCH, 200, false);
         if (!yard_jobs_receive(&source, SIZE_MAX, &fetched))
             die("%s", yard_connection_error(link));
         yard_entries jobs = fetched.jobs;

@@ -18,7 +18,7 @@ def test_a_paused_workers_job_is_answered_once_by_another(server, start_worker):
     client = Client(server.redis)
     paused = start_worker(server.url, arguments=BRISK)
     client.create("w")
-    wait_until(lambda: server.redis.info()["blocked_clients"] == 3, "the worker to wait for jobs")
+    wait_until(lambda: server.redis.info()["blocked_clients"] == 1, "the worker to wait for jobs")
     job = slow_job(client, 30)
     asked = client.send(job)
     wait_until(lambda: jobs_in_hand(client), "the job to be taken")
@@ -155,7 +155,7 @@ def test_a_worker_that_joins_after_trimming_answers_the_same(server, start_worke
             client.ok(paint_edit("w", [x % 70, 0, 1, 1], 1 + x % 9))["version"] for x in range(300)
         ]
         wait_until(lambda: server.redis.xlen(client.key("edits")) < 60, "the trimming")
-        wait_until(lambda: server.redis.info()["blocked_clients"] <= 3, "its reads to end")
+        wait_until(lambda: server.redis.info()["blocked_clients"] <= 1, "its reads to end")
 
         def answers():
             jobs = [path_job("w", goal=(69, 0), version=version) for version in versions]

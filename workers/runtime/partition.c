@@ -1,5 +1,7 @@
 #include "workers/runtime/partition.h"
 
+#include <stdlib.h>
+
 #include "maps/base/clock.h"
 #include "workers/runtime/sync/replica_load.h"
 
@@ -9,13 +11,69 @@ enum {
     COMPLAINT_INTERVAL_MS = 5000,
 };
 
-static void *run_thread(void *argument)
+static yard_task_plan run_round(yard_task *task)
 {
-    yard_thread *thread = argument;
-    pthread_setname_np(pthread_self(), thread->role.name);
-    thread->role.run(thread);
-    thread->is_connected = false;
-    return NULL;
+    yard_thread *thread = (yard_thread *)task;
+    yard_partition *partition = thread->partition;
+    uint64_t now_ms = thread->failures > 0 ? yard_clock_ms() : UINT64_MAX;
+    if (now_ms < thread->retry_ms && partition->phase == thread->failed_phase)
+        return (yard_task_plan){.wait_ms = thread->retry_ms - now_ms, .socket = -1};
+    thread->plan = (yard_task_plan){.socket = -1};
+    yard_sockets_borrow(partition->sockets, thread->attachment.connection);
+    thread->plan.is_over = !thread->role.run_round(thread);
+    if (thread->plan.socket < 0)
+        yard_sockets_give_back(partition->sockets, thread->attachment.connection);
+    if (thread->plan.is_over)
+        thread->is_connected = false;
+    return thread->plan;
+}
+
+void yard_thread_wake(yard_thread *thread)
+{
+    yard_task_wake(&thread->task);
+}
+
+void yard_partition_wake_consumers(yard_partition *partition)
+{
+    for (yard_queue queue = 0; queue < YARD_QUEUES; queue++)
+        yard_thread_wake(&partition->threads[queue]);
+}
+
+void yard_partition_offer_room(yard_partition *partition, yard_queue queue)
+{
+    yard_thread *consumer = &partition->threads[queue];
+    if (consumer->wants_room && atomic_exchange(&consumer->wants_room, false))
+        yard_thread_wake(consumer);
+}
+
+static void wake_sender(void *context, yard_sender sender)
+{
+    yard_partition *partition = context;
+    yard_thread_wake(
+        &partition->threads[sender == YARD_BY_SYNCER ? YARD_SYNCER : YARD_REPLY_SENDER]);
+}
+
+static void offer_room(void *partition, yard_queue queue)
+{
+    yard_partition_offer_room(partition, queue);
+}
+
+static bool init_thread(yard_partition *partition, int index, const yard_partition_setup *setup)
+{
+    const yard_worker_options *options = setup->options;
+    yard_thread *thread = &partition->threads[index];
+    yard_task_init(&thread->task, setup->tasks, run_round);
+    thread->role = *setup->roles[index];
+    thread->queue = index == YARD_BULK ? YARD_BULK : YARD_URGENT;
+    thread->partition = partition;
+    thread->advanced_ms = yard_clock_ms();
+    thread->state = calloc(1, thread->role.state_size);
+    thread->attachment.connection =
+        yard_connection_create(setup->url, partition->name, options->redis_timeout_ms);
+    thread->attachment.registration = (yard_registration){.name = setup->consumer,
+                                                          .lease_ms = options->lease_ms,
+                                                          .reply_ttl_ms = options->reply_ttl_ms};
+    return thread->state && thread->attachment.connection;
 }
 
 bool yard_partition_start(yard_partition *partition, const char *name,
@@ -26,6 +84,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
         .name = name,
         .options = options,
         .pool = setup->pool,
+        .sockets = setup->sockets,
         .quarantine = setup->quarantine,
         .site = {.replica = &partition->replica_sync.replica,
                  .generation = &partition->replica_sync.generation,
@@ -41,30 +100,18 @@ bool yard_partition_start(yard_partition *partition, const char *name,
     yard_warming_init(&partition->warming, name, options->logger, &partition->site, setup->pool);
     bool has_syncer = yard_aof_init(&partition->aof, setup->url);
     int thread_count = has_syncer ? YARD_PARTITION_THREADS : YARD_SYNCER;
-    yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER);
+    yard_outbox_init(&partition->outbox, has_syncer ? YARD_BY_SYNCER : YARD_BY_REPLY_SENDER,
+                     (yard_outbox_hooks){wake_sender, offer_room, partition});
     yard_replica_sync_init(&partition->replica_sync, name, options->logger, &partition->outbox);
     partition->replica_sync.aof = &partition->aof;
     yard_redis_store_init(&partition->store, &partition->replica_sync, &partition->redis_limits,
-                          setup->url, options->redis_timeout_ms);
-    for (yard_thread *thread = partition->threads; thread < partition->threads + thread_count;
-         thread++) {
-        ptrdiff_t index = thread - partition->threads;
-        thread->role = setup->roles[index];
-        thread->queue = index == YARD_BULK ? YARD_BULK : YARD_URGENT;
-        thread->partition = partition;
-        thread->advanced_ms = yard_clock_ms();
-        thread->attachment.connection =
-            yard_connection_create(setup->url, name, options->redis_timeout_ms);
-        thread->attachment.registration =
-            (yard_registration){.name = setup->consumer,
-                                .lease_ms = options->lease_ms,
-                                .reply_ttl_ms = options->reply_ttl_ms};
-        thread->is_running = thread->attachment.connection &&
-                             pthread_create(&thread->handle, NULL, run_thread, thread) == 0;
-        if (!thread->is_running)
-            return false;
-    }
-    return true;
+                          setup->url, setup->sockets, options->redis_timeout_ms);
+    bool ok = true;
+    for (int i = 0; i < YARD_PARTITION_THREADS; i++)
+        ok = init_thread(partition, i, setup) && ok;
+    for (int i = 0; ok && i < thread_count; i++)
+        yard_task_start(&partition->threads[i].task);
+    return ok;
 }
 
 void yard_partition_enter(yard_partition *partition, yard_phase phase)
@@ -73,22 +120,23 @@ void yard_partition_enter(yard_partition *partition, yard_phase phase)
     partition->phase = phase;
     pthread_cond_broadcast(&partition->phase_changed);
     pthread_mutex_unlock(&partition->lock);
+    for (int i = 0; i < YARD_PARTITION_THREADS; i++)
+        yard_thread_wake(&partition->threads[i]);
 }
 
 void yard_partition_join(yard_partition *partition)
 {
     int ended = partition->phase == YARD_STOPPING ? YARD_PARTITION_THREADS : YARD_QUEUES;
-    for (yard_thread *thread = partition->threads; thread < partition->threads + ended; thread++) {
-        if (thread->is_running)
-            pthread_join(thread->handle, NULL);
-        thread->is_running = false;
-    }
+    for (int i = 0; i < ended; i++)
+        yard_task_join(&partition->threads[i].task);
 }
 
 void yard_partition_destroy(yard_partition *partition)
 {
-    for (int i = 0; i < YARD_PARTITION_THREADS; i++)
+    for (int i = 0; i < YARD_PARTITION_THREADS; i++) {
         yard_connection_destroy(partition->threads[i].attachment.connection);
+        free(partition->threads[i].state);
+    }
     yard_redis_store_destroy(&partition->store);
     yard_replica_sync_destroy(&partition->replica_sync);
     yard_warming_destroy(&partition->warming);
@@ -129,6 +177,24 @@ bool yard_thread_connect(yard_thread *thread)
     return thread->is_connected;
 }
 
+bool yard_thread_reconnect(yard_thread *thread)
+{
+    return yard_connection_is_open(thread->attachment.connection) ||
+           (thread->is_connected && yard_thread_connect(thread));
+}
+
+void yard_thread_rest(yard_thread *thread, uint64_t wait_ms)
+{
+    thread->plan.wait_ms = wait_ms;
+}
+
+void yard_thread_await_reply(yard_thread *thread, uint64_t until_ms)
+{
+    uint64_t now_ms = yard_clock_ms();
+    thread->plan.wait_ms = until_ms > now_ms ? until_ms - now_ms : 0;
+    thread->plan.socket = yard_connection_socket(thread->attachment.connection);
+}
+
 void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms)
 {
     yard_partition *partition = thread->partition;
@@ -138,7 +204,7 @@ void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms)
     pthread_mutex_unlock(&partition->lock);
 }
 
-/* All the threads meet the same trouble, and go on meeting it, so it is logged sparingly. */
+/* All the roles meet the same trouble, and go on meeting it, so it is logged sparingly. */
 static void complain(yard_partition *partition, const char *cause)
 {
     pthread_mutex_lock(&partition->lock);
@@ -168,5 +234,8 @@ void yard_thread_report(yard_thread *thread, bool succeeded)
     uint64_t wait_ms = (uint64_t)FIRST_BACKOFF_MS << thread->failures;
     thread->failures += thread->failures < BACKOFF_DOUBLINGS;
     /* The clock's low digits spread out the workers that lost Redis together. */
-    yard_thread_sleep(thread, wait_ms / 2 + yard_clock_us() % wait_ms);
+    wait_ms = wait_ms / 2 + yard_clock_us() % wait_ms;
+    thread->plan = (yard_task_plan){.wait_ms = wait_ms, .socket = -1};
+    thread->retry_ms = yard_clock_ms() + wait_ms;
+    thread->failed_phase = thread->partition->phase;
 }

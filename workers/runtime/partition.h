@@ -1,12 +1,14 @@
-/* One partition as a worker serves it: the state that its threads share, and their life cycle.
+/* One partition as a worker serves it: the state that its roles share, and their life cycle.
  * threads/threads.h lists them.
  *
- * Each thread is a loop of rounds. A round begins with yard_thread_connect and ends with
- * yard_thread_report, which backs off after a failure. So a thread's own code never reconnects: it
- * returns false, and the next round starts on a new connection. */
+ * Each role is a task (base/tasks.h) that runs one round at a time. A round begins with
+ * yard_thread_connect and ends with yard_thread_report, which backs off after a failure. So a
+ * role's own code never reconnects: it returns false, and the next round starts on a new
+ * connection. Between rounds a role has no thread, and no socket unless it awaits a reply. */
 #pragma once
 #include "workers/runtime/base/aof.h"
 #include "workers/runtime/base/options.h"
+#include "workers/runtime/base/tasks.h"
 #include "workers/runtime/dispatch/counters.h"
 #include "workers/runtime/dispatch/outbox.h"
 #include "workers/runtime/dispatch/pool.h"
@@ -15,7 +17,7 @@
 #include "workers/runtime/sync/replica_sync.h"
 #include "workers/runtime/warming/warming.h"
 
-/* How long a thread blocks before it checks the phase, which bounds how long stopping takes. */
+/* How long a read of jobs blocks, which bounds how long stopping takes. */
 enum { YARD_BLOCK_MS = 200 };
 
 typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
@@ -23,19 +25,23 @@ typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
 typedef struct yard_thread yard_thread;
 
 typedef struct {
-    const char *name; /* as `top` and a debugger show it */
-    void (*run)(yard_thread *thread);
+    size_t state_size;
+    bool (*run_round)(yard_thread *thread); /* false if that was the last */
 } yard_thread_role;
 
 struct yard_thread {
+    yard_task task;
     struct yard_partition *partition;
     yard_thread_role role;
     yard_queue queue; /* a consumer's */
     yard_attachment attachment;
-    pthread_t handle;
-    bool is_running;
-    bool has_given_up; /* the syncer, on a disk that has failed */
-    unsigned failures; /* in a row */
+    void *state;         /* the role's own, zeroed at first */
+    yard_task_plan plan; /* for the next round; a round begins with "at once" */
+    uint64_t retry_ms;   /* after a failure, no round runs before this time or another phase */
+    yard_phase failed_phase;
+    atomic_bool wants_room; /* a consumer, which is then woken when it may have some */
+    bool has_given_up;      /* the syncer, on a disk that has failed */
+    unsigned failures;      /* in a row */
     atomic_bool is_connected;
     _Atomic uint64_t advanced_ms; /* when it last made progress, for the health check */
 };
@@ -48,10 +54,21 @@ enum {
     YARD_PARTITION_THREADS
 };
 
+/* What the blocking read of the consumer of `jobs` includes, or is about to. */
+typedef enum { YARD_READS_NOTHING, YARD_READS_JOBS, YARD_READS_BOTH } yard_reading;
+
+/* How the two consumers share that read: see threads/shared_read.h. */
+typedef struct {
+    yard_reading reading;
+    uint64_t bulk_idle_generation; /* 0 unless the consumer of `bulk` has nothing to do */
+    bool is_bulk_recalled;
+} yard_shared_read;
+
 typedef struct yard_partition {
     const char *name;
     const yard_worker_options *options;
     yard_pool *pool;
+    yard_sockets *sockets;
     yard_quarantine *quarantine;
     _Atomic uint64_t preloaded_generation; /* the latest that got the configured worlds */
     yard_job_site site;
@@ -65,7 +82,10 @@ typedef struct yard_partition {
      */
     _Atomic uint64_t next_eviction_ms;
     _Atomic int64_t bytes_until_eviction;
-    yard_aof aof; /* the syncer's, as is the next */
+    /* Until then large replies go through a script, as Redis refused a transaction. */
+    _Atomic uint64_t next_transaction_ms;
+    unsigned large_replies_taken; /* by the reply sender */
+    yard_aof aof;                 /* the syncer's, as is the next */
     uint64_t next_sync_ms;
     yard_counters counters;
     yard_placement placement;
@@ -73,8 +93,9 @@ typedef struct yard_partition {
     _Atomic uint64_t next_help_ms[YARD_QUEUES];
     yard_thread threads[YARD_PARTITION_THREADS]; /* the consumers first */
 
-    pthread_mutex_t lock; /* guards the two below, and changes of phase */
+    pthread_mutex_t lock; /* guards the three below, and changes of phase */
     yard_backlog backlog;
+    yard_shared_read shared_read;
     uint64_t complained_ms;
     pthread_cond_t phase_changed;
     _Atomic yard_phase phase;
@@ -83,20 +104,22 @@ typedef struct yard_partition {
 typedef struct {
     const yard_worker_options *options;
     const yard_url *url;
-    const yard_thread_role *roles; /* YARD_PARTITION_THREADS of them */
+    const yard_thread_role *const *roles; /* YARD_PARTITION_THREADS of them */
     yard_token consumer;
     yard_pool *pool;
     yard_cache *cache;
     yard_field_cache *fields;
     yard_quarantine *quarantine;
     yard_warnings *warnings;
+    yard_tasks *tasks;
+    yard_sockets *sockets;
 } yard_partition_setup;
 
 /* Whether or not it succeeds, the partition must then be taken through each phase. */
 bool yard_partition_start(yard_partition *partition, const char *name,
                           const yard_partition_setup *setup);
 
-/* Announces a phase. yard_partition_join then waits for the threads that it ends. */
+/* Announces a phase. yard_partition_join then waits for the roles that it ends. */
 void yard_partition_enter(yard_partition *partition, yard_phase phase);
 void yard_partition_join(yard_partition *partition);
 
@@ -106,16 +129,33 @@ void yard_partition_destroy(yard_partition *partition);
 /* False while configured worlds may still be missing, when no job should be taken. */
 bool yard_partition_is_preloaded(const yard_partition *partition);
 
-/* The rest is for the partition's own threads. */
+void yard_partition_wake_consumers(yard_partition *partition);
+
+/* Wakes the queue's consumer if it is waiting for room. */
+void yard_partition_offer_room(yard_partition *partition, yard_queue queue);
+
+/* Has the role's next round run as soon as possible. Any lock may be held. */
+void yard_thread_wake(yard_thread *thread);
+
+/* The rest is for the role's own rounds. */
 
 /* Begins a round: true if the attachment is ready to use. */
 bool yard_thread_connect(yard_thread *thread);
 
-/* Ends a round. After a failure it logs the cause and waits, for longer each time. */
+/* The same for a last round, which does not wait for a Redis that has already failed. */
+bool yard_thread_reconnect(yard_thread *thread);
+
+/* Ends a round. After a failure it logs the cause and puts the next off, for longer each time. */
 void yard_thread_report(yard_thread *thread, bool succeeded);
 
 /* Reads Redis's clock, by which jobs' deadlines count. */
 bool yard_thread_set_clock(yard_thread *thread);
 
-/* Ends early if the phase changes. */
+/* Puts the next round off for `wait_ms`, unless the role is woken or the phase changes. */
+void yard_thread_rest(yard_thread *thread, uint64_t wait_ms);
+
+/* Puts it off until Redis answers what was sent, but at most until `until_ms`, by yard_clock_ms. */
+void yard_thread_await_reply(yard_thread *thread, uint64_t until_ms);
+
+/* Keeps the thread, so it is for brief waits within a round. Ends early if the phase changes. */
 void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms);

@@ -12,13 +12,10 @@
 /* Long enough for the largest world to be built while the pool has no room. */
 enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50, RELIEF_POLL_US = 2000 };
 
-static const yard_thread_role roles[YARD_PARTITION_THREADS] = {
-    [YARD_URGENT] = {"consumer", yard_run_consumer},
-    [YARD_BULK] = {"consumer-bulk", yard_run_consumer},
-    [YARD_REPLICATOR] = {"replicator", yard_run_replicator},
-    [YARD_REPLY_SENDER] = {"reply-sender", yard_run_reply_sender},
-    [YARD_HEARTBEAT] = {"heartbeat", yard_run_heartbeat},
-    [YARD_SYNCER] = {"syncer", yard_run_syncer},
+static const yard_thread_role *const roles[YARD_PARTITION_THREADS] = {
+    [YARD_URGENT] = &yard_consumer_role,       [YARD_BULK] = &yard_consumer_role,
+    [YARD_REPLICATOR] = &yard_replicator_role, [YARD_REPLY_SENDER] = &yard_reply_sender_role,
+    [YARD_HEARTBEAT] = &yard_heartbeat_role,   [YARD_SYNCER] = &yard_syncer_role,
 };
 
 struct yard_worker {
@@ -27,6 +24,8 @@ struct yard_worker {
     yard_cache *cache;
     yard_field_cache *fields;
     yard_pool *pool;
+    yard_tasks *tasks;
+    yard_sockets *sockets;
     yard_quarantine quarantine;
     yard_warnings warnings;
     size_t partition_count; /* that were started */
@@ -70,12 +69,21 @@ static void wake(void *context)
     yard_pool_wake(worker->pool);
 }
 
+static void offer_room(void *context, yard_queue queue)
+{
+    yard_worker *worker = context;
+    for (size_t i = 0; i < worker->partition_count; i++)
+        yard_partition_offer_room(&worker->partitions[i], queue);
+}
+
 static const char *start_threads(yard_worker *worker)
 {
     const yard_worker_options *options = &worker->options;
     worker->pool = yard_pool_create();
     worker->fields = yard_field_cache_create(options->size.field_cache_bytes);
-    if (!worker->pool || !worker->fields ||
+    worker->tasks = yard_tasks_create(yard_consumer_free_scratch);
+    worker->sockets = yard_sockets_create();
+    if (!worker->pool || !worker->tasks || !worker->sockets || !worker->fields ||
         yard_cache_create((yard_cache_options){.budget_bytes = options->size.cache_bytes,
                                                .build_threads = options->size.threads},
                           &worker->cache) != YARD_OK)
@@ -83,9 +91,9 @@ static const char *start_threads(yard_worker *worker)
     char host[64] = {0};
     gethostname(host, sizeof host - 1);
     yard_partition_setup setup = {
-        options,          &worker->url,  roles,          yard_token_create(host),
-        worker->pool,     worker->cache, worker->fields, &worker->quarantine,
-        &worker->warnings};
+        options,           &worker->url,  roles,          yard_token_create(host),
+        worker->pool,      worker->cache, worker->fields, &worker->quarantine,
+        &worker->warnings, worker->tasks, worker->sockets};
     yard_log(options->logger, YARD_LOG_INFO, "starting", "worker", setup.consumer.text, "release",
              PATHYARD_VERSION, "threads", yard_log_number(options->size.threads).text,
              "memory_limit", yard_log_number(options->size.memory_bytes).text, "kernels",
@@ -97,6 +105,7 @@ static const char *start_threads(yard_worker *worker)
         size_t next = worker->partition_count++;
         ok = yard_partition_start(&worker->partitions[next], options->partitions[next], &setup);
     }
+    yard_pool_on_room(worker->pool, offer_room, worker);
     return ok ? NULL : "cannot start the threads";
 }
 
@@ -192,7 +201,7 @@ static void await_relief(yard_worker *worker, uint64_t give_up_ms)
 {
     for (size_t i = 0; i < worker->partition_count; i++) {
         yard_warming_leave(&worker->partitions[i].warming);
-        yard_partition_enter(&worker->partitions[i], YARD_SERVING); /* wakes the heartbeat */
+        yard_thread_wake(&worker->partitions[i].threads[YARD_HEARTBEAT]);
     }
     for (size_t i = 0; i < worker->partition_count; i++) {
         const yard_partition *partition = &worker->partitions[i];
@@ -216,8 +225,10 @@ void yard_worker_destroy(yard_worker *worker)
 {
     yard_memory_stop();
     yard_pool_destroy(worker->pool);
+    yard_tasks_destroy(worker->tasks);
     for (size_t i = 0; i < worker->partition_count; i++)
         yard_partition_destroy(&worker->partitions[i]);
+    yard_sockets_destroy(worker->sockets);
     yard_field_cache_destroy(worker->fields);
     yard_cache_destroy(worker->cache);
     free(worker);

@@ -26,10 +26,10 @@ void yard_reply_batch_drop_edits(yard_reply_batch *batch, const yard_edit_reply 
     }
 }
 
-void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender)
+void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender, yard_outbox_hooks hooks)
 {
     *outbox = (yard_outbox){.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .posted = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
+                            .hooks = hooks,
                             .released = PTHREAD_COND_INITIALIZER,
                             .edit_sender = edit_sender};
     for (int sender = 0; sender < YARD_SENDERS; sender++)
@@ -38,10 +38,8 @@ void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender)
 
 void yard_outbox_destroy(yard_outbox *outbox)
 {
-    for (int sender = 0; sender < YARD_SENDERS; sender++) {
+    for (int sender = 0; sender < YARD_SENDERS; sender++)
         yard_outbox_discard(outbox, &outbox->ready[sender]);
-        pthread_cond_destroy(&outbox->posted[sender]);
-    }
     pthread_cond_destroy(&outbox->released);
     pthread_mutex_destroy(&outbox->lock);
 }
@@ -70,6 +68,8 @@ void yard_outbox_release(yard_outbox *outbox, yard_claimed_job_list *list)
     }
     pthread_cond_broadcast(&outbox->released);
     pthread_mutex_unlock(&outbox->lock);
+    if (outbox->hooks.released)
+        outbox->hooks.released(outbox->hooks.context, TAILQ_FIRST(list)->queue);
     for (yard_claimed_job *claimed = TAILQ_FIRST(list), *next; claimed; claimed = next) {
         next = TAILQ_NEXT(claimed, turn);
         yard_claimed_job_destroy(claimed);
@@ -88,9 +88,11 @@ void yard_outbox_post_job(yard_claimed_job *claimed)
 {
     yard_outbox *outbox = claimed->outbox;
     pthread_mutex_lock(&outbox->lock);
+    bool is_first = yard_reply_batch_is_empty(&outbox->ready[YARD_BY_REPLY_SENDER]);
     TAILQ_INSERT_TAIL(&outbox->ready[YARD_BY_REPLY_SENDER].jobs[claimed->queue], claimed, turn);
-    pthread_cond_signal(&outbox->posted[YARD_BY_REPLY_SENDER]);
     pthread_mutex_unlock(&outbox->lock);
+    if (is_first && outbox->hooks.posted)
+        outbox->hooks.posted(outbox->hooks.context, YARD_BY_REPLY_SENDER);
 }
 
 bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome)
@@ -105,19 +107,18 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
     reply->outcome.reply.at =
         memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
     pthread_mutex_lock(&outbox->lock);
+    bool is_first = yard_reply_batch_is_empty(&outbox->ready[outbox->edit_sender]);
     STAILQ_INSERT_TAIL(&outbox->ready[outbox->edit_sender].edits, reply, turn);
-    pthread_cond_signal(&outbox->posted[outbox->edit_sender]);
     pthread_mutex_unlock(&outbox->lock);
+    if (is_first && outbox->hooks.posted)
+        outbox->hooks.posted(outbox->hooks.context, outbox->edit_sender);
     return true;
 }
 
-void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch,
-                         uint64_t wait_ms)
+void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch)
 {
     yard_reply_batch *ready = &outbox->ready[sender];
     pthread_mutex_lock(&outbox->lock);
-    if (wait_ms > 0 && yard_reply_batch_is_empty(ready))
-        yard_wait_on(&outbox->posted[sender], &outbox->lock, wait_ms);
     for (int queue = 0; queue < YARD_QUEUES; queue++)
         TAILQ_CONCAT(&batch->jobs[queue], &ready->jobs[queue], turn);
     STAILQ_CONCAT(&batch->edits, &ready->edits);

@@ -22,12 +22,20 @@ bool yard_reply_batch_is_empty(const yard_reply_batch *batch);
 /* Frees the replies to edits that come before `until`; all of them if it is NULL. */
 void yard_reply_batch_drop_edits(yard_reply_batch *batch, const yard_edit_reply *until);
 
-/* The two threads that send replies. Each collects its own batch. */
+/* The two roles that send replies. Each collects its own batch. */
 typedef enum { YARD_BY_REPLY_SENDER, YARD_BY_SYNCER, YARD_SENDERS } yard_sender;
 
+/* Each may be NULL. They are called without the outbox's lock. */
+typedef struct {
+    void (*posted)(void *context, yard_sender sender); /* its batch is no longer empty */
+    void (*released)(void *context, yard_queue queue);
+    void *context;
+} yard_outbox_hooks;
+
 typedef struct yard_outbox {
+    yard_outbox_hooks hooks;
     pthread_mutex_t lock;
-    pthread_cond_t posted[YARD_SENDERS], released;
+    pthread_cond_t released;
     yard_reply_batch ready[YARD_SENDERS];
     yard_sender edit_sender;
     LIST_HEAD(, yard_claimed_job) held;
@@ -35,7 +43,7 @@ typedef struct yard_outbox {
 } yard_outbox;
 
 /* `edit_sender` sends the replies to edits. Those to jobs are always the reply sender's. */
-void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender);
+void yard_outbox_init(yard_outbox *outbox, yard_sender edit_sender, yard_outbox_hooks hooks);
 void yard_outbox_destroy(yard_outbox *outbox);
 
 /* From now until they are released, the claimed jobs' leases are renewed. */
@@ -52,9 +60,8 @@ void yard_outbox_post_job(yard_claimed_job *claimed);
 /* Copies the reply. False if memory ran out. */
 bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);
 
-/* Appends all that is ready to `batch`, after waiting up to `wait_ms` for there to be some. */
-void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch,
-                         uint64_t wait_ms);
+/* Appends all that is ready to `batch`. */
+void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch);
 
 typedef struct {
     size_t count[YARD_QUEUES], total;

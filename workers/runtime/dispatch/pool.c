@@ -46,10 +46,8 @@ static void *run_monitor(void *argument)
 
 static void free_pool(yard_pool *pool)
 {
-    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
         yard_clients_destroy(&pool->queues[queue].clients);
-        pthread_cond_destroy(&pool->queues[queue].room);
-    }
     yard_index_clear(&pool->resources, NULL);
     pthread_cond_destroy(&pool->monitor_wake);
     pthread_cond_destroy(&pool->thread_ended);
@@ -66,11 +64,9 @@ yard_pool *yard_pool_create(void)
     pthread_cond_init(&pool->monitor_wake, NULL);
     pthread_cond_init(&pool->thread_ended, NULL);
     yard_share_init(&pool->root, NULL, YARD_FULL_WEIGHT);
-    for (int queue = 0; queue < YARD_QUEUES; queue++) {
+    for (int queue = 0; queue < YARD_QUEUES; queue++)
         yard_clients_init(&pool->queues[queue].clients, &pool->root,
                           queue == YARD_BULK ? BULK_WEIGHT : YARD_FULL_WEIGHT);
-        pthread_cond_init(&pool->queues[queue].room, NULL);
-    }
     TAILQ_INIT(&pool->parked);
     TAILQ_INIT(&pool->idle);
     TAILQ_INIT(&pool->busy);
@@ -112,15 +108,21 @@ void yard_pool_destroy(yard_pool *pool)
     free_pool(pool);
 }
 
-size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms)
+void yard_pool_on_room(yard_pool *pool, void (*call)(void *context, yard_queue queue),
+                       void *context)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->on_room = call;
+    pool->room_context = context;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+size_t yard_pool_room(yard_pool *pool, yard_queue queue)
 {
     yard_run_queue *state = &pool->queues[queue];
     pthread_mutex_lock(&pool->lock);
     size_t room = yard_clients_room(&state->clients, pool->slots, yard_clock_us());
-    if (room == 0 && wait_ms > 0) {
-        yard_wait_on(&state->room, &pool->lock, wait_ms);
-        room = yard_clients_room(&state->clients, pool->slots, yard_clock_us());
-    }
+    state->is_room_wanted |= room == 0 && pool->on_room;
     pthread_mutex_unlock(&pool->lock);
     return room;
 }

@@ -17,9 +17,13 @@ void yard_pool_destroy(yard_pool *pool);
 /* Sets the number of slots. False if a thread could not be started for each. */
 bool yard_pool_resize(yard_pool *pool, unsigned threads);
 
-/* How many more jobs, of any client, the slots could start soon, after waiting up to `wait_ms` for
- * there to be enough to fetch. Taking more would keep them from other workers. */
-size_t yard_pool_room(yard_pool *pool, yard_queue queue, uint64_t wait_ms);
+/* `call` is made, with the pool's lock, when a queue has room after it was found to have none. */
+void yard_pool_on_room(yard_pool *pool, void (*call)(void *context, yard_queue queue),
+                       void *context);
+
+/* How many more jobs, of any client, the slots could start soon; 0 unless that is enough to fetch.
+ * Taking more would keep them from other workers. */
+size_t yard_pool_room(yard_pool *pool, yard_queue queue);
 
 /* The same for one client's share, whatever the others have waiting. */
 yard_client_room yard_pool_client_room(yard_pool *pool, yard_queue queue, const yard_job_site *site,

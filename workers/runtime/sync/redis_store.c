@@ -50,7 +50,9 @@ static yard_attachment borrow(yard_redis_store *self)
     yard_attachment attachment =
         self->spare.count > 0 ? self->spare.items[--self->spare.count] : (yard_attachment){0};
     pthread_mutex_unlock(&self->lock);
-    if (!attachment.connection)
+    if (attachment.connection)
+        yard_sockets_borrow(self->sockets, attachment.connection);
+    else
         attachment.connection =
             yard_connection_create(self->url, self->store.partition, self->timeout_ms);
     return attachment;
@@ -58,6 +60,7 @@ static yard_attachment borrow(yard_redis_store *self)
 
 static void give_back(yard_redis_store *self, yard_attachment attachment)
 {
+    yard_sockets_give_back(self->sockets, attachment.connection);
     pthread_mutex_lock(&self->lock);
     if (!YARD_PUSH(self->spare, attachment))
         yard_connection_destroy(attachment.connection);
@@ -151,13 +154,15 @@ static uint64_t capacity(const yard_store *store)
 }
 
 void yard_redis_store_init(yard_redis_store *store, yard_replica_sync *replica_sync,
-                           yard_redis_limits *limits, const yard_url *url, uint32_t timeout_ms)
+                           yard_redis_limits *limits, const yard_url *url, yard_sockets *sockets,
+                           uint32_t timeout_ms)
 {
     *store =
         (yard_redis_store){.store = {replica_sync->partition, claim, put, renew, discard, capacity},
                            .replica_sync = replica_sync,
                            .limits = limits,
                            .url = url,
+                           .sockets = sockets,
                            .timeout_ms = timeout_ms,
                            .lock = PTHREAD_MUTEX_INITIALIZER};
 }

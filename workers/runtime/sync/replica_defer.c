@@ -97,7 +97,7 @@ static bool defer(yard_replica_sync *self, const yard_edit_batch *batch, yard_en
 bool yard_edit_batch_take(yard_replica_sync *self, yard_edit_batch *batch, yard_entries *page,
                           size_t *taken)
 {
-    bool may_defer = self->is_loaded && self->deferred.wake_jobs;
+    bool may_defer = self->is_loaded && self->deferred.hooks.replicator;
     uint64_t page_deadline_us = batch->count > 0 ? yard_clock_us() + PAGE_BUDGET_US : 0;
     for (*taken = 0; *taken < batch->count; ++*taken) {
         yard_attempt edit = {&batch->entries[*taken], &self->outcome, .result = YARD_EDIT_STOPPED};
@@ -146,7 +146,7 @@ static void wake_jobs(applier *self)
 {
     const yard_deferred *deferred = &self->replica_sync->deferred;
     if (self->owes_wake)
-        deferred->wake_jobs(deferred->context);
+        deferred->hooks.wake_jobs(deferred->hooks.context);
     self->owes_wake = false;
     self->woken_us = yard_clock_us();
 }
@@ -216,12 +216,18 @@ bool yard_deferred_apply(yard_replica_sync *self, const yard_attachment *attachm
     return ok;
 }
 
-void yard_deferred_open(yard_replica_sync *self, void (*wake)(void *context), void *context)
+bool yard_deferred_has_any(yard_replica_sync *self)
 {
     pthread_mutex_lock(&self->lock);
-    self->deferred.wake_jobs = wake;
-    self->deferred.context = context;
-    self->deferred.replicator = pthread_self();
+    bool has_any = self->deferred.first != NULL;
+    pthread_mutex_unlock(&self->lock);
+    return has_any;
+}
+
+void yard_deferred_open(yard_replica_sync *self, yard_deferred_hooks hooks)
+{
+    pthread_mutex_lock(&self->lock);
+    self->deferred.hooks = hooks;
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -236,18 +242,18 @@ void yard_deferred_close(yard_replica_sync *self, const yard_attachment *attachm
     }
     if (deferred->first)
         yard_pending_abandon(&self->replica);
-    void (*wake)(void *) = deferred->wake_jobs;
-    deferred->wake_jobs = NULL;
+    yard_deferred_hooks hooks = deferred->hooks;
+    deferred->hooks = (yard_deferred_hooks){0};
     pthread_cond_broadcast(&deferred->advanced);
     pthread_mutex_unlock(&self->lock);
-    wake(deferred->context);
+    hooks.wake_jobs(hooks.context);
 }
 
-void yard_deferred_await_room(yard_replica_sync *self)
+void yard_deferred_await_room(yard_replica_sync *self, const yard_attachment *attachment)
 {
     yard_deferred *deferred = &self->deferred;
     /* The first may be of any size. */
-    while (deferred->wake_jobs && !pthread_equal(deferred->replicator, pthread_self()) &&
+    while (deferred->hooks.replicator && deferred->hooks.replicator != attachment &&
            self->is_loaded && deferred->first &&
            deferred->bytes - deferred_size(&deferred->first->entry) > MAX_DEFERRED_BYTES)
         yard_wait_on(&deferred->advanced, &self->lock, PAGE_BUDGET_US / 1000);

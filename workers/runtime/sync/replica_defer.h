@@ -3,16 +3,18 @@
 #pragma once
 #include "workers/runtime/sync/replica_apply.h"
 
-/* These three are for the replicator, and take the lock. */
+/* These four are for the replicator, and take the lock. */
 
-/* From now on slow edits are deferred. `wake_jobs` is called when some have been applied. */
-void yard_deferred_open(yard_replica_sync *self, void (*wake_jobs)(void *context), void *context);
+/* From now on slow edits are deferred. */
+void yard_deferred_open(yard_replica_sync *self, yard_deferred_hooks hooks);
 
 /* Applies the edits that are deferred by now, but soon stops beginning more once `until_ms` has
  * come, by yard_clock_ms. False if the connection failed, the generation ended or the replica sync
  * halted. */
 bool yard_deferred_apply(yard_replica_sync *self, const yard_attachment *attachment,
                          uint64_t until_ms);
+
+bool yard_deferred_has_any(yard_replica_sync *self);
 
 /* Applies those that are left if it can, and otherwise lets the jobs that wait for them fail. */
 void yard_deferred_close(yard_replica_sync *self, const yard_attachment *attachment);
@@ -25,7 +27,7 @@ bool yard_edit_batch_take(yard_replica_sync *self, yard_edit_batch *batch, yard_
                           size_t *taken);
 
 /* Waits, without the lock, while the deferred edits take too much memory. */
-void yard_deferred_await_room(yard_replica_sync *self);
+void yard_deferred_await_room(yard_replica_sync *self, const yard_attachment *attachment);
 
 /* Drops them. The replicator must not be applying one. */
 void yard_deferred_clear(yard_replica_sync *self);

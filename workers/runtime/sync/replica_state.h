@@ -9,7 +9,7 @@
 /* Each read asks for the last edit again, as proof that it is still there, unless it is larger. */
 enum { YARD_REREAD_BYTES = 4096 };
 
-/* One thread's connection to Redis, with the generation in which that Redis was last checked. */
+/* A connection to Redis, with the generation in which that Redis was last checked. */
 typedef struct {
     yard_connection *connection;
     uint64_t generation;
@@ -31,16 +31,20 @@ typedef struct yard_deferred_edit {
 } yard_deferred_edit;
 
 typedef struct {
+    const yard_attachment *replicator;
+    void (*wake_replicator)(void *context); /* edits have been applied or deferred */
+    void (*wake_jobs)(void *context);       /* deferred ones have been applied */
+    void *context;
+} yard_deferred_hooks;
+
+typedef struct {
     yard_deferred_edit *first, *last;
     yard_deferred_edit *unexamined; /* the first such */
     size_t bytes;
     bool is_applying; /* the replicator is the replica's writer, and has let go of the lock */
     pthread_cond_t advanced;
 
-    /* Set while the replicator is there to apply them. */
-    void (*wake_jobs)(void *context);
-    void *context;
-    pthread_t replicator;
+    yard_deferred_hooks hooks; /* set while the replicator is there to apply them */
 } yard_deferred;
 
 typedef struct {

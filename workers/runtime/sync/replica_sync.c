@@ -138,6 +138,8 @@ static bool take_page(yard_replica_sync *self, const yard_attachment *attachment
     ok = ok && yard_edit_batch_take(self, &batch, &page->edits, &taken);
     for (size_t i = 0; i < taken; i++)
         pass(&self->position, &batch.entries[i]);
+    if (taken > 0 && self->deferred.hooks.wake_replicator)
+        self->deferred.hooks.wake_replicator(self->deferred.hooks.context);
     if (ok)
         self->read_ms = yard_clock_ms();
     if (ok && !self->deferred.first)
@@ -189,29 +191,9 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
         return false;
     bool is_last;
     pthread_mutex_lock(&self->lock);
-    yard_deferred_await_room(self);
+    yard_deferred_await_room(self, attachment);
     bool ok = take_page(self, attachment, &page, asked, false, &is_last) &&
               (is_last || yard_replica_sync_read_to_end(self, attachment));
-    pthread_mutex_unlock(&self->lock);
-    return ok;
-}
-
-bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachment,
-                              uint32_t wait_ms)
-{
-    pthread_mutex_lock(&self->lock);
-    yard_position asked = self->position;
-    bool has_deferred = self->deferred.first != NULL;
-    pthread_mutex_unlock(&self->lock);
-    if (has_deferred)
-        return true;
-    asked.last_size = SIZE_MAX; /* a blocking read cannot include the last edit */
-    yard_edit_page page;
-    if (!yard_edits_await(attachment->connection, asked.last, asked.page_size, wait_ms, &page))
-        return false;
-    bool is_last;
-    pthread_mutex_lock(&self->lock);
-    bool ok = take_page(self, attachment, &page, asked, false, &is_last);
     pthread_mutex_unlock(&self->lock);
     return ok;
 }

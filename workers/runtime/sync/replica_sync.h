@@ -26,10 +26,6 @@ yard_position yard_replica_sync_ask(yard_replica_sync *self, yard_attachment *at
 bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attachment,
                                 yard_position asked);
 
-/* Takes the next edits as soon as they come, waiting up to `wait_ms` unless some are deferred. */
-bool yard_replica_sync_follow(yard_replica_sync *self, yard_attachment *attachment,
-                              uint32_t wait_ms);
-
 /* Tells Redis of the losses that have been found or have ended. */
 bool yard_replica_sync_share_losses(yard_replica_sync *self, yard_attachment *attachment);
 

@@ -1,13 +1,18 @@
-/* A consumer thread: a member of the Redis consumer group on `jobs` or on `bulk`.
+/* A consumer: a member of the Redis consumer group on `jobs` or on `bulk`.
  *
  * While the workers keep up, it fetches only as many jobs as the pool could start soon, and leaves
  * the rest to other workers. In the same round trip it reads the edits that have come, and applies
  * them before it hands the jobs on, so a job sees every edit that was added before it.
  *
  * When they fall behind, it reads to the end of the stream and sets all of those jobs aside. It
- * then takes jobs client by client (queue/waiting.h), until none are waiting. */
+ * then takes jobs client by client (queue/waiting.h), until none are waiting.
+ *
+ * Only the consumer of `jobs` blocks in Redis, and it does so for both (shared_read.h). */
+#include <sys/param.h>
+
 #include "maps/base/clock.h"
 #include "workers/runtime/threads/reclaiming.h"
+#include "workers/runtime/threads/shared_read.h"
 #include "workers/runtime/threads/threads.h"
 
 enum {
@@ -21,53 +26,158 @@ enum {
     POLL_MS = 5,
 };
 
+/* A read of new jobs that has been sent. */
+typedef struct {
+    size_t room;         /* when it was sent */
+    yard_position asked; /* the edits that come with it, on `jobs` */
+    uint64_t give_up_ms; /* 0 unless a blocking read is unanswered */
+} pending_read;
+
 typedef struct {
     yard_intake intake;
+    yard_intake bulk; /* for what the shared read brings from `bulk` */
     yard_reclaiming reclaiming;
-    bool is_hurried;      /* the next round should not wait for room */
-    unsigned idle_rounds; /* in a row, in which jobs were waiting and none moved */
+    pending_read read;
+    bool is_hurried;           /* the next round should not wait for room */
+    uint64_t no_room_since_ms; /* 0 unless it is waiting for room */
+    unsigned idle_rounds;      /* in a row, in which jobs were waiting and none moved */
     uint64_t pool_steps;
 } consumer;
+
+/* It grows with the worlds that it has searched, so there is one for a thread, not a partition. */
+static _Thread_local yard_searcher *searcher;
+
+void yard_consumer_free_scratch(void)
+{
+    yard_searcher_destroy(searcher);
+    searcher = NULL;
+}
 
 /* The end of a job, such as one in quarantine, cuts it short. */
 static void pause_briefly(const yard_intake *intake)
 {
-    yard_outbox *outbox = &intake->partition->outbox;
-    if (yard_outbox_holding(outbox, 0).count[intake->thread->queue] > 0)
-        yard_outbox_holding(outbox, POLL_MS);
-    else
-        yard_thread_sleep(intake->thread, POLL_MS);
+    intake->thread->wants_room = true;
+    yard_thread_rest(intake->thread, POLL_MS);
+}
+
+static size_t room_of(const yard_intake *intake)
+{
+    yard_partition *partition = intake->partition;
+    bool holds_few =
+        yard_outbox_holding(&partition->outbox, 0).count[intake->queue] < MAX_HELD_IN_ORDER;
+    return holds_few ? yard_pool_room(partition->pool, intake->queue) : 0;
+}
+
+static bool is_behind(const yard_intake *intake)
+{
+    return yard_intake_expects_waiting(intake) || intake->age_ms >= BEHIND_MS;
+}
+
+/* Hands on as many of the jobs as there is room for, and sets the rest aside. It clears them. */
+static bool take_in(yard_intake *intake, yard_entries *jobs, size_t room, bool ok)
+{
+    yard_entries taken = *jobs;
+    yard_entries rest = *jobs;
+    rest.first = taken.count = MIN(room, jobs->count);
+    rest.count -= taken.count;
+    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
+    if (ok) {
+        yard_intake_sort(intake, &taken, false, &list);
+        yard_intake_offer(intake, &list);
+        yard_intake_sort(intake, &rest, true, &list);
+    }
+    return yard_intake_finish(intake, jobs, ok && yard_intake_dispatch(intake, &list));
+}
+
+/* Whatever takes more than this is left to the consumer of `bulk`. */
+static bool take_in_bulk(consumer *self, yard_fetched *fetched, bool ok)
+{
+    yard_intake *intake = &self->bulk;
+    size_t count = fetched->jobs.count;
+    size_t room = count > 0 ? room_of(intake) : 0;
+    intake->queues.count = 0;
+    ok = take_in(intake, &fetched->jobs, room, ok);
+    if (fetched->was_woken || intake->queues.count > 0 || (count > 0 && count >= room))
+        yard_shared_read_recall_bulk(intake->partition);
+    return ok;
+}
+
+static bool read_edits(const yard_intake *intake)
+{
+    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
+    yard_attachment *attachment = &intake->thread->attachment;
+    return yard_replica_sync_catch_up(replica_sync, attachment,
+                                      yard_replica_sync_ask(replica_sync, attachment));
+}
+
+/* With no room, a read is for setting jobs aside. */
+static size_t count_for(size_t room)
+{
+    return room > 0 ? room : READ_AHEAD_JOBS;
+}
+
+static bool receive_in_order(consumer *self)
+{
+    yard_intake *intake = &self->intake;
+    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
+    yard_attachment *attachment = &intake->thread->attachment;
+    yard_fetched fetched;
+    yard_fetched bulk;
+    bool ok = yard_jobs_receive_both(&intake->source, yard_intake_allowance(), &fetched, &bulk);
+    size_t count = fetched.jobs.count;
+    if (ok && intake->queue == YARD_URGENT)
+        ok = yard_replica_sync_catch_up(replica_sync, attachment, self->read.asked);
+    else if (ok && count > 0)
+        ok = read_edits(intake);
+    size_t room = self->read.room > 0 || count == 0 ? self->read.room : room_of(intake);
+    bool is_full = count == count_for(self->read.room);
+    uint64_t age_ms = count > room ? BEHIND_MS : yard_intake_age_ms(intake, &fetched.jobs);
+    intake->is_list_stale = fetched.was_woken || self->reclaiming.more_are_waiting;
+    intake->age_ms = is_full ? age_ms : 0;
+    ok = take_in(intake, &fetched.jobs, room, ok);
+    if (intake->queue == YARD_URGENT)
+        ok = take_in_bulk(self, &bulk, ok);
+    if (!ok || count > 0)
+        return ok;
+    if (self->reclaiming.more_are_waiting)
+        pause_briefly(intake);
+    else if (intake->queue == YARD_BULK && !is_behind(intake))
+        return yard_shared_read_rest_bulk(intake, self->reclaiming.next_ms);
+    return true;
 }
 
 static bool fetch_in_order(consumer *self, size_t room)
 {
     yard_intake *intake = &self->intake;
-    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
-    yard_attachment *attachment = &intake->thread->attachment;
-    if (self->reclaiming.more_are_waiting)
-        yard_jobs_ask(&intake->source, room);
+    yard_thread *thread = intake->thread;
+    yard_partition *partition = intake->partition;
+    bool blocks = intake->queue == YARD_URGENT && !self->reclaiming.more_are_waiting;
+    self->read = (pending_read){.room = room};
+    if (blocks)
+        yard_jobs_await(&intake->source, count_for(room), yard_intake_patience_ms(intake),
+                        yard_shared_read_begin(thread));
     else
-        yard_jobs_await(&intake->source, room, yard_intake_patience_ms(intake));
-    /* An idle `bulk` consumer would only fetch each edit once more, so it asks when it has jobs. */
-    bool is_urgent = intake->thread->queue == YARD_URGENT;
-    yard_position asked = {0};
-    if (is_urgent)
-        asked = yard_replica_sync_ask(replica_sync, attachment);
-    yard_fetched fetched;
-    bool ok = yard_jobs_receive(&intake->source, yard_intake_allowance(), &fetched);
-    if (ok && (is_urgent || fetched.jobs.count > 0))
-        ok = yard_replica_sync_catch_up(
-            replica_sync, attachment,
-            is_urgent ? asked : yard_replica_sync_ask(replica_sync, attachment));
-    yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
-    if (ok)
-        yard_intake_sort(intake, &fetched.jobs, false, &list);
-    yard_intake_offer(intake, &list);
-    intake->is_list_stale = fetched.was_woken || self->reclaiming.more_are_waiting;
-    intake->age_ms = fetched.jobs.count == room ? yard_intake_age_ms(intake, &fetched.jobs) : 0;
-    if (ok && fetched.jobs.count == 0 && self->reclaiming.more_are_waiting)
-        pause_briefly(intake);
-    return yard_intake_finish(intake, &fetched.jobs, ok && yard_intake_dispatch(intake, &list));
+        yard_jobs_look(&intake->source, count_for(room));
+    /* The consumer of `bulk` would only fetch each edit once more, so it asks when it has jobs. */
+    if (intake->queue == YARD_URGENT)
+        self->read.asked = yard_replica_sync_ask(&partition->replica_sync, &thread->attachment);
+    if (!blocks)
+        return receive_in_order(self);
+    if (!yard_jobs_flush(&intake->source))
+        return false;
+    self->read.give_up_ms = yard_clock_ms() + partition->options->redis_timeout_ms;
+    return true;
+}
+
+/* A round may run before the reply has come. */
+static bool finish_read(consumer *self)
+{
+    yard_connection *connection = self->intake.source.connection;
+    bool has_reply = yard_connection_has_input(connection);
+    if (!has_reply && yard_clock_ms() < self->read.give_up_ms)
+        return true;
+    self->read.give_up_ms = 0;
+    return has_reply ? receive_in_order(self) : yard_connection_time_out(connection);
 }
 
 /* Jobs in the stream are younger than any that wait. So while those that are taken are young too,
@@ -100,58 +210,94 @@ static bool fetch_by_client(consumer *self, size_t room)
     return yard_intake_finish(intake, &fetched.jobs, ok);
 }
 
-static bool is_behind(const yard_intake *intake)
-{
-    return yard_intake_expects_waiting(intake) || intake->age_ms >= BEHIND_MS;
-}
-
-static size_t await_room(consumer *self)
+/* False while the consumer is to go on waiting for room. */
+static bool await_room(consumer *self, size_t *room)
 {
     yard_thread *thread = self->intake.thread;
-    yard_partition *partition = thread->partition;
-    uint64_t wait_ms = is_behind(&self->intake) ? POLL_MS : NO_ROOM_MS;
-    wait_ms = self->is_hurried ? 0 : wait_ms;
+    uint64_t now_ms = yard_clock_ms();
+    thread->wants_room = true;
+    *room = room_of(&self->intake);
+    uint64_t since_ms = self->no_room_since_ms ? self->no_room_since_ms : now_ms;
+    uint64_t until_ms = since_ms + (is_behind(&self->intake) ? POLL_MS : NO_ROOM_MS);
+    if (*room == 0 && !self->is_hurried && now_ms < until_ms) {
+        self->no_room_since_ms = since_ms;
+        yard_thread_rest(thread, until_ms - now_ms);
+        return false;
+    }
+    thread->wants_room = false;
+    self->no_room_since_ms = 0;
     self->is_hurried = false;
-    size_t room = 0;
-    if (yard_outbox_holding(&partition->outbox, 0).count[thread->queue] < MAX_HELD_IN_ORDER)
-        room = yard_pool_room(partition->pool, thread->queue, wait_ms);
-    else
-        yard_outbox_holding(&partition->outbox, wait_ms);
     /* Having no room is healthy for as long as the pool gets on with what it has. */
-    uint64_t steps = room > 0 ? self->pool_steps : yard_pool_read_stats(partition->pool).steps;
-    if (room > 0 || steps != self->pool_steps)
-        thread->advanced_ms = yard_clock_ms();
+    uint64_t steps =
+        *room > 0 ? self->pool_steps : yard_pool_read_stats(thread->partition->pool).steps;
+    if (*room > 0 || steps != self->pool_steps)
+        thread->advanced_ms = now_ms;
     self->pool_steps = steps;
-    return room;
+    return true;
 }
 
 static bool take_jobs(consumer *self)
 {
     yard_intake *intake = &self->intake;
+    yard_thread *thread = intake->thread;
+    uint64_t generation = thread->attachment.generation;
+    if (!yard_thread_connect(thread))
+        return false;
+    intake->is_list_stale |= thread->attachment.generation != generation;
+    if (intake->queue == YARD_BULK)
+        intake->is_list_stale |= yard_shared_read_resume_bulk(intake->partition);
     /* The replicator first shares the losses that it found, and adds the configured worlds. */
-    if (intake->partition->preloaded_generation != intake->thread->attachment.generation ||
-        !yard_warming_takes_jobs(&intake->partition->warming)) {
-        yard_thread_sleep(intake->thread, POLL_MS);
+    if (intake->partition->preloaded_generation != thread->attachment.generation) {
+        yard_thread_wake(&intake->partition->threads[YARD_REPLICATOR]);
+        yard_thread_rest(thread, YARD_BLOCK_MS);
         return true;
     }
-    size_t room = await_room(self);
+    if (!yard_warming_takes_jobs(&intake->partition->warming)) {
+        yard_thread_rest(thread, YARD_BLOCK_MS);
+        return intake->queue == YARD_BULK || read_edits(intake);
+    }
+    size_t room;
+    if (!await_room(self, &room))
+        return true;
     if (!yard_reclaiming_run(&self->reclaiming, intake, room > 0))
         return false;
-    return room > 0 && !is_behind(intake) ? fetch_in_order(self, room)
-                                          : fetch_by_client(self, room);
+    return is_behind(intake) ? fetch_by_client(self, room) : fetch_in_order(self, room);
 }
 
-void yard_run_consumer(yard_thread *thread)
+static bool is_serving(const yard_partition *partition)
 {
-    consumer self = {0};
-    yard_intake_init(&self.intake, thread);
-    while (thread->partition->phase == YARD_SERVING && !thread->partition->replica_sync.halted) {
-        uint64_t generation = thread->attachment.generation;
-        bool ok = yard_thread_connect(thread);
-        self.intake.is_list_stale |= thread->attachment.generation != generation;
-        ok = ok && take_jobs(&self);
-        self.intake.is_list_stale |= !ok;
-        yard_thread_report(thread, ok);
-    }
-    yard_intake_destroy(&self.intake);
+    return partition->phase == YARD_SERVING && !partition->replica_sync.halted;
 }
+
+static bool run_round(yard_thread *thread)
+{
+    consumer *self = thread->state;
+    yard_intake *intake = &self->intake;
+    if (!intake->thread) {
+        yard_intake_init(intake, thread, thread->queue);
+        yard_intake_init(&self->bulk, thread, YARD_BULK);
+    }
+    if (!searcher)
+        searcher = yard_searcher_create();
+    intake->searcher = searcher;
+
+    bool ok = !self->read.give_up_ms || finish_read(self);
+    if (ok && !self->read.give_up_ms && is_serving(thread->partition))
+        ok = take_jobs(self);
+    intake->is_list_stale |= !ok;
+    yard_thread_report(thread, ok);
+
+    if (self->read.give_up_ms) {
+        yard_thread_await_reply(thread, self->read.give_up_ms);
+        return true;
+    }
+    if (intake->queue == YARD_URGENT && (is_behind(intake) || self->reclaiming.more_are_waiting))
+        yard_shared_read_suspend(thread->partition, !ok);
+    if (is_serving(thread->partition))
+        return true;
+    yard_intake_destroy(intake);
+    yard_intake_destroy(&self->bulk);
+    return false;
+}
+
+const yard_thread_role yard_consumer_role = {sizeof(consumer), run_round};

@@ -24,8 +24,10 @@ static bool send(yard_thread *thread, const yard_claimed_job_list *list)
         return false;
     partition->counters.handed_over += count;
     uint64_t none = 0;
-    atomic_compare_exchange_strong(&partition->next_help_ms[queue], &none,
-                                   yard_clock_ms() + YARD_HELP_INTERVAL_MS);
+    if (atomic_compare_exchange_strong(&partition->next_help_ms[queue], &none,
+                                       yard_clock_ms() + YARD_HELP_INTERVAL_MS) &&
+        queue == YARD_BULK)
+        yard_thread_wake(&partition->threads[YARD_BULK]); /* it may be resting for longer */
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The heartbeat thread. Several times in each lease it renews the leases of the jobs that this
+/* The heartbeat. Several times in each lease it renews the leases of the jobs that this
  * worker holds, stops any that have been cancelled, and stores a description of the worker for
  * `pathyard status`. Its last beat hands any jobs that are left back to the other workers.
  *
@@ -57,23 +57,29 @@ static bool is_still_primary(yard_thread *thread)
     return false;
 }
 
-void yard_run_heartbeat(yard_thread *thread)
+static bool run_round(yard_thread *thread)
 {
-    uint64_t interval_ms = thread->attachment.registration.lease_ms / BEATS_PER_LEASE;
-    yard_id_list held[YARD_QUEUES] = {0};
-    while (thread->partition->phase != YARD_STOPPING) {
-        uint64_t rest_ms = interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS;
-        bool ok = yard_thread_connect(thread) && beat(thread, held, false, &rest_ms) &&
-                  yard_thread_set_clock(thread) &&
-                  yard_redis_limits_read(&thread->partition->redis_limits,
-                                         thread->attachment.connection) &&
-                  is_still_primary(thread) && yard_thread_watch(thread);
-        yard_thread_report(thread, ok);
-        if (ok)
-            yard_thread_sleep(thread, rest_ms);
+    yard_id_list *held = thread->state;
+    if (thread->partition->phase == YARD_STOPPING) {
+        if (yard_thread_reconnect(thread))
+            beat(thread, held, true, NULL);
+        free(held[YARD_URGENT].items);
+        free(held[YARD_BULK].items);
+        return false;
     }
-    if (yard_connection_is_open(thread->attachment.connection))
-        beat(thread, held, true, NULL);
-    free(held[YARD_URGENT].items);
-    free(held[YARD_BULK].items);
+    uint64_t interval_ms = thread->attachment.registration.lease_ms / BEATS_PER_LEASE;
+    uint64_t rest_ms = interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS;
+    bool took_jobs = yard_warming_takes_jobs(&thread->partition->warming);
+    bool ok =
+        yard_thread_connect(thread) && beat(thread, held, false, &rest_ms) &&
+        yard_thread_set_clock(thread) &&
+        yard_redis_limits_read(&thread->partition->redis_limits, thread->attachment.connection) &&
+        is_still_primary(thread) && yard_thread_watch(thread);
+    if (!took_jobs && yard_warming_takes_jobs(&thread->partition->warming))
+        yard_partition_wake_consumers(thread->partition);
+    yard_thread_rest(thread, rest_ms);
+    yard_thread_report(thread, ok);
+    return true;
 }
+
+const yard_thread_role yard_heartbeat_role = {sizeof(yard_id_list[YARD_QUEUES]), run_round};

@@ -13,22 +13,20 @@ enum {
     FETCHED_BYTES = 8 << 20,
 };
 
-void yard_intake_init(yard_intake *intake, yard_thread *thread)
+void yard_intake_init(yard_intake *intake, yard_thread *thread, yard_queue queue)
 {
     yard_attachment *attachment = &thread->attachment;
     *intake = (yard_intake){
         .thread = thread,
         .partition = thread->partition,
-        .source = {attachment->connection, &attachment->registration,
-                   yard_queue_stream(thread->queue)},
-        .searcher = yard_searcher_create(),
+        .source = {attachment->connection, &attachment->registration, yard_queue_stream(queue)},
+        .queue = queue,
         .is_list_stale = true,
     };
 }
 
 void yard_intake_destroy(yard_intake *intake)
 {
-    yard_searcher_destroy(intake->searcher);
     free(intake->set_aside.items);
 }
 
@@ -51,7 +49,7 @@ yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry 
     yard_claimed_job *claimed = yard_claimed_job_create(&intake->partition->site, entry);
     if (!claimed)
         return NULL;
-    claimed->queue = intake->thread->queue;
+    claimed->queue = intake->queue;
     claimed->job.generation = intake->thread->attachment.generation;
     if (entry->withheld_bytes > YARD_MAX_BODY_BYTES)
         yard_job_refuse(&claimed->job, YARD_TOO_LARGE,
@@ -82,13 +80,12 @@ void yard_intake_offer(const yard_intake *intake, yard_claimed_job_list *list)
 
 uint32_t yard_intake_patience_ms(const yard_intake *intake)
 {
-    return intake->partition->next_help_ms[intake->thread->queue] ? YARD_HELP_INTERVAL_MS
-                                                                  : YARD_BLOCK_MS;
+    return intake->partition->next_help_ms[intake->queue] ? YARD_HELP_INTERVAL_MS : YARD_BLOCK_MS;
 }
 
 bool yard_intake_expects_waiting(const yard_intake *intake)
 {
-    uint64_t help_ms = intake->partition->next_help_ms[intake->thread->queue];
+    uint64_t help_ms = intake->partition->next_help_ms[intake->queue];
     return intake->queues.count > 0 || intake->is_list_stale ||
            (help_ms && yard_clock_ms() >= help_ms);
 }
@@ -99,7 +96,7 @@ bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
     if (!first)
         return true;
     yard_outbox_hold(&intake->partition->outbox, list);
-    if (intake->thread->queue == YARD_URGENT)
+    if (intake->queue == YARD_URGENT)
         yard_pool_expect_urgent(intake->partition->pool);
     /* Handing a lone small job to the pool, and its reply to the reply sender, takes longer than
      * the job. */
@@ -128,7 +125,7 @@ static bool has_earlier_turn(const yard_waiting_queues *queues, const yard_waiti
 static void give_turns(yard_intake *intake)
 {
     yard_partition *partition = intake->partition;
-    yard_queue stream = intake->thread->queue;
+    yard_queue stream = intake->queue;
     size_t held = yard_outbox_holding(&partition->outbox, 0).count[stream];
     size_t served = 0;
     for (size_t i = 0; i < intake->queues.count && held < MAX_HELD; i++) {
@@ -174,7 +171,7 @@ static bool exchange(yard_intake *intake, size_t room, yard_taken *taken)
 bool yard_intake_step(yard_intake *intake, size_t room, size_t *count)
 {
     yard_partition *partition = intake->partition;
-    _Atomic uint64_t *next_help_ms = &partition->next_help_ms[intake->thread->queue];
+    _Atomic uint64_t *next_help_ms = &partition->next_help_ms[intake->queue];
     give_turns(intake);
     yard_waiting_queues earlier = intake->queues;
     *next_help_ms = 0; /* first, since a job may be handed over during the step */

@@ -1,4 +1,4 @@
-/* What a consumer thread does with the entries that it gets, wherever they come from: it makes them
+/* What a consumer does with the entries that it gets, wherever they come from: it makes them
  * claimed jobs and hands those on, or sets them aside in Redis (queue/waiting.h). */
 #pragma once
 #include "queue/waiting.h"
@@ -7,8 +7,9 @@
 typedef struct {
     yard_thread *thread;
     yard_partition *partition;
+    yard_queue queue;
     yard_job_source source;
-    yard_searcher *searcher;
+    yard_searcher *searcher;     /* borrowed for a round; may be NULL */
     yard_waiting_jobs set_aside; /* for the next step; they point into the caller's entries */
     yard_waiting_queues queues;  /* as the last step listed them */
     bool has_newcomer;           /* the first of them is due a turn at once */
@@ -16,7 +17,7 @@ typedef struct {
     uint64_t age_ms;             /* how long the jobs in the stream may have waited */
 } yard_intake;
 
-void yard_intake_init(yard_intake *intake, yard_thread *thread);
+void yard_intake_init(yard_intake *intake, yard_thread *thread, yard_queue queue);
 void yard_intake_destroy(yard_intake *intake);
 
 /* How many bytes of large jobs may be fetched now. */

@@ -1,4 +1,4 @@
-/* A consumer thread's taking over of jobs whose leases have run out, a few times in each lease. A
+/* A consumer's taking over of jobs whose leases have run out, a few times in each lease. A
  * job that has outlived two workers is a suspect, and runs under dispatch/quarantine.h. */
 #pragma once
 #include "workers/runtime/threads/intake.h"

@@ -1,5 +1,4 @@
-/* The replicator thread. It blocks on `edits` and applies each as it comes, so that edits are
- * answered even when no jobs arrive, and it applies the slow ones that other threads have deferred.
+/* The replicator. It applies the slow edits that the consumers have deferred.
  *
  * It also does the partition's upkeep. After each load of the replica it stores any losses that the
  * load found and creates the worlds of the settings (preloading.h), and the consumers wait for
@@ -65,6 +64,7 @@ static bool begin_generation(replicator *self)
     self->compaction = (yard_compaction){.thread = self->thread};
     self->next_inspection_ms = 0;
     partition->preloaded_generation = self->attachment->generation;
+    yard_partition_wake_consumers(partition);
     return true;
 }
 
@@ -112,28 +112,50 @@ static bool run_upkeep(replicator *self)
            yard_preloading_retry(&self->preloading) && yard_compaction_run(&self->compaction);
 }
 
-static void wake_jobs(void *pool)
+static void wake_replicator(void *context)
 {
-    yard_pool_wake(pool);
+    yard_partition *partition = context;
+    yard_thread_wake(&partition->threads[YARD_REPLICATOR]);
 }
 
-void yard_run_replicator(yard_thread *thread)
+static void wake_jobs(void *context)
+{
+    const yard_partition *partition = context;
+    yard_pool_wake(partition->pool);
+}
+
+static void begin(replicator *self, yard_thread *thread)
 {
     yard_partition *partition = thread->partition;
-    replicator self = {thread, &partition->replica_sync, &thread->attachment,
-                       .audited_ms = yard_clock_ms()};
-    if (!yard_preloading_init(&self.preloading, thread))
-        yard_replica_sync_halt(self.replica_sync, "the configured worlds",
+    *self = (replicator){thread, &partition->replica_sync, &thread->attachment,
+                         .audited_ms = yard_clock_ms()};
+    if (!yard_preloading_init(&self->preloading, thread))
+        yard_replica_sync_halt(self->replica_sync, "the configured worlds",
                                "the worker ran out of memory");
-    yard_deferred_open(self.replica_sync, wake_jobs, partition->pool);
-    while (partition->phase == YARD_SERVING && !self.replica_sync->halted)
-        yard_thread_report(
-            thread,
-            yard_thread_connect(thread) && begin_generation(&self) &&
-                yard_replica_sync_follow(self.replica_sync, self.attachment, YARD_BLOCK_MS) &&
-                yard_deferred_apply(self.replica_sync, self.attachment, self.next_upkeep_ms) &&
-                yard_replica_sync_share_losses(self.replica_sync, self.attachment) &&
-                run_upkeep(&self));
-    yard_deferred_close(self.replica_sync, self.attachment);
-    yard_preloading_destroy(&self.preloading);
+    yard_deferred_open(self->replica_sync, (yard_deferred_hooks){self->attachment, wake_replicator,
+                                                                 wake_jobs, partition});
 }
+
+static bool run_round(yard_thread *thread)
+{
+    replicator *self = thread->state;
+    if (!self->thread)
+        begin(self, thread);
+    if (thread->partition->phase != YARD_SERVING || self->replica_sync->halted) {
+        yard_thread_reconnect(thread);
+        yard_deferred_close(self->replica_sync, self->attachment);
+        yard_preloading_destroy(&self->preloading);
+        return false;
+    }
+    bool ok = yard_thread_connect(thread) && begin_generation(self) &&
+              yard_deferred_apply(self->replica_sync, self->attachment, self->next_upkeep_ms) &&
+              yard_replica_sync_share_losses(self->replica_sync, self->attachment) &&
+              run_upkeep(self);
+    uint64_t now_ms = yard_clock_ms();
+    if (now_ms < self->next_upkeep_ms && !yard_deferred_has_any(self->replica_sync))
+        yard_thread_rest(thread, self->next_upkeep_ms - now_ms);
+    yard_thread_report(thread, ok);
+    return true;
+}
+
+const yard_thread_role yard_replicator_role = {sizeof(replicator), run_round};

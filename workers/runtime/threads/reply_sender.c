@@ -1,4 +1,4 @@
-/* The reply sender thread. It takes whatever is ready in the outbox and sends it in batches.
+/* The reply sender. It takes whatever is ready in the outbox and sends it in batches.
  * Large replies go one at a time, and all the small ones that are ready go between them, or
  * during one that is large enough to get a connection of its own.
  *
@@ -13,6 +13,7 @@
 #include "workers/runtime/threads/threads.h"
 
 enum {
+    IDLE_ROUND_MS = 500,
     EVICTION_INTERVAL_MS = 1000,
     /* Other workers send too, so one takes only a part of what is left before it counts again. */
     COUNTS_PER_REMAINDER = 4,
@@ -20,10 +21,6 @@ enum {
     TRANSACTION_RETRY_MS = 10000,
     WORTH_CONNECTING_BYTES = 2 << 20,
 };
-
-/* Until then, this thread sends large replies through a script, as Redis refused a transaction. */
-static _Thread_local uint64_t next_transaction_ms;
-static _Thread_local unsigned large_replies_taken;
 
 static bool evict(yard_thread *thread)
 {
@@ -74,12 +71,13 @@ static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed
 }
 
 /* A full Redis takes only scripts. It holds a reply twice while it stores it. */
-static bool suits_transaction(const yard_redis_limits *limits, const yard_outcome *outcome)
+static bool suits_transaction(const yard_partition *partition, const yard_outcome *outcome)
 {
+    const yard_redis_limits *limits = &partition->redis_limits;
     uint64_t max_memory = limits->max_memory;
     return outcome->reply.size > YARD_SAFE_PAYLOAD_BYTES && outcome->client[0] &&
            (max_memory == 0 || limits->used_memory + 2 * outcome->reply.size < max_memory) &&
-           yard_clock_ms() >= next_transaction_ms;
+           yard_clock_ms() >= partition->next_transaction_ms;
 }
 
 typedef struct {
@@ -95,7 +93,7 @@ static void let_small_replies_pass(void *context)
     sending *self = context;
     if (!yard_connection_is_open(self->thread->attachment.connection))
         return;
-    yard_outbox_collect(&self->thread->partition->outbox, YARD_BY_REPLY_SENDER, self->batch, 0);
+    yard_outbox_collect(&self->thread->partition->outbox, YARD_BY_REPLY_SENDER, self->batch);
     send_all_small(self->thread, self->batch);
 }
 
@@ -114,7 +112,7 @@ static bool send_in_transaction(yard_thread *thread, yard_stream stream, yard_cl
         used, &thread->attachment.registration, stream, &outcome, limits->evicts_volatile,
         second ? let_small_replies_pass : NULL, &(sending){thread, batch});
     if (!ok) {
-        next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
+        thread->partition->next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
         yard_redis_limits_note_failure(limits, used, outcome.reply.size, &claimed->hang_ups);
     }
     yard_replies_disconnect_beside(own, second);
@@ -147,7 +145,7 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
     }
     if (count > 0 && !make_room(thread, bytes))
         return false;
-    if (count == 1 && suits_transaction(limits, outcomes)) {
+    if (count == 1 && suits_transaction(partition, outcomes)) {
         if (!send_in_transaction(thread, stream, sent[0], batch))
             return false;
     } else if (count > 0 &&
@@ -221,13 +219,14 @@ static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
  * or behind many that are far larger. */
 static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
 {
-    yard_claimed_job_list *list = &batch->jobs[large_replies_taken % YARD_QUEUES];
+    unsigned *taken = &thread->partition->large_replies_taken;
+    yard_claimed_job_list *list = &batch->jobs[*taken % YARD_QUEUES];
     if (TAILQ_EMPTY(list))
-        list = &batch->jobs[(large_replies_taken + 1) % YARD_QUEUES];
+        list = &batch->jobs[(*taken + 1) % YARD_QUEUES];
     yard_claimed_job *next = TAILQ_FIRST(list);
     if (!next)
         return true;
-    if (large_replies_taken++ / YARD_QUEUES % 2)
+    if ((*taken)++ / YARD_QUEUES % 2)
         for (yard_claimed_job *other = next; other; other = TAILQ_NEXT(other, turn))
             if (other->job.reply.bytes.count < next->job.reply.bytes.count)
                 next = other;
@@ -240,7 +239,7 @@ static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
     return false;
 }
 
-/* As far as one that must wait for this thread to reach its generation. */
+/* As far as one that must wait for this role to reach its generation. */
 static bool send_edits(yard_thread *thread, yard_reply_batch *batch)
 {
     for (const yard_edit_reply *first; (first = STAILQ_FIRST(&batch->edits)) &&
@@ -265,26 +264,30 @@ static bool send_some(yard_thread *thread, yard_reply_batch *batch)
     return yard_clock_ms() < thread->partition->next_eviction_ms || evict(thread);
 }
 
-void yard_run_sender(yard_thread *thread, yard_sender sender,
-                     bool (*run_round)(yard_thread *thread, yard_reply_batch *batch))
+bool yard_run_sender(yard_thread *thread, yard_sender sender,
+                     bool (*send)(yard_thread *thread, yard_reply_batch *batch))
 {
     yard_partition *partition = thread->partition;
-    yard_reply_batch batch;
-    yard_reply_batch_init(&batch);
-    for (bool is_over = false; !is_over && !thread->has_given_up;) {
-        bool is_stopping = partition->phase == YARD_STOPPING;
-        bool may_wait = !is_stopping && yard_reply_batch_is_empty(&batch);
-        yard_outbox_collect(&partition->outbox, sender, &batch, may_wait ? YARD_BLOCK_MS : 0);
-        if (is_stopping && yard_reply_batch_is_empty(&batch))
-            break;
-        bool ok = run_round(thread, &batch);
-        yard_thread_report(thread, ok);
-        is_over = is_stopping && !ok;
-    }
-    yard_outbox_discard(&partition->outbox, &batch);
+    yard_reply_batch *batch = thread->state;
+    if (yard_reply_batch_is_empty(batch))
+        yard_reply_batch_init(batch); /* at first it is only zeroed */
+    bool is_stopping = partition->phase == YARD_STOPPING;
+    yard_outbox_collect(&partition->outbox, sender, batch);
+    if (is_stopping && yard_reply_batch_is_empty(batch))
+        return false;
+    bool ok = send(thread, batch);
+    if (!is_stopping && yard_reply_batch_is_empty(batch))
+        yard_thread_rest(thread, IDLE_ROUND_MS);
+    yard_thread_report(thread, ok);
+    bool is_over = (is_stopping && !ok) || thread->has_given_up;
+    if (is_over)
+        yard_outbox_discard(&partition->outbox, batch);
+    return !is_over;
 }
 
-void yard_run_reply_sender(yard_thread *thread)
+static bool run_round(yard_thread *thread)
 {
-    yard_run_sender(thread, YARD_BY_REPLY_SENDER, send_some);
+    return yard_run_sender(thread, YARD_BY_REPLY_SENDER, send_some);
 }
+
+const yard_thread_role yard_reply_sender_role = {sizeof(yard_reply_batch), run_round};

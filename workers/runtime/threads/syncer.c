@@ -1,4 +1,4 @@
-/* The syncer thread, which runs only if Redis is on a unix socket and so may be the embedded one.
+/* The syncer, which runs only if Redis is on a unix socket and so may be the embedded one.
  *
  * It sends the replies to edits in the reply sender's place, after it has synced Redis's
  * append-only file, so an edit that was answered survives a power cut. This is a group commit: one
@@ -67,7 +67,9 @@ static bool sync_and_send(yard_thread *thread, yard_reply_batch *batch)
     return ok;
 }
 
-void yard_run_syncer(yard_thread *thread)
+static bool run_round(yard_thread *thread)
 {
-    yard_run_sender(thread, YARD_BY_SYNCER, sync_and_send);
+    return yard_run_sender(thread, YARD_BY_SYNCER, sync_and_send);
 }
+
+const yard_thread_role yard_syncer_role = {sizeof(yard_reply_batch), run_round};

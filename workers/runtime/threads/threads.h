@@ -1,27 +1,28 @@
-/* The threads that serve a partition. Each has its own connection, so that none waits behind
- * another's blocking read, and its own file, which describes it.
+/* The roles that serve a partition. Each has its own file, which describes it. They share the
+ * worker's service threads and sockets with those of the other partitions (partition.h).
  *
- *   two consumers         fetch from `jobs` and `bulk`, and take over the jobs of dead workers
- *   the replicator        applies edits as they come, and writes checkpoints
- *   the reply sender      sends replies, in batches
- *   the heartbeat thread  renews leases, and tells Redis that this worker is alive
- *   the syncer            holds back the replies to edits until an embedded Redis has them on disk
+ *   two consumers     fetch from `jobs` and `bulk`, read edits, and take over dead workers' jobs
+ *   the replicator    applies slow edits, and writes checkpoints
+ *   the reply sender  sends replies, in batches
+ *   the heartbeat     renews leases, and tells Redis that this worker is alive
+ *   the syncer        holds back the replies to edits until an embedded Redis has them on disk
  *
- * The threads that search belong to the worker, not to a partition: see dispatch/pool.h. */
+ * The threads that search are others: see dispatch/pool.h. */
 #pragma once
 #include "workers/runtime/partition.h"
 
-void yard_run_consumer(yard_thread *thread);
-void yard_run_replicator(yard_thread *thread);
-void yard_run_reply_sender(yard_thread *thread);
-void yard_run_heartbeat(yard_thread *thread);
-void yard_run_syncer(yard_thread *thread);
+extern const yard_thread_role yard_consumer_role, yard_replicator_role, yard_reply_sender_role,
+    yard_heartbeat_role, yard_syncer_role;
+
+/* Frees the calling thread's memory for the searches that consumers run themselves. */
+void yard_consumer_free_scratch(void);
 
 /* The rest is in reply_sender.c. */
 
-/* A sending thread's loop. `run_round` sends what it can of the batch, and false is a failure. */
-void yard_run_sender(yard_thread *thread, yard_sender sender,
-                     bool (*run_round)(yard_thread *thread, yard_reply_batch *batch));
+/* A round of a role whose state is a yard_reply_batch. `send` sends what it can of that, and false
+ * from it is a failure. */
+bool yard_run_sender(yard_thread *thread, yard_sender sender,
+                     bool (*send)(yard_thread *thread, yard_reply_batch *batch));
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
 bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list);

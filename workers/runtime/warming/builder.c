@@ -12,7 +12,7 @@ enum {
 void yard_builder_init(yard_builder *builder, yard_job_site *site, yard_pool *pool)
 {
     *builder = (yard_builder){.site = site, .pool = pool};
-    yard_outbox_init(&builder->outbox, YARD_BY_REPLY_SENDER);
+    yard_outbox_init(&builder->outbox, YARD_BY_REPLY_SENDER, (yard_outbox_hooks){0});
 }
 
 void yard_builder_destroy(yard_builder *builder)
@@ -92,7 +92,7 @@ static void collect(yard_builder *builder)
 {
     yard_reply_batch ended;
     yard_reply_batch_init(&ended);
-    yard_outbox_collect(&builder->outbox, YARD_BY_REPLY_SENDER, &ended, 0);
+    yard_outbox_collect(&builder->outbox, YARD_BY_REPLY_SENDER, &ended);
     for (yard_claimed_job *claimed = TAILQ_FIRST(&ended.jobs[YARD_BULK]); claimed;
          claimed = TAILQ_NEXT(claimed, turn))
         builder->pass_us += claimed->work_us;

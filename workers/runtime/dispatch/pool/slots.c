@@ -328,8 +328,11 @@ static void dispatch(dispatcher *self, bool may_preempt)
     if (pool->queues[YARD_BULK].running > 0)
         choose_who_gives_way(pool);
     for (yard_run_queue *queue = pool->queues; queue < pool->queues + YARD_QUEUES; queue++)
-        if (yard_clients_room(&queue->clients, pool->slots, self->now_us) > 0)
-            pthread_cond_broadcast(&queue->room);
+        if (queue->is_room_wanted &&
+            yard_clients_room(&queue->clients, pool->slots, self->now_us) > 0) {
+            queue->is_room_wanted = false;
+            pool->on_room(pool->room_context, (yard_queue)(queue - pool->queues));
+        }
 }
 
 void yard_slots_fill(yard_pool *pool, uint64_t now_us)

@@ -53,7 +53,7 @@ typedef TAILQ_HEAD(yard_runner_list, yard_runner) yard_runner_list;
 
 typedef struct {
     yard_clients clients;
-    pthread_cond_t room;
+    bool is_room_wanted;
     unsigned running; /* slots that its clients pay for */
     unsigned trials, pressed_jobs;
 } yard_run_queue;
@@ -75,6 +75,8 @@ typedef struct yard_pool {
     unsigned thread_count, leaving_count;
     yard_index resources;
 
+    void (*on_room)(void *context, yard_queue queue);
+    void *room_context;
     pthread_t monitor;
     pthread_cond_t monitor_wake, thread_ended;
     bool monitor_is_dozing, is_closing;
