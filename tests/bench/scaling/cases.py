@@ -180,12 +180,12 @@ def redis_mib(service: Service) -> str:
 
 
 def memory_row(label: str, service: Service) -> None:
-    row(label, f"{service.resident_mib():,.0f}", redis_mib(service))
+    row(label, f"{service.resident_mib():,.0f}", f"{service.peak_mib:,}", redis_mib(service))
 
 
 def unqueried(serve: Serve, count: int = 100_000) -> None:
     """Redis holds the edits for the history time, and after that only a checkpoint."""
-    row("instances", "worker MiB", "Redis MiB")
+    row("instances", "worker MiB", "its peak", "Redis MiB")
     with serve() as service:
         memory_row("0", service)
         Instances(service, count)
@@ -201,7 +201,7 @@ def unqueried(serve: Serve, count: int = 100_000) -> None:
 
 
 def churn(serve: Serve) -> None:
-    row("instances so far", "worker MiB", "Redis MiB")
+    row("instances so far", "worker MiB", "its peak", "Redis MiB")
     with serve() as service:
         terrain = service.terrain
         for made in range(100, 100_001, 100):
