@@ -17,7 +17,8 @@
 #include "workers/runtime/sync/replica_sync.h"
 #include "workers/runtime/warming/warming.h"
 
-/* How long a read of jobs blocks, which bounds how long stopping takes. */
+/* How long a read of jobs blocks in a partition that is in use. An edit ends the read of only one
+ * worker, so this bounds how late the others see it. */
 enum { YARD_BLOCK_MS = 200 };
 
 typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;

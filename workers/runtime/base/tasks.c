@@ -300,6 +300,15 @@ void yard_task_wake(yard_task *task)
         pthread_mutex_unlock(&task->tasks->lock);
 }
 
+bool yard_task_may_keep_thread(yard_task *task)
+{
+    yard_tasks *tasks = task->tasks;
+    pthread_mutex_lock(&tasks->lock);
+    bool is_alone = tasks->idle_threads + 1 == tasks->threads && TAILQ_EMPTY(&tasks->ready);
+    pthread_mutex_unlock(&tasks->lock);
+    return is_alone;
+}
+
 void yard_task_join(yard_task *task)
 {
     pthread_mutex_lock(&task->tasks->lock);

@@ -41,5 +41,8 @@ void yard_task_start(yard_task *task);
 /* Has it run as soon as possible, or once more if it is running. Any lock may be held. */
 void yard_task_wake(yard_task *task);
 
+/* Whether a running task may as well wait on its thread, as all the others are idle. */
+bool yard_task_may_keep_thread(yard_task *task);
+
 /* Waits until it is over, unless it was never started. */
 void yard_task_join(yard_task *task);

@@ -24,6 +24,10 @@ enum {
     NO_ROOM_MS = 20,
     READ_AHEAD_JOBS = 512,
     POLL_MS = 5,
+    /* A partition is quiet once it has had no job or edit for a while, and is then read less often.
+     */
+    ACTIVE_MS = 2000,
+    QUIET_BLOCK_MS = 1000,
 };
 
 /* A read of new jobs that has been sent. */
@@ -42,6 +46,7 @@ typedef struct {
     uint64_t no_room_since_ms; /* 0 unless it is waiting for room */
     unsigned idle_rounds;      /* in a row, in which jobs were waiting and none moved */
     uint64_t pool_steps;
+    uint64_t active_until_ms, edits_applied;
 } consumer;
 
 /* It grows with the worlds that it has searched, so there is one for a thread, not a partition. */
@@ -129,6 +134,10 @@ static bool receive_in_order(consumer *self)
         ok = yard_replica_sync_catch_up(replica_sync, attachment, self->read.asked);
     else if (ok && count > 0)
         ok = read_edits(intake);
+    uint64_t edits_applied = replica_sync->edits_applied;
+    if (count > 0 || edits_applied != self->edits_applied)
+        self->active_until_ms = yard_clock_ms() + ACTIVE_MS;
+    self->edits_applied = edits_applied;
     size_t room = self->read.room > 0 || count == 0 ? self->read.room : room_of(intake);
     bool is_full = count == count_for(self->read.room);
     uint64_t age_ms = count > room ? BEHIND_MS : yard_intake_age_ms(intake, &fetched.jobs);
@@ -152,20 +161,22 @@ static bool fetch_in_order(consumer *self, size_t room)
     yard_thread *thread = intake->thread;
     yard_partition *partition = intake->partition;
     bool blocks = intake->queue == YARD_URGENT && !self->reclaiming.more_are_waiting;
+    bool is_active = yard_clock_ms() < self->active_until_ms;
+    uint32_t wait_ms = yard_intake_patience_ms(intake, is_active ? YARD_BLOCK_MS : QUIET_BLOCK_MS);
     self->read = (pending_read){.room = room};
     if (blocks)
-        yard_jobs_await(&intake->source, count_for(room), yard_intake_patience_ms(intake),
-                        yard_shared_read_begin(thread));
+        yard_jobs_await(&intake->source, count_for(room), wait_ms, yard_shared_read_begin(thread));
     else
         yard_jobs_look(&intake->source, count_for(room));
     /* The consumer of `bulk` would only fetch each edit once more, so it asks when it has jobs. */
     if (intake->queue == YARD_URGENT)
         self->read.asked = yard_replica_sync_ask(&partition->replica_sync, &thread->attachment);
-    if (!blocks)
+    /* The next job comes a few microseconds sooner to a thread that is already receiving. */
+    if (!blocks || (is_active && yard_task_may_keep_thread(&thread->task)))
         return receive_in_order(self);
     if (!yard_jobs_flush(&intake->source))
         return false;
-    self->read.give_up_ms = yard_clock_ms() + partition->options->redis_timeout_ms;
+    self->read.give_up_ms = yard_clock_ms() + wait_ms + partition->options->redis_timeout_ms;
     return true;
 }
 
@@ -295,6 +306,8 @@ static bool run_round(yard_thread *thread)
         yard_shared_read_suspend(thread->partition, !ok);
     if (is_serving(thread->partition))
         return true;
+    if (intake->queue == YARD_BULK)
+        yard_shared_read_end(intake);
     yard_intake_destroy(intake);
     yard_intake_destroy(&self->bulk);
     return false;

@@ -78,9 +78,9 @@ void yard_intake_offer(const yard_intake *intake, yard_claimed_job_list *list)
         claimed->placement = &intake->partition->placement;
 }
 
-uint32_t yard_intake_patience_ms(const yard_intake *intake)
+uint32_t yard_intake_patience_ms(const yard_intake *intake, uint32_t longest_ms)
 {
-    return intake->partition->next_help_ms[intake->queue] ? YARD_HELP_INTERVAL_MS : YARD_BLOCK_MS;
+    return intake->partition->next_help_ms[intake->queue] ? YARD_HELP_INTERVAL_MS : longest_ms;
 }
 
 bool yard_intake_expects_waiting(const yard_intake *intake)

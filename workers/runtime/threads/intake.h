@@ -42,7 +42,7 @@ void yard_intake_sort(yard_intake *intake, const yard_entries *entries, bool wai
 void yard_intake_offer(const yard_intake *intake, yard_claimed_job_list *list);
 
 /* How long a read may block, which is less while another home may come to need help. */
-uint32_t yard_intake_patience_ms(const yard_intake *intake);
+uint32_t yard_intake_patience_ms(const yard_intake *intake, uint32_t longest_ms);
 
 /* Whether the next round should take a step. */
 bool yard_intake_expects_waiting(const yard_intake *intake);

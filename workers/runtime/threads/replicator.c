@@ -5,6 +5,7 @@
  * that. Then from time to time it checks that Redis still has the last edit and is still safely
  * configured, and writes a checkpoint if one is due (compaction.h). */
 #include <string.h>
+#include <sys/param.h>
 
 #include "maps/base/clock.h"
 #include "workers/replica/losses.h"
@@ -147,13 +148,18 @@ static bool run_round(yard_thread *thread)
         yard_preloading_destroy(&self->preloading);
         return false;
     }
+    uint64_t upkeep_ms = self->next_upkeep_ms;
     bool ok = yard_thread_connect(thread) && begin_generation(self) &&
               yard_deferred_apply(self->replica_sync, self->attachment, self->next_upkeep_ms) &&
               yard_replica_sync_share_losses(self->replica_sync, self->attachment) &&
               run_upkeep(self);
+    /* Edits wake it, so after an upkeep there is only the next inspection to wait for. */
+    uint64_t due_ms = self->next_upkeep_ms == upkeep_ms
+                          ? upkeep_ms
+                          : MAX(self->next_upkeep_ms, self->next_inspection_ms);
     uint64_t now_ms = yard_clock_ms();
-    if (now_ms < self->next_upkeep_ms && !yard_deferred_has_any(self->replica_sync))
-        yard_thread_rest(thread, self->next_upkeep_ms - now_ms);
+    if (now_ms < due_ms && !yard_deferred_has_any(self->replica_sync))
+        yard_thread_rest(thread, due_ms - now_ms);
     yard_thread_report(thread, ok);
     return true;
 }

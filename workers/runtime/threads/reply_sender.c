@@ -13,7 +13,7 @@
 #include "workers/runtime/threads/threads.h"
 
 enum {
-    IDLE_ROUND_MS = 500,
+    IDLE_ROUND_MS = 1000,
     EVICTION_INTERVAL_MS = 1000,
     /* Other workers send too, so one takes only a part of what is left before it counts again. */
     COUNTS_PER_REMAINDER = 4,

@@ -65,3 +65,9 @@ bool yard_shared_read_rest_bulk(const yard_intake *intake, uint64_t until_ms)
     yard_thread_rest(intake->thread, reading == YARD_READS_NOTHING ? POLL_MS : wait_ms);
     return reading != YARD_READS_JOBS || yard_jobs_interrupt(&intake->source);
 }
+
+void yard_shared_read_end(const yard_intake *intake)
+{
+    if (yard_thread_reconnect(intake->thread))
+        yard_jobs_interrupt(&intake->source);
+}

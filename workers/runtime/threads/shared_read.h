@@ -20,6 +20,9 @@ void yard_shared_read_recall_bulk(yard_partition *partition);
 /* At the start of a round. True if it was recalled, so that jobs may have been set aside. */
 bool yard_shared_read_resume_bulk(yard_partition *partition);
 
+/* In its last round: ends the blocking read, so that stopping need not wait for it. */
+void yard_shared_read_end(const yard_intake *intake);
+
 /* When its stream is empty and no client waits. It rests at most until `until_ms`, by
  * yard_clock_ms. False if the connection failed. */
 bool yard_shared_read_rest_bulk(const yard_intake *intake, uint64_t until_ms);
