@@ -34,3 +34,11 @@
 
 /* Returns the moved items, or the same ones with *capacity unchanged if memory ran out. */
 void *yard_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Hands out the next `bytes` of a block, holding a copy of `content` unless it is NULL. */
+static inline void *yard_take(char **storage, size_t bytes, const void *content)
+{
+    void *taken = *storage;
+    *storage += bytes;
+    return content ? memcpy(taken, content, bytes) : taken;
+}

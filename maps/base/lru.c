@@ -12,7 +12,8 @@ void yard_lru_init(yard_lru *lru)
     pthread_mutex_init(&lru->lock, NULL);
     pthread_cond_init(&lru->built, NULL);
     pthread_mutex_init(&lru->interner.lock, NULL);
-    TAILQ_INIT(&lru->idle);
+    for (int queue = 0; queue < YARD_IDLE_QUEUES; queue++)
+        TAILQ_INIT(&lru->idle[queue]);
 }
 
 void yard_lru_destroy(yard_lru *lru)
@@ -26,31 +27,93 @@ void yard_lru_destroy(yard_lru *lru)
     pthread_mutex_destroy(&lru->lock);
 }
 
+static void dequeue(yard_lru *lru, yard_lru_item *item)
+{
+    TAILQ_REMOVE(&lru->idle[item->queue], item, in_idle);
+    if (lru->latest == item)
+        lru->latest = NULL;
+}
+
+static void enqueue(yard_lru *lru, yard_lru_item *item, yard_idle_queue queue)
+{
+    item->queue = queue;
+    item->kept_until = lru->turnovers + (queue == YARD_IDLE_COSTLY ? YARD_COSTLY_CREDIT
+                                                                   : queue == YARD_IDLE_ORDINARY);
+    TAILQ_INSERT_TAIL(&lru->idle[queue], item, in_idle);
+}
+
 void yard_lru_pin(yard_lru *lru, yard_lru_item *item)
 {
     if (item->pins++ == 0)
-        TAILQ_REMOVE(&lru->idle, item, in_idle);
+        dequeue(lru, item);
 }
 
 void yard_lru_unpin(yard_lru *lru, yard_lru_item *item, bool was_used)
 {
+    if (was_used)
+        item->used_at = ++lru->uses;
     if (--item->pins > 0)
         return;
-    if (was_used && !item->is_obsolete)
-        TAILQ_INSERT_TAIL(&lru->idle, item, in_idle);
+    if (item->is_obsolete)
+        enqueue(lru, item, YARD_IDLE_OBSOLETE);
+    else if (!was_used || item->is_on_probation)
+        enqueue(lru, item, YARD_IDLE_UNPROVEN);
     else
-        TAILQ_INSERT_HEAD(&lru->idle, item, in_idle);
+        enqueue(lru, item, item->is_costly ? YARD_IDLE_COSTLY : YARD_IDLE_ORDINARY);
+    if (was_used && !item->is_obsolete)
+        lru->latest = item;
+}
+
+void yard_lru_discard(yard_lru *lru, yard_lru_item *item)
+{
+    yard_lru_pin(lru, item);
+    item->is_obsolete = true;
+    yard_lru_unpin(lru, item, false);
+}
+
+yard_lru_item *yard_lru_add_remnant(yard_lru *lru, yard_hash key, size_t bytes)
+{
+    yard_lru_item *item = yard_index_find(&lru->items, key) ? NULL : calloc(1, lru->item_size);
+    if (!item)
+        return NULL;
+    *item = (yard_lru_item){
+        .entry.key = key, .bytes = bytes + lru->item_size, .is_built = true, .is_remnant = true};
+    yard_index_add(&lru->items, &item->entry);
+    lru->item_bytes += item->bytes;
+    lru->remnants++;
+    enqueue(lru, item, YARD_IDLE_COSTLY);
+    return item;
+}
+
+/* The next idle item to go, other than `spared`; or NULL. */
+static yard_lru_item *next_victim(const yard_lru *lru, const yard_lru_item *spared)
+{
+    yard_lru_item *victim = NULL;
+    for (int queue = 0; queue < YARD_IDLE_QUEUES; queue++) {
+        yard_lru_item *first = TAILQ_FIRST(&lru->idle[queue]);
+        if (first && first == spared)
+            first = TAILQ_NEXT(first, in_idle);
+        if (first && queue < YARD_IDLE_ORDINARY)
+            return first;
+        if (first && (!victim || first->kept_until < victim->kept_until))
+            victim = first;
+    }
+    return victim;
 }
 
 static void evict(yard_lru *lru, yard_lru_item *item)
 {
-    TAILQ_REMOVE(&lru->idle, item, in_idle);
+    dequeue(lru, item);
+    if (item->kept_until > lru->turnovers)
+        lru->turnovers = item->kept_until;
     if (item->is_built) {
         yard_index_remove(&lru->items, &item->entry);
         lru->item_bytes -= item->bytes;
-        lru->evictions += !item->is_obsolete;
-        if (!item->is_obsolete)
-            yard_ghosts_note_eviction(&lru->ghosts, item->entry.key.low, item->lineage);
+        lru->remnants -= item->is_remnant;
+    }
+    if (item->is_built && !item->is_obsolete && !item->is_remnant) {
+        lru->evictions++;
+        yard_ghosts_note_eviction(&lru->ghosts, item->entry.key.low, item->lineage, item->used_at);
     }
     /* Releasing can take long, and may read the parent. */
     pthread_mutex_unlock(&lru->lock);
@@ -71,15 +134,21 @@ void yard_lru_unlock(yard_lru *lru)
     pthread_mutex_unlock(&lru->lock);
 }
 
+static yard_lru_item *next_in_excess(const yard_lru *lru)
+{
+    yard_lru_item *obsolete = TAILQ_FIRST(&lru->idle[YARD_IDLE_OBSOLETE]);
+    if (obsolete || yard_lru_bytes(lru) <= lru->budget_bytes)
+        return obsolete;
+    if (!lru->keeps_latest)
+        return next_victim(lru, NULL);
+    yard_lru_item *victim = next_victim(lru, lru->latest);
+    return victim && (victim->is_remnant || next_victim(lru, victim)) ? victim : NULL;
+}
+
 void yard_lru_trim_and_unlock(yard_lru *lru)
 {
-    for (yard_lru_item *oldest; (oldest = TAILQ_FIRST(&lru->idle));) {
-        bool is_spared = yard_lru_bytes(lru) <= lru->budget_bytes ||
-                         (lru->keeps_latest && !TAILQ_NEXT(oldest, in_idle));
-        if (is_spared && !oldest->is_obsolete)
-            break;
-        evict(lru, oldest);
-    }
+    for (yard_lru_item *victim; (victim = next_in_excess(lru));)
+        evict(lru, victim);
     pthread_mutex_unlock(&lru->lock);
 }
 
@@ -115,6 +184,7 @@ yard_status yard_lru_acquire(yard_lru *lru, yard_hash key, yard_stop stop, yard_
         bool is_stopped = await_build(lru, found, stop);
         if (found->is_built && !is_stopped) {
             lru->hits++;
+            found->is_on_probation = false;
             *out = found;
             return YARD_OK;
         }
@@ -138,8 +208,12 @@ static void note_build(yard_lru *lru, yard_lru_item *item)
     if (item->parent && item->parent->changed_us > began_us)
         began_us = item->parent->changed_us;
     item->changed_us = yard_clock_us();
-    yard_ghosts_note_build(&lru->ghosts, item->entry.key.low, item->lineage,
-                           item->changed_us - began_us);
+    item->used_at = lru->uses;
+    uint32_t previous_use;
+    const yard_lru_item *oldest = TAILQ_FIRST(&lru->idle[YARD_IDLE_ORDINARY]);
+    item->is_on_probation = yard_ghosts_note_build(&lru->ghosts, item->entry.key.low, item->lineage,
+                                                   item->changed_us - began_us, &previous_use) &&
+                            oldest && lru->uses - previous_use > lru->uses - oldest->used_at;
 }
 
 yard_status yard_lru_finish(yard_lru *lru, yard_lru_item *item, yard_status status)
@@ -165,8 +239,9 @@ bool yard_lru_evict(yard_lru *lru, size_t bytes)
     yard_lru_lock(lru);
     size_t before = yard_lru_bytes(lru);
     bool has_evicted = false;
-    while (!TAILQ_EMPTY(&lru->idle) && yard_lru_bytes(lru) + bytes > before) {
-        evict(lru, TAILQ_FIRST(&lru->idle));
+    for (yard_lru_item *victim;
+         yard_lru_bytes(lru) + bytes > before && (victim = next_victim(lru, NULL));) {
+        evict(lru, victim);
         has_evicted = true;
     }
     yard_lru_unlock(lru);

@@ -3,7 +3,7 @@
  * that is stopped is kept too, so that callers with short deadlines finish it between them. */
 #include <stdlib.h>
 
-#include "maps/cache/item.h"
+#include "maps/cache/remnant.h"
 
 static yard_cached_nav *owner_of(yard_nav_data *data)
 {
@@ -20,16 +20,16 @@ static yard_hash rules_of(const yard_snapshot *snapshot, yard_nav_spec spec)
     return yard_hash_extend(spec.profile->effect, numbers, sizeof numbers);
 }
 
-static yard_hash content_of(const yard_snapshot *snapshot, yard_nav_spec spec)
+static yard_hash content_of(yard_hash world, yard_nav_spec spec)
 {
-    return (yard_hash){snapshot->content.low ^ spec.profile->effect.low,
-                       (snapshot->content.high ^ spec.profile->effect.high) +
+    return (yard_hash){world.low ^ spec.profile->effect.low,
+                       (world.high ^ spec.profile->effect.high) +
                            ((uint64_t)spec.variant << 8 | spec.gates)};
 }
 
-static yard_hash key_of(const yard_snapshot *snapshot, yard_nav_spec spec)
+static yard_hash key_of(yard_hash world, yard_nav_spec spec)
 {
-    yard_hash content = content_of(snapshot, spec);
+    yard_hash content = content_of(world, spec);
     return (yard_hash){content.low + spec.depth, content.high};
 }
 
@@ -71,20 +71,53 @@ static yard_hash *hint_for(const yard_cached_nav *like, uint64_t line)
     return &like->cache->hints[like->data.depth][(line ^ like->rules.low) % YARD_HINT_SLOTS];
 }
 
-static yard_cached_nav *hinted(const yard_cached_nav *like, uint64_t line)
+static yard_cached_nav *find_alike(const yard_cached_nav *like, yard_hash key)
 {
-    yard_cached_nav *found = yard_index_find(&like->cache->lru.items, *hint_for(like, line));
+    yard_cached_nav *found = yard_index_find(&like->cache->lru.items, key);
     return found && found->item.is_built && yard_hash_equal(found->rules, like->rules) ? found
                                                                                        : NULL;
 }
 
-static yard_cached_nav *find_base(const yard_cached_nav *fresh)
+static yard_cached_nav *hinted(const yard_cached_nav *like, uint64_t line)
 {
-    const uint64_t lines[] = {fresh->snapshot->line, fresh->snapshot->parent_line, 0};
-    yard_cached_nav *base = NULL;
-    for (size_t i = 0; !base && i < YARD_COUNT_OF(lines); i++)
-        base = hinted(fresh, lines[i]);
-    return base;
+    return find_alike(like, *hint_for(like, line));
+}
+
+/* The latest item of a line, unless another has taken its hint. */
+static yard_cached_nav *latest_of(const yard_cached_nav *like, uint64_t line)
+{
+    yard_cached_nav *found = line ? hinted(like, line) : NULL;
+    return found && (found->is_shared || found->snapshot->line == line) ? found : NULL;
+}
+
+/* Worlds that began with the same content share a hint. It stays with one of them, so that all are
+ * built on the same base even if that content is never searched. */
+static yard_cached_nav *sibling_of(const yard_cached_nav *like)
+{
+    yard_hash origin = like->snapshot->origin;
+    yard_cached_nav *found = hinted(like, origin.low);
+    return found && yard_hash_equal(found->snapshot->origin, origin) ? found : NULL;
+}
+
+/* The nearest relative that is cached, or else the latest item with the same rules, or NULL. */
+static yard_cached_nav *find_base(const yard_cached_nav *fresh, yard_nav_spec spec)
+{
+    const yard_snapshot *snapshot = fresh->snapshot;
+    yard_cached_nav *base = latest_of(fresh, snapshot->line);
+    base = base ? base : find_alike(fresh, key_of(snapshot->origin, spec));
+    base = base ? base : latest_of(fresh, snapshot->parent_line);
+    base = base ? base : sibling_of(fresh);
+    return base ? base : hinted(fresh, 0);
+}
+
+static void note_built(const yard_cached_nav *fresh)
+{
+    yard_remnant_discard(fresh);
+    if (fresh->is_transient)
+        return;
+    *hint_for(fresh, 0) = fresh->item.entry.key;
+    if (!sibling_of(fresh))
+        *hint_for(fresh, fresh->snapshot->origin.low) = fresh->item.entry.key;
 }
 
 /* Records that `snapshot` has this item, and lets go of the one that its world had before. */
@@ -97,11 +130,8 @@ static void note_use(yard_cached_nav *used, const yard_snapshot *snapshot)
         if (before->snapshot->serial > snapshot->serial)
             return;
         before->item.lineage = 0; /* building the next version will be no rebuild of this one */
-        if (!before->is_shared) {
-            yard_lru_pin(&used->cache->lru, &before->item);
-            before->item.is_obsolete = true;
-            yard_lru_unpin(&used->cache->lru, &before->item, false);
-        }
+        if (!before->is_shared)
+            yard_lru_discard(&used->cache->lru, &before->item);
     }
     *hint_for(used, snapshot->line) = used->item.entry.key;
 }
@@ -164,9 +194,7 @@ static bool take_unfinished(yard_lru *lru, yard_cached_nav *fresh)
         return false;
     move_build(fresh, (yard_cached_nav *)kept);
     fresh->item.bytes = kept->bytes - lru->item_size;
-    yard_lru_pin(lru, kept);
-    kept->is_obsolete = true;
-    yard_lru_unpin(lru, kept, false);
+    yard_lru_discard(lru, kept);
     return true;
 }
 
@@ -198,8 +226,9 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
 {
     bool is_resumed = take_unfinished(&cache->lru, fresh);
     if (!is_resumed) {
-        fresh->data = (yard_nav_data){
-            .content = content_of(snapshot, spec), .depth = spec.depth, .kernels = cache->kernels};
+        fresh->data = (yard_nav_data){.content = content_of(snapshot->content, spec),
+                                      .depth = spec.depth,
+                                      .kernels = cache->kernels};
         fresh->cache = cache;
         fresh->is_transient = spec.is_transient;
         fresh->rules = rules_of(snapshot, spec);
@@ -208,7 +237,7 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
     }
     fresh->item.lineage = (snapshot->line << 8 | spec.depth) ^ fresh->rules.low;
     yard_status status = is_resumed ? YARD_OK : finish_earlier(fresh, spec);
-    yard_cached_nav *base = find_base(fresh);
+    yard_cached_nav *base = find_base(fresh, spec);
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
@@ -223,13 +252,19 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
     bool is_begun = status == YARD_OK;
     if (is_begun && !yard_cached_nav_build(fresh, base, spec.stop))
         status = yard_failure(spec.stop);
+    bool is_instance = status == YARD_OK && base && base->snapshot->line != snapshot->line &&
+                       yard_nav_resembles(fresh->data.grid, base->data.grid);
     yard_lru_lock(&cache->lru);
+    if (is_instance) { /* without their base, each of its instances would be built from nothing */
+        base->item.is_costly = true;
+        base->item.is_on_probation = false;
+    }
     if (is_begun && status == YARD_STOPPED)
         keep_unfinished(fresh);
     if (base)
         yard_lru_unpin(&cache->lru, &base->item, !base->is_transient);
-    if (status == YARD_OK && !fresh->is_transient)
-        *hint_for(fresh, 0) = fresh->item.entry.key;
+    if (status == YARD_OK)
+        note_built(fresh);
     return yard_lru_finish(&cache->lru, &fresh->item, status);
 }
 
@@ -238,7 +273,8 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
                            yard_lru_item **out)
 {
     yard_lru_item *item;
-    yard_status status = yard_lru_acquire(&cache->lru, key_of(snapshot, spec), spec.stop, &item);
+    yard_status status =
+        yard_lru_acquire(&cache->lru, key_of(snapshot->content, spec), spec.stop, &item);
     if (status == YARD_OK && !item->is_built)
         status = build(cache, (yard_cached_nav *)item, snapshot, spec);
     if (status != YARD_OK)
@@ -267,7 +303,7 @@ yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snap
 {
     yard_lru_lock(&cache->lru);
     const yard_lru_item *found =
-        yard_index_find(&cache->lru.items, key_of(snapshot, completed(snapshot, spec)));
+        yard_index_find(&cache->lru.items, key_of(snapshot->content, completed(snapshot, spec)));
     yard_nav_presence presence = YARD_NAV_ABSENT;
     if (found)
         presence = found->is_built ? YARD_NAV_READY : YARD_NAV_BUILDING;
@@ -277,7 +313,7 @@ yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snap
 
 yard_hash yard_nav_name(const yard_snapshot *snapshot, yard_nav_spec spec)
 {
-    return key_of(snapshot, completed(snapshot, spec));
+    return key_of(snapshot->content, completed(snapshot, spec));
 }
 
 void yard_nav_close(yard_nav_data *data)
@@ -291,13 +327,20 @@ void yard_nav_close(yard_nav_data *data)
     yard_lru_trim_and_unlock(lru);
 }
 
+static void release(void *item)
+{
+    yard_cached_nav *gone = item;
+    yard_remnant_leave(gone);
+    yard_cached_nav_release(gone);
+}
+
 yard_status yard_cache_create(yard_cache_options options, yard_cache **out)
 {
     yard_cache *cache = *out = calloc(1, sizeof *cache);
     if (!cache)
         return YARD_ERR_NOMEM;
     cache->lru = (yard_lru){.item_size = sizeof(yard_cached_nav),
-                            .release = yard_cached_nav_release,
+                            .release = release,
                             .keeps_latest = true,
                             .budget_bytes = options.budget_bytes};
     yard_lru_init(&cache->lru);
@@ -330,7 +373,7 @@ yard_cache_stats yard_cache_read_stats(yard_cache *cache)
     yard_lru_lock(lru);
     yard_cache_stats stats = {.bytes = yard_lru_bytes(lru),
                               .budget_bytes = lru->budget_bytes,
-                              .navs = lru->items.count,
+                              .navs = lru->items.count - lru->remnants,
                               .hits = lru->hits,
                               .builds = lru->builds,
                               .evictions = lru->evictions,

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "maps/hierarchy/build.h"
-
 static bool create_grid(yard_cached_nav *fresh, yard_nav_spec spec, const yard_cached_nav *base)
 {
     const yard_layers *layers = &fresh->snapshot->layers;
@@ -48,7 +46,8 @@ bool yard_cached_nav_create(yard_cached_nav *fresh, yard_nav_spec spec, const ya
                (data->jumps = yard_jump_table_create(interner, nav, earlier.jumps));
     if (spec.depth == YARD_NAV_CORNERS)
         return (data->corners = yard_corner_graph_create(nav, earlier.corners, &interner->bytes));
-    data->hierarchy = yard_hierarchy_create(nav, data->kernels, earlier.hierarchy);
+    data->hierarchy = yard_hierarchy_create(interner, nav, data->kernels, earlier.hierarchy,
+                                            base && base->snapshot->line != fresh->snapshot->line);
     if (data->hierarchy && nav->link_edges.count > 0)
         return (data->link_graph = yard_link_graph_create(data->hierarchy, &interner->bytes));
     return data->hierarchy != NULL;
@@ -60,8 +59,8 @@ bool yard_cached_nav_build(yard_cached_nav *fresh, const yard_cached_nav *base, 
     yard_interner *interner = &fresh->cache->lru.interner;
     unsigned threads = fresh->cache->build_threads;
     if (data->depth == YARD_NAV_HIERARCHY)
-        return yard_hierarchy_build(data->hierarchy, base ? base->data.hierarchy : NULL, interner,
-                                    threads, stop) &&
+        return yard_hierarchy_build(data->hierarchy, base ? base->data.hierarchy : NULL, threads,
+                                    stop) &&
                (!data->link_graph || yard_link_graph_build(data->link_graph, stop));
     if (data->depth == YARD_NAV_JUMPS)
         return !data->jumps || yard_jump_table_build(data->jumps, stop);
@@ -73,17 +72,19 @@ bool yard_cached_nav_build(yard_cached_nav *fresh, const yard_cached_nav *base, 
     return true;
 }
 
-void yard_cached_nav_release(void *item)
+void yard_cached_nav_release(yard_cached_nav *gone)
 {
-    yard_cached_nav *gone = item;
     yard_nav_data *data = &gone->data;
     yard_interner *interner = &gone->cache->lru.interner;
     yard_link_graph_destroy(data->link_graph);
-    yard_hierarchy_destroy(interner, data->hierarchy);
+    yard_hierarchy_destroy(data->hierarchy);
     yard_corner_graph_destroy(data->corners);
     if (data->depth == YARD_NAV_JUMPS)
         yard_jump_table_destroy(interner, data->jumps);
     if (data->depth == YARD_NAV_GRID_ONLY)
         yard_nav_grid_destroy(interner, (yard_nav_grid *)data->grid);
+    for (size_t i = 0; i < gone->tables.count; i++)
+        yard_interned_release(interner, gone->tables.items[i]);
+    free(gone->tables.items);
     yard_snapshot_release(gone->snapshot);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "maps/base/lru.h"
 #include "maps/cache/nav_data_internal.h"
+#include "maps/hierarchy/build.h"
 
 enum { YARD_HINT_SLOTS = 1 << 15 };
 
@@ -13,6 +14,7 @@ typedef struct {
     yard_snapshot *snapshot;     /* the first that was seen with this content */
     const yard_feature *profile; /* that snapshot's */
     size_t terrain_tiles;        /* that only this item may be keeping alive */
+    yard_node_list tables;       /* all that a remnant has, beside its cache */
     bool is_shared;              /* more than one world has had these cells */
     bool is_transient;           /* every spec that has opened it said so */
 } yard_cached_nav;
@@ -41,4 +43,4 @@ bool yard_cached_nav_create(yard_cached_nav *fresh, yard_nav_spec spec,
 bool yard_cached_nav_build(yard_cached_nav *fresh, const yard_cached_nav *base, yard_stop stop);
 
 /* Frees what its own depth added, even if that is only partly built. */
-void yard_cached_nav_release(void *item);
+void yard_cached_nav_release(yard_cached_nav *gone);

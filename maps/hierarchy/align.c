@@ -4,25 +4,16 @@
 
 #include <stdlib.h>
 
-#include "maps/base/array.h"
-
-/* Neighbouring portals, by their first's number in each cluster. */
-typedef struct {
-    uint32_t earlier, later, count;
-} match;
-
-typedef YARD_ARRAY(match) match_list;
-
 /* Matches the portals of one side. If their number has changed, it descends to the leaves where
  * that happened, so that those before and after still match. `at` has the side's first portal in
  * each numbering. */
-static bool match_side(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
-                       yard_side side, match at)
+static bool match_side(yard_match_list *matches, const yard_cluster *earlier,
+                       const yard_cluster *later, yard_side side, yard_match at)
 {
     uint32_t before = yard_boundary_on(&earlier->boundary, side);
     uint32_t now = yard_boundary_on(&later->boundary, side);
     if (before == now || !later->halves[0])
-        return YARD_PUSH(*matches, (match){at.earlier, at.later, yard_lesser(before, now)});
+        return YARD_PUSH(*matches, (yard_match){at.earlier, at.later, yard_lesser(before, now)});
     for (int half = 0; half < 2; half++) {
         if (side == yard_cut_side(later->wide, half))
             continue;
@@ -35,27 +26,28 @@ static bool match_side(match_list *matches, const yard_cluster *earlier, const y
 }
 
 /* The arrays number the first portal of each side: as these clusters do, or as their parents do. */
-static bool match_sides(match_list *matches, const yard_cluster *earlier, const yard_cluster *later,
-                        const uint32_t *earlier_firsts, const uint32_t *later_firsts)
+static bool match_sides(yard_match_list *matches, const yard_cluster *earlier,
+                        const yard_cluster *later, const uint32_t *earlier_firsts,
+                        const uint32_t *later_firsts)
 {
     for (yard_side side = 0; side < YARD_SIDES; side++)
         if (!match_side(matches, earlier, later, side,
-                        (match){earlier_firsts[side], later_firsts[side], 0}))
+                        (yard_match){earlier_firsts[side], later_firsts[side], 0}))
             return false;
     return true;
 }
 
-static void copy_row(const match_list *matches, yard_row from, yard_table *table, size_t first)
+static void copy_row(const yard_match_list *matches, yard_row from, yard_table *table, size_t first)
 {
     size_t size = yard_row_item_size(from);
-    for (const match *run = matches->items; run < matches->items + matches->count; run++)
+    for (const yard_match *run = matches->items; run < matches->items + matches->count; run++)
         memcpy((char *)table->storage + (first + run->later) * size,
                yard_row_from(from, run->earlier).items, run->count * size);
 }
 
 /* Gives `cluster` the boundary of `later`, and a table that it borrows. NULL if memory ran out. */
 static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
-                            const match_list *matches, yard_stop stop)
+                            const yard_match_list *matches, yard_stop stop)
 {
     uint32_t count = yard_boundary_total(&later->boundary);
     size_t stride = later->stride;
@@ -69,7 +61,7 @@ static yard_table *renumber(yard_cluster *cluster, const yard_cluster *later,
         yard_table_set(table, portal * stride + portal, 0);
         yard_meter_only(stop, 2 * stride);
     }
-    for (const match *run = matches->items; run < matches->items + matches->count; run++)
+    for (const yard_match *run = matches->items; run < matches->items + matches->count; run++)
         for (uint32_t i = 0; i < run->count; i++) {
             yard_meter_only(stop, stride);
             copy_row(matches, yard_cluster_row(cluster, run->earlier + i), table,
@@ -91,13 +83,14 @@ static bool has_same_sides(const yard_cluster *a, const yard_cluster *b)
     return true;
 }
 
-/* All but the interner's fields, which other threads may be changing. */
-static yard_cluster copy_of(const yard_cluster *cluster)
+bool yard_match_portals(yard_match_list *matches, const yard_cluster *earlier,
+                        const yard_cluster *later)
 {
-    yard_cluster copy = {.interned.held[YARD_HELD_TABLE] = cluster->interned.held[YARD_HELD_TABLE]};
-    memcpy((char *)&copy + sizeof copy.interned, (const char *)cluster + sizeof copy.interned,
-           sizeof copy - sizeof copy.interned);
-    return copy;
+    for (int half = 0; half < 2; half++)
+        if (!match_sides(matches, earlier->halves[half], later->halves[half],
+                         earlier->boundary.placed[half], later->boundary.placed[half]))
+            return false;
+    return true;
 }
 
 /* Renumbers each half whose sides have gained or lost portals, and then the cluster by the same
@@ -105,26 +98,24 @@ static yard_cluster copy_of(const yard_cluster *cluster)
 bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later,
                 yard_stop stop)
 {
-    aligned->cluster = copy_of(earlier);
-    match_list matches = {0};
+    aligned->cluster = yard_cluster_copy(earlier);
+    yard_match_list matches = {0};
     bool ok = true;
     for (int half = 0; ok && half < 2; half++) {
         const yard_cluster *before = earlier->halves[half];
         const yard_cluster *now = later->halves[half];
         if (has_same_sides(before, now))
             continue;
-        aligned->halves[half] = copy_of(before);
+        aligned->halves[half] = yard_cluster_copy(before);
         aligned->cluster.halves[half] = &aligned->halves[half];
         ok = match_sides(&matches, before, now, before->boundary.start, now->boundary.start) &&
              (aligned->tables[half] = renumber(&aligned->halves[half], now, &matches, stop));
         matches.count = 0;
     }
     bool has_changed = aligned->tables[0] || aligned->tables[1];
-    for (int half = 0; ok && has_changed && half < 2; half++)
-        ok = match_sides(&matches, earlier->halves[half], later->halves[half],
-                         earlier->boundary.placed[half], later->boundary.placed[half]);
-    ok = ok && (!has_changed ||
-                (aligned->tables[2] = renumber(&aligned->cluster, later, &matches, stop)));
+    if (ok && has_changed)
+        ok = yard_match_portals(&matches, earlier, later) &&
+             (aligned->tables[2] = renumber(&aligned->cluster, later, &matches, stop));
     free(matches.items);
     return ok;
 }

@@ -3,7 +3,15 @@
  * its halves into the later one's numbering. A portal that has gone is dropped, and a new one is
  * YARD_FAR from all others, so that the repair sees its crossings as having become shorter. */
 #pragma once
+#include "maps/base/array.h"
 #include "maps/hierarchy/table.h"
+
+typedef YARD_ARRAY(yard_match) yard_match_list;
+
+/* Appends the portals that two versions of a cluster have in common; those of the cut, twice. False
+ * if memory ran out. */
+bool yard_match_portals(yard_match_list *matches, const yard_cluster *earlier,
+                        const yard_cluster *later);
 
 typedef struct {
     yard_cluster cluster, halves[2];

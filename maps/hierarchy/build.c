@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "maps/hierarchy/borders.h"
+#include "maps/hierarchy/difference.h"
 #include "maps/hierarchy/repair.h"
-
-enum { LEAF_NS = 500000 }; /* on uneven ground */
 
 typedef struct {
     yard_hierarchy *hierarchy;
@@ -41,24 +40,82 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
     return leaf;
 }
 
+/* Points a stand-in at stand-ins for its halves. */
+static bool expand_halves(yard_cluster *cluster, yard_expanded halves[2], yard_stop stop)
+{
+    for (int half = 0; half < 2; half++) {
+        if (!yard_expand(&halves[half], cluster->halves[half], stop))
+            return false;
+        cluster->halves[half] = &halves[half].cluster;
+    }
+    return true;
+}
+
+/* NULL as for yard_table_repair, or if memory ran out. */
+static yard_table *repair_table(const yard_builder *work, yard_hash key, const yard_cluster *shape,
+                                const yard_cluster *base)
+{
+    const yard_kernels *kernels = ((const build_context *)work->context)->hierarchy->kernels;
+    if (!yard_table_may_repair(shape, base))
+        return NULL;
+    yard_expanded whole = {0};
+    yard_expanded halves[2] = {0};
+    bool ok = yard_expand(&whole, base, work->stop);
+    for (int half = 0; ok && half < 2; half++) {
+        if (yard_hash_equal(base->halves[half]->outward, shape->halves[half]->outward) &&
+            base->halves[half]->patch) {
+            whole.cluster.halves[half] = shape->halves[half];
+            continue;
+        }
+        ok = yard_expand(&halves[half], base->halves[half], work->stop);
+        whole.cluster.halves[half] = &halves[half].cluster;
+    }
+    yard_table *table =
+        ok ? yard_table_repair(key, kernels, shape, &whole.cluster, work->stop) : NULL;
+    free(whole.table);
+    free(halves[0].table);
+    free(halves[1].table);
+    return table;
+}
+
+/* An unpublished whole table. */
+static yard_table *find_table(const yard_builder *work, yard_hash key, yard_cluster shape,
+                              yard_pair pair)
+{
+    const yard_kernels *kernels = ((const build_context *)work->context)->hierarchy->kernels;
+    yard_expanded halves[2] = {0};
+    yard_table *table = NULL;
+    if (expand_halves(&shape, halves, work->stop)) {
+        if (pair.base && !*pair.unfinished)
+            table = repair_table(work, key, &shape, pair.base);
+        if (!table)
+            table = yard_table_build(key, kernels, &shape, work->stop, pair.unfinished);
+    }
+    free(halves[0].table);
+    free(halves[1].table);
+    return table;
+}
+
 /* `shape` is the cluster without its distances. */
 static const yard_table *table_for(const yard_builder *work, const yard_cluster *shape,
                                    yard_pair pair)
 {
     yard_interner *interner = work->interner;
-    const yard_kernels *kernels = ((const build_context *)work->context)->hierarchy->kernels;
     yard_hash halves = yard_hash_join(shape->halves[0]->outward, shape->halves[1]->outward);
     yard_hash key = yard_interned_key(YARD_INTERNED_TABLE,
                                       yard_hash_extend(halves, &shape->wide, sizeof shape->wide));
     const yard_table *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_table *fresh = pair.base && !*pair.unfinished
-                            ? yard_table_repair(key, kernels, shape, pair.base, work->stop)
+    yard_table *whole = find_table(work, key, *shape, pair);
+    if (!whole)
+        return NULL;
+    yard_table *patch = shape->is_of_instance && pair.base
+                            ? yard_table_as_patch(whole, shape, pair.base, work->stop)
                             : NULL;
-    if (!fresh)
-        fresh = yard_table_build(key, kernels, shape, work->stop, pair.unfinished);
-    return fresh ? yard_interned_publish(interner, fresh) : NULL;
+    if (patch)
+        free(whole);
+    return yard_interned_publish(interner, patch ? patch : whole);
 }
 
 static void *join_clusters(yard_builder *work, yard_pair pair)
@@ -71,17 +128,16 @@ static void *join_clusters(yard_builder *work, yard_pair pair)
     *cluster = (yard_cluster){cluster->interned,
                               {first, second},
                               yard_boundary_join(&first->boundary, &second->boundary, pair.wide),
-                              .wide = pair.wide};
+                              .wide = pair.wide,
+                              .is_of_instance =
+                                  ((const build_context *)work->context)->hierarchy->is_instance};
     cluster->stride = (uint32_t)yard_whole_lanes(yard_boundary_total(&cluster->boundary));
     const yard_table *table = table_for(work, cluster, pair);
     if (!table) {
         free(cluster);
         return NULL;
     }
-    cluster->interned.held[YARD_HELD_TABLE] = table;
-    cluster->distances = yard_table_distances(table);
-    cluster->outward = table->outward;
-    cluster->longest = table->longest;
+    yard_cluster_set_table(cluster, table);
     cluster->leaf_strides = first->leaf_strides + second->leaf_strides;
     cluster->strides_below =
         cluster->stride +
@@ -112,14 +168,15 @@ static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *bas
     return ok;
 }
 
-yard_hierarchy *yard_hierarchy_create(const yard_nav_grid *nav, const yard_kernels *kernels,
-                                      const yard_hierarchy *base)
+yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_grid *nav,
+                                      const yard_kernels *kernels, const yard_hierarchy *base,
+                                      bool is_of_other_world)
 {
     size_t bytes = yard_nav_tile_count(nav) * sizeof(yard_leaf *);
     yard_hierarchy *hierarchy = malloc(sizeof *hierarchy + bytes);
     if (!hierarchy)
         return NULL;
-    *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels};
+    *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels, .interner = interner};
     if (!base)
         return hierarchy;
     if (!find_stale_leaves(nav, base->grid, &hierarchy->draft.stale)) {
@@ -127,35 +184,53 @@ yard_hierarchy *yard_hierarchy_create(const yard_nav_grid *nav, const yard_kerne
         free(hierarchy);
         return NULL;
     }
+    hierarchy->is_instance =
+        is_of_other_world ? yard_nav_resembles(nav, base->grid) : base->is_instance;
     memcpy(hierarchy->leaves, base->leaves, bytes);
     hierarchy->draft.base = yard_interned_retain(base->root);
     return hierarchy;
 }
 
 bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *similar,
-                          yard_interner *interner, unsigned threads, yard_stop stop)
+                          unsigned threads, yard_stop stop)
 {
     yard_builder work = {build_leaf,
                          join_clusters,
                          YARD_INTERNED_CLUSTER,
                          &(build_context){hierarchy, similar},
-                         interner,
+                         hierarchy->interner,
                          threads,
                          stop,
-                         LEAF_NS,
+                         YARD_LEAF_NS,
                          .free_scratch = free_scratch};
     if (!hierarchy->root)
         hierarchy->root = yard_tree_build(work, hierarchy->grid->world, &hierarchy->draft);
     if (hierarchy->root)
-        yard_tree_draft_clear(interner, &hierarchy->draft);
+        yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
     return hierarchy->root != NULL;
 }
 
-void yard_hierarchy_destroy(yard_interner *interner, yard_hierarchy *hierarchy)
+/* Leaves are not marked, so it also takes the table of each cluster at which it stops. */
+static void retain_tables(const yard_cluster *cluster, yard_node_list *tables)
+{
+    if (!YARD_PUSH(*tables, cluster->interned.held[YARD_HELD_TABLE]))
+        return;
+    yard_interned_retain(cluster->interned.held[YARD_HELD_TABLE]);
+    for (int half = 0; cluster->is_of_instance && half < 2; half++)
+        retain_tables(cluster->halves[half], tables);
+}
+
+void yard_hierarchy_retain_own_tables(const yard_hierarchy *hierarchy, yard_node_list *tables)
+{
+    if (hierarchy->is_instance && hierarchy->root)
+        retain_tables(hierarchy->root, tables);
+}
+
+void yard_hierarchy_destroy(yard_hierarchy *hierarchy)
 {
     if (!hierarchy)
         return;
-    yard_interned_release(interner, hierarchy->root);
-    yard_tree_draft_clear(interner, &hierarchy->draft);
+    yard_interned_release(hierarchy->interner, hierarchy->root);
+    yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
     free(hierarchy);
 }

@@ -27,10 +27,12 @@ static uint32_t portal_in_turn(uint32_t turn, uint32_t cheapest)
 static void enter_in_32_bits(const yard_cluster *cluster, const yard_kernels *kernels,
                              yard_entrance entrance, uint32_t cheapest, uint32_t *row)
 {
+    yard_row_buffer buffer;
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
         if (entrance.distances[i] < row[entrance.first + i])
-            yard_row_relax(kernels, row, yard_cluster_row(cluster, entrance.first + i),
+            yard_row_relax(kernels, row,
+                           yard_cluster_read_row(cluster, entrance.first + i, &buffer),
                            entrance.distances[i], cluster->stride);
     }
 }
@@ -42,6 +44,7 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
 {
     uint16_t beyond[LONGEST_NARROW_ROW + YARD_LANES];
     memset(beyond, 0xFF, (cluster->stride + YARD_LANES) * sizeof *beyond);
+    yard_row_buffer buffer;
     uint32_t min = entrance.distances[cheapest];
     for (uint32_t turn = 0; turn < entrance.count; turn++) {
         uint32_t i = portal_in_turn(turn, cheapest);
@@ -52,8 +55,8 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
             continue;
         if (cost + cluster->longest >= YARD_NARROW_FAR)
             return false;
-        kernels->relax_in_narrow(beyond, yard_cluster_row(cluster, portal).items, (uint16_t)cost,
-                                 cluster->stride);
+        kernels->relax_in_narrow(beyond, yard_cluster_read_row(cluster, portal, &buffer).items,
+                                 (uint16_t)cost, cluster->stride);
     }
     kernels->relax_narrow(row, beyond, min, cluster->stride);
     return true;
@@ -75,4 +78,14 @@ bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels
         !enter_in_16_bits(cluster, kernels, entrance, cheapest, row))
         enter_in_32_bits(cluster, kernels, entrance, cheapest, row);
     return true;
+}
+
+uint32_t yard_cluster_through_sides(const yard_cluster *cluster, const yard_kernels *kernels,
+                                    uint32_t portal, const uint32_t *row)
+{
+    uint32_t cut = yard_boundary_cut(&cluster->boundary);
+    yard_row_buffer buffer;
+    return yard_row_min_sum(kernels, row + cut,
+                            yard_row_from(yard_cluster_read_row(cluster, portal, &buffer), cut),
+                            yard_boundary_total(&cluster->boundary) - cut);
 }

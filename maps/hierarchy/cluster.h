@@ -2,7 +2,7 @@
  * portals. Those are the portals on its four sides and on its cut, the line between its halves;
  * nav/boundary.h numbers them. */
 #pragma once
-#include "maps/hierarchy/row.h"
+#include "maps/hierarchy/patch.h"
 #include "maps/nav/boundary.h"
 
 typedef struct yard_cluster {
@@ -10,19 +10,37 @@ typedef struct yard_cluster {
     const struct yard_cluster *halves[2]; /* NULL in a leaf */
     yard_boundary boundary;               /* of the portals */
     bool wide;
+    bool is_of_instance;    /* it was first built for one; see hierarchy.h */
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
     uint32_t leaf_strides;  /* of all the leaves below, added up */
     /* Repairing only raises these two, so they vary with the cache's history: no result may. */
     uint32_t longest;        /* no distance in the table is greater, but for YARD_FAR */
     uint64_t longest_upward; /* no shortest way from a portal below to one here is longer */
-    yard_row distances;      /* a symmetric table, row after row */
+    yard_row distances;      /* a symmetric table, row after row; with a patch, its reference */
+    const yard_patch *patch; /* or NULL */
     yard_hash outward;       /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
 
+/* Only for a cluster with no patch. */
 static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t portal)
 {
     return yard_row_from(cluster->distances, (size_t)portal * cluster->stride);
+}
+
+/* The row may be in `buffer`. */
+static inline yard_row yard_cluster_read_row(const yard_cluster *cluster, uint32_t portal,
+                                             yard_row_buffer *buffer)
+{
+    return cluster->patch ? yard_patch_row(cluster->patch, portal, buffer)
+                          : yard_cluster_row(cluster, portal);
+}
+
+static inline uint32_t yard_cluster_distance(const yard_cluster *cluster, uint32_t from,
+                                             uint32_t to)
+{
+    return cluster->patch ? yard_patch_distance(cluster->patch, from, to)
+                          : yard_row_at(yard_cluster_row(cluster, from), to);
 }
 
 /* A portal's row from its own place on. The rest is in the rows before it. */
@@ -61,6 +79,10 @@ typedef struct {
  * there were any. */
 bool yard_cluster_enter(const yard_cluster *cluster, const yard_kernels *kernels,
                         yard_entrance entrance, uint32_t *row);
+
+/* The least distance to a portal by way of one on a side, whose distances are in `row`. */
+uint32_t yard_cluster_through_sides(const yard_cluster *cluster, const yard_kernels *kernels,
+                                    uint32_t portal, const uint32_t *row);
 
 /* `inner` has the distances from something in a half to that half's portals, inside the half.
  * These two, in this order, lower `row` to its distances to the cluster's portals, inside the

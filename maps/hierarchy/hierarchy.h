@@ -16,10 +16,21 @@
 typedef struct {
     const yard_nav_grid *grid; /* which must outlive it */
     const yard_kernels *kernels;
+    yard_interner *interner;
     const yard_cluster *root;
+    /* It is a few edits away from another world's, so its own tables are stored as patches. */
+    bool is_instance;
     yard_tree_draft draft;     /* until it is built */
     const yard_leaf *leaves[]; /* row by row; `root` keeps them alive */
 } yard_hierarchy;
+
+/* Call this before reading a leaf's fields. False if memory ran out. */
+static inline bool yard_hierarchy_load_fields(const yard_hierarchy *hierarchy,
+                                              const yard_leaf *leaf)
+{
+    return atomic_load_explicit(&leaf->has_fields, memory_order_acquire) ||
+           yard_leaf_load_fields(hierarchy->interner, hierarchy->kernels, leaf);
+}
 
 /* As yard_sweeping_begin, in the units of the tables. */
 static inline bool yard_hierarchy_begin_sweep(const yard_hierarchy *hierarchy,

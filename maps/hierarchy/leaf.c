@@ -5,6 +5,25 @@
 
 #include "maps/hierarchy/table.h"
 
+enum { HELD_TILE, HELD_FIELDS };
+
+/* All of a leaf that paths through it need. */
+typedef struct {
+    yard_interned interned;
+    yard_hash outward;
+    uint32_t longest;
+    const uint32_t *first_run;
+    const uint16_t *portals;
+    const uint8_t *runs;
+    uint32_t distances[]; /* and then those three arrays */
+} leaf_table;
+
+typedef struct {
+    yard_interned interned;
+    yard_compressed_field fields;
+    uint32_t storage[];
+} leaf_fields;
+
 typedef struct {
     yard_boundary boundary;
     uint32_t count;
@@ -101,41 +120,80 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
     return YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count);
 }
 
-/* Hands out the next `bytes` of a leaf's storage, holding a copy of `content` unless it is NULL. */
-static void *take(char **storage, size_t bytes, const void *content)
-{
-    void *taken = *storage;
-    *storage += bytes;
-    return content ? memcpy(taken, content, bytes) : taken;
-}
-
-static yard_leaf *assemble(yard_hash key, const yard_leaf_scratch *scratch,
-                           const portal_list *portals)
+/* `shape` is the leaf's cluster without its distances. NULL if memory ran out. */
+static const leaf_table *store_table(yard_interner *interner, yard_hash key, yard_cluster shape,
+                                     const yard_leaf_scratch *scratch, const portal_list *portals)
 {
     size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
-    size_t field_bytes = yard_compressed_field_bytes(&scratch->fields);
     size_t portal_bytes = portals->count * sizeof(uint16_t);
-    yard_leaf *leaf =
-        yard_interned_allocate(key, sizeof *leaf + table_bytes + pair_bytes + field_bytes +
-                                        portal_bytes + scratch->runs.count);
-    if (!leaf)
+    leaf_table *table = yard_interned_allocate(key, sizeof *table + table_bytes + pair_bytes +
+                                                        portal_bytes + scratch->runs.count);
+    if (!table)
         return NULL;
-    yard_cluster *cluster = &leaf->cluster;
-    *cluster = (yard_cluster){cluster->interned, .boundary = portals->boundary};
-    cluster->stride = cluster->strides_below = cluster->leaf_strides =
-        (uint32_t)yard_whole_lanes(portals->count);
-    char *storage = (char *)leaf->storage;
-    cluster->distances.items = take(&storage, table_bytes, scratch->distances.items);
-    leaf->first_run = take(&storage, pair_bytes, scratch->first_run.items);
-    leaf->fields =
-        yard_compressed_field_finish(&scratch->fields, take(&storage, field_bytes, NULL));
-    leaf->portals = take(&storage, portal_bytes, portals->cells);
-    leaf->runs = take(&storage, scratch->runs.count, scratch->runs.items);
-    cluster->outward = yard_outward_hash(cluster);
-    cluster->longest_upward = cluster->longest =
-        yard_longest_of(scratch->distances.items, scratch->distances.count);
-    return leaf;
+    char *storage = (char *)table->distances;
+    shape.distances.items = yard_take(&storage, table_bytes, scratch->distances.items);
+    table->first_run = yard_take(&storage, pair_bytes, scratch->first_run.items);
+    table->portals = yard_take(&storage, portal_bytes, portals->cells);
+    table->runs = yard_take(&storage, scratch->runs.count, scratch->runs.items);
+    table->outward = yard_outward_hash(&shape);
+    table->longest = yard_longest_of(scratch->distances.items, scratch->distances.count);
+    return yard_interned_publish(interner, table);
+}
+
+/* The leaf may be published, and another thread may get there first. False if memory ran out. */
+static bool store_fields(yard_interner *interner, yard_leaf *leaf, const yard_leaf_scratch *scratch)
+{
+    leaf_fields *fresh = yard_interned_allocate(
+        yard_interned_key(YARD_INTERNED_LEAF_FIELDS, yard_interned_name(leaf)),
+        sizeof *fresh + yard_compressed_field_bytes(&scratch->fields));
+    if (!fresh)
+        return false;
+    fresh->fields = yard_compressed_field_finish(&scratch->fields, fresh->storage);
+    const leaf_fields *stored = yard_interned_publish(interner, fresh);
+    pthread_mutex_lock(&interner->lock);
+    bool is_first = !leaf->has_fields;
+    if (is_first) {
+        leaf->cluster.interned.held[HELD_FIELDS] = stored;
+        leaf->fields = stored->fields;
+        leaf->has_fields = true;
+    }
+    pthread_mutex_unlock(&interner->lock);
+    if (!is_first)
+        yard_interned_release(interner, stored);
+    return true;
+}
+
+bool yard_leaf_load_fields(yard_interner *interner, const yard_kernels *kernels,
+                           const yard_leaf *leaf)
+{
+    yard_leaf_scratch *scratch = calloc(1, sizeof *scratch);
+    if (!scratch)
+        return false;
+    portal_list list;
+    list_portals(leaf->positions, &list);
+    bool ok = find_ways(scratch, kernels, leaf->nav_tile, &list) &&
+              store_fields(interner, (yard_leaf *)leaf, scratch);
+    yard_leaf_scratch_clear(scratch);
+    free(scratch);
+    yard_unchecked_ns += YARD_LEAF_NS; /* for the caller's next stop check */
+    return ok;
+}
+
+/* A reference to the leaf's table. If that has to be found, the leaf gets its fields too. */
+static const leaf_table *table_for(yard_interner *interner, const yard_kernels *kernels,
+                                   yard_leaf_scratch *scratch, yard_leaf *leaf,
+                                   const portal_list *portals)
+{
+    yard_hash key = yard_interned_key(YARD_INTERNED_LEAF_TABLE, yard_interned_name(leaf));
+    const leaf_table *table = yard_interned_find(interner, key);
+    if (table || !find_ways(scratch, kernels, leaf->nav_tile, portals))
+        return table;
+    table = store_table(interner, key, leaf->cluster, scratch, portals);
+    if (table && store_fields(interner, leaf, scratch))
+        return table;
+    yard_interned_release(interner, table);
+    return NULL;
 }
 
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
@@ -148,13 +206,28 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     const yard_leaf *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    portal_list list;
-    list_portals(portals, &list);
-    yard_leaf *leaf =
-        find_ways(scratch, kernels, tile, &list) ? assemble(key, scratch, &list) : NULL;
+    yard_leaf *leaf = yard_interned_allocate(key, sizeof *leaf);
     if (!leaf)
         return NULL;
+    portal_list list;
+    list_portals(portals, &list);
+    yard_cluster *cluster = &leaf->cluster;
+    *leaf = (yard_leaf){{cluster->interned, .boundary = list.boundary}, .nav_tile = tile};
     memcpy(leaf->positions, portals, sizeof leaf->positions);
-    leaf->cluster.interned.held[0] = leaf->nav_tile = yard_interned_retain(tile);
+    cluster->stride = cluster->strides_below = cluster->leaf_strides =
+        (uint32_t)yard_whole_lanes(list.count);
+    const leaf_table *table = table_for(interner, kernels, scratch, leaf, &list);
+    if (!table) {
+        free(leaf);
+        return NULL;
+    }
+    cluster->interned.held[HELD_TILE] = yard_interned_retain(tile);
+    cluster->interned.held[YARD_HELD_TABLE] = table;
+    cluster->distances.items = table->distances;
+    cluster->outward = table->outward;
+    cluster->longest_upward = cluster->longest = table->longest;
+    leaf->portals = table->portals;
+    leaf->first_run = table->first_run;
+    leaf->runs = table->runs;
     return yard_interned_publish(interner, leaf);
 }

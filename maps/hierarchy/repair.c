@@ -202,12 +202,15 @@ static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
     return ok ? work.table : NULL;
 }
 
+bool yard_table_may_repair(const yard_cluster *shape, const yard_cluster *base)
+{
+    return yard_boundary_total(&shape->boundary) >= MIN_PORTALS &&
+           yard_boundary_cut(&shape->boundary) == yard_boundary_cut(&base->boundary);
+}
+
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
                               const yard_cluster *base, yard_stop stop)
 {
-    if (yard_boundary_total(&shape->boundary) < MIN_PORTALS ||
-        yard_boundary_cut(&shape->boundary) != yard_boundary_cut(&base->boundary))
-        return NULL;
     yard_aligned aligned = {0};
     yard_table *table = yard_align(&aligned, base, shape, stop)
                             ? repair_aligned(key, kernels, shape, &aligned.cluster, stop)

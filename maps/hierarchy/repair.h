@@ -9,7 +9,9 @@
 #pragma once
 #include "maps/hierarchy/table.h"
 
-/* As yard_table_build, with the same distances. NULL if that is the only way or the quicker, or if
- * it was stopped. */
+bool yard_table_may_repair(const yard_cluster *shape, const yard_cluster *base);
+
+/* As yard_table_build, with the same distances, where that allows it. `base` and its halves have
+ * no patches. NULL if building is the only way or the quicker, or if it was stopped. */
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
                               const yard_cluster *base, yard_stop stop);

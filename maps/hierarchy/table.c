@@ -1,6 +1,26 @@
 #include "maps/hierarchy/table.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+void yard_cluster_set_table(yard_cluster *cluster, const yard_table *table)
+{
+    bool is_patch = table->interned.held[YARD_HELD_REFERENCE] != NULL;
+    cluster->interned.held[YARD_HELD_TABLE] = table;
+    cluster->patch = is_patch ? (const void *)table->storage : NULL;
+    cluster->distances = is_patch ? cluster->patch->reference : yard_table_distances(table);
+    cluster->outward = table->outward;
+    cluster->longest = table->longest;
+}
+
+/* It leaves out the interner's fields, which other threads may be changing. */
+yard_cluster yard_cluster_copy(const yard_cluster *cluster)
+{
+    yard_cluster copy = {.interned.held[YARD_HELD_TABLE] = cluster->interned.held[YARD_HELD_TABLE]};
+    memcpy((char *)&copy + sizeof copy.interned, (const char *)cluster + sizeof copy.interned,
+           sizeof copy - sizeof copy.interned);
+    return copy;
+}
 
 uint32_t yard_longest_of(const uint32_t *distances, size_t count)
 {

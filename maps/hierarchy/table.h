@@ -5,20 +5,30 @@
 #include "maps/base/meter.h"
 #include "maps/hierarchy/cluster.h"
 
-enum { YARD_HELD_TABLE = 2 }; /* among the nodes that a cluster holds */
+enum {
+    YARD_HELD_TABLE = 2,     /* among the nodes that a cluster holds */
+    YARD_HELD_REFERENCE = 0, /* and among a table's, if it is a patch */
+};
 
 typedef struct {
     yard_interned interned;
     yard_hash outward;
     uint32_t longest; /* no distance but YARD_FAR is greater */
     bool is_narrow;
-    uint32_t storage[];
+    _Alignas(yard_patch) uint32_t storage[]; /* the distances, or a patch and its arrays */
 } yard_table;
 
+/* Only for a whole table. */
 static inline yard_row yard_table_distances(const yard_table *table)
 {
     return (yard_row){table->storage, table->is_narrow};
 }
+
+/* It takes no reference of its own. */
+void yard_cluster_set_table(yard_cluster *cluster, const yard_table *table);
+
+/* A stand-in that borrows the cluster's halves and table. */
+yard_cluster yard_cluster_copy(const yard_cluster *cluster);
 
 /* The distance must fit. */
 static inline void yard_table_set(yard_table *table, size_t index, uint32_t distance)
@@ -32,9 +42,9 @@ static inline void yard_table_set(yard_table *table, size_t index, uint32_t dist
 /* An unpublished table whose distances and hash are yet to be set. NULL if memory ran out. */
 yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, bool is_narrow);
 
-/* An unpublished table. `shape` is the cluster without its distances. NULL if it was stopped or
- * memory ran out. The rows found so far are then in *unfinished, which starts as NULL, for another
- * call to go on from or for the caller to free. */
+/* An unpublished table. `shape` is the cluster without its distances, and its halves have no
+ * patches. NULL if it was stopped or memory ran out. The rows found so far are then in *unfinished,
+ * which starts as NULL, for another call to go on from or for the caller to free. */
 yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
                              yard_stop stop, void **unfinished);
 

@@ -27,9 +27,27 @@ static inline uint32_t find_sum(yard_row a, yard_row b, uint32_t sum, uint32_t p
     return portal;
 }
 
-/* Adds the way between two portals of a cluster. It lies inside one half if that half has the same
- * distance; otherwise it is split at a portal of the cut. */
-static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to,
+typedef struct {
+    uint32_t portal, distance; /* from the start of the way */
+} split;
+
+/* The first portal of the cut that is on a shortest way between two others. It is not inlined, or
+ * each level of the recursion would have the buffers on its stack. */
+__attribute__((noinline)) static split split_at_cut(const yard_cluster *cluster, uint32_t from,
+                                                    uint32_t to, uint32_t distance)
+{
+    yard_row_buffer buffers[2];
+    yard_row from_row = yard_cluster_read_row(cluster, from, &buffers[0]);
+    yard_row to_row = yard_cluster_read_row(cluster, to, &buffers[1]);
+    uint32_t between = find_sum(from_row, to_row, distance, 0);
+    while (between == from || between == to)
+        between = find_sum(from_row, to_row, distance, between + 1);
+    return (split){between, yard_row_at(from_row, between)};
+}
+
+/* Adds the way between two portals of a cluster, which is `distance` long. It lies inside one half
+ * if that half has the same distance; otherwise it is split at a portal of the cut. */
+static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to, uint32_t distance,
                          yard_run_path *path, yard_stop stop)
 {
     if (from == to)
@@ -38,21 +56,16 @@ static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
         add_leaf_crossing((const yard_leaf *)cluster, from, to, path);
         return yard_meter(stop, CROSSING_NS);
     }
-    yard_row from_row = yard_cluster_row(cluster, from);
-    uint32_t distance = yard_row_at(from_row, to);
     for (int half = 0; half < 2; half++) {
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
         uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
         if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
-            yard_row_at(yard_cluster_row(cluster->halves[half], inner_from), inner_to) == distance)
-            return add_crossing(cluster->halves[half], inner_from, inner_to, path, stop);
+            yard_cluster_distance(cluster->halves[half], inner_from, inner_to) == distance)
+            return add_crossing(cluster->halves[half], inner_from, inner_to, distance, path, stop);
     }
-    yard_row to_row = yard_cluster_row(cluster, to);
-    uint32_t between = find_sum(from_row, to_row, distance, 0);
-    while (between == from || between == to)
-        between = find_sum(from_row, to_row, distance, between + 1);
-    return add_crossing(cluster, from, between, path, stop) &&
-           add_crossing(cluster, between, to, path, stop);
+    split at = split_at_cut(cluster, from, to, distance);
+    return add_crossing(cluster, from, at.portal, at.distance, path, stop) &&
+           add_crossing(cluster, at.portal, to, distance - at.distance, path, stop);
 }
 
 static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run_path *path)
@@ -65,7 +78,8 @@ static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run
 }
 
 /* Where the way from the search's cell to a portal of the cluster at `level` leaves its half. */
-static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32_t portal)
+__attribute__((noinline)) static uint32_t exit_towards(const yard_upward_search *upward, int level,
+                                                       uint32_t portal)
 {
     const yard_cluster *cluster = upward->clusters[level];
     int half = upward->halves[level];
@@ -74,8 +88,9 @@ static uint32_t exit_towards(const yard_upward_search *upward, int level, uint32
     uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
     if (inner_portal != YARD_NOT_IN_HALF && inner[inner_portal] == distance)
         return portal;
+    yard_row_buffer buffer;
     return find_sum((yard_row){.items = inner + yard_cluster_cut_in(cluster, half)},
-                    yard_cluster_row(cluster, portal), distance, 0);
+                    yard_cluster_read_row(cluster, portal, &buffer), distance, 0);
 }
 
 static bool add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
@@ -89,7 +104,8 @@ static bool add_ascent(const yard_upward_search *upward, int level, uint32_t por
     uint32_t exit = exit_towards(upward, level, portal);
     return add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit),
                       path, stop) &&
-           add_crossing(cluster, exit, portal, path, stop);
+           add_crossing(cluster, exit, portal, yard_cluster_distance(cluster, exit, portal), path,
+                        stop);
 }
 
 static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward_search *to,

@@ -32,7 +32,8 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy
     upward->rows[0] = upward->storage.items;
     for (int i = 0; i < level; i++)
         upward->rows[i + 1] = upward->rows[i] + upward->clusters[i]->stride;
-    return (const yard_leaf *)cluster;
+    const yard_leaf *leaf = (const yard_leaf *)cluster;
+    return yard_hierarchy_load_fields(hierarchy, leaf) ? leaf : NULL;
 }
 
 bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarchy, yard_cell cell)

@@ -29,6 +29,14 @@ bool yard_list_changed(const yard_nav_grid *nav, const yard_nav_grid *base, yard
     return true;
 }
 
+bool yard_nav_resembles(const yard_nav_grid *nav, const yard_nav_grid *other)
+{
+    size_t same = 0;
+    for (size_t i = 0; i < yard_nav_tile_count(nav); i++)
+        same += nav->nav_tiles[i] == other->nav_tiles[i];
+    return 2 * same >= yard_nav_tile_count(nav);
+}
+
 yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
                                 yard_absolute_cell to)
 {

@@ -190,3 +190,6 @@ static inline bool yard_is_free(const yard_nav_grid *nav, int32_t x, int32_t y)
  * that are inside the world, and those that differ from a grid of the same size. */
 bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles);
 bool yard_list_changed(const yard_nav_grid *nav, const yard_nav_grid *base, yard_tile_list *tiles);
+
+/* Whether two grids of the same size have at least half of their tiles in common. */
+bool yard_nav_resembles(const yard_nav_grid *nav, const yard_nav_grid *other);

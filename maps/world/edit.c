@@ -231,6 +231,7 @@ yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_chang
                                edit.feature_changes * BYTES_PER_FEATURE + edit.overlay.work;
         (*out)->line = from->line;
         (*out)->parent_line = from->parent_line;
+        (*out)->origin = from->origin;
         (*out)->serial = from->serial + 1;
     }
     return status;

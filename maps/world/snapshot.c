@@ -52,7 +52,7 @@ yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
     }
     atomic_init(&snapshot->references, 1);
     snapshot->layers = layers;
-    snapshot->content = content_of(&layers);
+    snapshot->origin = snapshot->content = content_of(&layers);
     snapshot->added_bytes = sizeof *snapshot;
     /* Addresses come round again, but not at the same moment. */
     struct timespec now;

@@ -22,6 +22,7 @@ typedef struct yard_snapshot {
     /* Hints that help the cache find a similar snapshot; no result depends on them.
      * A line is one world's run of versions, and `serial` counts along it. */
     uint64_t line, parent_line, serial;
+    yard_hash origin; /* the content that its line began with */
 } yard_snapshot;
 
 yard_layers yard_layers_retain(const yard_layers *layers);

@@ -95,7 +95,7 @@ size_t yard_flow_tiles_derive(yard_interner *interner, const yard_kernels *kerne
         return 0;
     enum { TYPICAL_TABLE_BYTES = 16 * 16 * sizeof(uint32_t) };
     for (size_t i = 0; i < count; i++)
-        yard_prefetch(tiles[i].leaf, sizeof(yard_leaf) + TYPICAL_TABLE_BYTES);
+        yard_prefetch(tiles[i].leaf->cluster.distances.items, TYPICAL_TABLE_BYTES);
     exit_list exits[YARD_FLOW_TILE_BATCH];
     yard_hash keys[YARD_FLOW_TILE_BATCH];
     for (size_t i = 0; i < count; i++) {

@@ -224,7 +224,6 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
     if (!meter_cluster(work, cluster))
         return;
     uint32_t cut = yard_boundary_cut(&cluster->boundary);
-    uint32_t sides = yard_boundary_total(&cluster->boundary) - cut;
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
     for (int half = 0; half < 2; half++) {
         const yard_cluster *next = cluster->halves[half];
@@ -237,8 +236,7 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
     }
     for (uint32_t portal = 0; portal < cut; portal++) {
         uint32_t outwards =
-            yard_row_min_sum(work->hierarchy->kernels, row + cut,
-                             yard_row_from(yard_cluster_row(cluster, portal), cut), sides);
+            yard_cluster_through_sides(cluster, work->hierarchy->kernels, portal, row);
         row[portal] = at.inside ? yard_lesser(at.inside->row[portal], outwards) : outwards;
     }
     yard_tile_span wanted_in[2];
@@ -261,6 +259,12 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
 yard_status yard_potentials_extend(yard_potentials *potentials, const yard_hierarchy *hierarchy,
                                    yard_tile_span tiles, yard_stop stop)
 {
+    for (size_t i = 0; i < tiles.count; i++) {
+        const yard_leaf *leaf =
+            hierarchy->leaves[yard_nav_tile_number(hierarchy->grid, tiles.tiles[i])];
+        if (!yard_hierarchy_load_fields(hierarchy, leaf) || !yard_meter(stop, 0))
+            return yard_failure(stop);
+    }
     solver work = {potentials, hierarchy->grid, hierarchy, .stop = stop};
     yard_tile_span missing = {tiles.tiles, 0};
     lock(potentials);

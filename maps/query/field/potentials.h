@@ -54,8 +54,9 @@ YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
 
 size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy);
 
-/* Finds the distances of these tiles' portals, and of no others. With a `lock`, any number of
- * threads may call it, and read the tiles that are done. The list is overwritten. */
+/* Finds the distances of these tiles' portals, and of no others, and loads their fields. With a
+ * `lock`, any number of threads may call it, and read the tiles that are done. The list is
+ * overwritten. */
 YARD_MUST_USE yard_status yard_potentials_extend(yard_potentials *potentials,
                                                  const yard_hierarchy *hierarchy,
                                                  yard_tile_span tiles, yard_stop stop);

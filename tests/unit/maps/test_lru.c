@@ -101,7 +101,7 @@ static void a_waiter_builds_what_another_failed_to(NO_STATE)
     assert_false(item->is_built || item->has_failed);
     yard_lru_finish(&build.lru, item, YARD_ERR_NOMEM);
     yard_lru_trim_and_unlock(&build.lru);
-    assert_true(TAILQ_EMPTY(&build.lru.idle));
+    assert_false(yard_lru_evict(&build.lru, 1));
     yard_lru_destroy(&build.lru);
 }
 

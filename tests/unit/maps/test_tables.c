@@ -52,8 +52,12 @@ static void check_same_distances(const yard_cluster *repaired, const yard_cluste
     if (repaired->distances.is_narrow == built->distances.is_narrow)
         assert_true(yard_hash_equal(repaired->outward, built->outward));
     size_t wrong = 0;
-    for (size_t i = 0; i < (size_t)count * built->stride; i++)
-        wrong += yard_row_at(repaired->distances, i) != yard_row_at(built->distances, i);
+    for (uint32_t portal = 0; portal < count; portal++) {
+        yard_row_buffer buffer;
+        yard_row row = yard_cluster_read_row(repaired, portal, &buffer);
+        for (size_t i = 0; i < built->stride; i++)
+            wrong += yard_row_at(row, i) != yard_row_at(yard_cluster_row(built, portal), i);
+    }
     assert_int_equal(wrong, 0);
     for (int half = 0; built->halves[0] && half < 2; half++)
         check_same_distances(repaired->halves[half], built->halves[half]);

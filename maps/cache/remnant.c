@@ -1,0 +1,36 @@
+#include "maps/cache/remnant.h"
+
+/* A world has one remnant for each set of rules. */
+static yard_hash remnant_key(const yard_cached_nav *like)
+{
+    return yard_hash_extend(like->rules, &like->snapshot->line, sizeof like->snapshot->line);
+}
+
+void yard_remnant_leave(yard_cached_nav *evicted)
+{
+    if (!evicted->data.hierarchy || evicted->item.is_obsolete || evicted->is_transient)
+        return;
+    yard_hierarchy_retain_own_tables(evicted->data.hierarchy, &evicted->tables);
+    if (evicted->tables.count == 0)
+        return;
+    yard_lru *lru = &evicted->cache->lru;
+    yard_hash key = remnant_key(evicted);
+    yard_lru_lock(lru);
+    yard_cached_nav *remnant = (yard_cached_nav *)yard_lru_add_remnant(
+        lru, key, evicted->tables.capacity * sizeof *evicted->tables.items);
+    if (remnant) {
+        remnant->cache = evicted->cache;
+        remnant->tables = evicted->tables;
+        evicted->tables = (yard_node_list){0};
+    }
+    yard_lru_unlock(lru);
+}
+
+void yard_remnant_discard(const yard_cached_nav *built)
+{
+    yard_lru *lru = &built->cache->lru;
+    yard_lru_item *remnant =
+        built->data.hierarchy ? yard_index_find(&lru->items, remnant_key(built)) : NULL;
+    if (remnant)
+        yard_lru_discard(lru, remnant);
+}

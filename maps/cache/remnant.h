@@ -1,0 +1,13 @@
+/* What the cache keeps of an evicted instance: its own distance tables. They are a small part of
+ * its bytes and most of the time that it takes to build. A remnant only keeps them interned, where
+ * the next build of that world finds them, even after more edits. */
+#pragma once
+#include "maps/cache/item.h"
+
+/* Called with no lock, before an evicted item is released. It does nothing unless that is the
+ * hierarchy of an instance which may be opened again. */
+void yard_remnant_leave(yard_cached_nav *evicted);
+
+/* Called with the lock, once an item is built and holds whatever it needs of its world's remnant.
+ */
+void yard_remnant_discard(const yard_cached_nav *built);
