@@ -124,12 +124,23 @@ static bool take(yard_sockets *sockets, const yard_connection *connection, free_
     return has_one;
 }
 
+/* It starts at the same server, since the URL's may be the one that is down. */
+static void open_anew(yard_connection *connection)
+{
+    char identity[YARD_IDENTITY_SIZE];
+    memcpy(identity, connection->identity, sizeof identity);
+    connection->redirect = connection->address;
+    yard_server found;
+    if (yard_connection_open(connection) && yard_connection_inspect(connection, &found) &&
+        strcmp(found.identity, identity) != 0)
+        yard_connection_close(connection);
+}
+
 void yard_sockets_borrow(yard_sockets *sockets, yard_connection *connection)
 {
     if (!connection->may_borrow)
         return;
     connection->may_borrow = false;
-    connection->redirect = connection->address;
     for (free_socket taken; !connection->redis && take(sockets, connection, &taken);) {
         yard_connection_destroy(connection->sentinel);
         connection->redis = taken.redis;
@@ -138,4 +149,6 @@ void yard_sockets_borrow(yard_sockets *sockets, yard_connection *connection)
         if (taken.freed_ms + TRUSTED_MS < yard_clock_ms() && yard_connection_has_input(connection))
             yard_connection_close(connection);
     }
+    if (!connection->redis)
+        open_anew(connection);
 }

@@ -16,6 +16,6 @@ void yard_sockets_destroy(yard_sockets *sockets);
  * as closed. */
 void yard_sockets_give_back(yard_sockets *sockets, yard_connection *connection);
 
-/* Reopens a connection that gave its socket back, if one is free. Otherwise yard_connection_open
- * will try the same server first. */
+/* Reopens a connection that gave its socket back, with a new socket if none is free. It stays
+ * closed if the partition is no longer on that server. Any other connection is left as it is. */
 void yard_sockets_borrow(yard_sockets *sockets, yard_connection *connection);

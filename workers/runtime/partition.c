@@ -177,12 +177,6 @@ bool yard_thread_connect(yard_thread *thread)
     return thread->is_connected;
 }
 
-bool yard_thread_reconnect(yard_thread *thread)
-{
-    return yard_connection_is_open(thread->attachment.connection) ||
-           (thread->is_connected && yard_thread_connect(thread));
-}
-
 void yard_thread_rest(yard_thread *thread, uint64_t wait_ms)
 {
     thread->plan.wait_ms = wait_ms;

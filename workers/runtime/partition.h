@@ -143,9 +143,6 @@ void yard_thread_wake(yard_thread *thread);
 /* Begins a round: true if the attachment is ready to use. */
 bool yard_thread_connect(yard_thread *thread);
 
-/* The same for a last round, which does not wait for a Redis that has already failed. */
-bool yard_thread_reconnect(yard_thread *thread);
-
 /* Ends a round. After a failure it logs the cause and puts the next off, for longer each time. */
 void yard_thread_report(yard_thread *thread, bool succeeded);
 

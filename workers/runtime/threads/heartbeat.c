@@ -61,7 +61,7 @@ static bool run_round(yard_thread *thread)
 {
     yard_id_list *held = thread->state;
     if (thread->partition->phase == YARD_STOPPING) {
-        if (yard_thread_reconnect(thread))
+        if (yard_connection_is_open(thread->attachment.connection))
             beat(thread, held, true, NULL);
         free(held[YARD_URGENT].items);
         free(held[YARD_BULK].items);

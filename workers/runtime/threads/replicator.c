@@ -143,7 +143,6 @@ static bool run_round(yard_thread *thread)
     if (!self->thread)
         begin(self, thread);
     if (thread->partition->phase != YARD_SERVING || self->replica_sync->halted) {
-        yard_thread_reconnect(thread);
         yard_deferred_close(self->replica_sync, self->attachment);
         yard_preloading_destroy(&self->preloading);
         return false;

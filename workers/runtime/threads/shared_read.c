@@ -68,6 +68,5 @@ bool yard_shared_read_rest_bulk(const yard_intake *intake, uint64_t until_ms)
 
 void yard_shared_read_end(const yard_intake *intake)
 {
-    if (yard_thread_reconnect(intake->thread))
-        yard_jobs_interrupt(&intake->source);
+    yard_jobs_interrupt(&intake->source);
 }
