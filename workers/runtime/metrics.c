@@ -53,7 +53,7 @@ static void write_partitions(yard_partition *partitions, size_t count, FILE *out
         for (yard_partition *at = partitions; at < partitions + count; at++) {
             yard_backlog backlog = backlog_of(at);
             const double values[YARD_COUNT_OF(families)] = {
-                at->threads[YARD_URGENT].is_connected,
+                at->roles[YARD_URGENT].is_connected,
                 (double)yard_replica_summarise(&at->replica_sync.replica).world_count,
                 (double)backlog.dead,
                 (double)backlog.edit_lag_ms / 1e3,

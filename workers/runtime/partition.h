@@ -1,8 +1,8 @@
 /* One partition as a worker serves it: the state that its roles share, and their life cycle.
- * threads/threads.h lists them.
+ * roles/roles.h lists them.
  *
  * Each role is a task (base/tasks.h) that runs one round at a time. A round begins with
- * yard_thread_connect and ends with yard_thread_report, which backs off after a failure. So a
+ * yard_role_connect and ends with yard_role_report, which backs off after a failure. So a
  * role's own code never reconnects: it returns false, and the next round starts on a new
  * connection. Between rounds a role has no thread, and no socket unless it awaits a reply. */
 #pragma once
@@ -23,17 +23,17 @@ enum { YARD_BLOCK_MS = 200 };
 
 typedef enum { YARD_SERVING, YARD_DRAINING, YARD_STOPPING } yard_phase;
 
-typedef struct yard_thread yard_thread;
+typedef struct yard_role yard_role;
 
 typedef struct {
     size_t state_size;
-    bool (*run_round)(yard_thread *thread); /* false if that was the last */
-} yard_thread_role;
+    bool (*run_round)(yard_role *role); /* false if that was the last */
+} yard_role_type;
 
-struct yard_thread {
+struct yard_role {
     yard_task task;
     struct yard_partition *partition;
-    yard_thread_role role;
+    yard_role_type type;
     yard_queue queue; /* a consumer's */
     yard_attachment attachment;
     void *state;         /* the role's own, zeroed at first */
@@ -47,18 +47,12 @@ struct yard_thread {
     _Atomic uint64_t advanced_ms; /* when it last made progress, for the health check */
 };
 
-enum {
-    YARD_REPLICATOR = YARD_QUEUES,
-    YARD_REPLY_SENDER,
-    YARD_HEARTBEAT,
-    YARD_SYNCER,
-    YARD_PARTITION_THREADS
-};
+enum { YARD_REPLICATOR = YARD_QUEUES, YARD_REPLY_SENDER, YARD_HEARTBEAT, YARD_SYNCER, YARD_ROLES };
 
 /* What the blocking read of the consumer of `jobs` includes, or is about to. */
 typedef enum { YARD_READS_NOTHING, YARD_READS_JOBS, YARD_READS_BOTH } yard_reading;
 
-/* How the two consumers share that read: see threads/shared_read.h. */
+/* How the two consumers share that read: see roles/shared_read.h. */
 typedef struct {
     yard_reading reading;
     uint64_t bulk_idle_generation; /* 0 unless the consumer of `bulk` has nothing to do */
@@ -92,7 +86,7 @@ typedef struct yard_partition {
     yard_placement placement;
     /* When a consumer should next look for a home that needs help; 0 if none has jobs waiting. */
     _Atomic uint64_t next_help_ms[YARD_QUEUES];
-    yard_thread threads[YARD_PARTITION_THREADS]; /* the consumers first */
+    yard_role roles[YARD_ROLES]; /* the consumers first */
 
     pthread_mutex_t lock; /* guards the three below, and changes of phase */
     yard_backlog backlog;
@@ -105,7 +99,7 @@ typedef struct yard_partition {
 typedef struct {
     const yard_worker_options *options;
     const yard_url *url;
-    const yard_thread_role *const *roles; /* YARD_PARTITION_THREADS of them */
+    const yard_role_type *const *roles; /* YARD_ROLES of them */
     yard_token consumer;
     yard_pool *pool;
     yard_cache *cache;
@@ -136,24 +130,24 @@ void yard_partition_wake_consumers(yard_partition *partition);
 void yard_partition_offer_room(yard_partition *partition, yard_queue queue);
 
 /* Has the role's next round run as soon as possible. Any lock may be held. */
-void yard_thread_wake(yard_thread *thread);
+void yard_role_wake(yard_role *role);
 
 /* The rest is for the role's own rounds. */
 
 /* Begins a round: true if the attachment is ready to use. */
-bool yard_thread_connect(yard_thread *thread);
+bool yard_role_connect(yard_role *role);
 
 /* Ends a round. After a failure it logs the cause and puts the next off, for longer each time. */
-void yard_thread_report(yard_thread *thread, bool succeeded);
+void yard_role_report(yard_role *role, bool succeeded);
 
 /* Reads Redis's clock, by which jobs' deadlines count. */
-bool yard_thread_set_clock(yard_thread *thread);
+bool yard_role_set_clock(yard_role *role);
 
 /* Puts the next round off for `wait_ms`, unless the role is woken or the phase changes. */
-void yard_thread_rest(yard_thread *thread, uint64_t wait_ms);
+void yard_role_rest(yard_role *role, uint64_t wait_ms);
 
 /* Puts it off until Redis answers what was sent, but at most until `until_ms`, by yard_clock_ms. */
-void yard_thread_await_reply(yard_thread *thread, uint64_t until_ms);
+void yard_role_await_reply(yard_role *role, uint64_t until_ms);
 
 /* Keeps the thread, so it is for brief waits within a round. Ends early if the phase changes. */
-void yard_thread_sleep(yard_thread *thread, uint64_t wait_ms);
+void yard_role_sleep(yard_role *role, uint64_t wait_ms);

@@ -7,12 +7,12 @@
 #include "maps/base/clock.h"
 #include "workers/runtime/memory/limit.h"
 #include "workers/runtime/metrics.h"
-#include "workers/runtime/threads/threads.h"
+#include "workers/runtime/roles/roles.h"
 
 /* Long enough for the largest world to be built while the pool has no room. */
 enum { STALLED_MS = 120000, DRAIN_POLL_MS = 50, RELIEF_POLL_US = 2000 };
 
-static const yard_thread_role *const roles[YARD_PARTITION_THREADS] = {
+static const yard_role_type *const roles[YARD_ROLES] = {
     [YARD_URGENT] = &yard_consumer_role,       [YARD_BULK] = &yard_consumer_role,
     [YARD_REPLICATOR] = &yard_replicator_role, [YARD_REPLY_SENDER] = &yard_reply_sender_role,
     [YARD_HEARTBEAT] = &yard_heartbeat_role,   [YARD_SYNCER] = &yard_syncer_role,
@@ -152,7 +152,7 @@ bool yard_worker_is_healthy(const yard_worker *worker)
         const yard_partition *partition = &worker->partitions[i];
         for (int queue = 0; queue < YARD_QUEUES; queue++)
             if (!partition->replica_sync.halted &&
-                partition->threads[queue].advanced_ms + STALLED_MS < yard_clock_ms())
+                partition->roles[queue].advanced_ms + STALLED_MS < yard_clock_ms())
                 return false;
     }
     return true;
@@ -164,8 +164,8 @@ bool yard_worker_is_ready(const yard_worker *worker)
         const yard_partition *partition = &worker->partitions[i];
         if (partition->phase != YARD_SERVING || !yard_partition_is_preloaded(partition) ||
             !yard_warming_is_ready(&partition->warming) ||
-            !partition->threads[YARD_URGENT].is_connected ||
-            !partition->threads[YARD_BULK].is_connected)
+            !partition->roles[YARD_URGENT].is_connected ||
+            !partition->roles[YARD_BULK].is_connected)
             return false;
     }
     return true;
@@ -201,11 +201,11 @@ static void await_relief(yard_worker *worker, uint64_t give_up_ms)
 {
     for (size_t i = 0; i < worker->partition_count; i++) {
         yard_warming_leave(&worker->partitions[i].warming);
-        yard_thread_wake(&worker->partitions[i].threads[YARD_HEARTBEAT]);
+        yard_role_wake(&worker->partitions[i].roles[YARD_HEARTBEAT]);
     }
     for (size_t i = 0; i < worker->partition_count; i++) {
         const yard_partition *partition = &worker->partitions[i];
-        while (partition->threads[YARD_HEARTBEAT].is_connected &&
+        while (partition->roles[YARD_HEARTBEAT].is_connected &&
                !yard_warming_may_stop(&partition->warming) && yard_clock_ms() < give_up_ms)
             usleep(RELIEF_POLL_US);
     }

@@ -1,7 +1,7 @@
 /* A worker: the threads that serve partitions from one Redis.
  *
  * A job's way through it: a consumer fetches the job from Redis and brings the replica up to
- * date (threads/, sync/); the pool runs it, and puts it in the partition's outbox (dispatch/); the
+ * date (roles/, sync/); the pool runs it, and puts it in the partition's outbox (dispatch/); the
  * reply sender answers it and deletes it from its stream. Until then the heartbeat renews
  * the job's lease, so if the process dies, another worker takes the job over. */
 #pragma once

@@ -1,13 +1,13 @@
-#include "workers/runtime/threads/handover.h"
+#include "workers/runtime/roles/handover.h"
 
 #include "queue/waiting.h"
 
 enum { MAX_AT_ONCE = 256 };
 
-static bool send(yard_thread *thread, const yard_claimed_job_list *list)
+static bool send(yard_role *role, const yard_claimed_job_list *list)
 {
-    yard_partition *partition = thread->partition;
-    yard_attachment *attachment = &thread->attachment;
+    yard_partition *partition = role->partition;
+    yard_attachment *attachment = &role->attachment;
     yard_queue queue = TAILQ_FIRST(list)->queue;
     yard_waiting_job jobs[MAX_AT_ONCE];
     size_t count = 0;
@@ -27,11 +27,11 @@ static bool send(yard_thread *thread, const yard_claimed_job_list *list)
     if (atomic_compare_exchange_strong(&partition->next_help_ms[queue], &none,
                                        yard_clock_ms() + YARD_HELP_INTERVAL_MS) &&
         queue == YARD_BULK)
-        yard_thread_wake(&partition->threads[YARD_BULK]); /* it may be resting for longer */
+        yard_role_wake(&partition->roles[YARD_BULK]); /* it may be resting for longer */
     return true;
 }
 
-bool yard_hand_over(yard_thread *thread, yard_claimed_job_list *list)
+bool yard_hand_over(yard_role *role, yard_claimed_job_list *list)
 {
     for (yard_claimed_job *next = TAILQ_FIRST(list); next;) {
         yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
@@ -44,11 +44,11 @@ bool yard_hand_over(yard_thread *thread, yard_claimed_job_list *list)
             TAILQ_INSERT_TAIL(&chosen, claimed, turn);
             count++;
         }
-        if (!TAILQ_EMPTY(&chosen) && !send(thread, &chosen)) {
+        if (!TAILQ_EMPTY(&chosen) && !send(role, &chosen)) {
             TAILQ_CONCAT(list, &chosen, turn);
             return false;
         }
-        yard_outbox_release(&thread->partition->outbox, &chosen);
+        yard_outbox_release(&role->partition->outbox, &chosen);
     }
     return true;
 }

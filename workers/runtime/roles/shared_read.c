@@ -1,16 +1,16 @@
-#include "workers/runtime/threads/shared_read.h"
+#include "workers/runtime/roles/shared_read.h"
 
 #include "maps/base/clock.h"
 
 /* How often `bulk` is read while there is no blocking read, as the workers are behind on `jobs`. */
 enum { POLL_MS = 10 };
 
-bool yard_shared_read_begin(yard_thread *thread)
+bool yard_shared_read_begin(yard_role *role)
 {
-    yard_partition *partition = thread->partition;
+    yard_partition *partition = role->partition;
     yard_shared_read *shared = &partition->shared_read;
     pthread_mutex_lock(&partition->lock);
-    bool with_bulk = shared->bulk_idle_generation == thread->attachment.generation;
+    bool with_bulk = shared->bulk_idle_generation == role->attachment.generation;
     shared->reading = with_bulk ? YARD_READS_BOTH : YARD_READS_JOBS;
     pthread_mutex_unlock(&partition->lock);
     return with_bulk;
@@ -26,7 +26,7 @@ void yard_shared_read_suspend(yard_partition *partition, bool has_failed)
     if (has_failed)
         yard_shared_read_recall_bulk(partition);
     else if (was_reading)
-        yard_thread_wake(&partition->threads[YARD_BULK]);
+        yard_role_wake(&partition->roles[YARD_BULK]);
 }
 
 void yard_shared_read_recall_bulk(yard_partition *partition)
@@ -35,7 +35,7 @@ void yard_shared_read_recall_bulk(yard_partition *partition)
     partition->shared_read.bulk_idle_generation = 0;
     partition->shared_read.is_bulk_recalled = true;
     pthread_mutex_unlock(&partition->lock);
-    yard_thread_wake(&partition->threads[YARD_BULK]);
+    yard_role_wake(&partition->roles[YARD_BULK]);
 }
 
 bool yard_shared_read_resume_bulk(yard_partition *partition)
@@ -55,14 +55,14 @@ bool yard_shared_read_rest_bulk(const yard_intake *intake, uint64_t until_ms)
     yard_shared_read *shared = &partition->shared_read;
     pthread_mutex_lock(&partition->lock);
     if (!shared->is_bulk_recalled)
-        shared->bulk_idle_generation = intake->thread->attachment.generation;
+        shared->bulk_idle_generation = intake->role->attachment.generation;
     yard_reading reading = shared->reading;
     pthread_mutex_unlock(&partition->lock);
     uint64_t now_ms = yard_clock_ms();
     uint64_t help_ms = partition->next_help_ms[YARD_BULK];
     until_ms = help_ms && help_ms < until_ms ? help_ms : until_ms;
     uint64_t wait_ms = until_ms > now_ms ? until_ms - now_ms : 0;
-    yard_thread_rest(intake->thread, reading == YARD_READS_NOTHING ? POLL_MS : wait_ms);
+    yard_role_rest(intake->role, reading == YARD_READS_NOTHING ? POLL_MS : wait_ms);
     return reading != YARD_READS_JOBS || yard_jobs_interrupt(&intake->source);
 }
 

@@ -10,14 +10,14 @@
 #include "workers/runtime/partition.h"
 
 typedef struct {
-    yard_thread *thread;
+    yard_role *role;
     struct yard_preloaded *worlds; /* of this partition */
     size_t count;
     uint64_t next_look_ms;
 } yard_preloading;
 
 /* False if memory ran out. Destroy it either way. */
-bool yard_preloading_init(yard_preloading *self, yard_thread *thread);
+bool yard_preloading_init(yard_preloading *self, yard_role *role);
 void yard_preloading_destroy(yard_preloading *self);
 
 /* At the start of each generation, before any job is taken. */

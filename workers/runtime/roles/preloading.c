@@ -1,4 +1,4 @@
-#include "workers/runtime/threads/preloading.h"
+#include "workers/runtime/roles/preloading.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,14 +29,14 @@ typedef struct yard_preloaded {
     unsigned free_looks, hang_ups;
 } preloaded;
 
-bool yard_preloading_init(yard_preloading *self, yard_thread *thread)
+bool yard_preloading_init(yard_preloading *self, yard_role *role)
 {
-    const yard_worker_options *options = thread->partition->options;
+    const yard_worker_options *options = role->partition->options;
     *self =
-        (yard_preloading){thread, .worlds = calloc(options->preload_count + 1, sizeof(preloaded))};
+        (yard_preloading){role, .worlds = calloc(options->preload_count + 1, sizeof(preloaded))};
     for (size_t i = 0; self->worlds && i < options->preload_count; i++) {
         const yard_preload *setting = &options->preloads[i];
-        if (strcmp(setting->partition, thread->partition->name) != 0)
+        if (strcmp(setting->partition, role->partition->name) != 0)
             continue;
         preloaded *world = &self->worlds[self->count++];
         world->setting = setting;
@@ -55,7 +55,7 @@ void yard_preloading_destroy(yard_preloading *self)
 static void report(const yard_preloading *self, const preloaded *world, yard_log_level level,
                    const char *event)
 {
-    yard_log(self->thread->partition->replica_sync.logger, level, event, "partition",
+    yard_log(self->role->partition->replica_sync.logger, level, event, "partition",
              world->setting->partition, "world", world->setting->name, NULL);
 }
 
@@ -70,13 +70,13 @@ typedef struct {
 
 static bool read_state(const yard_preloading *self, const preloaded *world, world_state *seen)
 {
-    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
-    yard_attachment *attachment = &self->thread->attachment;
+    yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
+    yard_attachment *attachment = &self->role->attachment;
     if (!yard_replica_sync_catch_up(replica_sync, attachment,
                                     yard_replica_sync_ask(replica_sync, attachment)) ||
         !yard_deferred_apply(replica_sync, attachment, UINT64_MAX))
         return false;
-    uint64_t now_ms = yard_site_now_us(&self->thread->partition->site) / 1000;
+    uint64_t now_ms = yard_site_now_us(&self->role->partition->site) / 1000;
     pthread_mutex_lock(&replica_sync->lock);
     yard_world found = yard_replica_current(&replica_sync->replica, world->setting->name, now_ms);
     seen->exists = found.snapshot != NULL;
@@ -120,7 +120,7 @@ static bool give_up(const yard_preloading *self, preloaded *world, const char *e
 static bool set(const yard_preloading *self, preloaded *world, const yard_configured_change *change,
                 yard_id *created)
 {
-    yard_attachment *attachment = &self->thread->attachment;
+    yard_attachment *attachment = &self->role->attachment;
     bool ok =
         yard_configured_set(attachment->connection, &attachment->registration,
                             (yard_configured){world->setting->name, world->file}, change, created);
@@ -128,7 +128,7 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
         ok ? YARD_FAILURE_OTHER : yard_connection_failure(attachment->connection);
     world->hang_ups = failure == YARD_FAILURE_CLOSED ? world->hang_ups + 1 : 0;
     if (failure == YARD_FAILURE_TOO_LARGE || world->hang_ups == MAX_HANG_UPS)
-        yard_replica_sync_halt(&self->thread->partition->replica_sync, world->setting->name,
+        yard_replica_sync_halt(&self->role->partition->replica_sync, world->setting->name,
                                "this configured world is over Redis's limit for a request; raise "
                                "proto-max-bulk-len and client-query-buffer-limit");
     return ok;
@@ -162,7 +162,7 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
                  yard_id_format(seen->version, version));
     char *body;
     if (asprintf(&body, "{\"replace\":true,%s%s", condition, setting->body + 1) < 0) {
-        yard_replica_sync_halt(&self->thread->partition->replica_sync, setting->name,
+        yard_replica_sync_halt(&self->role->partition->replica_sync, setting->name,
                                "the worker ran out of memory");
         return false;
     }
@@ -187,7 +187,7 @@ static bool replace_edited(const yard_preloading *self, preloaded *world, const 
     yard_id created = {0};
     bool ok = send_replacement(self, world, seen, kept_as.text, &created);
     if (yard_id_is_set(created))
-        yard_log(self->thread->partition->replica_sync.logger, YARD_LOG_WARN,
+        yard_log(self->role->partition->replica_sync.logger, YARD_LOG_WARN,
                  "replaced an edited world, since its file has changed", "partition",
                  world->setting->partition, "world", world->setting->name, "kept_as", kept_as.text,
                  NULL);
@@ -233,7 +233,7 @@ static bool take_up_file(const yard_preloading *self, preloaded *world, yard_con
 static bool look(const yard_preloading *self, const preloaded *world, yard_configured_state *state,
                  world_state *seen)
 {
-    yard_attachment *attachment = &self->thread->attachment;
+    yard_attachment *attachment = &self->role->attachment;
     if (!yard_configured_look(attachment->connection, &attachment->registration,
                               (yard_configured){world->setting->name, world->file}, state))
         return false;
@@ -275,7 +275,7 @@ static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
 bool yard_preloading_begin(yard_preloading *self)
 {
     for (size_t i = 0; i < self->count; i++)
-        if (!begin(self, &self->worlds[i], !self->thread->partition->preloaded_generation))
+        if (!begin(self, &self->worlds[i], !self->role->partition->preloaded_generation))
             return false;
     return true;
 }
@@ -296,7 +296,7 @@ bool yard_preloading_retry(yard_preloading *self)
 {
     if (yard_clock_ms() < self->next_look_ms)
         return true;
-    self->next_look_ms = yard_clock_ms() + self->thread->attachment.registration.lease_ms;
+    self->next_look_ms = yard_clock_ms() + self->role->attachment.registration.lease_ms;
     for (size_t i = 0; i < self->count; i++)
         if (self->worlds[i].is_waiting && !look_again(self, &self->worlds[i]))
             return false;

@@ -1,4 +1,4 @@
-#include "workers/runtime/threads/compaction.h"
+#include "workers/runtime/roles/compaction.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ enum {
 
 static uint64_t redis_now_ms(const yard_compaction *self)
 {
-    return yard_site_now_us(&self->thread->partition->site) / 1000;
+    return yard_site_now_us(&self->role->partition->site) / 1000;
 }
 
 static bool is_full(const yard_compaction *self)
@@ -43,7 +43,7 @@ static uint64_t untrimmed_bytes(const yard_replica_sync *replica_sync)
 
 static bool may_have_shrunk(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    const yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     return is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
            yard_id_compare(replica_sync->replica.last_removal,
                            replica_sync->log_position.checkpoint) > 0;
@@ -52,7 +52,7 @@ static bool may_have_shrunk(const yard_compaction *self)
 /* In a limited Redis, a few small edits can be all that keeps a large checkpoint in place. */
 static bool is_due_early(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    const yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     uint64_t size = replica_sync->log_position.checkpoint_size;
     if (self->is_over_share && is_worth_freeing(self, KEPT_PARTS * untrimmed_bytes(replica_sync)))
         return yard_clock_ms() - self->checkpoint_ms >= size / FULL_BYTES_PER_MS;
@@ -69,15 +69,15 @@ static bool is_due_early(const yard_compaction *self)
  * to the edits. */
 static bool is_due(const yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    const yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     const yard_replica *replica = &replica_sync->replica;
     int progress = yard_id_compare(replica->settled, replica_sync->log_position.checkpoint);
-    if (self->thread->attachment.generation != replica_sync->generation || replica_sync->halted ||
+    if (self->role->attachment.generation != replica_sync->generation || replica_sync->halted ||
         progress < 0 || yard_uploads_span(replica->uploads, replica->settled))
         return false;
     uint64_t bytes = untrimmed_bytes(replica_sync);
-    bool is_enough = bytes >= self->thread->partition->options->checkpoint_bytes ||
-                     is_worth_freeing(self, bytes);
+    bool is_enough =
+        bytes >= self->role->partition->options->checkpoint_bytes || is_worth_freeing(self, bytes);
     return self->lacks_checkpoint ||
            (progress > 0 && ((is_enough && bytes >= replica_sync->log_position.checkpoint_size) ||
                              is_due_early(self)));
@@ -85,8 +85,8 @@ static bool is_due(const yard_compaction *self)
 
 static bool write_checkpoint(yard_compaction *self)
 {
-    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
-    yard_attachment *attachment = &self->thread->attachment;
+    yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
+    yard_attachment *attachment = &self->role->attachment;
     yard_checkpoint checkpoint = {0};
     pthread_mutex_lock(&replica_sync->lock);
     bool is_taken = is_due(self) && yard_checkpoint_take(&replica_sync->replica, &checkpoint);
@@ -106,7 +106,7 @@ static bool write_checkpoint(yard_compaction *self)
     if (ok && stored) {
         char at[YARD_ID_TEXT_SIZE];
         self->used_memory = 0; /* until it is observed again */
-        self->thread->partition->counters.checkpoints++;
+        self->role->partition->counters.checkpoints++;
         yard_log(replica_sync->logger, YARD_LOG_INFO, "wrote a checkpoint", "partition",
                  replica_sync->partition, "at", yard_id_format(checkpoint.at, at), "bytes",
                  yard_log_number(bytes.count).text, NULL);
@@ -125,7 +125,7 @@ static uint64_t applied_bytes(const yard_replica *replica)
  * a worker that is a little behind need not load the partition again. */
 static void fit_share(yard_compaction *self)
 {
-    yard_partition *partition = self->thread->partition;
+    yard_partition *partition = self->role->partition;
     yard_replica_sync *replica_sync = &partition->replica_sync;
     uint64_t bytes = untrimmed_bytes(replica_sync) + replica_sync->replica.unsettled_bytes;
     uint64_t share = yard_redis_log_share(&partition->redis_limits, bytes);
@@ -138,7 +138,7 @@ static void fit_share(yard_compaction *self)
 /* Since the last run. A reload may have taken some back. */
 static uint64_t new_bytes(const yard_compaction *self)
 {
-    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     pthread_mutex_lock(&replica_sync->lock);
     uint64_t bytes = applied_bytes(&replica_sync->replica);
     pthread_mutex_unlock(&replica_sync->lock);
@@ -152,10 +152,10 @@ bool yard_compaction_is_pressing(yard_compaction *self)
 
 bool yard_compaction_run(yard_compaction *self)
 {
-    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
-    yard_attachment *attachment = &self->thread->attachment;
-    if (!yard_redis_limits_note_growth(&self->thread->partition->redis_limits,
-                                       attachment->connection, new_bytes(self)))
+    yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
+    yard_attachment *attachment = &self->role->attachment;
+    if (!yard_redis_limits_note_growth(&self->role->partition->redis_limits, attachment->connection,
+                                       new_bytes(self)))
         return false;
     pthread_mutex_lock(&replica_sync->lock);
     self->applied_bytes = applied_bytes(&replica_sync->replica);
@@ -181,7 +181,7 @@ bool yard_compaction_run(yard_compaction *self)
 /* With the replica sync's lock: whether something could be freed if only another edit came. */
 static bool needs_edit(yard_compaction *self)
 {
-    const yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
+    const yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     const yard_replica *replica = &replica_sync->replica;
     uint64_t expiry_ms = yard_uploads_next_expiry(replica->uploads);
     if (is_worth_freeing(self, replica_sync->log_position.checkpoint_size) &&
@@ -200,8 +200,8 @@ static bool needs_edit(yard_compaction *self)
 
 bool yard_compaction_observe(yard_compaction *self, const yard_server *server)
 {
-    yard_replica_sync *replica_sync = &self->thread->partition->replica_sync;
-    yard_connection *connection = self->thread->attachment.connection;
+    yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
+    yard_connection *connection = self->role->attachment.connection;
     self->max_memory = server->max_memory;
     self->used_memory = server->used_memory;
     pthread_mutex_lock(&replica_sync->lock);

@@ -1,5 +1,5 @@
 /* Its texts are our own words and valid names, none of which needs escaping. */
-#include "workers/runtime/threads/description.h"
+#include "workers/runtime/roles/description.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -9,8 +9,8 @@
 
 #include "maps/base/clock.h"
 #include "workers/runtime/base/redis_shares.h"
-#include "workers/runtime/threads/handover.h"
-#include "workers/runtime/threads/threads.h"
+#include "workers/runtime/roles/handover.h"
+#include "workers/runtime/roles/roles.h"
 
 enum {
     IDLE_ROUND_MS = 1000,
@@ -22,10 +22,10 @@ enum {
     WORTH_CONNECTING_BYTES = 2 << 20,
 };
 
-static bool evict(yard_thread *thread)
+static bool evict(yard_role *role)
 {
-    yard_partition *partition = thread->partition;
-    yard_attachment *attachment = &thread->attachment;
+    yard_partition *partition = role->partition;
+    yard_attachment *attachment = &role->attachment;
     yard_redis_limits *limits = &partition->redis_limits;
     yard_eviction done;
     partition->next_eviction_ms = yard_clock_ms() + EVICTION_INTERVAL_MS;
@@ -47,26 +47,26 @@ static bool evict(yard_thread *thread)
 }
 
 /* Evicting comes first, so that a client has a moment to take even a very large reply. */
-static bool make_room(yard_thread *thread, size_t bytes)
+static bool make_room(yard_role *role, size_t bytes)
 {
-    yard_partition *partition = thread->partition;
+    yard_partition *partition = role->partition;
     yard_redis_limits *limits = &partition->redis_limits;
-    if (!yard_redis_limits_note_growth(limits, thread->attachment.connection, bytes) ||
-        (partition->bytes_until_eviction <= 0 && !evict(thread)))
+    if (!yard_redis_limits_note_growth(limits, role->attachment.connection, bytes) ||
+        (partition->bytes_until_eviction <= 0 && !evict(role)))
         return false;
     partition->bytes_until_eviction -= (int64_t)bytes;
-    thread->attachment.registration.unread_bytes =
+    role->attachment.registration.unread_bytes =
         yard_redis_client_share(limits, partition->options->unread_bytes);
     return true;
 }
 
-static bool is_wanted(const yard_thread *thread, const yard_claimed_job *claimed)
+static bool is_wanted(const yard_role *role, const yard_claimed_job *claimed)
 {
-    const yard_partition *partition = thread->partition;
+    const yard_partition *partition = role->partition;
     bool was_cut_short =
         claimed->job.failed && (partition->site.abandoned || claimed->job.is_cancelled);
     return !yard_job_is_outdated(&claimed->job) &&
-           claimed->job.generation == thread->attachment.generation && !was_cut_short &&
+           claimed->job.generation == role->attachment.generation && !was_cut_short &&
            !claimed->job.reply.out_of_memory;
 }
 
@@ -81,38 +81,38 @@ static bool suits_transaction(const yard_partition *partition, const yard_outcom
 }
 
 typedef struct {
-    yard_thread *thread;
+    yard_role *role;
     yard_reply_batch *batch;
 } sending;
 
-static bool send_all_small(yard_thread *thread, yard_reply_batch *batch);
+static bool send_all_small(yard_role *role, yard_reply_batch *batch);
 
 /* After a failure they stay in the batch, and the next round connects again. */
 static void let_small_replies_pass(void *context)
 {
     sending *self = context;
-    if (!yard_connection_is_open(self->thread->attachment.connection))
+    if (!yard_connection_is_open(self->role->attachment.connection))
         return;
-    yard_outbox_collect(&self->thread->partition->outbox, YARD_BY_REPLY_SENDER, self->batch);
-    send_all_small(self->thread, self->batch);
+    yard_outbox_collect(&self->role->partition->outbox, YARD_BY_REPLY_SENDER, self->batch);
+    send_all_small(self->role, self->batch);
 }
 
 /* Unless `batch` is NULL, small replies are collected into it and sent meanwhile. */
-static bool send_in_transaction(yard_thread *thread, yard_stream stream, yard_claimed_job *claimed,
+static bool send_in_transaction(yard_role *role, yard_stream stream, yard_claimed_job *claimed,
                                 yard_reply_batch *batch)
 {
-    yard_redis_limits *limits = &thread->partition->redis_limits;
-    yard_connection *own = thread->attachment.connection;
+    yard_redis_limits *limits = &role->partition->redis_limits;
+    yard_connection *own = role->attachment.connection;
     yard_outcome outcome = yard_claimed_job_outcome(claimed);
     yard_connection *second = batch && outcome.reply.size > WORTH_CONNECTING_BYTES
-                                  ? yard_replies_connect_beside(own, thread->partition->name)
+                                  ? yard_replies_connect_beside(own, role->partition->name)
                                   : NULL;
     yard_connection *used = second ? second : own;
     bool ok = yard_replies_send_large(
-        used, &thread->attachment.registration, stream, &outcome, limits->evicts_volatile,
-        second ? let_small_replies_pass : NULL, &(sending){thread, batch});
+        used, &role->attachment.registration, stream, &outcome, limits->evicts_volatile,
+        second ? let_small_replies_pass : NULL, &(sending){role, batch});
     if (!ok) {
-        thread->partition->next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
+        role->partition->next_transaction_ms = yard_clock_ms() + TRANSACTION_RETRY_MS;
         yard_redis_limits_note_failure(limits, used, outcome.reply.size, &claimed->hang_ups);
     }
     yard_replies_disconnect_beside(own, second);
@@ -120,9 +120,9 @@ static bool send_in_transaction(yard_thread *thread, yard_stream stream, yard_cl
 }
 
 /* Sends as many from the front of `list` as go in one request. */
-static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_reply_batch *batch)
+static bool send_first(yard_role *role, yard_claimed_job_list *list, yard_reply_batch *batch)
 {
-    yard_partition *partition = thread->partition;
+    yard_partition *partition = role->partition;
     yard_stream stream = yard_queue_stream(TAILQ_FIRST(list)->queue);
     yard_outcome outcomes[YARD_MAX_OUTCOMES];
     yard_redis_limits *limits = &partition->redis_limits;
@@ -134,7 +134,7 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
         yard_fault fault;
         if (!yard_redis_limits_check(limits, rest->job.reply.bytes.count, "reply", &fault))
             yard_claimed_job_refuse(rest, &fault);
-        if (!is_wanted(thread, rest))
+        if (!is_wanted(role, rest))
             continue;
         /* A reply that Redis might refuse goes alone. */
         if (count > 0 && bytes + rest->job.reply.bytes.count > YARD_SAFE_PAYLOAD_BYTES)
@@ -143,15 +143,15 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
         outcomes[count] = yard_claimed_job_outcome(rest);
         bytes += outcomes[count++].reply.size;
     }
-    if (count > 0 && !make_room(thread, bytes))
+    if (count > 0 && !make_room(role, bytes))
         return false;
     if (count == 1 && suits_transaction(partition, outcomes)) {
-        if (!send_in_transaction(thread, stream, sent[0], batch))
+        if (!send_in_transaction(role, stream, sent[0], batch))
             return false;
     } else if (count > 0 &&
-               !yard_replies_send(thread->attachment.connection, &thread->attachment.registration,
+               !yard_replies_send(role->attachment.connection, &role->attachment.registration,
                                   stream, outcomes, count, limits->evicts_volatile)) {
-        yard_redis_limits_note_failure(limits, thread->attachment.connection, bytes,
+        yard_redis_limits_note_failure(limits, role->attachment.connection, bytes,
                                        &sent[0]->hang_ups);
         return false;
     }
@@ -170,14 +170,14 @@ static bool send_first(yard_thread *thread, yard_claimed_job_list *list, yard_re
     return true;
 }
 
-bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list)
+bool yard_role_send_replies(yard_role *role, yard_claimed_job_list *list)
 {
-    return yard_hand_over(thread, list) && (TAILQ_EMPTY(list) || send_first(thread, list, NULL));
+    return yard_hand_over(role, list) && (TAILQ_EMPTY(list) || send_first(role, list, NULL));
 }
 
-bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
+bool yard_role_send_edit_replies(yard_role *role, yard_reply_batch *batch)
 {
-    yard_attachment *attachment = &thread->attachment;
+    yard_attachment *attachment = &role->attachment;
     yard_outcome outcomes[YARD_MAX_OUTCOMES];
     size_t count = 0;
     const yard_edit_reply *rest = STAILQ_FIRST(&batch->edits);
@@ -188,17 +188,17 @@ bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch)
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += outcomes[i].reply.size;
-    if (count > 0 && !make_room(thread, bytes))
+    if (count > 0 && !make_room(role, bytes))
         return false;
     if (count > 0 &&
         !yard_replies_send(attachment->connection, &attachment->registration, YARD_STREAM_EDITS,
-                           outcomes, count, thread->partition->redis_limits.evicts_volatile))
+                           outcomes, count, role->partition->redis_limits.evicts_volatile))
         return false;
     yard_reply_batch_drop_edits(batch, rest);
     return true;
 }
 
-static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
+static bool send_small(yard_role *role, yard_claimed_job_list *list)
 {
     yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
     for (yard_claimed_job *claimed = TAILQ_FIRST(list), *next; claimed; claimed = next) {
@@ -210,16 +210,16 @@ static bool send_small(yard_thread *thread, yard_claimed_job_list *list)
     }
     bool ok = true;
     while (ok && !TAILQ_EMPTY(&chosen))
-        ok = yard_thread_send_replies(thread, &chosen);
+        ok = yard_role_send_replies(role, &chosen);
     TAILQ_CONCAT(list, &chosen, turn);
     return ok;
 }
 
 /* The streams take turns. In each, so do the oldest reply and the smallest: none waits for ever,
  * or behind many that are far larger. */
-static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
+static bool send_one_large(yard_role *role, yard_reply_batch *batch)
 {
-    unsigned *taken = &thread->partition->large_replies_taken;
+    unsigned *taken = &role->partition->large_replies_taken;
     yard_claimed_job_list *list = &batch->jobs[*taken % YARD_QUEUES];
     if (TAILQ_EMPTY(list))
         list = &batch->jobs[(*taken + 1) % YARD_QUEUES];
@@ -233,61 +233,60 @@ static bool send_one_large(yard_thread *thread, yard_reply_batch *batch)
     yard_claimed_job_list chosen = TAILQ_HEAD_INITIALIZER(chosen);
     TAILQ_REMOVE(list, next, turn);
     TAILQ_INSERT_TAIL(&chosen, next, turn);
-    if (send_first(thread, &chosen, batch))
+    if (send_first(role, &chosen, batch))
         return true;
     TAILQ_INSERT_HEAD(list, next, turn);
     return false;
 }
 
 /* As far as one that must wait for this role to reach its generation. */
-static bool send_edits(yard_thread *thread, yard_reply_batch *batch)
+static bool send_edits(yard_role *role, yard_reply_batch *batch)
 {
-    for (const yard_edit_reply *first; (first = STAILQ_FIRST(&batch->edits)) &&
-                                       first->generation <= thread->attachment.generation;)
-        if (!yard_thread_send_edit_replies(thread, batch))
+    for (const yard_edit_reply *first;
+         (first = STAILQ_FIRST(&batch->edits)) && first->generation <= role->attachment.generation;)
+        if (!yard_role_send_edit_replies(role, batch))
             return false;
     return true;
 }
 
-static bool send_all_small(yard_thread *thread, yard_reply_batch *batch)
+static bool send_all_small(yard_role *role, yard_reply_batch *batch)
 {
-    return send_edits(thread, batch) && send_small(thread, &batch->jobs[YARD_URGENT]) &&
-           send_small(thread, &batch->jobs[YARD_BULK]);
+    return send_edits(role, batch) && send_small(role, &batch->jobs[YARD_URGENT]) &&
+           send_small(role, &batch->jobs[YARD_BULK]);
 }
 
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
-static bool send_some(yard_thread *thread, yard_reply_batch *batch)
+static bool send_some(yard_role *role, yard_reply_batch *batch)
 {
-    if (!yard_thread_connect(thread) || !send_all_small(thread, batch) ||
-        !send_one_large(thread, batch))
+    if (!yard_role_connect(role) || !send_all_small(role, batch) || !send_one_large(role, batch))
         return false;
-    return yard_clock_ms() < thread->partition->next_eviction_ms || evict(thread);
+    return yard_clock_ms() < role->partition->next_eviction_ms || evict(role);
 }
 
-bool yard_run_sender(yard_thread *thread, yard_sender sender,
-                     bool (*send)(yard_thread *thread, yard_reply_batch *batch))
+bool yard_run_sender(yard_role *role, yard_sender sender,
+                     bool (*send)(yard_role *role, yard_reply_batch *batch))
 {
-    yard_partition *partition = thread->partition;
-    yard_reply_batch *batch = thread->state;
+    yard_partition *partition = role->partition;
+    yard_reply_batch *batch = role->state;
     if (yard_reply_batch_is_empty(batch))
         yard_reply_batch_init(batch); /* at first it is only zeroed */
     bool is_stopping = partition->phase == YARD_STOPPING;
     yard_outbox_collect(&partition->outbox, sender, batch);
     if (is_stopping && yard_reply_batch_is_empty(batch))
         return false;
-    bool ok = send(thread, batch);
+    bool ok = send(role, batch);
     if (!is_stopping && yard_reply_batch_is_empty(batch))
-        yard_thread_rest(thread, IDLE_ROUND_MS);
-    yard_thread_report(thread, ok);
-    bool is_over = (is_stopping && !ok) || thread->has_given_up;
+        yard_role_rest(role, IDLE_ROUND_MS);
+    yard_role_report(role, ok);
+    bool is_over = (is_stopping && !ok) || role->has_given_up;
     if (is_over)
         yard_outbox_discard(&partition->outbox, batch);
     return !is_over;
 }
 
-static bool run_round(yard_thread *thread)
+static bool run_round(yard_role *role)
 {
-    return yard_run_sender(thread, YARD_BY_REPLY_SENDER, send_some);
+    return yard_run_sender(role, YARD_BY_REPLY_SENDER, send_some);
 }
 
-const yard_thread_role yard_reply_sender_role = {sizeof(yard_reply_batch), run_round};
+const yard_role_type yard_reply_sender_role = {sizeof(yard_reply_batch), run_round};

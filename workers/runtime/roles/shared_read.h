@@ -3,12 +3,12 @@
  * comes than the pool has room for, and then reads for itself, without blocking, until it finds
  * nothing. */
 #pragma once
-#include "workers/runtime/threads/intake.h"
+#include "workers/runtime/roles/intake.h"
 
 /* For the consumer of `jobs`. */
 
 /* Before each blocking read. True if that is to include `bulk`. */
-bool yard_shared_read_begin(yard_thread *thread);
+bool yard_shared_read_begin(yard_role *role);
 
 /* There will be no blocking read for a while. If one `has_failed`, a wake-up may have been lost. */
 void yard_shared_read_suspend(yard_partition *partition, bool has_failed);

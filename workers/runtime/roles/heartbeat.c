@@ -6,17 +6,17 @@
  * which server the sentinels name as the primary. */
 #include <stdlib.h>
 
-#include "workers/runtime/threads/description.h"
-#include "workers/runtime/threads/threads.h"
-#include "workers/runtime/threads/watch.h"
+#include "workers/runtime/roles/description.h"
+#include "workers/runtime/roles/roles.h"
+#include "workers/runtime/roles/watch.h"
 
 enum { BEATS_PER_LEASE = 5, LONGEST_BEAT_MS = 500 };
 
-static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_leaving,
+static bool beat(yard_role *role, yard_id_list held[YARD_QUEUES], bool is_leaving,
                  uint64_t *rest_ms)
 {
-    yard_partition *partition = thread->partition;
-    yard_outbox_list_held(&partition->outbox, thread->attachment.generation, held);
+    yard_partition *partition = role->partition;
+    yard_outbox_list_held(&partition->outbox, role->attachment.generation, held);
     yard_replica_summary replica = yard_replica_summarise(&partition->replica_sync.replica);
     char description[YARD_DESCRIPTION_SIZE];
     yard_describe_worker(partition, replica, description);
@@ -30,10 +30,10 @@ static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_le
                                 .description = is_leaving ? NULL : description,
                                 .applied = knows_lag ? NULL : &replica.last};
     yard_backlog backlog;
-    bool ok = yard_registration_renew(thread->attachment.connection,
-                                      &thread->attachment.registration, &heartbeat, &backlog);
+    bool ok = yard_registration_renew(role->attachment.connection, &role->attachment.registration,
+                                      &heartbeat, &backlog);
     if (ok) {
-        yard_sighting seen = {thread->attachment.connection, &partition->homes.self, &members,
+        yard_sighting seen = {role->attachment.connection, &partition->homes.self, &members,
                               backlog.depth[YARD_URGENT] + backlog.depth[YARD_BULK] > 0};
         ok = is_leaving || yard_warming_step(&partition->warming, &seen, rest_ms);
         yard_homes_update(&partition->homes, &members);
@@ -48,38 +48,37 @@ static bool beat(yard_thread *thread, yard_id_list held[YARD_QUEUES], bool is_le
 }
 
 /* A demoted primary goes on taking writes for many seconds, so the sentinels decide. */
-static bool is_still_primary(yard_thread *thread)
+static bool is_still_primary(yard_role *role)
 {
-    if (!yard_connection_was_failed_over(thread->attachment.connection))
+    if (!yard_connection_was_failed_over(role->attachment.connection))
         return true;
-    yard_replica_sync_invalidate(&thread->partition->replica_sync, &thread->attachment,
+    yard_replica_sync_invalidate(&role->partition->replica_sync, &role->attachment,
                                  "Sentinel names a new primary");
     return false;
 }
 
-static bool run_round(yard_thread *thread)
+static bool run_round(yard_role *role)
 {
-    yard_id_list *held = thread->state;
-    if (thread->partition->phase == YARD_STOPPING) {
-        if (yard_connection_is_open(thread->attachment.connection))
-            beat(thread, held, true, NULL);
+    yard_id_list *held = role->state;
+    if (role->partition->phase == YARD_STOPPING) {
+        if (yard_connection_is_open(role->attachment.connection))
+            beat(role, held, true, NULL);
         free(held[YARD_URGENT].items);
         free(held[YARD_BULK].items);
         return false;
     }
-    uint64_t interval_ms = thread->attachment.registration.lease_ms / BEATS_PER_LEASE;
+    uint64_t interval_ms = role->attachment.registration.lease_ms / BEATS_PER_LEASE;
     uint64_t rest_ms = interval_ms < LONGEST_BEAT_MS ? interval_ms : LONGEST_BEAT_MS;
-    bool took_jobs = yard_warming_takes_jobs(&thread->partition->warming);
-    bool ok =
-        yard_thread_connect(thread) && beat(thread, held, false, &rest_ms) &&
-        yard_thread_set_clock(thread) &&
-        yard_redis_limits_read(&thread->partition->redis_limits, thread->attachment.connection) &&
-        is_still_primary(thread) && yard_thread_watch(thread);
-    if (!took_jobs && yard_warming_takes_jobs(&thread->partition->warming))
-        yard_partition_wake_consumers(thread->partition);
-    yard_thread_rest(thread, rest_ms);
-    yard_thread_report(thread, ok);
+    bool took_jobs = yard_warming_takes_jobs(&role->partition->warming);
+    bool ok = yard_role_connect(role) && beat(role, held, false, &rest_ms) &&
+              yard_role_set_clock(role) &&
+              yard_redis_limits_read(&role->partition->redis_limits, role->attachment.connection) &&
+              is_still_primary(role) && yard_role_watch(role);
+    if (!took_jobs && yard_warming_takes_jobs(&role->partition->warming))
+        yard_partition_wake_consumers(role->partition);
+    yard_role_rest(role, rest_ms);
+    yard_role_report(role, ok);
     return true;
 }
 
-const yard_thread_role yard_heartbeat_role = {sizeof(yard_id_list[YARD_QUEUES]), run_round};
+const yard_role_type yard_heartbeat_role = {sizeof(yard_id_list[YARD_QUEUES]), run_round};

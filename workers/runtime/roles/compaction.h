@@ -3,9 +3,9 @@
 #pragma once
 #include "workers/runtime/partition.h"
 
-/* Zero all but `thread` for each generation. */
+/* Zero all but `role` for each generation. */
 typedef struct {
-    yard_thread *thread;
+    yard_role *role;
     uint64_t max_memory, used_memory; /* Redis's; the first is 0 for no limit */
     uint64_t applied_bytes;           /* of all the edits, at the last run */
     bool is_over_share;               /* the log has more than its share of Redis's memory */

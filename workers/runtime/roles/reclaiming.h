@@ -1,7 +1,7 @@
 /* A consumer's taking over of jobs whose leases have run out, a few times in each lease. A
  * job that has outlived two workers is a suspect, and runs under dispatch/quarantine.h. */
 #pragma once
-#include "workers/runtime/threads/intake.h"
+#include "workers/runtime/roles/intake.h"
 
 /* Zeroed, a look is due. */
 typedef struct {

@@ -11,9 +11,9 @@
 #include <sys/param.h>
 
 #include "maps/base/clock.h"
-#include "workers/runtime/threads/reclaiming.h"
-#include "workers/runtime/threads/shared_read.h"
-#include "workers/runtime/threads/threads.h"
+#include "workers/runtime/roles/reclaiming.h"
+#include "workers/runtime/roles/roles.h"
+#include "workers/runtime/roles/shared_read.h"
 
 enum {
     MAX_HELD_IN_ORDER = 1024, /* with more in hand, jobs are taken only client by client */
@@ -61,8 +61,8 @@ void yard_consumer_free_scratch(void)
 /* The end of a job, such as one in quarantine, cuts it short. */
 static void pause_briefly(const yard_intake *intake)
 {
-    intake->thread->wants_room = true;
-    yard_thread_rest(intake->thread, POLL_MS);
+    intake->role->wants_room = true;
+    yard_role_rest(intake->role, POLL_MS);
 }
 
 static size_t room_of(const yard_intake *intake)
@@ -110,7 +110,7 @@ static bool take_in_bulk(consumer *self, yard_fetched *fetched, bool ok)
 static bool read_edits(const yard_intake *intake)
 {
     yard_replica_sync *replica_sync = &intake->partition->replica_sync;
-    yard_attachment *attachment = &intake->thread->attachment;
+    yard_attachment *attachment = &intake->role->attachment;
     return yard_replica_sync_catch_up(replica_sync, attachment,
                                       yard_replica_sync_ask(replica_sync, attachment));
 }
@@ -125,7 +125,7 @@ static bool receive_in_order(consumer *self)
 {
     yard_intake *intake = &self->intake;
     yard_replica_sync *replica_sync = &intake->partition->replica_sync;
-    yard_attachment *attachment = &intake->thread->attachment;
+    yard_attachment *attachment = &intake->role->attachment;
     yard_fetched fetched;
     yard_fetched bulk;
     bool ok = yard_jobs_receive_both(&intake->source, yard_intake_allowance(), &fetched, &bulk);
@@ -158,21 +158,21 @@ static bool receive_in_order(consumer *self)
 static bool fetch_in_order(consumer *self, size_t room)
 {
     yard_intake *intake = &self->intake;
-    yard_thread *thread = intake->thread;
+    yard_role *role = intake->role;
     yard_partition *partition = intake->partition;
     bool blocks = intake->queue == YARD_URGENT && !self->reclaiming.more_are_waiting;
     bool is_active = yard_clock_ms() < self->active_until_ms;
     uint32_t wait_ms = yard_intake_patience_ms(intake, is_active ? YARD_BLOCK_MS : QUIET_BLOCK_MS);
     self->read = (pending_read){.room = room};
     if (blocks)
-        yard_jobs_await(&intake->source, count_for(room), wait_ms, yard_shared_read_begin(thread));
+        yard_jobs_await(&intake->source, count_for(room), wait_ms, yard_shared_read_begin(role));
     else
         yard_jobs_look(&intake->source, count_for(room));
     /* The consumer of `bulk` would only fetch each edit once more, so it asks when it has jobs. */
     if (intake->queue == YARD_URGENT)
-        self->read.asked = yard_replica_sync_ask(&partition->replica_sync, &thread->attachment);
+        self->read.asked = yard_replica_sync_ask(&partition->replica_sync, &role->attachment);
     /* The next job comes a few microseconds sooner to a thread that is already receiving. */
-    if (!blocks || (is_active && yard_task_may_keep_thread(&thread->task)))
+    if (!blocks || (is_active && yard_task_may_keep_thread(&role->task)))
         return receive_in_order(self);
     if (!yard_jobs_flush(&intake->source))
         return false;
@@ -224,25 +224,25 @@ static bool fetch_by_client(consumer *self, size_t room)
 /* False while the consumer is to go on waiting for room. */
 static bool await_room(consumer *self, size_t *room)
 {
-    yard_thread *thread = self->intake.thread;
+    yard_role *role = self->intake.role;
     uint64_t now_ms = yard_clock_ms();
-    thread->wants_room = true;
+    role->wants_room = true;
     *room = room_of(&self->intake);
     uint64_t since_ms = self->no_room_since_ms ? self->no_room_since_ms : now_ms;
     uint64_t until_ms = since_ms + (is_behind(&self->intake) ? POLL_MS : NO_ROOM_MS);
     if (*room == 0 && !self->is_hurried && now_ms < until_ms) {
         self->no_room_since_ms = since_ms;
-        yard_thread_rest(thread, until_ms - now_ms);
+        yard_role_rest(role, until_ms - now_ms);
         return false;
     }
-    thread->wants_room = false;
+    role->wants_room = false;
     self->no_room_since_ms = 0;
     self->is_hurried = false;
     /* Having no room is healthy for as long as the pool gets on with what it has. */
     uint64_t steps =
-        *room > 0 ? self->pool_steps : yard_pool_read_stats(thread->partition->pool).steps;
+        *room > 0 ? self->pool_steps : yard_pool_read_stats(role->partition->pool).steps;
     if (*room > 0 || steps != self->pool_steps)
-        thread->advanced_ms = now_ms;
+        role->advanced_ms = now_ms;
     self->pool_steps = steps;
     return true;
 }
@@ -250,21 +250,21 @@ static bool await_room(consumer *self, size_t *room)
 static bool take_jobs(consumer *self)
 {
     yard_intake *intake = &self->intake;
-    yard_thread *thread = intake->thread;
-    uint64_t generation = thread->attachment.generation;
-    if (!yard_thread_connect(thread))
+    yard_role *role = intake->role;
+    uint64_t generation = role->attachment.generation;
+    if (!yard_role_connect(role))
         return false;
-    intake->is_list_stale |= thread->attachment.generation != generation;
+    intake->is_list_stale |= role->attachment.generation != generation;
     if (intake->queue == YARD_BULK)
         intake->is_list_stale |= yard_shared_read_resume_bulk(intake->partition);
     /* The replicator first shares the losses that it found, and adds the configured worlds. */
-    if (intake->partition->preloaded_generation != thread->attachment.generation) {
-        yard_thread_wake(&intake->partition->threads[YARD_REPLICATOR]);
-        yard_thread_rest(thread, YARD_BLOCK_MS);
+    if (intake->partition->preloaded_generation != role->attachment.generation) {
+        yard_role_wake(&intake->partition->roles[YARD_REPLICATOR]);
+        yard_role_rest(role, YARD_BLOCK_MS);
         return true;
     }
     if (!yard_warming_takes_jobs(&intake->partition->warming)) {
-        yard_thread_rest(thread, YARD_BLOCK_MS);
+        yard_role_rest(role, YARD_BLOCK_MS);
         return intake->queue == YARD_BULK || read_edits(intake);
     }
     size_t room;
@@ -280,31 +280,31 @@ static bool is_serving(const yard_partition *partition)
     return partition->phase == YARD_SERVING && !partition->replica_sync.halted;
 }
 
-static bool run_round(yard_thread *thread)
+static bool run_round(yard_role *role)
 {
-    consumer *self = thread->state;
+    consumer *self = role->state;
     yard_intake *intake = &self->intake;
-    if (!intake->thread) {
-        yard_intake_init(intake, thread, thread->queue);
-        yard_intake_init(&self->bulk, thread, YARD_BULK);
+    if (!intake->role) {
+        yard_intake_init(intake, role, role->queue);
+        yard_intake_init(&self->bulk, role, YARD_BULK);
     }
     if (!searcher)
         searcher = yard_searcher_create();
     intake->searcher = searcher;
 
     bool ok = !self->read.give_up_ms || finish_read(self);
-    if (ok && !self->read.give_up_ms && is_serving(thread->partition))
+    if (ok && !self->read.give_up_ms && is_serving(role->partition))
         ok = take_jobs(self);
     intake->is_list_stale |= !ok;
-    yard_thread_report(thread, ok);
+    yard_role_report(role, ok);
 
     if (self->read.give_up_ms) {
-        yard_thread_await_reply(thread, self->read.give_up_ms);
+        yard_role_await_reply(role, self->read.give_up_ms);
         return true;
     }
     if (intake->queue == YARD_URGENT && (is_behind(intake) || self->reclaiming.more_are_waiting))
-        yard_shared_read_suspend(thread->partition, !ok);
-    if (is_serving(thread->partition))
+        yard_shared_read_suspend(role->partition, !ok);
+    if (is_serving(role->partition))
         return true;
     if (intake->queue == YARD_BULK)
         yard_shared_read_end(intake);
@@ -313,4 +313,4 @@ static bool run_round(yard_thread *thread)
     return false;
 }
 
-const yard_thread_role yard_consumer_role = {sizeof(consumer), run_round};
+const yard_role_type yard_consumer_role = {sizeof(consumer), run_round};

@@ -9,10 +9,10 @@
 
 #include "maps/base/clock.h"
 #include "workers/replica/losses.h"
+#include "workers/runtime/roles/compaction.h"
+#include "workers/runtime/roles/preloading.h"
+#include "workers/runtime/roles/roles.h"
 #include "workers/runtime/sync/replica_defer.h"
-#include "workers/runtime/threads/compaction.h"
-#include "workers/runtime/threads/preloading.h"
-#include "workers/runtime/threads/threads.h"
 
 enum {
     UPKEEP_INTERVAL_MS = 200,
@@ -26,7 +26,7 @@ enum {
 };
 
 typedef struct {
-    yard_thread *thread;
+    yard_role *role;
     yard_replica_sync *replica_sync;
     yard_attachment *attachment;
     yard_preloading preloading;
@@ -47,7 +47,7 @@ static void limit_absent_losses(replicator *self, size_t max_kept)
 {
     pthread_mutex_lock(&self->replica_sync->lock);
     yard_losses_limit_absent(&self->replica_sync->replica, max_kept, is_configured,
-                             self->thread->partition);
+                             self->role->partition);
     pthread_mutex_unlock(&self->replica_sync->lock);
     self->next_forgetting_ms = yard_clock_ms() + ABSENT_LOSS_MS;
 }
@@ -55,14 +55,14 @@ static void limit_absent_losses(replicator *self, size_t max_kept)
 /* Losses go first, so that no worker sees a configured world come back without its loss. */
 static bool begin_generation(replicator *self)
 {
-    yard_partition *partition = self->thread->partition;
+    yard_partition *partition = self->role->partition;
     if (partition->preloaded_generation == self->attachment->generation)
         return true;
     limit_absent_losses(self, ABSENT_LOSSES);
     if (!yard_replica_sync_share_losses(self->replica_sync, self->attachment) ||
         !yard_preloading_begin(&self->preloading))
         return false;
-    self->compaction = (yard_compaction){.thread = self->thread};
+    self->compaction = (yard_compaction){.role = self->role};
     self->next_inspection_ms = 0;
     partition->preloaded_generation = self->attachment->generation;
     yard_partition_wake_consumers(partition);
@@ -116,7 +116,7 @@ static bool run_upkeep(replicator *self)
 static void wake_replicator(void *context)
 {
     yard_partition *partition = context;
-    yard_thread_wake(&partition->threads[YARD_REPLICATOR]);
+    yard_role_wake(&partition->roles[YARD_REPLICATOR]);
 }
 
 static void wake_jobs(void *context)
@@ -125,30 +125,30 @@ static void wake_jobs(void *context)
     yard_pool_wake(partition->pool);
 }
 
-static void begin(replicator *self, yard_thread *thread)
+static void begin(replicator *self, yard_role *role)
 {
-    yard_partition *partition = thread->partition;
-    *self = (replicator){thread, &partition->replica_sync, &thread->attachment,
+    yard_partition *partition = role->partition;
+    *self = (replicator){role, &partition->replica_sync, &role->attachment,
                          .audited_ms = yard_clock_ms()};
-    if (!yard_preloading_init(&self->preloading, thread))
+    if (!yard_preloading_init(&self->preloading, role))
         yard_replica_sync_halt(self->replica_sync, "the configured worlds",
                                "the worker ran out of memory");
     yard_deferred_open(self->replica_sync, (yard_deferred_hooks){self->attachment, wake_replicator,
                                                                  wake_jobs, partition});
 }
 
-static bool run_round(yard_thread *thread)
+static bool run_round(yard_role *role)
 {
-    replicator *self = thread->state;
-    if (!self->thread)
-        begin(self, thread);
-    if (thread->partition->phase != YARD_SERVING || self->replica_sync->halted) {
+    replicator *self = role->state;
+    if (!self->role)
+        begin(self, role);
+    if (role->partition->phase != YARD_SERVING || self->replica_sync->halted) {
         yard_deferred_close(self->replica_sync, self->attachment);
         yard_preloading_destroy(&self->preloading);
         return false;
     }
     uint64_t upkeep_ms = self->next_upkeep_ms;
-    bool ok = yard_thread_connect(thread) && begin_generation(self) &&
+    bool ok = yard_role_connect(role) && begin_generation(self) &&
               yard_deferred_apply(self->replica_sync, self->attachment, self->next_upkeep_ms) &&
               yard_replica_sync_share_losses(self->replica_sync, self->attachment) &&
               run_upkeep(self);
@@ -158,9 +158,9 @@ static bool run_round(yard_thread *thread)
                           : MAX(self->next_upkeep_ms, self->next_inspection_ms);
     uint64_t now_ms = yard_clock_ms();
     if (now_ms < due_ms && !yard_deferred_has_any(self->replica_sync))
-        yard_thread_rest(thread, due_ms - now_ms);
-    yard_thread_report(thread, ok);
+        yard_role_rest(role, due_ms - now_ms);
+    yard_role_report(role, ok);
     return true;
 }
 
-const yard_thread_role yard_replicator_role = {sizeof(replicator), run_round};
+const yard_role_type yard_replicator_role = {sizeof(replicator), run_round};

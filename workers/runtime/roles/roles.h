@@ -11,7 +11,7 @@
 #pragma once
 #include "workers/runtime/partition.h"
 
-extern const yard_thread_role yard_consumer_role, yard_replicator_role, yard_reply_sender_role,
+extern const yard_role_type yard_consumer_role, yard_replicator_role, yard_reply_sender_role,
     yard_heartbeat_role, yard_syncer_role;
 
 /* Frees the calling thread's memory for the searches that consumers run themselves. */
@@ -21,12 +21,12 @@ void yard_consumer_free_scratch(void);
 
 /* A round of a role whose state is a yard_reply_batch. `send` sends what it can of that, and false
  * from it is a failure. */
-bool yard_run_sender(yard_thread *thread, yard_sender sender,
-                     bool (*send)(yard_thread *thread, yard_reply_batch *batch));
+bool yard_run_sender(yard_role *role, yard_sender sender,
+                     bool (*send)(yard_role *role, yard_reply_batch *batch));
 
 /* Sends the replies of up to YARD_MAX_OUTCOMES concluded jobs of one queue, and counts them. */
-bool yard_thread_send_replies(yard_thread *thread, yard_claimed_job_list *list);
+bool yard_role_send_replies(yard_role *role, yard_claimed_job_list *list);
 
 /* Sends and drops the first YARD_MAX_OUTCOMES of the replies to edits. Those of a later generation
  * wait until the attachment has joined it. */
-bool yard_thread_send_edit_replies(yard_thread *thread, yard_reply_batch *batch);
+bool yard_role_send_edit_replies(yard_role *role, yard_reply_batch *batch);

@@ -1,24 +1,24 @@
-#include "workers/runtime/threads/intake.h"
+#include "workers/runtime/roles/intake.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "workers/protocol/json.h"
 #include "workers/runtime/memory/account.h"
-#include "workers/runtime/threads/handover.h"
-#include "workers/runtime/threads/threads.h"
+#include "workers/runtime/roles/handover.h"
+#include "workers/runtime/roles/roles.h"
 
 enum {
     MAX_HELD = 4096, /* of one queue, including those whose replies are not yet sent */
     FETCHED_BYTES = 8 << 20,
 };
 
-void yard_intake_init(yard_intake *intake, yard_thread *thread, yard_queue queue)
+void yard_intake_init(yard_intake *intake, yard_role *role, yard_queue queue)
 {
-    yard_attachment *attachment = &thread->attachment;
+    yard_attachment *attachment = &role->attachment;
     *intake = (yard_intake){
-        .thread = thread,
-        .partition = thread->partition,
+        .role = role,
+        .partition = role->partition,
         .source = {attachment->connection, &attachment->registration, yard_queue_stream(queue)},
         .queue = queue,
         .is_list_stale = true,
@@ -50,7 +50,7 @@ yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry 
     if (!claimed)
         return NULL;
     claimed->queue = intake->queue;
-    claimed->job.generation = intake->thread->attachment.generation;
+    claimed->job.generation = intake->role->attachment.generation;
     if (entry->withheld_bytes > YARD_MAX_BODY_BYTES)
         yard_job_refuse(&claimed->job, YARD_TOO_LARGE,
                         "body: the entry has over %zu bytes, and the limit is %d",
@@ -105,7 +105,7 @@ bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list)
         yard_pool_submit(intake->partition->pool, list);
         return true;
     }
-    if (yard_thread_send_replies(intake->thread, list))
+    if (yard_role_send_replies(intake->role, list))
         return true;
     yard_outbox_post_job(first); /* the reply sender tries again */
     return false;
@@ -155,7 +155,7 @@ static bool has_newcomer(const yard_waiting_queues *queues, const yard_waiting_q
 static bool exchange(yard_intake *intake, size_t room, yard_taken *taken)
 {
     yard_replica_sync *replica_sync = &intake->partition->replica_sync;
-    yard_attachment *attachment = &intake->thread->attachment;
+    yard_attachment *attachment = &intake->role->attachment;
     bool sets_aside = intake->set_aside.count > 0;
     if (sets_aside)
         yard_waiting_add(&intake->source, intake->set_aside.items, intake->set_aside.count);

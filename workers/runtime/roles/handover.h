@@ -7,4 +7,4 @@ enum { YARD_HELP_INTERVAL_MS = 50 };
 
 /* Hands over those of one stream's concluded jobs that have a home, and takes them off the list.
  * Doing so twice only runs a job twice. */
-bool yard_hand_over(yard_thread *thread, yard_claimed_job_list *list);
+bool yard_hand_over(yard_role *role, yard_claimed_job_list *list);

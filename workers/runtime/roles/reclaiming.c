@@ -1,4 +1,4 @@
-#include "workers/runtime/threads/reclaiming.h"
+#include "workers/runtime/roles/reclaiming.h"
 
 #include "maps/base/clock.h"
 #include "workers/protocol/json.h"
@@ -40,7 +40,7 @@ static void sort_suspect(yard_intake *intake, yard_entry entry, uint64_t attempt
 static bool reclaim(yard_reclaiming *reclaiming, yard_intake *intake, uint64_t quarantine_number)
 {
     yard_partition *partition = intake->partition;
-    yard_attachment *attachment = &intake->thread->attachment;
+    yard_attachment *attachment = &intake->role->attachment;
     yard_reclaimed reclaimed;
     bool ok = yard_jobs_reclaim(&intake->source, RECLAIMED_AT_ONCE, yard_intake_allowance(),
                                 quarantine_number != 0, &reclaimed);

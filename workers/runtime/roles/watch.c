@@ -1,4 +1,4 @@
-#include "workers/runtime/threads/watch.h"
+#include "workers/runtime/roles/watch.h"
 
 #include "queue/census.h"
 
@@ -21,11 +21,11 @@ static void add_client(void *hitters, yard_bytes client, uint64_t count)
     yard_hitters_add(hitters, client, count);
 }
 
-static bool count_clients(yard_thread *thread)
+static bool count_clients(yard_role *role)
 {
-    yard_partition *partition = thread->partition;
-    yard_connection *connection = thread->attachment.connection;
-    const uint64_t *depth = partition->backlog.depth; /* which only this thread writes */
+    yard_partition *partition = role->partition;
+    yard_connection *connection = role->attachment.connection;
+    const uint64_t *depth = partition->backlog.depth; /* which only this role writes */
     bool has_jobs = depth[YARD_URGENT] + depth[YARD_BULK] >= YARD_MANY_JOBS;
     bool has_replies = partition->redis_limits.unread_bytes >= YARD_MANY_UNREAD_BYTES;
     if ((has_jobs || has_replies) && !yard_rate_limit_allows(&partition->counters.client_counts, 1,
@@ -42,9 +42,9 @@ static bool count_clients(yard_thread *thread)
     return true;
 }
 
-bool yard_thread_watch(yard_thread *thread)
+bool yard_role_watch(yard_role *role)
 {
-    yard_partition *partition = thread->partition;
+    yard_partition *partition = role->partition;
     yard_counters *counters = &partition->counters;
     const yard_redis_limits *redis = &partition->redis_limits;
     add_running_jobs(partition);
@@ -53,5 +53,5 @@ bool yard_thread_watch(yard_thread *thread)
         counters->warnings, partition->name,
         (yard_server){.max_memory = redis->max_memory, .used_memory = redis->used_memory},
         redis->unread_bytes, &counters->redis_warnings);
-    return count_clients(thread);
+    return count_clients(role);
 }

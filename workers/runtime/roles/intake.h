@@ -5,7 +5,7 @@
 #include "workers/runtime/partition.h"
 
 typedef struct {
-    yard_thread *thread;
+    yard_role *role;
     yard_partition *partition;
     yard_queue queue;
     yard_job_source source;
@@ -17,7 +17,7 @@ typedef struct {
     uint64_t age_ms;             /* how long the jobs in the stream may have waited */
 } yard_intake;
 
-void yard_intake_init(yard_intake *intake, yard_thread *thread, yard_queue queue);
+void yard_intake_init(yard_intake *intake, yard_role *role, yard_queue queue);
 void yard_intake_destroy(yard_intake *intake);
 
 /* How many bytes of large jobs may be fetched now. */
