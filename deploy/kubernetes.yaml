@@ -8,6 +8,8 @@ kind: Deployment
 metadata:
   name: pathyard
 spec:
+  strategy: # an old worker is stopped only once a new one is warm
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
   selector:
     matchLabels: {app: pathyard}
   template:
@@ -33,7 +35,8 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: http} # fails while it warms, for up to a minute
+            periodSeconds: 2
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true
