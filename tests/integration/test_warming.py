@@ -5,8 +5,7 @@ import signal
 import time
 
 import pytest
-from harness import Client, free_port, path_job, wait_until, wall
-from test_operation import get, metric
+from harness import Client, free_port, http_get, path_job, read_metric, wait_until, wall
 
 TANK = {"do": "profile", "name": "tank", "size": 2, "wall_margin": 2}
 
@@ -21,14 +20,14 @@ def start(server, start_worker):
         worker = start_worker(server.url, arguments=arguments, **options)
         worker.port = port
         worker.wait_for_log('event="serving"')
-        wait_until(lambda: get(port, "readyz")[0] == 200, "readiness")
+        wait_until(lambda: http_get(port, "/readyz")[0] == 200, "readiness")
         return worker
 
     return start_ready
 
 
 def builds(worker):
-    return metric(worker.port, "pathyard_cache_builds_total")
+    return read_metric(worker.port, "cache_builds_total")
 
 
 def states(client):
@@ -117,7 +116,7 @@ def test_a_leaving_worker_serves_until_the_others_are_warm(server, start, state)
     add_member(client, "slow", state)
     worker.process.send_signal(signal.SIGTERM)
     wait_until(lambda: "leaving" in states(client), "it to be leaving")
-    assert get(worker.port, "readyz")[0] == 503
+    assert http_get(worker.port, "/readyz")[0] == 503
     for _ in range(5):
         time.sleep(0.05)
         assert client.cost("w") == 4
@@ -159,7 +158,7 @@ def test_warming_takes_no_jobs_unless_no_other_worker_is_left(server, start, sta
     port = free_port()
     new = start_worker(server.url, threads=1, arguments=["--http", f"127.0.0.1:{port}"])
     new.wait_for_log('event="warming"')
-    assert get(port, "readyz")[0] == 503
+    assert http_get(port, "/readyz")[0] == 503
     assert states(client) == ["leaving", "warming"] and client.unread() == 0
     client.redis.hdel(client.key("workers"), "other")
     assert client.wait(asked)["status"] == "ok"

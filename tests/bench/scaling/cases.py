@@ -119,12 +119,20 @@ def stop_first(service: Service) -> None:
         service.add_worker()
 
 
+def both_at_once(service: Service) -> None:
+    (old,) = service.workers
+    old.process.terminate()
+    service.add_worker()
+    service.remove_worker(old)
+
+
 def restart(serve: Serve) -> None:
     row("restart", "p50 ms", "p99 ms", "worst ms", "refused", "seconds")
     ways: list[tuple[str, int, Callable[[Service], None]]] = [
         ("none", 1, lambda service: time.sleep(1)),
         ("1 worker, new one first", 1, start_first),
         ("2 workers, old one first", 2, stop_first),
+        ("1 worker, both at once", 1, both_at_once),
     ]
     for label, workers, replace_workers in ways:
         with serve(workers=workers) as service:

@@ -168,8 +168,9 @@ static void a_working_set_is_bounded_and_keeps_the_most_used(NO_STATE)
 
 static void reading_stops_at_a_bad_line(NO_STATE)
 {
-    const char *const bad[] = {"w\" p 0 0 1\n", "w p 9 0 1\n", "w p 0 -1 1\n", "w p 0 0 nan\n",
-                               "w p 0 0 1",     "w p 0 0\n",   "\n"};
+    const char *const bad[] = {
+        "w\" p 0 0 1\n", "w p 9 0 1\n", "w p 0 -1 1\n", "w p 0 0 nan\n", "w p 0 0 1",
+        "w p 0 0\n",     "\n"};
     for (size_t i = 0; i < YARD_COUNT_OF(bad); i++) {
         char text[64];
         snprintf(text, sizeof text, "good p 1 0 2.5\n%s", bad[i]);

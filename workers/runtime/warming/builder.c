@@ -64,7 +64,7 @@ void yard_builder_follow(yard_builder *builder, yard_use_list plan, bool may_evi
     builder->max_evictions = may_evict ? cache.evictions + cache.navs / 2 : 0;
 }
 
-/* Returns how many jobs had not been run yet. */
+/* Returns how many there were. */
 static size_t stop_jobs(yard_builder *builder)
 {
     size_t count = 0;

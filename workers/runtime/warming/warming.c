@@ -179,7 +179,8 @@ static bool is_relieved(const yard_warming *warming, const yard_sighting *seen, 
 
 bool yard_warming_step(yard_warming *warming, const yard_sighting *seen, uint64_t *rest_ms)
 {
-    uint64_t now_ms = warming->stepped_ms = yard_clock_ms();
+    uint64_t now_ms = yard_clock_ms();
+    warming->stepped_ms = now_ms;
     roll found = take_roll(seen);
     if (found.self && !warming->leaving_ms)
         return (!is_publication_due(warming, now_ms) || publish(warming, seen, now_ms)) &&
@@ -195,7 +196,8 @@ bool yard_warming_step(yard_warming *warming, const yard_sighting *seen, uint64_
         *rest_ms = 0;
     } else {
         warming->is_relieved = is_relieved(warming, seen, &found, now_ms);
-        *rest_ms = MIN(*rest_ms, BUSY_BEAT_MS);
+        if (!warming->is_relieved)
+            *rest_ms = MIN(*rest_ms, BUSY_BEAT_MS);
     }
     return true;
 }
