@@ -5,16 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static yard_sealed_nodes sealed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
 yard_name_map *yard_name_map_retain(yard_name_map *name_map)
 {
     if (name_map)
-        atomic_fetch_add_explicit(&name_map->references, 1, memory_order_relaxed);
+        yard_tree_node_retain(&name_map->node);
     return name_map;
 }
 
 void yard_name_map_release(yard_name_map *name_map)
 {
-    if (!name_map || atomic_fetch_sub_explicit(&name_map->references, 1, memory_order_acq_rel) != 1)
+    if (!name_map || !yard_tree_node_release(&sealed, &name_map->node))
         return;
     yard_name_map_release(name_map->sides[0]);
     yard_name_map_release(name_map->sides[1]);
@@ -40,13 +42,16 @@ yard_name_map *yard_name_map_node(const yard_feature *feature, yard_name_map *be
     yard_hash right = yard_name_map_hash(after);
     const uint64_t parts[] = {feature->hash.low, feature->hash.high, left.low,
                               left.high,         right.low,          right.high};
-    *node = (yard_name_map){.references = 1,
+    *node = (yard_name_map){.node = YARD_DRAFT_NODE,
                             .count = 1 + yard_name_map_count(before) + yard_name_map_count(after),
                             .rank = rank_of(feature->name),
-                            .hash = yard_hash_of(parts, sizeof parts),
                             .feature = yard_feature_retain(feature),
                             .sides = {before, after}};
-    return node;
+    yard_name_map *kept =
+        yard_tree_node_seal(&sealed, &node->node, yard_hash_of(parts, sizeof parts));
+    if (kept != node)
+        yard_name_map_release(node);
+    return kept;
 }
 
 const yard_feature *yard_name_map_find(const yard_name_map *name_map, const char *name)

@@ -3,12 +3,12 @@
  * it, and equal maps have equal hashes. NULL is an empty one. */
 #pragma once
 #include "maps/world/feature.h"
+#include "maps/world/tree_node.h"
 
 typedef struct yard_name_map {
-    atomic_uint references;
+    yard_tree_node node;
     uint32_t count; /* of the features here and below */
     uint64_t rank;
-    yard_hash hash;
     const yard_feature *feature;
     struct yard_name_map *sides[2]; /* the names before its own, and those after */
 } yard_name_map;
@@ -39,5 +39,5 @@ static inline uint32_t yard_name_map_count(const yard_name_map *name_map)
 
 static inline yard_hash yard_name_map_hash(const yard_name_map *name_map)
 {
-    return name_map ? name_map->hash : (yard_hash){0, 0};
+    return name_map ? name_map->node.entry.key : (yard_hash){0, 0};
 }

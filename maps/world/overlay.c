@@ -5,24 +5,26 @@
 
 enum { NS_PER_VISIT = 30, NS_PER_COPY = 100 };
 
+static yard_sealed_nodes sealed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
 yard_overlay *yard_overlay_create(void)
 {
     yard_overlay *draft = malloc(sizeof *draft);
     if (draft)
-        *draft = (yard_overlay){.references = 1, .is_draft = true};
+        *draft = (yard_overlay){.node = YARD_DRAFT_NODE};
     return draft;
 }
 
 yard_overlay *yard_overlay_retain(yard_overlay *overlay)
 {
     if (overlay)
-        atomic_fetch_add_explicit(&overlay->references, 1, memory_order_relaxed);
+        yard_tree_node_retain(&overlay->node);
     return overlay;
 }
 
 void yard_overlay_release(yard_overlay *overlay)
 {
-    if (!overlay || atomic_fetch_sub_explicit(&overlay->references, 1, memory_order_acq_rel) != 1)
+    if (!overlay || !yard_tree_node_release(&sealed, &overlay->node))
         return;
     yard_overlay_release(overlay->halves[0]);
     yard_overlay_release(overlay->halves[1]);
@@ -35,7 +37,7 @@ void yard_overlay_release(yard_overlay *overlay)
 static bool make_draft(yard_overlay_draft *draft, yard_overlay **node)
 {
     yard_overlay *shared = *node;
-    if (shared && shared->is_draft)
+    if (shared && shared->node.is_draft)
         return true;
     yard_overlay *copy = yard_overlay_create();
     size_t count = shared ? shared->masks.count : 0;
@@ -178,24 +180,22 @@ bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
 void yard_overlay_seal(yard_overlay **overlay)
 {
     yard_overlay *node = *overlay;
-    if (!node || !node->is_draft)
+    if (!node || !node->node.is_draft)
         return;
-    node->is_draft = false;
     yard_overlay_seal(&node->halves[0]);
     yard_overlay_seal(&node->halves[1]);
-    node->hash =
+    yard_hash hash =
         yard_hash_join(yard_overlay_hash(node->halves[0]), yard_overlay_hash(node->halves[1]));
     for (size_t i = 0; i < node->masks.count; i++) {
         const yard_mask *mask = &node->masks.items[i];
         uint32_t numbers[1 + YARD_TILE] = {mask->axis};
         memcpy(&numbers[1], mask->rows, sizeof mask->rows);
-        node->hash = yard_hash_extend(yard_hash_join(node->hash, mask->feature->hash), numbers,
-                                      sizeof numbers);
+        hash = yard_hash_extend(yard_hash_join(hash, mask->feature->hash), numbers, sizeof numbers);
     }
-    if (!node->halves[0] && !node->halves[1] && node->masks.count == 0) {
+    bool is_empty = !node->halves[0] && !node->halves[1] && node->masks.count == 0;
+    *overlay = is_empty ? NULL : yard_tree_node_seal(&sealed, &node->node, hash);
+    if (*overlay != node)
         yard_overlay_release(node);
-        *overlay = NULL;
-    }
 }
 
 bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,

@@ -13,9 +13,7 @@ typedef struct {
 } yard_mask;
 
 typedef struct yard_overlay {
-    atomic_uint references;
-    bool is_draft;
-    yard_hash hash;
+    yard_tree_node node;
     struct yard_overlay *halves[2];
     YARD_ARRAY(yard_mask) masks; /* a tile's */
 } yard_overlay;
@@ -48,12 +46,12 @@ bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, u
 bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
                           const yard_feature *replacement);
 
-/* Makes it immutable, and drops the blocks that have become empty. */
+/* Drops the blocks that have become empty, and may replace the tree with an equal one. */
 void yard_overlay_seal(yard_overlay **overlay);
 
 static inline yard_hash yard_overlay_hash(const yard_overlay *overlay)
 {
-    return overlay ? overlay->hash : (yard_hash){0, 0};
+    return overlay ? overlay->node.entry.key : (yard_hash){0, 0};
 }
 
 /* Calls `visit` for the masks of every tile that `area` touches, with the tile's top-left cell. */

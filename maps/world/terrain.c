@@ -1,20 +1,15 @@
 #include "maps/world/terrain.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Not a yard_interner: its nodes count against a cache, and releasing one may suspend the thread.
- */
-static pthread_mutex_t sealed_lock = PTHREAD_MUTEX_INITIALIZER;
-static yard_index sealed;
+static yard_sealed_nodes sealed = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static yard_terrain *new_draft(size_t cell_count)
 {
     yard_terrain *draft = malloc(sizeof *draft + cell_count);
     if (draft) {
-        atomic_init(&draft->references, 1);
-        draft->is_draft = true;
+        draft->node = YARD_DRAFT_NODE;
         draft->halves[0] = draft->halves[1] = NULL;
     }
     return draft;
@@ -22,71 +17,32 @@ static yard_terrain *new_draft(size_t cell_count)
 
 yard_terrain *yard_terrain_retain(yard_terrain *terrain)
 {
-    atomic_fetch_add_explicit(&terrain->references, 1, memory_order_relaxed);
+    yard_tree_node_retain(&terrain->node);
     return terrain;
-}
-
-/* True if it was the last. That one goes under the lock, or sealing could revive a dying node. */
-static bool drop_reference(yard_terrain *terrain)
-{
-    if (terrain->is_draft)
-        return true;
-    unsigned references = atomic_load(&terrain->references);
-    while (references > 1)
-        if (atomic_compare_exchange_weak(&terrain->references, &references, references - 1))
-            return false;
-    pthread_mutex_lock(&sealed_lock);
-    bool was_last = atomic_fetch_sub(&terrain->references, 1) == 1;
-    if (was_last)
-        yard_index_remove(&sealed, &terrain->entry);
-    if (sealed.count == 0)
-        yard_index_clear(&sealed, NULL);
-    pthread_mutex_unlock(&sealed_lock);
-    return was_last;
 }
 
 void yard_terrain_release(yard_terrain *terrain)
 {
-    if (!terrain || !drop_reference(terrain))
+    if (!terrain || !yard_tree_node_release(&sealed, &terrain->node))
         return;
     yard_terrain_release(terrain->halves[0]);
     yard_terrain_release(terrain->halves[1]);
     free(terrain);
 }
 
-/* Takes over a draft that has its hash, and returns the one sealed node with that content. */
-static yard_terrain *publish(yard_terrain *draft)
-{
-    pthread_mutex_lock(&sealed_lock);
-    yard_terrain *earlier = yard_index_find(&sealed, draft->entry.key);
-    if (earlier) {
-        yard_terrain_retain(earlier);
-    } else {
-        draft->is_draft = false;
-        yard_index_add(&sealed, &draft->entry);
-    }
-    pthread_mutex_unlock(&sealed_lock);
-    if (!earlier)
-        return draft;
-    yard_terrain_release(draft);
-    return earlier;
-}
-
 size_t yard_terrain_seal(yard_terrain **terrain)
 {
     yard_terrain *draft = *terrain;
-    if (!draft->is_draft)
+    if (!draft->node.is_draft)
         return 0;
     yard_terrain **halves = draft->halves;
-    size_t tiles = 1;
-    if (halves[0]) {
-        tiles = yard_terrain_seal(&halves[0]) + yard_terrain_seal(&halves[1]);
-        draft->entry.key =
-            yard_hash_join(yard_terrain_hash(halves[0]), yard_terrain_hash(halves[1]));
-    } else {
-        draft->entry.key = yard_hash_of(draft->cells, YARD_TILE_CELLS);
-    }
-    *terrain = publish(draft);
+    size_t tiles = halves[0] ? yard_terrain_seal(&halves[0]) + yard_terrain_seal(&halves[1]) : 1;
+    yard_hash hash =
+        halves[0] ? yard_hash_join(yard_terrain_hash(halves[0]), yard_terrain_hash(halves[1]))
+                  : yard_hash_of(draft->cells, YARD_TILE_CELLS);
+    *terrain = yard_tree_node_seal(&sealed, &draft->node, hash);
+    if (*terrain != draft)
+        yard_terrain_release(draft);
     return tiles;
 }
 
@@ -139,7 +95,7 @@ yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const u
 static bool make_draft(yard_terrain **terrain)
 {
     yard_terrain *shared = *terrain;
-    if (shared->is_draft)
+    if (shared->node.is_draft)
         return true;
     yard_terrain *draft = new_draft(shared->halves[0] ? 0 : YARD_TILE_CELLS);
     if (!draft)

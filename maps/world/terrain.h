@@ -1,19 +1,11 @@
-/* A tree of terrain tiles, shared between snapshots and copied on write. Only a draft, which one
- * thread owns, is ever written; sealing makes it immutable.
- *
- * Sealed nodes are hash-consed over the whole process, so equal terrain is held once however it
- * came: by a fork, an edit or an archive, and in whichever partition. */
+/* A tree of terrain tiles, shared between snapshots and copied on write. */
 #pragma once
-#include <stdatomic.h>
-
 #include "maps/base/array.h"
-#include "maps/base/index.h"
 #include "maps/world/layout.h"
+#include "maps/world/tree_node.h"
 
 typedef struct yard_terrain {
-    yard_index_entry entry; /* its key is the hash of all the cells below */
-    atomic_uint references;
-    bool is_draft;
+    yard_tree_node node;
     struct yard_terrain *halves[2]; /* NULL in a tile */
     uint8_t cells[];                /* a tile's, row by row; 0 outside the world */
 } yard_terrain;
@@ -33,7 +25,7 @@ yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const u
 
 static inline yard_hash yard_terrain_hash(const yard_terrain *terrain)
 {
-    return terrain->entry.key;
+    return terrain->node.entry.key;
 }
 
 yard_terrain *yard_terrain_retain(yard_terrain *terrain);

@@ -32,19 +32,19 @@ static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
 
 static uint32_t put_name_map(yard_writer *out, const yard_name_map *node)
 {
-    uint32_t place = node ? yard_write_find_record(out, node->hash) : 0;
+    uint32_t place = node ? yard_write_find_record(out, yard_name_map_hash(node)) : 0;
     if (place || !node)
         return place;
     uint32_t numbers[] = {NAME_MAP, put_feature(out, node->feature), 0, 0};
     for (int side = 0; side < 2; side++)
         numbers[2 + side] = put_name_map(out, node->sides[side]);
     yard_write_numbers(out, numbers, YARD_COUNT_OF(numbers));
-    return yard_write_end_record(out, node->hash);
+    return yard_write_end_record(out, yard_name_map_hash(node));
 }
 
 static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
 {
-    uint32_t place = node ? yard_write_find_record(out, node->hash) : 0;
+    uint32_t place = node ? yard_write_find_record(out, yard_overlay_hash(node)) : 0;
     if (place || !node)
         return place;
     uint32_t numbers[] = {OVERLAY, 0, 0, (uint32_t)node->masks.count};
@@ -59,7 +59,7 @@ static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
         yard_write_number(out, mask->axis);
         yard_write_numbers(out, mask->rows, YARD_TILE);
     }
-    return yard_write_end_record(out, node->hash);
+    return yard_write_end_record(out, yard_overlay_hash(node));
 }
 
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count)
