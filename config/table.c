@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "queue/partition_list.h"
+#include "maps/base/partition_list.h"
 
 #define SETTING(name, how) #name, offsetof(yard_settings, name), YARD_SETTING_##how
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "queue/partition_list.h"
+#include "maps/base/partition_list.h"
 #include "sdk/client/clock.h"
 #include "sdk/client/io_threads.h"
 #include "sdk/client/json_read.h"

@@ -10,8 +10,8 @@
 
 enum {
     TURNS_PER_NODE = 2,
-    /* A turn this long no longer counts against its node. Otherwise the channels of a silent node
-     * would wait out their timeouts one after another, and miss deadlines and the failover. */
+    /* A turn this long gives up its place at its node, and adds another. Otherwise the channels of
+     * a silent node would wait out their timeouts one after another, and miss a failover. */
     STALLED_MS = 250,
     SPARE_THREAD_MS = 5000, /* how long threads that are not needed are kept */
     EVENTS_PER_WAIT = 64,
@@ -25,16 +25,17 @@ static bool is_same_node(const yard_address *a, const yard_address *b)
 /* Channels that are not connected count as being at one node, as they begin by calling one. */
 static bool has_room_at(const yard_io_threads *threads, const yard_address *node, uint64_t now_ms)
 {
-    size_t turns = 0;
+    size_t turns = 0, places = TURNS_PER_NODE;
     for (size_t i = 0; threads->running >= TURNS_PER_NODE && i < threads->mailbox->count; i++) {
         const yard_scheduled_channel *other = &threads->channels[i];
         if (!other->is_running || !is_same_node(&other->node, node))
             continue;
         if (now_ms - other->began_ms >= STALLED_MS)
-            return true;
-        turns++;
+            places++;
+        else
+            turns++;
     }
-    return turns < TURNS_PER_NODE;
+    return turns < places;
 }
 
 static void note_what_is_due(yard_io_threads *threads, uint64_t now_ms)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "queue/partition_list.h"
+#include "maps/base/partition_list.h"
 #include "service/cli/connection.h"
 #include "service/cli/map_file.h"
 

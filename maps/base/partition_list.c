@@ -1,4 +1,4 @@
-#include "queue/partition_list.h"
+#include "maps/base/partition_list.h"
 
 #include <ctype.h>
 #include <inttypes.h>
