@@ -8,7 +8,7 @@ bool yard_working_sets_store(yard_connection *connection, const yard_token *work
                              uint32_t ttl_ms)
 {
     yard_command_send(connection, yard_evalsha(YARD_SCRIPT_WORKING_SET),
-                      yard_key_of(KEY_KIND, worker->text), ttl_ms, text);
+                      yard_key_of(KEY_KIND, worker->text), yard_key("deadlines"), ttl_ms, text);
     return yard_command_receive_number(connection, NULL);
 }
 

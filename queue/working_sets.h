@@ -1,5 +1,5 @@
 /* The text in which each worker tells the others what it has used lately. It is deleted when the
- * worker is forgotten. It is only a hint, so Redis may also evict it. */
+ * worker is forgotten, or when it expires. */
 #pragma once
 #include "queue/connection.h"
 #include "queue/token.h"

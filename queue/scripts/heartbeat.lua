@@ -34,6 +34,7 @@ local function forget(worker)
   drop_pending_edits(worker)
   redis.call('DEL', prefix .. 'jobs:wake:' .. worker, prefix .. 'bulk:wake:' .. worker)
   redis.call('DEL', prefix .. 'working_set:' .. worker)
+  redis.call('ZREM', prefix .. 'deadlines', prefix .. 'working_set:' .. worker)
   redis.call('HDEL', workers, worker)
 end
 
