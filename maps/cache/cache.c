@@ -110,16 +110,6 @@ static yard_cached_nav *find_base(const yard_cached_nav *fresh, yard_nav_spec sp
     return base ? base : hinted(fresh, 0);
 }
 
-static void note_built(const yard_cached_nav *fresh)
-{
-    yard_remnant_discard(fresh);
-    if (fresh->is_transient)
-        return;
-    *hint_for(fresh, 0) = fresh->item.entry.key;
-    if (!sibling_of(fresh))
-        *hint_for(fresh, fresh->snapshot->origin.low) = fresh->item.entry.key;
-}
-
 /* Records that `snapshot` has this item, and lets go of the one that its world had before. */
 static void note_use(yard_cached_nav *used, const yard_snapshot *snapshot)
 {
@@ -220,6 +210,45 @@ static yard_status finish_earlier(const yard_cached_nav *fresh, yard_nav_spec sp
     return status;
 }
 
+/* The yard_jump_loader of a hierarchy that was built on the grid alone. The jump table's item then
+ * takes the grid's place as its parent. */
+static yard_status load_jumps(void *context, yard_stop stop, const yard_jump_table **out)
+{
+    yard_cached_nav *restored = context;
+    yard_lru *lru = &restored->cache->lru;
+    const yard_nav_rules *rules = &restored->data.grid->rules;
+    yard_lru_lock(lru);
+    yard_status status = YARD_OK;
+    if (yard_parent_of(restored)->data.depth != YARD_NAV_JUMPS) {
+        yard_nav_spec spec = {YARD_NAV_JUMPS, restored->profile,     rules->gates, rules->variant,
+                              stop,           restored->is_transient};
+        yard_lru_item *jumps = NULL;
+        status = acquire(restored->cache, restored->snapshot, spec, &jumps);
+        if (jumps) {
+            yard_lru_unpin(lru, restored->item.parent, false);
+            restored->item.parent = jumps;
+        }
+    }
+    *out = yard_parent_of(restored)->data.jumps;
+    yard_lru_unlock(lru);
+    return status;
+}
+
+static void note_built(yard_cached_nav *fresh)
+{
+    yard_nav_data *data = &fresh->data;
+    yard_lru_item *remnant = data->hierarchy ? yard_remnant_of(fresh) : NULL;
+    if (remnant)
+        yard_lru_discard(&fresh->cache->lru, remnant);
+    if (data->hierarchy && !data->jumps && yard_jump_table_suits(data->grid))
+        data->jump_loader = (yard_jump_loader){load_jumps, fresh};
+    if (fresh->is_transient)
+        return;
+    *hint_for(fresh, 0) = fresh->item.entry.key;
+    if (!sibling_of(fresh))
+        *hint_for(fresh, fresh->snapshot->origin.low) = fresh->item.entry.key;
+}
+
 /* Called with the lock, which it lets go of while it works. */
 static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapshot *snapshot,
                          yard_nav_spec spec)
@@ -241,8 +270,12 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
-    if (status == YARD_OK && !is_resumed && find_parent_spec(&parent))
+    if (status == YARD_OK && !is_resumed && find_parent_spec(&parent)) {
+        /* A long fast path reads no jump table, which would be a third of the work of restoring. */
+        if (parent.depth == YARD_NAV_JUMPS && yard_remnant_of(fresh))
+            parent.depth = YARD_NAV_GRID_ONLY;
         status = acquire(cache, snapshot, parent, &fresh->item.parent);
+    }
     if (is_resumed)
         yard_lru_trim_and_unlock(&cache->lru);
     else

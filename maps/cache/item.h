@@ -7,7 +7,7 @@
 enum { YARD_HINT_SLOTS = 1 << 15 };
 
 typedef struct {
-    yard_lru_item item; /* its parent is the data of the depth below */
+    yard_lru_item item; /* its parent is the data of a depth below */
     yard_nav_data data;
     yard_cache *cache;
     yard_hash rules;

@@ -74,7 +74,8 @@ YARD_MUST_USE yard_status yard_nav_open(yard_cache *cache, yard_snapshot *snapsh
 
 typedef enum { YARD_NAV_ABSENT, YARD_NAV_BUILDING, YARD_NAV_READY } yard_nav_presence;
 
-/* What opening it now would find. */
+/* What opening it now would find. An instance that was evicted and restored is ready, though the
+ * first search to need one of its own leaves' fields, or its jump table, makes that again. */
 yard_nav_presence yard_nav_look_for(yard_cache *cache, const yard_snapshot *snapshot,
                                     yard_nav_spec spec);
 

@@ -12,7 +12,8 @@ struct yard_nav_data {
     const yard_kernels *kernels;
     const yard_nav_grid *grid;
     /* These are NULL at the depths that lack them. */
-    yard_jump_table *jumps; /* also NULL if it does not suit the grid */
+    yard_jump_table *jumps;       /* also NULL if it does not suit the grid */
+    yard_jump_loader jump_loader; /* in place of `jumps`, in an instance that was restored */
     yard_corner_graph *corners;
     yard_hierarchy *hierarchy;
     yard_link_graph *link_graph; /* also NULL if there are no link edges */
@@ -20,5 +21,5 @@ struct yard_nav_data {
 
 static inline yard_exact_input yard_exact_input_of(const yard_nav_data *data)
 {
-    return (yard_exact_input){data->grid, data->kernels, data->jumps};
+    return (yard_exact_input){data->grid, data->kernels, data->jumps, data->jump_loader};
 }

@@ -26,11 +26,7 @@ void yard_remnant_leave(yard_cached_nav *evicted)
     yard_lru_unlock(lru);
 }
 
-void yard_remnant_discard(const yard_cached_nav *built)
+yard_lru_item *yard_remnant_of(const yard_cached_nav *like)
 {
-    yard_lru *lru = &built->cache->lru;
-    yard_lru_item *remnant =
-        built->data.hierarchy ? yard_index_find(&lru->items, remnant_key(built)) : NULL;
-    if (remnant)
-        yard_lru_discard(lru, remnant);
+    return yard_index_find(&like->cache->lru.items, remnant_key(like));
 }

@@ -8,6 +8,5 @@
  * hierarchy of an instance which may be opened again. */
 void yard_remnant_leave(yard_cached_nav *evicted);
 
-/* Called with the lock, once an item is built and holds whatever it needs of its world's remnant.
- */
-void yard_remnant_discard(const yard_cached_nav *built);
+/* Called with the lock. The remnant of an item's world and rules, or NULL. */
+yard_lru_item *yard_remnant_of(const yard_cached_nav *like);

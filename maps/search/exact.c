@@ -77,7 +77,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
 
 static bool can_jump(const yard_exact_input *input, const yard_search_request *request)
 {
-    return input->jumps && yard_cell_set_has_one(request->goals) &&
+    return (input->jumps || input->jump_loader.load) && yard_cell_set_has_one(request->goals) &&
            !(request->takes_links && input->grid->link_edges.count);
 }
 
@@ -85,7 +85,11 @@ static yard_status find_backwards(yard_exact_search *search, const yard_exact_in
                                   const yard_search_request *request)
 {
     if (can_jump(input, request)) {
-        yard_status status = yard_jump_find(&search->jumps, input->jumps, request, &search->spare);
+        const yard_jump_table *jumps = input->jumps;
+        yard_jump_loader loader = input->jump_loader;
+        yard_status status = jumps ? YARD_OK : loader.load(loader.context, request->stop, &jumps);
+        if (status == YARD_OK)
+            status = yard_jump_find(&search->jumps, jumps, request, &search->spare);
         if (status != YARD_GAVE_UP || request->max_expansions != SIZE_MAX)
             return status;
     }

@@ -3,10 +3,17 @@
 #include "maps/search/fast_sweeping.h"
 #include "maps/search/jps/search.h"
 
+/* Stands in for a jump table that is built only if a search needs it. */
+typedef struct {
+    yard_status (*load)(void *context, yard_stop stop, const yard_jump_table **out); /* or NULL */
+    void *context;
+} yard_jump_loader;
+
 typedef struct {
     const yard_nav_grid *grid;
     const yard_kernels *kernels;
     const yard_jump_table *jumps; /* the grid's, or NULL */
+    yard_jump_loader jump_loader;
 } yard_exact_input;
 
 /* Scratch memory; a zeroed one is ready. */

@@ -161,7 +161,7 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     /* The hierarchy, a margin or few turns may have cost too much. Only the shortest path can say
      * that none is cheap enough. */
     if (yard_nav_has_wall_margin(nav))
-        input = (yard_exact_input){nav->without_margin, data->kernels, NULL};
+        input = (yard_exact_input){nav->without_margin, .kernels = data->kernels};
     status = yard_exact_find(&searcher->exact, &input, &request, runs);
     return status == YARD_OK ? finish(work, nav->without_margin, start) : status;
 }

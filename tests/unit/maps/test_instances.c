@@ -138,7 +138,11 @@ static void a_restored_instance_equals_a_rebuilt_one(NO_STATE)
                 add_wall(&instance, &random);
             rig_show(&engine, instance);
             assert_true(leaves_without_fields(engine.nav) > 0);
+            const yard_nav_spec exact = yard_path_nav(YARD_MODE_EXACT);
+            assert_int_equal(yard_nav_look_for(engine.cache, instance, exact), YARD_NAV_ABSENT);
             check_against_a_rebuild(&engine, instance, &(census){0});
+            if (land_is_uniform(lands[i])) /* some of those paths were short */
+                assert_int_equal(yard_nav_look_for(engine.cache, instance, exact), YARD_NAV_READY);
         }
         yard_nav_close(engine.nav);
         engine.nav = NULL;
