@@ -90,7 +90,7 @@ bool yard_partition_start(yard_partition *partition, const char *name,
                  .cache = setup->cache,
                  .fields = setup->fields,
                  .store = &partition->store.store},
-        .placement = {&partition->homes, yard_builder_add, &partition->warming.builder},
+        .placement = {&partition->homes, yard_builder_add, &partition->warming.builder, .demand = {0}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .phase_changed = PTHREAD_COND_INITIALIZER,
     };
