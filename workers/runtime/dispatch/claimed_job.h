@@ -62,7 +62,8 @@ typedef struct yard_claimed_job {
 
     TAILQ_ENTRY(yard_claimed_job) turn; /* while it is parked, and then in the outbox */
     LIST_ENTRY(yard_claimed_job) lease;
-    char bytes[]; /* the entry's */
+    bool was_listed; /* for a heartbeat; under the outbox's lock */
+    char bytes[];    /* the entry's */
 } yard_claimed_job;
 
 typedef TAILQ_HEAD(yard_claimed_job_list, yard_claimed_job) yard_claimed_job_list;

@@ -144,9 +144,8 @@ void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_lis
     pthread_mutex_lock(&outbox->lock);
     for (yard_claimed_job *claimed = LIST_FIRST(&outbox->held); claimed;
          claimed = LIST_NEXT(claimed, lease))
-        if (claimed->job.generation == generation &&
-            !YARD_PUSH(ids[claimed->queue], claimed->job.entry.stream_id))
-            break;
+        claimed->was_listed = claimed->job.generation == generation &&
+                              YARD_PUSH(ids[claimed->queue], claimed->job.entry.stream_id);
     pthread_mutex_unlock(&outbox->lock);
 }
 
@@ -164,8 +163,9 @@ void yard_outbox_cancel(yard_outbox *outbox, yard_id_list ids[YARD_QUEUES])
     for (yard_claimed_job *claimed = LIST_FIRST(&outbox->held); claimed;
          claimed = LIST_NEXT(claimed, lease)) {
         const yard_id_list *list = &ids[claimed->queue];
-        if (list->count > 0 && bsearch(&claimed->job.entry.stream_id, list->items, list->count,
-                                       sizeof *list->items, compare_ids))
+        if (claimed->was_listed && list->count > 0 &&
+            bsearch(&claimed->job.entry.stream_id, list->items, list->count, sizeof *list->items,
+                    compare_ids))
             claimed->job.is_cancelled = true;
     }
     pthread_mutex_unlock(&outbox->lock);

@@ -73,5 +73,6 @@ yard_holding yard_outbox_holding(yard_outbox *outbox, uint64_t wait_ms);
 /* Sets the lists to the held jobs of this generation, or to as many as there is memory for. */
 void yard_outbox_list_held(yard_outbox *outbox, uint64_t generation, yard_id_list ids[YARD_QUEUES]);
 
-/* Stops the held jobs that have these IDs. It sorts the lists. */
+/* Stops the jobs that have these IDs, among those that were last listed. So it spares a job that
+ * was handed over, found missing, and taken back meanwhile. It sorts the lists. */
 void yard_outbox_cancel(yard_outbox *outbox, yard_id_list ids[YARD_QUEUES]);
