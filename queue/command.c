@@ -235,6 +235,10 @@ bool yard_command_load_scripts(yard_connection *connection)
     for (int script = 0; script < YARD_SCRIPT_COUNT; script++)
         yard_command_receive_text(connection, connection->script_hashes[script],
                                   sizeof *connection->script_hashes);
+    /* The scripts are far larger than most commands, and a worker has hundreds of connections. */
+    free(connection->output.items);
+    free(connection->draft.arguments.items);
+    connection->output = connection->draft.arguments = (yard_buffer){0};
     return yard_connection_is_open(connection);
 }
 

@@ -1,5 +1,6 @@
 #include "queue/connection.h"
 
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,10 @@ enum { MAX_REDIRECTS = 5, SENTINEL_TIMEOUT_MS = 500, OLDEST_MAJOR_VERSION = 7 };
 yard_connection *yard_connection_create(const yard_url *url, const char *partition,
                                         uint32_t timeout_ms)
 {
-    yard_connection *connection = calloc(1, sizeof *connection);
+    yard_connection *connection = malloc(sizeof *connection);
     if (connection) {
+        /* Most connections use little of the buffer, whose other pages then take no memory. */
+        memset(connection, 0, offsetof(yard_connection, filter.bytes));
         connection->url = url;
         connection->timeout_ms = timeout_ms;
         snprintf(connection->key_prefix, sizeof connection->key_prefix, YARD_KEY_PREFIX, partition);

@@ -35,8 +35,8 @@ struct yard_connection {
     size_t sentinel_index;
     char script_hashes[YARD_SCRIPT_COUNT][41];
     yard_draft draft;
-    yard_buffer output; /* whole commands that are not yet sent */
-    yard_reply_filter filter;
+    yard_buffer output;       /* whole commands that are not yet sent */
+    yard_reply_filter filter; /* last, as its buffer is not zeroed */
 };
 
 /* Closes the connection, with this cause unless it is closed already. Returns false. */
