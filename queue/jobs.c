@@ -65,6 +65,12 @@ bool yard_jobs_interrupt(const yard_job_source *source)
     return yard_command_receive_number(source->connection, NULL);
 }
 
+bool yard_jobs_pass_edits(const yard_job_source *source, yard_id last)
+{
+    yard_command_send(source->connection, "XGROUP", "SETID", yard_key("edits"), YARD_GROUP, last);
+    return yard_command_receive_number(source->connection, NULL);
+}
+
 static void limit_strings(yard_connection *connection, size_t allowance)
 {
     connection->filter.is_limited = allowance < SIZE_MAX;
@@ -83,6 +89,12 @@ static yard_fetched extract(const yard_connection *connection, redisReply *reply
             continue;
         yard_bytes key = yard_bytes_of(part->element[0]->str + prefix_size);
         fetched.was_woken |= yard_bytes_begin_with(key, yard_wake_stream_kind(stream));
+        const redisReply *list = part->element[1];
+        if (yard_bytes_are(key, "edits") && list->elements > 0) {
+            fetched.waking_edits = list->elements;
+            fetched.last_waking_edit =
+                yard_reply_entry(list->element[list->elements - 1]).stream_id;
+        }
         if (yard_bytes_are(key, yard_stream_name(stream))) {
             fetched.jobs = (yard_entries){part, part->element[1], part->element[1]->elements, 0};
             reply->element[i] = NULL;

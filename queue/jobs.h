@@ -33,9 +33,14 @@ bool yard_jobs_flush(const yard_job_source *source);
 /* Ends this worker's yard_jobs_await, from another connection. */
 bool yard_jobs_interrupt(const yard_job_source *source);
 
+/* Has only the edits after this one end a wait. This worker must have read those before. */
+bool yard_jobs_pass_edits(const yard_job_source *source, yard_id last);
+
 typedef struct {
     yard_entries jobs;
     bool was_woken;
+    size_t waking_edits; /* how many the read was given, and the last one's ID */
+    yard_id last_waking_edit;
 } yard_fetched;
 
 bool yard_jobs_receive(const yard_job_source *source, size_t allowance, yard_fetched *fetched);

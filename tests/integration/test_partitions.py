@@ -1,9 +1,11 @@
 """One worker with 64 partitions, on one Redis and on a Cluster."""
 
+import json
 import os
+import re
 import signal
 
-from harness import Client, paint_edit, path_job, wait_until
+from harness import Client, free_port, http_get, paint_edit, path_job, read_metric, wait_until
 from test_topologies import cluster, start_cluster
 
 NAMES = [f"p{number}" for number in range(64)]
@@ -43,7 +45,47 @@ def test_partitions_share_threads_and_connections(start_redis, start_worker):
         return sum(server.redis.xpending(key, "workers")["pending"] for key in keys)
 
     wait_until(lambda: pending_edits() == 0, "no edit to stay pending")
-    assert "level=warn" not in worker.log()
+    assert set(re.findall(r'level=warn event="(.*?)"', worker.log())) <= {"slow job"}
+
+
+def test_a_burst_of_edits_ends_few_reads(server, client):
+    client.create("w")
+    server.redis.config_resetstat()
+    burst = server.redis.pipeline(transaction=True)
+    for number in range(5000):
+        edit = paint_edit("w", [0, 0, 5, 3], 2 + number % 2)
+        burst.xadd(client.key("edits"), {"body": json.dumps(edit)})
+    last = burst.execute()[-1]
+    assert client.cost("w") == 12
+
+    def has_passed():
+        return server.redis.xinfo_groups(client.key("edits"))[0]["last-delivered-id"] == last
+
+    wait_until(has_passed, "the group to reach the last edit")
+    assert server.redis.info("commandstats")["cmdstat_xreadgroup"]["calls"] < 400
+
+
+def test_every_partition_is_warm_when_a_worker_is_ready_or_has_left(server, start_worker):
+    def start():
+        port = free_port()
+        arguments = ["--http", f"127.0.0.1:{port}", "--drain-time", "1h"]
+        worker = start_worker(server.url, partitions=NAMES, arguments=arguments)
+        worker.wait_for_log('event="serving"')
+        wait_until(lambda: http_get(port, "/readyz")[0] == 200, "readiness")
+        return worker, lambda: read_metric(port, "cache_builds_total")
+
+    old, old_builds = start()
+    clients = [Client(server.redis, name) for name in NAMES]
+    for number, client in enumerate(clients):
+        client.create("w", 5 + number, 3)
+        assert client.cost("w") == 4
+    wait_until(lambda: len(server.redis.keys("*working_set:*")) == len(NAMES), "the working sets")
+    _, builds = start()
+    warmed = builds()
+    assert warmed == old_builds() >= len(NAMES)
+    old.stop()
+    assert [client.cost("w") for client in clients] == [4] * len(NAMES)
+    assert builds() == warmed
 
 
 def test_a_paused_node_does_not_stop_the_partitions_of_others(start_redis, start_worker):

@@ -121,6 +121,16 @@ static size_t count_for(size_t room)
     return room > 0 ? room : READ_AHEAD_JOBS;
 }
 
+/* A read is given only a few edits. After a burst, the rest would end many more waits. */
+static bool pass_edits(const consumer *self, const yard_fetched *fetched)
+{
+    if (fetched->waking_edits < count_for(self->read.room))
+        return true;
+    yard_id last = yard_replica_sync_position(&self->intake.partition->replica_sync).last;
+    return yard_id_compare(fetched->last_waking_edit, last) >= 0 ||
+           yard_jobs_pass_edits(&self->intake.source, last);
+}
+
 static bool receive_in_order(consumer *self)
 {
     yard_intake *intake = &self->intake;
@@ -145,7 +155,7 @@ static bool receive_in_order(consumer *self)
     intake->age_ms = is_full ? age_ms : 0;
     ok = take_in(intake, &fetched.jobs, room, ok);
     if (intake->queue == YARD_URGENT)
-        ok = take_in_bulk(self, &bulk, ok);
+        ok = take_in_bulk(self, &bulk, ok) && pass_edits(self, &fetched);
     if (!ok || count > 0)
         return ok;
     if (self->reclaiming.more_are_waiting)
