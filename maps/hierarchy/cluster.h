@@ -32,7 +32,16 @@ static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t po
 static inline yard_row yard_cluster_read_row(const yard_cluster *cluster, uint32_t portal,
                                              yard_row_buffer *buffer)
 {
-    return cluster->patch ? yard_patch_row(cluster->patch, portal, buffer)
+    return cluster->patch ? yard_patch_row(cluster->patch, portal, cluster->stride, buffer)
+                          : yard_cluster_row(cluster, portal);
+}
+
+/* The same, for only the distances to the cut. */
+static inline yard_row yard_cluster_read_to_cut(const yard_cluster *cluster, uint32_t portal,
+                                                yard_row_buffer *buffer)
+{
+    return cluster->patch ? yard_patch_row(cluster->patch, portal,
+                                           yard_boundary_cut(&cluster->boundary), buffer)
                           : yard_cluster_row(cluster, portal);
 }
 

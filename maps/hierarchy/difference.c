@@ -167,7 +167,7 @@ bool yard_expand(yard_expanded *expanded, const yard_cluster *cluster, yard_stop
     size_t bytes = cluster->stride * yard_row_item_size(cluster->distances);
     for (uint32_t portal = 0; portal < count; portal++) {
         void *place = (char *)table->storage + portal * bytes;
-        yard_row row = yard_patch_row(cluster->patch, portal, place);
+        yard_row row = yard_patch_row(cluster->patch, portal, cluster->stride, place);
         if (row.items != place)
             memcpy(place, row.items, bytes);
         yard_meter_only(stop, bytes / 4);

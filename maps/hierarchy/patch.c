@@ -39,18 +39,18 @@ yard_row yard_patch_unchanged_row(const yard_patch *patch, uint32_t portal, void
                                 : reference_row(patch, portal);
 }
 
-yard_row yard_patch_row(const yard_patch *patch, uint32_t portal, void *space)
+yard_row yard_patch_row(const yard_patch *patch, uint32_t portal, uint32_t length, void *space)
 {
     yard_row row = yard_patch_unchanged_row(patch, portal, space);
     uint32_t first = patch->first_change[portal];
     uint32_t end = patch->first_change[portal + 1];
-    if (first == end)
+    if (first == end || patch->columns[first] >= length)
         return row;
     if (row.items != space)
-        memcpy(space, row.items, patch->stride * yard_row_item_size(row));
-    for (uint32_t i = first; row.is_narrow && i < end; i++)
+        memcpy(space, row.items, length * yard_row_item_size(row));
+    for (uint32_t i = first; row.is_narrow && i < end && patch->columns[i] < length; i++)
         ((uint16_t *)space)[patch->columns[i]] = ((const uint16_t *)patch->distances)[i];
-    for (uint32_t i = first; !row.is_narrow && i < end; i++)
+    for (uint32_t i = first; !row.is_narrow && i < end && patch->columns[i] < length; i++)
         ((uint32_t *)space)[patch->columns[i]] = ((const uint32_t *)patch->distances)[i];
     return (yard_row){space, row.is_narrow};
 }

@@ -38,7 +38,7 @@ uint32_t yard_patch_in_reference(const yard_patch *patch, uint32_t portal);
 /* A portal's row before its changes: the reference's own, or a copy in `space`, which holds one. */
 yard_row yard_patch_unchanged_row(const yard_patch *patch, uint32_t portal, void *space);
 
-/* The same with its changes. */
-yard_row yard_patch_row(const yard_patch *patch, uint32_t portal, void *space);
+/* The same with its changes. Only the first `length` distances are right. */
+yard_row yard_patch_row(const yard_patch *patch, uint32_t portal, uint32_t length, void *space);
 
 uint32_t yard_patch_distance(const yard_patch *patch, uint32_t from, uint32_t to);

@@ -37,8 +37,8 @@ __attribute__((noinline)) static split split_at_cut(const yard_cluster *cluster,
                                                     uint32_t to, uint32_t distance)
 {
     yard_row_buffer buffers[2];
-    yard_row from_row = yard_cluster_read_row(cluster, from, &buffers[0]);
-    yard_row to_row = yard_cluster_read_row(cluster, to, &buffers[1]);
+    yard_row from_row = yard_cluster_read_to_cut(cluster, from, &buffers[0]);
+    yard_row to_row = yard_cluster_read_to_cut(cluster, to, &buffers[1]);
     uint32_t between = find_sum(from_row, to_row, distance, 0);
     while (between == from || between == to)
         between = find_sum(from_row, to_row, distance, between + 1);
@@ -58,8 +58,10 @@ static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
     }
     for (int half = 0; half < 2; half++) {
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
+        if (inner_from == YARD_NOT_IN_HALF)
+            continue;
         uint32_t inner_to = yard_cluster_in_half(cluster, half, to);
-        if (inner_from != YARD_NOT_IN_HALF && inner_to != YARD_NOT_IN_HALF &&
+        if (inner_to != YARD_NOT_IN_HALF &&
             yard_cluster_distance(cluster->halves[half], inner_from, inner_to) == distance)
             return add_crossing(cluster->halves[half], inner_from, inner_to, distance, path, stop);
     }
@@ -90,7 +92,7 @@ __attribute__((noinline)) static uint32_t exit_towards(const yard_upward_search 
         return portal;
     yard_row_buffer buffer;
     return find_sum((yard_row){.items = inner + yard_cluster_cut_in(cluster, half)},
-                    yard_cluster_read_row(cluster, portal, &buffer), distance, 0);
+                    yard_cluster_read_to_cut(cluster, portal, &buffer), distance, 0);
 }
 
 static bool add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
@@ -102,10 +104,10 @@ static bool add_ascent(const yard_upward_search *upward, int level, uint32_t por
         return true;
     }
     uint32_t exit = exit_towards(upward, level, portal);
-    return add_ascent(upward, level + 1, yard_cluster_in_half(cluster, upward->halves[level], exit),
-                      path, stop) &&
-           add_crossing(cluster, exit, portal, yard_cluster_distance(cluster, exit, portal), path,
-                        stop);
+    uint32_t inner_exit = yard_cluster_in_half(cluster, upward->halves[level], exit);
+    uint32_t rest = upward->rows[level][portal] - upward->rows[level + 1][inner_exit];
+    return add_ascent(upward, level + 1, inner_exit, path, stop) &&
+           add_crossing(cluster, exit, portal, rest, path, stop);
 }
 
 static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward_search *to,
