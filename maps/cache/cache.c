@@ -3,6 +3,7 @@
  * that is stopped is kept too, so that callers with short deadlines finish it between them. */
 #include <stdlib.h>
 
+#include "maps/cache/relatives.h"
 #include "maps/cache/remnant.h"
 
 static yard_cached_nav *owner_of(yard_nav_data *data)
@@ -62,68 +63,6 @@ static bool find_parent_spec(yard_nav_spec *spec)
     bool has_margin = spec->variant == YARD_WITH_WALL_MARGIN;
     spec->variant = YARD_TRUE_COSTS;
     return has_margin;
-}
-
-/* Each line has a hint for each set of rules. Line 0 stands for every world: those with the same
- * rules are often versions of one map. */
-static yard_hash *hint_for(const yard_cached_nav *like, uint64_t line)
-{
-    return &like->cache->hints[like->data.depth][(line ^ like->rules.low) % YARD_HINT_SLOTS];
-}
-
-static yard_cached_nav *find_alike(const yard_cached_nav *like, yard_hash key)
-{
-    yard_cached_nav *found = yard_index_find(&like->cache->lru.items, key);
-    return found && found->item.is_built && yard_hash_equal(found->rules, like->rules) ? found
-                                                                                       : NULL;
-}
-
-static yard_cached_nav *hinted(const yard_cached_nav *like, uint64_t line)
-{
-    return find_alike(like, *hint_for(like, line));
-}
-
-/* The latest item of a line, unless another has taken its hint. */
-static yard_cached_nav *latest_of(const yard_cached_nav *like, uint64_t line)
-{
-    yard_cached_nav *found = line ? hinted(like, line) : NULL;
-    return found && (found->is_shared || found->snapshot->line == line) ? found : NULL;
-}
-
-/* Worlds that began with the same content share a hint. It stays with one of them, so that all are
- * built on the same base even if that content is never searched. */
-static yard_cached_nav *sibling_of(const yard_cached_nav *like)
-{
-    yard_hash origin = like->snapshot->origin;
-    yard_cached_nav *found = hinted(like, origin.low);
-    return found && yard_hash_equal(found->snapshot->origin, origin) ? found : NULL;
-}
-
-/* The nearest relative that is cached, or else the latest item with the same rules, or NULL. */
-static yard_cached_nav *find_base(const yard_cached_nav *fresh, yard_nav_spec spec)
-{
-    const yard_snapshot *snapshot = fresh->snapshot;
-    yard_cached_nav *base = latest_of(fresh, snapshot->line);
-    base = base ? base : find_alike(fresh, key_of(snapshot->origin, spec));
-    base = base ? base : latest_of(fresh, snapshot->parent_line);
-    base = base ? base : sibling_of(fresh);
-    return base ? base : hinted(fresh, 0);
-}
-
-/* Records that `snapshot` has this item, and lets go of the one that its world had before. */
-static void note_use(yard_cached_nav *used, const yard_snapshot *snapshot)
-{
-    used->is_shared |= used->snapshot->line != snapshot->line;
-    used->item.is_obsolete = false;
-    yard_cached_nav *before = hinted(used, snapshot->line);
-    if (before && before != used && before->snapshot->line == snapshot->line) {
-        if (before->snapshot->serial > snapshot->serial)
-            return;
-        before->item.lineage = 0; /* building the next version will be no rebuild of this one */
-        if (!before->is_shared)
-            yard_lru_discard(&used->cache->lru, &before->item);
-    }
-    *hint_for(used, snapshot->line) = used->item.entry.key;
 }
 
 /* Leaves `from` with nothing to release. */
@@ -242,11 +181,8 @@ static void note_built(yard_cached_nav *fresh)
         yard_lru_discard(&fresh->cache->lru, remnant);
     if (data->hierarchy && !data->jumps && yard_jump_table_suits(data->grid))
         data->jump_loader = (yard_jump_loader){load_jumps, fresh};
-    if (fresh->is_transient)
-        return;
-    *hint_for(fresh, 0) = fresh->item.entry.key;
-    if (!sibling_of(fresh))
-        *hint_for(fresh, fresh->snapshot->origin.low) = fresh->item.entry.key;
+    if (!fresh->is_transient)
+        yard_relatives_note_built(fresh);
 }
 
 /* Called with the lock, which it lets go of while it works. */
@@ -266,7 +202,7 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
     }
     fresh->item.lineage = (snapshot->line << 8 | spec.depth) ^ fresh->rules.low;
     yard_status status = is_resumed ? YARD_OK : finish_earlier(fresh, spec);
-    yard_cached_nav *base = find_base(fresh, spec);
+    yard_cached_nav *base = yard_nearest_relative(fresh, key_of(snapshot->origin, spec));
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
@@ -314,7 +250,7 @@ static yard_status acquire(yard_cache *cache, yard_snapshot *snapshot, yard_nav_
         return status;
     for (yard_cached_nav *used = (yard_cached_nav *)item; used; used = yard_parent_of(used)) {
         used->is_transient &= spec.is_transient;
-        note_use(used, snapshot);
+        yard_relatives_note_use(used, snapshot);
     }
     *out = item;
     return YARD_OK;
