@@ -112,6 +112,7 @@ static void keep_unfinished(yard_cached_nav *fresh)
     move_build((yard_cached_nav *)kept, fresh);
     kept->bytes = fresh->item.bytes;
     yard_lru_finish(lru, kept, YARD_OK);
+    lru->builds--; /* it is counted when it is finished */
     yard_lru_unpin(lru, kept, true);
 }
 
