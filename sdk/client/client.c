@@ -8,6 +8,7 @@
 
 #include "maps/base/partition_list.h"
 #include "sdk/client/clock.h"
+#include "sdk/client/deadlines.h"
 #include "sdk/client/io_threads.h"
 #include "sdk/client/json_read.h"
 #include "sdk/client/verbatim.h"
@@ -28,6 +29,7 @@ struct pathyard_client {
     yard_mailbox mailbox;
     yard_journal_budget journal;
     yard_io_threads threads;
+    yard_deadlines deadlines;
 };
 
 static size_t or_default(size_t value, size_t fallback)
@@ -84,6 +86,8 @@ static const char *start(pathyard_client *client, const pathyard_options *option
         return "out of file descriptors or memory";
     if (!add_channels(client, options))
         return "out of memory";
+    if (!client->is_verbatim && !yard_deadlines_start(&client->deadlines, &client->mailbox))
+        return "cannot start a thread";
     /* The first partition is connected at once, so that a wrong URL shows before any request. */
     yard_scheduled_channel *first = client->threads.channels;
     first->is_in_use = !client->is_verbatim || client->partitions.count == 1;
@@ -96,6 +100,7 @@ static const char *start(pathyard_client *client, const pathyard_options *option
 
 static void destroy(pathyard_client *client)
 {
+    yard_deadlines_stop(&client->deadlines);
     for (size_t i = 0; client->threads.channels && i < client->partitions.count; i++) {
         yard_channel *channel = &client->threads.channels[i].channel;
         yard_connection_destroy(channel->commands);

@@ -3,7 +3,7 @@
  * A turn blocks while Redis answers, so a silent node holds the thread that called it. A client of
  * several partitions therefore keeps one thread free, and starts another when that one takes a
  * turn. Only a few turns run at once for each node, so the threads number about twice the nodes,
- * however many partitions there are. A client of one partition has one thread. */
+ * however many partitions there are. A client of one partition has one of them. */
 #pragma once
 #include "sdk/client/channel.h"
 

@@ -5,6 +5,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "sdk/client/clock.h"
+
 bool yard_mailbox_init(yard_mailbox *mailbox, size_t count, size_t max_pending, size_t max_bytes)
 {
     mailbox->max_pending = max_pending;
@@ -13,8 +15,10 @@ bool yard_mailbox_init(yard_mailbox *mailbox, size_t count, size_t max_pending, 
     TAILQ_INIT(&mailbox->ready);
     mailbox->partitions = calloc(count, sizeof *mailbox->partitions);
     mailbox->count = mailbox->partitions ? count : 0;
-    for (size_t i = 0; i < mailbox->count; i++)
+    for (size_t i = 0; i < mailbox->count; i++) {
         TAILQ_INIT(&mailbox->partitions[i].submitted);
+        pthread_mutex_init(&mailbox->partitions[i].borrowing, NULL);
+    }
     mailbox->work_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     mailbox->result_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     return mailbox->partitions && mailbox->work_event >= 0 && mailbox->result_event >= 0;
@@ -29,6 +33,7 @@ void yard_mailbox_clear(yard_mailbox *mailbox)
             next = TAILQ_NEXT(request, in_stage);
             yard_request_destroy(request);
         }
+        pthread_mutex_destroy(&mailbox->partitions[i].borrowing);
     }
     free(mailbox->partitions);
     for (pathyard_result *next, *result = TAILQ_FIRST(&mailbox->ready); result; result = next) {
@@ -58,6 +63,8 @@ static void ask_for_turn(yard_mailbox *mailbox, yard_mailbox_partition *partitio
 static bool is_within(const yard_mailbox *mailbox, size_t limit, size_t own, size_t total)
 {
     size_t part = limit / 2 / mailbox->count;
+    if (part == 0 && limit >= mailbox->count)
+        part = 1;
     return own <= part ? total <= limit : total <= limit - part * (mailbox->count - 1);
 }
 
@@ -71,6 +78,16 @@ static bool admits(const yard_mailbox *mailbox, yard_pending own, size_t bytes)
            is_within(mailbox, mailbox->max_bytes, own.bytes + bytes, total.bytes + bytes);
 }
 
+static void track(yard_mailbox *mailbox, pathyard_result *result)
+{
+    yard_pending *own = &mailbox->partitions[result->partition].pending;
+    LIST_INSERT_HEAD(&mailbox->pending[result->id % YARD_BUCKETS], result, in_bucket);
+    mailbox->total.count++;
+    mailbox->total.bytes += result->request_bytes;
+    own->count++;
+    own->bytes += result->request_bytes;
+}
+
 uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request)
 {
     yard_mailbox_partition *partition = &mailbox->partitions[request->result->partition];
@@ -80,11 +97,9 @@ uint64_t yard_mailbox_post(yard_mailbox *mailbox, yard_client_request *request)
     bool was_empty = TAILQ_EMPTY(&partition->submitted);
     if (admits(mailbox, partition->pending, bytes)) {
         id = request->number = request->result->id = ++mailbox->last_id;
-        mailbox->total.count++;
-        mailbox->total.bytes += bytes;
-        partition->pending.count++;
-        partition->pending.bytes += bytes;
-        LIST_INSERT_HEAD(&mailbox->pending[id % YARD_BUCKETS], request->result, in_bucket);
+        track(mailbox, request->result);
+        if (partition->collected_ms == 0)
+            partition->collected_ms = request->submitted_ms;
         TAILQ_INSERT_TAIL(&partition->submitted, request, in_stage);
     }
     pthread_mutex_unlock(&mailbox->lock);
@@ -161,11 +176,54 @@ void yard_mailbox_close(yard_mailbox *mailbox)
     yard_mailbox_wake(mailbox);
 }
 
-void yard_mailbox_collect(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests)
+void yard_mailbox_borrow(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests)
 {
+    pthread_mutex_lock(&mailbox->partitions[partition].borrowing);
     pthread_mutex_lock(&mailbox->lock);
     TAILQ_CONCAT(requests, &mailbox->partitions[partition].submitted, in_stage);
     pthread_mutex_unlock(&mailbox->lock);
+}
+
+void yard_mailbox_put_back(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests)
+{
+    yard_mailbox_partition *own = &mailbox->partitions[partition];
+    pthread_mutex_lock(&mailbox->lock);
+    TAILQ_CONCAT(requests, &own->submitted, in_stage);
+    TAILQ_CONCAT(&own->submitted, requests, in_stage);
+    pthread_mutex_unlock(&mailbox->lock);
+    pthread_mutex_unlock(&own->borrowing);
+}
+
+void yard_mailbox_collect(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests)
+{
+    mailbox->partitions[partition].collected_ms = yard_uptime_ms();
+    yard_mailbox_borrow(mailbox, partition, requests);
+    pthread_mutex_unlock(&mailbox->partitions[partition].borrowing);
+}
+
+static bool is_late(const pathyard_result *result, uint64_t now_ms)
+{
+    return result->deadline_ms && now_ms >= result->deadline_ms && !result->is_ready &&
+           !result->is_cancelled;
+}
+
+/* The replacement is ahead in the bucket, so it is what the game would cancel. */
+pathyard_result *yard_mailbox_replace_late(yard_mailbox *mailbox, size_t bucket, uint64_t now_ms)
+{
+    pthread_mutex_lock(&mailbox->lock);
+    pathyard_result *late = LIST_FIRST(&mailbox->pending[bucket]);
+    while (late && !is_late(late, now_ms))
+        late = LIST_NEXT(late, in_bucket);
+    pathyard_result *replacement = late ? calloc(1, sizeof *replacement) : NULL;
+    if (replacement) {
+        late->is_cancelled = true;
+        replacement->id = late->id;
+        replacement->user = late->user;
+        replacement->partition = late->partition;
+        track(mailbox, replacement);
+    }
+    pthread_mutex_unlock(&mailbox->lock);
+    return replacement;
 }
 
 void yard_mailbox_deliver(yard_mailbox *mailbox, pathyard_result *result)

@@ -14,6 +14,8 @@ typedef struct {
 
 typedef struct {
     atomic_bool has_work, has_cancellations;
+    _Atomic uint64_t collected_ms; /* when its latest turn began, or else its first request came */
+    pthread_mutex_t borrowing; /* held while requests are out of `submitted`, to keep their order */
     /* The mailbox's lock guards the rest. */
     yard_client_requests submitted;
     yard_pending pending;
@@ -55,3 +57,11 @@ void yard_mailbox_deliver(yard_mailbox *mailbox, pathyard_result *result);
 bool yard_mailbox_has_room(yard_mailbox *mailbox);
 void yard_mailbox_report(yard_mailbox *mailbox, size_t partition, const char *last_error);
 void yard_mailbox_wake(yard_mailbox *mailbox);
+
+/* For deadlines.h. What was posted is lent out, and cannot be collected until it is put back. */
+void yard_mailbox_borrow(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests);
+void yard_mailbox_put_back(yard_mailbox *mailbox, size_t partition, yard_client_requests *requests);
+
+/* Cancels one job of this bucket that is past its deadline, and returns an empty result with its
+ * ID, to be delivered. NULL if there is none, or no memory. */
+pathyard_result *yard_mailbox_replace_late(yard_mailbox *mailbox, size_t bucket, uint64_t now_ms);

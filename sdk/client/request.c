@@ -119,6 +119,7 @@ static void take_deadline(yard_client_request *request, json_t *body)
     double allowed_ms = json_number_value(deadline);
     if (json_is_number(deadline) && allowed_ms >= 0 && allowed_ms <= LONGEST_DEADLINE_MS) {
         request->deadline_ms = request->submitted_ms + (uint64_t)allowed_ms;
+        request->result->deadline_ms = request->deadline_ms;
         json_object_del(body, "deadline_ms");
     }
 }

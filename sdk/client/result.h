@@ -7,11 +7,14 @@
 #include "queue/stream.h"
 #include <pathyard/client.h>
 
+#define YARD_EXPIRED_MESSAGE "the deadline passed before a reply came"
+
 struct pathyard_result {
     /* The mailbox's part. */
     uint64_t id;
     void *user;
     size_t partition, request_bytes;
+    _Atomic uint64_t deadline_ms; /* its job's, once that is prepared; 0 for none */
     atomic_bool is_cancelled;
     bool is_ready;
     LIST_ENTRY(pathyard_result) in_bucket;

@@ -10,7 +10,7 @@ static bool end_if_unwanted(yard_in_flight *in_flight, yard_client_request *job,
     if (job->result->is_cancelled)
         yard_in_flight_end(in_flight, job);
     else if (job->deadline_ms && now_ms >= job->deadline_ms)
-        yard_in_flight_fail(in_flight, job, "expired", "the deadline passed before a reply came");
+        yard_in_flight_fail(in_flight, job, "expired", YARD_EXPIRED_MESSAGE);
     else
         return false;
     return true;

@@ -120,6 +120,9 @@ static void note_refusal(yard_channel *channel, yard_client_request *request, ui
     yard_failure failure = yard_connection_failure(channel->commands);
     if (failure == YARD_FAILURE_OTHER)
         return;
+    /* This client's unanswered requests hold room that they will give back. */
+    if (failure == YARD_FAILURE_FULL && !TAILQ_EMPTY(&channel->in_flight.stages[YARD_SENT]))
+        request->refusals = 0;
     if (request->refusals++ == 0)
         request->first_refused_ms = now_ms;
     if (failure == YARD_FAILURE_TOO_LARGE ||

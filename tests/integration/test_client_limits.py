@@ -15,6 +15,7 @@ def submit_world(game, name, kib):
 
 
 def leave_room(server, size):
+    server.redis.config_set("latency-tracking", "no")  # takes 25 KB at a command's first use
     server.redis.config_set("maxmemory", server.redis.info()["used_memory"] + size)
 
 

@@ -9,7 +9,7 @@ import signal
 import zlib
 
 import pytest
-from harness import Client, paint_edit, path_job, wait_until
+from harness import Client, free_port, paint_edit, path_job, wait_until
 import test_client
 from test_topologies import ROOT, cluster, start_cluster
 
@@ -88,6 +88,43 @@ def test_the_recipe_on_a_cluster(start_redis, start_worker, open_library, run, f
     assert all(patient.wait(request)["answers"][0]["cost"] == 8 for request in waiting)
 
 
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP], ids=["dead", "hung"])
+def test_a_replica_takes_over_from_a_cluster_node(start_redis, start_worker, open_library, ending):
+    flags = ["--cluster-require-full-coverage", "no", "--cluster-node-timeout", "1500"]
+    flags += ["--repl-diskless-sync-delay", "0", "--cluster-replica-validity-factor", "0"]
+    nodes = start_cluster(lambda *more: start_redis(*more, *flags, tcp=True))
+    bus = free_port()
+    replica = start_redis("--cluster-enabled", "yes", "--cluster-port", str(bus), *flags, tcp=True)
+    cluster(nodes[0], "MEET", "127.0.0.1", replica.port, bus)
+    primary = cluster(nodes[0], "MYID")
+    wait_until(lambda: primary in cluster(replica, "NODES"), "the meeting")
+    cluster(replica, "REPLICATE", primary)
+    for node in nodes:
+        wait_until(lambda: b"slave" in cluster(node, "NODES"), "word of the replica")
+    url = "redis://" + ",".join(f"127.0.0.1:{node.port}" for node in nodes)
+    start_worker(url, partitions=["game-0~15"])
+    game = open_library(url, partition="game-0~15")
+    worlds = [world_in(i, 16) for i in range(16)]
+    for world in worlds:
+        game.ok({**CREATE, "world": world})
+    wait_until(lambda: replica.redis.dbsize(), "the first copy")
+
+    # The replica is cut off, so that the failover loses edits that were answered.
+    replica.redis.config_set("masterauth", "wrong")
+    nodes[0].redis.client_kill_filter(_type="slave")
+    for world in worlds:
+        game.ok(paint_edit(world, [0, 0, 5, 1], 3))
+    nodes[0].process.send_signal(ending)
+    try:
+        edits = [game.submit(paint_edit(world, [2, 0, 1, 1], 5)) for world in worlds]
+        jobs = [game.submit(path_job(world)) for world in worlds]
+        assert [game.wait(edit)["error"] for edit in edits] == [""] * 16
+        assert [game.wait(job)["answers"][0]["cost"] for job in jobs] == [14] * 16
+        assert replica.redis.info()["role"] == "master"
+    finally:
+        nodes[0].process.kill()
+
+
 @pytest.fixture
 def four(server, start_worker):
     """A client of each of four partitions that one worker serves."""
@@ -115,7 +152,7 @@ def test_only_partitions_in_use_are_connected(server, open_library):
     for i in range(64):
         game.submit(op="worlds", partition=f"p{i}")
     wait_until(lambda: len(server.redis.keys("*:jobs")) == 64, "the jobs")
-    wait_until(lambda: threads_of(game) <= 8, "few threads")
+    wait_until(lambda: threads_of(game) <= 9, "few threads")
 
 
 def test_a_stuck_partition_leaves_room_for_the_others(server, four, open_library):
@@ -125,6 +162,29 @@ def test_a_stuck_partition_leaves_room_for_the_others(server, four, open_library
     taken = [game.submit(op="worlds", partition="p0") for _ in range(5)]
     assert taken.pop() == -errno.EAGAIN
     assert not any(game.wait(request)["error"] for request in taken)
+
+
+def test_a_small_limit_still_leaves_a_place_for_each(server, four, open_library):
+    game = open_library(server.url, partition="p0~3,unserved", max_pending=8)
+    assert sum(game.submit(op="worlds", partition="unserved") > 0 for _ in range(8)) == 4
+    assert all(game.submit(op="worlds", partition=f"p{i}") > 0 for i in range(4))
+
+
+@pytest.mark.parametrize("partitions", ["p0", "p0~3"])
+def test_deadlines_hold_while_redis_is_silent(server, four, open_library, partitions):
+    game = open_library(server.url, partition=partitions, timeout_ms=600000)
+    game.ok({**CREATE, "world": "w"})
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        game.submit(paint_edit("w", [0, 0, 5, 1], 2))
+        # The second is submitted while the client waits for Redis to take the first.
+        for _ in range(2):
+            assert game.ask({**path_job("w"), "deadline_ms": 50})["error"] == "expired"
+        game.submit(paint_edit("w", [0, 0, 5, 1], 3))
+        assert game.ask("[", world="w")["error"] == "bad_request"
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    assert cost(game, "w") == 12
 
 
 def test_each_partition_gets_its_lost_edits_back(server, four, open_library):
