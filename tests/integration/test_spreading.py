@@ -102,7 +102,7 @@ def test_a_replica_takes_over_from_a_cluster_node(start_redis, start_worker, ope
     for node in nodes:
         wait_until(lambda: b"slave" in cluster(node, "NODES"), "word of the replica")
     url = "redis://" + ",".join(f"127.0.0.1:{node.port}" for node in nodes)
-    start_worker(url, partitions=["game-0~15"])
+    start_worker(url, partitions=["game-0~15"], arguments=["--redis-timeout", "2s"])
     game = open_library(url, partition="game-0~15")
     worlds = [world_in(i, 16) for i in range(16)]
     for world in worlds:
