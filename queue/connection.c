@@ -67,16 +67,15 @@ static bool ask_sentinel(yard_connection *asker, yard_address sentinel, yard_add
     return known || yard_connection_fail(asker, "this sentinel does not know the primary's name");
 }
 
-/* Starts from the sentinel that answered last, so that a silent one costs its timeout only once. */
 static bool find_primary(yard_connection *connection, yard_address *primary)
 {
     const yard_url *url = connection->url;
     if (!connection->sentinel)
         connection->sentinel = yard_connection_create(url, "", SENTINEL_TIMEOUT_MS);
     for (size_t tries = 0; connection->sentinel && tries < url->host_count; tries++) {
-        if (ask_sentinel(connection->sentinel, url->hosts[connection->sentinel_index], primary))
+        if (ask_sentinel(connection->sentinel, url->hosts[connection->host_index], primary))
             return true;
-        connection->sentinel_index = (connection->sentinel_index + 1) % url->host_count;
+        connection->host_index = (connection->host_index + 1) % url->host_count;
     }
     snprintf(connection->error, sizeof connection->error, "%s",
              connection->sentinel ? connection->sentinel->error : "no memory for a connection");
@@ -133,9 +132,12 @@ bool yard_connection_open(yard_connection *connection)
         return open_at_primary(connection);
     if (connection->redirect.port != 0 && open_at(connection, connection->redirect, true))
         return true;
-    for (size_t i = 0; i < connection->url->host_count; i++)
-        if (open_at(connection, connection->url->hosts[i], false))
+    const yard_url *url = connection->url;
+    for (size_t tries = 0; tries < url->host_count; tries++) {
+        if (open_at(connection, url->hosts[connection->host_index], false))
             return true;
+        connection->host_index = (connection->host_index + 1) % url->host_count;
+    }
     return false;
 }
 

@@ -31,8 +31,8 @@ struct yard_connection {
     char error[512];
     yard_failure failure;
     yard_address redirect; /* where the last MOVED pointed; its port is 0 if there was none */
-    struct yard_connection *sentinel; /* to the URL's host `sentinel_index`, which answered last */
-    size_t sentinel_index;
+    struct yard_connection *sentinel; /* to the URL's host `host_index` */
+    size_t host_index; /* it answered last and is tried first, so a silent one costs one timeout */
     char script_hashes[YARD_SCRIPT_COUNT][41];
     yard_draft draft;
     yard_buffer output;       /* whole commands that are not yet sent */

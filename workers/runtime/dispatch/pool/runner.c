@@ -46,7 +46,8 @@ static void learn_from(const yard_pool *pool, yard_claimed_job *claimed, uint64_
     yard_pool_client *client = pooled->client;
     yard_timed_run run = {now_us - pooled->started_us, pooled->used_us - pooled->build_us,
                           job->failed && job->fault.code == YARD_EXPIRED};
-    yard_pool_client_note_cost(client, pooled->used_us);
+    /* Not its time in a slot, which a busy machine stretches most for the smallest jobs. */
+    yard_pool_client_note_cost(client, claimed->work_us);
     if (!job->failed)
         client->last_cost_us = run.work_us;
     if (pooled->timed.allowed_us > 0 && !job->is_cancelled && pooled->build_us < run.work_us &&
