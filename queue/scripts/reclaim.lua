@@ -6,11 +6,12 @@ local stream, workers = KEYS[1], KEYS[2]
 local consumer, lease_ms, room, may_take_suspect = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4] == '1'
 local SCANNED = '1000'
 
--- A holder that is alive dropped the job when Redis restarted, which is not the job's fault.
+-- A holder that is alive dropped the job when Redis restarted, which is not the job's fault. A dead
+-- one's record can outlast the job's lease by a heartbeat, so it must have half a lease left.
 local function deaths_of(pending)
   local holder, deliveries = pending[2], pending[4]
   local record = redis.call('HGET', workers, holder)
-  local is_alive = holder == consumer or (record and id_ms(record) >= now_ms())
+  local is_alive = holder == consumer or (record and id_ms(record) >= now_ms() + lease_ms / 2)
   return is_alive and deliveries - 1 or deliveries
 end
 
