@@ -82,44 +82,70 @@ static void write_manifest(const yard_checkpoint *checkpoint, yard_text *out)
     yard_end_object(out);
 }
 
-static bool write_content(const yard_checkpoint *checkpoint, yard_archive *content)
+typedef struct {
+    ZSTD_CCtx *stream;
+    yard_archive *packed;
+} packer;
+
+static bool pack(const packer *self, ZSTD_inBuffer in, ZSTD_EndDirective directive)
 {
-    yard_text manifest = {0};
-    write_manifest(checkpoint, &manifest);
-    yard_writer out = {.archive = content};
-    yard_write_number(&out, (uint32_t)manifest.bytes.count);
-    yard_write_bytes(&out, yard_text_bytes(&manifest).at, manifest.bytes.count);
-    size_t count = checkpoint->worlds.count;
-    yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
-    for (size_t i = 0; snapshots && i < count; i++)
-        snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
-    bool ok = !manifest.out_of_memory && !out.out_of_memory && snapshots &&
-              yard_archive_write(snapshots, count, content) == YARD_OK;
-    free(snapshots);
-    yard_text_free(&manifest);
+    yard_archive *packed = self->packed;
+    size_t unflushed;
+    do {
+        if (!YARD_RESERVE(*packed, packed->count + 1))
+            return false;
+        ZSTD_outBuffer out = {packed->items, packed->capacity, packed->count};
+        unflushed = ZSTD_compressStream2(self->stream, &out, &in, directive);
+        if (ZSTD_isError(unflushed))
+            return false;
+        packed->count = out.pos;
+    } while (in.pos < in.size || (directive == ZSTD_e_end && unflushed > 0));
+    return true;
+}
+
+static bool pack_next(void *context, const void *bytes, size_t size)
+{
+    return pack(context, (ZSTD_inBuffer){bytes, size, 0}, ZSTD_e_continue);
+}
+
+/* The content is compressed as it is written, since it is about half as large as the worlds.
+ * Readers need its size in the frame's header. */
+static bool write_frame(yard_bytes manifest, yard_snapshot *const *snapshots, size_t count,
+                        yard_archive *bytes)
+{
+    yard_archive_plan plan;
+    packer self = {ZSTD_createCCtx(), bytes};
+    bool ok = self.stream && yard_archive_measure(snapshots, count, &plan) == YARD_OK;
+    if (ok) {
+        ZSTD_CCtx_setParameter(self.stream, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+        ZSTD_CCtx_setParameter(self.stream, ZSTD_c_checksumFlag, 1);
+        ZSTD_CCtx_setPledgedSrcSize(self.stream, sizeof(uint32_t) + manifest.size + plan.size);
+        yard_writer out = {.sink = {pack_next, &self}};
+        yard_write_number(&out, (uint32_t)manifest.size);
+        yard_write_bytes(&out, manifest.at, manifest.size);
+        ok = !out.out_of_memory && yard_archive_send(snapshots, count, plan, out.sink) == YARD_OK &&
+             pack(&self, (ZSTD_inBuffer){"", 0, 0}, ZSTD_e_end);
+    }
+    ZSTD_freeCCtx(self.stream);
     return ok;
 }
 
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
 {
-    yard_archive content = {0};
-    ZSTD_CCtx *packer = ZSTD_createCCtx();
     bytes->count = 0;
-    bool ok = packer && write_content(checkpoint, &content) &&
-              YARD_RESERVE(*bytes, HEADER_SIZE + ZSTD_compressBound(content.count));
-    if (ok) {
-        yard_writer header = {.archive = bytes};
-        yard_write_bytes(&header, magic, sizeof magic);
-        yard_write_number(&header, checkpoint->limits.level > 1 ? 3 : 2);
-        ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-        ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
-        size_t size = ZSTD_compress2(packer, bytes->items + HEADER_SIZE,
-                                     bytes->capacity - HEADER_SIZE, content.items, content.count);
-        ok = !ZSTD_isError(size);
-        bytes->count = ok ? HEADER_SIZE + size : 0;
-    }
-    ZSTD_freeCCtx(packer);
-    free(content.items);
+    yard_writer header = {.sink = yard_sink_appending_to(bytes)};
+    yard_write_bytes(&header, magic, sizeof magic);
+    yard_write_number(&header, checkpoint->limits.level > 1 ? 3 : 2);
+    yard_text manifest = {0};
+    write_manifest(checkpoint, &manifest);
+    size_t count = checkpoint->worlds.count;
+    yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
+    for (size_t i = 0; snapshots && i < count; i++)
+        snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
+    bool ok = !header.out_of_memory && !manifest.out_of_memory && snapshots &&
+              write_frame(yard_text_bytes(&manifest), snapshots, count, bytes);
+    free(snapshots);
+    yard_text_free(&manifest);
     return ok;
 }
 

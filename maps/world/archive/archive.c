@@ -6,40 +6,72 @@
 
 enum { TILE_NODE, JOIN_NODE };
 
-/* Writes a node after its halves unless it is there already, and returns its index. */
-static uint32_t put_node(yard_writer *out, const yard_terrain *node)
+/* Writes a node after its halves unless it is there already, and returns its index. Most nodes of
+ * edited worlds have one reference, so are met once and need not be remembered. Other threads can
+ * only add to the references that these snapshots hold. */
+static uint32_t put_node(yard_writer *out, const yard_terrain *node, bool is_root)
 {
-    uint32_t place = yard_write_find_record(out, yard_terrain_hash(node));
+    bool may_recur = is_root || atomic_load(&node->node.references) > 1;
+    uint32_t place = may_recur ? yard_write_find_record(out, yard_terrain_hash(node)) : 0;
     if (place)
         return place - 1;
     if (node->halves[0]) {
-        uint32_t first = put_node(out, node->halves[0]);
-        yard_write_numbers(out, (uint32_t[]){JOIN_NODE, first, put_node(out, node->halves[1])}, 3);
+        uint32_t first = put_node(out, node->halves[0], false);
+        uint32_t second = put_node(out, node->halves[1], false);
+        yard_write_numbers(out, (uint32_t[]){JOIN_NODE, first, second}, 3);
     } else {
         yard_write_number(out, TILE_NODE);
         yard_write_bytes(out, node->cells, YARD_TILE_CELLS);
     }
-    return yard_write_end_record(out, yard_terrain_hash(node)) - 1;
+    place = may_recur ? yard_write_end_record(out, yard_terrain_hash(node))
+                      : yard_write_end_unshared_record(out);
+    return place - 1;
 }
 
-yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, yard_archive *archive)
+/* Writes the plan's lengths before the lists, and then sets the plan to what it found. */
+static yard_status put_archive(yard_snapshot *const *snapshots, size_t count,
+                               yard_archive_plan *plan, yard_sink sink)
 {
-    yard_writer out = {.archive = archive};
-    yard_write_list_start(&out);
+    yard_writer out = {.sink = sink};
+    yard_write_list_start(&out, plan->node_count);
     for (size_t i = 0; i < count; i++)
-        put_node(&out, snapshots[i]->layers.terrain);
-    yard_write_list_end(&out);
+        put_node(&out, snapshots[i]->layers.terrain, true);
+    plan->node_count = out.record_count;
     yard_write_number(&out, (uint32_t)count);
     for (size_t i = 0; i < count; i++) {
         yard_rect bounds = snapshots[i]->layers.bounds;
         const uint32_t sides[] = {(uint32_t)bounds.x, (uint32_t)bounds.y, (uint32_t)bounds.width,
                                   (uint32_t)bounds.height};
         yard_write_numbers(&out, sides, YARD_COUNT_OF(sides));
-        yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain));
+        yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain, true));
     }
-    yard_features_write(&out, snapshots, count);
+    yard_features_write(&out, snapshots, count, plan->record_count);
+    plan->record_count = out.record_count;
+    plan->size = out.size;
     yard_index_clear(&out.written, free);
     return out.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
+}
+
+yard_status yard_archive_measure(yard_snapshot *const *snapshots, size_t count,
+                                 yard_archive_plan *plan)
+{
+    *plan = (yard_archive_plan){0};
+    return put_archive(snapshots, count, plan, (yard_sink){0});
+}
+
+yard_status yard_archive_send(yard_snapshot *const *snapshots, size_t count, yard_archive_plan plan,
+                              yard_sink sink)
+{
+    return put_archive(snapshots, count, &plan, sink);
+}
+
+yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, yard_archive *archive)
+{
+    yard_archive_plan plan;
+    yard_status status = yard_archive_measure(snapshots, count, &plan);
+    return status == YARD_OK
+               ? yard_archive_send(snapshots, count, plan, yard_sink_appending_to(archive))
+               : status;
 }
 
 bool yard_archive_fits_format_1(const yard_snapshot *snapshot)

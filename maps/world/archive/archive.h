@@ -11,7 +11,20 @@
 #include "maps/world/archive/stream.h"
 #include "maps/world/snapshot.h"
 
-/* Appends to `archive`, in format 2. */
+/* What must be known of an archive before its first byte is sent. */
+typedef struct {
+    size_t size;
+    uint32_t node_count, record_count;
+} yard_archive_plan;
+
+YARD_MUST_USE yard_status yard_archive_measure(yard_snapshot *const *snapshots, size_t count,
+                                               yard_archive_plan *plan);
+
+/* Gives the snapshots that were measured to `sink`, in format 2, a few bytes at a time. */
+YARD_MUST_USE yard_status yard_archive_send(yard_snapshot *const *snapshots, size_t count,
+                                            yard_archive_plan plan, yard_sink sink);
+
+/* Does both, and appends to `archive`. */
 YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count,
                                              yard_archive *archive);
 

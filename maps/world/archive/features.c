@@ -62,15 +62,15 @@ static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
     return yard_write_end_record(out, yard_overlay_hash(node));
 }
 
-void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count)
+void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count,
+                         uint32_t record_count)
 {
-    yard_write_list_start(out);
+    yard_write_list_start(out, record_count);
     for (size_t i = 0; i < count; i++) {
         put_overlay(out, snapshots[i]->layers.overlay);
         for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
             put_name_map(out, snapshots[i]->layers.features[kind]);
     }
-    yard_write_list_end(out);
     for (size_t i = 0; i < count; i++) {
         yard_write_number(out, snapshots[i]->layers.grid);
         yard_write_number(out, put_overlay(out, snapshots[i]->layers.overlay));

@@ -14,7 +14,8 @@
 #include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
-void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count);
+void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count,
+                         uint32_t record_count);
 
 /* Adds to worlds that have their bounds and terrain. */
 void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count);

@@ -8,13 +8,26 @@ typedef struct {
     uint32_t place;
 } record;
 
+static bool append(void *context, const void *bytes, size_t size)
+{
+    yard_archive *archive = context;
+    if (!YARD_RESERVE(*archive, archive->count + size))
+        return false;
+    memcpy(archive->items + archive->count, bytes, size);
+    archive->count += size;
+    return true;
+}
+
+yard_sink yard_sink_appending_to(yard_archive *archive)
+{
+    return (yard_sink){append, archive};
+}
+
 void yard_write_bytes(yard_writer *out, const void *bytes, size_t size)
 {
-    out->out_of_memory |= !YARD_RESERVE(*out->archive, out->archive->count + size);
-    if (out->out_of_memory)
-        return;
-    memcpy(out->archive->items + out->archive->count, bytes, size);
-    out->archive->count += size;
+    out->size += size;
+    if (out->sink.take && !out->out_of_memory)
+        out->out_of_memory = !out->sink.take(out->sink.context, bytes, size);
 }
 
 void yard_write_number(yard_writer *out, uint32_t number)
@@ -29,11 +42,11 @@ void yard_write_numbers(yard_writer *out, const uint32_t *numbers, size_t count)
         yard_write_number(out, numbers[i]);
 }
 
-void yard_write_list_start(yard_writer *out)
+void yard_write_list_start(yard_writer *out, uint32_t length)
 {
     yard_index_clear(&out->written, free);
-    out->list_start = out->archive->count;
-    yard_write_number(out, 0);
+    out->record_count = 0;
+    yard_write_number(out, length);
 }
 
 uint32_t yard_write_find_record(const yard_writer *out, yard_hash hash)
@@ -49,16 +62,14 @@ uint32_t yard_write_end_record(yard_writer *out, yard_hash hash)
         out->out_of_memory = true;
         return 0;
     }
-    *added = (record){.entry.key = hash, .place = (uint32_t)out->written.count + 1};
+    *added = (record){.entry.key = hash, .place = ++out->record_count};
     yard_index_add(&out->written, &added->entry);
-    return (uint32_t)out->written.count;
+    return added->place;
 }
 
-void yard_write_list_end(yard_writer *out)
+uint32_t yard_write_end_unshared_record(yard_writer *out)
 {
-    uint32_t length = htole32((uint32_t)out->written.count);
-    if (!out->out_of_memory)
-        memcpy(out->archive->items + out->list_start, &length, sizeof length);
+    return ++out->record_count;
 }
 
 bool yard_read_require(yard_reader *in, bool condition)

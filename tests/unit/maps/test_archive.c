@@ -63,11 +63,46 @@ static void forks_are_stored_once_and_damage_is_refused(NO_STATE)
     grid_destroy(&map);
 }
 
+/* Which nodes the writer remembers depends on their references, and the bytes must not. */
+static void other_holders_of_nodes_do_not_change_the_bytes(NO_STATE)
+{
+    enum { WORLDS = 8 };
+    rng random = {3};
+    yard_snapshot *worlds[WORLDS] = {
+        simulated_world(LAND_ROOMS, (yard_rect){0, 0, 200, 150}, &random)};
+    for (int i = 1; i < WORLDS; i++) {
+        MUST(yard_snapshot_fork(worlds[i / 2], &worlds[i]));
+        simulate_edit(&worlds[i], &random);
+    }
+    yard_archive alone = {0};
+    yard_archive_plan plan;
+    MUST(yard_archive_write(worlds, WORLDS, &alone));
+    MUST(yard_archive_measure(worlds, WORLDS, &plan));
+    assert_int_equal(plan.size, alone.count);
+
+    yard_snapshot *others[WORLDS];
+    MUST(yard_archive_read(alone.items, alone.count, others, WORLDS));
+    for (int i = 0; i < WORLDS; i++)
+        simulate_edit(&others[i], &random);
+    yard_archive shared = {0};
+    MUST(yard_archive_send(worlds, WORLDS, plan, yard_sink_appending_to(&shared)));
+    assert_int_equal(shared.count, alone.count);
+    assert_memory_equal(shared.items, alone.items, alone.count);
+
+    for (int i = 0; i < WORLDS; i++) {
+        yard_snapshot_release(worlds[i]);
+        yard_snapshot_release(others[i]);
+    }
+    free(alone.items);
+    free(shared.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(worlds_come_back_as_they_were),
         cmocka_unit_test(forks_are_stored_once_and_damage_is_refused),
+        cmocka_unit_test(other_holders_of_nodes_do_not_change_the_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
