@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "service/base/cpus.h"
+#include "workers/protocol/json_arena.h"
 #include "workers/runtime/memory/charges.h"
-#include "workers/runtime/memory/json_arena.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 void *__real_malloc(size_t size);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "workers/protocol/json_arena.h"
 #include "workers/replica/level1.h"
 
 /* A limit must never stop the short edit that would raise it. */
@@ -166,9 +167,12 @@ yard_edit_result yard_edit_try(yard_replica *replica, const yard_entry *entry, y
     yard_edit_request request = {.limits = replica->limits};
     yard_edit edit = {replica, entry, &request, fault, outcome, patience};
     yard_text_clear(outcome);
+    yard_json_arena arena;
+    yard_json_arena_use(&arena);
     yard_edit_result result = decide(&edit, verdict, &body, &request);
     json_decref(body.value);
     yard_changes_clear(&request.changes);
+    yard_json_arena_use(NULL);
     return commit(&edit, result);
 }
 

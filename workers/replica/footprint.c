@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "workers/protocol/json_arena.h"
+
 enum {
     MAX_STRING_BYTES = 6 * YARD_MAX_NAME + 2, /* a name or token, with every letter escaped */
     OUTLINE_BYTES = 8192,
@@ -57,7 +59,7 @@ static yard_extent extent_of(const json_t *outline, const char *op)
     return json_is_true(json_object_get(outline, "more")) ? YARD_TOUCHES_WORLD : YARD_TOUCHES_SAVED;
 }
 
-yard_footprint yard_footprint_of(const yard_entry *entry)
+static yard_footprint read_footprint(const yard_entry *entry)
 {
     yard_footprint footprint = {.extent = YARD_TOUCHES_WORLD};
     if (entry->body.size == 0 || entry->body.size > YARD_MAX_BODY_BYTES)
@@ -80,5 +82,14 @@ yard_footprint yard_footprint_of(const yard_entry *entry)
     read_text(outline, "upload", &footprint.upload);
     footprint.continues_upload = json_number_value(json_object_get(outline, "offset")) > 0;
     json_decref(outline);
+    return footprint;
+}
+
+yard_footprint yard_footprint_of(const yard_entry *entry)
+{
+    yard_json_arena arena;
+    yard_json_arena_use(&arena);
+    yard_footprint footprint = read_footprint(entry);
+    yard_json_arena_use(NULL);
     return footprint;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workers/runtime/memory/json_arena.h"
+#include "workers/protocol/json_arena.h"
 
 static void move_bytes(yard_bytes *bytes, char **storage)
 {

@@ -1,4 +1,4 @@
-#include "workers/runtime/memory/json_arena.h"
+#include "workers/protocol/json_arena.h"
 
 #include <stdint.h>
 
