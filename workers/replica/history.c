@@ -184,8 +184,22 @@ bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes
     return true;
 }
 
-/* Frees the version that the event replaced, and the event too unless it is a version itself. */
-static void settle_event(yard_replica *replica, yard_event *event)
+static void discard(yard_garbage *garbage, yard_event *event)
+{
+    event->next = garbage->first;
+    garbage->first = event;
+}
+
+void yard_garbage_clear(yard_garbage *garbage)
+{
+    for (yard_event *event; (event = garbage->first);) {
+        garbage->first = event->next;
+        free_event(event);
+    }
+}
+
+/* Discards the version that the event replaced, and the event too unless it is a version itself. */
+static void settle_event(yard_replica *replica, yard_event *event, yard_garbage *garbage)
 {
     replica->settled = event->world.version;
     replica->settled_bytes += event->entry_bytes;
@@ -195,7 +209,7 @@ static void settle_event(yard_replica *replica, yard_event *event)
     if (event->limits)
         replica->settled_limits = *event->limits;
     if (event->older)
-        free_event(event->older);
+        discard(garbage, event->older);
     event->older = NULL;
     yard_lineage *lineage = event->lineage;
     if (lineage && event->world.snapshot) {
@@ -209,7 +223,7 @@ static void settle_event(yard_replica *replica, yard_event *event)
         yard_index_remove(&replica->lineages, &lineage->entry);
         free(lineage);
     }
-    free_event(event);
+    discard(garbage, event);
 }
 
 static bool must_settle(const yard_replica *replica, const yard_event *event, uint64_t now_ms)
@@ -221,7 +235,7 @@ static bool must_settle(const yard_replica *replica, const yard_event *event, ui
            replica->history_bytes > (uint64_t)replica->limits.history_bytes;
 }
 
-static void settle(yard_replica *replica, uint64_t now_ms, yard_id until)
+static void settle(yard_replica *replica, uint64_t now_ms, yard_id until, yard_garbage *garbage)
 {
     pthread_mutex_lock(&replica->lock);
     for (yard_event *event; (event = replica->oldest_event);) {
@@ -229,7 +243,7 @@ static void settle(yard_replica *replica, uint64_t now_ms, yard_id until)
             !must_settle(replica, event, now_ms))
             break;
         replica->oldest_event = event->next;
-        settle_event(replica, event);
+        settle_event(replica, event, garbage);
     }
     /* A checkpoint needs the tokens that the edits after it could still meet. */
     yard_tokens_forget(&replica->tokens, replica->settled.ms);
@@ -239,10 +253,18 @@ static void settle(yard_replica *replica, uint64_t now_ms, yard_id until)
 
 void yard_replica_settle(yard_replica *replica, uint64_t now_ms)
 {
-    settle(replica, now_ms, (yard_id){0});
+    yard_garbage garbage = {0};
+    yard_replica_settle_into(replica, now_ms, &garbage);
+    yard_garbage_clear(&garbage);
 }
 
-void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until)
+void yard_replica_settle_into(yard_replica *replica, uint64_t now_ms, yard_garbage *garbage)
+{
+    settle(replica, now_ms, (yard_id){0}, garbage);
+}
+
+void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until,
+                                  yard_garbage *garbage)
 {
     yard_id last = {0};
     uint64_t bytes = replica->unsettled_bytes;
@@ -252,5 +274,5 @@ void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yar
         last = event->world.version;
         bytes -= event->entry_bytes;
     }
-    settle(replica, 0, last);
+    settle(replica, 0, last, garbage);
 }

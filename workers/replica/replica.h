@@ -99,9 +99,21 @@ bool yard_replica_commit(yard_replica *replica, yard_id edit, size_t entry_bytes
 /* Settles the edits that are older than the history at this time. */
 void yard_replica_settle(yard_replica *replica, uint64_t now_ms);
 
+/* What settling has taken out of the history. Freeing much of it is slow, and needs no lock. A
+ * zeroed one is empty. */
+typedef struct {
+    struct yard_event *first;
+} yard_garbage;
+
+void yard_garbage_clear(yard_garbage *garbage);
+
+/* Like yard_replica_settle, for a caller that holds a lock. */
+void yard_replica_settle_into(yard_replica *replica, uint64_t now_ms, yard_garbage *garbage);
+
 /* Settles edits early, but none after `until`, while the unsettled ones have over `max_bytes`. No
  * edit's outcome depends on what is settled, and `once` tokens last their whole time regardless. */
-void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until);
+void yard_replica_shorten_history(yard_replica *replica, uint64_t max_bytes, yard_id until,
+                                  yard_garbage *garbage);
 
 /* A world as an edit at this time finds it. The snapshot is borrowed. */
 yard_world yard_replica_current(const yard_replica *replica, const char *name, uint64_t now_ms);

@@ -123,7 +123,7 @@ static uint64_t applied_bytes(const yard_replica *replica)
 
 /* With the replica sync's lock. Only answered edits can be trimmed, and the newest are kept so that
  * a worker that is a little behind need not load the partition again. */
-static void fit_share(yard_compaction *self)
+static void fit_share(yard_compaction *self, yard_garbage *garbage)
 {
     yard_partition *partition = self->role->partition;
     yard_replica_sync *replica_sync = &partition->replica_sync;
@@ -132,7 +132,7 @@ static void fit_share(yard_compaction *self)
     self->is_over_share = bytes > share;
     if (self->is_over_share)
         yard_replica_shorten_history(&replica_sync->replica, share / KEPT_PARTS,
-                                     replica_sync->position.answered);
+                                     replica_sync->position.answered, garbage);
 }
 
 /* Since the last run. A reload may have taken some back. */
@@ -168,10 +168,13 @@ bool yard_compaction_run(yard_compaction *self)
     bool drops_history =
         is_full(self) &&
         (may_have_shrunk(self) || is_worth_freeing(self, replica_sync->replica.history_bytes));
-    yard_replica_settle(&replica_sync->replica, drops_history ? UINT64_MAX : redis_now_ms(self));
-    fit_share(self);
+    yard_garbage garbage = {0};
+    yard_replica_settle_into(&replica_sync->replica,
+                             drops_history ? UINT64_MAX : redis_now_ms(self), &garbage);
+    fit_share(self, &garbage);
     bool is_wanted = is_due(self);
     pthread_mutex_unlock(&replica_sync->lock);
+    yard_garbage_clear(&garbage);
     bool granted = false;
     return (!is_wanted ||
             yard_checkpoint_begin(attachment->connection, &attachment->registration, &granted)) &&

@@ -14,6 +14,7 @@
 
 enum {
     IDLE_ROUND_MS = 1000,
+    EDITS_TURN_MS = 20, /* in a flood of edits, jobs' replies go this often */
     EVICTION_INTERVAL_MS = 1000,
     /* Other workers send too, so one takes only a part of what is left before it counts again. */
     COUNTS_PER_REMAINDER = 4,
@@ -239,13 +240,17 @@ static bool send_one_large(yard_role *role, yard_reply_batch *batch)
     return false;
 }
 
-/* As far as one that must wait for this role to reach its generation. */
+/* For one turn, and only as far as one that must wait for this role to reach its generation. */
 static bool send_edits(yard_role *role, yard_reply_batch *batch)
 {
-    for (const yard_edit_reply *first;
-         (first = STAILQ_FIRST(&batch->edits)) && first->generation <= role->attachment.generation;)
+    uint64_t until_ms = yard_clock_ms() + EDITS_TURN_MS;
+    for (const yard_edit_reply *first; (first = STAILQ_FIRST(&batch->edits)) &&
+                                       first->generation <= role->attachment.generation;) {
         if (!yard_role_send_edit_replies(role, batch))
             return false;
+        if (yard_clock_ms() >= until_ms)
+            break;
+    }
     return true;
 }
 

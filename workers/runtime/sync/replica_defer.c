@@ -1,6 +1,7 @@
 #include "workers/runtime/sync/replica_defer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "maps/base/clock.h"
 #include "workers/replica/pending.h"
@@ -17,7 +18,8 @@ enum {
     EDITS_PER_PREVIEW = 4,
 
     MAX_DEFERRED_BYTES = 256 << 20,
-    BYTES_PER_DEFERRED_EDIT = 768, /* beside its own, mostly in Redis's reply */
+    REPLY_BYTES_PER_EDIT = 576, /* beside its own, in Redis's reply */
+    MAX_COPIED_BYTES = 4096,
     WAKE_INTERVAL_US = 1000,
 };
 
@@ -64,9 +66,42 @@ static void examine(yard_replica_sync *self, bool is_writer)
     }
 }
 
-static size_t deferred_size(const yard_entry *entry)
+static size_t bytes_of(const yard_entry *entry)
 {
-    return yard_entry_size(entry) + BYTES_PER_DEFERRED_EDIT;
+    return yard_entry_size(entry) + entry->stray.size;
+}
+
+/* Redis's reply takes several times the room of a small edit. Copies let a worker fall much
+ * further behind before it stops reading, which holds up every job. */
+static bool are_worth_copying(const yard_edit_batch *batch, size_t first)
+{
+    for (size_t i = first; i < batch->count; i++)
+        if (bytes_of(&batch->entries[i]) > MAX_COPIED_BYTES)
+            return false;
+    return true;
+}
+
+/* NULL if memory ran out. */
+static yard_deferred_edit *new_deferred_edit(yard_entry entry, bool copies)
+{
+    yard_bytes *fields[] = {&entry.client, &entry.id, &entry.body, &entry.data, &entry.stray};
+    size_t size = sizeof(yard_deferred_edit) + bytes_of(&entry) + YARD_COUNT_OF(fields);
+    yard_deferred_edit *edit = malloc(copies ? size : sizeof *edit);
+    if (!edit)
+        return NULL;
+    char *copy = edit->copy;
+    for (size_t i = 0; copies && i < YARD_COUNT_OF(fields); i++) {
+        if (!fields[i]->at)
+            continue;
+        fields[i]->at = memcpy(copy, fields[i]->at, fields[i]->size);
+        copy += fields[i]->size;
+        *copy++ = '\0';
+    }
+    edit->next = NULL;
+    edit->entry = entry;
+    edit->size = size + (copies ? 0 : REPLY_BYTES_PER_EDIT);
+    edit->page = (yard_entries){0};
+    return edit;
 }
 
 /* Defers the edits from *taken on. */
@@ -76,17 +111,22 @@ static bool defer(yard_replica_sync *self, const yard_edit_batch *batch, yard_en
     yard_deferred *deferred = &self->deferred;
     bool is_blocked = deferred->unexamined != NULL;
     size_t first = *taken;
-    for (yard_deferred_edit *edit; *taken < batch->count && (edit = calloc(1, sizeof *edit));) {
-        edit->entry = batch->entries[(*taken)++];
+    bool copies = are_worth_copying(batch, first);
+    for (; *taken < batch->count; ++*taken) {
+        yard_deferred_edit *edit = new_deferred_edit(batch->entries[*taken], copies);
+        if (!edit)
+            break;
         *(deferred->first ? &deferred->last->next : &deferred->first) = edit;
         deferred->last = edit;
         deferred->unexamined = deferred->unexamined ? deferred->unexamined : edit;
-        deferred->bytes += deferred_size(&edit->entry);
+        deferred->bytes += edit->size;
     }
     if (*taken > first) {
         self->behind_since_ms = deferred->first->entry.stream_id.ms;
-        deferred->last->page = *page;
-        *page = (yard_entries){0};
+        if (!copies) {
+            deferred->last->page = *page;
+            *page = (yard_entries){0};
+        }
         yard_pending_receive(&self->replica, deferred->last->entry.stream_id);
     }
     if (!is_blocked)
@@ -121,7 +161,7 @@ static void drop_first(yard_deferred *deferred)
     deferred->first = first->next;
     if (deferred->unexamined == first)
         deferred->unexamined = first->next;
-    deferred->bytes -= deferred_size(&first->entry);
+    deferred->bytes -= first->size;
     yard_entries_clear(&first->page);
     free(first);
 }
@@ -255,7 +295,7 @@ void yard_deferred_await_room(yard_replica_sync *self, const yard_attachment *at
     /* The first may be of any size. */
     while (deferred->hooks.replicator && deferred->hooks.replicator != attachment &&
            self->is_loaded && deferred->first &&
-           deferred->bytes - deferred_size(&deferred->first->entry) > MAX_DEFERRED_BYTES)
+           deferred->bytes - deferred->first->size > MAX_DEFERRED_BYTES)
         yard_wait_on(&deferred->advanced, &self->lock, PAGE_BUDGET_US / 1000);
 }
 

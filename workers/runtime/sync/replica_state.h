@@ -27,7 +27,9 @@ typedef struct {
 typedef struct yard_deferred_edit {
     struct yard_deferred_edit *next;
     yard_entry entry;
+    size_t size;       /* about the memory that it holds */
     yard_entries page; /* which holds its bytes; the last edit of a page owns it */
+    char copy[];       /* its bytes instead, if the page is not kept */
 } yard_deferred_edit;
 
 typedef struct {
@@ -53,6 +55,9 @@ typedef struct {
     struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
     const yard_aof *aof;        /* set along with `outbox` */
 
+    /* Held to read many pages, so that each is fetched once. It is taken before `lock`. */
+    pthread_mutex_t reading;
+
     pthread_mutex_t lock; /* its holder is the replica's writer, unless `deferred.is_applying` */
     yard_replica replica;
     yard_deferred deferred;
@@ -75,7 +80,7 @@ typedef struct {
 
 /* The rest is for this folder, and needs the lock. */
 
-enum { YARD_SHORTEST_PAGE = 2, YARD_LONGEST_PAGE = 256 };
+enum { YARD_SHORTEST_PAGE = 2, YARD_LONGEST_PAGE = 1024 };
 
 /* These log why, and return false. The first two halt the replica sync. */
 bool yard_replica_sync_stop(yard_replica_sync *self, const char *at, const char *why);

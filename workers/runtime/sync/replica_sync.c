@@ -20,6 +20,7 @@ void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
     *self = (yard_replica_sync){.partition = partition,
                                 .logger = logger,
                                 .outbox = outbox,
+                                .reading = PTHREAD_MUTEX_INITIALIZER,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .deferred.advanced = PTHREAD_COND_INITIALIZER};
     yard_replica_init(&self->replica);
@@ -34,6 +35,7 @@ void yard_replica_sync_destroy(yard_replica_sync *self)
     yard_text_free(&self->reply);
     free(self->skipped);
     pthread_mutex_destroy(&self->lock);
+    pthread_mutex_destroy(&self->reading);
 }
 
 /* Static functions, and those for replica_load.c, are called with the lock. */
@@ -148,24 +150,43 @@ static bool take_page(yard_replica_sync *self, const yard_attachment *attachment
     return ok;
 }
 
-bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment)
+/* Sets *end too, unless it is NULL. */
+static bool fetch_page(yard_connection *connection, yard_position asked, yard_id *end,
+                       yard_edit_page *page)
+{
+    if (end && !yard_edits_find_end(connection, end))
+        return false;
+    yard_edits_ask(connection, asked.last, is_reread(asked), asked.page_size);
+    return yard_edits_receive(connection, page);
+}
+
+/* If it `may_unlock`, the replicator can go on applying edits while this waits for Redis. */
+static bool read_to_end(yard_replica_sync *self, yard_attachment *attachment, bool may_unlock)
 {
     uint64_t hurry_ms = yard_clock_ms() + UNHURRIED_MS;
     yard_id end = {UINT64_MAX, 0};
+    bool is_flood = false;
     for (bool is_last = false; !is_last && yard_id_compare(self->position.last, end) < 0;) {
         yard_edit_page page;
         yard_position asked = self->position;
-        yard_edits_ask(attachment->connection, asked.last, is_reread(asked), asked.page_size);
-        if (!yard_edits_receive(attachment->connection, &page) ||
+        if (may_unlock)
+            pthread_mutex_unlock(&self->lock);
+        bool ok = fetch_page(attachment->connection, asked,
+                             is_flood && end.ms == UINT64_MAX ? &end : NULL, &page);
+        if (may_unlock)
+            pthread_mutex_lock(&self->lock);
+        if (!ok ||
             !take_page(self, attachment, &page, asked, yard_clock_ms() >= hurry_ms, &is_last))
             return false;
         /* In a flood every page is full. A load must go on, to find the end of each loss. */
-        if (!is_last && self->is_loaded && end.ms == UINT64_MAX &&
-            asked.page_size == YARD_LONGEST_PAGE &&
-            !yard_edits_find_end(attachment->connection, &end))
-            return false;
+        is_flood = self->is_loaded && asked.page_size == YARD_LONGEST_PAGE;
     }
     return true;
+}
+
+bool yard_replica_sync_read_to_end(yard_replica_sync *self, yard_attachment *attachment)
+{
+    return read_to_end(self, attachment, false);
 }
 
 yard_position yard_replica_sync_position(yard_replica_sync *self)
@@ -192,9 +213,15 @@ bool yard_replica_sync_catch_up(yard_replica_sync *self, yard_attachment *attach
     bool is_last;
     pthread_mutex_lock(&self->lock);
     yard_deferred_await_room(self, attachment);
-    bool ok = take_page(self, attachment, &page, asked, false, &is_last) &&
-              (is_last || yard_replica_sync_read_to_end(self, attachment));
+    bool ok = take_page(self, attachment, &page, asked, false, &is_last);
     pthread_mutex_unlock(&self->lock);
+    if (!ok || is_last)
+        return ok;
+    pthread_mutex_lock(&self->reading);
+    pthread_mutex_lock(&self->lock);
+    ok = attachment->generation == self->generation && read_to_end(self, attachment, true);
+    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->reading);
     return ok;
 }
 
