@@ -23,11 +23,16 @@
 
 /* ThreadSanitizer makes searches about forty times slower, and has nothing to find on one thread.
  * So under it, only the tests with "threads" in their names are run. */
+#ifdef __SANITIZE_THREAD__
+enum { HAS_THREAD_SANITIZER = 1 };
+#else
+enum { HAS_THREAD_SANITIZER = 0 };
+#endif
+
 static inline void narrow_for_thread_sanitizer(void)
 {
-#ifdef __SANITIZE_THREAD__
-    cmocka_set_test_filter("*threads*");
-#endif
+    if (HAS_THREAD_SANITIZER)
+        cmocka_set_test_filter("*threads*");
 }
 
 /* Of a test that needs no state. */

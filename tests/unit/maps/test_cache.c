@@ -64,7 +64,7 @@ static void a_build_on_many_threads_equals_one_on_one(NO_STATE)
     yard_snapshot_release(world);
 }
 
-enum { WORLDS = 24, TASKS = 3 * WORLDS };
+enum { WORLDS = HAS_THREAD_SANITIZER ? 6 : 24, TASKS = 3 * WORLDS };
 
 typedef struct {
     yard_cache *cache;
