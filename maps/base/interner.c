@@ -37,6 +37,25 @@ void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size
     pthread_mutex_unlock(&interner->lock);
 }
 
+void yard_interned_prefetch(yard_interner *interner, const void *const *nodes, size_t count)
+{
+    pthread_mutex_lock(&interner->lock);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(nodes[i]);
+        __builtin_prefetch((const yard_interned *)nodes[i] + 1); /* what its finder reads first */
+    }
+    for (size_t i = 0; i < count; i++)
+        yard_index_prefetch(&interner->index, yard_interned_name(nodes[i]), 0);
+    pthread_mutex_unlock(&interner->lock);
+}
+
+void yard_interned_expect(yard_interner *interner, yard_hash key)
+{
+    pthread_mutex_lock(&interner->lock);
+    yard_index_prefetch(&interner->index, key, 0);
+    pthread_mutex_unlock(&interner->lock);
+}
+
 void *yard_interned_allocate(yard_hash key, size_t bytes)
 {
     yard_interned *node = malloc(bytes);
@@ -82,6 +101,8 @@ void yard_interned_release(yard_interner *interner, const void *node)
     pthread_mutex_lock(&interner->lock);
     bool was_last = atomic_fetch_sub(&held->references, 1) == 1;
     if (was_last) {
+        for (size_t i = 0; i < YARD_COUNT_OF(held->held); i++)
+            __builtin_prefetch(held->held[i]);
         yard_index_remove(&interner->index, &held->entry);
         interner->bytes -= held->bytes;
     }

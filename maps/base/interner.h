@@ -47,6 +47,12 @@ const void *yard_interned_find(yard_interner *interner, yard_hash key);
 void yard_interned_find_all(yard_interner *interner, const yard_hash *keys, size_t count,
                             const void **found);
 
+/* Starts loading what finding each of these nodes will read. The caller has references to them. */
+void yard_interned_prefetch(yard_interner *interner, const void *const *nodes, size_t count);
+
+/* Starts loading what publishing a node with this key will read. */
+void yard_interned_expect(yard_interner *interner, yard_hash key);
+
 /* An unpublished node of `bytes` in all, with only its header set. NULL if memory ran out. */
 void *yard_interned_allocate(yard_hash key, size_t bytes);
 
@@ -60,4 +66,12 @@ void yard_interned_release(yard_interner *interner, const void *node);
 static inline yard_hash yard_interned_name(const void *node)
 {
     return ((const yard_interned *)node)->entry.key;
+}
+
+/* Whether it has a reference beside the caller's. Only a hint, since other threads may change that.
+ */
+static inline bool yard_interned_is_shared(const void *node)
+{
+    return atomic_load_explicit(&((const yard_interned *)node)->references, memory_order_relaxed) >
+           1;
 }

@@ -213,6 +213,8 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
             parent.depth = YARD_NAV_GRID_ONLY;
         status = acquire(cache, snapshot, parent, &fresh->item.parent);
     }
+    if (spec.depth == YARD_NAV_HIERARCHY)
+        yard_remnant_prefetch(fresh);
     if (is_resumed)
         yard_lru_trim_and_unlock(&cache->lru);
     else

@@ -30,3 +30,12 @@ yard_lru_item *yard_remnant_of(const yard_cached_nav *like)
 {
     return yard_index_find(&like->cache->lru.items, remnant_key(like));
 }
+
+void yard_remnant_prefetch(const yard_cached_nav *like)
+{
+    enum { MAX_TABLES = 1024 }; /* more would not stay in the processor's cache */
+    const yard_cached_nav *remnant = (const yard_cached_nav *)yard_remnant_of(like);
+    if (remnant && remnant->tables.count <= MAX_TABLES)
+        yard_interned_prefetch(&like->cache->lru.interner, remnant->tables.items,
+                               remnant->tables.count);
+}

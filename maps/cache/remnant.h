@@ -10,3 +10,7 @@ void yard_remnant_leave(yard_cached_nav *evicted);
 
 /* Called with the lock. The remnant of an item's world and rules, or NULL. */
 yard_lru_item *yard_remnant_of(const yard_cached_nav *like);
+
+/* With the lock, just before a build that will look the remnant's tables up one by one. Their cache
+ * misses then overlap. */
+void yard_remnant_prefetch(const yard_cached_nav *like);

@@ -34,8 +34,12 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
     yard_borders_find(
         (yard_borders){nav, kernels, context->base, &scratch->borders, &scratch->leaf.sweep}, tile,
         portals);
-    const yard_leaf *leaf = yard_leaf_derive(work->interner, kernels, &scratch->leaf,
-                                             yard_nav_tile_at(nav, tile), portals);
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
+    const yard_leaf *leaf = work->base_of_tile;
+    if (leaf && leaf->nav_tile == nav_tile && memcmp(leaf->positions, portals, sizeof portals) == 0)
+        yard_interned_retain(leaf);
+    else
+        leaf = yard_leaf_derive(work->interner, kernels, &scratch->leaf, nav_tile, portals);
     context->hierarchy->leaves[yard_nav_tile_number(nav, tile)] = leaf;
     return leaf;
 }
@@ -211,19 +215,25 @@ bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *simil
 }
 
 /* Leaves are not marked, so it also takes the table of each cluster at which it stops. */
-static void retain_tables(const yard_cluster *cluster, yard_node_list *tables)
+static void list_tables(const yard_cluster *cluster, yard_node_list *tables)
 {
+    for (int half = 0; cluster->is_of_instance && half < 2; half++)
+        yard_prefetch(cluster->halves[half], sizeof(yard_cluster));
     if (!YARD_PUSH(*tables, cluster->interned.held[YARD_HELD_TABLE]))
         return;
-    yard_interned_retain(cluster->interned.held[YARD_HELD_TABLE]);
+    __builtin_prefetch(cluster->interned.held[YARD_HELD_TABLE]);
     for (int half = 0; cluster->is_of_instance && half < 2; half++)
-        retain_tables(cluster->halves[half], tables);
+        list_tables(cluster->halves[half], tables);
 }
 
 void yard_hierarchy_retain_own_tables(const yard_hierarchy *hierarchy, yard_node_list *tables)
 {
+    size_t first = tables->count;
     if (hierarchy->is_instance && hierarchy->root)
-        retain_tables(hierarchy->root, tables);
+        list_tables(hierarchy->root, tables);
+    /* Afterwards, since an atomic operation waits for the cache misses before it. */
+    for (size_t i = first; i < tables->count; i++)
+        yard_interned_retain(tables->items[i]);
 }
 
 void yard_hierarchy_destroy(yard_hierarchy *hierarchy)

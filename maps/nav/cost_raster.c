@@ -55,10 +55,10 @@ static void read_terrain(window *near, const yard_layers *layers)
     memset(terrain, 0, count);
     yard_terrain_read(layers->terrain, yard_block_covering(layers->bounds), near->area, terrain);
     const uint16_t *costs = near->rules->profile->costs;
-    for (size_t i = 0; i < count; i++) {
-        uint16_t cost = costs ? costs[terrain[i]] : terrain[i];
-        near->cost[i] = cost ? cost : WALL;
-    }
+    for (size_t i = 0; i < count; i++)
+        near->cost[i] = costs ? costs[terrain[i]] : terrain[i];
+    for (size_t i = 0; i < count; i++)
+        near->cost[i] |= near->cost[i] ? 0 : WALL;
     memset(near->flags, 0, count);
 }
 
@@ -171,7 +171,7 @@ static void grow_unit(window *near, yard_rect region)
 
 static bool is_free(const window *near, int index)
 {
-    return near->cost[index] != WALL && !(near->flags[index] & YARD_STRADDLES);
+    return (near->cost[index] != WALL) & !(near->flags[index] & YARD_STRADDLES); /* no branch */
 }
 
 /* Whether a cell has a fence on one of its edges, or a neighbour that is `close`. */
@@ -247,9 +247,9 @@ void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
     for (int y = 0; y < YARD_SPAN; y++) {
         int first = index_of(&near, (yard_cell){own.x, own.y + y});
         memcpy(raster->flags + y * YARD_SPAN, near.flags + first, YARD_SPAN);
-        for (int x = 0; x < YARD_SPAN; x++) {
-            raster->cost[y * YARD_SPAN + x] = is_free(&near, first + x) ? near.cost[first + x] : 0;
-        }
+        for (int x = 0; x < YARD_SPAN; x++)
+            raster->cost[y * YARD_SPAN + x] =
+                near.cost[first + x] & (is_free(&near, first + x) ? UINT16_MAX : 0);
     }
     raster->grid = (uint8_t)near.grid;
     raster->diagonal = (uint8_t)yard_diagonal_for(rules);

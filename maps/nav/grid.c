@@ -56,7 +56,12 @@ static const void *build_tile(yard_builder *work, yard_cell tile)
     yard_nav_grid *nav = work->context;
     yard_cost_raster raster;
     yard_cost_raster_read(&raster, nav->layers, &nav->rules, tile);
-    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, &raster);
+    yard_hash key = yard_nav_tile_key(&raster);
+    /* Most stale tiles are only beside an edit. Those keep the tile that start_from gave them. */
+    const yard_interned *base = work->base_of_tile;
+    if (base && yard_hash_equal(key, yard_interned_name(base->held[0])))
+        return yard_interned_retain(base);
+    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, key, &raster);
     if (!nav_tile)
         return NULL;
     nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;

@@ -1,20 +1,25 @@
+/* Every edit and every restored instance derives tiles, so the loops over cells have no branches
+ * and are vectorised. */
 #include "maps/nav/tile.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "maps/base/sets.h"
 
 static void set_costs(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
-    tile->cheapest = UINT16_MAX;
-    tile->highest_cost = 0;
+    memcpy(tile->cost, raster->cost, sizeof tile->cost);
+    uint16_t below_cheapest = UINT16_MAX - 1; /* a blocked cell wraps round to more */
+    uint16_t highest = 0;
     for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
-        uint16_t cost = tile->cost[index] = raster->cost[index];
-        if (cost != 0 && cost < tile->cheapest)
-            tile->cheapest = cost;
-        if (cost > tile->highest_cost)
-            tile->highest_cost = cost;
+        uint16_t cost = raster->cost[index];
+        uint16_t below = (uint16_t)(cost - 1);
+        below_cheapest = below < below_cheapest ? below : below_cheapest;
+        highest = cost > highest ? cost : highest;
     }
+    tile->cheapest = (uint16_t)(below_cheapest + 1);
+    tile->highest_cost = highest;
 }
 
 enum { STRETCH = 16, STRETCH_SPACING = 8, RATE_BITS = 3 };
@@ -58,116 +63,203 @@ static uint16_t find_crossing_cost(const yard_nav_tile *tile)
     return (uint16_t)yard_max(rate >> dropped << dropped, tile->cheapest);
 }
 
+/* One bit of each of YARD_TILE bytes, with the first byte's lowest. */
+static uint32_t gather_bits(const uint8_t *bytes, unsigned bit)
+{
+    uint32_t bits = 0;
+    for (int first = 0; first < YARD_TILE; first += 8) {
+        uint64_t word;
+        memcpy(&word, bytes + first, sizeof word);
+        word = le64toh(word) >> bit & UINT64_C(0x0101010101010101);
+        bits |= (uint32_t)(word * UINT64_C(0x0102040810204080) >> 56) << first;
+    }
+    return bits;
+}
+
 static void set_rows(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
     uint8_t flags = 0;
-    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++)
+    uint8_t is_free[YARD_NAV_TILE_CELLS];
+    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
         flags |= raster->flags[index];
+        is_free[index] = raster->cost[index] != 0;
+    }
     tile->has_fences = flags & YARD_FENCED;
     for (int y = 0; y < YARD_TILE; y++) {
-        tile->free_rows[y] = tile->stops[y] = 0;
-        for (int x = 0; x < YARD_TILE; x++)
-            tile->free_rows[y] |= (uint32_t)(raster->cost[yard_cell_index(x, y)] != 0) << x;
-        for (int x = 0; (flags & YARD_STOPS) && x < YARD_TILE; x++)
-            tile->stops[y] |= (uint32_t)((raster->flags[yard_cell_index(x, y)] & YARD_STOPS) != 0)
-                              << x;
+        int first = yard_cell_index(0, y);
+        tile->free_rows[y] = gather_bits(is_free + first, 0);
+        tile->stops[y] =
+            flags & YARD_STOPS ? gather_bits(raster->flags + first, __builtin_ctz(YARD_STOPS)) : 0;
     }
 }
 
-/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. */
-static bool can_pass_corner(const yard_cost_raster *raster, int top_left, int one_side,
-                            int other_side)
+/* An array of cells with this margin at both ends can be read at any cell's neighbours. */
+enum { MARGIN = YARD_SPAN + 1, PADDED_CELLS = YARD_NAV_TILE_CELLS + 2 * MARGIN };
+
+enum {
+    EAST = 1 << YARD_EAST,
+    SOUTH_EAST = 1 << YARD_SOUTH_EAST,
+    SOUTH = 1 << YARD_SOUTH,
+    SOUTH_WEST = 1 << YARD_SOUTH_WEST,
+    WEST = 1 << YARD_WEST,
+    NORTH_WEST = 1 << YARD_NORTH_WEST,
+    NORTH = 1 << YARD_NORTH,
+    NORTH_EAST = 1 << YARD_NORTH_EAST,
+};
+
+/* These two give a byte to use as a mask. */
+
+static inline uint8_t all_if(bool condition)
 {
-    const uint8_t *flags = raster->flags;
-    if ((flags[top_left] & YARD_FENCED) || (flags[top_left + 1] & 1 << YARD_SOUTH) ||
-        (flags[top_left + YARD_SPAN] & 1 << YARD_EAST) ||
-        ((flags[one_side] | flags[other_side]) & YARD_STRADDLES))
-        return false;
-    static const int sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
-                                       [YARD_DIAGONAL_CORNER] = 1,
-                                       [YARD_DIAGONAL_ALWAYS] = 0,
-                                       [YARD_DIAGONAL_NEVER] = 3};
-    return (raster->cost[one_side] != 0) + (raster->cost[other_side] != 0) >=
-           sides_needed[raster->diagonal];
+    return condition ? UINT8_MAX : 0;
 }
 
-static inline bool can_step(const yard_cost_raster *raster, int x, int y, unsigned axis)
+static inline uint8_t all_if_any(uint8_t bits, uint8_t wanted)
 {
-    yard_cell to = yard_cell_moved((yard_cell){x, y}, axis, 1);
-    if (to.x < 0 || to.x > YARD_TILE || to.y > YARD_TILE ||
-        !raster->cost[yard_cell_index(to.x, to.y)] ||
-        raster->flags[yard_cell_index(x, y)] >> axis & 1)
-        return false;
-    if (!yard_is_diagonal(axis))
-        return true;
-    return yard_grid_is_hex(raster->grid)
-               ? yard_grid_adjoins(raster->grid, (yard_cell){x, y}, to)
-               : can_pass_corner(raster, yard_cell_index(yard_min(x, to.x), y),
-                                 yard_cell_index(to.x, y), yard_cell_index(x, to.y));
+    return all_if((uint8_t)(bits & wanted) != 0);
 }
 
-static void allow_step(yard_nav_tile *tile, int x, int y, unsigned axis)
+/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. The
+ * arrays begin at the cell to the corner's north-west. */
+static inline uint8_t all_if_passable(const uint8_t *is_free, const uint8_t *flags, int one_side,
+                                      int other_side, uint8_t sides_needed)
 {
-    int from = yard_cell_index(x, y);
-    int to = from + yard_cell_index_offset(axis);
-    tile->moves[from] |= (uint8_t)(1U << axis);
-    tile->moves[to] |= (uint8_t)(1U << yard_opposite(axis));
-    if (tile->cost[from] == tile->cost[to])
-        tile->level_steps[axis][yard_level_line(axis, x, y)] |= 1U << yard_level_bit(axis, x, y);
+    uint8_t bars = (flags[0] & YARD_FENCED) | (flags[1] & SOUTH) | (flags[YARD_SPAN] & EAST) |
+                   ((flags[one_side] | flags[other_side]) & YARD_STRADDLES);
+    uint8_t sides = (uint8_t)((is_free[one_side] & 1) + (is_free[other_side] & 1));
+    return all_if(bars == 0) & all_if(sides >= sides_needed);
+}
+
+/* Gives each cell a bit for each axis along which it may step. */
+static void find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
+{
+    static const uint8_t sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
+                                           [YARD_DIAGONAL_CORNER] = 1,
+                                           [YARD_DIAGONAL_ALWAYS] = 0,
+                                           [YARD_DIAGONAL_NEVER] = 3};
+    uint8_t padded[2][PADDED_CELLS] = {0};
+    uint8_t *is_free = padded[0] + MARGIN;
+    uint8_t *flags = memcpy(padded[1] + MARGIN, raster->flags, sizeof raster->flags);
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        is_free[i] = all_if(raster->cost[i] != 0);
+    uint8_t needed = sides_needed[raster->diagonal];
+    uint8_t is_hex = all_if(yard_grid_is_hex(raster->grid));
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        uint8_t right = is_hex | all_if_passable(is_free + i, flags + i, 1, YARD_SPAN, needed);
+        uint8_t left =
+            is_hex | all_if_passable(is_free + i - 1, flags + i - 1, 0, YARD_SPAN + 1, needed);
+        uint8_t open = (is_free[i + 1] & EAST) | (is_free[i + YARD_SPAN + 1] & right & SOUTH_EAST) |
+                       (is_free[i + YARD_SPAN] & SOUTH) |
+                       (is_free[i + YARD_SPAN - 1] & left & SOUTH_WEST);
+        steps[i] = open & is_free[i] & (uint8_t)~flags[i];
+    }
+    for (int y = 0; y < YARD_SPAN; y++) {
+        steps[yard_cell_index(0, y)] &= (uint8_t)~SOUTH_WEST;
+        steps[yard_cell_index(YARD_TILE, y)] &= (uint8_t) ~(EAST | SOUTH_EAST);
+    }
+    for (yard_cell at = {0, 0}; is_hex && at.y < YARD_TILE; at.y++)
+        for (at.x = 0; at.x < YARD_SPAN; at.x++)
+            for (unsigned axis = YARD_SOUTH_EAST; axis <= YARD_SOUTH_WEST; axis += 2)
+                if (!yard_grid_adjoins(raster->grid, at, yard_cell_moved(at, axis, 1)))
+                    steps[yard_cell_index(at.x, at.y)] &= (uint8_t) ~(1U << axis);
+}
+
+static void set_level_steps(yard_nav_tile *tile, const uint8_t *steps)
+{
+    uint16_t cost[YARD_NAV_TILE_CELLS + MARGIN] = {0};
+    memcpy(cost, tile->cost, sizeof tile->cost);
+    uint8_t level[YARD_NAV_TILE_CELLS];
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        level[i] = steps[i] & ((all_if(cost[i] == cost[i + 1]) & EAST) |
+                               (all_if(cost[i] == cost[i + YARD_SPAN + 1]) & SOUTH_EAST) |
+                               (all_if(cost[i] == cost[i + YARD_SPAN]) & SOUTH) |
+                               (all_if(cost[i] == cost[i + YARD_SPAN - 1]) & SOUTH_WEST));
+    memset(tile->level_steps, 0, sizeof tile->level_steps);
+    for (int y = 0; y < YARD_SPAN; y++)
+        tile->level_steps[YARD_EAST][y] = gather_bits(level + yard_cell_index(0, y), YARD_EAST);
+    /* On the other axes, the cells of a row are on consecutive lines, and share a bit. */
+    for (int y = 0; y < YARD_TILE; y++) {
+#pragma GCC unroll 3
+        for (unsigned axis = YARD_SOUTH_EAST; axis < YARD_AXES; axis++) {
+            uint32_t *lines = tile->level_steps[axis] + yard_level_line(axis, 0, y);
+            for (int x = 0; x < YARD_SPAN; x++)
+                lines[x] |= (uint32_t)(level[yard_cell_index(x, y)] >> axis & 1) << y;
+        }
+    }
 }
 
 static void set_moves(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
-    memset(tile->moves, 0, sizeof tile->moves);
-    memset(tile->level_steps, 0, sizeof tile->level_steps);
-    for (int y = 0; y < YARD_SPAN; y++) {
-        for (int x = 0; x < YARD_SPAN; x++) {
-            if (!tile->cost[yard_cell_index(x, y)])
-                continue;
-#pragma GCC unroll 4
-            for (unsigned axis = 0; axis < YARD_AXES; axis++)
-                if (can_step(raster, x, y, axis))
-                    allow_step(tile, x, y, axis);
-        }
+    uint8_t padded[PADDED_CELLS] = {0};
+    uint8_t *steps = padded + MARGIN;
+    find_steps(raster, steps);
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        uint8_t arriving = (steps[i - 1] & EAST) | (steps[i - YARD_SPAN - 1] & SOUTH_EAST) |
+                           (steps[i - YARD_SPAN] & SOUTH) | (steps[i - YARD_SPAN + 1] & SOUTH_WEST);
+        tile->moves[i] = (uint8_t)(steps[i] | arriving << YARD_AXES);
+    }
+    set_level_steps(tile, steps);
+}
+
+/* Each cell's moves to the row above, less those between two runs that a move north also joins. Of
+ * neighbouring moves north, the first is kept. */
+static void find_joins(const yard_nav_tile *tile, uint8_t *restrict joins)
+{
+    uint8_t padded[PADDED_CELLS] = {0};
+    const uint8_t *moves = memcpy(padded + MARGIN, tile->moves, sizeof tile->moves);
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        uint8_t north = all_if_any(moves[i], NORTH);
+        uint8_t west_north = all_if_any(moves[i], WEST) & all_if_any(moves[i - 1], NORTH);
+        uint8_t east_north = all_if_any(moves[i], EAST) & all_if_any(moves[i + 1], NORTH);
+        uint8_t north_west = north & all_if_any(moves[i - YARD_SPAN], WEST);
+        uint8_t north_east = north & all_if_any(moves[i - YARD_SPAN], EAST);
+        uint8_t needless = (west_north & north_west & NORTH) |
+                           ((west_north | north_west) & NORTH_WEST) |
+                           ((east_north | north_east) & NORTH_EAST);
+        joins[i] = moves[i] & (NORTH_WEST | NORTH | NORTH_EAST) & (uint8_t)~needless;
     }
 }
 
 /* Each run of a row is one set, joined to those that it can step to in the row above. */
 static void set_local_components(yard_nav_tile *tile)
 {
-    uint32_t sets[YARD_NAV_TILE_CELLS];
+    uint16_t run_of[YARD_NAV_TILE_CELLS]; /* a blocked cell has the run before it, or else 0 */
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        run_of[i] = (tile->cost[i] != 0) & !(tile->moves[i] & WEST);
     uint32_t count = 0;
-    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
-        unsigned moves = tile->moves[index];
-        tile->local_component[index] = YARD_NO_LOCAL_COMPONENT;
-        if (!tile->cost[index])
-            continue;
-        if (count == 0 || !(moves >> YARD_WEST & 1)) {
-            sets[count] = count;
-            count++;
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        run_of[i] = (uint16_t)(count += run_of[i]);
+    uint32_t sets[1 + YARD_NAV_TILE_CELLS];
+    yard_sets_start(sets, 1 + count);
+    uint64_t words[YARD_NAV_TILE_CELLS / 8 + 1] = {0};
+    find_joins(tile, (uint8_t *)words);
+    for (int word = 0; word <= YARD_NAV_TILE_CELLS / 8; word++) {
+        for (uint64_t rest = le64toh(words[word]); rest; rest &= rest - 1) {
+            unsigned bit = (unsigned)__builtin_ctzll(rest);
+            int index = word * 8 + (int)(bit / 8);
+            yard_sets_unite(sets, run_of[index], run_of[index + yard_cell_index_offset(bit % 8)]);
         }
-        tile->local_component[index] = (uint16_t)(count - 1);
-        bool is_joined_already = (moves >> YARD_WEST & 1) && tile->moves[index - 1] == UINT8_MAX &&
-                                 moves == UINT8_MAX &&
-                                 yard_nav_tile_allows(tile, index - YARD_SPAN, YARD_EAST);
-        for (unsigned direction = YARD_NORTH_WEST;
-             !is_joined_already && direction <= YARD_NORTH_EAST; direction++)
-            if (moves >> direction & 1)
-                yard_sets_unite(sets, count - 1,
-                                tile->local_component[index + yard_cell_index_offset(direction)]);
     }
     tile->local_component_count = 0;
-    for (uint32_t run = 0; run < count; run++)
+    for (uint32_t run = 1; run <= count; run++)
         sets[run] = sets[run] == run ? tile->local_component_count++ : sets[sets[run]];
-    for (int index = 0; index < YARD_NAV_TILE_CELLS; index++)
-        if (tile->local_component[index] != YARD_NO_LOCAL_COMPONENT)
-            tile->local_component[index] = (uint16_t)sets[tile->local_component[index]];
+    uint16_t *component = tile->local_component;
+    memset(component, 0, sizeof tile->local_component);
+    for (int i = 0; tile->local_component_count > 1 && i < YARD_NAV_TILE_CELLS; i++)
+        component[i] = (uint16_t)sets[run_of[i]];
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        component[i] |= tile->cost[i] ? 0 : YARD_NO_LOCAL_COMPONENT;
 }
 
-const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, const yard_cost_raster *raster)
+yard_hash yard_nav_tile_key(const yard_cost_raster *raster)
 {
     size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof raster->diagonal;
-    yard_hash key = yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(raster, unpadded));
+    return yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(raster, unpadded));
+}
+
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, yard_hash key,
+                                          const yard_cost_raster *raster)
+{
     const yard_nav_tile *known = yard_interned_find(interner, key);
     if (known)
         return known;

@@ -30,8 +30,11 @@ typedef struct {
     uint16_t local_component[YARD_NAV_TILE_CELLS]; /* equal if connected inside this tile */
 } yard_nav_tile;
 
-/* A reference to the tile with this cost raster. NULL if memory ran out. */
-const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, const yard_cost_raster *raster);
+yard_hash yard_nav_tile_key(const yard_cost_raster *raster);
+
+/* A reference to the tile with this cost raster, whose key is given. NULL if memory ran out. */
+const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, yard_hash key,
+                                          const yard_cost_raster *raster);
 
 static inline int yard_cell_index(int x, int y)
 {

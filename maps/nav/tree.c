@@ -71,10 +71,17 @@ static void build_both(const branch *parent, branch halves[2])
 static const void *join(branch *self, const void *first, const void *second, void **unfinished)
 {
     yard_builder *work = &self->work;
+    if (self->base && self->base->held[0] == first && self->base->held[1] == second)
+        return yard_interned_retain(self->base);
     bool wide = yard_block_is_wide(self->block);
     yard_hash names = yard_hash_join(yard_interned_name(first), yard_interned_name(second));
     yard_hash key = yard_interned_key(work->kind, (yard_hash){names.low + wide, names.high});
-    const void *known = yard_interned_find(work->interner, key);
+    /* A node holds its halves, so none can have a half that only this build holds. */
+    const void *known = NULL;
+    if (yard_interned_is_shared(first) && yard_interned_is_shared(second))
+        known = yard_interned_find(work->interner, key);
+    else
+        yard_interned_expect(work->interner, key);
     if (known)
         return known;
     if (!yard_meter(work->stop, JOIN_NS))
@@ -99,6 +106,7 @@ static void build(branch *self)
         return;
     }
     if (yard_block_is_tile(self->block)) {
+        self->work.base_of_tile = self->base;
         if (yard_meter(self->work.stop, self->work.tile_ns))
             self->built =
                 self->work.build_tile(&self->work, (yard_cell){self->block.x, self->block.y});

@@ -31,6 +31,7 @@ struct yard_builder {
     size_t tile_ns; /* about how long `build_tile` takes */
     /* Each thread has its own *scratch, which is NULL until `build_tile` sets it. */
     void **scratch;
+    const void *base_of_tile; /* during build_tile: what the base has in its place, or NULL */
     void (*free_scratch)(void *scratch);
 };
 

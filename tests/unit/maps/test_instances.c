@@ -194,6 +194,73 @@ static void threads_may_load_the_same_fields(NO_STATE)
     yard_snapshot_release(base);
 }
 
+enum { SHARED_INSTANCES = 4 };
+
+typedef struct {
+    yard_cache *cache;
+    yard_snapshot **instances;
+    const uint64_t *expected;
+    rng random;
+    size_t wrong, restored;
+} visitor;
+
+static void *visit_instances(void *argument)
+{
+    visitor *self = argument;
+    for (int visit = 0; visit < 12; visit++) {
+        size_t i = (size_t)rng_cell(&self->random, (yard_rect){0, 0, SHARED_INSTANCES, 1}).x;
+        yard_nav_data *nav;
+        yard_status status =
+            yard_nav_open(self->cache, self->instances[i], yard_path_nav(YARD_MODE_FAST), &nav);
+        self->restored += status == YARD_OK && nav->jump_loader.load;
+        self->wrong += status != YARD_OK || fingerprint(nav, 3) != self->expected[i];
+        yard_nav_close(nav);
+    }
+    return NULL;
+}
+
+static void threads_restore_and_evict_instances_in_a_small_cache(NO_STATE)
+{
+    rng random = {2};
+    yard_snapshot *base = simulated_world(LAND_SCATTERED_10, bounds, &random);
+    yard_snapshot *instances[SHARED_INSTANCES];
+    uint64_t expected[SHARED_INSTANCES];
+    rig engine = rig_create(roomy);
+    rig_show(&engine, base);
+    size_t base_bytes = yard_cache_read_stats(engine.cache).bytes;
+    for (size_t i = 0; i < SHARED_INSTANCES; i++) {
+        instances[i] = instance_of(base, &random);
+        rig_show(&engine, instances[i]);
+        expected[i] = fingerprint(engine.nav, 3);
+    }
+    rig_show(&engine, base);
+    yard_cache_set_budget(engine.cache,
+                          (base_bytes + yard_cache_read_stats(engine.cache).bytes) / 2);
+    visitor visitors[3];
+    pthread_t threads[COUNT_OF(visitors)];
+    for (size_t i = 0; i < COUNT_OF(visitors); i++) {
+        visitors[i] = (visitor){engine.cache, instances, expected, .random = {i}};
+        assert_int_equal(pthread_create(&threads[i], NULL, visit_instances, &visitors[i]), 0);
+    }
+    size_t wrong = 0;
+    size_t restored = 0;
+    for (size_t i = 0; i < COUNT_OF(visitors); i++) {
+        pthread_join(threads[i], NULL);
+        wrong += visitors[i].wrong;
+        restored += visitors[i].restored;
+    }
+    assert_int_equal(wrong, 0);
+    assert_true(restored > 0);
+    yard_nav_close(engine.nav);
+    engine.nav = NULL;
+    yard_cache_evict(engine.cache, RIG_BUDGET_BYTES);
+    assert_int_equal(yard_cache_read_stats(engine.cache).bytes, 0);
+    rig_destroy(&engine);
+    for (size_t i = 0; i < SHARED_INSTANCES; i++)
+        yard_snapshot_release(instances[i]);
+    yard_snapshot_release(base);
+}
+
 static size_t count_ready(rig *engine, yard_snapshot **worlds, size_t count)
 {
     size_t ready = 0;
@@ -249,6 +316,7 @@ int main(void)
         cmocka_unit_test(patched_tables_equal_rebuilt_ones),
         cmocka_unit_test(a_restored_instance_equals_a_rebuilt_one),
         cmocka_unit_test(threads_may_load_the_same_fields),
+        cmocka_unit_test(threads_restore_and_evict_instances_in_a_small_cache),
         cmocka_unit_test(maps_that_are_used_in_turn_keep_a_share_of_the_cache),
         cmocka_unit_test(an_instance_is_built_on_any_copy_of_its_base),
     };
