@@ -7,9 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from harness import wait_until
 from instances import WALLS, Cost, Instances, Usage, fork, long_job, once, walls
-from rig.clients import PREFIX, QuietClient
+from rig.clients import QuietClient
 from rig.service import MIB, Service
 from rig.terrain import LARGE_SIDE, edit
 
@@ -192,20 +191,12 @@ def memory_row(label: str, service: Service) -> None:
 
 
 def unqueried(serve: Serve, count: int = 100_000) -> None:
-    """Redis holds the edits for the history time, and after that only a checkpoint."""
+    """The history fills several times meanwhile, so the peak includes writing checkpoints."""
     row("instances", "worker MiB", "its peak", "Redis MiB")
     with serve() as service:
         memory_row("0", service)
         Instances(service, count)
-        memory_row(f"{count:,}, just made", service)
-        service.client.ok({"op": "partition.configure", "history_ms": 1000})
-
-        def is_trimmed() -> bool:
-            service.client.ok(edit("map", []))  # history ages by the edits' IDs
-            return bool(service.server.redis.xlen(PREFIX + "edits") < count // 10)
-
-        wait_until(is_trimmed, "a checkpoint")
-        memory_row(f"{count:,}, in a checkpoint", service)
+        memory_row(f"{count:,}", service)
 
 
 def churn(serve: Serve) -> None:
