@@ -22,7 +22,7 @@ data_dir: pathyard-data
 # That server's maxmemory. 0 is a quarter of the memory that the machine or container allows.
 embedded_memory: 0
 
-# The partitions to serve. Each takes five connections or more.
+# The partitions to serve. Each keeps one connection.
 # A range, such as game-0~63, stands for game-0 to game-63.
 partitions: [main]
 
