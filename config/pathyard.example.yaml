@@ -26,7 +26,7 @@ embedded_memory: 0
 # A range, such as game-0~63, stands for game-0 to game-63.
 partitions: [main]
 
-# Threads that search. 0 is one for each CPU that the container allows. Reloads.
+# How many CPUs the worker searches on at once. 0 is all that the container allows. Reloads.
 threads: 0
 
 # Where to serve /metrics, /healthz, /readyz and the inspector, such as 127.0.0.1:9750. Empty is off.
@@ -64,7 +64,7 @@ redis_timeout: 5s
 # How long a worker may be silent before others take over its jobs. Give every worker the same.
 lease: 5s
 
-# How long SIGTERM waits for the jobs in hand.
+# How long SIGTERM waits: up to half of it for other workers to warm, and then for the jobs in hand.
 drain_time: 25s
 
 # How long a client's unread replies are kept after the last one.
