@@ -21,6 +21,12 @@ def is_sanitized(program):
 
 
 @pytest.fixture
+def builds_quickly(program):
+    if b"__tsan_init" in pathlib.Path(program).read_bytes():
+        pytest.skip("under ThreadSanitizer, filling the limit with builds takes minutes")
+
+
+@pytest.fixture
 def limited(server, start_worker, is_sanitized):
     worker = start_worker(server.url, arguments=["--memory-limit", str(LIMIT)])
     yield worker
@@ -51,6 +57,7 @@ def answer(reply):
     return {key: value for key, value in reply.items() if key not in ("id", "version")}
 
 
+@pytest.mark.usefixtures("builds_quickly")
 def test_jobs_that_do_not_fit_together_get_the_same_answers(
     server, limited, start_redis, start_worker
 ):
@@ -72,6 +79,7 @@ def test_jobs_that_do_not_fit_together_get_the_same_answers(
         assert answer(noisy.wait(entry)) == answer(truth.ask(job))
 
 
+@pytest.mark.usefixtures("builds_quickly")
 def test_a_world_whose_structures_never_fit_spoils_nothing_else(server, limited):
     client = Client(server.redis)
     client.create("small")
