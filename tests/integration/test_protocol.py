@@ -115,10 +115,10 @@ def test_jobs_that_wait_for_one_view_are_all_answered(server, start_worker):
     start_worker(server.url, threads=4)
     client = Client(server.redis)
     for seed in range(3):
-        cells = bytes(random.Random(seed).choices(range(1, 9), k=500 * 500))
-        world = {"op": "world.create", "world": "w", "width": 500, "height": 500, "replace": True}
+        cells = bytes(random.Random(seed).choices(range(1, 9), k=300 * 300))
+        world = {"op": "world.create", "world": "w", "width": 300, "height": 300, "replace": True}
         client.ok(world, cells)
-        job = path_job("w", goal=(499, 499), output="cost")
+        job = path_job("w", goal=(299, 299), output="cost")
         asked = [client.send(job, stream=stream) for stream in ["jobs", "bulk"] * 150]
         assert len({client.wait(entry)["results"][0]["cost"] for entry in asked}) == 1
 

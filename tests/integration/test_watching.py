@@ -101,9 +101,13 @@ def test_cpu_time_is_summed_over_workers(server, watch, status):
     heavy, light = named(server, "heavy"), named(server, "light")
     light.create("keep")
     light.ok(path_job("keep"))
-    job = slow_job(heavy, 2)
-    while not all("heavy" in worker.metric("client_cpu_seconds") for worker in workers):
-        heavy.ok(job)
+    heavy.ok(slow_job(heavy, 2))
+
+    def has_used_both():
+        heavy.ok({"op": "info", "world": "slow"})  # it needs no structures, so it has no home
+        return all("heavy" in worker.metric("client_cpu_seconds") for worker in workers)
+
+    wait_until(has_used_both, "a job on each worker")
 
     def agrees():
         seconds = sum(worker.metric("client_cpu_seconds")["heavy"] for worker in workers)
