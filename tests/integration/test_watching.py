@@ -100,8 +100,8 @@ def test_cpu_time_is_summed_over_workers(server, watch, status):
     workers = [watch(), watch()]
     heavy, light = named(server, "heavy"), named(server, "light")
     light.create("keep")
-    light.ok(path_job("keep"))
-    heavy.ok(slow_job(heavy, 2))
+    light.ok(path_job("keep", count=2000))  # over a millisecond, so that it is listed
+    heavy.ok(slow_job(heavy, 16))
 
     def has_used_both():
         heavy.ok({"op": "info", "world": "slow"})  # it needs no structures, so it has no home
@@ -112,7 +112,8 @@ def test_cpu_time_is_summed_over_workers(server, watch, status):
     def agrees():
         seconds = sum(worker.metric("client_cpu_seconds")["heavy"] for worker in workers)
         found = status()
-        return abs(by_client(found, "cpu_ms").get("heavy", -9) - 1000 * seconds) <= 1 and found
+        cpu_ms = by_client(found, "cpu_ms")
+        return "light" in cpu_ms and abs(cpu_ms.get("heavy", -9) - 1000 * seconds) <= 1 and found
 
     found = wait_until(agrees, "the heartbeats")
     assert [row["client"] for row in found["clients"]] == ["heavy", "light"]
