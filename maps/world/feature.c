@@ -19,11 +19,25 @@ bool yard_feature_valid(const yard_feature *feature)
             return false;
     return traits->kind < YARD_FEATURE_KINDS && traits->area.cost <= YARD_MAX_COST &&
            traits->area.penalty <= YARD_MAX_COST && traits->link.cost <= YARD_MAX_LINK_COST &&
-           traits->link.cost_millionths < 1000000 &&
+           traits->link.cost_millionths < 1000000 && traits->area.breach_cost <= YARD_MAX_COST &&
+           traits->profile.radius_millionths <= YARD_MAX_UNIT_SIZE * 1000000 / 2 &&
            traits->profile.diagonal <= YARD_DIAGONAL_NEVER &&
            (traits->profile.size > 0) == (traits->kind == YARD_PROFILE) &&
            traits->profile.size <= YARD_MAX_UNIT_SIZE &&
            traits->profile.wall_margin <= YARD_MAX_WALL_MARGIN;
+}
+
+size_t yard_traits_extension(const yard_traits *traits,
+                             uint32_t numbers[static YARD_EXTENDED_TRAIT_COUNT])
+{
+#define EXTENDED(trait) traits->trait,
+    const uint32_t all[] = {YARD_EXTENDED_TRAITS(EXTENDED)};
+    _Static_assert(YARD_COUNT_OF(all) == YARD_EXTENDED_TRAIT_COUNT, "count the new trait");
+    memcpy(numbers, all, sizeof all);
+    size_t count = YARD_EXTENDED_TRAIT_COUNT;
+    while (count > 0 && numbers[count - 1] == 0)
+        count--;
+    return count;
 }
 
 const yard_feature *yard_feature_copy(const yard_feature *model, yard_traits traits)
@@ -52,6 +66,10 @@ const yard_feature *yard_feature_copy(const yard_feature *model, yard_traits tra
     const uint32_t numbers[] = {YARD_STORED_TRAITS(NUMBER)};
     copy->effect = yard_hash_extend(yard_hash_of(numbers, sizeof numbers), storage,
                                     (size_t)(copy->name - storage));
+    uint32_t extension[YARD_EXTENDED_TRAIT_COUNT];
+    size_t extended = yard_traits_extension(&traits, extension);
+    if (extended > 0)
+        copy->effect = yard_hash_extend(copy->effect, extension, extended * sizeof *extension);
     copy->hash = yard_hash_extend(copy->effect, copy->name, strlen(copy->name));
     return copy;
 }

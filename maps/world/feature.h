@@ -40,18 +40,24 @@ typedef struct {
         uint32_t blocks, stops, is_gate;
         uint32_t cost; /* 0 leaves the terrain's */
         uint32_t penalty;
+        uint32_t is_breachable, breach_cost;
     } area;
+    struct {
+        uint32_t is_opaque;
+    } fence;
     struct {
         yard_absolute_cell from, to;
         uint32_t both_ways, cost, cost_millionths;
     } link;
     struct {
-        uint32_t diagonal, size, charges_entry, wall_margin;
+        uint32_t diagonal, size, charges_entry, wall_margin, breaches;
+        uint32_t radius_millionths; /* of a cell; 0 unless the unit is a disc */
     } profile;
 } yard_traits;
 
 /* The traits that archives store and hashes cover, as 32-bit numbers in this order. Both outlive a
- * release, so a new trait needs a new format, and must not change the hash while it is 0. */
+ * release. So a new trait goes at the end of the extended ones, whose trailing zeros are neither
+ * stored nor hashed, and it needs a new format once the present one is released. */
 // clang-format off
 #define YARD_STORED_TRAITS(X) \
     X(kind) X(is_off) X(box.x) X(box.y) X(box.width) X(box.height) \
@@ -59,7 +65,16 @@ typedef struct {
     X(link.from.x) X(link.from.y) X(link.to.x) X(link.to.y) \
     X(link.both_ways) X(link.cost) X(link.cost_millionths) \
     X(profile.diagonal) X(profile.size) X(profile.charges_entry) X(profile.wall_margin)
+#define YARD_EXTENDED_TRAITS(X) \
+    X(area.is_breachable) X(area.breach_cost) X(fence.is_opaque) \
+    X(profile.breaches) X(profile.radius_millionths)
 // clang-format on
+
+enum { YARD_EXTENDED_TRAIT_COUNT = 5 };
+
+/* Lists the extended traits, and returns how many there are without the trailing zeros. */
+size_t yard_traits_extension(const yard_traits *traits,
+                             uint32_t numbers[static YARD_EXTENDED_TRAIT_COUNT]);
 
 /* In a change it borrows what it points to, and the last three fields are unused. In a world it is
  * immutable and counted by reference. Lists of tags are words with a space after each. */

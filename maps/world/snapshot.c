@@ -71,11 +71,17 @@ yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid, const uint8_t
         return status;
     yard_cell size = {bounds.width, bounds.height};
     yard_terrain *tree = yard_terrain_build(yard_block_covering(bounds), size, terrain, fill);
-    status =
-        yard_snapshot_wrap((yard_layers){.bounds = bounds, .grid = grid, .terrain = tree}, out);
+    status = yard_snapshot_wrap((yard_layers){bounds, grid, YARD_UNIT_FRAME, .terrain = tree}, out);
     if (status == YARD_OK && terrain)
         (*out)->added_bytes += (size_t)size.x * (size_t)size.y;
     return status;
+}
+
+void yard_snapshot_set_frame(yard_snapshot *created, yard_frame frame)
+{
+    /* Adding 0 turns -0 into 0, so that equal frames have equal hashes. */
+    frame.offset = (yard_point){frame.offset.x + 0.0, frame.offset.y + 0.0};
+    created->layers.frame = frame;
 }
 
 yard_status yard_snapshot_fork(const yard_snapshot *from, yard_snapshot **out)
@@ -110,6 +116,11 @@ yard_grid yard_snapshot_grid(const yard_snapshot *snapshot)
     return snapshot->layers.grid;
 }
 
+yard_frame yard_snapshot_frame(const yard_snapshot *snapshot)
+{
+    return snapshot->layers.frame;
+}
+
 const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name)
 {
     const yard_feature *found = yard_name_map_find(snapshot->layers.features[YARD_PROFILE], name);
@@ -127,7 +138,9 @@ yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
     yard_hash hash = snapshot->content;
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         hash = yard_hash_join(hash, yard_name_map_hash(snapshot->layers.features[kind]));
-    return hash;
+    yard_frame frame = snapshot->layers.frame;
+    const double numbers[] = {frame.cell_size, frame.offset.x, frame.offset.y};
+    return yard_frame_is_unit(frame) ? hash : yard_hash_extend(hash, numbers, sizeof numbers);
 }
 
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)

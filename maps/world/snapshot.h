@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "maps/base/frame.h"
 #include "maps/base/grid.h"
 #include "maps/base/hash.h"
 #include "maps/base/status.h"
@@ -19,6 +20,10 @@ typedef struct yard_snapshot yard_snapshot;
 YARD_MUST_USE yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid,
                                                const uint8_t *terrain, uint8_t fill,
                                                yard_snapshot **out);
+
+/* Gives a valid frame, in place of YARD_UNIT_FRAME, to one that has just been created and is not
+ * yet shared. Its forks and later versions keep it. */
+void yard_snapshot_set_frame(yard_snapshot *created, yard_frame frame);
 
 /* The start of a separate world with the same cells, in constant time. Use it, not a second
  * reference, when both will be edited: the cache keeps the newest structures of each world. */
@@ -44,6 +49,7 @@ void yard_snapshot_release(yard_snapshot *snapshot);
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
 yard_grid yard_snapshot_grid(const yard_snapshot *snapshot);
+yard_frame yard_snapshot_frame(const yard_snapshot *snapshot);
 
 /* Borrowed from the snapshot; NULL if it has none of this name. */
 const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name);
@@ -53,7 +59,7 @@ const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const c
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context);
 
-/* Equal exactly if two have the same cells and features, however they came by them.
+/* Equal exactly if two have the same cells, features and frame, however they came by them.
  * Records of lost edits store it, so the hashes that it is made from must never change. */
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot);
 

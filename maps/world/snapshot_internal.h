@@ -1,5 +1,6 @@
 /* What a snapshot is made of, for the rest of the engine. snapshot.h has the calls on one. */
 #pragma once
+#include "maps/base/frame.h"
 #include "maps/base/grid.h"
 #include "maps/base/status.h"
 #include "maps/world/name_map.h"
@@ -9,6 +10,7 @@
 typedef struct {
     yard_rect bounds;
     yard_grid grid;
+    yard_frame frame;
     yard_terrain *terrain;
     yard_overlay *overlay;
     yard_name_map *features[YARD_FEATURE_KINDS];
@@ -17,7 +19,7 @@ typedef struct {
 typedef struct yard_snapshot {
     atomic_uint references;
     yard_layers layers;
-    yard_hash content; /* of the layers, but for the profiles */
+    yard_hash content; /* of the layers, but for the profiles and the frame */
     size_t added_bytes;
     /* Hints that help the cache find a similar snapshot; no result depends on them.
      * A line is one world's run of versions, and `serial` counts along it. */

@@ -19,10 +19,10 @@ typedef struct {
     yard_change change;
     yard_name name;
     yard_feature feature;
-    double link_cost;
+    double link_cost, radius;
     yard_json shape; /* the last of its shape fields */
     int shape_count;
-    bool is_active, has_penalty, has_diagonal;
+    bool is_active, is_breachable, has_penalty, has_diagonal;
     feature_storage *storage;
 } draft;
 
@@ -143,12 +143,16 @@ static const yard_option_row area_rows[] = {
      .max = YARD_MAX_COST, .given = IN(has_penalty)},
     {"stop", YARD_OPTION_FLAG, TRAIT(area.stops), .help = "`range` goes in, but not on"},
     {"gate", YARD_OPTION_FLAG, TRAIT(area.is_gate), .help = "it divides the courtyards of `regions`"},
+    {"breach_cost", YARD_OPTION_INTEGER, TRAIT(area.breach_cost),
+     "lets a profile with `breach` cross it, and is added to each cell's cost",
+     .max = YARD_MAX_COST, .given = IN(is_breachable)},
     SHAPES,
 };
 
 static const yard_option_row fence_rows[] = {
     {"edges", YARD_OPTION_CUSTOM, .help = "the pairs of cells that it separates",
      .required = true, .read = read_edges, .definition = "edges"},
+    {"opaque", YARD_OPTION_FLAG, TRAIT(fence.is_opaque), .help = "it blocks sight"},
 };
 
 static const yard_option_row link_rows[] = {
@@ -172,6 +176,10 @@ static const yard_option_row profile_rows[] = {
      .choices = "mean enter"},
     {"wall_margin", YARD_OPTION_INTEGER, TRAIT(profile.wall_margin),
      "how many cells it prefers to keep from walls", .max = YARD_MAX_WALL_MARGIN},
+    {"radius", YARD_OPTION_NUMBER, IN(radius), "the unit is a disc of this radius, in place of `size`",
+     .max = YARD_MAX_UNIT_SIZE / 2.0},
+    {"breach", YARD_OPTION_FLAG, TRAIT(profile.breaches),
+     .help = "it may cross areas that have a `breach_cost`"},
 };
 
 static const yard_option_row switch_rows[] = {
@@ -223,6 +231,8 @@ static bool read_change(yard_json object, draft *read)
     uint64_t millionths = (uint64_t)(read->link_cost * MILLION + 0.5);
     traits.link.cost = (uint32_t)(millionths / MILLION);
     traits.link.cost_millionths = (uint32_t)(millionths % MILLION);
+    traits.profile.radius_millionths = (uint32_t)(read->radius * MILLION + 0.5);
+    traits.area.is_breachable = read->is_breachable;
     traits.kind = forms[form].kind;
     traits.is_off = read->change.action == YARD_SWITCH && !read->is_active;
     read->feature.name = read->name.text;

@@ -111,11 +111,10 @@ static bool pack_next(void *context, const void *bytes, size_t size)
 /* The content is compressed as it is written, since it is about half as large as the worlds.
  * Readers need its size in the frame's header. */
 static bool write_frame(yard_bytes manifest, yard_snapshot *const *snapshots, size_t count,
-                        yard_archive *bytes)
+                        yard_archive_plan plan, yard_archive *bytes)
 {
-    yard_archive_plan plan;
     packer self = {ZSTD_createCCtx(), bytes};
-    bool ok = self.stream && yard_archive_measure(snapshots, count, &plan) == YARD_OK;
+    bool ok = self.stream != NULL;
     if (ok) {
         ZSTD_CCtx_setParameter(self.stream, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(self.stream, ZSTD_c_checksumFlag, 1);
@@ -130,20 +129,29 @@ static bool write_frame(yard_bytes manifest, yard_snapshot *const *snapshots, si
     return ok;
 }
 
+static bool write_header(const yard_checkpoint *checkpoint, yard_archive_plan plan,
+                         yard_archive *bytes)
+{
+    yard_writer header = {.sink = yard_sink_appending_to(bytes)};
+    yard_write_bytes(&header, magic, sizeof magic);
+    yard_write_number(&header, plan.is_extended ? 4 : checkpoint->limits.level > 1 ? 3 : 2);
+    return !header.out_of_memory;
+}
+
 bool yard_checkpoint_encode(const yard_checkpoint *checkpoint, yard_archive *bytes)
 {
     bytes->count = 0;
-    yard_writer header = {.sink = yard_sink_appending_to(bytes)};
-    yard_write_bytes(&header, magic, sizeof magic);
-    yard_write_number(&header, checkpoint->limits.level > 1 ? 3 : 2);
     yard_text manifest = {0};
     write_manifest(checkpoint, &manifest);
     size_t count = checkpoint->worlds.count;
     yard_snapshot **snapshots = calloc(count + 1, sizeof(yard_snapshot *));
     for (size_t i = 0; snapshots && i < count; i++)
         snapshots[i] = checkpoint->worlds.items[i].world.snapshot;
-    bool ok = !header.out_of_memory && !manifest.out_of_memory && snapshots &&
-              write_frame(yard_text_bytes(&manifest), snapshots, count, bytes);
+    yard_archive_plan plan;
+    bool ok = !manifest.out_of_memory && snapshots &&
+              yard_archive_measure(snapshots, count, &plan) == YARD_OK &&
+              write_header(checkpoint, plan, bytes) &&
+              write_frame(yard_text_bytes(&manifest), snapshots, count, plan, bytes);
     free(snapshots);
     yard_text_free(&manifest);
     return ok;

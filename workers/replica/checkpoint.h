@@ -4,15 +4,15 @@
  * that many bytes of JSON (the limits, worlds and tokens) and an archive of the worlds' cells.
  * The two numbers are little-endian and 32 bits wide.
  *
- * Formats 1 and 2 are those of the archive, and 1 is only read. Format 3 has the content of format
- * 2 (or 1), and marks a partition above feature level 1: workers of level 1 do not look at a
- * checkpoint's level, and must not load it. */
+ * Formats 1, 2 and 4 are those of the archive, and 1 is only read. Format 3 has the content of
+ * format 2 (or 1), and marks a partition above feature level 1: workers of level 1 do not look at a
+ * checkpoint's level, and must not load it. The lowest format that will do is written. */
 #pragma once
 #include "maps/world/archive/archive.h"
 #include "workers/replica/replica.h"
 
 enum {
-    YARD_NEWEST_CHECKPOINT_FORMAT = 3,
+    YARD_NEWEST_CHECKPOINT_FORMAT = 4,
     YARD_MAX_UNPACKED_BYTES = 1 << 30, /* of a file that is restored by one edit */
 };
 

@@ -48,6 +48,7 @@ static yard_status put_archive(yard_snapshot *const *snapshots, size_t count,
     yard_features_write(&out, snapshots, count, plan->record_count);
     plan->record_count = out.record_count;
     plan->size = out.size;
+    plan->is_extended = out.is_extended;
     yard_index_clear(&out.written, free);
     return out.out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
 }
@@ -76,7 +77,8 @@ yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, ya
 
 bool yard_archive_fits_format_1(const yard_snapshot *snapshot)
 {
-    bool is_plain = !yard_grid_is_hex(snapshot->layers.grid);
+    bool is_plain =
+        !yard_grid_is_hex(snapshot->layers.grid) && yard_frame_is_unit(snapshot->layers.frame);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         is_plain &= !snapshot->layers.features[kind];
     return is_plain;
@@ -148,6 +150,7 @@ static void take_world(yard_reader *in, const node_list *nodes, yard_layers *wor
     for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
         sides[side] = (int32_t)yard_read_number(in);
     world->bounds = (yard_rect){sides[0], sides[1], sides[2], sides[3]};
+    world->frame = YARD_UNIT_FRAME;
     uint32_t root = yard_read_index(in, nodes->count);
     if (yard_read_require(in, yard_snapshot_check_bounds(world->bounds) == YARD_OK) &&
         yard_read_require(in, fits(nodes->items, root, (yard_cell){sides[2], sides[3]})))

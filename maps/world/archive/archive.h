@@ -4,9 +4,8 @@
  *   the number of nodes, then each: 0 and a tile's 1,024 cells, or 1 and two earlier nodes' indexes
  *   the number of snapshots, then each: x, y, width, height and its root's index
  *
- * Format 1, which is only read, ends there. Format 2 goes on with the grids and features, as
- * features.h describes.
- * The next is 4, since checkpoints share these numbers and have a format 3 of their own. */
+ * Format 1, which is only read, ends there. Formats 2 and 4 go on with the grids and features, as
+ * features.h describes. Checkpoints share these numbers, and have a format 3 of their own. */
 #pragma once
 #include "maps/world/archive/stream.h"
 #include "maps/world/snapshot.h"
@@ -15,12 +14,13 @@
 typedef struct {
     size_t size;
     uint32_t node_count, record_count;
+    bool is_extended; /* it has format 4, not 2 */
 } yard_archive_plan;
 
 YARD_MUST_USE yard_status yard_archive_measure(yard_snapshot *const *snapshots, size_t count,
                                                yard_archive_plan *plan);
 
-/* Gives the snapshots that were measured to `sink`, in format 2, a few bytes at a time. */
+/* Gives the snapshots that were measured to `sink`, a few bytes at a time. */
 YARD_MUST_USE yard_status yard_archive_send(yard_snapshot *const *snapshots, size_t count,
                                             yard_archive_plan plan, yard_sink sink);
 
@@ -33,5 +33,5 @@ YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, si
 YARD_MUST_USE yard_status yard_archive_read(const uint8_t *bytes, size_t size,
                                             yard_snapshot **snapshots, size_t count);
 
-/* Whether it is a square grid with no features, which is all that format 1 can hold. */
+/* Whether it is a square grid with no features or frame, which is all that format 1 can hold. */
 bool yard_archive_fits_format_1(const yard_snapshot *snapshot);

@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
-typedef enum { FEATURE, NAME_MAP, OVERLAY } record_kind;
+typedef enum { FEATURE, NAME_MAP, OVERLAY, EXTENDED_FEATURE, RECORD_KINDS } record_kind;
 
 enum {
     TEXTS = 4,
+    HAS_FRAME = 256,
     MAX_NAME_MAP_DEPTH = 200, /* far past what hashed ranks ever give */
 };
 
@@ -16,7 +17,14 @@ static uint32_t put_feature(yard_writer *out, const yard_feature *feature)
     uint32_t place = yard_write_find_record(out, feature->hash);
     if (place)
         return place;
-    yard_write_number(out, FEATURE);
+    uint32_t extension[YARD_EXTENDED_TRAIT_COUNT];
+    size_t extended = yard_traits_extension(&feature->traits, extension);
+    yard_write_number(out, extended ? EXTENDED_FEATURE : FEATURE);
+    if (extended) {
+        out->is_extended = true;
+        yard_write_number(out, (uint32_t)extended);
+        yard_write_numbers(out, extension, extended);
+    }
 #define WRITE(trait) yard_write_number(out, (uint32_t)feature->traits.trait);
     YARD_STORED_TRAITS(WRITE)
     yard_write_number(out, feature->costs != NULL);
@@ -62,6 +70,18 @@ static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
     return yard_write_end_record(out, yard_overlay_hash(node));
 }
 
+static void put_geometry(yard_writer *out, const yard_layers *world)
+{
+    bool has_frame = !yard_frame_is_unit(world->frame);
+    yard_write_number(out, world->grid + (has_frame ? HAS_FRAME : 0));
+    if (!has_frame)
+        return;
+    out->is_extended = true;
+    yard_write_real(out, world->frame.cell_size);
+    yard_write_real(out, world->frame.offset.x);
+    yard_write_real(out, world->frame.offset.y);
+}
+
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count,
                          uint32_t record_count)
 {
@@ -72,7 +92,7 @@ void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size
             put_name_map(out, snapshots[i]->layers.features[kind]);
     }
     for (size_t i = 0; i < count; i++) {
-        yard_write_number(out, snapshots[i]->layers.grid);
+        put_geometry(out, &snapshots[i]->layers);
         yard_write_number(out, put_overlay(out, snapshots[i]->layers.overlay));
         for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
             yard_write_number(out, put_name_map(out, snapshots[i]->layers.features[kind]));
@@ -115,10 +135,17 @@ static bool is_near_origin(yard_rect box)
            yard_rect_holds(largest, (yard_cell){box.width, box.height});
 }
 
-static void take_feature(yard_reader *in, record *read)
+static void take_feature(yard_reader *in, bool is_extended, record *read)
 {
     uint16_t costs[YARD_TERRAINS];
     yard_feature model = {0};
+    uint32_t extended = is_extended ? yard_read_index(in, YARD_EXTENDED_TRAIT_COUNT + 1) : 0;
+    uint32_t extension[YARD_EXTENDED_TRAIT_COUNT] = {0};
+    for (uint32_t i = 0; i < extended; i++)
+        extension[i] = yard_read_number(in);
+    const uint32_t *next = extension;
+#define COPY(trait) model.traits.trait = *next++;
+    YARD_EXTENDED_TRAITS(COPY)
 #define READ(trait) model.traits.trait = (__typeof__(model.traits.trait))yard_read_number(in);
     YARD_STORED_TRAITS(READ)
     model.costs = yard_read_number(in) ? costs : NULL;
@@ -181,9 +208,22 @@ static bool fits_world(void *world, const yard_feature *feature)
     return !yard_feature_misfit(feature, world);
 }
 
+static void take_geometry(yard_reader *in, yard_layers *world)
+{
+    uint32_t number = yard_read_index(in, HAS_FRAME + YARD_GRIDS);
+    if (yard_read_require(in, number % HAS_FRAME < YARD_GRIDS))
+        world->grid = number % HAS_FRAME;
+    if (number < HAS_FRAME)
+        return;
+    world->frame.cell_size = yard_read_real(in);
+    world->frame.offset.x = yard_read_real(in);
+    world->frame.offset.y = yard_read_real(in);
+    yard_read_require(in, yard_frame_is_valid(world->frame));
+}
+
 static void take_world(yard_reader *in, const record_list *records, yard_layers *world)
 {
-    world->grid = yard_read_index(in, YARD_GRIDS);
+    take_geometry(in, world);
     world->overlay = yard_overlay_retain(take_record(in, records, OVERLAY)->overlay);
     for (uint32_t kind = 0; kind < YARD_FEATURE_KINDS; kind++) {
         yard_name_map *root = take_record(in, records, NAME_MAP)->name_map;
@@ -202,9 +242,9 @@ void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count)
     uint32_t left = yard_read_number(in);
     while (left-- > 0 && yard_read_got_memory(in, YARD_RESERVE(records, records.count + 1))) {
         record read = {0};
-        record_kind kind = yard_read_index(in, OVERLAY + 1);
-        if (kind == FEATURE)
-            take_feature(in, &read);
+        record_kind kind = yard_read_index(in, RECORD_KINDS);
+        if (kind == FEATURE || kind == EXTENDED_FEATURE)
+            take_feature(in, kind == EXTENDED_FEATURE, &read);
         else if (kind == NAME_MAP)
             take_name_map(in, &records, &read);
         else

@@ -8,7 +8,12 @@
  *      axis and 32 rows.
  *
  * Then for each snapshot: its yard_grid, its overlay, and its name map of each yard_feature_kind.
- */
+ *
+ * Format 4 has these too, and uses them only where they are needed:
+ *
+ *   3  A feature with YARD_EXTENDED_TRAITS: their number, those, and then all of a record 0.
+ *
+ * A snapshot whose yard_grid has 256 added has its frame next: cell_size and offset, as reals. */
 #pragma once
 #include "maps/world/archive/stream.h"
 #include "maps/world/snapshot.h"

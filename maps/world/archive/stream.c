@@ -42,6 +42,13 @@ void yard_write_numbers(yard_writer *out, const uint32_t *numbers, size_t count)
         yard_write_number(out, numbers[i]);
 }
 
+void yard_write_real(yard_writer *out, double real)
+{
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    yard_write_numbers(out, (uint32_t[]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 2);
+}
+
 void yard_write_list_start(yard_writer *out, uint32_t length)
 {
     yard_index_clear(&out->written, free);
@@ -102,6 +109,15 @@ uint32_t yard_read_number(yard_reader *in)
     if (bytes)
         memcpy(&number, bytes, sizeof number);
     return le32toh(number);
+}
+
+double yard_read_real(yard_reader *in)
+{
+    uint64_t bits = yard_read_number(in);
+    bits |= (uint64_t)yard_read_number(in) << 32;
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
 }
 
 uint32_t yard_read_index(yard_reader *in, size_t count)

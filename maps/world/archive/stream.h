@@ -20,12 +20,16 @@ typedef struct {
     size_t size;        /* of all that was written */
     yard_index written; /* the records of the current list that can be looked up */
     uint32_t record_count;
+    bool is_extended; /* something was written that needs format 4 */
     bool out_of_memory;
 } yard_writer;
 
 void yard_write_bytes(yard_writer *out, const void *bytes, size_t size);
 void yard_write_number(yard_writer *out, uint32_t number);
 void yard_write_numbers(yard_writer *out, const uint32_t *numbers, size_t count);
+
+/* An IEEE 754 double as two numbers, the low half first. */
+void yard_write_real(yard_writer *out, double real);
 
 /* A list is its length and its records, each of which is written once. They can be looked up until
  * the next list starts, or `written` is cleared. */
@@ -54,6 +58,7 @@ bool yard_read_got_memory(yard_reader *in, bool got);
 
 const uint8_t *yard_read_bytes(yard_reader *in, size_t size);
 uint32_t yard_read_number(yard_reader *in);
+double yard_read_real(yard_reader *in);
 
 /* A number that must be less than `count`. */
 uint32_t yard_read_index(yard_reader *in, size_t count);
