@@ -134,12 +134,20 @@ def test_the_c_client_gets_every_result_after_losing_replies(limited, open_libra
     game = open_library(server.url, max_bytes=20000)
     requests = [game.submit(row_job(48))]
     wait_until(lambda: game.call("readable"), "the first")
-    # It has stopped reading, since the game takes no results.
+
+    def has_popped_second():
+        stream = server.redis.xinfo_stream(other.key("jobs"))
+        is_answered = stream["entries-added"] == added + 1 and stream["length"] == 0
+        return is_answered and not server.redis.keys(other.key("reply:lib*"))
+
+    # The game takes no results. Its client pops one more batch, and then stops reading.
+    added = server.redis.xinfo_stream(other.key("jobs"))["entries-added"]
+    requests.append(game.submit(row_job(48)))
+    wait_until(has_popped_second, "the last batch")
     requests += [game.submit(row_job(48)) for _ in range(20)]
     requests.append(game.submit({"op": "world.fork", "world": "made-once", "from": "row"}))
     assert all(request > 0 for request in requests)
-    wait_until(lambda: server.redis.keys(other.key("reply:lib*")), "replies to wait")
-    (key,) = server.redis.keys(other.key("reply:lib*"))
+    (key,) = wait_until(lambda: server.redis.keys(other.key("reply:lib*")), "replies to wait")
 
     def is_lost():
         leave_unread(server, 10, row_job(480))
