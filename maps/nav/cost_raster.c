@@ -73,6 +73,16 @@ static void lay_area(window *near, const yard_traits *traits, yard_area_state st
     near->flags[index] |= traits->area.stops ? YARD_STOPS : 0;
 }
 
+static void lay_penalties(window *near, const yard_terrain *tile, yard_rect region)
+{
+    for (int32_t y = region.y; y < region.y + region.height; y++) {
+        const uint8_t *bytes = &tile->cells[y % YARD_TILE * YARD_TILE + region.x % YARD_TILE];
+        uint16_t *row = &near->penalty[index_of(near, (yard_cell){region.x, y})];
+        for (int32_t x = 0; x < region.width; x++)
+            row[x] = capped(row[x] + bytes[x]);
+    }
+}
+
 static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
     window *near = context;
@@ -85,6 +95,11 @@ static void lay_mask(void *context, const yard_mask *mask, yard_cell corner)
         near->has_areas = true;
         memset(near->laid_cost, 0, yard_rect_area(near->area) * sizeof *near->laid_cost);
         memset(near->penalty, 0, yard_rect_area(near->area) * sizeof *near->penalty);
+    }
+    if (mask->penalties) {
+        lay_penalties(near, mask->penalties, region);
+        if (state == YARD_AREA_ACTS && !traits->area.cost && !traits->area.stops)
+            return;
     }
     uint32_t columns = (uint32_t)(((UINT64_C(1) << region.width) - 1) << (region.x - corner.x));
     for (int32_t y = region.y; y < region.y + region.height; y++) {

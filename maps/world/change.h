@@ -42,8 +42,10 @@ typedef enum {
 typedef struct {
     yard_shape shape;
     uint8_t terrain;
+    bool takes_data; /* a paint's terrain, or a cost layer's penalties, are `data` */
     yard_action action;
     const yard_feature *feature; /* borrowed */
+    const uint8_t *data;         /* borrowed: a byte for each cell of a rect, row by row */
 } yard_change;
 
 /* Why an edit was refused. */

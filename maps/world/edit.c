@@ -22,13 +22,14 @@ typedef struct {
     yard_pace pace;
     uint64_t shape_work; /* of all the shapes */
     size_t feature_changes;
+    bool places_layer;
     yard_edit_error *error;
 } editor;
 
 /* One shape being drawn: onto the terrain, or as a feature's masks. */
 typedef struct {
     editor *edit;
-    uint8_t terrain;
+    const yard_change *change;
     const yard_feature *feature;
 } shape_drawing;
 
@@ -50,18 +51,37 @@ static yard_status check_work(const editor *edit, uint64_t overlay_work)
                   "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
 }
 
+/* The change's byte for the first of these cells. */
+static const uint8_t *data_at(const shape_drawing *drawing, yard_rect cells)
+{
+    yard_rect rect = drawing->change->shape.rect;
+    yard_rect bounds = drawing->edit->layers.bounds;
+    return drawing->change->data + (size_t)(bounds.y + cells.y - rect.y) * (size_t)rect.width +
+           (size_t)(bounds.x + cells.x - rect.x);
+}
+
 static bool paint(void *context, yard_rect cells, uint32_t axis)
 {
     (void)axis;
     const shape_drawing *drawing = context;
-    return yard_terrain_paint(&drawing->edit->terrain, cells, drawing->terrain);
+    const yard_change *change = drawing->change;
+    yard_terrain_draft *terrain = &drawing->edit->terrain;
+    return change->takes_data ? yard_terrain_write(terrain, cells, data_at(drawing, cells),
+                                                   (size_t)change->shape.rect.width)
+                              : yard_terrain_paint(terrain, cells, change->terrain);
 }
 
 static bool mask(void *context, yard_rect cells, uint32_t axis)
 {
     const shape_drawing *drawing = context;
-    return is_over_limit(drawing->edit) ||
-           yard_overlay_mask(&drawing->edit->overlay, drawing->feature, axis, cells);
+    const yard_change *change = drawing->change;
+    yard_overlay_draft *overlay = &drawing->edit->overlay;
+    if (is_over_limit(drawing->edit))
+        return true;
+    return change->takes_data
+               ? yard_overlay_mask_layer(overlay, drawing->feature, cells, data_at(drawing, cells),
+                                         (size_t)change->shape.rect.width)
+               : yard_overlay_mask(overlay, drawing->feature, axis, cells);
 }
 
 static bool draw(editor *edit, const yard_change *change, yard_pen pen, void *context)
@@ -106,6 +126,8 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
         edit->error->change = i;
         if (!yard_shape_valid(&changes[i].shape))
             return REFUSE(edit, YARD_ERR_INVALID, "its shape is out of range");
+        if (changes[i].takes_data && changes[i].shape.kind != YARD_SHAPE_RECT)
+            return REFUSE(edit, YARD_ERR_INVALID, "only a rect can take data");
         yard_status status =
             changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
         if (status != YARD_OK)
@@ -139,9 +161,11 @@ static yard_status place(editor *edit, const yard_change *change)
     const char *name = change->feature->name;
     const yard_feature *old = traits.kind == YARD_PROFILE ? NULL : find_named(edit, name);
     traits.box = (yard_rect){0};
+    traits.area.is_layer = change->takes_data;
+    edit->places_layer |= change->takes_data;
     if ((old && !replace(edit, old, NULL)) || !draw(edit, change, yard_pen_enclose, &traits.box))
         return yard_pace_status(&edit->pace, false);
-    shape_drawing drawing = {edit, .feature = yard_feature_copy(change->feature, traits)};
+    shape_drawing drawing = {edit, change, yard_feature_copy(change->feature, traits)};
     bool ok = drawing.feature && draw(edit, change, mask, &drawing) &&
               yard_name_map_set(&edit->layers.features[traits.kind], name, drawing.feature);
     yard_feature_release(drawing.feature);
@@ -171,8 +195,8 @@ static yard_status apply(editor *edit, const yard_change *change)
     if (!yard_pace_add(&edit->pace, change->action == YARD_PAINT ? NS_PER_CHANGE : NS_PER_FEATURE))
         return YARD_STOPPED;
     if (change->action == YARD_PAINT)
-        return yard_pace_status(
-            &edit->pace, draw(edit, change, paint, &(shape_drawing){edit, change->terrain, NULL}));
+        return yard_pace_status(&edit->pace,
+                                draw(edit, change, paint, &(shape_drawing){edit, change, NULL}));
     edit->feature_changes++;
     yard_status status =
         change->action == YARD_PLACE ? place(edit, change) : switch_or_remove(edit, change);
@@ -225,10 +249,14 @@ yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_chang
     }
     yard_overlay_seal(&edit.layers.overlay);
     size_t copied_tiles = yard_terrain_seal(&edit.layers.terrain);
+    /* A cost layer is drawn whole, but sealing shares the tiles that are as they were. */
+    size_t overlay_bytes = edit.places_layer
+                               ? yard_overlay_added_bytes(from->layers.overlay, edit.layers.overlay)
+                               : edit.overlay.work;
     status = yard_snapshot_wrap(edit.layers, out);
     if (status == YARD_OK) {
         (*out)->added_bytes += copied_tiles * BYTES_PER_COPIED_TILE +
-                               edit.feature_changes * BYTES_PER_FEATURE + edit.overlay.work;
+                               edit.feature_changes * BYTES_PER_FEATURE + overlay_bytes;
         (*out)->line = from->line;
         (*out)->parent_line = from->parent_line;
         (*out)->origin = from->origin;

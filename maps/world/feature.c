@@ -21,6 +21,7 @@ bool yard_feature_valid(const yard_feature *feature)
            traits->area.penalty <= YARD_MAX_COST && traits->link.cost <= YARD_MAX_LINK_COST &&
            traits->link.cost_millionths < 1000000 && traits->area.breach_cost <= YARD_MAX_COST &&
            traits->profile.radius_millionths <= YARD_MAX_UNIT_SIZE * 1000000 / 2 &&
+           traits->area.is_layer <= (traits->kind == YARD_AREA) &&
            traits->profile.diagonal <= YARD_DIAGONAL_NEVER &&
            (traits->profile.size > 0) == (traits->kind == YARD_PROFILE) &&
            traits->profile.size <= YARD_MAX_UNIT_SIZE &&

@@ -41,6 +41,8 @@ typedef struct {
         uint32_t cost; /* 0 leaves the terrain's */
         uint32_t penalty;
         uint32_t is_breachable, breach_cost;
+        uint32_t
+            is_layer; /* a cost layer: each cell of `box` has its own penalty, in the overlay */
     } area;
     struct {
         uint32_t is_opaque;
@@ -67,10 +69,10 @@ typedef struct {
     X(profile.diagonal) X(profile.size) X(profile.charges_entry) X(profile.wall_margin)
 #define YARD_EXTENDED_TRAITS(X) \
     X(area.is_breachable) X(area.breach_cost) X(fence.is_opaque) \
-    X(profile.breaches) X(profile.radius_millionths)
+    X(profile.breaches) X(profile.radius_millionths) X(area.is_layer)
 // clang-format on
 
-enum { YARD_EXTENDED_TRAIT_COUNT = 5 };
+enum { YARD_EXTENDED_TRAIT_COUNT = 6 };
 
 /* Lists the extended traits, and returns how many there are without the trailing zeros. */
 size_t yard_traits_extension(const yard_traits *traits,

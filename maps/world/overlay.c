@@ -3,9 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NS_PER_VISIT = 30, NS_PER_COPY = 100 };
+enum { NS_PER_VISIT = 30, NS_PER_COPY = 100, NS_PER_PENALTIES = 500 };
 
 static yard_sealed_nodes sealed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void yard_mask_retain(const yard_mask *mask)
+{
+    yard_feature_retain(mask->feature);
+    if (mask->penalties)
+        yard_terrain_retain(mask->penalties);
+}
+
+static void release_mask(const yard_mask *mask)
+{
+    yard_feature_release(mask->feature);
+    yard_terrain_release(mask->penalties);
+}
 
 yard_overlay *yard_overlay_create(void)
 {
@@ -29,7 +42,7 @@ void yard_overlay_release(yard_overlay *overlay)
     yard_overlay_release(overlay->halves[0]);
     yard_overlay_release(overlay->halves[1]);
     for (size_t i = 0; i < overlay->masks.count; i++)
-        yard_feature_release(overlay->masks.items[i].feature);
+        release_mask(&overlay->masks.items[i]);
     free(overlay->masks.items);
     free(overlay);
 }
@@ -49,7 +62,7 @@ static bool make_draft(yard_overlay_draft *draft, yard_overlay **node)
         copy->halves[half] = yard_overlay_retain(shared->halves[half]);
     for (size_t i = 0; i < count; i++) {
         copy->masks.items[copy->masks.count++] = shared->masks.items[i];
-        yard_feature_retain(shared->masks.items[i].feature);
+        yard_mask_retain(&shared->masks.items[i]);
     }
     draft->work += (1 + count) * YARD_WORK_PER_COPY;
     yard_pace_add(draft->pace, (1 + count) * NS_PER_COPY);
@@ -88,6 +101,13 @@ static yard_mask *mask_in(yard_overlay_draft *draft, yard_cell tile, const yard_
     return &node->masks.items[node->masks.count - 1];
 }
 
+static void add_cells(yard_mask *mask, yard_rect part)
+{
+    for (int32_t y = part.y; y < part.y + part.height; y++)
+        mask->rows[y % YARD_TILE] |=
+            (uint32_t)(((UINT64_C(1) << part.width) - 1) << part.x % YARD_TILE);
+}
+
 bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
                        yard_rect cells)
 {
@@ -97,13 +117,47 @@ bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, u
             yard_mask *mask = mask_in(draft, tile, feature, axis);
             if (!mask)
                 return false;
-            yard_rect part = yard_rect_overlap(cells, yard_tile_cells(tile));
-            for (int32_t y = part.y; y < part.y + part.height; y++)
-                mask->rows[y % YARD_TILE] |=
-                    (uint32_t)(((UINT64_C(1) << part.width) - 1) << part.x % YARD_TILE);
+            add_cells(mask, yard_rect_overlap(cells, yard_tile_cells(tile)));
         }
     }
     return true;
+}
+
+/* A tile lists its cost layers first, by name, so it is the same whichever was replaced last. */
+static bool insert_layer(yard_overlay_draft *draft, yard_cell tile, const yard_mask *mask)
+{
+    yard_overlay *node = draft_of_tile(draft, tile);
+    if (!node || !YARD_RESERVE(node->masks, node->masks.count + 1))
+        return false;
+    yard_mask *place = node->masks.items + node->masks.count++;
+    for (; place > node->masks.items &&
+           (!place[-1].penalties || strcmp(place[-1].feature->name, mask->feature->name) > 0);
+         place--)
+        place[0] = place[-1];
+    *place = *mask;
+    yard_mask_retain(mask);
+    draft->work += YARD_WORK_PER_NEW_MASK;
+    return yard_pace_add(draft->pace, NS_PER_PENALTIES + node->masks.count * NS_PER_VISIT);
+}
+
+bool yard_overlay_mask_layer(yard_overlay_draft *draft, const yard_feature *layer, yard_rect cells,
+                             const uint8_t *penalties, size_t stride)
+{
+    yard_block tiles = yard_block_touching(cells);
+    bool ok = true;
+    for (yard_cell tile = {tiles.x, tiles.y}; ok && tile.x < tiles.x + tiles.width; tile.x++) {
+        yard_rect part = yard_rect_overlap(cells, yard_tile_cells(tile));
+        uint8_t bytes[YARD_TILE][YARD_TILE] = {{0}};
+        for (int32_t row = 0; row < part.height; row++)
+            memcpy(&bytes[(part.y + row) % YARD_TILE][part.x % YARD_TILE],
+                   &penalties[(size_t)row * stride + (size_t)(part.x - cells.x)],
+                   (size_t)part.width);
+        yard_mask mask = {.feature = layer, .penalties = yard_terrain_tile((uint8_t *)bytes)};
+        add_cells(&mask, part);
+        ok = mask.penalties && insert_layer(draft, tile, &mask);
+        yard_terrain_release(mask.penalties);
+    }
+    return ok;
 }
 
 void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
@@ -156,6 +210,8 @@ static void replace_in_tile(yard_overlay *tile, const yard_feature *old,
         }
         if (mask->feature)
             tile->masks.items[kept++] = *mask;
+        else
+            release_mask(mask);
     }
     tile->masks.count = kept;
 }
@@ -191,11 +247,41 @@ void yard_overlay_seal(yard_overlay **overlay)
         uint32_t numbers[1 + YARD_TILE] = {mask->axis};
         memcpy(&numbers[1], mask->rows, sizeof mask->rows);
         hash = yard_hash_extend(yard_hash_join(hash, mask->feature->hash), numbers, sizeof numbers);
+        if (mask->penalties)
+            hash = yard_hash_join(hash, yard_terrain_hash(mask->penalties));
     }
     bool is_empty = !node->halves[0] && !node->halves[1] && node->masks.count == 0;
     *overlay = is_empty ? NULL : yard_tree_node_seal(&sealed, &node->node, hash);
     if (*overlay != node)
         yard_overlay_release(node);
+}
+
+/* Of a tile's cost layers, which both tiles list in order of name. */
+static size_t count_new_penalties(const yard_overlay *before, const yard_overlay *after)
+{
+    size_t count = 0;
+    size_t old_count = before ? before->masks.count : 0;
+    for (size_t i = 0, old = 0; i < after->masks.count && after->masks.items[i].penalties; i++) {
+        const yard_mask *mask = &after->masks.items[i];
+        while (old < old_count &&
+               strcmp(before->masks.items[old].feature->name, mask->feature->name) < 0)
+            old++;
+        count += old == old_count || before->masks.items[old].penalties != mask->penalties;
+    }
+    return count;
+}
+
+size_t yard_overlay_added_bytes(const yard_overlay *before, const yard_overlay *after)
+{
+    enum { BYTES_PER_NODE = 256, BYTES_PER_MASK = 160, BYTES_PER_PENALTIES = YARD_TILE_CELLS + 96 };
+    if (!after || before == after)
+        return 0;
+    size_t bytes = BYTES_PER_NODE + after->masks.count * BYTES_PER_MASK +
+                   count_new_penalties(before, after) * BYTES_PER_PENALTIES;
+    for (int half = 0; half < 2; half++)
+        bytes +=
+            yard_overlay_added_bytes(before ? before->halves[half] : NULL, after->halves[half]);
+    return bytes;
 }
 
 bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,

@@ -10,7 +10,13 @@ typedef struct {
     const yard_feature *feature; /* a reference */
     uint32_t axis;               /* of a fence: it bars the step from each cell in this direction */
     uint32_t rows[YARD_TILE];    /* a bit for each cell */
+    /* A cost layer's: a reference to a tile of bytes, which are 0 outside the mask. They are no
+     * part of the feature or its hash, so new bytes in one tile leave all the others equal. */
+    yard_terrain *penalties;
 } yard_mask;
+
+/* Adds a reference to all that it holds. */
+void yard_mask_retain(const yard_mask *mask);
 
 typedef struct yard_overlay {
     yard_tree_node node;
@@ -37,10 +43,15 @@ typedef struct {
     yard_pace *pace;
 } yard_overlay_draft;
 
-/* These two return false if memory ran out or the edit was stopped. A feature's cells are masked
+/* These three return false if memory ran out or the edit was stopped. A feature's cells are masked
  * with no other change between them. */
 bool yard_overlay_mask(yard_overlay_draft *draft, const yard_feature *feature, uint32_t axis,
                        yard_rect cells);
+
+/* Masks all of a cost layer's cells in one row of tiles. Its rows of penalties begin `stride` bytes
+ * apart. */
+bool yard_overlay_mask_layer(yard_overlay_draft *draft, const yard_feature *layer, yard_rect cells,
+                             const uint8_t *penalties, size_t stride);
 
 /* Gives the cells of the feature that has this name to `replacement`, or to none if it is NULL. */
 bool yard_overlay_replace(yard_overlay_draft *draft, const yard_feature *old,
@@ -58,6 +69,9 @@ static inline yard_hash yard_overlay_hash(const yard_overlay *overlay)
 typedef void (*yard_mask_visitor)(void *context, const yard_mask *mask, yard_cell corner);
 void yard_overlay_each(const yard_overlay *overlay, yard_block block, yard_rect area,
                        yard_mask_visitor visit, void *context);
+
+/* About how many bytes `after` has that it does not share with `before`. Equal on all workers. */
+size_t yard_overlay_added_bytes(const yard_overlay *before, const yard_overlay *after);
 
 /* Lists the tiles whose masks differ. False if memory ran out. */
 bool yard_overlay_compare(const yard_overlay *a, const yard_overlay *b, yard_block block,

@@ -153,6 +153,36 @@ bool yard_terrain_paint(yard_terrain_draft *draft, yard_rect area, uint8_t value
     return true;
 }
 
+static bool has_values(const yard_terrain_draft *draft, yard_rect part, const uint8_t *values,
+                       size_t stride)
+{
+    uint8_t cells[YARD_TILE_CELLS];
+    yard_terrain_read(*draft->root, draft->world, part, cells);
+    size_t width = (size_t)part.width;
+    for (size_t row = 0; row < (size_t)part.height; row++)
+        if (memcmp(&cells[row * width], &values[row * stride], width) != 0)
+            return false;
+    return true;
+}
+
+bool yard_terrain_write(yard_terrain_draft *draft, yard_rect area, const uint8_t *values,
+                        size_t stride)
+{
+    for (yard_rect part = area; part.x < area.x + area.width; part.x += part.width) {
+        part.width = yard_min(area.x + area.width - part.x, YARD_TILE - part.x % YARD_TILE);
+        const uint8_t *first = values + (part.x - area.x);
+        if (has_values(draft, part, first, stride))
+            continue;
+        uint8_t *cells = draft_of_tile(draft, yard_tile_of((yard_cell){part.x, part.y}));
+        if (!cells)
+            return false;
+        for (int32_t row = 0; row < part.height; row++)
+            memcpy(&cells[offset_in_tile(part.x, part.y + row)], &first[(size_t)row * stride],
+                   (size_t)part.width);
+    }
+    return true;
+}
+
 void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect area,
                        uint8_t *cells)
 {

@@ -49,6 +49,11 @@ typedef struct {
 /* `area` is inside the world, and within one row of tiles. False if memory ran out. */
 bool yard_terrain_paint(yard_terrain_draft *draft, yard_rect area, uint8_t value);
 
+/* The same with a value for each cell, in rows that begin `stride` bytes apart. It leaves a tile
+ * that has those values already as it is. */
+bool yard_terrain_write(yard_terrain_draft *draft, yard_rect area, const uint8_t *values,
+                        size_t stride);
+
 /* May replace the tree with an equal one. Returns the number of tiles that were drafts. */
 size_t yard_terrain_seal(yard_terrain **terrain);
 

@@ -19,7 +19,7 @@ local function add_to_dead(id, reason, keep_body, is_retriable)
   local fields = entry and entry[2] or {}
   for i = 1, math.min(#fields, 64), 2 do
     local name = fields[i]
-    if name == 'client' or name == 'id' or (name == 'body' and keep_body) then
+    if name == 'client' or name == 'id' or (keep_body and (name == 'body' or (name == 'data' and is_retriable))) then
       kept[#kept + 1] = name
       kept[#kept + 1] = is_retriable and fields[i + 1] or string.sub(fields[i + 1], 1, EXCERPT_BYTES)
     end

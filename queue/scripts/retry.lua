@@ -13,6 +13,7 @@ end
 if not (job.client and job.id and job.body and streams[job.stream]) then
   return 0
 end
-redis.call('XADD', streams[job.stream], '*', 'client', job.client, 'id', job.id, 'body', job.body)
+local fields = { 'client', job.client, 'id', job.id, 'body', job.body, job.data and 'data', job.data }
+redis.call('XADD', streams[job.stream], '*', unpack(fields, 1, job.data and 8 or 6))
 redis.call('XDEL', dead, id)
 return 1

@@ -71,10 +71,17 @@ const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, cons
 
 const char *pathyard_engine_job(pathyard_engine *engine, const char *json)
 {
+    return pathyard_engine_job_with_data(engine, json, NULL, 0);
+}
+
+const char *pathyard_engine_job_with_data(pathyard_engine *engine, const char *json,
+                                          const void *data, size_t data_size)
+{
     if (!engine)
         return NULL;
     locale_t games = uselocale(engine->plain_locale);
-    yard_engine_reply reply = yard_engine_job(engine->core, json ? json : "");
+    yard_engine_reply reply =
+        yard_engine_job_with_data(engine->core, json ? json : "", data, data_size);
     uselocale(games);
     return outcome_of(engine, reply);
 }

@@ -110,9 +110,10 @@ bool yard_session_send(yard_session *session, yard_stream stream, const char *bo
     if (session->client)
         return check_submitted(
             yard_client_send_to(session->client, session->partition, stream, body, data, NULL));
-    yard_engine_reply answer = stream == YARD_STREAM_EDITS
-                                   ? yard_engine_edit(session->engine, body, data.at, data.size)
-                                   : yard_engine_job(session->engine, body);
+    yard_engine_reply answer =
+        stream == YARD_STREAM_EDITS
+            ? yard_engine_edit(session->engine, body, data.at, data.size)
+            : yard_engine_job_with_data(session->engine, body, data.at, data.size);
     json_decref(session->engine_reply);
     session->engine_reply = json_loadb(answer.json, answer.size, 0, NULL);
     json_object_set_new(session->engine_reply, "id",

@@ -213,12 +213,19 @@ yard_engine_reply yard_engine_set_history(yard_engine *engine, uint32_t edits)
 
 yard_engine_reply yard_engine_job(yard_engine *engine, const char *body)
 {
+    return yard_engine_job_with_data(engine, body, NULL, 0);
+}
+
+yard_engine_reply yard_engine_job_with_data(yard_engine *engine, const char *body, const void *data,
+                                            size_t data_size)
+{
     forget_fields(engine);
     partition *shared = engine->shared;
     pthread_mutex_lock(&shared->lock);
     yard_entry entry = {.stream_id = shared->replica.last,
                         .id = yard_bytes_of(ENTRY_ID),
-                        .body = yard_bytes_of(body)};
+                        .body = yard_bytes_of(body),
+                        .data = {data, data ? data_size : 0}};
     yard_site_set_clock(&engine->site, entry.stream_id.ms * 1000);
     yard_job job;
     yard_job_init(&job, &engine->site, &entry);

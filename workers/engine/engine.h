@@ -37,6 +37,8 @@ yard_engine_reply yard_engine_set_history(yard_engine *engine, uint32_t edits);
 
 /* Answers the body of a `jobs` entry. A deadline counts from this call. */
 yard_engine_reply yard_engine_job(yard_engine *engine, const char *body);
+yard_engine_reply yard_engine_job_with_data(yard_engine *engine, const char *body, const void *data,
+                                            size_t data_size);
 
 /* A flow field that the last job stored, until the next; its first if `key` is NULL. NULL if there
  * is none. */

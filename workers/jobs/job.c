@@ -39,13 +39,17 @@ static bool read_request(yard_job *job, const yard_json *body)
     if (!job->own_op && !yard_table_choose(body, "op", yard_job_table, &number))
         return false;
     const yard_op *op = job->op = job->own_op ? job->own_op : ops[number];
-    if (job->entry.data.at)
-        return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
+    size_t size = job->entry.body.size + job->entry.data.size;
+    if (size > YARD_MAX_BODY_BYTES)
+        return yard_refuse(body->fault, YARD_TOO_LARGE,
+                           "body and data: %zu bytes is over a job's limit of %d", size,
+                           YARD_MAX_BODY_BYTES);
     job->request = calloc(1, op->options.size + 1);
     if (!job->request)
         return yard_refuse_for_memory(body->fault);
     yard_table_init(&op->options, job->request);
-    bool ok = yard_table_read(&op->options, body, job->request, job);
+    bool ok = yard_table_read(&op->options, body, job->request, job) &&
+              yard_changes_give_data(&job->changes, job->entry.data, body->fault);
     if (job->deadline_ms != UINT64_MAX)
         job->deadline_ms += job->entry.stream_id.ms;
     return ok;

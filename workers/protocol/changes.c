@@ -4,6 +4,7 @@
 
 #include "maps/base/array.h"
 #include "maps/base/scheduler.h"
+#include "workers/protocol/change_data.h"
 #include "workers/protocol/shapes.h"
 
 enum { MAX_TAGS = 64, MILLION = 1000000 };
@@ -72,6 +73,24 @@ static bool read_costs(yard_json costs, void *target)
     return true;
 }
 
+static bool read_terrain(yard_json value, void *target)
+{
+    yard_change *change = &((draft *)target)->change;
+    int64_t terrain = 0;
+    bool ok = yard_change_data_or_integer(value, UINT8_MAX, change, &terrain);
+    change->terrain = (uint8_t)terrain;
+    return ok;
+}
+
+static bool read_penalty(yard_json value, void *target)
+{
+    draft *read = target;
+    int64_t penalty = 0;
+    bool ok = yard_change_data_or_integer(value, YARD_MAX_COST, &read->change, &penalty);
+    read->feature.traits.area.penalty = (uint32_t)penalty;
+    return ok;
+}
+
 static bool note_shape(yard_json value, void *target)
 {
     draft *read = target;
@@ -130,8 +149,8 @@ static const yard_option_table named = {.rows = shared_rows, .row_count = 2};
 static const yard_option_table placed = {YARD_ROWS(shared_rows)};
 
 static const yard_option_row paint_rows[] = {
-    {"terrain", YARD_OPTION_INTEGER, IN(change.terrain), "the cells' new terrain",
-     .max = UINT8_MAX, .required = true},
+    {"terrain", YARD_OPTION_CUSTOM, .help = "the cells' new terrain", .required = true,
+     .read = read_terrain, .definition = "terrain_or_data"},
     SHAPES,
 };
 
@@ -139,8 +158,8 @@ static const yard_option_row area_rows[] = {
     {"block", YARD_OPTION_FLAG, TRAIT(area.blocks), .help = "its cells are blocked"},
     {"cost", YARD_OPTION_INTEGER, TRAIT(area.cost), "replaces the terrain's cost",
      .min = 1, .max = YARD_MAX_COST},
-    {"penalty", YARD_OPTION_INTEGER, TRAIT(area.penalty), "is added to a cell's cost",
-     .max = YARD_MAX_COST, .given = IN(has_penalty)},
+    {"penalty", YARD_OPTION_CUSTOM, .help = "is added to a cell's cost", .given = IN(has_penalty),
+     .read = read_penalty, .definition = "penalty_or_data"},
     {"stop", YARD_OPTION_FLAG, TRAIT(area.stops), .help = "`range` goes in, but not on"},
     {"gate", YARD_OPTION_FLAG, TRAIT(area.is_gate), .help = "it divides the courtyards of `regions`"},
     {"breach_cost", YARD_OPTION_INTEGER, TRAIT(area.breach_cost),
@@ -259,10 +278,20 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
         changes->items[i] = read.change;
         if (!ok)
             return false;
+        changes->takes_data |= read.change.takes_data;
         if (!changes->first_with_diagonal && read.has_diagonal)
             changes->first_with_diagonal = i + 1;
     }
     return true;
+}
+
+bool yard_changes_give_data(yard_changes *changes, yard_bytes data, yard_fault *fault)
+{
+    changes->data = data;
+    return !data.at || changes->takes_data ||
+           yard_refuse(fault, YARD_BAD_REQUEST,
+                       "data: this operation takes none, unless a change has \"data\" as its "
+                       "terrain or penalty");
 }
 
 void yard_changes_clear(yard_changes *changes)
@@ -284,6 +313,8 @@ bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_
         return yard_refuse(fault, YARD_BAD_REQUEST,
                            "changes[%zu].diagonal: it is for square grids only",
                            changes->first_with_diagonal - 1);
+    if (!yard_change_data_share(changes->items, changes->count, changes->data, fault))
+        return false;
     yard_snapshot *next;
     yard_edit_error error;
     yard_status status =

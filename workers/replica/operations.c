@@ -74,12 +74,24 @@ static bool store(yard_edit *edit, const yard_name *name, yard_world world)
            yard_refuse_for_memory(edit->fault);
 }
 
+/* How many of the first bytes of the entry's data are a new world's terrain. */
+static size_t terrain_bytes(const yard_edit_request *request)
+{
+    return request->op == YARD_WORLD_CREATE && !request->has_fill ? yard_rect_area(request->bounds)
+                                                                  : 0;
+}
+
 /* Applies the changes and stores the result. Takes over the reference to its snapshot. */
 static bool publish(yard_edit *edit, yard_world world)
 {
-    bool ok = yard_changes_apply_until(&edit->request->changes, edit->patience.stop,
-                                       &world.snapshot, edit->fault) &&
-              store(edit, &edit->request->world, world);
+    yard_changes changes = edit->request->changes;
+    yard_bytes data = edit->entry->data;
+    size_t skipped = terrain_bytes(edit->request);
+    if (data.at)
+        changes.data = (yard_bytes){data.at + skipped, data.size - skipped};
+    bool ok =
+        yard_changes_apply_until(&changes, edit->patience.stop, &world.snapshot, edit->fault) &&
+        store(edit, &edit->request->world, world);
     yard_snapshot_release(world.snapshot);
     yard_add_string(edit->outcome, "world", edit->request->world.text);
     yard_add_id(edit->outcome, "version", edit->entry->stream_id);
@@ -89,11 +101,12 @@ static bool publish(yard_edit *edit, yard_world world)
 static bool check_data(const yard_edit *edit)
 {
     yard_bytes data = edit->entry->data;
-    size_t cells = yard_rect_area(edit->request->bounds);
-    if ((data.at != NULL) == edit->request->has_fill)
+    size_t cells = terrain_bytes(edit->request);
+    bool takes_more = edit->request->changes.takes_data;
+    if (edit->request->has_fill ? data.at && !takes_more : !data.at)
         return yard_refuse(edit->fault, YARD_BAD_REQUEST,
                            "data: give either the entry's data or the body's fill");
-    return !data.at || data.size == cells ||
+    return data.size == cells || (data.size > cells && takes_more) ||
            yard_refuse(edit->fault, YARD_BAD_REQUEST,
                        "data: %zu bytes, but width and height make %zu cells", data.size, cells);
 }
@@ -106,9 +119,9 @@ static bool create_world(yard_edit *edit)
         (yard_rect_area(edit->request->bounds) > MAX_QUICK_CELLS && !check_patience(edit)))
         return false;
     yard_snapshot *snapshot;
-    if (yard_snapshot_create(edit->request->bounds, edit->request->grid,
-                             (const uint8_t *)edit->entry->data.at, edit->request->fill,
-                             &snapshot) != YARD_OK)
+    const char *terrain = edit->request->has_fill ? NULL : edit->entry->data.at;
+    if (yard_snapshot_create(edit->request->bounds, edit->request->grid, (const uint8_t *)terrain,
+                             edit->request->fill, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
     bool is_configured =
         !edit->entry->client.at && yard_bytes_are(edit->entry->id, YARD_CONFIGURED_ID);

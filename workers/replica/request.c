@@ -142,14 +142,15 @@ bool yard_edit_request_read(const yard_json *body, yard_bytes data, yard_edit_re
     if (!yard_table_choose(body, "op", yard_edit_table, &op))
         return false;
     request->op = (yard_edit_op)op;
-    if (data.at && op != YARD_WORLD_CREATE && op != YARD_PARTITION_RESTORE)
-        return yard_refuse(body->fault, YARD_BAD_REQUEST, "data: this operation takes none");
     void *target = op == YARD_PARTITION_CONFIGURE ? (void *)&request->limits : request;
+    if (!yard_table_read(&tables[op], body, target, request))
+        return false;
+    if (op != YARD_PARTITION_RESTORE)
+        return op == YARD_WORLD_CREATE ||
+               yard_changes_give_data(&request->changes, data, body->fault);
     yard_fault cause;
-    return yard_table_read(&tables[op], body, target, request) &&
-           (op != YARD_PARTITION_RESTORE || request->offset > 0 ||
-            yard_checkpoint_check_format(data, &cause) ||
-            yard_refuse(body->fault, cause.code, "data: %s", cause.message));
+    return request->offset > 0 || yard_checkpoint_check_format(data, &cause) ||
+           yard_refuse(body->fault, cause.code, "data: %s", cause.message);
 }
 
 bool yard_edit_request_complete(yard_edit_request *request, const char *world, json_t *changes,

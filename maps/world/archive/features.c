@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-typedef enum { FEATURE, NAME_MAP, OVERLAY, EXTENDED_FEATURE, RECORD_KINDS } record_kind;
+typedef enum { FEATURE, NAME_MAP, OVERLAY, EXTENDED_FEATURE, PENALTIES, RECORD_KINDS } record_kind;
 
 enum {
     TEXTS = 4,
@@ -50,6 +50,16 @@ static uint32_t put_name_map(yard_writer *out, const yard_name_map *node)
     return yard_write_end_record(out, yard_name_map_hash(node));
 }
 
+static uint32_t put_penalties(yard_writer *out, const yard_terrain *tile)
+{
+    uint32_t place = tile ? yard_write_find_record(out, yard_terrain_hash(tile)) : 0;
+    if (place || !tile)
+        return place;
+    yard_write_number(out, PENALTIES);
+    yard_write_bytes(out, tile->cells, YARD_TILE_CELLS);
+    return yard_write_end_record(out, yard_terrain_hash(tile));
+}
+
 static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
 {
     uint32_t place = node ? yard_write_find_record(out, yard_overlay_hash(node)) : 0;
@@ -58,14 +68,18 @@ static uint32_t put_overlay(yard_writer *out, const yard_overlay *node)
     uint32_t numbers[] = {OVERLAY, 0, 0, (uint32_t)node->masks.count};
     for (int half = 0; half < 2; half++)
         numbers[1 + half] = put_overlay(out, node->halves[half]);
-    for (size_t i = 0; i < node->masks.count; i++)
+    for (size_t i = 0; i < node->masks.count; i++) {
         put_feature(out, node->masks.items[i].feature);
+        put_penalties(out, node->masks.items[i].penalties);
+    }
     yard_write_numbers(out, numbers, YARD_COUNT_OF(numbers));
     for (size_t i = 0; i < node->masks.count; i++) {
         const yard_mask *mask = &node->masks.items[i];
         yard_write_number(out, put_feature(out, mask->feature));
         yard_write_number(out, mask->axis);
         yard_write_numbers(out, mask->rows, YARD_TILE);
+        if (mask->penalties)
+            yard_write_number(out, put_penalties(out, mask->penalties));
     }
     return yard_write_end_record(out, yard_overlay_hash(node));
 }
@@ -99,11 +113,12 @@ void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size
     }
 }
 
-/* One of the three is a reference. The first record has none, and stands for "none". */
+/* One of the four is a reference. The first record has none, and stands for "none". */
 typedef struct {
     const yard_feature *feature;
     yard_name_map *name_map;
     yard_overlay *overlay;
+    yard_terrain *penalties;
     int depth;
     const char *first_name, *last_name; /* in a name map */
 } record;
@@ -115,8 +130,9 @@ static const record *take_record(yard_reader *in, const record_list *records, re
 {
     uint32_t index = yard_read_index(in, records->count);
     const record *named = &records->items[index];
-    const void *const parts[] = {named->feature, named->name_map, named->overlay};
-    yard_read_require(in, parts[kind] || (index == 0 && kind != FEATURE));
+    const void *const parts[] = {named->feature, named->name_map,
+                                 named->overlay, [PENALTIES] = named->penalties};
+    yard_read_require(in, parts[kind] || (index == 0 && (kind == NAME_MAP || kind == OVERLAY)));
     return named;
 }
 
@@ -180,6 +196,13 @@ static void take_name_map(yard_reader *in, const record_list *records, record *r
     yard_read_got_memory(in, read->name_map);
 }
 
+static void take_penalties(yard_reader *in, record *read)
+{
+    const uint8_t *bytes = yard_read_bytes(in, YARD_TILE_CELLS);
+    read->penalties = bytes ? yard_terrain_tile(bytes) : NULL;
+    yard_read_got_memory(in, read->penalties);
+}
+
 static void take_overlay(yard_reader *in, const record_list *records, record *read)
 {
     read->overlay = yard_overlay_create();
@@ -196,9 +219,11 @@ static void take_overlay(yard_reader *in, const record_list *records, record *re
         mask.axis = yard_read_index(in, YARD_DIRECTIONS / 2);
         for (int y = 0; y < YARD_TILE; y++)
             mask.rows[y] = yard_read_number(in);
+        if (mask.feature && mask.feature->traits.area.is_layer)
+            mask.penalties = take_record(in, records, PENALTIES)->penalties;
         if (yard_read_require(in, mask.feature && mask.feature->traits.kind <= YARD_FENCE) &&
             yard_read_got_memory(in, YARD_PUSH(read->overlay->masks, mask)))
-            yard_feature_retain(mask.feature);
+            yard_mask_retain(&mask);
     }
     yard_overlay_seal(&read->overlay);
 }
@@ -247,6 +272,8 @@ void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count)
             take_feature(in, kind == EXTENDED_FEATURE, &read);
         else if (kind == NAME_MAP)
             take_name_map(in, &records, &read);
+        else if (kind == PENALTIES)
+            take_penalties(in, &read);
         else
             take_overlay(in, &records, &read);
         records.items[records.count++] = read;
@@ -257,6 +284,7 @@ void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count)
         yard_feature_release(records.items[i].feature);
         yard_name_map_release(records.items[i].name_map);
         yard_overlay_release(records.items[i].overlay);
+        yard_terrain_release(records.items[i].penalties);
     }
     free(records.items);
 }

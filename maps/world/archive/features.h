@@ -12,6 +12,8 @@
  * Format 4 has these too, and uses them only where they are needed:
  *
  *   3  A feature with YARD_EXTENDED_TRAITS: their number, those, and then all of a record 0.
+ *   4  The 1,024 penalties that a cost layer has in a tile. A layer's mask names one after its
+ * rows.
  *
  * A snapshot whose yard_grid has 256 added has its frame next: cell_size and offset, as reals. */
 #pragma once

@@ -36,7 +36,7 @@ typedef struct {
     const pathyard_trip *trips; /* `queries` for path, reach or sight */
     const pathyard_cell *goals; /* `queries` for field */
     size_t count;               /* of trips or goals */
-    const void *data;           /* the entry's `data`, such as a new world's terrain */
+    const void *data;           /* the entry's `data`, such as terrain or a cost layer */
     size_t data_size;
     bool bulk;             /* a job of low priority */
     void *user;            /* comes back with the result */

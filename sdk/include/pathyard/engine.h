@@ -32,6 +32,8 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
 const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,
                                  size_t data_size);
 const char *pathyard_engine_job(pathyard_engine *engine, const char *json);
+const char *pathyard_engine_job_with_data(pathyard_engine *engine, const char *json,
+                                          const void *data, size_t data_size);
 
 /* A flow field that the last job stored, as a worker would put it in Redis, by the `key` in its
  * reply; NULL means its first. The bytes last until the next job. `size` may be NULL. */

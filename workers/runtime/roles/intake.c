@@ -53,7 +53,7 @@ yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry 
     claimed->job.generation = intake->role->attachment.generation;
     if (entry->withheld_bytes > YARD_MAX_BODY_BYTES)
         yard_job_refuse(&claimed->job, YARD_TOO_LARGE,
-                        "body: the entry has over %zu bytes, and the limit is %d",
+                        "body and data: the entry has over %zu bytes, and the limit is %d",
                         entry->withheld_bytes - 1, YARD_MAX_BODY_BYTES);
     TAILQ_INSERT_TAIL(list, claimed, turn);
     return claimed;

@@ -135,9 +135,26 @@ bool yard_requests_read(yard_given_requests *requests, const char *word)
     return ok;
 }
 
+static bool is_data(const json_t *change, const char *key)
+{
+    const char *word = json_string_value(json_object_get(change, key));
+    return word && strcmp(word, "data") == 0;
+}
+
+static bool changes_take_data(const yard_given_request *request)
+{
+    const json_t *changes = json_object_get(request->body, "changes");
+    for (size_t i = 0; i < json_array_size(changes); i++)
+        if (is_data(json_array_get(changes, i), "terrain") ||
+            is_data(json_array_get(changes, i), "penalty"))
+            return true;
+    return false;
+}
+
 static bool lacks_data(const yard_given_request *request)
 {
     return strcmp(yard_request_op(request), "partition.restore") == 0 ||
+           changes_take_data(request) ||
            (is_create(request) && !request->data.items && !json_object_get(request->body, "fill"));
 }
 
@@ -153,9 +170,20 @@ bool yard_requests_attach_data(yard_given_requests *requests, const char *path)
         taker = &requests->items[i];
     }
     if (!taker)
-        return !yard_complain("--data is for a world.create with no fill, or a partition.restore");
-    return yard_file_read(path, &taker->data) &&
-           (taker->data.count > 0 || !yard_complain("%s is empty", path));
+        return !yard_complain("--data is for a world.create with no fill, a partition.restore, or "
+                              "changes that have \"data\" as a terrain or penalty");
+    /* They follow any `terrain` rows. */
+    yard_owned_bytes file = {0};
+    bool ok = yard_file_read(path, &file) &&
+              (file.count > 0 || !yard_complain("%s is empty", path)) &&
+              (YARD_RESERVE(taker->data, taker->data.count + file.count) ||
+               !yard_complain("out of memory"));
+    if (ok) {
+        memcpy(taker->data.items + taker->data.count, file.items, file.count);
+        taker->data.count += file.count;
+    }
+    free(file.items);
+    return ok;
 }
 
 void yard_requests_clear(yard_given_requests *requests)

@@ -179,7 +179,7 @@ const yard_command yard_command_send_requests = {
         (const yard_option[]){
             {"bulk", NULL, "put the jobs on the low-priority stream"},
             {"everywhere", NULL, "send each request to every partition, as for a base map"},
-            {"data", "FILE", "the bytes for a world.create or partition.restore"},
+            {"data", "FILE", "the bytes of a new world, a cost layer or a saved file"},
             {"map", "FILE", "answer on a map file, with no Redis or worker"},
             YARD_TIMEOUT_OPTION,
             YARD_MAP_OPTIONS,
