@@ -8,6 +8,8 @@ void yard_cell_set_clear(yard_cell_set *set)
 {
     free(set->place_of_tile.items);
     free(set->groups.items);
+    free(set->bias_pages.items);
+    free(set->bias_rows.items);
     *set = (yard_cell_set){0};
 }
 
@@ -22,23 +24,86 @@ bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_grid *nav)
         *place_of(set, set->groups.items[--set->groups.count].tile) = 0;
     set->tiles_across = nav->world.width;
     set->box = (yard_rect){0};
+    yard_cell_set_drop_bias(set);
     return YARD_EXTEND(set->place_of_tile, yard_nav_tile_count(nav));
 }
 
-bool yard_cell_set_add(yard_cell_set *set, yard_cell cell)
+/* Call it before the cells are added. */
+static bool lower_bias(yard_cell_set *set, yard_cell_group *group, int32_t y, uint32_t bits,
+                       yard_fixed_cost bias)
 {
-    yard_cell tile = yard_tile_of(cell);
+    if (!group->bias_page) {
+        if (!YARD_PUSH(set->bias_pages, (yard_bias_page){{0}}))
+            return false;
+        group->bias_page = (uint32_t)set->bias_pages.count;
+    }
+    uint32_t *row = &set->bias_pages.items[group->bias_page - 1].rows[y];
+    if (!*row) {
+        if (!YARD_PUSH(set->bias_rows, (yard_bias_row){{{0}}}))
+            return false;
+        *row = (uint32_t)set->bias_rows.count;
+    }
+    for (; bits; bits &= bits - 1) {
+        int x = __builtin_ctz(bits);
+        yard_fixed_cost *known = &set->bias_rows.items[*row - 1].cells[x];
+        if (!(group->rows[y] >> x & 1) || bias.fixed < known->fixed)
+            *known = bias;
+    }
+    set->max_bias = bias.fixed > set->max_bias.fixed ? bias : set->max_bias;
+    return true;
+}
+
+bool yard_cell_set_add_row(yard_cell_set *set, yard_cell first, uint32_t bits, yard_fixed_cost bias)
+{
+    if (!bits)
+        return true;
+    yard_cell tile = yard_tile_of(first);
     uint32_t *place = place_of(set, tile);
     if (*place == 0) {
-        if (!YARD_PUSH(set->groups, (yard_cell_group){.tile = tile}))
+        if (!YARD_PUSH(set->groups, (yard_cell_group){.tile = tile, .min_bias = bias}))
             return false;
         *place = (uint32_t)set->groups.count;
     }
     yard_cell_group *group = &set->groups.items[*place - 1];
-    group->rows[cell.y % YARD_TILE] |= 1U << cell.x % YARD_TILE;
-    group->box = yard_rect_around(group->box, yard_rect_of(cell));
-    set->box = yard_rect_around(set->box, yard_rect_of(cell));
+    if ((bias.fixed || group->bias_page) &&
+        !lower_bias(set, group, first.y % YARD_TILE, bits, bias))
+        return false;
+    group->min_bias = bias.fixed < group->min_bias.fixed ? bias : group->min_bias;
+    group->rows[first.y % YARD_TILE] |= bits;
+    int32_t left = __builtin_ctz(bits);
+    yard_rect added = {first.x + left, first.y, YARD_TILE - __builtin_clz(bits) - left, 1};
+    group->box = yard_rect_around(group->box, added);
+    set->box = yard_rect_around(set->box, added);
     return true;
+}
+
+bool yard_cell_set_add_biased(yard_cell_set *set, yard_cell cell, yard_fixed_cost bias)
+{
+    int32_t x = cell.x % YARD_TILE;
+    return yard_cell_set_add_row(set, (yard_cell){cell.x - x, cell.y}, 1U << x, bias);
+}
+
+bool yard_cell_set_add(yard_cell_set *set, yard_cell cell)
+{
+    return yard_cell_set_add_biased(set, cell, (yard_fixed_cost){0});
+}
+
+void yard_cell_set_drop_bias(yard_cell_set *set)
+{
+    for (size_t i = 0; i < set->groups.count; i++) {
+        set->groups.items[i].bias_page = 0;
+        set->groups.items[i].min_bias.fixed = 0;
+    }
+    set->bias_pages.count = set->bias_rows.count = 0;
+    set->max_bias.fixed = 0;
+}
+
+size_t yard_cell_set_bytes(const yard_cell_set *set)
+{
+    return set->place_of_tile.capacity * sizeof(uint32_t) +
+           set->groups.capacity * sizeof(yard_cell_group) +
+           set->bias_pages.capacity * sizeof(yard_bias_page) +
+           set->bias_rows.capacity * sizeof(yard_bias_row);
 }
 
 int yard_cell_group_list(const yard_cell_group *group, yard_cell cells[YARD_TILE_CELLS])

@@ -1,24 +1,51 @@
-/* A set of cells, as a bitboard for each tile. A zeroed one is ready for yard_cell_set_begin. */
+/* A set of cells, as a bitboard for each tile. A cell may have a bias: a cost that a search adds to
+ * the ways that end on it. A zeroed one is ready for yard_cell_set_begin. */
 #pragma once
+#include "maps/base/distance.h"
 #include "maps/nav/grid.h"
 
 typedef struct {
     uint32_t rows[YARD_TILE]; /* a bit for each cell */
     yard_rect box;            /* around them */
     yard_cell tile;
+    uint32_t bias_page;       /* in `bias_pages`, from 1; 0 if none of them has a bias */
+    yard_fixed_cost min_bias; /* of these cells */
 } yard_cell_group;
+
+/* For each row of a tile, its place in `bias_rows`, from 1; 0 if none of its cells has a bias. */
+typedef struct {
+    uint32_t rows[YARD_TILE];
+} yard_bias_page;
+
+typedef struct {
+    yard_fixed_cost cells[YARD_TILE];
+} yard_bias_row;
 
 typedef struct {
     int32_t tiles_across;
     YARD_ARRAY(uint32_t) place_of_tile; /* in `groups`, from 1; 0 if it has no cell */
     YARD_ARRAY(yard_cell_group) groups;
     yard_rect box;
+    yard_fixed_cost max_bias; /* no cell's is more; 0 only if none has one */
+    YARD_ARRAY(yard_bias_page) bias_pages;
+    YARD_ARRAY(yard_bias_row) bias_rows;
 } yard_cell_set;
 
 /* Empties it. This and adding return false if memory ran out. */
 bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_grid *nav);
 bool yard_cell_set_add(yard_cell_set *set, yard_cell cell);
 void yard_cell_set_clear(yard_cell_set *set);
+
+/* A cell that is added more than once keeps its least bias. None is negative. */
+bool yard_cell_set_add_biased(yard_cell_set *set, yard_cell cell, yard_fixed_cost bias);
+
+/* Adds the cells of a tile's row that have a bit. `first` is the row's first cell. */
+bool yard_cell_set_add_row(yard_cell_set *set, yard_cell first, uint32_t bits,
+                           yard_fixed_cost bias);
+
+void yard_cell_set_drop_bias(yard_cell_set *set);
+
+size_t yard_cell_set_bytes(const yard_cell_set *set);
 
 /* NULL if the tile has none of the cells. */
 static inline const yard_cell_group *yard_cell_set_group(const yard_cell_set *set, yard_cell tile)
@@ -32,6 +59,20 @@ static inline bool yard_cell_set_holds(const yard_cell_set *set, yard_cell cell)
     const yard_cell_group *group =
         yard_rect_holds(set->box, cell) ? yard_cell_set_group(set, yard_tile_of(cell)) : NULL;
     return group && group->rows[cell.y % YARD_TILE] >> cell.x % YARD_TILE & 1;
+}
+
+static inline bool yard_cell_set_is_biased(const yard_cell_set *set)
+{
+    return set->max_bias.fixed > 0;
+}
+
+/* Of a cell that it holds. */
+static inline yard_fixed_cost yard_cell_set_bias(const yard_cell_set *set, yard_cell cell)
+{
+    uint32_t page =
+        yard_cell_set_is_biased(set) ? yard_cell_set_group(set, yard_tile_of(cell))->bias_page : 0;
+    uint32_t row = page ? set->bias_pages.items[page - 1].rows[cell.y % YARD_TILE] : 0;
+    return row ? set->bias_rows.items[row - 1].cells[cell.x % YARD_TILE] : (yard_fixed_cost){0};
 }
 
 static inline bool yard_cell_set_has_one(const yard_cell_set *set)

@@ -11,10 +11,10 @@ static yard_path_item item_of(const pathyard_query *given)
     bool is_away = has_distance || given->away_from.x != 0 || given->away_from.y != 0;
     return (yard_path_item){
         .query = {.from = yard_cell_in(given->from),
-                  .to = yard_cell_in(is_away ? given->away_from : given->to),
-                  .goals = (const void *)given->to_any,
-                  .goal_count = given->to_any_count,
-                  .distance = yard_given(is_away ? given->distance : given->within, 0),
+                  .goal.to = yard_cell_in(is_away ? given->away_from : given->to),
+                  .goal.cells = (const void *)given->to_any,
+                  .goal.count = given->to_any_count,
+                  .goal.distance = yard_given(is_away ? given->distance : given->within, 0),
                   .mode = (yard_mode)given->mode,
                   .output = given->smooth ? YARD_OUTPUT_SMOOTH : (yard_output)given->output,
                   .partial = given->partial,
@@ -25,10 +25,10 @@ static yard_path_item item_of(const pathyard_query *given)
                   .turn_radius = yard_given(given->turn_radius, 0),
                   .varies = given->has_variation || given->variation != 0,
                   .seed = (uint64_t)given->variation},
-        .has_to = !is_away && !given->to_any,
-        .has_away_from = is_away,
-        .has_within = yard_is_given(given->within),
-        .has_distance = has_distance};
+        .fields.has_to = !is_away && !given->to_any,
+        .fields.has_away_from = is_away,
+        .fields.has_within = yard_is_given(given->within),
+        .fields.has_distance = has_distance};
 }
 
 static bool keep_path(pathyard_engine *engine, const yard_path *path)

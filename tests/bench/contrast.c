@@ -113,8 +113,8 @@ static double path_seconds(rig *engine, yard_rect bounds, int32_t reach, rng *ra
     for (int i = 0; i < PATHS; i++) {
         yard_path_query query = {.from = free_cell(engine, bounds, random)};
         yard_rect around = yard_rect_grown(yard_rect_of(yard_coordinates(query.from)), reach);
-        query.to = free_cell(engine, yard_rect_overlap(bounds, around), random);
-        if (yard_nav_reach(engine->nav, query.from, query.to) == YARD_OK)
+        query.goal.to = free_cell(engine, yard_rect_overlap(bounds, around), random);
+        if (yard_nav_reach(engine->nav, query.from, query.goal.to) == YARD_OK)
             rig_path(engine, query);
     }
     return (cpu_now() - began) / PATHS;
@@ -144,7 +144,7 @@ static double field_seconds(rig *engine, yard_rect bounds, rng *random)
     double began = cpu_now();
     for (int i = 0; i < FIELDS; i++) {
         yard_absolute_cell goal = free_cell(engine, bounds, random);
-        free(field_cells(cache, engine, &(yard_field_query){&goal, .goal_count = 1}, bounds));
+        free(field_cells(cache, engine, &(yard_field_query){.goal.to = goal}, bounds));
     }
     double seconds = (cpu_now() - began) / FIELDS;
     yard_field_cache_destroy(cache);

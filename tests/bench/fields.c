@@ -22,8 +22,8 @@ static void add_field(const grid *map, rig *engine, reference *truth, yard_absol
     yard_field_cache *cache = yard_field_cache_create(0);
     uint8_t *cells[3];
     for (yard_field_format format = 0; format <= YARD_FIELD_COST; format++)
-        cells[format] = field_cells(cache, engine, &(yard_field_query){&goal, 1, .format = format},
-                                    map->bounds);
+        cells[format] = field_cells(
+            cache, engine, &(yard_field_query){.goal.to = goal, .format = format}, map->bounds);
     double *walked = follow_directions(map, cells[YARD_FIELD_DIRECTION]);
     reference_dijkstra(truth, goal);
     for (size_t i = 0; i < grid_area(map); i++) {

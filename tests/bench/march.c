@@ -143,7 +143,7 @@ static yard_point *walk_alone(army *all, size_t index, size_t *count)
 {
     const yard_formation_unit *unit = &all->units[index];
     const yard_path_query query = {
-        .from = unit->at, .to = all->formation.orders[index].slot, .mode = YARD_MODE_EXACT};
+        .from = unit->at, .goal.to = all->formation.orders[index].slot, .mode = YARD_MODE_EXACT};
     yard_path path;
     MUST(yard_path_find(all->navs[unit->size], all->engine.searcher, &query, &path));
     yard_point *points = must_allocate((size_t)(path.cost / unit->speed) + 3, sizeof *points);

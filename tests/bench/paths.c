@@ -23,8 +23,8 @@ static void find_all(rig *engine, const scenario *loaded)
 {
     for (size_t i = 0; i < loaded->step_count; i++)
         if (loaded->steps[i].length >= 0)
-            rig_path(engine,
-                     (yard_path_query){.from = loaded->steps[i].from, .to = loaded->steps[i].to});
+            rig_path(engine, (yard_path_query){.from = loaded->steps[i].from,
+                                               .goal.to = loaded->steps[i].to});
 }
 
 static double paths_per_reach(const scenario *loaded)
@@ -90,7 +90,8 @@ static excess measure_excess(const scenario *loaded)
          step++) {
         if (step->length <= 0)
             continue;
-        double cost = rig_path(&engine, (yard_path_query){.from = step->from, .to = step->to}).cost;
+        double cost =
+            rig_path(&engine, (yard_path_query){.from = step->from, .goal.to = step->to}).cost;
         double percent =
             scenario_length_matches(step->length, cost) ? 0 : 100 * (cost / step->length - 1);
         found = (excess){found.mean + percent, fmax(found.worst, percent)};

@@ -24,7 +24,7 @@ static double query_seconds(rig *engine, const scenario *loaded, yard_path_query
         for (size_t i = 0; i < loaded->step_count; i += stride, count++) {
             yard_path path;
             query.from = loaded->steps[i].from;
-            query.to = loaded->steps[i].to;
+            query.goal.to = loaded->steps[i].to;
             if (yard_path_find(engine->nav, engine->searcher, &query, &path) >= YARD_STOPPED)
                 die("a search failed");
         }
@@ -99,7 +99,7 @@ static double mean_excess(rig *engine, const scenario *made)
 {
     double sum = 0;
     for (size_t i = 0; i < SAMPLED_QUERIES; i++) {
-        yard_path_query query = {.from = made->steps[i].from, .to = made->steps[i].to};
+        yard_path_query query = {.from = made->steps[i].from, .goal.to = made->steps[i].to};
         double cost = rig_path(engine, query).cost;
         query.mode = YARD_MODE_EXACT;
         sum += cost / rig_path(engine, query).cost - 1;
@@ -186,7 +186,7 @@ void bench_styles(const char *path)
         for (size_t i = stride; queries[0].turn_cost > 0 && i < loaded.step_count;
              i += stride, count++) {
             queries[0].from = queries[1].from = loaded.steps[i].from;
-            queries[0].to = queries[1].to = loaded.steps[i].to;
+            queries[0].goal.to = queries[1].goal.to = loaded.steps[i].to;
             sum += cost_with_turns(&engine, queries[0]) / cost_with_turns(&engine, queries[1]) - 1;
         }
         printf(count ? " %.2f |\n" : " |\n", 100 * sum / (double)count);
@@ -258,13 +258,13 @@ static void time_obstacles(int obstacles, rig *engine, rng *random, double secon
         }
         yard_path_query query = {.from = grid_random_free_cell(&map, random),
                                  .mode = YARD_MODE_ANY_ANGLE};
-        query.to = grid_random_free_cell(&map, random);
+        query.goal.to = grid_random_free_cell(&map, random);
         yard_snapshot *world = grid_to_snapshot(&map);
         reference *search = reference_create(&map);
-        is_joined = !isinf(reference_astar(search, query.from, query.to).cost);
+        is_joined = !isinf(reference_astar(search, query.from, query.goal.to).cost);
         if (is_joined) {
             double times[4] = {wall_now()};
-            reference_astar(search, query.from, query.to);
+            reference_astar(search, query.from, query.goal.to);
             times[1] = wall_now();
             rig_show_for(engine, world, YARD_MODE_ANY_ANGLE);
             rig_path(engine, query);

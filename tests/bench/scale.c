@@ -50,7 +50,7 @@ static double first_path_seconds(rig *engine, yard_snapshot *world, yard_path_qu
 static yard_path_query any_trip(const grid *map, rng *random)
 {
     yard_absolute_cell from = grid_random_free_cell(map, random);
-    return (yard_path_query){.from = from, .to = grid_random_free_cell(map, random)};
+    return (yard_path_query){.from = from, .goal.to = grid_random_free_cell(map, random)};
 }
 
 static double path_seconds(rig *engine, const grid *map, rng *random)
@@ -58,7 +58,7 @@ static double path_seconds(rig *engine, const grid *map, rng *random)
     double sum = 0;
     for (size_t found = 0; found < PATHS;) {
         yard_path_query query = any_trip(map, random);
-        if (yard_nav_reach(engine->nav, query.from, query.to) != YARD_OK)
+        if (yard_nav_reach(engine->nav, query.from, query.goal.to) != YARD_OK)
             continue;
         double began = cpu_now();
         rig_path(engine, query);

@@ -11,7 +11,7 @@ static void count_updates(rig *engine, const scenario *loaded, double noise, dou
     double worst = 0;
     for (size_t i = 0; i < loaded->step_count; i += stride_for(loaded, WALKS)) {
         yard_path_query query = {.from = loaded->steps[i].from,
-                                 .to = loaded->steps[i].to,
+                                 .goal.to = loaded->steps[i].to,
                                  .mode = YARD_MODE_ANY_ANGLE,
                                  .turn_radius = 2};
         yard_path path;

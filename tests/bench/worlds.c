@@ -180,7 +180,8 @@ static void time_hexes(land kind, rng *random)
     for (const scenario_step *step = pairs.steps; step < pairs.steps + QUERIES; step++) {
         double excess =
             step->length > 0
-                ? rig_path(&engine, (yard_path_query){.from = step->from, .to = step->to}).cost /
+                ? rig_path(&engine, (yard_path_query){.from = step->from, .goal.to = step->to})
+                              .cost /
                           step->length -
                       1
                 : 0;

@@ -148,9 +148,9 @@ static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sam
     size_t cell = grid_index(&work->shape, from);
     if (work->shortest[cell] == INT64_MAX)
         return;
-    yard_path_query query = {from, work->goals[0], .output = YARD_OUTPUT_CELLS,
-                             .goals = work->goal_count > 1 ? work->goals : NULL,
-                             .goal_count = work->goal_count > 1 ? work->goal_count : 0};
+    yard_path_query query = {from, .goal.to = work->goals[0], .output = YARD_OUTPUT_CELLS,
+                             .goal.cells = work->goal_count > 1 ? work->goals : NULL,
+                             .goal.count = work->goal_count > 1 ? work->goal_count : 0};
     yard_path path = rig_path(work->engine, query);
     double cost =
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
@@ -196,7 +196,7 @@ static double step_on_nav(const void *context, yard_absolute_cell from, uint8_t 
 static void measure_field(const trial *work, answer_kind kind)
 {
     size_t area = grid_area(&work->shape);
-    yard_field_query query = {work->goals, work->goal_count,
+    yard_field_query query = {.goal = {.cells = work->goals, .count = work->goal_count},
                               .format = kind == ANSWER_FIELD_COST ? YARD_FIELD_COST
                                                                   : YARD_FIELD_DIRECTION};
     yard_field_cache *cache = yard_field_cache_create(RIG_BUDGET_BYTES);
@@ -249,18 +249,19 @@ static yard_absolute_cell draw_goal(const yard_nav_grid *nav, rng *random)
 /* Portals cost most on trips that are just too long to be searched, and start beside a border. */
 static void probe_long_trips(const trial *work, int count, rng *random)
 {
-    yard_path_query query = {.to = work->goals[0], .output = YARD_OUTPUT_COST};
-    yard_absolute_cell worst_start = query.to;
+    yard_path_query query = {.goal.to = work->goals[0], .output = YARD_OUTPUT_COST};
+    yard_absolute_cell worst_start = query.goal.to;
     double worst = 0;
     for (int i = 0; i < count; i++) {
         int32_t reach = YARD_NEAR_TILES * YARD_TILE + rng_between(random, 0, YARD_TILE);
         yard_absolute_cell from =
-            cell_moved(query.to, 2 * (unsigned)rng_between(random, 0, 3), reach);
+            cell_moved(query.goal.to, 2 * (unsigned)rng_between(random, 0, 3), reach);
         from = rng_cell(
             random, yard_rect_grown(yard_rect_of(yard_coordinates(from)), i % 2 ? 4 : YARD_TILE));
-        int32_t *across = abs(from.x - query.to.x) > abs(from.y - query.to.y) ? &from.x : &from.y;
+        int32_t *across =
+            abs(from.x - query.goal.to.x) > abs(from.y - query.goal.to.y) ? &from.x : &from.y;
         *across = *across / YARD_TILE * YARD_TILE + rng_between(random, -2, 2);
-        if (yard_nav_grid_reach(work->nav, from, query.to) != YARD_OK)
+        if (yard_nav_grid_reach(work->nav, from, query.goal.to) != YARD_OK)
             continue;
         query.from = from;
         double share = record(work, ANSWER_COST, grid_index(&work->shape, from),

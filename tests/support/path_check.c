@@ -46,7 +46,7 @@ static const char *leg_fault(const grid *map, const yard_absolute_cell *points, 
 path_verdict path_check(const grid *map, const yard_path_query *query, const yard_path *path)
 {
     if (path->point_count == 0 || !cell_equal(path->points[0], query->from) ||
-        !cell_equal(path->points[path->point_count - 1], query->to))
+        !cell_equal(path->points[path->point_count - 1], query->goal.to))
         return (path_verdict){.fault = "the ends are not those asked for"};
 
     path_verdict verdict = {.cells_hash = hash_in_cell(0, query->from)};

@@ -45,6 +45,6 @@ yard_path rig_path(rig *engine, yard_path_query query)
     yard_status status = yard_path_find(engine->nav, engine->searcher, &query, &path);
     if (status != YARD_OK)
         die("status %d for the path from [%d,%d] to [%d,%d]", status, query.from.x, query.from.y,
-            query.to.x, query.to.y);
+            query.goal.to.x, query.goal.to.y);
     return path;
 }

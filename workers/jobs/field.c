@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "maps/base/hash.h"
-#include "maps/query/path/path.h"
 #include "workers/jobs/field_leases.h"
+#include "workers/jobs/goal.h"
 #include "workers/jobs/meter.h"
-#include "workers/jobs/op.h"
 
 typedef struct {
     yard_batch batch; /* of wanted_field */
@@ -21,8 +20,7 @@ typedef struct {
 
 typedef struct {
     yard_field_query query;
-    yard_absolute_cell to;
-    bool has_to;
+    yard_goal_fields fields;
     /* These two are set only if the fields are stored. */
     yard_status goals; /* YARD_OK, or why none is usable */
     yard_field_store_name name;
@@ -35,20 +33,11 @@ static wanted_field *wanted_at(const yard_job *job, size_t item)
 
 static bool finish_query(const yard_json *object, void *target)
 {
-    const wanted_field *wanted = target;
-    return wanted->has_to != (wanted->query.goals != NULL) ||
-           yard_json_refuse(*object, YARD_BAD_REQUEST, "expected either to or to_any");
+    wanted_field *wanted = target;
+    return yard_goal_finish(object, &wanted->query.goal, &wanted->fields);
 }
 
-#define ITEM(member) YARD_MEMBER(wanted_field, member)
-
-static const yard_option_row query_rows[] = {
-    {"to", YARD_OPTION_CELL, ITEM(to), .help = "the goal", .given = ITEM(has_to)},
-    {"to_any", YARD_OPTION_CELLS, ITEM(query.goals), .help = "lead to the cheapest of these",
-     .min = 1, .max = YARD_MAX_GOALS, .count = ITEM(query.goal_count)},
-    {"within", YARD_OPTION_NUMBER, ITEM(query.within), .help = "stop this near a goal",
-     .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", .given = ITEM(query.has_within)},
-};
+static const yard_option_row query_rows[] = {YARD_GOAL_ROWS(wanted_field, query.goal, fields)};
 
 static const yard_option_table query_table = {"field_query", "One flow field to make.",
                                               sizeof(wanted_field), YARD_ROWS(query_rows),
@@ -69,17 +58,6 @@ static const yard_option_row rows[] = {
     {"at", YARD_OPTION_CELLS, IN(at), .help = "only the values at these cells",
      .max = YARD_MAX_CELLS_AT, .argument = "X,Y", .count = IN(at_count)},
 };
-
-/* As the engine takes it, with a lone goal as a list of one. */
-static yard_field_query query_of(const wanted_field *wanted)
-{
-    yard_field_query query = wanted->query;
-    if (wanted->has_to) {
-        query.goals = &wanted->to;
-        query.goal_count = 1;
-    }
-    return query;
-}
 
 static void begin(yard_job *job)
 {
@@ -114,14 +92,14 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
     size_t count = 0;
     for (size_t item = 0; item < job->item_count && yard_job_may_go_on(job); item++) {
         wanted_field *wanted = wanted_at(job, item);
-        yard_field_query query = query_of(wanted);
+        const yard_field_query *query = &wanted->query;
         /* One with no usable goal stores nothing, so it must not count against the budget. Any
          * other trouble shows when it is solved. */
-        yard_status status = yard_field_check_goals(job->nav, &query, job->spec.stop);
+        yard_status status = yard_field_check_goals(job->nav, query, job->spec.stop);
         if (status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED)
             wanted->goals = status;
         else
-            wanted->name = names[count++] = name_of(job, &query, asked->region);
+            wanted->name = names[count++] = name_of(job, query, asked->region);
     }
     uint64_t bytes = yard_rect_area(asked->region) * yard_field_cell_bytes(asked->common.format);
     return yard_field_leases_open(&asked->leases, job, names, count, bytes) && !job->failed;
@@ -131,10 +109,10 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
                               yard_field **field)
 {
     request *asked = job->request;
-    yard_field_query query = query_of(wanted_at(job, item));
+    const yard_field_query *query = &wanted_at(job, item)->query;
     bool was_cached;
     yard_status status =
-        yard_field_open(job->site->fields, job->nav, searcher, &query, field, &was_cached);
+        yard_field_open(job->site->fields, job->nav, searcher, query, field, &was_cached);
     asked->cache_hits += was_cached;
     if (status == YARD_ERR_TOO_LARGE)
         yard_job_refuse(job, YARD_TOO_LARGE,

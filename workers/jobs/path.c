@@ -7,36 +7,18 @@ enum { FAST_PATHS_PER_SLICE = 32 };
 static bool finish_query(const yard_json *object, void *target)
 {
     yard_path_item *item = target;
-    int goals = item->has_to + (item->query.goals != NULL) + item->has_away_from;
-    if (goals == 0)
-        return yard_json_refuse(yard_json_at(object, "to"), YARD_BAD_REQUEST,
-                                "missing; or give to_any or away_from");
-    if (goals > 1)
-        return yard_json_refuse(*object, YARD_BAD_REQUEST,
-                                "expected only one of to, to_any and away_from");
-    if (item->has_away_from ? item->has_within : item->has_distance)
-        return yard_json_refuse(*object, YARD_BAD_REQUEST,
-                                "away_from takes a distance, and only to and to_any take within");
-    item->query.goal_kind = item->has_away_from ? YARD_GOAL_AWAY
-                            : item->has_within  ? YARD_GOAL_WITHIN
-                                                : YARD_GOAL_AT;
-    return item->has_away_from == item->has_distance ||
-           yard_json_refuse(yard_json_at(object, "distance"), YARD_BAD_REQUEST, "missing");
+    return yard_goal_finish(object, &item->query.goal, &item->fields);
 }
 
 #define ITEM(member) YARD_MEMBER(yard_path_item, member)
 
 static const yard_option_row query_rows[] = {
     {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true},
-    {"to", YARD_OPTION_CELL, ITEM(query.to), .help = "the goal", .given = ITEM(has_to)},
-    {"to_any", YARD_OPTION_CELLS, ITEM(query.goals), .help = "end on the cheapest of these",
-     .min = 1, .max = YARD_MAX_GOALS, .count = ITEM(query.goal_count)},
-    {"away_from", YARD_OPTION_CELL, ITEM(query.to), .help = "a cell to get away from",
-     .given = ITEM(has_away_from)},
-    {"distance", YARD_OPTION_NUMBER, ITEM(query.distance), .help = "how far away to get",
-     .max = YARD_MAX_COORDINATE, .given = ITEM(has_distance)},
-    {"within", YARD_OPTION_NUMBER, ITEM(query.distance), .help = "stop this near the goal",
-     .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", .given = ITEM(has_within)},
+    YARD_GOAL_ROWS(yard_path_item, query.goal, fields),
+    {"away_from", YARD_OPTION_CELL, ITEM(query.goal.to), .help = "a cell to get away from",
+     .given = ITEM(fields.has_away_from)},
+    {"distance", YARD_OPTION_NUMBER, ITEM(query.goal.distance), .help = "how far away to get",
+     .max = YARD_MAX_COORDINATE, .given = ITEM(fields.has_distance)},
     {"variation", YARD_OPTION_SEED, ITEM(query.seed), .help = "in place of the job's",
      .given = ITEM(query.varies)},
 };
@@ -92,8 +74,8 @@ static const yard_path_query *query_at(const yard_job *job, size_t item)
 static bool is_plain(const yard_path_query *query)
 {
     return query->mode == YARD_MODE_FAST && !query->has_budget && !query->varies &&
-           query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH && !query->goals &&
-           query->goal_kind == YARD_GOAL_AT;
+           query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH &&
+           yard_goal_is_one_cell(&query->goal);
 }
 
 static void begin(yard_job *job)
@@ -168,7 +150,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, path.is_partial ? YARD_ANSWER_PARTIAL : YARD_ANSWER_FOUND);
     yard_add_number(out, "cost", path.cost);
-    if (query->goals)
+    if (query->goal.cells)
         yard_add_integer(out, "goal", (int64_t)path.goal);
     if (query->output != YARD_OUTPUT_COST)
         put_route(job, &path, out);

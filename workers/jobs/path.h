@@ -1,7 +1,7 @@
 /* The op `path`: what it shares with the typed C call. Its table is yard_op_path.options. */
 #pragma once
 #include "maps/query/path/path.h"
-#include "workers/jobs/op.h"
+#include "workers/jobs/goal.h"
 
 typedef struct {
     yard_batch batch;       /* of yard_path_item */
@@ -9,8 +9,8 @@ typedef struct {
 } yard_path_request;
 
 typedef struct {
-    yard_path_query query; /* the table sets its `aim` from these: */
-    bool has_to, has_away_from, has_within, has_distance;
+    yard_path_query query;
+    yard_goal_fields fields;
 } yard_path_item;
 
 /* yard_path_find for one query of an open job. It refuses the job if the query is too large. */

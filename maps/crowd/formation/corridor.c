@@ -77,7 +77,8 @@ static yard_status find_spine(corridor *way)
     int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
                               (int32_t)profile->traits.profile.wall_margin);
     const yard_path_query query = {.from = yard_nav_absolute(way->nav, find_start(group)),
-                                   .to = yard_nav_absolute(way->nav, group->goals[group->largest]),
+                                   .goal.to =
+                                       yard_nav_absolute(way->nav, group->goals[group->largest]),
                                    .output = YARD_OUTPUT_SMOOTH};
     yard_nav_data *with_margin = NULL;
     yard_path path = {0};

@@ -31,7 +31,7 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
     if (isinf(line.cost) || line.highest_cost > line.cheapest) {
         const yard_path_query query = {
             .from = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(from, size))),
-            .to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),
+            .goal.to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),
             .mode = YARD_MODE_EXACT,
             .output = YARD_OUTPUT_SMOOTH};
         status = yard_path_find(group->navs[size], group->searcher, &query, &path);

@@ -141,7 +141,7 @@ static yard_status follow_fields(const yard_crowd *crowd, yard_field_cache *fiel
     for (const traveller *next = travellers; status == YARD_OK && next < travellers + count;
          next++) {
         if (!field || by_goal(next - 1, next) != 0) {
-            yard_field_query query = {.goals = &next->goal, .goal_count = 1};
+            yard_field_query query = {.goal.to = next->goal};
             bool was_cached;
             yard_field_close(field);
             status =

@@ -13,13 +13,15 @@ _Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
 
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
+    const yard_goal *goal = &query->goal;
     /* Headings are the same in either mode, and only the integer part of within² picks cells. */
-    const uint64_t options[] = {(uint64_t)(query->within * query->within), query->partial,
-                                query->has_within && yard_nav_unit_size(data->grid) > 1,
-                                query->format == YARD_FIELD_HEADING ? 0 : query->mode,
-                                query->format};
+    const uint64_t options[] = {
+        (uint64_t)(goal->distance * goal->distance), query->partial,
+        goal->kind == YARD_GOAL_WITHIN && yard_nav_unit_size(data->grid) > 1,
+        query->format == YARD_FIELD_HEADING ? 0 : query->mode, query->format};
     yard_hash name = yard_hash_extend(data->content, options, sizeof options);
-    return yard_hash_extend(name, query->goals, query->goal_count * sizeof *query->goals);
+    return yard_hash_extend(name, goal->cells ? goal->cells : &goal->to,
+                            yard_goal_count(goal) * sizeof goal->to);
 }
 
 yard_status yard_field_check_goals(const yard_nav_data *data, const yard_field_query *query,
@@ -27,11 +29,12 @@ yard_status yard_field_check_goals(const yard_nav_data *data, const yard_field_q
 {
     const yard_nav_grid *nav = data->grid;
     bool has_free_cell = nav->component_tree->highest_cost > 0;
-    for (const yard_absolute_cell *goal = query->goals; goal < query->goals + query->goal_count;
-         goal++)
-        if (yard_bounds_hold(nav->bounds, *goal) &&
-            (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, *goal)) > 0))
+    for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
+        yard_absolute_cell cell = yard_goal_cell(&query->goal, i);
+        if (yard_bounds_hold(nav->bounds, cell) &&
+            (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, cell)) > 0))
             return YARD_OK;
+    }
     yard_cell_set goals = {0};
     yard_status status = yard_goals_find(&goals, nav, query, stop);
     yard_cell_set_clear(&goals);

@@ -31,17 +31,17 @@ static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
                              const yard_field_query *query, const yard_cell *centres, size_t count,
                              yard_stop stop)
 {
-    int32_t size = query->has_within ? yard_nav_unit_size(nav) : 1;
+    int32_t size = query->goal.kind == YARD_GOAL_WITHIN ? yard_nav_unit_size(nav) : 1;
     uint64_t work = 0;
     for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
+        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->goal.distance, size);
         yard_rect box = yard_rect_overlap(yard_disc_box(&disc), yard_nav_cells(nav));
         work += yard_rect_area(box);
     }
     if (work > YARD_MAX_EDIT_WORK)
         return YARD_ERR_TOO_LARGE;
     for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->within, size);
+        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->goal.distance, size);
         if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), add_cells,
                             &(collector){goals, nav, stop}))
             return yard_failure(stop);
@@ -53,17 +53,18 @@ yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
                             const yard_field_query *query, yard_stop stop)
 {
     YARD_ARRAY(yard_cell) inside = {0};
-    if (!yard_cell_set_begin(goals, nav) || !YARD_RESERVE(inside, query->goal_count))
+    if (!yard_cell_set_begin(goals, nav) || !YARD_RESERVE(inside, yard_goal_count(&query->goal)))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < query->goal_count; i++)
-        if (yard_bounds_hold(nav->bounds, query->goals[i]))
-            inside.items[inside.count++] = yard_nav_local(nav, query->goals[i]);
+    for (size_t i = 0; i < yard_goal_count(&query->goal); i++)
+        if (yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i)))
+            inside.items[inside.count++] = yard_nav_local(nav, yard_goal_cell(&query->goal, i));
 
     yard_status status = add_discs(goals, nav, query, inside.items, inside.count, stop);
     if (status == YARD_OK && query->partial && inside.count > 0)
         status = yard_goals_add_partial(goals, nav, inside.items, inside.count, stop);
     if (status == YARD_OK && goals->groups.count == 0)
-        status = inside.count < query->goal_count ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
+        status =
+            inside.count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
     free(inside.items);
     return status;
 }

@@ -2,16 +2,13 @@
 #pragma once
 #include "maps/base/field_cells.h"
 #include "maps/base/hash.h"
-#include "maps/query/query.h"
+#include "maps/query/goal/goal.h"
 
 typedef struct {
-    const yard_absolute_cell *goals; /* those outside the world are skipped */
-    size_t goal_count;
-    double within; /* every free cell this near a goal is one */
-    bool partial;  /* cells that are cut off flow to their nearest cells to a goal */
+    yard_goal goal;
+    bool partial; /* cells that are cut off flow to their nearest cells to a goal */
     yard_mode mode;
     yard_field_format format;
-    bool has_within; /* then even 0 counts from a large unit's nearest cell */
 } yard_field_query;
 
 /* What a navigation grid must have for such fields. */

@@ -48,20 +48,21 @@ static bool add_cells(void *context, yard_rect cells)
 
 static yard_disc disc_of(const yard_nav_grid *nav, const yard_path_query *query, yard_cell centre)
 {
-    if (query->goal_kind == YARD_GOAL_AWAY)
-        return yard_disc_nearer_than(nav->layout, centre, query->distance);
-    return query->goal_kind == YARD_GOAL_WITHIN
-               ? yard_disc_within(nav->layout, centre, query->distance, yard_nav_unit_size(nav))
+    if (query->goal.kind == YARD_GOAL_AWAY)
+        return yard_disc_nearer_than(nav->layout, centre, query->goal.distance);
+    return query->goal.kind == YARD_GOAL_WITHIN
+               ? yard_disc_within(nav->layout, centre, query->goal.distance,
+                                  yard_nav_unit_size(nav))
                : yard_disc_within(nav->layout, centre, 0, 1);
 }
 
 static bool add_goal(collector *work, const yard_path_query *query, yard_cell centre)
 {
-    if (query->goal_kind == YARD_GOAL_AT)
+    if (query->goal.kind == YARD_GOAL_AT)
         return add_if_reached(work, centre);
     const yard_link_edges *edges = &work->nav->link_edges;
     yard_disc disc = disc_of(work->nav, query, centre);
-    bool inside = query->goal_kind == YARD_GOAL_WITHIN;
+    bool inside = query->goal.kind == YARD_GOAL_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
         return yard_cell_set_add(work->goals, work->from);
     work->looked_at += edges->count;
@@ -79,7 +80,7 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals,
 {
     yard_nearest_cells *found = &goals->nearest;
     const yard_nearest_query nearest = {goals->centres.items, goals->centres.count, work->component,
-                                        query->goal_kind == YARD_GOAL_AWAY, work->stop};
+                                        query->goal.kind == YARD_GOAL_AWAY, work->stop};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
@@ -97,15 +98,15 @@ yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
                       .component = yard_nav_component(nav, from)};
     if (!yard_cell_set_begin(work.goals, nav))
         return YARD_ERR_NOMEM;
-    bool may_be_blocked = query->goal_kind == YARD_GOAL_AWAY ||
-                          (query->goal_kind == YARD_GOAL_WITHIN &&
-                           (query->distance > 0 || yard_nav_unit_size(nav) > 1));
+    bool may_be_blocked = query->goal.kind == YARD_GOAL_AWAY ||
+                          (query->goal.kind == YARD_GOAL_WITHIN &&
+                           (query->goal.distance > 0 || yard_nav_unit_size(nav) > 1));
     bool has_usable_goal = false;
     goals->centres.count = 0;
-    for (size_t i = 0; i < yard_path_goal_count(query); i++) {
-        if (!yard_bounds_hold(nav->bounds, yard_path_goal(query, i)))
+    for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
+        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i)))
             continue;
-        yard_cell centre = yard_nav_local(nav, yard_path_goal(query, i));
+        yard_cell centre = yard_nav_local(nav, yard_goal_cell(&query->goal, i));
         has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
         if (!YARD_PUSH(goals->centres, centre) || !add_goal(&work, query, centre))
             return yard_failure(stop);
@@ -119,18 +120,18 @@ yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
         return add_nearest(&work, goals, query);
     if (has_usable_goal)
         return YARD_UNREACHABLE;
-    return goals->centres.count < yard_path_goal_count(query) ? YARD_OUT_OF_BOUNDS
-                                                              : YARD_GOAL_BLOCKED;
+    return goals->centres.count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS
+                                                                : YARD_GOAL_BLOCKED;
 }
 
 size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end)
 {
     size_t best = 0;
     int64_t min = INT64_MAX;
-    for (size_t i = 0; i < query->goal_count; i++) {
-        if (!yard_bounds_hold(nav->bounds, query->goals[i]))
+    for (size_t i = 0; i < query->goal.count; i++) {
+        if (!yard_bounds_hold(nav->bounds, query->goal.cells[i]))
             continue;
-        yard_cell centre = yard_nav_local(nav, query->goals[i]);
+        yard_cell centre = yard_nav_local(nav, query->goal.cells[i]);
         yard_disc disc = disc_of(nav, query, centre);
         if (yard_disc_holds(&disc, end))
             return i;

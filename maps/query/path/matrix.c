@@ -158,7 +158,7 @@ static yard_status measure_the_rest(const yard_targets *targets, yard_searcher *
             return YARD_STOPPED;
         const yard_absolute_cell ends[2] = {from, targets->items[i].absolute};
         yard_path_query query = {.from = ends[targets->are_sources],
-                                 .to = ends[!targets->are_sources],
+                                 .goal.to = ends[!targets->are_sources],
                                  .mode = targets->mode,
                                  .output = YARD_OUTPUT_COST};
         yard_path path;

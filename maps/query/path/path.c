@@ -103,7 +103,7 @@ static yard_status apply_style(const trip *work, yard_search_request request)
 static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell start)
 {
     const yard_path_query *query = work->query;
-    if (query->goals)
+    if (query->goal.cells)
         work->path->goal =
             yard_goal_met(nav, query, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
     yard_status status =
@@ -193,7 +193,7 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
                                     work->searcher->stop);
         if (status >= YARD_STOPPED)
             return status;
-        int64_t gap = work->query->goal_kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
+        int64_t gap = work->query->goal.kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
         int64_t shortfall = goals->is_partial ? gap : INT64_MIN;
         if (status != YARD_OK || shortfall > min)
             continue;
@@ -239,8 +239,8 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         yard_path_why_unsupported(data, query))
         return YARD_ERR_INVALID;
     bool has_goal = false;
-    for (size_t i = 0; !has_goal && i < yard_path_goal_count(query); i++)
-        has_goal = yard_bounds_hold(nav->bounds, yard_path_goal(query, i));
+    for (size_t i = 0; !has_goal && i < yard_goal_count(&query->goal); i++)
+        has_goal = yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i));
     if (!has_goal || !yard_bounds_hold(nav->bounds, query->from))
         return YARD_OUT_OF_BOUNDS;
     const trip work = {data, query, searcher, &searcher->path, path};

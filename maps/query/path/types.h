@@ -1,6 +1,6 @@
 /* A path query and its result. */
 #pragma once
-#include "maps/query/query.h"
+#include "maps/query/goal/goal.h"
 
 /* The navigation grid that paths of a mode need. */
 static inline yard_nav_spec yard_path_nav(yard_mode mode)
@@ -16,14 +16,7 @@ typedef enum {
     YARD_OUTPUT_SMOOTH, /* points in the plane */
 } yard_output;
 
-typedef enum {
-    YARD_GOAL_AT,
-    YARD_GOAL_WITHIN, /* `distance` of the goal, from the unit's nearest cell */
-    YARD_GOAL_AWAY,   /* at least `distance` from `to` */
-} yard_goal_kind;
-
 enum {
-    YARD_MAX_GOALS = 10000,
     YARD_MAX_TURN_COST = 10000,
     YARD_MAX_TURN_RADIUS = YARD_MAX_SIDE,
     YARD_MAX_STYLED_STATES = 1 << 22, /* that an exact search with turns or variety settles */
@@ -31,13 +24,10 @@ enum {
 };
 
 typedef struct {
-    yard_absolute_cell from, to;
+    yard_absolute_cell from;
+    yard_goal goal;
     yard_mode mode;
     yard_output output;
-    const yard_absolute_cell *goals; /* the cheapest of these, in place of `to`; NULL for none */
-    size_t goal_count;
-    yard_goal_kind goal_kind;
-    double distance;
     bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
     bool escape;  /* from a blocked start, begin at the nearest free cell on its side of fences */
     bool has_budget;
@@ -47,16 +37,6 @@ typedef struct {
     bool varies;        /* the seed chooses among paths that are as good */
     uint64_t seed;
 } yard_path_query;
-
-static inline size_t yard_path_goal_count(const yard_path_query *query)
-{
-    return query->goals ? query->goal_count : 1;
-}
-
-static inline yard_absolute_cell yard_path_goal(const yard_path_query *query, size_t index)
-{
-    return query->goals ? query->goals[index] : query->to;
-}
 
 static inline bool yard_path_is_within_budget(const yard_path_query *query, double cost)
 {
@@ -71,6 +51,6 @@ typedef struct {
     size_t point_count;
     const yard_path_link *links;
     size_t link_count;
-    size_t goal; /* an index in the query's `goals` */
+    size_t goal; /* an index in the goal's `cells` */
     bool is_partial;
 } yard_path;

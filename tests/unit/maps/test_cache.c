@@ -19,7 +19,7 @@ static uint64_t fingerprint(rig *engine, yard_snapshot *world, uint64_t seed)
     for (int i = 0; i < 30; i++) {
         yard_path_query query = {.output = i % 2 ? YARD_OUTPUT_COST : YARD_OUTPUT_WAYPOINTS};
         query.from = rng_cell(&random, yard_snapshot_bounds(world));
-        query.to = rng_cell(&random, yard_snapshot_bounds(world));
+        query.goal.to = rng_cell(&random, yard_snapshot_bounds(world));
         yard_path path;
         yard_status status = yard_path_find(engine->nav, engine->searcher, &query, &path);
         hash = hash * 31 + path_fingerprint(status, &path);

@@ -180,7 +180,7 @@ static void a_short_trip_keeps_to_the_road(NO_STATE)
             &(yard_change){{YARD_SHAPE_LINE, .points = roads[i], .point_count = 3}, .terrain = 1},
             1);
     rig engine = rig_showing(world);
-    yard_path path = rig_path(&engine, (yard_path_query){.from = {69, 64}, .to = {70, 53}});
+    yard_path path = rig_path(&engine, (yard_path_query){.from = {69, 64}, .goal.to = {70, 53}});
     assert_true(fabs(path.cost - 19.89949) < 1e-5);
     rig_destroy(&engine);
     yard_snapshot_release(world);
@@ -223,9 +223,10 @@ static void a_matrix_has_the_single_costs_and_they_bound_the_paths(NO_STATE)
             double costs[CELLS];
             MUST(yard_targets_measure(targets, engine.searcher, cells[from], costs));
             for (int to = 0; to < CELLS; to++) {
-                yard_path_query query = {cells[from], cells[to], .output = YARD_OUTPUT_COST};
+                yard_path_query query = {cells[from], .goal.to = cells[to],
+                                         .output = YARD_OUTPUT_COST};
                 assert_true(isinf(costs[to]) ==
-                            (yard_nav_reach(engine.nav, query.from, query.to) != YARD_OK));
+                            (yard_nav_reach(engine.nav, query.from, query.goal.to) != YARD_OK));
                 if (isinf(costs[to]))
                     continue;
                 assert_true(rig_path(&engine, query).cost == costs[to]);
@@ -256,7 +257,7 @@ static void a_matrix_of_near_cells_has_the_single_costs(NO_STATE)
         double costs[CELLS];
         MUST(yard_targets_measure(targets, engine.searcher, cells[0], costs));
         for (int to = 0; to < CELLS; to++) {
-            yard_path_query query = {cells[0], cells[to], .output = YARD_OUTPUT_COST};
+            yard_path_query query = {cells[0], .goal.to = cells[to], .output = YARD_OUTPUT_COST};
             assert_true(isinf(costs[to]) || rig_path(&engine, query).cost == costs[to]);
         }
         yard_targets_destroy(targets);
@@ -273,8 +274,8 @@ static void even_hex_paths_are_near_the_shortest(NO_STATE)
     rig engine = rig_showing(world);
     for (int trip = 0; trip < 2000; trip++) {
         yard_path_query query = {.from = rng_cell(&random, engine.nav->grid->bounds),
-                                 .to = rng_cell(&random, engine.nav->grid->bounds)};
-        if (yard_nav_reach(engine.nav, query.from, query.to) != YARD_OK)
+                                 .goal.to = rng_cell(&random, engine.nav->grid->bounds)};
+        if (yard_nav_reach(engine.nav, query.from, query.goal.to) != YARD_OK)
             continue;
         double cost = rig_path(&engine, query).cost;
         query.mode = YARD_MODE_EXACT;

@@ -15,10 +15,11 @@ static double distance_to_goals(const yard_field_query *query, const grid *map,
                                 yard_absolute_cell cell)
 {
     double min = INFINITY;
-    for (const yard_absolute_cell *goal = query->goals; goal < query->goals + query->goal_count;
-         goal++)
-        if (yard_bounds_hold(map->bounds, *goal))
-            min = fmin(min, sqrt(pow(goal->x - cell.x, 2) + pow(goal->y - cell.y, 2)));
+    for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
+        yard_absolute_cell goal = yard_goal_cell(&query->goal, i);
+        if (yard_bounds_hold(map->bounds, goal))
+            min = fmin(min, sqrt(pow(goal.x - cell.x, 2) + pow(goal.y - cell.y, 2)));
+    }
     return min;
 }
 
@@ -52,7 +53,7 @@ static bool *true_goals(const grid *map, const yard_field_query *query)
         double nearest = 1e9;
         for (size_t i = 0; i < count; i++)
             nearest = fmin(nearest, distance_to_goals(query, map, component[i]));
-        double limit = query->partial ? fmax(query->within, nearest) : query->within;
+        double limit = query->partial ? fmax(query->goal.distance, nearest) : query->goal.distance;
         for (size_t i = 0; i < count; i++)
             goals[grid_index(map, component[i])] =
                 distance_to_goals(query, map, component[i]) <= limit;
@@ -180,8 +181,11 @@ static void fields_match_dijkstra_through_edits(NO_STATE)
         yard_absolute_cell goals[3] = {grid_random_free_cell(&first, &run.random)};
         goals[1] = (yard_absolute_cell){bounds.x + 64, bounds.y + 32 * (int32_t)(seed % 3)};
         goals[2] = rng_cell(&run.random, bounds);
-        yard_field_query query = {goals, 1 + seed % 3, .partial = seed % 7 == 3,
-                                  .within = seed % 5 == 1 ? 4.5 : 0};
+        yard_field_query query = {.goal.cells = goals,
+                                  .goal.count = 1 + seed % 3,
+                                  .partial = seed % 7 == 3,
+                                  .goal.kind = YARD_GOAL_WITHIN,
+                                  .goal.distance = seed % 5 == 1 ? 4.5 : 0};
         for (int edits = 0; edits < 2; edits++) {
             rig_show(&run.engine, world);
             run.map = grid_from_snapshot(world);
@@ -206,8 +210,9 @@ static void on_open_ground_headings_point_at_the_goal(NO_STATE)
     rig engine = rig_create_for(&map);
     yard_field_cache *cache = yard_field_cache_create(0);
     yard_absolute_cell goal = {211, 77};
-    uint8_t *headings = field_cells(
-        cache, &engine, &(yard_field_query){&goal, 1, .format = YARD_FIELD_HEADING}, map.bounds);
+    uint8_t *headings =
+        field_cells(cache, &engine,
+                    &(yard_field_query){.goal.to = goal, .format = YARD_FIELD_HEADING}, map.bounds);
     for (size_t i = 1; i < grid_area(&map); i++) {
         yard_absolute_cell cell = grid_cell(&map, i);
         if (hypot(goal.x - cell.x, goal.y - cell.y) < 30 || cell.x == 0)
@@ -230,7 +235,7 @@ static void distances_past_a_mark_are_still_right(NO_STATE)
         grid_fill(&run.map, (yard_rect){y % 4 == 1 ? 0 : 1, y, 299, 1}, 0);
     run.engine = rig_create_for(&run.map);
     run.truth = reference_create(&run.map);
-    check_query(&run, (yard_field_query){.goals = &(yard_absolute_cell){0, 0}, .goal_count = 1});
+    check_query(&run, (yard_field_query){.goal.to = {0, 0}});
     reference_destroy(run.truth);
     yard_field_cache_destroy(run.cache);
     rig_destroy(&run.engine);
@@ -242,7 +247,7 @@ static void a_small_edit_reuses_tiles_and_equals_a_cold_portable_field(NO_STATE)
     rng random = {4};
     grid map = simulated_map(LAND_ROADS, (yard_rect){0, 0, 320, 320}, &random);
     grid_set(&map, (yard_absolute_cell){20, 20}, 1);
-    yard_field_query query = {.goals = &(yard_absolute_cell){20, 20}, .goal_count = 1};
+    yard_field_query query = {.goal.to = {20, 20}};
     yard_field_cache *caches[2] = {yard_field_cache_create(RIG_BUDGET_BYTES),
                                    yard_field_cache_create(0)};
     rig engines[2] = {rig_create_for(&map),
@@ -278,7 +283,7 @@ static void *ask(void *argument)
 {
     asker *self = argument;
     rig engine = {.nav = self->run->engine.nav, .searcher = yard_searcher_create()};
-    yard_field_query query = {.goals = &(yard_absolute_cell){0, 0}, .goal_count = 1};
+    yard_field_query query = {.goal.to = {0, 0}};
     self->cells = field_cells(self->run->cache, &engine, &query, self->run->map.bounds);
     yard_searcher_destroy(engine.searcher);
     return NULL;

@@ -61,7 +61,7 @@ static uint64_t fingerprint(const yard_nav_data *nav, uint64_t seed)
     uint64_t hash = 0;
     for (int i = 0; i < 60; i++) {
         yard_path_query query = {.from = rng_cell(&random, bounds)};
-        query.to = rng_cell(&random, bounds);
+        query.goal.to = rng_cell(&random, bounds);
         yard_path path;
         yard_status status = yard_path_find(nav, searcher, &query, &path);
         hash = hash * 31 + path_fingerprint(status, &path);

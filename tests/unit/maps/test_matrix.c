@@ -17,7 +17,7 @@ static void check_rows(rig *engine, yard_mode mode, const yard_absolute_cell cel
         double costs[CELLS];
         MUST(yard_targets_measure(targets, engine->searcher, cells[from], costs));
         for (size_t to = 0; to < count; to++) {
-            yard_path_query query = {cells[from], cells[to], .mode = mode,
+            yard_path_query query = {cells[from], .goal.to = cells[to], .mode = mode,
                                      .output = YARD_OUTPUT_COST};
             yard_path path;
             bool found = yard_path_find(engine->nav, engine->searcher, &query, &path) == YARD_OK;

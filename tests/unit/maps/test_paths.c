@@ -27,8 +27,8 @@ static path_verdict sound_path(rig *engine, const grid *map, yard_path_query que
     yard_path path = rig_path(engine, query);
     path_verdict verdict = path_check(map, &query, &path);
     if (verdict.fault)
-        fail_msg("[%d,%d] to [%d,%d]: %s", query.from.x, query.from.y, query.to.x, query.to.y,
-                 verdict.fault);
+        fail_msg("[%d,%d] to [%d,%d]: %s", query.from.x, query.from.y, query.goal.to.x,
+                 query.goal.to.y, verdict.fault);
     return verdict;
 }
 
@@ -38,7 +38,7 @@ static void check_pair(rig *engine, const grid *map, yard_absolute_cell from, ya
     yard_status expected = true_status(map, from, to, shortest);
     assert_int_equal(yard_nav_reach(engine->nav, from, to), expected);
     for (yard_mode mode = YARD_MODE_FAST; mode <= YARD_MODE_EXACT; mode++) {
-        yard_path_query query = {from, to, .mode = mode, .output = YARD_OUTPUT_COST};
+        yard_path_query query = {from, .goal.to = to, .mode = mode, .output = YARD_OUTPUT_COST};
         yard_path bound;
         assert_int_equal(yard_path_find(engine->nav, engine->searcher, &query, &bound), expected);
         if (expected != YARD_OK)
@@ -126,7 +126,7 @@ static excess excess_on(land kind, uint64_t seed, bool adds_slopes)
             if (isinf(shortest) || shortest == 0 || (goal >= 20 && kind != LAND_SCATTERED_40))
                 continue;
             double over =
-                sound_path(&engine, &map, (yard_path_query){.from = from, .to = to}).cost /
+                sound_path(&engine, &map, (yard_path_query){.from = from, .goal.to = to}).cost /
                     shortest -
                 1;
             sum += over;
@@ -182,8 +182,10 @@ static void costs_past_the_tables_are_still_right(NO_STATE)
         grid_fill(&map, (yard_rect){y % 4 == 1 ? 0 : 1, y, WIDTH - 1, 1}, 0);
     rig engine = rig_create_for(&map);
     double steps = 361.0 * (WIDTH - 1) + (HEIGHT - 1);
-    yard_path_query query = {
-        {0, 0}, {WIDTH - 1, HEIGHT - 1}, .mode = YARD_MODE_FAST, .output = YARD_OUTPUT_COST};
+    yard_path_query query = {{0, 0},
+                             .goal.to = {WIDTH - 1, HEIGHT - 1},
+                             .mode = YARD_MODE_FAST,
+                             .output = YARD_OUTPUT_COST};
     assert_true(rig_path(&engine, query).cost == steps * UINT8_MAX);
     query.output = YARD_OUTPUT_WAYPOINTS;
     assert_true(sound_path(&engine, &map, query).cost == steps * UINT8_MAX);
@@ -205,7 +207,7 @@ static void a_stopped_search_leaves_the_searcher_usable(NO_STATE)
     grid_fill(&map, (yard_rect){195, 195, 5, 5}, 1);
     rig engine = rig_create_for(&map);
     yard_path_query query = {
-        {0, 0}, {199, 199}, .mode = YARD_MODE_EXACT, .output = YARD_OUTPUT_COST};
+        {0, 0}, .goal.to = {199, 199}, .mode = YARD_MODE_EXACT, .output = YARD_OUTPUT_COST};
     double cost = rig_path(&engine, query).cost;
     int calls = 0;
     yard_path path;

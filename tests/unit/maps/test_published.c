@@ -15,7 +15,8 @@ enum { SKIPPED = 77 };
 static void check_query(rig *engine, const scenario *loaded, const scenario_step *step,
                         yard_mode mode)
 {
-    yard_path_query query = {step->from, step->to, .mode = mode, .output = YARD_OUTPUT_WAYPOINTS};
+    yard_path_query query = {step->from, .goal.to = step->to, .mode = mode,
+                             .output = YARD_OUTPUT_WAYPOINTS};
     yard_path path;
     bool found = yard_path_find(engine->nav, engine->searcher, &query, &path) == YARD_OK;
     assert_int_equal(yard_nav_reach(engine->nav, step->from, step->to) == YARD_OK, found);

@@ -30,8 +30,8 @@ static void check_against_dijkstra(rig *engine, const grid *map, rng *random)
     yard_path_query query = {.from = grid_random_free_cell(map, random), .mode = YARD_MODE_EXACT};
     reference_dijkstra(truth, query.from);
     for (int i = 0; i < 20; i++) {
-        query.to = grid_random_free_cell(map, random);
-        double min = reference_cost_to(truth, query.to);
+        query.goal.to = grid_random_free_cell(map, random);
+        double min = reference_cost_to(truth, query.goal.to);
         if (isinf(min))
             continue;
         yard_path path = rig_path(engine, query);

@@ -1,0 +1,45 @@
+/* Where a unit is to go, as paths and fields both take it. It borrows what it points to. */
+#pragma once
+#include "maps/base/distance.h"
+#include "maps/query/query.h"
+
+typedef enum {
+    YARD_GOAL_AT,
+    YARD_GOAL_WITHIN, /* `distance` of it, from the unit's nearest cell */
+    YARD_GOAL_AWAY,   /* at least `distance` from it */
+} yard_goal_kind;
+
+enum { YARD_MAX_GOALS = 10000, YARD_MAX_BIAS = 1000000 };
+
+/* One cell, a list of cells, or an area. Cells outside the world are skipped. */
+typedef struct {
+    yard_absolute_cell to;
+    const yard_absolute_cell *cells; /* in place of `to`; NULL for none */
+    size_t count;
+    const double *bias;       /* for each of `cells`, a cost that counts in choosing; or NULL */
+    const yard_feature *area; /* the snapshot's, in place of either; NULL for none */
+    yard_goal_kind kind;
+    double distance;
+    bool needs_sight; /* only with YARD_GOAL_WITHIN */
+} yard_goal;
+
+/* These three take `to` as a list of one. An area has no list. */
+static inline size_t yard_goal_count(const yard_goal *goal)
+{
+    return goal->area ? 0 : goal->cells ? goal->count : 1;
+}
+
+static inline yard_absolute_cell yard_goal_cell(const yard_goal *goal, size_t index)
+{
+    return goal->cells ? goal->cells[index] : goal->to;
+}
+
+static inline yard_fixed_cost yard_goal_bias(const yard_goal *goal, size_t index)
+{
+    return yard_real_to_fixed(goal->bias ? goal->bias[index] : 0, 0.5);
+}
+
+static inline bool yard_goal_is_one_cell(const yard_goal *goal)
+{
+    return !goal->cells && !goal->area && goal->kind == YARD_GOAL_AT;
+}
