@@ -17,10 +17,7 @@
 
 enum {
     MAX_HELD_IN_ORDER = 1024, /* with more in hand, jobs are taken only client by client */
-    /* The workers are behind if jobs have waited this long in the stream, or the pool has had no
-     * room for this long. Setting a job aside costs Redis half as much again, which a client that
-     * merely keeps a thousand small jobs in flight should not pay. */
-    BEHIND_MS = 60,
+    /* The workers are behind if the pool has had no room for this long. */
     NO_ROOM_MS = 20,
     READ_AHEAD_JOBS = 512,
     POLL_MS = 5,
@@ -75,7 +72,7 @@ static size_t room_of(const yard_intake *intake)
 
 static bool is_behind(const yard_intake *intake)
 {
-    return yard_intake_expects_waiting(intake) || intake->age_ms >= BEHIND_MS;
+    return yard_intake_expects_waiting(intake) || intake->has_backlog;
 }
 
 /* Hands on as many of the jobs as there is room for, and sets the rest aside. It clears them. */
@@ -107,14 +104,6 @@ static bool take_in_bulk(consumer *self, yard_fetched *fetched, bool ok)
     return ok;
 }
 
-static bool read_edits(const yard_intake *intake)
-{
-    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
-    yard_attachment *attachment = &intake->role->attachment;
-    return yard_replica_sync_catch_up(replica_sync, attachment,
-                                      yard_replica_sync_ask(replica_sync, attachment));
-}
-
 /* With no room, a read is for setting jobs aside. */
 static size_t count_for(size_t room)
 {
@@ -143,16 +132,15 @@ static bool receive_in_order(consumer *self)
     if (ok && intake->queue == YARD_URGENT)
         ok = yard_replica_sync_catch_up(replica_sync, attachment, self->read.asked);
     else if (ok && count > 0)
-        ok = read_edits(intake);
+        ok = yard_intake_read_edits(intake);
     uint64_t edits_applied = replica_sync->edits_applied;
     if (count > 0 || edits_applied != self->edits_applied)
         self->active_until_ms = yard_clock_ms() + ACTIVE_MS;
     self->edits_applied = edits_applied;
     size_t room = self->read.room > 0 || count == 0 ? self->read.room : room_of(intake);
     bool is_full = count == count_for(self->read.room);
-    uint64_t age_ms = count > room ? BEHIND_MS : yard_intake_age_ms(intake, &fetched.jobs);
     intake->is_list_stale = fetched.was_woken || self->reclaiming.more_are_waiting;
-    intake->age_ms = is_full ? age_ms : 0;
+    intake->has_backlog = is_full && (count > room || yard_intake_is_late(intake, &fetched.jobs));
     ok = take_in(intake, &fetched.jobs, room, ok);
     if (intake->queue == YARD_URGENT)
         ok = take_in_bulk(self, &bulk, ok) && pass_edits(self, &fetched);
@@ -209,21 +197,21 @@ static bool fetch_by_client(consumer *self, size_t room)
     yard_fetched fetched = {0};
     yard_claimed_job_list refused = TAILQ_HEAD_INITIALIZER(refused);
     bool ok = true;
-    if (room == 0 || intake->age_ms >= BEHIND_MS || self->idle_rounds > 1) {
+    if (room == 0 || intake->has_backlog || self->idle_rounds > 1) {
         yard_jobs_ask(&intake->source, READ_AHEAD_JOBS);
         ok = yard_jobs_receive(&intake->source, 0, &fetched);
         yard_intake_sort(intake, &fetched.jobs, true, &refused);
     }
     size_t taken = 0;
     ok = yard_intake_dispatch(intake, &refused) && ok;
-    intake->age_ms = 0;
+    intake->has_backlog = false;
     if (ok && (fetched.jobs.count > 0 || yard_intake_expects_waiting(intake)))
         ok = yard_intake_step(intake, room, &taken);
 
     bool has_moved = fetched.jobs.count + taken > 0;
     bool has_more = fetched.jobs.count == READ_AHEAD_JOBS;
     if (has_more)
-        intake->age_ms = BEHIND_MS;
+        intake->has_backlog = true;
     self->is_hurried = has_more || (has_moved && intake->has_newcomer);
     self->idle_rounds = taken > 0 || intake->queues.count == 0 ? 0 : self->idle_rounds + 1;
     if (room > 0 && self->idle_rounds > 1 && !self->is_hurried)
@@ -275,7 +263,7 @@ static bool take_jobs(consumer *self)
     }
     if (!yard_warming_takes_jobs(&intake->partition->warming)) {
         yard_role_rest(role, YARD_BLOCK_MS);
-        return intake->queue == YARD_BULK || read_edits(intake);
+        return intake->queue == YARD_BULK || yard_intake_read_edits(intake);
     }
     size_t room;
     if (!await_room(self, &room))

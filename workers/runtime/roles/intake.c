@@ -11,6 +11,9 @@
 enum {
     MAX_HELD = 4096, /* of one queue, including those whose replies are not yet sent */
     FETCHED_BYTES = 8 << 20,
+    /* Setting a job aside costs Redis half as much again, which a client that merely keeps a
+     * thousand small jobs in flight should not pay. */
+    LATE_MS = 60,
 };
 
 void yard_intake_init(yard_intake *intake, yard_role *role, yard_queue queue)
@@ -36,11 +39,18 @@ size_t yard_intake_allowance(void)
     return room < FETCHED_BYTES ? room : FETCHED_BYTES;
 }
 
-uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entries)
+bool yard_intake_is_late(const yard_intake *intake, const yard_entries *entries)
 {
     uint64_t now_ms = yard_site_now_us(&intake->partition->site) / 1000;
-    uint64_t added_ms = entries->count > 0 ? yard_entries_at(entries, 0).stream_id.ms : now_ms;
-    return now_ms > added_ms ? now_ms - added_ms : 0;
+    return entries->count > 0 && now_ms >= yard_entries_at(entries, 0).stream_id.ms + LATE_MS;
+}
+
+bool yard_intake_read_edits(const yard_intake *intake)
+{
+    yard_replica_sync *replica_sync = &intake->partition->replica_sync;
+    yard_attachment *attachment = &intake->role->attachment;
+    return yard_replica_sync_catch_up(replica_sync, attachment,
+                                      yard_replica_sync_ask(replica_sync, attachment));
 }
 
 yard_claimed_job *yard_intake_claim(const yard_intake *intake, const yard_entry *entry,
@@ -183,8 +193,8 @@ bool yard_intake_step(yard_intake *intake, size_t room, size_t *count)
     intake->is_list_stale = false;
     intake->has_newcomer = has_newcomer(&intake->queues, &earlier);
     *count = taken.jobs.count + taken.placed.count;
-    intake->age_ms =
-        MAX(yard_intake_age_ms(intake, &taken.jobs), yard_intake_age_ms(intake, &taken.placed));
+    intake->has_backlog =
+        yard_intake_is_late(intake, &taken.jobs) || yard_intake_is_late(intake, &taken.placed);
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     if (ok) {
         yard_intake_sort(intake, &taken.jobs, false, &list);

@@ -14,7 +14,7 @@ typedef struct {
     yard_waiting_queues queues;  /* as the last step listed them */
     bool has_newcomer;           /* the first of them is due a turn at once */
     bool is_list_stale;          /* jobs may be waiting in queues that are not listed */
-    uint64_t age_ms;             /* how long the jobs in the stream may have waited */
+    bool has_backlog;            /* jobs that have waited long may still be in the stream */
 } yard_intake;
 
 void yard_intake_init(yard_intake *intake, yard_role *role, yard_queue queue);
@@ -23,8 +23,8 @@ void yard_intake_destroy(yard_intake *intake);
 /* How many bytes of large jobs may be fetched now. */
 size_t yard_intake_allowance(void);
 
-/* How long ago the first of the entries was added; 0 if there is none. */
-uint64_t yard_intake_age_ms(const yard_intake *intake, const yard_entries *entries);
+/* Whether the first of the entries has waited so long that the workers are behind. */
+bool yard_intake_is_late(const yard_intake *intake, const yard_entries *entries);
 
 /* Appends one entry to `list`. If it did not come whole, it can only be failed. NULL if memory ran
  * out. */
@@ -48,6 +48,8 @@ uint32_t yard_intake_patience_ms(const yard_intake *intake, uint32_t longest_ms)
 bool yard_intake_expects_waiting(const yard_intake *intake);
 
 /* The rest return false if the connection failed or the generation ended. */
+
+bool yard_intake_read_edits(const yard_intake *intake);
 
 /* The edits that were added before these jobs must have been read. */
 bool yard_intake_dispatch(yard_intake *intake, yard_claimed_job_list *list);

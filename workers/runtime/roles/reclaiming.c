@@ -40,16 +40,13 @@ static void sort_suspect(yard_intake *intake, yard_entry entry, uint64_t attempt
 static bool reclaim(yard_reclaiming *reclaiming, yard_intake *intake, uint64_t quarantine_number)
 {
     yard_partition *partition = intake->partition;
-    yard_attachment *attachment = &intake->role->attachment;
     yard_reclaimed reclaimed;
     bool ok = yard_jobs_reclaim(&intake->source, RECLAIMED_AT_ONCE, yard_intake_allowance(),
                                 quarantine_number != 0, &reclaimed);
     reclaiming->more_are_waiting = reclaimed.more_are_waiting;
     partition->counters.reclaimed += reclaimed.jobs.count;
     if (ok && reclaimed.jobs.count > 0)
-        ok =
-            yard_replica_sync_catch_up(&partition->replica_sync, attachment,
-                                       yard_replica_sync_ask(&partition->replica_sync, attachment));
+        ok = yard_intake_read_edits(intake);
     yard_claimed_job_list list = TAILQ_HEAD_INITIALIZER(list);
     bool has_suspect = ok && reclaimed.suspect_attempts > 0;
     yard_entries others = reclaimed.jobs;
