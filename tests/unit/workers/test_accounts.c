@@ -158,20 +158,44 @@ static void the_worlds_do_not_yield(NO_STATE)
     yard_refund(500 * MIB);
 }
 
-static void a_job_outlasts_an_edit_that_holds_the_room(NO_STATE)
+static void outlast_an_edit(size_t edit_bytes, size_t job_bytes)
 {
     yard_account job;
     assert_true(begin(&job, QUIET, 10 * MIB));
     finish(&job);
-    assert_true(allocate(NULL, 800 * MIB));
+    assert_true(allocate(NULL, edit_bytes));
     yard_account_open(&job, QUIET, BODY_BYTES);
     for (int run = 0; run < 3; run++) {
-        assert_false(allocate(&job, 100 * MIB));
+        assert_false(allocate(&job, job_bytes));
         assert_int_equal(end_run(&job), YARD_RUN_AGAIN);
     }
-    yard_refund(800 * MIB);
-    assert_true(allocate(&job, 100 * MIB));
+    yard_refund(edit_bytes);
+    assert_true(allocate(&job, job_bytes));
     finish(&job);
+}
+
+static void a_job_outlasts_an_edit_that_holds_the_room(NO_STATE)
+{
+    outlast_an_edit(800 * MIB, 100 * MIB);
+    outlast_an_edit(200 * MIB, 700 * MIB);
+}
+
+static void a_job_with_long_runs_is_not_tried_for_ever(NO_STATE)
+{
+    yard_account job;
+    assert_true(allocate(NULL, 800 * MIB));
+    yard_account_open(&job, QUIET, BODY_BYTES);
+    assert_false(allocate(&job, 100 * MIB));
+    assert_int_equal(end_run(&job), YARD_RUN_AGAIN);
+    usleep(3100000); /* longer than the wait for room */
+    yard_run_verdict verdict;
+    int runs = 0;
+    do
+        assert_false(allocate(&job, 100 * MIB));
+    while ((verdict = end_run(&job)) == YARD_RUN_AGAIN && ++runs < 16);
+    assert_int_equal(verdict, YARD_RUN_TOO_LARGE);
+    yard_account_close(&job);
+    yard_refund(800 * MIB);
 }
 
 static void *allocate_and_free(void *unused)
@@ -253,6 +277,7 @@ int main(void)
         TEST(the_cache_yields_only_to_a_job_that_could_fit),
         TEST(the_worlds_do_not_yield),
         TEST(a_job_outlasts_an_edit_that_holds_the_room),
+        TEST(a_job_with_long_runs_is_not_tried_for_ever),
         TEST(threads_that_end_leave_nothing_counted),
         TEST(a_build_that_never_fits_is_tried_once_for_each_limit),
         TEST(an_edit_stops_a_job_that_is_in_its_way),

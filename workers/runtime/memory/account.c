@@ -21,6 +21,7 @@ enum {
     MAX_HASTY_REFUSALS = 16, /* with those that came before evicting had ended */
 
     /* An edit or a checkpoint may hold much of the room for a while. */
+    CROWDING_PART = 8, /* of the room; a job that needs more than the rest does not wait for it */
     PATIENCE_MS = 3000,
     RETRY_MS = 200,
 };
@@ -125,15 +126,17 @@ static void grant_reservations(const yard_account *running)
     }
 }
 
-/* For a lone job that needs under half of the room and was refused: whether what holds the rest may
- * yet go. Jobs share the wait, so a backlog on a worker that stays full is answered without delay.
- */
-static bool may_clear(uint64_t now_ms)
+/* For a lone job that was refused: whether what holds the rest of the room may yet go. Jobs share
+ * the wait, so a backlog on a worker that stays full is answered without delay. */
+static bool may_clear(yard_account *account, uint64_t now_ms)
 {
     if (all.crowded_ms == 0 || now_ms > all.crowded_ms + PATIENCE_MS)
         all.crowded_since_ms = now_ms;
     all.crowded_ms = now_ms;
-    return now_ms < all.crowded_since_ms + PATIENCE_MS;
+    /* One whose runs are longer than the wait must not begin it again each time. */
+    if (account->patience_ends_ms == 0)
+        account->patience_ends_ms = all.crowded_since_ms + PATIENCE_MS;
+    return now_ms < account->patience_ends_ms;
 }
 
 /* Refusals. These take the lock. */
@@ -163,7 +166,8 @@ static bool refuse(yard_account *account, int64_t total, bool has_evicted)
     bool is_alone =
         is_large && TAILQ_FIRST(&all.large) == account && !TAILQ_NEXT(account, in_state);
     uint64_t now_ms = yard_clock_ms();
-    if (is_first && is_alone && total <= room / 2 && may_clear(now_ms)) {
+    if (is_first && is_alone && total <= room - room / CROWDING_PART &&
+        may_clear(account, now_ms)) {
         account->retry_ms = now_ms + RETRY_MS;
     } else if (is_first && is_alone) {
         account->lone_refusals += has_evicted ? MAX_HASTY_REFUSALS / MAX_LONE_REFUSALS : 1;

@@ -6,7 +6,8 @@
  * for is *refused*: the allocation fails, the job unwinds, and it runs again from the start once it
  * has a reservation for what it was seen to need. So no job waits while it holds memory. Each
  * refusal doubles that need, until the job runs with no other large one. If it is refused even
- * then, it can never fit, unless it asked for little: then it is tried for a few seconds more.
+ * then, it can never fit, unless other things hold much of the room: then it is tried for a few
+ * seconds more.
  *
  * Every call is safe from any thread, and with any lock held. */
 #pragma once
@@ -28,8 +29,9 @@ typedef struct yard_account {
     _Atomic uint64_t retry_ms; /* before which it should not run again, or 0 */
 
     /* Under the lock of all accounts. */
-    int64_t need;           /* that it waits for or has reserved */
-    unsigned lone_refusals; /* while no other job was large */
+    int64_t need;              /* that it waits for or has reserved */
+    unsigned lone_refusals;    /* while no other job was large */
+    uint64_t patience_ends_ms; /* until when such a refusal is not counted; 0 before the first */
     bool has_reply, can_never_fit;
     TAILQ_ENTRY(yard_account) in_state;
 } yard_account;
