@@ -6,26 +6,26 @@
 #include "maps/cache/relatives.h"
 #include "maps/cache/remnant.h"
 
-static yard_cached_nav *owner_of(yard_nav_data *data)
-{
-    return (yard_cached_nav *)(void *)((char *)data - offsetof(yard_cached_nav, data));
-}
-
 /* All that decides a navigation tile, but for the world's cells and features. */
 static yard_hash rules_of(const yard_snapshot *snapshot, yard_nav_spec spec)
 {
     const yard_layers *layers = &snapshot->layers;
     const int32_t numbers[] = {
-        layers->bounds.width, layers->bounds.height, (int32_t)spec.gates, (int32_t)spec.variant,
+        layers->bounds.width,
+        layers->bounds.height,
+        (int32_t)spec.gates,
+        (int32_t)spec.variant,
+        spec.closes_zones,
         (int32_t)yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y})};
     return yard_hash_extend(spec.profile->effect, numbers, sizeof numbers);
 }
 
 static yard_hash content_of(yard_hash world, yard_nav_spec spec)
 {
-    return (yard_hash){world.low ^ spec.profile->effect.low,
-                       (world.high ^ spec.profile->effect.high) +
-                           ((uint64_t)spec.variant << 8 | spec.gates)};
+    return (yard_hash){
+        world.low ^ spec.profile->effect.low,
+        (world.high ^ spec.profile->effect.high) +
+            ((uint64_t)spec.closes_zones << 16 | (uint64_t)spec.variant << 8 | spec.gates)};
 }
 
 static yard_hash key_of(yard_hash world, yard_nav_spec spec)
@@ -160,8 +160,9 @@ static yard_status load_jumps(void *context, yard_stop stop, const yard_jump_tab
     yard_lru_lock(lru);
     yard_status status = YARD_OK;
     if (yard_parent_of(restored)->data.depth != YARD_NAV_JUMPS) {
-        yard_nav_spec spec = {YARD_NAV_JUMPS, restored->profile,     rules->gates, rules->variant,
-                              stop,           restored->is_transient};
+        yard_nav_spec spec = {YARD_NAV_JUMPS, restored->profile,
+                              rules->gates,   rules->variant,
+                              stop,           .is_transient = restored->is_transient};
         yard_lru_item *jumps = NULL;
         status = acquire(restored->cache, restored->snapshot, spec, &jumps);
         if (jumps) {
@@ -292,7 +293,7 @@ void yard_nav_close(yard_nav_data *data)
 {
     if (!data)
         return;
-    yard_cached_nav *held = owner_of(data);
+    yard_cached_nav *held = yard_owner_of(data);
     yard_lru *lru = &held->cache->lru;
     yard_lru_lock(lru);
     yard_lru_unpin(lru, &held->item, !held->is_transient);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/closure.h"
+
 static bool create_grid(yard_cached_nav *fresh, yard_nav_spec spec, const yard_cached_nav *base)
 {
     const yard_layers *layers = &fresh->snapshot->layers;
@@ -11,10 +13,11 @@ static bool create_grid(yard_cached_nav *fresh, yard_nav_spec spec, const yard_c
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;
     const yard_nav_source source = {layers,
-                                    {spec.profile, spec.gates, spec.variant},
+                                    {spec.profile, spec.gates, spec.variant, spec.closes_zones},
                                     yard_parent_of(fresh) ? yard_parent_of(fresh)->data.grid : NULL,
                                     base ? base->data.grid : NULL,
-                                    &changed};
+                                    &changed,
+                                    {.apply = spec.closes_zones ? yard_close_places : NULL}};
     if (!base ||
         (yard_terrain_compare(layers->terrain, before->terrain, world, &changed, &unshared) &&
          yard_overlay_compare(layers->overlay, before->overlay, world, &changed)))

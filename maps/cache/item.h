@@ -29,6 +29,12 @@ struct yard_cache {
     yard_hash stopped[YARD_NAV_DEPTHS][YARD_HINT_SLOTS]; /* likewise, of a build that was stopped */
 };
 
+/* Of data that yard_nav_open gave. */
+static inline yard_cached_nav *yard_owner_of(const yard_nav_data *data)
+{
+    return (yard_cached_nav *)(void *)((char *)data - offsetof(yard_cached_nav, data));
+}
+
 static inline yard_cached_nav *yard_parent_of(const yard_cached_nav *cached)
 {
     return (yard_cached_nav *)cached->item.parent;

@@ -60,6 +60,7 @@ typedef struct {
      * build, and the next call resumes it. This is no part of what is built. */
     yard_stop stop;
     bool is_transient; /* it is unlikely to be opened again, so it is evicted first */
+    bool closes_zones; /* of control: the unit cannot be in them */
 } yard_nav_spec;
 
 /* Pins a snapshot's structures, building those that are missing or waiting for the thread that is

@@ -20,7 +20,9 @@ yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
         .traits = {.kind = YARD_PROFILE,
                    .profile = {.diagonal = variant.diagonal,
                                .size = (uint32_t)variant.size,
-                               .wall_margin = (uint32_t)variant.wall_margin}},
+                               .wall_margin = (uint32_t)variant.wall_margin,
+                               .breaches = variant.keeps_breach &&
+                                           variant.profile->traits.profile.breaches}},
         .name = yard_default_profile.name,
         .tags = variant.profile->tags,
         .costs = variant.profile->costs};

@@ -8,6 +8,7 @@ typedef struct {
     int32_t size, wall_margin;
     yard_diagonal diagonal;
     bool drops_links;
+    bool keeps_breach; /* otherwise every blocking area blocks */
 } yard_profile_variant;
 
 /* As yard_nav_open; the spec's own profile is not used. */

@@ -45,7 +45,11 @@ yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rul
         return YARD_AREA_ACTS;
     if (!yard_feature_acts_on(area, rules->profile))
         return YARD_AREA_IDLE;
-    return area->traits.area.blocks ? YARD_AREA_BLOCKS : YARD_AREA_ACTS;
+    if (!area->traits.area.blocks)
+        return YARD_AREA_ACTS;
+    return area->traits.area.is_breachable && rules->profile->traits.profile.breaches
+               ? YARD_AREA_BREACHED
+               : YARD_AREA_BLOCKS;
 }
 
 static void read_terrain(window *near, const yard_layers *layers)
@@ -70,6 +74,8 @@ static void lay_area(window *near, const yard_traits *traits, yard_area_state st
     else if (traits->area.cost && *laid != WALL && (!*laid || traits->area.cost < *laid))
         *laid = (uint16_t)traits->area.cost;
     near->penalty[index] = capped(near->penalty[index] + (int)traits->area.penalty);
+    if (state == YARD_AREA_BREACHED)
+        near->penalty[index] = capped(near->penalty[index] + (int)traits->area.breach_cost);
     near->flags[index] |= traits->area.stops ? YARD_STOPS : 0;
 }
 

@@ -15,6 +15,7 @@ enum {
     YARD_FENCED = 0xF,
     YARD_STRADDLES = 1 << 4, /* a large unit here would have a fence through it */
     YARD_STOPS = 1 << 5,     /* in a zone of control */
+    YARD_CLOSED = 1 << 6,    /* its cost is 0, but it is no wall: diagonals pass beside it */
 };
 
 typedef struct {
@@ -39,5 +40,10 @@ static inline yard_diagonal yard_diagonal_for(const yard_nav_rules *rules)
 bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_rules *rules);
 
 /* Whether an area is in force, and whether it blocks, when gates are taken as `rules` says. */
-typedef enum { YARD_AREA_IDLE, YARD_AREA_ACTS, YARD_AREA_BLOCKS } yard_area_state;
+typedef enum {
+    YARD_AREA_IDLE,
+    YARD_AREA_ACTS,
+    YARD_AREA_BREACHED, /* it would block, but the unit may cross it at its breach cost */
+    YARD_AREA_BLOCKS,
+} yard_area_state;
 yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rules *rules);

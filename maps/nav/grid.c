@@ -56,6 +56,8 @@ static const void *build_tile(yard_builder *work, yard_cell tile)
     yard_nav_grid *nav = work->context;
     yard_cost_raster raster;
     yard_cost_raster_read(&raster, nav->layers, &nav->rules, tile);
+    if (nav->filter.apply)
+        nav->filter.apply(nav->filter.context, &nav->rules, tile, &raster);
     yard_hash key = yard_nav_tile_key(&raster);
     /* Most stale tiles are only beside an edit. Those keep the tile that start_from gave them. */
     const yard_interned *base = work->base_of_tile;
@@ -126,10 +128,13 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
         malloc(sizeof *nav + (size_t)(world.width * world.height) * sizeof(void *));
     if (!nav)
         return NULL;
-    *nav = (yard_nav_grid){
-        source.layers, source.rules,
-        bounds,        layout,
-        world,         .without_margin = source.without_margin ? source.without_margin : nav};
+    *nav = (yard_nav_grid){source.layers,
+                           source.rules,
+                           bounds,
+                           layout,
+                           world,
+                           .without_margin = source.without_margin ? source.without_margin : nav,
+                           .filter = source.filter};
     if (!source.base || start_from(nav, source.base, source.changed))
         return nav;
     free(nav->draft.stale.items);

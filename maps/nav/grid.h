@@ -6,6 +6,13 @@
 #include "maps/nav/component_tree.h"
 #include "maps/nav/link_edges.h"
 
+/* Changes each tile's cost raster before the tile is made of it. */
+typedef struct {
+    void (*apply)(const void *context, const yard_nav_rules *rules, yard_cell tile,
+                  yard_cost_raster *raster); /* or NULL */
+    const void *context;                     /* it must outlive the build */
+} yard_raster_filter;
+
 typedef struct yard_nav_grid {
     const yard_layers *layers; /* borrowed from a snapshot, as the profile is */
     yard_nav_rules rules;
@@ -16,6 +23,7 @@ typedef struct yard_nav_grid {
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
     const struct yard_nav_grid *without_margin;
+    yard_raster_filter filter;
     yard_tree_draft draft;            /* until it is built */
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
 } yard_nav_grid;
@@ -28,6 +36,7 @@ typedef struct {
      * its. Only those are built again; the result is the same without it. */
     const yard_nav_grid *base;
     const yard_tile_list *changed;
+    yard_raster_filter filter;
 } yard_nav_source;
 
 /* A grid that is yet to be built. NULL if memory ran out. */

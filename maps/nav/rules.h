@@ -15,4 +15,5 @@ typedef struct {
     const yard_feature *profile;
     yard_gates gates;
     yard_nav_variant variant;
+    bool closes_zones; /* of control, as closure.h has it */
 } yard_nav_rules;

@@ -121,12 +121,12 @@ static inline uint8_t all_if_any(uint8_t bits, uint8_t wanted)
 
 /* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. The
  * arrays begin at the cell to the corner's north-west. */
-static inline uint8_t all_if_passable(const uint8_t *is_free, const uint8_t *flags, int one_side,
+static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *flags, int one_side,
                                       int other_side, uint8_t sides_needed)
 {
     uint8_t bars = (flags[0] & YARD_FENCED) | (flags[1] & SOUTH) | (flags[YARD_SPAN] & EAST) |
                    ((flags[one_side] | flags[other_side]) & YARD_STRADDLES);
-    uint8_t sides = (uint8_t)((is_free[one_side] & 1) + (is_free[other_side] & 1));
+    uint8_t sides = (uint8_t)((is_clear[one_side] & 1) + (is_clear[other_side] & 1));
     return all_if(bars == 0) & all_if(sides >= sides_needed);
 }
 
@@ -137,17 +137,20 @@ static void find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
                                            [YARD_DIAGONAL_CORNER] = 1,
                                            [YARD_DIAGONAL_ALWAYS] = 0,
                                            [YARD_DIAGONAL_NEVER] = 3};
-    uint8_t padded[2][PADDED_CELLS] = {0};
+    uint8_t padded[3][PADDED_CELLS] = {0};
     uint8_t *is_free = padded[0] + MARGIN;
     uint8_t *flags = memcpy(padded[1] + MARGIN, raster->flags, sizeof raster->flags);
-    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+    uint8_t *is_clear = padded[2] + MARGIN;
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
         is_free[i] = all_if(raster->cost[i] != 0);
+        is_clear[i] = is_free[i] | all_if_any(flags[i], YARD_CLOSED);
+    }
     uint8_t needed = sides_needed[raster->diagonal];
     uint8_t is_hex = all_if(yard_grid_is_hex(raster->grid));
     for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
-        uint8_t right = is_hex | all_if_passable(is_free + i, flags + i, 1, YARD_SPAN, needed);
+        uint8_t right = is_hex | all_if_passable(is_clear + i, flags + i, 1, YARD_SPAN, needed);
         uint8_t left =
-            is_hex | all_if_passable(is_free + i - 1, flags + i - 1, 0, YARD_SPAN + 1, needed);
+            is_hex | all_if_passable(is_clear + i - 1, flags + i - 1, 0, YARD_SPAN + 1, needed);
         uint8_t open = (is_free[i + 1] & EAST) | (is_free[i + YARD_SPAN + 1] & right & SOUTH_EAST) |
                        (is_free[i + YARD_SPAN] & SOUTH) |
                        (is_free[i + YARD_SPAN - 1] & left & SOUTH_WEST);

@@ -36,10 +36,10 @@ const yard_op yard_op_reach = {
 };
 
 /* A large unit's navigation grid also blocks the cells where it has no room, and those hide
- * nothing. */
+ * nothing. That of a unit that breaches lacks walls that do. */
 static void begin_sight(yard_job *job)
 {
-    if (job->profile->traits.profile.size > 1)
+    if (job->profile->traits.profile.size > 1 || job->profile->traits.profile.breaches)
         job->needs_nav = job->is_quick = false;
 }
 

@@ -117,6 +117,9 @@ static bool finish_area(const yard_json *object, void *target)
 {
     const draft *read = target;
     const yard_traits *traits = &read->feature.traits;
+    if (read->is_breachable && !traits->area.blocks)
+        return yard_json_refuse(yard_json_at(object, "breach_cost"), YARD_BAD_REQUEST,
+                                "it needs block: true");
     return read_shape(object, target) &&
            (traits->area.blocks || traits->area.stops || traits->area.cost || read->has_penalty ||
             yard_json_refuse(*object, YARD_BAD_REQUEST,

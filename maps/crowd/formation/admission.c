@@ -8,7 +8,8 @@ yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                const yard_feature *profile, int32_t size, int32_t margin,
                                yard_stop stop, yard_nav_data **out)
 {
-    const yard_profile_variant variant = {profile, size, margin, YARD_DIAGONAL_CLEAR, true};
+    const yard_profile_variant variant = {
+        profile, size, margin, YARD_DIAGONAL_CLEAR, .drops_links = true, .keeps_breach = true};
     yard_nav_spec spec = yard_path_nav(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT);
     spec.stop = stop;
     return yard_nav_open_variant(cache, world, variant, spec, out);
@@ -94,7 +95,8 @@ static yard_status mark_those_with_paths(yard_group *group, int32_t size)
     const yard_formation_request *request = group->request;
     const yard_profile_variant own = {.profile = request->profile,
                                       .size = size,
-                                      .diagonal = request->profile->traits.profile.diagonal};
+                                      .diagonal = request->profile->traits.profile.diagonal,
+                                      .keeps_breach = true};
     const yard_nav_spec spec = {.stop = group->stop};
     yard_nav_data *nav = NULL;
     for (size_t unit = 0; unit < request->unit_count; unit++) {

@@ -169,7 +169,7 @@ static bool is_open(const yard_nav_grid *nav, const yard_feature *gate)
 {
     yard_area_state state = yard_area_state_for(gate, &nav->rules);
     return gate->traits.area.cost && !gate->traits.area.blocks ? state == YARD_AREA_ACTS
-                                                               : state != YARD_AREA_BLOCKS;
+                                                               : state < YARD_AREA_BREACHED;
 }
 
 /* Flood-fills the gate's passage from its own cells, and lists the courtyards that it meets. */

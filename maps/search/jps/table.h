@@ -23,9 +23,10 @@ typedef struct {
     const yard_jump_tile *tiles[];   /* row by row */
 } yard_jump_table;
 
+/* Jump points rest on one diagonal rule for all obstacles, which a filtered grid may not have. */
 static inline bool yard_jump_table_suits(const yard_nav_grid *nav)
 {
-    return yard_nav_is_even(nav) && !yard_nav_is_hex(nav) &&
+    return yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && !nav->filter.apply &&
            yard_nav_diagonal(nav) != YARD_DIAGONAL_NEVER;
 }
 
