@@ -116,7 +116,7 @@ static const struct row {
     {"lost edit", PATH "'after':'2-0'," QUERY, "version_lost", NULL},
     {"lost world", "{'op':'info','world':'v','after':'2-0'}", "version_lost", NULL},
     {"two kinds of goal", FIELD "'queries':[{'to':[0,0],'to_any':[[0,0]]}]}",
-     BAD "queries[0]: expected either", NULL},
+     BAD "queries[0]: expected only one of", NULL},
     {"region outside", FIELD "'region':[5,0,1,1],'queries':[{'to':[0,0]}]}", BAD "region:", NULL},
 
     {"terrain too high", PAINT "'cells':[],'terrain':256}]}",
