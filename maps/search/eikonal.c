@@ -15,30 +15,13 @@ void yard_eikonal_clear(yard_eikonal *eikonal)
     free(eikonal->is_waiting);
 }
 
-void yard_eikonal_around_hex(const yard_eikonal *eikonal, uint32_t index,
-                             double times[YARD_HEX_SIDES])
-{
-    yard_grid grid = eikonal->nav->layout;
-    int shifted = yard_hex_is_shifted(grid, yard_flat_grid_cell_at(eikonal->flat_grid, index));
-    for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
-        times[side] = yard_eikonal_beside(
-            eikonal, index, yard_hex_directions(grid, yard_hex_bearing(side))[shifted]);
-}
-
 static double arrival_at_hex(const yard_eikonal *eikonal, uint32_t index)
 {
-    double times[YARD_HEX_SIDES];
-    yard_eikonal_around_hex(eikonal, index, times);
-    double cost = eikonal->flat_grid->cells.items[index].cost;
-    double first = INFINITY;
-    for (int side = 0; side < YARD_HEX_SIDES; side++) {
-        double other = times[(side + 1) % YARD_HEX_SIDES];
-        double gap = fabs(times[side] - other);
-        first = yard_earlier(
-            first, gap < cost / 2 ? (times[side] + other + sqrt(3 * (cost * cost - gap * gap))) / 2
-                                  : yard_earlier(times[side], other) + cost);
-    }
-    return first;
+    double around[YARD_DIRECTIONS];
+    yard_eikonal_around(eikonal, index, around);
+    return yard_arrival_at_hex(eikonal->nav->layout,
+                               yard_flat_grid_cell_at(eikonal->flat_grid, index), around,
+                               eikonal->flat_grid->cells.items[index].cost);
 }
 
 static inline double arrival_at_square(const yard_eikonal *eikonal, uint32_t index)
@@ -47,10 +30,7 @@ static inline double arrival_at_square(const yard_eikonal *eikonal, uint32_t ind
                                  yard_eikonal_beside(eikonal, index, YARD_WEST));
     double down = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_SOUTH),
                                yard_eikonal_beside(eikonal, index, YARD_NORTH));
-    double cost = eikonal->flat_grid->cells.items[index].cost;
-    double gap = fabs(across - down);
-    return gap >= cost ? yard_earlier(across, down) + cost
-                       : (across + down + sqrt(2 * cost * cost - gap * gap)) / 2;
+    return yard_arrival_at_square(across, down, eikonal->flat_grid->cells.items[index].cost);
 }
 
 /* Buckets only order the work roughly, so a cell that improves later is spread from again. */

@@ -9,6 +9,7 @@
 #include "maps/base/stop.h"
 #include "maps/nav/cell_set.h"
 #include "maps/nav/flat_grid.h"
+#include "maps/search/upwind.h"
 
 typedef struct {
     const yard_nav_grid *nav;
@@ -36,11 +37,10 @@ static inline double yard_eikonal_beside(const yard_eikonal *eikonal, uint32_t i
     return grid->cells.items[index].moves >> direction & 1 ? eikonal->times[next] : INFINITY;
 }
 
-/* The same for all of a hex's neighbours, clockwise. */
-void yard_eikonal_around_hex(const yard_eikonal *eikonal, uint32_t index,
-                             double times[YARD_HEX_SIDES]);
-
-static inline double yard_earlier(double a, double b)
+static inline void yard_eikonal_around(const yard_eikonal *eikonal, uint32_t index,
+                                       double around[YARD_DIRECTIONS])
 {
-    return a < b ? a : b;
+#pragma GCC unroll 8
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+        around[direction] = yard_eikonal_beside(eikonal, index, direction);
 }
