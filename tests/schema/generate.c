@@ -10,6 +10,7 @@
 typedef struct {
     json_t *definitions;
     const json_t *rules;
+    bool is_in_job; /* so rows must allow world coordinates too */
 } schema;
 
 static json_t *reference(const char *name)
@@ -91,6 +92,41 @@ static json_t *type_of(schema *out, const yard_option_table *table, const yard_o
     exit(1);
 }
 
+/* What the row takes in either coordinates, or NULL if they make no difference. Limits depend on
+ * the world's cell size. */
+static json_t *loose_type_of(const yard_option_row *row)
+{
+    if (row->definition)
+        return NULL;
+    if (row->type == YARD_OPTION_CELLS)
+        return list_of(reference("job_position"), row->min, row->max);
+    if (row->type == YARD_OPTION_RECT)
+        return reference("job_rect");
+    if (row->type == YARD_OPTION_CELL || row->unit == YARD_UNIT_POSITION)
+        return reference("job_position");
+    if (row->unit == YARD_UNIT_NONE || row->type == YARD_OPTION_BUDGET)
+        return NULL;
+    if (row->type == YARD_OPTION_POINT)
+        return list_of(json_pack("{s:s}", "type", "number"), 2, 2);
+    return json_pack("{s:s,s:i}", "type", "number", row->min > 0 ? "exclusiveMinimum" : "minimum",
+                     0);
+}
+
+/* What cells demand of a job's table, beyond the loose types. */
+static json_t *demands_of_cells(schema *out, const yard_option_table *table)
+{
+    json_t *properties = json_object();
+    for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        json_auto_t *loose = loose_type_of(row);
+        if (row->items)
+            json_object_set_new(properties, row->name,
+                                json_pack("{s:o}", "items", demands_of_cells(out, row->items)));
+        else if (loose)
+            json_object_set_new(properties, row->name, type_of(out, table, row));
+    }
+    return json_pack("{s:o}", "properties", properties);
+}
+
 /* Defaults are in words. Generated code would send a `default`, and a field that is sent can mean
  * more than its value: it overrides the job's, or is refused on hexes. */
 static json_t *description_of(const yard_option_row *row)
@@ -116,7 +152,8 @@ static json_t *define(schema *out, const yard_option_table *table)
         for (size_t i = 0; i < parts[part]->row_count; i++) {
             const yard_option_row *row = &parts[part]->rows[i];
             json_t *property = json_pack("{s:o}", "description", description_of(row));
-            json_object_update_missing_new(property, type_of(out, table, row));
+            json_t *loose = out->is_in_job ? loose_type_of(row) : NULL;
+            json_object_update_missing_new(property, loose ? loose : type_of(out, table, row));
             json_object_set_new(properties, row->name, property);
             if (row->required || row->type == YARD_OPTION_TAG)
                 json_array_append_new(required, json_string(row->name));
@@ -130,6 +167,10 @@ static json_t *define(schema *out, const yard_option_table *table)
     if (rule)
         json_object_update_new(definition,
                                json_pack("{s:{s:s},s:O}", "if", "type", "object", "then", rule));
+    if (table->base == &yard_world_job && table->row_count > 0)
+        json_object_set_new(definition, "allOf",
+                            json_pack("[{s:o,s:o}]", "if", reference("job_in_world"), "else",
+                                      demands_of_cells(out, table)));
     json_object_set_new(out->definitions, table->name, definition);
     return reference(table->name);
 }
@@ -178,9 +219,11 @@ int main(int argc, char **argv)
         fputs("expected the path of a valid rules.json\n", stderr);
         return 1;
     }
-    schema out = {json_object_get(root, "definitions"), json_object_get(root, "rules")};
+    schema out = {json_object_get(root, "definitions"), json_object_get(root, "rules"),
+                  .is_in_job = false};
     define_all(&out, yard_change_table, "do", json_object_get(out.definitions, "change"));
     define_all(&out, yard_edit_table, "op", root);
+    out.is_in_job = true;
     define_all(&out, yard_job_table, "op", root);
     json_object_del(root, "rules");
     print(root, 0);

@@ -12,16 +12,17 @@ typedef struct {
 #define IN(member) YARD_MEMBER(cell_query, member)
 
 static const yard_option_row nearest_rows[] = {
-    {"at", YARD_OPTION_CELL, IN(at), .help = "the cell to be near", .required = true},
+    {"at", YARD_OPTION_CELL, IN(at), .help = "the cell to be near", .required = true,
+     .unit = YARD_UNIT_POSITION},
     {"reachable_from", YARD_OPTION_CELL, IN(from), .help = "only cells that this one can reach",
-     .given = IN(has_from)},
+     .given = IN(has_from), .unit = YARD_UNIT_POSITION},
 };
 
 static const yard_option_row random_rows[] = {
     {"from", YARD_OPTION_CELL, IN(from), .help = "only cells that this one can reach",
-     .required = true},
+     .required = true, .unit = YARD_UNIT_POSITION},
     {"radius", YARD_OPTION_NUMBER, IN(radius), .help = "only cells this near to it",
-     .max = YARD_MAX_COORDINATE, .default_value = YARD_MAX_COORDINATE},
+     .max = YARD_MAX_COORDINATE, .default_value = YARD_MAX_COORDINATE, .unit = YARD_UNIT_LENGTH},
     {"seed", YARD_OPTION_SEED, IN(seed), .help = "the same seed picks the same cell"},
 };
 

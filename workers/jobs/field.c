@@ -52,11 +52,12 @@ static const yard_option_row rows[] = {
     {"partial", YARD_OPTION_FLAG, IN(common.partial),
      .help = "lead cut-off cells as near as they can get"},
     {"region", YARD_OPTION_RECT, IN(region), .help = "only this part of the field",
-     .argument = "X,Y,W,H", .given = IN(has_region)},
+     .argument = "X,Y,W,H", .given = IN(has_region), .unit = YARD_UNIT_POSITION},
     {"format", YARD_OPTION_CHOICE, IN(common.format), .help = "what each cell holds",
      .choices = "direction heading cost", .argument = "FORMAT"},
     {"at", YARD_OPTION_CELLS, IN(at), .help = "only the values at these cells",
-     .max = YARD_MAX_CELLS_AT, .argument = "X,Y", .count = IN(at_count)},
+     .max = YARD_MAX_CELLS_AT, .argument = "X,Y", .count = IN(at_count),
+     .unit = YARD_UNIT_POSITION},
 };
 
 static void begin(yard_job *job)
@@ -66,11 +67,21 @@ static void begin(yard_job *job)
     job->spec.variant = common->format == YARD_FIELD_COST ? YARD_TRUE_COSTS : YARD_WITH_WALL_MARGIN;
 }
 
+/* What the values of a stored field are multiplied by. */
+static double scale_of(const yard_job *job)
+{
+    bool has_costs = ((const request *)job->request)->common.format == YARD_FIELD_COST;
+    return has_costs ? yard_length_to_world(yard_job_units(job), 1) : 1;
+}
+
 static yard_field_store_name name_of(const yard_job *job, const yard_field_query *query,
                                      yard_rect rect)
 {
     const int32_t region[] = {rect.x, rect.y, rect.width, rect.height};
     yard_hash hash = yard_hash_extend(yard_field_name(job->nav, query), region, sizeof region);
+    double scale = scale_of(job);
+    if (scale != 1)
+        hash = yard_hash_extend(hash, &scale, sizeof scale);
     /* Another release may find other values for the same query. */
     hash = yard_hash_extend(hash, PATHYARD_VERSION, sizeof PATHYARD_VERSION);
     yard_field_store_name name;
@@ -149,9 +160,11 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
                         : YARD_ERR_NOMEM;
     if (status == YARD_OK) {
         yard_begin_result(out, YARD_ANSWER_OK);
+        void (*add_value)(yard_text *, const char *, double) =
+            asked->common.format == YARD_FIELD_COST ? yard_add_length : yard_add_number;
         yard_begin_array(out, "values");
         for (size_t i = 0; i < asked->at_count && yard_job_meter_numbers(job, 1); i++)
-            yard_add_number(out, NULL, values[i]);
+            add_value(out, NULL, values[i]);
         yard_end_array(out);
         put_links(job, field, out);
         yard_end_object(out);
@@ -159,6 +172,18 @@ static bool put_values(yard_job *job, size_t item, yard_searcher *searcher, yard
     yard_field_close(field);
     free(values);
     return status == YARD_OK || yard_job_put_status(job, status, out);
+}
+
+static yard_status scale_costs(yard_job *job, uint8_t *bytes, size_t size)
+{
+    enum { BYTES_BETWEEN_CHECKS = 1 << 18 };
+    double scale = scale_of(job);
+    for (size_t at = 0; scale != 1 && at < size; at += sizeof(float)) {
+        if (at % BYTES_BETWEEN_CHECKS == 0 && !yard_job_may_go_on(job))
+            return YARD_STOPPED;
+        yard_store_cost(bytes + at, (float)(yard_stored_cost(bytes + at) * scale));
+    }
+    return YARD_OK;
 }
 
 /* Ends the claim on the name, whatever happens. */
@@ -172,6 +197,8 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
         status = bytes
                      ? yard_field_read_region(field, job->nav, asked->region, bytes, job->spec.stop)
                      : YARD_ERR_NOMEM;
+    if (status == YARD_OK)
+        status = scale_costs(job, bytes, asked->leases.terms.bytes);
     if (status != YARD_OK) {
         free(bytes);
         bytes = NULL;
@@ -199,7 +226,7 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
         yard_begin_result(out, YARD_ANSWER_OK);
         yard_add_string(out, "key",
                         yard_field_store_key_of(job->site->store->partition, name).text);
-        yard_add_rect(out, "region", asked->region);
+        yard_add_region(out, asked->region);
         yard_add_integer(out, "ttl_ms", (int64_t)asked->leases.terms.ttl_ms);
         if (field)
             put_links(job, field, out);

@@ -8,11 +8,13 @@ enum { MAX_CELLS_FOR_ALL_SIZES = 1 << 28 };
 #define UNIT(member) YARD_MEMBER(yard_formation_unit, member)
 
 static const yard_option_row unit_rows[] = {
-    {"at", YARD_OPTION_CELL, UNIT(at), .help = "its top-left cell", .required = true},
+    {"at", YARD_OPTION_CELL, UNIT(at), .help = "its top-left cell", .required = true,
+     .unit = YARD_UNIT_POSITION, .unit_size = UNIT(size)},
     {"size", YARD_OPTION_INTEGER, UNIT(size), .help = "in cells, if it is not the profile's",
      .min = 1, .max = YARD_MAX_UNIT_SIZE},
-    {"speed", YARD_OPTION_NUMBER, UNIT(speed), .help = "in cells a second",
-     .min = YARD_MIN_FORMATION_SPEED, .max = YARD_MAX_FORMATION_SPEED, .default_value = 1},
+    {"speed", YARD_OPTION_NUMBER, UNIT(speed), .help = "how far it goes in a second",
+     .min = YARD_MIN_FORMATION_SPEED, .max = YARD_MAX_FORMATION_SPEED, .default_value = 1,
+     .unit = YARD_UNIT_LENGTH},
     {"role", YARD_OPTION_INTEGER, UNIT(role), .help = "higher ones stand further back",
      .max = YARD_MAX_FORMATION_ROLE},
 };
@@ -41,18 +43,23 @@ static const yard_option_row rows[] = {
      .max = YARD_MAX_COORDINATE, .read = read_facing},
     {"shape", YARD_OPTION_CHOICE, IN(shape), .help = "how the ranks are arranged",
      .choices = "box line wedge"},
-    {"width", YARD_OPTION_INTEGER, IN(width), .help = "the most cells that a rank takes", .min = 1,
-     .max = YARD_MAX_FORMATION_WIDTH},
-    {"gap", YARD_OPTION_INTEGER, IN(gap), .help = "cells between neighbours",
-     .max = YARD_MAX_FORMATION_GAP, .default_value = 1},
+    {"width", YARD_OPTION_INTEGER, IN(width), .help = "the most that a rank takes", .min = 1,
+     .max = YARD_MAX_FORMATION_WIDTH, .unit = YARD_UNIT_LENGTH},
+    {"gap", YARD_OPTION_INTEGER, IN(gap), .help = "between neighbours",
+     .max = YARD_MAX_FORMATION_GAP, .default_value = 1, .unit = YARD_UNIT_LENGTH},
 };
+
+static uint32_t size_of(const yard_formation_request *asked, size_t unit)
+{
+    int32_t size = asked->units[unit].size;
+    return size ? (uint32_t)size : asked->profile->traits.profile.size;
+}
 
 static bool check_sizes(yard_job *job, const yard_formation_request *asked)
 {
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
-        sizes |= 1U << (asked->units[i].size ? (uint32_t)asked->units[i].size
-                                             : asked->profile->traits.profile.size);
+        sizes |= 1U << size_of(asked, i);
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
     return __builtin_popcount(sizes) <= max ||
@@ -85,9 +92,19 @@ static void put_marks(yard_text *out, const char *key, const yard_formation_mark
                       size_t count)
 {
     yard_begin_array(out, key);
-    for (const yard_formation_mark *mark = marks; mark < marks + count; mark++)
-        yard_add_numbers(out, NULL, (double[]){mark->distance, mark->point.x, mark->point.y}, 3);
+    for (const yard_formation_mark *mark = marks; mark < marks + count; mark++) {
+        yard_begin_array(out, NULL);
+        yard_add_length(out, NULL, mark->distance);
+        yard_add_point_items(out, mark->point);
+        yard_end_array(out);
+    }
     yard_end_array(out);
+}
+
+static yard_point centre_at(const yard_job *job, size_t unit, yard_absolute_cell cell)
+{
+    double half = size_of(&((const yard_formation_job *)job->request)->asked, unit) / 2.0;
+    return (yard_point){cell.x + half, cell.y + half};
 }
 
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -99,10 +116,13 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
     if (orders->status == YARD_ANSWER_OK) {
         const yard_formation_mark *marks = formation->marks + orders->first_mark;
         double first = (double)orders->first_stage;
-        yard_add_cell(out, "slot", orders->slot);
+        if (out->world)
+            yard_add_point(out, "slot", centre_at(job, item, orders->slot));
+        else
+            yard_add_cell(out, "slot", orders->slot);
         yard_add_number(out, "lane", orders->lane);
-        yard_add_number(out, "behind", orders->behind);
-        yard_add_number(out, "lag", orders->lag);
+        yard_add_length(out, "behind", orders->behind);
+        yard_add_length(out, "lag", orders->lag);
         yard_add_numbers(out, "stages", (double[]){first, first + (double)orders->stage_count}, 2);
         put_marks(out, "join", marks, orders->join_count);
         put_marks(out, "leave", marks + orders->join_count, orders->leave_count);
@@ -114,12 +134,12 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
 static void put_route_and_timetable(yard_job *job, yard_text *out)
 {
     const yard_formation *formation = &((const yard_formation_job *)job->request)->formation;
-    yard_add_point(out, "facing", formation->facing);
+    yard_add_numbers(out, "facing", (double[]){formation->facing.x, formation->facing.y}, 2);
     yard_begin_array(out, "route");
     for (size_t i = 0; i < formation->stage_count; i++) {
         const yard_formation_stage *stage = &formation->stages[i];
         yard_begin_object(out, NULL);
-        yard_add_number(out, "distance", stage->distance);
+        yard_add_length(out, "distance", stage->distance);
         yard_add_point(out, "left", stage->left);
         yard_add_point(out, "right", stage->right);
         yard_add_number(out, "stagger", stage->stagger);
@@ -129,7 +149,10 @@ static void put_route_and_timetable(yard_job *job, yard_text *out)
     yard_begin_array(out, "timetable");
     for (size_t i = 0; i < formation->time_count; i++) {
         yard_formation_time time = formation->timetable[i];
-        yard_add_numbers(out, NULL, (double[]){time.seconds, time.distance}, 2);
+        yard_begin_array(out, NULL);
+        yard_add_number(out, NULL, time.seconds);
+        yard_add_length(out, NULL, time.distance);
+        yard_end_array(out);
     }
     yard_end_array(out);
 }

@@ -14,13 +14,15 @@ typedef struct {
 // clang-format off
 #define YARD_GOAL_ROWS(type, goal, fields) \
     {"to", YARD_OPTION_CELL, YARD_MEMBER(type, goal.to), .help = "the goal", \
-     .given = YARD_MEMBER(type, fields.has_to)}, \
+     .given = YARD_MEMBER(type, fields.has_to), \
+     .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
     {"to_any", YARD_OPTION_CELLS, YARD_MEMBER(type, goal.cells), \
      .help = "go to the cheapest of these", .min = 1, .max = YARD_MAX_GOALS, \
-     .count = YARD_MEMBER(type, goal.count)}, \
+     .count = YARD_MEMBER(type, goal.count), \
+     .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
     {"within", YARD_OPTION_NUMBER, YARD_MEMBER(type, goal.distance), \
      .help = "stop this near the goal", .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", \
-     .given = YARD_MEMBER(type, fields.has_within)}
+     .given = YARD_MEMBER(type, fields.has_within), .unit = YARD_UNIT_LENGTH}
 // clang-format on
 
 /* For such a table's `finish`: checks the rules between the fields, and sets the goal's kind. */

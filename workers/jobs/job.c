@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "maps/base/meter.h"
+#include "workers/jobs/place.h"
+#include "workers/protocol/non_finite.h"
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
     &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,    &yard_op_range,
@@ -33,12 +35,25 @@ void yard_job_init(yard_job *job, yard_job_site *site, const yard_entry *entry)
         .site = site, .entry = *entry, .profile_name = {"default"}, .deadline_ms = UINT64_MAX};
 }
 
-static bool read_request(yard_job *job, const yard_json *body)
+static bool choose_op(yard_job *job, const yard_json *body)
 {
     size_t number = 0;
     if (!job->own_op && !yard_table_choose(body, "op", yard_job_table, &number))
         return false;
-    const yard_op *op = job->op = job->own_op ? job->own_op : ops[number];
+    job->op = job->own_op ? job->own_op : ops[number];
+    return true;
+}
+
+/* The row of `deadline_ms` leaves the time allowed there. */
+static void start_deadline(yard_job *job)
+{
+    if (job->deadline_ms != UINT64_MAX)
+        job->deadline_ms += job->entry.stream_id.ms;
+}
+
+static bool read_request(yard_job *job, const yard_json *body)
+{
+    const yard_op *op = job->op;
     size_t size = job->entry.body.size + job->entry.data.size;
     if (size > YARD_MAX_BODY_BYTES)
         return yard_refuse(body->fault, YARD_TOO_LARGE,
@@ -48,10 +63,10 @@ static bool read_request(yard_job *job, const yard_json *body)
     if (!job->request)
         return yard_refuse_for_memory(body->fault);
     yard_table_init(&op->options, job->request);
+    job->deadline_ms = UINT64_MAX;
     bool ok = yard_table_read(&op->options, body, job->request, job) &&
               yard_changes_give_data(&job->changes, job->entry.data, body->fault);
-    if (job->deadline_ms != UINT64_MAX)
-        job->deadline_ms += job->entry.stream_id.ms;
+    start_deadline(job);
     return ok;
 }
 
@@ -98,17 +113,6 @@ static void find_world(yard_job *job)
         yard_job_fail(job, &fault);
 }
 
-static void parse(yard_job *job)
-{
-    yard_fault fault;
-    yard_json body;
-    job->deadline_ms = UINT64_MAX;
-    job->horizon = yard_replica_horizon(job->site->replica);
-    if (!yard_json_parse(&job->entry, &fault, &body) || !read_request(job, &body))
-        yard_job_fail(job, &fault);
-    json_decref(body.value);
-}
-
 /* The value of a key that no nested object may have, or NULL. The caller frees it. */
 static json_t *peek_at(yard_bytes body, const char *quoted_key)
 {
@@ -148,12 +152,71 @@ static bool is_in_time(yard_job *job)
                             "deadline_ms: it passed while the job waited to start"));
 }
 
+static bool says_world(const json_t *coordinates)
+{
+    return json_is_string(coordinates) && strcmp(json_string_value(coordinates), "world") == 0;
+}
+
+/* In world coordinates a position that is not finite fails only its own query, though it makes the
+ * body invalid JSON. */
+static bool parse_body(const yard_job *job, yard_fault *fault, yard_json *body)
+{
+    if (yard_json_parse(&job->entry, fault, body))
+        return true;
+    if (body->value || fault->code != YARD_BAD_REQUEST)
+        return false;
+    json_auto_t *coordinates = peek_at(job->entry.body, "\"coordinates\"");
+    if (!says_world(coordinates))
+        return false;
+    yard_text copy = {0};
+    yard_put_non_finite_as_null(&copy, job->entry.body);
+    yard_entry entry = job->entry;
+    entry.body = yard_text_bytes(&copy);
+    bool ok =
+        copy.out_of_memory ? yard_refuse_for_memory(fault) : yard_json_parse(&entry, fault, body);
+    yard_text_free(&copy);
+    return ok;
+}
+
+/* The world's frame is needed to read the rest. If the job must wait for edits, it is parsed again
+ * afterwards. */
+static bool read_in_world(yard_job *job, yard_json *body)
+{
+    bool ok = yard_table_read_heading(&job->op->options, body, job);
+    start_deadline(job);
+    if (ok && is_in_time(job))
+        find_world(job);
+    if (!job->world.snapshot)
+        return ok;
+    job->units = yard_world_units_of(job->world.snapshot);
+    body->world = &job->units;
+    return read_request(job, body);
+}
+
+static void parse(yard_job *job)
+{
+    yard_fault fault;
+    yard_json body;
+    job->deadline_ms = UINT64_MAX;
+    bool ok = parse_body(job, &fault, &body) && choose_op(job, &body);
+    if (ok && job->op->options.base == &yard_world_job &&
+        says_world(json_object_get(body.value, "coordinates")))
+        ok = read_in_world(job, &body);
+    else
+        ok = ok && read_request(job, &body);
+    if (!ok)
+        yard_job_fail(job, &fault);
+    json_decref(body.value);
+}
+
 void yard_job_read(yard_job *job)
 {
-    if (!job->awaits_edits && is_in_time(job))
-        parse(job);
+    if (!job->awaits_edits)
+        job->horizon = yard_replica_horizon(job->site->replica);
     job->awaits_edits = false;
-    if (is_in_time(job))
+    if (!job->request && is_in_time(job))
+        parse(job);
+    if (!job->awaits_edits && !job->world.snapshot && is_in_time(job))
         find_world(job);
     /* A job's own changes may add its profile, so such a job begins when it is prepared. */
     if (!job->failed && !job->awaits_edits && job->changes.count == 0)
@@ -217,7 +280,8 @@ bool yard_job_open(yard_job *job, yard_searcher *searcher)
         !yard_job_check(job,
                         yard_nav_open(job->site->cache, job->world.snapshot, job->spec, &job->nav)))
         return false;
-    return yard_job_may_go_on(job) && (!job->op->prepare || job->op->prepare(job, searcher));
+    return yard_job_may_go_on(job) && (!yard_job_units(job) || yard_job_place_units(job)) &&
+           (!job->op->prepare || job->op->prepare(job, searcher));
 }
 
 void yard_job_prepare(yard_job *job, yard_searcher *searcher)
@@ -236,7 +300,7 @@ void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
 {
     yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
     /* Written here and stored at the end, since neighbouring slices share a cache line. */
-    yard_text out = {0};
+    yard_text out = {.world = yard_job_units(job)};
     size_t first = slice * job->items_per_slice;
     for (size_t item = first; item < first + job->items_per_slice && item < job->item_count;
          item++) {
@@ -259,6 +323,7 @@ static void put_success(yard_job *job)
 {
     enum { ROOM_AROUND_ITEMS = 256 };
     yard_text *reply = &job->reply;
+    reply->world = yard_job_units(job);
     reply->out_of_memory = !YARD_RESERVE(reply->bytes, job->reply_bytes + ROOM_AROUND_ITEMS);
     yard_put_opening(reply, job->entry.id);
     yard_add_string(reply, "status", "ok");
@@ -266,6 +331,8 @@ static void put_success(yard_job *job)
         yard_add_string(reply, "world", job->world_name.text);
         yard_add_id(reply, "version", job->world.version);
     }
+    if (job->world.snapshot && reply->world)
+        yard_add_string(reply, "coordinates", "world");
     if (job->op->list_name) {
         yard_begin_array(reply, job->op->list_name);
         for (size_t slice = 0; slice < job->slice_count; slice++) {
@@ -277,6 +344,7 @@ static void put_success(yard_job *job)
     if (job->op->put_fields)
         job->op->put_fields(job, reply);
     yard_end_object(reply);
+    reply->world = NULL; /* the reply outlives the job */
     if (reply->out_of_memory)
         yard_job_check(job, YARD_ERR_NOMEM);
 }
@@ -293,6 +361,7 @@ void yard_job_conclude(yard_job *job)
     if (job->request)
         yard_table_release(&job->op->options, job->request);
     free(job->request);
+    free(job->units.unplaced.items);
     yard_nav_close(job->nav);
     yard_snapshot_release(job->world.snapshot);
     yard_changes_clear(&job->changes);

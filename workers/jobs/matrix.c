@@ -23,9 +23,9 @@ typedef struct {
 
 static const yard_option_row rows[] = {
     {"sources", YARD_OPTION_CELLS, IN(ends[SOURCES]), .help = "a row of costs for each",
-     .max = MAX_ENDS, .required = true, .count = IN(counts[SOURCES])},
+     .max = MAX_ENDS, .required = true, .count = IN(counts[SOURCES]), .unit = YARD_UNIT_POSITION},
     {"targets", YARD_OPTION_CELLS, IN(ends[TARGETS]), .help = "a column of costs for each",
-     .max = MAX_ENDS, .required = true, .count = IN(counts[TARGETS])},
+     .max = MAX_ENDS, .required = true, .count = IN(counts[TARGETS]), .unit = YARD_UNIT_POSITION},
     {"mode", YARD_OPTION_CHOICE, IN(mode), .help = "the kind of search", .choices = "fast exact"},
 };
 
@@ -87,7 +87,7 @@ static void put_costs(yard_job *job, yard_text *out)
          source++) {
         yard_begin_array(out, NULL);
         for (size_t target = 0; target < asked->counts[TARGETS]; target++)
-            yard_add_number(out, NULL,
+            yard_add_length(out, NULL,
                             asked->costs[source * strides[SOURCES] + target * strides[TARGETS]]);
         yard_end_array(out);
     }

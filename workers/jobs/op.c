@@ -14,6 +14,10 @@ static bool read_changes(yard_json list, void *job)
 
 #define IN(member) YARD_MEMBER(yard_job, member)
 #define OP_ROW "op", YARD_OPTION_TAG, .help = "the kind of job"
+#define COORDINATES_ROW                                                                            \
+    "coordinates", YARD_OPTION_CHOICE, IN(coordinates),                                            \
+        .help = "the units of positions, distances, speeds and costs",                             \
+        .choices = YARD_COORDINATE_NAMES, .argument = "UNITS"
 #define DEADLINE_ROW                                                                               \
     "deadline_ms", YARD_OPTION_INTEGER, IN(deadline_ms),                                           \
         .help = "how long after the entry's ID the work stops", .max = 0x1p53
@@ -28,8 +32,9 @@ static const yard_option_row world_job_rows[] = {
     {"changes", YARD_OPTION_CUSTOM, .help = "changes that hold for this job alone",
      .max = MAX_CHANGES, .read = read_changes, .definition = "changes"},
     {DEADLINE_ROW},
+    {COORDINATES_ROW},
 };
-static const yard_option_row partition_job_rows[] = {{OP_ROW}, {DEADLINE_ROW}};
+static const yard_option_row partition_job_rows[] = {{OP_ROW}, {DEADLINE_ROW}, {COORDINATES_ROW}};
 
 const yard_option_table yard_world_job = {YARD_ROWS(world_job_rows)};
 const yard_option_table yard_partition_job = {YARD_ROWS(partition_job_rows)};

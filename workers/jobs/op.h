@@ -58,7 +58,9 @@ typedef struct {
     bool awaits_edits; /* it has been parsed, and its world is still to be found */
     yard_world world;
     yard_changes changes;
-    uint64_t deadline_ms; /* on Redis's clock; UINT64_MAX for none */
+    yard_coordinate_system coordinates;
+    yard_world_units units; /* set with the world, in world coordinates */
+    uint64_t deadline_ms;   /* on Redis's clock; UINT64_MAX for none */
 
     bool has_begun;
     const yard_feature *profile;
@@ -85,6 +87,7 @@ typedef struct yard_op {
     const char *list_name;  /* of its items in the reply; NULL if they write nothing */
     size_t items_per_slice; /* about a millisecond of work; 0 for 1 */
     bool has_no_nav;        /* it needs no navigation data, or opens its own */
+    bool has_no_unit;       /* in world coordinates, a cell is its centre for any profile */
     bool has_quick_items;   /* each takes about as long as a `fast` path */
 
     /* The steps, in order. Any may be NULL. Those that return false have failed the job. */
@@ -127,6 +130,12 @@ typedef struct {
 static inline void *yard_job_queries(const yard_job *job)
 {
     return ((const yard_batch *)job->request)->queries;
+}
+
+/* NULL if the job is in cells. */
+static inline const yard_world_units *yard_job_units(const yard_job *job)
+{
+    return job->coordinates == YARD_IN_WORLD ? &job->units : NULL;
 }
 
 /* True if the replica has been reloaded since it was taken. It then stops, and is not answered. */

@@ -8,8 +8,10 @@ typedef struct {
 } pair;
 
 static const yard_option_row pair_rows[] = {
-    {"from", YARD_OPTION_CELL, YARD_MEMBER(pair, from), .help = "the start", .required = true},
-    {"to", YARD_OPTION_CELL, YARD_MEMBER(pair, to), .help = "the end", .required = true},
+    {"from", YARD_OPTION_CELL, YARD_MEMBER(pair, from), .help = "the start", .required = true,
+     .unit = YARD_UNIT_POSITION},
+    {"to", YARD_OPTION_CELL, YARD_MEMBER(pair, to), .help = "the end", .required = true,
+     .unit = YARD_UNIT_POSITION},
 };
 
 static const yard_option_table pair_table = {"pair", "Two cells.", sizeof(pair),
@@ -74,6 +76,7 @@ const yard_op yard_op_sight = {
     YARD_PLAIN_BATCH("sight", "Tests lines of sight.", pair_table),
     .items_per_slice = 256,
     .has_quick_items = true,
+    .has_no_unit = true,
     .begin = begin_sight,
     .prepare = open_nav_of_size_one,
     .put_item = put_sight,

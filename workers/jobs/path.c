@@ -13,12 +13,13 @@ static bool finish_query(const yard_json *object, void *target)
 #define ITEM(member) YARD_MEMBER(yard_path_item, member)
 
 static const yard_option_row query_rows[] = {
-    {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true},
+    {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true,
+     .unit = YARD_UNIT_POSITION},
     YARD_GOAL_ROWS(yard_path_item, query.goal, fields),
     {"away_from", YARD_OPTION_CELL, ITEM(query.goal.to), .help = "a cell to get away from",
      .given = ITEM(fields.has_away_from)},
     {"distance", YARD_OPTION_NUMBER, ITEM(query.goal.distance), .help = "how far away to get",
-     .max = YARD_MAX_COORDINATE, .given = ITEM(fields.has_distance)},
+     .max = YARD_MAX_COORDINATE, .given = ITEM(fields.has_distance), .unit = YARD_UNIT_LENGTH},
     {"variation", YARD_OPTION_SEED, ITEM(query.seed), .help = "in place of the job's",
      .given = ITEM(query.varies)},
 };
@@ -50,17 +51,18 @@ static const yard_option_row rows[] = {
     {"mode", YARD_OPTION_CHOICE, IN(mode), .help = "the kind of search",
      .choices = "fast exact any_angle", .argument = "MODE"},
     {"output", YARD_OPTION_CHOICE, IN(output), .help = "what to give",
-     .choices = "waypoints cells cost smooth", .argument = "OUTPUT"},
+     .choices = "waypoints cells cost smooth", .argument = "OUTPUT",
+     .world_default = YARD_OUTPUT_SMOOTH},
     {"partial", YARD_OPTION_FLAG, IN(partial),
      .help = "go as near as can be if the goal is cut off"},
     {"escape", YARD_OPTION_FLAG, IN(escape),
      .help = "from a blocked start, begin at the nearest free cell"},
     {"max_cost", YARD_OPTION_BUDGET, IN(max_cost), .help = "give up on paths that cost more",
-     .argument = "COST", .given = IN(has_budget)},
+     .argument = "COST", .given = IN(has_budget), .unit = YARD_UNIT_LENGTH},
     {"turn_cost", YARD_OPTION_NUMBER, IN(turn_cost), .help = "what each 45° of turning counts",
-     .max = YARD_MAX_TURN_COST, .argument = "COST"},
+     .max = YARD_MAX_TURN_COST, .argument = "COST", .unit = YARD_UNIT_LENGTH},
     {"turn_radius", YARD_OPTION_NUMBER, IN(turn_radius), .help = "round the bends of a smooth path",
-     .max = YARD_MAX_TURN_RADIUS, .argument = "CELLS"},
+     .max = YARD_MAX_TURN_RADIUS, .argument = "RADIUS", .unit = YARD_UNIT_LENGTH},
     {"variation", YARD_OPTION_SEED, IN(seed), .help = "choose among equal paths",
      .argument = "SEED", .given = IN(varies)},
 };
@@ -149,7 +151,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, path.is_partial ? YARD_ANSWER_PARTIAL : YARD_ANSWER_FOUND);
-    yard_add_number(out, "cost", path.cost);
+    yard_add_length(out, "cost", path.cost);
     if (query->goal.cells)
         yard_add_integer(out, "goal", (int64_t)path.goal);
     if (query->output != YARD_OUTPUT_COST)

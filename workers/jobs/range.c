@@ -11,9 +11,9 @@ typedef struct {
 
 static const yard_option_row query_rows[] = {
     {"from", YARD_OPTION_CELL, YARD_MEMBER(range_query, from), .help = "the start",
-     .required = true},
+     .required = true, .unit = YARD_UNIT_POSITION},
     {"max_cost", YARD_OPTION_BUDGET, YARD_MEMBER(range_query, max_cost), .help = "the budget",
-     .required = true},
+     .required = true, .unit = YARD_UNIT_LENGTH},
 };
 
 static const yard_option_table query_table = {"range_query", "One start and its budget.",
@@ -35,8 +35,12 @@ static bool put_range(yard_job *job, size_t item, yard_searcher *searcher, yard_
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, YARD_ANSWER_OK);
     yard_begin_array(out, "cells");
-    for (size_t i = 0; i < count && yard_job_meter_numbers(job, 3); i++)
-        yard_add_numbers(out, NULL, (double[]){cells[i].cell.x, cells[i].cell.y, cells[i].cost}, 3);
+    for (size_t i = 0; i < count && yard_job_meter_numbers(job, 3); i++) {
+        yard_begin_array(out, NULL);
+        yard_add_cell_items(out, cells[i].cell);
+        yard_add_length(out, NULL, cells[i].cost);
+        yard_end_array(out);
+    }
     yard_end_array(out);
     yard_begin_array(out, "previous");
     for (size_t i = 0; i < count && yard_job_meter_numbers(job, 1); i++)

@@ -15,7 +15,7 @@ typedef struct {
 
 static const yard_option_row rows[] = {
     {"at", YARD_OPTION_CELLS, YARD_MEMBER(request, at), .help = "cells whose courtyards are wanted",
-     .max = YARD_MAX_CELLS_AT, .count = YARD_MEMBER(request, at_count)},
+     .max = YARD_MAX_CELLS_AT, .count = YARD_MEMBER(request, at_count), .unit = YARD_UNIT_POSITION},
 };
 
 static bool find_courtyards(yard_job *job, yard_searcher *searcher)

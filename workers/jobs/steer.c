@@ -8,6 +8,9 @@ static bool finish_agent(const yard_json *object, void *target)
     yard_agent *agent = target;
     if (agent->within < 0)
         agent->within = agent->radius;
+    /* It is in no direction from the world, so it cannot head back. */
+    if (object->world && agent->position.x == YARD_NOWHERE)
+        agent->max_speed = 0;
     return !agent->has_target || !yard_json_at(object, "wish").value ||
            yard_json_refuse(*object, YARD_BAD_REQUEST, "expected wish or to, not both");
 }
@@ -16,19 +19,20 @@ static bool finish_agent(const yard_json *object, void *target)
 
 static const yard_option_row agent_rows[] = {
     {"at", YARD_OPTION_POINT, AGENT(position), .help = "its centre",
-     .max = YARD_MAX_STEER_COORDINATE, .required = true},
+     .max = YARD_MAX_STEER_COORDINATE, .required = true, .unit = YARD_UNIT_POSITION},
     {"velocity", YARD_OPTION_POINT, AGENT(velocity), .help = "what it has now",
-     .max = YARD_MAX_AGENT_SPEED},
+     .max = YARD_MAX_AGENT_SPEED, .unit = YARD_UNIT_LENGTH},
     {"wish", YARD_OPTION_POINT, AGENT(preferred_velocity),
-     .help = "the velocity that it would take alone", .max = YARD_MAX_AGENT_SPEED},
+     .help = "the velocity that it would take alone", .max = YARD_MAX_AGENT_SPEED,
+     .unit = YARD_UNIT_LENGTH},
     {"to", YARD_OPTION_POINT, AGENT(target), .help = "a point to go to, in place of a wish",
-     .max = YARD_MAX_STEER_COORDINATE, .given = AGENT(has_target)},
+     .max = YARD_MAX_STEER_COORDINATE, .given = AGENT(has_target), .unit = YARD_UNIT_POSITION},
     {"radius", YARD_OPTION_NUMBER, AGENT(radius), .help = "in place of the job's",
-     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS},
+     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .unit = YARD_UNIT_LENGTH},
     {"max_speed", YARD_OPTION_NUMBER, AGENT(max_speed), .help = "in place of the job's",
-     .max = YARD_MAX_AGENT_SPEED},
+     .max = YARD_MAX_AGENT_SPEED, .unit = YARD_UNIT_LENGTH},
     {"within", YARD_OPTION_NUMBER, AGENT(within), .help = "in place of the job's",
-     .max = YARD_MAX_COORDINATE, .default_value = -INFINITY},
+     .max = YARD_MAX_COORDINATE, .default_value = -INFINITY, .unit = YARD_UNIT_LENGTH},
 };
 
 static const yard_option_table agent_table = {"agent", "One member of a crowd.", sizeof(yard_agent),
@@ -73,17 +77,18 @@ static const yard_option_row rows[] = {
     {"wall_horizon", YARD_OPTION_NUMBER, IN(query.wall_horizon),
      .help = "how many seconds ahead walls are avoided", SECONDS, .default_value = 0.5},
     {"range", YARD_OPTION_NUMBER, IN(query.range), .help = "how far an agent looks for neighbours",
-     .max = YARD_MAX_COORDINATE, .default_value = 5},
+     .max = YARD_MAX_COORDINATE, .default_value = 5, .unit = YARD_UNIT_LENGTH},
     {"neighbours", YARD_OPTION_INTEGER, IN(query.neighbours),
      .help = "how many of the nearest it avoids", .min = 1, .max = YARD_MAX_NEIGHBOURS,
      .default_value = 10},
-    {"radius", YARD_OPTION_NUMBER, IN(model.radius), .help = "of an agent, in cells",
-     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = 0.4},
-    {"max_speed", YARD_OPTION_NUMBER, IN(model.max_speed), .help = "of an agent, in cells a second",
-     .max = YARD_MAX_AGENT_SPEED, .default_value = 1.5},
+    {"radius", YARD_OPTION_NUMBER, IN(model.radius), .help = "of an agent",
+     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = 0.4,
+     .unit = YARD_UNIT_LENGTH},
+    {"max_speed", YARD_OPTION_NUMBER, IN(model.max_speed), .help = "of an agent, in a second",
+     .max = YARD_MAX_AGENT_SPEED, .default_value = 1.5, .unit = YARD_UNIT_LENGTH},
     {"within", YARD_OPTION_NUMBER, IN(model.within),
      .help = "how near to its target an agent must get, if not its radius",
-     .max = YARD_MAX_COORDINATE, .default_value = -INFINITY},
+     .max = YARD_MAX_COORDINATE, .default_value = -INFINITY, .unit = YARD_UNIT_LENGTH},
 };
 
 static void begin(yard_job *job)
@@ -126,9 +131,9 @@ static bool put_result(yard_job *job, size_t item, yard_searcher *searcher, yard
     const yard_steer_request *asked = job->request;
     const yard_steering *result = &asked->results[item];
     yard_begin_result(out, result->status);
-    yard_add_point(out, "velocity", result->velocity);
+    yard_add_vector(out, "velocity", result->velocity);
     if (result->radius < asked->query.agents[item].radius)
-        yard_add_number(out, "radius", result->radius);
+        yard_add_length(out, "radius", result->radius);
     yard_end_object(out);
     return true;
 }

@@ -77,7 +77,7 @@ static void put_portal(void *context, yard_absolute_cell portal)
 static void put_region(yard_job *job, yard_text *out)
 {
     const request *asked = job->request;
-    yard_add_rect(out, "region", asked->region);
+    yard_add_region(out, asked->region);
     yard_add_grid(job, out);
     if (asked->has_portals) {
         yard_begin_array(out, "portals");
@@ -91,6 +91,7 @@ const yard_op yard_op_terrain = {
                 .base = &yard_world_job},
     .list_name = "rows",
     .items_per_slice = 64,
+    .has_no_unit = true,
     .begin = begin,
     .prepare = count_rows,
     .put_item = put_row,

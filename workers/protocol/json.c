@@ -79,12 +79,14 @@ bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body
 
 yard_json yard_json_at(const yard_json *object, const char *key)
 {
-    return (yard_json){json_object_get(object->value, key), object->fault, object, key, 0};
+    return (yard_json){
+        json_object_get(object->value, key), object->fault, object, key, 0, object->world};
 }
 
 yard_json yard_json_item(const yard_json *list, size_t index)
 {
-    return (yard_json){json_array_get(list->value, index), list->fault, list, NULL, index};
+    return (yard_json){
+        json_array_get(list->value, index), list->fault, list, NULL, index, list->world};
 }
 
 /* A long key is cut between two UTF-8 characters. */
@@ -217,8 +219,48 @@ static int32_t clamped(int64_t number)
     return (int32_t)(number < INT32_MIN ? INT32_MIN : number > INT32_MAX ? INT32_MAX : number);
 }
 
+bool yard_json_length(yard_json value, double min, double max, double *length)
+{
+    if (!value.world)
+        return yard_json_real(value, min, max, length);
+    if (value.value)
+        *length = json_is_number(value.value)
+                      ? yard_length_from_world(value.world, json_number_value(value.value))
+                      : NAN;
+    return (*length >= min && *length <= max) ||
+           yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.15g",
+                            yard_length_to_world(value.world, min),
+                            yard_length_to_world(value.world, max));
+}
+
+/* JavaScript writes a number that is not finite as null. */
+static bool is_coordinate(const json_t *value, double *number)
+{
+    *number = json_is_null(value) ? NAN : json_number_value(value);
+    return json_is_number(value) || json_is_null(value);
+}
+
+bool yard_json_position(yard_json value, yard_point *position)
+{
+    return (json_array_size(value.value) == 2 &&
+            is_coordinate(json_array_get(value.value, 0), &position->x) &&
+            is_coordinate(json_array_get(value.value, 1), &position->y)) ||
+           expected(value, "[x, y]");
+}
+
+static bool read_cell_under(yard_json value, yard_absolute_cell *cell)
+{
+    yard_point position = {0};
+    if (!yard_json_position(value, &position))
+        return false;
+    *cell = yard_world_cell_under(value.world, yard_point_from_world(value.world, position));
+    return true;
+}
+
 bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
 {
+    if (value.world)
+        return read_cell_under(value, cell);
     int64_t x;
     int64_t y;
     if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
@@ -242,8 +284,42 @@ bool yard_json_point(yard_json value, double max, yard_point *point)
                             max);
 }
 
+bool yard_json_vector(yard_json value, double max, yard_point *vector)
+{
+    if (!value.world)
+        return yard_json_point(value, max, vector);
+    if (value.value && json_array_size(value.value) != 2)
+        return expected(value, "[x, y]");
+    return yard_json_length(yard_json_item(&value, 0), -max, max, &vector->x) &&
+           yard_json_length(yard_json_item(&value, 1), -max, max, &vector->y);
+}
+
+bool yard_json_box(yard_json value, yard_box *box)
+{
+    double sides[4];
+    bool ok = json_array_size(value.value) == 4;
+    for (size_t i = 0; ok && i < 4; i++)
+        ok = is_coordinate(json_array_get(value.value, i), &sides[i]) && !isnan(sides[i]) &&
+             (i < 2 || sides[i] >= 0);
+    if (!ok)
+        return expected(value, "[x, y, width, height], with sizes of 0 or more");
+    *box = yard_box_from_world(value.world, (yard_box){{sides[0], sides[1]}, {sides[2], sides[3]}});
+    return true;
+}
+
+static bool read_cells_under(yard_json value, yard_rect *rect)
+{
+    yard_box box = {0};
+    if (!yard_json_box(value, &box))
+        return false;
+    *rect = yard_world_cells_under(value.world, box);
+    return true;
+}
+
 bool yard_json_rect(yard_json value, yard_rect *rect)
 {
+    if (value.world)
+        return !value.value || read_cells_under(value, rect);
     int64_t sides[] = {rect->x, rect->y, rect->width, rect->height};
     if (value.value && json_array_size(value.value) != 4)
         return expected(value, "[x, y, width, height]");

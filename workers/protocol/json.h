@@ -7,6 +7,7 @@
 
 #include "maps/base/entry.h"
 #include "maps/base/geometry.h"
+#include "workers/protocol/coordinates.h"
 #include "workers/protocol/fault.h"
 
 enum {
@@ -22,6 +23,7 @@ typedef struct yard_json {
     const struct yard_json *parent;
     const char *key; /* NULL in a list */
     size_t index;
+    yard_world_units *world; /* NULL if it is written in cells; the values inside it inherit this */
 } yard_json;
 
 typedef struct {
@@ -47,12 +49,23 @@ bool yard_json_name(yard_json value, yard_name *name);
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
 bool yard_json_seed(yard_json value, int64_t *seed);
 
-/* Integers of any size; one that does not fit becomes a cell outside every world. */
+/* Integers of any size; one that does not fit becomes a cell outside every world. In world
+ * coordinates, the cell under a position. */
 bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
+
+/* In world coordinates only. A position is left in the game's units, with NAN for null. A box is
+ * [x, y, width, height], and is converted to the plane. */
+bool yard_json_position(yard_json value, yard_point *position);
+bool yard_json_box(yard_json value, yard_box *box);
+
+/* A distance, speed or cost, and a pair of them. The limits and the result are in cells. If the
+ * value is absent, they check what their output already holds. */
+bool yard_json_length(yard_json value, double min, double max, double *length);
+bool yard_json_vector(yard_json value, double max, yard_point *vector);
 
 /* If the value is absent, these three check what their output already holds. A point is [x, y],
  * with each number within `max` of 0. A rectangle is [x, y, width, height], each within
- * YARD_MAX_COORDINATE, and the sizes not negative. */
+ * YARD_MAX_COORDINATE, and the sizes not negative; in world coordinates, the cells under a box. */
 bool yard_json_real(yard_json value, double min, double max, double *number);
 bool yard_json_point(yard_json value, double max, yard_point *point);
 bool yard_json_rect(yard_json value, yard_rect *rect);

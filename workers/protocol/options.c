@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { NAME_LIST_SIZE = 320 };
+#define ABOVE_ANY_PATH 1e12
 
 static void *member_of(void *target, yard_struct_member member)
 {
@@ -13,11 +14,16 @@ static void *member_of(void *target, yard_struct_member member)
 }
 
 /* Copied, since the member may be a pointer to any type. */
-static char *list_of(void *target, const yard_option_row *row)
+static char *list_at(void *target, yard_struct_member member)
 {
     char *items;
-    memcpy(&items, member_of(target, row->value), sizeof items);
+    memcpy(&items, member_of(target, member), sizeof items);
     return items;
+}
+
+static char *list_of(void *target, const yard_option_row *row)
+{
+    return list_at(target, row->value);
 }
 
 static void set_integer(void *target, yard_struct_member member, int64_t number)
@@ -90,10 +96,46 @@ static size_t item_size(const yard_option_row *row)
     return row->items ? row->items->size : sizeof(yard_absolute_cell);
 }
 
+/* The member itself, or an item of the list that it points to. */
+static void *slot_of(const yard_option_row *row, void *target, yard_struct_member member,
+                     size_t offset)
+{
+    return row->count.size ? list_at(target, member) + offset : member_of(target, member);
+}
+
+bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
+                           size_t index, yard_point position)
+{
+    yard_point point = yard_point_from_world(world, position);
+    yard_absolute_cell *cell = slot_of(row, target, row->value, index * sizeof *cell);
+    *cell = yard_world_cell_under(world, point);
+    if (row->point.size)
+        *(yard_point *)slot_of(row, target, row->point, index * sizeof point) = point;
+    if (row->as_given.size)
+        *(yard_point *)slot_of(row, target, row->as_given, index * sizeof point) = position;
+    return row->unit != YARD_UNIT_POSITION ||
+           YARD_PUSH(world->unplaced, (yard_unplaced){row, target, cell, {.corner = point}});
+}
+
+static bool read_position(const yard_option_row *row, yard_json value, void *target, size_t index)
+{
+    yard_point position;
+    return yard_json_position(value, &position) &&
+           (yard_row_set_position(row, value.world, target, index, position) ||
+            yard_refuse_for_memory(value.fault));
+}
+
+static bool allocate_points(void *target, yard_struct_member member, size_t count)
+{
+    return !member.size ||
+           (*(yard_point **)member_of(target, member) = calloc(count + 1, sizeof(yard_point)));
+}
+
 static bool read_item(const yard_option_row *row, yard_json value, void *target, void *item)
 {
     if (!row->items)
-        return yard_json_cell(value, item);
+        return value.world ? read_position(row, value, target, value.index)
+                           : yard_json_cell(value, item);
     if (row->model.size)
         memcpy(item, member_of(target, row->model), row->model.size);
     else
@@ -113,6 +155,10 @@ static bool take_list(const yard_option_row *row, yard_json list, void *target)
     if (!items)
         return *count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
     memcpy(member_of(target, row->value), &items, sizeof items);
+    if (list.value && list.world &&
+        !(allocate_points(target, row->point, *count) &&
+          allocate_points(target, row->as_given, *count)))
+        return yard_refuse_for_memory(list.fault);
     for (size_t i = 0; i < *count; i++) {
         yard_json value = yard_json_item(&list, i);
         void *item = items + i * item_size(row);
@@ -162,16 +208,51 @@ static bool read_unranged(const yard_option_row *row, yard_json value, void *tar
                yard_json_refuse(value, YARD_BAD_REQUEST,
                                 "expected a stream ID, such as \"1766640000000-0\"");
     case YARD_OPTION_CELL:
-        return yard_json_cell(value, member);
+        return value.world ? read_position(row, value, target, 0) : yard_json_cell(value, member);
     default:
         return true;
     }
 }
 
+/* As take_value, for a row that has a unit, in world coordinates. */
+static bool take_measure(const yard_option_row *row, yard_json value, void *target)
+{
+    void *member = member_of(target, row->value);
+    if (row->type == YARD_OPTION_NUMBER)
+        return yard_json_length(value, row->min, row->max, member);
+    if (row->type == YARD_OPTION_INTEGER) {
+        double cells = (double)integer_of(target, row->value);
+        if (!yard_json_length(value, row->min, row->max, &cells))
+            return false;
+        set_integer(target, row->value, llround(cells));
+        return true;
+    }
+    if (row->type == YARD_OPTION_BUDGET) {
+        bool ok = yard_json_length(value, 0, INFINITY, member);
+        *(double *)member = fmin(*(double *)member, ABOVE_ANY_PATH);
+        return ok;
+    }
+    if (row->unit == YARD_UNIT_LENGTH)
+        return yard_json_vector(value, row->max, member);
+    if (!value.value)
+        return true;
+    if (row->type == YARD_OPTION_POINT) {
+        yard_point position;
+        if (!yard_json_position(value, &position))
+            return false;
+        *(yard_point *)member = yard_point_from_world(value.world, position);
+        return true;
+    }
+    yard_unplaced region = {row, target, .member = member};
+    return yard_json_box(value, &region.box) &&
+           (YARD_PUSH(value.world->unplaced, region) || yard_refuse_for_memory(value.fault));
+}
+
 /* Reads and checks a row's value. If there is none, it checks what the member already holds. */
 static bool take_value(const yard_option_row *row, yard_json value, void *target)
 {
-    const double above_any_path = 1e12;
+    if (value.world && row->unit && row->type != YARD_OPTION_CELL && row->type != YARD_OPTION_CELLS)
+        return take_measure(row, value, target);
     void *member = member_of(target, row->value);
     double *number = member;
     switch (row->type) {
@@ -191,11 +272,11 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     case YARD_OPTION_NUMBER:
         return yard_json_real(value, row->min, row->max, number);
     case YARD_OPTION_BUDGET:
-        if ((value.value ? json_number_value(value.value) : *number) > above_any_path) {
-            *number = above_any_path;
+        if ((value.value ? json_number_value(value.value) : *number) > ABOVE_ANY_PATH) {
+            *number = ABOVE_ANY_PATH;
             return true;
         }
-        return yard_json_real(value, 0, above_any_path, number);
+        return yard_json_real(value, 0, ABOVE_ANY_PATH, number);
     case YARD_OPTION_POINT:
         return yard_json_point(value, row->max, member);
     case YARD_OPTION_RECT:
@@ -269,6 +350,9 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
     uint32_t unread = 0;
     if (!match_fields(table, object, values, &unread))
         return false;
+    for (size_t i = 0; object->world && i < table->row_count; i++)
+        if (table->rows[i].world_default)
+            set_integer(target, table->rows[i].value, table->rows[i].world_default);
     /* Lists of objects wait for a second round, since other rows fill their models. */
     for (bool is_last_round = false; unread; is_last_round = true) {
         for (uint32_t left = unread; left; left &= left - 1) {
@@ -277,12 +361,27 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
             if (row->items && !is_last_round)
                 continue;
             unread &= ~(1U << i);
-            if (!read_value(row, (yard_json){values[i], object->fault, object, row->name, 0},
-                            i < base_rows(table) ? base_target : target))
+            if (!read_value(
+                    row, (yard_json){values[i], object->fault, object, row->name, 0, object->world},
+                    i < base_rows(table) ? base_target : target))
                 return false;
         }
     }
     return !table->finish || table->finish(object, target);
+}
+
+bool yard_table_read_heading(const yard_option_table *table, const yard_json *object,
+                             void *base_target)
+{
+    for (size_t i = 0; i < base_rows(table); i++) {
+        const yard_option_row *row = row_at(table, i);
+        yard_json value = yard_json_at(object, row->name);
+        if (!value.value && row->required)
+            return yard_json_refuse(value, YARD_BAD_REQUEST, "missing");
+        if (value.value && !row->read && !read_value(row, value, base_target))
+            return false;
+    }
+    return true;
 }
 
 /* Row by row, since most rows allocate nothing and there may be many structs. */
@@ -296,6 +395,10 @@ static void release_each(const yard_option_table *table, char *structs, size_t c
             if (items && row->items)
                 release_each(row->items, items, *(size_t *)member_of(target, row->count));
             free(items);
+            if (row->point.size)
+                free(list_at(target, row->point));
+            if (row->as_given.size)
+                free(list_at(target, row->as_given));
         }
     }
 }
@@ -324,7 +427,8 @@ bool yard_table_check(const yard_option_table *table, const yard_json *place, vo
     for (size_t i = table->row_count; i-- > 0;) {
         const yard_option_row *row = &table->rows[i];
         if (!is_absent(row, target) &&
-            !take_value(row, (yard_json){NULL, place->fault, place, row->name, 0}, target))
+            !take_value(row, (yard_json){NULL, place->fault, place, row->name, 0, place->world},
+                        target))
             return false;
     }
     return !table->finish || table->finish(place, target);

@@ -28,6 +28,16 @@ typedef enum {
     YARD_OPTION_CUSTOM,  /* whatever `read` makes of it */
 } yard_option_type;
 
+/* What a row's value means in world coordinates. It is converted as it is read, so its member,
+ * range and default are always in cells. */
+typedef enum {
+    YARD_UNIT_NONE,   /* it is not converted; but a cell or rectangle is what lies under it */
+    YARD_UNIT_LENGTH, /* a distance, speed or cost, or a vector; an integer is rounded */
+    /* A point is a position. A cell or rectangle is where a unit's centre is: it is listed in the
+     * world's `unplaced` for the job to set, so the struct must stay in place. */
+    YARD_UNIT_POSITION,
+} yard_option_unit;
+
 /* A member of the table's struct. A size of 0 means none. */
 typedef struct {
     uint32_t offset, size;
@@ -39,7 +49,7 @@ typedef struct {
 
 typedef struct yard_option_table yard_option_table;
 
-typedef struct {
+typedef struct yard_option_row {
     const char *name;
     yard_option_type type;
     yard_struct_member value;
@@ -56,6 +66,15 @@ typedef struct {
     yard_struct_member count; /* a list's size_t */
     const yard_option_table *items;
     yard_struct_member model; /* each item starts as a copy of this, in place of its defaults */
+
+    /* These matter only in world coordinates. */
+    yard_option_unit unit;
+    int world_default; /* of a choice, if it is not 0 */
+    /* Two yard_points that keep a cell's position, or allocated arrays of them for a list. */
+    yard_struct_member point;     /* in the plane */
+    yard_struct_member as_given;  /* in the game's units, for a reply to repeat exactly */
+    yard_struct_member unit_size; /* an int32_t: unless it is 0, in place of the profile's */
+    yard_struct_member is_spot;   /* a bool: if true, no unit need fit at the position */
 
     /* Replaces the type's reader, and gets the whole struct. Called only if the field is there. */
     bool (*read)(yard_json value, void *target);
@@ -93,6 +112,15 @@ void yard_table_init(const yard_option_table *table, void *target);
  * left alone. After a failure the struct is of no use, but release it either way. */
 bool yard_table_read(const yard_option_table *table, const yard_json *object, void *target,
                      void *base_target);
+
+/* Reads only the base's rows that mean the same in any coordinates, and ignores other fields. */
+bool yard_table_read_heading(const yard_option_table *table, const yard_json *object,
+                             void *base_target);
+
+/* Sets a cell row's members from a position, as reading does; `index` is its place in a list, whose
+ * arrays must be there. False if memory ran out. */
+bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
+                           size_t index, yard_point position);
 
 /* Frees what reading allocated for the table's own rows. */
 void yard_table_release(const yard_option_table *table, void *target);

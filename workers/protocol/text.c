@@ -225,14 +225,128 @@ void yard_add_numbers(yard_text *text, const char *key, const double *numbers, s
     yard_end_array(text);
 }
 
+static char *format_all_digits(char *at, double number)
+{
+    int size = snprintf(at, NUMBER_SIZE, "%.17g", number);
+    /* A game that embeds the engine may have set a locale with a decimal comma. */
+    char *comma = strchr(at, ',');
+    if (comma)
+        *comma = '.';
+    return at + size;
+}
+
+/* `scale` is a power of ten. Past the digits that a double has, it writes them all. */
+static char *format_decimal(char *at, double number, double scale)
+{
+    if (!isfinite(number))
+        return stpcpy(at, "null");
+    if (fabs(number) * scale >= 0x1p53)
+        return format_all_digits(at, number);
+    int64_t scaled = llrint(fabs(number) * scale);
+    if (number < 0 && scaled > 0)
+        *at++ = '-';
+    at = format_integer(at, scaled / (int64_t)scale);
+    int64_t fraction = scaled % (int64_t)scale;
+    if (fraction == 0)
+        return at;
+    /* A leading 1 keeps the fraction's zeros, and the point takes its place. */
+    char *end = format_integer(at, (int64_t)scale + fraction);
+    *at = '.';
+    while (end[-1] == '0')
+        end--;
+    return end;
+}
+
+void yard_add_exact_number(yard_text *text, const char *key, double number)
+{
+    const double scale = 1e8; /* enough for most numbers, and much quicker than printf */
+    char *at = begin_value(text, key, NUMBER_SIZE);
+    if (at)
+        close_at(text, rint(number * scale) / scale == number ? format_decimal(at, number, scale)
+                                                              : format_all_digits(at, number));
+}
+
+void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
+{
+    yard_begin_array(text, key);
+    yard_add_exact_number(text, NULL, point.x);
+    yard_add_exact_number(text, NULL, point.y);
+    yard_end_array(text);
+}
+
+/* A number that is already in the text's units. */
+static void add_measure(yard_text *text, const char *key, double number)
+{
+    char *at = begin_value(text, key, NUMBER_SIZE);
+    if (at)
+        close_at(text, text->world ? format_decimal(at, number, text->world->decimal_scale)
+                                   : format_number(at, number));
+}
+
+static void add_measures(yard_text *text, yard_point pair)
+{
+    add_measure(text, NULL, pair.x);
+    add_measure(text, NULL, pair.y);
+}
+
+static void add_pair(yard_text *text, const char *key, yard_point pair)
+{
+    yard_begin_array(text, key);
+    add_measures(text, pair);
+    yard_end_array(text);
+}
+
+void yard_add_length(yard_text *text, const char *key, double length)
+{
+    add_measure(text, key, yard_length_to_world(text->world, length));
+}
+
+void yard_add_vector(yard_text *text, const char *key, yard_point vector)
+{
+    add_pair(text, key, yard_point_times(vector, yard_length_to_world(text->world, 1)));
+}
+
 void yard_add_point(yard_text *text, const char *key, yard_point point)
 {
-    yard_add_numbers(text, key, (double[]){point.x, point.y}, 2);
+    add_pair(text, key, yard_point_to_world(text->world, point));
+}
+
+void yard_add_point_items(yard_text *text, yard_point point)
+{
+    add_measures(text, yard_point_to_world(text->world, point));
+}
+
+void yard_add_cell_items(yard_text *text, yard_absolute_cell cell)
+{
+    add_measures(text, text->world ? yard_cell_to_world(text->world, cell)
+                                   : (yard_point){cell.x, cell.y});
+}
+
+static void add_cell_rect(yard_text *text, const char *key, yard_rect rect)
+{
+    yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
 }
 
 void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
 {
-    yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
+    if (!text->world) {
+        add_cell_rect(text, key, rect);
+        return;
+    }
+    yard_box box = yard_rect_to_world(text->world, rect);
+    yard_begin_array(text, key);
+    add_measures(text, box.corner);
+    add_measures(text, box.size);
+    yard_end_array(text);
+}
+
+void yard_add_region(yard_text *text, yard_rect region)
+{
+    yard_add_rect(text, "region", region);
+    if (!text->world)
+        return;
+    add_cell_rect(text, "cell_region", region);
+    yard_add_exact_number(text, "cell_size", text->world->frame.cell_size);
 }
 
 static char *format_cell(char *at, yard_absolute_cell cell)
@@ -247,6 +361,10 @@ static char *format_cell(char *at, yard_absolute_cell cell)
 
 void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell)
 {
+    if (text->world) {
+        add_pair(text, key, yard_cell_to_world(text->world, cell));
+        return;
+    }
     char *at = begin_value(text, key, CELL_SIZE);
     if (at)
         close_at(text, format_cell(at, cell));
@@ -254,6 +372,13 @@ void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell)
 
 void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *cells, size_t count)
 {
+    if (text->world) {
+        yard_begin_array(text, key);
+        for (size_t i = 0; i < count; i++)
+            yard_add_cell(text, NULL, cells[i]);
+        yard_end_array(text);
+        return;
+    }
     char *at = begin_value(text, key, count * CELL_SIZE + 2);
     if (!at)
         return;

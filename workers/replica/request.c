@@ -165,5 +165,6 @@ bool yard_edit_request_complete(yard_edit_request *request, const char *world, j
            check_side(yard_json_at(&body, "height"), bounds.height, &request->limits) &&
            yard_check_coordinates(yard_json_at(&body, "origin"),
                                   (yard_absolute_cell){bounds.x, bounds.y}) &&
-           (!changes || read_changes((yard_json){changes, fault, &body, "changes", 0}, request));
+           (!changes ||
+            read_changes((yard_json){changes, fault, &body, .key = "changes"}, request));
 }

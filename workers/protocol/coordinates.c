@@ -1,0 +1,104 @@
+#include "workers/protocol/coordinates.h"
+
+#include <float.h>
+
+#include "maps/base/plane.h"
+#include "maps/world/change.h"
+
+yard_world_units yard_world_units_of(const yard_snapshot *snapshot)
+{
+    const double in_cells = 1e5;
+    yard_world_units world = {yard_snapshot_frame(snapshot), yard_snapshot_grid(snapshot),
+                              .decimal_scale = in_cells};
+    while (world.decimal_scale * world.frame.cell_size < in_cells)
+        world.decimal_scale *= 10;
+    return world;
+}
+
+/* `magnitude` is that of the numbers from which it was computed, in cells. */
+static double snapped(double number, double magnitude, double steps_per_cell)
+{
+    double nearest = rint(number * steps_per_cell) / steps_per_cell;
+    return fabs(number - nearest) <= 2 * DBL_EPSILON * magnitude ? nearest : number;
+}
+
+double yard_length_from_world(const yard_world_units *world, double length)
+{
+    double cells = length / world->frame.cell_size;
+    return snapped(cells, fabs(cells), 1e6);
+}
+
+static double coordinate_near(double coordinate, double offset_in_cells)
+{
+    const double farthest = YARD_NOWHERE - 1;
+    if (fabs(coordinate) > farthest)
+        return copysign(farthest, coordinate);
+    return snapped(coordinate, fabs(coordinate) + fabs(offset_in_cells), 2);
+}
+
+yard_point yard_point_from_world(const yard_world_units *world, yard_point position)
+{
+    if (!isfinite(position.x) || !isfinite(position.y))
+        return (yard_point){YARD_NOWHERE, YARD_NOWHERE};
+    yard_point point = yard_frame_to_plane(world->frame, position);
+    yard_point offset = yard_point_times(world->frame.offset, 1 / world->frame.cell_size);
+    return (yard_point){coordinate_near(point.x, offset.x), coordinate_near(point.y, offset.y)};
+}
+
+yard_box yard_box_from_world(const yard_world_units *world, yard_box box)
+{
+    yard_point corner = yard_point_from_world(world, box.corner);
+    yard_point far = yard_point_from_world(world, yard_point_plus(box.corner, box.size, 1));
+    return (yard_box){corner, yard_point_minus(far, corner)};
+}
+
+yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_point point)
+{
+    yard_cell cell = yard_plane_cell(world->grid, point);
+    return (yard_absolute_cell){cell.x, cell.y};
+}
+
+static yard_point within_reach(yard_point point)
+{
+    return (yard_point){fmax(-YARD_MAX_COORDINATE, fmin(point.x, YARD_MAX_COORDINATE)),
+                        fmax(-YARD_MAX_COORDINATE, fmin(point.y, YARD_MAX_COORDINATE))};
+}
+
+yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box)
+{
+    (void)world;
+    yard_cell first = yard_cell_under(within_reach(box.corner));
+    yard_point far = within_reach(yard_point_plus(box.corner, box.size, 1));
+    return (yard_rect){first.x, first.y, (int32_t)ceil(far.x) - first.x,
+                       (int32_t)ceil(far.y) - first.y};
+}
+
+yard_point yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)
+{
+    yard_point centre = yard_plane_centre(world->grid, yard_coordinates(cell));
+    return yard_point_to_world(world, yard_point_plus(centre, world->unit_centre, 1));
+}
+
+/* On hexes it allows for lines of both kinds, shifted and not. */
+static yard_box box_around(yard_grid grid, yard_rect rect)
+{
+    if (!yard_grid_is_hex(grid))
+        return (yard_box){{rect.x, rect.y}, {rect.width, rect.height}};
+    const double corner_radius = 2 * YARD_HEX_HALF_EDGE;
+    double start = yard_grid_shifts_even(grid) ? -1 : -0.5;
+    if (yard_grid_shifts_columns(grid))
+        return (yard_box){
+            {rect.x * YARD_HEX_LINE_SPACING - corner_radius, rect.y + start},
+            {(rect.width - 1) * YARD_HEX_LINE_SPACING + 2 * corner_radius, rect.height + 0.5}};
+    return (yard_box){
+        {rect.x + start, rect.y * YARD_HEX_LINE_SPACING - corner_radius},
+        {rect.width + 0.5, (rect.height - 1) * YARD_HEX_LINE_SPACING + 2 * corner_radius}};
+}
+
+yard_box yard_rect_to_world(const yard_world_units *world, yard_rect rect)
+{
+    yard_box box = box_around(world->grid, rect);
+    return (yard_box){
+        yard_point_to_world(world, yard_point_plus(box.corner, world->unit_centre, 1)),
+        yard_point_times(box.size, world->frame.cell_size)};
+}

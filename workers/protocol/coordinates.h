@@ -1,0 +1,65 @@
+/* World coordinates: the game's units, in which a request and its reply may be written. The readers
+ * of json.h and the writers of text.h convert with these functions, so all the code between them
+ * sees only cells and the plane. */
+#pragma once
+#include "maps/base/array.h"
+#include "maps/world/snapshot.h"
+
+typedef enum { YARD_IN_CELLS, YARD_IN_WORLD } yard_coordinate_system;
+#define YARD_COORDINATE_NAMES "cells world"
+
+/* Both numbers of the point that stands for a position which is not finite. It is outside every
+ * world, and no other position is as far. */
+#define YARD_NOWHERE 0x1p29
+
+/* A rectangle whose numbers may have fractions. */
+typedef struct {
+    yard_point corner, size;
+} yard_box;
+
+/* A value that depends on the unit, and so cannot be converted until its profile is known. */
+typedef struct {
+    const struct yard_option_row *row;
+    void *target; /* the row's struct */
+    void *member; /* the cell or rectangle to set */
+    yard_box box; /* in the plane; a position has no size */
+} yard_unplaced;
+
+typedef struct {
+    yard_frame frame;
+    yard_grid grid;
+    double decimal_scale;   /* replies are rounded to its inverse, at most 0.00001 of a cell */
+    yard_point unit_centre; /* from a cell's centre to that of a unit placed there, in the plane */
+    YARD_ARRAY(yard_unplaced) unplaced; /* only jobs have any; the owner frees them */
+} yard_world_units;
+
+yard_world_units yard_world_units_of(const yard_snapshot *snapshot);
+
+/* Into cells and the plane. A result that is within rounding error of a round number becomes that
+ * number: with cells of 0.1, the position 0.3 is on an edge, and a distance of 0.3 is 3 cells. */
+double yard_length_from_world(const yard_world_units *world, double length);
+yard_point yard_point_from_world(const yard_world_units *world, yard_point position);
+yard_box yard_box_from_world(const yard_world_units *world, yard_box box);
+
+/* The cell under a point that yard_point_from_world gave. */
+yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_point point);
+
+/* The least rectangle that holds the cells which a box in the plane overlaps, as for an edit. */
+yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box);
+
+/* Out of them. With a NULL `world` these two change nothing. */
+static inline double yard_length_to_world(const yard_world_units *world, double length)
+{
+    return world ? length * world->frame.cell_size : length;
+}
+
+static inline yard_point yard_point_to_world(const yard_world_units *world, yard_point point)
+{
+    return world ? yard_frame_from_plane(world->frame, point) : point;
+}
+
+/* The position of a unit that is placed in the cell. */
+yard_point yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell);
+
+/* The box around a rectangle's cells, moved by `unit_centre`. */
+yard_box yard_rect_to_world(const yard_world_units *world, yard_rect rect);
