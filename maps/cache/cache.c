@@ -40,29 +40,48 @@ static yard_hash unfinished_key(yard_hash key)
     return (yard_hash){key.low + YARD_NAV_DEPTHS, key.high};
 }
 
+static bool is_one_cell(const yard_snapshot *snapshot, const yard_feature *profile)
+{
+    yard_grid grid = yard_snapshot_grid(snapshot);
+    return yard_unit_is_one_cell(yard_unit_shape_of(profile, grid), grid);
+}
+
+/* Whether the variant's grid differs from that with the true costs. */
+static bool is_distinct(const yard_snapshot *snapshot, yard_nav_spec spec)
+{
+    if (spec.variant == YARD_WITH_WALL_MARGIN)
+        return spec.profile->traits.profile.wall_margin > 0;
+    if (spec.variant == YARD_WALLS_ONLY)
+        return !is_one_cell(snapshot, spec.profile);
+    return spec.variant == YARD_FOR_SIGHT ||
+           yard_diagonal_for(&(yard_nav_rules){.profile = spec.profile}) != YARD_DIAGONAL_CLEAR;
+}
+
 static yard_nav_spec completed(const yard_snapshot *snapshot, yard_nav_spec spec)
 {
     if (!spec.profile)
         spec.profile = yard_snapshot_profile(snapshot, yard_default_profile.name);
-    const yard_traits *traits = &spec.profile->traits;
     if (spec.depth == YARD_NAV_CORNERS)
         spec.variant = YARD_IN_PLANE;
-    if (spec.variant == YARD_WITH_WALL_MARGIN ? !traits->profile.wall_margin
-                                              : traits->profile.diagonal == YARD_DIAGONAL_CLEAR)
+    if (spec.variant == YARD_FOR_SIGHT && !spec.profile->traits.profile.breaches)
+        spec.variant = YARD_WALLS_ONLY;
+    if (spec.variant != YARD_TRUE_COSTS && !is_distinct(snapshot, spec))
         spec.variant = YARD_TRUE_COSTS;
     return spec;
 }
 
 /* False if data of this kind is built on no other. */
-static bool find_parent_spec(yard_nav_spec *spec)
+static bool find_parent_spec(const yard_snapshot *snapshot, yard_nav_spec *spec)
 {
     if (spec->depth != YARD_NAV_GRID_ONLY) {
         spec->depth = spec->depth == YARD_NAV_HIERARCHY ? YARD_NAV_JUMPS : YARD_NAV_GRID_ONLY;
         return true;
     }
+    if (yard_variant_shows_walls(spec->variant))
+        return false;
     bool has_margin = spec->variant == YARD_WITH_WALL_MARGIN;
-    spec->variant = YARD_TRUE_COSTS;
-    return has_margin;
+    spec->variant = has_margin ? YARD_TRUE_COSTS : YARD_WALLS_ONLY;
+    return has_margin || !is_one_cell(snapshot, spec->profile);
 }
 
 /* Leaves `from` with nothing to release. */
@@ -208,7 +227,7 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
     if (base)
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
-    if (status == YARD_OK && !is_resumed && find_parent_spec(&parent)) {
+    if (status == YARD_OK && !is_resumed && find_parent_spec(snapshot, &parent)) {
         /* A long fast path reads no jump table, which would be a third of the work of restoring. */
         if (parent.depth == YARD_NAV_JUMPS && yard_remnant_of(fresh))
             parent.depth = YARD_NAV_GRID_ONLY;

@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    WIDEST = YARD_SPAN + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
-    WALL = UINT16_MAX, /* so that a unit's most expensive cell decides, walls included */
-};
+enum { WIDEST = YARD_WIDEST_WINDOW, WALL = YARD_WALL };
 
 typedef struct {
     const yard_nav_rules *rules;
@@ -34,7 +31,8 @@ static uint16_t capped(int cost)
 bool yard_cost_raster_looks_back(yard_grid grid, const yard_nav_rules *rules)
 {
     return rules->variant == YARD_WITH_WALL_MARGIN ||
-           (yard_grid_is_hex(grid) && rules->profile->traits.profile.size > 1);
+           (yard_grid_is_hex(grid) &&
+            !yard_unit_is_one_cell(yard_unit_shape_for(rules, grid), grid));
 }
 
 yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rules *rules)
@@ -47,7 +45,8 @@ yard_area_state yard_area_state_for(const yard_feature *area, const yard_nav_rul
         return YARD_AREA_IDLE;
     if (!area->traits.area.blocks)
         return YARD_AREA_ACTS;
-    return area->traits.area.is_breachable && rules->profile->traits.profile.breaches
+    return area->traits.area.is_breachable && rules->profile->traits.profile.breaches &&
+                   rules->variant != YARD_FOR_SIGHT
                ? YARD_AREA_BREACHED
                : YARD_AREA_BLOCKS;
 }
@@ -139,57 +138,6 @@ static void wall_off_outside(window *near, yard_rect bounds)
                 near->cost[index_of(near, at)] = WALL;
 }
 
-/* The cells of a unit of size 2. Returns their number. */
-static int small_unit_at(yard_grid grid, yard_cell at, yard_cell cells[1 + YARD_HEX_SIDES])
-{
-    int count = 0;
-    cells[count++] = at;
-    if (yard_grid_is_hex(grid))
-        for (unsigned side = 0; side < YARD_HEX_SIDES; side++)
-            cells[count++] = yard_grid_moved(grid, at, yard_hex_bearing(side), 1);
-    else
-        for (unsigned direction = YARD_EAST; direction <= YARD_SOUTH; direction++)
-            cells[count++] = yard_cell_moved(at, direction, 1);
-    return count;
-}
-
-static bool has_fence_inside(const window *near, const yard_cell *cells, int count)
-{
-    for (int i = 0; i < count; i++)
-        for (unsigned axes = near->flags[index_of(near, cells[i])] & YARD_FENCED; axes;
-             axes &= axes - 1)
-            for (int other = 0; other < count; other++)
-                if (yard_cell_equal(cells[other],
-                                    yard_cell_moved(cells[i], (unsigned)__builtin_ctz(axes), 1)))
-                    return true;
-    return false;
-}
-
-/* Makes the unit one size larger, for the places in `region`. A larger unit cannot cross a fence
- * without straddling it, so that is all that is kept of them. */
-static void grow_unit(window *near, yard_rect region)
-{
-    uint16_t cost[WIDEST * WIDEST];
-    uint8_t flags[WIDEST * WIDEST];
-    memcpy(cost, near->cost, yard_rect_area(near->area) * sizeof *cost);
-    memset(flags, 0, yard_rect_area(near->area));
-    for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
-        for (at.x = region.x; at.x < region.x + region.width; at.x++) {
-            yard_cell cells[1 + YARD_HEX_SIDES];
-            int count = small_unit_at(near->grid, at, cells);
-            int index = index_of(near, at);
-            flags[index] = has_fence_inside(near, cells, count) ? YARD_STRADDLES : 0;
-            for (int i = 0; i < count; i++) {
-                cost[index] = (uint16_t)yard_max(cost[index], near->cost[index_of(near, cells[i])]);
-                flags[index] |=
-                    near->flags[index_of(near, cells[i])] & (YARD_STRADDLES | YARD_STOPS);
-            }
-        }
-    }
-    memcpy(near->cost, cost, yard_rect_area(near->area) * sizeof *cost);
-    memcpy(near->flags, flags, yard_rect_area(near->area));
-}
-
 static bool is_free(const window *near, int index)
 {
     return (near->cost[index] != WALL) & !(near->flags[index] & YARD_STRADDLES); /* no branch */
@@ -232,27 +180,19 @@ static void charge_for_margin(window *near, yard_rect own, int32_t margin)
         near->cost[i] = near->cost[i] == WALL ? WALL : capped(near->cost[i] * (1 + times[i]));
 }
 
-/* The cells that a unit covers from the places in `area`, if it is `rings` larger than one cell. */
-static yard_rect covered_from(yard_grid grid, yard_rect area, int32_t rings)
-{
-    return yard_grid_is_hex(grid)
-               ? yard_rect_grown(area, rings)
-               : (yard_rect){area.x, area.y, area.width + rings, area.height + rings};
-}
-
 void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
-                           const yard_nav_rules *rules, yard_cell tile)
+                           const yard_nav_rules *rules, const yard_footprint *footprint,
+                           yard_cell tile)
 {
     const yard_traits *traits = &rules->profile->traits;
     yard_rect own = {tile.x * YARD_TILE, tile.y * YARD_TILE, YARD_SPAN, YARD_SPAN};
-    int32_t rings = (int32_t)traits->profile.size - 1;
     window near; /* too large to zero for every tile */
     near.rules = rules;
     near.grid = yard_grid_from(layers->grid, (yard_cell){layers->bounds.x, layers->bounds.y});
     int32_t margin =
         rules->variant == YARD_WITH_WALL_MARGIN ? (int32_t)traits->profile.wall_margin : 0;
     yard_rect places = yard_rect_grown(own, margin);
-    near.area = covered_from(near.grid, places, rings);
+    near.area = yard_footprint_cover(footprint, places);
     near.has_areas = false;
     read_terrain(&near, layers);
     yard_overlay_each(layers->overlay, yard_block_covering(layers->bounds), near.area, lay_mask,
@@ -260,8 +200,7 @@ void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
     if (near.has_areas)
         apply_areas(&near);
     wall_off_outside(&near, layers->bounds);
-    while (rings-- > 0)
-        grow_unit(&near, covered_from(near.grid, places, rings));
+    yard_footprint_apply(footprint, places, near.cost, near.flags);
     if (margin)
         charge_for_margin(&near, own, margin);
 

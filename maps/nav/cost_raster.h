@@ -2,21 +2,13 @@
  * taken together. A navigation tile is a function of this alone, so profiles that agree on a tile
  * share it. */
 #pragma once
-#include "maps/nav/rules.h"
+#include "maps/nav/footprint.h"
 #include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
 
 /* A raster also has the first row and column of its neighbours. A cell index counts its cells in
  * reading order. */
 enum { YARD_SPAN = YARD_TILE + 1, YARD_NAV_TILE_CELLS = YARD_SPAN * YARD_SPAN };
-
-/* A cell's flags. Each of the low four says that a fence bars the step in that direction. */
-enum {
-    YARD_FENCED = 0xF,
-    YARD_STRADDLES = 1 << 4, /* a large unit here would have a fence through it */
-    YARD_STOPS = 1 << 5,     /* in a zone of control */
-    YARD_CLOSED = 1 << 6,    /* its cost is 0, but it is no wall: diagonals pass beside it */
-};
 
 typedef struct {
     uint16_t cost[YARD_NAV_TILE_CELLS]; /* 0 is blocked */
@@ -25,13 +17,18 @@ typedef struct {
     uint8_t diagonal;
 } yard_cost_raster;
 
+/* The footprint is that for these rules and this world. */
 void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
-                           const yard_nav_rules *rules, yard_cell tile);
+                           const yard_nav_rules *rules, const yard_footprint *footprint,
+                           yard_cell tile);
 
 static inline yard_diagonal yard_diagonal_for(const yard_nav_rules *rules)
 {
     yard_diagonal own = rules->profile->traits.profile.diagonal;
+    if (rules->profile->traits.profile.radius_millionths && own != YARD_DIAGONAL_NEVER)
+        return YARD_DIAGONAL_CLEAR; /* a disc cuts no corner, and its footprint decides pinches */
     bool is_replaced = rules->variant == YARD_AS_A_DISC ||
+                       yard_variant_shows_walls(rules->variant) ||
                        (rules->variant == YARD_IN_PLANE && own != YARD_DIAGONAL_ALWAYS);
     return is_replaced ? YARD_DIAGONAL_CLEAR : own;
 }

@@ -51,11 +51,17 @@ yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell fro
     return yard_link_edges_join(&nav->link_edges, start, goal) ? YARD_OK : YARD_UNREACHABLE;
 }
 
+typedef struct {
+    yard_nav_grid *nav;
+    yard_footprint footprint;
+} tile_maker;
+
 static const void *build_tile(yard_builder *work, yard_cell tile)
 {
-    yard_nav_grid *nav = work->context;
+    const tile_maker *maker = work->context;
+    yard_nav_grid *nav = maker->nav;
     yard_cost_raster raster;
-    yard_cost_raster_read(&raster, nav->layers, &nav->rules, tile);
+    yard_cost_raster_read(&raster, nav->layers, &nav->rules, &maker->footprint, tile);
     if (nav->filter.apply)
         nav->filter.apply(nav->filter.context, &nav->rules, tile, &raster);
     yard_hash key = yard_nav_tile_key(&raster);
@@ -99,7 +105,8 @@ static bool add_link_edges(void *context, const yard_feature *link)
 
 static bool find_link_edges(yard_nav_grid *nav, yard_stop stop)
 {
-    const yard_name_map *links = nav->layers->features[YARD_LINK];
+    const yard_name_map *links =
+        yard_variant_shows_walls(nav->rules.variant) ? NULL : nav->layers->features[YARD_LINK];
     return !links || (yard_link_edges_reserve(&nav->link_edges, 2 * (size_t)links->count) &&
                       yard_name_map_each(links, add_link_edges, &(link_lister){nav, stop}) &&
                       yard_link_edges_index(&nav->link_edges, stop));
@@ -133,8 +140,10 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
                            bounds,
                            layout,
                            world,
-                           .without_margin = source.without_margin ? source.without_margin : nav,
+                           .shape = yard_unit_shape_for(&source.rules, layout),
                            .filter = source.filter};
+    nav->without_margin = yard_nav_has_wall_margin(nav) ? source.parent : nav;
+    nav->walls = source.parent ? source.parent->walls : nav;
     if (!source.base || start_from(nav, source.base, source.changed))
         return nav;
     free(nav->draft.stale.items);
@@ -146,10 +155,13 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
                          yard_stop stop)
 {
     if (!nav->component_tree) {
+        tile_maker maker; /* too large to zero for every edit */
+        maker.nav = nav;
+        yard_footprint_make(&maker.footprint, &nav->rules, nav->layout);
         yard_builder work = {build_tile,
                              yard_component_tree_join,
                              YARD_INTERNED_COMPONENT_TREE,
-                             nav,
+                             &maker,
                              interner,
                              threads,
                              stop,

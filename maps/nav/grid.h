@@ -23,6 +23,10 @@ typedef struct yard_nav_grid {
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
     const struct yard_nav_grid *without_margin;
+    /* The grid whose blocked cells and fences are the real ones, not grown by the unit's body. It
+     * is itself for a unit of one cell. Read neither its diagonal steps nor its links. */
+    const struct yard_nav_grid *walls;
+    yard_unit_shape shape;
     yard_raster_filter filter;
     yard_tree_draft draft;            /* until it is built */
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
@@ -31,7 +35,9 @@ typedef struct yard_nav_grid {
 typedef struct {
     const yard_layers *layers;
     yard_nav_rules rules;
-    const yard_nav_grid *without_margin; /* only for YARD_WITH_WALL_MARGIN; it must outlive this */
+    /* For YARD_WITH_WALL_MARGIN, the grid without it. Otherwise that of YARD_WALLS_ONLY, or NULL if
+     * the unit is one cell. It must outlive this. */
+    const yard_nav_grid *parent;
     /* A grid of the same size and rules, or NULL, and the tiles whose terrain or masks differ from
      * its. Only those are built again; the result is the same without it. */
     const yard_nav_grid *base;
@@ -87,7 +93,7 @@ static inline bool yard_nav_is_even(const yard_nav_grid *nav)
 
 static inline int32_t yard_nav_unit_size(const yard_nav_grid *nav)
 {
-    return (int32_t)nav->rules.profile->traits.profile.size;
+    return nav->shape.size;
 }
 
 static inline yard_diagonal yard_nav_diagonal(const yard_nav_grid *nav)

@@ -6,8 +6,16 @@ typedef enum {
     YARD_TRUE_COSTS,
     YARD_WITH_WALL_MARGIN, /* cells within the profile's wall margin are more expensive */
     YARD_IN_PLANE,         /* the diagonal rule is `clear` unless it is `always`; components stay */
-    YARD_AS_A_DISC, /* it is `clear` in any case, as no disc fits between two walls that touch */
+    YARD_AS_A_DISC,  /* it is `clear` in any case, as no disc fits between two walls that touch */
+    YARD_WALLS_ONLY, /* for one cell, with `clear` and no links: the walls and fences as they are */
+    YARD_FOR_SIGHT,  /* the same, but an area that the unit can breach is a wall too */
+    YARD_NAV_VARIANTS,
 } yard_nav_variant;
+
+static inline bool yard_variant_shows_walls(yard_nav_variant variant)
+{
+    return variant == YARD_WALLS_ONLY || variant == YARD_FOR_SIGHT;
+}
 
 typedef enum { YARD_GATES_AS_SET, YARD_GATES_SHUT, YARD_GATES_OPEN } yard_gates;
 

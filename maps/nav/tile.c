@@ -127,7 +127,8 @@ static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *fl
     uint8_t bars = (flags[0] & YARD_FENCED) | (flags[1] & SOUTH) | (flags[YARD_SPAN] & EAST) |
                    ((flags[one_side] | flags[other_side]) & YARD_STRADDLES);
     uint8_t sides = (uint8_t)((is_clear[one_side] & 1) + (is_clear[other_side] & 1));
-    return all_if(bars == 0) & all_if(sides >= sides_needed);
+    return (all_if(bars == 0) & all_if(sides >= sides_needed)) |
+           all_if_any(flags[0], YARD_OPEN_PINCH);
 }
 
 /* Gives each cell a bit for each axis along which it may step. */

@@ -20,6 +20,7 @@ bool yard_feature_valid(const yard_feature *feature)
     return traits->kind < YARD_FEATURE_KINDS && traits->area.cost <= YARD_MAX_COST &&
            traits->area.penalty <= YARD_MAX_COST && traits->link.cost <= YARD_MAX_LINK_COST &&
            traits->link.cost_millionths < 1000000 && traits->area.breach_cost <= YARD_MAX_COST &&
+           (!traits->profile.radius_millionths || traits->profile.size == 1) &&
            traits->profile.radius_millionths <= YARD_MAX_UNIT_SIZE * 1000000 / 2 &&
            traits->area.is_layer <= (traits->kind == YARD_AREA) &&
            traits->profile.diagonal <= YARD_DIAGONAL_NEVER &&

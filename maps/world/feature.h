@@ -16,6 +16,8 @@ enum {
     YARD_MAX_WALL_MARGIN = 8,
 };
 
+#define YARD_MIN_UNIT_RADIUS 0.001 /* in cells */
+
 typedef enum {
     YARD_AREA,
     YARD_FENCE,

@@ -1,5 +1,4 @@
 /* `reach` and `sight`: questions about two cells. */
-#include "maps/cache/variant.h"
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
@@ -41,19 +40,7 @@ const yard_op yard_op_reach = {
  * nothing. That of a unit that breaches lacks walls that do. */
 static void begin_sight(yard_job *job)
 {
-    if (job->profile->traits.profile.size > 1 || job->profile->traits.profile.breaches)
-        job->needs_nav = job->is_quick = false;
-}
-
-static bool open_nav_of_size_one(yard_job *job, yard_searcher *searcher)
-{
-    (void)searcher;
-    if (job->needs_nav || job->item_count == 0)
-        return true;
-    yard_status status = yard_nav_open_variant(
-        job->site->cache, job->world.snapshot,
-        (yard_profile_variant){.profile = job->profile, .size = 1}, job->spec, &job->nav);
-    return yard_job_check(job, status);
+    job->spec.variant = YARD_FOR_SIGHT;
 }
 
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -78,6 +65,5 @@ const yard_op yard_op_sight = {
     .has_quick_items = true,
     .has_no_unit = true,
     .begin = begin_sight,
-    .prepare = open_nav_of_size_one,
     .put_item = put_sight,
 };

@@ -8,7 +8,8 @@ typedef struct {
 
 static const yard_option_row rows[] = {
     {"depth", YARD_OPTION_INTEGER, YARD_MEMBER(warm_request, depth), .max = YARD_NAV_DEPTHS - 1},
-    {"variant", YARD_OPTION_INTEGER, YARD_MEMBER(warm_request, variant), .max = YARD_AS_A_DISC},
+    {"variant", YARD_OPTION_INTEGER, YARD_MEMBER(warm_request, variant),
+     .max = YARD_NAV_VARIANTS - 1},
 };
 
 static void begin(yard_job *job)

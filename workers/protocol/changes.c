@@ -113,6 +113,13 @@ static bool read_shape(const yard_json *object, void *target)
                             "expected exactly one of rect, cells, circle, line and polygon");
 }
 
+static bool finish_profile(const yard_json *object, void *target)
+{
+    (void)target;
+    return !yard_json_at(object, "radius").value || !yard_json_at(object, "size").value ||
+           yard_json_refuse(*object, YARD_BAD_REQUEST, "expected size or radius, not both");
+}
+
 static bool finish_area(const yard_json *object, void *target)
 {
     const draft *read = target;
@@ -199,7 +206,7 @@ static const yard_option_row profile_rows[] = {
     {"wall_margin", YARD_OPTION_INTEGER, TRAIT(profile.wall_margin),
      "how many cells it prefers to keep from walls", .max = YARD_MAX_WALL_MARGIN},
     {"radius", YARD_OPTION_NUMBER, IN(radius), "the unit is a disc of this radius, in place of `size`",
-     .max = YARD_MAX_UNIT_SIZE / 2.0},
+     .min = YARD_MIN_UNIT_RADIUS, .max = YARD_MAX_UNIT_SIZE / 2.0},
     {"breach", YARD_OPTION_FLAG, TRAIT(profile.breaches),
      .help = "it may cross areas that have a `breach_cost`"},
 };
@@ -222,7 +229,7 @@ static const struct {
     {YARD_PLACE, YARD_LINK, {"link", "Adds or replaces a teleport, stair or ledge.",
      sizeof(draft), YARD_ROWS(link_rows), .base = &placed}},
     {YARD_PLACE, YARD_PROFILE, {"profile", "Adds or replaces a kind of unit.",
-     sizeof(draft), YARD_ROWS(profile_rows), .base = &named}},
+     sizeof(draft), YARD_ROWS(profile_rows), &named, finish_profile}},
     {YARD_SWITCH, 0, {"switch", "Turns an area, link or fence off or on.",
      sizeof(draft), YARD_ROWS(switch_rows), .base = &named}},
     {YARD_REMOVE, 0, {"remove", "Removes an area, link or fence.",

@@ -161,7 +161,7 @@ void yard_use_list_read(yard_use_list *list, yard_bytes text)
         double variant;
         if (!take_name(&text, &read.use.world) || !take_name(&text, &read.use.profile) ||
             !take_number(&text, ' ', YARD_NAV_DEPTHS - 1, &depth) ||
-            !take_number(&text, ' ', YARD_AS_A_DISC, &variant) ||
+            !take_number(&text, ' ', YARD_NAV_VARIANTS - 1, &variant) ||
             !take_number(&text, '\n', 0x1p53, &read.weight))
             return;
         read.use.depth = (yard_nav_depth)depth;

@@ -1,0 +1,59 @@
+/* The cells and edges that a unit overlaps, as it stands and as it steps, and with them the places
+ * and steps that it has room for. A disc may touch a wall or a fence.
+ *
+ * On squares, a disc that fits two places has room for a straight step between them, and for a
+ * diagonal one if it also fits the two beside it. So only a pinch is tested: a diagonal step with
+ * no place on either side, which can still lie in a gap that is wide enough. On hexes every step
+ * is tested. */
+#pragma once
+#include "maps/nav/cell_flags.h"
+#include "maps/nav/unit_shape.h"
+#include "maps/world/layout.h"
+
+enum {
+    /* The side of a tile's raster, with all around it that a unit can cover or keep a margin from.
+     */
+    YARD_WIDEST_WINDOW = YARD_TILE + 1 + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
+    YARD_MAX_COVERED = 1 + 3 * YARD_MAX_UNIT_SIZE * (YARD_MAX_UNIT_SIZE - 1), /* on hexes */
+    YARD_WALL =
+        UINT16_MAX, /* a cost, so that a unit's most expensive cell decides, walls included */
+};
+
+typedef struct {
+    int8_t x, y;   /* from the unit's place */
+    uint8_t edges; /* those of YARD_FENCED that it overlaps */
+    bool is_covered;
+} yard_stencil_cell;
+
+typedef struct {
+    int count;
+    yard_stencil_cell cells[YARD_MAX_COVERED];
+} yard_stencil;
+
+/* Arrays are by whether the place is on a shifted line of hexes. */
+typedef struct {
+    yard_unit_shape shape;
+    yard_grid grid;
+    bool passes_pinches;
+    yard_rect box; /* around all of the stencils */
+    yard_stencil standing[2];
+    /* By direction, what a disc's step overlaps that neither of its ends does. On squares, the
+     * south-west step is that from the place to the east. */
+    yard_stencil stepping[2][4];
+} yard_footprint;
+
+void yard_footprint_make(yard_footprint *footprint, const yard_nav_rules *rules, yard_grid grid);
+
+/* The cells that the unit can overlap from these places. */
+static inline yard_rect yard_footprint_cover(const yard_footprint *footprint, yard_rect places)
+{
+    yard_rect box = footprint->box;
+    return (yard_rect){places.x + box.x, places.y + box.y, places.width + box.width - 1,
+                       places.height + box.height - 1};
+}
+
+/* `cost` and `flags` have the cells that are covered from `places`, row by row. Turns those of the
+ * places into what they are to the unit; the rest are left with no meaning. A large unit cannot
+ * cross a fence without straddling it, so that is all that is kept of fences. */
+void yard_footprint_apply(const yard_footprint *footprint, yard_rect places, uint16_t *cost,
+                          uint8_t *flags);
