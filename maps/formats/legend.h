@@ -16,6 +16,7 @@ typedef enum {
     YARD_PNG,
     YARD_TILED,
     YARD_LDTK,
+    YARD_EXPORTED,
     YARD_WORLD_FILE,
 } yard_format;
 

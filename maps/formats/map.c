@@ -6,6 +6,16 @@
 #include "maps/formats/readers.h"
 #include "maps/formats/world_file.h"
 
+static bool keep_exported(const yard_reading *in, const yard_source *source)
+{
+    in->map->exported = malloc(source->size);
+    if (!yard_got_memory(in, in->map->exported))
+        return false;
+    memcpy(in->map->exported, source->text, source->size);
+    in->map->exported_size = source->size;
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*read)(const yard_reading *in, const yard_source *source);
@@ -16,6 +26,7 @@ static const struct {
     [YARD_PNG] = {"PNG", yard_png_read},
     [YARD_TILED] = {"Tiled", yard_tiled_read},
     [YARD_LDTK] = {"LDtk", yard_ldtk_read},
+    [YARD_EXPORTED] = {"exported", keep_exported},
 };
 
 /* Both take a list that ends with NULL, and ignore letter case. */
@@ -58,6 +69,8 @@ static yard_format format_of(const yard_reading *in, const yard_source *source)
 {
     if (source->is_png)
         return YARD_PNG;
+    if (source->is_exported)
+        return YARD_EXPORTED;
     const char *text = source->text + strspn(source->text, " \t\n");
     if (begins_with_any(text, ANY_OF("<?xml", "<!", "<map", "<tileset", "<template")))
         return YARD_TILED;
@@ -103,8 +116,9 @@ static bool read_world(const yard_reading *in, const yard_source *text, yard_map
     if (ok && format == YARD_WORLD_FILE)
         ok = YARD_REFUSE(in, world.map_line, "map: %.200s is a world file; name a map", named.path);
     ok = ok && read_format(&named, &source, format);
-    if (ok && world.has_origin && format == YARD_TILED)
-        ok = YARD_REFUSE(in, 0, "origin does not apply to a Tiled map, which has its own");
+    if (ok && world.has_origin && (format == YARD_TILED || format == YARD_EXPORTED))
+        ok = YARD_REFUSE(in, 0, "origin does not apply to %s, which has its own",
+                         format == YARD_TILED ? "a Tiled map" : "an exported world");
     if (world.has_origin)
         in->map->origin = world.origin;
     for (size_t i = 0; ok && i < json_array_size(world.changes); i++)
@@ -157,8 +171,18 @@ bool yard_map_flags_check(yard_map_flags flags, yard_map_error *error)
     return ok;
 }
 
+yard_bytes yard_map_data(const yard_map *map)
+{
+    if (map->exported)
+        return (yard_bytes){map->exported, map->exported_size};
+    return (yard_bytes){(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
+}
+
 json_t *yard_map_request(const yard_map *map, const char *world)
 {
+    if (map->exported)
+        return json_pack("{s:s,s:s,s:O*}", "op", "world.import", "world", world, "changes",
+                         map->changes);
     json_t *body =
         json_pack("{s:s,s:s,s:i,s:i,s:s*,s:O*}", "op", "world.create", "world", world, "width",
                   map->width, "height", map->height, "grid", map->grid, "changes", map->changes);
@@ -173,6 +197,7 @@ json_t *yard_map_request(const yard_map *map, const char *world)
 void yard_map_free(yard_map *map)
 {
     free(map->terrain);
+    free(map->exported);
     json_decref(map->changes);
     json_decref(map->notes);
     *map = (yard_map){0};

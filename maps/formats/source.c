@@ -14,6 +14,12 @@ static bool is_png(yard_bytes bytes)
     return yard_bytes_begin_with(bytes, "\x89PNG");
 }
 
+/* The format's number follows, whose NULs tell it from a text map that begins so. */
+static bool is_exported(yard_bytes bytes)
+{
+    return yard_bytes_begin_with(bytes, "PATHYARD") && memchr(bytes.at, '\0', bytes.size);
+}
+
 static bool has_utf16_mark(yard_bytes bytes)
 {
     return yard_bytes_begin_with(bytes, "\xFF\xFE") || yard_bytes_begin_with(bytes, "\xFE\xFF");
@@ -72,7 +78,8 @@ static bool decode(const yard_reading *in, yard_source *source)
 {
     source->text[source->size] = '\0';
     source->is_png = is_png((yard_bytes){source->text, source->size});
-    if (source->is_png)
+    source->is_exported = is_exported((yard_bytes){source->text, source->size});
+    if (source->is_png || source->is_exported)
         return true;
     if (has_utf16_mark((yard_bytes){source->text, source->size}) && !convert_utf16(in, source))
         return false;
@@ -104,8 +111,8 @@ bool yard_source_read(const yard_reading *in, yard_source *source)
         bytes.count += size;
         /* What `decode` is sure to refuse is not read to its end. */
         yard_bytes start = {bytes.items, size};
-        has_more =
-            size == PIECE && (!memchr(piece, '\0', size) || is_png(start) || has_utf16_mark(start));
+        has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(start) ||
+                                     is_exported(start) || has_utf16_mark(start));
         if (ferror(file))
             ok = YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));
         else if (bytes.count > YARD_MAX_SOURCE_BYTES)

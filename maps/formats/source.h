@@ -1,6 +1,6 @@
-/* A file in memory. A PNG stays as it is. Text loses its byte order mark, which alone says
- * whether it is UTF-16 or UTF-8. It becomes UTF-8, with '\n' for every line ending. Other content
- * is refused. */
+/* A file in memory. A PNG or an exported world stays as it is. Text loses its byte order mark,
+ * which alone says whether it is UTF-16 or UTF-8. It becomes UTF-8, with '\n' for every line
+ * ending. Other content is refused. */
 #pragma once
 #include "maps/formats/reading.h"
 
@@ -8,9 +8,9 @@ enum { YARD_MAX_SOURCE_BYTES = 512 << 20 };
 
 /* Free `text` whether or not it was read. */
 typedef struct {
-    char *text; /* a NUL follows it, and unless it is a PNG there is none within it */
+    char *text; /* a NUL follows it, and in text there is none within it */
     size_t size;
-    bool is_png, was_utf16;
+    bool is_png, is_exported, was_utf16;
 } yard_source;
 
 /* Reads in->path, which may be a pipe. */

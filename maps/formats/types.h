@@ -12,6 +12,11 @@ typedef struct {
     yard_absolute_cell origin;
     json_t *changes; /* in the protocol's form, for a worker to check; NULL for none */
 
+    /* The file, if it is an exported world. Its grid, frame and cells are then in these bytes, for
+     * a worker to decode, and the members above are zero but for `changes`. */
+    char *exported;
+    size_t exported_size;
+
     const char *format;      /* its name for people, static */
     json_t *notes;           /* sentences on how the file was taken; NULL for none */
     size_t cells_in_objects; /* free terrain that Tiled objects block for every profile */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "maps/base/array.h"
+#include "workers/replica/export.h"
 
 static yard_map_flags flags_of(const yard_call *call)
 {
@@ -21,6 +22,49 @@ bool yard_check_map_flags(const yard_call *call, bool has_map_file)
     return yard_map_flags_check(flags, &error) || !yard_call_misuse(call, "%s", error.cause);
 }
 
+static bool count_one(void *count, const yard_feature *feature)
+{
+    (void)feature;
+    ++*(size_t *)count;
+    return true;
+}
+
+static size_t count_features(const yard_snapshot *snapshot, yard_feature_kind kind)
+{
+    size_t count = 0;
+    yard_snapshot_each(snapshot, kind, count_one, &count);
+    return count;
+}
+
+/* Decodes it once here, so that a damaged file is refused by name before anything is sent. Gives
+ * the map its size, and a note of the rest. */
+static bool describe_exported(const char *file, yard_map *map)
+{
+    yard_named_world exported;
+    yard_fault fault;
+    if (!yard_export_decode(yard_map_data(map), &exported, &fault)) {
+        yard_map_free(map);
+        return !yard_complain("%s: %s", file, fault.message);
+    }
+    yard_snapshot *world = exported.world.snapshot;
+    yard_rect bounds = yard_snapshot_bounds(world);
+    yard_bytes grid = yard_word_at(YARD_GRID_NAMES, yard_snapshot_grid(world));
+    char version[YARD_ID_TEXT_SIZE];
+    map->width = bounds.width;
+    map->height = bounds.height;
+    json_decref(map->notes);
+    map->notes = json_pack(
+        "[o,o]",
+        json_sprintf("exported from %s at version %s, %.*s grid from %d,%d", exported.name.text,
+                     yard_id_format(exported.world.version, version), (int)grid.size, grid.at,
+                     bounds.x, bounds.y),
+        json_sprintf("profiles: %zu, areas: %zu, links: %zu, fences: %zu",
+                     count_features(world, YARD_PROFILE), count_features(world, YARD_AREA),
+                     count_features(world, YARD_LINK), count_features(world, YARD_FENCE)));
+    yard_snapshot_release(world);
+    return true;
+}
+
 bool yard_read_map(const char *file, const yard_call *call, yard_map *map)
 {
     yard_map_error error;
@@ -29,7 +73,7 @@ bool yard_read_map(const char *file, const yard_call *call, yard_map *map)
         yard_complain("%s:%zu: %s", error.file, error.line, error.cause);
     else if (!ok)
         yard_complain("%s: %s", error.file, error.cause);
-    return ok;
+    return ok && (!map->exported || describe_exported(file, map));
 }
 
 static void print_changes(const json_t *changes)
@@ -51,7 +95,7 @@ static void print_changes(const json_t *changes)
         putchar('\n');
 }
 
-void yard_print_map_summary(const yard_map *map)
+static void print_terrain(const yard_map *map)
 {
     size_t count = (size_t)map->width * (size_t)map->height;
     size_t blocked = map->cells_in_objects;
@@ -62,6 +106,12 @@ void yard_print_map_summary(const yard_map *map)
         printf(" from %d,%d", map->origin.x, map->origin.y);
     printf(", %.1f%% blocked (%zu of %zu cells)\n", 100.0 * (double)blocked / (double)count,
            blocked, count);
+}
+
+void yard_print_map_summary(const yard_map *map)
+{
+    if (!map->exported)
+        print_terrain(map);
     print_changes(map->changes);
     for (size_t i = 0; i < json_array_size(map->notes); i++)
         puts(json_string_value(json_array_get(map->notes, i)));
@@ -69,6 +119,9 @@ void yard_print_map_summary(const yard_map *map)
 
 bool yard_print_map_request(const yard_map *map, const char *world)
 {
+    if (map->exported)
+        return !yard_complain("--json: an exported world has no JSON form; send the file as the "
+                              "data of a world.import");
     json_auto_t *body = yard_map_request(map, world);
     char *text = json_dumps(body, JSON_COMPACT | JSON_EMBED | JSON_ENSURE_ASCII);
     if (!text)

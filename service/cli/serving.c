@@ -34,7 +34,7 @@ static yard_worker_size size_of(const yard_serving *serving, const yard_settings
  * that a worker would refuse are found here. */
 static char *checked_request(const yard_world_setting *world, const yard_map *map)
 {
-    bool ok = !(map->changes || map->origin.x || map->origin.y) ||
+    bool ok = !(map->exported || map->changes || map->origin.x || map->origin.y) ||
               yard_check_map_request(map, world->name);
     json_auto_t *body = ok ? yard_map_request(map, world->name) : NULL;
     char *text = json_dumps(body, JSON_COMPACT);
@@ -61,11 +61,10 @@ static bool read_worlds(yard_serving *serving, const yard_settings *settings, si
         serving->bodies[i] = checked_request(world, map);
         if (!serving->bodies[i])
             return false;
-        yard_bytes terrain = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
         for (size_t j = 0; j < partitions->count; j++)
             if (!world->partition || strcmp(world->partition, partitions->items[j]) == 0)
-                serving->preloads[(*preload_count)++] =
-                    (yard_preload){partitions->items[j], world->name, serving->bodies[i], terrain};
+                serving->preloads[(*preload_count)++] = (yard_preload){
+                    partitions->items[j], world->name, serving->bodies[i], yard_map_data(map)};
     }
     return true;
 }

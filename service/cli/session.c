@@ -205,6 +205,5 @@ json_t *yard_session_create_world(yard_session *session, const char *world, cons
 {
     json_t *body = yard_map_request(map, world);
     json_object_set_new(body, "replace", json_boolean(replace));
-    yard_bytes cells = {(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
-    return yard_session_ask(session, YARD_STREAM_EDITS, body, cells);
+    return yard_session_ask(session, YARD_STREAM_EDITS, body, yard_map_data(map));
 }

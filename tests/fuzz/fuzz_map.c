@@ -15,8 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < YARD_COUNT_OF(sets); i++) {
         yard_map map;
         yard_map_error error;
-        if (yard_map_parse(data, size, sets[i], &map, &error) ? !map.terrain || map.width < 1
-                                                              : !error.cause[0])
+        if (yard_map_parse(data, size, sets[i], &map, &error)
+                ? !map.exported && (!map.terrain || map.width < 1)
+                : !error.cause[0])
             abort();
         yard_map_free(&map);
     }

@@ -187,8 +187,9 @@ yard_engine_reply yard_engine_edit(yard_engine *engine, const char *body, const 
 yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const yard_map *map)
 {
     yard_replica *replica = &engine->shared->replica;
-    yard_entry entry = begin_edit(engine, map->terrain, (size_t)map->width * (size_t)map->height);
-    yard_edit_request request = {.op = YARD_WORLD_CREATE,
+    yard_bytes data = yard_map_data(map);
+    yard_entry entry = begin_edit(engine, data.at, data.size);
+    yard_edit_request request = {.op = map->exported ? YARD_WORLD_IMPORT : YARD_WORLD_CREATE,
                                  .limits = replica->limits,
                                  .bounds = {map->origin.x, map->origin.y, map->width, map->height},
                                  .replace = true};

@@ -49,7 +49,7 @@ void yard_replica_reset(yard_replica *replica)
         replica->last_sweep_ms = 0;
     replica->world_count = replica->settled_entry_size = 0;
     replica->next_expiry_ms = UINT64_MAX;
-    replica->last = replica->settled = replica->last_removal = (yard_id){0};
+    replica->last = replica->settled = replica->last_removal = replica->log_start = (yard_id){0};
     replica->limits = replica->settled_limits = yard_limits_default();
     pthread_mutex_unlock(&replica->lock);
 }
@@ -59,6 +59,13 @@ void yard_replica_destroy(yard_replica *replica)
     yard_replica_reset(replica);
     yard_index_clear(&replica->losses, free);
     pthread_mutex_destroy(&replica->lock);
+}
+
+void yard_replica_set_log_start(yard_replica *replica, yard_id checkpoint)
+{
+    pthread_mutex_lock(&replica->lock);
+    replica->log_start = checkpoint;
+    pthread_mutex_unlock(&replica->lock);
 }
 
 yard_lineage *yard_lineage_named(const yard_replica *replica, const char *name)

@@ -50,10 +50,24 @@ static bool refuse_unknown(const char *name, yard_fault *fault)
     return yard_refuse(fault, YARD_UNKNOWN_WORLD, "world: there is no world \"%s\"", name);
 }
 
-static bool refuse_gone(yard_fault *fault)
+static bool refuse_gone(const yard_replica *replica, const char *name, yard_id at,
+                        yard_fault *fault)
 {
+    char text[YARD_ID_TEXT_SIZE];
+    if (!replica->has_log)
+        return yard_refuse(fault, YARD_VERSION_GONE,
+                           "version: older than the history; ask for a later one, and raise "
+                           "history_ms by partition.configure to keep versions longer");
+    if (yard_id_compare(at, replica->log_start) >= 0)
+        return yard_refuse(fault, YARD_VERSION_GONE,
+                           "version: older than the history, but Redis still has its edits; run "
+                           "`pathyard export %s FILE --version %s` soon, and ask with --map FILE",
+                           name, yard_id_format(at, text));
     return yard_refuse(fault, YARD_VERSION_GONE,
-                       "version: older than the history; fork a world to keep a version of it");
+                       "version: older than the history and than Redis's edits; `pathyard export` "
+                       "still reaches versions from %s on. Raise history_ms by "
+                       "partition.configure to keep versions longer",
+                       yard_id_format(replica->log_start, text));
 }
 
 /* The latest of a world's events that is not after `at`, or NULL. */
@@ -77,15 +91,16 @@ static bool find_version(const yard_replica *replica, const char *name, uint64_t
     if (!version || !yard_world_exists(&version->world, at.ms)) {
         bool is_old = yard_id_compare(at, replica->settled) < 0 ||
                       yard_is_past_history(replica, at.ms, now_ms);
-        return is_old ? refuse_gone(fault) : refuse_unknown(name, fault);
+        return is_old ? refuse_gone(replica, name, at, fault) : refuse_unknown(name, fault);
     }
     uint64_t ended_ms = yard_world_expiry(&version->world);
     if (ended_ms < replica->settled.ms) /* a checkpoint would not have it */
-        return refuse_gone(fault);
+        return refuse_gone(replica, name, at, fault);
     if (version->newer && version->newer->world.version.ms < ended_ms)
         ended_ms = version->newer->world.version.ms;
     *world = version->world;
-    return !yard_is_past_history(replica, ended_ms, now_ms) || refuse_gone(fault);
+    return !yard_is_past_history(replica, ended_ms, now_ms) ||
+           refuse_gone(replica, name, at, fault);
 }
 
 bool yard_replica_find(yard_replica *replica, const char *name, uint64_t now_ms, const yard_id *at,

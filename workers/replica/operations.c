@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "workers/replica/checkpoint.h"
+#include "workers/replica/export.h"
 
 enum { MAX_QUICK_CELLS = 1 << 20 }; /* of a new world */
 
@@ -74,9 +74,12 @@ static bool store(yard_edit *edit, const yard_name *name, yard_world world)
            yard_refuse_for_memory(edit->fault);
 }
 
-/* How many of the first bytes of the entry's data are a new world's terrain. */
-static size_t terrain_bytes(const yard_edit_request *request)
+/* How many of the first bytes of the entry's data make the new world, and are not its changes'. */
+static size_t terrain_bytes(const yard_edit *edit)
 {
+    const yard_edit_request *request = edit->request;
+    if (request->op == YARD_WORLD_IMPORT)
+        return edit->entry->data.size;
     return request->op == YARD_WORLD_CREATE && !request->has_fill ? yard_rect_area(request->bounds)
                                                                   : 0;
 }
@@ -86,7 +89,7 @@ static bool publish(yard_edit *edit, yard_world world)
 {
     yard_changes changes = edit->request->changes;
     yard_bytes data = edit->entry->data;
-    size_t skipped = terrain_bytes(edit->request);
+    size_t skipped = terrain_bytes(edit);
     if (data.at)
         changes.data = (yard_bytes){data.at + skipped, data.size - skipped};
     bool ok =
@@ -101,7 +104,7 @@ static bool publish(yard_edit *edit, yard_world world)
 static bool check_data(const yard_edit *edit)
 {
     yard_bytes data = edit->entry->data;
-    size_t cells = terrain_bytes(edit->request);
+    size_t cells = terrain_bytes(edit);
     bool takes_more = edit->request->changes.takes_data;
     if (edit->request->has_fill ? data.at && !takes_more : !data.at)
         return yard_refuse(edit->fault, YARD_BAD_REQUEST,
@@ -109,6 +112,15 @@ static bool check_data(const yard_edit *edit)
     return data.size == cells || (data.size > cells && takes_more) ||
            yard_refuse(edit->fault, YARD_BAD_REQUEST,
                        "data: %zu bytes, but width and height make %zu cells", data.size, cells);
+}
+
+/* For a world that the entry's data makes anew. Takes over the reference. */
+static bool publish_created(yard_edit *edit, yard_snapshot *snapshot)
+{
+    bool is_configured =
+        !edit->entry->client.at && yard_bytes_are(edit->entry->id, YARD_CONFIGURED_ID);
+    return publish(edit, (yard_world){snapshot, .ttl_ms = (uint64_t)edit->request->ttl_ms,
+                                      .ends_loss = !is_configured});
 }
 
 static bool create_world(yard_edit *edit)
@@ -123,10 +135,31 @@ static bool create_world(yard_edit *edit)
     if (yard_snapshot_create(edit->request->bounds, edit->request->grid, (const uint8_t *)terrain,
                              edit->request->fill, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
-    bool is_configured =
-        !edit->entry->client.at && yard_bytes_are(edit->entry->id, YARD_CONFIGURED_ID);
-    return publish(edit, (yard_world){snapshot, .ttl_ms = (uint64_t)edit->request->ttl_ms,
-                                      .ends_loss = !is_configured});
+    return publish_created(edit, snapshot);
+}
+
+static bool check_saved_sides(const yard_edit *edit, const yard_named_world *saved)
+{
+    yard_rect bounds = yard_snapshot_bounds(saved->world.snapshot);
+    int64_t max = edit->replica->limits.max_side;
+    return yard_max(bounds.width, bounds.height) <= max ||
+           yard_refuse(edit->fault, YARD_TOO_LARGE,
+                       "data: \"%s\" has a side over the limit of %" PRId64, saved->name.text, max);
+}
+
+static bool import_world(yard_edit *edit)
+{
+    if (!check_version(edit, &edit->request->world, current(edit, &edit->request->world)) ||
+        !check_name_is_free(edit) || !check_patience(edit))
+        return false;
+    yard_named_world exported;
+    yard_fault cause;
+    if (!yard_export_decode(edit->entry->data, &exported, &cause))
+        return yard_refuse(edit->fault, cause.code, "data: %s", cause.message);
+    if (check_saved_sides(edit, &exported))
+        return publish_created(edit, exported.world.snapshot);
+    yard_snapshot_release(exported.world.snapshot);
+    return false;
 }
 
 static bool fork_world(yard_edit *edit)
@@ -177,11 +210,8 @@ static bool check_restored(yard_edit *edit, const yard_world_list *worlds)
     size_t new_worlds = 0;
     for (size_t i = 0; i < worlds->count; i++) {
         const char *name = worlds->items[i].name.text;
-        yard_rect bounds = yard_snapshot_bounds(worlds->items[i].world.snapshot);
-        if (yard_max(bounds.width, bounds.height) > replica->limits.max_side)
-            return yard_refuse(edit->fault, YARD_TOO_LARGE,
-                               "data: \"%s\" has a side over the limit of %" PRId64, name,
-                               replica->limits.max_side);
+        if (!check_saved_sides(edit, &worlds->items[i]))
+            return false;
         if (!yard_replica_current(replica, name, edit->entry->stream_id.ms).snapshot)
             new_worlds++;
         else if (!edit->request->replace)
@@ -238,6 +268,7 @@ bool yard_edit_operate(yard_edit *edit)
         [YARD_WORLD_DELETE] = delete_world,
         [YARD_PARTITION_CONFIGURE] = configure_partition,
         [YARD_PARTITION_RESTORE] = restore_partition,
+        [YARD_WORLD_IMPORT] = import_world,
     };
     return operations[edit->request->op](edit);
 }

@@ -76,6 +76,10 @@ typedef struct {
     yard_limits settled_limits;
     uint64_t settled_bytes;    /* of all the entries up to `settled`, with a share for drawing */
     size_t settled_entry_size; /* of the last of them; 0 if it came from a checkpoint */
+
+    /* Only for the advice in `version_gone`. */
+    bool has_log;      /* Redis has the edits, so a settled version can be rebuilt */
+    yard_id log_start; /* the checkpoint that they follow */
 } yard_replica;
 
 void yard_replica_init(yard_replica *replica);
@@ -83,6 +87,9 @@ void yard_replica_destroy(yard_replica *replica);
 
 /* Back to a partition that has had no edit. */
 void yard_replica_reset(yard_replica *replica);
+
+/* For any thread. */
+void yard_replica_set_log_start(yard_replica *replica, yard_id checkpoint);
 
 /* An edit is its effects, and then yard_replica_commit. These return false if memory ran out,
  * after which the replica must be reset. */

@@ -101,6 +101,8 @@ static const yard_option_row fork_rows[] = {
     CHANGES,
 };
 
+static const yard_option_row import_rows[] = {REPLACE, TTL, CHANGES};
+
 static const yard_option_row edit_rows[] = {
     {"accept_loss", YARD_OPTION_FLAG, IN(accept_loss),
      .help = "take a world that has lost edits as it is"},
@@ -128,6 +130,8 @@ static const yard_option_table tables[] = {
         sizeof(yard_limits), YARD_ROWS(yard_limit_rows), .base = &of_partition},
     [YARD_PARTITION_RESTORE] = {"partition.restore", "Adds the saved worlds in the entry's data.",
         sizeof(yard_edit_request), YARD_ROWS(restore_rows), &of_partition, finish_restore},
+    [YARD_WORLD_IMPORT] = {"world.import", "Creates a world from the exported one in the data.",
+        sizeof(yard_edit_request), YARD_ROWS(import_rows), .base = &of_world},
 };
 // clang-format on
 
@@ -145,7 +149,7 @@ bool yard_edit_request_read(const yard_json *body, yard_bytes data, yard_edit_re
     void *target = op == YARD_PARTITION_CONFIGURE ? (void *)&request->limits : request;
     if (!yard_table_read(&tables[op], body, target, request))
         return false;
-    if (op != YARD_PARTITION_RESTORE)
+    if (op != YARD_PARTITION_RESTORE && op != YARD_WORLD_IMPORT)
         return op == YARD_WORLD_CREATE ||
                yard_changes_give_data(&request->changes, data, body->fault);
     yard_fault cause;

@@ -11,6 +11,7 @@ typedef enum {
     YARD_WORLD_DELETE,
     YARD_PARTITION_CONFIGURE,
     YARD_PARTITION_RESTORE,
+    YARD_WORLD_IMPORT,
 } yard_edit_op;
 
 /* The members are the protocol's fields, and are zero where those are absent. Start from zeros and

@@ -1,4 +1,4 @@
-/* `save` and `restore`: a partition's worlds to and from a file. */
+/* `save` and `restore`: a partition's worlds to and from a file. `export`: one of them. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -64,6 +64,57 @@ const yard_command yard_command_save = {
     .max_words = 1,
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = save,
+};
+
+static bool export_to(const char *path, yard_connection *connection, const char *partition,
+                      const char *world, const yard_id *at)
+{
+    const yard_logger logger = {YARD_LOG_ERROR};
+    yard_saved saved = {0};
+    yard_fault fault;
+    bool ok = yard_save_world(connection, partition, &logger, world, at, &saved, &fault);
+    if (!ok)
+        yard_complain("cannot export \"%s\": %s (%s)", world, fault.message,
+                      yard_fault_name(fault.code));
+    ok = ok && check_losses(path, &saved) &&
+         yard_file_replace(path, saved.file.items, saved.file.count);
+    char version[YARD_ID_TEXT_SIZE];
+    if (ok)
+        printf("exported %s at version %s in %zu bytes\n", world,
+               yard_id_format(saved.version, version), saved.file.count);
+    free(saved.file.items);
+    return ok;
+}
+
+static int export_world(yard_call *call)
+{
+    const char *world = call->words[0];
+    const char *version = yard_call_option(call, "version");
+    yard_id at;
+    if (!yard_name_valid(yard_bytes_of(world)))
+        return yard_call_misuse(call, "WORLD: expected a name of " YARD_NAME_RULE);
+    if (version && !yard_id_parse(yard_bytes_of(version), &at))
+        return yard_call_misuse(call, "--version: expected a reply's version, such as "
+                                      "1766640000000-0");
+    if (!yard_file_is_replaceable(call->words[1]))
+        return YARD_EXIT_FAILED;
+    const char *partition = yard_call_partition(call);
+    yard_connection *connection = yard_call_connect(call, partition);
+    bool ok =
+        connection && export_to(call->words[1], connection, partition, world, version ? &at : NULL);
+    yard_connection_destroy(connection);
+    return ok ? YARD_EXIT_OK : YARD_EXIT_FAILED;
+}
+
+const yard_command yard_command_export = {
+    .name = "export",
+    .usage = "WORLD FILE [FLAGS]",
+    .summary = "Write one world, with its profiles and features, as a file for load and --map.",
+    .min_words = 2,
+    .max_words = 2,
+    .options = (const yard_option[]){{"version", "ID", "the world as it was at this version"}, {0}},
+    .setting_flags = YARD_CLIENT_FLAGS,
+    .run = export_world,
 };
 
 /* Sets *bytes to the most data that one edit of the partition may carry. */

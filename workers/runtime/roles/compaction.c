@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "maps/base/clock.h"
-#include "workers/replica/checkpoint.h"
 #include "workers/runtime/base/redis_shares.h"
 
 enum {
@@ -15,6 +14,11 @@ enum {
     CROWDED_BYTES_PER_MS = 1000,
     ROOMY_BYTES_PER_MS = 100,
     MIN_INTERVAL_MS = 1000,
+    /* A checkpoint is held until it is this many histories old, up to a limit, or until the edits
+     * that have been settled since are this many times `checkpoint_bytes`. */
+    HELD_HISTORIES = 10,
+    MAX_HELD_MS = 600 * 1000,
+    HELD_LOG_FACTOR = 8,
 };
 
 static uint64_t redis_now_ms(const yard_compaction *self)
@@ -27,12 +31,17 @@ static bool is_full(const yard_compaction *self)
     return self->max_memory && self->used_memory >= self->max_memory - self->max_memory / 16;
 }
 
+static bool is_half_full(const yard_compaction *self)
+{
+    return self->max_memory && self->used_memory >= self->max_memory / 2;
+}
+
 static bool is_worth_freeing(const yard_compaction *self, uint64_t bytes)
 {
     return self->max_memory && bytes >= self->max_memory / WORTHWHILE_SHARE;
 }
 
-/* This and the next three need the replica sync's lock. */
+/* The functions from here to `is_ready` need the replica sync's lock. */
 static uint64_t untrimmed_bytes(const yard_replica_sync *replica_sync)
 {
     uint64_t trimmed = replica_sync->log_position.checkpoint_total;
@@ -56,8 +65,8 @@ static bool is_due_early(const yard_compaction *self)
     uint64_t size = replica_sync->log_position.checkpoint_size;
     if (self->is_over_share && is_worth_freeing(self, KEPT_PARTS * untrimmed_bytes(replica_sync)))
         return yard_clock_ms() - self->checkpoint_ms >= size / FULL_BYTES_PER_MS;
-    bool is_crowded = self->used_memory >= self->max_memory / 2 &&
-                      is_worth_freeing(self, size + untrimmed_bytes(replica_sync));
+    bool is_crowded =
+        is_half_full(self) && is_worth_freeing(self, size + untrimmed_bytes(replica_sync));
     if (!is_crowded && !may_have_shrunk(self))
         return false;
     uint64_t rate = is_crowded ? CROWDED_BYTES_PER_MS : ROOMY_BYTES_PER_MS;
@@ -83,16 +92,76 @@ static bool is_due(const yard_compaction *self)
                              is_due_early(self)));
 }
 
+/* False if memory ran out. */
+static bool take(const yard_replica *replica, yard_checkpoint *checkpoint, bool *ends_large)
+{
+    *ends_large = replica->settled_entry_size > YARD_REREAD_BYTES;
+    return yard_checkpoint_take(replica, checkpoint);
+}
+
+/* Whether old edits may stay in Redis for a while. The worlds that a held checkpoint keeps alive
+ * take a worker's memory, so a large partition holds none. */
+static bool may_hold(const yard_compaction *self)
+{
+    const yard_partition *partition = self->role->partition;
+    return !self->lacks_checkpoint && !self->is_over_share && !is_half_full(self) &&
+           !may_have_shrunk(self) &&
+           partition->replica_sync.log_position.checkpoint_size <
+               HELD_LOG_FACTOR * partition->options->checkpoint_bytes;
+}
+
+static bool is_recent(const yard_compaction *self, yard_id edit)
+{
+    int64_t history_ms = self->role->partition->replica_sync.replica.limits.history_ms;
+    int64_t held_ms =
+        history_ms < MAX_HELD_MS / HELD_HISTORIES ? HELD_HISTORIES * history_ms : MAX_HELD_MS;
+    return redis_now_ms(self) < edit.ms + (uint64_t)held_ms;
+}
+
+/* For a checkpoint that is due and may be held: whether to write it now. It takes one to hold. */
+static bool is_ready(yard_compaction *self)
+{
+    const yard_partition *partition = self->role->partition;
+    const yard_replica *replica = &partition->replica_sync.replica;
+    if (yard_id_is_set(self->held.at))
+        return !is_recent(self, self->held.at) ||
+               replica->settled_bytes - self->held.entry_bytes >=
+                   HELD_LOG_FACTOR * partition->options->checkpoint_bytes;
+    if (!is_recent(self, replica->settled))
+        return true;
+    if (take(replica, &self->held, &self->held_ends_large))
+        return false;
+    yard_checkpoint_clear(&self->held);
+    self->held = (yard_checkpoint){0};
+    return true;
+}
+
+/* The caller clears it, without the lock. */
+static yard_checkpoint give_up_held(yard_compaction *self)
+{
+    yard_checkpoint held = self->held;
+    self->held = (yard_checkpoint){0};
+    return held;
+}
+
+void yard_compaction_clear(yard_compaction *self)
+{
+    yard_checkpoint_clear(&self->held);
+    *self = (yard_compaction){0};
+}
+
+/* The one that is held, or else the settled state. */
 static bool write_checkpoint(yard_compaction *self)
 {
     yard_replica_sync *replica_sync = &self->role->partition->replica_sync;
     yard_attachment *attachment = &self->role->attachment;
-    yard_checkpoint checkpoint = {0};
+    bool ends_large = self->held_ends_large;
+    yard_checkpoint checkpoint = give_up_held(self);
     pthread_mutex_lock(&replica_sync->lock);
-    bool is_taken = is_due(self) && yard_checkpoint_take(&replica_sync->replica, &checkpoint);
-    yard_checkpoint_place place = {checkpoint.at, checkpoint.entry_bytes,
-                                   replica_sync->replica.settled_entry_size > YARD_REREAD_BYTES};
+    bool is_taken = is_due(self) && (yard_id_is_set(checkpoint.at) ||
+                                     take(&replica_sync->replica, &checkpoint, &ends_large));
     pthread_mutex_unlock(&replica_sync->lock);
+    yard_checkpoint_place place = {checkpoint.at, checkpoint.entry_bytes, ends_large};
     yard_archive bytes = {0};
     bool stored = false;
     /* Once the edit that ended a loss is trimmed, no worker could tell that it is over. */
@@ -159,7 +228,9 @@ bool yard_compaction_run(yard_compaction *self)
         return false;
     pthread_mutex_lock(&replica_sync->lock);
     self->applied_bytes = applied_bytes(&replica_sync->replica);
-    if (yard_id_compare(self->checkpoint, replica_sync->log_position.checkpoint) != 0) {
+    bool is_superseded =
+        yard_id_compare(self->checkpoint, replica_sync->log_position.checkpoint) != 0;
+    if (is_superseded) {
         if (yard_id_is_set(self->checkpoint))
             self->checkpoint_ms = yard_clock_ms();
         self->checkpoint = replica_sync->log_position.checkpoint;
@@ -172,8 +243,12 @@ bool yard_compaction_run(yard_compaction *self)
     yard_replica_settle_into(&replica_sync->replica,
                              drops_history ? UINT64_MAX : redis_now_ms(self), &garbage);
     fit_share(self, &garbage);
-    bool is_wanted = is_due(self);
+    yard_checkpoint dropped = {0};
+    if (is_superseded || !may_hold(self))
+        dropped = give_up_held(self);
+    bool is_wanted = is_due(self) && (!may_hold(self) || is_ready(self));
     pthread_mutex_unlock(&replica_sync->lock);
+    yard_checkpoint_clear(&dropped);
     yard_garbage_clear(&garbage);
     bool granted = false;
     return (!is_wanted ||

@@ -62,7 +62,8 @@ static bool begin_generation(replicator *self)
     if (!yard_replica_sync_share_losses(self->replica_sync, self->attachment) ||
         !yard_preloading_begin(&self->preloading))
         return false;
-    self->compaction = (yard_compaction){.role = self->role};
+    yard_compaction_clear(&self->compaction);
+    self->compaction.role = self->role;
     self->next_inspection_ms = 0;
     partition->preloaded_generation = self->attachment->generation;
     yard_partition_wake_consumers(partition);
@@ -145,6 +146,7 @@ static bool run_round(yard_role *role)
     if (role->partition->phase != YARD_SERVING || self->replica_sync->halted) {
         yard_deferred_close(self->replica_sync, self->attachment);
         yard_preloading_destroy(&self->preloading);
+        yard_compaction_clear(&self->compaction);
         return false;
     }
     uint64_t upkeep_ms = self->next_upkeep_ms;

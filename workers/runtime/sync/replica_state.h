@@ -54,6 +54,7 @@ typedef struct {
     const yard_logger *logger;
     struct yard_outbox *outbox; /* for the replies to edits; NULL only to read the partition */
     const yard_aof *aof;        /* set along with `outbox` */
+    const yard_id *until;       /* with no `outbox`: later edits are not applied; may be NULL */
 
     /* Held to read many pages, so that each is fetched once. It is taken before `lock`. */
     pthread_mutex_t reading;

@@ -24,6 +24,7 @@ void yard_replica_sync_init(yard_replica_sync *self, const char *partition,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .deferred.advanced = PTHREAD_COND_INITIALIZER};
     yard_replica_init(&self->replica);
+    self->replica.has_log = true;
 }
 
 void yard_replica_sync_destroy(yard_replica_sync *self)
@@ -99,8 +100,10 @@ static bool check_page(yard_replica_sync *self, const yard_edit_page *page, yard
         return yard_replica_sync_end_generation(self, "Redis has lost edits");
     if (yard_id_compare(log_position->answered, self->position.answered) > 0)
         self->position.answered = log_position->answered;
-    if (yard_id_compare(log_position->checkpoint, self->log_position.checkpoint) > 0)
+    if (yard_id_compare(log_position->checkpoint, self->log_position.checkpoint) > 0) {
         self->log_position = *log_position;
+        yard_replica_set_log_start(&self->replica, log_position->checkpoint);
+    }
     return true;
 }
 
@@ -130,12 +133,14 @@ static bool take_page(yard_replica_sync *self, const yard_attachment *attachment
     yard_edit_batch batch;
     yard_edit_batch_begin(&batch, attachment);
     batch.is_hurried = is_hurried;
+    *is_last = page->edits.count < asked.page_size;
     for (size_t i = 0; ok && i < page->edits.count && i < YARD_LONGEST_PAGE; i++) {
         yard_entry entry = yard_entries_at(&page->edits, i);
-        if (yard_id_compare(entry.stream_id, self->position.last) > 0)
+        if (self->until && yard_id_compare(entry.stream_id, *self->until) > 0)
+            *is_last = true;
+        else if (yard_id_compare(entry.stream_id, self->position.last) > 0)
             batch.entries[batch.count++] = entry;
     }
-    *is_last = page->edits.count < asked.page_size;
     size_t taken = 0;
     ok = ok && yard_edit_batch_take(self, &batch, &page->edits, &taken);
     for (size_t i = 0; i < taken; i++)
