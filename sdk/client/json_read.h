@@ -3,7 +3,8 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "maps/base/geometry.h"
+#include "maps/base/frame.h"
+#include "maps/base/grid.h"
 #include <pathyard/client.h>
 
 /* "" if there is no such string. */
@@ -28,9 +29,38 @@ static inline pathyard_cell yard_cell_in(const json_t *pair)
     return (pathyard_cell){yard_integer_at(pair, 0), yard_integer_at(pair, 1)};
 }
 
+static inline yard_point yard_pair_in(const json_t *pair)
+{
+    return (yard_point){json_number_value(json_array_get(pair, 0)),
+                        json_number_value(json_array_get(pair, 1))};
+}
+
+static inline yard_grid yard_grid_in(const json_t *object)
+{
+    const char *name = YARD_GRID_NAMES;
+    const char *wanted = yard_text_in(object, "grid");
+    for (yard_grid grid = 0; grid < YARD_GRIDS; grid++) {
+        size_t size = strcspn(name, " ");
+        if (strlen(wanted) == size && memcmp(name, wanted, size) == 0)
+            return grid;
+        name += size + 1;
+    }
+    return YARD_GRID_SQUARE;
+}
+
+/* Of the cells of an object that has a `region`. It changes nothing if that is in cells. */
+static inline yard_frame yard_frame_in(const json_t *object)
+{
+    double cell_size = json_number_value(json_object_get(object, "cell_size"));
+    return (yard_frame){cell_size > 0 ? cell_size : 1,
+                        yard_pair_in(json_object_get(object, "offset"))};
+}
+
+/* In cells, whatever the reply's coordinates. */
 static inline yard_rect yard_region_in(const json_t *object)
 {
-    const json_t *list = json_object_get(object, "region");
+    const json_t *in_cells = json_object_get(object, "cell_region");
+    const json_t *list = in_cells ? in_cells : json_object_get(object, "region");
     return (yard_rect){yard_integer_at(list, 0), yard_integer_at(list, 1), yard_integer_at(list, 2),
                        yard_integer_at(list, 3)};
 }

@@ -1,5 +1,6 @@
 #include "sdk/client/request.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,16 +15,23 @@ static size_t text_size(const char *text)
     return text ? strlen(text) + 1 : 0;
 }
 
+static int lists_of_queries(const pathyard_request *given)
+{
+    return !!given->trips + !!given->goals + !!given->world_trips + !!given->world_goals;
+}
+
 size_t yard_request_size(const pathyard_request *submitted)
 {
-    bool has_queries = submitted->trips || submitted->goals;
-    if ((!submitted->op && !submitted->json) || (submitted->trips && submitted->goals) ||
-        submitted->count > (has_queries ? MAX_QUERIES : 0) ||
+    int lists = lists_of_queries(submitted);
+    bool is_in_world = submitted->world_trips || submitted->world_goals;
+    if ((!submitted->op && !submitted->json) || lists > 1 ||
+        submitted->count > (lists ? MAX_QUERIES : 0) ||
         submitted->data_size > (submitted->data ? MAX_BYTES : 0) ||
         text_size(submitted->json) > MAX_BYTES)
         return 0;
     return sizeof(yard_client_request) + text_size(submitted->op) + text_size(submitted->world) +
-           text_size(submitted->json) + submitted->count * sizeof *submitted->trips +
+           text_size(submitted->json) +
+           submitted->count * (is_in_world ? sizeof(pathyard_world_trip) : sizeof(pathyard_trip)) +
            submitted->data_size;
 }
 
@@ -49,6 +57,10 @@ yard_client_request *yard_request_create(const pathyard_request *submitted)
     given->json = copy(submitted->json, text_size(submitted->json), &ok);
     given->trips = copy(submitted->trips, submitted->count * sizeof *submitted->trips, &ok);
     given->goals = copy(submitted->goals, submitted->count * sizeof *submitted->goals, &ok);
+    given->world_trips =
+        copy(submitted->world_trips, submitted->count * sizeof *submitted->world_trips, &ok);
+    given->world_goals =
+        copy(submitted->world_goals, submitted->count * sizeof *submitted->world_goals, &ok);
     given->data = copy(submitted->data, submitted->data_size, &ok);
     if (!ok) {
         yard_request_destroy(request);
@@ -68,6 +80,8 @@ static void drop_parts_of_body(pathyard_request *given)
     free((void *)given->json);
     free((void *)given->trips);
     free((void *)given->goals);
+    free((void *)given->world_trips);
+    free((void *)given->world_goals);
     *given = (pathyard_request){.data = given->data, .data_size = given->data_size};
 }
 
@@ -80,8 +94,20 @@ void yard_request_destroy(yard_client_request *request)
     free(request);
 }
 
+/* JSON has no NaN, and the service takes null for it. */
+static json_t *position_of(pathyard_point position)
+{
+    return isfinite(position.x) && isfinite(position.y) ? json_pack("[ff]", position.x, position.y)
+                                                        : json_pack("[nn]");
+}
+
 static json_t *query_at(const pathyard_request *given, size_t index)
 {
+    if (given->world_goals)
+        return json_pack("{so}", "to", position_of(given->world_goals[index]));
+    if (given->world_trips)
+        return json_pack("{so so}", "from", position_of(given->world_trips[index].from), "to",
+                         position_of(given->world_trips[index].to));
     if (given->goals)
         return json_pack("{s[ii]}", "to", given->goals[index].x, given->goals[index].y);
     pathyard_trip trip = given->trips[index];
@@ -90,7 +116,7 @@ static json_t *query_at(const pathyard_request *given, size_t index)
 
 static bool add_queries(json_t *body, const pathyard_request *given)
 {
-    if (!given->trips && !given->goals)
+    if (lists_of_queries(given) == 0)
         return true;
     json_t *queries = json_array();
     bool ok = json_object_set_new(body, "queries", queries) == 0;
@@ -174,8 +200,14 @@ static bool complete(yard_client_request *request, json_t *body)
         return refuse(
             request, "bad_request",
             "the client has several partitions, so a request needs a world or a partition");
+    bool is_in_world = given->world_trips || given->world_goals;
+    if (is_in_world && json_object_get(body, "coordinates") &&
+        !yard_text_in_is(body, "coordinates", "world"))
+        return refuse(request, "bad_request",
+                      "coordinates: world_trips and world_goals need world");
     classify(request, body);
-    return (add_queries(body, given) && write_body(request, body)) ||
+    return (add_text(body, "coordinates", is_in_world ? "world" : NULL) &&
+            add_queries(body, given) && write_body(request, body)) ||
            refuse(request, "no_memory", "the client has no memory for the request");
 }
 

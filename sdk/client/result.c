@@ -39,17 +39,20 @@ static pathyard_status read_status(const json_t *object)
     return PATHYARD_OTHER_STATUS;
 }
 
+static pathyard_point point_in(const json_t *pair)
+{
+    yard_point point = yard_pair_in(pair);
+    return (pathyard_point){point.x, point.y};
+}
+
 static bool read_points(pathyard_result *result, const json_t *path, pathyard_answer *answer)
 {
     size_t count = json_array_size(path);
     if (count == 0)
         return true;
     pathyard_point *points = allocate(result, count, sizeof *points);
-    for (size_t i = 0; points && i < count; i++) {
-        const json_t *point = json_array_get(path, i);
-        points[i] = (pathyard_point){json_number_value(json_array_get(point, 0)),
-                                     json_number_value(json_array_get(point, 1))};
-    }
+    for (size_t i = 0; points && i < count; i++)
+        points[i] = point_in(json_array_get(path, i));
     answer->points = points;
     answer->point_count = count;
     return points != NULL;
@@ -73,7 +76,8 @@ static bool read_links(pathyard_result *result, const json_t *list, pathyard_ans
     return links != NULL;
 }
 
-static bool read_answer(pathyard_result *result, const json_t *object, pathyard_answer *answer)
+static bool read_answer(pathyard_result *result, const json_t *object, bool is_in_world,
+                        pathyard_answer *answer)
 {
     const json_t *hit = json_object_get(object, "hit");
     answer->status = read_status(object);
@@ -82,7 +86,11 @@ static bool read_answer(pathyard_result *result, const json_t *object, pathyard_
                   json_is_true(json_object_get(object, "valid"));
     answer->cost = json_number_value(json_object_get(object, "cost"));
     answer->goal = (size_t)json_integer_value(json_object_get(object, "goal"));
-    answer->cell = yard_cell_in(hit ? hit : json_object_get(object, "cell"));
+    const json_t *cell = hit ? hit : json_object_get(object, "cell");
+    if (is_in_world)
+        answer->position = point_in(cell);
+    else
+        answer->cell = yard_cell_in(cell);
     return read_points(result, json_object_get(object, "path"), answer) &&
            read_links(result, json_object_get(object, "links"), answer);
 }
@@ -111,8 +119,9 @@ bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes t
     if (count > 0 && !(result->answers = allocate(result, count, sizeof *result->answers)))
         return false;
     result->count = count;
+    bool is_in_world = yard_text_in_is(reply, "coordinates", "world");
     for (size_t i = 0; i < count; i++)
-        if (!read_answer(result, json_array_get(list, i), &result->answers[i]))
+        if (!read_answer(result, json_array_get(list, i), is_in_world, &result->answers[i]))
             return false;
     return true;
 }

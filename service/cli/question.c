@@ -5,21 +5,42 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool yard_question_is_in_world(const yard_question *question)
+{
+    const char *coordinates = yard_call_option(question->call, "coordinates");
+    return coordinates && strcmp(coordinates, "world") == 0;
+}
+
+/* NULL if the text does not start with one. */
+static json_t *number_at(const char *text, bool has_fraction, char **end)
+{
+    errno = 0;
+    json_t *number =
+        has_fraction ? json_real(strtod(text, end)) : json_integer(strtoll(text, end, 10));
+    if (*end > text && !errno)
+        return number;
+    json_decref(number);
+    return NULL;
+}
+
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count)
 {
     json_t *numbers = json_array();
     const char *next = text;
+    bool is_in_world = yard_question_is_in_world(question);
     for (size_t i = 0; i < count; i++) {
         char *end;
-        errno = 0;
-        long long number = strtoll(next, &end, 10);
-        if (end == next || errno || *end != (i + 1 < count ? ',' : '\0')) {
-            yard_call_misuse(question->call, "expected %s, not \"%s\"",
-                             count == 2 ? "a cell as X,Y" : "X,Y,WIDTH,HEIGHT", text);
+        if (json_array_append_new(numbers, number_at(next, is_in_world, &end)) != 0 ||
+            *end != (i + 1 < count ? ',' : '\0')) {
+            yard_call_misuse(
+                question->call, "expected %s, not \"%s\"%s",
+                count != 2    ? "X,Y,WIDTH,HEIGHT"
+                : is_in_world ? "a position as X,Y"
+                              : "a cell as X,Y",
+                text, !is_in_world && *end == '.' ? "; fractions need --coordinates world" : "");
             json_decref(numbers);
             return NULL;
         }
-        json_array_append_new(numbers, json_integer(number));
         next = end + 1;
     }
     return numbers;
@@ -66,6 +87,7 @@ static void list_flag(const yard_option_row *row, yard_option_list *list)
 
 void yard_question_list_flags(const yard_option_table *op, yard_option_list *list)
 {
+    list_flag(yard_table_row(op->base, "coordinates"), list);
     for (size_t i = 0; i < op->row_count; i++)
         if (!op->rows[i].items)
             list_flag(&op->rows[i], list);
@@ -150,6 +172,9 @@ static bool ask(yard_question *question, json_t *body)
     const char *profile = yard_call_option(question->call, "profile");
     if (profile)
         json_object_set_new(body, "profile", json_string(profile));
+    const char *coordinates = yard_call_option(question->call, "coordinates");
+    if (coordinates)
+        json_object_set_new(body, "coordinates", json_string(coordinates));
     question->reply = yard_session_ask(&question->session, YARD_STREAM_JOBS, body, (yard_bytes){0});
     question->result = json_array_get(json_object_get(question->reply, "results"), 0);
     if (question->reply && yard_call_option(question->call, "json"))
@@ -157,7 +182,7 @@ static bool ask(yard_question *question, json_t *body)
     return question->reply != NULL;
 }
 
-bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_t *region)
+bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, const yard_rect *region)
 {
     return yard_scene_fetch(scene, &question->session, question->reply,
                             yard_call_option(question->call, "profile"), region);

@@ -25,11 +25,14 @@ typedef struct {
 int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_question *),
                       bool (*show)(yard_question *));
 
-/* From text such as "3,-4". NULL, after complaining, unless it has `count` integers. */
+bool yard_question_is_in_world(const yard_question *question);
+
+/* From text such as "3,-4". NULL, after complaining, unless it has `count` numbers, which in cells
+ * are integers. */
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
 
-/* An op's flags are its table's rows, with - for _, and the rows of its queries that name an
- * `argument`. */
+/* An op's flags are `coordinates`, its table's rows, with - for _, and the rows of its queries that
+ * name an `argument`. */
 void yard_question_list_flags(const yard_option_table *op, yard_option_list *list);
 
 /* A job of that op, with those flags' fields and one query, which it takes over. A repeated flag
@@ -38,4 +41,4 @@ json_t *yard_question_job(const yard_question *question, const yard_option_table
                           json_t *query);
 
 /* As yard_scene_fetch, for the answer. */
-bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, json_t *region);
+bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, const yard_rect *region);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "maps/base/plane.h"
 #include "maps/world/snapshot.h"
 #include "sdk/client/json_read.h"
-#include "workers/protocol/json.h"
 
 static bool read_terrain(yard_scene *scene, const json_t *reply)
 {
@@ -15,8 +15,8 @@ static bool read_terrain(yard_scene *scene, const json_t *reply)
     scene->area.height = yard_min(scene->area.height, YARD_MAX_SIDE);
     if (yard_rect_empty(scene->area))
         return false;
-    yard_grid grid = yard_word_index(YARD_GRID_NAMES, yard_bytes_of(yard_text_in(reply, "grid")));
-    scene->grid = grid < YARD_GRIDS ? grid : YARD_GRID_SQUARE;
+    scene->grid = yard_grid_in(reply);
+    scene->frame = yard_frame_in(reply);
     scene->costs = calloc(yard_rect_area(scene->area), sizeof *scene->costs);
     scene->markings = calloc(yard_rect_area(scene->area), 1);
     if (!scene->costs || !scene->markings)
@@ -36,12 +36,18 @@ static bool read_terrain(yard_scene *scene, const json_t *reply)
 }
 
 bool yard_scene_fetch(yard_scene *scene, yard_session *session, const json_t *reply,
-                      const char *profile, json_t *region)
+                      const char *profile, const yard_rect *region)
 {
     *scene = (yard_scene){0};
-    json_t *body = json_pack("{s:s,s:b,s:s*,s:O,s:O,s:o*}", "op", "terrain", "costs", true,
-                             "profile", profile, "world", json_object_get(reply, "world"),
-                             "version", json_object_get(reply, "version"), "region", region);
+    json_t *body = json_pack("{s:s,s:b,s:s*,s:O,s:O}", "op", "terrain", "costs", true, "profile",
+                             profile, "world", json_object_get(reply, "world"), "version",
+                             json_object_get(reply, "version"));
+    if (region)
+        json_object_set_new(
+            body, "region",
+            json_pack("[iiii]", region->x, region->y, region->width, region->height));
+    else if (json_object_get(reply, "coordinates"))
+        json_object_set(body, "coordinates", json_object_get(reply, "coordinates"));
     json_auto_t *terrain = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
     return terrain && (read_terrain(scene, terrain) || !yard_complain("no memory for the terrain"));
 }
@@ -76,12 +82,20 @@ size_t yard_scene_cell_under(const yard_scene *scene, yard_point point)
     return is_inside ? (size_t)point.y * (size_t)scene->area.width + (size_t)point.x : SIZE_MAX;
 }
 
-/* A path of cells has integers, and one in the plane has fractions. */
+/* From regular hexes to bricks. */
+static yard_point as_bricks(yard_grid grid, yard_point point)
+{
+    point = yard_plane_as_rows(grid, point);
+    return yard_plane_as_rows(grid, (yard_point){point.x + 0.25 + yard_grid_shifts_even(grid) / 2.0,
+                                                 point.y / YARD_HEX_LINE_SPACING + 0.5});
+}
+
 static yard_point point_of(const yard_scene *scene, const json_t *pair, bool is_cell)
 {
-    yard_point point = {json_number_value(json_array_get(pair, 0)) - scene->area.x,
-                        json_number_value(json_array_get(pair, 1)) - scene->area.y};
-    return is_cell ? shifted(scene, (yard_point){point.x + 0.5, point.y + 0.5}, 1) : point;
+    yard_point point = is_cell ? yard_plane_centre(scene->grid, yard_cell_under(yard_pair_in(pair)))
+                               : yard_frame_to_plane(scene->frame, yard_pair_in(pair));
+    return yard_point_minus(yard_grid_is_hex(scene->grid) ? as_bricks(scene->grid, point) : point,
+                            (yard_point){scene->area.x, scene->area.y});
 }
 
 static void mark(yard_scene *scene, yard_point point, yard_marking marking)
@@ -111,12 +125,11 @@ static bool is_link_at(const json_t *links, size_t index)
     return false;
 }
 
-bool yard_scene_add_path(yard_scene *scene, const json_t *result)
+bool yard_scene_add_path(yard_scene *scene, const json_t *result, bool has_cells)
 {
     const json_t *points = json_object_get(result, "path");
     if (json_array_size(points) == 0)
         return true;
-    bool has_cells = json_is_integer(json_array_get(json_array_get(points, 0), 0));
     yard_point at = point_of(scene, json_array_get(points, 0), has_cells);
     mark(scene, at, YARD_AT_START);
     for (size_t i = 1; i < json_array_size(points); i++) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "maps/base/array.h"
+#include "maps/base/frame.h"
 #include "maps/base/grid.h"
 #include "service/cli/session.h"
 
@@ -18,23 +19,24 @@ typedef struct {
 typedef struct {
     yard_rect area;
     yard_grid grid;
-    uint16_t *costs; /* row by row; 0 is blocked */
+    yard_frame frame; /* from the plane to the points of paths */
+    uint16_t *costs;  /* row by row; 0 is blocked */
     uint8_t *markings;
     YARD_ARRAY(yard_stroke) strokes;
 } yard_scene;
 
 /* The world as a profile, or NULL for `default`, finds it at the version that `reply` was answered
- * on. It takes over `region`, which is NULL for the whole world. False after complaining. Clear the
- * scene either way. */
+ * on. `region` is in cells; with NULL it is the whole world, on which that reply's paths can be
+ * drawn. False after complaining. Clear the scene either way. */
 bool yard_scene_fetch(yard_scene *scene, yard_session *session, const json_t *reply,
-                      const char *profile, json_t *region);
+                      const char *profile, const yard_rect *region);
 void yard_scene_clear(yard_scene *scene);
 
 /* The index of the cell under a point, or SIZE_MAX. */
 size_t yard_scene_cell_under(const yard_scene *scene, yard_point point);
 
-/* Adds the path of a result, if it has one. False after complaining. */
-bool yard_scene_add_path(yard_scene *scene, const json_t *result);
+/* Adds the path of a result, if it has one: cells, or else points. False after complaining. */
+bool yard_scene_add_path(yard_scene *scene, const json_t *result, bool has_cells);
 
 /* A character for each cell: # blocked, . cost 1, ~ costlier, * the path, and S and G its ends. */
 void yard_scene_print(const yard_scene *scene, FILE *out);

@@ -227,6 +227,8 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
         yard_add_string(out, "key",
                         yard_field_store_key_of(job->site->store->partition, name).text);
         yard_add_region(out, asked->region);
+        if (out->world)
+            yard_add_grid(job, out);
         yard_add_integer(out, "ttl_ms", (int64_t)asked->leases.terms.ttl_ms);
         if (field)
             put_links(job, field, out);

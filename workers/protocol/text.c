@@ -347,6 +347,8 @@ void yard_add_region(yard_text *text, yard_rect region)
         return;
     add_cell_rect(text, "cell_region", region);
     yard_add_exact_number(text, "cell_size", text->world->frame.cell_size);
+    yard_add_exact_point(text, "offset",
+                         yard_point_to_world(text->world, text->world->unit_centre));
 }
 
 static char *format_cell(char *at, yard_absolute_cell cell)

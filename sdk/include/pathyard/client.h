@@ -17,6 +17,10 @@ typedef struct {
     pathyard_cell from, to;
 } pathyard_trip;
 
+typedef struct {
+    pathyard_point from, to;
+} pathyard_world_trip;
+
 /* Start this and pathyard_request from zeros: 0 or NULL means the default. Releases add fields at
  * their ends, which is why the inline functions below pass on their sizes. */
 typedef struct {
@@ -41,6 +45,9 @@ typedef struct {
     bool bulk;             /* a job of low priority */
     void *user;            /* comes back with the result */
     const char *partition; /* one of the client's, by name; the default is the world's own */
+    /* In place of `trips` or `goals`. Either puts the whole job in world coordinates. */
+    const pathyard_world_trip *world_trips;
+    const pathyard_point *world_goals;
 } pathyard_request;
 
 typedef enum {
@@ -57,6 +64,14 @@ typedef struct {
     pathyard_point heading; /* a move's unit vector, unless the format is `cost` */
     double cost;            /* to the goal, if the format is `cost` */
 } pathyard_flow;
+
+/* The same in world coordinates. */
+typedef struct {
+    pathyard_flow_kind kind;
+    pathyard_point next; /* the unit's position in that cell */
+    pathyard_point heading;
+    double cost;
+} pathyard_world_flow;
 
 pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t size,
                                      const char **why);
@@ -125,6 +140,9 @@ void pathyard_result_free(pathyard_result *result);
 
 /* What a unit on this cell of the world should do. With a NULL field, every cell is outside. */
 pathyard_flow pathyard_field_sample(const pathyard_field *field, pathyard_cell cell);
+
+/* The same for a unit with its centre at a position, in a field asked for in world coordinates. */
+pathyard_world_flow pathyard_field_sample_at(const pathyard_field *field, pathyard_point position);
 
 #ifdef __cplusplus
 }

@@ -11,7 +11,8 @@ typedef struct {
     int32_t x, y;
 } pathyard_cell;
 
-/* Cell [x, y] is the square from (x, y) to (x + 1, y + 1). */
+/* Cell [x, y] is the square from (x, y) to (x + 1, y + 1). In world coordinates it is a position in
+ * the game's units. */
 typedef struct {
     double x, y;
 } pathyard_point;
@@ -44,11 +45,12 @@ typedef struct {
     double cost;
     size_t goal;                  /* the index in `to_any` */
     pathyard_cell cell;           /* `cell` or `hit` */
-    const pathyard_point *points; /* cells, or places in the plane for any_angle and smooth */
+    const pathyard_point *points; /* cells, places in the plane, or the game's positions */
     size_t point_count;
     const pathyard_link *links;
     size_t link_count;
     const pathyard_field *field; /* already fetched from Redis */
+    pathyard_point position;     /* in place of `cell`, in world coordinates */
 } pathyard_answer;
 
 #endif

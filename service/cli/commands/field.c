@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "maps/query/field/types.h"
+#include "sdk/client/json_read.h"
 #include "service/cli/picture.h"
 #include "service/cli/question.h"
 #include "workers/jobs/op.h"
@@ -11,6 +12,7 @@
 typedef struct {
     yard_field_format format;
     char *bytes;
+    double cell_size; /* in the units of its costs */
     yard_scene scene;
 } fetched_field;
 
@@ -50,9 +52,9 @@ static bool fetch(yard_question *question, fetched_field *field)
     size_t size;
     field->bytes = yard_session_get(
         &question->session, json_string_value(json_object_get(question->result, "key")), &size);
-    if (!field->bytes ||
-        !yard_question_fetch_scene(question, &field->scene,
-                                   json_incref(json_object_get(question->result, "region"))))
+    field->cell_size = yard_frame_in(question->result).cell_size;
+    yard_rect region = yard_region_in(question->result);
+    if (!field->bytes || !yard_question_fetch_scene(question, &field->scene, &region))
         return false;
     if (size != yard_rect_area(field->scene.area) * yard_field_cell_bytes(field->format))
         return !yard_complain("the stored field has the wrong size");
@@ -79,7 +81,7 @@ static double value_at(const fetched_field *field, size_t cell)
 
 static double greatest_value(const fetched_field *field)
 {
-    double greatest = 1;
+    double greatest = field->cell_size;
     for (size_t i = 0; i < yard_rect_area(field->scene.area); i++)
         greatest = fmax(greatest, value_at(field, i));
     return greatest;

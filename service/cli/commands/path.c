@@ -1,4 +1,6 @@
 /* `path` and `reach`. */
+#include <string.h>
+
 #include "service/cli/picture.h"
 #include "service/cli/question.h"
 #include "workers/jobs/op.h"
@@ -26,6 +28,19 @@ static void print_result(const json_t *result)
     putchar('\n');
 }
 
+static bool has_flag_value(const yard_call *call, const char *flag, const char *value)
+{
+    const char *given = yard_call_option(call, flag);
+    return given && strcmp(given, value) == 0;
+}
+
+static bool gives_cells(const yard_question *question)
+{
+    return !yard_question_is_in_world(question) &&
+           !has_flag_value(question->call, "output", "smooth") &&
+           !has_flag_value(question->call, "mode", "any_angle");
+}
+
 static bool show(yard_question *question)
 {
     const json_t *results = json_object_get(question->reply, "results");
@@ -39,7 +54,7 @@ static bool show(yard_question *question)
     yard_scene scene;
     bool ok = yard_question_fetch_scene(question, &scene, NULL);
     for (size_t i = 0; ok && i < json_array_size(results); i++)
-        ok = yard_scene_add_path(&scene, json_array_get(results, i));
+        ok = yard_scene_add_path(&scene, json_array_get(results, i), gives_cells(question));
     if (ok && in_terminal)
         yard_scene_print(&scene, stdout);
     ok = ok && (!png || yard_picture_write(png, &scene, NULL));
@@ -81,6 +96,11 @@ static void list_path_flags(yard_option_list *list)
     yard_question_list_flags(&yard_op_path.options, list);
 }
 
+static void list_reach_flags(yard_option_list *list)
+{
+    yard_question_list_flags(&yard_op_reach.options, list);
+}
+
 static int ask(yard_call *call)
 {
     return yard_question_run(call, pair_job, show);
@@ -89,7 +109,7 @@ static int ask(yard_call *call)
 const yard_command yard_command_path = {
     .name = "path",
     .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
-    .summary = "Find a path between two cells.",
+    .summary = "Find a path between two cells or positions.",
     .min_words = 2,
     .max_words = 3,
     .list_first_options = list_path_flags,
@@ -104,9 +124,10 @@ const yard_command yard_command_path = {
 const yard_command yard_command_reach = {
     .name = "reach",
     .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
-    .summary = "Say whether a path joins two cells.",
+    .summary = "Say whether a path joins two cells or positions.",
     .min_words = 2,
     .max_words = 3,
+    .list_first_options = list_reach_flags,
     .options = (const yard_option[]){YARD_QUESTION_OPTIONS, {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = ask,
