@@ -79,6 +79,12 @@ static inline int64_t yard_fixed_to_units(yard_fixed_cost cost, uint32_t straigh
     return cost.fixed * straight / YARD_FIXED_ONE;
 }
 
+/* Never underrates a cost, which must fit. */
+static inline uint32_t yard_fixed_to_units_up(yard_fixed_cost cost, uint32_t straight)
+{
+    return (uint32_t)((cost.fixed * straight + YARD_FIXED_ONE - 1) / YARD_FIXED_ONE);
+}
+
 static inline double yard_units_to_real(int32_t distance, int straight)
 {
     return (double)distance / straight;

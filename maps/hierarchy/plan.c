@@ -1,5 +1,5 @@
 /* The goals of one tile share an upward search, which runs only if they could be nearer than the
- * best so far. */
+ * best so far. Until the end, the plan's distance includes its goal's bias. */
 #include "maps/hierarchy/plan.h"
 
 #include <stdlib.h>
@@ -56,7 +56,7 @@ bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell 
 
 /* NULL if memory ran out. */
 static const yard_upward_search *upward_of(planner *work, size_t group, const yard_cell *cells,
-                                           int count)
+                                           const uint32_t *starts, int count)
 {
     yard_plan *plan = work->plan;
     uint32_t *place = &plan->upward_of_group.items[group];
@@ -66,7 +66,7 @@ static const yard_upward_search *upward_of(planner *work, size_t group, const ya
         return NULL;
     yard_upward_search *upward = &plan->group_searches.items[work->upward_count++];
     *place = (uint32_t)work->upward_count;
-    if (!yard_upward_start_from_all(upward, work->hierarchy, cells, count))
+    if (!yard_upward_start_from_all(upward, work->hierarchy, cells, starts, count))
         return NULL;
     yard_upward_to(upward, work->hierarchy->kernels, 0);
     return upward;
@@ -81,6 +81,17 @@ static bool offer(planner *work, uint32_t edge, uint64_t distance)
     return true;
 }
 
+static uint32_t units_of(yard_fixed_cost bias)
+{
+    return yard_fixed_to_units_up(bias, YARD_STRAIGHT_UNITS);
+}
+
+/* No way from a cell to a goal of the group is shorter. */
+static uint64_t floor_of(const planner *work, yard_cell from, const yard_cell_group *group)
+{
+    return (uint64_t)yard_floor_distance(work->nav, from, group->box) + units_of(group->min_bias);
+}
+
 /* Offers the nearest goal of one tile. `query` measures from the start, or from the exit of `edge`,
  * which is `so_far` from the start. False if it was stopped or memory ran out. */
 static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far,
@@ -89,32 +100,37 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
     const yard_nav_grid *nav = work->nav;
     const yard_endpoint *from = query->from;
     const yard_cell_group *group = &work->goals->groups.items[number];
-    if (so_far + yard_floor_distance(nav, from->cell, group->box) >= work->plan->distance.units)
+    if (so_far + floor_of(work, from->cell, group) >= work->plan->distance.units)
         return true;
     yard_cell cells[YARD_TILE_CELLS];
     int count = yard_cell_group_list(group, cells);
+    uint32_t starts[YARD_TILE_CELLS];
+    for (int i = 0; i < count; i++)
+        starts[i] = yard_goal_distance(nav, work->goals, cells[i], YARD_STRAIGHT_UNITS);
     bool is_inside =
         yard_nav_is_even(nav) && yard_cell_equal(group->tile, yard_tile_of(from->cell));
     for (int i = 0; is_inside && i < count; i++)
-        if (offer(work, edge, (uint64_t)so_far + yard_distance_query_inside(query, cells[i])))
+        if (offer(work, edge,
+                  (uint64_t)so_far + yard_distance_query_inside(query, cells[i]) + starts[i] -
+                      yard_entry_units(nav, cells[i])))
             work->plan->end = cells[i];
     bool is_new = !work->plan->upward_of_group.items[number];
     if (!yard_distance_query_meter(query) ||
         !yard_meter(query->stop,
                     (size_t)count * GROUP_NS + is_new * yard_endpoint_ns(work->hierarchy)))
         return false;
-    const yard_upward_search *upward = upward_of(work, number, cells, count);
+    const yard_upward_search *upward = upward_of(work, number, cells, starts, count);
     if (!upward)
         return false;
     yard_meeting meeting = yard_upward_meet_whole(&from->upward, upward, work->hierarchy->kernels);
     if (yard_cell_set_has_one(work->goals)) {
-        /* As a matrix measures it. The goal's search counts its entry units. */
-        uint32_t walk = meeting.distance == YARD_FAR
-                            ? YARD_FAR
-                            : meeting.distance - yard_entry_units(nav, cells[0]);
+        /* As a matrix measures it. The goal's search counts what it starts at. */
+        uint32_t walk = meeting.distance == YARD_FAR ? YARD_FAR : meeting.distance - starts[0];
         if (from->component == yard_nav_component(nav, cells[0]))
             walk = yard_distance_query_refine(query, cells[0], walk);
-        offer(work, edge, (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]));
+        offer(work, edge,
+              (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]) +
+                  units_of(yard_cell_set_bias(work->goals, cells[0])));
         work->plan->end = cells[0];
         return !query->has_failed;
     }
@@ -124,7 +140,7 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
         uint32_t portal = yard_unpack_last_portal(&from->upward, upward, meeting);
         const yard_leaf *leaf = (const yard_leaf *)upward->clusters[upward->leaf_level];
         for (int i = count; i-- > 0;)
-            if (yard_upward_portal_to_goal(nav, leaf, portal, cells[i]) ==
+            if (yard_upward_portal_to_goal(leaf, portal, cells[i], starts[i]) ==
                 upward->rows[upward->leaf_level][portal])
                 work->plan->end = cells[i];
     }
@@ -149,7 +165,7 @@ static bool try_near_goals(planner *work, const yard_distance_query *query, uint
     uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
     if (distance == YARD_FAR || !offer(work, edge, (uint64_t)so_far + distance - uncharged))
         return true;
-    while (!yard_cell_set_holds(work->goals, at))
+    while (!yard_sweeping_ends_at(sweeping, work->goals, at))
         at = yard_cell_moved(at, yard_label_direction(yard_sweeping_label(sweeping, at)), 1);
     work->plan->end = at;
     return true;
@@ -166,14 +182,17 @@ static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge,
         if (yard_gap_to_box(work->nav->layout, query->from->cell, groups[i].box) <
             yard_gap_to_box(work->nav->layout, query->from->cell, groups[nearest].box))
             nearest = i;
+    for (size_t i = 0; yard_cell_set_is_biased(work->goals) && i < count; i++)
+        if (floor_of(work, query->from->cell, &groups[i]) <
+            floor_of(work, query->from->cell, &groups[nearest]))
+            nearest = i;
     for (size_t i = 0; i < count; i++)
         if (!try_group(work, query, edge, so_far, (nearest + i) % count))
             return false;
     yard_cell from = query->from->cell;
     for (size_t i = 0; i < count && !yard_cell_set_has_one(work->goals); i++)
         if (yard_is_near(work->nav, from, groups[i].box) &&
-            so_far + yard_floor_distance(work->nav, from, groups[i].box) <
-                work->plan->distance.units)
+            so_far + floor_of(work, from, &groups[i]) < work->plan->distance.units)
             return try_near_goals(work, query, edge, so_far);
     return true;
 }
@@ -225,6 +244,8 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
               yard_endpoint_set(&plan->start, hierarchy, from) &&
               try_groups(&work, &query, YARD_NO_LINK_EDGE, 0) &&
               (!graph || try_links(&work, &query));
+    if (ok && plan->distance.units != YARD_FAR)
+        plan->distance.units -= units_of(yard_cell_set_bias(goals, plan->end));
     drop_searches(plan, KEPT_UPWARD_SEARCHES);
     return ok;
 }

@@ -7,7 +7,7 @@
 
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
-    yard_table_distance distance; /* YARD_FAR if the tables know of no way */
+    yard_table_distance distance; /* without the bias; YARD_FAR if the tables know of no way */
     yard_cell end;
     YARD_ARRAY(uint32_t) link_edges; /* the last first */
 

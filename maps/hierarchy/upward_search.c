@@ -46,14 +46,13 @@ bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarc
 }
 
 bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
-                                const yard_cell *cells, int count)
+                                const yard_cell *cells, const uint32_t *starts, int count)
 {
     const yard_leaf *leaf = descend(upward, hierarchy, cells[0]);
     for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
         uint32_t min = YARD_FAR;
         for (int i = 0; i < count; i++)
-            min = yard_lesser(min,
-                              yard_upward_portal_to_goal(hierarchy->grid, leaf, portal, cells[i]));
+            min = yard_lesser(min, yard_upward_portal_to_goal(leaf, portal, cells[i], starts[i]));
         upward->rows[upward->leaf_level][portal] = min;
     }
     return leaf != NULL;

@@ -44,18 +44,17 @@ static inline uint32_t yard_walk_charged(const yard_nav_grid *nav, uint32_t dist
                                                             yard_entry_units(nav, from));
 }
 
-/* With the goal's entry units. It may be over YARD_FAR. */
-static inline uint32_t yard_upward_portal_to_goal(const yard_nav_grid *nav, const yard_leaf *leaf,
-                                                  uint32_t portal, yard_cell goal)
+/* With what the goal's own distance starts at. It may be over YARD_FAR. */
+static inline uint32_t yard_upward_portal_to_goal(const yard_leaf *leaf, uint32_t portal,
+                                                  yard_cell goal, uint32_t start)
 {
-    return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(goal))) +
-           yard_entry_units(nav, goal);
+    return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(goal))) + start;
 }
 
-/* As yard_upward_start, for the nearest of some goals in one tile. Such a search cannot be
- * unpacked. */
+/* As yard_upward_start, for the nearest of some goals in one tile, each with a distance to start
+ * at. Such a search cannot be unpacked. */
 bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
-                                const yard_cell *cells, int count);
+                                const yard_cell *cells, const uint32_t *starts, int count);
 
 /* Fills the rows up to `level`. */
 void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int level);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { VISIT_NS = 30 };
+enum { VISIT_NS = 30, GROUP_NS = 500 };
 
 void yard_cell_set_clear(yard_cell_set *set)
 {
@@ -88,6 +88,43 @@ bool yard_cell_set_add(yard_cell_set *set, yard_cell cell)
     return yard_cell_set_add_biased(set, cell, (yard_fixed_cost){0});
 }
 
+static uint32_t free_bits(const yard_nav_grid *nav, yard_cell first)
+{
+    return nav ? yard_free_row(nav, first.x / YARD_TILE, first.y) : UINT32_MAX;
+}
+
+bool yard_cell_set_add_rect(yard_cell_set *set, yard_rect cells, const yard_nav_grid *free_on,
+                            yard_fixed_cost bias)
+{
+    int32_t end = cells.x + cells.width;
+    for (yard_cell first = {0, cells.y}; first.y < cells.y + cells.height; first.y++) {
+        for (first.x = cells.x - cells.x % YARD_TILE; first.x < end; first.x += YARD_TILE) {
+            uint32_t bits = UINT32_MAX << yard_max(cells.x - first.x, 0) &
+                            UINT32_MAX >> yard_max(first.x + YARD_TILE - end, 0);
+            if (!yard_cell_set_add_row(set, first, bits & free_bits(free_on, first), bias))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool yard_cell_set_add_all(yard_cell_set *set, const yard_cell_set *cells,
+                           const yard_nav_grid *free_on, yard_fixed_cost bias, yard_stop stop)
+{
+    for (size_t i = 0; i < cells->groups.count; i++) {
+        const yard_cell_group *group = &cells->groups.items[i];
+        if (!yard_meter(stop, GROUP_NS + (bias.fixed ? YARD_TILE_CELLS : 0)))
+            return false;
+        for (int y = 0; y < YARD_TILE; y++) {
+            yard_cell first = {group->tile.x * YARD_TILE, group->tile.y * YARD_TILE + y};
+            if (!yard_cell_set_add_row(set, first, group->rows[y] & free_bits(free_on, first),
+                                       bias))
+                return false;
+        }
+    }
+    return true;
+}
+
 void yard_cell_set_drop_bias(yard_cell_set *set)
 {
     for (size_t i = 0; i < set->groups.count; i++) {
@@ -129,6 +166,42 @@ bool yard_cell_set_each(const yard_cell_set *set, yard_block block,
                 if (!visit(context, cells[i]))
                     return false;
         }
+    }
+    return true;
+}
+
+/* The cells of a tile's row that the set holds along with those to their left and right. */
+static uint32_t flanked(const yard_cell_set *set, yard_cell first)
+{
+    bool has_row = first.y >= set->box.y && first.y < set->box.y + set->box.height;
+    const yard_cell_group *group = has_row ? yard_cell_set_group(set, yard_tile_of(first)) : NULL;
+    uint32_t row = group ? group->rows[first.y % YARD_TILE] : 0;
+    uint32_t left = yard_cell_set_holds(set, (yard_cell){first.x - 1, first.y});
+    uint32_t right = yard_cell_set_holds(set, (yard_cell){first.x + YARD_TILE, first.y});
+    return row & (row << 1 | left) & (row >> 1 | right << (YARD_TILE - 1));
+}
+
+bool yard_cell_set_each_on_rim(const yard_cell_set *set,
+                               bool (*visit)(void *context, yard_cell cell), void *context,
+                               yard_stop stop)
+{
+    for (size_t i = 0; i < set->groups.count; i++) {
+        const yard_cell_group *group = &set->groups.items[i];
+        yard_cell first = {group->tile.x * YARD_TILE, group->box.y};
+        uint32_t above = flanked(set, (yard_cell){first.x, first.y - 1});
+        uint32_t own = flanked(set, first);
+        size_t count = 0;
+        for (; first.y < group->box.y + group->box.height; first.y++) {
+            uint32_t below = flanked(set, (yard_cell){first.x, first.y + 1});
+            uint32_t rim = group->rows[first.y % YARD_TILE] & ~(above & own & below);
+            for (; rim; rim &= rim - 1, count++)
+                if (!visit(context, (yard_cell){first.x + __builtin_ctz(rim), first.y}))
+                    return false;
+            above = own;
+            own = below;
+        }
+        if (!yard_meter(stop, GROUP_NS + count * VISIT_NS))
+            return false;
     }
     return true;
 }

@@ -43,6 +43,13 @@ bool yard_cell_set_add_biased(yard_cell_set *set, yard_cell cell, yard_fixed_cos
 bool yard_cell_set_add_row(yard_cell_set *set, yard_cell first, uint32_t bits,
                            yard_fixed_cost bias);
 
+/* These two add only the cells that are free on a grid, unless it is NULL. The second is also false
+ * if it is stopped. */
+bool yard_cell_set_add_rect(yard_cell_set *set, yard_rect cells, const yard_nav_grid *free_on,
+                            yard_fixed_cost bias);
+bool yard_cell_set_add_all(yard_cell_set *set, const yard_cell_set *cells,
+                           const yard_nav_grid *free_on, yard_fixed_cost bias, yard_stop stop);
+
 void yard_cell_set_drop_bias(yard_cell_set *set);
 
 size_t yard_cell_set_bytes(const yard_cell_set *set);
@@ -88,3 +95,8 @@ int yard_cell_group_list(const yard_cell_group *group, yard_cell cells[YARD_TILE
 bool yard_cell_set_each(const yard_cell_set *set, yard_block block,
                         bool (*visit)(void *context, yard_cell cell), void *context,
                         yard_stop stop);
+
+/* The same for the cells that have any of their eight neighbours outside the set. */
+bool yard_cell_set_each_on_rim(const yard_cell_set *set,
+                               bool (*visit)(void *context, yard_cell cell), void *context,
+                               yard_stop stop);

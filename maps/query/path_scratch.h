@@ -12,7 +12,6 @@ typedef struct {
     bool is_partial; /* no goal can be reached, so the cells are only the nearest or farthest */
     int64_t gap;     /* from those to the query's goal, as base/grid.h measures it */
     /* Scratch. */
-    yard_cell_list centres;
     yard_nearest_cells nearest;
 } yard_path_goals;
 
@@ -20,6 +19,7 @@ typedef struct {
 typedef struct {
     yard_path_goals goals;
     YARD_ARRAY(yard_point) goal_points; /* for a search in the plane */
+    YARD_ARRAY(double) goal_bias;
     yard_run_path runs, draft;
     yard_polyline lines, rounded;
     /* What the arrays of a yard_path point into. */
@@ -31,9 +31,9 @@ typedef struct {
 static inline void yard_path_scratch_clear(yard_path_scratch *scratch)
 {
     yard_cell_set_clear(&scratch->goals.cells);
-    free(scratch->goals.centres.items);
     yard_nearest_clear(&scratch->goals.nearest);
     free(scratch->goal_points.items);
+    free(scratch->goal_bias.items);
     free(scratch->runs.runs.items);
     free(scratch->draft.runs.items);
     free(scratch->lines.items);

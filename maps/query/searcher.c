@@ -16,6 +16,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
     yard_plan_clear(&searcher->plan);
     yard_any_angle_clear(&searcher->any_angle);
     yard_escape_clear(&searcher->escape);
+    yard_places_clear(&searcher->places);
     yard_path_scratch_clear(&searcher->path);
     free(searcher);
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
+#include "maps/query/goal/places.h"
 #include "maps/query/path_scratch.h"
 #include "maps/search/dijkstra.h"
 #include "maps/search/escape.h"
@@ -18,6 +19,7 @@ struct yard_searcher {
     yard_plan plan; /* the rows of a matrix borrow from it */
     yard_any_angle any_angle;
     yard_escape escape;
+    yard_places places;
     yard_path_scratch path;
 };
 

@@ -20,6 +20,8 @@ typedef struct {
     const yard_nav_grid *nav;
     const yard_search_request *request;
     size_t expansions;
+    uint64_t bound;   /* of a cost with its estimate, which counts a bias as the budget does not */
+    uint64_t settled; /* that sum, for the latest node to be closed */
 } search_state;
 
 void yard_astar_clear(yard_astar *search)
@@ -87,7 +89,7 @@ static bool improve(const search_state *search, uint64_t *node, yard_cell cell, 
     uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
                                                       page_of(memory, node)->targets, cell);
     uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
-    return cost + rest > (uint64_t)search->request->budget.fixed ||
+    return cost + rest > search->bound || cost > (uint64_t)search->request->budget.fixed ||
            yard_heap_push(&memory->open, (yard_heap_item){cost + rest, tie});
 }
 
@@ -166,8 +168,9 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
     do {
         if (search->memory->open.count == 0)
             return YARD_OVER_BUDGET;
-        uint64_t tie = yard_heap_pop(&search->memory->open).tie;
-        *cell = (yard_cell){(uint16_t)tie, (uint16_t)(tie >> CELL_BITS)};
+        yard_heap_item best = yard_heap_pop(&search->memory->open);
+        search->settled = best.key;
+        *cell = (yard_cell){(uint16_t)best.tie, (uint16_t)(best.tie >> CELL_BITS)};
         *node = node_at(search, *cell);
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a queued cell has its page */
     } while (!(**node & NODE_OPEN));
@@ -223,16 +226,40 @@ static void forget_search(yard_astar *memory)
     memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
 }
 
+/* Goes on past a goal until nothing can beat its cost and bias together. */
+static yard_status find_end(search_state *search, yard_cell *end)
+{
+    const yard_cell_set *goals = search->request->goals;
+    uint64_t min = UINT64_MAX;
+    yard_cell at;
+    uint64_t *node;
+    yard_status status;
+    while ((status = settle_next(search, &at, &node)) == YARD_OK) {
+        uint64_t total = yard_cell_set_holds(goals, at)
+                             ? (*node >> NODE_SHIFT) + (uint64_t)yard_cell_set_bias(goals, at).fixed
+                             : UINT64_MAX;
+        if (total < min) {
+            search->bound = min = total;
+            *end = at;
+        }
+        if (search->settled >= min)
+            return YARD_OK;
+        if (!expand(search, at, node))
+            return yard_failure(search->request->stop);
+    }
+    return status == YARD_OVER_BUDGET && min < UINT64_MAX ? YARD_OK : status;
+}
+
 yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                             const yard_search_request *request, yard_run_path *backwards)
 {
-    search_state state = {search, nav, request, 0};
+    search_state state = {search, nav, request,
+                          .bound = (uint64_t)request->budget.fixed +
+                                   (uint64_t)request->goals->max_bias.fixed};
     yard_cell at = request->from;
-    uint64_t *node;
     yard_status status = begin(&state);
-    while (status == YARD_OK && (status = settle_next(&state, &at, &node)) == YARD_OK &&
-           !yard_cell_set_holds(request->goals, at))
-        status = expand(&state, at, node) ? YARD_OK : yard_failure(request->stop);
+    if (status == YARD_OK)
+        status = find_end(&state, &at);
     yard_run_path_clear(backwards);
     while (status == YARD_OK && !yard_cell_equal(at, request->from)) {
         yard_run run = step_back(&state, &at);
@@ -253,7 +280,7 @@ static bool is_in_zone(const yard_nav_grid *nav, yard_cell cell)
 yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
                               const yard_search_request *request, yard_visit_list *visits)
 {
-    search_state state = {search, nav, request, 0};
+    search_state state = {search, nav, request, .bound = (uint64_t)request->budget.fixed};
     yard_cell at;
     uint64_t *node;
     visits->count = 0;

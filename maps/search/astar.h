@@ -41,8 +41,8 @@ typedef struct {
     yard_stop stop;
 } yard_search_request;
 
-/* Sets `backwards` to a shortest path to any goal, from its end. YARD_OVER_BUDGET if there is none
- * within the budget. */
+/* Sets `backwards` to the path, from its end, whose cost and goal's bias together are least. The
+ * budget limits its cost alone. YARD_OVER_BUDGET if there is none within it. */
 YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                                           const yard_search_request *request,
                                           yard_run_path *backwards);

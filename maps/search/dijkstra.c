@@ -38,21 +38,40 @@ bool yard_dijkstra_begin(yard_dijkstra *dijkstra, const yard_nav_grid *nav, bool
                              stop);
 }
 
-bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell)
+/* What turns a label into the number of its bucket. */
+static int bucket_shift(const yard_nav_grid *nav)
 {
-    uint32_t index = yard_flat_grid_index(&dijkstra->flat_grid, cell);
-    dijkstra->labels.items[index] = 0;
-    return yard_buckets_put(&dijkstra->buckets, 0, index);
+    uint64_t cheapest_step = (uint64_t)YARD_FIXED_ONE * nav->component_tree->cheapest;
+    return 63 - __builtin_clzll(cheapest_step) + YARD_LABEL_SHIFT;
 }
 
-static bool add_source(void *dijkstra, yard_cell cell)
+static bool start_at(yard_dijkstra *dijkstra, yard_cell cell, yard_fixed_cost cost)
 {
-    return yard_dijkstra_add_source(dijkstra, cell);
+    uint32_t index = yard_flat_grid_index(&dijkstra->flat_grid, cell);
+    uint64_t label = dijkstra->labels.items[index] = (uint64_t)cost.fixed << YARD_LABEL_SHIFT;
+    return yard_buckets_put(&dijkstra->buckets, label >> bucket_shift(dijkstra->nav), index);
+}
+
+bool yard_dijkstra_add_source(yard_dijkstra *dijkstra, yard_cell cell)
+{
+    return start_at(dijkstra, cell, (yard_fixed_cost){0});
+}
+
+typedef struct {
+    yard_dijkstra *dijkstra;
+    const yard_cell_set *cells;
+} source_adder;
+
+static bool add_source(void *context, yard_cell cell)
+{
+    const source_adder *adder = context;
+    return start_at(adder->dijkstra, cell, yard_cell_set_bias(adder->cells, cell));
 }
 
 bool yard_dijkstra_add_sources(yard_dijkstra *dijkstra, const yard_cell_set *cells, yard_stop stop)
 {
-    return yard_cell_set_each(cells, dijkstra->nav->world, add_source, dijkstra, stop);
+    return yard_cell_set_each(cells, dijkstra->nav->world, add_source,
+                              &(source_adder){dijkstra, cells}, stop);
 }
 
 /* A cheap link edge can better a cell of the bucket in hand, so its far end is always put again. */
@@ -81,7 +100,6 @@ static bool spread_by_link_edges(yard_dijkstra *dijkstra, uint32_t index, int sh
     return true;
 }
 
-/* `shift` turns a label into the number of its bucket. */
 static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shift)
 {
     const yard_flat_grid_cell *cell = &dijkstra->flat_grid.cells.items[index];
@@ -114,8 +132,7 @@ static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shif
 
 yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
 {
-    uint64_t cheapest_step = (uint64_t)YARD_FIXED_ONE * dijkstra->nav->component_tree->cheapest;
-    int shift = 63 - __builtin_clzll(cheapest_step) + YARD_LABEL_SHIFT;
+    int shift = bucket_shift(dijkstra->nav);
     size_t taken = 0;
     for (const yard_bucket *bucket; yard_buckets_advance(&dijkstra->buckets, &bucket);) {
         if (!bucket)

@@ -20,7 +20,7 @@ typedef struct {
     yard_flat_grid flat_grid;
     yard_buckets buckets;
     /* For each cell of the flat grid, a wide label: its fixed-point cost, and the way to its
-     * nearest source in the low bits as yard_label_of has them. A source's is 0. */
+     * nearest source in the low bits as yard_label_of has them. A source's starts as its bias. */
     YARD_ARRAY(uint64_t) labels;
     YARD_ARRAY(uint64_t) link_edge_labels; /* what each offered, if that was the best so far */
 } yard_dijkstra;

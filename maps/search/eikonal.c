@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 enum { BUCKETS_PER_CHEAPEST_STEP = 2, STRAIGHT_MOVES = 0x55 };
+/* A goal's bias may have put it in a far later bucket than a way from another goal would. */
+enum { IDLE, WAITING, WAITING_AS_GOAL };
 enum { CELL_NS = 80, METERED_CELLS = 1024 };
 
 /* An improvement smaller than this part of a step is not worth spreading. */
@@ -12,7 +14,7 @@ void yard_eikonal_clear(yard_eikonal *eikonal)
 {
     free(eikonal->times);
     free(eikonal->link_edge_times);
-    free(eikonal->is_waiting);
+    free(eikonal->waiting);
 }
 
 static double arrival_at_hex(const yard_eikonal *eikonal, uint32_t index)
@@ -39,9 +41,9 @@ static inline bool offer(yard_eikonal *eikonal, uint32_t index, double time, boo
     if (time >= eikonal->times[index] - negligible)
         return true;
     eikonal->times[index] = time;
-    if (eikonal->is_waiting[index] && !even_if_waiting)
+    if (eikonal->waiting[index] == WAITING && !even_if_waiting)
         return true;
-    eikonal->is_waiting[index] = true;
+    eikonal->waiting[index] = WAITING;
     uint64_t due = (uint64_t)(int64_t)(time * eikonal->buckets_per_time);
     return yard_buckets_put(eikonal->buckets,
                             due > eikonal->buckets->now ? due : eikonal->buckets->now, index);
@@ -75,9 +77,9 @@ static unsigned moves_of(const yard_eikonal *eikonal, unsigned moves)
 
 static bool spread_from(yard_eikonal *eikonal, uint32_t index)
 {
-    if (!eikonal->is_waiting[index])
+    if (eikonal->waiting[index] == IDLE)
         return true;
-    eikonal->is_waiting[index] = false;
+    eikonal->waiting[index] = IDLE;
     const yard_flat_grid_cell *cell = &eikonal->flat_grid->cells.items[index];
     bool is_hex = yard_nav_is_hex(eikonal->nav);
     unsigned moves = moves_of(eikonal, cell->moves);
@@ -116,22 +118,26 @@ static yard_status spread(yard_eikonal *eikonal, yard_stop stop)
 static bool add_source(void *context, yard_cell goal)
 {
     yard_eikonal *eikonal = context;
-    return offer(eikonal, yard_flat_grid_index(eikonal->flat_grid, goal), 0, false);
+    uint32_t index = yard_flat_grid_index(eikonal->flat_grid, goal);
+    bool ok =
+        offer(eikonal, index, yard_fixed_to_real(yard_cell_set_bias(eikonal->goals, goal)), false);
+    eikonal->waiting[index] = WAITING_AS_GOAL;
+    return ok;
 }
 
 yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav_grid *nav,
                              const yard_cell_set *goals, yard_stop stop, yard_flat_grid *grid,
                              yard_buckets *buckets)
 {
-    *eikonal = (yard_eikonal){.nav = nav, .flat_grid = grid, .buckets = buckets};
+    *eikonal = (yard_eikonal){.nav = nav, .goals = goals, .flat_grid = grid, .buckets = buckets};
     yard_buckets_begin(eikonal->buckets);
     if (!yard_flat_grid_lay_out(grid, nav, stop))
         return yard_failure(stop);
     eikonal->buckets_per_time = (double)BUCKETS_PER_CHEAPEST_STEP / nav->component_tree->cheapest;
     eikonal->times = calloc(grid->cells.count, sizeof *eikonal->times);
     eikonal->link_edge_times = calloc(nav->link_edges.count + 1, sizeof *eikonal->link_edge_times);
-    eikonal->is_waiting = calloc(grid->cells.count, sizeof *eikonal->is_waiting);
-    if (!eikonal->times || !eikonal->link_edge_times || !eikonal->is_waiting)
+    eikonal->waiting = calloc(grid->cells.count, sizeof *eikonal->waiting);
+    if (!eikonal->times || !eikonal->link_edge_times || !eikonal->waiting)
         return YARD_ERR_NOMEM;
     size_t width = (size_t)grid->width;
     for (size_t row = 0; row < grid->cells.count; row += width) {

@@ -13,12 +13,13 @@
 
 typedef struct {
     const yard_nav_grid *nav;
+    const yard_cell_set *goals;
     const yard_flat_grid *flat_grid;
-    double *times;           /* for each cell of the flat grid; 0 only at a goal */
+    double *times;           /* for each cell of the flat grid; a goal's starts as its bias */
     double *link_edge_times; /* what each offered its entry, if that was the best so far */
 
     yard_buckets *buckets;
-    bool *is_waiting;
+    uint8_t *waiting; /* whether each cell is in a bucket */
     double buckets_per_time;
 } yard_eikonal;
 
@@ -27,6 +28,14 @@ YARD_MUST_USE yard_status yard_eikonal_run(yard_eikonal *eikonal, const yard_nav
                                            const yard_cell_set *goals, yard_stop stop,
                                            yard_flat_grid *grid, yard_buckets *buckets);
 void yard_eikonal_clear(yard_eikonal *eikonal);
+
+/* Whether the cell is a goal that no other reached sooner. */
+static inline bool yard_eikonal_starts_at(const yard_eikonal *eikonal, yard_cell cell)
+{
+    return yard_cell_set_holds(eikonal->goals, cell) &&
+           eikonal->times[yard_flat_grid_index(eikonal->flat_grid, cell)] ==
+               yard_fixed_to_real(yard_cell_set_bias(eikonal->goals, cell));
+}
 
 /* When it reached a neighbour; infinite if the step there is not allowed. */
 static inline double yard_eikonal_beside(const yard_eikonal *eikonal, uint32_t index,

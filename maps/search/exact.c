@@ -59,7 +59,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
         return YARD_OVER_BUDGET;
     yard_run_path *found = &search->draft;
     yard_run_path_clear(found);
-    while (!yard_cell_set_holds(request->goals, at)) {
+    while (!yard_sweeping_ends_at(&search->sweeping, request->goals, at)) {
         unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
         yard_run_path_add(found, direction, 1);
         at = yard_cell_moved(at, direction, 1);
@@ -115,7 +115,10 @@ yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *i
                             const yard_search_request *request, yard_run_path *path)
 {
     yard_status status = YARD_GAVE_UP;
-    bool suits_sweeping = !can_jump(input, request) && input->grid->link_edges.count == 0;
+    /* A label cannot tell the cost, which a budget limits, from the bias. */
+    bool suits_sweeping =
+        !can_jump(input, request) && input->grid->link_edges.count == 0 &&
+        (request->budget.fixed == INT64_MAX || !yard_cell_set_is_biased(request->goals));
     if (suits_sweeping) {
         yard_search_request short_try = *request;
         short_try.max_expansions = SHORT_TRY_EXPANSIONS;

@@ -80,7 +80,8 @@ static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32
     return yard_heap_push(&sweeping->queue, (yard_heap_item){due, number});
 }
 
-bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance)
+/* Its tile waits for those with a lower `bias`, which is part of the distance. */
+static bool add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance, uint32_t bias)
 {
     size_t number = number_of(sweeping, yard_tile_of(cell));
     yard_sweeping_tile *tile = &sweeping->tiles.items[number];
@@ -89,21 +90,51 @@ bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t 
     *label = yard_lesser(*label, distance << YARD_LABEL_SHIFT);
     tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
     tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
-    return enqueue(sweeping, number, 1, 0);
+    return enqueue(sweeping, number, 1 + (sweeping->target.bound ? bias : bias << YARD_LABEL_SHIFT),
+                   bias);
 }
+
+bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance)
+{
+    return add_source(sweeping, cell, distance, 0);
+}
+
+uint32_t yard_goal_distance(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell goal,
+                            uint32_t straight)
+{
+    uint32_t cost = yard_nav_charges_entry(nav) ? yard_nav_cost(nav, goal) : 0;
+    return cost * straight / 2 + yard_fixed_to_units_up(yard_cell_set_bias(goals, goal), straight);
+}
+
+bool yard_label_ends_at(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell cell,
+                        uint32_t label, uint32_t straight)
+{
+    return yard_cell_set_holds(goals, cell) &&
+           yard_label_distance(label) >= yard_goal_distance(nav, goals, cell, straight);
+}
+
+typedef struct {
+    yard_sweeping *sweeping;
+    const yard_cell_set *goals;
+} goal_adder;
 
 static bool add_goal(void *context, yard_cell goal)
 {
-    yard_sweeping *sweeping = context;
-    uint32_t cost = yard_nav_charges_entry(sweeping->nav) ? yard_nav_cost(sweeping->nav, goal) : 0;
-    return yard_sweeping_add_source(sweeping, goal, cost * sweeping->units.straight / 2);
+    const goal_adder *adder = context;
+    uint32_t straight = adder->sweeping->units.straight;
+    /* A label that is cut down to this makes the run give up, unless a real way replaces it. */
+    uint32_t distance =
+        yard_lesser(yard_goal_distance(adder->sweeping->nav, adder->goals, goal, straight),
+                    (MAX_LABEL >> YARD_LABEL_SHIFT) + 1);
+    uint32_t bias = yard_fixed_to_units_up(yard_cell_set_bias(adder->goals, goal), straight);
+    return add_source(adder->sweeping, goal, distance, yard_lesser(bias, distance));
 }
 
 bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop)
 {
     return yard_cell_set_each(goals,
                               yard_rect_overlap(sweeping->block, yard_block_touching(goals->box)),
-                              add_goal, sweeping, stop);
+                              add_goal, &(goal_adder){sweeping, goals}, stop);
 }
 
 static void lay_out(layouts *scratch, const yard_kernels *kernels, const yard_nav_tile *tile)

@@ -56,7 +56,17 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units);
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
 
-/* Those in the block. For units that pay on entry, each starts at half its cost. */
+/* What a goal's label starts at, in units of which a step has `straight`: its bias and, for units
+ * that pay on entry, half its cost. */
+uint32_t yard_goal_distance(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell goal,
+                            uint32_t straight);
+
+/* Whether the way from a cell with this label ends there. It leads on from a goal whose bias is
+ * more than the way to another. */
+bool yard_label_ends_at(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell cell,
+                        uint32_t label, uint32_t straight);
+
+/* Those in the block. */
 bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop);
 
 /* YARD_GAVE_UP if a way is too expensive for a label or, with `may_give_up`, if the ways wind
@@ -73,3 +83,11 @@ const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile,
 
 /* The least that any tile of the block has for a cell of the world. */
 uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell);
+
+static inline bool yard_sweeping_ends_at(const yard_sweeping *sweeping, const yard_cell_set *goals,
+                                         yard_cell cell)
+{
+    return yard_cell_set_holds(goals, cell) &&
+           yard_label_ends_at(sweeping->nav, goals, cell, yard_sweeping_label(sweeping, cell),
+                              sweeping->units.straight);
+}

@@ -40,7 +40,8 @@ bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
         return false;
     yard_heuristic_target *targets = heuristic->targets.items;
     for (uint32_t i = 0; i < goal_count; i++)
-        targets[i] = (yard_heuristic_target){goals->groups.items[i].box, 0};
+        targets[i] = (yard_heuristic_target){goals->groups.items[i].box,
+                                             goals->groups.items[i].min_bias.fixed};
     for (uint32_t i = 0; i < link_count; i++) {
         const yard_link_edge *edge = &nav->link_edges.items[i];
         if (!yard_meter(stop, (size_t)goal_count * YARD_HEURISTIC_TARGET_NS))

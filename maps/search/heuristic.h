@@ -1,7 +1,7 @@
 /* A*'s heuristic: the octile, Manhattan or hex distance at the cheapest cell's cost, to the best of
- * some targets. The goals of each tile are one target. The entry of each link is another, with a
- * lower bound on what is still to pay from there. It is consistent: it never falls by more than a
- * step costs. */
+ * some targets. The goals of each tile are one target, with their least bias. The entry of each
+ * link is another, with a lower bound on what is still to pay from there. It is consistent: it
+ * never falls by more than a step costs. */
 #pragma once
 #include "maps/nav/cell_set.h"
 #include "maps/nav/fixed_cost.h"

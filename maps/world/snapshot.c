@@ -127,6 +127,11 @@ const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const c
     return !found && strcmp(name, yard_default_profile.name) == 0 ? &yard_default_profile : found;
 }
 
+const yard_feature *yard_snapshot_area(const yard_snapshot *snapshot, const char *name)
+{
+    return yard_name_map_find(snapshot->layers.features[YARD_AREA], name);
+}
+
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context)
 {

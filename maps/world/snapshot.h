@@ -53,6 +53,7 @@ yard_frame yard_snapshot_frame(const yard_snapshot *snapshot);
 
 /* Borrowed from the snapshot; NULL if it has none of this name. */
 const yard_feature *yard_snapshot_profile(const yard_snapshot *snapshot, const char *name);
+const yard_feature *yard_snapshot_area(const yard_snapshot *snapshot, const char *name);
 
 /* Visits the features of one kind in order of name, until `visit` returns false; returns that.
  * The profile `default` is among them only if a change has set it. */

@@ -53,7 +53,8 @@ static const yard_option_table *query_table(const yard_option_table *op)
 
 static bool is_repeated(const yard_option_row *row)
 {
-    return row->type == YARD_OPTION_CELLS || row->type == YARD_OPTION_SEED;
+    return row->type == YARD_OPTION_CELLS || row->type == YARD_OPTION_NUMBERS ||
+           row->type == YARD_OPTION_SEED;
 }
 
 enum { NAME_SIZE = sizeof((yard_flag_help *)0)->name };
@@ -85,6 +86,23 @@ static void list_flag(const yard_option_row *row, yard_option_list *list)
     }
 }
 
+json_t *yard_question_goal(const yard_question *question, size_t first)
+{
+    size_t count = question->cell_count - first;
+    if (count == 0)
+        return json_object();
+    if (count == 1 && !yard_call_option(question->call, "bias"))
+        return json_pack("{s:o}", "to", yard_question_numbers(question, question->cells[first], 2));
+    json_t *cells = json_array();
+    for (size_t i = first; i < question->cell_count; i++) {
+        if (json_array_append_new(cells, yard_question_numbers(question, question->cells[i], 2))) {
+            json_decref(cells);
+            return NULL;
+        }
+    }
+    return json_pack("{s:o}", "to_any", cells);
+}
+
 void yard_question_list_flags(const yard_option_table *op, yard_option_list *list)
 {
     list_flag(yard_table_row(op->base, "coordinates"), list);
@@ -92,7 +110,7 @@ void yard_question_list_flags(const yard_option_table *op, yard_option_list *lis
         if (!op->rows[i].items)
             list_flag(&op->rows[i], list);
     for (size_t i = 0; i < query_table(op)->row_count; i++)
-        if (query_table(op)->rows[i].argument)
+        if (query_table(op)->rows[i].argument || query_table(op)->rows[i].type == YARD_OPTION_FLAG)
             list_flag(&query_table(op)->rows[i], list);
 }
 
@@ -118,6 +136,7 @@ static json_t *value_of(const yard_question *question, const yard_option_row *ro
         return NULL;
     }
     case YARD_OPTION_NUMBER:
+    case YARD_OPTION_NUMBERS:
     case YARD_OPTION_BUDGET: {
         double number = strtod(flag->value, &end);
         if (end > flag->value && !*end && isfinite(number))
@@ -193,6 +212,10 @@ int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_ques
 {
     const char *map = yard_call_option(call, "map");
     size_t world_words = map ? 0 : 1;
+    if (call->word_count < world_words) {
+        yard_call_misuse(call, "expected a world or --map FILE");
+        return YARD_EXIT_USAGE;
+    }
     yard_question question = {call, map ? "map" : call->words[0], call->words + world_words,
                               .cell_count = call->word_count - world_words};
     json_t *job = make_job(&question);

@@ -31,12 +31,15 @@ bool yard_question_is_in_world(const yard_question *question);
  * are integers. */
 json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
 
+/* A query whose goals are the cells from this one on, if there are any. NULL after complaining. */
+json_t *yard_question_goal(const yard_question *question, size_t first);
+
 /* An op's flags are `coordinates`, its table's rows, with - for _, and the rows of its queries that
- * name an `argument`. */
+ * are flags or name an `argument`. */
 void yard_question_list_flags(const yard_option_table *op, yard_option_list *list);
 
 /* A job of that op, with those flags' fields and one query, which it takes over. A repeated flag
- * (cells or a seed) becomes a list. NULL if the query is, or after complaining. */
+ * (cells, numbers or a seed) becomes a list. NULL if the query is, or after complaining. */
 json_t *yard_question_job(const yard_question *question, const yard_option_table *op,
                           json_t *query);
 

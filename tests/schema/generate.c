@@ -83,6 +83,8 @@ static json_t *type_of(schema *out, const yard_option_table *table, const yard_o
         return reference("rect");
     case YARD_OPTION_CELLS:
         return list_of(reference("cell"), row->min, row->max);
+    case YARD_OPTION_NUMBERS:
+        return list_of(bounded("number", row->min, row->max), 0, (double)row->max_count);
     case YARD_OPTION_OBJECTS:
         return list_of(define(out, row->items), 0, row->max);
     case YARD_OPTION_CUSTOM:

@@ -98,7 +98,8 @@ double plane_engine_length(yard_any_angle *search, const yard_nav_data *nav, yar
                            yard_point to, yard_polyline *path)
 {
     yard_status status =
-        yard_any_angle_find(search, nav->corners, from, &to, 1, (yard_stop){0}, path);
+        yard_any_angle_find(search, nav->corners, from, (yard_plane_goals){&to, 1, NULL, INFINITY},
+                            (yard_stop){0}, path);
     if (status == YARD_UNREACHABLE)
         return INFINITY;
     MUST(status);

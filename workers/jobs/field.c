@@ -91,7 +91,6 @@ static yard_field_store_name name_of(const yard_job *job, const yard_field_query
 
 static bool open_leases(yard_job *job, yard_searcher *searcher)
 {
-    (void)searcher;
     request *asked = job->request;
     if (asked->at)
         return true;
@@ -106,7 +105,7 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
         const yard_field_query *query = &wanted->query;
         /* One with no usable goal stores nothing, so it must not count against the budget. Any
          * other trouble shows when it is solved. */
-        yard_status status = yard_field_check_goals(job->nav, query, job->spec.stop);
+        yard_status status = yard_field_check_goals(job->nav, searcher, query);
         if (status == YARD_OUT_OF_BOUNDS || status == YARD_GOAL_BLOCKED)
             wanted->goals = status;
         else
@@ -114,6 +113,15 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
     }
     uint64_t bytes = yard_rect_area(asked->region) * yard_field_cell_bytes(asked->common.format);
     return yard_field_leases_open(&asked->leases, job, names, count, bytes) && !job->failed;
+}
+
+static bool prepare(yard_job *job, yard_searcher *searcher)
+{
+    for (size_t i = 0; i < job->item_count; i++)
+        if (!yard_job_find_area(job, "queries", i, wanted_at(job, i)->fields.area_name,
+                                &wanted_at(job, i)->query.goal.area))
+            return false;
+    return open_leases(job, searcher);
 }
 
 static yard_status open_field(yard_job *job, size_t item, yard_searcher *searcher,
@@ -128,7 +136,7 @@ static yard_status open_field(yard_job *job, size_t item, yard_searcher *searche
     if (status == YARD_ERR_TOO_LARGE)
         yard_job_refuse(job, YARD_TOO_LARGE,
                         "queries[%zu].within: around all the goals it covers more than %d cells",
-                        item, YARD_MAX_EDIT_WORK);
+                        item, YARD_MAX_GOAL_CELLS);
     return status;
 }
 
@@ -267,7 +275,7 @@ const yard_op yard_op_field = {
                 .base = &yard_world_job},
     .list_name = "results",
     .begin = begin,
-    .prepare = open_leases,
+    .prepare = prepare,
     .put_item = put_field,
     .put_fields = put_hits,
     .release = release,

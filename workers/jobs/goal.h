@@ -20,6 +20,14 @@ typedef struct {
      .help = "go to the cheapest of these", .min = 1, .max = YARD_MAX_GOALS, \
      .count = YARD_MEMBER(type, goal.count), \
      .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
+    {"bias", YARD_OPTION_NUMBERS, YARD_MEMBER(type, goal.bias), \
+     .help = "for each of several goals, a cost that counts in choosing", .max = YARD_MAX_BIAS, \
+     .argument = "COST", .count = YARD_MEMBER(type, fields.bias_count), \
+     .max_count = YARD_MAX_GOALS, .unit = YARD_UNIT_LENGTH}, \
+    {"to_area", YARD_OPTION_NEW_NAME, YARD_MEMBER(type, fields.area_name), \
+     .help = "go into this area or, if it blocks, up to it", .argument = "AREA"}, \
+    {"sight", YARD_OPTION_FLAG, YARD_MEMBER(type, goal.needs_sight), \
+     .help = "stop only where the goal is in sight"}, \
     {"within", YARD_OPTION_NUMBER, YARD_MEMBER(type, goal.distance), \
      .help = "stop this near the goal", .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", \
      .given = YARD_MEMBER(type, fields.has_within), .unit = YARD_UNIT_LENGTH}
@@ -27,3 +35,8 @@ typedef struct {
 
 /* For such a table's `finish`: checks the rules between the fields, and sets the goal's kind. */
 bool yard_goal_finish(const yard_json *query, yard_goal *goal, const yard_goal_fields *fields);
+
+/* Finds the area that `to_area` names, if it is there, or fails the job. The field belongs to an
+ * item of `list`, or to the job itself if that is NULL. */
+bool yard_job_find_area(yard_job *job, const char *list, size_t item, const char *name,
+                        const yard_feature **area);

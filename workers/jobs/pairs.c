@@ -45,11 +45,10 @@ static void begin_sight(yard_job *job)
 
 static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
-    (void)searcher;
     const pair *ends = (const pair *)yard_job_queries(job) + item;
     yard_absolute_cell hit;
-    yard_status status = yard_sight_line(job->nav, ends->from, ends->to, &hit);
-    if (status == YARD_OUT_OF_BOUNDS)
+    yard_status status = yard_sight_line(job->nav, searcher, ends->from, ends->to, &hit);
+    if (status == YARD_OUT_OF_BOUNDS || status >= YARD_STOPPED)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, yard_answer_of(status == YARD_UNREACHABLE ? YARD_OK : status));
     yard_add_flag(out, "clear", status == YARD_OK);

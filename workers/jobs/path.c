@@ -67,9 +67,14 @@ static const yard_option_row rows[] = {
      .argument = "SEED", .given = IN(varies)},
 };
 
+static yard_path_item *item_at(const yard_job *job, size_t item)
+{
+    return (yard_path_item *)yard_job_queries(job) + item;
+}
+
 static const yard_path_query *query_at(const yard_job *job, size_t item)
 {
-    return &((const yard_path_item *)yard_job_queries(job))[item].query;
+    return &item_at(job, item)->query;
 }
 
 /* True if the hierarchy answers it alone, so that it never needs a long search. */
@@ -86,18 +91,27 @@ static void begin(yard_job *job)
     job->spec = yard_path_nav(common->mode);
     job->items_per_slice = is_plain(common) ? FAST_PATHS_PER_SLICE : 1;
     for (size_t i = 0; job->is_quick && i < job->item_count; i++)
-        job->is_quick = is_plain(query_at(job, i));
+        job->is_quick = is_plain(query_at(job, i)) && !item_at(job, i)->fields.area_name;
 }
 
-static bool check_support(yard_job *job, yard_searcher *searcher)
+static bool check_support(yard_job *job)
 {
-    (void)searcher;
     const yard_path_query *common = &((const yard_path_request *)job->request)->common;
     const char *reason = job->nav ? yard_path_why_unsupported(job->nav, common) : NULL;
     return !reason ||
            yard_job_refuse(
                job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
                common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle" : "output: smooth", reason);
+}
+
+static bool prepare(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    for (size_t i = 0; i < job->item_count; i++)
+        if (!yard_job_find_area(job, "queries", i, item_at(job, i)->fields.area_name,
+                                &item_at(job, i)->query.goal.area))
+            return false;
+    return check_support(job);
 }
 
 yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *searcher, yard_path *path)
@@ -111,8 +125,10 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
                         item);
     else if (status == YARD_ERR_TOO_LARGE)
         yard_job_refuse(job, YARD_TOO_LARGE,
-                        "queries[%zu].within: the rims around its goals have more than %d cells",
-                        item, YARD_MAX_RIM_CELLS);
+                        "queries[%zu].%s: the rims around its goals have more than %d cells, or it "
+                        "covers more than %d",
+                        item, query->goal.kind == YARD_GOAL_AT ? "to_area" : "within",
+                        YARD_MAX_RIM_CELLS, YARD_MAX_GOAL_CELLS);
     return status;
 }
 
@@ -166,6 +182,6 @@ const yard_op yard_op_path = {
     .list_name = "results",
     .has_quick_items = true,
     .begin = begin,
-    .prepare = check_support,
+    .prepare = prepare,
     .put_item = put_path,
 };

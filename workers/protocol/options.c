@@ -175,6 +175,22 @@ static yard_bytes string_of(yard_json value)
     return (yard_bytes){json_string_value(value.value), json_string_length(value.value)};
 }
 
+static bool take_numbers(const yard_option_row *row, yard_json list, void *target)
+{
+    size_t *count = member_of(target, row->count);
+    double **numbers = member_of(target, row->value);
+    if (list.value ? !yard_json_list(list, row->max_count, count)
+                   : !yard_json_check_count(list, *count, row->max_count))
+        return false;
+    if (list.value && !(*numbers = calloc(*count + 1, sizeof **numbers)))
+        return yard_refuse_for_memory(list.fault);
+    for (size_t i = 0; *numbers && i < *count; i++)
+        if (!(row->unit ? yard_json_length : yard_json_real)(yard_json_item(&list, i), row->min,
+                                                             row->max, *numbers + i))
+            return false;
+    return true;
+}
+
 /* The number of words, if it is none of them. */
 static bool read_new_name(yard_json value, const char **copy)
 {
@@ -251,7 +267,7 @@ static bool take_measure(const yard_option_row *row, yard_json value, void *targ
 /* Reads and checks a row's value. If there is none, it checks what the member already holds. */
 static bool take_value(const yard_option_row *row, yard_json value, void *target)
 {
-    if (value.world && row->unit && row->type != YARD_OPTION_CELL && row->type != YARD_OPTION_CELLS)
+    if (value.world && row->unit && row->type != YARD_OPTION_CELL && !row->count.size)
         return take_measure(row, value, target);
     void *member = member_of(target, row->value);
     double *number = member;
@@ -281,6 +297,8 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
         return yard_json_point(value, row->max, member);
     case YARD_OPTION_RECT:
         return yard_json_rect(value, member);
+    case YARD_OPTION_NUMBERS:
+        return take_numbers(row, value, target);
     case YARD_OPTION_CELLS:
     case YARD_OPTION_OBJECTS:
         return take_list(row, value, target);

@@ -24,6 +24,7 @@ typedef enum {
     YARD_OPTION_POINT,         /* yard_point; `max` bounds the magnitude of x and y */
     YARD_OPTION_RECT,          /* yard_rect */
     YARD_OPTION_CELLS, /* yard_absolute_cell *, allocated; their number, of which `min` is 0 or 1 */
+    YARD_OPTION_NUMBERS, /* double *, allocated; their values. There are at most `max_count`. */
     YARD_OPTION_OBJECTS, /* an allocated array of what `items` describes; `max` of them */
     YARD_OPTION_CUSTOM,  /* whatever `read` makes of it */
 } yard_option_type;
@@ -64,6 +65,7 @@ typedef struct yard_option_row {
     yard_struct_member given; /* a bool, which is set if the field is there */
 
     yard_struct_member count; /* a list's size_t */
+    size_t max_count;
     const yard_option_table *items;
     yard_struct_member model; /* each item starts as a copy of this, in place of its defaults */
 

@@ -65,5 +65,5 @@ static inline yard_separation yard_separation_of(const yard_agent_state *from,
  * in areas with no cells share a navigation grid. */
 static inline const yard_feature *yard_zone_area(const yard_steer_world *world, const char *name)
 {
-    return world ? yard_name_map_find(world->snapshot->layers.features[YARD_AREA], name) : NULL;
+    return world ? yard_snapshot_area(world->snapshot, name) : NULL;
 }

@@ -13,6 +13,34 @@ static uint8_t direction_of(uint64_t label)
     return label == 0 ? YARD_DIRECTION_AT_GOAL : (uint8_t)yard_label_direction((uint32_t)label);
 }
 
+typedef struct {
+    const yard_dense_request *request;
+    bool has_sweeping; /* or else the labels are Dijkstra's */
+    uint8_t *cells;
+} marker;
+
+static bool mark_goal(void *context, yard_cell goal)
+{
+    const marker *work = context;
+    const yard_dense_request *request = work->request;
+    if (work->has_sweeping ? yard_sweeping_ends_at(request->sweeping, request->goals, goal)
+                           : yard_dijkstra_label(request->dijkstra, goal) >> YARD_LABEL_SHIFT ==
+                                 (uint64_t)yard_cell_set_bias(request->goals, goal).fixed)
+        work->cells[yard_rect_index(yard_nav_cells(request->grid), goal)] = YARD_DIRECTION_AT_GOAL;
+    return true;
+}
+
+/* A goal with a bias has a label like any other cell's. */
+static yard_status mark_biased_goals(marker work)
+{
+    const yard_dense_request *request = work.request;
+    return request->format != YARD_FIELD_DIRECTION || !yard_cell_set_is_biased(request->goals) ||
+                   yard_cell_set_each(request->goals, request->grid->world, mark_goal, &work,
+                                      request->stop)
+               ? YARD_OK
+               : YARD_STOPPED;
+}
+
 static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t *cells,
                                      yard_link_edge_list *taken)
 {
@@ -39,7 +67,7 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
                 yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
         status = yard_meter(request->stop, width * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
-    return status;
+    return status == YARD_OK ? mark_biased_goals((marker){request, false, cells}) : status;
 }
 
 /* `labels` is NULL for cells that have no way. */
@@ -79,11 +107,25 @@ static bool write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweepi
     return true;
 }
 
+static bool has_fine_bias(void *context, yard_cell goal)
+{
+    const yard_dense_request *request = context;
+    return yard_cell_set_bias(request->goals, goal).fixed % YARD_FINE_FIXED_COST == 0;
+}
+
+/* Whether costs would show that a bias was rounded to a label's units. */
+static bool rounds_a_bias(yard_dense_request request)
+{
+    return request.format == YARD_FIELD_COST && yard_cell_set_is_biased(request.goals) &&
+           !yard_cell_set_each(request.goals, request.grid->world, has_fine_bias, &request,
+                               request.stop);
+}
+
 yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
                              yard_link_edge_list *taken)
 {
     const yard_nav_grid *nav = request->grid;
-    if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav))
+    if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav) || rounds_a_bias(*request))
         return solve_by_dijkstra(request, cells, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
     if (!yard_sweeping_begin(request->sweeping, nav, request->kernels, nav->world, units) ||
@@ -93,5 +135,7 @@ yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
     if (status == YARD_OK &&
         !write_sweeping(nav, request->sweeping, request->format, cells, request->stop))
         return YARD_STOPPED;
+    if (status == YARD_OK)
+        return mark_biased_goals((marker){request, true, cells});
     return status == YARD_GAVE_UP ? solve_by_dijkstra(request, cells, taken) : status;
 }

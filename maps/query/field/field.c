@@ -15,17 +15,27 @@ yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *que
 {
     const yard_goal *goal = &query->goal;
     /* Headings are the same in either mode, and only the integer part of within² picks cells. */
-    const uint64_t options[] = {
-        (uint64_t)(goal->distance * goal->distance), query->partial,
-        goal->kind == YARD_GOAL_WITHIN && yard_nav_unit_size(data->grid) > 1,
-        query->format == YARD_FIELD_HEADING ? 0 : query->mode, query->format};
+    const uint64_t options[] = {(uint64_t)(goal->distance * goal->distance),
+                                query->partial,
+                                goal->kind == YARD_GOAL_WITHIN &&
+                                    yard_nav_unit_size(data->grid) > 1,
+                                query->format == YARD_FIELD_HEADING ? 0 : query->mode,
+                                query->format,
+                                goal->needs_sight,
+                                goal->bias != NULL,
+                                yard_goal_count(goal)};
     yard_hash name = yard_hash_extend(data->content, options, sizeof options);
+    /* The content says where the area is. */
+    if (goal->area)
+        return yard_hash_join(name, goal->area->hash);
+    if (goal->bias)
+        name = yard_hash_extend(name, goal->bias, goal->count * sizeof *goal->bias);
     return yard_hash_extend(name, goal->cells ? goal->cells : &goal->to,
                             yard_goal_count(goal) * sizeof goal->to);
 }
 
-yard_status yard_field_check_goals(const yard_nav_data *data, const yard_field_query *query,
-                                   yard_stop stop)
+yard_status yard_field_check_goals(const yard_nav_data *data, yard_searcher *searcher,
+                                   const yard_field_query *query)
 {
     const yard_nav_grid *nav = data->grid;
     bool has_free_cell = nav->component_tree->highest_cost > 0;
@@ -36,7 +46,7 @@ yard_status yard_field_check_goals(const yard_nav_data *data, const yard_field_q
             return YARD_OK;
     }
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, nav, query, stop);
+    yard_status status = yard_goals_find(&goals, &searcher->places, nav, query, searcher->stop);
     yard_cell_set_clear(&goals);
     return status;
 }
@@ -63,11 +73,10 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *data, yard
     field->slot_count = yard_nav_tile_count(nav);
     field->item.bytes += yard_potentials_bytes(&field->potentials, data->hierarchy) +
                          field->slot_count * sizeof *field->slots;
-    if (yard_nav_charges_entry(nav)) {
+    if (yard_nav_charges_entry(nav) || yard_cell_set_is_biased(goals)) {
         field->goals = *goals;
         *goals = (yard_cell_set){0};
-        field->item.bytes += field->slot_count * sizeof(uint32_t) +
-                             field->goals.groups.capacity * sizeof(yard_cell_group);
+        field->item.bytes += yard_cell_set_bytes(&field->goals);
     }
     return YARD_OK;
 }
@@ -97,7 +106,8 @@ static yard_status solve(yard_field *field, const yard_nav_data *data, yard_sear
     if (is_fast && !data->hierarchy)
         return YARD_ERR_INVALID;
     yard_cell_set goals = {0};
-    yard_status status = yard_goals_find(&goals, data->grid, query, searcher->stop);
+    yard_status status =
+        yard_goals_find(&goals, &searcher->places, data->grid, query, searcher->stop);
     if (status == YARD_OK) {
         status = is_fast ? solve_fast(field, data, searcher, &goals) : YARD_GAVE_UP;
         if (status == YARD_GAVE_UP)

@@ -1,5 +1,5 @@
-/* Flow fields: for every cell, the direction, heading or cost to the nearest goal. There are two
- * kinds.
+/* Flow fields: for every cell, the direction, heading or cost to the goal whose cost and bias
+ * together are least. A field of costs holds that sum. There are two kinds.
  *
  * A fast field is made of flow tiles, as in Emerson's "Crowd pathfinding and steering using flow
  * field tiles". Solving it finds only the distances of portals (potentials.h), and a tile is
@@ -19,8 +19,8 @@
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query);
 
 /* Answers as yard_field_open would about the goals, without solving anything. */
-YARD_MUST_USE yard_status yard_field_check_goals(const yard_nav_data *data,
-                                                 const yard_field_query *query, yard_stop stop);
+YARD_MUST_USE yard_status yard_field_check_goals(const yard_nav_data *data, yard_searcher *searcher,
+                                                 const yard_field_query *query);
 
 /* Open fields are never evicted, so they alone can exceed the budget. NULL if memory ran out. */
 yard_field_cache *yard_field_cache_create(size_t budget_bytes);

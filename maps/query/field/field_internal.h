@@ -16,7 +16,8 @@ struct yard_field {
     yard_field_format format;
 
     yard_link_edge_list link_edges;
-    /* Only in a fast field for units that pay on entry, whose goals do not have the label 0. */
+    /* Only in a fast field whose goals do not all have the label 0: with a bias, or for units that
+     * pay on entry. */
     yard_cell_set goals;
 
     /* Either every cell, or portal potentials and a slot for each tile. */

@@ -1,70 +1,77 @@
 #include "maps/query/field/goals.h"
 
-#include <stdlib.h>
-
 #include "maps/query/field/partial.h"
-#include "maps/world/disc.h"
 
 enum { CELL_NS = 15 };
 
 typedef struct {
     yard_cell_set *goals;
-    const yard_nav_grid *nav;
+    yard_places *places;
     yard_stop stop;
+    yard_fixed_cost bias; /* of the goal in hand */
 } collector;
 
 static bool add_cells(void *context, yard_rect cells)
 {
-    const collector *target = context;
-    for (int32_t y = cells.y; y < cells.y + cells.height; y++) {
-        if (!yard_meter(target->stop, (size_t)cells.width * CELL_NS))
-            return false;
-        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
-            if (yard_nav_cost(target->nav, (yard_cell){x, y}) &&
-                !yard_cell_set_add(target->goals, (yard_cell){x, y}))
-                return false;
-    }
-    return true;
+    const collector *work = context;
+    return yard_meter(work->stop, yard_rect_area(cells) * CELL_NS) &&
+           yard_cell_set_add_rect(work->goals, cells, work->places->nav, work->bias);
 }
 
-static yard_status add_discs(yard_cell_set *goals, const yard_nav_grid *nav,
-                             const yard_field_query *query, const yard_cell *centres, size_t count,
-                             yard_stop stop)
+static yard_status add_places(const collector *work, const yard_cell_set *found)
 {
-    int32_t size = query->goal.kind == YARD_GOAL_WITHIN ? yard_nav_unit_size(nav) : 1;
-    uint64_t work = 0;
-    for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->goal.distance, size);
-        yard_rect box = yard_rect_overlap(yard_disc_box(&disc), yard_nav_cells(nav));
-        work += yard_rect_area(box);
-    }
-    if (work > YARD_MAX_EDIT_WORK)
-        return YARD_ERR_TOO_LARGE;
-    for (size_t i = 0; i < count; i++) {
-        yard_disc disc = yard_disc_within(nav->layout, centres[i], query->goal.distance, size);
-        if (!yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(nav), add_cells,
-                            &(collector){goals, nav, stop}))
-            return yard_failure(stop);
-    }
-    return YARD_OK;
+    return yard_cell_set_add_all(work->goals, found, work->places->nav, work->bias, work->stop)
+               ? YARD_OK
+               : yard_failure(work->stop);
 }
 
-yard_status yard_goals_find(yard_cell_set *goals, const yard_nav_grid *nav,
+static yard_status add_goal(collector *work, yard_cell centre)
+{
+    yard_places *places = work->places;
+    if (places->goal->needs_sight) {
+        const yard_cell_set *found;
+        yard_status status = yard_places_in_sight(places, centre, work->stop, &found);
+        return status == YARD_OK ? add_places(work, found) : status;
+    }
+    yard_disc disc = yard_goal_disc(places->nav, places->goal, centre);
+    return yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(places->nav), add_cells, work)
+               ? YARD_OK
+               : yard_failure(work->stop);
+}
+
+static yard_status add_goals(collector *work)
+{
+    const yard_nav_grid *nav = work->places->nav;
+    const yard_goal *goal = work->places->goal;
+    if (goal->area) {
+        const yard_cell_set *found;
+        yard_status status = yard_places_of_area(work->places, work->stop, &found);
+        return status == YARD_OK ? add_places(work, found) : status;
+    }
+    yard_status status =
+        yard_places_extent(work->places) > YARD_MAX_GOAL_CELLS ? YARD_ERR_TOO_LARGE : YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < yard_goal_count(goal); i++) {
+        work->bias = yard_goal_bias(goal, i);
+        if (yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+            status = add_goal(work, yard_nav_local(nav, yard_goal_cell(goal, i)));
+    }
+    return status;
+}
+
+yard_status yard_goals_find(yard_cell_set *goals, yard_places *places, const yard_nav_grid *nav,
                             const yard_field_query *query, yard_stop stop)
 {
-    YARD_ARRAY(yard_cell) inside = {0};
-    if (!yard_cell_set_begin(goals, nav) || !YARD_RESERVE(inside, yard_goal_count(&query->goal)))
+    if (!yard_cell_set_begin(goals, nav))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < yard_goal_count(&query->goal); i++)
-        if (yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i)))
-            inside.items[inside.count++] = yard_nav_local(nav, yard_goal_cell(&query->goal, i));
-
-    yard_status status = add_discs(goals, nav, query, inside.items, inside.count, stop);
-    if (status == YARD_OK && query->partial && inside.count > 0)
-        status = yard_goals_add_partial(goals, nav, inside.items, inside.count, stop);
+    const yard_cell_list *centres = &places->centres;
+    yard_status status = yard_places_begin(places, nav, &query->goal, stop);
+    if (status == YARD_OK)
+        status = add_goals(&(collector){goals, places, .stop = stop});
+    if (status == YARD_OK && query->partial)
+        status = yard_goals_add_partial(goals, nav, centres->items, centres->count, stop);
     if (status == YARD_OK && goals->groups.count == 0)
         status =
-            inside.count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
-    free(inside.items);
+            centres->count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;
+    yard_places_trim(places);
     return status;
 }

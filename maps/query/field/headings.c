@@ -9,8 +9,8 @@ static uint8_t heading_at(const yard_eikonal *eikonal, yard_cell cell)
 {
     uint32_t index = yard_flat_grid_index(eikonal->flat_grid, cell);
     double time = eikonal->times[index];
-    if (time == 0 || isinf(time))
-        return time == 0 ? YARD_HEADING_AT_GOAL : YARD_FIELD_NO_WAY;
+    if (isinf(time) || yard_eikonal_starts_at(eikonal, cell))
+        return isinf(time) ? YARD_FIELD_NO_WAY : YARD_HEADING_AT_GOAL;
     double around[YARD_DIRECTIONS];
     yard_eikonal_around(eikonal, index, around);
     return yard_upwind_heading(eikonal->nav->layout, cell, time, around);

@@ -95,19 +95,27 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size
     return true;
 }
 
-/* Turns labels that were solved at the mean of each step's cells into what is paid on entry. */
-static void charge_entry(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
-                         uint8_t *cells)
+/* Turns costs that were solved at the mean of each step's cells into what is paid on entry. */
+static void charge_entry(const yard_nav_grid *nav, yard_rect region, uint8_t *cells)
 {
-    for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++) {
-        for (at.x = region.x; at.x < region.x + region.width; at.x++) {
-            if (field->format == YARD_FIELD_COST)
-                yard_store_cost(cells, yard_stored_cost(cells) - (float)yard_nav_cost(nav, at) / 2);
-            else if (yard_cell_set_holds(&field->goals, at))
-                *cells = YARD_DIRECTION_AT_GOAL;
-            cells += yard_field_cell_bytes(field->format);
-        }
-    }
+    for (yard_cell at = {0, region.y}; at.y < region.y + region.height; at.y++)
+        for (at.x = region.x; at.x < region.x + region.width; at.x++, cells += sizeof(float))
+            yard_store_cost(cells, yard_stored_cost(cells) - (float)yard_nav_cost(nav, at) / 2);
+}
+
+static void mark_goals(const yard_field *field, const yard_nav_data *data, yard_rect region,
+                       uint8_t *cells)
+{
+    const yard_cell_set *goals = &field->goals;
+    yard_rect near = yard_rect_overlap(region, goals->box);
+    for (yard_cell at = {0, near.y}; at.y < near.y + near.height; at.y++)
+        for (at.x = near.x; at.x < near.x + near.width; at.x++)
+            if (yard_cell_set_holds(goals, at) &&
+                (yard_cell_set_bias(goals, at).fixed == 0 ||
+                 yard_label_ends_at(data->grid, goals, at,
+                                    yard_potentials_label(&field->potentials, data->hierarchy, at),
+                                    YARD_STRAIGHT_UNITS)))
+                cells[yard_rect_index(region, at)] = YARD_DIRECTION_AT_GOAL;
 }
 
 static void mark_links(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
@@ -127,11 +135,14 @@ static void mark_links(const yard_field *field, const yard_nav_grid *nav, yard_r
     }
 }
 
-static void finish_cells(const yard_field *field, const yard_nav_grid *nav, yard_rect region,
+static void finish_cells(const yard_field *field, const yard_nav_data *data, yard_rect region,
                          uint8_t *cells)
 {
-    if (field->goals.groups.count > 0)
-        charge_entry(field, nav, region, cells);
+    const yard_nav_grid *nav = data->grid;
+    if (field->goals.groups.count > 0 && field->format != YARD_FIELD_COST)
+        mark_goals(field, data, region, cells);
+    else if (field->goals.groups.count > 0 && yard_nav_charges_entry(nav))
+        charge_entry(nav, region, cells);
     if (field->link_edges.count > 0 && field->format != YARD_FIELD_COST)
         mark_links(field, nav, region, cells);
 }
@@ -148,7 +159,7 @@ yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data,
         yard_rect row = {region.x, region.y + y, region.width, 1};
         if (field->cells)
             memcpy(cells, dense_cell(field, nav, (yard_cell){row.x, row.y}), row_bytes);
-        finish_cells(field, nav, row, cells);
+        finish_cells(field, data, row, cells);
         status = yard_meter(stop, row_bytes * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
     return status;
@@ -171,7 +182,7 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
         else
             value[0] = yard_direction_of_label(label);
     }
-    finish_cells(field, nav, yard_rect_of(cell), value);
+    finish_cells(field, data, yard_rect_of(cell), value);
     return is_cost ? yard_stored_cost(value) : (double)value[0];
 }
 

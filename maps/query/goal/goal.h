@@ -9,7 +9,12 @@ typedef enum {
     YARD_GOAL_AWAY,   /* at least `distance` from it */
 } yard_goal_kind;
 
-enum { YARD_MAX_GOALS = 10000, YARD_MAX_BIAS = 1000000 };
+enum {
+    YARD_MAX_GOALS = 10000,
+    YARD_MAX_BIAS = 1000000,
+    /* In the boxes around a goal's discs, inside the world, where every cell is looked at. */
+    YARD_MAX_GOAL_CELLS = 1 << 28,
+};
 
 /* One cell, a list of cells, or an area. Cells outside the world are skipped. */
 typedef struct {
@@ -42,4 +47,11 @@ static inline yard_fixed_cost yard_goal_bias(const yard_goal *goal, size_t index
 static inline bool yard_goal_is_one_cell(const yard_goal *goal)
 {
     return !goal->cells && !goal->area && goal->kind == YARD_GOAL_AT;
+}
+
+/* For an area: whether its distance counts. Any less would leave no place beside one that blocks.
+ */
+static inline bool yard_goal_is_ranged(const yard_goal *goal)
+{
+    return goal->kind == YARD_GOAL_WITHIN && goal->distance >= 1;
 }

@@ -55,9 +55,9 @@ static yard_status add_walk(yard_plan *plan, yard_exact_search *exact, const yar
     return YARD_OK;
 }
 
-/* Straightening can take a path through one goal on its way to another. */
-static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell at,
-                              yard_run_path *runs)
+/* Straightening can take a path through one goal on its way to another, whose bias is `max`. */
+static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goals,
+                              yard_fixed_cost max, yard_cell at, yard_run_path *runs)
 {
     for (size_t i = 0; i < runs->runs.count; i++) {
         yard_run *run = &runs->runs.items[i];
@@ -65,8 +65,9 @@ static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goa
         bool is_near = !yard_rect_empty(
             yard_rect_overlap(goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
         for (int32_t steps = 0; is_near && steps < yard_run_steps(*run); steps++) {
-            if (yard_cell_set_holds(
-                    goals, steps ? yard_grid_moved(nav->layout, at, run->direction, steps) : at)) {
+            yard_cell cell = steps ? yard_grid_moved(nav->layout, at, run->direction, steps) : at;
+            if (yard_cell_set_holds(goals, cell) &&
+                yard_cell_set_bias(goals, cell).fixed <= max.fixed) {
                 run->length = steps;
                 runs->runs.count = i + (steps > 0);
                 return;
@@ -115,7 +116,8 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     if (!yard_straighten_unpacked(nav, from, runs, &plan->spare, request->stop))
         return yard_failure(request->stop);
     if (!yard_cell_set_has_one(request->goals))
-        end_at_first_goal(nav, request->goals, from, runs);
+        end_at_first_goal(nav, request->goals, yard_cell_set_bias(request->goals, plan->end), from,
+                          runs);
 
     /* On uneven ground the plan has searched the short walks already. */
     if (!yard_nav_is_even(nav) || !is_short(nav, from, runs))
@@ -123,9 +125,12 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     int64_t cost = yard_run_path_add_up(nav, from, runs).cost.fixed;
     int64_t floor =
         data->link_graph ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box).fixed;
-    if (cost - floor <= floor / CLOSE_ENOUGH)
-        return YARD_OK;
-    search.budget.fixed = cost;
+    /* With a bias, a longer path may be the better. */
+    if (!yard_cell_set_is_biased(request->goals)) {
+        if (cost - floor <= floor / CLOSE_ENOUGH)
+            return YARD_OK;
+        search.budget.fixed = cost;
+    }
     search.max_expansions = SHORT_PATH_EXPANSIONS;
     status = yard_exact_find(exact, &input, &search, runs);
     return status == YARD_GAVE_UP ? YARD_OK : status;

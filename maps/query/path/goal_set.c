@@ -1,14 +1,14 @@
-/* A path that is to end in a disc, or outside one, first gets there at the rim, unless it starts
- * there or a link drops it there. So no other cells are goals, however large the disc. */
+/* A path that is to end in some region first gets there at the rim, unless it starts there or a
+ * link drops it there. So no other cells are goals, however large the region. */
 #include "maps/query/path/goal_set.h"
-
-#include "maps/world/disc.h"
 
 enum { CELL_NS = 30, LINK_NS = 5 };
 
 typedef struct {
     const yard_nav_grid *nav;
+    yard_places *places;
     yard_cell_set *goals;
+    yard_fixed_cost bias; /* of the goal in hand */
     yard_cell from;
     uint64_t component;
     size_t looked_at;
@@ -32,7 +32,7 @@ static bool add_if_reached(collector *work, yard_cell cell)
             yard_link_edges_join(&nav->link_edges, work->component, yard_nav_component(nav, cell));
     work->last_tile = tile;
     work->last_local = local;
-    return !work->last_was_reached || yard_cell_set_add(work->goals, cell);
+    return !work->last_was_reached || yard_cell_set_add_biased(work->goals, cell, work->bias);
 }
 
 static bool add_cells(void *context, yard_rect cells)
@@ -46,25 +46,13 @@ static bool add_cells(void *context, yard_rect cells)
     return yard_meter(work->stop, yard_rect_area(cells) * CELL_NS);
 }
 
-static yard_disc disc_of(const yard_nav_grid *nav, const yard_path_query *query, yard_cell centre)
+static bool add_disc(collector *work, yard_cell centre)
 {
-    if (query->goal.kind == YARD_GOAL_AWAY)
-        return yard_disc_nearer_than(nav->layout, centre, query->goal.distance);
-    return query->goal.kind == YARD_GOAL_WITHIN
-               ? yard_disc_within(nav->layout, centre, query->goal.distance,
-                                  yard_nav_unit_size(nav))
-               : yard_disc_within(nav->layout, centre, 0, 1);
-}
-
-static bool add_goal(collector *work, const yard_path_query *query, yard_cell centre)
-{
-    if (query->goal.kind == YARD_GOAL_AT)
-        return add_if_reached(work, centre);
     const yard_link_edges *edges = &work->nav->link_edges;
-    yard_disc disc = disc_of(work->nav, query, centre);
-    bool inside = query->goal.kind == YARD_GOAL_WITHIN;
+    yard_disc disc = yard_goal_disc(work->nav, work->places->goal, centre);
+    bool inside = work->places->goal->kind == YARD_GOAL_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
-        return yard_cell_set_add(work->goals, work->from);
+        return add_if_reached(work, work->from);
     work->looked_at += edges->count;
     if (!yard_meter(work->stop, CELL_NS + (size_t)edges->count * LINK_NS))
         return false;
@@ -75,12 +63,88 @@ static bool add_goal(collector *work, const yard_path_query *query, yard_cell ce
                           yard_nav_cells(work->nav), add_cells, work);
 }
 
-static yard_status add_nearest(const collector *work, yard_path_goals *goals,
-                               const yard_path_query *query)
+static bool add_rim_cell(void *context, yard_cell cell)
+{
+    collector *work = context;
+    return ++work->looked_at > YARD_MAX_RIM_CELLS || add_if_reached(work, cell);
+}
+
+static bool add_region(collector *work, const yard_cell_set *region)
+{
+    const yard_link_edges *edges = &work->nav->link_edges;
+    if (yard_cell_set_holds(region, work->from))
+        return add_if_reached(work, work->from);
+    work->looked_at += edges->count;
+    for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
+        if (yard_cell_set_holds(region, edge->to) && !add_if_reached(work, edge->to))
+            return false;
+    return yard_meter(work->stop, (size_t)edges->count * LINK_NS) &&
+           yard_cell_set_each_on_rim(region, add_rim_cell, work, work->stop);
+}
+
+static yard_status status_of(const collector *work, bool ok)
+{
+    if (!ok)
+        return yard_failure(work->stop);
+    return work->looked_at > YARD_MAX_RIM_CELLS ? YARD_ERR_TOO_LARGE : YARD_OK;
+}
+
+static yard_status add_goal(collector *work, yard_cell centre)
+{
+    const yard_goal *goal = work->places->goal;
+    if (!goal->needs_sight)
+        return status_of(work, goal->kind == YARD_GOAL_AT ? add_if_reached(work, centre)
+                                                          : add_disc(work, centre));
+    if (yard_places_serve(work->places, centre, work->from))
+        return status_of(work, add_if_reached(work, work->from));
+    const yard_cell_set *region;
+    yard_status status = yard_places_in_sight(work->places, centre, work->stop, &region);
+    return status == YARD_OK ? status_of(work, add_region(work, region)) : status;
+}
+
+/* These two set *is_blocked if the unit could stand on none of the goal's own places. */
+static yard_status add_goals(collector *work, bool *is_blocked)
+{
+    const yard_nav_grid *nav = work->nav;
+    const yard_goal *goal = work->places->goal;
+    *is_blocked =
+        goal->kind == YARD_GOAL_AT ||
+        (goal->kind == YARD_GOAL_WITHIN && goal->distance == 0 && yard_nav_unit_size(nav) == 1);
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < yard_goal_count(goal); i++) {
+        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+            continue;
+        yard_cell centre = yard_nav_local(nav, yard_goal_cell(goal, i));
+        *is_blocked = *is_blocked && !yard_nav_cost(nav, centre);
+        work->bias = yard_goal_bias(goal, i);
+        status = add_goal(work, centre);
+    }
+    return status;
+}
+
+static yard_status add_area(collector *work, bool *is_blocked)
+{
+    const yard_cell_set *region;
+    yard_status status = yard_places_of_area(work->places, work->stop, &region);
+    if (status != YARD_OK)
+        return status;
+    *is_blocked = !yard_goal_is_ranged(work->places->goal);
+    for (size_t i = 0; *is_blocked && i < region->groups.count; i++) {
+        const yard_cell_group *group = &region->groups.items[i];
+        for (int y = 0; y < YARD_TILE; y++)
+            *is_blocked &=
+                !(group->rows[y] & yard_nav_tile_at(work->nav, group->tile)->free_rows[y]);
+    }
+    return status_of(work, add_region(work, region));
+}
+
+static yard_status add_nearest(const collector *work, yard_path_goals *goals)
 {
     yard_nearest_cells *found = &goals->nearest;
-    const yard_nearest_query nearest = {goals->centres.items, goals->centres.count, work->component,
-                                        query->goal.kind == YARD_GOAL_AWAY, work->stop};
+    const yard_places *places = work->places;
+    const yard_nearest_query nearest = {places->centres.items, places->centres.count,
+                                        work->component, places->goal->kind == YARD_GOAL_AWAY,
+                                        work->stop};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
@@ -88,55 +152,52 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals,
     return ok ? YARD_OK : yard_failure(work->stop);
 }
 
-yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
-                               const yard_path_query *query, yard_cell from, yard_stop stop)
+yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places, bool partial,
+                               yard_cell from, yard_stop stop)
 {
-    collector work = {.nav = nav,
+    collector work = {.nav = places->nav,
+                      .places = places,
                       .goals = &goals->cells,
                       .from = from,
                       .stop = stop,
-                      .component = yard_nav_component(nav, from)};
-    if (!yard_cell_set_begin(work.goals, nav))
+                      .component = yard_nav_component(places->nav, from)};
+    if (!yard_cell_set_begin(work.goals, work.nav))
         return YARD_ERR_NOMEM;
-    bool may_be_blocked = query->goal.kind == YARD_GOAL_AWAY ||
-                          (query->goal.kind == YARD_GOAL_WITHIN &&
-                           (query->goal.distance > 0 || yard_nav_unit_size(nav) > 1));
-    bool has_usable_goal = false;
-    goals->centres.count = 0;
-    for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
-        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i)))
-            continue;
-        yard_cell centre = yard_nav_local(nav, yard_goal_cell(&query->goal, i));
-        has_usable_goal |= may_be_blocked || yard_nav_cost(nav, centre);
-        if (!YARD_PUSH(goals->centres, centre) || !add_goal(&work, query, centre))
-            return yard_failure(stop);
-        if (work.looked_at > YARD_MAX_RIM_CELLS)
-            return YARD_ERR_TOO_LARGE;
-    }
+    bool is_blocked;
+    yard_status status = (places->goal->area ? add_area : add_goals)(&work, &is_blocked);
+    if (status != YARD_OK)
+        return status;
+    if (yard_cell_set_has_one(work.goals))
+        yard_cell_set_drop_bias(work.goals);
     goals->is_partial = work.goals->groups.count == 0;
     if (!goals->is_partial)
         return YARD_OK;
-    if (query->partial)
-        return add_nearest(&work, goals, query);
-    if (has_usable_goal)
+    if (partial)
+        return add_nearest(&work, goals);
+    if (!is_blocked)
         return YARD_UNREACHABLE;
-    return goals->centres.count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS
-                                                                : YARD_GOAL_BLOCKED;
+    return places->centres.count < yard_goal_count(places->goal) ? YARD_OUT_OF_BOUNDS
+                                                                 : YARD_GOAL_BLOCKED;
 }
 
-size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end)
+size_t yard_goal_met(yard_places *places, yard_cell end)
 {
+    const yard_nav_grid *nav = places->nav;
+    const yard_goal *goal = places->goal;
     size_t best = 0;
-    int64_t min = INT64_MAX;
-    for (size_t i = 0; i < query->goal.count; i++) {
-        if (!yard_bounds_hold(nav->bounds, query->goal.cells[i]))
+    /* A goal that is met has no gap. */
+    int64_t min_gap = INT64_MAX;
+    int64_t min_bias = INT64_MAX;
+    for (size_t i = 0; goal->cells && i < goal->count && (min_gap || min_bias); i++) {
+        int64_t bias = yard_goal_bias(goal, i).fixed;
+        if (!yard_bounds_hold(nav->bounds, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
             continue;
-        yard_cell centre = yard_nav_local(nav, query->goal.cells[i]);
-        yard_disc disc = disc_of(nav, query, centre);
-        if (yard_disc_holds(&disc, end))
-            return i;
-        if (yard_gap(nav->layout, end, centre) < min) {
-            min = yard_gap(nav->layout, end, centre);
+        yard_cell centre = yard_nav_local(nav, goal->cells[i]);
+        int64_t gap =
+            yard_places_serve(places, centre, end) ? 0 : yard_gap(nav->layout, end, centre);
+        if (gap < min_gap || (gap == min_gap && bias < min_bias)) {
+            min_gap = gap;
+            min_bias = bias;
             best = i;
         }
     }

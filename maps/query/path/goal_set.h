@@ -1,13 +1,13 @@
 /* Turns what a path query asks for into the cells where its path may end. */
 #pragma once
+#include "maps/query/goal/places.h"
 #include "maps/query/path/types.h"
 #include "maps/query/path_scratch.h"
 
 /* Sets `goals` to cells that can be reached from `from`, a free cell, among which is the
- * cheapest place to end. Answers as yard_path_find does. */
-YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, const yard_nav_grid *nav,
-                                             const yard_path_query *query, yard_cell from,
-                                             yard_stop stop);
+ * best place to end. `places` has been begun. Answers as yard_path_find does. */
+YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places,
+                                             bool partial, yard_cell from, yard_stop stop);
 
 /* The index of the query's goal that a path to one of those cells is for. */
-size_t yard_goal_met(const yard_nav_grid *nav, const yard_path_query *query, yard_cell end);
+size_t yard_goal_met(yard_places *places, yard_cell end);

@@ -42,8 +42,11 @@ typedef struct {
 
 static bool add_goal_point(void *context, yard_cell goal)
 {
-    yard_path_scratch *scratch = context;
-    return YARD_PUSH(scratch->goal_points, yard_centre_of(goal));
+    const trip *work = context;
+    yard_path_scratch *scratch = work->scratch;
+    double bias = yard_fixed_to_real(yard_cell_set_bias(&scratch->goals.cells, goal));
+    return YARD_PUSH(scratch->goal_points, yard_centre_of(goal)) &&
+           YARD_PUSH(scratch->goal_bias, bias / work->data->grid->component_tree->cheapest);
 }
 
 static yard_status find_in_plane(const trip *work, yard_cell start)
@@ -51,18 +54,25 @@ static yard_status find_in_plane(const trip *work, yard_cell start)
     const yard_nav_grid *nav = work->data->grid;
     yard_path_scratch *scratch = work->scratch;
     const yard_cell_set *goals = &scratch->goals.cells;
-    scratch->goal_points.count = 0;
-    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, scratch,
+    scratch->goal_points.count = scratch->goal_bias.count = 0;
+    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, (void *)work,
                             work->searcher->stop))
         return yard_failure(work->searcher->stop);
+    yard_plane_goals ends = {scratch->goal_points.items, scratch->goal_points.count, NULL,
+                             INFINITY};
+    if (yard_cell_set_is_biased(goals))
+        ends.bias = scratch->goal_bias.items;
+    if (ends.bias && work->query->has_budget)
+        ends.max_length =
+            (work->query->max_cost + YARD_COST_ROUNDING) / nav->component_tree->cheapest;
     yard_polyline *lines = &scratch->lines;
-    yard_status status = yard_any_angle_find(
-        &work->searcher->any_angle, work->data->corners, yard_centre_of(start),
-        scratch->goal_points.items, scratch->goal_points.count, work->searcher->stop, lines);
+    yard_status status =
+        yard_any_angle_find(&work->searcher->any_angle, work->data->corners, yard_centre_of(start),
+                            ends, work->searcher->stop, lines);
     if (status != YARD_OK)
         return status;
     yard_cell end = yard_cell_under(lines->items[lines->count - 1].point);
-    work->path->goal = yard_goal_met(nav, work->query, end);
+    work->path->goal = yard_goal_met(&work->searcher->places, end);
     return yard_path_is_within_budget(work->query, yard_polyline_cost(nav, lines))
                ? yard_output_lines(scratch, nav, work->query, work->path, work->searcher->stop)
                : YARD_OVER_BUDGET;
@@ -104,8 +114,8 @@ static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell 
 {
     const yard_path_query *query = work->query;
     if (query->goal.cells)
-        work->path->goal =
-            yard_goal_met(nav, query, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
+        work->path->goal = yard_goal_met(
+            &work->searcher->places, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
     yard_status status =
         yard_output_runs(work->scratch, nav, query, start, work->path, work->searcher->stop);
     bool is_over = status == YARD_OK && !yard_path_is_within_budget(query, work->path->cost);
@@ -118,7 +128,7 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     const yard_nav_grid *nav = work->data->grid;
     const yard_path_query *query = work->query;
     work->path->cost = yard_table_to_real(plan->distance);
-    work->path->goal = yard_goal_met(nav, query, plan->end);
+    work->path->goal = yard_goal_met(&work->searcher->places, plan->end);
     return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
            !yard_nav_has_wall_margin(nav) &&
            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
@@ -169,13 +179,20 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
 static yard_status find_from(const trip *work, yard_cell start)
 {
     yard_path_goals *goals = &work->scratch->goals;
-    yard_status status =
-        yard_goal_set_find(goals, work->data->grid, work->query, start, work->searcher->stop);
+    yard_status status = yard_goal_set_find(goals, &work->searcher->places, work->query->partial,
+                                            start, work->searcher->stop);
     *work->path = (yard_path){.is_partial = status == YARD_OK && goals->is_partial};
     if (status != YARD_OK)
         return status;
-    return work->query->mode == YARD_MODE_ANY_ANGLE ? find_in_plane(work, start)
-                                                    : find_on_grid(work, start);
+    if (work->query->mode == YARD_MODE_ANY_ANGLE)
+        return find_in_plane(work, start);
+    status = find_on_grid(work, start);
+    if (status != YARD_OVER_BUDGET || work->query->output != YARD_OUTPUT_SMOOTH ||
+        !yard_cell_set_is_biased(&goals->cells))
+        return status;
+    /* Smoothing did not bring the favoured goal within the budget, but the nearest may be. */
+    yard_cell_set_drop_bias(&goals->cells);
+    return find_on_grid(work, start);
 }
 
 /* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
@@ -189,8 +206,8 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
     for (size_t i = 0; i < exits->count; i++) {
         if (yard_stop_asked(work->searcher->stop))
             return YARD_STOPPED;
-        status = yard_goal_set_find(goals, work->data->grid, work->query, exits->items[i],
-                                    work->searcher->stop);
+        status = yard_goal_set_find(goals, &work->searcher->places, work->query->partial,
+                                    exits->items[i], work->searcher->stop);
         if (status >= YARD_STOPPED)
             return status;
         int64_t gap = work->query->goal.kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
@@ -214,6 +231,7 @@ static yard_status find_from_best_exit(const trip *work, yard_cell start)
     yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(work, exits);
     if (status != YARD_OK)
         return status;
+    const yard_goal *goal = &work->query->goal;
     size_t best = 0;
     double min = INFINITY;
     /* Backwards, so that a tie goes to the first, whose path is then still in the searcher. */
@@ -221,8 +239,10 @@ static yard_status find_from_best_exit(const trip *work, yard_cell start)
         status = find_from(work, exits->items[i]);
         if (status >= YARD_STOPPED)
             return status;
-        if (status == YARD_OK && work->path->cost <= min + YARD_COST_ROUNDING) {
-            min = work->path->cost;
+        double total =
+            work->path->cost + yard_fixed_to_real(yard_goal_bias(goal, work->path->goal));
+        if (status == YARD_OK && total <= min + YARD_COST_ROUNDING) {
+            min = total;
             best = i;
         }
     }
@@ -238,14 +258,15 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         (query->mode == YARD_MODE_ANY_ANGLE && !data->corners) ||
         yard_path_why_unsupported(data, query))
         return YARD_ERR_INVALID;
-    bool has_goal = false;
-    for (size_t i = 0; !has_goal && i < yard_goal_count(&query->goal); i++)
-        has_goal = yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, i));
-    if (!has_goal || !yard_bounds_hold(nav->bounds, query->from))
+    if (!yard_bounds_hold(nav->bounds, query->from))
         return YARD_OUT_OF_BOUNDS;
     const trip work = {data, query, searcher, &searcher->path, path};
     yard_cell start = yard_nav_local(nav, query->from);
-    if (yard_nav_cost(nav, start))
-        return find_from(&work, start);
-    return query->escape ? find_from_best_exit(&work, start) : YARD_START_BLOCKED;
+    yard_status status = yard_places_begin(&searcher->places, nav, &query->goal, searcher->stop);
+    if (status == YARD_OK && yard_nav_cost(nav, start))
+        status = find_from(&work, start);
+    else if (status == YARD_OK)
+        status = query->escape ? find_from_best_exit(&work, start) : YARD_START_BLOCKED;
+    yard_places_trim(&searcher->places);
+    return status;
 }

@@ -29,11 +29,12 @@ YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absol
                                            double radius, uint64_t seed, yard_absolute_cell *found,
                                            yard_stop stop);
 
-/* YARD_OK if the line between two centres enters no blocked cell and squeezes between no two.
- * Otherwise, unless an end is outside the world, *hit is the first cell in the way. The navigation
- * grid is that of a unit of size 1. */
-YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_absolute_cell from,
-                                          yard_absolute_cell to, yard_absolute_cell *hit);
+/* YARD_OK if the line between two centres enters no blocked cell, squeezes between no two and
+ * crosses no opaque fence. Otherwise, unless an end is outside the world, *hit is the first cell in
+ * the way. The navigation grid is that of a unit of size 1. */
+YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_searcher *searcher,
+                                          yard_absolute_cell from, yard_absolute_cell to,
+                                          yard_absolute_cell *hit);
 
 /* Whether each leg is a straight run of allowed steps, or a link. If so it sets *cost, and if not,
  * *broken_at to the point where the first that is not starts. False too if it is stopped. */

@@ -1,105 +1,23 @@
-/* Line of sight, by exact grid traversal. A line is walked from one cell that it enters to the
- * next, in integers. Where it only touches a corner or runs along an edge, it passes between two
- * cells, of which one must be free. */
-#include "maps/cache/nav_data_internal.h"
 #include "maps/query/probes/probes.h"
+#include "maps/query/searcher.h"
+#include "maps/search/line_of_sight.h"
 
-/* In axial coordinates, from the line's start. */
-typedef struct {
-    yard_cell next;
-    bool is_squeeze;
-    yard_cell between[2];
-} crossing;
-
-static int64_t cross(yard_cell a, yard_cell b)
-{
-    return (int64_t)a.x * b.y - (int64_t)a.y * b.x;
-}
-
-static crossing cross_square(yard_cell line, yard_cell at)
-{
-    yard_cell across = {at.x + (line.x > 0 ? 1 : -1), at.y};
-    yard_cell down = {at.x, at.y + (line.y > 0 ? 1 : -1)};
-    int64_t to_side = (2 * (int64_t)abs(at.x) + 1) * abs(line.y);
-    int64_t to_top = (2 * (int64_t)abs(at.y) + 1) * abs(line.x);
-    if (to_side != to_top)
-        return (crossing){.next = to_side < to_top ? across : down};
-    return (crossing){{across.x, down.y}, true, {across, down}};
-}
-
-/* Twice the dot product in the plane of regular hexes. */
-static int64_t hex_dot(yard_cell a, yard_cell b)
-{
-    return (int64_t)a.x * (2 * b.x + b.y) + (int64_t)a.y * (b.x + 2 * b.y);
-}
-
-static crossing cross_hex(yard_cell line, yard_cell at)
-{
-    /* How far a hex's corners stand to the side of its centre, times three. */
-    int64_t half_width = 0;
-    for (unsigned side = 0; side < YARD_HEX_SIDES; side++) {
-        yard_cell corner = yard_cell_moved(yard_step(yard_hex_bearing(side)),
-                                           yard_hex_bearing((side + 1) % YARD_HEX_SIDES), 1);
-        half_width = cross(line, corner) > half_width ? cross(line, corner) : half_width;
-    }
-    crossing found = {.is_squeeze = true};
-    int64_t soonest = INT64_MAX;
-    int touched = 0;
-    for (unsigned side = 0; side < YARD_HEX_SIDES; side++) {
-        yard_cell next = yard_cell_moved(at, yard_hex_bearing(side), 1);
-        int64_t ahead = hex_dot(line, yard_step(yard_hex_bearing(side)));
-        int64_t aside = 3 * llabs(cross(line, next));
-        if (ahead > 0 && aside == half_width && touched < 2)
-            found.between[touched++] = next;
-        if (ahead > 0 && aside < half_width && ahead < soonest) {
-            soonest = ahead;
-            found.next = next;
-            found.is_squeeze = false;
-        }
-    }
-    if (found.is_squeeze)
-        found.next = (yard_cell){found.between[0].x + found.between[1].x - at.x,
-                                 found.between[0].y + found.between[1].y - at.y};
-    return found;
-}
-
-static yard_cell cell_at(const yard_nav_grid *nav, yard_cell start, yard_cell offset)
-{
-    yard_cell axial = yard_to_axial(nav->layout, start);
-    return yard_from_axial(nav->layout, (yard_cell){axial.x + offset.x, axial.y + offset.y});
-}
-
-static bool find_hit(const yard_nav_grid *nav, yard_cell from, yard_cell to, yard_cell *hit)
-{
-    yard_cell line = yard_grid_offset(nav->layout, from, to);
-    *hit = from;
-    for (yard_cell at = {0, 0}; yard_is_free(nav, hit->x, hit->y);) {
-        if (yard_cell_equal(at, line))
-            return false;
-        crossing step = yard_nav_is_hex(nav) ? cross_hex(line, at) : cross_square(line, at);
-        at = step.next;
-        *hit = cell_at(nav, from, at);
-        if (!step.is_squeeze)
-            continue;
-        const yard_cell sides[2] = {cell_at(nav, from, step.between[0]),
-                                    cell_at(nav, from, step.between[1])};
-        if (!yard_is_free(nav, sides[0].x, sides[0].y) &&
-            !yard_is_free(nav, sides[1].x, sides[1].y))
-            *hit = sides[!yard_rect_holds(yard_nav_cells(nav), sides[0])];
-    }
-    return true;
-}
-
-yard_status yard_sight_line(const yard_nav_data *data, yard_absolute_cell from,
-                            yard_absolute_cell to, yard_absolute_cell *hit)
+yard_status yard_sight_line(const yard_nav_data *data, yard_searcher *searcher,
+                            yard_absolute_cell from, yard_absolute_cell to, yard_absolute_cell *hit)
 {
     const yard_nav_grid *nav = data->grid;
     yard_status status = yard_nav_grid_reach(nav, from, to);
-    if (status == YARD_OUT_OF_BOUNDS)
+    *hit = from;
+    if (status == YARD_OUT_OF_BOUNDS || status == YARD_START_BLOCKED)
         return status;
+    yard_obstacles *obstacles = &searcher->places.obstacles;
+    if (!yard_obstacles_begin(obstacles, nav, YARD_OPAQUE_FENCES, NULL))
+        return YARD_ERR_NOMEM;
     yard_cell blocked;
-    if (!find_hit(nav, yard_nav_local(nav, from), yard_nav_local(nav, to), &blocked))
-        return YARD_OK;
+    bool is_clear =
+        yard_line_of_sight(obstacles, yard_nav_local(nav, from), yard_nav_local(nav, to), &blocked);
     *hit = yard_nav_absolute(nav, blocked);
-    return status == YARD_OK ? YARD_UNREACHABLE : status;
+    if (obstacles->out_of_memory)
+        return YARD_ERR_NOMEM;
+    return is_clear ? YARD_OK : status == YARD_OK ? YARD_UNREACHABLE : status;
 }

@@ -16,9 +16,11 @@ typedef struct {
     yard_point start;
     const yard_point *goals;
     size_t goal_count;
+    const double *bias;
+    double min_bias, max_length;
     double scanned;      /* the length of path that the scans so far are enough for; 0 before any */
     yard_point min, max; /* of the box around the goals */
-    double shortest;
+    double shortest;     /* with its goal's bias */
     uint32_t last_node;
     size_t goal;
 } request;
@@ -106,7 +108,8 @@ static inline bool offer(const request *search, yard_corner_edge corner, double 
     double whole =
         length + yard_length((yard_point){gap_between(corner.x, search->min.x, search->max.x),
                                           gap_between(corner.y, search->min.y, search->max.y)});
-    return whole >= search->shortest || yard_word_heap_push(&memory->open, key_of(whole) | number);
+    return whole >= search->shortest || whole > search->max_length ||
+           yard_word_heap_push(&memory->open, key_of(whole) | number);
 }
 
 /* How far into a quadrant a path to `towards` can go if it is `length` long: the ellipse's radius.
@@ -132,16 +135,28 @@ static bool scan_around(const request *search, yard_point point, bool is_goal, d
             scan->out_of_memory |= !YARD_PUSH(*rest, yard_whole_quadrant(point, quadrant));
             yard_scan_ray(scan, search->nav, point, quadrant - 1);
         }
-        yard_scan_further(scan, search->nav, point, quadrant, reach_into(quadrant, towards, length),
-                          rest);
+        double reach =
+            is_goal || search->goal_count == 1 ? reach_into(quadrant, towards, length) : length;
+        yard_scan_further(scan, search->nav, point, quadrant, reach, rest);
     }
     return !scan->out_of_memory;
 }
 
+/* Counted from the least, since the heuristic has none. */
+static double bias_of(const request *search, size_t goal)
+{
+    return search->bias ? search->bias[goal] - search->min_bias : 0;
+}
+
+static double straight_to(const request *search, yard_point from, size_t goal)
+{
+    return yard_distance(from, search->goals[goal]) + bias_of(search, goal);
+}
+
 static void offer_end(request *search, double length, uint32_t last_node, size_t goal)
 {
-    if (length < search->shortest) {
-        search->shortest = length;
+    if (length <= search->max_length && length + bias_of(search, goal) < search->shortest) {
+        search->shortest = length + bias_of(search, goal);
         search->last_node = last_node;
         search->goal = goal;
     }
@@ -161,8 +176,7 @@ static bool join_goal(request *search, size_t goal, double length)
         yard_corner_node *node =
             &search->memory->nodes
                  .items[page->first_node + yard_corner_slot(page->corners, corner, at) / 2];
-        if (!node->goal || yard_distance(at, search->goals[goal]) <
-                               yard_distance(at, search->goals[node->goal - 1]))
+        if (!node->goal || straight_to(search, at, goal) < straight_to(search, at, node->goal - 1))
             node->goal = (uint32_t)goal + 1;
         if (node->is_closed)
             offer_end(search, node->length + yard_distance(at, search->goals[goal]),
@@ -230,8 +244,8 @@ static double try_straight_lines(request *search, yard_stop stop)
         search->min = (yard_point){fmin(search->min.x, at.x), fmin(search->min.y, at.y)};
         search->max = (yard_point){fmax(search->max.x, at.x), fmax(search->max.y, at.y)};
         double length = yard_distance(search->start, at);
-        straightest = fmin(straightest, length);
-        if (length < search->shortest &&
+        straightest = fmin(straightest, length + bias_of(search, goal));
+        if (length + bias_of(search, goal) < search->shortest &&
             (length == 0 ||
              !isinf(yard_line_measure(search->nav, search->start, at, UINT32_MAX).cost)))
             offer_end(search, length, FROM_START, goal);
@@ -244,7 +258,8 @@ static yard_status join_ends(request *search, double length, yard_stop stop)
     for (size_t goal = 0; goal < search->goal_count; goal++) {
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
             return YARD_STOPPED;
-        if (yard_distance(search->start, search->goals[goal]) < search->shortest &&
+        if (straight_to(search, search->start, goal) < search->shortest &&
+            yard_distance(search->start, search->goals[goal]) <= search->max_length &&
             !join_goal(search, goal, length))
             return YARD_ERR_NOMEM;
     }
@@ -280,7 +295,14 @@ static yard_status explore(request *search, yard_stop stop)
             status = expand_within_scans(search, stop);
         detour = detour > 4 * YARD_MAX_SIDE ? INFINITY : detour * DETOUR_GROWTH;
     }
-    return status == YARD_OK && isinf(search->shortest) ? YARD_UNREACHABLE : status;
+    /* A corner's best goal may have been too far from it, and another not. */
+    if (status == YARD_OK && search->shortest > straightest && !isinf(search->max_length)) {
+        search->scanned = 0;
+        status = join_ends(search, search->shortest, stop);
+    }
+    if (status != YARD_OK || !isinf(search->shortest))
+        return status;
+    return isinf(search->max_length) ? YARD_UNREACHABLE : YARD_OVER_BUDGET;
 }
 
 /* A point at which the path goes straight on is replaced. */
@@ -300,7 +322,8 @@ static bool trace(const request *search, yard_polyline *path)
     bool ok = YARD_PUSH(*path, (yard_bend){search->goals[search->goal], YARD_WALKED});
     for (uint32_t at = search->last_node; ok && at != FROM_START; at = nodes[at].parent)
         ok = add_point(path, point_of(nodes[at].corner));
-    ok = ok && (search->shortest == 0 || add_point(path, search->start));
+    ok = ok && (yard_distance(search->start, search->goals[search->goal]) == 0 ||
+                add_point(path, search->start));
     for (size_t low = 0, high = path->count; ok && low + 1 < high; low++) {
         yard_bend bend = path->items[low];
         path->items[low] = path->items[--high];
@@ -310,8 +333,8 @@ static bool trace(const request *search, yard_polyline *path)
 }
 
 yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph *graph,
-                                yard_point from, const yard_point *goals, size_t goal_count,
-                                yard_stop stop, yard_polyline *path)
+                                yard_point from, yard_plane_goals goals, yard_stop stop,
+                                yard_polyline *path)
 {
     if (!YARD_EXTEND(search->page_of_tile, yard_nav_tile_count(graph->grid)))
         return YARD_ERR_NOMEM;
@@ -319,11 +342,16 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph 
                        .nav = graph->grid,
                        .graph = graph,
                        .start = from,
-                       .goals = goals,
-                       .goal_count = goal_count,
+                       .goals = goals.points,
+                       .goal_count = goals.count,
+                       .bias = goals.bias,
+                       .min_bias = INFINITY,
+                       .max_length = goals.max_length,
                        .min = {INFINITY, INFINITY},
                        .max = {-INFINITY, -INFINITY},
                        .shortest = INFINITY};
+    for (size_t i = 0; goals.bias && i < goals.count; i++)
+        current.min_bias = fmin(current.min_bias, goals.bias[i]);
     yard_status status = explore(&current, stop);
     if (status == YARD_OK && !trace(&current, path))
         status = YARD_ERR_NOMEM;

@@ -35,9 +35,16 @@ void yard_any_angle_clear(yard_any_angle *search);
 /* Why a navigation grid does not suit such a search, or NULL. */
 const char *yard_any_angle_why_unsupported(const yard_nav_grid *nav);
 
+typedef struct {
+    const yard_point *points;
+    size_t count;
+    const double *bias; /* for each of several, a length that counts in choosing; or NULL */
+    double max_length;  /* of the path alone; infinite unless there is a bias */
+} yard_plane_goals;
+
 /* Sets `path` to the shortest from any point of the world to the nearest of some others. Points
- * are counted from its top-left corner. */
+ * are counted from its top-left corner. YARD_OVER_BUDGET if none is short enough. */
 YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search,
                                               const yard_corner_graph *graph, yard_point from,
-                                              const yard_point *goals, size_t goal_count,
-                                              yard_stop stop, yard_polyline *path);
+                                              yard_plane_goals goals, yard_stop stop,
+                                              yard_polyline *path);

@@ -67,6 +67,9 @@ typedef struct {
     bool has_variation; /* needed only for a `variation` of 0 */
     int64_t variation;
     int64_t deadline_ms; /* from the call; 0 for none */
+    const char *to_area; /* if not NULL, in place of `to` */
+    const double *bias;  /* NULL, or one for each of `to_any` */
+    bool sight;
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,

@@ -20,8 +20,8 @@ static json_t *field_job(const yard_question *question)
 {
     const yard_call *call = question->call;
     const char *misuse = NULL;
-    if (question->cell_count == 0)
-        misuse = "expected a world or --map FILE, and at least one goal";
+    if ((question->cell_count == 0) != !!yard_call_option(call, "to-area"))
+        misuse = "expected a world or --map FILE, and at least one goal or else --to-area";
     else if (yard_call_option(call, "at") &&
              (yard_call_option(call, "png") || yard_call_option(call, "draw")))
         misuse = "--at stores no field to draw";
@@ -29,14 +29,7 @@ static json_t *field_job(const yard_question *question)
         yard_call_misuse(call, "%s", misuse);
         return NULL;
     }
-    json_t *goals = json_array();
-    for (size_t i = 0; i < question->cell_count; i++) {
-        if (json_array_append_new(goals, yard_question_numbers(question, question->cells[i], 2))) {
-            json_decref(goals);
-            return NULL;
-        }
-    }
-    return yard_question_job(question, &yard_op_field.options, json_pack("{s:o}", "to_any", goals));
+    return yard_question_job(question, &yard_op_field.options, yard_question_goal(question, 0));
 }
 
 static void list_field_flags(yard_option_list *list)
@@ -168,9 +161,9 @@ static int field(yard_call *call)
 
 const yard_command yard_command_field = {
     .name = "field",
-    .usage = "(WORLD | --map FILE) X,Y... [FLAGS]",
+    .usage = "(WORLD | --map FILE) (X,Y... | --to-area AREA) [FLAGS]",
     .summary = "Make the flow field towards the nearest of some goals.",
-    .min_words = 1,
+    .min_words = 0,
     .max_words = SIZE_MAX,
     .list_first_options = list_field_flags,
     .options = (const yard_option[]){{"draw", NULL, "draw the field in the terminal"},

@@ -16,6 +16,8 @@ static void print_result(const json_t *result)
         printf("%s", json_string_value(json_object_get(result, "status")));
     if (cost)
         printf(", cost %.15g", json_number_value(cost));
+    if (json_object_get(result, "goal"))
+        printf(", goal %lld", json_integer_value(json_object_get(result, "goal")));
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         printf("%c%.15g,%.15g", i ? ' ' : '\n', json_number_value(json_array_get(point, 0)),
@@ -78,15 +80,18 @@ static void spread_seeds(json_t *job)
 static json_t *pair_job(const yard_question *question)
 {
     const yard_call *call = question->call;
-    if (question->cell_count != 2) {
-        yard_call_misuse(call, "expected a world or --map FILE, and two cells");
+    const yard_op *op = call->command == &yard_command_path ? &yard_op_path : &yard_op_reach;
+    bool has_area = yard_call_option(call, "to-area");
+    if (has_area ? question->cell_count != 1
+                 : question->cell_count < 2 || (op == &yard_op_reach && question->cell_count > 2)) {
+        yard_call_misuse(call, "expected a world or --map FILE, and %s",
+                         has_area ? "one cell with --to-area" : "two cells");
         return NULL;
     }
-    const yard_op *op = call->command == &yard_command_path ? &yard_op_path : &yard_op_reach;
     json_t *from = yard_question_numbers(question, question->cells[0], 2);
-    json_t *to = from ? yard_question_numbers(question, question->cells[1], 2) : NULL;
-    json_t *job =
-        yard_question_job(question, &op->options, json_pack("{s:o,s:o}", "from", from, "to", to));
+    json_t *query = from ? yard_question_goal(question, 1) : NULL;
+    json_object_set_new(query, "from", from);
+    json_t *job = yard_question_job(question, &op->options, query);
     spread_seeds(job);
     return job;
 }
@@ -108,10 +113,10 @@ static int ask(yard_call *call)
 
 const yard_command yard_command_path = {
     .name = "path",
-    .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
-    .summary = "Find a path between two cells or positions.",
-    .min_words = 2,
-    .max_words = 3,
+    .usage = "(WORLD | --map FILE) X,Y (X,Y... | --to-area AREA) [FLAGS]",
+    .summary = "Find a path to the best of some goals.",
+    .min_words = 1,
+    .max_words = SIZE_MAX,
     .list_first_options = list_path_flags,
     .options = (const yard_option[]){{"draw", NULL, "draw the path in the terminal"},
                                      {"png", "FILE", "draw the path as a picture"},

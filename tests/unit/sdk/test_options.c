@@ -22,6 +22,13 @@ typedef struct {
 #define ZONES(...) LIST(pathyard_zone, zones, zone_count, __VA_ARGS__)
 
 static const twin paths[] = {
+    {"{'queries':[{'from':[1,1],'to_area':'a'}]}", .query = {.from = {1, 1}, .to_area = "a"}},
+    {"{'queries':[{'from':[1,1],'to_any':[[25,9],[9,15]],'bias':[0,90],'within':8,'sight':true}]}",
+     .query = {.from = {1, 1},
+               LIST(pathyard_cell, to_any, to_any_count, {25, 9}, {9, 15}),
+               .bias = (const double[]){0, 90},
+               .within = 8,
+               .sight = true}},
     {"{'queries':[{'from':[1,1],'to':[30,9],'within':3}],'mode':'any_angle','turn_radius':2}",
      .query = {.from = {1, 1},
                .to = {30, 9},

@@ -68,6 +68,8 @@ static int64_t estimate(const lattice *work, yard_cell cell)
         return work->bound + 1;
     if (yard_nav_charges_entry(work->nav))
         distance -= yard_nav_cost(work->nav, cell) * YARD_FINE_STRAIGHT / 2;
+    /* The sweep rounds a bias up. */
+    distance -= distance > 0 && yard_cell_set_is_biased(work->request->goals);
     return yard_fine_to_fixed((yard_fine_distance){distance}).fixed;
 }
 
@@ -172,7 +174,23 @@ static bool expand(lattice *work, uint32_t number)
     return true;
 }
 
-/* Stops at the first goal or, if the path varies, after all that tie with it. */
+/* Takes a state on a goal as the end, if it is the best so far or wins a tie with that. Returns
+ * whether a path that goes on could be better. */
+static bool offer_end(lattice *work, uint32_t number)
+{
+    const state *at = &work->states.items[number];
+    int64_t bias = yard_cell_set_bias(work->request->goals, at->cell).fixed;
+    if (at->cost + bias > work->bound)
+        return true;
+    if (at->cost + bias != work->end.cost)
+        work->end = (state){at->cost + bias, .parent = NO_STATE};
+    work->bound = work->style->varies ? work->end.cost : work->end.cost - 1;
+    if (add_ways(work, &work->end, at->ways) || work->end.parent == NO_STATE)
+        work->end.parent = number;
+    return bias > 0;
+}
+
+/* Stops at the best goal or, if the path varies, after all that tie with it. */
 static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
 {
     if (!yard_numbering_begin(&work->numbers) ||
@@ -186,13 +204,10 @@ static yard_status explore(lattice *work, yard_cell from, size_t max_expansions)
         if (best->is_closed)
             continue;
         best->is_closed = true;
-        if (yard_cell_set_holds(work->request->goals, best->cell)) {
-            work->bound = work->style->varies ? best->cost : -1;
-            if (add_ways(work, &work->end, best->ways) || work->end.parent == NO_STATE)
-                work->end.parent = number;
-        } else if (!expand(work, number)) {
+        bool goes_on =
+            !yard_cell_set_holds(work->request->goals, best->cell) || offer_end(work, number);
+        if (goes_on && !expand(work, number))
             return YARD_ERR_NOMEM;
-        }
         if (expansions > max_expansions)
             return YARD_GAVE_UP;
         if (expansions % METERED_EXPANSIONS == 0 &&
@@ -246,13 +261,14 @@ yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijkstra *dijkstra,
                                yard_style *style, yard_run_path *path)
 {
     const yard_nav_grid *nav = input->grid;
+    yard_run_path_total given = yard_run_path_add_up(nav, request->from, path);
     lattice work = {.nav = nav,
                     .compass = yard_compass_of(nav),
                     .request = request,
                     .sweeping = sweeping,
                     .dijkstra = dijkstra,
                     .style = style,
-                    .bound = yard_run_path_add_up(nav, request->from, path).cost.fixed,
+                    .bound = given.cost.fixed + yard_cell_set_bias(request->goals, given.end).fixed,
                     .end.parent = NO_STATE};
     for (size_t i = 1; i < path->runs.count; i++)
         work.bound += style->turn_cost.fixed * yard_compass_turns(work.compass,

@@ -1,0 +1,285 @@
+#include "maps/query/goal/places.h"
+
+#include <stdlib.h>
+
+#include "maps/search/line_of_sight.h"
+
+enum {
+    MASK_NS = 300,
+    LINE_NS = 40,
+    CELLS_PER_RIM_LINE = 8, /* that a line of a disc's rim counts as, for the time that it takes */
+    KEPT_TILES = 4096,
+};
+
+void yard_places_clear(yard_places *places)
+{
+    free(places->centres.items);
+    yard_cell_set_clear(&places->area);
+    yard_cell_set_clear(&places->rim);
+    yard_cell_set_clear(&places->cells);
+    yard_cell_set_clear(&places->grown);
+    yard_obstacles_clear(&places->obstacles);
+    yard_field_of_view_clear(&places->view);
+    *places = (yard_places){0};
+}
+
+void yard_places_trim(yard_places *places)
+{
+    if (places->obstacles.tiles.count + places->area.groups.count + places->grown.groups.count +
+            places->centres.count / YARD_TILE >
+        KEPT_TILES)
+        yard_places_clear(places);
+}
+
+yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre)
+{
+    if (goal->kind == YARD_GOAL_AWAY)
+        return yard_disc_nearer_than(nav->layout, centre, goal->distance);
+    return goal->kind == YARD_GOAL_WITHIN
+               ? yard_disc_within(nav->layout, centre, goal->distance, yard_nav_unit_size(nav))
+               : yard_disc_within(nav->layout, centre, 0, 1);
+}
+
+static yard_rect box_of(const yard_nav_grid *nav, const yard_disc *disc)
+{
+    return yard_rect_overlap(yard_disc_box(disc), yard_nav_cells(nav));
+}
+
+uint64_t yard_places_extent(const yard_places *places)
+{
+    uint64_t cells = 0;
+    for (size_t i = 0; i < places->centres.count; i++) {
+        yard_disc disc = yard_goal_disc(places->nav, places->goal, places->centres.items[i]);
+        cells += yard_rect_area(box_of(places->nav, &disc));
+    }
+    return cells;
+}
+
+/* A visit of cells or masks, on behalf of a goal. */
+typedef struct {
+    yard_places *places;
+    yard_stop stop;
+    bool has_failed;
+    double radius;   /* while growing a set */
+    uint64_t extent; /* that this would draw */
+} visit;
+
+/* Whether the cell in this direction touches another: on hexes, two of the eight do not. */
+static bool touches(yard_grid grid, yard_cell cell, unsigned direction)
+{
+    return !yard_grid_is_hex(grid) ||
+           yard_grid_adjoins(grid, cell, yard_cell_moved(cell, direction, 1));
+}
+
+static void add_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    visit *work = context;
+    if (work->has_failed || !yard_hash_equal(mask->feature->hash, work->places->goal->area->hash))
+        return;
+    work->has_failed = !yard_meter(work->stop, MASK_NS);
+    for (int y = 0; y < YARD_TILE; y++)
+        work->has_failed |=
+            !yard_cell_set_add_row(&work->places->area, (yard_cell){corner.x, corner.y + y},
+                                   mask->rows[y], (yard_fixed_cost){0});
+}
+
+static bool add_centre(void *context, yard_cell cell)
+{
+    yard_places *places = context;
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+        if (!yard_cell_set_holds(&places->area, yard_cell_moved(cell, direction, 1)) &&
+            touches(places->nav->layout, cell, direction))
+            return YARD_PUSH(places->centres, cell);
+    return true;
+}
+
+static bool list_centres(yard_places *places, yard_stop stop)
+{
+    const yard_nav_grid *nav = places->nav;
+    const yard_goal *goal = places->goal;
+    places->centres.count = 0;
+    for (size_t i = 0; i < yard_goal_count(goal); i++)
+        if (yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)) &&
+            !YARD_PUSH(places->centres, yard_nav_local(nav, yard_goal_cell(goal, i))))
+            return false;
+    if (!goal->area)
+        return true;
+    visit work = {places, stop, .has_failed = !yard_cell_set_begin(&places->area, nav)};
+    yard_overlay_each(nav->layers->overlay, nav->world, goal->area->traits.box, add_mask, &work);
+    return !work.has_failed && yard_cell_set_each_on_rim(&places->area, add_centre, places, stop);
+}
+
+yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav, const yard_goal *goal,
+                              yard_stop stop)
+{
+    places->nav = nav;
+    places->goal = goal;
+    if (!list_centres(places, stop))
+        return yard_failure(stop);
+    if (places->centres.count == 0)
+        return YARD_OUT_OF_BOUNDS;
+    if (!goal->needs_sight)
+        return YARD_OK;
+    if (yard_places_extent(places) > YARD_MAX_GOAL_CELLS)
+        return YARD_ERR_TOO_LARGE;
+    return yard_obstacles_begin(&places->obstacles, nav, YARD_OPAQUE_FENCES, goal->area)
+               ? YARD_OK
+               : YARD_ERR_NOMEM;
+}
+
+/* The cells that are in range of one, whatever the unit's size. */
+static yard_disc range_of(const yard_places *places, yard_cell centre)
+{
+    return yard_disc_within(places->nav->layout, centre, places->goal->distance, 1);
+}
+
+bool yard_places_serve(yard_places *places, yard_cell centre, yard_cell place)
+{
+    const yard_nav_grid *nav = places->nav;
+    yard_disc disc = yard_goal_disc(nav, places->goal, centre);
+    bool is_inside = yard_disc_holds(&disc, place);
+    if (!is_inside || !places->goal->needs_sight)
+        return is_inside;
+    int32_t size = yard_nav_unit_size(nav);
+    yard_disc range = range_of(places, centre);
+    yard_rect body = yard_rect_grown(yard_rect_of(place), size - 1);
+    for (yard_cell cell = {0, body.y}, hit; cell.y < body.y + body.height; cell.y++) {
+        for (cell.x = body.x; cell.x < body.x + body.width; cell.x++) {
+            yard_disc covering = yard_disc_within(nav->layout, cell, 0, size);
+            if (yard_disc_holds(&covering, place) && yard_disc_holds(&range, cell) &&
+                yard_line_of_sight(&places->obstacles, centre, cell, &hit))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool add_to_set(void *set, yard_cell cell)
+{
+    return yard_cell_set_add(set, cell);
+}
+
+static bool add_grown(void *context, yard_rect cells)
+{
+    const visit *work = context;
+    return yard_meter(work->stop, LINE_NS + yard_rect_area(cells)) &&
+           yard_cell_set_add_rect(&work->places->grown, cells, NULL, (yard_fixed_cost){0});
+}
+
+/* A disc differs from its neighbour's only on its rim, so few are drawn whole. */
+static yard_disc_part part_to_draw(const yard_places *places, yard_cell cell)
+{
+    for (unsigned earlier = YARD_WEST; earlier < YARD_DIRECTIONS; earlier++)
+        if (yard_cell_set_holds(&places->rim, yard_cell_moved(cell, earlier, 1)) &&
+            touches(places->nav->layout, cell, earlier))
+            return YARD_INNER_RIM;
+    return YARD_WHOLE_DISC;
+}
+
+static yard_disc disc_around(const visit *work, yard_cell cell)
+{
+    const yard_nav_grid *nav = work->places->nav;
+    return yard_disc_within(nav->layout, cell, work->radius, yard_nav_unit_size(nav));
+}
+
+static bool measure_disc(void *context, yard_cell cell)
+{
+    visit *work = context;
+    yard_disc disc = disc_around(work, cell);
+    yard_rect box = box_of(work->places->nav, &disc);
+    work->extent += part_to_draw(work->places, cell) == YARD_WHOLE_DISC
+                        ? yard_rect_area(box)
+                        : (size_t)(box.width + box.height) * CELLS_PER_RIM_LINE;
+    return true;
+}
+
+static bool draw_disc(void *context, yard_cell cell)
+{
+    visit *work = context;
+    yard_disc disc = disc_around(work, cell);
+    return yard_meter(work->stop, (size_t)box_of(work->places->nav, &disc).height * LINE_NS) &&
+           yard_disc_draw(&disc, part_to_draw(work->places, cell),
+                          yard_nav_cells(work->places->nav), add_grown, work);
+}
+
+/* Finds the places at which the unit's nearest cell is within `radius` of one of `cells`. */
+static yard_status grow(yard_places *places, const yard_cell_set *cells, double radius,
+                        yard_stop stop, const yard_cell_set **found)
+{
+    const yard_nav_grid *nav = places->nav;
+    *found = cells;
+    if (radius == 0 && yard_nav_unit_size(nav) == 1)
+        return YARD_OK;
+    *found = &places->grown;
+    visit work = {places, stop, .radius = radius};
+    if (!yard_cell_set_begin(&places->rim, nav) || !yard_cell_set_begin(&places->grown, nav) ||
+        !yard_cell_set_each_on_rim(cells, add_to_set, &places->rim, stop) ||
+        !yard_cell_set_each_on_rim(cells, measure_disc, &work, stop))
+        return yard_failure(stop);
+    if (work.extent > YARD_MAX_GOAL_CELLS)
+        return YARD_ERR_TOO_LARGE;
+    return yard_cell_set_add_all(&places->grown, cells, NULL, (yard_fixed_cost){0}, stop) &&
+                   yard_cell_set_each_on_rim(cells, draw_disc, &work, stop)
+               ? YARD_OK
+               : yard_failure(stop);
+}
+
+static bool add_view(yard_places *places, yard_cell centre, yard_stop stop)
+{
+    return yard_field_of_view_add(&places->view, &places->obstacles, centre,
+                                  range_of(places, centre).gap, &places->cells, stop);
+}
+
+yard_status yard_places_in_sight(yard_places *places, yard_cell centre, yard_stop stop,
+                                 const yard_cell_set **found)
+{
+    return yard_cell_set_begin(&places->cells, places->nav) && add_view(places, centre, stop)
+               ? grow(places, &places->cells, 0, stop, found)
+               : yard_failure(stop);
+}
+
+/* As a diagonal step would, it passes no corner that a fence touches, nor one between two walls. */
+static bool corner_is_open(yard_obstacles *obstacles, yard_cell from, yard_cell to)
+{
+    const yard_cell sides[2] = {{from.x, to.y}, {to.x, from.y}};
+    for (int i = 0; i < 2; i++)
+        if (yard_obstacles_is_fenced(obstacles, from, sides[i]) ||
+            yard_obstacles_is_fenced(obstacles, sides[i], to))
+            return false;
+    return yard_obstacles_is_free(obstacles, sides[0]) ||
+           yard_obstacles_is_free(obstacles, sides[1]);
+}
+
+static bool add_touching(yard_places *places, yard_cell centre, yard_stop stop)
+{
+    const yard_nav_grid *nav = places->nav;
+    yard_obstacles *obstacles = &places->obstacles;
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        yard_cell cell = yard_cell_moved(centre, direction, 1);
+        if (!yard_obstacles_is_free(obstacles, cell) || !touches(nav->layout, centre, direction))
+            continue;
+        bool is_open = yard_is_diagonal(direction) && !yard_nav_is_hex(nav)
+                           ? nav->rules.profile->traits.profile.diagonal != YARD_DIAGONAL_NEVER &&
+                                 corner_is_open(obstacles, centre, cell)
+                           : !yard_obstacles_is_fenced(obstacles, centre, cell);
+        if (is_open && !yard_cell_set_add(&places->cells, cell))
+            return false;
+    }
+    return !obstacles->out_of_memory && yard_meter(stop, YARD_DIRECTIONS * LINE_NS);
+}
+
+yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_cell_set **found)
+{
+    const yard_nav_grid *nav = places->nav;
+    const yard_goal *goal = places->goal;
+    bool is_ranged = yard_goal_is_ranged(goal);
+    if (is_ranged ? !goal->needs_sight : !yard_area_blocks(nav, goal->area))
+        return grow(places, &places->area, is_ranged ? goal->distance : 0, stop, found);
+    bool ok = yard_cell_set_begin(&places->cells, nav) &&
+              (is_ranged ? yard_cell_set_add_all(&places->cells, &places->area, NULL,
+                                                 (yard_fixed_cost){0}, stop)
+                         : yard_obstacles_begin(&places->obstacles, nav, YARD_ALL_FENCES, NULL));
+    for (size_t i = 0; ok && i < places->centres.count; i++)
+        ok = (is_ranged ? add_view : add_touching)(places, places->centres.items[i], stop);
+    return ok ? grow(places, &places->cells, 0, stop, found) : yard_failure(stop);
+}

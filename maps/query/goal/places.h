@@ -1,0 +1,50 @@
+/* The places of a goal: the cells on which a unit is placed when it has met it. Those of a cell are
+ * a disc. Those of an area, or of a cell that must be in sight, have any shape and are found as a
+ * set. A large unit meets a goal as soon as one of its cells does. */
+#pragma once
+#include "maps/query/goal/goal.h"
+#include "maps/search/field_of_view.h"
+#include "maps/search/nearest.h"
+#include "maps/world/disc.h"
+
+/* One goal on one grid, and scratch memory. A zeroed one is ready for yard_places_begin. */
+typedef struct {
+    const yard_nav_grid *nav;
+    const yard_goal *goal;
+    /* The goal's cells that are in the world or, of an area, those on its rim. From outside the
+     * goal, its nearest cell is one of them. */
+    yard_cell_list centres;
+
+    yard_cell_set area, rim, cells, grown;
+    yard_obstacles obstacles;
+    yard_field_of_view view;
+} yard_places;
+
+/* YARD_OUT_OF_BOUNDS if the goal has no cell in the world, and YARD_ERR_TOO_LARGE if its sight
+ * could cover more than YARD_MAX_GOAL_CELLS. It borrows the goal until it is begun again. */
+YARD_MUST_USE yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav,
+                                            const yard_goal *goal, yard_stop stop);
+void yard_places_clear(yard_places *places);
+/* Clears it if it has grown unusually large. */
+void yard_places_trim(yard_places *places);
+
+/* For one of the goal's cells, leaving sight aside. The places of YARD_GOAL_AWAY are outside it. */
+yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre);
+
+/* The cells in the boxes around all those discs. */
+uint64_t yard_places_extent(const yard_places *places);
+
+/* Whether a place is in the disc of one of the goal's cells, and in sight of it if need be. */
+bool yard_places_serve(yard_places *places, yard_cell centre, yard_cell place);
+
+/* These two set *found to a set that lasts until the next call, and may have blocked cells. */
+YARD_MUST_USE yard_status yard_places_in_sight(yard_places *places, yard_cell centre,
+                                               yard_stop stop, const yard_cell_set **found);
+YARD_MUST_USE yard_status yard_places_of_area(yard_places *places, yard_stop stop,
+                                              const yard_cell_set **found);
+
+/* Whether a unit stops beside this area, and not in it. */
+static inline bool yard_area_blocks(const yard_nav_grid *nav, const yard_feature *area)
+{
+    return yard_area_state_for(area, &nav->rules) == YARD_AREA_BLOCKS;
+}

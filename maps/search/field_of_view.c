@@ -1,0 +1,190 @@
+/* In a sector, cell `place` of ring `ring` lies `ring` steps outwards and then `place` steps along,
+ * and its slope is place / ring. Slopes are quotients of small integers, so as doubles they are
+ * equal exactly when the fractions are. */
+#include "maps/search/field_of_view.h"
+
+#include <stdlib.h>
+
+#include "maps/search/line_of_sight.h"
+
+enum { CELL_NS = 15, SIXTHS = 6 };
+
+/* A cell's neighbours in steps outwards and along, and its corners in sixths of those. The edge to
+ * a neighbour runs from the corner with its number to the next. */
+typedef struct {
+    int sides;
+    yard_cell neighbours[YARD_HEX_SIDES], corners[YARD_HEX_SIDES + 1];
+} outline;
+
+static const outline square = {
+    4, {{1, 0}, {0, 1}, {-1, 0}, {0, -1}}, {{3, -3}, {3, 3}, {-3, 3}, {-3, -3}, {3, -3}}};
+static const outline hexagon = {YARD_HEX_SIDES,
+                                {{1, 0}, {1, 1}, {0, 1}, {-1, 0}, {-1, -1}, {0, -1}},
+                                {{2, -2}, {4, 2}, {2, 4}, {-2, 2}, {-4, -2}, {-2, -4}, {2, -2}}};
+
+typedef struct {
+    yard_field_of_view *view;
+    yard_obstacles *obstacles;
+    yard_cell_set *seen;
+    yard_grid grid;
+    const outline *shape;
+    int64_t gap;
+    yard_cell centre, outwards, along; /* in axial coordinates */
+    size_t first_piece;                /* in `next`, of what is left of the slopes in hand */
+    bool out_of_memory;
+} sector;
+
+void yard_field_of_view_clear(yard_field_of_view *view)
+{
+    free(view->lit.items);
+    free(view->next.items);
+    *view = (yard_field_of_view){0};
+}
+
+static inline yard_cell cell_at(const sector *scan, int32_t ring, int32_t place)
+{
+    return yard_from_axial(
+        scan->grid, (yard_cell){scan->centre.x + ring * scan->outwards.x + place * scan->along.x,
+                                scan->centre.y + ring * scan->outwards.y + place * scan->along.y});
+}
+
+/* Darkens the slopes strictly between two. Shadows come nearly in order, so it looks from the end.
+ */
+static void darken(sector *scan, double low, double high)
+{
+    yard_slopes_list *pieces = &scan->view->next;
+    for (size_t i = pieces->count; i-- > scan->first_piece && pieces->items[i].high > low;) {
+        yard_slopes piece = pieces->items[i];
+        if (piece.low >= high)
+            continue;
+        size_t left = (size_t)(piece.low <= low) + (piece.high >= high);
+        if (!YARD_RESERVE(*pieces, pieces->count + 1)) {
+            scan->out_of_memory = true;
+            return;
+        }
+        memmove(pieces->items + i + left, pieces->items + i + 1,
+                (pieces->count - i - 1) * sizeof piece);
+        pieces->count = pieces->count + left - 1;
+        if (piece.low <= low)
+            pieces->items[i] = (yard_slopes){piece.low, low};
+        if (piece.high >= high)
+            pieces->items[i + left - 1] = (yard_slopes){high, piece.high};
+    }
+}
+
+/* Darkens what lies behind some of a cell's corners, taken together. */
+static void cast_shadow(sector *scan, int32_t ring, int32_t place, const yard_cell *corners,
+                        int count)
+{
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (const yard_cell *corner = corners; corner < corners + count; corner++) {
+        /* Such an edge of the centre's own cell faces away from the sector. */
+        if (SIXTHS * ring + corner->x <= 0)
+            return;
+        double slope = (double)(SIXTHS * place + corner->y) / (SIXTHS * ring + corner->x);
+        low = slope < low ? slope : low;
+        high = slope > high ? slope : high;
+    }
+    if (low < high)
+        darken(scan, low, high);
+}
+
+static void cast_fences(sector *scan, int32_t ring, int32_t place, yard_cell cell)
+{
+    for (int side = 0; side < scan->shape->sides; side++) {
+        yard_cell step = scan->shape->neighbours[side];
+        if (yard_obstacles_is_fenced(scan->obstacles, cell,
+                                     cell_at(scan, ring + step.x, place + step.y)))
+            cast_shadow(scan, ring, place, &scan->shape->corners[side], 2);
+    }
+}
+
+static int32_t common_divisor(int32_t a, int32_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* For a cell on the edge of a shadow. The line is clear up to the last centre that it passed, since
+ * a slope is darkened as soon as it fails. */
+static bool gets_by(sector *scan, int32_t ring, int32_t place, double slope)
+{
+    int32_t centres = common_divisor(ring, place);
+    yard_cell hit;
+    if (yard_line_of_sight(scan->obstacles,
+                           cell_at(scan, ring - ring / centres, place - place / centres),
+                           cell_at(scan, ring, place), &hit))
+        return true;
+    darken(scan, nextafter(slope, -INFINITY), nextafter(slope, INFINITY));
+    return false;
+}
+
+/* Returns how many cells it looked at. */
+static size_t scan_ring(sector *scan, int32_t ring, yard_slopes lit)
+{
+    bool has_fences = scan->obstacles->nav->layers->features[YARD_FENCE] != NULL;
+    bool is_hex = yard_grid_is_hex(scan->grid);
+    int32_t first = yard_max((int32_t)(lit.low * ring) - 1, 0);
+    int32_t last = yard_min((int32_t)(lit.high * ring) + 2, ring);
+    scan->first_piece = scan->view->next.count;
+    scan->out_of_memory |= !YARD_PUSH(scan->view->next, lit);
+    for (int32_t place = first; place <= last; place++) {
+        yard_cell cell = cell_at(scan, ring, place);
+        if (has_fences)
+            cast_fences(scan, ring, place, cell);
+        if (ring == 0)
+            break;
+        if (!yard_obstacles_is_free(scan->obstacles, cell)) {
+            cast_shadow(scan, ring, place, scan->shape->corners, scan->shape->sides);
+            continue;
+        }
+        double slope = (double)place / ring;
+        if (slope < lit.low || slope > lit.high ||
+            (!is_hex && (int64_t)ring * ring + (int64_t)place * place > scan->gap))
+            continue;
+        if ((slope > lit.low && slope < lit.high) || gets_by(scan, ring, place, slope))
+            scan->out_of_memory |= !yard_cell_set_add(scan->seen, cell);
+    }
+    return (size_t)(last - first + 1);
+}
+
+static bool scan_sector(sector *scan, yard_stop stop)
+{
+    yard_field_of_view *view = scan->view;
+    view->next.count = 0;
+    if (!YARD_PUSH(view->next, (yard_slopes){0, 1}))
+        return false;
+    for (int32_t ring = 0; view->next.count > 0 && (int64_t)ring * ring <= scan->gap; ring++) {
+        *view = (yard_field_of_view){view->next, view->lit};
+        view->next.count = 0;
+        size_t cells = 0;
+        for (size_t i = 0; i < view->lit.count; i++)
+            cells += scan_ring(scan, ring, view->lit.items[i]);
+        if (scan->out_of_memory || !yard_meter(stop, cells * CELL_NS))
+            return false;
+    }
+    return true;
+}
+
+bool yard_field_of_view_add(yard_field_of_view *view, yard_obstacles *obstacles, yard_cell centre,
+                            int64_t gap, yard_cell_set *seen, yard_stop stop)
+{
+    yard_grid grid = obstacles->nav->layout;
+    bool is_hex = yard_grid_is_hex(grid);
+    sector scan = {view,
+                   obstacles,
+                   seen,
+                   grid,
+                   is_hex ? &hexagon : &square,
+                   gap,
+                   .centre = yard_to_axial(grid, centre)};
+    bool ok = yard_cell_set_add(seen, centre);
+    for (unsigned i = 0; ok && i < (is_hex ? YARD_HEX_SIDES : YARD_DIRECTIONS); i++) {
+        /* On squares, two octants lie either side of each axis. */
+        scan.outwards = yard_step(is_hex ? yard_hex_bearing(i) : i / 2 * 2);
+        scan.along = yard_step(is_hex ? yard_hex_bearing((i + 2) % YARD_HEX_SIDES)
+                                      : (i / 2 * 2 + (i % 2 ? 2 : 6)) % YARD_DIRECTIONS);
+        ok = scan_sector(&scan, stop);
+    }
+    return ok && !obstacles->out_of_memory;
+}

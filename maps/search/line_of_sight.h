@@ -1,0 +1,10 @@
+/* Line of sight between the centres of two cells, by exact grid traversal. A line is walked from
+ * one cell that it enters to the next, in integers. Where it only touches a corner or runs along an
+ * edge, it passes between two cells, and the way round by one of them must be open. It is the same
+ * in both directions. */
+#pragma once
+#include "maps/nav/obstacles.h"
+
+/* Whether it is clear once it has left `from`, which may itself be blocked. If not, *hit is the
+ * first cell that is in the way or behind a fence. */
+bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to, yard_cell *hit);
