@@ -131,8 +131,7 @@ static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *fl
            all_if_any(flags[0], YARD_OPEN_PINCH);
 }
 
-/* Gives each cell a bit for each axis along which it may step. */
-static void find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
+void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
 {
     static const uint8_t sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
                                            [YARD_DIAGONAL_CORNER] = 1,
@@ -196,7 +195,7 @@ static void set_moves(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
     uint8_t padded[PADDED_CELLS] = {0};
     uint8_t *steps = padded + MARGIN;
-    find_steps(raster, steps);
+    yard_nav_tile_find_steps(raster, steps);
     for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
         uint8_t arriving = (steps[i - 1] & EAST) | (steps[i - YARD_SPAN - 1] & SOUTH_EAST) |
                            (steps[i - YARD_SPAN] & SOUTH) | (steps[i - YARD_SPAN + 1] & SOUTH_WEST);

@@ -30,6 +30,9 @@ typedef struct {
     uint16_t local_component[YARD_NAV_TILE_CELLS]; /* equal if connected inside this tile */
 } yard_nav_tile;
 
+/* Gives each of a raster's cells a bit for each axis along which it may step. */
+void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict steps);
+
 yard_hash yard_nav_tile_key(const yard_cost_raster *raster);
 
 /* A reference to the tile with this cost raster, whose key is given. NULL if memory ran out. */

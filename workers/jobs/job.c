@@ -7,9 +7,10 @@
 #include "workers/protocol/non_finite.h"
 
 static const yard_op *const ops[YARD_OP_NUMBERS - 1] = {
-    &yard_op_path,    &yard_op_reach,  &yard_op_field,   &yard_op_matrix,    &yard_op_range,
-    &yard_op_nearest, &yard_op_random, &yard_op_sight,   &yard_op_check,     &yard_op_regions,
-    &yard_op_info,    &yard_op_worlds, &yard_op_terrain, &yard_op_formation, &yard_op_steer};
+    &yard_op_path,    &yard_op_reach,     &yard_op_field,  &yard_op_matrix,
+    &yard_op_range,   &yard_op_nearest,   &yard_op_random, &yard_op_sight,
+    &yard_op_check,   &yard_op_regions,   &yard_op_info,   &yard_op_worlds,
+    &yard_op_terrain, &yard_op_formation, &yard_op_steer,  &yard_op_diff};
 
 const yard_option_table *yard_job_table(size_t number)
 {
@@ -96,10 +97,12 @@ bool yard_job_begin(yard_job *job, const char *profile_name)
     return true;
 }
 
+/* Of the job's world or, once that is found, of its earlier version. */
 static yard_lookup lookup_of(const yard_job *job)
 {
-    return (yard_lookup){job->world_name.text, &job->entry, job->has_version ? &job->version : NULL,
-                         job->after, job->horizon};
+    const yard_id *at = job->has_version ? &job->version : NULL;
+    return (yard_lookup){job->world_name.text, &job->entry,
+                         job->world.snapshot ? job->op->since(job) : at, job->after, job->horizon};
 }
 
 static void find_world(yard_job *job)
@@ -110,6 +113,32 @@ static void find_world(yard_job *job)
         yard_replica_look_up(job->site->replica, &lookup, &job->world, &fault);
     job->awaits_edits = result == YARD_LOOKUP_MUST_WAIT;
     if (result == YARD_LOOKUP_REFUSED)
+        yard_job_fail(job, &fault);
+}
+
+static void find_earlier(yard_job *job)
+{
+    yard_lookup lookup = lookup_of(job);
+    if (yard_id_compare(*lookup.at, job->world.version) == 0) {
+        job->earlier = yard_snapshot_retain(job->world.snapshot);
+        return;
+    }
+    yard_fault fault;
+    yard_world earlier = {0};
+    yard_lookup_result result = yard_replica_look_up(job->site->replica, &lookup, &earlier, &fault);
+    job->earlier = earlier.snapshot;
+    job->awaits_edits = result == YARD_LOOKUP_MUST_WAIT;
+    if (result != YARD_LOOKUP_REFUSED || fault.code == YARD_UNKNOWN_WORLD)
+        return;
+    char version[YARD_ID_TEXT_SIZE];
+    if (fault.code == YARD_VERSION_GONE || fault.code == YARD_VERSION_LOST)
+        yard_job_refuse(job, fault.code,
+                        "since: %s; `check` every stored path, or find it again, and go on from "
+                        "version %s",
+                        fault.code == YARD_VERSION_GONE ? "older than the history"
+                                                        : "the partition does not have that edit",
+                        yard_id_format(job->world.version, version));
+    else
         yard_job_fail(job, &fault);
 }
 
@@ -218,6 +247,8 @@ void yard_job_read(yard_job *job)
         parse(job);
     if (!job->awaits_edits && !job->world.snapshot && is_in_time(job))
         find_world(job);
+    if (!job->failed && !job->awaits_edits && job->op->since)
+        find_earlier(job);
     /* A job's own changes may add its profile, so such a job begins when it is prepared. */
     if (!job->failed && !job->awaits_edits && job->changes.count == 0)
         yard_job_begin(job, job->profile_name.text);
@@ -225,8 +256,10 @@ void yard_job_read(yard_job *job)
 
 bool yard_job_must_await_edits(const yard_job *job)
 {
+    if (!job->awaits_edits)
+        return false;
     yard_lookup lookup = lookup_of(job);
-    return job->awaits_edits && yard_replica_must_wait(job->site->replica, &lookup);
+    return yard_replica_must_wait(job->site->replica, &lookup);
 }
 
 bool yard_job_builds_on(const yard_job *job, yard_nav_spec *spec)
@@ -364,6 +397,7 @@ void yard_job_conclude(yard_job *job)
     free(job->units.unplaced.items);
     yard_nav_close(job->nav);
     yard_snapshot_release(job->world.snapshot);
+    yard_snapshot_release(job->earlier);
     yard_changes_clear(&job->changes);
     if (job->failed) {
         yard_text_free(&job->reply);

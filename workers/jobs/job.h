@@ -48,7 +48,7 @@ bool yard_job_begin(yard_job *job, const char *profile_name);
 bool yard_job_open(yard_job *job, yard_searcher *searcher);
 
 /* Operations are numbered from 0, for metrics; the last number is for a job that names none. */
-enum { YARD_OP_NUMBERS = 16 };
+enum { YARD_OP_NUMBERS = 17 };
 size_t yard_job_op_number(const yard_job *job);
 const char *yard_op_name(size_t number);
 

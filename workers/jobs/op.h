@@ -57,6 +57,7 @@ typedef struct {
     yard_id horizon;   /* see yard_lookup */
     bool awaits_edits; /* it has been parsed, and its world is still to be found */
     yard_world world;
+    yard_snapshot *earlier; /* for an op with `since`; NULL if there was no such world then */
     yard_changes changes;
     yard_coordinate_system coordinates;
     yard_world_units units; /* set with the world, in world coordinates */
@@ -90,6 +91,9 @@ typedef struct yard_op {
     bool has_no_unit;       /* in world coordinates, a cell is its centre for any profile */
     bool has_quick_items;   /* each takes about as long as a `fast` path */
 
+    /* For an op that also reads an earlier version of its world: the ID that its request gives. */
+    const yard_id *(*since)(const yard_job *job);
+
     /* The steps, in order. Any may be NULL. Those that return false have failed the job. */
     void (*begin)(yard_job *job); /* once the request is read and the profile is known */
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
@@ -100,7 +104,7 @@ typedef struct yard_op {
 
 extern const yard_op yard_op_path, yard_op_reach, yard_op_field, yard_op_matrix, yard_op_range,
     yard_op_nearest, yard_op_random, yard_op_sight, yard_op_check, yard_op_regions, yard_op_info,
-    yard_op_worlds, yard_op_terrain, yard_op_formation, yard_op_steer;
+    yard_op_worlds, yard_op_terrain, yard_op_formation, yard_op_steer, yard_op_diff;
 
 /* The bases of ops' tables, whose struct is the job: for those about a world, and for others. */
 extern const yard_option_table yard_world_job, yard_partition_job;

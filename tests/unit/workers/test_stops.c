@@ -97,6 +97,10 @@ static const struct row {
     {"regions", "\"op\":\"regions\",\"at\":[[1,1],[64,34]]", .has_links = true},
     {"terrain", "\"op\":\"terrain\",\"costs\":true,\"portals\":true", .is_uneven = true},
     {"range", "\"op\":\"range\",\"queries\":[{\"from\":[1,1],\"max_cost\":30}]", .has_links = true},
+    {"diff",
+     "\"op\":\"diff\",\"since\":\"2-0\",\"changes\":[{\"do\":\"profile\",\"name\":\"default\","
+     "\"radius\":0.7,\"wall_margin\":1}]",
+     .has_links = true},
     {"nearest",
      .job = "\"op\":\"nearest\",\"queries\":[{\"at\":[64,34],\"reachable_from\":[1,1]}]"},
     {"random", .job = "\"op\":\"random\",\"queries\":[{\"from\":[60,30]}]"},

@@ -1,0 +1,277 @@
+#include "maps/nav/diff/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "maps/base/meter.h"
+#include "maps/base/plane.h"
+#include "maps/nav/diff/candidates.h"
+#include "maps/nav/diff/rasters.h"
+
+enum {
+    FIRST_SHIFT = 2, /* cells that differ are boxed in buckets of 4 x 4, unless there are many */
+    LINK_NS = 300,
+};
+
+/* Cells are absolute here, since the two sides may have different origins. */
+typedef struct {
+    yard_diff_side sides[2]; /* before and after */
+    yard_diff_reader before, after;
+    yard_rect extent;     /* around both worlds */
+    bool has_same_bounds; /* then only `candidates` can differ, and otherwise any tile */
+    yard_tile_set candidates;
+    yard_rule_changes changes; /* for the variant in hand */
+    yard_rect reach;           /* the places that a cell which differs acts on, from that cell */
+    yard_rect_cover cover;
+    bool is_cheaper;
+} comparison;
+
+/* Charges for some work, and for reading this many rasters of each side. */
+static bool meter(const comparison *self, size_t ns, size_t rasters)
+{
+    return yard_meter(self->cover.stop, ns + rasters * (yard_diff_raster_ns(&self->before) +
+                                                        yard_diff_raster_ns(&self->after)));
+}
+
+static bool add_cells(comparison *self, yard_rect cells)
+{
+    yard_rect reach = self->reach;
+    yard_rect places = {cells.x + reach.x, cells.y + reach.y, cells.width + reach.width - 1,
+                        cells.height + reach.height - 1};
+    yard_cell anchor = {cells.x - self->after.layers->bounds.x,
+                        cells.y - self->after.layers->bounds.y};
+    places = yard_rect_overlap(places, self->extent);
+    return yard_rect_empty(places) || yard_rect_cover_add(&self->cover, anchor, places);
+}
+
+/* Adds the box around the marked cells of each bucket in a tile. */
+static bool add_marked(comparison *self, yard_cell corner, const uint32_t rows[YARD_TILE])
+{
+    int side_cells = 1 << yard_min((int32_t)self->cover.shift, YARD_TILE_SHIFT);
+    uint32_t bucket_columns = (uint32_t)((UINT64_C(1) << side_cells) - 1);
+    for (int top = 0; top < YARD_TILE; top += side_cells) {
+        for (int left = 0; left < YARD_TILE; left += side_cells) {
+            yard_rect box = {0};
+            for (int y = top; y < top + side_cells; y++) {
+                uint32_t row = rows[y] & bucket_columns << left;
+                if (!row)
+                    continue;
+                int first = __builtin_ctz(row);
+                box = yard_rect_around(box, (yard_rect){corner.x + first, corner.y + y,
+                                                        32 - __builtin_clz(row) - first, 1});
+            }
+            if (!yard_rect_empty(box) && !add_cells(self, box))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Tiles are counted from the later world's top-left cell, and may lie outside it. */
+static bool compare_tile(comparison *self, yard_cell tile)
+{
+    yard_rect bounds = self->after.layers->bounds;
+    yard_cell corner = {bounds.x + tile.x * YARD_TILE, bounds.y + tile.y * YARD_TILE};
+    yard_cost_raster before;
+    yard_cost_raster after;
+    yard_diff_read_raster(&self->before, corner, &before);
+    yard_diff_read_raster(&self->after, corner, &after);
+    if (self->after.rules.variant == YARD_WALLS_ONLY) {
+        yard_raster_keep_walls(&before);
+        yard_raster_keep_walls(&after);
+    }
+    yard_raster_difference found = yard_rasters_compare(&before, &after, self->changes);
+    self->is_cheaper |= found.is_cheaper;
+    return add_marked(self, corner, found.rows) && meter(self, 0, 1);
+}
+
+static bool compare_candidates(comparison *self)
+{
+    for (int word = 0; word < (int)YARD_COUNT_OF(self->candidates.words); word++) {
+        for (uint64_t rest = self->candidates.words[word]; rest; rest &= rest - 1) {
+            int number = word * 64 + __builtin_ctzll(rest);
+            if (!compare_tile(self, (yard_cell){number % YARD_MAX_TILES_A_SIDE,
+                                                number / YARD_MAX_TILES_A_SIDE}))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool compare_block(comparison *self, yard_block block, yard_block skipped)
+{
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (!yard_rect_holds(skipped, tile) && !compare_tile(self, tile))
+                return false;
+    return true;
+}
+
+static bool compare_tiles(comparison *self)
+{
+    yard_rect earlier = self->before.layers->bounds;
+    yard_rect later = self->after.layers->bounds;
+    yard_block world = yard_block_covering(later);
+    earlier.x -= later.x;
+    earlier.y -= later.y;
+    bool ok = self->has_same_bounds ? compare_candidates(self)
+                                    : compare_block(self, world, (yard_block){0}) &&
+                                          compare_block(self, yard_block_touching(earlier), world);
+    /* The world's top and left edges are walls too, and no tile's cell lies outside them. */
+    return ok && (!self->changes.radius ||
+                  (compare_block(self, (yard_block){-1, 0, 1, world.height}, (yard_block){0}) &&
+                   compare_block(self, (yard_block){0, -1, world.width, 1}, (yard_block){0})));
+}
+
+static void open_readers(comparison *self, yard_nav_variant variant)
+{
+    yard_diff_reader_open(&self->before, self->sides[0], variant);
+    yard_diff_reader_open(&self->after, self->sides[1], variant);
+    self->changes = (yard_rule_changes){0};
+    /* A step's cost depends on both its ends, and a line that is in one cell brushes the next. */
+    self->reach = (yard_rect){-1, -1, 3, 3};
+}
+
+static bool compare_costs(comparison *self, const yard_traits *was, const yard_traits *is)
+{
+    open_readers(self, YARD_TRUE_COSTS);
+    self->changes.charge = was->profile.charges_entry != is->profile.charges_entry;
+    return compare_tiles(self);
+}
+
+static bool compare_margins(comparison *self, const yard_traits *was, const yard_traits *is)
+{
+    if (!was->profile.wall_margin && !is->profile.wall_margin)
+        return true;
+    open_readers(self, YARD_WITH_WALL_MARGIN);
+    return compare_tiles(self);
+}
+
+/* A disc's lines are tested against the walls themselves, so a wall can bar a line though it takes
+ * no place away. */
+static bool compare_walls(comparison *self, const yard_traits *was, const yard_traits *is)
+{
+    uint32_t earlier = was->profile.radius_millionths;
+    uint32_t later = is->profile.radius_millionths;
+    if (!earlier && !later)
+        return true;
+    open_readers(self, YARD_WALLS_ONLY);
+    yard_grid grid = self->after.layers->grid;
+    int32_t size = yard_max(yard_unit_shape_of(self->sides[0].profile, grid).size,
+                            yard_unit_shape_of(self->sides[1].profile, grid).size);
+    self->changes.radius = earlier != later;
+    self->is_cheaper |= !earlier || later < earlier;
+    /* A changed radius may mark a wall by the cell to its left or above it. */
+    int32_t side = size + 1 + (yard_grid_is_hex(grid) ? size : 1) + self->changes.radius;
+    self->reach = (yard_rect){-size, -size, side, side};
+    return compare_tiles(self);
+}
+
+static bool may_differ_at(const comparison *self, yard_absolute_cell cell)
+{
+    yard_rect bounds = self->after.layers->bounds;
+    return !self->has_same_bounds ||
+           yard_tile_set_has(&self->candidates,
+                             yard_tile_of((yard_cell){cell.x - bounds.x, cell.y - bounds.y}));
+}
+
+/* Between the ends of `link`, compares the two sides' links of its name. */
+static bool compare_link(void *context, const yard_feature *link)
+{
+    comparison *self = context;
+    const yard_feature *was =
+        yard_name_map_find(self->before.layers->features[YARD_LINK], link->name);
+    const yard_feature *is =
+        yard_name_map_find(self->after.layers->features[YARD_LINK], link->name);
+    const yard_absolute_cell ends[2] = {link->traits.link.from, link->traits.link.to};
+    bool is_same = was && is && yard_hash_equal(was->hash, is->hash) &&
+                   yard_feature_acts_on(link, self->before.rules.profile) ==
+                       yard_feature_acts_on(link, self->after.rules.profile) &&
+                   !may_differ_at(self, ends[0]) && !may_differ_at(self, ends[1]);
+    bool differs = false;
+    for (int back = 0; !is_same && back < 2; back++) {
+        double earlier = yard_diff_link_cost(&self->before, was, ends[back], ends[!back]);
+        double later = yard_diff_link_cost(&self->after, is, ends[back], ends[!back]);
+        differs |= earlier != later;
+        self->is_cheaper |= later < earlier;
+    }
+    for (int end = 0; differs && end < 2; end++)
+        if (!add_cells(self, yard_rect_of(yard_coordinates(ends[end]))))
+            return false;
+    return meter(self, LINK_NS, is_same ? 0 : 4);
+}
+
+/* Passes over those that the later side has too, and has been compared by. */
+static bool compare_earlier_link(void *context, const yard_feature *link)
+{
+    const comparison *self = context;
+    const yard_feature *is =
+        yard_name_map_find(self->after.layers->features[YARD_LINK], link->name);
+    return (is && yard_hash_equal(is->hash, link->hash)) || compare_link(context, link);
+}
+
+/* With the readers of the true costs. */
+static bool compare_links(comparison *self)
+{
+    const yard_name_map *earlier = self->before.layers->features[YARD_LINK];
+    const yard_name_map *later = self->after.layers->features[YARD_LINK];
+    self->reach = (yard_rect){0, 0, 1, 1};
+    return yard_name_map_each(later, compare_link, self) &&
+           (earlier == later || yard_name_map_each(earlier, compare_earlier_link, self));
+}
+
+/* Cells of the later world's grid that cover the earlier world, in the game's units. */
+static yard_rect reframed(const yard_layers *earlier, const yard_layers *later)
+{
+    const double limit = YARD_MAX_COORDINATE;
+    yard_rect cells = yard_rect_grown(earlier->bounds, 2);
+    yard_rect around = {0};
+    for (int corner = 0; corner < 4; corner++) {
+        yard_cell cell = {cells.x + corner % 2 * cells.width, cells.y + corner / 2 * cells.height};
+        yard_point position =
+            yard_frame_from_plane(earlier->frame, yard_plane_centre(earlier->grid, cell));
+        yard_point point = yard_frame_to_plane(later->frame, position);
+        point =
+            (yard_point){fmax(-limit, fmin(point.x, limit)), fmax(-limit, fmin(point.y, limit))};
+        around = yard_rect_around(around, yard_rect_of(yard_plane_cell(later->grid, point)));
+    }
+    return yard_rect_grown(around, YARD_MAX_UNIT_SIZE);
+}
+
+static bool have_same_cells(const yard_layers *a, const yard_layers *b)
+{
+    return a->grid == b->grid && a->frame.cell_size == b->frame.cell_size &&
+           a->frame.offset.x == b->frame.offset.x && a->frame.offset.y == b->frame.offset.y;
+}
+
+yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, yard_stop stop,
+                           yard_diff *diff)
+{
+    const yard_layers *earlier = &before.world->layers;
+    const yard_layers *later = &after.world->layers;
+    yard_rect extent = yard_rect_around(earlier->bounds, later->bounds);
+    if (!have_same_cells(earlier, later)) {
+        diff->is_cheaper = true;
+        extent = yard_rect_around(extent, reframed(earlier, later));
+        return YARD_PUSH(diff->rects, extent) ? YARD_OK : YARD_ERR_NOMEM;
+    }
+    comparison *self = calloc(1, sizeof *self);
+    if (!self)
+        return YARD_ERR_NOMEM;
+    self->sides[0] = before;
+    self->sides[1] = after;
+    self->extent = extent;
+    self->has_same_bounds = memcmp(&earlier->bounds, &later->bounds, sizeof(yard_rect)) == 0;
+    self->cover = (yard_rect_cover){FIRST_SHIFT, .stop = stop};
+    const yard_traits *was = &before.profile->traits;
+    const yard_traits *is = &after.profile->traits;
+    bool ok =
+        (!self->has_same_bounds || yard_diff_candidates(before, after, stop, &self->candidates)) &&
+        compare_costs(self, was, is) && compare_links(self) && compare_margins(self, was, is) &&
+        compare_walls(self, was, is) &&
+        yard_rect_cover_finish(&self->cover, YARD_MAX_DIFF_RECTS, &diff->rects);
+    diff->is_cheaper = self->is_cheaper;
+    free(self->cover.parts.items);
+    free(self);
+    return ok ? YARD_OK : yard_failure(stop);
+}

@@ -1,0 +1,21 @@
+/* Where two versions of a world differ for one kind of unit.
+ *
+ * The snapshots' trees give the tiles that can differ, since equal subtrees have equal hashes. The
+ * cost rasters of those tiles are then compared, so nothing here knows what an area or a profile
+ * means, and no navigation grid is built. */
+#pragma once
+#include "maps/base/rect_cover.h"
+#include "maps/nav/diff/side.h"
+
+enum { YARD_MAX_DIFF_RECTS = 1024 };
+
+/* A zeroed one is empty. Free `rects.items` whether or not it was found. */
+typedef struct {
+    /* In absolute cells. They hold each place whose cost, steps, links or zone of control differ.
+     * A path that is in none of them, as cells or as a line, is as it was. */
+    yard_rect_list rects;
+    bool is_cheaper; /* false only if no cost has fallen and nothing has opened */
+} yard_diff;
+
+YARD_MUST_USE yard_status yard_diff_find(yard_diff_side before, yard_diff_side after,
+                                         yard_stop stop, yard_diff *diff);

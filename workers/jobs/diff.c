@@ -1,0 +1,81 @@
+/* `diff`: where a world has changed for a profile, so that a game can tell which routes are stale.
+ */
+#include "maps/nav/diff/diff.h"
+
+#include <stdlib.h>
+
+#include "workers/jobs/op.h"
+
+typedef struct {
+    yard_id since;
+    yard_diff found;
+} request;
+
+static const yard_option_row rows[] = {
+    {"since", YARD_OPTION_ID, YARD_MEMBER(request, since), .help = "the version to compare with",
+     .required = true},
+};
+
+static const yard_id *since_of(const yard_job *job)
+{
+    return &((const request *)job->request)->since;
+}
+
+/* A position is a unit's centre. If that has moved from its place, no position means what it did.
+ */
+static bool has_moved_centre(const yard_job *job, const yard_feature *earlier)
+{
+    yard_grid grid = yard_snapshot_grid(job->world.snapshot);
+    return yard_job_units(job) &&
+           yard_unit_shape_of(earlier, grid).inset != yard_unit_shape_of(job->profile, grid).inset;
+}
+
+static bool report_all(yard_job *job, yard_diff *found)
+{
+    yard_rect all = yard_snapshot_bounds(job->world.snapshot);
+    if (job->earlier)
+        all = yard_rect_grown(yard_rect_around(all, yard_snapshot_bounds(job->earlier)),
+                              YARD_MAX_UNIT_SIZE / 2);
+    found->is_cheaper = true;
+    return YARD_PUSH(found->rects, all) || yard_job_check(job, YARD_ERR_NOMEM);
+}
+
+static bool compare(yard_job *job, yard_searcher *searcher)
+{
+    (void)searcher;
+    yard_diff *found = &((request *)job->request)->found;
+    if (!job->earlier)
+        return report_all(job, found);
+    /* A profile that is new, or that only the job's changes define, is taken as it is now. */
+    const yard_feature *profile = yard_snapshot_profile(job->earlier, job->profile->name);
+    yard_diff_side before = {job->earlier, profile ? profile : job->profile};
+    yard_diff_side after = {job->world.snapshot, job->profile};
+    if (has_moved_centre(job, before.profile))
+        return report_all(job, found);
+    return yard_job_check(job, yard_diff_find(before, after, job->spec.stop, found));
+}
+
+static void put_diff(yard_job *job, yard_text *out)
+{
+    const yard_diff *found = &((const request *)job->request)->found;
+    yard_begin_array(out, "rects");
+    for (size_t i = 0; i < found->rects.count; i++)
+        yard_add_rect(out, NULL, found->rects.items[i]);
+    yard_end_array(out);
+    yard_add_flag(out, "cheaper", found->is_cheaper);
+}
+
+static void release(yard_job *job)
+{
+    free(((request *)job->request)->found.rects.items);
+}
+
+const yard_op yard_op_diff = {
+    .options = {"diff", "Says where a world has changed since a version.", sizeof(request),
+                YARD_ROWS(rows), .base = &yard_world_job},
+    .has_no_nav = true,
+    .since = since_of,
+    .prepare = compare,
+    .put_fields = put_diff,
+    .release = release,
+};
