@@ -171,13 +171,6 @@ bool yard_map_flags_check(yard_map_flags flags, yard_map_error *error)
     return ok;
 }
 
-yard_bytes yard_map_data(const yard_map *map)
-{
-    if (map->exported)
-        return (yard_bytes){map->exported, map->exported_size};
-    return (yard_bytes){(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
-}
-
 json_t *yard_map_request(const yard_map *map, const char *world)
 {
     if (map->exported)

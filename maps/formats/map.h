@@ -17,7 +17,12 @@ YARD_MUST_USE bool yard_map_parse(const void *bytes, size_t size, yard_map_flags
                                   yard_map *map, yard_map_error *error);
 
 /* The request's data, which is the map's: the terrain, or an exported world. */
-yard_bytes yard_map_data(const yard_map *map);
+static inline yard_bytes yard_map_data(const yard_map *map)
+{
+    if (map->exported)
+        return (yard_bytes){map->exported, map->exported_size};
+    return (yard_bytes){(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
+}
 
 /* The body of the request, which is a `world.import` for an exported world. The caller owns it.
  * NULL if `world` is not UTF-8 or memory ran out. */
