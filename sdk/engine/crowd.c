@@ -22,15 +22,16 @@ static yard_steer_request options_of(const pathyard_crowd *crowd)
     return request;
 }
 
-static yard_agent agent_of(const pathyard_agent *given, const yard_agent *model)
+static yard_agent agent_of(const pathyard_agent *given, const char *area, const yard_agent *model)
 {
-    yard_agent agent = {.position = yard_point_in(given->at),
-                        .velocity = yard_point_in(given->velocity),
-                        .has_target = given->has_target,
-                        .within =
-                            given->has_target ? yard_given_or(given->within, model->within) : 0,
-                        .radius = yard_given_or(given->radius, model->radius),
-                        .max_speed = yard_given(given->max_speed, model->max_speed)};
+    yard_agent agent = {
+        .position = yard_point_in(given->at),
+        .velocity = yard_point_in(given->velocity),
+        .has_target = given->has_target && !area,
+        .area_name = area,
+        .within = given->has_target || area ? yard_given_or(given->within, model->within) : 0,
+        .radius = yard_given_or(given->radius, model->radius),
+        .max_speed = yard_given(given->max_speed, model->max_speed)};
     *(given->has_target ? &agent.target : &agent.preferred_velocity) = yard_point_in(given->aim);
     return agent;
 }
@@ -60,7 +61,8 @@ const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
     request.query.agents = known.agents ? agents : NULL;
     request.query.zones = known.zones ? zones : NULL;
     for (size_t i = 0; agents && i < agent_count; i++)
-        agents[i] = agent_of(&known.agents[i], &request.model);
+        agents[i] =
+            agent_of(&known.agents[i], known.to_areas ? known.to_areas[i] : NULL, &request.model);
     for (size_t i = 0; zones && i < zone_count; i++)
         zones[i] = zone_of(&known.zones[i]);
     bool ok = agents && zones && YARD_RESERVE(engine->steerings, agent_count + 1)

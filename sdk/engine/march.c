@@ -40,7 +40,9 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     size_t count = yard_items_to_copy(known.units, known.unit_count, YARD_MAX_FORMATION_UNITS);
     yard_formation_unit *units = calloc(count + 1, sizeof *units);
     pathyard_march *march = calloc(1, sizeof *march);
-    yard_formation_job job = {.asked = request_of(&known, units, units ? count : 0)};
+    yard_formation_job job = {.asked = request_of(&known, units, units ? count : 0),
+                              .has_to = !known.to_area,
+                              .area_name = known.to_area};
     bool ok = units && march;
     if (ok)
         ok = yard_handle_open(engine, &yard_op_formation, &job, known.world ? known.world : "",

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "workers/jobs/goal.h"
+
 /* Each size of unit has search structures of its own, and all are held at once. */
 enum { MAX_CELLS_FOR_ALL_SIZES = 1 << 28 };
 
@@ -38,7 +40,9 @@ static const yard_option_row rows[] = {
     {"units", YARD_OPTION_OBJECTS, IN(units), .help = "the group", .max = YARD_MAX_FORMATION_UNITS,
      .required = true, .count = IN(unit_count), .items = &yard_unit_table},
     {"to", YARD_OPTION_CELL, IN(to), .help = "the cell in the middle of the formation",
-     .required = true},
+     .given = YARD_MEMBER(yard_formation_job, has_to)},
+    {"to_area", YARD_OPTION_NEW_NAME, YARD_MEMBER(yard_formation_job, area_name),
+     .help = "form up in this area or, if it blocks, around it"},
     {"facing", YARD_OPTION_POINT, IN(facing), .help = "a direction, if not the way it arrives",
      .max = YARD_MAX_COORDINATE, .read = read_facing},
     {"shape", YARD_OPTION_CHOICE, IN(shape), .help = "how the ranks are arranged",
@@ -53,6 +57,16 @@ static uint32_t size_of(const yard_formation_request *asked, size_t unit)
 {
     int32_t size = asked->units[unit].size;
     return size ? (uint32_t)size : asked->profile->traits.profile.size;
+}
+
+static bool check_goal(const yard_json *body, void *target)
+{
+    const yard_formation_job *own = target;
+    if (own->area_name)
+        return !own->has_to ||
+               yard_json_refuse(*body, YARD_BAD_REQUEST, "expected only one of to and to_area");
+    return own->has_to ||
+           yard_json_refuse(yard_json_at(body, "to"), YARD_BAD_REQUEST, "missing; or give to_area");
 }
 
 static bool check_sizes(yard_job *job, const yard_formation_request *asked)
@@ -76,7 +90,8 @@ static bool plan(yard_job *job, yard_searcher *searcher)
     if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: formation is not for this world: it is a hex grid");
-    if (!check_sizes(job, &own->asked))
+    if (!yard_job_find_area(job, NULL, 0, own->area_name, &own->asked.area) ||
+        !check_sizes(job, &own->asked))
         return false;
     yard_status status = yard_formation_plan(job->site->cache, job->world.snapshot, searcher,
                                              &own->asked, &own->formation);
@@ -164,7 +179,8 @@ static void release(yard_job *job)
 
 const yard_op yard_op_formation = {
     .options = {"formation", "Gives a group slots, a route and a timetable.",
-                sizeof(yard_formation_job), YARD_ROWS(rows), .base = &yard_world_job},
+                sizeof(yard_formation_job), YARD_ROWS(rows), .base = &yard_world_job,
+                .finish = check_goal},
     .list_name = "results",
     .items_per_slice = YARD_MAX_FORMATION_UNITS,
     .has_no_nav = true,

@@ -6,6 +6,8 @@
 /* The struct of its table. */
 typedef struct {
     yard_formation_request asked;
+    bool has_to;
+    const char *area_name;
     yard_formation formation; /* once the job is open; the owner clears it */
 } yard_formation_job;
 

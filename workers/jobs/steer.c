@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "workers/jobs/goal.h"
+
 static bool finish_agent(const yard_json *object, void *target)
 {
     yard_agent *agent = target;
@@ -11,7 +13,11 @@ static bool finish_agent(const yard_json *object, void *target)
     /* It is in no direction from the world, so it cannot head back. */
     if (object->world && agent->position.x == YARD_NOWHERE)
         agent->max_speed = 0;
-    return !agent->has_target || !yard_json_at(object, "wish").value ||
+    bool has_wish = yard_json_at(object, "wish").value;
+    if (agent->area_name && (has_wish || agent->has_target))
+        return yard_json_refuse(*object, YARD_BAD_REQUEST,
+                                "expected only one of wish, to and to_area");
+    return !agent->has_target || !has_wish ||
            yard_json_refuse(*object, YARD_BAD_REQUEST, "expected wish or to, not both");
 }
 
@@ -27,6 +33,8 @@ static const yard_option_row agent_rows[] = {
      .unit = YARD_UNIT_LENGTH},
     {"to", YARD_OPTION_POINT, AGENT(target), .help = "a point to go to, in place of a wish",
      .max = YARD_MAX_STEER_COORDINATE, .given = AGENT(has_target), .unit = YARD_UNIT_POSITION},
+    {"to_area", YARD_OPTION_NEW_NAME, AGENT(area_name),
+     .help = "an area to go into or, if it blocks, up to"},
     {"radius", YARD_OPTION_NUMBER, AGENT(radius), .help = "in place of the job's",
      .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .unit = YARD_UNIT_LENGTH},
     {"max_speed", YARD_OPTION_NUMBER, AGENT(max_speed), .help = "in place of the job's",
@@ -111,6 +119,11 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     if (zone)
         return yard_job_refuse(job, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
                                zone - query->zones, job->world_name.text, zone->area);
+    for (size_t i = 0; i < query->agent_count; i++) {
+        yard_agent *agent = (yard_agent *)&query->agents[i]; /* the job's own */
+        if (!yard_job_find_area(job, "agents", i, agent->area_name, &agent->area))
+            return false;
+    }
     if (query->agent_count == 0)
         return true;
     asked->results = calloc(query->agent_count, sizeof *asked->results);

@@ -26,7 +26,7 @@ static yard_answer check_ends(const yard_group *group, size_t unit)
 {
     const yard_nav_grid *nav = group->navs[size_of(group, unit)]->grid;
     yard_absolute_cell at = group->request->units[unit].at;
-    if (!yard_bounds_hold(nav->bounds, at) || !yard_bounds_hold(nav->bounds, group->request->to))
+    if (!yard_bounds_hold(nav->bounds, at) || !yard_bounds_hold(nav->bounds, group->to))
         return YARD_ANSWER_OUT_OF_BOUNDS;
     return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_ANSWER_GOAL_BLOCKED
                                                             : YARD_ANSWER_START_BLOCKED;
@@ -107,7 +107,7 @@ static yard_status mark_those_with_paths(yard_group *group, int32_t size)
             nav ? YARD_OK : yard_nav_open_variant(group->cache, group->world, own, spec, &nav);
         if (status != YARD_OK)
             return status;
-        yard_cell centred = centred_on(yard_nav_local(nav->grid, request->to), size);
+        yard_cell centred = centred_on(yard_nav_local(nav->grid, group->to), size);
         yard_absolute_cell at = request->units[unit].at;
         if (yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK ||
             yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, centred)) == YARD_OK)
@@ -139,6 +139,8 @@ static yard_status open_nav(yard_group *group, int32_t size)
 yard_status yard_admit_units(yard_group *group)
 {
     yard_status status = open_nav(group, 1);
+    if (status == YARD_OK && group->request->area)
+        status = yard_approach_find(group);
     for (size_t unit = 0; status == YARD_OK && unit < group->request->unit_count; unit++) {
         status = open_nav(group, size_of(group, unit));
         if (status == YARD_OK)
@@ -147,9 +149,9 @@ yard_status yard_admit_units(yard_group *group)
     if (status != YARD_OK)
         return status;
     const yard_nav_grid *nav = group->navs[1]->grid;
-    if (yard_nav_grid_reach(nav, group->request->to, group->request->to) != YARD_OK)
+    if (yard_nav_grid_reach(nav, group->to, group->to) != YARD_OK)
         return YARD_OK;
-    yard_cell goal = group->goals[1] = yard_nav_local(nav, group->request->to);
+    yard_cell goal = group->goals[1] = yard_nav_local(nav, group->to);
     yard_rect window = yard_rect_grown(yard_rect_of(goal), YARD_MAX_UNIT_SIZE);
     yard_bfs near;
     bool ok = yard_bfs_run(&near, nav, goal, window, YARD_MAX_UNIT_SIZE, 0);

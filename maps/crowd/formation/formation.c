@@ -88,8 +88,8 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         yard_length(request->facing) > 0 ? yard_unit(request->facing) : (yard_point){1, 0};
     *out = (yard_formation){
         .orders = calloc(count + 1, sizeof *out->orders), .unit_count = count, .facing = facing};
-    yard_group group = {
-        request, cache, world, searcher, searcher->stop, out, .slowest = YARD_MAX_FORMATION_SPEED};
+    yard_group group = {request,        cache, world,       searcher,
+                        searcher->stop, out,   request->to, .slowest = YARD_MAX_FORMATION_SPEED};
     group.members = calloc(count + 1, sizeof *group.members);
     group.places = calloc(count + 1, sizeof *group.places);
     yard_status status =

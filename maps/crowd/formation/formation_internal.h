@@ -28,6 +28,7 @@ typedef struct {
     yard_searcher *searcher;
     yard_stop stop;
     yard_formation *out;
+    yard_absolute_cell to; /* the request's, or the cell that is chosen for its area */
 
     /* By unit size. The grid is NULL for a size that no unit has. */
     yard_nav_data *navs[YARD_MAX_UNIT_SIZE + 1];
@@ -106,6 +107,13 @@ static inline yard_point yard_stage_point(const yard_formation_stage *stage, dou
 YARD_MUST_USE yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                              const yard_feature *profile, int32_t size,
                                              int32_t margin, yard_stop stop, yard_nav_data **out);
+
+/* For a request with an area, once the grid of size 1 is open: sets `to`. */
+YARD_MUST_USE yard_status yard_approach_find(yard_group *group);
+
+/* Where a unit of this size has reached that area, until the searcher is next used. */
+YARD_MUST_USE yard_status yard_formation_places(const yard_group *group, int32_t size,
+                                                const yard_cell_set **found);
 
 /* Sets the navigation grids, goals and members, and the status of every other unit. */
 YARD_MUST_USE yard_status yard_admit_units(yard_group *group);

@@ -1,14 +1,16 @@
 /* Fits the places of a formation to the ground at its goal, greedily and the largest units
  * first. A place that is free, and no detour from the goal, is taken as it is. The others take
- * the nearest vacant cell, with a penalty for being behind a wall. Slots never overlap. */
+ * the nearest vacant cell, with a penalty for being behind a wall. Slots never overlap.
+ * At an area, any vacant cell on which a unit has reached it comes before the rest. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
 enum {
-    MAX_REACH = 640, /* of a slot from the goal, along either axis */
-    SPARE_AREA = 4,  /* times the formation's area is searched for slots */
-    FREE_DETOUR = 2, /* steps */
+    MAX_REACH = 640,           /* of a slot from the goal, along either axis */
+    SPARE_AREA = 4,            /* times the formation's area is searched for slots */
+    FREE_DETOUR = 2,           /* steps */
+    MAX_STEPS_ROUND_AREA = 32, /* that are searched beyond the ranks */
 };
 
 static const yard_cell no_slot = {-1, -1};
@@ -18,6 +20,7 @@ typedef struct {
     yard_rect window;
     bool *taken; /* for each cell of the window */
     yard_bfs near;
+    const yard_cell_set *at_area; /* for the size in hand; NULL if the goal is a cell */
 } site;
 
 /* Squares do not turn with the formation, so on a slant it is spread out to keep them apart. */
@@ -69,15 +72,21 @@ static double detour_to(const site *at, const yard_bfs_cell *walked)
     return fmax(0, walked->steps - 1.25 * straight - FREE_DETOUR);
 }
 
+static bool is_at_goal(const site *at, yard_cell slot)
+{
+    return !at->at_area || yard_cell_set_holds(at->at_area, slot);
+}
+
 static void take_next_best(site *at, size_t member)
 {
-    enum { DETOUR_WEIGHT = 8 };
+    enum { DETOUR_WEIGHT = 8, OFF_GOAL = 1 << 24 };
     yard_cell wanted = wanted_slot(at->group, member);
     const yard_bfs_cell *best = NULL;
     double min = INFINITY;
     for (size_t i = 0; i < at->near.count; i++) {
         const yard_bfs_cell *walked = &at->near.cells[i];
-        double miss = cells_apart(walked->cell, wanted);
+        double miss =
+            cells_apart(walked->cell, wanted) + (is_at_goal(at, walked->cell) ? 0 : OFF_GOAL);
         if (miss >= min)
             continue;
         miss += DETOUR_WEIGHT * detour_to(at, walked);
@@ -96,11 +105,14 @@ static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_
     const yard_nav_grid *nav = group->navs[size]->grid;
     bool ok = yard_bfs_run(&at->near, nav, group->goals[size], at->window, steps, min_cells);
     yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
-    for (size_t i = 0; ok && i < group->count; i++) {
+    if (ok && group->request->area)
+        status = yard_formation_places(group, size, &at->at_area);
+    for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
         if (group->members[i].size != size)
             continue;
         const yard_bfs_cell *walked = yard_bfs_at(&at->near, wanted_slot(group, i));
-        if (walked && detour_to(at, walked) == 0 && is_vacant(at, walked->cell, size))
+        if (walked && detour_to(at, walked) == 0 && is_at_goal(at, walked->cell) &&
+            is_vacant(at, walked->cell, size))
             take(at, i, walked->cell);
     }
     for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
@@ -160,6 +172,8 @@ yard_status yard_slots_place(yard_group *group)
         single_file += size;
         area += (size_t)((size + 1) * (size + 1));
     }
+    if (group->request->area)
+        steps += yard_min(single_file, MAX_STEPS_ROUND_AREA);
     int32_t reach = yard_min(MAX_REACH, steps + single_file + 2 * group->largest);
     site at = {.group = group,
                .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),

@@ -30,8 +30,9 @@ typedef struct {
     yard_absolute_cell to;       /* the middle of the formation */
     yard_point facing;           /* of any length; 0 for the way that the group arrives */
     yard_formation_shape shape;
-    int32_t width; /* the maximum of a rank, gaps included; 0 leaves it to the shape */
-    int32_t gap;   /* between neighbours */
+    int32_t width;            /* the maximum of a rank, gaps included; 0 leaves it to the shape */
+    int32_t gap;              /* between neighbours */
+    const yard_feature *area; /* the snapshot's, in place of `to`; NULL for none */
 } yard_formation_request;
 
 /* Where a unit is when the group has come `distance`. */

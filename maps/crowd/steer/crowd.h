@@ -20,6 +20,9 @@ typedef struct {
 /* Sets each state's radius, `growth` and `avoids`. */
 YARD_MUST_USE yard_status yard_crowd_apply_zones(yard_crowd *crowd);
 
+/* What an agent that has a goal is routed to, in cells. */
+yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent);
+
 /* Sets the velocity that each agent would take alone, and its result's status. */
 YARD_MUST_USE yard_status yard_crowd_find_preferred(yard_crowd *crowd, yard_field_cache *fields,
                                                     yard_searcher *searcher);

@@ -10,13 +10,26 @@
 /* An agent on a route heads for the furthest of its next cells that it can see. */
 enum { CELLS_AHEAD = 8 };
 
-/* An agent that cannot see its target. */
+/* An agent that cannot see its target, or that goes to an area. */
 typedef struct {
-    yard_absolute_cell goal;
+    yard_goal goal;
     uint32_t agent;
 } traveller;
 
 typedef YARD_ARRAY(traveller) traveller_list;
+
+yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent)
+{
+    /* A wider agent cannot get its centre safely into a cell beside a wall. */
+    const double fits_beside = 0.75;
+    if (!agent->area)
+        return (yard_goal){.to = yard_absolute_cell_under(agent->target)};
+    /* The default, its radius, is met where its body touches the area. */
+    double distance = agent->within > agent->radius ? agent->within : 0;
+    if (agent->radius > fits_beside && yard_area_blocks(nav, agent->area))
+        distance = fmax(distance, ceil(agent->radius + 1 - fits_beside));
+    return (yard_goal){.area = agent->area, .kind = YARD_GOAL_WITHIN, .distance = distance};
+}
 
 /* As fast as it can go without passing the point in this step. */
 static void head_for(const yard_crowd *crowd, yard_agent_state *state, yard_point point)
@@ -71,6 +84,10 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     yard_cell cell = nav ? yard_cell_under(state->position) : (yard_cell){0, 0};
     if (nav && !yard_is_free(nav, cell.x, cell.y))
         return escape(crowd, &searcher->escape, index);
+    if (agent->area)
+        return YARD_PUSH(*travellers, (traveller){yard_agent_goal(nav, agent), index})
+                   ? YARD_OK
+                   : YARD_ERR_NOMEM;
     if (!agent->has_target) {
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);
         return YARD_OK;
@@ -93,7 +110,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         yard_lesser(yard_nav_cost(nav, cell), yard_nav_cost(nav, yard_nav_local(nav, goal)));
     if (sees(nav, state->position, target, cost))
         return YARD_OK;
-    return YARD_PUSH(*travellers, (traveller){goal, index}) ? YARD_OK : YARD_ERR_NOMEM;
+    return YARD_PUSH(*travellers, (traveller){{.to = goal}, index}) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size_t agent)
@@ -114,6 +131,11 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size
             break;
         cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
     }
+    if (last == 0 && direction != YARD_DIRECTION_TAKE_LINK && crowd->query->agents[agent].area) {
+        crowd->results[agent].status =
+            direction == YARD_DIRECTION_AT_GOAL ? YARD_ANSWER_ARRIVED : YARD_ANSWER_UNREACHABLE;
+        return YARD_OK;
+    }
     if (last == 0 && direction == YARD_DIRECTION_TAKE_LINK)
         crowd->results[agent].status = YARD_ANSWER_AT_LINK;
     while (last > 1 && !sees(nav, state->position, yard_centre_of(cells[last]), highest_cost))
@@ -122,10 +144,14 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size
     return YARD_OK;
 }
 
-static int by_goal(const void *a, const void *b)
+static int by_goal(const void *first, const void *second)
 {
-    return yard_cell_compare(yard_coordinates(((const traveller *)a)->goal),
-                             yard_coordinates(((const traveller *)b)->goal));
+    const yard_goal *a = &((const traveller *)first)->goal;
+    const yard_goal *b = &((const traveller *)second)->goal;
+    if (a->area != b->area)
+        return strcmp(a->area ? a->area->name : "", b->area ? b->area->name : "");
+    return a->area ? (a->distance > b->distance) - (a->distance < b->distance)
+                   : yard_cell_compare(yard_coordinates(a->to), yard_coordinates(b->to));
 }
 
 /* Sorts the travellers, so that those with one goal share a field. */
@@ -138,16 +164,20 @@ static yard_status follow_fields(const yard_crowd *crowd, yard_field_cache *fiel
         goals += by_goal(&travellers[i - 1], &travellers[i]) != 0;
     yard_status status = goals > YARD_MAX_ROUTED_TARGETS ? YARD_ERR_TOO_LARGE : YARD_OK;
     yard_field *field = NULL;
+    yard_status opened = YARD_OK; /* an area may have no place to go to */
     for (const traveller *next = travellers; status == YARD_OK && next < travellers + count;
          next++) {
-        if (!field || by_goal(next - 1, next) != 0) {
-            yard_field_query query = {.goal.to = next->goal};
+        if (next == travellers || by_goal(next - 1, next) != 0) {
             bool was_cached;
             yard_field_close(field);
-            status =
-                yard_field_open(fields, crowd->world->nav, searcher, &query, &field, &was_cached);
+            opened = yard_field_open(fields, crowd->world->nav, searcher,
+                                     &(yard_field_query){.goal = next->goal}, &field, &was_cached);
         }
-        if (status == YARD_OK)
+        if (opened >= YARD_STOPPED)
+            status = opened;
+        else if (opened != YARD_OK)
+            crowd->results[next->agent].status = yard_answer_of(opened);
+        else
             status = yard_stop_asked(crowd->stop) ? YARD_STOPPED
                                                   : follow_field(crowd, field, next->agent);
     }
@@ -166,7 +196,7 @@ static yard_status round_corners(yard_crowd *crowd)
         yard_answer status = crowd->results[i].status;
         if (yard_crowd_stops(crowd, i))
             return YARD_STOPPED;
-        if (!crowd->query->agents[i].has_target ||
+        if (!yard_agent_has_goal(&crowd->query->agents[i]) ||
             (status != YARD_ANSWER_OK && status != YARD_ANSWER_AT_LINK))
             continue;
         yard_point slid;

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 
 #include "maps/crowd/steer/orca.h"
-#include "maps/query/path/types.h"
+#include "maps/query/path/path.h"
 #include "maps/query/searcher.h"
 
 yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile)
 {
     bool has_targets = false;
     for (size_t i = 0; !has_targets && i < query->agent_count; i++)
-        has_targets = query->agents[i].has_target;
+        has_targets = yard_agent_has_goal(&query->agents[i]);
     yard_nav_spec spec = has_targets ? yard_path_nav(YARD_MODE_FAST) : (yard_nav_spec){0};
     spec.profile = profile;
     /* No disc fits between two walls that touch, so its routes must not lead there. */
@@ -65,25 +65,28 @@ static yard_status choose_velocities(yard_crowd *crowd)
 }
 
 /* Of the agents with no route, marks those that the profile's own diagonal rule gives a path. */
-static yard_status mark_those_with_paths(const yard_crowd *crowd)
+static yard_status mark_those_with_paths(const yard_crowd *crowd, yard_searcher *searcher)
 {
     const yard_steer_world *world = crowd->world;
     const yard_nav_spec spec = {.profile = world->profile, .stop = crowd->stop};
     yard_nav_data *own = NULL;
-    for (size_t i = 0; i < crowd->query->agent_count; i++) {
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status < YARD_STOPPED && i < crowd->query->agent_count; i++) {
         if (crowd->results[i].status != YARD_ANSWER_UNREACHABLE)
             continue;
-        yard_status status =
-            own ? YARD_OK : yard_nav_open(world->cache, world->snapshot, spec, &own);
+        status = own ? YARD_OK : yard_nav_open(world->cache, world->snapshot, spec, &own);
         if (status != YARD_OK)
             return status;
-        yard_absolute_cell from = yard_absolute_cell_under(crowd->query->agents[i].position);
-        yard_absolute_cell to = yard_absolute_cell_under(crowd->query->agents[i].target);
-        if (yard_nav_reach(own, from, to) == YARD_OK)
+        const yard_agent *agent = &crowd->query->agents[i];
+        yard_absolute_cell from = yard_absolute_cell_under(agent->position);
+        const yard_goal goal = yard_agent_goal(crowd->nav, agent);
+        status = agent->area ? yard_path_exists(own, searcher, from, &goal)
+                             : yard_nav_reach(own, from, goal.to);
+        if (status == YARD_OK)
             crowd->results[i].status = YARD_ANSWER_NEEDS_PATH;
     }
     yard_nav_close(own);
-    return YARD_OK;
+    return status < YARD_STOPPED ? YARD_OK : status;
 }
 
 yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
@@ -103,7 +106,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     if (status == YARD_OK)
         status = yard_crowd_find_preferred(&crowd, fields, searcher);
     if (status == YARD_OK && nav && nav->rules.variant == YARD_AS_A_DISC)
-        status = mark_those_with_paths(&crowd);
+        status = mark_those_with_paths(&crowd, searcher);
     if (status == YARD_OK)
         status = yard_crowd_find_neighbours(&crowd);
     if (status == YARD_OK)

@@ -7,7 +7,7 @@ enum {
     YARD_MAX_AGENTS = 100000,
     YARD_MAX_NEIGHBOURS = 64,
     YARD_MAX_ZONES = 256,
-    YARD_MAX_ROUTED_TARGETS = 4096, /* cells that hold a target which its agent cannot see */
+    YARD_MAX_ROUTED_TARGETS = 4096, /* areas, and cells with a target that is out of sight */
     YARD_MAX_AGENT_RADIUS = 16,
     YARD_MAX_AGENT_SPEED = 10000, /* also of each coordinate of a velocity */
     YARD_MAX_STEER_SECONDS = 60,
@@ -24,7 +24,15 @@ typedef struct {
     yard_point target;             /* it has arrived when its centre is `within` this */
     bool has_target;
     double within, radius, max_speed;
+    /* In place of a target, one of the snapshot's areas; or both are NULL. */
+    const yard_feature *area;
+    const char *area_name;
 } yard_agent;
+
+static inline bool yard_agent_has_goal(const yard_agent *agent)
+{
+    return agent->has_target || agent->area_name;
+}
 
 /* Other rules for the agents whose centres are in some cells. */
 typedef struct {

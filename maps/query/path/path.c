@@ -270,3 +270,12 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
     yard_places_trim(&searcher->places);
     return status;
 }
+
+yard_status yard_path_exists(const yard_nav_data *data, yard_searcher *searcher,
+                             yard_absolute_cell from, const yard_goal *goal)
+{
+    yard_status status = yard_places_begin(&searcher->places, data->grid, goal, searcher->stop);
+    return status == YARD_OK ? yard_goal_set_find(&searcher->path.goals, &searcher->places, false,
+                                                  yard_nav_local(data->grid, from), searcher->stop)
+                             : status;
+}

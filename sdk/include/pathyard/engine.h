@@ -103,6 +103,7 @@ typedef struct {
     int32_t width;
     int32_t gap; /* 0 is a value; the job's default is 1 */
     int64_t deadline_ms;
+    const char *to_area; /* if not NULL, in place of `to` */
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
@@ -134,7 +135,7 @@ typedef struct {
     /* The defaults of these are the crowd's. */
     double radius;
     double max_speed; /* 0 is a value, at which it never moves */
-    double within;    /* read only if it has a target */
+    double within;    /* read only if it has a target or an area */
 } pathyard_agent;
 
 typedef struct {
@@ -155,6 +156,8 @@ typedef struct {
     size_t neighbours;
     double radius, max_speed, within; /* for agents that take the default */
     int64_t deadline_ms;
+    /* NULL, or one for each agent: an area that it goes to in place of its aim, or else NULL. */
+    const char *const *to_areas;
 } pathyard_crowd;
 
 typedef struct {

@@ -56,6 +56,8 @@ static const twin paths[] = {
 };
 
 static const twin groups[] = {
+    {"{'to_area':'a','gap':0,'units':[{'at':[1,1]}]}",
+     .group = {.to_area = "a", UNITS({.at = {1, 1}})}},
     {"{'to':[30,9],'units':[{'at':[1,1]},{'at':[3,1]},{'at':[5,1]}]}",
      .group = {.to = {30, 9},
                UNITS({.at = {1, 1}}, {.at = {3, 1}}, {.at = {5, 1}}),
@@ -87,6 +89,8 @@ static const twin groups[] = {
            AGENT({19, 5}, .aim = {1, 0}), AGENT({9, 20}, .aim = {9, 22}, .has_target = true))
 
 static const twin crowds[] = {
+    {"{'agents':[{'at':[2,2],'to_area':'a'}]}",
+     .crowd = {AGENTS(AGENT(.at = {2, 2})), .to_areas = (const char *[]){"a"}}},
     {"{" MEETING_JSON "}", .crowd = {MEETING}},
     {"{" MEETING_JSON ",'radius':0.3,'max_speed':2,'within':3,'neighbours':1,'wall_horizon':3}",
      .crowd = {MEETING, .radius = 0.3, .max_speed = 2, .within = 3, .neighbours = 1,
