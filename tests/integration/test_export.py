@@ -1,5 +1,6 @@
 """`pathyard export`, and everything that reads its files."""
 
+import itertools
 import json
 import pathlib
 import random
@@ -92,28 +93,30 @@ def test_a_trimmed_version_names_the_oldest_that_is_left(
     assert offline_cost("reached") == 8
 
 
-def test_a_checkpoint_is_written_late_so_that_the_log_outlasts_the_history(
+def test_a_version_from_minutes_ago_outlasts_a_checkpoint(
     server, start_worker, export, offline_cost
 ):
     worker = start_worker(server.url, arguments=["--checkpoint-after", "4KiB"])
     client = Client(server.redis)
-    # History that is short by its bytes, so that nothing here waits for a clock.
-    client.ok({"op": "partition.configure", "history_bytes": 0})
-    client.create("w")
-    filler = {"op": "world.edit", "world": "other", "changes": [wall(0, 0, 1, 1)] * 100}
-    client.create("other")
+    times = itertools.count(1000 * (server.redis.time()[0] - 120))
+
+    def add_old(body):
+        fields = {"body": json.dumps(body)}
+        return server.redis.xadd(client.key("edits"), fields, f"{next(times)}-0").decode()
+
+    add_old({"op": "world.create", "world": "w", "width": 5, "height": 3, "fill": 1})
     versions = []
 
     def edit_and_look():
-        versions.append(client.ok(paint_edit("w", [2, 0, 1, 3], 5))["version"])
-        client.ok(paint_edit("w", [2, 0, 1, 3], 1))
-        client.ok(filler)
+        versions.append(add_old(paint_edit("w", [2, 0, 1, 3], 5)))
+        add_old({"op": "world.edit", "world": "w", "changes": [wall(2, 0, 1, 1)] * 100})
+        client.ok({"op": "info", "world": "w"})
         return "wrote a checkpoint" in worker.log()
 
     wait_until(edit_and_look, "a checkpoint")
-    export("w", "old", "--version", versions[-3])
+    assert client.error(path_job("w", version=versions[-4]))["code"] == "version_gone"
+    export("w", "old", "--version", versions[-4])
     assert offline_cost("old") == 8
-    assert client.error(path_job("w", version=versions[-3]))["code"] == "version_gone"
 
 
 def test_a_worker_keeps_an_exported_world_of_its_settings(server, start_worker, folder):

@@ -127,7 +127,10 @@ static bool is_ready(yard_compaction *self)
         return !is_recent(self, self->held.at) ||
                replica->settled_bytes - self->held.entry_bytes >=
                    HELD_LOG_FACTOR * partition->options->checkpoint_bytes;
-    if (!is_recent(self, replica->settled))
+    /* A history that its bytes have cut short belongs to a partition that is too busy for more. */
+    bool is_cut_short =
+        redis_now_ms(self) < replica->settled.ms + (uint64_t)replica->limits.history_ms / 2;
+    if (is_cut_short || !is_recent(self, replica->settled))
         return true;
     if (take(replica, &self->held, &self->held_ends_large))
         return false;
