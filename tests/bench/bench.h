@@ -29,6 +29,7 @@ void bench_uneven(const char *seed);
 void bench_contrast(const char *seeds); /* one, or FIRST-LAST */
 void bench_contrast_speed(const char *side);
 void bench_scale(const char *largest_side);
+void bench_diff(const char *side);
 void bench_obstacles(const char *seed);
 void bench_crowds(const char *seed);
 

@@ -25,6 +25,7 @@ static const struct {
     {"contrast-speed", "SIDE   time and memory where costs differ", bench_contrast_speed},
     {"walkers", "SCEN    updates sent for simulated walkers", bench_walkers},
     {"scale", "SIDE      time and memory of worlds up to this size", bench_scale},
+    {"diff", "SIDE       diff on a world of this size beside one of 512", bench_diff},
     {"styles", "SCEN     turns, variety and smoothing", bench_styles},
     {"march", "MAP       200 simulated units in formation beside plain following", bench_march},
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",

@@ -125,7 +125,9 @@ def test_the_recipes(client):
 @pytest.mark.parametrize("seed, grid", enumerate(["square", "odd-r", "even-q"]))
 def test_simulated_worlds(client, seed, grid):
     simulation = Simulation(random.Random(seed), grid)
-    assert exchange(client, *simulation.create())["status"] == "ok"
+    since = exchange(client, *simulation.create())["version"]
+    changed = dict(op="diff", world="w", since=since, changes=[simulation.profile("default")])
+    assert exchange(client, changed)["status"] == "ok"
     for profile in ["default", "unit"] * 2:
         for job in jobs_about(simulation.cell(), simulation.cell(margin=4), profile=profile):
             assert exchange(client, job).get("error", {}).get("code") in (None, "unsupported")
