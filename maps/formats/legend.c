@@ -54,6 +54,8 @@ static const struct key {
     [YARD_KEY_SHAPES] = {"shapes", "shapes", TILED, NO_NUMBER, truths},
     [YARD_KEY_COVER] = {"cover", "cover", TILED, NO_NUMBER, covers},
     [YARD_KEY_GRID] = {"grid", "grid", EVERY_FORMAT, NO_NUMBER, grids},
+    [YARD_KEY_CELL_SIZE] = {"cell_size", "cell-size", EVERY_FORMAT, NO_NUMBER, NULL},
+    [YARD_KEY_OFFSET] = {"offset", "offset", EVERY_FORMAT, NO_NUMBER, NULL},
 };
 
 void yard_legend_clear(yard_legend *legend)
@@ -138,9 +140,42 @@ static bool read_value(const yard_reading *in, size_t line, const struct key *ke
                        key->words ? "one of " : "", words.text, text);
 }
 
+/* Reads exactly `count` numbers, with commas between them. */
+static bool read_reals(const char *text, size_t count, double *numbers)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        const char *next = end + strspn(end, " ");
+        if (end == text || *next != (i + 1 < count ? ',' : '\0'))
+            return false;
+        text = next + 1;
+    }
+    return true;
+}
+
+static bool set_frame_key(const yard_reading *in, size_t line, yard_key key, const char *text)
+{
+    bool is_size = key == YARD_KEY_CELL_SIZE;
+    double numbers[] = {1, 0, 0};
+    if (!read_reals(text, is_size ? 1 : 2, &numbers[!is_size]) ||
+        !yard_frame_is_valid((yard_frame){numbers[0], {numbers[1], numbers[2]}}))
+        return YARD_REFUSE(in, line, "%s%s: expected %s, not \"%.60s\"", line ? "" : "--",
+                           line ? keys[key].name : keys[key].flag,
+                           is_size ? "a number from 0.000001 to 1000000"
+                                   : "x and y within 1e12 of 0, with a comma between them",
+                           text);
+    json_t **slot = &in->legend->of[key];
+    json_decref(*slot);
+    *slot = is_size ? json_real(numbers[0]) : json_pack("[ff]", numbers[1], numbers[2]);
+    return yard_got_memory(in, *slot);
+}
+
 bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const char *name,
                      const char *value)
 {
+    if (key == YARD_KEY_CELL_SIZE || key == YARD_KEY_OFFSET)
+        return set_frame_key(in, line, key, value);
     int64_t number;
     if (!read_value(in, line, &keys[key], value, &number))
         return false;
@@ -242,4 +277,15 @@ const char *yard_legend_grid(const yard_legend *legend)
 {
     int index = yard_legend_number(legend, YARD_KEY_GRID);
     return index == YARD_UNSET ? NULL : grids[index].text;
+}
+
+yard_frame yard_legend_frame(const yard_legend *legend, yard_frame own)
+{
+    const json_t *size = legend->of[YARD_KEY_CELL_SIZE];
+    const json_t *offset = legend->of[YARD_KEY_OFFSET];
+    yard_frame frame = {.cell_size = size ? json_real_value(size) : own.cell_size};
+    frame.offset = offset ? (yard_point){json_real_value(json_array_get(offset, 0)),
+                                         json_real_value(json_array_get(offset, 1))}
+                          : yard_point_times(own.offset, frame.cell_size / own.cell_size);
+    return frame;
 }

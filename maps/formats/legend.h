@@ -41,6 +41,9 @@ typedef enum {
     YARD_KEY_SHAPES,
     YARD_KEY_COVER,
     YARD_KEY_GRID,
+    /* The frame: a real number, and two of them. */
+    YARD_KEY_CELL_SIZE,
+    YARD_KEY_OFFSET,
     YARD_KEYS,
 } yard_key;
 
@@ -59,7 +62,7 @@ enum { YARD_COVER_OVERLAP, YARD_COVER_CENTRE };
 
 /* Zeroed, it is empty. */
 typedef struct yard_legend {
-    json_t *of[YARD_KEYS]; /* an object of integers, an integer, or NULL if it was not given */
+    json_t *of[YARD_KEYS]; /* as the keys' comments say; NULL if it was not given */
 } yard_legend;
 
 void yard_legend_clear(yard_legend *legend);
@@ -86,6 +89,10 @@ const char *yard_legend_spelling(const yard_legend *legend, yard_key key, const 
 
 /* The protocol's name for the grid that the legend gives, or NULL if it gives none. */
 const char *yard_legend_grid(const yard_legend *legend);
+
+/* A map's own frame, with what the legend gives in place of its parts. A new cell size scales the
+ * offset, so that the map's (0, 0) stays where it is. */
+yard_frame yard_legend_frame(const yard_legend *legend, yard_frame own);
 
 /* "#rrggbb", "#rrggbbaa" or "transparent", from 0xRRGGBBAA. */
 yard_string yard_colour_name(uint32_t rgba);

@@ -101,7 +101,11 @@ static bool read_format(const yard_reading *in, const yard_source *source, yard_
     const char *grid = yard_legend_grid(in->legend);
     in->map->grid = grid && strcmp(grid, "square") != 0 ? grid : NULL;
     in->map->format = formats[format].name;
-    return yard_legend_check_format(in, format) && formats[format].read(in, source);
+    in->map->frame = YARD_UNIT_FRAME;
+    if (!yard_legend_check_format(in, format) || !formats[format].read(in, source))
+        return false;
+    in->map->frame = yard_legend_frame(in->legend, in->map->frame);
+    return true;
 }
 
 /* Reads the map that a world file names. The flags are set again, to beat the file's keys. */
@@ -171,6 +175,16 @@ bool yard_map_flags_check(yard_map_flags flags, yard_map_error *error)
     return ok;
 }
 
+/* Defaults are left out, so that a worker of feature level 1 can read a request with no frame. */
+static bool add_frame(json_t *body, yard_frame frame)
+{
+    yard_point at = frame.offset;
+    return (frame.cell_size == 1 ||
+            json_object_set_new(body, "cell_size", json_real(frame.cell_size)) == 0) &&
+           ((at.x == 0 && at.y == 0) ||
+            json_object_set_new(body, "offset", json_pack("[ff]", at.x, at.y)) == 0);
+}
+
 json_t *yard_map_request(const yard_map *map, const char *world)
 {
     if (map->exported)
@@ -179,8 +193,10 @@ json_t *yard_map_request(const yard_map *map, const char *world)
     json_t *body =
         json_pack("{s:s,s:s,s:i,s:i,s:s*,s:O*}", "op", "world.create", "world", world, "width",
                   map->width, "height", map->height, "grid", map->grid, "changes", map->changes);
-    if ((map->origin.x || map->origin.y) &&
-        json_object_set_new(body, "origin", json_pack("[ii]", map->origin.x, map->origin.y)) != 0) {
+    if (!add_frame(body, map->frame) ||
+        ((map->origin.x || map->origin.y) &&
+         json_object_set_new(body, "origin", json_pack("[ii]", map->origin.x, map->origin.y)) !=
+             0)) {
         json_decref(body);
         return NULL;
     }

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "maps/base/geometry.h"
+#include "maps/base/frame.h"
 
 /* It owns all that it points to, static texts aside. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     uint8_t *terrain;      /* one byte a cell, row by row */
     const char *grid;      /* the protocol's name, static; NULL for squares */
     yard_absolute_cell origin;
+    yard_frame frame;
     json_t *changes; /* in the protocol's form, for a worker to check; NULL for none */
 
     /* The file, if it is an exported world. Its grid, frame and cells are then in these bytes, for

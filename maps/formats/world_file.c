@@ -104,14 +104,39 @@ static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_worl
     return world->has_origin || YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
 }
 
+/* The legend takes it as its flag would give it. */
+static bool read_offset(const yard_reading *in, yard_yaml_entry entry)
+{
+    const yard_yaml_node *list = entry.value;
+    const yard_yaml_entry *items = list->entries.items;
+    if (list->kind != YARD_YAML_LIST)
+        return read_legend_key(in, YARD_KEY_OFFSET, entry);
+    if (list->entries.count != 2 || !items[0].value->text || !items[1].value->text)
+        return YARD_REFUSE(in, entry.key->line, "offset: expected [x, y]");
+    yard_string pair = yard_sprintf("%s, %s", items[0].value->text, items[1].value->text);
+    return yard_legend_set(in, entry.key->line, YARD_KEY_OFFSET, NULL, pair.text);
+}
+
+static bool read_coordinates(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
+{
+    const char *text = entry.value->text ? entry.value->text : "";
+    world->is_in_world = strcasecmp(text, "world") == 0;
+    return world->is_in_world || strcasecmp(text, "cells") == 0 || yard_yaml_is_null(entry.value) ||
+           YARD_REFUSE(in, entry.key->line, "coordinates: expected cells or world");
+}
+
 static bool read_key(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
 {
     const char *key = entry.key->text;
+    if (yard_legend_key(key) == YARD_KEY_OFFSET)
+        return read_offset(in, entry);
+    if (strcmp(key, "coordinates") == 0)
+        return read_coordinates(in, entry, world);
     if (yard_legend_key(key) < YARD_KEYS)
         return read_legend_key(in, yard_legend_key(key), entry);
     if (strcmp(key, "origin") == 0)
         return read_origin(in, entry, world);
-    yard_listing known = {.text = "\"map\", \"origin\""};
+    yard_listing known = {.text = "\"map\", \"origin\", \"coordinates\""};
     bool is_known = strcmp(key, "map") == 0;
     for (size_t i = 0; i < YARD_COUNT_OF(sections); i++) {
         is_known = is_known || strcmp(key, sections[i].key) == 0;
@@ -124,7 +149,7 @@ static bool read_key(const yard_reading *in, yard_yaml_entry entry, yard_world_f
 
 /* An item of a list has no key, and names itself. */
 static bool add_change(const yard_reading *in, const struct section *section, yard_yaml_entry item,
-                       json_t *changes)
+                       const yard_world_file *world)
 {
     if (item.value->kind != YARD_YAML_MAPPING && !(item.key && yard_yaml_is_null(item.value)))
         return YARD_REFUSE(in, item.value->line,
@@ -133,13 +158,17 @@ static bool add_change(const yard_reading *in, const struct section *section, ya
         json_pack("{s:s*,s:s*}", "do", section->verb, "name", item.key ? item.key->text : NULL);
     json_t *fields = as_json(item.value, false);
     json_object_update_missing(change, fields);
-    bool ok = yard_got_memory(in, json_array_append_new(changes, change) == 0 && fields);
+    /* Each has its own, since the changes that a Tiled map gives the same request are in cells. */
+    bool has_units = !world->is_in_world || json_object_get(change, "coordinates") ||
+                     json_object_set_new(change, "coordinates", json_string("world")) == 0;
+    bool ok = yard_got_memory(in, json_array_append_new(world->changes, change) == 0 && fields &&
+                                      has_units);
     json_decref(fields);
     return ok;
 }
 
 static bool read_section(const yard_reading *in, const struct section *section,
-                         const yard_yaml_node *items, json_t *changes)
+                         const yard_yaml_node *items, const yard_world_file *world)
 {
     if (yard_yaml_is_null(items))
         return true;
@@ -148,7 +177,7 @@ static bool read_section(const yard_reading *in, const struct section *section,
                            section->verb ? ", or lines of \"name: fields\"" : "");
     bool ok = true;
     for (size_t i = 0; ok && i < items->entries.count; i++)
-        ok = add_change(in, section, items->entries.items[i], changes);
+        ok = add_change(in, section, items->entries.items[i], world);
     return ok;
 }
 
@@ -159,7 +188,7 @@ static bool read_root(const yard_reading *in, const yard_yaml_node *root, yard_w
          i++)
         ok = read_key(in, root->entries.items[i], world);
     for (size_t i = 0; ok && i < YARD_COUNT_OF(sections); i++)
-        ok = read_section(in, &sections[i], yard_yaml_find(root, sections[i].key), world->changes);
+        ok = read_section(in, &sections[i], yard_yaml_find(root, sections[i].key), world);
     if (!ok)
         return false;
     const yard_yaml_node *name = yard_yaml_find(root, "map");

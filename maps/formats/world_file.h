@@ -7,6 +7,7 @@ typedef struct {
     char *map_path; /* as it can be opened from the working directory */
     size_t map_line;
     bool has_origin;
+    bool is_in_world; /* its changes are in world coordinates */
     yard_absolute_cell origin;
     json_t *changes; /* in the protocol's form, unchecked */
 } yard_world_file;

@@ -11,7 +11,8 @@ enum {
     YARD_MAX_COORDINATE = 1 << 28,
     /* Bounds one edit's drawing. Inside the world, a rectangle, circle or polygon counts the cells
      * of its bounding box, and each side of a line or polygon its width plus 64 for each row;
-     * `cells` counts its length. Areas and fences count more, for the tiles that list them. */
+     * `cells` counts its length. With an outline a row counts 256, and so does each of a circle's.
+     * Areas and fences count more, for the tiles that list them. */
     YARD_MAX_EDIT_WORK = 1 << 28,
 };
 
@@ -30,6 +31,9 @@ typedef struct {
     double radius;
     const yard_absolute_cell *points; /* borrowed */
     size_t point_count;
+    /* Borrowed. Unless it is NULL, it replaces a circle's centre or the points of a line or polygon
+     * by points of the plane, and cover.h gives the shape's cells. */
+    const yard_point *outline;
 } yard_shape;
 
 typedef enum {

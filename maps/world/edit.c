@@ -132,7 +132,8 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
             changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
         if (status != YARD_OK)
             return status;
-        edit->shape_work += yard_shape_work(&changes[i].shape, edit->layers.bounds);
+        edit->shape_work +=
+            yard_shape_work(&changes[i].shape, edit->layers.grid, edit->layers.bounds);
         if (!yard_pace_add(&edit->pace, NS_PER_CHANGE))
             return YARD_STOPPED;
     }

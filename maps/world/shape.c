@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-#include "maps/base/order.h"
+#include "maps/world/cover.h"
+#include "maps/world/winding.h"
 
 enum { WORK_PER_ROW = 64 };
 
 typedef struct {
+    const yard_shape *shape;
     yard_rect clip;
     yard_brush brush;
     void *context;
@@ -18,19 +20,24 @@ typedef struct {
     int32_t winding;
 } segment;
 
-/* Where a polygon's side crosses the middle of a row. */
-typedef struct {
-    yard_cell cell; /* first, so that crossings sort as cells do */
-    int32_t winding;
-} crossing;
-
 static bool in_range(int32_t value)
 {
     return value >= -YARD_MAX_COORDINATE && value <= YARD_MAX_COORDINATE;
 }
 
+static bool is_valid_outline(const yard_shape *shape)
+{
+    for (size_t i = 0; i < shape->point_count; i++)
+        if (!yard_cover_reaches(shape->outline[i]))
+            return false;
+    return shape->kind >= YARD_SHAPE_CIRCLE && shape->point_count > 0 && shape->radius >= 0 &&
+           shape->radius <= YARD_MAX_COORDINATE;
+}
+
 bool yard_shape_valid(const yard_shape *shape)
 {
+    if (shape->outline)
+        return is_valid_outline(shape);
     yard_rect rect = shape->rect;
     if (shape->kind == YARD_SHAPE_RECT)
         return in_range(rect.x) && in_range(rect.y) && in_range(rect.width) &&
@@ -89,8 +96,10 @@ static yard_rect bounding_box(const yard_shape *shape)
     return box;
 }
 
-uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip)
+uint64_t yard_shape_work(const yard_shape *shape, yard_grid grid, yard_rect clip)
 {
+    if (shape->outline)
+        return yard_cover_work(shape, grid, clip);
     if (shape->kind == YARD_SHAPE_CELLS)
         return shape->point_count;
     uint64_t work = 0;
@@ -114,7 +123,7 @@ static bool draw_rect(const canvas *target, yard_rect rect)
     return yard_rect_empty(rect) || target->brush(target->context, rect);
 }
 
-static bool draw_span(const canvas *target, int32_t y, int32_t one_end, int32_t other_end)
+static bool draw_span(const void *target, int32_t y, int32_t one_end, int32_t other_end)
 {
     return draw_rect(target,
                      (yard_rect){yard_min(one_end, other_end), y, abs(other_end - one_end) + 1, 1});
@@ -135,63 +144,37 @@ static bool draw_segment(const canvas *target, segment side)
 }
 
 /* The rows whose middles a side crosses; a corner counts for the side below it. */
-static yard_rect rows_crossed(segment side, yard_rect clip)
+static yard_run rows_crossed(const void *context, size_t index)
 {
-    yard_rect rows = rows_of(side, clip);
-    rows.height = yard_max(yard_min(rows.height, side.bottom.y - rows.y), 0);
-    return rows;
+    const canvas *target = context;
+    segment side = segment_at(target->shape, index);
+    yard_rect rows = rows_of(side, target->clip);
+    return (yard_run){rows.y, yard_min(rows.y + rows.height, side.bottom.y)};
 }
 
-static bool draw_between(const canvas *target, crossing *row, size_t count)
+static yard_crossing crossing_of(const void *context, size_t index, int32_t y)
 {
-    qsort(row, count, sizeof *row, yard_in_reading_order);
-    int32_t winding = 0;
-    for (size_t i = 0; i + 1 < count; i++) {
-        winding += row[i].winding;
-        if (winding != 0 && !draw_span(target, row[i].cell.y, row[i].cell.x, row[i + 1].cell.x))
-            return false;
-    }
-    return true;
+    segment side = segment_at(((const canvas *)context)->shape, index);
+    return (yard_crossing){{column_at(side, 2 * (int64_t)(y - side.top.y)), y}, side.winding};
 }
 
-/* Crossings are sorted a row at a time, so that the brush, and its stop check, is soon called. */
-static bool draw_inside(const canvas *target, const yard_shape *shape)
+static bool draw_inside(const canvas *target)
 {
-    yard_rect box = bounding_box(shape);
-    box = yard_rect_overlap((yard_rect){target->clip.x, box.y, 1, box.height}, target->clip);
-    if (yard_rect_empty(box))
-        return true;
-    size_t *ends = calloc((size_t)box.height + 1, sizeof *ends); /* of each row's crossings */
-    if (!ends)
-        return false;
-    for (size_t i = 0; i < segment_count(shape); i++) {
-        yard_rect rows = rows_crossed(segment_at(shape, i), target->clip);
-        for (int32_t y = rows.y; y < rows.y + rows.height; y++)
-            ends[y - box.y + 1]++;
-    }
-    for (int32_t row = 0; row < box.height; row++)
-        ends[row + 1] += ends[row];
-    crossing *found = malloc((ends[box.height] + 1) * sizeof *found);
-    for (size_t i = 0; found && i < segment_count(shape); i++) {
-        segment side = segment_at(shape, i);
-        yard_rect rows = rows_crossed(side, target->clip);
-        for (int32_t y = rows.y; y < rows.y + rows.height; y++)
-            found[ends[y - box.y]++] =
-                (crossing){{column_at(side, 2 * (int64_t)(y - side.top.y)), y}, side.winding};
-    }
-    bool ok = found != NULL;
-    size_t start = 0;
-    for (int32_t row = 0; ok && row < box.height; start = ends[row++])
-        ok = draw_between(target, &found[start], ends[row] - start);
-    free(found);
-    free(ends);
-    return ok;
+    yard_rect box = yard_rect_overlap(bounding_box(target->shape), target->clip);
+    return yard_winding_fill(&(yard_winding){target,
+                                             segment_count(target->shape),
+                                             {box.y, box.y + box.height},
+                                             rows_crossed,
+                                             crossing_of,
+                                             draw_span});
 }
 
 bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, yard_brush brush,
                      void *context)
 {
-    const canvas target = {clip, brush, context};
+    if (shape->outline)
+        return yard_cover_draw(shape, grid, clip, brush, context);
+    const canvas target = {shape, clip, brush, context};
     if (shape->kind == YARD_SHAPE_RECT)
         return draw_rect(&target, shape->rect);
     if (shape->kind == YARD_SHAPE_CIRCLE) {
@@ -203,5 +186,5 @@ bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, ya
         if (!(is_list ? draw_rect(&target, yard_rect_of(yard_coordinates(shape->points[i])))
                       : draw_segment(&target, segment_at(shape, i))))
             return false;
-    return shape->kind != YARD_SHAPE_POLYGON || draw_inside(&target, shape);
+    return shape->kind != YARD_SHAPE_POLYGON || draw_inside(&target);
 }

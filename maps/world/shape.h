@@ -7,7 +7,7 @@
 bool yard_shape_valid(const yard_shape *shape);
 
 /* What a valid shape counts against YARD_MAX_EDIT_WORK. */
-uint64_t yard_shape_work(const yard_shape *shape, yard_rect clip);
+uint64_t yard_shape_work(const yard_shape *shape, yard_grid grid, yard_rect clip);
 
 /* False if memory ran out. */
 bool yard_shape_draw(const yard_shape *shape, yard_grid grid, yard_rect clip, yard_brush brush,

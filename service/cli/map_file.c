@@ -113,6 +113,9 @@ void yard_print_map_summary(const yard_map *map)
     if (!map->exported)
         print_terrain(map);
     print_changes(map->changes);
+    if (!yard_frame_is_unit(map->frame))
+        printf("cell size %.15g, offset %.15g,%.15g\n", map->frame.cell_size, map->frame.offset.x,
+               map->frame.offset.y);
     for (size_t i = 0; i < json_array_size(map->notes); i++)
         puts(json_string_value(json_array_get(map->notes, i)));
 }

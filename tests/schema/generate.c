@@ -171,7 +171,7 @@ static json_t *define(schema *out, const yard_option_table *table)
                                json_pack("{s:{s:s},s:O}", "if", "type", "object", "then", rule));
     if (table->base == &yard_world_job && table->row_count > 0)
         json_object_set_new(definition, "allOf",
-                            json_pack("[{s:o,s:o}]", "if", reference("job_in_world"), "else",
+                            json_pack("[{s:o,s:o}]", "if", reference("in_world"), "else",
                                       demands_of_cells(out, table)));
     json_object_set_new(out->definitions, table->name, definition);
     return reference(table->name);

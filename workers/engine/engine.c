@@ -192,6 +192,7 @@ yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const
     yard_edit_request request = {.op = map->exported ? YARD_WORLD_IMPORT : YARD_WORLD_CREATE,
                                  .limits = replica->limits,
                                  .bounds = {map->origin.x, map->origin.y, map->width, map->height},
+                                 .frame = map->frame,
                                  .replace = true};
     if (map->grid)
         request.grid = yard_word_index(YARD_GRID_NAMES, yard_bytes_of(map->grid));

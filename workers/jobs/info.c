@@ -1,4 +1,6 @@
 /* `info`: what a world has. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "workers/jobs/op.h"
@@ -40,6 +42,29 @@ static void put_features(const yard_snapshot *snapshot, yard_text *out)
     yard_end_array(out);
 }
 
+/* With the fewest digits that read back as the same number, since positions are scaled by it. */
+static void add_exact(yard_text *out, const char *key, double number)
+{
+    char text[32];
+    int digits = 15;
+    do
+        snprintf(text, sizeof text, "%.*g", digits, number);
+    while (strtod(text, NULL) != number && ++digits <= 17);
+    char *comma = strchr(text, ','); /* in the locale of a program that links the engine */
+    if (comma)
+        *comma = '.';
+    yard_add_json(out, key, yard_bytes_of(text));
+}
+
+static void put_frame(yard_frame frame, yard_text *out)
+{
+    add_exact(out, "cell_size", frame.cell_size);
+    yard_begin_array(out, "offset");
+    add_exact(out, NULL, frame.offset.x);
+    add_exact(out, NULL, frame.offset.y);
+    yard_end_array(out);
+}
+
 static void put_info(yard_job *job, yard_text *out)
 {
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
@@ -47,6 +72,7 @@ static void put_info(yard_job *job, yard_text *out)
     yard_add_integer(out, "height", bounds.height);
     yard_add_cell(out, "origin", (yard_absolute_cell){bounds.x, bounds.y});
     yard_add_grid(job, out);
+    put_frame(yard_snapshot_frame(job->world.snapshot), out);
     put_features(job->world.snapshot, out);
     if (job->world.ttl_ms)
         yard_add_integer(out, "ttl_ms", (int64_t)job->world.ttl_ms);

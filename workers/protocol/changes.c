@@ -5,9 +5,11 @@
 #include "maps/base/array.h"
 #include "maps/base/scheduler.h"
 #include "workers/protocol/change_data.h"
+#include "workers/protocol/coordinates.h"
+#include "workers/protocol/positions.h"
 #include "workers/protocol/shapes.h"
 
-enum { MAX_TAGS = 64, MILLION = 1000000 };
+enum { MAX_TAGS = 64 };
 
 /* What a feature points to while it is read. It is too large to clear for each change. */
 typedef struct {
@@ -20,8 +22,8 @@ typedef struct {
     yard_change change;
     yard_name name;
     yard_feature feature;
-    double link_cost, radius;
-    yard_json shape; /* the last of its shape fields */
+    yard_positions given; /* in cells, it is unused */
+    yard_json shape;      /* the last of its shape fields */
     int shape_count;
     bool is_active, is_breachable, has_penalty, has_diagonal;
     feature_storage *storage;
@@ -101,14 +103,35 @@ static bool note_shape(yard_json value, void *target)
 
 static bool read_edges(yard_json list, void *target)
 {
-    return yard_edges_read(list, &((draft *)target)->change.shape);
+    draft *read = target;
+    return read->given.is_in_world ? yard_positions_read(list, &read->given, &read->change.shape)
+                                   : yard_edges_read(list, &read->change.shape);
+}
+
+static bool read_link_end(yard_json value, void *target)
+{
+    draft *read = target;
+    bool is_start = strcmp(value.key, "from") == 0;
+    if (read->given.is_in_world)
+        return yard_json_point(value, YARD_MAX_POSITION,
+                               is_start ? &read->given.from : &read->given.to);
+    yard_traits *traits = &read->feature.traits;
+    return yard_json_cell(value, is_start ? &traits->link.from : &traits->link.to);
+}
+
+static bool read_length(yard_json value, void *target)
+{
+    draft *read = target;
+    return yard_length_read(value, &read->given, &read->feature.traits);
 }
 
 static bool read_shape(const yard_json *object, void *target)
 {
     draft *read = target;
     if (read->shape_count == 1)
-        return yard_shape_read(read->shape, &read->change.shape);
+        return read->given.is_in_world
+                   ? yard_positions_read(read->shape, &read->given, &read->change.shape)
+                   : yard_shape_read(read->shape, &read->change.shape);
     return yard_json_refuse(*object, YARD_BAD_REQUEST,
                             "expected exactly one of rect, cells, circle, line and polygon");
 }
@@ -139,23 +162,25 @@ static bool finish_area(const yard_json *object, void *target)
 #define SHAPE(name, help_, schema) \
     {name, YARD_OPTION_CUSTOM, .help = (help_), .read = note_shape, .definition = (schema)}
 #define SHAPES \
-    SHAPE("rect", "a rectangle", "rect"), \
-    SHAPE("cells", "a list of cells", "cells"), \
-    SHAPE("circle", "the cells within a radius of one", "circle"), \
-    SHAPE("line", "the cells along a line through some points", "points"), \
-    SHAPE("polygon", "the cells on and inside a polygon", "points")
+    SHAPE("rect", "a rectangle", "shape_rect"), \
+    SHAPE("cells", "a list of cells", "positions"), \
+    SHAPE("circle", "the cells within a radius of one", "shape_circle"), \
+    SHAPE("line", "the cells along a line through some points", "outline"), \
+    SHAPE("polygon", "the cells on and inside a polygon", "outline")
 
 /* Each base has the first few of these. */
 static const yard_option_row shared_rows[] = {
     {"do", YARD_OPTION_TAG, .help = "the kind of change"},
+    {"coordinates", YARD_OPTION_CHOICE, IN(given.is_in_world),
+     "its units, if they are not those of the request", .choices = YARD_COORDINATE_NAMES},
     {"name", YARD_OPTION_NAME, IN(name), "what it is called", .required = true},
     {"only", YARD_OPTION_CUSTOM, .help = "it acts only on profiles with one of these tags",
      .read = read_tags, .definition = "tags"},
     {"except", YARD_OPTION_CUSTOM, .help = "it does not act on profiles with one of these tags",
      .read = read_tags, .definition = "tags"},
 };
-static const yard_option_table any = {.rows = shared_rows, .row_count = 1};
-static const yard_option_table named = {.rows = shared_rows, .row_count = 2};
+static const yard_option_table any = {.rows = shared_rows, .row_count = 2};
+static const yard_option_table named = {.rows = shared_rows, .row_count = 3};
 static const yard_option_table placed = {YARD_ROWS(shared_rows)};
 
 static const yard_option_row paint_rows[] = {
@@ -180,15 +205,18 @@ static const yard_option_row area_rows[] = {
 
 static const yard_option_row fence_rows[] = {
     {"edges", YARD_OPTION_CUSTOM, .help = "the pairs of cells that it separates",
-     .required = true, .read = read_edges, .definition = "edges"},
+     .required = true, .read = read_edges, .definition = "position_pairs"},
     {"opaque", YARD_OPTION_FLAG, TRAIT(fence.is_opaque), .help = "it blocks sight"},
 };
 
 static const yard_option_row link_rows[] = {
-    {"from", YARD_OPTION_CELL, TRAIT(link.from), "where it starts", .required = true},
-    {"to", YARD_OPTION_CELL, TRAIT(link.to), "where it ends", .required = true},
-    {"cost", YARD_OPTION_NUMBER, IN(link_cost), "the cost of taking it",
-     .max = YARD_MAX_LINK_COST, .required = true},
+    {"from", YARD_OPTION_CELL, .help = "where it starts", .required = true, .read = read_link_end,
+     .definition = "position"},
+    {"to", YARD_OPTION_CELL, .help = "where it ends", .required = true, .read = read_link_end,
+     .definition = "position"},
+    {"cost", YARD_OPTION_NUMBER, .help = "the cost of taking it",
+     .required = true, .read = read_length,
+     .definition = "length"},
     {"both_ways", YARD_OPTION_FLAG, TRAIT(link.both_ways), .help = "it also leads back"},
 };
 
@@ -205,8 +233,8 @@ static const yard_option_row profile_rows[] = {
      .choices = "mean enter"},
     {"wall_margin", YARD_OPTION_INTEGER, TRAIT(profile.wall_margin),
      "how many cells it prefers to keep from walls", .max = YARD_MAX_WALL_MARGIN},
-    {"radius", YARD_OPTION_NUMBER, IN(radius), "the unit is a disc of this radius, in place of `size`",
-     .min = YARD_MIN_UNIT_RADIUS, .max = YARD_MAX_UNIT_SIZE / 2.0},
+    {"radius", YARD_OPTION_NUMBER, .help = "the unit is a disc of this radius, in place of `size`",
+     .read = read_length, .definition = "length"},
     {"breach", YARD_OPTION_FLAG, TRAIT(profile.breaches),
      .help = "it may cross areas that have a `breach_cost`"},
 };
@@ -242,7 +270,7 @@ const yard_option_table *yard_change_table(size_t number)
     return number < YARD_COUNT_OF(forms) ? &forms[number].table : NULL;
 }
 
-/* Whether or not this succeeds, read->change owns what has been allocated. */
+/* Whether or not this succeeds, read->change and read->given own what has been allocated. */
 static bool read_change(yard_json object, draft *read)
 {
     size_t form;
@@ -251,22 +279,34 @@ static bool read_change(yard_json object, draft *read)
     if (!yard_table_choose(&object, "do", yard_change_table, &form))
         return false;
     read->change.action = forms[form].action;
+    read->feature.traits.kind = forms[form].kind;
     yard_table_init(&forms[form].table, read);
     if (!yard_table_read(&forms[form].table, &object, read, read))
         return false;
     if (read->change.action == YARD_PAINT)
         return true;
     yard_traits traits = read->feature.traits;
-    uint64_t millionths = (uint64_t)(read->link_cost * MILLION + 0.5);
-    traits.link.cost = (uint32_t)(millionths / MILLION);
-    traits.link.cost_millionths = (uint32_t)(millionths % MILLION);
-    traits.profile.radius_millionths = (uint32_t)(read->radius * MILLION + 0.5);
     traits.area.is_breachable = read->is_breachable;
-    traits.kind = forms[form].kind;
     traits.is_off = read->change.action == YARD_SWITCH && !read->is_active;
     read->feature.name = read->name.text;
     read->change.feature = yard_feature_copy(&read->feature, traits);
     return read->change.feature || yard_refuse_for_memory(object.fault);
+}
+
+/* Takes over what the draft owns. */
+static bool keep(const draft *read, size_t index, yard_changes *changes, yard_fault *fault)
+{
+    changes->items[index] = read->change;
+    if (!read->given.is_in_world)
+        return true;
+    if (!changes->positions)
+        changes->positions = calloc(changes->count, sizeof *changes->positions);
+    if (!changes->positions) {
+        free(read->given.points);
+        return yard_refuse_for_memory(fault);
+    }
+    changes->positions[index] = read->given;
+    return true;
 }
 
 bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
@@ -281,12 +321,14 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
         return yard_refuse_for_memory(list.fault);
     changes->count = count;
     feature_storage storage;
+    list.world = NULL; /* a job's changes are converted as an edit's are */
+    const char *units = json_string_value(yard_json_at(list.parent, "coordinates").value);
+    bool is_in_world = units && strcmp(units, "world") == 0;
     for (size_t i = 0; i < count; i++) {
         yard_scheduler_yield();
-        draft read = {.storage = &storage};
+        draft read = {.given.is_in_world = is_in_world, .storage = &storage};
         bool ok = read_change(yard_json_item(&list, i), &read);
-        changes->items[i] = read.change;
-        if (!ok)
+        if (!keep(&read, i, changes, list.fault) || !ok)
             return false;
         changes->takes_data |= read.change.takes_data;
         if (!changes->first_with_diagonal && read.has_diagonal)
@@ -304,31 +346,34 @@ bool yard_changes_give_data(yard_changes *changes, yard_bytes data, yard_fault *
                        "terrain or penalty");
 }
 
+static void release(const yard_change *change)
+{
+    free((void *)change->shape.points);
+    free((void *)change->shape.outline);
+    yard_feature_release(change->feature);
+}
+
 void yard_changes_clear(yard_changes *changes)
 {
     for (size_t i = 0; i < changes->count; i++) {
-        free((void *)changes->items[i].shape.points);
-        yard_feature_release(changes->items[i].feature);
+        release(&changes->items[i]);
+        free(changes->positions ? changes->positions[i].points : NULL);
     }
+    free(changes->positions);
     free(changes->items);
     *changes = (yard_changes){0};
 }
 
-bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
-                              yard_fault *fault)
+/* `items` are those of `changes`, in cells. */
+static bool apply(const yard_changes *changes, yard_change *items, yard_stop stop,
+                  yard_snapshot **snapshot, yard_fault *fault)
 {
-    if (changes->count == 0)
-        return true;
-    if (changes->first_with_diagonal && yard_grid_is_hex(yard_snapshot_grid(*snapshot)))
-        return yard_refuse(fault, YARD_BAD_REQUEST,
-                           "changes[%zu].diagonal: it is for square grids only",
-                           changes->first_with_diagonal - 1);
-    if (!yard_change_data_share(changes->items, changes->count, changes->data, fault))
+    if (!yard_change_data_share(items, changes->count, changes->data, fault))
         return false;
     yard_snapshot *next;
     yard_edit_error error;
     yard_status status =
-        yard_snapshot_edit_until(*snapshot, changes->items, changes->count, stop, &next, &error);
+        yard_snapshot_edit_until(*snapshot, items, changes->count, stop, &next, &error);
     if (status == YARD_STOPPED)
         return yard_refuse(fault, YARD_EXPIRED, "deadline_ms: it passed before the job was done");
     if (status == YARD_ERR_NOMEM)
@@ -341,4 +386,41 @@ bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_
     yard_snapshot_release(*snapshot);
     *snapshot = next;
     return true;
+}
+
+static bool convert_and_apply(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
+                              yard_fault *fault)
+{
+    yard_change *items = malloc(changes->count * sizeof *items);
+    const yard_json body = {.fault = fault};
+    const yard_json list = yard_json_at(&body, "changes");
+    bool ok = items || yard_refuse_for_memory(fault);
+    size_t copied = 0;
+    for (; ok && copied < changes->count; copied++) {
+        yard_scheduler_yield();
+        const yard_positions *given = &changes->positions[copied];
+        const yard_json place = yard_json_item(&list, copied);
+        items[copied] = changes->items[copied];
+        ok =
+            !given->is_in_world || yard_positions_convert(given, *snapshot, &place, &items[copied]);
+    }
+    ok = ok && apply(changes, items, stop, snapshot, fault);
+    for (size_t i = 0; i < copied; i++)
+        if (changes->positions[i].is_in_world)
+            release(&items[i]);
+    free(items);
+    return ok;
+}
+
+bool yard_changes_apply_until(const yard_changes *changes, yard_stop stop, yard_snapshot **snapshot,
+                              yard_fault *fault)
+{
+    if (changes->count == 0)
+        return true;
+    if (changes->first_with_diagonal && yard_grid_is_hex(yard_snapshot_grid(*snapshot)))
+        return yard_refuse(fault, YARD_BAD_REQUEST,
+                           "changes[%zu].diagonal: it is for square grids only",
+                           changes->first_with_diagonal - 1);
+    return changes->positions ? convert_and_apply(changes, stop, snapshot, fault)
+                              : apply(changes, changes->items, stop, snapshot, fault);
 }

@@ -7,15 +7,17 @@
 typedef struct {
     yard_change *items; /* each owns its shape's points, and a reference to its feature */
     size_t count;
-    size_t first_with_diagonal; /* from 1; a hex world must refuse even the default rule */
-    bool takes_data;            /* one of them does */
-    yard_bytes data;            /* borrowed: all that they take */
+    struct yard_positions *positions; /* for each item; NULL if all are in cells */
+    size_t first_with_diagonal;       /* from 1; a hex world must refuse even the default rule */
+    bool takes_data;                  /* one of them does */
+    yard_bytes data;                  /* borrowed: all that they take */
 } yard_changes;
 
 /* A yard_table_list of the kinds of change. */
 const yard_option_table *yard_change_table(size_t number);
 
-/* Clear the list afterwards whether or not this succeeds. */
+/* The `coordinates` beside the list are those of each change that has none of its own. Clear the
+ * list afterwards whether or not this succeeds. */
 bool yard_changes_read(yard_json list, size_t max, yard_changes *changes);
 void yard_changes_clear(yard_changes *changes);
 

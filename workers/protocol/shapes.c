@@ -41,10 +41,14 @@ static bool read_points(yard_json value, yard_shape *shape)
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected at least one point");
 }
 
+yard_shape_kind yard_shape_kind_of(const char *key)
+{
+    return yard_word_index("rect cells circle line polygon", yard_bytes_of(key));
+}
+
 bool yard_shape_read(yard_json value, yard_shape *shape)
 {
-    static const char keys[] = "rect cells circle line polygon"; /* by yard_shape_kind */
-    shape->kind = yard_word_index(keys, yard_bytes_of(value.key));
+    shape->kind = yard_shape_kind_of(value.key);
     if (shape->kind == YARD_SHAPE_RECT)
         return yard_json_rect(value, &shape->rect);
     return shape->kind == YARD_SHAPE_CIRCLE ? read_circle(value, shape) : read_points(value, shape);

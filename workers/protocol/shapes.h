@@ -1,9 +1,13 @@
-/* The shapes in changes. The caller frees a shape's points whether or not these succeed. */
+/* The shapes of changes in cells. The caller frees a shape's points whether or not these succeed.
+ */
 #pragma once
 #include "maps/world/change.h"
 #include "workers/protocol/json.h"
 
-/* The value's key gives the kind: rect, cells, circle, line or polygon. */
+/* The key is rect, cells, circle, line or polygon. */
+yard_shape_kind yard_shape_kind_of(const char *key);
+
+/* The value's key gives the kind. */
 bool yard_shape_read(yard_json value, yard_shape *shape);
 
 /* A fence's edges, as their cells in pairs. */

@@ -135,6 +135,7 @@ static bool create_world(yard_edit *edit)
     if (yard_snapshot_create(edit->request->bounds, edit->request->grid, (const uint8_t *)terrain,
                              edit->request->fill, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
+    yard_snapshot_set_frame(snapshot, edit->request->frame);
     return publish_created(edit, snapshot);
 }
 

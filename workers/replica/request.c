@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "workers/protocol/coordinates.h"
 #include "workers/protocol/shapes.h"
 #include "workers/replica/checkpoint.h"
 
@@ -76,6 +77,8 @@ static const yard_option_row shared_rows[] = {
     {"world", YARD_OPTION_NAME, IN(world), "the world's name", .required = true},
     {"if_version", YARD_OPTION_ID, IN(if_version), "fail unless the world is at this version",
      .given = IN(has_if_version)},
+    {"coordinates", YARD_OPTION_CHOICE, IN(is_in_world),
+     "whether its changes are in cells or in the game's units", .choices = YARD_COORDINATE_NAMES},
 };
 static const yard_option_table of_partition = {.rows = shared_rows, .row_count = 2};
 static const yard_option_table of_world = {YARD_ROWS(shared_rows)};
@@ -91,6 +94,10 @@ static const yard_option_row create_rows[] = {
     SIDE("height"),
     {"origin", YARD_OPTION_CUSTOM, .help = "the coordinates of the top-left cell",
      .read = read_origin, .definition = "point"},
+    {"cell_size", YARD_OPTION_NUMBER, IN(frame.cell_size), "a cell's width in the game's units",
+     .min = YARD_MIN_CELL_SIZE, .max = YARD_MAX_CELL_SIZE, .default_value = 1},
+    {"offset", YARD_OPTION_POINT, IN(frame.offset),
+     "the position of cell [0, 0]'s top-left corner, or on hexes its centre", .max = YARD_MAX_OFFSET},
     CHANGES,
 };
 
@@ -146,6 +153,8 @@ bool yard_edit_request_read(const yard_json *body, yard_bytes data, yard_edit_re
     if (!yard_table_choose(body, "op", yard_edit_table, &op))
         return false;
     request->op = (yard_edit_op)op;
+    if (op == YARD_WORLD_CREATE)
+        yard_table_init(&tables[op], request);
     void *target = op == YARD_PARTITION_CONFIGURE ? (void *)&request->limits : request;
     if (!yard_table_read(&tables[op], body, target, request))
         return false;

@@ -14,8 +14,8 @@ typedef enum {
     YARD_WORLD_IMPORT,
 } yard_edit_op;
 
-/* The members are the protocol's fields, and are zero where those are absent. Start from zeros and
- * the partition's limits, and clear `changes` afterwards. */
+/* The members are the protocol's fields, with their defaults where those are absent. Start from
+ * zeros and the partition's limits, and clear `changes` afterwards. */
 typedef struct {
     yard_edit_op op;
     yard_limits limits; /* `partition.configure` overwrites those that it sets */
@@ -25,9 +25,10 @@ typedef struct {
     yard_id if_version;
     yard_rect bounds;
     yard_grid grid;
+    yard_frame frame;
     int64_t ttl_ms, offset;
     uint8_t fill;
-    bool has_if_version, has_fill, replace, accept_loss, more;
+    bool has_if_version, has_fill, is_in_world, replace, accept_loss, more;
 } yard_edit_request;
 
 /* A yard_table_list, by yard_edit_op. */

@@ -36,6 +36,7 @@ static bool settle_cell_size(project *ldtk)
             finest = layer;
     }
     ldtk->cell_size = finest->grid_size;
+    ldtk->in->map->frame.cell_size = fmin(finest->grid_size, YARD_MAX_CELL_SIZE);
     for (size_t i = 0; i < ldtk->layers.count; i++) {
         const yard_ldtk_layer *layer = &ldtk->layers.items[i];
         if (layer->is_used && layer->grid_size % finest->grid_size != 0)

@@ -1,5 +1,7 @@
 #include "maps/formats/tiled/space.h"
 
+#include <stdlib.h>
+
 #include "maps/base/array.h"
 
 enum { MAX_TILE_PIXELS = 1 << 16 };
@@ -114,6 +116,24 @@ const char *yard_space_grid(const yard_space *space)
     static const char *const names[2][2] = {{"even-r", "odd-r"}, {"even-q", "odd-q"}};
     return space->orientation == YARD_HEXAGONAL ? names[space->is_transposed][space->shifted_parity]
                                                 : NULL;
+}
+
+bool yard_space_frame(const yard_space *space, yard_rect bounds, yard_frame *frame)
+{
+    if (space->orientation == YARD_ORTHOGONAL && space->width == space->height) {
+        *frame = (yard_frame){.cell_size = space->width};
+        return true;
+    }
+    /* Whole pixels make no hexagon quite regular, and the difference adds up from row to row. */
+    const double max_drift = 0.1; /* in cells */
+    int32_t first = yard_space_swap(space, (yard_cell){bounds.x, bounds.y}).y;
+    int32_t rows = yard_space_swap(space, (yard_cell){bounds.width, bounds.height}).y;
+    double drift = fabs(space->row_pitch / space->width - sqrt(3) / 2) *
+                   yard_max(abs(first), abs(first + rows));
+    if (space->orientation != YARD_HEXAGONAL || drift > max_drift)
+        return false;
+    *frame = (yard_frame){space->width, yard_space_centre(space, (yard_cell){0, 0})};
+    return true;
 }
 
 yard_cell yard_space_swap(const yard_space *space, yard_cell cell)

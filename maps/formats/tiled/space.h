@@ -2,7 +2,7 @@
  * is the screen turned so that every orientation is the same thing: level rows of hexagons. A
  * square is a hexagon whose upright sides are as long as it is high, and a diamond has none. */
 #pragma once
-#include "maps/base/point.h"
+#include "maps/base/frame.h"
 #include "maps/formats/tiled/document.h"
 
 /* In cells. Nothing in a map may lie further from 0, so sums of coordinates cannot overflow. */
@@ -38,6 +38,10 @@ bool yard_space_read(const yard_reading *in, const json_t *map, yard_space *spac
 
 /* The protocol's name for it; NULL for squares. */
 const char *yard_space_grid(const yard_space *space);
+
+/* Sets the frame of the screen, for a map with these cells. False if it has none, since they are
+ * not squares or regular hexagons there. */
+bool yard_space_frame(const yard_space *space, yard_rect bounds, yard_frame *frame);
 
 /* Between the map's (x, y) and the plane's (column, row), either way. */
 yard_cell yard_space_swap(const yard_space *space, yard_cell cell);

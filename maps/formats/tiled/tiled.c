@@ -125,6 +125,10 @@ static bool read_map(yard_tiled *tiled)
     memset(map->terrain, fill == YARD_UNSET ? 1 : fill, count);
     map->origin = (yard_absolute_cell){tiled->bounds.x, tiled->bounds.y};
     note_layers(tiled);
+    if (!yard_space_frame(&tiled->space, tiled->bounds, &map->frame) &&
+        !in->legend->of[YARD_KEY_CELL_SIZE])
+        yard_reading_note(in, "its tiles are not squares or regular hexagons, so a cell is 1 unit "
+                              "wide; --cell-size (world file: cell_size) sets that");
     if (fill == YARD_UNSET && yard_tiled_is_infinite(tiled)) {
         tiled->painted = calloc(count, 1);
         if (!yard_got_memory(in, tiled->painted))

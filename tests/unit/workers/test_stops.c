@@ -131,10 +131,12 @@ static yard_engine *create(const struct row *row)
         }
     }
     yard_engine *engine = yard_engine_create((yard_cache_options){.budget_bytes = 64 << 20});
-    assert_true(
-        yard_engine_load(engine, "w",
-                         &(yard_map){.width = WIDTH, .height = HEIGHT, .terrain = terrain[0]})
-            .ok);
+    assert_true(yard_engine_load(engine, "w",
+                                 &(yard_map){.width = WIDTH,
+                                             .height = HEIGHT,
+                                             .terrain = terrain[0],
+                                             .frame = YARD_UNIT_FRAME})
+                    .ok);
     edit(engine, "{\"do\":\"paint\",\"rect\":[58,28,12,12],\"terrain\":0},{\"do\":\"paint\","
                  "\"cells\":[[60,30]],\"terrain\":1}");
     for (int i = 0; row->has_links && i < LINKS; i++) {
