@@ -218,3 +218,22 @@ def test_no_reply_is_early_while_a_worker_of_level_1_is_alive(client, editor):
     assert client.wait(edit)["status"] == "ok"
     assert editor.unread() == 1
     assert not client.redis.hexists(client.key("state"), "early")
+
+
+@pytest.mark.parametrize("has_client", [True, False])
+def test_a_skip_never_changes_an_outcome_that_was_sent(client, editor, server, run, has_client):
+    """The middle edit is previewed, but its reply waits behind the slow one's, or it has none."""
+    last = Client(client.redis)
+    gate = {"do": "area", "name": "gate", "rect": [0, 0, 1, 1], "block": True}
+    body = {"op": "world.edit", "world": "quiet", "changes": [gate]}
+    with together(client, editor, last):
+        editor.send(slow_edit())
+        if has_client:
+            editor.send(body)
+        else:
+            editor.redis.xadd(editor.key("edits"), {"body": json.dumps(body)})
+        fork = client.send({"op": "world.fork", "world": "copy", "from": "quiet"})
+        last.send({**body, "world": "copy", "changes": [{"do": "remove", "name": "gate"}]})
+    middle = client.redis.xrevrange(client.key("edits"), count=3)[2][0].decode()
+    assert last.next_reply()["status"] == client.wait(fork)["status"] == "ok"
+    assert "its outcome stands" in run("skip", middle, "--redis", server.url, status=1)

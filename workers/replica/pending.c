@@ -15,13 +15,19 @@ static yard_hash token_key(const yard_name *token)
     return yard_hash_extend(yard_name_hash("once "), token->text, strlen(token->text));
 }
 
+/* Held while the world's preview rests on an edit that has no reply yet. */
+static yard_hash unanswered_key(const yard_name *world)
+{
+    return yard_hash_extend(yard_name_hash("unanswered "), world->text, strlen(world->text));
+}
+
 static yard_hash client_key(const yard_entry *entry)
 {
     return yard_hash_extend(yard_name_hash("client "), entry->client.at ? entry->client.at : "",
                             entry->client.size);
 }
 
-/* These five need the lock. */
+/* These six need the lock. */
 
 /* Makes the mark last until this edit, which is the latest. NULL if memory ran out. */
 static yard_mark *renew(yard_replica *replica, yard_hash key, const char *name, yard_id edit)
@@ -78,6 +84,16 @@ static bool is_independent(const yard_replica *replica, const yard_entry *entry,
     bool has_room =
         replica->world_count + replica->pending.marks.count < (size_t)replica->limits.max_worlds;
     return !may_repeat && (has_room || footprint->adds_no_world);
+}
+
+/* A client's edits are answered in order. And an operator may skip any edit that has no reply, so
+ * an outcome that rests on one is not final. */
+static bool may_answer(const yard_replica *replica, const yard_entry *entry,
+                       const yard_footprint *footprint)
+{
+    return !yard_mark_is_held(yard_mark_find(replica, client_key(entry))) &&
+           !yard_mark_find(replica, unanswered_key(&footprint->world)) &&
+           !yard_mark_find(replica, unanswered_key(&footprint->from));
 }
 
 static bool count_preview(yard_replica *replica, const yard_entry *entry)
@@ -201,11 +217,12 @@ yard_examination yard_pending_examine(yard_replica *replica, const yard_entry *e
     bool is_previewed = patience && footprint->extent == YARD_TOUCHES_WORLD && name[0] &&
                         preview(replica, entry, footprint, *patience, outcome, &next);
     pthread_mutex_lock(&replica->lock);
-    bool is_decided =
-        is_previewed && !yard_mark_is_held(yard_mark_find(replica, client_key(entry)));
+    bool is_decided = is_previewed && may_answer(replica, entry, footprint);
     bool ok = (is_previewed ? keep_preview(replica, name, edit, next)
                             : !name[0] || hold(replica, yard_name_hash(name), name, edit)) &&
               (is_decided || hold(replica, client_key(entry), "", edit)) &&
+              (is_decided || !is_previewed ||
+               hold(replica, unanswered_key(&footprint->world), "", edit)) &&
               (!footprint->once.text[0] || hold(replica, token_key(&footprint->once), "", edit));
     if (ok)
         replica->pending.examined = edit;

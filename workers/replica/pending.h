@@ -17,7 +17,8 @@ void yard_pending_receive(yard_replica *replica, yard_id edit);
 typedef enum {
     YARD_PENDING_UNEXAMINED, /* it may touch anything, or memory ran out */
     YARD_PENDING_EXAMINED,
-    /* `outcome` is final, and its client has no earlier edit whose outcome is not. */
+    /* `outcome` is final once the replies to the earlier edits that were decided have been sent.
+     * Those include every pending edit that it rests on, and all of its client's. */
     YARD_PENDING_DECIDED,
 } yard_examination;
 

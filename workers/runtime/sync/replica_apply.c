@@ -114,6 +114,6 @@ bool yard_attempt_conclude(yard_replica_sync *self, const yard_attempt *edit)
 
 void yard_reply_early(yard_replica_sync *self, const yard_entry *entry, const yard_text *outcome)
 {
-    if (needs_reply(self, entry) && yard_entry_is_answerable(entry))
+    if (needs_reply(self, entry))
         post_reply(self, entry, outcome, YARD_EARLY_REPLY);
 }

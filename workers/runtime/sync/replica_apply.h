@@ -41,5 +41,6 @@ void yard_attempt_run(yard_replica_sync *self, yard_edit_batch *batch, yard_atte
  * failed, the generation ended or the replica sync halted. */
 bool yard_attempt_conclude(yard_replica_sync *self, const yard_attempt *edit);
 
-/* With the lock: offers a reply ahead of its turn, if there is memory for it. */
+/* With the lock: offers a reply ahead of its turn, if there is memory for it. Redis records
+ * it even if the edit has no client, so that the edit can no longer be skipped. */
 void yard_reply_early(yard_replica_sync *self, const yard_entry *entry, const yard_text *outcome);
