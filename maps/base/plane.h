@@ -8,45 +8,45 @@
 #define YARD_HEX_HALF_EDGE (YARD_HEX_LINE_SPACING / 3)
 
 /* Exchanges x and y if the grid shifts columns, so that its shifted lines are rows. */
-static inline yard_point yard_plane_as_rows(yard_grid grid, yard_point point)
+static inline yard_point yard_plane_as_rows(yard_grid layout, yard_point point)
 {
-    return yard_grid_shifts_columns(grid) ? (yard_point){point.y, point.x} : point;
+    return yard_grid_shifts_columns(layout) ? (yard_point){point.y, point.x} : point;
 }
 
 /* A change in axial coordinates as one in the plane, and back. */
-static inline yard_point yard_plane_from_axial(yard_grid grid, yard_point axial)
+static inline yard_point yard_plane_from_axial(yard_grid layout, yard_point axial)
 {
-    if (!yard_grid_is_hex(grid))
+    if (!yard_grid_is_hex(layout))
         return axial;
-    axial = yard_plane_as_rows(grid, axial);
-    return yard_plane_as_rows(grid,
+    axial = yard_plane_as_rows(layout, axial);
+    return yard_plane_as_rows(layout,
                               (yard_point){axial.x + axial.y / 2, axial.y * YARD_HEX_LINE_SPACING});
 }
 
-static inline yard_point yard_plane_to_axial(yard_grid grid, yard_point change)
+static inline yard_point yard_plane_to_axial(yard_grid layout, yard_point change)
 {
-    if (!yard_grid_is_hex(grid))
+    if (!yard_grid_is_hex(layout))
         return change;
-    change = yard_plane_as_rows(grid, change);
+    change = yard_plane_as_rows(layout, change);
     double line = change.y / YARD_HEX_LINE_SPACING;
-    return yard_plane_as_rows(grid, (yard_point){change.x - line / 2, line});
+    return yard_plane_as_rows(layout, (yard_point){change.x - line / 2, line});
 }
 
-static inline yard_point yard_plane_centre(yard_grid grid, yard_cell cell)
+static inline yard_point yard_plane_centre(yard_grid layout, yard_cell cell)
 {
-    if (!yard_grid_is_hex(grid))
+    if (!yard_grid_is_hex(layout))
         return yard_centre_of(cell);
-    yard_cell axial = yard_to_axial(grid, cell);
-    return yard_plane_from_axial(grid, (yard_point){axial.x, axial.y});
+    yard_cell axial = yard_to_axial(layout, cell);
+    return yard_plane_from_axial(layout, (yard_point){axial.x, axial.y});
 }
 
 /* The cell under a point, whose numbers are within 2^29 of 0. */
-static inline yard_cell yard_plane_cell(yard_grid grid, yard_point point)
+static inline yard_cell yard_plane_cell(yard_grid layout, yard_point point)
 {
-    if (!yard_grid_is_hex(grid))
+    if (!yard_grid_is_hex(layout))
         return yard_cell_under(point);
     /* Cube rounding: of three coordinates that add up to 0, the worst rounded gives way. */
-    yard_point axial = yard_plane_to_axial(grid, point);
+    yard_point axial = yard_plane_to_axial(layout, point);
     double x = floor(axial.x + 0.5);
     double y = floor(axial.y + 0.5);
     double sum = floor(axial.x + axial.y + 0.5);
@@ -55,12 +55,12 @@ static inline yard_cell yard_plane_cell(yard_grid grid, yard_point point)
         x = sum - y;
     else if (errors[1] > errors[2])
         y = sum - x;
-    return yard_from_axial(grid, (yard_cell){(int32_t)x, (int32_t)y});
+    return yard_from_axial(layout, (yard_cell){(int32_t)x, (int32_t)y});
 }
 
-static inline unsigned yard_plane_side_count(yard_grid grid)
+static inline unsigned yard_plane_side_count(yard_grid layout)
 {
-    return yard_grid_is_hex(grid) ? YARD_HEX_SIDES : 4;
+    return yard_grid_is_hex(layout) ? YARD_HEX_SIDES : 4;
 }
 
 /* One of a cell's edges. */
@@ -69,14 +69,14 @@ typedef struct {
     unsigned direction; /* of the step across it, as a change in [x, y] */
 } yard_plane_side;
 
-static inline yard_plane_side yard_plane_side_of(yard_grid grid, yard_cell cell, unsigned side)
+static inline yard_plane_side yard_plane_side_of(yard_grid layout, yard_cell cell, unsigned side)
 {
-    bool is_hex = yard_grid_is_hex(grid);
+    bool is_hex = yard_grid_is_hex(layout);
     unsigned bearing = is_hex ? yard_hex_bearing(side) : 2 * side;
     yard_cell step = yard_step(bearing);
     return (yard_plane_side){
-        yard_plane_from_axial(grid, (yard_point){step.x, step.y}),
-        is_hex ? yard_hex_directions(grid, bearing)[yard_hex_is_shifted(grid, cell)] : bearing};
+        yard_plane_from_axial(layout, (yard_point){step.x, step.y}),
+        is_hex ? yard_hex_directions(layout, bearing)[yard_hex_is_shifted(layout, cell)] : bearing};
 }
 
 typedef struct {

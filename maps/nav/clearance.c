@@ -1,5 +1,7 @@
 #include "maps/nav/clearance.h"
 
+#include "maps/nav/wall_distance.h"
+
 /* An overlap of less than this is only touching. */
 static const double tolerance = 1e-7;
 
@@ -77,6 +79,8 @@ static bool holds_disc(const yard_nav_grid *nav, yard_point centre, double radiu
 bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius)
 {
     radius -= tolerance;
+    if (yard_nav_is_hex(nav))
+        return !yard_wall_is_within(nav, (yard_segment){from, to}, radius);
     if (!holds_disc(nav, from, radius) || !holds_disc(nav, to, radius))
         return false;
     /* Every coordinate is now positive, so a cast rounds down. */

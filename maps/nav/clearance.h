@@ -1,6 +1,6 @@
 /* Whether a disc can move along a straight line without overlapping a blocked cell, a fence or the
- * outside of the world. The area that it sweeps is a capsule, which is tested one row of cells at a
- * time against the bits of that row's free cells.
+ * outside of the world. The area that it sweeps is a capsule. On squares it is tested one row of
+ * cells at a time against the bits of that row's free cells.
  *
  * A navigation grid places a large unit by its top-left cell, and has its obstacles grown to match.
  * So for a unit of size s, a disc of radius r in the grid stands for one of radius r + (s - 1) / 2
@@ -8,7 +8,7 @@
 #pragma once
 #include "maps/nav/line.h"
 
-/* In a navigation grid, the radius of a disc as wide as the unit, whatever its size. */
+/* In a navigation grid of squares, the radius of a disc as wide as the unit, whatever its size. */
 #define YARD_UNIT_RADIUS 0.5
 
 /* Touching an obstacle is allowed. `radius` is at least 0.001. */

@@ -1,7 +1,6 @@
 #include "maps/nav/line.h"
 
-/* A line that comes this near to a corner is taken to pass through it. */
-static const double hair = 1e-9;
+#include "maps/nav/line_walk.h"
 
 static const yard_line not_allowed = {INFINITY, 0, 0};
 
@@ -16,82 +15,137 @@ static bool can_move(const yard_nav_grid *nav, yard_cell from, unsigned directio
 {
     unsigned sides[2] = {direction - 1, (direction + 1) % YARD_DIRECTIONS};
     return yard_step_cost_sum(nav, from, direction) ||
-           (yard_is_diagonal(direction) && can_go_round(nav, from, sides[0], sides[1]) &&
+           (yard_is_diagonal(direction) && !yard_nav_is_hex(nav) &&
+            can_go_round(nav, from, sides[0], sides[1]) &&
             can_go_round(nav, from, sides[1], sides[0]));
 }
 
-/* How a line crosses the borders of columns, or of rows. */
-typedef struct {
-    double from, per_cell; /* in shares of the line */
-    int32_t cell, step;
-} axis;
-
-static axis axis_of(double from, double to)
+static inline void add_cell(yard_line *line, const yard_line_walk *walk, uint32_t cost)
 {
-    if (from == to)
-        return (axis){from, 0, (int32_t)floor(from), 0};
-    return (axis){from, 1 / (to - from), (int32_t)(to > from ? floor(from) : ceil(from) - 1),
-                  to > from ? 1 : -1};
+    line->cheapest = cost < line->cheapest ? cost : line->cheapest;
+    line->highest_cost = cost > line->highest_cost ? cost : line->highest_cost;
+    line->cost += cost * (walk->left - walk->entered);
 }
 
-static double next_border(const axis *along)
+static yard_line follow(const yard_nav_grid *nav, yard_point from, yard_point to,
+                        uint32_t highest_cost)
 {
-    return along->step ? (along->cell + (along->step > 0) - along->from) * along->per_cell
-                       : INFINITY;
-}
-
-static yard_line walk(const yard_nav_grid *nav, yard_point from, yard_point to,
-                      uint32_t highest_cost)
-{
-    double length = yard_distance(from, to);
-    double tolerance = length > 0 ? hair / length : 0;
-    axis x = axis_of(from.x, to.x);
-    axis y = axis_of(from.y, to.y);
-    if (!yard_rect_holds(yard_nav_cells(nav), (yard_cell){x.cell, y.cell}))
+    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
+    if (!yard_rect_holds(yard_nav_cells(nav), walk.cell))
         return not_allowed;
     yard_line line = {0, 0, UINT32_MAX};
-    for (double done = 0;;) {
-        yard_cell at = {x.cell, y.cell};
-        uint32_t cost = yard_nav_cost(nav, at);
-        if (cost == 0 || cost > highest_cost)
+    do {
+        uint32_t cost = yard_nav_cost(nav, walk.cell);
+        if (cost == 0 || cost > highest_cost ||
+            (walk.direction != YARD_DIRECTIONS && !can_move(nav, walk.cell, walk.direction)))
             return not_allowed;
-        line.cheapest = cost < line.cheapest ? cost : line.cheapest;
-        line.highest_cost = cost > line.highest_cost ? cost : line.highest_cost;
-        double borders[2] = {next_border(&x), next_border(&y)};
-        double until = borders[0] < borders[1] ? borders[0] : borders[1];
-        if (until >= 1 - tolerance)
-            return (yard_line){(line.cost + cost * (1 - done)) * length, line.highest_cost,
-                               line.cheapest};
-        line.cost += cost * (until - done);
-        done = until;
-        yard_cell step = {borders[0] <= until + tolerance ? x.step : 0,
-                          borders[1] <= until + tolerance ? y.step : 0};
-        if (!can_move(nav, at, yard_direction_of(step)))
-            return not_allowed;
-        x.cell += step.x;
-        y.cell += step.y;
-    }
+        add_cell(&line, &walk, cost);
+    } while (yard_line_walk_next(&walk));
+    line.cost *= walk.length;
+    return line;
 }
 
 yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_point to,
                             uint32_t highest_cost)
 {
-    yard_line line = walk(nav, from, to, highest_cost);
+    yard_line line = follow(nav, from, to, highest_cost);
     /* A line along a border may be taken to lie on either side of it. */
     yard_point aside = {from.x == to.x && from.x == floor(from.x),
                         from.y == to.y && from.y == floor(from.y)};
-    if (isinf(line.cost) && (aside.x > 0 || aside.y > 0))
-        return walk(nav, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
-                    highest_cost);
+    if (isinf(line.cost) && (aside.x > 0 || aside.y > 0) && !yard_nav_is_hex(nav))
+        return follow(nav, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
+                      highest_cost);
     return line;
+}
+
+uint32_t yard_cost_at(const yard_nav_grid *nav, yard_point point)
+{
+    uint32_t cost = yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
+    if (!cost)
+        cost = yard_nav_cost_anywhere(
+            nav->walls, yard_plane_cell(nav->layout, yard_unit_centre_at(nav, point)));
+    return cost ? cost : nav->component_tree->cheapest;
 }
 
 yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, yard_point to,
                                     uint32_t highest_cost)
 {
     uint32_t cost = nav->component_tree->cheapest;
-    if (!yard_nav_is_even(nav))
-        return yard_line_measure(nav, from, to, highest_cost);
-    return cost > highest_cost ? not_allowed
-                               : (yard_line){cost * yard_distance(from, to), cost, cost};
+    if (yard_nav_is_even(nav))
+        return cost > highest_cost ? not_allowed
+                                   : (yard_line){cost * yard_distance(from, to), cost, cost};
+    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
+    yard_line line = {0, 0, UINT32_MAX};
+    do {
+        cost = yard_nav_cost_anywhere(nav, walk.cell);
+        cost = cost ? cost : yard_cost_at(nav, yard_line_walk_middle(&walk));
+        if (cost > highest_cost)
+            return not_allowed;
+        add_cell(&line, &walk, cost);
+    } while (yard_line_walk_next(&walk));
+    line.cost *= walk.length;
+    return line;
+}
+
+static double walk_cost(const yard_nav_grid *nav, yard_point from, yard_point to)
+{
+    double cost = yard_line_measure_allowed(nav, from, to, UINT32_MAX).cost;
+    if (yard_nav_charges_entry(nav) && !yard_nav_is_even(nav))
+        cost += ((double)yard_cost_at(nav, to) - yard_cost_at(nav, from)) / 2;
+    return cost;
+}
+
+double yard_leg_cost(const yard_nav_grid *nav, yard_point from, yard_bend to)
+{
+    return to.link_edge == YARD_WALKED ? walk_cost(nav, from, to.point)
+                                       : nav->link_edges.items[to.link_edge].cost;
+}
+
+double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path)
+{
+    double cost = 0;
+    /* Charging for entry refunds half of the first cell, of which a path may walk much less. */
+    double min = 0;
+    for (size_t i = 1; i < path->count; i++) {
+        const yard_bend *to = &path->items[i];
+        cost += yard_leg_cost(nav, to[-1].point, *to);
+        if (yard_nav_charges_entry(nav) && to->link_edge == YARD_WALKED)
+            min += yard_distance(to[-1].point, to->point) * nav->component_tree->cheapest;
+    }
+    return fmax(cost, min);
+}
+
+yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool is_unit_centre)
+{
+    double inset = is_unit_centre ? nav->shape.inset : 0;
+    yard_point point = yard_point_minus(absolute, yard_point_absolute(nav, (yard_point){0}, false));
+    point = (yard_point){point.x - inset, point.y - inset};
+    yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
+    return yard_distance(point, centre) < YARD_POINT_ROUNDING ? centre : point;
+}
+
+yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre)
+{
+    yard_point origin = yard_point_minus(
+        yard_plane_centre(nav->layers->grid, (yard_cell){nav->bounds.x, nav->bounds.y}),
+        yard_plane_centre(nav->layout, (yard_cell){0, 0}));
+    return yard_point_plus(origin, is_unit_centre ? yard_unit_centre_at(nav, local) : local, 1);
+}
+
+bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute)
+{
+    const double far = 2.0 * YARD_MAX_COORDINATE;
+    return fabs(absolute.x) < far && fabs(absolute.y) < far &&
+           yard_rect_holds(yard_nav_cells(nav),
+                           yard_plane_cell(nav->layout, yard_point_local(nav, absolute, false)));
+}
+
+bool yard_nav_touches_point(const yard_nav_grid *nav, yard_point absolute)
+{
+    bool touches = yard_nav_holds_point(nav, absolute);
+    for (unsigned direction = 0; !touches && direction < YARD_DIRECTIONS; direction++) {
+        yard_point aside = {yard_step(direction).x, yard_step(direction).y};
+        touches = yard_nav_holds_point(nav, yard_point_plus(absolute, aside, YARD_POINT_ROUNDING));
+    }
+    return touches;
 }

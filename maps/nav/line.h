@@ -1,8 +1,40 @@
-/* Straight lines over a square grid, followed from cell to cell as by Amanatides and Woo, and paths
- * made of them. */
+/* Straight lines over a navigation grid, and paths made of them.
+ *
+ * Points here are local: they are counted from the world's top-left cell, and a unit that is placed
+ * on a cell is at that cell's centre, whatever its size. */
 #pragma once
-#include "maps/base/point.h"
+#include "maps/base/plane.h"
 #include "maps/nav/grid.h"
+
+/* A reply's rounding moves a point by less than this. */
+#define YARD_POINT_ROUNDING 1e-5
+
+/* An absolute point is in the plane of maps/base/frame.h, and may be the centre of the unit itself.
+ * One that is a cell's centre but for rounding becomes that centre. */
+yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool is_unit_centre);
+yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre);
+
+/* Whether an absolute point, which need not be finite, is over a cell of the world. */
+bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute);
+
+/* The same, or on its border but for rounding. */
+bool yard_nav_touches_point(const yard_nav_grid *nav, yard_point absolute);
+
+/* Where the unit's own centre is among the real walls. */
+static inline yard_point yard_unit_centre_at(const yard_nav_grid *nav, yard_point point)
+{
+    return (yard_point){point.x + nav->shape.inset, point.y + nav->shape.inset};
+}
+
+/* 0 outside the world. */
+static inline uint32_t yard_nav_cost_anywhere(const yard_nav_grid *nav, yard_cell cell)
+{
+    return yard_rect_holds(yard_nav_cells(nav), cell) ? yard_nav_cost(nav, cell) : 0;
+}
+
+/* The cost of the cell under a point. A large unit can be over a cell where it cannot be placed,
+ * beside a wall, and then pays for the ground under its centre. It is never 0. */
+uint32_t yard_cost_at(const yard_nav_grid *nav, yard_point point);
 
 typedef struct {
     double cost; /* each cell's times the length in it; infinite if the line is not allowed */
@@ -14,7 +46,8 @@ typedef struct {
 yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_point to,
                             uint32_t highest_cost);
 
-/* The same for a line that is known to meet no obstacle. On even ground it takes constant time. */
+/* The same for a line that the unit is known to have room for. On even ground it takes constant
+ * time. */
 yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, yard_point to,
                                     uint32_t highest_cost);
 
@@ -26,3 +59,7 @@ typedef struct {
 } yard_bend;
 
 typedef YARD_ARRAY(yard_bend) yard_polyline;
+
+/* These two are as the profile charges it. */
+double yard_leg_cost(const yard_nav_grid *nav, yard_point from, yard_bend to);
+double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path);

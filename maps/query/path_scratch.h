@@ -5,6 +5,7 @@
 #include "maps/nav/run_path.h"
 #include "maps/query/query.h"
 #include "maps/search/nearest.h"
+#include "maps/search/smooth.h"
 
 /* Where a path may end. */
 typedef struct {
@@ -18,9 +19,10 @@ typedef struct {
 /* A path on its way from the search to the reply. */
 typedef struct {
     yard_path_goals goals;
-    YARD_ARRAY(yard_point) goal_points; /* for a search in the plane */
+    YARD_ARRAY(yard_point) goal_points; /* for a search in the plane, and then for its end */
     YARD_ARRAY(double) goal_bias;
     yard_run_path runs, draft;
+    yard_path_ends ends;
     yard_polyline lines, rounded;
     /* What the arrays of a yard_path point into. */
     YARD_ARRAY(yard_absolute_cell) points;

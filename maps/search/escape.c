@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "maps/base/order.h"
-#include "maps/base/point.h"
+#include "maps/base/plane.h"
 
 enum { SIXTHS = 6, CELL_NS = 20, FENCE_NS = 3, LISTED_FENCE_NS = 200 };
 
@@ -234,20 +234,24 @@ bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_
 {
     /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
     const double hair = 1e-9;
-    yard_cell own = yard_cell_under(start);
-    yard_point inside = {fmax(start.x, own.x + hair), fmax(start.y, own.y + hair)};
+    const yard_grid grid = nav->layout;
+    yard_cell own = yard_plane_cell(grid, start);
+    yard_point inside =
+        yard_point_plus(start, yard_point_minus(yard_plane_centre(grid, own), start), 2 * hair);
     exit_search search = {.escape = escape,
                           .nav = nav,
                           .stop = stop,
                           .start = {yard_min(yard_max(own.x, 0), nav->bounds.width - 1),
                                     yard_min(yard_max(own.y, 0), nav->bounds.height - 1)}};
-    search.shift = yard_point_times(yard_point_minus(inside, yard_centre_of(search.start)), SIXTHS);
+    search.shift = yard_point_times(
+        yard_plane_to_axial(grid, yard_point_minus(inside, yard_plane_centre(grid, search.start))),
+        SIXTHS);
     escape->exits.count = 0;
     yard_rect box = yard_rect_overlap(yard_rect_grown(yard_rect_of(own), 1), yard_nav_cells(nav));
     list_fences(&search, cells_around(&search, 1));
     double min = INFINITY;
     for (yard_cell at = {0, box.y}; at.y < box.y + box.height; at.y++)
         for (at.x = box.x; at.x < box.x + box.width; at.x++)
-            offer(&search, at, yard_distance(start, yard_centre_of(at)), &min);
+            offer(&search, at, yard_distance(start, yard_plane_centre(grid, at)), &min);
     return escape->exits.count > 0 ? !search.has_failed : find_exits(&search);
 }

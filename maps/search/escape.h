@@ -27,8 +27,9 @@ void yard_escape_clear(yard_escape *escape);
 bool yard_escape_from_cell(yard_escape *escape, const yard_nav_grid *nav, yard_cell start,
                            yard_stop stop);
 
-/* The same for a unit of size 1 anywhere on a square grid, or outside it. Among the cells that
- * adjoin its own, distances are from the point: so it leaves a shut gate on the side that it is on.
+/* The same for a unit at any local point (maps/nav/line.h), even outside the world. Among the cells
+ * that adjoin its own, distances are from the point: so it leaves a shut gate on the side that it
+ * is on.
  */
 bool yard_escape_from_point(yard_escape *escape, const yard_nav_grid *nav, yard_point start,
                             yard_stop stop);

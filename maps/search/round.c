@@ -6,7 +6,7 @@
 
 #include "maps/search/smooth.h"
 
-enum { LAST_ATTEMPT = 16, BEND_NS = 1000, CELL_NS = 20 };
+enum { LAST_ATTEMPT = 16, BEND_NS = 1000 };
 
 static const double shrinking = 0.7;
 static const double min_chord_cosine = 0.98;
@@ -23,11 +23,12 @@ typedef struct {
 } circle;
 
 typedef struct {
-    const yard_nav_grid *nav;
+    const yard_collider *collider;
+    bool start_overlaps, end_overlaps; /* a wall */
     const yard_bend *bends;
     circle *circles;
     size_t count;
-    double radius, clearance;
+    double radius;
     yard_stop stop;
 } rounder;
 
@@ -53,17 +54,30 @@ static void place_circle(const rounder *work, size_t at)
 
 static yard_point point_on(const circle *own, yard_point heading)
 {
+    if (own->radius == 0)
+        return own->centre;
     yard_point point = yard_point_plus(own->centre, yard_point_turned(heading), -own->radius);
     return (yard_point){round(point.x * per_cell) / per_cell, round(point.y * per_cell) / per_cell};
+}
+
+static bool is_at(yard_point point, const yard_bend *bend)
+{
+    return point.x == bend->point.x && point.y == bend->point.y;
 }
 
 static double cost_between(const rounder *work, yard_point from, yard_point to,
                            uint32_t highest_cost)
 {
     bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
-    return is_near
-               ? yard_line_measure_for_disc(work->nav, from, to, work->clearance, highest_cost).cost
-               : INFINITY;
+    if (!is_near)
+        return INFINITY;
+    if (work->collider->radius == 0)
+        return yard_line_measure(work->collider->nav, from, to, highest_cost).cost;
+    return yard_collider_measure(work->collider, (yard_segment){from, to},
+                                 work->start_overlaps && is_at(from, work->bends),
+                                 work->end_overlaps && is_at(to, work->bends + work->count - 1),
+                                 highest_cost)
+        .cost;
 }
 
 /* Whether a tangent may replace a leg. It may cost more only for its extra length, at the leg's
@@ -129,7 +143,7 @@ static bool meter_bend(const rounder *work, size_t at)
 {
     double length =
         at + 1 < work->count ? yard_distance(work->bends[at].point, work->bends[at + 1].point) : 0;
-    return yard_meter(work->stop, BEND_NS + (size_t)length * CELL_NS);
+    return yard_meter(work->stop, BEND_NS + yard_collider_ns(work->collider, length));
 }
 
 static bool fit_circles(const rounder *work)
@@ -152,17 +166,17 @@ static bool fit_circles(const rounder *work)
 
 static bool start_circles(const rounder *work)
 {
+    const yard_nav_grid *nav = work->collider->nav;
     for (size_t at = 0; at < work->count; at++) {
         const yard_bend *bend = &work->bends[at];
         bool is_left_on_foot = at + 1 < work->count && bend[1].link_edge == YARD_WALKED;
         work->circles[at].attempt =
             is_left_on_foot && at > 0 && bend->link_edge == YARD_WALKED ? 0 : LAST_ATTEMPT;
-        work->circles[at].own_cost = yard_nav_is_even(work->nav)
-                                         ? work->nav->component_tree->cheapest
-                                         : yard_nav_cost(work->nav, yard_cell_under(bend->point));
+        work->circles[at].own_cost =
+            yard_nav_is_even(nav) ? nav->component_tree->cheapest : yard_cost_at(nav, bend->point);
         if (is_left_on_foot)
             work->circles[at].leg =
-                yard_line_measure_allowed(work->nav, bend->point, bend[1].point, UINT32_MAX);
+                yard_line_measure_allowed(nav, bend->point, bend[1].point, UINT32_MAX);
         place_circle(work, at);
         if (!meter_bend(work, at))
             return false;
@@ -170,12 +184,18 @@ static bool start_circles(const rounder *work)
     return true;
 }
 
-bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, double radius,
-                      double clearance, yard_polyline *rounded, yard_stop stop)
+bool yard_round_bends(const yard_collider *collider, const yard_polyline *path, double radius,
+                      yard_polyline *rounded, yard_stop stop)
 {
-    const rounder work = {nav,         path->items, calloc(path->count + 1, sizeof(circle)),
-                          path->count, radius,      clearance,
-                          stop};
+    const rounder work = {.collider = collider,
+                          .start_overlaps = !yard_collider_fits(collider, path->items[0].point),
+                          .end_overlaps =
+                              !yard_collider_fits(collider, path->items[path->count - 1].point),
+                          .bends = path->items,
+                          .circles = calloc(path->count + 1, sizeof(circle)),
+                          .count = path->count,
+                          .radius = radius,
+                          .stop = stop};
     if (!work.circles)
         return false;
     bool ok = start_circles(&work) && fit_circles(&work);

@@ -6,19 +6,22 @@
 
 #include "maps/nav/fixed_cost.h"
 
-enum { FARTHEST_SKIP = 16, STEP_NS = 50, LINE_NS = 200 };
+enum { FARTHEST_SKIP = 16, STEP_NS = 50 };
+
+/* Where the unit overlaps a wall, it is backing out from one of the path's true ends. */
+typedef enum { NO_OVERLAP, AT_START, AT_GOAL } overlap;
 
 typedef struct {
     yard_point point;
     double cost, steered_cost; /* from the walk's start; without the wall margin, and with it */
     uint32_t highest_cost;     /* of the cells since the point before, both included */
+    overlap overlaps;
 } waypoint;
 
 typedef YARD_ARRAY(waypoint) walk;
 
 typedef struct {
-    const yard_nav_grid *nav;
-    double clearance;
+    const yard_collider *collider;
     yard_stop stop;
     bool is_stopped;
 } smoother;
@@ -27,33 +30,38 @@ typedef struct {
 static waypoint leg_from(const waypoint *from)
 {
     return (waypoint){from[1].point, from[1].cost - from->cost,
-                      from[1].steered_cost - from->steered_cost, from[1].highest_cost};
+                      from[1].steered_cost - from->steered_cost, from[1].highest_cost,
+                      from[1].overlaps};
+}
+
+/* That of a line whose cost in the grid is known, without the wall margin. */
+static double true_cost(const yard_nav_grid *nav, yard_point from, yard_point to, yard_line line)
+{
+    return yard_nav_has_wall_margin(nav)
+               ? yard_line_measure_allowed(nav->without_margin, from, to, UINT32_MAX).cost
+               : line.cost;
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, it becomes *leg. */
 static bool can_join(smoother *work, const waypoint *from, const waypoint *to, waypoint *leg)
 {
     const double tolerance = 1 + 1e-9;
-    const yard_nav_grid *nav = work->nav;
     double length = fabs(to->point.x - from->point.x) + fabs(to->point.y - from->point.y);
-    work->is_stopped |= !yard_meter(work->stop, LINE_NS + (size_t)length * STEP_NS / 4);
+    work->is_stopped |= !yard_meter(work->stop, yard_collider_ns(work->collider, length));
     if (work->is_stopped)
         return false;
     yard_line line =
-        yard_line_measure_for_disc(nav, from->point, to->point, work->clearance, UINT32_MAX);
+        yard_collider_measure(work->collider, (yard_segment){from->point, to->point},
+                              from->overlaps == AT_START, to->overlaps == AT_GOAL, UINT32_MAX);
     if (line.cost > (to->steered_cost - from->steered_cost) * tolerance)
         return false;
     const waypoint *as_expensive = from + 1;
     while (as_expensive <= to && as_expensive->highest_cost < line.highest_cost)
         as_expensive++;
-    double cost =
-        yard_nav_has_wall_margin(nav)
-            ? yard_line_measure_allowed(nav->without_margin, from->point, to->point, UINT32_MAX)
-                  .cost
-            : line.cost;
+    double cost = true_cost(work->collider->nav, from->point, to->point, line);
     if (as_expensive > to || cost > (to->cost - from->cost) * tolerance)
         return false;
-    *leg = (waypoint){to->point, cost, line.cost, line.highest_cost};
+    *leg = (waypoint){to->point, cost, line.cost, line.highest_cost, to->overlaps};
     return true;
 }
 
@@ -87,12 +95,56 @@ static bool thin(smoother *work, walk *points,
         at = next(work, points, at, &leg);
         points->items[kept++] = last;
         last = (waypoint){leg.point, last.cost + leg.cost, last.steered_cost + leg.steered_cost,
-                          leg.highest_cost};
+                          leg.highest_cost, leg.overlaps};
     }
     points->items[kept++] = last;
     bool has_shrunk = kept < points->count;
     points->count = kept;
     return has_shrunk;
+}
+
+/* Drops a point if a line can join those beside it. Over that short way it may clip any cell. */
+static bool drop(smoother *work, walk *points, size_t at)
+{
+    waypoint *items = points->items;
+    waypoint leg;
+    if (at == 0 || at + 1 >= points->count)
+        return false;
+    waypoint three[3] = {items[at - 1], items[at], items[at + 1]};
+    three[1].highest_cost = UINT32_MAX;
+    if (!can_join(work, &three[0], &three[2], &leg))
+        return false;
+    double saved = three[2].cost - three[0].cost - leg.cost;
+    double steered_saved = three[2].steered_cost - three[0].steered_cost - leg.steered_cost;
+    items[at + 1].highest_cost = leg.highest_cost;
+    for (points->count--; at < points->count; at++) {
+        items[at] = items[at + 1];
+        items[at].cost -= saved;
+        items[at].steered_cost -= steered_saved;
+    }
+    return true;
+}
+
+static bool turns_back(const walk *points, size_t at)
+{
+    const waypoint *own = &points->items[at];
+    return at > 0 && at + 1 < points->count &&
+           yard_dot(yard_point_minus(own->point, own[-1].point),
+                    yard_point_minus(own[1].point, own->point)) < 0;
+}
+
+/* The centres of the first and last cells may lie behind the true ends. A line that was stretched
+ * to one of them would have to come back. */
+static void drop_centres(smoother *work, walk *points, size_t before_first, size_t after_last)
+{
+    if (before_first > 0 && drop(work, points, before_first))
+        while (turns_back(points, before_first) && drop(work, points, before_first))
+            continue;
+    if (after_last > 0 && points->count > after_last &&
+        drop(work, points, points->count - 1 - after_last))
+        while (turns_back(points, points->count - 1 - after_last) &&
+               drop(work, points, points->count - 1 - after_last))
+            continue;
 }
 
 static bool add_walk(smoother *work, walk *points, uint32_t edge, yard_polyline *path)
@@ -108,17 +160,50 @@ static bool add_walk(smoother *work, walk *points, uint32_t edge, yard_polyline 
     return true;
 }
 
+/* The unit is known to have room for the line. */
+static bool add_line(const smoother *work, walk *points, yard_point to, overlap overlaps)
+{
+    const yard_nav_grid *nav = work->collider->nav;
+    waypoint next = {.point = to, .overlaps = overlaps};
+    if (overlaps != NO_OVERLAP && yard_collider_fits(work->collider, to))
+        next.overlaps = NO_OVERLAP;
+    if (points->count > 0) {
+        waypoint last = points->items[points->count - 1];
+        yard_line line = yard_line_measure_allowed(nav, last.point, to, UINT32_MAX);
+        next.cost = last.cost + true_cost(nav, last.point, to, line);
+        next.steered_cost = last.steered_cost + line.cost;
+        next.highest_cost = line.highest_cost;
+    }
+    return YARD_PUSH(*points, next);
+}
+
+static bool add_start(const smoother *work, walk *points, const yard_access *start)
+{
+    for (size_t i = 0; i < start->count; i++)
+        if (!add_line(work, points, start->points[i], AT_START))
+            return false;
+    return true;
+}
+
+static bool add_goal(const smoother *work, walk *points, const yard_access *goal)
+{
+    for (size_t i = goal->count; i-- > 0;)
+        if (!add_line(work, points, goal->points[i], AT_GOAL))
+            return false;
+    return true;
+}
+
 static bool add_step(const yard_nav_grid *nav, walk *points, yard_cell from, unsigned direction)
 {
     yard_cell to = yard_cell_moved(from, direction, 1);
-    double half = (yard_is_diagonal(direction) ? M_SQRT2 : 1) / 2;
+    double half = (yard_is_diagonal(direction) && !yard_nav_is_hex(nav) ? M_SQRT2 : 1) / 2;
     uint32_t costs[2] = {yard_nav_cost(nav, from), yard_nav_cost(nav, to)};
     waypoint last = points->items[points->count - 1];
-    return YARD_PUSH(
-        *points,
-        (waypoint){yard_centre_of(to),
-                   last.cost + half * yard_step_cost_sum(nav->without_margin, from, direction),
-                   last.steered_cost + half * (costs[0] + costs[1]), costs[costs[1] > costs[0]]});
+    return YARD_PUSH(*points, (waypoint){yard_plane_centre(nav->layout, to),
+                                         last.cost + half * yard_step_cost_sum(nav->without_margin,
+                                                                               from, direction),
+                                         last.steered_cost + half * (costs[0] + costs[1]),
+                                         costs[costs[1] > costs[0]], NO_OVERLAP});
 }
 
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */
@@ -138,56 +223,68 @@ static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_c
 static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard_run run,
                       yard_stop stop)
 {
-    bool may_cut_corners =
-        yard_is_diagonal(run.direction) && yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
-    for (int32_t i = 0; i < run.length; i++, at = yard_cell_moved(at, run.direction, 1))
-        if (may_cut_corners ? !add_step_round_corner(nav, points, at, run.direction)
-                            : !add_step(nav, points, at, run.direction))
+    const yard_grid grid = nav->layout;
+    bool may_cut_corners = yard_is_diagonal(run.direction) && !yard_grid_is_hex(grid) &&
+                           yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
+    for (int32_t i = 0; i < run.length; i++) {
+        unsigned direction =
+            yard_grid_is_hex(grid)
+                ? yard_hex_directions(grid, run.direction)[yard_hex_is_shifted(grid, at)]
+                : run.direction;
+        if (may_cut_corners ? !add_step_round_corner(nav, points, at, direction)
+                            : !add_step(nav, points, at, direction))
             return false;
+        at = yard_cell_moved(at, direction, 1);
+    }
     return yard_meter(stop, (size_t)run.length * STEP_NS);
 }
 
-bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
-                 double clearance, yard_polyline *path, yard_stop stop)
+bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_path *run_path,
+                 const yard_path_ends *ends, yard_polyline *path, yard_stop stop)
 {
-    smoother work = {nav, clearance, stop, false};
+    const yard_nav_grid *nav = collider->nav;
+    smoother work = {collider, stop, false};
     walk points = {0};
     uint32_t edge = YARD_WALKED;
+    size_t before_first = ends->start.count;
     path->count = 0;
-    bool ok = YARD_PUSH(points, (waypoint){.point = yard_centre_of(from)});
+    bool ok = add_start(&work, &points, &ends->start) &&
+              add_line(&work, &points, yard_plane_centre(nav->layout, from), NO_OVERLAP);
     for (size_t i = 0; ok && i < run_path->runs.count; i++) {
         yard_run run = run_path->runs.items[i];
-        ok = run.direction == YARD_LINK_EDGE ? add_walk(&work, &points, edge, path)
-                                             : add_steps(nav, &points, from, run, stop);
-        from = yard_run_end(nav, from, run);
-        if (run.direction == YARD_LINK_EDGE) {
-            edge = (uint32_t)run.length;
-            points.items[0] = (waypoint){.point = yard_centre_of(from)};
-            points.count = 1;
+        if (run.direction != YARD_LINK_EDGE) {
+            ok = add_steps(nav, &points, from, run, stop);
+            from = yard_run_end(nav, from, run);
+            continue;
         }
+        drop_centres(&work, &points, before_first, 0);
+        ok = add_walk(&work, &points, edge, path);
+        from = yard_run_end(nav, from, run);
+        edge = (uint32_t)run.length;
+        points.items[0] = (waypoint){.point = yard_plane_centre(nav->layout, from)};
+        points.count = 1;
+        before_first = 0;
     }
+    ok = ok && add_goal(&work, &points, &ends->goal);
+    if (ok)
+        drop_centres(&work, &points, before_first, ends->goal.count);
     ok = ok && add_walk(&work, &points, edge, path);
     free(points.items);
     return ok;
 }
 
-static double walk_cost(const yard_nav_grid *nav, yard_point from, yard_point to)
+bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
+                      yard_polyline *path, yard_stop stop)
 {
-    double cost = yard_line_measure_allowed(nav, from, to, UINT32_MAX).cost;
-    if (yard_nav_charges_entry(nav) && !yard_nav_is_even(nav))
-        cost += ((double)yard_nav_cost(nav, yard_cell_under(to)) -
-                 yard_nav_cost(nav, yard_cell_under(from))) /
-                2;
-    return cost;
-}
-
-double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path)
-{
-    double cost = 0;
-    for (size_t i = 1; i < path->count; i++) {
-        const yard_bend *to = &path->items[i];
-        cost += to->link_edge == YARD_WALKED ? walk_cost(nav, to[-1].point, to->point)
-                                             : nav->link_edges.items[to->link_edge].cost;
-    }
-    return cost;
+    if (ends->start.count + ends->goal.count == 0)
+        return true;
+    smoother work = {collider, stop, false};
+    walk points = {0};
+    bool ok = add_start(&work, &points, &ends->start);
+    for (size_t i = 0; ok && i < path->count; i++)
+        ok = add_line(&work, &points, path->items[i].point, NO_OVERLAP);
+    path->count = 0;
+    ok = ok && add_goal(&work, &points, &ends->goal) && add_walk(&work, &points, YARD_WALKED, path);
+    free(points.items);
+    return ok;
 }

@@ -1,23 +1,27 @@
-/* Paths in the plane, made from paths over square cells by string pulling. Line of sight is tested
- * with a swept disc, and a shortcut may not cost more than the steps that it replaces. These return
- * false if they are stopped or memory ran out. */
+/* Paths in the plane, made from paths over cells by string pulling. Line of sight is tested with
+ * the unit's collider, and a shortcut may not cost more than the steps that it replaces. These
+ * return false if they are stopped or memory ran out. */
 #pragma once
-#include "maps/nav/clearance.h"
 #include "maps/nav/run_path.h"
+#include "maps/search/access.h"
 
-/* Sets `path` to `run_path` from centre to centre, but straight wherever a disc of radius
- * `clearance` can follow a line that costs no more, and enters no more expensive cell, than the
- * steps there. A step that cuts a wall's corner goes round it first. One between two walls that
- * touch is kept as it is. Single steps are not checked, so they are sure to be clear only up to
- * YARD_UNIT_RADIUS. */
-bool yard_smooth(const yard_nav_grid *nav, yard_cell from, const yard_run_path *run_path,
-                 double clearance, yard_polyline *path, yard_stop stop);
+/* What leads from a path's true start to its first cell, and from its true end to its last. */
+typedef struct {
+    yard_access start, goal;
+} yard_path_ends;
+
+/* Sets `path` to `run_path` between its ends, but straight wherever the collider can follow a line
+ * that costs no more, and enters no more expensive cell, than the steps there. A step that cuts a
+ * wall's corner goes round it first. One between two walls that touch is kept as it is. */
+bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_path *run_path,
+                 const yard_path_ends *ends, yard_polyline *path, yard_stop stop);
+
+/* Adds the ends to a path in the plane that has no links, and straightens it likewise. */
+bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
+                      yard_polyline *path, yard_stop stop);
 
 /* Sets `rounded` to the path with an arc at each bend, as chords of about 11°. An arc is tighter
- * than `radius`, or left out, only where it would come within `clearance` of a wall or a fence, or
- * meet more expensive ground or the next arc. */
-bool yard_round_bends(const yard_nav_grid *nav, const yard_polyline *path, double radius,
-                      double clearance, yard_polyline *rounded, yard_stop stop);
-
-/* As the profile charges it. */
-double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path);
+ * than `radius`, or left out, only where the collider has no room for it, or it would meet more
+ * expensive ground or the next arc. */
+bool yard_round_bends(const yard_collider *collider, const yard_polyline *path, double radius,
+                      yard_polyline *rounded, yard_stop stop);

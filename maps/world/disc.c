@@ -24,19 +24,28 @@ yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int3
 {
     if (yard_grid_is_hex(grid)) {
         int64_t steps = (int64_t)radius + size - 1;
-        return (yard_disc){grid, yard_rect_of(centre), steps * steps};
+        return (yard_disc){grid, yard_rect_of(centre), .gap = steps * steps};
     }
-    return (yard_disc){
-        grid, {centre.x - size + 1, centre.y - size + 1, size, size}, (int64_t)(radius * radius)};
+    return (yard_disc){grid,
+                       {centre.x - size + 1, centre.y - size + 1, size, size},
+                       .gap = (int64_t)(radius * radius)};
 }
 
 yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distance)
 {
-    return (yard_disc){grid, yard_rect_of(centre), (int64_t)ceil(distance * distance) - 1};
+    return (yard_disc){grid, yard_rect_of(centre), .gap = (int64_t)ceil(distance * distance) - 1};
+}
+
+yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius)
+{
+    return (yard_disc){grid, yard_rect_of(yard_plane_cell(grid, centre)), .is_in_plane = true,
+                       .centre = centre, .radius = radius};
 }
 
 yard_rect yard_disc_box(const yard_disc *disc)
 {
+    if (disc->is_in_plane)
+        return yard_rect_grown(disc->core, (int32_t)(disc->radius / YARD_HEX_LINE_SPACING) + 2);
     return yard_rect_grown(disc->core, disc->gap < 0 ? 0 : integer_root(disc->gap));
 }
 
@@ -47,8 +56,30 @@ static yard_rect as_rows(yard_grid grid, yard_rect rect)
                                           : rect;
 }
 
+static span span_in_plane(const yard_disc *disc, int32_t line)
+{
+    yard_rect first = as_rows(disc->grid, (yard_rect){0, line, 1, 1});
+    yard_point apart = yard_plane_as_rows(
+        disc->grid, yard_point_minus(disc->centre,
+                                     yard_plane_centre(disc->grid, (yard_cell){first.x, first.y})));
+    if (fabs(apart.y) > disc->radius)
+        return nothing;
+    double across = sqrt(disc->radius * disc->radius - apart.y * apart.y);
+    span found = {(int32_t)ceil(apart.x - across), (int32_t)floor(apart.x + across)};
+    return found.first <= found.last ? found : nothing;
+}
+
+bool yard_disc_in_plane_holds(const yard_disc *disc, yard_cell cell)
+{
+    yard_rect own = as_rows(disc->grid, yard_rect_of(cell));
+    span held = span_in_plane(disc, own.y);
+    return own.x >= held.first && own.x <= held.last;
+}
+
 static span span_on(const yard_disc *disc, int32_t line)
 {
+    if (disc->is_in_plane)
+        return span_in_plane(disc, line);
     yard_rect core = as_rows(disc->grid, disc->core);
     int64_t down = yard_interval_gap(line, core.y, core.y + core.height - 1);
     if (down * down > disc->gap)

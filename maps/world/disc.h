@@ -1,11 +1,15 @@
 /* The cells within some distance of a centre, on either grid. */
 #pragma once
-#include "maps/base/grid.h"
+#include "maps/base/plane.h"
 
 typedef struct {
     yard_grid grid;
     yard_rect core;
     int64_t gap; /* the greatest from the core; negative if the disc is empty */
+    /* If so, it has in place of those the cells whose centres are in a circle in the plane. */
+    bool is_in_plane;
+    yard_point centre;
+    double radius;
 } yard_disc;
 
 /* Where a unit of this size can stand with its nearest cell at most `radius` from `centre`. */
@@ -14,8 +18,15 @@ yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int3
 /* The cells that are less than `distance` away. */
 yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distance);
 
+/* The cells whose centres are at most `radius` from a point. It is empty if that is negative. */
+yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius);
+
+bool yard_disc_in_plane_holds(const yard_disc *disc, yard_cell cell);
+
 static inline bool yard_disc_holds(const yard_disc *disc, yard_cell cell)
 {
+    if (disc->is_in_plane)
+        return yard_disc_in_plane_holds(disc, cell);
     return yard_gap_to_box(disc->grid, cell, disc->core) <= disc->gap;
 }
 

@@ -5,41 +5,114 @@
 enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };
 
 typedef struct {
-    yard_absolute_cell *points;
+    yard_absolute_cell *cells; /* NULL in world coordinates, or if a number has a fraction */
+    yard_point *points;
     size_t count;
 } stored_path;
 
+typedef struct {
+    yard_batch batch;
+    bool has_mode;
+    yard_mode mode;
+} check_request;
+
+static bool read_point(yard_json value, yard_point *point)
+{
+    if (!value.world)
+        return yard_json_point(value, INFINITY, point);
+    bool ok = yard_json_position(value, point);
+    *point = yard_point_from_world(value.world, *point);
+    return ok;
+}
+
+static bool read_path(yard_json list, void *target)
+{
+    stored_path *path = target;
+    if (!yard_json_list(list, MAX_POINTS, &path->count))
+        return false;
+    if (path->count == 0)
+        return yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
+    if (!(path->points = calloc(path->count, sizeof *path->points)))
+        return yard_refuse_for_memory(list.fault);
+    bool has_cells = !list.world;
+    for (size_t i = 0; i < path->count; i++) {
+        yard_point *point = &path->points[i];
+        if (!read_point(yard_json_item(&list, i), point))
+            return false;
+        has_cells &= point->x == floor(point->x) && point->y == floor(point->y);
+    }
+    if (has_cells && !(path->cells = calloc(path->count, sizeof *path->cells)))
+        return yard_refuse_for_memory(list.fault);
+    for (size_t i = 0; has_cells && i < path->count; i++)
+        if (!yard_json_cell(yard_json_item(&list, i), &path->cells[i]))
+            return false;
+    return true;
+}
+
 static const yard_option_row query_rows[] = {
-    {"path", YARD_OPTION_CELLS, YARD_MEMBER(stored_path, points), .help = "its cells or waypoints",
-     .min = 1, .max = MAX_POINTS, .required = true, .count = YARD_MEMBER(stored_path, count)},
+    {"path", YARD_OPTION_CUSTOM, .help = "its cells, waypoints or points", .max = MAX_POINTS,
+     .required = true, .read = read_path, .definition = "stored_path"},
 };
 
 static const yard_option_table query_table = {"check_query", "One path to check.",
                                               sizeof(stored_path), YARD_ROWS(query_rows)};
 
+static const yard_option_row rows[] = {
+    {YARD_QUERIES(query_table)},
+    {"mode", YARD_OPTION_CHOICE, YARD_MEMBER(check_request, mode),
+     .help = "that of the job which gave the paths", .choices = "fast exact any_angle",
+     .argument = "MODE", .given = YARD_MEMBER(check_request, has_mode)},
+};
+
+static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *searcher,
+                         yard_verdict *verdict)
+{
+    const check_request *request = job->request;
+    if (!path->cells || request->mode == YARD_MODE_ANY_ANGLE) {
+        const yard_points_check check = {path->points, path->count, yard_job_units(job) != NULL,
+                                         request->has_mode, request->mode};
+        return yard_check_points(job->nav, searcher, &check, verdict);
+    }
+    *verdict = yard_check_cells(job->nav, path->cells, path->count, job->spec.stop);
+    if (!verdict->is_valid && yard_stop_asked(job->spec.stop))
+        return YARD_STOPPED;
+    for (size_t i = 0; i < path->count; i++)
+        if (!yard_bounds_hold(yard_snapshot_bounds(job->world.snapshot), path->cells[i]))
+            return YARD_OUT_OF_BOUNDS;
+    return YARD_OK;
+}
+
 static bool put_check(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
-    (void)searcher;
-    const stored_path *path = (const stored_path *)yard_job_queries(job) + item;
-    bool is_inside = true;
-    for (size_t i = 0; i < path->count; i++)
-        is_inside &= yard_bounds_hold(yard_snapshot_bounds(job->world.snapshot), path->points[i]);
-    yard_begin_result(out, is_inside ? YARD_ANSWER_OK : YARD_ANSWER_OUT_OF_BOUNDS);
-    size_t broken_at;
-    double cost;
-    bool is_valid =
-        yard_path_is_valid(job->nav, path->points, path->count, &broken_at, &cost, job->spec.stop);
-    if (!is_valid && !yard_job_may_go_on(job))
-        return false;
-    yard_add_flag(out, "valid", is_valid);
-    if (is_valid)
-        yard_add_number(out, "cost", cost);
+    yard_verdict verdict;
+    yard_status status =
+        judge(job, (const stored_path *)yard_job_queries(job) + item, searcher, &verdict);
+    if (status >= YARD_STOPPED)
+        return yard_job_check(job, status);
+    yard_begin_result(out, status == YARD_OK ? YARD_ANSWER_OK : YARD_ANSWER_OUT_OF_BOUNDS);
+    yard_add_flag(out, "valid", verdict.is_valid);
+    if (verdict.is_valid)
+        yard_add_length(out, "cost", verdict.cost);
     else
-        yard_add_integer(out, "broken_at", (int64_t)broken_at);
+        yard_add_integer(out, "broken_at", (int64_t)verdict.broken_at);
     yard_end_object(out);
     return true;
 }
 
+static void release(yard_job *job)
+{
+    const yard_batch *batch = job->request;
+    for (size_t i = 0; batch->queries && i < batch->count; i++) {
+        free(((stored_path *)batch->queries)[i].cells);
+        free(((stored_path *)batch->queries)[i].points);
+    }
+}
+
 const yard_op yard_op_check = {
-    YARD_PLAIN_BATCH("check", "Says whether paths can still be walked.", query_table),
-    .items_per_slice = CHECKS_PER_SLICE, .put_item = put_check};
+    .options = {"check", "Says whether paths can still be walked.", sizeof(check_request),
+                YARD_ROWS(rows), .base = &yard_world_job},
+    .list_name = "results",
+    .items_per_slice = CHECKS_PER_SLICE,
+    .put_item = put_check,
+    .release = release,
+};

@@ -31,6 +31,7 @@ bool yard_goal_finish(const yard_json *query, yard_goal *goal, const yard_goal_f
         return yard_json_refuse(yard_json_at(query, "sight"), YARD_BAD_REQUEST, "it needs within");
     if (!check_bias(query, goal, fields->bias_count, fields->has_away_from))
         return false;
+    goal->has_positions = query->world && !fields->area_name;
     goal->kind = fields->has_away_from ? YARD_GOAL_AWAY
                  : fields->has_within  ? YARD_GOAL_WITHIN
                                        : YARD_GOAL_AT;

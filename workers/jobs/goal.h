@@ -14,11 +14,11 @@ typedef struct {
 // clang-format off
 #define YARD_GOAL_ROWS(type, goal, fields) \
     {"to", YARD_OPTION_CELL, YARD_MEMBER(type, goal.to), .help = "the goal", \
-     .given = YARD_MEMBER(type, fields.has_to), \
+     .given = YARD_MEMBER(type, fields.has_to), .point = YARD_MEMBER(type, goal.point), \
      .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
     {"to_any", YARD_OPTION_CELLS, YARD_MEMBER(type, goal.cells), \
      .help = "go to the cheapest of these", .min = 1, .max = YARD_MAX_GOALS, \
-     .count = YARD_MEMBER(type, goal.count), \
+     .count = YARD_MEMBER(type, goal.count), .point = YARD_MEMBER(type, goal.points), \
      .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
     {"bias", YARD_OPTION_NUMBERS, YARD_MEMBER(type, goal.bias), \
      .help = "for each of several goals, a cost that counts in choosing", .max = YARD_MAX_BIAS, \

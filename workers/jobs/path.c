@@ -7,6 +7,7 @@ enum { FAST_PATHS_PER_SLICE = 32 };
 static bool finish_query(const yard_json *object, void *target)
 {
     yard_path_item *item = target;
+    item->query.has_positions = object->world != NULL;
     return yard_goal_finish(object, &item->query.goal, &item->fields);
 }
 
@@ -14,10 +15,10 @@ static bool finish_query(const yard_json *object, void *target)
 
 static const yard_option_row query_rows[] = {
     {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true,
-     .unit = YARD_UNIT_POSITION},
+     .unit = YARD_UNIT_POSITION, .point = ITEM(query.from_point)},
     YARD_GOAL_ROWS(yard_path_item, query.goal, fields),
     {"away_from", YARD_OPTION_CELL, ITEM(query.goal.to), .help = "a cell to get away from",
-     .given = ITEM(fields.has_away_from)},
+     .given = ITEM(fields.has_away_from), .point = ITEM(query.goal.point)},
     {"distance", YARD_OPTION_NUMBER, ITEM(query.goal.distance), .help = "how far away to get",
      .max = YARD_MAX_COORDINATE, .given = ITEM(fields.has_distance), .unit = YARD_UNIT_LENGTH},
     {"variation", YARD_OPTION_SEED, ITEM(query.seed), .help = "in place of the job's",
@@ -99,9 +100,8 @@ static bool check_support(yard_job *job)
     const yard_path_query *common = &((const yard_path_request *)job->request)->common;
     const char *reason = job->nav ? yard_path_why_unsupported(job->nav, common) : NULL;
     return !reason ||
-           yard_job_refuse(
-               job, YARD_UNSUPPORTED, "%s is not for this world and profile: %s",
-               common->mode == YARD_MODE_ANY_ANGLE ? "mode: any_angle" : "output: smooth", reason);
+           yard_job_refuse(job, YARD_UNSUPPORTED,
+                           "mode: any_angle is not for this world and profile: %s", reason);
 }
 
 static bool prepare(yard_job *job, yard_searcher *searcher)

@@ -25,15 +25,19 @@ static yard_status add_places(const collector *work, const yard_cell_set *found)
                : yard_failure(work->stop);
 }
 
-static yard_status add_goal(collector *work, yard_cell centre)
+static yard_status add_goal(collector *work, size_t index)
 {
     yard_places *places = work->places;
+    yard_cell own;
+    if (yard_goal_own_place(places->nav, places->goal, index, &own, work->stop) &&
+        !add_cells(work, yard_rect_of(own)))
+        return yard_failure(work->stop);
     if (places->goal->needs_sight) {
         const yard_cell_set *found;
-        yard_status status = yard_places_in_sight(places, centre, work->stop, &found);
+        yard_status status = yard_places_in_sight(places, index, work->stop, &found);
         return status == YARD_OK ? add_places(work, found) : status;
     }
-    yard_disc disc = yard_goal_disc(places->nav, places->goal, centre);
+    yard_disc disc = yard_goal_disc(places->nav, places->goal, index);
     return yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(places->nav), add_cells, work)
                ? YARD_OK
                : yard_failure(work->stop);
@@ -53,7 +57,7 @@ static yard_status add_goals(collector *work)
     for (size_t i = 0; status == YARD_OK && i < yard_goal_count(goal); i++) {
         work->bias = yard_goal_bias(goal, i);
         if (yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
-            status = add_goal(work, yard_nav_local(nav, yard_goal_cell(goal, i)));
+            status = add_goal(work, i);
     }
     return status;
 }

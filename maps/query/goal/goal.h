@@ -26,9 +26,14 @@ typedef struct {
     yard_goal_kind kind;
     double distance;
     bool needs_sight; /* only with YARD_GOAL_WITHIN */
+    /* In world coordinates, `to` and each of `cells` stand for a point in the plane, where the
+     * unit's centre is to be or from which its centre's `distance` is measured. */
+    bool has_positions;
+    yard_point point;
+    const yard_point *points;
 } yard_goal;
 
-/* These three take `to` as a list of one. An area has no list. */
+/* These four take `to` as a list of one. An area has no list. */
 static inline size_t yard_goal_count(const yard_goal *goal)
 {
     return goal->area ? 0 : goal->cells ? goal->count : 1;
@@ -37,6 +42,11 @@ static inline size_t yard_goal_count(const yard_goal *goal)
 static inline yard_absolute_cell yard_goal_cell(const yard_goal *goal, size_t index)
 {
     return goal->cells ? goal->cells[index] : goal->to;
+}
+
+static inline yard_point yard_goal_point(const yard_goal *goal, size_t index)
+{
+    return goal->cells ? goal->points[index] : goal->point;
 }
 
 static inline yard_fixed_cost yard_goal_bias(const yard_goal *goal, size_t index)

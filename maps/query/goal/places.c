@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "maps/search/access.h"
 #include "maps/search/line_of_sight.h"
 
 enum {
@@ -31,13 +32,31 @@ void yard_places_trim(yard_places *places)
         yard_places_clear(places);
 }
 
-yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre)
+static yard_disc disc_of_cell(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre)
 {
     if (goal->kind == YARD_GOAL_AWAY)
         return yard_disc_nearer_than(nav->layout, centre, goal->distance);
     return goal->kind == YARD_GOAL_WITHIN
                ? yard_disc_within(nav->layout, centre, goal->distance, yard_nav_unit_size(nav))
                : yard_disc_within(nav->layout, centre, 0, 1);
+}
+
+yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index)
+{
+    const double rounding = 1e-10;
+    if (!goal->has_positions || goal->kind == YARD_GOAL_AT)
+        return disc_of_cell(nav, goal, yard_nav_local(nav, yard_goal_cell(goal, index)));
+    return yard_disc_about(nav->layout, yard_point_local(nav, yard_goal_point(goal, index), true),
+                           goal->distance + (goal->kind == YARD_GOAL_AWAY ? -rounding : rounding));
+}
+
+bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
+                         yard_cell *place, yard_stop stop)
+{
+    return goal->has_positions && goal->kind == YARD_GOAL_WITHIN &&
+           goal->distance < yard_placing_limit(nav) &&
+           yard_access_choose(nav, yard_point_local(nav, yard_goal_point(goal, index), true), place,
+                              stop) == YARD_OK;
 }
 
 static yard_rect box_of(const yard_nav_grid *nav, const yard_disc *disc)
@@ -49,7 +68,7 @@ uint64_t yard_places_extent(const yard_places *places)
 {
     uint64_t cells = 0;
     for (size_t i = 0; i < places->centres.count; i++) {
-        yard_disc disc = yard_goal_disc(places->nav, places->goal, places->centres.items[i]);
+        yard_disc disc = disc_of_cell(places->nav, places->goal, places->centres.items[i]);
         cells += yard_rect_area(box_of(places->nav, &disc));
     }
     return cells;
@@ -127,16 +146,21 @@ yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav, con
                : YARD_ERR_NOMEM;
 }
 
-/* The cells that are in range of one, whatever the unit's size. */
+/* The cells that are in range of one, whatever the unit's size. A range between true positions is
+ * the goal's disc, and this only holds every cell of a unit that is in it. */
 static yard_disc range_of(const yard_places *places, yard_cell centre)
 {
-    return yard_disc_within(places->nav->layout, centre, places->goal->distance, 1);
+    double distance = places->goal->distance;
+    if (places->goal->has_positions)
+        distance = (distance + yard_nav_unit_size(places->nav) + 1) / YARD_HEX_LINE_SPACING;
+    return yard_disc_within(places->nav->layout, centre, distance, 1);
 }
 
-bool yard_places_serve(yard_places *places, yard_cell centre, yard_cell place)
+bool yard_places_serve(yard_places *places, size_t index, yard_cell place)
 {
     const yard_nav_grid *nav = places->nav;
-    yard_disc disc = yard_goal_disc(nav, places->goal, centre);
+    const yard_cell centre = yard_nav_local(nav, yard_goal_cell(places->goal, index));
+    yard_disc disc = yard_goal_disc(nav, places->goal, index);
     bool is_inside = yard_disc_holds(&disc, place);
     if (!is_inside || !places->goal->needs_sight)
         return is_inside;
@@ -230,11 +254,34 @@ static bool add_view(yard_places *places, yard_cell centre, yard_stop stop)
                                   range_of(places, centre).gap, &places->cells, stop);
 }
 
-yard_status yard_places_in_sight(yard_places *places, yard_cell centre, yard_stop stop,
+typedef struct {
+    yard_disc disc;
+    yard_cell_set *kept;
+} disc_filter;
+
+static bool keep_if_held(void *context, yard_cell cell)
+{
+    disc_filter *filter = context;
+    return !yard_disc_holds(&filter->disc, cell) || yard_cell_set_add(filter->kept, cell);
+}
+
+yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop stop,
                                  const yard_cell_set **found)
 {
-    return yard_cell_set_begin(&places->cells, places->nav) && add_view(places, centre, stop)
-               ? grow(places, &places->cells, 0, stop, found)
+    const yard_nav_grid *nav = places->nav;
+    const yard_cell centre = yard_nav_local(nav, yard_goal_cell(places->goal, index));
+    if (!yard_cell_set_begin(&places->cells, nav) || !add_view(places, centre, stop))
+        return yard_failure(stop);
+    yard_status status = grow(places, &places->cells, 0, stop, found);
+    if (status != YARD_OK || !places->goal->has_positions)
+        return status;
+    const yard_cell_set *seeing = *found;
+    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->rim};
+    *found = filter.kept;
+    return yard_cell_set_begin(filter.kept, nav) &&
+                   yard_cell_set_each(seeing, yard_block_touching(seeing->box), keep_if_held,
+                                      &filter, stop)
+               ? YARD_OK
                : yard_failure(stop);
 }
 

@@ -28,18 +28,24 @@ void yard_places_clear(yard_places *places);
 /* Clears it if it has grown unusually large. */
 void yard_places_trim(yard_places *places);
 
-/* For one of the goal's cells, leaving sight aside. The places of YARD_GOAL_AWAY are outside it. */
-yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre);
+/* For one of the goal's cells, which is in the world, leaving sight aside. The places of
+ * YARD_GOAL_AWAY are outside it. */
+yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index);
+
+/* A disc about a true position may miss the place from which the unit can get to the position
+ * itself, and so into the disc. This gives that place, if there is one. */
+bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
+                         yard_cell *place, yard_stop stop);
 
 /* The cells in the boxes around all those discs. */
 uint64_t yard_places_extent(const yard_places *places);
 
 /* Whether a place is in the disc of one of the goal's cells, and in sight of it if need be. */
-bool yard_places_serve(yard_places *places, yard_cell centre, yard_cell place);
+bool yard_places_serve(yard_places *places, size_t index, yard_cell place);
 
 /* These two set *found to a set that lasts until the next call, and may have blocked cells. */
-YARD_MUST_USE yard_status yard_places_in_sight(yard_places *places, yard_cell centre,
-                                               yard_stop stop, const yard_cell_set **found);
+YARD_MUST_USE yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop stop,
+                                               const yard_cell_set **found);
 YARD_MUST_USE yard_status yard_places_of_area(yard_places *places, yard_stop stop,
                                               const yard_cell_set **found);
 

@@ -46,10 +46,10 @@ static bool add_cells(void *context, yard_rect cells)
     return yard_meter(work->stop, yard_rect_area(cells) * CELL_NS);
 }
 
-static bool add_disc(collector *work, yard_cell centre)
+static bool add_disc(collector *work, size_t index)
 {
     const yard_link_edges *edges = &work->nav->link_edges;
-    yard_disc disc = yard_goal_disc(work->nav, work->places->goal, centre);
+    yard_disc disc = yard_goal_disc(work->nav, work->places->goal, index);
     bool inside = work->places->goal->kind == YARD_GOAL_WITHIN;
     if (yard_disc_holds(&disc, work->from) == inside)
         return add_if_reached(work, work->from);
@@ -89,16 +89,20 @@ static yard_status status_of(const collector *work, bool ok)
     return work->looked_at > YARD_MAX_RIM_CELLS ? YARD_ERR_TOO_LARGE : YARD_OK;
 }
 
-static yard_status add_goal(collector *work, yard_cell centre)
+static yard_status add_goal(collector *work, size_t index)
 {
     const yard_goal *goal = work->places->goal;
+    yard_cell own = yard_nav_local(work->nav, yard_goal_cell(goal, index));
+    if (goal->kind == YARD_GOAL_AT)
+        return status_of(work, add_if_reached(work, own));
+    if (yard_goal_own_place(work->nav, goal, index, &own, work->stop) && !add_if_reached(work, own))
+        return yard_failure(work->stop);
     if (!goal->needs_sight)
-        return status_of(work, goal->kind == YARD_GOAL_AT ? add_if_reached(work, centre)
-                                                          : add_disc(work, centre));
-    if (yard_places_serve(work->places, centre, work->from))
+        return status_of(work, add_disc(work, index));
+    if (yard_places_serve(work->places, index, work->from))
         return status_of(work, add_if_reached(work, work->from));
     const yard_cell_set *region;
-    yard_status status = yard_places_in_sight(work->places, centre, work->stop, &region);
+    yard_status status = yard_places_in_sight(work->places, index, work->stop, &region);
     return status == YARD_OK ? status_of(work, add_region(work, region)) : status;
 }
 
@@ -117,7 +121,7 @@ static yard_status add_goals(collector *work, bool *is_blocked)
         yard_cell centre = yard_nav_local(nav, yard_goal_cell(goal, i));
         *is_blocked = *is_blocked && !yard_nav_cost(nav, centre);
         work->bias = yard_goal_bias(goal, i);
-        status = add_goal(work, centre);
+        status = add_goal(work, i);
     }
     return status;
 }
@@ -180,6 +184,15 @@ yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places, bool
                                                                  : YARD_GOAL_BLOCKED;
 }
 
+static bool is_own_place(const yard_places *places, size_t index, yard_cell cell, int64_t gap)
+{
+    int64_t reach = 2 * (int64_t)yard_nav_unit_size(places->nav) + YARD_PLACING_MARGIN + 2;
+    yard_cell own;
+    return gap <= reach * reach &&
+           yard_goal_own_place(places->nav, places->goal, index, &own, (yard_stop){0}) &&
+           yard_cell_equal(own, cell);
+}
+
 size_t yard_goal_met(yard_places *places, yard_cell end)
 {
     const yard_nav_grid *nav = places->nav;
@@ -193,8 +206,11 @@ size_t yard_goal_met(yard_places *places, yard_cell end)
         if (!yard_bounds_hold(nav->bounds, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
             continue;
         yard_cell centre = yard_nav_local(nav, goal->cells[i]);
-        int64_t gap =
-            yard_places_serve(places, centre, end) ? 0 : yard_gap(nav->layout, end, centre);
+        int64_t gap = yard_gap(nav->layout, end, centre);
+        if (yard_places_serve(places, i, end) || is_own_place(places, i, end, gap))
+            gap = 0;
+        else if (goal->has_positions)
+            gap++; /* the cell under a position need not serve it */
         if (gap < min_gap || (gap == min_gap && bias < min_bias)) {
             min_gap = gap;
             min_bias = bias;

@@ -1,7 +1,44 @@
 #include "maps/query/path/output.h"
 
 #include "maps/nav/fixed_cost.h"
-#include "maps/search/smooth.h"
+#include "maps/query/path/ends.h"
+
+/* A line may be cheaper than a link that the search preferred to steps, or the other way round. The
+ * path takes whichever is, as `check` would. */
+static bool choose_ways(const yard_collider *collider, yard_polyline *lines, yard_stop stop)
+{
+    const yard_nav_grid *nav = collider->nav;
+    for (size_t i = 1; nav->link_edges.count > 0 && i < lines->count; i++) {
+        yard_bend *to = &lines->items[i];
+        yard_segment line = {to[-1].point, to->point};
+        if (!yard_meter(stop, yard_collider_ns(collider, yard_distance(line.from, line.to))))
+            return false;
+        to->link_edge = yard_cheapest_way(nav, line,
+                                          to->link_edge == YARD_WALKED ||
+                                              yard_collider_can_sweep(collider, line) ||
+                                              yard_is_step_through_pinch(nav, line));
+    }
+    return true;
+}
+
+static yard_status output_smooth(yard_path_scratch *scratch, const yard_nav_grid *nav,
+                                 const yard_path_query *query, yard_cell start, yard_path *path,
+                                 yard_stop stop)
+{
+    const yard_collider collider = yard_collider_of(nav, false);
+    yard_cell last = start;
+    for (size_t i = 0; i < scratch->runs.runs.count; i++)
+        last = yard_run_end(nav, last, scratch->runs.runs.items[i]);
+    yard_status status = yard_ends_find_start(scratch, nav, query, start, stop);
+    if (status == YARD_OK)
+        status = yard_ends_find_goal(scratch, nav, query, path, last, stop);
+    if (status != YARD_OK)
+        return status;
+    return yard_smooth(&collider, start, &scratch->runs, &scratch->ends, &scratch->lines, stop) &&
+                   yard_ends_stop_short(scratch, &collider, query, path, stop)
+               ? yard_output_lines(scratch, nav, query, path, stop)
+               : yard_failure(stop);
+}
 
 yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *nav,
                              const yard_path_query *query, yard_cell at, yard_path *path,
@@ -9,9 +46,7 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
 {
     const yard_run_path *runs = &scratch->runs;
     if (query->output == YARD_OUTPUT_SMOOTH)
-        return yard_smooth(nav, at, runs, YARD_UNIT_RADIUS, &scratch->lines, stop)
-                   ? yard_output_lines(scratch, nav, query, path, stop)
-                   : yard_failure(stop);
+        return output_smooth(scratch, nav, query, at, path, stop);
     yard_run_path_total total = yard_run_path_add_up(nav->without_margin, at, runs);
     path->cost = yard_fixed_to_real(total.cost);
     if (query->output == YARD_OUTPUT_COST)
@@ -48,10 +83,11 @@ yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *n
 {
     const yard_polyline *lines = &scratch->lines;
     const yard_nav_grid *plain = nav->without_margin; /* an arc may dip into the margin */
+    const yard_collider collider = yard_collider_of(plain, query->mode == YARD_MODE_ANY_ANGLE);
+    if (!choose_ways(&collider, &scratch->lines, stop))
+        return yard_failure(stop);
     if (query->turn_radius > 0) {
-        /* Any-angle paths are for a point. */
-        double clearance = query->mode == YARD_MODE_ANY_ANGLE ? 0 : YARD_UNIT_RADIUS;
-        if (!yard_round_bends(plain, lines, query->turn_radius, clearance, &scratch->rounded, stop))
+        if (!yard_round_bends(&collider, lines, query->turn_radius, &scratch->rounded, stop))
             return yard_failure(stop);
         if (yard_path_is_within_budget(query, yard_polyline_cost(plain, &scratch->rounded)))
             lines = &scratch->rounded;
@@ -59,11 +95,12 @@ yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *n
     path->cost = yard_polyline_cost(plain, lines);
     if (query->output == YARD_OUTPUT_COST)
         return YARD_OK;
+    yard_ends_note(nav, query, lines, path);
     scratch->links.count = scratch->plane_points.count = 0;
     for (size_t i = 0; i < lines->count; i++) {
         yard_bend bend = lines->items[i];
         if (!YARD_PUSH(scratch->plane_points,
-                       (yard_point){bend.point.x + nav->bounds.x, bend.point.y + nav->bounds.y}) ||
+                       yard_point_absolute(nav, bend.point, query->has_positions)) ||
             (bend.link_edge != YARD_WALKED &&
              !YARD_PUSH(scratch->links,
                         (yard_path_link){nav->link_edges.items[bend.link_edge].name, i - 1})))

@@ -3,20 +3,21 @@
  *   1. A blocked start is moved to its best exit, if the query has `escape`.
  *   2. The goals become a set of reachable cells (goal_set.h). So no search is ever run in vain.
  *   3. The mode picks the search:
- *        any_angle  A* on the visibility graph                    search/visibility/any_angle.h
+ *        any_angle  A* on the visibility graph                    in_plane.h
  *        exact      JPS+, fast sweeping or A*, as suits the grid  search/exact.h
  *        fast       the hierarchy's tables, then unpacking        hierarchy/plan.h, fast.h
  *   4. A turn cost or a variation restyles a path on the grid (style/style.h).
- *   5. The path is written as cells, waypoints or points (output.h).
+ *   5. The path is written as cells, waypoints or points (output.h), with its true ends (ends.h).
  *   6. If it is over the budget, an exact search has the last word. */
 #include "maps/query/path/path.h"
 
+#include "maps/query/path/ends.h"
 #include "maps/query/path/fast.h"
 #include "maps/query/path/goal_set.h"
+#include "maps/query/path/in_plane.h"
 #include "maps/query/path/output.h"
 #include "maps/query/path/style/style.h"
 #include "maps/query/searcher.h"
-#include "maps/search/smooth.h"
 
 /* In `fast`, only a short path's turns or variety are searched exactly, and not for long. */
 enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIONS = 16384 };
@@ -26,10 +27,7 @@ enum { MAX_COMPARED_EXITS = 8 };
 
 const char *yard_path_why_unsupported(const yard_nav_data *data, const yard_path_query *query)
 {
-    if (query->mode == YARD_MODE_ANY_ANGLE)
-        return yard_any_angle_why_unsupported(data->grid);
-    return query->output == YARD_OUTPUT_SMOOTH && yard_nav_is_hex(data->grid) ? "it is a hex grid"
-                                                                              : NULL;
+    return query->mode == YARD_MODE_ANY_ANGLE ? yard_any_angle_why_unsupported(data->grid) : NULL;
 }
 
 typedef struct {
@@ -39,44 +37,6 @@ typedef struct {
     yard_path_scratch *scratch; /* the searcher's */
     yard_path *path;
 } trip;
-
-static bool add_goal_point(void *context, yard_cell goal)
-{
-    const trip *work = context;
-    yard_path_scratch *scratch = work->scratch;
-    double bias = yard_fixed_to_real(yard_cell_set_bias(&scratch->goals.cells, goal));
-    return YARD_PUSH(scratch->goal_points, yard_centre_of(goal)) &&
-           YARD_PUSH(scratch->goal_bias, bias / work->data->grid->component_tree->cheapest);
-}
-
-static yard_status find_in_plane(const trip *work, yard_cell start)
-{
-    const yard_nav_grid *nav = work->data->grid;
-    yard_path_scratch *scratch = work->scratch;
-    const yard_cell_set *goals = &scratch->goals.cells;
-    scratch->goal_points.count = scratch->goal_bias.count = 0;
-    if (!yard_cell_set_each(goals, yard_block_touching(goals->box), add_goal_point, (void *)work,
-                            work->searcher->stop))
-        return yard_failure(work->searcher->stop);
-    yard_plane_goals ends = {scratch->goal_points.items, scratch->goal_points.count, NULL,
-                             INFINITY};
-    if (yard_cell_set_is_biased(goals))
-        ends.bias = scratch->goal_bias.items;
-    if (ends.bias && work->query->has_budget)
-        ends.max_length =
-            (work->query->max_cost + YARD_COST_ROUNDING) / nav->component_tree->cheapest;
-    yard_polyline *lines = &scratch->lines;
-    yard_status status =
-        yard_any_angle_find(&work->searcher->any_angle, work->data->corners, yard_centre_of(start),
-                            ends, work->searcher->stop, lines);
-    if (status != YARD_OK)
-        return status;
-    yard_cell end = yard_cell_under(lines->items[lines->count - 1].point);
-    work->path->goal = yard_goal_met(&work->searcher->places, end);
-    return yard_path_is_within_budget(work->query, yard_polyline_cost(nav, lines))
-               ? yard_output_lines(scratch, nav, work->query, work->path, work->searcher->stop)
-               : YARD_OVER_BUDGET;
-}
 
 /* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
  * and shuffling are its cheap stand-ins, and rejoining also tightens the lattice's bound. */
@@ -144,7 +104,8 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     const yard_cell_set *goals = &work->scratch->goals.cells;
     yard_run_path *runs = &work->scratch->runs;
     /* Smoothing can save a third, so a more expensive path may still come within the budget. */
-    double allowed = query->max_cost * (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
+    double allowed = (query->max_cost + yard_ends_max_saving(nav, query)) *
+                     (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
     yard_fixed_cost budget =
         query->has_budget ? yard_budget_fixed_cost(allowed) : (yard_fixed_cost){INT64_MAX};
     const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
@@ -185,7 +146,7 @@ static yard_status find_from(const trip *work, yard_cell start)
     if (status != YARD_OK)
         return status;
     if (work->query->mode == YARD_MODE_ANY_ANGLE)
-        return find_in_plane(work, start);
+        return yard_find_in_plane(work->data, work->searcher, work->query, start, work->path);
     status = find_on_grid(work, start);
     if (status != YARD_OVER_BUDGET || work->query->output != YARD_OUTPUT_SMOOTH ||
         !yard_cell_set_is_biased(&goals->cells))
@@ -225,8 +186,12 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
 static yard_status find_from_best_exit(const trip *work, yard_cell start)
 {
     yard_cell_list *exits = &work->searcher->escape.exits;
-    if (!yard_escape_from_cell(&work->searcher->escape, work->data->grid, start,
-                               work->searcher->stop))
+    const yard_nav_grid *nav = work->data->grid;
+    const yard_stop stop = work->searcher->stop;
+    if (work->query->has_positions
+            ? !yard_escape_from_point(&work->searcher->escape, nav,
+                                      yard_point_local(nav, work->query->from_point, true), stop)
+            : !yard_escape_from_cell(&work->searcher->escape, nav, start, stop))
         return yard_failure(work->searcher->stop);
     yard_status status = exits->count == 1 ? YARD_OK : keep_best_exits(work, exits);
     if (status != YARD_OK)
@@ -249,6 +214,16 @@ static yard_status find_from_best_exit(const trip *work, yard_cell start)
     return best == 0 ? status : find_from(work, exits->items[best]);
 }
 
+static yard_status find_from_own_cell(const trip *work, yard_cell start)
+{
+    const yard_nav_grid *nav = work->data->grid;
+    const yard_stop stop = work->searcher->stop;
+    yard_status status = yard_ends_try_standing(work->scratch, nav, work->query, work->path, stop);
+    if (status == YARD_OK)
+        return yard_output_lines(work->scratch, nav, work->query, work->path, stop);
+    return status == YARD_GAVE_UP ? find_from(work, start) : status;
+}
+
 yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
                            const yard_path_query *query, yard_path *path)
 {
@@ -264,7 +239,7 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
     yard_cell start = yard_nav_local(nav, query->from);
     yard_status status = yard_places_begin(&searcher->places, nav, &query->goal, searcher->stop);
     if (status == YARD_OK && yard_nav_cost(nav, start))
-        status = find_from(&work, start);
+        status = find_from_own_cell(&work, start);
     else if (status == YARD_OK)
         status = query->escape ? find_from_best_exit(&work, start) : YARD_START_BLOCKED;
     yard_places_trim(&searcher->places);

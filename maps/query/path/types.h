@@ -26,6 +26,10 @@ enum {
 typedef struct {
     yard_absolute_cell from;
     yard_goal goal;
+    /* If so, a path in the plane starts at `from_point`, for which `from` is the place (place.h),
+     * and its points are the unit's centre. */
+    bool has_positions;
+    yard_point from_point;
     yard_mode mode;
     yard_output output;
     bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
@@ -37,6 +41,11 @@ typedef struct {
     bool varies;        /* the seed chooses among paths that are as good */
     uint64_t seed;
 } yard_path_query;
+
+static inline bool yard_path_is_in_plane(const yard_path_query *query)
+{
+    return query->output == YARD_OUTPUT_SMOOTH || query->mode == YARD_MODE_ANY_ANGLE;
+}
 
 static inline bool yard_path_is_within_budget(const yard_path_query *query, double cost)
 {
@@ -53,4 +62,6 @@ typedef struct {
     size_t link_count;
     size_t goal; /* an index in the goal's `cells` */
     bool is_partial;
+    /* Its first point is the query's `from_point`, and its last is that of its goal. */
+    bool starts_at_position, ends_at_position;
 } yard_path;

@@ -32,24 +32,24 @@ static int64_t leg_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
     return min;
 }
 
-bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *points, size_t count,
-                        size_t *broken_at, double *cost, yard_stop stop)
+yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cell *cells,
+                              size_t count, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
-    *broken_at = 0;
-    *cost = 0;
-    if (count > 0 && yard_nav_grid_reach(nav, points[0], points[0]) != YARD_OK)
-        return false;
-    for (; *broken_at + 1 < count; ++*broken_at) {
-        const yard_absolute_cell *leg = points + *broken_at;
+    yard_verdict verdict = {0};
+    if (count > 0 && yard_nav_grid_reach(nav, cells[0], cells[0]) != YARD_OK)
+        return verdict;
+    for (; verdict.broken_at + 1 < count; verdict.broken_at++) {
+        const yard_absolute_cell *leg = cells + verdict.broken_at;
         int64_t fixed =
             yard_bounds_hold(nav->bounds, leg[1])
                 ? leg_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
         if (fixed == INT64_MAX || !yard_meter(stop, LEG_NS + (size_t)(abs(leg[1].x - leg[0].x) +
                                                                       abs(leg[1].y - leg[0].y))))
-            return false;
-        *cost += yard_fixed_to_real((yard_fixed_cost){fixed});
+            return verdict;
+        verdict.cost += yard_fixed_to_real((yard_fixed_cost){fixed});
     }
-    return true;
+    verdict.is_valid = true;
+    return verdict;
 }

@@ -36,7 +36,28 @@ YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_search
                                           yard_absolute_cell from, yard_absolute_cell to,
                                           yard_absolute_cell *hit);
 
-/* Whether each leg is a straight run of allowed steps, or a link. If so it sets *cost, and if not,
- * *broken_at to the point where the first that is not starts. False too if it is stopped. */
-bool yard_path_is_valid(const yard_nav_data *data, const yard_absolute_cell *points, size_t count,
-                        size_t *broken_at, double *cost, yard_stop stop);
+/* Whether a path can still be walked. */
+typedef struct {
+    bool is_valid;
+    double cost;      /* if so */
+    size_t broken_at; /* if not, the point where the first leg that cannot starts */
+} yard_verdict;
+
+/* Each leg must be a straight run of allowed steps, or a link. It is not valid if it is stopped. */
+yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cell *cells,
+                              size_t count, yard_stop stop);
+
+/* The points of a smooth or any-angle path, as a yard_path has them. */
+typedef struct {
+    const yard_point *points;
+    size_t count;       /* at least 1 */
+    bool has_positions; /* as its query had: they are the unit's centre, and its ends true */
+    /* That of its query. Without it, the path is taken as any-angle if it could be. */
+    bool has_mode;
+    yard_mode mode;
+} yard_points_check;
+
+/* Each leg must be a line that the unit has room for, or a link. It sets *verdict on YARD_OK, and
+ * on YARD_OUT_OF_BOUNDS, which is for a point outside the world. */
+YARD_MUST_USE yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
+                                            const yard_points_check *check, yard_verdict *verdict);

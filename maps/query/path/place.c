@@ -1,0 +1,30 @@
+#include "maps/query/path/place.h"
+
+#include "maps/cache/nav_data_internal.h"
+#include "maps/search/access.h"
+
+bool yard_place(const yard_nav_data *data, yard_point position, yard_absolute_cell *cell,
+                yard_stop stop)
+{
+    const yard_nav_grid *nav = data->grid;
+    if (!yard_nav_holds_point(nav, position)) {
+        *cell = yard_nav_absolute(nav, (yard_cell){-1, -1});
+        return true;
+    }
+    yard_point at = yard_point_local(nav, position, true);
+    yard_cell placed;
+    yard_status status = yard_access_choose(nav, at, &placed, stop);
+    if (status != YARD_OK) {
+        placed = yard_plane_cell(nav->layout, at);
+        placed = (yard_cell){yard_min(yard_max(placed.x, 0), nav->bounds.width - 1),
+                             yard_min(yard_max(placed.y, 0), nav->bounds.height - 1)};
+    }
+    *cell = yard_nav_absolute(nav, placed);
+    return status != YARD_STOPPED;
+}
+
+yard_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell)
+{
+    const yard_nav_grid *nav = data->grid;
+    return yard_unit_centre_at(nav, yard_plane_centre(nav->layers->grid, yard_coordinates(cell)));
+}

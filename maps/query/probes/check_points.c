@@ -1,0 +1,192 @@
+/* Checks a path in the plane by the rules that made it (maps/nav/collider.h). */
+#include "maps/query/probes/probes.h"
+#include "maps/query/searcher.h"
+#include "maps/search/visibility/any_angle.h"
+
+enum { POINT_NS = 50, BACKING_NS = 100000 };
+
+/* How far the unit backs out from one of the path's ends: over some whole legs, and then a part. */
+typedef struct {
+    size_t legs;
+    yard_backing part;
+} backed_out;
+
+typedef struct {
+    yard_collider collider;
+    yard_polyline *path;
+    bool has_true_ends;
+    yard_stop stop;
+    bool has_backed_out; /* the next two are found only if a leg needs them */
+    backed_out start, end;
+} checker;
+
+static yard_segment leg_of(const yard_polyline *path, size_t leg)
+{
+    return (yard_segment){path->items[leg].point, path->items[leg + 1].point};
+}
+
+static backed_out back_out(const checker *work, bool from_end)
+{
+    const yard_nav_grid *nav = work->collider.nav;
+    const size_t count = work->path->count - 1;
+    double limit = yard_placing_limit(nav) + yard_backing_limit(nav);
+    backed_out done = {0};
+    for (; done.legs < count; done.legs++) {
+        yard_segment line = leg_of(work->path, from_end ? count - 1 - done.legs : done.legs);
+        line = from_end ? (yard_segment){line.to, line.from} : line;
+        if (!yard_meter(work->stop, BACKING_NS))
+            break;
+        yard_backing part = yard_back_out(&work->collider, line, limit, false);
+        /* Legs that stay on a wall's edge could creep through it. */
+        if (part.length < yard_distance(line.from, line.to) || (part.clearance == 0 && count > 1)) {
+            done.part = part;
+            break;
+        }
+        limit -= part.length;
+    }
+    return done;
+}
+
+static bool can_walk(checker *work, size_t leg)
+{
+    const size_t from_end = work->path->count - 2 - leg;
+    const yard_segment line = leg_of(work->path, leg);
+    if (leg > 0 && !yard_collider_can_bend(&work->collider, line.from))
+        return false;
+    if (yard_collider_can_sweep(&work->collider, line))
+        return true;
+    if (!work->has_true_ends)
+        return false;
+    if (!work->has_backed_out) {
+        work->start = back_out(work, false);
+        work->end = back_out(work, true);
+        work->has_backed_out = true;
+    }
+    const yard_backing none = {0};
+    return leg < work->start.legs || from_end < work->end.legs ||
+           yard_collider_can_join(&work->collider, line,
+                                  leg == work->start.legs ? work->start.part : none,
+                                  from_end == work->end.legs ? work->end.part : none);
+}
+
+/* Says how the leg is best taken, in the point that ends it. False if there is no way. */
+static bool choose_way(checker *work, size_t leg)
+{
+    const yard_nav_grid *nav = work->collider.nav;
+    const yard_segment line = leg_of(work->path, leg);
+    yard_bend *to = &work->path->items[leg + 1];
+    if (!yard_meter(work->stop,
+                    yard_collider_ns(&work->collider, yard_distance(line.from, line.to))))
+        return false;
+    bool is_walkable = can_walk(work, leg) || yard_is_step_through_pinch(nav, line);
+    to->link_edge = yard_cheapest_way(nav, line, is_walkable);
+    return is_walkable || to->link_edge != YARD_WALKED;
+}
+
+static bool can_start(const checker *work)
+{
+    const yard_nav_grid *nav = work->collider.nav;
+    yard_point start = work->path->items[0].point;
+    yard_cell cell;
+    /* Otherwise its first leg decides. */
+    return work->path->count > 1 || yard_collider_fits(&work->collider, start) ||
+           (work->has_true_ends && yard_access_choose(nav, start, &cell, work->stop) == YARD_OK);
+}
+
+static yard_verdict check_legs(const yard_nav_grid *nav, bool is_any_angle, yard_polyline *path,
+                               bool has_true_ends, yard_stop stop)
+{
+    checker work = {yard_collider_for_replies(nav, is_any_angle), path, has_true_ends,
+                    .stop = stop};
+    size_t leg = 0;
+    if (!can_start(&work))
+        return (yard_verdict){0};
+    while (leg + 1 < path->count && choose_way(&work, leg))
+        leg++;
+    return (yard_verdict){.is_valid = leg + 1 == path->count, .broken_at = leg};
+}
+
+static bool is_at_place(const yard_nav_grid *nav, yard_point point)
+{
+    yard_cell cell = yard_plane_cell(nav->layout, point);
+    return yard_distance(point, yard_plane_centre(nav->layout, cell)) == 0 &&
+           yard_nav_cost_anywhere(nav, cell);
+}
+
+/* A smooth path bends at the centres of cells, and an any-angle path at their corners. A line with
+ * no bend, or with arcs, may be either, if the world has any-angle paths at all. */
+static bool may_be_any_angle(const yard_nav_grid *nav, const yard_polyline *path)
+{
+    bool bends_at_corners = path->count > 2;
+    for (size_t i = 1; i + 1 < path->count; i++) {
+        yard_point bend = path->items[i].point;
+        if (is_at_place(nav, bend))
+            return false;
+        bends_at_corners &=
+            yard_distance(bend, (yard_point){round(bend.x), round(bend.y)}) < YARD_POINT_ROUNDING;
+    }
+    return bends_at_corners || !yard_any_angle_why_unsupported(nav);
+}
+
+static yard_verdict better_of(yard_verdict a, yard_verdict b)
+{
+    return b.is_valid || b.broken_at > a.broken_at ? b : a;
+}
+
+/* In world coordinates, the cells or waypoints of a path are points too. */
+static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *scratch,
+                                  yard_verdict *verdict, yard_stop stop)
+{
+    const yard_nav_grid *nav = data->grid;
+    const yard_polyline *path = &scratch->lines;
+    if (!YARD_RESERVE(scratch->points, path->count))
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < path->count; i++) {
+        yard_cell cell = yard_plane_cell(nav->layout, path->items[i].point);
+        if (yard_distance(path->items[i].point, yard_plane_centre(nav->layout, cell)) > 0)
+            return YARD_OK;
+        scratch->points.items[i] = yard_nav_absolute(nav, cell);
+    }
+    *verdict =
+        better_of(*verdict, yard_check_cells(data, scratch->points.items, path->count, stop));
+    return YARD_OK;
+}
+
+yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
+                              const yard_points_check *check, yard_verdict *verdict)
+{
+    const yard_nav_grid *nav = data->grid;
+    const yard_stop stop = searcher->stop;
+    yard_polyline *path = &searcher->path.lines;
+    if (!YARD_RESERVE(*path, check->count))
+        return YARD_ERR_NOMEM;
+    for (path->count = 0;
+         path->count < check->count && yard_nav_touches_point(nav, check->points[path->count]);
+         path->count++) {
+        path->items[path->count] = (yard_bend){
+            yard_point_local(nav, check->points[path->count], check->has_positions), YARD_WALKED};
+        if (!yard_meter(stop, POINT_NS))
+            return YARD_STOPPED;
+    }
+    *verdict = (yard_verdict){0};
+    if (path->count == 0)
+        return YARD_OUT_OF_BOUNDS;
+    bool is_point =
+        yard_unit_is_square(nav) && check->has_mode && check->mode == YARD_MODE_ANY_ANGLE;
+    *verdict = check_legs(nav, is_point, path, check->has_positions, stop);
+    if (!verdict->is_valid && yard_unit_is_square(nav) && !check->has_mode &&
+        may_be_any_angle(nav, path))
+        *verdict = better_of(*verdict, check_legs(nav, true, path, check->has_positions, stop));
+    yard_status status = YARD_OK;
+    if (verdict->is_valid)
+        verdict->cost = yard_polyline_cost(nav, path);
+    else if (check->has_positions && !is_point)
+        status = check_as_cells(data, &searcher->path, verdict, stop);
+    if (!verdict->is_valid && yard_stop_asked(stop))
+        return YARD_STOPPED;
+    if (status != YARD_OK || path->count == check->count)
+        return status;
+    *verdict =
+        (yard_verdict){.broken_at = verdict->is_valid ? path->count - 1 : verdict->broken_at};
+    return YARD_OUT_OF_BOUNDS;
+}
