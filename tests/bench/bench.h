@@ -32,6 +32,7 @@ void bench_scale(const char *largest_side);
 void bench_diff(const char *side);
 void bench_obstacles(const char *seed);
 void bench_crowds(const char *seed);
+void bench_layers(const char *side);
 
 double cpu_now(void); /* of this thread */
 double wall_now(void);

@@ -32,6 +32,7 @@ static const struct {
      bench_any_angle},
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
     {"crowds", "SEED     steering: its time, and how crowds fare", bench_crowds},
+    {"layers", "SIDE     replacing a threat map, and 100 paths on it", bench_layers},
 };
 
 int main(int argc, char **argv)
