@@ -4,6 +4,7 @@
 
 /* For each pair of cells that has no portal yet, the positions that would do, a bit for each. */
 typedef struct {
+    const yard_kernels *kernels;
     size_t count;
     uint64_t options[2 * YARD_SPAN * YARD_PERIMETER];
 } need_list;
@@ -20,6 +21,25 @@ static uint32_t allowance(uint32_t direct, yard_surroundings around)
     return direct + (own + rest * 2 / 3) / around.share;
 }
 
+/* For some places from `first` on, the positions through which they are near enough. The lanes of
+ * the loop have 32 bits, so it leaves out the last position. */
+static void find_options(const uint32_t *walks, const yard_perimeter *after, int first,
+                         const int32_t allowed[YARD_LANES], uint64_t options[YARD_LANES])
+{
+    uint32_t bits[YARD_LANES] = {0};
+    for (int portal = YARD_TILE - 1; portal >= 0; portal--) {
+        const uint32_t *onwards = &after->distances[portal][first];
+#pragma GCC unroll 2
+        for (int lane = 0; lane < YARD_LANES; lane++)
+            bits[lane] =
+                2 * bits[lane] + ((int32_t)onwards[lane] <= allowed[lane] - (int32_t)walks[portal]);
+    }
+    for (int lane = 0; lane < YARD_LANES; lane++) {
+        uint32_t last = walks[YARD_TILE] + after->distances[YARD_TILE][first + lane];
+        options[lane] = (uint64_t)(last <= (uint32_t)allowed[lane]) << YARD_TILE | bits[lane];
+    }
+}
+
 /* Lists the needs of trips that come to `position` through one tile and go on through the other. */
 static void list_needs(const yard_perimeter *before, const yard_perimeter *after, int position,
                        yard_surroundings around, uint64_t portals, need_list *needs)
@@ -31,20 +51,27 @@ static void list_needs(const yard_perimeter *before, const yard_perimeter *after
         best[place] = place < YARD_SPAN ? walks[place] : YARD_FAR;
     for (; portals; portals &= portals - 1) {
         int portal = __builtin_ctzll(portals);
-        for (int place = 0; place < YARD_PERIMETER; place++)
-            best[place] = yard_lesser(best[place], walks[portal] + after->distances[portal][place]);
+        needs->kernels->relax(best, after->distances[portal], walks[portal], YARD_PERIMETER);
     }
-    for (int place = 0; place < YARD_PERIMETER; place++) {
-        uint32_t direct = after->distances[position][place];
-        uint32_t allowed = allowance(direct, around);
-        if (direct == YARD_FAR || best[place] <= allowed)
+    uint32_t always_allowed = allowance(0, around);
+    for (int first = 0; first < YARD_PERIMETER; first += YARD_LANES) {
+        const uint32_t *direct = &after->distances[position][first];
+        uint32_t may_need = 0; /* most do not, and this loop is vectorised */
+#pragma GCC unroll 1
+        for (int lane = 0; lane < YARD_LANES; lane++)
+            may_need |= best[first + lane] > direct[lane] + always_allowed;
+        if (!may_need)
             continue;
-        uint64_t options = 0;
-        for (int portal = 0; portal < YARD_SPAN; portal++)
-            options |= (uint64_t)(walks[portal] + after->distances[portal][place] <= allowed)
-                       << portal;
-        if (needs->count == 0 || needs->options[needs->count - 1] != options)
-            needs->options[needs->count++] = options;
+        int32_t allowed[YARD_LANES];
+        for (int lane = 0; lane < YARD_LANES; lane++)
+            allowed[lane] =
+                direct[lane] == YARD_FAR ? YARD_FAR : (int32_t)allowance(direct[lane], around);
+        uint64_t options[YARD_LANES];
+        find_options(walks, after, first, allowed, options);
+        for (int lane = 0; lane < YARD_LANES; lane++)
+            if (best[first + lane] > (uint32_t)allowed[lane] &&
+                (needs->count == 0 || needs->options[needs->count - 1] != options[lane]))
+                needs->options[needs->count++] = options[lane];
     }
 }
 
@@ -68,9 +95,10 @@ static uint64_t meet_needs(need_list *needs, uint64_t portals)
 }
 
 uint64_t yard_detours_bound(const yard_perimeter perimeters[2], yard_surroundings around,
-                            uint64_t portals)
+                            uint64_t portals, const yard_kernels *kernels)
 {
     need_list needs; /* too large to zero for every border */
+    needs.kernels = kernels;
     needs.count = 0;
     for (int position = 0; position < YARD_SPAN; position++)
         for (int strip = 0; strip < 2 && !(portals >> position & 1); strip++)

@@ -24,4 +24,4 @@ typedef struct {
 
 /* `portals`, a bit for each position, with those added that the invariant needs. */
 uint64_t yard_detours_bound(const yard_perimeter perimeters[2], yard_surroundings around,
-                            uint64_t portals);
+                            uint64_t portals, const yard_kernels *kernels);

@@ -52,7 +52,7 @@ static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals
 /* Whether a step from a cell index is on one of the shortest ways to the lane's portal. */
 static bool leads_on(yard_tile_sweep *sweep, uint32_t lane, int index, unsigned direction)
 {
-    uint32_t step = sweep->steps[index][direction];
+    uint32_t step = sweep->steps[direction][index];
     uint32_t beyond = yard_tile_sweep_at(sweep, index + yard_cell_index_offset(direction))[lane];
     return step != YARD_LABEL_FAR && (beyond >> YARD_LABEL_SHIFT) + (step >> YARD_LABEL_SHIFT) ==
                                          yard_tile_sweep_at(sweep, index)[lane] >> YARD_LABEL_SHIFT;

@@ -173,9 +173,9 @@ uint64_t yard_portals_choose(const yard_border *border, yard_side side, const ya
     for (int strip = 0; strip < 2; strip++)
         yard_perimeter_measure(&perimeters[strip], &strips[strip], kernels, sweep);
     if (is_even || !is_rationed)
-        return yard_detours_bound(perimeters, border->around, portals);
+        return yard_detours_bound(perimeters, border->around, portals, kernels);
     /* Start afresh from the cheap ways, bound the detours, and connect whatever is left. */
-    portals =
-        yard_detours_bound(perimeters, border->around, yard_crossings_find(strips, perimeters));
+    portals = yard_detours_bound(perimeters, border->around,
+                                 yard_crossings_find(strips, perimeters), kernels);
     return cover(strips, cells, count, portals, before->is_hex ? HEX_ROUGH_REACH : ROUGH_REACH);
 }

@@ -86,39 +86,68 @@ AVX2 static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t
     return min_lane(min);
 }
 
-AVX2 static inline __m256i through_neighbour(const yard_tile_sweep *tile, int index,
-                                             unsigned direction)
+#define INLINED __attribute__((always_inline)) inline
+
+AVX2 static INLINED __m256i without_way(__m256i labels, bool is_narrow)
 {
-    __m256i labels =
-        load(tile->labels[index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)]);
-    return _mm256_add_epi32(_mm256_andnot_si256(each(YARD_LABEL_WAY), labels),
-                            each(tile->steps[index][direction]));
+    return is_narrow ? labels : _mm256_andnot_si256(each(YARD_LABEL_WAY), labels);
 }
 
-/* Returns the bits that changed. The neighbour in the same row was written last, so it is read
- * last. */
-AVX2 static inline __m256i settle(yard_tile_sweep *tile, int index, unsigned along_row)
+AVX2 static INLINED __m256i lowered_by(__m256i best, __m256i next, uint32_t step, bool is_narrow)
 {
-    __m256i before = load(tile->labels[index + YARD_SWEEP_MARGIN]);
-    __m256i best = _mm256_min_epu32(before, through_neighbour(tile, index, along_row + 1));
-    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row + 2));
-    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row + 3));
-    best = _mm256_min_epu32(best, through_neighbour(tile, index, along_row));
-    store(tile->labels[index + YARD_SWEEP_MARGIN], best);
-    return _mm256_xor_si256(before, best);
+    return is_narrow ? _mm256_min_epu16(best, _mm256_adds_epu16(next, each(step)))
+                     : _mm256_min_epu32(best, _mm256_add_epi32(next, each(step)));
 }
 
-AVX2 static bool sweep(yard_tile_sweep *tile, bool backwards)
+/* Returns whether the row changed. A cell's four neighbours stay in registers: reading back the one
+ * that was just written would take longer than all the rest. */
+AVX2 static INLINED bool sweep_row(yard_tile_sweep *tile, int row, bool backwards, bool is_narrow)
 {
+    ptrdiff_t on = backwards ? -1 : 1;
+    int first = yard_cell_index(backwards ? YARD_TILE : 0, row);
+    uint32_t(*labels)[YARD_LANES] = &tile->labels[first + YARD_SWEEP_MARGIN];
+    uint32_t(*steps)[YARD_NAV_TILE_CELLS] = &tile->steps[backwards ? YARD_EAST : YARD_WEST];
+    __m256i above = without_way(load(labels - on * YARD_SPAN), is_narrow);
+    __m256i behind = above; /* no step leads to these two from the row's first cell */
+    __m256i beside = above;
     __m256i changes = _mm256_setzero_si256();
-    int count = tile->free_count;
-    if (backwards)
-        for (int i = count - 1; i >= 0; i--)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_cells[i], YARD_EAST));
-    else
-        for (int i = 0; i < count; i++)
-            changes = _mm256_or_si256(changes, settle(tile, tile->free_cells[i], YARD_WEST));
+#pragma GCC unroll 3
+    for (ptrdiff_t i = 0; i != on * YARD_SPAN; i += on) {
+        __m256i ahead = without_way(load(labels + i - on * YARD_TILE), is_narrow);
+        __m256i before = load(labels + i);
+        __m256i best = lowered_by(before, behind, steps[1][first + i], is_narrow);
+        best = lowered_by(best, above, steps[2][first + i], is_narrow);
+        best = lowered_by(best, ahead, steps[3][first + i], is_narrow);
+        __asm__("" : "+x"(best)); /* or the compiler puts all four minima after the last cell's */
+        best = lowered_by(best, beside, steps[0][first + i], is_narrow);
+        store(labels + i, best);
+        changes = _mm256_or_si256(changes, _mm256_xor_si256(before, best));
+        beside = without_way(best, is_narrow);
+        behind = above;
+        above = ahead;
+    }
     return !_mm256_testz_si256(changes, changes);
+}
+
+AVX2 static INLINED uint64_t sweep_rows(yard_tile_sweep *tile, bool backwards, uint64_t stale,
+                                        bool is_narrow)
+{
+    uint64_t changed = 0;
+    for (int i = 0; i < YARD_SPAN; i++) {
+        int row = backwards ? YARD_TILE - i : i;
+        if (yard_sweep_visits(row, backwards, stale | changed))
+            changed |= (uint64_t)sweep_row(tile, row, backwards, is_narrow) << row;
+    }
+    return changed;
+}
+
+/* Each case is compiled by itself. */
+AVX2 static uint64_t sweep(yard_tile_sweep *tile, bool backwards, uint64_t stale)
+{
+    if (tile->is_narrow)
+        return backwards ? sweep_rows(tile, true, stale, true)
+                         : sweep_rows(tile, false, stale, true);
+    return backwards ? sweep_rows(tile, true, stale, false) : sweep_rows(tile, false, stale, false);
 }
 
 /* No way comes out as -1, which packs into the byte 255. */

@@ -9,6 +9,7 @@
 
 enum {
     YARD_LANES = 8,
+    YARD_NARROW_LANES = 2 * YARD_LANES,
     /* No way, or one too expensive to count. Two distances can be added without wrapping. */
     YARD_FAR = INT32_MAX,
     /* A label is a cell's distance, with the direction of its next step in the low bits. */
@@ -19,14 +20,24 @@ enum {
     YARD_SWEEP_MARGIN = YARD_SPAN + 1,
 };
 
-/* A tile being searched from YARD_LANES sources at once. */
+/* A tile being searched from many sources at once. Each has a lane of labels or, in a narrow
+ * sweep, of plain distances in 16 bits. */
 typedef struct {
     /* Offset by YARD_SWEEP_MARGIN, so that every cell has eight neighbours to read. */
-    uint32_t labels[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
-    uint32_t steps[YARD_NAV_TILE_CELLS][YARD_DIRECTIONS]; /* as labels; far if not allowed */
-    uint16_t free_cells[YARD_NAV_TILE_CELLS];
-    int free_count;
+    union {
+        uint32_t labels[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_LANES];
+        uint16_t narrow[YARD_NAV_TILE_CELLS + 2 * YARD_SWEEP_MARGIN][YARD_NARROW_LANES];
+    };
+    /* As labels or, if it is narrow, as the same distance in both halves. Far if not allowed. */
+    uint32_t steps[YARD_DIRECTIONS][YARD_NAV_TILE_CELLS];
+    bool is_narrow;
 } yard_tile_sweep;
+
+/* Whether a sweep must visit a row: it has changed, or the one before it in the sweep has. */
+static inline bool yard_sweep_visits(int row, bool backwards, uint64_t changed)
+{
+    return (changed | (backwards ? changed >> 1 : changed << 1)) >> row & 1;
+}
 
 /* A tile laid out in whole lanes, with a margin so that every cell has neighbours to read. It
  * holds labels, or each cell's cost with its moves above it. */
@@ -78,9 +89,10 @@ typedef struct {
     uint32_t (*min_sum)(const uint32_t *a, const uint32_t *b, size_t count);
     uint32_t (*min_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
-    /* Lowers each label to its best neighbour's plus the step, over the cells in reading
-     * order or the reverse. Returns whether any changed. */
-    bool (*sweep)(yard_tile_sweep *tile, bool backwards);
+    /* Lowers each label to its best neighbour's plus the step, over the cells in reading order or
+     * the reverse. `stale` has a bit for each row that has changed since the last such sweep.
+     * Returns the rows that this one changed. */
+    uint64_t (*sweep)(yard_tile_sweep *tile, bool backwards, uint64_t stale);
 
     /* Turns YARD_TILE labels into the bytes of a direction field. */
     void (*point)(uint8_t *directions, const uint32_t *labels);

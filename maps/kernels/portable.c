@@ -40,26 +40,59 @@ static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t coun
     return min;
 }
 
-static bool sweep(yard_tile_sweep *tile, bool backwards)
+/* These two return the bits that changed. */
+static uint32_t lower_labels(uint32_t *restrict labels, const uint32_t *restrict next,
+                             uint32_t step)
+{
+    uint32_t changes = 0;
+    for (int lane = 0; lane < YARD_LANES; lane++) {
+        uint32_t best = yard_lesser(labels[lane], (next[lane] & ~(uint32_t)YARD_LABEL_WAY) + step);
+        changes |= best ^ labels[lane];
+        labels[lane] = best;
+    }
+    return changes;
+}
+
+static uint32_t lower_narrow(uint16_t *restrict own, const uint16_t *restrict next, uint16_t step)
+{
+    uint32_t changes = 0;
+    for (int lane = 0; lane < YARD_NARROW_LANES; lane++) {
+        uint16_t best = (uint16_t)yard_min(own[lane], next[lane] + step);
+        changes |= (uint32_t)(best ^ own[lane]);
+        own[lane] = best;
+    }
+    return changes;
+}
+
+static bool sweep_row(yard_tile_sweep *tile, int row, bool backwards)
 {
     unsigned first_direction = backwards ? YARD_EAST : YARD_WEST;
+    uint32_t far = tile->is_narrow ? UINT32_MAX : YARD_LABEL_FAR;
     uint32_t changes = 0;
-    for (int i = 0; i < tile->free_count; i++) {
-        int index = tile->free_cells[backwards ? tile->free_count - 1 - i : i];
-        uint32_t *labels = tile->labels[index + YARD_SWEEP_MARGIN];
+    for (int i = 0; i < YARD_SPAN; i++) {
+        int index = yard_cell_index(backwards ? YARD_TILE - i : i, row);
+        int own = index + YARD_SWEEP_MARGIN;
         for (unsigned direction = first_direction; direction < first_direction + 4; direction++) {
-            const uint32_t *next =
-                tile->labels[index + YARD_SWEEP_MARGIN + yard_cell_index_offset(direction)];
-            uint32_t step = tile->steps[index][direction];
-            for (int lane = 0; lane < YARD_LANES; lane++) {
-                uint32_t best =
-                    yard_lesser(labels[lane], (next[lane] & ~(uint32_t)YARD_LABEL_WAY) + step);
-                changes |= best ^ labels[lane];
-                labels[lane] = best;
-            }
+            int next = own + yard_cell_index_offset(direction);
+            uint32_t step = tile->steps[direction][index];
+            if (step != far)
+                changes |= tile->is_narrow
+                               ? lower_narrow(tile->narrow[own], tile->narrow[next], (uint16_t)step)
+                               : lower_labels(tile->labels[own], tile->labels[next], step);
         }
     }
     return changes != 0;
+}
+
+static uint64_t sweep(yard_tile_sweep *tile, bool backwards, uint64_t stale)
+{
+    uint64_t changed = 0;
+    for (int i = 0; i < YARD_SPAN; i++) {
+        int row = backwards ? YARD_TILE - i : i;
+        if (yard_sweep_visits(row, backwards, stale | changed))
+            changed |= (uint64_t)sweep_row(tile, row, backwards) << row;
+    }
+    return changed;
 }
 
 static void point(uint8_t *directions, const uint32_t *labels)

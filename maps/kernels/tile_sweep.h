@@ -49,6 +49,19 @@ static inline uint32_t *yard_tile_sweep_at(yard_tile_sweep *tile, int index)
 
 void yard_tile_sweep_load(yard_tile_sweep *tile, const yard_nav_tile *nav_tile);
 
+/* A narrow sweep has twice the lanes, and finds distances without directions. No cell may cost more
+ * than this, so that twice a step fits in 16 bits. */
+enum { YARD_MAX_NARROW_COST = (YARD_NARROW_FAR - 1) / (2 * YARD_DIAGONAL_UNITS) };
+void yard_tile_sweep_load_narrow(yard_tile_sweep *tile, const yard_nav_tile *nav_tile);
+
+static inline uint16_t *yard_tile_sweep_narrow_at(yard_tile_sweep *tile, int index)
+{
+    return tile->narrow[index + YARD_SWEEP_MARGIN];
+}
+
+/* After a narrow run: false if a distance may have been too great, and so looks like no way. */
+bool yard_tile_sweep_fits(const yard_tile_sweep *tile, const yard_nav_tile *nav_tile);
+
 /* Makes every label far. Set the sources' labels to 0 next, and then run it. */
 void yard_tile_sweep_clear(yard_tile_sweep *tile);
 

@@ -53,11 +53,18 @@ static void build_as_task(void *self)
     build(self);
 }
 
+/* A tile may be listed several times, so this is only an estimate. */
+static bool has_much_to_build(const branch *half)
+{
+    return !half->base || half->stale.count >= MIN_SHARED_TILES;
+}
+
 static void build_both(const branch *parent, branch halves[2])
 {
     halves[0].work.threads /= 2;
     halves[1].work.threads -= halves[0].work.threads;
-    if (!parent->base && parent->work.threads > 1 &&
+    if (parent->work.threads > 1 && has_much_to_build(&halves[0]) &&
+        has_much_to_build(&halves[1]) &&
         parent->block.width * parent->block.height >= MIN_SHARED_TILES && !halves[0].built) {
         yard_fork_join((yard_task){build_with_own_scratch, &halves[0]},
                        (yard_task){build_as_task, &halves[1]});
