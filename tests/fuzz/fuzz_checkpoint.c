@@ -44,7 +44,7 @@ static void load(yard_bytes bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char header[12] = "PATHYARD\2";
+    static const char header[12] = "PATHYARD\4";
     load((yard_bytes){(const char *)data, size});
     size_t room = ZSTD_compressBound(size);
     char *packed = malloc(sizeof header + room);

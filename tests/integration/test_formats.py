@@ -5,7 +5,7 @@ import os
 import pathlib
 
 import pytest
-from harness import Client, Worker
+from harness import Client, Worker, wait_until
 
 FIXTURES = pathlib.Path(__file__).parents[1] / "fixtures"
 
@@ -107,3 +107,52 @@ def test_level_1_restores_what_is_saved_now(
     old = Client(other.redis)
     old.ok({"op": "partition.restore"}, (folder / "saved").read_bytes())
     assert terrain_of_all(old, version) == expected_terrain(version)
+
+
+def check_format_4(client):
+    """Worlds with a frame, two cost layers, and each trait that the format added. The threat is
+    0, 1, 2, 3, 4, 0, ... from x = -4, and the wall is at x = 20."""
+    info = client.ok({"op": "info", "world": "keep"})
+    assert (info["cell_size"], info["offset"], info["inactive"]) == (16, [100.5, -8], ["fog"])
+    assert client.ok({"op": "info", "world": "hexes"})["cell_size"] == 0.5
+    for world, profile, start, goal, cost in [
+        ("keep", "default", (0, 0), (1, 0), 1),
+        ("raid", "default", (0, 0), (1, 0), 9),
+        ("keep", "sapper", (1, 1), (3, 1), 4),
+        ("keep", "sapper", (19, 1), (21, 1), 37.5),
+        ("keep", "default", (19, 1), (21, 1), "unreachable"),
+        ("keep", "disc", (19, 1), (5, 1), "start_blocked"),
+    ]:
+        assert client.cost(world, start, goal, profile=profile, mode="exact") == cost
+    sight = {"op": "sight", "world": "keep", "queries": [{"from": [3, 4], "to": [4, 4]}]}
+    assert client.ok(sight)["results"][0]["clear"] is False
+
+
+def test_a_checkpoint_of_format_4_is_loaded(server, start_worker):
+    client = Client(server.redis)
+    server.redis.rpush(client.key("checkpoint"), (FIXTURES / "checkpoint-4.bin").read_bytes())
+    start_worker(server.url)
+    check_format_4(client)
+
+
+def test_saved_worlds_of_format_4_are_restored(run, server, client):
+    run("restore", FIXTURES / "worlds-4.bin", "--redis", server.url)
+    check_format_4(client)
+
+
+def test_level_1_leaves_format_4_to_a_newer_worker(server, start_worker, folder, request):
+    program = os.environ.get("PATHYARD_LEVEL_1_BIN")
+    if not program:
+        pytest.skip("PATHYARD_LEVEL_1_BIN does not name a program of level 1")
+    client = Client(server.redis)
+    checkpoint = (FIXTURES / "checkpoint-4.bin").read_bytes()
+    server.redis.rpush(client.key("checkpoint"), checkpoint)
+    old = Worker(program, server.url, folder / "old.log")
+    request.addfinalizer(old.kill)
+    job = client.send({"op": "info", "world": "keep"})
+    wait_until(lambda: "it has format 4" in old.log(), "the refusal")
+    assert client.unread() == 0
+    start_worker(server.url)
+    assert client.wait(job)["status"] == "ok"
+    check_format_4(client)
+    assert server.redis.lrange(client.key("checkpoint"), 0, -1) == [checkpoint]

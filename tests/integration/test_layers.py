@@ -148,7 +148,7 @@ def test_a_jobs_data_survives_reclaiming_and_retrying(server, start_worker, run)
     for entry in reclaimed, *waiting:
         assert client.wait(entry)["results"][0]["cost"] == 13
     assert client.wait(dying)["error"]["code"] == "failed"
-    assert run("retry", "--all", "--redis", server.url).startswith("retried 1;")
+    assert run("dead", "retry", "all", "--redis", server.url).startswith("retried 1;")
     again = json.loads(server.redis.blpop(client.key(f"reply:{client.name}"), 60)[1])
     assert (again["id"], again["results"][0]["cost"]) == (dying, 13)
 

@@ -16,6 +16,7 @@ static const struct row {
     {"checkpoint-1.bin", 2, {0x80f1b1101f4a0d06, 0x2ac663eb45823c30}},
     {"checkpoint-2.bin", 2, {0xeddd957b8ac9d86e, 0x34de554109380e4b}},
     {"checkpoint-3.bin", 3, {0xeddd957b8ac9d86e, 0x34de554109380e4b}},
+    {"checkpoint-4.bin", 4, {0x1d711e322352e387, 0x3bcb1589148a3840}},
 };
 
 static size_t read_fixture(const char *name, char bytes[ROOM])
@@ -47,7 +48,8 @@ static void it_keeps_its_hashes_and_is_written_with_the_same_bytes(void **state)
     yard_hash sum = {0};
     for (size_t i = 0; i < checkpoint.worlds.count; i++)
         sum = yard_hash_plus(sum, yard_snapshot_hash(checkpoint.worlds.items[i].world.snapshot));
-    assert_true(yard_hash_equal(sum, row->sum));
+    assert_int_equal(sum.low, row->sum.low);
+    assert_int_equal(sum.high, row->sum.high);
 
     yard_archive written = {0};
     assert_true(yard_checkpoint_encode(&checkpoint, &written));
@@ -61,7 +63,9 @@ static void it_keeps_its_hashes_and_is_written_with_the_same_bytes(void **state)
     free(written.items);
     yard_checkpoint_clear(&checkpoint);
 
-    if (--file[FORMAT_AT] > 0) /* each fixture needs its format */
+    /* Each fixture needs its format. What format 4 adds says so itself, whatever the header. */
+    file[FORMAT_AT] = (char)yard_min(file[FORMAT_AT] - 1, 2);
+    if (file[FORMAT_AT] > 0)
         assert_false(yard_checkpoint_decode((yard_bytes){file, size}, ROOM, &checkpoint, &fault));
     yard_checkpoint_clear(&checkpoint);
 }
