@@ -1,5 +1,7 @@
 #include "maps/search/line_of_sight.h"
 
+#include "maps/nav/line_walk.h"
+
 /* In axial coordinates, from the line's start. */
 typedef struct {
     yard_cell next;
@@ -72,33 +74,55 @@ static bool can_go_round(yard_obstacles *obstacles, yard_cell from, yard_cell si
            !yard_obstacles_is_fenced(obstacles, side, to);
 }
 
+/* Moves *hit on to the next cell, or to one that is in the way. `sides` are the two that the line
+ * squeezes between, or NULL. */
+static inline bool can_cross(yard_obstacles *obstacles, yard_cell next, const yard_cell *sides,
+                             yard_cell *hit)
+{
+    const yard_nav_grid *nav = obstacles->nav;
+    yard_cell last = *hit;
+    *hit = next;
+    if (sides && !can_go_round(obstacles, last, sides[0], next) &&
+        !can_go_round(obstacles, last, sides[1], next)) {
+        for (int i = 2; i-- > 0;)
+            if (yard_rect_holds(yard_nav_cells(nav), sides[i]) &&
+                !yard_obstacles_is_free(obstacles, sides[i]))
+                *hit = sides[i];
+        return false;
+    }
+    return (sides || !nav->layers->features[YARD_FENCE] ||
+            !yard_obstacles_is_fenced(obstacles, last, next)) &&
+           yard_obstacles_is_free(obstacles, next);
+}
+
 bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to, yard_cell *hit)
 {
     const yard_nav_grid *nav = obstacles->nav;
-    bool has_fences = nav->layers->features[YARD_FENCE] != NULL;
     yard_cell line = yard_grid_offset(nav->layout, from, to);
     *hit = from;
     for (yard_cell at = {0, 0}; !yard_cell_equal(at, line);) {
         crossing step = yard_nav_is_hex(nav) ? cross_hex(line, at) : cross_square(line, at);
-        yard_cell last = *hit;
         at = step.next;
-        *hit = cell_at(nav, from, at);
-        if (step.is_squeeze) {
-            const yard_cell sides[2] = {cell_at(nav, from, step.between[0]),
-                                        cell_at(nav, from, step.between[1])};
-            if (!can_go_round(obstacles, last, sides[0], *hit) &&
-                !can_go_round(obstacles, last, sides[1], *hit)) {
-                for (int i = 2; i-- > 0;)
-                    if (yard_rect_holds(yard_nav_cells(nav), sides[i]) &&
-                        !yard_obstacles_is_free(obstacles, sides[i]))
-                        *hit = sides[i];
-                return false;
-            }
-        } else if (has_fences && yard_obstacles_is_fenced(obstacles, last, *hit)) {
-            return false;
-        }
-        if (!yard_obstacles_is_free(obstacles, *hit))
+        yard_cell sides[2];
+        for (int i = 0; step.is_squeeze && i < 2; i++)
+            sides[i] = cell_at(nav, from, step.between[i]);
+        if (!can_cross(obstacles, cell_at(nav, from, at), step.is_squeeze ? sides : NULL, hit))
             return false;
     }
     return true;
+}
+
+bool yard_line_of_sight_between(yard_obstacles *obstacles, yard_point from, yard_point to,
+                                yard_cell *hit)
+{
+    const yard_nav_grid *nav = obstacles->nav;
+    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
+    *hit = walk.cell;
+    bool is_clear = yard_obstacles_is_free(obstacles, *hit);
+    while (is_clear && yard_line_walk_next(&walk)) {
+        const yard_cell sides[2] = {{walk.cell.x, hit->y}, {hit->x, walk.cell.y}};
+        bool is_squeeze = !yard_grid_adjoins(nav->layout, *hit, walk.cell);
+        is_clear = can_cross(obstacles, walk.cell, is_squeeze ? sides : NULL, hit);
+    }
+    return is_clear;
 }

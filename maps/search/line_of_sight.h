@@ -8,3 +8,8 @@
 /* Whether it is clear once it has left `from`, which may itself be blocked. If not, *hit is the
  * first cell that is in the way or behind a fence. */
 bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to, yard_cell *hit);
+
+/* The same between any two local points, and from the first cell on. Along an edge it is in the
+ * cell to the right or below. */
+bool yard_line_of_sight_between(yard_obstacles *obstacles, yard_point from, yard_point to,
+                                yard_cell *hit);

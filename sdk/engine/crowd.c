@@ -4,10 +4,10 @@
 #include "sdk/engine/typed.h"
 #include "workers/jobs/steer.h"
 
-static yard_steer_request options_of(const pathyard_crowd *crowd)
+static yard_steer_request options_of(pathyard_engine *engine, const pathyard_crowd *crowd)
 {
     yard_steer_request request = {0};
-    yard_table_init(&yard_op_steer.options, &request);
+    yard_handle_defaults(engine, &yard_op_steer.options, &request);
     yard_steer_query *query = &request.query;
     query->agent_count = crowd->agent_count;
     query->zone_count = crowd->zone_count;
@@ -47,35 +47,72 @@ static yard_zone zone_of(const pathyard_zone *given)
     return zone;
 }
 
+static bool convert_zone(pathyard_engine *engine, const pathyard_crowd *crowd, size_t index,
+                         yard_zone *zone)
+{
+    const yard_world_units *world = yard_job_units(&engine->job);
+    if (!world || zone->area)
+        return true;
+    if (!crowd->zone_rects)
+        return yard_handle_fail(engine, "bad_request: zone_rects: it is NULL");
+    pathyard_rect given = crowd->zone_rects[index];
+    yard_box box = {yard_point_in(given.corner), yard_point_in(given.size)};
+    if (!yard_box_is_valid(box))
+        return yard_handle_fail(
+            engine,
+            "bad_request: zone_rects[%zu]: expected finite numbers, with sizes of 0 or more",
+            index);
+    zone->rect = yard_world_cells_under(world, yard_box_from_world(world, box));
+    return true;
+}
+
+static pathyard_steering steering_of(const yard_steering *result, double cell_size)
+{
+    return (pathyard_steering){yard_point_out(yard_point_times(result->velocity, cell_size)),
+                               result->radius * cell_size, (pathyard_status)result->status};
+}
+
+static bool steer(pathyard_engine *engine, pathyard_crowd known)
+{
+    size_t agent_count = yard_items_to_copy(known.agents, known.agent_count, YARD_MAX_AGENTS);
+    size_t zone_count = yard_items_to_copy(known.zones, known.zone_count, YARD_MAX_ZONES);
+    yard_agent *agents = calloc(agent_count + 1, sizeof *agents);
+    yard_zone *zones = calloc(zone_count + 1, sizeof *zones);
+    yard_steer_request request = options_of(engine, &known);
+    request.query.agents = known.agents ? agents : NULL;
+    request.query.zones = known.zones ? zones : NULL;
+    bool ok = agents && zones && YARD_RESERVE(engine->steerings, agent_count + 1);
+    if (!ok)
+        yard_handle_fail(engine, "overloaded: out of memory");
+    const yard_option_table *table = &yard_op_steer.options;
+    const yard_option_table *agent_table = yard_table_row(table, "agents")->items;
+    for (size_t i = 0; ok && i < agent_count; i++) {
+        agents[i] =
+            agent_of(&known.agents[i], known.to_areas ? known.to_areas[i] : NULL, &request.model);
+        ok = yard_handle_convert(engine, agent_table, &agents[i]);
+    }
+    for (size_t i = 0; ok && i < zone_count; i++) {
+        zones[i] = zone_of(&known.zones[i]);
+        ok = convert_zone(engine, &known, i, &zones[i]);
+    }
+    ok = ok && yard_handle_convert(engine, table, &request) &&
+         yard_handle_open(engine, &yard_op_steer, &request, known.profile, known.deadline_ms);
+    double cell_size = yard_length_to_world(yard_job_units(&engine->job), 1);
+    for (size_t i = 0; ok && i < agent_count; i++)
+        engine->steerings.items[i] = steering_of(&request.results[i], cell_size);
+    free(agents);
+    free(zones);
+    free(request.results);
+    return ok;
+}
+
 const pathyard_steering *pathyard_engine_steer_sized(pathyard_engine *engine,
                                                      const pathyard_crowd *crowd, size_t size)
 {
     pathyard_crowd known;
     if (!yard_handle_adopt(engine, crowd, size, &known, sizeof known))
         return NULL;
-    size_t agent_count = yard_items_to_copy(known.agents, known.agent_count, YARD_MAX_AGENTS);
-    size_t zone_count = yard_items_to_copy(known.zones, known.zone_count, YARD_MAX_ZONES);
-    yard_agent *agents = calloc(agent_count + 1, sizeof *agents);
-    yard_zone *zones = calloc(zone_count + 1, sizeof *zones);
-    yard_steer_request request = options_of(&known);
-    request.query.agents = known.agents ? agents : NULL;
-    request.query.zones = known.zones ? zones : NULL;
-    for (size_t i = 0; agents && i < agent_count; i++)
-        agents[i] =
-            agent_of(&known.agents[i], known.to_areas ? known.to_areas[i] : NULL, &request.model);
-    for (size_t i = 0; zones && i < zone_count; i++)
-        zones[i] = zone_of(&known.zones[i]);
-    bool ok = agents && zones && YARD_RESERVE(engine->steerings, agent_count + 1)
-                  ? yard_handle_open(engine, &yard_op_steer, &request, known.world, known.profile,
-                                     known.deadline_ms)
-                  : yard_handle_fail(engine, "overloaded: out of memory");
-    for (size_t i = 0; ok && i < agent_count; i++) {
-        const yard_steering *result = &request.results[i];
-        engine->steerings.items[i] = (pathyard_steering){
-            yard_point_out(result->velocity), result->radius, (pathyard_status)result->status};
-    }
-    free(agents);
-    free(zones);
-    free(request.results);
+    bool ok = yard_handle_begin(engine, known.world, known.coordinates) && steer(engine, known);
+    yard_handle_end(engine);
     return ok ? engine->steerings.items : NULL;
 }

@@ -42,6 +42,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     yard_snapshot_release(engine->pinned);
     yard_engine_destroy(engine->core);
     freelocale(engine->plain_locale);
+    free(engine->lists.items);
     free(engine->points.items);
     free(engine->links.items);
     free(engine->steerings.items);

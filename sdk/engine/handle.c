@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sdk/sized.h"
@@ -39,24 +40,46 @@ static bool open_with_held_nav(pathyard_engine *engine, yard_job *job)
     return ok;
 }
 
-bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request, const char *world,
+bool yard_handle_begin(pathyard_engine *engine, const char *world, pathyard_coordinates coordinates)
+{
+    yard_job *job = &engine->job;
+    *job = (yard_job){.site = &engine->site, .coordinates = (yard_coordinate_system)coordinates};
+    if (coordinates != PATHYARD_IN_CELLS && coordinates != PATHYARD_IN_WORLD)
+        return yard_handle_fail(engine, "bad_request: coordinates: expected one of: %s",
+                                YARD_COORDINATE_NAMES);
+    if (world && !(job->world.snapshot = yard_engine_world(engine->core, world)))
+        return yard_handle_fail(engine, "unknown_world: there is no world \"%s\"", world);
+    strncpy(job->world_name.text, world ? world : "open ground", YARD_MAX_NAME);
+    if (yard_job_units(job))
+        job->units = yard_world_units_of(job->world.snapshot);
+    return true;
+}
+
+void yard_handle_end(pathyard_engine *engine)
+{
+    yard_snapshot_release(engine->job.world.snapshot);
+    free(engine->job.units.unplaced.items);
+    while (engine->lists.count > 0)
+        free(engine->lists.items[--engine->lists.count]);
+}
+
+bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request,
                       const char *profile, int64_t deadline_ms)
 {
     yard_job *job = &engine->job;
-    *job = (yard_job){
-        .site = &engine->site, .op = op, .request = request, .deadline_ms = (uint64_t)deadline_ms};
-    const yard_json place = {.fault = &job->fault};
+    job->op = op;
+    job->request = request;
+    job->deadline_ms = (uint64_t)deadline_ms;
+    const yard_json place = {.fault = &job->fault,
+                             .world = yard_job_units(job) ? &job->units : NULL};
     if ((deadline_ms && !yard_table_check(&yard_partition_job, &place, job)) ||
         !yard_table_check(&op->options, &place, request))
         return yard_handle_refuse(engine, &job->fault);
     job->deadline_ms =
         deadline_ms ? job->deadline_ms + yard_site_now_us(job->site) / 1000 : UINT64_MAX;
-    if (world && !(job->world.snapshot = yard_engine_world(engine->core, world)))
-        return yard_handle_fail(engine, "unknown_world: there is no world \"%s\"", world);
-    strncpy(job->world_name.text, world ? world : "open ground", YARD_MAX_NAME);
-    bool ok = yard_job_begin(job, profile ? profile : "default") && open_with_held_nav(engine, job);
-    yard_snapshot_release(job->world.snapshot);
-    return ok || yard_handle_refuse(engine, &job->fault);
+    return (yard_job_begin(job, profile ? profile : "default") &&
+            open_with_held_nav(engine, job)) ||
+           yard_handle_refuse(engine, &job->fault);
 }
 
 bool yard_handle_adopt(pathyard_engine *engine, const void *given, size_t given_size, void *known,

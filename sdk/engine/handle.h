@@ -14,6 +14,7 @@ struct pathyard_engine {
 
     yard_job_site site; /* of the typed calls */
     yard_job job;
+    YARD_ARRAY(void *) lists; /* that were allocated for the job's request */
 
     /* Of the last typed call that had any. Holding it saves a cache search, and keeps link names
      * alive. */
@@ -34,9 +35,15 @@ __attribute__((format(printf, 2, 3))) bool yard_handle_fail(pathyard_engine *eng
 /* Sets the error to the fault's code and message, and returns false. */
 bool yard_handle_refuse(pathyard_engine *engine, const yard_fault *fault);
 
-/* Makes engine->job of a request that was filled without JSON, checks it, and runs it as far as
- * yard_job_open. Only `steer` may have no world. The request stays the caller's. */
-bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request, const char *world,
+/* Starts engine->job, and sets its units. Only `steer` may have no world. Call yard_handle_end
+ * whether or not this succeeds. */
+bool yard_handle_begin(pathyard_engine *engine, const char *world,
+                       pathyard_coordinates coordinates);
+void yard_handle_end(pathyard_engine *engine);
+
+/* Gives that job a request that was filled without JSON, checks it, and runs it as far as
+ * yard_job_open. The request stays the caller's. */
+bool yard_handle_open(pathyard_engine *engine, const yard_op *op, void *request,
                       const char *profile, int64_t deadline_ms);
 
 /* Copies a caller's struct, which an older or newer header may have laid out. */

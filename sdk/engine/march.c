@@ -7,15 +7,16 @@
 
 struct pathyard_march {
     yard_formation formation;
+    yard_frame frame; /* of the call's coordinates */
 };
 
 /* `units` has room for `count` of them. */
-static yard_formation_request request_of(const pathyard_group *group, yard_formation_unit *units,
-                                         size_t count)
+static yard_formation_request request_of(pathyard_engine *engine, const pathyard_group *group,
+                                         yard_formation_unit *units, size_t count)
 {
     yard_formation_unit unit_defaults = {0};
     yard_formation_request defaults = {0};
-    yard_table_init(&yard_unit_table, &unit_defaults);
+    yard_handle_defaults(engine, &yard_unit_table, &unit_defaults);
     yard_table_init(&yard_op_formation.options, &defaults);
     for (size_t i = 0; i < count; i++) {
         const pathyard_unit *unit = &group->units[i];
@@ -31,6 +32,35 @@ static yard_formation_request request_of(const pathyard_group *group, yard_forma
                                     .gap = (int32_t)yard_given(group->gap, defaults.gap)};
 }
 
+/* The nearest whole number of cells. One that is out of range is left for the table to refuse. */
+static int32_t whole_cells(const yard_world_units *world, double length, int32_t min)
+{
+    double cells = yard_length_from_world(world, length);
+    return cells >= min && cells < INT32_MAX ? (int32_t)lround(cells) : -1;
+}
+
+static bool convert(pathyard_engine *engine, const pathyard_group *group, yard_formation_job *job,
+                    yard_formation_unit *units, size_t count)
+{
+    const yard_world_units *world = yard_job_units(&engine->job);
+    if (!world)
+        return true;
+    if (count > 0 && !group->unit_positions)
+        return yard_handle_fail(engine, "bad_request: unit_positions: it is NULL");
+    const yard_option_row *at = yard_table_row(&yard_unit_table, "at");
+    for (size_t i = 0; i < count; i++)
+        if (!yard_handle_convert(engine, &yard_unit_table, &units[i]) ||
+            !yard_handle_set_positions(engine, at, &units[i], &group->unit_positions[i], 1))
+            return false;
+    const yard_option_table *table = &yard_op_formation.options;
+    double usual_gap = yard_length_to_world(world, yard_table_row(table, "gap")->default_value);
+    job->asked.gap = whole_cells(world, yard_given(group->world_gap, usual_gap), 0);
+    job->asked.width =
+        yard_is_given(group->world_width) ? whole_cells(world, group->world_width, 1) : 0;
+    return !job->has_to || yard_handle_set_positions(engine, yard_table_row(table, "to"), job,
+                                                     &group->to_position, 1);
+}
+
 pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
                                            size_t size)
 {
@@ -40,21 +70,24 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     size_t count = yard_items_to_copy(known.units, known.unit_count, YARD_MAX_FORMATION_UNITS);
     yard_formation_unit *units = calloc(count + 1, sizeof *units);
     pathyard_march *march = calloc(1, sizeof *march);
-    yard_formation_job job = {.asked = request_of(&known, units, units ? count : 0),
+    bool ok = yard_handle_begin(engine, known.world ? known.world : "", known.coordinates);
+    if (!units || !march) {
+        yard_handle_fail(engine, "overloaded: out of memory");
+        ok = false;
+    }
+    yard_formation_job job = {.asked = request_of(engine, &known, units, ok ? count : 0),
                               .has_to = !known.to_area,
                               .area_name = known.to_area};
-    bool ok = units && march;
-    if (ok)
-        ok = yard_handle_open(engine, &yard_op_formation, &job, known.world ? known.world : "",
-                              known.profile, known.deadline_ms);
-    else
-        yard_handle_fail(engine, "overloaded: out of memory");
+    ok = ok && convert(engine, &known, &job, units, count) &&
+         yard_handle_open(engine, &yard_op_formation, &job, known.profile, known.deadline_ms);
+    yard_handle_end(engine);
     free(units);
     if (!ok) {
         free(march);
         return NULL;
     }
     march->formation = job.formation;
+    march->frame = yard_job_units(&engine->job) ? engine->job.units.frame : YARD_UNIT_FRAME;
     return march;
 }
 
@@ -73,7 +106,8 @@ pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit,
     if (pathyard_march_slot(march, unit, NULL) != PATHYARD_OK || isnan(seconds))
         return (pathyard_point){NAN, NAN};
     double distance = yard_formation_distance(&march->formation, seconds);
-    return yard_point_out(yard_formation_position(&march->formation, unit, distance));
+    yard_point point = yard_formation_position(&march->formation, unit, distance);
+    return yard_point_out(yard_frame_from_plane(march->frame, point));
 }
 
 double pathyard_march_seconds(const pathyard_march *march)

@@ -35,20 +35,53 @@ static yard_path_item item_of(const pathyard_query *given)
         .fields.has_distance = has_distance};
 }
 
+static bool set_goal_positions(pathyard_engine *engine, const pathyard_query *given,
+                               const yard_option_table *table, yard_path_item *item)
+{
+    bool has_list = given->goal_positions || given->goal_position_count > 0;
+    if (!has_list && !item->fields.has_to && !item->fields.has_away_from)
+        return true;
+    const char *name = item->fields.has_away_from ? "away_from" : has_list ? "to_any" : "to";
+    item->fields.has_to &= !has_list;
+    item->fields.bias_count = given->bias ? given->goal_position_count : 0;
+    return yard_handle_set_positions(engine, yard_table_row(table, name), item,
+                                     has_list ? given->goal_positions : &given->to_position,
+                                     has_list ? given->goal_position_count : 1);
+}
+
+static bool convert(pathyard_engine *engine, const pathyard_query *given,
+                    yard_path_request *request, yard_path_item *item)
+{
+    if (!yard_job_units(&engine->job))
+        return true;
+    if (given->to_any || given->to_any_count > 0)
+        return yard_handle_fail(engine,
+                                "bad_request: to_any: world coordinates take goal_positions");
+    const yard_option_table *table = &yard_op_path.options;
+    if (request->common.output == YARD_OUTPUT_WAYPOINTS && !given->has_output)
+        request->common.output = (yard_output)yard_table_row(table, "output")->world_default;
+    if (!yard_handle_convert(engine, table, request))
+        return false;
+    item->query = request->common;
+    table = yard_table_row(table, "queries")->items;
+    return yard_handle_set_positions(engine, yard_table_row(table, "from"), item,
+                                     &given->from_position, 1) &&
+           set_goal_positions(engine, given, table, item) &&
+           yard_handle_convert(engine, table, item);
+}
+
 static bool keep_path(pathyard_engine *engine, const yard_path *path)
 {
     if (!YARD_RESERVE(engine->points, path->point_count) ||
         !YARD_RESERVE(engine->links, path->link_count))
         return yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; i < path->point_count; i++)
-        engine->points.items[i] = path->plane_points
-                                      ? yard_point_out(path->plane_points[i])
-                                      : (pathyard_point){path->points[i].x, path->points[i].y};
+        engine->points.items[i] = yard_point_out(yard_job_path_point(&engine->job, 0, path, i));
     for (size_t i = 0; i < path->link_count; i++)
         engine->links.items[i] = (pathyard_link){path->links[i].name, path->links[i].at};
     engine->answer =
         (pathyard_answer){.status = path->is_partial ? PATHYARD_PARTIAL : PATHYARD_FOUND,
-                          .cost = path->cost,
+                          .cost = yard_length_to_world(yard_job_units(&engine->job), path->cost),
                           .goal = path->goal,
                           .points = engine->points.items,
                           .point_count = path->point_count,
@@ -80,10 +113,12 @@ const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
     yard_path_item item = item_of(&known);
     yard_path_request request = {{&item, 1}, item.query};
     bool ok =
+        yard_handle_begin(engine, known.world ? known.world : "", known.coordinates) &&
         (!known.smooth || known.output == PATHYARD_WAYPOINTS || known.output == PATHYARD_SMOOTH ||
          yard_handle_fail(engine, "bad_request: smooth: it contradicts output")) &&
-        yard_handle_open(engine, &yard_op_path, &request, known.world ? known.world : "",
-                         known.profile, known.deadline_ms) &&
+        convert(engine, &known, &request, &item) &&
+        yard_handle_open(engine, &yard_op_path, &request, known.profile, known.deadline_ms) &&
         answer(engine);
+    yard_handle_end(engine);
     return ok ? &engine->answer : NULL;
 }

@@ -1,7 +1,7 @@
 /* What the calls with no JSON share. Each copies its public struct into the struct of the op's
  * option table, and runs the job with yard_handle_open. */
 #pragma once
-#include "sdk/engine/handle.h"
+#include "sdk/engine/units.h"
 
 _Static_assert((int)YARD_ANSWER_NEEDS_PATH == PATHYARD_NEEDS_PATH, "they are cast to each other");
 

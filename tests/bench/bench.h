@@ -18,6 +18,7 @@ void bench_bulk(const char *path);
 void bench_army(const char *path);
 void bench_jobs(const char *path);
 void bench_exact(const char *path);
+void bench_coordinates(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
 void bench_march(const char *path);

@@ -30,6 +30,31 @@ static pathyard_cell cell(char **rest)
     return (pathyard_cell){x, (int32_t)number(rest)};
 }
 
+static pathyard_point position(char **rest)
+{
+    double numbers[2];
+    for (size_t i = 0; i < 2; i++) {
+        const char *text = word(rest);
+        numbers[i] = text ? strtod(text, NULL) : 0;
+    }
+    return (pathyard_point){numbers[0], numbers[1]};
+}
+
+/* op, json, and the positions of one trip, or of one goal for a field. */
+static void submit_in_world(pathyard_client *client, char *rest)
+{
+    pathyard_request request = {.user = client, .world = "w", .count = 1};
+    request.op = word(&rest);
+    request.json = word(&rest);
+    pathyard_world_trip trip = {.from = position(&rest)};
+    trip.to = position(&rest);
+    if (request.op && strcmp(request.op, "field") == 0)
+        request.world_goals = &trip.from;
+    else
+        request.world_trips = &trip;
+    printf("%" PRIu64, pathyard_submit(client, &request));
+}
+
 /* op, world, json, data, bulk, "trips" or "goals", their count, their coordinates, partition. */
 static void submit(pathyard_client *client, char *rest)
 {
@@ -65,7 +90,7 @@ static void print_answer(const pathyard_answer *answer)
     printf("],\"links\":[");
     for (size_t i = 0; i < answer->link_count; i++)
         printf("%s[\"%s\",%zu]", i ? "," : "", answer->links[i].name, answer->links[i].at);
-    printf("]}");
+    printf("],\"position\":[%.17g,%.17g]}", answer->position.x, answer->position.y);
 }
 
 static void print_result(const pathyard_client *client, const pathyard_result *result)
@@ -94,6 +119,17 @@ static void sample(const pathyard_result *result, char *rest)
            isinf(flow.cost) ? -1 : flow.cost);
 }
 
+static void sample_at(const pathyard_result *result, char *rest)
+{
+    pathyard_world_flow flow =
+        pathyard_field_sample_at(pathyard_result_answer(result, 0)->field, position(&rest));
+    if (flow.kind == PATHYARD_FLOW_OUTSIDE)
+        printf("null");
+    else
+        printf("{\"kind\":%d,\"next\":[%.17g,%.17g],\"heading\":[%.17g,%.17g],\"cost\":%.17g}",
+               flow.kind, flow.next.x, flow.next.y, flow.heading.x, flow.heading.y, flow.cost);
+}
+
 static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
 {
     const char *command = strsep(&rest, "\t\n");
@@ -106,6 +142,10 @@ static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
         print_result(client, *latest);
     } else if (strcmp(command, "sample") == 0) {
         sample(*latest, rest);
+    } else if (strcmp(command, "submit_in_world") == 0) {
+        submit_in_world(client, rest);
+    } else if (strcmp(command, "sample_at") == 0) {
+        sample_at(*latest, rest);
     } else if (strcmp(command, "cancel") == 0) {
         printf("%d", pathyard_cancel(client, (uint64_t)number(&rest)));
     } else if (strcmp(command, "accept") == 0) {

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import json
 import math
 import pathlib
 import re
@@ -111,6 +112,33 @@ def test_fields_are_fetched_and_sampled(server, game, open_library):
     small = open_library(server.url, max_bytes=8)
     assert small.ask(op="field", world="w", goals=[(1, 1)])["error"] == "too_large"
     assert cost(small) == 0
+
+
+def test_world_coordinates(game):
+    def ask(op, options, *numbers):
+        return game.wait(game.call("submit_in_world", op, json.dumps(options), *numbers))
+
+    wall = {"do": "paint", "rect": [4, 0, 1, 5], "terrain": 0}
+    stairs = {"do": "link", "name": "stairs", "from": [0, 0], "to": [6, 0], "cost": 3}
+    world = {**CREATE, "width": 9, "height": 5, "cell_size": 10, "offset": [100, 0]}
+    game.ok({**world, "changes": [wall, stairs, {"do": "profile", "name": "wide", "size": 2}]})
+    ends = [[100 + 20 / 3, 11.1], [131.5, 40]]
+    assert ask("path", {}, *ends[0], *ends[1])["answers"][0]["points"] == ends
+    assert ask("sight", {}, 105, 15, 185, 15)["answers"][0]["position"] == [145, 15]
+    assert ask("reach", {}, "nan", 0, 105, 5)["json"]["results"] == [{"status": "out_of_bounds"}]
+    assert ask("reach", {"coordinates": "cells"}, 0, 0, 0, 0)["error"] == "bad_request"
+
+    ask("field", {}, 185, 5)
+    assert game.call("sample_at", 101, 9)["next"] == [165, 5]
+    assert game.call("sample_at", 172, 1) == dict(kind=MOVE, next=[185, 5], heading=[1, 0], cost=0)
+    assert [game.call("sample_at", x, 5) for x in (99, "nan", 1e300)] == [None] * 3
+    ask("field", {"format": "cost", "profile": "wide"}, 110, 10)
+    assert game.call("sample_at", 126, 14)["cost"] == pytest.approx(20, abs=0.01)
+
+    game.ok({**world, "grid": "odd-r", "replace": True})
+    ask("field", {}, 105, 8.66)
+    flow = game.call("sample_at", 101, 1)
+    assert flow["next"] + flow["heading"] == pytest.approx([105, 8.66, 0.5, 0.866], abs=0.001)
 
 
 def test_limits_deadlines_and_cancelling_work_without_redis(folder, open_library):

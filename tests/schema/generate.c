@@ -110,8 +110,9 @@ static json_t *loose_type_of(const yard_option_row *row)
         return NULL;
     if (row->type == YARD_OPTION_POINT)
         return list_of(json_pack("{s:s}", "type", "number"), 2, 2);
-    return json_pack("{s:s,s:i}", "type", "number", row->min > 0 ? "exclusiveMinimum" : "minimum",
-                     0);
+    json_t *length =
+        json_pack("{s:s,s:i}", "type", "number", row->min > 0 ? "exclusiveMinimum" : "minimum", 0);
+    return row->type == YARD_OPTION_NUMBERS ? list_of(length, 0, (double)row->max_count) : length;
 }
 
 /* What cells demand of a job's table, beyond the loose types. */

@@ -1,6 +1,4 @@
 /* `info`: what a world has. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "workers/jobs/op.h"
@@ -42,37 +40,18 @@ static void put_features(const yard_snapshot *snapshot, yard_text *out)
     yard_end_array(out);
 }
 
-/* With the fewest digits that read back as the same number, since positions are scaled by it. */
-static void add_exact(yard_text *out, const char *key, double number)
-{
-    char text[32];
-    int digits = 15;
-    do
-        snprintf(text, sizeof text, "%.*g", digits, number);
-    while (strtod(text, NULL) != number && ++digits <= 17);
-    char *comma = strchr(text, ','); /* in the locale of a program that links the engine */
-    if (comma)
-        *comma = '.';
-    yard_add_json(out, key, yard_bytes_of(text));
-}
-
-static void put_frame(yard_frame frame, yard_text *out)
-{
-    add_exact(out, "cell_size", frame.cell_size);
-    yard_begin_array(out, "offset");
-    add_exact(out, NULL, frame.offset.x);
-    add_exact(out, NULL, frame.offset.y);
-    yard_end_array(out);
-}
-
 static void put_info(yard_job *job, yard_text *out)
 {
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     yard_add_integer(out, "width", bounds.width);
     yard_add_integer(out, "height", bounds.height);
-    yard_add_cell(out, "origin", (yard_absolute_cell){bounds.x, bounds.y});
+    yard_add_numbers(out, "origin", (double[]){bounds.x, bounds.y}, 2);
     yard_add_grid(job, out);
-    put_frame(yard_snapshot_frame(job->world.snapshot), out);
+    yard_frame frame = yard_snapshot_frame(job->world.snapshot);
+    yard_add_exact_number(out, "cell_size", frame.cell_size);
+    yard_add_exact_point(out, "offset", frame.offset);
+    if (out->world)
+        yard_add_rect(out, "region", bounds);
     put_features(job->world.snapshot, out);
     if (job->world.ttl_ms)
         yard_add_integer(out, "ttl_ms", (int64_t)job->world.ttl_ms);
@@ -81,5 +60,6 @@ static void put_info(yard_job *job, yard_text *out)
 const yard_op yard_op_info = {
     .options = {"info", "Describes a world.", .base = &yard_world_job},
     .has_no_nav = true,
+    .has_no_unit = true,
     .put_fields = put_info,
 };

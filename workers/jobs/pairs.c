@@ -4,13 +4,14 @@
 
 typedef struct {
     yard_absolute_cell from, to;
+    yard_point points[2]; /* of those, in world coordinates */
 } pair;
 
 static const yard_option_row pair_rows[] = {
     {"from", YARD_OPTION_CELL, YARD_MEMBER(pair, from), .help = "the start", .required = true,
-     .unit = YARD_UNIT_POSITION},
+     .unit = YARD_UNIT_POSITION, .point = YARD_MEMBER(pair, points[0])},
     {"to", YARD_OPTION_CELL, YARD_MEMBER(pair, to), .help = "the end", .required = true,
-     .unit = YARD_UNIT_POSITION},
+     .unit = YARD_UNIT_POSITION, .point = YARD_MEMBER(pair, points[1])},
 };
 
 static const yard_option_table pair_table = {"pair", "Two cells.", sizeof(pair),
@@ -47,7 +48,8 @@ static bool put_sight(yard_job *job, size_t item, yard_searcher *searcher, yard_
 {
     const pair *ends = (const pair *)yard_job_queries(job) + item;
     yard_absolute_cell hit;
-    yard_status status = yard_sight_line(job->nav, searcher, ends->from, ends->to, &hit);
+    yard_status status = yard_sight_line(job->nav, searcher, ends->from, ends->to,
+                                         yard_job_units(job) ? ends->points : NULL, &hit);
     if (status == YARD_OUT_OF_BOUNDS || status >= YARD_STOPPED)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, yard_answer_of(status == YARD_UNREACHABLE ? YARD_OK : status));

@@ -132,7 +132,53 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
     return status;
 }
 
-static void put_route(yard_job *job, const yard_path *path, yard_text *out)
+/* The position that one of a query's cells was read from. Only queries have positions, so they are
+ * listed in the order of the queries. */
+static const yard_point *position_of(const yard_job *job, const yard_path_query *query,
+                                     const yard_absolute_cell *cell)
+{
+    const yard_unplaced *positions = job->units.unplaced.items;
+    size_t first = 0;
+    for (size_t end = job->units.unplaced.count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if ((const char *)positions[middle].target < (const char *)query)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    while (positions[first].member != cell)
+        first++;
+    return &positions[first].as_given;
+}
+
+/* If a point is the query's start or goal, that as it was given: the way through the plane would
+ * change its last digits. Otherwise NULL. */
+static const yard_point *given_point(const yard_job *job, size_t item, const yard_path *path,
+                                     size_t index)
+{
+    const yard_path_query *query = query_at(job, item);
+    if (index == 0 && path->starts_at_position)
+        return position_of(job, query, &query->from);
+    if (index + 1 < path->point_count || !path->ends_at_position)
+        return NULL;
+    const yard_goal *goal = &query->goal;
+    return position_of(job, query, goal->cells ? &goal->cells[path->goal] : &goal->to);
+}
+
+yard_point yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
+                               size_t index)
+{
+    const yard_point *given = given_point(job, item, path, index);
+    if (given)
+        return *given;
+    const yard_world_units *world = yard_job_units(job);
+    if (path->plane_points)
+        return yard_point_to_world(world, path->plane_points[index]);
+    yard_absolute_cell cell = path->points[index];
+    return world ? yard_cell_to_world(world, cell) : (yard_point){cell.x, cell.y};
+}
+
+static void put_route(yard_job *job, size_t item, const yard_path *path, yard_text *out)
 {
     enum { POINTS_AT_ONCE = 4096 };
     if (!path->plane_points && path->point_count <= POINTS_AT_ONCE) {
@@ -140,7 +186,10 @@ static void put_route(yard_job *job, const yard_path *path, yard_text *out)
     } else {
         yard_begin_array(out, "path");
         for (size_t i = 0; i < path->point_count && yard_job_meter_numbers(job, 2); i++) {
-            if (path->plane_points)
+            const yard_point *given = given_point(job, item, path, i);
+            if (given)
+                yard_add_exact_point(out, NULL, *given);
+            else if (path->plane_points)
                 yard_add_point(out, NULL, path->plane_points[i]);
             else
                 yard_add_cell(out, NULL, path->points[i]);
@@ -171,7 +220,7 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     if (query->goal.cells)
         yard_add_integer(out, "goal", (int64_t)path.goal);
     if (query->output != YARD_OUTPUT_COST)
-        put_route(job, &path, out);
+        put_route(job, item, &path, out);
     yard_end_object(out);
     return true;
 }

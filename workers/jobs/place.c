@@ -1,32 +1,67 @@
 #include "workers/jobs/place.h"
 
+#include "maps/base/meter.h"
+#include "maps/cache/variant.h"
 #include "maps/nav/unit_shape.h"
 #include "maps/query/path/place.h"
+
+enum { PLACING_NS = 50 }; /* of a unit that fits where it is */
+
+/* For units that have sizes of their own. Each is opened when it is first needed. */
+typedef struct {
+    yard_nav_data *by_size[YARD_MAX_UNIT_SIZE + 1];
+} unit_navs;
 
 static const void *member_of(const yard_unplaced *value, yard_struct_member member)
 {
     return member.size ? (const char *)value->target + member.offset : NULL;
 }
 
+/* NULL after failing the job. */
+static const yard_nav_data *nav_for_size(yard_job *job, int32_t size, unit_navs *navs)
+{
+    size = size ? size : (int32_t)job->profile->traits.profile.size;
+    /* As a formation opens it, so that it is built once. */
+    const yard_profile_variant variant = {job->profile, size, .diagonal = YARD_DIAGONAL_CLEAR,
+                                          .drops_links = true, .keeps_breach = true};
+    if (!navs->by_size[size])
+        yard_job_check(job, yard_nav_open_variant(job->site->cache, job->world.snapshot, variant,
+                                                  (yard_nav_spec){.stop = job->spec.stop},
+                                                  &navs->by_size[size]));
+    return navs->by_size[size];
+}
+
+static bool place(yard_job *job, const yard_unplaced *value, unit_navs *navs)
+{
+    const yard_world_units *world = &job->units;
+    if (value->row->type == YARD_OPTION_RECT) {
+        yard_box box = {yard_point_minus(value->box.corner, world->unit_centre), value->box.size};
+        *(yard_rect *)value->member = yard_world_cells_under(world, box);
+        return true;
+    }
+    const bool *is_spot = member_of(value, value->row->is_spot);
+    const int32_t *size = member_of(value, value->row->unit_size);
+    const yard_nav_data *nav = size ? nav_for_size(job, *size, navs) : job->nav;
+    /* A job that needs no navigation data has nothing to answer. */
+    if (!nav || (is_spot && *is_spot))
+        return !job->failed;
+    return (yard_meter(job->spec.stop, PLACING_NS) &&
+            yard_place(nav, value->box.corner, value->member, job->spec.stop)) ||
+           yard_job_check(job, YARD_STOPPED);
+}
+
 bool yard_job_place_units(yard_job *job)
 {
     yard_world_units *world = &job->units;
-    if (job->op->has_no_unit)
+    if (job->op->has_no_unit || !job->profile)
         return true;
-    double half = yard_unit_shape_of(job->profile, world->grid).inset;
-    world->unit_centre = (yard_point){half, half};
-    for (size_t i = 0; i < world->unplaced.count; i++) {
-        const yard_unplaced *value = &world->unplaced.items[i];
-        const bool *is_spot = member_of(value, value->row->is_spot);
-        yard_box box = {yard_point_minus(value->box.corner, world->unit_centre), value->box.size};
-        if (value->row->type == YARD_OPTION_RECT)
-            *(yard_rect *)value->member = yard_world_cells_under(world, box);
-        else if (is_spot && *is_spot)
-            continue;
-        else if (!job->nav)
-            *(yard_absolute_cell *)value->member = yard_world_cell_under(world, box.corner);
-        else if (!yard_place(job->nav, value->box.corner, value->member, job->spec.stop))
-            return yard_job_check(job, YARD_STOPPED);
-    }
-    return true;
+    double inset = yard_unit_shape_of(job->profile, world->grid).inset;
+    world->unit_centre = (yard_point){inset, inset};
+    unit_navs navs = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < world->unplaced.count; i++)
+        ok = place(job, &world->unplaced.items[i], &navs);
+    for (size_t size = 0; size < YARD_COUNT_OF(navs.by_size); size++)
+        yard_nav_close(navs.by_size[size]);
+    return ok;
 }

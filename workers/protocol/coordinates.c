@@ -3,12 +3,13 @@
 #include <float.h>
 
 #include "maps/base/plane.h"
-#include "maps/world/change.h"
+#include "maps/world/cover.h"
 
 yard_world_units yard_world_units_of(const yard_snapshot *snapshot)
 {
     const double in_cells = 1e5;
-    yard_world_units world = {yard_snapshot_frame(snapshot), yard_snapshot_grid(snapshot),
+    yard_world_units world = {.frame = snapshot ? yard_snapshot_frame(snapshot) : YARD_UNIT_FRAME,
+                              .grid = snapshot ? yard_snapshot_grid(snapshot) : YARD_GRID_SQUARE,
                               .decimal_scale = in_cells};
     while (world.decimal_scale * world.frame.cell_size < in_cells)
         world.decimal_scale *= 10;
@@ -66,11 +67,8 @@ static yard_point within_reach(yard_point point)
 
 yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box)
 {
-    (void)world;
-    yard_cell first = yard_cell_under(within_reach(box.corner));
-    yard_point far = within_reach(yard_point_plus(box.corner, box.size, 1));
-    return (yard_rect){first.x, first.y, (int32_t)ceil(far.x) - first.x,
-                       (int32_t)ceil(far.y) - first.y};
+    return yard_cover_block(world->grid, within_reach(box.corner),
+                            within_reach(yard_point_plus(box.corner, box.size, 1)));
 }
 
 yard_point yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)

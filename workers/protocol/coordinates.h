@@ -17,12 +17,19 @@ typedef struct {
     yard_point corner, size;
 } yard_box;
 
+static inline bool yard_box_is_valid(yard_box box)
+{
+    return isfinite(box.corner.x + box.size.x) && isfinite(box.corner.y + box.size.y) &&
+           box.size.x >= 0 && box.size.y >= 0;
+}
+
 /* A value that depends on the unit, and so cannot be converted until its profile is known. */
 typedef struct {
     const struct yard_option_row *row;
-    void *target; /* the row's struct */
-    void *member; /* the cell or rectangle to set */
-    yard_box box; /* in the plane; a position has no size */
+    void *target;        /* the row's struct */
+    void *member;        /* the cell or rectangle to set */
+    yard_box box;        /* in the plane; a position has no size */
+    yard_point as_given; /* a position in the game's units, for a reply to repeat exactly */
 } yard_unplaced;
 
 typedef struct {
@@ -33,6 +40,7 @@ typedef struct {
     YARD_ARRAY(yard_unplaced) unplaced; /* only jobs have any; the owner frees them */
 } yard_world_units;
 
+/* With NULL, those of open ground, where a unit is a cell. */
 yard_world_units yard_world_units_of(const yard_snapshot *snapshot);
 
 /* Into cells and the plane. A result that is within rounding error of a round number becomes that

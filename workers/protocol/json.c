@@ -296,14 +296,14 @@ bool yard_json_vector(yard_json value, double max, yard_point *vector)
 
 bool yard_json_box(yard_json value, yard_box *box)
 {
-    double sides[4];
+    double sides[4] = {0};
     bool ok = json_array_size(value.value) == 4;
     for (size_t i = 0; ok && i < 4; i++)
-        ok = is_coordinate(json_array_get(value.value, i), &sides[i]) && !isnan(sides[i]) &&
-             (i < 2 || sides[i] >= 0);
-    if (!ok)
+        ok = is_coordinate(json_array_get(value.value, i), &sides[i]);
+    yard_box given = {{sides[0], sides[1]}, {sides[2], sides[3]}};
+    if (!ok || !yard_box_is_valid(given))
         return expected(value, "[x, y, width, height], with sizes of 0 or more");
-    *box = yard_box_from_world(value.world, (yard_box){{sides[0], sides[1]}, {sides[2], sides[3]}});
+    *box = yard_box_from_world(value.world, given);
     return true;
 }
 

@@ -111,10 +111,9 @@ bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, 
     *cell = yard_world_cell_under(world, point);
     if (row->point.size)
         *(yard_point *)slot_of(row, target, row->point, index * sizeof point) = point;
-    if (row->as_given.size)
-        *(yard_point *)slot_of(row, target, row->as_given, index * sizeof point) = position;
     return row->unit != YARD_UNIT_POSITION ||
-           YARD_PUSH(world->unplaced, (yard_unplaced){row, target, cell, {.corner = point}});
+           YARD_PUSH(world->unplaced,
+                     (yard_unplaced){row, target, cell, {.corner = point}, position});
 }
 
 static bool read_position(const yard_option_row *row, yard_json value, void *target, size_t index)
@@ -155,9 +154,7 @@ static bool take_list(const yard_option_row *row, yard_json list, void *target)
     if (!items)
         return *count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
     memcpy(member_of(target, row->value), &items, sizeof items);
-    if (list.value && list.world &&
-        !(allocate_points(target, row->point, *count) &&
-          allocate_points(target, row->as_given, *count)))
+    if (list.value && list.world && !allocate_points(target, row->point, *count))
         return yard_refuse_for_memory(list.fault);
     for (size_t i = 0; i < *count; i++) {
         yard_json value = yard_json_item(&list, i);
@@ -415,8 +412,6 @@ static void release_each(const yard_option_table *table, char *structs, size_t c
             free(items);
             if (row->point.size)
                 free(list_at(target, row->point));
-            if (row->as_given.size)
-                free(list_at(target, row->as_given));
         }
     }
 }

@@ -72,9 +72,8 @@ typedef struct yard_option_row {
     /* These matter only in world coordinates. */
     yard_option_unit unit;
     int world_default; /* of a choice, if it is not 0 */
-    /* Two yard_points that keep a cell's position, or allocated arrays of them for a list. */
-    yard_struct_member point;     /* in the plane */
-    yard_struct_member as_given;  /* in the game's units, for a reply to repeat exactly */
+    /* A yard_point that keeps a cell's position in the plane; for a list, an allocated array. */
+    yard_struct_member point;
     yard_struct_member unit_size; /* an int32_t: unless it is 0, in place of the profile's */
     yard_struct_member is_spot;   /* a bool: if true, no unit need fit at the position */
 

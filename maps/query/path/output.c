@@ -1,7 +1,7 @@
 #include "maps/query/path/output.h"
 
 #include "maps/nav/fixed_cost.h"
-#include "maps/query/path/ends.h"
+#include "maps/query/path/cell_ends.h"
 
 /* A line may be cheaper than a link that the search preferred to steps, or the other way round. The
  * path takes whichever is, as `check` would. */
@@ -75,7 +75,8 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
     path->point_count = count;
     path->links = scratch->links.items;
     path->link_count = scratch->links.count;
-    return YARD_OK;
+    return query->has_positions ? yard_join_cells_to_ends(scratch, nav, query, path, stop)
+                                : YARD_OK;
 }
 
 yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *nav,

@@ -106,11 +106,16 @@ static yard_verdict check_legs(const yard_nav_grid *nav, bool is_any_angle, yard
     return (yard_verdict){.is_valid = leg + 1 == path->count, .broken_at = leg};
 }
 
+static bool is_centre(const yard_nav_grid *nav, yard_point point)
+{
+    return yard_distance(point,
+                         yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point))) == 0;
+}
+
 static bool is_at_place(const yard_nav_grid *nav, yard_point point)
 {
-    yard_cell cell = yard_plane_cell(nav->layout, point);
-    return yard_distance(point, yard_plane_centre(nav->layout, cell)) == 0 &&
-           yard_nav_cost_anywhere(nav, cell);
+    return is_centre(nav, point) &&
+           yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
 }
 
 /* A smooth path bends at the centres of cells, and an any-angle path at their corners. A line with
@@ -133,7 +138,14 @@ static yard_verdict better_of(yard_verdict a, yard_verdict b)
     return b.is_valid || b.broken_at > a.broken_at ? b : a;
 }
 
-/* In world coordinates, the cells or waypoints of a path are points too. */
+static yard_verdict check_part(const yard_nav_grid *nav, yard_polyline part, yard_stop stop)
+{
+    yard_verdict verdict = check_legs(nav, false, &part, true, stop);
+    verdict.cost = verdict.is_valid ? yard_polyline_cost(nav, &part) : 0;
+    return verdict;
+}
+
+/* In world coordinates, the cells or waypoints of a path are points too, between its true ends. */
 static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *scratch,
                                   yard_verdict *verdict, yard_stop stop)
 {
@@ -141,14 +153,27 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
     const yard_polyline *path = &scratch->lines;
     if (!YARD_RESERVE(scratch->points, path->count))
         return YARD_ERR_NOMEM;
-    for (size_t i = 0; i < path->count; i++) {
-        yard_cell cell = yard_plane_cell(nav->layout, path->items[i].point);
-        if (yard_distance(path->items[i].point, yard_plane_centre(nav->layout, cell)) > 0)
-            return YARD_OK;
-        scratch->points.items[i] = yard_nav_absolute(nav, cell);
-    }
-    *verdict =
-        better_of(*verdict, yard_check_cells(data, scratch->points.items, path->count, stop));
+    size_t first = 0;
+    while (first < path->count && !is_at_place(nav, path->items[first].point))
+        first++;
+    size_t end = first;
+    for (; end < path->count && is_centre(nav, path->items[end].point); end++)
+        scratch->points.items[end - first] =
+            yard_nav_absolute(nav, yard_plane_cell(nav->layout, path->items[end].point));
+    if (end == first)
+        return YARD_OK;
+    const size_t starts[] = {0, first, end - 1};
+    const yard_verdict parts[] = {
+        check_part(nav, (yard_polyline){path->items, .count = first + 1}, stop),
+        yard_check_cells(data, scratch->points.items, end - first, stop),
+        check_part(nav, (yard_polyline){path->items + end - 1, .count = path->count - end + 1},
+                   stop)};
+    yard_verdict whole = {.is_valid = true};
+    for (size_t i = 0; whole.is_valid && i < YARD_COUNT_OF(parts); i++)
+        whole = (yard_verdict){.is_valid = parts[i].is_valid,
+                               .broken_at = starts[i] + parts[i].broken_at,
+                               .cost = whole.cost + parts[i].cost};
+    *verdict = better_of(*verdict, whole);
     return YARD_OK;
 }
 

@@ -31,10 +31,11 @@ YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absol
 
 /* YARD_OK if the line between two centres enters no blocked cell, squeezes between no two and
  * crosses no opaque fence. Otherwise, unless an end is outside the world, *hit is the first cell in
- * the way. The navigation grid is that of a unit of size 1. */
+ * the way. Unless `points` is NULL, the line joins those two instead, which are in these cells. The
+ * navigation grid is that of a unit of size 1. */
 YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_searcher *searcher,
                                           yard_absolute_cell from, yard_absolute_cell to,
-                                          yard_absolute_cell *hit);
+                                          const yard_point *points, yard_absolute_cell *hit);
 
 /* Whether a path can still be walked. */
 typedef struct {

@@ -46,6 +46,10 @@ const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size
 #define PATHYARD_DEFAULT (-1000001)
 #define PATHYARD_ZERO (-1000002)
 
+/* In world coordinates every point and length of a call and its answer is in the game's units. The
+ * members after `coordinates` then stand in for those that can hold only whole cells. */
+typedef enum { PATHYARD_IN_CELLS, PATHYARD_IN_WORLD } pathyard_coordinates;
+
 typedef enum { PATHYARD_FAST, PATHYARD_EXACT, PATHYARD_ANY_ANGLE } pathyard_mode;
 typedef enum { PATHYARD_WAYPOINTS, PATHYARD_CELLS, PATHYARD_COST, PATHYARD_SMOOTH } pathyard_output;
 
@@ -70,6 +74,13 @@ typedef struct {
     const char *to_area; /* if not NULL, in place of `to` */
     const double *bias;  /* NULL, or one for each of `to_any` */
     bool sight;
+    pathyard_coordinates coordinates;
+    bool has_output; /* needed only for waypoints in world coordinates, where the default is smooth
+                      */
+    pathyard_point from_position;
+    pathyard_point to_position; /* in place of `to` or, with a `distance`, of `away_from` */
+    const pathyard_point *goal_positions; /* if not NULL, a list in place of that */
+    size_t goal_position_count;           /* and of any `bias` */
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
@@ -104,6 +115,10 @@ typedef struct {
     int32_t gap; /* 0 is a value; the job's default is 1 */
     int64_t deadline_ms;
     const char *to_area; /* if not NULL, in place of `to` */
+    pathyard_coordinates coordinates;
+    const pathyard_point *unit_positions; /* one for each unit, in place of its `at` */
+    pathyard_point to_position;
+    double world_width, world_gap; /* 0 is a value of the gap, as above */
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
@@ -118,7 +133,8 @@ static inline pathyard_march *pathyard_engine_form(pathyard_engine *engine,
     return pathyard_engine_form_sized(engine, group, sizeof *group);
 }
 
-/* Sets *slot if it returns PATHYARD_OK. */
+/* Sets *slot if it returns PATHYARD_OK. It is a cell even in world coordinates, where the slot's
+ * position is the unit's at pathyard_march_seconds. */
 pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pathyard_cell *slot);
 
 /* Where a unit's centre should be after so long; NAN if it has no slot. */
@@ -145,6 +161,10 @@ typedef struct {
     bool no_avoidance;
 } pathyard_zone;
 
+typedef struct {
+    pathyard_point corner, size;
+} pathyard_rect;
+
 /* With a NULL world the ground is open. */
 typedef struct {
     const char *world, *profile;
@@ -158,6 +178,8 @@ typedef struct {
     int64_t deadline_ms;
     /* NULL, or one for each agent: an area that it goes to in place of its aim, or else NULL. */
     const char *const *to_areas;
+    pathyard_coordinates coordinates;
+    const pathyard_rect *zone_rects; /* one for each zone; read only for those with no area */
 } pathyard_crowd;
 
 typedef struct {

@@ -171,7 +171,11 @@ static void check_group(pathyard_engine *engine, twin asked, const json_t *reply
     for (size_t i = 0; i < asked.group.unit_count; i++) {
         pathyard_cell slot = {0};
         check_status(reply, i, pathyard_march_slot(march, i, &slot));
-        check_point(result_field(reply, i, "slot"), slot.x, slot.y);
+        pathyard_point end = pathyard_march_position(march, i, pathyard_march_seconds(march));
+        if (!asked.group.coordinates)
+            check_point(result_field(reply, i, "slot"), slot.x, slot.y);
+        else if (result_field(reply, i, "slot"))
+            check_point(result_field(reply, i, "slot"), end.x, end.y);
     }
     const json_t *times = json_object_get(reply, "timetable");
     check_number(json_array_get(json_array_get(times, json_array_size(times) - 1), 0),
@@ -213,23 +217,93 @@ static void check_it_matters(pathyard_engine *engine, const yard_op *op, const t
         fail_msg("no case shows that C can set %s of %s", option, list ? list : op->options.name);
 }
 
-static void check_op(pathyard_engine *engine, const yard_op *op, const twin *cases, size_t count,
-                     void (*check)(pathyard_engine *, twin, const json_t *))
+static void check_cases(pathyard_engine *engine, const yard_op *op, const twin *cases, size_t count,
+                        void (*check)(pathyard_engine *, twin, const json_t *))
 {
     for (size_t i = 0; i < count; i++) {
         json_t *job = parse(cases[i].json);
+        if (cases[i].query.coordinates || cases[i].group.coordinates || cases[i].crowd.coordinates)
+            json_object_set_new(job, "coordinates", json_string("world"));
         json_t *reply = ask(engine, op, job);
         assert_non_null(reply);
         check(engine, cases[i], reply);
         json_decref(job);
         json_decref(reply);
     }
+}
+
+static void check_op(pathyard_engine *engine, const yard_op *op, const twin *cases, size_t count,
+                     void (*check)(pathyard_engine *, twin, const json_t *))
+{
+    check_cases(engine, op, cases, count, check);
     for (size_t i = 0; i < op->options.row_count; i++) {
         const yard_option_row *row = &op->options.rows[i];
         check_it_matters(engine, op, cases, count, NULL, row->name);
         for (size_t j = 0; row->items && j < row->items->row_count; j++)
             check_it_matters(engine, op, cases, count, row->name, row->items->rows[j].name);
     }
+}
+
+#define IN_WORLD .coordinates = PATHYARD_IN_WORLD
+#define POSITIONS(...)                                                                             \
+    (const pathyard_point[])                                                                       \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+
+static const twin world_paths[] = {
+    {"{'queries':[{'from':[113.3,9],'to':[341,70.7]}],'turn_radius':16,'turn_cost':9,'max_cost':"
+     "4000}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {341, 70.7}, .turn_radius = 16,
+               .turn_cost = 9, .max_cost = 4000}},
+    {"{'queries':[{'from':[113.3,9],'to':[341,70.7],'within':30}],'output':'waypoints'}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {341, 70.7}, .within = 30,
+               .has_output = true}},
+    {"{'queries':[{'from':[113.3,9],'to_any':[[null,0],[130,9],[160,9]],'bias':[0,16,0]}]}",
+     .query = {IN_WORLD, .from_position = {113.3, 9},
+               .goal_positions = POSITIONS({NAN, 0}, {130, 9}, {160, 9}), .goal_position_count = 3,
+               .bias = (const double[]){0, 16, 0}}},
+    {"{'queries':[{'from':[113.3,9],'away_from':[110,9],'distance':50}]}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {110, 9}, .distance = 50}},
+    {"{'queries':[{'from':[113.3,9],'to_area':'a'}]}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_area = "a"}},
+    {"{'queries':[{'from':[null,9],'to':[341,70.7]}]}",
+     .query = {IN_WORLD, .from_position = {INFINITY, 9}, .to_position = {341, 70.7}}},
+};
+
+static const twin world_groups[] = {
+    {"{'to':[341,70.7],'units':[{'at':[113.3,9]},{'at':[140,20],'size':2,'speed':3},{'at':[null,0]}"
+     "]}",
+     .group = {IN_WORLD, .to_position = {341, 70.7}, .world_gap = PATHYARD_DEFAULT,
+               UNITS({.size = 0}, {.size = 2, .speed = 3}, {.size = 0}),
+               .unit_positions = POSITIONS({113.3, 9}, {140, 20}, {NAN, 0})}},
+    {"{'to':[341,70.7],'gap':17,'width':9,'units':[{'at':[113.3,9]},{'at':[140,20]}]}",
+     .group = {IN_WORLD, .to_position = {341, 70.7}, .world_gap = 17, .world_width = 9,
+               UNITS({.size = 0}, {.size = 0}),
+               .unit_positions = POSITIONS({113.3, 9}, {140, 20})}},
+};
+
+static const twin world_crowds[] = {
+    {"{'agents':[{'at':[140,37],'velocity':[8,0],'wish':[24,0]},{'at':[156,38],'to':[108,37]},{'at'"
+     ":[null,0]}],'zones':[{'rect':[150,30,9.5,9],'radius_scale':0.5}]}",
+     .crowd = {IN_WORLD,
+               AGENTS(AGENT({140, 37}, {8, 0}, .aim = {24, 0}),
+                      AGENT({156, 38}, .aim = {108, 37}, .has_target = true), AGENT({NAN, 0})),
+               ZONES({.radius_scale = 0.5}),
+               .zone_rects = &(const pathyard_rect){{150, 30}, {9.5, 9}}}},
+    {"{'agents':[{'at':[140,37],'wish':[24,0],'radius':0.4},{'at':[146,38],'to':[108,37]}],'max_"
+     "speed':1.5,'radius':4,'range':5}",
+     .crowd = {IN_WORLD,
+               AGENTS(AGENT({140, 37}, .aim = {24, 0}, .radius = 0.4),
+                      AGENT({146, 38}, .aim = {108, 37}, .has_target = true)),
+               .max_speed = 1.5, .radius = 4, .range = 5}},
+};
+
+static void c_offers_world_coordinates(void **state)
+{
+    check_cases(*state, &yard_op_path, world_paths, YARD_COUNT_OF(world_paths), check_path);
+    check_cases(*state, &yard_op_formation, world_groups, YARD_COUNT_OF(world_groups), check_group);
+    check_cases(*state, &yard_op_steer, world_crowds, YARD_COUNT_OF(world_crowds), check_crowd);
 }
 
 static void c_offers_every_option(void **state)
@@ -258,6 +332,11 @@ static void a_refusal_names_its_field(void **state)
     REFUSED(form, group, "bad_request: units: it is NULL", .unit_count = 1);
     REFUSED(form, group, "too_large: units", .units = &(pathyard_unit){.size = 1},
             .unit_count = SIZE_MAX);
+    REFUSED(path, query, "bad_request: coordinates", .coordinates = 2);
+    REFUSED(path, query, "queries[0].to_any: it is NULL", IN_WORLD, .goal_position_count = 1);
+    REFUSED(form, group, "bad_request: unit_positions", IN_WORLD, UNITS({.size = 1}));
+    REFUSED(form, group, "gap: expected a number from 0 to 64", IN_WORLD, .world_gap = NAN);
+    REFUSED(steer, crowd, "bad_request: zone_rects", IN_WORLD, ZONES({.radius_scale = 1}));
     REFUSED(form, group, "bad_request: gap", .gap = -1);
     REFUSED(form, group, "bad_request: units[0].role", UNITS({.role = -1}));
     REFUSED(form, group, "bad_request: units[0].speed", UNITS({.speed = NAN}));
@@ -321,6 +400,7 @@ static int open_world(void **state)
 {
     *state = pathyard_engine_create(0);
     json_t *edit = parse("{'op':'world.create','world':'w','width':40,'height':40,'fill':1,"
+                         "'cell_size':8,'offset':[100,-3],"
                          "'changes':[{'do':'paint','rect':[20,0,1,30],'terrain':0},"
                          "{'do':'area','name':'a','rect':[7,5,1,1],'penalty':0}]}");
     char *text = json_dumps(edit, 0);
@@ -340,6 +420,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(c_offers_every_option, open_world, close_world),
+        cmocka_unit_test_setup_teardown(c_offers_world_coordinates, open_world, close_world),
         cmocka_unit_test_setup_teardown(a_refusal_names_its_field, open_world, close_world),
         cmocka_unit_test_setup_teardown(a_formation_has_the_jobs_limit_on_sizes, open_world,
                                         close_world),

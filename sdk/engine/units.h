@@ -1,0 +1,16 @@
+/* World coordinates in the calls with no JSON. A call fills its structs with the caller's numbers,
+ * and these convert them by the rows of the op's tables. They are used between yard_handle_begin
+ * and yard_handle_end, and in cells they convert nothing. Those that return false have set the
+ * engine's error. */
+#pragma once
+#include "sdk/engine/handle.h"
+
+/* As yard_table_init, but in the call's units. */
+void yard_handle_defaults(pathyard_engine *engine, const yard_option_table *table, void *target);
+
+/* Converts the lengths and points of the table's own rows. */
+bool yard_handle_convert(pathyard_engine *engine, const yard_option_table *table, void *target);
+
+/* Sets the row of a cell, or of `count` cells, from positions. In world coordinates only. */
+bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *row, void *target,
+                               const pathyard_point *positions, size_t count);
