@@ -237,3 +237,12 @@ def test_a_skip_never_changes_an_outcome_that_was_sent(client, editor, server, r
     middle = client.redis.xrevrange(client.key("edits"), count=3)[2][0].decode()
     assert last.next_reply()["status"] == client.wait(fork)["status"] == "ok"
     assert "its outcome stands" in run("skip", middle, "--redis", server.url, status=1)
+
+
+def test_no_reply_passes_one_that_was_withheld_for_a_worker_of_level_1(client, editor):
+    client.redis.hset(client.key("state"), "withheld", "99999999999999-0")
+    with together(client, editor):
+        editor.send(slow_edit(300))
+        edit = client.send(paint_edit("quiet", [2, 0, 1, 3], 0))
+    assert client.wait(edit)["status"] == "ok"
+    assert not client.redis.hexists(client.key("state"), "early")

@@ -392,9 +392,11 @@ static bool convert_and_apply(const yard_changes *changes, yard_stop stop, yard_
                               yard_fault *fault)
 {
     yard_change *items = malloc(changes->count * sizeof *items);
+    if (!items)
+        return yard_refuse_for_memory(fault);
     const yard_json body = {.fault = fault};
     const yard_json list = yard_json_at(&body, "changes");
-    bool ok = items || yard_refuse_for_memory(fault);
+    bool ok = true;
     size_t copied = 0;
     for (; ok && copied < changes->count; copied++) {
         yard_scheduler_yield();

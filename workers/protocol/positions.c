@@ -146,7 +146,9 @@ static bool to_cells(const yard_positions *positions, const yard_snapshot *world
     yard_absolute_cell *cells = calloc(positions->count + 1, sizeof *cells);
     shape->points = cells;
     shape->point_count = positions->count;
-    bool ok = cells || yard_refuse_for_memory(place.fault);
+    if (!cells)
+        return yard_refuse_for_memory(place.fault);
+    bool ok = true;
     for (size_t i = 0; ok && i < positions->count; i++)
         ok = to_cell(positions->points[i], world, place, &cells[i]);
     return ok;
@@ -158,7 +160,9 @@ static bool to_outline(const yard_point *points, size_t count, const yard_snapsh
     yard_point *outline = calloc(count, sizeof *outline);
     shape->outline = outline;
     shape->point_count = count;
-    bool ok = outline || yard_refuse_for_memory(place.fault);
+    if (!outline)
+        return yard_refuse_for_memory(place.fault);
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = to_plane(points[i], world, place, &outline[i]);
     return ok;

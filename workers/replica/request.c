@@ -97,7 +97,8 @@ static const yard_option_row create_rows[] = {
     {"cell_size", YARD_OPTION_NUMBER, IN(frame.cell_size), "a cell's width in the game's units",
      .min = YARD_MIN_CELL_SIZE, .max = YARD_MAX_CELL_SIZE, .default_value = 1},
     {"offset", YARD_OPTION_POINT, IN(frame.offset),
-     "the position of cell [0, 0]'s top-left corner, or on hexes its centre", .max = YARD_MAX_OFFSET},
+     "the position of cell [0, 0]'s top-left corner, or on hexes its centre",
+     .max = YARD_MAX_OFFSET},
     CHANGES,
 };
 

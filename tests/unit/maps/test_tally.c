@@ -47,7 +47,8 @@ static void make_edit(yard_rect bounds, bool exists[NAMES], rng *random, random_
                 points[1],
                 rng_between(random, 0, 150),
                 points,
-                POINTS};
+                POINTS,
+                NULL};
         } else if (feature->traits.kind == YARD_FENCE) {
             points[2] = points[0]; /* so that a tile may have two axes */
             for (int point = 0; point < POINTS; point += 2) {
@@ -113,7 +114,7 @@ static void an_oversized_edit_is_refused_before_the_work(NO_STATE)
     yard_snapshot *world;
     yard_snapshot *next;
     MUST(yard_snapshot_create(bounds, YARD_GRID_SQUARE, NULL, 1, &plain));
-    yard_change place = {{YARD_SHAPE_RECT, .rect = bounds}, 0, YARD_PLACE, &area};
+    yard_change place = {{YARD_SHAPE_RECT, .rect = bounds}, .action = YARD_PLACE, .feature = &area};
     MUST(yard_snapshot_edit(plain, &place, 1, &world, NULL));
     for (size_t i = 0; i < SWITCHES; i++)
         changes[i] = (yard_change){.action = YARD_SWITCH, .feature = &area};

@@ -26,12 +26,12 @@ static void loading_equals_sending_the_request(void **state)
 {
     const struct row *row = *state;
     uint8_t terrain[] = {1, 0, 2, 3, 1, 1};
-    yard_map map = {.frame = YARD_UNIT_FRAME,
-                    3,
+    yard_map map = {3,
                     2,
                     terrain,
                     row->grid,
                     row->origin,
+                    YARD_UNIT_FRAME,
                     .changes = row->changes ? json_loads(row->changes, 0, NULL) : NULL};
     yard_engine *typed = yard_engine_create((yard_cache_options){0});
     yard_engine *sent = yard_engine_create((yard_cache_options){0});
