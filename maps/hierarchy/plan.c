@@ -30,6 +30,7 @@ void yard_plan_clear(yard_plan *plan)
     yard_endpoint_clear(&plan->start);
     yard_sweeping_clear(&plan->sweeping);
     free(plan->spare.runs.items);
+    free(plan->last_walk.runs.items);
     free(plan->link_edges.items);
     free(plan->end_upward.storage.items);
     free(plan->link_search.storage.items);
@@ -77,6 +78,7 @@ static bool offer(planner *work, uint32_t edge, uint64_t distance)
     if (distance >= work->plan->distance.units)
         return false;
     work->plan->distance.units = (uint32_t)distance;
+    work->plan->has_last_walk = false;
     work->last_link_edge = edge;
     return true;
 }
@@ -165,10 +167,16 @@ static bool try_near_goals(planner *work, const yard_distance_query *query, uint
     uint32_t distance = yard_label_distance(yard_sweeping_label(sweeping, at));
     if (distance == YARD_FAR || !offer(work, edge, (uint64_t)so_far + distance - uncharged))
         return true;
-    while (!yard_sweeping_ends_at(sweeping, work->goals, at))
-        at = yard_cell_moved(at, yard_label_direction(yard_sweeping_label(sweeping, at)), 1);
+    yard_run_path *walk = &work->plan->last_walk;
+    yard_run_path_clear(walk);
+    while (!yard_sweeping_ends_at(sweeping, work->goals, at)) {
+        unsigned direction = yard_label_direction(yard_sweeping_label(sweeping, at));
+        yard_run_path_add(walk, direction, 1);
+        at = yard_cell_moved(at, direction, 1);
+    }
     work->plan->end = at;
-    return true;
+    work->plan->has_last_walk = true;
+    return !walk->out_of_memory;
 }
 
 static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far)
@@ -228,6 +236,7 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
 {
     plan->link_edges.count = plan->upward_of_group.count = 0;
     plan->distance.units = YARD_FAR;
+    plan->has_last_walk = false;
     plan->is_direct = yard_cell_set_has_one(goals) && !graph;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};

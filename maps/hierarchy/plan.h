@@ -10,6 +10,8 @@ typedef struct {
     yard_table_distance distance; /* without the bias; YARD_FAR if the tables know of no way */
     yard_cell end;
     YARD_ARRAY(uint32_t) link_edges; /* the last first */
+    bool has_last_walk; /* a search of the goals nearby chose the end, and found this way to it: */
+    yard_run_path last_walk;
 
     /* With one goal and no links, the plan is just two upward searches and their meeting. */
     bool is_direct;

@@ -26,6 +26,7 @@ void bench_any_angle(const char *path); /* a folder of lengths in the plane, bes
 
 /* On simulated maps. */
 void bench_worlds(const char *seed);
+void bench_goals(const char *seed);
 void bench_uneven(const char *seed);
 void bench_contrast(const char *seeds); /* one, or FIRST-LAST */
 void bench_contrast_speed(const char *side);

@@ -19,6 +19,7 @@ static const struct {
     {"jobs", "SCEN       single jobs beside a worker that does nothing", bench_jobs},
     {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
+    {"goals", "SEED      areas, sight and bias beside plain goals", bench_goals},
     {"uneven", "SEED     paths on ground with costs", bench_uneven},
     {"contrast", "FIRST-LAST   mean, p99 and worst excess where costs differ, for these seeds",
      bench_contrast},

@@ -110,7 +110,12 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
         yard_run_path_add(runs, YARD_LINK_EDGE, (int32_t)plan->link_edges.items[i]);
         at = edge->to;
     }
-    yard_status status = add_walk(plan, exact, data, at, plan->end, request->stop, runs);
+    for (size_t i = 0; plan->has_last_walk && i < plan->last_walk.runs.count; i++)
+        yard_run_path_add(runs, plan->last_walk.runs.items[i].direction,
+                          plan->last_walk.runs.items[i].length);
+    yard_status status = plan->has_last_walk
+                             ? YARD_OK
+                             : add_walk(plan, exact, data, at, plan->end, request->stop, runs);
     if (status != YARD_OK)
         return status;
     if (!yard_straighten_unpacked(nav, from, runs, &plan->spare, request->stop))

@@ -63,6 +63,9 @@ bool __wrap_yard_job_should_stop(void *context)
 #define FAR "\"queries\":[{\"from\":[1,1],\"to\":[128,68]}]"
 #define PATH "\"op\":\"path\"," FAR
 #define FIELD "\"op\":\"field\",\"queries\":[{\"to\":[1,1]}]"
+#define HALL                                                                                       \
+    "\"changes\":[{\"do\":\"area\",\"name\":\"hall\",\"rect\":[124,63,3,3],\"block\":true}]"
+#define BIASED "\"to_any\":[[128,68],[3,3]],\"bias\":[0.5,900]"
 #define MATRIX                                                                                     \
     "\"op\":\"matrix\",\"sources\":[[1,1],[2,2],[128,68]],\"targets\":[[128,68],[127,67],[2,1]]"
 
@@ -75,6 +78,16 @@ static const struct row {
     {"path to any",
      "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"within\":5,\"to_any\":[[128,68],[90,9]]}]",
      .is_uneven = true},
+    {"path to an area", "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"to_area\":\"hall\"}]," HALL,
+     .has_links = true},
+    {"path into sight",
+     "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"within\":9,\"sight\":true," BIASED "}]",
+     .is_uneven = true},
+    {"field to an area",
+     .job = "\"op\":\"field\",\"queries\":[{\"to_area\":\"hall\",\"within\":3}]," HALL},
+    {"biased field", .job = "\"op\":\"field\",\"queries\":[{" BIASED "}]"},
+    {"formation at an area", .job = "\"op\":\"formation\",\"to_area\":\"hall\",\"units\":[{\"at\":["
+                                    "1,1]},{\"at\":[2,2]}]," HALL},
     {"jump points", .job = PATH ",\"mode\":\"exact\""},
     {"fast sweeping", PATH ",\"mode\":\"exact\"", .is_uneven = true},
     {"A* by links", PATH ",\"mode\":\"exact\"", .has_links = true},
