@@ -12,6 +12,7 @@ typedef struct {
     yard_cell_set cells;
     bool is_partial; /* no goal can be reached, so the cells are only the nearest or farthest */
     int64_t gap;     /* from those to the query's goal, as base/grid.h measures it */
+    yard_cell end;   /* the one that was chosen, unless the goal is one cell */
     /* Scratch. */
     yard_nearest_cells nearest;
 } yard_path_goals;

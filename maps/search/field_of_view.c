@@ -119,13 +119,14 @@ static bool gets_by(sector *scan, int32_t ring, int32_t place, double slope)
     return false;
 }
 
-/* Returns how many cells it looked at. */
-static size_t scan_ring(sector *scan, int32_t ring, yard_slopes lit)
+/* `in_range` is the last place that is. Returns how many cells it looked at. */
+static size_t scan_ring(sector *scan, int32_t ring, int32_t in_range, yard_slopes lit)
 {
     bool has_fences = scan->obstacles->nav->layers->features[YARD_FENCE] != NULL;
-    bool is_hex = yard_grid_is_hex(scan->grid);
     int32_t first = yard_max((int32_t)(lit.low * ring) - 1, 0);
-    int32_t last = yard_min((int32_t)(lit.high * ring) + 2, ring);
+    int32_t last = yard_min((int32_t)(lit.high * ring) + 2, yard_min(ring, in_range + 1));
+    if (first > last)
+        return 0;
     scan->first_piece = scan->view->next.count;
     scan->out_of_memory |= !YARD_PUSH(scan->view->next, lit);
     for (int32_t place = first; place <= last; place++) {
@@ -139,11 +140,11 @@ static size_t scan_ring(sector *scan, int32_t ring, yard_slopes lit)
             continue;
         }
         double slope = (double)place / ring;
-        if (slope < lit.low || slope > lit.high ||
-            (!is_hex && (int64_t)ring * ring + (int64_t)place * place > scan->gap))
+        if (slope < lit.low || slope > lit.high || place > in_range)
             continue;
         if ((slope > lit.low && slope < lit.high) || gets_by(scan, ring, place, slope))
-            scan->out_of_memory |= !yard_cell_set_add(scan->seen, cell);
+            scan->out_of_memory |=
+                !yard_cell_set_holds(scan->seen, cell) && !yard_cell_set_add(scan->seen, cell);
     }
     return (size_t)(last - first + 1);
 }
@@ -157,9 +158,13 @@ static bool scan_sector(sector *scan, yard_stop stop)
     for (int32_t ring = 0; view->next.count > 0 && (int64_t)ring * ring <= scan->gap; ring++) {
         *view = (yard_field_of_view){view->next, view->lit};
         view->next.count = 0;
+        int32_t in_range =
+            yard_grid_is_hex(scan->grid)
+                ? ring
+                : (int32_t)fmin(ring, sqrt((double)(scan->gap - (int64_t)ring * ring)));
         size_t cells = 0;
         for (size_t i = 0; i < view->lit.count; i++)
-            cells += scan_ring(scan, ring, view->lit.items[i]);
+            cells += scan_ring(scan, ring, in_range, view->lit.items[i]);
         if (scan->out_of_memory || !yard_meter(stop, cells * CELL_NS))
             return false;
     }

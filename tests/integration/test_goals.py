@@ -198,7 +198,7 @@ def goal_queries(simulation, world):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_goals_agree_with_the_plain_rules(client, seed):
     # Only on a long world does a fast field have tiles that are far from its goals.
-    size = [(70, 35), (34, 66), (700, 6)][seed % 3] if seed < 4 else (330, 40)
+    size = [(70, 35), (34, 66), (420, 4)][seed % 3] if seed < 4 else (330, 40)
     simulation, world = simulate(client, seed, size)
     profile = "unit" if seed % 4 and Seeker(world, "unit").cost else "default"
     unit = Seeker(world, profile)
@@ -252,6 +252,22 @@ def test_any_angle_paths_weigh_a_bias_and_keep_a_budget(client, seed):
                 assert result["cost"] + bias[result["goal"]] == close(min(totals))
 
 
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_paths_agree_with_fields_at_long_range(client, seed):
+    """A path first tries the best place that is merely in range, and a field casts every shadow."""
+    simulation, _ = simulate(client, 200 + seed, (130, 66))
+    cells = [simulation.cell() for _ in range(40)]
+    job = {"world": "w", "mode": "exact", "profile": ["unit", "default"][seed % 2]}
+    for goal in [{"to_area": "hall"}, {"to_any": cells[:20], "bias": [*range(0, 60, 3)]}]:
+        query = {**goal, "within": 40, "sight": True}
+        field = first(client, "field", query, **job, at=cells, format="cost")
+        paths = client.ok({"op": "path", **job, "queries": [{**query, "from": c} for c in cells]})
+        totals = [
+            r["cost"] + 3 * r.get("goal", 0) if "cost" in r else None for r in paths["results"]
+        ]
+        assert totals == close(field.get("values", [None] * len(cells)))
+
+
 def hall(*rect, **fields):
     return {"do": "area", "name": "hall", "rect": rect, "block": True, "penalty": 0, **fields}
 
@@ -272,6 +288,23 @@ def test_a_cached_field_follows_its_area(client):
     assert cost(changes=[hall(20, 0, 1, 1)]) == {"status": "out_of_bounds"}
     client.ok({"op": "world.edit", "world": "w", "changes": [hall(1, 0, 1, 1)]})
     assert cost()["values"] == [2]
+
+
+def test_world_coordinates_scale_a_bias_and_a_range(client):
+    client.create("w", 12, 1, replace=True, cell_size=10, changes=[hall(11, 0, 1, 1)])
+
+    def costs(**query):
+        path = first(client, "path", {**query, "from": [45, 5]}, coordinates="world")
+        field = first(client, "field", query, coordinates="world", format="cost", at=[[45, 5]])
+        return [path["cost"], *field["values"]]
+
+    assert costs(to_area="hall") == costs(to_area="hall", within=4) == [60, 60]
+    assert costs(to_area="hall", within=30, sight=True) == [40, 40]
+    assert costs(to_any=[[25, 5], [95, 5]], bias=[35, 0]) == [50, 50]
+    assert costs(to_any=[[25, 5], [95, 5]], bias=[25, 0]) == [20, 45]
+    # These two lie in one cell, but must not share a cached field.
+    assert costs(to=[91, 5], within=18, sight=True) == [30, 30]
+    assert costs(to=[99, 5], within=18, sight=True) == [40, 40]
 
 
 def test_a_wall_that_can_be_breached_still_hides_the_goal(client):

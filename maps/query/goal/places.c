@@ -16,7 +16,7 @@ void yard_places_clear(yard_places *places)
 {
     free(places->centres.items);
     yard_cell_set_clear(&places->area);
-    yard_cell_set_clear(&places->rim);
+    yard_cell_set_clear(&places->corners);
     yard_cell_set_clear(&places->cells);
     yard_cell_set_clear(&places->grown);
     yard_obstacles_clear(&places->obstacles);
@@ -79,8 +79,10 @@ typedef struct {
     yard_places *places;
     yard_stop stop;
     bool has_failed;
-    double radius;   /* while growing a set */
-    uint64_t extent; /* that this would draw */
+    /* While a set is grown: */
+    const yard_cell_set *cells;
+    double radius;
+    uint64_t extent; /* of what it would draw */
 } visit;
 
 /* Whether the cell in this direction touches another: on hexes, two of the eight do not. */
@@ -156,14 +158,10 @@ static yard_disc range_of(const yard_places *places, yard_cell centre)
     return yard_disc_within(places->nav->layout, centre, distance, 1);
 }
 
-bool yard_places_serve(yard_places *places, size_t index, yard_cell place)
+/* Whether any cell of a unit on this place is in range and in sight of `centre`. */
+static bool sees(yard_places *places, yard_cell centre, yard_cell place, yard_stop stop)
 {
     const yard_nav_grid *nav = places->nav;
-    const yard_cell centre = yard_nav_local(nav, yard_goal_cell(places->goal, index));
-    yard_disc disc = yard_goal_disc(nav, places->goal, index);
-    bool is_inside = yard_disc_holds(&disc, place);
-    if (!is_inside || !places->goal->needs_sight)
-        return is_inside;
     int32_t size = yard_nav_unit_size(nav);
     yard_disc range = range_of(places, centre);
     yard_rect body = yard_rect_grown(yard_rect_of(place), size - 1);
@@ -171,6 +169,8 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place)
         for (cell.x = body.x; cell.x < body.x + body.width; cell.x++) {
             yard_disc covering = yard_disc_within(nav->layout, cell, 0, size);
             if (yard_disc_holds(&covering, place) && yard_disc_holds(&range, cell) &&
+                yard_meter(stop,
+                           (size_t)(abs(cell.x - centre.x) + abs(cell.y - centre.y)) * LINE_NS) &&
                 yard_line_of_sight(&places->obstacles, centre, cell, &hit))
                 return true;
         }
@@ -178,9 +178,21 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place)
     return false;
 }
 
-static bool add_to_set(void *set, yard_cell cell)
+bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_stop stop)
 {
-    return yard_cell_set_add(set, cell);
+    const yard_nav_grid *nav = places->nav;
+    const yard_goal *goal = places->goal;
+    if (!goal->area) {
+        yard_disc disc = yard_goal_disc(nav, goal, index);
+        return yard_disc_holds(&disc, place) &&
+               (!goal->needs_sight || sees(places, yard_nav_local(nav, yard_goal_cell(goal, index)), place, stop));
+    }
+    for (size_t i = 0; i < places->centres.count; i++) {
+        yard_disc disc = disc_of_cell(nav, goal, places->centres.items[i]);
+        if (yard_disc_holds(&disc, place) && sees(places, places->centres.items[i], place, stop))
+            return true;
+    }
+    return false;
 }
 
 static bool add_grown(void *context, yard_rect cells)
@@ -190,12 +202,31 @@ static bool add_grown(void *context, yard_rect cells)
            yard_cell_set_add_rect(&work->places->grown, cells, NULL, (yard_fixed_cost){0});
 }
 
+/* On squares, a cell between two others is nearest only to those straight across from it. So a
+ * strip of its disc is enough, and the rest of the rim, its corners, take discs. */
+static bool find_strip(const visit *work, yard_cell cell, const yard_disc *disc, yard_rect *strip)
+{
+    const yard_nav_grid *nav = work->places->nav;
+    for (unsigned axis = YARD_EAST; !yard_nav_is_hex(nav) && axis <= YARD_SOUTH; axis += 2) {
+        if (!yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, 1)) ||
+            !yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, -1)))
+            continue;
+        yard_rect box = box_of(nav, disc);
+        yard_rect core = disc->core;
+        *strip = yard_rect_overlap(box, axis == YARD_EAST
+                                            ? (yard_rect){core.x, box.y, core.width, box.height}
+                                            : (yard_rect){box.x, core.y, box.width, core.height});
+        return true;
+    }
+    return false;
+}
+
 /* A disc differs from its neighbour's only on its rim, so few are drawn whole. */
-static yard_disc_part part_to_draw(const yard_places *places, yard_cell cell)
+static yard_disc_part part_to_draw(const yard_places *places, yard_cell corner)
 {
     for (unsigned earlier = YARD_WEST; earlier < YARD_DIRECTIONS; earlier++)
-        if (yard_cell_set_holds(&places->rim, yard_cell_moved(cell, earlier, 1)) &&
-            touches(places->nav->layout, cell, earlier))
+        if (yard_cell_set_holds(&places->corners, yard_cell_moved(corner, earlier, 1)) &&
+            touches(places->nav->layout, corner, earlier))
             return YARD_INNER_RIM;
     return YARD_WHOLE_DISC;
 }
@@ -206,14 +237,23 @@ static yard_disc disc_around(const visit *work, yard_cell cell)
     return yard_disc_within(nav->layout, cell, work->radius, yard_nav_unit_size(nav));
 }
 
+static bool note_corner(void *context, yard_cell cell)
+{
+    visit *work = context;
+    yard_disc disc = disc_around(work, cell);
+    yard_rect strip;
+    return find_strip(work, cell, &disc, &strip) || yard_cell_set_add(&work->places->corners, cell);
+}
+
 static bool measure_disc(void *context, yard_cell cell)
 {
     visit *work = context;
     yard_disc disc = disc_around(work, cell);
     yard_rect box = box_of(work->places->nav, &disc);
-    work->extent += part_to_draw(work->places, cell) == YARD_WHOLE_DISC
-                        ? yard_rect_area(box)
-                        : (size_t)(box.width + box.height) * CELLS_PER_RIM_LINE;
+    work->extent +=
+        find_strip(work, cell, &disc, &box) || part_to_draw(work->places, cell) == YARD_WHOLE_DISC
+            ? yard_rect_area(box)
+            : (size_t)(box.width + box.height) * CELLS_PER_RIM_LINE;
     return true;
 }
 
@@ -221,9 +261,13 @@ static bool draw_disc(void *context, yard_cell cell)
 {
     visit *work = context;
     yard_disc disc = disc_around(work, cell);
-    return yard_meter(work->stop, (size_t)box_of(work->places->nav, &disc).height * LINE_NS) &&
-           yard_disc_draw(&disc, part_to_draw(work->places, cell),
-                          yard_nav_cells(work->places->nav), add_grown, work);
+    yard_rect box = box_of(work->places->nav, &disc);
+    if (!yard_meter(work->stop, (size_t)box.height * LINE_NS))
+        return false;
+    return find_strip(work, cell, &disc, &box)
+               ? add_grown(work, box)
+               : yard_disc_draw(&disc, part_to_draw(work->places, cell),
+                                yard_nav_cells(work->places->nav), add_grown, work);
 }
 
 /* Finds the places at which the unit's nearest cell is within `radius` of one of `cells`. */
@@ -235,9 +279,9 @@ static yard_status grow(yard_places *places, const yard_cell_set *cells, double 
     if (radius == 0 && yard_nav_unit_size(nav) == 1)
         return YARD_OK;
     *found = &places->grown;
-    visit work = {places, stop, .radius = radius};
-    if (!yard_cell_set_begin(&places->rim, nav) || !yard_cell_set_begin(&places->grown, nav) ||
-        !yard_cell_set_each_on_rim(cells, add_to_set, &places->rim, stop) ||
+    visit work = {places, stop, .cells = cells, .radius = radius};
+    if (!yard_cell_set_begin(&places->corners, nav) || !yard_cell_set_begin(&places->grown, nav) ||
+        !yard_cell_set_each_on_rim(cells, note_corner, &work, stop) ||
         !yard_cell_set_each_on_rim(cells, measure_disc, &work, stop))
         return yard_failure(stop);
     if (work.extent > YARD_MAX_GOAL_CELLS)
@@ -276,7 +320,7 @@ yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop st
     if (status != YARD_OK || !places->goal->has_positions)
         return status;
     const yard_cell_set *seeing = *found;
-    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->rim};
+    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->corners};
     *found = filter.kept;
     return yard_cell_set_begin(filter.kept, nav) &&
                    yard_cell_set_each(seeing, yard_block_touching(seeing->box), keep_if_held,

@@ -15,7 +15,7 @@ typedef struct {
      * goal, its nearest cell is one of them. */
     yard_cell_list centres;
 
-    yard_cell_set area, rim, cells, grown;
+    yard_cell_set area, corners, cells, grown;
     yard_obstacles obstacles;
     yard_field_of_view view;
 } yard_places;
@@ -40,8 +40,9 @@ bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t
 /* The cells in the boxes around all those discs. */
 uint64_t yard_places_extent(const yard_places *places);
 
-/* Whether a place is in the disc of one of the goal's cells, and in sight of it if need be. */
-bool yard_places_serve(yard_places *places, size_t index, yard_cell place);
+/* Whether a place is in the disc of one of the goal's cells, and in sight of it if need be. For an
+ * area, which must need sight, that is any of its centres. False too if it is stopped. */
+bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_stop stop);
 
 /* These two set *found to a set that lasts until the next call, and may have blocked cells. */
 YARD_MUST_USE yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop stop,

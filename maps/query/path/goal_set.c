@@ -99,7 +99,7 @@ static yard_status add_goal(collector *work, size_t index)
         return yard_failure(work->stop);
     if (!goal->needs_sight)
         return status_of(work, add_disc(work, index));
-    if (yard_places_serve(work->places, index, work->from))
+    if (yard_places_serve(work->places, index, work->from, work->stop))
         return status_of(work, add_if_reached(work, work->from));
     const yard_cell_set *region;
     yard_status status = yard_places_in_sight(work->places, index, work->stop, &region);
@@ -193,8 +193,9 @@ static bool is_own_place(const yard_places *places, size_t index, yard_cell cell
            yard_cell_equal(own, cell);
 }
 
-size_t yard_goal_met(yard_places *places, yard_cell end)
+size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end, yard_stop stop)
 {
+    goals->end = end;
     const yard_nav_grid *nav = places->nav;
     const yard_goal *goal = places->goal;
     size_t best = 0;
@@ -207,7 +208,7 @@ size_t yard_goal_met(yard_places *places, yard_cell end)
             continue;
         yard_cell centre = yard_nav_local(nav, goal->cells[i]);
         int64_t gap = yard_gap(nav->layout, end, centre);
-        if (yard_places_serve(places, i, end) || is_own_place(places, i, end, gap))
+        if (yard_places_serve(places, i, end, stop) || is_own_place(places, i, end, gap))
             gap = 0;
         else if (goal->has_positions)
             gap++; /* the cell under a position need not serve it */

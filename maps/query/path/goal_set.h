@@ -9,5 +9,5 @@
 YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places,
                                              bool partial, yard_cell from, yard_stop stop);
 
-/* The index of the query's goal that a path to one of those cells is for. */
-size_t yard_goal_met(yard_places *places, yard_cell end);
+/* Notes which of those cells a path ends on, and returns the index of the query's goal there. */
+size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end, yard_stop stop);

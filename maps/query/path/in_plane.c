@@ -87,7 +87,7 @@ yard_status yard_find_in_plane(const yard_nav_data *data, yard_searcher *searche
     work.from = hand_over(&work.collider, &scratch->ends.start, start);
     if ((status = choose_goal(&work, query, &last)) != YARD_OK)
         return status;
-    path->goal = yard_goal_met(&searcher->places, last);
+    path->goal = yard_goal_set_end(&scratch->goals, &searcher->places, last, stop);
     if ((status = yard_ends_find_goal(scratch, nav, query, path, last, stop)) != YARD_OK)
         return status;
     yard_point to = hand_over(&work.collider, &scratch->ends.goal, last);

@@ -25,6 +25,9 @@ enum { SHORT_TURNING_STEPS = 48, SHORT_VARIED_STEPS = 128, SHORT_STYLED_EXPANSIO
 /* Of the exits that serve an escaping unit equally well, this many have their paths compared. */
 enum { MAX_COMPARED_EXITS = 8 };
 
+/* In cells: casting shadows over more may take longer than a search. */
+enum { MUCH_TO_SEE = 1 << 15 };
+
 const char *yard_path_why_unsupported(const yard_nav_data *data, const yard_path_query *query)
 {
     return query->mode == YARD_MODE_ANY_ANGLE ? yard_any_angle_why_unsupported(data->grid) : NULL;
@@ -37,6 +40,11 @@ typedef struct {
     yard_path_scratch *scratch; /* the searcher's */
     yard_path *path;
 } trip;
+
+static void note_end(const trip *work, yard_cell end)
+{
+    work->path->goal = yard_goal_set_end(&work->scratch->goals, &work->searcher->places, end, work->searcher->stop);
+}
 
 /* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
  * and shuffling are its cheap stand-ins, and rejoining also tightens the lattice's bound. */
@@ -73,9 +81,8 @@ static yard_status apply_style(const trip *work, yard_search_request request)
 static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell start)
 {
     const yard_path_query *query = work->query;
-    if (query->goal.cells)
-        work->path->goal = yard_goal_met(
-            &work->searcher->places, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
+    if (!yard_goal_is_one_cell(&query->goal))
+        note_end(work, yard_run_path_add_up(nav, start, &work->scratch->runs).end);
     yard_status status =
         yard_output_runs(work->scratch, nav, query, start, work->path, work->searcher->stop);
     bool is_over = status == YARD_OK && !yard_path_is_within_budget(query, work->path->cost);
@@ -88,7 +95,7 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     const yard_nav_grid *nav = work->data->grid;
     const yard_path_query *query = work->query;
     work->path->cost = yard_table_to_real(plan->distance);
-    work->path->goal = yard_goal_met(&work->searcher->places, plan->end);
+    note_end(work, plan->end);
     return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
            !yard_nav_has_wall_margin(nav) &&
            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
@@ -224,6 +231,36 @@ static yard_status find_from_own_cell(const trip *work, yard_cell start)
     return status == YARD_GAVE_UP ? find_from(work, start) : status;
 }
 
+static yard_status find(const trip *work)
+{
+    const yard_nav_grid *nav = work->data->grid;
+    yard_cell start = yard_nav_local(nav, work->query->from);
+    if (yard_nav_cost(nav, start))
+        return find_from_own_cell(work, start);
+    return work->query->escape ? find_from_best_exit(work, start) : YARD_START_BLOCKED;
+}
+
+/* The best path into range is also the best into sight if its end is in sight. It often is, on the
+ * open ground where there is most to see. */
+static yard_status find_into_sight(const trip *work)
+{
+    yard_places *places = &work->searcher->places;
+    yard_goal in_range = work->query->goal;
+    in_range.needs_sight = false;
+    places->goal = &in_range;
+    yard_status status = find(work);
+    yard_status begun =
+        yard_places_begin(places, places->nav, &work->query->goal, work->searcher->stop);
+    if (begun != YARD_OK)
+        return begun;
+    bool stands = status == YARD_OK
+                      ? work->path->is_partial ||
+                            yard_places_serve(places, work->path->goal, work->scratch->goals.end,
+                                             work->searcher->stop)
+                      : status != YARD_ERR_TOO_LARGE;
+    return stands ? status : find(work);
+}
+
 yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
                            const yard_path_query *query, yard_path *path)
 {
@@ -236,12 +273,15 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
     if (!yard_bounds_hold(nav->bounds, query->from))
         return YARD_OUT_OF_BOUNDS;
     const trip work = {data, query, searcher, &searcher->path, path};
-    yard_cell start = yard_nav_local(nav, query->from);
     yard_status status = yard_places_begin(&searcher->places, nav, &query->goal, searcher->stop);
-    if (status == YARD_OK && yard_nav_cost(nav, start))
-        status = find_from_own_cell(&work, start);
-    else if (status == YARD_OK)
-        status = query->escape ? find_from_best_exit(&work, start) : YARD_START_BLOCKED;
+    if (status == YARD_OK)
+        status = query->goal.needs_sight && yard_places_extent(&searcher->places) > MUCH_TO_SEE
+                     ? find_into_sight(&work)
+                     : find(&work);
+    /* A line of sight that could not be tested counts as hidden, so `goal` may be wrong. */
+    if (status == YARD_OK && query->goal.needs_sight &&
+        (searcher->places.obstacles.out_of_memory || yard_stop_asked(searcher->stop)))
+        status = yard_failure(searcher->stop);
     yard_places_trim(&searcher->places);
     return status;
 }
