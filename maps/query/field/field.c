@@ -30,7 +30,8 @@ yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *que
         return yard_hash_join(name, goal->area->hash);
     if (goal->has_positions && goal->kind == YARD_GOAL_WITHIN) {
         name = yard_hash_extend(name, &goal->distance, sizeof goal->distance);
-        name = yard_hash_extend(name, goal->cells ? goal->points : &goal->point, yard_goal_count(goal) * sizeof goal->point);
+        name = yard_hash_extend(name, goal->cells ? goal->points : &goal->point,
+                                yard_goal_count(goal) * sizeof goal->point);
     }
     if (goal->bias)
         name = yard_hash_extend(name, goal->bias, goal->count * sizeof *goal->bias);

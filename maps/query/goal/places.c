@@ -185,7 +185,8 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_
     if (!goal->area) {
         yard_disc disc = yard_goal_disc(nav, goal, index);
         return yard_disc_holds(&disc, place) &&
-               (!goal->needs_sight || sees(places, yard_nav_local(nav, yard_goal_cell(goal, index)), place, stop));
+               (!goal->needs_sight ||
+                sees(places, yard_nav_local(nav, yard_goal_cell(goal, index)), place, stop));
     }
     for (size_t i = 0; i < places->centres.count; i++) {
         yard_disc disc = disc_of_cell(nav, goal, places->centres.items[i]);

@@ -10,4 +10,5 @@ YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, yard_places
                                              bool partial, yard_cell from, yard_stop stop);
 
 /* Notes which of those cells a path ends on, and returns the index of the query's goal there. */
-size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end, yard_stop stop);
+size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end,
+                         yard_stop stop);

@@ -43,7 +43,8 @@ typedef struct {
 
 static void note_end(const trip *work, yard_cell end)
 {
-    work->path->goal = yard_goal_set_end(&work->scratch->goals, &work->searcher->places, end, work->searcher->stop);
+    work->path->goal = yard_goal_set_end(&work->scratch->goals, &work->searcher->places, end,
+                                         work->searcher->stop);
 }
 
 /* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
@@ -256,7 +257,7 @@ static yard_status find_into_sight(const trip *work)
     bool stands = status == YARD_OK
                       ? work->path->is_partial ||
                             yard_places_serve(places, work->path->goal, work->scratch->goals.end,
-                                             work->searcher->stop)
+                                              work->searcher->stop)
                       : status != YARD_ERR_TOO_LARGE;
     return stands ? status : find(work);
 }
