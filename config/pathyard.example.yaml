@@ -56,6 +56,8 @@ slow_job: 250ms
 unread_limit: 256MiB
 
 # How much of the edit stream must be older than the history before it is trimmed.
+# While Redis has room, trimming then waits up to ten minutes, or for eight times this much more,
+# so that `pathyard export` can rebuild those versions.
 checkpoint_after: 4MiB
 
 # The longest wait for Redis before connecting again.
