@@ -52,6 +52,7 @@ static bool describe_exported(const char *file, yard_map *map)
     char version[YARD_ID_TEXT_SIZE];
     map->width = bounds.width;
     map->height = bounds.height;
+    map->frame = yard_snapshot_frame(world);
     json_decref(map->notes);
     map->notes = json_pack(
         "[o,o]",

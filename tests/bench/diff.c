@@ -81,11 +81,12 @@ static double diff_seconds(const scene *self, const char *since)
 {
     double times[MAX_REPEATS];
     size_t count = 0;
-    for (double sum = 0; count < MAX_REPEATS && sum < 0.2; sum += times[count++]) {
+    double began = cpu_now();
+    while (count < MAX_REPEATS && cpu_now() - began < 0.2) {
         body request;
         body_begin(&request, "diff", "");
         fprintf(request.out, ",\"since\":\"%s\"", since);
-        times[count] = offline_job(self->engine, body_end(&request, ""));
+        times[count++] = offline_job(self->engine, body_end(&request, ""));
     }
     return quantile(times, count, 0.5);
 }
