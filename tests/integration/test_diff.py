@@ -49,7 +49,9 @@ def assert_agrees(answer, before, after):
     differing, link_ends, is_cheaper = compare(before, after)
     covered = cells_in(rects)
     assert not differing - covered
-    assert cheaper == is_cheaper or (cheaper and link_ends)  # a link may be no short cut
+    # A link may be no short cut, and another way of charging may make no step cheaper.
+    is_in_doubt = link_ends or before.rules.get("charge") != after.rules.get("charge")
+    assert cheaper == is_cheaper or (cheaper and is_in_doubt)
     fences = {cell for edge in before.fenced ^ after.fenced for cell in edge if cell in after.cost}
     near = differing | link_ends | fences
     for _ in range(SLACK if near else 0):

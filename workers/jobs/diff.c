@@ -21,38 +21,21 @@ static const yard_id *since_of(const yard_job *job)
     return &((const request *)job->request)->since;
 }
 
-/* A position is a unit's centre. If that has moved from its place, no position means what it did.
- */
-static bool has_moved_centre(const yard_job *job, const yard_feature *earlier)
-{
-    yard_grid grid = yard_snapshot_grid(job->world.snapshot);
-    return yard_job_units(job) &&
-           yard_unit_shape_of(earlier, grid).inset != yard_unit_shape_of(job->profile, grid).inset;
-}
-
-static bool report_all(yard_job *job, yard_diff *found)
-{
-    yard_rect all = yard_snapshot_bounds(job->world.snapshot);
-    if (job->earlier)
-        all = yard_rect_grown(yard_rect_around(all, yard_snapshot_bounds(job->earlier)),
-                              YARD_MAX_UNIT_SIZE / 2);
-    found->is_cheaper = true;
-    return YARD_PUSH(found->rects, all) || yard_job_check(job, YARD_ERR_NOMEM);
-}
-
 static bool compare(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
     yard_diff *found = &((request *)job->request)->found;
-    if (!job->earlier)
-        return report_all(job, found);
+    if (!job->earlier) {
+        found->is_cheaper = true;
+        return YARD_PUSH(found->rects, yard_snapshot_bounds(job->world.snapshot)) ||
+               yard_job_check(job, YARD_ERR_NOMEM);
+    }
     /* A profile that is new, or that only the job's changes define, is taken as it is now. */
     const yard_feature *profile = yard_snapshot_profile(job->earlier, job->profile->name);
     yard_diff_side before = {job->earlier, profile ? profile : job->profile};
     yard_diff_side after = {job->world.snapshot, job->profile};
-    if (has_moved_centre(job, before.profile))
-        return report_all(job, found);
-    return yard_job_check(job, yard_diff_find(before, after, job->spec.stop, found));
+    bool has_positions = yard_job_units(job) != NULL;
+    return yard_job_check(job, yard_diff_find(before, after, has_positions, job->spec.stop, found));
 }
 
 static void put_diff(yard_job *job, yard_text *out)

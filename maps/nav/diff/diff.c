@@ -17,6 +17,8 @@ enum {
 typedef struct {
     yard_diff_side sides[2]; /* before and after */
     yard_diff_reader before, after;
+    int32_t size; /* of the larger unit */
+    bool has_positions;
     yard_rect extent;     /* around both worlds */
     bool has_same_bounds; /* then only `candidates` can differ, and otherwise any tile */
     yard_tile_set candidates;
@@ -147,20 +149,19 @@ static bool compare_margins(comparison *self, const yard_traits *was, const yard
     return compare_tiles(self);
 }
 
-/* A disc's lines are tested against the walls themselves, so a wall can bar a line though it takes
- * no place away. */
+/* A disc's lines are tested against the walls themselves, and so is a large unit that backs out of
+ * one. A wall can then bar a line though it takes no place away. */
 static bool compare_walls(comparison *self, const yard_traits *was, const yard_traits *is)
 {
     uint32_t earlier = was->profile.radius_millionths;
     uint32_t later = is->profile.radius_millionths;
-    if (!earlier && !later)
+    int32_t size = self->size;
+    if (!earlier && !later && !(self->has_positions && size > 1))
         return true;
     open_readers(self, YARD_WALLS_ONLY);
     yard_grid grid = self->after.layers->grid;
-    int32_t size = yard_max(yard_unit_shape_of(self->sides[0].profile, grid).size,
-                            yard_unit_shape_of(self->sides[1].profile, grid).size);
     self->changes.radius = earlier != later;
-    self->is_cheaper |= !earlier || later < earlier;
+    self->is_cheaper |= self->changes.radius && (!earlier || later < earlier);
     /* A changed radius may mark a wall by the cell to its left or above it. */
     int32_t side = size + 1 + (yard_grid_is_hex(grid) ? size : 1) + self->changes.radius;
     self->reach = (yard_rect){-size, -size, side, side};
@@ -244,13 +245,15 @@ static bool have_same_cells(const yard_layers *a, const yard_layers *b)
            a->frame.offset.x == b->frame.offset.x && a->frame.offset.y == b->frame.offset.y;
 }
 
-yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, yard_stop stop,
-                           yard_diff *diff)
+yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, bool has_positions,
+                           yard_stop stop, yard_diff *diff)
 {
     const yard_layers *earlier = &before.world->layers;
     const yard_layers *later = &after.world->layers;
     yard_rect extent = yard_rect_around(earlier->bounds, later->bounds);
-    if (!have_same_cells(earlier, later)) {
+    const yard_unit_shape shapes[2] = {yard_unit_shape_of(before.profile, earlier->grid),
+                                       yard_unit_shape_of(after.profile, later->grid)};
+    if (!have_same_cells(earlier, later) || (has_positions && shapes[0].inset != shapes[1].inset)) {
         diff->is_cheaper = true;
         extent = yard_rect_around(extent, reframed(earlier, later));
         return YARD_PUSH(diff->rects, extent) ? YARD_OK : YARD_ERR_NOMEM;
@@ -260,7 +263,11 @@ yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, yard_sto
         return YARD_ERR_NOMEM;
     self->sides[0] = before;
     self->sides[1] = after;
-    self->extent = extent;
+    self->size = yard_max(shapes[0].size, shapes[1].size);
+    self->has_positions = has_positions;
+    int32_t inset = has_positions ? (int32_t)ceil(shapes[1].inset) : 0;
+    self->extent = (yard_rect){extent.x - inset, extent.y - inset, extent.width + inset,
+                               extent.height + inset};
     self->has_same_bounds = memcmp(&earlier->bounds, &later->bounds, sizeof(yard_rect)) == 0;
     self->cover = (yard_rect_cover){FIRST_SHIFT, .stop = stop};
     const yard_traits *was = &before.profile->traits;

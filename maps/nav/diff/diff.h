@@ -17,5 +17,8 @@ typedef struct {
     bool is_cheaper; /* false only if no cost has fallen and nothing has opened */
 } yard_diff;
 
+/* With `has_positions` the paths are those of the unit's centre, to be compared with the rects once
+ * these are moved by its inset (unit_shape.h). Their ends may overlap walls, or the world's edge.
+ */
 YARD_MUST_USE yard_status yard_diff_find(yard_diff_side before, yard_diff_side after,
-                                         yard_stop stop, yard_diff *diff);
+                                         bool has_positions, yard_stop stop, yard_diff *diff);
