@@ -20,7 +20,7 @@ typedef struct {
     /* What is open, and what was used last, is never evicted, so that alone can exceed this. */
     size_t budget_bytes;
     bool portable_kernels;  /* do not use AVX2 even if the CPU has it; results are the same */
-    unsigned build_threads; /* that the first build of a large world may use; 0 means 1 */
+    unsigned build_threads; /* that a build of most of a large world may use; 0 means 1 */
 } yard_cache_options;
 
 typedef struct {

@@ -1,4 +1,4 @@
-"""Terrain and cost layers from an entry's data. The model gets them as one change for each value."""
+"""Terrain and cost layers from an entry's data. The model gets a change for each value."""
 
 import json
 import math
@@ -183,3 +183,11 @@ def test_send_gives_its_data_to_a_layer(server, client, run, folder):
         ]:
             lines = run("send", json.dumps(requests), "--data", "threat.bin", *where).splitlines()
             assert json.loads(lines[-1])["results"][0]["cost"] == 13
+
+
+def test_a_layer_in_world_coordinates_has_a_byte_for_each_cell(client):
+    client.create("w", 5, 1, cell_size=16, offset=[100, 0])
+    change = {**edit(layer([84, 0, 64, 16])), "coordinates": "world"}
+    assert client.error(change, bytes(64 * 16))["message"].startswith("data: ")
+    client.ok(change, bytes([50, 0, 9, 0]))
+    assert client.cost("w") == 13
