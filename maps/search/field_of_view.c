@@ -1,13 +1,15 @@
-/* In a sector, cell `place` of ring `ring` lies `ring` steps outwards and then `place` steps along,
- * and its slope is place / ring. Slopes are quotients of small integers, so as doubles they are
- * equal exactly when the fractions are. */
+/* In a sector, cell `place` of ring `ring` lies `ring` steps outwards and then `place` steps along.
+ * From a centre its slope is place / ring. Such slopes are quotients of small integers, so as
+ * doubles they are equal exactly when the fractions are. From any other point they are rounded, so
+ * shadows are drawn a little narrow, and every line that is near one is tested. */
 #include "maps/search/field_of_view.h"
 
 #include <stdlib.h>
 
-#include "maps/search/line_of_sight.h"
-
 enum { CELL_NS = 15, SIXTHS = 6 };
+
+/* Of a slope: far more than rounding, and than what a line may miss a corner by. */
+static const double slope_doubt = 1e-6;
 
 /* A cell's neighbours in steps outwards and along, and its corners in sixths of those. The edge to
  * a neighbour runs from the corner with its number to the next. */
@@ -29,6 +31,9 @@ typedef struct {
     yard_grid grid;
     const outline *shape;
     int64_t gap;
+    yard_viewpoint viewpoint;
+    double doubt;                      /* 0 from a centre */
+    yard_point eye;                    /* its offset, outwards and along */
     yard_cell centre, outwards, along; /* in axial coordinates */
     size_t first_piece;                /* in `next`, of what is left of the slopes in hand */
     bool out_of_memory;
@@ -72,22 +77,35 @@ static void darken(sector *scan, double low, double high)
     }
 }
 
-/* Darkens what lies behind some of a cell's corners, taken together. */
+/* From the eye, in sixths. */
+static yard_point corner_at(const sector *scan, int32_t ring, int32_t place, yard_cell corner)
+{
+    return (yard_point){SIXTHS * (ring - scan->eye.x) + corner.x,
+                        SIXTHS * (place - scan->eye.y) + corner.y};
+}
+
+/* Darkens what lies behind some of a cell's edges, taken together. */
 static void cast_shadow(sector *scan, int32_t ring, int32_t place, const yard_cell *corners,
-                        int count)
+                        int edges)
 {
     double low = INFINITY;
     double high = -INFINITY;
-    for (const yard_cell *corner = corners; corner < corners + count; corner++) {
-        /* Such an edge of the centre's own cell faces away from the sector. */
-        if (SIXTHS * ring + corner->x <= 0)
-            return;
-        double slope = (double)(SIXTHS * place + corner->y) / (SIXTHS * ring + corner->x);
-        low = slope < low ? slope : low;
-        high = slope > high ? slope : high;
+    for (int i = 0; i < edges; i++) {
+        const yard_point ends[2] = {corner_at(scan, ring, place, corners[i]),
+                                    corner_at(scan, ring, place, corners[i + 1])};
+        double turn = yard_cross(ends[0], ends[1]);
+        if ((ends[0].x <= 0 && ends[1].x <= 0) || fabs(turn) < slope_doubt)
+            continue;
+        /* An edge that goes back past the eye hides every slope on that side. */
+        const yard_point lower = ends[turn < 0];
+        const yard_point upper = ends[turn > 0];
+        double first = lower.x > 0 ? lower.y / lower.x : -INFINITY;
+        double last = upper.x > 0 ? upper.y / upper.x : INFINITY;
+        low = first < low ? first : low;
+        high = last > high ? last : high;
     }
-    if (low < high)
-        darken(scan, low, high);
+    if (low + scan->doubt < high - scan->doubt)
+        darken(scan, low + scan->doubt, high - scan->doubt);
 }
 
 static void cast_fences(sector *scan, int32_t ring, int32_t place, yard_cell cell)
@@ -96,7 +114,7 @@ static void cast_fences(sector *scan, int32_t ring, int32_t place, yard_cell cel
         yard_cell step = scan->shape->neighbours[side];
         if (yard_obstacles_is_fenced(scan->obstacles, cell,
                                      cell_at(scan, ring + step.x, place + step.y)))
-            cast_shadow(scan, ring, place, &scan->shape->corners[side], 2);
+            cast_shadow(scan, ring, place, &scan->shape->corners[side], 1);
     }
 }
 
@@ -105,10 +123,12 @@ static int32_t common_divisor(int32_t a, int32_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* For a cell on the edge of a shadow. The line is clear up to the last centre that it passed, since
- * a slope is darkened as soon as it fails. */
+/* For a cell on the edge of a shadow. From a centre, the line is clear up to the last centre that
+ * it passed, since a slope is darkened as soon as it fails. */
 static bool gets_by(sector *scan, int32_t ring, int32_t place, double slope)
 {
+    if (scan->doubt > 0)
+        return yard_viewpoint_sees(scan->obstacles, scan->viewpoint, cell_at(scan, ring, place));
     int32_t centres = common_divisor(ring, place);
     yard_cell hit;
     if (yard_line_of_sight(scan->obstacles,
@@ -119,12 +139,13 @@ static bool gets_by(sector *scan, int32_t ring, int32_t place, double slope)
     return false;
 }
 
-/* `in_range` is the last place that is. Returns how many cells it looked at. */
+/* No place after `in_range` is in range. Returns how many cells it looked at. */
 static size_t scan_ring(sector *scan, int32_t ring, int32_t in_range, yard_slopes lit)
 {
     bool has_fences = scan->obstacles->nav->layers->features[YARD_FENCE] != NULL;
-    int32_t first = yard_max((int32_t)(lit.low * ring) - 1, 0);
-    int32_t last = yard_min((int32_t)(lit.high * ring) + 2, yard_min(ring, in_range + 1));
+    double depth = ring - scan->eye.x;
+    int32_t first = (int32_t)floor(scan->eye.y + lit.low * fmax(depth, 0)) - 1;
+    int32_t last = (int32_t)fmin(scan->eye.y + lit.high * fmax(depth, 0) + 2, in_range + 1.0);
     if (first > last)
         return 0;
     scan->first_piece = scan->view->next.count;
@@ -133,16 +154,18 @@ static size_t scan_ring(sector *scan, int32_t ring, int32_t in_range, yard_slope
         yard_cell cell = cell_at(scan, ring, place);
         if (has_fences)
             cast_fences(scan, ring, place, cell);
-        if (ring == 0)
-            break;
+        if (ring == 0 && place == 0)
+            continue;
         if (!yard_obstacles_is_free(scan->obstacles, cell)) {
             cast_shadow(scan, ring, place, scan->shape->corners, scan->shape->sides);
             continue;
         }
-        double slope = (double)place / ring;
-        if (slope < lit.low || slope > lit.high || place > in_range)
+        double slope = ring > 0 ? (place - scan->eye.y) / depth : -INFINITY;
+        if (slope < lit.low || slope > lit.high || place > in_range ||
+            (scan->doubt > 0 && yard_gap(scan->grid, scan->viewpoint.cell, cell) > scan->gap))
             continue;
-        if ((slope > lit.low && slope < lit.high) || gets_by(scan, ring, place, slope))
+        if ((slope > lit.low + 2 * scan->doubt && slope < lit.high - 2 * scan->doubt) ||
+            gets_by(scan, ring, place, slope))
             scan->out_of_memory |=
                 !yard_cell_set_holds(scan->seen, cell) && !yard_cell_set_add(scan->seen, cell);
     }
@@ -153,15 +176,16 @@ static bool scan_sector(sector *scan, yard_stop stop)
 {
     yard_field_of_view *view = scan->view;
     view->next.count = 0;
-    if (!YARD_PUSH(view->next, (yard_slopes){0, 1}))
+    if (!YARD_PUSH(view->next, (yard_slopes){-scan->doubt, 1 + scan->doubt}))
         return false;
-    for (int32_t ring = 0; view->next.count > 0 && (int64_t)ring * ring <= scan->gap; ring++) {
+    /* The corners of the ring behind can reach in front of an eye that is off centre. */
+    for (int32_t ring = -(scan->doubt > 0);
+         view->next.count > 0 && (ring < 0 || (int64_t)ring * ring <= scan->gap); ring++) {
         *view = (yard_field_of_view){view->next, view->lit};
         view->next.count = 0;
-        int32_t in_range =
-            yard_grid_is_hex(scan->grid)
-                ? ring
-                : (int32_t)fmin(ring, sqrt((double)(scan->gap - (int64_t)ring * ring)));
+        int32_t in_range = yard_grid_is_hex(scan->grid) || scan->doubt > 0
+                               ? ring + 2
+                               : (int32_t)sqrt((double)(scan->gap - (int64_t)ring * ring));
         size_t cells = 0;
         for (size_t i = 0; i < view->lit.count; i++)
             cells += scan_ring(scan, ring, in_range, view->lit.items[i]);
@@ -171,8 +195,9 @@ static bool scan_sector(sector *scan, yard_stop stop)
     return true;
 }
 
-bool yard_field_of_view_add(yard_field_of_view *view, yard_obstacles *obstacles, yard_cell centre,
-                            int64_t gap, yard_cell_set *seen, yard_stop stop)
+bool yard_field_of_view_add(yard_field_of_view *view, yard_obstacles *obstacles,
+                            yard_viewpoint viewpoint, int64_t gap, yard_cell_set *seen,
+                            yard_stop stop)
 {
     yard_grid grid = obstacles->nav->layout;
     bool is_hex = yard_grid_is_hex(grid);
@@ -182,13 +207,21 @@ bool yard_field_of_view_add(yard_field_of_view *view, yard_obstacles *obstacles,
                    grid,
                    is_hex ? &hexagon : &square,
                    gap,
-                   .centre = yard_to_axial(grid, centre)};
-    bool ok = yard_cell_set_add(seen, centre);
+                   viewpoint,
+                   yard_viewpoint_is_centred(viewpoint) ? 0 : slope_doubt,
+                   .centre = yard_to_axial(grid, viewpoint.cell)};
+    const yard_point offset = yard_plane_to_axial(grid, viewpoint.offset);
+    bool ok = yard_cell_set_add(seen, viewpoint.cell);
     for (unsigned i = 0; ok && i < (is_hex ? YARD_HEX_SIDES : YARD_DIRECTIONS); i++) {
         /* On squares, two octants lie either side of each axis. */
         scan.outwards = yard_step(is_hex ? yard_hex_bearing(i) : i / 2 * 2);
         scan.along = yard_step(is_hex ? yard_hex_bearing((i + 2) % YARD_HEX_SIDES)
                                       : (i / 2 * 2 + (i % 2 ? 2 : 6)) % YARD_DIRECTIONS);
+        const yard_point outwards = {scan.outwards.x, scan.outwards.y};
+        const yard_point along = {scan.along.x, scan.along.y};
+        scan.eye =
+            yard_point_times((yard_point){yard_cross(offset, along), yard_cross(outwards, offset)},
+                             1 / yard_cross(outwards, along));
         ok = scan_sector(&scan, stop);
     }
     return ok && !obstacles->out_of_memory;

@@ -112,17 +112,39 @@ bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to,
     return true;
 }
 
-bool yard_line_of_sight_between(yard_obstacles *obstacles, yard_point from, yard_point to,
-                                yard_cell *hit)
+/* `own`, which may be NULL, does not block a line that starts in it. */
+static bool walk_between(yard_obstacles *obstacles, yard_point from, yard_point to,
+                         const yard_cell *own, yard_cell *hit)
 {
     const yard_nav_grid *nav = obstacles->nav;
     yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
     *hit = walk.cell;
-    bool is_clear = yard_obstacles_is_free(obstacles, *hit);
+    bool is_clear = (own && yard_cell_equal(*own, *hit)) || yard_obstacles_is_free(obstacles, *hit);
     while (is_clear && yard_line_walk_next(&walk)) {
         const yard_cell sides[2] = {{walk.cell.x, hit->y}, {hit->x, walk.cell.y}};
         bool is_squeeze = !yard_grid_adjoins(nav->layout, *hit, walk.cell);
         is_clear = can_cross(obstacles, walk.cell, is_squeeze ? sides : NULL, hit);
     }
     return is_clear;
+}
+
+bool yard_line_of_sight_between(yard_obstacles *obstacles, yard_point from, yard_point to,
+                                yard_cell *hit)
+{
+    return walk_between(obstacles, from, to, NULL, hit);
+}
+
+bool yard_viewpoint_sees(yard_obstacles *obstacles, yard_viewpoint viewpoint, yard_cell cell)
+{
+    yard_grid grid = obstacles->nav->layout;
+    yard_cell hit;
+    if (yard_viewpoint_is_centred(viewpoint))
+        return yard_line_of_sight(obstacles, viewpoint.cell, cell, &hit);
+    const yard_point eye =
+        yard_point_plus(yard_plane_centre(grid, viewpoint.cell), viewpoint.offset, 1);
+    const yard_point centre = yard_plane_centre(grid, cell);
+    /* At a hex's corner the direction can matter, so it is a unit's, as far as that is possible. */
+    return yard_obstacles_is_free(obstacles, viewpoint.cell)
+               ? walk_between(obstacles, centre, eye, NULL, &hit)
+               : walk_between(obstacles, eye, centre, &viewpoint.cell, &hit);
 }

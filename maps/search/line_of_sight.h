@@ -3,6 +3,7 @@
  * edge, it passes between two cells, and the way round by one of them must be open. It is the same
  * in both directions. */
 #pragma once
+#include "maps/base/plane.h"
 #include "maps/nav/obstacles.h"
 
 /* Whether it is clear once it has left `from`, which may itself be blocked. If not, *hit is the
@@ -13,3 +14,17 @@ bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to,
  * cell to the right or below. */
 bool yard_line_of_sight_between(yard_obstacles *obstacles, yard_point from, yard_point to,
                                 yard_cell *hit);
+
+/* A point in a cell, which does not block the view from it. */
+typedef struct {
+    yard_cell cell;
+    yard_point offset; /* from its centre, in the plane */
+} yard_viewpoint;
+
+static inline bool yard_viewpoint_is_centred(yard_viewpoint viewpoint)
+{
+    return viewpoint.offset.x == 0 && viewpoint.offset.y == 0;
+}
+
+/* Whether the line to a cell's centre is clear, by whichever of the two tests above applies. */
+bool yard_viewpoint_sees(yard_obstacles *obstacles, yard_viewpoint viewpoint, yard_cell cell);

@@ -19,6 +19,13 @@ def close(cost, slack=0):
     return pytest.approx(cost, rel=1e-5, abs=2e-5 + slack)
 
 
+def plane_centre(grid, cell):
+    q, r = grid.axial(cell)
+    if grid.name.endswith("-q"):
+        return q * math.sqrt(3) / 2, r + q / 2
+    return (q + r / 2, r * math.sqrt(3) / 2) if grid.is_hex else (q + 0.5, r + 0.5)
+
+
 def simulate(client, seed, size):
     simulation = Simulation(random.Random(seed), GRIDS[seed % len(GRIDS)])
     simulation.width, simulation.height = size
@@ -224,6 +231,27 @@ def test_a_goal_is_in_sight_exactly_where_the_sight_op_says(client, seed):
     for cell in unit.open.intersection(world.grid.disc(goal, 9)):
         assert lines[cell]["clear"] == unit.sees(cell, goal)
         assert lines[cell]["clear"] or tuple(lines[cell]["hit"]) in world.terrain
+
+
+@pytest.mark.parametrize("seed", range(2 * SEEDS))
+def test_a_position_is_in_sight_exactly_where_the_sight_op_says(client, seed):
+    simulation, world = simulate(client, 300 + seed, (40, 24))
+    job = {"world": "w", "coordinates": "world"}
+    free = first(client, "field", {"to": world.origin, "within": 1e6}, at=world.cells)["values"]
+    cells = [cell for cell, way in zip(world.cells, free) if way == 8]
+    centres = [plane_centre(world.grid, cell) for cell in cells]
+    for _ in range(3):
+        shift = [
+            simulation.random.choice([0, 0.25, -0.25, simulation.random.uniform(-0.35, 0.35)])
+            for _ in "xy"
+        ]
+        goal = plus(simulation.random.choice(centres), shift)
+        lines = client.ok(
+            {"op": "sight", **job, "queries": [{"from": c, "to": goal} for c in centres]}
+        )
+        query = {"to": goal, "within": 1e6, "sight": True}
+        ways = first(client, "field", query, at=centres, coordinates="world")["values"]
+        assert [way == 8 for way in ways] == [line["clear"] for line in lines["results"]]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "maps/search/access.h"
-#include "maps/search/line_of_sight.h"
 
 enum {
     MASK_NS = 300,
@@ -158,20 +157,32 @@ static yard_disc range_of(const yard_places *places, yard_cell centre)
     return yard_disc_within(places->nav->layout, centre, distance, 1);
 }
 
-/* Whether any cell of a unit on this place is in range and in sight of `centre`. */
-static bool sees(yard_places *places, yard_cell centre, yard_cell place, yard_stop stop)
+static yard_viewpoint viewpoint_of(const yard_places *places, size_t index)
 {
     const yard_nav_grid *nav = places->nav;
+    yard_viewpoint viewpoint = {.cell = yard_nav_local(nav, yard_goal_cell(places->goal, index))};
+    if (places->goal->has_positions)
+        viewpoint.offset =
+            yard_point_minus(yard_point_local(nav, yard_goal_point(places->goal, index), false),
+                             yard_plane_centre(nav->layout, viewpoint.cell));
+    return viewpoint;
+}
+
+/* Whether any cell of a unit on this place is in range and in sight. */
+static bool sees(yard_places *places, yard_viewpoint viewpoint, yard_cell place, yard_stop stop)
+{
+    const yard_nav_grid *nav = places->nav;
+    const yard_cell centre = viewpoint.cell;
     int32_t size = yard_nav_unit_size(nav);
     yard_disc range = range_of(places, centre);
     yard_rect body = yard_rect_grown(yard_rect_of(place), size - 1);
-    for (yard_cell cell = {0, body.y}, hit; cell.y < body.y + body.height; cell.y++) {
+    for (yard_cell cell = {0, body.y}; cell.y < body.y + body.height; cell.y++) {
         for (cell.x = body.x; cell.x < body.x + body.width; cell.x++) {
             yard_disc covering = yard_disc_within(nav->layout, cell, 0, size);
             if (yard_disc_holds(&covering, place) && yard_disc_holds(&range, cell) &&
                 yard_meter(stop,
                            (size_t)(abs(cell.x - centre.x) + abs(cell.y - centre.y)) * LINE_NS) &&
-                yard_line_of_sight(&places->obstacles, centre, cell, &hit))
+                yard_viewpoint_sees(&places->obstacles, viewpoint, cell))
                 return true;
         }
     }
@@ -185,12 +196,12 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_
     if (!goal->area) {
         yard_disc disc = yard_goal_disc(nav, goal, index);
         return yard_disc_holds(&disc, place) &&
-               (!goal->needs_sight ||
-                sees(places, yard_nav_local(nav, yard_goal_cell(goal, index)), place, stop));
+               (!goal->needs_sight || sees(places, viewpoint_of(places, index), place, stop));
     }
     for (size_t i = 0; i < places->centres.count; i++) {
         yard_disc disc = disc_of_cell(nav, goal, places->centres.items[i]);
-        if (yard_disc_holds(&disc, place) && sees(places, places->centres.items[i], place, stop))
+        if (yard_disc_holds(&disc, place) &&
+            sees(places, (yard_viewpoint){.cell = places->centres.items[i]}, place, stop))
             return true;
     }
     return false;
@@ -293,10 +304,10 @@ static yard_status grow(yard_places *places, const yard_cell_set *cells, double 
                : yard_failure(stop);
 }
 
-static bool add_view(yard_places *places, yard_cell centre, yard_stop stop)
+static bool add_view(yard_places *places, yard_viewpoint viewpoint, yard_stop stop)
 {
-    return yard_field_of_view_add(&places->view, &places->obstacles, centre,
-                                  range_of(places, centre).gap, &places->cells, stop);
+    return yard_field_of_view_add(&places->view, &places->obstacles, viewpoint,
+                                  range_of(places, viewpoint.cell).gap, &places->cells, stop);
 }
 
 typedef struct {
@@ -314,8 +325,8 @@ yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop st
                                  const yard_cell_set **found)
 {
     const yard_nav_grid *nav = places->nav;
-    const yard_cell centre = yard_nav_local(nav, yard_goal_cell(places->goal, index));
-    if (!yard_cell_set_begin(&places->cells, nav) || !add_view(places, centre, stop))
+    if (!yard_cell_set_begin(&places->cells, nav) ||
+        !add_view(places, viewpoint_of(places, index), stop))
         return yard_failure(stop);
     yard_status status = grow(places, &places->cells, 0, stop, found);
     if (status != YARD_OK || !places->goal->has_positions)
@@ -372,6 +383,7 @@ yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_
                                                  (yard_fixed_cost){0}, stop)
                          : yard_obstacles_begin(&places->obstacles, nav, YARD_ALL_FENCES, NULL));
     for (size_t i = 0; ok && i < places->centres.count; i++)
-        ok = (is_ranged ? add_view : add_touching)(places, places->centres.items[i], stop);
+        ok = is_ranged ? add_view(places, (yard_viewpoint){.cell = places->centres.items[i]}, stop)
+                       : add_touching(places, places->centres.items[i], stop);
     return ok ? grow(places, &places->cells, 0, stop, found) : yard_failure(stop);
 }
