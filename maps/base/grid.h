@@ -145,12 +145,22 @@ static inline int64_t yard_gap(yard_grid grid, yard_cell a, yard_cell b)
     return yard_gap_to_box(grid, a, yard_rect_of(b));
 }
 
-/* No cell of the box has a greater gap. */
+/* No cell of the box has a greater gap. To more than one hex it may be a step too many. */
 static inline int64_t yard_gap_across_box(yard_grid grid, yard_cell cell, yard_rect box)
 {
-    int64_t across = yard_max(cell.x - box.x, box.x + box.width - 1 - cell.x);
-    int64_t down = yard_max(cell.y - box.y, box.y + box.height - 1 - cell.y);
-    return across * across + down * down + (yard_grid_is_hex(grid) ? 2 * across * down : 0);
+    if (!yard_grid_is_hex(grid)) {
+        int64_t across = yard_max(cell.x - box.x, box.x + box.width - 1 - cell.x);
+        int64_t down = yard_max(cell.y - box.y, box.y + box.height - 1 - cell.y);
+        return across * across + down * down;
+    }
+    int32_t steps = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        yard_cell at = {box.x + corner % 2 * (box.width - 1),
+                        box.y + corner / 2 * (box.height - 1)};
+        steps = yard_max(steps, yard_grid_apart(grid, cell, yard_rect_of(at)).x);
+    }
+    steps += yard_rect_area(box) > 1;
+    return (int64_t)steps * steps;
 }
 
 /* Whether two cells share an edge. */

@@ -81,6 +81,7 @@ static bool find_parent_spec(const yard_snapshot *snapshot, yard_nav_spec *spec)
         return false;
     bool has_margin = spec->variant == YARD_WITH_WALL_MARGIN;
     spec->variant = has_margin ? YARD_TRUE_COSTS : YARD_WALLS_ONLY;
+    spec->closes_zones &= has_margin;
     return has_margin || !is_one_cell(snapshot, spec->profile);
 }
 

@@ -31,3 +31,9 @@ typedef struct {
     const char *name;
     size_t at;
 } yard_path_link;
+
+/* An area that a path breaches, and the first place from which the unit covers a cell of it. */
+typedef struct {
+    const char *name;
+    yard_absolute_cell at;
+} yard_breach;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/closure.h"
+
 /* A node is one word: its cost, then a bit that is set while it is open, then the direction that
  * it was reached by. One that has not been seen has every bit set. */
 enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
@@ -22,6 +24,7 @@ typedef struct {
     size_t expansions;
     uint64_t bound;   /* of a cost with its estimate, which counts a bias as the budget does not */
     uint64_t settled; /* that sum, for the latest node to be closed */
+    yard_astar_limits limits;
 } search_state;
 
 void yard_astar_clear(yard_astar *search)
@@ -30,6 +33,7 @@ void yard_astar_clear(yard_astar *search)
     free(search->pages.items);
     free(search->nodes.items);
     free(search->landings.items);
+    free(search->deferred.items);
     free(search->heuristic.targets.items);
     free(search->open.items);
     *search = (yard_astar){0};
@@ -144,9 +148,8 @@ static bool is_inner(int32_t coordinate)
     return ((coordinate + 1) & (YARD_TILE - 1)) > 1;
 }
 
-static bool expand(const search_state *search, yard_cell cell, uint64_t *node)
+static bool expand(const search_state *search, yard_cell cell, uint64_t *node, uint64_t cost)
 {
-    uint64_t cost = *node >> NODE_SHIFT;
     bool has_link_edges = page_of(search->memory, node)->has_link_edges;
     if (is_inner(cell.x) && is_inner(cell.y)) {
         if (!expand_in(search, (yard_cell_in_tile){yard_tile_of(cell), yard_cell_index_of(cell)},
@@ -224,6 +227,42 @@ static void forget_search(yard_astar *memory)
     if (memory->nodes.count > KEPT_NODES)
         yard_astar_clear(memory);
     memory->pages.count = memory->nodes.count = memory->open.count = memory->landings.count = 0;
+    memory->deferred.count = 0;
+}
+
+static bool go_on_from(const search_state *search, yard_cell cell, uint64_t *node)
+{
+    yard_astar_limits limits = search->limits;
+    if (!yard_cell_equal(cell, search->request->from)) {
+        if (limits.heeds_zones && yard_is_in_zone(search->nav, cell))
+            return true;
+        if (limits.avoided && yard_cell_set_holds(limits.avoided, cell))
+            return YARD_PUSH(search->memory->deferred, cell);
+    }
+    return expand(search, cell, node, *node >> NODE_SHIFT);
+}
+
+/* Their costs are all raised alike, to above any so far, so that no closed node is improved. */
+static bool expand_deferred(const search_state *search)
+{
+    yard_cell_list *deferred = &search->memory->deferred;
+    uint64_t min = UINT64_MAX;
+    for (size_t i = 0; i < deferred->count; i++) {
+        uint64_t cost = *node_at(search, deferred->items[i]) >> NODE_SHIFT;
+        min = cost < min ? cost : min;
+    }
+    while (deferred->count > 0) {
+        yard_cell cell = deferred->items[--deferred->count];
+        uint64_t *node = node_at(search, cell);
+        if (!expand(search, cell, node, (*node >> NODE_SHIFT) - min + search->settled + 1))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t bound_of(const yard_search_request *request)
+{
+    return (uint64_t)request->budget.fixed + (uint64_t)request->goals->max_bias.fixed;
 }
 
 /* Goes on past a goal until nothing can beat its cost and bias together. */
@@ -244,7 +283,7 @@ static yard_status find_end(search_state *search, yard_cell *end)
         }
         if (search->settled >= min)
             return YARD_OK;
-        if (!expand(search, at, node))
+        if (!go_on_from(search, at, node))
             return yard_failure(search->request->stop);
     }
     return status == YARD_OVER_BUDGET && min < UINT64_MAX ? YARD_OK : status;
@@ -253,9 +292,7 @@ static yard_status find_end(search_state *search, yard_cell *end)
 yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                             const yard_search_request *request, yard_run_path *backwards)
 {
-    search_state state = {search, nav, request,
-                          .bound = (uint64_t)request->budget.fixed +
-                                   (uint64_t)request->goals->max_bias.fixed};
+    search_state state = {search, nav, request, .bound = bound_of(request)};
     yard_cell at = request->from;
     yard_status status = begin(&state);
     if (status == YARD_OK)
@@ -270,11 +307,25 @@ yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
     return backwards->out_of_memory ? YARD_ERR_NOMEM : status;
 }
 
-static bool is_in_zone(const yard_nav_grid *nav, yard_cell cell)
+yard_status yard_astar_trace(yard_astar *search, const yard_nav_grid *nav,
+                             const yard_search_request *request, yard_astar_limits limits,
+                             yard_cell_list *backwards)
 {
-    return yard_nav_tile_at(nav, yard_tile_of(cell))->stops[cell.y % YARD_TILE] >>
-               cell.x % YARD_TILE &
-           1;
+    search_state state = {search, nav, request, .bound = bound_of(request), .limits = limits};
+    yard_cell at = request->from;
+    yard_status status = begin(&state);
+    if (status == YARD_OK)
+        status = find_end(&state, &at);
+    while (status == YARD_OVER_BUDGET && search->deferred.count > 0)
+        status = expand_deferred(&state) ? find_end(&state, &at) : yard_failure(request->stop);
+    for (backwards->count = 0; status == YARD_OK; step_back(&state, &at)) {
+        if (!YARD_PUSH(*backwards, at) || !yard_meter(request->stop, STEP_NS))
+            status = yard_failure(request->stop);
+        if (yard_cell_equal(at, request->from))
+            break;
+    }
+    forget_search(search);
+    return status;
 }
 
 yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
@@ -291,8 +342,8 @@ yard_status yard_astar_spread(yard_astar *search, const yard_nav_grid *nav,
         if (!is_start)
             step_back(&state, &visit.previous);
         visit.previous_cost.fixed = (int64_t)(*node_at(&state, visit.previous) >> NODE_SHIFT);
-        if (!YARD_PUSH(*visits, visit) ||
-            ((is_start || !is_in_zone(nav, at)) && !expand(&state, at, node)))
+        if (!YARD_PUSH(*visits, visit) || ((is_start || !yard_is_in_zone(nav, at)) &&
+                                           !expand(&state, at, node, *node >> NODE_SHIFT)))
             status = yard_failure(request->stop);
     }
     forget_search(search);

@@ -6,6 +6,7 @@
 #include "maps/base/heap.h"
 #include "maps/base/stop.h"
 #include "maps/search/heuristic.h"
+#include "maps/search/nearest.h"
 
 typedef struct {
     uint32_t tile;
@@ -26,6 +27,7 @@ typedef struct {
     YARD_ARRAY(yard_astar_page) pages;
     YARD_ARRAY(uint64_t) nodes;
     YARD_ARRAY(yard_landing) landings;
+    yard_cell_list deferred; /* avoided places, to go on from when nothing else is open */
     yard_heuristic heuristic;
     yard_heap open; /* by f; then by h, coarsely; then by the cell */
 } yard_astar;
@@ -46,6 +48,18 @@ typedef struct {
 YARD_MUST_USE yard_status yard_astar_find(yard_astar *search, const yard_nav_grid *nav,
                                           const yard_search_request *request,
                                           yard_run_path *backwards);
+
+/* Places that a path may begin or end on, but should not pass through. */
+typedef struct {
+    bool heeds_zones;             /* of control: it passes none */
+    const yard_cell_set *avoided; /* or NULL: it passes as few as it can, whatever that costs */
+} yard_astar_limits;
+
+/* As yard_astar_find within those limits, but it lists the path's cells, from its end. With
+ * avoided places the request has no budget and no bias. */
+YARD_MUST_USE yard_status yard_astar_trace(yard_astar *search, const yard_nav_grid *nav,
+                                           const yard_search_request *request,
+                                           yard_astar_limits limits, yard_cell_list *backwards);
 
 typedef struct {
     yard_cell cell, previous; /* the start is its own previous cell */

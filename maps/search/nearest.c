@@ -2,14 +2,19 @@
 
 #include <stdlib.h>
 
-enum { TILE_NS = 2000, REGION_NS = 20 };
+enum { TILE_NS = 8000, REGION_NS = 20, GAP_NS = 10 };
 
 typedef struct {
     yard_nearest_cells *found;
     const yard_nav_grid *nav;
     const yard_nearest_query *query;
-    yard_cell centre;
 } descent;
+
+/* The centres that can be the nearest to a cell of some box: a stretch of `rivals`. Those of a box
+ * inside it follow them. A search for the nearest cells takes one centre at a time. */
+typedef struct {
+    size_t first, end;
+} rivals;
 
 /* A block on the way down. */
 typedef struct {
@@ -17,6 +22,7 @@ typedef struct {
     yard_block block;
     uint32_t place;    /* as in a component's number */
     size_t first_flag; /* each of its open regions has a flag: whether it is wanted */
+    rivals centres;
 } subtree;
 
 void yard_nearest_clear(yard_nearest_cells *found)
@@ -24,17 +30,41 @@ void yard_nearest_clear(yard_nearest_cells *found)
     free(found->cells.items);
     free(found->flags.items);
     free(found->places.items);
+    free(found->rivals.items);
     *found = (yard_nearest_cells){0};
 }
 
 /* Lower is better. No cell of the box scores less. */
-static int64_t score_of(const descent *work, yard_rect box)
+static inline int64_t score_of(const descent *work, rivals centres, yard_rect box)
 {
     yard_grid grid = work->nav->layout;
+    const yard_cell *items = work->found->rivals.items;
     if (!work->query->farthest)
-        return yard_gap_to_box(grid, work->centre, box);
-    return box.width == 1 ? -yard_gap_to_box(grid, work->centre, box)
-                          : -yard_gap_across_box(grid, work->centre, box);
+        return yard_gap_to_box(grid, items[centres.first], box);
+    int64_t min = INT64_MAX;
+    for (size_t i = centres.first; i < centres.end; i++) {
+        int64_t gap = yard_gap_across_box(grid, items[i], box);
+        min = gap < min ? gap : min;
+    }
+    return -min;
+}
+
+/* Keeps those that matter to a box of this score. False if it was stopped or memory ran out. */
+static bool narrow(const descent *work, rivals *centres, yard_rect box, int64_t score)
+{
+    size_t count = centres->end - centres->first;
+    yard_cell_list *list = &work->found->rivals;
+    if (count == 1)
+        return true;
+    if (!yard_meter(work->query->stop, 3 * count * GAP_NS) ||
+        !YARD_RESERVE(*list, centres->end + count))
+        return false;
+    rivals kept = {centres->end, centres->end};
+    for (size_t i = centres->first; i < centres->end; i++)
+        if (yard_gap_to_box(work->nav->layout, list->items[i], box) <= -score)
+            list->items[kept.end++] = list->items[i];
+    *centres = kept;
+    return true;
 }
 
 static bool is_wanted(const descent *work, const subtree *at, uint32_t region)
@@ -57,33 +87,44 @@ static bool encloses_wanted_component(const descent *work, uint32_t place)
     return false;
 }
 
-static bool search_tile(const descent *work, const subtree *at)
+/* `wanted` is by local component, of the tile that holds the box. */
+static bool search_box(const descent *work, const bool *wanted, rivals centres, yard_rect box,
+                       int64_t score)
 {
     yard_nearest_cells *found = work->found;
-    yard_cell tile = {at->block.x, at->block.y};
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(work->nav, tile);
-    bool wanted[YARD_NAV_TILE_CELLS];
-    for (int component = 0; component < nav_tile->local_component_count; component++)
-        wanted[component] = is_wanted(work, at, at->component_tree->region_from[0][component]);
-    for (int y = 0; y < YARD_TILE; y++) {
-        yard_rect row = {tile.x * YARD_TILE, tile.y * YARD_TILE + y, YARD_TILE, 1};
-        if (score_of(work, row) > found->gap)
-            continue;
-        for (int x = 0; x < YARD_TILE; x++) {
-            uint16_t component = nav_tile->local_component[yard_cell_index(x, y)];
-            if (component >= nav_tile->local_component_count || !wanted[component])
-                continue;
-            yard_cell cell = {row.x + x, row.y};
-            int64_t score = score_of(work, yard_rect_of(cell));
-            if (score < found->gap) {
-                found->gap = score;
-                found->cells.count = 0;
-            }
-            if (score == found->gap && !YARD_PUSH(found->cells, cell))
-                return false;
+    if (yard_rect_area(box) == 1) {
+        const yard_nearest_query *query = work->query;
+        yard_cell cell = {box.x, box.y};
+        uint16_t component = yard_nav_tile_at(work->nav, yard_tile_of(cell))
+                                 ->local_component[yard_cell_index_of(cell)];
+        if (component == YARD_NO_LOCAL_COMPONENT || !wanted[component] ||
+            (query->accepts && !query->accepts(query->context, cell)))
+            return true;
+        if (score < found->gap) {
+            found->gap = score;
+            found->cells.count = 0;
         }
+        return YARD_PUSH(found->cells, cell);
     }
+    if (!narrow(work, &centres, box, score))
+        return false;
+    const int64_t scores[2] = {score_of(work, centres, yard_block_half(box, 0)),
+                               score_of(work, centres, yard_block_half(box, 1))};
+    for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
+         turn++, half = !half)
+        if (!search_box(work, wanted, centres, yard_block_half(box, half), scores[half]))
+            return false;
     return true;
+}
+
+static bool search_tile(const descent *work, const subtree *at)
+{
+    const yard_nav_tile *tile = yard_nav_tile_at(work->nav, (yard_cell){at->block.x, at->block.y});
+    bool wanted[YARD_NAV_TILE_CELLS];
+    for (int component = 0; component < tile->local_component_count; component++)
+        wanted[component] = is_wanted(work, at, at->component_tree->region_from[0][component]);
+    yard_rect box = yard_block_cells(at->block);
+    return search_box(work, wanted, at->centres, box, score_of(work, at->centres, box));
 }
 
 static bool search_block(const descent *work, const subtree *at)
@@ -93,12 +134,13 @@ static bool search_block(const descent *work, const subtree *at)
     yard_nearest_cells *found = work->found;
     int64_t scores[2];
     for (int half = 0; half < 2; half++)
-        scores[half] = score_of(work, yard_block_cells(yard_block_half(at->block, half)));
+        scores[half] =
+            score_of(work, at->centres, yard_block_cells(yard_block_half(at->block, half)));
     for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
          turn++, half = !half) {
         subtree next = {at->component_tree->halves[half], yard_block_half(at->block, half),
                         at->place << 1 | (uint32_t)half,
-                        at->first_flag + at->component_tree->open_count};
+                        at->first_flag + at->component_tree->open_count, at->centres};
         size_t regions = next.component_tree->open_count;
         if (!yard_meter(work->query->stop, (1 + regions) * REGION_NS + found->places.count) ||
             !YARD_RESERVE(found->flags, next.first_flag + regions))
@@ -107,7 +149,9 @@ static bool search_block(const descent *work, const subtree *at)
         for (uint32_t region = 0; region < next.component_tree->open_count; region++)
             has_any |= found->flags.items[next.first_flag + region] =
                 is_wanted(work, at, at->component_tree->region_from[half][region]);
-        if (has_any && next.component_tree->highest_cost > 0 && !search_block(work, &next))
+        if (has_any && next.component_tree->highest_cost > 0 &&
+            !(narrow(work, &next.centres, yard_block_cells(next.block), scores[half]) &&
+              search_block(work, &next)))
             return false;
     }
     return true;
@@ -132,9 +176,13 @@ bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
     found->cells.count = 0;
     found->gap = INT64_MAX;
     bool ok = list_places(found, &nav->link_edges, query->from_component);
-    for (size_t i = 0; ok && i < query->centre_count; i++)
-        ok = search_block(&(descent){found, nav, query, query->centres[i]},
-                          &(subtree){nav->component_tree, nav->world, 1, 0});
+    size_t at_once = query->farthest ? query->centre_count : 1;
+    ok = ok && YARD_RESERVE(found->rivals, at_once);
+    for (size_t i = 0; ok && i < query->centre_count; i += at_once) {
+        memcpy(found->rivals.items, query->centres + i, at_once * sizeof *query->centres);
+        ok = search_block(&(descent){found, nav, query},
+                          &(subtree){nav->component_tree, nav->world, 1, 0, {0, at_once}});
+    }
     found->gap = llabs(found->gap);
     return ok;
 }

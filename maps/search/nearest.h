@@ -13,6 +13,7 @@ typedef struct {
 
     YARD_ARRAY(bool) flags;
     YARD_ARRAY(uint32_t) places;
+    yard_cell_list rivals;
 } yard_nearest_cells;
 
 void yard_nearest_clear(yard_nearest_cells *found);
@@ -21,8 +22,10 @@ typedef struct {
     const yard_cell *centres; /* the gap is to the nearest of these */
     size_t centre_count;
     uint64_t from_component; /* 0 for any free cell */
-    bool farthest;           /* from one centre, instead */
+    bool farthest;           /* where that gap is greatest, instead */
     yard_stop stop;
+    bool (*accepts)(void *context, yard_cell cell); /* a further test of each cell, or NULL */
+    void *context;
 } yard_nearest_query;
 
 /* False if it was stopped or memory ran out. */

@@ -31,11 +31,6 @@ yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int3
                        .gap = (int64_t)(radius * radius)};
 }
 
-yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distance)
-{
-    return (yard_disc){grid, yard_rect_of(centre), .gap = (int64_t)ceil(distance * distance) - 1};
-}
-
 yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius)
 {
     return (yard_disc){grid, yard_rect_of(yard_plane_cell(grid, centre)), .is_in_plane = true,
@@ -94,33 +89,22 @@ static span span_on(const yard_disc *disc, int32_t line)
     return (span){(middle - halves) >> 1, (middle + halves) >> 1};
 }
 
-/* What is drawn on a line is `outer` less `hole`. */
-static void cut_rim(const yard_disc *disc, yard_disc_part part, int32_t line, span *outer,
-                    span *hole)
+/* The part of a line's span that is not on the rim. */
+static span hole_in(const yard_disc *disc, int32_t line, span own)
 {
-    span own = *outer;
     span above = span_on(disc, line - 1);
     span below = span_on(disc, line + 1);
-    if (part == YARD_INNER_RIM) {
-        *hole = (span){yard_max(own.first, yard_max(above.first, below.first)) + 1,
-                       yard_min(own.last, yard_min(above.last, below.last)) - 1};
-    } else {
-        *hole = own;
-        *outer = (span){yard_min(own.first, yard_min(above.first, below.first)) - 1,
-                        yard_max(own.last, yard_max(above.last, below.last)) + 1};
-    }
+    return (span){yard_max(own.first, yard_max(above.first, below.first)) + 1,
+                  yard_min(own.last, yard_min(above.last, below.last)) - 1};
 }
 
 bool yard_disc_draw(const yard_disc *disc, yard_disc_part part, yard_rect clip, yard_brush brush,
                     void *context)
 {
-    yard_rect box =
-        as_rows(disc->grid, yard_rect_overlap(yard_rect_grown(yard_disc_box(disc), 1), clip));
+    yard_rect box = as_rows(disc->grid, yard_rect_overlap(yard_disc_box(disc), clip));
     for (int32_t line = box.y; box.width > 0 && line < box.y + box.height; line++) {
         span pieces[2] = {span_on(disc, line), nothing};
-        span hole = nothing;
-        if (part != YARD_WHOLE_DISC)
-            cut_rim(disc, part, line, &pieces[0], &hole);
+        span hole = part == YARD_INNER_RIM ? hole_in(disc, line, pieces[0]) : nothing;
         if (hole.first <= hole.last) {
             pieces[1] = (span){hole.last + 1, pieces[0].last};
             pieces[0].last = hole.first - 1;

@@ -15,9 +15,6 @@ typedef struct {
 /* Where a unit of this size can stand with its nearest cell at most `radius` from `centre`. */
 yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int32_t size);
 
-/* The cells that are less than `distance` away. */
-yard_disc yard_disc_nearer_than(yard_grid grid, yard_cell centre, double distance);
-
 /* The cells whose centres are at most `radius` from a point. It is empty if that is negative. */
 yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius);
 
@@ -38,7 +35,6 @@ typedef bool (*yard_brush)(void *context, yard_rect cells);
 typedef enum {
     YARD_WHOLE_DISC,
     YARD_INNER_RIM, /* has every cell of the disc that a step from outside can end on */
-    YARD_OUTER_RIM, /* has every cell outside it that a step from the disc can end on */
 } yard_disc_part;
 
 /* False if the brush says so. */

@@ -15,6 +15,9 @@ static void clear(pathyard_result *result)
         for (size_t link = 0; link < answer->link_count; link++)
             free((void *)answer->links[link].name);
         free((void *)answer->links);
+        for (size_t breach = 0; breach < answer->breach_count; breach++)
+            free((void *)answer->breaches[breach].name);
+        free((void *)answer->breaches);
         free((void *)answer->points);
         free((void *)answer->field);
     }
@@ -76,6 +79,22 @@ static bool read_links(pathyard_result *result, const json_t *list, pathyard_ans
     return links != NULL;
 }
 
+static bool read_breaches(pathyard_result *result, const json_t *list, pathyard_answer *answer)
+{
+    size_t count = json_array_size(list);
+    pathyard_breach *breaches = count ? allocate(result, count, sizeof *breaches) : NULL;
+    answer->breaches = breaches;
+    for (size_t i = 0; breaches && i < count; i++) {
+        const json_t *breach = json_array_get(list, i);
+        breaches[i] = (pathyard_breach){strdup(yard_text_in(breach, "name")),
+                                        point_in(json_object_get(breach, "at"))};
+        if (!breaches[i].name)
+            return false;
+        answer->breach_count++;
+    }
+    return answer->breach_count == count;
+}
+
 static bool read_answer(pathyard_result *result, const json_t *object, bool is_in_world,
                         pathyard_answer *answer)
 {
@@ -92,7 +111,8 @@ static bool read_answer(pathyard_result *result, const json_t *object, bool is_i
     else
         answer->cell = yard_cell_in(cell);
     return read_points(result, json_object_get(object, "path"), answer) &&
-           read_links(result, json_object_get(object, "links"), answer);
+           read_links(result, json_object_get(object, "links"), answer) &&
+           read_breaches(result, json_object_get(object, "breaches"), answer);
 }
 
 static void start_again(pathyard_result *result, const char *code, const char *message,

@@ -45,6 +45,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     free(engine->lists.items);
     free(engine->points.items);
     free(engine->links.items);
+    free(engine->breaches.items);
     free(engine->steerings.items);
     free(engine);
 }

@@ -25,6 +25,7 @@ struct pathyard_engine {
     pathyard_answer answer;
     YARD_ARRAY(pathyard_point) points;
     YARD_ARRAY(pathyard_link) links;
+    YARD_ARRAY(pathyard_breach) breaches;
     YARD_ARRAY(pathyard_steering) steerings;
 };
 

@@ -8,12 +8,15 @@ _Static_assert(sizeof(pathyard_cell) == sizeof(yard_absolute_cell), "goals are r
 static yard_path_item item_of(const pathyard_query *given)
 {
     bool has_distance = yard_is_given(given->distance);
-    bool is_away = has_distance || given->away_from.x != 0 || given->away_from.y != 0;
+    bool is_away =
+        has_distance || given->threats || given->away_from.x != 0 || given->away_from.y != 0;
+    const pathyard_cell *threats = given->threats ? given->threats : &given->away_from;
+    size_t threat_count = given->threats ? given->threat_count : 1;
     return (yard_path_item){
         .query = {.from = yard_cell_in(given->from),
-                  .goal.to = yard_cell_in(is_away ? given->away_from : given->to),
-                  .goal.cells = (const void *)given->to_any,
-                  .goal.count = given->to_any_count,
+                  .goal.to = yard_cell_in(given->to),
+                  .goal.cells = (const void *)(is_away ? threats : given->to_any),
+                  .goal.count = is_away ? threat_count : given->to_any_count,
                   .goal.bias = given->bias,
                   .goal.needs_sight = given->sight,
                   .goal.distance = yard_given(is_away ? given->distance : given->within, 0),
@@ -21,6 +24,7 @@ static yard_path_item item_of(const pathyard_query *given)
                   .output = given->smooth ? YARD_OUTPUT_SMOOTH : (yard_output)given->output,
                   .partial = given->partial,
                   .escape = given->escape,
+                  .one_turn = given->one_turn,
                   .has_budget = yard_is_given(given->max_cost),
                   .max_cost = yard_given(given->max_cost, 0),
                   .turn_cost = yard_given(given->turn_cost, 0),
@@ -28,6 +32,7 @@ static yard_path_item item_of(const pathyard_query *given)
                   .varies = given->has_variation || given->variation != 0,
                   .seed = (uint64_t)given->variation},
         .fields.has_to = !is_away && !given->to_any && !given->to_area,
+        .fields.has_to_any = given->to_any || given->to_any_count > 0,
         .fields.area_name = given->to_area,
         .fields.bias_count = given->bias ? given->to_any_count : 0,
         .fields.has_away_from = is_away,
@@ -57,6 +62,10 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
     if (given->to_any || given->to_any_count > 0)
         return yard_handle_fail(engine,
                                 "bad_request: to_any: world coordinates take goal_positions");
+    if (given->threats)
+        return yard_handle_fail(engine,
+                                "bad_request: threats: world coordinates take goal_positions");
+    request->common.goal.cells = NULL;
     const yard_option_table *table = &yard_op_path.options;
     if (request->common.output == YARD_OUTPUT_WAYPOINTS && !given->has_output)
         request->common.output = (yard_output)yard_table_row(table, "output")->world_default;
@@ -73,12 +82,20 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
 static bool keep_path(pathyard_engine *engine, const yard_path *path)
 {
     if (!YARD_RESERVE(engine->points, path->point_count) ||
-        !YARD_RESERVE(engine->links, path->link_count))
+        !YARD_RESERVE(engine->links, path->link_count) ||
+        !YARD_RESERVE(engine->breaches, path->breach_count))
         return yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; i < path->point_count; i++)
         engine->points.items[i] = yard_point_out(yard_job_path_point(&engine->job, 0, path, i));
     for (size_t i = 0; i < path->link_count; i++)
         engine->links.items[i] = (pathyard_link){path->links[i].name, path->links[i].at};
+    for (size_t i = 0; i < path->breach_count; i++) {
+        yard_breach breach = path->breaches[i];
+        const yard_world_units *world = yard_job_units(&engine->job);
+        yard_point at =
+            world ? yard_cell_to_world(world, breach.at) : (yard_point){breach.at.x, breach.at.y};
+        engine->breaches.items[i] = (pathyard_breach){breach.name, yard_point_out(at)};
+    }
     engine->answer =
         (pathyard_answer){.status = path->is_partial ? PATHYARD_PARTIAL : PATHYARD_FOUND,
                           .cost = yard_length_to_world(yard_job_units(&engine->job), path->cost),
@@ -86,7 +103,9 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
                           .points = engine->points.items,
                           .point_count = path->point_count,
                           .links = engine->links.items,
-                          .link_count = path->link_count};
+                          .link_count = path->link_count,
+                          .breaches = engine->breaches.items,
+                          .breach_count = path->breach_count};
     return true;
 }
 

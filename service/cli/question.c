@@ -86,6 +86,12 @@ static void list_flag(const yard_option_row *row, yard_option_list *list)
     }
 }
 
+bool yard_question_has_goal_flag(const yard_question *question)
+{
+    return yard_call_option(question->call, "to-area") ||
+           yard_call_option(question->call, "away-from");
+}
+
 json_t *yard_question_goal(const yard_question *question, size_t first)
 {
     size_t count = question->cell_count - first;

@@ -34,6 +34,9 @@ json_t *yard_question_numbers(const yard_question *question, const char *text, s
 /* A query whose goals are the cells from this one on, if there are any. NULL after complaining. */
 json_t *yard_question_goal(const yard_question *question, size_t first);
 
+/* Whether a flag gives the goal, in place of such cells. */
+bool yard_question_has_goal_flag(const yard_question *question);
+
 /* An op's flags are `coordinates`, its table's rows, with - for _, and the rows of its queries that
  * are flags or name an `argument`. */
 void yard_question_list_flags(const yard_option_table *op, yard_option_list *list);

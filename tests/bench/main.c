@@ -20,6 +20,7 @@ static const struct {
     {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
     {"goals", "SEED      areas, sight and bias beside plain goals", bench_goals},
+    {"tactics", "SEED    fleeing, and moves of one turn", bench_tactics},
     {"uneven", "SEED     paths on ground with costs", bench_uneven},
     {"contrast", "FIRST-LAST   mean, p99 and worst excess where costs differ, for these seeds",
      bench_contrast},

@@ -34,6 +34,13 @@ static json_t *list_of(json_t *item, double min, double max)
                      min > 0 ? number(min) : NULL, "maxItems", number(max));
 }
 
+static json_t *cells_of(const yard_option_row *row, const char *definition)
+{
+    json_t *list = list_of(reference(definition), row->min, row->max);
+    return row->takes_lone_cell ? json_pack("{s:[o,o]}", "anyOf", reference(definition), list)
+                                : list;
+}
+
 static json_t *choices_of(const yard_option_row *row)
 {
     json_t *words = json_array();
@@ -82,7 +89,7 @@ static json_t *type_of(schema *out, const yard_option_table *table, const yard_o
     case YARD_OPTION_RECT:
         return reference("rect");
     case YARD_OPTION_CELLS:
-        return list_of(reference("cell"), row->min, row->max);
+        return cells_of(row, "cell");
     case YARD_OPTION_NUMBERS:
         return list_of(bounded("number", row->min, row->max), 0, (double)row->max_count);
     case YARD_OPTION_OBJECTS:
@@ -101,7 +108,7 @@ static json_t *loose_type_of(const yard_option_row *row)
     if (row->definition)
         return NULL;
     if (row->type == YARD_OPTION_CELLS)
-        return list_of(reference("job_position"), row->min, row->max);
+        return cells_of(row, "job_position");
     if (row->type == YARD_OPTION_RECT)
         return reference("job_rect");
     if (row->type == YARD_OPTION_CELL || row->unit == YARD_UNIT_POSITION)

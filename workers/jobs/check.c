@@ -14,6 +14,7 @@ typedef struct {
     yard_batch batch;
     bool has_mode;
     yard_mode mode;
+    bool one_turn;
 } check_request;
 
 static bool read_point(yard_json value, yard_point *point)
@@ -62,6 +63,8 @@ static const yard_option_row rows[] = {
     {"mode", YARD_OPTION_CHOICE, YARD_MEMBER(check_request, mode),
      .help = "that of the job which gave the paths", .choices = "fast exact any_angle",
      .argument = "MODE", .given = YARD_MEMBER(check_request, has_mode)},
+    {"one_turn", YARD_OPTION_FLAG, YARD_MEMBER(check_request, one_turn),
+     .help = "a zone of control ends the move"},
 };
 
 static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *searcher,
@@ -69,11 +72,13 @@ static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *
 {
     const check_request *request = job->request;
     if (!path->cells || request->mode == YARD_MODE_ANY_ANGLE) {
-        const yard_points_check check = {path->points, path->count, yard_job_units(job) != NULL,
-                                         request->has_mode, request->mode};
+        const yard_points_check check = {
+            path->points,      path->count,   yard_job_units(job) != NULL,
+            request->has_mode, request->mode, request->one_turn};
         return yard_check_points(job->nav, searcher, &check, verdict);
     }
-    *verdict = yard_check_cells(job->nav, path->cells, path->count, job->spec.stop);
+    *verdict =
+        yard_check_cells(job->nav, path->cells, path->count, request->one_turn, job->spec.stop);
     if (!verdict->is_valid && yard_stop_asked(job->spec.stop))
         return YARD_STOPPED;
     for (size_t i = 0; i < path->count; i++)

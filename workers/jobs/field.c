@@ -63,7 +63,9 @@ static const yard_option_row rows[] = {
 static void begin(yard_job *job)
 {
     const yard_field_query *common = &((const request *)job->request)->common;
-    job->spec.depth = yard_field_depth(common->mode, common->format);
+    for (size_t item = 0; item < job->item_count; item++)
+        if (wanted_at(job, item)->query.goal.kind != YARD_GOAL_AWAY) /* flight needs no hierarchy */
+            job->spec.depth = yard_field_depth(common->mode, common->format);
     job->spec.variant = common->format == YARD_FIELD_COST ? YARD_TRUE_COSTS : YARD_WITH_WALL_MARGIN;
 }
 

@@ -16,8 +16,8 @@ static bool check_bias(const yard_json *query, const yard_goal *goal, size_t cou
 
 bool yard_goal_finish(const yard_json *query, yard_goal *goal, const yard_goal_fields *fields)
 {
-    int goals = fields->has_to + (goal->cells != NULL) + (fields->area_name != NULL) +
-                fields->has_away_from;
+    int goals =
+        fields->has_to + fields->has_to_any + (fields->area_name != NULL) + fields->has_away_from;
     if (goals == 0)
         return yard_json_refuse(yard_json_at(query, "to"), YARD_BAD_REQUEST,
                                 "missing; or give to_any, to_area or away_from");

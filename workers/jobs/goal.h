@@ -5,7 +5,7 @@
 
 /* What a query says of its goal, beyond the members of the yard_goal that it fills directly. */
 typedef struct {
-    bool has_to, has_away_from, has_within, has_distance;
+    bool has_to, has_to_any, has_away_from, has_within, has_distance;
     const char *area_name;
     size_t bias_count;
 } yard_goal_fields;
@@ -19,6 +19,7 @@ typedef struct {
     {"to_any", YARD_OPTION_CELLS, YARD_MEMBER(type, goal.cells), \
      .help = "go to the cheapest of these", .min = 1, .max = YARD_MAX_GOALS, \
      .count = YARD_MEMBER(type, goal.count), .point = YARD_MEMBER(type, goal.points), \
+     .given = YARD_MEMBER(type, fields.has_to_any), \
      .unit = YARD_UNIT_POSITION, .is_spot = YARD_MEMBER(type, fields.has_within)}, \
     {"bias", YARD_OPTION_NUMBERS, YARD_MEMBER(type, goal.bias), \
      .help = "for each of several goals, a cost that counts in choosing", .max = YARD_MAX_BIAS, \
@@ -28,6 +29,13 @@ typedef struct {
      .help = "go into this area or, if it blocks, up to it", .argument = "AREA"}, \
     {"sight", YARD_OPTION_FLAG, YARD_MEMBER(type, goal.needs_sight), \
      .help = "stop only where the goal is in sight"}, \
+    {"away_from", YARD_OPTION_CELLS, YARD_MEMBER(type, goal.cells), \
+     .help = "get away from each of these", .min = 1, .max = YARD_MAX_GOALS, .argument = "X,Y", \
+     .count = YARD_MEMBER(type, goal.count), .given = YARD_MEMBER(type, fields.has_away_from), \
+     .point = YARD_MEMBER(type, goal.points), .takes_lone_cell = true}, \
+    {"distance", YARD_OPTION_NUMBER, YARD_MEMBER(type, goal.distance), \
+     .help = "how far away to get", .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", \
+     .given = YARD_MEMBER(type, fields.has_distance), .unit = YARD_UNIT_LENGTH}, \
     {"within", YARD_OPTION_NUMBER, YARD_MEMBER(type, goal.distance), \
      .help = "stop this near the goal", .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", \
      .given = YARD_MEMBER(type, fields.has_within), .unit = YARD_UNIT_LENGTH}

@@ -17,10 +17,6 @@ static const yard_option_row query_rows[] = {
     {"from", YARD_OPTION_CELL, ITEM(query.from), .help = "the start", .required = true,
      .unit = YARD_UNIT_POSITION, .point = ITEM(query.from_point)},
     YARD_GOAL_ROWS(yard_path_item, query.goal, fields),
-    {"away_from", YARD_OPTION_CELL, ITEM(query.goal.to), .help = "a cell to get away from",
-     .given = ITEM(fields.has_away_from), .point = ITEM(query.goal.point)},
-    {"distance", YARD_OPTION_NUMBER, ITEM(query.goal.distance), .help = "how far away to get",
-     .max = YARD_MAX_COORDINATE, .given = ITEM(fields.has_distance), .unit = YARD_UNIT_LENGTH},
     {"variation", YARD_OPTION_SEED, ITEM(query.seed), .help = "in place of the job's",
      .given = ITEM(query.varies)},
 };
@@ -36,6 +32,9 @@ static bool check_style(const yard_json *body, void *target)
     if (is_any_angle && common->turn_cost > 0)
         return yard_json_refuse(yard_json_at(body, "turn_cost"), YARD_BAD_REQUEST,
                                 "any_angle paths do not count turns");
+    if (is_any_angle && common->one_turn)
+        return yard_json_refuse(yard_json_at(body, "one_turn"), YARD_BAD_REQUEST,
+                                "any_angle paths do not heed zones of control");
     if (is_any_angle && common->output == YARD_OUTPUT_CELLS)
         return yard_json_refuse(yard_json_at(body, "output"), YARD_BAD_REQUEST,
                                 "any_angle paths have points, not cells");
@@ -58,6 +57,7 @@ static const yard_option_row rows[] = {
      .help = "go as near as can be if the goal is cut off"},
     {"escape", YARD_OPTION_FLAG, IN(escape),
      .help = "from a blocked start, begin at the nearest free cell"},
+    {"one_turn", YARD_OPTION_FLAG, IN(one_turn), .help = "a zone of control ends the move"},
     {"max_cost", YARD_OPTION_BUDGET, IN(max_cost), .help = "give up on paths that cost more",
      .argument = "COST", .given = IN(has_budget), .unit = YARD_UNIT_LENGTH},
     {"turn_cost", YARD_OPTION_NUMBER, IN(turn_cost), .help = "what each 45° of turning counts",
@@ -81,8 +81,8 @@ static const yard_path_query *query_at(const yard_job *job, size_t item)
 /* True if the hierarchy answers it alone, so that it never needs a long search. */
 static bool is_plain(const yard_path_query *query)
 {
-    return query->mode == YARD_MODE_FAST && !query->has_budget && !query->varies &&
-           query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH &&
+    return query->mode == YARD_MODE_FAST && !query->has_budget && !query->one_turn &&
+           !query->varies && query->turn_cost == 0 && query->output != YARD_OUTPUT_SMOOTH &&
            yard_goal_is_one_cell(&query->goal);
 }
 
@@ -208,6 +208,18 @@ static void put_route(yard_job *job, size_t item, const yard_path *path, yard_te
     yard_end_array(out);
 }
 
+static void put_breaches(yard_job *job, const yard_path *path, yard_text *out)
+{
+    yard_begin_array(out, "breaches");
+    for (size_t i = 0; i < path->breach_count && yard_job_meter_numbers(job, 4); i++) {
+        yard_begin_object(out, NULL);
+        yard_add_string(out, "name", path->breaches[i].name);
+        yard_add_cell(out, "at", path->breaches[i].at);
+        yard_end_object(out);
+    }
+    yard_end_array(out);
+}
+
 static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
 {
     const yard_path_query *query = query_at(job, item);
@@ -217,10 +229,12 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, path.is_partial ? YARD_ANSWER_PARTIAL : YARD_ANSWER_FOUND);
     yard_add_length(out, "cost", path.cost);
-    if (query->goal.cells)
+    if (yard_goal_has_choice(&query->goal))
         yard_add_integer(out, "goal", (int64_t)path.goal);
     if (query->output != YARD_OUTPUT_COST)
         put_route(job, item, &path, out);
+    if (path.breach_count > 0)
+        put_breaches(job, &path, out);
     yard_end_object(out);
     return true;
 }

@@ -142,12 +142,35 @@ static bool read_item(const yard_option_row *row, yard_json value, void *target,
     return yard_table_read(row->items, &value, item, item);
 }
 
+/* Rows that exclude each other may share these members, so they are left NULL. */
+static void release_list(const yard_option_row *row, void *target)
+{
+    const yard_struct_member members[] = {row->value, row->point};
+    for (size_t i = 0; i < YARD_COUNT_OF(members); i++) {
+        if (members[i].size && list_at(target, members[i])) {
+            free(list_at(target, members[i]));
+            memset(member_of(target, members[i]), 0, members[i].size);
+        }
+    }
+}
+
+static bool is_list_of_lists(const json_t *value)
+{
+    return json_is_array(value) &&
+           (json_array_size(value) == 0 || json_is_array(json_array_get(value, 0)));
+}
+
 static bool take_list(const yard_option_row *row, yard_json list, void *target)
 {
     size_t *count = member_of(target, row->count);
-    if (list.value ? !yard_json_list(list, (size_t)row->max, count)
-                   : !yard_json_check_count(list, *count, (size_t)row->max))
+    bool is_lone = row->takes_lone_cell && list.value && !is_list_of_lists(list.value);
+    if (is_lone)
+        *count = 1;
+    else if (list.value ? !yard_json_list(list, (size_t)row->max, count)
+                        : !yard_json_check_count(list, *count, (size_t)row->max))
         return false;
+    if (list.value && !row->items)
+        release_list(row, target);
     char *items = list.value ? calloc(*count + 1, item_size(row)) : list_of(target, row);
     if (!items && list.value)
         return yard_refuse_for_memory(list.fault);
@@ -157,7 +180,7 @@ static bool take_list(const yard_option_row *row, yard_json list, void *target)
     if (list.value && list.world && !allocate_points(target, row->point, *count))
         return yard_refuse_for_memory(list.fault);
     for (size_t i = 0; i < *count; i++) {
-        yard_json value = yard_json_item(&list, i);
+        yard_json value = is_lone ? list : yard_json_item(&list, i);
         void *item = items + i * item_size(row);
         if (list.value ? !read_item(row, value, target, item)
                        : row->items && !yard_table_check(row->items, &value, item))
@@ -409,9 +432,7 @@ static void release_each(const yard_option_table *table, char *structs, size_t c
             char *items = list_of(target, row);
             if (items && row->items)
                 release_each(row->items, items, *(size_t *)member_of(target, row->count));
-            free(items);
-            if (row->point.size)
-                free(list_at(target, row->point));
+            release_list(row, target);
         }
     }
 }

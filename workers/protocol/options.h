@@ -66,6 +66,7 @@ typedef struct yard_option_row {
 
     yard_struct_member count; /* a list's size_t */
     size_t max_count;
+    bool takes_lone_cell; /* as a list of one */
     const yard_option_table *items;
     yard_struct_member model; /* each item starts as a copy of this, in place of its defaults */
 

@@ -14,12 +14,15 @@ _Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
     const yard_goal *goal = &query->goal;
-    /* Headings are the same in either mode, and only the integer part of within² picks cells. */
-    const uint64_t options[] = {(uint64_t)(goal->distance * goal->distance),
+    bool flees = goal->kind == YARD_GOAL_AWAY;
+    double gap = goal->distance * goal->distance;
+    /* Headings and flight are the same in either mode, and cells' gaps are integers. */
+    const uint64_t options[] = {(uint64_t)(flees ? ceil(gap) : gap),
+                                flees,
                                 query->partial,
                                 goal->kind == YARD_GOAL_WITHIN &&
                                     yard_nav_unit_size(data->grid) > 1,
-                                query->format == YARD_FIELD_HEADING ? 0 : query->mode,
+                                query->format == YARD_FIELD_HEADING || flees ? 0 : query->mode,
                                 query->format,
                                 goal->needs_sight,
                                 goal->bias != NULL,
@@ -28,7 +31,7 @@ yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *que
     /* The content says where the area is. */
     if (goal->area)
         return yard_hash_join(name, goal->area->hash);
-    if (goal->has_positions && goal->kind == YARD_GOAL_WITHIN) {
+    if (goal->has_positions && goal->kind != YARD_GOAL_AT) {
         name = yard_hash_extend(name, &goal->distance, sizeof goal->distance);
         name = yard_hash_extend(name, goal->cells ? goal->points : &goal->point,
                                 yard_goal_count(goal) * sizeof goal->point);
@@ -43,6 +46,8 @@ yard_status yard_field_check_goals(const yard_nav_data *data, yard_searcher *sea
                                    const yard_field_query *query)
 {
     const yard_nav_grid *nav = data->grid;
+    if (query->goal.kind == YARD_GOAL_AWAY)
+        return yard_flee_field_check(nav, query, searcher->stop);
     bool has_free_cell = nav->component_tree->highest_cost > 0;
     for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
         yard_absolute_cell cell = yard_goal_cell(&query->goal, i);
@@ -103,10 +108,20 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
                : yard_solve_exact(&request, field->cells, &field->link_edges);
 }
 
+static yard_status solve_flight(yard_field *field, const yard_nav_grid *nav,
+                                const yard_field_query *query, yard_stop stop)
+{
+    yard_status status = yard_flee_field_solve(&field->flee, nav, query, stop, &field->link_edges);
+    field->item.bytes += yard_flee_field_bytes(&field->flee, field->format);
+    return status;
+}
+
 /* Fills in a field that has only its cache and format. */
 static yard_status solve(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
                          const yard_field_query *query)
 {
+    if (query->goal.kind == YARD_GOAL_AWAY)
+        return solve_flight(field, data->grid, query, searcher->stop);
     bool is_fast = yard_field_depth(query->mode, query->format) == YARD_NAV_HIERARCHY;
     if (is_fast && !data->hierarchy)
         return YARD_ERR_INVALID;
@@ -134,6 +149,7 @@ static void release(void *item)
     yard_potentials_clear(&field->potentials);
     pthread_mutex_destroy(&field->extending);
     free(field->cells);
+    yard_flee_field_clear(&field->flee);
     free(field->link_edges.items);
     yard_cell_set_clear(&field->goals);
 }

@@ -3,6 +3,7 @@
 
 #include "maps/base/lru.h"
 #include "maps/cache/nav_data_internal.h"
+#include "maps/query/field/flee.h"
 #include "maps/query/field/flow_tile.h"
 
 typedef struct {
@@ -20,8 +21,9 @@ struct yard_field {
      * pay on entry. */
     yard_cell_set goals;
 
-    /* Either every cell, or portal potentials and a slot for each tile. */
+    /* Every cell, or those near threats, or portal potentials and a slot for each tile. */
     uint8_t *cells;
+    yard_flee_field flee;
     yard_potentials potentials;
     pthread_mutex_t extending; /* the potentials' lock */
     yard_flow_tile_slot *slots;

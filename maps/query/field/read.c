@@ -77,10 +77,16 @@ static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data,
     return YARD_OK;
 }
 
-static const uint8_t *dense_cell(const yard_field *field, const yard_nav_grid *nav, yard_cell cell)
+/* Of a field that has no flow tiles. */
+static void read_solved_row(const yard_field *field, const yard_nav_grid *nav, yard_rect row,
+                            uint8_t *cells)
 {
-    size_t index = (size_t)cell.y * (size_t)nav->bounds.width + (size_t)cell.x;
-    return field->cells + index * yard_field_cell_bytes(field->format);
+    size_t size = yard_field_cell_bytes(field->format);
+    size_t first = yard_rect_index(yard_nav_cells(nav), (yard_cell){row.x, row.y});
+    if (field->cells)
+        memcpy(cells, field->cells + first * size, (size_t)row.width * size);
+    else
+        yard_flee_field_read(&field->flee, nav, field->format, row, cells);
 }
 
 bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size_t index,
@@ -153,12 +159,12 @@ yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data,
     const yard_nav_grid *nav = data->grid;
     region.x -= nav->bounds.x;
     region.y -= nav->bounds.y;
-    yard_status status = field->cells ? YARD_OK : read_flow_tiles(field, data, region, cells, stop);
+    yard_status status = field->slots ? read_flow_tiles(field, data, region, cells, stop) : YARD_OK;
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
     for (int32_t y = 0; status == YARD_OK && y < region.height; y++, cells += row_bytes) {
         yard_rect row = {region.x, region.y + y, region.width, 1};
-        if (field->cells)
-            memcpy(cells, dense_cell(field, nav, (yard_cell){row.x, row.y}), row_bytes);
+        if (!field->slots)
+            read_solved_row(field, nav, row, cells);
         finish_cells(field, data, row, cells);
         status = yard_meter(stop, row_bytes * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
@@ -173,8 +179,8 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
     yard_cell cell = yard_nav_local(nav, at);
     uint8_t value[sizeof(float)] = {0};
-    if (field->cells) {
-        memcpy(value, dense_cell(field, nav, cell), yard_field_cell_bytes(field->format));
+    if (!field->slots) {
+        read_solved_row(field, nav, yard_rect_of(cell), value);
     } else {
         uint32_t label = yard_potentials_label(&field->potentials, data->hierarchy, cell);
         if (is_cost)
@@ -196,7 +202,7 @@ yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,
         /* A part at a time, since sorting the tiles down the hierarchy is not metered. */
         bool ok = true;
         for (tiles.count = 0; ok && end < count && tiles.count < LISTED_TILES; end++)
-            ok = field->cells || !yard_bounds_hold(data->grid->bounds, cells[end]) ||
+            ok = !field->slots || !yard_bounds_hold(data->grid->bounds, cells[end]) ||
                  yard_list_tiles_with(&tiles, yard_nav_local(data->grid, cells[end]));
         status = ok ? YARD_OK : YARD_ERR_NOMEM;
         if (ok && tiles.count > 0)

@@ -6,7 +6,7 @@
 typedef enum {
     YARD_GOAL_AT,
     YARD_GOAL_WITHIN, /* `distance` of it, from the unit's nearest cell */
-    YARD_GOAL_AWAY,   /* at least `distance` from it */
+    YARD_GOAL_AWAY,   /* at least `distance` from each of its cells (query/flee) */
 } yard_goal_kind;
 
 enum {
@@ -52,6 +52,12 @@ static inline yard_point yard_goal_point(const yard_goal *goal, size_t index)
 static inline yard_fixed_cost yard_goal_bias(const yard_goal *goal, size_t index)
 {
     return yard_real_to_fixed(goal->bias ? goal->bias[index] : 0, 0.5);
+}
+
+/* Whether a path is for one of its cells, which the result names. */
+static inline bool yard_goal_has_choice(const yard_goal *goal)
+{
+    return goal->cells && goal->kind != YARD_GOAL_AWAY;
 }
 
 static inline bool yard_goal_is_one_cell(const yard_goal *goal)

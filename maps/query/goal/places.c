@@ -33,8 +33,6 @@ void yard_places_trim(yard_places *places)
 
 static yard_disc disc_of_cell(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre)
 {
-    if (goal->kind == YARD_GOAL_AWAY)
-        return yard_disc_nearer_than(nav->layout, centre, goal->distance);
     return goal->kind == YARD_GOAL_WITHIN
                ? yard_disc_within(nav->layout, centre, goal->distance, yard_nav_unit_size(nav))
                : yard_disc_within(nav->layout, centre, 0, 1);
@@ -46,7 +44,7 @@ yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t
     if (!goal->has_positions || goal->kind == YARD_GOAL_AT)
         return disc_of_cell(nav, goal, yard_nav_local(nav, yard_goal_cell(goal, index)));
     return yard_disc_about(nav->layout, yard_point_local(nav, yard_goal_point(goal, index), true),
-                           goal->distance + (goal->kind == YARD_GOAL_AWAY ? -rounding : rounding));
+                           goal->distance + rounding);
 }
 
 bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,

@@ -11,6 +11,7 @@ typedef struct {
     yard_fixed_cost bias; /* of the goal in hand */
     yard_cell from;
     uint64_t component;
+    yard_turn *turn;
     size_t looked_at;
     yard_stop stop;
     /* Neighbours mostly share a local component, so the last answer is kept. */
@@ -32,7 +33,8 @@ static bool add_if_reached(collector *work, yard_cell cell)
             yard_link_edges_join(&nav->link_edges, work->component, yard_nav_component(nav, cell));
     work->last_tile = tile;
     work->last_local = local;
-    return !work->last_was_reached || yard_cell_set_add_biased(work->goals, cell, work->bias);
+    return !work->last_was_reached || (work->turn && !yard_turn_reaches(work->turn, cell)) ||
+           yard_cell_set_add_biased(work->goals, cell, work->bias);
 }
 
 static bool add_cells(void *context, yard_rect cells)
@@ -50,17 +52,15 @@ static bool add_disc(collector *work, size_t index)
 {
     const yard_link_edges *edges = &work->nav->link_edges;
     yard_disc disc = yard_goal_disc(work->nav, work->places->goal, index);
-    bool inside = work->places->goal->kind == YARD_GOAL_WITHIN;
-    if (yard_disc_holds(&disc, work->from) == inside)
+    if (yard_disc_holds(&disc, work->from))
         return add_if_reached(work, work->from);
     work->looked_at += edges->count;
     if (!yard_meter(work->stop, CELL_NS + (size_t)edges->count * LINK_NS))
         return false;
     for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
-        if (yard_disc_holds(&disc, edge->to) == inside && !add_if_reached(work, edge->to))
+        if (yard_disc_holds(&disc, edge->to) && !add_if_reached(work, edge->to))
             return false;
-    return yard_disc_draw(&disc, inside ? YARD_INNER_RIM : YARD_OUTER_RIM,
-                          yard_nav_cells(work->nav), add_cells, work);
+    return yard_disc_draw(&disc, YARD_INNER_RIM, yard_nav_cells(work->nav), add_cells, work);
 }
 
 static bool add_rim_cell(void *context, yard_cell cell)
@@ -106,6 +106,22 @@ static yard_status add_goal(collector *work, size_t index)
     return status == YARD_OK ? status_of(work, add_region(work, region)) : status;
 }
 
+static bool add_safe_place(void *work, yard_cell place)
+{
+    return add_if_reached(work, place);
+}
+
+static yard_status add_safety(collector *work, yard_path_goals *goals)
+{
+    const yard_goal *goal = work->places->goal;
+    goals->has_threats = !yard_is_far_enough(work->nav, goal, work->from);
+    if (!goals->has_threats)
+        return status_of(work, add_if_reached(work, work->from));
+    return status_of(work, yard_threats_find(&goals->threats, work->nav, goal, work->stop) &&
+                               yard_threats_each_on_rim(&goals->threats, work->nav, add_safe_place,
+                                                        work, work->stop));
+}
+
 /* These two set *is_blocked if the unit could stand on none of the goal's own places. */
 static yard_status add_goals(collector *work, bool *is_blocked)
 {
@@ -145,10 +161,12 @@ static yard_status add_area(collector *work, bool *is_blocked)
 static yard_status add_nearest(const collector *work, yard_path_goals *goals)
 {
     yard_nearest_cells *found = &goals->nearest;
-    const yard_places *places = work->places;
-    const yard_nearest_query nearest = {places->centres.items, places->centres.count,
-                                        work->component, places->goal->kind == YARD_GOAL_AWAY,
-                                        work->stop};
+    const yard_cell_list *centres =
+        goals->has_threats ? &goals->threats.centres : &work->places->centres;
+    const yard_nearest_query nearest = {centres->items,  centres->count,
+                                        work->component, goals->has_threats,
+                                        work->stop,      work->turn ? yard_turn_reaches : NULL,
+                                        work->turn};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
@@ -157,18 +175,22 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals)
 }
 
 yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places, bool partial,
-                               yard_cell from, yard_stop stop)
+                               yard_turn *turn, yard_cell from, yard_stop stop)
 {
     collector work = {.nav = places->nav,
                       .places = places,
                       .goals = &goals->cells,
                       .from = from,
+                      .turn = turn,
                       .stop = stop,
                       .component = yard_nav_component(places->nav, from)};
-    if (!yard_cell_set_begin(work.goals, work.nav))
+    if (!yard_cell_set_begin(work.goals, work.nav) || (turn && !yard_turn_begin(turn, from)))
         return YARD_ERR_NOMEM;
-    bool is_blocked;
-    yard_status status = (places->goal->area ? add_area : add_goals)(&work, &is_blocked);
+    bool is_blocked = false;
+    goals->has_threats = false;
+    yard_status status = places->goal->kind == YARD_GOAL_AWAY
+                             ? add_safety(&work, goals)
+                             : (places->goal->area ? add_area : add_goals)(&work, &is_blocked);
     if (status != YARD_OK)
         return status;
     if (yard_cell_set_has_one(work.goals))
@@ -202,7 +224,8 @@ size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell 
     /* A goal that is met has no gap. */
     int64_t min_gap = INT64_MAX;
     int64_t min_bias = INT64_MAX;
-    for (size_t i = 0; goal->cells && i < goal->count && (min_gap || min_bias); i++) {
+    for (size_t i = 0; yard_goal_has_choice(goal) && i < goal->count && (min_gap || min_bias);
+         i++) {
         int64_t bias = yard_goal_bias(goal, i).fixed;
         if (!yard_bounds_hold(nav->bounds, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
             continue;

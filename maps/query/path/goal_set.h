@@ -5,9 +5,11 @@
 #include "maps/query/path_scratch.h"
 
 /* Sets `goals` to cells that can be reached from `from`, a free cell, among which is the
- * best place to end. `places` has been begun. Answers as yard_path_find does. */
+ * best place to end. `places` has been begun. `turn` is NULL unless the move is of one turn.
+ * Answers as yard_path_find does. */
 YARD_MUST_USE yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places,
-                                             bool partial, yard_cell from, yard_stop stop);
+                                             bool partial, yard_turn *turn, yard_cell from,
+                                             yard_stop stop);
 
 /* Notes which of those cells a path ends on, and returns the index of the query's goal there. */
 size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end,

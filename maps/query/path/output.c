@@ -90,8 +90,11 @@ yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *n
     if (query->turn_radius > 0) {
         if (!yard_round_bends(&collider, lines, query->turn_radius, &scratch->rounded, stop))
             return yard_failure(stop);
-        if (yard_path_is_within_budget(query, yard_polyline_cost(plain, &scratch->rounded)))
-            lines = &scratch->rounded;
+        if (yard_path_is_within_budget(query, yard_polyline_cost(plain, &scratch->rounded))) {
+            yard_polyline sharp = scratch->lines;
+            scratch->lines = scratch->rounded;
+            scratch->rounded = sharp;
+        }
     }
     path->cost = yard_polyline_cost(plain, lines);
     if (query->output == YARD_OUTPUT_COST)

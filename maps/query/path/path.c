@@ -8,15 +8,20 @@
  *        fast       the hierarchy's tables, then unpacking        hierarchy/plan.h, fast.h
  *   4. A turn cost or a variation restyles a path on the grid (style/style.h).
  *   5. The path is written as cells, waypoints or points (output.h), with its true ends (ends.h).
- *   6. If it is over the budget, an exact search has the last word. */
+ *   6. If it is over the budget, an exact search has the last word.
+ *   7. If it passes a zone of control or a threat that it should not, steps 3 to 6 are done again
+ *      on a grid that has those closed (avoid.h). */
 #include "maps/query/path/path.h"
 
+#include "maps/cache/closed.h"
+#include "maps/query/path/avoid.h"
 #include "maps/query/path/ends.h"
 #include "maps/query/path/fast.h"
 #include "maps/query/path/goal_set.h"
 #include "maps/query/path/in_plane.h"
 #include "maps/query/path/output.h"
 #include "maps/query/path/style/style.h"
+#include "maps/query/path/trace.h"
 #include "maps/query/searcher.h"
 
 /* In `fast`, only a short path's turns or variety are searched exactly, and not for long. */
@@ -45,6 +50,16 @@ static void note_end(const trip *work, yard_cell end)
 {
     work->path->goal = yard_goal_set_end(&work->scratch->goals, &work->searcher->places, end,
                                          work->searcher->stop);
+}
+
+static yard_turn *turn_of(const trip *work)
+{
+    return work->query->one_turn ? &work->scratch->turn : NULL;
+}
+
+static bool can_breach(const yard_nav_grid *nav)
+{
+    return nav->rules.profile->traits.profile.breaches;
 }
 
 /* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
@@ -97,7 +112,7 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     const yard_path_query *query = work->query;
     work->path->cost = yard_table_to_real(plan->distance);
     note_end(work, plan->end);
-    return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 &&
+    return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_path_avoids(query) &&
            !yard_nav_has_wall_margin(nav) &&
            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
            yard_path_is_within_budget(query, work->path->cost);
@@ -119,13 +134,15 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
     yard_exact_input input = yard_exact_input_of(data);
     yard_status status;
-    if (query->mode == YARD_MODE_EXACT)
+    if (query->mode == YARD_MODE_EXACT || !data->hierarchy)
         status = yard_exact_find(&searcher->exact, &input, &request, runs);
     else if (!yard_plan_make(&searcher->plan, data->hierarchy, data->link_graph, start, goals,
                              work->searcher->stop))
         return yard_failure(work->searcher->stop);
-    else if (answer_from_tables(work, &searcher->plan, start))
-        return YARD_OK;
+    else if (answer_from_tables(work, &searcher->plan, start)) /* breaches need the path too */
+        return can_breach(nav)
+                   ? yard_fast_run_path(&searcher->plan, &searcher->exact, data, &request, runs)
+                   : YARD_OK;
     else
         status = yard_fast_run_path(&searcher->plan, &searcher->exact, data, &request, runs);
 
@@ -145,23 +162,50 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     return status == YARD_OK ? finish(work, nav->without_margin, start) : status;
 }
 
-static yard_status find_from(const trip *work, yard_cell start)
+/* The `run` of a yard_route_search. */
+static yard_status find_route(const void *context, const yard_nav_data *data, yard_cell start)
 {
+    trip on_data = *(const trip *)context;
+    on_data.data = data;
+    const trip *work = &on_data;
     yard_path_goals *goals = &work->scratch->goals;
-    yard_status status = yard_goal_set_find(goals, &work->searcher->places, work->query->partial,
-                                            start, work->searcher->stop);
-    *work->path = (yard_path){.is_partial = status == YARD_OK && goals->is_partial};
-    if (status != YARD_OK)
-        return status;
+    *work->path = (yard_path){.is_partial = goals->is_partial};
     if (work->query->mode == YARD_MODE_ANY_ANGLE)
         return yard_find_in_plane(work->data, work->searcher, work->query, start, work->path);
-    status = find_on_grid(work, start);
+    yard_status status = find_on_grid(work, start);
     if (status != YARD_OVER_BUDGET || work->query->output != YARD_OUTPUT_SMOOTH ||
         !yard_cell_set_is_biased(&goals->cells))
         return status;
     /* Smoothing did not bring the favoured goal within the budget, but the nearest may be. */
     yard_cell_set_drop_bias(&goals->cells);
     return find_on_grid(work, start);
+}
+
+/* To a path that was found with this status. */
+static yard_status add_breaches(const trip *work, yard_cell start, yard_status status)
+{
+    const yard_nav_grid *nav = work->data->grid;
+    const yard_stop stop = work->searcher->stop;
+    if (status != YARD_OK || !can_breach(nav))
+        return status;
+    return yard_trace_path(work->scratch, nav, work->query, start, stop) &&
+                   yard_trace_breaches(work->scratch, nav, work->path, stop)
+               ? YARD_OK
+               : yard_failure(stop);
+}
+
+static yard_status find_from(const trip *work, yard_cell start)
+{
+    yard_status status =
+        yard_goal_set_find(&work->scratch->goals, &work->searcher->places, work->query->partial,
+                           turn_of(work), start, work->searcher->stop);
+    if (status != YARD_OK)
+        return status;
+    status = yard_path_avoids(work->query)
+                 ? yard_route_avoiding(work->data, work->searcher, work->query, start,
+                                       (yard_route_search){find_route, work})
+                 : find_route(work, work->data, start);
+    return add_breaches(work, start, status);
 }
 
 /* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
@@ -176,7 +220,7 @@ static yard_status keep_best_exits(const trip *work, yard_cell_list *exits)
         if (yard_stop_asked(work->searcher->stop))
             return YARD_STOPPED;
         status = yard_goal_set_find(goals, &work->searcher->places, work->query->partial,
-                                    exits->items[i], work->searcher->stop);
+                                    turn_of(work), exits->items[i], work->searcher->stop);
         if (status >= YARD_STOPPED)
             return status;
         int64_t gap = work->query->goal.kind == YARD_GOAL_AWAY ? -goals->gap : goals->gap;
@@ -228,7 +272,8 @@ static yard_status find_from_own_cell(const trip *work, yard_cell start)
     const yard_stop stop = work->searcher->stop;
     yard_status status = yard_ends_try_standing(work->scratch, nav, work->query, work->path, stop);
     if (status == YARD_OK)
-        return yard_output_lines(work->scratch, nav, work->query, work->path, stop);
+        return add_breaches(work, start,
+                            yard_output_lines(work->scratch, nav, work->query, work->path, stop));
     return status == YARD_GAVE_UP ? find_from(work, start) : status;
 }
 
@@ -271,10 +316,16 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         (query->mode == YARD_MODE_ANY_ANGLE && !data->corners) ||
         yard_path_why_unsupported(data, query))
         return YARD_ERR_INVALID;
-    if (!yard_bounds_hold(nav->bounds, query->from))
+    if (!yard_bounds_hold(nav->bounds, query->from) ||
+        (query->goal.kind == YARD_GOAL_AWAY && !yard_threats_are_inside(nav, &query->goal)))
         return YARD_OUT_OF_BOUNDS;
     const trip work = {data, query, searcher, &searcher->path, path};
     yard_status status = yard_places_begin(&searcher->places, nav, &query->goal, searcher->stop);
+    yard_nav_data *closed = NULL;
+    if (status == YARD_OK && query->one_turn)
+        status = yard_nav_open_without_zones(data, YARD_NAV_GRID_ONLY, searcher->stop, &closed);
+    work.scratch->turn.open = nav;
+    work.scratch->turn.closed = closed ? closed->grid : NULL;
     if (status == YARD_OK)
         status = query->goal.needs_sight && yard_places_extent(&searcher->places) > MUCH_TO_SEE
                      ? find_into_sight(&work)
@@ -283,6 +334,7 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
     if (status == YARD_OK && query->goal.needs_sight &&
         (searcher->places.obstacles.out_of_memory || yard_stop_asked(searcher->stop)))
         status = yard_failure(searcher->stop);
+    yard_nav_close(closed);
     yard_places_trim(&searcher->places);
     return status;
 }
@@ -291,7 +343,8 @@ yard_status yard_path_exists(const yard_nav_data *data, yard_searcher *searcher,
                              yard_absolute_cell from, const yard_goal *goal)
 {
     yard_status status = yard_places_begin(&searcher->places, data->grid, goal, searcher->stop);
-    return status == YARD_OK ? yard_goal_set_find(&searcher->path.goals, &searcher->places, false,
-                                                  yard_nav_local(data->grid, from), searcher->stop)
-                             : status;
+    return status == YARD_OK
+               ? yard_goal_set_find(&searcher->path.goals, &searcher->places, false, NULL,
+                                    yard_nav_local(data->grid, from), searcher->stop)
+               : status;
 }

@@ -32,8 +32,9 @@ typedef struct {
     yard_point from_point;
     yard_mode mode;
     yard_output output;
-    bool partial; /* if need be, end as near to the goal as can be reached; or as far away */
-    bool escape;  /* from a blocked start, begin at the nearest free cell on its side of fences */
+    bool partial;  /* if need be, end as near to the goal as can be reached; or as far away */
+    bool escape;   /* from a blocked start, begin at the nearest free cell on its side of fences */
+    bool one_turn; /* a zone of control ends the move; not with YARD_MODE_ANY_ANGLE */
     bool has_budget;
     double max_cost;
     double turn_cost;   /* for each 45°, or 60° on hexes, in choosing the path */
@@ -60,6 +61,8 @@ typedef struct {
     size_t point_count;
     const yard_path_link *links;
     size_t link_count;
+    const yard_breach *breaches;
+    size_t breach_count;
     size_t goal; /* an index in the goal's `cells` */
     bool is_partial;
     /* Its first point is the query's `from_point`, and its last is that of its goal. */

@@ -20,7 +20,7 @@ yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher
         return YARD_START_BLOCKED;
     yard_nearest_cells *nearest = &searcher->path.goals.nearest;
     if (!yard_nearest_find(nearest, nav,
-                           &(yard_nearest_query){&centre, 1, component, false, searcher->stop}))
+                           &(yard_nearest_query){&centre, 1, component, .stop = searcher->stop}))
         return yard_failure(searcher->stop);
     if (nearest->cells.count == 0)
         return YARD_UNREACHABLE;

@@ -2,6 +2,7 @@
 #include "maps/cache/nav_data_internal.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/probes/probes.h"
+#include "maps/query/probes/zone_watch.h"
 
 enum { LEG_NS = 100 };
 
@@ -20,10 +21,17 @@ static int64_t walk_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
     return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).cost.fixed;
 }
 
-static int64_t leg_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+static int64_t leg_cost(const yard_nav_grid *nav, yard_zone_watch *zones, yard_cell from,
+                        yard_cell to)
 {
     const yard_link_edges *edges = &nav->link_edges;
     int64_t min = walk_cost(nav, from, to);
+    bool is_walkable = min != INT64_MAX;
+    const yard_segment line = {yard_plane_centre(nav->layout, from),
+                               yard_plane_centre(nav->layout, to)};
+    if (!yard_zone_watch_leg(zones, line, &is_walkable))
+        return INT64_MAX;
+    min = is_walkable ? min : INT64_MAX;
     yard_link_edge_span leaving = yard_link_edges_from(edges, from);
     for (uint32_t i = leaving.first; i < leaving.end; i++)
         if (yard_cell_equal(edges->items[i].to, to) &&
@@ -33,17 +41,20 @@ static int64_t leg_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 }
 
 yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cell *cells,
-                              size_t count, yard_stop stop)
+                              size_t count, bool one_turn, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     yard_verdict verdict = {0};
     if (count > 0 && yard_nav_grid_reach(nav, cells[0], cells[0]) != YARD_OK)
         return verdict;
+    yard_zone_watch zones = {0};
+    if (one_turn && count > 0)
+        zones = (yard_zone_watch){nav, .at = yard_nav_local(nav, cells[0])};
     for (; verdict.broken_at + 1 < count; verdict.broken_at++) {
         const yard_absolute_cell *leg = cells + verdict.broken_at;
         int64_t fixed =
             yard_bounds_hold(nav->bounds, leg[1])
-                ? leg_cost(nav, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
+                ? leg_cost(nav, &zones, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
         if (fixed == INT64_MAX || !yard_meter(stop, LEG_NS + (size_t)(abs(leg[1].x - leg[0].x) +
                                                                       abs(leg[1].y - leg[0].y))))

@@ -1,5 +1,6 @@
 /* Checks a path in the plane by the rules that made it (maps/nav/collider.h). */
 #include "maps/query/probes/probes.h"
+#include "maps/query/probes/zone_watch.h"
 #include "maps/query/searcher.h"
 #include "maps/search/visibility/any_angle.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     yard_stop stop;
     bool has_backed_out; /* the next two are found only if a leg needs them */
     backed_out start, end;
+    yard_zone_watch zones;
 } checker;
 
 static yard_segment leg_of(const yard_polyline *path, size_t leg)
@@ -79,6 +81,8 @@ static bool choose_way(checker *work, size_t leg)
                     yard_collider_ns(&work->collider, yard_distance(line.from, line.to))))
         return false;
     bool is_walkable = can_walk(work, leg) || yard_is_step_through_pinch(nav, line);
+    if (!yard_zone_watch_leg(&work->zones, line, &is_walkable))
+        return false;
     to->link_edge = yard_cheapest_way(nav, line, is_walkable);
     return is_walkable || to->link_edge != YARD_WALKED;
 }
@@ -93,11 +97,26 @@ static bool can_start(const checker *work)
            (work->has_true_ends && yard_access_choose(nav, start, &cell, work->stop) == YARD_OK);
 }
 
-static yard_verdict check_legs(const yard_nav_grid *nav, bool is_any_angle, yard_polyline *path,
-                               bool has_true_ends, yard_stop stop)
+static yard_zone_watch watch_over(const yard_nav_grid *nav, const yard_polyline *path,
+                                  bool has_true_ends, yard_stop stop)
 {
-    checker work = {yard_collider_for_replies(nav, is_any_angle), path, has_true_ends,
+    yard_zone_watch zones = {nav, .at = yard_plane_cell(nav->layout, path->items[0].point)};
+    for (size_t end = 0; has_true_ends && end < 2; end++) {
+        yard_point point = path->items[end * (path->count - 1)].point;
+        yard_cell *place = &zones.ends[zones.end_count];
+        zones.end_count += yard_access_choose(nav, point, place, stop) == YARD_OK &&
+                           !yard_cell_equal(*place, yard_plane_cell(nav->layout, point));
+    }
+    return zones;
+}
+
+static yard_verdict check_legs(const yard_nav_grid *nav, bool is_any_angle, yard_polyline *path,
+                               const yard_points_check *check, yard_stop stop)
+{
+    checker work = {yard_collider_for_replies(nav, is_any_angle), path, check->has_positions,
                     .stop = stop};
+    if (check->one_turn)
+        work.zones = watch_over(nav, path, check->has_positions, stop);
     size_t leg = 0;
     if (!can_start(&work))
         return (yard_verdict){0};
@@ -140,14 +159,15 @@ static yard_verdict better_of(yard_verdict a, yard_verdict b)
 
 static yard_verdict check_part(const yard_nav_grid *nav, yard_polyline part, yard_stop stop)
 {
-    yard_verdict verdict = check_legs(nav, false, &part, true, stop);
+    yard_verdict verdict =
+        check_legs(nav, false, &part, &(yard_points_check){.has_positions = true}, stop);
     verdict.cost = verdict.is_valid ? yard_polyline_cost(nav, &part) : 0;
     return verdict;
 }
 
 /* In world coordinates, the cells or waypoints of a path are points too, between its true ends. */
 static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *scratch,
-                                  yard_verdict *verdict, yard_stop stop)
+                                  bool one_turn, yard_verdict *verdict, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     const yard_polyline *path = &scratch->lines;
@@ -165,7 +185,7 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
     const size_t starts[] = {0, first, end - 1};
     const yard_verdict parts[] = {
         check_part(nav, (yard_polyline){path->items, .count = first + 1}, stop),
-        yard_check_cells(data, scratch->points.items, end - first, stop),
+        yard_check_cells(data, scratch->points.items, end - first, false, stop),
         check_part(nav, (yard_polyline){path->items + end - 1, .count = path->count - end + 1},
                    stop)};
     yard_verdict whole = {.is_valid = true};
@@ -173,6 +193,17 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
         whole = (yard_verdict){.is_valid = parts[i].is_valid,
                                .broken_at = starts[i] + parts[i].broken_at,
                                .cost = whole.cost + parts[i].cost};
+    const size_t legs = whole.is_valid ? path->count - 1 : whole.broken_at;
+    yard_zone_watch zones = one_turn ? watch_over(nav, path, true, stop) : (yard_zone_watch){0};
+    for (size_t leg = 0; one_turn && leg < legs; leg++) {
+        bool is_walk = yard_cheapest_way(nav, leg_of(path, leg), false) == YARD_WALKED;
+        bool is_walkable = is_walk;
+        if (!yard_zone_watch_leg(&zones, leg_of(path, leg), &is_walkable) ||
+            is_walkable != is_walk) {
+            whole = (yard_verdict){.broken_at = leg};
+            break;
+        }
+    }
     *verdict = better_of(*verdict, whole);
     return YARD_OK;
 }
@@ -198,15 +229,15 @@ yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher
         return YARD_OUT_OF_BOUNDS;
     bool is_point =
         yard_unit_is_square(nav) && check->has_mode && check->mode == YARD_MODE_ANY_ANGLE;
-    *verdict = check_legs(nav, is_point, path, check->has_positions, stop);
+    *verdict = check_legs(nav, is_point, path, check, stop);
     if (!verdict->is_valid && yard_unit_is_square(nav) && !check->has_mode &&
         may_be_any_angle(nav, path))
-        *verdict = better_of(*verdict, check_legs(nav, true, path, check->has_positions, stop));
+        *verdict = better_of(*verdict, check_legs(nav, true, path, check, stop));
     yard_status status = YARD_OK;
     if (verdict->is_valid)
         verdict->cost = yard_polyline_cost(nav, path);
     else if (check->has_positions && !is_point)
-        status = check_as_cells(data, &searcher->path, verdict, stop);
+        status = check_as_cells(data, &searcher->path, check->one_turn, verdict, stop);
     if (!verdict->is_valid && yard_stop_asked(stop))
         return YARD_STOPPED;
     if (status != YARD_OK || path->count == check->count)

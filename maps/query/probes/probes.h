@@ -46,7 +46,7 @@ typedef struct {
 
 /* Each leg must be a straight run of allowed steps, or a link. It is not valid if it is stopped. */
 yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cell *cells,
-                              size_t count, yard_stop stop);
+                              size_t count, bool one_turn, yard_stop stop);
 
 /* The points of a smooth or any-angle path, as a yard_path has them. */
 typedef struct {
@@ -56,6 +56,7 @@ typedef struct {
     /* That of its query. Without it, the path is taken as any-angle if it could be. */
     bool has_mode;
     yard_mode mode;
+    bool one_turn; /* it may not go on from a zone of control, but for one that it starts in */
 } yard_points_check;
 
 /* Each leg must be a line that the unit has room for, or a link. It sets *verdict on YARD_OK, and

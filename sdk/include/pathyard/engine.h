@@ -81,6 +81,9 @@ typedef struct {
     pathyard_point to_position; /* in place of `to` or, with a `distance`, of `away_from` */
     const pathyard_point *goal_positions; /* if not NULL, a list in place of that */
     size_t goal_position_count;           /* and of any `bias` */
+    const pathyard_cell *threats;         /* if not NULL, the list for `away_from` */
+    size_t threat_count;
+    bool one_turn;
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,

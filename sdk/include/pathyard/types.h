@@ -38,6 +38,11 @@ typedef struct {
     size_t at; /* it is the leg from points[at] to points[at + 1] */
 } pathyard_link;
 
+typedef struct {
+    const char *name;  /* of the area */
+    pathyard_point at; /* a cell, or a position in world coordinates */
+} pathyard_breach;
+
 /* The answer to one query; what its `op` does not give is 0. Releases add fields at the end. */
 typedef struct {
     pathyard_status status;
@@ -51,6 +56,8 @@ typedef struct {
     size_t link_count;
     const pathyard_field *field; /* already fetched from Redis */
     pathyard_point position;     /* in place of `cell`, in world coordinates */
+    const pathyard_breach *breaches;
+    size_t breach_count;
 } pathyard_answer;
 
 #endif

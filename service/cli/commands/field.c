@@ -20,8 +20,9 @@ static json_t *field_job(const yard_question *question)
 {
     const yard_call *call = question->call;
     const char *misuse = NULL;
-    if ((question->cell_count == 0) != !!yard_call_option(call, "to-area"))
-        misuse = "expected a world or --map FILE, and at least one goal or else --to-area";
+    if ((question->cell_count == 0) != yard_question_has_goal_flag(question))
+        misuse = "expected a world or --map FILE, and at least one goal or else --to-area or "
+                 "--away-from";
     else if (yard_call_option(call, "at") &&
              (yard_call_option(call, "png") || yard_call_option(call, "draw")))
         misuse = "--at stores no field to draw";

@@ -81,11 +81,11 @@ static json_t *pair_job(const yard_question *question)
 {
     const yard_call *call = question->call;
     const yard_op *op = call->command == &yard_command_path ? &yard_op_path : &yard_op_reach;
-    bool has_area = yard_call_option(call, "to-area");
-    if (has_area ? question->cell_count != 1
+    bool has_goal = yard_question_has_goal_flag(question);
+    if (has_goal ? question->cell_count != 1
                  : question->cell_count < 2 || (op == &yard_op_reach && question->cell_count > 2)) {
         yard_call_misuse(call, "expected a world or --map FILE, and %s",
-                         has_area ? "one cell with --to-area" : "two cells");
+                         has_goal ? "one cell with --to-area or --away-from" : "two cells");
         return NULL;
     }
     json_t *from = yard_question_numbers(question, question->cells[0], 2);

@@ -51,6 +51,12 @@ static const twin paths[] = {
      .query = {.from = {1, 1}, .to = {30, 9}, .turn_cost = 40, .mode = PATHYARD_EXACT}},
     {"{'queries':[{'from':[1,1],'away_from':[2,0],'distance':9}],'output':'cost'}",
      .query = {.from = {1, 1}, .away_from = {2, 0}, .distance = 9, .output = PATHYARD_COST}},
+    {"{'queries':[{'from':[1,1],'away_from':[[2,0],[1,9]],'distance':9}]}",
+     .query = {.from = {1, 1},
+               LIST(pathyard_cell, threats, threat_count, {2, 0}, {1, 9}),
+               .distance = 9}},
+    {"{'queries':[{'from':[1,38],'to':[8,38]}],'one_turn':true}",
+     .query = {.from = {1, 38}, .to = {8, 38}, .one_turn = true}},
     {"{'queries':[{'from':[1,1],'to':[2,1]}],'max_cost':0}",
      .query = {.from = {1, 1}, .to = {2, 1}, .max_cost = PATHYARD_ZERO}},
 };
@@ -402,6 +408,7 @@ static int open_world(void **state)
     json_t *edit = parse("{'op':'world.create','world':'w','width':40,'height':40,'fill':1,"
                          "'cell_size':8,'offset':[100,-3],"
                          "'changes':[{'do':'paint','rect':[20,0,1,30],'terrain':0},"
+                         "{'do':'area','name':'z','rect':[4,36,1,4],'stop':true},"
                          "{'do':'area','name':'a','rect':[7,5,1,1],'penalty':0}]}");
     char *text = json_dumps(edit, 0);
     bool ok = pathyard_engine_edit(*state, text, NULL, 0);

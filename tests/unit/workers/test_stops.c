@@ -66,6 +66,7 @@ bool __wrap_yard_job_should_stop(void *context)
 #define HALL                                                                                       \
     "\"changes\":[{\"do\":\"area\",\"name\":\"hall\",\"rect\":[124,63,3,3],\"block\":true}]"
 #define BIASED "\"to_any\":[[128,68],[3,3]],\"bias\":[0.5,900]"
+#define THREATS "\"away_from\":[[1,0],[1,1],[0,1]]"
 #define MATRIX                                                                                     \
     "\"op\":\"matrix\",\"sources\":[[1,1],[2,2],[128,68]],\"targets\":[[128,68],[127,67],[2,1]]"
 
@@ -98,6 +99,18 @@ static const struct row {
     {"escape", .job = "\"op\":\"path\",\"escape\":true,\"partial\":true,\"queries\":[{\"from\":[64,"
                       "34],\"to\":[65,35]}]"},
     {"what if", PATH ",\"changes\":[{\"do\":\"paint\",\"rect\":[20,20,9,30],\"terrain\":0}]",
+     .has_links = true},
+    {"one turn",
+     .job = PATH
+     ",\"one_turn\":true,\"changes\":[{\"do\":\"area\",\"name\":\"z\",\"stop\":true,\"rect\":[20,0,"
+     "2,60]},{\"do\":\"area\",\"name\":\"y\",\"stop\":true,\"cells\":[[1,1]]}]"},
+    {"breach", .job = PATH
+               ",\"changes\":[{\"do\":\"profile\",\"name\":\"default\",\"breach\":true},{\"do\":"
+               "\"area\",\"name\":\"a\",\"block\":true,\"breach_cost\":0,\"rect\":[20,0,1,70]}]"},
+    {"flight", .job = "\"op\":\"path\",\"queries\":[{\"from\":[0,0]," THREATS ",\"distance\":9}]"},
+    {"flee field",
+     "\"op\":\"field\",\"partial\":true,\"queries\":[{" THREATS
+     ",\"distance\":9},{\"away_from\":[60,31],\"distance\":4}]",
      .has_links = true},
     {"fast field", .job = FIELD},
     {"field by links", FIELD ",\"format\":\"cost\"", .has_links = true},

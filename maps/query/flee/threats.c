@@ -1,0 +1,175 @@
+/* The near places are a union of discs, which may be many and large. So a box is halved only while
+ * some disc's edge crosses it and none holds all of it. */
+#include "maps/query/flee/threats.h"
+
+#include <stdlib.h>
+
+#include "maps/nav/body.h"
+#include "maps/nav/line.h"
+
+enum { GAP_NS = 10, BOX_NS = 40, CELL_NS = 10 };
+
+void yard_threats_clear(yard_threats *threats)
+{
+    free(threats->centres.items);
+    yard_cell_set_clear(&threats->near);
+    yard_cell_set_clear(&threats->avoided);
+    free(threats->candidates.items);
+    *threats = (yard_threats){0};
+}
+
+bool yard_threats_are_inside(const yard_nav_grid *nav, const yard_goal *goal)
+{
+    for (size_t i = 0; i < yard_goal_count(goal); i++)
+        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+            return false;
+    return true;
+}
+
+static yard_threat threat_at(const yard_nav_grid *nav, const yard_goal *goal, size_t index)
+{
+    yard_threat threat = {.cell = yard_nav_local(nav, yard_goal_cell(goal, index))};
+    if (goal->has_positions)
+        threat.point = yard_point_local(nav, yard_goal_point(goal, index), true);
+    return threat;
+}
+
+/* Squares of distances: no place in a box is nearer to a threat than `min`, or farther than `max`.
+ * Of one place they are equal. */
+typedef struct {
+    double min, max;
+} gaps;
+
+static gaps gaps_in_plane(yard_grid grid, yard_point from, yard_rect box)
+{
+    yard_point first = yard_plane_centre(grid, (yard_cell){box.x, box.y});
+    yard_point last =
+        yard_plane_centre(grid, (yard_cell){box.x + box.width - 1, box.y + box.height - 1});
+    double shift = yard_grid_is_hex(grid) && yard_rect_area(box) > 1 ? 1 : 0;
+    yard_point half = {fabs(last.x - first.x) / 2 + shift, fabs(last.y - first.y) / 2 + shift};
+    yard_point apart = {fabs((first.x + last.x) / 2 - from.x),
+                        fabs((first.y + last.y) / 2 - from.y)};
+    yard_point nearest = {apart.x > half.x ? apart.x - half.x : 0,
+                          apart.y > half.y ? apart.y - half.y : 0};
+    yard_point farthest = yard_point_plus(apart, half, 1);
+    return (gaps){yard_dot(nearest, nearest), yard_dot(farthest, farthest)};
+}
+
+static inline gaps gaps_of(yard_grid grid, const yard_goal *goal, yard_threat threat, yard_rect box)
+{
+    return goal->has_positions ? gaps_in_plane(grid, threat.point, box)
+                               : (gaps){(double)yard_gap_to_box(grid, threat.cell, box),
+                                        (double)yard_gap_across_box(grid, threat.cell, box)};
+}
+
+static double safe_gap(const yard_goal *goal)
+{
+    const double rounding = goal->has_positions ? 1e-10 : 0;
+    double distance = fmax(goal->distance - rounding, 0);
+    return distance * distance;
+}
+
+bool yard_is_far_enough(const yard_nav_grid *nav, const yard_goal *goal, yard_cell place)
+{
+    double safe = safe_gap(goal);
+    for (size_t i = 0; i < yard_goal_count(goal); i++)
+        if (gaps_of(nav->layout, goal, threat_at(nav, goal, i), yard_rect_of(place)).min < safe)
+            return false;
+    return true;
+}
+
+typedef struct {
+    yard_threats *threats;
+    const yard_nav_grid *nav;
+    const yard_goal *goal;
+    double safe_gap;
+    yard_stop stop;
+} division;
+
+/* The threats that can matter to the box are the candidates from `first` to before `end`. */
+static bool add_near(const division *work, yard_rect box, size_t first, size_t end)
+{
+    yard_threats *threats = work->threats;
+    if (!yard_meter(work->stop, BOX_NS + (end - first) * GAP_NS) ||
+        !YARD_RESERVE(threats->candidates, 2 * end - first))
+        return false;
+    size_t kept = end;
+    for (size_t i = first; i < end; i++) {
+        yard_threat threat = threats->candidates.items[i];
+        gaps apart = gaps_of(work->nav->layout, work->goal, threat, box);
+        if (apart.max < work->safe_gap)
+            return yard_meter(work->stop, yard_rect_area(box) / YARD_TILE * CELL_NS) &&
+                   yard_cell_set_add_rect(&threats->near, box, NULL, (yard_fixed_cost){0});
+        if (apart.min < work->safe_gap)
+            threats->candidates.items[kept++] = threat;
+    }
+    return kept == end || (add_near(work, yard_block_half(box, 0), end, kept) &&
+                           add_near(work, yard_block_half(box, 1), end, kept));
+}
+
+static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_stop stop)
+{
+    yard_body body;
+    yard_body_make(&body, nav);
+    for (size_t i = 0; i < threats->centres.count; i++) {
+        for (int part = 0; part < yard_body_count(&body); part++) {
+            yard_cell place = yard_body_place(&body, threats->candidates.items[i].cell, part);
+            if (yard_is_free(nav, place.x, place.y) && !yard_cell_set_add(&threats->avoided, place))
+                return false;
+        }
+        if (!yard_meter(stop, (size_t)yard_body_count(&body) * CELL_NS))
+            return false;
+    }
+    return true;
+}
+
+bool yard_threats_find(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
+                       yard_stop stop)
+{
+    size_t count = yard_goal_count(goal);
+    if (!YARD_RESERVE(threats->centres, count) || !YARD_RESERVE(threats->candidates, count) ||
+        !yard_cell_set_begin(&threats->near, nav) || !yard_cell_set_begin(&threats->avoided, nav))
+        return false;
+    threats->centres.count = count;
+    for (size_t i = 0; i < count; i++) {
+        yard_threat threat = threats->candidates.items[i] = threat_at(nav, goal, i);
+        threats->centres.items[i] =
+            goal->has_positions ? yard_plane_cell(nav->layout, threat.point) : threat.cell;
+    }
+    return add_near(&(division){threats, nav, goal, safe_gap(goal), stop}, yard_nav_cells(nav), 0,
+                    count) &&
+           add_avoided(threats, nav, stop);
+}
+
+typedef struct {
+    const yard_cell_set *near;
+    const yard_nav_grid *nav;
+    bool (*visit)(void *context, yard_cell place);
+    void *context;
+} rim_visit;
+
+static bool visit_if_safe(const rim_visit *work, yard_cell place)
+{
+    return yard_cell_set_holds(work->near, place) || !yard_is_free(work->nav, place.x, place.y) ||
+           work->visit(work->context, place);
+}
+
+static bool visit_neighbours(void *work, yard_cell place)
+{
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+        if (!visit_if_safe(work, yard_cell_moved(place, direction, 1)))
+            return false;
+    return true;
+}
+
+bool yard_threats_each_on_rim(const yard_threats *threats, const yard_nav_grid *nav,
+                              bool (*visit)(void *context, yard_cell place), void *context,
+                              yard_stop stop)
+{
+    rim_visit work = {&threats->near, nav, visit, context};
+    const yard_link_edges *edges = &nav->link_edges;
+    for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
+        if (yard_cell_set_holds(&threats->near, edge->from) && !visit_if_safe(&work, edge->to))
+            return false;
+    return yard_cell_set_each_on_rim(&threats->near, visit_neighbours, &work, stop);
+}

@@ -1,0 +1,153 @@
+#include "maps/query/path/trace.h"
+
+#include "maps/nav/body.h"
+#include "maps/nav/fixed_cost.h"
+#include "maps/nav/line_walk.h"
+
+enum { PLACE_NS = 20, PART_NS = 3, NAME_NS = 10 };
+
+static bool add_place(yard_cell_list *trace, const yard_nav_grid *nav, yard_cell place,
+                      yard_stop stop)
+{
+    if (!yard_rect_holds(yard_nav_cells(nav), place) ||
+        (trace->count > 0 && yard_cell_equal(trace->items[trace->count - 1], place)))
+        return true;
+    return YARD_PUSH(*trace, place) && yard_meter(stop, PLACE_NS);
+}
+
+static bool trace_runs(yard_cell_list *trace, const yard_nav_grid *nav, const yard_run_path *path,
+                       yard_cell at, yard_stop stop)
+{
+    for (size_t i = 0; i < path->runs.count; i++) {
+        yard_run run = path->runs.items[i];
+        yard_run step = run.direction == YARD_LINK_EDGE ? run : (yard_run){run.direction, 1};
+        for (int32_t left = yard_run_steps(run); left > 0; left--) {
+            at = yard_run_end(nav, at, step);
+            if (!add_place(trace, nav, at, stop))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool trace_lines(yard_cell_list *trace, const yard_nav_grid *nav, const yard_polyline *path,
+                        yard_stop stop)
+{
+    if (!add_place(trace, nav, yard_plane_cell(nav->layout, path->items[0].point), stop))
+        return false;
+    for (size_t i = 1; i < path->count; i++) {
+        const yard_bend *to = &path->items[i];
+        yard_point from = to->link_edge == YARD_WALKED ? to[-1].point : to->point;
+        yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to->point);
+        do {
+            if (!add_place(trace, nav, walk.cell, stop))
+                return false;
+        } while (yard_line_walk_next(&walk));
+    }
+    return true;
+}
+
+bool yard_trace_path(yard_path_scratch *scratch, const yard_nav_grid *nav,
+                     const yard_path_query *query, yard_cell start, yard_stop stop)
+{
+    yard_cell_list *trace = &scratch->trace;
+    trace->count = 0;
+    return yard_path_is_in_plane(query) ? trace_lines(trace, nav, &scratch->lines, stop)
+                                        : add_place(trace, nav, start, stop) &&
+                                              trace_runs(trace, nav, &scratch->runs, start, stop);
+}
+
+typedef struct {
+    const yard_mask *mask;
+    yard_cell corner;
+} placed_mask;
+
+typedef struct {
+    const yard_nav_grid *nav;
+    yard_path_scratch *scratch;
+    yard_stop stop;
+    yard_body body;
+    /* The masks of breached areas that the unit can cover from the tile in hand, and has not yet.
+     */
+    YARD_ARRAY(placed_mask) masks;
+    bool has_failed;
+} breach_search;
+
+static void note_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    breach_search *work = context;
+    yard_meter_only(work->stop, PLACE_NS);
+    if (yard_area_state_for(mask->feature, &work->nav->rules) == YARD_AREA_BREACHED)
+        work->has_failed |= !YARD_PUSH(work->masks, (placed_mask){mask, corner});
+}
+
+static bool covers(const yard_body *body, yard_cell place, placed_mask area)
+{
+    yard_rect tile = yard_tile_cells(yard_tile_of(area.corner));
+    for (int part = 0; part < yard_body_count(body); part++) {
+        yard_cell cell = yard_body_cell(body, place, part);
+        if (yard_rect_holds(tile, cell) &&
+            area.mask->rows[cell.y - tile.y] >> (cell.x - tile.x) & 1)
+            return true;
+    }
+    return false;
+}
+
+/* Areas that are entered at once go in order of name. */
+static bool add_breach(breach_search *work, yard_breach added)
+{
+    yard_breach_list *list = &work->scratch->breaches;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, added.name) == 0)
+            return true;
+    if (!YARD_PUSH(*list, added))
+        return false;
+    yard_breach *slot = &list->items[list->count - 1];
+    for (; slot > list->items && slot[-1].at.x == added.at.x && slot[-1].at.y == added.at.y &&
+           strcmp(slot[-1].name, added.name) > 0;
+         slot--)
+        slot[0] = slot[-1];
+    *slot = added;
+    return true;
+}
+
+static bool breach_at(breach_search *work, yard_cell place)
+{
+    for (size_t i = work->masks.count; i-- > 0;) {
+        placed_mask area = work->masks.items[i];
+        if (!yard_meter(work->stop, (size_t)yard_body_count(&work->body) * PART_NS))
+            return false;
+        if (!covers(&work->body, place, area))
+            continue;
+        work->masks.items[i] = work->masks.items[--work->masks.count];
+        if (!add_breach(work, (yard_breach){area.mask->feature->name,
+                                            yard_nav_absolute(work->nav, place)}) ||
+            !yard_meter(work->stop, work->scratch->breaches.count * NAME_NS))
+            return false;
+    }
+    return true;
+}
+
+bool yard_trace_breaches(yard_path_scratch *scratch, const yard_nav_grid *nav, yard_path *path,
+                         yard_stop stop)
+{
+    breach_search work = {nav, scratch, stop, .has_failed = false};
+    yard_body_make(&work.body, nav);
+    scratch->breaches.count = 0;
+    yard_cell tile = {-1, -1};
+    for (size_t i = 0; !work.has_failed && i < scratch->trace.count; i++) {
+        yard_cell place = scratch->trace.items[i];
+        if (!yard_cell_equal(tile, yard_tile_of(place))) {
+            tile = yard_tile_of(place);
+            work.masks.count = 0;
+            yard_overlay_each(nav->layers->overlay, nav->world,
+                              yard_footprint_cover(&work.body.footprint, yard_tile_cells(tile)),
+                              note_mask, &work);
+        }
+        work.has_failed |= !breach_at(&work, place);
+    }
+    free(work.masks.items);
+    path->breaches = scratch->breaches.items;
+    path->breach_count = scratch->breaches.count;
+    return !work.has_failed;
+}

@@ -1,0 +1,240 @@
+"""Breaching, moves of one turn and fleeing, against the plain rules in tactics_model.py."""
+
+import math
+import os
+import random
+
+import pytest
+from model import STEPS, Unit, World, plus
+from simulated import GRIDS, Simulation
+from tactics_model import Tactician
+from test_rules import Trial, close, nearest
+
+SEEDS = int(os.environ.get("PATHYARD_SEEDS", 12))
+
+
+class Battlefield(Simulation):
+    def __init__(self, random, grid):
+        super().__init__(random, grid)
+        self.width, self.height = random.choice([(66, 20), (19, 65), (35, 34), (330, 6)])
+
+    def area(self):
+        area, choice = super().area(), self.random.choice
+        if self.random.random() < 0.35:
+            zone = {"circle": [*self.cell(), choice([1, 1.5, 3])]}
+            return {"do": "area", "stop": True, **choice([zone, zone, self.shape()])}
+        if area.get("block") and self.random.random() < 0.7:
+            area["breach_cost"] = 0 if self.is_even else choice([0, 2, 30, 10000])
+            area.update(choice([{}, {}, {"cost": 1}]))
+        return area
+
+    def profile(self, name):
+        return {**super().profile(name), "breach": self.random.random() < 0.7}
+
+
+class Skirmish(Trial):
+    def __init__(self, client, simulation, world, profile, **fields):
+        super().__init__(client, simulation, world, profile, **fields)
+        self.unit = Tactician(world, profile)
+        self.free = list(self.unit.cost)
+
+    def move_to(self, start):
+        self.start, self.costs = start, self.unit.costs([start])
+
+    def near(self, radius):
+        around = self.grid.around(self.start, radius)
+        return self.random.choice([cell for cell in around if cell in self.world.terrain])
+
+    def zone_cell(self):
+        return self.random.choice(sorted(self.unit.zone) or self.free)
+
+    def threats(self):
+        crowd = [self.near(self.random.choice([1, 2])) for _ in range(self.random.choice([1, 14]))]
+        return crowd + [self.simulation.cell() for _ in range(self.random.choice([0, 0, 3]))]
+
+    def aims(self):
+        cell, choice = self.simulation.cell, self.random.choice
+        aims = [{"to": goal} for goal in (cell(), cell(), self.zone_cell(), self.near(2))]
+        aims += [{"to": goal, "within": choice([1, 4])} for goal in (cell(), self.zone_cell())]
+        ends = [self.zone_cell(), self.near(2), self.near(3), self.near(5), cell()]
+        aims += [{"to_any": ends}, {"to_any": ends, "bias": [choice([0, 5, 90]) for _ in ends]}]
+        for distance in (1.5, 4, 12.5, choice([40, 270])):
+            aims.append({"away_from": self.threats(), "distance": distance})
+        return aims
+
+    def best_ends(self, query, one_turn, partial):
+        """The status, and for each place where the path may end, its way and its bias."""
+        threats = query.get("away_from", [])
+        stops = self.unit.zone if one_turn else ()
+        ways = self.unit.ways(self.start, stops, self.unit.places_on(threats))
+        goals, ends = threats or self.goals_of(query), {}
+        if threats:
+            ends = {c: 0 for c in ways if self.unit.clearance(c, threats) >= query["distance"]}
+        for goal, bias in [] if threats else zip(goals, query.get("bias", [0] * len(goals))):
+            for end in self.ends_of(query, goal) & ways.keys():
+                ends[end] = min(bias, ends.get(end, bias))
+        if ends or not partial:
+            return "found" if ends else None, {end: (*ways[end], ends[end]) for end in ends}
+        sign = -1 if threats else 1
+        ends = nearest(ways, lambda cell: sign * self.unit.clearance(cell, goals))
+        return "partial", {end: (*ways[end], 0) for end in ends}
+
+    def places_of(self, result, output):
+        """Each place that the path is on, in order. A line is sampled."""
+        path, hops = result["path"], {link["at"] for link in result.get("links", [])}
+        if output == "smooth":
+            points = [path[0]]
+            for index, (a, b) in enumerate(zip(path, path[1:])):
+                count = 0 if index in hops else int(math.dist(a, b) * 7) + 1
+                for share in ((i + 0.38197) / count for i in range(count)):
+                    points.append([p + (q - p) * share for p, q in zip(a, b)])
+                points += [b] * (index in hops or index + 2 == len(path))
+            places = list(map(self.cell_under, points))
+            return [b for a, b in zip([None, *places], places) if a != b]
+        places = [tuple(path[0])]
+        for index, end in enumerate(map(tuple, path[1:])):
+            places += [end] if index in hops else self.grid.along(places[-1], end)
+        return places
+
+    def cell_under(self, point):
+        if not self.grid.is_hex:
+            return math.floor(point[0]), math.floor(point[1])
+        height = math.sqrt(3) / 2
+
+        def centre(cell):
+            q, r = self.grid.axial(cell)
+            return (q + r / 2, r * height) if by_rows else (q * height, r + q / 2)
+
+        by_rows = self.grid.name.endswith("r")
+        x, y = (point[0], point[1] / height) if by_rows else (point[0] / height, point[1])
+        around = self.grid.around((round(x), round(y)))
+        return min(around, key=lambda cell: math.dist(centre(cell), point))
+
+    def check_result(self, query, result, expected, fields):
+        status, ends = expected
+        assert result["status"] in ([status] if status else ["unreachable", "goal_blocked"])
+        if not status:
+            return
+        places = self.places_of(result, fields["output"])
+        assert places[0] == self.start and places[-1] in ends
+        assert not fields["one_turn"] or self.unit.zone.isdisjoint(places[1:-1])
+        passed, least = min((passed, cost + bias) for passed, cost, bias in ends.values())
+        crossed = self.unit.places_on(query.get("away_from", [])).intersection(places[1:-1])
+        breaches = self.unit.breaches(places)
+        if fields["output"] == "smooth":
+            assert len(crossed) <= passed
+            names = [breach["name"] for breach in result.get("breaches", [])]
+            assert {breach["name"] for breach in breaches} <= set(names) <= self.unit.walls.keys()
+            return
+        assert len(crossed) == passed and result.get("breaches", []) == breaches
+        assert result["cost"] == close(self.unit.walk(result))
+        if fields["mode"] == "exact" and not fields.get("turn_cost"):
+            assert result["cost"] + ends[places[-1]][2] == close(least)
+
+    def check_tactical_paths(self, one_turn, partial):
+        queries = [{"from": self.start, **aim} for aim in self.aims()]
+        expected = [self.best_ends(query, one_turn, partial) for query in queries]
+        styles = [{"turn_cost": 0.5}, {"variation": 3}, {"output": "smooth", "turn_radius": 2}]
+        for mode in ("fast", "exact"):
+            for style in ({"output": "smooth"}, self.random.choice(styles), {}):
+                fields = {"mode": mode, "output": "waypoints", "one_turn": one_turn, **style}
+                results = self.ask("path", queries, partial=partial, **fields)
+                for query, result, outcome in zip(queries, results, expected):
+                    try:
+                        self.check_result(query, result, outcome, fields)
+                    except AssertionError as error:
+                        raise AssertionError(query, fields, partial, result) from error
+                paths = [{"path": result["path"]} for result in results if "path" in result]
+                checked = self.ask("check", paths, one_turn=one_turn)
+                assert all(result["valid"] for result in checked), (fields, paths, checked)
+            costs = self.ask("path", queries, partial=partial, **{**fields, "output": "cost"})
+            for cost, result in zip(costs, results):
+                assert cost.get("breaches") == result.get("breaches")
+                assert cost.get("cost", 0) >= result.get("cost", 0) - 1e-4
+
+    def check_budgets_of_one_turn(self):
+        ways = self.unit.ways(self.start, self.unit.zone)
+        goal = self.random.choice(sorted(ways))
+        queries, cost = [{"from": self.start, "to": goal}], ways[goal][1]
+        for mode in ("fast", "exact"):
+            fields = {"mode": mode, "one_turn": True}
+            assert self.ask("path", queries, max_cost=cost, **fields)[0]["cost"] == close(cost)
+            if cost > 0.01:
+                result = self.ask("path", queries, max_cost=cost - 0.01, **fields)[0]
+                assert result == {"status": "over_budget"}
+
+    def check_paths_that_ignore_zones(self):
+        queries = [{"from": self.start, "to": c} for c in self.random.choices([*self.costs], k=9)]
+        results = self.ask("path", queries, output="cells")
+        paths = [{"path": result["path"]} for result in results]
+        for result, checked in zip(results, self.ask("check", paths, one_turn=True)):
+            inner = range(1, len(result["path"]) - 1)
+            first = next((i for i in inner if tuple(result["path"][i]) in self.unit.zone), None)
+            assert checked.get("broken_at") == first
+
+    def goals_of(self, query):
+        return query.get("away_from") or super().goals_of(query)
+
+    def check_flee_field(self, partial):
+        query = {"away_from": self.threats(), "distance": self.random.choice([1, 5, 9.5, 45])}
+        goals, ways = self.unit.flight(query["away_from"], query["distance"], partial)
+        fields = {"partial": partial, "mode": self.random.choice(["fast", "exact"])}
+        if not goals:
+            assert self.ask("field", [query], **fields) == [{"status": "goal_blocked"}]
+            return
+        costs, _ = self.field(query, format="cost", **fields)
+        assert {c: cost for c, cost in costs.items() if cost != math.inf} == close(
+            {cell: way[1] for cell, way in ways.items()}
+        )
+        avoided = self.unit.places_on(query["away_from"]) - goals
+        for format, at_goal, at_link in [("direction", 8, 9), ("heading", 254, 253)]:
+            values, links = self.field(query, format=format, **fields)
+            assert {cell for cell, way in values.items() if way != 255} == ways.keys()
+            assert {cell for cell, way in values.items() if way == at_goal} == goals
+            directions, known = {}, dict.fromkeys(goals, 0)
+            for cell in ways.keys() - goals:
+                way = values[cell]
+                if format == "heading":
+                    way = 9 if way == at_link else self.step_nearest(cell, way)
+                there = links[cell][1] if way == 9 else plus(cell, STEPS[way])
+                assert ways[cell][0] == ways[there][0] + (there in avoided)
+                directions[cell] = way
+            followed = {cell: self.follow(cell, directions, links, known) for cell in ways}
+            assert format == "heading" or followed == close({c: ways[c][1] for c in ways})
+        starts = [self.start, *query["away_from"][:3], *self.random.choices(self.free, k=4)]
+        queries = [{"from": start, **query} for start in starts]
+        results = self.ask("path", queries, mode="exact", partial=partial)
+        assert [r.get("cost", math.inf) for r in results] == close([costs[c] for c in starts])
+
+    def check_the_rest_follow_the_grid(self):
+        self.check_reach_and_matrix()
+        plain, ends = Unit(self.world, self.profile), [self.near(6) for _ in range(12)]
+        results = self.ask("sight", [{"from": self.start, "to": end} for end in ends])
+        assert [r["clear"] for r in results] == [not plain.sight(self.start, end) for end in ends]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_tactics_agree_with_the_plain_rules(client, seed):
+    simulation = Battlefield(random.Random(seed), GRIDS[seed % len(GRIDS)])
+    body, data = simulation.create()
+    del body["changes"][simulation.random.choice([12, 45]) :]
+    simulation.names = set()
+    client.ok(body, data)
+    world = World(body, data)
+    query = {"from": world.origin, "to": simulation.cell()}  # so that the grids below are updated
+    client.ok({"op": "path", "world": "w", "profile": "unit", "one_turn": True, "queries": [query]})
+    changes = [simulation.change() for _ in range(8)]
+    world.apply(changes)
+    what_if = {"changes": changes} if seed % 3 == 0 else {}
+    if not what_if:
+        client.ok({"op": "world.edit", "world": "w", "changes": changes})
+    profile = "unit" if Unit(world, "unit").cost else "default"
+    trial = Skirmish(client, simulation, world, profile, **what_if)
+    for start, partial in [(trial.zone_cell(), seed % 2 == 0), (trial.free_cell(), seed % 2 == 1)]:
+        trial.move_to(start)
+        trial.check_tactical_paths(one_turn=True, partial=partial)
+        trial.check_budgets_of_one_turn()
+    trial.check_tactical_paths(one_turn=False, partial=seed % 3 > 0)
+    trial.check_paths_that_ignore_zones()
+    trial.check_flee_field(partial=seed % 3 == 1)
+    trial.check_the_rest_follow_the_grid()
