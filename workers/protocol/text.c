@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workers/protocol/decimal.h"
+
 enum { NUMBER_SIZE = 32, CELL_SIZE = 26, DECIMAL_SCALE = 100000 };
 
 void yard_text_free(yard_text *text)
@@ -225,45 +227,11 @@ void yard_add_numbers(yard_text *text, const char *key, const double *numbers, s
     yard_end_array(text);
 }
 
-static char *format_all_digits(char *at, double number)
-{
-    int size = snprintf(at, NUMBER_SIZE, "%.17g", number);
-    /* A game that embeds the engine may have set a locale with a decimal comma. */
-    char *comma = strchr(at, ',');
-    if (comma)
-        *comma = '.';
-    return at + size;
-}
-
-/* `scale` is a power of ten. Past the digits that a double has, it writes them all. */
-static char *format_decimal(char *at, double number, double scale)
-{
-    if (!isfinite(number))
-        return stpcpy(at, "null");
-    if (fabs(number) * scale >= 0x1p53)
-        return format_all_digits(at, number);
-    int64_t scaled = llrint(fabs(number) * scale);
-    if (number < 0 && scaled > 0)
-        *at++ = '-';
-    at = format_integer(at, scaled / (int64_t)scale);
-    int64_t fraction = scaled % (int64_t)scale;
-    if (fraction == 0)
-        return at;
-    /* A leading 1 keeps the fraction's zeros, and the point takes its place. */
-    char *end = format_integer(at, (int64_t)scale + fraction);
-    *at = '.';
-    while (end[-1] == '0')
-        end--;
-    return end;
-}
-
 void yard_add_exact_number(yard_text *text, const char *key, double number)
 {
-    const double scale = 1e8; /* enough for most numbers, and much quicker than printf */
-    char *at = begin_value(text, key, NUMBER_SIZE);
+    char *at = begin_value(text, key, YARD_DECIMAL_SIZE);
     if (at)
-        close_at(text, rint(number * scale) / scale == number ? format_decimal(at, number, scale)
-                                                              : format_all_digits(at, number));
+        close_at(text, yard_format_exactly(at, number));
 }
 
 void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
@@ -277,9 +245,9 @@ void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
 /* A number that is already in the text's units. */
 static void add_measure(yard_text *text, const char *key, double number)
 {
-    char *at = begin_value(text, key, NUMBER_SIZE);
+    char *at = begin_value(text, key, YARD_DECIMAL_SIZE);
     if (at)
-        close_at(text, text->world ? format_decimal(at, number, text->world->decimal_scale)
+        close_at(text, text->world ? yard_format_decimal(at, number, text->world->decimal_scale)
                                    : format_number(at, number));
 }
 
