@@ -16,13 +16,15 @@ yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
                                   yard_profile_variant variant, yard_nav_spec spec,
                                   yard_nav_data **out)
 {
+    const yard_traits *own = &variant.profile->traits;
     const yard_feature profile = {
         .traits = {.kind = YARD_PROFILE,
                    .profile = {.diagonal = variant.diagonal,
-                               .size = (uint32_t)variant.size,
+                               .size = (uint32_t)yard_max(variant.size, 1),
                                .wall_margin = (uint32_t)variant.wall_margin,
-                               .breaches = variant.keeps_breach &&
-                                           variant.profile->traits.profile.breaches}},
+                               .breaches = own->profile.breaches,
+                               .radius_millionths =
+                                   variant.size ? 0 : own->profile.radius_millionths}},
         .name = yard_default_profile.name,
         .tags = variant.profile->tags,
         .costs = variant.profile->costs};

@@ -4,11 +4,11 @@
 #include "maps/cache/nav_data.h"
 
 typedef struct {
-    const yard_feature *profile; /* which gives the costs and tags */
-    int32_t size, wall_margin;
+    const yard_feature *profile; /* which gives the costs, the tags and whether it breaches */
+    int32_t size;                /* 0 for the profile's own disc */
+    int32_t wall_margin;
     yard_diagonal diagonal;
     bool drops_links;
-    bool keeps_breach; /* otherwise every blocking area blocks */
 } yard_profile_variant;
 
 /* As yard_nav_open; the spec's own profile is not used. */

@@ -2,76 +2,53 @@
 
 #include <string.h>
 
-#include "maps/base/point.h"
+#include "maps/base/plane.h"
 
 enum { WINDOW_CELLS = YARD_WIDEST_WINDOW * YARD_WIDEST_WINDOW };
 
-/* An overlap of less than this is only touching. It is less than clearance.c allows. */
+/* An overlap of less than this is only touching. A sweep allows more. */
 static const double tolerance = 1e-9;
 
 /* The unit's centre moves from one place to another, which may be the same. */
 typedef struct {
     const yard_footprint *footprint;
     yard_cell from, to;
+    int bend; /* as yard_step_bend takes it */
 } motion;
 
-/* Hexes with shifted columns come out mirrored, which changes no distance. */
-static yard_point centre_of(yard_grid grid, yard_cell cell)
+/* A bit for each direction in which a disc that follows the track overlaps the cell's edge. */
+static unsigned edges_under(const yard_footprint *footprint, yard_segment track, yard_cell cell)
 {
-    yard_cell axial = yard_to_axial(grid, cell);
-    return yard_grid_is_hex(grid) ? (yard_point){axial.x + axial.y / 2.0, axial.y * sqrt(3) / 2}
-                                  : (yard_point){axial.x, axial.y};
-}
-
-static double distance_to_segment(yard_point point, const yard_point ends[2])
-{
-    yard_point along = yard_point_minus(ends[1], ends[0]);
-    double ahead = yard_dot(yard_point_minus(point, ends[0]), along);
-    double square = yard_dot(along, along);
-    double share = ahead <= 0 ? 0 : ahead >= square ? 1 : ahead / square;
-    return yard_distance(point, yard_point_plus(ends[0], along, share));
-}
-
-static bool lies_across(const yard_point line[2], const yard_point ends[2])
-{
-    yard_point along = yard_point_minus(line[1], line[0]);
-    return yard_cross(along, yard_point_minus(ends[0], line[0])) *
-               yard_cross(along, yard_point_minus(ends[1], line[0])) <
-           0;
-}
-
-static bool are_nearer_than(const yard_point a[2], const yard_point b[2], double distance)
-{
-    for (int end = 0; end < 2; end++)
-        if (distance_to_segment(a[end], b) < distance || distance_to_segment(b[end], a) < distance)
-            return true;
-    return lies_across(a, b) && lies_across(b, a);
-}
-
-/* A bit for each direction in which the disc overlaps the cell's edge. */
-static unsigned edges_under_disc(motion move, yard_cell cell)
-{
-    yard_grid grid = move.footprint->grid;
-    yard_unit_shape shape = move.footprint->shape;
-    const yard_point inset = {shape.inset, shape.inset};
-    const yard_point track[2] = {yard_point_plus(centre_of(grid, move.from), inset, 1),
-                                 yard_point_plus(centre_of(grid, move.to), inset, 1)};
-    yard_point centre = centre_of(grid, cell);
-    double depth = shape.radius - distance_to_segment(centre, track);
-    double half_edge = yard_grid_is_hex(grid) ? sqrt(3) / 6 : 0.5;
+    yard_grid grid = footprint->grid;
+    double radius = footprint->shape.radius - tolerance;
+    yard_point centre = yard_plane_centre(grid, cell);
+    double depth = radius - sqrt(yard_segment_gap(track, centre));
+    double half_edge = yard_grid_is_hex(grid) ? YARD_HEX_HALF_EDGE : 0.5;
     unsigned edges = 0;
-    for (unsigned direction = 0; depth > -M_SQRT1_2 && direction < YARD_DIRECTIONS; direction++) {
-        yard_cell next = yard_cell_moved(cell, direction, 1);
-        if (!yard_grid_adjoins(grid, cell, next))
-            continue;
-        yard_point across = yard_point_minus(centre_of(grid, next), centre);
-        yard_point middle = yard_point_plus(centre, across, 0.5);
-        const yard_point edge[2] = {yard_point_plus(middle, yard_point_turned(across), half_edge),
-                                    yard_point_plus(middle, yard_point_turned(across), -half_edge)};
-        if (depth > M_SQRT1_2 || are_nearer_than(edge, track, shape.radius - tolerance))
-            edges |= 1U << direction;
+    for (unsigned i = 0; depth > -M_SQRT1_2 && i < yard_plane_side_count(grid); i++) {
+        yard_plane_side side = yard_plane_side_of(grid, cell, i);
+        yard_point middle = yard_point_plus(centre, side.normal, 0.5);
+        const yard_segment edge = {
+            yard_point_plus(middle, yard_point_turned(side.normal), half_edge),
+            yard_point_plus(middle, yard_point_turned(side.normal), -half_edge)};
+        if (depth > M_SQRT1_2 || yard_segments_gap(edge, track) < radius * radius)
+            edges |= 1U << side.direction;
     }
     return edges;
+}
+
+static unsigned edges_under_disc(motion move, yard_cell cell)
+{
+    const yard_footprint *footprint = move.footprint;
+    const yard_point inset = {footprint->shape.inset, footprint->shape.inset};
+    const yard_segment step = {
+        yard_point_plus(yard_plane_centre(footprint->grid, move.from), inset, 1),
+        yard_point_plus(yard_plane_centre(footprint->grid, move.to), inset, 1)};
+    if (move.bend == 0)
+        return edges_under(footprint, step, cell);
+    yard_point bend = yard_step_bend(step, move.bend);
+    return edges_under(footprint, (yard_segment){step.from, bend}, cell) |
+           edges_under(footprint, (yard_segment){bend, step.to}, cell);
 }
 
 static bool fills(const yard_footprint *footprint, yard_cell place, yard_cell cell)
@@ -99,26 +76,35 @@ static yard_stencil_cell overlap_of(motion move, yard_cell cell)
     return found;
 }
 
-static void make_stencil(yard_stencil *stencil, motion move, yard_cell place, yard_rect box)
+/* Lists the cells of a box about `place` that a motion overlaps, less what the unit overlaps at a
+ * step's ends. Returns their number. */
+static int list_cells(yard_stencil_cell *cells, motion move, yard_cell place, yard_rect box)
 {
-    stencil->count = 0;
+    const bool is_step = !yard_cell_equal(move.from, move.to);
+    int count = 0;
     for (int32_t y = box.y; y < box.y + box.height; y++) {
         for (int32_t x = box.x; x < box.x + box.width; x++) {
             yard_cell cell = {place.x + x, place.y + y};
             yard_stencil_cell found = overlap_of(move, cell);
-            for (int end = 0; end < 2 && !yard_cell_equal(move.from, move.to) &&
-                              (found.edges || found.is_covered);
-                 end++) {
+            for (int end = 0; is_step && end < 2 && (found.edges || found.is_covered); end++) {
                 yard_cell at = end ? move.to : move.from;
-                yard_stencil_cell standing = overlap_of((motion){move.footprint, at, at}, cell);
+                yard_stencil_cell standing = overlap_of((motion){move.footprint, at, at, 0}, cell);
                 found.edges &= (uint8_t)~standing.edges;
                 found.is_covered &= !standing.is_covered;
             }
             if (found.edges || found.is_covered)
-                stencil->cells[stencil->count++] =
+                cells[count++] =
                     (yard_stencil_cell){(int8_t)x, (int8_t)y, found.edges, found.is_covered};
         }
     }
+    return count;
+}
+
+static void make_standing(yard_footprint *footprint, yard_cell place, int shifted)
+{
+    yard_stencil *stencil = &footprint->standing[shifted];
+    stencil->count =
+        list_cells(stencil->cells, (motion){footprint, place, place, 0}, place, footprint->box);
 }
 
 static void make_for_squares(yard_footprint *footprint)
@@ -126,14 +112,12 @@ static void make_for_squares(yard_footprint *footprint)
     const yard_cell place = {0, 0};
     int32_t size = footprint->shape.size;
     footprint->box = (yard_rect){0, 0, size, size};
-    make_stencil(&footprint->standing[0], (motion){footprint, place, place}, place, footprint->box);
-    if (!footprint->passes_pinches)
-        return;
-    const yard_rect both_ends = {0, 0, size + 1, size + 1};
-    make_stencil(&footprint->stepping[0][YARD_SOUTH_EAST], (motion){footprint, place, {1, 1}},
-                 place, both_ends);
-    make_stencil(&footprint->stepping[0][YARD_SOUTH_WEST], (motion){footprint, {1, 0}, {0, 1}},
-                 place, both_ends);
+    make_standing(footprint, place, 0);
+    for (int32_t x = 0; footprint->passes_pinches && x < 2; x++) {
+        yard_step_stencil *step = footprint->stepping[0][x ? YARD_SOUTH_WEST : YARD_SOUTH_EAST];
+        step->count = list_cells(step->cells, (motion){footprint, {x, 0}, {1 - x, 1}, 0}, place,
+                                 (yard_rect){0, 0, size + 1, size + 1});
+    }
 }
 
 static void make_for_hexes(yard_footprint *footprint)
@@ -142,14 +126,14 @@ static void make_for_hexes(yard_footprint *footprint)
     footprint->box = yard_rect_grown((yard_rect){0, 0, 1, 1}, footprint->shape.size - !is_disc);
     for (yard_cell place = {0, 0}; place.x < 2; place.x++, place.y++) {
         int shifted = yard_hex_is_shifted(footprint->grid, place);
-        make_stencil(&footprint->standing[shifted], (motion){footprint, place, place}, place,
-                     footprint->box);
-        for (unsigned axis = 0; axis < 4; axis++) {
-            yard_cell next = yard_cell_moved(place, axis, 1);
-            footprint->stepping[shifted][axis].count = 0;
-            if (is_disc && yard_grid_adjoins(footprint->grid, place, next))
-                make_stencil(&footprint->stepping[shifted][axis], (motion){footprint, place, next},
-                             place, footprint->box);
+        make_standing(footprint, place, shifted);
+        for (unsigned axis = 0; is_disc && axis < 4; axis++) {
+            motion move = {footprint, place, yard_cell_moved(place, axis, 1), 0};
+            bool is_step = yard_grid_adjoins(footprint->grid, place, move.to);
+            for (; move.bend < YARD_HEX_BENDS; move.bend++) {
+                yard_step_stencil *step = &footprint->stepping[shifted][axis][move.bend];
+                step->count = is_step ? list_cells(step->cells, move, place, footprint->box) : 0;
+            }
         }
     }
 }
@@ -160,12 +144,20 @@ void yard_footprint_make(yard_footprint *footprint, const yard_nav_rules *rules,
     footprint->grid = grid;
     footprint->passes_pinches = footprint->shape.radius > 0 && !yard_grid_is_hex(grid) &&
                                 rules->profile->traits.profile.diagonal != YARD_DIAGONAL_NEVER;
-    if (yard_unit_is_one_cell(footprint->shape, grid))
-        footprint->box = (yard_rect){0, 0, 1, 1};
-    else if (yard_grid_is_hex(grid))
+    if (yard_grid_is_hex(grid))
         make_for_hexes(footprint);
     else
         make_for_squares(footprint);
+}
+
+void yard_footprint_widths(const yard_footprint *footprint, uint8_t widths[YARD_MAX_UNIT_LINES])
+{
+    const yard_stencil *stencil = &footprint->standing[0];
+    int32_t rings = yard_grid_is_hex(footprint->grid) ? footprint->shape.size - 1 : 0;
+    memset(widths, 0, YARD_MAX_UNIT_LINES);
+    for (const yard_stencil_cell *cell = stencil->cells; cell < stencil->cells + stencil->count;
+         cell++)
+        widths[rings + (yard_grid_shifts_columns(footprint->grid) ? cell->x : cell->y)]++;
 }
 
 typedef struct {
@@ -210,7 +202,7 @@ static void stand(const window *cells, const yard_stencil *stencil, raster *rest
                                   (out->flags[i] & YARD_FENCED ? YARD_STRADDLES : 0));
 }
 
-static bool is_clear(const window *cells, const yard_stencil *stencil, int index)
+static bool is_clear(const window *cells, const yard_step_stencil *stencil, int index)
 {
     for (int number = 0; number < stencil->count; number++) {
         yard_stencil_cell cell = stencil->cells[number];
@@ -226,7 +218,7 @@ static bool fits(const raster *unit, int index)
     return (unit->cost[index] != YARD_WALL) & !(unit->flags[index] & YARD_STRADDLES);
 }
 
-static void open_pinches(const window *cells, const yard_stencil *steps, yard_rect places,
+static void open_pinches(const window *cells, const yard_footprint *footprint, yard_rect places,
                          raster *unit)
 {
     const int down = cells->area.width;
@@ -239,10 +231,19 @@ static void open_pinches(const window *cells, const yard_stencil *steps, yard_re
             bool is_pinch = (is_free[i] ^ is_free[i + 1]) & (is_free[i] ^ is_free[i + down]) &
                             (is_free[i + 1] ^ is_free[i + down + 1]);
             if (is_pinch &&
-                is_clear(cells, &steps[is_free[i] ? YARD_SOUTH_EAST : YARD_SOUTH_WEST], i))
+                is_clear(cells,
+                         footprint->stepping[0][is_free[i] ? YARD_SOUTH_EAST : YARD_SOUTH_WEST], i))
                 unit->flags[i] |= YARD_OPEN_PINCH;
         }
     }
+}
+
+static bool can_step(const window *cells, const yard_step_stencil bends[YARD_HEX_BENDS], int index)
+{
+    for (int bend = 0; bend < YARD_HEX_BENDS; bend++)
+        if (is_clear(cells, &bends[bend], index))
+            return true;
+    return false;
 }
 
 /* A step that a disc has no room for is barred as by a fence. */
@@ -259,8 +260,9 @@ static void place_on_hexes(const window *cells, const yard_footprint *footprint,
                 unit->cost[index] = on_shifted.cost[index];
                 unit->flags[index] = on_shifted.flags[index];
             }
-            for (unsigned axis = 0; axis < 4 && fits(unit, index); axis++)
-                if (!is_clear(cells, &footprint->stepping[shifted][axis], index))
+            for (unsigned axis = 0; footprint->shape.radius > 0 && axis < 4 && fits(unit, index);
+                 axis++)
+                if (!can_step(cells, footprint->stepping[shifted][axis], index))
                     unit->flags[index] |= (uint8_t)(1U << axis);
         }
     }
@@ -283,7 +285,7 @@ void yard_footprint_apply(const yard_footprint *footprint, yard_rect places, uin
     if (yard_grid_is_hex(footprint->grid))
         place_on_hexes(&cells, footprint, places, &unit);
     else if (footprint->passes_pinches)
-        open_pinches(&cells, footprint->stepping[0], places, &unit);
+        open_pinches(&cells, footprint, places, &unit);
     size_t count = (size_t)(cells.end - cells.first);
     memcpy(cost + cells.first, unit.cost + cells.first, count * sizeof *cost);
     memcpy(flags + cells.first, unit.flags + cells.first, count);

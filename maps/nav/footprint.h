@@ -4,7 +4,7 @@
  * On squares, a disc that fits two places has room for a straight step between them, and for a
  * diagonal one if it also fits the two beside it. So only a pinch is tested: a diagonal step with
  * no place on either side, which can still lie in a gap that is wide enough. On hexes every step
- * is tested. */
+ * is tested, and one that is not clear from centre to centre may bend (unit_shape.h). */
 #pragma once
 #include "maps/nav/cell_flags.h"
 #include "maps/nav/unit_shape.h"
@@ -14,6 +14,7 @@ enum {
     /* The side of a tile's raster, with all around it that a unit can cover or keep a margin from.
      */
     YARD_WIDEST_WINDOW = YARD_TILE + 1 + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
+    YARD_MAX_UNIT_LINES = 2 * YARD_MAX_UNIT_SIZE - 1,
     YARD_MAX_COVERED = 1 + 3 * YARD_MAX_UNIT_SIZE * (YARD_MAX_UNIT_SIZE - 1), /* on hexes */
     YARD_WALL =
         UINT16_MAX, /* a cost, so that a unit's most expensive cell decides, walls included */
@@ -30,6 +31,12 @@ typedef struct {
     yard_stencil_cell cells[YARD_MAX_COVERED];
 } yard_stencil;
 
+/* A step overlaps no more than a rim of its own: a line of cells along each side. */
+typedef struct {
+    int count;
+    yard_stencil_cell cells[8 * YARD_MAX_UNIT_SIZE];
+} yard_step_stencil;
+
 /* Arrays are by whether the place is on a shifted line of hexes. */
 typedef struct {
     yard_unit_shape shape;
@@ -37,12 +44,15 @@ typedef struct {
     bool passes_pinches;
     yard_rect box; /* around all of the stencils */
     yard_stencil standing[2];
-    /* By direction, what a disc's step overlaps that neither of its ends does. On squares, the
-     * south-west step is that from the place to the east. */
-    yard_stencil stepping[2][4];
+    /* By direction and bend, what a disc's step overlaps that neither of its ends does. On squares,
+     * the south-west step is that from the place to the east. */
+    yard_step_stencil stepping[2][4][YARD_HEX_BENDS];
 } yard_footprint;
 
 void yard_footprint_make(yard_footprint *footprint, const yard_nav_rules *rules, yard_grid grid);
+
+/* How many cells it covers on each row, or on each column if those are shifted. */
+void yard_footprint_widths(const yard_footprint *footprint, uint8_t widths[YARD_MAX_UNIT_LINES]);
 
 /* The cells that the unit can overlap from these places. */
 static inline yard_rect yard_footprint_cover(const yard_footprint *footprint, yard_rect places)

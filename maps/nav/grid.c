@@ -158,6 +158,7 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
         tile_maker maker; /* too large to zero for every edit */
         maker.nav = nav;
         yard_footprint_make(&maker.footprint, &nav->rules, nav->layout);
+        yard_footprint_widths(&maker.footprint, nav->widths);
         yard_builder work = {build_tile,
                              yard_component_tree_join,
                              YARD_INTERNED_COMPONENT_TREE,

@@ -5,6 +5,7 @@
 #include "maps/base/array.h"
 #include "maps/nav/component_tree.h"
 #include "maps/nav/link_edges.h"
+#include "maps/world/disc.h"
 
 /* Changes each tile's cost raster before the tile is made of it. */
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct yard_nav_grid {
      * is itself for a unit of one cell. Read neither its diagonal steps nor its links. */
     const struct yard_nav_grid *walls;
     yard_unit_shape shape;
+    uint8_t widths[YARD_MAX_UNIT_LINES]; /* of a disc, as yard_disc has them */
     yard_raster_filter filter;
     yard_tree_draft draft;            /* until it is built */
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
@@ -94,6 +96,22 @@ static inline bool yard_nav_is_even(const yard_nav_grid *nav)
 static inline int32_t yard_nav_unit_size(const yard_nav_grid *nav)
 {
     return nav->shape.size;
+}
+
+/* Where the unit can stand with the nearest cell that it covers at most `radius` from `centre`. It
+ * borrows from the grid. */
+static inline yard_disc yard_places_within(const yard_nav_grid *nav, yard_cell centre,
+                                           double radius)
+{
+    yard_disc places = yard_disc_within(nav->layout, centre, radius, nav->shape.size);
+    places.widths = nav->shape.radius > 0 && nav->shape.size > 1 ? nav->widths : NULL;
+    return places;
+}
+
+static inline bool yard_unit_covers(const yard_nav_grid *nav, yard_cell place, yard_cell cell)
+{
+    yard_disc places = yard_places_within(nav, cell, 0);
+    return yard_disc_holds(&places, place);
 }
 
 static inline yard_diagonal yard_nav_diagonal(const yard_nav_grid *nav)

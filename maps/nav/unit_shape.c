@@ -6,7 +6,7 @@
  * that is a corner: in the middle of a side of their ring, or half a cell from it. */
 static double distance_to_ring(int32_t steps)
 {
-    double ahead = steps * sqrt(3) / 2 - 1 / sqrt(3);
+    double ahead = steps * YARD_HEX_LINE_SPACING - 2 * YARD_HEX_HALF_EDGE;
     return steps == 1 ? 0.5 : sqrt(ahead * ahead + (steps % 2 ? 0.25 : 0));
 }
 

@@ -37,10 +37,7 @@ static yard_point point_of(const exit_search *search, yard_cell cell)
 
 static bool covers(const exit_search *search, yard_cell cell)
 {
-    int32_t size = yard_nav_unit_size(search->nav);
-    if (yard_nav_is_hex(search->nav))
-        return yard_gap(search->nav->layout, search->start, cell) < (int64_t)size * size;
-    return yard_rect_holds((yard_rect){search->start.x, search->start.y, size, size}, cell);
+    return yard_unit_covers(search->nav, search->start, cell);
 }
 
 static yard_fence_edge edge_between(const exit_search *search, yard_cell one, yard_cell other)

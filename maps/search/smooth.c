@@ -220,10 +220,28 @@ static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_c
            add_step(nav, points, yard_cell_moved(from, first, 1), sides[is_free[0]]);
 }
 
-static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard_run run,
+/* A disc that has no room for a straight step between hexes bends it (unit_shape.h). */
+static bool add_bent_step(const smoother *work, walk *points, yard_cell from, unsigned direction)
+{
+    const yard_collider *disc = work->collider;
+    const yard_segment step = {
+        yard_plane_centre(disc->nav->layout, from),
+        yard_plane_centre(disc->nav->layout, yard_cell_moved(from, direction, 1))};
+    if (yard_collider_can_sweep(disc, step))
+        return add_step(disc->nav, points, from, direction);
+    yard_point bend = yard_step_bend(step, 1);
+    if (!yard_collider_can_sweep(disc, (yard_segment){step.from, bend}) ||
+        !yard_collider_can_sweep(disc, (yard_segment){bend, step.to}))
+        bend = yard_step_bend(step, 2);
+    return add_line(work, points, bend, NO_OVERLAP) && add_line(work, points, step.to, NO_OVERLAP);
+}
+
+static bool add_steps(const smoother *work, walk *points, yard_cell at, yard_run run,
                       yard_stop stop)
 {
+    const yard_nav_grid *nav = work->collider->nav;
     const yard_grid grid = nav->layout;
+    bool may_bend = yard_grid_is_hex(grid) && nav->shape.radius > 0;
     bool may_cut_corners = yard_is_diagonal(run.direction) && !yard_grid_is_hex(grid) &&
                            yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
     for (int32_t i = 0; i < run.length; i++) {
@@ -231,12 +249,14 @@ static bool add_steps(const yard_nav_grid *nav, walk *points, yard_cell at, yard
             yard_grid_is_hex(grid)
                 ? yard_hex_directions(grid, run.direction)[yard_hex_is_shifted(grid, at)]
                 : run.direction;
-        if (may_cut_corners ? !add_step_round_corner(nav, points, at, direction)
-                            : !add_step(nav, points, at, direction))
+        if (may_bend          ? !add_bent_step(work, points, at, direction)
+            : may_cut_corners ? !add_step_round_corner(nav, points, at, direction)
+                              : !add_step(nav, points, at, direction))
             return false;
         at = yard_cell_moved(at, direction, 1);
     }
-    return yard_meter(stop, (size_t)run.length * STEP_NS);
+    return yard_meter(stop, (size_t)run.length *
+                                (may_bend ? yard_collider_ns(work->collider, 1) : STEP_NS));
 }
 
 bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_path *run_path,
@@ -253,7 +273,7 @@ bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_p
     for (size_t i = 0; ok && i < run_path->runs.count; i++) {
         yard_run run = run_path->runs.items[i];
         if (run.direction != YARD_LINK_EDGE) {
-            ok = add_steps(nav, &points, from, run, stop);
+            ok = add_steps(&work, &points, from, run, stop);
             from = yard_run_end(nav, from, run);
             continue;
         }

@@ -24,11 +24,12 @@ yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int3
 {
     if (yard_grid_is_hex(grid)) {
         int64_t steps = (int64_t)radius + size - 1;
-        return (yard_disc){grid, yard_rect_of(centre), .gap = steps * steps};
+        return (yard_disc){grid, yard_rect_of(centre), steps * steps, .size = size};
     }
     return (yard_disc){grid,
                        {centre.x - size + 1, centre.y - size + 1, size, size},
-                       .gap = (int64_t)(radius * radius)};
+                       (int64_t)(radius * radius),
+                       .size = size};
 }
 
 yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius)
@@ -64,11 +65,22 @@ static span span_in_plane(const yard_disc *disc, int32_t line)
     return found.first <= found.last ? found : nothing;
 }
 
-bool yard_disc_in_plane_holds(const yard_disc *disc, yard_cell cell)
+/* On squares, how far the line reaches beyond the core. On hexes, its half cells from the middle.
+ */
+static int32_t reach_of_widths(const yard_disc *disc, yard_rect core, int32_t line)
 {
-    yard_rect own = as_rows(disc->grid, yard_rect_of(cell));
-    span held = span_in_plane(disc, own.y);
-    return own.x >= held.first && own.x <= held.last;
+    bool is_hex = yard_grid_is_hex(disc->grid);
+    int32_t rings = is_hex ? disc->size - 1 : 0;
+    int32_t steps = integer_root(disc->gap) - rings;
+    int32_t reach = INT32_MIN;
+    for (int32_t i = 0; i < disc->size + rings; i++) {
+        int64_t down = llabs((int64_t)line - (core.y - rings + i));
+        if (down <= steps)
+            reach = yard_max(reach, is_hex ? disc->widths[i] - 1 + 2 * steps - (int32_t)down
+                                           : integer_root(disc->gap - down * down) -
+                                                 (disc->size - disc->widths[i]) / 2);
+    }
+    return reach;
 }
 
 static span span_on(const yard_disc *disc, int32_t line)
@@ -80,13 +92,22 @@ static span span_on(const yard_disc *disc, int32_t line)
     if (down * down > disc->gap)
         return nothing;
     if (!yard_grid_is_hex(disc->grid)) {
-        int32_t across = integer_root(disc->gap - down * down);
+        int32_t across = disc->widths ? reach_of_widths(disc, core, line)
+                                      : integer_root(disc->gap - down * down);
         return (span){core.x - across, core.x + core.width - 1 + across};
     }
-    int32_t halves = 2 * integer_root(disc->gap) - (int32_t)down;
+    int32_t halves = disc->widths ? reach_of_widths(disc, core, line)
+                                  : 2 * integer_root(disc->gap) - (int32_t)down;
     int32_t middle =
         yard_half_cells(disc->grid, core.x, core.y) - yard_half_cells(disc->grid, 0, line);
     return (span){(middle - halves) >> 1, (middle + halves) >> 1};
+}
+
+bool yard_disc_line_holds(const yard_disc *disc, yard_cell cell)
+{
+    yard_rect at = as_rows(disc->grid, yard_rect_of(cell));
+    span own = span_on(disc, at.y);
+    return at.x >= own.first && at.x <= own.last;
 }
 
 /* The part of a line's span that is not on the rim. */

@@ -10,6 +10,10 @@ typedef struct {
     bool is_in_plane;
     yard_point centre;
     double radius;
+    /* If the unit does not fill its size: how many cells it covers on each of its lines, about
+     * their middle. Otherwise NULL. */
+    const uint8_t *widths;
+    int32_t size;
 } yard_disc;
 
 /* Where a unit of this size can stand with its nearest cell at most `radius` from `centre`. */
@@ -18,12 +22,12 @@ yard_disc yard_disc_within(yard_grid grid, yard_cell centre, double radius, int3
 /* The cells whose centres are at most `radius` from a point. It is empty if that is negative. */
 yard_disc yard_disc_about(yard_grid grid, yard_point centre, double radius);
 
-bool yard_disc_in_plane_holds(const yard_disc *disc, yard_cell cell);
+bool yard_disc_line_holds(const yard_disc *disc, yard_cell cell);
 
 static inline bool yard_disc_holds(const yard_disc *disc, yard_cell cell)
 {
-    if (disc->is_in_plane)
-        return yard_disc_in_plane_holds(disc, cell);
+    if (disc->is_in_plane || disc->widths)
+        return yard_disc_line_holds(disc, cell);
     return yard_gap_to_box(disc->grid, cell, disc->core) <= disc->gap;
 }
 

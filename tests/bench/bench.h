@@ -36,6 +36,7 @@ void bench_obstacles(const char *seed);
 void bench_crowds(const char *seed);
 void bench_layers(const char *side);
 void bench_tactics(const char *seed);
+void bench_discs(const char *seed);
 
 double cpu_now(void); /* of this thread */
 double wall_now(void);

@@ -37,6 +37,7 @@ static const struct {
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
     {"crowds", "SEED     steering: its time, and how crowds fare", bench_crowds},
     {"layers", "SIDE     replacing a threat map, and 100 paths on it", bench_layers},
+    {"discs", "SEED      profiles with a radius beside a disc that moves freely", bench_discs},
 };
 
 int main(int argc, char **argv)

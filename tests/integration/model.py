@@ -145,7 +145,7 @@ class Unit:
         for cell in world.cells:
             covered = self.covers(cell)
             costs = [ground.get(part, 0) for part in covered]
-            if all(costs) and not self._has_fence_in(covered):
+            if all(costs) and not self._straddles(cell):
                 self.cost[cell] = max(costs)
                 if not zones.isdisjoint(covered):
                     self.zone.add(cell)
@@ -193,6 +193,9 @@ class Unit:
 
     def _has_fence_in(self, cells):
         return any((a, b) in self.fenced for a in self.by_fence.intersection(cells) for b in cells)
+
+    def _straddles(self, cell):
+        return self._has_fence_in(self.covers(cell))
 
     def _may_cut(self, cell, there):
         sides = (cell[0], there[1]), (there[0], cell[1])

@@ -22,10 +22,16 @@ def nearest(cells, distance):
 
 
 class Trial:
+    unit_kind = Unit
+
     def __init__(self, client, simulation, world, profile, **fields):
         self.client, self.simulation, self.world, self.profile = client, simulation, world, profile
         self.fields = {"world": "w", "profile": profile, **fields}
-        self.unit, self.grid, self.random = Unit(world, profile), world.grid, simulation.random
+        self.unit, self.grid, self.random = (
+            self.unit_kind(world, profile),
+            world.grid,
+            simulation.random,
+        )
         self.free = list(self.unit.cost)
         self.start = self.free_cell()
         self.costs = self.unit.costs([self.start])
@@ -328,7 +334,8 @@ class Trial:
             wanted = [list(min(cells, key=lambda cell: cell[::-1])) for cells in wanted]
             assert [result["cell"] for result in self.ask("nearest", queries)] == wanted
             escaped = self.ask("path", [{"from": at, "to": at}], escape=True, partial=True)[0]
-            assert tuple(escaped["path"][0]) in self.unit.exits(at)
+            exits = self.unit.exits(at)
+            assert tuple(escaped["path"][0]) in exits if exits else "path" not in escaped
         queries = [{"from": self.start, "radius": 2, "seed": seed} for seed in range(400)]
         drawn = {tuple(result["cell"]) for result in self.ask("random", queries)}
         assert drawn == self.costs.keys() & self.grid.disc(self.start, 2)
@@ -355,7 +362,7 @@ class Trial:
             assert result.get("broken_at") == (None if is_valid else 1)
 
     def check_courtyards(self):
-        shut = Unit(self.world, self.profile, gates_shut=True)
+        shut = self.unit_kind(self.world, self.profile, gates_shut=True)
         reply = self.reply("regions", at=self.world.cells)
         yard_of = {c: yard for c, yard in zip(self.world.cells, reply["at"]) if yard is not None}
         assert yard_of.keys() == shut.cost.keys()

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "maps/base/geometry.h"
+#include "maps/base/plane.h" /* before `grid`, which its parameters would shadow */
 #include "maps/world/snapshot.h"
 #include "tests/support/rng.h"
 

@@ -53,12 +53,6 @@ static const yard_option_row rows[] = {
      .max = YARD_MAX_FORMATION_GAP, .default_value = 1, .unit = YARD_UNIT_LENGTH},
 };
 
-static uint32_t size_of(const yard_formation_request *asked, size_t unit)
-{
-    int32_t size = asked->units[unit].size;
-    return size ? (uint32_t)size : asked->profile->traits.profile.size;
-}
-
 static bool check_goal(const yard_json *body, void *target)
 {
     const yard_formation_job *own = target;
@@ -73,7 +67,7 @@ static bool check_sizes(yard_job *job, const yard_formation_request *asked)
 {
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
-        sizes |= 1U << size_of(asked, i);
+        sizes |= 1U << yard_formation_size_of(asked, i);
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
     return __builtin_popcount(sizes) <= max ||
@@ -118,7 +112,8 @@ static void put_marks(yard_text *out, const char *key, const yard_formation_mark
 
 static yard_point centre_at(const yard_job *job, size_t unit, yard_absolute_cell cell)
 {
-    double half = size_of(&((const yard_formation_job *)job->request)->asked, unit) / 2.0;
+    double half =
+        yard_formation_size_of(&((const yard_formation_job *)job->request)->asked, unit) / 2.0;
     return (yard_point){cell.x + half, cell.y + half};
 }
 

@@ -10,6 +10,7 @@ enum { PLACING_NS = 50 }; /* of a unit that fits where it is */
 /* For units that have sizes of their own. Each is opened when it is first needed. */
 typedef struct {
     yard_nav_data *by_size[YARD_MAX_UNIT_SIZE + 1];
+    bool has_sizes; /* if none has, they are the profile's disc, whose size here is 0 */
 } unit_navs;
 
 static const void *member_of(const yard_unplaced *value, yard_struct_member member)
@@ -20,10 +21,12 @@ static const void *member_of(const yard_unplaced *value, yard_struct_member memb
 /* NULL after failing the job. */
 static const yard_nav_data *nav_for_size(yard_job *job, int32_t size, unit_navs *navs)
 {
-    size = size ? size : (int32_t)job->profile->traits.profile.size;
+    yard_unit_shape own = yard_unit_shape_of(job->profile, YARD_GRID_SQUARE);
+    if (size == 0 && (own.radius == 0 || own.size == 1 || navs->has_sizes))
+        size = own.size;
     /* As a formation opens it, so that it is built once. */
     const yard_profile_variant variant = {job->profile, size, .diagonal = YARD_DIAGONAL_CLEAR,
-                                          .drops_links = true, .keeps_breach = true};
+                                          .drops_links = true};
     if (!navs->by_size[size])
         yard_job_check(job, yard_nav_open_variant(job->site->cache, job->world.snapshot, variant,
                                                   (yard_nav_spec){.stop = job->spec.stop},
@@ -58,6 +61,11 @@ bool yard_job_place_units(yard_job *job)
     double inset = yard_unit_shape_of(job->profile, world->grid).inset;
     world->unit_centre = (yard_point){inset, inset};
     unit_navs navs = {0};
+    for (size_t i = 0; i < world->unplaced.count; i++) {
+        const yard_unplaced *value = &world->unplaced.items[i];
+        const int32_t *size = member_of(value, value->row->unit_size);
+        navs.has_sizes |= size && *size > 0;
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < world->unplaced.count; i++)
         ok = place(job, &world->unplaced.items[i], &navs);

@@ -8,8 +8,6 @@
 static bool finish_agent(const yard_json *object, void *target)
 {
     yard_agent *agent = target;
-    if (agent->within < 0)
-        agent->within = agent->radius;
     /* It is in no direction from the world, so it cannot head back. */
     if (object->world && agent->position.x == YARD_NOWHERE)
         agent->max_speed = 0;
@@ -36,7 +34,8 @@ static const yard_option_row agent_rows[] = {
     {"to_area", YARD_OPTION_NEW_NAME, AGENT(area_name),
      .help = "an area to go into or, if it blocks, up to"},
     {"radius", YARD_OPTION_NUMBER, AGENT(radius), .help = "in place of the job's",
-     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .unit = YARD_UNIT_LENGTH},
+     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = -INFINITY,
+     .unit = YARD_UNIT_LENGTH},
     {"max_speed", YARD_OPTION_NUMBER, AGENT(max_speed), .help = "in place of the job's",
      .max = YARD_MAX_AGENT_SPEED, .unit = YARD_UNIT_LENGTH},
     {"within", YARD_OPTION_NUMBER, AGENT(within), .help = "in place of the job's",
@@ -89,8 +88,9 @@ static const yard_option_row rows[] = {
     {"neighbours", YARD_OPTION_INTEGER, IN(query.neighbours),
      .help = "how many of the nearest it avoids", .min = 1, .max = YARD_MAX_NEIGHBOURS,
      .default_value = 10},
-    {"radius", YARD_OPTION_NUMBER, IN(model.radius), .help = "of an agent",
-     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = 0.4,
+    {"radius", YARD_OPTION_NUMBER, IN(model.radius),
+     .help = "of an agent; the default is the profile's, or 0.4 cells",
+     .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = -INFINITY,
      .unit = YARD_UNIT_LENGTH},
     {"max_speed", YARD_OPTION_NUMBER, IN(model.max_speed), .help = "of an agent, in a second",
      .max = YARD_MAX_AGENT_SPEED, .default_value = 1.5, .unit = YARD_UNIT_LENGTH},
@@ -102,6 +102,15 @@ static const yard_option_row rows[] = {
 static void begin(yard_job *job)
 {
     job->spec = yard_steer_nav(&((const yard_steer_request *)job->request)->query, job->profile);
+}
+
+/* Fills in what waited for the profile. */
+static void complete(yard_agent *agent, const yard_nav_data *nav)
+{
+    if (agent->radius < 0)
+        agent->radius = yard_steer_default_radius(nav);
+    if (agent->within < 0)
+        agent->within = agent->radius;
 }
 
 static bool steer_all(yard_job *job, yard_searcher *searcher)
@@ -121,6 +130,7 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
                                zone - query->zones, job->world_name.text, zone->area);
     for (size_t i = 0; i < query->agent_count; i++) {
         yard_agent *agent = (yard_agent *)&query->agents[i]; /* the job's own */
+        complete(agent, job->nav);
         if (!yard_job_find_area(job, "agents", i, agent->area_name, &agent->area))
             return false;
     }

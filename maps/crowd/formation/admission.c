@@ -8,8 +8,8 @@ yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                const yard_feature *profile, int32_t size, int32_t margin,
                                yard_stop stop, yard_nav_data **out)
 {
-    const yard_profile_variant variant = {
-        profile, size, margin, YARD_DIAGONAL_CLEAR, .drops_links = true, .keeps_breach = true};
+    const yard_profile_variant variant = {profile, size, margin, YARD_DIAGONAL_CLEAR,
+                                          .drops_links = true};
     yard_nav_spec spec = yard_path_nav(margin > 0 ? YARD_MODE_FAST : YARD_MODE_EXACT);
     spec.stop = stop;
     return yard_nav_open_variant(cache, world, variant, spec, out);
@@ -17,8 +17,16 @@ yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
 
 static int32_t size_of(const yard_group *group, size_t unit)
 {
-    int32_t size = group->request->units[unit].size;
-    return size ? size : (int32_t)group->request->profile->traits.profile.size;
+    return yard_formation_size_of(group->request, unit);
+}
+
+/* The route is the largest unit's, and a smaller square may not fit where a disc does. */
+int32_t yard_group_variant_size(const yard_group *group, int32_t size)
+{
+    bool is_disc = size > 1 && group->request->profile->traits.profile.radius_millionths > 0;
+    for (size_t unit = 0; is_disc && unit < group->request->unit_count; unit++)
+        is_disc = group->request->units[unit].size == 0;
+    return is_disc ? 0 : size;
 }
 
 /* The goal counts as blocked until a cell is found there that the unit fits. */
@@ -93,10 +101,10 @@ static void admit_size(yard_group *group, int32_t size, const yard_bfs *near)
 static yard_status mark_those_with_paths(yard_group *group, int32_t size)
 {
     const yard_formation_request *request = group->request;
-    const yard_profile_variant own = {.profile = request->profile,
-                                      .size = size,
-                                      .diagonal = request->profile->traits.profile.diagonal,
-                                      .keeps_breach = true};
+    const yard_profile_variant own = {
+        .profile = request->profile,
+        .size = yard_group_variant_size(group, size),
+        .diagonal = yard_diagonal_for(&(yard_nav_rules){.profile = request->profile})};
     const yard_nav_spec spec = {.stop = group->stop};
     yard_nav_data *nav = NULL;
     for (size_t unit = 0; unit < request->unit_count; unit++) {
@@ -132,8 +140,9 @@ static yard_status open_nav(yard_group *group, int32_t size)
         return YARD_OK;
     if (yard_stop_asked(group->stop))
         return YARD_STOPPED;
-    return yard_formation_nav(group->cache, group->world, group->request->profile, size, 0,
-                              group->stop, &group->navs[size]);
+    return yard_formation_nav(group->cache, group->world, group->request->profile,
+                              yard_group_variant_size(group, size), 0, group->stop,
+                              &group->navs[size]);
 }
 
 yard_status yard_admit_units(yard_group *group)

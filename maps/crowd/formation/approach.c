@@ -82,9 +82,7 @@ static double radius_of(const yard_formation_request *request)
 {
     double cells = 0;
     for (size_t i = 0; i < request->unit_count; i++) {
-        int32_t pitch =
-            yard_max(request->units[i].size, (int32_t)request->profile->traits.profile.size) +
-            request->gap;
+        int32_t pitch = yard_formation_size_of(request, i) + request->gap;
         cells += pitch * pitch;
     }
     return 0.75 * sqrt(cells);

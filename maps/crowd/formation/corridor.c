@@ -82,8 +82,9 @@ static yard_status find_spine(corridor *way)
                                    .output = YARD_OUTPUT_SMOOTH};
     yard_nav_data *with_margin = NULL;
     yard_path path = {0};
-    yard_status status = yard_formation_nav(group->cache, group->world, profile, group->largest,
-                                            margin, group->stop, &with_margin);
+    yard_status status = yard_formation_nav(group->cache, group->world, profile,
+                                            yard_group_variant_size(group, group->largest), margin,
+                                            group->stop, &with_margin);
     if (status == YARD_OK)
         status = yard_path_find(with_margin, group->searcher, &query, &path);
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)

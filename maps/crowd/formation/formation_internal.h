@@ -115,6 +115,10 @@ YARD_MUST_USE yard_status yard_approach_find(yard_group *group);
 YARD_MUST_USE yard_status yard_formation_places(const yard_group *group, int32_t size,
                                                 const yard_cell_set **found);
 
+/* The size to give that, as yard_profile_variant has it. Units march as discs only if none has a
+ * size of its own. */
+int32_t yard_group_variant_size(const yard_group *group, int32_t size);
+
 /* Sets the navigation grids, goals and members, and the status of every other unit. */
 YARD_MUST_USE yard_status yard_admit_units(yard_group *group);
 

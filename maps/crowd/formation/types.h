@@ -1,6 +1,7 @@
 /* A formation's request and its plan. */
 #pragma once
 #include "maps/base/answer.h"
+#include "maps/nav/unit_shape.h"
 #include "maps/query/path/path.h"
 
 enum {
@@ -34,6 +35,13 @@ typedef struct {
     int32_t gap;              /* between neighbours */
     const yard_feature *area; /* the snapshot's, in place of `to`; NULL for none */
 } yard_formation_request;
+
+/* A disc has the size of the square that holds it. */
+static inline int32_t yard_formation_size_of(const yard_formation_request *request, size_t unit)
+{
+    int32_t size = request->units[unit].size;
+    return size ? size : yard_unit_shape_of(request->profile, YARD_GRID_SQUARE).size;
+}
 
 /* Where a unit is when the group has come `distance`. */
 typedef struct {

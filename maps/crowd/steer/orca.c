@@ -203,13 +203,13 @@ static bool begin(constraints *all, yard_crowd *crowd, const yard_agent_state *a
     if (!crowd->nav)
         return true;
     yard_cell cell = yard_cell_under(agent->position);
-    if (!yard_is_free(crowd->nav, cell.x, cell.y))
+    if (!yard_is_free(crowd->nav->walls, cell.x, cell.y))
         return true; /* it is on its way out of a wall */
     double step = crowd->query->time_step;
     double horizon = yard_fmax(crowd->query->wall_horizon, step);
     if (agent->max_speed * horizon > YARD_MAX_STRIDE)
         horizon = YARD_MAX_STRIDE / agent->max_speed;
-    if (!yard_walls_find(walls, crowd->nav, agent->position,
+    if (!yard_walls_find(walls, crowd->nav->walls, agent->position,
                          agent->radius + agent->max_speed * horizon))
         return false;
     for (size_t i = 0; i < walls->count; i++) {

@@ -1,11 +1,13 @@
 /* The velocity that each agent would take alone: straight at a target in sight, and otherwise
- * along a flow field, which all agents with that goal share. */
+ * along a flow field, which all agents with that goal share. The field is over the profile's
+ * places, so a disc that is wider than a cell is led only where it has room. */
 
 #include <stdlib.h>
 
 #include "maps/crowd/steer/orca.h"
 #include "maps/nav/line.h"
 #include "maps/query/searcher.h"
+#include "maps/search/access.h"
 
 /* An agent on a route heads for the furthest of its next cells that it can see. */
 enum { CELLS_AHEAD = 8 };
@@ -14,6 +16,7 @@ enum { CELLS_AHEAD = 8 };
 typedef struct {
     yard_goal goal;
     uint32_t agent;
+    yard_cell place;
 } traveller;
 
 typedef YARD_ARRAY(traveller) traveller_list;
@@ -26,8 +29,9 @@ yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent)
         return (yard_goal){.to = yard_absolute_cell_under(agent->target)};
     /* The default, its radius, is met where its body touches the area. */
     double distance = agent->within > agent->radius ? agent->within : 0;
-    if (agent->radius > fits_beside && yard_area_blocks(nav, agent->area))
-        distance = fmax(distance, ceil(agent->radius + 1 - fits_beside));
+    double radius = agent->radius - nav->shape.inset; /* places allow for the rest */
+    if (radius > fits_beside && yard_area_blocks(nav, agent->area))
+        distance = fmax(distance, ceil(radius + 1 - fits_beside));
     return (yard_goal){.area = agent->area, .kind = YARD_GOAL_WITHIN, .distance = distance};
 }
 
@@ -37,6 +41,27 @@ static void head_for(const yard_crowd *crowd, yard_agent_state *state, yard_poin
     yard_point way = yard_point_minus(point, state->position);
     state->preferred =
         yard_clamp_length(yard_point_times(way, 1 / crowd->query->time_step), state->max_speed);
+}
+
+static bool is_wide(const yard_nav_grid *nav)
+{
+    return nav->shape.size > 1;
+}
+
+static yard_point centre_on(const yard_nav_grid *nav, yard_cell place)
+{
+    return yard_unit_centre_at(nav, yard_centre_of(place));
+}
+
+/* Of a unit whose centre is in a free cell. YARD_UNREACHABLE if it has room nowhere near. */
+static yard_status find_place(const yard_crowd *crowd, yard_point centre, yard_cell *place)
+{
+    const yard_nav_grid *nav = crowd->nav;
+    *place = yard_cell_under(centre);
+    if (!is_wide(nav))
+        return YARD_OK;
+    return yard_access_choose(nav, yard_point_plus(centre, (yard_point){1, 1}, -nav->shape.inset),
+                              place, crowd->stop);
 }
 
 /* The first from which its target can be reached, or else the first. There is at least one. */
@@ -52,7 +77,7 @@ static yard_cell choose_exit(const yard_nav_grid *nav, const yard_cell_list *exi
 
 static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t index)
 {
-    const yard_nav_grid *nav = crowd->nav;
+    const yard_nav_grid *nav = is_wide(crowd->nav) ? crowd->nav->walls : crowd->nav;
     yard_agent_state *state = &crowd->states[index];
     bool is_inside = yard_rect_holds(yard_nav_cells(nav), yard_cell_under(state->position));
     crowd->results[index].status =
@@ -66,10 +91,46 @@ static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t in
     return YARD_OK;
 }
 
-/* A line over more expensive cells than its ends is left to the field, which weighs the costs. */
-static bool sees(const yard_nav_grid *nav, yard_point from, yard_point to, uint32_t highest_cost)
+/* A line over more expensive cells than its ends is left to the field, which weighs the costs. An
+ * agent of one cell slides round the corners that it grazes. A wider one needs room, until it is
+ * `short_by` from the point. */
+static bool sees(const yard_nav_grid *nav, const yard_agent_state *state, yard_point to,
+                 double short_by, uint32_t highest_cost)
 {
-    return !isinf(yard_line_measure(nav, from, to, highest_cost).cost);
+    const double rounding = 1e-5; /* of an agent that is sliding along a wall */
+    yard_point from = state->position;
+    if (isinf(yard_line_measure(is_wide(nav) ? nav->walls : nav, from, to, highest_cost).cost))
+        return false;
+    if (!is_wide(nav))
+        return true;
+    yard_point end = yard_point_plus(to, yard_unit(yard_point_minus(from, to)), short_by);
+    double radius = yard_fmin(state->radius, nav->shape.radius) - rounding;
+    return yard_disc_can_sweep(nav->walls, from, end, yard_fmax(radius, YARD_MIN_STEER_MEASURE));
+}
+
+/* Lists an agent as a traveller, unless it has no way to its goal. `target` is NULL for an area. */
+static yard_status send_by_field(const yard_crowd *crowd, uint32_t index, const yard_point *target,
+                                 traveller_list *travellers)
+{
+    const yard_nav_grid *nav = crowd->nav;
+    traveller sent = {yard_agent_goal(nav, &crowd->query->agents[index]), .agent = index};
+    yard_status status = find_place(crowd, crowd->states[index].position, &sent.place);
+    if (status == YARD_OK && target && is_wide(nav)) {
+        yard_cell end;
+        status = find_place(crowd, *target, &end);
+        sent.goal.to = yard_nav_absolute(nav, end);
+        if (status == YARD_OK)
+            status = yard_nav_grid_reach(nav, yard_nav_absolute(nav, sent.place), sent.goal.to);
+        else if (status == YARD_UNREACHABLE)
+            status = YARD_GOAL_BLOCKED;
+    }
+    if (status == YARD_OK)
+        return YARD_PUSH(*travellers, sent) ? YARD_OK : YARD_ERR_NOMEM;
+    if (status >= YARD_STOPPED)
+        return status;
+    crowd->results[index].status = yard_answer_of(status);
+    crowd->states[index].preferred = (yard_point){0, 0};
+    return YARD_OK;
 }
 
 /* Deals with an agent that needs no field, or else lists it as a traveller. */
@@ -82,12 +143,10 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     yard_steering *result = &crowd->results[index];
     result->status = YARD_ANSWER_OK;
     yard_cell cell = nav ? yard_cell_under(state->position) : (yard_cell){0, 0};
-    if (nav && !yard_is_free(nav, cell.x, cell.y))
+    if (nav && !yard_is_free(nav->walls, cell.x, cell.y))
         return escape(crowd, &searcher->escape, index);
     if (agent->area)
-        return YARD_PUSH(*travellers, (traveller){yard_agent_goal(nav, agent), index})
-                   ? YARD_OK
-                   : YARD_ERR_NOMEM;
+        return send_by_field(crowd, index, NULL, travellers);
     if (!agent->has_target) {
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);
         return YARD_OK;
@@ -101,23 +160,28 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         return YARD_OK;
     }
     yard_absolute_cell goal = yard_absolute_cell_under(agent->target);
-    result->status = yard_answer_of(yard_nav_grid_reach(nav, yard_nav_absolute(nav, cell), goal));
+    /* A wide agent's way is looked up only once both ends are placed. */
+    const yard_nav_grid *ground = is_wide(nav) ? nav->walls : nav;
+    yard_absolute_cell from = is_wide(nav) ? goal : yard_nav_absolute(nav, cell);
+    yard_status status = yard_nav_grid_reach(ground, from, goal);
+    result->status = yard_answer_of(status == YARD_START_BLOCKED ? YARD_GOAL_BLOCKED : status);
     if (result->status != YARD_ANSWER_OK)
         return YARD_OK;
     yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
     head_for(crowd, state, target);
     uint32_t cost =
-        yard_lesser(yard_nav_cost(nav, cell), yard_nav_cost(nav, yard_nav_local(nav, goal)));
-    if (sees(nav, state->position, target, cost))
-        return YARD_OK;
-    return YARD_PUSH(*travellers, (traveller){{.to = goal}, index}) ? YARD_OK : YARD_ERR_NOMEM;
+        yard_lesser(yard_nav_cost(ground, cell), yard_nav_cost(ground, yard_nav_local(nav, goal)));
+    return sees(nav, state, target, agent->within, cost)
+               ? YARD_OK
+               : send_by_field(crowd, index, &target, travellers);
 }
 
-static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size_t agent)
+static yard_status follow_field(const yard_crowd *crowd, yard_field *field, const traveller *sent)
 {
     const yard_nav_grid *nav = crowd->nav;
+    const size_t agent = sent->agent;
     yard_agent_state *state = &crowd->states[agent];
-    yard_cell cells[CELLS_AHEAD + 1] = {yard_cell_under(state->position)};
+    yard_cell cells[CELLS_AHEAD + 1] = {sent->place};
     uint32_t highest_cost = yard_nav_cost(nav, cells[0]);
     size_t last = 0;
     double direction = 0;
@@ -138,9 +202,11 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, size
     }
     if (last == 0 && direction == YARD_DIRECTION_TAKE_LINK)
         crowd->results[agent].status = YARD_ANSWER_AT_LINK;
-    while (last > 1 && !sees(nav, state->position, yard_centre_of(cells[last]), highest_cost))
+    else if (last == 0 && is_wide(nav))
+        return YARD_OK; /* it goes on from the last place to its target */
+    while (last > 1 && !sees(nav, state, centre_on(nav, cells[last]), 0, highest_cost))
         last--;
-    head_for(crowd, state, yard_centre_of(cells[last]));
+    head_for(crowd, state, centre_on(nav, cells[last]));
     return YARD_OK;
 }
 
@@ -178,8 +244,7 @@ static yard_status follow_fields(const yard_crowd *crowd, yard_field_cache *fiel
         else if (opened != YARD_OK)
             crowd->results[next->agent].status = yard_answer_of(opened);
         else
-            status = yard_stop_asked(crowd->stop) ? YARD_STOPPED
-                                                  : follow_field(crowd, field, next->agent);
+            status = yard_stop_asked(crowd->stop) ? YARD_STOPPED : follow_field(crowd, field, next);
     }
     yard_field_close(field);
     return status;

@@ -23,7 +23,14 @@ const char *yard_steer_why_unsupported(const yard_nav_data *data)
 {
     if (data && yard_nav_is_hex(data->grid))
         return "it is a hex grid";
-    return data && yard_nav_unit_size(data->grid) > 1 ? "its size is over 1" : NULL;
+    return data && data->grid->shape.size > 1 && data->grid->shape.radius == 0
+               ? "its size is over 1; give it a radius instead"
+               : NULL;
+}
+
+double yard_steer_default_radius(const yard_nav_data *data)
+{
+    return data && data->grid->shape.radius > 0 ? data->grid->shape.radius : 0.4;
 }
 
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,

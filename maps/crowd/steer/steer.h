@@ -20,3 +20,6 @@ const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
 YARD_MUST_USE yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                                      yard_searcher *searcher, const yard_steer_query *query,
                                      yard_steering *results);
+
+/* Of an agent that is given none: the profile's, if it has one. `data` may be NULL. */
+double yard_steer_default_radius(const yard_nav_data *data);

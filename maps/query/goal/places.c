@@ -33,9 +33,8 @@ void yard_places_trim(yard_places *places)
 
 static yard_disc disc_of_cell(const yard_nav_grid *nav, const yard_goal *goal, yard_cell centre)
 {
-    return goal->kind == YARD_GOAL_WITHIN
-               ? yard_disc_within(nav->layout, centre, goal->distance, yard_nav_unit_size(nav))
-               : yard_disc_within(nav->layout, centre, 0, 1);
+    return goal->kind == YARD_GOAL_WITHIN ? yard_places_within(nav, centre, goal->distance)
+                                          : yard_disc_within(nav->layout, centre, 0, 1);
 }
 
 yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index)
@@ -176,8 +175,7 @@ static bool sees(yard_places *places, yard_viewpoint viewpoint, yard_cell place,
     yard_rect body = yard_rect_grown(yard_rect_of(place), size - 1);
     for (yard_cell cell = {0, body.y}; cell.y < body.y + body.height; cell.y++) {
         for (cell.x = body.x; cell.x < body.x + body.width; cell.x++) {
-            yard_disc covering = yard_disc_within(nav->layout, cell, 0, size);
-            if (yard_disc_holds(&covering, place) && yard_disc_holds(&range, cell) &&
+            if (yard_unit_covers(nav, place, cell) && yard_disc_holds(&range, cell) &&
                 yard_meter(stop,
                            (size_t)(abs(cell.x - centre.x) + abs(cell.y - centre.y)) * LINE_NS) &&
                 yard_viewpoint_sees(&places->obstacles, viewpoint, cell))
@@ -217,7 +215,8 @@ static bool add_grown(void *context, yard_rect cells)
 static bool find_strip(const visit *work, yard_cell cell, const yard_disc *disc, yard_rect *strip)
 {
     const yard_nav_grid *nav = work->places->nav;
-    for (unsigned axis = YARD_EAST; !yard_nav_is_hex(nav) && axis <= YARD_SOUTH; axis += 2) {
+    bool is_square = !yard_nav_is_hex(nav) && !disc->widths;
+    for (unsigned axis = YARD_EAST; is_square && axis <= YARD_SOUTH; axis += 2) {
         if (!yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, 1)) ||
             !yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, -1)))
             continue;
@@ -243,8 +242,7 @@ static yard_disc_part part_to_draw(const yard_places *places, yard_cell corner)
 
 static yard_disc disc_around(const visit *work, yard_cell cell)
 {
-    const yard_nav_grid *nav = work->places->nav;
-    return yard_disc_within(nav->layout, cell, work->radius, yard_nav_unit_size(nav));
+    return yard_places_within(work->places->nav, cell, work->radius);
 }
 
 static bool note_corner(void *context, yard_cell cell)
@@ -280,6 +278,21 @@ static bool draw_disc(void *context, yard_cell cell)
                                 yard_nav_cells(work->places->nav), add_grown, work);
 }
 
+static bool add_place_about(void *context, yard_cell cell)
+{
+    yard_places *places = context;
+    yard_cell place = yard_cell_moved(cell, YARD_NORTH_WEST, (int32_t)places->nav->shape.inset);
+    return (place.x | place.y) < 0 || yard_cell_set_add(&places->grown, place);
+}
+
+/* For each cell, a place that covers it. A disc need not cover the cell that it is placed on. */
+static bool add_inside(yard_places *places, const yard_cell_set *cells, yard_stop stop)
+{
+    return places->nav->shape.radius > 0
+               ? yard_cell_set_each(cells, places->nav->world, add_place_about, places, stop)
+               : yard_cell_set_add_all(&places->grown, cells, NULL, (yard_fixed_cost){0}, stop);
+}
+
 /* Finds the places at which the unit's nearest cell is within `radius` of one of `cells`. */
 static yard_status grow(yard_places *places, const yard_cell_set *cells, double radius,
                         yard_stop stop, const yard_cell_set **found)
@@ -296,7 +309,7 @@ static yard_status grow(yard_places *places, const yard_cell_set *cells, double 
         return yard_failure(stop);
     if (work.extent > YARD_MAX_GOAL_CELLS)
         return YARD_ERR_TOO_LARGE;
-    return yard_cell_set_add_all(&places->grown, cells, NULL, (yard_fixed_cost){0}, stop) &&
+    return add_inside(places, cells, stop) &&
                    yard_cell_set_each_on_rim(cells, draw_disc, &work, stop)
                ? YARD_OK
                : yard_failure(stop);

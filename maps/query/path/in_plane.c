@@ -5,6 +5,7 @@
 #include "maps/query/path/goal_set.h"
 #include "maps/query/path/output.h"
 #include "maps/query/searcher.h"
+#include "maps/search/visibility/tighten.h"
 
 typedef struct {
     const yard_nav_data *data;
@@ -95,7 +96,10 @@ yard_status yard_find_in_plane(const yard_nav_data *data, yard_searcher *searche
     if (!is_found &&
         (status = search_for(&work, (yard_plane_goals){&to, 1, NULL, INFINITY})) != YARD_OK)
         return status;
-    if (!yard_smooth_ends(&work.collider, &scratch->ends, &scratch->lines, stop) ||
+    bool is_disc = work.collider.radius > 0;
+    if ((is_disc && !yard_line_to_steps(nav, &scratch->lines, &scratch->rounded)) ||
+        !yard_smooth_ends(&work.collider, &scratch->ends, &scratch->lines, stop) ||
+        (is_disc && !yard_tighten(&work.collider, &scratch->lines, stop)) ||
         !yard_ends_stop_short(scratch, &work.collider, query, path, stop))
         return yard_failure(stop);
     return yard_path_is_within_budget(query, yard_polyline_cost(nav, &scratch->lines))

@@ -124,9 +124,8 @@ static void start_from_mask(void *context, const yard_mask *mask, yard_cell corn
     const yard_nav_grid *nav = work->nav;
     for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
         for (uint32_t rest = mask->rows[y]; rest && work->status == YARD_OK; rest &= rest - 1) {
-            yard_disc places = yard_disc_within(
-                nav->layout, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0,
-                yard_nav_unit_size(nav));
+            yard_disc places = yard_places_within(
+                nav, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0);
             if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), visit_cells, work))
                 work->status = yard_failure(work->stop);
         }

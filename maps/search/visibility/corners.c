@@ -87,23 +87,34 @@ void yard_corner_graph_destroy(yard_corner_graph *graph)
     free(graph);
 }
 
-/* From the free cells on one diagonal: where one is blocked, or both are and `pinches` is set. */
+/* From the free cells on one diagonal: where one is blocked, or both are at one of `pinches`. */
 static uint32_t corners_of(uint32_t one, uint32_t other, uint32_t pinches)
 {
     return (one ^ other) | (~(one | other) & pinches);
+}
+
+/* Of a row's pinches, with a bit for each corner from `first`, those that the unit can pass. */
+static uint32_t open_pinches(const yard_nav_grid *nav, yard_cell first, uint32_t pinches)
+{
+    for (uint32_t rest = pinches; rest; rest &= rest - 1)
+        if (!yard_passes_pinch(nav, (yard_cell){first.x + __builtin_ctz(rest), first.y}))
+            pinches &= ~(rest & -rest);
+    return pinches;
 }
 
 static void find_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard_cell tile)
 {
     uint32_t north_west = 0;
     uint32_t north_east = 0;
-    uint32_t pinches = yard_passes_pinches(nav) ? UINT32_MAX : 0;
     for (int y = -1; y < YARD_TILE; y++) {
         int32_t row = tile.y * YARD_TILE + y;
         uint32_t south_east = yard_free_row(nav, tile.x, row);
         uint32_t south_west =
             south_east << 1 | yard_free_row(nav, tile.x - 1, row) >> (YARD_TILE - 1);
         if (y >= 0) {
+            uint32_t pinches = open_pinches(nav, (yard_cell){tile.x * YARD_TILE, row},
+                                            (north_west ^ north_east) & (north_west ^ south_west) &
+                                                (north_east ^ south_east));
             found->falling[y] =
                 corners_of(north_west, south_east, pinches) & north_east & south_west;
             found->rows[y] = found->falling[y] | (corners_of(north_east, south_west, pinches) &

@@ -55,10 +55,14 @@ static inline int32_t find_in_row(const caster *work, int32_t x, int32_t end, in
     return end;
 }
 
+static yard_cell corner_at(const caster *work, int32_t x, int32_t y)
+{
+    return (yard_cell){work->flip.x ? -x : x, work->flip.y ? -y : y};
+}
+
 static void report(const caster *work, int32_t x, int32_t y)
 {
-    yard_cell corner = {work->flip.x ? -x : x, work->flip.y ? -y : y};
-    work->scan->out_of_memory |= !YARD_PUSH(work->scan->corners, corner);
+    work->scan->out_of_memory |= !YARD_PUSH(work->scan->corners, corner_at(work, x, y));
 }
 
 /* A cone's edge in fixed point, as it goes down row by row. */
@@ -130,8 +134,9 @@ static bool cross_row(caster *work, yard_cone *cone)
         if (near_edge >= cone->high)
             return true;
         if (near_edge > cone->low) {
-            if ((is_free(work, wall - 1, y + 1) || yard_passes_pinches(work->nav)) &&
-                is_free(work, wall, y + 1))
+            if (is_free(work, wall, y + 1) &&
+                (is_free(work, wall - 1, y + 1) ||
+                 yard_passes_pinch(work->nav, corner_at(work, wall, y + 1))))
                 report(work, wall, y + 1);
             work->scan->out_of_memory |=
                 !YARD_PUSH(work->scan->cones, (yard_cone){cone->low, near_edge, y + 1});
@@ -225,8 +230,8 @@ void yard_scan_ray(yard_scan *scan, const yard_nav_grid *nav, yard_point from, u
         ahead = sides_before(nav, at, is_level);
     }
     bool is_pinch = sides && ahead && (sides ^ ahead) == 3;
-    if (__builtin_popcount(sides << 2 | ahead) == 3 || (is_pinch && yard_passes_pinches(nav)))
-        scan->out_of_memory |=
-            !YARD_PUSH(scan->corners, is_backwards ? at : yard_cell_moved(at, direction, -1));
+    yard_cell corner = is_backwards ? at : yard_cell_moved(at, direction, -1);
+    if (__builtin_popcount(sides << 2 | ahead) == 3 || (is_pinch && yard_passes_pinch(nav, corner)))
+        scan->out_of_memory |= !YARD_PUSH(scan->corners, corner);
     note_seen(scan, first, at);
 }

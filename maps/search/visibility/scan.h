@@ -38,7 +38,11 @@ yard_cone yard_whole_quadrant(yard_point from, unsigned direction);
 /* The first in a straight direction, if the point is on a line of the lattice. */
 void yard_scan_ray(yard_scan *scan, const yard_nav_grid *nav, yard_point from, unsigned direction);
 
-static inline bool yard_passes_pinches(const yard_nav_grid *nav)
+/* Whether the unit can step through the pinch at a corner. */
+static inline bool yard_passes_pinch(const yard_nav_grid *nav, yard_cell corner)
 {
-    return yard_nav_diagonal(nav) == YARD_DIAGONAL_ALWAYS;
+    bool is_falling = yard_is_free(nav, corner.x, corner.y);
+    yard_cell below = {corner.x - !is_falling, corner.y};
+    return yard_is_free(nav, below.x, below.y) &&
+           yard_step_cost_sum(nav, below, is_falling ? YARD_NORTH_WEST : YARD_NORTH_EAST);
 }
