@@ -45,8 +45,8 @@ static void draw_threat(uint8_t *threat, int32_t side, threat_kind kind, int rou
     }
 }
 
-/* One area for each level of threat, with the mean of each small square that has it. So it is
- * coarser than the layer, and is sent only where it has changed. */
+/* An area for each small square, with the threat at its middle. So they are coarser than the layer.
+ * They are sent only for the part that has changed. */
 static void add_areas(body *request, const uint8_t *threat, int32_t side, int32_t changed)
 {
     for (int32_t y = 0; y < changed; y += AREA_SIDE)
