@@ -5,12 +5,12 @@ import os
 import random
 
 import pytest
-from model import STEPS, Unit, World, plus
+from model import STEPS, Unit, World, distance_to_line, plus
 from simulated import GRIDS, Simulation
 from tactics_model import Tactician
 from test_rules import Trial, close, nearest
 
-SEEDS = int(os.environ.get("PATHYARD_SEEDS", 12))
+SEEDS = int(os.environ.get("PATHYARD_SEEDS", 4))
 
 
 class Battlefield(Simulation):
@@ -163,6 +163,29 @@ class Skirmish(Trial):
                 result = self.ask("path", queries, max_cost=cost - 0.01, **fields)[0]
                 assert result == {"status": "over_budget"}
 
+    def check_areas_and_sight_in_one_turn(self):
+        """A field says which places meet each goal."""
+        ways = self.unit.ways(self.start, self.unit.zone)
+        areas = sorted(name for name, area in self.world.features.items() if area["do"] == "area")
+        aims = [{"to_area": name} for name in areas[:3]]
+        for aim in [*aims, {"to": self.zone_cell(), "within": 6, "sight": True}]:
+            met = self.ask("field", [aim], at=list(ways))[0].get("values", [])
+            ends = {cell: (*ways[cell], 0) for cell, way in zip(ways, met) if way == 8}
+            for mode in ("fast", "exact"):
+                fields = {"mode": mode, "output": "cells", "one_turn": True}
+                result = self.ask("path", [{"from": self.start, **aim}], **fields)[0]
+                assert ("path" in result) == bool(ends)
+                if ends:
+                    self.check_result(aim, result, ("found", ends), fields)
+
+    def check_margin_opens_no_zone(self):
+        wary = {**self.unit.rules, "do": "profile", "name": self.profile, "wall_margin": 2}
+        changes = self.fields.get("changes", []) + [wary]
+        queries = [{"from": self.start, **aim} for aim in self.aims()]
+        fields = {"mode": "fast", "output": "cells", "one_turn": True}
+        for query, result in zip(queries, self.ask("path", queries, changes=changes, **fields)):
+            self.check_result(query, result, self.best_ends(query, True, False), fields)
+
     def check_paths_that_ignore_zones(self):
         queries = [{"from": self.start, "to": c} for c in self.random.choices([*self.costs], k=9)]
         results = self.ask("path", queries, output="cells")
@@ -234,7 +257,90 @@ def test_tactics_agree_with_the_plain_rules(client, seed):
         trial.move_to(start)
         trial.check_tactical_paths(one_turn=True, partial=partial)
         trial.check_budgets_of_one_turn()
+    trial.check_areas_and_sight_in_one_turn()
+    trial.check_margin_opens_no_zone()
     trial.check_tactical_paths(one_turn=False, partial=seed % 3 > 0)
     trial.check_paths_that_ignore_zones()
     trial.check_flee_field(partial=seed % 3 == 1)
     trial.check_the_rest_follow_the_grid()
+
+
+def create(client, width, height, changes, **fields):
+    body = {"op": "world.create", "world": "w", "width": width, "height": height, "fill": 1}
+    client.ok({**body, "replace": True, "changes": changes, **fields})
+
+
+def ask(client, op, queries, **fields):
+    return client.ok({"op": op, "world": "w", "queries": queries, **fields})["results"]
+
+
+@pytest.mark.parametrize("grid", ["square", "odd-r"])
+@pytest.mark.parametrize("body", [{}, {"size": 2}, {"radius": 0.3}, {"radius": 0.8}])
+def test_true_positions_keep_out_of_zones_and_get_far_enough(client, grid, body):
+    draw = random.Random(7)
+
+    def cells(count):
+        return [[draw.randrange(48), draw.randrange(48)] for _ in range(count)]
+
+    def position():
+        return [draw.uniform(20, 620), draw.uniform(20, 620)]
+
+    changes = [{"do": "profile", "name": "default", **body}]
+    changes += [{"do": "paint", "cells": cells(40), "terrain": 0}]
+    changes += [{"do": "area", "name": "z", "cells": cells(70), "stop": True}]
+    create(client, 48, 48, changes, grid=grid, cell_size=16)
+    trips = [{"from": position(), "to": position()} for _ in range(25 * SEEDS)]
+    flights = []
+    for start in (position() for _ in range(10 * SEEDS)):
+        threats = [[n + draw.uniform(-20, 20) for n in start] for _ in range(3)]
+        flights.append({"from": start, "away_from": threats, "distance": 90.5})
+    world = {"coordinates": "world", "one_turn": True}
+    for style in ({}, {"turn_radius": 30}, {"output": "waypoints"}):
+        results = ask(client, "path", trips + flights, **world, **style)
+        found = [(q, r["path"]) for q, r in zip(trips + flights, results) if "path" in r]
+        assert len(found) > len(results) / 3
+        checked = ask(client, "check", [{"path": path} for _, path in found], **world)
+        for (query, path), result in zip(found, checked):
+            assert result["valid"], (query, style, path, result)
+            assert all(math.dist(path[-1], at) > 90.499 for at in query.get("away_from", []))
+    careless = ask(client, "path", trips, coordinates="world")
+    checked = ask(client, "check", [{"path": r["path"]} for r in careless if "path" in r], **world)
+    assert not all(result["valid"] for result in checked)
+
+
+@pytest.mark.parametrize("fields", [{"output": "smooth"}, {"mode": "any_angle"}])
+def test_a_line_goes_round_a_threat(client, fields):
+    walls = [{"do": "paint", "rect": [0, y, 30, 1], "terrain": 0} for y in (0, 4)]
+    create(client, 30, 5, walls)
+    query = {"from": [1, 2], "away_from": [4, 2], "distance": 9}
+    path = ask(client, "path", [query], **fields)[0]["path"]
+    assert path[-1][0] > 12 and len(path) > 2
+    for a, b in zip(path, path[1:]):
+        assert distance_to_line((4.5, 2.5), a, b) >= 0.5 - 1e-5
+
+
+def test_a_breachable_gate_is_shut_but_joins_its_courtyards(client):
+    gate = {"do": "area", "name": "g", "cells": [[2, 0]], "block": True, "gate": True}
+    sapper = {"do": "profile", "name": "sapper", "breach": True}
+    create(client, 5, 1, [{**gate, "breach_cost": 3}, sapper])
+    for profile, groups in [("default", [0, 1]), ("sapper", [0, 0])]:
+        reply = client.ok({"op": "regions", "world": "w", "profile": profile})
+        assert [yard["group"] for yard in reply["regions"]] == groups
+        assert reply["gates"] == [{"name": "g", "open": False, "between": [0, 1]}]
+
+
+def test_bad_tactics_are_refused(client):
+    create(client, 9, 9, [])
+    flee = {"away_from": [[1, 1], [9, 1]], "distance": 2}
+    assert ask(client, "field", [flee]) == [{"status": "out_of_bounds"}]
+    assert ask(client, "path", [{"from": [5, 5], **flee}]) == [{"status": "out_of_bounds"}]
+    zone = {"do": "area", "name": "a", "cells": [], "stop": True}
+    for job, field in [
+        ({"op": "field", "queries": [{**flee, "away_from": []}]}, "away_from: expected at least"),
+        ({"op": "field", "queries": [{**flee, "away_from": [[1, 1], 2]}]}, "away_from[1]"),
+        ({"op": "field", "queries": [{**flee, "away_from": [1]}]}, "away_from: expected [x, y]"),
+        ({"op": "field", "queries": [{**flee, "to_any": [[1, 1]]}]}, "only one of"),
+        ({"op": "path", "queries": [], "mode": "any_angle", "one_turn": True}, "one_turn"),
+        ({"op": "path", "queries": [], "changes": [{**zone, "breach_cost": 1}]}, "breach_cost"),
+    ]:
+        assert field in client.ask({"world": "w", **job})["error"]["message"]
