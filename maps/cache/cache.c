@@ -80,8 +80,11 @@ static bool find_parent_spec(const yard_snapshot *snapshot, yard_nav_spec *spec)
     if (yard_variant_shows_walls(spec->variant))
         return false;
     bool has_margin = spec->variant == YARD_WITH_WALL_MARGIN;
+    if (spec->closes_zones && !has_margin) {
+        spec->closes_zones = false;
+        return true;
+    }
     spec->variant = has_margin ? YARD_TRUE_COSTS : YARD_WALLS_ONLY;
-    spec->closes_zones &= has_margin;
     return has_margin || !is_one_cell(snapshot, spec->profile);
 }
 

@@ -27,11 +27,10 @@ static bool build_grids(yard_toggled_nav *toggled, const yard_nav_grid *base,
         ok = YARD_PUSH(changed, places->groups.items[i].tile);
     for (int i = 0; ok && i <= yard_nav_has_wall_margin(base); i++) {
         const yard_nav_grid *like = i ? base : base->without_margin;
-        const yard_nav_grid *walls = like->walls == like ? NULL : like->walls;
         toggled->data.grid = toggled->grids[i] =
             yard_nav_grid_create((yard_nav_source){like->layers,
                                                    like->rules,
-                                                   i ? toggled->grids[0] : walls,
+                                                   i ? toggled->grids[0] : like->unfiltered,
                                                    like,
                                                    &changed,
                                                    {yard_close_places, places}});

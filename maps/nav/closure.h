@@ -10,8 +10,15 @@
 void yard_close_places(const void *toggled, const yard_nav_rules *rules, yard_cell tile,
                        yard_cost_raster *raster);
 
+static inline bool yard_is_closed(const yard_nav_grid *nav, yard_cell cell)
+{
+    return !yard_is_free(nav, cell.x, cell.y) && yard_is_free(nav->unfiltered, cell.x, cell.y);
+}
+
+/* Whether a cell of the world is a free place in a zone of control. */
 static inline bool yard_is_in_zone(const yard_nav_grid *nav, yard_cell cell)
 {
-    uint32_t row = yard_nav_tile_at(nav, yard_tile_of(cell))->stops[cell.y % YARD_TILE];
-    return row >> cell.x % YARD_TILE & 1;
+    const yard_nav_tile *tile = yard_nav_tile_at(nav, yard_tile_of(cell));
+    int y = cell.y % YARD_TILE;
+    return (tile->stops[y] & tile->free_rows[y]) >> cell.x % YARD_TILE & 1;
 }

@@ -1,5 +1,6 @@
 #include "maps/nav/collider.h"
 
+#include "maps/nav/closure.h"
 #include "maps/nav/line_walk.h"
 #include "maps/nav/wall_distance.h"
 
@@ -114,12 +115,11 @@ bool yard_collider_can_bend(const yard_collider *collider, yard_point at)
 static bool enters_closed_place(const yard_collider *collider, yard_segment line)
 {
     const yard_nav_grid *nav = collider->nav;
+    if (!nav->filter.apply)
+        return false;
     yard_line_walk walk = yard_line_walk_begin(nav->layout, line.from, line.to);
     do {
-        if (yard_nav_cost_anywhere(nav, walk.cell))
-            continue;
-        yard_point centre = yard_unit_centre_at(nav, yard_plane_centre(nav->layout, walk.cell));
-        if (yard_disc_can_sweep(nav->walls, centre, centre, collider->radius))
+        if (yard_is_closed(nav, walk.cell))
             return true;
     } while (yard_line_walk_next(&walk));
     return false;
@@ -161,7 +161,8 @@ static yard_segment part_of(yard_segment line, double length, double first, doub
 static bool keeps_clearance(const yard_collider *collider, yard_segment line, double clearance)
 {
     const double touching = 1e-7;
-    return !yard_wall_is_within(collider->nav->walls, among_walls(collider->nav, line),
+    return !enters_closed_place(collider, line) &&
+           !yard_wall_is_within(collider->nav->walls, among_walls(collider->nav, line),
                                 fmax(clearance, min_clearance) - touching - collider->tolerance);
 }
 

@@ -143,6 +143,7 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
                            .shape = yard_unit_shape_for(&source.rules, layout),
                            .filter = source.filter};
     nav->without_margin = yard_nav_has_wall_margin(nav) ? source.parent : nav;
+    nav->unfiltered = nav->filter.apply ? source.parent->unfiltered : nav->without_margin;
     nav->walls = source.parent ? source.parent->walls : nav;
     if (!source.base || start_from(nav, source.base, source.changed))
         return nav;

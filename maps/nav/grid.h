@@ -24,6 +24,8 @@ typedef struct yard_nav_grid {
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
     const struct yard_nav_grid *without_margin;
+    /* That one, but with no places closed by a filter. */
+    const struct yard_nav_grid *unfiltered;
     /* The grid whose blocked cells and fences are the real ones, not grown by the unit's body. It
      * is itself for a unit of one cell. Read neither its diagonal steps nor its links. */
     const struct yard_nav_grid *walls;
@@ -37,8 +39,8 @@ typedef struct yard_nav_grid {
 typedef struct {
     const yard_layers *layers;
     yard_nav_rules rules;
-    /* For YARD_WITH_WALL_MARGIN, the grid without it. Otherwise that of YARD_WALLS_ONLY, or NULL if
-     * the unit is one cell. It must outlive this. */
+    /* For YARD_WITH_WALL_MARGIN, the grid without it, and with a filter the grid without that.
+     * Otherwise that of YARD_WALLS_ONLY, or NULL if the unit is one cell. It must outlive this. */
     const yard_nav_grid *parent;
     /* A grid of the same size and rules, or NULL, and the tiles whose terrain or masks differ from
      * its. Only those are built again; the result is the same without it. */

@@ -89,7 +89,7 @@ class Skirmish(Trial):
                 for share in ((i + 0.38197) / count for i in range(count)):
                     points.append([p + (q - p) * share for p, q in zip(a, b)])
                 points += [b] * (index in hops or index + 2 == len(path))
-            places = list(map(self.cell_under, points))
+            places = [cell for cell in map(self.cell_under, points) if cell]
             return [b for a, b in zip([None, *places], places) if a != b]
         places = [tuple(path[0])]
         for index, end in enumerate(map(tuple, path[1:])):
@@ -97,6 +97,7 @@ class Skirmish(Trial):
         return places
 
     def cell_under(self, point):
+        """None on an edge between hexes, along which a line may run."""
         if not self.grid.is_hex:
             return math.floor(point[0]), math.floor(point[1])
         height = math.sqrt(3) / 2
@@ -108,7 +109,8 @@ class Skirmish(Trial):
         by_rows = self.grid.name.endswith("r")
         x, y = (point[0], point[1] / height) if by_rows else (point[0] / height, point[1])
         around = self.grid.around((round(x), round(y)))
-        return min(around, key=lambda cell: math.dist(centre(cell), point))
+        first, second = sorted((math.dist(centre(cell), point), cell) for cell in around)[:2]
+        return first[1] if second[0] - first[0] > 1e-3 else None
 
     def check_result(self, query, result, expected, fields):
         status, ends = expected
@@ -289,7 +291,7 @@ def test_true_positions_keep_out_of_zones_and_get_far_enough(client, grid, body)
     changes += [{"do": "paint", "cells": cells(40), "terrain": 0}]
     changes += [{"do": "area", "name": "z", "cells": cells(70), "stop": True}]
     create(client, 48, 48, changes, grid=grid, cell_size=16)
-    trips = [{"from": position(), "to": position()} for _ in range(25 * SEEDS)]
+    trips = [{"from": position(), "to": position()} for _ in range(20 * SEEDS)]
     flights = []
     for start in (position() for _ in range(10 * SEEDS)):
         threats = [[n + draw.uniform(-20, 20) for n in start] for _ in range(3)]

@@ -6,8 +6,8 @@
 #include "maps/query/searcher.h"
 
 /* A path of fewer steps is searched exactly in less time than a hierarchy is repaired. So is any
- * path with more link edges, whose distances would all have to be found again. */
-enum { MIN_STEPS_FOR_REPAIR = 256, MAX_LINK_EDGES_FOR_REPAIR = 512 };
+ * path if more tiles differ, or with more link edges, whose distances must all be found again. */
+enum { MIN_STEPS_FOR_REPAIR = 256, MAX_LINK_EDGES_FOR_REPAIR = 512, MAX_TILES_FOR_REPAIR = 16 };
 
 typedef struct {
     const yard_nav_data *data;
@@ -41,10 +41,14 @@ static yard_status try_on(const avoidance *work, const yard_nav_data *data)
     if (!yard_trace_path(work->scratch, data->grid, work->query, work->start, work->stop))
         return yard_failure(work->stop);
     const yard_cell_list *trace = &work->scratch->trace;
+    /* A true position may be beside the place that stands for it. */
+    const yard_path_goals *goals = &work->scratch->goals;
+    const yard_rect box = goals->cells.box;
+    yard_cell end = yard_cell_set_has_one(&goals->cells) ? (yard_cell){box.x, box.y} : goals->end;
     for (size_t i = 1; i + 1 < trace->count; i++)
         if ((is_closed_zone(work, trace->items[i]) || is_threat(work, trace->items[i])) &&
-            !yard_cell_equal(trace->items[i],
-                             work->start)) /* a true start may be beside its place */
+            !yard_cell_equal(trace->items[i], work->start) &&
+            !yard_cell_equal(trace->items[i], end))
             return YARD_GAVE_UP;
     return YARD_OK;
 }
@@ -86,6 +90,7 @@ static yard_nav_depth depth_needed(const avoidance *work)
     if (work->scratch->toggled.groups.count == 0 || own == YARD_NAV_CORNERS)
         return own;
     return own == YARD_NAV_HIERARCHY && work->scratch->trace.count >= MIN_STEPS_FOR_REPAIR &&
+                   work->scratch->toggled.groups.count <= MAX_TILES_FOR_REPAIR &&
                    work->data->grid->link_edges.count <= MAX_LINK_EDGES_FOR_REPAIR
                ? own
                : YARD_NAV_GRID_ONLY;

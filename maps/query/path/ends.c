@@ -84,7 +84,7 @@ yard_status yard_ends_try_standing(yard_path_scratch *scratch, const yard_nav_gr
 static yard_status find_access(const yard_nav_grid *nav, yard_point at, yard_cell cell,
                                yard_access *access, yard_stop stop)
 {
-    yard_status status = yard_access_find(nav, at, cell, access, stop);
+    yard_status status = yard_access_find(nav->unfiltered, at, cell, access, stop);
     return status == YARD_UNREACHABLE ? YARD_OK : status;
 }
 

@@ -1,7 +1,28 @@
 #include "maps/query/probes/zone_watch.h"
 
 #include "maps/nav/closure.h"
+#include "maps/nav/line.h"
 #include "maps/nav/line_walk.h"
+
+static bool is_zone(const yard_nav_grid *nav, yard_cell cell)
+{
+    return yard_rect_holds(yard_nav_cells(nav), cell) && yard_is_in_zone(nav, cell);
+}
+
+/* A reply's rounding can move a line that runs along a zone's edge to just inside it. */
+static bool only_touches_zone(const yard_nav_grid *nav, const yard_line_walk *walk)
+{
+    if (walk->length == 0 || !is_zone(nav, walk->cell))
+        return false;
+    yard_point aside = yard_point_turned(yard_unit(walk->along));
+    for (int side = -1; side <= 1; side += 2) {
+        yard_point at =
+            yard_point_plus(yard_line_walk_middle(walk), aside, side * 5 * YARD_POINT_ROUNDING);
+        if (!is_zone(nav, yard_plane_cell(nav->layout, at)))
+            return true;
+    }
+    return false;
+}
 
 /* These two return false if the move is over before it gets there. */
 
@@ -9,8 +30,7 @@ static bool enter(yard_zone_watch *watch, yard_cell cell)
 {
     if (yard_cell_equal(watch->at, cell))
         return true;
-    bool may_leave = !watch->has_moved || !yard_rect_holds(yard_nav_cells(watch->nav), watch->at) ||
-                     !yard_is_in_zone(watch->nav, watch->at);
+    bool may_leave = !watch->has_moved || !is_zone(watch->nav, watch->at);
     for (int i = 0; i < watch->end_count; i++)
         may_leave |= yard_cell_equal(watch->at, watch->ends[i]);
     watch->at = cell;
@@ -24,7 +44,7 @@ static bool follow(yard_zone_watch *watch, yard_segment line)
     yard_zone_watch ahead = *watch;
     yard_line_walk walk = yard_line_walk_begin(watch->nav->layout, line.from, line.to);
     do {
-        if (!enter(&ahead, walk.cell))
+        if (!only_touches_zone(watch->nav, &walk) && !enter(&ahead, walk.cell))
             return false;
     } while (yard_line_walk_next(&walk));
     *watch = ahead;
@@ -37,4 +57,18 @@ bool yard_zone_watch_leg(yard_zone_watch *watch, yard_segment line, bool *is_wal
         return true;
     *is_walkable = *is_walkable && follow(watch, line);
     return *is_walkable || enter(watch, yard_plane_cell(watch->nav->layout, line.to));
+}
+
+bool yard_zone_watch_allows_cut(const yard_zone_watch *watch, yard_segment line)
+{
+    const yard_nav_grid *nav = watch->nav;
+    yard_cell from = yard_cell_under(line.from);
+    yard_cell to = yard_cell_under(line.to);
+    yard_cell step = {to.x - from.x, to.y - from.y};
+    return nav && !yard_nav_is_hex(nav) && abs(step.x) == 1 && abs(step.y) == 1 &&
+           yard_distance(line.from, yard_centre_of(from)) == 0 &&
+           yard_distance(line.to, yard_centre_of(to)) == 0 && yard_is_free(nav, from.x, from.y) &&
+           yard_step_cost_sum(nav, from, yard_direction_of(step)) &&
+           (yard_is_in_zone(nav, (yard_cell){from.x, to.y}) ||
+            yard_is_in_zone(nav, (yard_cell){to.x, from.y}));
 }
