@@ -169,7 +169,7 @@ static size_t scan_ring(sector *scan, int32_t ring, int32_t in_range, yard_slope
             scan->out_of_memory |=
                 !yard_cell_set_holds(scan->seen, cell) && !yard_cell_set_add(scan->seen, cell);
     }
-    return (size_t)(last - first + 1);
+    return (size_t)(last - first) + 1;
 }
 
 static bool scan_sector(sector *scan, yard_stop stop)

@@ -126,7 +126,7 @@ class Trial:
         return values, {tuple(k["at"]): tuple(k["to"]) for k in result.get("links", [])}
 
     def follow(self, next_of, ends):
-        """What following a field costs from each cell, with the bias of the goal that it ends on."""
+        """What following a field costs from each cell, with the bias of its last cell."""
         known = {end: self.bias[end] for end in ends}
         for cell in self.totals:
             way = []

@@ -12,6 +12,7 @@ typedef struct {
 
 /* For the table of a `type` whose members `goal` and `fields` are the two structs. */
 // clang-format off
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments name members */
 #define YARD_GOAL_ROWS(type, goal, fields) \
     {"to", YARD_OPTION_CELL, YARD_MEMBER(type, goal.to), .help = "the goal", \
      .given = YARD_MEMBER(type, fields.has_to), .point = YARD_MEMBER(type, goal.point), \
@@ -39,6 +40,7 @@ typedef struct {
     {"within", YARD_OPTION_NUMBER, YARD_MEMBER(type, goal.distance), \
      .help = "stop this near the goal", .max = YARD_MAX_COORDINATE, .argument = "DISTANCE", \
      .given = YARD_MEMBER(type, fields.has_within), .unit = YARD_UNIT_LENGTH}
+/* NOLINTEND(bugprone-macro-parentheses) */
 // clang-format on
 
 /* For such a table's `finish`: checks the rules between the fields, and sets the goal's kind. */
