@@ -52,10 +52,18 @@ bool yard_number_parse(yard_bytes text, uint64_t *number)
 
 size_t yard_number_format(uint64_t number, char *text)
 {
+    enum { MAX_DIGITS = 20 };
     size_t length = 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        length++;
-    for (size_t i = length; i-- > 0; number /= 10)
-        text[i] = (char)('0' + number % 10);
+    for (uint64_t power = 10; number >= power && ++length < MAX_DIGITS;)
+        power *= 10;
+    /* Two at a time, since each division waits for the last. */
+    size_t left = length;
+    for (; left >= 2; left -= 2, number /= 100) {
+        unsigned pair = (unsigned)(number % 100);
+        text[left - 2] = (char)('0' + pair / 10);
+        text[left - 1] = (char)('0' + pair % 10);
+    }
+    if (left > 0)
+        text[0] = (char)('0' + number);
     return length;
 }

@@ -24,6 +24,8 @@ static bool check_extent(yard_bytes body, yard_fault *fault)
             in_string = letter != '"';
             continue;
         }
+        if (letter > ',' && letter < '[') /* most of a body is digits */
+            continue;
         bool opens = letter == '[' || letter == '{';
         in_string = letter == '"';
         values += opens || letter == ',';

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/base/bytes.h"
 #include "maps/base/random.h"
 #include "tests/support/unit.h"
 #include "workers/protocol/decimal.h"
@@ -52,9 +53,29 @@ static void they_are_as_short_as_typed(void **state)
     check_text(INFINITY, 1e5, "null");
 }
 
+static void whole_numbers_have_all_their_digits(void **state)
+{
+    (void)state;
+    const char *const numbers[] = {"0",
+                                   "9",
+                                   "10",
+                                   "99",
+                                   "100",
+                                   "12345",
+                                   "9999999999999999999",
+                                   "10000000000000000000",
+                                   "18446744073709551615"};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        char text[YARD_DECIMAL_SIZE] = "";
+        yard_number_format(strtoull(numbers[i], NULL, 10), text);
+        assert_string_equal(text, numbers[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(exact_numbers_read_back),
+                                       cmocka_unit_test(whole_numbers_have_all_their_digits),
                                        cmocka_unit_test(they_are_as_short_as_typed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,6 +94,15 @@ static const struct row {
     {"A* by links", PATH ",\"mode\":\"exact\"", .has_links = true},
     {"any angle", .job = PATH ",\"mode\":\"any_angle\",\"turn_radius\":1"},
     {"smoothing", .job = PATH ",\"output\":\"smooth\",\"turn_radius\":2"},
+    {"waypoints between positions",
+     .job = "\"op\":\"path\",\"coordinates\":\"world\",\"output\":\"waypoints\",\"queries\":[{"
+            "\"from\":[1.2,1.7],\"to_any\":[[NaN,0],[128.1,68.9]]}]"},
+    {"field in world coordinates",
+     .job = "\"op\":\"field\",\"coordinates\":\"world\",\"format\":\"cost\",\"region\":[0.5,0.5,99,"
+            "60],\"queries\":[{\"to\":[1.2,1.7]}]"},
+    {"formation at positions",
+     .job = "\"op\":\"formation\",\"coordinates\":\"world\",\"to\":[128.1,68.9],\"units\":[{\"at\":"
+            "[1.2,1.7]},{\"at\":[0.6,0.6],\"size\":2}]"},
     {"variation", .job = PATH ",\"variation\":3"},
     {"turns", PATH ",\"mode\":\"exact\",\"turn_cost\":2", .has_links = true},
     {"escape", .job = "\"op\":\"path\",\"escape\":true,\"partial\":true,\"queries\":[{\"from\":[64,"
