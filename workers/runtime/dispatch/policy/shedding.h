@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { YARD_JOB_KINDS = 32 };
+enum { YARD_JOB_KINDS = 40 };
 
 /* A job that has a deadline. */
 typedef struct {

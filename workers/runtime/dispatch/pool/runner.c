@@ -66,6 +66,7 @@ static void judge(yard_pool *pool, yard_claimed_job *claimed)
     uint64_t site_us = yard_site_now_us(job->site);
     size_t slices = job->items_per_slice ? job->item_count / job->items_per_slice : 0;
     pthread_mutex_lock(&pool->lock);
+    _Static_assert(2 * YARD_OP_NUMBERS <= YARD_JOB_KINDS, "each op has two kinds");
     yard_timed_job timed = {job->deadline_ms * 1000 - sent_us,
                             site_us > sent_us ? site_us - sent_us : 0,
                             2 * yard_job_op_number(job) + (job->items_per_slice == 1),
