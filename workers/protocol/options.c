@@ -1,4 +1,4 @@
-#include "workers/protocol/options.h"
+#include "workers/protocol/options_internal.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -6,43 +6,10 @@
 #include <string.h>
 
 enum { NAME_LIST_SIZE = 320 };
-#define ABOVE_ANY_PATH 1e12
-
-static void *member_of(void *target, yard_struct_member member)
-{
-    return (char *)target + member.offset;
-}
-
-/* Copied, since the member may be a pointer to any type. */
-static char *list_at(void *target, yard_struct_member member)
-{
-    char *items;
-    memcpy(&items, member_of(target, member), sizeof items);
-    return items;
-}
 
 static char *list_of(void *target, const yard_option_row *row)
 {
     return list_at(target, row->value);
-}
-
-static void set_integer(void *target, yard_struct_member member, int64_t number)
-{
-    void *at = member_of(target, member);
-    if (member.size == sizeof(uint8_t))
-        *(uint8_t *)at = (uint8_t)number;
-    else if (member.size == sizeof(int32_t))
-        *(int32_t *)at = (int32_t)number;
-    else
-        *(int64_t *)at = number;
-}
-
-static int64_t integer_of(void *target, yard_struct_member member)
-{
-    const void *at = member_of(target, member);
-    if (member.size == sizeof(uint8_t))
-        return *(const uint8_t *)at;
-    return member.size == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;
 }
 
 static void append_name(char list[NAME_LIST_SIZE], const char *name)
@@ -96,34 +63,6 @@ static size_t item_size(const yard_option_row *row)
     return row->items ? row->items->size : sizeof(yard_absolute_cell);
 }
 
-/* The member itself, or an item of the list that it points to. */
-static void *slot_of(const yard_option_row *row, void *target, yard_struct_member member,
-                     size_t offset)
-{
-    return row->count.size ? list_at(target, member) + offset : member_of(target, member);
-}
-
-bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
-                           size_t index, yard_point position)
-{
-    yard_point point = yard_point_from_world(world, position);
-    yard_absolute_cell *cell = slot_of(row, target, row->value, index * sizeof *cell);
-    *cell = yard_world_cell_under(world, point);
-    if (row->point.size)
-        *(yard_point *)slot_of(row, target, row->point, index * sizeof point) = point;
-    return row->unit != YARD_UNIT_POSITION ||
-           YARD_PUSH(world->unplaced,
-                     (yard_unplaced){row, target, cell, {.corner = point}, position});
-}
-
-static bool read_position(const yard_option_row *row, yard_json value, void *target, size_t index)
-{
-    yard_point position;
-    return yard_json_position(value, &position) &&
-           (yard_row_set_position(row, value.world, target, index, position) ||
-            yard_refuse_for_memory(value.fault));
-}
-
 static bool allocate_points(void *target, yard_struct_member member, size_t count)
 {
     return !member.size ||
@@ -133,7 +72,7 @@ static bool allocate_points(void *target, yard_struct_member member, size_t coun
 static bool read_item(const yard_option_row *row, yard_json value, void *target, void *item)
 {
     if (!row->items)
-        return value.world ? read_position(row, value, target, value.index)
+        return value.world ? yard_row_read_position(row, value, target, value.index)
                            : yard_json_cell(value, item);
     if (row->model.size)
         memcpy(item, member_of(target, row->model), row->model.size);
@@ -244,51 +183,18 @@ static bool read_unranged(const yard_option_row *row, yard_json value, void *tar
                yard_json_refuse(value, YARD_BAD_REQUEST,
                                 "expected a stream ID, such as \"1766640000000-0\"");
     case YARD_OPTION_CELL:
-        return value.world ? read_position(row, value, target, 0) : yard_json_cell(value, member);
+        return value.world ? yard_row_read_position(row, value, target, 0)
+                           : yard_json_cell(value, member);
     default:
         return true;
     }
-}
-
-/* As take_value, for a row that has a unit, in world coordinates. */
-static bool take_measure(const yard_option_row *row, yard_json value, void *target)
-{
-    void *member = member_of(target, row->value);
-    if (row->type == YARD_OPTION_NUMBER)
-        return yard_json_length(value, row->min, row->max, member);
-    if (row->type == YARD_OPTION_INTEGER) {
-        double cells = (double)integer_of(target, row->value);
-        if (!yard_json_length(value, row->min, row->max, &cells))
-            return false;
-        set_integer(target, row->value, llround(cells));
-        return true;
-    }
-    if (row->type == YARD_OPTION_BUDGET) {
-        bool ok = yard_json_length(value, 0, INFINITY, member);
-        *(double *)member = fmin(*(double *)member, ABOVE_ANY_PATH);
-        return ok;
-    }
-    if (row->unit == YARD_UNIT_LENGTH)
-        return yard_json_vector(value, row->max, member);
-    if (!value.value)
-        return true;
-    if (row->type == YARD_OPTION_POINT) {
-        yard_point position;
-        if (!yard_json_position(value, &position))
-            return false;
-        *(yard_point *)member = yard_point_from_world(value.world, position);
-        return true;
-    }
-    yard_unplaced region = {row, target, .member = member};
-    return yard_json_box(value, &region.box) &&
-           (YARD_PUSH(value.world->unplaced, region) || yard_refuse_for_memory(value.fault));
 }
 
 /* Reads and checks a row's value. If there is none, it checks what the member already holds. */
 static bool take_value(const yard_option_row *row, yard_json value, void *target)
 {
     if (value.world && row->unit && row->type != YARD_OPTION_CELL && !row->count.size)
-        return take_measure(row, value, target);
+        return yard_row_take_measure(row, value, target);
     void *member = member_of(target, row->value);
     double *number = member;
     switch (row->type) {
@@ -308,11 +214,11 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     case YARD_OPTION_NUMBER:
         return yard_json_real(value, row->min, row->max, number);
     case YARD_OPTION_BUDGET:
-        if ((value.value ? json_number_value(value.value) : *number) > ABOVE_ANY_PATH) {
-            *number = ABOVE_ANY_PATH;
+        if ((value.value ? json_number_value(value.value) : *number) > YARD_ABOVE_ANY_PATH) {
+            *number = YARD_ABOVE_ANY_PATH;
             return true;
         }
-        return yard_json_real(value, 0, ABOVE_ANY_PATH, number);
+        return yard_json_real(value, 0, YARD_ABOVE_ANY_PATH, number);
     case YARD_OPTION_POINT:
         return yard_json_point(value, row->max, member);
     case YARD_OPTION_RECT:
