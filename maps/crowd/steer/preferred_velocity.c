@@ -145,7 +145,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     yard_cell cell = nav ? yard_cell_under(state->position) : (yard_cell){0, 0};
     if (nav && !yard_is_free(nav->walls, cell.x, cell.y))
         return escape(crowd, &searcher->escape, index);
-    if (agent->area)
+    if (nav && agent->area)
         return send_by_field(crowd, index, NULL, travellers);
     if (!agent->has_target) {
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);

@@ -246,7 +246,7 @@ bool yard_tighten(const yard_collider *disc, yard_polyline *path, yard_stop stop
     band work = {disc, disc->nav, .stop = stop};
     for (size_t i = 0; i < path->count; i++)
         add(&work, &work.path, (vertex){.point = path->items[i].point});
-    while (!work.has_failed && pull(&work))
+    while (!work.has_failed && work.path.count > 2 && pull(&work))
         continue;
     bool ok = !work.has_failed && YARD_RESERVE(*path, work.path.count);
     path->count = 0;
