@@ -74,7 +74,13 @@ yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, y
     if (yard_nav_is_even(nav))
         return cost > highest_cost ? not_allowed
                                    : (yard_line){cost * yard_distance(from, to), cost, cost};
-    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
+    /* Many lines run along the edges of hexes. Rounding must not choose their side. */
+    yard_point aside = {0, 0};
+    if (yard_nav_is_hex(nav))
+        aside = yard_point_turned(yard_unit(yard_point_minus(to, from)));
+    yard_line_walk walk =
+        yard_line_walk_begin(nav->layout, yard_point_plus(from, aside, 3 * YARD_POINT_ROUNDING),
+                             yard_point_plus(to, aside, 3 * YARD_POINT_ROUNDING));
     yard_line line = {0, 0, UINT32_MAX};
     do {
         cost = yard_nav_cost_anywhere(nav, walk.cell);
@@ -87,8 +93,19 @@ yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, y
     return line;
 }
 
+static double onto_border(double coordinate)
+{
+    return fabs(coordinate - rint(coordinate)) < YARD_POINT_ROUNDING ? rint(coordinate)
+                                                                     : coordinate;
+}
+
 static double walk_cost(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
+    /* Nor may it choose the side of a square's border. */
+    if (!yard_nav_is_hex(nav) && !yard_nav_is_even(nav)) {
+        from = (yard_point){onto_border(from.x), onto_border(from.y)};
+        to = (yard_point){onto_border(to.x), onto_border(to.y)};
+    }
     double cost = yard_line_measure_allowed(nav, from, to, UINT32_MAX).cost;
     if (yard_nav_charges_entry(nav) && !yard_nav_is_even(nav))
         cost += ((double)yard_cost_at(nav, to) - yard_cost_at(nav, from)) / 2;

@@ -11,7 +11,6 @@ enum { LAST_ATTEMPT = 16, BEND_NS = 1000 };
 static const double shrinking = 0.7;
 static const double min_chord_cosine = 0.98;
 static const double swing_margin = 0.02; /* of a wide swing, beyond what its chords cut off */
-static const double per_cell = 1e4;      /* points are checked as a reply will have them */
 
 typedef struct {
     int attempt;
@@ -56,8 +55,7 @@ static yard_point point_on(const circle *own, yard_point heading)
 {
     if (own->radius == 0)
         return own->centre;
-    yard_point point = yard_point_plus(own->centre, yard_point_turned(heading), -own->radius);
-    return (yard_point){round(point.x * per_cell) / per_cell, round(point.y * per_cell) / per_cell};
+    return yard_arc_point(yard_point_plus(own->centre, yard_point_turned(heading), -own->radius));
 }
 
 static bool is_at(yard_point point, const yard_bend *bend)

@@ -20,6 +20,14 @@ bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_p
 bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
                       yard_polyline *path, yard_stop stop);
 
+/* The nearest point that an arc can have. They are far enough apart to be told from each other
+ * after a reply's rounding. */
+static inline yard_point yard_arc_point(yard_point near)
+{
+    const double per_cell = 1e4;
+    return (yard_point){round(near.x * per_cell) / per_cell, round(near.y * per_cell) / per_cell};
+}
+
 /* Sets `rounded` to the path with an arc at each bend, as chords of about 11°. An arc is tighter
  * than `radius`, or left out, only where the collider has no room for it, or it would meet more
  * expensive ground or the next arc. */

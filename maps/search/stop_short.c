@@ -16,7 +16,7 @@ bool yard_circles_admit(const yard_circles *circles, yard_point point)
 
 static double safe_radius(const yard_circles *circles)
 {
-    return fmax(0, circles->radius + (circles->is_outside ? 1 : -1) * YARD_POINT_ROUNDING);
+    return fmax(0, circles->radius + (circles->is_outside ? 2 : -2) * YARD_POINT_ROUNDING);
 }
 
 /* The share of a line from which on it may end, or 1 if it only just may. */

@@ -209,6 +209,15 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
     return YARD_OK;
 }
 
+/* Undoes the rounding of an arc's point, which could change the cost of a line beside a border. */
+static yard_point point_at(const yard_nav_grid *nav, const yard_points_check *check, size_t index)
+{
+    yard_point point = yard_point_local(nav, check->points[index], check->has_positions);
+    bool is_on_arc = index > 0 && index + 1 < check->count && !is_at_place(nav, point) &&
+                     yard_distance(point, yard_arc_point(point)) < YARD_POINT_ROUNDING;
+    return is_on_arc ? yard_arc_point(point) : point;
+}
+
 yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
                               const yard_points_check *check, yard_verdict *verdict)
 {
@@ -220,8 +229,7 @@ yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher
     for (path->count = 0;
          path->count < check->count && yard_nav_touches_point(nav, check->points[path->count]);
          path->count++) {
-        path->items[path->count] = (yard_bend){
-            yard_point_local(nav, check->points[path->count], check->has_positions), YARD_WALKED};
+        path->items[path->count] = (yard_bend){point_at(nav, check, path->count), YARD_WALKED};
         if (!yard_meter(stop, POINT_NS))
             return YARD_STOPPED;
     }

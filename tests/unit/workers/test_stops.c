@@ -140,6 +140,13 @@ static const struct row {
      .job = "\"op\":\"nearest\",\"queries\":[{\"at\":[64,34],\"reachable_from\":[1,1]}]"},
     {"random", .job = "\"op\":\"random\",\"queries\":[{\"from\":[60,30]}]"},
     {"check", .job = "\"op\":\"check\",\"queries\":[{\"path\":[[1,1],[3,1],[3,3]]}]"},
+    {"check of points", .job = "\"op\":\"check\",\"coordinates\":\"world\",\"queries\":[{\"path\":["
+                               "[1.2,0.2],[3.5,1.5],[3.9,3.1]]}]"},
+    {"path between true positions",
+     "\"op\":\"path\",\"coordinates\":\"world\",\"changes\":[{\"do\":\"profile\",\"name\":"
+     "\"default\",\"size\":2}],"
+     "\"queries\":[{\"from\":[0.1,0.2],\"to\":[128.3,68.9],\"within\":2.5}]",
+     .has_links = true},
     {"formation",
      .job = "\"op\":\"formation\",\"to\":[128,68],\"units\":[{\"at\":[1,1]},{\"at\":[2,2]}]"},
     {"steer", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,68.5]},{\"at\":["
