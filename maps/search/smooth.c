@@ -236,6 +236,23 @@ static bool add_bent_step(const smoother *work, walk *points, yard_cell from, un
     return add_line(work, points, bend, NO_OVERLAP) && add_line(work, points, step.to, NO_OVERLAP);
 }
 
+/* Over squares that all cost the same, with no corner to go round. */
+static bool add_even_steps(const yard_nav_grid *nav, walk *points, yard_run run)
+{
+    const uint32_t cost = nav->component_tree->cheapest;
+    const double step_cost = (yard_is_diagonal(run.direction) ? M_SQRT2 : 1) * cost;
+    const yard_point step = {yard_step(run.direction).x, yard_step(run.direction).y};
+    if (!YARD_RESERVE(*points, points->count + (size_t)run.length))
+        return false;
+    waypoint last = points->items[points->count - 1];
+    for (int32_t i = 0; i < run.length; i++) {
+        last = (waypoint){yard_point_plus(last.point, step, 1), last.cost + step_cost,
+                          last.steered_cost + step_cost, cost, NO_OVERLAP};
+        points->items[points->count++] = last;
+    }
+    return true;
+}
+
 static bool add_steps(const smoother *work, walk *points, yard_cell at, yard_run run,
                       yard_stop stop)
 {
@@ -244,6 +261,9 @@ static bool add_steps(const smoother *work, walk *points, yard_cell at, yard_run
     bool may_bend = yard_grid_is_hex(grid) && nav->shape.radius > 0;
     bool may_cut_corners = yard_is_diagonal(run.direction) && !yard_grid_is_hex(grid) &&
                            yard_nav_diagonal(nav) != YARD_DIAGONAL_CLEAR;
+    if (yard_nav_is_even(nav) && !yard_nav_has_wall_margin(nav) && !yard_grid_is_hex(grid) &&
+        !may_cut_corners)
+        return add_even_steps(nav, points, run) && yard_meter(stop, (size_t)run.length * STEP_NS);
     for (int32_t i = 0; i < run.length; i++) {
         unsigned direction =
             yard_grid_is_hex(grid)
