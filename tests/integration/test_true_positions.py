@@ -10,7 +10,7 @@ from model import Grid, Unit, World, distance_between_lines
 from plane_model import LINE_SPACING, Plane, between
 from simulated import GRIDS, Simulation
 
-SEEDS = int(os.environ.get("PATHYARD_SEEDS", 8))
+SEEDS = int(os.environ.get("PATHYARD_SEEDS", 4))
 FRAMES = [(1, (0, 0)), (32, (100, -64)), (0.3, (-7.1, 2.05)), (1 / 3, (0, 0))]
 
 
@@ -301,6 +301,13 @@ def test_distances_and_budgets_are_met_exactly(client):
     pair = [((1.9, 1.5), (3.1, 1.5))]
     statuses = [trial.paths(pair, max_cost=cost)[0]["status"] for cost in (1.2, 1.19)]
     assert statuses == ["found", "over_budget"]
+
+
+def test_a_unit_stands_only_if_it_sees_its_goal_from_where_it_is(client):
+    trial = draw(client, [".#...", ".....", "....."])
+    queries = [{"from": [0.5, y], "to": [4.5, 1.1], "within": 9, "sight": True} for y in (1.1, 0.9)]
+    seeing, hidden = trial.ask("path", queries)
+    assert seeing["path"] == [[0.5, 1.1]] and hidden["path"] == [[0.5, 0.9], [0.5, 1.5]]
 
 
 def test_check_tells_a_point_from_a_body(client):

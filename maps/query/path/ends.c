@@ -1,8 +1,9 @@
 #include "maps/query/path/ends.h"
 
+#include "maps/search/line_of_sight.h"
 #include "maps/search/stop_short.h"
 
-enum { GOAL_NS = 30 };
+enum { GOAL_NS = 30, SIGHT_NS = 60 };
 
 static bool has_true_goal(const yard_path_query *query)
 {
@@ -54,11 +55,26 @@ static bool meets_goal(const yard_nav_grid *nav, const yard_path_query *query, s
     return yard_circles_admit(&circle, point);
 }
 
-yard_status yard_ends_try_standing(yard_path_scratch *scratch, const yard_nav_grid *nav,
+/* The goal's own cell does not block. */
+static bool sees_goal(yard_places *places, const yard_path_query *query, size_t index,
+                      yard_stop stop)
+{
+    const yard_nav_grid *nav = places->nav;
+    yard_point from = yard_point_local(nav, query->from_point, false);
+    yard_point to = yard_point_local(nav, yard_goal_point(&query->goal, index), false);
+    yard_cell own = yard_nav_local(nav, yard_goal_cell(&query->goal, index));
+    yard_cell hit;
+    yard_meter_only(stop, (size_t)yard_distance(from, to) * SIGHT_NS);
+    return yard_line_of_sight_between(&places->obstacles, from, to, &hit) ||
+           (yard_cell_equal(hit, own) && !yard_nav_cost(nav->walls, own));
+}
+
+yard_status yard_ends_try_standing(yard_path_scratch *scratch, yard_places *places,
                                    const yard_path_query *query, yard_path *path, yard_stop stop)
 {
+    const yard_nav_grid *nav = places->nav;
     const yard_goal *goal = &query->goal;
-    if (!has_true_goal(query) || !yard_path_is_in_plane(query) || goal->needs_sight)
+    if (!has_true_goal(query) || !yard_path_is_in_plane(query))
         return YARD_GAVE_UP;
     const yard_point start = start_of(nav, query);
     bool stands = false;
@@ -72,9 +88,12 @@ yard_status yard_ends_try_standing(yard_path_scratch *scratch, const yard_nav_gr
     /* Another goal may be worth the way to it, unless this one has no bias. */
     for (size_t i = 0; goal->kind != YARD_GOAL_AWAY && !stands && i < yard_goal_count(goal); i++) {
         stands = is_in_world(nav, query, i) && yard_goal_bias(goal, i).fixed == 0 &&
-                 meets_goal(nav, query, i, start);
+                 meets_goal(nav, query, i, start) &&
+                 (!goal->needs_sight || sees_goal(places, query, i, stop));
         path->goal = stands ? i : 0;
     }
+    if (goal->needs_sight && places->obstacles.out_of_memory)
+        return YARD_ERR_NOMEM;
     if (!stands)
         return YARD_GAVE_UP;
     scratch->lines.count = 0;
@@ -121,7 +140,7 @@ bool yard_ends_stop_short(yard_path_scratch *scratch, const yard_collider *colli
     if (stays_in_cell && (path->is_partial || query->goal.area))
         lines->count = 1;
     if (!has_true_goal(query) || query->goal.kind == YARD_GOAL_AT || path->is_partial ||
-        (query->goal.needs_sight && !stays_in_cell))
+        query->goal.needs_sight)
         return true;
     yard_circles circles;
     if (!list_circles(scratch, nav, query, path->goal, &circles))

@@ -2,13 +2,13 @@
  * calls join their results to where the unit stands and where it is sent. For a query in cells they
  * change nothing. */
 #pragma once
+#include "maps/query/goal/places.h"
 #include "maps/query/path/types.h"
 #include "maps/query/path_scratch.h"
 
 /* If the unit need not move at all, sets scratch->lines and the path's `goal`. Otherwise it returns
- * YARD_GAVE_UP. */
-YARD_MUST_USE yard_status yard_ends_try_standing(yard_path_scratch *scratch,
-                                                 const yard_nav_grid *nav,
+ * YARD_GAVE_UP. `places` has been begun. */
+YARD_MUST_USE yard_status yard_ends_try_standing(yard_path_scratch *scratch, yard_places *places,
                                                  const yard_path_query *query, yard_path *path,
                                                  yard_stop stop);
 

@@ -270,7 +270,8 @@ static yard_status find_from_own_cell(const trip *work, yard_cell start)
 {
     const yard_nav_grid *nav = work->data->grid;
     const yard_stop stop = work->searcher->stop;
-    yard_status status = yard_ends_try_standing(work->scratch, nav, work->query, work->path, stop);
+    yard_status status = yard_ends_try_standing(work->scratch, &work->searcher->places, work->query,
+                                                work->path, stop);
     if (status == YARD_OK)
         return add_breaches(work, start,
                             yard_output_lines(work->scratch, nav, work->query, work->path, stop));
