@@ -166,6 +166,21 @@ static yard_verdict check_part(const yard_nav_grid *nav, yard_polyline part, yar
     return verdict;
 }
 
+static bool is_placed_on(const yard_nav_grid *nav, yard_point end, yard_point centre,
+                         yard_stop stop)
+{
+    yard_cell cell;
+    return yard_access_choose(nav, end, &cell, stop) == YARD_OK &&
+           yard_cell_equal(cell, yard_plane_cell(nav->layout, centre));
+}
+
+static bool is_on_a_bearing(const yard_nav_grid *nav, yard_segment line)
+{
+    yard_cell way = yard_grid_offset(nav->layout, yard_plane_cell(nav->layout, line.from),
+                                     yard_plane_cell(nav->layout, line.to));
+    return way.x == 0 || way.y == 0 || way.x == -way.y || (way.x == way.y && !yard_nav_is_hex(nav));
+}
+
 /* In world coordinates, the cells or waypoints of a path are points too, between its true ends. */
 static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *scratch,
                                   bool one_turn, yard_verdict *verdict, yard_stop stop)
@@ -181,7 +196,9 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
     for (; end < path->count && is_centre(nav, path->items[end].point); end++)
         scratch->points.items[end - first] =
             yard_nav_absolute(nav, yard_plane_cell(nav->layout, path->items[end].point));
-    if (end == first)
+    /* Unlike a smooth path, they go by the cells that their ends are placed on. */
+    if (end == first || !is_placed_on(nav, path->items[0].point, path->items[first].point, stop) ||
+        !is_placed_on(nav, path->items[path->count - 1].point, path->items[end - 1].point, stop))
         return YARD_OK;
     const size_t starts[] = {0, first, end - 1};
     const yard_verdict parts[] = {
@@ -205,7 +222,9 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
             break;
         }
     }
-    *verdict = better_of(*verdict, whole);
+    if (whole.is_valid || whole.broken_at + 1 == path->count ||
+        is_on_a_bearing(nav, leg_of(path, whole.broken_at)))
+        *verdict = better_of(*verdict, whole);
     return YARD_OK;
 }
 
