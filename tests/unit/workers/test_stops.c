@@ -93,6 +93,9 @@ static const struct row {
     {"fast sweeping", PATH ",\"mode\":\"exact\"", .is_uneven = true},
     {"A* by links", PATH ",\"mode\":\"exact\"", .has_links = true},
     {"any angle", .job = PATH ",\"mode\":\"any_angle\",\"turn_radius\":1"},
+    {"any angle for a disc",
+     .job = PATH ",\"mode\":\"any_angle\",\"changes\":[{\"do\":\"profile\",\"name\":\"default\","
+                 "\"radius\":0.7}]"},
     {"smoothing", .job = PATH ",\"output\":\"smooth\",\"turn_radius\":2"},
     {"waypoints between positions",
      .job = "\"op\":\"path\",\"coordinates\":\"world\",\"output\":\"waypoints\",\"queries\":[{"
