@@ -62,7 +62,7 @@ def rules_for(job, frame):
     asked = {key: length for key in lengths.split() + ["width"]}
     asked |= {key: unit for key in ("from", "to", "at", "reachable_from")}
     asked |= {key: each(unit) for key in ("to_any", "sources", "targets", "path", "bias")}
-    asked |= {"away_from": frame.spot, "bias": each(length)}
+    asked |= {"away_from": each(frame.spot), "bias": each(length)}
     given = {"cost": length, "cell": unit, "path": each(unit)}
     if op == "path" and (job["output"] == "smooth" or job.get("mode") == "any_angle"):
         given["path"] = each(lambda point: frame.point(point, frame.inset))
@@ -127,7 +127,7 @@ def every_job(cells, is_square, size):
         dict(op="reach", queries=pairs),
         dict(op="sight", queries=pairs),
         dict(op="field", queries=[several], format="cost", at=cells),
-        dict(op="field", queries=[{"to": b, "within": 3}], at=cells, mode="exact"),
+        dict(op="field", queries=[{"to": b}], at=cells, mode="exact"),
         dict(op="matrix", sources=cells[:3], targets=cells),
         dict(op="range", queries=[{"from": a, "max_cost": 6}]),
         dict(op="nearest", queries=[{"at": cell, "reachable_from": a} for cell in cells]),
@@ -150,11 +150,15 @@ def every_job(cells, is_square, size):
         {"at": [c[0] + 0.5, c[1] + 0.5], "to": [c[0] + 2.5, c[1] + 0.5], "within": 3},
     ]
     zones = [{"rect": [*a, 1, 1], "radius_scale": 0.5}]
-    steering = [
+    # Steering takes no larger unit. The rest measure from the unit's centre in the plane, which
+    # is the distance in cells only for a unit of one square.
+    for_one_square = [
+        dict(op="field", queries=[{"to": b, "within": 3}], at=cells, mode="exact"),
+        dict(op="field", queries=[{"away_from": [b, c], "distance": 9}], at=cells, format="cost"),
         dict(op="steer", agents=agents),
         dict(op="steer", agents=agents, zones=zones, radius=0.3, max_speed=4, range=2),
     ]
-    return jobs + (steering if size == 1 else [])
+    return jobs + (for_one_square if size == 1 else [])
 
 
 @pytest.mark.parametrize(

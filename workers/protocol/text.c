@@ -286,8 +286,12 @@ void yard_add_point_items(yard_text *text, yard_point point)
 
 void yard_add_cell_items(yard_text *text, yard_absolute_cell cell)
 {
-    add_measures(text, text->world ? yard_cell_to_world(text->world, cell)
-                                   : (yard_point){cell.x, cell.y});
+    if (text->world) {
+        add_measures(text, yard_cell_to_world(text->world, cell));
+        return;
+    }
+    yard_add_integer(text, NULL, cell.x);
+    yard_add_integer(text, NULL, cell.y);
 }
 
 static void add_cell_rect(yard_text *text, const char *key, yard_rect rect)
