@@ -84,7 +84,7 @@ static void find_world(yard_job *job)
 static void find_earlier(yard_job *job)
 {
     yard_lookup lookup = lookup_of(job);
-    if (yard_id_compare(*lookup.at, job->world.version) == 0) {
+    if (yard_id_compare(*job->op->since(job), job->world.version) == 0) {
         job->earlier = yard_snapshot_retain(job->world.snapshot);
         return;
     }

@@ -1,5 +1,4 @@
-/* Rows in world coordinates. */
-#include "workers/protocol/options_internal.h"
+#include "workers/protocol/option_units.h"
 
 /* The member itself, or an item of the list that it points to. */
 static void *slot_of(const yard_option_row *row, void *target, yard_struct_member member,

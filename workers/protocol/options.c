@@ -1,9 +1,11 @@
-#include "workers/protocol/options_internal.h"
+#include "workers/protocol/options.h"
 
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "workers/protocol/option_units.h"
 
 enum { NAME_LIST_SIZE = 320 };
 

@@ -1,8 +1,8 @@
-/* What the readers of rows in cells and in world coordinates share. */
+/* For options.c: reading rows in world coordinates, and the access to members that both need. */
 #pragma once
 #include <string.h>
 
-#include "workers/protocol/options.h"
+#include "workers/protocol/option_row.h"
 
 #define YARD_ABOVE_ANY_PATH 1e12
 
