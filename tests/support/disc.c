@@ -165,9 +165,9 @@ double disc_shortest(const disc_scene *scene, yard_point from, yard_point to)
 {
     node_list nodes = list_nodes(scene, from, to);
     node *goal = &nodes.items[1];
-    for (node *at = nodes.items; at && at != goal;) {
+    for (node *at = nodes.items; at != goal;) {
         at->is_closed = true;
-        node *next = NULL;
+        node *next = goal; /* also if nothing is left open */
         double least = INFINITY;
         for (node *other = nodes.items; other < nodes.items + nodes.count; other++) {
             if (other->is_closed)
