@@ -148,7 +148,8 @@ class Skirmish(Trial):
                         raise AssertionError(query, fields, partial, result) from error
                 paths = [{"path": result["path"]} for result in results if "path" in result]
                 checked = self.ask("check", paths, one_turn=one_turn)
-                assert all(result["valid"] for result in checked), (fields, paths, checked)
+                for path, result in zip(paths, checked):
+                    assert result["valid"], (result, self.unit.rules, fields, path)
             costs = self.ask("path", queries, partial=partial, **{**fields, "output": "cost"})
             for cost, result in zip(costs, results):
                 assert cost.get("breaches") == result.get("breaches")
@@ -303,7 +304,7 @@ def test_true_positions_keep_out_of_zones_and_get_far_enough(client, grid, body)
         assert len(found) > len(results) / 3
         checked = ask(client, "check", [{"path": path} for _, path in found], **world)
         for (query, path), result in zip(found, checked):
-            assert result["valid"], (query, style, path, result)
+            assert result["valid"], f"{query} {style} {path} {result}"
             assert all(math.dist(path[-1], at) > 90.499 for at in query.get("away_from", []))
     careless = ask(client, "path", trips, coordinates="world")
     checked = ask(client, "check", [{"path": r["path"]} for r in careless if "path" in r], **world)
