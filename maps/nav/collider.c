@@ -247,15 +247,13 @@ static bool is_centre_of(const yard_nav_grid *nav, yard_point point, yard_cell c
     return yard_distance(point, yard_plane_centre(nav->layout, cell)) == 0;
 }
 
-bool yard_is_step_through_pinch(const yard_nav_grid *nav, yard_segment line)
+bool yard_is_diagonal_step(const yard_nav_grid *nav, yard_segment line)
 {
     yard_cell from = yard_cell_under(line.from);
     yard_cell to = yard_cell_under(line.to);
     return !yard_nav_is_hex(nav) && abs(to.x - from.x) == 1 && abs(to.y - from.y) == 1 &&
            is_centre_of(nav, line.from, from) && is_centre_of(nav, line.to, to) &&
            yard_nav_cost_anywhere(nav, from) && yard_nav_cost_anywhere(nav, to) &&
-           !yard_nav_cost(nav, (yard_cell){from.x, to.y}) &&
-           !yard_nav_cost(nav, (yard_cell){to.x, from.y}) &&
            yard_step_cost_sum(nav, from,
                               yard_direction_of((yard_cell){to.x - from.x, to.y - from.y}));
 }

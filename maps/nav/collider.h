@@ -76,9 +76,9 @@ bool yard_collider_can_follow(const yard_collider *collider, yard_segment line, 
 yard_line yard_collider_measure(const yard_collider *collider, yard_segment line,
                                 bool from_overlaps, bool to_overlaps, uint32_t highest_cost);
 
-/* Whether it is an allowed step between two walls that touch, from centre to centre. A smooth path
- * keeps such a step, though no disc has room for it. */
-bool yard_is_step_through_pinch(const yard_nav_grid *nav, yard_segment line);
+/* Whether a line is one diagonal step that the profile allows. A smooth path keeps such a step,
+ * room or not, where it cannot go round by either side: each is a wall or a closed place. */
+bool yard_is_diagonal_step(const yard_nav_grid *nav, yard_segment line);
 
 /* The link edge that joins a line's ends most cheaply. YARD_WALKED if there is none, or if the line
  * is walkable and that costs less. */

@@ -16,7 +16,7 @@ static bool choose_ways(const yard_collider *collider, yard_polyline *lines, yar
         to->link_edge = yard_cheapest_way(nav, line,
                                           to->link_edge == YARD_WALKED ||
                                               yard_collider_can_sweep(collider, line) ||
-                                              yard_is_step_through_pinch(nav, line));
+                                              yard_is_diagonal_step(nav, line));
     }
     return true;
 }

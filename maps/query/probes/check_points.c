@@ -80,8 +80,7 @@ static bool choose_way(checker *work, size_t leg)
     if (!yard_meter(work->stop,
                     yard_collider_ns(&work->collider, yard_distance(line.from, line.to))))
         return false;
-    bool is_walkable = can_walk(work, leg) || yard_is_step_through_pinch(nav, line) ||
-                       yard_zone_watch_allows_cut(&work->zones, line);
+    bool is_walkable = can_walk(work, leg) || yard_is_diagonal_step(nav, line);
     if (!yard_zone_watch_leg(&work->zones, line, &is_walkable))
         return false;
     to->link_edge = yard_cheapest_way(nav, line, is_walkable);

@@ -9,15 +9,18 @@ static bool is_zone(const yard_nav_grid *nav, yard_cell cell)
     return yard_rect_holds(yard_nav_cells(nav), cell) && yard_is_in_zone(nav, cell);
 }
 
-/* A reply's rounding can move a line that runs along a zone's edge to just inside it. */
-static bool only_touches_zone(const yard_nav_grid *nav, const yard_line_walk *walk)
+/* A reply's rounding can move a line that ends on a cell's edge, or runs along a zone's, to just
+ * inside it. */
+static bool only_touches(const yard_nav_grid *nav, const yard_line_walk *walk)
 {
-    if (walk->length == 0 || !is_zone(nav, walk->cell))
+    const double rounding = 5 * YARD_POINT_ROUNDING;
+    if ((walk->left - walk->entered) * walk->length < rounding)
+        return walk->length >= rounding;
+    if (!is_zone(nav, walk->cell))
         return false;
     yard_point aside = yard_point_turned(yard_unit(walk->along));
     for (int side = -1; side <= 1; side += 2) {
-        yard_point at =
-            yard_point_plus(yard_line_walk_middle(walk), aside, side * 5 * YARD_POINT_ROUNDING);
+        yard_point at = yard_point_plus(yard_line_walk_middle(walk), aside, side * rounding);
         if (!is_zone(nav, yard_plane_cell(nav->layout, at)))
             return true;
     }
@@ -44,7 +47,7 @@ static bool follow(yard_zone_watch *watch, yard_segment line)
     yard_zone_watch ahead = *watch;
     yard_line_walk walk = yard_line_walk_begin(watch->nav->layout, line.from, line.to);
     do {
-        if (!only_touches_zone(watch->nav, &walk) && !enter(&ahead, walk.cell))
+        if (!only_touches(watch->nav, &walk) && !enter(&ahead, walk.cell))
             return false;
     } while (yard_line_walk_next(&walk));
     *watch = ahead;
@@ -57,18 +60,4 @@ bool yard_zone_watch_leg(yard_zone_watch *watch, yard_segment line, bool *is_wal
         return true;
     *is_walkable = *is_walkable && follow(watch, line);
     return *is_walkable || enter(watch, yard_plane_cell(watch->nav->layout, line.to));
-}
-
-bool yard_zone_watch_allows_cut(const yard_zone_watch *watch, yard_segment line)
-{
-    const yard_nav_grid *nav = watch->nav;
-    yard_cell from = yard_cell_under(line.from);
-    yard_cell to = yard_cell_under(line.to);
-    yard_cell step = {to.x - from.x, to.y - from.y};
-    return nav && !yard_nav_is_hex(nav) && abs(step.x) == 1 && abs(step.y) == 1 &&
-           yard_distance(line.from, yard_centre_of(from)) == 0 &&
-           yard_distance(line.to, yard_centre_of(to)) == 0 && yard_is_free(nav, from.x, from.y) &&
-           yard_step_cost_sum(nav, from, yard_direction_of(step)) &&
-           (yard_is_in_zone(nav, (yard_cell){from.x, to.y}) ||
-            yard_is_in_zone(nav, (yard_cell){to.x, from.y}));
 }

@@ -18,7 +18,3 @@ typedef struct {
 /* Moves to the end of a leg. Clears *is_walkable if a zone ends a walk along it, and returns false
  * if it cannot be taken as a link either. */
 bool yard_zone_watch_leg(yard_zone_watch *watch, yard_segment line, bool *is_walkable);
-
-/* Whether a leg is a diagonal step with a zone beside it, which therefore cannot go round a wall's
- * corner on its other side as a smooth path otherwise does. */
-bool yard_zone_watch_allows_cut(const yard_zone_watch *watch, yard_segment line);
