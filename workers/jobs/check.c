@@ -19,9 +19,10 @@ typedef struct {
 
 static bool read_point(yard_json value, yard_point *point)
 {
+    if (!value.world)
+        return yard_json_point(value, INFINITY, point);
     bool ok = yard_json_position(value, point);
-    if (value.world)
-        *point = yard_point_from_world(value.world, *point);
+    *point = yard_point_from_world(value.world, *point);
     return ok;
 }
 

@@ -53,8 +53,8 @@ bool yard_json_seed(yard_json value, int64_t *seed);
  * coordinates, the cell under a position. */
 bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
 
-/* A position is left as it is written, with NAN for null. A box is [x, y, width, height] in world
- * coordinates, and is converted to the plane. */
+/* In world coordinates only. A position is left in the game's units, with NAN for null. A box is
+ * [x, y, width, height], and is converted to the plane. */
 bool yard_json_position(yard_json value, yard_point *position);
 bool yard_json_box(yard_json value, yard_box *box);
 
