@@ -69,13 +69,13 @@ static double safe_gap(const yard_goal *goal)
     return distance * distance;
 }
 
-bool yard_is_far_enough(const yard_nav_grid *nav, const yard_goal *goal, yard_cell place)
+bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yard_rect places)
 {
     double safe = safe_gap(goal);
     for (size_t i = 0; i < yard_goal_count(goal); i++)
-        if (gaps_of(nav->layout, goal, threat_at(nav, goal, i), yard_rect_of(place)).min < safe)
-            return false;
-    return true;
+        if (gaps_of(nav->layout, goal, threat_at(nav, goal, i), places).max < safe)
+            return true;
+    return false;
 }
 
 typedef struct {
@@ -123,8 +123,8 @@ static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_st
     return true;
 }
 
-bool yard_threats_find(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
-                       yard_stop stop)
+bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
+                        yard_stop stop)
 {
     size_t count = yard_goal_count(goal);
     if (!YARD_RESERVE(threats->centres, count) || !YARD_RESERVE(threats->candidates, count) ||
@@ -136,9 +136,14 @@ bool yard_threats_find(yard_threats *threats, const yard_nav_grid *nav, const ya
         threats->centres.items[i] =
             goal->has_positions ? yard_plane_cell(nav->layout, threat.point) : threat.cell;
     }
+    return add_avoided(threats, nav, stop);
+}
+
+bool yard_threats_find_near(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
+                            yard_stop stop)
+{
     return add_near(&(division){threats, nav, goal, safe_gap(goal), stop}, yard_nav_cells(nav), 0,
-                    count) &&
-           add_avoided(threats, nav, stop);
+                    threats->centres.count);
 }
 
 typedef struct {

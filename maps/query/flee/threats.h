@@ -23,11 +23,14 @@ void yard_threats_clear(yard_threats *threats);
 /* A threat cannot be skipped as a goal can, so all must be in the world. */
 bool yard_threats_are_inside(const yard_nav_grid *nav, const yard_goal *goal);
 
-bool yard_is_far_enough(const yard_nav_grid *nav, const yard_goal *goal, yard_cell place);
+/* True only if all of the places are too near to the same threat. It is exact for one place. */
+bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yard_rect places);
 
-/* These return false if they are stopped or memory ran out. */
-bool yard_threats_find(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
-                       yard_stop stop);
+/* These return false if they are stopped or memory ran out. The first leaves `near` empty. */
+bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
+                        yard_stop stop);
+bool yard_threats_find_near(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
+                            yard_stop stop);
 
 /* Visits every free place that is far enough and that one step or link from a near one can end on,
  * perhaps several times, until `visit` returns false. */

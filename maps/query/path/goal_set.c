@@ -114,10 +114,14 @@ static bool add_safe_place(void *work, yard_cell place)
 static yard_status add_safety(collector *work, yard_path_goals *goals)
 {
     const yard_goal *goal = work->places->goal;
-    goals->has_threats = !yard_is_far_enough(work->nav, goal, work->from);
+    goals->has_threats = yard_one_threat_covers(work->nav, goal, yard_rect_of(work->from));
     if (!goals->has_threats)
         return status_of(work, add_if_reached(work, work->from));
-    return status_of(work, yard_threats_find(&goals->threats, work->nav, goal, work->stop) &&
+    if (!yard_threats_begin(&goals->threats, work->nav, goal, work->stop))
+        return yard_failure(work->stop);
+    if (yard_one_threat_covers(work->nav, goal, yard_nav_cells(work->nav)))
+        return YARD_OK;
+    return status_of(work, yard_threats_find_near(&goals->threats, work->nav, goal, work->stop) &&
                                yard_threats_each_on_rim(&goals->threats, work->nav, add_safe_place,
                                                         work, work->stop));
 }
