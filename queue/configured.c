@@ -15,11 +15,12 @@ bool yard_configured_look(yard_connection *connection, const yard_registration *
 {
     add_step(connection, registration, configured, "look");
     yard_command_end(connection);
-    yard_auto_reply *reply = yard_command_receive_array(connection, 2);
+    yard_auto_reply *reply = yard_command_receive_array(connection, 3);
     if (!reply)
         return false;
     *state = (yard_configured_state){(yard_file_status)yard_reply_number(reply->element[0]),
-                                     yard_reply_id(reply->element[1])};
+                                     yard_reply_id(reply->element[1]),
+                                     yard_reply_number(reply->element[2]) != 0};
     return true;
 }
 

@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     yard_file_status status;
     yard_id created; /* the last edit that made the world from a file, if any did */
+    bool has_worker_of_level_1;
 } yard_configured_state;
 
 /* Also records that this worker has the file, if it is the current one. */

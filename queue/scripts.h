@@ -16,7 +16,7 @@
     SCRIPT(HEARTBEAT, YARD_LUA_EXPIRY YARD_LUA_HEARTBEAT)                                          \
     SCRIPT(WORKING_SET, YARD_LUA_WORKING_SET)                                                      \
     SCRIPT(CHECKPOINT, YARD_LUA_CHECKPOINT)                                                        \
-    SCRIPT(PRELOAD, YARD_LUA_STORE_LOSS YARD_LUA_PRELOAD)                                          \
+    SCRIPT(PRELOAD, YARD_LUA_LEVELS YARD_LUA_STORE_LOSS YARD_LUA_PRELOAD)                          \
     SCRIPT(LOSSES, YARD_LUA_STORE_LOSS YARD_LUA_LOSSES)                                            \
     SCRIPT(VERDICTS, YARD_LUA_LEVELS YARD_LUA_VERDICTS)                                            \
     SCRIPT(APPEND, YARD_LUA_APPEND)                                                                \

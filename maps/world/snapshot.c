@@ -138,11 +138,17 @@ bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
     return yard_name_map_each(snapshot->layers.features[kind], visit, context);
 }
 
-yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
+yard_hash yard_snapshot_hash_in_cells(const yard_snapshot *snapshot)
 {
     yard_hash hash = snapshot->content;
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         hash = yard_hash_join(hash, yard_name_map_hash(snapshot->layers.features[kind]));
+    return hash;
+}
+
+yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
+{
+    yard_hash hash = yard_snapshot_hash_in_cells(snapshot);
     yard_frame frame = snapshot->layers.frame;
     const double numbers[] = {frame.cell_size, frame.offset.x, frame.offset.y};
     return yard_frame_is_unit(frame) ? hash : yard_hash_extend(hash, numbers, sizeof numbers);

@@ -64,6 +64,9 @@ bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
  * Records of lost edits store it, so the hashes that it is made from must never change. */
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot);
 
+/* The hash that it would have with a cell size of 1 and no offset. */
+yard_hash yard_snapshot_hash_in_cells(const yard_snapshot *snapshot);
+
 /* About how many bytes the edit that made this snapshot added to the one before it. */
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);
 

@@ -1,7 +1,8 @@
 -- Keeps track of which file each world in the workers' settings was made from; see configured.h.
 -- For each world, `state` has the edit that last created it, and a record of the current file, the
 -- files that it replaced, and the live workers that have it (`holders`). The steps are:
---   look  returns how the worker's file stands against that record, and that edit's ID
+--   look  returns how the worker's file stands against that record, that edit's ID, and 1 if a worker
+--         of level 1 is alive
 --   set   makes it the current file, unless another worker has created the world since `seen`. It
 --         adds any `fork` and `body` as edits, and returns the ID of the second.
 local state, edits, workers, losses = unpack(KEYS)
@@ -33,17 +34,21 @@ local function hold()
   redis.call('HSET', state, 'file:' .. world, cjson.encode(record))
 end
 
-if step == 'look' then
+local function look()
   if record.file == file then
     hold()
-    return { CURRENT, created }
+    return CURRENT
   end
   for _, replaced in ipairs(record.replaced) do
     if replaced == file then
-      return { #holders > 0 and OUTRANKED or REPLACED, created }
+      return #holders > 0 and OUTRANKED or REPLACED
     end
   end
-  return { record.file and NEW or UNRECORDED, created }
+  return record.file and NEW or UNRECORDED
+end
+
+if step == 'look' then
+  return { look(), created, has_worker_of_level_1(workers) and 1 or 0 }
 end
 
 if is_after(created, seen) then

@@ -7,10 +7,12 @@ import pathlib
 
 import pytest
 from harness import Client, Worker, paint_edit, wait_until
+from test_map_frames import tiled
 from test_slow_edits import SIDE, slow_edit, together
 
 FIXTURES = pathlib.Path(__file__).parents[1] / "fixtures"
 NEW_EDIT = paint_edit("w", [0, 0, 5, 3], 2, accept_loss=True)
+OLD_WORKER = '99999999999999 {"release":"0.1.0","state":"serving"}'
 
 
 def level(client):
@@ -89,8 +91,7 @@ def test_a_worker_stops_at_an_accepted_edit_that_it_cannot_read(server, start_wo
 
 def test_new_fields_wait_while_a_worker_of_level_1_is_alive(server, worker, client, start_worker):
     client.create("w")
-    record = '99999999999999 {"release":"0.1.0","state":"serving"}'
-    server.redis.hset(client.key("workers"), "old", record)
+    server.redis.hset(client.key("workers"), "old", OLD_WORKER)
     assert client.error(NEW_EDIT)["code"] == "unsupported"
     server.redis.hdel(client.key("workers"), "old")
     worker.stop()
@@ -98,6 +99,49 @@ def test_new_fields_wait_while_a_worker_of_level_1_is_alive(server, worker, clie
     assert client.cost("w") == 4
     client.ok(NEW_EDIT)
     assert client.cost("w") == 8
+
+
+@pytest.fixture
+def start_tiled(server, start_worker, folder):
+    """Starts a worker whose settings make the world "w" from a map of 4 x 2 tiles of 16 pixels."""
+    (folder / "m.tmj").write_text(tiled())
+    (folder / "settings.yaml").write_text(f"worlds:\n  - name: w\n    file: {folder}/m.tmj\n")
+    arguments = ["--config", str(folder / "settings.yaml"), "--lease", "500ms"]
+    return lambda: start_worker(server.url, arguments=arguments)
+
+
+def configure_as_level_1(client, width):
+    body = json.dumps({"op": "world.create", "world": "w", "width": width, "height": 2})
+    created = client.redis.xadd(client.key("edits"), {"body": body, "data": b"\1" * 2 * width})
+    client.redis.hset(client.key("state"), "preload:w", created)
+    return created.decode()
+
+
+@pytest.mark.parametrize("is_rolling", [False, True])
+def test_a_tiled_world_of_level_1_stays_as_it_is(server, start_tiled, is_rolling):
+    client = Client(server.redis)
+    created = configure_as_level_1(client, 4)
+    if is_rolling:
+        server.redis.hset(client.key("workers"), "old", OLD_WORKER)
+    worker = start_tiled()
+    info = client.ok({"op": "info", "world": "w"})
+    assert (info["version"], info["cell_size"], level(client)) == (created, 1, 1)
+    assert "cell size of 1" in worker.log() and "level=error" not in worker.log()
+
+
+@pytest.mark.parametrize("has_earlier_file", [False, True])
+def test_a_new_tiled_file_waits_for_workers_of_level_1(server, start_tiled, has_earlier_file):
+    client = Client(server.redis)
+    if has_earlier_file:
+        configure_as_level_1(client, 3)
+    server.redis.hset(client.key("workers"), "old", OLD_WORKER)
+    worker = start_tiled()
+    info = {"op": "info", "world": "w"}
+    assert client.ask(info).get("width") == (3 if has_earlier_file else None)
+    assert "will be loaded when" in worker.log() and "level=error" not in worker.log()
+    server.redis.hdel(client.key("workers"), "old")
+    wait_until(lambda: client.ask(info).get("cell_size") == 16, "the file")
+    assert client.ok(info)["width"] == 4
 
 
 @pytest.fixture

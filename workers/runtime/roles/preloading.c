@@ -9,6 +9,7 @@
 #include "queue/configured.h"
 #include "queue/losses.h"
 #include "workers/replica/edit.h"
+#include "workers/replica/level1.h"
 #include "workers/runtime/sync/replica_defer.h"
 
 enum {
@@ -26,6 +27,7 @@ typedef struct yard_preloaded {
     char file[2 * 16 + 1]; /* its hash */
     bool is_waiting;       /* it gave way to a newer file */
     bool is_refused;       /* by the partition's limits, since this generation began */
+    bool awaits_upgrade;   /* of the partition's workers of level 1 */
     unsigned free_looks, hang_ups;
 } preloaded;
 
@@ -66,6 +68,7 @@ typedef struct {
     yard_id created; /* the last edit that made it from a file; a step fails if another comes */
     yard_hash content;
     yard_replica_summary partition;
+    bool has_worker_of_level_1;
 } world_state;
 
 static bool read_state(const yard_preloading *self, const preloaded *world, world_state *seen)
@@ -88,21 +91,30 @@ static bool read_state(const yard_preloading *self, const preloaded *world, worl
     return is_current;
 }
 
-/* Sets *content to that of the file's world. False if these limits refuse it. */
-static bool try_file(const yard_preload *setting, yard_limits limits, yard_hash *content)
+static yard_entry entry_of(const yard_preload *setting)
+{
+    return (yard_entry){{1, 0}, .body = yard_bytes_of(setting->body), .data = setting->terrain};
+}
+
+/* Gives the hashes of the file's world, with its frame and without. False if these limits refuse
+ * it. */
+static bool try_file(const yard_preload *setting, yard_limits limits, yard_hash *content,
+                     yard_hash *in_cells)
 {
     yard_replica scratch;
     yard_replica_init(&scratch);
     scratch.limits = limits;
     scratch.limits.max_worlds = 1;
-    yard_entry entry = {{1, 0}, .body = yard_bytes_of(setting->body), .data = setting->terrain};
+    yard_entry entry = entry_of(setting);
     yard_text outcome = {0};
     yard_fault fault;
     yard_edit_apply(&scratch, &entry, YARD_VERDICT_OWN, &outcome, &fault);
     const yard_snapshot *made = yard_replica_current(&scratch, setting->name, 1).snapshot;
     bool is_made = made != NULL;
-    if (is_made)
+    if (is_made) {
         *content = yard_snapshot_hash(made);
+        *in_cells = yard_snapshot_hash_in_cells(made);
+    }
     yard_text_free(&outcome);
     yard_replica_destroy(&scratch);
     return is_made;
@@ -115,6 +127,22 @@ static bool give_up(const yard_preloading *self, preloaded *world, const char *e
     world->is_refused = true;
     world->is_waiting = false;
     return true;
+}
+
+/* Whether the file's edit would be refused for now. Sending it would still record the file. */
+static bool must_await_upgrade(const yard_preloading *self, preloaded *world,
+                               const world_state *seen)
+{
+    if (!seen->has_worker_of_level_1 || seen->partition.limits.level > 1)
+        return false;
+    yard_entry entry = entry_of(world->setting);
+    json_auto_t *body = NULL;
+    world->awaits_upgrade = yard_level1_read(&entry, &body) != YARD_LEVEL1_READS;
+    if (world->awaits_upgrade)
+        report(self, world, YARD_LOG_WARN,
+               "a world's file will be loaded when the workers of release 0.1, which cannot read "
+               "it, have gone");
+    return world->awaits_upgrade;
 }
 
 static bool set(const yard_preloading *self, preloaded *world, const yard_configured_change *change,
@@ -134,9 +162,11 @@ static bool set(const yard_preloading *self, preloaded *world, const yard_config
     return ok;
 }
 
-static bool create(const yard_preloading *self, preloaded *world, yard_id seen)
+static bool create(const yard_preloading *self, preloaded *world, const world_state *seen)
 {
-    yard_configured_change change = {seen, yard_bytes_of(world->setting->body),
+    if (must_await_upgrade(self, world, seen))
+        return true;
+    yard_configured_change change = {seen->created, yard_bytes_of(world->setting->body),
                                      .data = world->setting->terrain};
     yard_id created = {0};
     bool ok = set(self, world, &change, &created);
@@ -215,17 +245,24 @@ static bool take_up_file(const yard_preloading *self, preloaded *world, yard_con
 {
     bool is_edited = yard_id_compare(seen->version, state.created) != 0;
     yard_hash content;
-    if (!try_file(world->setting, seen->partition.limits, &content))
+    yard_hash in_cells;
+    if (!try_file(world->setting, seen->partition.limits, &content, &in_cells))
         return give_up(self, world, over_limits);
     bool is_same = yard_hash_equal(content, seen->content);
-    if (!is_same && !is_edited)
-        return replace_unedited(self, world, seen);
-    if (!is_same && state.status != YARD_FILE_UNRECORDED)
-        return replace_edited(self, world, seen);
+    /* Release 0.1 recorded no file, and took no frame from one. Giving its world a frame would
+     * raise the partition's feature level, which must be the operator's choice. */
+    bool is_unrecorded = state.status == YARD_FILE_UNRECORDED;
+    bool lacks_frame = is_unrecorded && yard_hash_equal(in_cells, seen->content);
+    if (!is_same && !lacks_frame && !(is_edited && is_unrecorded))
+        return must_await_upgrade(self, world, seen) ||
+               (is_edited ? replace_edited(self, world, seen)
+                          : replace_unedited(self, world, seen));
     if (!is_same)
         report(self, world, YARD_LOG_WARN,
-               "kept a world that differs from its file, since the file that it came from is not "
-               "known; `pathyard load --replace` replaces it");
+               lacks_frame ? "kept a world with a cell size of 1, as release 0.1 loaded it; "
+                             "`pathyard load --replace` gives it its file's"
+                           : "kept a world that differs from its file, since the file that it came "
+                             "from is not known; `pathyard load --replace` replaces it");
     yard_id none;
     return set(self, world, &(yard_configured_change){.seen = seen->created}, &none);
 }
@@ -238,14 +275,17 @@ static bool look(const yard_preloading *self, const preloaded *world, yard_confi
                               (yard_configured){world->setting->name, world->file}, state))
         return false;
     seen->created = state->created;
+    seen->has_worker_of_level_1 = state->has_worker_of_level_1;
     return read_state(self, world, seen);
 }
 
 /* Another worker may set its file at the same moment, so this looks again after each step. */
 static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
 {
-    world->is_refused = false;
-    for (bool has_created = false; !world->is_refused;) {
+    /* A file that is waiting has not had its start. */
+    is_start |= world->awaits_upgrade;
+    world->is_refused = world->awaits_upgrade = false;
+    for (bool has_created = false; !world->is_refused && !world->awaits_upgrade;) {
         yard_configured_state state;
         world_state seen;
         if (!look(self, world, &state, &seen))
@@ -263,8 +303,7 @@ static bool begin(const yard_preloading *self, preloaded *world, bool is_start)
             report(self, world, YARD_LOG_WARN, "kept a world that a newer file has replaced");
             return true;
         }
-        if (!(seen.exists ? take_up_file(self, world, state, &seen)
-                          : create(self, world, state.created)))
+        if (!(seen.exists ? take_up_file(self, world, state, &seen) : create(self, world, &seen)))
             return false;
         has_created |= !seen.exists;
         is_start = false;
@@ -286,6 +325,9 @@ static bool look_again(const yard_preloading *self, preloaded *world)
     world_state seen;
     if (!look(self, world, &state, &seen))
         return false;
+    if (world->awaits_upgrade)
+        return (seen.has_worker_of_level_1 && seen.partition.limits.level == 1) ||
+               begin(self, world, true);
     world->is_waiting = state.status != YARD_FILE_CURRENT;
     world->free_looks = state.status == YARD_FILE_REPLACED ? world->free_looks + 1 : 0;
     return world->free_looks <= LOOKS_BEFORE_RETURN || !seen.exists ||
@@ -298,7 +340,8 @@ bool yard_preloading_retry(yard_preloading *self)
         return true;
     self->next_look_ms = yard_clock_ms() + self->role->attachment.registration.lease_ms;
     for (size_t i = 0; i < self->count; i++)
-        if (self->worlds[i].is_waiting && !look_again(self, &self->worlds[i]))
+        if ((self->worlds[i].is_waiting || self->worlds[i].awaits_upgrade) &&
+            !look_again(self, &self->worlds[i]))
             return false;
     return true;
 }

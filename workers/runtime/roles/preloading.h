@@ -2,7 +2,8 @@
  *
  * A changed file replaces its world. If the world had been edited, it is first forked to another
  * name, and the game is told of the loss. A file that was replaced does not come back while a live
- * worker has the newer one, so workers with different files do not undo each other.
+ * worker has the newer one, so workers with different files do not undo each other. A file that
+ * workers of level 1 could not read waits until they have gone.
  *
  * The calls return false if the connection failed, the generation ended or the replica sync halted.
  */
@@ -23,5 +24,5 @@ void yard_preloading_destroy(yard_preloading *self);
 /* At the start of each generation, before any job is taken. */
 bool yard_preloading_begin(yard_preloading *self);
 
-/* From time to time, for the files that had to give way at the start. */
+/* From time to time, for the files that had to give way or wait. */
 bool yard_preloading_retry(yard_preloading *self);
