@@ -93,30 +93,84 @@ def test_a_trimmed_version_names_the_oldest_that_is_left(
     assert offline_cost("reached") == 8
 
 
-def test_a_version_from_minutes_ago_outlasts_a_checkpoint(
-    server, start_worker, export, offline_cost
-):
-    worker = start_worker(server.url, arguments=["--checkpoint-after", "4KiB"])
-    client = Client(server.redis)
-    times = itertools.count(1000 * (server.redis.time()[0] - 120))
+class OldLog:
+    """A world whose edits are two minutes old, and workers that find a checkpoint due at 4 KiB."""
 
-    def add_old(body):
-        fields = {"body": json.dumps(body)}
-        return server.redis.xadd(client.key("edits"), fields, f"{next(times)}-0").decode()
+    def __init__(self, server, start_worker):
+        self.client = Client(server.redis)
+        self.times = itertools.count(1000 * (server.redis.time()[0] - 120))
+        self.start = lambda: start_worker(server.url, arguments=["--checkpoint-after", "4KiB"])
+        self.add({"op": "world.create", "world": "w", "width": 5, "height": 3, "fill": 1})
 
-    add_old({"op": "world.create", "world": "w", "width": 5, "height": 3, "fill": 1})
-    versions = []
+    def add(self, body, kib=0):
+        fields = {"body": json.dumps(body).ljust(1024 * kib)}
+        at = f"{next(self.times)}-0"
+        return self.client.redis.xadd(self.client.key("edits"), fields, at).decode()
 
-    def edit_and_look():
-        versions.append(add_old(paint_edit("w", [2, 0, 1, 3], 5)))
-        add_old({"op": "world.edit", "world": "w", "changes": [wall(2, 0, 1, 1)] * 100})
-        client.ok({"op": "info", "world": "w"})
-        return "wrote a checkpoint" in worker.log()
+    def toll(self, terrain, kib):
+        return self.add(paint_edit("w", [2, 0, 1, 3], terrain), kib)
 
-    wait_until(edit_and_look, "a checkpoint")
-    assert client.error(path_job("w", version=versions[-4]))["code"] == "version_gone"
-    export("w", "old", "--version", versions[-4])
+    def start_holding(self):
+        worker = self.start()
+        worker.wait_for_log("took a checkpoint")
+        return worker
+
+    def checkpoint(self):
+        return (self.client.redis.hget(self.client.key("state"), "checkpoint") or b"").decode()
+
+
+@pytest.fixture
+def log(server, start_worker):
+    return OldLog(server, start_worker)
+
+
+def test_a_version_from_minutes_ago_outlasts_a_checkpoint(log, export, offline_cost):
+    held = log.toll(2, kib=5)
+    worker = log.start_holding()
+    old = log.toll(5, kib=0)
+    log.toll(3, kib=40)
+    worker.wait_for_log("wrote a checkpoint")
+    assert log.checkpoint() == held
+    assert log.client.error(path_job("w", version=old))["code"] == "version_gone"
+    export("w", "old", "--version", old)
     assert offline_cost("old") == 8
+
+
+def test_workers_that_stop_while_holding_a_checkpoint_do_not_let_the_log_grow(log):
+    for _ in range(3):
+        log.toll(2, kib=25)
+        log.start_holding().stop()
+    last = log.toll(5, kib=25)
+    log.start().wait_for_log("wrote a checkpoint")
+    assert log.checkpoint() == last
+
+
+def test_a_held_checkpoint_does_not_bring_back_what_redis_lost(server, log):
+    log.toll(2, kib=0)
+    server.redis.save()
+    log.toll(5, kib=5)
+    worker = log.start_holding()
+    server.stop()
+    server.start()
+    assert log.client.error(path_job("w"))["code"] == "version_lost"
+    log.client.ok({"op": "world.edit", "world": "w", "accept_loss": True})
+    log.client.ok({"op": "partition.configure", "history_ms": 0})
+    log.client.ok(json.dumps({"op": "world.edit", "world": "w"}).ljust(5000), stream="edits")
+    worker.wait_for_log("wrote a checkpoint")
+    worker.stop()
+    log.start()
+    assert log.client.cost("w") == 5
+
+
+def test_a_shorter_history_ends_the_holding(log):
+    log.toll(5, kib=5)
+    worker = log.start_holding()
+    log.client.ok({"op": "partition.configure", "history_ms": 1000})
+    worker.wait_for_log("wrote a checkpoint")
+    worker.stop()
+    log.start()
+    assert log.client.cost("w") == 8
+    assert log.client.ok({"op": "partition.configure"})["limits"]["history_ms"] == 1000
 
 
 def test_a_worker_keeps_an_exported_world_of_its_settings(server, start_worker, folder):

@@ -19,6 +19,8 @@ enum {
     HELD_HISTORIES = 10,
     MAX_HELD_MS = 600 * 1000,
     HELD_LOG_FACTOR = 8,
+    /* The log has that much on each side of a held checkpoint, and the rest is to spare. */
+    MAX_HELD_LOGS = 3,
 };
 
 static uint64_t redis_now_ms(const yard_compaction *self)
@@ -100,14 +102,16 @@ static bool take(const yard_replica *replica, yard_checkpoint *checkpoint, bool 
 }
 
 /* Whether old edits may stay in Redis for a while. The worlds that a held checkpoint keeps alive
- * take a worker's memory, so a large partition holds none. */
+ * take a worker's memory, so a large partition holds none. Nor does one with a long log, or workers
+ * that each stopped before writing theirs would let it grow for ever. */
 static bool may_hold(const yard_compaction *self)
 {
     const yard_partition *partition = self->role->partition;
+    uint64_t held_bytes = HELD_LOG_FACTOR * partition->options->checkpoint_bytes;
     return !self->lacks_checkpoint && !self->is_over_share && !is_half_full(self) &&
            !may_have_shrunk(self) &&
-           partition->replica_sync.log_position.checkpoint_size <
-               HELD_LOG_FACTOR * partition->options->checkpoint_bytes;
+           partition->replica_sync.log_position.checkpoint_size < held_bytes &&
+           untrimmed_bytes(&partition->replica_sync) < MAX_HELD_LOGS * held_bytes;
 }
 
 static bool is_recent(const yard_compaction *self, yard_id edit)
@@ -249,8 +253,14 @@ bool yard_compaction_run(yard_compaction *self)
     yard_checkpoint dropped = {0};
     if (is_superseded || !may_hold(self))
         dropped = give_up_held(self);
+    bool was_holding = yard_id_is_set(self->held.at);
     bool is_wanted = is_due(self) && (!may_hold(self) || is_ready(self));
     pthread_mutex_unlock(&replica_sync->lock);
+    char at[YARD_ID_TEXT_SIZE];
+    if (!was_holding && yard_id_is_set(self->held.at))
+        yard_log(replica_sync->logger, YARD_LOG_INFO, "took a checkpoint, to write later",
+                 "partition", replica_sync->partition, "at", yard_id_format(self->held.at, at),
+                 NULL);
     yard_checkpoint_clear(&dropped);
     yard_garbage_clear(&garbage);
     bool granted = false;
