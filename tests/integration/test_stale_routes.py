@@ -34,7 +34,14 @@ def is_touched(result, rects, in_world):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PATHYARD_SEEDS", 16)) // 16))
 @pytest.mark.parametrize("grid", ["square", "odd-r", "even-q"])
 @pytest.mark.parametrize(
-    "unit", [{"size": 1}, {"size": 3, "wall_margin": 1}, {"radius": 0.3}, {"radius": 1.2}], ids=str
+    "unit",
+    [
+        {"size": 1, "breach": True},
+        {"size": 3, "wall_margin": 1},
+        {"radius": 0.3},
+        {"radius": 1.2, "breach": True},
+    ],
+    ids=str,
 )
 def test_a_path_that_touches_no_rect_passes_check_at_the_same_cost(client, grid, unit, seed):
     made = Simulation(random.Random(f"{grid} {unit} {seed}"), grid)
@@ -42,8 +49,23 @@ def test_a_path_that_touches_no_rect_passes_check_at_the_same_cost(client, grid,
     walls = {"do": "paint", "cells": [made.cell() for _ in range(20)], "terrain": 0}
     changes = [{"do": "profile", "name": "default", **unit}, walls]
     changes += [made.change() for _ in range(8)]
+
+    def palisade():
+        breach_cost = made.random.choice([0, 2, 9])
+        return {
+            "do": "area",
+            "name": "p",
+            **made.shape(),
+            "block": True,
+            "breach_cost": breach_cost,
+        }
+
+    threat = {"do": "area", "name": "t", "rect": [*made.origin, 70, 66], "penalty": "data"}
+    penalties = bytes(made.random.choices([0] * 30 + [4], k=70 * 66))
+    changes += [palisade(), threat]
     fields = dict(grid=grid, origin=made.origin, changes=changes, **FRAME)
-    since = client.create("w", made.width, made.height, **fields)["version"]
+    fields.update(op="world.create", world="w", width=made.width, height=made.height, fill=1)
+    since = client.ok(fields, penalties)["version"]
     queries = []
     for start in (made.cell() for _ in range(60)):
         queries.append({"from": start, "to": [n + made.random.randint(-12, 12) for n in start]})
@@ -51,9 +73,9 @@ def test_a_path_that_touches_no_rect_passes_check_at_the_same_cost(client, grid,
     def anywhere_in(cell):
         return [(n + made.random.random()) * 16 + at for n, at in zip(cell, FRAME["offset"])]
 
-    def ask(op, in_world, **fields):
+    def ask(op, in_world, data=None, **fields):
         coordinates = "world" if in_world else "cells"
-        return client.ok({"op": op, "world": "w", "coordinates": coordinates, **fields})
+        return client.ok({"op": op, "world": "w", "coordinates": coordinates, **fields}, data)
 
     def check(paths, in_world, **fields):
         queries = [{"path": path["path"]} for path in paths]
@@ -71,10 +93,15 @@ def test_a_path_that_touches_no_rect_passes_check_at_the_same_cost(client, grid,
             pebbles = {"do": "paint", "cells": [made.cell() for _ in range(12)], "terrain": 0}
             names = set(made.names)
             what_if = [pebbles, made.change()] if trial else [{**changes[0], **grown}]
+            data = None
+            if trial % 2:
+                data = bytes(1 if made.random.random() < 0.003 else was for was in penalties)
+                what_if += [palisade(), threat]
             what_if = [{**change, "coordinates": "cells"} for change in what_if]
             made.names = names
-            rects = ask("diff", in_world, since=since, changes=what_if)["rects"]
-            for path, was, now in zip(paths, before, check(paths, in_world, changes=what_if)):
+            rects = ask("diff", in_world, data, since=since, changes=what_if)["rects"]
+            after = check(paths, in_world, data=data, changes=what_if)
+            for path, was, now in zip(paths, before, after):
                 broken += was != now
                 if not is_touched(path, rects, in_world):
                     spared += was["valid"]
