@@ -5,6 +5,8 @@ import pathlib
 import re
 
 RECIPES = pathlib.Path(__file__).parents[2] / "docs" / "recipes.md"
+STEP = re.compile(r"^([→←$]) ", re.MULTILINE)
+DATA = re.compile(r"\n  data ([\d\s]+)")
 
 
 def part_of(whole, like):
@@ -15,14 +17,23 @@ def part_of(whole, like):
     return whole
 
 
-def test_every_recipe_gives_the_replies_that_it_shows(client):
+def test_every_recipe_gives_the_replies_that_it_shows(client, server, run):
     text = RECIPES.read_text()
     replies_checked = 0
-    for arrow in re.finditer(r"^([→←]) ", text, re.MULTILINE):
-        message, _ = json.JSONDecoder().raw_decode(text, arrow.end())
-        if arrow[1] == "→":
-            reply = client.ok(message)
-        else:
-            assert part_of(reply, message) == message
-            replies_checked += 1
-    assert replies_checked >= 10
+    while mark := STEP.search(text):
+        text = text[mark.end() :]
+        if mark[1] == "$":
+            arguments = text.splitlines()[0].split()[1:]
+            output = run(*arguments, *([] if "--map" in arguments else ["--redis", server.url]))
+            reply = json.loads(output) if "--json" in arguments else None
+            continue
+        message, end = json.JSONDecoder().raw_decode(text)
+        if mark[1] == "→":
+            data = DATA.match(text, end)
+            reply = client.ok(message, data and bytes(map(int, data[1].split())))
+            continue
+        if shown := message.pop("version", None):
+            text = text.replace(shown, reply["version"])
+        assert part_of(reply, message) == message
+        replies_checked += 1
+    assert replies_checked >= 20
