@@ -188,3 +188,15 @@ yard_status yard_access_find(const yard_nav_grid *nav, yard_point at, yard_cell 
         access->count = 0;
     return status == YARD_UNREACHABLE && is_own ? YARD_OK : status;
 }
+
+double yard_access_cost(const yard_nav_grid *nav, const yard_access *access, yard_cell cell,
+                        bool is_reversed)
+{
+    yard_bend bends[YARD_COUNT_OF(access->points) + 1];
+    for (size_t i = 0; i <= access->count; i++)
+        bends[is_reversed ? access->count - i : i] = (yard_bend){
+            i < access->count ? access->points[i] : yard_plane_centre(nav->layout, cell),
+            YARD_WALKED};
+    return yard_polyline_cost(nav->without_margin,
+                              &(yard_polyline){bends, .count = access->count + 1});
+}

@@ -19,3 +19,7 @@ YARD_MUST_USE yard_status yard_access_choose(const yard_nav_grid *nav, yard_poin
 /* YARD_UNREACHABLE, with no points, if it cannot back out to this free cell. */
 YARD_MUST_USE yard_status yard_access_find(const yard_nav_grid *nav, yard_point at, yard_cell cell,
                                            yard_access *access, yard_stop stop);
+
+/* Of the way to the cell that it was found for or, with `is_reversed`, from that cell. */
+double yard_access_cost(const yard_nav_grid *nav, const yard_access *access, yard_cell cell,
+                        bool is_reversed);

@@ -357,7 +357,8 @@ def test_all_jobs_place_a_unit_that_overlaps_a_wall_alike(client):
     assert first("random", {"from": at, "radius": 0})["cell"] == placed
     assert first("nearest", {"at": at})["cell"] == placed
     assert first("field", {"to": goal}, format="cost", at=[at])["values"] == [6 * 32]
-    assert ask(op="matrix", sources=[at], targets=[goal])["costs"] == [[6 * 32]]
+    cost = first("path", {"from": at, "to": goal}, output="cells")["cost"]
+    assert ask(op="matrix", sources=[at], targets=[goal])["costs"] == [[cost]]
     assert ask(op="regions", at=[at])["at"] == [0]
     for profile, unit in [("wide", {"at": at}), ("default", {"at": at, "size": 2})]:
         job = {"op": "formation", **WORLD, "profile": profile, "units": [unit], "to": goal}

@@ -141,7 +141,7 @@ def test_distances_are_true_ones(client, seed):
             for (a, b), d in zip(pairs, distances)
         ]
         results = trial.ask("path", queries, **fields)
-        trial.assert_valid(results)
+        trial.assert_valid(results, **fields)
         for (a, b), d, result, whole in zip(pairs, distances, results, trial.paths(pairs)):
             assert "path" in result or goal != "to" or "path" not in whole, (a, b, d)
             if "path" in result:
@@ -159,7 +159,6 @@ def test_any_angle_paths_are_valid(client, seed):
     pairs = pairs_in(trial.plane, random, 40)
     for fields in [{}, {"turn_radius": 3 * trial.cell_size}]:
         results = trial.paths(pairs, mode="any_angle", **fields)
-        trial.assert_valid(results)
         trial.assert_valid(results, mode="any_angle")
         for pair, result in zip(pairs, results):
             if "path" in result:
@@ -208,7 +207,7 @@ def test_check_refuses_a_path_that_an_edit_obstructs(client, seed):
         def gap(a, b):
             return min(distance_between_lines(a, b, *edge) for edge in edges)
 
-        (verdict,) = trial.ask("check", [{"path": result["path"]}], changes=[change], mode="fast")
+        (verdict,) = trial.ask("check", [{"path": result["path"]}], changes=[change])
         gaps = [gap(*leg) for leg in zip(points, points[1:])]
         is_by_an_end = any(
             math.dist(plane.centre(cell), end) < trial.limit + trial.radius + 2
@@ -308,6 +307,25 @@ def test_a_unit_stands_only_if_it_sees_its_goal_from_where_it_is(client):
     queries = [{"from": [0.5, y], "to": [4.5, 1.1], "within": 9, "sight": True} for y in (1.1, 0.9)]
     seeing, hidden = trial.ask("path", queries)
     assert seeing["path"] == [[0.5, 1.1]] and hidden["path"] == [[0.5, 0.9], [0.5, 1.5]]
+
+
+def test_check_judges_a_straight_line_by_the_body(client):
+    trial = draw(client, ["....."] * 3)
+    queries = [{"path": trial.paths([((0.6, 1.3), (4.4, 1.3))])[0]["path"]}]
+    changes = [{"do": "paint", "rect": [2, 0, 1, 1], "terrain": 0}]
+    assert not trial.ask("check", queries, changes=changes)[0]["valid"]
+    assert trial.ask("check", queries, changes=changes, mode="any_angle")[0]["valid"]
+
+
+def test_a_cost_alone_counts_the_ways_to_the_true_ends(client):
+    trial = draw(client, ["." * 200] * 3)
+    ends = [(1.1, 1.5), (1.9, 1.5), (198.9, 1.5)]
+    costs = [abs(a[0] - b[0]) for a in ends[:1] for b in ends]
+    for mode in ("fast", "exact"):
+        results = trial.paths([(ends[0], end) for end in ends], output="cost", mode=mode)
+        job = {"op": "matrix", **trial.fields, "sources": ends[:1], "targets": ends, "mode": mode}
+        assert [result["cost"] for result in results] == client.ok(job)["costs"][0]
+        assert [result["cost"] for result in results] == pytest.approx(costs, abs=1e-4)
 
 
 def test_check_tells_a_point_from_a_body(client):

@@ -74,7 +74,7 @@ yard_status yard_ends_try_standing(yard_path_scratch *scratch, yard_places *plac
 {
     const yard_nav_grid *nav = places->nav;
     const yard_goal *goal = &query->goal;
-    if (!has_true_goal(query) || !yard_path_is_in_plane(query))
+    if (!has_true_goal(query))
         return YARD_GAVE_UP;
     const yard_point start = start_of(nav, query);
     bool stands = false;
@@ -96,7 +96,7 @@ yard_status yard_ends_try_standing(yard_path_scratch *scratch, yard_places *plac
         return YARD_ERR_NOMEM;
     if (!stands)
         return YARD_GAVE_UP;
-    scratch->lines.count = 0;
+    scratch->lines.count = scratch->runs.runs.count = 0;
     return YARD_PUSH(scratch->lines, (yard_bend){start, YARD_WALKED}) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
@@ -127,6 +127,13 @@ yard_status yard_ends_find_goal(yard_path_scratch *scratch, const yard_nav_grid 
     return find_access(nav, goal_of(nav, query, path->goal), last, &scratch->ends.goal, stop);
 }
 
+bool yard_ends_stay(const yard_nav_grid *nav, const yard_path_query *query, const yard_path *path,
+                    yard_point end)
+{
+    yard_point centre = yard_plane_centre(nav->layout, yard_nav_local(nav, query->from));
+    return (path->is_partial || query->goal.area) && yard_distance(end, centre) == 0;
+}
+
 bool yard_ends_stop_short(yard_path_scratch *scratch, const yard_collider *collider,
                           const yard_path_query *query, const yard_path *path, yard_stop stop)
 {
@@ -134,10 +141,7 @@ bool yard_ends_stop_short(yard_path_scratch *scratch, const yard_collider *colli
     yard_polyline *lines = &scratch->lines;
     if (!query->has_positions)
         return true;
-    /* What is judged cell by cell is no different at the centre of the cell that it stands in. */
-    yard_point centre = yard_plane_centre(nav->layout, yard_nav_local(nav, query->from));
-    bool stays_in_cell = yard_distance(lines->items[lines->count - 1].point, centre) == 0;
-    if (stays_in_cell && (path->is_partial || query->goal.area))
+    if (yard_ends_stay(nav, query, path, lines->items[lines->count - 1].point))
         lines->count = 1;
     if (!has_true_goal(query) || query->goal.kind == YARD_GOAL_AT || path->is_partial ||
         query->goal.needs_sight)

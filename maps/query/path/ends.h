@@ -21,6 +21,11 @@ YARD_MUST_USE yard_status yard_ends_find_goal(yard_path_scratch *scratch, const 
                                               const yard_path_query *query, const yard_path *path,
                                               yard_cell last, yard_stop stop);
 
+/* Whether the unit stays where it is, in place of a path to `end`. What is judged cell by cell is
+ * no different at the centre of the cell that it is placed on. */
+bool yard_ends_stay(const yard_nav_grid *nav, const yard_path_query *query, const yard_path *path,
+                    yard_point end);
+
 /* Ends scratch->lines as soon as the unit is near enough or far enough. False if memory ran out. */
 bool yard_ends_stop_short(yard_path_scratch *scratch, const yard_collider *collider,
                           const yard_path_query *query, const yard_path *path, yard_stop stop);

@@ -49,8 +49,9 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
         return output_smooth(scratch, nav, query, at, path, stop);
     yard_run_path_total total = yard_run_path_add_up(nav->without_margin, at, runs);
     path->cost = yard_fixed_to_real(total.cost);
-    if (query->output == YARD_OUTPUT_COST)
-        return YARD_OK;
+    yard_status status = yard_add_cost_of_ends(scratch, nav, query, at, total.end, path, stop);
+    if (status != YARD_OK || query->output == YARD_OUTPUT_COST)
+        return status;
     bool every_cell = query->output == YARD_OUTPUT_CELLS;
     size_t count = 1 + (every_cell ? (size_t)total.steps : runs->runs.count);
     if (!YARD_RESERVE(scratch->points, count))
@@ -75,8 +76,7 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
     path->point_count = count;
     path->links = scratch->links.items;
     path->link_count = scratch->links.count;
-    return query->has_positions ? yard_join_cells_to_ends(scratch, nav, query, path, stop)
-                                : YARD_OK;
+    return query->has_positions ? yard_join_cells_to_ends(scratch, nav, query, path) : YARD_OK;
 }
 
 yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *nav,

@@ -15,7 +15,7 @@
 
 #include "maps/cache/closed.h"
 #include "maps/query/path/avoid.h"
-#include "maps/query/path/ends.h"
+#include "maps/query/path/cell_ends.h"
 #include "maps/query/path/fast.h"
 #include "maps/query/path/goal_set.h"
 #include "maps/query/path/in_plane.h"
@@ -115,6 +115,8 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_path_avoids(query) &&
            !yard_nav_has_wall_margin(nav) &&
            yard_fast_is_far(nav, start, plan->end, plan->distance) &&
+           yard_add_cost_of_ends(work->scratch, nav, query, start, plan->end, work->path,
+                                 work->searcher->stop) == YARD_OK &&
            yard_path_is_within_budget(query, work->path->cost);
 }
 

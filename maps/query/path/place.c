@@ -23,6 +23,22 @@ bool yard_place(const yard_nav_data *data, yard_point position, yard_absolute_ce
     return status != YARD_STOPPED;
 }
 
+bool yard_placing_cost(const yard_nav_data *data, yard_point position, yard_absolute_cell cell,
+                       bool is_goal, double *cost, yard_stop stop)
+{
+    const yard_nav_grid *nav = data->grid;
+    *cost = 0;
+    if (yard_nav_grid_reach(nav, cell, cell) != YARD_OK)
+        return true;
+    const yard_cell place = yard_nav_local(nav, cell);
+    yard_access access;
+    yard_status status =
+        yard_access_find(nav, yard_point_local(nav, position, true), place, &access, stop);
+    if (status == YARD_OK)
+        *cost = yard_access_cost(nav, &access, place, is_goal);
+    return status != YARD_STOPPED;
+}
+
 yard_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell)
 {
     const yard_nav_grid *nav = data->grid;

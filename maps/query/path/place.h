@@ -9,4 +9,9 @@
 bool yard_place(const yard_nav_data *data, yard_point position, yard_absolute_cell *cell,
                 yard_stop stop);
 
+/* Sets *cost to that of the way from a position to the cell that it is placed on or, for a goal,
+ * the way back. It is 0 if that cell is not free. False if it was stopped. */
+bool yard_placing_cost(const yard_nav_data *data, yard_point position, yard_absolute_cell cell,
+                       bool is_goal, double *cost, yard_stop stop);
+
 yard_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell);

@@ -138,8 +138,10 @@ static bool is_at_place(const yard_nav_grid *nav, yard_point point)
 }
 
 /* A smooth path bends at the centres of cells, and an any-angle path at their corners. A line with
- * no bend, or with arcs, may be either, if the world has any-angle paths at all. */
-static bool may_be_any_angle(const yard_nav_grid *nav, const yard_polyline *path)
+ * no bend, or with arcs, may be either, if the world has any-angle paths at all. In world
+ * coordinates it is taken for smooth, as paths there are by default. */
+static bool may_be_any_angle(const yard_nav_grid *nav, const yard_polyline *path,
+                             bool has_positions)
 {
     bool bends_at_corners = path->count > 2;
     for (size_t i = 1; i + 1 < path->count; i++) {
@@ -149,7 +151,7 @@ static bool may_be_any_angle(const yard_nav_grid *nav, const yard_polyline *path
         bends_at_corners &=
             yard_distance(bend, (yard_point){round(bend.x), round(bend.y)}) < YARD_POINT_ROUNDING;
     }
-    return bends_at_corners || !yard_any_angle_why_unsupported(nav);
+    return bends_at_corners || (!has_positions && !yard_any_angle_why_unsupported(nav));
 }
 
 static yard_verdict better_of(yard_verdict a, yard_verdict b)
@@ -258,7 +260,7 @@ yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher
         yard_unit_is_square(nav) && check->has_mode && check->mode == YARD_MODE_ANY_ANGLE;
     *verdict = check_legs(nav, is_point, path, check, stop);
     if (!verdict->is_valid && yard_unit_is_square(nav) && !check->has_mode &&
-        may_be_any_angle(nav, path))
+        may_be_any_angle(nav, path, check->has_positions))
         *verdict = better_of(*verdict, check_legs(nav, true, path, check, stop));
     yard_status status = YARD_OK;
     if (verdict->is_valid)
