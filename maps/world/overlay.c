@@ -136,7 +136,7 @@ static bool insert_layer(yard_overlay_draft *draft, yard_cell tile, const yard_m
         place[0] = place[-1];
     *place = *mask;
     yard_mask_retain(mask);
-    draft->work += YARD_WORK_PER_NEW_MASK;
+    draft->work += YARD_WORK_PER_NEW_MASK + node->masks.count * YARD_WORK_PER_VISIT;
     return yard_pace_add(draft->pace, NS_PER_PENALTIES + node->masks.count * NS_PER_VISIT);
 }
 

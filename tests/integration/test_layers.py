@@ -130,6 +130,19 @@ def test_wrong_data_changes_nothing(client):
     assert client.cost("w") == 17
 
 
+def test_piling_layers_on_one_tile_counts_as_work(client):
+    client.create("w", 5, 1)
+    changes = [layer([0, 0, 1, 1], f"{number:05}") for number in range(8200)]
+    assert client.error(edit(*changes), bytes(len(changes)))["code"] == "too_large"
+
+
+def test_fields_on_what_ifs_that_differ_only_in_data_are_not_confused(client):
+    client.create("w", 5, 1)
+    job = {"op": "field", "world": "w", "queries": [{"to": [4, 0]}], "changes": [layer()]}
+    keys = [client.ok(job, bytes([0, toll, 0, 0, 0]))["results"][0]["key"] for toll in (1, 7)]
+    assert keys[0] != keys[1]
+
+
 def test_a_jobs_data_survives_reclaiming_and_retrying(server, start_worker, run):
     client = Client(server.redis)
     worker = start_worker(server.url)
