@@ -188,6 +188,12 @@ def test_a_worker_keeps_an_exported_world_of_its_settings(server, start_worker, 
     assert client.cost("keep") == 8
 
 
+def test_send_gives_its_data_to_an_import(server, client, run):
+    importing = json.dumps({"op": "world.import", "world": "w"})
+    run("send", importing, "--data", str(FIXTURES / "exported-2.pathyard"), "--redis", server.url)
+    assert client.cost("w") == 8
+
+
 def test_a_world_file_can_change_an_exported_world(folder, offline_cost):
     change = "{do: paint, rect: [2, 0, 1, 3], terrain: 2}"
     (folder / "fix.yaml").write_text(f"map: {FIXTURES}/exported-2.pathyard\nchanges: [{change}]\n")

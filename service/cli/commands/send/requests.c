@@ -154,7 +154,7 @@ static bool changes_take_data(const yard_given_request *request)
 static bool lacks_data(const yard_given_request *request)
 {
     return strcmp(yard_request_op(request), "partition.restore") == 0 ||
-           changes_take_data(request) ||
+           strcmp(yard_request_op(request), "world.import") == 0 || changes_take_data(request) ||
            (is_create(request) && !request->data.items && !json_object_get(request->body, "fill"));
 }
 
@@ -170,8 +170,9 @@ bool yard_requests_attach_data(yard_given_requests *requests, const char *path)
         taker = &requests->items[i];
     }
     if (!taker)
-        return !yard_complain("--data is for a world.create with no fill, a partition.restore, or "
-                              "changes that have \"data\" as a terrain or penalty");
+        return !yard_complain(
+            "--data is for a world.create with no fill, a world.import, a partition.restore, or "
+            "changes that have \"data\" as a terrain or penalty");
     /* They follow any `terrain` rows. */
     yard_owned_bytes file = {0};
     bool ok = yard_file_read(path, &file) &&
