@@ -11,6 +11,7 @@
 enum {
     FIRST_SHIFT = 2, /* cells that differ are boxed in buckets of 4 x 4, unless there are many */
     LINK_NS = 300,
+    SHARED_LINK_NS = 20,
 };
 
 /* Cells are absolute here, since the two sides may have different origins. */
@@ -176,6 +177,15 @@ static bool may_differ_at(const comparison *self, yard_absolute_cell cell)
                              yard_tile_of((yard_cell){cell.x - bounds.x, cell.y - bounds.y}));
 }
 
+/* Whether a link that both sides have is sure to work alike on them. */
+static bool is_unaffected(const comparison *self, const yard_feature *link)
+{
+    return !may_differ_at(self, link->traits.link.from) &&
+           !may_differ_at(self, link->traits.link.to) &&
+           yard_feature_acts_on(link, self->before.rules.profile) ==
+               yard_feature_acts_on(link, self->after.rules.profile);
+}
+
 /* Between the ends of `link`, compares the two sides' links of its name. */
 static bool compare_link(void *context, const yard_feature *link)
 {
@@ -185,10 +195,7 @@ static bool compare_link(void *context, const yard_feature *link)
     const yard_feature *is =
         yard_name_map_find(self->after.layers->features[YARD_LINK], link->name);
     const yard_absolute_cell ends[2] = {link->traits.link.from, link->traits.link.to};
-    bool is_same = was && is && yard_hash_equal(was->hash, is->hash) &&
-                   yard_feature_acts_on(link, self->before.rules.profile) ==
-                       yard_feature_acts_on(link, self->after.rules.profile) &&
-                   !may_differ_at(self, ends[0]) && !may_differ_at(self, ends[1]);
+    bool is_same = was && is && yard_hash_equal(was->hash, is->hash) && is_unaffected(self, link);
     bool differs = false;
     for (int back = 0; !is_same && back < 2; back++) {
         double earlier = yard_diff_link_cost(&self->before, was, ends[back], ends[!back]);
@@ -200,6 +207,13 @@ static bool compare_link(void *context, const yard_feature *link)
         if (!add_cells(self, yard_rect_of(yard_coordinates(ends[end]))))
             return false;
     return meter(self, LINK_NS, is_same ? 0 : 4);
+}
+
+/* For when the sides share their links, of which a world may have thousands. */
+static bool compare_shared_link(void *context, const yard_feature *link)
+{
+    comparison *self = context;
+    return is_unaffected(self, link) ? meter(self, SHARED_LINK_NS, 0) : compare_link(self, link);
 }
 
 /* Passes over those that the later side has too, and has been compared by. */
@@ -217,8 +231,10 @@ static bool compare_links(comparison *self)
     const yard_name_map *earlier = self->before.layers->features[YARD_LINK];
     const yard_name_map *later = self->after.layers->features[YARD_LINK];
     self->reach = (yard_rect){0, 0, 1, 1};
+    if (earlier == later)
+        return yard_name_map_each(later, compare_shared_link, self);
     return yard_name_map_each(later, compare_link, self) &&
-           (earlier == later || yard_name_map_each(earlier, compare_earlier_link, self));
+           yard_name_map_each(earlier, compare_earlier_link, self);
 }
 
 /* Cells of the later world's grid that cover the earlier world, in the game's units. */
