@@ -167,24 +167,3 @@ void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *
     yard_terrain_read(snapshot->layers.terrain, yard_block_covering(snapshot->layers.bounds), area,
                       terrain);
 }
-
-typedef struct {
-    const yard_feature *layer;
-    uint8_t *penalties;
-} layer_reading;
-
-static void read_penalties(void *context, const yard_mask *mask, yard_cell corner)
-{
-    const layer_reading *reading = context;
-    if (mask->penalties && yard_hash_equal(mask->feature->hash, reading->layer->hash))
-        yard_terrain_read(mask->penalties, yard_rect_of(yard_tile_of(corner)),
-                          reading->layer->traits.box, reading->penalties);
-}
-
-void yard_snapshot_read_layer(const yard_snapshot *snapshot, const yard_feature *layer,
-                              uint8_t *penalties)
-{
-    memset(penalties, 0, yard_rect_area(layer->traits.box));
-    yard_overlay_each(snapshot->layers.overlay, yard_block_covering(snapshot->layers.bounds),
-                      layer->traits.box, read_penalties, &(layer_reading){layer, penalties});
-}

@@ -72,7 +72,3 @@ size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);
 
 /* Writes the terrain of `area` row by row; cells outside the world read as 0. */
 void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain);
-
-/* Writes the penalties of one of its cost layers: those of `traits.box`, row by row. */
-void yard_snapshot_read_layer(const yard_snapshot *snapshot, const yard_feature *layer,
-                              uint8_t *penalties);

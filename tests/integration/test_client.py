@@ -192,6 +192,10 @@ def test_a_broken_connection_neither_repeats_nor_loses(proxy, worker, open_libra
         game.ok(request)  # a second creation would be world_exists
         assert proxy.has_cut.is_set()
     assert cost(game) == 4
+    threat = {"do": "area", "name": "threat", "rect": [2, 0, 1, 1], "penalty": "data"}
+    proxy.cut_at(cue)
+    assert game.ok(path_job("w", changes=[threat]), data="\x05")["answers"][0]["cost"] == 9
+    assert proxy.has_cut.is_set()
 
 
 def test_an_edit_in_doubt_for_too_long_is_reported(proxy, worker, open_library):

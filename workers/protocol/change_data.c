@@ -10,7 +10,7 @@ bool yard_change_data_or_integer(yard_json value, int64_t max, yard_change *chan
     change->takes_data = true;
     if (strcmp(json_string_value(value.value), "data") != 0)
         return yard_json_refuse(value, YARD_BAD_REQUEST,
-                                "expected an integer from 0 to %d, or \"data\"", (int)max);
+                                "expected a whole number from 0 to %d, or \"data\"", (int)max);
     return json_object_get(value.parent->value, "rect") ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "\"data\" needs a rect as the shape");
 }

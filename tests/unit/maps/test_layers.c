@@ -115,6 +115,13 @@ static void the_same_bytes_again_change_nothing(void **state)
     yard_snapshot_release(world);
 }
 
+static void read_threat(void *bytes, const yard_mask *mask, yard_cell corner)
+{
+    if (strcmp(mask->feature->name, "threat") == 0)
+        yard_terrain_read(mask->penalties, yard_rect_of(yard_tile_of(corner)),
+                          (yard_rect){0, 0, SIDE, SIDE}, bytes);
+}
+
 static void an_archive_has_each_tile_once(void **state)
 {
     (void)state;
@@ -131,9 +138,8 @@ static void an_archive_has_each_tile_once(void **state)
     yard_snapshot *read[2];
     assert_int_equal(yard_archive_read(both.items, both.count, read, 2), YARD_OK);
     static uint8_t bytes[SIDE][SIDE];
-    yard_snapshot_read_layer(read[1],
-                             yard_name_map_find(read[1]->layers.features[YARD_AREA], "threat"),
-                             (uint8_t *)bytes);
+    yard_overlay_each(read[1]->layers.overlay, yard_block_covering(bounds),
+                      (yard_rect){0, 0, SIDE, SIDE}, read_threat, bytes);
     assert_memory_equal(bytes, threat, sizeof threat);
     for (int i = 0; i < 2; i++) {
         assert_true(yard_hash_equal(yard_snapshot_hash(read[i]), yard_snapshot_hash(worlds[i])));

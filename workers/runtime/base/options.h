@@ -11,8 +11,8 @@ enum { YARD_MAX_THREADS = 256 };
 /* A world to create if its partition does not have it. */
 typedef struct {
     const char *partition, *name;
-    const char *body; /* of its `world.create` */
-    yard_bytes terrain;
+    const char *body; /* of its `world.create` or `world.import` */
+    yard_bytes data;
 } yard_preload;
 
 /* What can change while it runs. */

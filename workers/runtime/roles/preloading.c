@@ -42,8 +42,8 @@ bool yard_preloading_init(yard_preloading *self, yard_role *role)
             continue;
         preloaded *world = &self->worlds[self->count++];
         world->setting = setting;
-        yard_hash hash = yard_hash_extend(yard_name_hash(setting->body), setting->terrain.at,
-                                          setting->terrain.size);
+        yard_hash hash =
+            yard_hash_extend(yard_name_hash(setting->body), setting->data.at, setting->data.size);
         snprintf(world->file, sizeof world->file, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
     }
     return self->worlds != NULL;
@@ -93,7 +93,7 @@ static bool read_state(const yard_preloading *self, const preloaded *world, worl
 
 static yard_entry entry_of(const yard_preload *setting)
 {
-    return (yard_entry){{1, 0}, .body = yard_bytes_of(setting->body), .data = setting->terrain};
+    return (yard_entry){{1, 0}, .body = yard_bytes_of(setting->body), .data = setting->data};
 }
 
 /* Gives the hashes of the file's world, with its frame and without. False if these limits refuse
@@ -167,7 +167,7 @@ static bool create(const yard_preloading *self, preloaded *world, const world_st
     if (must_await_upgrade(self, world, seen))
         return true;
     yard_configured_change change = {seen->created, yard_bytes_of(world->setting->body),
-                                     .data = world->setting->terrain};
+                                     .data = world->setting->data};
     yard_id created = {0};
     bool ok = set(self, world, &change, &created);
     if (yard_id_is_set(created))
@@ -197,7 +197,7 @@ static bool send_replacement(const yard_preloading *self, preloaded *world, cons
         return false;
     }
     yard_configured_change change = {
-        seen->created, yard_bytes_of(body), setting->terrain, kept_as ? fork : NULL,
+        seen->created, yard_bytes_of(body), setting->data, kept_as ? fork : NULL,
         strchr(yard_loss_format(seen->version, seen->content, lost), ' ')};
     bool ok = set(self, world, &change, created);
     free(body);
