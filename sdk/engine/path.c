@@ -8,10 +8,11 @@ _Static_assert(sizeof(pathyard_cell) == sizeof(yard_absolute_cell), "goals are r
 static yard_path_item item_of(const pathyard_query *given)
 {
     bool has_distance = yard_is_given(given->distance);
+    bool has_threats = given->threats || given->threat_count > 0;
     bool is_away =
-        has_distance || given->threats || given->away_from.x != 0 || given->away_from.y != 0;
-    const pathyard_cell *threats = given->threats ? given->threats : &given->away_from;
-    size_t threat_count = given->threats ? given->threat_count : 1;
+        has_distance || has_threats || given->away_from.x != 0 || given->away_from.y != 0;
+    const pathyard_cell *threats = has_threats ? given->threats : &given->away_from;
+    size_t threat_count = has_threats ? given->threat_count : 1;
     return (yard_path_item){
         .query = {.from = yard_cell_in(given->from),
                   .goal.to = yard_cell_in(given->to),
@@ -43,15 +44,20 @@ static yard_path_item item_of(const pathyard_query *given)
 static bool set_goal_positions(pathyard_engine *engine, const pathyard_query *given,
                                const yard_option_table *table, yard_path_item *item)
 {
-    bool has_list = given->goal_positions || given->goal_position_count > 0;
-    if (!has_list && !item->fields.has_to && !item->fields.has_away_from)
-        return true;
-    const char *name = item->fields.has_away_from ? "away_from" : has_list ? "to_any" : "to";
-    item->fields.has_to &= !has_list;
-    item->fields.bias_count = given->bias ? given->goal_position_count : 0;
-    return yard_handle_set_positions(engine, yard_table_row(table, name), item,
-                                     has_list ? given->goal_positions : &given->to_position,
-                                     has_list ? given->goal_position_count : 1);
+    yard_goal_fields *fields = &item->fields;
+    fields->has_to_any |= given->to_any_positions != NULL;
+    fields->has_away_from |= given->threat_positions != NULL;
+    fields->has_to &= !fields->has_to_any && !fields->has_away_from;
+    if (fields->has_away_from && !given->threat_positions)
+        return yard_handle_fail(engine, "bad_request: threat_positions: it is NULL");
+    if (fields->has_away_from)
+        return yard_handle_set_positions(engine, yard_table_row(table, "away_from"), item,
+                                         given->threat_positions, given->threat_count);
+    if (fields->has_to_any)
+        return yard_handle_set_positions(engine, yard_table_row(table, "to_any"), item,
+                                         given->to_any_positions, given->to_any_count);
+    return !fields->has_to || yard_handle_set_positions(engine, yard_table_row(table, "to"), item,
+                                                        &given->to_position, 1);
 }
 
 static bool convert(pathyard_engine *engine, const pathyard_query *given,
@@ -59,12 +65,12 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
 {
     if (!yard_job_units(&engine->job))
         return true;
-    if (given->to_any || given->to_any_count > 0)
+    if (given->to_any)
         return yard_handle_fail(engine,
-                                "bad_request: to_any: world coordinates take goal_positions");
+                                "bad_request: to_any: world coordinates take to_any_positions");
     if (given->threats)
         return yard_handle_fail(engine,
-                                "bad_request: threats: world coordinates take goal_positions");
+                                "bad_request: threats: world coordinates take threat_positions");
     request->common.goal.cells = NULL;
     const yard_option_table *table = &yard_op_path.options;
     if (request->common.output == YARD_OUTPUT_WAYPOINTS && !given->has_output)

@@ -32,6 +32,8 @@ bool pathyard_engine_load(pathyard_engine *engine, const char *world, const char
 const char *pathyard_engine_edit(pathyard_engine *engine, const char *json, const void *data,
                                  size_t data_size);
 const char *pathyard_engine_job(pathyard_engine *engine, const char *json);
+
+/* For a job whose `changes` take data, such as a cost layer. */
 const char *pathyard_engine_job_with_data(pathyard_engine *engine, const char *json,
                                           const void *data, size_t data_size);
 
@@ -47,7 +49,7 @@ const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size
 #define PATHYARD_ZERO (-1000002)
 
 /* In world coordinates every point and length of a call and its answer is in the game's units. The
- * members after `coordinates` then stand in for those that can hold only whole cells. */
+ * members after `coordinates` are then read in place of those that can hold only whole cells. */
 typedef enum { PATHYARD_IN_CELLS, PATHYARD_IN_WORLD } pathyard_coordinates;
 
 typedef enum { PATHYARD_FAST, PATHYARD_EXACT, PATHYARD_ANY_ANGLE } pathyard_mode;
@@ -73,17 +75,15 @@ typedef struct {
     int64_t deadline_ms; /* from the call; 0 for none */
     const char *to_area; /* if not NULL, in place of `to` */
     const double *bias;  /* NULL, or one for each of `to_any` */
-    bool sight;
-    pathyard_coordinates coordinates;
-    bool has_output; /* needed only for waypoints in world coordinates, where the default is smooth
-                      */
-    pathyard_point from_position;
-    pathyard_point to_position; /* in place of `to` or, with a `distance`, of `away_from` */
-    const pathyard_point *goal_positions; /* if not NULL, a list in place of that */
-    size_t goal_position_count;           /* and of any `bias` */
-    const pathyard_cell *threats;         /* if not NULL, the list for `away_from` */
+    /* If not NULL, a list in place of `away_from`. */
+    const pathyard_cell *threats;
     size_t threat_count;
-    bool one_turn;
+    bool sight, one_turn;
+    bool has_output; /* needed only for waypoints in world coordinates */
+    pathyard_coordinates coordinates;
+    pathyard_point from_position, to_position;
+    const pathyard_point *to_any_positions; /* `to_any_count` of them */
+    const pathyard_point *threat_positions; /* `threat_count` of them, even for one */
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,
@@ -121,7 +121,7 @@ typedef struct {
     pathyard_coordinates coordinates;
     const pathyard_point *unit_positions; /* one for each unit, in place of its `at` */
     pathyard_point to_position;
-    double world_width, world_gap; /* 0 is a value of the gap, as above */
+    double world_width, world_gap; /* as for `gap`, 0 is a value of the second */
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */

@@ -168,6 +168,15 @@ static void check_path(pathyard_engine *engine, twin asked, const json_t *reply)
     assert_int_equal(json_array_size(points), answer->point_count);
     for (size_t i = 0; i < answer->point_count; i++)
         check_point(json_array_get(points, i), answer->points[i].x, answer->points[i].y);
+    const json_t *breaches = result_field(reply, 0, "breaches");
+    assert_int_equal(json_array_size(breaches), answer->breach_count);
+    for (size_t i = 0; i < answer->breach_count; i++) {
+        const json_t *breach = json_array_get(breaches, i);
+        assert_string_equal(json_string_value(json_object_get(breach, "name")),
+                            answer->breaches[i].name);
+        check_point(json_object_get(breach, "at"), answer->breaches[i].at.x,
+                    answer->breaches[i].at.y);
+    }
 }
 
 static void check_group(pathyard_engine *engine, twin asked, const json_t *reply)
@@ -267,10 +276,11 @@ static const twin world_paths[] = {
                .has_output = true}},
     {"{'queries':[{'from':[113.3,9],'to_any':[[null,0],[130,9],[160,9]],'bias':[0,16,0]}]}",
      .query = {IN_WORLD, .from_position = {113.3, 9},
-               .goal_positions = POSITIONS({NAN, 0}, {130, 9}, {160, 9}), .goal_position_count = 3,
+               .to_any_positions = POSITIONS({NAN, 0}, {130, 9}, {160, 9}), .to_any_count = 3,
                .bias = (const double[]){0, 16, 0}}},
     {"{'queries':[{'from':[113.3,9],'away_from':[110,9],'distance':50}]}",
-     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {110, 9}, .distance = 50}},
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .threat_positions = POSITIONS({110, 9}),
+               .threat_count = 1, .distance = 50}},
     {"{'queries':[{'from':[113.3,9],'to_area':'a'}]}",
      .query = {IN_WORLD, .from_position = {113.3, 9}, .to_area = "a"}},
     {"{'queries':[{'from':[null,9],'to':[341,70.7]}]}",
@@ -339,7 +349,9 @@ static void a_refusal_names_its_field(void **state)
     REFUSED(form, group, "too_large: units", .units = &(pathyard_unit){.size = 1},
             .unit_count = SIZE_MAX);
     REFUSED(path, query, "bad_request: coordinates", .coordinates = 2);
-    REFUSED(path, query, "queries[0].to_any: it is NULL", IN_WORLD, .goal_position_count = 1);
+    REFUSED(path, query, "queries[0].to_any: it is NULL", IN_WORLD, .to_any_count = 1);
+    REFUSED(path, query, "bad_request: threat_positions", IN_WORLD, .distance = 1);
+    REFUSED(path, query, "queries[0].away_from: it is NULL", .threat_count = 1, .distance = 1);
     REFUSED(form, group, "bad_request: unit_positions", IN_WORLD, UNITS({.size = 1}));
     REFUSED(form, group, "gap: expected a number from 0 to 64", IN_WORLD, .world_gap = NAN);
     REFUSED(steer, crowd, "bad_request: zone_rects", IN_WORLD, ZONES({.radius_scale = 1}));
