@@ -29,12 +29,12 @@ static yard_status add_goal(collector *work, size_t index)
 {
     yard_places *places = work->places;
     yard_cell own;
-    if (yard_goal_own_place(places->nav, places->goal, index, &own, work->stop) &&
-        !add_cells(work, yard_rect_of(own)))
+    yard_status status = yard_goal_own_place(places->nav, places->goal, index, &own, work->stop);
+    if (status == YARD_STOPPED || (status == YARD_OK && !add_cells(work, yard_rect_of(own))))
         return yard_failure(work->stop);
     if (places->goal->needs_sight) {
         const yard_cell_set *found;
-        yard_status status = yard_places_in_sight(places, index, work->stop, &found);
+        status = yard_places_in_sight(places, index, work->stop, &found);
         return status == YARD_OK ? add_places(work, found) : status;
     }
     yard_disc disc = yard_goal_disc(places->nav, places->goal, index);

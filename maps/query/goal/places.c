@@ -46,13 +46,14 @@ yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t
                            goal->distance + rounding);
 }
 
-bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
-                         yard_cell *place, yard_stop stop)
+yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
+                                yard_cell *place, yard_stop stop)
 {
-    return goal->has_positions && goal->kind == YARD_GOAL_WITHIN &&
-           goal->distance < yard_placing_limit(nav) &&
-           yard_access_choose(nav, yard_point_local(nav, yard_goal_point(goal, index), true), place,
-                              stop) == YARD_OK;
+    if (!goal->has_positions || goal->kind != YARD_GOAL_WITHIN ||
+        goal->distance >= yard_placing_limit(nav))
+        return YARD_UNREACHABLE;
+    return yard_access_choose(nav, yard_point_local(nav, yard_goal_point(goal, index), true), place,
+                              stop);
 }
 
 static yard_rect box_of(const yard_nav_grid *nav, const yard_disc *disc)

@@ -33,9 +33,9 @@ void yard_places_trim(yard_places *places);
 yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index);
 
 /* A disc about a true position may miss the place from which the unit can get to the position
- * itself, and so into the disc. This gives that place, if there is one. */
-bool yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
-                         yard_cell *place, yard_stop stop);
+ * itself, and so into the disc. This gives that place, or YARD_UNREACHABLE if there is none. */
+YARD_MUST_USE yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal,
+                                              size_t index, yard_cell *place, yard_stop stop);
 
 /* The cells in the boxes around all those discs. */
 uint64_t yard_places_extent(const yard_places *places);

@@ -95,14 +95,15 @@ static yard_status add_goal(collector *work, size_t index)
     yard_cell own = yard_nav_local(work->nav, yard_goal_cell(goal, index));
     if (goal->kind == YARD_GOAL_AT)
         return status_of(work, add_if_reached(work, own));
-    if (yard_goal_own_place(work->nav, goal, index, &own, work->stop) && !add_if_reached(work, own))
+    yard_status status = yard_goal_own_place(work->nav, goal, index, &own, work->stop);
+    if (status == YARD_STOPPED || (status == YARD_OK && !add_if_reached(work, own)))
         return yard_failure(work->stop);
     if (!goal->needs_sight)
         return status_of(work, add_disc(work, index));
     if (yard_places_serve(work->places, index, work->from, work->stop))
         return status_of(work, add_if_reached(work, work->from));
     const yard_cell_set *region;
-    yard_status status = yard_places_in_sight(work->places, index, work->stop, &region);
+    status = yard_places_in_sight(work->places, index, work->stop, &region);
     return status == YARD_OK ? status_of(work, add_region(work, region)) : status;
 }
 
@@ -210,12 +211,13 @@ yard_status yard_goal_set_find(yard_path_goals *goals, yard_places *places, bool
                                                                  : YARD_GOAL_BLOCKED;
 }
 
-static bool is_own_place(const yard_places *places, size_t index, yard_cell cell, int64_t gap)
+static bool is_own_place(const yard_places *places, size_t index, yard_cell cell, int64_t gap,
+                         yard_stop stop)
 {
     int64_t reach = 2 * (int64_t)yard_nav_unit_size(places->nav) + YARD_PLACING_MARGIN + 2;
     yard_cell own;
     return gap <= reach * reach &&
-           yard_goal_own_place(places->nav, places->goal, index, &own, (yard_stop){0}) &&
+           yard_goal_own_place(places->nav, places->goal, index, &own, stop) == YARD_OK &&
            yard_cell_equal(own, cell);
 }
 
@@ -235,7 +237,7 @@ size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell 
             continue;
         yard_cell centre = yard_nav_local(nav, goal->cells[i]);
         int64_t gap = yard_gap(nav->layout, end, centre);
-        if (yard_places_serve(places, i, end, stop) || is_own_place(places, i, end, gap))
+        if (yard_places_serve(places, i, end, stop) || is_own_place(places, i, end, gap, stop))
             gap = 0;
         else if (goal->has_positions)
             gap++; /* the cell under a position need not serve it */

@@ -333,9 +333,10 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         status = query->goal.needs_sight && yard_places_extent(&searcher->places) > MUCH_TO_SEE
                      ? find_into_sight(&work)
                      : find(&work);
-    /* A line of sight that could not be tested counts as hidden, so `goal` may be wrong. */
-    if (status == YARD_OK && query->goal.needs_sight &&
-        (searcher->places.obstacles.out_of_memory || yard_stop_asked(searcher->stop)))
+    /* A goal that could not be tested counts as not met, so the path's `goal` may be wrong. */
+    if (status == YARD_OK && query->goal.kind == YARD_GOAL_WITHIN &&
+        ((query->goal.needs_sight && searcher->places.obstacles.out_of_memory) ||
+         yard_stop_asked(searcher->stop)))
         status = yard_failure(searcher->stop);
     yard_nav_close(closed);
     yard_places_trim(&searcher->places);

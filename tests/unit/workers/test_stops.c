@@ -103,6 +103,11 @@ static const struct row {
     {"field in world coordinates",
      .job = "\"op\":\"field\",\"coordinates\":\"world\",\"format\":\"cost\",\"region\":[0.5,0.5,99,"
             "60],\"queries\":[{\"to\":[1.2,1.7]}]"},
+    {"field near true positions",
+     .job =
+         "\"op\":\"field\",\"coordinates\":\"world\",\"format\":\"cost\",\"queries\":[{\"within\":"
+         "0.1,\"to_any\":[[0.1,3.2],[3.2,0.1]]}],\"changes\":[{\"do\":\"profile\",\"name\":"
+         "\"default\",\"size\":2}]"},
     {"formation at positions",
      .job = "\"op\":\"formation\",\"coordinates\":\"world\",\"to\":[128.1,68.9],\"units\":[{\"at\":"
             "[1.2,1.7]},{\"at\":[0.6,0.6],\"size\":2}]"},
