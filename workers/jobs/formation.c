@@ -63,8 +63,14 @@ static bool check_goal(const yard_json *body, void *target)
            yard_json_refuse(yard_json_at(body, "to"), YARD_BAD_REQUEST, "missing; or give to_area");
 }
 
-static bool check_sizes(yard_job *job, const yard_formation_request *asked)
+/* Before units are placed, which builds a grid for each size. */
+static bool check_support(yard_job *job)
 {
+    yard_formation_request *asked = &((yard_formation_job *)job->request)->asked;
+    asked->profile = job->profile;
+    if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
+        return yard_job_refuse(job, YARD_UNSUPPORTED,
+                               "op: formation is not for this world: it is a hex grid");
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
         sizes |= 1U << yard_formation_size_of(asked, i);
@@ -80,12 +86,7 @@ static bool check_sizes(yard_job *job, const yard_formation_request *asked)
 static bool plan(yard_job *job, yard_searcher *searcher)
 {
     yard_formation_job *own = job->request;
-    own->asked.profile = job->profile;
-    if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
-        return yard_job_refuse(job, YARD_UNSUPPORTED,
-                               "op: formation is not for this world: it is a hex grid");
-    if (!yard_job_find_area(job, NULL, 0, own->area_name, &own->asked.area) ||
-        !check_sizes(job, &own->asked))
+    if (!yard_job_find_area(job, NULL, 0, own->area_name, &own->asked.area))
         return false;
     yard_status status = yard_formation_plan(job->site->cache, job->world.snapshot, searcher,
                                              &own->asked, &own->formation);
@@ -179,6 +180,7 @@ const yard_op yard_op_formation = {
     .list_name = "results",
     .items_per_slice = YARD_MAX_FORMATION_UNITS,
     .has_no_nav = true,
+    .check = check_support,
     .prepare = plan,
     .put_item = put_orders,
     .put_fields = put_route_and_timetable,

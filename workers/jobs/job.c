@@ -34,10 +34,9 @@ bool yard_job_begin(yard_job *job, const char *profile_name)
     job->spec.profile = job->profile;
     job->spec.is_transient = job->changes.count > 0;
     job->spec.stop = (yard_stop){yard_job_should_stop, job};
-    return true;
+    return !op->check || op->check(job);
 }
 
-/* Of the job's world or, once that is found, of its earlier version. */
 bool yard_job_builds_on(const yard_job *job, yard_nav_spec *spec)
 {
     if (job->failed || job->awaits_edits || !job->world.snapshot)

@@ -96,6 +96,7 @@ typedef struct yard_op {
 
     /* The steps, in order. Any may be NULL. Those that return false have failed the job. */
     void (*begin)(yard_job *job); /* once the request is read and the profile is known */
+    bool (*check)(yard_job *job); /* before anything is built for it */
     bool (*prepare)(yard_job *job, yard_searcher *searcher);
     bool (*put_item)(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out);
     void (*put_fields)(yard_job *job, yard_text *out);

@@ -63,6 +63,7 @@ static bool read_request(yard_job *job, const yard_json *body)
     return ok;
 }
 
+/* Of the job's world or, once that is found, of its earlier version. */
 static yard_lookup lookup_of(const yard_job *job)
 {
     const yard_id *at = job->has_version ? &job->version : NULL;
