@@ -32,6 +32,10 @@ bool yard_cell_set_begin(yard_cell_set *set, const yard_nav_grid *nav)
 static bool lower_bias(yard_cell_set *set, yard_cell_group *group, int32_t y, uint32_t bits,
                        yard_fixed_cost bias)
 {
+    int64_t above_first = bias.fixed - group->first_bias.fixed;
+    if (!yard_bias_row_of(set, group, y) &&
+        (above_first == 0 || (above_first > 0 && !(bits & ~group->rows[y]))))
+        return true;
     if (!group->bias_page) {
         if (!YARD_PUSH(set->bias_pages, (yard_bias_page){{0}}))
             return false;
@@ -39,7 +43,10 @@ static bool lower_bias(yard_cell_set *set, yard_cell_group *group, int32_t y, ui
     }
     uint32_t *row = &set->bias_pages.items[group->bias_page - 1].rows[y];
     if (!*row) {
-        if (!YARD_PUSH(set->bias_rows, (yard_bias_row){{{0}}}))
+        yard_bias_row added;
+        for (int x = 0; x < YARD_TILE; x++)
+            added.cells[x] = group->first_bias;
+        if (!YARD_PUSH(set->bias_rows, added))
             return false;
         *row = (uint32_t)set->bias_rows.count;
     }
@@ -49,7 +56,6 @@ static bool lower_bias(yard_cell_set *set, yard_cell_group *group, int32_t y, ui
         if (!(group->rows[y] >> x & 1) || bias.fixed < known->fixed)
             *known = bias;
     }
-    set->max_bias = bias.fixed > set->max_bias.fixed ? bias : set->max_bias;
     return true;
 }
 
@@ -60,13 +66,14 @@ bool yard_cell_set_add_row(yard_cell_set *set, yard_cell first, uint32_t bits, y
     yard_cell tile = yard_tile_of(first);
     uint32_t *place = place_of(set, tile);
     if (*place == 0) {
-        if (!YARD_PUSH(set->groups, (yard_cell_group){.tile = tile, .min_bias = bias}))
+        if (!YARD_PUSH(set->groups,
+                       (yard_cell_group){.tile = tile, .first_bias = bias, .min_bias = bias}))
             return false;
         *place = (uint32_t)set->groups.count;
     }
     yard_cell_group *group = &set->groups.items[*place - 1];
-    if ((bias.fixed || group->bias_page) &&
-        !lower_bias(set, group, first.y % YARD_TILE, bits, bias))
+    set->max_bias = bias.fixed > set->max_bias.fixed ? bias : set->max_bias;
+    if (yard_cell_set_is_biased(set) && !lower_bias(set, group, first.y % YARD_TILE, bits, bias))
         return false;
     group->min_bias = bias.fixed < group->min_bias.fixed ? bias : group->min_bias;
     group->rows[first.y % YARD_TILE] |= bits;
@@ -129,7 +136,7 @@ void yard_cell_set_drop_bias(yard_cell_set *set)
 {
     for (size_t i = 0; i < set->groups.count; i++) {
         set->groups.items[i].bias_page = 0;
-        set->groups.items[i].min_bias.fixed = 0;
+        set->groups.items[i].first_bias.fixed = set->groups.items[i].min_bias.fixed = 0;
     }
     set->bias_pages.count = set->bias_rows.count = 0;
     set->max_bias.fixed = 0;

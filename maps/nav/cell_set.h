@@ -8,11 +8,12 @@ typedef struct {
     uint32_t rows[YARD_TILE]; /* a bit for each cell */
     yard_rect box;            /* around them */
     yard_cell tile;
-    uint32_t bias_page;       /* in `bias_pages`, from 1; 0 if none of them has a bias */
-    yard_fixed_cost min_bias; /* of these cells */
+    uint32_t bias_page;         /* in `bias_pages`, from 1; 0 if all have the first bias */
+    yard_fixed_cost first_bias; /* that of the first of these cells to be added */
+    yard_fixed_cost min_bias;
 } yard_cell_group;
 
-/* For each row of a tile, its place in `bias_rows`, from 1; 0 if none of its cells has a bias. */
+/* For each row of a tile, its place in `bias_rows`, from 1; 0 if all have the first bias. */
 typedef struct {
     uint32_t rows[YARD_TILE];
 } yard_bias_page;
@@ -73,13 +74,20 @@ static inline bool yard_cell_set_is_biased(const yard_cell_set *set)
     return set->max_bias.fixed > 0;
 }
 
+static inline uint32_t yard_bias_row_of(const yard_cell_set *set, const yard_cell_group *group,
+                                        int32_t y)
+{
+    return group->bias_page ? set->bias_pages.items[group->bias_page - 1].rows[y] : 0;
+}
+
 /* Of a cell that it holds. */
 static inline yard_fixed_cost yard_cell_set_bias(const yard_cell_set *set, yard_cell cell)
 {
-    uint32_t page =
-        yard_cell_set_is_biased(set) ? yard_cell_set_group(set, yard_tile_of(cell))->bias_page : 0;
-    uint32_t row = page ? set->bias_pages.items[page - 1].rows[cell.y % YARD_TILE] : 0;
-    return row ? set->bias_rows.items[row - 1].cells[cell.x % YARD_TILE] : (yard_fixed_cost){0};
+    if (!yard_cell_set_is_biased(set))
+        return (yard_fixed_cost){0};
+    const yard_cell_group *group = yard_cell_set_group(set, yard_tile_of(cell));
+    uint32_t row = yard_bias_row_of(set, group, cell.y % YARD_TILE);
+    return row ? set->bias_rows.items[row - 1].cells[cell.x % YARD_TILE] : group->first_bias;
 }
 
 static inline bool yard_cell_set_has_one(const yard_cell_set *set)
