@@ -328,6 +328,18 @@ def test_a_cost_alone_counts_the_ways_to_the_true_ends(client):
         assert [result["cost"] for result in results] == pytest.approx(costs, abs=1e-4)
 
 
+@pytest.mark.parametrize("mode", ["fast", "exact", "any_angle"])
+def test_the_nearest_of_several_true_goals_is_chosen(client, mode):
+    trial, rng = draw(client, ["." * 30] * 30), random.Random(1)
+    queries = []
+    for spread in [0.5, 2, 12] * 20:
+        start, *goals = ([rng.uniform(-spread, spread) + 15 for _ in "xy"] for _ in range(6))
+        queries.append({"from": start, "to_any": goals, **rng.choice([{}, {"within": 0.1}])})
+    for query, result in zip(queries, trial.ask("path", queries, mode=mode)):
+        nearest = min(math.dist(query["from"], goal) for goal in query["to_any"])
+        assert result["cost"] == pytest.approx(max(0, nearest - query.get("within", 0)), abs=1e-3)
+
+
 def test_check_tells_a_point_from_a_body(client):
     trial = draw(client, ["..#..", ".....", "....."])
     trial.fields["coordinates"] = "cells"

@@ -1,7 +1,7 @@
 #include "maps/query/path/in_plane.h"
 
 #include "maps/nav/line_walk.h"
-#include "maps/query/path/ends.h"
+#include "maps/query/path/choice.h"
 #include "maps/query/path/goal_set.h"
 #include "maps/query/path/output.h"
 #include "maps/query/searcher.h"
@@ -102,6 +102,7 @@ yard_status yard_find_in_plane(const yard_nav_data *data, yard_searcher *searche
         (is_disc && !yard_tighten(&work.collider, &scratch->lines, stop)) ||
         !yard_ends_stop_short(scratch, &work.collider, query, path, stop))
         return yard_failure(stop);
+    yard_choose_true_goal(scratch, &work.collider, query, path, stop);
     return yard_path_is_within_budget(query, yard_polyline_cost(nav, &scratch->lines))
                ? yard_output_lines(scratch, nav, query, path, stop)
                : YARD_OVER_BUDGET;

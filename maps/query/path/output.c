@@ -2,6 +2,7 @@
 
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/path/cell_ends.h"
+#include "maps/query/path/choice.h"
 
 /* A line may be cheaper than a link that the search preferred to steps, or the other way round. The
  * path takes whichever is, as `check` would. */
@@ -34,10 +35,11 @@ static yard_status output_smooth(yard_path_scratch *scratch, const yard_nav_grid
         status = yard_ends_find_goal(scratch, nav, query, path, last, stop);
     if (status != YARD_OK)
         return status;
-    return yard_smooth(&collider, start, &scratch->runs, &scratch->ends, &scratch->lines, stop) &&
-                   yard_ends_stop_short(scratch, &collider, query, path, stop)
-               ? yard_output_lines(scratch, nav, query, path, stop)
-               : yard_failure(stop);
+    if (!yard_smooth(&collider, start, &scratch->runs, &scratch->ends, &scratch->lines, stop) ||
+        !yard_ends_stop_short(scratch, &collider, query, path, stop))
+        return yard_failure(stop);
+    yard_choose_true_goal(scratch, &collider, query, path, stop);
+    return yard_output_lines(scratch, nav, query, path, stop);
 }
 
 yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *nav,
