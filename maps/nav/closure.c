@@ -10,7 +10,7 @@ void yard_close_places(const void *toggled, const yard_nav_rules *rules, yard_ce
         is_closed ^= toggled && yard_cell_set_holds(toggled, yard_cell_at_index(tile, index));
         if (is_closed && raster->cost[index]) {
             raster->cost[index] = 0;
-            raster->flags[index] |= mark;
+            raster->flags[index] ^= mark; /* one that is YARD_BREACHED stays a wall */
         }
     }
 }

@@ -1,5 +1,6 @@
 #include "maps/nav/collider.h"
 
+#include "maps/nav/breach.h"
 #include "maps/nav/closure.h"
 #include "maps/nav/line_walk.h"
 #include "maps/nav/wall_distance.h"
@@ -234,17 +235,42 @@ bool yard_collider_can_follow(const yard_collider *collider, yard_segment line, 
                                 collider, part_of(line, length, last - piece, length - to.length)));
 }
 
-yard_line yard_collider_measure(const yard_collider *collider, yard_segment line,
-                                bool from_overlaps, bool to_overlaps, uint32_t highest_cost)
-{
-    return yard_collider_can_follow(collider, line, from_overlaps, to_overlaps)
-               ? yard_line_measure_allowed(collider->nav, line.from, line.to, highest_cost)
-               : (yard_line){.cost = INFINITY};
-}
-
 static bool is_centre_of(const yard_nav_grid *nav, yard_point point, yard_cell cell)
 {
     return yard_distance(point, yard_plane_centre(nav->layout, cell)) == 0;
+}
+
+bool yard_collider_meets_breach(const yard_collider *collider, yard_segment line)
+{
+    const yard_nav_grid *nav = collider->nav;
+    const double radius = collider->radius - collider->tolerance;
+    if (!nav->rules.profile->traits.profile.breaches)
+        return false;
+    return yard_unit_is_square(nav)
+               ? yard_disc_meets_breach(nav->unfiltered, line, radius)
+               : yard_disc_meets_breach(nav->walls, among_walls(nav, line), radius);
+}
+
+/* Such a run overlaps only what its places do. A disc's steps between hexes may overlap more. */
+static bool is_straight_run(const yard_nav_grid *nav, yard_segment line)
+{
+    yard_cell from = yard_plane_cell(nav->layout, line.from);
+    yard_cell to = yard_plane_cell(nav->layout, line.to);
+    yard_cell way = yard_grid_offset(nav->layout, from, to);
+    bool is_hex = yard_nav_is_hex(nav);
+    return is_centre_of(nav, line.from, from) && is_centre_of(nav, line.to, to) &&
+           (way.x == 0 || way.y == 0 || (is_hex && way.x == -way.y)) &&
+           !(is_hex && nav->shape.radius > 0);
+}
+
+yard_line yard_collider_measure(const yard_collider *collider, yard_segment line,
+                                bool from_overlaps, bool to_overlaps, uint32_t highest_cost)
+{
+    return yard_collider_can_follow(collider, line, from_overlaps, to_overlaps) &&
+                   (!yard_collider_meets_breach(collider, line) ||
+                    is_straight_run(collider->nav, line))
+               ? yard_line_measure_allowed(collider->nav, line.from, line.to, highest_cost)
+               : (yard_line){.cost = INFINITY};
 }
 
 bool yard_is_diagonal_step(const yard_nav_grid *nav, yard_segment line)

@@ -72,7 +72,10 @@ bool yard_collider_can_join(const yard_collider *collider, yard_segment line, ya
 bool yard_collider_can_follow(const yard_collider *collider, yard_segment line, bool from_overlaps,
                               bool to_overlaps);
 
-/* As yard_line_measure, for a line that it can follow. */
+/* Whether it overlaps a wall that it can breach, which the tests above take for free ground. */
+bool yard_collider_meets_breach(const yard_collider *collider, yard_segment line);
+
+/* As yard_line_measure, for a line that it can follow in place of steps (breach.h). */
 yard_line yard_collider_measure(const yard_collider *collider, yard_segment line,
                                 bool from_overlaps, bool to_overlaps, uint32_t highest_cost);
 

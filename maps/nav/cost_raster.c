@@ -73,8 +73,10 @@ static void lay_area(window *near, const yard_traits *traits, yard_area_state st
     else if (traits->area.cost && *laid != WALL && (!*laid || traits->area.cost < *laid))
         *laid = (uint16_t)traits->area.cost;
     near->penalty[index] = capped(near->penalty[index] + (int)traits->area.penalty);
-    if (state == YARD_AREA_BREACHED)
+    if (state == YARD_AREA_BREACHED) {
         near->penalty[index] = capped(near->penalty[index] + (int)traits->area.breach_cost);
+        near->flags[index] |= YARD_BREACHED;
+    }
     near->flags[index] |= traits->area.stops ? YARD_STOPS : 0;
 }
 
@@ -211,6 +213,8 @@ void yard_cost_raster_read(yard_cost_raster *raster, const yard_layers *layers,
             raster->cost[y * YARD_SPAN + x] =
                 near.cost[first + x] & (is_free(&near, first + x) ? UINT16_MAX : 0);
     }
+    for (int i = 0; traits->profile.breaches && i < YARD_NAV_TILE_CELLS; i++)
+        raster->flags[i] &= raster->cost[i] ? UINT8_MAX : (uint8_t)~YARD_BREACHED;
     raster->grid = (uint8_t)near.grid;
     raster->diagonal = (uint8_t)yard_diagonal_for(rules);
 }

@@ -202,12 +202,15 @@ static void stand(const window *cells, const yard_stencil *stencil, raster *rest
                                   (out->flags[i] & YARD_FENCED ? YARD_STRADDLES : 0));
 }
 
-static bool is_clear(const window *cells, const yard_step_stencil *stencil, int index)
+/* `walls` has the flags that make a cell as bad as blocked. */
+static bool is_clear(const window *cells, const yard_step_stencil *stencil, int index,
+                     uint8_t walls)
 {
     for (int number = 0; number < stencil->count; number++) {
         yard_stencil_cell cell = stencil->cells[number];
         int at = index + offset_of(cells, cell);
-        if ((cell.is_covered && cells->cost[at] == YARD_WALL) || cells->flags[at] & cell.edges)
+        if ((cell.is_covered && (cells->cost[at] == YARD_WALL || cells->flags[at] & walls)) ||
+            cells->flags[at] & cell.edges)
             return false;
     }
     return true;
@@ -216,6 +219,12 @@ static bool is_clear(const window *cells, const yard_step_stencil *stencil, int 
 static bool fits(const raster *unit, int index)
 {
     return (unit->cost[index] != YARD_WALL) & !(unit->flags[index] & YARD_STRADDLES);
+}
+
+/* A step may overlap a wall that can be breached only if it is a step of a breach. */
+static uint8_t walls_between(const raster *unit, int from, int to)
+{
+    return ~(unit->flags[from] | unit->flags[to]) & YARD_BREACHED;
 }
 
 static void open_pinches(const window *cells, const yard_footprint *footprint, yard_rect places,
@@ -232,16 +241,18 @@ static void open_pinches(const window *cells, const yard_footprint *footprint, y
                             (is_free[i + 1] ^ is_free[i + down + 1]);
             if (is_pinch &&
                 is_clear(cells,
-                         footprint->stepping[0][is_free[i] ? YARD_SOUTH_EAST : YARD_SOUTH_WEST], i))
+                         footprint->stepping[0][is_free[i] ? YARD_SOUTH_EAST : YARD_SOUTH_WEST], i,
+                         YARD_BREACHED))
                 unit->flags[i] |= YARD_OPEN_PINCH;
         }
     }
 }
 
-static bool can_step(const window *cells, const yard_step_stencil bends[YARD_HEX_BENDS], int index)
+static bool can_step(const window *cells, const yard_step_stencil bends[YARD_HEX_BENDS], int index,
+                     uint8_t walls)
 {
     for (int bend = 0; bend < YARD_HEX_BENDS; bend++)
-        if (is_clear(cells, &bends[bend], index))
+        if (is_clear(cells, &bends[bend], index, walls))
             return true;
     return false;
 }
@@ -260,10 +271,22 @@ static void place_on_hexes(const window *cells, const yard_footprint *footprint,
                 unit->cost[index] = on_shifted.cost[index];
                 unit->flags[index] = on_shifted.flags[index];
             }
-            for (unsigned axis = 0; footprint->shape.radius > 0 && axis < 4 && fits(unit, index);
-                 axis++)
-                if (!can_step(cells, footprint->stepping[shifted][axis], index))
+        }
+    }
+    for (yard_cell at = {0, places.y};
+         footprint->shape.radius > 0 && at.y < places.y + places.height; at.y++) {
+        for (at.x = places.x; at.x < places.x + places.width; at.x++) {
+            int index = (int)yard_rect_index(cells->area, at);
+            int shifted = yard_hex_is_shifted(footprint->grid, at);
+            for (unsigned axis = 0; axis < 4 && fits(unit, index); axis++) {
+                yard_cell next = yard_cell_moved(at, axis, 1);
+                uint8_t walls =
+                    yard_rect_holds(places, next)
+                        ? walls_between(unit, index, (int)yard_rect_index(cells->area, next))
+                        : 0;
+                if (!can_step(cells, footprint->stepping[shifted][axis], index, walls))
                     unit->flags[index] |= (uint8_t)(1U << axis);
+            }
         }
     }
 }

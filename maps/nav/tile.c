@@ -81,15 +81,19 @@ static void set_rows(yard_nav_tile *tile, const yard_cost_raster *raster)
     uint8_t flags = 0;
     uint8_t is_free[YARD_NAV_TILE_CELLS];
     for (int index = 0; index < YARD_NAV_TILE_CELLS; index++) {
-        flags |= raster->flags[index];
         is_free[index] = raster->cost[index] != 0;
+        flags |= raster->flags[index] & (is_free[index] ? UINT8_MAX : (uint8_t)~YARD_CLOSED);
     }
-    tile->has_fences = flags & YARD_FENCED;
+    tile->has_fences = flags & (YARD_FENCED | YARD_BREACHED);
     for (int y = 0; y < YARD_TILE; y++) {
         int first = yard_cell_index(0, y);
         tile->free_rows[y] = gather_bits(is_free + first, 0);
         tile->stops[y] =
             flags & YARD_STOPS ? gather_bits(raster->flags + first, __builtin_ctz(YARD_STOPS)) : 0;
+        tile->breached[y] = flags & YARD_BREACHED
+                                ? gather_bits(raster->flags + first, __builtin_ctz(YARD_BREACHED)) &
+                                      tile->free_rows[y]
+                                : 0;
     }
 }
 
@@ -143,7 +147,7 @@ void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict 
     uint8_t *is_clear = padded[2] + MARGIN;
     for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
         is_free[i] = all_if(raster->cost[i] != 0);
-        is_clear[i] = is_free[i] | all_if_any(flags[i], YARD_CLOSED);
+        is_clear[i] = is_free[i] ^ all_if_any(flags[i], YARD_CLOSED);
     }
     uint8_t needed = sides_needed[raster->diagonal];
     uint8_t is_hex = all_if(yard_grid_is_hex(raster->grid));

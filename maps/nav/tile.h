@@ -19,10 +19,10 @@ typedef struct {
      * roughly. On noisy ground that is far more than `cheapest`, and it is never less. */
     uint16_t crossing_cost;
     uint16_t local_component_count;
-    bool is_hex; /* every step then has length 1 */
-    bool has_fences;
-    /* A bit for each of its own cells that is free, or in a zone of control. */
-    uint32_t free_rows[YARD_TILE], stops[YARD_TILE];
+    bool is_hex;     /* every step then has length 1 */
+    bool has_fences; /* or walls to breach, which also bar steps between free cells */
+    /* A bit for each of its own cells that is free, in a zone of control, or to be breached. */
+    uint32_t free_rows[YARD_TILE], stops[YARD_TILE], breached[YARD_TILE];
     /* For each line of each axis, a bit for each step that is allowed and joins equal costs. */
     uint32_t level_steps[YARD_AXES][2 * YARD_TILE];
     uint8_t moves[YARD_NAV_TILE_CELLS];            /* a bit for each direction */

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/breach.h"
 #include "maps/nav/fixed_cost.h"
 
 enum { FARTHEST_SKIP = 16, STEP_NS = 50 };
@@ -206,13 +207,18 @@ static bool add_step(const yard_nav_grid *nav, walk *points, yard_cell from, uns
                                          costs[costs[1] > costs[0]], NO_OVERLAP});
 }
 
+static bool is_open(const yard_nav_grid *nav, yard_cell place)
+{
+    return yard_nav_cost(nav, place) > 0 && !yard_is_breached(nav, place);
+}
+
 /* A diagonal step with a wall on just one side becomes two straight ones, by the free side. */
 static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_cell from,
                                   unsigned diagonal)
 {
     const unsigned sides[2] = {diagonal - 1, (diagonal + 1) % YARD_DIRECTIONS};
-    const bool is_free[2] = {yard_nav_cost(nav, yard_cell_moved(from, sides[0], 1)) > 0,
-                             yard_nav_cost(nav, yard_cell_moved(from, sides[1], 1)) > 0};
+    const bool is_free[2] = {is_open(nav, yard_cell_moved(from, sides[0], 1)),
+                             is_open(nav, yard_cell_moved(from, sides[1], 1))};
     if (is_free[0] == is_free[1])
         return add_step(nav, points, from, diagonal);
     unsigned first = sides[is_free[1]];
@@ -220,18 +226,25 @@ static bool add_step_round_corner(const yard_nav_grid *nav, walk *points, yard_c
            add_step(nav, points, yard_cell_moved(from, first, 1), sides[is_free[0]]);
 }
 
+static bool has_room(const yard_collider *disc, yard_segment line, bool breaches)
+{
+    return yard_collider_can_sweep(disc, line) &&
+           (breaches || !yard_collider_meets_breach(disc, line));
+}
+
 /* A disc that has no room for a straight step between hexes bends it (unit_shape.h). */
 static bool add_bent_step(const smoother *work, walk *points, yard_cell from, unsigned direction)
 {
     const yard_collider *disc = work->collider;
-    const yard_segment step = {
-        yard_plane_centre(disc->nav->layout, from),
-        yard_plane_centre(disc->nav->layout, yard_cell_moved(from, direction, 1))};
-    if (yard_collider_can_sweep(disc, step))
+    const yard_cell to = yard_cell_moved(from, direction, 1);
+    const yard_segment step = {yard_plane_centre(disc->nav->layout, from),
+                               yard_plane_centre(disc->nav->layout, to)};
+    const bool breaches = yard_is_breached(disc->nav, from) || yard_is_breached(disc->nav, to);
+    if (has_room(disc, step, breaches))
         return add_step(disc->nav, points, from, direction);
     yard_point bend = yard_step_bend(step, 1);
-    if (!yard_collider_can_sweep(disc, (yard_segment){step.from, bend}) ||
-        !yard_collider_can_sweep(disc, (yard_segment){bend, step.to}))
+    if (!has_room(disc, (yard_segment){step.from, bend}, breaches) ||
+        !has_room(disc, (yard_segment){bend, step.to}, breaches))
         bend = yard_step_bend(step, 2);
     return add_line(work, points, bend, NO_OVERLAP) && add_line(work, points, step.to, NO_OVERLAP);
 }

@@ -19,6 +19,13 @@ class Tactician(Unit):
                 self.walls[name] = world.shape(area)
         super().__init__(breached, profile)
 
+    def _may_cut(self, cell, there):
+        """A wall that it can breach is no free side."""
+        sides = [side for side in [(cell[0], there[1]), (there[0], cell[1])] if side in self.cost]
+        standing = sum(not self.breaches([side]) for side in sides) if self.walls else len(sides)
+        needed = {"clear": 2, "corner": 1}.get(self.rules.get("diagonal", "clear"), 0)
+        return standing >= needed and super()._may_cut(cell, there)
+
     def breaches(self, places):
         found = {}
         for place in places:

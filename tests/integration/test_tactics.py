@@ -322,6 +322,17 @@ def test_a_line_goes_round_a_threat(client, fields):
         assert distance_to_line((4.5, 2.5), a, b) >= 0.5 - 1e-5
 
 
+@pytest.mark.parametrize("unit", [{}, {"radius": 0.3}, {"diagonal": "corner"}])
+@pytest.mark.parametrize("output", ["cells", "smooth"])
+def test_a_sapper_does_not_slip_through_a_slanting_wall(client, unit, output):
+    wall = {"do": "area", "name": "wall", "cells": [[i, 4 - i] for i in range(5)], "block": True}
+    sapper = {"do": "profile", "name": "default", "breach": True, **unit}
+    create(client, 5, 5, [{**wall, "breach_cost": 20}, sapper])
+    job = {"op": "path", "world": "w", "queries": [{"from": [0, 1], "to": [3, 4]}]}
+    (result,) = client.ok({**job, "output": output})["results"]
+    assert [breach["name"] for breach in result["breaches"]] == ["wall"] and result["cost"] > 24
+
+
 def test_a_breachable_gate_is_shut_but_joins_its_courtyards(client):
     gate = {"do": "area", "name": "g", "cells": [[2, 0]], "block": True, "gate": True}
     sapper = {"do": "profile", "name": "sapper", "breach": True}
