@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-static void *member_of(void *target, yard_struct_member member)
-{
-    return (char *)target + member.offset;
-}
-
 /* Points the member at an array that lasts until the call ends. */
 static bool allocate_list(pathyard_engine *engine, void *target, yard_struct_member member,
                           size_t count, size_t size)
@@ -18,7 +13,7 @@ static bool allocate_list(pathyard_engine *engine, void *target, yard_struct_mem
         free(items);
         return yard_handle_fail(engine, "overloaded: out of memory");
     }
-    memcpy(member_of(target, member), &items, sizeof items);
+    memcpy(yard_member_of(target, member), &items, sizeof items);
     return true;
 }
 
@@ -28,7 +23,7 @@ void yard_handle_defaults(pathyard_engine *engine, const yard_option_table *tabl
     for (const yard_option_row *row = table->rows; row < table->rows + table->row_count; row++) {
         if (row->unit != YARD_UNIT_LENGTH || row->type != YARD_OPTION_NUMBER)
             continue;
-        double *length = member_of(target, row->value);
+        double *length = yard_member_of(target, row->value);
         *length = yard_length_to_world(yard_job_units(&engine->job), *length);
     }
 }
@@ -36,9 +31,9 @@ void yard_handle_defaults(pathyard_engine *engine, const yard_option_table *tabl
 /* The caller's list is not written to. One that is too long is left for the table to refuse. */
 static bool convert_list(pathyard_engine *engine, const yard_option_row *row, void *target)
 {
-    double **list = member_of(target, row->value);
+    double **list = yard_member_of(target, row->value);
     const double *given = *list;
-    size_t count = *(size_t *)member_of(target, row->count);
+    size_t count = *(size_t *)yard_member_of(target, row->count);
     if (!given || count > row->max_count)
         return true;
     if (!allocate_list(engine, target, row->value, count, sizeof *given))
@@ -51,8 +46,8 @@ static bool convert_list(pathyard_engine *engine, const yard_option_row *row, vo
 static bool convert_row(pathyard_engine *engine, const yard_option_row *row, void *target)
 {
     const yard_world_units *world = &engine->job.units;
-    double *length = member_of(target, row->value);
-    yard_point *point = member_of(target, row->value);
+    double *length = yard_member_of(target, row->value);
+    yard_point *point = yard_member_of(target, row->value);
     if (row->type == YARD_OPTION_NUMBER || row->type == YARD_OPTION_BUDGET)
         *length = yard_length_from_world(world, *length);
     else if (row->type == YARD_OPTION_POINT && row->unit == YARD_UNIT_POSITION)
@@ -68,7 +63,7 @@ bool yard_handle_convert(pathyard_engine *engine, const yard_option_table *table
     for (size_t i = 0; yard_job_units(&engine->job) && i < table->row_count; i++) {
         const yard_option_row *row = &table->rows[i];
         /* Rows may share a member, of which only one is given. */
-        bool is_left_out = row->given.size && !*(bool *)member_of(target, row->given);
+        bool is_left_out = row->given.size && !*(bool *)yard_member_of(target, row->given);
         if (row->unit && !is_left_out && !convert_row(engine, row, target))
             return false;
     }
@@ -79,12 +74,12 @@ bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *r
                                const pathyard_point *positions, size_t count)
 {
     if (row->given.size)
-        *(bool *)member_of(target, row->given) = true;
+        *(bool *)yard_member_of(target, row->given) = true;
     if (!row->count.size && count != 1)
         return yard_handle_fail(engine, "bad_request: %s: expected one position", row->name);
     if (row->count.size) {
         /* The table's check refuses a list that is too long or NULL, before it reads any. */
-        *(size_t *)member_of(target, row->count) = count;
+        *(size_t *)yard_member_of(target, row->count) = count;
         if (!positions || (double)count > row->max)
             return true;
         if (!allocate_list(engine, target, row->value, count, sizeof(yard_absolute_cell)) ||

@@ -13,9 +13,9 @@ typedef struct {
     bool has_sizes; /* if none has, they are the profile's disc, whose size here is 0 */
 } unit_navs;
 
-static const void *member_of(const yard_unplaced *value, yard_struct_member member)
+static const void *optional_member(const yard_unplaced *value, yard_struct_member member)
 {
-    return member.size ? (const char *)value->target + member.offset : NULL;
+    return member.size ? yard_member_of(value->target, member) : NULL;
 }
 
 /* NULL after failing the job. */
@@ -42,8 +42,8 @@ static bool place(yard_job *job, const yard_unplaced *value, unit_navs *navs)
         *(yard_rect *)value->member = yard_world_cells_under(world, box);
         return true;
     }
-    const bool *is_spot = member_of(value, value->row->is_spot);
-    const int32_t *size = member_of(value, value->row->unit_size);
+    const bool *is_spot = optional_member(value, value->row->is_spot);
+    const int32_t *size = optional_member(value, value->row->unit_size);
     const yard_nav_data *nav = size ? nav_for_size(job, *size, navs) : job->nav;
     /* A job that needs no navigation data has nothing to answer. */
     if (!nav || (is_spot && *is_spot))
@@ -63,7 +63,7 @@ bool yard_job_place_units(yard_job *job)
     unit_navs navs = {0};
     for (size_t i = 0; i < world->unplaced.count; i++) {
         const yard_unplaced *value = &world->unplaced.items[i];
-        const int32_t *size = member_of(value, value->row->unit_size);
+        const int32_t *size = optional_member(value, value->row->unit_size);
         navs.has_sizes |= size && *size > 0;
     }
     bool ok = true;

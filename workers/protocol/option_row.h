@@ -45,6 +45,11 @@ typedef struct {
 #define YARD_MEMBER(type, member) {offsetof(type, member), sizeof(__typeof__(((type *)0)->member))}
 // clang-format on
 
+static inline void *yard_member_of(void *target, yard_struct_member member)
+{
+    return (char *)target + member.offset;
+}
+
 typedef struct yard_option_table yard_option_table;
 
 typedef struct yard_option_row {

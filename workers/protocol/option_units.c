@@ -4,7 +4,8 @@
 static void *slot_of(const yard_option_row *row, void *target, yard_struct_member member,
                      size_t offset)
 {
-    return row->count.size ? list_at(target, member) + offset : member_of(target, member);
+    return row->count.size ? yard_member_list(target, member) + offset
+                           : yard_member_of(target, member);
 }
 
 bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
@@ -30,14 +31,14 @@ bool yard_row_read_position(const yard_option_row *row, yard_json value, void *t
 
 bool yard_row_take_measure(const yard_option_row *row, yard_json value, void *target)
 {
-    void *member = member_of(target, row->value);
+    void *member = yard_member_of(target, row->value);
     if (row->type == YARD_OPTION_NUMBER)
         return yard_json_length(value, row->min, row->max, member);
     if (row->type == YARD_OPTION_INTEGER) {
-        double cells = (double)integer_of(target, row->value);
+        double cells = (double)yard_member_integer(target, row->value);
         if (!yard_json_length(value, row->min, row->max, &cells))
             return false;
-        set_integer(target, row->value, llround(cells));
+        yard_member_set_integer(target, row->value, llround(cells));
         return true;
     }
     if (row->type == YARD_OPTION_BUDGET) {

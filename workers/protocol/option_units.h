@@ -1,4 +1,5 @@
-/* For options.c: reading rows in world coordinates, and the access to members that both need. */
+/* For options.c: reading rows in world coordinates, and the access to lists and integers
+ * that both need. */
 #pragma once
 #include <string.h>
 
@@ -6,22 +7,17 @@
 
 #define YARD_ABOVE_ANY_PATH 1e12
 
-static inline void *member_of(void *target, yard_struct_member member)
-{
-    return (char *)target + member.offset;
-}
-
 /* Copied, since the member may be a pointer to any type. */
-static inline char *list_at(void *target, yard_struct_member member)
+static inline char *yard_member_list(void *target, yard_struct_member member)
 {
     char *items;
-    memcpy(&items, member_of(target, member), sizeof items);
+    memcpy(&items, yard_member_of(target, member), sizeof items);
     return items;
 }
 
-static inline void set_integer(void *target, yard_struct_member member, int64_t number)
+static inline void yard_member_set_integer(void *target, yard_struct_member member, int64_t number)
 {
-    void *at = member_of(target, member);
+    void *at = yard_member_of(target, member);
     if (member.size == sizeof(uint8_t))
         *(uint8_t *)at = (uint8_t)number;
     else if (member.size == sizeof(int32_t))
@@ -30,9 +26,9 @@ static inline void set_integer(void *target, yard_struct_member member, int64_t 
         *(int64_t *)at = number;
 }
 
-static inline int64_t integer_of(void *target, yard_struct_member member)
+static inline int64_t yard_member_integer(void *target, yard_struct_member member)
 {
-    const void *at = member_of(target, member);
+    const void *at = yard_member_of(target, member);
     if (member.size == sizeof(uint8_t))
         return *(const uint8_t *)at;
     return member.size == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;

@@ -11,7 +11,7 @@ enum { NAME_LIST_SIZE = 320 };
 
 static char *list_of(void *target, const yard_option_row *row)
 {
-    return list_at(target, row->value);
+    return yard_member_list(target, row->value);
 }
 
 static void append_name(char list[NAME_LIST_SIZE], const char *name)
@@ -54,9 +54,9 @@ void yard_table_init(const yard_option_table *table, void *target)
         if (row->default_value == 0)
             continue;
         if (row->type == YARD_OPTION_NUMBER)
-            *(double *)member_of(target, row->value) = row->default_value;
+            *(double *)yard_member_of(target, row->value) = row->default_value;
         else
-            set_integer(target, row->value, (int64_t)row->default_value);
+            yard_member_set_integer(target, row->value, (int64_t)row->default_value);
     }
 }
 
@@ -68,7 +68,7 @@ static size_t item_size(const yard_option_row *row)
 static bool allocate_points(void *target, yard_struct_member member, size_t count)
 {
     return !member.size ||
-           (*(yard_point **)member_of(target, member) = calloc(count + 1, sizeof(yard_point)));
+           (*(yard_point **)yard_member_of(target, member) = calloc(count + 1, sizeof(yard_point)));
 }
 
 static bool read_item(const yard_option_row *row, yard_json value, void *target, void *item)
@@ -77,7 +77,7 @@ static bool read_item(const yard_option_row *row, yard_json value, void *target,
         return value.world ? yard_row_read_position(row, value, target, value.index)
                            : yard_json_cell(value, item);
     if (row->model.size)
-        memcpy(item, member_of(target, row->model), row->model.size);
+        memcpy(item, yard_member_of(target, row->model), row->model.size);
     else
         yard_table_init(row->items, item);
     return yard_table_read(row->items, &value, item, item);
@@ -88,9 +88,9 @@ static void release_list(const yard_option_row *row, void *target)
 {
     const yard_struct_member members[] = {row->value, row->point};
     for (size_t i = 0; i < YARD_COUNT_OF(members); i++) {
-        if (members[i].size && list_at(target, members[i])) {
-            free(list_at(target, members[i]));
-            memset(member_of(target, members[i]), 0, members[i].size);
+        if (members[i].size && yard_member_list(target, members[i])) {
+            free(yard_member_list(target, members[i]));
+            memset(yard_member_of(target, members[i]), 0, members[i].size);
         }
     }
 }
@@ -103,7 +103,7 @@ static bool is_list_of_lists(const json_t *value)
 
 static bool take_list(const yard_option_row *row, yard_json list, void *target)
 {
-    size_t *count = member_of(target, row->count);
+    size_t *count = yard_member_of(target, row->count);
     bool is_lone = row->takes_lone_cell && list.value && !is_list_of_lists(list.value);
     if (is_lone)
         *count = 1;
@@ -117,7 +117,7 @@ static bool take_list(const yard_option_row *row, yard_json list, void *target)
         return yard_refuse_for_memory(list.fault);
     if (!items)
         return *count == 0 || yard_json_refuse(list, YARD_BAD_REQUEST, "it is NULL");
-    memcpy(member_of(target, row->value), &items, sizeof items);
+    memcpy(yard_member_of(target, row->value), &items, sizeof items);
     if (list.value && list.world && !allocate_points(target, row->point, *count))
         return yard_refuse_for_memory(list.fault);
     for (size_t i = 0; i < *count; i++) {
@@ -138,8 +138,8 @@ static yard_bytes string_of(yard_json value)
 
 static bool take_numbers(const yard_option_row *row, yard_json list, void *target)
 {
-    size_t *count = member_of(target, row->count);
-    double **numbers = member_of(target, row->value);
+    size_t *count = yard_member_of(target, row->count);
+    double **numbers = yard_member_of(target, row->value);
     if (list.value ? !yard_json_list(list, row->max_count, count)
                    : !yard_json_check_count(list, *count, row->max_count))
         return false;
@@ -165,10 +165,10 @@ static bool read_new_name(yard_json value, const char **copy)
 /* For the types in which every value that C can hold is valid. */
 static bool read_unranged(const yard_option_row *row, yard_json value, void *target)
 {
-    void *member = member_of(target, row->value);
+    void *member = yard_member_of(target, row->value);
     switch (row->type) {
     case YARD_OPTION_FLAG:
-        set_integer(target, row->value, json_is_true(value.value));
+        yard_member_set_integer(target, row->value, json_is_true(value.value));
         return json_is_boolean(value.value) ||
                yard_json_refuse(value, YARD_BAD_REQUEST, "expected true or false");
     case YARD_OPTION_SEED:
@@ -197,20 +197,22 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
 {
     if (value.world && row->unit && row->type != YARD_OPTION_CELL && !row->count.size)
         return yard_row_take_measure(row, value, target);
-    void *member = member_of(target, row->value);
+    void *member = yard_member_of(target, row->value);
     double *number = member;
     switch (row->type) {
     case YARD_OPTION_CHOICE:
         if (value.value)
-            set_integer(target, row->value, yard_word_index(row->choices, string_of(value)));
-        return yard_word_at(row->choices, (size_t)integer_of(target, row->value)).size > 0 ||
+            yard_member_set_integer(target, row->value,
+                                    yard_word_index(row->choices, string_of(value)));
+        return yard_word_at(row->choices, (size_t)yard_member_integer(target, row->value)).size >
+                   0 ||
                yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
     case YARD_OPTION_INTEGER: {
-        int64_t integer = integer_of(target, row->value);
+        int64_t integer = yard_member_integer(target, row->value);
         if (!value.value)
             return yard_json_check_integer(value, integer, (int64_t)row->min, (int64_t)row->max);
         bool ok = yard_json_integer(value, (int64_t)row->min, (int64_t)row->max, &integer);
-        set_integer(target, row->value, integer);
+        yard_member_set_integer(target, row->value, integer);
         return ok;
     }
     case YARD_OPTION_NUMBER:
@@ -238,7 +240,7 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
 static bool read_value(const yard_option_row *row, yard_json value, void *target)
 {
     if (row->given.size)
-        *(bool *)member_of(target, row->given) = true;
+        *(bool *)yard_member_of(target, row->given) = true;
     return row->read ? row->read(value, target) : take_value(row, value, target);
 }
 
@@ -298,7 +300,7 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
         return false;
     for (size_t i = 0; object->world && i < table->row_count; i++)
         if (table->rows[i].world_default)
-            set_integer(target, table->rows[i].value, table->rows[i].world_default);
+            yard_member_set_integer(target, table->rows[i].value, table->rows[i].world_default);
     /* Lists of objects wait for a second round, since other rows fill their models. */
     for (bool is_last_round = false; unread; is_last_round = true) {
         for (uint32_t left = unread; left; left &= left - 1) {
@@ -339,7 +341,7 @@ static void release_each(const yard_option_table *table, char *structs, size_t c
             void *target = structs + i * table->size;
             char *items = list_of(target, row);
             if (items && row->items)
-                release_each(row->items, items, *(size_t *)member_of(target, row->count));
+                release_each(row->items, items, *(size_t *)yard_member_of(target, row->count));
             release_list(row, target);
         }
     }
@@ -354,12 +356,12 @@ void yard_table_release(const yard_option_table *table, void *target)
 static bool is_absent(const yard_option_row *row, void *target)
 {
     if (row->given.size)
-        return !*(bool *)member_of(target, row->given);
+        return !*(bool *)yard_member_of(target, row->given);
     if (row->type == YARD_OPTION_CHOICE || row->type == YARD_OPTION_INTEGER)
-        return (double)integer_of(target, row->value) == row->default_value;
+        return (double)yard_member_integer(target, row->value) == row->default_value;
     /* A default of 0 below the range only means that the number comes from a model. */
     return row->type == YARD_OPTION_NUMBER && (row->default_value != 0 || row->min == 0) &&
-           *(double *)member_of(target, row->value) == row->default_value;
+           *(double *)yard_member_of(target, row->value) == row->default_value;
 }
 
 bool yard_table_check(const yard_option_table *table, const yard_json *place, void *target)

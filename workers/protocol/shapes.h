@@ -1,5 +1,4 @@
-/* The shapes of changes in cells. The caller frees a shape's points whether or not these succeed.
- */
+/* The shapes of changes in cells. The caller frees their points whether or not these succeed. */
 #pragma once
 #include "maps/world/change.h"
 #include "workers/protocol/json.h"
