@@ -168,3 +168,10 @@ static inline bool yard_grid_adjoins(yard_grid grid, yard_cell a, yard_cell b)
 {
     return abs(a.x - b.x) <= 1 && abs(a.y - b.y) <= 1 && yard_gap(grid, a, b) == 1;
 }
+
+/* Whether the cell in this direction touches another: on hexes, two of the eight do not. */
+static inline bool yard_grid_touches(yard_grid grid, yard_cell cell, unsigned direction)
+{
+    return !yard_grid_is_hex(grid) ||
+           yard_grid_adjoins(grid, cell, yard_cell_moved(cell, direction, 1));
+}

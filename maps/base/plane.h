@@ -83,6 +83,17 @@ typedef struct {
     yard_point from, to;
 } yard_segment;
 
+/* The edge on that side of the cell with this centre. */
+static inline yard_segment yard_plane_edge(yard_grid layout, yard_point centre,
+                                           yard_plane_side side)
+{
+    double half_edge = yard_grid_is_hex(layout) ? YARD_HEX_HALF_EDGE : 0.5;
+    yard_point middle = yard_point_plus(centre, side.normal, 0.5);
+    yard_point along = yard_point_turned(side.normal);
+    return (yard_segment){yard_point_plus(middle, along, half_edge),
+                          yard_point_plus(middle, along, -half_edge)};
+}
+
 /* The point that is a share of the way along. */
 static inline yard_point yard_segment_at(yard_segment segment, double share)
 {

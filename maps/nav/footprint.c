@@ -23,14 +23,10 @@ static unsigned edges_under(const yard_footprint *footprint, yard_segment track,
     double radius = footprint->shape.radius - tolerance;
     yard_point centre = yard_plane_centre(grid, cell);
     double depth = radius - sqrt(yard_segment_gap(track, centre));
-    double half_edge = yard_grid_is_hex(grid) ? YARD_HEX_HALF_EDGE : 0.5;
     unsigned edges = 0;
     for (unsigned i = 0; depth > -M_SQRT1_2 && i < yard_plane_side_count(grid); i++) {
         yard_plane_side side = yard_plane_side_of(grid, cell, i);
-        yard_point middle = yard_point_plus(centre, side.normal, 0.5);
-        const yard_segment edge = {
-            yard_point_plus(middle, yard_point_turned(side.normal), half_edge),
-            yard_point_plus(middle, yard_point_turned(side.normal), -half_edge)};
+        const yard_segment edge = yard_plane_edge(grid, centre, side);
         if (depth > M_SQRT1_2 || yard_segments_gap(edge, track) < radius * radius)
             edges |= 1U << side.direction;
     }

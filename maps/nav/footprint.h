@@ -11,13 +11,12 @@
 #include "maps/world/layout.h"
 
 enum {
-    /* The side of a tile's raster, with all around it that a unit can cover or keep a margin from.
-     */
+    /* The side of a tile's raster, with all that a unit on it covers or keeps a margin from. */
     YARD_WIDEST_WINDOW = YARD_TILE + 1 + 2 * (YARD_MAX_UNIT_SIZE - 1 + YARD_MAX_WALL_MARGIN),
     YARD_MAX_UNIT_LINES = 2 * YARD_MAX_UNIT_SIZE - 1,
     YARD_MAX_COVERED = 1 + 3 * YARD_MAX_UNIT_SIZE * (YARD_MAX_UNIT_SIZE - 1), /* on hexes */
-    YARD_WALL =
-        UINT16_MAX, /* a cost, so that a unit's most expensive cell decides, walls included */
+    /* A cost, so that a unit's most expensive cell decides, walls included. */
+    YARD_WALL = UINT16_MAX,
 };
 
 typedef struct {
@@ -53,6 +52,31 @@ void yard_footprint_make(yard_footprint *footprint, const yard_nav_rules *rules,
 
 /* How many cells it covers on each row, or on each column if those are shifted. */
 void yard_footprint_widths(const yard_footprint *footprint, uint8_t widths[YARD_MAX_UNIT_LINES]);
+
+/* The cells that the unit covers as it stands are numbered from 0 to before this. */
+static inline int yard_footprint_count(const yard_footprint *footprint)
+{
+    return footprint->standing[0].count;
+}
+
+/* One of those, which may be outside the world. */
+static inline yard_cell yard_footprint_cell(const yard_footprint *footprint, yard_cell place,
+                                            int number)
+{
+    int shifted = yard_grid_is_hex(footprint->grid) && yard_hex_is_shifted(footprint->grid, place);
+    yard_stencil_cell offset = footprint->standing[shifted].cells[number];
+    return (yard_cell){place.x + offset.x, place.y + offset.y};
+}
+
+/* One of the places from which the unit covers a cell. On hexes it is symmetric about its place. */
+static inline yard_cell yard_footprint_place(const yard_footprint *footprint, yard_cell cell,
+                                             int number)
+{
+    yard_cell under = yard_footprint_cell(footprint, cell, number);
+    return yard_grid_is_hex(footprint->grid)
+               ? under
+               : (yard_cell){2 * cell.x - under.x, 2 * cell.y - under.y};
+}
 
 /* The cells that the unit can overlap from these places. */
 static inline yard_rect yard_footprint_cover(const yard_footprint *footprint, yard_rect places)

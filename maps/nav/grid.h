@@ -110,6 +110,12 @@ static inline yard_disc yard_places_within(const yard_nav_grid *nav, yard_cell c
     return places;
 }
 
+/* Around those of a disc's cells that are in the world. */
+static inline yard_rect yard_nav_disc_box(const yard_nav_grid *nav, const yard_disc *disc)
+{
+    return yard_rect_overlap(yard_disc_box(disc), yard_nav_cells(nav));
+}
+
 static inline bool yard_unit_covers(const yard_nav_grid *nav, yard_cell place, yard_cell cell)
 {
     yard_disc places = yard_places_within(nav, cell, 0);

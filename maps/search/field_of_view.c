@@ -53,8 +53,7 @@ static inline yard_cell cell_at(const sector *scan, int32_t ring, int32_t place)
                                 scan->centre.y + ring * scan->outwards.y + place * scan->along.y});
 }
 
-/* Darkens the slopes strictly between two. Shadows come nearly in order, so it looks from the end.
- */
+/* Darkens the slopes strictly between two. Shadows come nearly in order, so it goes back. */
 static void darken(sector *scan, double low, double high)
 {
     yard_slopes_list *pieces = &scan->view->next;

@@ -9,7 +9,7 @@ enum { UNIT_NS = 3 };
 
 typedef struct {
     uint64_t component; /* 0 if the unit cannot lead */
-    size_t company;     /* the units in that component */
+    size_t unit_count;  /* in that component */
     yard_point middle;  /* of those */
 } candidate;
 
@@ -25,18 +25,19 @@ static bool list_candidates(const yard_group *group, candidate *candidates)
         for (size_t i = 0; i < count; i++) {
             if (candidates[i].component != own->component)
                 continue;
-            own->company++;
+            own->unit_count++;
             own->middle =
                 yard_point_plus(own->middle, (yard_point){units[i].at.x, units[i].at.y}, 1);
         }
-        own->middle = yard_point_times(own->middle, 1 / (double)own->company);
+        own->middle = yard_point_times(own->middle, 1 / (double)own->unit_count);
         if (!yard_meter(group->stop, count * UNIT_NS))
             return false;
     }
     return true;
 }
 
-/* The most central unit of the largest company, which is then struck out. NULL if none is left. */
+/* The most central unit of the component that has most, which is then struck out. NULL if none is
+ * left. */
 static const yard_formation_unit *take_leader(const yard_formation_request *request,
                                               candidate *candidates)
 {
@@ -47,9 +48,9 @@ static const yard_formation_unit *take_leader(const yard_formation_request *requ
         yard_absolute_cell at = request->units[i].at;
         double apart = yard_distance(candidates[i].middle, (yard_point){at.x, at.y});
         if (candidates[i].component &&
-            (candidates[i].company > max || (candidates[i].company == max && apart < min))) {
+            (candidates[i].unit_count > max || (candidates[i].unit_count == max && apart < min))) {
             best = i;
-            max = candidates[i].company;
+            max = candidates[i].unit_count;
             min = apart;
         }
     }

@@ -111,12 +111,12 @@ YARD_MUST_USE yard_status yard_formation_nav(yard_cache *cache, const yard_snaps
 /* For a request with an area, once the grid of size 1 is open: sets `to`. */
 YARD_MUST_USE yard_status yard_approach_find(yard_group *group);
 
-/* Where a unit of this size has reached that area, until the searcher is next used. */
+/* Where a unit of this size has reached the request's area, until the searcher is next used. */
 YARD_MUST_USE yard_status yard_formation_places(const yard_group *group, int32_t size,
                                                 const yard_cell_set **found);
 
-/* The size to give that, as yard_profile_variant has it. Units march as discs only if none has a
- * size of its own. */
+/* The `size` for yard_formation_nav, as yard_profile_variant has it. Units march as discs only if
+ * none has a size of its own. */
 int32_t yard_group_variant_size(const yard_group *group, int32_t size);
 
 /* Sets the navigation grids, goals and members, and the status of every other unit. */

@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "maps/nav/body.h"
 #include "maps/nav/line.h"
 
 enum { GAP_NS = 10, BOX_NS = 40, CELL_NS = 10 };
@@ -109,15 +108,16 @@ static bool add_near(const division *work, yard_rect box, size_t first, size_t e
 
 static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_stop stop)
 {
-    yard_body body;
-    yard_body_make(&body, nav);
+    yard_footprint footprint;
+    yard_footprint_make(&footprint, &nav->rules, nav->layout);
     for (size_t i = 0; i < threats->centres.count; i++) {
-        for (int part = 0; part < yard_body_count(&body); part++) {
-            yard_cell place = yard_body_place(&body, threats->candidates.items[i].cell, part);
+        for (int number = 0; number < yard_footprint_count(&footprint); number++) {
+            yard_cell place =
+                yard_footprint_place(&footprint, threats->candidates.items[i].cell, number);
             if (yard_is_free(nav, place.x, place.y) && !yard_cell_set_add(&threats->avoided, place))
                 return false;
         }
-        if (!yard_meter(stop, (size_t)yard_body_count(&body) * CELL_NS))
+        if (!yard_meter(stop, (size_t)yard_footprint_count(&footprint) * CELL_NS))
             return false;
     }
     return true;

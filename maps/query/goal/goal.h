@@ -65,8 +65,7 @@ static inline bool yard_goal_is_one_cell(const yard_goal *goal)
     return !goal->cells && !goal->area && goal->kind == YARD_GOAL_AT;
 }
 
-/* For an area: whether its distance counts. Any less would leave no place beside one that blocks.
- */
+/* Whether an area's distance counts. Under 1 it would leave no place beside one that blocks. */
 static inline bool yard_goal_is_ranged(const yard_goal *goal)
 {
     return goal->kind == YARD_GOAL_WITHIN && goal->distance >= 1;

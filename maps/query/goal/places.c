@@ -4,20 +4,15 @@
 
 #include "maps/search/access.h"
 
-enum {
-    MASK_NS = 300,
-    LINE_NS = 40,
-    CELLS_PER_RIM_LINE = 8, /* that a line of a disc's rim counts as, for the time that it takes */
-    KEPT_TILES = 4096,
-};
+enum { MASK_NS = 300, LINE_NS = 40, KEPT_TILES = 4096 };
 
 void yard_places_clear(yard_places *places)
 {
     free(places->centres.items);
     yard_cell_set_clear(&places->area);
-    yard_cell_set_clear(&places->corners);
+    yard_cell_set_clear(&places->in_range);
     yard_cell_set_clear(&places->cells);
-    yard_cell_set_clear(&places->grown);
+    yard_dilation_clear(&places->dilation);
     yard_obstacles_clear(&places->obstacles);
     yard_field_of_view_clear(&places->view);
     *places = (yard_places){0};
@@ -25,8 +20,8 @@ void yard_places_clear(yard_places *places)
 
 void yard_places_trim(yard_places *places)
 {
-    if (places->obstacles.tiles.count + places->area.groups.count + places->grown.groups.count +
-            places->centres.count / YARD_TILE >
+    if (places->obstacles.tiles.count + places->area.groups.count +
+            places->dilation.grown.groups.count + places->centres.count / YARD_TILE >
         KEPT_TILES)
         yard_places_clear(places);
 }
@@ -56,42 +51,25 @@ yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal,
                               stop);
 }
 
-static yard_rect box_of(const yard_nav_grid *nav, const yard_disc *disc)
-{
-    return yard_rect_overlap(yard_disc_box(disc), yard_nav_cells(nav));
-}
-
 uint64_t yard_places_extent(const yard_places *places)
 {
     uint64_t cells = 0;
     for (size_t i = 0; i < places->centres.count; i++) {
         yard_disc disc = disc_of_cell(places->nav, places->goal, places->centres.items[i]);
-        cells += yard_rect_area(box_of(places->nav, &disc));
+        cells += yard_rect_area(yard_nav_disc_box(places->nav, &disc));
     }
     return cells;
 }
 
-/* A visit of cells or masks, on behalf of a goal. */
 typedef struct {
     yard_places *places;
     yard_stop stop;
     bool has_failed;
-    /* While a set is grown: */
-    const yard_cell_set *cells;
-    double radius;
-    uint64_t extent; /* of what it would draw */
-} visit;
-
-/* Whether the cell in this direction touches another: on hexes, two of the eight do not. */
-static bool touches(yard_grid grid, yard_cell cell, unsigned direction)
-{
-    return !yard_grid_is_hex(grid) ||
-           yard_grid_adjoins(grid, cell, yard_cell_moved(cell, direction, 1));
-}
+} area_reader;
 
 static void add_mask(void *context, const yard_mask *mask, yard_cell corner)
 {
-    visit *work = context;
+    area_reader *work = context;
     if (work->has_failed || !yard_hash_equal(mask->feature->hash, work->places->goal->area->hash))
         return;
     work->has_failed = !yard_meter(work->stop, MASK_NS);
@@ -106,7 +84,7 @@ static bool add_centre(void *context, yard_cell cell)
     yard_places *places = context;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (!yard_cell_set_holds(&places->area, yard_cell_moved(cell, direction, 1)) &&
-            touches(places->nav->layout, cell, direction))
+            yard_grid_touches(places->nav->layout, cell, direction))
             return YARD_PUSH(places->centres, cell);
     return true;
 }
@@ -122,7 +100,7 @@ static bool list_centres(yard_places *places, yard_stop stop)
             return false;
     if (!goal->area)
         return true;
-    visit work = {places, stop, .has_failed = !yard_cell_set_begin(&places->area, nav)};
+    area_reader work = {places, stop, .has_failed = !yard_cell_set_begin(&places->area, nav)};
     yard_overlay_each(nav->layers->overlay, nav->world, goal->area->traits.box, add_mask, &work);
     return !work.has_failed && yard_cell_set_each_on_rim(&places->area, add_centre, places, stop);
 }
@@ -204,118 +182,6 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_
     return false;
 }
 
-static bool add_grown(void *context, yard_rect cells)
-{
-    const visit *work = context;
-    return yard_meter(work->stop, LINE_NS + yard_rect_area(cells)) &&
-           yard_cell_set_add_rect(&work->places->grown, cells, NULL, (yard_fixed_cost){0});
-}
-
-/* On squares, a cell between two others is nearest only to those straight across from it. So a
- * strip of its disc is enough, and the rest of the rim, its corners, take discs. */
-static bool find_strip(const visit *work, yard_cell cell, const yard_disc *disc, yard_rect *strip)
-{
-    const yard_nav_grid *nav = work->places->nav;
-    bool is_square = !yard_nav_is_hex(nav) && !disc->widths;
-    for (unsigned axis = YARD_EAST; is_square && axis <= YARD_SOUTH; axis += 2) {
-        if (!yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, 1)) ||
-            !yard_cell_set_holds(work->cells, yard_cell_moved(cell, axis, -1)))
-            continue;
-        yard_rect box = box_of(nav, disc);
-        yard_rect core = disc->core;
-        *strip = yard_rect_overlap(box, axis == YARD_EAST
-                                            ? (yard_rect){core.x, box.y, core.width, box.height}
-                                            : (yard_rect){box.x, core.y, box.width, core.height});
-        return true;
-    }
-    return false;
-}
-
-/* A disc differs from its neighbour's only on its rim, so few are drawn whole. */
-static yard_disc_part part_to_draw(const yard_places *places, yard_cell corner)
-{
-    for (unsigned earlier = YARD_WEST; earlier < YARD_DIRECTIONS; earlier++)
-        if (yard_cell_set_holds(&places->corners, yard_cell_moved(corner, earlier, 1)) &&
-            touches(places->nav->layout, corner, earlier))
-            return YARD_INNER_RIM;
-    return YARD_WHOLE_DISC;
-}
-
-static yard_disc disc_around(const visit *work, yard_cell cell)
-{
-    return yard_places_within(work->places->nav, cell, work->radius);
-}
-
-static bool note_corner(void *context, yard_cell cell)
-{
-    visit *work = context;
-    yard_disc disc = disc_around(work, cell);
-    yard_rect strip;
-    return find_strip(work, cell, &disc, &strip) || yard_cell_set_add(&work->places->corners, cell);
-}
-
-static bool measure_disc(void *context, yard_cell cell)
-{
-    visit *work = context;
-    yard_disc disc = disc_around(work, cell);
-    yard_rect box = box_of(work->places->nav, &disc);
-    work->extent +=
-        find_strip(work, cell, &disc, &box) || part_to_draw(work->places, cell) == YARD_WHOLE_DISC
-            ? yard_rect_area(box)
-            : (size_t)(box.width + box.height) * CELLS_PER_RIM_LINE;
-    return true;
-}
-
-static bool draw_disc(void *context, yard_cell cell)
-{
-    visit *work = context;
-    yard_disc disc = disc_around(work, cell);
-    yard_rect box = box_of(work->places->nav, &disc);
-    if (!yard_meter(work->stop, (size_t)box.height * LINE_NS))
-        return false;
-    return find_strip(work, cell, &disc, &box)
-               ? add_grown(work, box)
-               : yard_disc_draw(&disc, part_to_draw(work->places, cell),
-                                yard_nav_cells(work->places->nav), add_grown, work);
-}
-
-static bool add_place_about(void *context, yard_cell cell)
-{
-    yard_places *places = context;
-    yard_cell place = yard_cell_moved(cell, YARD_NORTH_WEST, (int32_t)places->nav->shape.inset);
-    return (place.x | place.y) < 0 || yard_cell_set_add(&places->grown, place);
-}
-
-/* For each cell, a place that covers it. A disc need not cover the cell that it is placed on. */
-static bool add_inside(yard_places *places, const yard_cell_set *cells, yard_stop stop)
-{
-    return places->nav->shape.radius > 0
-               ? yard_cell_set_each(cells, places->nav->world, add_place_about, places, stop)
-               : yard_cell_set_add_all(&places->grown, cells, NULL, (yard_fixed_cost){0}, stop);
-}
-
-/* Finds the places at which the unit's nearest cell is within `radius` of one of `cells`. */
-static yard_status grow(yard_places *places, const yard_cell_set *cells, double radius,
-                        yard_stop stop, const yard_cell_set **found)
-{
-    const yard_nav_grid *nav = places->nav;
-    *found = cells;
-    if (radius == 0 && yard_nav_unit_size(nav) == 1)
-        return YARD_OK;
-    *found = &places->grown;
-    visit work = {places, stop, .cells = cells, .radius = radius};
-    if (!yard_cell_set_begin(&places->corners, nav) || !yard_cell_set_begin(&places->grown, nav) ||
-        !yard_cell_set_each_on_rim(cells, note_corner, &work, stop) ||
-        !yard_cell_set_each_on_rim(cells, measure_disc, &work, stop))
-        return yard_failure(stop);
-    if (work.extent > YARD_MAX_GOAL_CELLS)
-        return YARD_ERR_TOO_LARGE;
-    return add_inside(places, cells, stop) &&
-                   yard_cell_set_each_on_rim(cells, draw_disc, &work, stop)
-               ? YARD_OK
-               : yard_failure(stop);
-}
-
 static bool add_view(yard_places *places, yard_viewpoint viewpoint, yard_stop stop)
 {
     return yard_field_of_view_add(&places->view, &places->obstacles, viewpoint,
@@ -340,11 +206,11 @@ yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop st
     if (!yard_cell_set_begin(&places->cells, nav) ||
         !add_view(places, viewpoint_of(places, index), stop))
         return yard_failure(stop);
-    yard_status status = grow(places, &places->cells, 0, stop, found);
+    yard_status status = yard_dilate(&places->dilation, nav, &places->cells, 0, stop, found);
     if (status != YARD_OK || !places->goal->has_positions)
         return status;
     const yard_cell_set *seeing = *found;
-    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->corners};
+    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->in_range};
     *found = filter.kept;
     return yard_cell_set_begin(filter.kept, nav) &&
                    yard_cell_set_each(seeing, yard_block_touching(seeing->box), keep_if_held,
@@ -371,7 +237,8 @@ static bool add_touching(yard_places *places, yard_cell centre, yard_stop stop)
     yard_obstacles *obstacles = &places->obstacles;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         yard_cell cell = yard_cell_moved(centre, direction, 1);
-        if (!yard_obstacles_is_free(obstacles, cell) || !touches(nav->layout, centre, direction))
+        if (!yard_obstacles_is_free(obstacles, cell) ||
+            !yard_grid_touches(nav->layout, centre, direction))
             continue;
         bool is_open = yard_is_diagonal(direction) && !yard_nav_is_hex(nav)
                            ? nav->rules.profile->traits.profile.diagonal != YARD_DIAGONAL_NEVER &&
@@ -389,7 +256,8 @@ yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_
     const yard_goal *goal = places->goal;
     bool is_ranged = yard_goal_is_ranged(goal);
     if (is_ranged ? !goal->needs_sight : !yard_area_blocks(nav, goal->area))
-        return grow(places, &places->area, is_ranged ? goal->distance : 0, stop, found);
+        return yard_dilate(&places->dilation, nav, &places->area, is_ranged ? goal->distance : 0,
+                           stop, found);
     bool ok = yard_cell_set_begin(&places->cells, nav) &&
               (is_ranged ? yard_cell_set_add_all(&places->cells, &places->area, NULL,
                                                  (yard_fixed_cost){0}, stop)
@@ -397,5 +265,6 @@ yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_
     for (size_t i = 0; ok && i < places->centres.count; i++)
         ok = is_ranged ? add_view(places, (yard_viewpoint){.cell = places->centres.items[i]}, stop)
                        : add_touching(places, places->centres.items[i], stop);
-    return ok ? grow(places, &places->cells, 0, stop, found) : yard_failure(stop);
+    return ok ? yard_dilate(&places->dilation, nav, &places->cells, 0, stop, found)
+              : yard_failure(stop);
 }

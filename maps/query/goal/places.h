@@ -2,6 +2,7 @@
  * a disc. Those of an area, or of a cell that must be in sight, have any shape and are found as a
  * set. A large unit meets a goal as soon as one of its cells does. */
 #pragma once
+#include "maps/query/goal/dilation.h"
 #include "maps/query/goal/goal.h"
 #include "maps/search/field_of_view.h"
 #include "maps/search/nearest.h"
@@ -15,7 +16,8 @@ typedef struct {
      * goal, its nearest cell is one of them. */
     yard_cell_list centres;
 
-    yard_cell_set area, corners, cells, grown;
+    yard_cell_set area, cells, in_range;
+    yard_dilation dilation;
     yard_obstacles obstacles;
     yard_field_of_view view;
 } yard_places;
@@ -28,8 +30,7 @@ void yard_places_clear(yard_places *places);
 /* Clears it if it has grown unusually large. */
 void yard_places_trim(yard_places *places);
 
-/* For one of the goal's cells, which is in the world, leaving sight aside. The places of
- * YARD_GOAL_AWAY are outside it. */
+/* For one of the goal's cells, which is in the world, leaving sight aside. */
 yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index);
 
 /* A disc about a true position may miss the place from which the unit can get to the position
@@ -37,7 +38,7 @@ yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t
 YARD_MUST_USE yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal,
                                               size_t index, yard_cell *place, yard_stop stop);
 
-/* The cells in the boxes around all those discs. */
+/* The cells in the boxes around all of the goal's discs. */
 uint64_t yard_places_extent(const yard_places *places);
 
 /* Whether a place is in the disc of one of the goal's cells, and in sight of it if need be. For an

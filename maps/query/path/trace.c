@@ -1,10 +1,9 @@
 #include "maps/query/path/trace.h"
 
-#include "maps/nav/body.h"
 #include "maps/nav/fixed_cost.h"
 #include "maps/nav/line_walk.h"
 
-enum { PLACE_NS = 20, PART_NS = 3, NAME_NS = 10 };
+enum { PLACE_NS = 20, COVERED_NS = 3, NAME_NS = 10 };
 
 static bool add_place(yard_cell_list *trace, const yard_nav_grid *nav, yard_cell place,
                       yard_stop stop)
@@ -66,9 +65,8 @@ typedef struct {
     const yard_nav_grid *nav;
     yard_path_scratch *scratch;
     yard_stop stop;
-    yard_body body;
-    /* The masks of breached areas that the unit can cover from the tile in hand, and has not yet.
-     */
+    yard_footprint footprint;
+    /* Those of breached areas that the unit can cover from this tile, and has not yet. */
     YARD_ARRAY(placed_mask) masks;
     bool has_failed;
 } breach_search;
@@ -81,11 +79,11 @@ static void note_mask(void *context, const yard_mask *mask, yard_cell corner)
         work->has_failed |= !YARD_PUSH(work->masks, (placed_mask){mask, corner});
 }
 
-static bool covers(const yard_body *body, yard_cell place, placed_mask area)
+static bool covers(const yard_footprint *footprint, yard_cell place, placed_mask area)
 {
     yard_rect tile = yard_tile_cells(yard_tile_of(area.corner));
-    for (int part = 0; part < yard_body_count(body); part++) {
-        yard_cell cell = yard_body_cell(body, place, part);
+    for (int number = 0; number < yard_footprint_count(footprint); number++) {
+        yard_cell cell = yard_footprint_cell(footprint, place, number);
         if (yard_rect_holds(tile, cell) &&
             area.mask->rows[cell.y - tile.y] >> (cell.x - tile.x) & 1)
             return true;
@@ -115,9 +113,9 @@ static bool breach_at(breach_search *work, yard_cell place)
 {
     for (size_t i = work->masks.count; i-- > 0;) {
         placed_mask area = work->masks.items[i];
-        if (!yard_meter(work->stop, (size_t)yard_body_count(&work->body) * PART_NS))
+        if (!yard_meter(work->stop, (size_t)yard_footprint_count(&work->footprint) * COVERED_NS))
             return false;
-        if (!covers(&work->body, place, area))
+        if (!covers(&work->footprint, place, area))
             continue;
         work->masks.items[i] = work->masks.items[--work->masks.count];
         if (!add_breach(work, (yard_breach){area.mask->feature->name,
@@ -132,7 +130,7 @@ bool yard_trace_breaches(yard_path_scratch *scratch, const yard_nav_grid *nav, y
                          yard_stop stop)
 {
     breach_search work = {nav, scratch, stop, .has_failed = false};
-    yard_body_make(&work.body, nav);
+    yard_footprint_make(&work.footprint, &nav->rules, nav->layout);
     scratch->breaches.count = 0;
     yard_cell tile = {-1, -1};
     for (size_t i = 0; !work.has_failed && i < scratch->trace.count; i++) {
@@ -141,7 +139,7 @@ bool yard_trace_breaches(yard_path_scratch *scratch, const yard_nav_grid *nav, y
             tile = yard_tile_of(place);
             work.masks.count = 0;
             yard_overlay_each(nav->layers->overlay, nav->world,
-                              yard_footprint_cover(&work.body.footprint, yard_tile_cells(tile)),
+                              yard_footprint_cover(&work.footprint, yard_tile_cells(tile)),
                               note_mask, &work);
         }
         work.has_failed |= !breach_at(&work, place);
