@@ -22,7 +22,8 @@ typedef struct {
 #define ZONES(...) LIST(pathyard_zone, zones, zone_count, __VA_ARGS__)
 
 static const twin paths[] = {
-    {"{'queries':[{'from':[28,38],'to':[33,38]}]}", .query = {.from = {28, 38}, .to = {33, 38}}},
+    {"{'queries':[{'from':[28,38],'to':[33,38]}],'profile':'ram'}",
+     .query = {.profile = "ram", .from = {28, 38}, .to = {33, 38}}},
     {"{'queries':[{'from':[1,1],'to_area':'a'}]}", .query = {.from = {1, 1}, .to_area = "a"}},
     {"{'queries':[{'from':[1,1],'to_any':[[25,9],[9,15]],'bias':[0,90],'within':8,'sight':true}]}",
      .query = {.from = {1, 1},
@@ -268,8 +269,8 @@ static void check_op(pathyard_engine *engine, const yard_op *op, const twin *cas
     }
 
 static const twin world_paths[] = {
-    {"{'queries':[{'from':[325,305],'to':[365,305]}]}",
-     .query = {IN_WORLD, .from_position = {325, 305}, .to_position = {365, 305}}},
+    {"{'queries':[{'from':[325,305],'to':[365,305]}],'profile':'ram'}",
+     .query = {IN_WORLD, .profile = "ram", .from_position = {325, 305}, .to_position = {365, 305}}},
     {"{'queries':[{'from':[113.3,9],'to':[341,70.7]}],'turn_radius':16,'turn_cost':9,'max_cost':"
      "4000}",
      .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {341, 70.7}, .turn_radius = 16,
@@ -327,7 +328,7 @@ static void c_offers_world_coordinates(void **state)
 
 static void c_offers_every_option(void **state)
 {
-    const pathyard_query siege = {"w", .from = {28, 38}, .to = {33, 38}};
+    const pathyard_query siege = {"w", "ram", .from = {28, 38}, .to = {33, 38}};
     assert_int_equal(pathyard_engine_path(*state, &siege)->breach_count, 1);
     check_op(*state, &yard_op_path, paths, YARD_COUNT_OF(paths), check_path);
     check_op(*state, &yard_op_formation, groups, YARD_COUNT_OF(groups), check_group);
@@ -426,7 +427,7 @@ static int open_world(void **state)
                          "'cell_size':8,'offset':[100,-3],"
                          "'changes':[{'do':'paint','rect':[20,0,1,30],'terrain':0},"
                          "{'do':'area','name':'b','rect':[30,33,1,7],'block':true,'breach_cost':1},"
-                         "{'do':'profile','name':'default','breach':true},"
+                         "{'do':'profile','name':'ram','breach':true},"
                          "{'do':'area','name':'z','rect':[4,36,1,4],'stop':true},"
                          "{'do':'area','name':'a','rect':[7,5,1,1],'penalty':0}]}");
     char *text = json_dumps(edit, 0);
