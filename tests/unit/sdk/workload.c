@@ -29,6 +29,24 @@ const workload_world workload_worlds[WORKLOAD_WORLDS] = {
     "7]}]}"
 #define CELLS "[[3,3],[8,7],[151,31],[192,191],[41,41]]"
 #define GOAL "'queries':[{'to':[192,191]}]}"
+#define IN_WORLD "'coordinates':'world',"
+#define TRUE_TRIPS                                                                                 \
+    "'queries':[{'from':[0.2,3.3],'to':[11.9,7.7]},{'from':[3.1,3.7],'to':[90.4,80.1],'within':6}" \
+    ","                                                                                            \
+    "{'from':[3.1,3.7],'away_from':[[4.2,4.1],[1,9]],'distance':20.5}]}"
+#define AS_A_DISC "'changes':[" PROFILE("'radius':0.8") "],"
+#define TARGETS                                                                                    \
+    "'changes':[{'do':'area','name':'keep','rect':[7,7,3,2],'block':true},"                        \
+    "{'do':'fence','name':'hedge','edges':[[[6,5],[6,6]]],'opaque':true}],"
+#define GOALS(from)                                                                                \
+    "'queries':[{" from "'to_area':'keep'},{" from "'to_area':'keep','within':4},"                 \
+    "{" from "'to_area':'keep','within':3,'sight':true},"                                          \
+    "{" from "'to_any':[[8,3],[151,31]],'bias':[400.5,0],'within':2,'sight':true},"                \
+    "{" from "'away_from':[[1,0],[1,1],[0,1]],'distance':9}]}"
+#define SIEGE                                                                                      \
+    "'changes':[" PROFILE("'breach':true") ",{'do':'area','name':'wall','rect':[0,5,200,1],"       \
+                                           "'block':true,'breach_cost':7},{'do':'area','name':'"   \
+                                           "guard','rect':[2,2,5,2],'stop':true}],"
 
 const char *const workload_requests[] = {
     JOB("reach") TRIPS,
@@ -57,6 +75,17 @@ const char *const workload_requests[] = {
     JOB("terrain") "'region':[30,30,8,8],'costs':true,'portals':true}",
     JOB("formation") "'to':[151,31],'units':[{'at':[3,3]},{'at':[6,6],'speed':2},{'at':[2,7]}]}",
     JOB("steer") "'agents':[{'at':[3.5,3.5],'to':[151.5,31.5]},{'at':[3.5,4.5],'wish':[0,-1]}]}",
+    JOB("path") IN_WORLD "'turn_radius':1," TRUE_TRIPS,
+    JOB("path") IN_WORLD "'output':'waypoints'," AS_A_DISC TRUE_TRIPS,
+    JOB("path") IN_WORLD "'mode':'any_angle'," AS_A_DISC TRUE_TRIPS,
+    JOB("check") IN_WORLD "'one_turn':true,'queries':[{'path':[[0.2,3.3],[3.5,3.5],[9.1,0.2]]}]}",
+    JOB("path") TARGETS GOALS("'from':[0,0],"),
+    JOB("field") "'format':'cost','at':" CELLS "," TARGETS GOALS(""),
+    JOB("field") "'format':'heading','partial':true,'queries':[{'away_from':[5,5],'distance':30}]}",
+    JOB("path") "'one_turn':true,'partial':true," SIEGE "'queries':[{'from':[3,2],'to':[3,9]},"
+                "{'from':[4,0],'to':[4,9]}]}",
+    JOB("formation") IN_WORLD TARGETS "'to_area':'keep','units':[{'at':[1.2,1.7]},{'at':[3.1,1]}]}",
+    JOB("steer") TARGETS "'agents':[{'at':[1.5,1.5],'to_area':'keep'}]}",
     JOB("world.edit") "'changes':[{'do':'paint','line':[[20,90],[130,70]],'terrain':0},"
                       "{'do':'area','name':'hut','polygon':[[70,9],[90,9],[80,30]],'block':true}]}",
     JOB("path") TRIPS,
