@@ -62,7 +62,7 @@ static yard_status find_threats(yard_threats *threats, const yard_nav_grid *nav,
 {
     if (!yard_threats_are_inside(nav, &query->goal))
         return YARD_OUT_OF_BOUNDS;
-    if (!yard_threats_begin(threats, nav, &query->goal, stop) ||
+    if (!yard_threats_begin(threats, nav, &query->goal, NULL, stop) ||
         !yard_threats_find_near(threats, nav, &query->goal, stop))
         return yard_failure(stop);
     for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {

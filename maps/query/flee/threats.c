@@ -8,6 +8,9 @@
 
 enum { GAP_NS = 10, BOX_NS = 40, CELL_NS = 10 };
 
+/* Each threat of a chain is compared with all the rest, so a longer one is not followed. */
+enum { MAX_CHAIN = 256 };
+
 void yard_threats_clear(yard_threats *threats)
 {
     free(threats->centres.items);
@@ -123,19 +126,46 @@ static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_st
     return true;
 }
 
+/* With no links, a unit is safe once it has left the discs that overlap its start or each other.
+ * Moves their threats to the front, and returns how many to keep. */
+static size_t gather_chain(yard_threat *threats, size_t count, const yard_nav_grid *nav,
+                           double distance, yard_cell from, yard_stop stop)
+{
+    /* It allows for the unit's body, for positions within cells, and for steps between hexes. */
+    double reach = 2 * (distance + 2 * yard_nav_unit_size(nav) + 2) / YARD_HEX_LINE_SPACING;
+    size_t kept = 0;
+    for (size_t followed = 0; kept < count; from = threats[followed++].cell) {
+        for (size_t i = kept; i < count; i++) {
+            yard_threat threat = threats[i];
+            if ((double)yard_gap(nav->layout, from, threat.cell) > reach * reach)
+                continue;
+            threats[i] = threats[kept];
+            threats[kept++] = threat;
+        }
+        if (kept > MAX_CHAIN || !yard_meter(stop, count * GAP_NS))
+            return count;
+        if (followed == kept)
+            break;
+    }
+    return kept;
+}
+
 bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
-                        yard_stop stop)
+                        const yard_cell *from, yard_stop stop)
 {
     size_t count = yard_goal_count(goal);
     if (!YARD_RESERVE(threats->centres, count) || !YARD_RESERVE(threats->candidates, count) ||
         !yard_cell_set_begin(&threats->near, nav) || !yard_cell_set_begin(&threats->avoided, nav))
         return false;
+    yard_threat *all = threats->candidates.items;
+    for (size_t i = 0; i < count; i++)
+        all[i] = threat_at(nav, goal, i);
+    if (from && nav->link_edges.count == 0)
+        count = gather_chain(all, count, nav, goal->distance, *from, stop);
     threats->centres.count = count;
-    for (size_t i = 0; i < count; i++) {
-        yard_threat threat = threats->candidates.items[i] = threat_at(nav, goal, i);
+    for (size_t i = 0; i < count; i++)
         threats->centres.items[i] =
-            goal->has_positions ? yard_plane_cell(nav->layout, threat.point) : threat.cell;
-    }
+            goal->has_positions ? yard_plane_cell(nav->layout, all[i].point) : all[i].cell;
     return add_avoided(threats, nav, stop);
 }
 

@@ -26,9 +26,10 @@ bool yard_threats_are_inside(const yard_nav_grid *nav, const yard_goal *goal);
 /* True only if all of the places are too near to the same threat. It is exact for one place. */
 bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yard_rect places);
 
-/* These return false if they are stopped or memory ran out. The first leaves `near` empty. */
+/* These return false if they are stopped or memory ran out. The first leaves `near` empty. Unless
+ * `from` is NULL, it may leave out threats that cannot matter to a unit which starts there. */
 bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
-                        yard_stop stop);
+                        const yard_cell *from, yard_stop stop);
 bool yard_threats_find_near(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
                             yard_stop stop);
 

@@ -118,7 +118,7 @@ static yard_status add_safety(collector *work, yard_path_goals *goals)
     goals->has_threats = yard_one_threat_covers(work->nav, goal, yard_rect_of(work->from));
     if (!goals->has_threats)
         return status_of(work, add_if_reached(work, work->from));
-    if (!yard_threats_begin(&goals->threats, work->nav, goal, work->stop))
+    if (!yard_threats_begin(&goals->threats, work->nav, goal, &work->from, work->stop))
         return yard_failure(work->stop);
     if (yard_one_threat_covers(work->nav, goal, yard_nav_cells(work->nav)))
         return YARD_OK;
