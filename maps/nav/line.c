@@ -61,6 +61,8 @@ yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_poin
 uint32_t yard_cost_at(const yard_nav_grid *nav, yard_point point)
 {
     uint32_t cost = yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
+    if (!cost) /* a line can run along the edge of a closed place */
+        cost = yard_nav_cost_anywhere(nav->unfiltered, yard_plane_cell(nav->layout, point));
     if (!cost)
         cost = yard_nav_cost_anywhere(
             nav->walls, yard_plane_cell(nav->layout, yard_unit_centre_at(nav, point)));

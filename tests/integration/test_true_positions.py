@@ -340,6 +340,16 @@ def test_the_nearest_of_several_true_goals_is_chosen(client, mode):
         assert result["cost"] == pytest.approx(max(0, nearest - query.get("within", 0)), abs=1e-3)
 
 
+def test_a_smooth_path_with_a_margin_is_within_its_own_cost(client):
+    rows = ["." * 14] * 5 + ["." * 6 + "##" + "." * 6] + ["." * 14] * 5
+    trial = draw(client, rows, profile(diagonal="never", wall_margin=2))
+    trial.fields.update(coordinates="cells", output="smooth", mode="exact", turn_cost=2)
+    for x in range(14):
+        queries = [{"from": [0, 0], "to": [x, 10]}]
+        results = trial.ask("path", queries)
+        assert trial.ask("path", queries, max_cost=results[0]["cost"] + 1e-4) == results
+
+
 def test_check_tells_a_point_from_a_body(client):
     trial = draw(client, ["..#..", ".....", "....."])
     trial.fields["coordinates"] = "cells"

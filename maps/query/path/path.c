@@ -133,7 +133,11 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
                      (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
     yard_fixed_cost budget =
         query->has_budget ? yard_budget_fixed_cost(allowed) : (yard_fixed_cost){INT64_MAX};
-    const yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
+    yard_search_request request = {start, goals, true, budget, SIZE_MAX, searcher->stop};
+    /* The path that keeps its margin may smooth better than the shortest, so it is tried too. */
+    if (query->has_budget && query->output == YARD_OUTPUT_SMOOTH && yard_nav_has_wall_margin(nav))
+        request.budget =
+            yard_budget_fixed_cost(allowed * (1 + nav->rules.profile->traits.profile.wall_margin));
     yard_exact_input input = yard_exact_input_of(data);
     yard_status status;
     if (query->mode == YARD_MODE_EXACT || !data->hierarchy)
@@ -160,6 +164,7 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
      * that none is cheap enough. */
     if (yard_nav_has_wall_margin(nav))
         input = (yard_exact_input){nav->without_margin, .kernels = data->kernels};
+    request.budget = budget;
     status = yard_exact_find(&searcher->exact, &input, &request, runs);
     return status == YARD_OK ? finish(work, nav->without_margin, start) : status;
 }
