@@ -12,3 +12,7 @@ list(FILTER sources EXCLUDE REGEX ^formats/)
 add_library(yard_maps STATIC ${sources})
 target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXHASH)
 pathyard_strict(yard_maps)
+
+pathyard_scalar_points(
+  nav/clearance.c nav/collider.c nav/line.c nav/wall_distance.c query/path/ends.c
+  query/path/output.c query/path/place.c search/access.c search/smooth.c search/stop_short.c)

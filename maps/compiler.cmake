@@ -19,6 +19,12 @@ include_directories(${CMAKE_CURRENT_LIST_DIR}/..)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+# For sources that pass points by value. GCC joins a point's halves by storing each and loading both,
+# which stalls the processor for longer than the function takes.
+function(pathyard_scalar_points)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endfunction()
+
 # The product is held to stricter warnings than its tests.
 function(pathyard_strict target)
   target_compile_options(${target} PRIVATE -Wpedantic -Wconversion -Wmissing-prototypes -Wformat=2

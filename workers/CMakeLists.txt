@@ -15,3 +15,5 @@ if(NOT PATHYARD_ENGINE_ONLY)
   target_link_libraries(yard_workers PUBLIC yard_engine yard_queue)
   pathyard_strict(yard_workers)
 endif()
+
+pathyard_scalar_points(protocol/coordinates.c protocol/option_units.c protocol/text.c)

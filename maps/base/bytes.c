@@ -50,19 +50,25 @@ bool yard_number_parse(yard_bytes text, uint64_t *number)
     return text.size > 0;
 }
 
+static size_t digit_count(uint64_t number)
+{
+    static const uint64_t powers[] = {0, 10U, 100U, 1000U, 10000U, 100000U, 1000000U, 10000000U, 100000000U, 1000000000U, 10000000000U, 100000000000U, 1000000000000U, 10000000000000U, 100000000000000U, 1000000000000000U, 10000000000000000U, 100000000000000000U, 1000000000000000000U, 10000000000000000000U};
+    /* 1233 / 4096 is just under log10(2), so this is the count or one less. */
+    size_t estimate = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 >> 12;
+    return estimate + (number >= powers[estimate]);
+}
+
 size_t yard_number_format(uint64_t number, char *text)
 {
-    enum { MAX_DIGITS = 20 };
-    size_t length = 1;
-    for (uint64_t power = 10; number >= power && ++length < MAX_DIGITS;)
-        power *= 10;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+"25262728293031323334353637383940414243444546474849"
+"50515253545556575859606162636465666768697071727374"
+"75767778798081828384858687888990919293949596979899";
+    size_t length = digit_count(number);
     /* Two at a time, since each division waits for the last. */
     size_t left = length;
-    for (; left >= 2; left -= 2, number /= 100) {
-        unsigned pair = (unsigned)(number % 100);
-        text[left - 2] = (char)('0' + pair / 10);
-        text[left - 1] = (char)('0' + pair % 10);
-    }
+    for (; left >= 2; left -= 2, number /= 100)
+        memcpy(text + left - 2, pairs + 2 * (number % 100), 2);
     if (left > 0)
         text[0] = (char)('0' + number);
     return length;

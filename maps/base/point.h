@@ -54,9 +54,16 @@ static inline yard_point yard_unit(yard_point a)
     return length > 0 ? (yard_point){a.x / length, a.y / length} : a;
 }
 
+/* Several times as fast as `floor`, which the oldest x86-64 has no instruction for. */
+static inline int32_t yard_round_down(double number)
+{
+    int32_t whole = (int32_t)number;
+    return whole - (number < whole);
+}
+
 static inline yard_cell yard_cell_under(yard_point point)
 {
-    return (yard_cell){(int32_t)floor(point.x), (int32_t)floor(point.y)};
+    return (yard_cell){yard_round_down(point.x), yard_round_down(point.y)};
 }
 
 static inline yard_absolute_cell yard_absolute_cell_under(yard_point point)

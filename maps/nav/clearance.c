@@ -76,6 +76,22 @@ static bool holds_disc(const yard_nav_grid *nav, yard_point centre, double radiu
            centre.y <= nav->bounds.height - radius;
 }
 
+/* A quick yes for most short lines, such as those at a path's true ends. */
+static bool is_box_free(const yard_nav_grid *nav, yard_point from, yard_point to, double radius)
+{
+    const double longest = 2;
+    if (fabs(to.x - from.x) >= longest || fabs(to.y - from.y) >= longest ||
+        nav->component_tree->has_fences)
+        return false;
+    int32_t left = (int32_t)((from.x < to.x ? from.x : to.x) - radius);
+    int32_t right = (int32_t)((from.x < to.x ? to.x : from.x) + radius);
+    int32_t bottom = (int32_t)((from.y < to.y ? to.y : from.y) + radius);
+    for (int32_t y = (int32_t)((from.y < to.y ? from.y : to.y) - radius); y <= bottom; y++)
+        if (!are_free(nav, left, right, y))
+            return false;
+    return true;
+}
+
 bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius)
 {
     radius -= tolerance;
@@ -84,6 +100,8 @@ bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point t
     if (!holds_disc(nav, from, radius) || !holds_disc(nav, to, radius))
         return false;
     /* Every coordinate is now positive, so a cast rounds down. */
+    if (is_box_free(nav, from, to, radius))
+        return true;
     const capsule shape = capsule_between(from, to, radius);
     int32_t last_row = (int32_t)(shape.bottom.y + radius);
     span above = no_span;

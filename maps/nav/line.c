@@ -134,21 +134,29 @@ double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path)
     return fmax(cost, min);
 }
 
+static inline yard_point origin_of(const yard_nav_grid *nav)
+{
+    if (!yard_nav_is_hex(nav))
+        return (yard_point){nav->bounds.x, nav->bounds.y};
+    return yard_point_minus(
+        yard_plane_centre(nav->layers->grid, (yard_cell){nav->bounds.x, nav->bounds.y}),
+        yard_plane_centre(nav->layout, (yard_cell){0, 0}));
+}
+
 yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool is_unit_centre)
 {
     double inset = is_unit_centre ? nav->shape.inset : 0;
-    yard_point point = yard_point_minus(absolute, yard_point_absolute(nav, (yard_point){0}, false));
+    yard_point point = yard_point_minus(absolute, origin_of(nav));
     point = (yard_point){point.x - inset, point.y - inset};
     yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
-    return yard_distance(point, centre) < YARD_POINT_ROUNDING ? centre : point;
+    bool is_centre = fabs(point.x - centre.x) < YARD_POINT_ROUNDING &&
+                     yard_distance(point, centre) < YARD_POINT_ROUNDING;
+    return is_centre ? centre : point;
 }
 
 yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre)
 {
-    yard_point origin = yard_point_minus(
-        yard_plane_centre(nav->layers->grid, (yard_cell){nav->bounds.x, nav->bounds.y}),
-        yard_plane_centre(nav->layout, (yard_cell){0, 0}));
-    return yard_point_plus(origin, is_unit_centre ? yard_unit_centre_at(nav, local) : local, 1);
+    return yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local, 1);
 }
 
 bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute)

@@ -20,12 +20,43 @@ static inline bool is_open_all_round(const yard_nav_grid *nav, yard_cell cell)
     return (barred & (barred - 1)) == 0;
 }
 
-static void measure_edges(wall_search *search, yard_cell cell)
+static inline double apart(double from, double to, double low, double high)
+{
+    double below = low - (from > to ? from : to);
+    double above = (from < to ? from : to) - high;
+    return below > 0 ? below : above > 0 ? above : 0;
+}
+
+/* Most edges are ruled out by the box around the segment, which for a point is all there is. */
+static void measure_square_edge(wall_search *search, yard_segment edge)
+{
+    const yard_segment line = search->segment;
+    const yard_point to_box = {apart(line.from.x, line.to.x, edge.from.x, edge.to.x),
+                               apart(line.from.y, line.to.y, edge.from.y, edge.to.y)};
+    double gap = yard_dot(to_box, to_box);
+    if (gap < search->min && (line.from.x != line.to.x || line.from.y != line.to.y))
+        gap = yard_segments_gap(line, edge);
+    search->min = gap < search->min ? gap : search->min;
+}
+
+static void measure_square(wall_search *search, yard_cell cell)
+{
+    const yard_nav_tile *tile = yard_nav_tile_at(search->nav, yard_tile_of(cell));
+#pragma GCC unroll 4
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2) {
+        const yard_cell step = yard_step(direction);
+        const yard_point corner = {cell.x + (step.x > 0), cell.y + (step.y > 0)};
+        if (!yard_nav_tile_allows(tile, yard_cell_index_of(cell), direction) && !yard_step_cost_sum(search->nav, cell, direction))
+            measure_square_edge(search, (yard_segment){corner, {corner.x + (step.x == 0), corner.y + (step.y == 0)}});
+    }
+}
+
+static void measure_hex(wall_search *search, yard_cell cell)
 {
     const yard_nav_grid *nav = search->nav;
-    double half_edge = yard_nav_is_hex(nav) ? YARD_HEX_HALF_EDGE : 0.5;
+    const double half_edge = YARD_HEX_HALF_EDGE;
     yard_point centre = yard_plane_centre(nav->layout, cell);
-    for (unsigned number = 0; number < yard_plane_side_count(nav->layout); number++) {
+    for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
         yard_plane_side side = yard_plane_side_of(nav->layout, cell, number);
         if (yard_step_cost_sum(nav, cell, side.direction))
             continue;
@@ -52,12 +83,33 @@ static yard_cell as_rows(yard_grid grid, yard_cell cell)
     return yard_grid_shifts_columns(grid) ? (yard_cell){cell.y, cell.x} : cell;
 }
 
+/* For a short segment the box around it is nearly as tight as its rows, and far quicker to find. */
+static void measure_box(wall_search *search, double max)
+{
+    const yard_nav_grid *nav = search->nav;
+    const yard_point from = search->segment.from;
+    const yard_point to = search->segment.to;
+    int32_t left = yard_max(0, (int32_t)((from.x < to.x ? from.x : to.x) - max));
+    int32_t top = yard_max(0, (int32_t)((from.y < to.y ? from.y : to.y) - max));
+    int32_t right = yard_min(nav->bounds.width - 1, (int32_t)((from.x < to.x ? to.x : from.x) + max));
+    int32_t bottom = yard_min(nav->bounds.height - 1, (int32_t)((from.y < to.y ? to.y : from.y) + max));
+    for (yard_cell cell = {0, top}; cell.y <= bottom; cell.y++)
+        for (cell.x = left; cell.x <= right; cell.x++)
+            if (!is_open_all_round(nav, cell) && yard_nav_cost(nav, cell))
+                measure_square(search, cell);
+}
+
 static void measure(wall_search *search, double max)
 {
     const yard_nav_grid *nav = search->nav;
     const yard_grid grid = nav->layout;
     if (!yard_nav_cost_anywhere(nav, yard_plane_cell(grid, search->segment.from))) {
         search->min = 0;
+        return;
+    }
+    const yard_point along = yard_point_minus(search->segment.to, search->segment.from);
+    if (!yard_nav_is_hex(nav) && yard_dot(along, along) <= 1) {
+        measure_box(search, max);
         return;
     }
     yard_segment rows = {yard_plane_as_rows(grid, search->segment.from),
@@ -80,8 +132,12 @@ static void measure(wall_search *search, double max)
         for (int32_t x = yard_max(0, (int32_t)ceil((above < below ? above : below) - reach.x));
              x <= last; x++) {
             yard_cell cell = as_rows(grid, (yard_cell){x, row});
-            if (!is_open_all_round(nav, cell) && yard_nav_cost(nav, cell))
-                measure_edges(search, cell);
+            if (is_open_all_round(nav, cell) || !yard_nav_cost(nav, cell))
+                continue;
+            if (yard_nav_is_hex(nav))
+                measure_hex(search, cell);
+            else
+                measure_square(search, cell);
         }
     }
 }

@@ -21,6 +21,12 @@ typedef struct {
 
 typedef YARD_ARRAY(waypoint) walk;
 
+/* The part of a walk that is still in use. Only differences between its costs have meaning. */
+typedef struct {
+    waypoint *items;
+    size_t count;
+} walk_span;
+
 typedef struct {
     const yard_collider *collider;
     yard_stop stop;
@@ -66,7 +72,7 @@ static bool can_join(smoother *work, const waypoint *from, const waypoint *to, w
     return true;
 }
 
-static size_t stretch_from(smoother *work, const walk *points, size_t first, waypoint *leg)
+static size_t stretch_from(smoother *work, const walk_span *points, size_t first, waypoint *leg)
 {
     const waypoint *from = &points->items[first];
     size_t reached = 1;
@@ -77,7 +83,7 @@ static size_t stretch_from(smoother *work, const walk *points, size_t first, way
     return first + reached;
 }
 
-static size_t skip_from(smoother *work, const walk *points, size_t first, waypoint *leg)
+static size_t skip_from(smoother *work, const walk_span *points, size_t first, waypoint *leg)
 {
     size_t last = first + FARTHEST_SKIP < points->count ? first + FARTHEST_SKIP : points->count - 1;
     while (last > first + 1 && !can_join(work, &points->items[first], &points->items[last], leg))
@@ -86,8 +92,8 @@ static size_t skip_from(smoother *work, const walk *points, size_t first, waypoi
 }
 
 /* Keeps only the points that `next` leads to. Returns whether any went. */
-static bool thin(smoother *work, walk *points,
-                 size_t (*next)(smoother *, const walk *, size_t, waypoint *))
+static bool thin(smoother *work, walk_span *points,
+                 size_t (*next)(smoother *, const walk_span *, size_t, waypoint *))
 {
     size_t kept = 0;
     waypoint last = points->items[0];
@@ -105,7 +111,7 @@ static bool thin(smoother *work, walk *points,
 }
 
 /* Drops a point if a line can join those beside it. Over that short way it may clip any cell. */
-static bool drop(smoother *work, walk *points, size_t at)
+static bool drop(smoother *work, walk_span *points, size_t at)
 {
     waypoint *items = points->items;
     waypoint leg;
@@ -118,6 +124,16 @@ static bool drop(smoother *work, walk *points, size_t at)
     double saved = three[2].cost - three[0].cost - leg.cost;
     double steered_saved = three[2].steered_cost - three[0].steered_cost - leg.steered_cost;
     items[at + 1].highest_cost = leg.highest_cost;
+    /* The shorter side moves up. */
+    if (2 * at < points->count) {
+        for (; at > 0; at--) {
+            items[at] = items[at - 1];
+            items[at].cost += saved;
+            items[at].steered_cost += steered_saved;
+        }
+        *points = (walk_span){items + 1, points->count - 1};
+        return true;
+    }
     for (points->count--; at < points->count; at++) {
         items[at] = items[at + 1];
         items[at].cost -= saved;
@@ -126,7 +142,7 @@ static bool drop(smoother *work, walk *points, size_t at)
     return true;
 }
 
-static bool turns_back(const walk *points, size_t at)
+static bool turns_back(const walk_span *points, size_t at)
 {
     const waypoint *own = &points->items[at];
     return at > 0 && at + 1 < points->count &&
@@ -136,7 +152,7 @@ static bool turns_back(const walk *points, size_t at)
 
 /* The centres of the first and last cells may lie behind the true ends. A line that was stretched
  * to one of them would have to come back. */
-static void drop_centres(smoother *work, walk *points, size_t before_first, size_t after_last)
+static void drop_centres(smoother *work, walk_span *points, size_t before_first, size_t after_last)
 {
     if (before_first > 0 && drop(work, points, before_first))
         while (turns_back(points, before_first) && drop(work, points, before_first))
@@ -148,15 +164,17 @@ static void drop_centres(smoother *work, walk *points, size_t before_first, size
             continue;
 }
 
-static bool add_walk(smoother *work, walk *points, uint32_t edge, yard_polyline *path)
+static bool add_walk(smoother *work, walk *whole, size_t before_first, size_t after_last, uint32_t edge, yard_polyline *path)
 {
-    thin(work, points, stretch_from);
-    while (thin(work, points, skip_from))
+ walk_span points = {whole->items, whole->count};
+ drop_centres(work, &points, before_first, after_last);
+    thin(work, &points, stretch_from);
+    while (thin(work, &points, skip_from))
         continue;
     if (work->is_stopped)
         return false;
-    for (size_t i = 0; i < points->count; i++)
-        if (!YARD_PUSH(*path, (yard_bend){points->items[i].point, i == 0 ? edge : YARD_WALKED}))
+    for (size_t i = 0; i < points.count; i++)
+        if (!YARD_PUSH(*path, (yard_bend){points.items[i].point, i == 0 ? edge : YARD_WALKED}))
             return false;
     return true;
 }
@@ -310,18 +328,15 @@ bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_p
             from = yard_run_end(nav, from, run);
             continue;
         }
-        drop_centres(&work, &points, before_first, 0);
-        ok = add_walk(&work, &points, edge, path);
+        ok = add_walk(&work, &points, before_first, 0, edge, path);
         from = yard_run_end(nav, from, run);
         edge = (uint32_t)run.length;
         points.items[0] = (waypoint){.point = yard_plane_centre(nav->layout, from)};
         points.count = 1;
         before_first = 0;
     }
-    ok = ok && add_goal(&work, &points, &ends->goal);
-    if (ok)
-        drop_centres(&work, &points, before_first, ends->goal.count);
-    ok = ok && add_walk(&work, &points, edge, path);
+    ok = ok && add_goal(&work, &points, &ends->goal) &&
+         add_walk(&work, &points, before_first, ends->goal.count, edge, path);
     free(points.items);
     return ok;
 }
@@ -337,7 +352,7 @@ bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
     for (size_t i = 0; ok && i < path->count; i++)
         ok = add_line(&work, &points, path->items[i].point, NO_OVERLAP);
     path->count = 0;
-    ok = ok && add_goal(&work, &points, &ends->goal) && add_walk(&work, &points, YARD_WALKED, path);
+    ok = ok && add_goal(&work, &points, &ends->goal) && add_walk(&work, &points, 0, 0, YARD_WALKED, path);
     free(points.items);
     return ok;
 }

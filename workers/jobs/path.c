@@ -134,10 +134,14 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
 
 /* The position that one of a query's cells was read from. Only queries have positions, so they are
  * listed in the order of the queries. */
-static const yard_point *position_of(const yard_job *job, const yard_path_query *query,
-                                     const yard_absolute_cell *cell)
+static const yard_point *position_of(const yard_job *job, size_t item, const yard_absolute_cell *cell)
 {
+    const yard_path_query *query = query_at(job, item);
     const yard_unplaced *positions = job->units.unplaced.items;
+    /* Most queries have two. */
+    for (size_t i = 2 * item; i < 2 * item + 2 && i < job->units.unplaced.count; i++)
+        if (positions[i].member == cell)
+            return &positions[i].as_given;
     size_t first = 0;
     for (size_t end = job->units.unplaced.count; first < end;) {
         size_t middle = (first + end) / 2;
@@ -158,11 +162,11 @@ static const yard_point *given_point(const yard_job *job, size_t item, const yar
 {
     const yard_path_query *query = query_at(job, item);
     if (index == 0 && path->starts_at_position)
-        return position_of(job, query, &query->from);
+        return position_of(job, item, &query->from);
     if (index + 1 < path->point_count || !path->ends_at_position)
         return NULL;
     const yard_goal *goal = &query->goal;
-    return position_of(job, query, goal->cells ? &goal->cells[path->goal] : &goal->to);
+    return position_of(job, item, goal->cells ? &goal->cells[path->goal] : &goal->to);
 }
 
 yard_point yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,

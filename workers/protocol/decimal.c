@@ -50,10 +50,11 @@ char *yard_format_exactly(char *at, double number)
     if (!(magnitude < PRINTF_FROM))
         return format_with_printf(at, number);
     /* For 15 digits. Reading those is one division, so a number that was typed comes back so. */
-    double scale = 1e14;
+    int64_t whole_scale = 100000000000000;
     for (int64_t whole = (int64_t)magnitude; whole >= 10; whole /= 10)
-        scale /= 10;
-    if (rint(magnitude * scale) / scale == magnitude)
+        whole_scale /= 10;
+    const double scale = (double)whole_scale;
+    if ((double)llrint(magnitude * scale) / scale == magnitude)
         return yard_format_decimal(at, number, scale);
     /* 17 always do. Scaling the fraction errs by up to 2^-53, which from 2 on is too little to
      * matter. */

@@ -8,6 +8,7 @@
 #include "workers/protocol/decimal.h"
 
 enum { NUMBER_SIZE = 32, CELL_SIZE = 26, DECIMAL_SCALE = 100000 };
+enum { PAIR_SIZE = 2 * YARD_DECIMAL_SIZE + 3 };
 
 void yard_text_free(yard_text *text)
 {
@@ -236,10 +237,15 @@ void yard_add_exact_number(yard_text *text, const char *key, double number)
 
 void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
 {
-    yard_begin_array(text, key);
-    yard_add_exact_number(text, NULL, point.x);
-    yard_add_exact_number(text, NULL, point.y);
-    yard_end_array(text);
+    char *at = begin_value(text, key, PAIR_SIZE);
+    if (!at)
+        return;
+    *at++ = '[';
+    at = yard_format_exactly(at, point.x);
+    *at++ = ',';
+    at = yard_format_exactly(at, point.y);
+    *at++ = ']';
+    close_at(text, at);
 }
 
 /* A number that is already in the text's units. */
