@@ -52,7 +52,26 @@ bool yard_number_parse(yard_bytes text, uint64_t *number)
 
 static size_t digit_count(uint64_t number)
 {
-    static const uint64_t powers[] = {0, 10U, 100U, 1000U, 10000U, 100000U, 1000000U, 10000000U, 100000000U, 1000000000U, 10000000000U, 100000000000U, 1000000000000U, 10000000000000U, 100000000000000U, 1000000000000000U, 10000000000000000U, 100000000000000000U, 1000000000000000000U, 10000000000000000000U};
+    static const uint64_t powers[] = {0,
+                                      10U,
+                                      100U,
+                                      1000U,
+                                      10000U,
+                                      100000U,
+                                      1000000U,
+                                      10000000U,
+                                      100000000U,
+                                      1000000000U,
+                                      10000000000U,
+                                      100000000000U,
+                                      1000000000000U,
+                                      10000000000000U,
+                                      100000000000000U,
+                                      1000000000000000U,
+                                      10000000000000000U,
+                                      100000000000000000U,
+                                      1000000000000000000U,
+                                      10000000000000000000U};
     /* 1233 / 4096 is just under log10(2), so this is the count or one less. */
     size_t estimate = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 >> 12;
     return estimate + (number >= powers[estimate]);
@@ -61,9 +80,9 @@ static size_t digit_count(uint64_t number)
 size_t yard_number_format(uint64_t number, char *text)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-"25262728293031323334353637383940414243444546474849"
-"50515253545556575859606162636465666768697071727374"
-"75767778798081828384858687888990919293949596979899";
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
     size_t length = digit_count(number);
     /* Two at a time, since each division waits for the last. */
     size_t left = length;

@@ -156,7 +156,8 @@ yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool 
 
 yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre)
 {
-    return yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local, 1);
+    return yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local,
+                           1);
 }
 
 bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute)

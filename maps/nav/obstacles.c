@@ -18,7 +18,10 @@ bool yard_obstacles_begin(yard_obstacles *obstacles, const yard_nav_grid *nav,
     obstacles->fences = fences;
     obstacles->clear_area = clear_area;
     obstacles->out_of_memory = false;
-    return YARD_EXTEND(obstacles->place_of_tile, yard_nav_tile_count(nav));
+    bool is_plain = !nav->layers->features[YARD_FENCE] && !clear_area &&
+                    !nav->rules.profile->traits.profile.breaches;
+    obstacles->plain = is_plain ? nav->walls : NULL;
+    return is_plain || YARD_EXTEND(obstacles->place_of_tile, yard_nav_tile_count(nav));
 }
 
 typedef struct {

@@ -18,6 +18,7 @@ typedef struct {
     const yard_nav_grid *nav;
     yard_fence_choice fences;
     const yard_feature *clear_area;
+    const yard_nav_grid *plain;         /* the grid of walls if it is enough, or else NULL */
     bool out_of_memory;                 /* a tile could not be kept, and was taken to be solid */
     YARD_ARRAY(uint32_t) place_of_tile; /* in `tiles`, from 1; 0 until it is read */
     YARD_ARRAY(yard_obstacle_tile) tiles;
@@ -48,6 +49,8 @@ static inline bool yard_rows_hold(const uint32_t rows[YARD_TILE], yard_cell cell
 /* No cell outside the world is. */
 static inline bool yard_obstacles_is_free(yard_obstacles *obstacles, yard_cell cell)
 {
+    if (obstacles->plain)
+        return yard_is_free(obstacles->plain, cell.x, cell.y);
     const yard_obstacle_tile *tile = yard_obstacles_at(obstacles, cell);
     return tile && yard_rows_hold(tile->free_rows, cell);
 }
@@ -55,6 +58,8 @@ static inline bool yard_obstacles_is_free(yard_obstacles *obstacles, yard_cell c
 /* For two cells that share an edge. */
 static inline bool yard_obstacles_is_fenced(yard_obstacles *obstacles, yard_cell a, yard_cell b)
 {
+    if (obstacles->plain)
+        return false;
     bool is_forward = a.y != b.y ? a.y < b.y : a.x < b.x;
     yard_cell first = is_forward ? a : b;
     yard_cell second = is_forward ? b : a;

@@ -46,8 +46,11 @@ static void measure_square(wall_search *search, yard_cell cell)
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction += 2) {
         const yard_cell step = yard_step(direction);
         const yard_point corner = {cell.x + (step.x > 0), cell.y + (step.y > 0)};
-        if (!yard_nav_tile_allows(tile, yard_cell_index_of(cell), direction) && !yard_step_cost_sum(search->nav, cell, direction))
-            measure_square_edge(search, (yard_segment){corner, {corner.x + (step.x == 0), corner.y + (step.y == 0)}});
+        if (!yard_nav_tile_allows(tile, yard_cell_index_of(cell), direction) &&
+            !yard_step_cost_sum(search->nav, cell, direction))
+            measure_square_edge(
+                search,
+                (yard_segment){corner, {corner.x + (step.x == 0), corner.y + (step.y == 0)}});
     }
 }
 
@@ -91,8 +94,10 @@ static void measure_box(wall_search *search, double max)
     const yard_point to = search->segment.to;
     int32_t left = yard_max(0, (int32_t)((from.x < to.x ? from.x : to.x) - max));
     int32_t top = yard_max(0, (int32_t)((from.y < to.y ? from.y : to.y) - max));
-    int32_t right = yard_min(nav->bounds.width - 1, (int32_t)((from.x < to.x ? to.x : from.x) + max));
-    int32_t bottom = yard_min(nav->bounds.height - 1, (int32_t)((from.y < to.y ? to.y : from.y) + max));
+    int32_t right =
+        yard_min(nav->bounds.width - 1, (int32_t)((from.x < to.x ? to.x : from.x) + max));
+    int32_t bottom =
+        yard_min(nav->bounds.height - 1, (int32_t)((from.y < to.y ? to.y : from.y) + max));
     for (yard_cell cell = {0, top}; cell.y <= bottom; cell.y++)
         for (cell.x = left; cell.x <= right; cell.x++)
             if (!is_open_all_round(nav, cell) && yard_nav_cost(nav, cell))

@@ -74,25 +74,29 @@ static bool can_go_round(yard_obstacles *obstacles, yard_cell from, yard_cell si
            !yard_obstacles_is_fenced(obstacles, side, to);
 }
 
-/* Moves *hit on to the next cell, or to one that is in the way. `sides` are the two that the line
- * squeezes between, or NULL. */
-static inline bool can_cross(yard_obstacles *obstacles, yard_cell next, const yard_cell *sides,
-                             yard_cell *hit)
+/* These move *hit on to the next cell, or to one that is in the way. */
+static inline __attribute__((always_inline)) bool can_cross(yard_obstacles *obstacles,
+                                                            yard_cell next, yard_cell *hit)
 {
-    const yard_nav_grid *nav = obstacles->nav;
     yard_cell last = *hit;
     *hit = next;
-    if (sides && !can_go_round(obstacles, last, sides[0], next) &&
-        !can_go_round(obstacles, last, sides[1], next)) {
-        for (int i = 2; i-- > 0;)
-            if (yard_rect_holds(yard_nav_cells(nav), sides[i]) &&
-                !yard_obstacles_is_free(obstacles, sides[i]))
-                *hit = sides[i];
-        return false;
-    }
-    return (sides || !nav->layers->features[YARD_FENCE] ||
-            !yard_obstacles_is_fenced(obstacles, last, next)) &&
+    return !yard_obstacles_is_fenced(obstacles, last, next) &&
            yard_obstacles_is_free(obstacles, next);
+}
+
+static bool can_squeeze(yard_obstacles *obstacles, yard_cell next, const yard_cell sides[2],
+                        yard_cell *hit)
+{
+    yard_cell last = *hit;
+    *hit = next;
+    if (can_go_round(obstacles, last, sides[0], next) ||
+        can_go_round(obstacles, last, sides[1], next))
+        return yard_obstacles_is_free(obstacles, next);
+    for (int i = 2; i-- > 0;)
+        if (yard_rect_holds(yard_nav_cells(obstacles->nav), sides[i]) &&
+            !yard_obstacles_is_free(obstacles, sides[i]))
+            *hit = sides[i];
+    return false;
 }
 
 bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to, yard_cell *hit)
@@ -103,10 +107,12 @@ bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to,
     for (yard_cell at = {0, 0}; !yard_cell_equal(at, line);) {
         crossing step = yard_nav_is_hex(nav) ? cross_hex(line, at) : cross_square(line, at);
         at = step.next;
-        yard_cell sides[2];
-        for (int i = 0; step.is_squeeze && i < 2; i++)
-            sides[i] = cell_at(nav, from, step.between[i]);
-        if (!can_cross(obstacles, cell_at(nav, from, at), step.is_squeeze ? sides : NULL, hit))
+        yard_cell next = cell_at(nav, from, at);
+        if (step.is_squeeze ? !can_squeeze(obstacles, next,
+                                           (yard_cell[]){cell_at(nav, from, step.between[0]),
+                                                         cell_at(nav, from, step.between[1])},
+                                           hit)
+                            : !can_cross(obstacles, next, hit))
             return false;
     }
     return true;
@@ -123,7 +129,8 @@ static bool walk_between(yard_obstacles *obstacles, yard_point from, yard_point 
     while (is_clear && yard_line_walk_next(&walk)) {
         const yard_cell sides[2] = {{walk.cell.x, hit->y}, {hit->x, walk.cell.y}};
         bool is_squeeze = !yard_grid_adjoins(nav->layout, *hit, walk.cell);
-        is_clear = can_cross(obstacles, walk.cell, is_squeeze ? sides : NULL, hit);
+        is_clear = is_squeeze ? can_squeeze(obstacles, walk.cell, sides, hit)
+                              : can_cross(obstacles, walk.cell, hit);
     }
     return is_clear;
 }

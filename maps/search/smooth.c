@@ -164,10 +164,11 @@ static void drop_centres(smoother *work, walk_span *points, size_t before_first,
             continue;
 }
 
-static bool add_walk(smoother *work, walk *whole, size_t before_first, size_t after_last, uint32_t edge, yard_polyline *path)
+static bool add_walk(smoother *work, walk *whole, size_t before_first, size_t after_last,
+                     uint32_t edge, yard_polyline *path)
 {
- walk_span points = {whole->items, whole->count};
- drop_centres(work, &points, before_first, after_last);
+    walk_span points = {whole->items, whole->count};
+    drop_centres(work, &points, before_first, after_last);
     thin(work, &points, stretch_from);
     while (thin(work, &points, skip_from))
         continue;
@@ -352,7 +353,8 @@ bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
     for (size_t i = 0; ok && i < path->count; i++)
         ok = add_line(&work, &points, path->items[i].point, NO_OVERLAP);
     path->count = 0;
-    ok = ok && add_goal(&work, &points, &ends->goal) && add_walk(&work, &points, 0, 0, YARD_WALKED, path);
+    ok = ok && add_goal(&work, &points, &ends->goal) &&
+         add_walk(&work, &points, 0, 0, YARD_WALKED, path);
     free(points.items);
     return ok;
 }
