@@ -134,7 +134,8 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
 
 /* The position that one of a query's cells was read from. Only queries have positions, so they are
  * listed in the order of the queries. */
-static const yard_point *position_of(const yard_job *job, size_t item, const yard_absolute_cell *cell)
+static const yard_point *position_of(const yard_job *job, size_t item,
+                                     const yard_absolute_cell *cell)
 {
     const yard_path_query *query = query_at(job, item);
     const yard_unplaced *positions = job->units.unplaced.items;

@@ -321,12 +321,15 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
 bool yard_table_read_heading(const yard_option_table *table, const yard_json *object,
                              void *base_target)
 {
+    json_t *values[YARD_MAX_ROWS];
+    uint32_t given = 0;
+    if (!match_fields(table, object, values, &given))
+        return false;
     for (size_t i = 0; i < base_rows(table); i++) {
         const yard_option_row *row = row_at(table, i);
-        yard_json value = yard_json_at(object, row->name);
-        if (!value.value && row->required)
-            return yard_json_refuse(value, YARD_BAD_REQUEST, "missing");
-        if (value.value && !row->read && !read_value(row, value, base_target))
+        if (given >> i & 1 && !row->read &&
+            !read_value(row, (yard_json){values[i], object->fault, object, row->name, 0, NULL},
+                        base_target))
             return false;
     }
     return true;

@@ -30,7 +30,10 @@ yard_bytes yard_text_bytes(const yard_text *text)
 /* Where up to `size` more bytes can be written, or NULL. Pass the end of them to `close_at`. */
 static inline char *room_for(yard_text *text, size_t size)
 {
-    if (YARD_RESERVE(text->bytes, text->bytes.count + size + 1))
+    enum { FIRST_CAPACITY = 256 }; /* holds most replies to one query */
+    size_t needed = text->bytes.count + size + 1;
+    if (needed <= text->bytes.capacity ||
+        YARD_RESERVE(text->bytes, needed > FIRST_CAPACITY ? needed : FIRST_CAPACITY))
         return text->bytes.items + text->bytes.count;
     text->out_of_memory = true;
     return NULL;
@@ -147,24 +150,33 @@ void yard_add_json(yard_text *text, const char *key, yard_bytes json)
         close_at(text, mempcpy(at, json.at, json.size));
 }
 
+/* `at` may be NULL. */
+static void close_with(yard_text *text, char *at, char bracket)
+{
+    if (!at)
+        return;
+    *at = bracket;
+    close_at(text, at + 1);
+}
+
 void yard_begin_object(yard_text *text, const char *key)
 {
-    yard_add_json(text, key, yard_bytes_of("{"));
+    close_with(text, begin_value(text, key, 1), '{');
 }
 
 void yard_begin_array(yard_text *text, const char *key)
 {
-    yard_add_json(text, key, yard_bytes_of("["));
+    close_with(text, begin_value(text, key, 1), '[');
 }
 
 void yard_end_object(yard_text *text)
 {
-    yard_put(text, "}");
+    close_with(text, room_for(text, 1), '}');
 }
 
 void yard_end_array(yard_text *text)
 {
-    yard_put(text, "]");
+    close_with(text, room_for(text, 1), ']');
 }
 
 void yard_add_flag(yard_text *text, const char *key, bool flag)
@@ -243,18 +255,21 @@ void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
     *at++ = '[';
     at = yard_format_exactly(at, point.x);
     *at++ = ',';
-    at = yard_format_exactly(at, point.y);
-    *at++ = ']';
-    close_at(text, at);
+    close_with(text, yard_format_exactly(at, point.y), ']');
 }
 
 /* A number that is already in the text's units. */
+static char *format_measure(const yard_text *text, char *at, double number)
+{
+    return text->world ? yard_format_decimal(at, number, text->world->decimal_scale)
+                       : format_number(at, number);
+}
+
 static void add_measure(yard_text *text, const char *key, double number)
 {
     char *at = begin_value(text, key, YARD_DECIMAL_SIZE);
     if (at)
-        close_at(text, text->world ? yard_format_decimal(at, number, text->world->decimal_scale)
-                                   : format_number(at, number));
+        close_at(text, format_measure(text, at, number));
 }
 
 static void add_measures(yard_text *text, yard_point pair)
@@ -265,9 +280,13 @@ static void add_measures(yard_text *text, yard_point pair)
 
 static void add_pair(yard_text *text, const char *key, yard_point pair)
 {
-    yard_begin_array(text, key);
-    add_measures(text, pair);
-    yard_end_array(text);
+    char *at = begin_value(text, key, PAIR_SIZE);
+    if (!at)
+        return;
+    *at++ = '[';
+    at = format_measure(text, at, pair.x);
+    *at++ = ',';
+    close_with(text, format_measure(text, at, pair.y), ']');
 }
 
 void yard_add_length(yard_text *text, const char *key, double length)
