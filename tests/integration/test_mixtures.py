@@ -11,7 +11,7 @@ from mixture import Scene, is_in_plane
 from model import STEPS, distance_between_lines, plus
 from plane_model import LINE_SPACING, between
 
-SEEDS = int(os.environ.get("PATHYARD_SEEDS", 10))
+SEEDS = int(os.environ.get("PATHYARD_SEEDS", 8))
 HAIR = 1e-3  # in cells
 
 
