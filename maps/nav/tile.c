@@ -123,38 +123,16 @@ static inline uint8_t all_if_any(uint8_t bits, uint8_t wanted)
     return all_if((uint8_t)(bits & wanted) != 0);
 }
 
-static inline uint8_t flags_at(const uint8_t *flags, int index)
+/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. The
+ * arrays begin at the cell to the corner's north-west. */
+static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *flags, int one_side,
+                                      int other_side, uint8_t sides_needed)
 {
-    return flags ? flags[index] : 0;
-}
-
-/* No diagonal passes a corner that a fence touches, or that a large unit would sweep one at. `at`
- * is the cell to the corner's north-west, from which the sides are counted. */
-static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *flags, int at,
-                                      int one_side, int other_side, uint8_t sides_needed)
-{
-    uint8_t bars =
-        (flags_at(flags, at) & YARD_FENCED) | (flags_at(flags, at + 1) & SOUTH) |
-        (flags_at(flags, at + YARD_SPAN) & EAST) |
-        ((flags_at(flags, at + one_side) | flags_at(flags, at + other_side)) & YARD_STRADDLES);
-    uint8_t sides = (uint8_t)((is_clear[at + one_side] & 1) + (is_clear[at + other_side] & 1));
+    uint8_t bars = (flags[0] & YARD_FENCED) | (flags[1] & SOUTH) | (flags[YARD_SPAN] & EAST) |
+                   ((flags[one_side] | flags[other_side]) & YARD_STRADDLES);
+    uint8_t sides = (uint8_t)((is_clear[one_side] & 1) + (is_clear[other_side] & 1));
     return (all_if(bars == 0) & all_if(sides >= sides_needed)) |
-           all_if_any(flags_at(flags, at), YARD_OPEN_PINCH);
-}
-
-/* Inlined twice, so that a tile with no flags, as most are, does not pay for them. */
-static inline __attribute__((always_inline)) void
-join_cells(const uint8_t *is_free, const uint8_t *is_clear, const uint8_t *flags, uint8_t needed,
-           uint8_t is_hex, uint8_t *restrict steps)
-{
-    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
-        uint8_t right = is_hex | all_if_passable(is_clear, flags, i, 1, YARD_SPAN, needed);
-        uint8_t left = is_hex | all_if_passable(is_clear, flags, i - 1, 0, YARD_SPAN + 1, needed);
-        uint8_t open = (is_free[i + 1] & EAST) | (is_free[i + YARD_SPAN + 1] & right & SOUTH_EAST) |
-                       (is_free[i + YARD_SPAN] & SOUTH) |
-                       (is_free[i + YARD_SPAN - 1] & left & SOUTH_WEST);
-        steps[i] = open & is_free[i] & (uint8_t)~flags_at(flags, i);
-    }
+           all_if_any(flags[0], YARD_OPEN_PINCH);
 }
 
 void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
@@ -163,22 +141,29 @@ void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict 
                                            [YARD_DIAGONAL_CORNER] = 1,
                                            [YARD_DIAGONAL_ALWAYS] = 0,
                                            [YARD_DIAGONAL_NEVER] = 3};
-    uint8_t padded[3][PADDED_CELLS] = {0};
-    uint8_t *is_free = padded[0] + MARGIN;
-    uint8_t *flags = memcpy(padded[1] + MARGIN, raster->flags, sizeof raster->flags);
-    uint8_t *is_clear = padded[2] + MARGIN;
-    uint8_t any_flags = 0;
+    /* Separate arrays, or the compiler fears that they overlap and does not vectorise. */
+    uint8_t padded_free[PADDED_CELLS] = {0};
+    uint8_t padded_flags[PADDED_CELLS] = {0};
+    uint8_t padded_clear[PADDED_CELLS] = {0};
+    uint8_t *is_free = padded_free + MARGIN;
+    uint8_t *flags = padded_flags + MARGIN;
+    uint8_t *is_clear = padded_clear + MARGIN;
+    memcpy(flags, raster->flags, sizeof raster->flags);
     for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
-        any_flags |= flags[i];
         is_free[i] = all_if(raster->cost[i] != 0);
         is_clear[i] = is_free[i] ^ all_if_any(flags[i], YARD_CLOSED);
     }
     uint8_t needed = sides_needed[raster->diagonal];
     uint8_t is_hex = all_if(yard_grid_is_hex(raster->grid));
-    if (any_flags)
-        join_cells(is_free, is_clear, flags, needed, is_hex, steps);
-    else
-        join_cells(is_free, is_free, NULL, needed, is_hex, steps);
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        uint8_t right = is_hex | all_if_passable(is_clear + i, flags + i, 1, YARD_SPAN, needed);
+        uint8_t left =
+            is_hex | all_if_passable(is_clear + i - 1, flags + i - 1, 0, YARD_SPAN + 1, needed);
+        uint8_t open = (is_free[i + 1] & EAST) | (is_free[i + YARD_SPAN + 1] & right & SOUTH_EAST) |
+                       (is_free[i + YARD_SPAN] & SOUTH) |
+                       (is_free[i + YARD_SPAN - 1] & left & SOUTH_WEST);
+        steps[i] = open & is_free[i] & (uint8_t)~flags[i];
+    }
     for (int y = 0; y < YARD_SPAN; y++) {
         steps[yard_cell_index(0, y)] &= (uint8_t)~SOUTH_WEST;
         steps[yard_cell_index(YARD_TILE, y)] &= (uint8_t) ~(EAST | SOUTH_EAST);
