@@ -200,12 +200,14 @@ bool yard_field_of_view_add(yard_field_of_view *view, yard_obstacles *obstacles,
 {
     yard_grid grid = obstacles->nav->layout;
     bool is_hex = yard_grid_is_hex(grid);
+    /* Narrow shadows can leave a slope lit for ever, so the scan ends where the world does. */
+    int64_t across = yard_gap_across_box(grid, viewpoint.cell, yard_nav_cells(obstacles->nav));
     sector scan = {view,
                    obstacles,
                    seen,
                    grid,
                    is_hex ? &hexagon : &square,
-                   gap,
+                   gap < across ? gap : across,
                    viewpoint,
                    yard_viewpoint_is_centred(viewpoint) ? 0 : slope_doubt,
                    .centre = yard_to_axial(grid, viewpoint.cell)};

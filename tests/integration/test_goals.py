@@ -335,6 +335,14 @@ def test_world_coordinates_scale_a_bias_and_a_range(client):
     assert costs(to=[99, 5], within=18, sight=True) == [40, 40]
 
 
+def test_the_longest_sight_from_a_cells_border_ends_with_the_world(client):
+    client.create("w", 7, 7, replace=True)
+    for goal in [1.000000001, 1], [3, 5.04], [6, 6]:
+        query = {"to": goal, "within": 2**28 - 1, "sight": True}
+        field = first(client, "field", query, coordinates="world", format="cost", at=[[0.5, 6.5]])
+        assert field["values"] == [0]
+
+
 def test_a_wall_that_can_be_breached_still_hides_the_goal(client):
     ram = {"do": "profile", "name": "ram", "breach": True}
     client.create("w", 9, 1, replace=True, changes=[hall(4, 0, 1, 1, breach_cost=2), ram])
