@@ -405,6 +405,13 @@ def test_a_formation_forms_up_at_an_area(client, blocks):
     assert client.ask({**job, "to_area": "x"})["error"]["message"].startswith("to_area: ")
 
 
+def test_a_unit_that_reaches_another_side_of_an_area_needs_a_path(client):
+    client.create("w", 20, 6, changes=[hall(9, 0, 2, 6, block=True)])
+    units = [{"at": at} for at in ([1, 1], [1, 3], [18, 2])]
+    results = client.ok({"op": "formation", "world": "w", "units": units, "to_area": "hall"})
+    assert [result["status"] for result in results["results"]] == ["ok", "ok", "needs_path"]
+
+
 @pytest.mark.parametrize("blocks", [True, False])
 def test_agents_steer_to_an_area(client, blocks):
     wall = {"do": "paint", "rect": [8, 0, 1, 10], "terrain": 0}

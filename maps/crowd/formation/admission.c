@@ -3,6 +3,7 @@
 
 #include "maps/cache/variant.h"
 #include "maps/crowd/formation/formation_internal.h"
+#include "maps/query/path/path.h"
 
 yard_status yard_formation_nav(yard_cache *cache, const yard_snapshot *world,
                                const yard_feature *profile, int32_t size, int32_t margin,
@@ -97,6 +98,19 @@ static void admit_size(yard_group *group, int32_t size, const yard_bfs *near)
     }
 }
 
+static yard_status look_for_path(const yard_group *group, const yard_nav_data *nav, size_t unit)
+{
+    const yard_absolute_cell at = group->request->units[unit].at;
+    if (group->request->area)
+        return yard_path_exists(nav, group->searcher, at,
+                                &(yard_goal){.area = group->request->area});
+    const int32_t size = size_of(group, unit);
+    const yard_cell centred = centred_on(yard_nav_local(nav->grid, group->to), size);
+    return yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK
+               ? YARD_OK
+               : yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, centred));
+}
+
 /* Of the units of this size that cannot march, marks those that a path would bring to the goal. */
 static yard_status mark_those_with_paths(yard_group *group, int32_t size)
 {
@@ -107,22 +121,23 @@ static yard_status mark_those_with_paths(yard_group *group, int32_t size)
         .diagonal = yard_diagonal_for(&(yard_nav_rules){.profile = request->profile})};
     const yard_nav_spec spec = {.stop = group->stop};
     yard_nav_data *nav = NULL;
-    for (size_t unit = 0; unit < request->unit_count; unit++) {
+    yard_status status = YARD_OK;
+    for (size_t unit = 0; status < YARD_STOPPED && unit < request->unit_count; unit++) {
         yard_answer *slot = &group->out->orders[unit].status;
-        if (size_of(group, unit) != size || *slot != YARD_ANSWER_UNREACHABLE)
+        /* It may fit elsewhere at an area than where the group gathers. */
+        bool may_have_path = *slot == YARD_ANSWER_UNREACHABLE ||
+                             (request->area && *slot == YARD_ANSWER_GOAL_BLOCKED);
+        if (size_of(group, unit) != size || !may_have_path)
             continue;
-        yard_status status =
-            nav ? YARD_OK : yard_nav_open_variant(group->cache, group->world, own, spec, &nav);
+        status = nav ? YARD_OK : yard_nav_open_variant(group->cache, group->world, own, spec, &nav);
         if (status != YARD_OK)
             return status;
-        yard_cell centred = centred_on(yard_nav_local(nav->grid, group->to), size);
-        yard_absolute_cell at = request->units[unit].at;
-        if (yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, group->goals[size])) == YARD_OK ||
-            yard_nav_reach(nav, at, yard_nav_absolute(nav->grid, centred)) == YARD_OK)
+        status = look_for_path(group, nav, unit);
+        if (status == YARD_OK)
             *slot = YARD_ANSWER_NEEDS_PATH;
     }
     yard_nav_close(nav);
-    return YARD_OK;
+    return status < YARD_STOPPED ? YARD_OK : status;
 }
 
 static int front_first(const void *first, const void *second)
