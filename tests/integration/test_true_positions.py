@@ -350,6 +350,14 @@ def test_a_smooth_path_with_a_margin_is_within_its_own_cost(client):
         assert trial.ask("path", queries, max_cost=results[0]["cost"] + 1e-4) == results
 
 
+@pytest.mark.parametrize("fields", [{}, {"mode": "any_angle"}, {"output": "cells"}])
+def test_a_bias_does_not_hide_a_true_goal_that_is_within_budget(client, fields):
+    trial = draw(client, ["." * 12] * 3)
+    query = {"from": [5.9, 1.5], "to_any": [[7.1, 1.5], [2.5, 1.5]], "bias": [9, 0]}
+    (result,) = trial.ask("path", [query], max_cost=3.1 if "output" in fields else 1.3, **fields)
+    assert (result["status"], result.get("goal")) == ("found", 0)
+
+
 def test_check_tells_a_point_from_a_body(client):
     trial = draw(client, ["..#..", ".....", "....."])
     trial.fields["coordinates"] = "cells"

@@ -169,6 +169,13 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     return status == YARD_OK ? finish(work, nav->without_margin, start) : status;
 }
 
+static yard_status find_in_mode(const trip *work, yard_cell start)
+{
+    return work->query->mode == YARD_MODE_ANY_ANGLE
+               ? yard_find_in_plane(work->data, work->searcher, work->query, start, work->path)
+               : find_on_grid(work, start);
+}
+
 /* The `run` of a yard_route_search. */
 static yard_status find_route(const void *context, const yard_nav_data *data, yard_cell start)
 {
@@ -177,15 +184,14 @@ static yard_status find_route(const void *context, const yard_nav_data *data, ya
     const trip *work = &on_data;
     yard_path_goals *goals = &work->scratch->goals;
     *work->path = (yard_path){.is_partial = goals->is_partial};
-    if (work->query->mode == YARD_MODE_ANY_ANGLE)
-        return yard_find_in_plane(work->data, work->searcher, work->query, start, work->path);
-    yard_status status = find_on_grid(work, start);
-    if (status != YARD_OVER_BUDGET || work->query->output != YARD_OUTPUT_SMOOTH ||
+    yard_status status = find_in_mode(work, start);
+    if (status != YARD_OVER_BUDGET ||
+        !(work->query->output == YARD_OUTPUT_SMOOTH || work->query->has_positions) ||
         !yard_cell_set_is_biased(&goals->cells))
         return status;
-    /* Smoothing did not bring the favoured goal within the budget, but the nearest may be. */
+    /* Smoothed, or with its true ends, the favoured goal is over budget. The nearest may not be. */
     yard_cell_set_drop_bias(&goals->cells);
-    return find_on_grid(work, start);
+    return find_in_mode(work, start);
 }
 
 /* To a path that was found with this status. */
