@@ -77,6 +77,17 @@ static double line_cost(const chooser *work, size_t bend, candidate to)
                : yard_leg_cost(nav, line.from, (yard_bend){line.to, YARD_WALKED});
 }
 
+/* A line that wins by keeping its wall margin better may truly cost more. */
+static bool truly_costs_more(const chooser *work, size_t bend, candidate to)
+{
+    const yard_nav_grid *plain = work->collider->nav->without_margin;
+    const yard_polyline *lines = &work->scratch->lines;
+    const yard_polyline rest = {lines->items + bend, .count = lines->count - bend};
+    return yard_leg_cost(plain, rest.items[0].point, (yard_bend){to.end, YARD_WALKED}) +
+               bias_of(work, to.goal) >
+           yard_polyline_cost(plain, &rest) + bias_of(work, work->path->goal);
+}
+
 static void try_from(const chooser *work, size_t bend)
 {
     const yard_nav_grid *nav = work->collider->nav;
@@ -89,7 +100,8 @@ static void try_from(const chooser *work, size_t bend)
     for (size_t i = 0; i < count && nearest[i].min_total < total; i++) {
         const double cost = line_cost(work, bend, nearest[i]);
         if (cost + bias_of(work, nearest[i].goal) >= total - YARD_COST_ROUNDING ||
-            !yard_path_is_within_budget(work->query, before + cost))
+            !yard_path_is_within_budget(work->query, before + cost) ||
+            truly_costs_more(work, bend, nearest[i]))
             continue;
         total = cost + bias_of(work, nearest[i].goal);
         work->path->goal = nearest[i].goal;
