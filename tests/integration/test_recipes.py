@@ -4,6 +4,8 @@ import json
 import pathlib
 import re
 
+from test_schemas import exchange
+
 RECIPES = pathlib.Path(__file__).parents[2] / "docs" / "recipes.md"
 STEP = re.compile(r"^([→←$]) ", re.MULTILINE)
 DATA = re.compile(r"\n  data ([\d\s]+)")
@@ -30,7 +32,8 @@ def test_every_recipe_gives_the_replies_that_it_shows(client, server, run):
         message, end = json.JSONDecoder().raw_decode(text)
         if mark[1] == "→":
             data = DATA.match(text, end)
-            reply = client.ok(message, data and bytes(map(int, data[1].split())))
+            reply = exchange(client, message, data and bytes(map(int, data[1].split())))
+            assert reply["status"] == "ok", reply
             continue
         if shown := message.pop("version", None):
             text = text.replace(shown, reply["version"])

@@ -115,13 +115,6 @@ def test_a_validator_names_the_wrong_field():
     assert ["changes", 0, "terrain"] in [list(e.path) for e in REQUESTS.iter_errors(edit)]
 
 
-def test_the_recipes(client):
-    text = (DOCS / "recipes.md").read_text()
-    for arrow in re.finditer(r"^→ ", text, re.MULTILINE):
-        request, _ = json.JSONDecoder().raw_decode(text, arrow.end())
-        assert exchange(client, request)["status"] == "ok"
-
-
 @pytest.mark.parametrize("seed, grid", enumerate(["square", "odd-r", "even-q"]))
 def test_simulated_worlds(client, seed, grid):
     simulation = Simulation(random.Random(seed), grid)
