@@ -267,6 +267,7 @@ def test_a_full_redis_delays_requests_and_keeps_their_order(server, game):
     game.submit(toll(5))
     job = game.submit(path_job("w"))
     wait_until(lambda: "OOM" in game.call("trouble"), "the refusal")
+    time.sleep(0.7)  # so that the worker reads that limit too
     server.redis.config_set("maxmemory", 0)
     assert game.wait(job)["answers"][0]["cost"] == 8
     wait_until(lambda: not game.call("trouble"), "good news")

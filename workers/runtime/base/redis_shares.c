@@ -8,10 +8,14 @@ enum { CEILING = 28, FIELDS = 12, REPLIES = 8, ONE_CLIENT = 4, MIN_REPLIES = 2, 
 /* The total of unread replies without a `maxmemory`: this many clients' limits, or the bytes. */
 enum { UNREAD_CLIENTS = 4, UNREAD_BYTES = 1 << 30 };
 
+/* Redis itself takes this much. A lower `maxmemory` only pauses writes, and must not make every
+ * reply too large until the next reading. */
+enum { LEAST_MAX_MEMORY = 1 << 20 };
+
 static uint64_t part(const yard_redis_limits *limits, uint64_t thirty_seconds)
 {
     uint64_t max = limits->max_memory;
-    return max ? max / 32 * thirty_seconds : UINT64_MAX;
+    return max ? MAX(max, LEAST_MAX_MEMORY) / 32 * thirty_seconds : UINT64_MAX;
 }
 
 uint64_t yard_redis_room(const yard_redis_limits *limits)
