@@ -37,7 +37,8 @@ static void keep_only(yard_id_list *lists, const redisReply *places)
 
 const char *yard_member_state_name(yard_member_state state)
 {
-    static const char *const names[YARD_MEMBER_STATES] = {"warming", "serving", "leaving"};
+    static const char *const names[YARD_MEMBER_STATES] = {"warming", "serving", "leaving",
+                                                          "silent"};
     return names[state];
 }
 

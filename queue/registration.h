@@ -28,13 +28,14 @@ typedef enum {
     YARD_MEMBER_WARMING, /* takes no jobs yet */
     YARD_MEMBER_SERVING,
     YARD_MEMBER_LEAVING, /* serves until the others are ready for its worlds */
+    YARD_MEMBER_SILENT,  /* is nobody's home, but its working set is still of use */
     YARD_MEMBER_STATES
 } yard_member_state;
 
 /* As a description's `state`. */
 const char *yard_member_state_name(yard_member_state state);
 
-/* A live worker that can be a world's home, now or soon. Its description has one of those states
+/* A live worker that can be a world's home. Its description has one of those states
  * and a `weight`, which those of earlier releases lack. */
 typedef struct {
     yard_token name;
@@ -43,7 +44,7 @@ typedef struct {
     uint64_t warmed_for; /* as its description says; under 2^53 */
 } yard_member;
 
-/* A worker that has not beaten for this long is no member, though its leases may still hold. */
+/* A worker that has not beaten for this long is silent, until its lease runs out. */
 enum { YARD_SILENT_MS = 1500 };
 
 typedef YARD_ARRAY(yard_member) yard_member_list;

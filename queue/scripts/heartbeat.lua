@@ -56,8 +56,9 @@ for i = 1, #records, 2 do
   if id_ms(records[i + 1]) >= now then
     alive[records[i]] = true
     local state, weight, its_lease_ms, warmed_for = string.match(records[i + 1], MEMBER)
-    if state and id_ms(records[i + 1]) - its_lease_ms + SILENT_MS >= now then
-      members[#members + 1] = { records[i], state, tonumber(weight), tonumber(warmed_for) }
+    if state then
+      local is_silent = id_ms(records[i + 1]) - its_lease_ms + SILENT_MS < now
+      members[#members + 1] = { records[i], is_silent and 'silent' or state, tonumber(weight), tonumber(warmed_for) }
     end
   else
     forget(records[i])

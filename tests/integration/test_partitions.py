@@ -68,7 +68,7 @@ def test_a_burst_of_edits_ends_few_reads(server, client):
 def test_every_partition_is_warm_when_a_worker_is_ready_or_has_left(server, start_worker):
     def start():
         port = free_port()
-        arguments = ["--http", f"127.0.0.1:{port}", "--drain-time", "1h"]
+        arguments = ["--http", f"127.0.0.1:{port}", "--drain-time", "1h", "--lease", "1m"]
         worker = start_worker(server.url, partitions=NAMES, arguments=arguments)
         worker.wait_for_log('event="serving"')
         wait_until(lambda: http_get(port, "/readyz")[0] == 200, "readiness")

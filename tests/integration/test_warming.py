@@ -58,9 +58,10 @@ def instances(client, count, side=64):
     return [path_job(name, goal=(60, 60)) for name in names]
 
 
-def add_member(client, name, state):
+def add_member(client, name, state, lease_ms=1000):
     """The record of a worker that stays alive and does nothing."""
-    description = f'{{"level":2,"state":"{state}","weight":1,"lease_ms":1000,"warmed_for":0}}'
+    fields = {"level": 2, "state": state, "weight": 1, "lease_ms": lease_ms, "warmed_for": 0}
+    description = json.dumps(fields, separators=",:")
     client.redis.hset(client.key("workers"), name, f"99999999999999 {description}")
 
 
@@ -78,6 +79,14 @@ def test_a_new_worker_has_every_kind_of_structure_when_it_is_ready(server, start
     ask_all(client, [*jobs, field])
     assert builds(new) == warmed
     assert client.error({"op": "warm", "world": "w"})["code"] == "bad_request"
+
+
+def test_a_new_worker_warms_what_a_silent_one_was_using(server, start):
+    client = Client(server.redis)
+    client.send({"op": "world.create", "world": "w", "width": 5, "height": 3, "fill": 1})
+    add_member(client, "silent", "serving", lease_ms=99999999999999)  # it last beat at time 0
+    client.redis.set(client.key("working_set:silent"), "w default 2 0 1\n")
+    assert builds(start()) > 0
 
 
 def test_a_new_worker_builds_its_share_and_the_rest_before_the_old_one_stops(server, start):

@@ -81,7 +81,8 @@ static roll take_roll(const yard_sighting *seen)
     for (size_t i = 0; i < seen->members->count; i++) {
         const yard_member *member = &seen->members->items[i];
         yard_hash name = yard_name_hash(member->name.text);
-        found.view += member->state == YARD_MEMBER_LEAVING ? name.high : name.low;
+        if (member->state != YARD_MEMBER_SILENT)
+            found.view += member->state == YARD_MEMBER_LEAVING ? name.high : name.low;
         if (strcmp(member->name.text, seen->self->text) == 0)
             found.self = member;
         else
@@ -143,10 +144,14 @@ static bool warm(yard_warming *warming, const yard_sighting *seen, const roll *f
     bool is_new = warming->state == YARD_MEMBER_WARMING;
     size_t leaving = found->others[YARD_MEMBER_LEAVING];
     size_t homes = found->others[YARD_MEMBER_SERVING] + leaving;
-    if (found->view != warming->planned_for && (is_new ? homes : leaving) > 0) {
+    /* A new worker is often started because the others are overloaded or have just died. */
+    size_t sources = is_new ? homes + found->others[YARD_MEMBER_SILENT] : leaving;
+    yard_member_states states =
+        is_new ? YARD_HOMES_NOW | 1u << YARD_MEMBER_SILENT : 1u << YARD_MEMBER_LEAVING;
+    if (found->view != warming->planned_for && sources > 0) {
         if (!is_new || !warming->began_ms)
             warming->began_ms = now_ms;
-        if (!plan(warming, seen, found, is_new ? YARD_HOMES_NOW : 1u << YARD_MEMBER_LEAVING))
+        if (!plan(warming, seen, found, states))
             return false;
     }
     bool is_needed = is_new && homes == 0 && seen->has_jobs;
