@@ -10,7 +10,8 @@
  *   5. The path is written as cells, waypoints or points (output.h), with its true ends (ends.h).
  *   6. If it is over the budget, an exact search has the last word.
  *   7. If it passes a zone of control or a threat that it should not, steps 3 to 6 are done again
- *      on a grid that has those closed (avoid.h). */
+ *      on a grid that has those closed (avoid.h).
+ *   8. If a path in the plane is still over the budget, steps 2 to 7 are done again without one. */
 #include "maps/query/path/path.h"
 
 #include "maps/cache/closed.h"
@@ -128,7 +129,8 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
     yard_searcher *searcher = work->searcher;
     const yard_cell_set *goals = &work->scratch->goals.cells;
     yard_run_path *runs = &work->scratch->runs;
-    /* Smoothing can save a third, so a more expensive path may still come within the budget. */
+    /* Smoothing often saves up to a third, so a more expensive path may still come within the
+     * budget. */
     double allowed = (query->max_cost + yard_ends_max_saving(nav, query)) *
                      (query->output == YARD_OUTPUT_SMOOTH ? M_SQRT2 : 1);
     yard_fixed_cost budget =
@@ -207,18 +209,60 @@ static yard_status add_breaches(const trip *work, yard_cell start, yard_status s
                : yard_failure(stop);
 }
 
-static yard_status find_from(const trip *work, yard_cell start)
+/* No path in the plane to one of the goal cells costs less. */
+static double min_cost_in_plane(const trip *work, yard_cell start)
+{
+    const yard_nav_grid *nav = work->data->grid->without_margin;
+    const yard_goal *goal = &work->query->goal;
+    const yard_rect box = work->scratch->goals.cells.box;
+    if (nav->link_edges.count > 0 || goal->kind == YARD_GOAL_AWAY)
+        return 0;
+    const yard_cell nearest = {yard_max(box.x, yard_min(start.x, box.x + box.width - 1)),
+                               yard_max(box.y, yard_min(start.y, box.y + box.height - 1))};
+    /* True ends lie off their cells, and a path may come into range far from its last cell. */
+    double slack = 1;
+    if (work->query->has_positions)
+        slack += 2.0 * yard_placing_limit(nav) +
+                 (goal->kind == YARD_GOAL_WITHIN ? 2 * goal->distance : 0);
+    return (yard_distance(yard_plane_centre(nav->layout, start),
+                          yard_plane_centre(nav->layout, nearest)) -
+            slack) *
+           nav->walls->component_tree->cheapest;
+}
+
+/* Sets *min_cost as min_cost_in_plane does, if there are goals. */
+static yard_status search_from(const trip *work, yard_cell start, double *min_cost)
 {
     yard_status status =
         yard_goal_set_find(&work->scratch->goals, &work->searcher->places, work->query->partial,
                            turn_of(work), start, work->searcher->stop);
     if (status != YARD_OK)
         return status;
+    *min_cost = min_cost_in_plane(work, start);
     status = yard_path_avoids(work->query)
                  ? yard_route_avoiding(work->data, work->searcher, work->query, start,
                                        (yard_route_search){find_route, work})
                  : find_route(work, work->data, start);
     return add_breaches(work, start, status);
+}
+
+static yard_status find_from(const trip *work, yard_cell start)
+{
+    double min_cost = 0;
+    yard_status status = search_from(work, start, &min_cost);
+    if (status != YARD_OVER_BUDGET || !yard_path_is_in_plane(work->query) ||
+        !yard_path_is_within_budget(work->query, min_cost))
+        return status;
+    /* A line can save any share of what its steps cost, and the cheapest steps need not give the
+     * cheapest line. So the path that the query gives with no budget may yet be within it. */
+    yard_path_query unlimited = *work->query;
+    unlimited.has_budget = false;
+    trip again = *work;
+    again.query = &unlimited;
+    status = search_from(&again, start, &min_cost);
+    bool is_over = status == YARD_OK ? !yard_path_is_within_budget(work->query, work->path->cost)
+                                     : status == YARD_ERR_TOO_LARGE;
+    return is_over ? YARD_OVER_BUDGET : status;
 }
 
 /* Keeps the exits from which the goal can be reached or, failing that, most nearly reached. If a
@@ -317,7 +361,8 @@ static yard_status find_into_sight(const trip *work)
                       ? work->path->is_partial ||
                             yard_places_serve(places, work->path->goal, work->scratch->goals.end,
                                               work->searcher->stop)
-                      : status != YARD_ERR_TOO_LARGE;
+                      : status != YARD_ERR_TOO_LARGE &&
+                            !(status == YARD_OVER_BUDGET && yard_path_is_in_plane(work->query));
     return stands ? status : find(work);
 }
 
