@@ -58,11 +58,32 @@ yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_poin
     return line;
 }
 
+/* Of a place that has the point on its right or bottom edge. 0 if there is none. */
+static uint32_t cost_at_edge(const yard_nav_grid *nav, yard_point point)
+{
+    const yard_cell own = yard_plane_cell(nav->layout, point);
+    uint32_t cost = 0;
+    for (int up = 0; up <= (point.y == own.y); up++)
+        for (int left = 0; !cost && left <= (point.x == own.x); left++)
+            cost = yard_nav_cost_anywhere(nav, (yard_cell){own.x - left, own.y - up});
+    return cost;
+}
+
+/* Whether every line costs the same for its length, even over ground where the unit cannot stand.
+ */
+static bool is_all_even(const yard_nav_grid *nav)
+{
+    return yard_nav_is_even(nav) && yard_nav_is_even(nav->walls) &&
+           nav->walls->component_tree->cheapest == nav->component_tree->cheapest;
+}
+
 uint32_t yard_cost_at(const yard_nav_grid *nav, yard_point point)
 {
     uint32_t cost = yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
     if (!cost) /* a line can run along the edge of a closed place */
         cost = yard_nav_cost_anywhere(nav->unfiltered, yard_plane_cell(nav->layout, point));
+    if (!cost && !yard_nav_is_hex(nav) && nav->walls != nav->without_margin)
+        cost = cost_at_edge(nav, point);
     if (!cost)
         cost = yard_nav_cost_anywhere(
             nav->walls, yard_plane_cell(nav->layout, yard_unit_centre_at(nav, point)));
@@ -73,7 +94,7 @@ yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, y
                                     uint32_t highest_cost)
 {
     uint32_t cost = nav->component_tree->cheapest;
-    if (yard_nav_is_even(nav))
+    if (is_all_even(nav))
         return cost > highest_cost ? not_allowed
                                    : (yard_line){cost * yard_distance(from, to), cost, cost};
     /* Many lines run along the edges of hexes. Rounding must not choose their side. */
@@ -101,37 +122,65 @@ static double onto_border(double coordinate)
                                                                      : coordinate;
 }
 
-static double walk_cost(const yard_nav_grid *nav, yard_point from, yard_point to)
+static yard_line walked(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
     /* Nor may it choose the side of a square's border. */
-    if (!yard_nav_is_hex(nav) && !yard_nav_is_even(nav)) {
+    if (!yard_nav_is_hex(nav) && !is_all_even(nav)) {
         from = (yard_point){onto_border(from.x), onto_border(from.y)};
         to = (yard_point){onto_border(to.x), onto_border(to.y)};
     }
-    double cost = yard_line_measure_allowed(nav, from, to, UINT32_MAX).cost;
-    if (yard_nav_charges_entry(nav) && !yard_nav_is_even(nav))
-        cost += ((double)yard_cost_at(nav, to) - yard_cost_at(nav, from)) / 2;
-    return cost;
+    yard_line line = yard_line_measure_allowed(nav, from, to, UINT32_MAX);
+    if (yard_nav_charges_entry(nav) && !is_all_even(nav))
+        line.cost += ((double)yard_cost_at(nav, to) - yard_cost_at(nav, from)) / 2;
+    return line;
 }
 
 double yard_leg_cost(const yard_nav_grid *nav, yard_point from, yard_bend to)
 {
-    return to.link_edge == YARD_WALKED ? walk_cost(nav, from, to.point)
+    return to.link_edge == YARD_WALKED ? walked(nav, from, to.point).cost
                                        : nav->link_edges.items[to.link_edge].cost;
+}
+
+static bool is_near_centre(const yard_nav_grid *nav, yard_point point)
+{
+    yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
+    return yard_distance(point, centre) < YARD_POINT_ROUNDING;
+}
+
+/* Charging for entry refunds half of the first cell, of which a path may walk much less. So each
+ * stretch up to a cell's centre costs at least its length on its cheapest ground. The costs of
+ * paths that join at a centre then add up. */
+static double cost_by_entry(const yard_nav_grid *nav, const yard_polyline *path)
+{
+    double total = 0;
+    for (size_t i = 1; i < path->count;) {
+        double cost = 0;
+        double length = 0;
+        double cheapest = YARD_MAX_COST;
+        do {
+            const yard_bend *to = &path->items[i++];
+            if (to->link_edge != YARD_WALKED) {
+                total += yard_leg_cost(nav, to[-1].point, *to);
+                break;
+            }
+            yard_line line = walked(nav, to[-1].point, to->point);
+            cost += line.cost;
+            length += yard_distance(to[-1].point, to->point);
+            cheapest = fmin(cheapest, line.cheapest);
+        } while (i < path->count && !is_near_centre(nav, path->items[i - 1].point));
+        total += fmax(cost, length * cheapest);
+    }
+    return total;
 }
 
 double yard_polyline_cost(const yard_nav_grid *nav, const yard_polyline *path)
 {
+    if (yard_nav_charges_entry(nav))
+        return cost_by_entry(nav, path);
     double cost = 0;
-    /* Charging for entry refunds half of the first cell, of which a path may walk much less. */
-    double min = 0;
-    for (size_t i = 1; i < path->count; i++) {
-        const yard_bend *to = &path->items[i];
-        cost += yard_leg_cost(nav, to[-1].point, *to);
-        if (yard_nav_charges_entry(nav) && to->link_edge == YARD_WALKED)
-            min += yard_distance(to[-1].point, to->point) * nav->component_tree->cheapest;
-    }
-    return fmax(cost, min);
+    for (size_t i = 1; i < path->count; i++)
+        cost += yard_leg_cost(nav, path->items[i - 1].point, path->items[i]);
+    return cost;
 }
 
 static inline yard_point origin_of(const yard_nav_grid *nav)

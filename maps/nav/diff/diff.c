@@ -24,7 +24,8 @@ typedef struct {
     bool has_same_bounds; /* then only `candidates` can differ, and otherwise any tile */
     yard_tile_set candidates;
     yard_rule_changes changes; /* for the variant in hand */
-    yard_rect reach;           /* the places that a cell which differs acts on, from that cell */
+    bool ignores_costs;
+    yard_rect reach; /* the places that a cell which differs acts on, from that cell */
     yard_rect_cover cover;
     bool is_cheaper;
 } comparison;
@@ -79,7 +80,7 @@ static bool compare_tile(comparison *self, yard_cell tile)
     yard_cost_raster after;
     yard_diff_read_raster(&self->before, corner, &before);
     yard_diff_read_raster(&self->after, corner, &after);
-    if (self->after.rules.variant == YARD_WALLS_ONLY) {
+    if (self->ignores_costs) {
         yard_raster_keep_walls(&before);
         yard_raster_keep_walls(&after);
     }
@@ -131,6 +132,7 @@ static void open_readers(comparison *self, yard_nav_variant variant)
     yard_diff_reader_open(&self->before, self->sides[0], variant);
     yard_diff_reader_open(&self->after, self->sides[1], variant);
     self->changes = (yard_rule_changes){0};
+    self->ignores_costs = false;
     /* A step's cost depends on both its ends, and a line that is in one cell brushes the next. */
     self->reach = (yard_rect){-1, -1, 3, 3};
 }
@@ -160,12 +162,25 @@ static bool compare_walls(comparison *self, const yard_traits *was, const yard_t
     if (!earlier && !later && !(self->has_positions && size > 1))
         return true;
     open_readers(self, YARD_WALLS_ONLY);
+    self->ignores_costs = true;
     yard_grid grid = self->after.layers->grid;
     self->changes.radius = earlier != later;
     self->is_cheaper |= self->changes.radius && (!earlier || later < earlier);
     /* A changed radius may mark a wall by the cell to its left or above it. */
     int32_t side = size + 1 + (yard_grid_is_hex(grid) ? size : 1) + self->changes.radius;
     self->reach = (yard_rect){-size, -size, side, side};
+    return compare_tiles(self);
+}
+
+/* Where a line passes over no place of the unit, it pays for the ground under the unit's centre. */
+static bool compare_ground(comparison *self, const yard_traits *is, double inset)
+{
+    if (!is->profile.radius_millionths && !(self->has_positions && self->size > 1))
+        return true;
+    open_readers(self, YARD_WALLS_ONLY);
+    int32_t back = (int32_t)ceil(inset);
+    int32_t side = 3 + back - (int32_t)inset;
+    self->reach = (yard_rect){-1 - back, -1 - back, side, side};
     return compare_tiles(self);
 }
 
@@ -291,7 +306,7 @@ yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, bool has
     bool ok =
         (!self->has_same_bounds || yard_diff_candidates(before, after, stop, &self->candidates)) &&
         compare_costs(self, was, is) && compare_links(self) && compare_margins(self, was, is) &&
-        compare_walls(self, was, is) &&
+        compare_walls(self, was, is) && compare_ground(self, is, shapes[1].inset) &&
         yard_rect_cover_finish(&self->cover, YARD_MAX_DIFF_RECTS, &diff->rects);
     diff->is_cheaper = self->is_cheaper;
     free(self->cover.parts.items);

@@ -91,10 +91,13 @@ static bool can_start(const checker *work)
 {
     const yard_nav_grid *nav = work->collider.nav;
     yard_point start = work->path->items[0].point;
+    yard_cell under = yard_plane_cell(nav->layout, yard_unit_centre_at(nav, start));
     yard_cell cell;
-    /* Otherwise its first leg decides. */
+    /* Otherwise its first leg decides. A unit that stays put needs no cell to back out to, which an
+     * edit could take away from afar. */
     return work->path->count > 1 || yard_collider_fits(&work->collider, start) ||
-           (work->has_true_ends && yard_access_choose(nav, start, &cell, work->stop) == YARD_OK);
+           (work->has_true_ends && (yard_nav_cost_anywhere(nav->walls, under) ||
+                                    yard_access_choose(nav, start, &cell, work->stop) == YARD_OK));
 }
 
 static yard_zone_watch watch_over(const yard_nav_grid *nav, const yard_polyline *path,
