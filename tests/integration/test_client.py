@@ -125,13 +125,16 @@ def test_world_coordinates(game):
     ends = [[100 + 20 / 3, 11.1], [131.5, 40]]
     assert ask("path", {}, *ends[0], *ends[1])["answers"][0]["points"] == ends
     assert ask("sight", {}, 105, 15, 185, 15)["answers"][0]["position"] == [145, 15]
-    assert ask("reach", {}, "nan", 0, 105, 5)["json"]["results"] == [{"status": "out_of_bounds"}]
+    for bad in ("nan", "inf", "-inf", 1e300, -3e10):
+        for op in ("reach", "path"):
+            for pair in [(bad, 0, 105, 5), (105, 5, 105, bad)]:
+                assert ask(op, {}, *pair)["json"]["results"] == [{"status": "out_of_bounds"}]
     assert ask("reach", {"coordinates": "cells"}, 0, 0, 0, 0)["error"] == "bad_request"
 
     ask("field", {}, 185, 5)
     assert game.call("sample_at", 101, 9)["next"] == [165, 5]
     assert game.call("sample_at", 172, 1) == dict(kind=MOVE, next=[185, 5], heading=[1, 0], cost=0)
-    assert [game.call("sample_at", x, 5) for x in (99, "nan", 1e300)] == [None] * 3
+    assert [game.call("sample_at", x, 5) for x in (99, "nan", "-inf", 1e300)] == [None] * 4
     ask("field", {"format": "cost", "profile": "wide"}, 110, 10)
     assert game.call("sample_at", 126, 14)["cost"] == pytest.approx(20, abs=0.01)
 

@@ -289,6 +289,14 @@ static const twin world_paths[] = {
      .query = {IN_WORLD, .from_position = {113.3, 9}, .to_area = "a"}},
     {"{'queries':[{'from':[null,9],'to':[341,70.7]}]}",
      .query = {IN_WORLD, .from_position = {INFINITY, 9}, .to_position = {341, 70.7}}},
+    {"{'queries':[{'from':[-1e300,9],'to':[341,70.7]}],'escape':true}",
+     .query = {IN_WORLD, .from_position = {-1e300, 9}, .to_position = {341, 70.7}, .escape = true}},
+    {"{'queries':[{'from':[113.3,9],'to':[341,1e30],'within':30}],'partial':true}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .to_position = {341, 1e30}, .within = 30,
+               .partial = true}},
+    {"{'queries':[{'from':[113.3,9],'away_from':[null,9],'distance':50}]}",
+     .query = {IN_WORLD, .from_position = {113.3, 9}, .threat_positions = POSITIONS({-INFINITY, 9}),
+               .threat_count = 1, .distance = 50}},
 };
 
 static const twin world_groups[] = {
