@@ -22,6 +22,7 @@ void bench_coordinates(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
 void bench_march(const char *path);
+void bench_links(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
 /* On simulated maps. */

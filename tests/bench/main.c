@@ -18,6 +18,7 @@ static const struct {
     {"army", "SCEN       a tick of 20,000 simulated units", bench_army},
     {"jobs", "SCEN       single jobs beside a worker that does nothing", bench_jobs},
     {"worlds", "SEED     gates, sealed goals, links and hexes", bench_worlds},
+    {"links", "SCEN      queries and edits with up to 4,000 links", bench_links},
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},
     {"goals", "SEED      areas, sight and bias beside plain goals", bench_goals},
     {"tactics", "SEED    fleeing, and moves of one turn", bench_tactics},
