@@ -181,13 +181,13 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_gr
     if (!hierarchy)
         return NULL;
     *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels, .interner = interner};
-    if (!base)
-        return hierarchy;
-    if (!find_stale_leaves(nav, base->grid, &hierarchy->draft.stale)) {
-        free(hierarchy->draft.stale.items);
-        free(hierarchy);
+    if (!yard_short_links_choose(&hierarchy->links, nav) ||
+        (base && !find_stale_leaves(nav, base->grid, &hierarchy->draft.stale))) {
+        yard_hierarchy_destroy(hierarchy);
         return NULL;
     }
+    if (!base)
+        return hierarchy;
     hierarchy->is_instance =
         is_of_other_world ? yard_nav_resembles(nav, base->grid) : base->is_instance;
     memcpy(hierarchy->leaves, base->leaves, bytes);
@@ -242,5 +242,6 @@ void yard_hierarchy_destroy(yard_hierarchy *hierarchy)
         return;
     yard_interned_release(hierarchy->interner, hierarchy->root);
     yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
+    yard_short_links_clear(&hierarchy->links);
     free(hierarchy);
 }

@@ -11,6 +11,7 @@
  * never changes, so any number of threads may read it. build.h makes one. */
 #pragma once
 #include "maps/hierarchy/leaf.h"
+#include "maps/hierarchy/short_links.h"
 #include "maps/search/fast_sweeping.h"
 
 typedef struct {
@@ -18,11 +19,18 @@ typedef struct {
     const yard_kernels *kernels;
     yard_interner *interner;
     const yard_cluster *root;
+    yard_short_links links; /* known once it is created */
     /* It is a few edits away from another world's, so its own tables are stored as patches. */
     bool is_instance;
     yard_tree_draft draft;     /* until it is built */
     const yard_leaf *leaves[]; /* row by row; `root` keeps them alive */
 } yard_hierarchy;
+
+/* Equal for two free cells exactly if the tables join them; 0 for a blocked cell. */
+static inline uint64_t yard_hierarchy_component(const yard_hierarchy *hierarchy, yard_cell cell)
+{
+    return yard_short_links_component(&hierarchy->links, yard_nav_component(hierarchy->grid, cell));
+}
 
 /* Call this before reading a leaf's fields. False if memory ran out. */
 static inline bool yard_hierarchy_load_fields(const yard_hierarchy *hierarchy,

@@ -1,0 +1,247 @@
+#include "maps/hierarchy/short_links.h"
+
+#include <stdlib.h>
+
+#include "maps/nav/fixed_cost.h"
+
+enum { MAX_BORDERS = 2 * YARD_SHORT_LINK_CELLS / YARD_TILE }; /* that one link crosses */
+
+/* What the links chosen so far take of a tile, and of the borders to its right and below it. */
+typedef struct {
+    uint8_t ends, right, bottom;
+} tile_load;
+
+typedef struct {
+    uint32_t tile_number;
+    yard_leaf_edge edge;
+} placed_edge;
+
+typedef struct {
+    const yard_nav_grid *nav;
+    tile_load *loads;
+    YARD_ARRAY(placed_edge) placed;
+} chooser;
+
+void yard_short_links_clear(yard_short_links *links)
+{
+    free(links->included);
+    free(links->remaining);
+    free(links->first_edge);
+    free(links->edges);
+    free(links->components);
+    free(links->leaders);
+    *links = (yard_short_links){0};
+}
+
+uint32_t yard_link_edge_units(const yard_link_edge *edge)
+{
+    return (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edge->cost).units);
+}
+
+static int by_name(const void *name, const void *edge)
+{
+    return strcmp(name, ((const yard_link_edge *)edge)->name);
+}
+
+/* The same link's edge in the other direction, or NULL. */
+static const yard_link_edge *way_back(const yard_link_edges *edges, const yard_link_edge *edge)
+{
+    yard_link_edge_span leaving = yard_link_edges_from(edges, edge->to);
+    return bsearch(edge->name, edges->items + leaving.first, leaving.end - leaving.first,
+                   sizeof *edge, by_name);
+}
+
+static tile_load *load_of(const chooser *work, yard_cell tile)
+{
+    return &work->loads[yard_nav_tile_number(work->nav, tile)];
+}
+
+/* Moves one tile towards `last`, which is not above it, and gives the side by which it leaves.
+ * Returns that border's count of link portals. */
+static uint8_t *cross(const chooser *work, yard_cell *tile, yard_cell last, yard_side *side)
+{
+    *side = tile->x < last.x ? YARD_RIGHT : tile->x > last.x ? YARD_LEFT : YARD_BOTTOM;
+    tile_load *load = load_of(work, *tile);
+    if (*side == YARD_BOTTOM) {
+        tile->y++;
+        return &load->bottom;
+    }
+    tile->x += *side == YARD_RIGHT ? 1 : -1;
+    return *side == YARD_RIGHT ? &load->right : &load_of(work, *tile)->right;
+}
+
+static bool has_room(const chooser *work, const yard_link_edge *edge)
+{
+    yard_cell tile = yard_tile_of(edge->from);
+    yard_cell last = yard_tile_of(edge->to);
+    if (load_of(work, tile)->ends + yard_cell_equal(tile, last) >= YARD_MAX_LINK_ENDS ||
+        load_of(work, last)->ends >= YARD_MAX_LINK_ENDS)
+        return false;
+    for (yard_side side; !yard_cell_equal(tile, last);)
+        if (*cross(work, &tile, last, &side) >= YARD_MAX_LINK_PORTALS)
+            return false;
+    return true;
+}
+
+static uint16_t portal_end(unsigned side, unsigned place)
+{
+    return (uint16_t)(YARD_NAV_TILE_CELLS + side % YARD_SIDES * YARD_MAX_LINK_PORTALS + place);
+}
+
+/* Each part but the first costs one unit, so a link costs at least as many as it has parts. False
+ * if memory ran out. */
+static bool lay_out(chooser *work, const yard_link_edge *edge)
+{
+    if (!YARD_RESERVE(work->placed, work->placed.count + MAX_BORDERS + 1))
+        return false;
+    yard_cell tile = yard_tile_of(edge->from);
+    yard_cell last = yard_tile_of(edge->to);
+    load_of(work, tile)->ends++;
+    load_of(work, last)->ends++;
+    int32_t borders = abs(last.x - tile.x) + last.y - tile.y;
+    yard_leaf_edge part = {
+        {(uint16_t)yard_cell_index_of(edge->from)},
+        (uint32_t)yard_max(1, (int32_t)yard_link_edge_units(edge) - borders),
+        (edge->to.y - edge->from.y) * YARD_LINK_SHIFT_ROW + edge->to.x - edge->from.x};
+    for (yard_side side; !yard_cell_equal(tile, last);) {
+        uint32_t number = (uint32_t)yard_nav_tile_number(work->nav, tile);
+        unsigned place = (*cross(work, &tile, last, &side))++;
+        part.ends[1] = portal_end(side, place);
+        work->placed.items[work->placed.count++] = (placed_edge){number, part};
+        part = (yard_leaf_edge){{portal_end(side + YARD_SIDES / 2, place)}, 1, 0};
+    }
+    part.ends[1] = (uint16_t)yard_cell_index_of(edge->to);
+    work->placed.items[work->placed.count++] =
+        (placed_edge){(uint32_t)yard_nav_tile_number(work->nav, last), part};
+    return true;
+}
+
+/* A counting sort, which keeps each tile's edges in their order. */
+static bool sort_by_tile(yard_short_links *links, const chooser *work)
+{
+    size_t tiles = yard_nav_tile_count(work->nav);
+    links->first_edge = calloc(tiles + 1, sizeof *links->first_edge);
+    links->edges = calloc(work->placed.count, sizeof *links->edges);
+    if (!links->first_edge || !links->edges)
+        return false;
+    links->bytes += tiles * sizeof *links->first_edge + work->placed.count * sizeof *links->edges;
+    for (size_t i = 0; i < work->placed.count; i++)
+        links->first_edge[work->placed.items[i].tile_number]++;
+    for (size_t i = 0; i < tiles; i++)
+        links->first_edge[i + 1] += links->first_edge[i];
+    for (size_t i = work->placed.count; i-- > 0;)
+        links->edges[--links->first_edge[work->placed.items[i].tile_number]] =
+            work->placed.items[i].edge;
+    return true;
+}
+
+static int ascending(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* In `components`, or component_count if it is not there. */
+static uint32_t place_of(const yard_short_links *links, uint64_t component)
+{
+    const uint64_t *found = links->component_count
+                                ? bsearch(&component, links->components, links->component_count,
+                                          sizeof component, ascending)
+                                : NULL;
+    return found ? (uint32_t)(found - links->components) : links->component_count;
+}
+
+uint64_t yard_short_links_component(const yard_short_links *links, uint64_t component)
+{
+    uint32_t place = place_of(links, component);
+    return place < links->component_count ? links->components[links->leaders[place]] : component;
+}
+
+static uint32_t find_leader(uint32_t *leaders, uint32_t place)
+{
+    while (leaders[place] != place)
+        place = leaders[place] = leaders[leaders[place]];
+    return place;
+}
+
+static bool join_components(yard_short_links *links, const yard_link_edge *edges)
+{
+    links->components = calloc(links->included_count, sizeof *links->components);
+    links->leaders = calloc(links->included_count, sizeof *links->leaders);
+    if (!links->components || !links->leaders)
+        return false;
+    links->bytes += links->included_count * (sizeof *links->components + sizeof *links->leaders);
+    size_t count = 0;
+    for (uint32_t i = 0; i < links->included_count; i++) {
+        const yard_link_edge *edge = &edges[links->included[i]];
+        if (edge->from_component != edge->to_component)
+            links->components[count++] = edge->from_component;
+    }
+    qsort(links->components, count, sizeof *links->components, ascending);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && links->components[i] == links->components[links->component_count - 1])
+            continue;
+        links->leaders[links->component_count] = links->component_count;
+        links->components[links->component_count++] = links->components[i];
+    }
+    for (uint32_t i = 0; i < links->included_count; i++) {
+        const yard_link_edge *edge = &edges[links->included[i]];
+        if (edge->from_component >= edge->to_component)
+            continue;
+        uint32_t leader = find_leader(links->leaders, place_of(links, edge->from_component));
+        links->leaders[find_leader(links->leaders, place_of(links, edge->to_component))] = leader;
+    }
+    for (uint32_t place = 0; place < links->component_count; place++)
+        links->leaders[place] = find_leader(links->leaders, place);
+    return true;
+}
+
+static uint32_t saving_of(const yard_nav_grid *nav, const yard_link_edge *edge)
+{
+    yard_fixed_cost floor = yard_fixed_cost_floor(nav, edge->from, yard_rect_of(edge->to));
+    uint64_t walk = yard_fixed_to_units_up(floor, YARD_STRAIGHT_UNITS);
+    uint64_t units = yard_link_edge_units(edge);
+    return units < walk ? (uint32_t)(65536 - (units << 16) / walk) : 0;
+}
+
+static bool is_candidate(const yard_nav_grid *nav, const yard_link_edge *edge)
+{
+    return false && yard_nav_is_even(nav) && yard_cell_compare(edge->from, edge->to) < 0 &&
+           abs(edge->to.x - edge->from.x) <= YARD_SHORT_LINK_CELLS &&
+           edge->to.y - edge->from.y <= YARD_SHORT_LINK_CELLS;
+}
+
+bool yard_short_links_choose(yard_short_links *links, const yard_nav_grid *nav)
+{
+    const yard_link_edges *edges = &nav->link_edges;
+    if (edges->count == 0)
+        return true;
+    chooser work = {nav, .loads = calloc(yard_nav_tile_count(nav), sizeof *work.loads)};
+    bool *is_included = calloc(edges->count, sizeof *is_included);
+    links->included = calloc(edges->count, sizeof *links->included);
+    links->remaining = calloc(edges->count, sizeof *links->remaining);
+    links->bytes = 2 * (size_t)edges->count * sizeof(uint32_t);
+    bool ok = work.loads && is_included && links->included && links->remaining;
+    for (uint32_t i = 0; ok && i < edges->count; i++) {
+        const yard_link_edge *edge = &edges->items[i];
+        const yard_link_edge *back =
+            is_candidate(nav, edge) && has_room(&work, edge) ? way_back(edges, edge) : NULL;
+        if (back) {
+            is_included[i] = is_included[back - edges->items] = true;
+            uint32_t saving = saving_of(nav, edge);
+            links->saving = saving > links->saving ? saving : links->saving;
+            ok = lay_out(&work, edge);
+        }
+        if (is_included[i])
+            links->included[links->included_count++] = i;
+        else
+            links->remaining[links->remaining_count++] = i;
+    }
+    if (ok && links->included_count > 0)
+        ok = sort_by_tile(links, &work) && join_components(links, edges->items);
+    free(work.loads);
+    free(work.placed.items);
+    free(is_included);
+    return ok;
+}
