@@ -48,7 +48,7 @@ static bool build_hierarchy(yard_toggled_nav *toggled, const yard_hierarchy *bas
         yard_hierarchy_create(toggled->interner, data->grid, data->kernels, base, true);
     if (!data->hierarchy || !yard_hierarchy_build(data->hierarchy, base, 1, stop))
         return false;
-    if (data->grid->link_edges.count == 0)
+    if (data->hierarchy->links.remaining_count == 0)
         return true;
     data->link_graph = yard_link_graph_create(data->hierarchy, &toggled->interner->bytes);
     return data->link_graph && yard_link_graph_build(data->link_graph, stop);

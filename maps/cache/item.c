@@ -51,7 +51,9 @@ bool yard_cached_nav_create(yard_cached_nav *fresh, yard_nav_spec spec, const ya
         return (data->corners = yard_corner_graph_create(nav, earlier.corners, &interner->bytes));
     data->hierarchy = yard_hierarchy_create(interner, nav, data->kernels, earlier.hierarchy,
                                             base && base->snapshot->line != fresh->snapshot->line);
-    if (data->hierarchy && nav->link_edges.count > 0)
+    if (data->hierarchy)
+        fresh->item.bytes += data->hierarchy->links.bytes;
+    if (data->hierarchy && data->hierarchy->links.remaining_count > 0)
         return (data->link_graph = yard_link_graph_create(data->hierarchy, &interner->bytes));
     return data->hierarchy != NULL;
 }

@@ -29,7 +29,10 @@ void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
     for (int32_t i = 0; i < tiles.width * tiles.height; i++) {
         yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
         const yard_leaf *leaf = data->hierarchy->leaves[yard_nav_tile_number(nav, tile)];
-        for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+        for (uint32_t portal = yard_leaf_link_end_count(leaf);
+             portal < yard_leaf_portal_count(leaf); portal++) {
+            if (leaf->portals[portal] == YARD_NO_CELL)
+                continue;
             yard_cell at = {leaf->portals[portal] % YARD_SPAN, leaf->portals[portal] / YARD_SPAN};
             yard_absolute_cell cell =
                 yard_nav_absolute(nav, yard_cell_at_index(tile, leaf->portals[portal]));

@@ -36,10 +36,13 @@ static const void *build_leaf(yard_builder *work, yard_cell tile)
         portals);
     const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
     const yard_leaf *leaf = work->base_of_tile;
-    if (leaf && leaf->nav_tile == nav_tile && memcmp(leaf->positions, portals, sizeof portals) == 0)
+    yard_leaf_edges edges =
+        yard_short_links_in(&context->hierarchy->links, yard_nav_tile_number(nav, tile));
+    if (leaf && leaf->nav_tile == nav_tile && edges.count == 0 && leaf->edges.count == 0 &&
+        memcmp(leaf->positions, portals, sizeof portals) == 0)
         yard_interned_retain(leaf);
     else
-        leaf = yard_leaf_derive(work->interner, kernels, &scratch->leaf, nav_tile, portals);
+        leaf = yard_leaf_derive(work->interner, kernels, &scratch->leaf, nav_tile, portals, edges);
     context->hierarchy->leaves[yard_nav_tile_number(nav, tile)] = leaf;
     return leaf;
 }
@@ -172,6 +175,23 @@ static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *bas
     return ok;
 }
 
+static bool find_relinked_leaves(const yard_hierarchy *hierarchy, const yard_hierarchy *base,
+                                 yard_tile_list *stale)
+{
+    const yard_nav_grid *nav = hierarchy->grid;
+    if (hierarchy->links.included_count == 0 && base->links.included_count == 0)
+        return true;
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++)
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
+            size_t number = yard_nav_tile_number(nav, tile);
+            if (!yard_leaf_edges_equal(yard_short_links_in(&hierarchy->links, number),
+                                       yard_short_links_in(&base->links, number)) &&
+                !YARD_PUSH(*stale, tile))
+                return false;
+        }
+    return true;
+}
+
 yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_grid *nav,
                                       const yard_kernels *kernels, const yard_hierarchy *base,
                                       bool is_of_other_world)
@@ -182,7 +202,8 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_gr
         return NULL;
     *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels, .interner = interner};
     if (!yard_short_links_choose(&hierarchy->links, nav) ||
-        (base && !find_stale_leaves(nav, base->grid, &hierarchy->draft.stale))) {
+        (base && !(find_stale_leaves(nav, base->grid, &hierarchy->draft.stale) &&
+                   find_relinked_leaves(hierarchy, base, &hierarchy->draft.stale)))) {
         yard_hierarchy_destroy(hierarchy);
         return NULL;
     }

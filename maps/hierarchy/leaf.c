@@ -6,16 +6,19 @@
 #include "maps/hierarchy/table.h"
 
 enum { HELD_TILE, HELD_FIELDS };
+enum { MAX_EDGES = YARD_MAX_LINK_ENDS + YARD_SIDES * YARD_MAX_LINK_PORTALS };
 
 /* All of a leaf that paths through it need. */
 typedef struct {
     yard_interned interned;
     yard_hash outward;
     uint32_t longest;
+    const uint32_t *walks;
+    const yard_leaf_edge *edges;
     const uint32_t *first_run;
     const uint16_t *portals;
     const uint8_t *runs;
-    uint32_t distances[]; /* and then those three arrays */
+    uint32_t distances[]; /* and then those arrays; with no links, these are the walks too */
 } leaf_table;
 
 typedef struct {
@@ -28,6 +31,8 @@ typedef struct {
     yard_boundary boundary;
     uint32_t count;
     uint16_t cells[YARD_MAX_PORTALS];
+    uint32_t edge_count;
+    yard_leaf_edge edges[MAX_EDGES]; /* between portals' numbers */
 } portal_list;
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
@@ -38,15 +43,50 @@ void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
     free(scratch->runs.items);
 }
 
-static void list_portals(const uint64_t chosen[YARD_SIDES], portal_list *portals)
+/* The number of a link's end, which is listed if no other is on its cell. */
+static uint16_t number_end(portal_list *portals, uint16_t index)
 {
-    *portals = (portal_list){0};
+    uint16_t number = 0;
+    while (number < portals->count && portals->cells[number] != index)
+        number++;
+    if (number == portals->count)
+        portals->cells[portals->count++] = index;
+    return number;
+}
+
+static void list_portals(const uint64_t chosen[YARD_SIDES], yard_leaf_edges edges,
+                         portal_list *portals)
+{
+    *portals = (portal_list){.edge_count = edges.count};
+    uint32_t of_links[YARD_SIDES] = {0};
+    for (uint32_t i = 0; i < edges.count; i++) {
+        portals->edges[i] = edges.items[i];
+        for (uint16_t *end = portals->edges[i].ends; end < portals->edges[i].ends + 2; end++) {
+            if (*end < YARD_NAV_TILE_CELLS)
+                *end = number_end(portals, *end);
+            else
+                of_links[(*end - YARD_NAV_TILE_CELLS) / YARD_MAX_LINK_PORTALS]++;
+        }
+    }
+    portals->boundary.start[0] = portals->count;
+    uint32_t first_of_links[YARD_SIDES];
     for (yard_side side = 0; side < YARD_SIDES; side++) {
         for (uint64_t rest = chosen[side]; rest; rest &= rest - 1)
             portals->cells[portals->count++] =
                 (uint16_t)yard_side_cell_index(side, __builtin_ctzll(rest));
+        first_of_links[side] = portals->count;
+        for (uint32_t i = 0; i < of_links[side]; i++)
+            portals->cells[portals->count++] = YARD_NO_CELL;
         portals->boundary.start[side + 1] = portals->count;
     }
+    for (uint32_t i = 0; i < edges.count; i++)
+        for (int end = 0; end < 2; end++) {
+            int place = edges.items[i].ends[end] - YARD_NAV_TILE_CELLS;
+            if (place >= 0)
+                portals->edges[i].ends[end] =
+                    (uint16_t)(first_of_links[place / YARD_MAX_LINK_PORTALS] +
+                               (uint32_t)(place % YARD_MAX_LINK_PORTALS));
+        }
 }
 
 /* Whether a step from a cell index is on one of the shortest ways to the lane's portal. */
@@ -80,16 +120,18 @@ static bool note_ways_to(yard_leaf_scratch *scratch, const portal_list *portals,
     uint32_t lane = to % YARD_LANES;
     uint32_t *row = scratch->distances.items + to * yard_whole_lanes(portals->count);
     for (uint32_t from = 0; from < portals->count; from++) {
-        row[from] =
-            yard_label_distance(yard_tile_sweep_at(&scratch->sweep, portals->cells[from])[lane]);
+        uint16_t cell = portals->cells[from];
+        if (cell != YARD_NO_CELL)
+            row[from] = yard_label_distance(yard_tile_sweep_at(&scratch->sweep, cell)[lane]);
         /* A corner can be a portal of two sides. Keeping the two apart means that every crossing
          * gets nearer, so that unpacking a path ends. */
         if (row[from] == 0 && from != to)
             row[from] = 1;
         if (from < to && !(YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count) &&
-                           trace_runs(scratch, lane, portals->cells[from])))
+                           (cell == YARD_NO_CELL || trace_runs(scratch, lane, cell))))
             return false;
     }
+    row[to] = 0;
     return true;
 }
 
@@ -110,7 +152,8 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
         uint32_t end = yard_lesser(first + YARD_LANES, portals->count);
         yard_tile_sweep_clear(sweep);
         for (uint32_t portal = first; portal < end; portal++)
-            yard_tile_sweep_at(sweep, portals->cells[portal])[portal - first] = 0;
+            if (portals->cells[portal] != YARD_NO_CELL)
+                yard_tile_sweep_at(sweep, portals->cells[portal])[portal - first] = 0;
         yard_tile_sweep_run(sweep, kernels, false);
         yard_compressed_field_add(&scratch->fields, sweep, first);
         for (uint32_t portal = first; portal < end; portal++)
@@ -120,24 +163,50 @@ static bool find_ways(yard_leaf_scratch *scratch, const yard_kernels *kernels,
     return YARD_PUSH(scratch->first_run, (uint32_t)scratch->runs.count);
 }
 
+/* Floyd-Warshall. Only a link's end can be of use in the middle of a way. */
+static void close_over_links(uint32_t *table, const yard_kernels *kernels,
+                             const portal_list *portals)
+{
+    size_t stride = yard_whole_lanes(portals->count);
+    for (uint32_t i = 0; i < portals->edge_count; i++)
+        for (int end = 0; end < 2; end++) {
+            const yard_leaf_edge *edge = &portals->edges[i];
+            uint32_t *distance = &table[edge->ends[end] * stride + edge->ends[!end]];
+            *distance = yard_lesser(*distance, edge->units);
+        }
+    for (size_t via = 0; via < yard_boundary_cut(&portals->boundary); via++)
+        for (size_t from = 0; from < portals->count; from++)
+            if (from != via && table[from * stride + via] != YARD_FAR)
+                kernels->relax(table + from * stride, table + via * stride,
+                               table[from * stride + via], stride);
+}
+
 /* `shape` is the leaf's cluster without its distances. NULL if memory ran out. */
-static const leaf_table *store_table(yard_interner *interner, yard_hash key, yard_cluster shape,
+static const leaf_table *store_table(yard_interner *interner, const yard_kernels *kernels,
+                                     yard_hash key, yard_cluster shape,
                                      const yard_leaf_scratch *scratch, const portal_list *portals)
 {
     size_t table_bytes = scratch->distances.count * sizeof(uint32_t);
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
     size_t portal_bytes = portals->count * sizeof(uint16_t);
-    leaf_table *table = yard_interned_allocate(key, sizeof *table + table_bytes + pair_bytes +
-                                                        portal_bytes + scratch->runs.count);
+    size_t edge_bytes = portals->edge_count * sizeof *portals->edges;
+    size_t link_bytes = edge_bytes ? table_bytes + edge_bytes : 0;
+    leaf_table *table =
+        yard_interned_allocate(key, sizeof *table + table_bytes + link_bytes + pair_bytes +
+                                        portal_bytes + scratch->runs.count);
     if (!table)
         return NULL;
     char *storage = (char *)table->distances;
     shape.distances.items = yard_take(&storage, table_bytes, scratch->distances.items);
+    table->walks =
+        edge_bytes ? yard_take(&storage, table_bytes, scratch->distances.items) : table->distances;
+    table->edges = yard_take(&storage, edge_bytes, portals->edges);
+    close_over_links(table->distances, kernels, portals);
     table->first_run = yard_take(&storage, pair_bytes, scratch->first_run.items);
     table->portals = yard_take(&storage, portal_bytes, portals->cells);
     table->runs = yard_take(&storage, scratch->runs.count, scratch->runs.items);
     table->outward = yard_outward_hash(&shape);
-    table->longest = yard_longest_of(scratch->distances.items, scratch->distances.count);
+    table->longest = yard_longest_of(table->distances, scratch->distances.count);
     return yard_interned_publish(interner, table);
 }
 
@@ -170,8 +239,8 @@ bool yard_leaf_load_fields(yard_interner *interner, const yard_kernels *kernels,
     yard_leaf_scratch *scratch = calloc(1, sizeof *scratch);
     if (!scratch)
         return false;
-    portal_list list;
-    list_portals(leaf->positions, &list);
+    portal_list list = {.count = yard_leaf_portal_count(leaf)};
+    memcpy(list.cells, leaf->portals, list.count * sizeof *list.cells);
     bool ok = find_ways(scratch, kernels, leaf->nav_tile, &list) &&
               store_fields(interner, (yard_leaf *)leaf, scratch);
     yard_leaf_scratch_clear(scratch);
@@ -189,7 +258,7 @@ static const leaf_table *table_for(yard_interner *interner, const yard_kernels *
     const leaf_table *table = yard_interned_find(interner, key);
     if (table || !find_ways(scratch, kernels, leaf->nav_tile, portals))
         return table;
-    table = store_table(interner, key, leaf->cluster, scratch, portals);
+    table = store_table(interner, kernels, key, leaf->cluster, scratch, portals);
     if (table && store_fields(interner, leaf, scratch))
         return table;
     yard_interned_release(interner, table);
@@ -198,10 +267,12 @@ static const leaf_table *table_for(yard_interner *interner, const yard_kernels *
 
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
                                   yard_leaf_scratch *scratch, const yard_nav_tile *tile,
-                                  const uint64_t portals[YARD_SIDES])
+                                  const uint64_t portals[YARD_SIDES], yard_leaf_edges edges)
 {
     yard_hash input =
         yard_hash_extend(yard_interned_name(tile), portals, YARD_SIDES * sizeof *portals);
+    if (edges.count > 0)
+        input = yard_hash_extend(input, edges.items, edges.count * sizeof *edges.items);
     yard_hash key = yard_interned_key(YARD_INTERNED_LEAF, input);
     const yard_leaf *known = yard_interned_find(interner, key);
     if (known)
@@ -210,7 +281,7 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     if (!leaf)
         return NULL;
     portal_list list;
-    list_portals(portals, &list);
+    list_portals(portals, edges, &list);
     yard_cluster *cluster = &leaf->cluster;
     *leaf = (yard_leaf){{cluster->interned, .boundary = list.boundary}, .nav_tile = tile};
     memcpy(leaf->positions, portals, sizeof leaf->positions);
@@ -229,5 +300,31 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     leaf->portals = table->portals;
     leaf->first_run = table->first_run;
     leaf->runs = table->runs;
+    leaf->walks = table->walks;
+    leaf->edges = (yard_leaf_edges){table->edges, list.edge_count};
     return yard_interned_publish(interner, leaf);
+}
+
+void yard_leaf_add_links(const yard_leaf *leaf, const yard_kernels *kernels, uint32_t *row)
+{
+    uint32_t count = yard_leaf_portal_count(leaf);
+    uint32_t ends = yard_leaf_link_end_count(leaf);
+    if (ends > 0)
+        yard_row_clear(row + count, leaf->cluster.stride - count);
+    for (uint32_t end = 0; end < ends; end++)
+        if (row[end] != YARD_FAR)
+            yard_row_relax(kernels, row, yard_cluster_row(&leaf->cluster, end), row[end],
+                           leaf->cluster.stride);
+}
+
+yard_leaf_way yard_leaf_way_to(const yard_leaf *leaf, uint32_t portal, int index)
+{
+    yard_leaf_way best = {yard_label_distance(yard_leaf_label(leaf, portal, index)), portal};
+    for (uint32_t end = 0; end < yard_leaf_link_end_count(leaf); end++) {
+        uint32_t distance = yard_label_distance(yard_leaf_label(leaf, end, index)) +
+                            yard_cluster_distance(&leaf->cluster, end, portal);
+        if (distance < best.distance)
+            best = (yard_leaf_way){distance, end};
+    }
+    return best;
 }

@@ -4,18 +4,24 @@
  *
  * The fields are most of its size, and only a query with an end in the tile reads them. So the
  * table and the paths are a node of their own, which can outlive the leaf. A leaf that is made
- * again from that node has no fields until they are asked for. */
+ * again from that node has no fields until they are asked for.
+ *
+ * Links (short_links.h) add two kinds of portal. Their ends in the tile are numbered first, as a
+ * cluster's cut is, since ways inside the leaf join there. Their portals on a side come after that
+ * side's others. The table has the shortest ways by walks and links; the fields and the stored
+ * paths are of walks alone. */
 #pragma once
 #include "maps/hierarchy/cluster.h"
 #include "maps/hierarchy/compressed_field.h"
 
 enum { YARD_LEAF_NS = 500000 }; /* to build one on uneven ground */
 enum { YARD_RUN_SHIFT = 3 };    /* a packed run is its length less one, then its direction */
+enum { YARD_NO_CELL = UINT16_MAX };
 
 typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
     const yard_nav_tile *nav_tile;
-    const uint16_t *portals; /* the cell index of each */
+    const uint16_t *portals; /* the cell index of each; YARD_NO_CELL for a link's on a side */
     atomic_bool has_fields;
     yard_compressed_field fields; /* only after yard_leaf_load_fields */
     /* The path from portal a to a higher one b is runs[first_run[n]] up to runs[first_run[n + 1]],
@@ -23,6 +29,8 @@ typedef struct {
     const uint32_t *first_run;
     const uint8_t *runs;
     uint64_t positions[YARD_SIDES]; /* of the portals along each side, a bit for each */
+    const uint32_t *walks;          /* the table as it would be with no links */
+    yard_leaf_edges edges;          /* whose ends are portals' numbers here */
 } yard_leaf;
 
 /* Scratch memory for building leaves; a zeroed one is ready. */
@@ -36,10 +44,11 @@ typedef struct {
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch);
 
-/* A reference to the leaf with these portals on each side. NULL if memory ran out. */
+/* A reference to the leaf with these portals on each side, and these links. NULL if memory ran out.
+ */
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
                                   yard_leaf_scratch *scratch, const yard_nav_tile *tile,
-                                  const uint64_t portals[YARD_SIDES]);
+                                  const uint64_t portals[YARD_SIDES], yard_leaf_edges edges);
 
 /* Finds the fields of a leaf that has none. Any thread may. False if memory ran out. */
 bool yard_leaf_load_fields(yard_interner *interner, const yard_kernels *kernels,
@@ -49,6 +58,15 @@ static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
 {
     return yard_boundary_total(&leaf->cluster.boundary);
 }
+
+static inline uint32_t yard_leaf_link_end_count(const yard_leaf *leaf)
+{
+    return yard_boundary_cut(&leaf->cluster.boundary);
+}
+
+/* `row` has the walks from something to each portal, and room for a whole stride. This lowers them
+ * by the ways that take the leaf's links. */
+void yard_leaf_add_links(const yard_leaf *leaf, const yard_kernels *kernels, uint32_t *row);
 
 static inline uint32_t yard_leaf_pair(uint32_t higher, uint32_t lower)
 {
@@ -60,3 +78,11 @@ static inline uint32_t yard_leaf_label(const yard_leaf *leaf, uint32_t portal, i
 {
     return yard_compressed_field_label(&leaf->fields, portal, index);
 }
+
+typedef struct {
+    uint32_t distance; /* YARD_FAR if there is no way */
+    uint32_t walks_to; /* the portal itself, or the link's end to which the way walks first */
+} yard_leaf_way;
+
+/* The shortest way inside the leaf from a cell index to a portal. */
+yard_leaf_way yard_leaf_way_to(const yard_leaf *leaf, uint32_t portal, int index);

@@ -21,7 +21,7 @@ uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect
 bool yard_endpoint_set(yard_endpoint *node, const yard_hierarchy *hierarchy, yard_cell cell)
 {
     node->cell = cell;
-    node->component = yard_nav_component(hierarchy->grid, cell);
+    node->component = yard_hierarchy_component(hierarchy, cell);
     if (!yard_upward_start(&node->upward, hierarchy, cell))
         return false;
     yard_upward_to(&node->upward, hierarchy->kernels, 0);

@@ -91,7 +91,8 @@ static uint32_t units_of(yard_fixed_cost bias)
 /* No way from a cell to a goal of the group is shorter. */
 static uint64_t floor_of(const planner *work, yard_cell from, const yard_cell_group *group)
 {
-    return (uint64_t)yard_floor_distance(work->nav, from, group->box) + units_of(group->min_bias);
+    uint64_t walk = yard_floor_distance(work->nav, from, group->box);
+    return yard_short_links_floor(&work->hierarchy->links, walk) + units_of(group->min_bias);
 }
 
 /* Offers the nearest goal of one tile. `query` measures from the start, or from the exit of `edge`,

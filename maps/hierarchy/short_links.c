@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "maps/base/sets.h"
 #include "maps/nav/fixed_cost.h"
 
 enum { MAX_BORDERS = 2 * YARD_SHORT_LINK_CELLS / YARD_TILE }; /* that one link crosses */
@@ -99,10 +100,10 @@ static bool lay_out(chooser *work, const yard_link_edge *edge)
     load_of(work, tile)->ends++;
     load_of(work, last)->ends++;
     int32_t borders = abs(last.x - tile.x) + last.y - tile.y;
-    yard_leaf_edge part = {
-        {(uint16_t)yard_cell_index_of(edge->from)},
-        (uint32_t)yard_max(1, (int32_t)yard_link_edge_units(edge) - borders),
-        (edge->to.y - edge->from.y) * YARD_LINK_SHIFT_ROW + edge->to.x - edge->from.x};
+    yard_leaf_edge part = {{(uint16_t)yard_cell_index_of(edge->from)},
+                           (uint32_t)yard_max(1, (int32_t)yard_link_edge_units(edge) - borders),
+                           (edge->to.y - edge->from.y) * YARD_LINK_SHIFT_ROW + edge->to.x -
+                               edge->from.x};
     for (yard_side side; !yard_cell_equal(tile, last);) {
         uint32_t number = (uint32_t)yard_nav_tile_number(work->nav, tile);
         unsigned place = (*cross(work, &tile, last, &side))++;
@@ -158,13 +159,6 @@ uint64_t yard_short_links_component(const yard_short_links *links, uint64_t comp
     return place < links->component_count ? links->components[links->leaders[place]] : component;
 }
 
-static uint32_t find_leader(uint32_t *leaders, uint32_t place)
-{
-    while (leaders[place] != place)
-        place = leaders[place] = leaders[leaders[place]];
-    return place;
-}
-
 static bool join_components(yard_short_links *links, const yard_link_edge *edges)
 {
     links->components = calloc(links->included_count, sizeof *links->components);
@@ -179,21 +173,18 @@ static bool join_components(yard_short_links *links, const yard_link_edge *edges
             links->components[count++] = edge->from_component;
     }
     qsort(links->components, count, sizeof *links->components, ascending);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && links->components[i] == links->components[links->component_count - 1])
-            continue;
-        links->leaders[links->component_count] = links->component_count;
-        links->components[links->component_count++] = links->components[i];
-    }
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || links->components[i] != links->components[links->component_count - 1])
+            links->components[links->component_count++] = links->components[i];
+    yard_sets_start(links->leaders, links->component_count);
     for (uint32_t i = 0; i < links->included_count; i++) {
         const yard_link_edge *edge = &edges[links->included[i]];
-        if (edge->from_component >= edge->to_component)
-            continue;
-        uint32_t leader = find_leader(links->leaders, place_of(links, edge->from_component));
-        links->leaders[find_leader(links->leaders, place_of(links, edge->to_component))] = leader;
+        if (edge->from_component < edge->to_component)
+            yard_sets_unite(links->leaders, place_of(links, edge->from_component),
+                            place_of(links, edge->to_component));
     }
     for (uint32_t place = 0; place < links->component_count; place++)
-        links->leaders[place] = find_leader(links->leaders, place);
+        links->leaders[place] = yard_sets_find(links->leaders, place);
     return true;
 }
 
@@ -207,7 +198,7 @@ static uint32_t saving_of(const yard_nav_grid *nav, const yard_link_edge *edge)
 
 static bool is_candidate(const yard_nav_grid *nav, const yard_link_edge *edge)
 {
-    return false && yard_nav_is_even(nav) && yard_cell_compare(edge->from, edge->to) < 0 &&
+    return yard_nav_is_even(nav) && yard_cell_compare(edge->from, edge->to) < 0 &&
            abs(edge->to.x - edge->from.x) <= YARD_SHORT_LINK_CELLS &&
            edge->to.y - edge->from.y <= YARD_SHORT_LINK_CELLS;
 }

@@ -13,8 +13,8 @@
 
 enum {
     YARD_SHORT_LINK_CELLS = 2 * YARD_TILE, /* between its ends, along each axis */
-    YARD_MAX_LINK_ENDS = 32,               /* in one tile */
-    YARD_MAX_LINK_PORTALS = 12,            /* on one border */
+    YARD_MAX_LINK_ENDS = 30,               /* in one tile */
+    YARD_MAX_LINK_PORTALS = 10,            /* on one border */
     YARD_LINK_SHIFT_ROW = 4 * YARD_SHORT_LINK_CELLS,
 };
 

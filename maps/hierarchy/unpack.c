@@ -1,11 +1,11 @@
 /* Tables keep no record of which way is shortest: it is found again as the one whose distances
- * add up. */
+ * add up. A leaf does not know where it lies, so a link is first added with its shift
+ * (short_links.h) for a length, and is looked up in the grid at the end. */
 #include "maps/hierarchy/unpack.h"
 
 enum { CROSSING_NS = 1000 };
 
-static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
-                              yard_run_path *path)
+static void add_stored_walk(const yard_leaf *leaf, uint32_t from, uint32_t to, yard_run_path *path)
 {
     bool as_stored = from < to;
     uint32_t pair = as_stored ? yard_leaf_pair(to, from) : yard_leaf_pair(from, to);
@@ -45,6 +45,29 @@ __attribute__((noinline)) static split split_at_cut(const yard_cluster *cluster,
     return (split){between, yard_row_at(from_row, between)};
 }
 
+/* Adds the way between two portals of a leaf. One that is neither a walk nor one edge is split at a
+ * link's end. */
+static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to, uint32_t distance,
+                              yard_run_path *path)
+{
+    if (leaf->edges.count == 0 || leaf->walks[from * leaf->cluster.stride + to] == distance) {
+        add_stored_walk(leaf, from, to, path);
+        return;
+    }
+    for (uint32_t i = 0; i < leaf->edges.count; i++) {
+        const yard_leaf_edge *edge = &leaf->edges.items[i];
+        bool is_back = edge->ends[0] != from;
+        if (edge->ends[is_back] != from || edge->ends[!is_back] != to || edge->units != distance)
+            continue;
+        if (edge->shift != 0)
+            yard_run_path_add(path, YARD_LINK_EDGE, is_back ? -edge->shift : edge->shift);
+        return;
+    }
+    split at = split_at_cut(&leaf->cluster, from, to, distance);
+    add_leaf_crossing(leaf, from, at.portal, at.distance, path);
+    add_leaf_crossing(leaf, at.portal, to, distance - at.distance, path);
+}
+
 /* Adds the way between two portals of a cluster, which is `distance` long. It lies inside one half
  * if that half has the same distance; otherwise it is split at a portal of the cut. */
 static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to, uint32_t distance,
@@ -53,7 +76,7 @@ static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
     if (from == to)
         return true;
     if (!cluster->halves[0]) {
-        add_leaf_crossing((const yard_leaf *)cluster, from, to, path);
+        add_leaf_crossing((const yard_leaf *)cluster, from, to, distance, path);
         return yard_meter(stop, CROSSING_NS);
     }
     for (int half = 0; half < 2; half++) {
@@ -100,8 +123,13 @@ static bool add_ascent(const yard_upward_search *upward, int level, uint32_t por
 {
     const yard_cluster *cluster = upward->clusters[level];
     if (level == upward->leaf_level) {
-        add_walk((const yard_leaf *)cluster, upward->cell_index, portal, path);
-        return true;
+        const yard_leaf *leaf = (const yard_leaf *)cluster;
+        int index = yard_cell_index_of(upward->cell);
+        uint32_t end = yard_leaf_way_to(leaf, portal, index).walks_to;
+        add_walk(leaf, index, end, path);
+        return end == portal ||
+               add_crossing(cluster, end, portal, yard_cluster_distance(cluster, end, portal), path,
+                            stop);
     }
     uint32_t exit = exit_towards(upward, level, portal);
     uint32_t inner_exit = yard_cluster_in_half(cluster, upward->halves[level], exit);
@@ -117,15 +145,53 @@ static uint32_t meeting_portal(const yard_upward_search *from, const yard_upward
                     (yard_row){.items = to->rows[meeting.level]}, meeting.distance, 0);
 }
 
+/* There must be one. Of equally cheap ones, the first. */
+static uint32_t cheapest_edge(const yard_link_edges *edges, yard_cell from, yard_cell to)
+{
+    yard_link_edge_span leaving = yard_link_edges_from(edges, from);
+    uint32_t best = leaving.end;
+    for (uint32_t i = leaving.first; i < leaving.end; i++)
+        if (yard_cell_equal(edges->items[i].to, to) &&
+            (best == leaving.end || edges->items[i].cost < edges->items[best].cost))
+            best = i;
+    return best;
+}
+
+/* Turns the shifts of the runs from `first` on into link edges. The path ends on `at`. */
+static void look_up_links(const yard_link_edges *edges, yard_run_path *path, size_t first,
+                          yard_cell at)
+{
+    enum { HALF = YARD_LINK_SHIFT_ROW / 2 };
+    for (size_t i = path->runs.count; i-- > first;) {
+        yard_run *run = &path->runs.items[i];
+        if (run->direction != YARD_LINK_EDGE) {
+            at = yard_cell_moved(at, run->direction, -run->length);
+            continue;
+        }
+        int32_t positive = run->length + HALF * YARD_LINK_SHIFT_ROW + HALF;
+        yard_cell entry = {at.x + HALF - positive % YARD_LINK_SHIFT_ROW,
+                           at.y + HALF - positive / YARD_LINK_SHIFT_ROW};
+        run->length = (int32_t)cheapest_edge(edges, entry, at);
+        at = entry;
+    }
+}
+
 bool yard_unpack(const yard_upward_search *from, const yard_upward_search *to, yard_meeting meeting,
                  yard_run_path *path, yard_run_path *spare, yard_stop stop)
 {
     uint32_t portal = meeting_portal(from, to, meeting);
+    size_t first = path->runs.count;
     yard_run_path_clear(spare);
     if (!add_ascent(from, meeting.level, portal, path, stop) ||
         !add_ascent(to, meeting.level, portal, spare, stop))
         return false;
+    const yard_link_edges *edges = &to->grid->link_edges;
+    for (size_t i = 0; edges->count > 0 && i < spare->runs.count; i++)
+        if (spare->runs.items[i].direction == YARD_LINK_EDGE)
+            spare->runs.items[i].length *= -1;
     yard_run_path_add_reversed(path, spare);
+    if (edges->count > 0 && !path->out_of_memory)
+        look_up_links(edges, path, first, to->cell);
     return true;
 }
 

@@ -24,7 +24,8 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy
     }
     upward->clusters[level] = cluster;
     upward->leaf_level = upward->reached = level;
-    upward->cell_index = yard_cell_index_of(cell);
+    upward->grid = hierarchy->grid;
+    upward->cell = cell;
 
     /* The spare lanes let a kernel read past the end of any part of a row. */
     if (!YARD_RESERVE(upward->storage, (size_t)hierarchy->root->strides_below + YARD_LANES))
@@ -36,26 +37,38 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy
     return yard_hierarchy_load_fields(hierarchy, leaf) ? leaf : NULL;
 }
 
+static uint32_t walk_to(const yard_leaf *leaf, uint32_t portal, yard_cell cell)
+{
+    return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(cell)));
+}
+
 bool yard_upward_start(yard_upward_search *upward, const yard_hierarchy *hierarchy, yard_cell cell)
 {
     const yard_leaf *leaf = descend(upward, hierarchy, cell);
-    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++)
-        upward->rows[upward->leaf_level][portal] =
-            yard_label_distance(yard_leaf_label(leaf, portal, upward->cell_index));
-    return leaf != NULL;
+    if (!leaf)
+        return false;
+    uint32_t *row = upward->rows[upward->leaf_level];
+    for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++)
+        row[portal] = walk_to(leaf, portal, cell);
+    yard_leaf_add_links(leaf, hierarchy->kernels, row);
+    return true;
 }
 
 bool yard_upward_start_from_all(yard_upward_search *upward, const yard_hierarchy *hierarchy,
                                 const yard_cell *cells, const uint32_t *starts, int count)
 {
     const yard_leaf *leaf = descend(upward, hierarchy, cells[0]);
-    for (uint32_t portal = 0; leaf && portal < yard_leaf_portal_count(leaf); portal++) {
+    if (!leaf)
+        return false;
+    uint32_t *row = upward->rows[upward->leaf_level];
+    for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
         uint32_t min = YARD_FAR;
         for (int i = 0; i < count; i++)
-            min = yard_lesser(min, yard_upward_portal_to_goal(leaf, portal, cells[i], starts[i]));
-        upward->rows[upward->leaf_level][portal] = min;
+            min = yard_lesser(min, walk_to(leaf, portal, cells[i]) + starts[i]);
+        row[portal] = min;
     }
-    return leaf != NULL;
+    yard_leaf_add_links(leaf, hierarchy->kernels, row);
+    return true;
 }
 
 void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int level)
@@ -73,6 +86,9 @@ void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int
 /* The lowest level whose cluster holds both cells and has a cut, or -1. */
 static int lowest_common_level(const yard_upward_search *a, const yard_upward_search *b)
 {
+    if (yard_cell_equal(yard_tile_of(a->cell), yard_tile_of(b->cell)) &&
+        yard_boundary_cut(&a->clusters[a->leaf_level]->boundary) > 0)
+        return a->leaf_level;
     int level = 0;
     while (level < a->leaf_level - 1 && a->halves[level] == b->halves[level])
         level++;
@@ -120,7 +136,7 @@ yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
     yard_meeting best = {.distance = YARD_FAR};
     for (int level = lowest_common_level(a, b); level >= 0; level--) {
         yard_upward_to(a, kernels, level);
-        if (level > 0)
+        if (level > 0 || b->leaf_level == 0)
             yard_upward_to(b, kernels, level);
         else
             reach_root_cut(b, kernels);

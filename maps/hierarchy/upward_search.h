@@ -5,13 +5,14 @@
  * Invariant: rows[level][p] is the shortest distance from the cell to portal p that stays inside
  * that level's cluster. The smallest cluster that holds a whole path has it cross or touch its cut,
  * unless it is a leaf. So the best path that passes a portal is the least sum of two searches' rows
- * on the cut of some cluster that holds both ends. */
+ * on the cut of some cluster that holds both ends. A leaf's cut is the ends of its links. */
 #pragma once
 #include "maps/hierarchy/hierarchy.h"
 
 /* Zero it before its first use, and free `storage.items` after its last. */
 typedef struct {
-    int cell_index;
+    const yard_nav_grid *grid;
+    yard_cell cell;
     int leaf_level; /* the root is level 0 */
     int reached;    /* the highest level whose row is filled */
     const yard_cluster *clusters[YARD_MAX_LEVELS];
@@ -48,7 +49,7 @@ static inline uint32_t yard_walk_charged(const yard_nav_grid *nav, uint32_t dist
 static inline uint32_t yard_upward_portal_to_goal(const yard_leaf *leaf, uint32_t portal,
                                                   yard_cell goal, uint32_t start)
 {
-    return yard_label_distance(yard_leaf_label(leaf, portal, yard_cell_index_of(goal))) + start;
+    return yard_leaf_way_to(leaf, portal, yard_cell_index_of(goal)).distance + start;
 }
 
 /* As yard_upward_start, for the nearest of some goals in one tile, each with a distance to start

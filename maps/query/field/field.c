@@ -5,6 +5,7 @@
 #include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
 #include "maps/query/field/links.h"
+#include "maps/query/field/short_links.h"
 #include "maps/query/searcher.h"
 
 _Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
@@ -71,6 +72,10 @@ static yard_status solve_fast(yard_field *field, const yard_nav_data *data, yard
         status = yard_potentials_add_links(&field->potentials, data->link_graph,
                                            &searcher->exact.sweeping, searcher->stop,
                                            &field->link_edges);
+    if (status == YARD_OK && data->hierarchy->links.included_count > 0)
+        status = yard_potentials_list_short_links(&field->potentials, data->hierarchy,
+                                                  &searcher->exact.sweeping, searcher->stop,
+                                                  &field->link_edges);
     if (status != YARD_OK) {
         field->link_edges.count = 0;
         yard_potentials_clear(&field->potentials);

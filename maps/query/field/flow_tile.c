@@ -2,7 +2,8 @@
 
 #include "maps/query/field/values.h"
 
-/* The portals that ways leave the tile by. Any other is as well reached through one of these. */
+/* The portals that ways leave the tile or take a link by. Any other is as well served by a walk to
+ * one of these. */
 typedef struct {
     uint32_t count;
     struct {
@@ -17,11 +18,11 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials til
     uint32_t count = yard_leaf_portal_count(tile.leaf);
     uint32_t base = tile.near_labels ? 0 : YARD_FAR;
     uint32_t led[YARD_MAX_PORTALS + YARD_LANES];
-    kernels->find_led(led, tile.distances, tile.leaf->cluster.distances.items, count);
+    kernels->find_led(led, tile.distances, tile.leaf->walks, count);
     exits->count = 0;
     for (uint32_t portal = 0; portal < count; portal++) {
         uint32_t distance = tile.distances[portal];
-        if (led[portal] || distance == YARD_FAR ||
+        if (led[portal] || distance == YARD_FAR || tile.leaf->portals[portal] == YARD_NO_CELL ||
             (tile.near_labels &&
              yard_label_distance(tile.near_labels[tile.leaf->portals[portal]]) <= distance))
             continue;
@@ -41,9 +42,9 @@ static void find_labels(const yard_kernels *kernels, yard_tile_potentials tile,
     for (int slot = 0; slot < YARD_SLOTS; slot++)
         slots[slot] = YARD_LABEL_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
-        /* A portal does not say which way to go from its own cell; another one does. */
         uint32_t *own = &slots[yard_slot_of(tile.leaf->portals[exits->items[i].portal])];
-        uint32_t kept = *own;
+        uint32_t kept = yard_lesser(
+            *own, exits->items[i].label + yard_label_on_portal(tile.leaf, exits->items[i].portal));
         yard_compressed_field_relax(&tile.leaf->fields, kernels, exits->items[i].portal,
                                     exits->items[i].label, slots);
         *own = kept;
@@ -95,7 +96,7 @@ size_t yard_flow_tiles_derive(yard_interner *interner, const yard_kernels *kerne
         return 0;
     enum { TYPICAL_TABLE_BYTES = 16 * 16 * sizeof(uint32_t) };
     for (size_t i = 0; i < count; i++)
-        yard_prefetch(tiles[i].leaf->cluster.distances.items, TYPICAL_TABLE_BYTES);
+        yard_prefetch(tiles[i].leaf->walks, TYPICAL_TABLE_BYTES);
     exit_list exits[YARD_FLOW_TILE_BATCH];
     yard_hash keys[YARD_FLOW_TILE_BATCH];
     for (size_t i = 0; i < count; i++) {

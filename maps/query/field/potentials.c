@@ -10,7 +10,6 @@ enum {
     EVEN_NEAR_TILES = 1,     /* around a goal's, on each side */
     MAX_DISTANCE = 1 << 26,  /* leaves room in a label for the way across a tile */
     MAX_CELL_COST = 5000,    /* for which that way fits the room */
-    FEW_SEEDS = 8,           /* on even ground, more than these are exact only in their own tiles */
     SWEEPS_PER_DIJKSTRA = 4, /* over one tile, in the same time */
     PREFETCHED_BYTES = 4096,
     TILE_NS = 3000,
@@ -160,11 +159,14 @@ static inside_row *ascend(solver *work, const yard_cluster *cluster, yard_block 
         const yard_tile_labels *labels =
             &work->potentials->near_labels.items[tile_at(work, near.tiles[0])->near - 1];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(leaf); portal++) {
+            if (leaf->portals[portal] == YARD_NO_CELL)
+                continue;
             uint32_t distance = yard_label_distance(labels->labels[leaf->portals[portal]]);
             if (distance != YARD_FAR && distance > work->farthest_near)
                 work->farthest_near = distance;
             result->row[portal] = distance;
         }
+        yard_leaf_add_links(leaf, work->hierarchy->kernels, result->row);
         return result;
     }
     yard_tile_span near_in[2];
@@ -211,19 +213,29 @@ static void keep_distances(solver *work, descent at, const uint32_t *row)
     unlock(work->potentials);
 }
 
+/* A portal on the cut either leaves by a side or stays inside, so it takes the better of the two.
+ */
+static inline void find_cut(const solver *work, descent at, uint32_t *row)
+{
+    for (uint32_t portal = 0; portal < yard_boundary_cut(&at.cluster->boundary); portal++) {
+        uint32_t outwards =
+            yard_cluster_through_sides(at.cluster, work->hierarchy->kernels, portal, row);
+        row[portal] = at.inside ? yard_lesser(at.inside->row[portal], outwards) : outwards;
+    }
+}
+
 /* The downward pass. `row` has the true distances of the cluster's sides, and after it room for
- * the rows below. A portal on the cut either leaves by a side or stays inside, so it takes the
- * better of the two. Each half then has all its sides. */
+ * the rows below. With those of the cut, each half has all its sides. */
 static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *row)
 {
     if (yard_block_is_tile(at.block)) {
+        find_cut(work, at, row);
         keep_distances(work, at, row);
         return;
     }
     const yard_cluster *cluster = at.cluster;
     if (!meter_cluster(work, cluster))
         return;
-    uint32_t cut = yard_boundary_cut(&cluster->boundary);
     /* Most of the time goes on cache misses: fetch the halves' rows, and their own halves. */
     for (int half = 0; half < 2; half++) {
         const yard_cluster *next = cluster->halves[half];
@@ -234,11 +246,7 @@ static void descend(solver *work, descent at, yard_tile_span wanted, uint32_t *r
             yard_prefetch(&next->halves[quarter]->halves,
                           sizeof *next - offsetof(yard_cluster, halves));
     }
-    for (uint32_t portal = 0; portal < cut; portal++) {
-        uint32_t outwards =
-            yard_cluster_through_sides(cluster, work->hierarchy->kernels, portal, row);
-        row[portal] = at.inside ? yard_lesser(at.inside->row[portal], outwards) : outwards;
-    }
+    find_cut(work, at, row);
     yard_tile_span wanted_in[2];
     yard_tile_span_split(wanted, at.block, wanted_in);
     for (int half = 0; half < 2; half++) {
@@ -345,7 +353,7 @@ yard_status yard_potentials_add_seeds(yard_potentials *potentials, const yard_hi
     bool is_even = yard_nav_is_even(nav);
     if (!is_even && count * near_area(nav) >= SWEEPS_PER_DIJKSTRA * yard_nav_tile_count(nav))
         return YARD_GAVE_UP;
-    int32_t even_tiles = count <= FEW_SEEDS ? EVEN_NEAR_TILES : 0;
+    int32_t even_tiles = count <= YARD_FEW_SEEDS ? EVEN_NEAR_TILES : 0;
     for (size_t i = 0; work.status == YARD_OK && i < count; i++) {
         int32_t tiles = is_even ? even_tiles : yard_near_tiles(nav, seeds[i].cell);
         if (seeds[i].distance.units >= MAX_DISTANCE)
@@ -384,11 +392,11 @@ uint32_t yard_potentials_label(const yard_potentials *potentials, const yard_hie
         if (tile.near_labels && tile.near_labels[home->cell_index] < best)
             best = tile.near_labels[home->cell_index];
         for (uint32_t portal = 0; portal < yard_leaf_portal_count(tile.leaf); portal++) {
-            /* A portal does not say which way to go from its own cell; another one does. */
-            if (tile.distances[portal] == YARD_FAR ||
-                tile.leaf->portals[portal] == home->cell_index)
+            if (tile.distances[portal] == YARD_FAR)
                 continue;
-            uint32_t offered = yard_leaf_label(tile.leaf, portal, home->cell_index) +
+            uint32_t offered = (tile.leaf->portals[portal] == home->cell_index
+                                    ? yard_label_on_portal(tile.leaf, portal)
+                                    : yard_leaf_label(tile.leaf, portal, home->cell_index)) +
                                (tile.distances[portal] << YARD_LABEL_SHIFT);
             best = yard_lesser(offered, best);
         }

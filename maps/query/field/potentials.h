@@ -40,6 +40,9 @@ YARD_MUST_USE yard_status yard_potentials_solve(yard_potentials *potentials,
                                                 yard_stop stop);
 void yard_potentials_clear(yard_potentials *potentials);
 
+/* On even ground, more seeds than these are exact only in their own tiles. */
+enum { YARD_FEW_SEEDS = 8 };
+
 /* A cell that is known to be this far from the goals. */
 typedef struct {
     yard_cell cell;
@@ -70,6 +73,14 @@ typedef struct {
     const uint32_t *distances;   /* in whole lanes */
     const uint32_t *near_labels; /* or NULL */
 } yard_tile_potentials;
+
+/* What a portal offers its own cell, beyond its distance. It does not say which way to go, so
+ * another portal must. A link's end may have only the link, which is marked over its label; its way
+ * sorts last, so that it hides no walk that is as short. */
+static inline uint32_t yard_label_on_portal(const yard_leaf *leaf, uint32_t portal)
+{
+    return portal < yard_leaf_link_end_count(leaf) ? YARD_LABEL_WAY : YARD_LABEL_FAR;
+}
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
 yard_tile_potentials yard_potentials_of_tile(const yard_potentials *potentials,

@@ -30,16 +30,26 @@ static bool meet_in_one_tile(const yard_nav_grid *nav, yard_cell a, yard_cell b)
                tile->local_component[yard_cell_index_of(b)];
 }
 
-/* Adds one stretch of the plan that has no link in it. */
+/* Adds one stretch of the plan that has none of the link graph's edges in it. */
 static yard_status add_walk(yard_plan *plan, yard_exact_search *exact, const yard_nav_data *data,
                             yard_cell from, yard_cell to, yard_stop stop, yard_run_path *runs)
 {
     const yard_exact_input input = yard_exact_input_of(data);
-    if (!plan->is_direct && yard_nav_is_even(data->grid) && meet_in_one_tile(data->grid, from, to))
+    bool has_links = data->hierarchy->links.included_count > 0;
+    bool is_inside = yard_nav_is_even(data->grid) && meet_in_one_tile(data->grid, from, to);
+    if (is_inside && !plan->is_direct && !has_links)
         return yard_exact_add_walk(exact, &input, from, to, stop, runs);
     if (!plan->is_direct && (!yard_meter(stop, 2 * yard_endpoint_ns(data->hierarchy)) ||
                              !yard_plan_meet(plan, data->hierarchy, from, to, stop)))
         return yard_failure(stop);
+    if (is_inside && has_links) {
+        yard_distance_query query = {data->hierarchy, &plan->sweeping, &plan->start, .stop = stop};
+        uint32_t walk = yard_distance_query_inside(&query, to);
+        if (query.has_failed)
+            return yard_failure(stop);
+        if (walk <= plan->meeting.distance)
+            return yard_exact_add_walk(exact, &input, from, to, stop, runs);
+    }
     if (!plan->follows_sweeping)
         return yard_unpack(&plan->start.upward, &plan->end_upward, plan->meeting, runs,
                            &plan->spare, stop)
@@ -129,7 +139,7 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
         return YARD_OK;
     int64_t cost = yard_run_path_add_up(nav, from, runs).cost.fixed;
     int64_t floor =
-        data->link_graph ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box).fixed;
+        nav->link_edges.count ? 0 : yard_fixed_cost_floor(nav, from, request->goals->box).fixed;
     /* With a bias, a longer path may be the better. */
     if (!yard_cell_set_is_biased(request->goals)) {
         if (cost - floor <= floor / CLOSE_ENOUGH)
