@@ -129,7 +129,7 @@ static bool try_group(planner *work, yard_distance_query *query, uint32_t edge, 
     if (yard_cell_set_has_one(work->goals)) {
         /* As a matrix measures it. The goal's search counts what it starts at. */
         uint32_t walk = meeting.distance == YARD_FAR ? YARD_FAR : meeting.distance - starts[0];
-        if (from->component == yard_nav_component(nav, cells[0]))
+        if (from->component == yard_hierarchy_component(work->hierarchy, cells[0]))
             walk = yard_distance_query_refine(query, cells[0], walk);
         offer(work, edge,
               (uint64_t)so_far + yard_walk_charged(nav, walk, from->cell, cells[0]) +

@@ -196,11 +196,30 @@ static uint32_t saving_of(const yard_nav_grid *nav, const yard_link_edge *edge)
     return units < walk ? (uint32_t)(65536 - (units << 16) / walk) : 0;
 }
 
+/* Whether every free cell costs the same in the link's tiles and those around them. */
+static bool is_on_even_ground(const yard_nav_grid *nav, const yard_link_edge *edge)
+{
+    if (yard_nav_is_even(nav))
+        return true;
+    uint32_t cost = yard_nav_cost(nav, edge->from);
+    yard_block ends = yard_rect_around(yard_rect_of(yard_tile_of(edge->from)),
+                                       yard_rect_of(yard_tile_of(edge->to)));
+    yard_block block = yard_rect_overlap(yard_rect_grown(ends, 1), nav->world);
+    for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
+        for (at.x = block.x; at.x < block.x + block.width; at.x++) {
+            const yard_nav_tile *tile = yard_nav_tile_at(nav, at);
+            if (tile->cheapest < cost || tile->highest_cost > cost)
+                return false;
+        }
+    return true;
+}
+
+/* Of a link's two edges, only the one that goes on in reading order. */
 static bool is_candidate(const yard_nav_grid *nav, const yard_link_edge *edge)
 {
-    return yard_nav_is_even(nav) && yard_cell_compare(edge->from, edge->to) < 0 &&
+    return yard_cell_compare(edge->from, edge->to) < 0 &&
            abs(edge->to.x - edge->from.x) <= YARD_SHORT_LINK_CELLS &&
-           edge->to.y - edge->from.y <= YARD_SHORT_LINK_CELLS;
+           edge->to.y - edge->from.y <= YARD_SHORT_LINK_CELLS && is_on_even_ground(nav, edge);
 }
 
 bool yard_short_links_choose(yard_short_links *links, const yard_nav_grid *nav)
@@ -222,6 +241,8 @@ bool yard_short_links_choose(yard_short_links *links, const yard_nav_grid *nav)
             is_included[i] = is_included[back - edges->items] = true;
             uint32_t saving = saving_of(nav, edge);
             links->saving = saving > links->saving ? saving : links->saving;
+            links->highest_cost = (uint32_t)yard_max((int32_t)links->highest_cost,
+                                                     (int32_t)yard_nav_cost(nav, edge->from));
             ok = lay_out(&work, edge);
         }
         if (is_included[i])

@@ -1,9 +1,11 @@
 /* Chooses the links that the hierarchy's tables include, and lays them out as edges of its leaves.
  * The others remain for the link graph. The choice depends only on the navigation grid.
  *
- * A link is included if it is two-way, since tables are symmetric; if it is short; if the ground is
- * even, since elsewhere each walk to or from a link needs a search of its own; and if there is room
- * for it in its tiles and on the borders between them. Links are tried in reading order.
+ * A link is included if it is two-way, since tables are symmetric; if it is short; if the ground
+ * around it is even; and if there is room for it in its tiles and on the borders between them.
+ * Links are tried in reading order. Where costs vary, portals serve only long trips (detours.h), so
+ * each walk to or from a link needs a search of its own; and `charge: enter` is symmetric only if a
+ * link's ends cost the same.
  *
  * A link inside one tile is one edge of that leaf. Any other crosses the borders along the row of
  * its first end's tile, and then down the column of its second's. It has a portal of its own on
@@ -47,7 +49,8 @@ typedef struct {
     uint64_t *components;
     uint32_t *leaders;
     uint32_t component_count;
-    uint32_t saving; /* the most that one saves of the least possible walk, in 65,536ths */
+    uint32_t saving;       /* the most that one saves of the least possible walk, in 65,536ths */
+    uint32_t highest_cost; /* of the ground around one */
     size_t bytes;
 } yard_short_links;
 

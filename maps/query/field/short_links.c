@@ -1,5 +1,5 @@
 /* A link is taken where its cost and its exit's distance make no more than its entry's. It never
- * costs 0, so following the field cannot circle. The ground is even, so `charge: enter` shifts
+ * costs 0, so following the field cannot circle. Its ends cost the same, so `charge: enter` shifts
  * every distance alike. */
 #include "maps/query/field/short_links.h"
 

@@ -13,12 +13,13 @@ enum {
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the lower bound needs no search */
 };
 
-bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+bool yard_fast_is_far(const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                       yard_table_distance distance)
 {
+    uint32_t step = (uint32_t)yard_max(hierarchy->grid->component_tree->cheapest,
+                                       (int32_t)hierarchy->links.highest_cost);
     return distance.units != YARD_FAR &&
-           distance.units >
-               (uint32_t)SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * nav->component_tree->cheapest &&
+           distance.units > (uint32_t)SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * step &&
            !yard_cell_equal(yard_tile_of(from), yard_tile_of(to));
 }
 
@@ -99,6 +100,19 @@ static bool is_short(const yard_nav_grid *nav, yard_cell from, const yard_run_pa
            meet_in_one_tile(nav, from, end);
 }
 
+static bool has_included_links_near(const yard_hierarchy *hierarchy, yard_cell from)
+{
+    const yard_nav_grid *nav = hierarchy->grid;
+    if (hierarchy->links.included_count == 0)
+        return false;
+    yard_block block = yard_near_block(nav, from);
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            if (yard_short_links_in(&hierarchy->links, yard_nav_tile_number(nav, tile)).count > 0)
+                return true;
+    return false;
+}
+
 yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const yard_nav_data *data,
                                const yard_search_request *request, yard_run_path *runs)
 {
@@ -134,8 +148,10 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
         end_at_first_goal(nav, request->goals, yard_cell_set_bias(request->goals, plan->end), from,
                           runs);
 
-    /* On uneven ground the plan has searched the short walks already. */
-    if (!yard_nav_is_even(nav) || !is_short(nav, from, runs))
+    /* On uneven ground the plan has searched the short walks already, but for those to and from the
+     * hierarchy's own links. */
+    if ((!yard_nav_is_even(nav) && !has_included_links_near(data->hierarchy, from)) ||
+        !is_short(nav, from, runs))
         return YARD_OK;
     int64_t cost = yard_run_path_add_up(nav, from, runs).cost.fixed;
     int64_t floor =

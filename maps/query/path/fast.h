@@ -7,7 +7,7 @@
 #include "maps/hierarchy/plan.h"
 
 /* Whether a distance from the tables is close enough to stand for the cost of the path. */
-bool yard_fast_is_far(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+bool yard_fast_is_far(const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                       yard_table_distance distance);
 
 /* Sets `runs` to the path of a plan that was made for the request's start and goals, and uses

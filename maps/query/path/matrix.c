@@ -126,7 +126,8 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_plan *scr
             distance =
                 yard_lesser(distance, data->kernels->min_sum(links->after, exits, graph->count));
         }
-        if (yard_fast_is_far(nav, from->cell, to->cell, (yard_table_distance){distance}))
+        if (yard_fast_is_far(data->hierarchy, from->cell, to->cell,
+                             (yard_table_distance){distance}))
             costs[i] = yard_table_to_real((yard_table_distance){distance});
     }
     return walks.has_failed ? yard_failure(stop) : YARD_OK;

@@ -115,7 +115,7 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     note_end(work, plan->end);
     return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_path_avoids(query) &&
            !yard_nav_has_wall_margin(nav) &&
-           yard_fast_is_far(nav, start, plan->end, plan->distance) &&
+           yard_fast_is_far(work->data->hierarchy, start, plan->end, plan->distance) &&
            yard_add_cost_of_ends(work->scratch, nav, query, start, plan->end, work->path,
                                  work->searcher->stop) == YARD_OK &&
            yard_path_is_within_budget(query, work->path->cost);

@@ -283,6 +283,8 @@ static void begin_world(trial *work)
     bounds.width += work->seed % 6 == 1 ? 4 : 140;
     bounds.height += work->seed % 6 == 1 ? 4 : 80;
     work->map = simulated_map(lands[work->seed % 5], bounds, random);
+    for (size_t i = 0; work->seed % 4 == 2 && i < grid_area(&work->map); i++)
+        work->map.terrain[i] *= grid_cell(&work->map, i).x < bounds.x + 100 ? 6 : 2;
     yard_grid layout =
         rng_percent(random, 25) ? (yard_grid)rng_between(random, 1, 4) : YARD_GRID_SQUARE;
     MUST(yard_snapshot_create(bounds, layout, work->map.terrain, 0, &work->world));
@@ -299,13 +301,13 @@ static void begin_world(trial *work)
         place_link(work, i);
 }
 
-/* Now and then it makes the ground uneven, which leaves every link to the link graph. */
+/* Now and then it makes the ground uneven, which leaves the links there to the link graph. */
 static void edit(trial *work)
 {
     for (int i = 0; i < 3; i++) {
         place_link(work, rng_between(&work->random, 0, work->link_count));
         yard_absolute_cell at = random_end(work, work->map.bounds);
-        uint8_t terrain = rng_percent(&work->random, 3) ? 3 : (uint8_t)(i % 2);
+        uint8_t terrain = rng_percent(&work->random, 12) ? 3 : (uint8_t)(i % 2);
         edit_world(&work->world,
                    &(yard_change){{.rect = {at.x, at.y, 4, 3}}, terrain, .action = YARD_PAINT}, 1);
     }
@@ -360,7 +362,7 @@ static void results_agree_with_dijkstra_and_with_a_rebuild(NO_STATE)
         yard_snapshot_release(work.world);
         grid_destroy(&work.map);
     }
-    assert_true(work.included > 2 * work.remaining && work.remaining > 100);
+    assert_true(work.included > 1000 && work.remaining > 1000);
     assert_true(work.links_in_paths > 400 && work.links_in_fields > 400);
     assert_true(work.found_sum < 1.01 * work.true_sum);
 }
