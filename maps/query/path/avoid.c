@@ -6,7 +6,7 @@
 #include "maps/query/searcher.h"
 
 /* A path of fewer steps is searched exactly in less time than a hierarchy is repaired. So is any
- * path if more tiles differ, or with more link edges, whose distances must all be found again. */
+ * path if more tiles differ, or with more edges in the link graph, which must be made again. */
 enum { MIN_STEPS_FOR_REPAIR = 256, MAX_LINK_EDGES_FOR_REPAIR = 512, MAX_TILES_FOR_REPAIR = 16 };
 
 typedef struct {
@@ -91,7 +91,7 @@ static yard_nav_depth depth_needed(const avoidance *work)
         return own;
     return own == YARD_NAV_HIERARCHY && work->scratch->trace.count >= MIN_STEPS_FOR_REPAIR &&
                    work->scratch->toggled.groups.count <= MAX_TILES_FOR_REPAIR &&
-                   work->data->grid->link_edges.count <= MAX_LINK_EDGES_FOR_REPAIR
+                   work->data->hierarchy->links.remaining_count <= MAX_LINK_EDGES_FOR_REPAIR
                ? own
                : YARD_NAV_GRID_ONLY;
 }

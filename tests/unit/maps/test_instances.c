@@ -1,5 +1,6 @@
 /* Instances of one map: their patched tables, and what the cache keeps of them when it is full. */
 #include <pthread.h>
+#include <stdio.h>
 
 #include "maps/cache/nav_data_internal.h"
 #include "tests/support/must.h"
@@ -152,6 +153,44 @@ static void a_restored_instance_equals_a_rebuilt_one(NO_STATE)
         yard_snapshot_release(instance);
         yard_snapshot_release(base);
     }
+}
+
+static void place_short_link(yard_snapshot **world, int number, rng *random)
+{
+    char name[16];
+    snprintf(name, sizeof name, "link%d", number);
+    yard_feature link = {.name = name, .traits = {.kind = YARD_LINK, .link.both_ways = 1}};
+    yard_absolute_cell from = rng_cell(random, yard_rect_grown(bounds, -30));
+    link.traits.link.from = from;
+    link.traits.link.to = rng_cell(random, (yard_rect){from.x - 25, from.y + 1, 50, 25});
+    link.traits.link.cost = (uint32_t)rng_between(random, 0, 30);
+    edit_world(world, &(yard_change){.action = YARD_PLACE, .feature = &link}, 1);
+}
+
+static void an_instance_with_moved_links_equals_a_rebuilt_one(NO_STATE)
+{
+    rng random = {1};
+    yard_snapshot *base = simulated_world(LAND_SCATTERED_10, bounds, &random);
+    for (int i = 0; i < 40; i++)
+        place_short_link(&base, i, &random);
+    yard_snapshot *instance = instance_of(base, &random);
+    rig engine = rig_create(roomy);
+    rig_show(&engine, base);
+    census seen = {0};
+    for (int round = 0; round < 4; round++) {
+        place_short_link(&instance, round, &random);
+        if (round % 2 == 1) {
+            evict_to_a_remnant(&engine, base, instance);
+            rig_show(&engine, instance);
+            assert_true(leaves_without_fields(engine.nav) > 0);
+        }
+        check_against_a_rebuild(&engine, instance, &seen);
+        assert_null(engine.nav->link_graph);
+    }
+    assert_true(seen.patches > 0);
+    rig_destroy(&engine);
+    yard_snapshot_release(instance);
+    yard_snapshot_release(base);
 }
 
 typedef struct {
@@ -315,6 +354,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patched_tables_equal_rebuilt_ones),
         cmocka_unit_test(a_restored_instance_equals_a_rebuilt_one),
+        cmocka_unit_test(an_instance_with_moved_links_equals_a_rebuilt_one),
         cmocka_unit_test(threads_may_load_the_same_fields),
         cmocka_unit_test(threads_restore_and_evict_instances_in_a_small_cache),
         cmocka_unit_test(maps_that_are_used_in_turn_keep_a_share_of_the_cache),
