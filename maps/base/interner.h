@@ -21,6 +21,7 @@ typedef enum {
     YARD_INTERNED_CLUSTER,
     YARD_INTERNED_WAY_FLOW_TILE,
     YARD_INTERNED_COST_FLOW_TILE,
+    YARD_INTERNED_LINK_TABLE,
 } yard_interned_kind;
 
 /* The first member of every node. */

@@ -16,7 +16,7 @@ struct yard_nav_data {
     yard_jump_loader jump_loader; /* in place of `jumps`, in an instance that was restored */
     yard_corner_graph *corners;
     yard_hierarchy *hierarchy;
-    yard_link_graph *link_graph; /* also NULL if there are no link edges */
+    yard_link_graph *link_graph; /* also NULL if the hierarchy includes every link */
 };
 
 static inline yard_exact_input yard_exact_input_of(const yard_nav_data *data)

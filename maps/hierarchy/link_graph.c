@@ -2,130 +2,29 @@
 
 #include <stdlib.h>
 
-#include "maps/hierarchy/borders.h"
-#include "maps/hierarchy/portals.h"
-#include "maps/nav/fixed_cost.h"
-
 enum {
-    CLUTTER_NEAR_TILES = 6,
-    ALWAYS_SHORT = 48,      /* cells apart; a nearer pair may have no whole tile between its ends */
-    CLOSE_ENOUGH = 50,      /* a walk within 1/50 of the least possible needs no search */
-    DIRECTED_SEARCHES = 24, /* each goes on from the last; then the whole block is searched */
+    /* A larger cluster is quicker to search, and slower to build again after an edit. */
+    MAX_ROOT_NODES = 128,
+    MAX_CLUSTER_NODES = 64, /* or one tile's, however many they are */
+    EDGE_NS = 100,
+    CLUSTER_NS = 500,
 };
 
-uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to)
-{
-    return (uint64_t)yard_fixed_to_units(yard_fixed_cost_floor(nav, from, to), YARD_STRAIGHT_UNITS);
-}
+typedef struct {
+    yard_cell cell;
+    uint32_t number; /* in reading order */
+} link_node;
 
-bool yard_endpoint_set(yard_endpoint *node, const yard_hierarchy *hierarchy, yard_cell cell)
-{
-    node->cell = cell;
-    node->component = yard_hierarchy_component(hierarchy, cell);
-    if (!yard_upward_start(&node->upward, hierarchy, cell))
-        return false;
-    yard_upward_to(&node->upward, hierarchy->kernels, 0);
-    return true;
-}
+typedef struct {
+    link_node *items;
+    uint32_t count;
+} node_span;
 
-void yard_endpoint_clear(yard_endpoint *node)
-{
-    free(node->upward.storage.items);
-    *node = (yard_endpoint){0};
-}
-
-/* Obstacles on ground of one cost add a small detour at every border, so a trip from among them
- * must be longer for those at its ends not to show. */
-int32_t yard_near_tiles(const yard_nav_grid *nav, yard_cell from)
-{
-    const yard_nav_tile *tile = yard_nav_tile_at(nav, yard_tile_of(from));
-    return tile->cheapest == tile->highest_cost && yard_has_obstacles(tile) ? CLUTTER_NEAR_TILES
-                                                                            : YARD_NEAR_TILES;
-}
-
-/* The distance from which a trip with an end at `cell` is left to the portals. It is a quarter more
- * than a long trip's, since the tables overrate a distance by the very detours in question. */
-static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
-{
-    uint64_t costs = 0;
-    for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
-        costs += yard_min_crossing_cost(
-            nav, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
-    return costs * (uint64_t)yard_near_tiles(nav, cell) * YARD_TILE * YARD_STRAIGHT_UNITS /
-           YARD_NEAR_TILES * 5 / 4;
-}
-
-/* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
-static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
-{
-    return yard_has_four_moves(nav) ||
-           yard_rect_holds(yard_rect_grown(yard_rect_of(to), ALWAYS_SHORT - 1), from) ||
-           distance == YARD_FAR || distance < long_trip(nav, from) || distance < long_trip(nav, to);
-}
-
-uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance)
-{
-    const yard_nav_grid *nav = query->hierarchy->grid;
-    yard_cell from = query->from->cell;
-    if (query->has_failed || !yard_is_near(nav, from, yard_rect_of(to)))
-        return distance;
-    uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
-    if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(nav, from, to, distance))
-        return distance;
-    yard_sweeping *sweeping = query->sweeping;
-    if (query->near_searches <= DIRECTED_SEARCHES) {
-        yard_sweeping_target target = {0};
-        if (query->near_searches < DIRECTED_SEARCHES)
-            target = (yard_sweeping_target){to, distance, true, SIZE_MAX};
-        bool ok;
-        if (query->near_searches++ == 0) {
-            ok = yard_hierarchy_begin_sweep(query->hierarchy, sweeping,
-                                            yard_near_block(nav, from)) &&
-                 yard_sweeping_add_source(sweeping, from, 0);
-            sweeping->target = target;
-        } else {
-            ok = yard_sweeping_retarget(sweeping, target);
-        }
-        /* A way that is too expensive for a label is missing, and the others are right. */
-        query->has_failed |= !ok || yard_sweeping_run(sweeping, false, query->stop) >= YARD_STOPPED;
-    }
-    return query->has_failed
-               ? distance
-               : yard_lesser(distance, yard_label_distance(yard_sweeping_label(sweeping, to)));
-}
-
-uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to)
-{
-    yard_cell tile = yard_tile_of(to);
-    if (!yard_cell_equal(tile, yard_tile_of(query->from->cell)))
-        return YARD_FAR;
-    if (!query->has_own_tile) {
-        /* Labels that are too expensive for a larger fast sweep are still right inside one tile. */
-        query->has_failed |=
-            !yard_hierarchy_begin_sweep(query->hierarchy, query->sweeping, yard_rect_of(tile)) ||
-            !yard_sweeping_add_source(query->sweeping, query->from->cell, 0) ||
-            yard_sweeping_run(query->sweeping, false, query->stop) >= YARD_STOPPED;
-        query->has_own_tile = true;
-    }
-    if (query->has_failed)
-        return YARD_FAR;
-    uint32_t label = yard_sweeping_row(query->sweeping, tile, to.y % YARD_TILE)[to.x % YARD_TILE];
-    return yard_walk_charged(query->hierarchy->grid, yard_label_distance(label), query->from->cell,
-                             to);
-}
-
-uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to)
-{
-    if (to->component != query->from->component || !yard_distance_query_meter(query))
-        return YARD_FAR;
-    yard_meeting meeting =
-        yard_upward_meet_whole(&query->from->upward, &to->upward, query->hierarchy->kernels);
-    const yard_nav_grid *nav = query->hierarchy->grid;
-    uint32_t walk = yard_distance_query_refine(query, to->cell, meeting.distance);
-    walk = yard_walk_charged(nav, walk, query->from->cell, to->cell);
-    return yard_nav_is_even(nav) ? yard_lesser(walk, yard_distance_query_inside(query, to->cell))
-                                 : walk;
-}
+typedef struct {
+    yard_link_graph *graph;
+    link_node *spare;
+    uint32_t *slot_of_node;
+} layout;
 
 static void count_bytes(yard_link_graph *graph, size_t bytes)
 {
@@ -133,59 +32,237 @@ static void count_bytes(yard_link_graph *graph, size_t bytes)
     *graph->account += bytes;
 }
 
-/* Link edges that start or end on a cell where one starts all share its endpoint. */
-static const yard_endpoint *node_for(yard_link_graph *graph, yard_cell cell, uint32_t edge)
-{
-    yard_link_edge_span leaving = yard_link_edges_from(&graph->hierarchy->grid->link_edges, cell);
-    yard_endpoint *node =
-        &graph->nodes[leaving.first < leaving.end ? leaving.first : graph->count + edge];
-    if (node->component)
-        return node;
-    if (!yard_endpoint_set(node, graph->hierarchy, cell)) {
-        yard_endpoint_clear(node);
-        return NULL;
-    }
-    count_bytes(graph, node->upward.storage.capacity * sizeof(uint32_t));
-    return node;
-}
-
 yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account)
 {
-    const yard_link_edge *edges = hierarchy->grid->link_edges.items;
-    size_t count = hierarchy->grid->link_edges.count;
-    size_t stride = yard_whole_lanes(count);
-    size_t bytes = sizeof(yard_link_graph) +
-                   count * (2 * sizeof(yard_endpoint) + 3 * sizeof(void *)) +
-                   stride * sizeof(uint32_t);
-    yard_link_graph *graph = calloc(1, bytes);
-    if (!graph)
-        return NULL;
-    *graph = (yard_link_graph){hierarchy, (uint32_t)count, (uint32_t)stride,
-                               .nodes = (yard_endpoint *)(graph + 1)};
-    graph->account = account;
-    graph->entries = (const yard_endpoint **)(graph->nodes + 2 * count);
-    graph->exits = graph->entries + count;
-    graph->rows = (_Atomic(uint32_t *) *)(graph->exits + count);
-    graph->edge_costs = (uint32_t *)(graph->rows + count);
-    count_bytes(graph, bytes);
-    yard_row_clear(graph->edge_costs, stride);
-    for (uint32_t i = 0; i < count; i++)
-        graph->edge_costs[i] =
-            (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edges[i].cost).units);
+    yard_link_graph *graph = malloc(sizeof *graph);
+    if (graph) {
+        *graph = (yard_link_graph){hierarchy, .account = account};
+        count_bytes(graph, sizeof *graph);
+    }
     return graph;
+}
+
+/* Lists the distinct cells of the edges' ends, by merging the grid's two orders of them, and sets
+ * each edge's `ends` to their numbers. */
+static uint32_t list_nodes(yard_link_graph *graph, link_node *nodes)
+{
+    const yard_link_edges *edges = &graph->hierarchy->grid->link_edges;
+    const yard_short_links *links = &graph->hierarchy->links;
+    for (uint32_t i = 0; i < links->remaining_count; i++)
+        graph->edges[links->remaining[i]].units =
+            yard_link_edge_units(&edges->items[links->remaining[i]]);
+    uint32_t count = 0;
+    for (uint32_t entries = 0, exits = 0; entries < edges->count || exits < edges->count;) {
+        bool is_exit =
+            entries == edges->count ||
+            (exits < edges->count && yard_cell_compare(edges->items[edges->by_end[exits]].to,
+                                                       edges->items[entries].from) < 0);
+        uint32_t edge = is_exit ? edges->by_end[exits++] : entries++;
+        if (!graph->edges[edge].units)
+            continue;
+        yard_cell cell = is_exit ? edges->items[edge].to : edges->items[edge].from;
+        if (count == 0 || !yard_cell_equal(cell, nodes[count - 1].cell)) {
+            nodes[count] = (link_node){cell, count};
+            count++;
+        }
+        graph->edges[edge].ends[is_exit] = count - 1;
+    }
+    return count;
+}
+
+/* Gives slots to its nodes and portals, and writes the portals' to `row`. */
+static bool add_cluster(const layout *work, yard_link_cluster part, node_span nodes, uint32_t *row)
+{
+    yard_link_graph *graph = work->graph;
+    uint32_t number = (uint32_t)graph->clusters.count;
+    part.first_slot = (uint32_t)graph->slots.count;
+    part.node_count = nodes.count;
+    part.node_stride = (uint32_t)yard_whole_lanes(nodes.count);
+    part.skipped = yard_boundary_cut(&part.cluster->boundary) / YARD_LANES * YARD_LANES;
+    part.portal_stride = part.level > 0 ? part.cluster->stride - part.skipped : 0;
+    size_t end = (size_t)part.first_slot + yard_link_cluster_stride(&part);
+    if (!YARD_RESERVE(graph->slots, end) || !YARD_EXTEND(graph->cells, end) ||
+        !YARD_PUSH(graph->clusters, part))
+        return false;
+    while (graph->slots.count < end)
+        graph->slots.items[graph->slots.count++] =
+            (yard_link_slot){number, YARD_NO_SLOT, {YARD_NO_LINK_EDGE, YARD_NO_LINK_EDGE}};
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        graph->cells.items[part.first_slot + i] = nodes.items[i].cell;
+        work->slot_of_node[nodes.items[i].number] = part.first_slot + i;
+    }
+    for (uint32_t i = 0; i < part.portal_stride; i++)
+        row[part.skipped + i] = part.first_slot + part.node_stride + i;
+    yard_block block = part.block;
+    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
+        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
+            graph->cluster_of_tile[yard_nav_tile_number(graph->hierarchy->grid, tile)] =
+                (uint16_t)number;
+    return true;
+}
+
+/* Keeps each half's in their order. */
+static void split_nodes(const layout *work, node_span nodes, yard_block block, node_span halves[2])
+{
+    uint32_t first_count = 0;
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        link_node node = nodes.items[i];
+        nodes.items[first_count] = work->spare[i - first_count] = node;
+        first_count += yard_block_half_with(block, yard_tile_of(node.cell)) == 0;
+    }
+    halves[0] = (node_span){nodes.items, first_count};
+    halves[1] = (node_span){nodes.items + first_count, nodes.count - first_count};
+    memcpy(halves[1].items, work->spare, halves[1].count * sizeof *work->spare);
+}
+
+/* Adds the graph's clusters that lie in this one, and writes the slots of its sides' portals to
+ * `row`, after which there is room for the rows below. False if memory ran out. */
+static bool add_clusters(const layout *work, yard_link_cluster whole, node_span nodes,
+                         uint32_t *row)
+{
+    if (nodes.count <= (whole.level ? MAX_CLUSTER_NODES : MAX_ROOT_NODES) ||
+        yard_block_is_tile(whole.block))
+        return add_cluster(work, whole, nodes, row);
+    const yard_cluster *cluster = whole.cluster;
+    node_span nodes_in[2];
+    split_nodes(work, nodes, whole.block, nodes_in);
+    uint32_t *below = row + cluster->stride;
+    for (int half = 0; half < 2; half++) {
+        const yard_link_cluster next = {cluster->halves[half], yard_block_half(whole.block, half),
+                                        .level = whole.level + 1};
+        if (!add_clusters(work, next, nodes_in[half], below))
+            return false;
+        yard_link_slot *slots = work->graph->slots.items;
+        const uint32_t *on_cut = below + yard_cluster_cut_in(cluster, half);
+        for (uint32_t i = 0; half && i < yard_boundary_cut(&cluster->boundary); i++) {
+            slots[row[i]].twin = on_cut[i];
+            slots[on_cut[i]].twin = row[i];
+        }
+        const yard_boundary *boundary = &next.cluster->boundary;
+        for (unsigned side = 0; side < YARD_SIDES; side++)
+            memcpy(row + cluster->boundary.placed[half][side], below + boundary->start[side],
+                   yard_boundary_on(boundary, side) * sizeof *row);
+    }
+    return true;
+}
+
+static void attach_edges(const layout *work)
+{
+    yard_link_graph *graph = work->graph;
+    const yard_short_links *links = &graph->hierarchy->links;
+    for (uint32_t i = links->remaining_count; i-- > 0;) {
+        yard_link_graph_edge *edge = &graph->edges[links->remaining[i]];
+        for (int end = 0; end < 2; end++) {
+            edge->ends[end] = work->slot_of_node[edge->ends[end]];
+            uint32_t *first = &graph->slots.items[edge->ends[end]].first_edge[end];
+            edge->next[end] = *first;
+            *first = links->remaining[i];
+        }
+    }
+    for (int is_backward = 0; is_backward < 2; is_backward++)
+        for (uint32_t slot = 0; slot < graph->slots.count; slot++)
+            graph->dead_ends[is_backward][slot] =
+                graph->slots.items[slot].twin != YARD_NO_SLOT ||
+                        yard_link_graph_has_edges(graph, slot, is_backward)
+                    ? 0
+                    : YARD_FAR;
+}
+
+static void free_layout(yard_link_graph *graph)
+{
+    free(graph->clusters.items);
+    free(graph->cluster_of_tile);
+    free(graph->slots.items);
+    free(graph->cells.items);
+    free(graph->edges);
+    free(graph->dead_ends[0]);
+    free(graph->caches);
+    *graph->account -= graph->bytes - sizeof *graph;
+    *graph = (yard_link_graph){graph->hierarchy, .bytes = sizeof *graph, .account = graph->account};
+}
+
+/* Sets everything but the tables, or nothing if memory ran out. */
+static bool lay_out(yard_link_graph *graph)
+{
+    const yard_hierarchy *hierarchy = graph->hierarchy;
+    const yard_nav_grid *nav = hierarchy->grid;
+    size_t max_nodes = 2 * (size_t)hierarchy->links.remaining_count;
+    link_node *nodes = malloc(2 * max_nodes * sizeof *nodes);
+    uint32_t *numbers = calloc(max_nodes + hierarchy->root->strides_below, sizeof *numbers);
+    graph->edges = calloc(nav->link_edges.count, sizeof *graph->edges);
+    graph->cluster_of_tile = malloc(yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile);
+    const layout work = {graph, nodes ? nodes + max_nodes : NULL, numbers};
+    bool ok = nodes && numbers && graph->edges && graph->cluster_of_tile &&
+              add_clusters(&work, (yard_link_cluster){hierarchy->root, .block = nav->world},
+                           (node_span){nodes, list_nodes(graph, nodes)}, numbers + max_nodes);
+    size_t slots = graph->slots.count;
+    ok = ok && slots > 0 && (graph->dead_ends[0] = malloc(2 * slots * sizeof(uint32_t))) &&
+         (graph->caches = calloc(slots, sizeof *graph->caches));
+    if (ok) {
+        graph->dead_ends[1] = graph->dead_ends[0] + slots;
+        attach_edges(&work);
+        count_bytes(graph, nav->link_edges.count * sizeof *graph->edges +
+                               yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile +
+                               graph->clusters.capacity * sizeof(yard_link_cluster) +
+                               graph->slots.capacity * sizeof(yard_link_slot) +
+                               graph->cells.capacity * sizeof(yard_cell) +
+                               slots * (2 * sizeof(uint32_t) + sizeof *graph->caches));
+    } else {
+        free_layout(graph);
+    }
+    free(nodes);
+    free(numbers);
+    return ok;
+}
+
+static void free_endpoint(yard_endpoint *endpoint)
+{
+    if (endpoint)
+        yard_endpoint_clear(endpoint);
+    free(endpoint);
+}
+
+/* Takes over `found`, and leaves it zeroed. Another thread may have been first. */
+static const yard_endpoint *keep_endpoint(yard_link_graph *graph, uint32_t slot,
+                                          yard_endpoint *found)
+{
+    yard_endpoint *kept = malloc(sizeof *kept);
+    if (!kept) {
+        yard_endpoint_clear(found);
+        return NULL;
+    }
+    *kept = *found;
+    *found = (yard_endpoint){0};
+    yard_endpoint *known = NULL;
+    if (!atomic_compare_exchange_strong(&graph->caches[slot].endpoint, &known, kept)) {
+        free_endpoint(kept);
+        return known;
+    }
+    count_bytes(graph, sizeof *kept + kept->upward.storage.capacity * sizeof(uint32_t));
+    return kept;
 }
 
 bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop)
 {
-    const yard_link_edge *edges = graph->hierarchy->grid->link_edges.items;
-    for (uint32_t i = 0; i < graph->count; i++) {
-        if (graph->exits[i])
+    if (!graph->caches &&
+        (!lay_out(graph) ||
+         !yard_meter(stop, (size_t)graph->hierarchy->links.remaining_count * EDGE_NS)))
+        return false;
+    for (size_t i = 0; i < graph->clusters.count; i++) {
+        yard_link_cluster *part = &graph->clusters.items[i];
+        if (part->table || part->node_count == 0)
             continue;
-        if (!yard_meter(stop, 2 * yard_endpoint_ns(graph->hierarchy)) ||
-            !(graph->entries[i] = node_for(graph, edges[i].from, i)) ||
-            !(graph->exits[i] = node_for(graph, edges[i].to, i)))
+        if (!yard_link_cluster_build(part, graph->hierarchy, graph->cells.items + part->first_slot,
+                                     &graph->draft, stop))
+            return false;
+        /* The root's nodes have been searched all the way up. */
+        for (uint32_t slot = 0; part->level == 0 && slot < graph->draft.finished_rows; slot++)
+            if (!keep_endpoint(graph, slot, &graph->draft.nodes.items[slot]))
+                return false;
+        if (!yard_meter(stop, CLUSTER_NS))
             return false;
     }
+    yard_link_table_draft_clear(&graph->draft);
     return true;
 }
 
@@ -193,40 +270,98 @@ void yard_link_graph_destroy(yard_link_graph *graph)
 {
     if (!graph)
         return;
-    for (size_t i = 0; i < 2 * (size_t)graph->count; i++)
-        yard_endpoint_clear(&graph->nodes[i]);
-    for (size_t i = 0; i < graph->count; i++)
-        free(graph->rows[i]);
-    *graph->account -= graph->bytes;
+    yard_link_table_draft_clear(&graph->draft);
+    for (size_t i = 0; i < graph->clusters.count; i++)
+        yard_interned_release(graph->hierarchy->interner, graph->clusters.items[i].table);
+    for (size_t slot = 0; slot < graph->slots.count; slot++) {
+        yard_link_node_cache *cache = &graph->caches[slot];
+        /* A node's near walks are found from its endpoint. */
+        if (!cache->endpoint)
+            continue;
+        free_endpoint(cache->endpoint);
+        free(cache->near_walks[0]);
+        free(cache->near_walks[1]);
+    }
+    free_layout(graph);
+    *graph->account -= sizeof *graph;
     free(graph);
 }
 
-void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *query,
-                             uint32_t *row)
+const yard_endpoint *yard_link_graph_endpoint(yard_link_graph *graph, uint32_t slot, yard_stop stop)
 {
-    for (uint32_t edge = 0; edge < graph->stride; edge++)
-        row[edge] =
-            edge < graph->count ? yard_distance_query_to(query, graph->entries[edge]) : YARD_FAR;
-}
-
-const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge,
-                                    yard_stop stop)
-{
-    uint32_t *known = graph->rows[edge];
+    const yard_endpoint *known = graph->caches[slot].endpoint;
     if (known)
         return known;
-    uint32_t *row = calloc(graph->stride, sizeof *row);
-    yard_distance_query query = {.hierarchy = graph->hierarchy,
-                                 .sweeping = sweeping,
-                                 .from = graph->exits[edge],
-                                 .stop = stop};
-    if (row)
-        yard_link_graph_measure(graph, &query, row);
-    if (!row || query.has_failed ||
-        !atomic_compare_exchange_strong(&graph->rows[edge], &known, row)) {
-        free(row);
+    yard_endpoint found = {0};
+    if (yard_meter(stop, yard_endpoint_ns(graph->hierarchy)) &&
+        yard_endpoint_set(&found, graph->hierarchy, graph->cells.items[slot]))
+        return keep_endpoint(graph, slot, &found);
+    yard_endpoint_clear(&found);
+    return NULL;
+}
+
+bool yard_link_cluster_is_near(const yard_link_cluster *part, const yard_nav_grid *nav,
+                               yard_cell cell)
+{
+    return !yard_nav_is_even(nav) &&
+           yard_rect_holds(yard_rect_grown(part->block, YARD_MAX_NEAR_TILES), yard_tile_of(cell));
+}
+
+typedef YARD_ARRAY(yard_link_walk) walk_list;
+
+static bool add_near_walks(yard_link_graph *graph, const yard_link_cluster *part, bool is_backward,
+                           yard_distance_query *query, walk_list *walks)
+{
+    const yard_endpoint *from = query->from;
+    for (uint32_t slot = part->first_slot; slot < part->first_slot + part->node_count; slot++) {
+        yard_cell cell = graph->cells.items[slot];
+        if (!yard_link_graph_has_edges(graph, slot, is_backward) ||
+            !yard_is_near(graph->hierarchy->grid, from->cell, yard_rect_of(cell)) ||
+            yard_cell_equal(cell, from->cell))
+            continue;
+        const yard_endpoint *to = yard_link_graph_endpoint(graph, slot, query->stop);
+        if (!to || !yard_distance_query_meter(query))
+            return false;
+        if (to->component != from->component)
+            continue;
+        uint32_t by_tables =
+            yard_upward_meet_whole(&from->upward, &to->upward, graph->hierarchy->kernels).distance;
+        uint32_t distance = yard_distance_query_refine(query, cell, by_tables);
+        if (distance < by_tables && !YARD_PUSH(*walks, (yard_link_walk){slot, distance}))
+            return false;
+    }
+    return !query->has_failed;
+}
+
+const yard_link_walks *yard_link_graph_near_walks(yard_link_graph *graph, uint32_t slot,
+                                                  bool is_backward, yard_sweeping *sweeping,
+                                                  yard_stop stop)
+{
+    _Atomic(yard_link_walks *) *kept = &graph->caches[slot].near_walks[is_backward];
+    yard_link_walks *known = atomic_load(kept);
+    if (known)
+        return known;
+    yard_distance_query query = {graph->hierarchy, sweeping,
+                                 yard_link_graph_endpoint(graph, slot, stop), .stop = stop};
+    walk_list list = {0};
+    bool ok = query.from != NULL;
+    for (size_t i = 0; ok && i < graph->clusters.count; i++) {
+        const yard_link_cluster *part = &graph->clusters.items[i];
+        ok = !yard_link_cluster_is_near(part, graph->hierarchy->grid, query.from->cell) ||
+             add_near_walks(graph, part, is_backward, &query, &list);
+    }
+    size_t bytes = sizeof(yard_link_walks) + list.count * sizeof *list.items;
+    yard_link_walks *walks = ok ? malloc(bytes) : NULL;
+    if (walks) {
+        walks->count = list.count;
+        for (size_t i = 0; i < list.count; i++)
+            walks->items[i] = list.items[i];
+    }
+    free(list.items);
+    if (!walks || !atomic_compare_exchange_strong(kept, &known, walks)) {
+        free(walks);
         return known;
     }
-    count_bytes(graph, graph->stride * sizeof *row);
-    return row;
+    count_bytes(graph, bytes);
+    return walks;
 }

@@ -1,82 +1,57 @@
-/* Links in the hierarchy. They are few, so they form a small complete graph of their own, in which
- * the walk from one link's exit to another's entry is a distance query on the tables. Distances
- * here are in the tables' units, charged as the profile says. */
+/* The links that the hierarchy's tables do not include, as an overlay graph like CRP's. The tree is
+ * cut into the largest clusters that hold few of their ends (link_cluster.h). A walk between two
+ * ends in one cluster is in its table, and any other passes from cluster to cluster by the portals
+ * on their sides. So the graph's size is linear in the links, its walks are as short as the
+ * hierarchy's own, and an edit builds only the table of the cluster that it changes. With few links
+ * the root is the only cluster.
+ *
+ * Once it is built, any number of threads may use it. */
 #pragma once
-#include "maps/hierarchy/upward_search.h"
+#include "maps/hierarchy/link_cluster.h"
 
-/* A cell with its upward search, run to the root. Zero it before its first use. */
+#define YARD_NO_LINK_EDGE UINT32_MAX
+#define YARD_NO_SLOT UINT32_MAX
+
+/* Pairs here are indexed by whether a search runs backwards. */
 typedef struct {
-    yard_cell cell;
-    uint64_t component;
-    yard_upward_search upward;
-} yard_endpoint;
+    uint32_t cluster;
+    uint32_t twin;          /* a portal's slot in the cluster beyond it, or YARD_NO_SLOT */
+    uint32_t first_edge[2]; /* of those that leave a node, and of those that enter it */
+} yard_link_slot;
 
-/* The cell must be free. False if memory ran out. */
-bool yard_endpoint_set(yard_endpoint *node, const yard_hierarchy *hierarchy, yard_cell cell);
-void yard_endpoint_clear(yard_endpoint *node);
-
-/* About how long an upward search takes. */
-static inline size_t yard_endpoint_ns(const yard_hierarchy *hierarchy)
-{
-    return 1000 + (size_t)hierarchy->root->strides_below * 16;
-}
-
-/* A distance that no walk from a cell into a box can beat. */
-uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect to);
-
-/* Portals serve long trips (detours.h). On uneven ground, shorter walks are searched cell by cell
- * as well, within this many tiles of the start. */
-int32_t yard_near_tiles(const yard_nav_grid *nav, yard_cell from);
-
-static inline bool yard_is_near(const yard_nav_grid *nav, yard_cell from, yard_rect to)
-{
-    return !yard_nav_is_even(nav) &&
-           yard_rect_holds(yard_rect_grown(to, yard_near_tiles(nav, from) * YARD_TILE - 1), from);
-}
-
-static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell from)
-{
-    return yard_rect_overlap(
-        nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
-}
-
-/* Measures walks from one endpoint. The tables do not know the ways inside its own tile, and may
- * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {
-    const yard_hierarchy *hierarchy;
-    yard_sweeping *sweeping;
-    const yard_endpoint *from;
-    yard_stop stop;
-    unsigned near_searches;
-    bool has_own_tile;
-    bool has_failed; /* it was stopped or memory ran out, so its answers are of no use */
-} yard_distance_query;
+    uint32_t ends[2]; /* the slots of its entry and its exit */
+    uint32_t next[2]; /* the next edge with the same one */
+    uint32_t units;
+} yard_link_graph_edge;
 
-/* Charges for meeting one other endpoint. False if the query has failed. */
-static inline bool yard_distance_query_meter(yard_distance_query *query)
-{
-    query->has_failed |= !yard_meter(query->stop, 100 + query->hierarchy->root->strides_below / 16);
-    return !query->has_failed;
-}
+typedef struct {
+    uint32_t slot, distance;
+} yard_link_walk;
 
-/* The walk that the tables give as `distance`, which may be YARD_FAR, or a shorter one to a near
- * cell. In that case the fast sweep's labels lead from the cell to the endpoint. Neither is
- * charged. */
-uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance);
+typedef struct {
+    size_t count;
+    yard_link_walk items[];
+} yard_link_walks;
 
-/* Both give YARD_FAR if there is no such walk. This one stays inside the endpoint's tile, and is
- * for even ground. */
-uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to);
-uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to);
+/* What is found for a node when any thread first needs it. */
+typedef struct {
+    _Atomic(yard_endpoint *) endpoint;
+    _Atomic(yard_link_walks *) near_walks[2];
+} yard_link_node_cache;
 
 typedef struct {
     const yard_hierarchy *hierarchy; /* which must outlive it */
-    uint32_t count, stride;          /* of link edges; the stride is whole lanes */
-    const yard_endpoint **entries, **exits;
-    uint32_t *edge_costs; /* never 0, so that no ways can circle */
+    YARD_ARRAY(yard_link_cluster) clusters;
+    uint16_t *cluster_of_tile;
+    YARD_ARRAY(yard_link_slot) slots;
+    YARD_ARRAY(yard_cell) cells; /* for each slot; only a node's is set */
+    yard_link_graph_edge *edges; /* for each of the grid's; only those in the graph are set */
+    /* For each slot, 0 if a search goes on from it when it has walked there, or else YARD_FAR. */
+    uint32_t *dead_ends[2];
+    yard_link_node_cache *caches; /* for each slot; NULL until all the above are set */
 
-    yard_endpoint *nodes;
-    _Atomic(uint32_t *) *rows;
+    yard_link_table_draft draft;
     atomic_size_t bytes, *account;
 } yard_link_graph;
 
@@ -90,11 +65,31 @@ bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop);
 /* Accepts NULL. */
 void yard_link_graph_destroy(yard_link_graph *graph);
 
-/* The walks from a link edge's exit to each link edge's entry. A row is measured when any thread
- * first needs it. NULL if it was stopped or memory ran out. */
-const uint32_t *yard_link_graph_row(yard_link_graph *graph, yard_sweeping *sweeping, uint32_t edge,
-                                    yard_stop stop);
+static inline const yard_link_cluster *yard_link_graph_cluster_at(const yard_link_graph *graph,
+                                                                  yard_cell tile)
+{
+    return &graph->clusters
+                .items[graph->cluster_of_tile[yard_nav_tile_number(graph->hierarchy->grid, tile)]];
+}
 
-/* Fills such a row for the distance query's endpoint. */
-void yard_link_graph_measure(const yard_link_graph *graph, yard_distance_query *query,
-                             uint32_t *row);
+/* Whether a node has edges that leave it or, backwards, enter it. */
+static inline bool yard_link_graph_has_edges(const yard_link_graph *graph, uint32_t slot,
+                                             bool is_backward)
+{
+    return graph->slots.items[slot].first_edge[is_backward] != YARD_NO_LINK_EDGE;
+}
+
+/* Whether any cell of a cluster may be near this one, or this one near it (yard_is_near). */
+bool yard_link_cluster_is_near(const yard_link_cluster *part, const yard_nav_grid *nav,
+                               yard_cell cell);
+
+/* These two give NULL if they were stopped or memory ran out. */
+
+const yard_endpoint *yard_link_graph_endpoint(yard_link_graph *graph, uint32_t slot,
+                                              yard_stop stop);
+
+/* For uneven ground: the walks from a node to the near ones with such edges, where they are shorter
+ * than the tables say. They are not charged. */
+const yard_link_walks *yard_link_graph_near_walks(yard_link_graph *graph, uint32_t slot,
+                                                  bool is_backward, yard_sweeping *sweeping,
+                                                  yard_stop stop);

@@ -6,7 +6,7 @@
 
 #include "maps/hierarchy/unpack.h"
 
-enum { KEPT_UPWARD_SEARCHES = 64, GROUP_NS = 30 };
+enum { KEPT_UPWARD_SEARCHES = 64, GROUP_NS = 30, TRACED_EDGE_NS = 500 };
 
 typedef struct {
     yard_plan *plan;
@@ -33,7 +33,7 @@ void yard_plan_clear(yard_plan *plan)
     free(plan->last_walk.runs.items);
     free(plan->link_edges.items);
     free(plan->end_upward.storage.items);
-    free(plan->link_search.storage.items);
+    yard_link_search_clear(&plan->link_search);
     free(plan->group_searches.items);
     free(plan->upward_of_group.items);
     *plan = (yard_plan){0};
@@ -213,21 +213,24 @@ static bool try_links(planner *work, yard_distance_query *from_start)
     if (!yard_link_search_begin(search, work->link_graph, from_start->sweeping, from_start->stop,
                                 from_start))
         return false;
+    for (size_t i = 0; i < work->goals->groups.count; i++)
+        yard_link_search_want(search, work->goals->groups.items[i].tile);
     for (uint32_t edge;
          (edge = yard_link_search_next(search, plan->distance.units)) != YARD_NO_LINK_EDGE;) {
-        yard_distance_query query = {.hierarchy = work->hierarchy,
-                                     .sweeping = from_start->sweeping,
-                                     .from = work->link_graph->exits[edge],
-                                     .stop = from_start->stop};
-        if (!try_groups(work, &query, edge, search->after[edge]))
+        uint32_t exit = yard_link_search_far_end(search, edge);
+        yard_distance_query query = {
+            .hierarchy = work->hierarchy,
+            .sweeping = from_start->sweeping,
+            .from = yard_link_graph_endpoint(work->link_graph, exit, search->stop),
+            .stop = from_start->stop};
+        if (!query.from || !try_groups(work, &query, edge, search->after[exit]))
             return false;
     }
     if (search->status != YARD_OK)
         return false;
     for (uint32_t edge = work->last_link_edge; edge != YARD_NO_LINK_EDGE;
          edge = yard_link_search_previous(search, edge))
-        if (!YARD_PUSH(plan->link_edges, edge) ||
-            !yard_meter(search->stop, (size_t)search->settled_count * GROUP_NS))
+        if (!YARD_PUSH(plan->link_edges, edge) || !yard_meter(search->stop, TRACED_EDGE_NS))
             return false;
     return true;
 }

@@ -29,7 +29,7 @@ typedef struct {
 
 void yard_plan_clear(yard_plan *plan);
 
-/* `graph` is NULL if the grid has no link edges. False if it was stopped or memory ran out. */
+/* `graph` is NULL if no link edges remain for it. False if it was stopped or memory ran out. */
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
                     yard_cell from, const yard_cell_set *goals, yard_stop stop);
 

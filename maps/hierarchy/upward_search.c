@@ -151,7 +151,7 @@ yard_meeting yard_upward_meet_whole(const yard_upward_search *a, const yard_upwa
                                     const yard_kernels *kernels)
 {
     yard_meeting best = {.distance = YARD_FAR};
-    for (int level = lowest_common_level(a, b); level >= 0; level--)
+    for (int level = lowest_common_level(a, b); level >= a->reached; level--)
         meet_at(a, b, kernels, level, &best);
     return best;
 }

@@ -64,6 +64,6 @@ void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int
 yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
                               const yard_kernels *kernels);
 
-/* The same for two searches that have reached the root. */
+/* The same for two searches that have reached one level, by the ways inside its cluster. */
 yard_meeting yard_upward_meet_whole(const yard_upward_search *a, const yard_upward_search *b,
                                     const yard_kernels *kernels);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TILE_NS = 20000, LINK_NS = 3000 };
+enum { TILE_NS = 20000, LINK_NS = 300 };
 
 bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles)
 {
@@ -173,8 +173,7 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
             return false;
         yard_tree_draft_clear(interner, &nav->draft);
     }
-    return (nav->link_edges.reaches || find_link_edges(nav, stop)) &&
-           yard_link_edges_close(&nav->link_edges, stop);
+    return find_link_edges(nav, stop);
 }
 
 void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)

@@ -3,32 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VISIT_NS = 5, SORTED_EDGE_NS = 200 };
+enum { SORTED_EDGE_NS = 40, DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
 
 void yard_link_edges_clear(yard_link_edges *edges)
 {
     free(edges->items);
     free(edges->by_end);
     free(edges->components);
-    free(edges->reaches);
+    yard_reachability_clear(&edges->reachability);
     *edges = (yard_link_edges){0};
-}
-
-static int by_start(const void *first, const void *second)
-{
-    const yard_link_edge *a = first;
-    const yard_link_edge *b = second;
-    int order = yard_cell_compare(a->from, b->from);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-static int by_end(const void *first, const void *second, void *edges)
-{
-    uint32_t a = *(const uint32_t *)first;
-    uint32_t b = *(const uint32_t *)second;
-    int order = yard_cell_compare(((const yard_link_edge *)edges)[a].to,
-                                  ((const yard_link_edge *)edges)[b].to);
-    return order ? order : (int)a - (int)b;
 }
 
 static int ascending(const void *first, const void *second)
@@ -38,99 +21,118 @@ static int ascending(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void list_components(yard_link_edges *edges)
+/* Each has room for two items for every edge. */
+typedef struct {
+    uint64_t *keys;
+    uint32_t *order, *spare;
+} sorter;
+
+/* Sets `order` to the places of the keys, least first, and equal ones in their own order. It is a
+ * radix sort that skips the bits in which no keys differ: every edit sorts, and qsort would be most
+ * of its time. */
+static void sort_keys(sorter *work, uint32_t count)
 {
-    size_t count = 0;
+    const uint64_t *keys = work->keys;
+    uint64_t varying = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        work->order[i] = i;
+        varying |= keys[i] ^ keys[0];
+    }
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        uint32_t starts[DIGITS + 1] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            starts[(keys[i] >> shift) % DIGITS + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++)
+            starts[digit + 1] += starts[digit];
+        uint32_t *before = work->order;
+        for (uint32_t i = 0; i < count; i++)
+            work->spare[starts[(keys[before[i]] >> shift) % DIGITS]++] = before[i];
+        work->order = work->spare;
+        work->spare = before;
+    }
+}
+
+static uint64_t reading_order(yard_cell cell)
+{
+    return (uint64_t)cell.y << 32 | (uint32_t)cell.x;
+}
+
+static void sort_edges(yard_link_edges *edges, sorter *work)
+{
+    for (uint32_t i = 0; i < edges->count; i++)
+        work->keys[i] = reading_order(edges->items[i].from);
+    sort_keys(work, edges->count);
+    /* Follows each cycle of the permutation. */
+    for (uint32_t first = 0; first < edges->count; first++) {
+        yard_link_edge held = edges->items[first];
+        uint32_t at = first;
+        for (uint32_t next; (next = work->order[at]) != first && next != at; at = next) {
+            edges->items[at] = edges->items[next];
+            work->order[at] = at;
+        }
+        edges->items[at] = held;
+        work->order[at] = at;
+    }
+    for (uint32_t i = 0; i < edges->count; i++)
+        work->keys[i] = reading_order(edges->items[i].to);
+    sort_keys(work, edges->count);
+    memcpy(edges->by_end, work->order, edges->count * sizeof *edges->by_end);
+}
+
+/* False if memory ran out. */
+static bool join_components(yard_link_edges *edges, sorter *work)
+{
+    uint32_t count = 0;
     for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
         if (edge->from_component != edge->to_component) {
-            edges->components[count++] = edge->from_component;
-            edges->components[count++] = edge->to_component;
+            work->keys[count++] = edge->from_component;
+            work->keys[count++] = edge->to_component;
         }
     }
-    qsort(edges->components, count, sizeof *edges->components, ascending);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || edges->components[i] != edges->components[edges->component_count - 1])
-            edges->components[edges->component_count++] = edges->components[i];
-}
-
-/* The link edges out of each component, as linked lists whose numbers count from 1. */
-typedef struct {
-    uint32_t *first, *next, *target, *stack;
-} component_graph;
-
-/* Returns the number of edges that it followed. */
-static size_t mark_reached(yard_link_edges *edges, const component_graph *graph, uint32_t source)
-{
-    size_t waiting = 0;
-    size_t visits = 0;
-    size_t row = (size_t)source * edges->component_count;
-    edges->reaches[(row + source) / 64] |= UINT64_C(1) << (row + source) % 64;
-    for (graph->stack[waiting++] = source; waiting > 0;) {
-        for (uint32_t edge = graph->first[graph->stack[--waiting]]; edge;
-             edge = graph->next[edge - 1]) {
-            visits++;
-            uint32_t target = graph->target[edge - 1];
-            if (yard_link_edges_lead(edges, source, target))
-                continue;
-            edges->reaches[(row + target) / 64] |= UINT64_C(1) << (row + target) % 64;
-            graph->stack[waiting++] = target;
-        }
-    }
-    return visits;
-}
-
-bool yard_link_edges_close(yard_link_edges *edges, yard_stop stop)
-{
-    size_t components = edges->component_count;
-    if (components == 0)
+    if (count == 0)
         return true;
-    uint32_t *numbers = calloc(2 * (components + edges->count), sizeof *numbers);
-    if (!numbers)
+    edges->components = malloc(count * sizeof *edges->components);
+    if (!edges->components)
         return false;
-    component_graph graph = {.first = numbers,
-                             .stack = numbers + components,
-                             .next = numbers + 2 * components,
-                             .target = numbers + 2 * components + edges->count};
-    for (uint32_t i = 0; i < edges->count; i++) {
-        if (edges->items[i].from_component == edges->items[i].to_component)
-            continue;
-        uint32_t *first =
-            &graph.first[yard_link_edges_place(edges, edges->items[i].from_component)];
-        graph.target[i] = yard_link_edges_place(edges, edges->items[i].to_component);
-        graph.next[i] = *first;
-        *first = i + 1;
+    sort_keys(work, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t component = work->keys[work->order[i]];
+        if (i == 0 || component != edges->components[edges->component_count - 1])
+            edges->components[edges->component_count++] = component;
+        work->spare[work->order[i]] = edges->component_count - 1;
     }
-    bool ok = true;
-    while (ok && edges->closed_count < components)
-        ok = yard_meter(stop, VISIT_NS * mark_reached(edges, &graph, edges->closed_count++));
-    free(numbers);
+    bool ok = yard_reachability_find(&edges->reachability, edges->component_count, work->spare,
+                                     count / 2);
+    edges->bytes += count * sizeof *edges->components + edges->reachability.bytes;
     return ok;
 }
 
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max)
 {
     yard_link_edges_clear(edges);
-    edges->items = calloc(max, sizeof *edges->items);
-    edges->by_end = calloc(max, sizeof *edges->by_end);
-    edges->components = calloc(2 * max, sizeof *edges->components);
-    edges->bytes =
-        max * (sizeof *edges->items + sizeof *edges->by_end + 2 * sizeof *edges->components);
-    return edges->items && edges->by_end && edges->components;
+    edges->items = malloc(max * sizeof *edges->items);
+    edges->by_end = malloc(max * sizeof *edges->by_end);
+    edges->bytes = max * (sizeof *edges->items + sizeof *edges->by_end);
+    return edges->items && edges->by_end;
 }
 
 bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
 {
-    qsort(edges->items, edges->count, sizeof *edges->items, by_start);
+    if (edges->count == 0)
+        return true;
+    size_t room = 2 * (size_t)edges->count;
+    uint64_t *keys = malloc(room * (sizeof(uint64_t) + 2 * sizeof(uint32_t)));
+    if (!keys)
+        return false;
+    sorter work = {keys, (uint32_t *)(keys + room), (uint32_t *)(keys + room) + room};
+    sort_edges(edges, &work);
     yard_meter_only(stop, (size_t)edges->count * SORTED_EDGE_NS);
-    for (uint32_t i = 0; i < edges->count; i++)
-        edges->by_end[i] = i;
-    qsort_r(edges->by_end, edges->count, sizeof *edges->by_end, by_end, edges->items);
-    yard_meter_only(stop, (size_t)edges->count * SORTED_EDGE_NS);
-    list_components(edges);
-    size_t words = (size_t)edges->component_count * edges->component_count / 64 + 1;
-    edges->reaches = calloc(words, sizeof *edges->reaches);
-    edges->bytes += words * sizeof *edges->reaches;
-    return edges->reaches != NULL;
+    bool ok = join_components(edges, &work);
+    yard_meter_only(stop, (size_t)edges->component_count * SORTED_EDGE_NS);
+    free(keys);
+    return ok;
 }
 
 static uint32_t first_not_before(const yard_link_edges *edges, yard_cell cell, bool by_ends)
@@ -182,8 +184,7 @@ uint32_t yard_link_edges_place(const yard_link_edges *edges, uint64_t component)
 uint64_t yard_link_edges_circuit(const yard_link_edges *edges, uint64_t component)
 {
     uint32_t own = yard_link_edges_place(edges, component);
-    for (uint32_t other = 0; own < edges->component_count && other < own; other++)
-        if (yard_link_edges_lead(edges, own, other) && yard_link_edges_lead(edges, other, own))
-            return edges->components[other];
-    return component;
+    return own < edges->component_count
+               ? edges->components[edges->reachability.vertices[own].leader]
+               : component;
 }

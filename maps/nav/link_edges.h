@@ -5,6 +5,7 @@
 
 #include "maps/base/geometry.h"
 #include "maps/base/meter.h"
+#include "maps/base/reachability.h"
 
 typedef struct {
     yard_cell from, to;
@@ -15,22 +16,19 @@ typedef struct {
 
 /* A zeroed one has none. */
 typedef struct {
-    yard_link_edge *items; /* in reading order of `from` */
+    yard_link_edge *items; /* in reading order of `from`, and then by name */
     uint32_t *by_end;      /* their indexes, in reading order of `to` */
     uint32_t count;
     uint64_t *components; /* those that a link edge leaves or enters, in order */
     uint32_t component_count;
-    uint64_t *reaches;     /* for each of them, a bit for each that it leads to */
-    uint32_t closed_count; /* of those rows, how many are filled */
+    yard_reachability reachability; /* among them */
     size_t bytes;
 } yard_link_edges;
 
-/* Reserve room, append to `items` in any order, index them, and find their transitive closure. Each
- * returns false if memory ran out. The last does if it is stopped too, and another call resumes it.
- */
+/* Reserve room, append to `items` in order of name, and index them. Each returns false if memory
+ * ran out. */
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max);
 bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop);
-bool yard_link_edges_close(yard_link_edges *edges, yard_stop stop);
 void yard_link_edges_clear(yard_link_edges *edges);
 
 /* The first place in `items` whose `from` is not before this cell. */
@@ -51,8 +49,7 @@ uint32_t yard_link_edges_place(const yard_link_edges *edges, uint64_t component)
 /* By places in `components`. */
 static inline bool yard_link_edges_lead(const yard_link_edges *edges, uint32_t from, uint32_t to)
 {
-    size_t bit = (size_t)from * edges->component_count + to;
-    return edges->reaches[bit / 64] >> bit % 64 & 1;
+    return yard_reachability_leads(&edges->reachability, from, to);
 }
 
 /* Whether a path leads from one component to another. */

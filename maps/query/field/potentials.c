@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "maps/hierarchy/detours.h"
-#include "maps/hierarchy/link_graph.h"
+#include "maps/hierarchy/distance_query.h"
 
 enum {
     EVEN_NEAR_TILES = 1,     /* around a goal's, on each side */

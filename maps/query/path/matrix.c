@@ -15,13 +15,17 @@ enum { TARGET_NS = 300, PATH_NS = 5000 };
 typedef struct {
     yard_absolute_cell absolute;
     yard_endpoint end; /* component 0 if blocked or outside; only `fast` searches upwards */
+    /* The walks to it from links' exits: from each node of its cluster in the link graph, and from
+     * the near ones in others. Any other exit's passes the cluster's portals. */
+    const yard_link_cluster *cluster;
+    uint32_t *from_nodes;
+    YARD_ARRAY(yard_link_walk) from_near;
 } target;
 
 struct yard_targets {
     const yard_nav_data *data;
     yard_mode mode;
     bool are_sources;
-    uint32_t *from_exits; /* for each target, a row with the walk to it from each link edge */
     size_t count;
     target items[];
 };
@@ -39,20 +43,71 @@ static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell
            yard_endpoint_set(end, data->hierarchy, end->cell);
 }
 
-static yard_status measure_from_exits(yard_targets *targets, yard_sweeping *sweeping,
-                                      yard_stop stop)
+typedef YARD_ARRAY(target *) target_list;
+
+/* These two return false if they were stopped or memory ran out. */
+
+static bool measure_from_exit(yard_link_graph *graph, uint32_t slot, const target_list *nearby,
+                              yard_sweeping *sweeping, yard_stop stop)
 {
-    const yard_link_graph *graph = targets->data->link_graph;
-    targets->from_exits = calloc(targets->count * graph->stride + 1, sizeof(uint32_t));
-    for (uint32_t edge = 0; targets->from_exits && edge < graph->count; edge++) {
-        yard_distance_query walks = {graph->hierarchy, sweeping, graph->exits[edge], .stop = stop};
-        for (size_t i = 0; i < targets->count; i++)
-            targets->from_exits[i * graph->stride + edge] =
-                yard_distance_query_to(&walks, &targets->items[i].end);
-        if (walks.has_failed || !yard_meter(stop, targets->count * TARGET_NS / 8))
-            return yard_failure(stop);
+    const yard_link_cluster *part = &graph->clusters.items[graph->slots.items[slot].cluster];
+    yard_distance_query walks = {graph->hierarchy, sweeping,
+                                 yard_link_graph_endpoint(graph, slot, stop), .stop = stop};
+    for (size_t i = 0; walks.from && i < nearby->count; i++) {
+        target *to = nearby->items[i];
+        if (to->cluster == part)
+            to->from_nodes[slot - part->first_slot] = yard_distance_query_to(&walks, &to->end);
+        else if (yard_is_near(graph->hierarchy->grid, walks.from->cell,
+                              yard_rect_of(to->end.cell)) &&
+                 !YARD_PUSH(to->from_near,
+                            (yard_link_walk){slot, yard_distance_query_to(&walks, &to->end)}))
+            return false;
     }
-    return targets->from_exits ? YARD_OK : YARD_ERR_NOMEM;
+    return walks.from && !walks.has_failed && yard_meter(stop, nearby->count * TARGET_NS / 8);
+}
+
+static bool measure_from_exits(yard_targets *targets, yard_sweeping *sweeping, yard_stop stop)
+{
+    yard_link_graph *graph = targets->data->link_graph;
+    target *last = targets->items + targets->count;
+    for (target *to = targets->items; to < last; to++) {
+        if (!to->end.component)
+            continue;
+        to->cluster = yard_link_graph_cluster_at(graph, yard_tile_of(to->end.cell));
+        to->from_nodes = malloc((to->cluster->node_stride + 1) * sizeof *to->from_nodes);
+        if (!to->from_nodes || !yard_meter(stop, TARGET_NS))
+            return false;
+        yard_row_clear(to->from_nodes, to->cluster->node_stride);
+    }
+    target_list nearby = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < graph->clusters.count; i++) {
+        const yard_link_cluster *part = &graph->clusters.items[i];
+        nearby.count = 0;
+        for (target *to = targets->items; ok && to < last; to++)
+            if (to->cluster && (to->cluster == part ||
+                                yard_link_cluster_is_near(part, targets->data->grid, to->end.cell)))
+                ok = YARD_PUSH(nearby, to);
+        ok = ok && yard_meter(stop, targets->count * TARGET_NS / 32);
+        for (uint32_t node = 0; ok && nearby.count > 0 && node < part->node_count; node++)
+            ok = !yard_link_graph_has_edges(graph, part->first_slot + node, true) ||
+                 measure_from_exit(graph, part->first_slot + node, &nearby, sweeping, stop);
+    }
+    free(nearby.items);
+    return ok;
+}
+
+/* After a search of the whole link graph. */
+static uint32_t distance_by_links(const yard_link_search *links, const target *to)
+{
+    uint32_t distance = links->graph->hierarchy->kernels->min_sum(
+        links->after + to->cluster->first_slot, to->from_nodes, to->cluster->node_count);
+    for (size_t i = 0; i < to->from_near.count; i++) {
+        yard_link_walk walk = to->from_near.items[i];
+        distance = yard_lesser(distance, links->after[walk.slot] + walk.distance);
+    }
+    yard_meter_only(links->stop, to->from_near.count);
+    return yard_lesser(distance, yard_link_search_through_portals(links, &to->end));
 }
 
 yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *searcher, yard_mode mode,
@@ -62,7 +117,7 @@ yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *search
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
     if (!targets)
         return YARD_ERR_NOMEM;
-    *targets = (yard_targets){data, mode, are_sources, NULL, count};
+    *targets = (yard_targets){data, mode, are_sources, count};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         targets->items[i].absolute = cells[i];
@@ -73,8 +128,9 @@ yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *search
                                                  : TARGET_NS))
             status = YARD_STOPPED;
     }
-    if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph)
-        status = measure_from_exits(targets, &searcher->plan.sweeping, searcher->stop);
+    if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph &&
+        !measure_from_exits(targets, &searcher->plan.sweeping, searcher->stop))
+        status = yard_failure(searcher->stop);
     if (status != YARD_OK) {
         yard_targets_destroy(targets);
         *out = NULL;
@@ -86,9 +142,11 @@ void yard_targets_destroy(yard_targets *targets)
 {
     if (!targets)
         return;
-    for (size_t i = 0; i < targets->count; i++)
+    for (size_t i = 0; i < targets->count; i++) {
         yard_endpoint_clear(&targets->items[i].end);
-    free(targets->from_exits);
+        free(targets->items[i].from_nodes);
+        free(targets->items[i].from_near.items);
+    }
     free(targets);
 }
 
@@ -121,11 +179,8 @@ static yard_status measure_by_tables(const yard_targets *targets, yard_plan *scr
             distance = yard_distance_query_refine(&walks, to->cell, distance);
             distance = yard_walk_charged(nav, distance, from->cell, to->cell);
         }
-        if (graph) {
-            const uint32_t *exits = targets->from_exits + i * graph->stride;
-            distance =
-                yard_lesser(distance, data->kernels->min_sum(links->after, exits, graph->count));
-        }
+        if (graph && to->component)
+            distance = yard_lesser(distance, distance_by_links(links, &targets->items[i]));
         if (yard_fast_is_far(data->hierarchy, from->cell, to->cell,
                              (yard_table_distance){distance}))
             costs[i] = yard_table_to_real((yard_table_distance){distance});

@@ -71,22 +71,22 @@ static bool count_tile(yard_courtyards *found, yard_cell tile)
 
 static yard_status find_yards(yard_courtyards *found, const yard_nav_grid *nav, yard_stop stop)
 {
-    size_t component_ns = COMPONENT_NS + nav->link_edges.component_count / 16;
     bool ok = true;
     for (yard_cell tile = {0, 0}; ok && tile.y < nav->world.height; tile.y++) {
         for (tile.x = 0; ok && tile.x < nav->world.width; tile.x++)
             ok = count_tile(found, tile) &&
-                 yard_meter(stop,
-                            TILE_NS +
-                                yard_nav_tile_at(found->shut->grid, tile)->local_component_count *
-                                    component_ns);
+                 yard_meter(
+                     stop,
+                     TILE_NS +
+                         (size_t)yard_nav_tile_at(found->shut->grid, tile)->local_component_count *
+                             COMPONENT_NS);
     }
     yard_component_map groups = {0};
     for (size_t i = 0; ok && i < found->yards.count; i++) {
         yard_cell cell = yard_nav_local(nav, found->yards.items[i].cell);
         const int32_t *first =
             yard_component_value(&groups, strong_component(nav, cell), (int32_t)i);
-        ok = first && yard_meter(stop, component_ns);
+        ok = first && yard_meter(stop, COMPONENT_NS);
         found->yards.items[i].group = ok ? (uint32_t)*first : 0;
     }
     yard_component_map_clear(&groups);
