@@ -34,7 +34,7 @@ void yard_astar_clear(yard_astar *search)
     free(search->nodes.items);
     free(search->landings.items);
     free(search->deferred.items);
-    free(search->heuristic.targets.items);
+    yard_heuristic_clear(&search->heuristic);
     free(search->open.items);
     *search = (yard_astar){0};
 }
@@ -211,8 +211,12 @@ static yard_status begin(const search_state *search)
 {
     yard_astar *memory = search->memory;
     const yard_search_request *request = search->request;
+    yard_heuristic_links links = {.start = request->from};
+    if (request->takes_links)
+        links.max_targets =
+            request->max_expansions == SIZE_MAX ? YARD_MANY_LINK_TARGETS : YARD_FEW_LINK_TARGETS;
     if (!YARD_EXTEND(memory->page_of_tile, yard_nav_tile_count(search->nav)) ||
-        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals, request->takes_links,
+        !yard_heuristic_begin(&memory->heuristic, search->nav, request->goals, links,
                               request->stop))
         return yard_failure(request->stop);
     uint64_t *start = node_at(search, request->from);

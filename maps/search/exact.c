@@ -1,6 +1,7 @@
-/* JPS+ takes even ground. Elsewhere the heuristic is too weak to spare A* much of the map, so after
- * a short try of A*, fast sweeping does the same work a line of cells at a time. A* takes what is
- * left: links, and ways that are too expensive or too winding to sweep. */
+/* JPS+ takes even ground, unless many links might help. Elsewhere the heuristic is too weak to
+ * spare A* much of the map, so after a short try of A*, fast sweeping does the same work a line of
+ * cells at a time. A* takes what is left: ways that are too expensive or too winding to sweep, or
+ * whose links a sweep would round. */
 #include "maps/search/exact.h"
 
 #include "maps/kernels/tile_sweep.h"
@@ -12,13 +13,15 @@ enum {
     SHORT_TRY_EXPANSIONS = 128,
     EXPANSIONS_PER_TILE = 128, /* that a visit of the fast sweep takes as long as */
     STEP_NS = 40,
-    FINE_ERROR = 250000, /* fine units are right to one part in this */
+    MAX_ROUNDED_EDGES = 32, /* with more, a sweep is too likely to be in vain */
+    FINE_ERROR = 250000,    /* fine units are right to one part in this */
 };
 
 void yard_exact_search_clear(yard_exact_search *search)
 {
     yard_astar_clear(&search->astar);
     yard_jump_search_clear(&search->jumps);
+    yard_leg_search_clear(&search->legs);
     yard_sweeping_clear(&search->sweeping);
     yard_cell_set_clear(&search->walk_end);
     free(search->draft.runs.items);
@@ -26,8 +29,19 @@ void yard_exact_search_clear(yard_exact_search *search)
     *search = (yard_exact_search){0};
 }
 
-yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input *input,
-                                const yard_search_request *request, bool only_shortest)
+static bool takes_links(const yard_exact_input *input, const yard_search_request *request)
+{
+    return request->takes_links && input->grid->link_edges.count > 0;
+}
+
+/* What a sweep leaves out of a link edge's fixed cost. */
+static int64_t rounding_of(const yard_link_edge *edge)
+{
+    return yard_link_edge_fixed_cost(edge) % YARD_FINE_FIXED_COST;
+}
+
+static yard_status sweep(yard_sweeping *sweeping, const yard_exact_input *input,
+                         const yard_search_request *request, bool only_shortest, bool with_links)
 {
     const yard_nav_grid *nav = input->grid;
     if (!yard_sweeping_begin(sweeping, nav, input->kernels, nav->world,
@@ -41,9 +55,17 @@ yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input 
     sweeping->target =
         (yard_sweeping_target){request->from, (uint32_t)(bound < YARD_FAR ? bound : YARD_FAR),
                                only_shortest, request->max_expansions / EXPANSIONS_PER_TILE};
-    return yard_sweeping_add_goals(sweeping, request->goals, request->stop)
+    const yard_cell source = {request->goals->box.x, request->goals->box.y};
+    return (!with_links || yard_sweeping_take_links(sweeping, source, request->stop)) &&
+                   yard_sweeping_add_goals(sweeping, request->goals, request->stop)
                ? yard_sweeping_run(sweeping, true, request->stop)
                : yard_failure(request->stop);
+}
+
+yard_status yard_exact_sweeping(yard_sweeping *sweeping, const yard_exact_input *input,
+                                const yard_search_request *request, bool only_shortest)
+{
+    return sweep(sweeping, input, request, only_shortest, false);
 }
 
 static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_input *input,
@@ -51,55 +73,84 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
 {
     const yard_nav_grid *nav = input->grid;
     yard_cell at = request->from;
-    yard_status status = yard_exact_sweeping(&search->sweeping, input, request, true);
+    yard_status status =
+        sweep(&search->sweeping, input, request, true, takes_links(input, request));
     if (status != YARD_OK)
         return status;
     if (yard_label_distance(yard_sweeping_label(&search->sweeping, at)) >=
         search->sweeping.target.bound)
-        return YARD_OVER_BUDGET;
+        return search->sweeping.has_skipped_link ? YARD_GAVE_UP : YARD_OVER_BUDGET;
+    int64_t rounding = 0;
     yard_run_path *found = &search->draft;
     yard_run_path_clear(found);
     while (!yard_sweeping_ends_at(&search->sweeping, request->goals, at)) {
-        unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
-        yard_run_path_add(found, direction, 1);
-        at = yard_cell_moved(at, direction, 1);
+        uint32_t edge;
+        if (yard_sweeping_link_from(&search->sweeping, at, &edge)) {
+            yard_run_path_add(found, YARD_LINK_EDGE, (int32_t)edge);
+            rounding += rounding_of(&nav->link_edges.items[edge]);
+            at = nav->link_edges.items[edge].to;
+        } else {
+            unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
+            yard_run_path_add(found, direction, 1);
+            at = yard_cell_moved(at, direction, 1);
+        }
         if (!yard_meter(request->stop, STEP_NS))
             return YARD_STOPPED;
     }
     if (!yard_straighten(nav, request->from, found, &search->spare, request->stop))
         return yard_failure(request->stop);
     yard_sweeping_trim(&search->sweeping);
-    /* Only A* can tell a path that is this close to the budget from one that is within it. */
-    return yard_run_path_add_up(nav, request->from, found).cost.fixed > request->budget.fixed
-               ? YARD_GAVE_UP
-               : YARD_OK;
+    /* Only A* can tell a path that is this close to the budget from one that is within it, or
+     * whether the rounding of its links hid a better one. */
+    int64_t cost = yard_run_path_add_up(nav, request->from, found).cost.fixed;
+    return cost > request->budget.fixed || rounding > cost / FINE_ERROR ? YARD_GAVE_UP : YARD_OK;
 }
 
 static bool can_jump(const yard_exact_input *input, const yard_search_request *request)
 {
     return (input->jumps || input->jump_loader.load) && yard_cell_set_has_one(request->goals) &&
-           !(request->takes_links && input->grid->link_edges.count);
+           (!takes_links(input, request) || request->max_expansions == SIZE_MAX);
 }
 
-static yard_status find_backwards(yard_exact_search *search, const yard_exact_input *input,
-                                  const yard_search_request *request)
+static bool can_sweep(const yard_exact_input *input, const yard_search_request *request)
 {
-    if (can_jump(input, request)) {
-        const yard_jump_table *jumps = input->jumps;
-        yard_jump_loader loader = input->jump_loader;
-        yard_status status = jumps ? YARD_OK : loader.load(loader.context, request->stop, &jumps);
-        if (status == YARD_OK)
-            status = yard_jump_find(&search->jumps, jumps, request, &search->spare);
-        if (status != YARD_GAVE_UP || request->max_expansions != SIZE_MAX)
-            return status;
-    }
+    /* A label cannot tell the cost, which a budget limits, from the bias. */
+    if (request->budget.fixed != INT64_MAX && yard_cell_set_is_biased(request->goals))
+        return false;
+    if (!takes_links(input, request))
+        return !can_jump(input, request);
+    uint32_t rounded = 0;
+    for (uint32_t i = 0; i < input->grid->link_edges.count; i++)
+        rounded += rounding_of(&input->grid->link_edges.items[i]) != 0;
+    return rounded <= MAX_ROUNDED_EDGES && request->max_expansions == SIZE_MAX;
+}
+
+/* These two leave the path, from its end, in search->spare. */
+
+static yard_status jump(yard_exact_search *search, const yard_exact_input *input,
+                        const yard_search_request *request)
+{
+    const yard_jump_table *jumps = input->jumps;
+    yard_jump_loader loader = input->jump_loader;
+    yard_status status = jumps ? YARD_OK : loader.load(loader.context, request->stop, &jumps);
+    if (status != YARD_OK)
+        return status;
+    return takes_links(input, request)
+               ? yard_leg_find(&search->legs, &search->jumps, jumps, input->grid, request,
+                               &search->spare)
+               : yard_jump_find(&search->jumps, jumps, request, &search->spare);
+}
+
+static yard_status step(yard_exact_search *search, const yard_exact_input *input,
+                        const yard_search_request *request)
+{
     return yard_astar_find(&search->astar, input->grid, request, &search->spare);
 }
 
-static yard_status find_draft(yard_exact_search *search, const yard_exact_input *input,
-                              const yard_search_request *request)
+/* Of the path that one of those found with this status. */
+static yard_status make_draft(yard_exact_search *search, const yard_exact_input *input,
+                              const yard_search_request *request, yard_status status)
 {
-    yard_status status = find_backwards(search, input, request);
     if (status != YARD_OK)
         return status;
     yard_run_path_clear(&search->draft);
@@ -114,20 +165,19 @@ static yard_status find_draft(yard_exact_search *search, const yard_exact_input 
 yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,
                             const yard_search_request *request, yard_run_path *path)
 {
-    yard_status status = YARD_GAVE_UP;
-    /* A label cannot tell the cost, which a budget limits, from the bias. */
-    bool suits_sweeping =
-        !can_jump(input, request) && input->grid->link_edges.count == 0 &&
-        (request->budget.fixed == INT64_MAX || !yard_cell_set_is_biased(request->goals));
-    if (suits_sweeping) {
+    const bool jumps = can_jump(input, request);
+    yard_status status =
+        jumps ? make_draft(search, input, request, jump(search, input, request)) : YARD_GAVE_UP;
+    const bool sweeps = status == YARD_GAVE_UP && can_sweep(input, request);
+    if (sweeps && !jumps) {
         yard_search_request short_try = *request;
         short_try.max_expansions = SHORT_TRY_EXPANSIONS;
-        status = find_draft(search, input, &short_try);
+        status = make_draft(search, input, request, step(search, input, &short_try));
     }
-    if (suits_sweeping && status == YARD_GAVE_UP)
+    if (sweeps && status == YARD_GAVE_UP)
         status = follow_sweeping(search, input, request);
-    if (status == YARD_GAVE_UP && (!suits_sweeping || request->max_expansions == SIZE_MAX))
-        status = find_draft(search, input, request);
+    if (status == YARD_GAVE_UP && (!(jumps || sweeps) || request->max_expansions == SIZE_MAX))
+        status = make_draft(search, input, request, step(search, input, request));
     return status == YARD_OK && !yard_run_path_replace(path, &search->draft) ? YARD_ERR_NOMEM
                                                                              : status;
 }
@@ -140,7 +190,9 @@ yard_status yard_exact_add_walk(yard_exact_search *search, const yard_exact_inpu
         return YARD_ERR_NOMEM;
     const yard_search_request request = {from,        &search->walk_end, false,
                                          {INT64_MAX}, SIZE_MAX,          stop};
-    yard_status status = find_backwards(search, input, &request);
+    yard_status status = can_jump(input, &request) ? jump(search, input, &request) : YARD_GAVE_UP;
+    if (status == YARD_GAVE_UP)
+        status = step(search, input, &request);
     yard_run_path_add_reversed(path, &search->spare);
     return status;
 }

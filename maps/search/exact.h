@@ -1,7 +1,7 @@
 /* Shortest paths over the cells, by whichever of JPS+, A* and fast sweeping suits the grid. */
 #pragma once
 #include "maps/search/fast_sweeping.h"
-#include "maps/search/jps/search.h"
+#include "maps/search/jps/legs.h"
 
 /* Stands in for a jump table that is built only if a search needs it. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     yard_astar astar;
     yard_jump_search jumps;
+    yard_leg_search legs;
     yard_sweeping sweeping;
     yard_cell_set walk_end;
     yard_run_path draft, spare;

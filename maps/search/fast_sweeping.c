@@ -13,6 +13,7 @@ enum {
     VISIT_NS = 4000,
     ROUND_NS = 2000,
     PAGE_NS = 1000,
+    LINK_NS = 30,
     MAX_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
 
@@ -27,6 +28,8 @@ void yard_sweeping_clear(yard_sweeping *sweeping)
     free(sweeping->tiles.items);
     free(sweeping->pages.items);
     free(sweeping->queue.items);
+    free(sweeping->links.items);
+    yard_heuristic_clear(&sweeping->from_target);
     *sweeping = (yard_sweeping){0};
 }
 
@@ -51,7 +54,8 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
     sweeping->block = block;
     sweeping->units = units;
     sweeping->target = (yard_sweeping_target){0};
-    sweeping->pages.count = sweeping->queue.count = 0;
+    sweeping->pages.count = sweeping->queue.count = sweeping->links.count = 0;
+    sweeping->has_skipped_link = false;
     /* Room for all, so that pages stay in place; memory that is not touched costs nothing. */
     if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->pages, count))
         return false;
@@ -191,15 +195,33 @@ static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
                                                   : yard_padded_line(page, position) + line;
 }
 
-/* A border cell's distance, and the least that is left from there to the target. */
-static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell tile,
-                         yard_side side, int position)
+/* The least distance from the target, by a link that beats walking, to within some steps of a cell.
+ */
+static uint32_t least_by_links(const yard_sweeping *sweeping, yard_cell cell, int64_t steps)
 {
-    yard_cell cell = yard_cell_at_index(tile, yard_side_cell_index(side, position));
+    const yard_heuristic *heuristic = &sweeping->from_target;
+    if (sweeping->links.count == 0 || heuristic->count == 1)
+        return YARD_LABEL_FAR;
+    const yard_heuristic_span links = {1, (uint32_t)heuristic->count - 1};
+    int64_t least =
+        yard_heuristic_estimate(heuristic, sweeping->nav, links, cell) / YARD_FINE_FIXED_COST -
+        steps * YARD_FINE_STRAIGHT * sweeping->nav->component_tree->cheapest;
+    return (uint32_t)(least < 0 ? 0 : least < YARD_LABEL_FAR ? least : YARD_LABEL_FAR);
+}
+
+/* A cell's distance, and the least that is left from there to the target. */
+static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell cell,
+                         uint32_t by_links)
+{
     int64_t rest = yard_fixed_to_units(
         yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->target.cell)),
         sweeping->units.straight);
-    return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < YARD_LABEL_FAR ? rest : YARD_LABEL_FAR);
+    return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < by_links ? rest : by_links);
+}
+
+static yard_cell border_cell(yard_cell tile, yard_side side, int position)
+{
+    return yard_cell_at_index(tile, yard_side_cell_index(side, position));
 }
 
 /* Gives the neighbour on one side the labels of their shared border that are lower than its own,
@@ -216,6 +238,8 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
     yard_padded_tile *theirs = labels_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
+    const uint32_t by_links =
+        least_by_links(sweeping, border_cell(from, side, YARD_TILE / 2), YARD_TILE / 2);
     uint32_t min = UINT32_MAX;
     for (int position = 0; position < YARD_SPAN; position++) {
         uint32_t label = *on_side(own, side, position);
@@ -223,7 +247,9 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
             continue;
         *on_side(theirs, facing, position) = label;
         changed |= UINT64_C(1) << position;
-        label = sweeping->target.bound ? estimate(sweeping, label, from, side, position) : label;
+        label = sweeping->target.bound
+                    ? estimate(sweeping, label, border_cell(from, side, position), by_links)
+                    : label;
         min = yard_lesser(min, label);
         latest = label > latest ? label : latest;
     }
@@ -235,6 +261,73 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
     neighbour->stale_columns |= is_row ? changed : border;
     /* Waiting until the whole border is due lets other neighbours have their say first. */
     return enqueue(sweeping, number, latest + 1, min);
+}
+
+bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_stop stop)
+{
+    const yard_link_edges *edges = &sweeping->nav->link_edges;
+    if (!YARD_RESERVE(sweeping->links, edges->count))
+        return false;
+    for (uint32_t i = 0; i < edges->count; i++) {
+        yard_sweeping_tile *tile =
+            &sweeping->tiles.items[number_of(sweeping, yard_tile_of(edges->items[i].to))];
+        sweeping->links.items[i] = (yard_sweeping_link){tile->first_exit, YARD_FAR};
+        tile->first_exit = i + 1;
+    }
+    sweeping->links.count = edges->count;
+    const yard_heuristic_links links = {YARD_SOME_LINK_TARGETS, source, .is_reversed = true};
+    return yard_heuristic_begin_box(&sweeping->from_target, sweeping->nav,
+                                    yard_rect_of(sweeping->target.cell), links, stop);
+}
+
+/* For units that pay on entry, a label counts half of its own cell, which a link does not charge.
+ */
+static int64_t own_share(const yard_nav_grid *nav, yard_cell cell)
+{
+    return yard_nav_charges_entry(nav) ? yard_nav_cost(nav, cell) * YARD_FINE_STRAIGHT / 2 : 0;
+}
+
+/* Offers the labels of the links' exits in a tile to their entries. Only a lower distance is taken,
+ * so that links of no cost make no loop. False if it is stopped or memory ran out. */
+static bool pass_links(yard_sweeping *sweeping, const yard_sweeping_tile *tile, yard_stop stop)
+{
+    const yard_nav_grid *nav = sweeping->nav;
+    for (uint32_t i = tile->first_exit; i; i = sweeping->links.items[i - 1].next_exit) {
+        const yard_link_edge *edge = &nav->link_edges.items[i - 1];
+        uint32_t label = yard_sweeping_label(sweeping, edge->to);
+        if (!yard_meter(stop, LINK_NS))
+            return false;
+        if (label >= YARD_LABEL_FAR)
+            continue;
+        int64_t offered = yard_label_distance(label) + own_share(nav, edge->from) -
+                          own_share(nav, edge->to) +
+                          yard_link_edge_fixed_cost(edge) / YARD_FINE_FIXED_COST;
+        if (offered >= MAX_LABEL >> YARD_LABEL_SHIFT) {
+            sweeping->has_skipped_link = true;
+            continue;
+        }
+        uint32_t distance = (uint32_t)offered;
+        if (distance >= yard_label_distance(yard_sweeping_label(sweeping, edge->from)))
+            continue;
+        sweeping->links.items[i - 1].distance = distance;
+        if (!add_source(sweeping, edge->from, distance,
+                        estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from,
+                                 least_by_links(sweeping, edge->from, 0))))
+            return false;
+    }
+    return true;
+}
+
+bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint32_t *edge)
+{
+    if (sweeping->links.count == 0)
+        return false;
+    const yard_link_edge_span leaving = yard_link_edges_from(&sweeping->nav->link_edges, cell);
+    for (*edge = leaving.first; *edge < leaving.end; ++*edge)
+        if (sweeping->links.items[*edge].distance ==
+            yard_label_distance(yard_sweeping_label(sweeping, cell)))
+            return true;
+    return false;
 }
 
 bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target)
@@ -252,9 +345,11 @@ bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target
                 for (int position = 0; position < YARD_SPAN; position++) {
                     uint32_t label = *on_side(labels_of(sweeping, tile), side, position);
                     if (label < YARD_LABEL_FAR)
-                        min = yard_lesser(
-                            min, target.bound ? estimate(sweeping, label, place, side, position)
-                                              : label);
+                        min = yard_lesser(min, target.bound
+                                                   ? estimate(sweeping, label,
+                                                              border_cell(place, side, position),
+                                                              YARD_LABEL_FAR)
+                                                   : label);
                 }
             }
             if (!enqueue(sweeping, number_of(sweeping, place), min + 1, min))
@@ -292,7 +387,12 @@ static bool is_worth_a_visit(yard_sweeping *sweeping, const yard_sweeping_tile *
     if (target->only_shortest)
         target->bound = yard_lesser(
             target->bound, 1 + yard_label_distance(yard_sweeping_label(sweeping, target->cell)));
-    return !target->bound || tile->min < target->bound;
+    /* A link can refund that much of a label: see own_share. */
+    uint64_t refund =
+        sweeping->links.count > 0 && yard_nav_charges_entry(sweeping->nav)
+            ? (uint64_t)sweeping->nav->component_tree->highest_cost * YARD_FINE_STRAIGHT / 2
+            : 0;
+    return !target->bound || tile->min < target->bound + refund;
 }
 
 yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_stop stop)
@@ -324,6 +424,8 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
         for (yard_side side = 0; side < YARD_SIDES; side++)
             if (!pass_border(sweeping, labels, place, side))
                 return YARD_ERR_NOMEM;
+        if (!pass_links(sweeping, tile, stop))
+            return yard_failure(stop);
     }
     for (size_t i = 0; i < sweeping->pages.count; i++) {
         if (is_too_expensive(&sweeping->pages.items[i]))

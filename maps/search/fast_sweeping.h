@@ -11,12 +11,13 @@
 #include "maps/base/heap.h"
 #include "maps/base/stop.h"
 #include "maps/kernels/kernels.h"
-#include "maps/nav/cell_set.h"
+#include "maps/search/heuristic.h"
 
 typedef struct {
-    uint32_t page; /* its place in `pages`, from 1; 0 until it has a label */
-    uint32_t due;  /* its key in the queue; 0 if it is not there */
-    uint32_t min;  /* while it is due: no way to the target by its new labels is shorter */
+    uint32_t page;       /* its place in `pages`, from 1; 0 until it has a label */
+    uint32_t due;        /* its key in the queue; 0 if it is not there */
+    uint32_t min;        /* while it is due: no way to the target by its new labels is shorter */
+    uint32_t first_exit; /* a link edge that ends in it, from 1; 0 if none does */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
 
@@ -34,6 +35,11 @@ typedef struct {
     size_t max_visits;
 } yard_sweeping_target;
 
+typedef struct {
+    uint32_t next_exit; /* another edge that ends in the same tile, from 1; 0 after the last */
+    uint32_t distance;  /* to which it last lowered its entry, or YARD_FAR */
+} yard_sweeping_link;
+
 /* A zeroed one is ready for yard_sweeping_begin, and can be used again. */
 typedef struct {
     const yard_nav_grid *nav;
@@ -44,6 +50,9 @@ typedef struct {
     YARD_ARRAY(yard_sweeping_tile) tiles;
     YARD_ARRAY(yard_padded_tile) pages;
     yard_heap queue;
+    YARD_ARRAY(yard_sweeping_link) links; /* for each link edge; empty unless they are taken */
+    yard_heuristic from_target;           /* by way of those */
+    bool has_skipped_link;                /* the way through one was too expensive for a label */
 } yard_sweeping;
 
 void yard_sweeping_clear(yard_sweeping *sweeping);
@@ -55,6 +64,14 @@ void yard_sweeping_trim(yard_sweeping *sweeping);
 bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units);
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
+
+/* Makes a sweep of the whole world take links, whose costs it rounds down to fine units. It has its
+ * target, which cannot then change. `source` is near its sources. False if it is stopped or memory
+ * ran out. */
+bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_stop stop);
+
+/* Whether the way from a cell takes a link edge there, and which. */
+bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint32_t *edge);
 
 /* What a goal's label starts at, in units of which a step has `straight`: its bias and, for units
  * that pay on entry, half its cost. */

@@ -349,12 +349,20 @@ bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
         return true;
     smoother work = {collider, stop, false};
     walk points = {0};
+    const yard_polyline given = *path;
+    *path = (yard_polyline){0};
+    uint32_t edge = YARD_WALKED;
     bool ok = add_start(&work, &points, &ends->start);
-    for (size_t i = 0; ok && i < path->count; i++)
-        ok = add_line(&work, &points, path->items[i].point, NO_OVERLAP);
-    path->count = 0;
-    ok = ok && add_goal(&work, &points, &ends->goal) &&
-         add_walk(&work, &points, 0, 0, YARD_WALKED, path);
+    for (size_t i = 0; ok && i < given.count; i++) {
+        if (given.items[i].link_edge != YARD_WALKED) {
+            ok = add_walk(&work, &points, 0, 0, edge, path);
+            edge = given.items[i].link_edge;
+            points.count = 0;
+        }
+        ok = ok && add_line(&work, &points, given.items[i].point, NO_OVERLAP);
+    }
+    ok = ok && add_goal(&work, &points, &ends->goal) && add_walk(&work, &points, 0, 0, edge, path);
     free(points.items);
+    free(given.items);
     return ok;
 }

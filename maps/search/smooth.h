@@ -16,7 +16,7 @@ typedef struct {
 bool yard_smooth(const yard_collider *collider, yard_cell from, const yard_run_path *run_path,
                  const yard_path_ends *ends, yard_polyline *path, yard_stop stop);
 
-/* Adds the ends to a path in the plane that has no links, and straightens it likewise. */
+/* Adds the ends to a path in the plane, and straightens it likewise. */
 bool yard_smooth_ends(const yard_collider *collider, const yard_path_ends *ends,
                       yard_polyline *path, yard_stop stop);
 

@@ -40,7 +40,7 @@ class Mixture(Simulation):
         body, data = super().create()
         profile, *changes = body["changes"][: self.random.choice([5, 10, 20])]
         if self.is_plain:
-            changes = [change for change in changes if change["do"] in ("paint", "area")]
+            changes = [change for change in changes if change["do"] in ("paint", "area", "link")]
         for name, effect in [("hall", {"block": True}), ("camp", {"penalty": 0})]:
             rect = [*self.cell(), self.random.randint(1, 5), self.random.randint(1, 5)]
             changes.append({"do": "area", "name": name, "rect": rect, **effect})

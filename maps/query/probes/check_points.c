@@ -142,19 +142,26 @@ static bool is_at_place(const yard_nav_grid *nav, yard_point point)
 
 /* A smooth path bends at the centres of cells, and an any-angle path at their corners. A line with
  * no bend, or with arcs, may be either, if the world has any-angle paths at all. In world
- * coordinates it is taken for smooth, as paths there are by default. */
+ * coordinates it is taken for smooth, as paths there are by default. The ends of a link are no
+ * bends. */
 static bool may_be_any_angle(const yard_nav_grid *nav, const yard_polyline *path,
                              bool has_positions)
 {
-    bool bends_at_corners = path->count > 2;
+    bool has_bend = false;
+    bool bends_at_corners = true;
     for (size_t i = 1; i + 1 < path->count; i++) {
         yard_point bend = path->items[i].point;
+        if (yard_cheapest_way(nav, leg_of(path, i - 1), false) != YARD_WALKED ||
+            yard_cheapest_way(nav, leg_of(path, i), false) != YARD_WALKED)
+            continue;
         if (is_at_place(nav, bend))
             return false;
+        has_bend = true;
         bends_at_corners &=
             yard_distance(bend, (yard_point){round(bend.x), round(bend.y)}) < YARD_POINT_ROUNDING;
     }
-    return bends_at_corners || (!has_positions && !yard_any_angle_why_unsupported(nav));
+    return (has_bend && bends_at_corners) ||
+           (!has_positions && !yard_any_angle_why_unsupported(nav));
 }
 
 static yard_verdict better_of(yard_verdict a, yard_verdict b)

@@ -1,33 +1,14 @@
 /* Shortest paths in the plane: A* on the visibility graph of the obstacles' corners. They are
  * optimal, unlike those of Theta*. Only edges that keep the path taut are followed, and the graph
- * is built as searches need it (corners.h). The ground must be even, with no fences or links. */
+ * is built as searches need it (corners.h). The ground must be even, with no fences. */
 #pragma once
-#include "maps/base/stop.h"
-#include "maps/base/word_heap.h"
-#include "maps/nav/line.h"
-#include "maps/search/visibility/corners.h"
+#include "maps/search/visibility/link_ends.h"
 
+/* Scratch memory; a zeroed one is ready. */
 typedef struct {
-    double length; /* from the start; infinite until it is reached */
-    uint32_t parent;
-    uint32_t goal; /* the nearest that it sees, from 1; 0 for none */
-    yard_corner_edge corner;
-    bool is_closed;
-} yard_corner_node;
-
-typedef struct {
-    uint32_t tile, first_node;
-    const yard_corner_tile *corners;
-} yard_corner_page;
-
-/* Scratch memory; a zeroed one is ready. Nodes come a tile at a time. */
-typedef struct {
-    yard_scan scan;
-    yard_cone_list unscanned[2][4];    /* from the start and from a lone goal, by quadrant */
-    YARD_ARRAY(uint32_t) page_of_tile; /* from 1; all 0 between searches */
-    YARD_ARRAY(yard_corner_page) pages;
-    YARD_ARRAY(yard_corner_node) nodes;
-    yard_word_heap open;
+    yard_frontier frontier;
+    yard_cone_list unscanned[2][4]; /* from the start and from a lone goal, by quadrant */
+    yard_link_ends links;
 } yard_any_angle;
 
 void yard_any_angle_clear(yard_any_angle *search);
@@ -43,7 +24,8 @@ typedef struct {
 } yard_plane_goals;
 
 /* Sets `path` to the shortest from any point of the world to the nearest of some others. Points
- * are counted from its top-left corner. YARD_OVER_BUDGET if none is short enough. */
+ * are counted from its top-left corner. Links lead from centre to centre; with any, each
+ * point must be over a free cell. YARD_OVER_BUDGET if none is short enough. */
 YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search,
                                               const yard_corner_graph *graph, yard_point from,
                                               yard_plane_goals goals, yard_stop stop,

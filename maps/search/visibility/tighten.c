@@ -23,6 +23,7 @@ static const double hair = 1e-9;
 typedef struct {
     yard_point point;
     yard_point to_corner; /* 0 unless it is a polygon's vertex */
+    uint32_t link;        /* the edge by which it is reached, from 1; 0 if it is walked to */
     bool is_settled;      /* it could not be cut, and its neighbours are as they were */
 } vertex;
 
@@ -224,7 +225,7 @@ static bool pull(band *work)
     for (size_t i = 1; i < path.count && !work->has_failed; i++) {
         vertex *own = &path.items[i];
         size_t before = draft->count - 1;
-        if (i + 1 < path.count && !own->is_settled) {
+        if (i + 1 < path.count && !own->is_settled && !own->link && !own[1].link) {
             triangle bend = {.points = {draft->items[before].point, own->point, own[1].point}};
             bend.winding = inwards_of(bend.points[0], own->point, own[1].point, 1) > 0 ? 1 : -1;
             own->is_settled = is_held(&bend, own->to_corner) || !cut(work, &bend);
@@ -245,13 +246,15 @@ bool yard_tighten(const yard_collider *disc, yard_polyline *path, yard_stop stop
 {
     band work = {disc, disc->nav, .stop = stop};
     for (size_t i = 0; i < path->count; i++)
-        add(&work, &work.path, (vertex){.point = path->items[i].point});
+        add(&work, &work.path,
+            (vertex){.point = path->items[i].point, .link = path->items[i].link_edge + 1});
     while (!work.has_failed && work.path.count > 2 && pull(&work))
         continue;
     bool ok = !work.has_failed && YARD_RESERVE(*path, work.path.count);
     path->count = 0;
     for (size_t i = 0; ok && i < work.path.count; i++)
-        path->items[path->count++] = (yard_bend){work.path.items[i].point, YARD_WALKED};
+        path->items[path->count++] =
+            (yard_bend){work.path.items[i].point, work.path.items[i].link - 1};
     free(work.path.items);
     free(work.draft.items);
     free(work.inside.items);
@@ -285,6 +288,11 @@ bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_poly
     for (size_t i = 1; ok && i < line.count; i++) {
         yard_point from = line.items[i - 1].point;
         yard_point to = line.items[i].point;
+        if (line.items[i].link_edge != YARD_WALKED) {
+            ok = YARD_PUSH(*path, line.items[i]);
+            at = yard_cell_under(to);
+            continue;
+        }
         yard_line_walk walk = yard_line_walk_begin(YARD_GRID_SQUARE, from, to);
         do {
             yard_cell next = walk.cell;

@@ -10,6 +10,6 @@
  * all on its way. `draft` is scratch. False if memory ran out. */
 bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_polyline *draft);
 
-/* A leg that the disc has no room for, as when it backs out of a wall, stays as it is. False if it
- * was stopped or memory ran out. */
+/* A leg that the disc has no room for, as when it backs out of a wall, stays as it is, and so do
+ * the ends of links. False if it was stopped or memory ran out. */
 bool yard_tighten(const yard_collider *disc, yard_polyline *path, yard_stop stop);
