@@ -13,6 +13,7 @@ enum {
     SHORT_TRY_EXPANSIONS = 128,
     EXPANSIONS_PER_TILE = 128, /* that a visit of the fast sweep takes as long as */
     STEP_NS = 40,
+    MIN_TELEPORTS = 64,
     MAX_ROUNDED_EDGES = 32, /* with more, a sweep is too likely to be in vain */
     FINE_ERROR = 250000,    /* fine units are right to one part in this */
 };
@@ -106,10 +107,23 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
     return cost > request->budget.fixed || rounding > cost / FINE_ERROR ? YARD_GAVE_UP : YARD_OK;
 }
 
+/* With a long jump from most tiles, A* is soon at the goal, while a sweep would visit every tile.
+ */
+static bool is_full_of_teleports(const yard_nav_grid *nav)
+{
+    const int64_t tile = (int64_t)YARD_TILE * YARD_FIXED_ONE * nav->component_tree->cheapest;
+    size_t count = 0;
+    for (uint32_t i = 0; i < nav->link_edges.count; i++) {
+        const yard_link_edge *edge = &nav->link_edges.items[i];
+        count += yard_link_edge_fixed_cost(edge) + 2 * tile <
+                 yard_fixed_cost_floor(nav, edge->from, yard_rect_of(edge->to)).fixed;
+    }
+    return count > MIN_TELEPORTS && count > yard_nav_tile_count(nav) / 2;
+}
+
 static bool can_jump(const yard_exact_input *input, const yard_search_request *request)
 {
-    return (input->jumps || input->jump_loader.load) && yard_cell_set_has_one(request->goals) &&
-           (!takes_links(input, request) || request->max_expansions == SIZE_MAX);
+    return (input->jumps || input->jump_loader.load) && yard_cell_set_has_one(request->goals);
 }
 
 static bool can_sweep(const yard_exact_input *input, const yard_search_request *request)
@@ -122,7 +136,7 @@ static bool can_sweep(const yard_exact_input *input, const yard_search_request *
     uint32_t rounded = 0;
     for (uint32_t i = 0; i < input->grid->link_edges.count; i++)
         rounded += rounding_of(&input->grid->link_edges.items[i]) != 0;
-    return rounded <= MAX_ROUNDED_EDGES && request->max_expansions == SIZE_MAX;
+    return rounded <= MAX_ROUNDED_EDGES;
 }
 
 /* These two leave the path, from its end, in search->spare. */
@@ -165,10 +179,12 @@ static yard_status make_draft(yard_exact_search *search, const yard_exact_input 
 yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *input,
                             const yard_search_request *request, yard_run_path *path)
 {
-    const bool jumps = can_jump(input, request);
+    const bool only_steps = takes_links(input, request) && (request->max_expansions != SIZE_MAX ||
+                                                            is_full_of_teleports(input->grid));
+    const bool jumps = !only_steps && can_jump(input, request);
     yard_status status =
         jumps ? make_draft(search, input, request, jump(search, input, request)) : YARD_GAVE_UP;
-    const bool sweeps = status == YARD_GAVE_UP && can_sweep(input, request);
+    const bool sweeps = status == YARD_GAVE_UP && !only_steps && can_sweep(input, request);
     if (sweeps && !jumps) {
         yard_search_request short_try = *request;
         short_try.max_expansions = SHORT_TRY_EXPANSIONS;

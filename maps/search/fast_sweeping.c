@@ -203,9 +203,12 @@ static uint32_t least_by_links(const yard_sweeping *sweeping, yard_cell cell, in
     if (sweeping->links.count == 0 || heuristic->count == 1)
         return YARD_LABEL_FAR;
     const yard_heuristic_span links = {1, (uint32_t)heuristic->count - 1};
-    int64_t least =
-        yard_heuristic_estimate(heuristic, sweeping->nav, links, cell) / YARD_FINE_FIXED_COST -
-        steps * YARD_FINE_STRAIGHT * sweeping->nav->component_tree->cheapest;
+    int64_t least = yard_heuristic_estimate(heuristic, sweeping->nav, links, cell);
+    int64_t walk =
+        yard_heuristic_estimate(heuristic, sweeping->nav, (yard_heuristic_span){0, 1}, cell);
+    int64_t share = (int64_t)((double)walk * heuristic->least_share);
+    least = (share > least ? share : least) / YARD_FINE_FIXED_COST -
+            steps * YARD_FINE_STRAIGHT * sweeping->nav->component_tree->cheapest;
     return (uint32_t)(least < 0 ? 0 : least < YARD_LABEL_FAR ? least : YARD_LABEL_FAR);
 }
 

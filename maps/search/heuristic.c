@@ -47,8 +47,11 @@ static bool list_shortcuts(yard_heuristic *heuristic, const yard_nav_grid *nav,
                               yard_link_edge_fixed_cost(edge), 0};
         if (!yard_meter(stop, (1 + heuristic->targets.count) * YARD_HEURISTIC_TARGET_NS))
             return false;
-        if (link.cost >= walk_floor(nav, links.is_in_plane, link.from, yard_rect_of(link.to)))
+        int64_t walk = walk_floor(nav, links.is_in_plane, link.from, yard_rect_of(link.to));
+        if (link.cost >= walk)
             continue;
+        double share = (double)link.cost / (double)walk;
+        heuristic->least_share = share < heuristic->least_share ? share : heuristic->least_share;
         link.rest = link.cost + estimate_so_far(heuristic, nav, links.is_in_plane, link.to);
         if (!YARD_PUSH(heuristic->shortcuts, link))
             return false;
@@ -77,10 +80,12 @@ static yard_shortcut take_nearest(yard_heuristic *heuristic)
 static bool add_links(yard_heuristic *heuristic, const yard_nav_grid *nav,
                       yard_heuristic_links links, yard_stop stop)
 {
+    heuristic->least_share = 1;
     if (links.max_targets == 0 || heuristic->targets.count == 0 || nav->link_edges.count == 0)
         return true;
     if (!list_shortcuts(heuristic, nav, links, stop))
         return false;
+    const int64_t step = (int64_t)YARD_FIXED_ONE * nav->component_tree->cheapest;
     const size_t full = heuristic->targets.count + links.max_targets;
     const int64_t horizon =
         heuristic->shortcuts.count > links.max_targets
@@ -102,6 +107,10 @@ static bool add_links(yard_heuristic *heuristic, const yard_nav_grid *nav,
             return false;
         for (size_t i = 0; i < heuristic->shortcuts.count; i++) {
             yard_shortcut *link = &heuristic->shortcuts.items[i];
+            /* A quicker bound rules out most. */
+            int32_t steps = yard_max(abs(link->to.x - entry.x), abs(link->to.y - entry.y));
+            if (link->cost + steps * step + next.rest >= link->rest)
+                continue;
             int64_t offered =
                 link->cost + walk_floor(nav, links.is_in_plane, link->to, entry) + next.rest;
             link->rest = offered < link->rest ? offered : link->rest;

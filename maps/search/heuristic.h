@@ -22,6 +22,9 @@ typedef struct {
     YARD_ARRAY(yard_heuristic_target) targets; /* all of them, and then each tile's choice */
     size_t count;
     YARD_ARRAY(yard_shortcut) shortcuts;
+    /* No way by links costs less than this share of the least that a walk could. It is a second
+     * bound, which holds up where there are too many links for all to be targets. */
+    double least_share;
 } yard_heuristic;
 
 void yard_heuristic_clear(yard_heuristic *heuristic);
@@ -48,8 +51,7 @@ enum { YARD_HEURISTIC_TARGET_NS = 8 }; /* that each target adds to an estimate *
 bool yard_heuristic_begin(yard_heuristic *heuristic, const yard_nav_grid *nav,
                           const yard_cell_set *goals, yard_heuristic_links links, yard_stop stop);
 
-/* The same with one box for the goals. It is the first target, and the others are in order of
- * `rest`. */
+/* The same with one box for the goals. It is the first target. */
 bool yard_heuristic_begin_box(yard_heuristic *heuristic, const yard_nav_grid *nav, yard_rect goal,
                               yard_heuristic_links links, yard_stop stop);
 

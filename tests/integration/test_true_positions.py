@@ -83,8 +83,8 @@ def simulate(client, seed, is_plain=False):
     profile, choice = body["changes"][0], simulation.random.choice
     body["changes"] = body["changes"][:20]
     if is_plain:
-        areas = [c for c in body["changes"] if c["do"] in ("paint", "area")]
-        body["changes"] = [profile, *areas]
+        kept = [c for c in body["changes"] if c["do"] in ("paint", "area", "link")]
+        body["changes"] = [profile, *kept]
     profile["wall_margin"] = choice([0, 0, 2])
     size, radius = profile["size"], choice([None, None, None, 0.2, 0.45, 0.6, 1.1])
     if radius:
@@ -164,7 +164,9 @@ def test_any_angle_paths_are_valid(client, seed):
             if "path" in result:
                 trial.assert_ends(result, *pair)
                 points = trial.points(result)
-                assert not any(trial.plane.crosses_edge(*leg) for leg in zip(points, points[1:]))
+                links = {link["at"] for link in result.get("links", [])}
+                for index, leg in enumerate(zip(points, points[1:])):
+                    assert index in links or not trial.plane.crosses_edge(*leg)
                 if "radius" in unit.rules:
                     trial.assert_clear(result)
 

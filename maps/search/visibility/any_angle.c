@@ -194,14 +194,16 @@ static yard_status explore(yard_plane_search *search, yard_any_angle *memory, ya
     return status;
 }
 
-/* A search with links starts from the best path with none, if there is one. Its ends are scanned
- * once, since a link can lead out of any ellipse. */
+/* A search with links goes on from the one with none, if that could find a path. Its ends are
+ * scanned once, since a link can lead out of any ellipse. */
 static yard_status explore_links(yard_plane_search *search, yard_any_angle *memory, yard_stop stop)
 {
     if (!yard_link_ends_begin(&memory->links, search, stop))
         return yard_failure(stop);
     if (search->memory->open.count == 0)
         return YARD_OK;
+    if (!yard_queue_open_corners(search))
+        return YARD_ERR_NOMEM;
     search->scanned = 0;
     yard_status status = join_ends(search, memory, search->shortest, stop);
     if (status == YARD_OK)
@@ -257,18 +259,6 @@ static bool needs_link(const yard_plane_search *search)
     return true;
 }
 
-/* Sets `path` if the search finds one that is better than `shortest`. */
-static yard_status improve(yard_plane_search *search, yard_any_angle *memory, bool takes_links,
-                           yard_stop stop, yard_polyline *path)
-{
-    const double before = search->shortest;
-    yard_status status = (takes_links ? explore_links : explore)(search, memory, stop);
-    if (status == YARD_OK && search->shortest < before && !trace(search, &memory->links, path))
-        status = YARD_ERR_NOMEM;
-    yard_frontier_forget(&memory->frontier);
-    return status;
-}
-
 yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph *graph,
                                 yard_point from, yard_plane_goals goals, yard_stop stop,
                                 yard_polyline *path)
@@ -287,18 +277,22 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph 
                                  .min = {INFINITY, INFINITY},
                                  .max = {-INFINITY, -INFINITY},
                                  .shortest = INFINITY};
+    if (!yard_link_ends_reserve(&current))
+        return YARD_ERR_NOMEM;
     for (size_t i = 0; i < goals.count; i++) {
         yard_point at = goals.points[i];
         current.min = (yard_point){fmin(current.min.x, at.x), fmin(current.min.y, at.y)};
         current.max = (yard_point){fmax(current.max.x, at.x), fmax(current.max.y, at.y)};
         current.min_bias = fmin(current.min_bias, goals.bias ? goals.bias[i] : 0);
     }
-    yard_status status =
-        needs_link(&current) ? YARD_OK : improve(&current, search, false, stop, path);
+    yard_status status = needs_link(&current) ? YARD_OK : explore(&current, search, stop);
     if (status == YARD_OK && graph->grid->link_edges.count > 0)
-        status = improve(&current, search, true, stop, path);
-    if (search->frontier.nodes.capacity > KEPT_NODES ||
-        search->links.sightings.capacity > KEPT_NODES)
+        status = explore_links(&current, search, stop);
+    if (status == YARD_OK && !isinf(current.shortest) && !trace(&current, &search->links, path))
+        status = YARD_ERR_NOMEM;
+    const size_t nodes = search->frontier.nodes.count;
+    yard_frontier_forget(&search->frontier);
+    if (nodes > KEPT_NODES || search->links.sightings.capacity > KEPT_NODES)
         yard_any_angle_clear(search);
     if (status != YARD_OK || !isinf(current.shortest))
         return status;

@@ -40,20 +40,31 @@ double yard_rest_by_links(const yard_plane_search *search, yard_point from, doub
 {
     const yard_heuristic *heuristic = &search->memory->heuristic;
     const double scale = 1.0 / YARD_FIXED_ONE / search->nav->component_tree->cheapest;
+    const double least = walked * heuristic->least_share * (1 - 1e-5); /* costs were rounded */
     double min = walked;
-    for (size_t i = 1; i < heuristic->count; i++) {
+    for (size_t i = heuristic->count; i-- > 1 && min > least;) {
         const yard_heuristic_target *target = &heuristic->targets.items[i];
         /* It was measured to a cell's centre, and a goal may be anywhere in its cell. */
         double rest = (double)target->rest * scale - 1;
-        if (rest >= min)
-            break;
         yard_point leg = {0, 0};
         if (yard_rect_area(target->box) == 1)
             leg = yard_point_minus(yard_centre_of((yard_cell){target->box.x, target->box.y}), from);
         if (yard_leg_beats(rest, leg, min))
             min = rest + yard_length(leg);
     }
-    return min > 0 ? min : 0;
+    return min > least ? min : least;
+}
+
+bool yard_queue_open_corners(const yard_plane_search *search)
+{
+    for (uint32_t i = search->link_nodes; i < search->memory->nodes.count; i++) {
+        const yard_corner_node *node = &search->memory->nodes.items[i];
+        if (!node->is_closed && node->length < search->shortest &&
+            !yard_queue_node(search, i,
+                             node->length + yard_rest_from(search, yard_node_point(search, i))))
+            return false;
+    }
+    return true;
 }
 
 bool yard_offer_scanned(const yard_plane_search *search, yard_point from, double so_far,

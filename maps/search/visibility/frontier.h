@@ -136,6 +136,9 @@ static inline bool yard_offer_corner(const yard_plane_search *search, yard_corne
                            length + yard_rest_from(search, (yard_point){corner.x, corner.y}));
 }
 
+/* Queues the corners that are reached but not closed, after the heuristic has changed. */
+bool yard_queue_open_corners(const yard_plane_search *search);
+
 /* Offers the corners that the scan has found from a point. */
 bool yard_offer_scanned(const yard_plane_search *search, yard_point from, double so_far,
                         uint32_t parent);

@@ -255,6 +255,15 @@ bool yard_link_ends_offer_seen(yard_link_ends *links, const yard_plane_search *s
     return true;
 }
 
+bool yard_link_ends_reserve(const yard_plane_search *search)
+{
+    const size_t count = 3 * (size_t)search->nav->link_edges.count;
+    if (!YARD_RESERVE(search->memory->nodes, count))
+        return false;
+    search->memory->nodes.count = count;
+    return true;
+}
+
 bool yard_link_ends_begin(yard_link_ends *links, yard_plane_search *search, yard_stop stop)
 {
     const yard_link_edges *edges = &search->nav->link_edges;
@@ -264,11 +273,10 @@ bool yard_link_ends_begin(yard_link_ends *links, yard_plane_search *search, yard
     const yard_heuristic_links bounds = {YARD_SOME_LINK_TARGETS, yard_cell_under(search->start),
                                          .is_in_plane = true};
     search->link_nodes = 3 * edges->count;
-    if (!YARD_RESERVE(memory->nodes, search->link_nodes) ||
-        !YARD_RESERVE(links->ends, 2 * (size_t)edges->count) ||
+    if (!YARD_RESERVE(links->ends, 2 * (size_t)edges->count) ||
         !yard_heuristic_begin_box(&memory->heuristic, search->nav, goals, bounds, stop))
         return false;
-    memory->nodes.count = search->link_nodes;
+    memory->open.count = 0;
     for (uint32_t i = 0; i < search->link_nodes; i++)
         memory->nodes.items[i] = (yard_corner_node){.length = INFINITY};
     for (uint32_t i = 0; i < 2 * edges->count; i++)

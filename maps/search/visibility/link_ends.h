@@ -40,8 +40,11 @@ void yard_link_ends_clear(yard_link_ends *links);
 
 /* All of these return false if they are stopped or memory ran out. */
 
-/* Adds the links' nodes to a search that has none, and queues the approaches from its start. So the
- * queue stays empty if no link can beat `shortest`. */
+/* Leaves room for the links' nodes in a search that has no nodes yet. */
+bool yard_link_ends_reserve(const yard_plane_search *search);
+
+/* Makes the search take links. It empties the queue, and queues the approaches from its start. So
+ * the queue stays empty if no link can beat `shortest`. */
 bool yard_link_ends_begin(yard_link_ends *links, yard_plane_search *search, yard_stop stop);
 
 /* Expands one of those nodes. */
