@@ -69,7 +69,7 @@ static bool offer_entry(yard_link_ends *links, const yard_plane_search *search, 
     return yard_queue_node(search, entry, node->length + rest_of(links, search, entry, stop));
 }
 
-static bool sees(const yard_plane_search *search, const yard_link_source *source, yard_point point,
+static bool sees(const yard_plane_search *search, const yard_walk_source *source, yard_point point,
                  yard_stop stop)
 {
     if (!yard_rect_holds(source->seen, yard_cell_under(point)))
@@ -96,7 +96,7 @@ static bool scan_from(yard_link_ends *links, const yard_plane_search *search, ya
 
 /* Queues the approaches that it shortens. */
 static bool add_source(yard_link_ends *links, const yard_plane_search *search,
-                       yard_link_source source, yard_stop stop)
+                       yard_walk_source source, yard_stop stop)
 {
     const yard_link_edges *edges = &search->nav->link_edges;
     const uint64_t component = yard_nav_component(search->nav, yard_cell_under(source.point));
@@ -152,7 +152,7 @@ static bool join_corners(yard_link_ends *links, const yard_plane_search *search,
 }
 
 static bool try_source(yard_link_ends *links, const yard_plane_search *search, uint32_t entry,
-                       const yard_link_source *source, yard_stop stop)
+                       const yard_walk_source *source, yard_stop stop)
 {
     const yard_point centre = yard_node_point(search, entry);
     return !yard_leg_beats(source->length, yard_point_minus(centre, source->point),
@@ -212,7 +212,7 @@ static bool take_links(yard_link_ends *links, const yard_plane_search *search, u
 static bool walk_from_exit(yard_link_ends *links, yard_plane_search *search, uint32_t exit,
                            yard_stop stop)
 {
-    yard_link_source source = {yard_node_point(search, exit),
+    yard_walk_source source = {yard_node_point(search, exit),
                                search->memory->nodes.items[exit].length, .node = exit};
     if (!scan_from(links, search, source.point, limit_of(search) - source.length, stop) ||
         !yard_offer_scanned(search, source.point, source.length, exit))
@@ -287,5 +287,5 @@ bool yard_link_ends_begin(yard_link_ends *links, yard_plane_search *search, yard
     links->sources.count = links->sightings.count = links->first_sighting.count = 0;
     return add_source(
         links, search,
-        (yard_link_source){search->start, 0, yard_nav_cells(search->nav), YARD_FROM_START}, stop);
+        (yard_walk_source){search->start, 0, yard_nav_cells(search->nav), YARD_FROM_START}, stop);
 }

@@ -20,7 +20,7 @@ typedef struct {
     double length;
     yard_rect seen; /* around all that can be seen from it */
     uint32_t node;
-} yard_link_source;
+} yard_walk_source;
 
 /* One of the entries that a corner sees. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 /* Scratch memory; a zeroed one is ready. */
 typedef struct {
     YARD_ARRAY(yard_link_end) ends; /* for the first 2n nodes */
-    YARD_ARRAY(yard_link_source) sources;
+    YARD_ARRAY(yard_walk_source) sources;
     YARD_ARRAY(yard_sighting) sightings;
     YARD_ARRAY(uint32_t) first_sighting; /* by node, from 1; those past the end have none */
     yard_cone_list unscanned;
