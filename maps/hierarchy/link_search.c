@@ -266,24 +266,6 @@ static uint32_t settle_node(yard_link_search *search, uint32_t slot)
     return edge;
 }
 
-/* The first slot from `slot` on with this key. Whole lanes are tested together. */
-static uint32_t slot_with_key(const yard_link_search *search, size_t slot, uint32_t key)
-{
-    const uint32_t *labels = search->labels;
-    const uint32_t *offsets = search->key_offsets;
-    for (;; slot += YARD_LANES) {
-        uint32_t matches = 0;
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < YARD_LANES; lane++)
-            matches |= labels[slot + lane] + offsets[slot + lane] == key ? UINT32_MAX : 0;
-        if (matches)
-            break;
-    }
-    while (labels[slot] + offsets[slot] != key)
-        slot++;
-    return (uint32_t)slot;
-}
-
 uint32_t yard_link_search_next(yard_link_search *search, uint32_t bound)
 {
     const yard_link_graph *graph = search->graph;
@@ -295,7 +277,9 @@ uint32_t yard_link_search_next(yard_link_search *search, uint32_t bound)
         if (key != search->clusters.items[cluster].key)
             continue;
         const yard_link_cluster *part = &graph->clusters.items[cluster];
-        uint32_t slot = slot_with_key(search, part->first_slot, key);
+        uint32_t slot = part->first_slot + graph->hierarchy->kernels->find_sum(
+                                               search->labels + part->first_slot,
+                                               search->key_offsets + part->first_slot, key);
         search->key_offsets[slot] = YARD_FAR;
         uint32_t twin = graph->slots.items[slot].twin;
         uint32_t edge =

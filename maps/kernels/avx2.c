@@ -86,6 +86,16 @@ AVX2 static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t
     return min_lane(min);
 }
 
+AVX2 static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum)
+{
+    for (uint32_t i = 0;; i += YARD_LANES) {
+        __m256i equal = _mm256_cmpeq_epi32(_mm256_add_epi32(load(a + i), load(b + i)), each(sum));
+        unsigned lanes = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(equal));
+        if (lanes)
+            return i + (uint32_t)__builtin_ctz(lanes);
+    }
+}
+
 #define INLINED __attribute__((always_inline)) inline
 
 AVX2 static INLINED __m256i without_way(__m256i labels, bool is_narrow)
@@ -274,9 +284,9 @@ AVX2 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_l
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2",   relax,          relax_narrow, relax_in_narrow,
-                                         min_sum,  min_sum_narrow, sweep,        point,
-                                         find_led, advance,        turn};
+    static const yard_kernels kernels = {"avx2",  relax,          relax_narrow, relax_in_narrow,
+                                         min_sum, min_sum_narrow, find_sum,     sweep,
+                                         point,   find_led,       advance,      turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

@@ -89,6 +89,10 @@ typedef struct {
     uint32_t (*min_sum)(const uint32_t *a, const uint32_t *b, size_t count);
     uint32_t (*min_sum_narrow)(const uint32_t *a, const uint16_t *b, size_t count);
 
+    /* The first i at which a[i] + b[i] is `sum`. There must be one, and both arrays must be
+     * readable up to the next multiple of YARD_LANES. */
+    uint32_t (*find_sum)(const uint32_t *a, const uint32_t *b, uint32_t sum);
+
     /* Lowers each label to its best neighbour's plus the step, over the cells in reading order or
      * the reverse. `stale` has a bit for each row that has changed since the last such sweep.
      * Returns the rows that this one changed. */

@@ -32,6 +32,14 @@ static uint32_t min_sum(const uint32_t *a, const uint32_t *b, size_t count)
     return min;
 }
 
+static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum)
+{
+    uint32_t i = 0;
+    while (a[i] + b[i] != sum)
+        i++;
+    return i;
+}
+
 static uint32_t min_sum_narrow(const uint32_t *a, const uint16_t *b, size_t count)
 {
     uint32_t min = YARD_FAR;
@@ -161,7 +169,7 @@ static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines 
 const yard_kernels *yard_kernels_portable(void)
 {
     static const yard_kernels kernels = {"portable", relax,          relax_narrow, relax_in_narrow,
-                                         min_sum,    min_sum_narrow, sweep,        point,
-                                         find_led,   advance,        turn};
+                                         min_sum,    min_sum_narrow, find_sum,     sweep,
+                                         point,      find_led,       advance,      turn};
     return &kernels;
 }

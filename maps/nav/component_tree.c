@@ -134,6 +134,15 @@ void *yard_component_tree_join(yard_builder *work, yard_pair pair)
     return tree;
 }
 
+/* The name of a region of the last node on a line from the root. */
+static inline uint64_t name_of(const yard_component_tree *const *line, int level, uint32_t place,
+                               uint32_t region)
+{
+    for (; level > 0 && region < line[level]->open_count; level--, place >>= 1)
+        region = line[level - 1]->region_from[place & 1][region];
+    return (uint64_t)place << 32 | region;
+}
+
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
                                   uint16_t component)
 {
@@ -146,8 +155,39 @@ uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block wo
         line[level + 1] = line[level]->halves[half];
         place = place << 1 | (uint32_t)half;
     }
-    uint32_t region = line[level]->region_from[0][component];
-    for (; level > 0 && region < line[level]->open_count; level--, place >>= 1)
-        region = line[level - 1]->region_from[place & 1][region];
-    return (uint64_t)place << 32 | region;
+    return name_of(line, level, place, line[level]->region_from[0][component]);
+}
+
+typedef struct {
+    const yard_component_tree *lines[2][YARD_MAX_LEVELS];
+    bool (*visit)(void *context, yard_block block);
+    void *context;
+} comparison;
+
+static bool compare(comparison *work, yard_block block, int level, uint32_t place)
+{
+    const yard_component_tree *node = work->lines[0][level];
+    if (node == work->lines[1][level]) {
+        for (uint32_t region = 0; region < node->open_count; region++)
+            if (name_of(work->lines[0], level, place, region) !=
+                name_of(work->lines[1], level, place, region))
+                return work->visit(work->context, block);
+        return true;
+    }
+    if (yard_block_is_tile(block))
+        return work->visit(work->context, block);
+    for (int half = 0; half < 2; half++) {
+        for (int tree = 0; tree < 2; tree++)
+            work->lines[tree][level + 1] = work->lines[tree][level]->halves[half];
+        if (!compare(work, yard_block_half(block, half), level + 1, place << 1 | (uint32_t)half))
+            return false;
+    }
+    return true;
+}
+
+bool yard_component_tree_each_renamed(const yard_component_tree *root,
+                                      const yard_component_tree *other, yard_block world,
+                                      bool (*visit)(void *context, yard_block block), void *context)
+{
+    return compare(&(comparison){{{root}, {other}}, visit, context}, world, 0, 1);
 }

@@ -29,3 +29,10 @@ void *yard_component_tree_join(yard_builder *work, yard_pair pair);
 /* A number that is equal for two local components exactly if a path joins them. It is never 0. */
 uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
                                   uint16_t component);
+
+/* Visits blocks outside which every cell's component has the same name in two trees, until `visit`
+ * returns false, and returns that. */
+bool yard_component_tree_each_renamed(const yard_component_tree *root,
+                                      const yard_component_tree *other, yard_block world,
+                                      bool (*visit)(void *context, yard_block block),
+                                      void *context);

@@ -93,9 +93,12 @@ static bool add_link_edges(void *context, const yard_feature *link)
                                yard_nav_local(nav, link->traits.link.to)};
     const uint64_t components[2] = {yard_nav_component(nav, ends[0]),
                                     yard_nav_component(nav, ends[1])};
-    if (!components[0] || !components[1] || yard_cell_equal(ends[0], ends[1]) ||
-        !yard_feature_acts_on(link, nav->rules.profile))
+    if (yard_cell_equal(ends[0], ends[1]) || !yard_feature_acts_on(link, nav->rules.profile))
         return true;
+    if (!components[0] || !components[1]) {
+        nav->link_edges.blocked[nav->link_edges.blocked_count++] = ends[components[0] != 0];
+        return true;
+    }
     double cost = link->traits.link.cost + link->traits.link.cost_millionths / 1e6;
     for (int back = 0; back <= (link->traits.link.both_ways != 0); back++)
         nav->link_edges.items[nav->link_edges.count++] = (yard_link_edge){
@@ -112,6 +115,43 @@ static bool find_link_edges(yard_nav_grid *nav, yard_stop stop)
                       yard_link_edges_index(&nav->link_edges, stop));
 }
 
+/* Whether the link edges' ends in a block are in the components that they say. */
+static bool ends_are_unchanged_in(void *context, yard_block block)
+{
+    const link_lister *lister = context;
+    const yard_nav_grid *nav = lister->nav;
+    const yard_link_edges *edges = &nav->link_edges;
+    yard_rect cells = yard_block_cells(block);
+    const yard_cell first = {cells.x, cells.y};
+    const yard_cell last = {cells.x + cells.width, cells.y + cells.height - 1};
+    for (int is_exit = 0; is_exit < 2; is_exit++) {
+        uint32_t i = is_exit ? yard_link_edges_first_to(edges, first)
+                             : yard_link_edges_first_from(edges, first);
+        uint32_t end = is_exit ? yard_link_edges_first_to(edges, last)
+                               : yard_link_edges_first_from(edges, last);
+        yard_meter_only(lister->stop, (size_t)(1 + end - i) * LINK_NS / 4);
+        for (; i < end; i++) {
+            const yard_link_edge *edge = &edges->items[is_exit ? edges->by_end[i] : i];
+            yard_cell cell = is_exit ? edge->to : edge->from;
+            if (yard_rect_holds(cells, cell) &&
+                yard_nav_component(nav, cell) !=
+                    (is_exit ? edge->to_component : edge->from_component))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the link edges that were taken from the base are this grid's too. */
+static bool link_edges_are_unchanged(yard_nav_grid *nav, yard_stop stop)
+{
+    for (uint32_t i = 0; i < nav->link_edges.blocked_count; i++)
+        if (yard_nav_cost(nav, nav->link_edges.blocked[i]))
+            return false;
+    return yard_component_tree_each_renamed(nav->component_tree, nav->draft.base, nav->world,
+                                            ends_are_unchanged_in, &(link_lister){nav, stop});
+}
+
 static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard_tile_list *changed)
 {
     /* A terrain tile's first row and column are also in the tiles to its left and above it. */
@@ -123,6 +163,11 @@ static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard
             return false;
     memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
     nav->draft.base = yard_interned_retain(base->component_tree);
+    /* Equal links would not do: the edges borrow their names. */
+    if (base->link_edges.references &&
+        base->layers->features[YARD_LINK] == nav->layers->features[YARD_LINK] &&
+        base->bounds.x == nav->bounds.x && base->bounds.y == nav->bounds.y)
+        nav->link_edges = yard_link_edges_share(&base->link_edges);
     return true;
 }
 
@@ -171,9 +216,11 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
         nav->component_tree = yard_tree_build(work, nav->world, &nav->draft);
         if (!nav->component_tree)
             return false;
+        if (nav->link_edges.references && !link_edges_are_unchanged(nav, stop))
+            yard_link_edges_clear(&nav->link_edges);
         yard_tree_draft_clear(interner, &nav->draft);
     }
-    return find_link_edges(nav, stop);
+    return nav->link_edges.references || find_link_edges(nav, stop);
 }
 
 void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)

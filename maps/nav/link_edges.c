@@ -7,10 +7,14 @@ enum { SORTED_EDGE_NS = 40, DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
 
 void yard_link_edges_clear(yard_link_edges *edges)
 {
-    free(edges->items);
-    free(edges->by_end);
-    free(edges->components);
-    yard_reachability_clear(&edges->reachability);
+    if (!edges->references || --*edges->references == 0) {
+        free(edges->items);
+        free(edges->by_end);
+        free(edges->components);
+        yard_reachability_clear(&edges->reachability);
+        free(edges->blocked);
+        free(edges->references);
+    }
     *edges = (yard_link_edges){0};
 }
 
@@ -28,8 +32,8 @@ typedef struct {
 } sorter;
 
 /* Sets `order` to the places of the keys, least first, and equal ones in their own order. It is a
- * radix sort that skips the bits in which no keys differ: every edit sorts, and qsort would be most
- * of its time. */
+ * radix sort that skips the bits in which no keys differ: every edit of a link sorts, and qsort
+ * would be most of its time. */
 static void sort_keys(sorter *work, uint32_t count)
 {
     const uint64_t *keys = work->keys;
@@ -114,15 +118,14 @@ bool yard_link_edges_reserve(yard_link_edges *edges, size_t max)
     yard_link_edges_clear(edges);
     edges->items = malloc(max * sizeof *edges->items);
     edges->by_end = malloc(max * sizeof *edges->by_end);
-    edges->bytes = max * (sizeof *edges->items + sizeof *edges->by_end);
-    return edges->items && edges->by_end;
+    edges->blocked = malloc(max * sizeof *edges->blocked);
+    edges->bytes = max * (sizeof *edges->items + sizeof *edges->by_end + sizeof *edges->blocked);
+    return edges->items && edges->by_end && edges->blocked;
 }
 
 bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
 {
-    if (edges->count == 0)
-        return true;
-    size_t room = 2 * (size_t)edges->count;
+    size_t room = 2 * (size_t)edges->count + 1;
     uint64_t *keys = malloc(room * (sizeof(uint64_t) + 2 * sizeof(uint32_t)));
     if (!keys)
         return false;
@@ -132,7 +135,10 @@ bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
     bool ok = join_components(edges, &work);
     yard_meter_only(stop, (size_t)edges->component_count * SORTED_EDGE_NS);
     free(keys);
-    return ok;
+    edges->references = ok ? malloc(sizeof *edges->references) : NULL;
+    if (edges->references)
+        atomic_init(edges->references, 1);
+    return edges->references != NULL;
 }
 
 static uint32_t first_not_before(const yard_link_edges *edges, yard_cell cell, bool by_ends)
@@ -153,6 +159,11 @@ static uint32_t first_not_before(const yard_link_edges *edges, yard_cell cell, b
 uint32_t yard_link_edges_first_from(const yard_link_edges *edges, yard_cell cell)
 {
     return first_not_before(edges, cell, false);
+}
+
+uint32_t yard_link_edges_first_to(const yard_link_edges *edges, yard_cell cell)
+{
+    return first_not_before(edges, cell, true);
 }
 
 static yard_link_edge_span span_at(const yard_link_edges *edges, yard_cell cell, bool by_end)

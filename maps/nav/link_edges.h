@@ -1,6 +1,7 @@
 /* The links that one kind of unit can take, as directed edges, and the transitive closure of the
  * components that they join. */
 #pragma once
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "maps/base/geometry.h"
@@ -22,17 +23,29 @@ typedef struct {
     uint64_t *components; /* those that a link edge leaves or enters, in order */
     uint32_t component_count;
     yard_reachability reachability; /* among them */
+    yard_cell *blocked;             /* for each link that only a blocked end keeps out, that end */
+    uint32_t blocked_count;
     size_t bytes;
+    atomic_uint *references; /* to all the arrays; NULL until they are indexed */
 } yard_link_edges;
 
-/* Reserve room, append to `items` in order of name, and index them. Each returns false if memory
- * ran out. */
+/* Reserve room, append to `items` in order of name and to `blocked`, and index them. Each returns
+ * false if memory ran out. */
 bool yard_link_edges_reserve(yard_link_edges *edges, size_t max);
 bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop);
 void yard_link_edges_clear(yard_link_edges *edges);
 
-/* The first place in `items` whose `from` is not before this cell. */
+/* Another reference to edges that are indexed. Clear each. */
+static inline yard_link_edges yard_link_edges_share(const yard_link_edges *edges)
+{
+    ++*edges->references;
+    return *edges;
+}
+
+/* The first place in `items` whose `from` is not before this cell, and in `by_end` whose `to` is
+ * not. */
 uint32_t yard_link_edges_first_from(const yard_link_edges *edges, yard_cell cell);
+uint32_t yard_link_edges_first_to(const yard_link_edges *edges, yard_cell cell);
 
 typedef struct {
     uint32_t first, end;

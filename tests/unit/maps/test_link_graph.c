@@ -239,6 +239,46 @@ static void an_edit_builds_only_the_tables_that_it_changes(NO_STATE)
     end_world(&work);
 }
 
+static void check_same_edges(const yard_link_edges *edges, const yard_link_edges *expected)
+{
+    assert_int_equal(edges->count, expected->count);
+    assert_memory_equal(edges->items, expected->items, edges->count * sizeof *edges->items);
+    assert_int_equal(edges->component_count, expected->component_count);
+}
+
+/* Edits split and join components, and block and free the links' ends. */
+static void updated_edges_are_those_of_a_rebuild(NO_STATE)
+{
+    static const int seeds[] = {2, 3, 5, 8};
+    size_t counts[2] = {0}; /* of versions that listed them again, and that shared them */
+    trial work = {0};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        begin_world(&work, seeds[i], 170, 100);
+        const yard_nav_spec spec = {.depth = YARD_NAV_GRID_ONLY};
+        MUST(yard_nav_open(work.engine.cache, work.world, spec, &work.engine.nav));
+        for (int version = 0; version < 100; version++) {
+            yard_absolute_cell at = random_end(&work, version % 2 ? work.crowd : work.map.bounds);
+            yard_absolute_cell size = rng_cell(&work.random, (yard_rect){1, 1, 5, 5});
+            edit_world(&work.world,
+                       &(yard_change){{.rect = {at.x, at.y, size.x, size.y}},
+                                      rng_percent(&work.random, 50),
+                                      .action = YARD_PAINT},
+                       1);
+            yard_nav_data *before = work.engine.nav;
+            rig fresh = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+            MUST(yard_nav_open(fresh.cache, work.world, spec, &fresh.nav));
+            MUST(yard_nav_open(work.engine.cache, work.world, spec, &work.engine.nav));
+            const yard_link_edges *edges = &work.engine.nav->grid->link_edges;
+            check_same_edges(edges, &fresh.nav->grid->link_edges);
+            counts[edges->items == before->grid->link_edges.items] += before != work.engine.nav;
+            yard_nav_close(before);
+            rig_destroy(&fresh);
+        }
+        end_world(&work);
+    }
+    assert_true(counts[0] > 30 && counts[1] > 30);
+}
+
 enum { COMPONENTS = 150 };
 
 static void check_order(const yard_link_edges *edges)
@@ -302,6 +342,7 @@ int main(void)
         cmocka_unit_test(costs_are_those_of_all_pairs_and_of_a_rebuild),
         cmocka_unit_test(answers_are_near_those_of_the_cells),
         cmocka_unit_test(an_edit_builds_only_the_tables_that_it_changes),
+        cmocka_unit_test(updated_edges_are_those_of_a_rebuild),
         cmocka_unit_test(edges_are_sorted_and_reach_what_a_closure_does),
     };
     narrow_for_thread_sanitizer();
