@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const yard_nav_grid *nav;
     tile_load *loads;
+    yard_link_edge_span arriving; /* in `by_end`, at the start of the latest edge */
     YARD_ARRAY(placed_edge) placed;
 } chooser;
 
@@ -39,17 +40,31 @@ uint32_t yard_link_edge_units(const yard_link_edge *edge)
     return (uint32_t)yard_max(1, (int32_t)yard_real_to_table(edge->cost).units);
 }
 
-static int by_name(const void *name, const void *edge)
+/* The same link's edge in the other direction, or NULL. It is among those that arrive where this
+ * one starts, which are in order of their starts and then their names. Edges must be asked about
+ * in their own order. */
+static const yard_link_edge *way_back(chooser *work, const yard_link_edge *edge)
 {
-    return strcmp(name, ((const yard_link_edge *)edge)->name);
-}
-
-/* The same link's edge in the other direction, or NULL. */
-static const yard_link_edge *way_back(const yard_link_edges *edges, const yard_link_edge *edge)
-{
-    yard_link_edge_span leaving = yard_link_edges_from(edges, edge->to);
-    return bsearch(edge->name, edges->items + leaving.first, leaving.end - leaving.first,
-                   sizeof *edge, by_name);
+    const yard_link_edges *edges = &work->nav->link_edges;
+    yard_link_edge_span *arriving = &work->arriving;
+    while (arriving->end < edges->count &&
+           yard_cell_compare(edges->items[edges->by_end[arriving->end]].to, edge->from) <= 0)
+        arriving->end++;
+    while (arriving->first < arriving->end &&
+           !yard_cell_equal(edges->items[edges->by_end[arriving->first]].to, edge->from))
+        arriving->first++;
+    for (uint32_t low = arriving->first, high = arriving->end; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        const yard_link_edge *other = &edges->items[edges->by_end[middle]];
+        if (other->name == edge->name)
+            return other;
+        int order = yard_cell_compare(other->from, edge->to);
+        if ((order ? order : strcmp(other->name, edge->name)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
 }
 
 static tile_load *load_of(const chooser *work, yard_cell tile)
@@ -236,7 +251,7 @@ bool yard_short_links_choose(yard_short_links *links, const yard_nav_grid *nav)
     for (uint32_t i = 0; ok && i < edges->count; i++) {
         const yard_link_edge *edge = &edges->items[i];
         const yard_link_edge *back =
-            is_candidate(nav, edge) && has_room(&work, edge) ? way_back(edges, edge) : NULL;
+            is_candidate(nav, edge) && has_room(&work, edge) ? way_back(&work, edge) : NULL;
         if (back) {
             is_included[i] = is_included[back - edges->items] = true;
             uint32_t saving = saving_of(nav, edge);
