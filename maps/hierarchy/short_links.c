@@ -137,7 +137,7 @@ static bool sort_by_tile(yard_short_links *links, const chooser *work)
 {
     size_t tiles = yard_nav_tile_count(work->nav);
     links->first_edge = calloc(tiles + 1, sizeof *links->first_edge);
-    links->edges = calloc(work->placed.count, sizeof *links->edges);
+    links->edges = calloc(work->placed.count + 1, sizeof *links->edges);
     if (!links->first_edge || !links->edges)
         return false;
     links->bytes += tiles * sizeof *links->first_edge + work->placed.count * sizeof *links->edges;

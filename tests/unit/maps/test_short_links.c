@@ -378,7 +378,8 @@ static void crowded_links_do_not_swell_the_tables(NO_STATE)
         snprintf(name, sizeof name, "link%d", i);
         const yard_feature link = {
             .name = name,
-            .traits = {.kind = YARD_LINK, .link = {{120 + i % 2, i % 3}, {140, i % 5}, 1, 5}}};
+            .traits = {.kind = YARD_LINK,
+                       .link = {{120 + i % 2, i % 3}, {140, i % 5}, 1, .cost = 5}}};
         edit_world(&work.world, &(yard_change){.action = YARD_PLACE, .feature = &link}, 1);
     }
     rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
