@@ -22,6 +22,7 @@ typedef enum {
     YARD_INTERNED_WAY_FLOW_TILE,
     YARD_INTERNED_COST_FLOW_TILE,
     YARD_INTERNED_LINK_TABLE,
+    YARD_INTERNED_NEAR_WALKS,
 } yard_interned_kind;
 
 /* The first member of every node. */

@@ -63,14 +63,20 @@ static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uin
            distance == YARD_FAR || distance < long_trip(nav, from) || distance < long_trip(nav, to);
 }
 
+bool yard_walk_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+                            uint32_t distance)
+{
+    if (!yard_is_near(nav, from, yard_rect_of(to)))
+        return false;
+    uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
+    return distance > floor + floor / CLOSE_ENOUGH && is_short(nav, from, to, distance);
+}
+
 uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance)
 {
     const yard_nav_grid *nav = query->hierarchy->grid;
     yard_cell from = query->from->cell;
-    if (query->has_failed || !yard_is_near(nav, from, yard_rect_of(to)))
-        return distance;
-    uint64_t floor = yard_floor_distance(nav, from, yard_rect_of(to));
-    if (distance <= floor + floor / CLOSE_ENOUGH || !is_short(nav, from, to, distance))
+    if (query->has_failed || !yard_walk_needs_search(nav, from, to, distance))
         return distance;
     yard_sweeping *sweeping = query->sweeping;
     if (query->near_searches <= DIRECTED_SEARCHES) {

@@ -48,6 +48,10 @@ static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell fro
         nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
 }
 
+/* Whether a walk that the tables give as `distance` is one of those. */
+bool yard_walk_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+                            uint32_t distance);
+
 /* Measures walks from one endpoint. The tables do not know the ways inside its own tile, and may
  * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {

@@ -26,18 +26,12 @@ typedef struct {
     uint32_t *slot_of_node;
 } layout;
 
-static void count_bytes(yard_link_graph *graph, size_t bytes)
-{
-    graph->bytes += bytes;
-    *graph->account += bytes;
-}
-
 yard_link_graph *yard_link_graph_create(const yard_hierarchy *hierarchy, atomic_size_t *account)
 {
     yard_link_graph *graph = malloc(sizeof *graph);
     if (graph) {
         *graph = (yard_link_graph){hierarchy, .account = account};
-        count_bytes(graph, sizeof *graph);
+        yard_link_graph_count_bytes(graph, sizeof *graph);
     }
     return graph;
 }
@@ -201,12 +195,13 @@ static bool lay_out(yard_link_graph *graph)
     if (ok) {
         graph->dead_ends[1] = graph->dead_ends[0] + slots;
         attach_edges(&work);
-        count_bytes(graph, nav->link_edges.count * sizeof *graph->edges +
-                               yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile +
-                               graph->clusters.capacity * sizeof(yard_link_cluster) +
-                               graph->slots.capacity * sizeof(yard_link_slot) +
-                               graph->cells.capacity * sizeof(yard_cell) +
-                               slots * (2 * sizeof(uint32_t) + sizeof *graph->caches));
+        yard_link_graph_count_bytes(graph,
+                                    nav->link_edges.count * sizeof *graph->edges +
+                                        yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile +
+                                        graph->clusters.capacity * sizeof(yard_link_cluster) +
+                                        graph->slots.capacity * sizeof(yard_link_slot) +
+                                        graph->cells.capacity * sizeof(yard_cell) +
+                                        slots * (2 * sizeof(uint32_t) + sizeof *graph->caches));
     } else {
         free_layout(graph);
     }
@@ -238,7 +233,8 @@ static const yard_endpoint *keep_endpoint(yard_link_graph *graph, uint32_t slot,
         free_endpoint(kept);
         return known;
     }
-    count_bytes(graph, sizeof *kept + kept->upward.storage.capacity * sizeof(uint32_t));
+    yard_link_graph_count_bytes(graph,
+                                sizeof *kept + kept->upward.storage.capacity * sizeof(uint32_t));
     return kept;
 }
 
@@ -279,8 +275,12 @@ void yard_link_graph_destroy(yard_link_graph *graph)
         if (!cache->endpoint)
             continue;
         free_endpoint(cache->endpoint);
-        free(cache->near_walks[0]);
-        free(cache->near_walks[1]);
+        for (int is_backward = 0; is_backward < 2; is_backward++) {
+            yard_link_walks *walks = atomic_load(&cache->near_walks[is_backward]);
+            if (walks)
+                yard_interned_release(graph->hierarchy->interner, walks->searched);
+            free(walks);
+        }
     }
     free_layout(graph);
     *graph->account -= sizeof *graph;
@@ -298,70 +298,4 @@ const yard_endpoint *yard_link_graph_endpoint(yard_link_graph *graph, uint32_t s
         return keep_endpoint(graph, slot, &found);
     yard_endpoint_clear(&found);
     return NULL;
-}
-
-bool yard_link_cluster_is_near(const yard_link_cluster *part, const yard_nav_grid *nav,
-                               yard_cell cell)
-{
-    return !yard_nav_is_even(nav) &&
-           yard_rect_holds(yard_rect_grown(part->block, YARD_MAX_NEAR_TILES), yard_tile_of(cell));
-}
-
-typedef YARD_ARRAY(yard_link_walk) walk_list;
-
-static bool add_near_walks(yard_link_graph *graph, const yard_link_cluster *part, bool is_backward,
-                           yard_distance_query *query, walk_list *walks)
-{
-    const yard_endpoint *from = query->from;
-    for (uint32_t slot = part->first_slot; slot < part->first_slot + part->node_count; slot++) {
-        yard_cell cell = graph->cells.items[slot];
-        if (!yard_link_graph_has_edges(graph, slot, is_backward) ||
-            !yard_is_near(graph->hierarchy->grid, from->cell, yard_rect_of(cell)) ||
-            yard_cell_equal(cell, from->cell))
-            continue;
-        const yard_endpoint *to = yard_link_graph_endpoint(graph, slot, query->stop);
-        if (!to || !yard_distance_query_meter(query))
-            return false;
-        if (to->component != from->component)
-            continue;
-        uint32_t by_tables =
-            yard_upward_meet_whole(&from->upward, &to->upward, graph->hierarchy->kernels).distance;
-        uint32_t distance = yard_distance_query_refine(query, cell, by_tables);
-        if (distance < by_tables && !YARD_PUSH(*walks, (yard_link_walk){slot, distance}))
-            return false;
-    }
-    return !query->has_failed;
-}
-
-const yard_link_walks *yard_link_graph_near_walks(yard_link_graph *graph, uint32_t slot,
-                                                  bool is_backward, yard_sweeping *sweeping,
-                                                  yard_stop stop)
-{
-    _Atomic(yard_link_walks *) *kept = &graph->caches[slot].near_walks[is_backward];
-    yard_link_walks *known = atomic_load(kept);
-    if (known)
-        return known;
-    yard_distance_query query = {graph->hierarchy, sweeping,
-                                 yard_link_graph_endpoint(graph, slot, stop), .stop = stop};
-    walk_list list = {0};
-    bool ok = query.from != NULL;
-    for (size_t i = 0; ok && i < graph->clusters.count; i++) {
-        const yard_link_cluster *part = &graph->clusters.items[i];
-        ok = !yard_link_cluster_is_near(part, graph->hierarchy->grid, query.from->cell) ||
-             add_near_walks(graph, part, is_backward, &query, &list);
-    }
-    size_t bytes = sizeof(yard_link_walks) + list.count * sizeof *list.items;
-    yard_link_walks *walks = ok ? malloc(bytes) : NULL;
-    if (walks) {
-        walks->count = list.count;
-        for (size_t i = 0; i < list.count; i++)
-            walks->items[i] = list.items[i];
-    }
-    free(list.items);
-    if (!walks || !atomic_compare_exchange_strong(kept, &known, walks)) {
-        free(walks);
-        return known;
-    }
-    count_bytes(graph, bytes);
-    return walks;
 }

@@ -30,6 +30,7 @@ typedef struct {
 } yard_link_walk;
 
 typedef struct {
+    const void *searched; /* a reference to the interned node that they came from, or NULL */
     size_t count;
     yard_link_walk items[];
 } yard_link_walks;
@@ -37,7 +38,7 @@ typedef struct {
 /* What is found for a node when any thread first needs it. */
 typedef struct {
     _Atomic(yard_endpoint *) endpoint;
-    _Atomic(yard_link_walks *) near_walks[2];
+    _Atomic(yard_link_walks *) near_walks[2]; /* see near_walks.h */
 } yard_link_node_cache;
 
 typedef struct {
@@ -79,17 +80,12 @@ static inline bool yard_link_graph_has_edges(const yard_link_graph *graph, uint3
     return graph->slots.items[slot].first_edge[is_backward] != YARD_NO_LINK_EDGE;
 }
 
-/* Whether any cell of a cluster may be near this one, or this one near it (yard_is_near). */
-bool yard_link_cluster_is_near(const yard_link_cluster *part, const yard_nav_grid *nav,
-                               yard_cell cell);
+static inline void yard_link_graph_count_bytes(yard_link_graph *graph, size_t bytes)
+{
+    graph->bytes += bytes;
+    *graph->account += bytes;
+}
 
-/* These two give NULL if they were stopped or memory ran out. */
-
+/* NULL if it was stopped or memory ran out. */
 const yard_endpoint *yard_link_graph_endpoint(yard_link_graph *graph, uint32_t slot,
                                               yard_stop stop);
-
-/* For uneven ground: the walks from a node to the near ones with such edges, where they are shorter
- * than the tables say. They are not charged. */
-const yard_link_walks *yard_link_graph_near_walks(yard_link_graph *graph, uint32_t slot,
-                                                  bool is_backward, yard_sweeping *sweeping,
-                                                  yard_stop stop);

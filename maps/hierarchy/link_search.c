@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#include "maps/hierarchy/near_walks.h"
+
 enum { SLOT_ARRAYS = 6, STEP_NS = 100, EDGE_NS = 10 };
 
 void yard_link_search_clear(yard_link_search *search)
@@ -229,8 +231,8 @@ static uint32_t settle_portal(yard_link_search *search, uint32_t slot, uint32_t 
 
 static void take_near_walks(yard_link_search *search, uint32_t slot, uint32_t last_edge)
 {
-    const yard_link_walks *walks = yard_link_graph_near_walks(
-        search->graph, slot, search->is_backward, search->sweeping, search->stop);
+    const yard_link_walks *walks = yard_near_walks_find(search->graph, slot, search->is_backward,
+                                                        search->sweeping, search->stop);
     if (!walks || !yard_meter(search->stop, walks->count * EDGE_NS)) {
         search->status = yard_failure(search->stop);
         return;

@@ -10,6 +10,7 @@ void yard_link_edges_clear(yard_link_edges *edges)
     if (!edges->references || --*edges->references == 0) {
         free(edges->items);
         free(edges->by_end);
+        free(edges->filter);
         free(edges->components);
         yard_reachability_clear(&edges->reachability);
         free(edges->blocked);
@@ -61,6 +62,22 @@ static void sort_keys(sorter *work, uint32_t count)
 static uint64_t reading_order(yard_cell cell)
 {
     return (uint64_t)cell.y << 32 | (uint32_t)cell.x;
+}
+
+static size_t filter_bit(const yard_link_edges *edges, yard_cell cell)
+{
+    uint64_t hash = reading_order(cell) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    return hash * edges->filter_words * 64 >> 32;
+}
+
+static void fill_filter(yard_link_edges *edges)
+{
+    for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+        for (int is_exit = 0; is_exit < 2; is_exit++) {
+            size_t bit = filter_bit(edges, is_exit ? edge->to : edge->from);
+            edges->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
+    }
 }
 
 static void sort_edges(yard_link_edges *edges, sorter *work)
@@ -119,8 +136,11 @@ bool yard_link_edges_reserve(yard_link_edges *edges, size_t max)
     edges->items = malloc(max * sizeof *edges->items);
     edges->by_end = malloc(max * sizeof *edges->by_end);
     edges->blocked = malloc(max * sizeof *edges->blocked);
-    edges->bytes = max * (sizeof *edges->items + sizeof *edges->by_end + sizeof *edges->blocked);
-    return edges->items && edges->by_end && edges->blocked;
+    edges->filter_words = (uint32_t)(max / 2 + 1);
+    edges->filter = calloc(edges->filter_words, sizeof *edges->filter);
+    edges->bytes = max * (sizeof *edges->items + sizeof *edges->by_end + sizeof *edges->blocked) +
+                   edges->filter_words * sizeof *edges->filter;
+    return edges->items && edges->by_end && edges->blocked && edges->filter;
 }
 
 bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
@@ -131,6 +151,7 @@ bool yard_link_edges_index(yard_link_edges *edges, yard_stop stop)
         return false;
     sorter work = {keys, (uint32_t *)(keys + room), (uint32_t *)(keys + room) + room};
     sort_edges(edges, &work);
+    fill_filter(edges);
     yard_meter_only(stop, (size_t)edges->count * SORTED_EDGE_NS);
     bool ok = join_components(edges, &work);
     yard_meter_only(stop, (size_t)edges->component_count * SORTED_EDGE_NS);
@@ -168,6 +189,9 @@ uint32_t yard_link_edges_first_to(const yard_link_edges *edges, yard_cell cell)
 
 static yard_link_edge_span span_at(const yard_link_edges *edges, yard_cell cell, bool by_end)
 {
+    size_t bit = filter_bit(edges, cell);
+    if (edges->count == 0 || !(edges->filter[bit / 64] >> bit % 64 & 1))
+        return (yard_link_edge_span){0, 0};
     return (yard_link_edge_span){
         first_not_before(edges, cell, by_end),
         first_not_before(edges, yard_cell_moved(cell, YARD_EAST, 1), by_end)};

@@ -20,6 +20,9 @@ typedef struct {
     yard_link_edge *items; /* in reading order of `from`, and then by name */
     uint32_t *by_end;      /* their indexes, in reading order of `to` */
     uint32_t count;
+    /* A Bloom filter of their ends with one hash, since searches ask about every cell. */
+    uint64_t *filter;
+    uint32_t filter_words;
     uint64_t *components; /* those that a link edge leaves or enters, in order */
     uint32_t component_count;
     yard_reachability reachability; /* among them */

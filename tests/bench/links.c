@@ -9,14 +9,22 @@
 #include "tests/support/field_check.h"
 #include "tests/support/simulated.h"
 
-enum { SHORT_REACH = 8, LONG_COST = 5, TRIPS = 100, EDITS = 21, MATRIX_SIDE = 20, FIELDS = 3 };
+enum {
+    SHORT_REACH = 8,
+    LONG_COST = 5,
+    SWAMPS = 1000,
+    TRIPS = 100,
+    EDITS = 21,
+    MATRIX_SIDE = 20,
+    FIELDS = 3
+};
 
-typedef enum { SHORT_TWO_WAY, SHORT_ONE_WAY, LONG_TWO_WAY } link_kind;
-typedef enum { FAST, EDIT, GRID, EXACT, ANY_ANGLE, MATRIX, FIELD } measure;
+typedef enum { SHORT_TWO_WAY, SHORT_ONE_WAY, LONG_TWO_WAY, ONE_WAY_ON_UNEVEN } link_kind;
+typedef enum { FAST, EDIT, GRID, RELINK, EXACT, ANY_ANGLE, MATRIX, FIELD } measure;
 
-static const char *const kinds[] = {"short", "one-way", "long", NULL};
+static const char *const kinds[] = {"short", "one-way", "long", "uneven", NULL};
 static const char *const counts[] = {"0", "1", "10", "50", "100", "400", "1000", "4000", NULL};
-static const char *const measures[] = {"fast",      "edit",   "grid",  "exact",
+static const char *const measures[] = {"fast",      "edit",   "grid",  "relink", "exact",
                                        "any-angle", "matrix", "field", NULL};
 
 static bool is_named(const char *word)
@@ -46,11 +54,15 @@ static void apply(yard_snapshot **world, yard_change change)
     *world = edited;
 }
 
-/* A short link costs its longer side, so most save a little. */
+/* A short link costs its longer side, so most save a little. Swamps make the ground uneven. */
 static yard_snapshot *linked_world(const grid *map, link_kind kind, int count)
 {
     rng random = {1};
     yard_snapshot *world = grid_to_snapshot(map);
+    for (int i = 0; kind == ONE_WAY_ON_UNEVEN && i < SWAMPS; i++) {
+        yard_absolute_cell at = grid_random_free_cell(map, &random);
+        apply(&world, (yard_change){{.rect = {at.x, at.y, 12, 12}}, 3, .action = YARD_PAINT});
+    }
     for (int i = 0; i < count;) {
         yard_absolute_cell from = grid_random_free_cell(map, &random);
         yard_rect near = yard_rect_grown((yard_rect){from.x, from.y, 1, 1}, SHORT_REACH);
@@ -63,7 +75,7 @@ static yard_snapshot *linked_world(const grid *map, link_kind kind, int count)
         const yard_feature link = {
             .name = name,
             .traits = {.kind = YARD_LINK,
-                       .link = {from, to, kind != SHORT_ONE_WAY,
+                       .link = {from, to, kind == SHORT_TWO_WAY || kind == LONG_TWO_WAY,
                                 kind == LONG_TWO_WAY ? LONG_COST : (uint32_t)apart}}};
         apply(&world, (yard_change){.action = YARD_PLACE, .feature = &link});
     }
@@ -94,23 +106,34 @@ static double path_seconds(rig *engine, const scenario *loaded, yard_mode mode)
     return (cpu_now() - began) / (double)trips;
 }
 
-/* The median time of a small wall and then a path or, without one, of its navigation grid alone. */
-static double edit_seconds(rig *engine, const scenario *loaded, yard_snapshot *first, bool has_path)
+/* The median time of an edit and its navigation grid. RELINK places a link, and the others a small
+ * wall; EDIT then finds a path. It has its own cache, so that each version is built from the last.
+ */
+static double edit_seconds(const scenario *loaded, yard_snapshot *first, measure what)
 {
-    rng random = {has_path ? 2 : 3};
+    rng random = {2};
+    rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+    const yard_nav_spec spec = {.depth = what == EDIT ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY};
     yard_snapshot *world = yard_snapshot_retain(first);
+    MUST(yard_nav_open(engine.cache, world, spec, &engine.nav));
+    for (size_t i = 0; what == EDIT && i < EDITS; i++)
+        find(&engine, loaded, i, EDITS, YARD_MODE_FAST);
     double seconds[EDITS];
     for (size_t i = 0; i < EDITS; i++) {
         yard_absolute_cell at = grid_random_free_cell(&loaded->map, &random);
+        const yard_feature link = {
+            .name = "moved", .traits = {.kind = YARD_LINK, .link = {at, loaded->steps[0].to}}};
         double began = cpu_now();
-        apply(&world, (yard_change){{.rect = {at.x, at.y, 3, 3}}, .action = YARD_PAINT});
-        yard_nav_close(engine->nav);
-        yard_nav_spec spec = {.depth = has_path ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY};
-        MUST(yard_nav_open(engine->cache, world, spec, &engine->nav));
-        if (has_path)
-            find(engine, loaded, i, EDITS, YARD_MODE_FAST);
+        apply(&world, what == RELINK
+                          ? (yard_change){.action = YARD_PLACE, .feature = &link}
+                          : (yard_change){{.rect = {at.x, at.y, 3, 3}}, .action = YARD_PAINT});
+        yard_nav_close(engine.nav);
+        MUST(yard_nav_open(engine.cache, world, spec, &engine.nav));
+        if (what == EDIT)
+            find(&engine, loaded, i, EDITS, YARD_MODE_FAST);
         seconds[i] = cpu_now() - began;
     }
+    rig_destroy(&engine);
     yard_snapshot_release(world);
     return quantile(seconds, EDITS, 0.5);
 }
@@ -149,12 +172,12 @@ static double field_seconds(rig *engine, const grid *map)
 
 static double seconds_of(measure what, rig *engine, const scenario *loaded, yard_snapshot *world)
 {
+    if (what == EDIT || what == GRID || what == RELINK)
+        return edit_seconds(loaded, world, what);
     yard_mode mode = what == EXACT ? YARD_MODE_EXACT : YARD_MODE_FAST;
     if (what == ANY_ANGLE)
         mode = YARD_MODE_ANY_ANGLE;
     rig_show_for(engine, world, mode);
-    if (what == EDIT || what == GRID)
-        return edit_seconds(engine, loaded, world, what == EDIT);
     if (what == MATRIX)
         return matrix_seconds(engine, &loaded->map);
     return what == FIELD ? field_seconds(engine, &loaded->map) : path_seconds(engine, loaded, mode);

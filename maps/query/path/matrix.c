@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/hierarchy/near_walks.h"
 #include "maps/query/path/fast.h"
 #include "maps/query/path/path.h"
 #include "maps/query/searcher.h"
