@@ -79,9 +79,10 @@ uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, ui
     if (query->has_failed || !yard_walk_needs_search(nav, from, to, distance))
         return distance;
     yard_sweeping *sweeping = query->sweeping;
-    if (query->near_searches <= DIRECTED_SEARCHES) {
+    unsigned directed = query->has_many_near ? 0 : DIRECTED_SEARCHES;
+    if (query->near_searches <= directed) {
         yard_sweeping_target target = {0};
-        if (query->near_searches < DIRECTED_SEARCHES)
+        if (query->near_searches < directed)
             target = (yard_sweeping_target){to, distance, true, SIZE_MAX};
         bool ok;
         if (query->near_searches++ == 0) {

@@ -60,6 +60,7 @@ typedef struct {
     const yard_endpoint *from;
     yard_stop stop;
     unsigned near_searches;
+    bool has_many_near; /* so one search of all the near tiles is quicker than one towards each */
     bool has_own_tile;
     bool has_failed; /* it was stopped or memory ran out, so its answers are of no use */
 } yard_distance_query;

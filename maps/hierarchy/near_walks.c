@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-enum { CANDIDATE_NS = 500, KEY_NS = 3000, MAX_NEAR_SIDE = 2 * YARD_MAX_NEAR_TILES + 1 };
+enum {
+    MANY_CANDIDATES = 12,
+    CANDIDATE_NS = 500,
+    KEY_NS = 3000,
+    MAX_NEAR_SIDE = 2 * YARD_MAX_NEAR_TILES + 1
+};
 
 /* It has no padding, so it can be hashed. */
 typedef struct {
@@ -78,6 +83,7 @@ static const searched_walks *search_candidates(finder *work)
     if (known)
         return known;
     size_t count = work->candidates.count;
+    work->query.has_many_near = count >= MANY_CANDIDATES;
     searched_walks *fresh = yard_interned_allocate(key, sizeof *fresh + count * sizeof(uint32_t));
     for (size_t i = 0; fresh && i < count && yard_distance_query_meter(&work->query); i++) {
         candidate walk = work->candidates.items[i];
