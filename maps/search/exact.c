@@ -35,12 +35,6 @@ static bool takes_links(const yard_exact_input *input, const yard_search_request
     return request->takes_links && input->grid->link_edges.count > 0;
 }
 
-/* What a sweep leaves out of a link edge's fixed cost. */
-static int64_t rounding_of(const yard_link_edge *edge)
-{
-    return yard_link_edge_fixed_cost(edge) % YARD_FINE_FIXED_COST;
-}
-
 static yard_status sweep(yard_sweeping *sweeping, const yard_exact_input *input,
                          const yard_search_request *request, bool only_shortest, bool with_links)
 {
@@ -88,7 +82,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
         uint32_t edge;
         if (yard_sweeping_link_from(&search->sweeping, at, &edge)) {
             yard_run_path_add(found, YARD_LINK_EDGE, (int32_t)edge);
-            rounding += rounding_of(&nav->link_edges.items[edge]);
+            rounding += yard_sweeping_rounding(&nav->link_edges.items[edge]);
             at = nav->link_edges.items[edge].to;
         } else {
             unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
@@ -135,7 +129,7 @@ static bool can_sweep(const yard_exact_input *input, const yard_search_request *
         return !can_jump(input, request);
     uint32_t rounded = 0;
     for (uint32_t i = 0; i < input->grid->link_edges.count; i++)
-        rounded += rounding_of(&input->grid->link_edges.items[i]) != 0;
+        rounded += yard_sweeping_rounding(&input->grid->link_edges.items[i]) != 0;
     return rounded <= MAX_ROUNDED_EDGES;
 }
 

@@ -200,7 +200,7 @@ static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
 static uint32_t least_by_links(const yard_sweeping *sweeping, yard_cell cell, int64_t steps)
 {
     const yard_heuristic *heuristic = &sweeping->from_target;
-    if (sweeping->links.count == 0 || heuristic->count == 1)
+    if (sweeping->links.count == 0 || !sweeping->target.bound || heuristic->count == 1)
         return YARD_LABEL_FAR;
     const yard_heuristic_span links = {1, (uint32_t)heuristic->count - 1};
     int64_t least = yard_heuristic_estimate(heuristic, sweeping->nav, links, cell);
@@ -279,7 +279,8 @@ bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_st
     }
     sweeping->links.count = edges->count;
     const yard_heuristic_links links = {YARD_SOME_LINK_TARGETS, source, .is_reversed = true};
-    return yard_heuristic_begin_box(&sweeping->from_target, sweeping->nav,
+    return !sweeping->target.bound ||
+           yard_heuristic_begin_box(&sweeping->from_target, sweeping->nav,
                                     yard_rect_of(sweeping->target.cell), links, stop);
 }
 
@@ -305,20 +306,30 @@ static bool pass_links(yard_sweeping *sweeping, const yard_sweeping_tile *tile, 
         int64_t offered = yard_label_distance(label) + own_share(nav, edge->from) -
                           own_share(nav, edge->to) +
                           yard_link_edge_fixed_cost(edge) / YARD_FINE_FIXED_COST;
+        if (offered >= yard_label_distance(yard_sweeping_label(sweeping, edge->from)))
+            continue;
         if (offered >= MAX_LABEL >> YARD_LABEL_SHIFT) {
             sweeping->has_skipped_link = true;
             continue;
         }
         uint32_t distance = (uint32_t)offered;
-        if (distance >= yard_label_distance(yard_sweeping_label(sweeping, edge->from)))
-            continue;
         sweeping->links.items[i - 1].distance = distance;
-        if (!add_source(sweeping, edge->from, distance,
-                        estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from,
-                                 least_by_links(sweeping, edge->from, 0))))
+        uint32_t due = sweeping->target.bound
+                           ? estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from,
+                                      least_by_links(sweeping, edge->from, 0))
+                           : distance;
+        if (!add_source(sweeping, edge->from, distance, due))
             return false;
     }
     return true;
+}
+
+bool yard_sweeping_takes(const yard_sweeping *sweeping, uint32_t edge)
+{
+    const uint32_t distance = sweeping->links.items[edge].distance;
+    const yard_cell entry = sweeping->nav->link_edges.items[edge].from;
+    return distance != YARD_FAR &&
+           distance == yard_label_distance(yard_sweeping_label(sweeping, entry));
 }
 
 bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint32_t *edge)
@@ -327,8 +338,7 @@ bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint
         return false;
     const yard_link_edge_span leaving = yard_link_edges_from(&sweeping->nav->link_edges, cell);
     for (*edge = leaving.first; *edge < leaving.end; ++*edge)
-        if (sweeping->links.items[*edge].distance ==
-            yard_label_distance(yard_sweeping_label(sweeping, cell)))
+        if (yard_sweeping_takes(sweeping, *edge))
             return true;
     return false;
 }

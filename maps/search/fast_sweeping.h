@@ -65,10 +65,18 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units);
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
 
-/* Makes a sweep of the whole world take links, whose costs it rounds down to fine units. It has its
- * target, which cannot then change. `source` is near its sources. False if it is stopped or memory
- * ran out. */
+/* What a sweep leaves out of a link edge's fixed cost, which it rounds down to fine units. */
+static inline int64_t yard_sweeping_rounding(const yard_link_edge *edge)
+{
+    return yard_link_edge_fixed_cost(edge) % YARD_FINE_FIXED_COST;
+}
+
+/* Makes a sweep of the whole world in fine units take links. Its target, if any, is set and cannot
+ * then change. `source` is near its sources. False if it is stopped or memory ran out. */
 bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_stop stop);
+
+/* Whether the way from a link edge's entry takes it, in a sweep that takes links. */
+bool yard_sweeping_takes(const yard_sweeping *sweeping, uint32_t edge);
 
 /* Whether the way from a cell takes a link edge there, and which. */
 bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint32_t *edge);

@@ -95,6 +95,15 @@ def test_any_angle_honours_size_and_areas(client):
     ]
 
 
+def test_any_angle_takes_links(client):
+    stairs = {"do": "link", "name": "stairs", "from": [3, 4], "to": [12, 1], "cost": 2.5}
+    client.create("w", 20, 9, changes=[wall(8, 0, 1, 9), stairs])
+    (found,) = paths(client, (0, 0), (16, 4), mode="any_angle")
+    assert found["path"] == [[0.5, 0.5], [3.5, 4.5], [12.5, 1.5], [16.5, 4.5]]
+    assert (found["cost"], found["links"]) == (12.5, [{"name": "stairs", "at": 1}])
+    assert paths(client, (16, 4), (0, 0), mode="any_angle") == [{"status": "unreachable"}]
+
+
 def test_rounding_keeps_to_the_road(client):
     client.create(
         "w",

@@ -1,5 +1,5 @@
-/* Exact fields: by fast sweeping, or by Dijkstra where there are links, costs are charged on
- * entry, or the sweep gives up. */
+/* Exact fields: by fast sweeping, or by Dijkstra where costs are charged on entry, or the sweep
+ * would round a cost or gives up. */
 #include "maps/query/field/dense.h"
 
 #include "maps/query/field/values.h"
@@ -121,17 +121,39 @@ static bool rounds_a_bias(yard_dense_request request)
                                request.stop);
 }
 
+static bool rounds_a_link(const yard_link_edges *edges)
+{
+    for (uint32_t i = 0; i < edges->count; i++)
+        if (yard_sweeping_rounding(&edges->items[i]))
+            return true;
+    return false;
+}
+
+/* False if memory ran out. */
+static bool list_taken(const yard_sweeping *sweeping, yard_link_edge_list *taken)
+{
+    for (uint32_t edge = 0; edge < sweeping->links.count; edge++)
+        if (yard_sweeping_takes(sweeping, edge) && !YARD_PUSH(*taken, edge))
+            return false;
+    return true;
+}
+
 yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
                              yard_link_edge_list *taken)
 {
     const yard_nav_grid *nav = request->grid;
-    if (nav->link_edges.count > 0 || yard_nav_charges_entry(nav) || rounds_a_bias(*request))
+    if (rounds_a_link(&nav->link_edges) || yard_nav_charges_entry(nav) || rounds_a_bias(*request))
         return solve_by_dijkstra(request, cells, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
     if (!yard_sweeping_begin(request->sweeping, nav, request->kernels, nav->world, units) ||
+        !yard_sweeping_take_links(request->sweeping, (yard_cell){0, 0}, request->stop) ||
         !yard_sweeping_add_goals(request->sweeping, request->goals, request->stop))
         return yard_failure(request->stop);
     yard_status status = yard_sweeping_run(request->sweeping, true, request->stop);
+    if (status == YARD_OK && request->sweeping->has_skipped_link)
+        status = YARD_GAVE_UP;
+    if (status == YARD_OK && !list_taken(request->sweeping, taken))
+        return YARD_ERR_NOMEM;
     if (status == YARD_OK &&
         !write_sweeping(nav, request->sweeping, request->format, cells, request->stop))
         return YARD_STOPPED;

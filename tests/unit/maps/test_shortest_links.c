@@ -1,8 +1,11 @@
-/* Exact and any-angle paths through random links, against brute force on simulated maps. */
+/* Exact paths and fields, and any-angle paths, through random links on simulated maps, against
+ * brute force. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "maps/query/probes/probes.h"
+#include "tests/support/field_check.h"
 #include "tests/support/must.h"
 #include "tests/support/plane.h"
 #include "tests/support/rig.h"
@@ -253,6 +256,22 @@ static void check_query(rig *engine, const trial *test, yard_path_query query, s
     assert_near(verdict.cost, path.cost);
 }
 
+static void check_field(rig *engine, const trial *test, size_t goal)
+{
+    const yard_field_query query = {
+        .goal.to = test->goals[goal], .mode = YARD_MODE_EXACT, .format = YARD_FIELD_COST};
+    yard_field_cache *cache = yard_field_cache_create(0);
+    uint8_t *cells = field_cells(cache, engine, &query, test->map.bounds);
+    float cost;
+    memcpy(&cost, cells + grid_index(&test->map, test->start) * sizeof cost, sizeof cost);
+    if (isinf(test->costs[goal]))
+        assert_true(isinf(cost));
+    else
+        assert_near(cost, test->costs[goal]);
+    free(cells);
+    yard_field_cache_destroy(cache);
+}
+
 static void check_trial(rig *engine, trial *test, yard_mode mode, rng *random)
 {
     yard_snapshot *world = linked_world(test, random);
@@ -279,6 +298,8 @@ static void check_trial(rig *engine, trial *test, yard_mode mode, rng *random)
         query.max_cost = test->costs[first] + (rng_percent(random, 70) ? 0.0123 : -0.0123);
         check_query(engine, test, query, first);
     }
+    for (size_t goal = 0; mode == YARD_MODE_EXACT && goal < 2; goal++)
+        check_field(engine, test, goal);
     yard_snapshot_release(world);
     grid_destroy(&test->map);
 }
@@ -302,7 +323,7 @@ static grid random_map(land kind, int32_t max_side, rng *random)
     return map;
 }
 
-static void exact_paths_are_shortest(NO_STATE)
+static void exact_paths_and_fields_are_shortest(NO_STATE)
 {
     rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
     for (uint64_t seed = 0; seed < seed_count(80); seed++) {
@@ -330,7 +351,7 @@ static void any_angle_paths_are_shortest(NO_STATE)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(exact_paths_are_shortest),
+        cmocka_unit_test(exact_paths_and_fields_are_shortest),
         cmocka_unit_test(any_angle_paths_are_shortest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,7 +91,9 @@ static const struct row {
                                     "1,1]},{\"at\":[2,2]}]," HALL},
     {"jump points", .job = PATH ",\"mode\":\"exact\""},
     {"fast sweeping", PATH ",\"mode\":\"exact\"", .is_uneven = true},
-    {"A* by links", PATH ",\"mode\":\"exact\"", .has_links = true},
+    {"jump points by links", PATH ",\"mode\":\"exact\"", .has_links = true},
+    {"fast sweeping by links", PATH ",\"mode\":\"exact\"", true, true},
+    {"any angle by links", PATH ",\"mode\":\"any_angle\"", .has_links = true},
     {"any angle", .job = PATH ",\"mode\":\"any_angle\",\"turn_radius\":1"},
     {"any angle for a disc",
      .job = PATH ",\"mode\":\"any_angle\",\"changes\":[{\"do\":\"profile\",\"name\":\"default\","
