@@ -76,7 +76,7 @@ static yard_snapshot *linked_world(const grid *map, link_kind kind, int count)
             .name = name,
             .traits = {.kind = YARD_LINK,
                        .link = {from, to, kind == SHORT_TWO_WAY || kind == LONG_TWO_WAY,
-                                kind == LONG_TWO_WAY ? LONG_COST : (uint32_t)apart}}};
+                                .cost = kind == LONG_TWO_WAY ? LONG_COST : (uint32_t)apart}}};
         apply(&world, (yard_change){.action = YARD_PLACE, .feature = &link});
     }
     return world;
@@ -122,7 +122,8 @@ static double edit_seconds(const scenario *loaded, yard_snapshot *first, measure
     for (size_t i = 0; i < EDITS; i++) {
         yard_absolute_cell at = grid_random_free_cell(&loaded->map, &random);
         const yard_feature link = {
-            .name = "moved", .traits = {.kind = YARD_LINK, .link = {at, loaded->steps[0].to}}};
+            .name = "moved",
+            .traits = {.kind = YARD_LINK, .link = {at, .to = loaded->steps[0].to}}};
         double began = cpu_now();
         apply(&world, what == RELINK
                           ? (yard_change){.action = YARD_PLACE, .feature = &link}

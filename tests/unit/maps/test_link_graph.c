@@ -162,7 +162,7 @@ static void check_version(trial *work)
     rig_show(&fresh, work->world);
     const yard_nav_data *data = work->engine.nav;
     work->split_graphs += data->link_graph->clusters.count > 3;
-    yard_absolute_cell places[PLACES];
+    yard_absolute_cell places[PLACES] = {{0}};
     for (size_t i = 0; i < PLACES;) {
         places[i] = random_end(work, i % 4 ? work->map.bounds : work->crowd);
         i += yard_nav_cost(data->grid, yard_coordinates(places[i])) > 0;
