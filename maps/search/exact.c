@@ -16,6 +16,9 @@ enum {
     MIN_TELEPORTS = 64,
     MAX_ROUNDED_EDGES = 32, /* with more, a sweep is too likely to be in vain */
     FINE_ERROR = 250000,    /* fine units are right to one part in this */
+    /* Links' rounding may be one part in this of a path's cost. Diagonals take 1.51 of the two
+     * parts in a million by which an exact path may be too long. */
+    LINK_ERROR = 2100000,
 };
 
 void yard_exact_search_clear(yard_exact_search *search)
@@ -98,7 +101,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
     /* Only A* can tell a path that is this close to the budget from one that is within it, or
      * whether the rounding of its links hid a better one. */
     int64_t cost = yard_run_path_add_up(nav, request->from, found).cost.fixed;
-    return cost > request->budget.fixed || rounding > cost / FINE_ERROR ? YARD_GAVE_UP : YARD_OK;
+    return cost > request->budget.fixed || rounding > cost / LINK_ERROR ? YARD_GAVE_UP : YARD_OK;
 }
 
 /* With a long jump from most tiles, A* is soon at the goal, while a sweep would visit every tile.

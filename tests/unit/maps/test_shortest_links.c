@@ -220,7 +220,7 @@ static double walked_cost(const trial *test, const yard_path *path)
 
 static void assert_near(double found, double expected)
 {
-    if (!(fabs(found - expected) <= 2e-5 + 5e-6 * expected))
+    if (!(fabs(found - expected) <= 2e-5 + 2e-6 * expected))
         fail_msg("%.6f is not %.6f", found, expected);
 }
 
@@ -336,6 +336,37 @@ static void exact_paths_and_fields_are_shortest(NO_STATE)
     rig_destroy(&engine);
 }
 
+/* A sweep rounds the two links' costs, which are three parts in a million apart, to the same. */
+static void the_cheaper_of_two_nearly_equal_links_is_taken(NO_STATE)
+{
+    rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+    rng random = {1};
+    grid map = simulated_map(0, (yard_rect){0, 0, 60, 60}, &random);
+    grid_fill(&map, map.bounds, 2);
+    grid_fill(&map, (yard_rect){0, 59, 1, 1}, 1);
+    grid_fill(&map, (yard_rect){50, 0, 1, 60}, 0);
+    const yard_absolute_cell entry = {49, 0};
+    const yard_absolute_cell exit = {51, 0};
+    for (uint32_t cheaper = 0; cheaper < 2; cheaper++) {
+        yard_snapshot *world = grid_to_snapshot(&map);
+        for (uint32_t i = 0; i < 2; i++) {
+            const yard_feature link = {
+                .name = i ? "b" : "a",
+                .traits = {.kind = YARD_LINK,
+                           .link = {entry, exit, false, 302, i == cheaper ? 0 : 1200}}};
+            edit_world(&world, &(yard_change){.action = YARD_PLACE, .feature = &link}, 1);
+        }
+        rig_show_for(&engine, world, YARD_MODE_EXACT);
+        const yard_path_query query = {{0, 0}, {.to = exit}, .mode = YARD_MODE_EXACT};
+        yard_path path;
+        MUST(yard_path_find(engine.nav, engine.searcher, &query, &path));
+        assert_near(path.cost, 2 * 49 + 302);
+        yard_snapshot_release(world);
+    }
+    grid_destroy(&map);
+    rig_destroy(&engine);
+}
+
 static void any_angle_paths_are_shortest(NO_STATE)
 {
     rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
@@ -352,6 +383,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_paths_and_fields_are_shortest),
+        cmocka_unit_test(the_cheaper_of_two_nearly_equal_links_is_taken),
         cmocka_unit_test(any_angle_paths_are_shortest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
