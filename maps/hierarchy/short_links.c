@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "maps/base/order.h"
 #include "maps/base/sets.h"
 #include "maps/nav/fixed_cost.h"
 
@@ -151,19 +152,12 @@ static bool sort_by_tile(yard_short_links *links, const chooser *work)
     return true;
 }
 
-static int ascending(const void *first, const void *second)
-{
-    uint64_t a = *(const uint64_t *)first;
-    uint64_t b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
-}
-
 /* In `components`, or component_count if it is not there. */
 static uint32_t place_of(const yard_short_links *links, uint64_t component)
 {
     const uint64_t *found = links->component_count
                                 ? bsearch(&component, links->components, links->component_count,
-                                          sizeof component, ascending)
+                                          sizeof component, yard_ascending_uint64)
                                 : NULL;
     return found ? (uint32_t)(found - links->components) : links->component_count;
 }
@@ -187,7 +181,7 @@ static bool join_components(yard_short_links *links, const yard_link_edge *edges
         if (edge->from_component != edge->to_component)
             links->components[count++] = edge->from_component;
     }
-    qsort(links->components, count, sizeof *links->components, ascending);
+    qsort(links->components, count, sizeof *links->components, yard_ascending_uint64);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || links->components[i] != links->components[links->component_count - 1])
             links->components[links->component_count++] = links->components[i];

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/order.h"
+
 enum { SORTED_EDGE_NS = 40, DIGIT_BITS = 10, DIGITS = 1 << DIGIT_BITS };
 
 void yard_link_edges_clear(yard_link_edges *edges)
@@ -17,13 +19,6 @@ void yard_link_edges_clear(yard_link_edges *edges)
         free(edges->references);
     }
     *edges = (yard_link_edges){0};
-}
-
-static int ascending(const void *first, const void *second)
-{
-    uint64_t a = *(const uint64_t *)first;
-    uint64_t b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
 }
 
 /* Each has room for two items for every edge. */
@@ -211,7 +206,7 @@ uint32_t yard_link_edges_place(const yard_link_edges *edges, uint64_t component)
 {
     const uint64_t *found = edges->component_count
                                 ? bsearch(&component, edges->components, edges->component_count,
-                                          sizeof component, ascending)
+                                          sizeof component, yard_ascending_uint64)
                                 : NULL;
     return found ? (uint32_t)(found - edges->components) : edges->component_count;
 }
