@@ -10,7 +10,8 @@
 #include "workers/engine/engine.h"
 #include "workers/jobs/op.h"
 
-enum { WIDTH = 130, HEIGHT = 70, LINKS = 12, COLD_STOPS = 4, MAX_ATTEMPTS = 100000 };
+enum { WIDTH = 130, HEIGHT = 70, COLD_STOPS = 4, MAX_ATTEMPTS = 100000 };
+enum { LINKS = 12, MANY_LINKS = 120 }; /* the second gives the link graph several clusters */
 
 static _Thread_local long checks_left, checks_made;
 static _Thread_local long allocations_left = -1;
@@ -72,10 +73,12 @@ bool __wrap_yard_job_should_stop(void *context)
 
 static const struct row {
     const char *name, *job;
-    bool is_uneven, has_links;
+    bool is_uneven, has_links, has_many_links;
 } rows[] = {
     {"fast path", .job = PATH},
-    {"fast path by links", PATH, true, true},
+    {"fast path by links", PATH, .is_uneven = true, .has_links = true},
+    {"fast path by many links", PATH, .has_links = true, .has_many_links = true},
+    {"fast path by many near links", PATH, true, true, true},
     {"path to any",
      "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"within\":5,\"to_any\":[[128,68],[90,9]]}]",
      .is_uneven = true},
@@ -92,7 +95,7 @@ static const struct row {
     {"jump points", .job = PATH ",\"mode\":\"exact\""},
     {"fast sweeping", PATH ",\"mode\":\"exact\"", .is_uneven = true},
     {"jump points by links", PATH ",\"mode\":\"exact\"", .has_links = true},
-    {"fast sweeping by links", PATH ",\"mode\":\"exact\"", true, true},
+    {"fast sweeping by links", PATH ",\"mode\":\"exact\"", .is_uneven = true, .has_links = true},
     {"any angle by links", PATH ",\"mode\":\"any_angle\"", .has_links = true},
     {"any angle", .job = PATH ",\"mode\":\"any_angle\",\"turn_radius\":1"},
     {"any angle for a disc",
@@ -133,11 +136,13 @@ static const struct row {
      .has_links = true},
     {"fast field", .job = FIELD},
     {"field by links", FIELD ",\"format\":\"cost\"", .has_links = true},
+    {"field by many links", FIELD, .has_links = true, .has_many_links = true},
     {"field's values", .job = FIELD ",\"at\":[[128,68],[70,3],[2,2]]"},
     {"exact field", FIELD ",\"mode\":\"exact\",\"partial\":true", .is_uneven = true},
     {"exact field by links", FIELD ",\"mode\":\"exact\"", .has_links = true},
     {"headings", .job = FIELD ",\"format\":\"heading\""},
-    {"matrix", MATRIX, true, true},
+    {"matrix", MATRIX, .is_uneven = true, .has_links = true},
+    {"matrix by many links", MATRIX, .has_links = true, .has_many_links = true},
     {"exact matrix", .job = MATRIX ",\"mode\":\"exact\""},
     {"regions", "\"op\":\"regions\",\"at\":[[1,1],[64,34]]", .has_links = true},
     {"terrain", "\"op\":\"terrain\",\"costs\":true,\"portals\":true", .is_uneven = true},
@@ -191,15 +196,15 @@ static yard_engine *create(const struct row *row)
                     .ok);
     edit(engine, "{\"do\":\"paint\",\"rect\":[58,28,12,12],\"terrain\":0},{\"do\":\"paint\","
                  "\"cells\":[[60,30]],\"terrain\":1}");
-    for (int i = 0; row->has_links && i < LINKS; i++) {
+    for (int i = 0; row->has_links && i < (row->has_many_links ? MANY_LINKS : LINKS); i++) {
         yard_absolute_cell from =
             i ? rng_cell(&random, (yard_rect){0, 0, WIDTH, HEIGHT}) : (yard_absolute_cell){60, 30};
         yard_absolute_cell to = rng_cell(&random, (yard_rect){0, 0, WIDTH, HEIGHT});
         char link[160];
         snprintf(link, sizeof link,
                  "{\"do\":\"link\",\"name\":\"l%d\",\"from\":[%d,%d],\"to\":[%d,%d],\"cost\":%d,"
-                 "\"both_ways\":true}",
-                 i, from.x, from.y, to.x, to.y, i % 3);
+                 "\"both_ways\":%s}",
+                 i, from.x, from.y, to.x, to.y, i % 3, i < LINKS ? "true" : "false");
         edit(engine, link);
     }
     if (row->has_links)
@@ -357,7 +362,9 @@ static void *ask_until_answered(void *argument)
 static void threads_resume_each_others_builds(NO_STATE)
 {
     enum { THREADS = 3, VERSIONS = 3 };
-    const struct row kinds[] = {{"", PATH, true, true}, {"", .job = PATH ",\"mode\":\"exact\""}};
+    const struct row kinds[] = {{"", PATH, .is_uneven = true, .has_links = true},
+                                {"", MATRIX, .has_links = true, .has_many_links = true},
+                                {"", .job = PATH ",\"mode\":\"exact\""}};
     for (const struct row *row = kinds; row < kinds + YARD_COUNT_OF(kinds); row++) {
         yard_engine *calm = create(row);
         yard_engine *engine = create(row);
