@@ -152,7 +152,6 @@ static bool take_numbers(const yard_option_row *row, yard_json list, void *targe
     return true;
 }
 
-/* The number of words, if it is none of them. */
 static bool read_new_name(yard_json value, const char **copy)
 {
     yard_name name;
@@ -192,6 +191,17 @@ static bool read_unranged(const yard_option_row *row, yard_json value, void *tar
     }
 }
 
+/* An unknown word is not stored, since the member may be a bool. */
+static bool take_choice(const yard_option_row *row, yard_json value, void *target)
+{
+    int64_t index = value.value ? (int64_t)yard_word_index(row->choices, string_of(value))
+                                : yard_member_integer(target, row->value);
+    if (yard_word_at(row->choices, (size_t)index).size == 0)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
+    yard_member_set_integer(target, row->value, index);
+    return true;
+}
+
 /* Reads and checks a row's value. If there is none, it checks what the member already holds. */
 static bool take_value(const yard_option_row *row, yard_json value, void *target)
 {
@@ -201,12 +211,7 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     double *number = member;
     switch (row->type) {
     case YARD_OPTION_CHOICE:
-        if (value.value)
-            yard_member_set_integer(target, row->value,
-                                    yard_word_index(row->choices, string_of(value)));
-        return yard_word_at(row->choices, (size_t)yard_member_integer(target, row->value)).size >
-                   0 ||
-               yard_json_refuse(value, YARD_BAD_REQUEST, "expected one of: %s", row->choices);
+        return take_choice(row, value, target);
     case YARD_OPTION_INTEGER: {
         int64_t integer = yard_member_integer(target, row->value);
         if (!value.value)
