@@ -167,6 +167,8 @@ static void drop_centres(smoother *work, walk_span *points, size_t before_first,
 static bool add_walk(smoother *work, walk *whole, size_t before_first, size_t after_last,
                      uint32_t edge, yard_polyline *path)
 {
+    if (!whole->items)
+        return true;
     walk_span points = {whole->items, whole->count};
     drop_centres(work, &points, before_first, after_last);
     thin(work, &points, stretch_from);

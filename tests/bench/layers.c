@@ -35,8 +35,9 @@ static void add_blob(uint8_t *threat, int32_t side, yard_absolute_cell centre, i
 static void draw_threat(uint8_t *threat, int32_t side, threat_kind kind, int round)
 {
     rng random = {kind == NOISE ? (uint64_t)round + 1 : 1};
-    for (int32_t i = 0; i < side * side; i++)
-        threat[i] = kind == NOISE ? (uint8_t)rng_between(&random, 0, 255) : 0;
+    memset(threat, 0, (size_t)side * (size_t)side);
+    for (int32_t i = 0; kind == NOISE && i < side * side; i++)
+        threat[i] = (uint8_t)rng_between(&random, 0, 255);
     for (int blob = 0; kind == BLOBS_MOVING && blob < BLOBS * side / 512 * side / 512; blob++) {
         yard_absolute_cell centre = blob == 0 ? (yard_absolute_cell){CORNER / 4, CORNER / 2}
                                               : rng_cell(&random, (yard_rect){0, 0, side, side});
@@ -124,7 +125,7 @@ static void run_trial(const grid *map, trial how)
 
 void bench_layers(const char *side_text)
 {
-    int32_t side = atoi(side_text);
+    int32_t side = (int32_t)strtol(side_text, NULL, 10);
     if (side < CORNER || side % AREA_SIDE)
         die("SIDE must be a multiple of %d, and at least %d", AREA_SIDE, CORNER);
     grid map = grid_create((yard_rect){0, 0, side, side}, 1);
