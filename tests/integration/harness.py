@@ -212,9 +212,12 @@ def paint_edit(world, rect, terrain, **fields):
 
 def slow_job(client, count=20000):
     """Creates a world, and returns a job on it that runs until it is stopped or, with a small
-    count, for a while: each query searches most of the world, since a link rules out jumps."""
-    link = {"do": "link", "name": "no-shortcut", "from": [0, 0], "to": [0, 1], "cost": 9}
-    client.create("slow", 400, 400, changes=[wall(200, 0, 1, 399), link], replace=True)
+    count, for a while. Each query is A* over most of the world: one costly cell rules out jumps,
+    and the many links whose costs a sweep would round rule out sweeping."""
+    link = {"do": "link", "cost": 9.0001}
+    links = [{**link, "name": f"l{y}", "from": [0, y], "to": [0, y + 1]} for y in range(40)]
+    costly = {"do": "paint", "rect": [399, 399, 1, 1], "terrain": 2}
+    client.create("slow", 400, 400, changes=[wall(200, 0, 1, 399), costly, *links], replace=True)
     return path_job("slow", (199, 0), (201, 0), count, mode="exact", output="cost")
 
 
