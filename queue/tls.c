@@ -6,6 +6,11 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+void yard_tls_skip_exit_cleanup(void)
+{
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+}
+
 const char *yard_tls_error(void)
 {
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());

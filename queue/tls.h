@@ -22,5 +22,9 @@ void yard_tls_destroy(yard_tls *tls);
 ssize_t yard_tls_send(yard_tls *tls, const void *bytes, size_t size);
 ssize_t yard_tls_receive(yard_tls *tls, void *bytes, size_t size);
 
+/* For a program with detached threads, before any other use of OpenSSL. Its clean-up at exit would
+ * race with a thread that is still ending. */
+void yard_tls_skip_exit_cleanup(void);
+
 /* This thread's latest TLS fault, as a static text. */
 const char *yard_tls_error(void);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "config/nearest.h"
+#include "queue/tls.h"
 #include "service/base/allocator.h"
 #include "service/cli/command.h"
 
@@ -135,6 +136,7 @@ static int run_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    yard_tls_skip_exit_cleanup();
     signal(SIGPIPE, SIG_IGN);
     yard_allocator_install();
     int status = YARD_EXIT_OK;
