@@ -8,11 +8,10 @@ from model import Unit, World, distance_between_lines, plus
 TOUCHING = 1e-9
 
 
-class Disc(Unit):
-    def __init__(self, world, profile, gates_shut=False):
-        self.radius = world.profiles[profile]["radius"]
-        self.inset = 0 if world.grid.is_hex else (math.ceil(2 * self.radius) - 1) / 2
-        super().__init__(world, profile, gates_shut)
+class DiscShape:
+    def __init__(self, grid, radius):
+        self.grid, self.radius = grid, radius
+        self.inset = 0 if grid.is_hex else (math.ceil(2 * radius) - 1) / 2
 
     def centre(self, cell):
         """Of a cell, in the plane."""
@@ -28,7 +27,7 @@ class Disc(Unit):
         return [((x + u) / 2 + s * (v - y), (y + v) / 2 + s * (x - u)) for s in (half, -half)]
 
     @functools.lru_cache(None)
-    def _overlaps(self, parity, step, bend):
+    def overlaps(self, parity, step, bend):
         """The edges under the disc as it steps from a place, as pairs of offsets from there."""
         ends = [plus(self.centre(c), (self.inset,) * 2) for c in (parity, plus(parity, step))]
         if bend is not None:
@@ -43,13 +42,19 @@ class Disc(Unit):
             if a < b and distance_between_lines(*leg, *self.edge(a, b)) < self.radius - TOUCHING
         ]
 
+
+class Disc(DiscShape, Unit):
+    def __init__(self, world, profile, gates_shut=False):
+        DiscShape.__init__(self, world.grid, world.profiles[profile]["radius"])
+        Unit.__init__(self, world, profile, gates_shut)
+
     def _edges_under(self, cell, step=(0, 0), bend=None):
-        edges = self._overlaps((cell[0] % 2, cell[1] % 2), step, bend)
+        edges = self.overlaps((cell[0] % 2, cell[1] % 2), step, bend)
         return [(plus(cell, a), plus(cell, b)) for a, b in edges]
 
     @functools.lru_cache(None)
     def _covered(self, parity):
-        return {c for edge in self._overlaps(parity, (0, 0), None) for c in edge} or {(0, 0)}
+        return {c for edge in self.overlaps(parity, (0, 0), None) for c in edge} or {(0, 0)}
 
     def covers(self, cell):
         return [plus(cell, offset) for offset in self._covered((cell[0] % 2, cell[1] % 2))]

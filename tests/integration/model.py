@@ -7,6 +7,7 @@ import math
 
 STEPS = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 MAX_COST = 10000
+FREE_SIDES_NEEDED = {"clear": 2, "corner": 1, "always": 0, "never": 3}
 
 
 def plus(cell, step):
@@ -107,12 +108,14 @@ class World:
     def rect(x, y, width, height):
         return [(x + i, y + j) for j in range(height) for i in range(width)]
 
-    def shape(self, change):
+    def outline(self, change):
+        """The cells of a change's shape, before it is clipped."""
         if "circle" in change:
-            cells = self.grid.disc(tuple(change["circle"][:2]), change["circle"][2])
-        else:
-            cells = self.rect(*change["rect"]) if "rect" in change else map(tuple, change["cells"])
-        return {cell for cell in cells if cell in self.terrain}
+            return self.grid.disc(tuple(change["circle"][:2]), change["circle"][2])
+        return self.rect(*change["rect"]) if "rect" in change else map(tuple, change["cells"])
+
+    def shape(self, change):
+        return {cell for cell in self.outline(change) if cell in self.terrain}
 
     def apply(self, changes):
         for change in changes:
@@ -150,6 +153,9 @@ class Unit:
                 if not zones.isdisjoint(covered):
                     self.zone.add(cell)
         self.steps = {cell: dict(self._steps_from(cell)) for cell in self.cost}
+        self._add_links()
+
+    def _add_links(self):
         self.links = {}
         self.edges = {cell: dict(steps) for cell, steps in self.steps.items()}
         for link in self._acting("link"):
@@ -199,8 +205,8 @@ class Unit:
 
     def _may_cut(self, cell, there):
         sides = (cell[0], there[1]), (there[0], cell[1])
-        needed = {"clear": 2, "corner": 1, "always": 0, "never": 3}
-        if sum(side in self.cost for side in sides) < needed[self.rules.get("diagonal", "clear")]:
+        needed = FREE_SIDES_NEEDED[self.rules.get("diagonal", "clear")]
+        if sum(side in self.cost for side in sides) < needed:
             return False
         if self.size == 1:
             return not self._has_fence_in([cell, there, *sides])
@@ -212,12 +218,13 @@ class Unit:
             if there == cell or there not in self.cost or (cell, there) in self.fenced:
                 continue
             is_diagonal = not self.grid.is_hex and there[0] != cell[0] and there[1] != cell[1]
-            if self.rules.get("charge") == "enter":
-                toll = self.cost[there]
-            else:
-                toll = (self.cost[cell] + self.cost[there]) / 2
             if not is_diagonal or self._may_cut(cell, there):
-                yield there, toll * (math.sqrt(2) if is_diagonal else 1)
+                yield there, self._toll(cell, there) * (math.sqrt(2) if is_diagonal else 1)
+
+    def _toll(self, cell, there):
+        if self.rules.get("charge") == "enter":
+            return self.cost[there]
+        return (self.cost[cell] + self.cost[there]) / 2
 
     @functools.cached_property
     def edges_into(self):
