@@ -76,8 +76,13 @@ class FloorPlane:
     def check_disc(self, points):
         """The disc has room on every leg, and is on the floor of the last point that it passed.
 
-        With `always`, the step between two walls that touch is let through, at either end of which
-        the path may change floor."""
+        With `always`, the step between two walls that touch is let through."""
+        points = list(points)
+        for i in reversed(range(1, len(points) - 1)):  # such a step may change floor half way
+            a, corner, b = points[i - 1 : i + 2]
+            if a[2] != corner[2] == b[2] and self._is_pinch(a, b):
+                assert math.dist(corner[:2], between(a, b, 0.5)) < HAIR
+                del points[i]
         cell = self._cell_under_unit(self.place_at(points[0]))
         for a, b in zip(points, points[1:]):
             swept = self.sweep(cell, self.centre(a), self.centre(b))

@@ -10,9 +10,9 @@ from model import Unit, World
 from simulated_floors import FloorSimulation
 
 
-def stairs(*changes, rows=range(2, 5)):
+def stairs(*changes):
     """Two open floors, with a ramp that leads east from floor 0 to floor 1, between x 3 and 4."""
-    ramp = {"do": "ramp", "name": "r", "edges": [[[3, y, 0], [4, y, 1]] for y in rows]}
+    ramp = {"do": "ramp", "name": "r", "edges": [[[3, y, 0], [4, y, 1]] for y in (2, 3, 4)]}
     world = {"width": 8, "height": 7, "floors": 2, "fill": 1, "changes": [ramp, *changes]}
     return FloorUnit(FloorWorld(world))
 
@@ -87,3 +87,12 @@ def test_ground_that_is_dealt_out_to_floors_and_joined_by_ramps_is_the_same_grou
     unit = FloorUnit(FloorWorld({**body, "floors": 3, "changes": changes}, terrain), "unit")
     steps = {a[:2]: {b[:2]: cost for b, cost in ways.items()} for a, ways in unit.steps.items()}
     assert steps == flat.steps and len(steps) == len(unit.steps)
+
+
+def test_a_step_between_walls_that_touch_may_cross_a_ramp():
+    walls = [{"do": "paint", "cells": [(3 + f, 4 - f)], "floor": f, "terrain": 0} for f in (0, 1)]
+    points = [(3.5, 3.5, 0), (4, 4, 1), (4.5, 4.5, 1)]
+    rule = {"do": "profile", "name": "default", "diagonal": "always"}
+    FloorPlane(stairs(*walls, rule)).check_disc(points)
+    with pytest.raises(AssertionError):
+        FloorPlane(stairs(*walls)).check_disc(points)

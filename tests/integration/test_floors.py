@@ -357,7 +357,8 @@ def test_nearest(trial):
                 found = distance(trial.unit, at, trial.cell(result["cell"]), strict=False)
                 assert as_cell(result["cell"]) in places and found < math.inf, (at, result)
             nearer = [c for c in places if trial.grid.distance(at[:2], c[:2]) < found - 1e-9]
-            for place in trial.random.sample(nearer, min(len(nearer), 300)):
+            nearer.sort(key=lambda c: (c[2] != at[2], trial.grid.distance(at[:2], c[:2])))
+            for place in nearer[:500]:
                 assert distance(trial.unit, at, place, strict=True) == math.inf, (at, result, place)
 
 
